@@ -42,13 +42,13 @@ func triangleAVX2F32(x *byte, xStride int, m int, n int, t *byte, tStride int, t
 func LargestAbs[T Float](x []T) T {
 	switch {
 	case is[T](avx512, 64):
-		return T(largestAbsAVX512F64(span(x, len(x)), len(x)))
+		return T(largestAbsAVX512F64(span(x, 0), len(x)))
 	case is[T](avx512, 32):
-		return T(largestAbsAVX512F32(span(x, len(x)), len(x)))
+		return T(largestAbsAVX512F32(span(x, 0), len(x)))
 	case is[T](avx2, 64):
-		return T(largestAbsAVX2F64(span(x, len(x)), len(x)))
+		return T(largestAbsAVX2F64(span(x, 0), len(x)))
 	case is[T](avx2, 32):
-		return T(largestAbsAVX2F32(span(x, len(x)), len(x)))
+		return T(largestAbsAVX2F32(span(x, 0), len(x)))
 	default:
 		return T(purego.LargestAbs[T](x))
 	}
@@ -72,13 +72,13 @@ func largestAbsAVX2F32(x *byte, xLen int) float32
 func Swap[T Float](x []T, y []T) {
 	switch {
 	case is[T](avx512, 64):
-		swapAVX512F64(span(x, len(x)), span(y, len(x)), len(x))
+		swapAVX512F64(span(x, 0), span(y, len(x)), len(x))
 	case is[T](avx512, 32):
-		swapAVX512F32(span(x, len(x)), span(y, len(x)), len(x))
+		swapAVX512F32(span(x, 0), span(y, len(x)), len(x))
 	case is[T](avx2, 64):
-		swapAVX2F64(span(x, len(x)), span(y, len(x)), len(x))
+		swapAVX2F64(span(x, 0), span(y, len(x)), len(x))
 	case is[T](avx2, 32):
-		swapAVX2F32(span(x, len(x)), span(y, len(x)), len(x))
+		swapAVX2F32(span(x, 0), span(y, len(x)), len(x))
 	default:
 		purego.Swap[T](x, y)
 	}

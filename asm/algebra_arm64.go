@@ -32,9 +32,9 @@ func triangleNEONF32(x *byte, xStride int, m int, n int, t *byte, tStride int, t
 func LargestAbs[T Float](x []T) T {
 	switch {
 	case is[T](neon, 64):
-		return T(largestAbsNEONF64(span(x, len(x)), len(x)))
+		return T(largestAbsNEONF64(span(x, 0), len(x)))
 	case is[T](neon, 32):
-		return T(largestAbsNEONF32(span(x, len(x)), len(x)))
+		return T(largestAbsNEONF32(span(x, 0), len(x)))
 	default:
 		return T(purego.LargestAbs[T](x))
 	}
@@ -52,9 +52,9 @@ func largestAbsNEONF32(x *byte, xLen int) float32
 func Swap[T Float](x []T, y []T) {
 	switch {
 	case is[T](neon, 64):
-		swapNEONF64(span(x, len(x)), span(y, len(x)), len(x))
+		swapNEONF64(span(x, 0), span(y, len(x)), len(x))
 	case is[T](neon, 32):
-		swapNEONF32(span(x, len(x)), span(y, len(x)), len(x))
+		swapNEONF32(span(x, 0), span(y, len(x)), len(x))
 	default:
 		purego.Swap[T](x, y)
 	}

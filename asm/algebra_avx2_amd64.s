@@ -2401,14 +2401,10 @@ loop2:
 	VANDPD       Y8, Y5, Y5
 	VANDPD       Y8, Y6, Y6
 	VANDPD       Y8, Y7, Y7
-	VCMPPD       $0x11, Y4, Y0, Y8
-	VCMPPD       $0x11, Y5, Y1, Y9
-	VCMPPD       $0x11, Y6, Y2, Y10
-	VCMPPD       $0x11, Y7, Y3, Y11
-	VBLENDVPD    Y8, Y4, Y0, Y0
-	VBLENDVPD    Y9, Y5, Y1, Y1
-	VBLENDVPD    Y10, Y6, Y2, Y2
-	VBLENDVPD    Y11, Y7, Y3, Y3
+	VMAXPD       Y0, Y4, Y0
+	VMAXPD       Y1, Y5, Y1
+	VMAXPD       Y2, Y6, Y2
+	VMAXPD       Y3, Y7, Y3
 	ADDQ         $+128, CX
 	CMPQ         CX, BX
 	JLE          loop2
@@ -2423,8 +2419,7 @@ loop4:
 	VMOVUPS      (AX)(CX*1), Y4
 	VBROADCASTSD constants<>+128(SB), Y5
 	VANDPD       Y5, Y4, Y4
-	VCMPPD       $0x11, Y4, Y0, Y5
-	VBLENDVPD    Y5, Y4, Y0, Y0
+	VMAXPD       Y0, Y4, Y0
 	ADDQ         $+32, CX
 	CMPQ         CX, BX
 	JLE          loop4
@@ -2439,8 +2434,7 @@ skip3:
 	VMASKMOVPD   (AX)(CX*1), Y4, Y4
 	VBROADCASTSD constants<>+128(SB), Y5
 	VANDPD       Y5, Y4, Y4
-	VCMPPD       $0x11, Y4, Y0, Y5
-	VBLENDVPD    Y5, Y4, Y0, Y0
+	VMAXPD       Y0, Y4, Y0
 
 skip5:
 	VMAXPD     Y0, Y2, Y0
@@ -2481,14 +2475,10 @@ loop2:
 	VANDPS       Y8, Y5, Y5
 	VANDPS       Y8, Y6, Y6
 	VANDPS       Y8, Y7, Y7
-	VCMPPS       $0x11, Y4, Y0, Y8
-	VCMPPS       $0x11, Y5, Y1, Y9
-	VCMPPS       $0x11, Y6, Y2, Y10
-	VCMPPS       $0x11, Y7, Y3, Y11
-	VBLENDVPS    Y8, Y4, Y0, Y0
-	VBLENDVPS    Y9, Y5, Y1, Y1
-	VBLENDVPS    Y10, Y6, Y2, Y2
-	VBLENDVPS    Y11, Y7, Y3, Y3
+	VMAXPS       Y0, Y4, Y0
+	VMAXPS       Y1, Y5, Y1
+	VMAXPS       Y2, Y6, Y2
+	VMAXPS       Y3, Y7, Y3
 	ADDQ         $+128, CX
 	CMPQ         CX, BX
 	JLE          loop2
@@ -2503,8 +2493,7 @@ loop4:
 	VMOVUPS      (AX)(CX*1), Y4
 	VBROADCASTSS constants<>+136(SB), Y5
 	VANDPS       Y5, Y4, Y4
-	VCMPPS       $0x11, Y4, Y0, Y5
-	VBLENDVPS    Y5, Y4, Y0, Y0
+	VMAXPS       Y0, Y4, Y0
 	ADDQ         $+32, CX
 	CMPQ         CX, BX
 	JLE          loop4
@@ -2519,8 +2508,7 @@ skip3:
 	VMASKMOVPS   (AX)(CX*1), Y4, Y4
 	VBROADCASTSS constants<>+136(SB), Y5
 	VANDPS       Y5, Y4, Y4
-	VCMPPS       $0x11, Y4, Y0, Y5
-	VBLENDVPS    Y5, Y4, Y0, Y0
+	VMAXPS       Y0, Y4, Y0
 
 skip5:
 	VMAXPS     Y0, Y2, Y0

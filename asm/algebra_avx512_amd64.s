@@ -2409,14 +2409,10 @@ loop2:
 	VANDPD       Z8, Z5, Z5
 	VANDPD       Z8, Z6, Z6
 	VANDPD       Z8, Z7, Z7
-	VCMPPD       $0x11, Z4, Z0, K1
-	VCMPPD       $0x11, Z5, Z1, K2
-	VCMPPD       $0x11, Z6, Z2, K3
-	VCMPPD       $0x11, Z7, Z3, K4
-	VBLENDMPD    Z4, Z0, K1, Z0
-	VBLENDMPD    Z5, Z1, K2, Z1
-	VBLENDMPD    Z6, Z2, K3, Z2
-	VBLENDMPD    Z7, Z3, K4, Z3
+	VMAXPD       Z0, Z4, Z0
+	VMAXPD       Z1, Z5, Z1
+	VMAXPD       Z2, Z6, Z2
+	VMAXPD       Z3, Z7, Z3
 	ADDQ         $+256, CX
 	CMPQ         CX, BX
 	JLE          loop2
@@ -2431,8 +2427,7 @@ loop4:
 	VMOVUPS      (AX)(CX*1), Z4
 	VBROADCASTSD constants<>+0(SB), Z5
 	VANDPD       Z5, Z4, Z4
-	VCMPPD       $0x11, Z4, Z0, K1
-	VBLENDMPD    Z4, Z0, K1, Z0
+	VMAXPD       Z0, Z4, Z0
 	ADDQ         $+64, CX
 	CMPQ         CX, BX
 	JLE          loop4
@@ -2448,8 +2443,7 @@ skip3:
 	VMOVUPD.Z    (AX)(CX*1), K1, Z4
 	VBROADCASTSD constants<>+0(SB), Z5
 	VANDPD       Z5, Z4, Z4
-	VCMPPD       $0x11, Z4, Z0, K1
-	VBLENDMPD    Z4, Z0, K1, Z0
+	VMAXPD       Z0, Z4, Z0
 
 skip5:
 	VMAXPD     Z0, Z2, Z0
@@ -2493,14 +2487,10 @@ loop2:
 	VANDPS       Z8, Z5, Z5
 	VANDPS       Z8, Z6, Z6
 	VANDPS       Z8, Z7, Z7
-	VCMPPS       $0x11, Z4, Z0, K1
-	VCMPPS       $0x11, Z5, Z1, K2
-	VCMPPS       $0x11, Z6, Z2, K3
-	VCMPPS       $0x11, Z7, Z3, K4
-	VBLENDMPS    Z4, Z0, K1, Z0
-	VBLENDMPS    Z5, Z1, K2, Z1
-	VBLENDMPS    Z6, Z2, K3, Z2
-	VBLENDMPS    Z7, Z3, K4, Z3
+	VMAXPS       Z0, Z4, Z0
+	VMAXPS       Z1, Z5, Z1
+	VMAXPS       Z2, Z6, Z2
+	VMAXPS       Z3, Z7, Z3
 	ADDQ         $+256, CX
 	CMPQ         CX, BX
 	JLE          loop2
@@ -2515,8 +2505,7 @@ loop4:
 	VMOVUPS      (AX)(CX*1), Z4
 	VBROADCASTSS constants<>+8(SB), Z5
 	VANDPS       Z5, Z4, Z4
-	VCMPPS       $0x11, Z4, Z0, K1
-	VBLENDMPS    Z4, Z0, K1, Z0
+	VMAXPS       Z0, Z4, Z0
 	ADDQ         $+64, CX
 	CMPQ         CX, BX
 	JLE          loop4
@@ -2532,8 +2521,7 @@ skip3:
 	VMOVUPS.Z    (AX)(CX*1), K1, Z4
 	VBROADCASTSS constants<>+8(SB), Z5
 	VANDPS       Z5, Z4, Z4
-	VCMPPS       $0x11, Z4, Z0, K1
-	VBLENDMPS    Z4, Z0, K1, Z0
+	VMAXPS       Z0, Z4, Z0
 
 skip5:
 	VMAXPS     Z0, Z2, Z0

@@ -2392,18 +2392,10 @@ loop2:
 	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	WORD  $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
 	WORD  $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	WORD  $0x6ee0e488 // fcmgt v8.2d, v4.2d, v0.2d
-	WORD  $0x6ee1e4a9 // fcmgt v9.2d, v5.2d, v1.2d
-	WORD  $0x6ee2e4ca // fcmgt v10.2d, v6.2d, v2.2d
-	WORD  $0x6ee3e4eb // fcmgt v11.2d, v7.2d, v3.2d
-	WORD  $0x6e601c88 // bsl v8.16b, v4.16b, v0.16b
-	WORD  $0x6e611ca9 // bsl v9.16b, v5.16b, v1.16b
-	WORD  $0x6e621cca // bsl v10.16b, v6.16b, v2.16b
-	WORD  $0x6e631ceb // bsl v11.16b, v7.16b, v3.16b
-	VMOV  V8.B16, V0.B16
-	VMOV  V9.B16, V1.B16
-	VMOV  V10.B16, V2.B16
-	VMOV  V11.B16, V3.B16
+	WORD  $0x4e60c480 // fmaxnm v0.2d, v4.2d, v0.2d
+	WORD  $0x4e61c4a1 // fmaxnm v1.2d, v5.2d, v1.2d
+	WORD  $0x4e62c4c2 // fmaxnm v2.2d, v6.2d, v2.2d
+	WORD  $0x4e63c4e3 // fmaxnm v3.2d, v7.2d, v3.2d
 	ADD   $64, R1, R1
 	CMP   R3, R1
 	BLE   loop2
@@ -2417,9 +2409,7 @@ loop4:
 	WORD  $0x3ce16804 // ldr q4, [x0,x1]
 	FMOVQ 0(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	WORD  $0x6ee0e485 // fcmgt v5.2d, v4.2d, v0.2d
-	WORD  $0x6e601c85 // bsl v5.16b, v4.16b, v0.16b
-	VMOV  V5.B16, V0.B16
+	WORD  $0x4e60c480 // fmaxnm v0.2d, v4.2d, v0.2d
 	ADD   $16, R1, R1
 	CMP   R3, R1
 	BLE   loop4
@@ -2437,9 +2427,7 @@ skip3:
 moved6:
 	FMOVQ 0(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	WORD  $0x6ee0e485 // fcmgt v5.2d, v4.2d, v0.2d
-	WORD  $0x6e601c85 // bsl v5.16b, v4.16b, v0.16b
-	VMOV  V5.B16, V0.B16
+	WORD  $0x4e60c480 // fmaxnm v0.2d, v4.2d, v0.2d
 
 skip5:
 	WORD  $0x4e60f440 // fmax v0.2d, v2.2d, v0.2d
@@ -2476,18 +2464,10 @@ loop2:
 	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	WORD  $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
 	WORD  $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	WORD  $0x6ea0e488 // fcmgt v8.4s, v4.4s, v0.4s
-	WORD  $0x6ea1e4a9 // fcmgt v9.4s, v5.4s, v1.4s
-	WORD  $0x6ea2e4ca // fcmgt v10.4s, v6.4s, v2.4s
-	WORD  $0x6ea3e4eb // fcmgt v11.4s, v7.4s, v3.4s
-	WORD  $0x6e601c88 // bsl v8.16b, v4.16b, v0.16b
-	WORD  $0x6e611ca9 // bsl v9.16b, v5.16b, v1.16b
-	WORD  $0x6e621cca // bsl v10.16b, v6.16b, v2.16b
-	WORD  $0x6e631ceb // bsl v11.16b, v7.16b, v3.16b
-	VMOV  V8.B16, V0.B16
-	VMOV  V9.B16, V1.B16
-	VMOV  V10.B16, V2.B16
-	VMOV  V11.B16, V3.B16
+	WORD  $0x4e20c480 // fmaxnm v0.4s, v4.4s, v0.4s
+	WORD  $0x4e21c4a1 // fmaxnm v1.4s, v5.4s, v1.4s
+	WORD  $0x4e22c4c2 // fmaxnm v2.4s, v6.4s, v2.4s
+	WORD  $0x4e23c4e3 // fmaxnm v3.4s, v7.4s, v3.4s
 	ADD   $64, R1, R1
 	CMP   R3, R1
 	BLE   loop2
@@ -2501,9 +2481,7 @@ loop4:
 	WORD  $0x3ce16804 // ldr q4, [x0,x1]
 	FMOVQ 16(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	WORD  $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
-	WORD  $0x6e601c85 // bsl v5.16b, v4.16b, v0.16b
-	VMOV  V5.B16, V0.B16
+	WORD  $0x4e20c480 // fmaxnm v0.4s, v4.4s, v0.4s
 	ADD   $16, R1, R1
 	CMP   R3, R1
 	BLE   loop4
@@ -2528,9 +2506,7 @@ skip3:
 moved6:
 	FMOVQ 16(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	WORD  $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
-	WORD  $0x6e601c85 // bsl v5.16b, v4.16b, v0.16b
-	VMOV  V5.B16, V0.B16
+	WORD  $0x4e20c480 // fmaxnm v0.4s, v4.4s, v0.4s
 
 skip5:
 	WORD  $0x4e20f440 // fmax v0.4s, v2.4s, v0.4s

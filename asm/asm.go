@@ -24,6 +24,10 @@ type (
 	Strided[T Float] = purego.Strided[T]
 	// Errand is [purego.Errand].
 	Errand[T Float] = purego.Errand[T]
+	// Tile is [purego.Tile].
+	Tile[T Float] = purego.Tile[T]
+	// Lists is [purego.Lists].
+	Lists[T Float] = purego.Lists[T]
 	// Term is [purego.Term].
 	Term = purego.Term
 	// Axis is [purego.Axis].
@@ -44,6 +48,8 @@ const (
 
 	LeastRate    = purego.LeastRate
 	GreatestRate = purego.GreatestRate
+
+	MaxPlaces = purego.MaxPlaces
 )
 
 const (
@@ -54,6 +60,26 @@ const (
 
 // Vector views a slice as one row.
 func Vector[T Float](x []T) Strided[T] { return purego.Vector(x) }
+
+// Place is [purego.Place].
+func Place[T Float](place T) int { return purego.Place(place) }
+
+// NearTurns is [purego.NearTurns].
+func NearTurns[T Float]() T { return purego.NearTurns[T]() }
+
+// TileOf computes a tile of any term.
+func TileOf[T Float](term Term, t *Tile[T]) {
+	switch term {
+	case Product:
+		TileProduct(t)
+	case SquaredDifference:
+		TileSquaredDifference(t)
+	case ScaledDifference:
+		TileScaledDifference(t)
+	case AbsoluteDifference:
+		TileAbsoluteDifference(t)
+	}
+}
 
 // A Shape gives the sizes at which the active back end works best.
 type Shape struct {

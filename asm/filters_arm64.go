@@ -6,65 +6,68 @@ package asm
 
 import "github.com/simdkern/simdkern/purego"
 
-// Below is [purego.Below] on the best instruction set.
+// Sift is [purego.Sift] on the best instruction set.
 //
 //go:noinline
-func Below[T Float](axis Axis, src Strided[T], m int, n int, sign T, bounds []T, hits []Hit) int {
+func Sift[T Float](axis Axis, src Strided[T], m int, n int, sign T, first T, cutoffs []T, worsts []T, lasts []T, hits []Hit) int {
 	switch {
 	case is[T](neon, 64):
-		return int(belowNEONF64(int(axis), area(src, m, n), src.Stride, m, n, float64(sign), span(bounds, axis.Lines(m, n)), span(hits, m*((n+1)/2))))
+		return int(siftNEONF64(int(axis), area(src, m, n), src.Stride, m, n, float64(sign), float64(first), span(cutoffs, axis.Lines(m, n)), span(worsts, axis.Lines(m, n)), span(lasts, axis.Lines(m, n)), span(hits, m*((n+2-1)/2))))
 	case is[T](neon, 32):
-		return int(belowNEONF32(int(axis), area(src, m, n), src.Stride, m, n, float32(sign), span(bounds, axis.Lines(m, n)), span(hits, m*((n+3)/4))))
+		return int(siftNEONF32(int(axis), area(src, m, n), src.Stride, m, n, float32(sign), float32(first), span(cutoffs, axis.Lines(m, n)), span(worsts, axis.Lines(m, n)), span(lasts, axis.Lines(m, n)), span(hits, m*((n+4-1)/4))))
 	default:
-		return int(purego.Below[T](axis, src, m, n, sign, bounds, hits))
+		return int(purego.Sift[T](axis, src, m, n, sign, first, cutoffs, worsts, lasts, hits))
 	}
 }
 
 //go:noescape
-func belowNEONF64(axis int, src *byte, srcStride int, m int, n int, sign float64, bounds *byte, hits *byte) int
+func siftNEONF64(axis int, src *byte, srcStride int, m int, n int, sign float64, first float64, cutoffs *byte, worsts *byte, lasts *byte, hits *byte) int
 
 //go:noescape
-func belowNEONF32(axis int, src *byte, srcStride int, m int, n int, sign float32, bounds *byte, hits *byte) int
+func siftNEONF32(axis int, src *byte, srcStride int, m int, n int, sign float32, first float32, cutoffs *byte, worsts *byte, lasts *byte, hits *byte) int
 
-// Improve is [purego.Improve] on the best instruction set.
+// Outside is [purego.Outside] on the best instruction set.
 //
 //go:noinline
-func Improve[T Float](src Strided[T], m int, n int, sign T, first T, bests []T, places []T) {
+func Outside[T Float](src Strided[T], m int, n int, low T, high T, hits []Hit) int {
 	switch {
 	case is[T](neon, 64):
-		improveNEONF64(area(src, m, n), src.Stride, m, n, float64(sign), float64(first), span(bests, n), span(places, n))
+		return int(outsideNEONF64(area(src, m, n), src.Stride, m, n, float64(low), float64(high), span(hits, m*((n+2-1)/2))))
 	case is[T](neon, 32):
-		improveNEONF32(area(src, m, n), src.Stride, m, n, float32(sign), float32(first), span(bests, n), span(places, n))
+		return int(outsideNEONF32(area(src, m, n), src.Stride, m, n, float32(low), float32(high), span(hits, m*((n+4-1)/4))))
 	default:
-		purego.Improve[T](src, m, n, sign, first, bests, places)
+		return int(purego.Outside[T](src, m, n, low, high, hits))
 	}
 }
 
 //go:noescape
-func improveNEONF64(src *byte, srcStride int, m int, n int, sign float64, first float64, bests *byte, places *byte)
+func outsideNEONF64(src *byte, srcStride int, m int, n int, low float64, high float64, hits *byte) int
 
 //go:noescape
-func improveNEONF32(src *byte, srcStride int, m int, n int, sign float32, first float32, bests *byte, places *byte)
+func outsideNEONF32(src *byte, srcStride int, m int, n int, low float32, high float32, hits *byte) int
 
-// Insert is [purego.Insert] on the best instruction set.
+// Extent is [purego.Extent] on the best instruction set.
 //
 //go:noinline
-func Insert[T Float](src Strided[T], m int, n int, sign T, first T, k int, stride int, bests []T, places []T) {
+func Extent[T Float](src Strided[T], m int, n int) (T, T) {
 	switch {
 	case is[T](neon, 64):
-		insertNEONF64(area(src, m, n), src.Stride, m, n, float64(sign), float64(first), k, stride, span(bests, (k-1)*stride+n), span(places, (k-1)*stride+n))
+		r0, r1 := extentNEONF64(area(src, m, n), src.Stride, m, n)
+		return T(r0), T(r1)
 	case is[T](neon, 32):
-		insertNEONF32(area(src, m, n), src.Stride, m, n, float32(sign), float32(first), k, stride, span(bests, (k-1)*stride+n), span(places, (k-1)*stride+n))
+		r0, r1 := extentNEONF32(area(src, m, n), src.Stride, m, n)
+		return T(r0), T(r1)
 	default:
-		purego.Insert[T](src, m, n, sign, first, k, stride, bests, places)
+		r0, r1 := purego.Extent[T](src, m, n)
+		return T(r0), T(r1)
 	}
 }
 
 //go:noescape
-func insertNEONF64(src *byte, srcStride int, m int, n int, sign float64, first float64, k int, stride int, bests *byte, places *byte)
+func extentNEONF64(src *byte, srcStride int, m int, n int) (float64, float64)
 
 //go:noescape
-func insertNEONF32(src *byte, srcStride int, m int, n int, sign float32, first float32, k int, stride int, bests *byte, places *byte)
+func extentNEONF32(src *byte, srcStride int, m int, n int) (float32, float32)
 
 // Expand is [purego.Expand] on the best instruction set.
 //
@@ -72,9 +75,9 @@ func insertNEONF32(src *byte, srcStride int, m int, n int, sign float32, first f
 func Expand[T Float](c Strided[T], m int, n int, rowNorms []T, colNorms []T, margin T, floor T, hits []Hit) int {
 	switch {
 	case is[T](neon, 64):
-		return int(expandNEONF64(area(c, m, n), c.Stride, m, n, span(rowNorms, m), span(colNorms, n), float64(margin), float64(floor), span(hits, m*((n+1)/2))))
+		return int(expandNEONF64(area(c, m, n), c.Stride, m, n, span(rowNorms, m), span(colNorms, n), float64(margin), float64(floor), span(hits, m*((n+2-1)/2))))
 	case is[T](neon, 32):
-		return int(expandNEONF32(area(c, m, n), c.Stride, m, n, span(rowNorms, m), span(colNorms, n), float32(margin), float32(floor), span(hits, m*((n+3)/4))))
+		return int(expandNEONF32(area(c, m, n), c.Stride, m, n, span(rowNorms, m), span(colNorms, n), float32(margin), float32(floor), span(hits, m*((n+4-1)/4))))
 	default:
 		return int(purego.Expand[T](c, m, n, rowNorms, colNorms, margin, floor, hits))
 	}
@@ -86,22 +89,42 @@ func expandNEONF64(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms 
 //go:noescape
 func expandNEONF32(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float32, floor float32, hits *byte) int
 
-// Normalize is [purego.Normalize] on the best instruction set.
+// InvertNorms is [purego.InvertNorms] on the best instruction set.
 //
 //go:noinline
-func Normalize[T Float](c Strided[T], m int, n int, rowNorms []T, colNorms []T, hits []Hit) int {
+func InvertNorms[T Float](norms []T) {
 	switch {
 	case is[T](neon, 64):
-		return int(normalizeNEONF64(area(c, m, n), c.Stride, m, n, span(rowNorms, m), span(colNorms, n), span(hits, m*((n+1)/2))))
+		invertNormsNEONF64(span(norms, 0), len(norms))
 	case is[T](neon, 32):
-		return int(normalizeNEONF32(area(c, m, n), c.Stride, m, n, span(rowNorms, m), span(colNorms, n), span(hits, m*((n+3)/4))))
+		invertNormsNEONF32(span(norms, 0), len(norms))
 	default:
-		return int(purego.Normalize[T](c, m, n, rowNorms, colNorms, hits))
+		purego.InvertNorms[T](norms)
 	}
 }
 
 //go:noescape
-func normalizeNEONF64(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, hits *byte) int
+func invertNormsNEONF64(norms *byte, normsLen int)
 
 //go:noescape
-func normalizeNEONF32(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, hits *byte) int
+func invertNormsNEONF32(norms *byte, normsLen int)
+
+// Normalize is [purego.Normalize] on the best instruction set.
+//
+//go:noinline
+func Normalize[T Float](c Strided[T], m int, n int, rowFactors []T, colFactors []T) {
+	switch {
+	case is[T](neon, 64):
+		normalizeNEONF64(area(c, m, n), c.Stride, m, n, span(rowFactors, m), span(colFactors, n))
+	case is[T](neon, 32):
+		normalizeNEONF32(area(c, m, n), c.Stride, m, n, span(rowFactors, m), span(colFactors, n))
+	default:
+		purego.Normalize[T](c, m, n, rowFactors, colFactors)
+	}
+}
+
+//go:noescape
+func normalizeNEONF64(c *byte, cStride int, m int, n int, rowFactors *byte, colFactors *byte)
+
+//go:noescape
+func normalizeNEONF32(c *byte, cStride int, m int, n int, rowFactors *byte, colFactors *byte)

@@ -4,12 +4,12 @@
 
 #include "textflag.h"
 
-// func belowAVX2F64(axis int, src *byte, srcStride int, m int, n int, sign float64, bounds *byte, hits *byte) int
-TEXT ·belowAVX2F64(SB), NOSPLIT, $0-72
+// func siftAVX2F64(axis int, src *byte, srcStride int, m int, n int, sign float64, first float64, cutoffs *byte, worsts *byte, lasts *byte, hits *byte) int
+TEXT ·siftAVX2F64(SB), NOSPLIT, $0-96
 	VBROADCASTSD sign+40(FP), Y0
 	VBROADCASTSD constants<>+0(SB), Y1
 	VANDPD       Y1, Y0, Y0
-	MOVQ         hits+56(FP), AX
+	MOVQ         hits+80(FP), AX
 	MOVQ         $+0, CX
 	MOVQ         axis+0(FP), DX
 	CMPQ         DX, $+0
@@ -22,35 +22,925 @@ TEXT ·belowAVX2F64(SB), NOSPLIT, $0-72
 	JGE          skip3
 
 loop4:
-	MOVQ         bounds+48(FP), DI
+	MOVQ         cutoffs+56(FP), DI
 	VBROADCASTSD (DI)(BX*1), Y1
 	MOVQ         $+0, DI
 	MOVQ         n+32(FP), R8
 	SHLQ         $0x03, R8
 	MOVQ         R8, R9
-	SUBQ         $+128, R9
+	SUBQ         $+96, R9
 	CMPQ         DI, R9
 	JGT          skip5
 
 loop6:
+	VMOVUPS      (DX)(DI*1), Y2
+	VMOVUPS      32(DX)(DI*1), Y3
+	VMOVUPS      64(DX)(DI*1), Y4
+	VXORPD       Y0, Y2, Y2
+	VXORPD       Y0, Y3, Y3
+	VXORPD       Y0, Y4, Y4
+	VCMPPD       $0x15, Y2, Y1, Y2
+	VCMPPD       $0x15, Y3, Y1, Y3
+	VCMPPD       $0x15, Y4, Y1, Y4
+	VORPD        Y3, Y2, Y2
+	VORPD        Y4, Y2, Y2
+	VMOVMSKPD    Y2, R10
+	CMPQ         R10, $+0
+	JEQ          skip7
+	VMOVUPS      (DX)(DI*1), Y2
+	VMOVUPS      32(DX)(DI*1), Y3
+	VMOVUPS      64(DX)(DI*1), Y4
+	VXORPD       Y0, Y2, Y2
+	VXORPD       Y0, Y3, Y3
+	VXORPD       Y0, Y4, Y4
+	MOVQ         worsts+64(FP), R10
+	VBROADCASTSD (R10)(BX*1), Y5
+	VCMPPD       $0x04, Y5, Y2, Y6
+	VCMPPD       $0x04, Y5, Y3, Y7
+	VCMPPD       $0x04, Y5, Y4, Y5
+	VCMPPD       $0x00, Y2, Y2, Y8
+	VCMPPD       $0x00, Y3, Y3, Y9
+	VCMPPD       $0x00, Y4, Y4, Y10
+	VANDPD       Y8, Y6, Y6
+	VANDPD       Y9, Y7, Y7
+	VANDPD       Y10, Y5, Y5
+	MOVQ         lasts+72(FP), R10
+	VBROADCASTSD (R10)(BX*1), Y8
+	VBROADCASTSD first+48(FP), Y9
+	VCMPPD       $0x15, Y9, Y8, Y8
+	VORPD        Y8, Y6, Y6
+	VORPD        Y8, Y7, Y7
+	VORPD        Y8, Y5, Y5
+	VCMPPD       $0x15, Y2, Y1, Y2
+	VCMPPD       $0x15, Y3, Y1, Y3
+	VCMPPD       $0x15, Y4, Y1, Y4
+	VANDPD       Y2, Y6, Y2
+	VANDPD       Y3, Y7, Y3
+	VANDPD       Y4, Y5, Y4
+	VORPD        Y3, Y2, Y5
+	VORPD        Y4, Y5, Y5
+	VMOVMSKPD    Y5, R10
+	CMPQ         R10, $+0
+	JEQ          skip8
+	MOVQ         BX, R10
+	SHRQ         $0x03, R10
+	MOVQ         DI, R11
+	SHRQ         $0x03, R11
+	MOVQ         R10, (AX)
+	MOVQ         R11, 8(AX)
+	VMOVMSKPD    Y2, R10
+	VMOVMSKPD    Y3, R11
+	SHLQ         $0x04, R11
+	ORQ          R11, R10
+	VMOVMSKPD    Y4, R11
+	SHLQ         $0x08, R11
+	ORQ          R11, R10
+	MOVQ         R10, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
+
+skip8:
+skip7:
+	ADDQ $+96, DI
+	CMPQ DI, R9
+	JLE  loop6
+
+skip5:
+	MOVQ R8, R9
+	SUBQ $+32, R9
+	CMPQ DI, R9
+	JGT  skip9
+
+loop10:
+	VMOVUPS      (DX)(DI*1), Y2
+	VXORPD       Y0, Y2, Y2
+	VCMPPD       $0x15, Y2, Y1, Y2
+	VMOVMSKPD    Y2, R10
+	CMPQ         R10, $+0
+	JEQ          skip11
+	VMOVUPS      (DX)(DI*1), Y2
+	VXORPD       Y0, Y2, Y2
+	MOVQ         worsts+64(FP), R10
+	VBROADCASTSD (R10)(BX*1), Y3
+	VCMPPD       $0x04, Y3, Y2, Y3
+	VCMPPD       $0x00, Y2, Y2, Y4
+	VANDPD       Y4, Y3, Y3
+	MOVQ         lasts+72(FP), R10
+	VBROADCASTSD (R10)(BX*1), Y4
+	VBROADCASTSD first+48(FP), Y5
+	VCMPPD       $0x15, Y5, Y4, Y4
+	VORPD        Y4, Y3, Y3
+	VCMPPD       $0x15, Y2, Y1, Y2
+	VANDPD       Y2, Y3, Y2
+	VMOVMSKPD    Y2, R10
+	CMPQ         R10, $+0
+	JEQ          skip12
+	MOVQ         BX, R10
+	SHRQ         $0x03, R10
+	MOVQ         DI, R11
+	SHRQ         $0x03, R11
+	MOVQ         R10, (AX)
+	MOVQ         R11, 8(AX)
+	VMOVMSKPD    Y2, R10
+	MOVQ         R10, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
+
+skip12:
+skip11:
+	ADDQ $+32, DI
+	CMPQ DI, R9
+	JLE  loop10
+
+skip9:
+	CMPQ         DI, R8
+	JGE          skip13
+	SUBQ         DI, R8
+	LEAQ         constants<>+96(SB), R9
+	SUBQ         R8, R9
+	VMOVUPS      (R9), Y2
+	VMASKMOVPD   (DX)(DI*1), Y2, Y3
+	VXORPD       Y0, Y3, Y3
+	VCMPPD       $0x15, Y3, Y1, Y3
+	VANDPD       Y2, Y3, Y3
+	VMOVMSKPD    Y3, R8
+	CMPQ         R8, $+0
+	JEQ          skip14
+	VMASKMOVPD   (DX)(DI*1), Y2, Y3
+	VXORPD       Y0, Y3, Y3
+	MOVQ         worsts+64(FP), R8
+	VBROADCASTSD (R8)(BX*1), Y4
+	VCMPPD       $0x04, Y4, Y3, Y4
+	VCMPPD       $0x00, Y3, Y3, Y5
+	VANDPD       Y5, Y4, Y4
+	MOVQ         lasts+72(FP), R8
+	VBROADCASTSD (R8)(BX*1), Y5
+	VBROADCASTSD first+48(FP), Y6
+	VCMPPD       $0x15, Y6, Y5, Y5
+	VORPD        Y5, Y4, Y4
+	VCMPPD       $0x15, Y3, Y1, Y1
+	VANDPD       Y1, Y4, Y1
+	VANDPD       Y2, Y1, Y1
+	VMOVMSKPD    Y1, R8
+	CMPQ         R8, $+0
+	JEQ          skip15
+	MOVQ         BX, R8
+	SHRQ         $0x03, R8
+	SHRQ         $0x03, DI
+	MOVQ         R8, (AX)
+	MOVQ         DI, 8(AX)
+	VMOVMSKPD    Y1, DI
+	MOVQ         DI, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
+
+skip15:
+skip14:
+skip13:
+	MOVQ srcStride+16(FP), DI
+	SHLQ $0x03, DI
+	ADDQ DI, DX
+	ADDQ $+8, BX
+	CMPQ BX, SI
+	JLT  loop4
+
+skip3:
+	JMP done1
+
+skip2:
+	MOVQ $+0, BX
+	MOVQ n+32(FP), DX
+	MOVQ DX, SI
+	SHLQ $0x03, SI
+	MOVQ SI, DI
+	SUBQ $+96, DI
+	CMPQ BX, DI
+	JGT  skip16
+
+loop17:
+	MOVQ    cutoffs+56(FP), DX
+	VMOVUPS (DX)(BX*1), Y1
+	VMOVUPS 32(DX)(BX*1), Y2
+	VMOVUPS 64(DX)(BX*1), Y3
+	MOVQ    src+8(FP), DX
+	MOVQ    $+0, R8
+	MOVQ    m+24(FP), R9
+	SHLQ    $0x03, R9
+	CMPQ    R8, R9
+	JGE     skip18
+
+loop19:
+	VMOVUPS      (DX)(BX*1), Y4
+	VMOVUPS      32(DX)(BX*1), Y5
+	VMOVUPS      64(DX)(BX*1), Y6
+	VXORPD       Y0, Y4, Y4
+	VXORPD       Y0, Y5, Y5
+	VXORPD       Y0, Y6, Y6
+	VCMPPD       $0x15, Y4, Y1, Y4
+	VCMPPD       $0x15, Y5, Y2, Y5
+	VCMPPD       $0x15, Y6, Y3, Y6
+	VORPD        Y5, Y4, Y4
+	VORPD        Y6, Y4, Y4
+	VMOVMSKPD    Y4, R10
+	CMPQ         R10, $+0
+	JEQ          skip20
+	VMOVUPS      (DX)(BX*1), Y4
+	VMOVUPS      32(DX)(BX*1), Y5
+	VMOVUPS      64(DX)(BX*1), Y6
+	VXORPD       Y0, Y4, Y4
+	VXORPD       Y0, Y5, Y5
+	VXORPD       Y0, Y6, Y6
+	MOVQ         worsts+64(FP), R10
+	VMOVUPS      (R10)(BX*1), Y7
+	VMOVUPS      32(R10)(BX*1), Y8
+	VMOVUPS      64(R10)(BX*1), Y9
+	VCMPPD       $0x04, Y7, Y4, Y7
+	VCMPPD       $0x04, Y8, Y5, Y8
+	VCMPPD       $0x04, Y9, Y6, Y9
+	VCMPPD       $0x00, Y4, Y4, Y10
+	VCMPPD       $0x00, Y5, Y5, Y11
+	VCMPPD       $0x00, Y6, Y6, Y12
+	VANDPD       Y10, Y7, Y7
+	VANDPD       Y11, Y8, Y8
+	VANDPD       Y12, Y9, Y9
+	MOVQ         lasts+72(FP), R10
+	VMOVUPS      (R10)(BX*1), Y10
+	VMOVUPS      32(R10)(BX*1), Y11
+	VMOVUPS      64(R10)(BX*1), Y12
+	VBROADCASTSD first+48(FP), Y13
+	VCMPPD       $0x15, Y13, Y10, Y10
+	VCMPPD       $0x15, Y13, Y11, Y11
+	VCMPPD       $0x15, Y13, Y12, Y12
+	VORPD        Y10, Y7, Y7
+	VORPD        Y11, Y8, Y8
+	VORPD        Y12, Y9, Y9
+	VCMPPD       $0x15, Y4, Y1, Y4
+	VCMPPD       $0x15, Y5, Y2, Y5
+	VCMPPD       $0x15, Y6, Y3, Y6
+	VANDPD       Y4, Y7, Y4
+	VANDPD       Y5, Y8, Y5
+	VANDPD       Y6, Y9, Y6
+	VORPD        Y5, Y4, Y7
+	VORPD        Y6, Y7, Y7
+	VMOVMSKPD    Y7, R10
+	CMPQ         R10, $+0
+	JEQ          skip21
+	MOVQ         R8, R10
+	SHRQ         $0x03, R10
+	MOVQ         BX, R11
+	SHRQ         $0x03, R11
+	MOVQ         R10, (AX)
+	MOVQ         R11, 8(AX)
+	VMOVMSKPD    Y4, R10
+	VMOVMSKPD    Y5, R11
+	SHLQ         $0x04, R11
+	ORQ          R11, R10
+	VMOVMSKPD    Y6, R11
+	SHLQ         $0x08, R11
+	ORQ          R11, R10
+	MOVQ         R10, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
+
+skip21:
+skip20:
+	MOVQ srcStride+16(FP), R10
+	SHLQ $0x03, R10
+	ADDQ R10, DX
+	ADDQ $+8, R8
+	CMPQ R8, R9
+	JLT  loop19
+
+skip18:
+	ADDQ $+96, BX
+	CMPQ BX, DI
+	JLE  loop17
+
+skip16:
+	MOVQ SI, DI
+	SUBQ $+32, DI
+	CMPQ BX, DI
+	JGT  skip22
+
+loop23:
+	MOVQ    cutoffs+56(FP), DX
+	VMOVUPS (DX)(BX*1), Y1
+	MOVQ    src+8(FP), DX
+	MOVQ    $+0, R8
+	MOVQ    m+24(FP), R9
+	SHLQ    $0x03, R9
+	CMPQ    R8, R9
+	JGE     skip24
+
+loop25:
+	VMOVUPS      (DX)(BX*1), Y2
+	VXORPD       Y0, Y2, Y2
+	VCMPPD       $0x15, Y2, Y1, Y2
+	VMOVMSKPD    Y2, R10
+	CMPQ         R10, $+0
+	JEQ          skip26
+	VMOVUPS      (DX)(BX*1), Y2
+	VXORPD       Y0, Y2, Y2
+	MOVQ         worsts+64(FP), R10
+	VMOVUPS      (R10)(BX*1), Y3
+	VCMPPD       $0x04, Y3, Y2, Y3
+	VCMPPD       $0x00, Y2, Y2, Y4
+	VANDPD       Y4, Y3, Y3
+	MOVQ         lasts+72(FP), R10
+	VMOVUPS      (R10)(BX*1), Y4
+	VBROADCASTSD first+48(FP), Y5
+	VCMPPD       $0x15, Y5, Y4, Y4
+	VORPD        Y4, Y3, Y3
+	VCMPPD       $0x15, Y2, Y1, Y2
+	VANDPD       Y2, Y3, Y2
+	VMOVMSKPD    Y2, R10
+	CMPQ         R10, $+0
+	JEQ          skip27
+	MOVQ         R8, R10
+	SHRQ         $0x03, R10
+	MOVQ         BX, R11
+	SHRQ         $0x03, R11
+	MOVQ         R10, (AX)
+	MOVQ         R11, 8(AX)
+	VMOVMSKPD    Y2, R10
+	MOVQ         R10, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
+
+skip27:
+skip26:
+	MOVQ srcStride+16(FP), R10
+	SHLQ $0x03, R10
+	ADDQ R10, DX
+	ADDQ $+8, R8
+	CMPQ R8, R9
+	JLT  loop25
+
+skip24:
+	ADDQ $+32, BX
+	CMPQ BX, DI
+	JLE  loop23
+
+skip22:
+	CMPQ       BX, SI
+	JGE        skip28
+	SUBQ       BX, SI
+	LEAQ       constants<>+96(SB), DX
+	SUBQ       SI, DX
+	VMOVUPS    (DX), Y1
+	MOVQ       cutoffs+56(FP), DX
+	VMASKMOVPD (DX)(BX*1), Y1, Y2
+	MOVQ       src+8(FP), DX
+	MOVQ       $+0, SI
+	MOVQ       m+24(FP), DI
+	SHLQ       $0x03, DI
+	CMPQ       SI, DI
+	JGE        skip29
+
+loop30:
+	VMASKMOVPD   (DX)(BX*1), Y1, Y3
+	VXORPD       Y0, Y3, Y3
+	VCMPPD       $0x15, Y3, Y2, Y3
+	VANDPD       Y1, Y3, Y3
+	VMOVMSKPD    Y3, R8
+	CMPQ         R8, $+0
+	JEQ          skip31
+	VMASKMOVPD   (DX)(BX*1), Y1, Y3
+	VXORPD       Y0, Y3, Y3
+	MOVQ         worsts+64(FP), R8
+	VMASKMOVPD   (R8)(BX*1), Y1, Y4
+	VCMPPD       $0x04, Y4, Y3, Y4
+	VCMPPD       $0x00, Y3, Y3, Y5
+	VANDPD       Y5, Y4, Y4
+	MOVQ         lasts+72(FP), R8
+	VMASKMOVPD   (R8)(BX*1), Y1, Y5
+	VBROADCASTSD first+48(FP), Y6
+	VCMPPD       $0x15, Y6, Y5, Y5
+	VORPD        Y5, Y4, Y4
+	VCMPPD       $0x15, Y3, Y2, Y3
+	VANDPD       Y3, Y4, Y3
+	VANDPD       Y1, Y3, Y3
+	VMOVMSKPD    Y3, R8
+	CMPQ         R8, $+0
+	JEQ          skip32
+	MOVQ         SI, R8
+	SHRQ         $0x03, R8
+	MOVQ         BX, R9
+	SHRQ         $0x03, R9
+	MOVQ         R8, (AX)
+	MOVQ         R9, 8(AX)
+	VMOVMSKPD    Y3, R8
+	MOVQ         R8, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
+
+skip32:
+skip31:
+	MOVQ srcStride+16(FP), R8
+	SHLQ $0x03, R8
+	ADDQ R8, DX
+	ADDQ $+8, SI
+	CMPQ SI, DI
+	JLT  loop30
+
+skip29:
+skip28:
+done1:
+	MOVQ CX, ret+88(FP)
+	VZEROUPPER
+	RET
+
+// func siftAVX2F32(axis int, src *byte, srcStride int, m int, n int, sign float32, first float32, cutoffs *byte, worsts *byte, lasts *byte, hits *byte) int
+TEXT ·siftAVX2F32(SB), NOSPLIT, $0-88
+	VBROADCASTSS sign+40(FP), Y0
+	VBROADCASTSS constants<>+128(SB), Y1
+	VANDPS       Y1, Y0, Y0
+	MOVQ         hits+72(FP), AX
+	MOVQ         $+0, CX
+	MOVQ         axis+0(FP), DX
+	CMPQ         DX, $+0
+	JNE          skip2
+	MOVQ         src+8(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         m+24(FP), SI
+	SHLQ         $0x02, SI
+	CMPQ         BX, SI
+	JGE          skip3
+
+loop4:
+	MOVQ         cutoffs+48(FP), DI
+	VBROADCASTSS (DI)(BX*1), Y1
+	MOVQ         $+0, DI
+	MOVQ         n+32(FP), R8
+	SHLQ         $0x02, R8
+	MOVQ         R8, R9
+	SUBQ         $+96, R9
+	CMPQ         DI, R9
+	JGT          skip5
+
+loop6:
+	VMOVUPS      (DX)(DI*1), Y2
+	VMOVUPS      32(DX)(DI*1), Y3
+	VMOVUPS      64(DX)(DI*1), Y4
+	VXORPS       Y0, Y2, Y2
+	VXORPS       Y0, Y3, Y3
+	VXORPS       Y0, Y4, Y4
+	VCMPPS       $0x15, Y2, Y1, Y2
+	VCMPPS       $0x15, Y3, Y1, Y3
+	VCMPPS       $0x15, Y4, Y1, Y4
+	VORPS        Y3, Y2, Y2
+	VORPS        Y4, Y2, Y2
+	VMOVMSKPS    Y2, R10
+	CMPQ         R10, $+0
+	JEQ          skip7
+	VMOVUPS      (DX)(DI*1), Y2
+	VMOVUPS      32(DX)(DI*1), Y3
+	VMOVUPS      64(DX)(DI*1), Y4
+	VXORPS       Y0, Y2, Y2
+	VXORPS       Y0, Y3, Y3
+	VXORPS       Y0, Y4, Y4
+	MOVQ         worsts+56(FP), R10
+	VBROADCASTSS (R10)(BX*1), Y5
+	VCMPPS       $0x04, Y5, Y2, Y6
+	VCMPPS       $0x04, Y5, Y3, Y7
+	VCMPPS       $0x04, Y5, Y4, Y5
+	VCMPPS       $0x00, Y2, Y2, Y8
+	VCMPPS       $0x00, Y3, Y3, Y9
+	VCMPPS       $0x00, Y4, Y4, Y10
+	VANDPS       Y8, Y6, Y6
+	VANDPS       Y9, Y7, Y7
+	VANDPS       Y10, Y5, Y5
+	MOVQ         lasts+64(FP), R10
+	VBROADCASTSS (R10)(BX*1), Y8
+	VBROADCASTSS first+44(FP), Y9
+	VCMPPS       $0x15, Y9, Y8, Y8
+	VORPS        Y8, Y6, Y6
+	VORPS        Y8, Y7, Y7
+	VORPS        Y8, Y5, Y5
+	VCMPPS       $0x15, Y2, Y1, Y2
+	VCMPPS       $0x15, Y3, Y1, Y3
+	VCMPPS       $0x15, Y4, Y1, Y4
+	VANDPS       Y2, Y6, Y2
+	VANDPS       Y3, Y7, Y3
+	VANDPS       Y4, Y5, Y4
+	VORPS        Y3, Y2, Y5
+	VORPS        Y4, Y5, Y5
+	VMOVMSKPS    Y5, R10
+	CMPQ         R10, $+0
+	JEQ          skip8
+	MOVQ         BX, R10
+	SHRQ         $0x02, R10
+	MOVQ         DI, R11
+	SHRQ         $0x02, R11
+	MOVQ         R10, (AX)
+	MOVQ         R11, 8(AX)
+	VMOVMSKPS    Y2, R10
+	VMOVMSKPS    Y3, R11
+	SHLQ         $0x08, R11
+	ORQ          R11, R10
+	VMOVMSKPS    Y4, R11
+	SHLQ         $0x10, R11
+	ORQ          R11, R10
+	MOVQ         R10, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
+
+skip8:
+skip7:
+	ADDQ $+96, DI
+	CMPQ DI, R9
+	JLE  loop6
+
+skip5:
+	MOVQ R8, R9
+	SUBQ $+32, R9
+	CMPQ DI, R9
+	JGT  skip9
+
+loop10:
+	VMOVUPS      (DX)(DI*1), Y2
+	VXORPS       Y0, Y2, Y2
+	VCMPPS       $0x15, Y2, Y1, Y2
+	VMOVMSKPS    Y2, R10
+	CMPQ         R10, $+0
+	JEQ          skip11
+	VMOVUPS      (DX)(DI*1), Y2
+	VXORPS       Y0, Y2, Y2
+	MOVQ         worsts+56(FP), R10
+	VBROADCASTSS (R10)(BX*1), Y3
+	VCMPPS       $0x04, Y3, Y2, Y3
+	VCMPPS       $0x00, Y2, Y2, Y4
+	VANDPS       Y4, Y3, Y3
+	MOVQ         lasts+64(FP), R10
+	VBROADCASTSS (R10)(BX*1), Y4
+	VBROADCASTSS first+44(FP), Y5
+	VCMPPS       $0x15, Y5, Y4, Y4
+	VORPS        Y4, Y3, Y3
+	VCMPPS       $0x15, Y2, Y1, Y2
+	VANDPS       Y2, Y3, Y2
+	VMOVMSKPS    Y2, R10
+	CMPQ         R10, $+0
+	JEQ          skip12
+	MOVQ         BX, R10
+	SHRQ         $0x02, R10
+	MOVQ         DI, R11
+	SHRQ         $0x02, R11
+	MOVQ         R10, (AX)
+	MOVQ         R11, 8(AX)
+	VMOVMSKPS    Y2, R10
+	MOVQ         R10, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
+
+skip12:
+skip11:
+	ADDQ $+32, DI
+	CMPQ DI, R9
+	JLE  loop10
+
+skip9:
+	CMPQ         DI, R8
+	JGE          skip13
+	SUBQ         DI, R8
+	LEAQ         constants<>+224(SB), R9
+	SUBQ         R8, R9
+	VMOVUPS      (R9), Y2
+	VMASKMOVPS   (DX)(DI*1), Y2, Y3
+	VXORPS       Y0, Y3, Y3
+	VCMPPS       $0x15, Y3, Y1, Y3
+	VANDPS       Y2, Y3, Y3
+	VMOVMSKPS    Y3, R8
+	CMPQ         R8, $+0
+	JEQ          skip14
+	VMASKMOVPS   (DX)(DI*1), Y2, Y3
+	VXORPS       Y0, Y3, Y3
+	MOVQ         worsts+56(FP), R8
+	VBROADCASTSS (R8)(BX*1), Y4
+	VCMPPS       $0x04, Y4, Y3, Y4
+	VCMPPS       $0x00, Y3, Y3, Y5
+	VANDPS       Y5, Y4, Y4
+	MOVQ         lasts+64(FP), R8
+	VBROADCASTSS (R8)(BX*1), Y5
+	VBROADCASTSS first+44(FP), Y6
+	VCMPPS       $0x15, Y6, Y5, Y5
+	VORPS        Y5, Y4, Y4
+	VCMPPS       $0x15, Y3, Y1, Y1
+	VANDPS       Y1, Y4, Y1
+	VANDPS       Y2, Y1, Y1
+	VMOVMSKPS    Y1, R8
+	CMPQ         R8, $+0
+	JEQ          skip15
+	MOVQ         BX, R8
+	SHRQ         $0x02, R8
+	SHRQ         $0x02, DI
+	MOVQ         R8, (AX)
+	MOVQ         DI, 8(AX)
+	VMOVMSKPS    Y1, DI
+	MOVQ         DI, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
+
+skip15:
+skip14:
+skip13:
+	MOVQ srcStride+16(FP), DI
+	SHLQ $0x02, DI
+	ADDQ DI, DX
+	ADDQ $+4, BX
+	CMPQ BX, SI
+	JLT  loop4
+
+skip3:
+	JMP done1
+
+skip2:
+	MOVQ $+0, BX
+	MOVQ n+32(FP), DX
+	MOVQ DX, SI
+	SHLQ $0x02, SI
+	MOVQ SI, DI
+	SUBQ $+96, DI
+	CMPQ BX, DI
+	JGT  skip16
+
+loop17:
+	MOVQ    cutoffs+48(FP), DX
+	VMOVUPS (DX)(BX*1), Y1
+	VMOVUPS 32(DX)(BX*1), Y2
+	VMOVUPS 64(DX)(BX*1), Y3
+	MOVQ    src+8(FP), DX
+	MOVQ    $+0, R8
+	MOVQ    m+24(FP), R9
+	SHLQ    $0x02, R9
+	CMPQ    R8, R9
+	JGE     skip18
+
+loop19:
+	VMOVUPS      (DX)(BX*1), Y4
+	VMOVUPS      32(DX)(BX*1), Y5
+	VMOVUPS      64(DX)(BX*1), Y6
+	VXORPS       Y0, Y4, Y4
+	VXORPS       Y0, Y5, Y5
+	VXORPS       Y0, Y6, Y6
+	VCMPPS       $0x15, Y4, Y1, Y4
+	VCMPPS       $0x15, Y5, Y2, Y5
+	VCMPPS       $0x15, Y6, Y3, Y6
+	VORPS        Y5, Y4, Y4
+	VORPS        Y6, Y4, Y4
+	VMOVMSKPS    Y4, R10
+	CMPQ         R10, $+0
+	JEQ          skip20
+	VMOVUPS      (DX)(BX*1), Y4
+	VMOVUPS      32(DX)(BX*1), Y5
+	VMOVUPS      64(DX)(BX*1), Y6
+	VXORPS       Y0, Y4, Y4
+	VXORPS       Y0, Y5, Y5
+	VXORPS       Y0, Y6, Y6
+	MOVQ         worsts+56(FP), R10
+	VMOVUPS      (R10)(BX*1), Y7
+	VMOVUPS      32(R10)(BX*1), Y8
+	VMOVUPS      64(R10)(BX*1), Y9
+	VCMPPS       $0x04, Y7, Y4, Y7
+	VCMPPS       $0x04, Y8, Y5, Y8
+	VCMPPS       $0x04, Y9, Y6, Y9
+	VCMPPS       $0x00, Y4, Y4, Y10
+	VCMPPS       $0x00, Y5, Y5, Y11
+	VCMPPS       $0x00, Y6, Y6, Y12
+	VANDPS       Y10, Y7, Y7
+	VANDPS       Y11, Y8, Y8
+	VANDPS       Y12, Y9, Y9
+	MOVQ         lasts+64(FP), R10
+	VMOVUPS      (R10)(BX*1), Y10
+	VMOVUPS      32(R10)(BX*1), Y11
+	VMOVUPS      64(R10)(BX*1), Y12
+	VBROADCASTSS first+44(FP), Y13
+	VCMPPS       $0x15, Y13, Y10, Y10
+	VCMPPS       $0x15, Y13, Y11, Y11
+	VCMPPS       $0x15, Y13, Y12, Y12
+	VORPS        Y10, Y7, Y7
+	VORPS        Y11, Y8, Y8
+	VORPS        Y12, Y9, Y9
+	VCMPPS       $0x15, Y4, Y1, Y4
+	VCMPPS       $0x15, Y5, Y2, Y5
+	VCMPPS       $0x15, Y6, Y3, Y6
+	VANDPS       Y4, Y7, Y4
+	VANDPS       Y5, Y8, Y5
+	VANDPS       Y6, Y9, Y6
+	VORPS        Y5, Y4, Y7
+	VORPS        Y6, Y7, Y7
+	VMOVMSKPS    Y7, R10
+	CMPQ         R10, $+0
+	JEQ          skip21
+	MOVQ         R8, R10
+	SHRQ         $0x02, R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	MOVQ         R10, (AX)
+	MOVQ         R11, 8(AX)
+	VMOVMSKPS    Y4, R10
+	VMOVMSKPS    Y5, R11
+	SHLQ         $0x08, R11
+	ORQ          R11, R10
+	VMOVMSKPS    Y6, R11
+	SHLQ         $0x10, R11
+	ORQ          R11, R10
+	MOVQ         R10, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
+
+skip21:
+skip20:
+	MOVQ srcStride+16(FP), R10
+	SHLQ $0x02, R10
+	ADDQ R10, DX
+	ADDQ $+4, R8
+	CMPQ R8, R9
+	JLT  loop19
+
+skip18:
+	ADDQ $+96, BX
+	CMPQ BX, DI
+	JLE  loop17
+
+skip16:
+	MOVQ SI, DI
+	SUBQ $+32, DI
+	CMPQ BX, DI
+	JGT  skip22
+
+loop23:
+	MOVQ    cutoffs+48(FP), DX
+	VMOVUPS (DX)(BX*1), Y1
+	MOVQ    src+8(FP), DX
+	MOVQ    $+0, R8
+	MOVQ    m+24(FP), R9
+	SHLQ    $0x02, R9
+	CMPQ    R8, R9
+	JGE     skip24
+
+loop25:
+	VMOVUPS      (DX)(BX*1), Y2
+	VXORPS       Y0, Y2, Y2
+	VCMPPS       $0x15, Y2, Y1, Y2
+	VMOVMSKPS    Y2, R10
+	CMPQ         R10, $+0
+	JEQ          skip26
+	VMOVUPS      (DX)(BX*1), Y2
+	VXORPS       Y0, Y2, Y2
+	MOVQ         worsts+56(FP), R10
+	VMOVUPS      (R10)(BX*1), Y3
+	VCMPPS       $0x04, Y3, Y2, Y3
+	VCMPPS       $0x00, Y2, Y2, Y4
+	VANDPS       Y4, Y3, Y3
+	MOVQ         lasts+64(FP), R10
+	VMOVUPS      (R10)(BX*1), Y4
+	VBROADCASTSS first+44(FP), Y5
+	VCMPPS       $0x15, Y5, Y4, Y4
+	VORPS        Y4, Y3, Y3
+	VCMPPS       $0x15, Y2, Y1, Y2
+	VANDPS       Y2, Y3, Y2
+	VMOVMSKPS    Y2, R10
+	CMPQ         R10, $+0
+	JEQ          skip27
+	MOVQ         R8, R10
+	SHRQ         $0x02, R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	MOVQ         R10, (AX)
+	MOVQ         R11, 8(AX)
+	VMOVMSKPS    Y2, R10
+	MOVQ         R10, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
+
+skip27:
+skip26:
+	MOVQ srcStride+16(FP), R10
+	SHLQ $0x02, R10
+	ADDQ R10, DX
+	ADDQ $+4, R8
+	CMPQ R8, R9
+	JLT  loop25
+
+skip24:
+	ADDQ $+32, BX
+	CMPQ BX, DI
+	JLE  loop23
+
+skip22:
+	CMPQ       BX, SI
+	JGE        skip28
+	SUBQ       BX, SI
+	LEAQ       constants<>+224(SB), DX
+	SUBQ       SI, DX
+	VMOVUPS    (DX), Y1
+	MOVQ       cutoffs+48(FP), DX
+	VMASKMOVPS (DX)(BX*1), Y1, Y2
+	MOVQ       src+8(FP), DX
+	MOVQ       $+0, SI
+	MOVQ       m+24(FP), DI
+	SHLQ       $0x02, DI
+	CMPQ       SI, DI
+	JGE        skip29
+
+loop30:
+	VMASKMOVPS   (DX)(BX*1), Y1, Y3
+	VXORPS       Y0, Y3, Y3
+	VCMPPS       $0x15, Y3, Y2, Y3
+	VANDPS       Y1, Y3, Y3
+	VMOVMSKPS    Y3, R8
+	CMPQ         R8, $+0
+	JEQ          skip31
+	VMASKMOVPS   (DX)(BX*1), Y1, Y3
+	VXORPS       Y0, Y3, Y3
+	MOVQ         worsts+56(FP), R8
+	VMASKMOVPS   (R8)(BX*1), Y1, Y4
+	VCMPPS       $0x04, Y4, Y3, Y4
+	VCMPPS       $0x00, Y3, Y3, Y5
+	VANDPS       Y5, Y4, Y4
+	MOVQ         lasts+64(FP), R8
+	VMASKMOVPS   (R8)(BX*1), Y1, Y5
+	VBROADCASTSS first+44(FP), Y6
+	VCMPPS       $0x15, Y6, Y5, Y5
+	VORPS        Y5, Y4, Y4
+	VCMPPS       $0x15, Y3, Y2, Y3
+	VANDPS       Y3, Y4, Y3
+	VANDPS       Y1, Y3, Y3
+	VMOVMSKPS    Y3, R8
+	CMPQ         R8, $+0
+	JEQ          skip32
+	MOVQ         SI, R8
+	SHRQ         $0x02, R8
+	MOVQ         BX, R9
+	SHRQ         $0x02, R9
+	MOVQ         R8, (AX)
+	MOVQ         R9, 8(AX)
+	VMOVMSKPS    Y3, R8
+	MOVQ         R8, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
+
+skip32:
+skip31:
+	MOVQ srcStride+16(FP), R8
+	SHLQ $0x02, R8
+	ADDQ R8, DX
+	ADDQ $+4, SI
+	CMPQ SI, DI
+	JLT  loop30
+
+skip29:
+skip28:
+done1:
+	MOVQ CX, ret+80(FP)
+	VZEROUPPER
+	RET
+
+// func outsideAVX2F64(src *byte, srcStride int, m int, n int, low float64, high float64, hits *byte) int
+TEXT ·outsideAVX2F64(SB), NOSPLIT, $0-64
+	VBROADCASTSD low+32(FP), Y0
+	VBROADCASTSD high+40(FP), Y1
+	MOVQ         hits+48(FP), AX
+	MOVQ         $+0, CX
+	MOVQ         src+0(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         m+16(FP), SI
+	SHLQ         $0x03, SI
+	CMPQ         BX, SI
+	JGE          skip1
+
+loop2:
+	MOVQ $+0, DI
+	MOVQ n+24(FP), R8
+	SHLQ $0x03, R8
+	MOVQ R8, R9
+	SUBQ $+128, R9
+	CMPQ DI, R9
+	JGT  skip3
+
+loop4:
 	VMOVUPS   (DX)(DI*1), Y2
 	VMOVUPS   32(DX)(DI*1), Y3
 	VMOVUPS   64(DX)(DI*1), Y4
 	VMOVUPS   96(DX)(DI*1), Y5
-	VXORPD    Y0, Y2, Y2
-	VXORPD    Y0, Y3, Y3
-	VXORPD    Y0, Y4, Y4
-	VXORPD    Y0, Y5, Y5
-	VCMPPD    $0x19, Y1, Y2, Y2
-	VCMPPD    $0x19, Y1, Y3, Y3
-	VCMPPD    $0x19, Y1, Y4, Y4
-	VCMPPD    $0x19, Y1, Y5, Y5
+	VCMPPD    $0x19, Y0, Y2, Y6
+	VCMPPD    $0x19, Y0, Y3, Y7
+	VCMPPD    $0x19, Y0, Y4, Y8
+	VCMPPD    $0x19, Y0, Y5, Y9
+	VCMPPD    $0x11, Y2, Y1, Y2
+	VCMPPD    $0x11, Y3, Y1, Y3
+	VCMPPD    $0x11, Y4, Y1, Y4
+	VCMPPD    $0x11, Y5, Y1, Y5
+	VORPD     Y2, Y6, Y2
+	VORPD     Y3, Y7, Y3
+	VORPD     Y4, Y8, Y4
+	VORPD     Y5, Y9, Y5
 	VORPD     Y3, Y2, Y6
 	VORPD     Y4, Y6, Y6
 	VORPD     Y5, Y6, Y6
 	VMOVMSKPD Y6, R10
 	CMPQ      R10, $+0
-	JEQ       skip7
+	JEQ       skip5
 	MOVQ      BX, R10
 	SHRQ      $0x03, R10
 	MOVQ      DI, R11
@@ -71,24 +961,25 @@ loop6:
 	ADDQ      $+24, AX
 	ADDQ      $+1, CX
 
-skip7:
+skip5:
 	ADDQ $+128, DI
 	CMPQ DI, R9
-	JLE  loop6
+	JLE  loop4
 
-skip5:
+skip3:
 	MOVQ R8, R9
 	SUBQ $+32, R9
 	CMPQ DI, R9
-	JGT  skip8
+	JGT  skip6
 
-loop9:
+loop7:
 	VMOVUPS   (DX)(DI*1), Y2
-	VXORPD    Y0, Y2, Y2
-	VCMPPD    $0x19, Y1, Y2, Y2
+	VCMPPD    $0x19, Y0, Y2, Y3
+	VCMPPD    $0x11, Y2, Y1, Y2
+	VORPD     Y2, Y3, Y2
 	VMOVMSKPD Y2, R10
 	CMPQ      R10, $+0
-	JEQ       skip10
+	JEQ       skip8
 	MOVQ      BX, R10
 	SHRQ      $0x03, R10
 	MOVQ      DI, R11
@@ -100,266 +991,95 @@ loop9:
 	ADDQ      $+24, AX
 	ADDQ      $+1, CX
 
-skip10:
+skip8:
 	ADDQ $+32, DI
 	CMPQ DI, R9
-	JLE  loop9
+	JLE  loop7
 
-skip8:
+skip6:
 	CMPQ       DI, R8
-	JGE        skip11
+	JGE        skip9
 	SUBQ       DI, R8
 	LEAQ       constants<>+96(SB), R9
 	SUBQ       R8, R9
 	VMOVUPS    (R9), Y2
 	VMASKMOVPD (DX)(DI*1), Y2, Y3
-	VXORPD     Y0, Y3, Y3
-	VCMPPD     $0x19, Y1, Y3, Y1
-	VANDPD     Y2, Y1, Y1
-	VMOVMSKPD  Y1, R8
+	VCMPPD     $0x19, Y0, Y3, Y4
+	VCMPPD     $0x11, Y3, Y1, Y3
+	VORPD      Y3, Y4, Y3
+	VANDPD     Y2, Y3, Y2
+	VMOVMSKPD  Y2, R8
 	CMPQ       R8, $+0
-	JEQ        skip12
+	JEQ        skip10
 	MOVQ       BX, R8
 	SHRQ       $0x03, R8
 	SHRQ       $0x03, DI
 	MOVQ       R8, (AX)
 	MOVQ       DI, 8(AX)
-	VMOVMSKPD  Y1, DI
+	VMOVMSKPD  Y2, DI
 	MOVQ       DI, 16(AX)
 	ADDQ       $+24, AX
 	ADDQ       $+1, CX
 
-skip12:
-skip11:
-	MOVQ srcStride+16(FP), DI
+skip10:
+skip9:
+	MOVQ srcStride+8(FP), DI
 	SHLQ $0x03, DI
 	ADDQ DI, DX
 	ADDQ $+8, BX
 	CMPQ BX, SI
-	JLT  loop4
+	JLT  loop2
 
-skip3:
-	JMP done1
-
-skip2:
-	MOVQ $+0, BX
-	MOVQ n+32(FP), DX
-	MOVQ DX, SI
-	SHLQ $0x03, SI
-	MOVQ SI, DI
-	SUBQ $+128, DI
-	CMPQ BX, DI
-	JGT  skip13
-
-loop14:
-	MOVQ    bounds+48(FP), DX
-	VMOVUPS (DX)(BX*1), Y1
-	VMOVUPS 32(DX)(BX*1), Y2
-	VMOVUPS 64(DX)(BX*1), Y3
-	VMOVUPS 96(DX)(BX*1), Y4
-	MOVQ    src+8(FP), DX
-	MOVQ    $+0, R8
-	MOVQ    m+24(FP), R9
-	SHLQ    $0x03, R9
-	CMPQ    R8, R9
-	JGE     skip15
-
-loop16:
-	VMOVUPS   (DX)(BX*1), Y5
-	VMOVUPS   32(DX)(BX*1), Y6
-	VMOVUPS   64(DX)(BX*1), Y7
-	VMOVUPS   96(DX)(BX*1), Y8
-	VXORPD    Y0, Y5, Y5
-	VXORPD    Y0, Y6, Y6
-	VXORPD    Y0, Y7, Y7
-	VXORPD    Y0, Y8, Y8
-	VCMPPD    $0x19, Y1, Y5, Y5
-	VCMPPD    $0x19, Y2, Y6, Y6
-	VCMPPD    $0x19, Y3, Y7, Y7
-	VCMPPD    $0x19, Y4, Y8, Y8
-	VORPD     Y6, Y5, Y9
-	VORPD     Y7, Y9, Y9
-	VORPD     Y8, Y9, Y9
-	VMOVMSKPD Y9, R10
-	CMPQ      R10, $+0
-	JEQ       skip17
-	MOVQ      R8, R10
-	SHRQ      $0x03, R10
-	MOVQ      BX, R11
-	SHRQ      $0x03, R11
-	MOVQ      R10, (AX)
-	MOVQ      R11, 8(AX)
-	VMOVMSKPD Y5, R10
-	VMOVMSKPD Y6, R11
-	SHLQ      $0x04, R11
-	ORQ       R11, R10
-	VMOVMSKPD Y7, R11
-	SHLQ      $0x08, R11
-	ORQ       R11, R10
-	VMOVMSKPD Y8, R11
-	SHLQ      $0x0c, R11
-	ORQ       R11, R10
-	MOVQ      R10, 16(AX)
-	ADDQ      $+24, AX
-	ADDQ      $+1, CX
-
-skip17:
-	MOVQ srcStride+16(FP), R10
-	SHLQ $0x03, R10
-	ADDQ R10, DX
-	ADDQ $+8, R8
-	CMPQ R8, R9
-	JLT  loop16
-
-skip15:
-	ADDQ $+128, BX
-	CMPQ BX, DI
-	JLE  loop14
-
-skip13:
-	MOVQ SI, DI
-	SUBQ $+32, DI
-	CMPQ BX, DI
-	JGT  skip18
-
-loop19:
-	MOVQ    bounds+48(FP), DX
-	VMOVUPS (DX)(BX*1), Y1
-	MOVQ    src+8(FP), DX
-	MOVQ    $+0, R8
-	MOVQ    m+24(FP), R9
-	SHLQ    $0x03, R9
-	CMPQ    R8, R9
-	JGE     skip20
-
-loop21:
-	VMOVUPS   (DX)(BX*1), Y2
-	VXORPD    Y0, Y2, Y2
-	VCMPPD    $0x19, Y1, Y2, Y2
-	VMOVMSKPD Y2, R10
-	CMPQ      R10, $+0
-	JEQ       skip22
-	MOVQ      R8, R10
-	SHRQ      $0x03, R10
-	MOVQ      BX, R11
-	SHRQ      $0x03, R11
-	MOVQ      R10, (AX)
-	MOVQ      R11, 8(AX)
-	VMOVMSKPD Y2, R10
-	MOVQ      R10, 16(AX)
-	ADDQ      $+24, AX
-	ADDQ      $+1, CX
-
-skip22:
-	MOVQ srcStride+16(FP), R10
-	SHLQ $0x03, R10
-	ADDQ R10, DX
-	ADDQ $+8, R8
-	CMPQ R8, R9
-	JLT  loop21
-
-skip20:
-	ADDQ $+32, BX
-	CMPQ BX, DI
-	JLE  loop19
-
-skip18:
-	CMPQ       BX, SI
-	JGE        skip23
-	SUBQ       BX, SI
-	LEAQ       constants<>+96(SB), DX
-	SUBQ       SI, DX
-	VMOVUPS    (DX), Y1
-	MOVQ       bounds+48(FP), DX
-	VMASKMOVPD (DX)(BX*1), Y1, Y2
-	MOVQ       src+8(FP), DX
-	MOVQ       $+0, SI
-	MOVQ       m+24(FP), DI
-	SHLQ       $0x03, DI
-	CMPQ       SI, DI
-	JGE        skip24
-
-loop25:
-	VMASKMOVPD (DX)(BX*1), Y1, Y3
-	VXORPD     Y0, Y3, Y3
-	VCMPPD     $0x19, Y2, Y3, Y3
-	VANDPD     Y1, Y3, Y3
-	VMOVMSKPD  Y3, R8
-	CMPQ       R8, $+0
-	JEQ        skip26
-	MOVQ       SI, R8
-	SHRQ       $0x03, R8
-	MOVQ       BX, R9
-	SHRQ       $0x03, R9
-	MOVQ       R8, (AX)
-	MOVQ       R9, 8(AX)
-	VMOVMSKPD  Y3, R8
-	MOVQ       R8, 16(AX)
-	ADDQ       $+24, AX
-	ADDQ       $+1, CX
-
-skip26:
-	MOVQ srcStride+16(FP), R8
-	SHLQ $0x03, R8
-	ADDQ R8, DX
-	ADDQ $+8, SI
-	CMPQ SI, DI
-	JLT  loop25
-
-skip24:
-skip23:
-done1:
-	MOVQ CX, ret+64(FP)
+skip1:
+	MOVQ CX, ret+56(FP)
 	VZEROUPPER
 	RET
 
-// func belowAVX2F32(axis int, src *byte, srcStride int, m int, n int, sign float32, bounds *byte, hits *byte) int
-TEXT ·belowAVX2F32(SB), NOSPLIT, $0-72
-	VBROADCASTSS sign+40(FP), Y0
-	VBROADCASTSS constants<>+128(SB), Y1
-	VANDPS       Y1, Y0, Y0
-	MOVQ         hits+56(FP), AX
+// func outsideAVX2F32(src *byte, srcStride int, m int, n int, low float32, high float32, hits *byte) int
+TEXT ·outsideAVX2F32(SB), NOSPLIT, $0-56
+	VBROADCASTSS low+32(FP), Y0
+	VBROADCASTSS high+36(FP), Y1
+	MOVQ         hits+40(FP), AX
 	MOVQ         $+0, CX
-	MOVQ         axis+0(FP), DX
-	CMPQ         DX, $+0
-	JNE          skip2
-	MOVQ         src+8(FP), DX
+	MOVQ         src+0(FP), DX
 	MOVQ         $+0, BX
-	MOVQ         m+24(FP), SI
+	MOVQ         m+16(FP), SI
 	SHLQ         $0x02, SI
 	CMPQ         BX, SI
-	JGE          skip3
+	JGE          skip1
+
+loop2:
+	MOVQ $+0, DI
+	MOVQ n+24(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, R9
+	SUBQ $+128, R9
+	CMPQ DI, R9
+	JGT  skip3
 
 loop4:
-	MOVQ         bounds+48(FP), DI
-	VBROADCASTSS (DI)(BX*1), Y1
-	MOVQ         $+0, DI
-	MOVQ         n+32(FP), R8
-	SHLQ         $0x02, R8
-	MOVQ         R8, R9
-	SUBQ         $+128, R9
-	CMPQ         DI, R9
-	JGT          skip5
-
-loop6:
 	VMOVUPS   (DX)(DI*1), Y2
 	VMOVUPS   32(DX)(DI*1), Y3
 	VMOVUPS   64(DX)(DI*1), Y4
 	VMOVUPS   96(DX)(DI*1), Y5
-	VXORPS    Y0, Y2, Y2
-	VXORPS    Y0, Y3, Y3
-	VXORPS    Y0, Y4, Y4
-	VXORPS    Y0, Y5, Y5
-	VCMPPS    $0x19, Y1, Y2, Y2
-	VCMPPS    $0x19, Y1, Y3, Y3
-	VCMPPS    $0x19, Y1, Y4, Y4
-	VCMPPS    $0x19, Y1, Y5, Y5
+	VCMPPS    $0x19, Y0, Y2, Y6
+	VCMPPS    $0x19, Y0, Y3, Y7
+	VCMPPS    $0x19, Y0, Y4, Y8
+	VCMPPS    $0x19, Y0, Y5, Y9
+	VCMPPS    $0x11, Y2, Y1, Y2
+	VCMPPS    $0x11, Y3, Y1, Y3
+	VCMPPS    $0x11, Y4, Y1, Y4
+	VCMPPS    $0x11, Y5, Y1, Y5
+	VORPS     Y2, Y6, Y2
+	VORPS     Y3, Y7, Y3
+	VORPS     Y4, Y8, Y4
+	VORPS     Y5, Y9, Y5
 	VORPS     Y3, Y2, Y6
 	VORPS     Y4, Y6, Y6
 	VORPS     Y5, Y6, Y6
 	VMOVMSKPS Y6, R10
 	CMPQ      R10, $+0
-	JEQ       skip7
+	JEQ       skip5
 	MOVQ      BX, R10
 	SHRQ      $0x02, R10
 	MOVQ      DI, R11
@@ -380,24 +1100,25 @@ loop6:
 	ADDQ      $+24, AX
 	ADDQ      $+1, CX
 
-skip7:
+skip5:
 	ADDQ $+128, DI
 	CMPQ DI, R9
-	JLE  loop6
+	JLE  loop4
 
-skip5:
+skip3:
 	MOVQ R8, R9
 	SUBQ $+32, R9
 	CMPQ DI, R9
-	JGT  skip8
+	JGT  skip6
 
-loop9:
+loop7:
 	VMOVUPS   (DX)(DI*1), Y2
-	VXORPS    Y0, Y2, Y2
-	VCMPPS    $0x19, Y1, Y2, Y2
+	VCMPPS    $0x19, Y0, Y2, Y3
+	VCMPPS    $0x11, Y2, Y1, Y2
+	VORPS     Y2, Y3, Y2
 	VMOVMSKPS Y2, R10
 	CMPQ      R10, $+0
-	JEQ       skip10
+	JEQ       skip8
 	MOVQ      BX, R10
 	SHRQ      $0x02, R10
 	MOVQ      DI, R11
@@ -409,828 +1130,313 @@ loop9:
 	ADDQ      $+24, AX
 	ADDQ      $+1, CX
 
-skip10:
+skip8:
 	ADDQ $+32, DI
 	CMPQ DI, R9
-	JLE  loop9
+	JLE  loop7
 
-skip8:
+skip6:
 	CMPQ       DI, R8
-	JGE        skip11
+	JGE        skip9
 	SUBQ       DI, R8
 	LEAQ       constants<>+224(SB), R9
 	SUBQ       R8, R9
 	VMOVUPS    (R9), Y2
 	VMASKMOVPS (DX)(DI*1), Y2, Y3
-	VXORPS     Y0, Y3, Y3
-	VCMPPS     $0x19, Y1, Y3, Y1
-	VANDPS     Y2, Y1, Y1
-	VMOVMSKPS  Y1, R8
+	VCMPPS     $0x19, Y0, Y3, Y4
+	VCMPPS     $0x11, Y3, Y1, Y3
+	VORPS      Y3, Y4, Y3
+	VANDPS     Y2, Y3, Y2
+	VMOVMSKPS  Y2, R8
 	CMPQ       R8, $+0
-	JEQ        skip12
+	JEQ        skip10
 	MOVQ       BX, R8
 	SHRQ       $0x02, R8
 	SHRQ       $0x02, DI
 	MOVQ       R8, (AX)
 	MOVQ       DI, 8(AX)
-	VMOVMSKPS  Y1, DI
+	VMOVMSKPS  Y2, DI
 	MOVQ       DI, 16(AX)
 	ADDQ       $+24, AX
 	ADDQ       $+1, CX
 
-skip12:
-skip11:
-	MOVQ srcStride+16(FP), DI
+skip10:
+skip9:
+	MOVQ srcStride+8(FP), DI
 	SHLQ $0x02, DI
 	ADDQ DI, DX
 	ADDQ $+4, BX
 	CMPQ BX, SI
-	JLT  loop4
+	JLT  loop2
 
-skip3:
-	JMP done1
-
-skip2:
-	MOVQ $+0, BX
-	MOVQ n+32(FP), DX
-	MOVQ DX, SI
-	SHLQ $0x02, SI
-	MOVQ SI, DI
-	SUBQ $+128, DI
-	CMPQ BX, DI
-	JGT  skip13
-
-loop14:
-	MOVQ    bounds+48(FP), DX
-	VMOVUPS (DX)(BX*1), Y1
-	VMOVUPS 32(DX)(BX*1), Y2
-	VMOVUPS 64(DX)(BX*1), Y3
-	VMOVUPS 96(DX)(BX*1), Y4
-	MOVQ    src+8(FP), DX
-	MOVQ    $+0, R8
-	MOVQ    m+24(FP), R9
-	SHLQ    $0x02, R9
-	CMPQ    R8, R9
-	JGE     skip15
-
-loop16:
-	VMOVUPS   (DX)(BX*1), Y5
-	VMOVUPS   32(DX)(BX*1), Y6
-	VMOVUPS   64(DX)(BX*1), Y7
-	VMOVUPS   96(DX)(BX*1), Y8
-	VXORPS    Y0, Y5, Y5
-	VXORPS    Y0, Y6, Y6
-	VXORPS    Y0, Y7, Y7
-	VXORPS    Y0, Y8, Y8
-	VCMPPS    $0x19, Y1, Y5, Y5
-	VCMPPS    $0x19, Y2, Y6, Y6
-	VCMPPS    $0x19, Y3, Y7, Y7
-	VCMPPS    $0x19, Y4, Y8, Y8
-	VORPS     Y6, Y5, Y9
-	VORPS     Y7, Y9, Y9
-	VORPS     Y8, Y9, Y9
-	VMOVMSKPS Y9, R10
-	CMPQ      R10, $+0
-	JEQ       skip17
-	MOVQ      R8, R10
-	SHRQ      $0x02, R10
-	MOVQ      BX, R11
-	SHRQ      $0x02, R11
-	MOVQ      R10, (AX)
-	MOVQ      R11, 8(AX)
-	VMOVMSKPS Y5, R10
-	VMOVMSKPS Y6, R11
-	SHLQ      $0x08, R11
-	ORQ       R11, R10
-	VMOVMSKPS Y7, R11
-	SHLQ      $0x10, R11
-	ORQ       R11, R10
-	VMOVMSKPS Y8, R11
-	SHLQ      $0x18, R11
-	ORQ       R11, R10
-	MOVQ      R10, 16(AX)
-	ADDQ      $+24, AX
-	ADDQ      $+1, CX
-
-skip17:
-	MOVQ srcStride+16(FP), R10
-	SHLQ $0x02, R10
-	ADDQ R10, DX
-	ADDQ $+4, R8
-	CMPQ R8, R9
-	JLT  loop16
-
-skip15:
-	ADDQ $+128, BX
-	CMPQ BX, DI
-	JLE  loop14
-
-skip13:
-	MOVQ SI, DI
-	SUBQ $+32, DI
-	CMPQ BX, DI
-	JGT  skip18
-
-loop19:
-	MOVQ    bounds+48(FP), DX
-	VMOVUPS (DX)(BX*1), Y1
-	MOVQ    src+8(FP), DX
-	MOVQ    $+0, R8
-	MOVQ    m+24(FP), R9
-	SHLQ    $0x02, R9
-	CMPQ    R8, R9
-	JGE     skip20
-
-loop21:
-	VMOVUPS   (DX)(BX*1), Y2
-	VXORPS    Y0, Y2, Y2
-	VCMPPS    $0x19, Y1, Y2, Y2
-	VMOVMSKPS Y2, R10
-	CMPQ      R10, $+0
-	JEQ       skip22
-	MOVQ      R8, R10
-	SHRQ      $0x02, R10
-	MOVQ      BX, R11
-	SHRQ      $0x02, R11
-	MOVQ      R10, (AX)
-	MOVQ      R11, 8(AX)
-	VMOVMSKPS Y2, R10
-	MOVQ      R10, 16(AX)
-	ADDQ      $+24, AX
-	ADDQ      $+1, CX
-
-skip22:
-	MOVQ srcStride+16(FP), R10
-	SHLQ $0x02, R10
-	ADDQ R10, DX
-	ADDQ $+4, R8
-	CMPQ R8, R9
-	JLT  loop21
-
-skip20:
-	ADDQ $+32, BX
-	CMPQ BX, DI
-	JLE  loop19
-
-skip18:
-	CMPQ       BX, SI
-	JGE        skip23
-	SUBQ       BX, SI
-	LEAQ       constants<>+224(SB), DX
-	SUBQ       SI, DX
-	VMOVUPS    (DX), Y1
-	MOVQ       bounds+48(FP), DX
-	VMASKMOVPS (DX)(BX*1), Y1, Y2
-	MOVQ       src+8(FP), DX
-	MOVQ       $+0, SI
-	MOVQ       m+24(FP), DI
-	SHLQ       $0x02, DI
-	CMPQ       SI, DI
-	JGE        skip24
-
-loop25:
-	VMASKMOVPS (DX)(BX*1), Y1, Y3
-	VXORPS     Y0, Y3, Y3
-	VCMPPS     $0x19, Y2, Y3, Y3
-	VANDPS     Y1, Y3, Y3
-	VMOVMSKPS  Y3, R8
-	CMPQ       R8, $+0
-	JEQ        skip26
-	MOVQ       SI, R8
-	SHRQ       $0x02, R8
-	MOVQ       BX, R9
-	SHRQ       $0x02, R9
-	MOVQ       R8, (AX)
-	MOVQ       R9, 8(AX)
-	VMOVMSKPS  Y3, R8
-	MOVQ       R8, 16(AX)
-	ADDQ       $+24, AX
-	ADDQ       $+1, CX
-
-skip26:
-	MOVQ srcStride+16(FP), R8
-	SHLQ $0x02, R8
-	ADDQ R8, DX
-	ADDQ $+4, SI
-	CMPQ SI, DI
-	JLT  loop25
-
-skip24:
-skip23:
-done1:
-	MOVQ CX, ret+64(FP)
+skip1:
+	MOVQ CX, ret+48(FP)
 	VZEROUPPER
 	RET
 
-// func improveAVX2F64(src *byte, srcStride int, m int, n int, sign float64, first float64, bests *byte, places *byte)
-TEXT ·improveAVX2F64(SB), NOSPLIT, $0-64
-	VBROADCASTSD sign+32(FP), Y0
-	VBROADCASTSD constants<>+0(SB), Y1
-	VANDPD       Y1, Y0, Y0
-	MOVQ         $+0, AX
-	MOVQ         n+24(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	SUBQ         $+96, DX
-	CMPQ         AX, DX
-	JGT          skip1
-
-loop2:
-	MOVQ         bests+48(FP), BX
-	VMOVUPS      (BX)(AX*1), Y1
-	VMOVUPS      32(BX)(AX*1), Y2
-	VMOVUPS      64(BX)(AX*1), Y3
-	MOVQ         places+56(FP), BX
-	VMOVUPS      (BX)(AX*1), Y4
-	VMOVUPS      32(BX)(AX*1), Y5
-	VMOVUPS      64(BX)(AX*1), Y6
-	VBROADCASTSD first+40(FP), Y7
-	MOVQ         src+0(FP), BX
-	MOVQ         $+0, SI
-	MOVQ         m+16(FP), DI
-	SHLQ         $0x03, DI
-	CMPQ         SI, DI
-	JGE          skip3
-
-loop4:
-	VMOVUPS      (BX)(AX*1), Y8
-	VMOVUPS      32(BX)(AX*1), Y9
-	VMOVUPS      64(BX)(AX*1), Y10
-	VXORPD       Y0, Y8, Y8
-	VXORPD       Y0, Y9, Y9
-	VXORPD       Y0, Y10, Y10
-	VCMPPD       $0x11, Y1, Y8, Y11
-	VCMPPD       $0x11, Y2, Y9, Y12
-	VCMPPD       $0x11, Y3, Y10, Y13
-	VBLENDVPD    Y11, Y7, Y4, Y4
-	VBLENDVPD    Y12, Y7, Y5, Y5
-	VBLENDVPD    Y13, Y7, Y6, Y6
-	VCMPPD       $0x11, Y1, Y8, Y11
-	VCMPPD       $0x11, Y2, Y9, Y12
-	VCMPPD       $0x11, Y3, Y10, Y13
-	VBLENDVPD    Y11, Y8, Y1, Y1
-	VBLENDVPD    Y12, Y9, Y2, Y2
-	VBLENDVPD    Y13, Y10, Y3, Y3
-	VBROADCASTSD constants<>+256(SB), Y8
-	VADDPD       Y8, Y7, Y7
-	MOVQ         srcStride+8(FP), R8
-	SHLQ         $0x03, R8
-	ADDQ         R8, BX
-	ADDQ         $+8, SI
-	CMPQ         SI, DI
-	JLT          loop4
-
-skip3:
-	MOVQ    bests+48(FP), BX
-	VMOVUPS Y1, (BX)(AX*1)
-	VMOVUPS Y2, 32(BX)(AX*1)
-	VMOVUPS Y3, 64(BX)(AX*1)
-	MOVQ    places+56(FP), BX
-	VMOVUPS Y4, (BX)(AX*1)
-	VMOVUPS Y5, 32(BX)(AX*1)
-	VMOVUPS Y6, 64(BX)(AX*1)
-	ADDQ    $+96, AX
-	CMPQ    AX, DX
-	JLE     loop2
-
-skip1:
-	MOVQ CX, DX
-	SUBQ $+32, DX
-	CMPQ AX, DX
-	JGT  skip5
-
-loop6:
-	MOVQ         bests+48(FP), BX
-	VMOVUPS      (BX)(AX*1), Y1
-	MOVQ         places+56(FP), BX
-	VMOVUPS      (BX)(AX*1), Y2
-	VBROADCASTSD first+40(FP), Y3
-	MOVQ         src+0(FP), BX
-	MOVQ         $+0, SI
-	MOVQ         m+16(FP), DI
-	SHLQ         $0x03, DI
-	CMPQ         SI, DI
-	JGE          skip7
-
-loop8:
-	VMOVUPS      (BX)(AX*1), Y4
-	VXORPD       Y0, Y4, Y4
-	VCMPPD       $0x11, Y1, Y4, Y5
-	VBLENDVPD    Y5, Y3, Y2, Y2
-	VCMPPD       $0x11, Y1, Y4, Y5
-	VBLENDVPD    Y5, Y4, Y1, Y1
-	VBROADCASTSD constants<>+256(SB), Y4
-	VADDPD       Y4, Y3, Y3
-	MOVQ         srcStride+8(FP), R8
-	SHLQ         $0x03, R8
-	ADDQ         R8, BX
-	ADDQ         $+8, SI
-	CMPQ         SI, DI
-	JLT          loop8
-
-skip7:
-	MOVQ    bests+48(FP), BX
-	VMOVUPS Y1, (BX)(AX*1)
-	MOVQ    places+56(FP), BX
-	VMOVUPS Y2, (BX)(AX*1)
-	ADDQ    $+32, AX
-	CMPQ    AX, DX
-	JLE     loop6
-
-skip5:
-	CMPQ         AX, CX
-	JGE          skip9
-	SUBQ         AX, CX
-	LEAQ         constants<>+96(SB), DX
-	SUBQ         CX, DX
-	VMOVUPS      (DX), Y1
-	MOVQ         bests+48(FP), CX
-	VMASKMOVPD   (CX)(AX*1), Y1, Y2
-	MOVQ         places+56(FP), CX
-	VMASKMOVPD   (CX)(AX*1), Y1, Y3
-	VBROADCASTSD first+40(FP), Y4
-	MOVQ         src+0(FP), BX
+// func extentAVX2F64(src *byte, srcStride int, m int, n int) (float64, float64)
+TEXT ·extentAVX2F64(SB), NOSPLIT, $0-48
+	VBROADCASTSD constants<>+256(SB), Y0
+	VMOVAPS      Y0, Y1
+	VMOVAPS      Y0, Y2
+	VMOVAPS      Y0, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	MOVQ         src+0(FP), AX
 	MOVQ         $+0, CX
 	MOVQ         m+16(FP), DX
 	SHLQ         $0x03, DX
 	CMPQ         CX, DX
-	JGE          skip10
-
-loop11:
-	VMASKMOVPD   (BX)(AX*1), Y1, Y5
-	VXORPD       Y0, Y5, Y5
-	VCMPPD       $0x11, Y2, Y5, Y6
-	VBLENDVPD    Y6, Y4, Y3, Y3
-	VCMPPD       $0x11, Y2, Y5, Y6
-	VBLENDVPD    Y6, Y5, Y2, Y2
-	VBROADCASTSD constants<>+256(SB), Y5
-	VADDPD       Y5, Y4, Y4
-	MOVQ         srcStride+8(FP), SI
-	SHLQ         $0x03, SI
-	ADDQ         SI, BX
-	ADDQ         $+8, CX
-	CMPQ         CX, DX
-	JLT          loop11
-
-skip10:
-	MOVQ       bests+48(FP), CX
-	VMASKMOVPD Y2, Y1, (CX)(AX*1)
-	MOVQ       places+56(FP), CX
-	VMASKMOVPD Y3, Y1, (CX)(AX*1)
-
-skip9:
-	VZEROUPPER
-	RET
-
-// func improveAVX2F32(src *byte, srcStride int, m int, n int, sign float32, first float32, bests *byte, places *byte)
-TEXT ·improveAVX2F32(SB), NOSPLIT, $0-56
-	VBROADCASTSS sign+32(FP), Y0
-	VBROADCASTSS constants<>+128(SB), Y1
-	VANDPS       Y1, Y0, Y0
-	MOVQ         $+0, AX
-	MOVQ         n+24(FP), CX
-	SHLQ         $0x02, CX
-	MOVQ         CX, DX
-	SUBQ         $+96, DX
-	CMPQ         AX, DX
-	JGT          skip1
+	JGE          skip1
 
 loop2:
-	MOVQ         bests+40(FP), BX
-	VMOVUPS      (BX)(AX*1), Y1
-	VMOVUPS      32(BX)(AX*1), Y2
-	VMOVUPS      64(BX)(AX*1), Y3
-	MOVQ         places+48(FP), BX
-	VMOVUPS      (BX)(AX*1), Y4
-	VMOVUPS      32(BX)(AX*1), Y5
-	VMOVUPS      64(BX)(AX*1), Y6
-	VBROADCASTSS first+36(FP), Y7
-	MOVQ         src+0(FP), BX
-	MOVQ         $+0, SI
-	MOVQ         m+16(FP), DI
-	SHLQ         $0x02, DI
-	CMPQ         SI, DI
-	JGE          skip3
+	MOVQ $+0, BX
+	MOVQ n+24(FP), SI
+	SHLQ $0x03, SI
+	MOVQ SI, DI
+	SUBQ $+96, DI
+	CMPQ BX, DI
+	JGT  skip3
 
 loop4:
-	VMOVUPS      (BX)(AX*1), Y8
-	VMOVUPS      32(BX)(AX*1), Y9
-	VMOVUPS      64(BX)(AX*1), Y10
-	VXORPS       Y0, Y8, Y8
-	VXORPS       Y0, Y9, Y9
-	VXORPS       Y0, Y10, Y10
-	VCMPPS       $0x11, Y1, Y8, Y11
-	VCMPPS       $0x11, Y2, Y9, Y12
-	VCMPPS       $0x11, Y3, Y10, Y13
-	VBLENDVPS    Y11, Y7, Y4, Y4
-	VBLENDVPS    Y12, Y7, Y5, Y5
-	VBLENDVPS    Y13, Y7, Y6, Y6
-	VCMPPS       $0x11, Y1, Y8, Y11
-	VCMPPS       $0x11, Y2, Y9, Y12
-	VCMPPS       $0x11, Y3, Y10, Y13
-	VBLENDVPS    Y11, Y8, Y1, Y1
-	VBLENDVPS    Y12, Y9, Y2, Y2
-	VBLENDVPS    Y13, Y10, Y3, Y3
-	VBROADCASTSS constants<>+264(SB), Y8
-	VADDPS       Y8, Y7, Y7
-	MOVQ         srcStride+8(FP), R8
-	SHLQ         $0x02, R8
-	ADDQ         R8, BX
-	ADDQ         $+4, SI
-	CMPQ         SI, DI
-	JLT          loop4
+	VMOVUPS      (AX)(BX*1), Y7
+	VMOVUPS      32(AX)(BX*1), Y8
+	VMOVUPS      64(AX)(BX*1), Y9
+	VBROADCASTSD constants<>+264(SB), Y10
+	VANDPD       Y10, Y7, Y7
+	VANDPD       Y10, Y8, Y8
+	VANDPD       Y10, Y9, Y9
+	VXORPS       Y10, Y10, Y10
+	VCMPPD       $0x00, Y10, Y7, Y11
+	VCMPPD       $0x00, Y10, Y8, Y12
+	VCMPPD       $0x00, Y10, Y9, Y10
+	VBLENDVPD    Y11, Y0, Y7, Y11
+	VBLENDVPD    Y12, Y0, Y8, Y12
+	VBLENDVPD    Y10, Y0, Y9, Y10
+	VMINPD       Y1, Y11, Y1
+	VMINPD       Y2, Y12, Y2
+	VMINPD       Y3, Y10, Y3
+	VCMPPD       $0x11, Y0, Y7, Y10
+	VCMPPD       $0x11, Y0, Y8, Y11
+	VCMPPD       $0x11, Y0, Y9, Y12
+	VANDPD       Y7, Y10, Y7
+	VANDPD       Y8, Y11, Y8
+	VANDPD       Y9, Y12, Y9
+	VMAXPD       Y4, Y7, Y4
+	VMAXPD       Y5, Y8, Y5
+	VMAXPD       Y6, Y9, Y6
+	ADDQ         $+96, BX
+	CMPQ         BX, DI
+	JLE          loop4
 
 skip3:
-	MOVQ    bests+40(FP), BX
-	VMOVUPS Y1, (BX)(AX*1)
-	VMOVUPS Y2, 32(BX)(AX*1)
-	VMOVUPS Y3, 64(BX)(AX*1)
-	MOVQ    places+48(FP), BX
-	VMOVUPS Y4, (BX)(AX*1)
-	VMOVUPS Y5, 32(BX)(AX*1)
-	VMOVUPS Y6, 64(BX)(AX*1)
-	ADDQ    $+96, AX
-	CMPQ    AX, DX
-	JLE     loop2
-
-skip1:
-	MOVQ CX, DX
-	SUBQ $+32, DX
-	CMPQ AX, DX
+	MOVQ SI, DI
+	SUBQ $+32, DI
+	CMPQ BX, DI
 	JGT  skip5
 
 loop6:
-	MOVQ         bests+40(FP), BX
-	VMOVUPS      (BX)(AX*1), Y1
-	MOVQ         places+48(FP), BX
-	VMOVUPS      (BX)(AX*1), Y2
-	VBROADCASTSS first+36(FP), Y3
-	MOVQ         src+0(FP), BX
-	MOVQ         $+0, SI
-	MOVQ         m+16(FP), DI
-	SHLQ         $0x02, DI
-	CMPQ         SI, DI
-	JGE          skip7
-
-loop8:
-	VMOVUPS      (BX)(AX*1), Y4
-	VXORPS       Y0, Y4, Y4
-	VCMPPS       $0x11, Y1, Y4, Y5
-	VBLENDVPS    Y5, Y3, Y2, Y2
-	VCMPPS       $0x11, Y1, Y4, Y5
-	VBLENDVPS    Y5, Y4, Y1, Y1
-	VBROADCASTSS constants<>+264(SB), Y4
-	VADDPS       Y4, Y3, Y3
-	MOVQ         srcStride+8(FP), R8
-	SHLQ         $0x02, R8
-	ADDQ         R8, BX
-	ADDQ         $+4, SI
-	CMPQ         SI, DI
-	JLT          loop8
-
-skip7:
-	MOVQ    bests+40(FP), BX
-	VMOVUPS Y1, (BX)(AX*1)
-	MOVQ    places+48(FP), BX
-	VMOVUPS Y2, (BX)(AX*1)
-	ADDQ    $+32, AX
-	CMPQ    AX, DX
-	JLE     loop6
+	VMOVUPS      (AX)(BX*1), Y7
+	VBROADCASTSD constants<>+264(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VCMPPD       $0x00, Y8, Y7, Y8
+	VBLENDVPD    Y8, Y0, Y7, Y8
+	VMINPD       Y1, Y8, Y1
+	VCMPPD       $0x11, Y0, Y7, Y8
+	VANDPD       Y7, Y8, Y7
+	VMAXPD       Y4, Y7, Y4
+	ADDQ         $+32, BX
+	CMPQ         BX, DI
+	JLE          loop6
 
 skip5:
-	CMPQ         AX, CX
-	JGE          skip9
-	SUBQ         AX, CX
-	LEAQ         constants<>+224(SB), DX
-	SUBQ         CX, DX
-	VMOVUPS      (DX), Y1
-	MOVQ         bests+40(FP), CX
-	VMASKMOVPS   (CX)(AX*1), Y1, Y2
-	MOVQ         places+48(FP), CX
-	VMASKMOVPS   (CX)(AX*1), Y1, Y3
-	VBROADCASTSS first+36(FP), Y4
-	MOVQ         src+0(FP), BX
+	CMPQ         BX, SI
+	JGE          skip7
+	SUBQ         BX, SI
+	LEAQ         constants<>+96(SB), DI
+	SUBQ         SI, DI
+	VMOVUPS      (DI), Y7
+	VMASKMOVPD   (AX)(BX*1), Y7, Y7
+	VBROADCASTSD constants<>+264(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VCMPPD       $0x00, Y8, Y7, Y8
+	VBLENDVPD    Y8, Y0, Y7, Y8
+	VMINPD       Y1, Y8, Y1
+	VCMPPD       $0x11, Y0, Y7, Y8
+	VANDPD       Y7, Y8, Y7
+	VMAXPD       Y4, Y7, Y4
+
+skip7:
+	MOVQ srcStride+8(FP), BX
+	SHLQ $0x03, BX
+	ADDQ BX, AX
+	ADDQ $+8, CX
+	CMPQ CX, DX
+	JLT  loop2
+
+skip1:
+	VMINPD     Y1, Y3, Y0
+	VMINPD     Y0, Y2, Y0
+	VUNPCKLPD  Y0, Y0, Y1
+	VUNPCKHPD  Y0, Y0, Y0
+	VMINPD     Y1, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VMINPD     Y1, Y0, Y0
+	VMAXPD     Y4, Y6, Y1
+	VMAXPD     Y1, Y5, Y1
+	VUNPCKLPD  Y1, Y1, Y2
+	VUNPCKHPD  Y1, Y1, Y1
+	VMAXPD     Y2, Y1, Y1
+	VPERM2F128 $0x20, Y1, Y1, Y2
+	VPERM2F128 $0x31, Y1, Y1, Y1
+	VMAXPD     Y2, Y1, Y1
+	VMOVSD     X0, ret+32(FP)
+	VMOVSD     X1, ret1+40(FP)
+	VZEROUPPER
+	RET
+
+// func extentAVX2F32(src *byte, srcStride int, m int, n int) (float32, float32)
+TEXT ·extentAVX2F32(SB), NOSPLIT, $0-40
+	VBROADCASTSS constants<>+272(SB), Y0
+	VMOVAPS      Y0, Y1
+	VMOVAPS      Y0, Y2
+	VMOVAPS      Y0, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	MOVQ         src+0(FP), AX
 	MOVQ         $+0, CX
 	MOVQ         m+16(FP), DX
 	SHLQ         $0x02, DX
 	CMPQ         CX, DX
-	JGE          skip10
-
-loop11:
-	VMASKMOVPS   (BX)(AX*1), Y1, Y5
-	VXORPS       Y0, Y5, Y5
-	VCMPPS       $0x11, Y2, Y5, Y6
-	VBLENDVPS    Y6, Y4, Y3, Y3
-	VCMPPS       $0x11, Y2, Y5, Y6
-	VBLENDVPS    Y6, Y5, Y2, Y2
-	VBROADCASTSS constants<>+264(SB), Y5
-	VADDPS       Y5, Y4, Y4
-	MOVQ         srcStride+8(FP), SI
-	SHLQ         $0x02, SI
-	ADDQ         SI, BX
-	ADDQ         $+4, CX
-	CMPQ         CX, DX
-	JLT          loop11
-
-skip10:
-	MOVQ       bests+40(FP), CX
-	VMASKMOVPS Y2, Y1, (CX)(AX*1)
-	MOVQ       places+48(FP), CX
-	VMASKMOVPS Y3, Y1, (CX)(AX*1)
-
-skip9:
-	VZEROUPPER
-	RET
-
-// func insertAVX2F64(src *byte, srcStride int, m int, n int, sign float64, first float64, k int, stride int, bests *byte, places *byte)
-TEXT ·insertAVX2F64(SB), NOSPLIT, $0-80
-	VBROADCASTSD sign+32(FP), Y0
-	VBROADCASTSD constants<>+0(SB), Y1
-	VANDPD       Y1, Y0, Y0
-	VBROADCASTSD constants<>+256(SB), Y1
-	MOVQ         $+0, AX
-	MOVQ         n+24(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	SUBQ         $+32, DX
-	CMPQ         AX, DX
-	JGT          skip1
+	JGE          skip1
 
 loop2:
-	MOVQ         bests+64(FP), BX
-	MOVQ         k+48(FP), SI
-	ADDQ         $-1, SI
-	MOVQ         stride+56(FP), DI
-	SHLQ         $0x03, DI
-	IMULQ        DI, SI
-	ADDQ         SI, BX
-	VMOVUPS      (BX)(AX*1), Y2
-	VBROADCASTSD first+40(FP), Y3
-	MOVQ         src+0(FP), SI
-	MOVQ         $+0, DI
-	MOVQ         m+16(FP), R8
-	SHLQ         $0x03, R8
-	CMPQ         DI, R8
-	JGE          skip3
+	MOVQ $+0, BX
+	MOVQ n+24(FP), SI
+	SHLQ $0x02, SI
+	MOVQ SI, DI
+	SUBQ $+96, DI
+	CMPQ BX, DI
+	JGT  skip3
 
 loop4:
-	VMOVUPS   (SI)(AX*1), Y4
-	VXORPD    Y0, Y4, Y4
-	VCMPPD    $0x11, Y2, Y4, Y5
-	VMOVMSKPD Y5, R9
-	CMPQ      R9, $+0
-	JEQ       skip5
-	VMOVAPS   Y4, Y5
-	VMOVAPS   Y3, Y6
-	MOVQ      bests+64(FP), R9
-	MOVQ      places+72(FP), R10
-	MOVQ      stride+56(FP), R11
-	SHLQ      $0x03, R11
-
-loop6:
-	VMOVUPS   (R9)(AX*1), Y7
-	VMOVUPS   (R10)(AX*1), Y8
-	VCMPPD    $0x11, Y7, Y4, Y9
-	VBLENDVPD Y9, Y5, Y7, Y2
-	VMOVUPS   Y2, (R9)(AX*1)
-	VBLENDVPD Y9, Y6, Y8, Y10
-	VMOVUPS   Y10, (R10)(AX*1)
-	VBLENDVPD Y9, Y7, Y5, Y5
-	VBLENDVPD Y9, Y8, Y6, Y6
-	ADDQ      R11, R9
-	ADDQ      R11, R10
-	CMPQ      R9, BX
-	JLE       loop6
-
-skip5:
-	VADDPD Y1, Y3, Y3
-	MOVQ   srcStride+8(FP), R9
-	SHLQ   $0x03, R9
-	ADDQ   R9, SI
-	ADDQ   $+8, DI
-	CMPQ   DI, R8
-	JLT    loop4
+	VMOVUPS      (AX)(BX*1), Y7
+	VMOVUPS      32(AX)(BX*1), Y8
+	VMOVUPS      64(AX)(BX*1), Y9
+	VBROADCASTSS constants<>+276(SB), Y10
+	VANDPS       Y10, Y7, Y7
+	VANDPS       Y10, Y8, Y8
+	VANDPS       Y10, Y9, Y9
+	VXORPS       Y10, Y10, Y10
+	VCMPPS       $0x00, Y10, Y7, Y11
+	VCMPPS       $0x00, Y10, Y8, Y12
+	VCMPPS       $0x00, Y10, Y9, Y10
+	VBLENDVPS    Y11, Y0, Y7, Y11
+	VBLENDVPS    Y12, Y0, Y8, Y12
+	VBLENDVPS    Y10, Y0, Y9, Y10
+	VMINPS       Y1, Y11, Y1
+	VMINPS       Y2, Y12, Y2
+	VMINPS       Y3, Y10, Y3
+	VCMPPS       $0x11, Y0, Y7, Y10
+	VCMPPS       $0x11, Y0, Y8, Y11
+	VCMPPS       $0x11, Y0, Y9, Y12
+	VANDPS       Y7, Y10, Y7
+	VANDPS       Y8, Y11, Y8
+	VANDPS       Y9, Y12, Y9
+	VMAXPS       Y4, Y7, Y4
+	VMAXPS       Y5, Y8, Y5
+	VMAXPS       Y6, Y9, Y6
+	ADDQ         $+96, BX
+	CMPQ         BX, DI
+	JLE          loop4
 
 skip3:
-	ADDQ $+32, AX
-	CMPQ AX, DX
-	JLE  loop2
-
-skip1:
-	CMPQ         AX, CX
-	JGE          skip7
-	SUBQ         AX, CX
-	LEAQ         constants<>+96(SB), DX
-	SUBQ         CX, DX
-	VMOVUPS      (DX), Y2
-	MOVQ         bests+64(FP), CX
-	MOVQ         k+48(FP), DX
-	ADDQ         $-1, DX
-	MOVQ         stride+56(FP), BX
-	SHLQ         $0x03, BX
-	IMULQ        BX, DX
-	ADDQ         DX, CX
-	VMASKMOVPD   (CX)(AX*1), Y2, Y3
-	VBROADCASTSD first+40(FP), Y4
-	MOVQ         src+0(FP), SI
-	MOVQ         $+0, DX
-	MOVQ         m+16(FP), BX
-	SHLQ         $0x03, BX
-	CMPQ         DX, BX
-	JGE          skip8
-
-loop9:
-	VMASKMOVPD (SI)(AX*1), Y2, Y5
-	VXORPD     Y0, Y5, Y5
-	VCMPPD     $0x11, Y3, Y5, Y6
-	VANDPD     Y2, Y6, Y6
-	VMOVMSKPD  Y6, DI
-	CMPQ       DI, $+0
-	JEQ        skip10
-	VMOVAPS    Y5, Y6
-	VMOVAPS    Y4, Y7
-	MOVQ       bests+64(FP), DI
-	MOVQ       places+72(FP), R8
-	MOVQ       stride+56(FP), R9
-	SHLQ       $0x03, R9
-
-loop11:
-	VMASKMOVPD (DI)(AX*1), Y2, Y8
-	VMASKMOVPD (R8)(AX*1), Y2, Y9
-	VCMPPD     $0x11, Y8, Y5, Y10
-	VBLENDVPD  Y10, Y6, Y8, Y3
-	VMASKMOVPD Y3, Y2, (DI)(AX*1)
-	VBLENDVPD  Y10, Y7, Y9, Y11
-	VMASKMOVPD Y11, Y2, (R8)(AX*1)
-	VBLENDVPD  Y10, Y8, Y6, Y6
-	VBLENDVPD  Y10, Y9, Y7, Y7
-	ADDQ       R9, DI
-	ADDQ       R9, R8
-	CMPQ       DI, CX
-	JLE        loop11
-
-skip10:
-	VADDPD Y1, Y4, Y4
-	MOVQ   srcStride+8(FP), DI
-	SHLQ   $0x03, DI
-	ADDQ   DI, SI
-	ADDQ   $+8, DX
-	CMPQ   DX, BX
-	JLT    loop9
-
-skip8:
-skip7:
-	VZEROUPPER
-	RET
-
-// func insertAVX2F32(src *byte, srcStride int, m int, n int, sign float32, first float32, k int, stride int, bests *byte, places *byte)
-TEXT ·insertAVX2F32(SB), NOSPLIT, $0-72
-	VBROADCASTSS sign+32(FP), Y0
-	VBROADCASTSS constants<>+128(SB), Y1
-	VANDPS       Y1, Y0, Y0
-	VBROADCASTSS constants<>+264(SB), Y1
-	MOVQ         $+0, AX
-	MOVQ         n+24(FP), CX
-	SHLQ         $0x02, CX
-	MOVQ         CX, DX
-	SUBQ         $+32, DX
-	CMPQ         AX, DX
-	JGT          skip1
-
-loop2:
-	MOVQ         bests+56(FP), BX
-	MOVQ         k+40(FP), SI
-	ADDQ         $-1, SI
-	MOVQ         stride+48(FP), DI
-	SHLQ         $0x02, DI
-	IMULQ        DI, SI
-	ADDQ         SI, BX
-	VMOVUPS      (BX)(AX*1), Y2
-	VBROADCASTSS first+36(FP), Y3
-	MOVQ         src+0(FP), SI
-	MOVQ         $+0, DI
-	MOVQ         m+16(FP), R8
-	SHLQ         $0x02, R8
-	CMPQ         DI, R8
-	JGE          skip3
-
-loop4:
-	VMOVUPS   (SI)(AX*1), Y4
-	VXORPS    Y0, Y4, Y4
-	VCMPPS    $0x11, Y2, Y4, Y5
-	VMOVMSKPS Y5, R9
-	CMPQ      R9, $+0
-	JEQ       skip5
-	VMOVAPS   Y4, Y5
-	VMOVAPS   Y3, Y6
-	MOVQ      bests+56(FP), R9
-	MOVQ      places+64(FP), R10
-	MOVQ      stride+48(FP), R11
-	SHLQ      $0x02, R11
+	MOVQ SI, DI
+	SUBQ $+32, DI
+	CMPQ BX, DI
+	JGT  skip5
 
 loop6:
-	VMOVUPS   (R9)(AX*1), Y7
-	VMOVUPS   (R10)(AX*1), Y8
-	VCMPPS    $0x11, Y7, Y4, Y9
-	VBLENDVPS Y9, Y5, Y7, Y2
-	VMOVUPS   Y2, (R9)(AX*1)
-	VBLENDVPS Y9, Y6, Y8, Y10
-	VMOVUPS   Y10, (R10)(AX*1)
-	VBLENDVPS Y9, Y7, Y5, Y5
-	VBLENDVPS Y9, Y8, Y6, Y6
-	ADDQ      R11, R9
-	ADDQ      R11, R10
-	CMPQ      R9, BX
-	JLE       loop6
+	VMOVUPS      (AX)(BX*1), Y7
+	VBROADCASTSS constants<>+276(SB), Y8
+	VANDPS       Y8, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VCMPPS       $0x00, Y8, Y7, Y8
+	VBLENDVPS    Y8, Y0, Y7, Y8
+	VMINPS       Y1, Y8, Y1
+	VCMPPS       $0x11, Y0, Y7, Y8
+	VANDPS       Y7, Y8, Y7
+	VMAXPS       Y4, Y7, Y4
+	ADDQ         $+32, BX
+	CMPQ         BX, DI
+	JLE          loop6
 
 skip5:
-	VADDPS Y1, Y3, Y3
-	MOVQ   srcStride+8(FP), R9
-	SHLQ   $0x02, R9
-	ADDQ   R9, SI
-	ADDQ   $+4, DI
-	CMPQ   DI, R8
-	JLT    loop4
+	CMPQ         BX, SI
+	JGE          skip7
+	SUBQ         BX, SI
+	LEAQ         constants<>+224(SB), DI
+	SUBQ         SI, DI
+	VMOVUPS      (DI), Y7
+	VMASKMOVPS   (AX)(BX*1), Y7, Y7
+	VBROADCASTSS constants<>+276(SB), Y8
+	VANDPS       Y8, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VCMPPS       $0x00, Y8, Y7, Y8
+	VBLENDVPS    Y8, Y0, Y7, Y8
+	VMINPS       Y1, Y8, Y1
+	VCMPPS       $0x11, Y0, Y7, Y8
+	VANDPS       Y7, Y8, Y7
+	VMAXPS       Y4, Y7, Y4
 
-skip3:
-	ADDQ $+32, AX
-	CMPQ AX, DX
-	JLE  loop2
+skip7:
+	MOVQ srcStride+8(FP), BX
+	SHLQ $0x02, BX
+	ADDQ BX, AX
+	ADDQ $+4, CX
+	CMPQ CX, DX
+	JLT  loop2
 
 skip1:
-	CMPQ         AX, CX
-	JGE          skip7
-	SUBQ         AX, CX
-	LEAQ         constants<>+224(SB), DX
-	SUBQ         CX, DX
-	VMOVUPS      (DX), Y2
-	MOVQ         bests+56(FP), CX
-	MOVQ         k+40(FP), DX
-	ADDQ         $-1, DX
-	MOVQ         stride+48(FP), BX
-	SHLQ         $0x02, BX
-	IMULQ        BX, DX
-	ADDQ         DX, CX
-	VMASKMOVPS   (CX)(AX*1), Y2, Y3
-	VBROADCASTSS first+36(FP), Y4
-	MOVQ         src+0(FP), SI
-	MOVQ         $+0, DX
-	MOVQ         m+16(FP), BX
-	SHLQ         $0x02, BX
-	CMPQ         DX, BX
-	JGE          skip8
-
-loop9:
-	VMASKMOVPS (SI)(AX*1), Y2, Y5
-	VXORPS     Y0, Y5, Y5
-	VCMPPS     $0x11, Y3, Y5, Y6
-	VANDPS     Y2, Y6, Y6
-	VMOVMSKPS  Y6, DI
-	CMPQ       DI, $+0
-	JEQ        skip10
-	VMOVAPS    Y5, Y6
-	VMOVAPS    Y4, Y7
-	MOVQ       bests+56(FP), DI
-	MOVQ       places+64(FP), R8
-	MOVQ       stride+48(FP), R9
-	SHLQ       $0x02, R9
-
-loop11:
-	VMASKMOVPS (DI)(AX*1), Y2, Y8
-	VMASKMOVPS (R8)(AX*1), Y2, Y9
-	VCMPPS     $0x11, Y8, Y5, Y10
-	VBLENDVPS  Y10, Y6, Y8, Y3
-	VMASKMOVPS Y3, Y2, (DI)(AX*1)
-	VBLENDVPS  Y10, Y7, Y9, Y11
-	VMASKMOVPS Y11, Y2, (R8)(AX*1)
-	VBLENDVPS  Y10, Y8, Y6, Y6
-	VBLENDVPS  Y10, Y9, Y7, Y7
-	ADDQ       R9, DI
-	ADDQ       R9, R8
-	CMPQ       DI, CX
-	JLE        loop11
-
-skip10:
-	VADDPS Y1, Y4, Y4
-	MOVQ   srcStride+8(FP), DI
-	SHLQ   $0x02, DI
-	ADDQ   DI, SI
-	ADDQ   $+4, DX
-	CMPQ   DX, BX
-	JLT    loop9
-
-skip8:
-skip7:
+	VMINPS     Y1, Y3, Y0
+	VMINPS     Y0, Y2, Y0
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VMINPS     Y1, Y0, Y0
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VMINPS     Y1, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VMINPS     Y1, Y0, Y0
+	VMAXPS     Y4, Y6, Y1
+	VMAXPS     Y1, Y5, Y1
+	VSHUFPS    $0x88, Y1, Y1, Y2
+	VSHUFPS    $0xdd, Y1, Y1, Y1
+	VMAXPS     Y2, Y1, Y1
+	VSHUFPS    $0x88, Y1, Y1, Y2
+	VSHUFPS    $0xdd, Y1, Y1, Y1
+	VMAXPS     Y2, Y1, Y1
+	VPERM2F128 $0x20, Y1, Y1, Y2
+	VPERM2F128 $0x31, Y1, Y1, Y1
+	VMAXPS     Y2, Y1, Y1
+	VMOVSS     X0, ret+32(FP)
+	VMOVSS     X1, ret1+36(FP)
 	VZEROUPPER
 	RET
 
 // func expandAVX2F64(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float64, floor float64, hits *byte) int
 TEXT ·expandAVX2F64(SB), NOSPLIT, $0-80
-	MOVQ         colNorms+40(FP), AX
 	VBROADCASTSD margin+48(FP), Y0
 	VBROADCASTSD floor+56(FP), Y1
-	MOVQ         hits+64(FP), CX
-	MOVQ         $+0, DX
+	MOVQ         hits+64(FP), AX
+	MOVQ         $+0, CX
+	MOVQ         colNorms+40(FP), DX
 	MOVQ         c+0(FP), BX
 	MOVQ         $+0, SI
 	MOVQ         m+16(FP), DI
@@ -1254,10 +1460,10 @@ loop4:
 	VMOVUPS      32(BX)(R8*1), Y4
 	VMOVUPS      64(BX)(R8*1), Y5
 	VMOVUPS      96(BX)(R8*1), Y6
-	VMOVUPS      (AX)(R8*1), Y7
-	VMOVUPS      32(AX)(R8*1), Y8
-	VMOVUPS      64(AX)(R8*1), Y9
-	VMOVUPS      96(AX)(R8*1), Y10
+	VMOVUPS      (DX)(R8*1), Y7
+	VMOVUPS      32(DX)(R8*1), Y8
+	VMOVUPS      64(DX)(R8*1), Y9
+	VMOVUPS      96(DX)(R8*1), Y10
 	VSUBPD       Y3, Y2, Y11
 	VSUBPD       Y4, Y2, Y12
 	VSUBPD       Y5, Y2, Y13
@@ -1278,7 +1484,7 @@ loop4:
 	VFMADD213PD  Y1, Y0, Y8
 	VFMADD213PD  Y1, Y0, Y9
 	VFMADD213PD  Y1, Y0, Y10
-	VBROADCASTSD constants<>+272(SB), Y11
+	VBROADCASTSD constants<>+256(SB), Y11
 	VCMPPD       $0x11, Y11, Y3, Y12
 	VCMPPD       $0x11, Y11, Y4, Y13
 	VCMPPD       $0x11, Y11, Y5, Y14
@@ -1291,22 +1497,18 @@ loop4:
 	VCMPPD       $0x15, Y13, Y8, Y8
 	VCMPPD       $0x15, Y14, Y9, Y9
 	VCMPPD       $0x15, Y11, Y10, Y10
-	VMOVUPS      Y3, (BX)(R8*1)
-	VMOVUPS      Y4, 32(BX)(R8*1)
-	VMOVUPS      Y5, 64(BX)(R8*1)
-	VMOVUPS      Y6, 96(BX)(R8*1)
-	VORPD        Y8, Y7, Y3
-	VORPD        Y9, Y3, Y3
-	VORPD        Y10, Y3, Y3
-	VMOVMSKPD    Y3, R11
+	VORPD        Y8, Y7, Y11
+	VORPD        Y9, Y11, Y11
+	VORPD        Y10, Y11, Y11
+	VMOVMSKPD    Y11, R11
 	CMPQ         R11, $+0
 	JEQ          skip5
 	MOVQ         SI, R11
 	SHRQ         $0x03, R11
 	MOVQ         R8, R12
 	SHRQ         $0x03, R12
-	MOVQ         R11, (CX)
-	MOVQ         R12, 8(CX)
+	MOVQ         R11, (AX)
+	MOVQ         R12, 8(AX)
 	VMOVMSKPD    Y7, R11
 	VMOVMSKPD    Y8, R12
 	SHLQ         $0x04, R12
@@ -1317,14 +1519,18 @@ loop4:
 	VMOVMSKPD    Y10, R12
 	SHLQ         $0x0c, R12
 	ORQ          R12, R11
-	MOVQ         R11, 16(CX)
-	ADDQ         $+24, CX
-	ADDQ         $+1, DX
+	MOVQ         R11, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
 
 skip5:
-	ADDQ $+128, R8
-	CMPQ R8, R10
-	JLE  loop4
+	VMOVUPS Y3, (BX)(R8*1)
+	VMOVUPS Y4, 32(BX)(R8*1)
+	VMOVUPS Y5, 64(BX)(R8*1)
+	VMOVUPS Y6, 96(BX)(R8*1)
+	ADDQ    $+128, R8
+	CMPQ    R8, R10
+	JLE     loop4
 
 skip3:
 	MOVQ R9, R10
@@ -1334,17 +1540,16 @@ skip3:
 
 loop7:
 	VMOVUPS      (BX)(R8*1), Y3
-	VMOVUPS      (AX)(R8*1), Y4
+	VMOVUPS      (DX)(R8*1), Y4
 	VSUBPD       Y3, Y2, Y5
 	VSUBPD       Y3, Y4, Y3
 	VADDPD       Y3, Y5, Y3
 	VADDPD       Y4, Y2, Y4
 	VFMADD213PD  Y1, Y0, Y4
-	VBROADCASTSD constants<>+272(SB), Y5
+	VBROADCASTSD constants<>+256(SB), Y5
 	VCMPPD       $0x11, Y5, Y3, Y5
 	VANDPD       Y3, Y5, Y5
 	VCMPPD       $0x15, Y5, Y4, Y4
-	VMOVUPS      Y3, (BX)(R8*1)
 	VMOVMSKPD    Y4, R11
 	CMPQ         R11, $+0
 	JEQ          skip8
@@ -1352,17 +1557,18 @@ loop7:
 	SHRQ         $0x03, R11
 	MOVQ         R8, R12
 	SHRQ         $0x03, R12
-	MOVQ         R11, (CX)
-	MOVQ         R12, 8(CX)
+	MOVQ         R11, (AX)
+	MOVQ         R12, 8(AX)
 	VMOVMSKPD    Y4, R11
-	MOVQ         R11, 16(CX)
-	ADDQ         $+24, CX
-	ADDQ         $+1, DX
+	MOVQ         R11, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
 
 skip8:
-	ADDQ $+32, R8
-	CMPQ R8, R10
-	JLE  loop7
+	VMOVUPS Y3, (BX)(R8*1)
+	ADDQ    $+32, R8
+	CMPQ    R8, R10
+	JLE     loop7
 
 skip6:
 	CMPQ         R8, R9
@@ -1372,32 +1578,34 @@ skip6:
 	SUBQ         R9, R10
 	VMOVUPS      (R10), Y3
 	VMASKMOVPD   (BX)(R8*1), Y3, Y4
-	VMASKMOVPD   (AX)(R8*1), Y3, Y5
+	VMASKMOVPD   (DX)(R8*1), Y3, Y5
 	VSUBPD       Y4, Y2, Y6
 	VSUBPD       Y4, Y5, Y4
 	VADDPD       Y4, Y6, Y4
 	VADDPD       Y5, Y2, Y2
 	VFMADD213PD  Y1, Y0, Y2
-	VBROADCASTSD constants<>+272(SB), Y5
+	VBROADCASTSD constants<>+256(SB), Y5
 	VCMPPD       $0x11, Y5, Y4, Y5
 	VANDPD       Y4, Y5, Y5
 	VCMPPD       $0x15, Y5, Y2, Y2
-	VMASKMOVPD   Y4, Y3, (BX)(R8*1)
 	VANDPD       Y3, Y2, Y2
 	VMOVMSKPD    Y2, R9
 	CMPQ         R9, $+0
 	JEQ          skip10
 	MOVQ         SI, R9
 	SHRQ         $0x03, R9
-	SHRQ         $0x03, R8
-	MOVQ         R9, (CX)
-	MOVQ         R8, 8(CX)
-	VMOVMSKPD    Y2, R8
-	MOVQ         R8, 16(CX)
-	ADDQ         $+24, CX
-	ADDQ         $+1, DX
+	MOVQ         R8, R10
+	SHRQ         $0x03, R10
+	MOVQ         R9, (AX)
+	MOVQ         R10, 8(AX)
+	VMOVMSKPD    Y2, R9
+	MOVQ         R9, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
 
 skip10:
+	VMASKMOVPD Y4, Y3, (BX)(R8*1)
+
 skip9:
 	MOVQ cStride+8(FP), R8
 	SHLQ $0x03, R8
@@ -1407,17 +1615,17 @@ skip9:
 	JLT  loop2
 
 skip1:
-	MOVQ DX, ret+72(FP)
+	MOVQ CX, ret+72(FP)
 	VZEROUPPER
 	RET
 
 // func expandAVX2F32(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float32, floor float32, hits *byte) int
 TEXT ·expandAVX2F32(SB), NOSPLIT, $0-72
-	MOVQ         colNorms+40(FP), AX
 	VBROADCASTSS margin+48(FP), Y0
 	VBROADCASTSS floor+52(FP), Y1
-	MOVQ         hits+56(FP), CX
-	MOVQ         $+0, DX
+	MOVQ         hits+56(FP), AX
+	MOVQ         $+0, CX
+	MOVQ         colNorms+40(FP), DX
 	MOVQ         c+0(FP), BX
 	MOVQ         $+0, SI
 	MOVQ         m+16(FP), DI
@@ -1441,10 +1649,10 @@ loop4:
 	VMOVUPS      32(BX)(R8*1), Y4
 	VMOVUPS      64(BX)(R8*1), Y5
 	VMOVUPS      96(BX)(R8*1), Y6
-	VMOVUPS      (AX)(R8*1), Y7
-	VMOVUPS      32(AX)(R8*1), Y8
-	VMOVUPS      64(AX)(R8*1), Y9
-	VMOVUPS      96(AX)(R8*1), Y10
+	VMOVUPS      (DX)(R8*1), Y7
+	VMOVUPS      32(DX)(R8*1), Y8
+	VMOVUPS      64(DX)(R8*1), Y9
+	VMOVUPS      96(DX)(R8*1), Y10
 	VSUBPS       Y3, Y2, Y11
 	VSUBPS       Y4, Y2, Y12
 	VSUBPS       Y5, Y2, Y13
@@ -1465,7 +1673,7 @@ loop4:
 	VFMADD213PS  Y1, Y0, Y8
 	VFMADD213PS  Y1, Y0, Y9
 	VFMADD213PS  Y1, Y0, Y10
-	VBROADCASTSS constants<>+280(SB), Y11
+	VBROADCASTSS constants<>+272(SB), Y11
 	VCMPPS       $0x11, Y11, Y3, Y12
 	VCMPPS       $0x11, Y11, Y4, Y13
 	VCMPPS       $0x11, Y11, Y5, Y14
@@ -1478,22 +1686,18 @@ loop4:
 	VCMPPS       $0x15, Y13, Y8, Y8
 	VCMPPS       $0x15, Y14, Y9, Y9
 	VCMPPS       $0x15, Y11, Y10, Y10
-	VMOVUPS      Y3, (BX)(R8*1)
-	VMOVUPS      Y4, 32(BX)(R8*1)
-	VMOVUPS      Y5, 64(BX)(R8*1)
-	VMOVUPS      Y6, 96(BX)(R8*1)
-	VORPS        Y8, Y7, Y3
-	VORPS        Y9, Y3, Y3
-	VORPS        Y10, Y3, Y3
-	VMOVMSKPS    Y3, R11
+	VORPS        Y8, Y7, Y11
+	VORPS        Y9, Y11, Y11
+	VORPS        Y10, Y11, Y11
+	VMOVMSKPS    Y11, R11
 	CMPQ         R11, $+0
 	JEQ          skip5
 	MOVQ         SI, R11
 	SHRQ         $0x02, R11
 	MOVQ         R8, R12
 	SHRQ         $0x02, R12
-	MOVQ         R11, (CX)
-	MOVQ         R12, 8(CX)
+	MOVQ         R11, (AX)
+	MOVQ         R12, 8(AX)
 	VMOVMSKPS    Y7, R11
 	VMOVMSKPS    Y8, R12
 	SHLQ         $0x08, R12
@@ -1504,14 +1708,18 @@ loop4:
 	VMOVMSKPS    Y10, R12
 	SHLQ         $0x18, R12
 	ORQ          R12, R11
-	MOVQ         R11, 16(CX)
-	ADDQ         $+24, CX
-	ADDQ         $+1, DX
+	MOVQ         R11, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
 
 skip5:
-	ADDQ $+128, R8
-	CMPQ R8, R10
-	JLE  loop4
+	VMOVUPS Y3, (BX)(R8*1)
+	VMOVUPS Y4, 32(BX)(R8*1)
+	VMOVUPS Y5, 64(BX)(R8*1)
+	VMOVUPS Y6, 96(BX)(R8*1)
+	ADDQ    $+128, R8
+	CMPQ    R8, R10
+	JLE     loop4
 
 skip3:
 	MOVQ R9, R10
@@ -1521,17 +1729,16 @@ skip3:
 
 loop7:
 	VMOVUPS      (BX)(R8*1), Y3
-	VMOVUPS      (AX)(R8*1), Y4
+	VMOVUPS      (DX)(R8*1), Y4
 	VSUBPS       Y3, Y2, Y5
 	VSUBPS       Y3, Y4, Y3
 	VADDPS       Y3, Y5, Y3
 	VADDPS       Y4, Y2, Y4
 	VFMADD213PS  Y1, Y0, Y4
-	VBROADCASTSS constants<>+280(SB), Y5
+	VBROADCASTSS constants<>+272(SB), Y5
 	VCMPPS       $0x11, Y5, Y3, Y5
 	VANDPS       Y3, Y5, Y5
 	VCMPPS       $0x15, Y5, Y4, Y4
-	VMOVUPS      Y3, (BX)(R8*1)
 	VMOVMSKPS    Y4, R11
 	CMPQ         R11, $+0
 	JEQ          skip8
@@ -1539,17 +1746,18 @@ loop7:
 	SHRQ         $0x02, R11
 	MOVQ         R8, R12
 	SHRQ         $0x02, R12
-	MOVQ         R11, (CX)
-	MOVQ         R12, 8(CX)
+	MOVQ         R11, (AX)
+	MOVQ         R12, 8(AX)
 	VMOVMSKPS    Y4, R11
-	MOVQ         R11, 16(CX)
-	ADDQ         $+24, CX
-	ADDQ         $+1, DX
+	MOVQ         R11, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
 
 skip8:
-	ADDQ $+32, R8
-	CMPQ R8, R10
-	JLE  loop7
+	VMOVUPS Y3, (BX)(R8*1)
+	ADDQ    $+32, R8
+	CMPQ    R8, R10
+	JLE     loop7
 
 skip6:
 	CMPQ         R8, R9
@@ -1559,32 +1767,34 @@ skip6:
 	SUBQ         R9, R10
 	VMOVUPS      (R10), Y3
 	VMASKMOVPS   (BX)(R8*1), Y3, Y4
-	VMASKMOVPS   (AX)(R8*1), Y3, Y5
+	VMASKMOVPS   (DX)(R8*1), Y3, Y5
 	VSUBPS       Y4, Y2, Y6
 	VSUBPS       Y4, Y5, Y4
 	VADDPS       Y4, Y6, Y4
 	VADDPS       Y5, Y2, Y2
 	VFMADD213PS  Y1, Y0, Y2
-	VBROADCASTSS constants<>+280(SB), Y5
+	VBROADCASTSS constants<>+272(SB), Y5
 	VCMPPS       $0x11, Y5, Y4, Y5
 	VANDPS       Y4, Y5, Y5
 	VCMPPS       $0x15, Y5, Y2, Y2
-	VMASKMOVPS   Y4, Y3, (BX)(R8*1)
 	VANDPS       Y3, Y2, Y2
 	VMOVMSKPS    Y2, R9
 	CMPQ         R9, $+0
 	JEQ          skip10
 	MOVQ         SI, R9
 	SHRQ         $0x02, R9
-	SHRQ         $0x02, R8
-	MOVQ         R9, (CX)
-	MOVQ         R8, 8(CX)
-	VMOVMSKPS    Y2, R8
-	MOVQ         R8, 16(CX)
-	ADDQ         $+24, CX
-	ADDQ         $+1, DX
+	MOVQ         R8, R10
+	SHRQ         $0x02, R10
+	MOVQ         R9, (AX)
+	MOVQ         R10, 8(AX)
+	VMOVMSKPS    Y2, R9
+	MOVQ         R9, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
 
 skip10:
+	VMASKMOVPS Y4, Y3, (BX)(R8*1)
+
 skip9:
 	MOVQ cStride+8(FP), R8
 	SHLQ $0x02, R8
@@ -1594,347 +1804,575 @@ skip9:
 	JLT  loop2
 
 skip1:
-	MOVQ DX, ret+64(FP)
+	MOVQ CX, ret+64(FP)
 	VZEROUPPER
 	RET
 
-// func normalizeAVX2F64(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, hits *byte) int
-TEXT ·normalizeAVX2F64(SB), NOSPLIT, $0-64
-	MOVQ colNorms+40(FP), AX
-	MOVQ hits+48(FP), CX
-	MOVQ $+0, DX
-	MOVQ c+0(FP), BX
-	MOVQ $+0, SI
-	MOVQ m+16(FP), DI
-	SHLQ $0x03, DI
-	CMPQ SI, DI
-	JGE  skip1
+// func invertNormsAVX2F64(norms *byte, normsLen int)
+TEXT ·invertNormsAVX2F64(SB), NOSPLIT, $0-16
+	VBROADCASTSD constants<>+280(SB), Y0
+	MOVQ         $+0, AX
+	MOVQ         normsLen+8(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         CX, DX
+	SUBQ         $+128, DX
+	CMPQ         AX, DX
+	JGT          skip1
 
 loop2:
-	MOVQ         rowNorms+32(FP), R8
-	VBROADCASTSD (R8)(SI*1), Y0
-	MOVQ         $+0, R8
-	MOVQ         n+24(FP), R9
-	SHLQ         $0x03, R9
-	MOVQ         R9, R10
-	SUBQ         $+128, R10
-	CMPQ         R8, R10
-	JGT          skip3
+	MOVQ         norms+0(FP), BX
+	VMOVUPS      (BX)(AX*1), Y1
+	VMOVUPS      32(BX)(AX*1), Y2
+	VMOVUPS      64(BX)(AX*1), Y3
+	VMOVUPS      96(BX)(AX*1), Y4
+	VSQRTPD      Y1, Y5
+	VSQRTPD      Y2, Y6
+	VSQRTPD      Y3, Y7
+	VSQRTPD      Y4, Y8
+	VDIVPD       Y5, Y0, Y5
+	VDIVPD       Y6, Y0, Y6
+	VDIVPD       Y7, Y0, Y7
+	VDIVPD       Y8, Y0, Y8
+	VMULPD       Y5, Y5, Y9
+	VMULPD       Y6, Y6, Y10
+	VMULPD       Y7, Y7, Y11
+	VMULPD       Y8, Y8, Y12
+	VMULPD       Y9, Y1, Y9
+	VMULPD       Y10, Y2, Y10
+	VMULPD       Y11, Y3, Y11
+	VMULPD       Y12, Y4, Y12
+	VCMPPD       $0x11, Y0, Y9, Y9
+	VCMPPD       $0x11, Y0, Y10, Y10
+	VCMPPD       $0x11, Y0, Y11, Y11
+	VCMPPD       $0x11, Y0, Y12, Y12
+	VBROADCASTSD constants<>+288(SB), Y13
+	VANDPD       Y13, Y9, Y9
+	VANDPD       Y13, Y10, Y10
+	VANDPD       Y13, Y11, Y11
+	VANDPD       Y13, Y12, Y12
+	VPADDQ       Y9, Y5, Y5
+	VPADDQ       Y10, Y6, Y6
+	VPADDQ       Y11, Y7, Y7
+	VPADDQ       Y12, Y8, Y8
+	VMULPD       Y5, Y5, Y9
+	VMULPD       Y6, Y6, Y10
+	VMULPD       Y7, Y7, Y11
+	VMULPD       Y8, Y8, Y12
+	VMULPD       Y9, Y1, Y9
+	VMULPD       Y10, Y2, Y10
+	VMULPD       Y11, Y3, Y11
+	VMULPD       Y12, Y4, Y12
+	VCMPPD       $0x11, Y0, Y9, Y9
+	VCMPPD       $0x11, Y0, Y10, Y10
+	VCMPPD       $0x11, Y0, Y11, Y11
+	VCMPPD       $0x11, Y0, Y12, Y12
+	VBROADCASTSD constants<>+288(SB), Y13
+	VANDPD       Y13, Y9, Y9
+	VANDPD       Y13, Y10, Y10
+	VANDPD       Y13, Y11, Y11
+	VANDPD       Y13, Y12, Y12
+	VPADDQ       Y9, Y5, Y5
+	VPADDQ       Y10, Y6, Y6
+	VPADDQ       Y11, Y7, Y7
+	VPADDQ       Y12, Y8, Y8
+	VMULPD       Y5, Y5, Y9
+	VMULPD       Y6, Y6, Y10
+	VMULPD       Y7, Y7, Y11
+	VMULPD       Y8, Y8, Y12
+	VMULPD       Y9, Y1, Y9
+	VMULPD       Y10, Y2, Y10
+	VMULPD       Y11, Y3, Y11
+	VMULPD       Y12, Y4, Y12
+	VCMPPD       $0x11, Y0, Y9, Y9
+	VCMPPD       $0x11, Y0, Y10, Y10
+	VCMPPD       $0x11, Y0, Y11, Y11
+	VCMPPD       $0x11, Y0, Y12, Y12
+	VBROADCASTSD constants<>+288(SB), Y13
+	VANDPD       Y13, Y9, Y9
+	VANDPD       Y13, Y10, Y10
+	VANDPD       Y13, Y11, Y11
+	VANDPD       Y13, Y12, Y12
+	VPADDQ       Y9, Y5, Y5
+	VPADDQ       Y10, Y6, Y6
+	VPADDQ       Y11, Y7, Y7
+	VPADDQ       Y12, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VCMPPD       $0x04, Y9, Y1, Y1
+	VCMPPD       $0x04, Y9, Y2, Y2
+	VCMPPD       $0x04, Y9, Y3, Y3
+	VCMPPD       $0x04, Y9, Y4, Y4
+	VANDPD       Y5, Y1, Y1
+	VANDPD       Y6, Y2, Y2
+	VANDPD       Y7, Y3, Y3
+	VANDPD       Y8, Y4, Y4
+	MOVQ         norms+0(FP), BX
+	VMOVUPS      Y1, (BX)(AX*1)
+	VMOVUPS      Y2, 32(BX)(AX*1)
+	VMOVUPS      Y3, 64(BX)(AX*1)
+	VMOVUPS      Y4, 96(BX)(AX*1)
+	ADDQ         $+128, AX
+	CMPQ         AX, DX
+	JLE          loop2
+
+skip1:
+	MOVQ CX, DX
+	SUBQ $+32, DX
+	CMPQ AX, DX
+	JGT  skip3
 
 loop4:
-	VMOVUPS      (BX)(R8*1), Y1
-	VMOVUPS      32(BX)(R8*1), Y2
-	VMOVUPS      64(BX)(R8*1), Y3
-	VMOVUPS      96(BX)(R8*1), Y4
-	VMOVUPS      (AX)(R8*1), Y5
-	VMOVUPS      32(AX)(R8*1), Y6
-	VMOVUPS      64(AX)(R8*1), Y7
-	VMOVUPS      96(AX)(R8*1), Y8
-	VMULPD       Y5, Y0, Y5
-	VMULPD       Y6, Y0, Y6
-	VMULPD       Y7, Y0, Y7
-	VMULPD       Y8, Y0, Y8
-	VDIVPD       Y5, Y1, Y1
-	VDIVPD       Y6, Y2, Y2
-	VDIVPD       Y7, Y3, Y3
-	VDIVPD       Y8, Y4, Y4
-	VBROADCASTSD constants<>+256(SB), Y5
-	VMINPD       Y1, Y5, Y1
-	VMINPD       Y2, Y5, Y2
-	VMINPD       Y3, Y5, Y3
-	VMINPD       Y4, Y5, Y4
+	MOVQ         norms+0(FP), BX
+	VMOVUPS      (BX)(AX*1), Y1
+	VSQRTPD      Y1, Y2
+	VDIVPD       Y2, Y0, Y2
+	VMULPD       Y2, Y2, Y3
+	VMULPD       Y3, Y1, Y3
+	VCMPPD       $0x11, Y0, Y3, Y3
+	VBROADCASTSD constants<>+288(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VPADDQ       Y3, Y2, Y2
+	VMULPD       Y2, Y2, Y3
+	VMULPD       Y3, Y1, Y3
+	VCMPPD       $0x11, Y0, Y3, Y3
+	VBROADCASTSD constants<>+288(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VPADDQ       Y3, Y2, Y2
+	VMULPD       Y2, Y2, Y3
+	VMULPD       Y3, Y1, Y3
+	VCMPPD       $0x11, Y0, Y3, Y3
+	VBROADCASTSD constants<>+288(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VPADDQ       Y3, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VCMPPD       $0x04, Y3, Y1, Y1
+	VANDPD       Y2, Y1, Y1
+	MOVQ         norms+0(FP), BX
+	VMOVUPS      Y1, (BX)(AX*1)
+	ADDQ         $+32, AX
+	CMPQ         AX, DX
+	JLE          loop4
+
+skip3:
+	CMPQ         AX, CX
+	JGE          skip5
+	SUBQ         AX, CX
+	LEAQ         constants<>+96(SB), DX
+	SUBQ         CX, DX
+	VMOVUPS      (DX), Y1
+	MOVQ         norms+0(FP), CX
+	VMASKMOVPD   (CX)(AX*1), Y1, Y2
+	VSQRTPD      Y2, Y3
+	VDIVPD       Y3, Y0, Y3
+	VMULPD       Y3, Y3, Y4
+	VMULPD       Y4, Y2, Y4
+	VCMPPD       $0x11, Y0, Y4, Y4
 	VBROADCASTSD constants<>+288(SB), Y5
-	VMAXPD       Y1, Y5, Y1
-	VMAXPD       Y2, Y5, Y2
-	VMAXPD       Y3, Y5, Y3
-	VMAXPD       Y4, Y5, Y4
-	VCMPPD       $0x04, Y1, Y1, Y5
-	VCMPPD       $0x04, Y2, Y2, Y6
-	VCMPPD       $0x04, Y3, Y3, Y7
-	VCMPPD       $0x04, Y4, Y4, Y8
-	VMOVUPS      Y1, (BX)(R8*1)
-	VMOVUPS      Y2, 32(BX)(R8*1)
-	VMOVUPS      Y3, 64(BX)(R8*1)
-	VMOVUPS      Y4, 96(BX)(R8*1)
-	VORPD        Y6, Y5, Y1
-	VORPD        Y7, Y1, Y1
-	VORPD        Y8, Y1, Y1
-	VMOVMSKPD    Y1, R11
-	CMPQ         R11, $+0
-	JEQ          skip5
-	MOVQ         SI, R11
-	SHRQ         $0x03, R11
-	MOVQ         R8, R12
-	SHRQ         $0x03, R12
-	MOVQ         R11, (CX)
-	MOVQ         R12, 8(CX)
-	VMOVMSKPD    Y5, R11
-	VMOVMSKPD    Y6, R12
-	SHLQ         $0x04, R12
-	ORQ          R12, R11
-	VMOVMSKPD    Y7, R12
-	SHLQ         $0x08, R12
-	ORQ          R12, R11
-	VMOVMSKPD    Y8, R12
-	SHLQ         $0x0c, R12
-	ORQ          R12, R11
-	MOVQ         R11, 16(CX)
-	ADDQ         $+24, CX
-	ADDQ         $+1, DX
+	VANDPD       Y5, Y4, Y4
+	VPADDQ       Y4, Y3, Y3
+	VMULPD       Y3, Y3, Y4
+	VMULPD       Y4, Y2, Y4
+	VCMPPD       $0x11, Y0, Y4, Y4
+	VBROADCASTSD constants<>+288(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VPADDQ       Y4, Y3, Y3
+	VMULPD       Y3, Y3, Y4
+	VMULPD       Y4, Y2, Y4
+	VCMPPD       $0x11, Y0, Y4, Y0
+	VBROADCASTSD constants<>+288(SB), Y4
+	VANDPD       Y4, Y0, Y0
+	VPADDQ       Y0, Y3, Y0
+	VXORPS       Y3, Y3, Y3
+	VCMPPD       $0x04, Y3, Y2, Y2
+	VANDPD       Y0, Y2, Y0
+	MOVQ         norms+0(FP), CX
+	VMASKMOVPD   Y0, Y1, (CX)(AX*1)
 
 skip5:
-	ADDQ $+128, R8
-	CMPQ R8, R10
-	JLE  loop4
-
-skip3:
-	MOVQ R9, R10
-	SUBQ $+32, R10
-	CMPQ R8, R10
-	JGT  skip6
-
-loop7:
-	VMOVUPS      (BX)(R8*1), Y1
-	VMOVUPS      (AX)(R8*1), Y2
-	VMULPD       Y2, Y0, Y2
-	VDIVPD       Y2, Y1, Y1
-	VBROADCASTSD constants<>+256(SB), Y2
-	VMINPD       Y1, Y2, Y1
-	VBROADCASTSD constants<>+288(SB), Y2
-	VMAXPD       Y1, Y2, Y1
-	VCMPPD       $0x04, Y1, Y1, Y2
-	VMOVUPS      Y1, (BX)(R8*1)
-	VMOVMSKPD    Y2, R11
-	CMPQ         R11, $+0
-	JEQ          skip8
-	MOVQ         SI, R11
-	SHRQ         $0x03, R11
-	MOVQ         R8, R12
-	SHRQ         $0x03, R12
-	MOVQ         R11, (CX)
-	MOVQ         R12, 8(CX)
-	VMOVMSKPD    Y2, R11
-	MOVQ         R11, 16(CX)
-	ADDQ         $+24, CX
-	ADDQ         $+1, DX
-
-skip8:
-	ADDQ $+32, R8
-	CMPQ R8, R10
-	JLE  loop7
-
-skip6:
-	CMPQ         R8, R9
-	JGE          skip9
-	SUBQ         R8, R9
-	LEAQ         constants<>+96(SB), R10
-	SUBQ         R9, R10
-	VMOVUPS      (R10), Y1
-	VMASKMOVPD   (BX)(R8*1), Y1, Y2
-	VMASKMOVPD   (AX)(R8*1), Y1, Y3
-	VMULPD       Y3, Y0, Y0
-	VDIVPD       Y0, Y2, Y0
-	VBROADCASTSD constants<>+256(SB), Y2
-	VMINPD       Y0, Y2, Y0
-	VBROADCASTSD constants<>+288(SB), Y2
-	VMAXPD       Y0, Y2, Y0
-	VCMPPD       $0x04, Y0, Y0, Y2
-	VMASKMOVPD   Y0, Y1, (BX)(R8*1)
-	VANDPD       Y1, Y2, Y0
-	VMOVMSKPD    Y0, R9
-	CMPQ         R9, $+0
-	JEQ          skip10
-	MOVQ         SI, R9
-	SHRQ         $0x03, R9
-	SHRQ         $0x03, R8
-	MOVQ         R9, (CX)
-	MOVQ         R8, 8(CX)
-	VMOVMSKPD    Y0, R8
-	MOVQ         R8, 16(CX)
-	ADDQ         $+24, CX
-	ADDQ         $+1, DX
-
-skip10:
-skip9:
-	MOVQ cStride+8(FP), R8
-	SHLQ $0x03, R8
-	ADDQ R8, BX
-	ADDQ $+8, SI
-	CMPQ SI, DI
-	JLT  loop2
-
-skip1:
-	MOVQ DX, ret+56(FP)
 	VZEROUPPER
 	RET
 
-// func normalizeAVX2F32(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, hits *byte) int
-TEXT ·normalizeAVX2F32(SB), NOSPLIT, $0-64
-	MOVQ colNorms+40(FP), AX
-	MOVQ hits+48(FP), CX
-	MOVQ $+0, DX
-	MOVQ c+0(FP), BX
-	MOVQ $+0, SI
-	MOVQ m+16(FP), DI
-	SHLQ $0x02, DI
-	CMPQ SI, DI
-	JGE  skip1
+// func invertNormsAVX2F32(norms *byte, normsLen int)
+TEXT ·invertNormsAVX2F32(SB), NOSPLIT, $0-16
+	VBROADCASTSS constants<>+296(SB), Y0
+	MOVQ         $+0, AX
+	MOVQ         normsLen+8(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         CX, DX
+	SUBQ         $+128, DX
+	CMPQ         AX, DX
+	JGT          skip1
 
 loop2:
-	MOVQ         rowNorms+32(FP), R8
-	VBROADCASTSS (R8)(SI*1), Y0
-	MOVQ         $+0, R8
-	MOVQ         n+24(FP), R9
-	SHLQ         $0x02, R9
-	MOVQ         R9, R10
-	SUBQ         $+128, R10
-	CMPQ         R8, R10
+	MOVQ         norms+0(FP), BX
+	VMOVUPS      (BX)(AX*1), Y1
+	VMOVUPS      32(BX)(AX*1), Y2
+	VMOVUPS      64(BX)(AX*1), Y3
+	VMOVUPS      96(BX)(AX*1), Y4
+	VSQRTPS      Y1, Y5
+	VSQRTPS      Y2, Y6
+	VSQRTPS      Y3, Y7
+	VSQRTPS      Y4, Y8
+	VDIVPS       Y5, Y0, Y5
+	VDIVPS       Y6, Y0, Y6
+	VDIVPS       Y7, Y0, Y7
+	VDIVPS       Y8, Y0, Y8
+	VMULPS       Y5, Y5, Y9
+	VMULPS       Y6, Y6, Y10
+	VMULPS       Y7, Y7, Y11
+	VMULPS       Y8, Y8, Y12
+	VMULPS       Y9, Y1, Y9
+	VMULPS       Y10, Y2, Y10
+	VMULPS       Y11, Y3, Y11
+	VMULPS       Y12, Y4, Y12
+	VCMPPS       $0x11, Y0, Y9, Y9
+	VCMPPS       $0x11, Y0, Y10, Y10
+	VCMPPS       $0x11, Y0, Y11, Y11
+	VCMPPS       $0x11, Y0, Y12, Y12
+	VBROADCASTSS constants<>+300(SB), Y13
+	VANDPS       Y13, Y9, Y9
+	VANDPS       Y13, Y10, Y10
+	VANDPS       Y13, Y11, Y11
+	VANDPS       Y13, Y12, Y12
+	VPADDD       Y9, Y5, Y5
+	VPADDD       Y10, Y6, Y6
+	VPADDD       Y11, Y7, Y7
+	VPADDD       Y12, Y8, Y8
+	VMULPS       Y5, Y5, Y9
+	VMULPS       Y6, Y6, Y10
+	VMULPS       Y7, Y7, Y11
+	VMULPS       Y8, Y8, Y12
+	VMULPS       Y9, Y1, Y9
+	VMULPS       Y10, Y2, Y10
+	VMULPS       Y11, Y3, Y11
+	VMULPS       Y12, Y4, Y12
+	VCMPPS       $0x11, Y0, Y9, Y9
+	VCMPPS       $0x11, Y0, Y10, Y10
+	VCMPPS       $0x11, Y0, Y11, Y11
+	VCMPPS       $0x11, Y0, Y12, Y12
+	VBROADCASTSS constants<>+300(SB), Y13
+	VANDPS       Y13, Y9, Y9
+	VANDPS       Y13, Y10, Y10
+	VANDPS       Y13, Y11, Y11
+	VANDPS       Y13, Y12, Y12
+	VPADDD       Y9, Y5, Y5
+	VPADDD       Y10, Y6, Y6
+	VPADDD       Y11, Y7, Y7
+	VPADDD       Y12, Y8, Y8
+	VMULPS       Y5, Y5, Y9
+	VMULPS       Y6, Y6, Y10
+	VMULPS       Y7, Y7, Y11
+	VMULPS       Y8, Y8, Y12
+	VMULPS       Y9, Y1, Y9
+	VMULPS       Y10, Y2, Y10
+	VMULPS       Y11, Y3, Y11
+	VMULPS       Y12, Y4, Y12
+	VCMPPS       $0x11, Y0, Y9, Y9
+	VCMPPS       $0x11, Y0, Y10, Y10
+	VCMPPS       $0x11, Y0, Y11, Y11
+	VCMPPS       $0x11, Y0, Y12, Y12
+	VBROADCASTSS constants<>+300(SB), Y13
+	VANDPS       Y13, Y9, Y9
+	VANDPS       Y13, Y10, Y10
+	VANDPS       Y13, Y11, Y11
+	VANDPS       Y13, Y12, Y12
+	VPADDD       Y9, Y5, Y5
+	VPADDD       Y10, Y6, Y6
+	VPADDD       Y11, Y7, Y7
+	VPADDD       Y12, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VCMPPS       $0x04, Y9, Y1, Y1
+	VCMPPS       $0x04, Y9, Y2, Y2
+	VCMPPS       $0x04, Y9, Y3, Y3
+	VCMPPS       $0x04, Y9, Y4, Y4
+	VANDPS       Y5, Y1, Y1
+	VANDPS       Y6, Y2, Y2
+	VANDPS       Y7, Y3, Y3
+	VANDPS       Y8, Y4, Y4
+	MOVQ         norms+0(FP), BX
+	VMOVUPS      Y1, (BX)(AX*1)
+	VMOVUPS      Y2, 32(BX)(AX*1)
+	VMOVUPS      Y3, 64(BX)(AX*1)
+	VMOVUPS      Y4, 96(BX)(AX*1)
+	ADDQ         $+128, AX
+	CMPQ         AX, DX
+	JLE          loop2
+
+skip1:
+	MOVQ CX, DX
+	SUBQ $+32, DX
+	CMPQ AX, DX
+	JGT  skip3
+
+loop4:
+	MOVQ         norms+0(FP), BX
+	VMOVUPS      (BX)(AX*1), Y1
+	VSQRTPS      Y1, Y2
+	VDIVPS       Y2, Y0, Y2
+	VMULPS       Y2, Y2, Y3
+	VMULPS       Y3, Y1, Y3
+	VCMPPS       $0x11, Y0, Y3, Y3
+	VBROADCASTSS constants<>+300(SB), Y4
+	VANDPS       Y4, Y3, Y3
+	VPADDD       Y3, Y2, Y2
+	VMULPS       Y2, Y2, Y3
+	VMULPS       Y3, Y1, Y3
+	VCMPPS       $0x11, Y0, Y3, Y3
+	VBROADCASTSS constants<>+300(SB), Y4
+	VANDPS       Y4, Y3, Y3
+	VPADDD       Y3, Y2, Y2
+	VMULPS       Y2, Y2, Y3
+	VMULPS       Y3, Y1, Y3
+	VCMPPS       $0x11, Y0, Y3, Y3
+	VBROADCASTSS constants<>+300(SB), Y4
+	VANDPS       Y4, Y3, Y3
+	VPADDD       Y3, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VCMPPS       $0x04, Y3, Y1, Y1
+	VANDPS       Y2, Y1, Y1
+	MOVQ         norms+0(FP), BX
+	VMOVUPS      Y1, (BX)(AX*1)
+	ADDQ         $+32, AX
+	CMPQ         AX, DX
+	JLE          loop4
+
+skip3:
+	CMPQ         AX, CX
+	JGE          skip5
+	SUBQ         AX, CX
+	LEAQ         constants<>+224(SB), DX
+	SUBQ         CX, DX
+	VMOVUPS      (DX), Y1
+	MOVQ         norms+0(FP), CX
+	VMASKMOVPS   (CX)(AX*1), Y1, Y2
+	VSQRTPS      Y2, Y3
+	VDIVPS       Y3, Y0, Y3
+	VMULPS       Y3, Y3, Y4
+	VMULPS       Y4, Y2, Y4
+	VCMPPS       $0x11, Y0, Y4, Y4
+	VBROADCASTSS constants<>+300(SB), Y5
+	VANDPS       Y5, Y4, Y4
+	VPADDD       Y4, Y3, Y3
+	VMULPS       Y3, Y3, Y4
+	VMULPS       Y4, Y2, Y4
+	VCMPPS       $0x11, Y0, Y4, Y4
+	VBROADCASTSS constants<>+300(SB), Y5
+	VANDPS       Y5, Y4, Y4
+	VPADDD       Y4, Y3, Y3
+	VMULPS       Y3, Y3, Y4
+	VMULPS       Y4, Y2, Y4
+	VCMPPS       $0x11, Y0, Y4, Y0
+	VBROADCASTSS constants<>+300(SB), Y4
+	VANDPS       Y4, Y0, Y0
+	VPADDD       Y0, Y3, Y0
+	VXORPS       Y3, Y3, Y3
+	VCMPPS       $0x04, Y3, Y2, Y2
+	VANDPS       Y0, Y2, Y0
+	MOVQ         norms+0(FP), CX
+	VMASKMOVPS   Y0, Y1, (CX)(AX*1)
+
+skip5:
+	VZEROUPPER
+	RET
+
+// func normalizeAVX2F64(c *byte, cStride int, m int, n int, rowFactors *byte, colFactors *byte)
+TEXT ·normalizeAVX2F64(SB), NOSPLIT, $0-48
+	VBROADCASTSD constants<>+280(SB), Y0
+	VBROADCASTSD constants<>+304(SB), Y1
+	MOVQ         colFactors+40(FP), AX
+	MOVQ         c+0(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         m+16(FP), BX
+	SHLQ         $0x03, BX
+	CMPQ         DX, BX
+	JGE          skip1
+
+loop2:
+	MOVQ         rowFactors+32(FP), SI
+	VBROADCASTSD (SI)(DX*1), Y2
+	MOVQ         $+0, SI
+	MOVQ         n+24(FP), DI
+	SHLQ         $0x03, DI
+	MOVQ         DI, R8
+	SUBQ         $+128, R8
+	CMPQ         SI, R8
 	JGT          skip3
 
 loop4:
-	VMOVUPS      (BX)(R8*1), Y1
-	VMOVUPS      32(BX)(R8*1), Y2
-	VMOVUPS      64(BX)(R8*1), Y3
-	VMOVUPS      96(BX)(R8*1), Y4
-	VMOVUPS      (AX)(R8*1), Y5
-	VMOVUPS      32(AX)(R8*1), Y6
-	VMOVUPS      64(AX)(R8*1), Y7
-	VMOVUPS      96(AX)(R8*1), Y8
-	VMULPS       Y5, Y0, Y5
-	VMULPS       Y6, Y0, Y6
-	VMULPS       Y7, Y0, Y7
-	VMULPS       Y8, Y0, Y8
-	VDIVPS       Y5, Y1, Y1
-	VDIVPS       Y6, Y2, Y2
-	VDIVPS       Y7, Y3, Y3
-	VDIVPS       Y8, Y4, Y4
-	VBROADCASTSS constants<>+264(SB), Y5
-	VMINPS       Y1, Y5, Y1
-	VMINPS       Y2, Y5, Y2
-	VMINPS       Y3, Y5, Y3
-	VMINPS       Y4, Y5, Y4
-	VBROADCASTSS constants<>+296(SB), Y5
-	VMAXPS       Y1, Y5, Y1
-	VMAXPS       Y2, Y5, Y2
-	VMAXPS       Y3, Y5, Y3
-	VMAXPS       Y4, Y5, Y4
-	VCMPPS       $0x04, Y1, Y1, Y5
-	VCMPPS       $0x04, Y2, Y2, Y6
-	VCMPPS       $0x04, Y3, Y3, Y7
-	VCMPPS       $0x04, Y4, Y4, Y8
-	VMOVUPS      Y1, (BX)(R8*1)
-	VMOVUPS      Y2, 32(BX)(R8*1)
-	VMOVUPS      Y3, 64(BX)(R8*1)
-	VMOVUPS      Y4, 96(BX)(R8*1)
-	VORPS        Y6, Y5, Y1
-	VORPS        Y7, Y1, Y1
-	VORPS        Y8, Y1, Y1
-	VMOVMSKPS    Y1, R11
-	CMPQ         R11, $+0
-	JEQ          skip5
-	MOVQ         SI, R11
-	SHRQ         $0x02, R11
-	MOVQ         R8, R12
-	SHRQ         $0x02, R12
-	MOVQ         R11, (CX)
-	MOVQ         R12, 8(CX)
-	VMOVMSKPS    Y5, R11
-	VMOVMSKPS    Y6, R12
-	SHLQ         $0x08, R12
-	ORQ          R12, R11
-	VMOVMSKPS    Y7, R12
-	SHLQ         $0x10, R12
-	ORQ          R12, R11
-	VMOVMSKPS    Y8, R12
-	SHLQ         $0x18, R12
-	ORQ          R12, R11
-	MOVQ         R11, 16(CX)
-	ADDQ         $+24, CX
-	ADDQ         $+1, DX
-
-skip5:
-	ADDQ $+128, R8
-	CMPQ R8, R10
-	JLE  loop4
+	VMOVUPS (CX)(SI*1), Y3
+	VMOVUPS 32(CX)(SI*1), Y4
+	VMOVUPS 64(CX)(SI*1), Y5
+	VMOVUPS 96(CX)(SI*1), Y6
+	VMOVUPS (AX)(SI*1), Y7
+	VMOVUPS 32(AX)(SI*1), Y8
+	VMOVUPS 64(AX)(SI*1), Y9
+	VMOVUPS 96(AX)(SI*1), Y10
+	VMULPD  Y7, Y2, Y7
+	VMULPD  Y8, Y2, Y8
+	VMULPD  Y9, Y2, Y9
+	VMULPD  Y10, Y2, Y10
+	VMULPD  Y7, Y3, Y3
+	VMULPD  Y8, Y4, Y4
+	VMULPD  Y9, Y5, Y5
+	VMULPD  Y10, Y6, Y6
+	VMINPD  Y3, Y0, Y3
+	VMINPD  Y4, Y0, Y4
+	VMINPD  Y5, Y0, Y5
+	VMINPD  Y6, Y0, Y6
+	VMAXPD  Y3, Y1, Y3
+	VMAXPD  Y4, Y1, Y4
+	VMAXPD  Y5, Y1, Y5
+	VMAXPD  Y6, Y1, Y6
+	VMOVUPS Y3, (CX)(SI*1)
+	VMOVUPS Y4, 32(CX)(SI*1)
+	VMOVUPS Y5, 64(CX)(SI*1)
+	VMOVUPS Y6, 96(CX)(SI*1)
+	ADDQ    $+128, SI
+	CMPQ    SI, R8
+	JLE     loop4
 
 skip3:
-	MOVQ R9, R10
-	SUBQ $+32, R10
-	CMPQ R8, R10
-	JGT  skip6
+	MOVQ DI, R8
+	SUBQ $+32, R8
+	CMPQ SI, R8
+	JGT  skip5
 
-loop7:
-	VMOVUPS      (BX)(R8*1), Y1
-	VMOVUPS      (AX)(R8*1), Y2
-	VMULPS       Y2, Y0, Y2
-	VDIVPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+264(SB), Y2
-	VMINPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+296(SB), Y2
-	VMAXPS       Y1, Y2, Y1
-	VCMPPS       $0x04, Y1, Y1, Y2
-	VMOVUPS      Y1, (BX)(R8*1)
-	VMOVMSKPS    Y2, R11
-	CMPQ         R11, $+0
-	JEQ          skip8
-	MOVQ         SI, R11
-	SHRQ         $0x02, R11
-	MOVQ         R8, R12
-	SHRQ         $0x02, R12
-	MOVQ         R11, (CX)
-	MOVQ         R12, 8(CX)
-	VMOVMSKPS    Y2, R11
-	MOVQ         R11, 16(CX)
-	ADDQ         $+24, CX
-	ADDQ         $+1, DX
+loop6:
+	VMOVUPS (CX)(SI*1), Y3
+	VMOVUPS (AX)(SI*1), Y4
+	VMULPD  Y4, Y2, Y4
+	VMULPD  Y4, Y3, Y3
+	VMINPD  Y3, Y0, Y3
+	VMAXPD  Y3, Y1, Y3
+	VMOVUPS Y3, (CX)(SI*1)
+	ADDQ    $+32, SI
+	CMPQ    SI, R8
+	JLE     loop6
 
-skip8:
-	ADDQ $+32, R8
-	CMPQ R8, R10
-	JLE  loop7
+skip5:
+	CMPQ       SI, DI
+	JGE        skip7
+	SUBQ       SI, DI
+	LEAQ       constants<>+96(SB), R8
+	SUBQ       DI, R8
+	VMOVUPS    (R8), Y3
+	VMASKMOVPD (CX)(SI*1), Y3, Y4
+	VMASKMOVPD (AX)(SI*1), Y3, Y5
+	VMULPD     Y5, Y2, Y2
+	VMULPD     Y2, Y4, Y2
+	VMINPD     Y2, Y0, Y2
+	VMAXPD     Y2, Y1, Y2
+	VMASKMOVPD Y2, Y3, (CX)(SI*1)
 
-skip6:
-	CMPQ         R8, R9
-	JGE          skip9
-	SUBQ         R8, R9
-	LEAQ         constants<>+224(SB), R10
-	SUBQ         R9, R10
-	VMOVUPS      (R10), Y1
-	VMASKMOVPS   (BX)(R8*1), Y1, Y2
-	VMASKMOVPS   (AX)(R8*1), Y1, Y3
-	VMULPS       Y3, Y0, Y0
-	VDIVPS       Y0, Y2, Y0
-	VBROADCASTSS constants<>+264(SB), Y2
-	VMINPS       Y0, Y2, Y0
-	VBROADCASTSS constants<>+296(SB), Y2
-	VMAXPS       Y0, Y2, Y0
-	VCMPPS       $0x04, Y0, Y0, Y2
-	VMASKMOVPS   Y0, Y1, (BX)(R8*1)
-	VANDPS       Y1, Y2, Y0
-	VMOVMSKPS    Y0, R9
-	CMPQ         R9, $+0
-	JEQ          skip10
-	MOVQ         SI, R9
-	SHRQ         $0x02, R9
-	SHRQ         $0x02, R8
-	MOVQ         R9, (CX)
-	MOVQ         R8, 8(CX)
-	VMOVMSKPS    Y0, R8
-	MOVQ         R8, 16(CX)
-	ADDQ         $+24, CX
-	ADDQ         $+1, DX
-
-skip10:
-skip9:
-	MOVQ cStride+8(FP), R8
-	SHLQ $0x02, R8
-	ADDQ R8, BX
-	ADDQ $+4, SI
-	CMPQ SI, DI
+skip7:
+	MOVQ cStride+8(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, CX
+	ADDQ $+8, DX
+	CMPQ DX, BX
 	JLT  loop2
 
 skip1:
-	MOVQ DX, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func normalizeAVX2F32(c *byte, cStride int, m int, n int, rowFactors *byte, colFactors *byte)
+TEXT ·normalizeAVX2F32(SB), NOSPLIT, $0-48
+	VBROADCASTSS constants<>+296(SB), Y0
+	VBROADCASTSS constants<>+312(SB), Y1
+	MOVQ         colFactors+40(FP), AX
+	MOVQ         c+0(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         m+16(FP), BX
+	SHLQ         $0x02, BX
+	CMPQ         DX, BX
+	JGE          skip1
+
+loop2:
+	MOVQ         rowFactors+32(FP), SI
+	VBROADCASTSS (SI)(DX*1), Y2
+	MOVQ         $+0, SI
+	MOVQ         n+24(FP), DI
+	SHLQ         $0x02, DI
+	MOVQ         DI, R8
+	SUBQ         $+128, R8
+	CMPQ         SI, R8
+	JGT          skip3
+
+loop4:
+	VMOVUPS (CX)(SI*1), Y3
+	VMOVUPS 32(CX)(SI*1), Y4
+	VMOVUPS 64(CX)(SI*1), Y5
+	VMOVUPS 96(CX)(SI*1), Y6
+	VMOVUPS (AX)(SI*1), Y7
+	VMOVUPS 32(AX)(SI*1), Y8
+	VMOVUPS 64(AX)(SI*1), Y9
+	VMOVUPS 96(AX)(SI*1), Y10
+	VMULPS  Y7, Y2, Y7
+	VMULPS  Y8, Y2, Y8
+	VMULPS  Y9, Y2, Y9
+	VMULPS  Y10, Y2, Y10
+	VMULPS  Y7, Y3, Y3
+	VMULPS  Y8, Y4, Y4
+	VMULPS  Y9, Y5, Y5
+	VMULPS  Y10, Y6, Y6
+	VMINPS  Y3, Y0, Y3
+	VMINPS  Y4, Y0, Y4
+	VMINPS  Y5, Y0, Y5
+	VMINPS  Y6, Y0, Y6
+	VMAXPS  Y3, Y1, Y3
+	VMAXPS  Y4, Y1, Y4
+	VMAXPS  Y5, Y1, Y5
+	VMAXPS  Y6, Y1, Y6
+	VMOVUPS Y3, (CX)(SI*1)
+	VMOVUPS Y4, 32(CX)(SI*1)
+	VMOVUPS Y5, 64(CX)(SI*1)
+	VMOVUPS Y6, 96(CX)(SI*1)
+	ADDQ    $+128, SI
+	CMPQ    SI, R8
+	JLE     loop4
+
+skip3:
+	MOVQ DI, R8
+	SUBQ $+32, R8
+	CMPQ SI, R8
+	JGT  skip5
+
+loop6:
+	VMOVUPS (CX)(SI*1), Y3
+	VMOVUPS (AX)(SI*1), Y4
+	VMULPS  Y4, Y2, Y4
+	VMULPS  Y4, Y3, Y3
+	VMINPS  Y3, Y0, Y3
+	VMAXPS  Y3, Y1, Y3
+	VMOVUPS Y3, (CX)(SI*1)
+	ADDQ    $+32, SI
+	CMPQ    SI, R8
+	JLE     loop6
+
+skip5:
+	CMPQ       SI, DI
+	JGE        skip7
+	SUBQ       SI, DI
+	LEAQ       constants<>+224(SB), R8
+	SUBQ       DI, R8
+	VMOVUPS    (R8), Y3
+	VMASKMOVPS (CX)(SI*1), Y3, Y4
+	VMASKMOVPS (AX)(SI*1), Y3, Y5
+	VMULPS     Y5, Y2, Y2
+	VMULPS     Y2, Y4, Y2
+	VMINPS     Y2, Y0, Y2
+	VMAXPS     Y2, Y1, Y2
+	VMASKMOVPS Y2, Y3, (CX)(SI*1)
+
+skip7:
+	MOVQ cStride+8(FP), SI
+	SHLQ $0x02, SI
+	ADDQ SI, CX
+	ADDQ $+4, DX
+	CMPQ DX, BX
+	JLT  loop2
+
+skip1:
 	VZEROUPPER
 	RET
 
@@ -1964,10 +2402,14 @@ DATA constants<>+240(SB)/4, $0x00000000
 DATA constants<>+244(SB)/4, $0x00000000
 DATA constants<>+248(SB)/4, $0x00000000
 DATA constants<>+252(SB)/4, $0x00000000
-DATA constants<>+256(SB)/8, $0x3ff0000000000000
-DATA constants<>+264(SB)/4, $0x3f800000
-DATA constants<>+272(SB)/8, $0x7ff0000000000000
-DATA constants<>+280(SB)/4, $0x7f800000
-DATA constants<>+288(SB)/8, $0xbff0000000000000
-DATA constants<>+296(SB)/4, $0xbf800000
-GLOBL constants<>(SB), RODATA|NOPTR, $300
+DATA constants<>+256(SB)/8, $0x7ff0000000000000
+DATA constants<>+264(SB)/8, $0x7fffffffffffffff
+DATA constants<>+272(SB)/4, $0x7f800000
+DATA constants<>+276(SB)/4, $0x7fffffff
+DATA constants<>+280(SB)/8, $0x3ff0000000000000
+DATA constants<>+288(SB)/8, $0x0000000000000001
+DATA constants<>+296(SB)/4, $0x3f800000
+DATA constants<>+300(SB)/4, $0x00000001
+DATA constants<>+304(SB)/8, $0xbff0000000000000
+DATA constants<>+312(SB)/4, $0xbf800000
+GLOBL constants<>(SB), RODATA|NOPTR, $316

@@ -4,12 +4,12 @@
 
 #include "textflag.h"
 
-// func belowAVX512F64(axis int, src *byte, srcStride int, m int, n int, sign float64, bounds *byte, hits *byte) int
-TEXT ·belowAVX512F64(SB), NOSPLIT, $0-72
+// func siftAVX512F64(axis int, src *byte, srcStride int, m int, n int, sign float64, first float64, cutoffs *byte, worsts *byte, lasts *byte, hits *byte) int
+TEXT ·siftAVX512F64(SB), NOSPLIT, $0-96
 	VBROADCASTSD sign+40(FP), Z0
 	VBROADCASTSD constants<>+0(SB), Z1
 	VANDPD       Z1, Z0, Z0
-	MOVQ         hits+56(FP), AX
+	MOVQ         hits+80(FP), AX
 	MOVQ         $+0, CX
 	MOVQ         axis+0(FP), DX
 	CMPQ         DX, $+0
@@ -22,57 +22,86 @@ TEXT ·belowAVX512F64(SB), NOSPLIT, $0-72
 	JGE          skip3
 
 loop4:
-	MOVQ         bounds+48(FP), DI
+	MOVQ         cutoffs+56(FP), DI
 	VBROADCASTSD (DI)(BX*1), Z1
 	MOVQ         $+0, DI
 	MOVQ         n+32(FP), R8
 	SHLQ         $0x03, R8
 	MOVQ         R8, R9
-	SUBQ         $+256, R9
+	SUBQ         $+192, R9
 	CMPQ         DI, R9
 	JGT          skip5
 
 loop6:
-	VMOVUPS (DX)(DI*1), Z2
-	VMOVUPS 64(DX)(DI*1), Z3
-	VMOVUPS 128(DX)(DI*1), Z4
-	VMOVUPS 192(DX)(DI*1), Z5
-	VXORPD  Z0, Z2, Z2
-	VXORPD  Z0, Z3, Z3
-	VXORPD  Z0, Z4, Z4
-	VXORPD  Z0, Z5, Z5
-	VCMPPD  $0x19, Z1, Z2, K1
-	VCMPPD  $0x19, Z1, Z3, K2
-	VCMPPD  $0x19, Z1, Z4, K3
-	VCMPPD  $0x19, Z1, Z5, K4
-	KORW    K2, K1, K5
-	KORW    K3, K5, K5
-	KORW    K4, K5, K5
-	KMOVW   K5, R10
-	CMPQ    R10, $+0
-	JEQ     skip7
-	MOVQ    BX, R10
-	SHRQ    $0x03, R10
-	MOVQ    DI, R11
-	SHRQ    $0x03, R11
-	MOVQ    R10, (AX)
-	MOVQ    R11, 8(AX)
-	KMOVW   K1, R10
-	KMOVW   K2, R11
-	SHLQ    $0x08, R11
-	ORQ     R11, R10
-	KMOVW   K3, R11
-	SHLQ    $0x10, R11
-	ORQ     R11, R10
-	KMOVW   K4, R11
-	SHLQ    $0x18, R11
-	ORQ     R11, R10
-	MOVQ    R10, 16(AX)
-	ADDQ    $+24, AX
-	ADDQ    $+1, CX
+	VMOVUPS      (DX)(DI*1), Z2
+	VMOVUPS      64(DX)(DI*1), Z3
+	VMOVUPS      128(DX)(DI*1), Z4
+	VXORPD       Z0, Z2, Z2
+	VXORPD       Z0, Z3, Z3
+	VXORPD       Z0, Z4, Z4
+	VCMPPD       $0x15, Z2, Z1, K1
+	VCMPPD       $0x15, Z3, Z1, K2
+	VCMPPD       $0x15, Z4, Z1, K3
+	KORW         K2, K1, K1
+	KORW         K3, K1, K1
+	KMOVW        K1, R10
+	CMPQ         R10, $+0
+	JEQ          skip7
+	VMOVUPS      (DX)(DI*1), Z2
+	VMOVUPS      64(DX)(DI*1), Z3
+	VMOVUPS      128(DX)(DI*1), Z4
+	VXORPD       Z0, Z2, Z2
+	VXORPD       Z0, Z3, Z3
+	VXORPD       Z0, Z4, Z4
+	MOVQ         worsts+64(FP), R10
+	VBROADCASTSD (R10)(BX*1), Z5
+	VCMPPD       $0x04, Z5, Z2, K1
+	VCMPPD       $0x04, Z5, Z3, K2
+	VCMPPD       $0x04, Z5, Z4, K3
+	VCMPPD       $0x00, Z2, Z2, K4
+	VCMPPD       $0x00, Z3, Z3, K5
+	VCMPPD       $0x00, Z4, Z4, K6
+	KANDW        K4, K1, K1
+	KANDW        K5, K2, K2
+	KANDW        K6, K3, K3
+	MOVQ         lasts+72(FP), R10
+	VBROADCASTSD (R10)(BX*1), Z5
+	VBROADCASTSD first+48(FP), Z6
+	VCMPPD       $0x15, Z6, Z5, K4
+	KORW         K4, K1, K1
+	KORW         K4, K2, K2
+	KORW         K4, K3, K3
+	VCMPPD       $0x15, Z2, Z1, K4
+	VCMPPD       $0x15, Z3, Z1, K5
+	VCMPPD       $0x15, Z4, Z1, K6
+	KANDW        K4, K1, K1
+	KANDW        K5, K2, K2
+	KANDW        K6, K3, K3
+	KORW         K2, K1, K4
+	KORW         K3, K4, K4
+	KMOVW        K4, R10
+	CMPQ         R10, $+0
+	JEQ          skip8
+	MOVQ         BX, R10
+	SHRQ         $0x03, R10
+	MOVQ         DI, R11
+	SHRQ         $0x03, R11
+	MOVQ         R10, (AX)
+	MOVQ         R11, 8(AX)
+	KMOVW        K1, R10
+	KMOVW        K2, R11
+	SHLQ         $0x08, R11
+	ORQ          R11, R10
+	KMOVW        K3, R11
+	SHLQ         $0x10, R11
+	ORQ          R11, R10
+	MOVQ         R10, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
 
+skip8:
 skip7:
-	ADDQ $+256, DI
+	ADDQ $+192, DI
 	CMPQ DI, R9
 	JLE  loop6
 
@@ -80,58 +109,95 @@ skip5:
 	MOVQ R8, R9
 	SUBQ $+64, R9
 	CMPQ DI, R9
-	JGT  skip8
+	JGT  skip9
 
-loop9:
-	VMOVUPS (DX)(DI*1), Z2
-	VXORPD  Z0, Z2, Z2
-	VCMPPD  $0x19, Z1, Z2, K1
-	KMOVW   K1, R10
-	CMPQ    R10, $+0
-	JEQ     skip10
-	MOVQ    BX, R10
-	SHRQ    $0x03, R10
-	MOVQ    DI, R11
-	SHRQ    $0x03, R11
-	MOVQ    R10, (AX)
-	MOVQ    R11, 8(AX)
-	KMOVW   K1, R10
-	MOVQ    R10, 16(AX)
-	ADDQ    $+24, AX
-	ADDQ    $+1, CX
-
-skip10:
-	ADDQ $+64, DI
-	CMPQ DI, R9
-	JLE  loop9
-
-skip8:
-	CMPQ      DI, R8
-	JGE       skip11
-	SUBQ      DI, R8
-	SHRQ      $0x03, R8
-	MOVQ      $-1, R9
-	BZHIQ     R8, R9, R9
-	KMOVW     R9, K1
-	VMOVUPD.Z (DX)(DI*1), K1, Z2
-	VXORPD    Z0, Z2, Z2
-	VCMPPD    $0x19, Z1, Z2, K2
-	KANDW     K1, K2, K1
-	KMOVW     K1, R8
-	CMPQ      R8, $+0
-	JEQ       skip12
-	MOVQ      BX, R8
-	SHRQ      $0x03, R8
-	SHRQ      $0x03, DI
-	MOVQ      R8, (AX)
-	MOVQ      DI, 8(AX)
-	KMOVW     K1, DI
-	MOVQ      DI, 16(AX)
-	ADDQ      $+24, AX
-	ADDQ      $+1, CX
+loop10:
+	VMOVUPS      (DX)(DI*1), Z2
+	VXORPD       Z0, Z2, Z2
+	VCMPPD       $0x15, Z2, Z1, K1
+	KMOVW        K1, R10
+	CMPQ         R10, $+0
+	JEQ          skip11
+	VMOVUPS      (DX)(DI*1), Z2
+	VXORPD       Z0, Z2, Z2
+	MOVQ         worsts+64(FP), R10
+	VBROADCASTSD (R10)(BX*1), Z3
+	VCMPPD       $0x04, Z3, Z2, K1
+	VCMPPD       $0x00, Z2, Z2, K2
+	KANDW        K2, K1, K1
+	MOVQ         lasts+72(FP), R10
+	VBROADCASTSD (R10)(BX*1), Z3
+	VBROADCASTSD first+48(FP), Z4
+	VCMPPD       $0x15, Z4, Z3, K2
+	KORW         K2, K1, K1
+	VCMPPD       $0x15, Z2, Z1, K2
+	KANDW        K2, K1, K1
+	KMOVW        K1, R10
+	CMPQ         R10, $+0
+	JEQ          skip12
+	MOVQ         BX, R10
+	SHRQ         $0x03, R10
+	MOVQ         DI, R11
+	SHRQ         $0x03, R11
+	MOVQ         R10, (AX)
+	MOVQ         R11, 8(AX)
+	KMOVW        K1, R10
+	MOVQ         R10, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
 
 skip12:
 skip11:
+	ADDQ $+64, DI
+	CMPQ DI, R9
+	JLE  loop10
+
+skip9:
+	CMPQ         DI, R8
+	JGE          skip13
+	SUBQ         DI, R8
+	SHRQ         $0x03, R8
+	MOVQ         $-1, R9
+	BZHIQ        R8, R9, R9
+	KMOVW        R9, K1
+	VMOVUPD.Z    (DX)(DI*1), K1, Z2
+	VXORPD       Z0, Z2, Z2
+	VCMPPD       $0x15, Z2, Z1, K2
+	KANDW        K1, K2, K2
+	KMOVW        K2, R8
+	CMPQ         R8, $+0
+	JEQ          skip14
+	VMOVUPD.Z    (DX)(DI*1), K1, Z2
+	VXORPD       Z0, Z2, Z2
+	MOVQ         worsts+64(FP), R8
+	VBROADCASTSD (R8)(BX*1), Z3
+	VCMPPD       $0x04, Z3, Z2, K2
+	VCMPPD       $0x00, Z2, Z2, K3
+	KANDW        K3, K2, K2
+	MOVQ         lasts+72(FP), R8
+	VBROADCASTSD (R8)(BX*1), Z3
+	VBROADCASTSD first+48(FP), Z4
+	VCMPPD       $0x15, Z4, Z3, K3
+	KORW         K3, K2, K2
+	VCMPPD       $0x15, Z2, Z1, K3
+	KANDW        K3, K2, K2
+	KANDW        K1, K2, K1
+	KMOVW        K1, R8
+	CMPQ         R8, $+0
+	JEQ          skip15
+	MOVQ         BX, R8
+	SHRQ         $0x03, R8
+	SHRQ         $0x03, DI
+	MOVQ         R8, (AX)
+	MOVQ         DI, 8(AX)
+	KMOVW        K1, DI
+	MOVQ         DI, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
+
+skip15:
+skip14:
+skip13:
 	MOVQ srcStride+16(FP), DI
 	SHLQ $0x03, DI
 	ADDQ DI, DX
@@ -148,179 +214,250 @@ skip2:
 	MOVQ DX, SI
 	SHLQ $0x03, SI
 	MOVQ SI, DI
-	SUBQ $+256, DI
+	SUBQ $+192, DI
 	CMPQ BX, DI
-	JGT  skip13
+	JGT  skip16
 
-loop14:
-	MOVQ    bounds+48(FP), DX
+loop17:
+	MOVQ    cutoffs+56(FP), DX
 	VMOVUPS (DX)(BX*1), Z1
 	VMOVUPS 64(DX)(BX*1), Z2
 	VMOVUPS 128(DX)(BX*1), Z3
-	VMOVUPS 192(DX)(BX*1), Z4
 	MOVQ    src+8(FP), DX
 	MOVQ    $+0, R8
 	MOVQ    m+24(FP), R9
 	SHLQ    $0x03, R9
 	CMPQ    R8, R9
-	JGE     skip15
+	JGE     skip18
 
-loop16:
-	VMOVUPS (DX)(BX*1), Z5
-	VMOVUPS 64(DX)(BX*1), Z6
-	VMOVUPS 128(DX)(BX*1), Z7
-	VMOVUPS 192(DX)(BX*1), Z8
-	VXORPD  Z0, Z5, Z5
-	VXORPD  Z0, Z6, Z6
-	VXORPD  Z0, Z7, Z7
-	VXORPD  Z0, Z8, Z8
-	VCMPPD  $0x19, Z1, Z5, K1
-	VCMPPD  $0x19, Z2, Z6, K2
-	VCMPPD  $0x19, Z3, Z7, K3
-	VCMPPD  $0x19, Z4, Z8, K4
-	KORW    K2, K1, K5
-	KORW    K3, K5, K5
-	KORW    K4, K5, K5
-	KMOVW   K5, R10
-	CMPQ    R10, $+0
-	JEQ     skip17
-	MOVQ    R8, R10
-	SHRQ    $0x03, R10
-	MOVQ    BX, R11
-	SHRQ    $0x03, R11
-	MOVQ    R10, (AX)
-	MOVQ    R11, 8(AX)
-	KMOVW   K1, R10
-	KMOVW   K2, R11
-	SHLQ    $0x08, R11
-	ORQ     R11, R10
-	KMOVW   K3, R11
-	SHLQ    $0x10, R11
-	ORQ     R11, R10
-	KMOVW   K4, R11
-	SHLQ    $0x18, R11
-	ORQ     R11, R10
-	MOVQ    R10, 16(AX)
-	ADDQ    $+24, AX
-	ADDQ    $+1, CX
+loop19:
+	VMOVUPS      (DX)(BX*1), Z4
+	VMOVUPS      64(DX)(BX*1), Z5
+	VMOVUPS      128(DX)(BX*1), Z6
+	VXORPD       Z0, Z4, Z4
+	VXORPD       Z0, Z5, Z5
+	VXORPD       Z0, Z6, Z6
+	VCMPPD       $0x15, Z4, Z1, K1
+	VCMPPD       $0x15, Z5, Z2, K2
+	VCMPPD       $0x15, Z6, Z3, K3
+	KORW         K2, K1, K1
+	KORW         K3, K1, K1
+	KMOVW        K1, R10
+	CMPQ         R10, $+0
+	JEQ          skip20
+	VMOVUPS      (DX)(BX*1), Z4
+	VMOVUPS      64(DX)(BX*1), Z5
+	VMOVUPS      128(DX)(BX*1), Z6
+	VXORPD       Z0, Z4, Z4
+	VXORPD       Z0, Z5, Z5
+	VXORPD       Z0, Z6, Z6
+	MOVQ         worsts+64(FP), R10
+	VMOVUPS      (R10)(BX*1), Z7
+	VMOVUPS      64(R10)(BX*1), Z8
+	VMOVUPS      128(R10)(BX*1), Z9
+	VCMPPD       $0x04, Z7, Z4, K1
+	VCMPPD       $0x04, Z8, Z5, K2
+	VCMPPD       $0x04, Z9, Z6, K3
+	VCMPPD       $0x00, Z4, Z4, K4
+	VCMPPD       $0x00, Z5, Z5, K5
+	VCMPPD       $0x00, Z6, Z6, K6
+	KANDW        K4, K1, K1
+	KANDW        K5, K2, K2
+	KANDW        K6, K3, K3
+	MOVQ         lasts+72(FP), R10
+	VMOVUPS      (R10)(BX*1), Z7
+	VMOVUPS      64(R10)(BX*1), Z8
+	VMOVUPS      128(R10)(BX*1), Z9
+	VBROADCASTSD first+48(FP), Z10
+	VCMPPD       $0x15, Z10, Z7, K4
+	VCMPPD       $0x15, Z10, Z8, K5
+	VCMPPD       $0x15, Z10, Z9, K6
+	KORW         K4, K1, K1
+	KORW         K5, K2, K2
+	KORW         K6, K3, K3
+	VCMPPD       $0x15, Z4, Z1, K4
+	VCMPPD       $0x15, Z5, Z2, K5
+	VCMPPD       $0x15, Z6, Z3, K6
+	KANDW        K4, K1, K1
+	KANDW        K5, K2, K2
+	KANDW        K6, K3, K3
+	KORW         K2, K1, K4
+	KORW         K3, K4, K4
+	KMOVW        K4, R10
+	CMPQ         R10, $+0
+	JEQ          skip21
+	MOVQ         R8, R10
+	SHRQ         $0x03, R10
+	MOVQ         BX, R11
+	SHRQ         $0x03, R11
+	MOVQ         R10, (AX)
+	MOVQ         R11, 8(AX)
+	KMOVW        K1, R10
+	KMOVW        K2, R11
+	SHLQ         $0x08, R11
+	ORQ          R11, R10
+	KMOVW        K3, R11
+	SHLQ         $0x10, R11
+	ORQ          R11, R10
+	MOVQ         R10, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
 
-skip17:
+skip21:
+skip20:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x03, R10
 	ADDQ R10, DX
 	ADDQ $+8, R8
 	CMPQ R8, R9
-	JLT  loop16
+	JLT  loop19
 
-skip15:
-	ADDQ $+256, BX
+skip18:
+	ADDQ $+192, BX
 	CMPQ BX, DI
-	JLE  loop14
+	JLE  loop17
 
-skip13:
+skip16:
 	MOVQ SI, DI
 	SUBQ $+64, DI
 	CMPQ BX, DI
-	JGT  skip18
+	JGT  skip22
 
-loop19:
-	MOVQ    bounds+48(FP), DX
+loop23:
+	MOVQ    cutoffs+56(FP), DX
 	VMOVUPS (DX)(BX*1), Z1
 	MOVQ    src+8(FP), DX
 	MOVQ    $+0, R8
 	MOVQ    m+24(FP), R9
 	SHLQ    $0x03, R9
 	CMPQ    R8, R9
-	JGE     skip20
+	JGE     skip24
 
-loop21:
-	VMOVUPS (DX)(BX*1), Z2
-	VXORPD  Z0, Z2, Z2
-	VCMPPD  $0x19, Z1, Z2, K1
-	KMOVW   K1, R10
-	CMPQ    R10, $+0
-	JEQ     skip22
-	MOVQ    R8, R10
-	SHRQ    $0x03, R10
-	MOVQ    BX, R11
-	SHRQ    $0x03, R11
-	MOVQ    R10, (AX)
-	MOVQ    R11, 8(AX)
-	KMOVW   K1, R10
-	MOVQ    R10, 16(AX)
-	ADDQ    $+24, AX
-	ADDQ    $+1, CX
+loop25:
+	VMOVUPS      (DX)(BX*1), Z2
+	VXORPD       Z0, Z2, Z2
+	VCMPPD       $0x15, Z2, Z1, K1
+	KMOVW        K1, R10
+	CMPQ         R10, $+0
+	JEQ          skip26
+	VMOVUPS      (DX)(BX*1), Z2
+	VXORPD       Z0, Z2, Z2
+	MOVQ         worsts+64(FP), R10
+	VMOVUPS      (R10)(BX*1), Z3
+	VCMPPD       $0x04, Z3, Z2, K1
+	VCMPPD       $0x00, Z2, Z2, K2
+	KANDW        K2, K1, K1
+	MOVQ         lasts+72(FP), R10
+	VMOVUPS      (R10)(BX*1), Z3
+	VBROADCASTSD first+48(FP), Z4
+	VCMPPD       $0x15, Z4, Z3, K2
+	KORW         K2, K1, K1
+	VCMPPD       $0x15, Z2, Z1, K2
+	KANDW        K2, K1, K1
+	KMOVW        K1, R10
+	CMPQ         R10, $+0
+	JEQ          skip27
+	MOVQ         R8, R10
+	SHRQ         $0x03, R10
+	MOVQ         BX, R11
+	SHRQ         $0x03, R11
+	MOVQ         R10, (AX)
+	MOVQ         R11, 8(AX)
+	KMOVW        K1, R10
+	MOVQ         R10, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
 
-skip22:
+skip27:
+skip26:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x03, R10
 	ADDQ R10, DX
 	ADDQ $+8, R8
 	CMPQ R8, R9
-	JLT  loop21
+	JLT  loop25
 
-skip20:
+skip24:
 	ADDQ $+64, BX
 	CMPQ BX, DI
-	JLE  loop19
+	JLE  loop23
 
-skip18:
+skip22:
 	CMPQ      BX, SI
-	JGE       skip23
+	JGE       skip28
 	SUBQ      BX, SI
 	SHRQ      $0x03, SI
 	MOVQ      $-1, DX
 	BZHIQ     SI, DX, DX
 	KMOVW     DX, K1
-	MOVQ      bounds+48(FP), DX
+	MOVQ      cutoffs+56(FP), DX
 	VMOVUPD.Z (DX)(BX*1), K1, Z1
 	MOVQ      src+8(FP), DX
 	MOVQ      $+0, SI
 	MOVQ      m+24(FP), DI
 	SHLQ      $0x03, DI
 	CMPQ      SI, DI
-	JGE       skip24
+	JGE       skip29
 
-loop25:
-	VMOVUPD.Z (DX)(BX*1), K1, Z2
-	VXORPD    Z0, Z2, Z2
-	VCMPPD    $0x19, Z1, Z2, K2
-	KANDW     K1, K2, K2
-	KMOVW     K2, R8
-	CMPQ      R8, $+0
-	JEQ       skip26
-	MOVQ      SI, R8
-	SHRQ      $0x03, R8
-	MOVQ      BX, R9
-	SHRQ      $0x03, R9
-	MOVQ      R8, (AX)
-	MOVQ      R9, 8(AX)
-	KMOVW     K2, R8
-	MOVQ      R8, 16(AX)
-	ADDQ      $+24, AX
-	ADDQ      $+1, CX
+loop30:
+	VMOVUPD.Z    (DX)(BX*1), K1, Z2
+	VXORPD       Z0, Z2, Z2
+	VCMPPD       $0x15, Z2, Z1, K2
+	KANDW        K1, K2, K2
+	KMOVW        K2, R8
+	CMPQ         R8, $+0
+	JEQ          skip31
+	VMOVUPD.Z    (DX)(BX*1), K1, Z2
+	VXORPD       Z0, Z2, Z2
+	MOVQ         worsts+64(FP), R8
+	VMOVUPD.Z    (R8)(BX*1), K1, Z3
+	VCMPPD       $0x04, Z3, Z2, K2
+	VCMPPD       $0x00, Z2, Z2, K3
+	KANDW        K3, K2, K2
+	MOVQ         lasts+72(FP), R8
+	VMOVUPD.Z    (R8)(BX*1), K1, Z3
+	VBROADCASTSD first+48(FP), Z4
+	VCMPPD       $0x15, Z4, Z3, K3
+	KORW         K3, K2, K2
+	VCMPPD       $0x15, Z2, Z1, K3
+	KANDW        K3, K2, K2
+	KANDW        K1, K2, K2
+	KMOVW        K2, R8
+	CMPQ         R8, $+0
+	JEQ          skip32
+	MOVQ         SI, R8
+	SHRQ         $0x03, R8
+	MOVQ         BX, R9
+	SHRQ         $0x03, R9
+	MOVQ         R8, (AX)
+	MOVQ         R9, 8(AX)
+	KMOVW        K2, R8
+	MOVQ         R8, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
 
-skip26:
+skip32:
+skip31:
 	MOVQ srcStride+16(FP), R8
 	SHLQ $0x03, R8
 	ADDQ R8, DX
 	ADDQ $+8, SI
 	CMPQ SI, DI
-	JLT  loop25
+	JLT  loop30
 
-skip24:
-skip23:
+skip29:
+skip28:
 done1:
-	MOVQ CX, ret+64(FP)
+	MOVQ CX, ret+88(FP)
 	VZEROUPPER
 	RET
 
-// func belowAVX512F32(axis int, src *byte, srcStride int, m int, n int, sign float32, bounds *byte, hits *byte) int
-TEXT ·belowAVX512F32(SB), NOSPLIT, $0-72
+// func siftAVX512F32(axis int, src *byte, srcStride int, m int, n int, sign float32, first float32, cutoffs *byte, worsts *byte, lasts *byte, hits *byte) int
+TEXT ·siftAVX512F32(SB), NOSPLIT, $0-88
 	VBROADCASTSS sign+40(FP), Z0
 	VBROADCASTSS constants<>+8(SB), Z1
 	VANDPS       Z1, Z0, Z0
-	MOVQ         hits+56(FP), AX
+	MOVQ         hits+72(FP), AX
 	MOVQ         $+0, CX
 	MOVQ         axis+0(FP), DX
 	CMPQ         DX, $+0
@@ -333,57 +470,86 @@ TEXT ·belowAVX512F32(SB), NOSPLIT, $0-72
 	JGE          skip3
 
 loop4:
-	MOVQ         bounds+48(FP), DI
+	MOVQ         cutoffs+48(FP), DI
 	VBROADCASTSS (DI)(BX*1), Z1
 	MOVQ         $+0, DI
 	MOVQ         n+32(FP), R8
 	SHLQ         $0x02, R8
 	MOVQ         R8, R9
-	SUBQ         $+256, R9
+	SUBQ         $+192, R9
 	CMPQ         DI, R9
 	JGT          skip5
 
 loop6:
-	VMOVUPS (DX)(DI*1), Z2
-	VMOVUPS 64(DX)(DI*1), Z3
-	VMOVUPS 128(DX)(DI*1), Z4
-	VMOVUPS 192(DX)(DI*1), Z5
-	VXORPS  Z0, Z2, Z2
-	VXORPS  Z0, Z3, Z3
-	VXORPS  Z0, Z4, Z4
-	VXORPS  Z0, Z5, Z5
-	VCMPPS  $0x19, Z1, Z2, K1
-	VCMPPS  $0x19, Z1, Z3, K2
-	VCMPPS  $0x19, Z1, Z4, K3
-	VCMPPS  $0x19, Z1, Z5, K4
-	KORW    K2, K1, K5
-	KORW    K3, K5, K5
-	KORW    K4, K5, K5
-	KMOVW   K5, R10
-	CMPQ    R10, $+0
-	JEQ     skip7
-	MOVQ    BX, R10
-	SHRQ    $0x02, R10
-	MOVQ    DI, R11
-	SHRQ    $0x02, R11
-	MOVQ    R10, (AX)
-	MOVQ    R11, 8(AX)
-	KMOVW   K1, R10
-	KMOVW   K2, R11
-	SHLQ    $0x10, R11
-	ORQ     R11, R10
-	KMOVW   K3, R11
-	SHLQ    $0x20, R11
-	ORQ     R11, R10
-	KMOVW   K4, R11
-	SHLQ    $0x30, R11
-	ORQ     R11, R10
-	MOVQ    R10, 16(AX)
-	ADDQ    $+24, AX
-	ADDQ    $+1, CX
+	VMOVUPS      (DX)(DI*1), Z2
+	VMOVUPS      64(DX)(DI*1), Z3
+	VMOVUPS      128(DX)(DI*1), Z4
+	VXORPS       Z0, Z2, Z2
+	VXORPS       Z0, Z3, Z3
+	VXORPS       Z0, Z4, Z4
+	VCMPPS       $0x15, Z2, Z1, K1
+	VCMPPS       $0x15, Z3, Z1, K2
+	VCMPPS       $0x15, Z4, Z1, K3
+	KORW         K2, K1, K1
+	KORW         K3, K1, K1
+	KMOVW        K1, R10
+	CMPQ         R10, $+0
+	JEQ          skip7
+	VMOVUPS      (DX)(DI*1), Z2
+	VMOVUPS      64(DX)(DI*1), Z3
+	VMOVUPS      128(DX)(DI*1), Z4
+	VXORPS       Z0, Z2, Z2
+	VXORPS       Z0, Z3, Z3
+	VXORPS       Z0, Z4, Z4
+	MOVQ         worsts+56(FP), R10
+	VBROADCASTSS (R10)(BX*1), Z5
+	VCMPPS       $0x04, Z5, Z2, K1
+	VCMPPS       $0x04, Z5, Z3, K2
+	VCMPPS       $0x04, Z5, Z4, K3
+	VCMPPS       $0x00, Z2, Z2, K4
+	VCMPPS       $0x00, Z3, Z3, K5
+	VCMPPS       $0x00, Z4, Z4, K6
+	KANDW        K4, K1, K1
+	KANDW        K5, K2, K2
+	KANDW        K6, K3, K3
+	MOVQ         lasts+64(FP), R10
+	VBROADCASTSS (R10)(BX*1), Z5
+	VBROADCASTSS first+44(FP), Z6
+	VCMPPS       $0x15, Z6, Z5, K4
+	KORW         K4, K1, K1
+	KORW         K4, K2, K2
+	KORW         K4, K3, K3
+	VCMPPS       $0x15, Z2, Z1, K4
+	VCMPPS       $0x15, Z3, Z1, K5
+	VCMPPS       $0x15, Z4, Z1, K6
+	KANDW        K4, K1, K1
+	KANDW        K5, K2, K2
+	KANDW        K6, K3, K3
+	KORW         K2, K1, K4
+	KORW         K3, K4, K4
+	KMOVW        K4, R10
+	CMPQ         R10, $+0
+	JEQ          skip8
+	MOVQ         BX, R10
+	SHRQ         $0x02, R10
+	MOVQ         DI, R11
+	SHRQ         $0x02, R11
+	MOVQ         R10, (AX)
+	MOVQ         R11, 8(AX)
+	KMOVW        K1, R10
+	KMOVW        K2, R11
+	SHLQ         $0x10, R11
+	ORQ          R11, R10
+	KMOVW        K3, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
+	MOVQ         R10, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
 
+skip8:
 skip7:
-	ADDQ $+256, DI
+	ADDQ $+192, DI
 	CMPQ DI, R9
 	JLE  loop6
 
@@ -391,58 +557,95 @@ skip5:
 	MOVQ R8, R9
 	SUBQ $+64, R9
 	CMPQ DI, R9
-	JGT  skip8
+	JGT  skip9
 
-loop9:
-	VMOVUPS (DX)(DI*1), Z2
-	VXORPS  Z0, Z2, Z2
-	VCMPPS  $0x19, Z1, Z2, K1
-	KMOVW   K1, R10
-	CMPQ    R10, $+0
-	JEQ     skip10
-	MOVQ    BX, R10
-	SHRQ    $0x02, R10
-	MOVQ    DI, R11
-	SHRQ    $0x02, R11
-	MOVQ    R10, (AX)
-	MOVQ    R11, 8(AX)
-	KMOVW   K1, R10
-	MOVQ    R10, 16(AX)
-	ADDQ    $+24, AX
-	ADDQ    $+1, CX
-
-skip10:
-	ADDQ $+64, DI
-	CMPQ DI, R9
-	JLE  loop9
-
-skip8:
-	CMPQ      DI, R8
-	JGE       skip11
-	SUBQ      DI, R8
-	SHRQ      $0x02, R8
-	MOVQ      $-1, R9
-	BZHIQ     R8, R9, R9
-	KMOVW     R9, K1
-	VMOVUPS.Z (DX)(DI*1), K1, Z2
-	VXORPS    Z0, Z2, Z2
-	VCMPPS    $0x19, Z1, Z2, K2
-	KANDW     K1, K2, K1
-	KMOVW     K1, R8
-	CMPQ      R8, $+0
-	JEQ       skip12
-	MOVQ      BX, R8
-	SHRQ      $0x02, R8
-	SHRQ      $0x02, DI
-	MOVQ      R8, (AX)
-	MOVQ      DI, 8(AX)
-	KMOVW     K1, DI
-	MOVQ      DI, 16(AX)
-	ADDQ      $+24, AX
-	ADDQ      $+1, CX
+loop10:
+	VMOVUPS      (DX)(DI*1), Z2
+	VXORPS       Z0, Z2, Z2
+	VCMPPS       $0x15, Z2, Z1, K1
+	KMOVW        K1, R10
+	CMPQ         R10, $+0
+	JEQ          skip11
+	VMOVUPS      (DX)(DI*1), Z2
+	VXORPS       Z0, Z2, Z2
+	MOVQ         worsts+56(FP), R10
+	VBROADCASTSS (R10)(BX*1), Z3
+	VCMPPS       $0x04, Z3, Z2, K1
+	VCMPPS       $0x00, Z2, Z2, K2
+	KANDW        K2, K1, K1
+	MOVQ         lasts+64(FP), R10
+	VBROADCASTSS (R10)(BX*1), Z3
+	VBROADCASTSS first+44(FP), Z4
+	VCMPPS       $0x15, Z4, Z3, K2
+	KORW         K2, K1, K1
+	VCMPPS       $0x15, Z2, Z1, K2
+	KANDW        K2, K1, K1
+	KMOVW        K1, R10
+	CMPQ         R10, $+0
+	JEQ          skip12
+	MOVQ         BX, R10
+	SHRQ         $0x02, R10
+	MOVQ         DI, R11
+	SHRQ         $0x02, R11
+	MOVQ         R10, (AX)
+	MOVQ         R11, 8(AX)
+	KMOVW        K1, R10
+	MOVQ         R10, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
 
 skip12:
 skip11:
+	ADDQ $+64, DI
+	CMPQ DI, R9
+	JLE  loop10
+
+skip9:
+	CMPQ         DI, R8
+	JGE          skip13
+	SUBQ         DI, R8
+	SHRQ         $0x02, R8
+	MOVQ         $-1, R9
+	BZHIQ        R8, R9, R9
+	KMOVW        R9, K1
+	VMOVUPS.Z    (DX)(DI*1), K1, Z2
+	VXORPS       Z0, Z2, Z2
+	VCMPPS       $0x15, Z2, Z1, K2
+	KANDW        K1, K2, K2
+	KMOVW        K2, R8
+	CMPQ         R8, $+0
+	JEQ          skip14
+	VMOVUPS.Z    (DX)(DI*1), K1, Z2
+	VXORPS       Z0, Z2, Z2
+	MOVQ         worsts+56(FP), R8
+	VBROADCASTSS (R8)(BX*1), Z3
+	VCMPPS       $0x04, Z3, Z2, K2
+	VCMPPS       $0x00, Z2, Z2, K3
+	KANDW        K3, K2, K2
+	MOVQ         lasts+64(FP), R8
+	VBROADCASTSS (R8)(BX*1), Z3
+	VBROADCASTSS first+44(FP), Z4
+	VCMPPS       $0x15, Z4, Z3, K3
+	KORW         K3, K2, K2
+	VCMPPS       $0x15, Z2, Z1, K3
+	KANDW        K3, K2, K2
+	KANDW        K1, K2, K1
+	KMOVW        K1, R8
+	CMPQ         R8, $+0
+	JEQ          skip15
+	MOVQ         BX, R8
+	SHRQ         $0x02, R8
+	SHRQ         $0x02, DI
+	MOVQ         R8, (AX)
+	MOVQ         DI, 8(AX)
+	KMOVW        K1, DI
+	MOVQ         DI, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
+
+skip15:
+skip14:
+skip13:
 	MOVQ srcStride+16(FP), DI
 	SHLQ $0x02, DI
 	ADDQ DI, DX
@@ -459,45 +662,419 @@ skip2:
 	MOVQ DX, SI
 	SHLQ $0x02, SI
 	MOVQ SI, DI
-	SUBQ $+256, DI
+	SUBQ $+192, DI
 	CMPQ BX, DI
-	JGT  skip13
+	JGT  skip16
 
-loop14:
-	MOVQ    bounds+48(FP), DX
+loop17:
+	MOVQ    cutoffs+48(FP), DX
 	VMOVUPS (DX)(BX*1), Z1
 	VMOVUPS 64(DX)(BX*1), Z2
 	VMOVUPS 128(DX)(BX*1), Z3
-	VMOVUPS 192(DX)(BX*1), Z4
 	MOVQ    src+8(FP), DX
 	MOVQ    $+0, R8
 	MOVQ    m+24(FP), R9
 	SHLQ    $0x02, R9
 	CMPQ    R8, R9
-	JGE     skip15
+	JGE     skip18
 
-loop16:
-	VMOVUPS (DX)(BX*1), Z5
-	VMOVUPS 64(DX)(BX*1), Z6
-	VMOVUPS 128(DX)(BX*1), Z7
-	VMOVUPS 192(DX)(BX*1), Z8
-	VXORPS  Z0, Z5, Z5
-	VXORPS  Z0, Z6, Z6
-	VXORPS  Z0, Z7, Z7
-	VXORPS  Z0, Z8, Z8
-	VCMPPS  $0x19, Z1, Z5, K1
-	VCMPPS  $0x19, Z2, Z6, K2
-	VCMPPS  $0x19, Z3, Z7, K3
-	VCMPPS  $0x19, Z4, Z8, K4
-	KORW    K2, K1, K5
-	KORW    K3, K5, K5
-	KORW    K4, K5, K5
-	KMOVW   K5, R10
+loop19:
+	VMOVUPS      (DX)(BX*1), Z4
+	VMOVUPS      64(DX)(BX*1), Z5
+	VMOVUPS      128(DX)(BX*1), Z6
+	VXORPS       Z0, Z4, Z4
+	VXORPS       Z0, Z5, Z5
+	VXORPS       Z0, Z6, Z6
+	VCMPPS       $0x15, Z4, Z1, K1
+	VCMPPS       $0x15, Z5, Z2, K2
+	VCMPPS       $0x15, Z6, Z3, K3
+	KORW         K2, K1, K1
+	KORW         K3, K1, K1
+	KMOVW        K1, R10
+	CMPQ         R10, $+0
+	JEQ          skip20
+	VMOVUPS      (DX)(BX*1), Z4
+	VMOVUPS      64(DX)(BX*1), Z5
+	VMOVUPS      128(DX)(BX*1), Z6
+	VXORPS       Z0, Z4, Z4
+	VXORPS       Z0, Z5, Z5
+	VXORPS       Z0, Z6, Z6
+	MOVQ         worsts+56(FP), R10
+	VMOVUPS      (R10)(BX*1), Z7
+	VMOVUPS      64(R10)(BX*1), Z8
+	VMOVUPS      128(R10)(BX*1), Z9
+	VCMPPS       $0x04, Z7, Z4, K1
+	VCMPPS       $0x04, Z8, Z5, K2
+	VCMPPS       $0x04, Z9, Z6, K3
+	VCMPPS       $0x00, Z4, Z4, K4
+	VCMPPS       $0x00, Z5, Z5, K5
+	VCMPPS       $0x00, Z6, Z6, K6
+	KANDW        K4, K1, K1
+	KANDW        K5, K2, K2
+	KANDW        K6, K3, K3
+	MOVQ         lasts+64(FP), R10
+	VMOVUPS      (R10)(BX*1), Z7
+	VMOVUPS      64(R10)(BX*1), Z8
+	VMOVUPS      128(R10)(BX*1), Z9
+	VBROADCASTSS first+44(FP), Z10
+	VCMPPS       $0x15, Z10, Z7, K4
+	VCMPPS       $0x15, Z10, Z8, K5
+	VCMPPS       $0x15, Z10, Z9, K6
+	KORW         K4, K1, K1
+	KORW         K5, K2, K2
+	KORW         K6, K3, K3
+	VCMPPS       $0x15, Z4, Z1, K4
+	VCMPPS       $0x15, Z5, Z2, K5
+	VCMPPS       $0x15, Z6, Z3, K6
+	KANDW        K4, K1, K1
+	KANDW        K5, K2, K2
+	KANDW        K6, K3, K3
+	KORW         K2, K1, K4
+	KORW         K3, K4, K4
+	KMOVW        K4, R10
+	CMPQ         R10, $+0
+	JEQ          skip21
+	MOVQ         R8, R10
+	SHRQ         $0x02, R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	MOVQ         R10, (AX)
+	MOVQ         R11, 8(AX)
+	KMOVW        K1, R10
+	KMOVW        K2, R11
+	SHLQ         $0x10, R11
+	ORQ          R11, R10
+	KMOVW        K3, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, R10
+	MOVQ         R10, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
+
+skip21:
+skip20:
+	MOVQ srcStride+16(FP), R10
+	SHLQ $0x02, R10
+	ADDQ R10, DX
+	ADDQ $+4, R8
+	CMPQ R8, R9
+	JLT  loop19
+
+skip18:
+	ADDQ $+192, BX
+	CMPQ BX, DI
+	JLE  loop17
+
+skip16:
+	MOVQ SI, DI
+	SUBQ $+64, DI
+	CMPQ BX, DI
+	JGT  skip22
+
+loop23:
+	MOVQ    cutoffs+48(FP), DX
+	VMOVUPS (DX)(BX*1), Z1
+	MOVQ    src+8(FP), DX
+	MOVQ    $+0, R8
+	MOVQ    m+24(FP), R9
+	SHLQ    $0x02, R9
+	CMPQ    R8, R9
+	JGE     skip24
+
+loop25:
+	VMOVUPS      (DX)(BX*1), Z2
+	VXORPS       Z0, Z2, Z2
+	VCMPPS       $0x15, Z2, Z1, K1
+	KMOVW        K1, R10
+	CMPQ         R10, $+0
+	JEQ          skip26
+	VMOVUPS      (DX)(BX*1), Z2
+	VXORPS       Z0, Z2, Z2
+	MOVQ         worsts+56(FP), R10
+	VMOVUPS      (R10)(BX*1), Z3
+	VCMPPS       $0x04, Z3, Z2, K1
+	VCMPPS       $0x00, Z2, Z2, K2
+	KANDW        K2, K1, K1
+	MOVQ         lasts+64(FP), R10
+	VMOVUPS      (R10)(BX*1), Z3
+	VBROADCASTSS first+44(FP), Z4
+	VCMPPS       $0x15, Z4, Z3, K2
+	KORW         K2, K1, K1
+	VCMPPS       $0x15, Z2, Z1, K2
+	KANDW        K2, K1, K1
+	KMOVW        K1, R10
+	CMPQ         R10, $+0
+	JEQ          skip27
+	MOVQ         R8, R10
+	SHRQ         $0x02, R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	MOVQ         R10, (AX)
+	MOVQ         R11, 8(AX)
+	KMOVW        K1, R10
+	MOVQ         R10, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
+
+skip27:
+skip26:
+	MOVQ srcStride+16(FP), R10
+	SHLQ $0x02, R10
+	ADDQ R10, DX
+	ADDQ $+4, R8
+	CMPQ R8, R9
+	JLT  loop25
+
+skip24:
+	ADDQ $+64, BX
+	CMPQ BX, DI
+	JLE  loop23
+
+skip22:
+	CMPQ      BX, SI
+	JGE       skip28
+	SUBQ      BX, SI
+	SHRQ      $0x02, SI
+	MOVQ      $-1, DX
+	BZHIQ     SI, DX, DX
+	KMOVW     DX, K1
+	MOVQ      cutoffs+48(FP), DX
+	VMOVUPS.Z (DX)(BX*1), K1, Z1
+	MOVQ      src+8(FP), DX
+	MOVQ      $+0, SI
+	MOVQ      m+24(FP), DI
+	SHLQ      $0x02, DI
+	CMPQ      SI, DI
+	JGE       skip29
+
+loop30:
+	VMOVUPS.Z    (DX)(BX*1), K1, Z2
+	VXORPS       Z0, Z2, Z2
+	VCMPPS       $0x15, Z2, Z1, K2
+	KANDW        K1, K2, K2
+	KMOVW        K2, R8
+	CMPQ         R8, $+0
+	JEQ          skip31
+	VMOVUPS.Z    (DX)(BX*1), K1, Z2
+	VXORPS       Z0, Z2, Z2
+	MOVQ         worsts+56(FP), R8
+	VMOVUPS.Z    (R8)(BX*1), K1, Z3
+	VCMPPS       $0x04, Z3, Z2, K2
+	VCMPPS       $0x00, Z2, Z2, K3
+	KANDW        K3, K2, K2
+	MOVQ         lasts+64(FP), R8
+	VMOVUPS.Z    (R8)(BX*1), K1, Z3
+	VBROADCASTSS first+44(FP), Z4
+	VCMPPS       $0x15, Z4, Z3, K3
+	KORW         K3, K2, K2
+	VCMPPS       $0x15, Z2, Z1, K3
+	KANDW        K3, K2, K2
+	KANDW        K1, K2, K2
+	KMOVW        K2, R8
+	CMPQ         R8, $+0
+	JEQ          skip32
+	MOVQ         SI, R8
+	SHRQ         $0x02, R8
+	MOVQ         BX, R9
+	SHRQ         $0x02, R9
+	MOVQ         R8, (AX)
+	MOVQ         R9, 8(AX)
+	KMOVW        K2, R8
+	MOVQ         R8, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
+
+skip32:
+skip31:
+	MOVQ srcStride+16(FP), R8
+	SHLQ $0x02, R8
+	ADDQ R8, DX
+	ADDQ $+4, SI
+	CMPQ SI, DI
+	JLT  loop30
+
+skip29:
+skip28:
+done1:
+	MOVQ CX, ret+80(FP)
+	VZEROUPPER
+	RET
+
+// func outsideAVX512F64(src *byte, srcStride int, m int, n int, low float64, high float64, hits *byte) int
+TEXT ·outsideAVX512F64(SB), NOSPLIT, $0-64
+	VBROADCASTSD low+32(FP), Z0
+	VBROADCASTSD high+40(FP), Z1
+	MOVQ         hits+48(FP), AX
+	MOVQ         $+0, CX
+	MOVQ         src+0(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         m+16(FP), SI
+	SHLQ         $0x03, SI
+	CMPQ         BX, SI
+	JGE          skip1
+
+loop2:
+	MOVQ $+0, DI
+	MOVQ n+24(FP), R8
+	SHLQ $0x03, R8
+	MOVQ R8, R9
+	SUBQ $+192, R9
+	CMPQ DI, R9
+	JGT  skip3
+
+loop4:
+	VMOVUPS (DX)(DI*1), Z2
+	VMOVUPS 64(DX)(DI*1), Z3
+	VMOVUPS 128(DX)(DI*1), Z4
+	VCMPPD  $0x19, Z0, Z2, K1
+	VCMPPD  $0x19, Z0, Z3, K2
+	VCMPPD  $0x19, Z0, Z4, K3
+	VCMPPD  $0x11, Z2, Z1, K4
+	VCMPPD  $0x11, Z3, Z1, K5
+	VCMPPD  $0x11, Z4, Z1, K6
+	KORW    K4, K1, K1
+	KORW    K5, K2, K2
+	KORW    K6, K3, K3
+	KORW    K2, K1, K4
+	KORW    K3, K4, K4
+	KMOVW   K4, R10
 	CMPQ    R10, $+0
-	JEQ     skip17
-	MOVQ    R8, R10
+	JEQ     skip5
+	MOVQ    BX, R10
+	SHRQ    $0x03, R10
+	MOVQ    DI, R11
+	SHRQ    $0x03, R11
+	MOVQ    R10, (AX)
+	MOVQ    R11, 8(AX)
+	KMOVW   K1, R10
+	KMOVW   K2, R11
+	SHLQ    $0x08, R11
+	ORQ     R11, R10
+	KMOVW   K3, R11
+	SHLQ    $0x10, R11
+	ORQ     R11, R10
+	MOVQ    R10, 16(AX)
+	ADDQ    $+24, AX
+	ADDQ    $+1, CX
+
+skip5:
+	ADDQ $+192, DI
+	CMPQ DI, R9
+	JLE  loop4
+
+skip3:
+	MOVQ R8, R9
+	SUBQ $+64, R9
+	CMPQ DI, R9
+	JGT  skip6
+
+loop7:
+	VMOVUPS (DX)(DI*1), Z2
+	VCMPPD  $0x19, Z0, Z2, K1
+	VCMPPD  $0x11, Z2, Z1, K2
+	KORW    K2, K1, K1
+	KMOVW   K1, R10
+	CMPQ    R10, $+0
+	JEQ     skip8
+	MOVQ    BX, R10
+	SHRQ    $0x03, R10
+	MOVQ    DI, R11
+	SHRQ    $0x03, R11
+	MOVQ    R10, (AX)
+	MOVQ    R11, 8(AX)
+	KMOVW   K1, R10
+	MOVQ    R10, 16(AX)
+	ADDQ    $+24, AX
+	ADDQ    $+1, CX
+
+skip8:
+	ADDQ $+64, DI
+	CMPQ DI, R9
+	JLE  loop7
+
+skip6:
+	CMPQ      DI, R8
+	JGE       skip9
+	SUBQ      DI, R8
+	SHRQ      $0x03, R8
+	MOVQ      $-1, R9
+	BZHIQ     R8, R9, R9
+	KMOVW     R9, K1
+	VMOVUPD.Z (DX)(DI*1), K1, Z2
+	VCMPPD    $0x19, Z0, Z2, K2
+	VCMPPD    $0x11, Z2, Z1, K3
+	KORW      K3, K2, K2
+	KANDW     K1, K2, K1
+	KMOVW     K1, R8
+	CMPQ      R8, $+0
+	JEQ       skip10
+	MOVQ      BX, R8
+	SHRQ      $0x03, R8
+	SHRQ      $0x03, DI
+	MOVQ      R8, (AX)
+	MOVQ      DI, 8(AX)
+	KMOVW     K1, DI
+	MOVQ      DI, 16(AX)
+	ADDQ      $+24, AX
+	ADDQ      $+1, CX
+
+skip10:
+skip9:
+	MOVQ srcStride+8(FP), DI
+	SHLQ $0x03, DI
+	ADDQ DI, DX
+	ADDQ $+8, BX
+	CMPQ BX, SI
+	JLT  loop2
+
+skip1:
+	MOVQ CX, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func outsideAVX512F32(src *byte, srcStride int, m int, n int, low float32, high float32, hits *byte) int
+TEXT ·outsideAVX512F32(SB), NOSPLIT, $0-56
+	VBROADCASTSS low+32(FP), Z0
+	VBROADCASTSS high+36(FP), Z1
+	MOVQ         hits+40(FP), AX
+	MOVQ         $+0, CX
+	MOVQ         src+0(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         m+16(FP), SI
+	SHLQ         $0x02, SI
+	CMPQ         BX, SI
+	JGE          skip1
+
+loop2:
+	MOVQ $+0, DI
+	MOVQ n+24(FP), R8
+	SHLQ $0x02, R8
+	MOVQ R8, R9
+	SUBQ $+192, R9
+	CMPQ DI, R9
+	JGT  skip3
+
+loop4:
+	VMOVUPS (DX)(DI*1), Z2
+	VMOVUPS 64(DX)(DI*1), Z3
+	VMOVUPS 128(DX)(DI*1), Z4
+	VCMPPS  $0x19, Z0, Z2, K1
+	VCMPPS  $0x19, Z0, Z3, K2
+	VCMPPS  $0x19, Z0, Z4, K3
+	VCMPPS  $0x11, Z2, Z1, K4
+	VCMPPS  $0x11, Z3, Z1, K5
+	VCMPPS  $0x11, Z4, Z1, K6
+	KORW    K4, K1, K1
+	KORW    K5, K2, K2
+	KORW    K6, K3, K3
+	KORW    K2, K1, K4
+	KORW    K3, K4, K4
+	KMOVW   K4, R10
+	CMPQ    R10, $+0
+	JEQ     skip5
+	MOVQ    BX, R10
 	SHRQ    $0x02, R10
-	MOVQ    BX, R11
+	MOVQ    DI, R11
 	SHRQ    $0x02, R11
 	MOVQ    R10, (AX)
 	MOVQ    R11, 8(AX)
@@ -508,52 +1085,32 @@ loop16:
 	KMOVW   K3, R11
 	SHLQ    $0x20, R11
 	ORQ     R11, R10
-	KMOVW   K4, R11
-	SHLQ    $0x30, R11
-	ORQ     R11, R10
 	MOVQ    R10, 16(AX)
 	ADDQ    $+24, AX
 	ADDQ    $+1, CX
 
-skip17:
-	MOVQ srcStride+16(FP), R10
-	SHLQ $0x02, R10
-	ADDQ R10, DX
-	ADDQ $+4, R8
-	CMPQ R8, R9
-	JLT  loop16
+skip5:
+	ADDQ $+192, DI
+	CMPQ DI, R9
+	JLE  loop4
 
-skip15:
-	ADDQ $+256, BX
-	CMPQ BX, DI
-	JLE  loop14
+skip3:
+	MOVQ R8, R9
+	SUBQ $+64, R9
+	CMPQ DI, R9
+	JGT  skip6
 
-skip13:
-	MOVQ SI, DI
-	SUBQ $+64, DI
-	CMPQ BX, DI
-	JGT  skip18
-
-loop19:
-	MOVQ    bounds+48(FP), DX
-	VMOVUPS (DX)(BX*1), Z1
-	MOVQ    src+8(FP), DX
-	MOVQ    $+0, R8
-	MOVQ    m+24(FP), R9
-	SHLQ    $0x02, R9
-	CMPQ    R8, R9
-	JGE     skip20
-
-loop21:
-	VMOVUPS (DX)(BX*1), Z2
-	VXORPS  Z0, Z2, Z2
-	VCMPPS  $0x19, Z1, Z2, K1
+loop7:
+	VMOVUPS (DX)(DI*1), Z2
+	VCMPPS  $0x19, Z0, Z2, K1
+	VCMPPS  $0x11, Z2, Z1, K2
+	KORW    K2, K1, K1
 	KMOVW   K1, R10
 	CMPQ    R10, $+0
-	JEQ     skip22
-	MOVQ    R8, R10
+	JEQ     skip8
+	MOVQ    BX, R10
 	SHRQ    $0x02, R10
-	MOVQ    BX, R11
+	MOVQ    DI, R11
 	SHRQ    $0x02, R11
 	MOVQ    R10, (AX)
 	MOVQ    R11, 8(AX)
@@ -562,703 +1119,352 @@ loop21:
 	ADDQ    $+24, AX
 	ADDQ    $+1, CX
 
-skip22:
-	MOVQ srcStride+16(FP), R10
-	SHLQ $0x02, R10
-	ADDQ R10, DX
-	ADDQ $+4, R8
-	CMPQ R8, R9
-	JLT  loop21
+skip8:
+	ADDQ $+64, DI
+	CMPQ DI, R9
+	JLE  loop7
 
-skip20:
-	ADDQ $+64, BX
-	CMPQ BX, DI
-	JLE  loop19
-
-skip18:
-	CMPQ      BX, SI
-	JGE       skip23
-	SUBQ      BX, SI
-	SHRQ      $0x02, SI
-	MOVQ      $-1, DX
-	BZHIQ     SI, DX, DX
-	KMOVW     DX, K1
-	MOVQ      bounds+48(FP), DX
-	VMOVUPS.Z (DX)(BX*1), K1, Z1
-	MOVQ      src+8(FP), DX
-	MOVQ      $+0, SI
-	MOVQ      m+24(FP), DI
-	SHLQ      $0x02, DI
-	CMPQ      SI, DI
-	JGE       skip24
-
-loop25:
-	VMOVUPS.Z (DX)(BX*1), K1, Z2
-	VXORPS    Z0, Z2, Z2
-	VCMPPS    $0x19, Z1, Z2, K2
-	KANDW     K1, K2, K2
-	KMOVW     K2, R8
-	CMPQ      R8, $+0
-	JEQ       skip26
-	MOVQ      SI, R8
+skip6:
+	CMPQ      DI, R8
+	JGE       skip9
+	SUBQ      DI, R8
 	SHRQ      $0x02, R8
-	MOVQ      BX, R9
-	SHRQ      $0x02, R9
+	MOVQ      $-1, R9
+	BZHIQ     R8, R9, R9
+	KMOVW     R9, K1
+	VMOVUPS.Z (DX)(DI*1), K1, Z2
+	VCMPPS    $0x19, Z0, Z2, K2
+	VCMPPS    $0x11, Z2, Z1, K3
+	KORW      K3, K2, K2
+	KANDW     K1, K2, K1
+	KMOVW     K1, R8
+	CMPQ      R8, $+0
+	JEQ       skip10
+	MOVQ      BX, R8
+	SHRQ      $0x02, R8
+	SHRQ      $0x02, DI
 	MOVQ      R8, (AX)
-	MOVQ      R9, 8(AX)
-	KMOVW     K2, R8
-	MOVQ      R8, 16(AX)
+	MOVQ      DI, 8(AX)
+	KMOVW     K1, DI
+	MOVQ      DI, 16(AX)
 	ADDQ      $+24, AX
 	ADDQ      $+1, CX
 
-skip26:
-	MOVQ srcStride+16(FP), R8
-	SHLQ $0x02, R8
-	ADDQ R8, DX
-	ADDQ $+4, SI
-	CMPQ SI, DI
-	JLT  loop25
+skip10:
+skip9:
+	MOVQ srcStride+8(FP), DI
+	SHLQ $0x02, DI
+	ADDQ DI, DX
+	ADDQ $+4, BX
+	CMPQ BX, SI
+	JLT  loop2
 
-skip24:
-skip23:
-done1:
-	MOVQ CX, ret+64(FP)
+skip1:
+	MOVQ CX, ret+48(FP)
 	VZEROUPPER
 	RET
 
-// func improveAVX512F64(src *byte, srcStride int, m int, n int, sign float64, first float64, bests *byte, places *byte)
-TEXT ·improveAVX512F64(SB), NOSPLIT, $0-64
-	VBROADCASTSD sign+32(FP), Z0
-	VBROADCASTSD constants<>+0(SB), Z1
-	VANDPD       Z1, Z0, Z0
-	MOVQ         $+0, AX
-	MOVQ         n+24(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	SUBQ         $+256, DX
-	CMPQ         AX, DX
-	JGT          skip1
-
-loop2:
-	MOVQ         bests+48(FP), BX
-	VMOVUPS      (BX)(AX*1), Z1
-	VMOVUPS      64(BX)(AX*1), Z2
-	VMOVUPS      128(BX)(AX*1), Z3
-	VMOVUPS      192(BX)(AX*1), Z4
-	MOVQ         places+56(FP), BX
-	VMOVUPS      (BX)(AX*1), Z5
-	VMOVUPS      64(BX)(AX*1), Z6
-	VMOVUPS      128(BX)(AX*1), Z7
-	VMOVUPS      192(BX)(AX*1), Z8
-	VBROADCASTSD first+40(FP), Z9
-	MOVQ         src+0(FP), BX
-	MOVQ         $+0, SI
-	MOVQ         m+16(FP), DI
-	SHLQ         $0x03, DI
-	CMPQ         SI, DI
-	JGE          skip3
-
-loop4:
-	VMOVUPS      (BX)(AX*1), Z10
-	VMOVUPS      64(BX)(AX*1), Z11
-	VMOVUPS      128(BX)(AX*1), Z12
-	VMOVUPS      192(BX)(AX*1), Z13
-	VXORPD       Z0, Z10, Z10
-	VXORPD       Z0, Z11, Z11
-	VXORPD       Z0, Z12, Z12
-	VXORPD       Z0, Z13, Z13
-	VCMPPD       $0x11, Z1, Z10, K1
-	VCMPPD       $0x11, Z2, Z11, K2
-	VCMPPD       $0x11, Z3, Z12, K3
-	VCMPPD       $0x11, Z4, Z13, K4
-	VBLENDMPD    Z9, Z5, K1, Z5
-	VBLENDMPD    Z9, Z6, K2, Z6
-	VBLENDMPD    Z9, Z7, K3, Z7
-	VBLENDMPD    Z9, Z8, K4, Z8
-	VCMPPD       $0x11, Z1, Z10, K1
-	VCMPPD       $0x11, Z2, Z11, K2
-	VCMPPD       $0x11, Z3, Z12, K3
-	VCMPPD       $0x11, Z4, Z13, K4
-	VBLENDMPD    Z10, Z1, K1, Z1
-	VBLENDMPD    Z11, Z2, K2, Z2
-	VBLENDMPD    Z12, Z3, K3, Z3
-	VBLENDMPD    Z13, Z4, K4, Z4
-	VBROADCASTSD constants<>+16(SB), Z10
-	VADDPD       Z10, Z9, Z9
-	MOVQ         srcStride+8(FP), R8
-	SHLQ         $0x03, R8
-	ADDQ         R8, BX
-	ADDQ         $+8, SI
-	CMPQ         SI, DI
-	JLT          loop4
-
-skip3:
-	MOVQ    bests+48(FP), BX
-	VMOVUPS Z1, (BX)(AX*1)
-	VMOVUPS Z2, 64(BX)(AX*1)
-	VMOVUPS Z3, 128(BX)(AX*1)
-	VMOVUPS Z4, 192(BX)(AX*1)
-	MOVQ    places+56(FP), BX
-	VMOVUPS Z5, (BX)(AX*1)
-	VMOVUPS Z6, 64(BX)(AX*1)
-	VMOVUPS Z7, 128(BX)(AX*1)
-	VMOVUPS Z8, 192(BX)(AX*1)
-	ADDQ    $+256, AX
-	CMPQ    AX, DX
-	JLE     loop2
-
-skip1:
-	MOVQ CX, DX
-	SUBQ $+64, DX
-	CMPQ AX, DX
-	JGT  skip5
-
-loop6:
-	MOVQ         bests+48(FP), BX
-	VMOVUPS      (BX)(AX*1), Z1
-	MOVQ         places+56(FP), BX
-	VMOVUPS      (BX)(AX*1), Z2
-	VBROADCASTSD first+40(FP), Z3
-	MOVQ         src+0(FP), BX
-	MOVQ         $+0, SI
-	MOVQ         m+16(FP), DI
-	SHLQ         $0x03, DI
-	CMPQ         SI, DI
-	JGE          skip7
-
-loop8:
-	VMOVUPS      (BX)(AX*1), Z4
-	VXORPD       Z0, Z4, Z4
-	VCMPPD       $0x11, Z1, Z4, K1
-	VBLENDMPD    Z3, Z2, K1, Z2
-	VCMPPD       $0x11, Z1, Z4, K1
-	VBLENDMPD    Z4, Z1, K1, Z1
-	VBROADCASTSD constants<>+16(SB), Z4
-	VADDPD       Z4, Z3, Z3
-	MOVQ         srcStride+8(FP), R8
-	SHLQ         $0x03, R8
-	ADDQ         R8, BX
-	ADDQ         $+8, SI
-	CMPQ         SI, DI
-	JLT          loop8
-
-skip7:
-	MOVQ    bests+48(FP), BX
-	VMOVUPS Z1, (BX)(AX*1)
-	MOVQ    places+56(FP), BX
-	VMOVUPS Z2, (BX)(AX*1)
-	ADDQ    $+64, AX
-	CMPQ    AX, DX
-	JLE     loop6
-
-skip5:
-	CMPQ         AX, CX
-	JGE          skip9
-	SUBQ         AX, CX
-	SHRQ         $0x03, CX
-	MOVQ         $-1, DX
-	BZHIQ        CX, DX, DX
-	KMOVW        DX, K1
-	MOVQ         bests+48(FP), CX
-	VMOVUPD.Z    (CX)(AX*1), K1, Z1
-	MOVQ         places+56(FP), CX
-	VMOVUPD.Z    (CX)(AX*1), K1, Z2
-	VBROADCASTSD first+40(FP), Z3
-	MOVQ         src+0(FP), BX
+// func extentAVX512F64(src *byte, srcStride int, m int, n int) (float64, float64)
+TEXT ·extentAVX512F64(SB), NOSPLIT, $0-48
+	VBROADCASTSD constants<>+16(SB), Z0
+	VMOVAPS      Z0, Z1
+	VMOVAPS      Z0, Z2
+	VMOVAPS      Z0, Z3
+	VMOVAPS      Z0, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	MOVQ         src+0(FP), AX
 	MOVQ         $+0, CX
 	MOVQ         m+16(FP), DX
 	SHLQ         $0x03, DX
 	CMPQ         CX, DX
-	JGE          skip10
-
-loop11:
-	VMOVUPD.Z    (BX)(AX*1), K1, Z4
-	VXORPD       Z0, Z4, Z4
-	VCMPPD       $0x11, Z1, Z4, K2
-	VBLENDMPD    Z3, Z2, K2, Z2
-	VCMPPD       $0x11, Z1, Z4, K2
-	VBLENDMPD    Z4, Z1, K2, Z1
-	VBROADCASTSD constants<>+16(SB), Z4
-	VADDPD       Z4, Z3, Z3
-	MOVQ         srcStride+8(FP), SI
-	SHLQ         $0x03, SI
-	ADDQ         SI, BX
-	ADDQ         $+8, CX
-	CMPQ         CX, DX
-	JLT          loop11
-
-skip10:
-	MOVQ    bests+48(FP), CX
-	VMOVUPD Z1, K1, (CX)(AX*1)
-	MOVQ    places+56(FP), CX
-	VMOVUPD Z2, K1, (CX)(AX*1)
-
-skip9:
-	VZEROUPPER
-	RET
-
-// func improveAVX512F32(src *byte, srcStride int, m int, n int, sign float32, first float32, bests *byte, places *byte)
-TEXT ·improveAVX512F32(SB), NOSPLIT, $0-56
-	VBROADCASTSS sign+32(FP), Z0
-	VBROADCASTSS constants<>+8(SB), Z1
-	VANDPS       Z1, Z0, Z0
-	MOVQ         $+0, AX
-	MOVQ         n+24(FP), CX
-	SHLQ         $0x02, CX
-	MOVQ         CX, DX
-	SUBQ         $+256, DX
-	CMPQ         AX, DX
-	JGT          skip1
+	JGE          skip1
 
 loop2:
-	MOVQ         bests+40(FP), BX
-	VMOVUPS      (BX)(AX*1), Z1
-	VMOVUPS      64(BX)(AX*1), Z2
-	VMOVUPS      128(BX)(AX*1), Z3
-	VMOVUPS      192(BX)(AX*1), Z4
-	MOVQ         places+48(FP), BX
-	VMOVUPS      (BX)(AX*1), Z5
-	VMOVUPS      64(BX)(AX*1), Z6
-	VMOVUPS      128(BX)(AX*1), Z7
-	VMOVUPS      192(BX)(AX*1), Z8
-	VBROADCASTSS first+36(FP), Z9
-	MOVQ         src+0(FP), BX
-	MOVQ         $+0, SI
-	MOVQ         m+16(FP), DI
-	SHLQ         $0x02, DI
-	CMPQ         SI, DI
-	JGE          skip3
+	MOVQ $+0, BX
+	MOVQ n+24(FP), SI
+	SHLQ $0x03, SI
+	MOVQ SI, DI
+	SUBQ $+256, DI
+	CMPQ BX, DI
+	JGT  skip3
 
 loop4:
-	VMOVUPS      (BX)(AX*1), Z10
-	VMOVUPS      64(BX)(AX*1), Z11
-	VMOVUPS      128(BX)(AX*1), Z12
-	VMOVUPS      192(BX)(AX*1), Z13
-	VXORPS       Z0, Z10, Z10
-	VXORPS       Z0, Z11, Z11
-	VXORPS       Z0, Z12, Z12
-	VXORPS       Z0, Z13, Z13
-	VCMPPS       $0x11, Z1, Z10, K1
-	VCMPPS       $0x11, Z2, Z11, K2
-	VCMPPS       $0x11, Z3, Z12, K3
-	VCMPPS       $0x11, Z4, Z13, K4
-	VBLENDMPS    Z9, Z5, K1, Z5
-	VBLENDMPS    Z9, Z6, K2, Z6
-	VBLENDMPS    Z9, Z7, K3, Z7
-	VBLENDMPS    Z9, Z8, K4, Z8
-	VCMPPS       $0x11, Z1, Z10, K1
-	VCMPPS       $0x11, Z2, Z11, K2
-	VCMPPS       $0x11, Z3, Z12, K3
-	VCMPPS       $0x11, Z4, Z13, K4
-	VBLENDMPS    Z10, Z1, K1, Z1
-	VBLENDMPS    Z11, Z2, K2, Z2
-	VBLENDMPS    Z12, Z3, K3, Z3
-	VBLENDMPS    Z13, Z4, K4, Z4
-	VBROADCASTSS constants<>+24(SB), Z10
-	VADDPS       Z10, Z9, Z9
-	MOVQ         srcStride+8(FP), R8
-	SHLQ         $0x02, R8
-	ADDQ         R8, BX
-	ADDQ         $+4, SI
-	CMPQ         SI, DI
-	JLT          loop4
+	VMOVUPS      (AX)(BX*1), Z9
+	VMOVUPS      64(AX)(BX*1), Z10
+	VMOVUPS      128(AX)(BX*1), Z11
+	VMOVUPS      192(AX)(BX*1), Z12
+	VBROADCASTSD constants<>+24(SB), Z13
+	VANDPD       Z13, Z9, Z9
+	VANDPD       Z13, Z10, Z10
+	VANDPD       Z13, Z11, Z11
+	VANDPD       Z13, Z12, Z12
+	VXORPS       Z13, Z13, Z13
+	VCMPPD       $0x00, Z13, Z9, K1
+	VCMPPD       $0x00, Z13, Z10, K2
+	VCMPPD       $0x00, Z13, Z11, K3
+	VCMPPD       $0x00, Z13, Z12, K4
+	VBLENDMPD    Z0, Z9, K1, Z13
+	VBLENDMPD    Z0, Z10, K2, Z14
+	VBLENDMPD    Z0, Z11, K3, Z15
+	VBLENDMPD    Z0, Z12, K4, Z16
+	VMINPD       Z1, Z13, Z1
+	VMINPD       Z2, Z14, Z2
+	VMINPD       Z3, Z15, Z3
+	VMINPD       Z4, Z16, Z4
+	VCMPPD       $0x11, Z0, Z9, K1
+	VCMPPD       $0x11, Z0, Z10, K2
+	VCMPPD       $0x11, Z0, Z11, K3
+	VCMPPD       $0x11, Z0, Z12, K4
+	VMOVUPD.Z    Z9, K1, Z9
+	VMOVUPD.Z    Z10, K2, Z10
+	VMOVUPD.Z    Z11, K3, Z11
+	VMOVUPD.Z    Z12, K4, Z12
+	VMAXPD       Z5, Z9, Z5
+	VMAXPD       Z6, Z10, Z6
+	VMAXPD       Z7, Z11, Z7
+	VMAXPD       Z8, Z12, Z8
+	ADDQ         $+256, BX
+	CMPQ         BX, DI
+	JLE          loop4
 
 skip3:
-	MOVQ    bests+40(FP), BX
-	VMOVUPS Z1, (BX)(AX*1)
-	VMOVUPS Z2, 64(BX)(AX*1)
-	VMOVUPS Z3, 128(BX)(AX*1)
-	VMOVUPS Z4, 192(BX)(AX*1)
-	MOVQ    places+48(FP), BX
-	VMOVUPS Z5, (BX)(AX*1)
-	VMOVUPS Z6, 64(BX)(AX*1)
-	VMOVUPS Z7, 128(BX)(AX*1)
-	VMOVUPS Z8, 192(BX)(AX*1)
-	ADDQ    $+256, AX
-	CMPQ    AX, DX
-	JLE     loop2
-
-skip1:
-	MOVQ CX, DX
-	SUBQ $+64, DX
-	CMPQ AX, DX
+	MOVQ SI, DI
+	SUBQ $+64, DI
+	CMPQ BX, DI
 	JGT  skip5
 
 loop6:
-	MOVQ         bests+40(FP), BX
-	VMOVUPS      (BX)(AX*1), Z1
-	MOVQ         places+48(FP), BX
-	VMOVUPS      (BX)(AX*1), Z2
-	VBROADCASTSS first+36(FP), Z3
-	MOVQ         src+0(FP), BX
-	MOVQ         $+0, SI
-	MOVQ         m+16(FP), DI
-	SHLQ         $0x02, DI
-	CMPQ         SI, DI
-	JGE          skip7
-
-loop8:
-	VMOVUPS      (BX)(AX*1), Z4
-	VXORPS       Z0, Z4, Z4
-	VCMPPS       $0x11, Z1, Z4, K1
-	VBLENDMPS    Z3, Z2, K1, Z2
-	VCMPPS       $0x11, Z1, Z4, K1
-	VBLENDMPS    Z4, Z1, K1, Z1
-	VBROADCASTSS constants<>+24(SB), Z4
-	VADDPS       Z4, Z3, Z3
-	MOVQ         srcStride+8(FP), R8
-	SHLQ         $0x02, R8
-	ADDQ         R8, BX
-	ADDQ         $+4, SI
-	CMPQ         SI, DI
-	JLT          loop8
-
-skip7:
-	MOVQ    bests+40(FP), BX
-	VMOVUPS Z1, (BX)(AX*1)
-	MOVQ    places+48(FP), BX
-	VMOVUPS Z2, (BX)(AX*1)
-	ADDQ    $+64, AX
-	CMPQ    AX, DX
-	JLE     loop6
+	VMOVUPS      (AX)(BX*1), Z9
+	VBROADCASTSD constants<>+24(SB), Z10
+	VANDPD       Z10, Z9, Z9
+	VXORPS       Z10, Z10, Z10
+	VCMPPD       $0x00, Z10, Z9, K1
+	VBLENDMPD    Z0, Z9, K1, Z10
+	VMINPD       Z1, Z10, Z1
+	VCMPPD       $0x11, Z0, Z9, K1
+	VMOVUPD.Z    Z9, K1, Z9
+	VMAXPD       Z5, Z9, Z5
+	ADDQ         $+64, BX
+	CMPQ         BX, DI
+	JLE          loop6
 
 skip5:
-	CMPQ         AX, CX
-	JGE          skip9
-	SUBQ         AX, CX
-	SHRQ         $0x02, CX
-	MOVQ         $-1, DX
-	BZHIQ        CX, DX, DX
-	KMOVW        DX, K1
-	MOVQ         bests+40(FP), CX
-	VMOVUPS.Z    (CX)(AX*1), K1, Z1
-	MOVQ         places+48(FP), CX
-	VMOVUPS.Z    (CX)(AX*1), K1, Z2
-	VBROADCASTSS first+36(FP), Z3
-	MOVQ         src+0(FP), BX
+	CMPQ         BX, SI
+	JGE          skip7
+	SUBQ         BX, SI
+	SHRQ         $0x03, SI
+	MOVQ         $-1, DI
+	BZHIQ        SI, DI, DI
+	KMOVW        DI, K1
+	VMOVUPD.Z    (AX)(BX*1), K1, Z9
+	VBROADCASTSD constants<>+24(SB), Z10
+	VANDPD       Z10, Z9, Z9
+	VXORPS       Z10, Z10, Z10
+	VCMPPD       $0x00, Z10, Z9, K1
+	VBLENDMPD    Z0, Z9, K1, Z10
+	VMINPD       Z1, Z10, Z1
+	VCMPPD       $0x11, Z0, Z9, K1
+	VMOVUPD.Z    Z9, K1, Z9
+	VMAXPD       Z5, Z9, Z5
+
+skip7:
+	MOVQ srcStride+8(FP), BX
+	SHLQ $0x03, BX
+	ADDQ BX, AX
+	ADDQ $+8, CX
+	CMPQ CX, DX
+	JLT  loop2
+
+skip1:
+	VMINPD     Z1, Z3, Z0
+	VMINPD     Z2, Z4, Z1
+	VMINPD     Z0, Z1, Z0
+	VUNPCKLPD  Z0, Z0, Z1
+	VUNPCKHPD  Z0, Z0, Z0
+	VMINPD     Z1, Z0, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VMINPD     Z1, Z0, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VMINPD     Z1, Z0, Z0
+	VMAXPD     Z5, Z7, Z1
+	VMAXPD     Z6, Z8, Z2
+	VMAXPD     Z1, Z2, Z1
+	VUNPCKLPD  Z1, Z1, Z2
+	VUNPCKHPD  Z1, Z1, Z1
+	VMAXPD     Z2, Z1, Z1
+	VSHUFF32X4 $0x88, Z1, Z1, Z2
+	VSHUFF32X4 $0xdd, Z1, Z1, Z1
+	VMAXPD     Z2, Z1, Z1
+	VSHUFF32X4 $0x88, Z1, Z1, Z2
+	VSHUFF32X4 $0xdd, Z1, Z1, Z1
+	VMAXPD     Z2, Z1, Z1
+	VMOVSD     X0, ret+32(FP)
+	VMOVSD     X1, ret1+40(FP)
+	VZEROUPPER
+	RET
+
+// func extentAVX512F32(src *byte, srcStride int, m int, n int) (float32, float32)
+TEXT ·extentAVX512F32(SB), NOSPLIT, $0-40
+	VBROADCASTSS constants<>+32(SB), Z0
+	VMOVAPS      Z0, Z1
+	VMOVAPS      Z0, Z2
+	VMOVAPS      Z0, Z3
+	VMOVAPS      Z0, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	MOVQ         src+0(FP), AX
 	MOVQ         $+0, CX
 	MOVQ         m+16(FP), DX
 	SHLQ         $0x02, DX
 	CMPQ         CX, DX
-	JGE          skip10
-
-loop11:
-	VMOVUPS.Z    (BX)(AX*1), K1, Z4
-	VXORPS       Z0, Z4, Z4
-	VCMPPS       $0x11, Z1, Z4, K2
-	VBLENDMPS    Z3, Z2, K2, Z2
-	VCMPPS       $0x11, Z1, Z4, K2
-	VBLENDMPS    Z4, Z1, K2, Z1
-	VBROADCASTSS constants<>+24(SB), Z4
-	VADDPS       Z4, Z3, Z3
-	MOVQ         srcStride+8(FP), SI
-	SHLQ         $0x02, SI
-	ADDQ         SI, BX
-	ADDQ         $+4, CX
-	CMPQ         CX, DX
-	JLT          loop11
-
-skip10:
-	MOVQ    bests+40(FP), CX
-	VMOVUPS Z1, K1, (CX)(AX*1)
-	MOVQ    places+48(FP), CX
-	VMOVUPS Z2, K1, (CX)(AX*1)
-
-skip9:
-	VZEROUPPER
-	RET
-
-// func insertAVX512F64(src *byte, srcStride int, m int, n int, sign float64, first float64, k int, stride int, bests *byte, places *byte)
-TEXT ·insertAVX512F64(SB), NOSPLIT, $0-80
-	VBROADCASTSD sign+32(FP), Z0
-	VBROADCASTSD constants<>+0(SB), Z1
-	VANDPD       Z1, Z0, Z0
-	VBROADCASTSD constants<>+16(SB), Z1
-	MOVQ         $+0, AX
-	MOVQ         n+24(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	SUBQ         $+64, DX
-	CMPQ         AX, DX
-	JGT          skip1
+	JGE          skip1
 
 loop2:
-	MOVQ         bests+64(FP), BX
-	MOVQ         k+48(FP), SI
-	ADDQ         $-1, SI
-	MOVQ         stride+56(FP), DI
-	SHLQ         $0x03, DI
-	IMULQ        DI, SI
-	ADDQ         SI, BX
-	VMOVUPS      (BX)(AX*1), Z2
-	VBROADCASTSD first+40(FP), Z3
-	MOVQ         src+0(FP), SI
-	MOVQ         $+0, DI
-	MOVQ         m+16(FP), R8
-	SHLQ         $0x03, R8
-	CMPQ         DI, R8
-	JGE          skip3
+	MOVQ $+0, BX
+	MOVQ n+24(FP), SI
+	SHLQ $0x02, SI
+	MOVQ SI, DI
+	SUBQ $+256, DI
+	CMPQ BX, DI
+	JGT  skip3
 
 loop4:
-	VMOVUPS (SI)(AX*1), Z4
-	VXORPD  Z0, Z4, Z4
-	VCMPPD  $0x11, Z2, Z4, K1
-	KMOVW   K1, R9
-	CMPQ    R9, $+0
-	JEQ     skip5
-	VMOVAPS Z4, Z5
-	VMOVAPS Z3, Z6
-	MOVQ    bests+64(FP), R9
-	MOVQ    places+72(FP), R10
-	MOVQ    stride+56(FP), R11
-	SHLQ    $0x03, R11
-
-loop6:
-	VMOVUPS   (R9)(AX*1), Z7
-	VMOVUPS   (R10)(AX*1), Z8
-	VCMPPD    $0x11, Z7, Z4, K1
-	VBLENDMPD Z5, Z7, K1, Z2
-	VMOVUPS   Z2, (R9)(AX*1)
-	VBLENDMPD Z6, Z8, K1, Z9
-	VMOVUPS   Z9, (R10)(AX*1)
-	VBLENDMPD Z7, Z5, K1, Z5
-	VBLENDMPD Z8, Z6, K1, Z6
-	ADDQ      R11, R9
-	ADDQ      R11, R10
-	CMPQ      R9, BX
-	JLE       loop6
-
-skip5:
-	VADDPD Z1, Z3, Z3
-	MOVQ   srcStride+8(FP), R9
-	SHLQ   $0x03, R9
-	ADDQ   R9, SI
-	ADDQ   $+8, DI
-	CMPQ   DI, R8
-	JLT    loop4
-
-skip3:
-	ADDQ $+64, AX
-	CMPQ AX, DX
-	JLE  loop2
-
-skip1:
-	CMPQ         AX, CX
-	JGE          skip7
-	SUBQ         AX, CX
-	SHRQ         $0x03, CX
-	MOVQ         $-1, DX
-	BZHIQ        CX, DX, DX
-	KMOVW        DX, K1
-	MOVQ         bests+64(FP), CX
-	MOVQ         k+48(FP), DX
-	ADDQ         $-1, DX
-	MOVQ         stride+56(FP), BX
-	SHLQ         $0x03, BX
-	IMULQ        BX, DX
-	ADDQ         DX, CX
-	VMOVUPD.Z    (CX)(AX*1), K1, Z2
-	VBROADCASTSD first+40(FP), Z3
-	MOVQ         src+0(FP), SI
-	MOVQ         $+0, DX
-	MOVQ         m+16(FP), BX
-	SHLQ         $0x03, BX
-	CMPQ         DX, BX
-	JGE          skip8
-
-loop9:
-	VMOVUPD.Z (SI)(AX*1), K1, Z4
-	VXORPD    Z0, Z4, Z4
-	VCMPPD    $0x11, Z2, Z4, K2
-	KANDW     K1, K2, K2
-	KMOVW     K2, DI
-	CMPQ      DI, $+0
-	JEQ       skip10
-	VMOVAPS   Z4, Z5
-	VMOVAPS   Z3, Z6
-	MOVQ      bests+64(FP), DI
-	MOVQ      places+72(FP), R8
-	MOVQ      stride+56(FP), R9
-	SHLQ      $0x03, R9
-
-loop11:
-	VMOVUPD.Z (DI)(AX*1), K1, Z7
-	VMOVUPD.Z (R8)(AX*1), K1, Z8
-	VCMPPD    $0x11, Z7, Z4, K2
-	VBLENDMPD Z5, Z7, K2, Z2
-	VMOVUPD   Z2, K1, (DI)(AX*1)
-	VBLENDMPD Z6, Z8, K2, Z9
-	VMOVUPD   Z9, K1, (R8)(AX*1)
-	VBLENDMPD Z7, Z5, K2, Z5
-	VBLENDMPD Z8, Z6, K2, Z6
-	ADDQ      R9, DI
-	ADDQ      R9, R8
-	CMPQ      DI, CX
-	JLE       loop11
-
-skip10:
-	VADDPD Z1, Z3, Z3
-	MOVQ   srcStride+8(FP), DI
-	SHLQ   $0x03, DI
-	ADDQ   DI, SI
-	ADDQ   $+8, DX
-	CMPQ   DX, BX
-	JLT    loop9
-
-skip8:
-skip7:
-	VZEROUPPER
-	RET
-
-// func insertAVX512F32(src *byte, srcStride int, m int, n int, sign float32, first float32, k int, stride int, bests *byte, places *byte)
-TEXT ·insertAVX512F32(SB), NOSPLIT, $0-72
-	VBROADCASTSS sign+32(FP), Z0
-	VBROADCASTSS constants<>+8(SB), Z1
-	VANDPS       Z1, Z0, Z0
-	VBROADCASTSS constants<>+24(SB), Z1
-	MOVQ         $+0, AX
-	MOVQ         n+24(FP), CX
-	SHLQ         $0x02, CX
-	MOVQ         CX, DX
-	SUBQ         $+64, DX
-	CMPQ         AX, DX
-	JGT          skip1
-
-loop2:
-	MOVQ         bests+56(FP), BX
-	MOVQ         k+40(FP), SI
-	ADDQ         $-1, SI
-	MOVQ         stride+48(FP), DI
-	SHLQ         $0x02, DI
-	IMULQ        DI, SI
-	ADDQ         SI, BX
-	VMOVUPS      (BX)(AX*1), Z2
-	VBROADCASTSS first+36(FP), Z3
-	MOVQ         src+0(FP), SI
-	MOVQ         $+0, DI
-	MOVQ         m+16(FP), R8
-	SHLQ         $0x02, R8
-	CMPQ         DI, R8
-	JGE          skip3
-
-loop4:
-	VMOVUPS (SI)(AX*1), Z4
-	VXORPS  Z0, Z4, Z4
-	VCMPPS  $0x11, Z2, Z4, K1
-	KMOVW   K1, R9
-	CMPQ    R9, $+0
-	JEQ     skip5
-	VMOVAPS Z4, Z5
-	VMOVAPS Z3, Z6
-	MOVQ    bests+56(FP), R9
-	MOVQ    places+64(FP), R10
-	MOVQ    stride+48(FP), R11
-	SHLQ    $0x02, R11
-
-loop6:
-	VMOVUPS   (R9)(AX*1), Z7
-	VMOVUPS   (R10)(AX*1), Z8
-	VCMPPS    $0x11, Z7, Z4, K1
-	VBLENDMPS Z5, Z7, K1, Z2
-	VMOVUPS   Z2, (R9)(AX*1)
-	VBLENDMPS Z6, Z8, K1, Z9
-	VMOVUPS   Z9, (R10)(AX*1)
-	VBLENDMPS Z7, Z5, K1, Z5
-	VBLENDMPS Z8, Z6, K1, Z6
-	ADDQ      R11, R9
-	ADDQ      R11, R10
-	CMPQ      R9, BX
-	JLE       loop6
-
-skip5:
-	VADDPS Z1, Z3, Z3
-	MOVQ   srcStride+8(FP), R9
-	SHLQ   $0x02, R9
-	ADDQ   R9, SI
-	ADDQ   $+4, DI
-	CMPQ   DI, R8
-	JLT    loop4
+	VMOVUPS      (AX)(BX*1), Z9
+	VMOVUPS      64(AX)(BX*1), Z10
+	VMOVUPS      128(AX)(BX*1), Z11
+	VMOVUPS      192(AX)(BX*1), Z12
+	VBROADCASTSS constants<>+36(SB), Z13
+	VANDPS       Z13, Z9, Z9
+	VANDPS       Z13, Z10, Z10
+	VANDPS       Z13, Z11, Z11
+	VANDPS       Z13, Z12, Z12
+	VXORPS       Z13, Z13, Z13
+	VCMPPS       $0x00, Z13, Z9, K1
+	VCMPPS       $0x00, Z13, Z10, K2
+	VCMPPS       $0x00, Z13, Z11, K3
+	VCMPPS       $0x00, Z13, Z12, K4
+	VBLENDMPS    Z0, Z9, K1, Z13
+	VBLENDMPS    Z0, Z10, K2, Z14
+	VBLENDMPS    Z0, Z11, K3, Z15
+	VBLENDMPS    Z0, Z12, K4, Z16
+	VMINPS       Z1, Z13, Z1
+	VMINPS       Z2, Z14, Z2
+	VMINPS       Z3, Z15, Z3
+	VMINPS       Z4, Z16, Z4
+	VCMPPS       $0x11, Z0, Z9, K1
+	VCMPPS       $0x11, Z0, Z10, K2
+	VCMPPS       $0x11, Z0, Z11, K3
+	VCMPPS       $0x11, Z0, Z12, K4
+	VMOVUPS.Z    Z9, K1, Z9
+	VMOVUPS.Z    Z10, K2, Z10
+	VMOVUPS.Z    Z11, K3, Z11
+	VMOVUPS.Z    Z12, K4, Z12
+	VMAXPS       Z5, Z9, Z5
+	VMAXPS       Z6, Z10, Z6
+	VMAXPS       Z7, Z11, Z7
+	VMAXPS       Z8, Z12, Z8
+	ADDQ         $+256, BX
+	CMPQ         BX, DI
+	JLE          loop4
 
 skip3:
-	ADDQ $+64, AX
-	CMPQ AX, DX
-	JLE  loop2
+	MOVQ SI, DI
+	SUBQ $+64, DI
+	CMPQ BX, DI
+	JGT  skip5
+
+loop6:
+	VMOVUPS      (AX)(BX*1), Z9
+	VBROADCASTSS constants<>+36(SB), Z10
+	VANDPS       Z10, Z9, Z9
+	VXORPS       Z10, Z10, Z10
+	VCMPPS       $0x00, Z10, Z9, K1
+	VBLENDMPS    Z0, Z9, K1, Z10
+	VMINPS       Z1, Z10, Z1
+	VCMPPS       $0x11, Z0, Z9, K1
+	VMOVUPS.Z    Z9, K1, Z9
+	VMAXPS       Z5, Z9, Z5
+	ADDQ         $+64, BX
+	CMPQ         BX, DI
+	JLE          loop6
+
+skip5:
+	CMPQ         BX, SI
+	JGE          skip7
+	SUBQ         BX, SI
+	SHRQ         $0x02, SI
+	MOVQ         $-1, DI
+	BZHIQ        SI, DI, DI
+	KMOVW        DI, K1
+	VMOVUPS.Z    (AX)(BX*1), K1, Z9
+	VBROADCASTSS constants<>+36(SB), Z10
+	VANDPS       Z10, Z9, Z9
+	VXORPS       Z10, Z10, Z10
+	VCMPPS       $0x00, Z10, Z9, K1
+	VBLENDMPS    Z0, Z9, K1, Z10
+	VMINPS       Z1, Z10, Z1
+	VCMPPS       $0x11, Z0, Z9, K1
+	VMOVUPS.Z    Z9, K1, Z9
+	VMAXPS       Z5, Z9, Z5
+
+skip7:
+	MOVQ srcStride+8(FP), BX
+	SHLQ $0x02, BX
+	ADDQ BX, AX
+	ADDQ $+4, CX
+	CMPQ CX, DX
+	JLT  loop2
 
 skip1:
-	CMPQ         AX, CX
-	JGE          skip7
-	SUBQ         AX, CX
-	SHRQ         $0x02, CX
-	MOVQ         $-1, DX
-	BZHIQ        CX, DX, DX
-	KMOVW        DX, K1
-	MOVQ         bests+56(FP), CX
-	MOVQ         k+40(FP), DX
-	ADDQ         $-1, DX
-	MOVQ         stride+48(FP), BX
-	SHLQ         $0x02, BX
-	IMULQ        BX, DX
-	ADDQ         DX, CX
-	VMOVUPS.Z    (CX)(AX*1), K1, Z2
-	VBROADCASTSS first+36(FP), Z3
-	MOVQ         src+0(FP), SI
-	MOVQ         $+0, DX
-	MOVQ         m+16(FP), BX
-	SHLQ         $0x02, BX
-	CMPQ         DX, BX
-	JGE          skip8
-
-loop9:
-	VMOVUPS.Z (SI)(AX*1), K1, Z4
-	VXORPS    Z0, Z4, Z4
-	VCMPPS    $0x11, Z2, Z4, K2
-	KANDW     K1, K2, K2
-	KMOVW     K2, DI
-	CMPQ      DI, $+0
-	JEQ       skip10
-	VMOVAPS   Z4, Z5
-	VMOVAPS   Z3, Z6
-	MOVQ      bests+56(FP), DI
-	MOVQ      places+64(FP), R8
-	MOVQ      stride+48(FP), R9
-	SHLQ      $0x02, R9
-
-loop11:
-	VMOVUPS.Z (DI)(AX*1), K1, Z7
-	VMOVUPS.Z (R8)(AX*1), K1, Z8
-	VCMPPS    $0x11, Z7, Z4, K2
-	VBLENDMPS Z5, Z7, K2, Z2
-	VMOVUPS   Z2, K1, (DI)(AX*1)
-	VBLENDMPS Z6, Z8, K2, Z9
-	VMOVUPS   Z9, K1, (R8)(AX*1)
-	VBLENDMPS Z7, Z5, K2, Z5
-	VBLENDMPS Z8, Z6, K2, Z6
-	ADDQ      R9, DI
-	ADDQ      R9, R8
-	CMPQ      DI, CX
-	JLE       loop11
-
-skip10:
-	VADDPS Z1, Z3, Z3
-	MOVQ   srcStride+8(FP), DI
-	SHLQ   $0x02, DI
-	ADDQ   DI, SI
-	ADDQ   $+4, DX
-	CMPQ   DX, BX
-	JLT    loop9
-
-skip8:
-skip7:
+	VMINPS     Z1, Z3, Z0
+	VMINPS     Z2, Z4, Z1
+	VMINPS     Z0, Z1, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VMINPS     Z1, Z0, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VMINPS     Z1, Z0, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VMINPS     Z1, Z0, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VMINPS     Z1, Z0, Z0
+	VMAXPS     Z5, Z7, Z1
+	VMAXPS     Z6, Z8, Z2
+	VMAXPS     Z1, Z2, Z1
+	VSHUFPS    $0x88, Z1, Z1, Z2
+	VSHUFPS    $0xdd, Z1, Z1, Z1
+	VMAXPS     Z2, Z1, Z1
+	VSHUFPS    $0x88, Z1, Z1, Z2
+	VSHUFPS    $0xdd, Z1, Z1, Z1
+	VMAXPS     Z2, Z1, Z1
+	VSHUFF32X4 $0x88, Z1, Z1, Z2
+	VSHUFF32X4 $0xdd, Z1, Z1, Z1
+	VMAXPS     Z2, Z1, Z1
+	VSHUFF32X4 $0x88, Z1, Z1, Z2
+	VSHUFF32X4 $0xdd, Z1, Z1, Z1
+	VMAXPS     Z2, Z1, Z1
+	VMOVSS     X0, ret+32(FP)
+	VMOVSS     X1, ret1+36(FP)
 	VZEROUPPER
 	RET
 
 // func expandAVX512F64(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float64, floor float64, hits *byte) int
 TEXT ·expandAVX512F64(SB), NOSPLIT, $0-80
-	MOVQ         colNorms+40(FP), AX
 	VBROADCASTSD margin+48(FP), Z0
 	VBROADCASTSD floor+56(FP), Z1
-	MOVQ         hits+64(FP), CX
-	MOVQ         $+0, DX
+	MOVQ         hits+64(FP), AX
+	MOVQ         $+0, CX
+	MOVQ         colNorms+40(FP), DX
 	MOVQ         c+0(FP), BX
 	MOVQ         $+0, SI
 	MOVQ         m+16(FP), DI
@@ -1282,10 +1488,10 @@ loop4:
 	VMOVUPS      64(BX)(R8*1), Z4
 	VMOVUPS      128(BX)(R8*1), Z5
 	VMOVUPS      192(BX)(R8*1), Z6
-	VMOVUPS      (AX)(R8*1), Z7
-	VMOVUPS      64(AX)(R8*1), Z8
-	VMOVUPS      128(AX)(R8*1), Z9
-	VMOVUPS      192(AX)(R8*1), Z10
+	VMOVUPS      (DX)(R8*1), Z7
+	VMOVUPS      64(DX)(R8*1), Z8
+	VMOVUPS      128(DX)(R8*1), Z9
+	VMOVUPS      192(DX)(R8*1), Z10
 	VSUBPD       Z3, Z2, Z11
 	VSUBPD       Z4, Z2, Z12
 	VSUBPD       Z5, Z2, Z13
@@ -1306,7 +1512,7 @@ loop4:
 	VFMADD213PD  Z1, Z0, Z8
 	VFMADD213PD  Z1, Z0, Z9
 	VFMADD213PD  Z1, Z0, Z10
-	VBROADCASTSD constants<>+32(SB), Z11
+	VBROADCASTSD constants<>+16(SB), Z11
 	VCMPPD       $0x11, Z11, Z3, K1
 	VCMPPD       $0x11, Z11, Z4, K2
 	VCMPPD       $0x11, Z11, Z5, K3
@@ -1319,10 +1525,6 @@ loop4:
 	VCMPPD       $0x15, Z12, Z8, K2
 	VCMPPD       $0x15, Z13, Z9, K3
 	VCMPPD       $0x15, Z14, Z10, K4
-	VMOVUPS      Z3, (BX)(R8*1)
-	VMOVUPS      Z4, 64(BX)(R8*1)
-	VMOVUPS      Z5, 128(BX)(R8*1)
-	VMOVUPS      Z6, 192(BX)(R8*1)
 	KORW         K2, K1, K5
 	KORW         K3, K5, K5
 	KORW         K4, K5, K5
@@ -1333,8 +1535,8 @@ loop4:
 	SHRQ         $0x03, R11
 	MOVQ         R8, R12
 	SHRQ         $0x03, R12
-	MOVQ         R11, (CX)
-	MOVQ         R12, 8(CX)
+	MOVQ         R11, (AX)
+	MOVQ         R12, 8(AX)
 	KMOVW        K1, R11
 	KMOVW        K2, R12
 	SHLQ         $0x08, R12
@@ -1345,14 +1547,18 @@ loop4:
 	KMOVW        K4, R12
 	SHLQ         $0x18, R12
 	ORQ          R12, R11
-	MOVQ         R11, 16(CX)
-	ADDQ         $+24, CX
-	ADDQ         $+1, DX
+	MOVQ         R11, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
 
 skip5:
-	ADDQ $+256, R8
-	CMPQ R8, R10
-	JLE  loop4
+	VMOVUPS Z3, (BX)(R8*1)
+	VMOVUPS Z4, 64(BX)(R8*1)
+	VMOVUPS Z5, 128(BX)(R8*1)
+	VMOVUPS Z6, 192(BX)(R8*1)
+	ADDQ    $+256, R8
+	CMPQ    R8, R10
+	JLE     loop4
 
 skip3:
 	MOVQ R9, R10
@@ -1362,17 +1568,16 @@ skip3:
 
 loop7:
 	VMOVUPS      (BX)(R8*1), Z3
-	VMOVUPS      (AX)(R8*1), Z4
+	VMOVUPS      (DX)(R8*1), Z4
 	VSUBPD       Z3, Z2, Z5
 	VSUBPD       Z3, Z4, Z3
 	VADDPD       Z3, Z5, Z3
 	VADDPD       Z4, Z2, Z4
 	VFMADD213PD  Z1, Z0, Z4
-	VBROADCASTSD constants<>+32(SB), Z5
+	VBROADCASTSD constants<>+16(SB), Z5
 	VCMPPD       $0x11, Z5, Z3, K1
 	VMOVUPD.Z    Z3, K1, Z5
 	VCMPPD       $0x15, Z5, Z4, K1
-	VMOVUPS      Z3, (BX)(R8*1)
 	KMOVW        K1, R11
 	CMPQ         R11, $+0
 	JEQ          skip8
@@ -1380,17 +1585,18 @@ loop7:
 	SHRQ         $0x03, R11
 	MOVQ         R8, R12
 	SHRQ         $0x03, R12
-	MOVQ         R11, (CX)
-	MOVQ         R12, 8(CX)
+	MOVQ         R11, (AX)
+	MOVQ         R12, 8(AX)
 	KMOVW        K1, R11
-	MOVQ         R11, 16(CX)
-	ADDQ         $+24, CX
-	ADDQ         $+1, DX
+	MOVQ         R11, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
 
 skip8:
-	ADDQ $+64, R8
-	CMPQ R8, R10
-	JLE  loop7
+	VMOVUPS Z3, (BX)(R8*1)
+	ADDQ    $+64, R8
+	CMPQ    R8, R10
+	JLE     loop7
 
 skip6:
 	CMPQ         R8, R9
@@ -1401,32 +1607,34 @@ skip6:
 	BZHIQ        R9, R10, R10
 	KMOVW        R10, K1
 	VMOVUPD.Z    (BX)(R8*1), K1, Z3
-	VMOVUPD.Z    (AX)(R8*1), K1, Z4
+	VMOVUPD.Z    (DX)(R8*1), K1, Z4
 	VSUBPD       Z3, Z2, Z5
 	VSUBPD       Z3, Z4, Z3
 	VADDPD       Z3, Z5, Z3
 	VADDPD       Z4, Z2, Z2
 	VFMADD213PD  Z1, Z0, Z2
-	VBROADCASTSD constants<>+32(SB), Z4
+	VBROADCASTSD constants<>+16(SB), Z4
 	VCMPPD       $0x11, Z4, Z3, K2
 	VMOVUPD.Z    Z3, K2, Z4
 	VCMPPD       $0x15, Z4, Z2, K2
-	VMOVUPD      Z3, K1, (BX)(R8*1)
-	KANDW        K1, K2, K1
-	KMOVW        K1, R9
+	KANDW        K1, K2, K2
+	KMOVW        K2, R9
 	CMPQ         R9, $+0
 	JEQ          skip10
 	MOVQ         SI, R9
 	SHRQ         $0x03, R9
-	SHRQ         $0x03, R8
-	MOVQ         R9, (CX)
-	MOVQ         R8, 8(CX)
-	KMOVW        K1, R8
-	MOVQ         R8, 16(CX)
-	ADDQ         $+24, CX
-	ADDQ         $+1, DX
+	MOVQ         R8, R10
+	SHRQ         $0x03, R10
+	MOVQ         R9, (AX)
+	MOVQ         R10, 8(AX)
+	KMOVW        K2, R9
+	MOVQ         R9, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
 
 skip10:
+	VMOVUPD Z3, K1, (BX)(R8*1)
+
 skip9:
 	MOVQ cStride+8(FP), R8
 	SHLQ $0x03, R8
@@ -1436,17 +1644,17 @@ skip9:
 	JLT  loop2
 
 skip1:
-	MOVQ DX, ret+72(FP)
+	MOVQ CX, ret+72(FP)
 	VZEROUPPER
 	RET
 
 // func expandAVX512F32(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float32, floor float32, hits *byte) int
 TEXT ·expandAVX512F32(SB), NOSPLIT, $0-72
-	MOVQ         colNorms+40(FP), AX
 	VBROADCASTSS margin+48(FP), Z0
 	VBROADCASTSS floor+52(FP), Z1
-	MOVQ         hits+56(FP), CX
-	MOVQ         $+0, DX
+	MOVQ         hits+56(FP), AX
+	MOVQ         $+0, CX
+	MOVQ         colNorms+40(FP), DX
 	MOVQ         c+0(FP), BX
 	MOVQ         $+0, SI
 	MOVQ         m+16(FP), DI
@@ -1470,10 +1678,10 @@ loop4:
 	VMOVUPS      64(BX)(R8*1), Z4
 	VMOVUPS      128(BX)(R8*1), Z5
 	VMOVUPS      192(BX)(R8*1), Z6
-	VMOVUPS      (AX)(R8*1), Z7
-	VMOVUPS      64(AX)(R8*1), Z8
-	VMOVUPS      128(AX)(R8*1), Z9
-	VMOVUPS      192(AX)(R8*1), Z10
+	VMOVUPS      (DX)(R8*1), Z7
+	VMOVUPS      64(DX)(R8*1), Z8
+	VMOVUPS      128(DX)(R8*1), Z9
+	VMOVUPS      192(DX)(R8*1), Z10
 	VSUBPS       Z3, Z2, Z11
 	VSUBPS       Z4, Z2, Z12
 	VSUBPS       Z5, Z2, Z13
@@ -1494,7 +1702,7 @@ loop4:
 	VFMADD213PS  Z1, Z0, Z8
 	VFMADD213PS  Z1, Z0, Z9
 	VFMADD213PS  Z1, Z0, Z10
-	VBROADCASTSS constants<>+40(SB), Z11
+	VBROADCASTSS constants<>+32(SB), Z11
 	VCMPPS       $0x11, Z11, Z3, K1
 	VCMPPS       $0x11, Z11, Z4, K2
 	VCMPPS       $0x11, Z11, Z5, K3
@@ -1507,10 +1715,6 @@ loop4:
 	VCMPPS       $0x15, Z12, Z8, K2
 	VCMPPS       $0x15, Z13, Z9, K3
 	VCMPPS       $0x15, Z14, Z10, K4
-	VMOVUPS      Z3, (BX)(R8*1)
-	VMOVUPS      Z4, 64(BX)(R8*1)
-	VMOVUPS      Z5, 128(BX)(R8*1)
-	VMOVUPS      Z6, 192(BX)(R8*1)
 	KORW         K2, K1, K5
 	KORW         K3, K5, K5
 	KORW         K4, K5, K5
@@ -1521,8 +1725,8 @@ loop4:
 	SHRQ         $0x02, R11
 	MOVQ         R8, R12
 	SHRQ         $0x02, R12
-	MOVQ         R11, (CX)
-	MOVQ         R12, 8(CX)
+	MOVQ         R11, (AX)
+	MOVQ         R12, 8(AX)
 	KMOVW        K1, R11
 	KMOVW        K2, R12
 	SHLQ         $0x10, R12
@@ -1533,14 +1737,18 @@ loop4:
 	KMOVW        K4, R12
 	SHLQ         $0x30, R12
 	ORQ          R12, R11
-	MOVQ         R11, 16(CX)
-	ADDQ         $+24, CX
-	ADDQ         $+1, DX
+	MOVQ         R11, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
 
 skip5:
-	ADDQ $+256, R8
-	CMPQ R8, R10
-	JLE  loop4
+	VMOVUPS Z3, (BX)(R8*1)
+	VMOVUPS Z4, 64(BX)(R8*1)
+	VMOVUPS Z5, 128(BX)(R8*1)
+	VMOVUPS Z6, 192(BX)(R8*1)
+	ADDQ    $+256, R8
+	CMPQ    R8, R10
+	JLE     loop4
 
 skip3:
 	MOVQ R9, R10
@@ -1550,17 +1758,16 @@ skip3:
 
 loop7:
 	VMOVUPS      (BX)(R8*1), Z3
-	VMOVUPS      (AX)(R8*1), Z4
+	VMOVUPS      (DX)(R8*1), Z4
 	VSUBPS       Z3, Z2, Z5
 	VSUBPS       Z3, Z4, Z3
 	VADDPS       Z3, Z5, Z3
 	VADDPS       Z4, Z2, Z4
 	VFMADD213PS  Z1, Z0, Z4
-	VBROADCASTSS constants<>+40(SB), Z5
+	VBROADCASTSS constants<>+32(SB), Z5
 	VCMPPS       $0x11, Z5, Z3, K1
 	VMOVUPS.Z    Z3, K1, Z5
 	VCMPPS       $0x15, Z5, Z4, K1
-	VMOVUPS      Z3, (BX)(R8*1)
 	KMOVW        K1, R11
 	CMPQ         R11, $+0
 	JEQ          skip8
@@ -1568,17 +1775,18 @@ loop7:
 	SHRQ         $0x02, R11
 	MOVQ         R8, R12
 	SHRQ         $0x02, R12
-	MOVQ         R11, (CX)
-	MOVQ         R12, 8(CX)
+	MOVQ         R11, (AX)
+	MOVQ         R12, 8(AX)
 	KMOVW        K1, R11
-	MOVQ         R11, 16(CX)
-	ADDQ         $+24, CX
-	ADDQ         $+1, DX
+	MOVQ         R11, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
 
 skip8:
-	ADDQ $+64, R8
-	CMPQ R8, R10
-	JLE  loop7
+	VMOVUPS Z3, (BX)(R8*1)
+	ADDQ    $+64, R8
+	CMPQ    R8, R10
+	JLE     loop7
 
 skip6:
 	CMPQ         R8, R9
@@ -1589,32 +1797,34 @@ skip6:
 	BZHIQ        R9, R10, R10
 	KMOVW        R10, K1
 	VMOVUPS.Z    (BX)(R8*1), K1, Z3
-	VMOVUPS.Z    (AX)(R8*1), K1, Z4
+	VMOVUPS.Z    (DX)(R8*1), K1, Z4
 	VSUBPS       Z3, Z2, Z5
 	VSUBPS       Z3, Z4, Z3
 	VADDPS       Z3, Z5, Z3
 	VADDPS       Z4, Z2, Z2
 	VFMADD213PS  Z1, Z0, Z2
-	VBROADCASTSS constants<>+40(SB), Z4
+	VBROADCASTSS constants<>+32(SB), Z4
 	VCMPPS       $0x11, Z4, Z3, K2
 	VMOVUPS.Z    Z3, K2, Z4
 	VCMPPS       $0x15, Z4, Z2, K2
-	VMOVUPS      Z3, K1, (BX)(R8*1)
-	KANDW        K1, K2, K1
-	KMOVW        K1, R9
+	KANDW        K1, K2, K2
+	KMOVW        K2, R9
 	CMPQ         R9, $+0
 	JEQ          skip10
 	MOVQ         SI, R9
 	SHRQ         $0x02, R9
-	SHRQ         $0x02, R8
-	MOVQ         R9, (CX)
-	MOVQ         R8, 8(CX)
-	KMOVW        K1, R8
-	MOVQ         R8, 16(CX)
-	ADDQ         $+24, CX
-	ADDQ         $+1, DX
+	MOVQ         R8, R10
+	SHRQ         $0x02, R10
+	MOVQ         R9, (AX)
+	MOVQ         R10, 8(AX)
+	KMOVW        K2, R9
+	MOVQ         R9, 16(AX)
+	ADDQ         $+24, AX
+	ADDQ         $+1, CX
 
 skip10:
+	VMOVUPS Z3, K1, (BX)(R8*1)
+
 skip9:
 	MOVQ cStride+8(FP), R8
 	SHLQ $0x02, R8
@@ -1624,358 +1834,592 @@ skip9:
 	JLT  loop2
 
 skip1:
-	MOVQ DX, ret+64(FP)
+	MOVQ CX, ret+64(FP)
 	VZEROUPPER
 	RET
 
-// func normalizeAVX512F64(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, hits *byte) int
-TEXT ·normalizeAVX512F64(SB), NOSPLIT, $0-64
-	MOVQ colNorms+40(FP), AX
-	MOVQ hits+48(FP), CX
-	MOVQ $+0, DX
-	MOVQ c+0(FP), BX
-	MOVQ $+0, SI
-	MOVQ m+16(FP), DI
-	SHLQ $0x03, DI
-	CMPQ SI, DI
-	JGE  skip1
+// func invertNormsAVX512F64(norms *byte, normsLen int)
+TEXT ·invertNormsAVX512F64(SB), NOSPLIT, $0-16
+	VBROADCASTSD constants<>+40(SB), Z0
+	MOVQ         $+0, AX
+	MOVQ         normsLen+8(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         CX, DX
+	SUBQ         $+256, DX
+	CMPQ         AX, DX
+	JGT          skip1
 
 loop2:
-	MOVQ         rowNorms+32(FP), R8
-	VBROADCASTSD (R8)(SI*1), Z0
-	MOVQ         $+0, R8
-	MOVQ         n+24(FP), R9
-	SHLQ         $0x03, R9
-	MOVQ         R9, R10
-	SUBQ         $+256, R10
-	CMPQ         R8, R10
-	JGT          skip3
-
-loop4:
-	VMOVUPS      (BX)(R8*1), Z1
-	VMOVUPS      64(BX)(R8*1), Z2
-	VMOVUPS      128(BX)(R8*1), Z3
-	VMOVUPS      192(BX)(R8*1), Z4
-	VMOVUPS      (AX)(R8*1), Z5
-	VMOVUPS      64(AX)(R8*1), Z6
-	VMOVUPS      128(AX)(R8*1), Z7
-	VMOVUPS      192(AX)(R8*1), Z8
-	VMULPD       Z5, Z0, Z5
-	VMULPD       Z6, Z0, Z6
-	VMULPD       Z7, Z0, Z7
-	VMULPD       Z8, Z0, Z8
-	VDIVPD       Z5, Z1, Z1
-	VDIVPD       Z6, Z2, Z2
-	VDIVPD       Z7, Z3, Z3
-	VDIVPD       Z8, Z4, Z4
-	VBROADCASTSD constants<>+16(SB), Z5
-	VMINPD       Z1, Z5, Z1
-	VMINPD       Z2, Z5, Z2
-	VMINPD       Z3, Z5, Z3
-	VMINPD       Z4, Z5, Z4
-	VBROADCASTSD constants<>+48(SB), Z5
-	VMAXPD       Z1, Z5, Z1
-	VMAXPD       Z2, Z5, Z2
-	VMAXPD       Z3, Z5, Z3
-	VMAXPD       Z4, Z5, Z4
-	VCMPPD       $0x04, Z1, Z1, K1
-	VCMPPD       $0x04, Z2, Z2, K2
-	VCMPPD       $0x04, Z3, Z3, K3
-	VCMPPD       $0x04, Z4, Z4, K4
-	VMOVUPS      Z1, (BX)(R8*1)
-	VMOVUPS      Z2, 64(BX)(R8*1)
-	VMOVUPS      Z3, 128(BX)(R8*1)
-	VMOVUPS      Z4, 192(BX)(R8*1)
-	KORW         K2, K1, K5
-	KORW         K3, K5, K5
-	KORW         K4, K5, K5
-	KMOVW        K5, R11
-	CMPQ         R11, $+0
-	JEQ          skip5
-	MOVQ         SI, R11
-	SHRQ         $0x03, R11
-	MOVQ         R8, R12
-	SHRQ         $0x03, R12
-	MOVQ         R11, (CX)
-	MOVQ         R12, 8(CX)
-	KMOVW        K1, R11
-	KMOVW        K2, R12
-	SHLQ         $0x08, R12
-	ORQ          R12, R11
-	KMOVW        K3, R12
-	SHLQ         $0x10, R12
-	ORQ          R12, R11
-	KMOVW        K4, R12
-	SHLQ         $0x18, R12
-	ORQ          R12, R11
-	MOVQ         R11, 16(CX)
-	ADDQ         $+24, CX
-	ADDQ         $+1, DX
-
-skip5:
-	ADDQ $+256, R8
-	CMPQ R8, R10
-	JLE  loop4
-
-skip3:
-	MOVQ R9, R10
-	SUBQ $+64, R10
-	CMPQ R8, R10
-	JGT  skip6
-
-loop7:
-	VMOVUPS      (BX)(R8*1), Z1
-	VMOVUPS      (AX)(R8*1), Z2
-	VMULPD       Z2, Z0, Z2
-	VDIVPD       Z2, Z1, Z1
-	VBROADCASTSD constants<>+16(SB), Z2
-	VMINPD       Z1, Z2, Z1
-	VBROADCASTSD constants<>+48(SB), Z2
-	VMAXPD       Z1, Z2, Z1
-	VCMPPD       $0x04, Z1, Z1, K1
-	VMOVUPS      Z1, (BX)(R8*1)
-	KMOVW        K1, R11
-	CMPQ         R11, $+0
-	JEQ          skip8
-	MOVQ         SI, R11
-	SHRQ         $0x03, R11
-	MOVQ         R8, R12
-	SHRQ         $0x03, R12
-	MOVQ         R11, (CX)
-	MOVQ         R12, 8(CX)
-	KMOVW        K1, R11
-	MOVQ         R11, 16(CX)
-	ADDQ         $+24, CX
-	ADDQ         $+1, DX
-
-skip8:
-	ADDQ $+64, R8
-	CMPQ R8, R10
-	JLE  loop7
-
-skip6:
-	CMPQ         R8, R9
-	JGE          skip9
-	SUBQ         R8, R9
-	SHRQ         $0x03, R9
-	MOVQ         $-1, R10
-	BZHIQ        R9, R10, R10
-	KMOVW        R10, K1
-	VMOVUPD.Z    (BX)(R8*1), K1, Z1
-	VMOVUPD.Z    (AX)(R8*1), K1, Z2
-	VMULPD       Z2, Z0, Z0
-	VDIVPD       Z0, Z1, Z0
-	VBROADCASTSD constants<>+16(SB), Z1
-	VMINPD       Z0, Z1, Z0
-	VBROADCASTSD constants<>+48(SB), Z1
-	VMAXPD       Z0, Z1, Z0
-	VCMPPD       $0x04, Z0, Z0, K2
-	VMOVUPD      Z0, K1, (BX)(R8*1)
-	KANDW        K1, K2, K1
-	KMOVW        K1, R9
-	CMPQ         R9, $+0
-	JEQ          skip10
-	MOVQ         SI, R9
-	SHRQ         $0x03, R9
-	SHRQ         $0x03, R8
-	MOVQ         R9, (CX)
-	MOVQ         R8, 8(CX)
-	KMOVW        K1, R8
-	MOVQ         R8, 16(CX)
-	ADDQ         $+24, CX
-	ADDQ         $+1, DX
-
-skip10:
-skip9:
-	MOVQ cStride+8(FP), R8
-	SHLQ $0x03, R8
-	ADDQ R8, BX
-	ADDQ $+8, SI
-	CMPQ SI, DI
-	JLT  loop2
+	MOVQ         norms+0(FP), BX
+	VMOVUPS      (BX)(AX*1), Z1
+	VMOVUPS      64(BX)(AX*1), Z2
+	VMOVUPS      128(BX)(AX*1), Z3
+	VMOVUPS      192(BX)(AX*1), Z4
+	VSQRTPD      Z1, Z5
+	VSQRTPD      Z2, Z6
+	VSQRTPD      Z3, Z7
+	VSQRTPD      Z4, Z8
+	VDIVPD       Z5, Z0, Z5
+	VDIVPD       Z6, Z0, Z6
+	VDIVPD       Z7, Z0, Z7
+	VDIVPD       Z8, Z0, Z8
+	VMULPD       Z5, Z5, Z9
+	VMULPD       Z6, Z6, Z10
+	VMULPD       Z7, Z7, Z11
+	VMULPD       Z8, Z8, Z12
+	VMULPD       Z9, Z1, Z9
+	VMULPD       Z10, Z2, Z10
+	VMULPD       Z11, Z3, Z11
+	VMULPD       Z12, Z4, Z12
+	VCMPPD       $0x11, Z0, Z9, K1
+	VCMPPD       $0x11, Z0, Z10, K2
+	VCMPPD       $0x11, Z0, Z11, K3
+	VCMPPD       $0x11, Z0, Z12, K4
+	VBROADCASTSD constants<>+48(SB), Z9
+	VMOVUPD.Z    Z9, K1, Z10
+	VMOVUPD.Z    Z9, K2, Z11
+	VMOVUPD.Z    Z9, K3, Z12
+	VMOVUPD.Z    Z9, K4, Z9
+	VPADDQ       Z10, Z5, Z5
+	VPADDQ       Z11, Z6, Z6
+	VPADDQ       Z12, Z7, Z7
+	VPADDQ       Z9, Z8, Z8
+	VMULPD       Z5, Z5, Z9
+	VMULPD       Z6, Z6, Z10
+	VMULPD       Z7, Z7, Z11
+	VMULPD       Z8, Z8, Z12
+	VMULPD       Z9, Z1, Z9
+	VMULPD       Z10, Z2, Z10
+	VMULPD       Z11, Z3, Z11
+	VMULPD       Z12, Z4, Z12
+	VCMPPD       $0x11, Z0, Z9, K1
+	VCMPPD       $0x11, Z0, Z10, K2
+	VCMPPD       $0x11, Z0, Z11, K3
+	VCMPPD       $0x11, Z0, Z12, K4
+	VBROADCASTSD constants<>+48(SB), Z9
+	VMOVUPD.Z    Z9, K1, Z10
+	VMOVUPD.Z    Z9, K2, Z11
+	VMOVUPD.Z    Z9, K3, Z12
+	VMOVUPD.Z    Z9, K4, Z9
+	VPADDQ       Z10, Z5, Z5
+	VPADDQ       Z11, Z6, Z6
+	VPADDQ       Z12, Z7, Z7
+	VPADDQ       Z9, Z8, Z8
+	VMULPD       Z5, Z5, Z9
+	VMULPD       Z6, Z6, Z10
+	VMULPD       Z7, Z7, Z11
+	VMULPD       Z8, Z8, Z12
+	VMULPD       Z9, Z1, Z9
+	VMULPD       Z10, Z2, Z10
+	VMULPD       Z11, Z3, Z11
+	VMULPD       Z12, Z4, Z12
+	VCMPPD       $0x11, Z0, Z9, K1
+	VCMPPD       $0x11, Z0, Z10, K2
+	VCMPPD       $0x11, Z0, Z11, K3
+	VCMPPD       $0x11, Z0, Z12, K4
+	VBROADCASTSD constants<>+48(SB), Z9
+	VMOVUPD.Z    Z9, K1, Z10
+	VMOVUPD.Z    Z9, K2, Z11
+	VMOVUPD.Z    Z9, K3, Z12
+	VMOVUPD.Z    Z9, K4, Z9
+	VPADDQ       Z10, Z5, Z5
+	VPADDQ       Z11, Z6, Z6
+	VPADDQ       Z12, Z7, Z7
+	VPADDQ       Z9, Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	VCMPPD       $0x04, Z9, Z1, K1
+	VCMPPD       $0x04, Z9, Z2, K2
+	VCMPPD       $0x04, Z9, Z3, K3
+	VCMPPD       $0x04, Z9, Z4, K4
+	VMOVUPD.Z    Z5, K1, Z1
+	VMOVUPD.Z    Z6, K2, Z2
+	VMOVUPD.Z    Z7, K3, Z3
+	VMOVUPD.Z    Z8, K4, Z4
+	MOVQ         norms+0(FP), BX
+	VMOVUPS      Z1, (BX)(AX*1)
+	VMOVUPS      Z2, 64(BX)(AX*1)
+	VMOVUPS      Z3, 128(BX)(AX*1)
+	VMOVUPS      Z4, 192(BX)(AX*1)
+	ADDQ         $+256, AX
+	CMPQ         AX, DX
+	JLE          loop2
 
 skip1:
-	MOVQ DX, ret+56(FP)
+	MOVQ CX, DX
+	SUBQ $+64, DX
+	CMPQ AX, DX
+	JGT  skip3
+
+loop4:
+	MOVQ         norms+0(FP), BX
+	VMOVUPS      (BX)(AX*1), Z1
+	VSQRTPD      Z1, Z2
+	VDIVPD       Z2, Z0, Z2
+	VMULPD       Z2, Z2, Z3
+	VMULPD       Z3, Z1, Z3
+	VCMPPD       $0x11, Z0, Z3, K1
+	VBROADCASTSD constants<>+48(SB), Z3
+	VMOVUPD.Z    Z3, K1, Z3
+	VPADDQ       Z3, Z2, Z2
+	VMULPD       Z2, Z2, Z3
+	VMULPD       Z3, Z1, Z3
+	VCMPPD       $0x11, Z0, Z3, K1
+	VBROADCASTSD constants<>+48(SB), Z3
+	VMOVUPD.Z    Z3, K1, Z3
+	VPADDQ       Z3, Z2, Z2
+	VMULPD       Z2, Z2, Z3
+	VMULPD       Z3, Z1, Z3
+	VCMPPD       $0x11, Z0, Z3, K1
+	VBROADCASTSD constants<>+48(SB), Z3
+	VMOVUPD.Z    Z3, K1, Z3
+	VPADDQ       Z3, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VCMPPD       $0x04, Z3, Z1, K1
+	VMOVUPD.Z    Z2, K1, Z1
+	MOVQ         norms+0(FP), BX
+	VMOVUPS      Z1, (BX)(AX*1)
+	ADDQ         $+64, AX
+	CMPQ         AX, DX
+	JLE          loop4
+
+skip3:
+	CMPQ         AX, CX
+	JGE          skip5
+	SUBQ         AX, CX
+	SHRQ         $0x03, CX
+	MOVQ         $-1, DX
+	BZHIQ        CX, DX, DX
+	KMOVW        DX, K1
+	MOVQ         norms+0(FP), CX
+	VMOVUPD.Z    (CX)(AX*1), K1, Z1
+	VSQRTPD      Z1, Z2
+	VDIVPD       Z2, Z0, Z2
+	VMULPD       Z2, Z2, Z3
+	VMULPD       Z3, Z1, Z3
+	VCMPPD       $0x11, Z0, Z3, K2
+	VBROADCASTSD constants<>+48(SB), Z3
+	VMOVUPD.Z    Z3, K2, Z3
+	VPADDQ       Z3, Z2, Z2
+	VMULPD       Z2, Z2, Z3
+	VMULPD       Z3, Z1, Z3
+	VCMPPD       $0x11, Z0, Z3, K2
+	VBROADCASTSD constants<>+48(SB), Z3
+	VMOVUPD.Z    Z3, K2, Z3
+	VPADDQ       Z3, Z2, Z2
+	VMULPD       Z2, Z2, Z3
+	VMULPD       Z3, Z1, Z3
+	VCMPPD       $0x11, Z0, Z3, K2
+	VBROADCASTSD constants<>+48(SB), Z0
+	VMOVUPD.Z    Z0, K2, Z0
+	VPADDQ       Z0, Z2, Z0
+	VXORPS       Z2, Z2, Z2
+	VCMPPD       $0x04, Z2, Z1, K2
+	VMOVUPD.Z    Z0, K2, Z0
+	MOVQ         norms+0(FP), CX
+	VMOVUPD      Z0, K1, (CX)(AX*1)
+
+skip5:
 	VZEROUPPER
 	RET
 
-// func normalizeAVX512F32(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, hits *byte) int
-TEXT ·normalizeAVX512F32(SB), NOSPLIT, $0-64
-	MOVQ colNorms+40(FP), AX
-	MOVQ hits+48(FP), CX
-	MOVQ $+0, DX
-	MOVQ c+0(FP), BX
-	MOVQ $+0, SI
-	MOVQ m+16(FP), DI
-	SHLQ $0x02, DI
-	CMPQ SI, DI
-	JGE  skip1
+// func invertNormsAVX512F32(norms *byte, normsLen int)
+TEXT ·invertNormsAVX512F32(SB), NOSPLIT, $0-16
+	VBROADCASTSS constants<>+56(SB), Z0
+	MOVQ         $+0, AX
+	MOVQ         normsLen+8(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         CX, DX
+	SUBQ         $+256, DX
+	CMPQ         AX, DX
+	JGT          skip1
 
 loop2:
-	MOVQ         rowNorms+32(FP), R8
-	VBROADCASTSS (R8)(SI*1), Z0
-	MOVQ         $+0, R8
-	MOVQ         n+24(FP), R9
-	SHLQ         $0x02, R9
-	MOVQ         R9, R10
-	SUBQ         $+256, R10
-	CMPQ         R8, R10
+	MOVQ         norms+0(FP), BX
+	VMOVUPS      (BX)(AX*1), Z1
+	VMOVUPS      64(BX)(AX*1), Z2
+	VMOVUPS      128(BX)(AX*1), Z3
+	VMOVUPS      192(BX)(AX*1), Z4
+	VSQRTPS      Z1, Z5
+	VSQRTPS      Z2, Z6
+	VSQRTPS      Z3, Z7
+	VSQRTPS      Z4, Z8
+	VDIVPS       Z5, Z0, Z5
+	VDIVPS       Z6, Z0, Z6
+	VDIVPS       Z7, Z0, Z7
+	VDIVPS       Z8, Z0, Z8
+	VMULPS       Z5, Z5, Z9
+	VMULPS       Z6, Z6, Z10
+	VMULPS       Z7, Z7, Z11
+	VMULPS       Z8, Z8, Z12
+	VMULPS       Z9, Z1, Z9
+	VMULPS       Z10, Z2, Z10
+	VMULPS       Z11, Z3, Z11
+	VMULPS       Z12, Z4, Z12
+	VCMPPS       $0x11, Z0, Z9, K1
+	VCMPPS       $0x11, Z0, Z10, K2
+	VCMPPS       $0x11, Z0, Z11, K3
+	VCMPPS       $0x11, Z0, Z12, K4
+	VBROADCASTSS constants<>+60(SB), Z9
+	VMOVUPS.Z    Z9, K1, Z10
+	VMOVUPS.Z    Z9, K2, Z11
+	VMOVUPS.Z    Z9, K3, Z12
+	VMOVUPS.Z    Z9, K4, Z9
+	VPADDD       Z10, Z5, Z5
+	VPADDD       Z11, Z6, Z6
+	VPADDD       Z12, Z7, Z7
+	VPADDD       Z9, Z8, Z8
+	VMULPS       Z5, Z5, Z9
+	VMULPS       Z6, Z6, Z10
+	VMULPS       Z7, Z7, Z11
+	VMULPS       Z8, Z8, Z12
+	VMULPS       Z9, Z1, Z9
+	VMULPS       Z10, Z2, Z10
+	VMULPS       Z11, Z3, Z11
+	VMULPS       Z12, Z4, Z12
+	VCMPPS       $0x11, Z0, Z9, K1
+	VCMPPS       $0x11, Z0, Z10, K2
+	VCMPPS       $0x11, Z0, Z11, K3
+	VCMPPS       $0x11, Z0, Z12, K4
+	VBROADCASTSS constants<>+60(SB), Z9
+	VMOVUPS.Z    Z9, K1, Z10
+	VMOVUPS.Z    Z9, K2, Z11
+	VMOVUPS.Z    Z9, K3, Z12
+	VMOVUPS.Z    Z9, K4, Z9
+	VPADDD       Z10, Z5, Z5
+	VPADDD       Z11, Z6, Z6
+	VPADDD       Z12, Z7, Z7
+	VPADDD       Z9, Z8, Z8
+	VMULPS       Z5, Z5, Z9
+	VMULPS       Z6, Z6, Z10
+	VMULPS       Z7, Z7, Z11
+	VMULPS       Z8, Z8, Z12
+	VMULPS       Z9, Z1, Z9
+	VMULPS       Z10, Z2, Z10
+	VMULPS       Z11, Z3, Z11
+	VMULPS       Z12, Z4, Z12
+	VCMPPS       $0x11, Z0, Z9, K1
+	VCMPPS       $0x11, Z0, Z10, K2
+	VCMPPS       $0x11, Z0, Z11, K3
+	VCMPPS       $0x11, Z0, Z12, K4
+	VBROADCASTSS constants<>+60(SB), Z9
+	VMOVUPS.Z    Z9, K1, Z10
+	VMOVUPS.Z    Z9, K2, Z11
+	VMOVUPS.Z    Z9, K3, Z12
+	VMOVUPS.Z    Z9, K4, Z9
+	VPADDD       Z10, Z5, Z5
+	VPADDD       Z11, Z6, Z6
+	VPADDD       Z12, Z7, Z7
+	VPADDD       Z9, Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	VCMPPS       $0x04, Z9, Z1, K1
+	VCMPPS       $0x04, Z9, Z2, K2
+	VCMPPS       $0x04, Z9, Z3, K3
+	VCMPPS       $0x04, Z9, Z4, K4
+	VMOVUPS.Z    Z5, K1, Z1
+	VMOVUPS.Z    Z6, K2, Z2
+	VMOVUPS.Z    Z7, K3, Z3
+	VMOVUPS.Z    Z8, K4, Z4
+	MOVQ         norms+0(FP), BX
+	VMOVUPS      Z1, (BX)(AX*1)
+	VMOVUPS      Z2, 64(BX)(AX*1)
+	VMOVUPS      Z3, 128(BX)(AX*1)
+	VMOVUPS      Z4, 192(BX)(AX*1)
+	ADDQ         $+256, AX
+	CMPQ         AX, DX
+	JLE          loop2
+
+skip1:
+	MOVQ CX, DX
+	SUBQ $+64, DX
+	CMPQ AX, DX
+	JGT  skip3
+
+loop4:
+	MOVQ         norms+0(FP), BX
+	VMOVUPS      (BX)(AX*1), Z1
+	VSQRTPS      Z1, Z2
+	VDIVPS       Z2, Z0, Z2
+	VMULPS       Z2, Z2, Z3
+	VMULPS       Z3, Z1, Z3
+	VCMPPS       $0x11, Z0, Z3, K1
+	VBROADCASTSS constants<>+60(SB), Z3
+	VMOVUPS.Z    Z3, K1, Z3
+	VPADDD       Z3, Z2, Z2
+	VMULPS       Z2, Z2, Z3
+	VMULPS       Z3, Z1, Z3
+	VCMPPS       $0x11, Z0, Z3, K1
+	VBROADCASTSS constants<>+60(SB), Z3
+	VMOVUPS.Z    Z3, K1, Z3
+	VPADDD       Z3, Z2, Z2
+	VMULPS       Z2, Z2, Z3
+	VMULPS       Z3, Z1, Z3
+	VCMPPS       $0x11, Z0, Z3, K1
+	VBROADCASTSS constants<>+60(SB), Z3
+	VMOVUPS.Z    Z3, K1, Z3
+	VPADDD       Z3, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VCMPPS       $0x04, Z3, Z1, K1
+	VMOVUPS.Z    Z2, K1, Z1
+	MOVQ         norms+0(FP), BX
+	VMOVUPS      Z1, (BX)(AX*1)
+	ADDQ         $+64, AX
+	CMPQ         AX, DX
+	JLE          loop4
+
+skip3:
+	CMPQ         AX, CX
+	JGE          skip5
+	SUBQ         AX, CX
+	SHRQ         $0x02, CX
+	MOVQ         $-1, DX
+	BZHIQ        CX, DX, DX
+	KMOVW        DX, K1
+	MOVQ         norms+0(FP), CX
+	VMOVUPS.Z    (CX)(AX*1), K1, Z1
+	VSQRTPS      Z1, Z2
+	VDIVPS       Z2, Z0, Z2
+	VMULPS       Z2, Z2, Z3
+	VMULPS       Z3, Z1, Z3
+	VCMPPS       $0x11, Z0, Z3, K2
+	VBROADCASTSS constants<>+60(SB), Z3
+	VMOVUPS.Z    Z3, K2, Z3
+	VPADDD       Z3, Z2, Z2
+	VMULPS       Z2, Z2, Z3
+	VMULPS       Z3, Z1, Z3
+	VCMPPS       $0x11, Z0, Z3, K2
+	VBROADCASTSS constants<>+60(SB), Z3
+	VMOVUPS.Z    Z3, K2, Z3
+	VPADDD       Z3, Z2, Z2
+	VMULPS       Z2, Z2, Z3
+	VMULPS       Z3, Z1, Z3
+	VCMPPS       $0x11, Z0, Z3, K2
+	VBROADCASTSS constants<>+60(SB), Z0
+	VMOVUPS.Z    Z0, K2, Z0
+	VPADDD       Z0, Z2, Z0
+	VXORPS       Z2, Z2, Z2
+	VCMPPS       $0x04, Z2, Z1, K2
+	VMOVUPS.Z    Z0, K2, Z0
+	MOVQ         norms+0(FP), CX
+	VMOVUPS      Z0, K1, (CX)(AX*1)
+
+skip5:
+	VZEROUPPER
+	RET
+
+// func normalizeAVX512F64(c *byte, cStride int, m int, n int, rowFactors *byte, colFactors *byte)
+TEXT ·normalizeAVX512F64(SB), NOSPLIT, $0-48
+	VBROADCASTSD constants<>+40(SB), Z0
+	VBROADCASTSD constants<>+64(SB), Z1
+	MOVQ         colFactors+40(FP), AX
+	MOVQ         c+0(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         m+16(FP), BX
+	SHLQ         $0x03, BX
+	CMPQ         DX, BX
+	JGE          skip1
+
+loop2:
+	MOVQ         rowFactors+32(FP), SI
+	VBROADCASTSD (SI)(DX*1), Z2
+	MOVQ         $+0, SI
+	MOVQ         n+24(FP), DI
+	SHLQ         $0x03, DI
+	MOVQ         DI, R8
+	SUBQ         $+256, R8
+	CMPQ         SI, R8
 	JGT          skip3
 
 loop4:
-	VMOVUPS      (BX)(R8*1), Z1
-	VMOVUPS      64(BX)(R8*1), Z2
-	VMOVUPS      128(BX)(R8*1), Z3
-	VMOVUPS      192(BX)(R8*1), Z4
-	VMOVUPS      (AX)(R8*1), Z5
-	VMOVUPS      64(AX)(R8*1), Z6
-	VMOVUPS      128(AX)(R8*1), Z7
-	VMOVUPS      192(AX)(R8*1), Z8
-	VMULPS       Z5, Z0, Z5
-	VMULPS       Z6, Z0, Z6
-	VMULPS       Z7, Z0, Z7
-	VMULPS       Z8, Z0, Z8
-	VDIVPS       Z5, Z1, Z1
-	VDIVPS       Z6, Z2, Z2
-	VDIVPS       Z7, Z3, Z3
-	VDIVPS       Z8, Z4, Z4
-	VBROADCASTSS constants<>+24(SB), Z5
-	VMINPS       Z1, Z5, Z1
-	VMINPS       Z2, Z5, Z2
-	VMINPS       Z3, Z5, Z3
-	VMINPS       Z4, Z5, Z4
-	VBROADCASTSS constants<>+56(SB), Z5
-	VMAXPS       Z1, Z5, Z1
-	VMAXPS       Z2, Z5, Z2
-	VMAXPS       Z3, Z5, Z3
-	VMAXPS       Z4, Z5, Z4
-	VCMPPS       $0x04, Z1, Z1, K1
-	VCMPPS       $0x04, Z2, Z2, K2
-	VCMPPS       $0x04, Z3, Z3, K3
-	VCMPPS       $0x04, Z4, Z4, K4
-	VMOVUPS      Z1, (BX)(R8*1)
-	VMOVUPS      Z2, 64(BX)(R8*1)
-	VMOVUPS      Z3, 128(BX)(R8*1)
-	VMOVUPS      Z4, 192(BX)(R8*1)
-	KORW         K2, K1, K5
-	KORW         K3, K5, K5
-	KORW         K4, K5, K5
-	KMOVW        K5, R11
-	CMPQ         R11, $+0
-	JEQ          skip5
-	MOVQ         SI, R11
-	SHRQ         $0x02, R11
-	MOVQ         R8, R12
-	SHRQ         $0x02, R12
-	MOVQ         R11, (CX)
-	MOVQ         R12, 8(CX)
-	KMOVW        K1, R11
-	KMOVW        K2, R12
-	SHLQ         $0x10, R12
-	ORQ          R12, R11
-	KMOVW        K3, R12
-	SHLQ         $0x20, R12
-	ORQ          R12, R11
-	KMOVW        K4, R12
-	SHLQ         $0x30, R12
-	ORQ          R12, R11
-	MOVQ         R11, 16(CX)
-	ADDQ         $+24, CX
-	ADDQ         $+1, DX
-
-skip5:
-	ADDQ $+256, R8
-	CMPQ R8, R10
-	JLE  loop4
+	VMOVUPS (CX)(SI*1), Z3
+	VMOVUPS 64(CX)(SI*1), Z4
+	VMOVUPS 128(CX)(SI*1), Z5
+	VMOVUPS 192(CX)(SI*1), Z6
+	VMOVUPS (AX)(SI*1), Z7
+	VMOVUPS 64(AX)(SI*1), Z8
+	VMOVUPS 128(AX)(SI*1), Z9
+	VMOVUPS 192(AX)(SI*1), Z10
+	VMULPD  Z7, Z2, Z7
+	VMULPD  Z8, Z2, Z8
+	VMULPD  Z9, Z2, Z9
+	VMULPD  Z10, Z2, Z10
+	VMULPD  Z7, Z3, Z3
+	VMULPD  Z8, Z4, Z4
+	VMULPD  Z9, Z5, Z5
+	VMULPD  Z10, Z6, Z6
+	VMINPD  Z3, Z0, Z3
+	VMINPD  Z4, Z0, Z4
+	VMINPD  Z5, Z0, Z5
+	VMINPD  Z6, Z0, Z6
+	VMAXPD  Z3, Z1, Z3
+	VMAXPD  Z4, Z1, Z4
+	VMAXPD  Z5, Z1, Z5
+	VMAXPD  Z6, Z1, Z6
+	VMOVUPS Z3, (CX)(SI*1)
+	VMOVUPS Z4, 64(CX)(SI*1)
+	VMOVUPS Z5, 128(CX)(SI*1)
+	VMOVUPS Z6, 192(CX)(SI*1)
+	ADDQ    $+256, SI
+	CMPQ    SI, R8
+	JLE     loop4
 
 skip3:
-	MOVQ R9, R10
-	SUBQ $+64, R10
-	CMPQ R8, R10
-	JGT  skip6
+	MOVQ DI, R8
+	SUBQ $+64, R8
+	CMPQ SI, R8
+	JGT  skip5
 
-loop7:
-	VMOVUPS      (BX)(R8*1), Z1
-	VMOVUPS      (AX)(R8*1), Z2
-	VMULPS       Z2, Z0, Z2
-	VDIVPS       Z2, Z1, Z1
-	VBROADCASTSS constants<>+24(SB), Z2
-	VMINPS       Z1, Z2, Z1
-	VBROADCASTSS constants<>+56(SB), Z2
-	VMAXPS       Z1, Z2, Z1
-	VCMPPS       $0x04, Z1, Z1, K1
-	VMOVUPS      Z1, (BX)(R8*1)
-	KMOVW        K1, R11
-	CMPQ         R11, $+0
-	JEQ          skip8
-	MOVQ         SI, R11
-	SHRQ         $0x02, R11
-	MOVQ         R8, R12
-	SHRQ         $0x02, R12
-	MOVQ         R11, (CX)
-	MOVQ         R12, 8(CX)
-	KMOVW        K1, R11
-	MOVQ         R11, 16(CX)
-	ADDQ         $+24, CX
-	ADDQ         $+1, DX
+loop6:
+	VMOVUPS (CX)(SI*1), Z3
+	VMOVUPS (AX)(SI*1), Z4
+	VMULPD  Z4, Z2, Z4
+	VMULPD  Z4, Z3, Z3
+	VMINPD  Z3, Z0, Z3
+	VMAXPD  Z3, Z1, Z3
+	VMOVUPS Z3, (CX)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, R8
+	JLE     loop6
 
-skip8:
-	ADDQ $+64, R8
-	CMPQ R8, R10
-	JLE  loop7
+skip5:
+	CMPQ      SI, DI
+	JGE       skip7
+	SUBQ      SI, DI
+	SHRQ      $0x03, DI
+	MOVQ      $-1, R8
+	BZHIQ     DI, R8, R8
+	KMOVW     R8, K1
+	VMOVUPD.Z (CX)(SI*1), K1, Z3
+	VMOVUPD.Z (AX)(SI*1), K1, Z4
+	VMULPD    Z4, Z2, Z2
+	VMULPD    Z2, Z3, Z2
+	VMINPD    Z2, Z0, Z2
+	VMAXPD    Z2, Z1, Z2
+	VMOVUPD   Z2, K1, (CX)(SI*1)
 
-skip6:
-	CMPQ         R8, R9
-	JGE          skip9
-	SUBQ         R8, R9
-	SHRQ         $0x02, R9
-	MOVQ         $-1, R10
-	BZHIQ        R9, R10, R10
-	KMOVW        R10, K1
-	VMOVUPS.Z    (BX)(R8*1), K1, Z1
-	VMOVUPS.Z    (AX)(R8*1), K1, Z2
-	VMULPS       Z2, Z0, Z0
-	VDIVPS       Z0, Z1, Z0
-	VBROADCASTSS constants<>+24(SB), Z1
-	VMINPS       Z0, Z1, Z0
-	VBROADCASTSS constants<>+56(SB), Z1
-	VMAXPS       Z0, Z1, Z0
-	VCMPPS       $0x04, Z0, Z0, K2
-	VMOVUPS      Z0, K1, (BX)(R8*1)
-	KANDW        K1, K2, K1
-	KMOVW        K1, R9
-	CMPQ         R9, $+0
-	JEQ          skip10
-	MOVQ         SI, R9
-	SHRQ         $0x02, R9
-	SHRQ         $0x02, R8
-	MOVQ         R9, (CX)
-	MOVQ         R8, 8(CX)
-	KMOVW        K1, R8
-	MOVQ         R8, 16(CX)
-	ADDQ         $+24, CX
-	ADDQ         $+1, DX
-
-skip10:
-skip9:
-	MOVQ cStride+8(FP), R8
-	SHLQ $0x02, R8
-	ADDQ R8, BX
-	ADDQ $+4, SI
-	CMPQ SI, DI
+skip7:
+	MOVQ cStride+8(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, CX
+	ADDQ $+8, DX
+	CMPQ DX, BX
 	JLT  loop2
 
 skip1:
-	MOVQ DX, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func normalizeAVX512F32(c *byte, cStride int, m int, n int, rowFactors *byte, colFactors *byte)
+TEXT ·normalizeAVX512F32(SB), NOSPLIT, $0-48
+	VBROADCASTSS constants<>+56(SB), Z0
+	VBROADCASTSS constants<>+72(SB), Z1
+	MOVQ         colFactors+40(FP), AX
+	MOVQ         c+0(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         m+16(FP), BX
+	SHLQ         $0x02, BX
+	CMPQ         DX, BX
+	JGE          skip1
+
+loop2:
+	MOVQ         rowFactors+32(FP), SI
+	VBROADCASTSS (SI)(DX*1), Z2
+	MOVQ         $+0, SI
+	MOVQ         n+24(FP), DI
+	SHLQ         $0x02, DI
+	MOVQ         DI, R8
+	SUBQ         $+256, R8
+	CMPQ         SI, R8
+	JGT          skip3
+
+loop4:
+	VMOVUPS (CX)(SI*1), Z3
+	VMOVUPS 64(CX)(SI*1), Z4
+	VMOVUPS 128(CX)(SI*1), Z5
+	VMOVUPS 192(CX)(SI*1), Z6
+	VMOVUPS (AX)(SI*1), Z7
+	VMOVUPS 64(AX)(SI*1), Z8
+	VMOVUPS 128(AX)(SI*1), Z9
+	VMOVUPS 192(AX)(SI*1), Z10
+	VMULPS  Z7, Z2, Z7
+	VMULPS  Z8, Z2, Z8
+	VMULPS  Z9, Z2, Z9
+	VMULPS  Z10, Z2, Z10
+	VMULPS  Z7, Z3, Z3
+	VMULPS  Z8, Z4, Z4
+	VMULPS  Z9, Z5, Z5
+	VMULPS  Z10, Z6, Z6
+	VMINPS  Z3, Z0, Z3
+	VMINPS  Z4, Z0, Z4
+	VMINPS  Z5, Z0, Z5
+	VMINPS  Z6, Z0, Z6
+	VMAXPS  Z3, Z1, Z3
+	VMAXPS  Z4, Z1, Z4
+	VMAXPS  Z5, Z1, Z5
+	VMAXPS  Z6, Z1, Z6
+	VMOVUPS Z3, (CX)(SI*1)
+	VMOVUPS Z4, 64(CX)(SI*1)
+	VMOVUPS Z5, 128(CX)(SI*1)
+	VMOVUPS Z6, 192(CX)(SI*1)
+	ADDQ    $+256, SI
+	CMPQ    SI, R8
+	JLE     loop4
+
+skip3:
+	MOVQ DI, R8
+	SUBQ $+64, R8
+	CMPQ SI, R8
+	JGT  skip5
+
+loop6:
+	VMOVUPS (CX)(SI*1), Z3
+	VMOVUPS (AX)(SI*1), Z4
+	VMULPS  Z4, Z2, Z4
+	VMULPS  Z4, Z3, Z3
+	VMINPS  Z3, Z0, Z3
+	VMAXPS  Z3, Z1, Z3
+	VMOVUPS Z3, (CX)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, R8
+	JLE     loop6
+
+skip5:
+	CMPQ      SI, DI
+	JGE       skip7
+	SUBQ      SI, DI
+	SHRQ      $0x02, DI
+	MOVQ      $-1, R8
+	BZHIQ     DI, R8, R8
+	KMOVW     R8, K1
+	VMOVUPS.Z (CX)(SI*1), K1, Z3
+	VMOVUPS.Z (AX)(SI*1), K1, Z4
+	VMULPS    Z4, Z2, Z2
+	VMULPS    Z2, Z3, Z2
+	VMINPS    Z2, Z0, Z2
+	VMAXPS    Z2, Z1, Z2
+	VMOVUPS   Z2, K1, (CX)(SI*1)
+
+skip7:
+	MOVQ cStride+8(FP), SI
+	SHLQ $0x02, SI
+	ADDQ SI, CX
+	ADDQ $+4, DX
+	CMPQ DX, BX
+	JLT  loop2
+
+skip1:
 	VZEROUPPER
 	RET
 
 DATA constants<>+0(SB)/8, $0x8000000000000000
 DATA constants<>+8(SB)/4, $0x80000000
-DATA constants<>+16(SB)/8, $0x3ff0000000000000
-DATA constants<>+24(SB)/4, $0x3f800000
-DATA constants<>+32(SB)/8, $0x7ff0000000000000
-DATA constants<>+40(SB)/4, $0x7f800000
-DATA constants<>+48(SB)/8, $0xbff0000000000000
-DATA constants<>+56(SB)/4, $0xbf800000
-GLOBL constants<>(SB), RODATA|NOPTR, $64
+DATA constants<>+16(SB)/8, $0x7ff0000000000000
+DATA constants<>+24(SB)/8, $0x7fffffffffffffff
+DATA constants<>+32(SB)/4, $0x7f800000
+DATA constants<>+36(SB)/4, $0x7fffffff
+DATA constants<>+40(SB)/8, $0x3ff0000000000000
+DATA constants<>+48(SB)/8, $0x0000000000000001
+DATA constants<>+56(SB)/4, $0x3f800000
+DATA constants<>+60(SB)/4, $0x00000001
+DATA constants<>+64(SB)/8, $0xbff0000000000000
+DATA constants<>+72(SB)/4, $0xbf800000
+GLOBL constants<>(SB), RODATA|NOPTR, $76

@@ -4,14 +4,14 @@
 
 #include "textflag.h"
 
-// func belowNEONF64(axis int, src *byte, srcStride int, m int, n int, sign float64, bounds *byte, hits *byte) int
-TEXT ·belowNEONF64(SB), NOSPLIT, $0-72
+// func siftNEONF64(axis int, src *byte, srcStride int, m int, n int, sign float64, first float64, cutoffs *byte, worsts *byte, lasts *byte, hits *byte) int
+TEXT ·siftNEONF64(SB), NOSPLIT, $0-96
 	MOVD  $constants<>(SB), R26
 	MOVD  $sign+40(FP), R0
 	VLD1R (R0), [V0.D2]
 	FMOVQ 0(R26), F1
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	MOVD  hits+56(FP), R0
+	MOVD  hits+80(FP), R0
 	MOVD  $0, R1
 	MOVD  axis+0(FP), R2
 	CMP   $0, R2
@@ -24,7 +24,7 @@ TEXT ·belowNEONF64(SB), NOSPLIT, $0-72
 	BGE   skip3
 
 loop4:
-	MOVD  bounds+48(FP), R5
+	MOVD  cutoffs+56(FP), R5
 	ADD   R3, R5, R5
 	VLD1R (R5), [V1.D2]
 	MOVD  $0, R5
@@ -42,14 +42,72 @@ loop6:
 	WORD  $0x6e201c63 // eor v3.16b, v3.16b, v0.16b
 	WORD  $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
 	WORD  $0x6e201ca5 // eor v5.16b, v5.16b, v0.16b
-	WORD  $0x6e61e442 // fcmge v2.2d, v2.2d, v1.2d
+	WORD  $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
 	WORD  $0x6e205842 // mvn v2.16b, v2.16b
-	WORD  $0x6e61e463 // fcmge v3.2d, v3.2d, v1.2d
+	WORD  $0x6ee1e463 // fcmgt v3.2d, v3.2d, v1.2d
 	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	WORD  $0x6e61e484 // fcmge v4.2d, v4.2d, v1.2d
+	WORD  $0x6ee1e484 // fcmgt v4.2d, v4.2d, v1.2d
 	WORD  $0x6e205884 // mvn v4.16b, v4.16b
-	WORD  $0x6e61e4a5 // fcmge v5.2d, v5.2d, v1.2d
+	WORD  $0x6ee1e4a5 // fcmgt v5.2d, v5.2d, v1.2d
 	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	WORD  $0x4ea31c42 // orr v2.16b, v2.16b, v3.16b
+	WORD  $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD  $0x4ea51c42 // orr v2.16b, v2.16b, v5.16b
+	FMOVQ 16(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R8
+	CMP   $0, R8
+	BEQ   skip7
+	ADD   R5, R2, R8
+	FLDPQ 0(R8), (F2, F3)
+	FLDPQ 32(R8), (F4, F5)
+	WORD  $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	WORD  $0x6e201c63 // eor v3.16b, v3.16b, v0.16b
+	WORD  $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
+	WORD  $0x6e201ca5 // eor v5.16b, v5.16b, v0.16b
+	MOVD  worsts+64(FP), R8
+	ADD   R3, R8, R8
+	VLD1R (R8), [V6.D2]
+	WORD  $0x4e66e447 // fcmeq v7.2d, v2.2d, v6.2d
+	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
+	WORD  $0x4e66e468 // fcmeq v8.2d, v3.2d, v6.2d
+	WORD  $0x6e205908 // mvn v8.16b, v8.16b
+	WORD  $0x4e66e489 // fcmeq v9.2d, v4.2d, v6.2d
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	WORD  $0x4e66e4a6 // fcmeq v6.2d, v5.2d, v6.2d
+	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
+	WORD  $0x4e62e44a // fcmeq v10.2d, v2.2d, v2.2d
+	WORD  $0x4e63e46b // fcmeq v11.2d, v3.2d, v3.2d
+	WORD  $0x4e64e48c // fcmeq v12.2d, v4.2d, v4.2d
+	WORD  $0x4e65e4ad // fcmeq v13.2d, v5.2d, v5.2d
+	WORD  $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
+	WORD  $0x4e2b1d08 // and v8.16b, v8.16b, v11.16b
+	WORD  $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
+	WORD  $0x4e2d1cc6 // and v6.16b, v6.16b, v13.16b
+	MOVD  lasts+72(FP), R8
+	ADD   R3, R8, R8
+	VLD1R (R8), [V10.D2]
+	MOVD  $first+48(FP), R8
+	VLD1R (R8), [V11.D2]
+	WORD  $0x6eeae56a // fcmgt v10.2d, v11.2d, v10.2d
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	WORD  $0x4eaa1ce7 // orr v7.16b, v7.16b, v10.16b
+	WORD  $0x4eaa1d08 // orr v8.16b, v8.16b, v10.16b
+	WORD  $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
+	WORD  $0x4eaa1cc6 // orr v6.16b, v6.16b, v10.16b
+	WORD  $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	WORD  $0x6ee1e463 // fcmgt v3.2d, v3.2d, v1.2d
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	WORD  $0x6ee1e484 // fcmgt v4.2d, v4.2d, v1.2d
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	WORD  $0x6ee1e4a5 // fcmgt v5.2d, v5.2d, v1.2d
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	WORD  $0x4e221ce2 // and v2.16b, v7.16b, v2.16b
+	WORD  $0x4e231d03 // and v3.16b, v8.16b, v3.16b
+	WORD  $0x4e241d24 // and v4.16b, v9.16b, v4.16b
+	WORD  $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
 	WORD  $0x4ea31c46 // orr v6.16b, v2.16b, v3.16b
 	WORD  $0x4ea41cc6 // orr v6.16b, v6.16b, v4.16b
 	WORD  $0x4ea51cc6 // orr v6.16b, v6.16b, v5.16b
@@ -58,7 +116,7 @@ loop6:
 	VADDV V6.S4, V6
 	VMOV  V6.S[0], R8
 	CMP   $0, R8
-	BEQ   skip7
+	BEQ   skip8
 	LSR   $3, R3, R8
 	LSR   $3, R5, R9
 	MOVD  R8, 0(R0)
@@ -89,6 +147,7 @@ loop6:
 	ADD   $24, R0, R0
 	ADD   $1, R1, R1
 
+skip8:
 skip7:
 	ADD $64, R5, R5
 	CMP R7, R5
@@ -97,19 +156,45 @@ skip7:
 skip5:
 	SUB $16, R6, R7
 	CMP R7, R5
-	BGT skip8
+	BGT skip9
 
-loop9:
+loop10:
 	WORD  $0x3ce56842 // ldr q2, [x2,x5]
 	WORD  $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
-	WORD  $0x6e61e442 // fcmge v2.2d, v2.2d, v1.2d
+	WORD  $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
 	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 16(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R8
+	CMP   $0, R8
+	BEQ   skip11
+	WORD  $0x3ce56842 // ldr q2, [x2,x5]
+	WORD  $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	MOVD  worsts+64(FP), R8
+	ADD   R3, R8, R8
+	VLD1R (R8), [V3.D2]
+	WORD  $0x4e63e443 // fcmeq v3.2d, v2.2d, v3.2d
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	WORD  $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	MOVD  lasts+72(FP), R8
+	ADD   R3, R8, R8
+	VLD1R (R8), [V4.D2]
+	MOVD  $first+48(FP), R8
+	VLD1R (R8), [V5.D2]
+	WORD  $0x6ee4e4a4 // fcmgt v4.2d, v5.2d, v4.2d
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	WORD  $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
+	WORD  $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	FMOVQ 16(R26), F3
 	WORD  $0x4e231c43 // and v3.16b, v2.16b, v3.16b
 	VADDV V3.S4, V3
 	VMOV  V3.S[0], R8
 	CMP   $0, R8
-	BEQ   skip10
+	BEQ   skip12
 	LSR   $3, R3, R8
 	LSR   $3, R5, R9
 	MOVD  R8, 0(R0)
@@ -122,25 +207,62 @@ loop9:
 	ADD   $24, R0, R0
 	ADD   $1, R1, R1
 
-skip10:
+skip12:
+skip11:
 	ADD $16, R5, R5
 	CMP R7, R5
-	BLE loop9
+	BLE loop10
 
-skip8:
+skip9:
 	CMP   R6, R5
-	BGE   skip11
+	BGE   skip13
 	SUB   R5, R6, R6
 	ADD   R5, R2, R7
 	FMOVD (R7), F2
 	CMP   $16, R6
-	BLT   moved12
+	BLT   moved14
 	FMOVQ (R7), F2
 
-moved12:
+moved14:
 	WORD  $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
-	WORD  $0x6e61e441 // fcmge v1.2d, v2.2d, v1.2d
+	WORD  $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	VDUP  R6, V3.D2
+	FMOVQ 32(R26), F4
+	WORD  $0x6ee43c63 // cmhs v3.2d, v3.2d, v4.2d
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	FMOVQ 16(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R7
+	CMP   $0, R7
+	BEQ   skip15
+	ADD   R5, R2, R7
+	FMOVD (R7), F2
+	CMP   $16, R6
+	BLT   moved16
+	FMOVQ (R7), F2
+
+moved16:
+	WORD  $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	MOVD  worsts+64(FP), R7
+	ADD   R3, R7, R7
+	VLD1R (R7), [V3.D2]
+	WORD  $0x4e63e443 // fcmeq v3.2d, v2.2d, v3.2d
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	WORD  $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	MOVD  lasts+72(FP), R7
+	ADD   R3, R7, R7
+	VLD1R (R7), [V4.D2]
+	MOVD  $first+48(FP), R7
+	VLD1R (R7), [V5.D2]
+	WORD  $0x6ee4e4a4 // fcmgt v4.2d, v5.2d, v4.2d
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	WORD  $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
+	WORD  $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
 	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	WORD  $0x4e211c61 // and v1.16b, v3.16b, v1.16b
 	VDUP  R6, V2.D2
 	FMOVQ 32(R26), F3
 	WORD  $0x6ee33c42 // cmhs v2.2d, v2.2d, v3.2d
@@ -150,7 +272,7 @@ moved12:
 	VADDV V2.S4, V2
 	VMOV  V2.S[0], R6
 	CMP   $0, R6
-	BEQ   skip13
+	BEQ   skip17
 	LSR   $3, R3, R6
 	LSR   $3, R5, R5
 	MOVD  R6, 0(R0)
@@ -163,8 +285,9 @@ moved12:
 	ADD   $24, R0, R0
 	ADD   $1, R1, R1
 
+skip17:
+skip15:
 skip13:
-skip11:
 	MOVD srcStride+16(FP), R5
 	LSL  $3, R5, R5
 	ADD  R5, R2, R2
@@ -181,10 +304,10 @@ skip2:
 	LSL  $3, R2, R4
 	SUB  $64, R4, R5
 	CMP  R5, R3
-	BGT  skip14
+	BGT  skip18
 
-loop15:
-	MOVD  bounds+48(FP), R2
+loop19:
+	MOVD  cutoffs+56(FP), R2
 	ADD   R3, R2, R2
 	FLDPQ 0(R2), (F1, F2)
 	FLDPQ 32(R2), (F3, F4)
@@ -193,9 +316,9 @@ loop15:
 	MOVD  m+24(FP), R7
 	LSL   $3, R7, R7
 	CMP   R7, R6
-	BGE   skip16
+	BGE   skip20
 
-loop17:
+loop21:
 	ADD   R3, R2, R8
 	FLDPQ 0(R8), (F5, F6)
 	FLDPQ 32(R8), (F7, F8)
@@ -203,14 +326,80 @@ loop17:
 	WORD  $0x6e201cc6 // eor v6.16b, v6.16b, v0.16b
 	WORD  $0x6e201ce7 // eor v7.16b, v7.16b, v0.16b
 	WORD  $0x6e201d08 // eor v8.16b, v8.16b, v0.16b
-	WORD  $0x6e61e4a5 // fcmge v5.2d, v5.2d, v1.2d
+	WORD  $0x6ee1e4a5 // fcmgt v5.2d, v5.2d, v1.2d
 	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	WORD  $0x6e62e4c6 // fcmge v6.2d, v6.2d, v2.2d
+	WORD  $0x6ee2e4c6 // fcmgt v6.2d, v6.2d, v2.2d
 	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
-	WORD  $0x6e63e4e7 // fcmge v7.2d, v7.2d, v3.2d
+	WORD  $0x6ee3e4e7 // fcmgt v7.2d, v7.2d, v3.2d
 	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
-	WORD  $0x6e64e508 // fcmge v8.2d, v8.2d, v4.2d
+	WORD  $0x6ee4e508 // fcmgt v8.2d, v8.2d, v4.2d
 	WORD  $0x6e205908 // mvn v8.16b, v8.16b
+	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
+	WORD  $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
+	WORD  $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
+	FMOVQ 16(R26), F6
+	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	VADDV V5.S4, V5
+	VMOV  V5.S[0], R8
+	CMP   $0, R8
+	BEQ   skip22
+	ADD   R3, R2, R8
+	FLDPQ 0(R8), (F5, F6)
+	FLDPQ 32(R8), (F7, F8)
+	WORD  $0x6e201ca5 // eor v5.16b, v5.16b, v0.16b
+	WORD  $0x6e201cc6 // eor v6.16b, v6.16b, v0.16b
+	WORD  $0x6e201ce7 // eor v7.16b, v7.16b, v0.16b
+	WORD  $0x6e201d08 // eor v8.16b, v8.16b, v0.16b
+	MOVD  worsts+64(FP), R8
+	ADD   R3, R8, R8
+	FLDPQ 0(R8), (F9, F10)
+	FLDPQ 32(R8), (F11, F12)
+	WORD  $0x4e69e4a9 // fcmeq v9.2d, v5.2d, v9.2d
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	WORD  $0x4e6ae4ca // fcmeq v10.2d, v6.2d, v10.2d
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	WORD  $0x4e6be4eb // fcmeq v11.2d, v7.2d, v11.2d
+	WORD  $0x6e20596b // mvn v11.16b, v11.16b
+	WORD  $0x4e6ce50c // fcmeq v12.2d, v8.2d, v12.2d
+	WORD  $0x6e20598c // mvn v12.16b, v12.16b
+	WORD  $0x4e65e4ad // fcmeq v13.2d, v5.2d, v5.2d
+	WORD  $0x4e66e4ce // fcmeq v14.2d, v6.2d, v6.2d
+	WORD  $0x4e67e4ef // fcmeq v15.2d, v7.2d, v7.2d
+	WORD  $0x4e68e510 // fcmeq v16.2d, v8.2d, v8.2d
+	WORD  $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
+	WORD  $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
+	WORD  $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
+	WORD  $0x4e301d8c // and v12.16b, v12.16b, v16.16b
+	MOVD  lasts+72(FP), R8
+	ADD   R3, R8, R8
+	FLDPQ 0(R8), (F13, F14)
+	FLDPQ 32(R8), (F15, F16)
+	MOVD  $first+48(FP), R8
+	VLD1R (R8), [V17.D2]
+	WORD  $0x6eede62d // fcmgt v13.2d, v17.2d, v13.2d
+	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
+	WORD  $0x6eeee62e // fcmgt v14.2d, v17.2d, v14.2d
+	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
+	WORD  $0x6eefe62f // fcmgt v15.2d, v17.2d, v15.2d
+	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
+	WORD  $0x6ef0e630 // fcmgt v16.2d, v17.2d, v16.2d
+	WORD  $0x6e205a10 // mvn v16.16b, v16.16b
+	WORD  $0x4ead1d29 // orr v9.16b, v9.16b, v13.16b
+	WORD  $0x4eae1d4a // orr v10.16b, v10.16b, v14.16b
+	WORD  $0x4eaf1d6b // orr v11.16b, v11.16b, v15.16b
+	WORD  $0x4eb01d8c // orr v12.16b, v12.16b, v16.16b
+	WORD  $0x6ee1e4a5 // fcmgt v5.2d, v5.2d, v1.2d
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	WORD  $0x6ee2e4c6 // fcmgt v6.2d, v6.2d, v2.2d
+	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
+	WORD  $0x6ee3e4e7 // fcmgt v7.2d, v7.2d, v3.2d
+	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
+	WORD  $0x6ee4e508 // fcmgt v8.2d, v8.2d, v4.2d
+	WORD  $0x6e205908 // mvn v8.16b, v8.16b
+	WORD  $0x4e251d25 // and v5.16b, v9.16b, v5.16b
+	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
+	WORD  $0x4e271d67 // and v7.16b, v11.16b, v7.16b
+	WORD  $0x4e281d88 // and v8.16b, v12.16b, v8.16b
 	WORD  $0x4ea61ca9 // orr v9.16b, v5.16b, v6.16b
 	WORD  $0x4ea71d29 // orr v9.16b, v9.16b, v7.16b
 	WORD  $0x4ea81d29 // orr v9.16b, v9.16b, v8.16b
@@ -219,7 +408,7 @@ loop17:
 	VADDV V9.S4, V9
 	VMOV  V9.S[0], R8
 	CMP   $0, R8
-	BEQ   skip18
+	BEQ   skip23
 	LSR   $3, R6, R8
 	LSR   $3, R3, R9
 	MOVD  R8, 0(R0)
@@ -250,45 +439,70 @@ loop17:
 	ADD   $24, R0, R0
 	ADD   $1, R1, R1
 
-skip18:
+skip23:
+skip22:
 	MOVD srcStride+16(FP), R8
 	LSL  $3, R8, R8
 	ADD  R8, R2, R2
 	ADD  $8, R6, R6
 	CMP  R7, R6
-	BLT  loop17
+	BLT  loop21
 
-skip16:
+skip20:
 	ADD $64, R3, R3
 	CMP R5, R3
-	BLE loop15
+	BLE loop19
 
-skip14:
+skip18:
 	SUB $16, R4, R5
 	CMP R5, R3
-	BGT skip19
+	BGT skip24
 
-loop20:
-	MOVD bounds+48(FP), R2
+loop25:
+	MOVD cutoffs+56(FP), R2
 	WORD $0x3ce36841 // ldr q1, [x2,x3]
 	MOVD src+8(FP), R2
 	MOVD $0, R6
 	MOVD m+24(FP), R7
 	LSL  $3, R7, R7
 	CMP  R7, R6
-	BGE  skip21
+	BGE  skip26
 
-loop22:
+loop27:
 	WORD  $0x3ce36842 // ldr q2, [x2,x3]
 	WORD  $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
-	WORD  $0x6e61e442 // fcmge v2.2d, v2.2d, v1.2d
+	WORD  $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
 	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 16(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R8
+	CMP   $0, R8
+	BEQ   skip28
+	WORD  $0x3ce36842 // ldr q2, [x2,x3]
+	WORD  $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	MOVD  worsts+64(FP), R8
+	WORD  $0x3ce36903 // ldr q3, [x8,x3]
+	WORD  $0x4e63e443 // fcmeq v3.2d, v2.2d, v3.2d
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	WORD  $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	MOVD  lasts+72(FP), R8
+	WORD  $0x3ce36904 // ldr q4, [x8,x3]
+	MOVD  $first+48(FP), R8
+	VLD1R (R8), [V5.D2]
+	WORD  $0x6ee4e4a4 // fcmgt v4.2d, v5.2d, v4.2d
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	WORD  $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
+	WORD  $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	FMOVQ 16(R26), F3
 	WORD  $0x4e231c43 // and v3.16b, v2.16b, v3.16b
 	VADDV V3.S4, V3
 	VMOV  V3.S[0], R8
 	CMP   $0, R8
-	BEQ   skip23
+	BEQ   skip29
 	LSR   $3, R6, R8
 	LSR   $3, R3, R9
 	MOVD  R8, 0(R0)
@@ -301,50 +515,97 @@ loop22:
 	ADD   $24, R0, R0
 	ADD   $1, R1, R1
 
-skip23:
+skip29:
+skip28:
 	MOVD srcStride+16(FP), R8
 	LSL  $3, R8, R8
 	ADD  R8, R2, R2
 	ADD  $8, R6, R6
 	CMP  R7, R6
-	BLT  loop22
+	BLT  loop27
 
-skip21:
+skip26:
 	ADD $16, R3, R3
 	CMP R5, R3
-	BLE loop20
+	BLE loop25
 
-skip19:
+skip24:
 	CMP   R4, R3
-	BGE   skip24
+	BGE   skip30
 	SUB   R3, R4, R2
 	MOVD  R2, R4
-	MOVD  bounds+48(FP), R2
+	MOVD  cutoffs+56(FP), R2
 	ADD   R3, R2, R2
 	FMOVD (R2), F1
 	CMP   $16, R4
-	BLT   moved25
+	BLT   moved31
 	FMOVQ (R2), F1
 
-moved25:
+moved31:
 	MOVD src+8(FP), R2
 	MOVD $0, R5
 	MOVD m+24(FP), R6
 	LSL  $3, R6, R6
 	CMP  R6, R5
-	BGE  skip26
+	BGE  skip32
 
-loop27:
+loop33:
 	ADD   R3, R2, R7
 	FMOVD (R7), F2
 	CMP   $16, R4
-	BLT   moved28
+	BLT   moved34
 	FMOVQ (R7), F2
 
-moved28:
+moved34:
 	WORD  $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
-	WORD  $0x6e61e442 // fcmge v2.2d, v2.2d, v1.2d
+	WORD  $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
 	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	VDUP  R4, V3.D2
+	FMOVQ 32(R26), F4
+	WORD  $0x6ee43c63 // cmhs v3.2d, v3.2d, v4.2d
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	FMOVQ 16(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R7
+	CMP   $0, R7
+	BEQ   skip35
+	ADD   R3, R2, R7
+	FMOVD (R7), F2
+	CMP   $16, R4
+	BLT   moved36
+	FMOVQ (R7), F2
+
+moved36:
+	WORD  $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	MOVD  worsts+64(FP), R7
+	ADD   R3, R7, R7
+	FMOVD (R7), F3
+	CMP   $16, R4
+	BLT   moved37
+	FMOVQ (R7), F3
+
+moved37:
+	WORD  $0x4e63e443 // fcmeq v3.2d, v2.2d, v3.2d
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	WORD  $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	MOVD  lasts+72(FP), R7
+	ADD   R3, R7, R7
+	FMOVD (R7), F4
+	CMP   $16, R4
+	BLT   moved38
+	FMOVQ (R7), F4
+
+moved38:
+	MOVD  $first+48(FP), R7
+	VLD1R (R7), [V5.D2]
+	WORD  $0x6ee4e4a4 // fcmgt v4.2d, v5.2d, v4.2d
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	WORD  $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
+	WORD  $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	VDUP  R4, V3.D2
 	FMOVQ 32(R26), F4
 	WORD  $0x6ee43c63 // cmhs v3.2d, v3.2d, v4.2d
@@ -354,7 +615,7 @@ moved28:
 	VADDV V3.S4, V3
 	VMOV  V3.S[0], R7
 	CMP   $0, R7
-	BEQ   skip29
+	BEQ   skip39
 	LSR   $3, R5, R7
 	LSR   $3, R3, R8
 	MOVD  R7, 0(R0)
@@ -367,28 +628,29 @@ moved28:
 	ADD   $24, R0, R0
 	ADD   $1, R1, R1
 
-skip29:
+skip39:
+skip35:
 	MOVD srcStride+16(FP), R7
 	LSL  $3, R7, R7
 	ADD  R7, R2, R2
 	ADD  $8, R5, R5
 	CMP  R6, R5
-	BLT  loop27
+	BLT  loop33
 
-skip26:
-skip24:
+skip32:
+skip30:
 done1:
-	MOVD R1, ret+64(FP)
+	MOVD R1, ret+88(FP)
 	RET
 
-// func belowNEONF32(axis int, src *byte, srcStride int, m int, n int, sign float32, bounds *byte, hits *byte) int
-TEXT ·belowNEONF32(SB), NOSPLIT, $0-72
+// func siftNEONF32(axis int, src *byte, srcStride int, m int, n int, sign float32, first float32, cutoffs *byte, worsts *byte, lasts *byte, hits *byte) int
+TEXT ·siftNEONF32(SB), NOSPLIT, $0-88
 	MOVD  $constants<>(SB), R26
 	MOVD  $sign+40(FP), R0
 	VLD1R (R0), [V0.S4]
 	FMOVQ 48(R26), F1
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	MOVD  hits+56(FP), R0
+	MOVD  hits+72(FP), R0
 	MOVD  $0, R1
 	MOVD  axis+0(FP), R2
 	CMP   $0, R2
@@ -401,7 +663,7 @@ TEXT ·belowNEONF32(SB), NOSPLIT, $0-72
 	BGE   skip3
 
 loop4:
-	MOVD  bounds+48(FP), R5
+	MOVD  cutoffs+48(FP), R5
 	ADD   R3, R5, R5
 	VLD1R (R5), [V1.S4]
 	MOVD  $0, R5
@@ -419,14 +681,72 @@ loop6:
 	WORD  $0x6e201c63 // eor v3.16b, v3.16b, v0.16b
 	WORD  $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
 	WORD  $0x6e201ca5 // eor v5.16b, v5.16b, v0.16b
-	WORD  $0x6e21e442 // fcmge v2.4s, v2.4s, v1.4s
+	WORD  $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
 	WORD  $0x6e205842 // mvn v2.16b, v2.16b
-	WORD  $0x6e21e463 // fcmge v3.4s, v3.4s, v1.4s
+	WORD  $0x6ea1e463 // fcmgt v3.4s, v3.4s, v1.4s
 	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	WORD  $0x6e21e484 // fcmge v4.4s, v4.4s, v1.4s
+	WORD  $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
 	WORD  $0x6e205884 // mvn v4.16b, v4.16b
-	WORD  $0x6e21e4a5 // fcmge v5.4s, v5.4s, v1.4s
+	WORD  $0x6ea1e4a5 // fcmgt v5.4s, v5.4s, v1.4s
 	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	WORD  $0x4ea31c42 // orr v2.16b, v2.16b, v3.16b
+	WORD  $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD  $0x4ea51c42 // orr v2.16b, v2.16b, v5.16b
+	FMOVQ 64(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R8
+	CMP   $0, R8
+	BEQ   skip7
+	ADD   R5, R2, R8
+	FLDPQ 0(R8), (F2, F3)
+	FLDPQ 32(R8), (F4, F5)
+	WORD  $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	WORD  $0x6e201c63 // eor v3.16b, v3.16b, v0.16b
+	WORD  $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
+	WORD  $0x6e201ca5 // eor v5.16b, v5.16b, v0.16b
+	MOVD  worsts+56(FP), R8
+	ADD   R3, R8, R8
+	VLD1R (R8), [V6.S4]
+	WORD  $0x4e26e447 // fcmeq v7.4s, v2.4s, v6.4s
+	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
+	WORD  $0x4e26e468 // fcmeq v8.4s, v3.4s, v6.4s
+	WORD  $0x6e205908 // mvn v8.16b, v8.16b
+	WORD  $0x4e26e489 // fcmeq v9.4s, v4.4s, v6.4s
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	WORD  $0x4e26e4a6 // fcmeq v6.4s, v5.4s, v6.4s
+	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
+	WORD  $0x4e22e44a // fcmeq v10.4s, v2.4s, v2.4s
+	WORD  $0x4e23e46b // fcmeq v11.4s, v3.4s, v3.4s
+	WORD  $0x4e24e48c // fcmeq v12.4s, v4.4s, v4.4s
+	WORD  $0x4e25e4ad // fcmeq v13.4s, v5.4s, v5.4s
+	WORD  $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
+	WORD  $0x4e2b1d08 // and v8.16b, v8.16b, v11.16b
+	WORD  $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
+	WORD  $0x4e2d1cc6 // and v6.16b, v6.16b, v13.16b
+	MOVD  lasts+64(FP), R8
+	ADD   R3, R8, R8
+	VLD1R (R8), [V10.S4]
+	MOVD  $first+44(FP), R8
+	VLD1R (R8), [V11.S4]
+	WORD  $0x6eaae56a // fcmgt v10.4s, v11.4s, v10.4s
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	WORD  $0x4eaa1ce7 // orr v7.16b, v7.16b, v10.16b
+	WORD  $0x4eaa1d08 // orr v8.16b, v8.16b, v10.16b
+	WORD  $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
+	WORD  $0x4eaa1cc6 // orr v6.16b, v6.16b, v10.16b
+	WORD  $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	WORD  $0x6ea1e463 // fcmgt v3.4s, v3.4s, v1.4s
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	WORD  $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	WORD  $0x6ea1e4a5 // fcmgt v5.4s, v5.4s, v1.4s
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	WORD  $0x4e221ce2 // and v2.16b, v7.16b, v2.16b
+	WORD  $0x4e231d03 // and v3.16b, v8.16b, v3.16b
+	WORD  $0x4e241d24 // and v4.16b, v9.16b, v4.16b
+	WORD  $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
 	WORD  $0x4ea31c46 // orr v6.16b, v2.16b, v3.16b
 	WORD  $0x4ea41cc6 // orr v6.16b, v6.16b, v4.16b
 	WORD  $0x4ea51cc6 // orr v6.16b, v6.16b, v5.16b
@@ -435,7 +755,7 @@ loop6:
 	VADDV V6.S4, V6
 	VMOV  V6.S[0], R8
 	CMP   $0, R8
-	BEQ   skip7
+	BEQ   skip8
 	LSR   $2, R3, R8
 	LSR   $2, R5, R9
 	MOVD  R8, 0(R0)
@@ -466,6 +786,7 @@ loop6:
 	ADD   $24, R0, R0
 	ADD   $1, R1, R1
 
+skip8:
 skip7:
 	ADD $64, R5, R5
 	CMP R7, R5
@@ -474,19 +795,45 @@ skip7:
 skip5:
 	SUB $16, R6, R7
 	CMP R7, R5
-	BGT skip8
+	BGT skip9
 
-loop9:
+loop10:
 	WORD  $0x3ce56842 // ldr q2, [x2,x5]
 	WORD  $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
-	WORD  $0x6e21e442 // fcmge v2.4s, v2.4s, v1.4s
+	WORD  $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
 	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 64(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R8
+	CMP   $0, R8
+	BEQ   skip11
+	WORD  $0x3ce56842 // ldr q2, [x2,x5]
+	WORD  $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	MOVD  worsts+56(FP), R8
+	ADD   R3, R8, R8
+	VLD1R (R8), [V3.S4]
+	WORD  $0x4e23e443 // fcmeq v3.4s, v2.4s, v3.4s
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	WORD  $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	MOVD  lasts+64(FP), R8
+	ADD   R3, R8, R8
+	VLD1R (R8), [V4.S4]
+	MOVD  $first+44(FP), R8
+	VLD1R (R8), [V5.S4]
+	WORD  $0x6ea4e4a4 // fcmgt v4.4s, v5.4s, v4.4s
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	WORD  $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
+	WORD  $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	FMOVQ 64(R26), F3
 	WORD  $0x4e231c43 // and v3.16b, v2.16b, v3.16b
 	VADDV V3.S4, V3
 	VMOV  V3.S[0], R8
 	CMP   $0, R8
-	BEQ   skip10
+	BEQ   skip12
 	LSR   $2, R3, R8
 	LSR   $2, R5, R9
 	MOVD  R8, 0(R0)
@@ -499,32 +846,76 @@ loop9:
 	ADD   $24, R0, R0
 	ADD   $1, R1, R1
 
-skip10:
+skip12:
+skip11:
 	ADD $16, R5, R5
 	CMP R7, R5
-	BLE loop9
+	BLE loop10
 
-skip8:
+skip9:
 	CMP   R6, R5
-	BGE   skip11
+	BGE   skip13
 	SUB   R5, R6, R6
 	ADD   R5, R2, R7
 	FMOVS (R7), F2
 	CMP   $8, R6
-	BLT   moved12
+	BLT   moved14
 	FMOVD (R7), F2
 	CMP   $12, R6
-	BLT   moved12
+	BLT   moved14
 	ADD   $8, R7, R8
 	VLD1  (R8), V2.S[2]
 	CMP   $16, R6
-	BLT   moved12
+	BLT   moved14
 	FMOVQ (R7), F2
 
-moved12:
+moved14:
 	WORD  $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
-	WORD  $0x6e21e441 // fcmge v1.4s, v2.4s, v1.4s
+	WORD  $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	VDUP  R6, V3.S4
+	FMOVQ 80(R26), F4
+	WORD  $0x6ea43c63 // cmhs v3.4s, v3.4s, v4.4s
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	FMOVQ 64(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R7
+	CMP   $0, R7
+	BEQ   skip15
+	ADD   R5, R2, R7
+	FMOVS (R7), F2
+	CMP   $8, R6
+	BLT   moved16
+	FMOVD (R7), F2
+	CMP   $12, R6
+	BLT   moved16
+	ADD   $8, R7, R8
+	VLD1  (R8), V2.S[2]
+	CMP   $16, R6
+	BLT   moved16
+	FMOVQ (R7), F2
+
+moved16:
+	WORD  $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	MOVD  worsts+56(FP), R7
+	ADD   R3, R7, R7
+	VLD1R (R7), [V3.S4]
+	WORD  $0x4e23e443 // fcmeq v3.4s, v2.4s, v3.4s
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	WORD  $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	MOVD  lasts+64(FP), R7
+	ADD   R3, R7, R7
+	VLD1R (R7), [V4.S4]
+	MOVD  $first+44(FP), R7
+	VLD1R (R7), [V5.S4]
+	WORD  $0x6ea4e4a4 // fcmgt v4.4s, v5.4s, v4.4s
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	WORD  $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
+	WORD  $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
 	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	WORD  $0x4e211c61 // and v1.16b, v3.16b, v1.16b
 	VDUP  R6, V2.S4
 	FMOVQ 80(R26), F3
 	WORD  $0x6ea33c42 // cmhs v2.4s, v2.4s, v3.4s
@@ -534,7 +925,7 @@ moved12:
 	VADDV V2.S4, V2
 	VMOV  V2.S[0], R6
 	CMP   $0, R6
-	BEQ   skip13
+	BEQ   skip17
 	LSR   $2, R3, R6
 	LSR   $2, R5, R5
 	MOVD  R6, 0(R0)
@@ -547,8 +938,9 @@ moved12:
 	ADD   $24, R0, R0
 	ADD   $1, R1, R1
 
+skip17:
+skip15:
 skip13:
-skip11:
 	MOVD srcStride+16(FP), R5
 	LSL  $2, R5, R5
 	ADD  R5, R2, R2
@@ -565,10 +957,10 @@ skip2:
 	LSL  $2, R2, R4
 	SUB  $64, R4, R5
 	CMP  R5, R3
-	BGT  skip14
+	BGT  skip18
 
-loop15:
-	MOVD  bounds+48(FP), R2
+loop19:
+	MOVD  cutoffs+48(FP), R2
 	ADD   R3, R2, R2
 	FLDPQ 0(R2), (F1, F2)
 	FLDPQ 32(R2), (F3, F4)
@@ -577,9 +969,9 @@ loop15:
 	MOVD  m+24(FP), R7
 	LSL   $2, R7, R7
 	CMP   R7, R6
-	BGE   skip16
+	BGE   skip20
 
-loop17:
+loop21:
 	ADD   R3, R2, R8
 	FLDPQ 0(R8), (F5, F6)
 	FLDPQ 32(R8), (F7, F8)
@@ -587,14 +979,80 @@ loop17:
 	WORD  $0x6e201cc6 // eor v6.16b, v6.16b, v0.16b
 	WORD  $0x6e201ce7 // eor v7.16b, v7.16b, v0.16b
 	WORD  $0x6e201d08 // eor v8.16b, v8.16b, v0.16b
-	WORD  $0x6e21e4a5 // fcmge v5.4s, v5.4s, v1.4s
+	WORD  $0x6ea1e4a5 // fcmgt v5.4s, v5.4s, v1.4s
 	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	WORD  $0x6e22e4c6 // fcmge v6.4s, v6.4s, v2.4s
+	WORD  $0x6ea2e4c6 // fcmgt v6.4s, v6.4s, v2.4s
 	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
-	WORD  $0x6e23e4e7 // fcmge v7.4s, v7.4s, v3.4s
+	WORD  $0x6ea3e4e7 // fcmgt v7.4s, v7.4s, v3.4s
 	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
-	WORD  $0x6e24e508 // fcmge v8.4s, v8.4s, v4.4s
+	WORD  $0x6ea4e508 // fcmgt v8.4s, v8.4s, v4.4s
 	WORD  $0x6e205908 // mvn v8.16b, v8.16b
+	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
+	WORD  $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
+	WORD  $0x4ea81ca5 // orr v5.16b, v5.16b, v8.16b
+	FMOVQ 64(R26), F6
+	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	VADDV V5.S4, V5
+	VMOV  V5.S[0], R8
+	CMP   $0, R8
+	BEQ   skip22
+	ADD   R3, R2, R8
+	FLDPQ 0(R8), (F5, F6)
+	FLDPQ 32(R8), (F7, F8)
+	WORD  $0x6e201ca5 // eor v5.16b, v5.16b, v0.16b
+	WORD  $0x6e201cc6 // eor v6.16b, v6.16b, v0.16b
+	WORD  $0x6e201ce7 // eor v7.16b, v7.16b, v0.16b
+	WORD  $0x6e201d08 // eor v8.16b, v8.16b, v0.16b
+	MOVD  worsts+56(FP), R8
+	ADD   R3, R8, R8
+	FLDPQ 0(R8), (F9, F10)
+	FLDPQ 32(R8), (F11, F12)
+	WORD  $0x4e29e4a9 // fcmeq v9.4s, v5.4s, v9.4s
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	WORD  $0x4e2ae4ca // fcmeq v10.4s, v6.4s, v10.4s
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	WORD  $0x4e2be4eb // fcmeq v11.4s, v7.4s, v11.4s
+	WORD  $0x6e20596b // mvn v11.16b, v11.16b
+	WORD  $0x4e2ce50c // fcmeq v12.4s, v8.4s, v12.4s
+	WORD  $0x6e20598c // mvn v12.16b, v12.16b
+	WORD  $0x4e25e4ad // fcmeq v13.4s, v5.4s, v5.4s
+	WORD  $0x4e26e4ce // fcmeq v14.4s, v6.4s, v6.4s
+	WORD  $0x4e27e4ef // fcmeq v15.4s, v7.4s, v7.4s
+	WORD  $0x4e28e510 // fcmeq v16.4s, v8.4s, v8.4s
+	WORD  $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
+	WORD  $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
+	WORD  $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
+	WORD  $0x4e301d8c // and v12.16b, v12.16b, v16.16b
+	MOVD  lasts+64(FP), R8
+	ADD   R3, R8, R8
+	FLDPQ 0(R8), (F13, F14)
+	FLDPQ 32(R8), (F15, F16)
+	MOVD  $first+44(FP), R8
+	VLD1R (R8), [V17.S4]
+	WORD  $0x6eade62d // fcmgt v13.4s, v17.4s, v13.4s
+	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
+	WORD  $0x6eaee62e // fcmgt v14.4s, v17.4s, v14.4s
+	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
+	WORD  $0x6eafe62f // fcmgt v15.4s, v17.4s, v15.4s
+	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
+	WORD  $0x6eb0e630 // fcmgt v16.4s, v17.4s, v16.4s
+	WORD  $0x6e205a10 // mvn v16.16b, v16.16b
+	WORD  $0x4ead1d29 // orr v9.16b, v9.16b, v13.16b
+	WORD  $0x4eae1d4a // orr v10.16b, v10.16b, v14.16b
+	WORD  $0x4eaf1d6b // orr v11.16b, v11.16b, v15.16b
+	WORD  $0x4eb01d8c // orr v12.16b, v12.16b, v16.16b
+	WORD  $0x6ea1e4a5 // fcmgt v5.4s, v5.4s, v1.4s
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	WORD  $0x6ea2e4c6 // fcmgt v6.4s, v6.4s, v2.4s
+	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
+	WORD  $0x6ea3e4e7 // fcmgt v7.4s, v7.4s, v3.4s
+	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
+	WORD  $0x6ea4e508 // fcmgt v8.4s, v8.4s, v4.4s
+	WORD  $0x6e205908 // mvn v8.16b, v8.16b
+	WORD  $0x4e251d25 // and v5.16b, v9.16b, v5.16b
+	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
+	WORD  $0x4e271d67 // and v7.16b, v11.16b, v7.16b
+	WORD  $0x4e281d88 // and v8.16b, v12.16b, v8.16b
 	WORD  $0x4ea61ca9 // orr v9.16b, v5.16b, v6.16b
 	WORD  $0x4ea71d29 // orr v9.16b, v9.16b, v7.16b
 	WORD  $0x4ea81d29 // orr v9.16b, v9.16b, v8.16b
@@ -603,7 +1061,7 @@ loop17:
 	VADDV V9.S4, V9
 	VMOV  V9.S[0], R8
 	CMP   $0, R8
-	BEQ   skip18
+	BEQ   skip23
 	LSR   $2, R6, R8
 	LSR   $2, R3, R9
 	MOVD  R8, 0(R0)
@@ -634,45 +1092,70 @@ loop17:
 	ADD   $24, R0, R0
 	ADD   $1, R1, R1
 
-skip18:
+skip23:
+skip22:
 	MOVD srcStride+16(FP), R8
 	LSL  $2, R8, R8
 	ADD  R8, R2, R2
 	ADD  $4, R6, R6
 	CMP  R7, R6
-	BLT  loop17
+	BLT  loop21
 
-skip16:
+skip20:
 	ADD $64, R3, R3
 	CMP R5, R3
-	BLE loop15
+	BLE loop19
 
-skip14:
+skip18:
 	SUB $16, R4, R5
 	CMP R5, R3
-	BGT skip19
+	BGT skip24
 
-loop20:
-	MOVD bounds+48(FP), R2
+loop25:
+	MOVD cutoffs+48(FP), R2
 	WORD $0x3ce36841 // ldr q1, [x2,x3]
 	MOVD src+8(FP), R2
 	MOVD $0, R6
 	MOVD m+24(FP), R7
 	LSL  $2, R7, R7
 	CMP  R7, R6
-	BGE  skip21
+	BGE  skip26
 
-loop22:
+loop27:
 	WORD  $0x3ce36842 // ldr q2, [x2,x3]
 	WORD  $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
-	WORD  $0x6e21e442 // fcmge v2.4s, v2.4s, v1.4s
+	WORD  $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
 	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 64(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R8
+	CMP   $0, R8
+	BEQ   skip28
+	WORD  $0x3ce36842 // ldr q2, [x2,x3]
+	WORD  $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	MOVD  worsts+56(FP), R8
+	WORD  $0x3ce36903 // ldr q3, [x8,x3]
+	WORD  $0x4e23e443 // fcmeq v3.4s, v2.4s, v3.4s
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	WORD  $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	MOVD  lasts+64(FP), R8
+	WORD  $0x3ce36904 // ldr q4, [x8,x3]
+	MOVD  $first+44(FP), R8
+	VLD1R (R8), [V5.S4]
+	WORD  $0x6ea4e4a4 // fcmgt v4.4s, v5.4s, v4.4s
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	WORD  $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
+	WORD  $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	FMOVQ 64(R26), F3
 	WORD  $0x4e231c43 // and v3.16b, v2.16b, v3.16b
 	VADDV V3.S4, V3
 	VMOV  V3.S[0], R8
 	CMP   $0, R8
-	BEQ   skip23
+	BEQ   skip29
 	LSR   $2, R6, R8
 	LSR   $2, R3, R9
 	MOVD  R8, 0(R0)
@@ -685,64 +1168,132 @@ loop22:
 	ADD   $24, R0, R0
 	ADD   $1, R1, R1
 
-skip23:
+skip29:
+skip28:
 	MOVD srcStride+16(FP), R8
 	LSL  $2, R8, R8
 	ADD  R8, R2, R2
 	ADD  $4, R6, R6
 	CMP  R7, R6
-	BLT  loop22
+	BLT  loop27
 
-skip21:
+skip26:
 	ADD $16, R3, R3
 	CMP R5, R3
-	BLE loop20
+	BLE loop25
 
-skip19:
+skip24:
 	CMP   R4, R3
-	BGE   skip24
+	BGE   skip30
 	SUB   R3, R4, R2
 	MOVD  R2, R4
-	MOVD  bounds+48(FP), R2
+	MOVD  cutoffs+48(FP), R2
 	ADD   R3, R2, R2
 	FMOVS (R2), F1
 	CMP   $8, R4
-	BLT   moved25
+	BLT   moved31
 	FMOVD (R2), F1
 	CMP   $12, R4
-	BLT   moved25
+	BLT   moved31
 	ADD   $8, R2, R5
 	VLD1  (R5), V1.S[2]
 	CMP   $16, R4
-	BLT   moved25
+	BLT   moved31
 	FMOVQ (R2), F1
 
-moved25:
+moved31:
 	MOVD src+8(FP), R2
 	MOVD $0, R5
 	MOVD m+24(FP), R6
 	LSL  $2, R6, R6
 	CMP  R6, R5
-	BGE  skip26
+	BGE  skip32
 
-loop27:
+loop33:
 	ADD   R3, R2, R7
 	FMOVS (R7), F2
 	CMP   $8, R4
-	BLT   moved28
+	BLT   moved34
 	FMOVD (R7), F2
 	CMP   $12, R4
-	BLT   moved28
+	BLT   moved34
 	ADD   $8, R7, R8
 	VLD1  (R8), V2.S[2]
 	CMP   $16, R4
-	BLT   moved28
+	BLT   moved34
 	FMOVQ (R7), F2
 
-moved28:
+moved34:
 	WORD  $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
-	WORD  $0x6e21e442 // fcmge v2.4s, v2.4s, v1.4s
+	WORD  $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
 	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	VDUP  R4, V3.S4
+	FMOVQ 80(R26), F4
+	WORD  $0x6ea43c63 // cmhs v3.4s, v3.4s, v4.4s
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	FMOVQ 64(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R7
+	CMP   $0, R7
+	BEQ   skip35
+	ADD   R3, R2, R7
+	FMOVS (R7), F2
+	CMP   $8, R4
+	BLT   moved36
+	FMOVD (R7), F2
+	CMP   $12, R4
+	BLT   moved36
+	ADD   $8, R7, R8
+	VLD1  (R8), V2.S[2]
+	CMP   $16, R4
+	BLT   moved36
+	FMOVQ (R7), F2
+
+moved36:
+	WORD  $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	MOVD  worsts+56(FP), R7
+	ADD   R3, R7, R7
+	FMOVS (R7), F3
+	CMP   $8, R4
+	BLT   moved37
+	FMOVD (R7), F3
+	CMP   $12, R4
+	BLT   moved37
+	ADD   $8, R7, R8
+	VLD1  (R8), V3.S[2]
+	CMP   $16, R4
+	BLT   moved37
+	FMOVQ (R7), F3
+
+moved37:
+	WORD  $0x4e23e443 // fcmeq v3.4s, v2.4s, v3.4s
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	WORD  $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	MOVD  lasts+64(FP), R7
+	ADD   R3, R7, R7
+	FMOVS (R7), F4
+	CMP   $8, R4
+	BLT   moved38
+	FMOVD (R7), F4
+	CMP   $12, R4
+	BLT   moved38
+	ADD   $8, R7, R8
+	VLD1  (R8), V4.S[2]
+	CMP   $16, R4
+	BLT   moved38
+	FMOVQ (R7), F4
+
+moved38:
+	MOVD  $first+44(FP), R7
+	VLD1R (R7), [V5.S4]
+	WORD  $0x6ea4e4a4 // fcmgt v4.4s, v5.4s, v4.4s
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	WORD  $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
+	WORD  $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	VDUP  R4, V3.S4
 	FMOVQ 80(R26), F4
 	WORD  $0x6ea43c63 // cmhs v3.4s, v3.4s, v4.4s
@@ -752,7 +1303,7 @@ moved28:
 	VADDV V3.S4, V3
 	VMOV  V3.S[0], R7
 	CMP   $0, R7
-	BEQ   skip29
+	BEQ   skip39
 	LSR   $2, R5, R7
 	LSR   $2, R3, R8
 	MOVD  R7, 0(R0)
@@ -765,915 +1316,661 @@ moved28:
 	ADD   $24, R0, R0
 	ADD   $1, R1, R1
 
-skip29:
+skip39:
+skip35:
 	MOVD srcStride+16(FP), R7
 	LSL  $2, R7, R7
 	ADD  R7, R2, R2
 	ADD  $4, R5, R5
 	CMP  R6, R5
-	BLT  loop27
+	BLT  loop33
 
-skip26:
-skip24:
+skip32:
+skip30:
 done1:
-	MOVD R1, ret+64(FP)
+	MOVD R1, ret+80(FP)
 	RET
 
-// func improveNEONF64(src *byte, srcStride int, m int, n int, sign float64, first float64, bests *byte, places *byte)
-TEXT ·improveNEONF64(SB), NOSPLIT, $0-64
+// func outsideNEONF64(src *byte, srcStride int, m int, n int, low float64, high float64, hits *byte) int
+TEXT ·outsideNEONF64(SB), NOSPLIT, $0-64
 	MOVD  $constants<>(SB), R26
-	MOVD  $sign+32(FP), R0
+	MOVD  $low+32(FP), R0
 	VLD1R (R0), [V0.D2]
-	FMOVQ 0(R26), F1
-	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	MOVD  $0, R0
-	MOVD  n+24(FP), R1
-	LSL   $3, R1, R1
-	SUB   $64, R1, R2
-	CMP   R2, R0
-	BGT   skip1
-
-loop2:
-	MOVD  bests+48(FP), R3
-	ADD   R0, R3, R3
-	FLDPQ 0(R3), (F1, F2)
-	FLDPQ 32(R3), (F3, F4)
-	MOVD  places+56(FP), R3
-	ADD   R0, R3, R3
-	FLDPQ 0(R3), (F5, F6)
-	FLDPQ 32(R3), (F7, F8)
-	MOVD  $first+40(FP), R3
-	VLD1R (R3), [V9.D2]
-	MOVD  src+0(FP), R3
-	MOVD  $0, R4
-	MOVD  m+16(FP), R5
-	LSL   $3, R5, R5
-	CMP   R5, R4
-	BGE   skip3
-
-loop4:
-	ADD   R0, R3, R6
-	FLDPQ 0(R6), (F10, F11)
-	FLDPQ 32(R6), (F12, F13)
-	WORD  $0x6e201d4a // eor v10.16b, v10.16b, v0.16b
-	WORD  $0x6e201d6b // eor v11.16b, v11.16b, v0.16b
-	WORD  $0x6e201d8c // eor v12.16b, v12.16b, v0.16b
-	WORD  $0x6e201dad // eor v13.16b, v13.16b, v0.16b
-	WORD  $0x6eeae42e // fcmgt v14.2d, v1.2d, v10.2d
-	WORD  $0x6eebe44f // fcmgt v15.2d, v2.2d, v11.2d
-	WORD  $0x6eece470 // fcmgt v16.2d, v3.2d, v12.2d
-	WORD  $0x6eede491 // fcmgt v17.2d, v4.2d, v13.2d
-	WORD  $0x6e651d2e // bsl v14.16b, v9.16b, v5.16b
-	WORD  $0x6e661d2f // bsl v15.16b, v9.16b, v6.16b
-	WORD  $0x6e671d30 // bsl v16.16b, v9.16b, v7.16b
-	WORD  $0x6e681d31 // bsl v17.16b, v9.16b, v8.16b
-	VMOV  V14.B16, V5.B16
-	VMOV  V15.B16, V6.B16
-	VMOV  V16.B16, V7.B16
-	VMOV  V17.B16, V8.B16
-	WORD  $0x6eeae42e // fcmgt v14.2d, v1.2d, v10.2d
-	WORD  $0x6eebe44f // fcmgt v15.2d, v2.2d, v11.2d
-	WORD  $0x6eece470 // fcmgt v16.2d, v3.2d, v12.2d
-	WORD  $0x6eede491 // fcmgt v17.2d, v4.2d, v13.2d
-	WORD  $0x6e611d4e // bsl v14.16b, v10.16b, v1.16b
-	WORD  $0x6e621d6f // bsl v15.16b, v11.16b, v2.16b
-	WORD  $0x6e631d90 // bsl v16.16b, v12.16b, v3.16b
-	WORD  $0x6e641db1 // bsl v17.16b, v13.16b, v4.16b
-	VMOV  V14.B16, V1.B16
-	VMOV  V15.B16, V2.B16
-	VMOV  V16.B16, V3.B16
-	VMOV  V17.B16, V4.B16
-	FMOVQ 96(R26), F10
-	WORD  $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
-	MOVD  srcStride+8(FP), R6
-	LSL   $3, R6, R6
-	ADD   R6, R3, R3
-	ADD   $8, R4, R4
-	CMP   R5, R4
-	BLT   loop4
-
-skip3:
-	MOVD  bests+48(FP), R3
-	ADD   R0, R3, R3
-	FSTPQ (F1, F2), 0(R3)
-	FSTPQ (F3, F4), 32(R3)
-	MOVD  places+56(FP), R3
-	ADD   R0, R3, R3
-	FSTPQ (F5, F6), 0(R3)
-	FSTPQ (F7, F8), 32(R3)
-	ADD   $64, R0, R0
-	CMP   R2, R0
-	BLE   loop2
-
-skip1:
-	SUB $16, R1, R2
-	CMP R2, R0
-	BGT skip5
-
-loop6:
-	MOVD  bests+48(FP), R3
-	WORD  $0x3ce06861 // ldr q1, [x3,x0]
-	MOVD  places+56(FP), R3
-	WORD  $0x3ce06862 // ldr q2, [x3,x0]
-	MOVD  $first+40(FP), R3
-	VLD1R (R3), [V3.D2]
-	MOVD  src+0(FP), R3
-	MOVD  $0, R4
-	MOVD  m+16(FP), R5
-	LSL   $3, R5, R5
-	CMP   R5, R4
-	BGE   skip7
-
-loop8:
-	WORD  $0x3ce06864 // ldr q4, [x3,x0]
-	WORD  $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
-	WORD  $0x6ee4e425 // fcmgt v5.2d, v1.2d, v4.2d
-	WORD  $0x6e621c65 // bsl v5.16b, v3.16b, v2.16b
-	VMOV  V5.B16, V2.B16
-	WORD  $0x6ee4e425 // fcmgt v5.2d, v1.2d, v4.2d
-	WORD  $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
-	VMOV  V5.B16, V1.B16
-	FMOVQ 96(R26), F4
-	WORD  $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
-	MOVD  srcStride+8(FP), R6
-	LSL   $3, R6, R6
-	ADD   R6, R3, R3
-	ADD   $8, R4, R4
-	CMP   R5, R4
-	BLT   loop8
-
-skip7:
-	MOVD  bests+48(FP), R3
-	ADD   R0, R3, R3
-	FMOVQ F1, 0(R3)
-	MOVD  places+56(FP), R3
-	ADD   R0, R3, R3
-	FMOVQ F2, 0(R3)
-	ADD   $16, R0, R0
-	CMP   R2, R0
-	BLE   loop6
-
-skip5:
-	CMP   R1, R0
-	BGE   skip9
-	SUB   R0, R1, R1
-	MOVD  bests+48(FP), R2
-	ADD   R0, R2, R2
-	FMOVD (R2), F1
-	CMP   $16, R1
-	BLT   moved10
-	FMOVQ (R2), F1
-
-moved10:
-	MOVD  places+56(FP), R2
-	ADD   R0, R2, R2
-	FMOVD (R2), F2
-	CMP   $16, R1
-	BLT   moved11
-	FMOVQ (R2), F2
-
-moved11:
-	MOVD  $first+40(FP), R2
-	VLD1R (R2), [V3.D2]
-	MOVD  src+0(FP), R3
-	MOVD  $0, R2
-	MOVD  m+16(FP), R4
-	LSL   $3, R4, R4
-	CMP   R4, R2
-	BGE   skip12
-
-loop13:
-	ADD   R0, R3, R5
-	FMOVD (R5), F4
-	CMP   $16, R1
-	BLT   moved14
-	FMOVQ (R5), F4
-
-moved14:
-	WORD  $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
-	WORD  $0x6ee4e425 // fcmgt v5.2d, v1.2d, v4.2d
-	WORD  $0x6e621c65 // bsl v5.16b, v3.16b, v2.16b
-	VMOV  V5.B16, V2.B16
-	WORD  $0x6ee4e425 // fcmgt v5.2d, v1.2d, v4.2d
-	WORD  $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
-	VMOV  V5.B16, V1.B16
-	FMOVQ 96(R26), F4
-	WORD  $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
-	MOVD  srcStride+8(FP), R5
-	LSL   $3, R5, R5
-	ADD   R5, R3, R3
-	ADD   $8, R2, R2
-	CMP   R4, R2
-	BLT   loop13
-
-skip12:
-	MOVD  bests+48(FP), R2
-	ADD   R0, R2, R2
-	FMOVD F1, (R2)
-	CMP   $16, R1
-	BLT   moved15
-	FMOVQ F1, (R2)
-
-moved15:
-	MOVD  places+56(FP), R2
-	ADD   R0, R2, R0
-	FMOVD F2, (R0)
-	CMP   $16, R1
-	BLT   moved16
-	FMOVQ F2, (R0)
-
-moved16:
-skip9:
-	RET
-
-// func improveNEONF32(src *byte, srcStride int, m int, n int, sign float32, first float32, bests *byte, places *byte)
-TEXT ·improveNEONF32(SB), NOSPLIT, $0-56
-	MOVD  $constants<>(SB), R26
-	MOVD  $sign+32(FP), R0
-	VLD1R (R0), [V0.S4]
-	FMOVQ 48(R26), F1
-	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	MOVD  $0, R0
-	MOVD  n+24(FP), R1
-	LSL   $2, R1, R1
-	SUB   $64, R1, R2
-	CMP   R2, R0
-	BGT   skip1
-
-loop2:
-	MOVD  bests+40(FP), R3
-	ADD   R0, R3, R3
-	FLDPQ 0(R3), (F1, F2)
-	FLDPQ 32(R3), (F3, F4)
-	MOVD  places+48(FP), R3
-	ADD   R0, R3, R3
-	FLDPQ 0(R3), (F5, F6)
-	FLDPQ 32(R3), (F7, F8)
-	MOVD  $first+36(FP), R3
-	VLD1R (R3), [V9.S4]
-	MOVD  src+0(FP), R3
-	MOVD  $0, R4
-	MOVD  m+16(FP), R5
-	LSL   $2, R5, R5
-	CMP   R5, R4
-	BGE   skip3
-
-loop4:
-	ADD   R0, R3, R6
-	FLDPQ 0(R6), (F10, F11)
-	FLDPQ 32(R6), (F12, F13)
-	WORD  $0x6e201d4a // eor v10.16b, v10.16b, v0.16b
-	WORD  $0x6e201d6b // eor v11.16b, v11.16b, v0.16b
-	WORD  $0x6e201d8c // eor v12.16b, v12.16b, v0.16b
-	WORD  $0x6e201dad // eor v13.16b, v13.16b, v0.16b
-	WORD  $0x6eaae42e // fcmgt v14.4s, v1.4s, v10.4s
-	WORD  $0x6eabe44f // fcmgt v15.4s, v2.4s, v11.4s
-	WORD  $0x6eace470 // fcmgt v16.4s, v3.4s, v12.4s
-	WORD  $0x6eade491 // fcmgt v17.4s, v4.4s, v13.4s
-	WORD  $0x6e651d2e // bsl v14.16b, v9.16b, v5.16b
-	WORD  $0x6e661d2f // bsl v15.16b, v9.16b, v6.16b
-	WORD  $0x6e671d30 // bsl v16.16b, v9.16b, v7.16b
-	WORD  $0x6e681d31 // bsl v17.16b, v9.16b, v8.16b
-	VMOV  V14.B16, V5.B16
-	VMOV  V15.B16, V6.B16
-	VMOV  V16.B16, V7.B16
-	VMOV  V17.B16, V8.B16
-	WORD  $0x6eaae42e // fcmgt v14.4s, v1.4s, v10.4s
-	WORD  $0x6eabe44f // fcmgt v15.4s, v2.4s, v11.4s
-	WORD  $0x6eace470 // fcmgt v16.4s, v3.4s, v12.4s
-	WORD  $0x6eade491 // fcmgt v17.4s, v4.4s, v13.4s
-	WORD  $0x6e611d4e // bsl v14.16b, v10.16b, v1.16b
-	WORD  $0x6e621d6f // bsl v15.16b, v11.16b, v2.16b
-	WORD  $0x6e631d90 // bsl v16.16b, v12.16b, v3.16b
-	WORD  $0x6e641db1 // bsl v17.16b, v13.16b, v4.16b
-	VMOV  V14.B16, V1.B16
-	VMOV  V15.B16, V2.B16
-	VMOV  V16.B16, V3.B16
-	VMOV  V17.B16, V4.B16
-	FMOVQ 112(R26), F10
-	WORD  $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
-	MOVD  srcStride+8(FP), R6
-	LSL   $2, R6, R6
-	ADD   R6, R3, R3
-	ADD   $4, R4, R4
-	CMP   R5, R4
-	BLT   loop4
-
-skip3:
-	MOVD  bests+40(FP), R3
-	ADD   R0, R3, R3
-	FSTPQ (F1, F2), 0(R3)
-	FSTPQ (F3, F4), 32(R3)
-	MOVD  places+48(FP), R3
-	ADD   R0, R3, R3
-	FSTPQ (F5, F6), 0(R3)
-	FSTPQ (F7, F8), 32(R3)
-	ADD   $64, R0, R0
-	CMP   R2, R0
-	BLE   loop2
-
-skip1:
-	SUB $16, R1, R2
-	CMP R2, R0
-	BGT skip5
-
-loop6:
-	MOVD  bests+40(FP), R3
-	WORD  $0x3ce06861 // ldr q1, [x3,x0]
-	MOVD  places+48(FP), R3
-	WORD  $0x3ce06862 // ldr q2, [x3,x0]
-	MOVD  $first+36(FP), R3
-	VLD1R (R3), [V3.S4]
-	MOVD  src+0(FP), R3
-	MOVD  $0, R4
-	MOVD  m+16(FP), R5
-	LSL   $2, R5, R5
-	CMP   R5, R4
-	BGE   skip7
-
-loop8:
-	WORD  $0x3ce06864 // ldr q4, [x3,x0]
-	WORD  $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
-	WORD  $0x6ea4e425 // fcmgt v5.4s, v1.4s, v4.4s
-	WORD  $0x6e621c65 // bsl v5.16b, v3.16b, v2.16b
-	VMOV  V5.B16, V2.B16
-	WORD  $0x6ea4e425 // fcmgt v5.4s, v1.4s, v4.4s
-	WORD  $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
-	VMOV  V5.B16, V1.B16
-	FMOVQ 112(R26), F4
-	WORD  $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	MOVD  srcStride+8(FP), R6
-	LSL   $2, R6, R6
-	ADD   R6, R3, R3
-	ADD   $4, R4, R4
-	CMP   R5, R4
-	BLT   loop8
-
-skip7:
-	MOVD  bests+40(FP), R3
-	ADD   R0, R3, R3
-	FMOVQ F1, 0(R3)
-	MOVD  places+48(FP), R3
-	ADD   R0, R3, R3
-	FMOVQ F2, 0(R3)
-	ADD   $16, R0, R0
-	CMP   R2, R0
-	BLE   loop6
-
-skip5:
-	CMP   R1, R0
-	BGE   skip9
-	SUB   R0, R1, R1
-	MOVD  bests+40(FP), R2
-	ADD   R0, R2, R2
-	FMOVS (R2), F1
-	CMP   $8, R1
-	BLT   moved10
-	FMOVD (R2), F1
-	CMP   $12, R1
-	BLT   moved10
-	ADD   $8, R2, R3
-	VLD1  (R3), V1.S[2]
-	CMP   $16, R1
-	BLT   moved10
-	FMOVQ (R2), F1
-
-moved10:
-	MOVD  places+48(FP), R2
-	ADD   R0, R2, R2
-	FMOVS (R2), F2
-	CMP   $8, R1
-	BLT   moved11
-	FMOVD (R2), F2
-	CMP   $12, R1
-	BLT   moved11
-	ADD   $8, R2, R3
-	VLD1  (R3), V2.S[2]
-	CMP   $16, R1
-	BLT   moved11
-	FMOVQ (R2), F2
-
-moved11:
-	MOVD  $first+36(FP), R2
-	VLD1R (R2), [V3.S4]
-	MOVD  src+0(FP), R3
-	MOVD  $0, R2
-	MOVD  m+16(FP), R4
-	LSL   $2, R4, R4
-	CMP   R4, R2
-	BGE   skip12
-
-loop13:
-	ADD   R0, R3, R5
-	FMOVS (R5), F4
-	CMP   $8, R1
-	BLT   moved14
-	FMOVD (R5), F4
-	CMP   $12, R1
-	BLT   moved14
-	ADD   $8, R5, R6
-	VLD1  (R6), V4.S[2]
-	CMP   $16, R1
-	BLT   moved14
-	FMOVQ (R5), F4
-
-moved14:
-	WORD  $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
-	WORD  $0x6ea4e425 // fcmgt v5.4s, v1.4s, v4.4s
-	WORD  $0x6e621c65 // bsl v5.16b, v3.16b, v2.16b
-	VMOV  V5.B16, V2.B16
-	WORD  $0x6ea4e425 // fcmgt v5.4s, v1.4s, v4.4s
-	WORD  $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
-	VMOV  V5.B16, V1.B16
-	FMOVQ 112(R26), F4
-	WORD  $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	MOVD  srcStride+8(FP), R5
-	LSL   $2, R5, R5
-	ADD   R5, R3, R3
-	ADD   $4, R2, R2
-	CMP   R4, R2
-	BLT   loop13
-
-skip12:
-	MOVD  bests+40(FP), R2
-	ADD   R0, R2, R2
-	FMOVS F1, (R2)
-	CMP   $8, R1
-	BLT   moved15
-	FMOVD F1, (R2)
-	CMP   $12, R1
-	BLT   moved15
-	ADD   $8, R2, R3
-	VST1  V1.S[2], (R3)
-	CMP   $16, R1
-	BLT   moved15
-	FMOVQ F1, (R2)
-
-moved15:
-	MOVD  places+48(FP), R2
-	ADD   R0, R2, R0
-	FMOVS F2, (R0)
-	CMP   $8, R1
-	BLT   moved16
-	FMOVD F2, (R0)
-	CMP   $12, R1
-	BLT   moved16
-	ADD   $8, R0, R2
-	VST1  V2.S[2], (R2)
-	CMP   $16, R1
-	BLT   moved16
-	FMOVQ F2, (R0)
-
-moved16:
-skip9:
-	RET
-
-// func insertNEONF64(src *byte, srcStride int, m int, n int, sign float64, first float64, k int, stride int, bests *byte, places *byte)
-TEXT ·insertNEONF64(SB), NOSPLIT, $0-80
-	MOVD  $constants<>(SB), R26
-	MOVD  $sign+32(FP), R0
-	VLD1R (R0), [V0.D2]
-	FMOVQ 0(R26), F1
-	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	FMOVQ 96(R26), F1
-	MOVD  $0, R0
-	MOVD  n+24(FP), R1
-	LSL   $3, R1, R1
-	SUB   $16, R1, R2
-	CMP   R2, R0
-	BGT   skip1
-
-loop2:
-	MOVD  bests+64(FP), R3
-	MOVD  k+48(FP), R4
-	SUB   $1, R4, R4
-	MOVD  stride+56(FP), R5
-	LSL   $3, R5, R5
-	MUL   R5, R4, R4
-	ADD   R4, R3, R3
-	WORD  $0x3ce06862 // ldr q2, [x3,x0]
-	MOVD  $first+40(FP), R4
-	VLD1R (R4), [V3.D2]
-	MOVD  src+0(FP), R4
-	MOVD  $0, R5
-	MOVD  m+16(FP), R6
-	LSL   $3, R6, R6
-	CMP   R6, R5
-	BGE   skip3
-
-loop4:
-	WORD  $0x3ce06884 // ldr q4, [x4,x0]
-	WORD  $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
-	WORD  $0x6ee4e445 // fcmgt v5.2d, v2.2d, v4.2d
-	FMOVQ 16(R26), F6
-	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	VADDV V5.S4, V5
-	VMOV  V5.S[0], R7
-	CMP   $0, R7
-	BEQ   skip5
-	VMOV  V4.B16, V5.B16
-	VMOV  V3.B16, V6.B16
-	MOVD  bests+64(FP), R7
-	MOVD  places+72(FP), R8
-	MOVD  stride+56(FP), R9
-	LSL   $3, R9, R9
-
-loop6:
-	WORD  $0x3ce068e7 // ldr q7, [x7,x0]
-	WORD  $0x3ce06908 // ldr q8, [x8,x0]
-	WORD  $0x6ee4e4e9 // fcmgt v9.2d, v7.2d, v4.2d
-	VMOV  V9.B16, V2.B16
-	WORD  $0x6e671ca2 // bsl v2.16b, v5.16b, v7.16b
-	ADD   R0, R7, R10
-	FMOVQ F2, 0(R10)
-	VMOV  V9.B16, V10.B16
-	WORD  $0x6e681cca // bsl v10.16b, v6.16b, v8.16b
-	ADD   R0, R8, R10
-	FMOVQ F10, 0(R10)
-	VMOV  V9.B16, V10.B16
-	WORD  $0x6e651cea // bsl v10.16b, v7.16b, v5.16b
-	VMOV  V10.B16, V5.B16
-	WORD  $0x6e661d09 // bsl v9.16b, v8.16b, v6.16b
-	VMOV  V9.B16, V6.B16
-	ADD   R9, R7, R7
-	ADD   R9, R8, R8
-	CMP   R3, R7
-	BLE   loop6
-
-skip5:
-	WORD $0x4e61d463 // fadd v3.2d, v3.2d, v1.2d
-	MOVD srcStride+8(FP), R7
-	LSL  $3, R7, R7
-	ADD  R7, R4, R4
-	ADD  $8, R5, R5
-	CMP  R6, R5
-	BLT  loop4
-
-skip3:
-	ADD $16, R0, R0
-	CMP R2, R0
-	BLE loop2
-
-skip1:
-	CMP   R1, R0
-	BGE   skip7
-	SUB   R0, R1, R1
-	MOVD  bests+64(FP), R2
-	MOVD  k+48(FP), R3
-	SUB   $1, R3, R3
-	MOVD  stride+56(FP), R4
-	LSL   $3, R4, R4
-	MUL   R4, R3, R3
-	ADD   R3, R2, R2
-	ADD   R0, R2, R3
-	FMOVD (R3), F2
-	CMP   $16, R1
-	BLT   moved8
-	FMOVQ (R3), F2
-
-moved8:
-	MOVD  $first+40(FP), R3
-	VLD1R (R3), [V3.D2]
-	MOVD  src+0(FP), R4
+	MOVD  $high+40(FP), R0
+	VLD1R (R0), [V1.D2]
+	MOVD  hits+48(FP), R0
+	MOVD  $0, R1
+	MOVD  src+0(FP), R2
 	MOVD  $0, R3
-	MOVD  m+16(FP), R5
-	LSL   $3, R5, R5
-	CMP   R5, R3
-	BGE   skip9
+	MOVD  m+16(FP), R4
+	LSL   $3, R4, R4
+	CMP   R4, R3
+	BGE   skip1
 
-loop10:
-	ADD   R0, R4, R6
-	FMOVD (R6), F4
-	CMP   $16, R1
-	BLT   moved11
-	FMOVQ (R6), F4
-
-moved11:
-	WORD  $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
-	WORD  $0x6ee4e445 // fcmgt v5.2d, v2.2d, v4.2d
-	VDUP  R1, V6.D2
-	FMOVQ 32(R26), F7
-	WORD  $0x6ee73cc6 // cmhs v6.2d, v6.2d, v7.2d
-	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	FMOVQ 16(R26), F6
-	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	VADDV V5.S4, V5
-	VMOV  V5.S[0], R6
-	CMP   $0, R6
-	BEQ   skip12
-	VMOV  V4.B16, V5.B16
-	VMOV  V3.B16, V6.B16
-	MOVD  bests+64(FP), R6
-	MOVD  places+72(FP), R7
-	MOVD  stride+56(FP), R8
-	LSL   $3, R8, R8
-
-loop13:
-	ADD   R0, R6, R9
-	FMOVD (R9), F7
-	CMP   $16, R1
-	BLT   moved14
-	FMOVQ (R9), F7
-
-moved14:
-	ADD   R0, R7, R9
-	FMOVD (R9), F8
-	CMP   $16, R1
-	BLT   moved15
-	FMOVQ (R9), F8
-
-moved15:
-	WORD  $0x6ee4e4e9 // fcmgt v9.2d, v7.2d, v4.2d
-	VMOV  V9.B16, V2.B16
-	WORD  $0x6e671ca2 // bsl v2.16b, v5.16b, v7.16b
-	ADD   R0, R6, R9
-	FMOVD F2, (R9)
-	CMP   $16, R1
-	BLT   moved16
-	FMOVQ F2, (R9)
-
-moved16:
-	VMOV  V9.B16, V10.B16
-	WORD  $0x6e681cca // bsl v10.16b, v6.16b, v8.16b
-	ADD   R0, R7, R9
-	FMOVD F10, (R9)
-	CMP   $16, R1
-	BLT   moved17
-	FMOVQ F10, (R9)
-
-moved17:
-	VMOV V9.B16, V10.B16
-	WORD $0x6e651cea // bsl v10.16b, v7.16b, v5.16b
-	VMOV V10.B16, V5.B16
-	WORD $0x6e661d09 // bsl v9.16b, v8.16b, v6.16b
-	VMOV V9.B16, V6.B16
-	ADD  R8, R6, R6
-	ADD  R8, R7, R7
-	CMP  R2, R6
-	BLE  loop13
-
-skip12:
-	WORD $0x4e61d463 // fadd v3.2d, v3.2d, v1.2d
-	MOVD srcStride+8(FP), R6
+loop2:
+	MOVD $0, R5
+	MOVD n+24(FP), R6
 	LSL  $3, R6, R6
-	ADD  R6, R4, R4
-	ADD  $8, R3, R3
-	CMP  R5, R3
-	BLT  loop10
-
-skip9:
-skip7:
-	RET
-
-// func insertNEONF32(src *byte, srcStride int, m int, n int, sign float32, first float32, k int, stride int, bests *byte, places *byte)
-TEXT ·insertNEONF32(SB), NOSPLIT, $0-72
-	MOVD  $constants<>(SB), R26
-	MOVD  $sign+32(FP), R0
-	VLD1R (R0), [V0.S4]
-	FMOVQ 48(R26), F1
-	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	FMOVQ 112(R26), F1
-	MOVD  $0, R0
-	MOVD  n+24(FP), R1
-	LSL   $2, R1, R1
-	SUB   $16, R1, R2
-	CMP   R2, R0
-	BGT   skip1
-
-loop2:
-	MOVD  bests+56(FP), R3
-	MOVD  k+40(FP), R4
-	SUB   $1, R4, R4
-	MOVD  stride+48(FP), R5
-	LSL   $2, R5, R5
-	MUL   R5, R4, R4
-	ADD   R4, R3, R3
-	WORD  $0x3ce06862 // ldr q2, [x3,x0]
-	MOVD  $first+36(FP), R4
-	VLD1R (R4), [V3.S4]
-	MOVD  src+0(FP), R4
-	MOVD  $0, R5
-	MOVD  m+16(FP), R6
-	LSL   $2, R6, R6
-	CMP   R6, R5
-	BGE   skip3
+	SUB  $64, R6, R7
+	CMP  R7, R5
+	BGT  skip3
 
 loop4:
-	WORD  $0x3ce06884 // ldr q4, [x4,x0]
-	WORD  $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
-	WORD  $0x6ea4e445 // fcmgt v5.4s, v2.4s, v4.4s
-	FMOVQ 64(R26), F6
-	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	VADDV V5.S4, V5
-	VMOV  V5.S[0], R7
-	CMP   $0, R7
+	ADD   R5, R2, R8
+	FLDPQ 0(R8), (F2, F3)
+	FLDPQ 32(R8), (F4, F5)
+	WORD  $0x6e60e446 // fcmge v6.2d, v2.2d, v0.2d
+	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
+	WORD  $0x6e60e467 // fcmge v7.2d, v3.2d, v0.2d
+	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
+	WORD  $0x6e60e488 // fcmge v8.2d, v4.2d, v0.2d
+	WORD  $0x6e205908 // mvn v8.16b, v8.16b
+	WORD  $0x6e60e4a9 // fcmge v9.2d, v5.2d, v0.2d
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	WORD  $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
+	WORD  $0x6ee1e463 // fcmgt v3.2d, v3.2d, v1.2d
+	WORD  $0x6ee1e484 // fcmgt v4.2d, v4.2d, v1.2d
+	WORD  $0x6ee1e4a5 // fcmgt v5.2d, v5.2d, v1.2d
+	WORD  $0x4ea21cc2 // orr v2.16b, v6.16b, v2.16b
+	WORD  $0x4ea31ce3 // orr v3.16b, v7.16b, v3.16b
+	WORD  $0x4ea41d04 // orr v4.16b, v8.16b, v4.16b
+	WORD  $0x4ea51d25 // orr v5.16b, v9.16b, v5.16b
+	WORD  $0x4ea31c46 // orr v6.16b, v2.16b, v3.16b
+	WORD  $0x4ea41cc6 // orr v6.16b, v6.16b, v4.16b
+	WORD  $0x4ea51cc6 // orr v6.16b, v6.16b, v5.16b
+	FMOVQ 16(R26), F7
+	WORD  $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	VADDV V6.S4, V6
+	VMOV  V6.S[0], R8
+	CMP   $0, R8
 	BEQ   skip5
-	VMOV  V4.B16, V5.B16
-	VMOV  V3.B16, V6.B16
-	MOVD  bests+56(FP), R7
-	MOVD  places+64(FP), R8
-	MOVD  stride+48(FP), R9
+	LSR   $3, R3, R8
+	LSR   $3, R5, R9
+	MOVD  R8, 0(R0)
+	MOVD  R9, 8(R0)
+	FMOVQ 16(R26), F6
+	WORD  $0x4e261c42 // and v2.16b, v2.16b, v6.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R8
+	FMOVQ 16(R26), F2
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R9
 	LSL   $2, R9, R9
+	ORR   R9, R8, R8
+	FMOVQ 16(R26), F2
+	WORD  $0x4e221c82 // and v2.16b, v4.16b, v2.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R9
+	LSL   $4, R9, R9
+	ORR   R9, R8, R8
+	FMOVQ 16(R26), F2
+	WORD  $0x4e221ca2 // and v2.16b, v5.16b, v2.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R9
+	LSL   $6, R9, R9
+	ORR   R9, R8, R8
+	MOVD  R8, 16(R0)
+	ADD   $24, R0, R0
+	ADD   $1, R1, R1
+
+skip5:
+	ADD $64, R5, R5
+	CMP R7, R5
+	BLE loop4
+
+skip3:
+	SUB $16, R6, R7
+	CMP R7, R5
+	BGT skip6
+
+loop7:
+	WORD  $0x3ce56842 // ldr q2, [x2,x5]
+	WORD  $0x6e60e443 // fcmge v3.2d, v2.2d, v0.2d
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	WORD  $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
+	WORD  $0x4ea21c62 // orr v2.16b, v3.16b, v2.16b
+	FMOVQ 16(R26), F3
+	WORD  $0x4e231c43 // and v3.16b, v2.16b, v3.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R8
+	CMP   $0, R8
+	BEQ   skip8
+	LSR   $3, R3, R8
+	LSR   $3, R5, R9
+	MOVD  R8, 0(R0)
+	MOVD  R9, 8(R0)
+	FMOVQ 16(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R8
+	MOVD  R8, 16(R0)
+	ADD   $24, R0, R0
+	ADD   $1, R1, R1
+
+skip8:
+	ADD $16, R5, R5
+	CMP R7, R5
+	BLE loop7
+
+skip6:
+	CMP   R6, R5
+	BGE   skip9
+	SUB   R5, R6, R6
+	ADD   R5, R2, R7
+	FMOVD (R7), F2
+	CMP   $16, R6
+	BLT   moved10
+	FMOVQ (R7), F2
+
+moved10:
+	WORD  $0x6e60e443 // fcmge v3.2d, v2.2d, v0.2d
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	WORD  $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
+	WORD  $0x4ea21c62 // orr v2.16b, v3.16b, v2.16b
+	VDUP  R6, V3.D2
+	FMOVQ 32(R26), F4
+	WORD  $0x6ee43c63 // cmhs v3.2d, v3.2d, v4.2d
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	FMOVQ 16(R26), F3
+	WORD  $0x4e231c43 // and v3.16b, v2.16b, v3.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R6
+	CMP   $0, R6
+	BEQ   skip11
+	LSR   $3, R3, R6
+	LSR   $3, R5, R5
+	MOVD  R6, 0(R0)
+	MOVD  R5, 8(R0)
+	FMOVQ 16(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R5
+	MOVD  R5, 16(R0)
+	ADD   $24, R0, R0
+	ADD   $1, R1, R1
+
+skip11:
+skip9:
+	MOVD srcStride+8(FP), R5
+	LSL  $3, R5, R5
+	ADD  R5, R2, R2
+	ADD  $8, R3, R3
+	CMP  R4, R3
+	BLT  loop2
+
+skip1:
+	MOVD R1, ret+56(FP)
+	RET
+
+// func outsideNEONF32(src *byte, srcStride int, m int, n int, low float32, high float32, hits *byte) int
+TEXT ·outsideNEONF32(SB), NOSPLIT, $0-56
+	MOVD  $constants<>(SB), R26
+	MOVD  $low+32(FP), R0
+	VLD1R (R0), [V0.S4]
+	MOVD  $high+36(FP), R0
+	VLD1R (R0), [V1.S4]
+	MOVD  hits+40(FP), R0
+	MOVD  $0, R1
+	MOVD  src+0(FP), R2
+	MOVD  $0, R3
+	MOVD  m+16(FP), R4
+	LSL   $2, R4, R4
+	CMP   R4, R3
+	BGE   skip1
+
+loop2:
+	MOVD $0, R5
+	MOVD n+24(FP), R6
+	LSL  $2, R6, R6
+	SUB  $64, R6, R7
+	CMP  R7, R5
+	BGT  skip3
+
+loop4:
+	ADD   R5, R2, R8
+	FLDPQ 0(R8), (F2, F3)
+	FLDPQ 32(R8), (F4, F5)
+	WORD  $0x6e20e446 // fcmge v6.4s, v2.4s, v0.4s
+	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
+	WORD  $0x6e20e467 // fcmge v7.4s, v3.4s, v0.4s
+	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
+	WORD  $0x6e20e488 // fcmge v8.4s, v4.4s, v0.4s
+	WORD  $0x6e205908 // mvn v8.16b, v8.16b
+	WORD  $0x6e20e4a9 // fcmge v9.4s, v5.4s, v0.4s
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	WORD  $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	WORD  $0x6ea1e463 // fcmgt v3.4s, v3.4s, v1.4s
+	WORD  $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
+	WORD  $0x6ea1e4a5 // fcmgt v5.4s, v5.4s, v1.4s
+	WORD  $0x4ea21cc2 // orr v2.16b, v6.16b, v2.16b
+	WORD  $0x4ea31ce3 // orr v3.16b, v7.16b, v3.16b
+	WORD  $0x4ea41d04 // orr v4.16b, v8.16b, v4.16b
+	WORD  $0x4ea51d25 // orr v5.16b, v9.16b, v5.16b
+	WORD  $0x4ea31c46 // orr v6.16b, v2.16b, v3.16b
+	WORD  $0x4ea41cc6 // orr v6.16b, v6.16b, v4.16b
+	WORD  $0x4ea51cc6 // orr v6.16b, v6.16b, v5.16b
+	FMOVQ 64(R26), F7
+	WORD  $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	VADDV V6.S4, V6
+	VMOV  V6.S[0], R8
+	CMP   $0, R8
+	BEQ   skip5
+	LSR   $2, R3, R8
+	LSR   $2, R5, R9
+	MOVD  R8, 0(R0)
+	MOVD  R9, 8(R0)
+	FMOVQ 64(R26), F6
+	WORD  $0x4e261c42 // and v2.16b, v2.16b, v6.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R8
+	FMOVQ 64(R26), F2
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R9
+	LSL   $4, R9, R9
+	ORR   R9, R8, R8
+	FMOVQ 64(R26), F2
+	WORD  $0x4e221c82 // and v2.16b, v4.16b, v2.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R9
+	LSL   $8, R9, R9
+	ORR   R9, R8, R8
+	FMOVQ 64(R26), F2
+	WORD  $0x4e221ca2 // and v2.16b, v5.16b, v2.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R9
+	LSL   $12, R9, R9
+	ORR   R9, R8, R8
+	MOVD  R8, 16(R0)
+	ADD   $24, R0, R0
+	ADD   $1, R1, R1
+
+skip5:
+	ADD $64, R5, R5
+	CMP R7, R5
+	BLE loop4
+
+skip3:
+	SUB $16, R6, R7
+	CMP R7, R5
+	BGT skip6
+
+loop7:
+	WORD  $0x3ce56842 // ldr q2, [x2,x5]
+	WORD  $0x6e20e443 // fcmge v3.4s, v2.4s, v0.4s
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	WORD  $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	WORD  $0x4ea21c62 // orr v2.16b, v3.16b, v2.16b
+	FMOVQ 64(R26), F3
+	WORD  $0x4e231c43 // and v3.16b, v2.16b, v3.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R8
+	CMP   $0, R8
+	BEQ   skip8
+	LSR   $2, R3, R8
+	LSR   $2, R5, R9
+	MOVD  R8, 0(R0)
+	MOVD  R9, 8(R0)
+	FMOVQ 64(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R8
+	MOVD  R8, 16(R0)
+	ADD   $24, R0, R0
+	ADD   $1, R1, R1
+
+skip8:
+	ADD $16, R5, R5
+	CMP R7, R5
+	BLE loop7
+
+skip6:
+	CMP   R6, R5
+	BGE   skip9
+	SUB   R5, R6, R6
+	ADD   R5, R2, R7
+	FMOVS (R7), F2
+	CMP   $8, R6
+	BLT   moved10
+	FMOVD (R7), F2
+	CMP   $12, R6
+	BLT   moved10
+	ADD   $8, R7, R8
+	VLD1  (R8), V2.S[2]
+	CMP   $16, R6
+	BLT   moved10
+	FMOVQ (R7), F2
+
+moved10:
+	WORD  $0x6e20e443 // fcmge v3.4s, v2.4s, v0.4s
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	WORD  $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	WORD  $0x4ea21c62 // orr v2.16b, v3.16b, v2.16b
+	VDUP  R6, V3.S4
+	FMOVQ 80(R26), F4
+	WORD  $0x6ea43c63 // cmhs v3.4s, v3.4s, v4.4s
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	FMOVQ 64(R26), F3
+	WORD  $0x4e231c43 // and v3.16b, v2.16b, v3.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R6
+	CMP   $0, R6
+	BEQ   skip11
+	LSR   $2, R3, R6
+	LSR   $2, R5, R5
+	MOVD  R6, 0(R0)
+	MOVD  R5, 8(R0)
+	FMOVQ 64(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R5
+	MOVD  R5, 16(R0)
+	ADD   $24, R0, R0
+	ADD   $1, R1, R1
+
+skip11:
+skip9:
+	MOVD srcStride+8(FP), R5
+	LSL  $2, R5, R5
+	ADD  R5, R2, R2
+	ADD  $4, R3, R3
+	CMP  R4, R3
+	BLT  loop2
+
+skip1:
+	MOVD R1, ret+48(FP)
+	RET
+
+// func extentNEONF64(src *byte, srcStride int, m int, n int) (float64, float64)
+TEXT ·extentNEONF64(SB), NOSPLIT, $0-48
+	MOVD  $constants<>(SB), R26
+	FMOVQ 96(R26), F0
+	VMOV  V0.B16, V1.B16
+	VMOV  V0.B16, V2.B16
+	VMOV  V0.B16, V3.B16
+	VMOV  V0.B16, V4.B16
+	WORD  $0x6f00e405 // movi v5.2d, #0x0
+	WORD  $0x6f00e406 // movi v6.2d, #0x0
+	WORD  $0x6f00e407 // movi v7.2d, #0x0
+	WORD  $0x6f00e408 // movi v8.2d, #0x0
+	MOVD  src+0(FP), R0
+	MOVD  $0, R1
+	MOVD  m+16(FP), R2
+	LSL   $3, R2, R2
+	CMP   R2, R1
+	BGE   skip1
+
+loop2:
+	MOVD $0, R3
+	MOVD n+24(FP), R4
+	LSL  $3, R4, R4
+	SUB  $64, R4, R5
+	CMP  R5, R3
+	BGT  skip3
+
+loop4:
+	ADD   R3, R0, R6
+	FLDPQ 0(R6), (F9, F10)
+	FLDPQ 32(R6), (F11, F12)
+	FMOVQ 112(R26), F13
+	WORD  $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
+	WORD  $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
+	WORD  $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	WORD  $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD  $0x6f00e40d // movi v13.2d, #0x0
+	WORD  $0x4e6de52e // fcmeq v14.2d, v9.2d, v13.2d
+	WORD  $0x4e6de54f // fcmeq v15.2d, v10.2d, v13.2d
+	WORD  $0x4e6de570 // fcmeq v16.2d, v11.2d, v13.2d
+	WORD  $0x4e6de58d // fcmeq v13.2d, v12.2d, v13.2d
+	WORD  $0x6e691c0e // bsl v14.16b, v0.16b, v9.16b
+	WORD  $0x6e6a1c0f // bsl v15.16b, v0.16b, v10.16b
+	WORD  $0x6e6b1c10 // bsl v16.16b, v0.16b, v11.16b
+	WORD  $0x6e6c1c0d // bsl v13.16b, v0.16b, v12.16b
+	WORD  $0x4ee1c5c1 // fminnm v1.2d, v14.2d, v1.2d
+	WORD  $0x4ee2c5e2 // fminnm v2.2d, v15.2d, v2.2d
+	WORD  $0x4ee3c603 // fminnm v3.2d, v16.2d, v3.2d
+	WORD  $0x4ee4c5a4 // fminnm v4.2d, v13.2d, v4.2d
+	WORD  $0x6ee9e40d // fcmgt v13.2d, v0.2d, v9.2d
+	WORD  $0x6eeae40e // fcmgt v14.2d, v0.2d, v10.2d
+	WORD  $0x6eebe40f // fcmgt v15.2d, v0.2d, v11.2d
+	WORD  $0x6eece410 // fcmgt v16.2d, v0.2d, v12.2d
+	WORD  $0x4e291da9 // and v9.16b, v13.16b, v9.16b
+	WORD  $0x4e2a1dca // and v10.16b, v14.16b, v10.16b
+	WORD  $0x4e2b1deb // and v11.16b, v15.16b, v11.16b
+	WORD  $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
+	WORD  $0x4e65c525 // fmaxnm v5.2d, v9.2d, v5.2d
+	WORD  $0x4e66c546 // fmaxnm v6.2d, v10.2d, v6.2d
+	WORD  $0x4e67c567 // fmaxnm v7.2d, v11.2d, v7.2d
+	WORD  $0x4e68c588 // fmaxnm v8.2d, v12.2d, v8.2d
+	ADD   $64, R3, R3
+	CMP   R5, R3
+	BLE   loop4
+
+skip3:
+	SUB $16, R4, R5
+	CMP R5, R3
+	BGT skip5
 
 loop6:
-	WORD  $0x3ce068e7 // ldr q7, [x7,x0]
-	WORD  $0x3ce06908 // ldr q8, [x8,x0]
-	WORD  $0x6ea4e4e9 // fcmgt v9.4s, v7.4s, v4.4s
-	VMOV  V9.B16, V2.B16
-	WORD  $0x6e671ca2 // bsl v2.16b, v5.16b, v7.16b
-	ADD   R0, R7, R10
-	FMOVQ F2, 0(R10)
-	VMOV  V9.B16, V10.B16
-	WORD  $0x6e681cca // bsl v10.16b, v6.16b, v8.16b
-	ADD   R0, R8, R10
-	FMOVQ F10, 0(R10)
-	VMOV  V9.B16, V10.B16
-	WORD  $0x6e651cea // bsl v10.16b, v7.16b, v5.16b
-	VMOV  V10.B16, V5.B16
-	WORD  $0x6e661d09 // bsl v9.16b, v8.16b, v6.16b
-	VMOV  V9.B16, V6.B16
-	ADD   R9, R7, R7
-	ADD   R9, R8, R8
-	CMP   R3, R7
+	WORD  $0x3ce36809 // ldr q9, [x0,x3]
+	FMOVQ 112(R26), F10
+	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	WORD  $0x6f00e40a // movi v10.2d, #0x0
+	WORD  $0x4e6ae52a // fcmeq v10.2d, v9.2d, v10.2d
+	WORD  $0x6e691c0a // bsl v10.16b, v0.16b, v9.16b
+	WORD  $0x4ee1c541 // fminnm v1.2d, v10.2d, v1.2d
+	WORD  $0x6ee9e40a // fcmgt v10.2d, v0.2d, v9.2d
+	WORD  $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	WORD  $0x4e65c525 // fmaxnm v5.2d, v9.2d, v5.2d
+	ADD   $16, R3, R3
+	CMP   R5, R3
 	BLE   loop6
 
 skip5:
-	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
-	MOVD srcStride+8(FP), R7
-	LSL  $2, R7, R7
-	ADD  R7, R4, R4
-	ADD  $4, R5, R5
-	CMP  R6, R5
-	BLT  loop4
-
-skip3:
-	ADD $16, R0, R0
-	CMP R2, R0
-	BLE loop2
-
-skip1:
-	CMP   R1, R0
+	CMP   R4, R3
 	BGE   skip7
-	SUB   R0, R1, R1
-	MOVD  bests+56(FP), R2
-	MOVD  k+40(FP), R3
-	SUB   $1, R3, R3
-	MOVD  stride+48(FP), R4
-	LSL   $2, R4, R4
-	MUL   R4, R3, R3
-	ADD   R3, R2, R2
-	ADD   R0, R2, R3
-	FMOVS (R3), F2
-	CMP   $8, R1
+	SUB   R3, R4, R4
+	ADD   R3, R0, R3
+	FMOVD (R3), F9
+	CMP   $16, R4
 	BLT   moved8
-	FMOVD (R3), F2
-	CMP   $12, R1
-	BLT   moved8
-	ADD   $8, R3, R4
-	VLD1  (R4), V2.S[2]
-	CMP   $16, R1
-	BLT   moved8
-	FMOVQ (R3), F2
+	FMOVQ (R3), F9
 
 moved8:
-	MOVD  $first+36(FP), R3
-	VLD1R (R3), [V3.S4]
-	MOVD  src+0(FP), R4
-	MOVD  $0, R3
-	MOVD  m+16(FP), R5
-	LSL   $2, R5, R5
-	CMP   R5, R3
-	BGE   skip9
+	FMOVQ 112(R26), F10
+	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	WORD  $0x6f00e40a // movi v10.2d, #0x0
+	WORD  $0x4e6ae52a // fcmeq v10.2d, v9.2d, v10.2d
+	WORD  $0x6e691c0a // bsl v10.16b, v0.16b, v9.16b
+	WORD  $0x4ee1c541 // fminnm v1.2d, v10.2d, v1.2d
+	WORD  $0x6ee9e40a // fcmgt v10.2d, v0.2d, v9.2d
+	WORD  $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	WORD  $0x4e65c525 // fmaxnm v5.2d, v9.2d, v5.2d
 
-loop10:
-	ADD   R0, R4, R6
-	FMOVS (R6), F4
-	CMP   $8, R1
-	BLT   moved11
-	FMOVD (R6), F4
-	CMP   $12, R1
-	BLT   moved11
-	ADD   $8, R6, R7
-	VLD1  (R7), V4.S[2]
-	CMP   $16, R1
-	BLT   moved11
-	FMOVQ (R6), F4
-
-moved11:
-	WORD  $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
-	WORD  $0x6ea4e445 // fcmgt v5.4s, v2.4s, v4.4s
-	VDUP  R1, V6.S4
-	FMOVQ 80(R26), F7
-	WORD  $0x6ea73cc6 // cmhs v6.4s, v6.4s, v7.4s
-	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	FMOVQ 64(R26), F6
-	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	VADDV V5.S4, V5
-	VMOV  V5.S[0], R6
-	CMP   $0, R6
-	BEQ   skip12
-	VMOV  V4.B16, V5.B16
-	VMOV  V3.B16, V6.B16
-	MOVD  bests+56(FP), R6
-	MOVD  places+64(FP), R7
-	MOVD  stride+48(FP), R8
-	LSL   $2, R8, R8
-
-loop13:
-	ADD   R0, R6, R9
-	FMOVS (R9), F7
-	CMP   $8, R1
-	BLT   moved14
-	FMOVD (R9), F7
-	CMP   $12, R1
-	BLT   moved14
-	ADD   $8, R9, R10
-	VLD1  (R10), V7.S[2]
-	CMP   $16, R1
-	BLT   moved14
-	FMOVQ (R9), F7
-
-moved14:
-	ADD   R0, R7, R9
-	FMOVS (R9), F8
-	CMP   $8, R1
-	BLT   moved15
-	FMOVD (R9), F8
-	CMP   $12, R1
-	BLT   moved15
-	ADD   $8, R9, R10
-	VLD1  (R10), V8.S[2]
-	CMP   $16, R1
-	BLT   moved15
-	FMOVQ (R9), F8
-
-moved15:
-	WORD  $0x6ea4e4e9 // fcmgt v9.4s, v7.4s, v4.4s
-	VMOV  V9.B16, V2.B16
-	WORD  $0x6e671ca2 // bsl v2.16b, v5.16b, v7.16b
-	ADD   R0, R6, R9
-	FMOVS F2, (R9)
-	CMP   $8, R1
-	BLT   moved16
-	FMOVD F2, (R9)
-	CMP   $12, R1
-	BLT   moved16
-	ADD   $8, R9, R10
-	VST1  V2.S[2], (R10)
-	CMP   $16, R1
-	BLT   moved16
-	FMOVQ F2, (R9)
-
-moved16:
-	VMOV  V9.B16, V10.B16
-	WORD  $0x6e681cca // bsl v10.16b, v6.16b, v8.16b
-	ADD   R0, R7, R9
-	FMOVS F10, (R9)
-	CMP   $8, R1
-	BLT   moved17
-	FMOVD F10, (R9)
-	CMP   $12, R1
-	BLT   moved17
-	ADD   $8, R9, R10
-	VST1  V10.S[2], (R10)
-	CMP   $16, R1
-	BLT   moved17
-	FMOVQ F10, (R9)
-
-moved17:
-	VMOV V9.B16, V10.B16
-	WORD $0x6e651cea // bsl v10.16b, v7.16b, v5.16b
-	VMOV V10.B16, V5.B16
-	WORD $0x6e661d09 // bsl v9.16b, v8.16b, v6.16b
-	VMOV V9.B16, V6.B16
-	ADD  R8, R6, R6
-	ADD  R8, R7, R7
-	CMP  R2, R6
-	BLE  loop13
-
-skip12:
-	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
-	MOVD srcStride+8(FP), R6
-	LSL  $2, R6, R6
-	ADD  R6, R4, R4
-	ADD  $4, R3, R3
-	CMP  R5, R3
-	BLT  loop10
-
-skip9:
 skip7:
+	MOVD srcStride+8(FP), R3
+	LSL  $3, R3, R3
+	ADD  R3, R0, R0
+	ADD  $8, R1, R1
+	CMP  R2, R1
+	BLT  loop2
+
+skip1:
+	WORD  $0x4ee1c460 // fminnm v0.2d, v3.2d, v1.2d
+	WORD  $0x4ee2c481 // fminnm v1.2d, v4.2d, v2.2d
+	WORD  $0x4ee0c420 // fminnm v0.2d, v1.2d, v0.2d
+	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
+	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
+	WORD  $0x4ee1c400 // fminnm v0.2d, v0.2d, v1.2d
+	WORD  $0x4e65c4e1 // fmaxnm v1.2d, v7.2d, v5.2d
+	WORD  $0x4e66c502 // fmaxnm v2.2d, v8.2d, v6.2d
+	WORD  $0x4e61c441 // fmaxnm v1.2d, v2.2d, v1.2d
+	WORD  $0x4ec11822 // uzp1 v2.2d, v1.2d, v1.2d
+	WORD  $0x4ec15821 // uzp2 v1.2d, v1.2d, v1.2d
+	WORD  $0x4e62c421 // fmaxnm v1.2d, v1.2d, v2.2d
+	MOVD  $ret+32(FP), R0
+	FMOVD F0, 0(R0)
+	MOVD  $ret1+40(FP), R0
+	FMOVD F1, 0(R0)
+	RET
+
+// func extentNEONF32(src *byte, srcStride int, m int, n int) (float32, float32)
+TEXT ·extentNEONF32(SB), NOSPLIT, $0-40
+	MOVD  $constants<>(SB), R26
+	FMOVQ 128(R26), F0
+	VMOV  V0.B16, V1.B16
+	VMOV  V0.B16, V2.B16
+	VMOV  V0.B16, V3.B16
+	VMOV  V0.B16, V4.B16
+	WORD  $0x6f00e405 // movi v5.2d, #0x0
+	WORD  $0x6f00e406 // movi v6.2d, #0x0
+	WORD  $0x6f00e407 // movi v7.2d, #0x0
+	WORD  $0x6f00e408 // movi v8.2d, #0x0
+	MOVD  src+0(FP), R0
+	MOVD  $0, R1
+	MOVD  m+16(FP), R2
+	LSL   $2, R2, R2
+	CMP   R2, R1
+	BGE   skip1
+
+loop2:
+	MOVD $0, R3
+	MOVD n+24(FP), R4
+	LSL  $2, R4, R4
+	SUB  $64, R4, R5
+	CMP  R5, R3
+	BGT  skip3
+
+loop4:
+	ADD   R3, R0, R6
+	FLDPQ 0(R6), (F9, F10)
+	FLDPQ 32(R6), (F11, F12)
+	FMOVQ 144(R26), F13
+	WORD  $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
+	WORD  $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
+	WORD  $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	WORD  $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD  $0x6f00e40d // movi v13.2d, #0x0
+	WORD  $0x4e2de52e // fcmeq v14.4s, v9.4s, v13.4s
+	WORD  $0x4e2de54f // fcmeq v15.4s, v10.4s, v13.4s
+	WORD  $0x4e2de570 // fcmeq v16.4s, v11.4s, v13.4s
+	WORD  $0x4e2de58d // fcmeq v13.4s, v12.4s, v13.4s
+	WORD  $0x6e691c0e // bsl v14.16b, v0.16b, v9.16b
+	WORD  $0x6e6a1c0f // bsl v15.16b, v0.16b, v10.16b
+	WORD  $0x6e6b1c10 // bsl v16.16b, v0.16b, v11.16b
+	WORD  $0x6e6c1c0d // bsl v13.16b, v0.16b, v12.16b
+	WORD  $0x4ea1c5c1 // fminnm v1.4s, v14.4s, v1.4s
+	WORD  $0x4ea2c5e2 // fminnm v2.4s, v15.4s, v2.4s
+	WORD  $0x4ea3c603 // fminnm v3.4s, v16.4s, v3.4s
+	WORD  $0x4ea4c5a4 // fminnm v4.4s, v13.4s, v4.4s
+	WORD  $0x6ea9e40d // fcmgt v13.4s, v0.4s, v9.4s
+	WORD  $0x6eaae40e // fcmgt v14.4s, v0.4s, v10.4s
+	WORD  $0x6eabe40f // fcmgt v15.4s, v0.4s, v11.4s
+	WORD  $0x6eace410 // fcmgt v16.4s, v0.4s, v12.4s
+	WORD  $0x4e291da9 // and v9.16b, v13.16b, v9.16b
+	WORD  $0x4e2a1dca // and v10.16b, v14.16b, v10.16b
+	WORD  $0x4e2b1deb // and v11.16b, v15.16b, v11.16b
+	WORD  $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
+	WORD  $0x4e25c525 // fmaxnm v5.4s, v9.4s, v5.4s
+	WORD  $0x4e26c546 // fmaxnm v6.4s, v10.4s, v6.4s
+	WORD  $0x4e27c567 // fmaxnm v7.4s, v11.4s, v7.4s
+	WORD  $0x4e28c588 // fmaxnm v8.4s, v12.4s, v8.4s
+	ADD   $64, R3, R3
+	CMP   R5, R3
+	BLE   loop4
+
+skip3:
+	SUB $16, R4, R5
+	CMP R5, R3
+	BGT skip5
+
+loop6:
+	WORD  $0x3ce36809 // ldr q9, [x0,x3]
+	FMOVQ 144(R26), F10
+	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	WORD  $0x6f00e40a // movi v10.2d, #0x0
+	WORD  $0x4e2ae52a // fcmeq v10.4s, v9.4s, v10.4s
+	WORD  $0x6e691c0a // bsl v10.16b, v0.16b, v9.16b
+	WORD  $0x4ea1c541 // fminnm v1.4s, v10.4s, v1.4s
+	WORD  $0x6ea9e40a // fcmgt v10.4s, v0.4s, v9.4s
+	WORD  $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	WORD  $0x4e25c525 // fmaxnm v5.4s, v9.4s, v5.4s
+	ADD   $16, R3, R3
+	CMP   R5, R3
+	BLE   loop6
+
+skip5:
+	CMP   R4, R3
+	BGE   skip7
+	SUB   R3, R4, R4
+	ADD   R3, R0, R3
+	FMOVS (R3), F9
+	CMP   $8, R4
+	BLT   moved8
+	FMOVD (R3), F9
+	CMP   $12, R4
+	BLT   moved8
+	ADD   $8, R3, R5
+	VLD1  (R5), V9.S[2]
+	CMP   $16, R4
+	BLT   moved8
+	FMOVQ (R3), F9
+
+moved8:
+	FMOVQ 144(R26), F10
+	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	WORD  $0x6f00e40a // movi v10.2d, #0x0
+	WORD  $0x4e2ae52a // fcmeq v10.4s, v9.4s, v10.4s
+	WORD  $0x6e691c0a // bsl v10.16b, v0.16b, v9.16b
+	WORD  $0x4ea1c541 // fminnm v1.4s, v10.4s, v1.4s
+	WORD  $0x6ea9e40a // fcmgt v10.4s, v0.4s, v9.4s
+	WORD  $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	WORD  $0x4e25c525 // fmaxnm v5.4s, v9.4s, v5.4s
+
+skip7:
+	MOVD srcStride+8(FP), R3
+	LSL  $2, R3, R3
+	ADD  R3, R0, R0
+	ADD  $4, R1, R1
+	CMP  R2, R1
+	BLT  loop2
+
+skip1:
+	WORD  $0x4ea1c460 // fminnm v0.4s, v3.4s, v1.4s
+	WORD  $0x4ea2c481 // fminnm v1.4s, v4.4s, v2.4s
+	WORD  $0x4ea0c420 // fminnm v0.4s, v1.4s, v0.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4ea1c400 // fminnm v0.4s, v0.4s, v1.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4ea1c400 // fminnm v0.4s, v0.4s, v1.4s
+	WORD  $0x4e25c4e1 // fmaxnm v1.4s, v7.4s, v5.4s
+	WORD  $0x4e26c502 // fmaxnm v2.4s, v8.4s, v6.4s
+	WORD  $0x4e21c441 // fmaxnm v1.4s, v2.4s, v1.4s
+	WORD  $0x4e811822 // uzp1 v2.4s, v1.4s, v1.4s
+	WORD  $0x4e815821 // uzp2 v1.4s, v1.4s, v1.4s
+	WORD  $0x4e22c421 // fmaxnm v1.4s, v1.4s, v2.4s
+	WORD  $0x4e811822 // uzp1 v2.4s, v1.4s, v1.4s
+	WORD  $0x4e815821 // uzp2 v1.4s, v1.4s, v1.4s
+	WORD  $0x4e22c421 // fmaxnm v1.4s, v1.4s, v2.4s
+	MOVD  $ret+32(FP), R0
+	FMOVS F0, 0(R0)
+	MOVD  $ret1+36(FP), R0
+	FMOVS F1, 0(R0)
 	RET
 
 // func expandNEONF64(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float64, floor float64, hits *byte) int
 TEXT ·expandNEONF64(SB), NOSPLIT, $0-80
 	MOVD  $constants<>(SB), R26
-	MOVD  colNorms+40(FP), R0
-	MOVD  $margin+48(FP), R1
-	VLD1R (R1), [V0.D2]
-	MOVD  $floor+56(FP), R1
-	VLD1R (R1), [V1.D2]
-	MOVD  hits+64(FP), R1
-	MOVD  $0, R2
+	MOVD  $margin+48(FP), R0
+	VLD1R (R0), [V0.D2]
+	MOVD  $floor+56(FP), R0
+	VLD1R (R0), [V1.D2]
+	MOVD  hits+64(FP), R0
+	MOVD  $0, R1
+	MOVD  colNorms+40(FP), R2
 	MOVD  c+0(FP), R3
 	MOVD  $0, R4
 	MOVD  m+16(FP), R5
@@ -1696,7 +1993,7 @@ loop4:
 	ADD   R6, R3, R9
 	FLDPQ 0(R9), (F3, F4)
 	FLDPQ 32(R9), (F5, F6)
-	ADD   R6, R0, R9
+	ADD   R6, R2, R9
 	FLDPQ 0(R9), (F7, F8)
 	FLDPQ 32(R9), (F9, F10)
 	WORD  $0x4ee3d44b // fsub v11.2d, v2.2d, v3.2d
@@ -1723,7 +2020,7 @@ loop4:
 	WORD  $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
 	VMOV  V1.B16, V9.B16
 	WORD  $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	FMOVQ 128(R26), F10
+	FMOVQ 96(R26), F10
 	WORD  $0x6ee3e54c // fcmgt v12.2d, v10.2d, v3.2d
 	WORD  $0x6ee4e54d // fcmgt v13.2d, v10.2d, v4.2d
 	WORD  $0x6ee5e54e // fcmgt v14.2d, v10.2d, v5.2d
@@ -1740,52 +2037,52 @@ loop4:
 	WORD  $0x6e205908 // mvn v8.16b, v8.16b
 	WORD  $0x6ee9e549 // fcmgt v9.2d, v10.2d, v9.2d
 	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	ADD   R6, R3, R9
-	FSTPQ (F3, F4), 0(R9)
-	FSTPQ (F5, F6), 32(R9)
-	WORD  $0x4ea71d63 // orr v3.16b, v11.16b, v7.16b
-	WORD  $0x4ea81c63 // orr v3.16b, v3.16b, v8.16b
-	WORD  $0x4ea91c63 // orr v3.16b, v3.16b, v9.16b
-	FMOVQ 16(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	VADDV V3.S4, V3
-	VMOV  V3.S[0], R9
+	WORD  $0x4ea71d6a // orr v10.16b, v11.16b, v7.16b
+	WORD  $0x4ea81d4a // orr v10.16b, v10.16b, v8.16b
+	WORD  $0x4ea91d4a // orr v10.16b, v10.16b, v9.16b
+	FMOVQ 16(R26), F12
+	WORD  $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	VADDV V10.S4, V10
+	VMOV  V10.S[0], R9
 	CMP   $0, R9
 	BEQ   skip5
 	LSR   $3, R4, R9
 	LSR   $3, R6, R10
-	MOVD  R9, 0(R1)
-	MOVD  R10, 8(R1)
-	FMOVQ 16(R26), F3
-	WORD  $0x4e231d63 // and v3.16b, v11.16b, v3.16b
-	VADDV V3.S4, V3
-	VMOV  V3.S[0], R9
-	FMOVQ 16(R26), F3
-	WORD  $0x4e231ce3 // and v3.16b, v7.16b, v3.16b
-	VADDV V3.S4, V3
-	VMOV  V3.S[0], R10
+	MOVD  R9, 0(R0)
+	MOVD  R10, 8(R0)
+	FMOVQ 16(R26), F10
+	WORD  $0x4e2a1d6a // and v10.16b, v11.16b, v10.16b
+	VADDV V10.S4, V10
+	VMOV  V10.S[0], R9
+	FMOVQ 16(R26), F10
+	WORD  $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
+	VADDV V7.S4, V7
+	VMOV  V7.S[0], R10
 	LSL   $2, R10, R10
 	ORR   R10, R9, R9
-	FMOVQ 16(R26), F3
-	WORD  $0x4e231d03 // and v3.16b, v8.16b, v3.16b
-	VADDV V3.S4, V3
-	VMOV  V3.S[0], R10
+	FMOVQ 16(R26), F7
+	WORD  $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	VADDV V7.S4, V7
+	VMOV  V7.S[0], R10
 	LSL   $4, R10, R10
 	ORR   R10, R9, R9
-	FMOVQ 16(R26), F3
-	WORD  $0x4e231d23 // and v3.16b, v9.16b, v3.16b
-	VADDV V3.S4, V3
-	VMOV  V3.S[0], R10
+	FMOVQ 16(R26), F7
+	WORD  $0x4e271d27 // and v7.16b, v9.16b, v7.16b
+	VADDV V7.S4, V7
+	VMOV  V7.S[0], R10
 	LSL   $6, R10, R10
 	ORR   R10, R9, R9
-	MOVD  R9, 16(R1)
-	ADD   $24, R1, R1
-	ADD   $1, R2, R2
+	MOVD  R9, 16(R0)
+	ADD   $24, R0, R0
+	ADD   $1, R1, R1
 
 skip5:
-	ADD $64, R6, R6
-	CMP R8, R6
-	BLE loop4
+	ADD   R6, R3, R9
+	FSTPQ (F3, F4), 0(R9)
+	FSTPQ (F5, F6), 32(R9)
+	ADD   $64, R6, R6
+	CMP   R8, R6
+	BLE   loop4
 
 skip3:
 	SUB $16, R7, R8
@@ -1794,42 +2091,42 @@ skip3:
 
 loop7:
 	WORD  $0x3ce66863 // ldr q3, [x3,x6]
-	WORD  $0x3ce66804 // ldr q4, [x0,x6]
+	WORD  $0x3ce66844 // ldr q4, [x2,x6]
 	WORD  $0x4ee3d445 // fsub v5.2d, v2.2d, v3.2d
 	WORD  $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
 	WORD  $0x4e63d4a3 // fadd v3.2d, v5.2d, v3.2d
 	WORD  $0x4e64d444 // fadd v4.2d, v2.2d, v4.2d
 	VMOV  V1.B16, V5.B16
 	WORD  $0x4e60cc85 // fmla v5.2d, v4.2d, v0.2d
-	FMOVQ 128(R26), F4
+	FMOVQ 96(R26), F4
 	WORD  $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
 	WORD  $0x4e231c84 // and v4.16b, v4.16b, v3.16b
 	WORD  $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
 	WORD  $0x6e205884 // mvn v4.16b, v4.16b
-	ADD   R6, R3, R9
-	FMOVQ F3, 0(R9)
-	FMOVQ 16(R26), F3
-	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	VADDV V3.S4, V3
-	VMOV  V3.S[0], R9
+	FMOVQ 16(R26), F5
+	WORD  $0x4e251c85 // and v5.16b, v4.16b, v5.16b
+	VADDV V5.S4, V5
+	VMOV  V5.S[0], R9
 	CMP   $0, R9
 	BEQ   skip8
 	LSR   $3, R4, R9
 	LSR   $3, R6, R10
-	MOVD  R9, 0(R1)
-	MOVD  R10, 8(R1)
-	FMOVQ 16(R26), F3
-	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	VADDV V3.S4, V3
-	VMOV  V3.S[0], R9
-	MOVD  R9, 16(R1)
-	ADD   $24, R1, R1
-	ADD   $1, R2, R2
+	MOVD  R9, 0(R0)
+	MOVD  R10, 8(R0)
+	FMOVQ 16(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R9
+	MOVD  R9, 16(R0)
+	ADD   $24, R0, R0
+	ADD   $1, R1, R1
 
 skip8:
-	ADD $16, R6, R6
-	CMP R8, R6
-	BLE loop7
+	ADD   R6, R3, R9
+	FMOVQ F3, 0(R9)
+	ADD   $16, R6, R6
+	CMP   R8, R6
+	BLE   loop7
 
 skip6:
 	CMP   R7, R6
@@ -1842,7 +2139,7 @@ skip6:
 	FMOVQ (R8), F3
 
 moved10:
-	ADD   R6, R0, R8
+	ADD   R6, R2, R8
 	FMOVD (R8), F4
 	CMP   $16, R7
 	BLT   moved11
@@ -1855,41 +2152,41 @@ moved11:
 	WORD  $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
 	VMOV  V1.B16, V4.B16
 	WORD  $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	FMOVQ 128(R26), F2
+	FMOVQ 96(R26), F2
 	WORD  $0x6ee3e442 // fcmgt v2.2d, v2.2d, v3.2d
 	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD  $0x6ee4e442 // fcmgt v2.2d, v2.2d, v4.2d
 	WORD  $0x6e205842 // mvn v2.16b, v2.16b
-	ADD   R6, R3, R8
-	FMOVD F3, (R8)
-	CMP   $16, R7
-	BLT   moved12
-	FMOVQ F3, (R8)
-
-moved12:
-	VDUP  R7, V3.D2
-	FMOVQ 32(R26), F4
-	WORD  $0x6ee43c63 // cmhs v3.2d, v3.2d, v4.2d
-	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	FMOVQ 16(R26), F3
-	WORD  $0x4e231c43 // and v3.16b, v2.16b, v3.16b
-	VADDV V3.S4, V3
-	VMOV  V3.S[0], R7
-	CMP   $0, R7
-	BEQ   skip13
-	LSR   $3, R4, R7
-	LSR   $3, R6, R6
-	MOVD  R7, 0(R1)
-	MOVD  R6, 8(R1)
-	FMOVQ 16(R26), F3
-	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VDUP  R7, V4.D2
+	FMOVQ 32(R26), F5
+	WORD  $0x6ee53c84 // cmhs v4.2d, v4.2d, v5.2d
+	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	FMOVQ 16(R26), F4
+	WORD  $0x4e241c44 // and v4.16b, v2.16b, v4.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R8
+	CMP   $0, R8
+	BEQ   skip12
+	LSR   $3, R4, R8
+	LSR   $3, R6, R9
+	MOVD  R8, 0(R0)
+	MOVD  R9, 8(R0)
+	FMOVQ 16(R26), F4
+	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	VADDV V2.S4, V2
-	VMOV  V2.S[0], R6
-	MOVD  R6, 16(R1)
-	ADD   $24, R1, R1
-	ADD   $1, R2, R2
+	VMOV  V2.S[0], R8
+	MOVD  R8, 16(R0)
+	ADD   $24, R0, R0
+	ADD   $1, R1, R1
 
-skip13:
+skip12:
+	ADD   R6, R3, R6
+	FMOVD F3, (R6)
+	CMP   $16, R7
+	BLT   moved13
+	FMOVQ F3, (R6)
+
+moved13:
 skip9:
 	MOVD cStride+8(FP), R6
 	LSL  $3, R6, R6
@@ -1899,19 +2196,19 @@ skip9:
 	BLT  loop2
 
 skip1:
-	MOVD R2, ret+72(FP)
+	MOVD R1, ret+72(FP)
 	RET
 
 // func expandNEONF32(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float32, floor float32, hits *byte) int
 TEXT ·expandNEONF32(SB), NOSPLIT, $0-72
 	MOVD  $constants<>(SB), R26
-	MOVD  colNorms+40(FP), R0
-	MOVD  $margin+48(FP), R1
-	VLD1R (R1), [V0.S4]
-	MOVD  $floor+52(FP), R1
-	VLD1R (R1), [V1.S4]
-	MOVD  hits+56(FP), R1
-	MOVD  $0, R2
+	MOVD  $margin+48(FP), R0
+	VLD1R (R0), [V0.S4]
+	MOVD  $floor+52(FP), R0
+	VLD1R (R0), [V1.S4]
+	MOVD  hits+56(FP), R0
+	MOVD  $0, R1
+	MOVD  colNorms+40(FP), R2
 	MOVD  c+0(FP), R3
 	MOVD  $0, R4
 	MOVD  m+16(FP), R5
@@ -1934,7 +2231,7 @@ loop4:
 	ADD   R6, R3, R9
 	FLDPQ 0(R9), (F3, F4)
 	FLDPQ 32(R9), (F5, F6)
-	ADD   R6, R0, R9
+	ADD   R6, R2, R9
 	FLDPQ 0(R9), (F7, F8)
 	FLDPQ 32(R9), (F9, F10)
 	WORD  $0x4ea3d44b // fsub v11.4s, v2.4s, v3.4s
@@ -1961,7 +2258,7 @@ loop4:
 	WORD  $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
 	VMOV  V1.B16, V9.B16
 	WORD  $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	FMOVQ 144(R26), F10
+	FMOVQ 128(R26), F10
 	WORD  $0x6ea3e54c // fcmgt v12.4s, v10.4s, v3.4s
 	WORD  $0x6ea4e54d // fcmgt v13.4s, v10.4s, v4.4s
 	WORD  $0x6ea5e54e // fcmgt v14.4s, v10.4s, v5.4s
@@ -1978,52 +2275,52 @@ loop4:
 	WORD  $0x6e205908 // mvn v8.16b, v8.16b
 	WORD  $0x6ea9e549 // fcmgt v9.4s, v10.4s, v9.4s
 	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	ADD   R6, R3, R9
-	FSTPQ (F3, F4), 0(R9)
-	FSTPQ (F5, F6), 32(R9)
-	WORD  $0x4ea71d63 // orr v3.16b, v11.16b, v7.16b
-	WORD  $0x4ea81c63 // orr v3.16b, v3.16b, v8.16b
-	WORD  $0x4ea91c63 // orr v3.16b, v3.16b, v9.16b
-	FMOVQ 64(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	VADDV V3.S4, V3
-	VMOV  V3.S[0], R9
+	WORD  $0x4ea71d6a // orr v10.16b, v11.16b, v7.16b
+	WORD  $0x4ea81d4a // orr v10.16b, v10.16b, v8.16b
+	WORD  $0x4ea91d4a // orr v10.16b, v10.16b, v9.16b
+	FMOVQ 64(R26), F12
+	WORD  $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	VADDV V10.S4, V10
+	VMOV  V10.S[0], R9
 	CMP   $0, R9
 	BEQ   skip5
 	LSR   $2, R4, R9
 	LSR   $2, R6, R10
-	MOVD  R9, 0(R1)
-	MOVD  R10, 8(R1)
-	FMOVQ 64(R26), F3
-	WORD  $0x4e231d63 // and v3.16b, v11.16b, v3.16b
-	VADDV V3.S4, V3
-	VMOV  V3.S[0], R9
-	FMOVQ 64(R26), F3
-	WORD  $0x4e231ce3 // and v3.16b, v7.16b, v3.16b
-	VADDV V3.S4, V3
-	VMOV  V3.S[0], R10
+	MOVD  R9, 0(R0)
+	MOVD  R10, 8(R0)
+	FMOVQ 64(R26), F10
+	WORD  $0x4e2a1d6a // and v10.16b, v11.16b, v10.16b
+	VADDV V10.S4, V10
+	VMOV  V10.S[0], R9
+	FMOVQ 64(R26), F10
+	WORD  $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
+	VADDV V7.S4, V7
+	VMOV  V7.S[0], R10
 	LSL   $4, R10, R10
 	ORR   R10, R9, R9
-	FMOVQ 64(R26), F3
-	WORD  $0x4e231d03 // and v3.16b, v8.16b, v3.16b
-	VADDV V3.S4, V3
-	VMOV  V3.S[0], R10
+	FMOVQ 64(R26), F7
+	WORD  $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	VADDV V7.S4, V7
+	VMOV  V7.S[0], R10
 	LSL   $8, R10, R10
 	ORR   R10, R9, R9
-	FMOVQ 64(R26), F3
-	WORD  $0x4e231d23 // and v3.16b, v9.16b, v3.16b
-	VADDV V3.S4, V3
-	VMOV  V3.S[0], R10
+	FMOVQ 64(R26), F7
+	WORD  $0x4e271d27 // and v7.16b, v9.16b, v7.16b
+	VADDV V7.S4, V7
+	VMOV  V7.S[0], R10
 	LSL   $12, R10, R10
 	ORR   R10, R9, R9
-	MOVD  R9, 16(R1)
-	ADD   $24, R1, R1
-	ADD   $1, R2, R2
+	MOVD  R9, 16(R0)
+	ADD   $24, R0, R0
+	ADD   $1, R1, R1
 
 skip5:
-	ADD $64, R6, R6
-	CMP R8, R6
-	BLE loop4
+	ADD   R6, R3, R9
+	FSTPQ (F3, F4), 0(R9)
+	FSTPQ (F5, F6), 32(R9)
+	ADD   $64, R6, R6
+	CMP   R8, R6
+	BLE   loop4
 
 skip3:
 	SUB $16, R7, R8
@@ -2032,42 +2329,42 @@ skip3:
 
 loop7:
 	WORD  $0x3ce66863 // ldr q3, [x3,x6]
-	WORD  $0x3ce66804 // ldr q4, [x0,x6]
+	WORD  $0x3ce66844 // ldr q4, [x2,x6]
 	WORD  $0x4ea3d445 // fsub v5.4s, v2.4s, v3.4s
 	WORD  $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
 	WORD  $0x4e23d4a3 // fadd v3.4s, v5.4s, v3.4s
 	WORD  $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
 	VMOV  V1.B16, V5.B16
 	WORD  $0x4e20cc85 // fmla v5.4s, v4.4s, v0.4s
-	FMOVQ 144(R26), F4
+	FMOVQ 128(R26), F4
 	WORD  $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
 	WORD  $0x4e231c84 // and v4.16b, v4.16b, v3.16b
 	WORD  $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
 	WORD  $0x6e205884 // mvn v4.16b, v4.16b
-	ADD   R6, R3, R9
-	FMOVQ F3, 0(R9)
-	FMOVQ 64(R26), F3
-	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	VADDV V3.S4, V3
-	VMOV  V3.S[0], R9
+	FMOVQ 64(R26), F5
+	WORD  $0x4e251c85 // and v5.16b, v4.16b, v5.16b
+	VADDV V5.S4, V5
+	VMOV  V5.S[0], R9
 	CMP   $0, R9
 	BEQ   skip8
 	LSR   $2, R4, R9
 	LSR   $2, R6, R10
-	MOVD  R9, 0(R1)
-	MOVD  R10, 8(R1)
-	FMOVQ 64(R26), F3
-	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	VADDV V3.S4, V3
-	VMOV  V3.S[0], R9
-	MOVD  R9, 16(R1)
-	ADD   $24, R1, R1
-	ADD   $1, R2, R2
+	MOVD  R9, 0(R0)
+	MOVD  R10, 8(R0)
+	FMOVQ 64(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R9
+	MOVD  R9, 16(R0)
+	ADD   $24, R0, R0
+	ADD   $1, R1, R1
 
 skip8:
-	ADD $16, R6, R6
-	CMP R8, R6
-	BLE loop7
+	ADD   R6, R3, R9
+	FMOVQ F3, 0(R9)
+	ADD   $16, R6, R6
+	CMP   R8, R6
+	BLE   loop7
 
 skip6:
 	CMP   R7, R6
@@ -2087,7 +2384,7 @@ skip6:
 	FMOVQ (R8), F3
 
 moved10:
-	ADD   R6, R0, R8
+	ADD   R6, R2, R8
 	FMOVS (R8), F4
 	CMP   $8, R7
 	BLT   moved11
@@ -2107,48 +2404,48 @@ moved11:
 	WORD  $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
 	VMOV  V1.B16, V4.B16
 	WORD  $0x4e20cc44 // fmla v4.4s, v2.4s, v0.4s
-	FMOVQ 144(R26), F2
+	FMOVQ 128(R26), F2
 	WORD  $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
 	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD  $0x6ea4e442 // fcmgt v2.4s, v2.4s, v4.4s
 	WORD  $0x6e205842 // mvn v2.16b, v2.16b
-	ADD   R6, R3, R8
-	FMOVS F3, (R8)
-	CMP   $8, R7
-	BLT   moved12
-	FMOVD F3, (R8)
-	CMP   $12, R7
-	BLT   moved12
-	ADD   $8, R8, R9
-	VST1  V3.S[2], (R9)
-	CMP   $16, R7
-	BLT   moved12
-	FMOVQ F3, (R8)
-
-moved12:
-	VDUP  R7, V3.S4
-	FMOVQ 80(R26), F4
-	WORD  $0x6ea43c63 // cmhs v3.4s, v3.4s, v4.4s
-	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	FMOVQ 64(R26), F3
-	WORD  $0x4e231c43 // and v3.16b, v2.16b, v3.16b
-	VADDV V3.S4, V3
-	VMOV  V3.S[0], R7
-	CMP   $0, R7
-	BEQ   skip13
-	LSR   $2, R4, R7
-	LSR   $2, R6, R6
-	MOVD  R7, 0(R1)
-	MOVD  R6, 8(R1)
-	FMOVQ 64(R26), F3
-	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VDUP  R7, V4.S4
+	FMOVQ 80(R26), F5
+	WORD  $0x6ea53c84 // cmhs v4.4s, v4.4s, v5.4s
+	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	FMOVQ 64(R26), F4
+	WORD  $0x4e241c44 // and v4.16b, v2.16b, v4.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R8
+	CMP   $0, R8
+	BEQ   skip12
+	LSR   $2, R4, R8
+	LSR   $2, R6, R9
+	MOVD  R8, 0(R0)
+	MOVD  R9, 8(R0)
+	FMOVQ 64(R26), F4
+	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	VADDV V2.S4, V2
-	VMOV  V2.S[0], R6
-	MOVD  R6, 16(R1)
-	ADD   $24, R1, R1
-	ADD   $1, R2, R2
+	VMOV  V2.S[0], R8
+	MOVD  R8, 16(R0)
+	ADD   $24, R0, R0
+	ADD   $1, R1, R1
 
-skip13:
+skip12:
+	ADD   R6, R3, R6
+	FMOVS F3, (R6)
+	CMP   $8, R7
+	BLT   moved13
+	FMOVD F3, (R6)
+	CMP   $12, R7
+	BLT   moved13
+	ADD   $8, R6, R8
+	VST1  V3.S[2], (R8)
+	CMP   $16, R7
+	BLT   moved13
+	FMOVQ F3, (R6)
+
+moved13:
 skip9:
 	MOVD cStride+8(FP), R6
 	LSL  $2, R6, R6
@@ -2158,454 +2455,654 @@ skip9:
 	BLT  loop2
 
 skip1:
-	MOVD R2, ret+64(FP)
+	MOVD R1, ret+64(FP)
 	RET
 
-// func normalizeNEONF64(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, hits *byte) int
-TEXT ·normalizeNEONF64(SB), NOSPLIT, $0-64
-	MOVD $constants<>(SB), R26
-	MOVD colNorms+40(FP), R0
-	MOVD hits+48(FP), R1
-	MOVD $0, R2
-	MOVD c+0(FP), R3
-	MOVD $0, R4
-	MOVD m+16(FP), R5
-	LSL  $3, R5, R5
-	CMP  R5, R4
-	BGE  skip1
+// func invertNormsNEONF64(norms *byte, normsLen int)
+TEXT ·invertNormsNEONF64(SB), NOSPLIT, $0-16
+	MOVD  $constants<>(SB), R26
+	FMOVQ 160(R26), F0
+	MOVD  $0, R0
+	MOVD  normsLen+8(FP), R1
+	LSL   $3, R1, R1
+	SUB   $64, R1, R2
+	CMP   R2, R0
+	BGT   skip1
 
 loop2:
-	MOVD  rowNorms+32(FP), R6
-	ADD   R4, R6, R6
-	VLD1R (R6), [V0.D2]
-	MOVD  $0, R6
-	MOVD  n+24(FP), R7
-	LSL   $3, R7, R7
-	SUB   $64, R7, R8
-	CMP   R8, R6
+	MOVD  norms+0(FP), R3
+	ADD   R0, R3, R3
+	FLDPQ 0(R3), (F1, F2)
+	FLDPQ 32(R3), (F3, F4)
+	WORD  $0x6ee1f825 // fsqrt v5.2d, v1.2d
+	WORD  $0x6ee1f846 // fsqrt v6.2d, v2.2d
+	WORD  $0x6ee1f867 // fsqrt v7.2d, v3.2d
+	WORD  $0x6ee1f888 // fsqrt v8.2d, v4.2d
+	WORD  $0x6e65fc05 // fdiv v5.2d, v0.2d, v5.2d
+	WORD  $0x6e66fc06 // fdiv v6.2d, v0.2d, v6.2d
+	WORD  $0x6e67fc07 // fdiv v7.2d, v0.2d, v7.2d
+	WORD  $0x6e68fc08 // fdiv v8.2d, v0.2d, v8.2d
+	WORD  $0x6e65dca9 // fmul v9.2d, v5.2d, v5.2d
+	WORD  $0x6e66dcca // fmul v10.2d, v6.2d, v6.2d
+	WORD  $0x6e67dceb // fmul v11.2d, v7.2d, v7.2d
+	WORD  $0x6e68dd0c // fmul v12.2d, v8.2d, v8.2d
+	WORD  $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
+	WORD  $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
+	WORD  $0x6e6bdc6b // fmul v11.2d, v3.2d, v11.2d
+	WORD  $0x6e6cdc8c // fmul v12.2d, v4.2d, v12.2d
+	WORD  $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
+	WORD  $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
+	WORD  $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
+	WORD  $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
+	FMOVQ 176(R26), F13
+	WORD  $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
+	WORD  $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
+	WORD  $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	WORD  $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD  $0x4ee984a5 // add v5.2d, v5.2d, v9.2d
+	WORD  $0x4eea84c6 // add v6.2d, v6.2d, v10.2d
+	WORD  $0x4eeb84e7 // add v7.2d, v7.2d, v11.2d
+	WORD  $0x4eec8508 // add v8.2d, v8.2d, v12.2d
+	WORD  $0x6e65dca9 // fmul v9.2d, v5.2d, v5.2d
+	WORD  $0x6e66dcca // fmul v10.2d, v6.2d, v6.2d
+	WORD  $0x6e67dceb // fmul v11.2d, v7.2d, v7.2d
+	WORD  $0x6e68dd0c // fmul v12.2d, v8.2d, v8.2d
+	WORD  $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
+	WORD  $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
+	WORD  $0x6e6bdc6b // fmul v11.2d, v3.2d, v11.2d
+	WORD  $0x6e6cdc8c // fmul v12.2d, v4.2d, v12.2d
+	WORD  $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
+	WORD  $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
+	WORD  $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
+	WORD  $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
+	FMOVQ 176(R26), F13
+	WORD  $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
+	WORD  $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
+	WORD  $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	WORD  $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD  $0x4ee984a5 // add v5.2d, v5.2d, v9.2d
+	WORD  $0x4eea84c6 // add v6.2d, v6.2d, v10.2d
+	WORD  $0x4eeb84e7 // add v7.2d, v7.2d, v11.2d
+	WORD  $0x4eec8508 // add v8.2d, v8.2d, v12.2d
+	WORD  $0x6e65dca9 // fmul v9.2d, v5.2d, v5.2d
+	WORD  $0x6e66dcca // fmul v10.2d, v6.2d, v6.2d
+	WORD  $0x6e67dceb // fmul v11.2d, v7.2d, v7.2d
+	WORD  $0x6e68dd0c // fmul v12.2d, v8.2d, v8.2d
+	WORD  $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
+	WORD  $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
+	WORD  $0x6e6bdc6b // fmul v11.2d, v3.2d, v11.2d
+	WORD  $0x6e6cdc8c // fmul v12.2d, v4.2d, v12.2d
+	WORD  $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
+	WORD  $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
+	WORD  $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
+	WORD  $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
+	FMOVQ 176(R26), F13
+	WORD  $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
+	WORD  $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
+	WORD  $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	WORD  $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD  $0x4ee984a5 // add v5.2d, v5.2d, v9.2d
+	WORD  $0x4eea84c6 // add v6.2d, v6.2d, v10.2d
+	WORD  $0x4eeb84e7 // add v7.2d, v7.2d, v11.2d
+	WORD  $0x4eec8508 // add v8.2d, v8.2d, v12.2d
+	WORD  $0x6f00e409 // movi v9.2d, #0x0
+	WORD  $0x4e69e421 // fcmeq v1.2d, v1.2d, v9.2d
+	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	WORD  $0x4e69e442 // fcmeq v2.2d, v2.2d, v9.2d
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	WORD  $0x4e69e463 // fcmeq v3.2d, v3.2d, v9.2d
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	WORD  $0x4e69e484 // fcmeq v4.2d, v4.2d, v9.2d
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	WORD  $0x4e251c21 // and v1.16b, v1.16b, v5.16b
+	WORD  $0x4e261c42 // and v2.16b, v2.16b, v6.16b
+	WORD  $0x4e271c63 // and v3.16b, v3.16b, v7.16b
+	WORD  $0x4e281c84 // and v4.16b, v4.16b, v8.16b
+	MOVD  norms+0(FP), R3
+	ADD   R0, R3, R3
+	FSTPQ (F1, F2), 0(R3)
+	FSTPQ (F3, F4), 32(R3)
+	ADD   $64, R0, R0
+	CMP   R2, R0
+	BLE   loop2
+
+skip1:
+	SUB $16, R1, R2
+	CMP R2, R0
+	BGT skip3
+
+loop4:
+	MOVD  norms+0(FP), R3
+	WORD  $0x3ce06861 // ldr q1, [x3,x0]
+	WORD  $0x6ee1f822 // fsqrt v2.2d, v1.2d
+	WORD  $0x6e62fc02 // fdiv v2.2d, v0.2d, v2.2d
+	WORD  $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
+	WORD  $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
+	WORD  $0x6ee3e403 // fcmgt v3.2d, v0.2d, v3.2d
+	FMOVQ 176(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ee38442 // add v2.2d, v2.2d, v3.2d
+	WORD  $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
+	WORD  $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
+	WORD  $0x6ee3e403 // fcmgt v3.2d, v0.2d, v3.2d
+	FMOVQ 176(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ee38442 // add v2.2d, v2.2d, v3.2d
+	WORD  $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
+	WORD  $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
+	WORD  $0x6ee3e403 // fcmgt v3.2d, v0.2d, v3.2d
+	FMOVQ 176(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ee38442 // add v2.2d, v2.2d, v3.2d
+	WORD  $0x6f00e403 // movi v3.2d, #0x0
+	WORD  $0x4e63e421 // fcmeq v1.2d, v1.2d, v3.2d
+	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	MOVD  norms+0(FP), R3
+	ADD   R0, R3, R3
+	FMOVQ F1, 0(R3)
+	ADD   $16, R0, R0
+	CMP   R2, R0
+	BLE   loop4
+
+skip3:
+	CMP   R1, R0
+	BGE   skip5
+	SUB   R0, R1, R1
+	MOVD  norms+0(FP), R2
+	ADD   R0, R2, R2
+	FMOVD (R2), F1
+	CMP   $16, R1
+	BLT   moved6
+	FMOVQ (R2), F1
+
+moved6:
+	WORD  $0x6ee1f822 // fsqrt v2.2d, v1.2d
+	WORD  $0x6e62fc02 // fdiv v2.2d, v0.2d, v2.2d
+	WORD  $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
+	WORD  $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
+	WORD  $0x6ee3e403 // fcmgt v3.2d, v0.2d, v3.2d
+	FMOVQ 176(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ee38442 // add v2.2d, v2.2d, v3.2d
+	WORD  $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
+	WORD  $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
+	WORD  $0x6ee3e403 // fcmgt v3.2d, v0.2d, v3.2d
+	FMOVQ 176(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ee38442 // add v2.2d, v2.2d, v3.2d
+	WORD  $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
+	WORD  $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
+	WORD  $0x6ee3e400 // fcmgt v0.2d, v0.2d, v3.2d
+	FMOVQ 176(R26), F3
+	WORD  $0x4e231c00 // and v0.16b, v0.16b, v3.16b
+	WORD  $0x4ee08440 // add v0.2d, v2.2d, v0.2d
+	WORD  $0x6f00e402 // movi v2.2d, #0x0
+	WORD  $0x4e62e421 // fcmeq v1.2d, v1.2d, v2.2d
+	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	WORD  $0x4e201c20 // and v0.16b, v1.16b, v0.16b
+	MOVD  norms+0(FP), R2
+	ADD   R0, R2, R0
+	FMOVD F0, (R0)
+	CMP   $16, R1
+	BLT   moved7
+	FMOVQ F0, (R0)
+
+moved7:
+skip5:
+	RET
+
+// func invertNormsNEONF32(norms *byte, normsLen int)
+TEXT ·invertNormsNEONF32(SB), NOSPLIT, $0-16
+	MOVD  $constants<>(SB), R26
+	FMOVQ 192(R26), F0
+	MOVD  $0, R0
+	MOVD  normsLen+8(FP), R1
+	LSL   $2, R1, R1
+	SUB   $64, R1, R2
+	CMP   R2, R0
+	BGT   skip1
+
+loop2:
+	MOVD  norms+0(FP), R3
+	ADD   R0, R3, R3
+	FLDPQ 0(R3), (F1, F2)
+	FLDPQ 32(R3), (F3, F4)
+	WORD  $0x6ea1f825 // fsqrt v5.4s, v1.4s
+	WORD  $0x6ea1f846 // fsqrt v6.4s, v2.4s
+	WORD  $0x6ea1f867 // fsqrt v7.4s, v3.4s
+	WORD  $0x6ea1f888 // fsqrt v8.4s, v4.4s
+	WORD  $0x6e25fc05 // fdiv v5.4s, v0.4s, v5.4s
+	WORD  $0x6e26fc06 // fdiv v6.4s, v0.4s, v6.4s
+	WORD  $0x6e27fc07 // fdiv v7.4s, v0.4s, v7.4s
+	WORD  $0x6e28fc08 // fdiv v8.4s, v0.4s, v8.4s
+	WORD  $0x6e25dca9 // fmul v9.4s, v5.4s, v5.4s
+	WORD  $0x6e26dcca // fmul v10.4s, v6.4s, v6.4s
+	WORD  $0x6e27dceb // fmul v11.4s, v7.4s, v7.4s
+	WORD  $0x6e28dd0c // fmul v12.4s, v8.4s, v8.4s
+	WORD  $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
+	WORD  $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
+	WORD  $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	WORD  $0x6e2cdc8c // fmul v12.4s, v4.4s, v12.4s
+	WORD  $0x6ea9e409 // fcmgt v9.4s, v0.4s, v9.4s
+	WORD  $0x6eaae40a // fcmgt v10.4s, v0.4s, v10.4s
+	WORD  $0x6eabe40b // fcmgt v11.4s, v0.4s, v11.4s
+	WORD  $0x6eace40c // fcmgt v12.4s, v0.4s, v12.4s
+	FMOVQ 208(R26), F13
+	WORD  $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
+	WORD  $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
+	WORD  $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	WORD  $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD  $0x4ea984a5 // add v5.4s, v5.4s, v9.4s
+	WORD  $0x4eaa84c6 // add v6.4s, v6.4s, v10.4s
+	WORD  $0x4eab84e7 // add v7.4s, v7.4s, v11.4s
+	WORD  $0x4eac8508 // add v8.4s, v8.4s, v12.4s
+	WORD  $0x6e25dca9 // fmul v9.4s, v5.4s, v5.4s
+	WORD  $0x6e26dcca // fmul v10.4s, v6.4s, v6.4s
+	WORD  $0x6e27dceb // fmul v11.4s, v7.4s, v7.4s
+	WORD  $0x6e28dd0c // fmul v12.4s, v8.4s, v8.4s
+	WORD  $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
+	WORD  $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
+	WORD  $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	WORD  $0x6e2cdc8c // fmul v12.4s, v4.4s, v12.4s
+	WORD  $0x6ea9e409 // fcmgt v9.4s, v0.4s, v9.4s
+	WORD  $0x6eaae40a // fcmgt v10.4s, v0.4s, v10.4s
+	WORD  $0x6eabe40b // fcmgt v11.4s, v0.4s, v11.4s
+	WORD  $0x6eace40c // fcmgt v12.4s, v0.4s, v12.4s
+	FMOVQ 208(R26), F13
+	WORD  $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
+	WORD  $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
+	WORD  $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	WORD  $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD  $0x4ea984a5 // add v5.4s, v5.4s, v9.4s
+	WORD  $0x4eaa84c6 // add v6.4s, v6.4s, v10.4s
+	WORD  $0x4eab84e7 // add v7.4s, v7.4s, v11.4s
+	WORD  $0x4eac8508 // add v8.4s, v8.4s, v12.4s
+	WORD  $0x6e25dca9 // fmul v9.4s, v5.4s, v5.4s
+	WORD  $0x6e26dcca // fmul v10.4s, v6.4s, v6.4s
+	WORD  $0x6e27dceb // fmul v11.4s, v7.4s, v7.4s
+	WORD  $0x6e28dd0c // fmul v12.4s, v8.4s, v8.4s
+	WORD  $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
+	WORD  $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
+	WORD  $0x6e2bdc6b // fmul v11.4s, v3.4s, v11.4s
+	WORD  $0x6e2cdc8c // fmul v12.4s, v4.4s, v12.4s
+	WORD  $0x6ea9e409 // fcmgt v9.4s, v0.4s, v9.4s
+	WORD  $0x6eaae40a // fcmgt v10.4s, v0.4s, v10.4s
+	WORD  $0x6eabe40b // fcmgt v11.4s, v0.4s, v11.4s
+	WORD  $0x6eace40c // fcmgt v12.4s, v0.4s, v12.4s
+	FMOVQ 208(R26), F13
+	WORD  $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
+	WORD  $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
+	WORD  $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	WORD  $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD  $0x4ea984a5 // add v5.4s, v5.4s, v9.4s
+	WORD  $0x4eaa84c6 // add v6.4s, v6.4s, v10.4s
+	WORD  $0x4eab84e7 // add v7.4s, v7.4s, v11.4s
+	WORD  $0x4eac8508 // add v8.4s, v8.4s, v12.4s
+	WORD  $0x6f00e409 // movi v9.2d, #0x0
+	WORD  $0x4e29e421 // fcmeq v1.4s, v1.4s, v9.4s
+	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	WORD  $0x4e29e442 // fcmeq v2.4s, v2.4s, v9.4s
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	WORD  $0x4e29e463 // fcmeq v3.4s, v3.4s, v9.4s
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	WORD  $0x4e29e484 // fcmeq v4.4s, v4.4s, v9.4s
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	WORD  $0x4e251c21 // and v1.16b, v1.16b, v5.16b
+	WORD  $0x4e261c42 // and v2.16b, v2.16b, v6.16b
+	WORD  $0x4e271c63 // and v3.16b, v3.16b, v7.16b
+	WORD  $0x4e281c84 // and v4.16b, v4.16b, v8.16b
+	MOVD  norms+0(FP), R3
+	ADD   R0, R3, R3
+	FSTPQ (F1, F2), 0(R3)
+	FSTPQ (F3, F4), 32(R3)
+	ADD   $64, R0, R0
+	CMP   R2, R0
+	BLE   loop2
+
+skip1:
+	SUB $16, R1, R2
+	CMP R2, R0
+	BGT skip3
+
+loop4:
+	MOVD  norms+0(FP), R3
+	WORD  $0x3ce06861 // ldr q1, [x3,x0]
+	WORD  $0x6ea1f822 // fsqrt v2.4s, v1.4s
+	WORD  $0x6e22fc02 // fdiv v2.4s, v0.4s, v2.4s
+	WORD  $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
+	WORD  $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
+	WORD  $0x6ea3e403 // fcmgt v3.4s, v0.4s, v3.4s
+	FMOVQ 208(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ea38442 // add v2.4s, v2.4s, v3.4s
+	WORD  $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
+	WORD  $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
+	WORD  $0x6ea3e403 // fcmgt v3.4s, v0.4s, v3.4s
+	FMOVQ 208(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ea38442 // add v2.4s, v2.4s, v3.4s
+	WORD  $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
+	WORD  $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
+	WORD  $0x6ea3e403 // fcmgt v3.4s, v0.4s, v3.4s
+	FMOVQ 208(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ea38442 // add v2.4s, v2.4s, v3.4s
+	WORD  $0x6f00e403 // movi v3.2d, #0x0
+	WORD  $0x4e23e421 // fcmeq v1.4s, v1.4s, v3.4s
+	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	MOVD  norms+0(FP), R3
+	ADD   R0, R3, R3
+	FMOVQ F1, 0(R3)
+	ADD   $16, R0, R0
+	CMP   R2, R0
+	BLE   loop4
+
+skip3:
+	CMP   R1, R0
+	BGE   skip5
+	SUB   R0, R1, R1
+	MOVD  norms+0(FP), R2
+	ADD   R0, R2, R2
+	FMOVS (R2), F1
+	CMP   $8, R1
+	BLT   moved6
+	FMOVD (R2), F1
+	CMP   $12, R1
+	BLT   moved6
+	ADD   $8, R2, R3
+	VLD1  (R3), V1.S[2]
+	CMP   $16, R1
+	BLT   moved6
+	FMOVQ (R2), F1
+
+moved6:
+	WORD  $0x6ea1f822 // fsqrt v2.4s, v1.4s
+	WORD  $0x6e22fc02 // fdiv v2.4s, v0.4s, v2.4s
+	WORD  $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
+	WORD  $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
+	WORD  $0x6ea3e403 // fcmgt v3.4s, v0.4s, v3.4s
+	FMOVQ 208(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ea38442 // add v2.4s, v2.4s, v3.4s
+	WORD  $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
+	WORD  $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
+	WORD  $0x6ea3e403 // fcmgt v3.4s, v0.4s, v3.4s
+	FMOVQ 208(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ea38442 // add v2.4s, v2.4s, v3.4s
+	WORD  $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
+	WORD  $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
+	WORD  $0x6ea3e400 // fcmgt v0.4s, v0.4s, v3.4s
+	FMOVQ 208(R26), F3
+	WORD  $0x4e231c00 // and v0.16b, v0.16b, v3.16b
+	WORD  $0x4ea08440 // add v0.4s, v2.4s, v0.4s
+	WORD  $0x6f00e402 // movi v2.2d, #0x0
+	WORD  $0x4e22e421 // fcmeq v1.4s, v1.4s, v2.4s
+	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	WORD  $0x4e201c20 // and v0.16b, v1.16b, v0.16b
+	MOVD  norms+0(FP), R2
+	ADD   R0, R2, R0
+	FMOVS F0, (R0)
+	CMP   $8, R1
+	BLT   moved7
+	FMOVD F0, (R0)
+	CMP   $12, R1
+	BLT   moved7
+	ADD   $8, R0, R2
+	VST1  V0.S[2], (R2)
+	CMP   $16, R1
+	BLT   moved7
+	FMOVQ F0, (R0)
+
+moved7:
+skip5:
+	RET
+
+// func normalizeNEONF64(c *byte, cStride int, m int, n int, rowFactors *byte, colFactors *byte)
+TEXT ·normalizeNEONF64(SB), NOSPLIT, $0-48
+	MOVD  $constants<>(SB), R26
+	FMOVQ 160(R26), F0
+	FMOVQ 224(R26), F1
+	MOVD  colFactors+40(FP), R0
+	MOVD  c+0(FP), R1
+	MOVD  $0, R2
+	MOVD  m+16(FP), R3
+	LSL   $3, R3, R3
+	CMP   R3, R2
+	BGE   skip1
+
+loop2:
+	MOVD  rowFactors+32(FP), R4
+	ADD   R2, R4, R4
+	VLD1R (R4), [V2.D2]
+	MOVD  $0, R4
+	MOVD  n+24(FP), R5
+	LSL   $3, R5, R5
+	SUB   $64, R5, R6
+	CMP   R6, R4
 	BGT   skip3
 
 loop4:
-	ADD   R6, R3, R9
-	FLDPQ 0(R9), (F1, F2)
-	FLDPQ 32(R9), (F3, F4)
-	ADD   R6, R0, R9
-	FLDPQ 0(R9), (F5, F6)
-	FLDPQ 32(R9), (F7, F8)
-	WORD  $0x6e65dc05 // fmul v5.2d, v0.2d, v5.2d
-	WORD  $0x6e66dc06 // fmul v6.2d, v0.2d, v6.2d
-	WORD  $0x6e67dc07 // fmul v7.2d, v0.2d, v7.2d
-	WORD  $0x6e68dc08 // fmul v8.2d, v0.2d, v8.2d
-	WORD  $0x6e65fc21 // fdiv v1.2d, v1.2d, v5.2d
-	WORD  $0x6e66fc42 // fdiv v2.2d, v2.2d, v6.2d
-	WORD  $0x6e67fc63 // fdiv v3.2d, v3.2d, v7.2d
-	WORD  $0x6e68fc84 // fdiv v4.2d, v4.2d, v8.2d
-	FMOVQ 96(R26), F5
-	WORD  $0x4ee1f4a1 // fmin v1.2d, v5.2d, v1.2d
-	WORD  $0x4ee2f4a2 // fmin v2.2d, v5.2d, v2.2d
-	WORD  $0x4ee3f4a3 // fmin v3.2d, v5.2d, v3.2d
-	WORD  $0x4ee4f4a4 // fmin v4.2d, v5.2d, v4.2d
-	FMOVQ 160(R26), F5
-	WORD  $0x4e61f4a1 // fmax v1.2d, v5.2d, v1.2d
-	WORD  $0x4e62f4a2 // fmax v2.2d, v5.2d, v2.2d
-	WORD  $0x4e63f4a3 // fmax v3.2d, v5.2d, v3.2d
-	WORD  $0x4e64f4a4 // fmax v4.2d, v5.2d, v4.2d
-	WORD  $0x4e61e425 // fcmeq v5.2d, v1.2d, v1.2d
-	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	WORD  $0x4e62e446 // fcmeq v6.2d, v2.2d, v2.2d
-	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
-	WORD  $0x4e63e467 // fcmeq v7.2d, v3.2d, v3.2d
-	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
-	WORD  $0x4e64e488 // fcmeq v8.2d, v4.2d, v4.2d
-	WORD  $0x6e205908 // mvn v8.16b, v8.16b
-	ADD   R6, R3, R9
-	FSTPQ (F1, F2), 0(R9)
-	FSTPQ (F3, F4), 32(R9)
-	WORD  $0x4ea61ca1 // orr v1.16b, v5.16b, v6.16b
-	WORD  $0x4ea71c21 // orr v1.16b, v1.16b, v7.16b
-	WORD  $0x4ea81c21 // orr v1.16b, v1.16b, v8.16b
-	FMOVQ 16(R26), F2
-	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R9
-	CMP   $0, R9
-	BEQ   skip5
-	LSR   $3, R4, R9
-	LSR   $3, R6, R10
-	MOVD  R9, 0(R1)
-	MOVD  R10, 8(R1)
-	FMOVQ 16(R26), F1
-	WORD  $0x4e211ca1 // and v1.16b, v5.16b, v1.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R9
-	FMOVQ 16(R26), F1
-	WORD  $0x4e211cc1 // and v1.16b, v6.16b, v1.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R10
-	LSL   $2, R10, R10
-	ORR   R10, R9, R9
-	FMOVQ 16(R26), F1
-	WORD  $0x4e211ce1 // and v1.16b, v7.16b, v1.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R10
-	LSL   $4, R10, R10
-	ORR   R10, R9, R9
-	FMOVQ 16(R26), F1
-	WORD  $0x4e211d01 // and v1.16b, v8.16b, v1.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R10
-	LSL   $6, R10, R10
-	ORR   R10, R9, R9
-	MOVD  R9, 16(R1)
-	ADD   $24, R1, R1
-	ADD   $1, R2, R2
-
-skip5:
-	ADD $64, R6, R6
-	CMP R8, R6
-	BLE loop4
+	ADD   R4, R1, R7
+	FLDPQ 0(R7), (F3, F4)
+	FLDPQ 32(R7), (F5, F6)
+	ADD   R4, R0, R7
+	FLDPQ 0(R7), (F7, F8)
+	FLDPQ 32(R7), (F9, F10)
+	WORD  $0x6e67dc47 // fmul v7.2d, v2.2d, v7.2d
+	WORD  $0x6e68dc48 // fmul v8.2d, v2.2d, v8.2d
+	WORD  $0x6e69dc49 // fmul v9.2d, v2.2d, v9.2d
+	WORD  $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
+	WORD  $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD  $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD  $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD  $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD  $0x4ee3f403 // fmin v3.2d, v0.2d, v3.2d
+	WORD  $0x4ee4f404 // fmin v4.2d, v0.2d, v4.2d
+	WORD  $0x4ee5f405 // fmin v5.2d, v0.2d, v5.2d
+	WORD  $0x4ee6f406 // fmin v6.2d, v0.2d, v6.2d
+	WORD  $0x4e63f423 // fmax v3.2d, v1.2d, v3.2d
+	WORD  $0x4e64f424 // fmax v4.2d, v1.2d, v4.2d
+	WORD  $0x4e65f425 // fmax v5.2d, v1.2d, v5.2d
+	WORD  $0x4e66f426 // fmax v6.2d, v1.2d, v6.2d
+	ADD   R4, R1, R7
+	FSTPQ (F3, F4), 0(R7)
+	FSTPQ (F5, F6), 32(R7)
+	ADD   $64, R4, R4
+	CMP   R6, R4
+	BLE   loop4
 
 skip3:
-	SUB $16, R7, R8
-	CMP R8, R6
-	BGT skip6
+	SUB $16, R5, R6
+	CMP R6, R4
+	BGT skip5
 
-loop7:
-	WORD  $0x3ce66861 // ldr q1, [x3,x6]
-	WORD  $0x3ce66802 // ldr q2, [x0,x6]
-	WORD  $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
-	WORD  $0x6e62fc21 // fdiv v1.2d, v1.2d, v2.2d
-	FMOVQ 96(R26), F2
-	WORD  $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
-	FMOVQ 160(R26), F2
-	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
-	WORD  $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
-	WORD  $0x6e205842 // mvn v2.16b, v2.16b
-	ADD   R6, R3, R9
-	FMOVQ F1, 0(R9)
-	FMOVQ 16(R26), F1
-	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R9
-	CMP   $0, R9
-	BEQ   skip8
-	LSR   $3, R4, R9
-	LSR   $3, R6, R10
-	MOVD  R9, 0(R1)
-	MOVD  R10, 8(R1)
-	FMOVQ 16(R26), F1
-	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R9
-	MOVD  R9, 16(R1)
-	ADD   $24, R1, R1
-	ADD   $1, R2, R2
+loop6:
+	WORD  $0x3ce46823 // ldr q3, [x1,x4]
+	WORD  $0x3ce46804 // ldr q4, [x0,x4]
+	WORD  $0x6e64dc44 // fmul v4.2d, v2.2d, v4.2d
+	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	WORD  $0x4ee3f403 // fmin v3.2d, v0.2d, v3.2d
+	WORD  $0x4e63f423 // fmax v3.2d, v1.2d, v3.2d
+	ADD   R4, R1, R7
+	FMOVQ F3, 0(R7)
+	ADD   $16, R4, R4
+	CMP   R6, R4
+	BLE   loop6
 
-skip8:
-	ADD $16, R6, R6
-	CMP R8, R6
-	BLE loop7
+skip5:
+	CMP   R5, R4
+	BGE   skip7
+	SUB   R4, R5, R5
+	ADD   R4, R1, R6
+	FMOVD (R6), F3
+	CMP   $16, R5
+	BLT   moved8
+	FMOVQ (R6), F3
 
-skip6:
-	CMP   R7, R6
-	BGE   skip9
-	SUB   R6, R7, R7
-	ADD   R6, R3, R8
-	FMOVD (R8), F1
-	CMP   $16, R7
+moved8:
+	ADD   R4, R0, R6
+	FMOVD (R6), F4
+	CMP   $16, R5
+	BLT   moved9
+	FMOVQ (R6), F4
+
+moved9:
+	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD  $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
+	WORD  $0x4ee2f402 // fmin v2.2d, v0.2d, v2.2d
+	WORD  $0x4e62f422 // fmax v2.2d, v1.2d, v2.2d
+	ADD   R4, R1, R4
+	FMOVD F2, (R4)
+	CMP   $16, R5
 	BLT   moved10
-	FMOVQ (R8), F1
+	FMOVQ F2, (R4)
 
 moved10:
-	ADD   R6, R0, R8
-	FMOVD (R8), F2
-	CMP   $16, R7
-	BLT   moved11
-	FMOVQ (R8), F2
-
-moved11:
-	WORD  $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
-	WORD  $0x6e60fc20 // fdiv v0.2d, v1.2d, v0.2d
-	FMOVQ 96(R26), F1
-	WORD  $0x4ee0f420 // fmin v0.2d, v1.2d, v0.2d
-	FMOVQ 160(R26), F1
-	WORD  $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
-	WORD  $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD  $0x6e205821 // mvn v1.16b, v1.16b
-	ADD   R6, R3, R8
-	FMOVD F0, (R8)
-	CMP   $16, R7
-	BLT   moved12
-	FMOVQ F0, (R8)
-
-moved12:
-	VDUP  R7, V0.D2
-	FMOVQ 32(R26), F2
-	WORD  $0x6ee23c00 // cmhs v0.2d, v0.2d, v2.2d
-	WORD  $0x4e201c20 // and v0.16b, v1.16b, v0.16b
-	FMOVQ 16(R26), F1
-	WORD  $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R7
-	CMP   $0, R7
-	BEQ   skip13
-	LSR   $3, R4, R7
-	LSR   $3, R6, R6
-	MOVD  R7, 0(R1)
-	MOVD  R6, 8(R1)
-	FMOVQ 16(R26), F1
-	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	VADDV V0.S4, V0
-	VMOV  V0.S[0], R6
-	MOVD  R6, 16(R1)
-	ADD   $24, R1, R1
-	ADD   $1, R2, R2
-
-skip13:
-skip9:
-	MOVD cStride+8(FP), R6
-	LSL  $3, R6, R6
-	ADD  R6, R3, R3
-	ADD  $8, R4, R4
-	CMP  R5, R4
+skip7:
+	MOVD cStride+8(FP), R4
+	LSL  $3, R4, R4
+	ADD  R4, R1, R1
+	ADD  $8, R2, R2
+	CMP  R3, R2
 	BLT  loop2
 
 skip1:
-	MOVD R2, ret+56(FP)
 	RET
 
-// func normalizeNEONF32(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, hits *byte) int
-TEXT ·normalizeNEONF32(SB), NOSPLIT, $0-64
-	MOVD $constants<>(SB), R26
-	MOVD colNorms+40(FP), R0
-	MOVD hits+48(FP), R1
-	MOVD $0, R2
-	MOVD c+0(FP), R3
-	MOVD $0, R4
-	MOVD m+16(FP), R5
-	LSL  $2, R5, R5
-	CMP  R5, R4
-	BGE  skip1
+// func normalizeNEONF32(c *byte, cStride int, m int, n int, rowFactors *byte, colFactors *byte)
+TEXT ·normalizeNEONF32(SB), NOSPLIT, $0-48
+	MOVD  $constants<>(SB), R26
+	FMOVQ 192(R26), F0
+	FMOVQ 240(R26), F1
+	MOVD  colFactors+40(FP), R0
+	MOVD  c+0(FP), R1
+	MOVD  $0, R2
+	MOVD  m+16(FP), R3
+	LSL   $2, R3, R3
+	CMP   R3, R2
+	BGE   skip1
 
 loop2:
-	MOVD  rowNorms+32(FP), R6
-	ADD   R4, R6, R6
-	VLD1R (R6), [V0.S4]
-	MOVD  $0, R6
-	MOVD  n+24(FP), R7
-	LSL   $2, R7, R7
-	SUB   $64, R7, R8
-	CMP   R8, R6
+	MOVD  rowFactors+32(FP), R4
+	ADD   R2, R4, R4
+	VLD1R (R4), [V2.S4]
+	MOVD  $0, R4
+	MOVD  n+24(FP), R5
+	LSL   $2, R5, R5
+	SUB   $64, R5, R6
+	CMP   R6, R4
 	BGT   skip3
 
 loop4:
-	ADD   R6, R3, R9
-	FLDPQ 0(R9), (F1, F2)
-	FLDPQ 32(R9), (F3, F4)
-	ADD   R6, R0, R9
-	FLDPQ 0(R9), (F5, F6)
-	FLDPQ 32(R9), (F7, F8)
-	WORD  $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
-	WORD  $0x6e26dc06 // fmul v6.4s, v0.4s, v6.4s
-	WORD  $0x6e27dc07 // fmul v7.4s, v0.4s, v7.4s
-	WORD  $0x6e28dc08 // fmul v8.4s, v0.4s, v8.4s
-	WORD  $0x6e25fc21 // fdiv v1.4s, v1.4s, v5.4s
-	WORD  $0x6e26fc42 // fdiv v2.4s, v2.4s, v6.4s
-	WORD  $0x6e27fc63 // fdiv v3.4s, v3.4s, v7.4s
-	WORD  $0x6e28fc84 // fdiv v4.4s, v4.4s, v8.4s
-	FMOVQ 112(R26), F5
-	WORD  $0x4ea1f4a1 // fmin v1.4s, v5.4s, v1.4s
-	WORD  $0x4ea2f4a2 // fmin v2.4s, v5.4s, v2.4s
-	WORD  $0x4ea3f4a3 // fmin v3.4s, v5.4s, v3.4s
-	WORD  $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
-	FMOVQ 176(R26), F5
-	WORD  $0x4e21f4a1 // fmax v1.4s, v5.4s, v1.4s
-	WORD  $0x4e22f4a2 // fmax v2.4s, v5.4s, v2.4s
-	WORD  $0x4e23f4a3 // fmax v3.4s, v5.4s, v3.4s
-	WORD  $0x4e24f4a4 // fmax v4.4s, v5.4s, v4.4s
-	WORD  $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
-	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	WORD  $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
-	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
-	WORD  $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
-	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
-	WORD  $0x4e24e488 // fcmeq v8.4s, v4.4s, v4.4s
-	WORD  $0x6e205908 // mvn v8.16b, v8.16b
-	ADD   R6, R3, R9
-	FSTPQ (F1, F2), 0(R9)
-	FSTPQ (F3, F4), 32(R9)
-	WORD  $0x4ea61ca1 // orr v1.16b, v5.16b, v6.16b
-	WORD  $0x4ea71c21 // orr v1.16b, v1.16b, v7.16b
-	WORD  $0x4ea81c21 // orr v1.16b, v1.16b, v8.16b
-	FMOVQ 64(R26), F2
-	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R9
-	CMP   $0, R9
-	BEQ   skip5
-	LSR   $2, R4, R9
-	LSR   $2, R6, R10
-	MOVD  R9, 0(R1)
-	MOVD  R10, 8(R1)
-	FMOVQ 64(R26), F1
-	WORD  $0x4e211ca1 // and v1.16b, v5.16b, v1.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R9
-	FMOVQ 64(R26), F1
-	WORD  $0x4e211cc1 // and v1.16b, v6.16b, v1.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R10
-	LSL   $4, R10, R10
-	ORR   R10, R9, R9
-	FMOVQ 64(R26), F1
-	WORD  $0x4e211ce1 // and v1.16b, v7.16b, v1.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R10
-	LSL   $8, R10, R10
-	ORR   R10, R9, R9
-	FMOVQ 64(R26), F1
-	WORD  $0x4e211d01 // and v1.16b, v8.16b, v1.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R10
-	LSL   $12, R10, R10
-	ORR   R10, R9, R9
-	MOVD  R9, 16(R1)
-	ADD   $24, R1, R1
-	ADD   $1, R2, R2
-
-skip5:
-	ADD $64, R6, R6
-	CMP R8, R6
-	BLE loop4
+	ADD   R4, R1, R7
+	FLDPQ 0(R7), (F3, F4)
+	FLDPQ 32(R7), (F5, F6)
+	ADD   R4, R0, R7
+	FLDPQ 0(R7), (F7, F8)
+	FLDPQ 32(R7), (F9, F10)
+	WORD  $0x6e27dc47 // fmul v7.4s, v2.4s, v7.4s
+	WORD  $0x6e28dc48 // fmul v8.4s, v2.4s, v8.4s
+	WORD  $0x6e29dc49 // fmul v9.4s, v2.4s, v9.4s
+	WORD  $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
+	WORD  $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD  $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD  $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD  $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD  $0x4ea3f403 // fmin v3.4s, v0.4s, v3.4s
+	WORD  $0x4ea4f404 // fmin v4.4s, v0.4s, v4.4s
+	WORD  $0x4ea5f405 // fmin v5.4s, v0.4s, v5.4s
+	WORD  $0x4ea6f406 // fmin v6.4s, v0.4s, v6.4s
+	WORD  $0x4e23f423 // fmax v3.4s, v1.4s, v3.4s
+	WORD  $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
+	WORD  $0x4e25f425 // fmax v5.4s, v1.4s, v5.4s
+	WORD  $0x4e26f426 // fmax v6.4s, v1.4s, v6.4s
+	ADD   R4, R1, R7
+	FSTPQ (F3, F4), 0(R7)
+	FSTPQ (F5, F6), 32(R7)
+	ADD   $64, R4, R4
+	CMP   R6, R4
+	BLE   loop4
 
 skip3:
-	SUB $16, R7, R8
-	CMP R8, R6
-	BGT skip6
+	SUB $16, R5, R6
+	CMP R6, R4
+	BGT skip5
 
-loop7:
-	WORD  $0x3ce66861 // ldr q1, [x3,x6]
-	WORD  $0x3ce66802 // ldr q2, [x0,x6]
-	WORD  $0x6e22dc02 // fmul v2.4s, v0.4s, v2.4s
-	WORD  $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
-	FMOVQ 112(R26), F2
-	WORD  $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
-	FMOVQ 176(R26), F2
-	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
-	WORD  $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
-	WORD  $0x6e205842 // mvn v2.16b, v2.16b
-	ADD   R6, R3, R9
-	FMOVQ F1, 0(R9)
-	FMOVQ 64(R26), F1
-	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R9
-	CMP   $0, R9
-	BEQ   skip8
-	LSR   $2, R4, R9
-	LSR   $2, R6, R10
-	MOVD  R9, 0(R1)
-	MOVD  R10, 8(R1)
-	FMOVQ 64(R26), F1
-	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R9
-	MOVD  R9, 16(R1)
-	ADD   $24, R1, R1
-	ADD   $1, R2, R2
+loop6:
+	WORD  $0x3ce46823 // ldr q3, [x1,x4]
+	WORD  $0x3ce46804 // ldr q4, [x0,x4]
+	WORD  $0x6e24dc44 // fmul v4.4s, v2.4s, v4.4s
+	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD  $0x4ea3f403 // fmin v3.4s, v0.4s, v3.4s
+	WORD  $0x4e23f423 // fmax v3.4s, v1.4s, v3.4s
+	ADD   R4, R1, R7
+	FMOVQ F3, 0(R7)
+	ADD   $16, R4, R4
+	CMP   R6, R4
+	BLE   loop6
 
-skip8:
-	ADD $16, R6, R6
-	CMP R8, R6
-	BLE loop7
+skip5:
+	CMP   R5, R4
+	BGE   skip7
+	SUB   R4, R5, R5
+	ADD   R4, R1, R6
+	FMOVS (R6), F3
+	CMP   $8, R5
+	BLT   moved8
+	FMOVD (R6), F3
+	CMP   $12, R5
+	BLT   moved8
+	ADD   $8, R6, R7
+	VLD1  (R7), V3.S[2]
+	CMP   $16, R5
+	BLT   moved8
+	FMOVQ (R6), F3
 
-skip6:
-	CMP   R7, R6
-	BGE   skip9
-	SUB   R6, R7, R7
-	ADD   R6, R3, R8
-	FMOVS (R8), F1
-	CMP   $8, R7
+moved8:
+	ADD   R4, R0, R6
+	FMOVS (R6), F4
+	CMP   $8, R5
+	BLT   moved9
+	FMOVD (R6), F4
+	CMP   $12, R5
+	BLT   moved9
+	ADD   $8, R6, R7
+	VLD1  (R7), V4.S[2]
+	CMP   $16, R5
+	BLT   moved9
+	FMOVQ (R6), F4
+
+moved9:
+	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD  $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
+	WORD  $0x4ea2f402 // fmin v2.4s, v0.4s, v2.4s
+	WORD  $0x4e22f422 // fmax v2.4s, v1.4s, v2.4s
+	ADD   R4, R1, R4
+	FMOVS F2, (R4)
+	CMP   $8, R5
 	BLT   moved10
-	FMOVD (R8), F1
-	CMP   $12, R7
+	FMOVD F2, (R4)
+	CMP   $12, R5
 	BLT   moved10
-	ADD   $8, R8, R9
-	VLD1  (R9), V1.S[2]
-	CMP   $16, R7
+	ADD   $8, R4, R6
+	VST1  V2.S[2], (R6)
+	CMP   $16, R5
 	BLT   moved10
-	FMOVQ (R8), F1
+	FMOVQ F2, (R4)
 
 moved10:
-	ADD   R6, R0, R8
-	FMOVS (R8), F2
-	CMP   $8, R7
-	BLT   moved11
-	FMOVD (R8), F2
-	CMP   $12, R7
-	BLT   moved11
-	ADD   $8, R8, R9
-	VLD1  (R9), V2.S[2]
-	CMP   $16, R7
-	BLT   moved11
-	FMOVQ (R8), F2
-
-moved11:
-	WORD  $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
-	WORD  $0x6e20fc20 // fdiv v0.4s, v1.4s, v0.4s
-	FMOVQ 112(R26), F1
-	WORD  $0x4ea0f420 // fmin v0.4s, v1.4s, v0.4s
-	FMOVQ 176(R26), F1
-	WORD  $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
-	WORD  $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD  $0x6e205821 // mvn v1.16b, v1.16b
-	ADD   R6, R3, R8
-	FMOVS F0, (R8)
-	CMP   $8, R7
-	BLT   moved12
-	FMOVD F0, (R8)
-	CMP   $12, R7
-	BLT   moved12
-	ADD   $8, R8, R9
-	VST1  V0.S[2], (R9)
-	CMP   $16, R7
-	BLT   moved12
-	FMOVQ F0, (R8)
-
-moved12:
-	VDUP  R7, V0.S4
-	FMOVQ 80(R26), F2
-	WORD  $0x6ea23c00 // cmhs v0.4s, v0.4s, v2.4s
-	WORD  $0x4e201c20 // and v0.16b, v1.16b, v0.16b
-	FMOVQ 64(R26), F1
-	WORD  $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R7
-	CMP   $0, R7
-	BEQ   skip13
-	LSR   $2, R4, R7
-	LSR   $2, R6, R6
-	MOVD  R7, 0(R1)
-	MOVD  R6, 8(R1)
-	FMOVQ 64(R26), F1
-	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	VADDV V0.S4, V0
-	VMOV  V0.S[0], R6
-	MOVD  R6, 16(R1)
-	ADD   $24, R1, R1
-	ADD   $1, R2, R2
-
-skip13:
-skip9:
-	MOVD cStride+8(FP), R6
-	LSL  $2, R6, R6
-	ADD  R6, R3, R3
-	ADD  $4, R4, R4
-	CMP  R5, R4
+skip7:
+	MOVD cStride+8(FP), R4
+	LSL  $2, R4, R4
+	ADD  R4, R1, R1
+	ADD  $4, R2, R2
+	CMP  R3, R2
 	BLT  loop2
 
 skip1:
-	MOVD R2, ret+56(FP)
 	RET
 
 DATA constants<>+0(SB)/8, $0x8000000000000000
@@ -2626,22 +3123,34 @@ DATA constants<>+80(SB)/4, $0x00000004
 DATA constants<>+84(SB)/4, $0x00000008
 DATA constants<>+88(SB)/4, $0x0000000c
 DATA constants<>+92(SB)/4, $0x00000010
-DATA constants<>+96(SB)/8, $0x3ff0000000000000
-DATA constants<>+104(SB)/8, $0x3ff0000000000000
-DATA constants<>+112(SB)/4, $0x3f800000
-DATA constants<>+116(SB)/4, $0x3f800000
-DATA constants<>+120(SB)/4, $0x3f800000
-DATA constants<>+124(SB)/4, $0x3f800000
-DATA constants<>+128(SB)/8, $0x7ff0000000000000
-DATA constants<>+136(SB)/8, $0x7ff0000000000000
-DATA constants<>+144(SB)/4, $0x7f800000
-DATA constants<>+148(SB)/4, $0x7f800000
-DATA constants<>+152(SB)/4, $0x7f800000
-DATA constants<>+156(SB)/4, $0x7f800000
-DATA constants<>+160(SB)/8, $0xbff0000000000000
-DATA constants<>+168(SB)/8, $0xbff0000000000000
-DATA constants<>+176(SB)/4, $0xbf800000
-DATA constants<>+180(SB)/4, $0xbf800000
-DATA constants<>+184(SB)/4, $0xbf800000
-DATA constants<>+188(SB)/4, $0xbf800000
-GLOBL constants<>(SB), RODATA|NOPTR, $192
+DATA constants<>+96(SB)/8, $0x7ff0000000000000
+DATA constants<>+104(SB)/8, $0x7ff0000000000000
+DATA constants<>+112(SB)/8, $0x7fffffffffffffff
+DATA constants<>+120(SB)/8, $0x7fffffffffffffff
+DATA constants<>+128(SB)/4, $0x7f800000
+DATA constants<>+132(SB)/4, $0x7f800000
+DATA constants<>+136(SB)/4, $0x7f800000
+DATA constants<>+140(SB)/4, $0x7f800000
+DATA constants<>+144(SB)/4, $0x7fffffff
+DATA constants<>+148(SB)/4, $0x7fffffff
+DATA constants<>+152(SB)/4, $0x7fffffff
+DATA constants<>+156(SB)/4, $0x7fffffff
+DATA constants<>+160(SB)/8, $0x3ff0000000000000
+DATA constants<>+168(SB)/8, $0x3ff0000000000000
+DATA constants<>+176(SB)/8, $0x0000000000000001
+DATA constants<>+184(SB)/8, $0x0000000000000001
+DATA constants<>+192(SB)/4, $0x3f800000
+DATA constants<>+196(SB)/4, $0x3f800000
+DATA constants<>+200(SB)/4, $0x3f800000
+DATA constants<>+204(SB)/4, $0x3f800000
+DATA constants<>+208(SB)/4, $0x00000001
+DATA constants<>+212(SB)/4, $0x00000001
+DATA constants<>+216(SB)/4, $0x00000001
+DATA constants<>+220(SB)/4, $0x00000001
+DATA constants<>+224(SB)/8, $0xbff0000000000000
+DATA constants<>+232(SB)/8, $0xbff0000000000000
+DATA constants<>+240(SB)/4, $0xbf800000
+DATA constants<>+244(SB)/4, $0xbf800000
+DATA constants<>+248(SB)/4, $0xbf800000
+DATA constants<>+252(SB)/4, $0xbf800000
+GLOBL constants<>(SB), RODATA|NOPTR, $256

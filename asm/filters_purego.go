@@ -6,25 +6,26 @@ package asm
 
 import "github.com/simdkern/simdkern/purego"
 
-// Below is [purego.Below] on the best instruction set.
+// Sift is [purego.Sift] on the best instruction set.
 //
 //go:noinline
-func Below[T Float](axis Axis, src Strided[T], m int, n int, sign T, bounds []T, hits []Hit) int {
-	return int(purego.Below[T](axis, src, m, n, sign, bounds, hits))
+func Sift[T Float](axis Axis, src Strided[T], m int, n int, sign T, first T, cutoffs []T, worsts []T, lasts []T, hits []Hit) int {
+	return int(purego.Sift[T](axis, src, m, n, sign, first, cutoffs, worsts, lasts, hits))
 }
 
-// Improve is [purego.Improve] on the best instruction set.
+// Outside is [purego.Outside] on the best instruction set.
 //
 //go:noinline
-func Improve[T Float](src Strided[T], m int, n int, sign T, first T, bests []T, places []T) {
-	purego.Improve[T](src, m, n, sign, first, bests, places)
+func Outside[T Float](src Strided[T], m int, n int, low T, high T, hits []Hit) int {
+	return int(purego.Outside[T](src, m, n, low, high, hits))
 }
 
-// Insert is [purego.Insert] on the best instruction set.
+// Extent is [purego.Extent] on the best instruction set.
 //
 //go:noinline
-func Insert[T Float](src Strided[T], m int, n int, sign T, first T, k int, stride int, bests []T, places []T) {
-	purego.Insert[T](src, m, n, sign, first, k, stride, bests, places)
+func Extent[T Float](src Strided[T], m int, n int) (T, T) {
+	r0, r1 := purego.Extent[T](src, m, n)
+	return T(r0), T(r1)
 }
 
 // Expand is [purego.Expand] on the best instruction set.
@@ -34,9 +35,16 @@ func Expand[T Float](c Strided[T], m int, n int, rowNorms []T, colNorms []T, mar
 	return int(purego.Expand[T](c, m, n, rowNorms, colNorms, margin, floor, hits))
 }
 
+// InvertNorms is [purego.InvertNorms] on the best instruction set.
+//
+//go:noinline
+func InvertNorms[T Float](norms []T) {
+	purego.InvertNorms[T](norms)
+}
+
 // Normalize is [purego.Normalize] on the best instruction set.
 //
 //go:noinline
-func Normalize[T Float](c Strided[T], m int, n int, rowNorms []T, colNorms []T, hits []Hit) int {
-	return int(purego.Normalize[T](c, m, n, rowNorms, colNorms, hits))
+func Normalize[T Float](c Strided[T], m int, n int, rowFactors []T, colFactors []T) {
+	purego.Normalize[T](c, m, n, rowFactors, colFactors)
 }

@@ -1,7 +1,6 @@
 package asm_test
 
 import (
-	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -9,6 +8,7 @@ import (
 
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/backends"
+	"github.com/simdkern/simdkern/internal/oracle"
 )
 
 type entries = map[[2]int]bool
@@ -36,66 +36,62 @@ func TestFilters(t *testing.T) { backends.Both(t, testFilters[float64], testFilt
 func testFilters[T asm.Float](t *testing.T) {
 	b := newBench[T](t)
 	b.eachAxis(func(axis asm.Axis, src asm.Strided[T], m, n int, each func(func(i, j, line int, x T))) {
-		sign, bounds, perRow, perCol := T(1-2*b.rng.IntN(2)), b.slice(axis.Lines(m, n)), b.slice(m), b.slice(n)
-		bests, places := b.slice(n), b.slice(n)
-		wantBests, wantPlaces := append([]T(nil), bests...), append([]T(nil), places...)
-		below, doubtful, spoiled, distances, cosines := entries{}, entries{}, entries{}, clone(src), clone(src)
+		lines := axis.Lines(m, n)
+		sign, cutoffs, worsts, lasts := T(1-2*b.rng.IntN(2)), b.slice(lines), b.slice(lines), b.slice(lines)
+		perRow, perCol, least, greatest := b.slice(m), b.slice(n), T(math.Inf(1)), T(0)
+		sifted, outside, doubtful, distances, cosines := entries{}, entries{}, entries{}, clone(src), clone(src)
 		for i := range perRow {
-			perRow[i] *= perRow[i]
+			perRow[i] *= perRow[i] / 8
 		}
 		for j := range perCol {
-			perCol[j] *= perCol[j]
+			perCol[j] *= perCol[j] / 8
 		}
 		each(func(i, j, l int, x T) {
-			d, cosine := perRow[i]+perCol[j]-2*x, max(-1, min(1, x/(perRow[i]*perCol[j])))
-			*distances.At(i, j), *cosines.At(i, j) = d, cosine
-			if !(sign*x >= bounds[l]) {
-				below[[2]int{i, j}] = true
+			d := perRow[i] + perCol[j] - 2*x
+			*distances.At(i, j), *cosines.At(i, j) = d, max(-1, min(1, x*(perRow[i]*perCol[j])))
+			if lost := lasts[l] < 2 && (sign*x == worsts[l] || math.IsNaN(float64(x))); !(sign*x > cutoffs[l]) && !lost {
+				sifted[[2]int{i, j}] = true
+			}
+			if !(-3 <= x && x <= 5) {
+				outside[[2]int{i, j}] = true
 			}
 			if !(d > (perRow[i]+perCol[j])/2+1) || math.IsInf(float64(d), 0) {
 				doubtful[[2]int{i, j}] = true
 			}
-			if math.IsNaN(float64(cosine)) {
-				spoiled[[2]int{i, j}] = true
-			}
-			if sign*x < wantBests[j] {
-				wantBests[j], wantPlaces[j] = sign*x, T(100+i)
+			if size := max(x, -x); size > 0 && !math.IsInf(float64(size), 0) {
+				least, greatest = min(least, size), max(greatest, size)
 			}
 		})
-		b.checkHits("Below", m, n, below, func(hits []asm.Hit) int { return asm.Below(axis, src, m, n, sign, bounds, hits) })
-		asm.Improve(src, m, n, sign, 100, bests, places)
-		b.equal("Improve", m, n, bests, wantBests)
-		b.equal("Improve's places", m, n, places, wantPlaces)
+		b.checkHits("Sift", m, n, sifted, func(hits []asm.Hit) int { return asm.Sift(axis, src, m, n, sign, 2, cutoffs, worsts, lasts, hits) })
+		b.checkHits("Outside", m, n, outside, func(hits []asm.Hit) int { return asm.Outside(src, m, n, -3, 5, hits) })
+		low, high := asm.Extent(src, m, n)
+		b.equal("Extent", m, n, []T{low, high}, []T{least, greatest})
 
 		products := clone(src)
 		b.checkHits("Expand", m, n, doubtful, func(hits []asm.Hit) int { return asm.Expand(src, m, n, perRow, perCol, 0.5, 1, hits) })
 		b.equal("Expand", m, n, src.Data, distances.Data)
 		copy(src.Data, products.Data)
-		b.checkHits("Normalize", m, n, spoiled, func(hits []asm.Hit) int { return asm.Normalize(src, m, n, perRow, perCol, hits) })
+		asm.Normalize(src, m, n, perRow, perCol)
 		b.equal("Normalize", m, n, src.Data, cosines.Data)
 	})
 }
 
-func TestInsert(t *testing.T) { backends.Both(t, testInsert[float64], testInsert[float32]) }
+func TestInvertNorms(t *testing.T) {
+	backends.Both(t, testInvertNorms[float64], testInvertNorms[float32])
+}
 
-func testInsert[T asm.Float](t *testing.T) {
-	b := newBench[T](t)
-	b.shapes([]int{5, 30}, func(m, n int) {
-		k, sign, src := 1+b.rng.IntN(5), T(1-2*b.rng.IntN(2)), b.matrix(m, n)
-		bests, places := b.strided(k, n, n+1), b.strided(k, n, n+1)
-		wantBests, wantPlaces := clone(bests), clone(places)
-		for j := range n {
-			rows := make([]int, m)
-			for i := range rows {
-				rows[i] = i
-			}
-			slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(sign**src.At(a, j), sign**src.At(b, j)) })
-			for rank, i := range rows[:k] {
-				*bests.At(rank, j), *wantBests.At(rank, j), *wantPlaces.At(rank, j) = T(math.Inf(1)), sign**src.At(i, j), T(100+i)
-			}
+func testInvertNorms[T asm.Float](t *testing.T) {
+	squares := oracle.Normal[T](1, 20001)
+	for i, x := range squares {
+		squares[i] = x * x * T(math.Ldexp(1, i%120-60)) * T(min(i, 1))
+	}
+	factors := slices.Clone(squares)
+	if asm.InvertNorms(factors); factors[0] != 0 {
+		t.Errorf("a zero vector has the factor %v", factors[0])
+	}
+	for i := 1; i < len(squares); i++ {
+		if r := factors[i]; T(squares[i]*T(r*r)) < 1 || oracle.RelErr(float64(r), 1/math.Sqrt(float64(squares[i]))) > 2*oracle.Eps[T]() {
+			t.Fatalf("%v has the factor %v", squares[i], r)
 		}
-		asm.Insert(src, m, n, sign, 100, k, n+1, bests.Data, places.Data)
-		b.equal("Insert", m, n, bests.Data, wantBests.Data)
-		b.equal("Insert's places", m, n, places.Data, wantPlaces.Data)
-	})
+	}
 }

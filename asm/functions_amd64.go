@@ -162,29 +162,29 @@ func powAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int
 func PolyExpSqrt[T Float](dst Strided[T], src Strided[T], m int, n int, scale T, coeffs []T, stream bool) {
 	switch {
 	case is[T](avx512, 64):
-		polyExpSqrtAVX512F64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(scale), span(coeffs, 1), len(coeffs), stream)
+		polyExpSqrtAVX512F64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(scale), span(coeffs, 1), stream, len(coeffs))
 	case is[T](avx512, 32):
-		polyExpSqrtAVX512F32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(scale), span(coeffs, 1), len(coeffs), stream)
+		polyExpSqrtAVX512F32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(scale), span(coeffs, 1), stream, len(coeffs))
 	case is[T](avx2, 64):
-		polyExpSqrtAVX2F64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(scale), span(coeffs, 1), len(coeffs), stream)
+		polyExpSqrtAVX2F64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(scale), span(coeffs, 1), stream, len(coeffs))
 	case is[T](avx2, 32):
-		polyExpSqrtAVX2F32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(scale), span(coeffs, 1), len(coeffs), stream)
+		polyExpSqrtAVX2F32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(scale), span(coeffs, 1), stream, len(coeffs))
 	default:
 		purego.PolyExpSqrt[T](dst, src, m, n, scale, coeffs, stream)
 	}
 }
 
 //go:noescape
-func polyExpSqrtAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, coeffs *byte, coeffsLen int, stream bool)
+func polyExpSqrtAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, coeffs *byte, stream bool, coeffsLen int)
 
 //go:noescape
-func polyExpSqrtAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, coeffs *byte, coeffsLen int, stream bool)
+func polyExpSqrtAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, coeffs *byte, stream bool, coeffsLen int)
 
 //go:noescape
-func polyExpSqrtAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, coeffs *byte, coeffsLen int, stream bool)
+func polyExpSqrtAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, coeffs *byte, stream bool, coeffsLen int)
 
 //go:noescape
-func polyExpSqrtAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, coeffs *byte, coeffsLen int, stream bool)
+func polyExpSqrtAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, coeffs *byte, stream bool, coeffsLen int)
 
 // Matern is [purego.Matern] on the best instruction set.
 //
@@ -215,3 +215,33 @@ func maternAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n 
 
 //go:noescape
 func maternAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, low float32, high float32, nu float32, logCusp float32, coeffs *byte, stream bool)
+
+// Circle is [purego.Circle] on the best instruction set.
+//
+//go:noinline
+func Circle[T Float](squares Strided[T], products Strided[T], m int, n int, highs []T, lows []T) int {
+	switch {
+	case is[T](avx512, 64):
+		return int(circleAVX512F64(area(squares, m, n), squares.Stride, area(products, m, n), products.Stride, m, n, span(highs, m), span(lows, m)))
+	case is[T](avx512, 32):
+		return int(circleAVX512F32(area(squares, m, n), squares.Stride, area(products, m, n), products.Stride, m, n, span(highs, m), span(lows, m)))
+	case is[T](avx2, 64):
+		return int(circleAVX2F64(area(squares, m, n), squares.Stride, area(products, m, n), products.Stride, m, n, span(highs, m), span(lows, m)))
+	case is[T](avx2, 32):
+		return int(circleAVX2F32(area(squares, m, n), squares.Stride, area(products, m, n), products.Stride, m, n, span(highs, m), span(lows, m)))
+	default:
+		return int(purego.Circle[T](squares, products, m, n, highs, lows))
+	}
+}
+
+//go:noescape
+func circleAVX512F64(squares *byte, squaresStride int, products *byte, productsStride int, m int, n int, highs *byte, lows *byte) int
+
+//go:noescape
+func circleAVX512F32(squares *byte, squaresStride int, products *byte, productsStride int, m int, n int, highs *byte, lows *byte) int
+
+//go:noescape
+func circleAVX2F64(squares *byte, squaresStride int, products *byte, productsStride int, m int, n int, highs *byte, lows *byte) int
+
+//go:noescape
+func circleAVX2F32(squares *byte, squaresStride int, products *byte, productsStride int, m int, n int, highs *byte, lows *byte) int

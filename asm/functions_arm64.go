@@ -112,19 +112,19 @@ func powNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int
 func PolyExpSqrt[T Float](dst Strided[T], src Strided[T], m int, n int, scale T, coeffs []T, stream bool) {
 	switch {
 	case is[T](neon, 64):
-		polyExpSqrtNEONF64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(scale), span(coeffs, 1), len(coeffs), stream)
+		polyExpSqrtNEONF64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(scale), span(coeffs, 1), stream, len(coeffs))
 	case is[T](neon, 32):
-		polyExpSqrtNEONF32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(scale), span(coeffs, 1), len(coeffs), stream)
+		polyExpSqrtNEONF32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(scale), span(coeffs, 1), stream, len(coeffs))
 	default:
 		purego.PolyExpSqrt[T](dst, src, m, n, scale, coeffs, stream)
 	}
 }
 
 //go:noescape
-func polyExpSqrtNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, coeffs *byte, coeffsLen int, stream bool)
+func polyExpSqrtNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, coeffs *byte, stream bool, coeffsLen int)
 
 //go:noescape
-func polyExpSqrtNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, coeffs *byte, coeffsLen int, stream bool)
+func polyExpSqrtNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, coeffs *byte, stream bool, coeffsLen int)
 
 // Matern is [purego.Matern] on the best instruction set.
 //
@@ -145,3 +145,23 @@ func maternNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n 
 
 //go:noescape
 func maternNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, low float32, high float32, nu float32, logCusp float32, coeffs *byte, stream bool)
+
+// Circle is [purego.Circle] on the best instruction set.
+//
+//go:noinline
+func Circle[T Float](squares Strided[T], products Strided[T], m int, n int, highs []T, lows []T) int {
+	switch {
+	case is[T](neon, 64):
+		return int(circleNEONF64(area(squares, m, n), squares.Stride, area(products, m, n), products.Stride, m, n, span(highs, m), span(lows, m)))
+	case is[T](neon, 32):
+		return int(circleNEONF32(area(squares, m, n), squares.Stride, area(products, m, n), products.Stride, m, n, span(highs, m), span(lows, m)))
+	default:
+		return int(purego.Circle[T](squares, products, m, n, highs, lows))
+	}
+}
+
+//go:noescape
+func circleNEONF64(squares *byte, squaresStride int, products *byte, productsStride int, m int, n int, highs *byte, lows *byte) int
+
+//go:noescape
+func circleNEONF32(squares *byte, squaresStride int, products *byte, productsStride int, m int, n int, highs *byte, lows *byte) int

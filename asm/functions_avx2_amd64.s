@@ -23,22 +23,27 @@ loop2:
 	MOVBQZX stream+48(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+7, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+64, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (DX)(DI*1), Y0
 	VMOVUPS      32(DX)(DI*1), Y1
 	VBROADCASTSD constants<>+0(SB), Y2
@@ -72,7 +77,7 @@ loop7:
 	VORPD        Y6, Y7, Y6
 	VMOVMSKPD    Y6, R11
 	CMPQ         R11, $+0
-	JEQ          skip8
+	JEQ          skip9
 	VBROADCASTSD constants<>+48(SB), Y2
 	VCMPPD       $0x11, Y2, Y0, Y2
 	VBROADCASTSD constants<>+8(SB), Y3
@@ -138,7 +143,7 @@ loop7:
 	VBROADCASTSD constants<>+96(SB), Y5
 	VBLENDVPD    Y1, Y5, Y0, Y5
 
-skip8:
+skip9:
 	VBROADCASTSD constants<>+104(SB), Y0
 	VMULPD       Y0, Y4, Y1
 	VMULPD       Y0, Y5, Y0
@@ -179,27 +184,27 @@ skip8:
 	VFMADD231PD  Y10, Y4, Y1
 	VFMADD231PD  Y10, Y5, Y0
 	CMPQ         R9, $+0
-	JNE          skip10
+	JNE          skip11
 	VMOVUPS      Y1, (CX)(DI*1)
 	VMOVUPS      Y0, 32(CX)(DI*1)
-	JMP          done9
+	JMP          done10
 
-skip10:
+skip11:
 	VMOVNTPS Y1, (CX)(DI*1)
 	VMOVNTPS Y0, 32(CX)(DI*1)
 
-done9:
+done10:
 	ADDQ $+64, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+32, R10
 	CMPQ DI, R10
-	JGT  skip11
+	JGT  skip12
 
-loop12:
+loop13:
 	VMOVUPS      (DX)(DI*1), Y0
 	VBROADCASTSD constants<>+0(SB), Y1
 	VPADDQ       Y1, Y0, Y1
@@ -221,7 +226,7 @@ loop12:
 	VCMPPD       $0x04, Y3, Y0, Y3
 	VMOVMSKPD    Y3, R11
 	CMPQ         R11, $+0
-	JEQ          skip13
+	JEQ          skip14
 	VBROADCASTSD constants<>+48(SB), Y1
 	VCMPPD       $0x11, Y1, Y0, Y1
 	VBROADCASTSD constants<>+8(SB), Y2
@@ -256,7 +261,7 @@ loop12:
 	VBLENDVPD    Y0, Y2, Y1, Y2
 	VMOVAPS      Y4, Y1
 
-skip13:
+skip14:
 	VBROADCASTSD constants<>+104(SB), Y0
 	VMULPD       Y0, Y2, Y0
 	VBROADCASTSD constants<>+112(SB), Y3
@@ -282,21 +287,21 @@ skip13:
 	VADDPD       Y0, Y1, Y0
 	VFMADD231PD  Y5, Y2, Y0
 	CMPQ         R9, $+0
-	JNE          skip15
+	JNE          skip16
 	VMOVUPS      Y0, (CX)(DI*1)
-	JMP          done14
+	JMP          done15
 
-skip15:
+skip16:
 	VMOVNTPS Y0, (CX)(DI*1)
 
-done14:
+done15:
 	ADDQ $+32, DI
 	CMPQ DI, R10
-	JLE  loop12
+	JLE  loop13
 
-skip11:
+skip12:
 	CMPQ         DI, R8
-	JGE          skip16
+	JGE          skip17
 	MOVQ         R8, R9
 	SUBQ         DI, R9
 	LEAQ         constants<>+224(SB), R10
@@ -323,7 +328,7 @@ skip11:
 	VCMPPD       $0x04, Y4, Y1, Y4
 	VMOVMSKPD    Y4, R9
 	CMPQ         R9, $+0
-	JEQ          skip17
+	JEQ          skip18
 	VBROADCASTSD constants<>+48(SB), Y2
 	VCMPPD       $0x11, Y2, Y1, Y2
 	VBROADCASTSD constants<>+8(SB), Y3
@@ -358,7 +363,7 @@ skip11:
 	VBLENDVPD    Y1, Y3, Y2, Y3
 	VMOVAPS      Y5, Y2
 
-skip17:
+skip18:
 	VBROADCASTSD constants<>+104(SB), Y1
 	VMULPD       Y1, Y3, Y1
 	VBROADCASTSD constants<>+112(SB), Y4
@@ -385,12 +390,12 @@ skip17:
 	VFMADD231PD  Y6, Y3, Y1
 	VMASKMOVPD   Y1, Y0, (CX)(DI*1)
 
-skip16:
+skip17:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x03, DI
 	ADDQ DI, CX
@@ -424,22 +429,27 @@ loop2:
 	MOVBQZX stream+48(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+3, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+64, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (DX)(DI*1), Y0
 	VMOVUPS      32(DX)(DI*1), Y1
 	VBROADCASTSS constants<>+256(SB), Y2
@@ -473,7 +483,7 @@ loop7:
 	VORPS        Y6, Y7, Y6
 	VMOVMSKPS    Y6, R11
 	CMPQ         R11, $+0
-	JEQ          skip8
+	JEQ          skip9
 	VBROADCASTSS constants<>+280(SB), Y2
 	VCMPPS       $0x11, Y2, Y0, Y2
 	VBROADCASTSS constants<>+260(SB), Y3
@@ -539,7 +549,7 @@ loop7:
 	VBROADCASTSS constants<>+304(SB), Y5
 	VBLENDVPS    Y1, Y5, Y0, Y5
 
-skip8:
+skip9:
 	VBROADCASTSS constants<>+308(SB), Y0
 	VMULPS       Y0, Y4, Y1
 	VMULPS       Y0, Y5, Y0
@@ -568,27 +578,27 @@ skip8:
 	VFMADD231PS  Y10, Y4, Y1
 	VFMADD231PS  Y10, Y5, Y0
 	CMPQ         R9, $+0
-	JNE          skip10
+	JNE          skip11
 	VMOVUPS      Y1, (CX)(DI*1)
 	VMOVUPS      Y0, 32(CX)(DI*1)
-	JMP          done9
+	JMP          done10
 
-skip10:
+skip11:
 	VMOVNTPS Y1, (CX)(DI*1)
 	VMOVNTPS Y0, 32(CX)(DI*1)
 
-done9:
+done10:
 	ADDQ $+64, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+32, R10
 	CMPQ DI, R10
-	JGT  skip11
+	JGT  skip12
 
-loop12:
+loop13:
 	VMOVUPS      (DX)(DI*1), Y0
 	VBROADCASTSS constants<>+256(SB), Y1
 	VPADDD       Y1, Y0, Y1
@@ -610,7 +620,7 @@ loop12:
 	VCMPPS       $0x04, Y3, Y0, Y3
 	VMOVMSKPS    Y3, R11
 	CMPQ         R11, $+0
-	JEQ          skip13
+	JEQ          skip14
 	VBROADCASTSS constants<>+280(SB), Y1
 	VCMPPS       $0x11, Y1, Y0, Y1
 	VBROADCASTSS constants<>+260(SB), Y2
@@ -645,7 +655,7 @@ loop12:
 	VBLENDVPS    Y0, Y2, Y1, Y2
 	VMOVAPS      Y4, Y1
 
-skip13:
+skip14:
 	VBROADCASTSS constants<>+308(SB), Y0
 	VMULPS       Y0, Y2, Y0
 	VBROADCASTSS constants<>+312(SB), Y3
@@ -663,21 +673,21 @@ skip13:
 	VADDPS       Y0, Y1, Y0
 	VFMADD231PS  Y5, Y2, Y0
 	CMPQ         R9, $+0
-	JNE          skip15
+	JNE          skip16
 	VMOVUPS      Y0, (CX)(DI*1)
-	JMP          done14
+	JMP          done15
 
-skip15:
+skip16:
 	VMOVNTPS Y0, (CX)(DI*1)
 
-done14:
+done15:
 	ADDQ $+32, DI
 	CMPQ DI, R10
-	JLE  loop12
+	JLE  loop13
 
-skip11:
+skip12:
 	CMPQ         DI, R8
-	JGE          skip16
+	JGE          skip17
 	MOVQ         R8, R9
 	SUBQ         DI, R9
 	LEAQ         constants<>+416(SB), R10
@@ -704,7 +714,7 @@ skip11:
 	VCMPPS       $0x04, Y4, Y1, Y4
 	VMOVMSKPS    Y4, R9
 	CMPQ         R9, $+0
-	JEQ          skip17
+	JEQ          skip18
 	VBROADCASTSS constants<>+280(SB), Y2
 	VCMPPS       $0x11, Y2, Y1, Y2
 	VBROADCASTSS constants<>+260(SB), Y3
@@ -739,7 +749,7 @@ skip11:
 	VBLENDVPS    Y1, Y3, Y2, Y3
 	VMOVAPS      Y5, Y2
 
-skip17:
+skip18:
 	VBROADCASTSS constants<>+308(SB), Y1
 	VMULPS       Y1, Y3, Y1
 	VBROADCASTSS constants<>+312(SB), Y4
@@ -758,12 +768,12 @@ skip17:
 	VFMADD231PS  Y6, Y3, Y1
 	VMASKMOVPS   Y1, Y0, (CX)(DI*1)
 
-skip16:
+skip17:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x02, DI
 	ADDQ DI, CX
@@ -798,22 +808,27 @@ loop2:
 	MOVBQZX stream+56(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+7, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+64, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (DX)(DI*1), Y1
 	VMOVUPS      32(DX)(DI*1), Y2
 	VMULPD       Y0, Y1, Y1
@@ -863,7 +878,7 @@ loop7:
 	VORPD        Y11, Y12, Y11
 	VMOVMSKPD    Y11, R11
 	CMPQ         R11, $+0
-	JEQ          skip8
+	JEQ          skip9
 	VBROADCASTSD constants<>+48(SB), Y7
 	VCMPPD       $0x11, Y7, Y4, Y7
 	VBROADCASTSD constants<>+8(SB), Y8
@@ -929,7 +944,7 @@ loop7:
 	VBROADCASTSD constants<>+96(SB), Y10
 	VBLENDVPD    Y3, Y10, Y4, Y10
 
-skip8:
+skip9:
 	VBROADCASTSD constants<>+104(SB), Y3
 	VFMADD231PD  Y3, Y9, Y6
 	VFMADD231PD  Y3, Y10, Y5
@@ -975,27 +990,27 @@ skip8:
 	VORPD        Y1, Y3, Y1
 	VORPD        Y2, Y4, Y2
 	CMPQ         R9, $+0
-	JNE          skip10
+	JNE          skip11
 	VMOVUPS      Y1, (CX)(DI*1)
 	VMOVUPS      Y2, 32(CX)(DI*1)
-	JMP          done9
+	JMP          done10
 
-skip10:
+skip11:
 	VMOVNTPS Y1, (CX)(DI*1)
 	VMOVNTPS Y2, 32(CX)(DI*1)
 
-done9:
+done10:
 	ADDQ $+64, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+32, R10
 	CMPQ DI, R10
-	JGT  skip11
+	JGT  skip12
 
-loop12:
+loop13:
 	VMOVUPS      (DX)(DI*1), Y1
 	VMULPD       Y0, Y1, Y1
 	VBROADCASTSD constants<>+40(SB), Y2
@@ -1026,7 +1041,7 @@ loop12:
 	VCMPPD       $0x04, Y6, Y2, Y6
 	VMOVMSKPD    Y6, R11
 	CMPQ         R11, $+0
-	JEQ          skip13
+	JEQ          skip14
 	VBROADCASTSD constants<>+48(SB), Y4
 	VCMPPD       $0x11, Y4, Y2, Y4
 	VBROADCASTSD constants<>+8(SB), Y5
@@ -1061,7 +1076,7 @@ loop12:
 	VBLENDVPD    Y2, Y5, Y4, Y5
 	VMOVAPS      Y7, Y4
 
-skip13:
+skip14:
 	VBROADCASTSD constants<>+104(SB), Y2
 	VFMADD231PD  Y2, Y5, Y3
 	VBROADCASTSD constants<>+112(SB), Y2
@@ -1090,21 +1105,21 @@ skip13:
 	VANDPD       Y3, Y1, Y1
 	VORPD        Y1, Y2, Y1
 	CMPQ         R9, $+0
-	JNE          skip15
+	JNE          skip16
 	VMOVUPS      Y1, (CX)(DI*1)
-	JMP          done14
+	JMP          done15
 
-skip15:
+skip16:
 	VMOVNTPS Y1, (CX)(DI*1)
 
-done14:
+done15:
 	ADDQ $+32, DI
 	CMPQ DI, R10
-	JLE  loop12
+	JLE  loop13
 
-skip11:
+skip12:
 	CMPQ         DI, R8
-	JGE          skip16
+	JGE          skip17
 	MOVQ         R8, R9
 	SUBQ         DI, R9
 	LEAQ         constants<>+224(SB), R10
@@ -1140,7 +1155,7 @@ skip11:
 	VCMPPD       $0x04, Y7, Y3, Y7
 	VMOVMSKPD    Y7, R9
 	CMPQ         R9, $+0
-	JEQ          skip17
+	JEQ          skip18
 	VBROADCASTSD constants<>+48(SB), Y5
 	VCMPPD       $0x11, Y5, Y3, Y5
 	VBROADCASTSD constants<>+8(SB), Y6
@@ -1175,7 +1190,7 @@ skip11:
 	VBLENDVPD    Y3, Y6, Y5, Y6
 	VMOVAPS      Y8, Y5
 
-skip17:
+skip18:
 	VBROADCASTSD constants<>+104(SB), Y3
 	VFMADD231PD  Y3, Y6, Y4
 	VBROADCASTSD constants<>+112(SB), Y3
@@ -1205,12 +1220,12 @@ skip17:
 	VORPD        Y2, Y3, Y2
 	VMASKMOVPD   Y2, Y1, (CX)(DI*1)
 
-skip16:
+skip17:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x03, DI
 	ADDQ DI, CX
@@ -1245,22 +1260,27 @@ loop2:
 	MOVBQZX stream+52(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+3, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+64, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (DX)(DI*1), Y1
 	VMOVUPS      32(DX)(DI*1), Y2
 	VMULPS       Y0, Y1, Y1
@@ -1310,7 +1330,7 @@ loop7:
 	VORPS        Y11, Y12, Y11
 	VMOVMSKPS    Y11, R11
 	CMPQ         R11, $+0
-	JEQ          skip8
+	JEQ          skip9
 	VBROADCASTSS constants<>+280(SB), Y7
 	VCMPPS       $0x11, Y7, Y4, Y7
 	VBROADCASTSS constants<>+260(SB), Y8
@@ -1376,7 +1396,7 @@ loop7:
 	VBROADCASTSS constants<>+304(SB), Y10
 	VBLENDVPS    Y3, Y10, Y4, Y10
 
-skip8:
+skip9:
 	VBROADCASTSS constants<>+308(SB), Y3
 	VFMADD231PS  Y3, Y9, Y6
 	VFMADD231PS  Y3, Y10, Y5
@@ -1410,27 +1430,27 @@ skip8:
 	VORPS        Y1, Y3, Y1
 	VORPS        Y2, Y4, Y2
 	CMPQ         R9, $+0
-	JNE          skip10
+	JNE          skip11
 	VMOVUPS      Y1, (CX)(DI*1)
 	VMOVUPS      Y2, 32(CX)(DI*1)
-	JMP          done9
+	JMP          done10
 
-skip10:
+skip11:
 	VMOVNTPS Y1, (CX)(DI*1)
 	VMOVNTPS Y2, 32(CX)(DI*1)
 
-done9:
+done10:
 	ADDQ $+64, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+32, R10
 	CMPQ DI, R10
-	JGT  skip11
+	JGT  skip12
 
-loop12:
+loop13:
 	VMOVUPS      (DX)(DI*1), Y1
 	VMULPS       Y0, Y1, Y1
 	VBROADCASTSS constants<>+276(SB), Y2
@@ -1461,7 +1481,7 @@ loop12:
 	VCMPPS       $0x04, Y6, Y2, Y6
 	VMOVMSKPS    Y6, R11
 	CMPQ         R11, $+0
-	JEQ          skip13
+	JEQ          skip14
 	VBROADCASTSS constants<>+280(SB), Y4
 	VCMPPS       $0x11, Y4, Y2, Y4
 	VBROADCASTSS constants<>+260(SB), Y5
@@ -1496,7 +1516,7 @@ loop12:
 	VBLENDVPS    Y2, Y5, Y4, Y5
 	VMOVAPS      Y7, Y4
 
-skip13:
+skip14:
 	VBROADCASTSS constants<>+308(SB), Y2
 	VFMADD231PS  Y2, Y5, Y3
 	VBROADCASTSS constants<>+312(SB), Y2
@@ -1517,21 +1537,21 @@ skip13:
 	VANDPS       Y3, Y1, Y1
 	VORPS        Y1, Y2, Y1
 	CMPQ         R9, $+0
-	JNE          skip15
+	JNE          skip16
 	VMOVUPS      Y1, (CX)(DI*1)
-	JMP          done14
+	JMP          done15
 
-skip15:
+skip16:
 	VMOVNTPS Y1, (CX)(DI*1)
 
-done14:
+done15:
 	ADDQ $+32, DI
 	CMPQ DI, R10
-	JLE  loop12
+	JLE  loop13
 
-skip11:
+skip12:
 	CMPQ         DI, R8
-	JGE          skip16
+	JGE          skip17
 	MOVQ         R8, R9
 	SUBQ         DI, R9
 	LEAQ         constants<>+416(SB), R10
@@ -1567,7 +1587,7 @@ skip11:
 	VCMPPS       $0x04, Y7, Y3, Y7
 	VMOVMSKPS    Y7, R9
 	CMPQ         R9, $+0
-	JEQ          skip17
+	JEQ          skip18
 	VBROADCASTSS constants<>+280(SB), Y5
 	VCMPPS       $0x11, Y5, Y3, Y5
 	VBROADCASTSS constants<>+260(SB), Y6
@@ -1602,7 +1622,7 @@ skip11:
 	VBLENDVPS    Y3, Y6, Y5, Y6
 	VMOVAPS      Y8, Y5
 
-skip17:
+skip18:
 	VBROADCASTSS constants<>+308(SB), Y3
 	VFMADD231PS  Y3, Y6, Y4
 	VBROADCASTSS constants<>+312(SB), Y3
@@ -1624,12 +1644,12 @@ skip17:
 	VORPS        Y2, Y3, Y2
 	VMASKMOVPS   Y2, Y1, (CX)(DI*1)
 
-skip16:
+skip17:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x02, DI
 	ADDQ DI, CX
@@ -1665,22 +1685,27 @@ loop2:
 	MOVBQZX stream+64(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+7, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+64, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (DX)(DI*1), Y2
 	VMOVUPS      32(DX)(DI*1), Y3
 	VFMADD213PD  Y1, Y0, Y2
@@ -1762,27 +1787,27 @@ loop7:
 	VORPD        Y2, Y5, Y2
 	VORPD        Y3, Y4, Y3
 	CMPQ         R9, $+0
-	JNE          skip9
+	JNE          skip10
 	VMOVUPS      Y2, (CX)(DI*1)
 	VMOVUPS      Y3, 32(CX)(DI*1)
-	JMP          done8
+	JMP          done9
 
-skip9:
+skip10:
 	VMOVNTPS Y2, (CX)(DI*1)
 	VMOVNTPS Y3, 32(CX)(DI*1)
 
-done8:
+done9:
 	ADDQ $+64, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+32, R10
 	CMPQ DI, R10
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS      (DX)(DI*1), Y2
 	VFMADD213PD  Y1, Y0, Y2
 	VBROADCASTSD constants<>+464(SB), Y3
@@ -1831,21 +1856,21 @@ loop11:
 	VANDPD       Y4, Y2, Y2
 	VORPD        Y2, Y3, Y2
 	CMPQ         R9, $+0
-	JNE          skip13
+	JNE          skip14
 	VMOVUPS      Y2, (CX)(DI*1)
-	JMP          done12
+	JMP          done13
 
-skip13:
+skip14:
 	VMOVNTPS Y2, (CX)(DI*1)
 
-done12:
+done13:
 	ADDQ $+32, DI
 	CMPQ DI, R10
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ         DI, R8
-	JGE          skip14
+	JGE          skip15
 	MOVQ         R8, R9
 	SUBQ         DI, R9
 	LEAQ         constants<>+224(SB), R10
@@ -1900,12 +1925,12 @@ skip10:
 	VORPD        Y3, Y4, Y3
 	VMASKMOVPD   Y3, Y2, (CX)(DI*1)
 
-skip14:
+skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x03, DI
 	ADDQ DI, CX
@@ -1941,22 +1966,27 @@ loop2:
 	MOVBQZX stream+56(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+3, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+64, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (DX)(DI*1), Y2
 	VMOVUPS      32(DX)(DI*1), Y3
 	VFMADD213PS  Y1, Y0, Y2
@@ -2017,27 +2047,27 @@ loop7:
 	VORPS        Y2, Y5, Y2
 	VORPS        Y3, Y4, Y3
 	CMPQ         R9, $+0
-	JNE          skip9
+	JNE          skip10
 	VMOVUPS      Y2, (CX)(DI*1)
 	VMOVUPS      Y3, 32(CX)(DI*1)
-	JMP          done8
+	JMP          done9
 
-skip9:
+skip10:
 	VMOVNTPS Y2, (CX)(DI*1)
 	VMOVNTPS Y3, 32(CX)(DI*1)
 
-done8:
+done9:
 	ADDQ $+64, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+32, R10
 	CMPQ DI, R10
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS      (DX)(DI*1), Y2
 	VFMADD213PS  Y1, Y0, Y2
 	VBROADCASTSS constants<>+592(SB), Y3
@@ -2074,21 +2104,21 @@ loop11:
 	VANDPS       Y4, Y2, Y2
 	VORPS        Y2, Y3, Y2
 	CMPQ         R9, $+0
-	JNE          skip13
+	JNE          skip14
 	VMOVUPS      Y2, (CX)(DI*1)
-	JMP          done12
+	JMP          done13
 
-skip13:
+skip14:
 	VMOVNTPS Y2, (CX)(DI*1)
 
-done12:
+done13:
 	ADDQ $+32, DI
 	CMPQ DI, R10
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ         DI, R8
-	JGE          skip14
+	JGE          skip15
 	MOVQ         R8, R9
 	SUBQ         DI, R9
 	LEAQ         constants<>+416(SB), R10
@@ -2131,12 +2161,12 @@ skip10:
 	VORPS        Y3, Y4, Y3
 	VMASKMOVPS   Y3, Y2, (CX)(DI*1)
 
-skip14:
+skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x02, DI
 	ADDQ DI, CX
@@ -2173,22 +2203,27 @@ loop2:
 	MOVBQZX stream+72(FP), R11
 	CMPQ    R11, $+0
 	JEQ     skip3
+	MOVQ    DX, R11
+	ANDQ    $+7, R11
+	CMPQ    R11, $+0
+	JNE     skip4
 	MOVQ    R8, R9
 	SUBQ    DX, R9
 	ANDQ    $+63, R9
 	CMPQ    R9, CX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    CX, R9
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R9, R11
 	SUBQ $+128, R11
 	CMPQ R8, R11
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS     (BX)(R8*1), Y2
 	VMOVUPS     32(BX)(R8*1), Y3
 	VMOVUPS     64(BX)(R8*1), Y4
@@ -2198,7 +2233,7 @@ loop7:
 	VFMADD213PD Y1, Y0, Y4
 	VFMADD213PD Y1, Y0, Y5
 	CMPQ        AX, $+3
-	JNE         skip9
+	JNE         skip10
 	VMULPD      Y2, Y2, Y6
 	VMULPD      Y3, Y3, Y7
 	VMULPD      Y4, Y4, Y8
@@ -2207,18 +2242,18 @@ loop7:
 	VMULPD      Y3, Y7, Y3
 	VMULPD      Y4, Y8, Y4
 	VMULPD      Y5, Y9, Y5
-	JMP         done8
+	JMP         done9
 
-skip9:
+skip10:
 	CMPQ   AX, $+2
-	JNE    skip11
+	JNE    skip12
 	VMULPD Y2, Y2, Y2
 	VMULPD Y3, Y3, Y3
 	VMULPD Y4, Y4, Y4
 	VMULPD Y5, Y5, Y5
-	JMP    done10
+	JMP    done11
 
-skip11:
+skip12:
 	VCMPPD       $0x00, Y2, Y2, Y6
 	VCMPPD       $0x00, Y3, Y3, Y7
 	VCMPPD       $0x00, Y4, Y4, Y8
@@ -2230,142 +2265,142 @@ skip11:
 	VBLENDVPD    Y9, Y10, Y5, Y9
 	MOVQ         AX, R12
 	CMPQ         AX, $+0
-	JGE          skip12
+	JGE          skip13
 	MOVQ         $+0, R12
 	SUBQ         AX, R12
 
-skip12:
-loop13:
+skip13:
+loop14:
 	MOVQ   R12, R13
 	ANDQ   $+1, R13
 	CMPQ   R13, $+0
-	JEQ    skip14
+	JEQ    skip15
 	VMULPD Y2, Y6, Y6
 	VMULPD Y3, Y7, Y7
 	VMULPD Y4, Y8, Y8
 	VMULPD Y5, Y9, Y9
 
-skip14:
+skip15:
 	SHRQ   $0x01, R12
 	CMPQ   R12, $+0
-	JEQ    skip15
+	JEQ    skip16
 	VMULPD Y2, Y2, Y2
 	VMULPD Y3, Y3, Y3
 	VMULPD Y4, Y4, Y4
 	VMULPD Y5, Y5, Y5
 
-skip15:
+skip16:
 	CMPQ         R12, $+0
-	JNE          loop13
+	JNE          loop14
 	CMPQ         AX, $+0
-	JGE          skip16
+	JGE          skip17
 	VBROADCASTSD constants<>+40(SB), Y2
 	VDIVPD       Y6, Y2, Y6
 	VDIVPD       Y7, Y2, Y7
 	VDIVPD       Y8, Y2, Y8
 	VDIVPD       Y9, Y2, Y9
 
-skip16:
+skip17:
 	VMOVAPS Y6, Y2
 	VMOVAPS Y7, Y3
 	VMOVAPS Y8, Y4
 	VMOVAPS Y9, Y5
 
-done10:
-done8:
+done11:
+done9:
 	CMPQ    R10, $+0
-	JNE     skip18
+	JNE     skip19
 	VMOVUPS Y2, (DX)(R8*1)
 	VMOVUPS Y3, 32(DX)(R8*1)
 	VMOVUPS Y4, 64(DX)(R8*1)
 	VMOVUPS Y5, 96(DX)(R8*1)
-	JMP     done17
+	JMP     done18
 
-skip18:
+skip19:
 	VMOVNTPS Y2, (DX)(R8*1)
 	VMOVNTPS Y3, 32(DX)(R8*1)
 	VMOVNTPS Y4, 64(DX)(R8*1)
 	VMOVNTPS Y5, 96(DX)(R8*1)
 
-done17:
+done18:
 	ADDQ $+128, R8
 	CMPQ R8, R11
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R9, R11
 	SUBQ $+32, R11
 	CMPQ R8, R11
-	JGT  skip19
+	JGT  skip20
 
-loop20:
+loop21:
 	VMOVUPS     (BX)(R8*1), Y2
 	VFMADD213PD Y1, Y0, Y2
 	CMPQ        AX, $+3
-	JNE         skip22
+	JNE         skip23
 	VMULPD      Y2, Y2, Y3
 	VMULPD      Y2, Y3, Y2
-	JMP         done21
+	JMP         done22
 
-skip22:
+skip23:
 	CMPQ   AX, $+2
-	JNE    skip24
+	JNE    skip25
 	VMULPD Y2, Y2, Y2
-	JMP    done23
+	JMP    done24
 
-skip24:
+skip25:
 	VCMPPD       $0x00, Y2, Y2, Y3
 	VBROADCASTSD constants<>+40(SB), Y4
 	VBLENDVPD    Y3, Y4, Y2, Y3
 	MOVQ         AX, R12
 	CMPQ         AX, $+0
-	JGE          skip25
+	JGE          skip26
 	MOVQ         $+0, R12
 	SUBQ         AX, R12
 
-skip25:
-loop26:
+skip26:
+loop27:
 	MOVQ   R12, R13
 	ANDQ   $+1, R13
 	CMPQ   R13, $+0
-	JEQ    skip27
+	JEQ    skip28
 	VMULPD Y2, Y3, Y3
 
-skip27:
+skip28:
 	SHRQ   $0x01, R12
 	CMPQ   R12, $+0
-	JEQ    skip28
+	JEQ    skip29
 	VMULPD Y2, Y2, Y2
 
-skip28:
+skip29:
 	CMPQ         R12, $+0
-	JNE          loop26
+	JNE          loop27
 	CMPQ         AX, $+0
-	JGE          skip29
+	JGE          skip30
 	VBROADCASTSD constants<>+40(SB), Y2
 	VDIVPD       Y3, Y2, Y3
 
-skip29:
+skip30:
 	VMOVAPS Y3, Y2
 
-done23:
-done21:
+done24:
+done22:
 	CMPQ    R10, $+0
-	JNE     skip31
+	JNE     skip32
 	VMOVUPS Y2, (DX)(R8*1)
-	JMP     done30
+	JMP     done31
 
-skip31:
+skip32:
 	VMOVNTPS Y2, (DX)(R8*1)
 
-done30:
+done31:
 	ADDQ $+32, R8
 	CMPQ R8, R11
-	JLE  loop20
+	JLE  loop21
 
-skip19:
+skip20:
 	CMPQ        R8, R9
-	JGE         skip32
+	JGE         skip33
 	MOVQ        R9, R10
 	SUBQ        R8, R10
 	LEAQ        constants<>+224(SB), R11
@@ -2374,62 +2409,62 @@ skip19:
 	VMASKMOVPD  (BX)(R8*1), Y2, Y3
 	VFMADD213PD Y1, Y0, Y3
 	CMPQ        AX, $+3
-	JNE         skip34
+	JNE         skip35
 	VMULPD      Y3, Y3, Y4
 	VMULPD      Y3, Y4, Y3
-	JMP         done33
+	JMP         done34
 
-skip34:
+skip35:
 	CMPQ   AX, $+2
-	JNE    skip36
+	JNE    skip37
 	VMULPD Y3, Y3, Y3
-	JMP    done35
+	JMP    done36
 
-skip36:
+skip37:
 	VCMPPD       $0x00, Y3, Y3, Y4
 	VBROADCASTSD constants<>+40(SB), Y5
 	VBLENDVPD    Y4, Y5, Y3, Y4
 	MOVQ         AX, R10
 	CMPQ         AX, $+0
-	JGE          skip37
+	JGE          skip38
 	MOVQ         $+0, R10
 	SUBQ         AX, R10
 
-skip37:
-loop38:
+skip38:
+loop39:
 	MOVQ   R10, R11
 	ANDQ   $+1, R11
 	CMPQ   R11, $+0
-	JEQ    skip39
+	JEQ    skip40
 	VMULPD Y3, Y4, Y4
 
-skip39:
+skip40:
 	SHRQ   $0x01, R10
 	CMPQ   R10, $+0
-	JEQ    skip40
+	JEQ    skip41
 	VMULPD Y3, Y3, Y3
 
-skip40:
+skip41:
 	CMPQ         R10, $+0
-	JNE          loop38
+	JNE          loop39
 	CMPQ         AX, $+0
-	JGE          skip41
+	JGE          skip42
 	VBROADCASTSD constants<>+40(SB), Y3
 	VDIVPD       Y4, Y3, Y4
 
-skip41:
+skip42:
 	VMOVAPS Y4, Y3
 
-done35:
-done33:
+done36:
+done34:
 	VMASKMOVPD Y3, Y2, (DX)(R8*1)
 
-skip32:
+skip33:
 	MOVQ R9, R8
 	MOVQ CX, R9
 	MOVQ $+1, R10
 	CMPQ R8, CX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), R8
 	SHLQ $0x03, R8
 	ADDQ R8, DX
@@ -2466,22 +2501,27 @@ loop2:
 	MOVBQZX stream+64(FP), R11
 	CMPQ    R11, $+0
 	JEQ     skip3
+	MOVQ    DX, R11
+	ANDQ    $+3, R11
+	CMPQ    R11, $+0
+	JNE     skip4
 	MOVQ    R8, R9
 	SUBQ    DX, R9
 	ANDQ    $+63, R9
 	CMPQ    R9, CX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    CX, R9
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R9, R11
 	SUBQ $+128, R11
 	CMPQ R8, R11
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS     (BX)(R8*1), Y2
 	VMOVUPS     32(BX)(R8*1), Y3
 	VMOVUPS     64(BX)(R8*1), Y4
@@ -2491,7 +2531,7 @@ loop7:
 	VFMADD213PS Y1, Y0, Y4
 	VFMADD213PS Y1, Y0, Y5
 	CMPQ        AX, $+3
-	JNE         skip9
+	JNE         skip10
 	VMULPS      Y2, Y2, Y6
 	VMULPS      Y3, Y3, Y7
 	VMULPS      Y4, Y4, Y8
@@ -2500,18 +2540,18 @@ loop7:
 	VMULPS      Y3, Y7, Y3
 	VMULPS      Y4, Y8, Y4
 	VMULPS      Y5, Y9, Y5
-	JMP         done8
+	JMP         done9
 
-skip9:
+skip10:
 	CMPQ   AX, $+2
-	JNE    skip11
+	JNE    skip12
 	VMULPS Y2, Y2, Y2
 	VMULPS Y3, Y3, Y3
 	VMULPS Y4, Y4, Y4
 	VMULPS Y5, Y5, Y5
-	JMP    done10
+	JMP    done11
 
-skip11:
+skip12:
 	VCMPPS       $0x00, Y2, Y2, Y6
 	VCMPPS       $0x00, Y3, Y3, Y7
 	VCMPPS       $0x00, Y4, Y4, Y8
@@ -2523,142 +2563,142 @@ skip11:
 	VBLENDVPS    Y9, Y10, Y5, Y9
 	MOVQ         AX, R12
 	CMPQ         AX, $+0
-	JGE          skip12
+	JGE          skip13
 	MOVQ         $+0, R12
 	SUBQ         AX, R12
 
-skip12:
-loop13:
+skip13:
+loop14:
 	MOVQ   R12, R13
 	ANDQ   $+1, R13
 	CMPQ   R13, $+0
-	JEQ    skip14
+	JEQ    skip15
 	VMULPS Y2, Y6, Y6
 	VMULPS Y3, Y7, Y7
 	VMULPS Y4, Y8, Y8
 	VMULPS Y5, Y9, Y9
 
-skip14:
+skip15:
 	SHRQ   $0x01, R12
 	CMPQ   R12, $+0
-	JEQ    skip15
+	JEQ    skip16
 	VMULPS Y2, Y2, Y2
 	VMULPS Y3, Y3, Y3
 	VMULPS Y4, Y4, Y4
 	VMULPS Y5, Y5, Y5
 
-skip15:
+skip16:
 	CMPQ         R12, $+0
-	JNE          loop13
+	JNE          loop14
 	CMPQ         AX, $+0
-	JGE          skip16
+	JGE          skip17
 	VBROADCASTSS constants<>+276(SB), Y2
 	VDIVPS       Y6, Y2, Y6
 	VDIVPS       Y7, Y2, Y7
 	VDIVPS       Y8, Y2, Y8
 	VDIVPS       Y9, Y2, Y9
 
-skip16:
+skip17:
 	VMOVAPS Y6, Y2
 	VMOVAPS Y7, Y3
 	VMOVAPS Y8, Y4
 	VMOVAPS Y9, Y5
 
-done10:
-done8:
+done11:
+done9:
 	CMPQ    R10, $+0
-	JNE     skip18
+	JNE     skip19
 	VMOVUPS Y2, (DX)(R8*1)
 	VMOVUPS Y3, 32(DX)(R8*1)
 	VMOVUPS Y4, 64(DX)(R8*1)
 	VMOVUPS Y5, 96(DX)(R8*1)
-	JMP     done17
+	JMP     done18
 
-skip18:
+skip19:
 	VMOVNTPS Y2, (DX)(R8*1)
 	VMOVNTPS Y3, 32(DX)(R8*1)
 	VMOVNTPS Y4, 64(DX)(R8*1)
 	VMOVNTPS Y5, 96(DX)(R8*1)
 
-done17:
+done18:
 	ADDQ $+128, R8
 	CMPQ R8, R11
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R9, R11
 	SUBQ $+32, R11
 	CMPQ R8, R11
-	JGT  skip19
+	JGT  skip20
 
-loop20:
+loop21:
 	VMOVUPS     (BX)(R8*1), Y2
 	VFMADD213PS Y1, Y0, Y2
 	CMPQ        AX, $+3
-	JNE         skip22
+	JNE         skip23
 	VMULPS      Y2, Y2, Y3
 	VMULPS      Y2, Y3, Y2
-	JMP         done21
+	JMP         done22
 
-skip22:
+skip23:
 	CMPQ   AX, $+2
-	JNE    skip24
+	JNE    skip25
 	VMULPS Y2, Y2, Y2
-	JMP    done23
+	JMP    done24
 
-skip24:
+skip25:
 	VCMPPS       $0x00, Y2, Y2, Y3
 	VBROADCASTSS constants<>+276(SB), Y4
 	VBLENDVPS    Y3, Y4, Y2, Y3
 	MOVQ         AX, R12
 	CMPQ         AX, $+0
-	JGE          skip25
+	JGE          skip26
 	MOVQ         $+0, R12
 	SUBQ         AX, R12
 
-skip25:
-loop26:
+skip26:
+loop27:
 	MOVQ   R12, R13
 	ANDQ   $+1, R13
 	CMPQ   R13, $+0
-	JEQ    skip27
+	JEQ    skip28
 	VMULPS Y2, Y3, Y3
 
-skip27:
+skip28:
 	SHRQ   $0x01, R12
 	CMPQ   R12, $+0
-	JEQ    skip28
+	JEQ    skip29
 	VMULPS Y2, Y2, Y2
 
-skip28:
+skip29:
 	CMPQ         R12, $+0
-	JNE          loop26
+	JNE          loop27
 	CMPQ         AX, $+0
-	JGE          skip29
+	JGE          skip30
 	VBROADCASTSS constants<>+276(SB), Y2
 	VDIVPS       Y3, Y2, Y3
 
-skip29:
+skip30:
 	VMOVAPS Y3, Y2
 
-done23:
-done21:
+done24:
+done22:
 	CMPQ    R10, $+0
-	JNE     skip31
+	JNE     skip32
 	VMOVUPS Y2, (DX)(R8*1)
-	JMP     done30
+	JMP     done31
 
-skip31:
+skip32:
 	VMOVNTPS Y2, (DX)(R8*1)
 
-done30:
+done31:
 	ADDQ $+32, R8
 	CMPQ R8, R11
-	JLE  loop20
+	JLE  loop21
 
-skip19:
+skip20:
 	CMPQ        R8, R9
-	JGE         skip32
+	JGE         skip33
 	MOVQ        R9, R10
 	SUBQ        R8, R10
 	LEAQ        constants<>+416(SB), R11
@@ -2667,62 +2707,62 @@ skip19:
 	VMASKMOVPS  (BX)(R8*1), Y2, Y3
 	VFMADD213PS Y1, Y0, Y3
 	CMPQ        AX, $+3
-	JNE         skip34
+	JNE         skip35
 	VMULPS      Y3, Y3, Y4
 	VMULPS      Y3, Y4, Y3
-	JMP         done33
+	JMP         done34
 
-skip34:
+skip35:
 	CMPQ   AX, $+2
-	JNE    skip36
+	JNE    skip37
 	VMULPS Y3, Y3, Y3
-	JMP    done35
+	JMP    done36
 
-skip36:
+skip37:
 	VCMPPS       $0x00, Y3, Y3, Y4
 	VBROADCASTSS constants<>+276(SB), Y5
 	VBLENDVPS    Y4, Y5, Y3, Y4
 	MOVQ         AX, R10
 	CMPQ         AX, $+0
-	JGE          skip37
+	JGE          skip38
 	MOVQ         $+0, R10
 	SUBQ         AX, R10
 
-skip37:
-loop38:
+skip38:
+loop39:
 	MOVQ   R10, R11
 	ANDQ   $+1, R11
 	CMPQ   R11, $+0
-	JEQ    skip39
+	JEQ    skip40
 	VMULPS Y3, Y4, Y4
 
-skip39:
+skip40:
 	SHRQ   $0x01, R10
 	CMPQ   R10, $+0
-	JEQ    skip40
+	JEQ    skip41
 	VMULPS Y3, Y3, Y3
 
-skip40:
+skip41:
 	CMPQ         R10, $+0
-	JNE          loop38
+	JNE          loop39
 	CMPQ         AX, $+0
-	JGE          skip41
+	JGE          skip42
 	VBROADCASTSS constants<>+276(SB), Y3
 	VDIVPS       Y4, Y3, Y4
 
-skip41:
+skip42:
 	VMOVAPS Y4, Y3
 
-done35:
-done33:
+done36:
+done34:
 	VMASKMOVPS Y3, Y2, (DX)(R8*1)
 
-skip32:
+skip33:
 	MOVQ R9, R8
 	MOVQ CX, R9
 	MOVQ $+1, R10
 	CMPQ R8, CX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), R8
 	SHLQ $0x02, R8
 	ADDQ R8, DX
@@ -2781,22 +2821,27 @@ loop2:
 	MOVBQZX stream+72(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+7, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+32, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (DX)(DI*1), Y5
 	VFMADD213PD  Y1, Y0, Y5
 	VBROADCASTSD constants<>+88(SB), Y6
@@ -2829,7 +2874,7 @@ loop7:
 	VCMPPD       $0x04, Y9, Y5, Y9
 	VMOVMSKPD    Y9, R11
 	CMPQ         R11, $+0
-	JEQ          skip8
+	JEQ          skip9
 	VBROADCASTSD constants<>+48(SB), Y7
 	VCMPPD       $0x11, Y7, Y5, Y7
 	VBROADCASTSD constants<>+8(SB), Y8
@@ -2864,7 +2909,7 @@ loop7:
 	VBLENDVPD    Y5, Y8, Y7, Y8
 	VMOVAPS      Y10, Y7
 
-skip8:
+skip9:
 	VBROADCASTSD constants<>+112(SB), Y5
 	VADDPD       Y5, Y7, Y5
 	VDIVPD       Y5, Y7, Y5
@@ -2958,21 +3003,21 @@ skip8:
 	VANDPD       Y5, Y8, Y5
 	VORPD        Y5, Y6, Y5
 	CMPQ         R9, $+0
-	JNE          skip10
+	JNE          skip11
 	VMOVUPS      Y5, (CX)(DI*1)
-	JMP          done9
+	JMP          done10
 
-skip10:
+skip11:
 	VMOVNTPS Y5, (CX)(DI*1)
 
-done9:
+done10:
 	ADDQ $+32, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	CMPQ         DI, R8
-	JGE          skip11
+	JGE          skip12
 	MOVQ         R8, R9
 	SUBQ         DI, R9
 	LEAQ         constants<>+224(SB), R10
@@ -3010,7 +3055,7 @@ skip6:
 	VCMPPD       $0x04, Y10, Y6, Y10
 	VMOVMSKPD    Y10, R9
 	CMPQ         R9, $+0
-	JEQ          skip12
+	JEQ          skip13
 	VBROADCASTSD constants<>+48(SB), Y8
 	VCMPPD       $0x11, Y8, Y6, Y8
 	VBROADCASTSD constants<>+8(SB), Y9
@@ -3045,7 +3090,7 @@ skip6:
 	VBLENDVPD    Y6, Y9, Y8, Y9
 	VMOVAPS      Y11, Y8
 
-skip12:
+skip13:
 	VBROADCASTSD constants<>+112(SB), Y6
 	VADDPD       Y6, Y8, Y6
 	VDIVPD       Y6, Y8, Y6
@@ -3140,12 +3185,12 @@ skip12:
 	VORPD        Y6, Y7, Y6
 	VMASKMOVPD   Y6, Y5, (CX)(DI*1)
 
-skip11:
+skip12:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x03, DI
 	ADDQ DI, CX
@@ -3204,22 +3249,27 @@ loop2:
 	MOVBQZX stream+60(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+3, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+32, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (DX)(DI*1), Y5
 	VFMADD213PS  Y1, Y0, Y5
 	VBROADCASTSS constants<>+300(SB), Y6
@@ -3252,7 +3302,7 @@ loop7:
 	VCMPPS       $0x04, Y9, Y5, Y9
 	VMOVMSKPS    Y9, R11
 	CMPQ         R11, $+0
-	JEQ          skip8
+	JEQ          skip9
 	VBROADCASTSS constants<>+280(SB), Y7
 	VCMPPS       $0x11, Y7, Y5, Y7
 	VBROADCASTSS constants<>+260(SB), Y8
@@ -3287,7 +3337,7 @@ loop7:
 	VBLENDVPS    Y5, Y8, Y7, Y8
 	VMOVAPS      Y10, Y7
 
-skip8:
+skip9:
 	VBROADCASTSS constants<>+312(SB), Y5
 	VADDPS       Y5, Y7, Y5
 	VDIVPS       Y5, Y7, Y5
@@ -3363,21 +3413,21 @@ skip8:
 	VANDPS       Y5, Y8, Y5
 	VORPS        Y5, Y6, Y5
 	CMPQ         R9, $+0
-	JNE          skip10
+	JNE          skip11
 	VMOVUPS      Y5, (CX)(DI*1)
-	JMP          done9
+	JMP          done10
 
-skip10:
+skip11:
 	VMOVNTPS Y5, (CX)(DI*1)
 
-done9:
+done10:
 	ADDQ $+32, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	CMPQ         DI, R8
-	JGE          skip11
+	JGE          skip12
 	MOVQ         R8, R9
 	SUBQ         DI, R9
 	LEAQ         constants<>+416(SB), R10
@@ -3415,7 +3465,7 @@ skip6:
 	VCMPPS       $0x04, Y10, Y6, Y10
 	VMOVMSKPS    Y10, R9
 	CMPQ         R9, $+0
-	JEQ          skip12
+	JEQ          skip13
 	VBROADCASTSS constants<>+280(SB), Y8
 	VCMPPS       $0x11, Y8, Y6, Y8
 	VBROADCASTSS constants<>+260(SB), Y9
@@ -3450,7 +3500,7 @@ skip6:
 	VBLENDVPS    Y6, Y9, Y8, Y9
 	VMOVAPS      Y11, Y8
 
-skip12:
+skip13:
 	VBROADCASTSS constants<>+312(SB), Y6
 	VADDPS       Y6, Y8, Y6
 	VDIVPS       Y6, Y8, Y6
@@ -3527,12 +3577,12 @@ skip12:
 	VORPS        Y6, Y7, Y6
 	VMASKMOVPS   Y6, Y5, (CX)(DI*1)
 
-skip11:
+skip12:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x02, DI
 	ADDQ DI, CX
@@ -3547,11 +3597,11 @@ skip1:
 	VZEROUPPER
 	RET
 
-// func polyExpSqrtAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, coeffs *byte, coeffsLen int, stream bool)
-TEXT ·polyExpSqrtAVX2F64(SB), NOSPLIT, $0-73
+// func polyExpSqrtAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, coeffs *byte, stream bool, coeffsLen int)
+TEXT ·polyExpSqrtAVX2F64(SB), NOSPLIT, $0-80
 	VBROADCASTSD scale+48(FP), Y0
 	MOVQ         coeffs+56(FP), AX
-	MOVQ         coeffsLen+64(FP), CX
+	MOVQ         coeffsLen+72(FP), CX
 	SHLQ         $0x03, CX
 	SUBQ         $+8, CX
 	MOVQ         n+40(FP), DX
@@ -3568,25 +3618,30 @@ loop2:
 	MOVQ    $+0, R9
 	MOVQ    DX, R10
 	MOVQ    $+0, R11
-	MOVBQZX stream+72(FP), R12
+	MOVBQZX stream+64(FP), R12
 	CMPQ    R12, $+0
 	JEQ     skip3
+	MOVQ    BX, R12
+	ANDQ    $+7, R12
+	CMPQ    R12, $+0
+	JNE     skip4
 	MOVQ    R9, R10
 	SUBQ    BX, R10
 	ANDQ    $+63, R10
 	CMPQ    R10, DX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    DX, R10
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R10, R12
 	SUBQ $+64, R12
 	CMPQ R9, R12
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (SI)(R9*1), Y1
 	VMOVUPS      32(SI)(R9*1), Y2
 	VSQRTPD      Y1, Y1
@@ -3673,17 +3728,17 @@ loop7:
 	VBROADCASTSD (AX)(R13*1), Y5
 	VMOVAPS      Y5, Y6
 	CMPQ         R13, $+0
-	JLE          skip8
+	JLE          skip9
 
-loop9:
+loop10:
 	ADDQ         $-8, R13
 	VBROADCASTSD (AX)(R13*1), Y7
 	VFMADD213PD  Y7, Y1, Y6
 	VFMADD213PD  Y7, Y2, Y5
 	CMPQ         R13, $+0
-	JGT          loop9
+	JGT          loop10
 
-skip8:
+skip9:
 	VMULPD       Y3, Y6, Y1
 	VMULPD       Y4, Y5, Y2
 	VMULPD       Y3, Y1, Y1
@@ -3692,27 +3747,27 @@ skip8:
 	VMINPD       Y1, Y3, Y1
 	VMINPD       Y2, Y3, Y2
 	CMPQ         R11, $+0
-	JNE          skip11
+	JNE          skip12
 	VMOVUPS      Y1, (BX)(R9*1)
 	VMOVUPS      Y2, 32(BX)(R9*1)
-	JMP          done10
+	JMP          done11
 
-skip11:
+skip12:
 	VMOVNTPS Y1, (BX)(R9*1)
 	VMOVNTPS Y2, 32(BX)(R9*1)
 
-done10:
+done11:
 	ADDQ $+64, R9
 	CMPQ R9, R12
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R10, R12
 	SUBQ $+32, R12
 	CMPQ R9, R12
-	JGT  skip12
+	JGT  skip13
 
-loop13:
+loop14:
 	VMOVUPS      (SI)(R9*1), Y1
 	VSQRTPD      Y1, Y1
 	VMULPD       Y0, Y1, Y1
@@ -3766,36 +3821,36 @@ loop13:
 	MOVQ         CX, R13
 	VBROADCASTSD (AX)(R13*1), Y3
 	CMPQ         R13, $+0
-	JLE          skip14
+	JLE          skip15
 
-loop15:
+loop16:
 	ADDQ         $-8, R13
 	VBROADCASTSD (AX)(R13*1), Y4
 	VFMADD213PD  Y4, Y1, Y3
 	CMPQ         R13, $+0
-	JGT          loop15
+	JGT          loop16
 
-skip14:
+skip15:
 	VMULPD       Y2, Y3, Y1
 	VMULPD       Y2, Y1, Y1
 	VBROADCASTSD constants<>+40(SB), Y2
 	VMINPD       Y1, Y2, Y1
 	CMPQ         R11, $+0
-	JNE          skip17
+	JNE          skip18
 	VMOVUPS      Y1, (BX)(R9*1)
-	JMP          done16
+	JMP          done17
 
-skip17:
+skip18:
 	VMOVNTPS Y1, (BX)(R9*1)
 
-done16:
+done17:
 	ADDQ $+32, R9
 	CMPQ R9, R12
-	JLE  loop13
+	JLE  loop14
 
-skip12:
+skip13:
 	CMPQ         R9, R10
-	JGE          skip18
+	JGE          skip19
 	MOVQ         R10, R11
 	SUBQ         R9, R11
 	LEAQ         constants<>+224(SB), R12
@@ -3854,28 +3909,28 @@ skip12:
 	MOVQ         CX, R11
 	VBROADCASTSD (AX)(R11*1), Y4
 	CMPQ         R11, $+0
-	JLE          skip19
+	JLE          skip20
 
-loop20:
+loop21:
 	ADDQ         $-8, R11
 	VBROADCASTSD (AX)(R11*1), Y5
 	VFMADD213PD  Y5, Y2, Y4
 	CMPQ         R11, $+0
-	JGT          loop20
+	JGT          loop21
 
-skip19:
+skip20:
 	VMULPD       Y3, Y4, Y2
 	VMULPD       Y3, Y2, Y2
 	VBROADCASTSD constants<>+40(SB), Y3
 	VMINPD       Y2, Y3, Y2
 	VMASKMOVPD   Y2, Y1, (BX)(R9*1)
 
-skip18:
+skip19:
 	MOVQ R10, R9
 	MOVQ DX, R10
 	MOVQ $+1, R11
 	CMPQ R9, DX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), R9
 	SHLQ $0x03, R9
 	ADDQ R9, BX
@@ -3890,11 +3945,11 @@ skip1:
 	VZEROUPPER
 	RET
 
-// func polyExpSqrtAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, coeffs *byte, coeffsLen int, stream bool)
-TEXT ·polyExpSqrtAVX2F32(SB), NOSPLIT, $0-73
+// func polyExpSqrtAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, coeffs *byte, stream bool, coeffsLen int)
+TEXT ·polyExpSqrtAVX2F32(SB), NOSPLIT, $0-80
 	VBROADCASTSS scale+48(FP), Y0
 	MOVQ         coeffs+56(FP), AX
-	MOVQ         coeffsLen+64(FP), CX
+	MOVQ         coeffsLen+72(FP), CX
 	SHLQ         $0x02, CX
 	SUBQ         $+4, CX
 	MOVQ         n+40(FP), DX
@@ -3911,25 +3966,30 @@ loop2:
 	MOVQ    $+0, R9
 	MOVQ    DX, R10
 	MOVQ    $+0, R11
-	MOVBQZX stream+72(FP), R12
+	MOVBQZX stream+64(FP), R12
 	CMPQ    R12, $+0
 	JEQ     skip3
+	MOVQ    BX, R12
+	ANDQ    $+3, R12
+	CMPQ    R12, $+0
+	JNE     skip4
 	MOVQ    R9, R10
 	SUBQ    BX, R10
 	ANDQ    $+63, R10
 	CMPQ    R10, DX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    DX, R10
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R10, R12
 	SUBQ $+64, R12
 	CMPQ R9, R12
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (SI)(R9*1), Y1
 	VMOVUPS      32(SI)(R9*1), Y2
 	VSQRTPS      Y1, Y1
@@ -4001,17 +4061,17 @@ loop7:
 	VBROADCASTSS (AX)(R13*1), Y5
 	VMOVAPS      Y5, Y6
 	CMPQ         R13, $+0
-	JLE          skip8
+	JLE          skip9
 
-loop9:
+loop10:
 	ADDQ         $-4, R13
 	VBROADCASTSS (AX)(R13*1), Y7
 	VFMADD213PS  Y7, Y1, Y6
 	VFMADD213PS  Y7, Y2, Y5
 	CMPQ         R13, $+0
-	JGT          loop9
+	JGT          loop10
 
-skip8:
+skip9:
 	VMULPS       Y3, Y6, Y1
 	VMULPS       Y4, Y5, Y2
 	VMULPS       Y3, Y1, Y1
@@ -4020,27 +4080,27 @@ skip8:
 	VMINPS       Y1, Y3, Y1
 	VMINPS       Y2, Y3, Y2
 	CMPQ         R11, $+0
-	JNE          skip11
+	JNE          skip12
 	VMOVUPS      Y1, (BX)(R9*1)
 	VMOVUPS      Y2, 32(BX)(R9*1)
-	JMP          done10
+	JMP          done11
 
-skip11:
+skip12:
 	VMOVNTPS Y1, (BX)(R9*1)
 	VMOVNTPS Y2, 32(BX)(R9*1)
 
-done10:
+done11:
 	ADDQ $+64, R9
 	CMPQ R9, R12
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R10, R12
 	SUBQ $+32, R12
 	CMPQ R9, R12
-	JGT  skip12
+	JGT  skip13
 
-loop13:
+loop14:
 	VMOVUPS      (SI)(R9*1), Y1
 	VSQRTPS      Y1, Y1
 	VMULPS       Y0, Y1, Y1
@@ -4084,36 +4144,36 @@ loop13:
 	MOVQ         CX, R13
 	VBROADCASTSS (AX)(R13*1), Y3
 	CMPQ         R13, $+0
-	JLE          skip14
+	JLE          skip15
 
-loop15:
+loop16:
 	ADDQ         $-4, R13
 	VBROADCASTSS (AX)(R13*1), Y4
 	VFMADD213PS  Y4, Y1, Y3
 	CMPQ         R13, $+0
-	JGT          loop15
+	JGT          loop16
 
-skip14:
+skip15:
 	VMULPS       Y2, Y3, Y1
 	VMULPS       Y2, Y1, Y1
 	VBROADCASTSS constants<>+276(SB), Y2
 	VMINPS       Y1, Y2, Y1
 	CMPQ         R11, $+0
-	JNE          skip17
+	JNE          skip18
 	VMOVUPS      Y1, (BX)(R9*1)
-	JMP          done16
+	JMP          done17
 
-skip17:
+skip18:
 	VMOVNTPS Y1, (BX)(R9*1)
 
-done16:
+done17:
 	ADDQ $+32, R9
 	CMPQ R9, R12
-	JLE  loop13
+	JLE  loop14
 
-skip12:
+skip13:
 	CMPQ         R9, R10
-	JGE          skip18
+	JGE          skip19
 	MOVQ         R10, R11
 	SUBQ         R9, R11
 	LEAQ         constants<>+416(SB), R12
@@ -4162,28 +4222,28 @@ skip12:
 	MOVQ         CX, R11
 	VBROADCASTSS (AX)(R11*1), Y4
 	CMPQ         R11, $+0
-	JLE          skip19
+	JLE          skip20
 
-loop20:
+loop21:
 	ADDQ         $-4, R11
 	VBROADCASTSS (AX)(R11*1), Y5
 	VFMADD213PS  Y5, Y2, Y4
 	CMPQ         R11, $+0
-	JGT          loop20
+	JGT          loop21
 
-skip19:
+skip20:
 	VMULPS       Y3, Y4, Y2
 	VMULPS       Y3, Y2, Y2
 	VBROADCASTSS constants<>+276(SB), Y3
 	VMINPS       Y2, Y3, Y2
 	VMASKMOVPS   Y2, Y1, (BX)(R9*1)
 
-skip18:
+skip19:
 	MOVQ R10, R9
 	MOVQ DX, R10
 	MOVQ $+1, R11
 	CMPQ R9, DX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), R9
 	SHLQ $0x02, R9
 	ADDQ R9, BX
@@ -4221,22 +4281,27 @@ loop2:
 	MOVBQZX stream+96(FP), R12
 	CMPQ    R12, $+0
 	JEQ     skip3
+	MOVQ    BX, R12
+	ANDQ    $+7, R12
+	CMPQ    R12, $+0
+	JNE     skip4
 	MOVQ    R9, R10
 	SUBQ    BX, R10
 	ANDQ    $+63, R10
 	CMPQ    R10, DX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    DX, R10
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R10, R12
 	SUBQ $+64, R12
 	CMPQ R9, R12
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (SI)(R9*1), Y1
 	VMOVUPS      32(SI)(R9*1), Y2
 	VMULPD       Y0, Y1, Y1
@@ -4436,7 +4501,7 @@ loop7:
 	VORPD        Y5, Y7, Y5
 	VMOVMSKPD    Y5, R13
 	CMPQ         R13, $+0
-	JEQ          skip8
+	JEQ          skip9
 	VBROADCASTSD constants<>+80(SB), Y5
 	VBROADCASTSD low+56(FP), Y6
 	VCMPPD       $0x11, Y6, Y1, Y6
@@ -4462,7 +4527,7 @@ loop7:
 	VCMPPD       $0x04, Y8, Y1, Y8
 	VMOVMSKPD    Y8, R13
 	CMPQ         R13, $+0
-	JEQ          skip9
+	JEQ          skip10
 	VBROADCASTSD constants<>+48(SB), Y6
 	VCMPPD       $0x11, Y6, Y1, Y6
 	VBROADCASTSD constants<>+8(SB), Y7
@@ -4497,7 +4562,7 @@ loop7:
 	VBLENDVPD    Y1, Y7, Y6, Y7
 	VMOVAPS      Y9, Y6
 
-skip9:
+skip10:
 	VBROADCASTSD constants<>+104(SB), Y1
 	VMULPD       Y1, Y7, Y1
 	VBROADCASTSD constants<>+112(SB), Y8
@@ -4592,7 +4657,7 @@ skip9:
 	VCMPPD       $0x04, Y7, Y2, Y7
 	VMOVMSKPD    Y7, R13
 	CMPQ         R13, $+0
-	JEQ          skip10
+	JEQ          skip11
 	VBROADCASTSD constants<>+48(SB), Y5
 	VCMPPD       $0x11, Y5, Y2, Y5
 	VBROADCASTSD constants<>+8(SB), Y6
@@ -4627,7 +4692,7 @@ skip9:
 	VBLENDVPD    Y2, Y6, Y5, Y6
 	VMOVAPS      Y8, Y5
 
-skip10:
+skip11:
 	VBROADCASTSD constants<>+104(SB), Y2
 	VMULPD       Y2, Y6, Y2
 	VBROADCASTSD constants<>+112(SB), Y7
@@ -4698,29 +4763,29 @@ skip10:
 	VMULPD       Y2, Y6, Y2
 	VBLENDVPD    Y1, Y2, Y4, Y4
 
-skip8:
+skip9:
 	CMPQ    R11, $+0
-	JNE     skip12
+	JNE     skip13
 	VMOVUPS Y3, (BX)(R9*1)
 	VMOVUPS Y4, 32(BX)(R9*1)
-	JMP     done11
+	JMP     done12
 
-skip12:
+skip13:
 	VMOVNTPS Y3, (BX)(R9*1)
 	VMOVNTPS Y4, 32(BX)(R9*1)
 
-done11:
+done12:
 	ADDQ $+64, R9
 	CMPQ R9, R12
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R10, R12
 	SUBQ $+32, R12
 	CMPQ R9, R12
-	JGT  skip13
+	JGT  skip14
 
-loop14:
+loop15:
 	VMOVUPS      (SI)(R9*1), Y1
 	VMULPD       Y0, Y1, Y1
 	VBROADCASTSD low+56(FP), Y2
@@ -4835,7 +4900,7 @@ loop14:
 	VCMPPD       $0x11, Y4, Y3, Y3
 	VMOVMSKPD    Y3, R13
 	CMPQ         R13, $+0
-	JEQ          skip15
+	JEQ          skip16
 	VBROADCASTSD constants<>+80(SB), Y3
 	VBROADCASTSD low+56(FP), Y4
 	VCMPPD       $0x11, Y4, Y1, Y4
@@ -4861,7 +4926,7 @@ loop14:
 	VCMPPD       $0x04, Y6, Y1, Y6
 	VMOVMSKPD    Y6, R13
 	CMPQ         R13, $+0
-	JEQ          skip16
+	JEQ          skip17
 	VBROADCASTSD constants<>+48(SB), Y4
 	VCMPPD       $0x11, Y4, Y1, Y4
 	VBROADCASTSD constants<>+8(SB), Y5
@@ -4896,7 +4961,7 @@ loop14:
 	VBLENDVPD    Y1, Y5, Y4, Y5
 	VMOVAPS      Y7, Y4
 
-skip16:
+skip17:
 	VBROADCASTSD constants<>+104(SB), Y1
 	VMULPD       Y1, Y5, Y1
 	VBROADCASTSD constants<>+112(SB), Y6
@@ -4967,23 +5032,23 @@ skip16:
 	VMULPD       Y1, Y5, Y1
 	VBLENDVPD    Y3, Y1, Y2, Y2
 
-skip15:
+skip16:
 	CMPQ    R11, $+0
-	JNE     skip18
+	JNE     skip19
 	VMOVUPS Y2, (BX)(R9*1)
-	JMP     done17
+	JMP     done18
 
-skip18:
+skip19:
 	VMOVNTPS Y2, (BX)(R9*1)
 
-done17:
+done18:
 	ADDQ $+32, R9
 	CMPQ R9, R12
-	JLE  loop14
+	JLE  loop15
 
-skip13:
+skip14:
 	CMPQ         R9, R10
-	JGE          skip19
+	JGE          skip20
 	MOVQ         R10, R11
 	SUBQ         R9, R11
 	LEAQ         constants<>+224(SB), R12
@@ -5103,7 +5168,7 @@ skip13:
 	VCMPPD       $0x11, Y5, Y4, Y4
 	VMOVMSKPD    Y4, R11
 	CMPQ         R11, $+0
-	JEQ          skip20
+	JEQ          skip21
 	VBROADCASTSD constants<>+80(SB), Y4
 	VBROADCASTSD low+56(FP), Y5
 	VCMPPD       $0x11, Y5, Y2, Y5
@@ -5129,7 +5194,7 @@ skip13:
 	VCMPPD       $0x04, Y7, Y2, Y7
 	VMOVMSKPD    Y7, R11
 	CMPQ         R11, $+0
-	JEQ          skip21
+	JEQ          skip22
 	VBROADCASTSD constants<>+48(SB), Y5
 	VCMPPD       $0x11, Y5, Y2, Y5
 	VBROADCASTSD constants<>+8(SB), Y6
@@ -5164,7 +5229,7 @@ skip13:
 	VBLENDVPD    Y2, Y6, Y5, Y6
 	VMOVAPS      Y8, Y5
 
-skip21:
+skip22:
 	VBROADCASTSD constants<>+104(SB), Y2
 	VMULPD       Y2, Y6, Y2
 	VBROADCASTSD constants<>+112(SB), Y7
@@ -5235,15 +5300,15 @@ skip21:
 	VMULPD       Y2, Y6, Y2
 	VBLENDVPD    Y4, Y2, Y3, Y3
 
-skip20:
+skip21:
 	VMASKMOVPD Y3, Y1, (BX)(R9*1)
 
-skip19:
+skip20:
 	MOVQ R10, R9
 	MOVQ DX, R10
 	MOVQ $+1, R11
 	CMPQ R9, DX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), R9
 	SHLQ $0x03, R9
 	ADDQ R9, BX
@@ -5281,22 +5346,27 @@ loop2:
 	MOVBQZX stream+80(FP), R12
 	CMPQ    R12, $+0
 	JEQ     skip3
+	MOVQ    BX, R12
+	ANDQ    $+3, R12
+	CMPQ    R12, $+0
+	JNE     skip4
 	MOVQ    R9, R10
 	SUBQ    BX, R10
 	ANDQ    $+63, R10
 	CMPQ    R10, DX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    DX, R10
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R10, R12
 	SUBQ $+64, R12
 	CMPQ R9, R12
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (SI)(R9*1), Y1
 	VMOVUPS      32(SI)(R9*1), Y2
 	VMULPS       Y0, Y1, Y1
@@ -5473,7 +5543,7 @@ loop7:
 	VORPS        Y5, Y7, Y5
 	VMOVMSKPS    Y5, R13
 	CMPQ         R13, $+0
-	JEQ          skip8
+	JEQ          skip9
 	VBROADCASTSS constants<>+296(SB), Y5
 	VBROADCASTSS low+52(FP), Y6
 	VCMPPS       $0x11, Y6, Y1, Y6
@@ -5499,7 +5569,7 @@ loop7:
 	VCMPPS       $0x04, Y8, Y1, Y8
 	VMOVMSKPS    Y8, R13
 	CMPQ         R13, $+0
-	JEQ          skip9
+	JEQ          skip10
 	VBROADCASTSS constants<>+280(SB), Y6
 	VCMPPS       $0x11, Y6, Y1, Y6
 	VBROADCASTSS constants<>+260(SB), Y7
@@ -5534,7 +5604,7 @@ loop7:
 	VBLENDVPS    Y1, Y7, Y6, Y7
 	VMOVAPS      Y9, Y6
 
-skip9:
+skip10:
 	VBROADCASTSS constants<>+308(SB), Y1
 	VMULPS       Y1, Y7, Y1
 	VBROADCASTSS constants<>+312(SB), Y8
@@ -5609,7 +5679,7 @@ skip9:
 	VCMPPS       $0x04, Y7, Y2, Y7
 	VMOVMSKPS    Y7, R13
 	CMPQ         R13, $+0
-	JEQ          skip10
+	JEQ          skip11
 	VBROADCASTSS constants<>+280(SB), Y5
 	VCMPPS       $0x11, Y5, Y2, Y5
 	VBROADCASTSS constants<>+260(SB), Y6
@@ -5644,7 +5714,7 @@ skip9:
 	VBLENDVPS    Y2, Y6, Y5, Y6
 	VMOVAPS      Y8, Y5
 
-skip10:
+skip11:
 	VBROADCASTSS constants<>+308(SB), Y2
 	VMULPS       Y2, Y6, Y2
 	VBROADCASTSS constants<>+312(SB), Y7
@@ -5695,29 +5765,29 @@ skip10:
 	VMULPS       Y2, Y6, Y2
 	VBLENDVPS    Y1, Y2, Y4, Y4
 
-skip8:
+skip9:
 	CMPQ    R11, $+0
-	JNE     skip12
+	JNE     skip13
 	VMOVUPS Y3, (BX)(R9*1)
 	VMOVUPS Y4, 32(BX)(R9*1)
-	JMP     done11
+	JMP     done12
 
-skip12:
+skip13:
 	VMOVNTPS Y3, (BX)(R9*1)
 	VMOVNTPS Y4, 32(BX)(R9*1)
 
-done11:
+done12:
 	ADDQ $+64, R9
 	CMPQ R9, R12
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R10, R12
 	SUBQ $+32, R12
 	CMPQ R9, R12
-	JGT  skip13
+	JGT  skip14
 
-loop14:
+loop15:
 	VMOVUPS      (SI)(R9*1), Y1
 	VMULPS       Y0, Y1, Y1
 	VBROADCASTSS low+52(FP), Y2
@@ -5818,7 +5888,7 @@ loop14:
 	VCMPPS       $0x11, Y4, Y3, Y3
 	VMOVMSKPS    Y3, R13
 	CMPQ         R13, $+0
-	JEQ          skip15
+	JEQ          skip16
 	VBROADCASTSS constants<>+296(SB), Y3
 	VBROADCASTSS low+52(FP), Y4
 	VCMPPS       $0x11, Y4, Y1, Y4
@@ -5844,7 +5914,7 @@ loop14:
 	VCMPPS       $0x04, Y6, Y1, Y6
 	VMOVMSKPS    Y6, R13
 	CMPQ         R13, $+0
-	JEQ          skip16
+	JEQ          skip17
 	VBROADCASTSS constants<>+280(SB), Y4
 	VCMPPS       $0x11, Y4, Y1, Y4
 	VBROADCASTSS constants<>+260(SB), Y5
@@ -5879,7 +5949,7 @@ loop14:
 	VBLENDVPS    Y1, Y5, Y4, Y5
 	VMOVAPS      Y7, Y4
 
-skip16:
+skip17:
 	VBROADCASTSS constants<>+308(SB), Y1
 	VMULPS       Y1, Y5, Y1
 	VBROADCASTSS constants<>+312(SB), Y6
@@ -5930,23 +6000,23 @@ skip16:
 	VMULPS       Y1, Y5, Y1
 	VBLENDVPS    Y3, Y1, Y2, Y2
 
-skip15:
+skip16:
 	CMPQ    R11, $+0
-	JNE     skip18
+	JNE     skip19
 	VMOVUPS Y2, (BX)(R9*1)
-	JMP     done17
+	JMP     done18
 
-skip18:
+skip19:
 	VMOVNTPS Y2, (BX)(R9*1)
 
-done17:
+done18:
 	ADDQ $+32, R9
 	CMPQ R9, R12
-	JLE  loop14
+	JLE  loop15
 
-skip13:
+skip14:
 	CMPQ         R9, R10
-	JGE          skip19
+	JGE          skip20
 	MOVQ         R10, R11
 	SUBQ         R9, R11
 	LEAQ         constants<>+416(SB), R12
@@ -6052,7 +6122,7 @@ skip13:
 	VCMPPS       $0x11, Y5, Y4, Y4
 	VMOVMSKPS    Y4, R11
 	CMPQ         R11, $+0
-	JEQ          skip20
+	JEQ          skip21
 	VBROADCASTSS constants<>+296(SB), Y4
 	VBROADCASTSS low+52(FP), Y5
 	VCMPPS       $0x11, Y5, Y2, Y5
@@ -6078,7 +6148,7 @@ skip13:
 	VCMPPS       $0x04, Y7, Y2, Y7
 	VMOVMSKPS    Y7, R11
 	CMPQ         R11, $+0
-	JEQ          skip21
+	JEQ          skip22
 	VBROADCASTSS constants<>+280(SB), Y5
 	VCMPPS       $0x11, Y5, Y2, Y5
 	VBROADCASTSS constants<>+260(SB), Y6
@@ -6113,7 +6183,7 @@ skip13:
 	VBLENDVPS    Y2, Y6, Y5, Y6
 	VMOVAPS      Y8, Y5
 
-skip21:
+skip22:
 	VBROADCASTSS constants<>+308(SB), Y2
 	VMULPS       Y2, Y6, Y2
 	VBROADCASTSS constants<>+312(SB), Y7
@@ -6164,15 +6234,15 @@ skip21:
 	VMULPS       Y2, Y6, Y2
 	VBLENDVPS    Y4, Y2, Y3, Y3
 
-skip20:
+skip21:
 	VMASKMOVPS Y3, Y1, (BX)(R9*1)
 
-skip19:
+skip20:
 	MOVQ R10, R9
 	MOVQ DX, R10
 	MOVQ $+1, R11
 	CMPQ R9, DX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), R9
 	SHLQ $0x02, R9
 	ADDQ R9, BX
@@ -6184,6 +6254,613 @@ skip19:
 	JLT  loop2
 
 skip1:
+	VZEROUPPER
+	RET
+
+// func circleAVX2F64(squares *byte, squaresStride int, products *byte, productsStride int, m int, n int, highs *byte, lows *byte) int
+TEXT ·circleAVX2F64(SB), NOSPLIT, $0-72
+	MOVQ $+0, AX
+	MOVQ squares+0(FP), CX
+	MOVQ products+16(FP), DX
+	MOVQ $+0, BX
+	MOVQ m+32(FP), SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGE  skip1
+
+loop2:
+	MOVQ         highs+48(FP), DI
+	VBROADCASTSD (DI)(BX*1), Y0
+	MOVQ         lows+56(FP), DI
+	VBROADCASTSD (DI)(BX*1), Y1
+	MOVQ         $+0, DI
+	MOVQ         n+40(FP), R8
+	SHLQ         $0x03, R8
+	MOVQ         R8, R9
+	SUBQ         $+128, R9
+	CMPQ         DI, R9
+	JGT          skip3
+
+loop4:
+	VMOVUPS      (CX)(DI*1), Y2
+	VMOVUPS      32(CX)(DI*1), Y3
+	VMOVUPS      64(CX)(DI*1), Y4
+	VMOVUPS      96(CX)(DI*1), Y5
+	VBROADCASTSD constants<>+984(SB), Y6
+	VMOVAPS      Y6, Y7
+	VFMADD231PD  Y0, Y2, Y7
+	VMOVAPS      Y6, Y8
+	VFMADD231PD  Y0, Y3, Y8
+	VMOVAPS      Y6, Y9
+	VFMADD231PD  Y0, Y4, Y9
+	VFMADD231PD  Y0, Y5, Y6
+	VBROADCASTSD constants<>+984(SB), Y10
+	VSUBPD       Y10, Y7, Y7
+	VSUBPD       Y10, Y8, Y8
+	VSUBPD       Y10, Y9, Y9
+	VSUBPD       Y10, Y6, Y6
+	VBROADCASTSD constants<>+992(SB), Y10
+	VBROADCASTSD constants<>+464(SB), Y11
+	VANDPD       Y11, Y7, Y12
+	VANDPD       Y11, Y8, Y13
+	VANDPD       Y11, Y9, Y14
+	VANDPD       Y11, Y6, Y11
+	VCMPPD       $0x19, Y12, Y10, Y12
+	VCMPPD       $0x19, Y13, Y10, Y13
+	VCMPPD       $0x19, Y14, Y10, Y14
+	VCMPPD       $0x19, Y11, Y10, Y10
+	VORPD        Y13, Y12, Y11
+	VORPD        Y14, Y11, Y11
+	VORPD        Y10, Y11, Y10
+	VMOVMSKPD    Y10, R10
+	CMPQ         R10, $+0
+	JEQ          skip5
+	MOVQ         $+1, AX
+
+skip5:
+	VFNMADD231PD Y0, Y2, Y7
+	VFNMADD231PD Y0, Y3, Y8
+	VFNMADD231PD Y0, Y4, Y9
+	VFNMADD231PD Y0, Y5, Y6
+	VFNMADD231PD Y1, Y2, Y7
+	VFNMADD231PD Y1, Y3, Y8
+	VFNMADD231PD Y1, Y4, Y9
+	VFNMADD231PD Y1, Y5, Y6
+	VMULPD       Y7, Y7, Y2
+	VMULPD       Y8, Y8, Y3
+	VMULPD       Y9, Y9, Y4
+	VMULPD       Y6, Y6, Y5
+	VBROADCASTSD constants<>+1000(SB), Y10
+	VBROADCASTSD constants<>+1008(SB), Y11
+	VMOVAPS      Y11, Y12
+	VFMADD231PD  Y2, Y10, Y12
+	VMOVAPS      Y11, Y13
+	VFMADD231PD  Y3, Y10, Y13
+	VMOVAPS      Y11, Y14
+	VFMADD231PD  Y4, Y10, Y14
+	VFMADD231PD  Y5, Y10, Y11
+	VBROADCASTSD constants<>+1016(SB), Y10
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD213PD  Y10, Y4, Y14
+	VFMADD231PD  Y5, Y11, Y10
+	VBROADCASTSD constants<>+1024(SB), Y11
+	VFMADD213PD  Y11, Y2, Y12
+	VFMADD213PD  Y11, Y3, Y13
+	VFMADD213PD  Y11, Y4, Y14
+	VFMADD231PD  Y5, Y10, Y11
+	VBROADCASTSD constants<>+1032(SB), Y10
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD213PD  Y10, Y4, Y14
+	VFMADD231PD  Y5, Y11, Y10
+	VBROADCASTSD constants<>+1040(SB), Y11
+	VFMADD213PD  Y11, Y2, Y12
+	VFMADD213PD  Y11, Y3, Y13
+	VFMADD213PD  Y11, Y4, Y14
+	VFMADD231PD  Y5, Y10, Y11
+	VBROADCASTSD constants<>+1048(SB), Y10
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD213PD  Y10, Y4, Y14
+	VFMADD231PD  Y5, Y11, Y10
+	VBROADCASTSD constants<>+1056(SB), Y11
+	VFMADD213PD  Y11, Y2, Y12
+	VFMADD213PD  Y11, Y3, Y13
+	VFMADD213PD  Y11, Y4, Y14
+	VFMADD231PD  Y5, Y10, Y11
+	VBROADCASTSD constants<>+1064(SB), Y10
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD213PD  Y10, Y4, Y14
+	VFMADD231PD  Y5, Y11, Y10
+	VMULPD       Y12, Y7, Y7
+	VMULPD       Y13, Y8, Y8
+	VMULPD       Y14, Y9, Y9
+	VMULPD       Y10, Y6, Y6
+	VBROADCASTSD constants<>+1072(SB), Y10
+	VBROADCASTSD constants<>+1080(SB), Y11
+	VMOVAPS      Y11, Y12
+	VFMADD231PD  Y2, Y10, Y12
+	VMOVAPS      Y11, Y13
+	VFMADD231PD  Y3, Y10, Y13
+	VMOVAPS      Y11, Y14
+	VFMADD231PD  Y4, Y10, Y14
+	VFMADD231PD  Y5, Y10, Y11
+	VBROADCASTSD constants<>+1088(SB), Y10
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD213PD  Y10, Y4, Y14
+	VFMADD231PD  Y5, Y11, Y10
+	VBROADCASTSD constants<>+1096(SB), Y11
+	VFMADD213PD  Y11, Y2, Y12
+	VFMADD213PD  Y11, Y3, Y13
+	VFMADD213PD  Y11, Y4, Y14
+	VFMADD231PD  Y5, Y10, Y11
+	VBROADCASTSD constants<>+1104(SB), Y10
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD213PD  Y10, Y4, Y14
+	VFMADD231PD  Y5, Y11, Y10
+	VBROADCASTSD constants<>+1112(SB), Y11
+	VFMADD213PD  Y11, Y2, Y12
+	VFMADD213PD  Y11, Y3, Y13
+	VFMADD213PD  Y11, Y4, Y14
+	VFMADD231PD  Y5, Y10, Y11
+	VBROADCASTSD constants<>+1120(SB), Y10
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD213PD  Y10, Y4, Y14
+	VFMADD231PD  Y5, Y11, Y10
+	VBROADCASTSD constants<>+1128(SB), Y11
+	VFMADD213PD  Y11, Y2, Y12
+	VFMADD213PD  Y11, Y3, Y13
+	VFMADD213PD  Y11, Y4, Y14
+	VFMADD231PD  Y5, Y10, Y11
+	VBROADCASTSD constants<>+40(SB), Y10
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD213PD  Y10, Y4, Y14
+	VFMADD231PD  Y5, Y11, Y10
+	VMULPD       Y12, Y7, Y2
+	VMULPD       Y13, Y8, Y3
+	VMULPD       Y14, Y9, Y4
+	VMULPD       Y10, Y6, Y5
+	VMOVUPS      Y2, (DX)(DI*1)
+	VMOVUPS      Y3, 32(DX)(DI*1)
+	VMOVUPS      Y4, 64(DX)(DI*1)
+	VMOVUPS      Y5, 96(DX)(DI*1)
+	VMULPD       Y7, Y7, Y2
+	VMULPD       Y8, Y8, Y3
+	VMULPD       Y9, Y9, Y4
+	VMULPD       Y6, Y6, Y5
+	VMOVUPS      Y2, (CX)(DI*1)
+	VMOVUPS      Y3, 32(CX)(DI*1)
+	VMOVUPS      Y4, 64(CX)(DI*1)
+	VMOVUPS      Y5, 96(CX)(DI*1)
+	ADDQ         $+128, DI
+	CMPQ         DI, R9
+	JLE          loop4
+
+skip3:
+	MOVQ R8, R9
+	SUBQ $+32, R9
+	CMPQ DI, R9
+	JGT  skip6
+
+loop7:
+	VMOVUPS      (CX)(DI*1), Y2
+	VBROADCASTSD constants<>+984(SB), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VBROADCASTSD constants<>+984(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+992(SB), Y4
+	VBROADCASTSD constants<>+464(SB), Y5
+	VANDPD       Y5, Y3, Y5
+	VCMPPD       $0x19, Y5, Y4, Y4
+	VMOVMSKPD    Y4, R10
+	CMPQ         R10, $+0
+	JEQ          skip8
+	MOVQ         $+1, AX
+
+skip8:
+	VFNMADD231PD Y0, Y2, Y3
+	VFNMADD231PD Y1, Y2, Y3
+	VMULPD       Y3, Y3, Y2
+	VBROADCASTSD constants<>+1000(SB), Y4
+	VBROADCASTSD constants<>+1008(SB), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VBROADCASTSD constants<>+1016(SB), Y4
+	VFMADD231PD  Y2, Y5, Y4
+	VBROADCASTSD constants<>+1024(SB), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VBROADCASTSD constants<>+1032(SB), Y4
+	VFMADD231PD  Y2, Y5, Y4
+	VBROADCASTSD constants<>+1040(SB), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VBROADCASTSD constants<>+1048(SB), Y4
+	VFMADD231PD  Y2, Y5, Y4
+	VBROADCASTSD constants<>+1056(SB), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VBROADCASTSD constants<>+1064(SB), Y4
+	VFMADD231PD  Y2, Y5, Y4
+	VMULPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+1072(SB), Y4
+	VBROADCASTSD constants<>+1080(SB), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VBROADCASTSD constants<>+1088(SB), Y4
+	VFMADD231PD  Y2, Y5, Y4
+	VBROADCASTSD constants<>+1096(SB), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VBROADCASTSD constants<>+1104(SB), Y4
+	VFMADD231PD  Y2, Y5, Y4
+	VBROADCASTSD constants<>+1112(SB), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VBROADCASTSD constants<>+1120(SB), Y4
+	VFMADD231PD  Y2, Y5, Y4
+	VBROADCASTSD constants<>+1128(SB), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VBROADCASTSD constants<>+40(SB), Y4
+	VFMADD231PD  Y2, Y5, Y4
+	VMULPD       Y4, Y3, Y2
+	VMOVUPS      Y2, (DX)(DI*1)
+	VMULPD       Y3, Y3, Y2
+	VMOVUPS      Y2, (CX)(DI*1)
+	ADDQ         $+32, DI
+	CMPQ         DI, R9
+	JLE          loop7
+
+skip6:
+	CMPQ         DI, R8
+	JGE          skip9
+	SUBQ         DI, R8
+	LEAQ         constants<>+224(SB), R9
+	SUBQ         R8, R9
+	VMOVUPS      (R9), Y2
+	VMASKMOVPD   (CX)(DI*1), Y2, Y3
+	VBROADCASTSD constants<>+984(SB), Y4
+	VFMADD231PD  Y0, Y3, Y4
+	VBROADCASTSD constants<>+984(SB), Y5
+	VSUBPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+992(SB), Y5
+	VBROADCASTSD constants<>+464(SB), Y6
+	VANDPD       Y6, Y4, Y6
+	VCMPPD       $0x19, Y6, Y5, Y5
+	VANDPD       Y2, Y5, Y5
+	VMOVMSKPD    Y5, R8
+	CMPQ         R8, $+0
+	JEQ          skip10
+	MOVQ         $+1, AX
+
+skip10:
+	VFNMADD231PD Y0, Y3, Y4
+	VFNMADD231PD Y1, Y3, Y4
+	VMULPD       Y4, Y4, Y0
+	VBROADCASTSD constants<>+1000(SB), Y1
+	VBROADCASTSD constants<>+1008(SB), Y3
+	VFMADD231PD  Y0, Y1, Y3
+	VBROADCASTSD constants<>+1016(SB), Y1
+	VFMADD231PD  Y0, Y3, Y1
+	VBROADCASTSD constants<>+1024(SB), Y3
+	VFMADD231PD  Y0, Y1, Y3
+	VBROADCASTSD constants<>+1032(SB), Y1
+	VFMADD231PD  Y0, Y3, Y1
+	VBROADCASTSD constants<>+1040(SB), Y3
+	VFMADD231PD  Y0, Y1, Y3
+	VBROADCASTSD constants<>+1048(SB), Y1
+	VFMADD231PD  Y0, Y3, Y1
+	VBROADCASTSD constants<>+1056(SB), Y3
+	VFMADD231PD  Y0, Y1, Y3
+	VBROADCASTSD constants<>+1064(SB), Y1
+	VFMADD231PD  Y0, Y3, Y1
+	VMULPD       Y1, Y4, Y1
+	VBROADCASTSD constants<>+1072(SB), Y3
+	VBROADCASTSD constants<>+1080(SB), Y4
+	VFMADD231PD  Y0, Y3, Y4
+	VBROADCASTSD constants<>+1088(SB), Y3
+	VFMADD231PD  Y0, Y4, Y3
+	VBROADCASTSD constants<>+1096(SB), Y4
+	VFMADD231PD  Y0, Y3, Y4
+	VBROADCASTSD constants<>+1104(SB), Y3
+	VFMADD231PD  Y0, Y4, Y3
+	VBROADCASTSD constants<>+1112(SB), Y4
+	VFMADD231PD  Y0, Y3, Y4
+	VBROADCASTSD constants<>+1120(SB), Y3
+	VFMADD231PD  Y0, Y4, Y3
+	VBROADCASTSD constants<>+1128(SB), Y4
+	VFMADD231PD  Y0, Y3, Y4
+	VBROADCASTSD constants<>+40(SB), Y3
+	VFMADD231PD  Y0, Y4, Y3
+	VMULPD       Y3, Y1, Y0
+	VMASKMOVPD   Y0, Y2, (DX)(DI*1)
+	VMULPD       Y1, Y1, Y0
+	VMASKMOVPD   Y0, Y2, (CX)(DI*1)
+
+skip9:
+	MOVQ squaresStride+8(FP), DI
+	SHLQ $0x03, DI
+	ADDQ DI, CX
+	MOVQ productsStride+24(FP), DI
+	SHLQ $0x03, DI
+	ADDQ DI, DX
+	ADDQ $+8, BX
+	CMPQ BX, SI
+	JLT  loop2
+
+skip1:
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func circleAVX2F32(squares *byte, squaresStride int, products *byte, productsStride int, m int, n int, highs *byte, lows *byte) int
+TEXT ·circleAVX2F32(SB), NOSPLIT, $0-72
+	MOVQ $+0, AX
+	MOVQ squares+0(FP), CX
+	MOVQ products+16(FP), DX
+	MOVQ $+0, BX
+	MOVQ m+32(FP), SI
+	SHLQ $0x02, SI
+	CMPQ BX, SI
+	JGE  skip1
+
+loop2:
+	MOVQ         highs+48(FP), DI
+	VBROADCASTSS (DI)(BX*1), Y0
+	MOVQ         lows+56(FP), DI
+	VBROADCASTSS (DI)(BX*1), Y1
+	MOVQ         $+0, DI
+	MOVQ         n+40(FP), R8
+	SHLQ         $0x02, R8
+	MOVQ         R8, R9
+	SUBQ         $+128, R9
+	CMPQ         DI, R9
+	JGT          skip3
+
+loop4:
+	VMOVUPS      (CX)(DI*1), Y2
+	VMOVUPS      32(CX)(DI*1), Y3
+	VMOVUPS      64(CX)(DI*1), Y4
+	VMOVUPS      96(CX)(DI*1), Y5
+	VBROADCASTSS constants<>+1136(SB), Y6
+	VMOVAPS      Y6, Y7
+	VFMADD231PS  Y0, Y2, Y7
+	VMOVAPS      Y6, Y8
+	VFMADD231PS  Y0, Y3, Y8
+	VMOVAPS      Y6, Y9
+	VFMADD231PS  Y0, Y4, Y9
+	VFMADD231PS  Y0, Y5, Y6
+	VBROADCASTSS constants<>+1136(SB), Y10
+	VSUBPS       Y10, Y7, Y7
+	VSUBPS       Y10, Y8, Y8
+	VSUBPS       Y10, Y9, Y9
+	VSUBPS       Y10, Y6, Y6
+	VBROADCASTSS constants<>+1140(SB), Y10
+	VBROADCASTSS constants<>+592(SB), Y11
+	VANDPS       Y11, Y7, Y12
+	VANDPS       Y11, Y8, Y13
+	VANDPS       Y11, Y9, Y14
+	VANDPS       Y11, Y6, Y11
+	VCMPPS       $0x19, Y12, Y10, Y12
+	VCMPPS       $0x19, Y13, Y10, Y13
+	VCMPPS       $0x19, Y14, Y10, Y14
+	VCMPPS       $0x19, Y11, Y10, Y10
+	VORPS        Y13, Y12, Y11
+	VORPS        Y14, Y11, Y11
+	VORPS        Y10, Y11, Y10
+	VMOVMSKPS    Y10, R10
+	CMPQ         R10, $+0
+	JEQ          skip5
+	MOVQ         $+1, AX
+
+skip5:
+	VFNMADD231PS Y0, Y2, Y7
+	VFNMADD231PS Y0, Y3, Y8
+	VFNMADD231PS Y0, Y4, Y9
+	VFNMADD231PS Y0, Y5, Y6
+	VFNMADD231PS Y1, Y2, Y7
+	VFNMADD231PS Y1, Y3, Y8
+	VFNMADD231PS Y1, Y4, Y9
+	VFNMADD231PS Y1, Y5, Y6
+	VMULPS       Y7, Y7, Y2
+	VMULPS       Y8, Y8, Y3
+	VMULPS       Y9, Y9, Y4
+	VMULPS       Y6, Y6, Y5
+	VBROADCASTSS constants<>+1144(SB), Y10
+	VBROADCASTSS constants<>+1148(SB), Y11
+	VMOVAPS      Y11, Y12
+	VFMADD231PS  Y2, Y10, Y12
+	VMOVAPS      Y11, Y13
+	VFMADD231PS  Y3, Y10, Y13
+	VMOVAPS      Y11, Y14
+	VFMADD231PS  Y4, Y10, Y14
+	VFMADD231PS  Y5, Y10, Y11
+	VBROADCASTSS constants<>+1152(SB), Y10
+	VFMADD213PS  Y10, Y2, Y12
+	VFMADD213PS  Y10, Y3, Y13
+	VFMADD213PS  Y10, Y4, Y14
+	VFMADD231PS  Y5, Y11, Y10
+	VBROADCASTSS constants<>+1156(SB), Y11
+	VFMADD213PS  Y11, Y2, Y12
+	VFMADD213PS  Y11, Y3, Y13
+	VFMADD213PS  Y11, Y4, Y14
+	VFMADD231PS  Y5, Y10, Y11
+	VBROADCASTSS constants<>+1160(SB), Y10
+	VFMADD213PS  Y10, Y2, Y12
+	VFMADD213PS  Y10, Y3, Y13
+	VFMADD213PS  Y10, Y4, Y14
+	VFMADD231PS  Y5, Y11, Y10
+	VMULPS       Y12, Y7, Y7
+	VMULPS       Y13, Y8, Y8
+	VMULPS       Y14, Y9, Y9
+	VMULPS       Y10, Y6, Y6
+	VBROADCASTSS constants<>+1164(SB), Y10
+	VBROADCASTSS constants<>+1168(SB), Y11
+	VMOVAPS      Y11, Y12
+	VFMADD231PS  Y2, Y10, Y12
+	VMOVAPS      Y11, Y13
+	VFMADD231PS  Y3, Y10, Y13
+	VMOVAPS      Y11, Y14
+	VFMADD231PS  Y4, Y10, Y14
+	VFMADD231PS  Y5, Y10, Y11
+	VBROADCASTSS constants<>+1172(SB), Y10
+	VFMADD213PS  Y10, Y2, Y12
+	VFMADD213PS  Y10, Y3, Y13
+	VFMADD213PS  Y10, Y4, Y14
+	VFMADD231PS  Y5, Y11, Y10
+	VBROADCASTSS constants<>+1176(SB), Y11
+	VFMADD213PS  Y11, Y2, Y12
+	VFMADD213PS  Y11, Y3, Y13
+	VFMADD213PS  Y11, Y4, Y14
+	VFMADD231PS  Y5, Y10, Y11
+	VBROADCASTSS constants<>+1180(SB), Y10
+	VFMADD213PS  Y10, Y2, Y12
+	VFMADD213PS  Y10, Y3, Y13
+	VFMADD213PS  Y10, Y4, Y14
+	VFMADD231PS  Y5, Y11, Y10
+	VBROADCASTSS constants<>+276(SB), Y11
+	VFMADD213PS  Y11, Y2, Y12
+	VFMADD213PS  Y11, Y3, Y13
+	VFMADD213PS  Y11, Y4, Y14
+	VFMADD231PS  Y5, Y10, Y11
+	VMULPS       Y12, Y7, Y2
+	VMULPS       Y13, Y8, Y3
+	VMULPS       Y14, Y9, Y4
+	VMULPS       Y11, Y6, Y5
+	VMOVUPS      Y2, (DX)(DI*1)
+	VMOVUPS      Y3, 32(DX)(DI*1)
+	VMOVUPS      Y4, 64(DX)(DI*1)
+	VMOVUPS      Y5, 96(DX)(DI*1)
+	VMULPS       Y7, Y7, Y2
+	VMULPS       Y8, Y8, Y3
+	VMULPS       Y9, Y9, Y4
+	VMULPS       Y6, Y6, Y5
+	VMOVUPS      Y2, (CX)(DI*1)
+	VMOVUPS      Y3, 32(CX)(DI*1)
+	VMOVUPS      Y4, 64(CX)(DI*1)
+	VMOVUPS      Y5, 96(CX)(DI*1)
+	ADDQ         $+128, DI
+	CMPQ         DI, R9
+	JLE          loop4
+
+skip3:
+	MOVQ R8, R9
+	SUBQ $+32, R9
+	CMPQ DI, R9
+	JGT  skip6
+
+loop7:
+	VMOVUPS      (CX)(DI*1), Y2
+	VBROADCASTSS constants<>+1136(SB), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VBROADCASTSS constants<>+1136(SB), Y4
+	VSUBPS       Y4, Y3, Y3
+	VBROADCASTSS constants<>+1140(SB), Y4
+	VBROADCASTSS constants<>+592(SB), Y5
+	VANDPS       Y5, Y3, Y5
+	VCMPPS       $0x19, Y5, Y4, Y4
+	VMOVMSKPS    Y4, R10
+	CMPQ         R10, $+0
+	JEQ          skip8
+	MOVQ         $+1, AX
+
+skip8:
+	VFNMADD231PS Y0, Y2, Y3
+	VFNMADD231PS Y1, Y2, Y3
+	VMULPS       Y3, Y3, Y2
+	VBROADCASTSS constants<>+1144(SB), Y4
+	VBROADCASTSS constants<>+1148(SB), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VBROADCASTSS constants<>+1152(SB), Y4
+	VFMADD231PS  Y2, Y5, Y4
+	VBROADCASTSS constants<>+1156(SB), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VBROADCASTSS constants<>+1160(SB), Y4
+	VFMADD231PS  Y2, Y5, Y4
+	VMULPS       Y4, Y3, Y3
+	VBROADCASTSS constants<>+1164(SB), Y4
+	VBROADCASTSS constants<>+1168(SB), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VBROADCASTSS constants<>+1172(SB), Y4
+	VFMADD231PS  Y2, Y5, Y4
+	VBROADCASTSS constants<>+1176(SB), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VBROADCASTSS constants<>+1180(SB), Y4
+	VFMADD231PS  Y2, Y5, Y4
+	VBROADCASTSS constants<>+276(SB), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VMULPS       Y5, Y3, Y2
+	VMOVUPS      Y2, (DX)(DI*1)
+	VMULPS       Y3, Y3, Y2
+	VMOVUPS      Y2, (CX)(DI*1)
+	ADDQ         $+32, DI
+	CMPQ         DI, R9
+	JLE          loop7
+
+skip6:
+	CMPQ         DI, R8
+	JGE          skip9
+	SUBQ         DI, R8
+	LEAQ         constants<>+416(SB), R9
+	SUBQ         R8, R9
+	VMOVUPS      (R9), Y2
+	VMASKMOVPS   (CX)(DI*1), Y2, Y3
+	VBROADCASTSS constants<>+1136(SB), Y4
+	VFMADD231PS  Y0, Y3, Y4
+	VBROADCASTSS constants<>+1136(SB), Y5
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS constants<>+1140(SB), Y5
+	VBROADCASTSS constants<>+592(SB), Y6
+	VANDPS       Y6, Y4, Y6
+	VCMPPS       $0x19, Y6, Y5, Y5
+	VANDPS       Y2, Y5, Y5
+	VMOVMSKPS    Y5, R8
+	CMPQ         R8, $+0
+	JEQ          skip10
+	MOVQ         $+1, AX
+
+skip10:
+	VFNMADD231PS Y0, Y3, Y4
+	VFNMADD231PS Y1, Y3, Y4
+	VMULPS       Y4, Y4, Y0
+	VBROADCASTSS constants<>+1144(SB), Y1
+	VBROADCASTSS constants<>+1148(SB), Y3
+	VFMADD231PS  Y0, Y1, Y3
+	VBROADCASTSS constants<>+1152(SB), Y1
+	VFMADD231PS  Y0, Y3, Y1
+	VBROADCASTSS constants<>+1156(SB), Y3
+	VFMADD231PS  Y0, Y1, Y3
+	VBROADCASTSS constants<>+1160(SB), Y1
+	VFMADD231PS  Y0, Y3, Y1
+	VMULPS       Y1, Y4, Y1
+	VBROADCASTSS constants<>+1164(SB), Y3
+	VBROADCASTSS constants<>+1168(SB), Y4
+	VFMADD231PS  Y0, Y3, Y4
+	VBROADCASTSS constants<>+1172(SB), Y3
+	VFMADD231PS  Y0, Y4, Y3
+	VBROADCASTSS constants<>+1176(SB), Y4
+	VFMADD231PS  Y0, Y3, Y4
+	VBROADCASTSS constants<>+1180(SB), Y3
+	VFMADD231PS  Y0, Y4, Y3
+	VBROADCASTSS constants<>+276(SB), Y4
+	VFMADD231PS  Y0, Y3, Y4
+	VMULPS       Y4, Y1, Y0
+	VMASKMOVPS   Y0, Y2, (DX)(DI*1)
+	VMULPS       Y1, Y1, Y0
+	VMASKMOVPS   Y0, Y2, (CX)(DI*1)
+
+skip9:
+	MOVQ squaresStride+8(FP), DI
+	SHLQ $0x02, DI
+	ADDQ DI, CX
+	MOVQ productsStride+24(FP), DI
+	SHLQ $0x02, DI
+	ADDQ DI, DX
+	ADDQ $+4, BX
+	CMPQ BX, SI
+	JLT  loop2
+
+skip1:
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -6335,4 +7012,35 @@ DATA constants<>+964(SB)/4, $0x0007ffff
 DATA constants<>+968(SB)/4, $0x3f840000
 DATA constants<>+972(SB)/4, $0xc1200000
 DATA constants<>+976(SB)/4, $0xc0000000
-GLOBL constants<>(SB), RODATA|NOPTR, $980
+DATA constants<>+984(SB)/8, $0x4338000000000000
+DATA constants<>+992(SB)/8, $0x42f0000000000000
+DATA constants<>+1000(SB)/8, $0xbea99b80131a71a0
+DATA constants<>+1008(SB)/8, $0x3ef6f5c99a059988
+DATA constants<>+1016(SB)/8, $0xbf3e8f296daffe73
+DATA constants<>+1024(SB)/8, $0x3f7e3074b0dd5808
+DATA constants<>+1032(SB)/8, $0xbfb5078347f80bb4
+DATA constants<>+1040(SB)/8, $0x3fe32d2cce61b435
+DATA constants<>+1048(SB)/8, $0xc00466bc6775a8d5
+DATA constants<>+1056(SB)/8, $0x4014abbce625be4f
+DATA constants<>+1064(SB)/8, $0xc00921fb54442d18
+DATA constants<>+1072(SB)/8, $0x3ed13cb77ece0dc7
+DATA constants<>+1080(SB)/8, $0xbf1b667fbbd554e2
+DATA constants<>+1088(SB)/8, $0x3f5f9d11a3d37a2a
+DATA constants<>+1096(SB)/8, $0xbf9a6d1eb6045bf7
+DATA constants<>+1104(SB)/8, $0x3fce1f5066fb4cb4
+DATA constants<>+1112(SB)/8, $0xbff55d3c7e39a075
+DATA constants<>+1120(SB)/8, $0x40103c1f081b549b
+DATA constants<>+1128(SB)/8, $0xc013bd3cc9be45cb
+DATA constants<>+1136(SB)/4, $0x4b400000
+DATA constants<>+1140(SB)/4, $0x49000000
+DATA constants<>+1144(SB)/4, $0xbd9cace8
+DATA constants<>+1148(SB)/4, $0x3f19040e
+DATA constants<>+1152(SB)/4, $0xc023330a
+DATA constants<>+1156(SB)/4, $0x40a55dd9
+DATA constants<>+1160(SB)/4, $0xc0490fda
+DATA constants<>+1164(SB)/4, $0xbcc4e109
+DATA constants<>+1168(SB)/4, $0x3e7056b9
+DATA constants<>+1172(SB)/4, $0xbfaae68c
+DATA constants<>+1176(SB)/4, $0x4081e0e8
+DATA constants<>+1180(SB)/4, $0xc09de9e6
+GLOBL constants<>(SB), RODATA|NOPTR, $1184

@@ -23,22 +23,27 @@ loop2:
 	MOVBQZX stream+48(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+7, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+256, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (DX)(DI*1), Z0
 	VMOVUPS      64(DX)(DI*1), Z1
 	VMOVUPS      128(DX)(DI*1), Z2
@@ -96,7 +101,7 @@ loop7:
 	KORW         K4, K1, K1
 	KMOVW        K1, R11
 	CMPQ         R11, $+0
-	JEQ          skip8
+	JEQ          skip9
 	VBROADCASTSD constants<>+48(SB), Z4
 	VCMPPD       $0x11, Z4, Z0, K1
 	VBROADCASTSD constants<>+8(SB), Z4
@@ -227,7 +232,7 @@ loop7:
 	VBROADCASTSD constants<>+96(SB), Z1
 	VBLENDMPD    Z1, Z0, K1, Z11
 
-skip8:
+skip9:
 	VBROADCASTSD constants<>+104(SB), Z0
 	VMULPD       Z0, Z8, Z1
 	VMULPD       Z0, Z9, Z2
@@ -298,31 +303,31 @@ skip8:
 	VFMADD231PD  Z20, Z10, Z3
 	VFMADD231PD  Z20, Z11, Z0
 	CMPQ         R9, $+0
-	JNE          skip10
+	JNE          skip11
 	VMOVUPS      Z1, (CX)(DI*1)
 	VMOVUPS      Z2, 64(CX)(DI*1)
 	VMOVUPS      Z3, 128(CX)(DI*1)
 	VMOVUPS      Z0, 192(CX)(DI*1)
-	JMP          done9
+	JMP          done10
 
-skip10:
+skip11:
 	VMOVNTPS Z1, (CX)(DI*1)
 	VMOVNTPS Z2, 64(CX)(DI*1)
 	VMOVNTPS Z3, 128(CX)(DI*1)
 	VMOVNTPS Z0, 192(CX)(DI*1)
 
-done9:
+done10:
 	ADDQ $+256, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+64, R10
 	CMPQ DI, R10
-	JGT  skip11
+	JGT  skip12
 
-loop12:
+loop13:
 	VMOVUPS      (DX)(DI*1), Z0
 	VBROADCASTSD constants<>+0(SB), Z1
 	VPADDQ       Z1, Z0, Z1
@@ -344,7 +349,7 @@ loop12:
 	VCMPPD       $0x04, Z3, Z0, K1
 	KMOVW        K1, R11
 	CMPQ         R11, $+0
-	JEQ          skip13
+	JEQ          skip14
 	VBROADCASTSD constants<>+48(SB), Z1
 	VCMPPD       $0x11, Z1, Z0, K1
 	VBROADCASTSD constants<>+8(SB), Z1
@@ -378,7 +383,7 @@ loop12:
 	VBROADCASTSD constants<>+96(SB), Z0
 	VBLENDMPD    Z0, Z2, K1, Z2
 
-skip13:
+skip14:
 	VBROADCASTSD constants<>+104(SB), Z0
 	VMULPD       Z0, Z2, Z0
 	VBROADCASTSD constants<>+112(SB), Z3
@@ -404,21 +409,21 @@ skip13:
 	VADDPD       Z0, Z1, Z0
 	VFMADD231PD  Z5, Z2, Z0
 	CMPQ         R9, $+0
-	JNE          skip15
+	JNE          skip16
 	VMOVUPS      Z0, (CX)(DI*1)
-	JMP          done14
+	JMP          done15
 
-skip15:
+skip16:
 	VMOVNTPS Z0, (CX)(DI*1)
 
-done14:
+done15:
 	ADDQ $+64, DI
 	CMPQ DI, R10
-	JLE  loop12
+	JLE  loop13
 
-skip11:
+skip12:
 	CMPQ         DI, R8
-	JGE          skip16
+	JGE          skip17
 	MOVQ         R8, R9
 	SUBQ         DI, R9
 	SHRQ         $0x03, R9
@@ -446,7 +451,7 @@ skip11:
 	VCMPPD       $0x04, Z3, Z0, K2
 	KMOVW        K2, R9
 	CMPQ         R9, $+0
-	JEQ          skip17
+	JEQ          skip18
 	VBROADCASTSD constants<>+48(SB), Z1
 	VCMPPD       $0x11, Z1, Z0, K2
 	VBROADCASTSD constants<>+8(SB), Z1
@@ -480,7 +485,7 @@ skip11:
 	VBROADCASTSD constants<>+96(SB), Z0
 	VBLENDMPD    Z0, Z2, K2, Z2
 
-skip17:
+skip18:
 	VBROADCASTSD constants<>+104(SB), Z0
 	VMULPD       Z0, Z2, Z0
 	VBROADCASTSD constants<>+112(SB), Z3
@@ -507,12 +512,12 @@ skip17:
 	VFMADD231PD  Z5, Z2, Z0
 	VMOVUPD      Z0, K1, (CX)(DI*1)
 
-skip16:
+skip17:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x03, DI
 	ADDQ DI, CX
@@ -546,22 +551,27 @@ loop2:
 	MOVBQZX stream+48(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+3, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+256, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (DX)(DI*1), Z0
 	VMOVUPS      64(DX)(DI*1), Z1
 	VMOVUPS      128(DX)(DI*1), Z2
@@ -619,7 +629,7 @@ loop7:
 	KORW         K4, K1, K1
 	KMOVW        K1, R11
 	CMPQ         R11, $+0
-	JEQ          skip8
+	JEQ          skip9
 	VBROADCASTSS constants<>+208(SB), Z4
 	VCMPPS       $0x11, Z4, Z0, K1
 	VBROADCASTSS constants<>+188(SB), Z4
@@ -750,7 +760,7 @@ loop7:
 	VBROADCASTSS constants<>+232(SB), Z1
 	VBLENDMPS    Z1, Z0, K1, Z11
 
-skip8:
+skip9:
 	VBROADCASTSS constants<>+236(SB), Z0
 	VMULPS       Z0, Z8, Z1
 	VMULPS       Z0, Z9, Z2
@@ -801,31 +811,31 @@ skip8:
 	VFMADD231PS  Z20, Z10, Z3
 	VFMADD231PS  Z20, Z11, Z0
 	CMPQ         R9, $+0
-	JNE          skip10
+	JNE          skip11
 	VMOVUPS      Z1, (CX)(DI*1)
 	VMOVUPS      Z2, 64(CX)(DI*1)
 	VMOVUPS      Z3, 128(CX)(DI*1)
 	VMOVUPS      Z0, 192(CX)(DI*1)
-	JMP          done9
+	JMP          done10
 
-skip10:
+skip11:
 	VMOVNTPS Z1, (CX)(DI*1)
 	VMOVNTPS Z2, 64(CX)(DI*1)
 	VMOVNTPS Z3, 128(CX)(DI*1)
 	VMOVNTPS Z0, 192(CX)(DI*1)
 
-done9:
+done10:
 	ADDQ $+256, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+64, R10
 	CMPQ DI, R10
-	JGT  skip11
+	JGT  skip12
 
-loop12:
+loop13:
 	VMOVUPS      (DX)(DI*1), Z0
 	VBROADCASTSS constants<>+184(SB), Z1
 	VPADDD       Z1, Z0, Z1
@@ -847,7 +857,7 @@ loop12:
 	VCMPPS       $0x04, Z3, Z0, K1
 	KMOVW        K1, R11
 	CMPQ         R11, $+0
-	JEQ          skip13
+	JEQ          skip14
 	VBROADCASTSS constants<>+208(SB), Z1
 	VCMPPS       $0x11, Z1, Z0, K1
 	VBROADCASTSS constants<>+188(SB), Z1
@@ -881,7 +891,7 @@ loop12:
 	VBROADCASTSS constants<>+232(SB), Z0
 	VBLENDMPS    Z0, Z2, K1, Z2
 
-skip13:
+skip14:
 	VBROADCASTSS constants<>+236(SB), Z0
 	VMULPS       Z0, Z2, Z0
 	VBROADCASTSS constants<>+240(SB), Z3
@@ -899,21 +909,21 @@ skip13:
 	VADDPS       Z0, Z1, Z0
 	VFMADD231PS  Z5, Z2, Z0
 	CMPQ         R9, $+0
-	JNE          skip15
+	JNE          skip16
 	VMOVUPS      Z0, (CX)(DI*1)
-	JMP          done14
+	JMP          done15
 
-skip15:
+skip16:
 	VMOVNTPS Z0, (CX)(DI*1)
 
-done14:
+done15:
 	ADDQ $+64, DI
 	CMPQ DI, R10
-	JLE  loop12
+	JLE  loop13
 
-skip11:
+skip12:
 	CMPQ         DI, R8
-	JGE          skip16
+	JGE          skip17
 	MOVQ         R8, R9
 	SUBQ         DI, R9
 	SHRQ         $0x02, R9
@@ -941,7 +951,7 @@ skip11:
 	VCMPPS       $0x04, Z3, Z0, K2
 	KMOVW        K2, R9
 	CMPQ         R9, $+0
-	JEQ          skip17
+	JEQ          skip18
 	VBROADCASTSS constants<>+208(SB), Z1
 	VCMPPS       $0x11, Z1, Z0, K2
 	VBROADCASTSS constants<>+188(SB), Z1
@@ -975,7 +985,7 @@ skip11:
 	VBROADCASTSS constants<>+232(SB), Z0
 	VBLENDMPS    Z0, Z2, K2, Z2
 
-skip17:
+skip18:
 	VBROADCASTSS constants<>+236(SB), Z0
 	VMULPS       Z0, Z2, Z0
 	VBROADCASTSS constants<>+240(SB), Z3
@@ -994,12 +1004,12 @@ skip17:
 	VFMADD231PS  Z5, Z2, Z0
 	VMOVUPS      Z0, K1, (CX)(DI*1)
 
-skip16:
+skip17:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x02, DI
 	ADDQ DI, CX
@@ -1034,22 +1044,27 @@ loop2:
 	MOVBQZX stream+56(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+7, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+256, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (DX)(DI*1), Z1
 	VMOVUPS      64(DX)(DI*1), Z2
 	VMOVUPS      128(DX)(DI*1), Z3
@@ -1137,7 +1152,7 @@ loop7:
 	KORW         K4, K1, K1
 	KMOVW        K1, R11
 	CMPQ         R11, $+0
-	JEQ          skip8
+	JEQ          skip9
 	VBROADCASTSD constants<>+48(SB), Z13
 	VCMPPD       $0x11, Z13, Z6, K1
 	VBROADCASTSD constants<>+8(SB), Z13
@@ -1268,7 +1283,7 @@ loop7:
 	VBROADCASTSD constants<>+96(SB), Z5
 	VBLENDMPD    Z5, Z6, K1, Z20
 
-skip8:
+skip9:
 	VBROADCASTSD constants<>+104(SB), Z5
 	VFMADD231PD  Z5, Z17, Z10
 	VFMADD231PD  Z5, Z18, Z11
@@ -1348,31 +1363,31 @@ skip8:
 	VORPD        Z3, Z7, Z3
 	VORPD        Z4, Z8, Z4
 	CMPQ         R9, $+0
-	JNE          skip10
+	JNE          skip11
 	VMOVUPS      Z1, (CX)(DI*1)
 	VMOVUPS      Z2, 64(CX)(DI*1)
 	VMOVUPS      Z3, 128(CX)(DI*1)
 	VMOVUPS      Z4, 192(CX)(DI*1)
-	JMP          done9
+	JMP          done10
 
-skip10:
+skip11:
 	VMOVNTPS Z1, (CX)(DI*1)
 	VMOVNTPS Z2, 64(CX)(DI*1)
 	VMOVNTPS Z3, 128(CX)(DI*1)
 	VMOVNTPS Z4, 192(CX)(DI*1)
 
-done9:
+done10:
 	ADDQ $+256, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+64, R10
 	CMPQ DI, R10
-	JGT  skip11
+	JGT  skip12
 
-loop12:
+loop13:
 	VMOVUPS      (DX)(DI*1), Z1
 	VMULPD       Z0, Z1, Z1
 	VBROADCASTSD constants<>+40(SB), Z2
@@ -1403,7 +1418,7 @@ loop12:
 	VCMPPD       $0x04, Z6, Z2, K1
 	KMOVW        K1, R11
 	CMPQ         R11, $+0
-	JEQ          skip13
+	JEQ          skip14
 	VBROADCASTSD constants<>+48(SB), Z4
 	VCMPPD       $0x11, Z4, Z2, K1
 	VBROADCASTSD constants<>+8(SB), Z4
@@ -1437,7 +1452,7 @@ loop12:
 	VBROADCASTSD constants<>+96(SB), Z2
 	VBLENDMPD    Z2, Z5, K1, Z5
 
-skip13:
+skip14:
 	VBROADCASTSD constants<>+104(SB), Z2
 	VFMADD231PD  Z2, Z5, Z3
 	VBROADCASTSD constants<>+112(SB), Z2
@@ -1466,21 +1481,21 @@ skip13:
 	VANDPD       Z3, Z1, Z1
 	VORPD        Z1, Z2, Z1
 	CMPQ         R9, $+0
-	JNE          skip15
+	JNE          skip16
 	VMOVUPS      Z1, (CX)(DI*1)
-	JMP          done14
+	JMP          done15
 
-skip15:
+skip16:
 	VMOVNTPS Z1, (CX)(DI*1)
 
-done14:
+done15:
 	ADDQ $+64, DI
 	CMPQ DI, R10
-	JLE  loop12
+	JLE  loop13
 
-skip11:
+skip12:
 	CMPQ         DI, R8
-	JGE          skip16
+	JGE          skip17
 	MOVQ         R8, R9
 	SUBQ         DI, R9
 	SHRQ         $0x03, R9
@@ -1517,7 +1532,7 @@ skip11:
 	VCMPPD       $0x04, Z6, Z2, K2
 	KMOVW        K2, R9
 	CMPQ         R9, $+0
-	JEQ          skip17
+	JEQ          skip18
 	VBROADCASTSD constants<>+48(SB), Z4
 	VCMPPD       $0x11, Z4, Z2, K2
 	VBROADCASTSD constants<>+8(SB), Z4
@@ -1551,7 +1566,7 @@ skip11:
 	VBROADCASTSD constants<>+96(SB), Z2
 	VBLENDMPD    Z2, Z5, K2, Z5
 
-skip17:
+skip18:
 	VBROADCASTSD constants<>+104(SB), Z2
 	VFMADD231PD  Z2, Z5, Z3
 	VBROADCASTSD constants<>+112(SB), Z2
@@ -1581,12 +1596,12 @@ skip17:
 	VORPD        Z1, Z2, Z1
 	VMOVUPD      Z1, K1, (CX)(DI*1)
 
-skip16:
+skip17:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x03, DI
 	ADDQ DI, CX
@@ -1621,22 +1636,27 @@ loop2:
 	MOVBQZX stream+52(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+3, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+256, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (DX)(DI*1), Z1
 	VMOVUPS      64(DX)(DI*1), Z2
 	VMOVUPS      128(DX)(DI*1), Z3
@@ -1724,7 +1744,7 @@ loop7:
 	KORW         K4, K1, K1
 	KMOVW        K1, R11
 	CMPQ         R11, $+0
-	JEQ          skip8
+	JEQ          skip9
 	VBROADCASTSS constants<>+208(SB), Z13
 	VCMPPS       $0x11, Z13, Z6, K1
 	VBROADCASTSS constants<>+188(SB), Z13
@@ -1855,7 +1875,7 @@ loop7:
 	VBROADCASTSS constants<>+232(SB), Z5
 	VBLENDMPS    Z5, Z6, K1, Z20
 
-skip8:
+skip9:
 	VBROADCASTSS constants<>+236(SB), Z5
 	VFMADD231PS  Z5, Z17, Z10
 	VFMADD231PS  Z5, Z18, Z11
@@ -1915,31 +1935,31 @@ skip8:
 	VORPS        Z3, Z7, Z3
 	VORPS        Z4, Z8, Z4
 	CMPQ         R9, $+0
-	JNE          skip10
+	JNE          skip11
 	VMOVUPS      Z1, (CX)(DI*1)
 	VMOVUPS      Z2, 64(CX)(DI*1)
 	VMOVUPS      Z3, 128(CX)(DI*1)
 	VMOVUPS      Z4, 192(CX)(DI*1)
-	JMP          done9
+	JMP          done10
 
-skip10:
+skip11:
 	VMOVNTPS Z1, (CX)(DI*1)
 	VMOVNTPS Z2, 64(CX)(DI*1)
 	VMOVNTPS Z3, 128(CX)(DI*1)
 	VMOVNTPS Z4, 192(CX)(DI*1)
 
-done9:
+done10:
 	ADDQ $+256, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+64, R10
 	CMPQ DI, R10
-	JGT  skip11
+	JGT  skip12
 
-loop12:
+loop13:
 	VMOVUPS      (DX)(DI*1), Z1
 	VMULPS       Z0, Z1, Z1
 	VBROADCASTSS constants<>+204(SB), Z2
@@ -1970,7 +1990,7 @@ loop12:
 	VCMPPS       $0x04, Z6, Z2, K1
 	KMOVW        K1, R11
 	CMPQ         R11, $+0
-	JEQ          skip13
+	JEQ          skip14
 	VBROADCASTSS constants<>+208(SB), Z4
 	VCMPPS       $0x11, Z4, Z2, K1
 	VBROADCASTSS constants<>+188(SB), Z4
@@ -2004,7 +2024,7 @@ loop12:
 	VBROADCASTSS constants<>+232(SB), Z2
 	VBLENDMPS    Z2, Z5, K1, Z5
 
-skip13:
+skip14:
 	VBROADCASTSS constants<>+236(SB), Z2
 	VFMADD231PS  Z2, Z5, Z3
 	VBROADCASTSS constants<>+240(SB), Z2
@@ -2025,21 +2045,21 @@ skip13:
 	VANDPS       Z3, Z1, Z1
 	VORPS        Z1, Z2, Z1
 	CMPQ         R9, $+0
-	JNE          skip15
+	JNE          skip16
 	VMOVUPS      Z1, (CX)(DI*1)
-	JMP          done14
+	JMP          done15
 
-skip15:
+skip16:
 	VMOVNTPS Z1, (CX)(DI*1)
 
-done14:
+done15:
 	ADDQ $+64, DI
 	CMPQ DI, R10
-	JLE  loop12
+	JLE  loop13
 
-skip11:
+skip12:
 	CMPQ         DI, R8
-	JGE          skip16
+	JGE          skip17
 	MOVQ         R8, R9
 	SUBQ         DI, R9
 	SHRQ         $0x02, R9
@@ -2076,7 +2096,7 @@ skip11:
 	VCMPPS       $0x04, Z6, Z2, K2
 	KMOVW        K2, R9
 	CMPQ         R9, $+0
-	JEQ          skip17
+	JEQ          skip18
 	VBROADCASTSS constants<>+208(SB), Z4
 	VCMPPS       $0x11, Z4, Z2, K2
 	VBROADCASTSS constants<>+188(SB), Z4
@@ -2110,7 +2130,7 @@ skip11:
 	VBROADCASTSS constants<>+232(SB), Z2
 	VBLENDMPS    Z2, Z5, K2, Z5
 
-skip17:
+skip18:
 	VBROADCASTSS constants<>+236(SB), Z2
 	VFMADD231PS  Z2, Z5, Z3
 	VBROADCASTSS constants<>+240(SB), Z2
@@ -2132,12 +2152,12 @@ skip17:
 	VORPS        Z1, Z2, Z1
 	VMOVUPS      Z1, K1, (CX)(DI*1)
 
-skip16:
+skip17:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x02, DI
 	ADDQ DI, CX
@@ -2173,22 +2193,27 @@ loop2:
 	MOVBQZX stream+64(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+7, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+256, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (DX)(DI*1), Z2
 	VMOVUPS      64(DX)(DI*1), Z3
 	VMOVUPS      128(DX)(DI*1), Z4
@@ -2336,31 +2361,31 @@ loop7:
 	VORPD        Z4, Z9, Z4
 	VORPD        Z5, Z6, Z5
 	CMPQ         R9, $+0
-	JNE          skip9
+	JNE          skip10
 	VMOVUPS      Z2, (CX)(DI*1)
 	VMOVUPS      Z3, 64(CX)(DI*1)
 	VMOVUPS      Z4, 128(CX)(DI*1)
 	VMOVUPS      Z5, 192(CX)(DI*1)
-	JMP          done8
+	JMP          done9
 
-skip9:
+skip10:
 	VMOVNTPS Z2, (CX)(DI*1)
 	VMOVNTPS Z3, 64(CX)(DI*1)
 	VMOVNTPS Z4, 128(CX)(DI*1)
 	VMOVNTPS Z5, 192(CX)(DI*1)
 
-done8:
+done9:
 	ADDQ $+256, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+64, R10
 	CMPQ DI, R10
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS      (DX)(DI*1), Z2
 	VFMADD213PD  Z1, Z0, Z2
 	VBROADCASTSD constants<>+280(SB), Z3
@@ -2409,21 +2434,21 @@ loop11:
 	VANDPD       Z4, Z2, Z2
 	VORPD        Z2, Z3, Z2
 	CMPQ         R9, $+0
-	JNE          skip13
+	JNE          skip14
 	VMOVUPS      Z2, (CX)(DI*1)
-	JMP          done12
+	JMP          done13
 
-skip13:
+skip14:
 	VMOVNTPS Z2, (CX)(DI*1)
 
-done12:
+done13:
 	ADDQ $+64, DI
 	CMPQ DI, R10
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ         DI, R8
-	JGE          skip14
+	JGE          skip15
 	MOVQ         R8, R9
 	SUBQ         DI, R9
 	SHRQ         $0x03, R9
@@ -2479,12 +2504,12 @@ skip10:
 	VORPD        Z2, Z3, Z2
 	VMOVUPD      Z2, K1, (CX)(DI*1)
 
-skip14:
+skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x03, DI
 	ADDQ DI, CX
@@ -2520,22 +2545,27 @@ loop2:
 	MOVBQZX stream+56(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+3, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+256, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (DX)(DI*1), Z2
 	VMOVUPS      64(DX)(DI*1), Z3
 	VMOVUPS      128(DX)(DI*1), Z4
@@ -2644,31 +2674,31 @@ loop7:
 	VORPS        Z4, Z9, Z4
 	VORPS        Z5, Z6, Z5
 	CMPQ         R9, $+0
-	JNE          skip9
+	JNE          skip10
 	VMOVUPS      Z2, (CX)(DI*1)
 	VMOVUPS      Z3, 64(CX)(DI*1)
 	VMOVUPS      Z4, 128(CX)(DI*1)
 	VMOVUPS      Z5, 192(CX)(DI*1)
-	JMP          done8
+	JMP          done9
 
-skip9:
+skip10:
 	VMOVNTPS Z2, (CX)(DI*1)
 	VMOVNTPS Z3, 64(CX)(DI*1)
 	VMOVNTPS Z4, 128(CX)(DI*1)
 	VMOVNTPS Z5, 192(CX)(DI*1)
 
-done8:
+done9:
 	ADDQ $+256, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+64, R10
 	CMPQ DI, R10
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS      (DX)(DI*1), Z2
 	VFMADD213PS  Z1, Z0, Z2
 	VBROADCASTSS constants<>+408(SB), Z3
@@ -2705,21 +2735,21 @@ loop11:
 	VANDPS       Z4, Z2, Z2
 	VORPS        Z2, Z3, Z2
 	CMPQ         R9, $+0
-	JNE          skip13
+	JNE          skip14
 	VMOVUPS      Z2, (CX)(DI*1)
-	JMP          done12
+	JMP          done13
 
-skip13:
+skip14:
 	VMOVNTPS Z2, (CX)(DI*1)
 
-done12:
+done13:
 	ADDQ $+64, DI
 	CMPQ DI, R10
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ         DI, R8
-	JGE          skip14
+	JGE          skip15
 	MOVQ         R8, R9
 	SUBQ         DI, R9
 	SHRQ         $0x02, R9
@@ -2763,12 +2793,12 @@ skip10:
 	VORPS        Z2, Z3, Z2
 	VMOVUPS      Z2, K1, (CX)(DI*1)
 
-skip14:
+skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x02, DI
 	ADDQ DI, CX
@@ -2805,22 +2835,27 @@ loop2:
 	MOVBQZX stream+72(FP), R11
 	CMPQ    R11, $+0
 	JEQ     skip3
+	MOVQ    DX, R11
+	ANDQ    $+7, R11
+	CMPQ    R11, $+0
+	JNE     skip4
 	MOVQ    R8, R9
 	SUBQ    DX, R9
 	ANDQ    $+63, R9
 	CMPQ    R9, CX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    CX, R9
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R9, R11
 	SUBQ $+256, R11
 	CMPQ R8, R11
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS     (BX)(R8*1), Z2
 	VMOVUPS     64(BX)(R8*1), Z3
 	VMOVUPS     128(BX)(R8*1), Z4
@@ -2830,7 +2865,7 @@ loop7:
 	VFMADD213PD Z1, Z0, Z4
 	VFMADD213PD Z1, Z0, Z5
 	CMPQ        AX, $+3
-	JNE         skip9
+	JNE         skip10
 	VMULPD      Z2, Z2, Z6
 	VMULPD      Z3, Z3, Z7
 	VMULPD      Z4, Z4, Z8
@@ -2839,18 +2874,18 @@ loop7:
 	VMULPD      Z3, Z7, Z3
 	VMULPD      Z4, Z8, Z4
 	VMULPD      Z5, Z9, Z5
-	JMP         done8
+	JMP         done9
 
-skip9:
+skip10:
 	CMPQ   AX, $+2
-	JNE    skip11
+	JNE    skip12
 	VMULPD Z2, Z2, Z2
 	VMULPD Z3, Z3, Z3
 	VMULPD Z4, Z4, Z4
 	VMULPD Z5, Z5, Z5
-	JMP    done10
+	JMP    done11
 
-skip11:
+skip12:
 	VCMPPD       $0x00, Z2, Z2, K1
 	VCMPPD       $0x00, Z3, Z3, K2
 	VCMPPD       $0x00, Z4, Z4, K3
@@ -2862,142 +2897,142 @@ skip11:
 	VBLENDMPD    Z6, Z5, K4, Z6
 	MOVQ         AX, R12
 	CMPQ         AX, $+0
-	JGE          skip12
+	JGE          skip13
 	MOVQ         $+0, R12
 	SUBQ         AX, R12
 
-skip12:
-loop13:
+skip13:
+loop14:
 	MOVQ   R12, R13
 	ANDQ   $+1, R13
 	CMPQ   R13, $+0
-	JEQ    skip14
+	JEQ    skip15
 	VMULPD Z2, Z7, Z7
 	VMULPD Z3, Z8, Z8
 	VMULPD Z4, Z9, Z9
 	VMULPD Z5, Z6, Z6
 
-skip14:
+skip15:
 	SHRQ   $0x01, R12
 	CMPQ   R12, $+0
-	JEQ    skip15
+	JEQ    skip16
 	VMULPD Z2, Z2, Z2
 	VMULPD Z3, Z3, Z3
 	VMULPD Z4, Z4, Z4
 	VMULPD Z5, Z5, Z5
 
-skip15:
+skip16:
 	CMPQ         R12, $+0
-	JNE          loop13
+	JNE          loop14
 	CMPQ         AX, $+0
-	JGE          skip16
+	JGE          skip17
 	VBROADCASTSD constants<>+40(SB), Z2
 	VDIVPD       Z7, Z2, Z7
 	VDIVPD       Z8, Z2, Z8
 	VDIVPD       Z9, Z2, Z9
 	VDIVPD       Z6, Z2, Z6
 
-skip16:
+skip17:
 	VMOVAPS Z7, Z2
 	VMOVAPS Z8, Z3
 	VMOVAPS Z9, Z4
 	VMOVAPS Z6, Z5
 
-done10:
-done8:
+done11:
+done9:
 	CMPQ    R10, $+0
-	JNE     skip18
+	JNE     skip19
 	VMOVUPS Z2, (DX)(R8*1)
 	VMOVUPS Z3, 64(DX)(R8*1)
 	VMOVUPS Z4, 128(DX)(R8*1)
 	VMOVUPS Z5, 192(DX)(R8*1)
-	JMP     done17
+	JMP     done18
 
-skip18:
+skip19:
 	VMOVNTPS Z2, (DX)(R8*1)
 	VMOVNTPS Z3, 64(DX)(R8*1)
 	VMOVNTPS Z4, 128(DX)(R8*1)
 	VMOVNTPS Z5, 192(DX)(R8*1)
 
-done17:
+done18:
 	ADDQ $+256, R8
 	CMPQ R8, R11
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R9, R11
 	SUBQ $+64, R11
 	CMPQ R8, R11
-	JGT  skip19
+	JGT  skip20
 
-loop20:
+loop21:
 	VMOVUPS     (BX)(R8*1), Z2
 	VFMADD213PD Z1, Z0, Z2
 	CMPQ        AX, $+3
-	JNE         skip22
+	JNE         skip23
 	VMULPD      Z2, Z2, Z3
 	VMULPD      Z2, Z3, Z2
-	JMP         done21
+	JMP         done22
 
-skip22:
+skip23:
 	CMPQ   AX, $+2
-	JNE    skip24
+	JNE    skip25
 	VMULPD Z2, Z2, Z2
-	JMP    done23
+	JMP    done24
 
-skip24:
+skip25:
 	VCMPPD       $0x00, Z2, Z2, K1
 	VBROADCASTSD constants<>+40(SB), Z3
 	VBLENDMPD    Z3, Z2, K1, Z3
 	MOVQ         AX, R12
 	CMPQ         AX, $+0
-	JGE          skip25
+	JGE          skip26
 	MOVQ         $+0, R12
 	SUBQ         AX, R12
 
-skip25:
-loop26:
+skip26:
+loop27:
 	MOVQ   R12, R13
 	ANDQ   $+1, R13
 	CMPQ   R13, $+0
-	JEQ    skip27
+	JEQ    skip28
 	VMULPD Z2, Z3, Z3
 
-skip27:
+skip28:
 	SHRQ   $0x01, R12
 	CMPQ   R12, $+0
-	JEQ    skip28
+	JEQ    skip29
 	VMULPD Z2, Z2, Z2
 
-skip28:
+skip29:
 	CMPQ         R12, $+0
-	JNE          loop26
+	JNE          loop27
 	CMPQ         AX, $+0
-	JGE          skip29
+	JGE          skip30
 	VBROADCASTSD constants<>+40(SB), Z2
 	VDIVPD       Z3, Z2, Z3
 
-skip29:
+skip30:
 	VMOVAPS Z3, Z2
 
-done23:
-done21:
+done24:
+done22:
 	CMPQ    R10, $+0
-	JNE     skip31
+	JNE     skip32
 	VMOVUPS Z2, (DX)(R8*1)
-	JMP     done30
+	JMP     done31
 
-skip31:
+skip32:
 	VMOVNTPS Z2, (DX)(R8*1)
 
-done30:
+done31:
 	ADDQ $+64, R8
 	CMPQ R8, R11
-	JLE  loop20
+	JLE  loop21
 
-skip19:
+skip20:
 	CMPQ        R8, R9
-	JGE         skip32
+	JGE         skip33
 	MOVQ        R9, R10
 	SUBQ        R8, R10
 	SHRQ        $0x03, R10
@@ -3007,62 +3042,62 @@ skip19:
 	VMOVUPD.Z   (BX)(R8*1), K1, Z2
 	VFMADD213PD Z1, Z0, Z2
 	CMPQ        AX, $+3
-	JNE         skip34
+	JNE         skip35
 	VMULPD      Z2, Z2, Z3
 	VMULPD      Z2, Z3, Z2
-	JMP         done33
+	JMP         done34
 
-skip34:
+skip35:
 	CMPQ   AX, $+2
-	JNE    skip36
+	JNE    skip37
 	VMULPD Z2, Z2, Z2
-	JMP    done35
+	JMP    done36
 
-skip36:
+skip37:
 	VCMPPD       $0x00, Z2, Z2, K2
 	VBROADCASTSD constants<>+40(SB), Z3
 	VBLENDMPD    Z3, Z2, K2, Z3
 	MOVQ         AX, R10
 	CMPQ         AX, $+0
-	JGE          skip37
+	JGE          skip38
 	MOVQ         $+0, R10
 	SUBQ         AX, R10
 
-skip37:
-loop38:
+skip38:
+loop39:
 	MOVQ   R10, R11
 	ANDQ   $+1, R11
 	CMPQ   R11, $+0
-	JEQ    skip39
+	JEQ    skip40
 	VMULPD Z2, Z3, Z3
 
-skip39:
+skip40:
 	SHRQ   $0x01, R10
 	CMPQ   R10, $+0
-	JEQ    skip40
+	JEQ    skip41
 	VMULPD Z2, Z2, Z2
 
-skip40:
+skip41:
 	CMPQ         R10, $+0
-	JNE          loop38
+	JNE          loop39
 	CMPQ         AX, $+0
-	JGE          skip41
+	JGE          skip42
 	VBROADCASTSD constants<>+40(SB), Z2
 	VDIVPD       Z3, Z2, Z3
 
-skip41:
+skip42:
 	VMOVAPS Z3, Z2
 
-done35:
-done33:
+done36:
+done34:
 	VMOVUPD Z2, K1, (DX)(R8*1)
 
-skip32:
+skip33:
 	MOVQ R9, R8
 	MOVQ CX, R9
 	MOVQ $+1, R10
 	CMPQ R8, CX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), R8
 	SHLQ $0x03, R8
 	ADDQ R8, DX
@@ -3099,22 +3134,27 @@ loop2:
 	MOVBQZX stream+64(FP), R11
 	CMPQ    R11, $+0
 	JEQ     skip3
+	MOVQ    DX, R11
+	ANDQ    $+3, R11
+	CMPQ    R11, $+0
+	JNE     skip4
 	MOVQ    R8, R9
 	SUBQ    DX, R9
 	ANDQ    $+63, R9
 	CMPQ    R9, CX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    CX, R9
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R9, R11
 	SUBQ $+256, R11
 	CMPQ R8, R11
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS     (BX)(R8*1), Z2
 	VMOVUPS     64(BX)(R8*1), Z3
 	VMOVUPS     128(BX)(R8*1), Z4
@@ -3124,7 +3164,7 @@ loop7:
 	VFMADD213PS Z1, Z0, Z4
 	VFMADD213PS Z1, Z0, Z5
 	CMPQ        AX, $+3
-	JNE         skip9
+	JNE         skip10
 	VMULPS      Z2, Z2, Z6
 	VMULPS      Z3, Z3, Z7
 	VMULPS      Z4, Z4, Z8
@@ -3133,18 +3173,18 @@ loop7:
 	VMULPS      Z3, Z7, Z3
 	VMULPS      Z4, Z8, Z4
 	VMULPS      Z5, Z9, Z5
-	JMP         done8
+	JMP         done9
 
-skip9:
+skip10:
 	CMPQ   AX, $+2
-	JNE    skip11
+	JNE    skip12
 	VMULPS Z2, Z2, Z2
 	VMULPS Z3, Z3, Z3
 	VMULPS Z4, Z4, Z4
 	VMULPS Z5, Z5, Z5
-	JMP    done10
+	JMP    done11
 
-skip11:
+skip12:
 	VCMPPS       $0x00, Z2, Z2, K1
 	VCMPPS       $0x00, Z3, Z3, K2
 	VCMPPS       $0x00, Z4, Z4, K3
@@ -3156,142 +3196,142 @@ skip11:
 	VBLENDMPS    Z6, Z5, K4, Z6
 	MOVQ         AX, R12
 	CMPQ         AX, $+0
-	JGE          skip12
+	JGE          skip13
 	MOVQ         $+0, R12
 	SUBQ         AX, R12
 
-skip12:
-loop13:
+skip13:
+loop14:
 	MOVQ   R12, R13
 	ANDQ   $+1, R13
 	CMPQ   R13, $+0
-	JEQ    skip14
+	JEQ    skip15
 	VMULPS Z2, Z7, Z7
 	VMULPS Z3, Z8, Z8
 	VMULPS Z4, Z9, Z9
 	VMULPS Z5, Z6, Z6
 
-skip14:
+skip15:
 	SHRQ   $0x01, R12
 	CMPQ   R12, $+0
-	JEQ    skip15
+	JEQ    skip16
 	VMULPS Z2, Z2, Z2
 	VMULPS Z3, Z3, Z3
 	VMULPS Z4, Z4, Z4
 	VMULPS Z5, Z5, Z5
 
-skip15:
+skip16:
 	CMPQ         R12, $+0
-	JNE          loop13
+	JNE          loop14
 	CMPQ         AX, $+0
-	JGE          skip16
+	JGE          skip17
 	VBROADCASTSS constants<>+204(SB), Z2
 	VDIVPS       Z7, Z2, Z7
 	VDIVPS       Z8, Z2, Z8
 	VDIVPS       Z9, Z2, Z9
 	VDIVPS       Z6, Z2, Z6
 
-skip16:
+skip17:
 	VMOVAPS Z7, Z2
 	VMOVAPS Z8, Z3
 	VMOVAPS Z9, Z4
 	VMOVAPS Z6, Z5
 
-done10:
-done8:
+done11:
+done9:
 	CMPQ    R10, $+0
-	JNE     skip18
+	JNE     skip19
 	VMOVUPS Z2, (DX)(R8*1)
 	VMOVUPS Z3, 64(DX)(R8*1)
 	VMOVUPS Z4, 128(DX)(R8*1)
 	VMOVUPS Z5, 192(DX)(R8*1)
-	JMP     done17
+	JMP     done18
 
-skip18:
+skip19:
 	VMOVNTPS Z2, (DX)(R8*1)
 	VMOVNTPS Z3, 64(DX)(R8*1)
 	VMOVNTPS Z4, 128(DX)(R8*1)
 	VMOVNTPS Z5, 192(DX)(R8*1)
 
-done17:
+done18:
 	ADDQ $+256, R8
 	CMPQ R8, R11
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R9, R11
 	SUBQ $+64, R11
 	CMPQ R8, R11
-	JGT  skip19
+	JGT  skip20
 
-loop20:
+loop21:
 	VMOVUPS     (BX)(R8*1), Z2
 	VFMADD213PS Z1, Z0, Z2
 	CMPQ        AX, $+3
-	JNE         skip22
+	JNE         skip23
 	VMULPS      Z2, Z2, Z3
 	VMULPS      Z2, Z3, Z2
-	JMP         done21
+	JMP         done22
 
-skip22:
+skip23:
 	CMPQ   AX, $+2
-	JNE    skip24
+	JNE    skip25
 	VMULPS Z2, Z2, Z2
-	JMP    done23
+	JMP    done24
 
-skip24:
+skip25:
 	VCMPPS       $0x00, Z2, Z2, K1
 	VBROADCASTSS constants<>+204(SB), Z3
 	VBLENDMPS    Z3, Z2, K1, Z3
 	MOVQ         AX, R12
 	CMPQ         AX, $+0
-	JGE          skip25
+	JGE          skip26
 	MOVQ         $+0, R12
 	SUBQ         AX, R12
 
-skip25:
-loop26:
+skip26:
+loop27:
 	MOVQ   R12, R13
 	ANDQ   $+1, R13
 	CMPQ   R13, $+0
-	JEQ    skip27
+	JEQ    skip28
 	VMULPS Z2, Z3, Z3
 
-skip27:
+skip28:
 	SHRQ   $0x01, R12
 	CMPQ   R12, $+0
-	JEQ    skip28
+	JEQ    skip29
 	VMULPS Z2, Z2, Z2
 
-skip28:
+skip29:
 	CMPQ         R12, $+0
-	JNE          loop26
+	JNE          loop27
 	CMPQ         AX, $+0
-	JGE          skip29
+	JGE          skip30
 	VBROADCASTSS constants<>+204(SB), Z2
 	VDIVPS       Z3, Z2, Z3
 
-skip29:
+skip30:
 	VMOVAPS Z3, Z2
 
-done23:
-done21:
+done24:
+done22:
 	CMPQ    R10, $+0
-	JNE     skip31
+	JNE     skip32
 	VMOVUPS Z2, (DX)(R8*1)
-	JMP     done30
+	JMP     done31
 
-skip31:
+skip32:
 	VMOVNTPS Z2, (DX)(R8*1)
 
-done30:
+done31:
 	ADDQ $+64, R8
 	CMPQ R8, R11
-	JLE  loop20
+	JLE  loop21
 
-skip19:
+skip20:
 	CMPQ        R8, R9
-	JGE         skip32
+	JGE         skip33
 	MOVQ        R9, R10
 	SUBQ        R8, R10
 	SHRQ        $0x02, R10
@@ -3301,62 +3341,62 @@ skip19:
 	VMOVUPS.Z   (BX)(R8*1), K1, Z2
 	VFMADD213PS Z1, Z0, Z2
 	CMPQ        AX, $+3
-	JNE         skip34
+	JNE         skip35
 	VMULPS      Z2, Z2, Z3
 	VMULPS      Z2, Z3, Z2
-	JMP         done33
+	JMP         done34
 
-skip34:
+skip35:
 	CMPQ   AX, $+2
-	JNE    skip36
+	JNE    skip37
 	VMULPS Z2, Z2, Z2
-	JMP    done35
+	JMP    done36
 
-skip36:
+skip37:
 	VCMPPS       $0x00, Z2, Z2, K2
 	VBROADCASTSS constants<>+204(SB), Z3
 	VBLENDMPS    Z3, Z2, K2, Z3
 	MOVQ         AX, R10
 	CMPQ         AX, $+0
-	JGE          skip37
+	JGE          skip38
 	MOVQ         $+0, R10
 	SUBQ         AX, R10
 
-skip37:
-loop38:
+skip38:
+loop39:
 	MOVQ   R10, R11
 	ANDQ   $+1, R11
 	CMPQ   R11, $+0
-	JEQ    skip39
+	JEQ    skip40
 	VMULPS Z2, Z3, Z3
 
-skip39:
+skip40:
 	SHRQ   $0x01, R10
 	CMPQ   R10, $+0
-	JEQ    skip40
+	JEQ    skip41
 	VMULPS Z2, Z2, Z2
 
-skip40:
+skip41:
 	CMPQ         R10, $+0
-	JNE          loop38
+	JNE          loop39
 	CMPQ         AX, $+0
-	JGE          skip41
+	JGE          skip42
 	VBROADCASTSS constants<>+204(SB), Z2
 	VDIVPS       Z3, Z2, Z3
 
-skip41:
+skip42:
 	VMOVAPS Z3, Z2
 
-done35:
-done33:
+done36:
+done34:
 	VMOVUPS Z2, K1, (DX)(R8*1)
 
-skip32:
+skip33:
 	MOVQ R9, R8
 	MOVQ CX, R9
 	MOVQ $+1, R10
 	CMPQ R8, CX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), R8
 	SHLQ $0x02, R8
 	ADDQ R8, DX
@@ -3415,22 +3455,27 @@ loop2:
 	MOVBQZX stream+72(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+7, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+192, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (DX)(DI*1), Z5
 	VMOVUPS      64(DX)(DI*1), Z6
 	VMOVUPS      128(DX)(DI*1), Z7
@@ -3503,7 +3548,7 @@ loop7:
 	KORW         K3, K1, K1
 	KMOVW        K1, R11
 	CMPQ         R11, $+0
-	JEQ          skip8
+	JEQ          skip9
 	VBROADCASTSD constants<>+48(SB), Z11
 	VCMPPD       $0x11, Z11, Z5, K1
 	VBROADCASTSD constants<>+8(SB), Z11
@@ -3602,7 +3647,7 @@ loop7:
 	VBROADCASTSD constants<>+96(SB), Z6
 	VBLENDMPD    Z6, Z5, K1, Z16
 
-skip8:
+skip9:
 	VBROADCASTSD constants<>+112(SB), Z5
 	VADDPD       Z5, Z12, Z6
 	VADDPD       Z5, Z13, Z7
@@ -3790,29 +3835,29 @@ skip8:
 	VORPD        Z6, Z9, Z6
 	VORPD        Z7, Z10, Z7
 	CMPQ         R9, $+0
-	JNE          skip10
+	JNE          skip11
 	VMOVUPS      Z5, (CX)(DI*1)
 	VMOVUPS      Z6, 64(CX)(DI*1)
 	VMOVUPS      Z7, 128(CX)(DI*1)
-	JMP          done9
+	JMP          done10
 
-skip10:
+skip11:
 	VMOVNTPS Z5, (CX)(DI*1)
 	VMOVNTPS Z6, 64(CX)(DI*1)
 	VMOVNTPS Z7, 128(CX)(DI*1)
 
-done9:
+done10:
 	ADDQ $+192, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+64, R10
 	CMPQ DI, R10
-	JGT  skip11
+	JGT  skip12
 
-loop12:
+loop13:
 	VMOVUPS      (DX)(DI*1), Z5
 	VFMADD213PD  Z1, Z0, Z5
 	VBROADCASTSD constants<>+88(SB), Z6
@@ -3845,7 +3890,7 @@ loop12:
 	VCMPPD       $0x04, Z9, Z5, K1
 	KMOVW        K1, R11
 	CMPQ         R11, $+0
-	JEQ          skip13
+	JEQ          skip14
 	VBROADCASTSD constants<>+48(SB), Z7
 	VCMPPD       $0x11, Z7, Z5, K1
 	VBROADCASTSD constants<>+8(SB), Z7
@@ -3879,7 +3924,7 @@ loop12:
 	VBROADCASTSD constants<>+96(SB), Z5
 	VBLENDMPD    Z5, Z8, K1, Z8
 
-skip13:
+skip14:
 	VBROADCASTSD constants<>+112(SB), Z5
 	VADDPD       Z5, Z7, Z5
 	VDIVPD       Z5, Z7, Z5
@@ -3959,21 +4004,21 @@ skip13:
 	VSCALEFPD.Z  Z9, Z8, K1, Z5
 	VORPD        Z5, Z6, Z5
 	CMPQ         R9, $+0
-	JNE          skip15
+	JNE          skip16
 	VMOVUPS      Z5, (CX)(DI*1)
-	JMP          done14
+	JMP          done15
 
-skip15:
+skip16:
 	VMOVNTPS Z5, (CX)(DI*1)
 
-done14:
+done15:
 	ADDQ $+64, DI
 	CMPQ DI, R10
-	JLE  loop12
+	JLE  loop13
 
-skip11:
+skip12:
 	CMPQ         DI, R8
-	JGE          skip16
+	JGE          skip17
 	MOVQ         R8, R9
 	SUBQ         DI, R9
 	SHRQ         $0x03, R9
@@ -4012,7 +4057,7 @@ skip11:
 	VCMPPD       $0x04, Z9, Z5, K2
 	KMOVW        K2, R9
 	CMPQ         R9, $+0
-	JEQ          skip17
+	JEQ          skip18
 	VBROADCASTSD constants<>+48(SB), Z7
 	VCMPPD       $0x11, Z7, Z5, K2
 	VBROADCASTSD constants<>+8(SB), Z7
@@ -4046,7 +4091,7 @@ skip11:
 	VBROADCASTSD constants<>+96(SB), Z5
 	VBLENDMPD    Z5, Z8, K2, Z8
 
-skip17:
+skip18:
 	VBROADCASTSD constants<>+112(SB), Z5
 	VADDPD       Z5, Z7, Z5
 	VDIVPD       Z5, Z7, Z5
@@ -4127,12 +4172,12 @@ skip17:
 	VORPD        Z5, Z6, Z5
 	VMOVUPD      Z5, K1, (CX)(DI*1)
 
-skip16:
+skip17:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x03, DI
 	ADDQ DI, CX
@@ -4191,22 +4236,27 @@ loop2:
 	MOVBQZX stream+60(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+3, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+192, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (DX)(DI*1), Z5
 	VMOVUPS      64(DX)(DI*1), Z6
 	VMOVUPS      128(DX)(DI*1), Z7
@@ -4279,7 +4329,7 @@ loop7:
 	KORW         K3, K1, K1
 	KMOVW        K1, R11
 	CMPQ         R11, $+0
-	JEQ          skip8
+	JEQ          skip9
 	VBROADCASTSS constants<>+208(SB), Z11
 	VCMPPS       $0x11, Z11, Z5, K1
 	VBROADCASTSS constants<>+188(SB), Z11
@@ -4378,7 +4428,7 @@ loop7:
 	VBROADCASTSS constants<>+232(SB), Z6
 	VBLENDMPS    Z6, Z5, K1, Z16
 
-skip8:
+skip9:
 	VBROADCASTSS constants<>+240(SB), Z5
 	VADDPS       Z5, Z12, Z6
 	VADDPS       Z5, Z13, Z7
@@ -4537,29 +4587,29 @@ skip8:
 	VORPS        Z6, Z9, Z6
 	VORPS        Z7, Z10, Z7
 	CMPQ         R9, $+0
-	JNE          skip10
+	JNE          skip11
 	VMOVUPS      Z5, (CX)(DI*1)
 	VMOVUPS      Z6, 64(CX)(DI*1)
 	VMOVUPS      Z7, 128(CX)(DI*1)
-	JMP          done9
+	JMP          done10
 
-skip10:
+skip11:
 	VMOVNTPS Z5, (CX)(DI*1)
 	VMOVNTPS Z6, 64(CX)(DI*1)
 	VMOVNTPS Z7, 128(CX)(DI*1)
 
-done9:
+done10:
 	ADDQ $+192, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+64, R10
 	CMPQ DI, R10
-	JGT  skip11
+	JGT  skip12
 
-loop12:
+loop13:
 	VMOVUPS      (DX)(DI*1), Z5
 	VFMADD213PS  Z1, Z0, Z5
 	VBROADCASTSS constants<>+228(SB), Z6
@@ -4592,7 +4642,7 @@ loop12:
 	VCMPPS       $0x04, Z9, Z5, K1
 	KMOVW        K1, R11
 	CMPQ         R11, $+0
-	JEQ          skip13
+	JEQ          skip14
 	VBROADCASTSS constants<>+208(SB), Z7
 	VCMPPS       $0x11, Z7, Z5, K1
 	VBROADCASTSS constants<>+188(SB), Z7
@@ -4626,7 +4676,7 @@ loop12:
 	VBROADCASTSS constants<>+232(SB), Z5
 	VBLENDMPS    Z5, Z8, K1, Z8
 
-skip13:
+skip14:
 	VBROADCASTSS constants<>+240(SB), Z5
 	VADDPS       Z5, Z7, Z5
 	VDIVPS       Z5, Z7, Z5
@@ -4691,21 +4741,21 @@ skip13:
 	VSCALEFPS.Z  Z9, Z7, K1, Z5
 	VORPS        Z5, Z6, Z5
 	CMPQ         R9, $+0
-	JNE          skip15
+	JNE          skip16
 	VMOVUPS      Z5, (CX)(DI*1)
-	JMP          done14
+	JMP          done15
 
-skip15:
+skip16:
 	VMOVNTPS Z5, (CX)(DI*1)
 
-done14:
+done15:
 	ADDQ $+64, DI
 	CMPQ DI, R10
-	JLE  loop12
+	JLE  loop13
 
-skip11:
+skip12:
 	CMPQ         DI, R8
-	JGE          skip16
+	JGE          skip17
 	MOVQ         R8, R9
 	SUBQ         DI, R9
 	SHRQ         $0x02, R9
@@ -4744,7 +4794,7 @@ skip11:
 	VCMPPS       $0x04, Z9, Z5, K2
 	KMOVW        K2, R9
 	CMPQ         R9, $+0
-	JEQ          skip17
+	JEQ          skip18
 	VBROADCASTSS constants<>+208(SB), Z7
 	VCMPPS       $0x11, Z7, Z5, K2
 	VBROADCASTSS constants<>+188(SB), Z7
@@ -4778,7 +4828,7 @@ skip11:
 	VBROADCASTSS constants<>+232(SB), Z5
 	VBLENDMPS    Z5, Z8, K2, Z8
 
-skip17:
+skip18:
 	VBROADCASTSS constants<>+240(SB), Z5
 	VADDPS       Z5, Z7, Z5
 	VDIVPS       Z5, Z7, Z5
@@ -4844,12 +4894,12 @@ skip17:
 	VORPS        Z5, Z6, Z5
 	VMOVUPS      Z5, K1, (CX)(DI*1)
 
-skip16:
+skip17:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x02, DI
 	ADDQ DI, CX
@@ -4864,11 +4914,11 @@ skip1:
 	VZEROUPPER
 	RET
 
-// func polyExpSqrtAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, coeffs *byte, coeffsLen int, stream bool)
-TEXT ·polyExpSqrtAVX512F64(SB), NOSPLIT, $0-73
+// func polyExpSqrtAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, coeffs *byte, stream bool, coeffsLen int)
+TEXT ·polyExpSqrtAVX512F64(SB), NOSPLIT, $0-80
 	VBROADCASTSD scale+48(FP), Z0
 	MOVQ         coeffs+56(FP), AX
-	MOVQ         coeffsLen+64(FP), CX
+	MOVQ         coeffsLen+72(FP), CX
 	SHLQ         $0x03, CX
 	SUBQ         $+8, CX
 	MOVQ         n+40(FP), DX
@@ -4885,25 +4935,30 @@ loop2:
 	MOVQ    $+0, R9
 	MOVQ    DX, R10
 	MOVQ    $+0, R11
-	MOVBQZX stream+72(FP), R12
+	MOVBQZX stream+64(FP), R12
 	CMPQ    R12, $+0
 	JEQ     skip3
+	MOVQ    BX, R12
+	ANDQ    $+7, R12
+	CMPQ    R12, $+0
+	JNE     skip4
 	MOVQ    R9, R10
 	SUBQ    BX, R10
 	ANDQ    $+63, R10
 	CMPQ    R10, DX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    DX, R10
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R10, R12
 	SUBQ $+256, R12
 	CMPQ R9, R12
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (SI)(R9*1), Z1
 	VMOVUPS      64(SI)(R9*1), Z2
 	VMOVUPS      128(SI)(R9*1), Z3
@@ -5012,9 +5067,9 @@ loop7:
 	VMOVAPS      Z9, Z11
 	VMOVAPS      Z9, Z12
 	CMPQ         R13, $+0
-	JLE          skip8
+	JLE          skip9
 
-loop9:
+loop10:
 	ADDQ         $-8, R13
 	VBROADCASTSD (AX)(R13*1), Z13
 	VFMADD213PD  Z13, Z1, Z10
@@ -5022,9 +5077,9 @@ loop9:
 	VFMADD213PD  Z13, Z3, Z12
 	VFMADD213PD  Z13, Z4, Z9
 	CMPQ         R13, $+0
-	JGT          loop9
+	JGT          loop10
 
-skip8:
+skip9:
 	VMULPD       Z5, Z10, Z1
 	VMULPD       Z6, Z11, Z2
 	VMULPD       Z7, Z12, Z3
@@ -5039,31 +5094,31 @@ skip8:
 	VMINPD       Z3, Z5, Z3
 	VMINPD       Z4, Z5, Z4
 	CMPQ         R11, $+0
-	JNE          skip11
+	JNE          skip12
 	VMOVUPS      Z1, (BX)(R9*1)
 	VMOVUPS      Z2, 64(BX)(R9*1)
 	VMOVUPS      Z3, 128(BX)(R9*1)
 	VMOVUPS      Z4, 192(BX)(R9*1)
-	JMP          done10
+	JMP          done11
 
-skip11:
+skip12:
 	VMOVNTPS Z1, (BX)(R9*1)
 	VMOVNTPS Z2, 64(BX)(R9*1)
 	VMOVNTPS Z3, 128(BX)(R9*1)
 	VMOVNTPS Z4, 192(BX)(R9*1)
 
-done10:
+done11:
 	ADDQ $+256, R9
 	CMPQ R9, R12
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R10, R12
 	SUBQ $+64, R12
 	CMPQ R9, R12
-	JGT  skip12
+	JGT  skip13
 
-loop13:
+loop14:
 	VMOVUPS      (SI)(R9*1), Z1
 	VSQRTPD      Z1, Z1
 	VMULPD       Z0, Z1, Z1
@@ -5103,36 +5158,36 @@ loop13:
 	MOVQ         CX, R13
 	VBROADCASTSD (AX)(R13*1), Z3
 	CMPQ         R13, $+0
-	JLE          skip14
+	JLE          skip15
 
-loop15:
+loop16:
 	ADDQ         $-8, R13
 	VBROADCASTSD (AX)(R13*1), Z4
 	VFMADD213PD  Z4, Z1, Z3
 	CMPQ         R13, $+0
-	JGT          loop15
+	JGT          loop16
 
-skip14:
+skip15:
 	VMULPD       Z2, Z3, Z1
 	VMULPD       Z2, Z1, Z1
 	VBROADCASTSD constants<>+40(SB), Z2
 	VMINPD       Z1, Z2, Z1
 	CMPQ         R11, $+0
-	JNE          skip17
+	JNE          skip18
 	VMOVUPS      Z1, (BX)(R9*1)
-	JMP          done16
+	JMP          done17
 
-skip17:
+skip18:
 	VMOVNTPS Z1, (BX)(R9*1)
 
-done16:
+done17:
 	ADDQ $+64, R9
 	CMPQ R9, R12
-	JLE  loop13
+	JLE  loop14
 
-skip12:
+skip13:
 	CMPQ         R9, R10
-	JGE          skip18
+	JGE          skip19
 	MOVQ         R10, R11
 	SUBQ         R9, R11
 	SHRQ         $0x03, R11
@@ -5178,28 +5233,28 @@ skip12:
 	MOVQ         CX, R11
 	VBROADCASTSD (AX)(R11*1), Z3
 	CMPQ         R11, $+0
-	JLE          skip19
+	JLE          skip20
 
-loop20:
+loop21:
 	ADDQ         $-8, R11
 	VBROADCASTSD (AX)(R11*1), Z4
 	VFMADD213PD  Z4, Z1, Z3
 	CMPQ         R11, $+0
-	JGT          loop20
+	JGT          loop21
 
-skip19:
+skip20:
 	VMULPD       Z2, Z3, Z1
 	VMULPD       Z2, Z1, Z1
 	VBROADCASTSD constants<>+40(SB), Z2
 	VMINPD       Z1, Z2, Z1
 	VMOVUPD      Z1, K1, (BX)(R9*1)
 
-skip18:
+skip19:
 	MOVQ R10, R9
 	MOVQ DX, R10
 	MOVQ $+1, R11
 	CMPQ R9, DX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), R9
 	SHLQ $0x03, R9
 	ADDQ R9, BX
@@ -5214,11 +5269,11 @@ skip1:
 	VZEROUPPER
 	RET
 
-// func polyExpSqrtAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, coeffs *byte, coeffsLen int, stream bool)
-TEXT ·polyExpSqrtAVX512F32(SB), NOSPLIT, $0-73
+// func polyExpSqrtAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, coeffs *byte, stream bool, coeffsLen int)
+TEXT ·polyExpSqrtAVX512F32(SB), NOSPLIT, $0-80
 	VBROADCASTSS scale+48(FP), Z0
 	MOVQ         coeffs+56(FP), AX
-	MOVQ         coeffsLen+64(FP), CX
+	MOVQ         coeffsLen+72(FP), CX
 	SHLQ         $0x02, CX
 	SUBQ         $+4, CX
 	MOVQ         n+40(FP), DX
@@ -5235,25 +5290,30 @@ loop2:
 	MOVQ    $+0, R9
 	MOVQ    DX, R10
 	MOVQ    $+0, R11
-	MOVBQZX stream+72(FP), R12
+	MOVBQZX stream+64(FP), R12
 	CMPQ    R12, $+0
 	JEQ     skip3
+	MOVQ    BX, R12
+	ANDQ    $+3, R12
+	CMPQ    R12, $+0
+	JNE     skip4
 	MOVQ    R9, R10
 	SUBQ    BX, R10
 	ANDQ    $+63, R10
 	CMPQ    R10, DX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    DX, R10
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R10, R12
 	SUBQ $+256, R12
 	CMPQ R9, R12
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (SI)(R9*1), Z1
 	VMOVUPS      64(SI)(R9*1), Z2
 	VMOVUPS      128(SI)(R9*1), Z3
@@ -5346,9 +5406,9 @@ loop7:
 	VMOVAPS      Z9, Z11
 	VMOVAPS      Z9, Z12
 	CMPQ         R13, $+0
-	JLE          skip8
+	JLE          skip9
 
-loop9:
+loop10:
 	ADDQ         $-4, R13
 	VBROADCASTSS (AX)(R13*1), Z13
 	VFMADD213PS  Z13, Z1, Z10
@@ -5356,9 +5416,9 @@ loop9:
 	VFMADD213PS  Z13, Z3, Z12
 	VFMADD213PS  Z13, Z4, Z9
 	CMPQ         R13, $+0
-	JGT          loop9
+	JGT          loop10
 
-skip8:
+skip9:
 	VMULPS       Z5, Z10, Z1
 	VMULPS       Z6, Z11, Z2
 	VMULPS       Z7, Z12, Z3
@@ -5373,31 +5433,31 @@ skip8:
 	VMINPS       Z3, Z5, Z3
 	VMINPS       Z4, Z5, Z4
 	CMPQ         R11, $+0
-	JNE          skip11
+	JNE          skip12
 	VMOVUPS      Z1, (BX)(R9*1)
 	VMOVUPS      Z2, 64(BX)(R9*1)
 	VMOVUPS      Z3, 128(BX)(R9*1)
 	VMOVUPS      Z4, 192(BX)(R9*1)
-	JMP          done10
+	JMP          done11
 
-skip11:
+skip12:
 	VMOVNTPS Z1, (BX)(R9*1)
 	VMOVNTPS Z2, 64(BX)(R9*1)
 	VMOVNTPS Z3, 128(BX)(R9*1)
 	VMOVNTPS Z4, 192(BX)(R9*1)
 
-done10:
+done11:
 	ADDQ $+256, R9
 	CMPQ R9, R12
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R10, R12
 	SUBQ $+64, R12
 	CMPQ R9, R12
-	JGT  skip12
+	JGT  skip13
 
-loop13:
+loop14:
 	VMOVUPS      (SI)(R9*1), Z1
 	VSQRTPS      Z1, Z1
 	VMULPS       Z0, Z1, Z1
@@ -5430,36 +5490,36 @@ loop13:
 	MOVQ         CX, R13
 	VBROADCASTSS (AX)(R13*1), Z3
 	CMPQ         R13, $+0
-	JLE          skip14
+	JLE          skip15
 
-loop15:
+loop16:
 	ADDQ         $-4, R13
 	VBROADCASTSS (AX)(R13*1), Z4
 	VFMADD213PS  Z4, Z1, Z3
 	CMPQ         R13, $+0
-	JGT          loop15
+	JGT          loop16
 
-skip14:
+skip15:
 	VMULPS       Z2, Z3, Z1
 	VMULPS       Z2, Z1, Z1
 	VBROADCASTSS constants<>+204(SB), Z2
 	VMINPS       Z1, Z2, Z1
 	CMPQ         R11, $+0
-	JNE          skip17
+	JNE          skip18
 	VMOVUPS      Z1, (BX)(R9*1)
-	JMP          done16
+	JMP          done17
 
-skip17:
+skip18:
 	VMOVNTPS Z1, (BX)(R9*1)
 
-done16:
+done17:
 	ADDQ $+64, R9
 	CMPQ R9, R12
-	JLE  loop13
+	JLE  loop14
 
-skip12:
+skip13:
 	CMPQ         R9, R10
-	JGE          skip18
+	JGE          skip19
 	MOVQ         R10, R11
 	SUBQ         R9, R11
 	SHRQ         $0x02, R11
@@ -5498,28 +5558,28 @@ skip12:
 	MOVQ         CX, R11
 	VBROADCASTSS (AX)(R11*1), Z3
 	CMPQ         R11, $+0
-	JLE          skip19
+	JLE          skip20
 
-loop20:
+loop21:
 	ADDQ         $-4, R11
 	VBROADCASTSS (AX)(R11*1), Z4
 	VFMADD213PS  Z4, Z1, Z3
 	CMPQ         R11, $+0
-	JGT          loop20
+	JGT          loop21
 
-skip19:
+skip20:
 	VMULPS       Z2, Z3, Z1
 	VMULPS       Z2, Z1, Z1
 	VBROADCASTSS constants<>+204(SB), Z2
 	VMINPS       Z1, Z2, Z1
 	VMOVUPS      Z1, K1, (BX)(R9*1)
 
-skip18:
+skip19:
 	MOVQ R10, R9
 	MOVQ DX, R10
 	MOVQ $+1, R11
 	CMPQ R9, DX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), R9
 	SHLQ $0x02, R9
 	ADDQ R9, BX
@@ -5557,22 +5617,27 @@ loop2:
 	MOVBQZX stream+96(FP), R12
 	CMPQ    R12, $+0
 	JEQ     skip3
+	MOVQ    BX, R12
+	ANDQ    $+7, R12
+	CMPQ    R12, $+0
+	JNE     skip4
 	MOVQ    R9, R10
 	SUBQ    BX, R10
 	ANDQ    $+63, R10
 	CMPQ    R10, DX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    DX, R10
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R10, R12
 	SUBQ $+256, R12
 	CMPQ R9, R12
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (SI)(R9*1), Z1
 	VMOVUPS      64(SI)(R9*1), Z2
 	VMOVUPS      128(SI)(R9*1), Z3
@@ -5930,7 +5995,7 @@ loop7:
 	KORW         K4, K1, K1
 	KMOVW        K1, R13
 	CMPQ         R13, $+0
-	JEQ          skip8
+	JEQ          skip9
 	VBROADCASTSD constants<>+80(SB), Z9
 	VBROADCASTSD low+56(FP), Z10
 	VCMPPD       $0x11, Z10, Z1, K1
@@ -5956,7 +6021,7 @@ loop7:
 	VCMPPD       $0x04, Z11, Z1, K2
 	KMOVW        K2, R13
 	CMPQ         R13, $+0
-	JEQ          skip9
+	JEQ          skip10
 	VBROADCASTSD constants<>+48(SB), Z9
 	VCMPPD       $0x11, Z9, Z1, K2
 	VBROADCASTSD constants<>+8(SB), Z9
@@ -5990,7 +6055,7 @@ loop7:
 	VBROADCASTSD constants<>+96(SB), Z1
 	VBLENDMPD    Z1, Z10, K2, Z10
 
-skip9:
+skip10:
 	VBROADCASTSD constants<>+104(SB), Z1
 	VMULPD       Z1, Z10, Z1
 	VBROADCASTSD constants<>+112(SB), Z11
@@ -6085,7 +6150,7 @@ skip9:
 	VCMPPD       $0x04, Z10, Z2, K2
 	KMOVW        K2, R13
 	CMPQ         R13, $+0
-	JEQ          skip10
+	JEQ          skip11
 	VBROADCASTSD constants<>+48(SB), Z1
 	VCMPPD       $0x11, Z1, Z2, K2
 	VBROADCASTSD constants<>+8(SB), Z1
@@ -6119,7 +6184,7 @@ skip9:
 	VBROADCASTSD constants<>+96(SB), Z2
 	VBLENDMPD    Z2, Z9, K2, Z9
 
-skip10:
+skip11:
 	VBROADCASTSD constants<>+104(SB), Z2
 	VMULPD       Z2, Z9, Z2
 	VBROADCASTSD constants<>+112(SB), Z10
@@ -6214,7 +6279,7 @@ skip10:
 	VCMPPD       $0x04, Z9, Z3, K2
 	KMOVW        K2, R13
 	CMPQ         R13, $+0
-	JEQ          skip11
+	JEQ          skip12
 	VBROADCASTSD constants<>+48(SB), Z1
 	VCMPPD       $0x11, Z1, Z3, K2
 	VBROADCASTSD constants<>+8(SB), Z1
@@ -6248,7 +6313,7 @@ skip10:
 	VBROADCASTSD constants<>+96(SB), Z3
 	VBLENDMPD    Z3, Z2, K2, Z2
 
-skip11:
+skip12:
 	VBROADCASTSD constants<>+104(SB), Z3
 	VMULPD       Z3, Z2, Z3
 	VBROADCASTSD constants<>+112(SB), Z9
@@ -6343,7 +6408,7 @@ skip11:
 	VCMPPD       $0x04, Z3, Z4, K2
 	KMOVW        K2, R13
 	CMPQ         R13, $+0
-	JEQ          skip12
+	JEQ          skip13
 	VBROADCASTSD constants<>+48(SB), Z1
 	VCMPPD       $0x11, Z1, Z4, K2
 	VBROADCASTSD constants<>+8(SB), Z1
@@ -6377,7 +6442,7 @@ skip11:
 	VBROADCASTSD constants<>+96(SB), Z3
 	VBLENDMPD    Z3, Z2, K2, Z2
 
-skip12:
+skip13:
 	VBROADCASTSD constants<>+104(SB), Z3
 	VMULPD       Z3, Z2, Z3
 	VBROADCASTSD constants<>+112(SB), Z4
@@ -6448,33 +6513,33 @@ skip12:
 	VMULPD       Z1, Z3, Z1
 	VBLENDMPD    Z1, Z8, K1, Z8
 
-skip8:
+skip9:
 	CMPQ    R11, $+0
-	JNE     skip14
+	JNE     skip15
 	VMOVUPS Z5, (BX)(R9*1)
 	VMOVUPS Z6, 64(BX)(R9*1)
 	VMOVUPS Z7, 128(BX)(R9*1)
 	VMOVUPS Z8, 192(BX)(R9*1)
-	JMP     done13
+	JMP     done14
 
-skip14:
+skip15:
 	VMOVNTPS Z5, (BX)(R9*1)
 	VMOVNTPS Z6, 64(BX)(R9*1)
 	VMOVNTPS Z7, 128(BX)(R9*1)
 	VMOVNTPS Z8, 192(BX)(R9*1)
 
-done13:
+done14:
 	ADDQ $+256, R9
 	CMPQ R9, R12
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R10, R12
 	SUBQ $+64, R12
 	CMPQ R9, R12
-	JGT  skip15
+	JGT  skip16
 
-loop16:
+loop17:
 	VMOVUPS      (SI)(R9*1), Z1
 	VMULPD       Z0, Z1, Z1
 	VBROADCASTSD low+56(FP), Z2
@@ -6583,7 +6648,7 @@ loop16:
 	VCMPPD       $0x11, Z4, Z3, K1
 	KMOVW        K1, R13
 	CMPQ         R13, $+0
-	JEQ          skip17
+	JEQ          skip18
 	VBROADCASTSD constants<>+80(SB), Z3
 	VBROADCASTSD low+56(FP), Z4
 	VCMPPD       $0x11, Z4, Z1, K1
@@ -6609,7 +6674,7 @@ loop16:
 	VCMPPD       $0x04, Z5, Z1, K2
 	KMOVW        K2, R13
 	CMPQ         R13, $+0
-	JEQ          skip18
+	JEQ          skip19
 	VBROADCASTSD constants<>+48(SB), Z3
 	VCMPPD       $0x11, Z3, Z1, K2
 	VBROADCASTSD constants<>+8(SB), Z3
@@ -6643,7 +6708,7 @@ loop16:
 	VBROADCASTSD constants<>+96(SB), Z1
 	VBLENDMPD    Z1, Z4, K2, Z4
 
-skip18:
+skip19:
 	VBROADCASTSD constants<>+104(SB), Z1
 	VMULPD       Z1, Z4, Z1
 	VBROADCASTSD constants<>+112(SB), Z5
@@ -6714,23 +6779,23 @@ skip18:
 	VMULPD       Z1, Z4, Z1
 	VBLENDMPD    Z1, Z2, K1, Z2
 
-skip17:
+skip18:
 	CMPQ    R11, $+0
-	JNE     skip20
+	JNE     skip21
 	VMOVUPS Z2, (BX)(R9*1)
-	JMP     done19
+	JMP     done20
 
-skip20:
+skip21:
 	VMOVNTPS Z2, (BX)(R9*1)
 
-done19:
+done20:
 	ADDQ $+64, R9
 	CMPQ R9, R12
-	JLE  loop16
+	JLE  loop17
 
-skip15:
+skip16:
 	CMPQ         R9, R10
-	JGE          skip21
+	JGE          skip22
 	MOVQ         R10, R11
 	SUBQ         R9, R11
 	SHRQ         $0x03, R11
@@ -6845,7 +6910,7 @@ skip15:
 	VCMPPD       $0x11, Z4, Z3, K2
 	KMOVW        K2, R11
 	CMPQ         R11, $+0
-	JEQ          skip22
+	JEQ          skip23
 	VBROADCASTSD constants<>+80(SB), Z3
 	VBROADCASTSD low+56(FP), Z4
 	VCMPPD       $0x11, Z4, Z1, K2
@@ -6871,7 +6936,7 @@ skip15:
 	VCMPPD       $0x04, Z5, Z1, K3
 	KMOVW        K3, R11
 	CMPQ         R11, $+0
-	JEQ          skip23
+	JEQ          skip24
 	VBROADCASTSD constants<>+48(SB), Z3
 	VCMPPD       $0x11, Z3, Z1, K3
 	VBROADCASTSD constants<>+8(SB), Z3
@@ -6905,7 +6970,7 @@ skip15:
 	VBROADCASTSD constants<>+96(SB), Z1
 	VBLENDMPD    Z1, Z4, K3, Z4
 
-skip23:
+skip24:
 	VBROADCASTSD constants<>+104(SB), Z1
 	VMULPD       Z1, Z4, Z1
 	VBROADCASTSD constants<>+112(SB), Z5
@@ -6976,15 +7041,15 @@ skip23:
 	VMULPD       Z1, Z4, Z1
 	VBLENDMPD    Z1, Z2, K2, Z2
 
-skip22:
+skip23:
 	VMOVUPD Z2, K1, (BX)(R9*1)
 
-skip21:
+skip22:
 	MOVQ R10, R9
 	MOVQ DX, R10
 	MOVQ $+1, R11
 	CMPQ R9, DX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), R9
 	SHLQ $0x03, R9
 	ADDQ R9, BX
@@ -7022,22 +7087,27 @@ loop2:
 	MOVBQZX stream+80(FP), R12
 	CMPQ    R12, $+0
 	JEQ     skip3
+	MOVQ    BX, R12
+	ANDQ    $+3, R12
+	CMPQ    R12, $+0
+	JNE     skip4
 	MOVQ    R9, R10
 	SUBQ    BX, R10
 	ANDQ    $+63, R10
 	CMPQ    R10, DX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    DX, R10
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R10, R12
 	SUBQ $+256, R12
 	CMPQ R9, R12
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (SI)(R9*1), Z1
 	VMOVUPS      64(SI)(R9*1), Z2
 	VMOVUPS      128(SI)(R9*1), Z3
@@ -7427,7 +7497,7 @@ loop7:
 	KORW         K4, K1, K1
 	KMOVW        K1, R13
 	CMPQ         R13, $+0
-	JEQ          skip8
+	JEQ          skip9
 	VBROADCASTSS constants<>+224(SB), Z9
 	VBROADCASTSS low+52(FP), Z10
 	VCMPPS       $0x11, Z10, Z1, K1
@@ -7453,7 +7523,7 @@ loop7:
 	VCMPPS       $0x04, Z11, Z1, K2
 	KMOVW        K2, R13
 	CMPQ         R13, $+0
-	JEQ          skip9
+	JEQ          skip10
 	VBROADCASTSS constants<>+208(SB), Z9
 	VCMPPS       $0x11, Z9, Z1, K2
 	VBROADCASTSS constants<>+188(SB), Z9
@@ -7487,7 +7557,7 @@ loop7:
 	VBROADCASTSS constants<>+232(SB), Z1
 	VBLENDMPS    Z1, Z10, K2, Z10
 
-skip9:
+skip10:
 	VBROADCASTSS constants<>+236(SB), Z1
 	VMULPS       Z1, Z10, Z1
 	VBROADCASTSS constants<>+240(SB), Z11
@@ -7562,7 +7632,7 @@ skip9:
 	VCMPPS       $0x04, Z10, Z2, K2
 	KMOVW        K2, R13
 	CMPQ         R13, $+0
-	JEQ          skip10
+	JEQ          skip11
 	VBROADCASTSS constants<>+208(SB), Z1
 	VCMPPS       $0x11, Z1, Z2, K2
 	VBROADCASTSS constants<>+188(SB), Z1
@@ -7596,7 +7666,7 @@ skip9:
 	VBROADCASTSS constants<>+232(SB), Z2
 	VBLENDMPS    Z2, Z9, K2, Z9
 
-skip10:
+skip11:
 	VBROADCASTSS constants<>+236(SB), Z2
 	VMULPS       Z2, Z9, Z2
 	VBROADCASTSS constants<>+240(SB), Z10
@@ -7671,7 +7741,7 @@ skip10:
 	VCMPPS       $0x04, Z9, Z3, K2
 	KMOVW        K2, R13
 	CMPQ         R13, $+0
-	JEQ          skip11
+	JEQ          skip12
 	VBROADCASTSS constants<>+208(SB), Z1
 	VCMPPS       $0x11, Z1, Z3, K2
 	VBROADCASTSS constants<>+188(SB), Z1
@@ -7705,7 +7775,7 @@ skip10:
 	VBROADCASTSS constants<>+232(SB), Z3
 	VBLENDMPS    Z3, Z2, K2, Z2
 
-skip11:
+skip12:
 	VBROADCASTSS constants<>+236(SB), Z3
 	VMULPS       Z3, Z2, Z3
 	VBROADCASTSS constants<>+240(SB), Z9
@@ -7780,7 +7850,7 @@ skip11:
 	VCMPPS       $0x04, Z3, Z4, K2
 	KMOVW        K2, R13
 	CMPQ         R13, $+0
-	JEQ          skip12
+	JEQ          skip13
 	VBROADCASTSS constants<>+208(SB), Z1
 	VCMPPS       $0x11, Z1, Z4, K2
 	VBROADCASTSS constants<>+188(SB), Z1
@@ -7814,7 +7884,7 @@ skip11:
 	VBROADCASTSS constants<>+232(SB), Z3
 	VBLENDMPS    Z3, Z2, K2, Z2
 
-skip12:
+skip13:
 	VBROADCASTSS constants<>+236(SB), Z3
 	VMULPS       Z3, Z2, Z3
 	VBROADCASTSS constants<>+240(SB), Z4
@@ -7865,33 +7935,33 @@ skip12:
 	VMULPS       Z1, Z3, Z1
 	VBLENDMPS    Z1, Z8, K1, Z8
 
-skip8:
+skip9:
 	CMPQ    R11, $+0
-	JNE     skip14
+	JNE     skip15
 	VMOVUPS Z5, (BX)(R9*1)
 	VMOVUPS Z6, 64(BX)(R9*1)
 	VMOVUPS Z7, 128(BX)(R9*1)
 	VMOVUPS Z8, 192(BX)(R9*1)
-	JMP     done13
+	JMP     done14
 
-skip14:
+skip15:
 	VMOVNTPS Z5, (BX)(R9*1)
 	VMOVNTPS Z6, 64(BX)(R9*1)
 	VMOVNTPS Z7, 128(BX)(R9*1)
 	VMOVNTPS Z8, 192(BX)(R9*1)
 
-done13:
+done14:
 	ADDQ $+256, R9
 	CMPQ R9, R12
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R10, R12
 	SUBQ $+64, R12
 	CMPQ R9, R12
-	JGT  skip15
+	JGT  skip16
 
-loop16:
+loop17:
 	VMOVUPS      (SI)(R9*1), Z1
 	VMULPS       Z0, Z1, Z1
 	VBROADCASTSS low+52(FP), Z2
@@ -8005,7 +8075,7 @@ loop16:
 	VCMPPS       $0x11, Z4, Z3, K1
 	KMOVW        K1, R13
 	CMPQ         R13, $+0
-	JEQ          skip17
+	JEQ          skip18
 	VBROADCASTSS constants<>+224(SB), Z3
 	VBROADCASTSS low+52(FP), Z4
 	VCMPPS       $0x11, Z4, Z1, K1
@@ -8031,7 +8101,7 @@ loop16:
 	VCMPPS       $0x04, Z5, Z1, K2
 	KMOVW        K2, R13
 	CMPQ         R13, $+0
-	JEQ          skip18
+	JEQ          skip19
 	VBROADCASTSS constants<>+208(SB), Z3
 	VCMPPS       $0x11, Z3, Z1, K2
 	VBROADCASTSS constants<>+188(SB), Z3
@@ -8065,7 +8135,7 @@ loop16:
 	VBROADCASTSS constants<>+232(SB), Z1
 	VBLENDMPS    Z1, Z4, K2, Z4
 
-skip18:
+skip19:
 	VBROADCASTSS constants<>+236(SB), Z1
 	VMULPS       Z1, Z4, Z1
 	VBROADCASTSS constants<>+240(SB), Z5
@@ -8116,23 +8186,23 @@ skip18:
 	VMULPS       Z1, Z4, Z1
 	VBLENDMPS    Z1, Z2, K1, Z2
 
-skip17:
+skip18:
 	CMPQ    R11, $+0
-	JNE     skip20
+	JNE     skip21
 	VMOVUPS Z2, (BX)(R9*1)
-	JMP     done19
+	JMP     done20
 
-skip20:
+skip21:
 	VMOVNTPS Z2, (BX)(R9*1)
 
-done19:
+done20:
 	ADDQ $+64, R9
 	CMPQ R9, R12
-	JLE  loop16
+	JLE  loop17
 
-skip15:
+skip16:
 	CMPQ         R9, R10
-	JGE          skip21
+	JGE          skip22
 	MOVQ         R10, R11
 	SUBQ         R9, R11
 	SHRQ         $0x02, R11
@@ -8252,7 +8322,7 @@ skip15:
 	VCMPPS       $0x11, Z4, Z3, K2
 	KMOVW        K2, R11
 	CMPQ         R11, $+0
-	JEQ          skip22
+	JEQ          skip23
 	VBROADCASTSS constants<>+224(SB), Z3
 	VBROADCASTSS low+52(FP), Z4
 	VCMPPS       $0x11, Z4, Z1, K2
@@ -8278,7 +8348,7 @@ skip15:
 	VCMPPS       $0x04, Z5, Z1, K3
 	KMOVW        K3, R11
 	CMPQ         R11, $+0
-	JEQ          skip23
+	JEQ          skip24
 	VBROADCASTSS constants<>+208(SB), Z3
 	VCMPPS       $0x11, Z3, Z1, K3
 	VBROADCASTSS constants<>+188(SB), Z3
@@ -8312,7 +8382,7 @@ skip15:
 	VBROADCASTSS constants<>+232(SB), Z1
 	VBLENDMPS    Z1, Z4, K3, Z4
 
-skip23:
+skip24:
 	VBROADCASTSS constants<>+236(SB), Z1
 	VMULPS       Z1, Z4, Z1
 	VBROADCASTSS constants<>+240(SB), Z5
@@ -8363,15 +8433,15 @@ skip23:
 	VMULPS       Z1, Z4, Z1
 	VBLENDMPS    Z1, Z2, K2, Z2
 
-skip22:
+skip23:
 	VMOVUPS Z2, K1, (BX)(R9*1)
 
-skip21:
+skip22:
 	MOVQ R10, R9
 	MOVQ DX, R10
 	MOVQ $+1, R11
 	CMPQ R9, DX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), R9
 	SHLQ $0x02, R9
 	ADDQ R9, BX
@@ -8383,6 +8453,615 @@ skip21:
 	JLT  loop2
 
 skip1:
+	VZEROUPPER
+	RET
+
+// func circleAVX512F64(squares *byte, squaresStride int, products *byte, productsStride int, m int, n int, highs *byte, lows *byte) int
+TEXT ·circleAVX512F64(SB), NOSPLIT, $0-72
+	MOVQ $+0, AX
+	MOVQ squares+0(FP), CX
+	MOVQ products+16(FP), DX
+	MOVQ $+0, BX
+	MOVQ m+32(FP), SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGE  skip1
+
+loop2:
+	MOVQ         highs+48(FP), DI
+	VBROADCASTSD (DI)(BX*1), Z0
+	MOVQ         lows+56(FP), DI
+	VBROADCASTSD (DI)(BX*1), Z1
+	MOVQ         $+0, DI
+	MOVQ         n+40(FP), R8
+	SHLQ         $0x03, R8
+	MOVQ         R8, R9
+	SUBQ         $+256, R9
+	CMPQ         DI, R9
+	JGT          skip3
+
+loop4:
+	VMOVUPS      (CX)(DI*1), Z2
+	VMOVUPS      64(CX)(DI*1), Z3
+	VMOVUPS      128(CX)(DI*1), Z4
+	VMOVUPS      192(CX)(DI*1), Z5
+	VBROADCASTSD constants<>+992(SB), Z6
+	VMOVAPS      Z6, Z7
+	VFMADD231PD  Z0, Z2, Z7
+	VMOVAPS      Z6, Z8
+	VFMADD231PD  Z0, Z3, Z8
+	VMOVAPS      Z6, Z9
+	VFMADD231PD  Z0, Z4, Z9
+	VFMADD231PD  Z0, Z5, Z6
+	VBROADCASTSD constants<>+992(SB), Z10
+	VSUBPD       Z10, Z7, Z7
+	VSUBPD       Z10, Z8, Z8
+	VSUBPD       Z10, Z9, Z9
+	VSUBPD       Z10, Z6, Z6
+	VBROADCASTSD constants<>+1000(SB), Z10
+	VBROADCASTSD constants<>+280(SB), Z11
+	VANDPD       Z11, Z7, Z12
+	VANDPD       Z11, Z8, Z13
+	VANDPD       Z11, Z9, Z14
+	VANDPD       Z11, Z6, Z11
+	VCMPPD       $0x19, Z12, Z10, K1
+	VCMPPD       $0x19, Z13, Z10, K2
+	VCMPPD       $0x19, Z14, Z10, K3
+	VCMPPD       $0x19, Z11, Z10, K4
+	KORW         K2, K1, K1
+	KORW         K3, K1, K1
+	KORW         K4, K1, K1
+	KMOVW        K1, R10
+	CMPQ         R10, $+0
+	JEQ          skip5
+	MOVQ         $+1, AX
+
+skip5:
+	VFNMADD231PD Z0, Z2, Z7
+	VFNMADD231PD Z0, Z3, Z8
+	VFNMADD231PD Z0, Z4, Z9
+	VFNMADD231PD Z0, Z5, Z6
+	VFNMADD231PD Z1, Z2, Z7
+	VFNMADD231PD Z1, Z3, Z8
+	VFNMADD231PD Z1, Z4, Z9
+	VFNMADD231PD Z1, Z5, Z6
+	VMULPD       Z7, Z7, Z2
+	VMULPD       Z8, Z8, Z3
+	VMULPD       Z9, Z9, Z4
+	VMULPD       Z6, Z6, Z5
+	VBROADCASTSD constants<>+1008(SB), Z10
+	VBROADCASTSD constants<>+1016(SB), Z11
+	VMOVAPS      Z11, Z12
+	VFMADD231PD  Z2, Z10, Z12
+	VMOVAPS      Z11, Z13
+	VFMADD231PD  Z3, Z10, Z13
+	VMOVAPS      Z11, Z14
+	VFMADD231PD  Z4, Z10, Z14
+	VFMADD231PD  Z5, Z10, Z11
+	VBROADCASTSD constants<>+1024(SB), Z10
+	VFMADD213PD  Z10, Z2, Z12
+	VFMADD213PD  Z10, Z3, Z13
+	VFMADD213PD  Z10, Z4, Z14
+	VFMADD231PD  Z5, Z11, Z10
+	VBROADCASTSD constants<>+1032(SB), Z11
+	VFMADD213PD  Z11, Z2, Z12
+	VFMADD213PD  Z11, Z3, Z13
+	VFMADD213PD  Z11, Z4, Z14
+	VFMADD231PD  Z5, Z10, Z11
+	VBROADCASTSD constants<>+1040(SB), Z10
+	VFMADD213PD  Z10, Z2, Z12
+	VFMADD213PD  Z10, Z3, Z13
+	VFMADD213PD  Z10, Z4, Z14
+	VFMADD231PD  Z5, Z11, Z10
+	VBROADCASTSD constants<>+1048(SB), Z11
+	VFMADD213PD  Z11, Z2, Z12
+	VFMADD213PD  Z11, Z3, Z13
+	VFMADD213PD  Z11, Z4, Z14
+	VFMADD231PD  Z5, Z10, Z11
+	VBROADCASTSD constants<>+1056(SB), Z10
+	VFMADD213PD  Z10, Z2, Z12
+	VFMADD213PD  Z10, Z3, Z13
+	VFMADD213PD  Z10, Z4, Z14
+	VFMADD231PD  Z5, Z11, Z10
+	VBROADCASTSD constants<>+1064(SB), Z11
+	VFMADD213PD  Z11, Z2, Z12
+	VFMADD213PD  Z11, Z3, Z13
+	VFMADD213PD  Z11, Z4, Z14
+	VFMADD231PD  Z5, Z10, Z11
+	VBROADCASTSD constants<>+1072(SB), Z10
+	VFMADD213PD  Z10, Z2, Z12
+	VFMADD213PD  Z10, Z3, Z13
+	VFMADD213PD  Z10, Z4, Z14
+	VFMADD231PD  Z5, Z11, Z10
+	VMULPD       Z12, Z7, Z7
+	VMULPD       Z13, Z8, Z8
+	VMULPD       Z14, Z9, Z9
+	VMULPD       Z10, Z6, Z6
+	VBROADCASTSD constants<>+1080(SB), Z10
+	VBROADCASTSD constants<>+1088(SB), Z11
+	VMOVAPS      Z11, Z12
+	VFMADD231PD  Z2, Z10, Z12
+	VMOVAPS      Z11, Z13
+	VFMADD231PD  Z3, Z10, Z13
+	VMOVAPS      Z11, Z14
+	VFMADD231PD  Z4, Z10, Z14
+	VFMADD231PD  Z5, Z10, Z11
+	VBROADCASTSD constants<>+1096(SB), Z10
+	VFMADD213PD  Z10, Z2, Z12
+	VFMADD213PD  Z10, Z3, Z13
+	VFMADD213PD  Z10, Z4, Z14
+	VFMADD231PD  Z5, Z11, Z10
+	VBROADCASTSD constants<>+1104(SB), Z11
+	VFMADD213PD  Z11, Z2, Z12
+	VFMADD213PD  Z11, Z3, Z13
+	VFMADD213PD  Z11, Z4, Z14
+	VFMADD231PD  Z5, Z10, Z11
+	VBROADCASTSD constants<>+1112(SB), Z10
+	VFMADD213PD  Z10, Z2, Z12
+	VFMADD213PD  Z10, Z3, Z13
+	VFMADD213PD  Z10, Z4, Z14
+	VFMADD231PD  Z5, Z11, Z10
+	VBROADCASTSD constants<>+1120(SB), Z11
+	VFMADD213PD  Z11, Z2, Z12
+	VFMADD213PD  Z11, Z3, Z13
+	VFMADD213PD  Z11, Z4, Z14
+	VFMADD231PD  Z5, Z10, Z11
+	VBROADCASTSD constants<>+1128(SB), Z10
+	VFMADD213PD  Z10, Z2, Z12
+	VFMADD213PD  Z10, Z3, Z13
+	VFMADD213PD  Z10, Z4, Z14
+	VFMADD231PD  Z5, Z11, Z10
+	VBROADCASTSD constants<>+1136(SB), Z11
+	VFMADD213PD  Z11, Z2, Z12
+	VFMADD213PD  Z11, Z3, Z13
+	VFMADD213PD  Z11, Z4, Z14
+	VFMADD231PD  Z5, Z10, Z11
+	VBROADCASTSD constants<>+40(SB), Z10
+	VFMADD213PD  Z10, Z2, Z12
+	VFMADD213PD  Z10, Z3, Z13
+	VFMADD213PD  Z10, Z4, Z14
+	VFMADD231PD  Z5, Z11, Z10
+	VMULPD       Z12, Z7, Z2
+	VMULPD       Z13, Z8, Z3
+	VMULPD       Z14, Z9, Z4
+	VMULPD       Z10, Z6, Z5
+	VMOVUPS      Z2, (DX)(DI*1)
+	VMOVUPS      Z3, 64(DX)(DI*1)
+	VMOVUPS      Z4, 128(DX)(DI*1)
+	VMOVUPS      Z5, 192(DX)(DI*1)
+	VMULPD       Z7, Z7, Z2
+	VMULPD       Z8, Z8, Z3
+	VMULPD       Z9, Z9, Z4
+	VMULPD       Z6, Z6, Z5
+	VMOVUPS      Z2, (CX)(DI*1)
+	VMOVUPS      Z3, 64(CX)(DI*1)
+	VMOVUPS      Z4, 128(CX)(DI*1)
+	VMOVUPS      Z5, 192(CX)(DI*1)
+	ADDQ         $+256, DI
+	CMPQ         DI, R9
+	JLE          loop4
+
+skip3:
+	MOVQ R8, R9
+	SUBQ $+64, R9
+	CMPQ DI, R9
+	JGT  skip6
+
+loop7:
+	VMOVUPS      (CX)(DI*1), Z2
+	VBROADCASTSD constants<>+992(SB), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VBROADCASTSD constants<>+992(SB), Z4
+	VSUBPD       Z4, Z3, Z3
+	VBROADCASTSD constants<>+1000(SB), Z4
+	VBROADCASTSD constants<>+280(SB), Z5
+	VANDPD       Z5, Z3, Z5
+	VCMPPD       $0x19, Z5, Z4, K1
+	KMOVW        K1, R10
+	CMPQ         R10, $+0
+	JEQ          skip8
+	MOVQ         $+1, AX
+
+skip8:
+	VFNMADD231PD Z0, Z2, Z3
+	VFNMADD231PD Z1, Z2, Z3
+	VMULPD       Z3, Z3, Z2
+	VBROADCASTSD constants<>+1008(SB), Z4
+	VBROADCASTSD constants<>+1016(SB), Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VBROADCASTSD constants<>+1024(SB), Z4
+	VFMADD231PD  Z2, Z5, Z4
+	VBROADCASTSD constants<>+1032(SB), Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VBROADCASTSD constants<>+1040(SB), Z4
+	VFMADD231PD  Z2, Z5, Z4
+	VBROADCASTSD constants<>+1048(SB), Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VBROADCASTSD constants<>+1056(SB), Z4
+	VFMADD231PD  Z2, Z5, Z4
+	VBROADCASTSD constants<>+1064(SB), Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VBROADCASTSD constants<>+1072(SB), Z4
+	VFMADD231PD  Z2, Z5, Z4
+	VMULPD       Z4, Z3, Z3
+	VBROADCASTSD constants<>+1080(SB), Z4
+	VBROADCASTSD constants<>+1088(SB), Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VBROADCASTSD constants<>+1096(SB), Z4
+	VFMADD231PD  Z2, Z5, Z4
+	VBROADCASTSD constants<>+1104(SB), Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VBROADCASTSD constants<>+1112(SB), Z4
+	VFMADD231PD  Z2, Z5, Z4
+	VBROADCASTSD constants<>+1120(SB), Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VBROADCASTSD constants<>+1128(SB), Z4
+	VFMADD231PD  Z2, Z5, Z4
+	VBROADCASTSD constants<>+1136(SB), Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VBROADCASTSD constants<>+40(SB), Z4
+	VFMADD231PD  Z2, Z5, Z4
+	VMULPD       Z4, Z3, Z2
+	VMOVUPS      Z2, (DX)(DI*1)
+	VMULPD       Z3, Z3, Z2
+	VMOVUPS      Z2, (CX)(DI*1)
+	ADDQ         $+64, DI
+	CMPQ         DI, R9
+	JLE          loop7
+
+skip6:
+	CMPQ         DI, R8
+	JGE          skip9
+	SUBQ         DI, R8
+	SHRQ         $0x03, R8
+	MOVQ         $-1, R9
+	BZHIQ        R8, R9, R9
+	KMOVW        R9, K1
+	VMOVUPD.Z    (CX)(DI*1), K1, Z2
+	VBROADCASTSD constants<>+992(SB), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VBROADCASTSD constants<>+992(SB), Z4
+	VSUBPD       Z4, Z3, Z3
+	VBROADCASTSD constants<>+1000(SB), Z4
+	VBROADCASTSD constants<>+280(SB), Z5
+	VANDPD       Z5, Z3, Z5
+	VCMPPD       $0x19, Z5, Z4, K2
+	KANDW        K1, K2, K2
+	KMOVW        K2, R8
+	CMPQ         R8, $+0
+	JEQ          skip10
+	MOVQ         $+1, AX
+
+skip10:
+	VFNMADD231PD Z0, Z2, Z3
+	VFNMADD231PD Z1, Z2, Z3
+	VMULPD       Z3, Z3, Z0
+	VBROADCASTSD constants<>+1008(SB), Z1
+	VBROADCASTSD constants<>+1016(SB), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VBROADCASTSD constants<>+1024(SB), Z1
+	VFMADD231PD  Z0, Z2, Z1
+	VBROADCASTSD constants<>+1032(SB), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VBROADCASTSD constants<>+1040(SB), Z1
+	VFMADD231PD  Z0, Z2, Z1
+	VBROADCASTSD constants<>+1048(SB), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VBROADCASTSD constants<>+1056(SB), Z1
+	VFMADD231PD  Z0, Z2, Z1
+	VBROADCASTSD constants<>+1064(SB), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VBROADCASTSD constants<>+1072(SB), Z1
+	VFMADD231PD  Z0, Z2, Z1
+	VMULPD       Z1, Z3, Z1
+	VBROADCASTSD constants<>+1080(SB), Z2
+	VBROADCASTSD constants<>+1088(SB), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VBROADCASTSD constants<>+1096(SB), Z2
+	VFMADD231PD  Z0, Z3, Z2
+	VBROADCASTSD constants<>+1104(SB), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VBROADCASTSD constants<>+1112(SB), Z2
+	VFMADD231PD  Z0, Z3, Z2
+	VBROADCASTSD constants<>+1120(SB), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VBROADCASTSD constants<>+1128(SB), Z2
+	VFMADD231PD  Z0, Z3, Z2
+	VBROADCASTSD constants<>+1136(SB), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VBROADCASTSD constants<>+40(SB), Z2
+	VFMADD231PD  Z0, Z3, Z2
+	VMULPD       Z2, Z1, Z0
+	VMOVUPD      Z0, K1, (DX)(DI*1)
+	VMULPD       Z1, Z1, Z0
+	VMOVUPD      Z0, K1, (CX)(DI*1)
+
+skip9:
+	MOVQ squaresStride+8(FP), DI
+	SHLQ $0x03, DI
+	ADDQ DI, CX
+	MOVQ productsStride+24(FP), DI
+	SHLQ $0x03, DI
+	ADDQ DI, DX
+	ADDQ $+8, BX
+	CMPQ BX, SI
+	JLT  loop2
+
+skip1:
+	MOVQ AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func circleAVX512F32(squares *byte, squaresStride int, products *byte, productsStride int, m int, n int, highs *byte, lows *byte) int
+TEXT ·circleAVX512F32(SB), NOSPLIT, $0-72
+	MOVQ $+0, AX
+	MOVQ squares+0(FP), CX
+	MOVQ products+16(FP), DX
+	MOVQ $+0, BX
+	MOVQ m+32(FP), SI
+	SHLQ $0x02, SI
+	CMPQ BX, SI
+	JGE  skip1
+
+loop2:
+	MOVQ         highs+48(FP), DI
+	VBROADCASTSS (DI)(BX*1), Z0
+	MOVQ         lows+56(FP), DI
+	VBROADCASTSS (DI)(BX*1), Z1
+	MOVQ         $+0, DI
+	MOVQ         n+40(FP), R8
+	SHLQ         $0x02, R8
+	MOVQ         R8, R9
+	SUBQ         $+256, R9
+	CMPQ         DI, R9
+	JGT          skip3
+
+loop4:
+	VMOVUPS      (CX)(DI*1), Z2
+	VMOVUPS      64(CX)(DI*1), Z3
+	VMOVUPS      128(CX)(DI*1), Z4
+	VMOVUPS      192(CX)(DI*1), Z5
+	VBROADCASTSS constants<>+1144(SB), Z6
+	VMOVAPS      Z6, Z7
+	VFMADD231PS  Z0, Z2, Z7
+	VMOVAPS      Z6, Z8
+	VFMADD231PS  Z0, Z3, Z8
+	VMOVAPS      Z6, Z9
+	VFMADD231PS  Z0, Z4, Z9
+	VFMADD231PS  Z0, Z5, Z6
+	VBROADCASTSS constants<>+1144(SB), Z10
+	VSUBPS       Z10, Z7, Z7
+	VSUBPS       Z10, Z8, Z8
+	VSUBPS       Z10, Z9, Z9
+	VSUBPS       Z10, Z6, Z6
+	VBROADCASTSS constants<>+1148(SB), Z10
+	VBROADCASTSS constants<>+408(SB), Z11
+	VANDPS       Z11, Z7, Z12
+	VANDPS       Z11, Z8, Z13
+	VANDPS       Z11, Z9, Z14
+	VANDPS       Z11, Z6, Z11
+	VCMPPS       $0x19, Z12, Z10, K1
+	VCMPPS       $0x19, Z13, Z10, K2
+	VCMPPS       $0x19, Z14, Z10, K3
+	VCMPPS       $0x19, Z11, Z10, K4
+	KORW         K2, K1, K1
+	KORW         K3, K1, K1
+	KORW         K4, K1, K1
+	KMOVW        K1, R10
+	CMPQ         R10, $+0
+	JEQ          skip5
+	MOVQ         $+1, AX
+
+skip5:
+	VFNMADD231PS Z0, Z2, Z7
+	VFNMADD231PS Z0, Z3, Z8
+	VFNMADD231PS Z0, Z4, Z9
+	VFNMADD231PS Z0, Z5, Z6
+	VFNMADD231PS Z1, Z2, Z7
+	VFNMADD231PS Z1, Z3, Z8
+	VFNMADD231PS Z1, Z4, Z9
+	VFNMADD231PS Z1, Z5, Z6
+	VMULPS       Z7, Z7, Z2
+	VMULPS       Z8, Z8, Z3
+	VMULPS       Z9, Z9, Z4
+	VMULPS       Z6, Z6, Z5
+	VBROADCASTSS constants<>+1152(SB), Z10
+	VBROADCASTSS constants<>+1156(SB), Z11
+	VMOVAPS      Z11, Z12
+	VFMADD231PS  Z2, Z10, Z12
+	VMOVAPS      Z11, Z13
+	VFMADD231PS  Z3, Z10, Z13
+	VMOVAPS      Z11, Z14
+	VFMADD231PS  Z4, Z10, Z14
+	VFMADD231PS  Z5, Z10, Z11
+	VBROADCASTSS constants<>+1160(SB), Z10
+	VFMADD213PS  Z10, Z2, Z12
+	VFMADD213PS  Z10, Z3, Z13
+	VFMADD213PS  Z10, Z4, Z14
+	VFMADD231PS  Z5, Z11, Z10
+	VBROADCASTSS constants<>+1164(SB), Z11
+	VFMADD213PS  Z11, Z2, Z12
+	VFMADD213PS  Z11, Z3, Z13
+	VFMADD213PS  Z11, Z4, Z14
+	VFMADD231PS  Z5, Z10, Z11
+	VBROADCASTSS constants<>+1168(SB), Z10
+	VFMADD213PS  Z10, Z2, Z12
+	VFMADD213PS  Z10, Z3, Z13
+	VFMADD213PS  Z10, Z4, Z14
+	VFMADD231PS  Z5, Z11, Z10
+	VMULPS       Z12, Z7, Z7
+	VMULPS       Z13, Z8, Z8
+	VMULPS       Z14, Z9, Z9
+	VMULPS       Z10, Z6, Z6
+	VBROADCASTSS constants<>+1172(SB), Z10
+	VBROADCASTSS constants<>+1176(SB), Z11
+	VMOVAPS      Z11, Z12
+	VFMADD231PS  Z2, Z10, Z12
+	VMOVAPS      Z11, Z13
+	VFMADD231PS  Z3, Z10, Z13
+	VMOVAPS      Z11, Z14
+	VFMADD231PS  Z4, Z10, Z14
+	VFMADD231PS  Z5, Z10, Z11
+	VBROADCASTSS constants<>+1180(SB), Z10
+	VFMADD213PS  Z10, Z2, Z12
+	VFMADD213PS  Z10, Z3, Z13
+	VFMADD213PS  Z10, Z4, Z14
+	VFMADD231PS  Z5, Z11, Z10
+	VBROADCASTSS constants<>+1184(SB), Z11
+	VFMADD213PS  Z11, Z2, Z12
+	VFMADD213PS  Z11, Z3, Z13
+	VFMADD213PS  Z11, Z4, Z14
+	VFMADD231PS  Z5, Z10, Z11
+	VBROADCASTSS constants<>+1188(SB), Z10
+	VFMADD213PS  Z10, Z2, Z12
+	VFMADD213PS  Z10, Z3, Z13
+	VFMADD213PS  Z10, Z4, Z14
+	VFMADD231PS  Z5, Z11, Z10
+	VBROADCASTSS constants<>+204(SB), Z11
+	VFMADD213PS  Z11, Z2, Z12
+	VFMADD213PS  Z11, Z3, Z13
+	VFMADD213PS  Z11, Z4, Z14
+	VFMADD231PS  Z5, Z10, Z11
+	VMULPS       Z12, Z7, Z2
+	VMULPS       Z13, Z8, Z3
+	VMULPS       Z14, Z9, Z4
+	VMULPS       Z11, Z6, Z5
+	VMOVUPS      Z2, (DX)(DI*1)
+	VMOVUPS      Z3, 64(DX)(DI*1)
+	VMOVUPS      Z4, 128(DX)(DI*1)
+	VMOVUPS      Z5, 192(DX)(DI*1)
+	VMULPS       Z7, Z7, Z2
+	VMULPS       Z8, Z8, Z3
+	VMULPS       Z9, Z9, Z4
+	VMULPS       Z6, Z6, Z5
+	VMOVUPS      Z2, (CX)(DI*1)
+	VMOVUPS      Z3, 64(CX)(DI*1)
+	VMOVUPS      Z4, 128(CX)(DI*1)
+	VMOVUPS      Z5, 192(CX)(DI*1)
+	ADDQ         $+256, DI
+	CMPQ         DI, R9
+	JLE          loop4
+
+skip3:
+	MOVQ R8, R9
+	SUBQ $+64, R9
+	CMPQ DI, R9
+	JGT  skip6
+
+loop7:
+	VMOVUPS      (CX)(DI*1), Z2
+	VBROADCASTSS constants<>+1144(SB), Z3
+	VFMADD231PS  Z0, Z2, Z3
+	VBROADCASTSS constants<>+1144(SB), Z4
+	VSUBPS       Z4, Z3, Z3
+	VBROADCASTSS constants<>+1148(SB), Z4
+	VBROADCASTSS constants<>+408(SB), Z5
+	VANDPS       Z5, Z3, Z5
+	VCMPPS       $0x19, Z5, Z4, K1
+	KMOVW        K1, R10
+	CMPQ         R10, $+0
+	JEQ          skip8
+	MOVQ         $+1, AX
+
+skip8:
+	VFNMADD231PS Z0, Z2, Z3
+	VFNMADD231PS Z1, Z2, Z3
+	VMULPS       Z3, Z3, Z2
+	VBROADCASTSS constants<>+1152(SB), Z4
+	VBROADCASTSS constants<>+1156(SB), Z5
+	VFMADD231PS  Z2, Z4, Z5
+	VBROADCASTSS constants<>+1160(SB), Z4
+	VFMADD231PS  Z2, Z5, Z4
+	VBROADCASTSS constants<>+1164(SB), Z5
+	VFMADD231PS  Z2, Z4, Z5
+	VBROADCASTSS constants<>+1168(SB), Z4
+	VFMADD231PS  Z2, Z5, Z4
+	VMULPS       Z4, Z3, Z3
+	VBROADCASTSS constants<>+1172(SB), Z4
+	VBROADCASTSS constants<>+1176(SB), Z5
+	VFMADD231PS  Z2, Z4, Z5
+	VBROADCASTSS constants<>+1180(SB), Z4
+	VFMADD231PS  Z2, Z5, Z4
+	VBROADCASTSS constants<>+1184(SB), Z5
+	VFMADD231PS  Z2, Z4, Z5
+	VBROADCASTSS constants<>+1188(SB), Z4
+	VFMADD231PS  Z2, Z5, Z4
+	VBROADCASTSS constants<>+204(SB), Z5
+	VFMADD231PS  Z2, Z4, Z5
+	VMULPS       Z5, Z3, Z2
+	VMOVUPS      Z2, (DX)(DI*1)
+	VMULPS       Z3, Z3, Z2
+	VMOVUPS      Z2, (CX)(DI*1)
+	ADDQ         $+64, DI
+	CMPQ         DI, R9
+	JLE          loop7
+
+skip6:
+	CMPQ         DI, R8
+	JGE          skip9
+	SUBQ         DI, R8
+	SHRQ         $0x02, R8
+	MOVQ         $-1, R9
+	BZHIQ        R8, R9, R9
+	KMOVW        R9, K1
+	VMOVUPS.Z    (CX)(DI*1), K1, Z2
+	VBROADCASTSS constants<>+1144(SB), Z3
+	VFMADD231PS  Z0, Z2, Z3
+	VBROADCASTSS constants<>+1144(SB), Z4
+	VSUBPS       Z4, Z3, Z3
+	VBROADCASTSS constants<>+1148(SB), Z4
+	VBROADCASTSS constants<>+408(SB), Z5
+	VANDPS       Z5, Z3, Z5
+	VCMPPS       $0x19, Z5, Z4, K2
+	KANDW        K1, K2, K2
+	KMOVW        K2, R8
+	CMPQ         R8, $+0
+	JEQ          skip10
+	MOVQ         $+1, AX
+
+skip10:
+	VFNMADD231PS Z0, Z2, Z3
+	VFNMADD231PS Z1, Z2, Z3
+	VMULPS       Z3, Z3, Z0
+	VBROADCASTSS constants<>+1152(SB), Z1
+	VBROADCASTSS constants<>+1156(SB), Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VBROADCASTSS constants<>+1160(SB), Z1
+	VFMADD231PS  Z0, Z2, Z1
+	VBROADCASTSS constants<>+1164(SB), Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VBROADCASTSS constants<>+1168(SB), Z1
+	VFMADD231PS  Z0, Z2, Z1
+	VMULPS       Z1, Z3, Z1
+	VBROADCASTSS constants<>+1172(SB), Z2
+	VBROADCASTSS constants<>+1176(SB), Z3
+	VFMADD231PS  Z0, Z2, Z3
+	VBROADCASTSS constants<>+1180(SB), Z2
+	VFMADD231PS  Z0, Z3, Z2
+	VBROADCASTSS constants<>+1184(SB), Z3
+	VFMADD231PS  Z0, Z2, Z3
+	VBROADCASTSS constants<>+1188(SB), Z2
+	VFMADD231PS  Z0, Z3, Z2
+	VBROADCASTSS constants<>+204(SB), Z3
+	VFMADD231PS  Z0, Z2, Z3
+	VMULPS       Z3, Z1, Z0
+	VMOVUPS      Z0, K1, (DX)(DI*1)
+	VMULPS       Z1, Z1, Z0
+	VMOVUPS      Z0, K1, (CX)(DI*1)
+
+skip9:
+	MOVQ squaresStride+8(FP), DI
+	SHLQ $0x02, DI
+	ADDQ DI, CX
+	MOVQ productsStride+24(FP), DI
+	SHLQ $0x02, DI
+	ADDQ DI, DX
+	ADDQ $+4, BX
+	CMPQ BX, SI
+	JLT  loop2
+
+skip1:
+	MOVQ AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -8534,4 +9213,35 @@ DATA constants<>+972(SB)/4, $0x0007ffff
 DATA constants<>+976(SB)/4, $0x3f840000
 DATA constants<>+980(SB)/4, $0xc1200000
 DATA constants<>+984(SB)/4, $0xc0000000
-GLOBL constants<>(SB), RODATA|NOPTR, $988
+DATA constants<>+992(SB)/8, $0x4338000000000000
+DATA constants<>+1000(SB)/8, $0x42f0000000000000
+DATA constants<>+1008(SB)/8, $0xbea99b80131a71a0
+DATA constants<>+1016(SB)/8, $0x3ef6f5c99a059988
+DATA constants<>+1024(SB)/8, $0xbf3e8f296daffe73
+DATA constants<>+1032(SB)/8, $0x3f7e3074b0dd5808
+DATA constants<>+1040(SB)/8, $0xbfb5078347f80bb4
+DATA constants<>+1048(SB)/8, $0x3fe32d2cce61b435
+DATA constants<>+1056(SB)/8, $0xc00466bc6775a8d5
+DATA constants<>+1064(SB)/8, $0x4014abbce625be4f
+DATA constants<>+1072(SB)/8, $0xc00921fb54442d18
+DATA constants<>+1080(SB)/8, $0x3ed13cb77ece0dc7
+DATA constants<>+1088(SB)/8, $0xbf1b667fbbd554e2
+DATA constants<>+1096(SB)/8, $0x3f5f9d11a3d37a2a
+DATA constants<>+1104(SB)/8, $0xbf9a6d1eb6045bf7
+DATA constants<>+1112(SB)/8, $0x3fce1f5066fb4cb4
+DATA constants<>+1120(SB)/8, $0xbff55d3c7e39a075
+DATA constants<>+1128(SB)/8, $0x40103c1f081b549b
+DATA constants<>+1136(SB)/8, $0xc013bd3cc9be45cb
+DATA constants<>+1144(SB)/4, $0x4b400000
+DATA constants<>+1148(SB)/4, $0x49000000
+DATA constants<>+1152(SB)/4, $0xbd9cace8
+DATA constants<>+1156(SB)/4, $0x3f19040e
+DATA constants<>+1160(SB)/4, $0xc023330a
+DATA constants<>+1164(SB)/4, $0x40a55dd9
+DATA constants<>+1168(SB)/4, $0xc0490fda
+DATA constants<>+1172(SB)/4, $0xbcc4e109
+DATA constants<>+1176(SB)/4, $0x3e7056b9
+DATA constants<>+1180(SB)/4, $0xbfaae68c
+DATA constants<>+1184(SB)/4, $0x4081e0e8
+DATA constants<>+1188(SB)/4, $0xc09de9e6
+GLOBL constants<>(SB), RODATA|NOPTR, $1192

@@ -4883,13 +4883,13 @@ skip9:
 skip1:
 	RET
 
-// func polyExpSqrtNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, coeffs *byte, coeffsLen int, stream bool)
-TEXT ·polyExpSqrtNEONF64(SB), NOSPLIT, $0-73
+// func polyExpSqrtNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, coeffs *byte, stream bool, coeffsLen int)
+TEXT ·polyExpSqrtNEONF64(SB), NOSPLIT, $0-80
 	MOVD  $constants<>(SB), R26
 	MOVD  $scale+48(FP), R0
 	VLD1R (R0), [V0.D2]
 	MOVD  coeffs+56(FP), R0
-	MOVD  coeffsLen+64(FP), R1
+	MOVD  coeffsLen+72(FP), R1
 	LSL   $3, R1, R1
 	SUB   $8, R1, R1
 	MOVD  dst+0(FP), R2
@@ -5321,13 +5321,13 @@ skip11:
 skip1:
 	RET
 
-// func polyExpSqrtNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, coeffs *byte, coeffsLen int, stream bool)
-TEXT ·polyExpSqrtNEONF32(SB), NOSPLIT, $0-73
+// func polyExpSqrtNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, coeffs *byte, stream bool, coeffsLen int)
+TEXT ·polyExpSqrtNEONF32(SB), NOSPLIT, $0-80
 	MOVD  $constants<>(SB), R26
 	MOVD  $scale+48(FP), R0
 	VLD1R (R0), [V0.S4]
 	MOVD  coeffs+56(FP), R0
-	MOVD  coeffsLen+64(FP), R1
+	MOVD  coeffsLen+72(FP), R1
 	LSL   $2, R1, R1
 	SUB   $4, R1, R1
 	MOVD  dst+0(FP), R2
@@ -8653,6 +8653,759 @@ skip14:
 skip1:
 	RET
 
+// func circleNEONF64(squares *byte, squaresStride int, products *byte, productsStride int, m int, n int, highs *byte, lows *byte) int
+TEXT ·circleNEONF64(SB), NOSPLIT, $0-72
+	MOVD $constants<>(SB), R26
+	MOVD $0, R0
+	MOVD squares+0(FP), R1
+	MOVD products+16(FP), R2
+	MOVD $0, R3
+	MOVD m+32(FP), R4
+	LSL  $3, R4, R4
+	CMP  R4, R3
+	BGE  skip1
+
+loop2:
+	MOVD  highs+48(FP), R5
+	ADD   R3, R5, R5
+	VLD1R (R5), [V0.D2]
+	MOVD  lows+56(FP), R5
+	ADD   R3, R5, R5
+	VLD1R (R5), [V1.D2]
+	MOVD  $0, R5
+	MOVD  n+40(FP), R6
+	LSL   $3, R6, R6
+	SUB   $64, R6, R7
+	CMP   R7, R5
+	BGT   skip3
+
+loop4:
+	ADD   R5, R1, R8
+	FLDPQ 0(R8), (F2, F3)
+	FLDPQ 32(R8), (F4, F5)
+	FMOVQ 2016(R26), F6
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e60cc47 // fmla v7.2d, v2.2d, v0.2d
+	VMOV  V6.B16, V8.B16
+	WORD  $0x4e60cc68 // fmla v8.2d, v3.2d, v0.2d
+	VMOV  V6.B16, V9.B16
+	WORD  $0x4e60cc89 // fmla v9.2d, v4.2d, v0.2d
+	WORD  $0x4e60cca6 // fmla v6.2d, v5.2d, v0.2d
+	FMOVQ 2016(R26), F10
+	WORD  $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
+	WORD  $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
+	WORD  $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	WORD  $0x4eead4c6 // fsub v6.2d, v6.2d, v10.2d
+	FMOVQ 2032(R26), F10
+	FMOVQ 736(R26), F11
+	WORD  $0x4e2b1cec // and v12.16b, v7.16b, v11.16b
+	WORD  $0x4e2b1d0d // and v13.16b, v8.16b, v11.16b
+	WORD  $0x4e2b1d2e // and v14.16b, v9.16b, v11.16b
+	WORD  $0x4e2b1ccb // and v11.16b, v6.16b, v11.16b
+	WORD  $0x6e6ce54c // fcmge v12.2d, v10.2d, v12.2d
+	WORD  $0x6e20598c // mvn v12.16b, v12.16b
+	WORD  $0x6e6de54d // fcmge v13.2d, v10.2d, v13.2d
+	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
+	WORD  $0x6e6ee54e // fcmge v14.2d, v10.2d, v14.2d
+	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
+	WORD  $0x6e6be54a // fcmge v10.2d, v10.2d, v11.2d
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	WORD  $0x4ead1d8b // orr v11.16b, v12.16b, v13.16b
+	WORD  $0x4eae1d6b // orr v11.16b, v11.16b, v14.16b
+	WORD  $0x4eaa1d6a // orr v10.16b, v11.16b, v10.16b
+	FMOVQ 128(R26), F11
+	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	VADDV V10.S4, V10
+	VMOV  V10.S[0], R8
+	CMP   $0, R8
+	BEQ   skip5
+	MOVD  $1, R0
+
+skip5:
+	WORD  $0x4ee0cc47 // fmls v7.2d, v2.2d, v0.2d
+	WORD  $0x4ee0cc68 // fmls v8.2d, v3.2d, v0.2d
+	WORD  $0x4ee0cc89 // fmls v9.2d, v4.2d, v0.2d
+	WORD  $0x4ee0cca6 // fmls v6.2d, v5.2d, v0.2d
+	WORD  $0x4ee1cc47 // fmls v7.2d, v2.2d, v1.2d
+	WORD  $0x4ee1cc68 // fmls v8.2d, v3.2d, v1.2d
+	WORD  $0x4ee1cc89 // fmls v9.2d, v4.2d, v1.2d
+	WORD  $0x4ee1cca6 // fmls v6.2d, v5.2d, v1.2d
+	WORD  $0x6e67dce2 // fmul v2.2d, v7.2d, v7.2d
+	WORD  $0x6e68dd03 // fmul v3.2d, v8.2d, v8.2d
+	WORD  $0x6e69dd24 // fmul v4.2d, v9.2d, v9.2d
+	WORD  $0x6e66dcc5 // fmul v5.2d, v6.2d, v6.2d
+	WORD  $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD  $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	WORD  $0x6e64dc8c // fmul v12.2d, v4.2d, v4.2d
+	WORD  $0x6e65dcad // fmul v13.2d, v5.2d, v5.2d
+	FMOVQ 2048(R26), F14
+	FMOVQ 2064(R26), F15
+	FMOVQ 2080(R26), F16
+	VMOV  V16.B16, V17.B16
+	WORD  $0x4e62cdf1 // fmla v17.2d, v15.2d, v2.2d
+	WORD  $0x4e63cdf0 // fmla v16.2d, v15.2d, v3.2d
+	FMOVQ 2080(R26), F18
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e64cdf3 // fmla v19.2d, v15.2d, v4.2d
+	WORD  $0x4e65cdf2 // fmla v18.2d, v15.2d, v5.2d
+	WORD  $0x4e6acdd1 // fmla v17.2d, v14.2d, v10.2d
+	WORD  $0x4e6bcdd0 // fmla v16.2d, v14.2d, v11.2d
+	WORD  $0x4e6ccdd3 // fmla v19.2d, v14.2d, v12.2d
+	WORD  $0x4e6dcdd2 // fmla v18.2d, v14.2d, v13.2d
+	FMOVQ 2096(R26), F14
+	FMOVQ 2112(R26), F15
+	VMOV  V15.B16, V20.B16
+	WORD  $0x4e62cdd4 // fmla v20.2d, v14.2d, v2.2d
+	WORD  $0x4e63cdcf // fmla v15.2d, v14.2d, v3.2d
+	FMOVQ 2112(R26), F21
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e64cdd6 // fmla v22.2d, v14.2d, v4.2d
+	WORD  $0x4e65cdd5 // fmla v21.2d, v14.2d, v5.2d
+	WORD  $0x4e6ace34 // fmla v20.2d, v17.2d, v10.2d
+	WORD  $0x4e6bce0f // fmla v15.2d, v16.2d, v11.2d
+	WORD  $0x4e6cce76 // fmla v22.2d, v19.2d, v12.2d
+	WORD  $0x4e6dce55 // fmla v21.2d, v18.2d, v13.2d
+	FMOVQ 2128(R26), F10
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e62ce8b // fmla v11.2d, v20.2d, v2.2d
+	WORD  $0x4e63cdea // fmla v10.2d, v15.2d, v3.2d
+	FMOVQ 2128(R26), F12
+	VMOV  V12.B16, V13.B16
+	WORD  $0x4e64cecd // fmla v13.2d, v22.2d, v4.2d
+	WORD  $0x4e65ceac // fmla v12.2d, v21.2d, v5.2d
+	FMOVQ 2144(R26), F14
+	VMOV  V14.B16, V15.B16
+	WORD  $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD  $0x4e63cd4e // fmla v14.2d, v10.2d, v3.2d
+	FMOVQ 2144(R26), F10
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e64cdab // fmla v11.2d, v13.2d, v4.2d
+	WORD  $0x4e65cd8a // fmla v10.2d, v12.2d, v5.2d
+	FMOVQ 2160(R26), F12
+	VMOV  V12.B16, V13.B16
+	WORD  $0x4e62cded // fmla v13.2d, v15.2d, v2.2d
+	WORD  $0x4e63cdcc // fmla v12.2d, v14.2d, v3.2d
+	FMOVQ 2160(R26), F14
+	VMOV  V14.B16, V15.B16
+	WORD  $0x4e64cd6f // fmla v15.2d, v11.2d, v4.2d
+	WORD  $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
+	FMOVQ 2176(R26), F10
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e62cdab // fmla v11.2d, v13.2d, v2.2d
+	WORD  $0x4e63cd8a // fmla v10.2d, v12.2d, v3.2d
+	FMOVQ 2176(R26), F12
+	VMOV  V12.B16, V13.B16
+	WORD  $0x4e64cded // fmla v13.2d, v15.2d, v4.2d
+	WORD  $0x4e65cdcc // fmla v12.2d, v14.2d, v5.2d
+	WORD  $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD  $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
+	WORD  $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	WORD  $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD  $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD  $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	WORD  $0x6e64dc8c // fmul v12.2d, v4.2d, v4.2d
+	WORD  $0x6e65dcad // fmul v13.2d, v5.2d, v5.2d
+	FMOVQ 2192(R26), F14
+	FMOVQ 2208(R26), F15
+	FMOVQ 2224(R26), F16
+	VMOV  V16.B16, V17.B16
+	WORD  $0x4e62cdf1 // fmla v17.2d, v15.2d, v2.2d
+	WORD  $0x4e63cdf0 // fmla v16.2d, v15.2d, v3.2d
+	FMOVQ 2224(R26), F18
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e64cdf3 // fmla v19.2d, v15.2d, v4.2d
+	WORD  $0x4e65cdf2 // fmla v18.2d, v15.2d, v5.2d
+	WORD  $0x4e6acdd1 // fmla v17.2d, v14.2d, v10.2d
+	WORD  $0x4e6bcdd0 // fmla v16.2d, v14.2d, v11.2d
+	WORD  $0x4e6ccdd3 // fmla v19.2d, v14.2d, v12.2d
+	WORD  $0x4e6dcdd2 // fmla v18.2d, v14.2d, v13.2d
+	FMOVQ 2240(R26), F14
+	FMOVQ 2256(R26), F15
+	VMOV  V15.B16, V20.B16
+	WORD  $0x4e62cdd4 // fmla v20.2d, v14.2d, v2.2d
+	WORD  $0x4e63cdcf // fmla v15.2d, v14.2d, v3.2d
+	FMOVQ 2256(R26), F21
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e64cdd6 // fmla v22.2d, v14.2d, v4.2d
+	WORD  $0x4e65cdd5 // fmla v21.2d, v14.2d, v5.2d
+	WORD  $0x4e6ace34 // fmla v20.2d, v17.2d, v10.2d
+	WORD  $0x4e6bce0f // fmla v15.2d, v16.2d, v11.2d
+	WORD  $0x4e6cce76 // fmla v22.2d, v19.2d, v12.2d
+	WORD  $0x4e6dce55 // fmla v21.2d, v18.2d, v13.2d
+	FMOVQ 2272(R26), F10
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e62ce8b // fmla v11.2d, v20.2d, v2.2d
+	WORD  $0x4e63cdea // fmla v10.2d, v15.2d, v3.2d
+	FMOVQ 2272(R26), F12
+	VMOV  V12.B16, V13.B16
+	WORD  $0x4e64cecd // fmla v13.2d, v22.2d, v4.2d
+	WORD  $0x4e65ceac // fmla v12.2d, v21.2d, v5.2d
+	FMOVQ 2288(R26), F14
+	VMOV  V14.B16, V15.B16
+	WORD  $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD  $0x4e63cd4e // fmla v14.2d, v10.2d, v3.2d
+	FMOVQ 2288(R26), F10
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e64cdab // fmla v11.2d, v13.2d, v4.2d
+	WORD  $0x4e65cd8a // fmla v10.2d, v12.2d, v5.2d
+	FMOVQ 2304(R26), F12
+	VMOV  V12.B16, V13.B16
+	WORD  $0x4e62cded // fmla v13.2d, v15.2d, v2.2d
+	WORD  $0x4e63cdcc // fmla v12.2d, v14.2d, v3.2d
+	FMOVQ 2304(R26), F14
+	VMOV  V14.B16, V15.B16
+	WORD  $0x4e64cd6f // fmla v15.2d, v11.2d, v4.2d
+	WORD  $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
+	FMOVQ 80(R26), F10
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e62cdab // fmla v11.2d, v13.2d, v2.2d
+	WORD  $0x4e63cd8a // fmla v10.2d, v12.2d, v3.2d
+	FMOVQ 80(R26), F2
+	VMOV  V2.B16, V3.B16
+	WORD  $0x4e64cde3 // fmla v3.2d, v15.2d, v4.2d
+	WORD  $0x4e65cdc2 // fmla v2.2d, v14.2d, v5.2d
+	WORD  $0x6e6bdce4 // fmul v4.2d, v7.2d, v11.2d
+	WORD  $0x6e6add05 // fmul v5.2d, v8.2d, v10.2d
+	WORD  $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
+	WORD  $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
+	ADD   R5, R2, R8
+	FSTPQ (F4, F5), 0(R8)
+	FSTPQ (F3, F2), 32(R8)
+	WORD  $0x6e67dce2 // fmul v2.2d, v7.2d, v7.2d
+	WORD  $0x6e68dd03 // fmul v3.2d, v8.2d, v8.2d
+	WORD  $0x6e69dd24 // fmul v4.2d, v9.2d, v9.2d
+	WORD  $0x6e66dcc5 // fmul v5.2d, v6.2d, v6.2d
+	ADD   R5, R1, R8
+	FSTPQ (F2, F3), 0(R8)
+	FSTPQ (F4, F5), 32(R8)
+	ADD   $64, R5, R5
+	CMP   R7, R5
+	BLE   loop4
+
+skip3:
+	SUB $16, R6, R7
+	CMP R7, R5
+	BGT skip6
+
+loop7:
+	WORD  $0x3ce56822 // ldr q2, [x1,x5]
+	FMOVQ 2016(R26), F3
+	WORD  $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	FMOVQ 2016(R26), F4
+	WORD  $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	FMOVQ 2032(R26), F4
+	FMOVQ 736(R26), F5
+	WORD  $0x4e251c65 // and v5.16b, v3.16b, v5.16b
+	WORD  $0x6e65e484 // fcmge v4.2d, v4.2d, v5.2d
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	FMOVQ 128(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R8
+	CMP   $0, R8
+	BEQ   skip8
+	MOVD  $1, R0
+
+skip8:
+	WORD  $0x4ee0cc43 // fmls v3.2d, v2.2d, v0.2d
+	WORD  $0x4ee1cc43 // fmls v3.2d, v2.2d, v1.2d
+	WORD  $0x6e63dc62 // fmul v2.2d, v3.2d, v3.2d
+	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
+	FMOVQ 2048(R26), F5
+	FMOVQ 2064(R26), F6
+	FMOVQ 2080(R26), F7
+	WORD  $0x4e62ccc7 // fmla v7.2d, v6.2d, v2.2d
+	WORD  $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
+	FMOVQ 2096(R26), F5
+	FMOVQ 2112(R26), F6
+	WORD  $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD  $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
+	FMOVQ 2128(R26), F4
+	WORD  $0x4e62ccc4 // fmla v4.2d, v6.2d, v2.2d
+	FMOVQ 2144(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 2160(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 2176(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD  $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
+	FMOVQ 2192(R26), F5
+	FMOVQ 2208(R26), F6
+	FMOVQ 2224(R26), F7
+	WORD  $0x4e62ccc7 // fmla v7.2d, v6.2d, v2.2d
+	WORD  $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
+	FMOVQ 2240(R26), F5
+	FMOVQ 2256(R26), F6
+	WORD  $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD  $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
+	FMOVQ 2272(R26), F4
+	WORD  $0x4e62ccc4 // fmla v4.2d, v6.2d, v2.2d
+	FMOVQ 2288(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 2304(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 80(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD  $0x6e65dc62 // fmul v2.2d, v3.2d, v5.2d
+	ADD   R5, R2, R8
+	FMOVQ F2, 0(R8)
+	WORD  $0x6e63dc62 // fmul v2.2d, v3.2d, v3.2d
+	ADD   R5, R1, R8
+	FMOVQ F2, 0(R8)
+	ADD   $16, R5, R5
+	CMP   R7, R5
+	BLE   loop7
+
+skip6:
+	CMP   R6, R5
+	BGE   skip9
+	SUB   R5, R6, R6
+	ADD   R5, R1, R7
+	FMOVD (R7), F2
+	CMP   $16, R6
+	BLT   moved10
+	FMOVQ (R7), F2
+
+moved10:
+	FMOVQ 2016(R26), F3
+	WORD  $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	FMOVQ 2016(R26), F4
+	WORD  $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	FMOVQ 2032(R26), F4
+	FMOVQ 736(R26), F5
+	WORD  $0x4e251c65 // and v5.16b, v3.16b, v5.16b
+	WORD  $0x6e65e484 // fcmge v4.2d, v4.2d, v5.2d
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	VDUP  R6, V5.D2
+	FMOVQ 2320(R26), F6
+	WORD  $0x6ee63ca5 // cmhs v5.2d, v5.2d, v6.2d
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	FMOVQ 128(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R7
+	CMP   $0, R7
+	BEQ   skip11
+	MOVD  $1, R0
+
+skip11:
+	WORD  $0x4ee0cc43 // fmls v3.2d, v2.2d, v0.2d
+	WORD  $0x4ee1cc43 // fmls v3.2d, v2.2d, v1.2d
+	WORD  $0x6e63dc60 // fmul v0.2d, v3.2d, v3.2d
+	WORD  $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
+	FMOVQ 2048(R26), F2
+	FMOVQ 2064(R26), F4
+	FMOVQ 2080(R26), F5
+	WORD  $0x4e60cc85 // fmla v5.2d, v4.2d, v0.2d
+	WORD  $0x4e61cc45 // fmla v5.2d, v2.2d, v1.2d
+	FMOVQ 2096(R26), F2
+	FMOVQ 2112(R26), F4
+	WORD  $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
+	WORD  $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	FMOVQ 2128(R26), F1
+	WORD  $0x4e60cc81 // fmla v1.2d, v4.2d, v0.2d
+	FMOVQ 2144(R26), F2
+	WORD  $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
+	FMOVQ 2160(R26), F1
+	WORD  $0x4e60cc41 // fmla v1.2d, v2.2d, v0.2d
+	FMOVQ 2176(R26), F2
+	WORD  $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
+	WORD  $0x6e62dc61 // fmul v1.2d, v3.2d, v2.2d
+	WORD  $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
+	FMOVQ 2192(R26), F3
+	FMOVQ 2208(R26), F4
+	FMOVQ 2224(R26), F5
+	WORD  $0x4e60cc85 // fmla v5.2d, v4.2d, v0.2d
+	WORD  $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
+	FMOVQ 2240(R26), F3
+	FMOVQ 2256(R26), F4
+	WORD  $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 2272(R26), F2
+	WORD  $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
+	FMOVQ 2288(R26), F3
+	WORD  $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	FMOVQ 2304(R26), F2
+	WORD  $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	FMOVQ 80(R26), F3
+	WORD  $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD  $0x6e63dc20 // fmul v0.2d, v1.2d, v3.2d
+	ADD   R5, R2, R7
+	FMOVD F0, (R7)
+	CMP   $16, R6
+	BLT   moved12
+	FMOVQ F0, (R7)
+
+moved12:
+	WORD  $0x6e61dc20 // fmul v0.2d, v1.2d, v1.2d
+	ADD   R5, R1, R5
+	FMOVD F0, (R5)
+	CMP   $16, R6
+	BLT   moved13
+	FMOVQ F0, (R5)
+
+moved13:
+skip9:
+	MOVD squaresStride+8(FP), R5
+	LSL  $3, R5, R5
+	ADD  R5, R1, R1
+	MOVD productsStride+24(FP), R5
+	LSL  $3, R5, R5
+	ADD  R5, R2, R2
+	ADD  $8, R3, R3
+	CMP  R4, R3
+	BLT  loop2
+
+skip1:
+	MOVD R0, ret+64(FP)
+	RET
+
+// func circleNEONF32(squares *byte, squaresStride int, products *byte, productsStride int, m int, n int, highs *byte, lows *byte) int
+TEXT ·circleNEONF32(SB), NOSPLIT, $0-72
+	MOVD $constants<>(SB), R26
+	MOVD $0, R0
+	MOVD squares+0(FP), R1
+	MOVD products+16(FP), R2
+	MOVD $0, R3
+	MOVD m+32(FP), R4
+	LSL  $2, R4, R4
+	CMP  R4, R3
+	BGE  skip1
+
+loop2:
+	MOVD  highs+48(FP), R5
+	ADD   R3, R5, R5
+	VLD1R (R5), [V0.S4]
+	MOVD  lows+56(FP), R5
+	ADD   R3, R5, R5
+	VLD1R (R5), [V1.S4]
+	MOVD  $0, R5
+	MOVD  n+40(FP), R6
+	LSL   $2, R6, R6
+	SUB   $64, R6, R7
+	CMP   R7, R5
+	BGT   skip3
+
+loop4:
+	ADD   R5, R1, R8
+	FLDPQ 0(R8), (F2, F3)
+	FLDPQ 32(R8), (F4, F5)
+	FMOVQ 2336(R26), F6
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e20cc47 // fmla v7.4s, v2.4s, v0.4s
+	VMOV  V6.B16, V8.B16
+	WORD  $0x4e20cc68 // fmla v8.4s, v3.4s, v0.4s
+	VMOV  V6.B16, V9.B16
+	WORD  $0x4e20cc89 // fmla v9.4s, v4.4s, v0.4s
+	WORD  $0x4e20cca6 // fmla v6.4s, v5.4s, v0.4s
+	FMOVQ 2336(R26), F10
+	WORD  $0x4eaad4e7 // fsub v7.4s, v7.4s, v10.4s
+	WORD  $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
+	WORD  $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
+	WORD  $0x4eaad4c6 // fsub v6.4s, v6.4s, v10.4s
+	FMOVQ 2352(R26), F10
+	FMOVQ 992(R26), F11
+	WORD  $0x4e2b1cec // and v12.16b, v7.16b, v11.16b
+	WORD  $0x4e2b1d0d // and v13.16b, v8.16b, v11.16b
+	WORD  $0x4e2b1d2e // and v14.16b, v9.16b, v11.16b
+	WORD  $0x4e2b1ccb // and v11.16b, v6.16b, v11.16b
+	WORD  $0x6e2ce54c // fcmge v12.4s, v10.4s, v12.4s
+	WORD  $0x6e20598c // mvn v12.16b, v12.16b
+	WORD  $0x6e2de54d // fcmge v13.4s, v10.4s, v13.4s
+	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
+	WORD  $0x6e2ee54e // fcmge v14.4s, v10.4s, v14.4s
+	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
+	WORD  $0x6e2be54a // fcmge v10.4s, v10.4s, v11.4s
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	WORD  $0x4ead1d8b // orr v11.16b, v12.16b, v13.16b
+	WORD  $0x4eae1d6b // orr v11.16b, v11.16b, v14.16b
+	WORD  $0x4eaa1d6a // orr v10.16b, v11.16b, v10.16b
+	FMOVQ 512(R26), F11
+	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	VADDV V10.S4, V10
+	VMOV  V10.S[0], R8
+	CMP   $0, R8
+	BEQ   skip5
+	MOVD  $1, R0
+
+skip5:
+	WORD  $0x4ea0cc47 // fmls v7.4s, v2.4s, v0.4s
+	WORD  $0x4ea0cc68 // fmls v8.4s, v3.4s, v0.4s
+	WORD  $0x4ea0cc89 // fmls v9.4s, v4.4s, v0.4s
+	WORD  $0x4ea0cca6 // fmls v6.4s, v5.4s, v0.4s
+	WORD  $0x4ea1cc47 // fmls v7.4s, v2.4s, v1.4s
+	WORD  $0x4ea1cc68 // fmls v8.4s, v3.4s, v1.4s
+	WORD  $0x4ea1cc89 // fmls v9.4s, v4.4s, v1.4s
+	WORD  $0x4ea1cca6 // fmls v6.4s, v5.4s, v1.4s
+	WORD  $0x6e27dce2 // fmul v2.4s, v7.4s, v7.4s
+	WORD  $0x6e28dd03 // fmul v3.4s, v8.4s, v8.4s
+	WORD  $0x6e29dd24 // fmul v4.4s, v9.4s, v9.4s
+	WORD  $0x6e26dcc5 // fmul v5.4s, v6.4s, v6.4s
+	FMOVQ 2368(R26), F10
+	FMOVQ 2384(R26), F11
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e22cd4c // fmla v12.4s, v10.4s, v2.4s
+	WORD  $0x4e23cd4b // fmla v11.4s, v10.4s, v3.4s
+	FMOVQ 2384(R26), F13
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e24cd4e // fmla v14.4s, v10.4s, v4.4s
+	WORD  $0x4e25cd4d // fmla v13.4s, v10.4s, v5.4s
+	FMOVQ 2400(R26), F10
+	VMOV  V10.B16, V15.B16
+	WORD  $0x4e22cd8f // fmla v15.4s, v12.4s, v2.4s
+	WORD  $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	FMOVQ 2400(R26), F11
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e24cdcc // fmla v12.4s, v14.4s, v4.4s
+	WORD  $0x4e25cdab // fmla v11.4s, v13.4s, v5.4s
+	FMOVQ 2416(R26), F13
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e22cdee // fmla v14.4s, v15.4s, v2.4s
+	WORD  $0x4e23cd4d // fmla v13.4s, v10.4s, v3.4s
+	FMOVQ 2416(R26), F10
+	VMOV  V10.B16, V15.B16
+	WORD  $0x4e24cd8f // fmla v15.4s, v12.4s, v4.4s
+	WORD  $0x4e25cd6a // fmla v10.4s, v11.4s, v5.4s
+	FMOVQ 2432(R26), F11
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e22cdcc // fmla v12.4s, v14.4s, v2.4s
+	WORD  $0x4e23cdab // fmla v11.4s, v13.4s, v3.4s
+	FMOVQ 2432(R26), F13
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e24cdee // fmla v14.4s, v15.4s, v4.4s
+	WORD  $0x4e25cd4d // fmla v13.4s, v10.4s, v5.4s
+	WORD  $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
+	WORD  $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	WORD  $0x6e2edd29 // fmul v9.4s, v9.4s, v14.4s
+	WORD  $0x6e2ddcc6 // fmul v6.4s, v6.4s, v13.4s
+	FMOVQ 2448(R26), F10
+	FMOVQ 2464(R26), F11
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e22cd4c // fmla v12.4s, v10.4s, v2.4s
+	WORD  $0x4e23cd4b // fmla v11.4s, v10.4s, v3.4s
+	FMOVQ 2464(R26), F13
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e24cd4e // fmla v14.4s, v10.4s, v4.4s
+	WORD  $0x4e25cd4d // fmla v13.4s, v10.4s, v5.4s
+	FMOVQ 2480(R26), F10
+	VMOV  V10.B16, V15.B16
+	WORD  $0x4e22cd8f // fmla v15.4s, v12.4s, v2.4s
+	WORD  $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	FMOVQ 2480(R26), F11
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e24cdcc // fmla v12.4s, v14.4s, v4.4s
+	WORD  $0x4e25cdab // fmla v11.4s, v13.4s, v5.4s
+	FMOVQ 2496(R26), F13
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e22cdee // fmla v14.4s, v15.4s, v2.4s
+	WORD  $0x4e23cd4d // fmla v13.4s, v10.4s, v3.4s
+	FMOVQ 2496(R26), F10
+	VMOV  V10.B16, V15.B16
+	WORD  $0x4e24cd8f // fmla v15.4s, v12.4s, v4.4s
+	WORD  $0x4e25cd6a // fmla v10.4s, v11.4s, v5.4s
+	FMOVQ 2512(R26), F11
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e22cdcc // fmla v12.4s, v14.4s, v2.4s
+	WORD  $0x4e23cdab // fmla v11.4s, v13.4s, v3.4s
+	FMOVQ 2512(R26), F13
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e24cdee // fmla v14.4s, v15.4s, v4.4s
+	WORD  $0x4e25cd4d // fmla v13.4s, v10.4s, v5.4s
+	FMOVQ 464(R26), F10
+	VMOV  V10.B16, V15.B16
+	WORD  $0x4e22cd8f // fmla v15.4s, v12.4s, v2.4s
+	WORD  $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	FMOVQ 464(R26), F2
+	VMOV  V2.B16, V3.B16
+	WORD  $0x4e24cdc3 // fmla v3.4s, v14.4s, v4.4s
+	WORD  $0x4e25cda2 // fmla v2.4s, v13.4s, v5.4s
+	WORD  $0x6e2fdce4 // fmul v4.4s, v7.4s, v15.4s
+	WORD  $0x6e2add05 // fmul v5.4s, v8.4s, v10.4s
+	WORD  $0x6e23dd23 // fmul v3.4s, v9.4s, v3.4s
+	WORD  $0x6e22dcc2 // fmul v2.4s, v6.4s, v2.4s
+	ADD   R5, R2, R8
+	FSTPQ (F4, F5), 0(R8)
+	FSTPQ (F3, F2), 32(R8)
+	WORD  $0x6e27dce2 // fmul v2.4s, v7.4s, v7.4s
+	WORD  $0x6e28dd03 // fmul v3.4s, v8.4s, v8.4s
+	WORD  $0x6e29dd24 // fmul v4.4s, v9.4s, v9.4s
+	WORD  $0x6e26dcc5 // fmul v5.4s, v6.4s, v6.4s
+	ADD   R5, R1, R8
+	FSTPQ (F2, F3), 0(R8)
+	FSTPQ (F4, F5), 32(R8)
+	ADD   $64, R5, R5
+	CMP   R7, R5
+	BLE   loop4
+
+skip3:
+	SUB $16, R6, R7
+	CMP R7, R5
+	BGT skip6
+
+loop7:
+	WORD  $0x3ce56822 // ldr q2, [x1,x5]
+	FMOVQ 2336(R26), F3
+	WORD  $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	FMOVQ 2336(R26), F4
+	WORD  $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	FMOVQ 2352(R26), F4
+	FMOVQ 992(R26), F5
+	WORD  $0x4e251c65 // and v5.16b, v3.16b, v5.16b
+	WORD  $0x6e25e484 // fcmge v4.4s, v4.4s, v5.4s
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	FMOVQ 512(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R8
+	CMP   $0, R8
+	BEQ   skip8
+	MOVD  $1, R0
+
+skip8:
+	WORD  $0x4ea0cc43 // fmls v3.4s, v2.4s, v0.4s
+	WORD  $0x4ea1cc43 // fmls v3.4s, v2.4s, v1.4s
+	WORD  $0x6e23dc62 // fmul v2.4s, v3.4s, v3.4s
+	FMOVQ 2368(R26), F4
+	FMOVQ 2384(R26), F5
+	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	FMOVQ 2400(R26), F4
+	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	FMOVQ 2416(R26), F5
+	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	FMOVQ 2432(R26), F4
+	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	FMOVQ 2448(R26), F4
+	FMOVQ 2464(R26), F5
+	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	FMOVQ 2480(R26), F4
+	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	FMOVQ 2496(R26), F5
+	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	FMOVQ 2512(R26), F4
+	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	FMOVQ 464(R26), F5
+	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	WORD  $0x6e25dc62 // fmul v2.4s, v3.4s, v5.4s
+	ADD   R5, R2, R8
+	FMOVQ F2, 0(R8)
+	WORD  $0x6e23dc62 // fmul v2.4s, v3.4s, v3.4s
+	ADD   R5, R1, R8
+	FMOVQ F2, 0(R8)
+	ADD   $16, R5, R5
+	CMP   R7, R5
+	BLE   loop7
+
+skip6:
+	CMP   R6, R5
+	BGE   skip9
+	SUB   R5, R6, R6
+	ADD   R5, R1, R7
+	FMOVS (R7), F2
+	CMP   $8, R6
+	BLT   moved10
+	FMOVD (R7), F2
+	CMP   $12, R6
+	BLT   moved10
+	ADD   $8, R7, R8
+	VLD1  (R8), V2.S[2]
+	CMP   $16, R6
+	BLT   moved10
+	FMOVQ (R7), F2
+
+moved10:
+	FMOVQ 2336(R26), F3
+	WORD  $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	FMOVQ 2336(R26), F4
+	WORD  $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	FMOVQ 2352(R26), F4
+	FMOVQ 992(R26), F5
+	WORD  $0x4e251c65 // and v5.16b, v3.16b, v5.16b
+	WORD  $0x6e25e484 // fcmge v4.4s, v4.4s, v5.4s
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	VDUP  R6, V5.S4
+	FMOVQ 2528(R26), F6
+	WORD  $0x6ea63ca5 // cmhs v5.4s, v5.4s, v6.4s
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	FMOVQ 512(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R7
+	CMP   $0, R7
+	BEQ   skip11
+	MOVD  $1, R0
+
+skip11:
+	WORD  $0x4ea0cc43 // fmls v3.4s, v2.4s, v0.4s
+	WORD  $0x4ea1cc43 // fmls v3.4s, v2.4s, v1.4s
+	WORD  $0x6e23dc60 // fmul v0.4s, v3.4s, v3.4s
+	FMOVQ 2368(R26), F1
+	FMOVQ 2384(R26), F2
+	WORD  $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
+	FMOVQ 2400(R26), F1
+	WORD  $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
+	FMOVQ 2416(R26), F2
+	WORD  $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
+	FMOVQ 2432(R26), F1
+	WORD  $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
+	WORD  $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
+	FMOVQ 2448(R26), F2
+	FMOVQ 2464(R26), F3
+	WORD  $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	FMOVQ 2480(R26), F2
+	WORD  $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	FMOVQ 2496(R26), F3
+	WORD  $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	FMOVQ 2512(R26), F2
+	WORD  $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	FMOVQ 464(R26), F3
+	WORD  $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD  $0x6e23dc20 // fmul v0.4s, v1.4s, v3.4s
+	ADD   R5, R2, R7
+	FMOVS F0, (R7)
+	CMP   $8, R6
+	BLT   moved12
+	FMOVD F0, (R7)
+	CMP   $12, R6
+	BLT   moved12
+	ADD   $8, R7, R8
+	VST1  V0.S[2], (R8)
+	CMP   $16, R6
+	BLT   moved12
+	FMOVQ F0, (R7)
+
+moved12:
+	WORD  $0x6e21dc20 // fmul v0.4s, v1.4s, v1.4s
+	ADD   R5, R1, R5
+	FMOVS F0, (R5)
+	CMP   $8, R6
+	BLT   moved13
+	FMOVD F0, (R5)
+	CMP   $12, R6
+	BLT   moved13
+	ADD   $8, R5, R7
+	VST1  V0.S[2], (R7)
+	CMP   $16, R6
+	BLT   moved13
+	FMOVQ F0, (R5)
+
+moved13:
+skip9:
+	MOVD squaresStride+8(FP), R5
+	LSL  $2, R5, R5
+	ADD  R5, R1, R1
+	MOVD productsStride+24(FP), R5
+	LSL  $2, R5, R5
+	ADD  R5, R2, R2
+	ADD  $4, R3, R3
+	CMP  R4, R3
+	BLT  loop2
+
+skip1:
+	MOVD R0, ret+64(FP)
+	RET
+
 DATA constants<>+0(SB)/8, $0x00095f619980c433
 DATA constants<>+8(SB)/8, $0x00095f619980c433
 DATA constants<>+16(SB)/8, $0x4330000000000000
@@ -9011,4 +9764,96 @@ DATA constants<>+2000(SB)/4, $0xc0000000
 DATA constants<>+2004(SB)/4, $0xc0000000
 DATA constants<>+2008(SB)/4, $0xc0000000
 DATA constants<>+2012(SB)/4, $0xc0000000
-GLOBL constants<>(SB), RODATA|NOPTR, $2016
+DATA constants<>+2016(SB)/8, $0x4338000000000000
+DATA constants<>+2024(SB)/8, $0x4338000000000000
+DATA constants<>+2032(SB)/8, $0x42f0000000000000
+DATA constants<>+2040(SB)/8, $0x42f0000000000000
+DATA constants<>+2048(SB)/8, $0xbea99b80131a71a0
+DATA constants<>+2056(SB)/8, $0xbea99b80131a71a0
+DATA constants<>+2064(SB)/8, $0x3ef6f5c99a059988
+DATA constants<>+2072(SB)/8, $0x3ef6f5c99a059988
+DATA constants<>+2080(SB)/8, $0xbf3e8f296daffe73
+DATA constants<>+2088(SB)/8, $0xbf3e8f296daffe73
+DATA constants<>+2096(SB)/8, $0x3f7e3074b0dd5808
+DATA constants<>+2104(SB)/8, $0x3f7e3074b0dd5808
+DATA constants<>+2112(SB)/8, $0xbfb5078347f80bb4
+DATA constants<>+2120(SB)/8, $0xbfb5078347f80bb4
+DATA constants<>+2128(SB)/8, $0x3fe32d2cce61b435
+DATA constants<>+2136(SB)/8, $0x3fe32d2cce61b435
+DATA constants<>+2144(SB)/8, $0xc00466bc6775a8d5
+DATA constants<>+2152(SB)/8, $0xc00466bc6775a8d5
+DATA constants<>+2160(SB)/8, $0x4014abbce625be4f
+DATA constants<>+2168(SB)/8, $0x4014abbce625be4f
+DATA constants<>+2176(SB)/8, $0xc00921fb54442d18
+DATA constants<>+2184(SB)/8, $0xc00921fb54442d18
+DATA constants<>+2192(SB)/8, $0x3ed13cb77ece0dc7
+DATA constants<>+2200(SB)/8, $0x3ed13cb77ece0dc7
+DATA constants<>+2208(SB)/8, $0xbf1b667fbbd554e2
+DATA constants<>+2216(SB)/8, $0xbf1b667fbbd554e2
+DATA constants<>+2224(SB)/8, $0x3f5f9d11a3d37a2a
+DATA constants<>+2232(SB)/8, $0x3f5f9d11a3d37a2a
+DATA constants<>+2240(SB)/8, $0xbf9a6d1eb6045bf7
+DATA constants<>+2248(SB)/8, $0xbf9a6d1eb6045bf7
+DATA constants<>+2256(SB)/8, $0x3fce1f5066fb4cb4
+DATA constants<>+2264(SB)/8, $0x3fce1f5066fb4cb4
+DATA constants<>+2272(SB)/8, $0xbff55d3c7e39a075
+DATA constants<>+2280(SB)/8, $0xbff55d3c7e39a075
+DATA constants<>+2288(SB)/8, $0x40103c1f081b549b
+DATA constants<>+2296(SB)/8, $0x40103c1f081b549b
+DATA constants<>+2304(SB)/8, $0xc013bd3cc9be45cb
+DATA constants<>+2312(SB)/8, $0xc013bd3cc9be45cb
+DATA constants<>+2320(SB)/8, $0x0000000000000008
+DATA constants<>+2328(SB)/8, $0x0000000000000010
+DATA constants<>+2336(SB)/4, $0x4b400000
+DATA constants<>+2340(SB)/4, $0x4b400000
+DATA constants<>+2344(SB)/4, $0x4b400000
+DATA constants<>+2348(SB)/4, $0x4b400000
+DATA constants<>+2352(SB)/4, $0x49000000
+DATA constants<>+2356(SB)/4, $0x49000000
+DATA constants<>+2360(SB)/4, $0x49000000
+DATA constants<>+2364(SB)/4, $0x49000000
+DATA constants<>+2368(SB)/4, $0xbd9cace8
+DATA constants<>+2372(SB)/4, $0xbd9cace8
+DATA constants<>+2376(SB)/4, $0xbd9cace8
+DATA constants<>+2380(SB)/4, $0xbd9cace8
+DATA constants<>+2384(SB)/4, $0x3f19040e
+DATA constants<>+2388(SB)/4, $0x3f19040e
+DATA constants<>+2392(SB)/4, $0x3f19040e
+DATA constants<>+2396(SB)/4, $0x3f19040e
+DATA constants<>+2400(SB)/4, $0xc023330a
+DATA constants<>+2404(SB)/4, $0xc023330a
+DATA constants<>+2408(SB)/4, $0xc023330a
+DATA constants<>+2412(SB)/4, $0xc023330a
+DATA constants<>+2416(SB)/4, $0x40a55dd9
+DATA constants<>+2420(SB)/4, $0x40a55dd9
+DATA constants<>+2424(SB)/4, $0x40a55dd9
+DATA constants<>+2428(SB)/4, $0x40a55dd9
+DATA constants<>+2432(SB)/4, $0xc0490fda
+DATA constants<>+2436(SB)/4, $0xc0490fda
+DATA constants<>+2440(SB)/4, $0xc0490fda
+DATA constants<>+2444(SB)/4, $0xc0490fda
+DATA constants<>+2448(SB)/4, $0xbcc4e109
+DATA constants<>+2452(SB)/4, $0xbcc4e109
+DATA constants<>+2456(SB)/4, $0xbcc4e109
+DATA constants<>+2460(SB)/4, $0xbcc4e109
+DATA constants<>+2464(SB)/4, $0x3e7056b9
+DATA constants<>+2468(SB)/4, $0x3e7056b9
+DATA constants<>+2472(SB)/4, $0x3e7056b9
+DATA constants<>+2476(SB)/4, $0x3e7056b9
+DATA constants<>+2480(SB)/4, $0xbfaae68c
+DATA constants<>+2484(SB)/4, $0xbfaae68c
+DATA constants<>+2488(SB)/4, $0xbfaae68c
+DATA constants<>+2492(SB)/4, $0xbfaae68c
+DATA constants<>+2496(SB)/4, $0x4081e0e8
+DATA constants<>+2500(SB)/4, $0x4081e0e8
+DATA constants<>+2504(SB)/4, $0x4081e0e8
+DATA constants<>+2508(SB)/4, $0x4081e0e8
+DATA constants<>+2512(SB)/4, $0xc09de9e6
+DATA constants<>+2516(SB)/4, $0xc09de9e6
+DATA constants<>+2520(SB)/4, $0xc09de9e6
+DATA constants<>+2524(SB)/4, $0xc09de9e6
+DATA constants<>+2528(SB)/4, $0x00000004
+DATA constants<>+2532(SB)/4, $0x00000008
+DATA constants<>+2536(SB)/4, $0x0000000c
+DATA constants<>+2540(SB)/4, $0x00000010
+GLOBL constants<>(SB), RODATA|NOPTR, $2544

@@ -54,3 +54,10 @@ func PolyExpSqrt[T Float](dst Strided[T], src Strided[T], m int, n int, scale T,
 func Matern[T Float](dst Strided[T], src Strided[T], m int, n int, scale T, low T, high T, nu T, logCusp T, coeffs []T, stream bool) {
 	purego.Matern[T](dst, src, m, n, scale, low, high, nu, logCusp, coeffs, stream)
 }
+
+// Circle is [purego.Circle] on the best instruction set.
+//
+//go:noinline
+func Circle[T Float](squares Strided[T], products Strided[T], m int, n int, highs []T, lows []T) int {
+	return int(purego.Circle[T](squares, products, m, n, highs, lows))
+}

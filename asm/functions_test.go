@@ -3,6 +3,7 @@ package asm_test
 import (
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/simdkern/simdkern/asm"
@@ -63,5 +64,39 @@ func testMatern[T asm.Float](t *testing.T) {
 		asm.Matern(dst, src, m, n, 2, table.Low, table.High, table.Nu, table.LogCusp, coeffs, b.rng.IntN(2) == 0)
 		asm.Fence[T]()
 		b.near("Matern", m, n, dst.Data, want.Data, tolerance)
+	})
+}
+
+func TestCircle(t *testing.T) { backends.Both(t, testCircle[float64], testCircle[float32]) }
+
+// With a factor of 1/π in two parts the angle is x itself, which package math reduces exactly.
+func testCircle[T asm.Float](t *testing.T) {
+	const wide, rest = 0x1.45f306dc9c883p-2, 1/math.Pi - 0x1.45f306dc9c883p-2
+	b, high := newBench[T](t), T(wide)
+	highs, lows := []T{high, high}, slices.Repeat([]T{T(wide - float64(high) + rest)}, 2)
+	b.shapes([]int{2}, func(m, n int) {
+		squares, products := b.matrix(m, n), b.matrix(m, n)
+		for i := range m {
+			for j := range n {
+				*squares.At(i, j) = T(math.Ldexp(b.rng.Float64()-0.5, b.rng.IntN(22)-2))
+			}
+		}
+		angles := clone(squares)
+		if asm.Circle(squares, products, m, n, highs, lows) != 0 {
+			t.Fatalf("%v are called far", angles)
+		}
+		for i := range m {
+			for j, x := range angles.Row(i, n) {
+				sin, cos := math.Sincos(float64(x))
+				if off := max(math.Abs(float64(*squares.At(i, j))-sin*sin), math.Abs(float64(*products.At(i, j))-sin*cos)); !(off <= 4*oracle.Eps[T]()) {
+					t.Fatalf("the angle %v is off by %.2g eps", x, off/oracle.Eps[T]())
+				}
+			}
+		}
+		if n > 0 {
+			if *squares.At(1, n-1) = 4 * asm.NearTurns[T](); asm.Circle(squares, products, m, n, highs, lows) == 0 {
+				t.Fatal("a far angle goes unnoticed")
+			}
+		}
 	})
 }

@@ -156,36 +156,6 @@ func expTailAVX2F64(axis int, src *byte, srcStride int, m int, n int, peaks *byt
 //go:noescape
 func expTailAVX2F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
-// LogSums is [purego.LogSums] on the best instruction set.
-//
-//go:noinline
-func LogSums[T Float](peaks []T, ties []T, tails []T) {
-	switch {
-	case is[T](avx512, 64):
-		logSumsAVX512F64(span(peaks, len(peaks)), span(ties, len(peaks)), span(tails, len(peaks)), len(peaks))
-	case is[T](avx512, 32):
-		logSumsAVX512F32(span(peaks, len(peaks)), span(ties, len(peaks)), span(tails, len(peaks)), len(peaks))
-	case is[T](avx2, 64):
-		logSumsAVX2F64(span(peaks, len(peaks)), span(ties, len(peaks)), span(tails, len(peaks)), len(peaks))
-	case is[T](avx2, 32):
-		logSumsAVX2F32(span(peaks, len(peaks)), span(ties, len(peaks)), span(tails, len(peaks)), len(peaks))
-	default:
-		purego.LogSums[T](peaks, ties, tails)
-	}
-}
-
-//go:noescape
-func logSumsAVX512F64(peaks *byte, ties *byte, tails *byte, peaksLen int)
-
-//go:noescape
-func logSumsAVX512F32(peaks *byte, ties *byte, tails *byte, peaksLen int)
-
-//go:noescape
-func logSumsAVX2F64(peaks *byte, ties *byte, tails *byte, peaksLen int)
-
-//go:noescape
-func logSumsAVX2F32(peaks *byte, ties *byte, tails *byte, peaksLen int)
-
 // ScaleLines is [purego.ScaleLines] on the best instruction set.
 //
 //go:noinline
@@ -215,3 +185,33 @@ func scaleLinesAVX2F64(axis int, src *byte, srcStride int, m int, n int, factors
 
 //go:noescape
 func scaleLinesAVX2F32(axis int, src *byte, srcStride int, m int, n int, factors *byte, dst *byte, dstStride int)
+
+// LogSums is [purego.LogSums] on the best instruction set.
+//
+//go:noinline
+func LogSums[T Float](peaks []T, ties []T, tails []T) {
+	switch {
+	case is[T](avx512, 64):
+		logSumsAVX512F64(span(peaks, 0), span(ties, len(peaks)), span(tails, len(peaks)), len(peaks))
+	case is[T](avx512, 32):
+		logSumsAVX512F32(span(peaks, 0), span(ties, len(peaks)), span(tails, len(peaks)), len(peaks))
+	case is[T](avx2, 64):
+		logSumsAVX2F64(span(peaks, 0), span(ties, len(peaks)), span(tails, len(peaks)), len(peaks))
+	case is[T](avx2, 32):
+		logSumsAVX2F32(span(peaks, 0), span(ties, len(peaks)), span(tails, len(peaks)), len(peaks))
+	default:
+		purego.LogSums[T](peaks, ties, tails)
+	}
+}
+
+//go:noescape
+func logSumsAVX512F64(peaks *byte, ties *byte, tails *byte, peaksLen int)
+
+//go:noescape
+func logSumsAVX512F32(peaks *byte, ties *byte, tails *byte, peaksLen int)
+
+//go:noescape
+func logSumsAVX2F64(peaks *byte, ties *byte, tails *byte, peaksLen int)
+
+//go:noescape
+func logSumsAVX2F32(peaks *byte, ties *byte, tails *byte, peaksLen int)

@@ -106,26 +106,6 @@ func expTailNEONF64(axis int, src *byte, srcStride int, m int, n int, peaks *byt
 //go:noescape
 func expTailNEONF32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
-// LogSums is [purego.LogSums] on the best instruction set.
-//
-//go:noinline
-func LogSums[T Float](peaks []T, ties []T, tails []T) {
-	switch {
-	case is[T](neon, 64):
-		logSumsNEONF64(span(peaks, len(peaks)), span(ties, len(peaks)), span(tails, len(peaks)), len(peaks))
-	case is[T](neon, 32):
-		logSumsNEONF32(span(peaks, len(peaks)), span(ties, len(peaks)), span(tails, len(peaks)), len(peaks))
-	default:
-		purego.LogSums[T](peaks, ties, tails)
-	}
-}
-
-//go:noescape
-func logSumsNEONF64(peaks *byte, ties *byte, tails *byte, peaksLen int)
-
-//go:noescape
-func logSumsNEONF32(peaks *byte, ties *byte, tails *byte, peaksLen int)
-
 // ScaleLines is [purego.ScaleLines] on the best instruction set.
 //
 //go:noinline
@@ -145,3 +125,23 @@ func scaleLinesNEONF64(axis int, src *byte, srcStride int, m int, n int, factors
 
 //go:noescape
 func scaleLinesNEONF32(axis int, src *byte, srcStride int, m int, n int, factors *byte, dst *byte, dstStride int)
+
+// LogSums is [purego.LogSums] on the best instruction set.
+//
+//go:noinline
+func LogSums[T Float](peaks []T, ties []T, tails []T) {
+	switch {
+	case is[T](neon, 64):
+		logSumsNEONF64(span(peaks, 0), span(ties, len(peaks)), span(tails, len(peaks)), len(peaks))
+	case is[T](neon, 32):
+		logSumsNEONF32(span(peaks, 0), span(ties, len(peaks)), span(tails, len(peaks)), len(peaks))
+	default:
+		purego.LogSums[T](peaks, ties, tails)
+	}
+}
+
+//go:noescape
+func logSumsNEONF64(peaks *byte, ties *byte, tails *byte, peaksLen int)
+
+//go:noescape
+func logSumsNEONF32(peaks *byte, ties *byte, tails *byte, peaksLen int)

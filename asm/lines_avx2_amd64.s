@@ -4124,6 +4124,416 @@ skip45:
 	VZEROUPPER
 	RET
 
+// func scaleLinesAVX2F64(axis int, src *byte, srcStride int, m int, n int, factors *byte, dst *byte, dstStride int)
+TEXT ·scaleLinesAVX2F64(SB), NOSPLIT, $0-64
+	MOVQ axis+0(FP), AX
+	CMPQ AX, $+0
+	JNE  skip2
+	MOVQ src+8(FP), AX
+	MOVQ dst+48(FP), CX
+	MOVQ $+0, DX
+	MOVQ m+24(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip3
+
+loop4:
+	MOVQ         factors+40(FP), SI
+	VBROADCASTSD (SI)(DX*1), Y0
+	MOVQ         $+0, SI
+	MOVQ         n+32(FP), DI
+	SHLQ         $0x03, DI
+	MOVQ         DI, R8
+	SUBQ         $+128, R8
+	CMPQ         SI, R8
+	JGT          skip5
+
+loop6:
+	VMOVUPS (AX)(SI*1), Y1
+	VMOVUPS 32(AX)(SI*1), Y2
+	VMOVUPS 64(AX)(SI*1), Y3
+	VMOVUPS 96(AX)(SI*1), Y4
+	VMULPD  Y0, Y1, Y1
+	VMULPD  Y0, Y2, Y2
+	VMULPD  Y0, Y3, Y3
+	VMULPD  Y0, Y4, Y4
+	VMOVUPS Y1, (CX)(SI*1)
+	VMOVUPS Y2, 32(CX)(SI*1)
+	VMOVUPS Y3, 64(CX)(SI*1)
+	VMOVUPS Y4, 96(CX)(SI*1)
+	ADDQ    $+128, SI
+	CMPQ    SI, R8
+	JLE     loop6
+
+skip5:
+	MOVQ DI, R8
+	SUBQ $+32, R8
+	CMPQ SI, R8
+	JGT  skip7
+
+loop8:
+	VMOVUPS (AX)(SI*1), Y1
+	VMULPD  Y0, Y1, Y1
+	VMOVUPS Y1, (CX)(SI*1)
+	ADDQ    $+32, SI
+	CMPQ    SI, R8
+	JLE     loop8
+
+skip7:
+	CMPQ       SI, DI
+	JGE        skip9
+	SUBQ       SI, DI
+	LEAQ       constants<>+96(SB), R8
+	SUBQ       DI, R8
+	VMOVUPS    (R8), Y1
+	VMASKMOVPD (AX)(SI*1), Y1, Y2
+	VMULPD     Y0, Y2, Y0
+	VMASKMOVPD Y0, Y1, (CX)(SI*1)
+
+skip9:
+	MOVQ srcStride+16(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, AX
+	MOVQ dstStride+56(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, CX
+	ADDQ $+8, DX
+	CMPQ DX, BX
+	JLT  loop4
+
+skip3:
+	JMP done1
+
+skip2:
+	MOVQ $+0, DX
+	MOVQ n+32(FP), AX
+	MOVQ AX, BX
+	SHLQ $0x03, BX
+	MOVQ BX, SI
+	SUBQ $+128, SI
+	CMPQ DX, SI
+	JGT  skip10
+
+loop11:
+	MOVQ    factors+40(FP), AX
+	VMOVUPS (AX)(DX*1), Y0
+	VMOVUPS 32(AX)(DX*1), Y1
+	VMOVUPS 64(AX)(DX*1), Y2
+	VMOVUPS 96(AX)(DX*1), Y3
+	MOVQ    src+8(FP), AX
+	MOVQ    dst+48(FP), CX
+	MOVQ    $+0, DI
+	MOVQ    m+24(FP), R8
+	SHLQ    $0x03, R8
+	CMPQ    DI, R8
+	JGE     skip12
+
+loop13:
+	VMOVUPS (AX)(DX*1), Y4
+	VMOVUPS 32(AX)(DX*1), Y5
+	VMOVUPS 64(AX)(DX*1), Y6
+	VMOVUPS 96(AX)(DX*1), Y7
+	VMULPD  Y0, Y4, Y4
+	VMULPD  Y1, Y5, Y5
+	VMULPD  Y2, Y6, Y6
+	VMULPD  Y3, Y7, Y7
+	VMOVUPS Y4, (CX)(DX*1)
+	VMOVUPS Y5, 32(CX)(DX*1)
+	VMOVUPS Y6, 64(CX)(DX*1)
+	VMOVUPS Y7, 96(CX)(DX*1)
+	MOVQ    srcStride+16(FP), R9
+	SHLQ    $0x03, R9
+	ADDQ    R9, AX
+	MOVQ    dstStride+56(FP), R9
+	SHLQ    $0x03, R9
+	ADDQ    R9, CX
+	ADDQ    $+8, DI
+	CMPQ    DI, R8
+	JLT     loop13
+
+skip12:
+	ADDQ $+128, DX
+	CMPQ DX, SI
+	JLE  loop11
+
+skip10:
+	MOVQ BX, SI
+	SUBQ $+32, SI
+	CMPQ DX, SI
+	JGT  skip14
+
+loop15:
+	MOVQ    factors+40(FP), AX
+	VMOVUPS (AX)(DX*1), Y0
+	MOVQ    src+8(FP), AX
+	MOVQ    dst+48(FP), CX
+	MOVQ    $+0, DI
+	MOVQ    m+24(FP), R8
+	SHLQ    $0x03, R8
+	CMPQ    DI, R8
+	JGE     skip16
+
+loop17:
+	VMOVUPS (AX)(DX*1), Y1
+	VMULPD  Y0, Y1, Y1
+	VMOVUPS Y1, (CX)(DX*1)
+	MOVQ    srcStride+16(FP), R9
+	SHLQ    $0x03, R9
+	ADDQ    R9, AX
+	MOVQ    dstStride+56(FP), R9
+	SHLQ    $0x03, R9
+	ADDQ    R9, CX
+	ADDQ    $+8, DI
+	CMPQ    DI, R8
+	JLT     loop17
+
+skip16:
+	ADDQ $+32, DX
+	CMPQ DX, SI
+	JLE  loop15
+
+skip14:
+	CMPQ       DX, BX
+	JGE        skip18
+	SUBQ       DX, BX
+	LEAQ       constants<>+96(SB), AX
+	SUBQ       BX, AX
+	VMOVUPS    (AX), Y0
+	MOVQ       factors+40(FP), AX
+	VMASKMOVPD (AX)(DX*1), Y0, Y1
+	MOVQ       src+8(FP), AX
+	MOVQ       dst+48(FP), CX
+	MOVQ       $+0, BX
+	MOVQ       m+24(FP), SI
+	SHLQ       $0x03, SI
+	CMPQ       BX, SI
+	JGE        skip19
+
+loop20:
+	VMASKMOVPD (AX)(DX*1), Y0, Y2
+	VMULPD     Y1, Y2, Y2
+	VMASKMOVPD Y2, Y0, (CX)(DX*1)
+	MOVQ       srcStride+16(FP), DI
+	SHLQ       $0x03, DI
+	ADDQ       DI, AX
+	MOVQ       dstStride+56(FP), DI
+	SHLQ       $0x03, DI
+	ADDQ       DI, CX
+	ADDQ       $+8, BX
+	CMPQ       BX, SI
+	JLT        loop20
+
+skip19:
+skip18:
+done1:
+	VZEROUPPER
+	RET
+
+// func scaleLinesAVX2F32(axis int, src *byte, srcStride int, m int, n int, factors *byte, dst *byte, dstStride int)
+TEXT ·scaleLinesAVX2F32(SB), NOSPLIT, $0-64
+	MOVQ axis+0(FP), AX
+	CMPQ AX, $+0
+	JNE  skip2
+	MOVQ src+8(FP), AX
+	MOVQ dst+48(FP), CX
+	MOVQ $+0, DX
+	MOVQ m+24(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
+	JGE  skip3
+
+loop4:
+	MOVQ         factors+40(FP), SI
+	VBROADCASTSS (SI)(DX*1), Y0
+	MOVQ         $+0, SI
+	MOVQ         n+32(FP), DI
+	SHLQ         $0x02, DI
+	MOVQ         DI, R8
+	SUBQ         $+128, R8
+	CMPQ         SI, R8
+	JGT          skip5
+
+loop6:
+	VMOVUPS (AX)(SI*1), Y1
+	VMOVUPS 32(AX)(SI*1), Y2
+	VMOVUPS 64(AX)(SI*1), Y3
+	VMOVUPS 96(AX)(SI*1), Y4
+	VMULPS  Y0, Y1, Y1
+	VMULPS  Y0, Y2, Y2
+	VMULPS  Y0, Y3, Y3
+	VMULPS  Y0, Y4, Y4
+	VMOVUPS Y1, (CX)(SI*1)
+	VMOVUPS Y2, 32(CX)(SI*1)
+	VMOVUPS Y3, 64(CX)(SI*1)
+	VMOVUPS Y4, 96(CX)(SI*1)
+	ADDQ    $+128, SI
+	CMPQ    SI, R8
+	JLE     loop6
+
+skip5:
+	MOVQ DI, R8
+	SUBQ $+32, R8
+	CMPQ SI, R8
+	JGT  skip7
+
+loop8:
+	VMOVUPS (AX)(SI*1), Y1
+	VMULPS  Y0, Y1, Y1
+	VMOVUPS Y1, (CX)(SI*1)
+	ADDQ    $+32, SI
+	CMPQ    SI, R8
+	JLE     loop8
+
+skip7:
+	CMPQ       SI, DI
+	JGE        skip9
+	SUBQ       SI, DI
+	LEAQ       constants<>+224(SB), R8
+	SUBQ       DI, R8
+	VMOVUPS    (R8), Y1
+	VMASKMOVPS (AX)(SI*1), Y1, Y2
+	VMULPS     Y0, Y2, Y0
+	VMASKMOVPS Y0, Y1, (CX)(SI*1)
+
+skip9:
+	MOVQ srcStride+16(FP), SI
+	SHLQ $0x02, SI
+	ADDQ SI, AX
+	MOVQ dstStride+56(FP), SI
+	SHLQ $0x02, SI
+	ADDQ SI, CX
+	ADDQ $+4, DX
+	CMPQ DX, BX
+	JLT  loop4
+
+skip3:
+	JMP done1
+
+skip2:
+	MOVQ $+0, DX
+	MOVQ n+32(FP), AX
+	MOVQ AX, BX
+	SHLQ $0x02, BX
+	MOVQ BX, SI
+	SUBQ $+128, SI
+	CMPQ DX, SI
+	JGT  skip10
+
+loop11:
+	MOVQ    factors+40(FP), AX
+	VMOVUPS (AX)(DX*1), Y0
+	VMOVUPS 32(AX)(DX*1), Y1
+	VMOVUPS 64(AX)(DX*1), Y2
+	VMOVUPS 96(AX)(DX*1), Y3
+	MOVQ    src+8(FP), AX
+	MOVQ    dst+48(FP), CX
+	MOVQ    $+0, DI
+	MOVQ    m+24(FP), R8
+	SHLQ    $0x02, R8
+	CMPQ    DI, R8
+	JGE     skip12
+
+loop13:
+	VMOVUPS (AX)(DX*1), Y4
+	VMOVUPS 32(AX)(DX*1), Y5
+	VMOVUPS 64(AX)(DX*1), Y6
+	VMOVUPS 96(AX)(DX*1), Y7
+	VMULPS  Y0, Y4, Y4
+	VMULPS  Y1, Y5, Y5
+	VMULPS  Y2, Y6, Y6
+	VMULPS  Y3, Y7, Y7
+	VMOVUPS Y4, (CX)(DX*1)
+	VMOVUPS Y5, 32(CX)(DX*1)
+	VMOVUPS Y6, 64(CX)(DX*1)
+	VMOVUPS Y7, 96(CX)(DX*1)
+	MOVQ    srcStride+16(FP), R9
+	SHLQ    $0x02, R9
+	ADDQ    R9, AX
+	MOVQ    dstStride+56(FP), R9
+	SHLQ    $0x02, R9
+	ADDQ    R9, CX
+	ADDQ    $+4, DI
+	CMPQ    DI, R8
+	JLT     loop13
+
+skip12:
+	ADDQ $+128, DX
+	CMPQ DX, SI
+	JLE  loop11
+
+skip10:
+	MOVQ BX, SI
+	SUBQ $+32, SI
+	CMPQ DX, SI
+	JGT  skip14
+
+loop15:
+	MOVQ    factors+40(FP), AX
+	VMOVUPS (AX)(DX*1), Y0
+	MOVQ    src+8(FP), AX
+	MOVQ    dst+48(FP), CX
+	MOVQ    $+0, DI
+	MOVQ    m+24(FP), R8
+	SHLQ    $0x02, R8
+	CMPQ    DI, R8
+	JGE     skip16
+
+loop17:
+	VMOVUPS (AX)(DX*1), Y1
+	VMULPS  Y0, Y1, Y1
+	VMOVUPS Y1, (CX)(DX*1)
+	MOVQ    srcStride+16(FP), R9
+	SHLQ    $0x02, R9
+	ADDQ    R9, AX
+	MOVQ    dstStride+56(FP), R9
+	SHLQ    $0x02, R9
+	ADDQ    R9, CX
+	ADDQ    $+4, DI
+	CMPQ    DI, R8
+	JLT     loop17
+
+skip16:
+	ADDQ $+32, DX
+	CMPQ DX, SI
+	JLE  loop15
+
+skip14:
+	CMPQ       DX, BX
+	JGE        skip18
+	SUBQ       DX, BX
+	LEAQ       constants<>+224(SB), AX
+	SUBQ       BX, AX
+	VMOVUPS    (AX), Y0
+	MOVQ       factors+40(FP), AX
+	VMASKMOVPS (AX)(DX*1), Y0, Y1
+	MOVQ       src+8(FP), AX
+	MOVQ       dst+48(FP), CX
+	MOVQ       $+0, BX
+	MOVQ       m+24(FP), SI
+	SHLQ       $0x02, SI
+	CMPQ       BX, SI
+	JGE        skip19
+
+loop20:
+	VMASKMOVPS (AX)(DX*1), Y0, Y2
+	VMULPS     Y1, Y2, Y2
+	VMASKMOVPS Y2, Y0, (CX)(DX*1)
+	MOVQ       srcStride+16(FP), DI
+	SHLQ       $0x02, DI
+	ADDQ       DI, AX
+	MOVQ       dstStride+56(FP), DI
+	SHLQ       $0x02, DI
+	ADDQ       DI, CX
+	ADDQ       $+4, BX
+	CMPQ       BX, SI
+	JLT        loop20
+
+skip19:
+skip18:
+done1:
+	VZEROUPPER
+	RET
+
 // func logSumsAVX2F64(peaks *byte, ties *byte, tails *byte, peaksLen int)
 TEXT ·logSumsAVX2F64(SB), NOSPLIT, $0-32
 	MOVQ $+0, AX
@@ -4961,416 +5371,6 @@ skip8:
 	VMASKMOVPS   Y1, Y0, (CX)(AX*1)
 
 skip7:
-	VZEROUPPER
-	RET
-
-// func scaleLinesAVX2F64(axis int, src *byte, srcStride int, m int, n int, factors *byte, dst *byte, dstStride int)
-TEXT ·scaleLinesAVX2F64(SB), NOSPLIT, $0-64
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
-	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ dst+48(FP), CX
-	MOVQ $+0, DX
-	MOVQ m+24(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
-	JGE  skip3
-
-loop4:
-	MOVQ         factors+40(FP), SI
-	VBROADCASTSD (SI)(DX*1), Y0
-	MOVQ         $+0, SI
-	MOVQ         n+32(FP), DI
-	SHLQ         $0x03, DI
-	MOVQ         DI, R8
-	SUBQ         $+128, R8
-	CMPQ         SI, R8
-	JGT          skip5
-
-loop6:
-	VMOVUPS (AX)(SI*1), Y1
-	VMOVUPS 32(AX)(SI*1), Y2
-	VMOVUPS 64(AX)(SI*1), Y3
-	VMOVUPS 96(AX)(SI*1), Y4
-	VMULPD  Y0, Y1, Y1
-	VMULPD  Y0, Y2, Y2
-	VMULPD  Y0, Y3, Y3
-	VMULPD  Y0, Y4, Y4
-	VMOVUPS Y1, (CX)(SI*1)
-	VMOVUPS Y2, 32(CX)(SI*1)
-	VMOVUPS Y3, 64(CX)(SI*1)
-	VMOVUPS Y4, 96(CX)(SI*1)
-	ADDQ    $+128, SI
-	CMPQ    SI, R8
-	JLE     loop6
-
-skip5:
-	MOVQ DI, R8
-	SUBQ $+32, R8
-	CMPQ SI, R8
-	JGT  skip7
-
-loop8:
-	VMOVUPS (AX)(SI*1), Y1
-	VMULPD  Y0, Y1, Y1
-	VMOVUPS Y1, (CX)(SI*1)
-	ADDQ    $+32, SI
-	CMPQ    SI, R8
-	JLE     loop8
-
-skip7:
-	CMPQ       SI, DI
-	JGE        skip9
-	SUBQ       SI, DI
-	LEAQ       constants<>+96(SB), R8
-	SUBQ       DI, R8
-	VMOVUPS    (R8), Y1
-	VMASKMOVPD (AX)(SI*1), Y1, Y2
-	VMULPD     Y0, Y2, Y0
-	VMASKMOVPD Y0, Y1, (CX)(SI*1)
-
-skip9:
-	MOVQ srcStride+16(FP), SI
-	SHLQ $0x03, SI
-	ADDQ SI, AX
-	MOVQ dstStride+56(FP), SI
-	SHLQ $0x03, SI
-	ADDQ SI, CX
-	ADDQ $+8, DX
-	CMPQ DX, BX
-	JLT  loop4
-
-skip3:
-	JMP done1
-
-skip2:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), AX
-	MOVQ AX, BX
-	SHLQ $0x03, BX
-	MOVQ BX, SI
-	SUBQ $+128, SI
-	CMPQ DX, SI
-	JGT  skip10
-
-loop11:
-	MOVQ    factors+40(FP), AX
-	VMOVUPS (AX)(DX*1), Y0
-	VMOVUPS 32(AX)(DX*1), Y1
-	VMOVUPS 64(AX)(DX*1), Y2
-	VMOVUPS 96(AX)(DX*1), Y3
-	MOVQ    src+8(FP), AX
-	MOVQ    dst+48(FP), CX
-	MOVQ    $+0, DI
-	MOVQ    m+24(FP), R8
-	SHLQ    $0x03, R8
-	CMPQ    DI, R8
-	JGE     skip12
-
-loop13:
-	VMOVUPS (AX)(DX*1), Y4
-	VMOVUPS 32(AX)(DX*1), Y5
-	VMOVUPS 64(AX)(DX*1), Y6
-	VMOVUPS 96(AX)(DX*1), Y7
-	VMULPD  Y0, Y4, Y4
-	VMULPD  Y1, Y5, Y5
-	VMULPD  Y2, Y6, Y6
-	VMULPD  Y3, Y7, Y7
-	VMOVUPS Y4, (CX)(DX*1)
-	VMOVUPS Y5, 32(CX)(DX*1)
-	VMOVUPS Y6, 64(CX)(DX*1)
-	VMOVUPS Y7, 96(CX)(DX*1)
-	MOVQ    srcStride+16(FP), R9
-	SHLQ    $0x03, R9
-	ADDQ    R9, AX
-	MOVQ    dstStride+56(FP), R9
-	SHLQ    $0x03, R9
-	ADDQ    R9, CX
-	ADDQ    $+8, DI
-	CMPQ    DI, R8
-	JLT     loop13
-
-skip12:
-	ADDQ $+128, DX
-	CMPQ DX, SI
-	JLE  loop11
-
-skip10:
-	MOVQ BX, SI
-	SUBQ $+32, SI
-	CMPQ DX, SI
-	JGT  skip14
-
-loop15:
-	MOVQ    factors+40(FP), AX
-	VMOVUPS (AX)(DX*1), Y0
-	MOVQ    src+8(FP), AX
-	MOVQ    dst+48(FP), CX
-	MOVQ    $+0, DI
-	MOVQ    m+24(FP), R8
-	SHLQ    $0x03, R8
-	CMPQ    DI, R8
-	JGE     skip16
-
-loop17:
-	VMOVUPS (AX)(DX*1), Y1
-	VMULPD  Y0, Y1, Y1
-	VMOVUPS Y1, (CX)(DX*1)
-	MOVQ    srcStride+16(FP), R9
-	SHLQ    $0x03, R9
-	ADDQ    R9, AX
-	MOVQ    dstStride+56(FP), R9
-	SHLQ    $0x03, R9
-	ADDQ    R9, CX
-	ADDQ    $+8, DI
-	CMPQ    DI, R8
-	JLT     loop17
-
-skip16:
-	ADDQ $+32, DX
-	CMPQ DX, SI
-	JLE  loop15
-
-skip14:
-	CMPQ       DX, BX
-	JGE        skip18
-	SUBQ       DX, BX
-	LEAQ       constants<>+96(SB), AX
-	SUBQ       BX, AX
-	VMOVUPS    (AX), Y0
-	MOVQ       factors+40(FP), AX
-	VMASKMOVPD (AX)(DX*1), Y0, Y1
-	MOVQ       src+8(FP), AX
-	MOVQ       dst+48(FP), CX
-	MOVQ       $+0, BX
-	MOVQ       m+24(FP), SI
-	SHLQ       $0x03, SI
-	CMPQ       BX, SI
-	JGE        skip19
-
-loop20:
-	VMASKMOVPD (AX)(DX*1), Y0, Y2
-	VMULPD     Y1, Y2, Y2
-	VMASKMOVPD Y2, Y0, (CX)(DX*1)
-	MOVQ       srcStride+16(FP), DI
-	SHLQ       $0x03, DI
-	ADDQ       DI, AX
-	MOVQ       dstStride+56(FP), DI
-	SHLQ       $0x03, DI
-	ADDQ       DI, CX
-	ADDQ       $+8, BX
-	CMPQ       BX, SI
-	JLT        loop20
-
-skip19:
-skip18:
-done1:
-	VZEROUPPER
-	RET
-
-// func scaleLinesAVX2F32(axis int, src *byte, srcStride int, m int, n int, factors *byte, dst *byte, dstStride int)
-TEXT ·scaleLinesAVX2F32(SB), NOSPLIT, $0-64
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
-	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ dst+48(FP), CX
-	MOVQ $+0, DX
-	MOVQ m+24(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
-	JGE  skip3
-
-loop4:
-	MOVQ         factors+40(FP), SI
-	VBROADCASTSS (SI)(DX*1), Y0
-	MOVQ         $+0, SI
-	MOVQ         n+32(FP), DI
-	SHLQ         $0x02, DI
-	MOVQ         DI, R8
-	SUBQ         $+128, R8
-	CMPQ         SI, R8
-	JGT          skip5
-
-loop6:
-	VMOVUPS (AX)(SI*1), Y1
-	VMOVUPS 32(AX)(SI*1), Y2
-	VMOVUPS 64(AX)(SI*1), Y3
-	VMOVUPS 96(AX)(SI*1), Y4
-	VMULPS  Y0, Y1, Y1
-	VMULPS  Y0, Y2, Y2
-	VMULPS  Y0, Y3, Y3
-	VMULPS  Y0, Y4, Y4
-	VMOVUPS Y1, (CX)(SI*1)
-	VMOVUPS Y2, 32(CX)(SI*1)
-	VMOVUPS Y3, 64(CX)(SI*1)
-	VMOVUPS Y4, 96(CX)(SI*1)
-	ADDQ    $+128, SI
-	CMPQ    SI, R8
-	JLE     loop6
-
-skip5:
-	MOVQ DI, R8
-	SUBQ $+32, R8
-	CMPQ SI, R8
-	JGT  skip7
-
-loop8:
-	VMOVUPS (AX)(SI*1), Y1
-	VMULPS  Y0, Y1, Y1
-	VMOVUPS Y1, (CX)(SI*1)
-	ADDQ    $+32, SI
-	CMPQ    SI, R8
-	JLE     loop8
-
-skip7:
-	CMPQ       SI, DI
-	JGE        skip9
-	SUBQ       SI, DI
-	LEAQ       constants<>+224(SB), R8
-	SUBQ       DI, R8
-	VMOVUPS    (R8), Y1
-	VMASKMOVPS (AX)(SI*1), Y1, Y2
-	VMULPS     Y0, Y2, Y0
-	VMASKMOVPS Y0, Y1, (CX)(SI*1)
-
-skip9:
-	MOVQ srcStride+16(FP), SI
-	SHLQ $0x02, SI
-	ADDQ SI, AX
-	MOVQ dstStride+56(FP), SI
-	SHLQ $0x02, SI
-	ADDQ SI, CX
-	ADDQ $+4, DX
-	CMPQ DX, BX
-	JLT  loop4
-
-skip3:
-	JMP done1
-
-skip2:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), AX
-	MOVQ AX, BX
-	SHLQ $0x02, BX
-	MOVQ BX, SI
-	SUBQ $+128, SI
-	CMPQ DX, SI
-	JGT  skip10
-
-loop11:
-	MOVQ    factors+40(FP), AX
-	VMOVUPS (AX)(DX*1), Y0
-	VMOVUPS 32(AX)(DX*1), Y1
-	VMOVUPS 64(AX)(DX*1), Y2
-	VMOVUPS 96(AX)(DX*1), Y3
-	MOVQ    src+8(FP), AX
-	MOVQ    dst+48(FP), CX
-	MOVQ    $+0, DI
-	MOVQ    m+24(FP), R8
-	SHLQ    $0x02, R8
-	CMPQ    DI, R8
-	JGE     skip12
-
-loop13:
-	VMOVUPS (AX)(DX*1), Y4
-	VMOVUPS 32(AX)(DX*1), Y5
-	VMOVUPS 64(AX)(DX*1), Y6
-	VMOVUPS 96(AX)(DX*1), Y7
-	VMULPS  Y0, Y4, Y4
-	VMULPS  Y1, Y5, Y5
-	VMULPS  Y2, Y6, Y6
-	VMULPS  Y3, Y7, Y7
-	VMOVUPS Y4, (CX)(DX*1)
-	VMOVUPS Y5, 32(CX)(DX*1)
-	VMOVUPS Y6, 64(CX)(DX*1)
-	VMOVUPS Y7, 96(CX)(DX*1)
-	MOVQ    srcStride+16(FP), R9
-	SHLQ    $0x02, R9
-	ADDQ    R9, AX
-	MOVQ    dstStride+56(FP), R9
-	SHLQ    $0x02, R9
-	ADDQ    R9, CX
-	ADDQ    $+4, DI
-	CMPQ    DI, R8
-	JLT     loop13
-
-skip12:
-	ADDQ $+128, DX
-	CMPQ DX, SI
-	JLE  loop11
-
-skip10:
-	MOVQ BX, SI
-	SUBQ $+32, SI
-	CMPQ DX, SI
-	JGT  skip14
-
-loop15:
-	MOVQ    factors+40(FP), AX
-	VMOVUPS (AX)(DX*1), Y0
-	MOVQ    src+8(FP), AX
-	MOVQ    dst+48(FP), CX
-	MOVQ    $+0, DI
-	MOVQ    m+24(FP), R8
-	SHLQ    $0x02, R8
-	CMPQ    DI, R8
-	JGE     skip16
-
-loop17:
-	VMOVUPS (AX)(DX*1), Y1
-	VMULPS  Y0, Y1, Y1
-	VMOVUPS Y1, (CX)(DX*1)
-	MOVQ    srcStride+16(FP), R9
-	SHLQ    $0x02, R9
-	ADDQ    R9, AX
-	MOVQ    dstStride+56(FP), R9
-	SHLQ    $0x02, R9
-	ADDQ    R9, CX
-	ADDQ    $+4, DI
-	CMPQ    DI, R8
-	JLT     loop17
-
-skip16:
-	ADDQ $+32, DX
-	CMPQ DX, SI
-	JLE  loop15
-
-skip14:
-	CMPQ       DX, BX
-	JGE        skip18
-	SUBQ       DX, BX
-	LEAQ       constants<>+224(SB), AX
-	SUBQ       BX, AX
-	VMOVUPS    (AX), Y0
-	MOVQ       factors+40(FP), AX
-	VMASKMOVPS (AX)(DX*1), Y0, Y1
-	MOVQ       src+8(FP), AX
-	MOVQ       dst+48(FP), CX
-	MOVQ       $+0, BX
-	MOVQ       m+24(FP), SI
-	SHLQ       $0x02, SI
-	CMPQ       BX, SI
-	JGE        skip19
-
-loop20:
-	VMASKMOVPS (AX)(DX*1), Y0, Y2
-	VMULPS     Y1, Y2, Y2
-	VMASKMOVPS Y2, Y0, (CX)(DX*1)
-	MOVQ       srcStride+16(FP), DI
-	SHLQ       $0x02, DI
-	ADDQ       DI, AX
-	MOVQ       dstStride+56(FP), DI
-	SHLQ       $0x02, DI
-	ADDQ       DI, CX
-	ADDQ       $+4, BX
-	CMPQ       BX, SI
-	JLT        loop20
-
-skip19:
-skip18:
-done1:
 	VZEROUPPER
 	RET
 

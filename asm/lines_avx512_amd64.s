@@ -4132,6 +4132,420 @@ skip45:
 	VZEROUPPER
 	RET
 
+// func scaleLinesAVX512F64(axis int, src *byte, srcStride int, m int, n int, factors *byte, dst *byte, dstStride int)
+TEXT ·scaleLinesAVX512F64(SB), NOSPLIT, $0-64
+	MOVQ axis+0(FP), AX
+	CMPQ AX, $+0
+	JNE  skip2
+	MOVQ src+8(FP), AX
+	MOVQ dst+48(FP), CX
+	MOVQ $+0, DX
+	MOVQ m+24(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip3
+
+loop4:
+	MOVQ         factors+40(FP), SI
+	VBROADCASTSD (SI)(DX*1), Z0
+	MOVQ         $+0, SI
+	MOVQ         n+32(FP), DI
+	SHLQ         $0x03, DI
+	MOVQ         DI, R8
+	SUBQ         $+256, R8
+	CMPQ         SI, R8
+	JGT          skip5
+
+loop6:
+	VMOVUPS (AX)(SI*1), Z1
+	VMOVUPS 64(AX)(SI*1), Z2
+	VMOVUPS 128(AX)(SI*1), Z3
+	VMOVUPS 192(AX)(SI*1), Z4
+	VMULPD  Z0, Z1, Z1
+	VMULPD  Z0, Z2, Z2
+	VMULPD  Z0, Z3, Z3
+	VMULPD  Z0, Z4, Z4
+	VMOVUPS Z1, (CX)(SI*1)
+	VMOVUPS Z2, 64(CX)(SI*1)
+	VMOVUPS Z3, 128(CX)(SI*1)
+	VMOVUPS Z4, 192(CX)(SI*1)
+	ADDQ    $+256, SI
+	CMPQ    SI, R8
+	JLE     loop6
+
+skip5:
+	MOVQ DI, R8
+	SUBQ $+64, R8
+	CMPQ SI, R8
+	JGT  skip7
+
+loop8:
+	VMOVUPS (AX)(SI*1), Z1
+	VMULPD  Z0, Z1, Z1
+	VMOVUPS Z1, (CX)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, R8
+	JLE     loop8
+
+skip7:
+	CMPQ      SI, DI
+	JGE       skip9
+	SUBQ      SI, DI
+	SHRQ      $0x03, DI
+	MOVQ      $-1, R8
+	BZHIQ     DI, R8, R8
+	KMOVW     R8, K1
+	VMOVUPD.Z (AX)(SI*1), K1, Z1
+	VMULPD    Z0, Z1, Z0
+	VMOVUPD   Z0, K1, (CX)(SI*1)
+
+skip9:
+	MOVQ srcStride+16(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, AX
+	MOVQ dstStride+56(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, CX
+	ADDQ $+8, DX
+	CMPQ DX, BX
+	JLT  loop4
+
+skip3:
+	JMP done1
+
+skip2:
+	MOVQ $+0, DX
+	MOVQ n+32(FP), AX
+	MOVQ AX, BX
+	SHLQ $0x03, BX
+	MOVQ BX, SI
+	SUBQ $+256, SI
+	CMPQ DX, SI
+	JGT  skip10
+
+loop11:
+	MOVQ    factors+40(FP), AX
+	VMOVUPS (AX)(DX*1), Z0
+	VMOVUPS 64(AX)(DX*1), Z1
+	VMOVUPS 128(AX)(DX*1), Z2
+	VMOVUPS 192(AX)(DX*1), Z3
+	MOVQ    src+8(FP), AX
+	MOVQ    dst+48(FP), CX
+	MOVQ    $+0, DI
+	MOVQ    m+24(FP), R8
+	SHLQ    $0x03, R8
+	CMPQ    DI, R8
+	JGE     skip12
+
+loop13:
+	VMOVUPS (AX)(DX*1), Z4
+	VMOVUPS 64(AX)(DX*1), Z5
+	VMOVUPS 128(AX)(DX*1), Z6
+	VMOVUPS 192(AX)(DX*1), Z7
+	VMULPD  Z0, Z4, Z4
+	VMULPD  Z1, Z5, Z5
+	VMULPD  Z2, Z6, Z6
+	VMULPD  Z3, Z7, Z7
+	VMOVUPS Z4, (CX)(DX*1)
+	VMOVUPS Z5, 64(CX)(DX*1)
+	VMOVUPS Z6, 128(CX)(DX*1)
+	VMOVUPS Z7, 192(CX)(DX*1)
+	MOVQ    srcStride+16(FP), R9
+	SHLQ    $0x03, R9
+	ADDQ    R9, AX
+	MOVQ    dstStride+56(FP), R9
+	SHLQ    $0x03, R9
+	ADDQ    R9, CX
+	ADDQ    $+8, DI
+	CMPQ    DI, R8
+	JLT     loop13
+
+skip12:
+	ADDQ $+256, DX
+	CMPQ DX, SI
+	JLE  loop11
+
+skip10:
+	MOVQ BX, SI
+	SUBQ $+64, SI
+	CMPQ DX, SI
+	JGT  skip14
+
+loop15:
+	MOVQ    factors+40(FP), AX
+	VMOVUPS (AX)(DX*1), Z0
+	MOVQ    src+8(FP), AX
+	MOVQ    dst+48(FP), CX
+	MOVQ    $+0, DI
+	MOVQ    m+24(FP), R8
+	SHLQ    $0x03, R8
+	CMPQ    DI, R8
+	JGE     skip16
+
+loop17:
+	VMOVUPS (AX)(DX*1), Z1
+	VMULPD  Z0, Z1, Z1
+	VMOVUPS Z1, (CX)(DX*1)
+	MOVQ    srcStride+16(FP), R9
+	SHLQ    $0x03, R9
+	ADDQ    R9, AX
+	MOVQ    dstStride+56(FP), R9
+	SHLQ    $0x03, R9
+	ADDQ    R9, CX
+	ADDQ    $+8, DI
+	CMPQ    DI, R8
+	JLT     loop17
+
+skip16:
+	ADDQ $+64, DX
+	CMPQ DX, SI
+	JLE  loop15
+
+skip14:
+	CMPQ      DX, BX
+	JGE       skip18
+	SUBQ      DX, BX
+	SHRQ      $0x03, BX
+	MOVQ      $-1, AX
+	BZHIQ     BX, AX, AX
+	KMOVW     AX, K1
+	MOVQ      factors+40(FP), AX
+	VMOVUPD.Z (AX)(DX*1), K1, Z0
+	MOVQ      src+8(FP), AX
+	MOVQ      dst+48(FP), CX
+	MOVQ      $+0, BX
+	MOVQ      m+24(FP), SI
+	SHLQ      $0x03, SI
+	CMPQ      BX, SI
+	JGE       skip19
+
+loop20:
+	VMOVUPD.Z (AX)(DX*1), K1, Z1
+	VMULPD    Z0, Z1, Z1
+	VMOVUPD   Z1, K1, (CX)(DX*1)
+	MOVQ      srcStride+16(FP), DI
+	SHLQ      $0x03, DI
+	ADDQ      DI, AX
+	MOVQ      dstStride+56(FP), DI
+	SHLQ      $0x03, DI
+	ADDQ      DI, CX
+	ADDQ      $+8, BX
+	CMPQ      BX, SI
+	JLT       loop20
+
+skip19:
+skip18:
+done1:
+	VZEROUPPER
+	RET
+
+// func scaleLinesAVX512F32(axis int, src *byte, srcStride int, m int, n int, factors *byte, dst *byte, dstStride int)
+TEXT ·scaleLinesAVX512F32(SB), NOSPLIT, $0-64
+	MOVQ axis+0(FP), AX
+	CMPQ AX, $+0
+	JNE  skip2
+	MOVQ src+8(FP), AX
+	MOVQ dst+48(FP), CX
+	MOVQ $+0, DX
+	MOVQ m+24(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
+	JGE  skip3
+
+loop4:
+	MOVQ         factors+40(FP), SI
+	VBROADCASTSS (SI)(DX*1), Z0
+	MOVQ         $+0, SI
+	MOVQ         n+32(FP), DI
+	SHLQ         $0x02, DI
+	MOVQ         DI, R8
+	SUBQ         $+256, R8
+	CMPQ         SI, R8
+	JGT          skip5
+
+loop6:
+	VMOVUPS (AX)(SI*1), Z1
+	VMOVUPS 64(AX)(SI*1), Z2
+	VMOVUPS 128(AX)(SI*1), Z3
+	VMOVUPS 192(AX)(SI*1), Z4
+	VMULPS  Z0, Z1, Z1
+	VMULPS  Z0, Z2, Z2
+	VMULPS  Z0, Z3, Z3
+	VMULPS  Z0, Z4, Z4
+	VMOVUPS Z1, (CX)(SI*1)
+	VMOVUPS Z2, 64(CX)(SI*1)
+	VMOVUPS Z3, 128(CX)(SI*1)
+	VMOVUPS Z4, 192(CX)(SI*1)
+	ADDQ    $+256, SI
+	CMPQ    SI, R8
+	JLE     loop6
+
+skip5:
+	MOVQ DI, R8
+	SUBQ $+64, R8
+	CMPQ SI, R8
+	JGT  skip7
+
+loop8:
+	VMOVUPS (AX)(SI*1), Z1
+	VMULPS  Z0, Z1, Z1
+	VMOVUPS Z1, (CX)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, R8
+	JLE     loop8
+
+skip7:
+	CMPQ      SI, DI
+	JGE       skip9
+	SUBQ      SI, DI
+	SHRQ      $0x02, DI
+	MOVQ      $-1, R8
+	BZHIQ     DI, R8, R8
+	KMOVW     R8, K1
+	VMOVUPS.Z (AX)(SI*1), K1, Z1
+	VMULPS    Z0, Z1, Z0
+	VMOVUPS   Z0, K1, (CX)(SI*1)
+
+skip9:
+	MOVQ srcStride+16(FP), SI
+	SHLQ $0x02, SI
+	ADDQ SI, AX
+	MOVQ dstStride+56(FP), SI
+	SHLQ $0x02, SI
+	ADDQ SI, CX
+	ADDQ $+4, DX
+	CMPQ DX, BX
+	JLT  loop4
+
+skip3:
+	JMP done1
+
+skip2:
+	MOVQ $+0, DX
+	MOVQ n+32(FP), AX
+	MOVQ AX, BX
+	SHLQ $0x02, BX
+	MOVQ BX, SI
+	SUBQ $+256, SI
+	CMPQ DX, SI
+	JGT  skip10
+
+loop11:
+	MOVQ    factors+40(FP), AX
+	VMOVUPS (AX)(DX*1), Z0
+	VMOVUPS 64(AX)(DX*1), Z1
+	VMOVUPS 128(AX)(DX*1), Z2
+	VMOVUPS 192(AX)(DX*1), Z3
+	MOVQ    src+8(FP), AX
+	MOVQ    dst+48(FP), CX
+	MOVQ    $+0, DI
+	MOVQ    m+24(FP), R8
+	SHLQ    $0x02, R8
+	CMPQ    DI, R8
+	JGE     skip12
+
+loop13:
+	VMOVUPS (AX)(DX*1), Z4
+	VMOVUPS 64(AX)(DX*1), Z5
+	VMOVUPS 128(AX)(DX*1), Z6
+	VMOVUPS 192(AX)(DX*1), Z7
+	VMULPS  Z0, Z4, Z4
+	VMULPS  Z1, Z5, Z5
+	VMULPS  Z2, Z6, Z6
+	VMULPS  Z3, Z7, Z7
+	VMOVUPS Z4, (CX)(DX*1)
+	VMOVUPS Z5, 64(CX)(DX*1)
+	VMOVUPS Z6, 128(CX)(DX*1)
+	VMOVUPS Z7, 192(CX)(DX*1)
+	MOVQ    srcStride+16(FP), R9
+	SHLQ    $0x02, R9
+	ADDQ    R9, AX
+	MOVQ    dstStride+56(FP), R9
+	SHLQ    $0x02, R9
+	ADDQ    R9, CX
+	ADDQ    $+4, DI
+	CMPQ    DI, R8
+	JLT     loop13
+
+skip12:
+	ADDQ $+256, DX
+	CMPQ DX, SI
+	JLE  loop11
+
+skip10:
+	MOVQ BX, SI
+	SUBQ $+64, SI
+	CMPQ DX, SI
+	JGT  skip14
+
+loop15:
+	MOVQ    factors+40(FP), AX
+	VMOVUPS (AX)(DX*1), Z0
+	MOVQ    src+8(FP), AX
+	MOVQ    dst+48(FP), CX
+	MOVQ    $+0, DI
+	MOVQ    m+24(FP), R8
+	SHLQ    $0x02, R8
+	CMPQ    DI, R8
+	JGE     skip16
+
+loop17:
+	VMOVUPS (AX)(DX*1), Z1
+	VMULPS  Z0, Z1, Z1
+	VMOVUPS Z1, (CX)(DX*1)
+	MOVQ    srcStride+16(FP), R9
+	SHLQ    $0x02, R9
+	ADDQ    R9, AX
+	MOVQ    dstStride+56(FP), R9
+	SHLQ    $0x02, R9
+	ADDQ    R9, CX
+	ADDQ    $+4, DI
+	CMPQ    DI, R8
+	JLT     loop17
+
+skip16:
+	ADDQ $+64, DX
+	CMPQ DX, SI
+	JLE  loop15
+
+skip14:
+	CMPQ      DX, BX
+	JGE       skip18
+	SUBQ      DX, BX
+	SHRQ      $0x02, BX
+	MOVQ      $-1, AX
+	BZHIQ     BX, AX, AX
+	KMOVW     AX, K1
+	MOVQ      factors+40(FP), AX
+	VMOVUPS.Z (AX)(DX*1), K1, Z0
+	MOVQ      src+8(FP), AX
+	MOVQ      dst+48(FP), CX
+	MOVQ      $+0, BX
+	MOVQ      m+24(FP), SI
+	SHLQ      $0x02, SI
+	CMPQ      BX, SI
+	JGE       skip19
+
+loop20:
+	VMOVUPS.Z (AX)(DX*1), K1, Z1
+	VMULPS    Z0, Z1, Z1
+	VMOVUPS   Z1, K1, (CX)(DX*1)
+	MOVQ      srcStride+16(FP), DI
+	SHLQ      $0x02, DI
+	ADDQ      DI, AX
+	MOVQ      dstStride+56(FP), DI
+	SHLQ      $0x02, DI
+	ADDQ      DI, CX
+	ADDQ      $+4, BX
+	CMPQ      BX, SI
+	JLT       loop20
+
+skip19:
+skip18:
+done1:
+	VZEROUPPER
+	RET
+
 // func logSumsAVX512F64(peaks *byte, ties *byte, tails *byte, peaksLen int)
 TEXT ·logSumsAVX512F64(SB), NOSPLIT, $0-32
 	MOVQ $+0, AX
@@ -5265,420 +5679,6 @@ skip8:
 	VMOVUPS      Z0, K1, (CX)(AX*1)
 
 skip7:
-	VZEROUPPER
-	RET
-
-// func scaleLinesAVX512F64(axis int, src *byte, srcStride int, m int, n int, factors *byte, dst *byte, dstStride int)
-TEXT ·scaleLinesAVX512F64(SB), NOSPLIT, $0-64
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
-	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ dst+48(FP), CX
-	MOVQ $+0, DX
-	MOVQ m+24(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
-	JGE  skip3
-
-loop4:
-	MOVQ         factors+40(FP), SI
-	VBROADCASTSD (SI)(DX*1), Z0
-	MOVQ         $+0, SI
-	MOVQ         n+32(FP), DI
-	SHLQ         $0x03, DI
-	MOVQ         DI, R8
-	SUBQ         $+256, R8
-	CMPQ         SI, R8
-	JGT          skip5
-
-loop6:
-	VMOVUPS (AX)(SI*1), Z1
-	VMOVUPS 64(AX)(SI*1), Z2
-	VMOVUPS 128(AX)(SI*1), Z3
-	VMOVUPS 192(AX)(SI*1), Z4
-	VMULPD  Z0, Z1, Z1
-	VMULPD  Z0, Z2, Z2
-	VMULPD  Z0, Z3, Z3
-	VMULPD  Z0, Z4, Z4
-	VMOVUPS Z1, (CX)(SI*1)
-	VMOVUPS Z2, 64(CX)(SI*1)
-	VMOVUPS Z3, 128(CX)(SI*1)
-	VMOVUPS Z4, 192(CX)(SI*1)
-	ADDQ    $+256, SI
-	CMPQ    SI, R8
-	JLE     loop6
-
-skip5:
-	MOVQ DI, R8
-	SUBQ $+64, R8
-	CMPQ SI, R8
-	JGT  skip7
-
-loop8:
-	VMOVUPS (AX)(SI*1), Z1
-	VMULPD  Z0, Z1, Z1
-	VMOVUPS Z1, (CX)(SI*1)
-	ADDQ    $+64, SI
-	CMPQ    SI, R8
-	JLE     loop8
-
-skip7:
-	CMPQ      SI, DI
-	JGE       skip9
-	SUBQ      SI, DI
-	SHRQ      $0x03, DI
-	MOVQ      $-1, R8
-	BZHIQ     DI, R8, R8
-	KMOVW     R8, K1
-	VMOVUPD.Z (AX)(SI*1), K1, Z1
-	VMULPD    Z0, Z1, Z0
-	VMOVUPD   Z0, K1, (CX)(SI*1)
-
-skip9:
-	MOVQ srcStride+16(FP), SI
-	SHLQ $0x03, SI
-	ADDQ SI, AX
-	MOVQ dstStride+56(FP), SI
-	SHLQ $0x03, SI
-	ADDQ SI, CX
-	ADDQ $+8, DX
-	CMPQ DX, BX
-	JLT  loop4
-
-skip3:
-	JMP done1
-
-skip2:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), AX
-	MOVQ AX, BX
-	SHLQ $0x03, BX
-	MOVQ BX, SI
-	SUBQ $+256, SI
-	CMPQ DX, SI
-	JGT  skip10
-
-loop11:
-	MOVQ    factors+40(FP), AX
-	VMOVUPS (AX)(DX*1), Z0
-	VMOVUPS 64(AX)(DX*1), Z1
-	VMOVUPS 128(AX)(DX*1), Z2
-	VMOVUPS 192(AX)(DX*1), Z3
-	MOVQ    src+8(FP), AX
-	MOVQ    dst+48(FP), CX
-	MOVQ    $+0, DI
-	MOVQ    m+24(FP), R8
-	SHLQ    $0x03, R8
-	CMPQ    DI, R8
-	JGE     skip12
-
-loop13:
-	VMOVUPS (AX)(DX*1), Z4
-	VMOVUPS 64(AX)(DX*1), Z5
-	VMOVUPS 128(AX)(DX*1), Z6
-	VMOVUPS 192(AX)(DX*1), Z7
-	VMULPD  Z0, Z4, Z4
-	VMULPD  Z1, Z5, Z5
-	VMULPD  Z2, Z6, Z6
-	VMULPD  Z3, Z7, Z7
-	VMOVUPS Z4, (CX)(DX*1)
-	VMOVUPS Z5, 64(CX)(DX*1)
-	VMOVUPS Z6, 128(CX)(DX*1)
-	VMOVUPS Z7, 192(CX)(DX*1)
-	MOVQ    srcStride+16(FP), R9
-	SHLQ    $0x03, R9
-	ADDQ    R9, AX
-	MOVQ    dstStride+56(FP), R9
-	SHLQ    $0x03, R9
-	ADDQ    R9, CX
-	ADDQ    $+8, DI
-	CMPQ    DI, R8
-	JLT     loop13
-
-skip12:
-	ADDQ $+256, DX
-	CMPQ DX, SI
-	JLE  loop11
-
-skip10:
-	MOVQ BX, SI
-	SUBQ $+64, SI
-	CMPQ DX, SI
-	JGT  skip14
-
-loop15:
-	MOVQ    factors+40(FP), AX
-	VMOVUPS (AX)(DX*1), Z0
-	MOVQ    src+8(FP), AX
-	MOVQ    dst+48(FP), CX
-	MOVQ    $+0, DI
-	MOVQ    m+24(FP), R8
-	SHLQ    $0x03, R8
-	CMPQ    DI, R8
-	JGE     skip16
-
-loop17:
-	VMOVUPS (AX)(DX*1), Z1
-	VMULPD  Z0, Z1, Z1
-	VMOVUPS Z1, (CX)(DX*1)
-	MOVQ    srcStride+16(FP), R9
-	SHLQ    $0x03, R9
-	ADDQ    R9, AX
-	MOVQ    dstStride+56(FP), R9
-	SHLQ    $0x03, R9
-	ADDQ    R9, CX
-	ADDQ    $+8, DI
-	CMPQ    DI, R8
-	JLT     loop17
-
-skip16:
-	ADDQ $+64, DX
-	CMPQ DX, SI
-	JLE  loop15
-
-skip14:
-	CMPQ      DX, BX
-	JGE       skip18
-	SUBQ      DX, BX
-	SHRQ      $0x03, BX
-	MOVQ      $-1, AX
-	BZHIQ     BX, AX, AX
-	KMOVW     AX, K1
-	MOVQ      factors+40(FP), AX
-	VMOVUPD.Z (AX)(DX*1), K1, Z0
-	MOVQ      src+8(FP), AX
-	MOVQ      dst+48(FP), CX
-	MOVQ      $+0, BX
-	MOVQ      m+24(FP), SI
-	SHLQ      $0x03, SI
-	CMPQ      BX, SI
-	JGE       skip19
-
-loop20:
-	VMOVUPD.Z (AX)(DX*1), K1, Z1
-	VMULPD    Z0, Z1, Z1
-	VMOVUPD   Z1, K1, (CX)(DX*1)
-	MOVQ      srcStride+16(FP), DI
-	SHLQ      $0x03, DI
-	ADDQ      DI, AX
-	MOVQ      dstStride+56(FP), DI
-	SHLQ      $0x03, DI
-	ADDQ      DI, CX
-	ADDQ      $+8, BX
-	CMPQ      BX, SI
-	JLT       loop20
-
-skip19:
-skip18:
-done1:
-	VZEROUPPER
-	RET
-
-// func scaleLinesAVX512F32(axis int, src *byte, srcStride int, m int, n int, factors *byte, dst *byte, dstStride int)
-TEXT ·scaleLinesAVX512F32(SB), NOSPLIT, $0-64
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
-	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ dst+48(FP), CX
-	MOVQ $+0, DX
-	MOVQ m+24(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
-	JGE  skip3
-
-loop4:
-	MOVQ         factors+40(FP), SI
-	VBROADCASTSS (SI)(DX*1), Z0
-	MOVQ         $+0, SI
-	MOVQ         n+32(FP), DI
-	SHLQ         $0x02, DI
-	MOVQ         DI, R8
-	SUBQ         $+256, R8
-	CMPQ         SI, R8
-	JGT          skip5
-
-loop6:
-	VMOVUPS (AX)(SI*1), Z1
-	VMOVUPS 64(AX)(SI*1), Z2
-	VMOVUPS 128(AX)(SI*1), Z3
-	VMOVUPS 192(AX)(SI*1), Z4
-	VMULPS  Z0, Z1, Z1
-	VMULPS  Z0, Z2, Z2
-	VMULPS  Z0, Z3, Z3
-	VMULPS  Z0, Z4, Z4
-	VMOVUPS Z1, (CX)(SI*1)
-	VMOVUPS Z2, 64(CX)(SI*1)
-	VMOVUPS Z3, 128(CX)(SI*1)
-	VMOVUPS Z4, 192(CX)(SI*1)
-	ADDQ    $+256, SI
-	CMPQ    SI, R8
-	JLE     loop6
-
-skip5:
-	MOVQ DI, R8
-	SUBQ $+64, R8
-	CMPQ SI, R8
-	JGT  skip7
-
-loop8:
-	VMOVUPS (AX)(SI*1), Z1
-	VMULPS  Z0, Z1, Z1
-	VMOVUPS Z1, (CX)(SI*1)
-	ADDQ    $+64, SI
-	CMPQ    SI, R8
-	JLE     loop8
-
-skip7:
-	CMPQ      SI, DI
-	JGE       skip9
-	SUBQ      SI, DI
-	SHRQ      $0x02, DI
-	MOVQ      $-1, R8
-	BZHIQ     DI, R8, R8
-	KMOVW     R8, K1
-	VMOVUPS.Z (AX)(SI*1), K1, Z1
-	VMULPS    Z0, Z1, Z0
-	VMOVUPS   Z0, K1, (CX)(SI*1)
-
-skip9:
-	MOVQ srcStride+16(FP), SI
-	SHLQ $0x02, SI
-	ADDQ SI, AX
-	MOVQ dstStride+56(FP), SI
-	SHLQ $0x02, SI
-	ADDQ SI, CX
-	ADDQ $+4, DX
-	CMPQ DX, BX
-	JLT  loop4
-
-skip3:
-	JMP done1
-
-skip2:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), AX
-	MOVQ AX, BX
-	SHLQ $0x02, BX
-	MOVQ BX, SI
-	SUBQ $+256, SI
-	CMPQ DX, SI
-	JGT  skip10
-
-loop11:
-	MOVQ    factors+40(FP), AX
-	VMOVUPS (AX)(DX*1), Z0
-	VMOVUPS 64(AX)(DX*1), Z1
-	VMOVUPS 128(AX)(DX*1), Z2
-	VMOVUPS 192(AX)(DX*1), Z3
-	MOVQ    src+8(FP), AX
-	MOVQ    dst+48(FP), CX
-	MOVQ    $+0, DI
-	MOVQ    m+24(FP), R8
-	SHLQ    $0x02, R8
-	CMPQ    DI, R8
-	JGE     skip12
-
-loop13:
-	VMOVUPS (AX)(DX*1), Z4
-	VMOVUPS 64(AX)(DX*1), Z5
-	VMOVUPS 128(AX)(DX*1), Z6
-	VMOVUPS 192(AX)(DX*1), Z7
-	VMULPS  Z0, Z4, Z4
-	VMULPS  Z1, Z5, Z5
-	VMULPS  Z2, Z6, Z6
-	VMULPS  Z3, Z7, Z7
-	VMOVUPS Z4, (CX)(DX*1)
-	VMOVUPS Z5, 64(CX)(DX*1)
-	VMOVUPS Z6, 128(CX)(DX*1)
-	VMOVUPS Z7, 192(CX)(DX*1)
-	MOVQ    srcStride+16(FP), R9
-	SHLQ    $0x02, R9
-	ADDQ    R9, AX
-	MOVQ    dstStride+56(FP), R9
-	SHLQ    $0x02, R9
-	ADDQ    R9, CX
-	ADDQ    $+4, DI
-	CMPQ    DI, R8
-	JLT     loop13
-
-skip12:
-	ADDQ $+256, DX
-	CMPQ DX, SI
-	JLE  loop11
-
-skip10:
-	MOVQ BX, SI
-	SUBQ $+64, SI
-	CMPQ DX, SI
-	JGT  skip14
-
-loop15:
-	MOVQ    factors+40(FP), AX
-	VMOVUPS (AX)(DX*1), Z0
-	MOVQ    src+8(FP), AX
-	MOVQ    dst+48(FP), CX
-	MOVQ    $+0, DI
-	MOVQ    m+24(FP), R8
-	SHLQ    $0x02, R8
-	CMPQ    DI, R8
-	JGE     skip16
-
-loop17:
-	VMOVUPS (AX)(DX*1), Z1
-	VMULPS  Z0, Z1, Z1
-	VMOVUPS Z1, (CX)(DX*1)
-	MOVQ    srcStride+16(FP), R9
-	SHLQ    $0x02, R9
-	ADDQ    R9, AX
-	MOVQ    dstStride+56(FP), R9
-	SHLQ    $0x02, R9
-	ADDQ    R9, CX
-	ADDQ    $+4, DI
-	CMPQ    DI, R8
-	JLT     loop17
-
-skip16:
-	ADDQ $+64, DX
-	CMPQ DX, SI
-	JLE  loop15
-
-skip14:
-	CMPQ      DX, BX
-	JGE       skip18
-	SUBQ      DX, BX
-	SHRQ      $0x02, BX
-	MOVQ      $-1, AX
-	BZHIQ     BX, AX, AX
-	KMOVW     AX, K1
-	MOVQ      factors+40(FP), AX
-	VMOVUPS.Z (AX)(DX*1), K1, Z0
-	MOVQ      src+8(FP), AX
-	MOVQ      dst+48(FP), CX
-	MOVQ      $+0, BX
-	MOVQ      m+24(FP), SI
-	SHLQ      $0x02, SI
-	CMPQ      BX, SI
-	JGE       skip19
-
-loop20:
-	VMOVUPS.Z (AX)(DX*1), K1, Z1
-	VMULPS    Z0, Z1, Z1
-	VMOVUPS   Z1, K1, (CX)(DX*1)
-	MOVQ      srcStride+16(FP), DI
-	SHLQ      $0x02, DI
-	ADDQ      DI, AX
-	MOVQ      dstStride+56(FP), DI
-	SHLQ      $0x02, DI
-	ADDQ      DI, CX
-	ADDQ      $+4, BX
-	CMPQ      BX, SI
-	JLT       loop20
-
-skip19:
-skip18:
-done1:
 	VZEROUPPER
 	RET
 

@@ -932,22 +932,32 @@ loop4:
 	VMOV  V0.B16, V1.B16
 	VMOV  V0.B16, V2.B16
 	VMOV  V0.B16, V3.B16
+	VMOV  V0.B16, V4.B16
+	VMOV  V0.B16, V5.B16
+	VMOV  V0.B16, V6.B16
+	VMOV  V0.B16, V7.B16
 	MOVD  $0, R3
 	MOVD  n+32(FP), R4
 	LSL   $3, R4, R4
-	SUB   $64, R4, R5
+	SUB   $128, R4, R5
 	CMP   R5, R3
 	BGT   skip5
 
 loop6:
 	ADD   R3, R0, R6
-	FLDPQ 0(R6), (F4, F5)
-	FLDPQ 32(R6), (F6, F7)
-	WORD  $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD  $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
-	WORD  $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
-	WORD  $0x4e67d400 // fadd v0.2d, v0.2d, v7.2d
-	ADD   $64, R3, R3
+	FLDPQ 0(R6), (F8, F9)
+	FLDPQ 32(R6), (F10, F11)
+	FLDPQ 64(R6), (F12, F13)
+	FLDPQ 96(R6), (F14, F15)
+	WORD  $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	WORD  $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
+	WORD  $0x4e6ad463 // fadd v3.2d, v3.2d, v10.2d
+	WORD  $0x4e6bd484 // fadd v4.2d, v4.2d, v11.2d
+	WORD  $0x4e6cd4a5 // fadd v5.2d, v5.2d, v12.2d
+	WORD  $0x4e6dd4c6 // fadd v6.2d, v6.2d, v13.2d
+	WORD  $0x4e6ed4e7 // fadd v7.2d, v7.2d, v14.2d
+	WORD  $0x4e6fd400 // fadd v0.2d, v0.2d, v15.2d
+	ADD   $128, R3, R3
 	CMP   R5, R3
 	BLE   loop6
 
@@ -957,8 +967,8 @@ skip5:
 	BGT skip7
 
 loop8:
-	WORD $0x3ce36804 // ldr q4, [x0,x3]
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x3ce36808 // ldr q8, [x0,x3]
+	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
 	ADD  $16, R3, R3
 	CMP  R5, R3
 	BLE  loop8
@@ -968,20 +978,24 @@ skip7:
 	BGE   skip9
 	SUB   R3, R4, R4
 	ADD   R3, R0, R3
-	FMOVD (R3), F4
+	FMOVD (R3), F8
 	CMP   $16, R4
 	BLT   moved10
-	FMOVQ (R3), F4
+	FMOVQ (R3), F8
 
 moved10:
-	WORD  $0x4e64d424 // fadd v4.2d, v1.2d, v4.2d
-	VDUP  R4, V5.D2
-	FMOVQ 32(R26), F6
-	WORD  $0x6ee63ca5 // cmhs v5.2d, v5.2d, v6.2d
-	WORD  $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
-	VMOV  V5.B16, V1.B16
+	WORD  $0x4e68d428 // fadd v8.2d, v1.2d, v8.2d
+	VDUP  R4, V9.D2
+	FMOVQ 32(R26), F10
+	WORD  $0x6eea3d29 // cmhs v9.2d, v9.2d, v10.2d
+	WORD  $0x6e611d09 // bsl v9.16b, v8.16b, v1.16b
+	VMOV  V9.B16, V1.B16
 
 skip9:
+	WORD  $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD  $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD  $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD  $0x4e60d480 // fadd v0.2d, v4.2d, v0.2d
 	WORD  $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
@@ -1004,7 +1018,7 @@ skip2:
 	MOVD $0, R1
 	MOVD n+32(FP), R0
 	LSL  $3, R0, R2
-	SUB  $64, R2, R3
+	SUB  $128, R2, R3
 	CMP  R3, R1
 	BGT  skip11
 
@@ -1013,6 +1027,10 @@ loop12:
 	VMOV  V0.B16, V1.B16
 	VMOV  V0.B16, V2.B16
 	VMOV  V0.B16, V3.B16
+	VMOV  V0.B16, V4.B16
+	VMOV  V0.B16, V5.B16
+	VMOV  V0.B16, V6.B16
+	VMOV  V0.B16, V7.B16
 	MOVD  src+8(FP), R0
 	MOVD  $0, R4
 	MOVD  m+24(FP), R5
@@ -1022,12 +1040,18 @@ loop12:
 
 loop14:
 	ADD   R1, R0, R6
-	FLDPQ 0(R6), (F4, F5)
-	FLDPQ 32(R6), (F6, F7)
-	WORD  $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD  $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
-	WORD  $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
-	WORD  $0x4e67d400 // fadd v0.2d, v0.2d, v7.2d
+	FLDPQ 0(R6), (F8, F9)
+	FLDPQ 32(R6), (F10, F11)
+	FLDPQ 64(R6), (F12, F13)
+	FLDPQ 96(R6), (F14, F15)
+	WORD  $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	WORD  $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
+	WORD  $0x4e6ad463 // fadd v3.2d, v3.2d, v10.2d
+	WORD  $0x4e6bd484 // fadd v4.2d, v4.2d, v11.2d
+	WORD  $0x4e6cd4a5 // fadd v5.2d, v5.2d, v12.2d
+	WORD  $0x4e6dd4c6 // fadd v6.2d, v6.2d, v13.2d
+	WORD  $0x4e6ed4e7 // fadd v7.2d, v7.2d, v14.2d
+	WORD  $0x4e6fd400 // fadd v0.2d, v0.2d, v15.2d
 	MOVD  srcStride+16(FP), R6
 	LSL   $3, R6, R6
 	ADD   R6, R0, R0
@@ -1039,8 +1063,10 @@ skip13:
 	MOVD  sums+40(FP), R0
 	ADD   R1, R0, R0
 	FSTPQ (F1, F2), 0(R0)
-	FSTPQ (F3, F0), 32(R0)
-	ADD   $64, R1, R1
+	FSTPQ (F3, F4), 32(R0)
+	FSTPQ (F5, F6), 64(R0)
+	FSTPQ (F7, F0), 96(R0)
+	ADD   $128, R1, R1
 	CMP   R3, R1
 	BLE   loop12
 
@@ -1136,22 +1162,32 @@ loop4:
 	VMOV  V0.B16, V1.B16
 	VMOV  V0.B16, V2.B16
 	VMOV  V0.B16, V3.B16
+	VMOV  V0.B16, V4.B16
+	VMOV  V0.B16, V5.B16
+	VMOV  V0.B16, V6.B16
+	VMOV  V0.B16, V7.B16
 	MOVD  $0, R3
 	MOVD  n+32(FP), R4
 	LSL   $2, R4, R4
-	SUB   $64, R4, R5
+	SUB   $128, R4, R5
 	CMP   R5, R3
 	BGT   skip5
 
 loop6:
 	ADD   R3, R0, R6
-	FLDPQ 0(R6), (F4, F5)
-	FLDPQ 32(R6), (F6, F7)
-	WORD  $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
-	WORD  $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	WORD  $0x4e27d400 // fadd v0.4s, v0.4s, v7.4s
-	ADD   $64, R3, R3
+	FLDPQ 0(R6), (F8, F9)
+	FLDPQ 32(R6), (F10, F11)
+	FLDPQ 64(R6), (F12, F13)
+	FLDPQ 96(R6), (F14, F15)
+	WORD  $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
+	WORD  $0x4e29d442 // fadd v2.4s, v2.4s, v9.4s
+	WORD  $0x4e2ad463 // fadd v3.4s, v3.4s, v10.4s
+	WORD  $0x4e2bd484 // fadd v4.4s, v4.4s, v11.4s
+	WORD  $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
+	WORD  $0x4e2dd4c6 // fadd v6.4s, v6.4s, v13.4s
+	WORD  $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
+	WORD  $0x4e2fd400 // fadd v0.4s, v0.4s, v15.4s
+	ADD   $128, R3, R3
 	CMP   R5, R3
 	BLE   loop6
 
@@ -1161,8 +1197,8 @@ skip5:
 	BGT skip7
 
 loop8:
-	WORD $0x3ce36804 // ldr q4, [x0,x3]
-	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x3ce36808 // ldr q8, [x0,x3]
+	WORD $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
 	ADD  $16, R3, R3
 	CMP  R5, R3
 	BLE  loop8
@@ -1172,27 +1208,31 @@ skip7:
 	BGE   skip9
 	SUB   R3, R4, R4
 	ADD   R3, R0, R3
-	FMOVS (R3), F4
+	FMOVS (R3), F8
 	CMP   $8, R4
 	BLT   moved10
-	FMOVD (R3), F4
+	FMOVD (R3), F8
 	CMP   $12, R4
 	BLT   moved10
 	ADD   $8, R3, R5
-	VLD1  (R5), V4.S[2]
+	VLD1  (R5), V8.S[2]
 	CMP   $16, R4
 	BLT   moved10
-	FMOVQ (R3), F4
+	FMOVQ (R3), F8
 
 moved10:
-	WORD  $0x4e24d424 // fadd v4.4s, v1.4s, v4.4s
-	VDUP  R4, V5.S4
-	FMOVQ 80(R26), F6
-	WORD  $0x6ea63ca5 // cmhs v5.4s, v5.4s, v6.4s
-	WORD  $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
-	VMOV  V5.B16, V1.B16
+	WORD  $0x4e28d428 // fadd v8.4s, v1.4s, v8.4s
+	VDUP  R4, V9.S4
+	FMOVQ 80(R26), F10
+	WORD  $0x6eaa3d29 // cmhs v9.4s, v9.4s, v10.4s
+	WORD  $0x6e611d09 // bsl v9.16b, v8.16b, v1.16b
+	VMOV  V9.B16, V1.B16
 
 skip9:
+	WORD  $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD  $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD  $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
 	WORD  $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
@@ -1218,7 +1258,7 @@ skip2:
 	MOVD $0, R1
 	MOVD n+32(FP), R0
 	LSL  $2, R0, R2
-	SUB  $64, R2, R3
+	SUB  $128, R2, R3
 	CMP  R3, R1
 	BGT  skip11
 
@@ -1227,6 +1267,10 @@ loop12:
 	VMOV  V0.B16, V1.B16
 	VMOV  V0.B16, V2.B16
 	VMOV  V0.B16, V3.B16
+	VMOV  V0.B16, V4.B16
+	VMOV  V0.B16, V5.B16
+	VMOV  V0.B16, V6.B16
+	VMOV  V0.B16, V7.B16
 	MOVD  src+8(FP), R0
 	MOVD  $0, R4
 	MOVD  m+24(FP), R5
@@ -1236,12 +1280,18 @@ loop12:
 
 loop14:
 	ADD   R1, R0, R6
-	FLDPQ 0(R6), (F4, F5)
-	FLDPQ 32(R6), (F6, F7)
-	WORD  $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
-	WORD  $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	WORD  $0x4e27d400 // fadd v0.4s, v0.4s, v7.4s
+	FLDPQ 0(R6), (F8, F9)
+	FLDPQ 32(R6), (F10, F11)
+	FLDPQ 64(R6), (F12, F13)
+	FLDPQ 96(R6), (F14, F15)
+	WORD  $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
+	WORD  $0x4e29d442 // fadd v2.4s, v2.4s, v9.4s
+	WORD  $0x4e2ad463 // fadd v3.4s, v3.4s, v10.4s
+	WORD  $0x4e2bd484 // fadd v4.4s, v4.4s, v11.4s
+	WORD  $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
+	WORD  $0x4e2dd4c6 // fadd v6.4s, v6.4s, v13.4s
+	WORD  $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
+	WORD  $0x4e2fd400 // fadd v0.4s, v0.4s, v15.4s
 	MOVD  srcStride+16(FP), R6
 	LSL   $2, R6, R6
 	ADD   R6, R0, R0
@@ -1253,8 +1303,10 @@ skip13:
 	MOVD  sums+40(FP), R0
 	ADD   R1, R0, R0
 	FSTPQ (F1, F2), 0(R0)
-	FSTPQ (F3, F0), 32(R0)
-	ADD   $64, R1, R1
+	FSTPQ (F3, F4), 32(R0)
+	FSTPQ (F5, F6), 64(R0)
+	FSTPQ (F7, F0), 96(R0)
+	ADD   $128, R1, R1
 	CMP   R3, R1
 	BLE   loop12
 
@@ -4980,6 +5032,485 @@ loop51:
 skip50:
 	RET
 
+// func scaleLinesNEONF64(axis int, src *byte, srcStride int, m int, n int, factors *byte, dst *byte, dstStride int)
+TEXT ·scaleLinesNEONF64(SB), NOSPLIT, $0-64
+	MOVD $constants<>(SB), R26
+	MOVD axis+0(FP), R0
+	CMP  $0, R0
+	BNE  skip2
+	MOVD src+8(FP), R0
+	MOVD dst+48(FP), R1
+	MOVD $0, R2
+	MOVD m+24(FP), R3
+	LSL  $3, R3, R3
+	CMP  R3, R2
+	BGE  skip3
+
+loop4:
+	MOVD  factors+40(FP), R4
+	ADD   R2, R4, R4
+	VLD1R (R4), [V0.D2]
+	MOVD  $0, R4
+	MOVD  n+32(FP), R5
+	LSL   $3, R5, R5
+	SUB   $64, R5, R6
+	CMP   R6, R4
+	BGT   skip5
+
+loop6:
+	ADD   R4, R0, R7
+	FLDPQ 0(R7), (F1, F2)
+	FLDPQ 32(R7), (F3, F4)
+	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD  $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD  $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	WORD  $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+	ADD   R4, R1, R7
+	FSTPQ (F1, F2), 0(R7)
+	FSTPQ (F3, F4), 32(R7)
+	ADD   $64, R4, R4
+	CMP   R6, R4
+	BLE   loop6
+
+skip5:
+	SUB $16, R5, R6
+	CMP R6, R4
+	BGT skip7
+
+loop8:
+	WORD  $0x3ce46801 // ldr q1, [x0,x4]
+	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	ADD   R4, R1, R7
+	FMOVQ F1, 0(R7)
+	ADD   $16, R4, R4
+	CMP   R6, R4
+	BLE   loop8
+
+skip7:
+	CMP   R5, R4
+	BGE   skip9
+	SUB   R4, R5, R5
+	ADD   R4, R0, R6
+	FMOVD (R6), F1
+	CMP   $16, R5
+	BLT   moved10
+	FMOVQ (R6), F1
+
+moved10:
+	WORD  $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
+	ADD   R4, R1, R4
+	FMOVD F0, (R4)
+	CMP   $16, R5
+	BLT   moved11
+	FMOVQ F0, (R4)
+
+moved11:
+skip9:
+	MOVD srcStride+16(FP), R4
+	LSL  $3, R4, R4
+	ADD  R4, R0, R0
+	MOVD dstStride+56(FP), R4
+	LSL  $3, R4, R4
+	ADD  R4, R1, R1
+	ADD  $8, R2, R2
+	CMP  R3, R2
+	BLT  loop4
+
+skip3:
+	B done1
+
+skip2:
+	MOVD $0, R2
+	MOVD n+32(FP), R0
+	LSL  $3, R0, R3
+	SUB  $64, R3, R4
+	CMP  R4, R2
+	BGT  skip12
+
+loop13:
+	MOVD  factors+40(FP), R0
+	ADD   R2, R0, R0
+	FLDPQ 0(R0), (F0, F1)
+	FLDPQ 32(R0), (F2, F3)
+	MOVD  src+8(FP), R0
+	MOVD  dst+48(FP), R1
+	MOVD  $0, R5
+	MOVD  m+24(FP), R6
+	LSL   $3, R6, R6
+	CMP   R6, R5
+	BGE   skip14
+
+loop15:
+	ADD   R2, R0, R7
+	FLDPQ 0(R7), (F4, F5)
+	FLDPQ 32(R7), (F6, F7)
+	WORD  $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+	WORD  $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
+	WORD  $0x6e62dcc6 // fmul v6.2d, v6.2d, v2.2d
+	WORD  $0x6e63dce7 // fmul v7.2d, v7.2d, v3.2d
+	ADD   R2, R1, R7
+	FSTPQ (F4, F5), 0(R7)
+	FSTPQ (F6, F7), 32(R7)
+	MOVD  srcStride+16(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R0, R0
+	MOVD  dstStride+56(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R1, R1
+	ADD   $8, R5, R5
+	CMP   R6, R5
+	BLT   loop15
+
+skip14:
+	ADD $64, R2, R2
+	CMP R4, R2
+	BLE loop13
+
+skip12:
+	SUB $16, R3, R4
+	CMP R4, R2
+	BGT skip16
+
+loop17:
+	MOVD factors+40(FP), R0
+	WORD $0x3ce26800 // ldr q0, [x0,x2]
+	MOVD src+8(FP), R0
+	MOVD dst+48(FP), R1
+	MOVD $0, R5
+	MOVD m+24(FP), R6
+	LSL  $3, R6, R6
+	CMP  R6, R5
+	BGE  skip18
+
+loop19:
+	WORD  $0x3ce26801 // ldr q1, [x0,x2]
+	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	ADD   R2, R1, R7
+	FMOVQ F1, 0(R7)
+	MOVD  srcStride+16(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R0, R0
+	MOVD  dstStride+56(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R1, R1
+	ADD   $8, R5, R5
+	CMP   R6, R5
+	BLT   loop19
+
+skip18:
+	ADD $16, R2, R2
+	CMP R4, R2
+	BLE loop17
+
+skip16:
+	CMP   R3, R2
+	BGE   skip20
+	SUB   R2, R3, R0
+	MOVD  R0, R3
+	MOVD  factors+40(FP), R0
+	ADD   R2, R0, R0
+	FMOVD (R0), F0
+	CMP   $16, R3
+	BLT   moved21
+	FMOVQ (R0), F0
+
+moved21:
+	MOVD src+8(FP), R0
+	MOVD dst+48(FP), R1
+	MOVD $0, R4
+	MOVD m+24(FP), R5
+	LSL  $3, R5, R5
+	CMP  R5, R4
+	BGE  skip22
+
+loop23:
+	ADD   R2, R0, R6
+	FMOVD (R6), F1
+	CMP   $16, R3
+	BLT   moved24
+	FMOVQ (R6), F1
+
+moved24:
+	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	ADD   R2, R1, R6
+	FMOVD F1, (R6)
+	CMP   $16, R3
+	BLT   moved25
+	FMOVQ F1, (R6)
+
+moved25:
+	MOVD srcStride+16(FP), R6
+	LSL  $3, R6, R6
+	ADD  R6, R0, R0
+	MOVD dstStride+56(FP), R6
+	LSL  $3, R6, R6
+	ADD  R6, R1, R1
+	ADD  $8, R4, R4
+	CMP  R5, R4
+	BLT  loop23
+
+skip22:
+skip20:
+done1:
+	RET
+
+// func scaleLinesNEONF32(axis int, src *byte, srcStride int, m int, n int, factors *byte, dst *byte, dstStride int)
+TEXT ·scaleLinesNEONF32(SB), NOSPLIT, $0-64
+	MOVD $constants<>(SB), R26
+	MOVD axis+0(FP), R0
+	CMP  $0, R0
+	BNE  skip2
+	MOVD src+8(FP), R0
+	MOVD dst+48(FP), R1
+	MOVD $0, R2
+	MOVD m+24(FP), R3
+	LSL  $2, R3, R3
+	CMP  R3, R2
+	BGE  skip3
+
+loop4:
+	MOVD  factors+40(FP), R4
+	ADD   R2, R4, R4
+	VLD1R (R4), [V0.S4]
+	MOVD  $0, R4
+	MOVD  n+32(FP), R5
+	LSL   $2, R5, R5
+	SUB   $64, R5, R6
+	CMP   R6, R4
+	BGT   skip5
+
+loop6:
+	ADD   R4, R0, R7
+	FLDPQ 0(R7), (F1, F2)
+	FLDPQ 32(R7), (F3, F4)
+	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD  $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD  $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD  $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	ADD   R4, R1, R7
+	FSTPQ (F1, F2), 0(R7)
+	FSTPQ (F3, F4), 32(R7)
+	ADD   $64, R4, R4
+	CMP   R6, R4
+	BLE   loop6
+
+skip5:
+	SUB $16, R5, R6
+	CMP R6, R4
+	BGT skip7
+
+loop8:
+	WORD  $0x3ce46801 // ldr q1, [x0,x4]
+	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	ADD   R4, R1, R7
+	FMOVQ F1, 0(R7)
+	ADD   $16, R4, R4
+	CMP   R6, R4
+	BLE   loop8
+
+skip7:
+	CMP   R5, R4
+	BGE   skip9
+	SUB   R4, R5, R5
+	ADD   R4, R0, R6
+	FMOVS (R6), F1
+	CMP   $8, R5
+	BLT   moved10
+	FMOVD (R6), F1
+	CMP   $12, R5
+	BLT   moved10
+	ADD   $8, R6, R7
+	VLD1  (R7), V1.S[2]
+	CMP   $16, R5
+	BLT   moved10
+	FMOVQ (R6), F1
+
+moved10:
+	WORD  $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
+	ADD   R4, R1, R4
+	FMOVS F0, (R4)
+	CMP   $8, R5
+	BLT   moved11
+	FMOVD F0, (R4)
+	CMP   $12, R5
+	BLT   moved11
+	ADD   $8, R4, R6
+	VST1  V0.S[2], (R6)
+	CMP   $16, R5
+	BLT   moved11
+	FMOVQ F0, (R4)
+
+moved11:
+skip9:
+	MOVD srcStride+16(FP), R4
+	LSL  $2, R4, R4
+	ADD  R4, R0, R0
+	MOVD dstStride+56(FP), R4
+	LSL  $2, R4, R4
+	ADD  R4, R1, R1
+	ADD  $4, R2, R2
+	CMP  R3, R2
+	BLT  loop4
+
+skip3:
+	B done1
+
+skip2:
+	MOVD $0, R2
+	MOVD n+32(FP), R0
+	LSL  $2, R0, R3
+	SUB  $64, R3, R4
+	CMP  R4, R2
+	BGT  skip12
+
+loop13:
+	MOVD  factors+40(FP), R0
+	ADD   R2, R0, R0
+	FLDPQ 0(R0), (F0, F1)
+	FLDPQ 32(R0), (F2, F3)
+	MOVD  src+8(FP), R0
+	MOVD  dst+48(FP), R1
+	MOVD  $0, R5
+	MOVD  m+24(FP), R6
+	LSL   $2, R6, R6
+	CMP   R6, R5
+	BGE   skip14
+
+loop15:
+	ADD   R2, R0, R7
+	FLDPQ 0(R7), (F4, F5)
+	FLDPQ 32(R7), (F6, F7)
+	WORD  $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD  $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
+	WORD  $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
+	WORD  $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
+	ADD   R2, R1, R7
+	FSTPQ (F4, F5), 0(R7)
+	FSTPQ (F6, F7), 32(R7)
+	MOVD  srcStride+16(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R0, R0
+	MOVD  dstStride+56(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R1, R1
+	ADD   $4, R5, R5
+	CMP   R6, R5
+	BLT   loop15
+
+skip14:
+	ADD $64, R2, R2
+	CMP R4, R2
+	BLE loop13
+
+skip12:
+	SUB $16, R3, R4
+	CMP R4, R2
+	BGT skip16
+
+loop17:
+	MOVD factors+40(FP), R0
+	WORD $0x3ce26800 // ldr q0, [x0,x2]
+	MOVD src+8(FP), R0
+	MOVD dst+48(FP), R1
+	MOVD $0, R5
+	MOVD m+24(FP), R6
+	LSL  $2, R6, R6
+	CMP  R6, R5
+	BGE  skip18
+
+loop19:
+	WORD  $0x3ce26801 // ldr q1, [x0,x2]
+	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	ADD   R2, R1, R7
+	FMOVQ F1, 0(R7)
+	MOVD  srcStride+16(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R0, R0
+	MOVD  dstStride+56(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R1, R1
+	ADD   $4, R5, R5
+	CMP   R6, R5
+	BLT   loop19
+
+skip18:
+	ADD $16, R2, R2
+	CMP R4, R2
+	BLE loop17
+
+skip16:
+	CMP   R3, R2
+	BGE   skip20
+	SUB   R2, R3, R0
+	MOVD  R0, R3
+	MOVD  factors+40(FP), R0
+	ADD   R2, R0, R0
+	FMOVS (R0), F0
+	CMP   $8, R3
+	BLT   moved21
+	FMOVD (R0), F0
+	CMP   $12, R3
+	BLT   moved21
+	ADD   $8, R0, R1
+	VLD1  (R1), V0.S[2]
+	CMP   $16, R3
+	BLT   moved21
+	FMOVQ (R0), F0
+
+moved21:
+	MOVD src+8(FP), R0
+	MOVD dst+48(FP), R1
+	MOVD $0, R4
+	MOVD m+24(FP), R5
+	LSL  $2, R5, R5
+	CMP  R5, R4
+	BGE  skip22
+
+loop23:
+	ADD   R2, R0, R6
+	FMOVS (R6), F1
+	CMP   $8, R3
+	BLT   moved24
+	FMOVD (R6), F1
+	CMP   $12, R3
+	BLT   moved24
+	ADD   $8, R6, R7
+	VLD1  (R7), V1.S[2]
+	CMP   $16, R3
+	BLT   moved24
+	FMOVQ (R6), F1
+
+moved24:
+	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	ADD   R2, R1, R6
+	FMOVS F1, (R6)
+	CMP   $8, R3
+	BLT   moved25
+	FMOVD F1, (R6)
+	CMP   $12, R3
+	BLT   moved25
+	ADD   $8, R6, R7
+	VST1  V1.S[2], (R7)
+	CMP   $16, R3
+	BLT   moved25
+	FMOVQ F1, (R6)
+
+moved25:
+	MOVD srcStride+16(FP), R6
+	LSL  $2, R6, R6
+	ADD  R6, R0, R0
+	MOVD dstStride+56(FP), R6
+	LSL  $2, R6, R6
+	ADD  R6, R1, R1
+	ADD  $4, R4, R4
+	CMP  R5, R4
+	BLT  loop23
+
+skip22:
+skip20:
+done1:
+	RET
+
 // func logSumsNEONF64(peaks *byte, ties *byte, tails *byte, peaksLen int)
 TEXT ·logSumsNEONF64(SB), NOSPLIT, $0-32
 	MOVD $constants<>(SB), R26
@@ -6212,485 +6743,6 @@ moved12:
 
 moved13:
 skip7:
-	RET
-
-// func scaleLinesNEONF64(axis int, src *byte, srcStride int, m int, n int, factors *byte, dst *byte, dstStride int)
-TEXT ·scaleLinesNEONF64(SB), NOSPLIT, $0-64
-	MOVD $constants<>(SB), R26
-	MOVD axis+0(FP), R0
-	CMP  $0, R0
-	BNE  skip2
-	MOVD src+8(FP), R0
-	MOVD dst+48(FP), R1
-	MOVD $0, R2
-	MOVD m+24(FP), R3
-	LSL  $3, R3, R3
-	CMP  R3, R2
-	BGE  skip3
-
-loop4:
-	MOVD  factors+40(FP), R4
-	ADD   R2, R4, R4
-	VLD1R (R4), [V0.D2]
-	MOVD  $0, R4
-	MOVD  n+32(FP), R5
-	LSL   $3, R5, R5
-	SUB   $64, R5, R6
-	CMP   R6, R4
-	BGT   skip5
-
-loop6:
-	ADD   R4, R0, R7
-	FLDPQ 0(R7), (F1, F2)
-	FLDPQ 32(R7), (F3, F4)
-	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD  $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
-	WORD  $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
-	WORD  $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
-	ADD   R4, R1, R7
-	FSTPQ (F1, F2), 0(R7)
-	FSTPQ (F3, F4), 32(R7)
-	ADD   $64, R4, R4
-	CMP   R6, R4
-	BLE   loop6
-
-skip5:
-	SUB $16, R5, R6
-	CMP R6, R4
-	BGT skip7
-
-loop8:
-	WORD  $0x3ce46801 // ldr q1, [x0,x4]
-	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	ADD   R4, R1, R7
-	FMOVQ F1, 0(R7)
-	ADD   $16, R4, R4
-	CMP   R6, R4
-	BLE   loop8
-
-skip7:
-	CMP   R5, R4
-	BGE   skip9
-	SUB   R4, R5, R5
-	ADD   R4, R0, R6
-	FMOVD (R6), F1
-	CMP   $16, R5
-	BLT   moved10
-	FMOVQ (R6), F1
-
-moved10:
-	WORD  $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
-	ADD   R4, R1, R4
-	FMOVD F0, (R4)
-	CMP   $16, R5
-	BLT   moved11
-	FMOVQ F0, (R4)
-
-moved11:
-skip9:
-	MOVD srcStride+16(FP), R4
-	LSL  $3, R4, R4
-	ADD  R4, R0, R0
-	MOVD dstStride+56(FP), R4
-	LSL  $3, R4, R4
-	ADD  R4, R1, R1
-	ADD  $8, R2, R2
-	CMP  R3, R2
-	BLT  loop4
-
-skip3:
-	B done1
-
-skip2:
-	MOVD $0, R2
-	MOVD n+32(FP), R0
-	LSL  $3, R0, R3
-	SUB  $64, R3, R4
-	CMP  R4, R2
-	BGT  skip12
-
-loop13:
-	MOVD  factors+40(FP), R0
-	ADD   R2, R0, R0
-	FLDPQ 0(R0), (F0, F1)
-	FLDPQ 32(R0), (F2, F3)
-	MOVD  src+8(FP), R0
-	MOVD  dst+48(FP), R1
-	MOVD  $0, R5
-	MOVD  m+24(FP), R6
-	LSL   $3, R6, R6
-	CMP   R6, R5
-	BGE   skip14
-
-loop15:
-	ADD   R2, R0, R7
-	FLDPQ 0(R7), (F4, F5)
-	FLDPQ 32(R7), (F6, F7)
-	WORD  $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
-	WORD  $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
-	WORD  $0x6e62dcc6 // fmul v6.2d, v6.2d, v2.2d
-	WORD  $0x6e63dce7 // fmul v7.2d, v7.2d, v3.2d
-	ADD   R2, R1, R7
-	FSTPQ (F4, F5), 0(R7)
-	FSTPQ (F6, F7), 32(R7)
-	MOVD  srcStride+16(FP), R7
-	LSL   $3, R7, R7
-	ADD   R7, R0, R0
-	MOVD  dstStride+56(FP), R7
-	LSL   $3, R7, R7
-	ADD   R7, R1, R1
-	ADD   $8, R5, R5
-	CMP   R6, R5
-	BLT   loop15
-
-skip14:
-	ADD $64, R2, R2
-	CMP R4, R2
-	BLE loop13
-
-skip12:
-	SUB $16, R3, R4
-	CMP R4, R2
-	BGT skip16
-
-loop17:
-	MOVD factors+40(FP), R0
-	WORD $0x3ce26800 // ldr q0, [x0,x2]
-	MOVD src+8(FP), R0
-	MOVD dst+48(FP), R1
-	MOVD $0, R5
-	MOVD m+24(FP), R6
-	LSL  $3, R6, R6
-	CMP  R6, R5
-	BGE  skip18
-
-loop19:
-	WORD  $0x3ce26801 // ldr q1, [x0,x2]
-	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	ADD   R2, R1, R7
-	FMOVQ F1, 0(R7)
-	MOVD  srcStride+16(FP), R7
-	LSL   $3, R7, R7
-	ADD   R7, R0, R0
-	MOVD  dstStride+56(FP), R7
-	LSL   $3, R7, R7
-	ADD   R7, R1, R1
-	ADD   $8, R5, R5
-	CMP   R6, R5
-	BLT   loop19
-
-skip18:
-	ADD $16, R2, R2
-	CMP R4, R2
-	BLE loop17
-
-skip16:
-	CMP   R3, R2
-	BGE   skip20
-	SUB   R2, R3, R0
-	MOVD  R0, R3
-	MOVD  factors+40(FP), R0
-	ADD   R2, R0, R0
-	FMOVD (R0), F0
-	CMP   $16, R3
-	BLT   moved21
-	FMOVQ (R0), F0
-
-moved21:
-	MOVD src+8(FP), R0
-	MOVD dst+48(FP), R1
-	MOVD $0, R4
-	MOVD m+24(FP), R5
-	LSL  $3, R5, R5
-	CMP  R5, R4
-	BGE  skip22
-
-loop23:
-	ADD   R2, R0, R6
-	FMOVD (R6), F1
-	CMP   $16, R3
-	BLT   moved24
-	FMOVQ (R6), F1
-
-moved24:
-	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	ADD   R2, R1, R6
-	FMOVD F1, (R6)
-	CMP   $16, R3
-	BLT   moved25
-	FMOVQ F1, (R6)
-
-moved25:
-	MOVD srcStride+16(FP), R6
-	LSL  $3, R6, R6
-	ADD  R6, R0, R0
-	MOVD dstStride+56(FP), R6
-	LSL  $3, R6, R6
-	ADD  R6, R1, R1
-	ADD  $8, R4, R4
-	CMP  R5, R4
-	BLT  loop23
-
-skip22:
-skip20:
-done1:
-	RET
-
-// func scaleLinesNEONF32(axis int, src *byte, srcStride int, m int, n int, factors *byte, dst *byte, dstStride int)
-TEXT ·scaleLinesNEONF32(SB), NOSPLIT, $0-64
-	MOVD $constants<>(SB), R26
-	MOVD axis+0(FP), R0
-	CMP  $0, R0
-	BNE  skip2
-	MOVD src+8(FP), R0
-	MOVD dst+48(FP), R1
-	MOVD $0, R2
-	MOVD m+24(FP), R3
-	LSL  $2, R3, R3
-	CMP  R3, R2
-	BGE  skip3
-
-loop4:
-	MOVD  factors+40(FP), R4
-	ADD   R2, R4, R4
-	VLD1R (R4), [V0.S4]
-	MOVD  $0, R4
-	MOVD  n+32(FP), R5
-	LSL   $2, R5, R5
-	SUB   $64, R5, R6
-	CMP   R6, R4
-	BGT   skip5
-
-loop6:
-	ADD   R4, R0, R7
-	FLDPQ 0(R7), (F1, F2)
-	FLDPQ 32(R7), (F3, F4)
-	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD  $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
-	WORD  $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
-	WORD  $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	ADD   R4, R1, R7
-	FSTPQ (F1, F2), 0(R7)
-	FSTPQ (F3, F4), 32(R7)
-	ADD   $64, R4, R4
-	CMP   R6, R4
-	BLE   loop6
-
-skip5:
-	SUB $16, R5, R6
-	CMP R6, R4
-	BGT skip7
-
-loop8:
-	WORD  $0x3ce46801 // ldr q1, [x0,x4]
-	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	ADD   R4, R1, R7
-	FMOVQ F1, 0(R7)
-	ADD   $16, R4, R4
-	CMP   R6, R4
-	BLE   loop8
-
-skip7:
-	CMP   R5, R4
-	BGE   skip9
-	SUB   R4, R5, R5
-	ADD   R4, R0, R6
-	FMOVS (R6), F1
-	CMP   $8, R5
-	BLT   moved10
-	FMOVD (R6), F1
-	CMP   $12, R5
-	BLT   moved10
-	ADD   $8, R6, R7
-	VLD1  (R7), V1.S[2]
-	CMP   $16, R5
-	BLT   moved10
-	FMOVQ (R6), F1
-
-moved10:
-	WORD  $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
-	ADD   R4, R1, R4
-	FMOVS F0, (R4)
-	CMP   $8, R5
-	BLT   moved11
-	FMOVD F0, (R4)
-	CMP   $12, R5
-	BLT   moved11
-	ADD   $8, R4, R6
-	VST1  V0.S[2], (R6)
-	CMP   $16, R5
-	BLT   moved11
-	FMOVQ F0, (R4)
-
-moved11:
-skip9:
-	MOVD srcStride+16(FP), R4
-	LSL  $2, R4, R4
-	ADD  R4, R0, R0
-	MOVD dstStride+56(FP), R4
-	LSL  $2, R4, R4
-	ADD  R4, R1, R1
-	ADD  $4, R2, R2
-	CMP  R3, R2
-	BLT  loop4
-
-skip3:
-	B done1
-
-skip2:
-	MOVD $0, R2
-	MOVD n+32(FP), R0
-	LSL  $2, R0, R3
-	SUB  $64, R3, R4
-	CMP  R4, R2
-	BGT  skip12
-
-loop13:
-	MOVD  factors+40(FP), R0
-	ADD   R2, R0, R0
-	FLDPQ 0(R0), (F0, F1)
-	FLDPQ 32(R0), (F2, F3)
-	MOVD  src+8(FP), R0
-	MOVD  dst+48(FP), R1
-	MOVD  $0, R5
-	MOVD  m+24(FP), R6
-	LSL   $2, R6, R6
-	CMP   R6, R5
-	BGE   skip14
-
-loop15:
-	ADD   R2, R0, R7
-	FLDPQ 0(R7), (F4, F5)
-	FLDPQ 32(R7), (F6, F7)
-	WORD  $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	WORD  $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
-	WORD  $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
-	WORD  $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
-	ADD   R2, R1, R7
-	FSTPQ (F4, F5), 0(R7)
-	FSTPQ (F6, F7), 32(R7)
-	MOVD  srcStride+16(FP), R7
-	LSL   $2, R7, R7
-	ADD   R7, R0, R0
-	MOVD  dstStride+56(FP), R7
-	LSL   $2, R7, R7
-	ADD   R7, R1, R1
-	ADD   $4, R5, R5
-	CMP   R6, R5
-	BLT   loop15
-
-skip14:
-	ADD $64, R2, R2
-	CMP R4, R2
-	BLE loop13
-
-skip12:
-	SUB $16, R3, R4
-	CMP R4, R2
-	BGT skip16
-
-loop17:
-	MOVD factors+40(FP), R0
-	WORD $0x3ce26800 // ldr q0, [x0,x2]
-	MOVD src+8(FP), R0
-	MOVD dst+48(FP), R1
-	MOVD $0, R5
-	MOVD m+24(FP), R6
-	LSL  $2, R6, R6
-	CMP  R6, R5
-	BGE  skip18
-
-loop19:
-	WORD  $0x3ce26801 // ldr q1, [x0,x2]
-	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	ADD   R2, R1, R7
-	FMOVQ F1, 0(R7)
-	MOVD  srcStride+16(FP), R7
-	LSL   $2, R7, R7
-	ADD   R7, R0, R0
-	MOVD  dstStride+56(FP), R7
-	LSL   $2, R7, R7
-	ADD   R7, R1, R1
-	ADD   $4, R5, R5
-	CMP   R6, R5
-	BLT   loop19
-
-skip18:
-	ADD $16, R2, R2
-	CMP R4, R2
-	BLE loop17
-
-skip16:
-	CMP   R3, R2
-	BGE   skip20
-	SUB   R2, R3, R0
-	MOVD  R0, R3
-	MOVD  factors+40(FP), R0
-	ADD   R2, R0, R0
-	FMOVS (R0), F0
-	CMP   $8, R3
-	BLT   moved21
-	FMOVD (R0), F0
-	CMP   $12, R3
-	BLT   moved21
-	ADD   $8, R0, R1
-	VLD1  (R1), V0.S[2]
-	CMP   $16, R3
-	BLT   moved21
-	FMOVQ (R0), F0
-
-moved21:
-	MOVD src+8(FP), R0
-	MOVD dst+48(FP), R1
-	MOVD $0, R4
-	MOVD m+24(FP), R5
-	LSL  $2, R5, R5
-	CMP  R5, R4
-	BGE  skip22
-
-loop23:
-	ADD   R2, R0, R6
-	FMOVS (R6), F1
-	CMP   $8, R3
-	BLT   moved24
-	FMOVD (R6), F1
-	CMP   $12, R3
-	BLT   moved24
-	ADD   $8, R6, R7
-	VLD1  (R7), V1.S[2]
-	CMP   $16, R3
-	BLT   moved24
-	FMOVQ (R6), F1
-
-moved24:
-	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	ADD   R2, R1, R6
-	FMOVS F1, (R6)
-	CMP   $8, R3
-	BLT   moved25
-	FMOVD F1, (R6)
-	CMP   $12, R3
-	BLT   moved25
-	ADD   $8, R6, R7
-	VST1  V1.S[2], (R7)
-	CMP   $16, R3
-	BLT   moved25
-	FMOVQ F1, (R6)
-
-moved25:
-	MOVD srcStride+16(FP), R6
-	LSL  $2, R6, R6
-	ADD  R6, R0, R0
-	MOVD dstStride+56(FP), R6
-	LSL  $2, R6, R6
-	ADD  R6, R1, R1
-	ADD  $4, R4, R4
-	CMP  R5, R4
-	BLT  loop23
-
-skip22:
-skip20:
-done1:
 	RET
 
 DATA constants<>+0(SB)/8, $0x8000000000000000

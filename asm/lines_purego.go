@@ -41,16 +41,16 @@ func ExpTail[T Float](axis Axis, src Strided[T], m int, n int, peaks []T, ties [
 	purego.ExpTail[T](axis, src, m, n, peaks, ties, tails, errand)
 }
 
-// LogSums is [purego.LogSums] on the best instruction set.
-//
-//go:noinline
-func LogSums[T Float](peaks []T, ties []T, tails []T) {
-	purego.LogSums[T](peaks, ties, tails)
-}
-
 // ScaleLines is [purego.ScaleLines] on the best instruction set.
 //
 //go:noinline
 func ScaleLines[T Float](axis Axis, src Strided[T], m int, n int, factors []T, dst Strided[T]) {
 	purego.ScaleLines[T](axis, src, m, n, factors, dst)
+}
+
+// LogSums is [purego.LogSums] on the best instruction set.
+//
+//go:noinline
+func LogSums[T Float](peaks []T, ties []T, tails []T) {
+	purego.LogSums[T](peaks, ties, tails)
 }

@@ -25,22 +25,27 @@ loop2:
 	MOVBQZX stream+64(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+7, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+128, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS     (DX)(DI*1), Y2
 	VMOVUPS     32(DX)(DI*1), Y3
 	VMOVUPS     64(DX)(DI*1), Y4
@@ -50,49 +55,49 @@ loop7:
 	VFMADD213PD Y1, Y0, Y4
 	VFMADD213PD Y1, Y0, Y5
 	CMPQ        R9, $+0
-	JNE         skip9
+	JNE         skip10
 	VMOVUPS     Y2, (CX)(DI*1)
 	VMOVUPS     Y3, 32(CX)(DI*1)
 	VMOVUPS     Y4, 64(CX)(DI*1)
 	VMOVUPS     Y5, 96(CX)(DI*1)
-	JMP         done8
+	JMP         done9
 
-skip9:
+skip10:
 	VMOVNTPS Y2, (CX)(DI*1)
 	VMOVNTPS Y3, 32(CX)(DI*1)
 	VMOVNTPS Y4, 64(CX)(DI*1)
 	VMOVNTPS Y5, 96(CX)(DI*1)
 
-done8:
+done9:
 	ADDQ $+128, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+32, R10
 	CMPQ DI, R10
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS     (DX)(DI*1), Y2
 	VFMADD213PD Y1, Y0, Y2
 	CMPQ        R9, $+0
-	JNE         skip13
+	JNE         skip14
 	VMOVUPS     Y2, (CX)(DI*1)
-	JMP         done12
+	JMP         done13
 
-skip13:
+skip14:
 	VMOVNTPS Y2, (CX)(DI*1)
 
-done12:
+done13:
 	ADDQ $+32, DI
 	CMPQ DI, R10
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ        DI, R8
-	JGE         skip14
+	JGE         skip15
 	MOVQ        R8, R9
 	SUBQ        DI, R9
 	LEAQ        constants<>+32(SB), R10
@@ -102,12 +107,12 @@ skip10:
 	VFMADD213PD Y1, Y0, Y3
 	VMASKMOVPD  Y3, Y2, (CX)(DI*1)
 
-skip14:
+skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x03, DI
 	ADDQ DI, CX
@@ -143,22 +148,27 @@ loop2:
 	MOVBQZX stream+56(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+3, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+128, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS     (DX)(DI*1), Y2
 	VMOVUPS     32(DX)(DI*1), Y3
 	VMOVUPS     64(DX)(DI*1), Y4
@@ -168,49 +178,49 @@ loop7:
 	VFMADD213PS Y1, Y0, Y4
 	VFMADD213PS Y1, Y0, Y5
 	CMPQ        R9, $+0
-	JNE         skip9
+	JNE         skip10
 	VMOVUPS     Y2, (CX)(DI*1)
 	VMOVUPS     Y3, 32(CX)(DI*1)
 	VMOVUPS     Y4, 64(CX)(DI*1)
 	VMOVUPS     Y5, 96(CX)(DI*1)
-	JMP         done8
+	JMP         done9
 
-skip9:
+skip10:
 	VMOVNTPS Y2, (CX)(DI*1)
 	VMOVNTPS Y3, 32(CX)(DI*1)
 	VMOVNTPS Y4, 64(CX)(DI*1)
 	VMOVNTPS Y5, 96(CX)(DI*1)
 
-done8:
+done9:
 	ADDQ $+128, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+32, R10
 	CMPQ DI, R10
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS     (DX)(DI*1), Y2
 	VFMADD213PS Y1, Y0, Y2
 	CMPQ        R9, $+0
-	JNE         skip13
+	JNE         skip14
 	VMOVUPS     Y2, (CX)(DI*1)
-	JMP         done12
+	JMP         done13
 
-skip13:
+skip14:
 	VMOVNTPS Y2, (CX)(DI*1)
 
-done12:
+done13:
 	ADDQ $+32, DI
 	CMPQ DI, R10
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ        DI, R8
-	JGE         skip14
+	JGE         skip15
 	MOVQ        R8, R9
 	SUBQ        DI, R9
 	LEAQ        constants<>+96(SB), R10
@@ -220,12 +230,12 @@ skip10:
 	VFMADD213PS Y1, Y0, Y3
 	VMASKMOVPS  Y3, Y2, (CX)(DI*1)
 
-skip14:
+skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x02, DI
 	ADDQ DI, CX
@@ -259,22 +269,27 @@ loop2:
 	MOVBQZX stream+48(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+7, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+128, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS (DX)(DI*1), Y0
 	VMOVUPS 32(DX)(DI*1), Y1
 	VMOVUPS 64(DX)(DI*1), Y2
@@ -284,49 +299,49 @@ loop7:
 	VSQRTPD Y2, Y2
 	VSQRTPD Y3, Y3
 	CMPQ    R9, $+0
-	JNE     skip9
+	JNE     skip10
 	VMOVUPS Y0, (CX)(DI*1)
 	VMOVUPS Y1, 32(CX)(DI*1)
 	VMOVUPS Y2, 64(CX)(DI*1)
 	VMOVUPS Y3, 96(CX)(DI*1)
-	JMP     done8
+	JMP     done9
 
-skip9:
+skip10:
 	VMOVNTPS Y0, (CX)(DI*1)
 	VMOVNTPS Y1, 32(CX)(DI*1)
 	VMOVNTPS Y2, 64(CX)(DI*1)
 	VMOVNTPS Y3, 96(CX)(DI*1)
 
-done8:
+done9:
 	ADDQ $+128, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+32, R10
 	CMPQ DI, R10
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS (DX)(DI*1), Y0
 	VSQRTPD Y0, Y0
 	CMPQ    R9, $+0
-	JNE     skip13
+	JNE     skip14
 	VMOVUPS Y0, (CX)(DI*1)
-	JMP     done12
+	JMP     done13
 
-skip13:
+skip14:
 	VMOVNTPS Y0, (CX)(DI*1)
 
-done12:
+done13:
 	ADDQ $+32, DI
 	CMPQ DI, R10
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ       DI, R8
-	JGE        skip14
+	JGE        skip15
 	MOVQ       R8, R9
 	SUBQ       DI, R9
 	LEAQ       constants<>+32(SB), R10
@@ -336,12 +351,12 @@ skip10:
 	VSQRTPD    Y1, Y1
 	VMASKMOVPD Y1, Y0, (CX)(DI*1)
 
-skip14:
+skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x03, DI
 	ADDQ DI, CX
@@ -375,22 +390,27 @@ loop2:
 	MOVBQZX stream+48(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+3, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+128, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS (DX)(DI*1), Y0
 	VMOVUPS 32(DX)(DI*1), Y1
 	VMOVUPS 64(DX)(DI*1), Y2
@@ -400,49 +420,49 @@ loop7:
 	VSQRTPS Y2, Y2
 	VSQRTPS Y3, Y3
 	CMPQ    R9, $+0
-	JNE     skip9
+	JNE     skip10
 	VMOVUPS Y0, (CX)(DI*1)
 	VMOVUPS Y1, 32(CX)(DI*1)
 	VMOVUPS Y2, 64(CX)(DI*1)
 	VMOVUPS Y3, 96(CX)(DI*1)
-	JMP     done8
+	JMP     done9
 
-skip9:
+skip10:
 	VMOVNTPS Y0, (CX)(DI*1)
 	VMOVNTPS Y1, 32(CX)(DI*1)
 	VMOVNTPS Y2, 64(CX)(DI*1)
 	VMOVNTPS Y3, 96(CX)(DI*1)
 
-done8:
+done9:
 	ADDQ $+128, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+32, R10
 	CMPQ DI, R10
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS (DX)(DI*1), Y0
 	VSQRTPS Y0, Y0
 	CMPQ    R9, $+0
-	JNE     skip13
+	JNE     skip14
 	VMOVUPS Y0, (CX)(DI*1)
-	JMP     done12
+	JMP     done13
 
-skip13:
+skip14:
 	VMOVNTPS Y0, (CX)(DI*1)
 
-done12:
+done13:
 	ADDQ $+32, DI
 	CMPQ DI, R10
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ       DI, R8
-	JGE        skip14
+	JGE        skip15
 	MOVQ       R8, R9
 	SUBQ       DI, R9
 	LEAQ       constants<>+96(SB), R10
@@ -452,12 +472,12 @@ skip10:
 	VSQRTPS    Y1, Y1
 	VMASKMOVPS Y1, Y0, (CX)(DI*1)
 
-skip14:
+skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x02, DI
 	ADDQ DI, CX
@@ -492,22 +512,27 @@ loop2:
 	MOVBQZX stream+56(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+7, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+96, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (DX)(DI*1), Y1
 	VMOVUPS      32(DX)(DI*1), Y2
 	VMOVUPS      64(DX)(DI*1), Y3
@@ -612,29 +637,29 @@ loop7:
 	VANDPD       Y2, Y6, Y2
 	VANDPD       Y3, Y4, Y3
 	CMPQ         R9, $+0
-	JNE          skip9
+	JNE          skip10
 	VMOVUPS      Y1, (CX)(DI*1)
 	VMOVUPS      Y2, 32(CX)(DI*1)
 	VMOVUPS      Y3, 64(CX)(DI*1)
-	JMP          done8
+	JMP          done9
 
-skip9:
+skip10:
 	VMOVNTPS Y1, (CX)(DI*1)
 	VMOVNTPS Y2, 32(CX)(DI*1)
 	VMOVNTPS Y3, 64(CX)(DI*1)
 
-done8:
+done9:
 	ADDQ $+96, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+32, R10
 	CMPQ DI, R10
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS      (DX)(DI*1), Y1
 	VMULPD       Y0, Y1, Y1
 	VBROADCASTSD constants<>+128(SB), Y2
@@ -681,21 +706,21 @@ loop11:
 	VMULPD       Y1, Y3, Y1
 	VANDPD       Y1, Y2, Y1
 	CMPQ         R9, $+0
-	JNE          skip13
+	JNE          skip14
 	VMOVUPS      Y1, (CX)(DI*1)
-	JMP          done12
+	JMP          done13
 
-skip13:
+skip14:
 	VMOVNTPS Y1, (CX)(DI*1)
 
-done12:
+done13:
 	ADDQ $+32, DI
 	CMPQ DI, R10
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ         DI, R8
-	JGE          skip14
+	JGE          skip15
 	MOVQ         R8, R9
 	SUBQ         DI, R9
 	LEAQ         constants<>+32(SB), R10
@@ -748,12 +773,12 @@ skip10:
 	VANDPD       Y2, Y3, Y2
 	VMASKMOVPD   Y2, Y1, (CX)(DI*1)
 
-skip14:
+skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x03, DI
 	ADDQ DI, CX
@@ -788,22 +813,27 @@ loop2:
 	MOVBQZX stream+52(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+3, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+96, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (DX)(DI*1), Y1
 	VMOVUPS      32(DX)(DI*1), Y2
 	VMOVUPS      64(DX)(DI*1), Y3
@@ -888,29 +918,29 @@ loop7:
 	VANDPS       Y2, Y6, Y2
 	VANDPS       Y3, Y4, Y3
 	CMPQ         R9, $+0
-	JNE          skip9
+	JNE          skip10
 	VMOVUPS      Y1, (CX)(DI*1)
 	VMOVUPS      Y2, 32(CX)(DI*1)
 	VMOVUPS      Y3, 64(CX)(DI*1)
-	JMP          done8
+	JMP          done9
 
-skip9:
+skip10:
 	VMOVNTPS Y1, (CX)(DI*1)
 	VMOVNTPS Y2, 32(CX)(DI*1)
 	VMOVNTPS Y3, 64(CX)(DI*1)
 
-done8:
+done9:
 	ADDQ $+96, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+32, R10
 	CMPQ DI, R10
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS      (DX)(DI*1), Y1
 	VMULPS       Y0, Y1, Y1
 	VBROADCASTSS constants<>+264(SB), Y2
@@ -947,21 +977,21 @@ loop11:
 	VMULPS       Y1, Y3, Y1
 	VANDPS       Y1, Y2, Y1
 	CMPQ         R9, $+0
-	JNE          skip13
+	JNE          skip14
 	VMOVUPS      Y1, (CX)(DI*1)
-	JMP          done12
+	JMP          done13
 
-skip13:
+skip14:
 	VMOVNTPS Y1, (CX)(DI*1)
 
-done12:
+done13:
 	ADDQ $+32, DI
 	CMPQ DI, R10
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ         DI, R8
-	JGE          skip14
+	JGE          skip15
 	MOVQ         R8, R9
 	SUBQ         DI, R9
 	LEAQ         constants<>+96(SB), R10
@@ -1004,12 +1034,12 @@ skip10:
 	VANDPS       Y2, Y3, Y2
 	VMASKMOVPS   Y2, Y1, (CX)(DI*1)
 
-skip14:
+skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x02, DI
 	ADDQ DI, CX
@@ -1054,22 +1084,27 @@ loop2:
 	MOVBQZX stream+56(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+7, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+96, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (DX)(DI*1), Y2
 	VMOVUPS      32(DX)(DI*1), Y3
 	VMOVUPS      64(DX)(DI*1), Y5
@@ -1164,29 +1199,29 @@ loop7:
 	VANDPD       Y5, Y7, Y5
 	VANDPD       Y3, Y8, Y3
 	CMPQ         R9, $+0
-	JNE          skip9
+	JNE          skip10
 	VMOVUPS      Y2, (CX)(DI*1)
 	VMOVUPS      Y5, 32(CX)(DI*1)
 	VMOVUPS      Y3, 64(CX)(DI*1)
-	JMP          done8
+	JMP          done9
 
-skip9:
+skip10:
 	VMOVNTPS Y2, (CX)(DI*1)
 	VMOVNTPS Y5, 32(CX)(DI*1)
 	VMOVNTPS Y3, 64(CX)(DI*1)
 
-done8:
+done9:
 	ADDQ $+96, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+32, R10
 	CMPQ DI, R10
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS      (DX)(DI*1), Y2
 	VCMPPD       $0x15, Y2, Y0, Y3
 	VANDPD       Y2, Y3, Y2
@@ -1227,21 +1262,21 @@ loop11:
 	VMULPD       Y2, Y5, Y2
 	VANDPD       Y2, Y3, Y2
 	CMPQ         R9, $+0
-	JNE          skip13
+	JNE          skip14
 	VMOVUPS      Y2, (CX)(DI*1)
-	JMP          done12
+	JMP          done13
 
-skip13:
+skip14:
 	VMOVNTPS Y2, (CX)(DI*1)
 
-done12:
+done13:
 	ADDQ $+32, DI
 	CMPQ DI, R10
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ         DI, R8
-	JGE          skip14
+	JGE          skip15
 	MOVQ         R8, R9
 	SUBQ         DI, R9
 	LEAQ         constants<>+32(SB), R10
@@ -1288,12 +1323,12 @@ skip10:
 	VANDPD       Y3, Y5, Y3
 	VMASKMOVPD   Y3, Y2, (CX)(DI*1)
 
-skip14:
+skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x03, DI
 	ADDQ DI, CX
@@ -1338,22 +1373,27 @@ loop2:
 	MOVBQZX stream+52(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+3, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+96, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (DX)(DI*1), Y2
 	VMOVUPS      32(DX)(DI*1), Y3
 	VMOVUPS      64(DX)(DI*1), Y5
@@ -1428,29 +1468,29 @@ loop7:
 	VANDPS       Y5, Y7, Y5
 	VANDPS       Y2, Y8, Y2
 	CMPQ         R9, $+0
-	JNE          skip9
+	JNE          skip10
 	VMOVUPS      Y3, (CX)(DI*1)
 	VMOVUPS      Y5, 32(CX)(DI*1)
 	VMOVUPS      Y2, 64(CX)(DI*1)
-	JMP          done8
+	JMP          done9
 
-skip9:
+skip10:
 	VMOVNTPS Y3, (CX)(DI*1)
 	VMOVNTPS Y5, 32(CX)(DI*1)
 	VMOVNTPS Y2, 64(CX)(DI*1)
 
-done8:
+done9:
 	ADDQ $+96, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+32, R10
 	CMPQ DI, R10
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS      (DX)(DI*1), Y2
 	VCMPPS       $0x15, Y2, Y0, Y3
 	VANDPS       Y2, Y3, Y2
@@ -1481,21 +1521,21 @@ loop11:
 	VMULPS       Y5, Y2, Y2
 	VANDPS       Y2, Y3, Y2
 	CMPQ         R9, $+0
-	JNE          skip13
+	JNE          skip14
 	VMOVUPS      Y2, (CX)(DI*1)
-	JMP          done12
+	JMP          done13
 
-skip13:
+skip14:
 	VMOVNTPS Y2, (CX)(DI*1)
 
-done12:
+done13:
 	ADDQ $+32, DI
 	CMPQ DI, R10
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ         DI, R8
-	JGE          skip14
+	JGE          skip15
 	MOVQ         R8, R9
 	SUBQ         DI, R9
 	LEAQ         constants<>+96(SB), R10
@@ -1532,12 +1572,12 @@ skip10:
 	VANDPS       Y3, Y5, Y3
 	VMASKMOVPS   Y3, Y2, (CX)(DI*1)
 
-skip14:
+skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x02, DI
 	ADDQ DI, CX
@@ -1572,22 +1612,27 @@ loop2:
 	MOVBQZX stream+56(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+7, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+96, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (DX)(DI*1), Y1
 	VMOVUPS      32(DX)(DI*1), Y2
 	VMOVUPS      64(DX)(DI*1), Y3
@@ -1695,29 +1740,29 @@ loop7:
 	VANDPD       Y2, Y6, Y2
 	VANDPD       Y3, Y4, Y3
 	CMPQ         R9, $+0
-	JNE          skip9
+	JNE          skip10
 	VMOVUPS      Y1, (CX)(DI*1)
 	VMOVUPS      Y2, 32(CX)(DI*1)
 	VMOVUPS      Y3, 64(CX)(DI*1)
-	JMP          done8
+	JMP          done9
 
-skip9:
+skip10:
 	VMOVNTPS Y1, (CX)(DI*1)
 	VMOVNTPS Y2, 32(CX)(DI*1)
 	VMOVNTPS Y3, 64(CX)(DI*1)
 
-done8:
+done9:
 	ADDQ $+96, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+32, R10
 	CMPQ DI, R10
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS      (DX)(DI*1), Y1
 	VSQRTPD      Y1, Y1
 	VMULPD       Y0, Y1, Y1
@@ -1765,21 +1810,21 @@ loop11:
 	VMULPD       Y1, Y3, Y1
 	VANDPD       Y1, Y2, Y1
 	CMPQ         R9, $+0
-	JNE          skip13
+	JNE          skip14
 	VMOVUPS      Y1, (CX)(DI*1)
-	JMP          done12
+	JMP          done13
 
-skip13:
+skip14:
 	VMOVNTPS Y1, (CX)(DI*1)
 
-done12:
+done13:
 	ADDQ $+32, DI
 	CMPQ DI, R10
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ         DI, R8
-	JGE          skip14
+	JGE          skip15
 	MOVQ         R8, R9
 	SUBQ         DI, R9
 	LEAQ         constants<>+32(SB), R10
@@ -1833,12 +1878,12 @@ skip10:
 	VANDPD       Y2, Y3, Y2
 	VMASKMOVPD   Y2, Y1, (CX)(DI*1)
 
-skip14:
+skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x03, DI
 	ADDQ DI, CX
@@ -1873,22 +1918,27 @@ loop2:
 	MOVBQZX stream+52(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+3, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+96, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (DX)(DI*1), Y1
 	VMOVUPS      32(DX)(DI*1), Y2
 	VMOVUPS      64(DX)(DI*1), Y3
@@ -1976,29 +2026,29 @@ loop7:
 	VANDPS       Y2, Y6, Y2
 	VANDPS       Y3, Y4, Y3
 	CMPQ         R9, $+0
-	JNE          skip9
+	JNE          skip10
 	VMOVUPS      Y1, (CX)(DI*1)
 	VMOVUPS      Y2, 32(CX)(DI*1)
 	VMOVUPS      Y3, 64(CX)(DI*1)
-	JMP          done8
+	JMP          done9
 
-skip9:
+skip10:
 	VMOVNTPS Y1, (CX)(DI*1)
 	VMOVNTPS Y2, 32(CX)(DI*1)
 	VMOVNTPS Y3, 64(CX)(DI*1)
 
-done8:
+done9:
 	ADDQ $+96, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+32, R10
 	CMPQ DI, R10
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS      (DX)(DI*1), Y1
 	VSQRTPS      Y1, Y1
 	VMULPS       Y0, Y1, Y1
@@ -2036,21 +2086,21 @@ loop11:
 	VMULPS       Y1, Y3, Y1
 	VANDPS       Y1, Y2, Y1
 	CMPQ         R9, $+0
-	JNE          skip13
+	JNE          skip14
 	VMOVUPS      Y1, (CX)(DI*1)
-	JMP          done12
+	JMP          done13
 
-skip13:
+skip14:
 	VMOVNTPS Y1, (CX)(DI*1)
 
-done12:
+done13:
 	ADDQ $+32, DI
 	CMPQ DI, R10
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ         DI, R8
-	JGE          skip14
+	JGE          skip15
 	MOVQ         R8, R9
 	SUBQ         DI, R9
 	LEAQ         constants<>+96(SB), R10
@@ -2094,12 +2144,12 @@ skip10:
 	VANDPS       Y2, Y3, Y2
 	VMASKMOVPS   Y2, Y1, (CX)(DI*1)
 
-skip14:
+skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x02, DI
 	ADDQ DI, CX
@@ -2134,22 +2184,27 @@ loop2:
 	MOVBQZX stream+64(FP), R11
 	CMPQ    R11, $+0
 	JEQ     skip3
+	MOVQ    CX, R11
+	ANDQ    $+7, R11
+	CMPQ    R11, $+0
+	JNE     skip4
 	MOVQ    R8, R9
 	SUBQ    CX, R9
 	ANDQ    $+63, R9
 	CMPQ    R9, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R9
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R9, R11
 	SUBQ $+128, R11
 	CMPQ R8, R11
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS (DX)(R8*1), Y0
 	VMOVUPS 32(DX)(R8*1), Y1
 	VMOVUPS 64(DX)(R8*1), Y2
@@ -2163,50 +2218,50 @@ loop7:
 	VADDPD  Y6, Y2, Y2
 	VADDPD  Y7, Y3, Y3
 	CMPQ    R10, $+0
-	JNE     skip9
+	JNE     skip10
 	VMOVUPS Y0, (CX)(R8*1)
 	VMOVUPS Y1, 32(CX)(R8*1)
 	VMOVUPS Y2, 64(CX)(R8*1)
 	VMOVUPS Y3, 96(CX)(R8*1)
-	JMP     done8
+	JMP     done9
 
-skip9:
+skip10:
 	VMOVNTPS Y0, (CX)(R8*1)
 	VMOVNTPS Y1, 32(CX)(R8*1)
 	VMOVNTPS Y2, 64(CX)(R8*1)
 	VMOVNTPS Y3, 96(CX)(R8*1)
 
-done8:
+done9:
 	ADDQ $+128, R8
 	CMPQ R8, R11
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R9, R11
 	SUBQ $+32, R11
 	CMPQ R8, R11
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS (DX)(R8*1), Y0
 	VMOVUPS (BX)(R8*1), Y1
 	VADDPD  Y1, Y0, Y0
 	CMPQ    R10, $+0
-	JNE     skip13
+	JNE     skip14
 	VMOVUPS Y0, (CX)(R8*1)
-	JMP     done12
+	JMP     done13
 
-skip13:
+skip14:
 	VMOVNTPS Y0, (CX)(R8*1)
 
-done12:
+done13:
 	ADDQ $+32, R8
 	CMPQ R8, R11
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ       R8, R9
-	JGE        skip14
+	JGE        skip15
 	MOVQ       R9, R10
 	SUBQ       R8, R10
 	LEAQ       constants<>+32(SB), R11
@@ -2217,12 +2272,12 @@ skip10:
 	VADDPD     Y2, Y1, Y1
 	VMASKMOVPD Y1, Y0, (CX)(R8*1)
 
-skip14:
+skip15:
 	MOVQ R9, R8
 	MOVQ AX, R9
 	MOVQ $+1, R10
 	CMPQ R8, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), R8
 	SHLQ $0x03, R8
 	ADDQ R8, CX
@@ -2260,22 +2315,27 @@ loop2:
 	MOVBQZX stream+64(FP), R11
 	CMPQ    R11, $+0
 	JEQ     skip3
+	MOVQ    CX, R11
+	ANDQ    $+3, R11
+	CMPQ    R11, $+0
+	JNE     skip4
 	MOVQ    R8, R9
 	SUBQ    CX, R9
 	ANDQ    $+63, R9
 	CMPQ    R9, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R9
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R9, R11
 	SUBQ $+128, R11
 	CMPQ R8, R11
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS (DX)(R8*1), Y0
 	VMOVUPS 32(DX)(R8*1), Y1
 	VMOVUPS 64(DX)(R8*1), Y2
@@ -2289,50 +2349,50 @@ loop7:
 	VADDPS  Y6, Y2, Y2
 	VADDPS  Y7, Y3, Y3
 	CMPQ    R10, $+0
-	JNE     skip9
+	JNE     skip10
 	VMOVUPS Y0, (CX)(R8*1)
 	VMOVUPS Y1, 32(CX)(R8*1)
 	VMOVUPS Y2, 64(CX)(R8*1)
 	VMOVUPS Y3, 96(CX)(R8*1)
-	JMP     done8
+	JMP     done9
 
-skip9:
+skip10:
 	VMOVNTPS Y0, (CX)(R8*1)
 	VMOVNTPS Y1, 32(CX)(R8*1)
 	VMOVNTPS Y2, 64(CX)(R8*1)
 	VMOVNTPS Y3, 96(CX)(R8*1)
 
-done8:
+done9:
 	ADDQ $+128, R8
 	CMPQ R8, R11
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R9, R11
 	SUBQ $+32, R11
 	CMPQ R8, R11
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS (DX)(R8*1), Y0
 	VMOVUPS (BX)(R8*1), Y1
 	VADDPS  Y1, Y0, Y0
 	CMPQ    R10, $+0
-	JNE     skip13
+	JNE     skip14
 	VMOVUPS Y0, (CX)(R8*1)
-	JMP     done12
+	JMP     done13
 
-skip13:
+skip14:
 	VMOVNTPS Y0, (CX)(R8*1)
 
-done12:
+done13:
 	ADDQ $+32, R8
 	CMPQ R8, R11
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ       R8, R9
-	JGE        skip14
+	JGE        skip15
 	MOVQ       R9, R10
 	SUBQ       R8, R10
 	LEAQ       constants<>+96(SB), R11
@@ -2343,12 +2403,12 @@ skip10:
 	VADDPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (CX)(R8*1)
 
-skip14:
+skip15:
 	MOVQ R9, R8
 	MOVQ AX, R9
 	MOVQ $+1, R10
 	CMPQ R8, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), R8
 	SHLQ $0x02, R8
 	ADDQ R8, CX
@@ -2386,22 +2446,27 @@ loop2:
 	MOVBQZX stream+64(FP), R11
 	CMPQ    R11, $+0
 	JEQ     skip3
+	MOVQ    CX, R11
+	ANDQ    $+7, R11
+	CMPQ    R11, $+0
+	JNE     skip4
 	MOVQ    R8, R9
 	SUBQ    CX, R9
 	ANDQ    $+63, R9
 	CMPQ    R9, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R9
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R9, R11
 	SUBQ $+128, R11
 	CMPQ R8, R11
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS (DX)(R8*1), Y0
 	VMOVUPS 32(DX)(R8*1), Y1
 	VMOVUPS 64(DX)(R8*1), Y2
@@ -2415,50 +2480,50 @@ loop7:
 	VMULPD  Y6, Y2, Y2
 	VMULPD  Y7, Y3, Y3
 	CMPQ    R10, $+0
-	JNE     skip9
+	JNE     skip10
 	VMOVUPS Y0, (CX)(R8*1)
 	VMOVUPS Y1, 32(CX)(R8*1)
 	VMOVUPS Y2, 64(CX)(R8*1)
 	VMOVUPS Y3, 96(CX)(R8*1)
-	JMP     done8
+	JMP     done9
 
-skip9:
+skip10:
 	VMOVNTPS Y0, (CX)(R8*1)
 	VMOVNTPS Y1, 32(CX)(R8*1)
 	VMOVNTPS Y2, 64(CX)(R8*1)
 	VMOVNTPS Y3, 96(CX)(R8*1)
 
-done8:
+done9:
 	ADDQ $+128, R8
 	CMPQ R8, R11
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R9, R11
 	SUBQ $+32, R11
 	CMPQ R8, R11
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS (DX)(R8*1), Y0
 	VMOVUPS (BX)(R8*1), Y1
 	VMULPD  Y1, Y0, Y0
 	CMPQ    R10, $+0
-	JNE     skip13
+	JNE     skip14
 	VMOVUPS Y0, (CX)(R8*1)
-	JMP     done12
+	JMP     done13
 
-skip13:
+skip14:
 	VMOVNTPS Y0, (CX)(R8*1)
 
-done12:
+done13:
 	ADDQ $+32, R8
 	CMPQ R8, R11
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ       R8, R9
-	JGE        skip14
+	JGE        skip15
 	MOVQ       R9, R10
 	SUBQ       R8, R10
 	LEAQ       constants<>+32(SB), R11
@@ -2469,12 +2534,12 @@ skip10:
 	VMULPD     Y2, Y1, Y1
 	VMASKMOVPD Y1, Y0, (CX)(R8*1)
 
-skip14:
+skip15:
 	MOVQ R9, R8
 	MOVQ AX, R9
 	MOVQ $+1, R10
 	CMPQ R8, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), R8
 	SHLQ $0x03, R8
 	ADDQ R8, CX
@@ -2512,22 +2577,27 @@ loop2:
 	MOVBQZX stream+64(FP), R11
 	CMPQ    R11, $+0
 	JEQ     skip3
+	MOVQ    CX, R11
+	ANDQ    $+3, R11
+	CMPQ    R11, $+0
+	JNE     skip4
 	MOVQ    R8, R9
 	SUBQ    CX, R9
 	ANDQ    $+63, R9
 	CMPQ    R9, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R9
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R9, R11
 	SUBQ $+128, R11
 	CMPQ R8, R11
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS (DX)(R8*1), Y0
 	VMOVUPS 32(DX)(R8*1), Y1
 	VMOVUPS 64(DX)(R8*1), Y2
@@ -2541,50 +2611,50 @@ loop7:
 	VMULPS  Y6, Y2, Y2
 	VMULPS  Y7, Y3, Y3
 	CMPQ    R10, $+0
-	JNE     skip9
+	JNE     skip10
 	VMOVUPS Y0, (CX)(R8*1)
 	VMOVUPS Y1, 32(CX)(R8*1)
 	VMOVUPS Y2, 64(CX)(R8*1)
 	VMOVUPS Y3, 96(CX)(R8*1)
-	JMP     done8
+	JMP     done9
 
-skip9:
+skip10:
 	VMOVNTPS Y0, (CX)(R8*1)
 	VMOVNTPS Y1, 32(CX)(R8*1)
 	VMOVNTPS Y2, 64(CX)(R8*1)
 	VMOVNTPS Y3, 96(CX)(R8*1)
 
-done8:
+done9:
 	ADDQ $+128, R8
 	CMPQ R8, R11
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R9, R11
 	SUBQ $+32, R11
 	CMPQ R8, R11
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS (DX)(R8*1), Y0
 	VMOVUPS (BX)(R8*1), Y1
 	VMULPS  Y1, Y0, Y0
 	CMPQ    R10, $+0
-	JNE     skip13
+	JNE     skip14
 	VMOVUPS Y0, (CX)(R8*1)
-	JMP     done12
+	JMP     done13
 
-skip13:
+skip14:
 	VMOVNTPS Y0, (CX)(R8*1)
 
-done12:
+done13:
 	ADDQ $+32, R8
 	CMPQ R8, R11
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ       R8, R9
-	JGE        skip14
+	JGE        skip15
 	MOVQ       R9, R10
 	SUBQ       R8, R10
 	LEAQ       constants<>+96(SB), R11
@@ -2595,12 +2665,12 @@ skip10:
 	VMULPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (CX)(R8*1)
 
-skip14:
+skip15:
 	MOVQ R9, R8
 	MOVQ AX, R9
 	MOVQ $+1, R10
 	CMPQ R8, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), R8
 	SHLQ $0x02, R8
 	ADDQ R8, CX

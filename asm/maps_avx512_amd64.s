@@ -25,22 +25,27 @@ loop2:
 	MOVBQZX stream+64(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+7, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+256, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS     (DX)(DI*1), Z2
 	VMOVUPS     64(DX)(DI*1), Z3
 	VMOVUPS     128(DX)(DI*1), Z4
@@ -50,49 +55,49 @@ loop7:
 	VFMADD213PD Z1, Z0, Z4
 	VFMADD213PD Z1, Z0, Z5
 	CMPQ        R9, $+0
-	JNE         skip9
+	JNE         skip10
 	VMOVUPS     Z2, (CX)(DI*1)
 	VMOVUPS     Z3, 64(CX)(DI*1)
 	VMOVUPS     Z4, 128(CX)(DI*1)
 	VMOVUPS     Z5, 192(CX)(DI*1)
-	JMP         done8
+	JMP         done9
 
-skip9:
+skip10:
 	VMOVNTPS Z2, (CX)(DI*1)
 	VMOVNTPS Z3, 64(CX)(DI*1)
 	VMOVNTPS Z4, 128(CX)(DI*1)
 	VMOVNTPS Z5, 192(CX)(DI*1)
 
-done8:
+done9:
 	ADDQ $+256, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+64, R10
 	CMPQ DI, R10
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS     (DX)(DI*1), Z2
 	VFMADD213PD Z1, Z0, Z2
 	CMPQ        R9, $+0
-	JNE         skip13
+	JNE         skip14
 	VMOVUPS     Z2, (CX)(DI*1)
-	JMP         done12
+	JMP         done13
 
-skip13:
+skip14:
 	VMOVNTPS Z2, (CX)(DI*1)
 
-done12:
+done13:
 	ADDQ $+64, DI
 	CMPQ DI, R10
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ        DI, R8
-	JGE         skip14
+	JGE         skip15
 	MOVQ        R8, R9
 	SUBQ        DI, R9
 	SHRQ        $0x03, R9
@@ -103,12 +108,12 @@ skip10:
 	VFMADD213PD Z1, Z0, Z2
 	VMOVUPD     Z2, K1, (CX)(DI*1)
 
-skip14:
+skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x03, DI
 	ADDQ DI, CX
@@ -144,22 +149,27 @@ loop2:
 	MOVBQZX stream+56(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+3, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+256, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS     (DX)(DI*1), Z2
 	VMOVUPS     64(DX)(DI*1), Z3
 	VMOVUPS     128(DX)(DI*1), Z4
@@ -169,49 +179,49 @@ loop7:
 	VFMADD213PS Z1, Z0, Z4
 	VFMADD213PS Z1, Z0, Z5
 	CMPQ        R9, $+0
-	JNE         skip9
+	JNE         skip10
 	VMOVUPS     Z2, (CX)(DI*1)
 	VMOVUPS     Z3, 64(CX)(DI*1)
 	VMOVUPS     Z4, 128(CX)(DI*1)
 	VMOVUPS     Z5, 192(CX)(DI*1)
-	JMP         done8
+	JMP         done9
 
-skip9:
+skip10:
 	VMOVNTPS Z2, (CX)(DI*1)
 	VMOVNTPS Z3, 64(CX)(DI*1)
 	VMOVNTPS Z4, 128(CX)(DI*1)
 	VMOVNTPS Z5, 192(CX)(DI*1)
 
-done8:
+done9:
 	ADDQ $+256, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+64, R10
 	CMPQ DI, R10
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS     (DX)(DI*1), Z2
 	VFMADD213PS Z1, Z0, Z2
 	CMPQ        R9, $+0
-	JNE         skip13
+	JNE         skip14
 	VMOVUPS     Z2, (CX)(DI*1)
-	JMP         done12
+	JMP         done13
 
-skip13:
+skip14:
 	VMOVNTPS Z2, (CX)(DI*1)
 
-done12:
+done13:
 	ADDQ $+64, DI
 	CMPQ DI, R10
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ        DI, R8
-	JGE         skip14
+	JGE         skip15
 	MOVQ        R8, R9
 	SUBQ        DI, R9
 	SHRQ        $0x02, R9
@@ -222,12 +232,12 @@ skip10:
 	VFMADD213PS Z1, Z0, Z2
 	VMOVUPS     Z2, K1, (CX)(DI*1)
 
-skip14:
+skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x02, DI
 	ADDQ DI, CX
@@ -261,22 +271,27 @@ loop2:
 	MOVBQZX stream+48(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+7, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+256, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS (DX)(DI*1), Z0
 	VMOVUPS 64(DX)(DI*1), Z1
 	VMOVUPS 128(DX)(DI*1), Z2
@@ -286,49 +301,49 @@ loop7:
 	VSQRTPD Z2, Z2
 	VSQRTPD Z3, Z3
 	CMPQ    R9, $+0
-	JNE     skip9
+	JNE     skip10
 	VMOVUPS Z0, (CX)(DI*1)
 	VMOVUPS Z1, 64(CX)(DI*1)
 	VMOVUPS Z2, 128(CX)(DI*1)
 	VMOVUPS Z3, 192(CX)(DI*1)
-	JMP     done8
+	JMP     done9
 
-skip9:
+skip10:
 	VMOVNTPS Z0, (CX)(DI*1)
 	VMOVNTPS Z1, 64(CX)(DI*1)
 	VMOVNTPS Z2, 128(CX)(DI*1)
 	VMOVNTPS Z3, 192(CX)(DI*1)
 
-done8:
+done9:
 	ADDQ $+256, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+64, R10
 	CMPQ DI, R10
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS (DX)(DI*1), Z0
 	VSQRTPD Z0, Z0
 	CMPQ    R9, $+0
-	JNE     skip13
+	JNE     skip14
 	VMOVUPS Z0, (CX)(DI*1)
-	JMP     done12
+	JMP     done13
 
-skip13:
+skip14:
 	VMOVNTPS Z0, (CX)(DI*1)
 
-done12:
+done13:
 	ADDQ $+64, DI
 	CMPQ DI, R10
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ      DI, R8
-	JGE       skip14
+	JGE       skip15
 	MOVQ      R8, R9
 	SUBQ      DI, R9
 	SHRQ      $0x03, R9
@@ -339,12 +354,12 @@ skip10:
 	VSQRTPD   Z0, Z0
 	VMOVUPD   Z0, K1, (CX)(DI*1)
 
-skip14:
+skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x03, DI
 	ADDQ DI, CX
@@ -378,22 +393,27 @@ loop2:
 	MOVBQZX stream+48(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+3, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+256, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS (DX)(DI*1), Z0
 	VMOVUPS 64(DX)(DI*1), Z1
 	VMOVUPS 128(DX)(DI*1), Z2
@@ -403,49 +423,49 @@ loop7:
 	VSQRTPS Z2, Z2
 	VSQRTPS Z3, Z3
 	CMPQ    R9, $+0
-	JNE     skip9
+	JNE     skip10
 	VMOVUPS Z0, (CX)(DI*1)
 	VMOVUPS Z1, 64(CX)(DI*1)
 	VMOVUPS Z2, 128(CX)(DI*1)
 	VMOVUPS Z3, 192(CX)(DI*1)
-	JMP     done8
+	JMP     done9
 
-skip9:
+skip10:
 	VMOVNTPS Z0, (CX)(DI*1)
 	VMOVNTPS Z1, 64(CX)(DI*1)
 	VMOVNTPS Z2, 128(CX)(DI*1)
 	VMOVNTPS Z3, 192(CX)(DI*1)
 
-done8:
+done9:
 	ADDQ $+256, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+64, R10
 	CMPQ DI, R10
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS (DX)(DI*1), Z0
 	VSQRTPS Z0, Z0
 	CMPQ    R9, $+0
-	JNE     skip13
+	JNE     skip14
 	VMOVUPS Z0, (CX)(DI*1)
-	JMP     done12
+	JMP     done13
 
-skip13:
+skip14:
 	VMOVNTPS Z0, (CX)(DI*1)
 
-done12:
+done13:
 	ADDQ $+64, DI
 	CMPQ DI, R10
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ      DI, R8
-	JGE       skip14
+	JGE       skip15
 	MOVQ      R8, R9
 	SUBQ      DI, R9
 	SHRQ      $0x02, R9
@@ -456,12 +476,12 @@ skip10:
 	VSQRTPS   Z0, Z0
 	VMOVUPS   Z0, K1, (CX)(DI*1)
 
-skip14:
+skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x02, DI
 	ADDQ DI, CX
@@ -496,22 +516,27 @@ loop2:
 	MOVBQZX stream+56(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+7, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+256, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (DX)(DI*1), Z1
 	VMOVUPS      64(DX)(DI*1), Z2
 	VMOVUPS      128(DX)(DI*1), Z3
@@ -601,31 +626,31 @@ loop7:
 	VSCALEFPD.Z  Z12, Z9, K3, Z3
 	VSCALEFPD.Z  Z6, Z5, K4, Z4
 	CMPQ         R9, $+0
-	JNE          skip9
+	JNE          skip10
 	VMOVUPS      Z1, (CX)(DI*1)
 	VMOVUPS      Z2, 64(CX)(DI*1)
 	VMOVUPS      Z3, 128(CX)(DI*1)
 	VMOVUPS      Z4, 192(CX)(DI*1)
-	JMP          done8
+	JMP          done9
 
-skip9:
+skip10:
 	VMOVNTPS Z1, (CX)(DI*1)
 	VMOVNTPS Z2, 64(CX)(DI*1)
 	VMOVNTPS Z3, 128(CX)(DI*1)
 	VMOVNTPS Z4, 192(CX)(DI*1)
 
-done8:
+done9:
 	ADDQ $+256, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+64, R10
 	CMPQ DI, R10
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS      (DX)(DI*1), Z1
 	VMULPD       Z0, Z1, Z1
 	VBROADCASTSD constants<>+0(SB), Z2
@@ -658,21 +683,21 @@ loop11:
 	VFMADD231PD  Z1, Z5, Z2
 	VSCALEFPD.Z  Z3, Z2, K1, Z1
 	CMPQ         R9, $+0
-	JNE          skip13
+	JNE          skip14
 	VMOVUPS      Z1, (CX)(DI*1)
-	JMP          done12
+	JMP          done13
 
-skip13:
+skip14:
 	VMOVNTPS Z1, (CX)(DI*1)
 
-done12:
+done13:
 	ADDQ $+64, DI
 	CMPQ DI, R10
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ         DI, R8
-	JGE          skip14
+	JGE          skip15
 	MOVQ         R8, R9
 	SUBQ         DI, R9
 	SHRQ         $0x03, R9
@@ -712,12 +737,12 @@ skip10:
 	VSCALEFPD.Z  Z3, Z2, K2, Z1
 	VMOVUPD      Z1, K1, (CX)(DI*1)
 
-skip14:
+skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x03, DI
 	ADDQ DI, CX
@@ -752,22 +777,27 @@ loop2:
 	MOVBQZX stream+52(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+3, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+256, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (DX)(DI*1), Z1
 	VMOVUPS      64(DX)(DI*1), Z2
 	VMOVUPS      128(DX)(DI*1), Z3
@@ -841,31 +871,31 @@ loop7:
 	VSCALEFPS.Z  Z12, Z9, K3, Z3
 	VSCALEFPS.Z  Z6, Z5, K4, Z4
 	CMPQ         R9, $+0
-	JNE          skip9
+	JNE          skip10
 	VMOVUPS      Z1, (CX)(DI*1)
 	VMOVUPS      Z2, 64(CX)(DI*1)
 	VMOVUPS      Z3, 128(CX)(DI*1)
 	VMOVUPS      Z4, 192(CX)(DI*1)
-	JMP          done8
+	JMP          done9
 
-skip9:
+skip10:
 	VMOVNTPS Z1, (CX)(DI*1)
 	VMOVNTPS Z2, 64(CX)(DI*1)
 	VMOVNTPS Z3, 128(CX)(DI*1)
 	VMOVNTPS Z4, 192(CX)(DI*1)
 
-done8:
+done9:
 	ADDQ $+256, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+64, R10
 	CMPQ DI, R10
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS      (DX)(DI*1), Z1
 	VMULPS       Z0, Z1, Z1
 	VBROADCASTSS constants<>+240(SB), Z2
@@ -891,21 +921,21 @@ loop11:
 	VFMADD231PS  Z1, Z4, Z2
 	VSCALEFPS.Z  Z3, Z2, K1, Z1
 	CMPQ         R9, $+0
-	JNE          skip13
+	JNE          skip14
 	VMOVUPS      Z1, (CX)(DI*1)
-	JMP          done12
+	JMP          done13
 
-skip13:
+skip14:
 	VMOVNTPS Z1, (CX)(DI*1)
 
-done12:
+done13:
 	ADDQ $+64, DI
 	CMPQ DI, R10
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ         DI, R8
-	JGE          skip14
+	JGE          skip15
 	MOVQ         R8, R9
 	SUBQ         DI, R9
 	SHRQ         $0x02, R9
@@ -938,12 +968,12 @@ skip10:
 	VSCALEFPS.Z  Z3, Z2, K2, Z1
 	VMOVUPS      Z1, K1, (CX)(DI*1)
 
-skip14:
+skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x02, DI
 	ADDQ DI, CX
@@ -988,22 +1018,27 @@ loop2:
 	MOVBQZX stream+56(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+7, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+256, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (DX)(DI*1), Z2
 	VMOVUPS      64(DX)(DI*1), Z3
 	VMOVUPS      128(DX)(DI*1), Z5
@@ -1085,31 +1120,31 @@ loop7:
 	VSCALEFPD.Z  Z14, Z10, K3, Z5
 	VSCALEFPD.Z  Z7, Z11, K4, Z6
 	CMPQ         R9, $+0
-	JNE          skip9
+	JNE          skip10
 	VMOVUPS      Z2, (CX)(DI*1)
 	VMOVUPS      Z3, 64(CX)(DI*1)
 	VMOVUPS      Z5, 128(CX)(DI*1)
 	VMOVUPS      Z6, 192(CX)(DI*1)
-	JMP          done8
+	JMP          done9
 
-skip9:
+skip10:
 	VMOVNTPS Z2, (CX)(DI*1)
 	VMOVNTPS Z3, 64(CX)(DI*1)
 	VMOVNTPS Z5, 128(CX)(DI*1)
 	VMOVNTPS Z6, 192(CX)(DI*1)
 
-done8:
+done9:
 	ADDQ $+256, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+64, R10
 	CMPQ DI, R10
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS      (DX)(DI*1), Z2
 	VCMPPD       $0x15, Z2, Z0, K1
 	VBROADCASTSD constants<>+24(SB), Z3
@@ -1137,21 +1172,21 @@ loop11:
 	VFMADD231PD  Z2, Z7, Z5
 	VSCALEFPD.Z  Z3, Z5, K1, Z2
 	CMPQ         R9, $+0
-	JNE          skip13
+	JNE          skip14
 	VMOVUPS      Z2, (CX)(DI*1)
-	JMP          done12
+	JMP          done13
 
-skip13:
+skip14:
 	VMOVNTPS Z2, (CX)(DI*1)
 
-done12:
+done13:
 	ADDQ $+64, DI
 	CMPQ DI, R10
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ         DI, R8
-	JGE          skip14
+	JGE          skip15
 	MOVQ         R8, R9
 	SUBQ         DI, R9
 	SHRQ         $0x03, R9
@@ -1186,12 +1221,12 @@ skip10:
 	VSCALEFPD.Z  Z3, Z5, K2, Z2
 	VMOVUPD      Z2, K1, (CX)(DI*1)
 
-skip14:
+skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x03, DI
 	ADDQ DI, CX
@@ -1236,22 +1271,27 @@ loop2:
 	MOVBQZX stream+52(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+3, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+256, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (DX)(DI*1), Z2
 	VMOVUPS      64(DX)(DI*1), Z3
 	VMOVUPS      128(DX)(DI*1), Z5
@@ -1317,31 +1357,31 @@ loop7:
 	VSCALEFPS.Z  Z14, Z6, K3, Z6
 	VSCALEFPS.Z  Z7, Z2, K4, Z2
 	CMPQ         R9, $+0
-	JNE          skip9
+	JNE          skip10
 	VMOVUPS      Z3, (CX)(DI*1)
 	VMOVUPS      Z5, 64(CX)(DI*1)
 	VMOVUPS      Z6, 128(CX)(DI*1)
 	VMOVUPS      Z2, 192(CX)(DI*1)
-	JMP          done8
+	JMP          done9
 
-skip9:
+skip10:
 	VMOVNTPS Z3, (CX)(DI*1)
 	VMOVNTPS Z5, 64(CX)(DI*1)
 	VMOVNTPS Z6, 128(CX)(DI*1)
 	VMOVNTPS Z2, 192(CX)(DI*1)
 
-done8:
+done9:
 	ADDQ $+256, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+64, R10
 	CMPQ DI, R10
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS      (DX)(DI*1), Z2
 	VCMPPS       $0x15, Z2, Z0, K1
 	VBROADCASTSS constants<>+252(SB), Z3
@@ -1362,21 +1402,21 @@ loop11:
 	VFMADD231PS  Z6, Z5, Z2
 	VSCALEFPS.Z  Z3, Z2, K1, Z2
 	CMPQ         R9, $+0
-	JNE          skip13
+	JNE          skip14
 	VMOVUPS      Z2, (CX)(DI*1)
-	JMP          done12
+	JMP          done13
 
-skip13:
+skip14:
 	VMOVNTPS Z2, (CX)(DI*1)
 
-done12:
+done13:
 	ADDQ $+64, DI
 	CMPQ DI, R10
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ         DI, R8
-	JGE          skip14
+	JGE          skip15
 	MOVQ         R8, R9
 	SUBQ         DI, R9
 	SHRQ         $0x02, R9
@@ -1404,12 +1444,12 @@ skip10:
 	VSCALEFPS.Z  Z3, Z2, K2, Z2
 	VMOVUPS      Z2, K1, (CX)(DI*1)
 
-skip14:
+skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x02, DI
 	ADDQ DI, CX
@@ -1444,22 +1484,27 @@ loop2:
 	MOVBQZX stream+56(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+7, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+256, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (DX)(DI*1), Z1
 	VMOVUPS      64(DX)(DI*1), Z2
 	VMOVUPS      128(DX)(DI*1), Z3
@@ -1553,31 +1598,31 @@ loop7:
 	VSCALEFPD.Z  Z12, Z9, K3, Z3
 	VSCALEFPD.Z  Z6, Z5, K4, Z4
 	CMPQ         R9, $+0
-	JNE          skip9
+	JNE          skip10
 	VMOVUPS      Z1, (CX)(DI*1)
 	VMOVUPS      Z2, 64(CX)(DI*1)
 	VMOVUPS      Z3, 128(CX)(DI*1)
 	VMOVUPS      Z4, 192(CX)(DI*1)
-	JMP          done8
+	JMP          done9
 
-skip9:
+skip10:
 	VMOVNTPS Z1, (CX)(DI*1)
 	VMOVNTPS Z2, 64(CX)(DI*1)
 	VMOVNTPS Z3, 128(CX)(DI*1)
 	VMOVNTPS Z4, 192(CX)(DI*1)
 
-done8:
+done9:
 	ADDQ $+256, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+64, R10
 	CMPQ DI, R10
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS      (DX)(DI*1), Z1
 	VSQRTPD      Z1, Z1
 	VMULPD       Z0, Z1, Z1
@@ -1611,21 +1656,21 @@ loop11:
 	VFMADD231PD  Z1, Z5, Z2
 	VSCALEFPD.Z  Z3, Z2, K1, Z1
 	CMPQ         R9, $+0
-	JNE          skip13
+	JNE          skip14
 	VMOVUPS      Z1, (CX)(DI*1)
-	JMP          done12
+	JMP          done13
 
-skip13:
+skip14:
 	VMOVNTPS Z1, (CX)(DI*1)
 
-done12:
+done13:
 	ADDQ $+64, DI
 	CMPQ DI, R10
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ         DI, R8
-	JGE          skip14
+	JGE          skip15
 	MOVQ         R8, R9
 	SUBQ         DI, R9
 	SHRQ         $0x03, R9
@@ -1666,12 +1711,12 @@ skip10:
 	VSCALEFPD.Z  Z3, Z2, K2, Z1
 	VMOVUPD      Z1, K1, (CX)(DI*1)
 
-skip14:
+skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x03, DI
 	ADDQ DI, CX
@@ -1706,22 +1751,27 @@ loop2:
 	MOVBQZX stream+52(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+3, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+256, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS      (DX)(DI*1), Z1
 	VMOVUPS      64(DX)(DI*1), Z2
 	VMOVUPS      128(DX)(DI*1), Z3
@@ -1799,31 +1849,31 @@ loop7:
 	VSCALEFPS.Z  Z12, Z9, K3, Z3
 	VSCALEFPS.Z  Z6, Z5, K4, Z4
 	CMPQ         R9, $+0
-	JNE          skip9
+	JNE          skip10
 	VMOVUPS      Z1, (CX)(DI*1)
 	VMOVUPS      Z2, 64(CX)(DI*1)
 	VMOVUPS      Z3, 128(CX)(DI*1)
 	VMOVUPS      Z4, 192(CX)(DI*1)
-	JMP          done8
+	JMP          done9
 
-skip9:
+skip10:
 	VMOVNTPS Z1, (CX)(DI*1)
 	VMOVNTPS Z2, 64(CX)(DI*1)
 	VMOVNTPS Z3, 128(CX)(DI*1)
 	VMOVNTPS Z4, 192(CX)(DI*1)
 
-done8:
+done9:
 	ADDQ $+256, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+64, R10
 	CMPQ DI, R10
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS      (DX)(DI*1), Z1
 	VSQRTPS      Z1, Z1
 	VMULPS       Z0, Z1, Z1
@@ -1850,21 +1900,21 @@ loop11:
 	VFMADD231PS  Z1, Z4, Z2
 	VSCALEFPS.Z  Z3, Z2, K1, Z1
 	CMPQ         R9, $+0
-	JNE          skip13
+	JNE          skip14
 	VMOVUPS      Z1, (CX)(DI*1)
-	JMP          done12
+	JMP          done13
 
-skip13:
+skip14:
 	VMOVNTPS Z1, (CX)(DI*1)
 
-done12:
+done13:
 	ADDQ $+64, DI
 	CMPQ DI, R10
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ         DI, R8
-	JGE          skip14
+	JGE          skip15
 	MOVQ         R8, R9
 	SUBQ         DI, R9
 	SHRQ         $0x02, R9
@@ -1898,12 +1948,12 @@ skip10:
 	VSCALEFPS.Z  Z3, Z2, K2, Z1
 	VMOVUPS      Z1, K1, (CX)(DI*1)
 
-skip14:
+skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x02, DI
 	ADDQ DI, CX
@@ -1938,22 +1988,27 @@ loop2:
 	MOVBQZX stream+64(FP), R11
 	CMPQ    R11, $+0
 	JEQ     skip3
+	MOVQ    CX, R11
+	ANDQ    $+7, R11
+	CMPQ    R11, $+0
+	JNE     skip4
 	MOVQ    R8, R9
 	SUBQ    CX, R9
 	ANDQ    $+63, R9
 	CMPQ    R9, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R9
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R9, R11
 	SUBQ $+256, R11
 	CMPQ R8, R11
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS (DX)(R8*1), Z0
 	VMOVUPS 64(DX)(R8*1), Z1
 	VMOVUPS 128(DX)(R8*1), Z2
@@ -1967,50 +2022,50 @@ loop7:
 	VADDPD  Z6, Z2, Z2
 	VADDPD  Z7, Z3, Z3
 	CMPQ    R10, $+0
-	JNE     skip9
+	JNE     skip10
 	VMOVUPS Z0, (CX)(R8*1)
 	VMOVUPS Z1, 64(CX)(R8*1)
 	VMOVUPS Z2, 128(CX)(R8*1)
 	VMOVUPS Z3, 192(CX)(R8*1)
-	JMP     done8
+	JMP     done9
 
-skip9:
+skip10:
 	VMOVNTPS Z0, (CX)(R8*1)
 	VMOVNTPS Z1, 64(CX)(R8*1)
 	VMOVNTPS Z2, 128(CX)(R8*1)
 	VMOVNTPS Z3, 192(CX)(R8*1)
 
-done8:
+done9:
 	ADDQ $+256, R8
 	CMPQ R8, R11
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R9, R11
 	SUBQ $+64, R11
 	CMPQ R8, R11
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS (DX)(R8*1), Z0
 	VMOVUPS (BX)(R8*1), Z1
 	VADDPD  Z1, Z0, Z0
 	CMPQ    R10, $+0
-	JNE     skip13
+	JNE     skip14
 	VMOVUPS Z0, (CX)(R8*1)
-	JMP     done12
+	JMP     done13
 
-skip13:
+skip14:
 	VMOVNTPS Z0, (CX)(R8*1)
 
-done12:
+done13:
 	ADDQ $+64, R8
 	CMPQ R8, R11
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ      R8, R9
-	JGE       skip14
+	JGE       skip15
 	MOVQ      R9, R10
 	SUBQ      R8, R10
 	SHRQ      $0x03, R10
@@ -2022,12 +2077,12 @@ skip10:
 	VADDPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (CX)(R8*1)
 
-skip14:
+skip15:
 	MOVQ R9, R8
 	MOVQ AX, R9
 	MOVQ $+1, R10
 	CMPQ R8, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), R8
 	SHLQ $0x03, R8
 	ADDQ R8, CX
@@ -2065,22 +2120,27 @@ loop2:
 	MOVBQZX stream+64(FP), R11
 	CMPQ    R11, $+0
 	JEQ     skip3
+	MOVQ    CX, R11
+	ANDQ    $+3, R11
+	CMPQ    R11, $+0
+	JNE     skip4
 	MOVQ    R8, R9
 	SUBQ    CX, R9
 	ANDQ    $+63, R9
 	CMPQ    R9, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R9
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R9, R11
 	SUBQ $+256, R11
 	CMPQ R8, R11
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS (DX)(R8*1), Z0
 	VMOVUPS 64(DX)(R8*1), Z1
 	VMOVUPS 128(DX)(R8*1), Z2
@@ -2094,50 +2154,50 @@ loop7:
 	VADDPS  Z6, Z2, Z2
 	VADDPS  Z7, Z3, Z3
 	CMPQ    R10, $+0
-	JNE     skip9
+	JNE     skip10
 	VMOVUPS Z0, (CX)(R8*1)
 	VMOVUPS Z1, 64(CX)(R8*1)
 	VMOVUPS Z2, 128(CX)(R8*1)
 	VMOVUPS Z3, 192(CX)(R8*1)
-	JMP     done8
+	JMP     done9
 
-skip9:
+skip10:
 	VMOVNTPS Z0, (CX)(R8*1)
 	VMOVNTPS Z1, 64(CX)(R8*1)
 	VMOVNTPS Z2, 128(CX)(R8*1)
 	VMOVNTPS Z3, 192(CX)(R8*1)
 
-done8:
+done9:
 	ADDQ $+256, R8
 	CMPQ R8, R11
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R9, R11
 	SUBQ $+64, R11
 	CMPQ R8, R11
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS (DX)(R8*1), Z0
 	VMOVUPS (BX)(R8*1), Z1
 	VADDPS  Z1, Z0, Z0
 	CMPQ    R10, $+0
-	JNE     skip13
+	JNE     skip14
 	VMOVUPS Z0, (CX)(R8*1)
-	JMP     done12
+	JMP     done13
 
-skip13:
+skip14:
 	VMOVNTPS Z0, (CX)(R8*1)
 
-done12:
+done13:
 	ADDQ $+64, R8
 	CMPQ R8, R11
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ      R8, R9
-	JGE       skip14
+	JGE       skip15
 	MOVQ      R9, R10
 	SUBQ      R8, R10
 	SHRQ      $0x02, R10
@@ -2149,12 +2209,12 @@ skip10:
 	VADDPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (CX)(R8*1)
 
-skip14:
+skip15:
 	MOVQ R9, R8
 	MOVQ AX, R9
 	MOVQ $+1, R10
 	CMPQ R8, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), R8
 	SHLQ $0x02, R8
 	ADDQ R8, CX
@@ -2192,22 +2252,27 @@ loop2:
 	MOVBQZX stream+64(FP), R11
 	CMPQ    R11, $+0
 	JEQ     skip3
+	MOVQ    CX, R11
+	ANDQ    $+7, R11
+	CMPQ    R11, $+0
+	JNE     skip4
 	MOVQ    R8, R9
 	SUBQ    CX, R9
 	ANDQ    $+63, R9
 	CMPQ    R9, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R9
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R9, R11
 	SUBQ $+256, R11
 	CMPQ R8, R11
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS (DX)(R8*1), Z0
 	VMOVUPS 64(DX)(R8*1), Z1
 	VMOVUPS 128(DX)(R8*1), Z2
@@ -2221,50 +2286,50 @@ loop7:
 	VMULPD  Z6, Z2, Z2
 	VMULPD  Z7, Z3, Z3
 	CMPQ    R10, $+0
-	JNE     skip9
+	JNE     skip10
 	VMOVUPS Z0, (CX)(R8*1)
 	VMOVUPS Z1, 64(CX)(R8*1)
 	VMOVUPS Z2, 128(CX)(R8*1)
 	VMOVUPS Z3, 192(CX)(R8*1)
-	JMP     done8
+	JMP     done9
 
-skip9:
+skip10:
 	VMOVNTPS Z0, (CX)(R8*1)
 	VMOVNTPS Z1, 64(CX)(R8*1)
 	VMOVNTPS Z2, 128(CX)(R8*1)
 	VMOVNTPS Z3, 192(CX)(R8*1)
 
-done8:
+done9:
 	ADDQ $+256, R8
 	CMPQ R8, R11
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R9, R11
 	SUBQ $+64, R11
 	CMPQ R8, R11
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS (DX)(R8*1), Z0
 	VMOVUPS (BX)(R8*1), Z1
 	VMULPD  Z1, Z0, Z0
 	CMPQ    R10, $+0
-	JNE     skip13
+	JNE     skip14
 	VMOVUPS Z0, (CX)(R8*1)
-	JMP     done12
+	JMP     done13
 
-skip13:
+skip14:
 	VMOVNTPS Z0, (CX)(R8*1)
 
-done12:
+done13:
 	ADDQ $+64, R8
 	CMPQ R8, R11
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ      R8, R9
-	JGE       skip14
+	JGE       skip15
 	MOVQ      R9, R10
 	SUBQ      R8, R10
 	SHRQ      $0x03, R10
@@ -2276,12 +2341,12 @@ skip10:
 	VMULPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (CX)(R8*1)
 
-skip14:
+skip15:
 	MOVQ R9, R8
 	MOVQ AX, R9
 	MOVQ $+1, R10
 	CMPQ R8, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), R8
 	SHLQ $0x03, R8
 	ADDQ R8, CX
@@ -2319,22 +2384,27 @@ loop2:
 	MOVBQZX stream+64(FP), R11
 	CMPQ    R11, $+0
 	JEQ     skip3
+	MOVQ    CX, R11
+	ANDQ    $+3, R11
+	CMPQ    R11, $+0
+	JNE     skip4
 	MOVQ    R8, R9
 	SUBQ    CX, R9
 	ANDQ    $+63, R9
 	CMPQ    R9, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R9
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R9, R11
 	SUBQ $+256, R11
 	CMPQ R8, R11
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS (DX)(R8*1), Z0
 	VMOVUPS 64(DX)(R8*1), Z1
 	VMOVUPS 128(DX)(R8*1), Z2
@@ -2348,50 +2418,50 @@ loop7:
 	VMULPS  Z6, Z2, Z2
 	VMULPS  Z7, Z3, Z3
 	CMPQ    R10, $+0
-	JNE     skip9
+	JNE     skip10
 	VMOVUPS Z0, (CX)(R8*1)
 	VMOVUPS Z1, 64(CX)(R8*1)
 	VMOVUPS Z2, 128(CX)(R8*1)
 	VMOVUPS Z3, 192(CX)(R8*1)
-	JMP     done8
+	JMP     done9
 
-skip9:
+skip10:
 	VMOVNTPS Z0, (CX)(R8*1)
 	VMOVNTPS Z1, 64(CX)(R8*1)
 	VMOVNTPS Z2, 128(CX)(R8*1)
 	VMOVNTPS Z3, 192(CX)(R8*1)
 
-done8:
+done9:
 	ADDQ $+256, R8
 	CMPQ R8, R11
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R9, R11
 	SUBQ $+64, R11
 	CMPQ R8, R11
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS (DX)(R8*1), Z0
 	VMOVUPS (BX)(R8*1), Z1
 	VMULPS  Z1, Z0, Z0
 	CMPQ    R10, $+0
-	JNE     skip13
+	JNE     skip14
 	VMOVUPS Z0, (CX)(R8*1)
-	JMP     done12
+	JMP     done13
 
-skip13:
+skip14:
 	VMOVNTPS Z0, (CX)(R8*1)
 
-done12:
+done13:
 	ADDQ $+64, R8
 	CMPQ R8, R11
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ      R8, R9
-	JGE       skip14
+	JGE       skip15
 	MOVQ      R9, R10
 	SUBQ      R8, R10
 	SHRQ      $0x02, R10
@@ -2403,12 +2473,12 @@ skip10:
 	VMULPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (CX)(R8*1)
 
-skip14:
+skip15:
 	MOVQ R9, R8
 	MOVQ AX, R9
 	MOVQ $+1, R10
 	CMPQ R8, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), R8
 	SHLQ $0x02, R8
 	ADDQ R8, CX

@@ -72,13 +72,13 @@ func addUpMarkedAVX2F32(axis int, src *byte, srcStride int, m int, n int, mask *
 func Divide[T Float](highs []T, lows []T, counts []T) {
 	switch {
 	case is[T](avx512, 64):
-		divideAVX512F64(span(highs, len(highs)), span(lows, len(highs)), span(counts, len(highs)), len(highs))
+		divideAVX512F64(span(highs, 0), span(lows, len(highs)), span(counts, len(highs)), len(highs))
 	case is[T](avx512, 32):
-		divideAVX512F32(span(highs, len(highs)), span(lows, len(highs)), span(counts, len(highs)), len(highs))
+		divideAVX512F32(span(highs, 0), span(lows, len(highs)), span(counts, len(highs)), len(highs))
 	case is[T](avx2, 64):
-		divideAVX2F64(span(highs, len(highs)), span(lows, len(highs)), span(counts, len(highs)), len(highs))
+		divideAVX2F64(span(highs, 0), span(lows, len(highs)), span(counts, len(highs)), len(highs))
 	case is[T](avx2, 32):
-		divideAVX2F32(span(highs, len(highs)), span(lows, len(highs)), span(counts, len(highs)), len(highs))
+		divideAVX2F32(span(highs, 0), span(lows, len(highs)), span(counts, len(highs)), len(highs))
 	default:
 		purego.Divide[T](highs, lows, counts)
 	}

@@ -52,9 +52,9 @@ func addUpMarkedNEONF32(axis int, src *byte, srcStride int, m int, n int, mask *
 func Divide[T Float](highs []T, lows []T, counts []T) {
 	switch {
 	case is[T](neon, 64):
-		divideNEONF64(span(highs, len(highs)), span(lows, len(highs)), span(counts, len(highs)), len(highs))
+		divideNEONF64(span(highs, 0), span(lows, len(highs)), span(counts, len(highs)), len(highs))
 	case is[T](neon, 32):
-		divideNEONF32(span(highs, len(highs)), span(lows, len(highs)), span(counts, len(highs)), len(highs))
+		divideNEONF32(span(highs, 0), span(lows, len(highs)), span(counts, len(highs)), len(highs))
 	default:
 		purego.Divide[T](highs, lows, counts)
 	}

@@ -66,6 +66,126 @@ func transposeAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int,
 //go:noescape
 func transposeAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
 
+// TransposeSlices is [purego.TransposeSlices] on the best instruction set.
+//
+//go:noinline
+func TransposeSlices[T Float](dst Strided[T], src [][]T, n int) {
+	switch {
+	case is[T](avx512, 64):
+		transposeSlicesAVX512F64(area(dst, n, len(src)), dst.Stride, span(src, rowCount(src, len(src), n)), n, len(src))
+	case is[T](avx512, 32):
+		transposeSlicesAVX512F32(area(dst, n, len(src)), dst.Stride, span(src, rowCount(src, len(src), n)), n, len(src))
+	case is[T](avx2, 64):
+		transposeSlicesAVX2F64(area(dst, n, len(src)), dst.Stride, span(src, rowCount(src, len(src), n)), n, len(src))
+	case is[T](avx2, 32):
+		transposeSlicesAVX2F32(area(dst, n, len(src)), dst.Stride, span(src, rowCount(src, len(src), n)), n, len(src))
+	default:
+		purego.TransposeSlices[T](dst, src, n)
+	}
+}
+
+//go:noescape
+func transposeSlicesAVX512F64(dst *byte, dstStride int, src *byte, n int, srcLen int)
+
+//go:noescape
+func transposeSlicesAVX512F32(dst *byte, dstStride int, src *byte, n int, srcLen int)
+
+//go:noescape
+func transposeSlicesAVX2F64(dst *byte, dstStride int, src *byte, n int, srcLen int)
+
+//go:noescape
+func transposeSlicesAVX2F32(dst *byte, dstStride int, src *byte, n int, srcLen int)
+
+// Widen is [purego.Widen] on the best instruction set.
+//
+//go:noinline
+func Widen[T Float](dst Strided[float64], src Strided[T], m int, n int) {
+	switch {
+	case is[T](avx512, 64):
+		widenAVX512F64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n)
+	case is[T](avx512, 32):
+		widenAVX512F32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n)
+	case is[T](avx2, 64):
+		widenAVX2F64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n)
+	case is[T](avx2, 32):
+		widenAVX2F32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n)
+	default:
+		purego.Widen[T](dst, src, m, n)
+	}
+}
+
+//go:noescape
+func widenAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+
+//go:noescape
+func widenAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+
+//go:noescape
+func widenAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+
+//go:noescape
+func widenAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+
+// Narrow is [purego.Narrow] on the best instruction set.
+//
+//go:noinline
+func Narrow[T Float](dst Strided[T], src Strided[float64], m int, n int) {
+	switch {
+	case is[T](avx512, 64):
+		narrowAVX512F64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n)
+	case is[T](avx512, 32):
+		narrowAVX512F32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n)
+	case is[T](avx2, 64):
+		narrowAVX2F64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n)
+	case is[T](avx2, 32):
+		narrowAVX2F32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n)
+	default:
+		purego.Narrow[T](dst, src, m, n)
+	}
+}
+
+//go:noescape
+func narrowAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+
+//go:noescape
+func narrowAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+
+//go:noescape
+func narrowAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+
+//go:noescape
+func narrowAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+
+// AddWidened is [purego.AddWidened] on the best instruction set.
+//
+//go:noinline
+func AddWidened[T Float](dst Strided[float64], src Strided[T], m int, n int) {
+	switch {
+	case is[T](avx512, 64):
+		addWidenedAVX512F64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n)
+	case is[T](avx512, 32):
+		addWidenedAVX512F32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n)
+	case is[T](avx2, 64):
+		addWidenedAVX2F64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n)
+	case is[T](avx2, 32):
+		addWidenedAVX2F32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n)
+	default:
+		purego.AddWidened[T](dst, src, m, n)
+	}
+}
+
+//go:noescape
+func addWidenedAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+
+//go:noescape
+func addWidenedAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+
+//go:noescape
+func addWidenedAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+
+//go:noescape
+func addWidenedAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+
 // Fence is [purego.Fence] on the best instruction set.
 //
 //go:noinline

@@ -46,6 +46,86 @@ func transposeNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int,
 //go:noescape
 func transposeNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
 
+// TransposeSlices is [purego.TransposeSlices] on the best instruction set.
+//
+//go:noinline
+func TransposeSlices[T Float](dst Strided[T], src [][]T, n int) {
+	switch {
+	case is[T](neon, 64):
+		transposeSlicesNEONF64(area(dst, n, len(src)), dst.Stride, span(src, rowCount(src, len(src), n)), n, len(src))
+	case is[T](neon, 32):
+		transposeSlicesNEONF32(area(dst, n, len(src)), dst.Stride, span(src, rowCount(src, len(src), n)), n, len(src))
+	default:
+		purego.TransposeSlices[T](dst, src, n)
+	}
+}
+
+//go:noescape
+func transposeSlicesNEONF64(dst *byte, dstStride int, src *byte, n int, srcLen int)
+
+//go:noescape
+func transposeSlicesNEONF32(dst *byte, dstStride int, src *byte, n int, srcLen int)
+
+// Widen is [purego.Widen] on the best instruction set.
+//
+//go:noinline
+func Widen[T Float](dst Strided[float64], src Strided[T], m int, n int) {
+	switch {
+	case is[T](neon, 64):
+		widenNEONF64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n)
+	case is[T](neon, 32):
+		widenNEONF32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n)
+	default:
+		purego.Widen[T](dst, src, m, n)
+	}
+}
+
+//go:noescape
+func widenNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+
+//go:noescape
+func widenNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+
+// Narrow is [purego.Narrow] on the best instruction set.
+//
+//go:noinline
+func Narrow[T Float](dst Strided[T], src Strided[float64], m int, n int) {
+	switch {
+	case is[T](neon, 64):
+		narrowNEONF64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n)
+	case is[T](neon, 32):
+		narrowNEONF32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n)
+	default:
+		purego.Narrow[T](dst, src, m, n)
+	}
+}
+
+//go:noescape
+func narrowNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+
+//go:noescape
+func narrowNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+
+// AddWidened is [purego.AddWidened] on the best instruction set.
+//
+//go:noinline
+func AddWidened[T Float](dst Strided[float64], src Strided[T], m int, n int) {
+	switch {
+	case is[T](neon, 64):
+		addWidenedNEONF64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n)
+	case is[T](neon, 32):
+		addWidenedNEONF32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n)
+	default:
+		purego.AddWidened[T](dst, src, m, n)
+	}
+}
+
+//go:noescape
+func addWidenedNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+
+//go:noescape
+func addWidenedNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+
 // Fence is [purego.Fence] on the best instruction set.
 //
 //go:noinline

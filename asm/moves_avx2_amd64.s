@@ -23,69 +23,74 @@ loop2:
 	MOVBQZX stream+48(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+7, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+128, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS (DX)(DI*1), Y0
 	VMOVUPS 32(DX)(DI*1), Y1
 	VMOVUPS 64(DX)(DI*1), Y2
 	VMOVUPS 96(DX)(DI*1), Y3
 	CMPQ    R9, $+0
-	JNE     skip9
+	JNE     skip10
 	VMOVUPS Y0, (CX)(DI*1)
 	VMOVUPS Y1, 32(CX)(DI*1)
 	VMOVUPS Y2, 64(CX)(DI*1)
 	VMOVUPS Y3, 96(CX)(DI*1)
-	JMP     done8
+	JMP     done9
 
-skip9:
+skip10:
 	VMOVNTPS Y0, (CX)(DI*1)
 	VMOVNTPS Y1, 32(CX)(DI*1)
 	VMOVNTPS Y2, 64(CX)(DI*1)
 	VMOVNTPS Y3, 96(CX)(DI*1)
 
-done8:
+done9:
 	ADDQ $+128, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+32, R10
 	CMPQ DI, R10
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS (DX)(DI*1), Y0
 	CMPQ    R9, $+0
-	JNE     skip13
+	JNE     skip14
 	VMOVUPS Y0, (CX)(DI*1)
-	JMP     done12
+	JMP     done13
 
-skip13:
+skip14:
 	VMOVNTPS Y0, (CX)(DI*1)
 
-done12:
+done13:
 	ADDQ $+32, DI
 	CMPQ DI, R10
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ       DI, R8
-	JGE        skip14
+	JGE        skip15
 	MOVQ       R8, R9
 	SUBQ       DI, R9
 	LEAQ       constants<>+32(SB), R10
@@ -94,12 +99,12 @@ skip10:
 	VMASKMOVPD (DX)(DI*1), Y0, Y1
 	VMASKMOVPD Y1, Y0, (CX)(DI*1)
 
-skip14:
+skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x03, DI
 	ADDQ DI, CX
@@ -133,69 +138,74 @@ loop2:
 	MOVBQZX stream+48(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+3, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+128, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS (DX)(DI*1), Y0
 	VMOVUPS 32(DX)(DI*1), Y1
 	VMOVUPS 64(DX)(DI*1), Y2
 	VMOVUPS 96(DX)(DI*1), Y3
 	CMPQ    R9, $+0
-	JNE     skip9
+	JNE     skip10
 	VMOVUPS Y0, (CX)(DI*1)
 	VMOVUPS Y1, 32(CX)(DI*1)
 	VMOVUPS Y2, 64(CX)(DI*1)
 	VMOVUPS Y3, 96(CX)(DI*1)
-	JMP     done8
+	JMP     done9
 
-skip9:
+skip10:
 	VMOVNTPS Y0, (CX)(DI*1)
 	VMOVNTPS Y1, 32(CX)(DI*1)
 	VMOVNTPS Y2, 64(CX)(DI*1)
 	VMOVNTPS Y3, 96(CX)(DI*1)
 
-done8:
+done9:
 	ADDQ $+128, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+32, R10
 	CMPQ DI, R10
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS (DX)(DI*1), Y0
 	CMPQ    R9, $+0
-	JNE     skip13
+	JNE     skip14
 	VMOVUPS Y0, (CX)(DI*1)
-	JMP     done12
+	JMP     done13
 
-skip13:
+skip14:
 	VMOVNTPS Y0, (CX)(DI*1)
 
-done12:
+done13:
 	ADDQ $+32, DI
 	CMPQ DI, R10
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ       DI, R8
-	JGE        skip14
+	JGE        skip15
 	MOVQ       R8, R9
 	SUBQ       DI, R9
 	LEAQ       constants<>+96(SB), R10
@@ -204,12 +214,12 @@ skip10:
 	VMASKMOVPS (DX)(DI*1), Y0, Y1
 	VMASKMOVPS Y1, Y0, (CX)(DI*1)
 
-skip14:
+skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x02, DI
 	ADDQ DI, CX
@@ -226,185 +236,186 @@ skip1:
 
 // func transposeAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
 TEXT ·transposeAVX2F64(SB), NOSPLIT, $0-48
-	MOVQ m+32(FP), AX
+	MOVQ srcStride+24(FP), AX
 	SHLQ $0x03, AX
-	MOVQ n+40(FP), CX
+	MOVQ m+32(FP), CX
 	SHLQ $0x03, CX
-	MOVQ srcStride+24(FP), DX
+	MOVQ dstStride+8(FP), DX
 	SHLQ $0x03, DX
-	MOVQ dstStride+8(FP), BX
-	SHLQ $0x03, BX
-	MOVQ $+0, SI
-	MOVQ AX, DI
-	SUBQ $+32, DI
-	CMPQ SI, DI
+	MOVQ $+0, BX
+	MOVQ CX, SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
 	JGT  skip1
 
 loop2:
-	MOVQ  src+16(FP), R8
-	MOVQ  SI, R9
-	SHRQ  $0x03, R9
-	IMULQ DX, R9
-	ADDQ  R9, R8
-	MOVQ  dst+0(FP), R9
-	ADDQ  SI, R9
-	MOVQ  CX, R10
-	CMPQ  R10, $+16
+	MOVQ  src+16(FP), DI
+	MOVQ  BX, R8
+	SHRQ  $0x03, R8
+	IMULQ AX, R8
+	ADDQ  R8, DI
+	MOVQ  dst+0(FP), R8
+	ADDQ  BX, R8
+	MOVQ  n+40(FP), R9
+	SHLQ  $0x03, R9
+	CMPQ  R9, $+16
 	JLT   skip3
 
 loop4:
-	MOVQ        R10, R11
-	SHRQ        $0x04, R11
-	ANDQ        $+3, R11
-	ADDQ        $+4, R11
-	SHLQ        $0x00, R11
-	IMULQ       DX, R11
-	ADDQ        R8, R11
-	PREFETCHT0  (R11)
-	ADDQ        DX, R11
-	MOVQ        R8, R11
-	VMOVUPS     (R11), X0
-	VMOVUPS     (R11)(DX*1), X1
-	ADDQ        DX, R11
-	ADDQ        DX, R11
-	VINSERTF128 $0x01, (R11), Y0, Y0
-	VINSERTF128 $0x01, (R11)(DX*1), Y1, Y1
+	MOVQ        R9, R10
+	SHRQ        $0x04, R10
+	ANDQ        $+3, R10
+	ADDQ        $+4, R10
+	SHLQ        $0x00, R10
+	IMULQ       AX, R10
+	ADDQ        DI, R10
+	PREFETCHT0  (R10)
+	ADDQ        AX, R10
+	MOVQ        DI, R10
+	VMOVUPS     (R10), X0
+	VMOVUPS     (R10)(AX*1), X1
+	ADDQ        AX, R10
+	ADDQ        AX, R10
+	VINSERTF128 $0x01, (R10), Y0, Y0
+	VINSERTF128 $0x01, (R10)(AX*1), Y1, Y1
 	VUNPCKLPD   Y1, Y0, Y2
 	VUNPCKHPD   Y1, Y0, Y0
-	VMOVUPS     Y2, (R9)
-	ADDQ        BX, R9
-	VMOVUPS     Y0, (R9)
-	ADDQ        BX, R9
-	ADDQ        $+16, R8
-	ADDQ        $-16, R10
-	CMPQ        R10, $+16
+	VMOVUPS     Y2, (R8)
+	ADDQ        DX, R8
+	VMOVUPS     Y0, (R8)
+	ADDQ        DX, R8
+	ADDQ        $+16, DI
+	ADDQ        $-16, R9
+	CMPQ        R9, $+16
 	JGE         loop4
 
 skip3:
-	CMPQ        R10, $+0
+	CMPQ        R9, $+0
 	JLE         skip5
-	LEAQ        constants<>+32(SB), R11
-	SUBQ        R10, R11
-	VMOVUPS     (R11), Y0
-	VMASKMOVPD  (R8), X0, X1
-	VMASKMOVPD  (R8)(DX*1), X0, X2
-	ADDQ        DX, R8
-	ADDQ        DX, R8
-	VMASKMOVPD  (R8), X0, X3
+	LEAQ        constants<>+32(SB), R10
+	SUBQ        R9, R10
+	VMOVUPS     (R10), Y0
+	VMASKMOVPD  (DI), X0, X1
+	VMASKMOVPD  (DI)(AX*1), X0, X2
+	ADDQ        AX, DI
+	ADDQ        AX, DI
+	VMASKMOVPD  (DI), X0, X3
 	VINSERTF128 $0x01, X3, Y1, Y1
-	VMASKMOVPD  (R8)(DX*1), X0, X0
+	VMASKMOVPD  (DI)(AX*1), X0, X0
 	VINSERTF128 $0x01, X0, Y2, Y2
 	VUNPCKLPD   Y2, Y1, Y0
 	VUNPCKHPD   Y2, Y1, Y1
-	VMOVUPS     Y0, (R9)
-	ADDQ        BX, R9
+	VMOVUPS     Y0, (R8)
+	ADDQ        DX, R8
 
 skip5:
-	ADDQ $+32, SI
-	CMPQ SI, DI
+	ADDQ $+32, BX
+	CMPQ BX, SI
 	JLE  loop2
 
 skip1:
-	CMPQ    SI, AX
+	CMPQ    BX, CX
 	JGE     skip6
-	MOVQ    src+16(FP), DI
-	MOVQ    SI, R8
-	SHRQ    $0x03, R8
-	IMULQ   DX, R8
-	ADDQ    R8, DI
-	MOVQ    dst+0(FP), R8
-	ADDQ    SI, R8
-	MOVQ    AX, R9
-	SUBQ    SI, R9
+	MOVQ    src+16(FP), SI
+	MOVQ    BX, DI
+	SHRQ    $0x03, DI
+	IMULQ   AX, DI
+	ADDQ    DI, SI
+	MOVQ    dst+0(FP), DI
+	ADDQ    BX, DI
+	MOVQ    n+40(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    CX, R9
+	SUBQ    BX, R9
 	LEAQ    constants<>+32(SB), R10
 	SUBQ    R9, R10
 	VMOVUPS (R10), Y0
-	CMPQ    CX, $+16
+	CMPQ    R8, $+16
 	JLT     skip7
 
 loop8:
-	MOVQ       CX, R9
+	MOVQ       R8, R9
 	SHRQ       $0x04, R9
 	ANDQ       $+3, R9
 	ADDQ       $+4, R9
 	SHLQ       $0x00, R9
-	IMULQ      DX, R9
-	ADDQ       DI, R9
+	IMULQ      AX, R9
+	ADDQ       SI, R9
 	PREFETCHT0 (R9)
-	ADDQ       DX, R9
-	MOVQ       DI, R9
+	ADDQ       AX, R9
+	MOVQ       SI, R9
 	VMOVUPS    (R9), X1
-	MOVQ       AX, R10
-	SUBQ       SI, R10
+	MOVQ       CX, R10
+	SUBQ       BX, R10
 	CMPQ       R10, $+8
 	JLE        skip9
-	ADDQ       DX, R9
+	ADDQ       AX, R9
 
 skip9:
 	VMOVUPS (R9), X2
-	MOVQ    AX, R10
-	SUBQ    SI, R10
+	MOVQ    CX, R10
+	SUBQ    BX, R10
 	CMPQ    R10, $+16
 	JLE     skip10
-	ADDQ    DX, R9
+	ADDQ    AX, R9
 
 skip10:
 	VINSERTF128 $0x01, (R9), Y1, Y1
-	MOVQ        AX, R10
-	SUBQ        SI, R10
+	MOVQ        CX, R10
+	SUBQ        BX, R10
 	CMPQ        R10, $+24
 	JLE         skip11
-	ADDQ        DX, R9
+	ADDQ        AX, R9
 
 skip11:
 	VINSERTF128 $0x01, (R9), Y2, Y2
 	VUNPCKLPD   Y2, Y1, Y3
 	VUNPCKHPD   Y2, Y1, Y1
-	VMASKMOVPD  Y3, Y0, (R8)
-	ADDQ        BX, R8
-	VMASKMOVPD  Y1, Y0, (R8)
-	ADDQ        BX, R8
-	ADDQ        $+16, DI
-	ADDQ        $-16, CX
-	CMPQ        CX, $+16
+	VMASKMOVPD  Y3, Y0, (DI)
+	ADDQ        DX, DI
+	VMASKMOVPD  Y1, Y0, (DI)
+	ADDQ        DX, DI
+	ADDQ        $+16, SI
+	ADDQ        $-16, R8
+	CMPQ        R8, $+16
 	JGE         loop8
 
 skip7:
-	CMPQ       CX, $+0
+	CMPQ       R8, $+0
 	JLE        skip12
 	LEAQ       constants<>+32(SB), R9
-	SUBQ       CX, R9
+	SUBQ       R8, R9
 	VMOVUPS    (R9), Y1
-	VMASKMOVPD (DI), X1, X2
-	MOVQ       AX, CX
-	SUBQ       SI, CX
-	CMPQ       CX, $+8
+	VMASKMOVPD (SI), X1, X2
+	MOVQ       CX, R8
+	SUBQ       BX, R8
+	CMPQ       R8, $+8
 	JLE        skip13
-	ADDQ       DX, DI
+	ADDQ       AX, SI
 
 skip13:
-	VMASKMOVPD (DI), X1, X3
-	MOVQ       AX, CX
-	SUBQ       SI, CX
-	CMPQ       CX, $+16
+	VMASKMOVPD (SI), X1, X3
+	MOVQ       CX, R8
+	SUBQ       BX, R8
+	CMPQ       R8, $+16
 	JLE        skip14
-	ADDQ       DX, DI
+	ADDQ       AX, SI
 
 skip14:
-	VMASKMOVPD  (DI), X1, X4
+	VMASKMOVPD  (SI), X1, X4
 	VINSERTF128 $0x01, X4, Y2, Y2
-	SUBQ        SI, AX
-	CMPQ        AX, $+24
+	SUBQ        BX, CX
+	CMPQ        CX, $+24
 	JLE         skip15
-	ADDQ        DX, DI
+	ADDQ        AX, SI
 
 skip15:
-	VMASKMOVPD  (DI), X1, X1
+	VMASKMOVPD  (SI), X1, X1
 	VINSERTF128 $0x01, X1, Y3, Y3
 	VUNPCKLPD   Y3, Y2, Y1
 	VUNPCKHPD   Y3, Y2, Y2
-	VMASKMOVPD  Y1, Y0, (R8)
-	ADDQ        BX, R8
+	VMASKMOVPD  Y1, Y0, (DI)
+	ADDQ        DX, DI
 
 skip12:
 skip6:
@@ -413,59 +424,58 @@ skip6:
 
 // func transposeAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
 TEXT ·transposeAVX2F32(SB), NOSPLIT, $0-48
-	MOVQ m+32(FP), AX
+	MOVQ srcStride+24(FP), AX
 	SHLQ $0x02, AX
-	MOVQ n+40(FP), CX
+	MOVQ m+32(FP), CX
 	SHLQ $0x02, CX
-	MOVQ srcStride+24(FP), DX
+	MOVQ dstStride+8(FP), DX
 	SHLQ $0x02, DX
-	MOVQ dstStride+8(FP), BX
-	SHLQ $0x02, BX
-	MOVQ $+0, SI
-	MOVQ AX, DI
-	SUBQ $+32, DI
-	CMPQ SI, DI
+	MOVQ $+0, BX
+	MOVQ CX, SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
 	JGT  skip1
 
 loop2:
-	MOVQ  src+16(FP), R8
-	MOVQ  SI, R9
-	SHRQ  $0x02, R9
-	IMULQ DX, R9
-	ADDQ  R9, R8
-	MOVQ  dst+0(FP), R9
-	ADDQ  SI, R9
-	MOVQ  CX, R10
-	CMPQ  R10, $+16
+	MOVQ  src+16(FP), DI
+	MOVQ  BX, R8
+	SHRQ  $0x02, R8
+	IMULQ AX, R8
+	ADDQ  R8, DI
+	MOVQ  dst+0(FP), R8
+	ADDQ  BX, R8
+	MOVQ  n+40(FP), R9
+	SHLQ  $0x02, R9
+	CMPQ  R9, $+16
 	JLT   skip3
 
 loop4:
-	MOVQ        R10, R11
-	SHRQ        $0x04, R11
-	ANDQ        $+3, R11
-	ADDQ        $+4, R11
-	SHLQ        $0x01, R11
-	IMULQ       DX, R11
-	ADDQ        R8, R11
-	PREFETCHT0  (R11)
-	ADDQ        DX, R11
-	PREFETCHT0  (R11)
-	ADDQ        DX, R11
-	MOVQ        R8, R11
-	VMOVUPS     (R11), X0
-	VMOVUPS     (R11)(DX*1), X1
-	ADDQ        DX, R11
-	ADDQ        DX, R11
-	VMOVUPS     (R11), X2
-	VMOVUPS     (R11)(DX*1), X3
-	ADDQ        DX, R11
-	ADDQ        DX, R11
-	VINSERTF128 $0x01, (R11), Y0, Y0
-	VINSERTF128 $0x01, (R11)(DX*1), Y1, Y1
-	ADDQ        DX, R11
-	ADDQ        DX, R11
-	VINSERTF128 $0x01, (R11), Y2, Y2
-	VINSERTF128 $0x01, (R11)(DX*1), Y3, Y3
+	MOVQ        R9, R10
+	SHRQ        $0x04, R10
+	ANDQ        $+3, R10
+	ADDQ        $+4, R10
+	SHLQ        $0x01, R10
+	IMULQ       AX, R10
+	ADDQ        DI, R10
+	PREFETCHT0  (R10)
+	ADDQ        AX, R10
+	PREFETCHT0  (R10)
+	ADDQ        AX, R10
+	MOVQ        DI, R10
+	VMOVUPS     (R10), X0
+	VMOVUPS     (R10)(AX*1), X1
+	ADDQ        AX, R10
+	ADDQ        AX, R10
+	VMOVUPS     (R10), X2
+	VMOVUPS     (R10)(AX*1), X3
+	ADDQ        AX, R10
+	ADDQ        AX, R10
+	VINSERTF128 $0x01, (R10), Y0, Y0
+	VINSERTF128 $0x01, (R10)(AX*1), Y1, Y1
+	ADDQ        AX, R10
+	ADDQ        AX, R10
+	VINSERTF128 $0x01, (R10), Y2, Y2
+	VINSERTF128 $0x01, (R10)(AX*1), Y3, Y3
 	VSHUFPS     $0x88, Y1, Y0, Y4
 	VSHUFPS     $0xdd, Y1, Y0, Y0
 	VSHUFPS     $0x88, Y3, Y2, Y1
@@ -474,42 +484,42 @@ loop4:
 	VSHUFPS     $0xdd, Y1, Y4, Y1
 	VSHUFPS     $0x88, Y2, Y0, Y4
 	VSHUFPS     $0xdd, Y2, Y0, Y0
-	VMOVUPS     Y3, (R9)
-	ADDQ        BX, R9
-	VMOVUPS     Y4, (R9)
-	ADDQ        BX, R9
-	VMOVUPS     Y1, (R9)
-	ADDQ        BX, R9
-	VMOVUPS     Y0, (R9)
-	ADDQ        BX, R9
-	ADDQ        $+16, R8
-	ADDQ        $-16, R10
-	CMPQ        R10, $+16
+	VMOVUPS     Y3, (R8)
+	ADDQ        DX, R8
+	VMOVUPS     Y4, (R8)
+	ADDQ        DX, R8
+	VMOVUPS     Y1, (R8)
+	ADDQ        DX, R8
+	VMOVUPS     Y0, (R8)
+	ADDQ        DX, R8
+	ADDQ        $+16, DI
+	ADDQ        $-16, R9
+	CMPQ        R9, $+16
 	JGE         loop4
 
 skip3:
-	CMPQ        R10, $+0
+	CMPQ        R9, $+0
 	JLE         skip5
-	LEAQ        constants<>+96(SB), R11
-	SUBQ        R10, R11
-	VMOVUPS     (R11), Y0
-	VMASKMOVPS  (R8), X0, X1
-	VMASKMOVPS  (R8)(DX*1), X0, X2
-	ADDQ        DX, R8
-	ADDQ        DX, R8
-	VMASKMOVPS  (R8), X0, X3
-	VMASKMOVPS  (R8)(DX*1), X0, X4
-	ADDQ        DX, R8
-	ADDQ        DX, R8
-	VMASKMOVPS  (R8), X0, X5
+	LEAQ        constants<>+96(SB), R10
+	SUBQ        R9, R10
+	VMOVUPS     (R10), Y0
+	VMASKMOVPS  (DI), X0, X1
+	VMASKMOVPS  (DI)(AX*1), X0, X2
+	ADDQ        AX, DI
+	ADDQ        AX, DI
+	VMASKMOVPS  (DI), X0, X3
+	VMASKMOVPS  (DI)(AX*1), X0, X4
+	ADDQ        AX, DI
+	ADDQ        AX, DI
+	VMASKMOVPS  (DI), X0, X5
 	VINSERTF128 $0x01, X5, Y1, Y1
-	VMASKMOVPS  (R8)(DX*1), X0, X5
+	VMASKMOVPS  (DI)(AX*1), X0, X5
 	VINSERTF128 $0x01, X5, Y2, Y2
-	ADDQ        DX, R8
-	ADDQ        DX, R8
-	VMASKMOVPS  (R8), X0, X5
+	ADDQ        AX, DI
+	ADDQ        AX, DI
+	VMASKMOVPS  (DI), X0, X5
 	VINSERTF128 $0x01, X5, Y3, Y3
-	VMASKMOVPS  (R8)(DX*1), X0, X0
+	VMASKMOVPS  (DI)(AX*1), X0, X0
 	VINSERTF128 $0x01, X0, Y4, Y4
 	VSHUFPS     $0x88, Y2, Y1, Y0
 	VSHUFPS     $0xdd, Y2, Y1, Y1
@@ -519,110 +529,112 @@ skip3:
 	VSHUFPS     $0xdd, Y2, Y0, Y0
 	VSHUFPS     $0x88, Y3, Y1, Y2
 	VSHUFPS     $0xdd, Y3, Y1, Y1
-	VMOVUPS     Y4, (R9)
-	ADDQ        BX, R9
-	CMPQ        R10, $+4
+	VMOVUPS     Y4, (R8)
+	ADDQ        DX, R8
+	CMPQ        R9, $+4
 	JLE         skip6
-	VMOVUPS     Y2, (R9)
-	ADDQ        BX, R9
+	VMOVUPS     Y2, (R8)
+	ADDQ        DX, R8
 
 skip6:
-	CMPQ    R10, $+8
+	CMPQ    R9, $+8
 	JLE     skip7
-	VMOVUPS Y0, (R9)
-	ADDQ    BX, R9
+	VMOVUPS Y0, (R8)
+	ADDQ    DX, R8
 
 skip7:
 skip5:
-	ADDQ $+32, SI
-	CMPQ SI, DI
+	ADDQ $+32, BX
+	CMPQ BX, SI
 	JLE  loop2
 
 skip1:
-	CMPQ    SI, AX
+	CMPQ    BX, CX
 	JGE     skip8
-	MOVQ    src+16(FP), DI
-	MOVQ    SI, R8
-	SHRQ    $0x02, R8
-	IMULQ   DX, R8
-	ADDQ    R8, DI
-	MOVQ    dst+0(FP), R8
-	ADDQ    SI, R8
-	MOVQ    AX, R9
-	SUBQ    SI, R9
+	MOVQ    src+16(FP), SI
+	MOVQ    BX, DI
+	SHRQ    $0x02, DI
+	IMULQ   AX, DI
+	ADDQ    DI, SI
+	MOVQ    dst+0(FP), DI
+	ADDQ    BX, DI
+	MOVQ    n+40(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    CX, R9
+	SUBQ    BX, R9
 	LEAQ    constants<>+96(SB), R10
 	SUBQ    R9, R10
 	VMOVUPS (R10), Y0
-	CMPQ    CX, $+16
+	CMPQ    R8, $+16
 	JLT     skip9
 
 loop10:
-	MOVQ       CX, R9
+	MOVQ       R8, R9
 	SHRQ       $0x04, R9
 	ANDQ       $+3, R9
 	ADDQ       $+4, R9
 	SHLQ       $0x01, R9
-	IMULQ      DX, R9
-	ADDQ       DI, R9
+	IMULQ      AX, R9
+	ADDQ       SI, R9
 	PREFETCHT0 (R9)
-	ADDQ       DX, R9
+	ADDQ       AX, R9
 	PREFETCHT0 (R9)
-	ADDQ       DX, R9
-	MOVQ       DI, R9
+	ADDQ       AX, R9
+	MOVQ       SI, R9
 	VMOVUPS    (R9), X1
-	MOVQ       AX, R10
-	SUBQ       SI, R10
+	MOVQ       CX, R10
+	SUBQ       BX, R10
 	CMPQ       R10, $+4
 	JLE        skip11
-	ADDQ       DX, R9
+	ADDQ       AX, R9
 
 skip11:
 	VMOVUPS (R9), X2
-	MOVQ    AX, R10
-	SUBQ    SI, R10
+	MOVQ    CX, R10
+	SUBQ    BX, R10
 	CMPQ    R10, $+8
 	JLE     skip12
-	ADDQ    DX, R9
+	ADDQ    AX, R9
 
 skip12:
 	VMOVUPS (R9), X3
-	MOVQ    AX, R10
-	SUBQ    SI, R10
+	MOVQ    CX, R10
+	SUBQ    BX, R10
 	CMPQ    R10, $+12
 	JLE     skip13
-	ADDQ    DX, R9
+	ADDQ    AX, R9
 
 skip13:
 	VMOVUPS (R9), X4
-	MOVQ    AX, R10
-	SUBQ    SI, R10
+	MOVQ    CX, R10
+	SUBQ    BX, R10
 	CMPQ    R10, $+16
 	JLE     skip14
-	ADDQ    DX, R9
+	ADDQ    AX, R9
 
 skip14:
 	VINSERTF128 $0x01, (R9), Y1, Y1
-	MOVQ        AX, R10
-	SUBQ        SI, R10
+	MOVQ        CX, R10
+	SUBQ        BX, R10
 	CMPQ        R10, $+20
 	JLE         skip15
-	ADDQ        DX, R9
+	ADDQ        AX, R9
 
 skip15:
 	VINSERTF128 $0x01, (R9), Y2, Y2
-	MOVQ        AX, R10
-	SUBQ        SI, R10
+	MOVQ        CX, R10
+	SUBQ        BX, R10
 	CMPQ        R10, $+24
 	JLE         skip16
-	ADDQ        DX, R9
+	ADDQ        AX, R9
 
 skip16:
 	VINSERTF128 $0x01, (R9), Y3, Y3
-	MOVQ        AX, R10
-	SUBQ        SI, R10
+	MOVQ        CX, R10
+	SUBQ        BX, R10
 	CMPQ        R10, $+28
 	JLE         skip17
-	ADDQ        DX, R9
+	ADDQ        AX, R9
 
 skip17:
 	VINSERTF128 $0x01, (R9), Y4, Y4
@@ -634,84 +646,84 @@ skip17:
 	VSHUFPS     $0xdd, Y2, Y5, Y2
 	VSHUFPS     $0x88, Y3, Y1, Y5
 	VSHUFPS     $0xdd, Y3, Y1, Y1
-	VMASKMOVPS  Y4, Y0, (R8)
-	ADDQ        BX, R8
-	VMASKMOVPS  Y5, Y0, (R8)
-	ADDQ        BX, R8
-	VMASKMOVPS  Y2, Y0, (R8)
-	ADDQ        BX, R8
-	VMASKMOVPS  Y1, Y0, (R8)
-	ADDQ        BX, R8
-	ADDQ        $+16, DI
-	ADDQ        $-16, CX
-	CMPQ        CX, $+16
+	VMASKMOVPS  Y4, Y0, (DI)
+	ADDQ        DX, DI
+	VMASKMOVPS  Y5, Y0, (DI)
+	ADDQ        DX, DI
+	VMASKMOVPS  Y2, Y0, (DI)
+	ADDQ        DX, DI
+	VMASKMOVPS  Y1, Y0, (DI)
+	ADDQ        DX, DI
+	ADDQ        $+16, SI
+	ADDQ        $-16, R8
+	CMPQ        R8, $+16
 	JGE         loop10
 
 skip9:
-	CMPQ       CX, $+0
+	CMPQ       R8, $+0
 	JLE        skip18
 	LEAQ       constants<>+96(SB), R9
-	SUBQ       CX, R9
+	SUBQ       R8, R9
 	VMOVUPS    (R9), Y1
-	VMASKMOVPS (DI), X1, X2
-	MOVQ       AX, R9
-	SUBQ       SI, R9
+	VMASKMOVPS (SI), X1, X2
+	MOVQ       CX, R9
+	SUBQ       BX, R9
 	CMPQ       R9, $+4
 	JLE        skip19
-	ADDQ       DX, DI
+	ADDQ       AX, SI
 
 skip19:
-	VMASKMOVPS (DI), X1, X3
-	MOVQ       AX, R9
-	SUBQ       SI, R9
+	VMASKMOVPS (SI), X1, X3
+	MOVQ       CX, R9
+	SUBQ       BX, R9
 	CMPQ       R9, $+8
 	JLE        skip20
-	ADDQ       DX, DI
+	ADDQ       AX, SI
 
 skip20:
-	VMASKMOVPS (DI), X1, X4
-	MOVQ       AX, R9
-	SUBQ       SI, R9
+	VMASKMOVPS (SI), X1, X4
+	MOVQ       CX, R9
+	SUBQ       BX, R9
 	CMPQ       R9, $+12
 	JLE        skip21
-	ADDQ       DX, DI
+	ADDQ       AX, SI
 
 skip21:
-	VMASKMOVPS (DI), X1, X5
-	MOVQ       AX, R9
-	SUBQ       SI, R9
+	VMASKMOVPS (SI), X1, X5
+	MOVQ       CX, R9
+	SUBQ       BX, R9
 	CMPQ       R9, $+16
 	JLE        skip22
-	ADDQ       DX, DI
+	ADDQ       AX, SI
 
 skip22:
-	VMASKMOVPS  (DI), X1, X6
+	VMASKMOVPS  (SI), X1, X6
 	VINSERTF128 $0x01, X6, Y2, Y2
-	MOVQ        AX, R9
-	SUBQ        SI, R9
+	MOVQ        CX, R9
+	SUBQ        BX, R9
 	CMPQ        R9, $+20
 	JLE         skip23
-	ADDQ        DX, DI
+	ADDQ        AX, SI
 
 skip23:
-	VMASKMOVPS  (DI), X1, X6
+	VMASKMOVPS  (SI), X1, X6
 	VINSERTF128 $0x01, X6, Y3, Y3
-	MOVQ        AX, R9
-	SUBQ        SI, R9
+	MOVQ        CX, R9
+	SUBQ        BX, R9
 	CMPQ        R9, $+24
 	JLE         skip24
-	ADDQ        DX, DI
+	ADDQ        AX, SI
 
 skip24:
-	VMASKMOVPS  (DI), X1, X6
+	VMASKMOVPS  (SI), X1, X6
 	VINSERTF128 $0x01, X6, Y4, Y4
-	SUBQ        SI, AX
-	CMPQ        AX, $+28
+	SUBQ        BX, CX
+	CMPQ        CX, $+28
 	JLE         skip25
-	ADDQ        DX, DI
+	ADDQ        AX, SI
 
 skip25:
-	VMASKMOVPS  (DI), X1, X1
+	VMASKMOVPS  (SI), X1, X1
 	VINSERTF128 $0x01, X1, Y5, Y5
 	VSHUFPS     $0x88, Y3, Y2, Y1
 	VSHUFPS     $0xdd, Y3, Y2, Y2
@@ -721,22 +733,1077 @@ skip25:
 	VSHUFPS     $0xdd, Y3, Y1, Y1
 	VSHUFPS     $0x88, Y4, Y2, Y3
 	VSHUFPS     $0xdd, Y4, Y2, Y2
-	VMASKMOVPS  Y5, Y0, (R8)
-	ADDQ        BX, R8
-	CMPQ        CX, $+4
+	VMASKMOVPS  Y5, Y0, (DI)
+	ADDQ        DX, DI
+	CMPQ        R8, $+4
 	JLE         skip26
-	VMASKMOVPS  Y3, Y0, (R8)
-	ADDQ        BX, R8
+	VMASKMOVPS  Y3, Y0, (DI)
+	ADDQ        DX, DI
 
 skip26:
-	CMPQ       CX, $+8
+	CMPQ       R8, $+8
 	JLE        skip27
-	VMASKMOVPS Y1, Y0, (R8)
-	ADDQ       BX, R8
+	VMASKMOVPS Y1, Y0, (DI)
+	ADDQ       DX, DI
 
 skip27:
 skip18:
 skip8:
+	VZEROUPPER
+	RET
+
+// func transposeSlicesAVX2F64(dst *byte, dstStride int, src *byte, n int, srcLen int)
+TEXT ·transposeSlicesAVX2F64(SB), NOSPLIT, $64-40
+	LEAQ local-32(SP), AX
+	ANDQ $-32, AX
+	MOVQ srcLen+32(FP), CX
+	SHLQ $0x03, CX
+	MOVQ dstStride+8(FP), DX
+	SHLQ $0x03, DX
+	MOVQ $+0, BX
+	MOVQ CX, SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
+	JGT  skip1
+
+loop2:
+	MOVQ  src+16(FP), DI
+	MOVQ  BX, R8
+	SHRQ  $0x03, R8
+	MOVQ  $+24, R9
+	IMULQ R9, R8
+	ADDQ  R8, DI
+	MOVQ  $+0, R8
+	MOVQ  (DI), R9
+	MOVQ  R9, (AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), R9
+	MOVQ  R9, 8(AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), R9
+	MOVQ  R9, 16(AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), DI
+	MOVQ  DI, 24(AX)
+	MOVQ  dst+0(FP), DI
+	ADDQ  BX, DI
+	MOVQ  n+24(FP), R9
+	SHLQ  $0x03, R9
+	CMPQ  R9, $+16
+	JLT   skip3
+
+loop4:
+	MOVQ        (AX), R10
+	VMOVUPS     (R10)(R8*1), X0
+	MOVQ        8(AX), R10
+	VMOVUPS     (R10)(R8*1), X1
+	MOVQ        16(AX), R10
+	VINSERTF128 $0x01, (R10)(R8*1), Y0, Y0
+	MOVQ        24(AX), R10
+	VINSERTF128 $0x01, (R10)(R8*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VUNPCKHPD   Y1, Y0, Y0
+	VMOVUPS     Y2, (DI)
+	ADDQ        DX, DI
+	VMOVUPS     Y0, (DI)
+	ADDQ        DX, DI
+	ADDQ        $+16, R8
+	ADDQ        $-16, R9
+	CMPQ        R9, $+16
+	JGE         loop4
+
+skip3:
+	CMPQ        R9, $+0
+	JLE         skip5
+	LEAQ        constants<>+32(SB), R10
+	SUBQ        R9, R10
+	VMOVUPS     (R10), Y0
+	MOVQ        (AX), R9
+	VMASKMOVPD  (R9)(R8*1), X0, X1
+	MOVQ        8(AX), R9
+	VMASKMOVPD  (R9)(R8*1), X0, X2
+	MOVQ        16(AX), R9
+	VMASKMOVPD  (R9)(R8*1), X0, X3
+	VINSERTF128 $0x01, X3, Y1, Y1
+	MOVQ        24(AX), R9
+	VMASKMOVPD  (R9)(R8*1), X0, X0
+	VINSERTF128 $0x01, X0, Y2, Y2
+	VUNPCKLPD   Y2, Y1, Y0
+	VUNPCKHPD   Y2, Y1, Y1
+	VMOVUPS     Y0, (DI)
+	ADDQ        DX, DI
+
+skip5:
+	ADDQ $+32, BX
+	CMPQ BX, SI
+	JLE  loop2
+
+skip1:
+	CMPQ  BX, CX
+	JGE   skip6
+	MOVQ  src+16(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x03, DI
+	MOVQ  $+24, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
+	MOVQ  $+0, DI
+	MOVQ  (SI), R8
+	MOVQ  R8, (AX)
+	MOVQ  CX, R8
+	SUBQ  BX, R8
+	CMPQ  R8, $+8
+	JLE   skip7
+	ADDQ  $+24, SI
+
+skip7:
+	MOVQ (SI), R8
+	MOVQ R8, 8(AX)
+	MOVQ CX, R8
+	SUBQ BX, R8
+	CMPQ R8, $+16
+	JLE  skip8
+	ADDQ $+24, SI
+
+skip8:
+	MOVQ (SI), R8
+	MOVQ R8, 16(AX)
+	MOVQ CX, R8
+	SUBQ BX, R8
+	CMPQ R8, $+24
+	JLE  skip9
+	ADDQ $+24, SI
+
+skip9:
+	MOVQ    (SI), SI
+	MOVQ    SI, 24(AX)
+	MOVQ    dst+0(FP), SI
+	ADDQ    BX, SI
+	MOVQ    n+24(FP), R8
+	SHLQ    $0x03, R8
+	SUBQ    BX, CX
+	LEAQ    constants<>+32(SB), BX
+	SUBQ    CX, BX
+	VMOVUPS (BX), Y0
+	CMPQ    R8, $+16
+	JLT     skip10
+
+loop11:
+	MOVQ        (AX), CX
+	VMOVUPS     (CX)(DI*1), X1
+	MOVQ        8(AX), CX
+	VMOVUPS     (CX)(DI*1), X2
+	MOVQ        16(AX), CX
+	VINSERTF128 $0x01, (CX)(DI*1), Y1, Y1
+	MOVQ        24(AX), CX
+	VINSERTF128 $0x01, (CX)(DI*1), Y2, Y2
+	VUNPCKLPD   Y2, Y1, Y3
+	VUNPCKHPD   Y2, Y1, Y1
+	VMASKMOVPD  Y3, Y0, (SI)
+	ADDQ        DX, SI
+	VMASKMOVPD  Y1, Y0, (SI)
+	ADDQ        DX, SI
+	ADDQ        $+16, DI
+	ADDQ        $-16, R8
+	CMPQ        R8, $+16
+	JGE         loop11
+
+skip10:
+	CMPQ        R8, $+0
+	JLE         skip12
+	LEAQ        constants<>+32(SB), CX
+	SUBQ        R8, CX
+	VMOVUPS     (CX), Y1
+	MOVQ        (AX), CX
+	VMASKMOVPD  (CX)(DI*1), X1, X2
+	MOVQ        8(AX), CX
+	VMASKMOVPD  (CX)(DI*1), X1, X3
+	MOVQ        16(AX), CX
+	VMASKMOVPD  (CX)(DI*1), X1, X4
+	VINSERTF128 $0x01, X4, Y2, Y2
+	MOVQ        24(AX), AX
+	VMASKMOVPD  (AX)(DI*1), X1, X1
+	VINSERTF128 $0x01, X1, Y3, Y3
+	VUNPCKLPD   Y3, Y2, Y1
+	VUNPCKHPD   Y3, Y2, Y2
+	VMASKMOVPD  Y1, Y0, (SI)
+	ADDQ        DX, SI
+
+skip12:
+skip6:
+	VZEROUPPER
+	RET
+
+// func transposeSlicesAVX2F32(dst *byte, dstStride int, src *byte, n int, srcLen int)
+TEXT ·transposeSlicesAVX2F32(SB), NOSPLIT, $96-40
+	LEAQ local-64(SP), AX
+	ANDQ $-32, AX
+	MOVQ srcLen+32(FP), CX
+	SHLQ $0x02, CX
+	MOVQ dstStride+8(FP), DX
+	SHLQ $0x02, DX
+	MOVQ $+0, BX
+	MOVQ CX, SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
+	JGT  skip1
+
+loop2:
+	MOVQ  src+16(FP), DI
+	MOVQ  BX, R8
+	SHRQ  $0x02, R8
+	MOVQ  $+24, R9
+	IMULQ R9, R8
+	ADDQ  R8, DI
+	MOVQ  $+0, R8
+	MOVQ  (DI), R9
+	MOVQ  R9, (AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), R9
+	MOVQ  R9, 8(AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), R9
+	MOVQ  R9, 16(AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), R9
+	MOVQ  R9, 24(AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), R9
+	MOVQ  R9, 32(AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), R9
+	MOVQ  R9, 40(AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), R9
+	MOVQ  R9, 48(AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), DI
+	MOVQ  DI, 56(AX)
+	MOVQ  dst+0(FP), DI
+	ADDQ  BX, DI
+	MOVQ  n+24(FP), R9
+	SHLQ  $0x02, R9
+	CMPQ  R9, $+16
+	JLT   skip3
+
+loop4:
+	MOVQ        (AX), R10
+	VMOVUPS     (R10)(R8*1), X0
+	MOVQ        8(AX), R10
+	VMOVUPS     (R10)(R8*1), X1
+	MOVQ        16(AX), R10
+	VMOVUPS     (R10)(R8*1), X2
+	MOVQ        24(AX), R10
+	VMOVUPS     (R10)(R8*1), X3
+	MOVQ        32(AX), R10
+	VINSERTF128 $0x01, (R10)(R8*1), Y0, Y0
+	MOVQ        40(AX), R10
+	VINSERTF128 $0x01, (R10)(R8*1), Y1, Y1
+	MOVQ        48(AX), R10
+	VINSERTF128 $0x01, (R10)(R8*1), Y2, Y2
+	MOVQ        56(AX), R10
+	VINSERTF128 $0x01, (R10)(R8*1), Y3, Y3
+	VSHUFPS     $0x88, Y1, Y0, Y4
+	VSHUFPS     $0xdd, Y1, Y0, Y0
+	VSHUFPS     $0x88, Y3, Y2, Y1
+	VSHUFPS     $0xdd, Y3, Y2, Y2
+	VSHUFPS     $0x88, Y1, Y4, Y3
+	VSHUFPS     $0xdd, Y1, Y4, Y1
+	VSHUFPS     $0x88, Y2, Y0, Y4
+	VSHUFPS     $0xdd, Y2, Y0, Y0
+	VMOVUPS     Y3, (DI)
+	ADDQ        DX, DI
+	VMOVUPS     Y4, (DI)
+	ADDQ        DX, DI
+	VMOVUPS     Y1, (DI)
+	ADDQ        DX, DI
+	VMOVUPS     Y0, (DI)
+	ADDQ        DX, DI
+	ADDQ        $+16, R8
+	ADDQ        $-16, R9
+	CMPQ        R9, $+16
+	JGE         loop4
+
+skip3:
+	CMPQ        R9, $+0
+	JLE         skip5
+	LEAQ        constants<>+96(SB), R10
+	SUBQ        R9, R10
+	VMOVUPS     (R10), Y0
+	MOVQ        (AX), R10
+	VMASKMOVPS  (R10)(R8*1), X0, X1
+	MOVQ        8(AX), R10
+	VMASKMOVPS  (R10)(R8*1), X0, X2
+	MOVQ        16(AX), R10
+	VMASKMOVPS  (R10)(R8*1), X0, X3
+	MOVQ        24(AX), R10
+	VMASKMOVPS  (R10)(R8*1), X0, X4
+	MOVQ        32(AX), R10
+	VMASKMOVPS  (R10)(R8*1), X0, X5
+	VINSERTF128 $0x01, X5, Y1, Y1
+	MOVQ        40(AX), R10
+	VMASKMOVPS  (R10)(R8*1), X0, X5
+	VINSERTF128 $0x01, X5, Y2, Y2
+	MOVQ        48(AX), R10
+	VMASKMOVPS  (R10)(R8*1), X0, X5
+	VINSERTF128 $0x01, X5, Y3, Y3
+	MOVQ        56(AX), R10
+	VMASKMOVPS  (R10)(R8*1), X0, X0
+	VINSERTF128 $0x01, X0, Y4, Y4
+	VSHUFPS     $0x88, Y2, Y1, Y0
+	VSHUFPS     $0xdd, Y2, Y1, Y1
+	VSHUFPS     $0x88, Y4, Y3, Y2
+	VSHUFPS     $0xdd, Y4, Y3, Y3
+	VSHUFPS     $0x88, Y2, Y0, Y4
+	VSHUFPS     $0xdd, Y2, Y0, Y0
+	VSHUFPS     $0x88, Y3, Y1, Y2
+	VSHUFPS     $0xdd, Y3, Y1, Y1
+	VMOVUPS     Y4, (DI)
+	ADDQ        DX, DI
+	CMPQ        R9, $+4
+	JLE         skip6
+	VMOVUPS     Y2, (DI)
+	ADDQ        DX, DI
+
+skip6:
+	CMPQ    R9, $+8
+	JLE     skip7
+	VMOVUPS Y0, (DI)
+	ADDQ    DX, DI
+
+skip7:
+skip5:
+	ADDQ $+32, BX
+	CMPQ BX, SI
+	JLE  loop2
+
+skip1:
+	CMPQ  BX, CX
+	JGE   skip8
+	MOVQ  src+16(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x02, DI
+	MOVQ  $+24, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
+	MOVQ  $+0, DI
+	MOVQ  (SI), R8
+	MOVQ  R8, (AX)
+	MOVQ  CX, R8
+	SUBQ  BX, R8
+	CMPQ  R8, $+4
+	JLE   skip9
+	ADDQ  $+24, SI
+
+skip9:
+	MOVQ (SI), R8
+	MOVQ R8, 8(AX)
+	MOVQ CX, R8
+	SUBQ BX, R8
+	CMPQ R8, $+8
+	JLE  skip10
+	ADDQ $+24, SI
+
+skip10:
+	MOVQ (SI), R8
+	MOVQ R8, 16(AX)
+	MOVQ CX, R8
+	SUBQ BX, R8
+	CMPQ R8, $+12
+	JLE  skip11
+	ADDQ $+24, SI
+
+skip11:
+	MOVQ (SI), R8
+	MOVQ R8, 24(AX)
+	MOVQ CX, R8
+	SUBQ BX, R8
+	CMPQ R8, $+16
+	JLE  skip12
+	ADDQ $+24, SI
+
+skip12:
+	MOVQ (SI), R8
+	MOVQ R8, 32(AX)
+	MOVQ CX, R8
+	SUBQ BX, R8
+	CMPQ R8, $+20
+	JLE  skip13
+	ADDQ $+24, SI
+
+skip13:
+	MOVQ (SI), R8
+	MOVQ R8, 40(AX)
+	MOVQ CX, R8
+	SUBQ BX, R8
+	CMPQ R8, $+24
+	JLE  skip14
+	ADDQ $+24, SI
+
+skip14:
+	MOVQ (SI), R8
+	MOVQ R8, 48(AX)
+	MOVQ CX, R8
+	SUBQ BX, R8
+	CMPQ R8, $+28
+	JLE  skip15
+	ADDQ $+24, SI
+
+skip15:
+	MOVQ    (SI), SI
+	MOVQ    SI, 56(AX)
+	MOVQ    dst+0(FP), SI
+	ADDQ    BX, SI
+	MOVQ    n+24(FP), R8
+	SHLQ    $0x02, R8
+	SUBQ    BX, CX
+	LEAQ    constants<>+96(SB), BX
+	SUBQ    CX, BX
+	VMOVUPS (BX), Y0
+	CMPQ    R8, $+16
+	JLT     skip16
+
+loop17:
+	MOVQ        (AX), CX
+	VMOVUPS     (CX)(DI*1), X1
+	MOVQ        8(AX), CX
+	VMOVUPS     (CX)(DI*1), X2
+	MOVQ        16(AX), CX
+	VMOVUPS     (CX)(DI*1), X3
+	MOVQ        24(AX), CX
+	VMOVUPS     (CX)(DI*1), X4
+	MOVQ        32(AX), CX
+	VINSERTF128 $0x01, (CX)(DI*1), Y1, Y1
+	MOVQ        40(AX), CX
+	VINSERTF128 $0x01, (CX)(DI*1), Y2, Y2
+	MOVQ        48(AX), CX
+	VINSERTF128 $0x01, (CX)(DI*1), Y3, Y3
+	MOVQ        56(AX), CX
+	VINSERTF128 $0x01, (CX)(DI*1), Y4, Y4
+	VSHUFPS     $0x88, Y2, Y1, Y5
+	VSHUFPS     $0xdd, Y2, Y1, Y1
+	VSHUFPS     $0x88, Y4, Y3, Y2
+	VSHUFPS     $0xdd, Y4, Y3, Y3
+	VSHUFPS     $0x88, Y2, Y5, Y4
+	VSHUFPS     $0xdd, Y2, Y5, Y2
+	VSHUFPS     $0x88, Y3, Y1, Y5
+	VSHUFPS     $0xdd, Y3, Y1, Y1
+	VMASKMOVPS  Y4, Y0, (SI)
+	ADDQ        DX, SI
+	VMASKMOVPS  Y5, Y0, (SI)
+	ADDQ        DX, SI
+	VMASKMOVPS  Y2, Y0, (SI)
+	ADDQ        DX, SI
+	VMASKMOVPS  Y1, Y0, (SI)
+	ADDQ        DX, SI
+	ADDQ        $+16, DI
+	ADDQ        $-16, R8
+	CMPQ        R8, $+16
+	JGE         loop17
+
+skip16:
+	CMPQ        R8, $+0
+	JLE         skip18
+	LEAQ        constants<>+96(SB), CX
+	SUBQ        R8, CX
+	VMOVUPS     (CX), Y1
+	MOVQ        (AX), CX
+	VMASKMOVPS  (CX)(DI*1), X1, X2
+	MOVQ        8(AX), CX
+	VMASKMOVPS  (CX)(DI*1), X1, X3
+	MOVQ        16(AX), CX
+	VMASKMOVPS  (CX)(DI*1), X1, X4
+	MOVQ        24(AX), CX
+	VMASKMOVPS  (CX)(DI*1), X1, X5
+	MOVQ        32(AX), CX
+	VMASKMOVPS  (CX)(DI*1), X1, X6
+	VINSERTF128 $0x01, X6, Y2, Y2
+	MOVQ        40(AX), CX
+	VMASKMOVPS  (CX)(DI*1), X1, X6
+	VINSERTF128 $0x01, X6, Y3, Y3
+	MOVQ        48(AX), CX
+	VMASKMOVPS  (CX)(DI*1), X1, X6
+	VINSERTF128 $0x01, X6, Y4, Y4
+	MOVQ        56(AX), AX
+	VMASKMOVPS  (AX)(DI*1), X1, X1
+	VINSERTF128 $0x01, X1, Y5, Y5
+	VSHUFPS     $0x88, Y3, Y2, Y1
+	VSHUFPS     $0xdd, Y3, Y2, Y2
+	VSHUFPS     $0x88, Y5, Y4, Y3
+	VSHUFPS     $0xdd, Y5, Y4, Y4
+	VSHUFPS     $0x88, Y3, Y1, Y5
+	VSHUFPS     $0xdd, Y3, Y1, Y1
+	VSHUFPS     $0x88, Y4, Y2, Y3
+	VSHUFPS     $0xdd, Y4, Y2, Y2
+	VMASKMOVPS  Y5, Y0, (SI)
+	ADDQ        DX, SI
+	CMPQ        R8, $+4
+	JLE         skip19
+	VMASKMOVPS  Y3, Y0, (SI)
+	ADDQ        DX, SI
+
+skip19:
+	CMPQ       R8, $+8
+	JLE        skip20
+	VMASKMOVPS Y1, Y0, (SI)
+	ADDQ       DX, SI
+
+skip20:
+skip18:
+skip8:
+	VZEROUPPER
+	RET
+
+// func widenAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+TEXT ·widenAVX2F64(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ src+16(FP), CX
+	MOVQ $+0, DX
+	MOVQ m+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip1
+
+loop2:
+	MOVQ $+0, SI
+	MOVQ n+40(FP), DI
+	SHLQ $0x03, DI
+	MOVQ DI, R8
+	SUBQ $+128, R8
+	CMPQ SI, R8
+	JGT  skip3
+
+loop4:
+	VMOVUPS (CX)(SI*1), Y0
+	VMOVUPS 32(CX)(SI*1), Y1
+	VMOVUPS 64(CX)(SI*1), Y2
+	VMOVUPS 96(CX)(SI*1), Y3
+	VMOVUPS Y0, (AX)(SI*1)
+	VMOVUPS Y1, 32(AX)(SI*1)
+	VMOVUPS Y2, 64(AX)(SI*1)
+	VMOVUPS Y3, 96(AX)(SI*1)
+	ADDQ    $+128, SI
+	CMPQ    SI, R8
+	JLE     loop4
+
+skip3:
+	MOVQ DI, R8
+	SUBQ $+32, R8
+	CMPQ SI, R8
+	JGT  skip5
+
+loop6:
+	VMOVUPS (CX)(SI*1), Y0
+	VMOVUPS Y0, (AX)(SI*1)
+	ADDQ    $+32, SI
+	CMPQ    SI, R8
+	JLE     loop6
+
+skip5:
+	CMPQ    SI, DI
+	JEQ     skip7
+	MOVQ    DI, R8
+	ANDQ    $+16, R8
+	CMPQ    R8, $+0
+	JEQ     skip8
+	VMOVUPS (CX)(SI*1), X0
+	VMOVUPS X0, (AX)(SI*1)
+	ADDQ    $+16, SI
+
+skip8:
+	ANDQ   $+8, DI
+	CMPQ   DI, $+0
+	JEQ    skip9
+	VMOVSD (CX)(SI*1), X0
+	VMOVSD X0, (AX)(SI*1)
+	ADDQ   $+8, SI
+
+skip9:
+skip7:
+	MOVQ dstStride+8(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, AX
+	MOVQ srcStride+24(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, CX
+	ADDQ $+8, DX
+	CMPQ DX, BX
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func widenAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+TEXT ·widenAVX2F32(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ src+16(FP), CX
+	MOVQ $+0, DX
+	MOVQ m+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip1
+
+loop2:
+	MOVQ $+0, SI
+	MOVQ n+40(FP), DI
+	SHLQ $0x03, DI
+	MOVQ DI, R8
+	SUBQ $+128, R8
+	CMPQ SI, R8
+	JGT  skip3
+
+loop4:
+	MOVQ      SI, R9
+	SHRQ      $0x01, R9
+	VMOVUPS   (CX)(R9*1), X0
+	VCVTPS2PD X0, Y0
+	VMOVUPS   16(CX)(R9*1), X1
+	VCVTPS2PD X1, Y1
+	VMOVUPS   32(CX)(R9*1), X2
+	VCVTPS2PD X2, Y2
+	VMOVUPS   48(CX)(R9*1), X3
+	VCVTPS2PD X3, Y3
+	VMOVUPS   Y0, (AX)(SI*1)
+	VMOVUPS   Y1, 32(AX)(SI*1)
+	VMOVUPS   Y2, 64(AX)(SI*1)
+	VMOVUPS   Y3, 96(AX)(SI*1)
+	ADDQ      $+128, SI
+	CMPQ      SI, R8
+	JLE       loop4
+
+skip3:
+	MOVQ DI, R8
+	SUBQ $+32, R8
+	CMPQ SI, R8
+	JGT  skip5
+
+loop6:
+	MOVQ      SI, R9
+	SHRQ      $0x01, R9
+	VMOVUPS   (CX)(R9*1), X0
+	VCVTPS2PD X0, Y0
+	VMOVUPS   Y0, (AX)(SI*1)
+	ADDQ      $+32, SI
+	CMPQ      SI, R8
+	JLE       loop6
+
+skip5:
+	CMPQ      SI, DI
+	JEQ       skip7
+	MOVQ      DI, R8
+	ANDQ      $+16, R8
+	CMPQ      R8, $+0
+	JEQ       skip8
+	MOVQ      SI, R8
+	SHRQ      $0x01, R8
+	VMOVSD    (CX)(R8*1), X0
+	VCVTPS2PD X0, Y0
+	VMOVUPS   X0, (AX)(SI*1)
+	ADDQ      $+16, SI
+
+skip8:
+	ANDQ      $+8, DI
+	CMPQ      DI, $+0
+	JEQ       skip9
+	MOVQ      SI, DI
+	SHRQ      $0x01, DI
+	VMOVSS    (CX)(DI*1), X0
+	VCVTPS2PD X0, Y0
+	VMOVSD    X0, (AX)(SI*1)
+	ADDQ      $+8, SI
+
+skip9:
+skip7:
+	MOVQ dstStride+8(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, AX
+	MOVQ srcStride+24(FP), SI
+	SHLQ $0x02, SI
+	ADDQ SI, CX
+	ADDQ $+8, DX
+	CMPQ DX, BX
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func narrowAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+TEXT ·narrowAVX2F64(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ src+16(FP), CX
+	MOVQ $+0, DX
+	MOVQ m+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip1
+
+loop2:
+	MOVQ $+0, SI
+	MOVQ n+40(FP), DI
+	SHLQ $0x03, DI
+	MOVQ DI, R8
+	SUBQ $+128, R8
+	CMPQ SI, R8
+	JGT  skip3
+
+loop4:
+	VMOVUPS (CX)(SI*1), Y0
+	VMOVUPS 32(CX)(SI*1), Y1
+	VMOVUPS 64(CX)(SI*1), Y2
+	VMOVUPS 96(CX)(SI*1), Y3
+	VMOVUPS Y0, (AX)(SI*1)
+	VMOVUPS Y1, 32(AX)(SI*1)
+	VMOVUPS Y2, 64(AX)(SI*1)
+	VMOVUPS Y3, 96(AX)(SI*1)
+	ADDQ    $+128, SI
+	CMPQ    SI, R8
+	JLE     loop4
+
+skip3:
+	MOVQ DI, R8
+	SUBQ $+32, R8
+	CMPQ SI, R8
+	JGT  skip5
+
+loop6:
+	VMOVUPS (CX)(SI*1), Y0
+	VMOVUPS Y0, (AX)(SI*1)
+	ADDQ    $+32, SI
+	CMPQ    SI, R8
+	JLE     loop6
+
+skip5:
+	CMPQ    SI, DI
+	JEQ     skip7
+	MOVQ    DI, R8
+	ANDQ    $+16, R8
+	CMPQ    R8, $+0
+	JEQ     skip8
+	VMOVUPS (CX)(SI*1), X0
+	VMOVUPS X0, (AX)(SI*1)
+	ADDQ    $+16, SI
+
+skip8:
+	ANDQ   $+8, DI
+	CMPQ   DI, $+0
+	JEQ    skip9
+	VMOVSD (CX)(SI*1), X0
+	VMOVSD X0, (AX)(SI*1)
+	ADDQ   $+8, SI
+
+skip9:
+skip7:
+	MOVQ dstStride+8(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, AX
+	MOVQ srcStride+24(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, CX
+	ADDQ $+8, DX
+	CMPQ DX, BX
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func narrowAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+TEXT ·narrowAVX2F32(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ src+16(FP), CX
+	MOVQ $+0, DX
+	MOVQ m+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip1
+
+loop2:
+	MOVQ $+0, SI
+	MOVQ n+40(FP), DI
+	SHLQ $0x03, DI
+	MOVQ DI, R8
+	SUBQ $+128, R8
+	CMPQ SI, R8
+	JGT  skip3
+
+loop4:
+	VMOVUPS    (CX)(SI*1), Y0
+	VMOVUPS    32(CX)(SI*1), Y1
+	VMOVUPS    64(CX)(SI*1), Y2
+	VMOVUPS    96(CX)(SI*1), Y3
+	MOVQ       SI, R9
+	SHRQ       $0x01, R9
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, (AX)(R9*1)
+	VCVTPD2PSY Y1, X0
+	VMOVUPS    X0, 16(AX)(R9*1)
+	VCVTPD2PSY Y2, X0
+	VMOVUPS    X0, 32(AX)(R9*1)
+	VCVTPD2PSY Y3, X0
+	VMOVUPS    X0, 48(AX)(R9*1)
+	ADDQ       $+128, SI
+	CMPQ       SI, R8
+	JLE        loop4
+
+skip3:
+	MOVQ DI, R8
+	SUBQ $+32, R8
+	CMPQ SI, R8
+	JGT  skip5
+
+loop6:
+	VMOVUPS    (CX)(SI*1), Y0
+	MOVQ       SI, R9
+	SHRQ       $0x01, R9
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, (AX)(R9*1)
+	ADDQ       $+32, SI
+	CMPQ       SI, R8
+	JLE        loop6
+
+skip5:
+	CMPQ       SI, DI
+	JEQ        skip7
+	MOVQ       DI, R8
+	ANDQ       $+16, R8
+	CMPQ       R8, $+0
+	JEQ        skip8
+	VMOVUPS    (CX)(SI*1), X0
+	MOVQ       SI, R8
+	SHRQ       $0x01, R8
+	VCVTPD2PSY Y0, X0
+	VMOVSD     X0, (AX)(R8*1)
+	ADDQ       $+16, SI
+
+skip8:
+	ANDQ       $+8, DI
+	CMPQ       DI, $+0
+	JEQ        skip9
+	VMOVSD     (CX)(SI*1), X0
+	MOVQ       SI, DI
+	SHRQ       $0x01, DI
+	VCVTPD2PSY Y0, X0
+	VMOVSS     X0, (AX)(DI*1)
+	ADDQ       $+8, SI
+
+skip9:
+skip7:
+	MOVQ dstStride+8(FP), SI
+	SHLQ $0x02, SI
+	ADDQ SI, AX
+	MOVQ srcStride+24(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, CX
+	ADDQ $+8, DX
+	CMPQ DX, BX
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func addWidenedAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+TEXT ·addWidenedAVX2F64(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ src+16(FP), CX
+	MOVQ $+0, DX
+	MOVQ m+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip1
+
+loop2:
+	MOVQ $+0, SI
+	MOVQ n+40(FP), DI
+	SHLQ $0x03, DI
+	MOVQ DI, R8
+	SUBQ $+128, R8
+	CMPQ SI, R8
+	JGT  skip3
+
+loop4:
+	VMOVUPS (CX)(SI*1), Y0
+	VMOVUPS 32(CX)(SI*1), Y1
+	VMOVUPS 64(CX)(SI*1), Y2
+	VMOVUPS 96(CX)(SI*1), Y3
+	VMOVUPS (AX)(SI*1), Y4
+	VMOVUPS 32(AX)(SI*1), Y5
+	VMOVUPS 64(AX)(SI*1), Y6
+	VMOVUPS 96(AX)(SI*1), Y7
+	VADDPD  Y4, Y0, Y0
+	VADDPD  Y5, Y1, Y1
+	VADDPD  Y6, Y2, Y2
+	VADDPD  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)(SI*1)
+	VMOVUPS Y1, 32(AX)(SI*1)
+	VMOVUPS Y2, 64(AX)(SI*1)
+	VMOVUPS Y3, 96(AX)(SI*1)
+	ADDQ    $+128, SI
+	CMPQ    SI, R8
+	JLE     loop4
+
+skip3:
+	MOVQ DI, R8
+	SUBQ $+32, R8
+	CMPQ SI, R8
+	JGT  skip5
+
+loop6:
+	VMOVUPS (CX)(SI*1), Y0
+	VMOVUPS (AX)(SI*1), Y1
+	VADDPD  Y1, Y0, Y0
+	VMOVUPS Y0, (AX)(SI*1)
+	ADDQ    $+32, SI
+	CMPQ    SI, R8
+	JLE     loop6
+
+skip5:
+	CMPQ    SI, DI
+	JEQ     skip7
+	MOVQ    DI, R8
+	ANDQ    $+16, R8
+	CMPQ    R8, $+0
+	JEQ     skip8
+	VMOVUPS (CX)(SI*1), X0
+	VMOVUPS (AX)(SI*1), X1
+	VADDPD  Y1, Y0, Y0
+	VMOVUPS X0, (AX)(SI*1)
+	ADDQ    $+16, SI
+
+skip8:
+	ANDQ   $+8, DI
+	CMPQ   DI, $+0
+	JEQ    skip9
+	VMOVSD (CX)(SI*1), X0
+	VMOVSD (AX)(SI*1), X1
+	VADDPD Y1, Y0, Y0
+	VMOVSD X0, (AX)(SI*1)
+	ADDQ   $+8, SI
+
+skip9:
+skip7:
+	MOVQ dstStride+8(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, AX
+	MOVQ srcStride+24(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, CX
+	ADDQ $+8, DX
+	CMPQ DX, BX
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func addWidenedAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+TEXT ·addWidenedAVX2F32(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ src+16(FP), CX
+	MOVQ $+0, DX
+	MOVQ m+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip1
+
+loop2:
+	MOVQ $+0, SI
+	MOVQ n+40(FP), DI
+	SHLQ $0x03, DI
+	MOVQ DI, R8
+	SUBQ $+128, R8
+	CMPQ SI, R8
+	JGT  skip3
+
+loop4:
+	MOVQ      SI, R9
+	SHRQ      $0x01, R9
+	VMOVUPS   (CX)(R9*1), X0
+	VCVTPS2PD X0, Y0
+	VMOVUPS   16(CX)(R9*1), X1
+	VCVTPS2PD X1, Y1
+	VMOVUPS   32(CX)(R9*1), X2
+	VCVTPS2PD X2, Y2
+	VMOVUPS   48(CX)(R9*1), X3
+	VCVTPS2PD X3, Y3
+	VMOVUPS   (AX)(SI*1), Y4
+	VMOVUPS   32(AX)(SI*1), Y5
+	VMOVUPS   64(AX)(SI*1), Y6
+	VMOVUPS   96(AX)(SI*1), Y7
+	VADDPD    Y4, Y0, Y0
+	VADDPD    Y5, Y1, Y1
+	VADDPD    Y6, Y2, Y2
+	VADDPD    Y7, Y3, Y3
+	VMOVUPS   Y0, (AX)(SI*1)
+	VMOVUPS   Y1, 32(AX)(SI*1)
+	VMOVUPS   Y2, 64(AX)(SI*1)
+	VMOVUPS   Y3, 96(AX)(SI*1)
+	ADDQ      $+128, SI
+	CMPQ      SI, R8
+	JLE       loop4
+
+skip3:
+	MOVQ DI, R8
+	SUBQ $+32, R8
+	CMPQ SI, R8
+	JGT  skip5
+
+loop6:
+	MOVQ      SI, R9
+	SHRQ      $0x01, R9
+	VMOVUPS   (CX)(R9*1), X0
+	VCVTPS2PD X0, Y0
+	VMOVUPS   (AX)(SI*1), Y1
+	VADDPD    Y1, Y0, Y0
+	VMOVUPS   Y0, (AX)(SI*1)
+	ADDQ      $+32, SI
+	CMPQ      SI, R8
+	JLE       loop6
+
+skip5:
+	CMPQ      SI, DI
+	JEQ       skip7
+	MOVQ      DI, R8
+	ANDQ      $+16, R8
+	CMPQ      R8, $+0
+	JEQ       skip8
+	MOVQ      SI, R8
+	SHRQ      $0x01, R8
+	VMOVSD    (CX)(R8*1), X0
+	VCVTPS2PD X0, Y0
+	VMOVUPS   (AX)(SI*1), X1
+	VADDPD    Y1, Y0, Y0
+	VMOVUPS   X0, (AX)(SI*1)
+	ADDQ      $+16, SI
+
+skip8:
+	ANDQ      $+8, DI
+	CMPQ      DI, $+0
+	JEQ       skip9
+	MOVQ      SI, DI
+	SHRQ      $0x01, DI
+	VMOVSS    (CX)(DI*1), X0
+	VCVTPS2PD X0, Y0
+	VMOVSD    (AX)(SI*1), X1
+	VADDPD    Y1, Y0, Y0
+	VMOVSD    X0, (AX)(SI*1)
+	ADDQ      $+8, SI
+
+skip9:
+skip7:
+	MOVQ dstStride+8(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, AX
+	MOVQ srcStride+24(FP), SI
+	SHLQ $0x02, SI
+	ADDQ SI, CX
+	ADDQ $+8, DX
+	CMPQ DX, BX
+	JLT  loop2
+
+skip1:
 	VZEROUPPER
 	RET
 

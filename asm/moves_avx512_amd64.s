@@ -23,69 +23,74 @@ loop2:
 	MOVBQZX stream+48(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+7, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+256, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS (DX)(DI*1), Z0
 	VMOVUPS 64(DX)(DI*1), Z1
 	VMOVUPS 128(DX)(DI*1), Z2
 	VMOVUPS 192(DX)(DI*1), Z3
 	CMPQ    R9, $+0
-	JNE     skip9
+	JNE     skip10
 	VMOVUPS Z0, (CX)(DI*1)
 	VMOVUPS Z1, 64(CX)(DI*1)
 	VMOVUPS Z2, 128(CX)(DI*1)
 	VMOVUPS Z3, 192(CX)(DI*1)
-	JMP     done8
+	JMP     done9
 
-skip9:
+skip10:
 	VMOVNTPS Z0, (CX)(DI*1)
 	VMOVNTPS Z1, 64(CX)(DI*1)
 	VMOVNTPS Z2, 128(CX)(DI*1)
 	VMOVNTPS Z3, 192(CX)(DI*1)
 
-done8:
+done9:
 	ADDQ $+256, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+64, R10
 	CMPQ DI, R10
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS (DX)(DI*1), Z0
 	CMPQ    R9, $+0
-	JNE     skip13
+	JNE     skip14
 	VMOVUPS Z0, (CX)(DI*1)
-	JMP     done12
+	JMP     done13
 
-skip13:
+skip14:
 	VMOVNTPS Z0, (CX)(DI*1)
 
-done12:
+done13:
 	ADDQ $+64, DI
 	CMPQ DI, R10
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ      DI, R8
-	JGE       skip14
+	JGE       skip15
 	MOVQ      R8, R9
 	SUBQ      DI, R9
 	SHRQ      $0x03, R9
@@ -95,12 +100,12 @@ skip10:
 	VMOVUPD.Z (DX)(DI*1), K1, Z0
 	VMOVUPD   Z0, K1, (CX)(DI*1)
 
-skip14:
+skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x03, DI
 	ADDQ DI, CX
@@ -134,69 +139,74 @@ loop2:
 	MOVBQZX stream+48(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+3, R10
+	CMPQ    R10, $+0
+	JNE     skip4
 	MOVQ    DI, R8
 	SUBQ    CX, R8
 	ANDQ    $+63, R8
 	CMPQ    R8, AX
-	JLE     skip4
+	JLE     skip5
 	MOVQ    AX, R8
 
+skip5:
 skip4:
 skip3:
-loop5:
+loop6:
 	MOVQ R8, R10
 	SUBQ $+256, R10
 	CMPQ DI, R10
-	JGT  skip6
+	JGT  skip7
 
-loop7:
+loop8:
 	VMOVUPS (DX)(DI*1), Z0
 	VMOVUPS 64(DX)(DI*1), Z1
 	VMOVUPS 128(DX)(DI*1), Z2
 	VMOVUPS 192(DX)(DI*1), Z3
 	CMPQ    R9, $+0
-	JNE     skip9
+	JNE     skip10
 	VMOVUPS Z0, (CX)(DI*1)
 	VMOVUPS Z1, 64(CX)(DI*1)
 	VMOVUPS Z2, 128(CX)(DI*1)
 	VMOVUPS Z3, 192(CX)(DI*1)
-	JMP     done8
+	JMP     done9
 
-skip9:
+skip10:
 	VMOVNTPS Z0, (CX)(DI*1)
 	VMOVNTPS Z1, 64(CX)(DI*1)
 	VMOVNTPS Z2, 128(CX)(DI*1)
 	VMOVNTPS Z3, 192(CX)(DI*1)
 
-done8:
+done9:
 	ADDQ $+256, DI
 	CMPQ DI, R10
-	JLE  loop7
+	JLE  loop8
 
-skip6:
+skip7:
 	MOVQ R8, R10
 	SUBQ $+64, R10
 	CMPQ DI, R10
-	JGT  skip10
+	JGT  skip11
 
-loop11:
+loop12:
 	VMOVUPS (DX)(DI*1), Z0
 	CMPQ    R9, $+0
-	JNE     skip13
+	JNE     skip14
 	VMOVUPS Z0, (CX)(DI*1)
-	JMP     done12
+	JMP     done13
 
-skip13:
+skip14:
 	VMOVNTPS Z0, (CX)(DI*1)
 
-done12:
+done13:
 	ADDQ $+64, DI
 	CMPQ DI, R10
-	JLE  loop11
+	JLE  loop12
 
-skip10:
+skip11:
 	CMPQ      DI, R8
-	JGE       skip14
+	JGE       skip15
 	MOVQ      R8, R9
 	SUBQ      DI, R9
 	SHRQ      $0x02, R9
@@ -206,12 +216,12 @@ skip10:
 	VMOVUPS.Z (DX)(DI*1), K1, Z0
 	VMOVUPS   Z0, K1, (CX)(DI*1)
 
-skip14:
+skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
 	CMPQ DI, AX
-	JLT  loop5
+	JLT  loop6
 	MOVQ dstStride+8(FP), DI
 	SHLQ $0x02, DI
 	ADDQ DI, CX
@@ -228,280 +238,281 @@ skip1:
 
 // func transposeAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
 TEXT ·transposeAVX512F64(SB), NOSPLIT, $0-48
-	MOVQ m+32(FP), AX
+	MOVQ srcStride+24(FP), AX
 	SHLQ $0x03, AX
-	MOVQ n+40(FP), CX
+	MOVQ m+32(FP), CX
 	SHLQ $0x03, CX
-	MOVQ srcStride+24(FP), DX
+	MOVQ dstStride+8(FP), DX
 	SHLQ $0x03, DX
-	MOVQ dstStride+8(FP), BX
-	SHLQ $0x03, BX
-	MOVQ $+0, SI
-	MOVQ AX, DI
-	SUBQ $+64, DI
-	CMPQ SI, DI
+	MOVQ $+0, BX
+	MOVQ CX, SI
+	SUBQ $+64, SI
+	CMPQ BX, SI
 	JGT  skip1
 
 loop2:
-	MOVQ  src+16(FP), R8
-	MOVQ  SI, R9
-	SHRQ  $0x03, R9
-	IMULQ DX, R9
-	ADDQ  R9, R8
-	MOVQ  dst+0(FP), R9
-	ADDQ  SI, R9
-	MOVQ  CX, R10
-	CMPQ  R10, $+16
+	MOVQ  src+16(FP), DI
+	MOVQ  BX, R8
+	SHRQ  $0x03, R8
+	IMULQ AX, R8
+	ADDQ  R8, DI
+	MOVQ  dst+0(FP), R8
+	ADDQ  BX, R8
+	MOVQ  n+40(FP), R9
+	SHLQ  $0x03, R9
+	CMPQ  R9, $+16
 	JLT   skip3
 
 loop4:
-	MOVQ         R10, R11
-	SHRQ         $0x04, R11
-	ANDQ         $+3, R11
-	ADDQ         $+4, R11
-	SHLQ         $0x01, R11
-	IMULQ        DX, R11
-	ADDQ         R8, R11
-	PREFETCHT0   (R11)
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
-	ADDQ         DX, R11
-	MOVQ         R8, R11
-	VMOVUPS      (R11), X0
-	VMOVUPS      (R11)(DX*1), X1
-	ADDQ         DX, R11
-	ADDQ         DX, R11
-	VINSERTF32X4 $0x01, (R11), Z0, Z0
-	VINSERTF32X4 $0x01, (R11)(DX*1), Z1, Z1
-	ADDQ         DX, R11
-	ADDQ         DX, R11
-	VINSERTF32X4 $0x02, (R11), Z0, Z0
-	VINSERTF32X4 $0x02, (R11)(DX*1), Z1, Z1
-	ADDQ         DX, R11
-	ADDQ         DX, R11
-	VINSERTF32X4 $0x03, (R11), Z0, Z0
-	VINSERTF32X4 $0x03, (R11)(DX*1), Z1, Z1
+	MOVQ         R9, R10
+	SHRQ         $0x04, R10
+	ANDQ         $+3, R10
+	ADDQ         $+4, R10
+	SHLQ         $0x01, R10
+	IMULQ        AX, R10
+	ADDQ         DI, R10
+	PREFETCHT0   (R10)
+	ADDQ         AX, R10
+	PREFETCHT0   (R10)
+	ADDQ         AX, R10
+	MOVQ         DI, R10
+	VMOVUPS      (R10), X0
+	VMOVUPS      (R10)(AX*1), X1
+	ADDQ         AX, R10
+	ADDQ         AX, R10
+	VINSERTF32X4 $0x01, (R10), Z0, Z0
+	VINSERTF32X4 $0x01, (R10)(AX*1), Z1, Z1
+	ADDQ         AX, R10
+	ADDQ         AX, R10
+	VINSERTF32X4 $0x02, (R10), Z0, Z0
+	VINSERTF32X4 $0x02, (R10)(AX*1), Z1, Z1
+	ADDQ         AX, R10
+	ADDQ         AX, R10
+	VINSERTF32X4 $0x03, (R10), Z0, Z0
+	VINSERTF32X4 $0x03, (R10)(AX*1), Z1, Z1
 	VUNPCKLPD    Z1, Z0, Z2
 	VUNPCKHPD    Z1, Z0, Z0
-	VMOVUPS      Z2, (R9)
-	ADDQ         BX, R9
-	VMOVUPS      Z0, (R9)
-	ADDQ         BX, R9
-	ADDQ         $+16, R8
-	ADDQ         $-16, R10
-	CMPQ         R10, $+16
+	VMOVUPS      Z2, (R8)
+	ADDQ         DX, R8
+	VMOVUPS      Z0, (R8)
+	ADDQ         DX, R8
+	ADDQ         $+16, DI
+	ADDQ         $-16, R9
+	CMPQ         R9, $+16
 	JGE          loop4
 
 skip3:
-	CMPQ         R10, $+0
+	CMPQ         R9, $+0
 	JLE          skip5
-	SHRQ         $0x03, R10
-	MOVQ         $-1, R11
-	BZHIQ        R10, R11, R11
-	KMOVW        R11, K1
-	VMOVUPD.Z    (R8), K1, X0
-	VMOVUPD.Z    (R8)(DX*1), K1, X1
-	ADDQ         DX, R8
-	ADDQ         DX, R8
-	VMOVUPD.Z    (R8), K1, X2
+	SHRQ         $0x03, R9
+	MOVQ         $-1, R10
+	BZHIQ        R9, R10, R10
+	KMOVW        R10, K1
+	VMOVUPD.Z    (DI), K1, X0
+	VMOVUPD.Z    (DI)(AX*1), K1, X1
+	ADDQ         AX, DI
+	ADDQ         AX, DI
+	VMOVUPD.Z    (DI), K1, X2
 	VINSERTF32X4 $0x01, X2, Z0, Z0
-	VMOVUPD.Z    (R8)(DX*1), K1, X2
+	VMOVUPD.Z    (DI)(AX*1), K1, X2
 	VINSERTF32X4 $0x01, X2, Z1, Z1
-	ADDQ         DX, R8
-	ADDQ         DX, R8
-	VMOVUPD.Z    (R8), K1, X2
+	ADDQ         AX, DI
+	ADDQ         AX, DI
+	VMOVUPD.Z    (DI), K1, X2
 	VINSERTF32X4 $0x02, X2, Z0, Z0
-	VMOVUPD.Z    (R8)(DX*1), K1, X2
+	VMOVUPD.Z    (DI)(AX*1), K1, X2
 	VINSERTF32X4 $0x02, X2, Z1, Z1
-	ADDQ         DX, R8
-	ADDQ         DX, R8
-	VMOVUPD.Z    (R8), K1, X2
+	ADDQ         AX, DI
+	ADDQ         AX, DI
+	VMOVUPD.Z    (DI), K1, X2
 	VINSERTF32X4 $0x03, X2, Z0, Z0
-	VMOVUPD.Z    (R8)(DX*1), K1, X2
+	VMOVUPD.Z    (DI)(AX*1), K1, X2
 	VINSERTF32X4 $0x03, X2, Z1, Z1
 	VUNPCKLPD    Z1, Z0, Z2
 	VUNPCKHPD    Z1, Z0, Z0
-	VMOVUPS      Z2, (R9)
-	ADDQ         BX, R9
+	VMOVUPS      Z2, (R8)
+	ADDQ         DX, R8
 
 skip5:
-	ADDQ $+64, SI
-	CMPQ SI, DI
+	ADDQ $+64, BX
+	CMPQ BX, SI
 	JLE  loop2
 
 skip1:
-	CMPQ  SI, AX
+	CMPQ  BX, CX
 	JGE   skip6
-	MOVQ  src+16(FP), DI
-	MOVQ  SI, R8
-	SHRQ  $0x03, R8
-	IMULQ DX, R8
-	ADDQ  R8, DI
-	MOVQ  dst+0(FP), R8
-	ADDQ  SI, R8
-	MOVQ  AX, R9
-	SUBQ  SI, R9
+	MOVQ  src+16(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x03, DI
+	IMULQ AX, DI
+	ADDQ  DI, SI
+	MOVQ  dst+0(FP), DI
+	ADDQ  BX, DI
+	MOVQ  n+40(FP), R8
+	SHLQ  $0x03, R8
+	MOVQ  CX, R9
+	SUBQ  BX, R9
 	SHRQ  $0x03, R9
 	MOVQ  $-1, R10
 	BZHIQ R9, R10, R10
 	KMOVW R10, K1
-	CMPQ  CX, $+16
+	CMPQ  R8, $+16
 	JLT   skip7
 
 loop8:
-	MOVQ       CX, R9
+	MOVQ       R8, R9
 	SHRQ       $0x04, R9
 	ANDQ       $+3, R9
 	ADDQ       $+4, R9
 	SHLQ       $0x01, R9
-	IMULQ      DX, R9
-	ADDQ       DI, R9
+	IMULQ      AX, R9
+	ADDQ       SI, R9
 	PREFETCHT0 (R9)
-	ADDQ       DX, R9
+	ADDQ       AX, R9
 	PREFETCHT0 (R9)
-	ADDQ       DX, R9
-	MOVQ       DI, R9
+	ADDQ       AX, R9
+	MOVQ       SI, R9
 	VMOVUPS    (R9), X0
-	MOVQ       AX, R10
-	SUBQ       SI, R10
+	MOVQ       CX, R10
+	SUBQ       BX, R10
 	CMPQ       R10, $+8
 	JLE        skip9
-	ADDQ       DX, R9
+	ADDQ       AX, R9
 
 skip9:
 	VMOVUPS (R9), X1
-	MOVQ    AX, R10
-	SUBQ    SI, R10
+	MOVQ    CX, R10
+	SUBQ    BX, R10
 	CMPQ    R10, $+16
 	JLE     skip10
-	ADDQ    DX, R9
+	ADDQ    AX, R9
 
 skip10:
 	VINSERTF32X4 $0x01, (R9), Z0, Z0
-	MOVQ         AX, R10
-	SUBQ         SI, R10
+	MOVQ         CX, R10
+	SUBQ         BX, R10
 	CMPQ         R10, $+24
 	JLE          skip11
-	ADDQ         DX, R9
+	ADDQ         AX, R9
 
 skip11:
 	VINSERTF32X4 $0x01, (R9), Z1, Z1
-	MOVQ         AX, R10
-	SUBQ         SI, R10
+	MOVQ         CX, R10
+	SUBQ         BX, R10
 	CMPQ         R10, $+32
 	JLE          skip12
-	ADDQ         DX, R9
+	ADDQ         AX, R9
 
 skip12:
 	VINSERTF32X4 $0x02, (R9), Z0, Z0
-	MOVQ         AX, R10
-	SUBQ         SI, R10
+	MOVQ         CX, R10
+	SUBQ         BX, R10
 	CMPQ         R10, $+40
 	JLE          skip13
-	ADDQ         DX, R9
+	ADDQ         AX, R9
 
 skip13:
 	VINSERTF32X4 $0x02, (R9), Z1, Z1
-	MOVQ         AX, R10
-	SUBQ         SI, R10
+	MOVQ         CX, R10
+	SUBQ         BX, R10
 	CMPQ         R10, $+48
 	JLE          skip14
-	ADDQ         DX, R9
+	ADDQ         AX, R9
 
 skip14:
 	VINSERTF32X4 $0x03, (R9), Z0, Z0
-	MOVQ         AX, R10
-	SUBQ         SI, R10
+	MOVQ         CX, R10
+	SUBQ         BX, R10
 	CMPQ         R10, $+56
 	JLE          skip15
-	ADDQ         DX, R9
+	ADDQ         AX, R9
 
 skip15:
 	VINSERTF32X4 $0x03, (R9), Z1, Z1
 	VUNPCKLPD    Z1, Z0, Z2
 	VUNPCKHPD    Z1, Z0, Z0
-	VMOVUPD      Z2, K1, (R8)
-	ADDQ         BX, R8
-	VMOVUPD      Z0, K1, (R8)
-	ADDQ         BX, R8
-	ADDQ         $+16, DI
-	ADDQ         $-16, CX
-	CMPQ         CX, $+16
+	VMOVUPD      Z2, K1, (DI)
+	ADDQ         DX, DI
+	VMOVUPD      Z0, K1, (DI)
+	ADDQ         DX, DI
+	ADDQ         $+16, SI
+	ADDQ         $-16, R8
+	CMPQ         R8, $+16
 	JGE          loop8
 
 skip7:
-	CMPQ      CX, $+0
+	CMPQ      R8, $+0
 	JLE       skip16
-	SHRQ      $0x03, CX
+	SHRQ      $0x03, R8
 	MOVQ      $-1, R9
-	BZHIQ     CX, R9, R9
+	BZHIQ     R8, R9, R9
 	KMOVW     R9, K2
-	VMOVUPD.Z (DI), K2, X0
-	MOVQ      AX, CX
-	SUBQ      SI, CX
-	CMPQ      CX, $+8
+	VMOVUPD.Z (SI), K2, X0
+	MOVQ      CX, R8
+	SUBQ      BX, R8
+	CMPQ      R8, $+8
 	JLE       skip17
-	ADDQ      DX, DI
+	ADDQ      AX, SI
 
 skip17:
-	VMOVUPD.Z (DI), K2, X1
-	MOVQ      AX, CX
-	SUBQ      SI, CX
-	CMPQ      CX, $+16
+	VMOVUPD.Z (SI), K2, X1
+	MOVQ      CX, R8
+	SUBQ      BX, R8
+	CMPQ      R8, $+16
 	JLE       skip18
-	ADDQ      DX, DI
+	ADDQ      AX, SI
 
 skip18:
-	VMOVUPD.Z    (DI), K2, X2
+	VMOVUPD.Z    (SI), K2, X2
 	VINSERTF32X4 $0x01, X2, Z0, Z0
-	MOVQ         AX, CX
-	SUBQ         SI, CX
-	CMPQ         CX, $+24
+	MOVQ         CX, R8
+	SUBQ         BX, R8
+	CMPQ         R8, $+24
 	JLE          skip19
-	ADDQ         DX, DI
+	ADDQ         AX, SI
 
 skip19:
-	VMOVUPD.Z    (DI), K2, X2
+	VMOVUPD.Z    (SI), K2, X2
 	VINSERTF32X4 $0x01, X2, Z1, Z1
-	MOVQ         AX, CX
-	SUBQ         SI, CX
-	CMPQ         CX, $+32
+	MOVQ         CX, R8
+	SUBQ         BX, R8
+	CMPQ         R8, $+32
 	JLE          skip20
-	ADDQ         DX, DI
+	ADDQ         AX, SI
 
 skip20:
-	VMOVUPD.Z    (DI), K2, X2
+	VMOVUPD.Z    (SI), K2, X2
 	VINSERTF32X4 $0x02, X2, Z0, Z0
-	MOVQ         AX, CX
-	SUBQ         SI, CX
-	CMPQ         CX, $+40
+	MOVQ         CX, R8
+	SUBQ         BX, R8
+	CMPQ         R8, $+40
 	JLE          skip21
-	ADDQ         DX, DI
+	ADDQ         AX, SI
 
 skip21:
-	VMOVUPD.Z    (DI), K2, X2
+	VMOVUPD.Z    (SI), K2, X2
 	VINSERTF32X4 $0x02, X2, Z1, Z1
-	MOVQ         AX, CX
-	SUBQ         SI, CX
-	CMPQ         CX, $+48
+	MOVQ         CX, R8
+	SUBQ         BX, R8
+	CMPQ         R8, $+48
 	JLE          skip22
-	ADDQ         DX, DI
+	ADDQ         AX, SI
 
 skip22:
-	VMOVUPD.Z    (DI), K2, X2
+	VMOVUPD.Z    (SI), K2, X2
 	VINSERTF32X4 $0x03, X2, Z0, Z0
-	SUBQ         SI, AX
-	CMPQ         AX, $+56
+	SUBQ         BX, CX
+	CMPQ         CX, $+56
 	JLE          skip23
-	ADDQ         DX, DI
+	ADDQ         AX, SI
 
 skip23:
-	VMOVUPD.Z    (DI), K2, X2
+	VMOVUPD.Z    (SI), K2, X2
 	VINSERTF32X4 $0x03, X2, Z1, Z1
 	VUNPCKLPD    Z1, Z0, Z2
 	VUNPCKHPD    Z1, Z0, Z0
-	VMOVUPD      Z2, K1, (R8)
-	ADDQ         BX, R8
+	VMOVUPD      Z2, K1, (DI)
+	ADDQ         DX, DI
 
 skip16:
 skip6:
@@ -510,79 +521,78 @@ skip6:
 
 // func transposeAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
 TEXT ·transposeAVX512F32(SB), NOSPLIT, $0-48
-	MOVQ m+32(FP), AX
+	MOVQ srcStride+24(FP), AX
 	SHLQ $0x02, AX
-	MOVQ n+40(FP), CX
+	MOVQ m+32(FP), CX
 	SHLQ $0x02, CX
-	MOVQ srcStride+24(FP), DX
+	MOVQ dstStride+8(FP), DX
 	SHLQ $0x02, DX
-	MOVQ dstStride+8(FP), BX
-	SHLQ $0x02, BX
-	MOVQ $+0, SI
-	MOVQ AX, DI
-	SUBQ $+64, DI
-	CMPQ SI, DI
+	MOVQ $+0, BX
+	MOVQ CX, SI
+	SUBQ $+64, SI
+	CMPQ BX, SI
 	JGT  skip1
 
 loop2:
-	MOVQ  src+16(FP), R8
-	MOVQ  SI, R9
-	SHRQ  $0x02, R9
-	IMULQ DX, R9
-	ADDQ  R9, R8
-	MOVQ  dst+0(FP), R9
-	ADDQ  SI, R9
-	MOVQ  CX, R10
-	CMPQ  R10, $+16
+	MOVQ  src+16(FP), DI
+	MOVQ  BX, R8
+	SHRQ  $0x02, R8
+	IMULQ AX, R8
+	ADDQ  R8, DI
+	MOVQ  dst+0(FP), R8
+	ADDQ  BX, R8
+	MOVQ  n+40(FP), R9
+	SHLQ  $0x02, R9
+	CMPQ  R9, $+16
 	JLT   skip3
 
 loop4:
-	MOVQ         R10, R11
-	SHRQ         $0x04, R11
-	ANDQ         $+3, R11
-	ADDQ         $+4, R11
-	SHLQ         $0x02, R11
-	IMULQ        DX, R11
-	ADDQ         R8, R11
-	PREFETCHT0   (R11)
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
-	ADDQ         DX, R11
-	MOVQ         R8, R11
-	VMOVUPS      (R11), X0
-	VMOVUPS      (R11)(DX*1), X1
-	ADDQ         DX, R11
-	ADDQ         DX, R11
-	VMOVUPS      (R11), X2
-	VMOVUPS      (R11)(DX*1), X3
-	ADDQ         DX, R11
-	ADDQ         DX, R11
-	VINSERTF32X4 $0x01, (R11), Z0, Z0
-	VINSERTF32X4 $0x01, (R11)(DX*1), Z1, Z1
-	ADDQ         DX, R11
-	ADDQ         DX, R11
-	VINSERTF32X4 $0x01, (R11), Z2, Z2
-	VINSERTF32X4 $0x01, (R11)(DX*1), Z3, Z3
-	ADDQ         DX, R11
-	ADDQ         DX, R11
-	VINSERTF32X4 $0x02, (R11), Z0, Z0
-	VINSERTF32X4 $0x02, (R11)(DX*1), Z1, Z1
-	ADDQ         DX, R11
-	ADDQ         DX, R11
-	VINSERTF32X4 $0x02, (R11), Z2, Z2
-	VINSERTF32X4 $0x02, (R11)(DX*1), Z3, Z3
-	ADDQ         DX, R11
-	ADDQ         DX, R11
-	VINSERTF32X4 $0x03, (R11), Z0, Z0
-	VINSERTF32X4 $0x03, (R11)(DX*1), Z1, Z1
-	ADDQ         DX, R11
-	ADDQ         DX, R11
-	VINSERTF32X4 $0x03, (R11), Z2, Z2
-	VINSERTF32X4 $0x03, (R11)(DX*1), Z3, Z3
+	MOVQ         R9, R10
+	SHRQ         $0x04, R10
+	ANDQ         $+3, R10
+	ADDQ         $+4, R10
+	SHLQ         $0x02, R10
+	IMULQ        AX, R10
+	ADDQ         DI, R10
+	PREFETCHT0   (R10)
+	ADDQ         AX, R10
+	PREFETCHT0   (R10)
+	ADDQ         AX, R10
+	PREFETCHT0   (R10)
+	ADDQ         AX, R10
+	PREFETCHT0   (R10)
+	ADDQ         AX, R10
+	MOVQ         DI, R10
+	VMOVUPS      (R10), X0
+	VMOVUPS      (R10)(AX*1), X1
+	ADDQ         AX, R10
+	ADDQ         AX, R10
+	VMOVUPS      (R10), X2
+	VMOVUPS      (R10)(AX*1), X3
+	ADDQ         AX, R10
+	ADDQ         AX, R10
+	VINSERTF32X4 $0x01, (R10), Z0, Z0
+	VINSERTF32X4 $0x01, (R10)(AX*1), Z1, Z1
+	ADDQ         AX, R10
+	ADDQ         AX, R10
+	VINSERTF32X4 $0x01, (R10), Z2, Z2
+	VINSERTF32X4 $0x01, (R10)(AX*1), Z3, Z3
+	ADDQ         AX, R10
+	ADDQ         AX, R10
+	VINSERTF32X4 $0x02, (R10), Z0, Z0
+	VINSERTF32X4 $0x02, (R10)(AX*1), Z1, Z1
+	ADDQ         AX, R10
+	ADDQ         AX, R10
+	VINSERTF32X4 $0x02, (R10), Z2, Z2
+	VINSERTF32X4 $0x02, (R10)(AX*1), Z3, Z3
+	ADDQ         AX, R10
+	ADDQ         AX, R10
+	VINSERTF32X4 $0x03, (R10), Z0, Z0
+	VINSERTF32X4 $0x03, (R10)(AX*1), Z1, Z1
+	ADDQ         AX, R10
+	ADDQ         AX, R10
+	VINSERTF32X4 $0x03, (R10), Z2, Z2
+	VINSERTF32X4 $0x03, (R10)(AX*1), Z3, Z3
 	VSHUFPS      $0x88, Z1, Z0, Z4
 	VSHUFPS      $0xdd, Z1, Z0, Z0
 	VSHUFPS      $0x88, Z3, Z2, Z1
@@ -591,68 +601,68 @@ loop4:
 	VSHUFPS      $0xdd, Z1, Z4, Z1
 	VSHUFPS      $0x88, Z2, Z0, Z4
 	VSHUFPS      $0xdd, Z2, Z0, Z0
-	VMOVUPS      Z3, (R9)
-	ADDQ         BX, R9
-	VMOVUPS      Z4, (R9)
-	ADDQ         BX, R9
-	VMOVUPS      Z1, (R9)
-	ADDQ         BX, R9
-	VMOVUPS      Z0, (R9)
-	ADDQ         BX, R9
-	ADDQ         $+16, R8
-	ADDQ         $-16, R10
-	CMPQ         R10, $+16
+	VMOVUPS      Z3, (R8)
+	ADDQ         DX, R8
+	VMOVUPS      Z4, (R8)
+	ADDQ         DX, R8
+	VMOVUPS      Z1, (R8)
+	ADDQ         DX, R8
+	VMOVUPS      Z0, (R8)
+	ADDQ         DX, R8
+	ADDQ         $+16, DI
+	ADDQ         $-16, R9
+	CMPQ         R9, $+16
 	JGE          loop4
 
 skip3:
-	CMPQ         R10, $+0
+	CMPQ         R9, $+0
 	JLE          skip5
-	MOVQ         R10, R11
-	SHRQ         $0x02, R11
-	MOVQ         $-1, R12
-	BZHIQ        R11, R12, R12
-	KMOVW        R12, K1
-	VMOVUPS.Z    (R8), K1, X0
-	VMOVUPS.Z    (R8)(DX*1), K1, X1
-	ADDQ         DX, R8
-	ADDQ         DX, R8
-	VMOVUPS.Z    (R8), K1, X2
-	VMOVUPS.Z    (R8)(DX*1), K1, X3
-	ADDQ         DX, R8
-	ADDQ         DX, R8
-	VMOVUPS.Z    (R8), K1, X4
+	MOVQ         R9, R10
+	SHRQ         $0x02, R10
+	MOVQ         $-1, R11
+	BZHIQ        R10, R11, R11
+	KMOVW        R11, K1
+	VMOVUPS.Z    (DI), K1, X0
+	VMOVUPS.Z    (DI)(AX*1), K1, X1
+	ADDQ         AX, DI
+	ADDQ         AX, DI
+	VMOVUPS.Z    (DI), K1, X2
+	VMOVUPS.Z    (DI)(AX*1), K1, X3
+	ADDQ         AX, DI
+	ADDQ         AX, DI
+	VMOVUPS.Z    (DI), K1, X4
 	VINSERTF32X4 $0x01, X4, Z0, Z0
-	VMOVUPS.Z    (R8)(DX*1), K1, X4
+	VMOVUPS.Z    (DI)(AX*1), K1, X4
 	VINSERTF32X4 $0x01, X4, Z1, Z1
-	ADDQ         DX, R8
-	ADDQ         DX, R8
-	VMOVUPS.Z    (R8), K1, X4
+	ADDQ         AX, DI
+	ADDQ         AX, DI
+	VMOVUPS.Z    (DI), K1, X4
 	VINSERTF32X4 $0x01, X4, Z2, Z2
-	VMOVUPS.Z    (R8)(DX*1), K1, X4
+	VMOVUPS.Z    (DI)(AX*1), K1, X4
 	VINSERTF32X4 $0x01, X4, Z3, Z3
-	ADDQ         DX, R8
-	ADDQ         DX, R8
-	VMOVUPS.Z    (R8), K1, X4
+	ADDQ         AX, DI
+	ADDQ         AX, DI
+	VMOVUPS.Z    (DI), K1, X4
 	VINSERTF32X4 $0x02, X4, Z0, Z0
-	VMOVUPS.Z    (R8)(DX*1), K1, X4
+	VMOVUPS.Z    (DI)(AX*1), K1, X4
 	VINSERTF32X4 $0x02, X4, Z1, Z1
-	ADDQ         DX, R8
-	ADDQ         DX, R8
-	VMOVUPS.Z    (R8), K1, X4
+	ADDQ         AX, DI
+	ADDQ         AX, DI
+	VMOVUPS.Z    (DI), K1, X4
 	VINSERTF32X4 $0x02, X4, Z2, Z2
-	VMOVUPS.Z    (R8)(DX*1), K1, X4
+	VMOVUPS.Z    (DI)(AX*1), K1, X4
 	VINSERTF32X4 $0x02, X4, Z3, Z3
-	ADDQ         DX, R8
-	ADDQ         DX, R8
-	VMOVUPS.Z    (R8), K1, X4
+	ADDQ         AX, DI
+	ADDQ         AX, DI
+	VMOVUPS.Z    (DI), K1, X4
 	VINSERTF32X4 $0x03, X4, Z0, Z0
-	VMOVUPS.Z    (R8)(DX*1), K1, X4
+	VMOVUPS.Z    (DI)(AX*1), K1, X4
 	VINSERTF32X4 $0x03, X4, Z1, Z1
-	ADDQ         DX, R8
-	ADDQ         DX, R8
-	VMOVUPS.Z    (R8), K1, X4
+	ADDQ         AX, DI
+	ADDQ         AX, DI
+	VMOVUPS.Z    (DI), K1, X4
 	VINSERTF32X4 $0x03, X4, Z2, Z2
-	VMOVUPS.Z    (R8)(DX*1), K1, X4
+	VMOVUPS.Z    (DI)(AX*1), K1, X4
 	VINSERTF32X4 $0x03, X4, Z3, Z3
 	VSHUFPS      $0x88, Z1, Z0, Z4
 	VSHUFPS      $0xdd, Z1, Z0, Z0
@@ -662,179 +672,181 @@ skip3:
 	VSHUFPS      $0xdd, Z1, Z4, Z1
 	VSHUFPS      $0x88, Z2, Z0, Z4
 	VSHUFPS      $0xdd, Z2, Z0, Z0
-	VMOVUPS      Z3, (R9)
-	ADDQ         BX, R9
-	CMPQ         R10, $+4
+	VMOVUPS      Z3, (R8)
+	ADDQ         DX, R8
+	CMPQ         R9, $+4
 	JLE          skip6
-	VMOVUPS      Z4, (R9)
-	ADDQ         BX, R9
+	VMOVUPS      Z4, (R8)
+	ADDQ         DX, R8
 
 skip6:
-	CMPQ    R10, $+8
+	CMPQ    R9, $+8
 	JLE     skip7
-	VMOVUPS Z1, (R9)
-	ADDQ    BX, R9
+	VMOVUPS Z1, (R8)
+	ADDQ    DX, R8
 
 skip7:
 skip5:
-	ADDQ $+64, SI
-	CMPQ SI, DI
+	ADDQ $+64, BX
+	CMPQ BX, SI
 	JLE  loop2
 
 skip1:
-	CMPQ  SI, AX
+	CMPQ  BX, CX
 	JGE   skip8
-	MOVQ  src+16(FP), DI
-	MOVQ  SI, R8
-	SHRQ  $0x02, R8
-	IMULQ DX, R8
-	ADDQ  R8, DI
-	MOVQ  dst+0(FP), R8
-	ADDQ  SI, R8
-	MOVQ  AX, R9
-	SUBQ  SI, R9
+	MOVQ  src+16(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x02, DI
+	IMULQ AX, DI
+	ADDQ  DI, SI
+	MOVQ  dst+0(FP), DI
+	ADDQ  BX, DI
+	MOVQ  n+40(FP), R8
+	SHLQ  $0x02, R8
+	MOVQ  CX, R9
+	SUBQ  BX, R9
 	SHRQ  $0x02, R9
 	MOVQ  $-1, R10
 	BZHIQ R9, R10, R10
 	KMOVW R10, K1
-	CMPQ  CX, $+16
+	CMPQ  R8, $+16
 	JLT   skip9
 
 loop10:
-	MOVQ       CX, R9
+	MOVQ       R8, R9
 	SHRQ       $0x04, R9
 	ANDQ       $+3, R9
 	ADDQ       $+4, R9
 	SHLQ       $0x02, R9
-	IMULQ      DX, R9
-	ADDQ       DI, R9
+	IMULQ      AX, R9
+	ADDQ       SI, R9
 	PREFETCHT0 (R9)
-	ADDQ       DX, R9
+	ADDQ       AX, R9
 	PREFETCHT0 (R9)
-	ADDQ       DX, R9
+	ADDQ       AX, R9
 	PREFETCHT0 (R9)
-	ADDQ       DX, R9
+	ADDQ       AX, R9
 	PREFETCHT0 (R9)
-	ADDQ       DX, R9
-	MOVQ       DI, R9
+	ADDQ       AX, R9
+	MOVQ       SI, R9
 	VMOVUPS    (R9), X0
-	MOVQ       AX, R10
-	SUBQ       SI, R10
+	MOVQ       CX, R10
+	SUBQ       BX, R10
 	CMPQ       R10, $+4
 	JLE        skip11
-	ADDQ       DX, R9
+	ADDQ       AX, R9
 
 skip11:
 	VMOVUPS (R9), X1
-	MOVQ    AX, R10
-	SUBQ    SI, R10
+	MOVQ    CX, R10
+	SUBQ    BX, R10
 	CMPQ    R10, $+8
 	JLE     skip12
-	ADDQ    DX, R9
+	ADDQ    AX, R9
 
 skip12:
 	VMOVUPS (R9), X2
-	MOVQ    AX, R10
-	SUBQ    SI, R10
+	MOVQ    CX, R10
+	SUBQ    BX, R10
 	CMPQ    R10, $+12
 	JLE     skip13
-	ADDQ    DX, R9
+	ADDQ    AX, R9
 
 skip13:
 	VMOVUPS (R9), X3
-	MOVQ    AX, R10
-	SUBQ    SI, R10
+	MOVQ    CX, R10
+	SUBQ    BX, R10
 	CMPQ    R10, $+16
 	JLE     skip14
-	ADDQ    DX, R9
+	ADDQ    AX, R9
 
 skip14:
 	VINSERTF32X4 $0x01, (R9), Z0, Z0
-	MOVQ         AX, R10
-	SUBQ         SI, R10
+	MOVQ         CX, R10
+	SUBQ         BX, R10
 	CMPQ         R10, $+20
 	JLE          skip15
-	ADDQ         DX, R9
+	ADDQ         AX, R9
 
 skip15:
 	VINSERTF32X4 $0x01, (R9), Z1, Z1
-	MOVQ         AX, R10
-	SUBQ         SI, R10
+	MOVQ         CX, R10
+	SUBQ         BX, R10
 	CMPQ         R10, $+24
 	JLE          skip16
-	ADDQ         DX, R9
+	ADDQ         AX, R9
 
 skip16:
 	VINSERTF32X4 $0x01, (R9), Z2, Z2
-	MOVQ         AX, R10
-	SUBQ         SI, R10
+	MOVQ         CX, R10
+	SUBQ         BX, R10
 	CMPQ         R10, $+28
 	JLE          skip17
-	ADDQ         DX, R9
+	ADDQ         AX, R9
 
 skip17:
 	VINSERTF32X4 $0x01, (R9), Z3, Z3
-	MOVQ         AX, R10
-	SUBQ         SI, R10
+	MOVQ         CX, R10
+	SUBQ         BX, R10
 	CMPQ         R10, $+32
 	JLE          skip18
-	ADDQ         DX, R9
+	ADDQ         AX, R9
 
 skip18:
 	VINSERTF32X4 $0x02, (R9), Z0, Z0
-	MOVQ         AX, R10
-	SUBQ         SI, R10
+	MOVQ         CX, R10
+	SUBQ         BX, R10
 	CMPQ         R10, $+36
 	JLE          skip19
-	ADDQ         DX, R9
+	ADDQ         AX, R9
 
 skip19:
 	VINSERTF32X4 $0x02, (R9), Z1, Z1
-	MOVQ         AX, R10
-	SUBQ         SI, R10
+	MOVQ         CX, R10
+	SUBQ         BX, R10
 	CMPQ         R10, $+40
 	JLE          skip20
-	ADDQ         DX, R9
+	ADDQ         AX, R9
 
 skip20:
 	VINSERTF32X4 $0x02, (R9), Z2, Z2
-	MOVQ         AX, R10
-	SUBQ         SI, R10
+	MOVQ         CX, R10
+	SUBQ         BX, R10
 	CMPQ         R10, $+44
 	JLE          skip21
-	ADDQ         DX, R9
+	ADDQ         AX, R9
 
 skip21:
 	VINSERTF32X4 $0x02, (R9), Z3, Z3
-	MOVQ         AX, R10
-	SUBQ         SI, R10
+	MOVQ         CX, R10
+	SUBQ         BX, R10
 	CMPQ         R10, $+48
 	JLE          skip22
-	ADDQ         DX, R9
+	ADDQ         AX, R9
 
 skip22:
 	VINSERTF32X4 $0x03, (R9), Z0, Z0
-	MOVQ         AX, R10
-	SUBQ         SI, R10
+	MOVQ         CX, R10
+	SUBQ         BX, R10
 	CMPQ         R10, $+52
 	JLE          skip23
-	ADDQ         DX, R9
+	ADDQ         AX, R9
 
 skip23:
 	VINSERTF32X4 $0x03, (R9), Z1, Z1
-	MOVQ         AX, R10
-	SUBQ         SI, R10
+	MOVQ         CX, R10
+	SUBQ         BX, R10
 	CMPQ         R10, $+56
 	JLE          skip24
-	ADDQ         DX, R9
+	ADDQ         AX, R9
 
 skip24:
 	VINSERTF32X4 $0x03, (R9), Z2, Z2
-	MOVQ         AX, R10
-	SUBQ         SI, R10
+	MOVQ         CX, R10
+	SUBQ         BX, R10
 	CMPQ         R10, $+60
 	JLE          skip25
-	ADDQ         DX, R9
+	ADDQ         AX, R9
 
 skip25:
 	VINSERTF32X4 $0x03, (R9), Z3, Z3
@@ -846,158 +858,158 @@ skip25:
 	VSHUFPS      $0xdd, Z1, Z4, Z1
 	VSHUFPS      $0x88, Z2, Z0, Z4
 	VSHUFPS      $0xdd, Z2, Z0, Z0
-	VMOVUPS      Z3, K1, (R8)
-	ADDQ         BX, R8
-	VMOVUPS      Z4, K1, (R8)
-	ADDQ         BX, R8
-	VMOVUPS      Z1, K1, (R8)
-	ADDQ         BX, R8
-	VMOVUPS      Z0, K1, (R8)
-	ADDQ         BX, R8
-	ADDQ         $+16, DI
-	ADDQ         $-16, CX
-	CMPQ         CX, $+16
+	VMOVUPS      Z3, K1, (DI)
+	ADDQ         DX, DI
+	VMOVUPS      Z4, K1, (DI)
+	ADDQ         DX, DI
+	VMOVUPS      Z1, K1, (DI)
+	ADDQ         DX, DI
+	VMOVUPS      Z0, K1, (DI)
+	ADDQ         DX, DI
+	ADDQ         $+16, SI
+	ADDQ         $-16, R8
+	CMPQ         R8, $+16
 	JGE          loop10
 
 skip9:
-	CMPQ      CX, $+0
+	CMPQ      R8, $+0
 	JLE       skip26
-	MOVQ      CX, R9
+	MOVQ      R8, R9
 	SHRQ      $0x02, R9
 	MOVQ      $-1, R10
 	BZHIQ     R9, R10, R10
 	KMOVW     R10, K2
-	VMOVUPS.Z (DI), K2, X0
-	MOVQ      AX, R9
-	SUBQ      SI, R9
+	VMOVUPS.Z (SI), K2, X0
+	MOVQ      CX, R9
+	SUBQ      BX, R9
 	CMPQ      R9, $+4
 	JLE       skip27
-	ADDQ      DX, DI
+	ADDQ      AX, SI
 
 skip27:
-	VMOVUPS.Z (DI), K2, X1
-	MOVQ      AX, R9
-	SUBQ      SI, R9
+	VMOVUPS.Z (SI), K2, X1
+	MOVQ      CX, R9
+	SUBQ      BX, R9
 	CMPQ      R9, $+8
 	JLE       skip28
-	ADDQ      DX, DI
+	ADDQ      AX, SI
 
 skip28:
-	VMOVUPS.Z (DI), K2, X2
-	MOVQ      AX, R9
-	SUBQ      SI, R9
+	VMOVUPS.Z (SI), K2, X2
+	MOVQ      CX, R9
+	SUBQ      BX, R9
 	CMPQ      R9, $+12
 	JLE       skip29
-	ADDQ      DX, DI
+	ADDQ      AX, SI
 
 skip29:
-	VMOVUPS.Z (DI), K2, X3
-	MOVQ      AX, R9
-	SUBQ      SI, R9
+	VMOVUPS.Z (SI), K2, X3
+	MOVQ      CX, R9
+	SUBQ      BX, R9
 	CMPQ      R9, $+16
 	JLE       skip30
-	ADDQ      DX, DI
+	ADDQ      AX, SI
 
 skip30:
-	VMOVUPS.Z    (DI), K2, X4
+	VMOVUPS.Z    (SI), K2, X4
 	VINSERTF32X4 $0x01, X4, Z0, Z0
-	MOVQ         AX, R9
-	SUBQ         SI, R9
+	MOVQ         CX, R9
+	SUBQ         BX, R9
 	CMPQ         R9, $+20
 	JLE          skip31
-	ADDQ         DX, DI
+	ADDQ         AX, SI
 
 skip31:
-	VMOVUPS.Z    (DI), K2, X4
+	VMOVUPS.Z    (SI), K2, X4
 	VINSERTF32X4 $0x01, X4, Z1, Z1
-	MOVQ         AX, R9
-	SUBQ         SI, R9
+	MOVQ         CX, R9
+	SUBQ         BX, R9
 	CMPQ         R9, $+24
 	JLE          skip32
-	ADDQ         DX, DI
+	ADDQ         AX, SI
 
 skip32:
-	VMOVUPS.Z    (DI), K2, X4
+	VMOVUPS.Z    (SI), K2, X4
 	VINSERTF32X4 $0x01, X4, Z2, Z2
-	MOVQ         AX, R9
-	SUBQ         SI, R9
+	MOVQ         CX, R9
+	SUBQ         BX, R9
 	CMPQ         R9, $+28
 	JLE          skip33
-	ADDQ         DX, DI
+	ADDQ         AX, SI
 
 skip33:
-	VMOVUPS.Z    (DI), K2, X4
+	VMOVUPS.Z    (SI), K2, X4
 	VINSERTF32X4 $0x01, X4, Z3, Z3
-	MOVQ         AX, R9
-	SUBQ         SI, R9
+	MOVQ         CX, R9
+	SUBQ         BX, R9
 	CMPQ         R9, $+32
 	JLE          skip34
-	ADDQ         DX, DI
+	ADDQ         AX, SI
 
 skip34:
-	VMOVUPS.Z    (DI), K2, X4
+	VMOVUPS.Z    (SI), K2, X4
 	VINSERTF32X4 $0x02, X4, Z0, Z0
-	MOVQ         AX, R9
-	SUBQ         SI, R9
+	MOVQ         CX, R9
+	SUBQ         BX, R9
 	CMPQ         R9, $+36
 	JLE          skip35
-	ADDQ         DX, DI
+	ADDQ         AX, SI
 
 skip35:
-	VMOVUPS.Z    (DI), K2, X4
+	VMOVUPS.Z    (SI), K2, X4
 	VINSERTF32X4 $0x02, X4, Z1, Z1
-	MOVQ         AX, R9
-	SUBQ         SI, R9
+	MOVQ         CX, R9
+	SUBQ         BX, R9
 	CMPQ         R9, $+40
 	JLE          skip36
-	ADDQ         DX, DI
+	ADDQ         AX, SI
 
 skip36:
-	VMOVUPS.Z    (DI), K2, X4
+	VMOVUPS.Z    (SI), K2, X4
 	VINSERTF32X4 $0x02, X4, Z2, Z2
-	MOVQ         AX, R9
-	SUBQ         SI, R9
+	MOVQ         CX, R9
+	SUBQ         BX, R9
 	CMPQ         R9, $+44
 	JLE          skip37
-	ADDQ         DX, DI
+	ADDQ         AX, SI
 
 skip37:
-	VMOVUPS.Z    (DI), K2, X4
+	VMOVUPS.Z    (SI), K2, X4
 	VINSERTF32X4 $0x02, X4, Z3, Z3
-	MOVQ         AX, R9
-	SUBQ         SI, R9
+	MOVQ         CX, R9
+	SUBQ         BX, R9
 	CMPQ         R9, $+48
 	JLE          skip38
-	ADDQ         DX, DI
+	ADDQ         AX, SI
 
 skip38:
-	VMOVUPS.Z    (DI), K2, X4
+	VMOVUPS.Z    (SI), K2, X4
 	VINSERTF32X4 $0x03, X4, Z0, Z0
-	MOVQ         AX, R9
-	SUBQ         SI, R9
+	MOVQ         CX, R9
+	SUBQ         BX, R9
 	CMPQ         R9, $+52
 	JLE          skip39
-	ADDQ         DX, DI
+	ADDQ         AX, SI
 
 skip39:
-	VMOVUPS.Z    (DI), K2, X4
+	VMOVUPS.Z    (SI), K2, X4
 	VINSERTF32X4 $0x03, X4, Z1, Z1
-	MOVQ         AX, R9
-	SUBQ         SI, R9
+	MOVQ         CX, R9
+	SUBQ         BX, R9
 	CMPQ         R9, $+56
 	JLE          skip40
-	ADDQ         DX, DI
+	ADDQ         AX, SI
 
 skip40:
-	VMOVUPS.Z    (DI), K2, X4
+	VMOVUPS.Z    (SI), K2, X4
 	VINSERTF32X4 $0x03, X4, Z2, Z2
-	SUBQ         SI, AX
-	CMPQ         AX, $+60
+	SUBQ         BX, CX
+	CMPQ         CX, $+60
 	JLE          skip41
-	ADDQ         DX, DI
+	ADDQ         AX, SI
 
 skip41:
-	VMOVUPS.Z    (DI), K2, X4
+	VMOVUPS.Z    (SI), K2, X4
 	VINSERTF32X4 $0x03, X4, Z3, Z3
 	VSHUFPS      $0x88, Z1, Z0, Z4
 	VSHUFPS      $0xdd, Z1, Z0, Z0
@@ -1007,22 +1019,1416 @@ skip41:
 	VSHUFPS      $0xdd, Z1, Z4, Z1
 	VSHUFPS      $0x88, Z2, Z0, Z4
 	VSHUFPS      $0xdd, Z2, Z0, Z0
-	VMOVUPS      Z3, K1, (R8)
-	ADDQ         BX, R8
-	CMPQ         CX, $+4
+	VMOVUPS      Z3, K1, (DI)
+	ADDQ         DX, DI
+	CMPQ         R8, $+4
 	JLE          skip42
-	VMOVUPS      Z4, K1, (R8)
-	ADDQ         BX, R8
+	VMOVUPS      Z4, K1, (DI)
+	ADDQ         DX, DI
 
 skip42:
-	CMPQ    CX, $+8
+	CMPQ    R8, $+8
 	JLE     skip43
-	VMOVUPS Z1, K1, (R8)
-	ADDQ    BX, R8
+	VMOVUPS Z1, K1, (DI)
+	ADDQ    DX, DI
 
 skip43:
 skip26:
 skip8:
+	VZEROUPPER
+	RET
+
+// func transposeSlicesAVX512F64(dst *byte, dstStride int, src *byte, n int, srcLen int)
+TEXT ·transposeSlicesAVX512F64(SB), NOSPLIT, $128-40
+	LEAQ local-64(SP), AX
+	ANDQ $-64, AX
+	MOVQ srcLen+32(FP), CX
+	SHLQ $0x03, CX
+	MOVQ dstStride+8(FP), DX
+	SHLQ $0x03, DX
+	MOVQ $+0, BX
+	MOVQ CX, SI
+	SUBQ $+64, SI
+	CMPQ BX, SI
+	JGT  skip1
+
+loop2:
+	MOVQ  src+16(FP), DI
+	MOVQ  BX, R8
+	SHRQ  $0x03, R8
+	MOVQ  $+24, R9
+	IMULQ R9, R8
+	ADDQ  R8, DI
+	MOVQ  $+0, R8
+	MOVQ  (DI), R9
+	MOVQ  R9, (AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), R9
+	MOVQ  R9, 8(AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), R9
+	MOVQ  R9, 16(AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), R9
+	MOVQ  R9, 24(AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), R9
+	MOVQ  R9, 32(AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), R9
+	MOVQ  R9, 40(AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), R9
+	MOVQ  R9, 48(AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), DI
+	MOVQ  DI, 56(AX)
+	MOVQ  dst+0(FP), DI
+	ADDQ  BX, DI
+	MOVQ  n+24(FP), R9
+	SHLQ  $0x03, R9
+	CMPQ  R9, $+16
+	JLT   skip3
+
+loop4:
+	MOVQ         (AX), R10
+	VMOVUPS      (R10)(R8*1), X0
+	MOVQ         8(AX), R10
+	VMOVUPS      (R10)(R8*1), X1
+	MOVQ         16(AX), R10
+	VINSERTF32X4 $0x01, (R10)(R8*1), Z0, Z0
+	MOVQ         24(AX), R10
+	VINSERTF32X4 $0x01, (R10)(R8*1), Z1, Z1
+	MOVQ         32(AX), R10
+	VINSERTF32X4 $0x02, (R10)(R8*1), Z0, Z0
+	MOVQ         40(AX), R10
+	VINSERTF32X4 $0x02, (R10)(R8*1), Z1, Z1
+	MOVQ         48(AX), R10
+	VINSERTF32X4 $0x03, (R10)(R8*1), Z0, Z0
+	MOVQ         56(AX), R10
+	VINSERTF32X4 $0x03, (R10)(R8*1), Z1, Z1
+	VUNPCKLPD    Z1, Z0, Z2
+	VUNPCKHPD    Z1, Z0, Z0
+	VMOVUPS      Z2, (DI)
+	ADDQ         DX, DI
+	VMOVUPS      Z0, (DI)
+	ADDQ         DX, DI
+	ADDQ         $+16, R8
+	ADDQ         $-16, R9
+	CMPQ         R9, $+16
+	JGE          loop4
+
+skip3:
+	CMPQ         R9, $+0
+	JLE          skip5
+	SHRQ         $0x03, R9
+	MOVQ         $-1, R10
+	BZHIQ        R9, R10, R10
+	KMOVW        R10, K1
+	MOVQ         (AX), R9
+	VMOVUPD.Z    (R9)(R8*1), K1, X0
+	MOVQ         8(AX), R9
+	VMOVUPD.Z    (R9)(R8*1), K1, X1
+	MOVQ         16(AX), R9
+	VMOVUPD.Z    (R9)(R8*1), K1, X2
+	VINSERTF32X4 $0x01, X2, Z0, Z0
+	MOVQ         24(AX), R9
+	VMOVUPD.Z    (R9)(R8*1), K1, X2
+	VINSERTF32X4 $0x01, X2, Z1, Z1
+	MOVQ         32(AX), R9
+	VMOVUPD.Z    (R9)(R8*1), K1, X2
+	VINSERTF32X4 $0x02, X2, Z0, Z0
+	MOVQ         40(AX), R9
+	VMOVUPD.Z    (R9)(R8*1), K1, X2
+	VINSERTF32X4 $0x02, X2, Z1, Z1
+	MOVQ         48(AX), R9
+	VMOVUPD.Z    (R9)(R8*1), K1, X2
+	VINSERTF32X4 $0x03, X2, Z0, Z0
+	MOVQ         56(AX), R9
+	VMOVUPD.Z    (R9)(R8*1), K1, X2
+	VINSERTF32X4 $0x03, X2, Z1, Z1
+	VUNPCKLPD    Z1, Z0, Z2
+	VUNPCKHPD    Z1, Z0, Z0
+	VMOVUPS      Z2, (DI)
+	ADDQ         DX, DI
+
+skip5:
+	ADDQ $+64, BX
+	CMPQ BX, SI
+	JLE  loop2
+
+skip1:
+	CMPQ  BX, CX
+	JGE   skip6
+	MOVQ  src+16(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x03, DI
+	MOVQ  $+24, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
+	MOVQ  $+0, DI
+	MOVQ  (SI), R8
+	MOVQ  R8, (AX)
+	MOVQ  CX, R8
+	SUBQ  BX, R8
+	CMPQ  R8, $+8
+	JLE   skip7
+	ADDQ  $+24, SI
+
+skip7:
+	MOVQ (SI), R8
+	MOVQ R8, 8(AX)
+	MOVQ CX, R8
+	SUBQ BX, R8
+	CMPQ R8, $+16
+	JLE  skip8
+	ADDQ $+24, SI
+
+skip8:
+	MOVQ (SI), R8
+	MOVQ R8, 16(AX)
+	MOVQ CX, R8
+	SUBQ BX, R8
+	CMPQ R8, $+24
+	JLE  skip9
+	ADDQ $+24, SI
+
+skip9:
+	MOVQ (SI), R8
+	MOVQ R8, 24(AX)
+	MOVQ CX, R8
+	SUBQ BX, R8
+	CMPQ R8, $+32
+	JLE  skip10
+	ADDQ $+24, SI
+
+skip10:
+	MOVQ (SI), R8
+	MOVQ R8, 32(AX)
+	MOVQ CX, R8
+	SUBQ BX, R8
+	CMPQ R8, $+40
+	JLE  skip11
+	ADDQ $+24, SI
+
+skip11:
+	MOVQ (SI), R8
+	MOVQ R8, 40(AX)
+	MOVQ CX, R8
+	SUBQ BX, R8
+	CMPQ R8, $+48
+	JLE  skip12
+	ADDQ $+24, SI
+
+skip12:
+	MOVQ (SI), R8
+	MOVQ R8, 48(AX)
+	MOVQ CX, R8
+	SUBQ BX, R8
+	CMPQ R8, $+56
+	JLE  skip13
+	ADDQ $+24, SI
+
+skip13:
+	MOVQ  (SI), SI
+	MOVQ  SI, 56(AX)
+	MOVQ  dst+0(FP), SI
+	ADDQ  BX, SI
+	MOVQ  n+24(FP), R8
+	SHLQ  $0x03, R8
+	SUBQ  BX, CX
+	SHRQ  $0x03, CX
+	MOVQ  $-1, BX
+	BZHIQ CX, BX, BX
+	KMOVW BX, K1
+	CMPQ  R8, $+16
+	JLT   skip14
+
+loop15:
+	MOVQ         (AX), CX
+	VMOVUPS      (CX)(DI*1), X0
+	MOVQ         8(AX), CX
+	VMOVUPS      (CX)(DI*1), X1
+	MOVQ         16(AX), CX
+	VINSERTF32X4 $0x01, (CX)(DI*1), Z0, Z0
+	MOVQ         24(AX), CX
+	VINSERTF32X4 $0x01, (CX)(DI*1), Z1, Z1
+	MOVQ         32(AX), CX
+	VINSERTF32X4 $0x02, (CX)(DI*1), Z0, Z0
+	MOVQ         40(AX), CX
+	VINSERTF32X4 $0x02, (CX)(DI*1), Z1, Z1
+	MOVQ         48(AX), CX
+	VINSERTF32X4 $0x03, (CX)(DI*1), Z0, Z0
+	MOVQ         56(AX), CX
+	VINSERTF32X4 $0x03, (CX)(DI*1), Z1, Z1
+	VUNPCKLPD    Z1, Z0, Z2
+	VUNPCKHPD    Z1, Z0, Z0
+	VMOVUPD      Z2, K1, (SI)
+	ADDQ         DX, SI
+	VMOVUPD      Z0, K1, (SI)
+	ADDQ         DX, SI
+	ADDQ         $+16, DI
+	ADDQ         $-16, R8
+	CMPQ         R8, $+16
+	JGE          loop15
+
+skip14:
+	CMPQ         R8, $+0
+	JLE          skip16
+	SHRQ         $0x03, R8
+	MOVQ         $-1, CX
+	BZHIQ        R8, CX, CX
+	KMOVW        CX, K2
+	MOVQ         (AX), CX
+	VMOVUPD.Z    (CX)(DI*1), K2, X0
+	MOVQ         8(AX), CX
+	VMOVUPD.Z    (CX)(DI*1), K2, X1
+	MOVQ         16(AX), CX
+	VMOVUPD.Z    (CX)(DI*1), K2, X2
+	VINSERTF32X4 $0x01, X2, Z0, Z0
+	MOVQ         24(AX), CX
+	VMOVUPD.Z    (CX)(DI*1), K2, X2
+	VINSERTF32X4 $0x01, X2, Z1, Z1
+	MOVQ         32(AX), CX
+	VMOVUPD.Z    (CX)(DI*1), K2, X2
+	VINSERTF32X4 $0x02, X2, Z0, Z0
+	MOVQ         40(AX), CX
+	VMOVUPD.Z    (CX)(DI*1), K2, X2
+	VINSERTF32X4 $0x02, X2, Z1, Z1
+	MOVQ         48(AX), CX
+	VMOVUPD.Z    (CX)(DI*1), K2, X2
+	VINSERTF32X4 $0x03, X2, Z0, Z0
+	MOVQ         56(AX), AX
+	VMOVUPD.Z    (AX)(DI*1), K2, X2
+	VINSERTF32X4 $0x03, X2, Z1, Z1
+	VUNPCKLPD    Z1, Z0, Z2
+	VUNPCKHPD    Z1, Z0, Z0
+	VMOVUPD      Z2, K1, (SI)
+	ADDQ         DX, SI
+
+skip16:
+skip6:
+	VZEROUPPER
+	RET
+
+// func transposeSlicesAVX512F32(dst *byte, dstStride int, src *byte, n int, srcLen int)
+TEXT ·transposeSlicesAVX512F32(SB), NOSPLIT, $192-40
+	LEAQ local-128(SP), AX
+	ANDQ $-64, AX
+	MOVQ srcLen+32(FP), CX
+	SHLQ $0x02, CX
+	MOVQ dstStride+8(FP), DX
+	SHLQ $0x02, DX
+	MOVQ $+0, BX
+	MOVQ CX, SI
+	SUBQ $+64, SI
+	CMPQ BX, SI
+	JGT  skip1
+
+loop2:
+	MOVQ  src+16(FP), DI
+	MOVQ  BX, R8
+	SHRQ  $0x02, R8
+	MOVQ  $+24, R9
+	IMULQ R9, R8
+	ADDQ  R8, DI
+	MOVQ  $+0, R8
+	MOVQ  (DI), R9
+	MOVQ  R9, (AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), R9
+	MOVQ  R9, 8(AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), R9
+	MOVQ  R9, 16(AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), R9
+	MOVQ  R9, 24(AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), R9
+	MOVQ  R9, 32(AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), R9
+	MOVQ  R9, 40(AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), R9
+	MOVQ  R9, 48(AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), R9
+	MOVQ  R9, 56(AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), R9
+	MOVQ  R9, 64(AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), R9
+	MOVQ  R9, 72(AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), R9
+	MOVQ  R9, 80(AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), R9
+	MOVQ  R9, 88(AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), R9
+	MOVQ  R9, 96(AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), R9
+	MOVQ  R9, 104(AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), R9
+	MOVQ  R9, 112(AX)
+	ADDQ  $+24, DI
+	MOVQ  (DI), DI
+	MOVQ  DI, 120(AX)
+	MOVQ  dst+0(FP), DI
+	ADDQ  BX, DI
+	MOVQ  n+24(FP), R9
+	SHLQ  $0x02, R9
+	CMPQ  R9, $+16
+	JLT   skip3
+
+loop4:
+	MOVQ         (AX), R10
+	VMOVUPS      (R10)(R8*1), X0
+	MOVQ         8(AX), R10
+	VMOVUPS      (R10)(R8*1), X1
+	MOVQ         16(AX), R10
+	VMOVUPS      (R10)(R8*1), X2
+	MOVQ         24(AX), R10
+	VMOVUPS      (R10)(R8*1), X3
+	MOVQ         32(AX), R10
+	VINSERTF32X4 $0x01, (R10)(R8*1), Z0, Z0
+	MOVQ         40(AX), R10
+	VINSERTF32X4 $0x01, (R10)(R8*1), Z1, Z1
+	MOVQ         48(AX), R10
+	VINSERTF32X4 $0x01, (R10)(R8*1), Z2, Z2
+	MOVQ         56(AX), R10
+	VINSERTF32X4 $0x01, (R10)(R8*1), Z3, Z3
+	MOVQ         64(AX), R10
+	VINSERTF32X4 $0x02, (R10)(R8*1), Z0, Z0
+	MOVQ         72(AX), R10
+	VINSERTF32X4 $0x02, (R10)(R8*1), Z1, Z1
+	MOVQ         80(AX), R10
+	VINSERTF32X4 $0x02, (R10)(R8*1), Z2, Z2
+	MOVQ         88(AX), R10
+	VINSERTF32X4 $0x02, (R10)(R8*1), Z3, Z3
+	MOVQ         96(AX), R10
+	VINSERTF32X4 $0x03, (R10)(R8*1), Z0, Z0
+	MOVQ         104(AX), R10
+	VINSERTF32X4 $0x03, (R10)(R8*1), Z1, Z1
+	MOVQ         112(AX), R10
+	VINSERTF32X4 $0x03, (R10)(R8*1), Z2, Z2
+	MOVQ         120(AX), R10
+	VINSERTF32X4 $0x03, (R10)(R8*1), Z3, Z3
+	VSHUFPS      $0x88, Z1, Z0, Z4
+	VSHUFPS      $0xdd, Z1, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z2, Z1
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VSHUFPS      $0x88, Z1, Z4, Z3
+	VSHUFPS      $0xdd, Z1, Z4, Z1
+	VSHUFPS      $0x88, Z2, Z0, Z4
+	VSHUFPS      $0xdd, Z2, Z0, Z0
+	VMOVUPS      Z3, (DI)
+	ADDQ         DX, DI
+	VMOVUPS      Z4, (DI)
+	ADDQ         DX, DI
+	VMOVUPS      Z1, (DI)
+	ADDQ         DX, DI
+	VMOVUPS      Z0, (DI)
+	ADDQ         DX, DI
+	ADDQ         $+16, R8
+	ADDQ         $-16, R9
+	CMPQ         R9, $+16
+	JGE          loop4
+
+skip3:
+	CMPQ         R9, $+0
+	JLE          skip5
+	MOVQ         R9, R10
+	SHRQ         $0x02, R10
+	MOVQ         $-1, R11
+	BZHIQ        R10, R11, R11
+	KMOVW        R11, K1
+	MOVQ         (AX), R10
+	VMOVUPS.Z    (R10)(R8*1), K1, X0
+	MOVQ         8(AX), R10
+	VMOVUPS.Z    (R10)(R8*1), K1, X1
+	MOVQ         16(AX), R10
+	VMOVUPS.Z    (R10)(R8*1), K1, X2
+	MOVQ         24(AX), R10
+	VMOVUPS.Z    (R10)(R8*1), K1, X3
+	MOVQ         32(AX), R10
+	VMOVUPS.Z    (R10)(R8*1), K1, X4
+	VINSERTF32X4 $0x01, X4, Z0, Z0
+	MOVQ         40(AX), R10
+	VMOVUPS.Z    (R10)(R8*1), K1, X4
+	VINSERTF32X4 $0x01, X4, Z1, Z1
+	MOVQ         48(AX), R10
+	VMOVUPS.Z    (R10)(R8*1), K1, X4
+	VINSERTF32X4 $0x01, X4, Z2, Z2
+	MOVQ         56(AX), R10
+	VMOVUPS.Z    (R10)(R8*1), K1, X4
+	VINSERTF32X4 $0x01, X4, Z3, Z3
+	MOVQ         64(AX), R10
+	VMOVUPS.Z    (R10)(R8*1), K1, X4
+	VINSERTF32X4 $0x02, X4, Z0, Z0
+	MOVQ         72(AX), R10
+	VMOVUPS.Z    (R10)(R8*1), K1, X4
+	VINSERTF32X4 $0x02, X4, Z1, Z1
+	MOVQ         80(AX), R10
+	VMOVUPS.Z    (R10)(R8*1), K1, X4
+	VINSERTF32X4 $0x02, X4, Z2, Z2
+	MOVQ         88(AX), R10
+	VMOVUPS.Z    (R10)(R8*1), K1, X4
+	VINSERTF32X4 $0x02, X4, Z3, Z3
+	MOVQ         96(AX), R10
+	VMOVUPS.Z    (R10)(R8*1), K1, X4
+	VINSERTF32X4 $0x03, X4, Z0, Z0
+	MOVQ         104(AX), R10
+	VMOVUPS.Z    (R10)(R8*1), K1, X4
+	VINSERTF32X4 $0x03, X4, Z1, Z1
+	MOVQ         112(AX), R10
+	VMOVUPS.Z    (R10)(R8*1), K1, X4
+	VINSERTF32X4 $0x03, X4, Z2, Z2
+	MOVQ         120(AX), R10
+	VMOVUPS.Z    (R10)(R8*1), K1, X4
+	VINSERTF32X4 $0x03, X4, Z3, Z3
+	VSHUFPS      $0x88, Z1, Z0, Z4
+	VSHUFPS      $0xdd, Z1, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z2, Z1
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VSHUFPS      $0x88, Z1, Z4, Z3
+	VSHUFPS      $0xdd, Z1, Z4, Z1
+	VSHUFPS      $0x88, Z2, Z0, Z4
+	VSHUFPS      $0xdd, Z2, Z0, Z0
+	VMOVUPS      Z3, (DI)
+	ADDQ         DX, DI
+	CMPQ         R9, $+4
+	JLE          skip6
+	VMOVUPS      Z4, (DI)
+	ADDQ         DX, DI
+
+skip6:
+	CMPQ    R9, $+8
+	JLE     skip7
+	VMOVUPS Z1, (DI)
+	ADDQ    DX, DI
+
+skip7:
+skip5:
+	ADDQ $+64, BX
+	CMPQ BX, SI
+	JLE  loop2
+
+skip1:
+	CMPQ  BX, CX
+	JGE   skip8
+	MOVQ  src+16(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x02, DI
+	MOVQ  $+24, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
+	MOVQ  $+0, DI
+	MOVQ  (SI), R8
+	MOVQ  R8, (AX)
+	MOVQ  CX, R8
+	SUBQ  BX, R8
+	CMPQ  R8, $+4
+	JLE   skip9
+	ADDQ  $+24, SI
+
+skip9:
+	MOVQ (SI), R8
+	MOVQ R8, 8(AX)
+	MOVQ CX, R8
+	SUBQ BX, R8
+	CMPQ R8, $+8
+	JLE  skip10
+	ADDQ $+24, SI
+
+skip10:
+	MOVQ (SI), R8
+	MOVQ R8, 16(AX)
+	MOVQ CX, R8
+	SUBQ BX, R8
+	CMPQ R8, $+12
+	JLE  skip11
+	ADDQ $+24, SI
+
+skip11:
+	MOVQ (SI), R8
+	MOVQ R8, 24(AX)
+	MOVQ CX, R8
+	SUBQ BX, R8
+	CMPQ R8, $+16
+	JLE  skip12
+	ADDQ $+24, SI
+
+skip12:
+	MOVQ (SI), R8
+	MOVQ R8, 32(AX)
+	MOVQ CX, R8
+	SUBQ BX, R8
+	CMPQ R8, $+20
+	JLE  skip13
+	ADDQ $+24, SI
+
+skip13:
+	MOVQ (SI), R8
+	MOVQ R8, 40(AX)
+	MOVQ CX, R8
+	SUBQ BX, R8
+	CMPQ R8, $+24
+	JLE  skip14
+	ADDQ $+24, SI
+
+skip14:
+	MOVQ (SI), R8
+	MOVQ R8, 48(AX)
+	MOVQ CX, R8
+	SUBQ BX, R8
+	CMPQ R8, $+28
+	JLE  skip15
+	ADDQ $+24, SI
+
+skip15:
+	MOVQ (SI), R8
+	MOVQ R8, 56(AX)
+	MOVQ CX, R8
+	SUBQ BX, R8
+	CMPQ R8, $+32
+	JLE  skip16
+	ADDQ $+24, SI
+
+skip16:
+	MOVQ (SI), R8
+	MOVQ R8, 64(AX)
+	MOVQ CX, R8
+	SUBQ BX, R8
+	CMPQ R8, $+36
+	JLE  skip17
+	ADDQ $+24, SI
+
+skip17:
+	MOVQ (SI), R8
+	MOVQ R8, 72(AX)
+	MOVQ CX, R8
+	SUBQ BX, R8
+	CMPQ R8, $+40
+	JLE  skip18
+	ADDQ $+24, SI
+
+skip18:
+	MOVQ (SI), R8
+	MOVQ R8, 80(AX)
+	MOVQ CX, R8
+	SUBQ BX, R8
+	CMPQ R8, $+44
+	JLE  skip19
+	ADDQ $+24, SI
+
+skip19:
+	MOVQ (SI), R8
+	MOVQ R8, 88(AX)
+	MOVQ CX, R8
+	SUBQ BX, R8
+	CMPQ R8, $+48
+	JLE  skip20
+	ADDQ $+24, SI
+
+skip20:
+	MOVQ (SI), R8
+	MOVQ R8, 96(AX)
+	MOVQ CX, R8
+	SUBQ BX, R8
+	CMPQ R8, $+52
+	JLE  skip21
+	ADDQ $+24, SI
+
+skip21:
+	MOVQ (SI), R8
+	MOVQ R8, 104(AX)
+	MOVQ CX, R8
+	SUBQ BX, R8
+	CMPQ R8, $+56
+	JLE  skip22
+	ADDQ $+24, SI
+
+skip22:
+	MOVQ (SI), R8
+	MOVQ R8, 112(AX)
+	MOVQ CX, R8
+	SUBQ BX, R8
+	CMPQ R8, $+60
+	JLE  skip23
+	ADDQ $+24, SI
+
+skip23:
+	MOVQ  (SI), SI
+	MOVQ  SI, 120(AX)
+	MOVQ  dst+0(FP), SI
+	ADDQ  BX, SI
+	MOVQ  n+24(FP), R8
+	SHLQ  $0x02, R8
+	SUBQ  BX, CX
+	SHRQ  $0x02, CX
+	MOVQ  $-1, BX
+	BZHIQ CX, BX, BX
+	KMOVW BX, K1
+	CMPQ  R8, $+16
+	JLT   skip24
+
+loop25:
+	MOVQ         (AX), CX
+	VMOVUPS      (CX)(DI*1), X0
+	MOVQ         8(AX), CX
+	VMOVUPS      (CX)(DI*1), X1
+	MOVQ         16(AX), CX
+	VMOVUPS      (CX)(DI*1), X2
+	MOVQ         24(AX), CX
+	VMOVUPS      (CX)(DI*1), X3
+	MOVQ         32(AX), CX
+	VINSERTF32X4 $0x01, (CX)(DI*1), Z0, Z0
+	MOVQ         40(AX), CX
+	VINSERTF32X4 $0x01, (CX)(DI*1), Z1, Z1
+	MOVQ         48(AX), CX
+	VINSERTF32X4 $0x01, (CX)(DI*1), Z2, Z2
+	MOVQ         56(AX), CX
+	VINSERTF32X4 $0x01, (CX)(DI*1), Z3, Z3
+	MOVQ         64(AX), CX
+	VINSERTF32X4 $0x02, (CX)(DI*1), Z0, Z0
+	MOVQ         72(AX), CX
+	VINSERTF32X4 $0x02, (CX)(DI*1), Z1, Z1
+	MOVQ         80(AX), CX
+	VINSERTF32X4 $0x02, (CX)(DI*1), Z2, Z2
+	MOVQ         88(AX), CX
+	VINSERTF32X4 $0x02, (CX)(DI*1), Z3, Z3
+	MOVQ         96(AX), CX
+	VINSERTF32X4 $0x03, (CX)(DI*1), Z0, Z0
+	MOVQ         104(AX), CX
+	VINSERTF32X4 $0x03, (CX)(DI*1), Z1, Z1
+	MOVQ         112(AX), CX
+	VINSERTF32X4 $0x03, (CX)(DI*1), Z2, Z2
+	MOVQ         120(AX), CX
+	VINSERTF32X4 $0x03, (CX)(DI*1), Z3, Z3
+	VSHUFPS      $0x88, Z1, Z0, Z4
+	VSHUFPS      $0xdd, Z1, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z2, Z1
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VSHUFPS      $0x88, Z1, Z4, Z3
+	VSHUFPS      $0xdd, Z1, Z4, Z1
+	VSHUFPS      $0x88, Z2, Z0, Z4
+	VSHUFPS      $0xdd, Z2, Z0, Z0
+	VMOVUPS      Z3, K1, (SI)
+	ADDQ         DX, SI
+	VMOVUPS      Z4, K1, (SI)
+	ADDQ         DX, SI
+	VMOVUPS      Z1, K1, (SI)
+	ADDQ         DX, SI
+	VMOVUPS      Z0, K1, (SI)
+	ADDQ         DX, SI
+	ADDQ         $+16, DI
+	ADDQ         $-16, R8
+	CMPQ         R8, $+16
+	JGE          loop25
+
+skip24:
+	CMPQ         R8, $+0
+	JLE          skip26
+	MOVQ         R8, CX
+	SHRQ         $0x02, CX
+	MOVQ         $-1, BX
+	BZHIQ        CX, BX, BX
+	KMOVW        BX, K2
+	MOVQ         (AX), CX
+	VMOVUPS.Z    (CX)(DI*1), K2, X0
+	MOVQ         8(AX), CX
+	VMOVUPS.Z    (CX)(DI*1), K2, X1
+	MOVQ         16(AX), CX
+	VMOVUPS.Z    (CX)(DI*1), K2, X2
+	MOVQ         24(AX), CX
+	VMOVUPS.Z    (CX)(DI*1), K2, X3
+	MOVQ         32(AX), CX
+	VMOVUPS.Z    (CX)(DI*1), K2, X4
+	VINSERTF32X4 $0x01, X4, Z0, Z0
+	MOVQ         40(AX), CX
+	VMOVUPS.Z    (CX)(DI*1), K2, X4
+	VINSERTF32X4 $0x01, X4, Z1, Z1
+	MOVQ         48(AX), CX
+	VMOVUPS.Z    (CX)(DI*1), K2, X4
+	VINSERTF32X4 $0x01, X4, Z2, Z2
+	MOVQ         56(AX), CX
+	VMOVUPS.Z    (CX)(DI*1), K2, X4
+	VINSERTF32X4 $0x01, X4, Z3, Z3
+	MOVQ         64(AX), CX
+	VMOVUPS.Z    (CX)(DI*1), K2, X4
+	VINSERTF32X4 $0x02, X4, Z0, Z0
+	MOVQ         72(AX), CX
+	VMOVUPS.Z    (CX)(DI*1), K2, X4
+	VINSERTF32X4 $0x02, X4, Z1, Z1
+	MOVQ         80(AX), CX
+	VMOVUPS.Z    (CX)(DI*1), K2, X4
+	VINSERTF32X4 $0x02, X4, Z2, Z2
+	MOVQ         88(AX), CX
+	VMOVUPS.Z    (CX)(DI*1), K2, X4
+	VINSERTF32X4 $0x02, X4, Z3, Z3
+	MOVQ         96(AX), CX
+	VMOVUPS.Z    (CX)(DI*1), K2, X4
+	VINSERTF32X4 $0x03, X4, Z0, Z0
+	MOVQ         104(AX), CX
+	VMOVUPS.Z    (CX)(DI*1), K2, X4
+	VINSERTF32X4 $0x03, X4, Z1, Z1
+	MOVQ         112(AX), CX
+	VMOVUPS.Z    (CX)(DI*1), K2, X4
+	VINSERTF32X4 $0x03, X4, Z2, Z2
+	MOVQ         120(AX), AX
+	VMOVUPS.Z    (AX)(DI*1), K2, X4
+	VINSERTF32X4 $0x03, X4, Z3, Z3
+	VSHUFPS      $0x88, Z1, Z0, Z4
+	VSHUFPS      $0xdd, Z1, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z2, Z1
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VSHUFPS      $0x88, Z1, Z4, Z3
+	VSHUFPS      $0xdd, Z1, Z4, Z1
+	VSHUFPS      $0x88, Z2, Z0, Z4
+	VSHUFPS      $0xdd, Z2, Z0, Z0
+	VMOVUPS      Z3, K1, (SI)
+	ADDQ         DX, SI
+	CMPQ         R8, $+4
+	JLE          skip27
+	VMOVUPS      Z4, K1, (SI)
+	ADDQ         DX, SI
+
+skip27:
+	CMPQ    R8, $+8
+	JLE     skip28
+	VMOVUPS Z1, K1, (SI)
+	ADDQ    DX, SI
+
+skip28:
+skip26:
+skip8:
+	VZEROUPPER
+	RET
+
+// func widenAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+TEXT ·widenAVX512F64(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ src+16(FP), CX
+	MOVQ $+0, DX
+	MOVQ m+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip1
+
+loop2:
+	MOVQ $+0, SI
+	MOVQ n+40(FP), DI
+	SHLQ $0x03, DI
+	MOVQ DI, R8
+	SUBQ $+256, R8
+	CMPQ SI, R8
+	JGT  skip3
+
+loop4:
+	VMOVUPS (CX)(SI*1), Z0
+	VMOVUPS 64(CX)(SI*1), Z1
+	VMOVUPS 128(CX)(SI*1), Z2
+	VMOVUPS 192(CX)(SI*1), Z3
+	VMOVUPS Z0, (AX)(SI*1)
+	VMOVUPS Z1, 64(AX)(SI*1)
+	VMOVUPS Z2, 128(AX)(SI*1)
+	VMOVUPS Z3, 192(AX)(SI*1)
+	ADDQ    $+256, SI
+	CMPQ    SI, R8
+	JLE     loop4
+
+skip3:
+	MOVQ DI, R8
+	SUBQ $+64, R8
+	CMPQ SI, R8
+	JGT  skip5
+
+loop6:
+	VMOVUPS (CX)(SI*1), Z0
+	VMOVUPS Z0, (AX)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, R8
+	JLE     loop6
+
+skip5:
+	CMPQ    SI, DI
+	JEQ     skip7
+	MOVQ    DI, R8
+	ANDQ    $+32, R8
+	CMPQ    R8, $+0
+	JEQ     skip8
+	VMOVUPS (CX)(SI*1), Y0
+	VMOVUPS Y0, (AX)(SI*1)
+	ADDQ    $+32, SI
+
+skip8:
+	MOVQ    DI, R8
+	ANDQ    $+16, R8
+	CMPQ    R8, $+0
+	JEQ     skip9
+	VMOVUPS (CX)(SI*1), X0
+	VMOVUPS X0, (AX)(SI*1)
+	ADDQ    $+16, SI
+
+skip9:
+	ANDQ   $+8, DI
+	CMPQ   DI, $+0
+	JEQ    skip10
+	VMOVSD (CX)(SI*1), X0
+	VMOVSD X0, (AX)(SI*1)
+	ADDQ   $+8, SI
+
+skip10:
+skip7:
+	MOVQ dstStride+8(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, AX
+	MOVQ srcStride+24(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, CX
+	ADDQ $+8, DX
+	CMPQ DX, BX
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func widenAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+TEXT ·widenAVX512F32(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ src+16(FP), CX
+	MOVQ $+0, DX
+	MOVQ m+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip1
+
+loop2:
+	MOVQ $+0, SI
+	MOVQ n+40(FP), DI
+	SHLQ $0x03, DI
+	MOVQ DI, R8
+	SUBQ $+256, R8
+	CMPQ SI, R8
+	JGT  skip3
+
+loop4:
+	MOVQ      SI, R9
+	SHRQ      $0x01, R9
+	VMOVUPS   (CX)(R9*1), Y0
+	VCVTPS2PD Y0, Z0
+	VMOVUPS   32(CX)(R9*1), Y1
+	VCVTPS2PD Y1, Z1
+	VMOVUPS   64(CX)(R9*1), Y2
+	VCVTPS2PD Y2, Z2
+	VMOVUPS   96(CX)(R9*1), Y3
+	VCVTPS2PD Y3, Z3
+	VMOVUPS   Z0, (AX)(SI*1)
+	VMOVUPS   Z1, 64(AX)(SI*1)
+	VMOVUPS   Z2, 128(AX)(SI*1)
+	VMOVUPS   Z3, 192(AX)(SI*1)
+	ADDQ      $+256, SI
+	CMPQ      SI, R8
+	JLE       loop4
+
+skip3:
+	MOVQ DI, R8
+	SUBQ $+64, R8
+	CMPQ SI, R8
+	JGT  skip5
+
+loop6:
+	MOVQ      SI, R9
+	SHRQ      $0x01, R9
+	VMOVUPS   (CX)(R9*1), Y0
+	VCVTPS2PD Y0, Z0
+	VMOVUPS   Z0, (AX)(SI*1)
+	ADDQ      $+64, SI
+	CMPQ      SI, R8
+	JLE       loop6
+
+skip5:
+	CMPQ      SI, DI
+	JEQ       skip7
+	MOVQ      DI, R8
+	ANDQ      $+32, R8
+	CMPQ      R8, $+0
+	JEQ       skip8
+	MOVQ      SI, R8
+	SHRQ      $0x01, R8
+	VMOVUPS   (CX)(R8*1), X0
+	VCVTPS2PD Y0, Z0
+	VMOVUPS   Y0, (AX)(SI*1)
+	ADDQ      $+32, SI
+
+skip8:
+	MOVQ      DI, R8
+	ANDQ      $+16, R8
+	CMPQ      R8, $+0
+	JEQ       skip9
+	MOVQ      SI, R8
+	SHRQ      $0x01, R8
+	VMOVSD    (CX)(R8*1), X0
+	VCVTPS2PD Y0, Z0
+	VMOVUPS   X0, (AX)(SI*1)
+	ADDQ      $+16, SI
+
+skip9:
+	ANDQ      $+8, DI
+	CMPQ      DI, $+0
+	JEQ       skip10
+	MOVQ      SI, DI
+	SHRQ      $0x01, DI
+	VMOVSS    (CX)(DI*1), X0
+	VCVTPS2PD Y0, Z0
+	VMOVSD    X0, (AX)(SI*1)
+	ADDQ      $+8, SI
+
+skip10:
+skip7:
+	MOVQ dstStride+8(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, AX
+	MOVQ srcStride+24(FP), SI
+	SHLQ $0x02, SI
+	ADDQ SI, CX
+	ADDQ $+8, DX
+	CMPQ DX, BX
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func narrowAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+TEXT ·narrowAVX512F64(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ src+16(FP), CX
+	MOVQ $+0, DX
+	MOVQ m+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip1
+
+loop2:
+	MOVQ $+0, SI
+	MOVQ n+40(FP), DI
+	SHLQ $0x03, DI
+	MOVQ DI, R8
+	SUBQ $+256, R8
+	CMPQ SI, R8
+	JGT  skip3
+
+loop4:
+	VMOVUPS (CX)(SI*1), Z0
+	VMOVUPS 64(CX)(SI*1), Z1
+	VMOVUPS 128(CX)(SI*1), Z2
+	VMOVUPS 192(CX)(SI*1), Z3
+	VMOVUPS Z0, (AX)(SI*1)
+	VMOVUPS Z1, 64(AX)(SI*1)
+	VMOVUPS Z2, 128(AX)(SI*1)
+	VMOVUPS Z3, 192(AX)(SI*1)
+	ADDQ    $+256, SI
+	CMPQ    SI, R8
+	JLE     loop4
+
+skip3:
+	MOVQ DI, R8
+	SUBQ $+64, R8
+	CMPQ SI, R8
+	JGT  skip5
+
+loop6:
+	VMOVUPS (CX)(SI*1), Z0
+	VMOVUPS Z0, (AX)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, R8
+	JLE     loop6
+
+skip5:
+	CMPQ    SI, DI
+	JEQ     skip7
+	MOVQ    DI, R8
+	ANDQ    $+32, R8
+	CMPQ    R8, $+0
+	JEQ     skip8
+	VMOVUPS (CX)(SI*1), Y0
+	VMOVUPS Y0, (AX)(SI*1)
+	ADDQ    $+32, SI
+
+skip8:
+	MOVQ    DI, R8
+	ANDQ    $+16, R8
+	CMPQ    R8, $+0
+	JEQ     skip9
+	VMOVUPS (CX)(SI*1), X0
+	VMOVUPS X0, (AX)(SI*1)
+	ADDQ    $+16, SI
+
+skip9:
+	ANDQ   $+8, DI
+	CMPQ   DI, $+0
+	JEQ    skip10
+	VMOVSD (CX)(SI*1), X0
+	VMOVSD X0, (AX)(SI*1)
+	ADDQ   $+8, SI
+
+skip10:
+skip7:
+	MOVQ dstStride+8(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, AX
+	MOVQ srcStride+24(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, CX
+	ADDQ $+8, DX
+	CMPQ DX, BX
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func narrowAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+TEXT ·narrowAVX512F32(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ src+16(FP), CX
+	MOVQ $+0, DX
+	MOVQ m+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip1
+
+loop2:
+	MOVQ $+0, SI
+	MOVQ n+40(FP), DI
+	SHLQ $0x03, DI
+	MOVQ DI, R8
+	SUBQ $+256, R8
+	CMPQ SI, R8
+	JGT  skip3
+
+loop4:
+	VMOVUPS   (CX)(SI*1), Z0
+	VMOVUPS   64(CX)(SI*1), Z1
+	VMOVUPS   128(CX)(SI*1), Z2
+	VMOVUPS   192(CX)(SI*1), Z3
+	MOVQ      SI, R9
+	SHRQ      $0x01, R9
+	VCVTPD2PS Z0, Y0
+	VMOVUPS   Y0, (AX)(R9*1)
+	VCVTPD2PS Z1, Y0
+	VMOVUPS   Y0, 32(AX)(R9*1)
+	VCVTPD2PS Z2, Y0
+	VMOVUPS   Y0, 64(AX)(R9*1)
+	VCVTPD2PS Z3, Y0
+	VMOVUPS   Y0, 96(AX)(R9*1)
+	ADDQ      $+256, SI
+	CMPQ      SI, R8
+	JLE       loop4
+
+skip3:
+	MOVQ DI, R8
+	SUBQ $+64, R8
+	CMPQ SI, R8
+	JGT  skip5
+
+loop6:
+	VMOVUPS   (CX)(SI*1), Z0
+	MOVQ      SI, R9
+	SHRQ      $0x01, R9
+	VCVTPD2PS Z0, Y0
+	VMOVUPS   Y0, (AX)(R9*1)
+	ADDQ      $+64, SI
+	CMPQ      SI, R8
+	JLE       loop6
+
+skip5:
+	CMPQ      SI, DI
+	JEQ       skip7
+	MOVQ      DI, R8
+	ANDQ      $+32, R8
+	CMPQ      R8, $+0
+	JEQ       skip8
+	VMOVUPS   (CX)(SI*1), Y0
+	MOVQ      SI, R8
+	SHRQ      $0x01, R8
+	VCVTPD2PS Z0, Y0
+	VMOVUPS   X0, (AX)(R8*1)
+	ADDQ      $+32, SI
+
+skip8:
+	MOVQ      DI, R8
+	ANDQ      $+16, R8
+	CMPQ      R8, $+0
+	JEQ       skip9
+	VMOVUPS   (CX)(SI*1), X0
+	MOVQ      SI, R8
+	SHRQ      $0x01, R8
+	VCVTPD2PS Z0, Y0
+	VMOVSD    X0, (AX)(R8*1)
+	ADDQ      $+16, SI
+
+skip9:
+	ANDQ      $+8, DI
+	CMPQ      DI, $+0
+	JEQ       skip10
+	VMOVSD    (CX)(SI*1), X0
+	MOVQ      SI, DI
+	SHRQ      $0x01, DI
+	VCVTPD2PS Z0, Y0
+	VMOVSS    X0, (AX)(DI*1)
+	ADDQ      $+8, SI
+
+skip10:
+skip7:
+	MOVQ dstStride+8(FP), SI
+	SHLQ $0x02, SI
+	ADDQ SI, AX
+	MOVQ srcStride+24(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, CX
+	ADDQ $+8, DX
+	CMPQ DX, BX
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func addWidenedAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+TEXT ·addWidenedAVX512F64(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ src+16(FP), CX
+	MOVQ $+0, DX
+	MOVQ m+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip1
+
+loop2:
+	MOVQ $+0, SI
+	MOVQ n+40(FP), DI
+	SHLQ $0x03, DI
+	MOVQ DI, R8
+	SUBQ $+256, R8
+	CMPQ SI, R8
+	JGT  skip3
+
+loop4:
+	VMOVUPS (CX)(SI*1), Z0
+	VMOVUPS 64(CX)(SI*1), Z1
+	VMOVUPS 128(CX)(SI*1), Z2
+	VMOVUPS 192(CX)(SI*1), Z3
+	VMOVUPS (AX)(SI*1), Z4
+	VMOVUPS 64(AX)(SI*1), Z5
+	VMOVUPS 128(AX)(SI*1), Z6
+	VMOVUPS 192(AX)(SI*1), Z7
+	VADDPD  Z4, Z0, Z0
+	VADDPD  Z5, Z1, Z1
+	VADDPD  Z6, Z2, Z2
+	VADDPD  Z7, Z3, Z3
+	VMOVUPS Z0, (AX)(SI*1)
+	VMOVUPS Z1, 64(AX)(SI*1)
+	VMOVUPS Z2, 128(AX)(SI*1)
+	VMOVUPS Z3, 192(AX)(SI*1)
+	ADDQ    $+256, SI
+	CMPQ    SI, R8
+	JLE     loop4
+
+skip3:
+	MOVQ DI, R8
+	SUBQ $+64, R8
+	CMPQ SI, R8
+	JGT  skip5
+
+loop6:
+	VMOVUPS (CX)(SI*1), Z0
+	VMOVUPS (AX)(SI*1), Z1
+	VADDPD  Z1, Z0, Z0
+	VMOVUPS Z0, (AX)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, R8
+	JLE     loop6
+
+skip5:
+	CMPQ    SI, DI
+	JEQ     skip7
+	MOVQ    DI, R8
+	ANDQ    $+32, R8
+	CMPQ    R8, $+0
+	JEQ     skip8
+	VMOVUPS (CX)(SI*1), Y0
+	VMOVUPS (AX)(SI*1), Y1
+	VADDPD  Z1, Z0, Z0
+	VMOVUPS Y0, (AX)(SI*1)
+	ADDQ    $+32, SI
+
+skip8:
+	MOVQ    DI, R8
+	ANDQ    $+16, R8
+	CMPQ    R8, $+0
+	JEQ     skip9
+	VMOVUPS (CX)(SI*1), X0
+	VMOVUPS (AX)(SI*1), X1
+	VADDPD  Z1, Z0, Z0
+	VMOVUPS X0, (AX)(SI*1)
+	ADDQ    $+16, SI
+
+skip9:
+	ANDQ   $+8, DI
+	CMPQ   DI, $+0
+	JEQ    skip10
+	VMOVSD (CX)(SI*1), X0
+	VMOVSD (AX)(SI*1), X1
+	VADDPD Z1, Z0, Z0
+	VMOVSD X0, (AX)(SI*1)
+	ADDQ   $+8, SI
+
+skip10:
+skip7:
+	MOVQ dstStride+8(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, AX
+	MOVQ srcStride+24(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, CX
+	ADDQ $+8, DX
+	CMPQ DX, BX
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func addWidenedAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+TEXT ·addWidenedAVX512F32(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ src+16(FP), CX
+	MOVQ $+0, DX
+	MOVQ m+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip1
+
+loop2:
+	MOVQ $+0, SI
+	MOVQ n+40(FP), DI
+	SHLQ $0x03, DI
+	MOVQ DI, R8
+	SUBQ $+256, R8
+	CMPQ SI, R8
+	JGT  skip3
+
+loop4:
+	MOVQ      SI, R9
+	SHRQ      $0x01, R9
+	VMOVUPS   (CX)(R9*1), Y0
+	VCVTPS2PD Y0, Z0
+	VMOVUPS   32(CX)(R9*1), Y1
+	VCVTPS2PD Y1, Z1
+	VMOVUPS   64(CX)(R9*1), Y2
+	VCVTPS2PD Y2, Z2
+	VMOVUPS   96(CX)(R9*1), Y3
+	VCVTPS2PD Y3, Z3
+	VMOVUPS   (AX)(SI*1), Z4
+	VMOVUPS   64(AX)(SI*1), Z5
+	VMOVUPS   128(AX)(SI*1), Z6
+	VMOVUPS   192(AX)(SI*1), Z7
+	VADDPD    Z4, Z0, Z0
+	VADDPD    Z5, Z1, Z1
+	VADDPD    Z6, Z2, Z2
+	VADDPD    Z7, Z3, Z3
+	VMOVUPS   Z0, (AX)(SI*1)
+	VMOVUPS   Z1, 64(AX)(SI*1)
+	VMOVUPS   Z2, 128(AX)(SI*1)
+	VMOVUPS   Z3, 192(AX)(SI*1)
+	ADDQ      $+256, SI
+	CMPQ      SI, R8
+	JLE       loop4
+
+skip3:
+	MOVQ DI, R8
+	SUBQ $+64, R8
+	CMPQ SI, R8
+	JGT  skip5
+
+loop6:
+	MOVQ      SI, R9
+	SHRQ      $0x01, R9
+	VMOVUPS   (CX)(R9*1), Y0
+	VCVTPS2PD Y0, Z0
+	VMOVUPS   (AX)(SI*1), Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPS   Z0, (AX)(SI*1)
+	ADDQ      $+64, SI
+	CMPQ      SI, R8
+	JLE       loop6
+
+skip5:
+	CMPQ      SI, DI
+	JEQ       skip7
+	MOVQ      DI, R8
+	ANDQ      $+32, R8
+	CMPQ      R8, $+0
+	JEQ       skip8
+	MOVQ      SI, R8
+	SHRQ      $0x01, R8
+	VMOVUPS   (CX)(R8*1), X0
+	VCVTPS2PD Y0, Z0
+	VMOVUPS   (AX)(SI*1), Y1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPS   Y0, (AX)(SI*1)
+	ADDQ      $+32, SI
+
+skip8:
+	MOVQ      DI, R8
+	ANDQ      $+16, R8
+	CMPQ      R8, $+0
+	JEQ       skip9
+	MOVQ      SI, R8
+	SHRQ      $0x01, R8
+	VMOVSD    (CX)(R8*1), X0
+	VCVTPS2PD Y0, Z0
+	VMOVUPS   (AX)(SI*1), X1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPS   X0, (AX)(SI*1)
+	ADDQ      $+16, SI
+
+skip9:
+	ANDQ      $+8, DI
+	CMPQ      DI, $+0
+	JEQ       skip10
+	MOVQ      SI, DI
+	SHRQ      $0x01, DI
+	VMOVSS    (CX)(DI*1), X0
+	VCVTPS2PD Y0, Z0
+	VMOVSD    (AX)(SI*1), X1
+	VADDPD    Z1, Z0, Z0
+	VMOVSD    X0, (AX)(SI*1)
+	ADDQ      $+8, SI
+
+skip10:
+skip7:
+	MOVQ dstStride+8(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, AX
+	MOVQ srcStride+24(FP), SI
+	SHLQ $0x02, SI
+	ADDQ SI, CX
+	ADDQ $+8, DX
+	CMPQ DX, BX
+	JLT  loop2
+
+skip1:
 	VZEROUPPER
 	RET
 

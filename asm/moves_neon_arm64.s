@@ -171,145 +171,146 @@ skip1:
 // func transposeNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
 TEXT ·transposeNEONF64(SB), NOSPLIT, $0-48
 	MOVD $constants<>(SB), R26
-	MOVD m+32(FP), R0
+	MOVD srcStride+24(FP), R0
 	LSL  $3, R0, R0
-	MOVD n+40(FP), R1
+	MOVD m+32(FP), R1
 	LSL  $3, R1, R1
-	MOVD srcStride+24(FP), R2
+	MOVD dstStride+8(FP), R2
 	LSL  $3, R2, R2
-	MOVD dstStride+8(FP), R3
-	LSL  $3, R3, R3
-	MOVD $0, R4
-	SUB  $16, R0, R5
-	CMP  R5, R4
+	MOVD $0, R3
+	SUB  $16, R1, R4
+	CMP  R4, R3
 	BGT  skip1
 
 loop2:
-	MOVD src+16(FP), R6
-	LSR  $3, R4, R7
-	MUL  R2, R7, R7
-	ADD  R7, R6, R6
-	MOVD dst+0(FP), R7
-	ADD  R4, R7, R7
-	MOVD R1, R8
-	CMP  $16, R8
+	MOVD src+16(FP), R5
+	LSR  $3, R3, R6
+	MUL  R0, R6, R6
+	ADD  R6, R5, R5
+	MOVD dst+0(FP), R6
+	ADD  R3, R6, R6
+	MOVD n+40(FP), R7
+	LSL  $3, R7, R7
+	CMP  $16, R7
 	BLT  skip3
 
 loop4:
-	MOVD  R6, R9
-	FMOVQ 0(R9), F0
-	WORD  $0x3ce26921 // ldr q1, [x9,x2]
+	MOVD  R5, R8
+	FMOVQ 0(R8), F0
+	WORD  $0x3ce06901 // ldr q1, [x8,x0]
 	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
 	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
-	FMOVQ F2, 0(R7)
-	ADD   R3, R7, R7
-	FMOVQ F0, 0(R7)
-	ADD   R3, R7, R7
-	ADD   $16, R6, R6
-	SUB   $16, R8, R8
-	CMP   $16, R8
+	FMOVQ F2, 0(R6)
+	ADD   R2, R6, R6
+	FMOVQ F0, 0(R6)
+	ADD   R2, R6, R6
+	ADD   $16, R5, R5
+	SUB   $16, R7, R7
+	CMP   $16, R7
 	BGE   loop4
 
 skip3:
-	CMP   $0, R8
+	CMP   $0, R7
 	BLE   skip5
-	FMOVD (R6), F0
-	CMP   $16, R8
+	FMOVD (R5), F0
+	CMP   $16, R7
 	BLT   moved6
-	FMOVQ (R6), F0
+	FMOVQ (R5), F0
 
 moved6:
-	ADD   R2, R6, R6
-	FMOVD (R6), F1
-	CMP   $16, R8
+	ADD   R0, R5, R5
+	FMOVD (R5), F1
+	CMP   $16, R7
 	BLT   moved7
-	FMOVQ (R6), F1
+	FMOVQ (R5), F1
 
 moved7:
 	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
 	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
-	FMOVQ F2, 0(R7)
-	ADD   R3, R7, R7
+	FMOVQ F2, 0(R6)
+	ADD   R2, R6, R6
 
 skip5:
-	ADD $16, R4, R4
-	CMP R5, R4
+	ADD $16, R3, R3
+	CMP R4, R3
 	BLE loop2
 
 skip1:
-	CMP  R0, R4
+	CMP  R1, R3
 	BGE  skip8
-	MOVD src+16(FP), R5
-	LSR  $3, R4, R6
-	MUL  R2, R6, R6
-	ADD  R6, R5, R5
-	MOVD dst+0(FP), R6
-	ADD  R4, R6, R6
-	SUB  R4, R0, R7
-	CMP  $16, R1
+	MOVD src+16(FP), R4
+	LSR  $3, R3, R5
+	MUL  R0, R5, R5
+	ADD  R5, R4, R4
+	MOVD dst+0(FP), R5
+	ADD  R3, R5, R5
+	MOVD n+40(FP), R6
+	LSL  $3, R6, R6
+	SUB  R3, R1, R7
+	CMP  $16, R6
 	BLT  skip9
 
 loop10:
-	MOVD  R5, R8
+	MOVD  R4, R8
 	FMOVQ 0(R8), F0
-	SUB   R4, R0, R9
+	SUB   R3, R1, R9
 	CMP   $8, R9
 	BLE   skip11
-	ADD   R2, R8, R8
+	ADD   R0, R8, R8
 
 skip11:
 	FMOVQ 0(R8), F1
 	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
 	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
-	FMOVD F2, (R6)
+	FMOVD F2, (R5)
 	CMP   $16, R7
 	BLT   moved12
-	FMOVQ F2, (R6)
+	FMOVQ F2, (R5)
 
 moved12:
-	ADD   R3, R6, R6
-	FMOVD F0, (R6)
+	ADD   R2, R5, R5
+	FMOVD F0, (R5)
 	CMP   $16, R7
 	BLT   moved13
-	FMOVQ F0, (R6)
+	FMOVQ F0, (R5)
 
 moved13:
-	ADD R3, R6, R6
-	ADD $16, R5, R5
-	SUB $16, R1, R1
-	CMP $16, R1
+	ADD R2, R5, R5
+	ADD $16, R4, R4
+	SUB $16, R6, R6
+	CMP $16, R6
 	BGE loop10
 
 skip9:
-	CMP   $0, R1
+	CMP   $0, R6
 	BLE   skip14
-	FMOVD (R5), F0
-	CMP   $16, R1
+	FMOVD (R4), F0
+	CMP   $16, R6
 	BLT   moved15
-	FMOVQ (R5), F0
+	FMOVQ (R4), F0
 
 moved15:
-	SUB R4, R0, R0
-	CMP $8, R0
+	SUB R3, R1, R1
+	CMP $8, R1
 	BLE skip16
-	ADD R2, R5, R5
+	ADD R0, R4, R4
 
 skip16:
-	FMOVD (R5), F1
-	CMP   $16, R1
+	FMOVD (R4), F1
+	CMP   $16, R6
 	BLT   moved17
-	FMOVQ (R5), F1
+	FMOVQ (R4), F1
 
 moved17:
 	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
 	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
-	FMOVD F2, (R6)
+	FMOVD F2, (R5)
 	CMP   $16, R7
 	BLT   moved18
-	FMOVQ F2, (R6)
+	FMOVQ F2, (R5)
 
 moved18:
-	ADD R3, R6, R6
+	ADD R2, R5, R5
 
 skip14:
 skip8:
@@ -318,46 +319,45 @@ skip8:
 // func transposeNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
 TEXT ·transposeNEONF32(SB), NOSPLIT, $0-48
 	MOVD $constants<>(SB), R26
-	MOVD m+32(FP), R0
+	MOVD srcStride+24(FP), R0
 	LSL  $2, R0, R0
-	MOVD n+40(FP), R1
+	MOVD m+32(FP), R1
 	LSL  $2, R1, R1
-	MOVD srcStride+24(FP), R2
+	MOVD dstStride+8(FP), R2
 	LSL  $2, R2, R2
-	MOVD dstStride+8(FP), R3
-	LSL  $2, R3, R3
-	MOVD $0, R4
-	SUB  $16, R0, R5
-	CMP  R5, R4
+	MOVD $0, R3
+	SUB  $16, R1, R4
+	CMP  R4, R3
 	BGT  skip1
 
 loop2:
-	MOVD src+16(FP), R6
-	LSR  $2, R4, R7
-	MUL  R2, R7, R7
-	ADD  R7, R6, R6
-	MOVD dst+0(FP), R7
-	ADD  R4, R7, R7
-	MOVD R1, R8
-	CMP  $16, R8
+	MOVD src+16(FP), R5
+	LSR  $2, R3, R6
+	MUL  R0, R6, R6
+	ADD  R6, R5, R5
+	MOVD dst+0(FP), R6
+	ADD  R3, R6, R6
+	MOVD n+40(FP), R7
+	LSL  $2, R7, R7
+	CMP  $16, R7
 	BLT  skip3
 
 loop4:
-	LSR   $4, R8, R9
-	AND   $3, R9, R9
-	ADD   $4, R9, R9
-	LSL   $0, R9, R9
-	MUL   R2, R9, R9
-	ADD   R6, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R2, R9, R9
-	MOVD  R6, R9
-	FMOVQ 0(R9), F0
-	WORD  $0x3ce26921 // ldr q1, [x9,x2]
-	ADD   R2, R9, R9
-	ADD   R2, R9, R9
-	FMOVQ 0(R9), F2
-	WORD  $0x3ce26923 // ldr q3, [x9,x2]
+	LSR   $4, R7, R8
+	AND   $3, R8, R8
+	ADD   $4, R8, R8
+	LSL   $0, R8, R8
+	MUL   R0, R8, R8
+	ADD   R5, R8, R8
+	PRFM  0(R8), PLDL1KEEP
+	ADD   R0, R8, R8
+	MOVD  R5, R8
+	FMOVQ 0(R8), F0
+	WORD  $0x3ce06901 // ldr q1, [x8,x0]
+	ADD   R0, R8, R8
+	ADD   R0, R8, R8
+	FMOVQ 0(R8), F2
+	WORD  $0x3ce06903 // ldr q3, [x8,x0]
 	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
 	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
@@ -366,75 +366,651 @@ loop4:
 	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
 	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
 	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
-	FMOVQ F3, 0(R7)
-	ADD   R3, R7, R7
-	FMOVQ F4, 0(R7)
-	ADD   R3, R7, R7
-	FMOVQ F1, 0(R7)
-	ADD   R3, R7, R7
-	FMOVQ F0, 0(R7)
-	ADD   R3, R7, R7
-	ADD   $16, R6, R6
-	SUB   $16, R8, R8
-	CMP   $16, R8
+	FMOVQ F3, 0(R6)
+	ADD   R2, R6, R6
+	FMOVQ F4, 0(R6)
+	ADD   R2, R6, R6
+	FMOVQ F1, 0(R6)
+	ADD   R2, R6, R6
+	FMOVQ F0, 0(R6)
+	ADD   R2, R6, R6
+	ADD   $16, R5, R5
+	SUB   $16, R7, R7
+	CMP   $16, R7
 	BGE   loop4
 
 skip3:
-	CMP   $0, R8
+	CMP   $0, R7
 	BLE   skip5
-	MOVD  R8, R9
-	FMOVS (R6), F0
-	CMP   $8, R9
+	MOVD  R7, R8
+	FMOVS (R5), F0
+	CMP   $8, R8
 	BLT   moved6
-	FMOVD (R6), F0
-	CMP   $12, R9
+	FMOVD (R5), F0
+	CMP   $12, R8
 	BLT   moved6
-	ADD   $8, R6, R10
-	VLD1  (R10), V0.S[2]
-	CMP   $16, R9
+	ADD   $8, R5, R9
+	VLD1  (R9), V0.S[2]
+	CMP   $16, R8
 	BLT   moved6
-	FMOVQ (R6), F0
+	FMOVQ (R5), F0
 
 moved6:
-	ADD   R2, R6, R10
-	FMOVS (R10), F1
-	CMP   $8, R9
+	ADD   R0, R5, R9
+	FMOVS (R9), F1
+	CMP   $8, R8
 	BLT   moved7
-	FMOVD (R10), F1
-	CMP   $12, R9
+	FMOVD (R9), F1
+	CMP   $12, R8
 	BLT   moved7
-	ADD   $8, R10, R11
-	VLD1  (R11), V1.S[2]
-	CMP   $16, R9
+	ADD   $8, R9, R10
+	VLD1  (R10), V1.S[2]
+	CMP   $16, R8
 	BLT   moved7
-	FMOVQ (R10), F1
+	FMOVQ (R9), F1
 
 moved7:
-	ADD   R2, R6, R6
-	ADD   R2, R6, R6
-	FMOVS (R6), F2
-	CMP   $8, R9
+	ADD   R0, R5, R5
+	ADD   R0, R5, R5
+	FMOVS (R5), F2
+	CMP   $8, R8
 	BLT   moved8
-	FMOVD (R6), F2
-	CMP   $12, R9
+	FMOVD (R5), F2
+	CMP   $12, R8
 	BLT   moved8
-	ADD   $8, R6, R10
-	VLD1  (R10), V2.S[2]
-	CMP   $16, R9
+	ADD   $8, R5, R9
+	VLD1  (R9), V2.S[2]
+	CMP   $16, R8
 	BLT   moved8
-	FMOVQ (R6), F2
+	FMOVQ (R5), F2
 
 moved8:
+	ADD   R0, R5, R5
+	FMOVS (R5), F3
+	CMP   $8, R8
+	BLT   moved9
+	FMOVD (R5), F3
+	CMP   $12, R8
+	BLT   moved9
+	ADD   $8, R5, R9
+	VLD1  (R9), V3.S[2]
+	CMP   $16, R8
+	BLT   moved9
+	FMOVQ (R5), F3
+
+moved9:
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
+	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
+	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
+	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
+	FMOVQ F3, 0(R6)
 	ADD   R2, R6, R6
-	FMOVS (R6), F3
+	CMP   $4, R7
+	BLE   skip10
+	FMOVQ F4, 0(R6)
+	ADD   R2, R6, R6
+
+skip10:
+	CMP   $8, R7
+	BLE   skip11
+	FMOVQ F1, 0(R6)
+	ADD   R2, R6, R6
+
+skip11:
+skip5:
+	ADD $16, R3, R3
+	CMP R4, R3
+	BLE loop2
+
+skip1:
+	CMP  R1, R3
+	BGE  skip12
+	MOVD src+16(FP), R4
+	LSR  $2, R3, R5
+	MUL  R0, R5, R5
+	ADD  R5, R4, R4
+	MOVD dst+0(FP), R5
+	ADD  R3, R5, R5
+	MOVD n+40(FP), R6
+	LSL  $2, R6, R6
+	SUB  R3, R1, R7
+	CMP  $16, R6
+	BLT  skip13
+
+loop14:
+	LSR   $4, R6, R8
+	AND   $3, R8, R8
+	ADD   $4, R8, R8
+	LSL   $0, R8, R8
+	MUL   R0, R8, R8
+	ADD   R4, R8, R8
+	PRFM  0(R8), PLDL1KEEP
+	ADD   R0, R8, R8
+	MOVD  R4, R8
+	FMOVQ 0(R8), F0
+	SUB   R3, R1, R9
+	CMP   $4, R9
+	BLE   skip15
+	ADD   R0, R8, R8
+
+skip15:
+	FMOVQ 0(R8), F1
+	SUB   R3, R1, R9
 	CMP   $8, R9
+	BLE   skip16
+	ADD   R0, R8, R8
+
+skip16:
+	FMOVQ 0(R8), F2
+	SUB   R3, R1, R9
+	CMP   $12, R9
+	BLE   skip17
+	ADD   R0, R8, R8
+
+skip17:
+	FMOVQ 0(R8), F3
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
+	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
+	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
+	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
+	FMOVS F3, (R5)
+	CMP   $8, R7
+	BLT   moved18
+	FMOVD F3, (R5)
+	CMP   $12, R7
+	BLT   moved18
+	ADD   $8, R5, R8
+	VST1  V3.S[2], (R8)
+	CMP   $16, R7
+	BLT   moved18
+	FMOVQ F3, (R5)
+
+moved18:
+	ADD   R2, R5, R5
+	FMOVS F4, (R5)
+	CMP   $8, R7
+	BLT   moved19
+	FMOVD F4, (R5)
+	CMP   $12, R7
+	BLT   moved19
+	ADD   $8, R5, R8
+	VST1  V4.S[2], (R8)
+	CMP   $16, R7
+	BLT   moved19
+	FMOVQ F4, (R5)
+
+moved19:
+	ADD   R2, R5, R5
+	FMOVS F1, (R5)
+	CMP   $8, R7
+	BLT   moved20
+	FMOVD F1, (R5)
+	CMP   $12, R7
+	BLT   moved20
+	ADD   $8, R5, R8
+	VST1  V1.S[2], (R8)
+	CMP   $16, R7
+	BLT   moved20
+	FMOVQ F1, (R5)
+
+moved20:
+	ADD   R2, R5, R5
+	FMOVS F0, (R5)
+	CMP   $8, R7
+	BLT   moved21
+	FMOVD F0, (R5)
+	CMP   $12, R7
+	BLT   moved21
+	ADD   $8, R5, R8
+	VST1  V0.S[2], (R8)
+	CMP   $16, R7
+	BLT   moved21
+	FMOVQ F0, (R5)
+
+moved21:
+	ADD R2, R5, R5
+	ADD $16, R4, R4
+	SUB $16, R6, R6
+	CMP $16, R6
+	BGE loop14
+
+skip13:
+	CMP   $0, R6
+	BLE   skip22
+	MOVD  R6, R8
+	FMOVS (R4), F0
+	CMP   $8, R8
+	BLT   moved23
+	FMOVD (R4), F0
+	CMP   $12, R8
+	BLT   moved23
+	ADD   $8, R4, R9
+	VLD1  (R9), V0.S[2]
+	CMP   $16, R8
+	BLT   moved23
+	FMOVQ (R4), F0
+
+moved23:
+	SUB R3, R1, R9
+	CMP $4, R9
+	BLE skip24
+	ADD R0, R4, R4
+
+skip24:
+	FMOVS (R4), F1
+	CMP   $8, R8
+	BLT   moved25
+	FMOVD (R4), F1
+	CMP   $12, R8
+	BLT   moved25
+	ADD   $8, R4, R9
+	VLD1  (R9), V1.S[2]
+	CMP   $16, R8
+	BLT   moved25
+	FMOVQ (R4), F1
+
+moved25:
+	SUB R3, R1, R9
+	CMP $8, R9
+	BLE skip26
+	ADD R0, R4, R4
+
+skip26:
+	FMOVS (R4), F2
+	CMP   $8, R8
+	BLT   moved27
+	FMOVD (R4), F2
+	CMP   $12, R8
+	BLT   moved27
+	ADD   $8, R4, R9
+	VLD1  (R9), V2.S[2]
+	CMP   $16, R8
+	BLT   moved27
+	FMOVQ (R4), F2
+
+moved27:
+	SUB R3, R1, R1
+	CMP $12, R1
+	BLE skip28
+	ADD R0, R4, R4
+
+skip28:
+	FMOVS (R4), F3
+	CMP   $8, R8
+	BLT   moved29
+	FMOVD (R4), F3
+	CMP   $12, R8
+	BLT   moved29
+	ADD   $8, R4, R0
+	VLD1  (R0), V3.S[2]
+	CMP   $16, R8
+	BLT   moved29
+	FMOVQ (R4), F3
+
+moved29:
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
+	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
+	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
+	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
+	FMOVS F3, (R5)
+	CMP   $8, R7
+	BLT   moved30
+	FMOVD F3, (R5)
+	CMP   $12, R7
+	BLT   moved30
+	ADD   $8, R5, R0
+	VST1  V3.S[2], (R0)
+	CMP   $16, R7
+	BLT   moved30
+	FMOVQ F3, (R5)
+
+moved30:
+	ADD   R2, R5, R5
+	CMP   $4, R6
+	BLE   skip31
+	FMOVS F4, (R5)
+	CMP   $8, R7
+	BLT   moved32
+	FMOVD F4, (R5)
+	CMP   $12, R7
+	BLT   moved32
+	ADD   $8, R5, R0
+	VST1  V4.S[2], (R0)
+	CMP   $16, R7
+	BLT   moved32
+	FMOVQ F4, (R5)
+
+moved32:
+	ADD R2, R5, R5
+
+skip31:
+	CMP   $8, R6
+	BLE   skip33
+	FMOVS F1, (R5)
+	CMP   $8, R7
+	BLT   moved34
+	FMOVD F1, (R5)
+	CMP   $12, R7
+	BLT   moved34
+	ADD   $8, R5, R0
+	VST1  V1.S[2], (R0)
+	CMP   $16, R7
+	BLT   moved34
+	FMOVQ F1, (R5)
+
+moved34:
+	ADD R2, R5, R5
+
+skip33:
+skip22:
+skip12:
+	RET
+
+// func transposeSlicesNEONF64(dst *byte, dstStride int, src *byte, n int, srcLen int)
+TEXT ·transposeSlicesNEONF64(SB), NOSPLIT, $32-40
+	MOVD $constants<>(SB), R26
+	MOVD $local-16(SP), R0
+	AND  $-16, R0, R0
+	MOVD srcLen+32(FP), R1
+	LSL  $3, R1, R1
+	MOVD dstStride+8(FP), R2
+	LSL  $3, R2, R2
+	MOVD $0, R3
+	SUB  $16, R1, R4
+	CMP  R4, R3
+	BGT  skip1
+
+loop2:
+	MOVD src+16(FP), R5
+	LSR  $3, R3, R6
+	MOVD $24, R7
+	MUL  R7, R6, R6
+	ADD  R6, R5, R5
+	MOVD $0, R6
+	MOVD 0(R5), R7
+	MOVD R7, 0(R0)
+	ADD  $24, R5, R5
+	MOVD 0(R5), R5
+	MOVD R5, 8(R0)
+	MOVD dst+0(FP), R5
+	ADD  R3, R5, R5
+	MOVD n+24(FP), R7
+	LSL  $3, R7, R7
+	CMP  $16, R7
+	BLT  skip3
+
+loop4:
+	MOVD  0(R0), R8
+	WORD  $0x3ce66900 // ldr q0, [x8,x6]
+	MOVD  8(R0), R8
+	WORD  $0x3ce66901 // ldr q1, [x8,x6]
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	FMOVQ F2, 0(R5)
+	ADD   R2, R5, R5
+	FMOVQ F0, 0(R5)
+	ADD   R2, R5, R5
+	ADD   $16, R6, R6
+	SUB   $16, R7, R7
+	CMP   $16, R7
+	BGE   loop4
+
+skip3:
+	CMP   $0, R7
+	BLE   skip5
+	MOVD  0(R0), R8
+	ADD   R6, R8, R8
+	FMOVD (R8), F0
+	CMP   $16, R7
+	BLT   moved6
+	FMOVQ (R8), F0
+
+moved6:
+	MOVD  8(R0), R8
+	ADD   R6, R8, R6
+	FMOVD (R6), F1
+	CMP   $16, R7
+	BLT   moved7
+	FMOVQ (R6), F1
+
+moved7:
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	FMOVQ F2, 0(R5)
+	ADD   R2, R5, R5
+
+skip5:
+	ADD $16, R3, R3
+	CMP R4, R3
+	BLE loop2
+
+skip1:
+	CMP  R1, R3
+	BGE  skip8
+	MOVD src+16(FP), R4
+	LSR  $3, R3, R5
+	MOVD $24, R6
+	MUL  R6, R5, R5
+	ADD  R5, R4, R4
+	MOVD $0, R5
+	MOVD 0(R4), R6
+	MOVD R6, 0(R0)
+	SUB  R3, R1, R6
+	CMP  $8, R6
+	BLE  skip9
+	ADD  $24, R4, R4
+
+skip9:
+	MOVD 0(R4), R4
+	MOVD R4, 8(R0)
+	MOVD dst+0(FP), R4
+	ADD  R3, R4, R4
+	MOVD n+24(FP), R6
+	LSL  $3, R6, R6
+	SUB  R3, R1, R1
+	CMP  $16, R6
+	BLT  skip10
+
+loop11:
+	MOVD  0(R0), R3
+	WORD  $0x3ce56860 // ldr q0, [x3,x5]
+	MOVD  8(R0), R3
+	WORD  $0x3ce56861 // ldr q1, [x3,x5]
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	FMOVD F2, (R4)
+	CMP   $16, R1
+	BLT   moved12
+	FMOVQ F2, (R4)
+
+moved12:
+	ADD   R2, R4, R4
+	FMOVD F0, (R4)
+	CMP   $16, R1
+	BLT   moved13
+	FMOVQ F0, (R4)
+
+moved13:
+	ADD R2, R4, R4
+	ADD $16, R5, R5
+	SUB $16, R6, R6
+	CMP $16, R6
+	BGE loop11
+
+skip10:
+	CMP   $0, R6
+	BLE   skip14
+	MOVD  0(R0), R3
+	ADD   R5, R3, R3
+	FMOVD (R3), F0
+	CMP   $16, R6
+	BLT   moved15
+	FMOVQ (R3), F0
+
+moved15:
+	MOVD  8(R0), R0
+	ADD   R5, R0, R0
+	FMOVD (R0), F1
+	CMP   $16, R6
+	BLT   moved16
+	FMOVQ (R0), F1
+
+moved16:
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	FMOVD F2, (R4)
+	CMP   $16, R1
+	BLT   moved17
+	FMOVQ F2, (R4)
+
+moved17:
+	ADD R2, R4, R4
+
+skip14:
+skip8:
+	RET
+
+// func transposeSlicesNEONF32(dst *byte, dstStride int, src *byte, n int, srcLen int)
+TEXT ·transposeSlicesNEONF32(SB), NOSPLIT, $48-40
+	MOVD $constants<>(SB), R26
+	MOVD $local-32(SP), R0
+	AND  $-16, R0, R0
+	MOVD srcLen+32(FP), R1
+	LSL  $2, R1, R1
+	MOVD dstStride+8(FP), R2
+	LSL  $2, R2, R2
+	MOVD $0, R3
+	SUB  $16, R1, R4
+	CMP  R4, R3
+	BGT  skip1
+
+loop2:
+	MOVD src+16(FP), R5
+	LSR  $2, R3, R6
+	MOVD $24, R7
+	MUL  R7, R6, R6
+	ADD  R6, R5, R5
+	MOVD $0, R6
+	MOVD 0(R5), R7
+	MOVD R7, 0(R0)
+	ADD  $24, R5, R5
+	MOVD 0(R5), R7
+	MOVD R7, 8(R0)
+	ADD  $24, R5, R5
+	MOVD 0(R5), R7
+	MOVD R7, 16(R0)
+	ADD  $24, R5, R5
+	MOVD 0(R5), R5
+	MOVD R5, 24(R0)
+	MOVD dst+0(FP), R5
+	ADD  R3, R5, R5
+	MOVD n+24(FP), R7
+	LSL  $2, R7, R7
+	CMP  $16, R7
+	BLT  skip3
+
+loop4:
+	MOVD  0(R0), R8
+	WORD  $0x3ce66900 // ldr q0, [x8,x6]
+	MOVD  8(R0), R8
+	WORD  $0x3ce66901 // ldr q1, [x8,x6]
+	MOVD  16(R0), R8
+	WORD  $0x3ce66902 // ldr q2, [x8,x6]
+	MOVD  24(R0), R8
+	WORD  $0x3ce66903 // ldr q3, [x8,x6]
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
+	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
+	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
+	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
+	FMOVQ F3, 0(R5)
+	ADD   R2, R5, R5
+	FMOVQ F4, 0(R5)
+	ADD   R2, R5, R5
+	FMOVQ F1, 0(R5)
+	ADD   R2, R5, R5
+	FMOVQ F0, 0(R5)
+	ADD   R2, R5, R5
+	ADD   $16, R6, R6
+	SUB   $16, R7, R7
+	CMP   $16, R7
+	BGE   loop4
+
+skip3:
+	CMP   $0, R7
+	BLE   skip5
+	MOVD  R7, R8
+	MOVD  0(R0), R9
+	ADD   R6, R9, R9
+	FMOVS (R9), F0
+	CMP   $8, R8
+	BLT   moved6
+	FMOVD (R9), F0
+	CMP   $12, R8
+	BLT   moved6
+	ADD   $8, R9, R10
+	VLD1  (R10), V0.S[2]
+	CMP   $16, R8
+	BLT   moved6
+	FMOVQ (R9), F0
+
+moved6:
+	MOVD  8(R0), R9
+	ADD   R6, R9, R9
+	FMOVS (R9), F1
+	CMP   $8, R8
+	BLT   moved7
+	FMOVD (R9), F1
+	CMP   $12, R8
+	BLT   moved7
+	ADD   $8, R9, R10
+	VLD1  (R10), V1.S[2]
+	CMP   $16, R8
+	BLT   moved7
+	FMOVQ (R9), F1
+
+moved7:
+	MOVD  16(R0), R9
+	ADD   R6, R9, R9
+	FMOVS (R9), F2
+	CMP   $8, R8
+	BLT   moved8
+	FMOVD (R9), F2
+	CMP   $12, R8
+	BLT   moved8
+	ADD   $8, R9, R10
+	VLD1  (R10), V2.S[2]
+	CMP   $16, R8
+	BLT   moved8
+	FMOVQ (R9), F2
+
+moved8:
+	MOVD  24(R0), R9
+	ADD   R6, R9, R6
+	FMOVS (R6), F3
+	CMP   $8, R8
 	BLT   moved9
 	FMOVD (R6), F3
-	CMP   $12, R9
+	CMP   $12, R8
 	BLT   moved9
-	ADD   $8, R6, R10
-	VLD1  (R10), V3.S[2]
-	CMP   $16, R9
+	ADD   $8, R6, R9
+	VLD1  (R9), V3.S[2]
+	CMP   $16, R8
 	BLT   moved9
 	FMOVQ (R6), F3
 
@@ -447,213 +1023,77 @@ moved9:
 	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
 	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
 	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
-	FMOVQ F3, 0(R7)
-	ADD   R3, R7, R7
-	CMP   $4, R8
+	FMOVQ F3, 0(R5)
+	ADD   R2, R5, R5
+	CMP   $4, R7
 	BLE   skip10
-	FMOVQ F4, 0(R7)
-	ADD   R3, R7, R7
+	FMOVQ F4, 0(R5)
+	ADD   R2, R5, R5
 
 skip10:
-	CMP   $8, R8
+	CMP   $8, R7
 	BLE   skip11
-	FMOVQ F1, 0(R7)
-	ADD   R3, R7, R7
+	FMOVQ F1, 0(R5)
+	ADD   R2, R5, R5
 
 skip11:
 skip5:
-	ADD $16, R4, R4
-	CMP R5, R4
+	ADD $16, R3, R3
+	CMP R4, R3
 	BLE loop2
 
 skip1:
-	CMP  R0, R4
+	CMP  R1, R3
 	BGE  skip12
-	MOVD src+16(FP), R5
-	LSR  $2, R4, R6
-	MUL  R2, R6, R6
-	ADD  R6, R5, R5
-	MOVD dst+0(FP), R6
-	ADD  R4, R6, R6
-	SUB  R4, R0, R7
-	CMP  $16, R1
-	BLT  skip13
-
-loop14:
-	LSR   $4, R1, R8
-	AND   $3, R8, R8
-	ADD   $4, R8, R8
-	LSL   $0, R8, R8
-	MUL   R2, R8, R8
-	ADD   R5, R8, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R2, R8, R8
-	MOVD  R5, R8
-	FMOVQ 0(R8), F0
-	SUB   R4, R0, R9
-	CMP   $4, R9
-	BLE   skip15
-	ADD   R2, R8, R8
-
-skip15:
-	FMOVQ 0(R8), F1
-	SUB   R4, R0, R9
-	CMP   $8, R9
-	BLE   skip16
-	ADD   R2, R8, R8
-
-skip16:
-	FMOVQ 0(R8), F2
-	SUB   R4, R0, R9
-	CMP   $12, R9
-	BLE   skip17
-	ADD   R2, R8, R8
-
-skip17:
-	FMOVQ 0(R8), F3
-	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
-	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
-	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
-	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
-	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
-	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
-	FMOVS F3, (R6)
-	CMP   $8, R7
-	BLT   moved18
-	FMOVD F3, (R6)
-	CMP   $12, R7
-	BLT   moved18
-	ADD   $8, R6, R8
-	VST1  V3.S[2], (R8)
-	CMP   $16, R7
-	BLT   moved18
-	FMOVQ F3, (R6)
-
-moved18:
-	ADD   R3, R6, R6
-	FMOVS F4, (R6)
-	CMP   $8, R7
-	BLT   moved19
-	FMOVD F4, (R6)
-	CMP   $12, R7
-	BLT   moved19
-	ADD   $8, R6, R8
-	VST1  V4.S[2], (R8)
-	CMP   $16, R7
-	BLT   moved19
-	FMOVQ F4, (R6)
-
-moved19:
-	ADD   R3, R6, R6
-	FMOVS F1, (R6)
-	CMP   $8, R7
-	BLT   moved20
-	FMOVD F1, (R6)
-	CMP   $12, R7
-	BLT   moved20
-	ADD   $8, R6, R8
-	VST1  V1.S[2], (R8)
-	CMP   $16, R7
-	BLT   moved20
-	FMOVQ F1, (R6)
-
-moved20:
-	ADD   R3, R6, R6
-	FMOVS F0, (R6)
-	CMP   $8, R7
-	BLT   moved21
-	FMOVD F0, (R6)
-	CMP   $12, R7
-	BLT   moved21
-	ADD   $8, R6, R8
-	VST1  V0.S[2], (R8)
-	CMP   $16, R7
-	BLT   moved21
-	FMOVQ F0, (R6)
-
-moved21:
-	ADD R3, R6, R6
-	ADD $16, R5, R5
-	SUB $16, R1, R1
-	CMP $16, R1
-	BGE loop14
+	MOVD src+16(FP), R4
+	LSR  $2, R3, R5
+	MOVD $24, R6
+	MUL  R6, R5, R5
+	ADD  R5, R4, R4
+	MOVD $0, R5
+	MOVD 0(R4), R6
+	MOVD R6, 0(R0)
+	SUB  R3, R1, R6
+	CMP  $4, R6
+	BLE  skip13
+	ADD  $24, R4, R4
 
 skip13:
-	CMP   $0, R1
-	BLE   skip22
-	MOVD  R1, R8
-	FMOVS (R5), F0
-	CMP   $8, R8
-	BLT   moved23
-	FMOVD (R5), F0
-	CMP   $12, R8
-	BLT   moved23
-	ADD   $8, R5, R9
-	VLD1  (R9), V0.S[2]
-	CMP   $16, R8
-	BLT   moved23
-	FMOVQ (R5), F0
+	MOVD 0(R4), R6
+	MOVD R6, 8(R0)
+	SUB  R3, R1, R6
+	CMP  $8, R6
+	BLE  skip14
+	ADD  $24, R4, R4
 
-moved23:
-	SUB R4, R0, R9
-	CMP $4, R9
-	BLE skip24
-	ADD R2, R5, R5
+skip14:
+	MOVD 0(R4), R6
+	MOVD R6, 16(R0)
+	SUB  R3, R1, R6
+	CMP  $12, R6
+	BLE  skip15
+	ADD  $24, R4, R4
 
-skip24:
-	FMOVS (R5), F1
-	CMP   $8, R8
-	BLT   moved25
-	FMOVD (R5), F1
-	CMP   $12, R8
-	BLT   moved25
-	ADD   $8, R5, R9
-	VLD1  (R9), V1.S[2]
-	CMP   $16, R8
-	BLT   moved25
-	FMOVQ (R5), F1
+skip15:
+	MOVD 0(R4), R4
+	MOVD R4, 24(R0)
+	MOVD dst+0(FP), R4
+	ADD  R3, R4, R4
+	MOVD n+24(FP), R6
+	LSL  $2, R6, R6
+	SUB  R3, R1, R1
+	CMP  $16, R6
+	BLT  skip16
 
-moved25:
-	SUB R4, R0, R9
-	CMP $8, R9
-	BLE skip26
-	ADD R2, R5, R5
-
-skip26:
-	FMOVS (R5), F2
-	CMP   $8, R8
-	BLT   moved27
-	FMOVD (R5), F2
-	CMP   $12, R8
-	BLT   moved27
-	ADD   $8, R5, R9
-	VLD1  (R9), V2.S[2]
-	CMP   $16, R8
-	BLT   moved27
-	FMOVQ (R5), F2
-
-moved27:
-	SUB R4, R0, R0
-	CMP $12, R0
-	BLE skip28
-	ADD R2, R5, R5
-
-skip28:
-	FMOVS (R5), F3
-	CMP   $8, R8
-	BLT   moved29
-	FMOVD (R5), F3
-	CMP   $12, R8
-	BLT   moved29
-	ADD   $8, R5, R0
-	VLD1  (R0), V3.S[2]
-	CMP   $16, R8
-	BLT   moved29
-	FMOVQ (R5), F3
-
-moved29:
+loop17:
+	MOVD  0(R0), R3
+	WORD  $0x3ce56860 // ldr q0, [x3,x5]
+	MOVD  8(R0), R3
+	WORD  $0x3ce56861 // ldr q1, [x3,x5]
+	MOVD  16(R0), R3
+	WORD  $0x3ce56862 // ldr q2, [x3,x5]
+	MOVD  24(R0), R3
+	WORD  $0x3ce56863 // ldr q3, [x3,x5]
 	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
 	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
@@ -662,58 +1102,659 @@ moved29:
 	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
 	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
 	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
-	FMOVS F3, (R6)
-	CMP   $8, R7
-	BLT   moved30
-	FMOVD F3, (R6)
-	CMP   $12, R7
-	BLT   moved30
-	ADD   $8, R6, R0
-	VST1  V3.S[2], (R0)
-	CMP   $16, R7
-	BLT   moved30
-	FMOVQ F3, (R6)
-
-moved30:
-	ADD   R3, R6, R6
-	CMP   $4, R1
-	BLE   skip31
-	FMOVS F4, (R6)
-	CMP   $8, R7
-	BLT   moved32
-	FMOVD F4, (R6)
-	CMP   $12, R7
-	BLT   moved32
-	ADD   $8, R6, R0
-	VST1  V4.S[2], (R0)
-	CMP   $16, R7
-	BLT   moved32
-	FMOVQ F4, (R6)
-
-moved32:
-	ADD R3, R6, R6
-
-skip31:
+	FMOVS F3, (R4)
 	CMP   $8, R1
-	BLE   skip33
-	FMOVS F1, (R6)
-	CMP   $8, R7
-	BLT   moved34
-	FMOVD F1, (R6)
-	CMP   $12, R7
-	BLT   moved34
-	ADD   $8, R6, R0
+	BLT   moved18
+	FMOVD F3, (R4)
+	CMP   $12, R1
+	BLT   moved18
+	ADD   $8, R4, R3
+	VST1  V3.S[2], (R3)
+	CMP   $16, R1
+	BLT   moved18
+	FMOVQ F3, (R4)
+
+moved18:
+	ADD   R2, R4, R4
+	FMOVS F4, (R4)
+	CMP   $8, R1
+	BLT   moved19
+	FMOVD F4, (R4)
+	CMP   $12, R1
+	BLT   moved19
+	ADD   $8, R4, R3
+	VST1  V4.S[2], (R3)
+	CMP   $16, R1
+	BLT   moved19
+	FMOVQ F4, (R4)
+
+moved19:
+	ADD   R2, R4, R4
+	FMOVS F1, (R4)
+	CMP   $8, R1
+	BLT   moved20
+	FMOVD F1, (R4)
+	CMP   $12, R1
+	BLT   moved20
+	ADD   $8, R4, R3
+	VST1  V1.S[2], (R3)
+	CMP   $16, R1
+	BLT   moved20
+	FMOVQ F1, (R4)
+
+moved20:
+	ADD   R2, R4, R4
+	FMOVS F0, (R4)
+	CMP   $8, R1
+	BLT   moved21
+	FMOVD F0, (R4)
+	CMP   $12, R1
+	BLT   moved21
+	ADD   $8, R4, R3
+	VST1  V0.S[2], (R3)
+	CMP   $16, R1
+	BLT   moved21
+	FMOVQ F0, (R4)
+
+moved21:
+	ADD R2, R4, R4
+	ADD $16, R5, R5
+	SUB $16, R6, R6
+	CMP $16, R6
+	BGE loop17
+
+skip16:
+	CMP   $0, R6
+	BLE   skip22
+	MOVD  R6, R3
+	MOVD  0(R0), R7
+	ADD   R5, R7, R7
+	FMOVS (R7), F0
+	CMP   $8, R3
+	BLT   moved23
+	FMOVD (R7), F0
+	CMP   $12, R3
+	BLT   moved23
+	ADD   $8, R7, R8
+	VLD1  (R8), V0.S[2]
+	CMP   $16, R3
+	BLT   moved23
+	FMOVQ (R7), F0
+
+moved23:
+	MOVD  8(R0), R7
+	ADD   R5, R7, R7
+	FMOVS (R7), F1
+	CMP   $8, R3
+	BLT   moved24
+	FMOVD (R7), F1
+	CMP   $12, R3
+	BLT   moved24
+	ADD   $8, R7, R8
+	VLD1  (R8), V1.S[2]
+	CMP   $16, R3
+	BLT   moved24
+	FMOVQ (R7), F1
+
+moved24:
+	MOVD  16(R0), R7
+	ADD   R5, R7, R7
+	FMOVS (R7), F2
+	CMP   $8, R3
+	BLT   moved25
+	FMOVD (R7), F2
+	CMP   $12, R3
+	BLT   moved25
+	ADD   $8, R7, R8
+	VLD1  (R8), V2.S[2]
+	CMP   $16, R3
+	BLT   moved25
+	FMOVQ (R7), F2
+
+moved25:
+	MOVD  24(R0), R0
+	ADD   R5, R0, R0
+	FMOVS (R0), F3
+	CMP   $8, R3
+	BLT   moved26
+	FMOVD (R0), F3
+	CMP   $12, R3
+	BLT   moved26
+	ADD   $8, R0, R5
+	VLD1  (R5), V3.S[2]
+	CMP   $16, R3
+	BLT   moved26
+	FMOVQ (R0), F3
+
+moved26:
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
+	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
+	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
+	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
+	FMOVS F3, (R4)
+	CMP   $8, R1
+	BLT   moved27
+	FMOVD F3, (R4)
+	CMP   $12, R1
+	BLT   moved27
+	ADD   $8, R4, R0
+	VST1  V3.S[2], (R0)
+	CMP   $16, R1
+	BLT   moved27
+	FMOVQ F3, (R4)
+
+moved27:
+	ADD   R2, R4, R4
+	CMP   $4, R6
+	BLE   skip28
+	FMOVS F4, (R4)
+	CMP   $8, R1
+	BLT   moved29
+	FMOVD F4, (R4)
+	CMP   $12, R1
+	BLT   moved29
+	ADD   $8, R4, R0
+	VST1  V4.S[2], (R0)
+	CMP   $16, R1
+	BLT   moved29
+	FMOVQ F4, (R4)
+
+moved29:
+	ADD R2, R4, R4
+
+skip28:
+	CMP   $8, R6
+	BLE   skip30
+	FMOVS F1, (R4)
+	CMP   $8, R1
+	BLT   moved31
+	FMOVD F1, (R4)
+	CMP   $12, R1
+	BLT   moved31
+	ADD   $8, R4, R0
 	VST1  V1.S[2], (R0)
-	CMP   $16, R7
-	BLT   moved34
-	FMOVQ F1, (R6)
+	CMP   $16, R1
+	BLT   moved31
+	FMOVQ F1, (R4)
 
-moved34:
-	ADD R3, R6, R6
+moved31:
+	ADD R2, R4, R4
 
-skip33:
+skip30:
 skip22:
 skip12:
+	RET
+
+// func widenNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+TEXT ·widenNEONF64(SB), NOSPLIT, $0-48
+	MOVD $constants<>(SB), R26
+	MOVD dst+0(FP), R0
+	MOVD src+16(FP), R1
+	MOVD $0, R2
+	MOVD m+32(FP), R3
+	LSL  $3, R3, R3
+	CMP  R3, R2
+	BGE  skip1
+
+loop2:
+	MOVD $0, R4
+	MOVD n+40(FP), R5
+	LSL  $3, R5, R5
+	SUB  $64, R5, R6
+	CMP  R6, R4
+	BGT  skip3
+
+loop4:
+	ADD   R4, R1, R7
+	FLDPQ 0(R7), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	ADD   R4, R0, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	ADD   $64, R4, R4
+	CMP   R6, R4
+	BLE   loop4
+
+skip3:
+	SUB $16, R5, R6
+	CMP R6, R4
+	BGT skip5
+
+loop6:
+	WORD  $0x3ce46820 // ldr q0, [x1,x4]
+	ADD   R4, R0, R7
+	FMOVQ F0, 0(R7)
+	ADD   $16, R4, R4
+	CMP   R6, R4
+	BLE   loop6
+
+skip5:
+	CMP   R5, R4
+	BEQ   skip7
+	AND   $8, R5, R5
+	CMP   $0, R5
+	BEQ   skip8
+	FMOVD (R1)(R4), F0
+	FMOVD F0, (R0)(R4)
+	ADD   $8, R4, R4
+
+skip8:
+skip7:
+	MOVD dstStride+8(FP), R4
+	LSL  $3, R4, R4
+	ADD  R4, R0, R0
+	MOVD srcStride+24(FP), R4
+	LSL  $3, R4, R4
+	ADD  R4, R1, R1
+	ADD  $8, R2, R2
+	CMP  R3, R2
+	BLT  loop2
+
+skip1:
+	RET
+
+// func widenNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+TEXT ·widenNEONF32(SB), NOSPLIT, $0-48
+	MOVD $constants<>(SB), R26
+	MOVD dst+0(FP), R0
+	MOVD src+16(FP), R1
+	MOVD $0, R2
+	MOVD m+32(FP), R3
+	LSL  $3, R3, R3
+	CMP  R3, R2
+	BGE  skip1
+
+loop2:
+	MOVD $0, R4
+	MOVD n+40(FP), R5
+	LSL  $3, R5, R5
+	SUB  $64, R5, R6
+	CMP  R6, R4
+	BGT  skip3
+
+loop4:
+	LSR   $1, R4, R7
+	FMOVD (R1)(R7), F0
+	WORD  $0x0e617800 // fcvtl v0.2d, v0.2s
+	ADD   R7, R1, R8
+	FMOVD 8(R8), F1
+	WORD  $0x0e617821 // fcvtl v1.2d, v1.2s
+	ADD   R7, R1, R8
+	FMOVD 16(R8), F2
+	WORD  $0x0e617842 // fcvtl v2.2d, v2.2s
+	ADD   R7, R1, R7
+	FMOVD 24(R7), F3
+	WORD  $0x0e617863 // fcvtl v3.2d, v3.2s
+	ADD   R4, R0, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	ADD   $64, R4, R4
+	CMP   R6, R4
+	BLE   loop4
+
+skip3:
+	SUB $16, R5, R6
+	CMP R6, R4
+	BGT skip5
+
+loop6:
+	LSR   $1, R4, R7
+	FMOVD (R1)(R7), F0
+	WORD  $0x0e617800 // fcvtl v0.2d, v0.2s
+	ADD   R4, R0, R7
+	FMOVQ F0, 0(R7)
+	ADD   $16, R4, R4
+	CMP   R6, R4
+	BLE   loop6
+
+skip5:
+	CMP   R5, R4
+	BEQ   skip7
+	AND   $8, R5, R5
+	CMP   $0, R5
+	BEQ   skip8
+	LSR   $1, R4, R5
+	FMOVS (R1)(R5), F0
+	WORD  $0x0e617800 // fcvtl v0.2d, v0.2s
+	FMOVD F0, (R0)(R4)
+	ADD   $8, R4, R4
+
+skip8:
+skip7:
+	MOVD dstStride+8(FP), R4
+	LSL  $3, R4, R4
+	ADD  R4, R0, R0
+	MOVD srcStride+24(FP), R4
+	LSL  $2, R4, R4
+	ADD  R4, R1, R1
+	ADD  $8, R2, R2
+	CMP  R3, R2
+	BLT  loop2
+
+skip1:
+	RET
+
+// func narrowNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+TEXT ·narrowNEONF64(SB), NOSPLIT, $0-48
+	MOVD $constants<>(SB), R26
+	MOVD dst+0(FP), R0
+	MOVD src+16(FP), R1
+	MOVD $0, R2
+	MOVD m+32(FP), R3
+	LSL  $3, R3, R3
+	CMP  R3, R2
+	BGE  skip1
+
+loop2:
+	MOVD $0, R4
+	MOVD n+40(FP), R5
+	LSL  $3, R5, R5
+	SUB  $64, R5, R6
+	CMP  R6, R4
+	BGT  skip3
+
+loop4:
+	ADD   R4, R1, R7
+	FLDPQ 0(R7), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	ADD   R4, R0, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	ADD   $64, R4, R4
+	CMP   R6, R4
+	BLE   loop4
+
+skip3:
+	SUB $16, R5, R6
+	CMP R6, R4
+	BGT skip5
+
+loop6:
+	WORD  $0x3ce46820 // ldr q0, [x1,x4]
+	ADD   R4, R0, R7
+	FMOVQ F0, 0(R7)
+	ADD   $16, R4, R4
+	CMP   R6, R4
+	BLE   loop6
+
+skip5:
+	CMP   R5, R4
+	BEQ   skip7
+	AND   $8, R5, R5
+	CMP   $0, R5
+	BEQ   skip8
+	FMOVD (R1)(R4), F0
+	FMOVD F0, (R0)(R4)
+	ADD   $8, R4, R4
+
+skip8:
+skip7:
+	MOVD dstStride+8(FP), R4
+	LSL  $3, R4, R4
+	ADD  R4, R0, R0
+	MOVD srcStride+24(FP), R4
+	LSL  $3, R4, R4
+	ADD  R4, R1, R1
+	ADD  $8, R2, R2
+	CMP  R3, R2
+	BLT  loop2
+
+skip1:
+	RET
+
+// func narrowNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+TEXT ·narrowNEONF32(SB), NOSPLIT, $0-48
+	MOVD $constants<>(SB), R26
+	MOVD dst+0(FP), R0
+	MOVD src+16(FP), R1
+	MOVD $0, R2
+	MOVD m+32(FP), R3
+	LSL  $3, R3, R3
+	CMP  R3, R2
+	BGE  skip1
+
+loop2:
+	MOVD $0, R4
+	MOVD n+40(FP), R5
+	LSL  $3, R5, R5
+	SUB  $64, R5, R6
+	CMP  R6, R4
+	BGT  skip3
+
+loop4:
+	ADD   R4, R1, R7
+	FLDPQ 0(R7), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	LSR   $1, R4, R7
+	WORD  $0x0e616800 // fcvtn v0.2s, v0.2d
+	FMOVD F0, (R0)(R7)
+	WORD  $0x0e616820 // fcvtn v0.2s, v1.2d
+	ADD   R7, R0, R8
+	FMOVD F0, 8(R8)
+	WORD  $0x0e616840 // fcvtn v0.2s, v2.2d
+	ADD   R7, R0, R8
+	FMOVD F0, 16(R8)
+	WORD  $0x0e616860 // fcvtn v0.2s, v3.2d
+	ADD   R7, R0, R7
+	FMOVD F0, 24(R7)
+	ADD   $64, R4, R4
+	CMP   R6, R4
+	BLE   loop4
+
+skip3:
+	SUB $16, R5, R6
+	CMP R6, R4
+	BGT skip5
+
+loop6:
+	WORD  $0x3ce46820 // ldr q0, [x1,x4]
+	LSR   $1, R4, R7
+	WORD  $0x0e616800 // fcvtn v0.2s, v0.2d
+	FMOVD F0, (R0)(R7)
+	ADD   $16, R4, R4
+	CMP   R6, R4
+	BLE   loop6
+
+skip5:
+	CMP   R5, R4
+	BEQ   skip7
+	AND   $8, R5, R5
+	CMP   $0, R5
+	BEQ   skip8
+	FMOVD (R1)(R4), F0
+	LSR   $1, R4, R5
+	WORD  $0x0e616800 // fcvtn v0.2s, v0.2d
+	FMOVS F0, (R0)(R5)
+	ADD   $8, R4, R4
+
+skip8:
+skip7:
+	MOVD dstStride+8(FP), R4
+	LSL  $2, R4, R4
+	ADD  R4, R0, R0
+	MOVD srcStride+24(FP), R4
+	LSL  $3, R4, R4
+	ADD  R4, R1, R1
+	ADD  $8, R2, R2
+	CMP  R3, R2
+	BLT  loop2
+
+skip1:
+	RET
+
+// func addWidenedNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+TEXT ·addWidenedNEONF64(SB), NOSPLIT, $0-48
+	MOVD $constants<>(SB), R26
+	MOVD dst+0(FP), R0
+	MOVD src+16(FP), R1
+	MOVD $0, R2
+	MOVD m+32(FP), R3
+	LSL  $3, R3, R3
+	CMP  R3, R2
+	BGE  skip1
+
+loop2:
+	MOVD $0, R4
+	MOVD n+40(FP), R5
+	LSL  $3, R5, R5
+	SUB  $64, R5, R6
+	CMP  R6, R4
+	BGT  skip3
+
+loop4:
+	ADD   R4, R1, R7
+	FLDPQ 0(R7), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	ADD   R4, R0, R7
+	FLDPQ 0(R7), (F4, F5)
+	FLDPQ 32(R7), (F6, F7)
+	WORD  $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD  $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD  $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD  $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD   R4, R0, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	ADD   $64, R4, R4
+	CMP   R6, R4
+	BLE   loop4
+
+skip3:
+	SUB $16, R5, R6
+	CMP R6, R4
+	BGT skip5
+
+loop6:
+	WORD  $0x3ce46820 // ldr q0, [x1,x4]
+	WORD  $0x3ce46801 // ldr q1, [x0,x4]
+	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	ADD   R4, R0, R7
+	FMOVQ F0, 0(R7)
+	ADD   $16, R4, R4
+	CMP   R6, R4
+	BLE   loop6
+
+skip5:
+	CMP   R5, R4
+	BEQ   skip7
+	AND   $8, R5, R5
+	CMP   $0, R5
+	BEQ   skip8
+	FMOVD (R1)(R4), F0
+	FMOVD (R0)(R4), F1
+	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, (R0)(R4)
+	ADD   $8, R4, R4
+
+skip8:
+skip7:
+	MOVD dstStride+8(FP), R4
+	LSL  $3, R4, R4
+	ADD  R4, R0, R0
+	MOVD srcStride+24(FP), R4
+	LSL  $3, R4, R4
+	ADD  R4, R1, R1
+	ADD  $8, R2, R2
+	CMP  R3, R2
+	BLT  loop2
+
+skip1:
+	RET
+
+// func addWidenedNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
+TEXT ·addWidenedNEONF32(SB), NOSPLIT, $0-48
+	MOVD $constants<>(SB), R26
+	MOVD dst+0(FP), R0
+	MOVD src+16(FP), R1
+	MOVD $0, R2
+	MOVD m+32(FP), R3
+	LSL  $3, R3, R3
+	CMP  R3, R2
+	BGE  skip1
+
+loop2:
+	MOVD $0, R4
+	MOVD n+40(FP), R5
+	LSL  $3, R5, R5
+	SUB  $64, R5, R6
+	CMP  R6, R4
+	BGT  skip3
+
+loop4:
+	LSR   $1, R4, R7
+	FMOVD (R1)(R7), F0
+	WORD  $0x0e617800 // fcvtl v0.2d, v0.2s
+	ADD   R7, R1, R8
+	FMOVD 8(R8), F1
+	WORD  $0x0e617821 // fcvtl v1.2d, v1.2s
+	ADD   R7, R1, R8
+	FMOVD 16(R8), F2
+	WORD  $0x0e617842 // fcvtl v2.2d, v2.2s
+	ADD   R7, R1, R7
+	FMOVD 24(R7), F3
+	WORD  $0x0e617863 // fcvtl v3.2d, v3.2s
+	ADD   R4, R0, R7
+	FLDPQ 0(R7), (F4, F5)
+	FLDPQ 32(R7), (F6, F7)
+	WORD  $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD  $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD  $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD  $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD   R4, R0, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	ADD   $64, R4, R4
+	CMP   R6, R4
+	BLE   loop4
+
+skip3:
+	SUB $16, R5, R6
+	CMP R6, R4
+	BGT skip5
+
+loop6:
+	LSR   $1, R4, R7
+	FMOVD (R1)(R7), F0
+	WORD  $0x0e617800 // fcvtl v0.2d, v0.2s
+	WORD  $0x3ce46801 // ldr q1, [x0,x4]
+	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	ADD   R4, R0, R7
+	FMOVQ F0, 0(R7)
+	ADD   $16, R4, R4
+	CMP   R6, R4
+	BLE   loop6
+
+skip5:
+	CMP   R5, R4
+	BEQ   skip7
+	AND   $8, R5, R5
+	CMP   $0, R5
+	BEQ   skip8
+	LSR   $1, R4, R5
+	FMOVS (R1)(R5), F0
+	WORD  $0x0e617800 // fcvtl v0.2d, v0.2s
+	FMOVD (R0)(R4), F1
+	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, (R0)(R4)
+	ADD   $8, R4, R4
+
+skip8:
+skip7:
+	MOVD dstStride+8(FP), R4
+	LSL  $3, R4, R4
+	ADD  R4, R0, R0
+	MOVD srcStride+24(FP), R4
+	LSL  $2, R4, R4
+	ADD  R4, R1, R1
+	ADD  $8, R2, R2
+	CMP  R3, R2
+	BLT  loop2
+
+skip1:
 	RET
 
 // func fenceNEONF64()

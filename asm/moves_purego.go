@@ -20,6 +20,34 @@ func Transpose[T Float](dst Strided[T], src Strided[T], m int, n int) {
 	purego.Transpose[T](dst, src, m, n)
 }
 
+// TransposeSlices is [purego.TransposeSlices] on the best instruction set.
+//
+//go:noinline
+func TransposeSlices[T Float](dst Strided[T], src [][]T, n int) {
+	purego.TransposeSlices[T](dst, src, n)
+}
+
+// Widen is [purego.Widen] on the best instruction set.
+//
+//go:noinline
+func Widen[T Float](dst Strided[float64], src Strided[T], m int, n int) {
+	purego.Widen[T](dst, src, m, n)
+}
+
+// Narrow is [purego.Narrow] on the best instruction set.
+//
+//go:noinline
+func Narrow[T Float](dst Strided[T], src Strided[float64], m int, n int) {
+	purego.Narrow[T](dst, src, m, n)
+}
+
+// AddWidened is [purego.AddWidened] on the best instruction set.
+//
+//go:noinline
+func AddWidened[T Float](dst Strided[float64], src Strided[T], m int, n int) {
+	purego.AddWidened[T](dst, src, m, n)
+}
+
 // Fence is [purego.Fence] on the best instruction set.
 //
 //go:noinline

@@ -671,26 +671,40 @@ loop4:
 	VMOV  V0.B16, V1.B16
 	VMOV  V0.B16, V2.B16
 	VMOV  V0.B16, V3.B16
+	VMOV  V0.B16, V4.B16
+	VMOV  V0.B16, V5.B16
+	VMOV  V0.B16, V6.B16
+	VMOV  V0.B16, V7.B16
 	MOVD  $0, R3
 	MOVD  n+32(FP), R4
 	LSL   $3, R4, R4
-	SUB   $64, R4, R5
+	SUB   $128, R4, R5
 	CMP   R5, R3
 	BGT   skip5
 
 loop6:
 	ADD   R3, R0, R6
-	FLDPQ 0(R6), (F4, F5)
-	FLDPQ 32(R6), (F6, F7)
-	WORD  $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
-	WORD  $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
-	WORD  $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
-	WORD  $0x6e67dce7 // fmul v7.2d, v7.2d, v7.2d
-	WORD  $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD  $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
-	WORD  $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
-	WORD  $0x4e67d400 // fadd v0.2d, v0.2d, v7.2d
-	ADD   $64, R3, R3
+	FLDPQ 0(R6), (F8, F9)
+	FLDPQ 32(R6), (F10, F11)
+	FLDPQ 64(R6), (F12, F13)
+	FLDPQ 96(R6), (F14, F15)
+	WORD  $0x6e68dd08 // fmul v8.2d, v8.2d, v8.2d
+	WORD  $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD  $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	WORD  $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
+	WORD  $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	WORD  $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD  $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
+	WORD  $0x6e6fddef // fmul v15.2d, v15.2d, v15.2d
+	WORD  $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	WORD  $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
+	WORD  $0x4e6ad463 // fadd v3.2d, v3.2d, v10.2d
+	WORD  $0x4e6bd484 // fadd v4.2d, v4.2d, v11.2d
+	WORD  $0x4e6cd4a5 // fadd v5.2d, v5.2d, v12.2d
+	WORD  $0x4e6dd4c6 // fadd v6.2d, v6.2d, v13.2d
+	WORD  $0x4e6ed4e7 // fadd v7.2d, v7.2d, v14.2d
+	WORD  $0x4e6fd400 // fadd v0.2d, v0.2d, v15.2d
+	ADD   $128, R3, R3
 	CMP   R5, R3
 	BLE   loop6
 
@@ -700,9 +714,9 @@ skip5:
 	BGT skip7
 
 loop8:
-	WORD $0x3ce36804 // ldr q4, [x0,x3]
-	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x3ce36808 // ldr q8, [x0,x3]
+	WORD $0x6e68dd08 // fmul v8.2d, v8.2d, v8.2d
+	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
 	ADD  $16, R3, R3
 	CMP  R5, R3
 	BLE  loop8
@@ -712,21 +726,25 @@ skip7:
 	BGE   skip9
 	SUB   R3, R4, R4
 	ADD   R3, R0, R3
-	FMOVD (R3), F4
+	FMOVD (R3), F8
 	CMP   $16, R4
 	BLT   moved10
-	FMOVQ (R3), F4
+	FMOVQ (R3), F8
 
 moved10:
-	WORD  $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
-	WORD  $0x4e64d424 // fadd v4.2d, v1.2d, v4.2d
-	VDUP  R4, V5.D2
-	FMOVQ 112(R26), F6
-	WORD  $0x6ee63ca5 // cmhs v5.2d, v5.2d, v6.2d
-	WORD  $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
-	VMOV  V5.B16, V1.B16
+	WORD  $0x6e68dd08 // fmul v8.2d, v8.2d, v8.2d
+	WORD  $0x4e68d428 // fadd v8.2d, v1.2d, v8.2d
+	VDUP  R4, V9.D2
+	FMOVQ 112(R26), F10
+	WORD  $0x6eea3d29 // cmhs v9.2d, v9.2d, v10.2d
+	WORD  $0x6e611d09 // bsl v9.16b, v8.16b, v1.16b
+	VMOV  V9.B16, V1.B16
 
 skip9:
+	WORD  $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD  $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD  $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD  $0x4e60d480 // fadd v0.2d, v4.2d, v0.2d
 	WORD  $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
@@ -749,7 +767,7 @@ skip2:
 	MOVD $0, R1
 	MOVD n+32(FP), R0
 	LSL  $3, R0, R2
-	SUB  $64, R2, R3
+	SUB  $128, R2, R3
 	CMP  R3, R1
 	BGT  skip11
 
@@ -758,6 +776,10 @@ loop12:
 	VMOV  V0.B16, V1.B16
 	VMOV  V0.B16, V2.B16
 	VMOV  V0.B16, V3.B16
+	VMOV  V0.B16, V4.B16
+	VMOV  V0.B16, V5.B16
+	VMOV  V0.B16, V6.B16
+	VMOV  V0.B16, V7.B16
 	MOVD  src+8(FP), R0
 	MOVD  $0, R4
 	MOVD  m+24(FP), R5
@@ -767,16 +789,26 @@ loop12:
 
 loop14:
 	ADD   R1, R0, R6
-	FLDPQ 0(R6), (F4, F5)
-	FLDPQ 32(R6), (F6, F7)
-	WORD  $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
-	WORD  $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
-	WORD  $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
-	WORD  $0x6e67dce7 // fmul v7.2d, v7.2d, v7.2d
-	WORD  $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD  $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
-	WORD  $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
-	WORD  $0x4e67d400 // fadd v0.2d, v0.2d, v7.2d
+	FLDPQ 0(R6), (F8, F9)
+	FLDPQ 32(R6), (F10, F11)
+	FLDPQ 64(R6), (F12, F13)
+	FLDPQ 96(R6), (F14, F15)
+	WORD  $0x6e68dd08 // fmul v8.2d, v8.2d, v8.2d
+	WORD  $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD  $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	WORD  $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
+	WORD  $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	WORD  $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD  $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
+	WORD  $0x6e6fddef // fmul v15.2d, v15.2d, v15.2d
+	WORD  $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	WORD  $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
+	WORD  $0x4e6ad463 // fadd v3.2d, v3.2d, v10.2d
+	WORD  $0x4e6bd484 // fadd v4.2d, v4.2d, v11.2d
+	WORD  $0x4e6cd4a5 // fadd v5.2d, v5.2d, v12.2d
+	WORD  $0x4e6dd4c6 // fadd v6.2d, v6.2d, v13.2d
+	WORD  $0x4e6ed4e7 // fadd v7.2d, v7.2d, v14.2d
+	WORD  $0x4e6fd400 // fadd v0.2d, v0.2d, v15.2d
 	MOVD  srcStride+16(FP), R6
 	LSL   $3, R6, R6
 	ADD   R6, R0, R0
@@ -788,8 +820,10 @@ skip13:
 	MOVD  sums+40(FP), R0
 	ADD   R1, R0, R0
 	FSTPQ (F1, F2), 0(R0)
-	FSTPQ (F3, F0), 32(R0)
-	ADD   $64, R1, R1
+	FSTPQ (F3, F4), 32(R0)
+	FSTPQ (F5, F6), 64(R0)
+	FSTPQ (F7, F0), 96(R0)
+	ADD   $128, R1, R1
 	CMP   R3, R1
 	BLE   loop12
 
@@ -887,26 +921,40 @@ loop4:
 	VMOV  V0.B16, V1.B16
 	VMOV  V0.B16, V2.B16
 	VMOV  V0.B16, V3.B16
+	VMOV  V0.B16, V4.B16
+	VMOV  V0.B16, V5.B16
+	VMOV  V0.B16, V6.B16
+	VMOV  V0.B16, V7.B16
 	MOVD  $0, R3
 	MOVD  n+32(FP), R4
 	LSL   $2, R4, R4
-	SUB   $64, R4, R5
+	SUB   $128, R4, R5
 	CMP   R5, R3
 	BGT   skip5
 
 loop6:
 	ADD   R3, R0, R6
-	FLDPQ 0(R6), (F4, F5)
-	FLDPQ 32(R6), (F6, F7)
-	WORD  $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
-	WORD  $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	WORD  $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	WORD  $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
-	WORD  $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
-	WORD  $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	WORD  $0x4e27d400 // fadd v0.4s, v0.4s, v7.4s
-	ADD   $64, R3, R3
+	FLDPQ 0(R6), (F8, F9)
+	FLDPQ 32(R6), (F10, F11)
+	FLDPQ 64(R6), (F12, F13)
+	FLDPQ 96(R6), (F14, F15)
+	WORD  $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	WORD  $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD  $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD  $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD  $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD  $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD  $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD  $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD  $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
+	WORD  $0x4e29d442 // fadd v2.4s, v2.4s, v9.4s
+	WORD  $0x4e2ad463 // fadd v3.4s, v3.4s, v10.4s
+	WORD  $0x4e2bd484 // fadd v4.4s, v4.4s, v11.4s
+	WORD  $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
+	WORD  $0x4e2dd4c6 // fadd v6.4s, v6.4s, v13.4s
+	WORD  $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
+	WORD  $0x4e2fd400 // fadd v0.4s, v0.4s, v15.4s
+	ADD   $128, R3, R3
 	CMP   R5, R3
 	BLE   loop6
 
@@ -916,9 +964,9 @@ skip5:
 	BGT skip7
 
 loop8:
-	WORD $0x3ce36804 // ldr q4, [x0,x3]
-	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
-	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x3ce36808 // ldr q8, [x0,x3]
+	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
 	ADD  $16, R3, R3
 	CMP  R5, R3
 	BLE  loop8
@@ -928,28 +976,32 @@ skip7:
 	BGE   skip9
 	SUB   R3, R4, R4
 	ADD   R3, R0, R3
-	FMOVS (R3), F4
+	FMOVS (R3), F8
 	CMP   $8, R4
 	BLT   moved10
-	FMOVD (R3), F4
+	FMOVD (R3), F8
 	CMP   $12, R4
 	BLT   moved10
 	ADD   $8, R3, R5
-	VLD1  (R5), V4.S[2]
+	VLD1  (R5), V8.S[2]
 	CMP   $16, R4
 	BLT   moved10
-	FMOVQ (R3), F4
+	FMOVQ (R3), F8
 
 moved10:
-	WORD  $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
-	WORD  $0x4e24d424 // fadd v4.4s, v1.4s, v4.4s
-	VDUP  R4, V5.S4
-	FMOVQ 256(R26), F6
-	WORD  $0x6ea63ca5 // cmhs v5.4s, v5.4s, v6.4s
-	WORD  $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
-	VMOV  V5.B16, V1.B16
+	WORD  $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	WORD  $0x4e28d428 // fadd v8.4s, v1.4s, v8.4s
+	VDUP  R4, V9.S4
+	FMOVQ 256(R26), F10
+	WORD  $0x6eaa3d29 // cmhs v9.4s, v9.4s, v10.4s
+	WORD  $0x6e611d09 // bsl v9.16b, v8.16b, v1.16b
+	VMOV  V9.B16, V1.B16
 
 skip9:
+	WORD  $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD  $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD  $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
 	WORD  $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
@@ -975,7 +1027,7 @@ skip2:
 	MOVD $0, R1
 	MOVD n+32(FP), R0
 	LSL  $2, R0, R2
-	SUB  $64, R2, R3
+	SUB  $128, R2, R3
 	CMP  R3, R1
 	BGT  skip11
 
@@ -984,6 +1036,10 @@ loop12:
 	VMOV  V0.B16, V1.B16
 	VMOV  V0.B16, V2.B16
 	VMOV  V0.B16, V3.B16
+	VMOV  V0.B16, V4.B16
+	VMOV  V0.B16, V5.B16
+	VMOV  V0.B16, V6.B16
+	VMOV  V0.B16, V7.B16
 	MOVD  src+8(FP), R0
 	MOVD  $0, R4
 	MOVD  m+24(FP), R5
@@ -993,16 +1049,26 @@ loop12:
 
 loop14:
 	ADD   R1, R0, R6
-	FLDPQ 0(R6), (F4, F5)
-	FLDPQ 32(R6), (F6, F7)
-	WORD  $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
-	WORD  $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	WORD  $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	WORD  $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
-	WORD  $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
-	WORD  $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	WORD  $0x4e27d400 // fadd v0.4s, v0.4s, v7.4s
+	FLDPQ 0(R6), (F8, F9)
+	FLDPQ 32(R6), (F10, F11)
+	FLDPQ 64(R6), (F12, F13)
+	FLDPQ 96(R6), (F14, F15)
+	WORD  $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	WORD  $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD  $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD  $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD  $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD  $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD  $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD  $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD  $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
+	WORD  $0x4e29d442 // fadd v2.4s, v2.4s, v9.4s
+	WORD  $0x4e2ad463 // fadd v3.4s, v3.4s, v10.4s
+	WORD  $0x4e2bd484 // fadd v4.4s, v4.4s, v11.4s
+	WORD  $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
+	WORD  $0x4e2dd4c6 // fadd v6.4s, v6.4s, v13.4s
+	WORD  $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
+	WORD  $0x4e2fd400 // fadd v0.4s, v0.4s, v15.4s
 	MOVD  srcStride+16(FP), R6
 	LSL   $2, R6, R6
 	ADD   R6, R0, R0
@@ -1014,8 +1080,10 @@ skip13:
 	MOVD  sums+40(FP), R0
 	ADD   R1, R0, R0
 	FSTPQ (F1, F2), 0(R0)
-	FSTPQ (F3, F0), 32(R0)
-	ADD   $64, R1, R1
+	FSTPQ (F3, F4), 32(R0)
+	FSTPQ (F5, F6), 64(R0)
+	FSTPQ (F7, F0), 96(R0)
+	ADD   $128, R1, R1
 	CMP   R3, R1
 	BLE   loop12
 

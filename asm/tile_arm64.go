@@ -6,62 +6,86 @@ package asm
 
 import "github.com/simdkern/simdkern/purego"
 
-// Tile is [purego.Tile] on the best instruction set.
+// TileProduct is [purego.TileProduct] on the best instruction set.
 //
 //go:noinline
-func Tile[T Float](term Term, c Strided[T], m int, n int, k int, a Strided[T], aStep int, b Strided[T], bPanel int, weights []T, alpha T, beta T, stream bool, ahead []T) {
+func TileProduct[T Float](args *Tile[T]) {
+	C, M, N, K, A, AStep, B, BPanel, Beta, Stream, Alpha, Ahead := args.C, args.M, args.N, args.K, args.A, args.AStep, args.B, args.BPanel, args.Beta, args.Stream, args.Alpha, args.Ahead
 	switch {
 	case is[T](neon, 64):
-		tileNEONF64(int(term), area(c, m, n), c.Stride, m, n, k, area(a, m, (k-1)*aStep+1), a.Stride, aStep, area(b, k, panelsExtent(n, 8, bPanel)), b.Stride, bPanel, span(weights, weightCount(term, k)), float64(alpha), float64(beta), stream, span(ahead, 0), pace(ahead, m, n, k, 6, 8), alpha != 1, beta != 0, 0, k >= 16 && !stream)
+		tileProductNEONF64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 2*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, float64(Alpha), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, 0, Alpha != 1, pace(Ahead, M, N, K, 6, 8))
 	case is[T](neon, 32):
-		tileNEONF32(int(term), area(c, m, n), c.Stride, m, n, k, area(a, m, (k-1)*aStep+1), a.Stride, aStep, area(b, k, panelsExtent(n, 16, bPanel)), b.Stride, bPanel, span(weights, weightCount(term, k)), float32(alpha), float32(beta), stream, span(ahead, 0), pace(ahead, m, n, k, 6, 16), alpha != 1, beta != 0, 0, k >= 16 && !stream)
+		tileProductNEONF32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 4*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, float32(Alpha), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, 0, Alpha != 1, pace(Ahead, M, N, K, 6, 16))
 	default:
-		purego.Tile[T](term, c, m, n, k, a, aStep, b, bPanel, weights, alpha, beta, stream, ahead)
+		purego.TileProduct[T](args)
 	}
 }
 
 //go:noescape
-func tileNEONF64(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float64, beta float64, stream bool, ahead *byte, pace int, scales bool, accumulates bool, row int, fetches bool)
+func tileProductNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, accumulates bool, fetches bool, row int, scales bool, pace int)
 
 //go:noescape
-func tileNEONF32(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float32, beta float32, stream bool, ahead *byte, pace int, scales bool, accumulates bool, row int, fetches bool)
+func tileProductNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, accumulates bool, fetches bool, row int, scales bool, pace int)
 
-// Scan is [purego.Scan] on the best instruction set.
+// TileSquaredDifference is [purego.TileSquaredDifference] on the best instruction set.
 //
 //go:noinline
-func Scan[T Float](term Term, out []T, x []T, y Strided[T], weights []T) {
+func TileSquaredDifference[T Float](args *Tile[T]) {
+	C, M, N, K, A, AStep, B, BPanel, Beta, Stream, Ahead := args.C, args.M, args.N, args.K, args.A, args.AStep, args.B, args.BPanel, args.Beta, args.Stream, args.Ahead
 	switch {
 	case is[T](neon, 64):
-		scanNEONF64(int(term), span(out, len(out)), span(x, len(x)), area(y, len(out), len(x)), y.Stride, span(weights, weightCount(term, len(x))), len(x), len(out))
+		tileSquaredDifferenceNEONF64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 2*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, 0, pace(Ahead, M, N, K, 6, 8))
 	case is[T](neon, 32):
-		scanNEONF32(int(term), span(out, len(out)), span(x, len(x)), area(y, len(out), len(x)), y.Stride, span(weights, weightCount(term, len(x))), len(x), len(out))
+		tileSquaredDifferenceNEONF32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 4*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, 0, pace(Ahead, M, N, K, 6, 16))
 	default:
-		purego.Scan[T](term, out, x, y, weights)
+		purego.TileSquaredDifference[T](args)
 	}
 }
 
 //go:noescape
-func scanNEONF64(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int)
+func tileSquaredDifferenceNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, ahead *byte, accumulates bool, fetches bool, row int, pace int)
 
 //go:noescape
-func scanNEONF32(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int)
+func tileSquaredDifferenceNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, ahead *byte, accumulates bool, fetches bool, row int, pace int)
 
-// ScanSlices is [purego.ScanSlices] on the best instruction set.
+// TileScaledDifference is [purego.TileScaledDifference] on the best instruction set.
 //
 //go:noinline
-func ScanSlices[T Float](term Term, out []T, x []T, y [][]T, weights []T) {
+func TileScaledDifference[T Float](args *Tile[T]) {
+	C, M, N, K, A, AStep, B, BPanel, Beta, Stream, Weights := args.C, args.M, args.N, args.K, args.A, args.AStep, args.B, args.BPanel, args.Beta, args.Stream, args.Weights
 	switch {
 	case is[T](neon, 64):
-		scanSlicesNEONF64(int(term), span(out, len(out)), span(x, len(x)), span(y, rowCount(y, len(out), len(x))), span(weights, weightCount(term, len(x))), len(x), len(out))
+		tileScaledDifferenceNEONF64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 2*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream, 0)
 	case is[T](neon, 32):
-		scanSlicesNEONF32(int(term), span(out, len(out)), span(x, len(x)), span(y, rowCount(y, len(out), len(x))), span(weights, weightCount(term, len(x))), len(x), len(out))
+		tileScaledDifferenceNEONF32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 4*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream, 0)
 	default:
-		purego.ScanSlices[T](term, out, x, y, weights)
+		purego.TileScaledDifference[T](args)
 	}
 }
 
 //go:noescape
-func scanSlicesNEONF64(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)
+func tileScaledDifferenceNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool, row int)
 
 //go:noescape
-func scanSlicesNEONF32(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)
+func tileScaledDifferenceNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool, row int)
+
+// TileAbsoluteDifference is [purego.TileAbsoluteDifference] on the best instruction set.
+//
+//go:noinline
+func TileAbsoluteDifference[T Float](args *Tile[T]) {
+	C, M, N, K, A, AStep, B, BPanel, Beta, Stream, Weights := args.C, args.M, args.N, args.K, args.A, args.AStep, args.B, args.BPanel, args.Beta, args.Stream, args.Weights
+	switch {
+	case is[T](neon, 64):
+		tileAbsoluteDifferenceNEONF64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 2*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream, 0)
+	case is[T](neon, 32):
+		tileAbsoluteDifferenceNEONF32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 4*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream, 0)
+	default:
+		purego.TileAbsoluteDifference[T](args)
+	}
+}
+
+//go:noescape
+func tileAbsoluteDifferenceNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool, row int)
+
+//go:noescape
+func tileAbsoluteDifferenceNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool, row int)

@@ -4,43 +4,39 @@
 
 #include "textflag.h"
 
-// func tileAVX2F64(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float64, beta float64, stream bool, ahead *byte, pace int, scales bool, accumulates bool, row int, fetches bool)
-TEXT ·tileAVX2F64(SB), NOSPLIT, $0-161
-	MOVQ ahead+128(FP), AX
-	MOVQ pace+136(FP), CX
+// func tileProductAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, accumulates bool, fetches bool, row int, scales bool, pace int)
+TEXT ·tileProductAVX2F64(SB), NOSPLIT, $0-152
+	MOVQ ahead+112(FP), AX
+	MOVQ pace+144(FP), CX
 	CMPQ CX, $+0
 	JNE  skip1
-	MOVQ b+72(FP), AX
+	MOVQ b+64(FP), AX
 
 skip1:
-	MOVQ term+0(FP), CX
-	CMPQ CX, $+0
-	JNE  skip3
-
-loop4:
-	MOVQ row+152(FP), CX
+loop2:
+	MOVQ row+128(FP), CX
 	ADDQ $+6, CX
-	MOVQ m+24(FP), DX
+	MOVQ m+16(FP), DX
 	CMPQ CX, DX
-	JGT  skip5
+	JGT  skip3
 	MOVQ $+0, CX
 
-loop6:
+loop4:
 	MOVQ CX, DX
 	ADDQ $+64, DX
-	MOVQ n+32(FP), BX
+	MOVQ n+24(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGT  skip7
+	JGT  skip5
 
 	// product, 6 rows of 2 registers
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip8
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip6
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -56,18 +52,18 @@ loop6:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip8:
+skip6:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
@@ -80,14 +76,14 @@ skip8:
 	ADDQ    SI, R10
 	MOVQ    R10, R11
 	ADDQ    SI, R11
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R12
+	MOVQ    k+32(FP), R12
 	IMULQ   SI, R12
 	MOVQ    $+0, R13
-	MOVQ    bStride+80(FP), R14
+	MOVQ    bStride+72(FP), R14
 	SHLQ    $0x03, R14
-	MOVQ    pace+136(FP), R15
+	MOVQ    pace+144(FP), R15
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -102,7 +98,7 @@ skip8:
 	VXORPS  Y11, Y11, Y11
 	PCALIGN $+32
 
-loop9:
+loop7:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (BX), Y12
@@ -128,10 +124,10 @@ loop9:
 	ADDQ         R14, BX
 	ADDQ         SI, R13
 	CMPQ         R13, R12
-	JLT          loop9
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop7
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip10
+	JEQ          skip8
 	VBROADCASTSD alpha+104(FP), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -146,15 +142,15 @@ loop9:
 	VMULPD       Y12, Y10, Y10
 	VMULPD       Y12, Y11, Y11
 
-skip10:
-	MOVBQZX      accumulates+145(FP), DX
+skip8:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip11
-	VBROADCASTSD beta+112(FP), Y12
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip9
+	VBROADCASTSD beta+88(FP), Y12
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -188,14 +184,14 @@ skip10:
 	VFMADD231PD  Y12, Y13, Y10
 	VFMADD231PD  Y12, Y14, Y11
 
-skip11:
-	MOVBQZX  stream+120(FP), DX
+skip9:
+	MOVBQZX  stream+96(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip13
-	MOVQ     row+152(FP), DX
-	MOVQ     cStride+16(FP), BX
+	JEQ      skip11
+	MOVQ     row+128(FP), DX
+	MOVQ     cStride+8(FP), BX
 	SHLQ     $0x03, BX
-	MOVQ     c+8(FP), SI
+	MOVQ     c+0(FP), SI
 	IMULQ    BX, DX
 	ADDQ     DX, SI
 	ADDQ     CX, SI
@@ -216,13 +212,13 @@ skip11:
 	ADDQ     BX, SI
 	VMOVNTPS Y10, (SI)
 	VMOVNTPS Y11, 32(SI)
-	JMP      done12
+	JMP      done10
 
-skip13:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip11:
+	MOVQ    row+128(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -244,38 +240,38 @@ skip13:
 	VMOVUPS Y10, (SI)
 	VMOVUPS Y11, 32(SI)
 
-done12:
+done10:
 	ADDQ $+64, CX
-	JMP  loop6
+	JMP  loop4
 
-skip7:
-	MOVQ n+32(FP), DX
+skip5:
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	CMPQ CX, DX
-	JGE  skip14
-	MOVQ n+32(FP), DX
+	JGE  skip12
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	SUBQ CX, DX
 	ADDQ $-1, DX
 	SHRQ $0x05, DX
 	CMPQ DX, $+0
-	JNE  skip16
+	JNE  skip14
 
 	// product, 6 rows of 1 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+0, DX
 	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip17
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip15
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -291,18 +287,18 @@ skip7:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip17:
+skip15:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
@@ -315,14 +311,14 @@ skip17:
 	ADDQ    SI, R10
 	MOVQ    R10, R11
 	ADDQ    SI, R11
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R12
+	MOVQ    k+32(FP), R12
 	IMULQ   SI, R12
 	MOVQ    $+0, R13
-	MOVQ    bStride+80(FP), R14
+	MOVQ    bStride+72(FP), R14
 	SHLQ    $0x03, R14
-	MOVQ    pace+136(FP), R15
+	MOVQ    pace+144(FP), R15
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -331,7 +327,7 @@ skip17:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop18:
+loop16:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMASKMOVPD   (BX), Y0, Y7
@@ -350,10 +346,10 @@ loop18:
 	ADDQ         R14, BX
 	ADDQ         SI, R13
 	CMPQ         R13, R12
-	JLT          loop18
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop16
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip19
+	JEQ          skip17
 	VBROADCASTSD alpha+104(FP), Y7
 	VMULPD       Y7, Y1, Y1
 	VMULPD       Y7, Y2, Y2
@@ -362,15 +358,15 @@ loop18:
 	VMULPD       Y7, Y5, Y5
 	VMULPD       Y7, Y6, Y6
 
-skip19:
-	MOVBQZX      accumulates+145(FP), DX
+skip17:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip20
-	VBROADCASTSD beta+112(FP), Y7
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip18
+	VBROADCASTSD beta+88(FP), Y7
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -392,11 +388,11 @@ skip19:
 	VMASKMOVPD   (SI), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
-skip20:
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+skip18:
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -411,24 +407,24 @@ skip20:
 	VMASKMOVPD Y5, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPD Y6, Y0, (SI)
-	JMP        done15
+	JMP        done13
 
-skip16:
+skip14:
 	// product, 6 rows of 2 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+32, DX
 	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip21
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip19
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -444,18 +440,18 @@ skip16:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip21:
+skip19:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
@@ -468,14 +464,14 @@ skip21:
 	ADDQ    SI, R10
 	MOVQ    R10, R11
 	ADDQ    SI, R11
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R12
+	MOVQ    k+32(FP), R12
 	IMULQ   SI, R12
 	MOVQ    $+0, R13
-	MOVQ    bStride+80(FP), R14
+	MOVQ    bStride+72(FP), R14
 	SHLQ    $0x03, R14
-	MOVQ    pace+136(FP), R15
+	MOVQ    pace+144(FP), R15
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -490,7 +486,7 @@ skip21:
 	VXORPS  Y12, Y12, Y12
 	PCALIGN $+32
 
-loop22:
+loop20:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (BX), Y13
@@ -516,10 +512,10 @@ loop22:
 	ADDQ         R14, BX
 	ADDQ         SI, R13
 	CMPQ         R13, R12
-	JLT          loop22
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop20
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip23
+	JEQ          skip21
 	VBROADCASTSD alpha+104(FP), Y13
 	VMULPD       Y13, Y1, Y1
 	VMULPD       Y13, Y2, Y2
@@ -534,15 +530,15 @@ loop22:
 	VMULPD       Y13, Y11, Y11
 	VMULPD       Y13, Y12, Y12
 
-skip23:
-	MOVBQZX      accumulates+145(FP), DX
+skip21:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip24
-	VBROADCASTSD beta+112(FP), Y13
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip22
+	VBROADCASTSD beta+88(FP), Y13
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -576,11 +572,11 @@ skip23:
 	VFMADD231PD  Y13, Y14, Y11
 	VFMADD231PD  Y13, Y15, Y12
 
-skip24:
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+skip22:
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -602,38 +598,38 @@ skip24:
 	VMOVUPS    Y11, (SI)
 	VMASKMOVPD Y12, Y0, 32(SI)
 
-done15:
-skip14:
-	MOVQ row+152(FP), CX
+done13:
+skip12:
+	MOVQ row+128(FP), CX
 	ADDQ $+6, CX
-	MOVQ CX, row+152(FP)
-	JMP  loop4
+	MOVQ CX, row+128(FP)
+	JMP  loop2
 
-skip5:
-loop25:
-	MOVQ row+152(FP), CX
+skip3:
+loop23:
+	MOVQ row+128(FP), CX
 	ADDQ $+4, CX
-	MOVQ m+24(FP), DX
+	MOVQ m+16(FP), DX
 	CMPQ CX, DX
-	JGT  skip26
+	JGT  skip24
 	MOVQ $+0, CX
 
-loop27:
+loop25:
 	MOVQ CX, DX
 	ADDQ $+64, DX
-	MOVQ n+32(FP), BX
+	MOVQ n+24(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGT  skip28
+	JGT  skip26
 
 	// product, 4 rows of 2 registers
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip29
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip27
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -645,18 +641,18 @@ loop27:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip29:
+skip27:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
@@ -665,14 +661,14 @@ skip29:
 	ADDQ    SI, R8
 	MOVQ    R8, R9
 	ADDQ    SI, R9
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R10
+	MOVQ    k+32(FP), R10
 	IMULQ   SI, R10
 	MOVQ    $+0, R11
-	MOVQ    bStride+80(FP), R12
+	MOVQ    bStride+72(FP), R12
 	SHLQ    $0x03, R12
-	MOVQ    pace+136(FP), R13
+	MOVQ    pace+144(FP), R13
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -683,7 +679,7 @@ skip29:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop30:
+loop28:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (BX), Y8
@@ -703,10 +699,10 @@ loop30:
 	ADDQ         R12, BX
 	ADDQ         SI, R11
 	CMPQ         R11, R10
-	JLT          loop30
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop28
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip31
+	JEQ          skip29
 	VBROADCASTSD alpha+104(FP), Y8
 	VMULPD       Y8, Y0, Y0
 	VMULPD       Y8, Y1, Y1
@@ -717,15 +713,15 @@ loop30:
 	VMULPD       Y8, Y6, Y6
 	VMULPD       Y8, Y7, Y7
 
-skip31:
-	MOVBQZX      accumulates+145(FP), DX
+skip29:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip32
-	VBROADCASTSD beta+112(FP), Y8
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip30
+	VBROADCASTSD beta+88(FP), Y8
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -749,14 +745,14 @@ skip31:
 	VFMADD231PD  Y8, Y9, Y6
 	VFMADD231PD  Y8, Y10, Y7
 
-skip32:
-	MOVBQZX  stream+120(FP), DX
+skip30:
+	MOVBQZX  stream+96(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip34
-	MOVQ     row+152(FP), DX
-	MOVQ     cStride+16(FP), BX
+	JEQ      skip32
+	MOVQ     row+128(FP), DX
+	MOVQ     cStride+8(FP), BX
 	SHLQ     $0x03, BX
-	MOVQ     c+8(FP), SI
+	MOVQ     c+0(FP), SI
 	IMULQ    BX, DX
 	ADDQ     DX, SI
 	ADDQ     CX, SI
@@ -771,13 +767,13 @@ skip32:
 	ADDQ     BX, SI
 	VMOVNTPS Y6, (SI)
 	VMOVNTPS Y7, 32(SI)
-	JMP      done33
+	JMP      done31
 
-skip34:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip32:
+	MOVQ    row+128(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -793,38 +789,38 @@ skip34:
 	VMOVUPS Y6, (SI)
 	VMOVUPS Y7, 32(SI)
 
-done33:
+done31:
 	ADDQ $+64, CX
-	JMP  loop27
+	JMP  loop25
 
-skip28:
-	MOVQ n+32(FP), DX
+skip26:
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	CMPQ CX, DX
-	JGE  skip35
-	MOVQ n+32(FP), DX
+	JGE  skip33
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	SUBQ CX, DX
 	ADDQ $-1, DX
 	SHRQ $0x05, DX
 	CMPQ DX, $+0
-	JNE  skip37
+	JNE  skip35
 
 	// product, 4 rows of 1 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+0, DX
 	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip38
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip36
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -836,18 +832,18 @@ skip28:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip38:
+skip36:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
@@ -856,21 +852,21 @@ skip38:
 	ADDQ    SI, R8
 	MOVQ    R8, R9
 	ADDQ    SI, R9
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R10
+	MOVQ    k+32(FP), R10
 	IMULQ   SI, R10
 	MOVQ    $+0, R11
-	MOVQ    bStride+80(FP), R12
+	MOVQ    bStride+72(FP), R12
 	SHLQ    $0x03, R12
-	MOVQ    pace+136(FP), R13
+	MOVQ    pace+144(FP), R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop39:
+loop37:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMASKMOVPD   (BX), Y0, Y5
@@ -885,25 +881,25 @@ loop39:
 	ADDQ         R12, BX
 	ADDQ         SI, R11
 	CMPQ         R11, R10
-	JLT          loop39
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop37
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip40
+	JEQ          skip38
 	VBROADCASTSD alpha+104(FP), Y5
 	VMULPD       Y5, Y1, Y1
 	VMULPD       Y5, Y2, Y2
 	VMULPD       Y5, Y3, Y3
 	VMULPD       Y5, Y4, Y4
 
-skip40:
-	MOVBQZX      accumulates+145(FP), DX
+skip38:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip41
-	VBROADCASTSD beta+112(FP), Y5
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip39
+	VBROADCASTSD beta+88(FP), Y5
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -919,11 +915,11 @@ skip40:
 	VMASKMOVPD   (SI), Y0, Y6
 	VFMADD231PD  Y5, Y6, Y4
 
-skip41:
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+skip39:
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -934,24 +930,24 @@ skip41:
 	VMASKMOVPD Y3, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPD Y4, Y0, (SI)
-	JMP        done36
+	JMP        done34
 
-skip37:
+skip35:
 	// product, 4 rows of 2 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+32, DX
 	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip42
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip40
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -963,18 +959,18 @@ skip37:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip42:
+skip40:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
@@ -983,14 +979,14 @@ skip42:
 	ADDQ    SI, R8
 	MOVQ    R8, R9
 	ADDQ    SI, R9
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R10
+	MOVQ    k+32(FP), R10
 	IMULQ   SI, R10
 	MOVQ    $+0, R11
-	MOVQ    bStride+80(FP), R12
+	MOVQ    bStride+72(FP), R12
 	SHLQ    $0x03, R12
-	MOVQ    pace+136(FP), R13
+	MOVQ    pace+144(FP), R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -1001,7 +997,7 @@ skip42:
 	VXORPS  Y8, Y8, Y8
 	PCALIGN $+32
 
-loop43:
+loop41:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (BX), Y9
@@ -1021,10 +1017,10 @@ loop43:
 	ADDQ         R12, BX
 	ADDQ         SI, R11
 	CMPQ         R11, R10
-	JLT          loop43
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop41
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip44
+	JEQ          skip42
 	VBROADCASTSD alpha+104(FP), Y9
 	VMULPD       Y9, Y1, Y1
 	VMULPD       Y9, Y2, Y2
@@ -1035,15 +1031,15 @@ loop43:
 	VMULPD       Y9, Y7, Y7
 	VMULPD       Y9, Y8, Y8
 
-skip44:
-	MOVBQZX      accumulates+145(FP), DX
+skip42:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip45
-	VBROADCASTSD beta+112(FP), Y9
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip43
+	VBROADCASTSD beta+88(FP), Y9
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -1067,11 +1063,11 @@ skip44:
 	VFMADD231PD  Y9, Y10, Y7
 	VFMADD231PD  Y9, Y11, Y8
 
-skip45:
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+skip43:
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -1087,38 +1083,38 @@ skip45:
 	VMOVUPS    Y7, (SI)
 	VMASKMOVPD Y8, Y0, 32(SI)
 
-done36:
-skip35:
-	MOVQ row+152(FP), CX
+done34:
+skip33:
+	MOVQ row+128(FP), CX
 	ADDQ $+4, CX
-	MOVQ CX, row+152(FP)
-	JMP  loop25
+	MOVQ CX, row+128(FP)
+	JMP  loop23
 
-skip26:
-loop46:
-	MOVQ row+152(FP), CX
+skip24:
+loop44:
+	MOVQ row+128(FP), CX
 	ADDQ $+2, CX
-	MOVQ m+24(FP), DX
+	MOVQ m+16(FP), DX
 	CMPQ CX, DX
-	JGT  skip47
+	JGT  skip45
 	MOVQ $+0, CX
 
-loop48:
+loop46:
 	MOVQ CX, DX
 	ADDQ $+64, DX
-	MOVQ n+32(FP), BX
+	MOVQ n+24(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGT  skip49
+	JGT  skip47
 
 	// product, 2 rows of 2 registers
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip50
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip48
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -1126,37 +1122,37 @@ loop48:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip50:
+skip48:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
 	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R8
+	MOVQ    k+32(FP), R8
 	IMULQ   SI, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
+	MOVQ    bStride+72(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
+	MOVQ    pace+144(FP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop51:
+loop49:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (BX), Y4
@@ -1170,25 +1166,25 @@ loop51:
 	ADDQ         R10, BX
 	ADDQ         SI, R9
 	CMPQ         R9, R8
-	JLT          loop51
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop49
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip52
+	JEQ          skip50
 	VBROADCASTSD alpha+104(FP), Y4
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 	VMULPD       Y4, Y2, Y2
 	VMULPD       Y4, Y3, Y3
 
-skip52:
-	MOVBQZX      accumulates+145(FP), DX
+skip50:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip53
-	VBROADCASTSD beta+112(FP), Y4
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip51
+	VBROADCASTSD beta+88(FP), Y4
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -1202,14 +1198,14 @@ skip52:
 	VFMADD231PD  Y4, Y5, Y2
 	VFMADD231PD  Y4, Y6, Y3
 
-skip53:
-	MOVBQZX  stream+120(FP), DX
+skip51:
+	MOVBQZX  stream+96(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip55
-	MOVQ     row+152(FP), DX
-	MOVQ     cStride+16(FP), BX
+	JEQ      skip53
+	MOVQ     row+128(FP), DX
+	MOVQ     cStride+8(FP), BX
 	SHLQ     $0x03, BX
-	MOVQ     c+8(FP), SI
+	MOVQ     c+0(FP), SI
 	IMULQ    BX, DX
 	ADDQ     DX, SI
 	ADDQ     CX, SI
@@ -1218,13 +1214,13 @@ skip53:
 	ADDQ     BX, SI
 	VMOVNTPS Y2, (SI)
 	VMOVNTPS Y3, 32(SI)
-	JMP      done54
+	JMP      done52
 
-skip55:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip53:
+	MOVQ    row+128(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -1234,38 +1230,38 @@ skip55:
 	VMOVUPS Y2, (SI)
 	VMOVUPS Y3, 32(SI)
 
-done54:
+done52:
 	ADDQ $+64, CX
-	JMP  loop48
+	JMP  loop46
 
-skip49:
-	MOVQ n+32(FP), DX
+skip47:
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	CMPQ CX, DX
-	JGE  skip56
-	MOVQ n+32(FP), DX
+	JGE  skip54
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	SUBQ CX, DX
 	ADDQ $-1, DX
 	SHRQ $0x05, DX
 	CMPQ DX, $+0
-	JNE  skip58
+	JNE  skip56
 
 	// product, 2 rows of 1 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+0, DX
 	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip59
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip57
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -1273,35 +1269,35 @@ skip49:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip59:
+skip57:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
 	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R8
+	MOVQ    k+32(FP), R8
 	IMULQ   SI, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
+	MOVQ    bStride+72(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
+	MOVQ    pace+144(FP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop60:
+loop58:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMASKMOVPD   (BX), Y0, Y3
@@ -1312,23 +1308,23 @@ loop60:
 	ADDQ         R10, BX
 	ADDQ         SI, R9
 	CMPQ         R9, R8
-	JLT          loop60
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop58
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip61
+	JEQ          skip59
 	VBROADCASTSD alpha+104(FP), Y3
 	VMULPD       Y3, Y1, Y1
 	VMULPD       Y3, Y2, Y2
 
-skip61:
-	MOVBQZX      accumulates+145(FP), DX
+skip59:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip62
-	VBROADCASTSD beta+112(FP), Y3
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip60
+	VBROADCASTSD beta+88(FP), Y3
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -1338,35 +1334,35 @@ skip61:
 	VMASKMOVPD   (SI), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip62:
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+skip60:
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
 	VMASKMOVPD Y1, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPD Y2, Y0, (SI)
-	JMP        done57
+	JMP        done55
 
-skip58:
+skip56:
 	// product, 2 rows of 2 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+32, DX
 	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip63
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip61
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -1374,37 +1370,37 @@ skip58:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip63:
+skip61:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
 	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R8
+	MOVQ    k+32(FP), R8
 	IMULQ   SI, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
+	MOVQ    bStride+72(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
+	MOVQ    pace+144(FP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop64:
+loop62:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (BX), Y5
@@ -1418,25 +1414,25 @@ loop64:
 	ADDQ         R10, BX
 	ADDQ         SI, R9
 	CMPQ         R9, R8
-	JLT          loop64
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop62
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip65
+	JEQ          skip63
 	VBROADCASTSD alpha+104(FP), Y5
 	VMULPD       Y5, Y1, Y1
 	VMULPD       Y5, Y2, Y2
 	VMULPD       Y5, Y3, Y3
 	VMULPD       Y5, Y4, Y4
 
-skip65:
-	MOVBQZX      accumulates+145(FP), DX
+skip63:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip66
-	VBROADCASTSD beta+112(FP), Y5
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip64
+	VBROADCASTSD beta+88(FP), Y5
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -1450,11 +1446,11 @@ skip65:
 	VFMADD231PD  Y5, Y6, Y3
 	VFMADD231PD  Y5, Y7, Y4
 
-skip66:
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+skip64:
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -1464,70 +1460,70 @@ skip66:
 	VMOVUPS    Y3, (SI)
 	VMASKMOVPD Y4, Y0, 32(SI)
 
-done57:
-skip56:
-	MOVQ row+152(FP), CX
+done55:
+skip54:
+	MOVQ row+128(FP), CX
 	ADDQ $+2, CX
-	MOVQ CX, row+152(FP)
-	JMP  loop46
+	MOVQ CX, row+128(FP)
+	JMP  loop44
 
-skip47:
-loop67:
-	MOVQ row+152(FP), CX
+skip45:
+loop65:
+	MOVQ row+128(FP), CX
 	ADDQ $+1, CX
-	MOVQ m+24(FP), DX
+	MOVQ m+16(FP), DX
 	CMPQ CX, DX
-	JGT  skip68
+	JGT  skip66
 	MOVQ $+0, CX
 
-loop69:
+loop67:
 	MOVQ CX, DX
 	ADDQ $+64, DX
-	MOVQ n+32(FP), BX
+	MOVQ n+24(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGT  skip70
+	JGT  skip68
 
 	// product, 1 rows of 2 registers
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip71
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip69
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 
-skip71:
+skip69:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
+	MOVQ    aStep+56(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    k+40(FP), SI
+	MOVQ    k+32(FP), SI
 	IMULQ   DX, SI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
+	MOVQ    pace+144(FP), R10
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop72:
+loop70:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Y2
@@ -1538,23 +1534,23 @@ loop72:
 	ADDQ         R9, BX
 	ADDQ         DX, R8
 	CMPQ         R8, SI
-	JLT          loop72
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop70
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip73
+	JEQ          skip71
 	VBROADCASTSD alpha+104(FP), Y2
 	VMULPD       Y2, Y0, Y0
 	VMULPD       Y2, Y1, Y1
 
-skip73:
-	MOVBQZX      accumulates+145(FP), DX
+skip71:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip74
-	VBROADCASTSD beta+112(FP), Y2
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip72
+	VBROADCASTSD beta+88(FP), Y2
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -1563,95 +1559,95 @@ skip73:
 	VFMADD231PD  Y2, Y3, Y0
 	VFMADD231PD  Y2, Y4, Y1
 
-skip74:
-	MOVBQZX  stream+120(FP), DX
+skip72:
+	MOVBQZX  stream+96(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip76
-	MOVQ     row+152(FP), DX
-	MOVQ     cStride+16(FP), BX
+	JEQ      skip74
+	MOVQ     row+128(FP), DX
+	MOVQ     cStride+8(FP), BX
 	SHLQ     $0x03, BX
-	MOVQ     c+8(FP), SI
+	MOVQ     c+0(FP), SI
 	IMULQ    BX, DX
 	ADDQ     DX, SI
 	ADDQ     CX, SI
 	VMOVNTPS Y0, (SI)
 	VMOVNTPS Y1, 32(SI)
-	JMP      done75
+	JMP      done73
 
-skip76:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip74:
+	MOVQ    row+128(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 
-done75:
+done73:
 	ADDQ $+64, CX
-	JMP  loop69
+	JMP  loop67
 
-skip70:
-	MOVQ n+32(FP), DX
+skip68:
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	CMPQ CX, DX
-	JGE  skip77
-	MOVQ n+32(FP), DX
+	JGE  skip75
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	SUBQ CX, DX
 	ADDQ $-1, DX
 	SHRQ $0x05, DX
 	CMPQ DX, $+0
-	JNE  skip79
+	JNE  skip77
 
 	// product, 1 rows of 1 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+0, DX
 	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip80
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip78
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 
-skip80:
+skip78:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
+	MOVQ    aStep+56(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    k+40(FP), SI
+	MOVQ    k+32(FP), SI
 	IMULQ   DX, SI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
+	MOVQ    pace+144(FP), R10
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop81:
+loop79:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMASKMOVPD   (BX), Y0, Y2
@@ -1660,87 +1656,87 @@ loop81:
 	ADDQ         R9, BX
 	ADDQ         DX, R8
 	CMPQ         R8, SI
-	JLT          loop81
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop79
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip82
+	JEQ          skip80
 	VBROADCASTSD alpha+104(FP), Y2
 	VMULPD       Y2, Y1, Y1
 
-skip82:
-	MOVBQZX      accumulates+145(FP), DX
+skip80:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip83
-	VBROADCASTSD beta+112(FP), Y2
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip81
+	VBROADCASTSD beta+88(FP), Y2
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
 	VMASKMOVPD   (SI), Y0, Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip83:
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+skip81:
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
 	VMASKMOVPD Y1, Y0, (SI)
-	JMP        done78
+	JMP        done76
 
-skip79:
+skip77:
 	// product, 1 rows of 2 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+32, DX
 	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip84
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip82
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 
-skip84:
+skip82:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
+	MOVQ    aStep+56(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    k+40(FP), SI
+	MOVQ    k+32(FP), SI
 	IMULQ   DX, SI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
+	MOVQ    pace+144(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop85:
+loop83:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Y3
@@ -1751,23 +1747,23 @@ loop85:
 	ADDQ         R9, BX
 	ADDQ         DX, R8
 	CMPQ         R8, SI
-	JLT          loop85
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop83
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip86
+	JEQ          skip84
 	VBROADCASTSD alpha+104(FP), Y3
 	VMULPD       Y3, Y1, Y1
 	VMULPD       Y3, Y2, Y2
 
-skip86:
-	MOVBQZX      accumulates+145(FP), DX
+skip84:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip87
-	VBROADCASTSD beta+112(FP), Y3
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip85
+	VBROADCASTSD beta+88(FP), Y3
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -1776,55 +1772,61 @@ skip86:
 	VFMADD231PD  Y3, Y4, Y1
 	VFMADD231PD  Y3, Y5, Y2
 
-skip87:
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+skip85:
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
 	VMOVUPS    Y1, (SI)
 	VMASKMOVPD Y2, Y0, 32(SI)
 
-done78:
-skip77:
-	MOVQ row+152(FP), CX
+done76:
+skip75:
+	MOVQ row+128(FP), CX
 	ADDQ $+1, CX
-	MOVQ CX, row+152(FP)
-	JMP  loop67
+	MOVQ CX, row+128(FP)
+	JMP  loop65
 
-skip68:
-	JMP done2
+skip66:
+	VZEROUPPER
+	RET
 
-skip3:
-	CMPQ CX, $+1
-	JNE  skip88
+// func tileProductAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, accumulates bool, fetches bool, row int, scales bool, pace int)
+TEXT ·tileProductAVX2F32(SB), NOSPLIT, $0-144
+	MOVQ ahead+104(FP), AX
+	MOVQ pace+136(FP), CX
+	CMPQ CX, $+0
+	JNE  skip1
+	MOVQ b+64(FP), AX
 
-loop89:
-	MOVQ row+152(FP), CX
+skip1:
+loop2:
+	MOVQ row+120(FP), CX
 	ADDQ $+6, CX
-	MOVQ m+24(FP), DX
+	MOVQ m+16(FP), DX
 	CMPQ CX, DX
-	JGT  skip90
+	JGT  skip3
 	MOVQ $+0, CX
 
-loop91:
+loop4:
 	MOVQ CX, DX
 	ADDQ $+64, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
+	MOVQ n+24(FP), BX
+	SHLQ $0x02, BX
 	CMPQ DX, BX
-	JGT  skip92
+	JGT  skip5
 
-	// squared difference, 6 rows of 2 registers
-	MOVBQZX    fetches+160(FP), DX
+	// product, 6 rows of 2 registers
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip93
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	JEQ        skip6
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -1840,18 +1842,18 @@ loop91:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip93:
+skip6:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x03, SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
@@ -1864,13 +1866,13 @@ skip93:
 	ADDQ    SI, R10
 	MOVQ    R10, R11
 	ADDQ    SI, R11
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R12
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R12
 	IMULQ   SI, R12
 	MOVQ    $+0, R13
-	MOVQ    bStride+80(FP), R14
-	SHLQ    $0x03, R14
+	MOVQ    bStride+72(FP), R14
+	SHLQ    $0x02, R14
 	MOVQ    pace+136(FP), R15
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
@@ -1886,7 +1888,1797 @@ skip93:
 	VXORPS  Y11, Y11, Y11
 	PCALIGN $+32
 
-loop94:
+loop7:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Y12
+	VMOVUPS      32(BX), Y13
+	VBROADCASTSS (DI)(R13*1), Y14
+	VFMADD231PS  Y14, Y12, Y0
+	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSS (DX)(R13*1), Y14
+	VFMADD231PS  Y14, Y12, Y2
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSS (R8)(R13*1), Y14
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y5
+	VBROADCASTSS (R9)(R13*1), Y14
+	VFMADD231PS  Y14, Y12, Y6
+	VFMADD231PS  Y14, Y13, Y7
+	VBROADCASTSS (R10)(R13*1), Y14
+	VFMADD231PS  Y14, Y12, Y8
+	VFMADD231PS  Y14, Y13, Y9
+	VBROADCASTSS (R11)(R13*1), Y14
+	VFMADD231PS  Y14, Y12, Y10
+	VFMADD231PS  Y14, Y13, Y11
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop7
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip8
+	VBROADCASTSS alpha+96(FP), Y12
+	VMULPS       Y12, Y0, Y0
+	VMULPS       Y12, Y1, Y1
+	VMULPS       Y12, Y2, Y2
+	VMULPS       Y12, Y3, Y3
+	VMULPS       Y12, Y4, Y4
+	VMULPS       Y12, Y5, Y5
+	VMULPS       Y12, Y6, Y6
+	VMULPS       Y12, Y7, Y7
+	VMULPS       Y12, Y8, Y8
+	VMULPS       Y12, Y9, Y9
+	VMULPS       Y12, Y10, Y10
+	VMULPS       Y12, Y11, Y11
+
+skip8:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip9
+	VBROADCASTSS beta+88(FP), Y12
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Y13
+	VMOVUPS      32(SI), Y14
+	VFMADD231PS  Y12, Y13, Y0
+	VFMADD231PS  Y12, Y14, Y1
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y13
+	VMOVUPS      32(SI), Y14
+	VFMADD231PS  Y12, Y13, Y2
+	VFMADD231PS  Y12, Y14, Y3
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y13
+	VMOVUPS      32(SI), Y14
+	VFMADD231PS  Y12, Y13, Y4
+	VFMADD231PS  Y12, Y14, Y5
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y13
+	VMOVUPS      32(SI), Y14
+	VFMADD231PS  Y12, Y13, Y6
+	VFMADD231PS  Y12, Y14, Y7
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y13
+	VMOVUPS      32(SI), Y14
+	VFMADD231PS  Y12, Y13, Y8
+	VFMADD231PS  Y12, Y14, Y9
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y13
+	VMOVUPS      32(SI), Y14
+	VFMADD231PS  Y12, Y13, Y10
+	VFMADD231PS  Y12, Y14, Y11
+
+skip9:
+	MOVBQZX  stream+92(FP), DX
+	CMPQ     DX, $+0
+	JEQ      skip11
+	MOVQ     row+120(FP), DX
+	MOVQ     cStride+8(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+0(FP), SI
+	IMULQ    BX, DX
+	ADDQ     DX, SI
+	ADDQ     CX, SI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y2, (SI)
+	VMOVNTPS Y3, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y4, (SI)
+	VMOVNTPS Y5, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y6, (SI)
+	VMOVNTPS Y7, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y8, (SI)
+	VMOVNTPS Y9, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y10, (SI)
+	VMOVNTPS Y11, 32(SI)
+	JMP      done10
+
+skip11:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y4, (SI)
+	VMOVUPS Y5, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y6, (SI)
+	VMOVUPS Y7, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y8, (SI)
+	VMOVUPS Y9, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y10, (SI)
+	VMOVUPS Y11, 32(SI)
+
+done10:
+	ADDQ $+64, CX
+	JMP  loop4
+
+skip5:
+	MOVQ n+24(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
+	JGE  skip12
+	MOVQ n+24(FP), DX
+	SHLQ $0x02, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x05, DX
+	CMPQ DX, $+0
+	JNE  skip14
+
+	// product, 6 rows of 1 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	LEAQ       constants<>+96(SB), BX
+	SUBQ       DX, BX
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip15
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip15:
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+72(FP), R14
+	SHLQ    $0x02, R14
+	MOVQ    pace+136(FP), R15
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	PCALIGN $+32
+
+loop16:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMASKMOVPS   (BX), Y0, Y7
+	VBROADCASTSS (DI)(R13*1), Y8
+	VFMADD231PS  Y8, Y7, Y1
+	VBROADCASTSS (DX)(R13*1), Y8
+	VFMADD231PS  Y8, Y7, Y2
+	VBROADCASTSS (R8)(R13*1), Y8
+	VFMADD231PS  Y8, Y7, Y3
+	VBROADCASTSS (R9)(R13*1), Y8
+	VFMADD231PS  Y8, Y7, Y4
+	VBROADCASTSS (R10)(R13*1), Y8
+	VFMADD231PS  Y8, Y7, Y5
+	VBROADCASTSS (R11)(R13*1), Y8
+	VFMADD231PS  Y8, Y7, Y6
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop16
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip17
+	VBROADCASTSS alpha+96(FP), Y7
+	VMULPS       Y7, Y1, Y1
+	VMULPS       Y7, Y2, Y2
+	VMULPS       Y7, Y3, Y3
+	VMULPS       Y7, Y4, Y4
+	VMULPS       Y7, Y5, Y5
+	VMULPS       Y7, Y6, Y6
+
+skip17:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip18
+	VBROADCASTSS beta+88(FP), Y7
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMASKMOVPS   (SI), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y1
+	ADDQ         BX, SI
+	VMASKMOVPS   (SI), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y2
+	ADDQ         BX, SI
+	VMASKMOVPS   (SI), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y3
+	ADDQ         BX, SI
+	VMASKMOVPS   (SI), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y4
+	ADDQ         BX, SI
+	VMASKMOVPS   (SI), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y5
+	ADDQ         BX, SI
+	VMASKMOVPS   (SI), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y6
+
+skip18:
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	VMASKMOVPS Y1, Y0, (SI)
+	ADDQ       BX, SI
+	VMASKMOVPS Y2, Y0, (SI)
+	ADDQ       BX, SI
+	VMASKMOVPS Y3, Y0, (SI)
+	ADDQ       BX, SI
+	VMASKMOVPS Y4, Y0, (SI)
+	ADDQ       BX, SI
+	VMASKMOVPS Y5, Y0, (SI)
+	ADDQ       BX, SI
+	VMASKMOVPS Y6, Y0, (SI)
+	JMP        done13
+
+skip14:
+	// product, 6 rows of 2 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+32, DX
+	LEAQ       constants<>+96(SB), BX
+	SUBQ       DX, BX
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip19
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip19:
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+72(FP), R14
+	SHLQ    $0x02, R14
+	MOVQ    pace+136(FP), R15
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	VXORPS  Y12, Y12, Y12
+	PCALIGN $+32
+
+loop20:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Y13
+	VMASKMOVPS   32(BX), Y0, Y14
+	VBROADCASTSS (DI)(R13*1), Y15
+	VFMADD231PS  Y15, Y13, Y1
+	VFMADD231PS  Y15, Y14, Y2
+	VBROADCASTSS (DX)(R13*1), Y15
+	VFMADD231PS  Y15, Y13, Y3
+	VFMADD231PS  Y15, Y14, Y4
+	VBROADCASTSS (R8)(R13*1), Y15
+	VFMADD231PS  Y15, Y13, Y5
+	VFMADD231PS  Y15, Y14, Y6
+	VBROADCASTSS (R9)(R13*1), Y15
+	VFMADD231PS  Y15, Y13, Y7
+	VFMADD231PS  Y15, Y14, Y8
+	VBROADCASTSS (R10)(R13*1), Y15
+	VFMADD231PS  Y15, Y13, Y9
+	VFMADD231PS  Y15, Y14, Y10
+	VBROADCASTSS (R11)(R13*1), Y15
+	VFMADD231PS  Y15, Y13, Y11
+	VFMADD231PS  Y15, Y14, Y12
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop20
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip21
+	VBROADCASTSS alpha+96(FP), Y13
+	VMULPS       Y13, Y1, Y1
+	VMULPS       Y13, Y2, Y2
+	VMULPS       Y13, Y3, Y3
+	VMULPS       Y13, Y4, Y4
+	VMULPS       Y13, Y5, Y5
+	VMULPS       Y13, Y6, Y6
+	VMULPS       Y13, Y7, Y7
+	VMULPS       Y13, Y8, Y8
+	VMULPS       Y13, Y9, Y9
+	VMULPS       Y13, Y10, Y10
+	VMULPS       Y13, Y11, Y11
+	VMULPS       Y13, Y12, Y12
+
+skip21:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip22
+	VBROADCASTSS beta+88(FP), Y13
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Y14
+	VMASKMOVPS   32(SI), Y0, Y15
+	VFMADD231PS  Y13, Y14, Y1
+	VFMADD231PS  Y13, Y15, Y2
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y14
+	VMASKMOVPS   32(SI), Y0, Y15
+	VFMADD231PS  Y13, Y14, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y14
+	VMASKMOVPS   32(SI), Y0, Y15
+	VFMADD231PS  Y13, Y14, Y5
+	VFMADD231PS  Y13, Y15, Y6
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y14
+	VMASKMOVPS   32(SI), Y0, Y15
+	VFMADD231PS  Y13, Y14, Y7
+	VFMADD231PS  Y13, Y15, Y8
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y14
+	VMASKMOVPS   32(SI), Y0, Y15
+	VFMADD231PS  Y13, Y14, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y14
+	VMASKMOVPS   32(SI), Y0, Y15
+	VFMADD231PS  Y13, Y14, Y11
+	VFMADD231PS  Y13, Y15, Y12
+
+skip22:
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	VMOVUPS    Y1, (SI)
+	VMASKMOVPS Y2, Y0, 32(SI)
+	ADDQ       BX, SI
+	VMOVUPS    Y3, (SI)
+	VMASKMOVPS Y4, Y0, 32(SI)
+	ADDQ       BX, SI
+	VMOVUPS    Y5, (SI)
+	VMASKMOVPS Y6, Y0, 32(SI)
+	ADDQ       BX, SI
+	VMOVUPS    Y7, (SI)
+	VMASKMOVPS Y8, Y0, 32(SI)
+	ADDQ       BX, SI
+	VMOVUPS    Y9, (SI)
+	VMASKMOVPS Y10, Y0, 32(SI)
+	ADDQ       BX, SI
+	VMOVUPS    Y11, (SI)
+	VMASKMOVPS Y12, Y0, 32(SI)
+
+done13:
+skip12:
+	MOVQ row+120(FP), CX
+	ADDQ $+6, CX
+	MOVQ CX, row+120(FP)
+	JMP  loop2
+
+skip3:
+loop23:
+	MOVQ row+120(FP), CX
+	ADDQ $+4, CX
+	MOVQ m+16(FP), DX
+	CMPQ CX, DX
+	JGT  skip24
+	MOVQ $+0, CX
+
+loop25:
+	MOVQ CX, DX
+	ADDQ $+64, DX
+	MOVQ n+24(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
+	JGT  skip26
+
+	// product, 4 rows of 2 registers
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip27
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip27:
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R10
+	IMULQ   SI, R10
+	MOVQ    $+0, R11
+	MOVQ    bStride+72(FP), R12
+	SHLQ    $0x02, R12
+	MOVQ    pace+136(FP), R13
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	PCALIGN $+32
+
+loop28:
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (BX), Y8
+	VMOVUPS      32(BX), Y9
+	VBROADCASTSS (DI)(R11*1), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSS (DX)(R11*1), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VBROADCASTSS (R8)(R11*1), Y10
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
+	VBROADCASTSS (R9)(R11*1), Y10
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
+	ADDQ         R12, BX
+	ADDQ         SI, R11
+	CMPQ         R11, R10
+	JLT          loop28
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip29
+	VBROADCASTSS alpha+96(FP), Y8
+	VMULPS       Y8, Y0, Y0
+	VMULPS       Y8, Y1, Y1
+	VMULPS       Y8, Y2, Y2
+	VMULPS       Y8, Y3, Y3
+	VMULPS       Y8, Y4, Y4
+	VMULPS       Y8, Y5, Y5
+	VMULPS       Y8, Y6, Y6
+	VMULPS       Y8, Y7, Y7
+
+skip29:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip30
+	VBROADCASTSS beta+88(FP), Y8
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Y9
+	VMOVUPS      32(SI), Y10
+	VFMADD231PS  Y8, Y9, Y0
+	VFMADD231PS  Y8, Y10, Y1
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y9
+	VMOVUPS      32(SI), Y10
+	VFMADD231PS  Y8, Y9, Y2
+	VFMADD231PS  Y8, Y10, Y3
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y9
+	VMOVUPS      32(SI), Y10
+	VFMADD231PS  Y8, Y9, Y4
+	VFMADD231PS  Y8, Y10, Y5
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y9
+	VMOVUPS      32(SI), Y10
+	VFMADD231PS  Y8, Y9, Y6
+	VFMADD231PS  Y8, Y10, Y7
+
+skip30:
+	MOVBQZX  stream+92(FP), DX
+	CMPQ     DX, $+0
+	JEQ      skip32
+	MOVQ     row+120(FP), DX
+	MOVQ     cStride+8(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+0(FP), SI
+	IMULQ    BX, DX
+	ADDQ     DX, SI
+	ADDQ     CX, SI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y2, (SI)
+	VMOVNTPS Y3, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y4, (SI)
+	VMOVNTPS Y5, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y6, (SI)
+	VMOVNTPS Y7, 32(SI)
+	JMP      done31
+
+skip32:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y4, (SI)
+	VMOVUPS Y5, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y6, (SI)
+	VMOVUPS Y7, 32(SI)
+
+done31:
+	ADDQ $+64, CX
+	JMP  loop25
+
+skip26:
+	MOVQ n+24(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
+	JGE  skip33
+	MOVQ n+24(FP), DX
+	SHLQ $0x02, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x05, DX
+	CMPQ DX, $+0
+	JNE  skip35
+
+	// product, 4 rows of 1 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	LEAQ       constants<>+96(SB), BX
+	SUBQ       DX, BX
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip36
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip36:
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R10
+	IMULQ   SI, R10
+	MOVQ    $+0, R11
+	MOVQ    bStride+72(FP), R12
+	SHLQ    $0x02, R12
+	MOVQ    pace+136(FP), R13
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	PCALIGN $+32
+
+loop37:
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMASKMOVPS   (BX), Y0, Y5
+	VBROADCASTSS (DI)(R11*1), Y6
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (DX)(R11*1), Y6
+	VFMADD231PS  Y6, Y5, Y2
+	VBROADCASTSS (R8)(R11*1), Y6
+	VFMADD231PS  Y6, Y5, Y3
+	VBROADCASTSS (R9)(R11*1), Y6
+	VFMADD231PS  Y6, Y5, Y4
+	ADDQ         R12, BX
+	ADDQ         SI, R11
+	CMPQ         R11, R10
+	JLT          loop37
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip38
+	VBROADCASTSS alpha+96(FP), Y5
+	VMULPS       Y5, Y1, Y1
+	VMULPS       Y5, Y2, Y2
+	VMULPS       Y5, Y3, Y3
+	VMULPS       Y5, Y4, Y4
+
+skip38:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip39
+	VBROADCASTSS beta+88(FP), Y5
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMASKMOVPS   (SI), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y1
+	ADDQ         BX, SI
+	VMASKMOVPS   (SI), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y2
+	ADDQ         BX, SI
+	VMASKMOVPS   (SI), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y3
+	ADDQ         BX, SI
+	VMASKMOVPS   (SI), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y4
+
+skip39:
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	VMASKMOVPS Y1, Y0, (SI)
+	ADDQ       BX, SI
+	VMASKMOVPS Y2, Y0, (SI)
+	ADDQ       BX, SI
+	VMASKMOVPS Y3, Y0, (SI)
+	ADDQ       BX, SI
+	VMASKMOVPS Y4, Y0, (SI)
+	JMP        done34
+
+skip35:
+	// product, 4 rows of 2 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+32, DX
+	LEAQ       constants<>+96(SB), BX
+	SUBQ       DX, BX
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip40
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip40:
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R10
+	IMULQ   SI, R10
+	MOVQ    $+0, R11
+	MOVQ    bStride+72(FP), R12
+	SHLQ    $0x02, R12
+	MOVQ    pace+136(FP), R13
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	PCALIGN $+32
+
+loop41:
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (BX), Y9
+	VMASKMOVPS   32(BX), Y0, Y10
+	VBROADCASTSS (DI)(R11*1), Y11
+	VFMADD231PS  Y11, Y9, Y1
+	VFMADD231PS  Y11, Y10, Y2
+	VBROADCASTSS (DX)(R11*1), Y11
+	VFMADD231PS  Y11, Y9, Y3
+	VFMADD231PS  Y11, Y10, Y4
+	VBROADCASTSS (R8)(R11*1), Y11
+	VFMADD231PS  Y11, Y9, Y5
+	VFMADD231PS  Y11, Y10, Y6
+	VBROADCASTSS (R9)(R11*1), Y11
+	VFMADD231PS  Y11, Y9, Y7
+	VFMADD231PS  Y11, Y10, Y8
+	ADDQ         R12, BX
+	ADDQ         SI, R11
+	CMPQ         R11, R10
+	JLT          loop41
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip42
+	VBROADCASTSS alpha+96(FP), Y9
+	VMULPS       Y9, Y1, Y1
+	VMULPS       Y9, Y2, Y2
+	VMULPS       Y9, Y3, Y3
+	VMULPS       Y9, Y4, Y4
+	VMULPS       Y9, Y5, Y5
+	VMULPS       Y9, Y6, Y6
+	VMULPS       Y9, Y7, Y7
+	VMULPS       Y9, Y8, Y8
+
+skip42:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip43
+	VBROADCASTSS beta+88(FP), Y9
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Y10
+	VMASKMOVPS   32(SI), Y0, Y11
+	VFMADD231PS  Y9, Y10, Y1
+	VFMADD231PS  Y9, Y11, Y2
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y10
+	VMASKMOVPS   32(SI), Y0, Y11
+	VFMADD231PS  Y9, Y10, Y3
+	VFMADD231PS  Y9, Y11, Y4
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y10
+	VMASKMOVPS   32(SI), Y0, Y11
+	VFMADD231PS  Y9, Y10, Y5
+	VFMADD231PS  Y9, Y11, Y6
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y10
+	VMASKMOVPS   32(SI), Y0, Y11
+	VFMADD231PS  Y9, Y10, Y7
+	VFMADD231PS  Y9, Y11, Y8
+
+skip43:
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	VMOVUPS    Y1, (SI)
+	VMASKMOVPS Y2, Y0, 32(SI)
+	ADDQ       BX, SI
+	VMOVUPS    Y3, (SI)
+	VMASKMOVPS Y4, Y0, 32(SI)
+	ADDQ       BX, SI
+	VMOVUPS    Y5, (SI)
+	VMASKMOVPS Y6, Y0, 32(SI)
+	ADDQ       BX, SI
+	VMOVUPS    Y7, (SI)
+	VMASKMOVPS Y8, Y0, 32(SI)
+
+done34:
+skip33:
+	MOVQ row+120(FP), CX
+	ADDQ $+4, CX
+	MOVQ CX, row+120(FP)
+	JMP  loop23
+
+skip24:
+loop44:
+	MOVQ row+120(FP), CX
+	ADDQ $+2, CX
+	MOVQ m+16(FP), DX
+	CMPQ CX, DX
+	JGT  skip45
+	MOVQ $+0, CX
+
+loop46:
+	MOVQ CX, DX
+	ADDQ $+64, DX
+	MOVQ n+24(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
+	JGT  skip47
+
+	// product, 2 rows of 2 registers
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip48
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip48:
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+72(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+136(FP), R11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	PCALIGN $+32
+
+loop49:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Y4
+	VMOVUPS      32(BX), Y5
+	VBROADCASTSS (DI)(R9*1), Y6
+	VFMADD231PS  Y6, Y4, Y0
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (DX)(R9*1), Y6
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y6, Y5, Y3
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop49
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip50
+	VBROADCASTSS alpha+96(FP), Y4
+	VMULPS       Y4, Y0, Y0
+	VMULPS       Y4, Y1, Y1
+	VMULPS       Y4, Y2, Y2
+	VMULPS       Y4, Y3, Y3
+
+skip50:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip51
+	VBROADCASTSS beta+88(FP), Y4
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Y5
+	VMOVUPS      32(SI), Y6
+	VFMADD231PS  Y4, Y5, Y0
+	VFMADD231PS  Y4, Y6, Y1
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y5
+	VMOVUPS      32(SI), Y6
+	VFMADD231PS  Y4, Y5, Y2
+	VFMADD231PS  Y4, Y6, Y3
+
+skip51:
+	MOVBQZX  stream+92(FP), DX
+	CMPQ     DX, $+0
+	JEQ      skip53
+	MOVQ     row+120(FP), DX
+	MOVQ     cStride+8(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+0(FP), SI
+	IMULQ    BX, DX
+	ADDQ     DX, SI
+	ADDQ     CX, SI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y2, (SI)
+	VMOVNTPS Y3, 32(SI)
+	JMP      done52
+
+skip53:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
+
+done52:
+	ADDQ $+64, CX
+	JMP  loop46
+
+skip47:
+	MOVQ n+24(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
+	JGE  skip54
+	MOVQ n+24(FP), DX
+	SHLQ $0x02, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x05, DX
+	CMPQ DX, $+0
+	JNE  skip56
+
+	// product, 2 rows of 1 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	LEAQ       constants<>+96(SB), BX
+	SUBQ       DX, BX
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip57
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip57:
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+72(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+136(FP), R11
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	PCALIGN $+32
+
+loop58:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMASKMOVPS   (BX), Y0, Y3
+	VBROADCASTSS (DI)(R9*1), Y4
+	VFMADD231PS  Y4, Y3, Y1
+	VBROADCASTSS (DX)(R9*1), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop58
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip59
+	VBROADCASTSS alpha+96(FP), Y3
+	VMULPS       Y3, Y1, Y1
+	VMULPS       Y3, Y2, Y2
+
+skip59:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip60
+	VBROADCASTSS beta+88(FP), Y3
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMASKMOVPS   (SI), Y0, Y4
+	VFMADD231PS  Y3, Y4, Y1
+	ADDQ         BX, SI
+	VMASKMOVPS   (SI), Y0, Y4
+	VFMADD231PS  Y3, Y4, Y2
+
+skip60:
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	VMASKMOVPS Y1, Y0, (SI)
+	ADDQ       BX, SI
+	VMASKMOVPS Y2, Y0, (SI)
+	JMP        done55
+
+skip56:
+	// product, 2 rows of 2 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+32, DX
+	LEAQ       constants<>+96(SB), BX
+	SUBQ       DX, BX
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip61
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip61:
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+72(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+136(FP), R11
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	PCALIGN $+32
+
+loop62:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Y5
+	VMASKMOVPS   32(BX), Y0, Y6
+	VBROADCASTSS (DI)(R9*1), Y7
+	VFMADD231PS  Y7, Y5, Y1
+	VFMADD231PS  Y7, Y6, Y2
+	VBROADCASTSS (DX)(R9*1), Y7
+	VFMADD231PS  Y7, Y5, Y3
+	VFMADD231PS  Y7, Y6, Y4
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop62
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip63
+	VBROADCASTSS alpha+96(FP), Y5
+	VMULPS       Y5, Y1, Y1
+	VMULPS       Y5, Y2, Y2
+	VMULPS       Y5, Y3, Y3
+	VMULPS       Y5, Y4, Y4
+
+skip63:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip64
+	VBROADCASTSS beta+88(FP), Y5
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Y6
+	VMASKMOVPS   32(SI), Y0, Y7
+	VFMADD231PS  Y5, Y6, Y1
+	VFMADD231PS  Y5, Y7, Y2
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y6
+	VMASKMOVPS   32(SI), Y0, Y7
+	VFMADD231PS  Y5, Y6, Y3
+	VFMADD231PS  Y5, Y7, Y4
+
+skip64:
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	VMOVUPS    Y1, (SI)
+	VMASKMOVPS Y2, Y0, 32(SI)
+	ADDQ       BX, SI
+	VMOVUPS    Y3, (SI)
+	VMASKMOVPS Y4, Y0, 32(SI)
+
+done55:
+skip54:
+	MOVQ row+120(FP), CX
+	ADDQ $+2, CX
+	MOVQ CX, row+120(FP)
+	JMP  loop44
+
+skip45:
+loop65:
+	MOVQ row+120(FP), CX
+	ADDQ $+1, CX
+	MOVQ m+16(FP), DX
+	CMPQ CX, DX
+	JGT  skip66
+	MOVQ $+0, CX
+
+loop67:
+	MOVQ CX, DX
+	ADDQ $+64, DX
+	MOVQ n+24(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
+	JGT  skip68
+
+	// product, 1 rows of 2 registers
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip69
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+
+skip69:
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+56(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    k+32(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+72(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+136(FP), R10
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	PCALIGN $+32
+
+loop70:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
+	VBROADCASTSS (DI)(R8*1), Y4
+	VFMADD231PS  Y4, Y2, Y0
+	VFMADD231PS  Y4, Y3, Y1
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop70
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip71
+	VBROADCASTSS alpha+96(FP), Y2
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y2, Y1, Y1
+
+skip71:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip72
+	VBROADCASTSS beta+88(FP), Y2
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Y3
+	VMOVUPS      32(SI), Y4
+	VFMADD231PS  Y2, Y3, Y0
+	VFMADD231PS  Y2, Y4, Y1
+
+skip72:
+	MOVBQZX  stream+92(FP), DX
+	CMPQ     DX, $+0
+	JEQ      skip74
+	MOVQ     row+120(FP), DX
+	MOVQ     cStride+8(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+0(FP), SI
+	IMULQ    BX, DX
+	ADDQ     DX, SI
+	ADDQ     CX, SI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	JMP      done73
+
+skip74:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+
+done73:
+	ADDQ $+64, CX
+	JMP  loop67
+
+skip68:
+	MOVQ n+24(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
+	JGE  skip75
+	MOVQ n+24(FP), DX
+	SHLQ $0x02, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x05, DX
+	CMPQ DX, $+0
+	JNE  skip77
+
+	// product, 1 rows of 1 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	LEAQ       constants<>+96(SB), BX
+	SUBQ       DX, BX
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip78
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+
+skip78:
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+56(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    k+32(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+72(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+136(FP), R10
+	VXORPS  Y1, Y1, Y1
+	PCALIGN $+32
+
+loop79:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMASKMOVPS   (BX), Y0, Y2
+	VBROADCASTSS (DI)(R8*1), Y3
+	VFMADD231PS  Y3, Y2, Y1
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop79
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip80
+	VBROADCASTSS alpha+96(FP), Y2
+	VMULPS       Y2, Y1, Y1
+
+skip80:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip81
+	VBROADCASTSS beta+88(FP), Y2
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMASKMOVPS   (SI), Y0, Y3
+	VFMADD231PS  Y2, Y3, Y1
+
+skip81:
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	VMASKMOVPS Y1, Y0, (SI)
+	JMP        done76
+
+skip77:
+	// product, 1 rows of 2 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+32, DX
+	LEAQ       constants<>+96(SB), BX
+	SUBQ       DX, BX
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip82
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+
+skip82:
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+56(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    k+32(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+72(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+136(FP), R10
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	PCALIGN $+32
+
+loop83:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Y3
+	VMASKMOVPS   32(BX), Y0, Y4
+	VBROADCASTSS (DI)(R8*1), Y5
+	VFMADD231PS  Y5, Y3, Y1
+	VFMADD231PS  Y5, Y4, Y2
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop83
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip84
+	VBROADCASTSS alpha+96(FP), Y3
+	VMULPS       Y3, Y1, Y1
+	VMULPS       Y3, Y2, Y2
+
+skip84:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip85
+	VBROADCASTSS beta+88(FP), Y3
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Y4
+	VMASKMOVPS   32(SI), Y0, Y5
+	VFMADD231PS  Y3, Y4, Y1
+	VFMADD231PS  Y3, Y5, Y2
+
+skip85:
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	VMOVUPS    Y1, (SI)
+	VMASKMOVPS Y2, Y0, 32(SI)
+
+done76:
+skip75:
+	MOVQ row+120(FP), CX
+	ADDQ $+1, CX
+	MOVQ CX, row+120(FP)
+	JMP  loop65
+
+skip66:
+	VZEROUPPER
+	RET
+
+// func tileSquaredDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, ahead *byte, accumulates bool, fetches bool, row int, pace int)
+TEXT ·tileSquaredDifferenceAVX2F64(SB), NOSPLIT, $0-136
+	MOVQ ahead+104(FP), AX
+	MOVQ pace+128(FP), CX
+	CMPQ CX, $+0
+	JNE  skip1
+	MOVQ b+64(FP), AX
+
+skip1:
+loop2:
+	MOVQ row+120(FP), CX
+	ADDQ $+6, CX
+	MOVQ m+16(FP), DX
+	CMPQ CX, DX
+	JGT  skip3
+	MOVQ $+0, CX
+
+loop4:
+	MOVQ CX, DX
+	ADDQ $+64, DX
+	MOVQ n+24(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGT  skip5
+
+	// squared difference, 6 rows of 2 registers
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip6
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip6:
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+32(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+72(FP), R14
+	SHLQ    $0x03, R14
+	MOVQ    pace+128(FP), R15
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	PCALIGN $+32
+
+loop7:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (BX), Y12
@@ -1924,15 +3716,15 @@ loop94:
 	ADDQ         R14, BX
 	ADDQ         SI, R13
 	CMPQ         R13, R12
-	JLT          loop94
-	MOVBQZX      accumulates+145(FP), DX
+	JLT          loop7
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip95
-	VBROADCASTSD beta+112(FP), Y12
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip8
+	VBROADCASTSD beta+88(FP), Y12
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -1966,14 +3758,14 @@ loop94:
 	VFMADD231PD  Y12, Y13, Y10
 	VFMADD231PD  Y12, Y14, Y11
 
-skip95:
-	MOVBQZX  stream+120(FP), DX
+skip8:
+	MOVBQZX  stream+96(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip97
-	MOVQ     row+152(FP), DX
-	MOVQ     cStride+16(FP), BX
+	JEQ      skip10
+	MOVQ     row+120(FP), DX
+	MOVQ     cStride+8(FP), BX
 	SHLQ     $0x03, BX
-	MOVQ     c+8(FP), SI
+	MOVQ     c+0(FP), SI
 	IMULQ    BX, DX
 	ADDQ     DX, SI
 	ADDQ     CX, SI
@@ -1994,13 +3786,13 @@ skip95:
 	ADDQ     BX, SI
 	VMOVNTPS Y10, (SI)
 	VMOVNTPS Y11, 32(SI)
-	JMP      done96
+	JMP      done9
 
-skip97:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip10:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -2022,38 +3814,38 @@ skip97:
 	VMOVUPS Y10, (SI)
 	VMOVUPS Y11, 32(SI)
 
-done96:
+done9:
 	ADDQ $+64, CX
-	JMP  loop91
+	JMP  loop4
 
-skip92:
-	MOVQ n+32(FP), DX
+skip5:
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	CMPQ CX, DX
-	JGE  skip98
-	MOVQ n+32(FP), DX
+	JGE  skip11
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	SUBQ CX, DX
 	ADDQ $-1, DX
 	SHRQ $0x05, DX
 	CMPQ DX, $+0
-	JNE  skip100
+	JNE  skip13
 
 	// squared difference, 6 rows of 1 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+0, DX
 	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip101
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip14
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -2069,18 +3861,18 @@ skip92:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip101:
+skip14:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
@@ -2093,14 +3885,14 @@ skip101:
 	ADDQ    SI, R10
 	MOVQ    R10, R11
 	ADDQ    SI, R11
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R12
+	MOVQ    k+32(FP), R12
 	IMULQ   SI, R12
 	MOVQ    $+0, R13
-	MOVQ    bStride+80(FP), R14
+	MOVQ    bStride+72(FP), R14
 	SHLQ    $0x03, R14
-	MOVQ    pace+136(FP), R15
+	MOVQ    pace+128(FP), R15
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -2109,7 +3901,7 @@ skip101:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop102:
+loop15:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMASKMOVPD   (BX), Y0, Y7
@@ -2134,15 +3926,15 @@ loop102:
 	ADDQ         R14, BX
 	ADDQ         SI, R13
 	CMPQ         R13, R12
-	JLT          loop102
-	MOVBQZX      accumulates+145(FP), DX
+	JLT          loop15
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip103
-	VBROADCASTSD beta+112(FP), Y7
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip16
+	VBROADCASTSD beta+88(FP), Y7
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -2164,11 +3956,11 @@ loop102:
 	VMASKMOVPD   (SI), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
-skip103:
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+skip16:
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -2183,24 +3975,24 @@ skip103:
 	VMASKMOVPD Y5, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPD Y6, Y0, (SI)
-	JMP        done99
+	JMP        done12
 
-skip100:
+skip13:
 	// squared difference, 3 rows of 2 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+32, DX
 	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip104
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip17
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -2210,32 +4002,32 @@ skip100:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip104:
+skip17:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
 	ADDQ    SI, DX
 	MOVQ    DX, R8
 	ADDQ    SI, R8
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R9
+	MOVQ    k+32(FP), R9
 	IMULQ   SI, R9
 	MOVQ    $+0, R10
-	MOVQ    bStride+80(FP), R11
+	MOVQ    bStride+72(FP), R11
 	SHLQ    $0x03, R11
-	MOVQ    pace+136(FP), R12
+	MOVQ    pace+128(FP), R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -2244,7 +4036,7 @@ skip104:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop105:
+loop18:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (BX), Y7
@@ -2267,15 +4059,15 @@ loop105:
 	ADDQ         R11, BX
 	ADDQ         SI, R10
 	CMPQ         R10, R9
-	JLT          loop105
-	MOVBQZX      accumulates+145(FP), DX
+	JLT          loop18
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip106
-	VBROADCASTSD beta+112(FP), Y7
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip19
+	VBROADCASTSD beta+88(FP), Y7
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -2294,11 +4086,11 @@ loop105:
 	VFMADD231PD  Y7, Y8, Y5
 	VFMADD231PD  Y7, Y9, Y6
 
-skip106:
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+skip19:
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -2312,21 +4104,21 @@ skip106:
 	VMASKMOVPD Y6, Y0, 32(SI)
 
 	// squared difference, 3 rows of 2 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+32, DX
 	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip107
-	MOVQ       row+152(FP), DX
+	JEQ        skip20
+	MOVQ       row+120(FP), DX
 	ADDQ       $+3, DX
-	MOVQ       cStride+16(FP), BX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -2336,33 +4128,33 @@ skip106:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip107:
+skip20:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
+	MOVQ    row+120(FP), DX
 	ADDQ    $+3, DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
 	ADDQ    SI, DX
 	MOVQ    DX, R8
 	ADDQ    SI, R8
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R9
+	MOVQ    k+32(FP), R9
 	IMULQ   SI, R9
 	MOVQ    $+0, R10
-	MOVQ    bStride+80(FP), R11
+	MOVQ    bStride+72(FP), R11
 	SHLQ    $0x03, R11
-	MOVQ    pace+136(FP), R12
+	MOVQ    pace+128(FP), R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -2371,7 +4163,7 @@ skip107:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop108:
+loop21:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (BX), Y7
@@ -2394,16 +4186,16 @@ loop108:
 	ADDQ         R11, BX
 	ADDQ         SI, R10
 	CMPQ         R10, R9
-	JLT          loop108
-	MOVBQZX      accumulates+145(FP), DX
+	JLT          loop21
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip109
-	VBROADCASTSD beta+112(FP), Y7
-	MOVQ         row+152(FP), DX
+	JEQ          skip22
+	VBROADCASTSD beta+88(FP), Y7
+	MOVQ         row+120(FP), DX
 	ADDQ         $+3, DX
-	MOVQ         cStride+16(FP), BX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -2422,12 +4214,12 @@ loop108:
 	VFMADD231PD  Y7, Y8, Y5
 	VFMADD231PD  Y7, Y9, Y6
 
-skip109:
-	MOVQ       row+152(FP), DX
+skip22:
+	MOVQ       row+120(FP), DX
 	ADDQ       $+3, DX
-	MOVQ       cStride+16(FP), BX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -2440,38 +4232,38 @@ skip109:
 	VMOVUPS    Y5, (SI)
 	VMASKMOVPD Y6, Y0, 32(SI)
 
-done99:
-skip98:
-	MOVQ row+152(FP), CX
+done12:
+skip11:
+	MOVQ row+120(FP), CX
 	ADDQ $+6, CX
-	MOVQ CX, row+152(FP)
-	JMP  loop89
+	MOVQ CX, row+120(FP)
+	JMP  loop2
 
-skip90:
-loop110:
-	MOVQ row+152(FP), CX
+skip3:
+loop23:
+	MOVQ row+120(FP), CX
 	ADDQ $+2, CX
-	MOVQ m+24(FP), DX
+	MOVQ m+16(FP), DX
 	CMPQ CX, DX
-	JGT  skip111
+	JGT  skip24
 	MOVQ $+0, CX
 
-loop112:
+loop25:
 	MOVQ CX, DX
 	ADDQ $+64, DX
-	MOVQ n+32(FP), BX
+	MOVQ n+24(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGT  skip113
+	JGT  skip26
 
 	// squared difference, 2 rows of 2 registers
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip114
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip27
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -2479,37 +4271,37 @@ loop112:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip114:
+skip27:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
 	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R8
+	MOVQ    k+32(FP), R8
 	IMULQ   SI, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
+	MOVQ    bStride+72(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
+	MOVQ    pace+128(FP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop115:
+loop28:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (BX), Y4
@@ -2527,15 +4319,15 @@ loop115:
 	ADDQ         R10, BX
 	ADDQ         SI, R9
 	CMPQ         R9, R8
-	JLT          loop115
-	MOVBQZX      accumulates+145(FP), DX
+	JLT          loop28
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip116
-	VBROADCASTSD beta+112(FP), Y4
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip29
+	VBROADCASTSD beta+88(FP), Y4
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -2549,14 +4341,14 @@ loop115:
 	VFMADD231PD  Y4, Y5, Y2
 	VFMADD231PD  Y4, Y6, Y3
 
-skip116:
-	MOVBQZX  stream+120(FP), DX
+skip29:
+	MOVBQZX  stream+96(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip118
-	MOVQ     row+152(FP), DX
-	MOVQ     cStride+16(FP), BX
+	JEQ      skip31
+	MOVQ     row+120(FP), DX
+	MOVQ     cStride+8(FP), BX
 	SHLQ     $0x03, BX
-	MOVQ     c+8(FP), SI
+	MOVQ     c+0(FP), SI
 	IMULQ    BX, DX
 	ADDQ     DX, SI
 	ADDQ     CX, SI
@@ -2565,13 +4357,13 @@ skip116:
 	ADDQ     BX, SI
 	VMOVNTPS Y2, (SI)
 	VMOVNTPS Y3, 32(SI)
-	JMP      done117
+	JMP      done30
 
-skip118:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip31:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -2581,38 +4373,38 @@ skip118:
 	VMOVUPS Y2, (SI)
 	VMOVUPS Y3, 32(SI)
 
-done117:
+done30:
 	ADDQ $+64, CX
-	JMP  loop112
+	JMP  loop25
 
-skip113:
-	MOVQ n+32(FP), DX
+skip26:
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	CMPQ CX, DX
-	JGE  skip119
-	MOVQ n+32(FP), DX
+	JGE  skip32
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	SUBQ CX, DX
 	ADDQ $-1, DX
 	SHRQ $0x05, DX
 	CMPQ DX, $+0
-	JNE  skip121
+	JNE  skip34
 
 	// squared difference, 2 rows of 1 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+0, DX
 	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip122
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip35
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -2620,35 +4412,35 @@ skip113:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip122:
+skip35:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
 	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R8
+	MOVQ    k+32(FP), R8
 	IMULQ   SI, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
+	MOVQ    bStride+72(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
+	MOVQ    pace+128(FP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop123:
+loop36:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMASKMOVPD   (BX), Y0, Y3
@@ -2661,15 +4453,15 @@ loop123:
 	ADDQ         R10, BX
 	ADDQ         SI, R9
 	CMPQ         R9, R8
-	JLT          loop123
-	MOVBQZX      accumulates+145(FP), DX
+	JLT          loop36
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip124
-	VBROADCASTSD beta+112(FP), Y3
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip37
+	VBROADCASTSD beta+88(FP), Y3
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -2679,35 +4471,35 @@ loop123:
 	VMASKMOVPD   (SI), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip124:
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+skip37:
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
 	VMASKMOVPD Y1, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPD Y2, Y0, (SI)
-	JMP        done120
+	JMP        done33
 
-skip121:
+skip34:
 	// squared difference, 2 rows of 2 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+32, DX
 	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip125
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip38
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -2715,37 +4507,37 @@ skip121:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip125:
+skip38:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
 	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R8
+	MOVQ    k+32(FP), R8
 	IMULQ   SI, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
+	MOVQ    bStride+72(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
+	MOVQ    pace+128(FP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop126:
+loop39:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (BX), Y5
@@ -2763,15 +4555,15 @@ loop126:
 	ADDQ         R10, BX
 	ADDQ         SI, R9
 	CMPQ         R9, R8
-	JLT          loop126
-	MOVBQZX      accumulates+145(FP), DX
+	JLT          loop39
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip127
-	VBROADCASTSD beta+112(FP), Y5
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip40
+	VBROADCASTSD beta+88(FP), Y5
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -2785,11 +4577,11 @@ loop126:
 	VFMADD231PD  Y5, Y6, Y3
 	VFMADD231PD  Y5, Y7, Y4
 
-skip127:
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+skip40:
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -2799,70 +4591,70 @@ skip127:
 	VMOVUPS    Y3, (SI)
 	VMASKMOVPD Y4, Y0, 32(SI)
 
-done120:
-skip119:
-	MOVQ row+152(FP), CX
+done33:
+skip32:
+	MOVQ row+120(FP), CX
 	ADDQ $+2, CX
-	MOVQ CX, row+152(FP)
-	JMP  loop110
+	MOVQ CX, row+120(FP)
+	JMP  loop23
 
-skip111:
-loop128:
-	MOVQ row+152(FP), CX
+skip24:
+loop41:
+	MOVQ row+120(FP), CX
 	ADDQ $+1, CX
-	MOVQ m+24(FP), DX
+	MOVQ m+16(FP), DX
 	CMPQ CX, DX
-	JGT  skip129
+	JGT  skip42
 	MOVQ $+0, CX
 
-loop130:
+loop43:
 	MOVQ CX, DX
 	ADDQ $+64, DX
-	MOVQ n+32(FP), BX
+	MOVQ n+24(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGT  skip131
+	JGT  skip44
 
 	// squared difference, 1 rows of 2 registers
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip132
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip45
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 
-skip132:
+skip45:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
+	MOVQ    aStep+56(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    k+40(FP), SI
+	MOVQ    k+32(FP), SI
 	IMULQ   DX, SI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
+	MOVQ    pace+128(FP), R10
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop133:
+loop46:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Y2
@@ -2875,15 +4667,15 @@ loop133:
 	ADDQ         R9, BX
 	ADDQ         DX, R8
 	CMPQ         R8, SI
-	JLT          loop133
-	MOVBQZX      accumulates+145(FP), DX
+	JLT          loop46
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip134
-	VBROADCASTSD beta+112(FP), Y2
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip47
+	VBROADCASTSD beta+88(FP), Y2
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -2892,95 +4684,95 @@ loop133:
 	VFMADD231PD  Y2, Y3, Y0
 	VFMADD231PD  Y2, Y4, Y1
 
-skip134:
-	MOVBQZX  stream+120(FP), DX
+skip47:
+	MOVBQZX  stream+96(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip136
-	MOVQ     row+152(FP), DX
-	MOVQ     cStride+16(FP), BX
+	JEQ      skip49
+	MOVQ     row+120(FP), DX
+	MOVQ     cStride+8(FP), BX
 	SHLQ     $0x03, BX
-	MOVQ     c+8(FP), SI
+	MOVQ     c+0(FP), SI
 	IMULQ    BX, DX
 	ADDQ     DX, SI
 	ADDQ     CX, SI
 	VMOVNTPS Y0, (SI)
 	VMOVNTPS Y1, 32(SI)
-	JMP      done135
+	JMP      done48
 
-skip136:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip49:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 
-done135:
+done48:
 	ADDQ $+64, CX
-	JMP  loop130
+	JMP  loop43
 
-skip131:
-	MOVQ n+32(FP), DX
+skip44:
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	CMPQ CX, DX
-	JGE  skip137
-	MOVQ n+32(FP), DX
+	JGE  skip50
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	SUBQ CX, DX
 	ADDQ $-1, DX
 	SHRQ $0x05, DX
 	CMPQ DX, $+0
-	JNE  skip139
+	JNE  skip52
 
 	// squared difference, 1 rows of 1 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+0, DX
 	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip140
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip53
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 
-skip140:
+skip53:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
+	MOVQ    aStep+56(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    k+40(FP), SI
+	MOVQ    k+32(FP), SI
 	IMULQ   DX, SI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
+	MOVQ    pace+128(FP), R10
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop141:
+loop54:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMASKMOVPD   (BX), Y0, Y2
@@ -2990,80 +4782,80 @@ loop141:
 	ADDQ         R9, BX
 	ADDQ         DX, R8
 	CMPQ         R8, SI
-	JLT          loop141
-	MOVBQZX      accumulates+145(FP), DX
+	JLT          loop54
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip142
-	VBROADCASTSD beta+112(FP), Y2
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip55
+	VBROADCASTSD beta+88(FP), Y2
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
 	VMASKMOVPD   (SI), Y0, Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip142:
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+skip55:
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
 	VMASKMOVPD Y1, Y0, (SI)
-	JMP        done138
+	JMP        done51
 
-skip139:
+skip52:
 	// squared difference, 1 rows of 2 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+32, DX
 	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip143
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip56
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 
-skip143:
+skip56:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
+	MOVQ    aStep+56(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    k+40(FP), SI
+	MOVQ    k+32(FP), SI
 	IMULQ   DX, SI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
+	MOVQ    pace+128(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop144:
+loop57:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Y3
@@ -3076,15 +4868,15 @@ loop144:
 	ADDQ         R9, BX
 	ADDQ         DX, R8
 	CMPQ         R8, SI
-	JLT          loop144
-	MOVBQZX      accumulates+145(FP), DX
+	JLT          loop57
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip145
-	VBROADCASTSD beta+112(FP), Y3
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip58
+	VBROADCASTSD beta+88(FP), Y3
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -3093,4774 +4885,61 @@ loop144:
 	VFMADD231PD  Y3, Y4, Y1
 	VFMADD231PD  Y3, Y5, Y2
 
-skip145:
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+skip58:
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
 	VMOVUPS    Y1, (SI)
 	VMASKMOVPD Y2, Y0, 32(SI)
 
-done138:
-skip137:
-	MOVQ row+152(FP), CX
+done51:
+skip50:
+	MOVQ row+120(FP), CX
 	ADDQ $+1, CX
-	MOVQ CX, row+152(FP)
-	JMP  loop128
+	MOVQ CX, row+120(FP)
+	JMP  loop41
 
-skip129:
-	JMP done2
-
-skip88:
-	CMPQ CX, $+2
-	JNE  skip146
-
-loop147:
-	MOVQ row+152(FP), AX
-	ADDQ $+6, AX
-	MOVQ m+24(FP), CX
-	CMPQ AX, CX
-	JGT  skip148
-	MOVQ $+0, AX
-
-loop149:
-	MOVQ AX, CX
-	ADDQ $+64, CX
-	MOVQ n+32(FP), DX
-	SHLQ $0x03, DX
-	CMPQ CX, DX
-	JGT  skip150
-
-	// scaled squared difference, 3 rows of 2 registers
-	MOVBQZX    fetches+160(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip151
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-
-skip151:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), R8
-	IMULQ   BX, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    weights+96(FP), R11
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	PCALIGN $+32
-
-loop152:
-	VBROADCASTSD (R11), Y6
-	ADDQ         $+8, R11
-	VMOVUPS      (DX), Y7
-	VMOVUPS      32(DX), Y8
-	VBROADCASTSD (SI)(R9*1), Y9
-	VSUBPD       Y9, Y7, Y10
-	VMULPD       Y6, Y10, Y10
-	VFMADD231PD  Y10, Y10, Y0
-	VSUBPD       Y9, Y8, Y9
-	VMULPD       Y6, Y9, Y9
-	VFMADD231PD  Y9, Y9, Y1
-	VBROADCASTSD (CX)(R9*1), Y9
-	VSUBPD       Y9, Y7, Y10
-	VMULPD       Y6, Y10, Y10
-	VFMADD231PD  Y10, Y10, Y2
-	VSUBPD       Y9, Y8, Y9
-	VMULPD       Y6, Y9, Y9
-	VFMADD231PD  Y9, Y9, Y3
-	VBROADCASTSD (DI)(R9*1), Y9
-	VSUBPD       Y9, Y7, Y7
-	VMULPD       Y6, Y7, Y7
-	VFMADD231PD  Y7, Y7, Y4
-	VSUBPD       Y9, Y8, Y7
-	VMULPD       Y6, Y7, Y6
-	VFMADD231PD  Y6, Y6, Y5
-	ADDQ         R10, DX
-	ADDQ         BX, R9
-	CMPQ         R9, R8
-	JLT          loop152
-	MOVBQZX      accumulates+145(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip153
-	VBROADCASTSD beta+112(FP), Y6
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
-	VFMADD231PD  Y6, Y7, Y0
-	VFMADD231PD  Y6, Y8, Y1
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
-	VFMADD231PD  Y6, Y7, Y2
-	VFMADD231PD  Y6, Y8, Y3
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
-	VFMADD231PD  Y6, Y7, Y4
-	VFMADD231PD  Y6, Y8, Y5
-
-skip153:
-	MOVBQZX  stream+120(FP), CX
-	CMPQ     CX, $+0
-	JEQ      skip155
-	MOVQ     row+152(FP), CX
-	MOVQ     cStride+16(FP), DX
-	SHLQ     $0x03, DX
-	MOVQ     c+8(FP), BX
-	IMULQ    DX, CX
-	ADDQ     CX, BX
-	ADDQ     AX, BX
-	VMOVNTPS Y0, (BX)
-	VMOVNTPS Y1, 32(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Y2, (BX)
-	VMOVNTPS Y3, 32(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Y4, (BX)
-	VMOVNTPS Y5, 32(BX)
-	JMP      done154
-
-skip155:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
-	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y1, 32(BX)
-	ADDQ    DX, BX
-	VMOVUPS Y2, (BX)
-	VMOVUPS Y3, 32(BX)
-	ADDQ    DX, BX
-	VMOVUPS Y4, (BX)
-	VMOVUPS Y5, 32(BX)
-
-done154:
-	// scaled squared difference, 3 rows of 2 registers
-	MOVBQZX    fetches+160(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip156
-	MOVQ       row+152(FP), CX
-	ADDQ       $+3, CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-
-skip156:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	ADDQ    $+3, CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), R8
-	IMULQ   BX, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    weights+96(FP), R11
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	PCALIGN $+32
-
-loop157:
-	VBROADCASTSD (R11), Y6
-	ADDQ         $+8, R11
-	VMOVUPS      (DX), Y7
-	VMOVUPS      32(DX), Y8
-	VBROADCASTSD (SI)(R9*1), Y9
-	VSUBPD       Y9, Y7, Y10
-	VMULPD       Y6, Y10, Y10
-	VFMADD231PD  Y10, Y10, Y0
-	VSUBPD       Y9, Y8, Y9
-	VMULPD       Y6, Y9, Y9
-	VFMADD231PD  Y9, Y9, Y1
-	VBROADCASTSD (CX)(R9*1), Y9
-	VSUBPD       Y9, Y7, Y10
-	VMULPD       Y6, Y10, Y10
-	VFMADD231PD  Y10, Y10, Y2
-	VSUBPD       Y9, Y8, Y9
-	VMULPD       Y6, Y9, Y9
-	VFMADD231PD  Y9, Y9, Y3
-	VBROADCASTSD (DI)(R9*1), Y9
-	VSUBPD       Y9, Y7, Y7
-	VMULPD       Y6, Y7, Y7
-	VFMADD231PD  Y7, Y7, Y4
-	VSUBPD       Y9, Y8, Y7
-	VMULPD       Y6, Y7, Y6
-	VFMADD231PD  Y6, Y6, Y5
-	ADDQ         R10, DX
-	ADDQ         BX, R9
-	CMPQ         R9, R8
-	JLT          loop157
-	MOVBQZX      accumulates+145(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip158
-	VBROADCASTSD beta+112(FP), Y6
-	MOVQ         row+152(FP), CX
-	ADDQ         $+3, CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
-	VFMADD231PD  Y6, Y7, Y0
-	VFMADD231PD  Y6, Y8, Y1
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
-	VFMADD231PD  Y6, Y7, Y2
-	VFMADD231PD  Y6, Y8, Y3
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
-	VFMADD231PD  Y6, Y7, Y4
-	VFMADD231PD  Y6, Y8, Y5
-
-skip158:
-	MOVBQZX  stream+120(FP), CX
-	CMPQ     CX, $+0
-	JEQ      skip160
-	MOVQ     row+152(FP), CX
-	ADDQ     $+3, CX
-	MOVQ     cStride+16(FP), DX
-	SHLQ     $0x03, DX
-	MOVQ     c+8(FP), BX
-	IMULQ    DX, CX
-	ADDQ     CX, BX
-	ADDQ     AX, BX
-	VMOVNTPS Y0, (BX)
-	VMOVNTPS Y1, 32(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Y2, (BX)
-	VMOVNTPS Y3, 32(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Y4, (BX)
-	VMOVNTPS Y5, 32(BX)
-	JMP      done159
-
-skip160:
-	MOVQ    row+152(FP), CX
-	ADDQ    $+3, CX
-	MOVQ    cStride+16(FP), DX
-	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y1, 32(BX)
-	ADDQ    DX, BX
-	VMOVUPS Y2, (BX)
-	VMOVUPS Y3, 32(BX)
-	ADDQ    DX, BX
-	VMOVUPS Y4, (BX)
-	VMOVUPS Y5, 32(BX)
-
-done159:
-	ADDQ $+64, AX
-	JMP  loop149
-
-skip150:
-	MOVQ n+32(FP), CX
-	SHLQ $0x03, CX
-	CMPQ AX, CX
-	JGE  skip161
-	MOVQ n+32(FP), CX
-	SHLQ $0x03, CX
-	SUBQ AX, CX
-	ADDQ $-1, CX
-	SHRQ $0x05, CX
-	CMPQ CX, $+0
-	JNE  skip163
-
-	// scaled squared difference, 6 rows of 1 registers
-	MOVQ       n+32(FP), CX
-	SHLQ       $0x03, CX
-	SUBQ       AX, CX
-	SUBQ       $+0, CX
-	LEAQ       constants<>+32(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+160(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip164
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-
-skip164:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	MOVQ    R8, R9
-	ADDQ    BX, R9
-	MOVQ    R9, R10
-	ADDQ    BX, R10
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), R11
-	IMULQ   BX, R11
-	MOVQ    $+0, R12
-	MOVQ    bStride+80(FP), R13
-	SHLQ    $0x03, R13
-	MOVQ    weights+96(FP), R14
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	PCALIGN $+32
-
-loop165:
-	VBROADCASTSD (R14), Y7
-	ADDQ         $+8, R14
-	VMASKMOVPD   (DX), Y0, Y8
-	VBROADCASTSD (SI)(R12*1), Y9
-	VSUBPD       Y9, Y8, Y9
-	VMULPD       Y7, Y9, Y9
-	VFMADD231PD  Y9, Y9, Y1
-	VBROADCASTSD (CX)(R12*1), Y9
-	VSUBPD       Y9, Y8, Y9
-	VMULPD       Y7, Y9, Y9
-	VFMADD231PD  Y9, Y9, Y2
-	VBROADCASTSD (DI)(R12*1), Y9
-	VSUBPD       Y9, Y8, Y9
-	VMULPD       Y7, Y9, Y9
-	VFMADD231PD  Y9, Y9, Y3
-	VBROADCASTSD (R8)(R12*1), Y9
-	VSUBPD       Y9, Y8, Y9
-	VMULPD       Y7, Y9, Y9
-	VFMADD231PD  Y9, Y9, Y4
-	VBROADCASTSD (R9)(R12*1), Y9
-	VSUBPD       Y9, Y8, Y9
-	VMULPD       Y7, Y9, Y9
-	VFMADD231PD  Y9, Y9, Y5
-	VBROADCASTSD (R10)(R12*1), Y9
-	VSUBPD       Y9, Y8, Y8
-	VMULPD       Y7, Y8, Y7
-	VFMADD231PD  Y7, Y7, Y6
-	ADDQ         R13, DX
-	ADDQ         BX, R12
-	CMPQ         R12, R11
-	JLT          loop165
-	MOVBQZX      accumulates+145(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip166
-	VBROADCASTSD beta+112(FP), Y7
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMASKMOVPD   (BX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y1
-	ADDQ         DX, BX
-	VMASKMOVPD   (BX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y2
-	ADDQ         DX, BX
-	VMASKMOVPD   (BX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y3
-	ADDQ         DX, BX
-	VMASKMOVPD   (BX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y4
-	ADDQ         DX, BX
-	VMASKMOVPD   (BX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y5
-	ADDQ         DX, BX
-	VMASKMOVPD   (BX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y6
-
-skip166:
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMASKMOVPD Y1, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPD Y2, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPD Y3, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPD Y4, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPD Y5, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPD Y6, Y0, (BX)
-	JMP        done162
-
-skip163:
-	// scaled squared difference, 3 rows of 2 registers
-	MOVQ       n+32(FP), CX
-	SHLQ       $0x03, CX
-	SUBQ       AX, CX
-	SUBQ       $+32, CX
-	LEAQ       constants<>+32(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+160(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip167
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-
-skip167:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), R8
-	IMULQ   BX, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    weights+96(FP), R11
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	PCALIGN $+32
-
-loop168:
-	VBROADCASTSD (R11), Y7
-	ADDQ         $+8, R11
-	VMOVUPS      (DX), Y8
-	VMASKMOVPD   32(DX), Y0, Y9
-	VBROADCASTSD (SI)(R9*1), Y10
-	VSUBPD       Y10, Y8, Y11
-	VMULPD       Y7, Y11, Y11
-	VFMADD231PD  Y11, Y11, Y1
-	VSUBPD       Y10, Y9, Y10
-	VMULPD       Y7, Y10, Y10
-	VFMADD231PD  Y10, Y10, Y2
-	VBROADCASTSD (CX)(R9*1), Y10
-	VSUBPD       Y10, Y8, Y11
-	VMULPD       Y7, Y11, Y11
-	VFMADD231PD  Y11, Y11, Y3
-	VSUBPD       Y10, Y9, Y10
-	VMULPD       Y7, Y10, Y10
-	VFMADD231PD  Y10, Y10, Y4
-	VBROADCASTSD (DI)(R9*1), Y10
-	VSUBPD       Y10, Y8, Y8
-	VMULPD       Y7, Y8, Y8
-	VFMADD231PD  Y8, Y8, Y5
-	VSUBPD       Y10, Y9, Y8
-	VMULPD       Y7, Y8, Y7
-	VFMADD231PD  Y7, Y7, Y6
-	ADDQ         R10, DX
-	ADDQ         BX, R9
-	CMPQ         R9, R8
-	JLT          loop168
-	MOVBQZX      accumulates+145(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip169
-	VBROADCASTSD beta+112(FP), Y7
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPD   32(BX), Y0, Y9
-	VFMADD231PD  Y7, Y8, Y1
-	VFMADD231PD  Y7, Y9, Y2
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPD   32(BX), Y0, Y9
-	VFMADD231PD  Y7, Y8, Y3
-	VFMADD231PD  Y7, Y9, Y4
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPD   32(BX), Y0, Y9
-	VFMADD231PD  Y7, Y8, Y5
-	VFMADD231PD  Y7, Y9, Y6
-
-skip169:
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMOVUPS    Y1, (BX)
-	VMASKMOVPD Y2, Y0, 32(BX)
-	ADDQ       DX, BX
-	VMOVUPS    Y3, (BX)
-	VMASKMOVPD Y4, Y0, 32(BX)
-	ADDQ       DX, BX
-	VMOVUPS    Y5, (BX)
-	VMASKMOVPD Y6, Y0, 32(BX)
-
-	// scaled squared difference, 3 rows of 2 registers
-	MOVQ       n+32(FP), CX
-	SHLQ       $0x03, CX
-	SUBQ       AX, CX
-	SUBQ       $+32, CX
-	LEAQ       constants<>+32(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+160(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip170
-	MOVQ       row+152(FP), CX
-	ADDQ       $+3, CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-
-skip170:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	ADDQ    $+3, CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), R8
-	IMULQ   BX, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    weights+96(FP), R11
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	PCALIGN $+32
-
-loop171:
-	VBROADCASTSD (R11), Y7
-	ADDQ         $+8, R11
-	VMOVUPS      (DX), Y8
-	VMASKMOVPD   32(DX), Y0, Y9
-	VBROADCASTSD (SI)(R9*1), Y10
-	VSUBPD       Y10, Y8, Y11
-	VMULPD       Y7, Y11, Y11
-	VFMADD231PD  Y11, Y11, Y1
-	VSUBPD       Y10, Y9, Y10
-	VMULPD       Y7, Y10, Y10
-	VFMADD231PD  Y10, Y10, Y2
-	VBROADCASTSD (CX)(R9*1), Y10
-	VSUBPD       Y10, Y8, Y11
-	VMULPD       Y7, Y11, Y11
-	VFMADD231PD  Y11, Y11, Y3
-	VSUBPD       Y10, Y9, Y10
-	VMULPD       Y7, Y10, Y10
-	VFMADD231PD  Y10, Y10, Y4
-	VBROADCASTSD (DI)(R9*1), Y10
-	VSUBPD       Y10, Y8, Y8
-	VMULPD       Y7, Y8, Y8
-	VFMADD231PD  Y8, Y8, Y5
-	VSUBPD       Y10, Y9, Y8
-	VMULPD       Y7, Y8, Y7
-	VFMADD231PD  Y7, Y7, Y6
-	ADDQ         R10, DX
-	ADDQ         BX, R9
-	CMPQ         R9, R8
-	JLT          loop171
-	MOVBQZX      accumulates+145(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip172
-	VBROADCASTSD beta+112(FP), Y7
-	MOVQ         row+152(FP), CX
-	ADDQ         $+3, CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPD   32(BX), Y0, Y9
-	VFMADD231PD  Y7, Y8, Y1
-	VFMADD231PD  Y7, Y9, Y2
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPD   32(BX), Y0, Y9
-	VFMADD231PD  Y7, Y8, Y3
-	VFMADD231PD  Y7, Y9, Y4
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPD   32(BX), Y0, Y9
-	VFMADD231PD  Y7, Y8, Y5
-	VFMADD231PD  Y7, Y9, Y6
-
-skip172:
-	MOVQ       row+152(FP), CX
-	ADDQ       $+3, CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMOVUPS    Y1, (BX)
-	VMASKMOVPD Y2, Y0, 32(BX)
-	ADDQ       DX, BX
-	VMOVUPS    Y3, (BX)
-	VMASKMOVPD Y4, Y0, 32(BX)
-	ADDQ       DX, BX
-	VMOVUPS    Y5, (BX)
-	VMASKMOVPD Y6, Y0, 32(BX)
-
-done162:
-skip161:
-	MOVQ row+152(FP), AX
-	ADDQ $+6, AX
-	MOVQ AX, row+152(FP)
-	JMP  loop147
-
-skip148:
-loop173:
-	MOVQ row+152(FP), AX
-	ADDQ $+2, AX
-	MOVQ m+24(FP), CX
-	CMPQ AX, CX
-	JGT  skip174
-	MOVQ $+0, AX
-
-loop175:
-	MOVQ AX, CX
-	ADDQ $+64, CX
-	MOVQ n+32(FP), DX
-	SHLQ $0x03, DX
-	CMPQ CX, DX
-	JGT  skip176
-
-	// scaled squared difference, 2 rows of 2 registers
-	MOVBQZX    fetches+160(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip177
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-
-skip177:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), DI
-	IMULQ   BX, DI
-	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	PCALIGN $+32
-
-loop178:
-	VBROADCASTSD (R10), Y4
-	ADDQ         $+8, R10
-	VMOVUPS      (DX), Y5
-	VMOVUPS      32(DX), Y6
-	VBROADCASTSD (SI)(R8*1), Y7
-	VSUBPD       Y7, Y5, Y8
-	VMULPD       Y4, Y8, Y8
-	VFMADD231PD  Y8, Y8, Y0
-	VSUBPD       Y7, Y6, Y7
-	VMULPD       Y4, Y7, Y7
-	VFMADD231PD  Y7, Y7, Y1
-	VBROADCASTSD (CX)(R8*1), Y7
-	VSUBPD       Y7, Y5, Y5
-	VMULPD       Y4, Y5, Y5
-	VFMADD231PD  Y5, Y5, Y2
-	VSUBPD       Y7, Y6, Y5
-	VMULPD       Y4, Y5, Y4
-	VFMADD231PD  Y4, Y4, Y3
-	ADDQ         R9, DX
-	ADDQ         BX, R8
-	CMPQ         R8, DI
-	JLT          loop178
-	MOVBQZX      accumulates+145(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip179
-	VBROADCASTSD beta+112(FP), Y4
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y5
-	VMOVUPS      32(BX), Y6
-	VFMADD231PD  Y4, Y5, Y0
-	VFMADD231PD  Y4, Y6, Y1
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y5
-	VMOVUPS      32(BX), Y6
-	VFMADD231PD  Y4, Y5, Y2
-	VFMADD231PD  Y4, Y6, Y3
-
-skip179:
-	MOVBQZX  stream+120(FP), CX
-	CMPQ     CX, $+0
-	JEQ      skip181
-	MOVQ     row+152(FP), CX
-	MOVQ     cStride+16(FP), DX
-	SHLQ     $0x03, DX
-	MOVQ     c+8(FP), BX
-	IMULQ    DX, CX
-	ADDQ     CX, BX
-	ADDQ     AX, BX
-	VMOVNTPS Y0, (BX)
-	VMOVNTPS Y1, 32(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Y2, (BX)
-	VMOVNTPS Y3, 32(BX)
-	JMP      done180
-
-skip181:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
-	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y1, 32(BX)
-	ADDQ    DX, BX
-	VMOVUPS Y2, (BX)
-	VMOVUPS Y3, 32(BX)
-
-done180:
-	ADDQ $+64, AX
-	JMP  loop175
-
-skip176:
-	MOVQ n+32(FP), CX
-	SHLQ $0x03, CX
-	CMPQ AX, CX
-	JGE  skip182
-	MOVQ n+32(FP), CX
-	SHLQ $0x03, CX
-	SUBQ AX, CX
-	ADDQ $-1, CX
-	SHRQ $0x05, CX
-	CMPQ CX, $+0
-	JNE  skip184
-
-	// scaled squared difference, 2 rows of 1 registers
-	MOVQ       n+32(FP), CX
-	SHLQ       $0x03, CX
-	SUBQ       AX, CX
-	SUBQ       $+0, CX
-	LEAQ       constants<>+32(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+160(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip185
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-
-skip185:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), DI
-	IMULQ   BX, DI
-	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	PCALIGN $+32
-
-loop186:
-	VBROADCASTSD (R10), Y3
-	ADDQ         $+8, R10
-	VMASKMOVPD   (DX), Y0, Y4
-	VBROADCASTSD (SI)(R8*1), Y5
-	VSUBPD       Y5, Y4, Y5
-	VMULPD       Y3, Y5, Y5
-	VFMADD231PD  Y5, Y5, Y1
-	VBROADCASTSD (CX)(R8*1), Y5
-	VSUBPD       Y5, Y4, Y4
-	VMULPD       Y3, Y4, Y3
-	VFMADD231PD  Y3, Y3, Y2
-	ADDQ         R9, DX
-	ADDQ         BX, R8
-	CMPQ         R8, DI
-	JLT          loop186
-	MOVBQZX      accumulates+145(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip187
-	VBROADCASTSD beta+112(FP), Y3
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMASKMOVPD   (BX), Y0, Y4
-	VFMADD231PD  Y3, Y4, Y1
-	ADDQ         DX, BX
-	VMASKMOVPD   (BX), Y0, Y4
-	VFMADD231PD  Y3, Y4, Y2
-
-skip187:
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMASKMOVPD Y1, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPD Y2, Y0, (BX)
-	JMP        done183
-
-skip184:
-	// scaled squared difference, 2 rows of 2 registers
-	MOVQ       n+32(FP), CX
-	SHLQ       $0x03, CX
-	SUBQ       AX, CX
-	SUBQ       $+32, CX
-	LEAQ       constants<>+32(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+160(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip188
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-
-skip188:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), DI
-	IMULQ   BX, DI
-	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	PCALIGN $+32
-
-loop189:
-	VBROADCASTSD (R10), Y5
-	ADDQ         $+8, R10
-	VMOVUPS      (DX), Y6
-	VMASKMOVPD   32(DX), Y0, Y7
-	VBROADCASTSD (SI)(R8*1), Y8
-	VSUBPD       Y8, Y6, Y9
-	VMULPD       Y5, Y9, Y9
-	VFMADD231PD  Y9, Y9, Y1
-	VSUBPD       Y8, Y7, Y8
-	VMULPD       Y5, Y8, Y8
-	VFMADD231PD  Y8, Y8, Y2
-	VBROADCASTSD (CX)(R8*1), Y8
-	VSUBPD       Y8, Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VFMADD231PD  Y6, Y6, Y3
-	VSUBPD       Y8, Y7, Y6
-	VMULPD       Y5, Y6, Y5
-	VFMADD231PD  Y5, Y5, Y4
-	ADDQ         R9, DX
-	ADDQ         BX, R8
-	CMPQ         R8, DI
-	JLT          loop189
-	MOVBQZX      accumulates+145(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip190
-	VBROADCASTSD beta+112(FP), Y5
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y6
-	VMASKMOVPD   32(BX), Y0, Y7
-	VFMADD231PD  Y5, Y6, Y1
-	VFMADD231PD  Y5, Y7, Y2
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y6
-	VMASKMOVPD   32(BX), Y0, Y7
-	VFMADD231PD  Y5, Y6, Y3
-	VFMADD231PD  Y5, Y7, Y4
-
-skip190:
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMOVUPS    Y1, (BX)
-	VMASKMOVPD Y2, Y0, 32(BX)
-	ADDQ       DX, BX
-	VMOVUPS    Y3, (BX)
-	VMASKMOVPD Y4, Y0, 32(BX)
-
-done183:
-skip182:
-	MOVQ row+152(FP), AX
-	ADDQ $+2, AX
-	MOVQ AX, row+152(FP)
-	JMP  loop173
-
-skip174:
-loop191:
-	MOVQ row+152(FP), AX
-	ADDQ $+1, AX
-	MOVQ m+24(FP), CX
-	CMPQ AX, CX
-	JGT  skip192
-	MOVQ $+0, AX
-
-loop193:
-	MOVQ AX, CX
-	ADDQ $+64, CX
-	MOVQ n+32(FP), DX
-	SHLQ $0x03, DX
-	CMPQ CX, DX
-	JGT  skip194
-
-	// scaled squared difference, 1 rows of 2 registers
-	MOVBQZX    fetches+160(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip195
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-
-skip195:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
-	SHLQ    $0x03, CX
-	MOVQ    k+40(FP), BX
-	IMULQ   CX, BX
-	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	PCALIGN $+32
-
-loop196:
-	VBROADCASTSD (R9), Y2
-	ADDQ         $+8, R9
-	VMOVUPS      (DX), Y3
-	VMOVUPS      32(DX), Y4
-	VBROADCASTSD (SI)(DI*1), Y5
-	VSUBPD       Y5, Y3, Y3
-	VMULPD       Y2, Y3, Y3
-	VFMADD231PD  Y3, Y3, Y0
-	VSUBPD       Y5, Y4, Y3
-	VMULPD       Y2, Y3, Y2
-	VFMADD231PD  Y2, Y2, Y1
-	ADDQ         R8, DX
-	ADDQ         CX, DI
-	CMPQ         DI, BX
-	JLT          loop196
-	MOVBQZX      accumulates+145(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip197
-	VBROADCASTSD beta+112(FP), Y2
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y3
-	VMOVUPS      32(BX), Y4
-	VFMADD231PD  Y2, Y3, Y0
-	VFMADD231PD  Y2, Y4, Y1
-
-skip197:
-	MOVBQZX  stream+120(FP), CX
-	CMPQ     CX, $+0
-	JEQ      skip199
-	MOVQ     row+152(FP), CX
-	MOVQ     cStride+16(FP), DX
-	SHLQ     $0x03, DX
-	MOVQ     c+8(FP), BX
-	IMULQ    DX, CX
-	ADDQ     CX, BX
-	ADDQ     AX, BX
-	VMOVNTPS Y0, (BX)
-	VMOVNTPS Y1, 32(BX)
-	JMP      done198
-
-skip199:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
-	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y1, 32(BX)
-
-done198:
-	ADDQ $+64, AX
-	JMP  loop193
-
-skip194:
-	MOVQ n+32(FP), CX
-	SHLQ $0x03, CX
-	CMPQ AX, CX
-	JGE  skip200
-	MOVQ n+32(FP), CX
-	SHLQ $0x03, CX
-	SUBQ AX, CX
-	ADDQ $-1, CX
-	SHRQ $0x05, CX
-	CMPQ CX, $+0
-	JNE  skip202
-
-	// scaled squared difference, 1 rows of 1 registers
-	MOVQ       n+32(FP), CX
-	SHLQ       $0x03, CX
-	SUBQ       AX, CX
-	SUBQ       $+0, CX
-	LEAQ       constants<>+32(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+160(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip203
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-
-skip203:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
-	SHLQ    $0x03, CX
-	MOVQ    k+40(FP), BX
-	IMULQ   CX, BX
-	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
-	VXORPS  Y1, Y1, Y1
-	PCALIGN $+32
-
-loop204:
-	VBROADCASTSD (R9), Y2
-	ADDQ         $+8, R9
-	VMASKMOVPD   (DX), Y0, Y3
-	VBROADCASTSD (SI)(DI*1), Y4
-	VSUBPD       Y4, Y3, Y3
-	VMULPD       Y2, Y3, Y2
-	VFMADD231PD  Y2, Y2, Y1
-	ADDQ         R8, DX
-	ADDQ         CX, DI
-	CMPQ         DI, BX
-	JLT          loop204
-	MOVBQZX      accumulates+145(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip205
-	VBROADCASTSD beta+112(FP), Y2
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMASKMOVPD   (BX), Y0, Y3
-	VFMADD231PD  Y2, Y3, Y1
-
-skip205:
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMASKMOVPD Y1, Y0, (BX)
-	JMP        done201
-
-skip202:
-	// scaled squared difference, 1 rows of 2 registers
-	MOVQ       n+32(FP), CX
-	SHLQ       $0x03, CX
-	SUBQ       AX, CX
-	SUBQ       $+32, CX
-	LEAQ       constants<>+32(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+160(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip206
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-
-skip206:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
-	SHLQ    $0x03, CX
-	MOVQ    k+40(FP), BX
-	IMULQ   CX, BX
-	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	PCALIGN $+32
-
-loop207:
-	VBROADCASTSD (R9), Y3
-	ADDQ         $+8, R9
-	VMOVUPS      (DX), Y4
-	VMASKMOVPD   32(DX), Y0, Y5
-	VBROADCASTSD (SI)(DI*1), Y6
-	VSUBPD       Y6, Y4, Y4
-	VMULPD       Y3, Y4, Y4
-	VFMADD231PD  Y4, Y4, Y1
-	VSUBPD       Y6, Y5, Y4
-	VMULPD       Y3, Y4, Y3
-	VFMADD231PD  Y3, Y3, Y2
-	ADDQ         R8, DX
-	ADDQ         CX, DI
-	CMPQ         DI, BX
-	JLT          loop207
-	MOVBQZX      accumulates+145(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip208
-	VBROADCASTSD beta+112(FP), Y3
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y4
-	VMASKMOVPD   32(BX), Y0, Y5
-	VFMADD231PD  Y3, Y4, Y1
-	VFMADD231PD  Y3, Y5, Y2
-
-skip208:
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMOVUPS    Y1, (BX)
-	VMASKMOVPD Y2, Y0, 32(BX)
-
-done201:
-skip200:
-	MOVQ row+152(FP), AX
-	ADDQ $+1, AX
-	MOVQ AX, row+152(FP)
-	JMP  loop191
-
-skip192:
-	JMP done2
-
-skip146:
-loop209:
-	MOVQ row+152(FP), AX
-	ADDQ $+6, AX
-	MOVQ m+24(FP), CX
-	CMPQ AX, CX
-	JGT  skip210
-	MOVQ $+0, AX
-
-loop211:
-	MOVQ AX, CX
-	ADDQ $+64, CX
-	MOVQ n+32(FP), DX
-	SHLQ $0x03, DX
-	CMPQ CX, DX
-	JGT  skip212
-
-	// absolute difference, 3 rows of 2 registers
-	MOVBQZX    fetches+160(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip213
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-
-skip213:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), R8
-	IMULQ   BX, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    weights+96(FP), R11
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	PCALIGN $+32
-
-loop214:
-	VBROADCASTSD (R11), Y6
-	ADDQ         $+8, R11
-	VMOVUPS      (DX), Y7
-	VMOVUPS      32(DX), Y8
-	VBROADCASTSD (SI)(R9*1), Y9
-	VSUBPD       Y9, Y7, Y10
-	VBROADCASTSD constants<>+64(SB), Y11
-	VANDPD       Y11, Y10, Y10
-	VFMADD231PD  Y6, Y10, Y0
-	VSUBPD       Y9, Y8, Y9
-	VBROADCASTSD constants<>+64(SB), Y10
-	VANDPD       Y10, Y9, Y9
-	VFMADD231PD  Y6, Y9, Y1
-	VBROADCASTSD (CX)(R9*1), Y9
-	VSUBPD       Y9, Y7, Y10
-	VBROADCASTSD constants<>+64(SB), Y11
-	VANDPD       Y11, Y10, Y10
-	VFMADD231PD  Y6, Y10, Y2
-	VSUBPD       Y9, Y8, Y9
-	VBROADCASTSD constants<>+64(SB), Y10
-	VANDPD       Y10, Y9, Y9
-	VFMADD231PD  Y6, Y9, Y3
-	VBROADCASTSD (DI)(R9*1), Y9
-	VSUBPD       Y9, Y7, Y7
-	VBROADCASTSD constants<>+64(SB), Y10
-	VANDPD       Y10, Y7, Y7
-	VFMADD231PD  Y6, Y7, Y4
-	VSUBPD       Y9, Y8, Y7
-	VBROADCASTSD constants<>+64(SB), Y8
-	VANDPD       Y8, Y7, Y7
-	VFMADD231PD  Y6, Y7, Y5
-	ADDQ         R10, DX
-	ADDQ         BX, R9
-	CMPQ         R9, R8
-	JLT          loop214
-	MOVBQZX      accumulates+145(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip215
-	VBROADCASTSD beta+112(FP), Y6
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
-	VFMADD231PD  Y6, Y7, Y0
-	VFMADD231PD  Y6, Y8, Y1
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
-	VFMADD231PD  Y6, Y7, Y2
-	VFMADD231PD  Y6, Y8, Y3
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
-	VFMADD231PD  Y6, Y7, Y4
-	VFMADD231PD  Y6, Y8, Y5
-
-skip215:
-	MOVBQZX  stream+120(FP), CX
-	CMPQ     CX, $+0
-	JEQ      skip217
-	MOVQ     row+152(FP), CX
-	MOVQ     cStride+16(FP), DX
-	SHLQ     $0x03, DX
-	MOVQ     c+8(FP), BX
-	IMULQ    DX, CX
-	ADDQ     CX, BX
-	ADDQ     AX, BX
-	VMOVNTPS Y0, (BX)
-	VMOVNTPS Y1, 32(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Y2, (BX)
-	VMOVNTPS Y3, 32(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Y4, (BX)
-	VMOVNTPS Y5, 32(BX)
-	JMP      done216
-
-skip217:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
-	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y1, 32(BX)
-	ADDQ    DX, BX
-	VMOVUPS Y2, (BX)
-	VMOVUPS Y3, 32(BX)
-	ADDQ    DX, BX
-	VMOVUPS Y4, (BX)
-	VMOVUPS Y5, 32(BX)
-
-done216:
-	// absolute difference, 3 rows of 2 registers
-	MOVBQZX    fetches+160(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip218
-	MOVQ       row+152(FP), CX
-	ADDQ       $+3, CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-
-skip218:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	ADDQ    $+3, CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), R8
-	IMULQ   BX, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    weights+96(FP), R11
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	PCALIGN $+32
-
-loop219:
-	VBROADCASTSD (R11), Y6
-	ADDQ         $+8, R11
-	VMOVUPS      (DX), Y7
-	VMOVUPS      32(DX), Y8
-	VBROADCASTSD (SI)(R9*1), Y9
-	VSUBPD       Y9, Y7, Y10
-	VBROADCASTSD constants<>+64(SB), Y11
-	VANDPD       Y11, Y10, Y10
-	VFMADD231PD  Y6, Y10, Y0
-	VSUBPD       Y9, Y8, Y9
-	VBROADCASTSD constants<>+64(SB), Y10
-	VANDPD       Y10, Y9, Y9
-	VFMADD231PD  Y6, Y9, Y1
-	VBROADCASTSD (CX)(R9*1), Y9
-	VSUBPD       Y9, Y7, Y10
-	VBROADCASTSD constants<>+64(SB), Y11
-	VANDPD       Y11, Y10, Y10
-	VFMADD231PD  Y6, Y10, Y2
-	VSUBPD       Y9, Y8, Y9
-	VBROADCASTSD constants<>+64(SB), Y10
-	VANDPD       Y10, Y9, Y9
-	VFMADD231PD  Y6, Y9, Y3
-	VBROADCASTSD (DI)(R9*1), Y9
-	VSUBPD       Y9, Y7, Y7
-	VBROADCASTSD constants<>+64(SB), Y10
-	VANDPD       Y10, Y7, Y7
-	VFMADD231PD  Y6, Y7, Y4
-	VSUBPD       Y9, Y8, Y7
-	VBROADCASTSD constants<>+64(SB), Y8
-	VANDPD       Y8, Y7, Y7
-	VFMADD231PD  Y6, Y7, Y5
-	ADDQ         R10, DX
-	ADDQ         BX, R9
-	CMPQ         R9, R8
-	JLT          loop219
-	MOVBQZX      accumulates+145(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip220
-	VBROADCASTSD beta+112(FP), Y6
-	MOVQ         row+152(FP), CX
-	ADDQ         $+3, CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
-	VFMADD231PD  Y6, Y7, Y0
-	VFMADD231PD  Y6, Y8, Y1
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
-	VFMADD231PD  Y6, Y7, Y2
-	VFMADD231PD  Y6, Y8, Y3
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
-	VFMADD231PD  Y6, Y7, Y4
-	VFMADD231PD  Y6, Y8, Y5
-
-skip220:
-	MOVBQZX  stream+120(FP), CX
-	CMPQ     CX, $+0
-	JEQ      skip222
-	MOVQ     row+152(FP), CX
-	ADDQ     $+3, CX
-	MOVQ     cStride+16(FP), DX
-	SHLQ     $0x03, DX
-	MOVQ     c+8(FP), BX
-	IMULQ    DX, CX
-	ADDQ     CX, BX
-	ADDQ     AX, BX
-	VMOVNTPS Y0, (BX)
-	VMOVNTPS Y1, 32(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Y2, (BX)
-	VMOVNTPS Y3, 32(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Y4, (BX)
-	VMOVNTPS Y5, 32(BX)
-	JMP      done221
-
-skip222:
-	MOVQ    row+152(FP), CX
-	ADDQ    $+3, CX
-	MOVQ    cStride+16(FP), DX
-	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y1, 32(BX)
-	ADDQ    DX, BX
-	VMOVUPS Y2, (BX)
-	VMOVUPS Y3, 32(BX)
-	ADDQ    DX, BX
-	VMOVUPS Y4, (BX)
-	VMOVUPS Y5, 32(BX)
-
-done221:
-	ADDQ $+64, AX
-	JMP  loop211
-
-skip212:
-	MOVQ n+32(FP), CX
-	SHLQ $0x03, CX
-	CMPQ AX, CX
-	JGE  skip223
-	MOVQ n+32(FP), CX
-	SHLQ $0x03, CX
-	SUBQ AX, CX
-	ADDQ $-1, CX
-	SHRQ $0x05, CX
-	CMPQ CX, $+0
-	JNE  skip225
-
-	// absolute difference, 6 rows of 1 registers
-	MOVQ       n+32(FP), CX
-	SHLQ       $0x03, CX
-	SUBQ       AX, CX
-	SUBQ       $+0, CX
-	LEAQ       constants<>+32(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+160(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip226
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-
-skip226:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	MOVQ    R8, R9
-	ADDQ    BX, R9
-	MOVQ    R9, R10
-	ADDQ    BX, R10
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), R11
-	IMULQ   BX, R11
-	MOVQ    $+0, R12
-	MOVQ    bStride+80(FP), R13
-	SHLQ    $0x03, R13
-	MOVQ    weights+96(FP), R14
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	PCALIGN $+32
-
-loop227:
-	VBROADCASTSD (R14), Y7
-	ADDQ         $+8, R14
-	VMASKMOVPD   (DX), Y0, Y8
-	VBROADCASTSD (SI)(R12*1), Y9
-	VSUBPD       Y9, Y8, Y9
-	VBROADCASTSD constants<>+64(SB), Y10
-	VANDPD       Y10, Y9, Y9
-	VFMADD231PD  Y7, Y9, Y1
-	VBROADCASTSD (CX)(R12*1), Y9
-	VSUBPD       Y9, Y8, Y9
-	VBROADCASTSD constants<>+64(SB), Y10
-	VANDPD       Y10, Y9, Y9
-	VFMADD231PD  Y7, Y9, Y2
-	VBROADCASTSD (DI)(R12*1), Y9
-	VSUBPD       Y9, Y8, Y9
-	VBROADCASTSD constants<>+64(SB), Y10
-	VANDPD       Y10, Y9, Y9
-	VFMADD231PD  Y7, Y9, Y3
-	VBROADCASTSD (R8)(R12*1), Y9
-	VSUBPD       Y9, Y8, Y9
-	VBROADCASTSD constants<>+64(SB), Y10
-	VANDPD       Y10, Y9, Y9
-	VFMADD231PD  Y7, Y9, Y4
-	VBROADCASTSD (R9)(R12*1), Y9
-	VSUBPD       Y9, Y8, Y9
-	VBROADCASTSD constants<>+64(SB), Y10
-	VANDPD       Y10, Y9, Y9
-	VFMADD231PD  Y7, Y9, Y5
-	VBROADCASTSD (R10)(R12*1), Y9
-	VSUBPD       Y9, Y8, Y8
-	VBROADCASTSD constants<>+64(SB), Y9
-	VANDPD       Y9, Y8, Y8
-	VFMADD231PD  Y7, Y8, Y6
-	ADDQ         R13, DX
-	ADDQ         BX, R12
-	CMPQ         R12, R11
-	JLT          loop227
-	MOVBQZX      accumulates+145(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip228
-	VBROADCASTSD beta+112(FP), Y7
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMASKMOVPD   (BX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y1
-	ADDQ         DX, BX
-	VMASKMOVPD   (BX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y2
-	ADDQ         DX, BX
-	VMASKMOVPD   (BX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y3
-	ADDQ         DX, BX
-	VMASKMOVPD   (BX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y4
-	ADDQ         DX, BX
-	VMASKMOVPD   (BX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y5
-	ADDQ         DX, BX
-	VMASKMOVPD   (BX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y6
-
-skip228:
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMASKMOVPD Y1, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPD Y2, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPD Y3, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPD Y4, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPD Y5, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPD Y6, Y0, (BX)
-	JMP        done224
-
-skip225:
-	// absolute difference, 3 rows of 2 registers
-	MOVQ       n+32(FP), CX
-	SHLQ       $0x03, CX
-	SUBQ       AX, CX
-	SUBQ       $+32, CX
-	LEAQ       constants<>+32(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+160(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip229
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-
-skip229:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), R8
-	IMULQ   BX, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    weights+96(FP), R11
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	PCALIGN $+32
-
-loop230:
-	VBROADCASTSD (R11), Y7
-	ADDQ         $+8, R11
-	VMOVUPS      (DX), Y8
-	VMASKMOVPD   32(DX), Y0, Y9
-	VBROADCASTSD (SI)(R9*1), Y10
-	VSUBPD       Y10, Y8, Y11
-	VBROADCASTSD constants<>+64(SB), Y12
-	VANDPD       Y12, Y11, Y11
-	VFMADD231PD  Y7, Y11, Y1
-	VSUBPD       Y10, Y9, Y10
-	VBROADCASTSD constants<>+64(SB), Y11
-	VANDPD       Y11, Y10, Y10
-	VFMADD231PD  Y7, Y10, Y2
-	VBROADCASTSD (CX)(R9*1), Y10
-	VSUBPD       Y10, Y8, Y11
-	VBROADCASTSD constants<>+64(SB), Y12
-	VANDPD       Y12, Y11, Y11
-	VFMADD231PD  Y7, Y11, Y3
-	VSUBPD       Y10, Y9, Y10
-	VBROADCASTSD constants<>+64(SB), Y11
-	VANDPD       Y11, Y10, Y10
-	VFMADD231PD  Y7, Y10, Y4
-	VBROADCASTSD (DI)(R9*1), Y10
-	VSUBPD       Y10, Y8, Y8
-	VBROADCASTSD constants<>+64(SB), Y11
-	VANDPD       Y11, Y8, Y8
-	VFMADD231PD  Y7, Y8, Y5
-	VSUBPD       Y10, Y9, Y8
-	VBROADCASTSD constants<>+64(SB), Y9
-	VANDPD       Y9, Y8, Y8
-	VFMADD231PD  Y7, Y8, Y6
-	ADDQ         R10, DX
-	ADDQ         BX, R9
-	CMPQ         R9, R8
-	JLT          loop230
-	MOVBQZX      accumulates+145(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip231
-	VBROADCASTSD beta+112(FP), Y7
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPD   32(BX), Y0, Y9
-	VFMADD231PD  Y7, Y8, Y1
-	VFMADD231PD  Y7, Y9, Y2
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPD   32(BX), Y0, Y9
-	VFMADD231PD  Y7, Y8, Y3
-	VFMADD231PD  Y7, Y9, Y4
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPD   32(BX), Y0, Y9
-	VFMADD231PD  Y7, Y8, Y5
-	VFMADD231PD  Y7, Y9, Y6
-
-skip231:
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMOVUPS    Y1, (BX)
-	VMASKMOVPD Y2, Y0, 32(BX)
-	ADDQ       DX, BX
-	VMOVUPS    Y3, (BX)
-	VMASKMOVPD Y4, Y0, 32(BX)
-	ADDQ       DX, BX
-	VMOVUPS    Y5, (BX)
-	VMASKMOVPD Y6, Y0, 32(BX)
-
-	// absolute difference, 3 rows of 2 registers
-	MOVQ       n+32(FP), CX
-	SHLQ       $0x03, CX
-	SUBQ       AX, CX
-	SUBQ       $+32, CX
-	LEAQ       constants<>+32(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+160(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip232
-	MOVQ       row+152(FP), CX
-	ADDQ       $+3, CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-
-skip232:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	ADDQ    $+3, CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), R8
-	IMULQ   BX, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    weights+96(FP), R11
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	PCALIGN $+32
-
-loop233:
-	VBROADCASTSD (R11), Y7
-	ADDQ         $+8, R11
-	VMOVUPS      (DX), Y8
-	VMASKMOVPD   32(DX), Y0, Y9
-	VBROADCASTSD (SI)(R9*1), Y10
-	VSUBPD       Y10, Y8, Y11
-	VBROADCASTSD constants<>+64(SB), Y12
-	VANDPD       Y12, Y11, Y11
-	VFMADD231PD  Y7, Y11, Y1
-	VSUBPD       Y10, Y9, Y10
-	VBROADCASTSD constants<>+64(SB), Y11
-	VANDPD       Y11, Y10, Y10
-	VFMADD231PD  Y7, Y10, Y2
-	VBROADCASTSD (CX)(R9*1), Y10
-	VSUBPD       Y10, Y8, Y11
-	VBROADCASTSD constants<>+64(SB), Y12
-	VANDPD       Y12, Y11, Y11
-	VFMADD231PD  Y7, Y11, Y3
-	VSUBPD       Y10, Y9, Y10
-	VBROADCASTSD constants<>+64(SB), Y11
-	VANDPD       Y11, Y10, Y10
-	VFMADD231PD  Y7, Y10, Y4
-	VBROADCASTSD (DI)(R9*1), Y10
-	VSUBPD       Y10, Y8, Y8
-	VBROADCASTSD constants<>+64(SB), Y11
-	VANDPD       Y11, Y8, Y8
-	VFMADD231PD  Y7, Y8, Y5
-	VSUBPD       Y10, Y9, Y8
-	VBROADCASTSD constants<>+64(SB), Y9
-	VANDPD       Y9, Y8, Y8
-	VFMADD231PD  Y7, Y8, Y6
-	ADDQ         R10, DX
-	ADDQ         BX, R9
-	CMPQ         R9, R8
-	JLT          loop233
-	MOVBQZX      accumulates+145(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip234
-	VBROADCASTSD beta+112(FP), Y7
-	MOVQ         row+152(FP), CX
-	ADDQ         $+3, CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPD   32(BX), Y0, Y9
-	VFMADD231PD  Y7, Y8, Y1
-	VFMADD231PD  Y7, Y9, Y2
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPD   32(BX), Y0, Y9
-	VFMADD231PD  Y7, Y8, Y3
-	VFMADD231PD  Y7, Y9, Y4
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPD   32(BX), Y0, Y9
-	VFMADD231PD  Y7, Y8, Y5
-	VFMADD231PD  Y7, Y9, Y6
-
-skip234:
-	MOVQ       row+152(FP), CX
-	ADDQ       $+3, CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMOVUPS    Y1, (BX)
-	VMASKMOVPD Y2, Y0, 32(BX)
-	ADDQ       DX, BX
-	VMOVUPS    Y3, (BX)
-	VMASKMOVPD Y4, Y0, 32(BX)
-	ADDQ       DX, BX
-	VMOVUPS    Y5, (BX)
-	VMASKMOVPD Y6, Y0, 32(BX)
-
-done224:
-skip223:
-	MOVQ row+152(FP), AX
-	ADDQ $+6, AX
-	MOVQ AX, row+152(FP)
-	JMP  loop209
-
-skip210:
-loop235:
-	MOVQ row+152(FP), AX
-	ADDQ $+2, AX
-	MOVQ m+24(FP), CX
-	CMPQ AX, CX
-	JGT  skip236
-	MOVQ $+0, AX
-
-loop237:
-	MOVQ AX, CX
-	ADDQ $+64, CX
-	MOVQ n+32(FP), DX
-	SHLQ $0x03, DX
-	CMPQ CX, DX
-	JGT  skip238
-
-	// absolute difference, 2 rows of 2 registers
-	MOVBQZX    fetches+160(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip239
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-
-skip239:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), DI
-	IMULQ   BX, DI
-	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	PCALIGN $+32
-
-loop240:
-	VBROADCASTSD (R10), Y4
-	ADDQ         $+8, R10
-	VMOVUPS      (DX), Y5
-	VMOVUPS      32(DX), Y6
-	VBROADCASTSD (SI)(R8*1), Y7
-	VSUBPD       Y7, Y5, Y8
-	VBROADCASTSD constants<>+64(SB), Y9
-	VANDPD       Y9, Y8, Y8
-	VFMADD231PD  Y4, Y8, Y0
-	VSUBPD       Y7, Y6, Y7
-	VBROADCASTSD constants<>+64(SB), Y8
-	VANDPD       Y8, Y7, Y7
-	VFMADD231PD  Y4, Y7, Y1
-	VBROADCASTSD (CX)(R8*1), Y7
-	VSUBPD       Y7, Y5, Y5
-	VBROADCASTSD constants<>+64(SB), Y8
-	VANDPD       Y8, Y5, Y5
-	VFMADD231PD  Y4, Y5, Y2
-	VSUBPD       Y7, Y6, Y5
-	VBROADCASTSD constants<>+64(SB), Y6
-	VANDPD       Y6, Y5, Y5
-	VFMADD231PD  Y4, Y5, Y3
-	ADDQ         R9, DX
-	ADDQ         BX, R8
-	CMPQ         R8, DI
-	JLT          loop240
-	MOVBQZX      accumulates+145(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip241
-	VBROADCASTSD beta+112(FP), Y4
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y5
-	VMOVUPS      32(BX), Y6
-	VFMADD231PD  Y4, Y5, Y0
-	VFMADD231PD  Y4, Y6, Y1
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y5
-	VMOVUPS      32(BX), Y6
-	VFMADD231PD  Y4, Y5, Y2
-	VFMADD231PD  Y4, Y6, Y3
-
-skip241:
-	MOVBQZX  stream+120(FP), CX
-	CMPQ     CX, $+0
-	JEQ      skip243
-	MOVQ     row+152(FP), CX
-	MOVQ     cStride+16(FP), DX
-	SHLQ     $0x03, DX
-	MOVQ     c+8(FP), BX
-	IMULQ    DX, CX
-	ADDQ     CX, BX
-	ADDQ     AX, BX
-	VMOVNTPS Y0, (BX)
-	VMOVNTPS Y1, 32(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Y2, (BX)
-	VMOVNTPS Y3, 32(BX)
-	JMP      done242
-
-skip243:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
-	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y1, 32(BX)
-	ADDQ    DX, BX
-	VMOVUPS Y2, (BX)
-	VMOVUPS Y3, 32(BX)
-
-done242:
-	ADDQ $+64, AX
-	JMP  loop237
-
-skip238:
-	MOVQ n+32(FP), CX
-	SHLQ $0x03, CX
-	CMPQ AX, CX
-	JGE  skip244
-	MOVQ n+32(FP), CX
-	SHLQ $0x03, CX
-	SUBQ AX, CX
-	ADDQ $-1, CX
-	SHRQ $0x05, CX
-	CMPQ CX, $+0
-	JNE  skip246
-
-	// absolute difference, 2 rows of 1 registers
-	MOVQ       n+32(FP), CX
-	SHLQ       $0x03, CX
-	SUBQ       AX, CX
-	SUBQ       $+0, CX
-	LEAQ       constants<>+32(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+160(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip247
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-
-skip247:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), DI
-	IMULQ   BX, DI
-	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	PCALIGN $+32
-
-loop248:
-	VBROADCASTSD (R10), Y3
-	ADDQ         $+8, R10
-	VMASKMOVPD   (DX), Y0, Y4
-	VBROADCASTSD (SI)(R8*1), Y5
-	VSUBPD       Y5, Y4, Y5
-	VBROADCASTSD constants<>+64(SB), Y6
-	VANDPD       Y6, Y5, Y5
-	VFMADD231PD  Y3, Y5, Y1
-	VBROADCASTSD (CX)(R8*1), Y5
-	VSUBPD       Y5, Y4, Y4
-	VBROADCASTSD constants<>+64(SB), Y5
-	VANDPD       Y5, Y4, Y4
-	VFMADD231PD  Y3, Y4, Y2
-	ADDQ         R9, DX
-	ADDQ         BX, R8
-	CMPQ         R8, DI
-	JLT          loop248
-	MOVBQZX      accumulates+145(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip249
-	VBROADCASTSD beta+112(FP), Y3
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMASKMOVPD   (BX), Y0, Y4
-	VFMADD231PD  Y3, Y4, Y1
-	ADDQ         DX, BX
-	VMASKMOVPD   (BX), Y0, Y4
-	VFMADD231PD  Y3, Y4, Y2
-
-skip249:
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMASKMOVPD Y1, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPD Y2, Y0, (BX)
-	JMP        done245
-
-skip246:
-	// absolute difference, 2 rows of 2 registers
-	MOVQ       n+32(FP), CX
-	SHLQ       $0x03, CX
-	SUBQ       AX, CX
-	SUBQ       $+32, CX
-	LEAQ       constants<>+32(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+160(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip250
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-
-skip250:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), DI
-	IMULQ   BX, DI
-	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	PCALIGN $+32
-
-loop251:
-	VBROADCASTSD (R10), Y5
-	ADDQ         $+8, R10
-	VMOVUPS      (DX), Y6
-	VMASKMOVPD   32(DX), Y0, Y7
-	VBROADCASTSD (SI)(R8*1), Y8
-	VSUBPD       Y8, Y6, Y9
-	VBROADCASTSD constants<>+64(SB), Y10
-	VANDPD       Y10, Y9, Y9
-	VFMADD231PD  Y5, Y9, Y1
-	VSUBPD       Y8, Y7, Y8
-	VBROADCASTSD constants<>+64(SB), Y9
-	VANDPD       Y9, Y8, Y8
-	VFMADD231PD  Y5, Y8, Y2
-	VBROADCASTSD (CX)(R8*1), Y8
-	VSUBPD       Y8, Y6, Y6
-	VBROADCASTSD constants<>+64(SB), Y9
-	VANDPD       Y9, Y6, Y6
-	VFMADD231PD  Y5, Y6, Y3
-	VSUBPD       Y8, Y7, Y6
-	VBROADCASTSD constants<>+64(SB), Y7
-	VANDPD       Y7, Y6, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	ADDQ         R9, DX
-	ADDQ         BX, R8
-	CMPQ         R8, DI
-	JLT          loop251
-	MOVBQZX      accumulates+145(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip252
-	VBROADCASTSD beta+112(FP), Y5
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y6
-	VMASKMOVPD   32(BX), Y0, Y7
-	VFMADD231PD  Y5, Y6, Y1
-	VFMADD231PD  Y5, Y7, Y2
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y6
-	VMASKMOVPD   32(BX), Y0, Y7
-	VFMADD231PD  Y5, Y6, Y3
-	VFMADD231PD  Y5, Y7, Y4
-
-skip252:
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMOVUPS    Y1, (BX)
-	VMASKMOVPD Y2, Y0, 32(BX)
-	ADDQ       DX, BX
-	VMOVUPS    Y3, (BX)
-	VMASKMOVPD Y4, Y0, 32(BX)
-
-done245:
-skip244:
-	MOVQ row+152(FP), AX
-	ADDQ $+2, AX
-	MOVQ AX, row+152(FP)
-	JMP  loop235
-
-skip236:
-loop253:
-	MOVQ row+152(FP), AX
-	ADDQ $+1, AX
-	MOVQ m+24(FP), CX
-	CMPQ AX, CX
-	JGT  skip254
-	MOVQ $+0, AX
-
-loop255:
-	MOVQ AX, CX
-	ADDQ $+64, CX
-	MOVQ n+32(FP), DX
-	SHLQ $0x03, DX
-	CMPQ CX, DX
-	JGT  skip256
-
-	// absolute difference, 1 rows of 2 registers
-	MOVBQZX    fetches+160(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip257
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-
-skip257:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
-	SHLQ    $0x03, CX
-	MOVQ    k+40(FP), BX
-	IMULQ   CX, BX
-	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	PCALIGN $+32
-
-loop258:
-	VBROADCASTSD (R9), Y2
-	ADDQ         $+8, R9
-	VMOVUPS      (DX), Y3
-	VMOVUPS      32(DX), Y4
-	VBROADCASTSD (SI)(DI*1), Y5
-	VSUBPD       Y5, Y3, Y3
-	VBROADCASTSD constants<>+64(SB), Y6
-	VANDPD       Y6, Y3, Y3
-	VFMADD231PD  Y2, Y3, Y0
-	VSUBPD       Y5, Y4, Y3
-	VBROADCASTSD constants<>+64(SB), Y4
-	VANDPD       Y4, Y3, Y3
-	VFMADD231PD  Y2, Y3, Y1
-	ADDQ         R8, DX
-	ADDQ         CX, DI
-	CMPQ         DI, BX
-	JLT          loop258
-	MOVBQZX      accumulates+145(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip259
-	VBROADCASTSD beta+112(FP), Y2
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y3
-	VMOVUPS      32(BX), Y4
-	VFMADD231PD  Y2, Y3, Y0
-	VFMADD231PD  Y2, Y4, Y1
-
-skip259:
-	MOVBQZX  stream+120(FP), CX
-	CMPQ     CX, $+0
-	JEQ      skip261
-	MOVQ     row+152(FP), CX
-	MOVQ     cStride+16(FP), DX
-	SHLQ     $0x03, DX
-	MOVQ     c+8(FP), BX
-	IMULQ    DX, CX
-	ADDQ     CX, BX
-	ADDQ     AX, BX
-	VMOVNTPS Y0, (BX)
-	VMOVNTPS Y1, 32(BX)
-	JMP      done260
-
-skip261:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
-	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y1, 32(BX)
-
-done260:
-	ADDQ $+64, AX
-	JMP  loop255
-
-skip256:
-	MOVQ n+32(FP), CX
-	SHLQ $0x03, CX
-	CMPQ AX, CX
-	JGE  skip262
-	MOVQ n+32(FP), CX
-	SHLQ $0x03, CX
-	SUBQ AX, CX
-	ADDQ $-1, CX
-	SHRQ $0x05, CX
-	CMPQ CX, $+0
-	JNE  skip264
-
-	// absolute difference, 1 rows of 1 registers
-	MOVQ       n+32(FP), CX
-	SHLQ       $0x03, CX
-	SUBQ       AX, CX
-	SUBQ       $+0, CX
-	LEAQ       constants<>+32(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+160(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip265
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-
-skip265:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
-	SHLQ    $0x03, CX
-	MOVQ    k+40(FP), BX
-	IMULQ   CX, BX
-	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
-	VXORPS  Y1, Y1, Y1
-	PCALIGN $+32
-
-loop266:
-	VBROADCASTSD (R9), Y2
-	ADDQ         $+8, R9
-	VMASKMOVPD   (DX), Y0, Y3
-	VBROADCASTSD (SI)(DI*1), Y4
-	VSUBPD       Y4, Y3, Y3
-	VBROADCASTSD constants<>+64(SB), Y4
-	VANDPD       Y4, Y3, Y3
-	VFMADD231PD  Y2, Y3, Y1
-	ADDQ         R8, DX
-	ADDQ         CX, DI
-	CMPQ         DI, BX
-	JLT          loop266
-	MOVBQZX      accumulates+145(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip267
-	VBROADCASTSD beta+112(FP), Y2
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMASKMOVPD   (BX), Y0, Y3
-	VFMADD231PD  Y2, Y3, Y1
-
-skip267:
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMASKMOVPD Y1, Y0, (BX)
-	JMP        done263
-
-skip264:
-	// absolute difference, 1 rows of 2 registers
-	MOVQ       n+32(FP), CX
-	SHLQ       $0x03, CX
-	SUBQ       AX, CX
-	SUBQ       $+32, CX
-	LEAQ       constants<>+32(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+160(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip268
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-
-skip268:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
-	SHLQ    $0x03, CX
-	MOVQ    k+40(FP), BX
-	IMULQ   CX, BX
-	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	PCALIGN $+32
-
-loop269:
-	VBROADCASTSD (R9), Y3
-	ADDQ         $+8, R9
-	VMOVUPS      (DX), Y4
-	VMASKMOVPD   32(DX), Y0, Y5
-	VBROADCASTSD (SI)(DI*1), Y6
-	VSUBPD       Y6, Y4, Y4
-	VBROADCASTSD constants<>+64(SB), Y7
-	VANDPD       Y7, Y4, Y4
-	VFMADD231PD  Y3, Y4, Y1
-	VSUBPD       Y6, Y5, Y4
-	VBROADCASTSD constants<>+64(SB), Y5
-	VANDPD       Y5, Y4, Y4
-	VFMADD231PD  Y3, Y4, Y2
-	ADDQ         R8, DX
-	ADDQ         CX, DI
-	CMPQ         DI, BX
-	JLT          loop269
-	MOVBQZX      accumulates+145(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip270
-	VBROADCASTSD beta+112(FP), Y3
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y4
-	VMASKMOVPD   32(BX), Y0, Y5
-	VFMADD231PD  Y3, Y4, Y1
-	VFMADD231PD  Y3, Y5, Y2
-
-skip270:
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMOVUPS    Y1, (BX)
-	VMASKMOVPD Y2, Y0, 32(BX)
-
-done263:
-skip262:
-	MOVQ row+152(FP), AX
-	ADDQ $+1, AX
-	MOVQ AX, row+152(FP)
-	JMP  loop253
-
-skip254:
-done2:
+skip42:
 	VZEROUPPER
 	RET
 
-// func tileAVX2F32(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float32, beta float32, stream bool, ahead *byte, pace int, scales bool, accumulates bool, row int, fetches bool)
-TEXT ·tileAVX2F32(SB), NOSPLIT, $0-153
-	MOVQ ahead+120(FP), AX
-	MOVQ pace+128(FP), CX
+// func tileSquaredDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, ahead *byte, accumulates bool, fetches bool, row int, pace int)
+TEXT ·tileSquaredDifferenceAVX2F32(SB), NOSPLIT, $0-128
+	MOVQ ahead+96(FP), AX
+	MOVQ pace+120(FP), CX
 	CMPQ CX, $+0
 	JNE  skip1
-	MOVQ b+72(FP), AX
+	MOVQ b+64(FP), AX
 
 skip1:
-	MOVQ term+0(FP), CX
-	CMPQ CX, $+0
-	JNE  skip3
+loop2:
+	MOVQ row+112(FP), CX
+	ADDQ $+6, CX
+	MOVQ m+16(FP), DX
+	CMPQ CX, DX
+	JGT  skip3
+	MOVQ $+0, CX
 
 loop4:
-	MOVQ row+144(FP), CX
-	ADDQ $+6, CX
-	MOVQ m+24(FP), DX
-	CMPQ CX, DX
+	MOVQ CX, DX
+	ADDQ $+64, DX
+	MOVQ n+24(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
 	JGT  skip5
-	MOVQ $+0, CX
-
-loop6:
-	MOVQ CX, DX
-	ADDQ $+64, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
-	JGT  skip7
-
-	// product, 6 rows of 2 registers
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip8
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-
-skip8:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    R9, R10
-	ADDQ    SI, R10
-	MOVQ    R10, R11
-	ADDQ    SI, R11
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R12
-	IMULQ   SI, R12
-	MOVQ    $+0, R13
-	MOVQ    bStride+80(FP), R14
-	SHLQ    $0x02, R14
-	MOVQ    pace+128(FP), R15
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	VXORPS  Y8, Y8, Y8
-	VXORPS  Y9, Y9, Y9
-	VXORPS  Y10, Y10, Y10
-	VXORPS  Y11, Y11, Y11
-	PCALIGN $+32
-
-loop9:
-	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (BX), Y12
-	VMOVUPS      32(BX), Y13
-	VBROADCASTSS (DI)(R13*1), Y14
-	VFMADD231PS  Y14, Y12, Y0
-	VFMADD231PS  Y14, Y13, Y1
-	VBROADCASTSS (DX)(R13*1), Y14
-	VFMADD231PS  Y14, Y12, Y2
-	VFMADD231PS  Y14, Y13, Y3
-	VBROADCASTSS (R8)(R13*1), Y14
-	VFMADD231PS  Y14, Y12, Y4
-	VFMADD231PS  Y14, Y13, Y5
-	VBROADCASTSS (R9)(R13*1), Y14
-	VFMADD231PS  Y14, Y12, Y6
-	VFMADD231PS  Y14, Y13, Y7
-	VBROADCASTSS (R10)(R13*1), Y14
-	VFMADD231PS  Y14, Y12, Y8
-	VFMADD231PS  Y14, Y13, Y9
-	VBROADCASTSS (R11)(R13*1), Y14
-	VFMADD231PS  Y14, Y12, Y10
-	VFMADD231PS  Y14, Y13, Y11
-	ADDQ         R14, BX
-	ADDQ         SI, R13
-	CMPQ         R13, R12
-	JLT          loop9
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip10
-	VBROADCASTSS alpha+104(FP), Y12
-	VMULPS       Y12, Y0, Y0
-	VMULPS       Y12, Y1, Y1
-	VMULPS       Y12, Y2, Y2
-	VMULPS       Y12, Y3, Y3
-	VMULPS       Y12, Y4, Y4
-	VMULPS       Y12, Y5, Y5
-	VMULPS       Y12, Y6, Y6
-	VMULPS       Y12, Y7, Y7
-	VMULPS       Y12, Y8, Y8
-	VMULPS       Y12, Y9, Y9
-	VMULPS       Y12, Y10, Y10
-	VMULPS       Y12, Y11, Y11
-
-skip10:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip11
-	VBROADCASTSS beta+108(FP), Y12
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y13
-	VMOVUPS      32(SI), Y14
-	VFMADD231PS  Y12, Y13, Y0
-	VFMADD231PS  Y12, Y14, Y1
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y13
-	VMOVUPS      32(SI), Y14
-	VFMADD231PS  Y12, Y13, Y2
-	VFMADD231PS  Y12, Y14, Y3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y13
-	VMOVUPS      32(SI), Y14
-	VFMADD231PS  Y12, Y13, Y4
-	VFMADD231PS  Y12, Y14, Y5
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y13
-	VMOVUPS      32(SI), Y14
-	VFMADD231PS  Y12, Y13, Y6
-	VFMADD231PS  Y12, Y14, Y7
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y13
-	VMOVUPS      32(SI), Y14
-	VFMADD231PS  Y12, Y13, Y8
-	VFMADD231PS  Y12, Y14, Y9
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y13
-	VMOVUPS      32(SI), Y14
-	VFMADD231PS  Y12, Y13, Y10
-	VFMADD231PS  Y12, Y14, Y11
-
-skip11:
-	MOVBQZX  stream+112(FP), DX
-	CMPQ     DX, $+0
-	JEQ      skip13
-	MOVQ     row+144(FP), DX
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x02, BX
-	MOVQ     c+8(FP), SI
-	IMULQ    BX, DX
-	ADDQ     DX, SI
-	ADDQ     CX, SI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y2, (SI)
-	VMOVNTPS Y3, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y4, (SI)
-	VMOVNTPS Y5, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y6, (SI)
-	VMOVNTPS Y7, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y8, (SI)
-	VMOVNTPS Y9, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y10, (SI)
-	VMOVNTPS Y11, 32(SI)
-	JMP      done12
-
-skip13:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y2, (SI)
-	VMOVUPS Y3, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y4, (SI)
-	VMOVUPS Y5, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y6, (SI)
-	VMOVUPS Y7, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y8, (SI)
-	VMOVUPS Y9, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y10, (SI)
-	VMOVUPS Y11, 32(SI)
-
-done12:
-	ADDQ $+64, CX
-	JMP  loop6
-
-skip7:
-	MOVQ n+32(FP), DX
-	SHLQ $0x02, DX
-	CMPQ CX, DX
-	JGE  skip14
-	MOVQ n+32(FP), DX
-	SHLQ $0x02, DX
-	SUBQ CX, DX
-	ADDQ $-1, DX
-	SHRQ $0x05, DX
-	CMPQ DX, $+0
-	JNE  skip16
-
-	// product, 6 rows of 1 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+0, DX
-	LEAQ       constants<>+160(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip17
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-
-skip17:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    R9, R10
-	ADDQ    SI, R10
-	MOVQ    R10, R11
-	ADDQ    SI, R11
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R12
-	IMULQ   SI, R12
-	MOVQ    $+0, R13
-	MOVQ    bStride+80(FP), R14
-	SHLQ    $0x02, R14
-	MOVQ    pace+128(FP), R15
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	PCALIGN $+32
-
-loop18:
-	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMASKMOVPS   (BX), Y0, Y7
-	VBROADCASTSS (DI)(R13*1), Y8
-	VFMADD231PS  Y8, Y7, Y1
-	VBROADCASTSS (DX)(R13*1), Y8
-	VFMADD231PS  Y8, Y7, Y2
-	VBROADCASTSS (R8)(R13*1), Y8
-	VFMADD231PS  Y8, Y7, Y3
-	VBROADCASTSS (R9)(R13*1), Y8
-	VFMADD231PS  Y8, Y7, Y4
-	VBROADCASTSS (R10)(R13*1), Y8
-	VFMADD231PS  Y8, Y7, Y5
-	VBROADCASTSS (R11)(R13*1), Y8
-	VFMADD231PS  Y8, Y7, Y6
-	ADDQ         R14, BX
-	ADDQ         SI, R13
-	CMPQ         R13, R12
-	JLT          loop18
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip19
-	VBROADCASTSS alpha+104(FP), Y7
-	VMULPS       Y7, Y1, Y1
-	VMULPS       Y7, Y2, Y2
-	VMULPS       Y7, Y3, Y3
-	VMULPS       Y7, Y4, Y4
-	VMULPS       Y7, Y5, Y5
-	VMULPS       Y7, Y6, Y6
-
-skip19:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip20
-	VBROADCASTSS beta+108(FP), Y7
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMASKMOVPS   (SI), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y1
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y2
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y3
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y4
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y5
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y6
-
-skip20:
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMASKMOVPS Y1, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y2, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y3, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y4, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y5, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y6, Y0, (SI)
-	JMP        done15
-
-skip16:
-	// product, 6 rows of 2 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+32, DX
-	LEAQ       constants<>+160(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip21
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-
-skip21:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    R9, R10
-	ADDQ    SI, R10
-	MOVQ    R10, R11
-	ADDQ    SI, R11
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R12
-	IMULQ   SI, R12
-	MOVQ    $+0, R13
-	MOVQ    bStride+80(FP), R14
-	SHLQ    $0x02, R14
-	MOVQ    pace+128(FP), R15
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	VXORPS  Y8, Y8, Y8
-	VXORPS  Y9, Y9, Y9
-	VXORPS  Y10, Y10, Y10
-	VXORPS  Y11, Y11, Y11
-	VXORPS  Y12, Y12, Y12
-	PCALIGN $+32
-
-loop22:
-	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (BX), Y13
-	VMASKMOVPS   32(BX), Y0, Y14
-	VBROADCASTSS (DI)(R13*1), Y15
-	VFMADD231PS  Y15, Y13, Y1
-	VFMADD231PS  Y15, Y14, Y2
-	VBROADCASTSS (DX)(R13*1), Y15
-	VFMADD231PS  Y15, Y13, Y3
-	VFMADD231PS  Y15, Y14, Y4
-	VBROADCASTSS (R8)(R13*1), Y15
-	VFMADD231PS  Y15, Y13, Y5
-	VFMADD231PS  Y15, Y14, Y6
-	VBROADCASTSS (R9)(R13*1), Y15
-	VFMADD231PS  Y15, Y13, Y7
-	VFMADD231PS  Y15, Y14, Y8
-	VBROADCASTSS (R10)(R13*1), Y15
-	VFMADD231PS  Y15, Y13, Y9
-	VFMADD231PS  Y15, Y14, Y10
-	VBROADCASTSS (R11)(R13*1), Y15
-	VFMADD231PS  Y15, Y13, Y11
-	VFMADD231PS  Y15, Y14, Y12
-	ADDQ         R14, BX
-	ADDQ         SI, R13
-	CMPQ         R13, R12
-	JLT          loop22
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip23
-	VBROADCASTSS alpha+104(FP), Y13
-	VMULPS       Y13, Y1, Y1
-	VMULPS       Y13, Y2, Y2
-	VMULPS       Y13, Y3, Y3
-	VMULPS       Y13, Y4, Y4
-	VMULPS       Y13, Y5, Y5
-	VMULPS       Y13, Y6, Y6
-	VMULPS       Y13, Y7, Y7
-	VMULPS       Y13, Y8, Y8
-	VMULPS       Y13, Y9, Y9
-	VMULPS       Y13, Y10, Y10
-	VMULPS       Y13, Y11, Y11
-	VMULPS       Y13, Y12, Y12
-
-skip23:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip24
-	VBROADCASTSS beta+108(FP), Y13
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y14
-	VMASKMOVPS   32(SI), Y0, Y15
-	VFMADD231PS  Y13, Y14, Y1
-	VFMADD231PS  Y13, Y15, Y2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y14
-	VMASKMOVPS   32(SI), Y0, Y15
-	VFMADD231PS  Y13, Y14, Y3
-	VFMADD231PS  Y13, Y15, Y4
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y14
-	VMASKMOVPS   32(SI), Y0, Y15
-	VFMADD231PS  Y13, Y14, Y5
-	VFMADD231PS  Y13, Y15, Y6
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y14
-	VMASKMOVPS   32(SI), Y0, Y15
-	VFMADD231PS  Y13, Y14, Y7
-	VFMADD231PS  Y13, Y15, Y8
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y14
-	VMASKMOVPS   32(SI), Y0, Y15
-	VFMADD231PS  Y13, Y14, Y9
-	VFMADD231PS  Y13, Y15, Y10
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y14
-	VMASKMOVPS   32(SI), Y0, Y15
-	VFMADD231PS  Y13, Y14, Y11
-	VFMADD231PS  Y13, Y15, Y12
-
-skip24:
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPS Y2, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y3, (SI)
-	VMASKMOVPS Y4, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y5, (SI)
-	VMASKMOVPS Y6, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y7, (SI)
-	VMASKMOVPS Y8, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y9, (SI)
-	VMASKMOVPS Y10, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y11, (SI)
-	VMASKMOVPS Y12, Y0, 32(SI)
-
-done15:
-skip14:
-	MOVQ row+144(FP), CX
-	ADDQ $+6, CX
-	MOVQ CX, row+144(FP)
-	JMP  loop4
-
-skip5:
-loop25:
-	MOVQ row+144(FP), CX
-	ADDQ $+4, CX
-	MOVQ m+24(FP), DX
-	CMPQ CX, DX
-	JGT  skip26
-	MOVQ $+0, CX
-
-loop27:
-	MOVQ CX, DX
-	ADDQ $+64, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
-	JGT  skip28
-
-	// product, 4 rows of 2 registers
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip29
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-
-skip29:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R10
-	IMULQ   SI, R10
-	MOVQ    $+0, R11
-	MOVQ    bStride+80(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    pace+128(FP), R13
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	PCALIGN $+32
-
-loop30:
-	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMOVUPS      (BX), Y8
-	VMOVUPS      32(BX), Y9
-	VBROADCASTSS (DI)(R11*1), Y10
-	VFMADD231PS  Y10, Y8, Y0
-	VFMADD231PS  Y10, Y9, Y1
-	VBROADCASTSS (DX)(R11*1), Y10
-	VFMADD231PS  Y10, Y8, Y2
-	VFMADD231PS  Y10, Y9, Y3
-	VBROADCASTSS (R8)(R11*1), Y10
-	VFMADD231PS  Y10, Y8, Y4
-	VFMADD231PS  Y10, Y9, Y5
-	VBROADCASTSS (R9)(R11*1), Y10
-	VFMADD231PS  Y10, Y8, Y6
-	VFMADD231PS  Y10, Y9, Y7
-	ADDQ         R12, BX
-	ADDQ         SI, R11
-	CMPQ         R11, R10
-	JLT          loop30
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip31
-	VBROADCASTSS alpha+104(FP), Y8
-	VMULPS       Y8, Y0, Y0
-	VMULPS       Y8, Y1, Y1
-	VMULPS       Y8, Y2, Y2
-	VMULPS       Y8, Y3, Y3
-	VMULPS       Y8, Y4, Y4
-	VMULPS       Y8, Y5, Y5
-	VMULPS       Y8, Y6, Y6
-	VMULPS       Y8, Y7, Y7
-
-skip31:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip32
-	VBROADCASTSS beta+108(FP), Y8
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y9
-	VMOVUPS      32(SI), Y10
-	VFMADD231PS  Y8, Y9, Y0
-	VFMADD231PS  Y8, Y10, Y1
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y9
-	VMOVUPS      32(SI), Y10
-	VFMADD231PS  Y8, Y9, Y2
-	VFMADD231PS  Y8, Y10, Y3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y9
-	VMOVUPS      32(SI), Y10
-	VFMADD231PS  Y8, Y9, Y4
-	VFMADD231PS  Y8, Y10, Y5
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y9
-	VMOVUPS      32(SI), Y10
-	VFMADD231PS  Y8, Y9, Y6
-	VFMADD231PS  Y8, Y10, Y7
-
-skip32:
-	MOVBQZX  stream+112(FP), DX
-	CMPQ     DX, $+0
-	JEQ      skip34
-	MOVQ     row+144(FP), DX
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x02, BX
-	MOVQ     c+8(FP), SI
-	IMULQ    BX, DX
-	ADDQ     DX, SI
-	ADDQ     CX, SI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y2, (SI)
-	VMOVNTPS Y3, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y4, (SI)
-	VMOVNTPS Y5, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y6, (SI)
-	VMOVNTPS Y7, 32(SI)
-	JMP      done33
-
-skip34:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y2, (SI)
-	VMOVUPS Y3, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y4, (SI)
-	VMOVUPS Y5, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y6, (SI)
-	VMOVUPS Y7, 32(SI)
-
-done33:
-	ADDQ $+64, CX
-	JMP  loop27
-
-skip28:
-	MOVQ n+32(FP), DX
-	SHLQ $0x02, DX
-	CMPQ CX, DX
-	JGE  skip35
-	MOVQ n+32(FP), DX
-	SHLQ $0x02, DX
-	SUBQ CX, DX
-	ADDQ $-1, DX
-	SHRQ $0x05, DX
-	CMPQ DX, $+0
-	JNE  skip37
-
-	// product, 4 rows of 1 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+0, DX
-	LEAQ       constants<>+160(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip38
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-
-skip38:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R10
-	IMULQ   SI, R10
-	MOVQ    $+0, R11
-	MOVQ    bStride+80(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    pace+128(FP), R13
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	PCALIGN $+32
-
-loop39:
-	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMASKMOVPS   (BX), Y0, Y5
-	VBROADCASTSS (DI)(R11*1), Y6
-	VFMADD231PS  Y6, Y5, Y1
-	VBROADCASTSS (DX)(R11*1), Y6
-	VFMADD231PS  Y6, Y5, Y2
-	VBROADCASTSS (R8)(R11*1), Y6
-	VFMADD231PS  Y6, Y5, Y3
-	VBROADCASTSS (R9)(R11*1), Y6
-	VFMADD231PS  Y6, Y5, Y4
-	ADDQ         R12, BX
-	ADDQ         SI, R11
-	CMPQ         R11, R10
-	JLT          loop39
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip40
-	VBROADCASTSS alpha+104(FP), Y5
-	VMULPS       Y5, Y1, Y1
-	VMULPS       Y5, Y2, Y2
-	VMULPS       Y5, Y3, Y3
-	VMULPS       Y5, Y4, Y4
-
-skip40:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip41
-	VBROADCASTSS beta+108(FP), Y5
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMASKMOVPS   (SI), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y1
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y2
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y3
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y4
-
-skip41:
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMASKMOVPS Y1, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y2, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y3, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y4, Y0, (SI)
-	JMP        done36
-
-skip37:
-	// product, 4 rows of 2 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+32, DX
-	LEAQ       constants<>+160(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip42
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-
-skip42:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R10
-	IMULQ   SI, R10
-	MOVQ    $+0, R11
-	MOVQ    bStride+80(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    pace+128(FP), R13
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	VXORPS  Y8, Y8, Y8
-	PCALIGN $+32
-
-loop43:
-	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMOVUPS      (BX), Y9
-	VMASKMOVPS   32(BX), Y0, Y10
-	VBROADCASTSS (DI)(R11*1), Y11
-	VFMADD231PS  Y11, Y9, Y1
-	VFMADD231PS  Y11, Y10, Y2
-	VBROADCASTSS (DX)(R11*1), Y11
-	VFMADD231PS  Y11, Y9, Y3
-	VFMADD231PS  Y11, Y10, Y4
-	VBROADCASTSS (R8)(R11*1), Y11
-	VFMADD231PS  Y11, Y9, Y5
-	VFMADD231PS  Y11, Y10, Y6
-	VBROADCASTSS (R9)(R11*1), Y11
-	VFMADD231PS  Y11, Y9, Y7
-	VFMADD231PS  Y11, Y10, Y8
-	ADDQ         R12, BX
-	ADDQ         SI, R11
-	CMPQ         R11, R10
-	JLT          loop43
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip44
-	VBROADCASTSS alpha+104(FP), Y9
-	VMULPS       Y9, Y1, Y1
-	VMULPS       Y9, Y2, Y2
-	VMULPS       Y9, Y3, Y3
-	VMULPS       Y9, Y4, Y4
-	VMULPS       Y9, Y5, Y5
-	VMULPS       Y9, Y6, Y6
-	VMULPS       Y9, Y7, Y7
-	VMULPS       Y9, Y8, Y8
-
-skip44:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip45
-	VBROADCASTSS beta+108(FP), Y9
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y10
-	VMASKMOVPS   32(SI), Y0, Y11
-	VFMADD231PS  Y9, Y10, Y1
-	VFMADD231PS  Y9, Y11, Y2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y10
-	VMASKMOVPS   32(SI), Y0, Y11
-	VFMADD231PS  Y9, Y10, Y3
-	VFMADD231PS  Y9, Y11, Y4
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y10
-	VMASKMOVPS   32(SI), Y0, Y11
-	VFMADD231PS  Y9, Y10, Y5
-	VFMADD231PS  Y9, Y11, Y6
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y10
-	VMASKMOVPS   32(SI), Y0, Y11
-	VFMADD231PS  Y9, Y10, Y7
-	VFMADD231PS  Y9, Y11, Y8
-
-skip45:
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPS Y2, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y3, (SI)
-	VMASKMOVPS Y4, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y5, (SI)
-	VMASKMOVPS Y6, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y7, (SI)
-	VMASKMOVPS Y8, Y0, 32(SI)
-
-done36:
-skip35:
-	MOVQ row+144(FP), CX
-	ADDQ $+4, CX
-	MOVQ CX, row+144(FP)
-	JMP  loop25
-
-skip26:
-loop46:
-	MOVQ row+144(FP), CX
-	ADDQ $+2, CX
-	MOVQ m+24(FP), DX
-	CMPQ CX, DX
-	JGT  skip47
-	MOVQ $+0, CX
-
-loop48:
-	MOVQ CX, DX
-	ADDQ $+64, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
-	JGT  skip49
-
-	// product, 2 rows of 2 registers
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip50
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-
-skip50:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R8
-	IMULQ   SI, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	PCALIGN $+32
-
-loop51:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (BX), Y4
-	VMOVUPS      32(BX), Y5
-	VBROADCASTSS (DI)(R9*1), Y6
-	VFMADD231PS  Y6, Y4, Y0
-	VFMADD231PS  Y6, Y5, Y1
-	VBROADCASTSS (DX)(R9*1), Y6
-	VFMADD231PS  Y6, Y4, Y2
-	VFMADD231PS  Y6, Y5, Y3
-	ADDQ         R10, BX
-	ADDQ         SI, R9
-	CMPQ         R9, R8
-	JLT          loop51
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip52
-	VBROADCASTSS alpha+104(FP), Y4
-	VMULPS       Y4, Y0, Y0
-	VMULPS       Y4, Y1, Y1
-	VMULPS       Y4, Y2, Y2
-	VMULPS       Y4, Y3, Y3
-
-skip52:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip53
-	VBROADCASTSS beta+108(FP), Y4
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y5
-	VMOVUPS      32(SI), Y6
-	VFMADD231PS  Y4, Y5, Y0
-	VFMADD231PS  Y4, Y6, Y1
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y5
-	VMOVUPS      32(SI), Y6
-	VFMADD231PS  Y4, Y5, Y2
-	VFMADD231PS  Y4, Y6, Y3
-
-skip53:
-	MOVBQZX  stream+112(FP), DX
-	CMPQ     DX, $+0
-	JEQ      skip55
-	MOVQ     row+144(FP), DX
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x02, BX
-	MOVQ     c+8(FP), SI
-	IMULQ    BX, DX
-	ADDQ     DX, SI
-	ADDQ     CX, SI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y2, (SI)
-	VMOVNTPS Y3, 32(SI)
-	JMP      done54
-
-skip55:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y2, (SI)
-	VMOVUPS Y3, 32(SI)
-
-done54:
-	ADDQ $+64, CX
-	JMP  loop48
-
-skip49:
-	MOVQ n+32(FP), DX
-	SHLQ $0x02, DX
-	CMPQ CX, DX
-	JGE  skip56
-	MOVQ n+32(FP), DX
-	SHLQ $0x02, DX
-	SUBQ CX, DX
-	ADDQ $-1, DX
-	SHRQ $0x05, DX
-	CMPQ DX, $+0
-	JNE  skip58
-
-	// product, 2 rows of 1 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+0, DX
-	LEAQ       constants<>+160(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip59
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-
-skip59:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R8
-	IMULQ   SI, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	PCALIGN $+32
-
-loop60:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMASKMOVPS   (BX), Y0, Y3
-	VBROADCASTSS (DI)(R9*1), Y4
-	VFMADD231PS  Y4, Y3, Y1
-	VBROADCASTSS (DX)(R9*1), Y4
-	VFMADD231PS  Y4, Y3, Y2
-	ADDQ         R10, BX
-	ADDQ         SI, R9
-	CMPQ         R9, R8
-	JLT          loop60
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip61
-	VBROADCASTSS alpha+104(FP), Y3
-	VMULPS       Y3, Y1, Y1
-	VMULPS       Y3, Y2, Y2
-
-skip61:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip62
-	VBROADCASTSS beta+108(FP), Y3
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMASKMOVPS   (SI), Y0, Y4
-	VFMADD231PS  Y3, Y4, Y1
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y4
-	VFMADD231PS  Y3, Y4, Y2
-
-skip62:
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMASKMOVPS Y1, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y2, Y0, (SI)
-	JMP        done57
-
-skip58:
-	// product, 2 rows of 2 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+32, DX
-	LEAQ       constants<>+160(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip63
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-
-skip63:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R8
-	IMULQ   SI, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	PCALIGN $+32
-
-loop64:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (BX), Y5
-	VMASKMOVPS   32(BX), Y0, Y6
-	VBROADCASTSS (DI)(R9*1), Y7
-	VFMADD231PS  Y7, Y5, Y1
-	VFMADD231PS  Y7, Y6, Y2
-	VBROADCASTSS (DX)(R9*1), Y7
-	VFMADD231PS  Y7, Y5, Y3
-	VFMADD231PS  Y7, Y6, Y4
-	ADDQ         R10, BX
-	ADDQ         SI, R9
-	CMPQ         R9, R8
-	JLT          loop64
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip65
-	VBROADCASTSS alpha+104(FP), Y5
-	VMULPS       Y5, Y1, Y1
-	VMULPS       Y5, Y2, Y2
-	VMULPS       Y5, Y3, Y3
-	VMULPS       Y5, Y4, Y4
-
-skip65:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip66
-	VBROADCASTSS beta+108(FP), Y5
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y6
-	VMASKMOVPS   32(SI), Y0, Y7
-	VFMADD231PS  Y5, Y6, Y1
-	VFMADD231PS  Y5, Y7, Y2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y6
-	VMASKMOVPS   32(SI), Y0, Y7
-	VFMADD231PS  Y5, Y6, Y3
-	VFMADD231PS  Y5, Y7, Y4
-
-skip66:
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPS Y2, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y3, (SI)
-	VMASKMOVPS Y4, Y0, 32(SI)
-
-done57:
-skip56:
-	MOVQ row+144(FP), CX
-	ADDQ $+2, CX
-	MOVQ CX, row+144(FP)
-	JMP  loop46
-
-skip47:
-loop67:
-	MOVQ row+144(FP), CX
-	ADDQ $+1, CX
-	MOVQ m+24(FP), DX
-	CMPQ CX, DX
-	JGT  skip68
-	MOVQ $+0, CX
-
-loop69:
-	MOVQ CX, DX
-	ADDQ $+64, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
-	JGT  skip70
-
-	// product, 1 rows of 2 registers
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip71
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-
-skip71:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    k+40(FP), SI
-	IMULQ   DX, SI
-	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	PCALIGN $+32
-
-loop72:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Y2
-	VMOVUPS      32(BX), Y3
-	VBROADCASTSS (DI)(R8*1), Y4
-	VFMADD231PS  Y4, Y2, Y0
-	VFMADD231PS  Y4, Y3, Y1
-	ADDQ         R9, BX
-	ADDQ         DX, R8
-	CMPQ         R8, SI
-	JLT          loop72
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip73
-	VBROADCASTSS alpha+104(FP), Y2
-	VMULPS       Y2, Y0, Y0
-	VMULPS       Y2, Y1, Y1
-
-skip73:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip74
-	VBROADCASTSS beta+108(FP), Y2
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y3
-	VMOVUPS      32(SI), Y4
-	VFMADD231PS  Y2, Y3, Y0
-	VFMADD231PS  Y2, Y4, Y1
-
-skip74:
-	MOVBQZX  stream+112(FP), DX
-	CMPQ     DX, $+0
-	JEQ      skip76
-	MOVQ     row+144(FP), DX
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x02, BX
-	MOVQ     c+8(FP), SI
-	IMULQ    BX, DX
-	ADDQ     DX, SI
-	ADDQ     CX, SI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	JMP      done75
-
-skip76:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-
-done75:
-	ADDQ $+64, CX
-	JMP  loop69
-
-skip70:
-	MOVQ n+32(FP), DX
-	SHLQ $0x02, DX
-	CMPQ CX, DX
-	JGE  skip77
-	MOVQ n+32(FP), DX
-	SHLQ $0x02, DX
-	SUBQ CX, DX
-	ADDQ $-1, DX
-	SHRQ $0x05, DX
-	CMPQ DX, $+0
-	JNE  skip79
-
-	// product, 1 rows of 1 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+0, DX
-	LEAQ       constants<>+160(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip80
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-
-skip80:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    k+40(FP), SI
-	IMULQ   DX, SI
-	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	VXORPS  Y1, Y1, Y1
-	PCALIGN $+32
-
-loop81:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMASKMOVPS   (BX), Y0, Y2
-	VBROADCASTSS (DI)(R8*1), Y3
-	VFMADD231PS  Y3, Y2, Y1
-	ADDQ         R9, BX
-	ADDQ         DX, R8
-	CMPQ         R8, SI
-	JLT          loop81
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip82
-	VBROADCASTSS alpha+104(FP), Y2
-	VMULPS       Y2, Y1, Y1
-
-skip82:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip83
-	VBROADCASTSS beta+108(FP), Y2
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMASKMOVPS   (SI), Y0, Y3
-	VFMADD231PS  Y2, Y3, Y1
-
-skip83:
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMASKMOVPS Y1, Y0, (SI)
-	JMP        done78
-
-skip79:
-	// product, 1 rows of 2 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+32, DX
-	LEAQ       constants<>+160(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip84
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-
-skip84:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    k+40(FP), SI
-	IMULQ   DX, SI
-	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	PCALIGN $+32
-
-loop85:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Y3
-	VMASKMOVPS   32(BX), Y0, Y4
-	VBROADCASTSS (DI)(R8*1), Y5
-	VFMADD231PS  Y5, Y3, Y1
-	VFMADD231PS  Y5, Y4, Y2
-	ADDQ         R9, BX
-	ADDQ         DX, R8
-	CMPQ         R8, SI
-	JLT          loop85
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip86
-	VBROADCASTSS alpha+104(FP), Y3
-	VMULPS       Y3, Y1, Y1
-	VMULPS       Y3, Y2, Y2
-
-skip86:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip87
-	VBROADCASTSS beta+108(FP), Y3
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y4
-	VMASKMOVPS   32(SI), Y0, Y5
-	VFMADD231PS  Y3, Y4, Y1
-	VFMADD231PS  Y3, Y5, Y2
-
-skip87:
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPS Y2, Y0, 32(SI)
-
-done78:
-skip77:
-	MOVQ row+144(FP), CX
-	ADDQ $+1, CX
-	MOVQ CX, row+144(FP)
-	JMP  loop67
-
-skip68:
-	JMP done2
-
-skip3:
-	CMPQ CX, $+1
-	JNE  skip88
-
-loop89:
-	MOVQ row+144(FP), CX
-	ADDQ $+6, CX
-	MOVQ m+24(FP), DX
-	CMPQ CX, DX
-	JGT  skip90
-	MOVQ $+0, CX
-
-loop91:
-	MOVQ CX, DX
-	ADDQ $+64, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
-	JGT  skip92
 
 	// squared difference, 6 rows of 2 registers
-	MOVBQZX    fetches+152(FP), DX
+	MOVBQZX    fetches+105(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip93
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip6
+	MOVQ       row+112(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -7876,18 +4955,18 @@ loop91:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip93:
+skip6:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x02, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+112(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
@@ -7900,14 +4979,14 @@ skip93:
 	ADDQ    SI, R10
 	MOVQ    R10, R11
 	ADDQ    SI, R11
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R12
+	MOVQ    k+32(FP), R12
 	IMULQ   SI, R12
 	MOVQ    $+0, R13
-	MOVQ    bStride+80(FP), R14
+	MOVQ    bStride+72(FP), R14
 	SHLQ    $0x02, R14
-	MOVQ    pace+128(FP), R15
+	MOVQ    pace+120(FP), R15
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -7922,7 +5001,7 @@ skip93:
 	VXORPS  Y11, Y11, Y11
 	PCALIGN $+32
 
-loop94:
+loop7:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (BX), Y12
@@ -7960,15 +5039,15 @@ loop94:
 	ADDQ         R14, BX
 	ADDQ         SI, R13
 	CMPQ         R13, R12
-	JLT          loop94
-	MOVBQZX      accumulates+137(FP), DX
+	JLT          loop7
+	MOVBQZX      accumulates+104(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip95
-	VBROADCASTSS beta+108(FP), Y12
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip8
+	VBROADCASTSS beta+88(FP), Y12
+	MOVQ         row+112(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -8002,14 +5081,14 @@ loop94:
 	VFMADD231PS  Y12, Y13, Y10
 	VFMADD231PS  Y12, Y14, Y11
 
-skip95:
-	MOVBQZX  stream+112(FP), DX
+skip8:
+	MOVBQZX  stream+92(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip97
-	MOVQ     row+144(FP), DX
-	MOVQ     cStride+16(FP), BX
+	JEQ      skip10
+	MOVQ     row+112(FP), DX
+	MOVQ     cStride+8(FP), BX
 	SHLQ     $0x02, BX
-	MOVQ     c+8(FP), SI
+	MOVQ     c+0(FP), SI
 	IMULQ    BX, DX
 	ADDQ     DX, SI
 	ADDQ     CX, SI
@@ -8030,13 +5109,13 @@ skip95:
 	ADDQ     BX, SI
 	VMOVNTPS Y10, (SI)
 	VMOVNTPS Y11, 32(SI)
-	JMP      done96
+	JMP      done9
 
-skip97:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip10:
+	MOVQ    row+112(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -8058,38 +5137,38 @@ skip97:
 	VMOVUPS Y10, (SI)
 	VMOVUPS Y11, 32(SI)
 
-done96:
+done9:
 	ADDQ $+64, CX
-	JMP  loop91
+	JMP  loop4
 
-skip92:
-	MOVQ n+32(FP), DX
+skip5:
+	MOVQ n+24(FP), DX
 	SHLQ $0x02, DX
 	CMPQ CX, DX
-	JGE  skip98
-	MOVQ n+32(FP), DX
+	JGE  skip11
+	MOVQ n+24(FP), DX
 	SHLQ $0x02, DX
 	SUBQ CX, DX
 	ADDQ $-1, DX
 	SHRQ $0x05, DX
 	CMPQ DX, $+0
-	JNE  skip100
+	JNE  skip13
 
 	// squared difference, 6 rows of 1 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x02, DX
 	SUBQ       CX, DX
 	SUBQ       $+0, DX
-	LEAQ       constants<>+160(SB), BX
+	LEAQ       constants<>+96(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+152(FP), DX
+	MOVBQZX    fetches+105(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip101
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip14
+	MOVQ       row+112(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -8105,18 +5184,18 @@ skip92:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip101:
+skip14:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x02, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+112(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
@@ -8129,14 +5208,14 @@ skip101:
 	ADDQ    SI, R10
 	MOVQ    R10, R11
 	ADDQ    SI, R11
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R12
+	MOVQ    k+32(FP), R12
 	IMULQ   SI, R12
 	MOVQ    $+0, R13
-	MOVQ    bStride+80(FP), R14
+	MOVQ    bStride+72(FP), R14
 	SHLQ    $0x02, R14
-	MOVQ    pace+128(FP), R15
+	MOVQ    pace+120(FP), R15
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -8145,7 +5224,7 @@ skip101:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop102:
+loop15:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMASKMOVPS   (BX), Y0, Y7
@@ -8170,15 +5249,15 @@ loop102:
 	ADDQ         R14, BX
 	ADDQ         SI, R13
 	CMPQ         R13, R12
-	JLT          loop102
-	MOVBQZX      accumulates+137(FP), DX
+	JLT          loop15
+	MOVBQZX      accumulates+104(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip103
-	VBROADCASTSS beta+108(FP), Y7
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip16
+	VBROADCASTSS beta+88(FP), Y7
+	MOVQ         row+112(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -8200,11 +5279,11 @@ loop102:
 	VMASKMOVPS   (SI), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
-skip103:
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
+skip16:
+	MOVQ       row+112(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -8219,24 +5298,24 @@ skip103:
 	VMASKMOVPS Y5, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPS Y6, Y0, (SI)
-	JMP        done99
+	JMP        done12
 
-skip100:
+skip13:
 	// squared difference, 3 rows of 2 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x02, DX
 	SUBQ       CX, DX
 	SUBQ       $+32, DX
-	LEAQ       constants<>+160(SB), BX
+	LEAQ       constants<>+96(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+152(FP), DX
+	MOVBQZX    fetches+105(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip104
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip17
+	MOVQ       row+112(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -8246,32 +5325,32 @@ skip100:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip104:
+skip17:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x02, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+112(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
 	ADDQ    SI, DX
 	MOVQ    DX, R8
 	ADDQ    SI, R8
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R9
+	MOVQ    k+32(FP), R9
 	IMULQ   SI, R9
 	MOVQ    $+0, R10
-	MOVQ    bStride+80(FP), R11
+	MOVQ    bStride+72(FP), R11
 	SHLQ    $0x02, R11
-	MOVQ    pace+128(FP), R12
+	MOVQ    pace+120(FP), R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -8280,7 +5359,7 @@ skip104:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop105:
+loop18:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (BX), Y7
@@ -8303,15 +5382,15 @@ loop105:
 	ADDQ         R11, BX
 	ADDQ         SI, R10
 	CMPQ         R10, R9
-	JLT          loop105
-	MOVBQZX      accumulates+137(FP), DX
+	JLT          loop18
+	MOVBQZX      accumulates+104(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip106
-	VBROADCASTSS beta+108(FP), Y7
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip19
+	VBROADCASTSS beta+88(FP), Y7
+	MOVQ         row+112(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -8330,11 +5409,11 @@ loop105:
 	VFMADD231PS  Y7, Y8, Y5
 	VFMADD231PS  Y7, Y9, Y6
 
-skip106:
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
+skip19:
+	MOVQ       row+112(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -8348,21 +5427,21 @@ skip106:
 	VMASKMOVPS Y6, Y0, 32(SI)
 
 	// squared difference, 3 rows of 2 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x02, DX
 	SUBQ       CX, DX
 	SUBQ       $+32, DX
-	LEAQ       constants<>+160(SB), BX
+	LEAQ       constants<>+96(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+152(FP), DX
+	MOVBQZX    fetches+105(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip107
-	MOVQ       row+144(FP), DX
+	JEQ        skip20
+	MOVQ       row+112(FP), DX
 	ADDQ       $+3, DX
-	MOVQ       cStride+16(FP), BX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -8372,33 +5451,33 @@ skip106:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip107:
+skip20:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x02, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
+	MOVQ    row+112(FP), DX
 	ADDQ    $+3, DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
 	ADDQ    SI, DX
 	MOVQ    DX, R8
 	ADDQ    SI, R8
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R9
+	MOVQ    k+32(FP), R9
 	IMULQ   SI, R9
 	MOVQ    $+0, R10
-	MOVQ    bStride+80(FP), R11
+	MOVQ    bStride+72(FP), R11
 	SHLQ    $0x02, R11
-	MOVQ    pace+128(FP), R12
+	MOVQ    pace+120(FP), R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -8407,7 +5486,7 @@ skip107:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop108:
+loop21:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (BX), Y7
@@ -8430,16 +5509,16 @@ loop108:
 	ADDQ         R11, BX
 	ADDQ         SI, R10
 	CMPQ         R10, R9
-	JLT          loop108
-	MOVBQZX      accumulates+137(FP), DX
+	JLT          loop21
+	MOVBQZX      accumulates+104(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip109
-	VBROADCASTSS beta+108(FP), Y7
-	MOVQ         row+144(FP), DX
+	JEQ          skip22
+	VBROADCASTSS beta+88(FP), Y7
+	MOVQ         row+112(FP), DX
 	ADDQ         $+3, DX
-	MOVQ         cStride+16(FP), BX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -8458,12 +5537,12 @@ loop108:
 	VFMADD231PS  Y7, Y8, Y5
 	VFMADD231PS  Y7, Y9, Y6
 
-skip109:
-	MOVQ       row+144(FP), DX
+skip22:
+	MOVQ       row+112(FP), DX
 	ADDQ       $+3, DX
-	MOVQ       cStride+16(FP), BX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -8476,38 +5555,38 @@ skip109:
 	VMOVUPS    Y5, (SI)
 	VMASKMOVPS Y6, Y0, 32(SI)
 
-done99:
-skip98:
-	MOVQ row+144(FP), CX
+done12:
+skip11:
+	MOVQ row+112(FP), CX
 	ADDQ $+6, CX
-	MOVQ CX, row+144(FP)
-	JMP  loop89
+	MOVQ CX, row+112(FP)
+	JMP  loop2
 
-skip90:
-loop110:
-	MOVQ row+144(FP), CX
+skip3:
+loop23:
+	MOVQ row+112(FP), CX
 	ADDQ $+2, CX
-	MOVQ m+24(FP), DX
+	MOVQ m+16(FP), DX
 	CMPQ CX, DX
-	JGT  skip111
+	JGT  skip24
 	MOVQ $+0, CX
 
-loop112:
+loop25:
 	MOVQ CX, DX
 	ADDQ $+64, DX
-	MOVQ n+32(FP), BX
+	MOVQ n+24(FP), BX
 	SHLQ $0x02, BX
 	CMPQ DX, BX
-	JGT  skip113
+	JGT  skip26
 
 	// squared difference, 2 rows of 2 registers
-	MOVBQZX    fetches+152(FP), DX
+	MOVBQZX    fetches+105(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip114
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip27
+	MOVQ       row+112(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -8515,37 +5594,37 @@ loop112:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip114:
+skip27:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x02, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+112(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
 	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R8
+	MOVQ    k+32(FP), R8
 	IMULQ   SI, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
+	MOVQ    bStride+72(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
+	MOVQ    pace+120(FP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop115:
+loop28:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (BX), Y4
@@ -8563,15 +5642,15 @@ loop115:
 	ADDQ         R10, BX
 	ADDQ         SI, R9
 	CMPQ         R9, R8
-	JLT          loop115
-	MOVBQZX      accumulates+137(FP), DX
+	JLT          loop28
+	MOVBQZX      accumulates+104(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip116
-	VBROADCASTSS beta+108(FP), Y4
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip29
+	VBROADCASTSS beta+88(FP), Y4
+	MOVQ         row+112(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -8585,14 +5664,14 @@ loop115:
 	VFMADD231PS  Y4, Y5, Y2
 	VFMADD231PS  Y4, Y6, Y3
 
-skip116:
-	MOVBQZX  stream+112(FP), DX
+skip29:
+	MOVBQZX  stream+92(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip118
-	MOVQ     row+144(FP), DX
-	MOVQ     cStride+16(FP), BX
+	JEQ      skip31
+	MOVQ     row+112(FP), DX
+	MOVQ     cStride+8(FP), BX
 	SHLQ     $0x02, BX
-	MOVQ     c+8(FP), SI
+	MOVQ     c+0(FP), SI
 	IMULQ    BX, DX
 	ADDQ     DX, SI
 	ADDQ     CX, SI
@@ -8601,13 +5680,13 @@ skip116:
 	ADDQ     BX, SI
 	VMOVNTPS Y2, (SI)
 	VMOVNTPS Y3, 32(SI)
-	JMP      done117
+	JMP      done30
 
-skip118:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip31:
+	MOVQ    row+112(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -8617,38 +5696,38 @@ skip118:
 	VMOVUPS Y2, (SI)
 	VMOVUPS Y3, 32(SI)
 
-done117:
+done30:
 	ADDQ $+64, CX
-	JMP  loop112
+	JMP  loop25
 
-skip113:
-	MOVQ n+32(FP), DX
+skip26:
+	MOVQ n+24(FP), DX
 	SHLQ $0x02, DX
 	CMPQ CX, DX
-	JGE  skip119
-	MOVQ n+32(FP), DX
+	JGE  skip32
+	MOVQ n+24(FP), DX
 	SHLQ $0x02, DX
 	SUBQ CX, DX
 	ADDQ $-1, DX
 	SHRQ $0x05, DX
 	CMPQ DX, $+0
-	JNE  skip121
+	JNE  skip34
 
 	// squared difference, 2 rows of 1 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x02, DX
 	SUBQ       CX, DX
 	SUBQ       $+0, DX
-	LEAQ       constants<>+160(SB), BX
+	LEAQ       constants<>+96(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+152(FP), DX
+	MOVBQZX    fetches+105(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip122
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip35
+	MOVQ       row+112(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -8656,35 +5735,35 @@ skip113:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip122:
+skip35:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x02, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+112(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
 	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R8
+	MOVQ    k+32(FP), R8
 	IMULQ   SI, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
+	MOVQ    bStride+72(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
+	MOVQ    pace+120(FP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop123:
+loop36:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMASKMOVPS   (BX), Y0, Y3
@@ -8697,15 +5776,15 @@ loop123:
 	ADDQ         R10, BX
 	ADDQ         SI, R9
 	CMPQ         R9, R8
-	JLT          loop123
-	MOVBQZX      accumulates+137(FP), DX
+	JLT          loop36
+	MOVBQZX      accumulates+104(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip124
-	VBROADCASTSS beta+108(FP), Y3
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip37
+	VBROADCASTSS beta+88(FP), Y3
+	MOVQ         row+112(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -8715,35 +5794,35 @@ loop123:
 	VMASKMOVPS   (SI), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip124:
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
+skip37:
+	MOVQ       row+112(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
 	VMASKMOVPS Y1, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPS Y2, Y0, (SI)
-	JMP        done120
+	JMP        done33
 
-skip121:
+skip34:
 	// squared difference, 2 rows of 2 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x02, DX
 	SUBQ       CX, DX
 	SUBQ       $+32, DX
-	LEAQ       constants<>+160(SB), BX
+	LEAQ       constants<>+96(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+152(FP), DX
+	MOVBQZX    fetches+105(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip125
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip38
+	MOVQ       row+112(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -8751,37 +5830,37 @@ skip121:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip125:
+skip38:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x02, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+112(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
 	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R8
+	MOVQ    k+32(FP), R8
 	IMULQ   SI, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
+	MOVQ    bStride+72(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
+	MOVQ    pace+120(FP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop126:
+loop39:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (BX), Y5
@@ -8799,15 +5878,15 @@ loop126:
 	ADDQ         R10, BX
 	ADDQ         SI, R9
 	CMPQ         R9, R8
-	JLT          loop126
-	MOVBQZX      accumulates+137(FP), DX
+	JLT          loop39
+	MOVBQZX      accumulates+104(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip127
-	VBROADCASTSS beta+108(FP), Y5
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip40
+	VBROADCASTSS beta+88(FP), Y5
+	MOVQ         row+112(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -8821,11 +5900,11 @@ loop126:
 	VFMADD231PS  Y5, Y6, Y3
 	VFMADD231PS  Y5, Y7, Y4
 
-skip127:
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
+skip40:
+	MOVQ       row+112(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -8835,70 +5914,70 @@ skip127:
 	VMOVUPS    Y3, (SI)
 	VMASKMOVPS Y4, Y0, 32(SI)
 
-done120:
-skip119:
-	MOVQ row+144(FP), CX
+done33:
+skip32:
+	MOVQ row+112(FP), CX
 	ADDQ $+2, CX
-	MOVQ CX, row+144(FP)
-	JMP  loop110
+	MOVQ CX, row+112(FP)
+	JMP  loop23
 
-skip111:
-loop128:
-	MOVQ row+144(FP), CX
+skip24:
+loop41:
+	MOVQ row+112(FP), CX
 	ADDQ $+1, CX
-	MOVQ m+24(FP), DX
+	MOVQ m+16(FP), DX
 	CMPQ CX, DX
-	JGT  skip129
+	JGT  skip42
 	MOVQ $+0, CX
 
-loop130:
+loop43:
 	MOVQ CX, DX
 	ADDQ $+64, DX
-	MOVQ n+32(FP), BX
+	MOVQ n+24(FP), BX
 	SHLQ $0x02, BX
 	CMPQ DX, BX
-	JGT  skip131
+	JGT  skip44
 
 	// squared difference, 1 rows of 2 registers
-	MOVBQZX    fetches+152(FP), DX
+	MOVBQZX    fetches+105(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip132
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip45
+	MOVQ       row+112(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 
-skip132:
+skip45:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x02, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+112(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
+	MOVQ    aStep+56(FP), DX
 	SHLQ    $0x02, DX
-	MOVQ    k+40(FP), SI
+	MOVQ    k+32(FP), SI
 	IMULQ   DX, SI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
+	MOVQ    pace+120(FP), R10
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop133:
+loop46:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Y2
@@ -8911,15 +5990,15 @@ loop133:
 	ADDQ         R9, BX
 	ADDQ         DX, R8
 	CMPQ         R8, SI
-	JLT          loop133
-	MOVBQZX      accumulates+137(FP), DX
+	JLT          loop46
+	MOVBQZX      accumulates+104(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip134
-	VBROADCASTSS beta+108(FP), Y2
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip47
+	VBROADCASTSS beta+88(FP), Y2
+	MOVQ         row+112(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -8928,95 +6007,95 @@ loop133:
 	VFMADD231PS  Y2, Y3, Y0
 	VFMADD231PS  Y2, Y4, Y1
 
-skip134:
-	MOVBQZX  stream+112(FP), DX
+skip47:
+	MOVBQZX  stream+92(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip136
-	MOVQ     row+144(FP), DX
-	MOVQ     cStride+16(FP), BX
+	JEQ      skip49
+	MOVQ     row+112(FP), DX
+	MOVQ     cStride+8(FP), BX
 	SHLQ     $0x02, BX
-	MOVQ     c+8(FP), SI
+	MOVQ     c+0(FP), SI
 	IMULQ    BX, DX
 	ADDQ     DX, SI
 	ADDQ     CX, SI
 	VMOVNTPS Y0, (SI)
 	VMOVNTPS Y1, 32(SI)
-	JMP      done135
+	JMP      done48
 
-skip136:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip49:
+	MOVQ    row+112(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 
-done135:
+done48:
 	ADDQ $+64, CX
-	JMP  loop130
+	JMP  loop43
 
-skip131:
-	MOVQ n+32(FP), DX
+skip44:
+	MOVQ n+24(FP), DX
 	SHLQ $0x02, DX
 	CMPQ CX, DX
-	JGE  skip137
-	MOVQ n+32(FP), DX
+	JGE  skip50
+	MOVQ n+24(FP), DX
 	SHLQ $0x02, DX
 	SUBQ CX, DX
 	ADDQ $-1, DX
 	SHRQ $0x05, DX
 	CMPQ DX, $+0
-	JNE  skip139
+	JNE  skip52
 
 	// squared difference, 1 rows of 1 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x02, DX
 	SUBQ       CX, DX
 	SUBQ       $+0, DX
-	LEAQ       constants<>+160(SB), BX
+	LEAQ       constants<>+96(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+152(FP), DX
+	MOVBQZX    fetches+105(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip140
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip53
+	MOVQ       row+112(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 
-skip140:
+skip53:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x02, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+112(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
+	MOVQ    aStep+56(FP), DX
 	SHLQ    $0x02, DX
-	MOVQ    k+40(FP), SI
+	MOVQ    k+32(FP), SI
 	IMULQ   DX, SI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
+	MOVQ    pace+120(FP), R10
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop141:
+loop54:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMASKMOVPS   (BX), Y0, Y2
@@ -9026,80 +6105,80 @@ loop141:
 	ADDQ         R9, BX
 	ADDQ         DX, R8
 	CMPQ         R8, SI
-	JLT          loop141
-	MOVBQZX      accumulates+137(FP), DX
+	JLT          loop54
+	MOVBQZX      accumulates+104(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip142
-	VBROADCASTSS beta+108(FP), Y2
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip55
+	VBROADCASTSS beta+88(FP), Y2
+	MOVQ         row+112(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
 	VMASKMOVPS   (SI), Y0, Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip142:
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
+skip55:
+	MOVQ       row+112(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
 	VMASKMOVPS Y1, Y0, (SI)
-	JMP        done138
+	JMP        done51
 
-skip139:
+skip52:
 	// squared difference, 1 rows of 2 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x02, DX
 	SUBQ       CX, DX
 	SUBQ       $+32, DX
-	LEAQ       constants<>+160(SB), BX
+	LEAQ       constants<>+96(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+152(FP), DX
+	MOVBQZX    fetches+105(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip143
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip56
+	MOVQ       row+112(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 
-skip143:
+skip56:
 	MOVQ    CX, DX
 	SHRQ    $0x06, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x02, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+112(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
+	MOVQ    aStep+56(FP), DX
 	SHLQ    $0x02, DX
-	MOVQ    k+40(FP), SI
+	MOVQ    k+32(FP), SI
 	IMULQ   DX, SI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
+	MOVQ    pace+120(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop144:
+loop57:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Y3
@@ -9112,15 +6191,15 @@ loop144:
 	ADDQ         R9, BX
 	ADDQ         DX, R8
 	CMPQ         R8, SI
-	JLT          loop144
-	MOVBQZX      accumulates+137(FP), DX
+	JLT          loop57
+	MOVBQZX      accumulates+104(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip145
-	VBROADCASTSS beta+108(FP), Y3
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip58
+	VBROADCASTSS beta+88(FP), Y3
+	MOVQ         row+112(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -9129,55 +6208,54 @@ loop144:
 	VFMADD231PS  Y3, Y4, Y1
 	VFMADD231PS  Y3, Y5, Y2
 
-skip145:
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
+skip58:
+	MOVQ       row+112(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
 	VMOVUPS    Y1, (SI)
 	VMASKMOVPS Y2, Y0, 32(SI)
 
-done138:
-skip137:
-	MOVQ row+144(FP), CX
+done51:
+skip50:
+	MOVQ row+112(FP), CX
 	ADDQ $+1, CX
-	MOVQ CX, row+144(FP)
-	JMP  loop128
+	MOVQ CX, row+112(FP)
+	JMP  loop41
 
-skip129:
-	JMP done2
+skip42:
+	VZEROUPPER
+	RET
 
-skip88:
-	CMPQ CX, $+2
-	JNE  skip146
-
-loop147:
-	MOVQ row+144(FP), AX
+// func tileScaledDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool, row int)
+TEXT ·tileScaledDifferenceAVX2F64(SB), NOSPLIT, $0-128
+loop1:
+	MOVQ row+120(FP), AX
 	ADDQ $+6, AX
-	MOVQ m+24(FP), CX
+	MOVQ m+16(FP), CX
 	CMPQ AX, CX
-	JGT  skip148
+	JGT  skip2
 	MOVQ $+0, AX
 
-loop149:
+loop3:
 	MOVQ AX, CX
 	ADDQ $+64, CX
-	MOVQ n+32(FP), DX
-	SHLQ $0x02, DX
+	MOVQ n+24(FP), DX
+	SHLQ $0x03, DX
 	CMPQ CX, DX
-	JGT  skip150
+	JGT  skip4
 
 	// scaled squared difference, 3 rows of 2 registers
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip151
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	JEQ        skip5
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -9187,32 +6265,32 @@ loop149:
 	ADDQ       DX, BX
 	PREFETCHT0 (BX)
 
-skip151:
+skip5:
 	MOVQ    AX, CX
 	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x02, BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
 	MOVQ    CX, DI
 	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), R8
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+32(FP), R8
 	IMULQ   BX, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    weights+96(FP), R11
+	MOVQ    bStride+72(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    weights+104(FP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -9221,70 +6299,70 @@ skip151:
 	VXORPS  Y5, Y5, Y5
 	PCALIGN $+32
 
-loop152:
-	VBROADCASTSS (R11), Y6
-	ADDQ         $+4, R11
+loop6:
+	VBROADCASTSD (R11), Y6
+	ADDQ         $+8, R11
 	VMOVUPS      (DX), Y7
 	VMOVUPS      32(DX), Y8
-	VBROADCASTSS (SI)(R9*1), Y9
-	VSUBPS       Y9, Y7, Y10
-	VMULPS       Y6, Y10, Y10
-	VFMADD231PS  Y10, Y10, Y0
-	VSUBPS       Y9, Y8, Y9
-	VMULPS       Y6, Y9, Y9
-	VFMADD231PS  Y9, Y9, Y1
-	VBROADCASTSS (CX)(R9*1), Y9
-	VSUBPS       Y9, Y7, Y10
-	VMULPS       Y6, Y10, Y10
-	VFMADD231PS  Y10, Y10, Y2
-	VSUBPS       Y9, Y8, Y9
-	VMULPS       Y6, Y9, Y9
-	VFMADD231PS  Y9, Y9, Y3
-	VBROADCASTSS (DI)(R9*1), Y9
-	VSUBPS       Y9, Y7, Y7
-	VMULPS       Y6, Y7, Y7
-	VFMADD231PS  Y7, Y7, Y4
-	VSUBPS       Y9, Y8, Y7
-	VMULPS       Y6, Y7, Y6
-	VFMADD231PS  Y6, Y6, Y5
+	VBROADCASTSD (SI)(R9*1), Y9
+	VSUBPD       Y9, Y7, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD231PD  Y10, Y10, Y0
+	VSUBPD       Y9, Y8, Y9
+	VMULPD       Y6, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y1
+	VBROADCASTSD (CX)(R9*1), Y9
+	VSUBPD       Y9, Y7, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD231PD  Y10, Y10, Y2
+	VSUBPD       Y9, Y8, Y9
+	VMULPD       Y6, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y3
+	VBROADCASTSD (DI)(R9*1), Y9
+	VSUBPD       Y9, Y7, Y7
+	VMULPD       Y6, Y7, Y7
+	VFMADD231PD  Y7, Y7, Y4
+	VSUBPD       Y9, Y8, Y7
+	VMULPD       Y6, Y7, Y6
+	VFMADD231PD  Y6, Y6, Y5
 	ADDQ         R10, DX
 	ADDQ         BX, R9
 	CMPQ         R9, R8
-	JLT          loop152
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop6
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip153
-	VBROADCASTSS beta+108(FP), Y6
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	JEQ          skip7
+	VBROADCASTSD beta+88(FP), Y6
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
 	VMOVUPS      (BX), Y7
 	VMOVUPS      32(BX), Y8
-	VFMADD231PS  Y6, Y7, Y0
-	VFMADD231PS  Y6, Y8, Y1
+	VFMADD231PD  Y6, Y7, Y0
+	VFMADD231PD  Y6, Y8, Y1
 	ADDQ         DX, BX
 	VMOVUPS      (BX), Y7
 	VMOVUPS      32(BX), Y8
-	VFMADD231PS  Y6, Y7, Y2
-	VFMADD231PS  Y6, Y8, Y3
+	VFMADD231PD  Y6, Y7, Y2
+	VFMADD231PD  Y6, Y8, Y3
 	ADDQ         DX, BX
 	VMOVUPS      (BX), Y7
 	VMOVUPS      32(BX), Y8
-	VFMADD231PS  Y6, Y7, Y4
-	VFMADD231PS  Y6, Y8, Y5
+	VFMADD231PD  Y6, Y7, Y4
+	VFMADD231PD  Y6, Y8, Y5
 
-skip153:
-	MOVBQZX  stream+112(FP), CX
+skip7:
+	MOVBQZX  stream+96(FP), CX
 	CMPQ     CX, $+0
-	JEQ      skip155
-	MOVQ     row+144(FP), CX
-	MOVQ     cStride+16(FP), DX
-	SHLQ     $0x02, DX
-	MOVQ     c+8(FP), BX
+	JEQ      skip9
+	MOVQ     row+120(FP), CX
+	MOVQ     cStride+8(FP), DX
+	SHLQ     $0x03, DX
+	MOVQ     c+0(FP), BX
 	IMULQ    DX, CX
 	ADDQ     CX, BX
 	ADDQ     AX, BX
@@ -9296,13 +6374,13 @@ skip153:
 	ADDQ     DX, BX
 	VMOVNTPS Y4, (BX)
 	VMOVNTPS Y5, 32(BX)
-	JMP      done154
+	JMP      done8
 
-skip155:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
+skip9:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -9315,16 +6393,16 @@ skip155:
 	VMOVUPS Y4, (BX)
 	VMOVUPS Y5, 32(BX)
 
-done154:
+done8:
 	// scaled squared difference, 3 rows of 2 registers
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip156
-	MOVQ       row+144(FP), CX
+	JEQ        skip10
+	MOVQ       row+120(FP), CX
 	ADDQ       $+3, CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -9334,33 +6412,33 @@ done154:
 	ADDQ       DX, BX
 	PREFETCHT0 (BX)
 
-skip156:
+skip10:
 	MOVQ    AX, CX
 	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x02, BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
+	MOVQ    row+120(FP), CX
 	ADDQ    $+3, CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
 	MOVQ    CX, DI
 	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), R8
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+32(FP), R8
 	IMULQ   BX, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    weights+96(FP), R11
+	MOVQ    bStride+72(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    weights+104(FP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -9369,72 +6447,72 @@ skip156:
 	VXORPS  Y5, Y5, Y5
 	PCALIGN $+32
 
-loop157:
-	VBROADCASTSS (R11), Y6
-	ADDQ         $+4, R11
+loop11:
+	VBROADCASTSD (R11), Y6
+	ADDQ         $+8, R11
 	VMOVUPS      (DX), Y7
 	VMOVUPS      32(DX), Y8
-	VBROADCASTSS (SI)(R9*1), Y9
-	VSUBPS       Y9, Y7, Y10
-	VMULPS       Y6, Y10, Y10
-	VFMADD231PS  Y10, Y10, Y0
-	VSUBPS       Y9, Y8, Y9
-	VMULPS       Y6, Y9, Y9
-	VFMADD231PS  Y9, Y9, Y1
-	VBROADCASTSS (CX)(R9*1), Y9
-	VSUBPS       Y9, Y7, Y10
-	VMULPS       Y6, Y10, Y10
-	VFMADD231PS  Y10, Y10, Y2
-	VSUBPS       Y9, Y8, Y9
-	VMULPS       Y6, Y9, Y9
-	VFMADD231PS  Y9, Y9, Y3
-	VBROADCASTSS (DI)(R9*1), Y9
-	VSUBPS       Y9, Y7, Y7
-	VMULPS       Y6, Y7, Y7
-	VFMADD231PS  Y7, Y7, Y4
-	VSUBPS       Y9, Y8, Y7
-	VMULPS       Y6, Y7, Y6
-	VFMADD231PS  Y6, Y6, Y5
+	VBROADCASTSD (SI)(R9*1), Y9
+	VSUBPD       Y9, Y7, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD231PD  Y10, Y10, Y0
+	VSUBPD       Y9, Y8, Y9
+	VMULPD       Y6, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y1
+	VBROADCASTSD (CX)(R9*1), Y9
+	VSUBPD       Y9, Y7, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD231PD  Y10, Y10, Y2
+	VSUBPD       Y9, Y8, Y9
+	VMULPD       Y6, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y3
+	VBROADCASTSD (DI)(R9*1), Y9
+	VSUBPD       Y9, Y7, Y7
+	VMULPD       Y6, Y7, Y7
+	VFMADD231PD  Y7, Y7, Y4
+	VSUBPD       Y9, Y8, Y7
+	VMULPD       Y6, Y7, Y6
+	VFMADD231PD  Y6, Y6, Y5
 	ADDQ         R10, DX
 	ADDQ         BX, R9
 	CMPQ         R9, R8
-	JLT          loop157
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop11
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip158
-	VBROADCASTSS beta+108(FP), Y6
-	MOVQ         row+144(FP), CX
+	JEQ          skip12
+	VBROADCASTSD beta+88(FP), Y6
+	MOVQ         row+120(FP), CX
 	ADDQ         $+3, CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
 	VMOVUPS      (BX), Y7
 	VMOVUPS      32(BX), Y8
-	VFMADD231PS  Y6, Y7, Y0
-	VFMADD231PS  Y6, Y8, Y1
+	VFMADD231PD  Y6, Y7, Y0
+	VFMADD231PD  Y6, Y8, Y1
 	ADDQ         DX, BX
 	VMOVUPS      (BX), Y7
 	VMOVUPS      32(BX), Y8
-	VFMADD231PS  Y6, Y7, Y2
-	VFMADD231PS  Y6, Y8, Y3
+	VFMADD231PD  Y6, Y7, Y2
+	VFMADD231PD  Y6, Y8, Y3
 	ADDQ         DX, BX
 	VMOVUPS      (BX), Y7
 	VMOVUPS      32(BX), Y8
-	VFMADD231PS  Y6, Y7, Y4
-	VFMADD231PS  Y6, Y8, Y5
+	VFMADD231PD  Y6, Y7, Y4
+	VFMADD231PD  Y6, Y8, Y5
 
-skip158:
-	MOVBQZX  stream+112(FP), CX
+skip12:
+	MOVBQZX  stream+96(FP), CX
 	CMPQ     CX, $+0
-	JEQ      skip160
-	MOVQ     row+144(FP), CX
+	JEQ      skip14
+	MOVQ     row+120(FP), CX
 	ADDQ     $+3, CX
-	MOVQ     cStride+16(FP), DX
-	SHLQ     $0x02, DX
-	MOVQ     c+8(FP), BX
+	MOVQ     cStride+8(FP), DX
+	SHLQ     $0x03, DX
+	MOVQ     c+0(FP), BX
 	IMULQ    DX, CX
 	ADDQ     CX, BX
 	ADDQ     AX, BX
@@ -9446,14 +6524,14 @@ skip158:
 	ADDQ     DX, BX
 	VMOVNTPS Y4, (BX)
 	VMOVNTPS Y5, 32(BX)
-	JMP      done159
+	JMP      done13
 
-skip160:
-	MOVQ    row+144(FP), CX
+skip14:
+	MOVQ    row+120(FP), CX
 	ADDQ    $+3, CX
-	MOVQ    cStride+16(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    cStride+8(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -9466,38 +6544,38 @@ skip160:
 	VMOVUPS Y4, (BX)
 	VMOVUPS Y5, 32(BX)
 
-done159:
+done13:
 	ADDQ $+64, AX
-	JMP  loop149
+	JMP  loop3
 
-skip150:
-	MOVQ n+32(FP), CX
-	SHLQ $0x02, CX
+skip4:
+	MOVQ n+24(FP), CX
+	SHLQ $0x03, CX
 	CMPQ AX, CX
-	JGE  skip161
-	MOVQ n+32(FP), CX
-	SHLQ $0x02, CX
+	JGE  skip15
+	MOVQ n+24(FP), CX
+	SHLQ $0x03, CX
 	SUBQ AX, CX
 	ADDQ $-1, CX
 	SHRQ $0x05, CX
 	CMPQ CX, $+0
-	JNE  skip163
+	JNE  skip17
 
 	// scaled squared difference, 6 rows of 1 registers
-	MOVQ       n+32(FP), CX
-	SHLQ       $0x02, CX
+	MOVQ       n+24(FP), CX
+	SHLQ       $0x03, CX
 	SUBQ       AX, CX
 	SUBQ       $+0, CX
-	LEAQ       constants<>+160(SB), DX
+	LEAQ       constants<>+32(SB), DX
 	SUBQ       CX, DX
 	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip164
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	JEQ        skip18
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -9513,18 +6591,18 @@ skip150:
 	ADDQ       DX, BX
 	PREFETCHT0 (BX)
 
-skip164:
+skip18:
 	MOVQ    AX, CX
 	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x02, BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
@@ -9537,12 +6615,1452 @@ skip164:
 	ADDQ    BX, R9
 	MOVQ    R9, R10
 	ADDQ    BX, R10
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), R11
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+32(FP), R11
 	IMULQ   BX, R11
 	MOVQ    $+0, R12
-	MOVQ    bStride+80(FP), R13
+	MOVQ    bStride+72(FP), R13
+	SHLQ    $0x03, R13
+	MOVQ    weights+104(FP), R14
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	PCALIGN $+32
+
+loop19:
+	VBROADCASTSD (R14), Y7
+	ADDQ         $+8, R14
+	VMASKMOVPD   (DX), Y0, Y8
+	VBROADCASTSD (SI)(R12*1), Y9
+	VSUBPD       Y9, Y8, Y9
+	VMULPD       Y7, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y1
+	VBROADCASTSD (CX)(R12*1), Y9
+	VSUBPD       Y9, Y8, Y9
+	VMULPD       Y7, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y2
+	VBROADCASTSD (DI)(R12*1), Y9
+	VSUBPD       Y9, Y8, Y9
+	VMULPD       Y7, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y3
+	VBROADCASTSD (R8)(R12*1), Y9
+	VSUBPD       Y9, Y8, Y9
+	VMULPD       Y7, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y4
+	VBROADCASTSD (R9)(R12*1), Y9
+	VSUBPD       Y9, Y8, Y9
+	VMULPD       Y7, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y5
+	VBROADCASTSD (R10)(R12*1), Y9
+	VSUBPD       Y9, Y8, Y8
+	VMULPD       Y7, Y8, Y7
+	VFMADD231PD  Y7, Y7, Y6
+	ADDQ         R13, DX
+	ADDQ         BX, R12
+	CMPQ         R12, R11
+	JLT          loop19
+	MOVBQZX      accumulates+112(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip20
+	VBROADCASTSD beta+88(FP), Y7
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMASKMOVPD   (BX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y1
+	ADDQ         DX, BX
+	VMASKMOVPD   (BX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y2
+	ADDQ         DX, BX
+	VMASKMOVPD   (BX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y3
+	ADDQ         DX, BX
+	VMASKMOVPD   (BX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y4
+	ADDQ         DX, BX
+	VMASKMOVPD   (BX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y5
+	ADDQ         DX, BX
+	VMASKMOVPD   (BX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y6
+
+skip20:
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMASKMOVPD Y1, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPD Y2, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPD Y3, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPD Y4, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPD Y5, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPD Y6, Y0, (BX)
+	JMP        done16
+
+skip17:
+	// scaled squared difference, 3 rows of 2 registers
+	MOVQ       n+24(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+32, CX
+	LEAQ       constants<>+32(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+113(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip21
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+
+skip21:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    CX, DI
+	ADDQ    BX, DI
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+32(FP), R8
+	IMULQ   BX, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+72(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    weights+104(FP), R11
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	PCALIGN $+32
+
+loop22:
+	VBROADCASTSD (R11), Y7
+	ADDQ         $+8, R11
+	VMOVUPS      (DX), Y8
+	VMASKMOVPD   32(DX), Y0, Y9
+	VBROADCASTSD (SI)(R9*1), Y10
+	VSUBPD       Y10, Y8, Y11
+	VMULPD       Y7, Y11, Y11
+	VFMADD231PD  Y11, Y11, Y1
+	VSUBPD       Y10, Y9, Y10
+	VMULPD       Y7, Y10, Y10
+	VFMADD231PD  Y10, Y10, Y2
+	VBROADCASTSD (CX)(R9*1), Y10
+	VSUBPD       Y10, Y8, Y11
+	VMULPD       Y7, Y11, Y11
+	VFMADD231PD  Y11, Y11, Y3
+	VSUBPD       Y10, Y9, Y10
+	VMULPD       Y7, Y10, Y10
+	VFMADD231PD  Y10, Y10, Y4
+	VBROADCASTSD (DI)(R9*1), Y10
+	VSUBPD       Y10, Y8, Y8
+	VMULPD       Y7, Y8, Y8
+	VFMADD231PD  Y8, Y8, Y5
+	VSUBPD       Y10, Y9, Y8
+	VMULPD       Y7, Y8, Y7
+	VFMADD231PD  Y7, Y7, Y6
+	ADDQ         R10, DX
+	ADDQ         BX, R9
+	CMPQ         R9, R8
+	JLT          loop22
+	MOVBQZX      accumulates+112(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip23
+	VBROADCASTSD beta+88(FP), Y7
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPD   32(BX), Y0, Y9
+	VFMADD231PD  Y7, Y8, Y1
+	VFMADD231PD  Y7, Y9, Y2
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPD   32(BX), Y0, Y9
+	VFMADD231PD  Y7, Y8, Y3
+	VFMADD231PD  Y7, Y9, Y4
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPD   32(BX), Y0, Y9
+	VFMADD231PD  Y7, Y8, Y5
+	VFMADD231PD  Y7, Y9, Y6
+
+skip23:
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMOVUPS    Y1, (BX)
+	VMASKMOVPD Y2, Y0, 32(BX)
+	ADDQ       DX, BX
+	VMOVUPS    Y3, (BX)
+	VMASKMOVPD Y4, Y0, 32(BX)
+	ADDQ       DX, BX
+	VMOVUPS    Y5, (BX)
+	VMASKMOVPD Y6, Y0, 32(BX)
+
+	// scaled squared difference, 3 rows of 2 registers
+	MOVQ       n+24(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+32, CX
+	LEAQ       constants<>+32(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+113(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip24
+	MOVQ       row+120(FP), CX
+	ADDQ       $+3, CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+
+skip24:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+120(FP), CX
+	ADDQ    $+3, CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    CX, DI
+	ADDQ    BX, DI
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+32(FP), R8
+	IMULQ   BX, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+72(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    weights+104(FP), R11
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	PCALIGN $+32
+
+loop25:
+	VBROADCASTSD (R11), Y7
+	ADDQ         $+8, R11
+	VMOVUPS      (DX), Y8
+	VMASKMOVPD   32(DX), Y0, Y9
+	VBROADCASTSD (SI)(R9*1), Y10
+	VSUBPD       Y10, Y8, Y11
+	VMULPD       Y7, Y11, Y11
+	VFMADD231PD  Y11, Y11, Y1
+	VSUBPD       Y10, Y9, Y10
+	VMULPD       Y7, Y10, Y10
+	VFMADD231PD  Y10, Y10, Y2
+	VBROADCASTSD (CX)(R9*1), Y10
+	VSUBPD       Y10, Y8, Y11
+	VMULPD       Y7, Y11, Y11
+	VFMADD231PD  Y11, Y11, Y3
+	VSUBPD       Y10, Y9, Y10
+	VMULPD       Y7, Y10, Y10
+	VFMADD231PD  Y10, Y10, Y4
+	VBROADCASTSD (DI)(R9*1), Y10
+	VSUBPD       Y10, Y8, Y8
+	VMULPD       Y7, Y8, Y8
+	VFMADD231PD  Y8, Y8, Y5
+	VSUBPD       Y10, Y9, Y8
+	VMULPD       Y7, Y8, Y7
+	VFMADD231PD  Y7, Y7, Y6
+	ADDQ         R10, DX
+	ADDQ         BX, R9
+	CMPQ         R9, R8
+	JLT          loop25
+	MOVBQZX      accumulates+112(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip26
+	VBROADCASTSD beta+88(FP), Y7
+	MOVQ         row+120(FP), CX
+	ADDQ         $+3, CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPD   32(BX), Y0, Y9
+	VFMADD231PD  Y7, Y8, Y1
+	VFMADD231PD  Y7, Y9, Y2
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPD   32(BX), Y0, Y9
+	VFMADD231PD  Y7, Y8, Y3
+	VFMADD231PD  Y7, Y9, Y4
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPD   32(BX), Y0, Y9
+	VFMADD231PD  Y7, Y8, Y5
+	VFMADD231PD  Y7, Y9, Y6
+
+skip26:
+	MOVQ       row+120(FP), CX
+	ADDQ       $+3, CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMOVUPS    Y1, (BX)
+	VMASKMOVPD Y2, Y0, 32(BX)
+	ADDQ       DX, BX
+	VMOVUPS    Y3, (BX)
+	VMASKMOVPD Y4, Y0, 32(BX)
+	ADDQ       DX, BX
+	VMOVUPS    Y5, (BX)
+	VMASKMOVPD Y6, Y0, 32(BX)
+
+done16:
+skip15:
+	MOVQ row+120(FP), AX
+	ADDQ $+6, AX
+	MOVQ AX, row+120(FP)
+	JMP  loop1
+
+skip2:
+loop27:
+	MOVQ row+120(FP), AX
+	ADDQ $+2, AX
+	MOVQ m+16(FP), CX
+	CMPQ AX, CX
+	JGT  skip28
+	MOVQ $+0, AX
+
+loop29:
+	MOVQ AX, CX
+	ADDQ $+64, CX
+	MOVQ n+24(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
+	JGT  skip30
+
+	// scaled squared difference, 2 rows of 2 registers
+	MOVBQZX    fetches+113(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip31
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+
+skip31:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+32(FP), DI
+	IMULQ   BX, DI
+	MOVQ    $+0, R8
+	MOVQ    bStride+72(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    weights+104(FP), R10
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	PCALIGN $+32
+
+loop32:
+	VBROADCASTSD (R10), Y4
+	ADDQ         $+8, R10
+	VMOVUPS      (DX), Y5
+	VMOVUPS      32(DX), Y6
+	VBROADCASTSD (SI)(R8*1), Y7
+	VSUBPD       Y7, Y5, Y8
+	VMULPD       Y4, Y8, Y8
+	VFMADD231PD  Y8, Y8, Y0
+	VSUBPD       Y7, Y6, Y7
+	VMULPD       Y4, Y7, Y7
+	VFMADD231PD  Y7, Y7, Y1
+	VBROADCASTSD (CX)(R8*1), Y7
+	VSUBPD       Y7, Y5, Y5
+	VMULPD       Y4, Y5, Y5
+	VFMADD231PD  Y5, Y5, Y2
+	VSUBPD       Y7, Y6, Y5
+	VMULPD       Y4, Y5, Y4
+	VFMADD231PD  Y4, Y4, Y3
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop32
+	MOVBQZX      accumulates+112(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip33
+	VBROADCASTSD beta+88(FP), Y4
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y5
+	VMOVUPS      32(BX), Y6
+	VFMADD231PD  Y4, Y5, Y0
+	VFMADD231PD  Y4, Y6, Y1
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y5
+	VMOVUPS      32(BX), Y6
+	VFMADD231PD  Y4, Y5, Y2
+	VFMADD231PD  Y4, Y6, Y3
+
+skip33:
+	MOVBQZX  stream+96(FP), CX
+	CMPQ     CX, $+0
+	JEQ      skip35
+	MOVQ     row+120(FP), CX
+	MOVQ     cStride+8(FP), DX
+	SHLQ     $0x03, DX
+	MOVQ     c+0(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Y2, (BX)
+	VMOVNTPS Y3, 32(BX)
+	JMP      done34
+
+skip35:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+0(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ    DX, BX
+	VMOVUPS Y2, (BX)
+	VMOVUPS Y3, 32(BX)
+
+done34:
+	ADDQ $+64, AX
+	JMP  loop29
+
+skip30:
+	MOVQ n+24(FP), CX
+	SHLQ $0x03, CX
+	CMPQ AX, CX
+	JGE  skip36
+	MOVQ n+24(FP), CX
+	SHLQ $0x03, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x05, CX
+	CMPQ CX, $+0
+	JNE  skip38
+
+	// scaled squared difference, 2 rows of 1 registers
+	MOVQ       n+24(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	LEAQ       constants<>+32(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+113(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip39
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+
+skip39:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+32(FP), DI
+	IMULQ   BX, DI
+	MOVQ    $+0, R8
+	MOVQ    bStride+72(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    weights+104(FP), R10
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	PCALIGN $+32
+
+loop40:
+	VBROADCASTSD (R10), Y3
+	ADDQ         $+8, R10
+	VMASKMOVPD   (DX), Y0, Y4
+	VBROADCASTSD (SI)(R8*1), Y5
+	VSUBPD       Y5, Y4, Y5
+	VMULPD       Y3, Y5, Y5
+	VFMADD231PD  Y5, Y5, Y1
+	VBROADCASTSD (CX)(R8*1), Y5
+	VSUBPD       Y5, Y4, Y4
+	VMULPD       Y3, Y4, Y3
+	VFMADD231PD  Y3, Y3, Y2
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop40
+	MOVBQZX      accumulates+112(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip41
+	VBROADCASTSD beta+88(FP), Y3
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMASKMOVPD   (BX), Y0, Y4
+	VFMADD231PD  Y3, Y4, Y1
+	ADDQ         DX, BX
+	VMASKMOVPD   (BX), Y0, Y4
+	VFMADD231PD  Y3, Y4, Y2
+
+skip41:
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMASKMOVPD Y1, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPD Y2, Y0, (BX)
+	JMP        done37
+
+skip38:
+	// scaled squared difference, 2 rows of 2 registers
+	MOVQ       n+24(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+32, CX
+	LEAQ       constants<>+32(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+113(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip42
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+
+skip42:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+32(FP), DI
+	IMULQ   BX, DI
+	MOVQ    $+0, R8
+	MOVQ    bStride+72(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    weights+104(FP), R10
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	PCALIGN $+32
+
+loop43:
+	VBROADCASTSD (R10), Y5
+	ADDQ         $+8, R10
+	VMOVUPS      (DX), Y6
+	VMASKMOVPD   32(DX), Y0, Y7
+	VBROADCASTSD (SI)(R8*1), Y8
+	VSUBPD       Y8, Y6, Y9
+	VMULPD       Y5, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y1
+	VSUBPD       Y8, Y7, Y8
+	VMULPD       Y5, Y8, Y8
+	VFMADD231PD  Y8, Y8, Y2
+	VBROADCASTSD (CX)(R8*1), Y8
+	VSUBPD       Y8, Y6, Y6
+	VMULPD       Y5, Y6, Y6
+	VFMADD231PD  Y6, Y6, Y3
+	VSUBPD       Y8, Y7, Y6
+	VMULPD       Y5, Y6, Y5
+	VFMADD231PD  Y5, Y5, Y4
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop43
+	MOVBQZX      accumulates+112(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip44
+	VBROADCASTSD beta+88(FP), Y5
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y6
+	VMASKMOVPD   32(BX), Y0, Y7
+	VFMADD231PD  Y5, Y6, Y1
+	VFMADD231PD  Y5, Y7, Y2
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y6
+	VMASKMOVPD   32(BX), Y0, Y7
+	VFMADD231PD  Y5, Y6, Y3
+	VFMADD231PD  Y5, Y7, Y4
+
+skip44:
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMOVUPS    Y1, (BX)
+	VMASKMOVPD Y2, Y0, 32(BX)
+	ADDQ       DX, BX
+	VMOVUPS    Y3, (BX)
+	VMASKMOVPD Y4, Y0, 32(BX)
+
+done37:
+skip36:
+	MOVQ row+120(FP), AX
+	ADDQ $+2, AX
+	MOVQ AX, row+120(FP)
+	JMP  loop27
+
+skip28:
+loop45:
+	MOVQ row+120(FP), AX
+	ADDQ $+1, AX
+	MOVQ m+16(FP), CX
+	CMPQ AX, CX
+	JGT  skip46
+	MOVQ $+0, AX
+
+loop47:
+	MOVQ AX, CX
+	ADDQ $+64, CX
+	MOVQ n+24(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
+	JGT  skip48
+
+	// scaled squared difference, 1 rows of 2 registers
+	MOVBQZX    fetches+113(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip49
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+
+skip49:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+56(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    k+32(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
+	MOVQ    bStride+72(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    weights+104(FP), R9
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	PCALIGN $+32
+
+loop50:
+	VBROADCASTSD (R9), Y2
+	ADDQ         $+8, R9
+	VMOVUPS      (DX), Y3
+	VMOVUPS      32(DX), Y4
+	VBROADCASTSD (SI)(DI*1), Y5
+	VSUBPD       Y5, Y3, Y3
+	VMULPD       Y2, Y3, Y3
+	VFMADD231PD  Y3, Y3, Y0
+	VSUBPD       Y5, Y4, Y3
+	VMULPD       Y2, Y3, Y2
+	VFMADD231PD  Y2, Y2, Y1
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop50
+	MOVBQZX      accumulates+112(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip51
+	VBROADCASTSD beta+88(FP), Y2
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y3
+	VMOVUPS      32(BX), Y4
+	VFMADD231PD  Y2, Y3, Y0
+	VFMADD231PD  Y2, Y4, Y1
+
+skip51:
+	MOVBQZX  stream+96(FP), CX
+	CMPQ     CX, $+0
+	JEQ      skip53
+	MOVQ     row+120(FP), CX
+	MOVQ     cStride+8(FP), DX
+	SHLQ     $0x03, DX
+	MOVQ     c+0(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	JMP      done52
+
+skip53:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+0(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+
+done52:
+	ADDQ $+64, AX
+	JMP  loop47
+
+skip48:
+	MOVQ n+24(FP), CX
+	SHLQ $0x03, CX
+	CMPQ AX, CX
+	JGE  skip54
+	MOVQ n+24(FP), CX
+	SHLQ $0x03, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x05, CX
+	CMPQ CX, $+0
+	JNE  skip56
+
+	// scaled squared difference, 1 rows of 1 registers
+	MOVQ       n+24(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	LEAQ       constants<>+32(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+113(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip57
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+
+skip57:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+56(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    k+32(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
+	MOVQ    bStride+72(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    weights+104(FP), R9
+	VXORPS  Y1, Y1, Y1
+	PCALIGN $+32
+
+loop58:
+	VBROADCASTSD (R9), Y2
+	ADDQ         $+8, R9
+	VMASKMOVPD   (DX), Y0, Y3
+	VBROADCASTSD (SI)(DI*1), Y4
+	VSUBPD       Y4, Y3, Y3
+	VMULPD       Y2, Y3, Y2
+	VFMADD231PD  Y2, Y2, Y1
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop58
+	MOVBQZX      accumulates+112(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip59
+	VBROADCASTSD beta+88(FP), Y2
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMASKMOVPD   (BX), Y0, Y3
+	VFMADD231PD  Y2, Y3, Y1
+
+skip59:
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMASKMOVPD Y1, Y0, (BX)
+	JMP        done55
+
+skip56:
+	// scaled squared difference, 1 rows of 2 registers
+	MOVQ       n+24(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+32, CX
+	LEAQ       constants<>+32(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+113(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip60
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+
+skip60:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+56(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    k+32(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
+	MOVQ    bStride+72(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    weights+104(FP), R9
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	PCALIGN $+32
+
+loop61:
+	VBROADCASTSD (R9), Y3
+	ADDQ         $+8, R9
+	VMOVUPS      (DX), Y4
+	VMASKMOVPD   32(DX), Y0, Y5
+	VBROADCASTSD (SI)(DI*1), Y6
+	VSUBPD       Y6, Y4, Y4
+	VMULPD       Y3, Y4, Y4
+	VFMADD231PD  Y4, Y4, Y1
+	VSUBPD       Y6, Y5, Y4
+	VMULPD       Y3, Y4, Y3
+	VFMADD231PD  Y3, Y3, Y2
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop61
+	MOVBQZX      accumulates+112(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip62
+	VBROADCASTSD beta+88(FP), Y3
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y4
+	VMASKMOVPD   32(BX), Y0, Y5
+	VFMADD231PD  Y3, Y4, Y1
+	VFMADD231PD  Y3, Y5, Y2
+
+skip62:
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMOVUPS    Y1, (BX)
+	VMASKMOVPD Y2, Y0, 32(BX)
+
+done55:
+skip54:
+	MOVQ row+120(FP), AX
+	ADDQ $+1, AX
+	MOVQ AX, row+120(FP)
+	JMP  loop45
+
+skip46:
+	VZEROUPPER
+	RET
+
+// func tileScaledDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool, row int)
+TEXT ·tileScaledDifferenceAVX2F32(SB), NOSPLIT, $0-120
+loop1:
+	MOVQ row+112(FP), AX
+	ADDQ $+6, AX
+	MOVQ m+16(FP), CX
+	CMPQ AX, CX
+	JGT  skip2
+	MOVQ $+0, AX
+
+loop3:
+	MOVQ AX, CX
+	ADDQ $+64, CX
+	MOVQ n+24(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
+	JGT  skip4
+
+	// scaled squared difference, 3 rows of 2 registers
+	MOVBQZX    fetches+105(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip5
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+
+skip5:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    CX, DI
+	ADDQ    BX, DI
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+32(FP), R8
+	IMULQ   BX, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+72(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    weights+96(FP), R11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	PCALIGN $+32
+
+loop6:
+	VBROADCASTSS (R11), Y6
+	ADDQ         $+4, R11
+	VMOVUPS      (DX), Y7
+	VMOVUPS      32(DX), Y8
+	VBROADCASTSS (SI)(R9*1), Y9
+	VSUBPS       Y9, Y7, Y10
+	VMULPS       Y6, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y0
+	VSUBPS       Y9, Y8, Y9
+	VMULPS       Y6, Y9, Y9
+	VFMADD231PS  Y9, Y9, Y1
+	VBROADCASTSS (CX)(R9*1), Y9
+	VSUBPS       Y9, Y7, Y10
+	VMULPS       Y6, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y2
+	VSUBPS       Y9, Y8, Y9
+	VMULPS       Y6, Y9, Y9
+	VFMADD231PS  Y9, Y9, Y3
+	VBROADCASTSS (DI)(R9*1), Y9
+	VSUBPS       Y9, Y7, Y7
+	VMULPS       Y6, Y7, Y7
+	VFMADD231PS  Y7, Y7, Y4
+	VSUBPS       Y9, Y8, Y7
+	VMULPS       Y6, Y7, Y6
+	VFMADD231PS  Y6, Y6, Y5
+	ADDQ         R10, DX
+	ADDQ         BX, R9
+	CMPQ         R9, R8
+	JLT          loop6
+	MOVBQZX      accumulates+104(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip7
+	VBROADCASTSS beta+88(FP), Y6
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
+	VFMADD231PS  Y6, Y7, Y0
+	VFMADD231PS  Y6, Y8, Y1
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
+	VFMADD231PS  Y6, Y7, Y2
+	VFMADD231PS  Y6, Y8, Y3
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
+	VFMADD231PS  Y6, Y7, Y4
+	VFMADD231PS  Y6, Y8, Y5
+
+skip7:
+	MOVBQZX  stream+92(FP), CX
+	CMPQ     CX, $+0
+	JEQ      skip9
+	MOVQ     row+112(FP), CX
+	MOVQ     cStride+8(FP), DX
+	SHLQ     $0x02, DX
+	MOVQ     c+0(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Y2, (BX)
+	VMOVNTPS Y3, 32(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Y4, (BX)
+	VMOVNTPS Y5, 32(BX)
+	JMP      done8
+
+skip9:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+0(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ    DX, BX
+	VMOVUPS Y2, (BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ    DX, BX
+	VMOVUPS Y4, (BX)
+	VMOVUPS Y5, 32(BX)
+
+done8:
+	// scaled squared difference, 3 rows of 2 registers
+	MOVBQZX    fetches+105(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip10
+	MOVQ       row+112(FP), CX
+	ADDQ       $+3, CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+
+skip10:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+112(FP), CX
+	ADDQ    $+3, CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    CX, DI
+	ADDQ    BX, DI
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+32(FP), R8
+	IMULQ   BX, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+72(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    weights+96(FP), R11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	PCALIGN $+32
+
+loop11:
+	VBROADCASTSS (R11), Y6
+	ADDQ         $+4, R11
+	VMOVUPS      (DX), Y7
+	VMOVUPS      32(DX), Y8
+	VBROADCASTSS (SI)(R9*1), Y9
+	VSUBPS       Y9, Y7, Y10
+	VMULPS       Y6, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y0
+	VSUBPS       Y9, Y8, Y9
+	VMULPS       Y6, Y9, Y9
+	VFMADD231PS  Y9, Y9, Y1
+	VBROADCASTSS (CX)(R9*1), Y9
+	VSUBPS       Y9, Y7, Y10
+	VMULPS       Y6, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y2
+	VSUBPS       Y9, Y8, Y9
+	VMULPS       Y6, Y9, Y9
+	VFMADD231PS  Y9, Y9, Y3
+	VBROADCASTSS (DI)(R9*1), Y9
+	VSUBPS       Y9, Y7, Y7
+	VMULPS       Y6, Y7, Y7
+	VFMADD231PS  Y7, Y7, Y4
+	VSUBPS       Y9, Y8, Y7
+	VMULPS       Y6, Y7, Y6
+	VFMADD231PS  Y6, Y6, Y5
+	ADDQ         R10, DX
+	ADDQ         BX, R9
+	CMPQ         R9, R8
+	JLT          loop11
+	MOVBQZX      accumulates+104(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip12
+	VBROADCASTSS beta+88(FP), Y6
+	MOVQ         row+112(FP), CX
+	ADDQ         $+3, CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
+	VFMADD231PS  Y6, Y7, Y0
+	VFMADD231PS  Y6, Y8, Y1
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
+	VFMADD231PS  Y6, Y7, Y2
+	VFMADD231PS  Y6, Y8, Y3
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
+	VFMADD231PS  Y6, Y7, Y4
+	VFMADD231PS  Y6, Y8, Y5
+
+skip12:
+	MOVBQZX  stream+92(FP), CX
+	CMPQ     CX, $+0
+	JEQ      skip14
+	MOVQ     row+112(FP), CX
+	ADDQ     $+3, CX
+	MOVQ     cStride+8(FP), DX
+	SHLQ     $0x02, DX
+	MOVQ     c+0(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Y2, (BX)
+	VMOVNTPS Y3, 32(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Y4, (BX)
+	VMOVNTPS Y5, 32(BX)
+	JMP      done13
+
+skip14:
+	MOVQ    row+112(FP), CX
+	ADDQ    $+3, CX
+	MOVQ    cStride+8(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+0(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ    DX, BX
+	VMOVUPS Y2, (BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ    DX, BX
+	VMOVUPS Y4, (BX)
+	VMOVUPS Y5, 32(BX)
+
+done13:
+	ADDQ $+64, AX
+	JMP  loop3
+
+skip4:
+	MOVQ n+24(FP), CX
+	SHLQ $0x02, CX
+	CMPQ AX, CX
+	JGE  skip15
+	MOVQ n+24(FP), CX
+	SHLQ $0x02, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x05, CX
+	CMPQ CX, $+0
+	JNE  skip17
+
+	// scaled squared difference, 6 rows of 1 registers
+	MOVQ       n+24(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	LEAQ       constants<>+96(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+105(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip18
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+
+skip18:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    CX, DI
+	ADDQ    BX, DI
+	MOVQ    DI, R8
+	ADDQ    BX, R8
+	MOVQ    R8, R9
+	ADDQ    BX, R9
+	MOVQ    R9, R10
+	ADDQ    BX, R10
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+32(FP), R11
+	IMULQ   BX, R11
+	MOVQ    $+0, R12
+	MOVQ    bStride+72(FP), R13
 	SHLQ    $0x02, R13
 	MOVQ    weights+96(FP), R14
 	VXORPS  Y1, Y1, Y1
@@ -9553,7 +8071,7 @@ skip164:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop165:
+loop19:
 	VBROADCASTSS (R14), Y7
 	ADDQ         $+4, R14
 	VMASKMOVPS   (DX), Y0, Y8
@@ -9584,15 +8102,15 @@ loop165:
 	ADDQ         R13, DX
 	ADDQ         BX, R12
 	CMPQ         R12, R11
-	JLT          loop165
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop19
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip166
-	VBROADCASTSS beta+108(FP), Y7
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip20
+	VBROADCASTSS beta+88(FP), Y7
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -9614,11 +8132,11 @@ loop165:
 	VMASKMOVPS   (BX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
-skip166:
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+skip20:
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -9633,24 +8151,24 @@ skip166:
 	VMASKMOVPS Y5, Y0, (BX)
 	ADDQ       DX, BX
 	VMASKMOVPS Y6, Y0, (BX)
-	JMP        done162
+	JMP        done16
 
-skip163:
+skip17:
 	// scaled squared difference, 3 rows of 2 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       AX, CX
 	SUBQ       $+32, CX
-	LEAQ       constants<>+160(SB), DX
+	LEAQ       constants<>+96(SB), DX
 	SUBQ       CX, DX
 	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip167
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip21
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -9660,30 +8178,30 @@ skip163:
 	ADDQ       DX, BX
 	PREFETCHT0 (BX)
 
-skip167:
+skip21:
 	MOVQ    AX, CX
 	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
 	MOVQ    CX, DI
 	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), R8
+	MOVQ    k+32(FP), R8
 	IMULQ   BX, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
+	MOVQ    bStride+72(FP), R10
 	SHLQ    $0x02, R10
 	MOVQ    weights+96(FP), R11
 	VXORPS  Y1, Y1, Y1
@@ -9694,7 +8212,7 @@ skip167:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop168:
+loop22:
 	VBROADCASTSS (R11), Y7
 	ADDQ         $+4, R11
 	VMOVUPS      (DX), Y8
@@ -9723,15 +8241,15 @@ loop168:
 	ADDQ         R10, DX
 	ADDQ         BX, R9
 	CMPQ         R9, R8
-	JLT          loop168
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop22
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip169
-	VBROADCASTSS beta+108(FP), Y7
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip23
+	VBROADCASTSS beta+88(FP), Y7
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -9750,11 +8268,11 @@ loop168:
 	VFMADD231PS  Y7, Y8, Y5
 	VFMADD231PS  Y7, Y9, Y6
 
-skip169:
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+skip23:
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -9768,21 +8286,21 @@ skip169:
 	VMASKMOVPS Y6, Y0, 32(BX)
 
 	// scaled squared difference, 3 rows of 2 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       AX, CX
 	SUBQ       $+32, CX
-	LEAQ       constants<>+160(SB), DX
+	LEAQ       constants<>+96(SB), DX
 	SUBQ       CX, DX
 	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip170
-	MOVQ       row+144(FP), CX
+	JEQ        skip24
+	MOVQ       row+112(FP), CX
 	ADDQ       $+3, CX
-	MOVQ       cStride+16(FP), DX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -9792,31 +8310,31 @@ skip169:
 	ADDQ       DX, BX
 	PREFETCHT0 (BX)
 
-skip170:
+skip24:
 	MOVQ    AX, CX
 	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
+	MOVQ    row+112(FP), CX
 	ADDQ    $+3, CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
 	MOVQ    CX, DI
 	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), R8
+	MOVQ    k+32(FP), R8
 	IMULQ   BX, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
+	MOVQ    bStride+72(FP), R10
 	SHLQ    $0x02, R10
 	MOVQ    weights+96(FP), R11
 	VXORPS  Y1, Y1, Y1
@@ -9827,7 +8345,7 @@ skip170:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop171:
+loop25:
 	VBROADCASTSS (R11), Y7
 	ADDQ         $+4, R11
 	VMOVUPS      (DX), Y8
@@ -9856,16 +8374,16 @@ loop171:
 	ADDQ         R10, DX
 	ADDQ         BX, R9
 	CMPQ         R9, R8
-	JLT          loop171
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop25
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip172
-	VBROADCASTSS beta+108(FP), Y7
-	MOVQ         row+144(FP), CX
+	JEQ          skip26
+	VBROADCASTSS beta+88(FP), Y7
+	MOVQ         row+112(FP), CX
 	ADDQ         $+3, CX
-	MOVQ         cStride+16(FP), DX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -9884,12 +8402,12 @@ loop171:
 	VFMADD231PS  Y7, Y8, Y5
 	VFMADD231PS  Y7, Y9, Y6
 
-skip172:
-	MOVQ       row+144(FP), CX
+skip26:
+	MOVQ       row+112(FP), CX
 	ADDQ       $+3, CX
-	MOVQ       cStride+16(FP), DX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -9902,38 +8420,38 @@ skip172:
 	VMOVUPS    Y5, (BX)
 	VMASKMOVPS Y6, Y0, 32(BX)
 
-done162:
-skip161:
-	MOVQ row+144(FP), AX
+done16:
+skip15:
+	MOVQ row+112(FP), AX
 	ADDQ $+6, AX
-	MOVQ AX, row+144(FP)
-	JMP  loop147
+	MOVQ AX, row+112(FP)
+	JMP  loop1
 
-skip148:
-loop173:
-	MOVQ row+144(FP), AX
+skip2:
+loop27:
+	MOVQ row+112(FP), AX
 	ADDQ $+2, AX
-	MOVQ m+24(FP), CX
+	MOVQ m+16(FP), CX
 	CMPQ AX, CX
-	JGT  skip174
+	JGT  skip28
 	MOVQ $+0, AX
 
-loop175:
+loop29:
 	MOVQ AX, CX
 	ADDQ $+64, CX
-	MOVQ n+32(FP), DX
+	MOVQ n+24(FP), DX
 	SHLQ $0x02, DX
 	CMPQ CX, DX
-	JGT  skip176
+	JGT  skip30
 
 	// scaled squared difference, 2 rows of 2 registers
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip177
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip31
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -9941,28 +8459,28 @@ loop175:
 	ADDQ       DX, BX
 	PREFETCHT0 (BX)
 
-skip177:
+skip31:
 	MOVQ    AX, CX
 	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), DI
+	MOVQ    k+32(FP), DI
 	IMULQ   BX, DI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x02, R9
 	MOVQ    weights+96(FP), R10
 	VXORPS  Y0, Y0, Y0
@@ -9971,7 +8489,7 @@ skip177:
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop178:
+loop32:
 	VBROADCASTSS (R10), Y4
 	ADDQ         $+4, R10
 	VMOVUPS      (DX), Y5
@@ -9993,15 +8511,15 @@ loop178:
 	ADDQ         R9, DX
 	ADDQ         BX, R8
 	CMPQ         R8, DI
-	JLT          loop178
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop32
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip179
-	VBROADCASTSS beta+108(FP), Y4
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip33
+	VBROADCASTSS beta+88(FP), Y4
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -10015,14 +8533,14 @@ loop178:
 	VFMADD231PS  Y4, Y5, Y2
 	VFMADD231PS  Y4, Y6, Y3
 
-skip179:
-	MOVBQZX  stream+112(FP), CX
+skip33:
+	MOVBQZX  stream+92(FP), CX
 	CMPQ     CX, $+0
-	JEQ      skip181
-	MOVQ     row+144(FP), CX
-	MOVQ     cStride+16(FP), DX
+	JEQ      skip35
+	MOVQ     row+112(FP), CX
+	MOVQ     cStride+8(FP), DX
 	SHLQ     $0x02, DX
-	MOVQ     c+8(FP), BX
+	MOVQ     c+0(FP), BX
 	IMULQ    DX, CX
 	ADDQ     CX, BX
 	ADDQ     AX, BX
@@ -10031,13 +8549,13 @@ skip179:
 	ADDQ     DX, BX
 	VMOVNTPS Y2, (BX)
 	VMOVNTPS Y3, 32(BX)
-	JMP      done180
+	JMP      done34
 
-skip181:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip35:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -10047,38 +8565,38 @@ skip181:
 	VMOVUPS Y2, (BX)
 	VMOVUPS Y3, 32(BX)
 
-done180:
+done34:
 	ADDQ $+64, AX
-	JMP  loop175
+	JMP  loop29
 
-skip176:
-	MOVQ n+32(FP), CX
+skip30:
+	MOVQ n+24(FP), CX
 	SHLQ $0x02, CX
 	CMPQ AX, CX
-	JGE  skip182
-	MOVQ n+32(FP), CX
+	JGE  skip36
+	MOVQ n+24(FP), CX
 	SHLQ $0x02, CX
 	SUBQ AX, CX
 	ADDQ $-1, CX
 	SHRQ $0x05, CX
 	CMPQ CX, $+0
-	JNE  skip184
+	JNE  skip38
 
 	// scaled squared difference, 2 rows of 1 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       AX, CX
 	SUBQ       $+0, CX
-	LEAQ       constants<>+160(SB), DX
+	LEAQ       constants<>+96(SB), DX
 	SUBQ       CX, DX
 	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip185
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip39
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -10086,35 +8604,35 @@ skip176:
 	ADDQ       DX, BX
 	PREFETCHT0 (BX)
 
-skip185:
+skip39:
 	MOVQ    AX, CX
 	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), DI
+	MOVQ    k+32(FP), DI
 	IMULQ   BX, DI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x02, R9
 	MOVQ    weights+96(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop186:
+loop40:
 	VBROADCASTSS (R10), Y3
 	ADDQ         $+4, R10
 	VMASKMOVPS   (DX), Y0, Y4
@@ -10129,15 +8647,15 @@ loop186:
 	ADDQ         R9, DX
 	ADDQ         BX, R8
 	CMPQ         R8, DI
-	JLT          loop186
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop40
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip187
-	VBROADCASTSS beta+108(FP), Y3
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip41
+	VBROADCASTSS beta+88(FP), Y3
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -10147,35 +8665,35 @@ loop186:
 	VMASKMOVPS   (BX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip187:
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+skip41:
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
 	VMASKMOVPS Y1, Y0, (BX)
 	ADDQ       DX, BX
 	VMASKMOVPS Y2, Y0, (BX)
-	JMP        done183
+	JMP        done37
 
-skip184:
+skip38:
 	// scaled squared difference, 2 rows of 2 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       AX, CX
 	SUBQ       $+32, CX
-	LEAQ       constants<>+160(SB), DX
+	LEAQ       constants<>+96(SB), DX
 	SUBQ       CX, DX
 	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip188
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip42
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -10183,28 +8701,28 @@ skip184:
 	ADDQ       DX, BX
 	PREFETCHT0 (BX)
 
-skip188:
+skip42:
 	MOVQ    AX, CX
 	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), DI
+	MOVQ    k+32(FP), DI
 	IMULQ   BX, DI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x02, R9
 	MOVQ    weights+96(FP), R10
 	VXORPS  Y1, Y1, Y1
@@ -10213,7 +8731,7 @@ skip188:
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop189:
+loop43:
 	VBROADCASTSS (R10), Y5
 	ADDQ         $+4, R10
 	VMOVUPS      (DX), Y6
@@ -10235,15 +8753,15 @@ loop189:
 	ADDQ         R9, DX
 	ADDQ         BX, R8
 	CMPQ         R8, DI
-	JLT          loop189
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop43
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip190
-	VBROADCASTSS beta+108(FP), Y5
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip44
+	VBROADCASTSS beta+88(FP), Y5
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -10257,11 +8775,11 @@ loop189:
 	VFMADD231PS  Y5, Y6, Y3
 	VFMADD231PS  Y5, Y7, Y4
 
-skip190:
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+skip44:
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -10271,70 +8789,70 @@ skip190:
 	VMOVUPS    Y3, (BX)
 	VMASKMOVPS Y4, Y0, 32(BX)
 
-done183:
-skip182:
-	MOVQ row+144(FP), AX
+done37:
+skip36:
+	MOVQ row+112(FP), AX
 	ADDQ $+2, AX
-	MOVQ AX, row+144(FP)
-	JMP  loop173
+	MOVQ AX, row+112(FP)
+	JMP  loop27
 
-skip174:
-loop191:
-	MOVQ row+144(FP), AX
+skip28:
+loop45:
+	MOVQ row+112(FP), AX
 	ADDQ $+1, AX
-	MOVQ m+24(FP), CX
+	MOVQ m+16(FP), CX
 	CMPQ AX, CX
-	JGT  skip192
+	JGT  skip46
 	MOVQ $+0, AX
 
-loop193:
+loop47:
 	MOVQ AX, CX
 	ADDQ $+64, CX
-	MOVQ n+32(FP), DX
+	MOVQ n+24(FP), DX
 	SHLQ $0x02, DX
 	CMPQ CX, DX
-	JGT  skip194
+	JGT  skip48
 
 	// scaled squared difference, 1 rows of 2 registers
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip195
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip49
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
 	PREFETCHT0 (BX)
 
-skip195:
+skip49:
 	MOVQ    AX, CX
 	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
+	MOVQ    aStep+56(FP), CX
 	SHLQ    $0x02, CX
-	MOVQ    k+40(FP), BX
+	MOVQ    k+32(FP), BX
 	IMULQ   CX, BX
 	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
+	MOVQ    bStride+72(FP), R8
 	SHLQ    $0x02, R8
 	MOVQ    weights+96(FP), R9
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop196:
+loop50:
 	VBROADCASTSS (R9), Y2
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Y3
@@ -10349,15 +8867,15 @@ loop196:
 	ADDQ         R8, DX
 	ADDQ         CX, DI
 	CMPQ         DI, BX
-	JLT          loop196
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop50
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip197
-	VBROADCASTSS beta+108(FP), Y2
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip51
+	VBROADCASTSS beta+88(FP), Y2
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -10366,95 +8884,95 @@ loop196:
 	VFMADD231PS  Y2, Y3, Y0
 	VFMADD231PS  Y2, Y4, Y1
 
-skip197:
-	MOVBQZX  stream+112(FP), CX
+skip51:
+	MOVBQZX  stream+92(FP), CX
 	CMPQ     CX, $+0
-	JEQ      skip199
-	MOVQ     row+144(FP), CX
-	MOVQ     cStride+16(FP), DX
+	JEQ      skip53
+	MOVQ     row+112(FP), CX
+	MOVQ     cStride+8(FP), DX
 	SHLQ     $0x02, DX
-	MOVQ     c+8(FP), BX
+	MOVQ     c+0(FP), BX
 	IMULQ    DX, CX
 	ADDQ     CX, BX
 	ADDQ     AX, BX
 	VMOVNTPS Y0, (BX)
 	VMOVNTPS Y1, 32(BX)
-	JMP      done198
+	JMP      done52
 
-skip199:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip53:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 
-done198:
+done52:
 	ADDQ $+64, AX
-	JMP  loop193
+	JMP  loop47
 
-skip194:
-	MOVQ n+32(FP), CX
+skip48:
+	MOVQ n+24(FP), CX
 	SHLQ $0x02, CX
 	CMPQ AX, CX
-	JGE  skip200
-	MOVQ n+32(FP), CX
+	JGE  skip54
+	MOVQ n+24(FP), CX
 	SHLQ $0x02, CX
 	SUBQ AX, CX
 	ADDQ $-1, CX
 	SHRQ $0x05, CX
 	CMPQ CX, $+0
-	JNE  skip202
+	JNE  skip56
 
 	// scaled squared difference, 1 rows of 1 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       AX, CX
 	SUBQ       $+0, CX
-	LEAQ       constants<>+160(SB), DX
+	LEAQ       constants<>+96(SB), DX
 	SUBQ       CX, DX
 	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip203
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip57
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
 	PREFETCHT0 (BX)
 
-skip203:
+skip57:
 	MOVQ    AX, CX
 	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
+	MOVQ    aStep+56(FP), CX
 	SHLQ    $0x02, CX
-	MOVQ    k+40(FP), BX
+	MOVQ    k+32(FP), BX
 	IMULQ   CX, BX
 	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
+	MOVQ    bStride+72(FP), R8
 	SHLQ    $0x02, R8
 	MOVQ    weights+96(FP), R9
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop204:
+loop58:
 	VBROADCASTSS (R9), Y2
 	ADDQ         $+4, R9
 	VMASKMOVPS   (DX), Y0, Y3
@@ -10465,80 +8983,80 @@ loop204:
 	ADDQ         R8, DX
 	ADDQ         CX, DI
 	CMPQ         DI, BX
-	JLT          loop204
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop58
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip205
-	VBROADCASTSS beta+108(FP), Y2
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip59
+	VBROADCASTSS beta+88(FP), Y2
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
 	VMASKMOVPS   (BX), Y0, Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip205:
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+skip59:
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
 	VMASKMOVPS Y1, Y0, (BX)
-	JMP        done201
+	JMP        done55
 
-skip202:
+skip56:
 	// scaled squared difference, 1 rows of 2 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       AX, CX
 	SUBQ       $+32, CX
-	LEAQ       constants<>+160(SB), DX
+	LEAQ       constants<>+96(SB), DX
 	SUBQ       CX, DX
 	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip206
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip60
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
 	PREFETCHT0 (BX)
 
-skip206:
+skip60:
 	MOVQ    AX, CX
 	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
+	MOVQ    aStep+56(FP), CX
 	SHLQ    $0x02, CX
-	MOVQ    k+40(FP), BX
+	MOVQ    k+32(FP), BX
 	IMULQ   CX, BX
 	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
+	MOVQ    bStride+72(FP), R8
 	SHLQ    $0x02, R8
 	MOVQ    weights+96(FP), R9
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop207:
+loop61:
 	VBROADCASTSS (R9), Y3
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Y4
@@ -10553,15 +9071,15 @@ loop207:
 	ADDQ         R8, DX
 	ADDQ         CX, DI
 	CMPQ         DI, BX
-	JLT          loop207
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop61
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip208
-	VBROADCASTSS beta+108(FP), Y3
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip62
+	VBROADCASTSS beta+88(FP), Y3
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -10570,52 +9088,54 @@ loop207:
 	VFMADD231PS  Y3, Y4, Y1
 	VFMADD231PS  Y3, Y5, Y2
 
-skip208:
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+skip62:
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
 	VMOVUPS    Y1, (BX)
 	VMASKMOVPS Y2, Y0, 32(BX)
 
-done201:
-skip200:
-	MOVQ row+144(FP), AX
+done55:
+skip54:
+	MOVQ row+112(FP), AX
 	ADDQ $+1, AX
-	MOVQ AX, row+144(FP)
-	JMP  loop191
+	MOVQ AX, row+112(FP)
+	JMP  loop45
 
-skip192:
-	JMP done2
+skip46:
+	VZEROUPPER
+	RET
 
-skip146:
-loop209:
-	MOVQ row+144(FP), AX
+// func tileAbsoluteDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool, row int)
+TEXT ·tileAbsoluteDifferenceAVX2F64(SB), NOSPLIT, $0-128
+loop1:
+	MOVQ row+120(FP), AX
 	ADDQ $+6, AX
-	MOVQ m+24(FP), CX
+	MOVQ m+16(FP), CX
 	CMPQ AX, CX
-	JGT  skip210
+	JGT  skip2
 	MOVQ $+0, AX
 
-loop211:
+loop3:
 	MOVQ AX, CX
 	ADDQ $+64, CX
-	MOVQ n+32(FP), DX
-	SHLQ $0x02, DX
+	MOVQ n+24(FP), DX
+	SHLQ $0x03, DX
 	CMPQ CX, DX
-	JGT  skip212
+	JGT  skip4
 
 	// absolute difference, 3 rows of 2 registers
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip213
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	JEQ        skip5
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -10625,32 +9145,32 @@ loop211:
 	ADDQ       DX, BX
 	PREFETCHT0 (BX)
 
-skip213:
+skip5:
 	MOVQ    AX, CX
 	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x02, BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
 	MOVQ    CX, DI
 	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), R8
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+32(FP), R8
 	IMULQ   BX, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    weights+96(FP), R11
+	MOVQ    bStride+72(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    weights+104(FP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -10659,76 +9179,76 @@ skip213:
 	VXORPS  Y5, Y5, Y5
 	PCALIGN $+32
 
-loop214:
-	VBROADCASTSS (R11), Y6
-	ADDQ         $+4, R11
+loop6:
+	VBROADCASTSD (R11), Y6
+	ADDQ         $+8, R11
 	VMOVUPS      (DX), Y7
 	VMOVUPS      32(DX), Y8
-	VBROADCASTSS (SI)(R9*1), Y9
-	VSUBPS       Y9, Y7, Y10
-	VBROADCASTSS constants<>+192(SB), Y11
-	VANDPS       Y11, Y10, Y10
-	VFMADD231PS  Y6, Y10, Y0
-	VSUBPS       Y9, Y8, Y9
-	VBROADCASTSS constants<>+192(SB), Y10
-	VANDPS       Y10, Y9, Y9
-	VFMADD231PS  Y6, Y9, Y1
-	VBROADCASTSS (CX)(R9*1), Y9
-	VSUBPS       Y9, Y7, Y10
-	VBROADCASTSS constants<>+192(SB), Y11
-	VANDPS       Y11, Y10, Y10
-	VFMADD231PS  Y6, Y10, Y2
-	VSUBPS       Y9, Y8, Y9
-	VBROADCASTSS constants<>+192(SB), Y10
-	VANDPS       Y10, Y9, Y9
-	VFMADD231PS  Y6, Y9, Y3
-	VBROADCASTSS (DI)(R9*1), Y9
-	VSUBPS       Y9, Y7, Y7
-	VBROADCASTSS constants<>+192(SB), Y10
-	VANDPS       Y10, Y7, Y7
-	VFMADD231PS  Y6, Y7, Y4
-	VSUBPS       Y9, Y8, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
-	VANDPS       Y8, Y7, Y7
-	VFMADD231PS  Y6, Y7, Y5
+	VBROADCASTSD (SI)(R9*1), Y9
+	VSUBPD       Y9, Y7, Y10
+	VBROADCASTSD constants<>+128(SB), Y11
+	VANDPD       Y11, Y10, Y10
+	VFMADD231PD  Y6, Y10, Y0
+	VSUBPD       Y9, Y8, Y9
+	VBROADCASTSD constants<>+128(SB), Y10
+	VANDPD       Y10, Y9, Y9
+	VFMADD231PD  Y6, Y9, Y1
+	VBROADCASTSD (CX)(R9*1), Y9
+	VSUBPD       Y9, Y7, Y10
+	VBROADCASTSD constants<>+128(SB), Y11
+	VANDPD       Y11, Y10, Y10
+	VFMADD231PD  Y6, Y10, Y2
+	VSUBPD       Y9, Y8, Y9
+	VBROADCASTSD constants<>+128(SB), Y10
+	VANDPD       Y10, Y9, Y9
+	VFMADD231PD  Y6, Y9, Y3
+	VBROADCASTSD (DI)(R9*1), Y9
+	VSUBPD       Y9, Y7, Y7
+	VBROADCASTSD constants<>+128(SB), Y10
+	VANDPD       Y10, Y7, Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VSUBPD       Y9, Y8, Y7
+	VBROADCASTSD constants<>+128(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VFMADD231PD  Y6, Y7, Y5
 	ADDQ         R10, DX
 	ADDQ         BX, R9
 	CMPQ         R9, R8
-	JLT          loop214
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop6
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip215
-	VBROADCASTSS beta+108(FP), Y6
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	JEQ          skip7
+	VBROADCASTSD beta+88(FP), Y6
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
 	VMOVUPS      (BX), Y7
 	VMOVUPS      32(BX), Y8
-	VFMADD231PS  Y6, Y7, Y0
-	VFMADD231PS  Y6, Y8, Y1
+	VFMADD231PD  Y6, Y7, Y0
+	VFMADD231PD  Y6, Y8, Y1
 	ADDQ         DX, BX
 	VMOVUPS      (BX), Y7
 	VMOVUPS      32(BX), Y8
-	VFMADD231PS  Y6, Y7, Y2
-	VFMADD231PS  Y6, Y8, Y3
+	VFMADD231PD  Y6, Y7, Y2
+	VFMADD231PD  Y6, Y8, Y3
 	ADDQ         DX, BX
 	VMOVUPS      (BX), Y7
 	VMOVUPS      32(BX), Y8
-	VFMADD231PS  Y6, Y7, Y4
-	VFMADD231PS  Y6, Y8, Y5
+	VFMADD231PD  Y6, Y7, Y4
+	VFMADD231PD  Y6, Y8, Y5
 
-skip215:
-	MOVBQZX  stream+112(FP), CX
+skip7:
+	MOVBQZX  stream+96(FP), CX
 	CMPQ     CX, $+0
-	JEQ      skip217
-	MOVQ     row+144(FP), CX
-	MOVQ     cStride+16(FP), DX
-	SHLQ     $0x02, DX
-	MOVQ     c+8(FP), BX
+	JEQ      skip9
+	MOVQ     row+120(FP), CX
+	MOVQ     cStride+8(FP), DX
+	SHLQ     $0x03, DX
+	MOVQ     c+0(FP), BX
 	IMULQ    DX, CX
 	ADDQ     CX, BX
 	ADDQ     AX, BX
@@ -10740,13 +9260,13 @@ skip215:
 	ADDQ     DX, BX
 	VMOVNTPS Y4, (BX)
 	VMOVNTPS Y5, 32(BX)
-	JMP      done216
+	JMP      done8
 
-skip217:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
+skip9:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -10759,16 +9279,16 @@ skip217:
 	VMOVUPS Y4, (BX)
 	VMOVUPS Y5, 32(BX)
 
-done216:
+done8:
 	// absolute difference, 3 rows of 2 registers
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip218
-	MOVQ       row+144(FP), CX
+	JEQ        skip10
+	MOVQ       row+120(FP), CX
 	ADDQ       $+3, CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -10778,33 +9298,33 @@ done216:
 	ADDQ       DX, BX
 	PREFETCHT0 (BX)
 
-skip218:
+skip10:
 	MOVQ    AX, CX
 	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x02, BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
+	MOVQ    row+120(FP), CX
 	ADDQ    $+3, CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
 	MOVQ    CX, DI
 	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), R8
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+32(FP), R8
 	IMULQ   BX, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    weights+96(FP), R11
+	MOVQ    bStride+72(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    weights+104(FP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -10813,78 +9333,78 @@ skip218:
 	VXORPS  Y5, Y5, Y5
 	PCALIGN $+32
 
-loop219:
-	VBROADCASTSS (R11), Y6
-	ADDQ         $+4, R11
+loop11:
+	VBROADCASTSD (R11), Y6
+	ADDQ         $+8, R11
 	VMOVUPS      (DX), Y7
 	VMOVUPS      32(DX), Y8
-	VBROADCASTSS (SI)(R9*1), Y9
-	VSUBPS       Y9, Y7, Y10
-	VBROADCASTSS constants<>+192(SB), Y11
-	VANDPS       Y11, Y10, Y10
-	VFMADD231PS  Y6, Y10, Y0
-	VSUBPS       Y9, Y8, Y9
-	VBROADCASTSS constants<>+192(SB), Y10
-	VANDPS       Y10, Y9, Y9
-	VFMADD231PS  Y6, Y9, Y1
-	VBROADCASTSS (CX)(R9*1), Y9
-	VSUBPS       Y9, Y7, Y10
-	VBROADCASTSS constants<>+192(SB), Y11
-	VANDPS       Y11, Y10, Y10
-	VFMADD231PS  Y6, Y10, Y2
-	VSUBPS       Y9, Y8, Y9
-	VBROADCASTSS constants<>+192(SB), Y10
-	VANDPS       Y10, Y9, Y9
-	VFMADD231PS  Y6, Y9, Y3
-	VBROADCASTSS (DI)(R9*1), Y9
-	VSUBPS       Y9, Y7, Y7
-	VBROADCASTSS constants<>+192(SB), Y10
-	VANDPS       Y10, Y7, Y7
-	VFMADD231PS  Y6, Y7, Y4
-	VSUBPS       Y9, Y8, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
-	VANDPS       Y8, Y7, Y7
-	VFMADD231PS  Y6, Y7, Y5
+	VBROADCASTSD (SI)(R9*1), Y9
+	VSUBPD       Y9, Y7, Y10
+	VBROADCASTSD constants<>+128(SB), Y11
+	VANDPD       Y11, Y10, Y10
+	VFMADD231PD  Y6, Y10, Y0
+	VSUBPD       Y9, Y8, Y9
+	VBROADCASTSD constants<>+128(SB), Y10
+	VANDPD       Y10, Y9, Y9
+	VFMADD231PD  Y6, Y9, Y1
+	VBROADCASTSD (CX)(R9*1), Y9
+	VSUBPD       Y9, Y7, Y10
+	VBROADCASTSD constants<>+128(SB), Y11
+	VANDPD       Y11, Y10, Y10
+	VFMADD231PD  Y6, Y10, Y2
+	VSUBPD       Y9, Y8, Y9
+	VBROADCASTSD constants<>+128(SB), Y10
+	VANDPD       Y10, Y9, Y9
+	VFMADD231PD  Y6, Y9, Y3
+	VBROADCASTSD (DI)(R9*1), Y9
+	VSUBPD       Y9, Y7, Y7
+	VBROADCASTSD constants<>+128(SB), Y10
+	VANDPD       Y10, Y7, Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VSUBPD       Y9, Y8, Y7
+	VBROADCASTSD constants<>+128(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VFMADD231PD  Y6, Y7, Y5
 	ADDQ         R10, DX
 	ADDQ         BX, R9
 	CMPQ         R9, R8
-	JLT          loop219
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop11
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip220
-	VBROADCASTSS beta+108(FP), Y6
-	MOVQ         row+144(FP), CX
+	JEQ          skip12
+	VBROADCASTSD beta+88(FP), Y6
+	MOVQ         row+120(FP), CX
 	ADDQ         $+3, CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
 	VMOVUPS      (BX), Y7
 	VMOVUPS      32(BX), Y8
-	VFMADD231PS  Y6, Y7, Y0
-	VFMADD231PS  Y6, Y8, Y1
+	VFMADD231PD  Y6, Y7, Y0
+	VFMADD231PD  Y6, Y8, Y1
 	ADDQ         DX, BX
 	VMOVUPS      (BX), Y7
 	VMOVUPS      32(BX), Y8
-	VFMADD231PS  Y6, Y7, Y2
-	VFMADD231PS  Y6, Y8, Y3
+	VFMADD231PD  Y6, Y7, Y2
+	VFMADD231PD  Y6, Y8, Y3
 	ADDQ         DX, BX
 	VMOVUPS      (BX), Y7
 	VMOVUPS      32(BX), Y8
-	VFMADD231PS  Y6, Y7, Y4
-	VFMADD231PS  Y6, Y8, Y5
+	VFMADD231PD  Y6, Y7, Y4
+	VFMADD231PD  Y6, Y8, Y5
 
-skip220:
-	MOVBQZX  stream+112(FP), CX
+skip12:
+	MOVBQZX  stream+96(FP), CX
 	CMPQ     CX, $+0
-	JEQ      skip222
-	MOVQ     row+144(FP), CX
+	JEQ      skip14
+	MOVQ     row+120(FP), CX
 	ADDQ     $+3, CX
-	MOVQ     cStride+16(FP), DX
-	SHLQ     $0x02, DX
-	MOVQ     c+8(FP), BX
+	MOVQ     cStride+8(FP), DX
+	SHLQ     $0x03, DX
+	MOVQ     c+0(FP), BX
 	IMULQ    DX, CX
 	ADDQ     CX, BX
 	ADDQ     AX, BX
@@ -10896,14 +9416,14 @@ skip220:
 	ADDQ     DX, BX
 	VMOVNTPS Y4, (BX)
 	VMOVNTPS Y5, 32(BX)
-	JMP      done221
+	JMP      done13
 
-skip222:
-	MOVQ    row+144(FP), CX
+skip14:
+	MOVQ    row+120(FP), CX
 	ADDQ    $+3, CX
-	MOVQ    cStride+16(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    cStride+8(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -10916,38 +9436,38 @@ skip222:
 	VMOVUPS Y4, (BX)
 	VMOVUPS Y5, 32(BX)
 
-done221:
+done13:
 	ADDQ $+64, AX
-	JMP  loop211
+	JMP  loop3
 
-skip212:
-	MOVQ n+32(FP), CX
-	SHLQ $0x02, CX
+skip4:
+	MOVQ n+24(FP), CX
+	SHLQ $0x03, CX
 	CMPQ AX, CX
-	JGE  skip223
-	MOVQ n+32(FP), CX
-	SHLQ $0x02, CX
+	JGE  skip15
+	MOVQ n+24(FP), CX
+	SHLQ $0x03, CX
 	SUBQ AX, CX
 	ADDQ $-1, CX
 	SHRQ $0x05, CX
 	CMPQ CX, $+0
-	JNE  skip225
+	JNE  skip17
 
 	// absolute difference, 6 rows of 1 registers
-	MOVQ       n+32(FP), CX
-	SHLQ       $0x02, CX
+	MOVQ       n+24(FP), CX
+	SHLQ       $0x03, CX
 	SUBQ       AX, CX
 	SUBQ       $+0, CX
-	LEAQ       constants<>+160(SB), DX
+	LEAQ       constants<>+32(SB), DX
 	SUBQ       CX, DX
 	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip226
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	JEQ        skip18
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -10963,18 +9483,18 @@ skip212:
 	ADDQ       DX, BX
 	PREFETCHT0 (BX)
 
-skip226:
+skip18:
 	MOVQ    AX, CX
 	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x02, BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
@@ -10987,12 +9507,1497 @@ skip226:
 	ADDQ    BX, R9
 	MOVQ    R9, R10
 	ADDQ    BX, R10
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), R11
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+32(FP), R11
 	IMULQ   BX, R11
 	MOVQ    $+0, R12
-	MOVQ    bStride+80(FP), R13
+	MOVQ    bStride+72(FP), R13
+	SHLQ    $0x03, R13
+	MOVQ    weights+104(FP), R14
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	PCALIGN $+32
+
+loop19:
+	VBROADCASTSD (R14), Y7
+	ADDQ         $+8, R14
+	VMASKMOVPD   (DX), Y0, Y8
+	VBROADCASTSD (SI)(R12*1), Y9
+	VSUBPD       Y9, Y8, Y9
+	VBROADCASTSD constants<>+128(SB), Y10
+	VANDPD       Y10, Y9, Y9
+	VFMADD231PD  Y7, Y9, Y1
+	VBROADCASTSD (CX)(R12*1), Y9
+	VSUBPD       Y9, Y8, Y9
+	VBROADCASTSD constants<>+128(SB), Y10
+	VANDPD       Y10, Y9, Y9
+	VFMADD231PD  Y7, Y9, Y2
+	VBROADCASTSD (DI)(R12*1), Y9
+	VSUBPD       Y9, Y8, Y9
+	VBROADCASTSD constants<>+128(SB), Y10
+	VANDPD       Y10, Y9, Y9
+	VFMADD231PD  Y7, Y9, Y3
+	VBROADCASTSD (R8)(R12*1), Y9
+	VSUBPD       Y9, Y8, Y9
+	VBROADCASTSD constants<>+128(SB), Y10
+	VANDPD       Y10, Y9, Y9
+	VFMADD231PD  Y7, Y9, Y4
+	VBROADCASTSD (R9)(R12*1), Y9
+	VSUBPD       Y9, Y8, Y9
+	VBROADCASTSD constants<>+128(SB), Y10
+	VANDPD       Y10, Y9, Y9
+	VFMADD231PD  Y7, Y9, Y5
+	VBROADCASTSD (R10)(R12*1), Y9
+	VSUBPD       Y9, Y8, Y8
+	VBROADCASTSD constants<>+128(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VFMADD231PD  Y7, Y8, Y6
+	ADDQ         R13, DX
+	ADDQ         BX, R12
+	CMPQ         R12, R11
+	JLT          loop19
+	MOVBQZX      accumulates+112(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip20
+	VBROADCASTSD beta+88(FP), Y7
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMASKMOVPD   (BX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y1
+	ADDQ         DX, BX
+	VMASKMOVPD   (BX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y2
+	ADDQ         DX, BX
+	VMASKMOVPD   (BX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y3
+	ADDQ         DX, BX
+	VMASKMOVPD   (BX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y4
+	ADDQ         DX, BX
+	VMASKMOVPD   (BX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y5
+	ADDQ         DX, BX
+	VMASKMOVPD   (BX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y6
+
+skip20:
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMASKMOVPD Y1, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPD Y2, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPD Y3, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPD Y4, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPD Y5, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPD Y6, Y0, (BX)
+	JMP        done16
+
+skip17:
+	// absolute difference, 3 rows of 2 registers
+	MOVQ       n+24(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+32, CX
+	LEAQ       constants<>+32(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+113(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip21
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+
+skip21:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    CX, DI
+	ADDQ    BX, DI
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+32(FP), R8
+	IMULQ   BX, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+72(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    weights+104(FP), R11
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	PCALIGN $+32
+
+loop22:
+	VBROADCASTSD (R11), Y7
+	ADDQ         $+8, R11
+	VMOVUPS      (DX), Y8
+	VMASKMOVPD   32(DX), Y0, Y9
+	VBROADCASTSD (SI)(R9*1), Y10
+	VSUBPD       Y10, Y8, Y11
+	VBROADCASTSD constants<>+128(SB), Y12
+	VANDPD       Y12, Y11, Y11
+	VFMADD231PD  Y7, Y11, Y1
+	VSUBPD       Y10, Y9, Y10
+	VBROADCASTSD constants<>+128(SB), Y11
+	VANDPD       Y11, Y10, Y10
+	VFMADD231PD  Y7, Y10, Y2
+	VBROADCASTSD (CX)(R9*1), Y10
+	VSUBPD       Y10, Y8, Y11
+	VBROADCASTSD constants<>+128(SB), Y12
+	VANDPD       Y12, Y11, Y11
+	VFMADD231PD  Y7, Y11, Y3
+	VSUBPD       Y10, Y9, Y10
+	VBROADCASTSD constants<>+128(SB), Y11
+	VANDPD       Y11, Y10, Y10
+	VFMADD231PD  Y7, Y10, Y4
+	VBROADCASTSD (DI)(R9*1), Y10
+	VSUBPD       Y10, Y8, Y8
+	VBROADCASTSD constants<>+128(SB), Y11
+	VANDPD       Y11, Y8, Y8
+	VFMADD231PD  Y7, Y8, Y5
+	VSUBPD       Y10, Y9, Y8
+	VBROADCASTSD constants<>+128(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VFMADD231PD  Y7, Y8, Y6
+	ADDQ         R10, DX
+	ADDQ         BX, R9
+	CMPQ         R9, R8
+	JLT          loop22
+	MOVBQZX      accumulates+112(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip23
+	VBROADCASTSD beta+88(FP), Y7
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPD   32(BX), Y0, Y9
+	VFMADD231PD  Y7, Y8, Y1
+	VFMADD231PD  Y7, Y9, Y2
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPD   32(BX), Y0, Y9
+	VFMADD231PD  Y7, Y8, Y3
+	VFMADD231PD  Y7, Y9, Y4
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPD   32(BX), Y0, Y9
+	VFMADD231PD  Y7, Y8, Y5
+	VFMADD231PD  Y7, Y9, Y6
+
+skip23:
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMOVUPS    Y1, (BX)
+	VMASKMOVPD Y2, Y0, 32(BX)
+	ADDQ       DX, BX
+	VMOVUPS    Y3, (BX)
+	VMASKMOVPD Y4, Y0, 32(BX)
+	ADDQ       DX, BX
+	VMOVUPS    Y5, (BX)
+	VMASKMOVPD Y6, Y0, 32(BX)
+
+	// absolute difference, 3 rows of 2 registers
+	MOVQ       n+24(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+32, CX
+	LEAQ       constants<>+32(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+113(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip24
+	MOVQ       row+120(FP), CX
+	ADDQ       $+3, CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+
+skip24:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+120(FP), CX
+	ADDQ    $+3, CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    CX, DI
+	ADDQ    BX, DI
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+32(FP), R8
+	IMULQ   BX, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+72(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    weights+104(FP), R11
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	PCALIGN $+32
+
+loop25:
+	VBROADCASTSD (R11), Y7
+	ADDQ         $+8, R11
+	VMOVUPS      (DX), Y8
+	VMASKMOVPD   32(DX), Y0, Y9
+	VBROADCASTSD (SI)(R9*1), Y10
+	VSUBPD       Y10, Y8, Y11
+	VBROADCASTSD constants<>+128(SB), Y12
+	VANDPD       Y12, Y11, Y11
+	VFMADD231PD  Y7, Y11, Y1
+	VSUBPD       Y10, Y9, Y10
+	VBROADCASTSD constants<>+128(SB), Y11
+	VANDPD       Y11, Y10, Y10
+	VFMADD231PD  Y7, Y10, Y2
+	VBROADCASTSD (CX)(R9*1), Y10
+	VSUBPD       Y10, Y8, Y11
+	VBROADCASTSD constants<>+128(SB), Y12
+	VANDPD       Y12, Y11, Y11
+	VFMADD231PD  Y7, Y11, Y3
+	VSUBPD       Y10, Y9, Y10
+	VBROADCASTSD constants<>+128(SB), Y11
+	VANDPD       Y11, Y10, Y10
+	VFMADD231PD  Y7, Y10, Y4
+	VBROADCASTSD (DI)(R9*1), Y10
+	VSUBPD       Y10, Y8, Y8
+	VBROADCASTSD constants<>+128(SB), Y11
+	VANDPD       Y11, Y8, Y8
+	VFMADD231PD  Y7, Y8, Y5
+	VSUBPD       Y10, Y9, Y8
+	VBROADCASTSD constants<>+128(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VFMADD231PD  Y7, Y8, Y6
+	ADDQ         R10, DX
+	ADDQ         BX, R9
+	CMPQ         R9, R8
+	JLT          loop25
+	MOVBQZX      accumulates+112(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip26
+	VBROADCASTSD beta+88(FP), Y7
+	MOVQ         row+120(FP), CX
+	ADDQ         $+3, CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPD   32(BX), Y0, Y9
+	VFMADD231PD  Y7, Y8, Y1
+	VFMADD231PD  Y7, Y9, Y2
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPD   32(BX), Y0, Y9
+	VFMADD231PD  Y7, Y8, Y3
+	VFMADD231PD  Y7, Y9, Y4
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPD   32(BX), Y0, Y9
+	VFMADD231PD  Y7, Y8, Y5
+	VFMADD231PD  Y7, Y9, Y6
+
+skip26:
+	MOVQ       row+120(FP), CX
+	ADDQ       $+3, CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMOVUPS    Y1, (BX)
+	VMASKMOVPD Y2, Y0, 32(BX)
+	ADDQ       DX, BX
+	VMOVUPS    Y3, (BX)
+	VMASKMOVPD Y4, Y0, 32(BX)
+	ADDQ       DX, BX
+	VMOVUPS    Y5, (BX)
+	VMASKMOVPD Y6, Y0, 32(BX)
+
+done16:
+skip15:
+	MOVQ row+120(FP), AX
+	ADDQ $+6, AX
+	MOVQ AX, row+120(FP)
+	JMP  loop1
+
+skip2:
+loop27:
+	MOVQ row+120(FP), AX
+	ADDQ $+2, AX
+	MOVQ m+16(FP), CX
+	CMPQ AX, CX
+	JGT  skip28
+	MOVQ $+0, AX
+
+loop29:
+	MOVQ AX, CX
+	ADDQ $+64, CX
+	MOVQ n+24(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
+	JGT  skip30
+
+	// absolute difference, 2 rows of 2 registers
+	MOVBQZX    fetches+113(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip31
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+
+skip31:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+32(FP), DI
+	IMULQ   BX, DI
+	MOVQ    $+0, R8
+	MOVQ    bStride+72(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    weights+104(FP), R10
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	PCALIGN $+32
+
+loop32:
+	VBROADCASTSD (R10), Y4
+	ADDQ         $+8, R10
+	VMOVUPS      (DX), Y5
+	VMOVUPS      32(DX), Y6
+	VBROADCASTSD (SI)(R8*1), Y7
+	VSUBPD       Y7, Y5, Y8
+	VBROADCASTSD constants<>+128(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VFMADD231PD  Y4, Y8, Y0
+	VSUBPD       Y7, Y6, Y7
+	VBROADCASTSD constants<>+128(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VFMADD231PD  Y4, Y7, Y1
+	VBROADCASTSD (CX)(R8*1), Y7
+	VSUBPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+128(SB), Y8
+	VANDPD       Y8, Y5, Y5
+	VFMADD231PD  Y4, Y5, Y2
+	VSUBPD       Y7, Y6, Y5
+	VBROADCASTSD constants<>+128(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VFMADD231PD  Y4, Y5, Y3
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop32
+	MOVBQZX      accumulates+112(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip33
+	VBROADCASTSD beta+88(FP), Y4
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y5
+	VMOVUPS      32(BX), Y6
+	VFMADD231PD  Y4, Y5, Y0
+	VFMADD231PD  Y4, Y6, Y1
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y5
+	VMOVUPS      32(BX), Y6
+	VFMADD231PD  Y4, Y5, Y2
+	VFMADD231PD  Y4, Y6, Y3
+
+skip33:
+	MOVBQZX  stream+96(FP), CX
+	CMPQ     CX, $+0
+	JEQ      skip35
+	MOVQ     row+120(FP), CX
+	MOVQ     cStride+8(FP), DX
+	SHLQ     $0x03, DX
+	MOVQ     c+0(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Y2, (BX)
+	VMOVNTPS Y3, 32(BX)
+	JMP      done34
+
+skip35:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+0(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ    DX, BX
+	VMOVUPS Y2, (BX)
+	VMOVUPS Y3, 32(BX)
+
+done34:
+	ADDQ $+64, AX
+	JMP  loop29
+
+skip30:
+	MOVQ n+24(FP), CX
+	SHLQ $0x03, CX
+	CMPQ AX, CX
+	JGE  skip36
+	MOVQ n+24(FP), CX
+	SHLQ $0x03, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x05, CX
+	CMPQ CX, $+0
+	JNE  skip38
+
+	// absolute difference, 2 rows of 1 registers
+	MOVQ       n+24(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	LEAQ       constants<>+32(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+113(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip39
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+
+skip39:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+32(FP), DI
+	IMULQ   BX, DI
+	MOVQ    $+0, R8
+	MOVQ    bStride+72(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    weights+104(FP), R10
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	PCALIGN $+32
+
+loop40:
+	VBROADCASTSD (R10), Y3
+	ADDQ         $+8, R10
+	VMASKMOVPD   (DX), Y0, Y4
+	VBROADCASTSD (SI)(R8*1), Y5
+	VSUBPD       Y5, Y4, Y5
+	VBROADCASTSD constants<>+128(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VFMADD231PD  Y3, Y5, Y1
+	VBROADCASTSD (CX)(R8*1), Y5
+	VSUBPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+128(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VFMADD231PD  Y3, Y4, Y2
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop40
+	MOVBQZX      accumulates+112(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip41
+	VBROADCASTSD beta+88(FP), Y3
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMASKMOVPD   (BX), Y0, Y4
+	VFMADD231PD  Y3, Y4, Y1
+	ADDQ         DX, BX
+	VMASKMOVPD   (BX), Y0, Y4
+	VFMADD231PD  Y3, Y4, Y2
+
+skip41:
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMASKMOVPD Y1, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPD Y2, Y0, (BX)
+	JMP        done37
+
+skip38:
+	// absolute difference, 2 rows of 2 registers
+	MOVQ       n+24(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+32, CX
+	LEAQ       constants<>+32(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+113(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip42
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+
+skip42:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+32(FP), DI
+	IMULQ   BX, DI
+	MOVQ    $+0, R8
+	MOVQ    bStride+72(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    weights+104(FP), R10
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	PCALIGN $+32
+
+loop43:
+	VBROADCASTSD (R10), Y5
+	ADDQ         $+8, R10
+	VMOVUPS      (DX), Y6
+	VMASKMOVPD   32(DX), Y0, Y7
+	VBROADCASTSD (SI)(R8*1), Y8
+	VSUBPD       Y8, Y6, Y9
+	VBROADCASTSD constants<>+128(SB), Y10
+	VANDPD       Y10, Y9, Y9
+	VFMADD231PD  Y5, Y9, Y1
+	VSUBPD       Y8, Y7, Y8
+	VBROADCASTSD constants<>+128(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VFMADD231PD  Y5, Y8, Y2
+	VBROADCASTSD (CX)(R8*1), Y8
+	VSUBPD       Y8, Y6, Y6
+	VBROADCASTSD constants<>+128(SB), Y9
+	VANDPD       Y9, Y6, Y6
+	VFMADD231PD  Y5, Y6, Y3
+	VSUBPD       Y8, Y7, Y6
+	VBROADCASTSD constants<>+128(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop43
+	MOVBQZX      accumulates+112(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip44
+	VBROADCASTSD beta+88(FP), Y5
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y6
+	VMASKMOVPD   32(BX), Y0, Y7
+	VFMADD231PD  Y5, Y6, Y1
+	VFMADD231PD  Y5, Y7, Y2
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y6
+	VMASKMOVPD   32(BX), Y0, Y7
+	VFMADD231PD  Y5, Y6, Y3
+	VFMADD231PD  Y5, Y7, Y4
+
+skip44:
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMOVUPS    Y1, (BX)
+	VMASKMOVPD Y2, Y0, 32(BX)
+	ADDQ       DX, BX
+	VMOVUPS    Y3, (BX)
+	VMASKMOVPD Y4, Y0, 32(BX)
+
+done37:
+skip36:
+	MOVQ row+120(FP), AX
+	ADDQ $+2, AX
+	MOVQ AX, row+120(FP)
+	JMP  loop27
+
+skip28:
+loop45:
+	MOVQ row+120(FP), AX
+	ADDQ $+1, AX
+	MOVQ m+16(FP), CX
+	CMPQ AX, CX
+	JGT  skip46
+	MOVQ $+0, AX
+
+loop47:
+	MOVQ AX, CX
+	ADDQ $+64, CX
+	MOVQ n+24(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
+	JGT  skip48
+
+	// absolute difference, 1 rows of 2 registers
+	MOVBQZX    fetches+113(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip49
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+
+skip49:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+56(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    k+32(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
+	MOVQ    bStride+72(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    weights+104(FP), R9
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	PCALIGN $+32
+
+loop50:
+	VBROADCASTSD (R9), Y2
+	ADDQ         $+8, R9
+	VMOVUPS      (DX), Y3
+	VMOVUPS      32(DX), Y4
+	VBROADCASTSD (SI)(DI*1), Y5
+	VSUBPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+128(SB), Y6
+	VANDPD       Y6, Y3, Y3
+	VFMADD231PD  Y2, Y3, Y0
+	VSUBPD       Y5, Y4, Y3
+	VBROADCASTSD constants<>+128(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VFMADD231PD  Y2, Y3, Y1
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop50
+	MOVBQZX      accumulates+112(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip51
+	VBROADCASTSD beta+88(FP), Y2
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y3
+	VMOVUPS      32(BX), Y4
+	VFMADD231PD  Y2, Y3, Y0
+	VFMADD231PD  Y2, Y4, Y1
+
+skip51:
+	MOVBQZX  stream+96(FP), CX
+	CMPQ     CX, $+0
+	JEQ      skip53
+	MOVQ     row+120(FP), CX
+	MOVQ     cStride+8(FP), DX
+	SHLQ     $0x03, DX
+	MOVQ     c+0(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	JMP      done52
+
+skip53:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+0(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+
+done52:
+	ADDQ $+64, AX
+	JMP  loop47
+
+skip48:
+	MOVQ n+24(FP), CX
+	SHLQ $0x03, CX
+	CMPQ AX, CX
+	JGE  skip54
+	MOVQ n+24(FP), CX
+	SHLQ $0x03, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x05, CX
+	CMPQ CX, $+0
+	JNE  skip56
+
+	// absolute difference, 1 rows of 1 registers
+	MOVQ       n+24(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	LEAQ       constants<>+32(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+113(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip57
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+
+skip57:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+56(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    k+32(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
+	MOVQ    bStride+72(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    weights+104(FP), R9
+	VXORPS  Y1, Y1, Y1
+	PCALIGN $+32
+
+loop58:
+	VBROADCASTSD (R9), Y2
+	ADDQ         $+8, R9
+	VMASKMOVPD   (DX), Y0, Y3
+	VBROADCASTSD (SI)(DI*1), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+128(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VFMADD231PD  Y2, Y3, Y1
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop58
+	MOVBQZX      accumulates+112(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip59
+	VBROADCASTSD beta+88(FP), Y2
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMASKMOVPD   (BX), Y0, Y3
+	VFMADD231PD  Y2, Y3, Y1
+
+skip59:
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMASKMOVPD Y1, Y0, (BX)
+	JMP        done55
+
+skip56:
+	// absolute difference, 1 rows of 2 registers
+	MOVQ       n+24(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+32, CX
+	LEAQ       constants<>+32(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+113(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip60
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+
+skip60:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+56(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    k+32(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
+	MOVQ    bStride+72(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    weights+104(FP), R9
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	PCALIGN $+32
+
+loop61:
+	VBROADCASTSD (R9), Y3
+	ADDQ         $+8, R9
+	VMOVUPS      (DX), Y4
+	VMASKMOVPD   32(DX), Y0, Y5
+	VBROADCASTSD (SI)(DI*1), Y6
+	VSUBPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+128(SB), Y7
+	VANDPD       Y7, Y4, Y4
+	VFMADD231PD  Y3, Y4, Y1
+	VSUBPD       Y6, Y5, Y4
+	VBROADCASTSD constants<>+128(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VFMADD231PD  Y3, Y4, Y2
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop61
+	MOVBQZX      accumulates+112(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip62
+	VBROADCASTSD beta+88(FP), Y3
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y4
+	VMASKMOVPD   32(BX), Y0, Y5
+	VFMADD231PD  Y3, Y4, Y1
+	VFMADD231PD  Y3, Y5, Y2
+
+skip62:
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMOVUPS    Y1, (BX)
+	VMASKMOVPD Y2, Y0, 32(BX)
+
+done55:
+skip54:
+	MOVQ row+120(FP), AX
+	ADDQ $+1, AX
+	MOVQ AX, row+120(FP)
+	JMP  loop45
+
+skip46:
+	VZEROUPPER
+	RET
+
+// func tileAbsoluteDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool, row int)
+TEXT ·tileAbsoluteDifferenceAVX2F32(SB), NOSPLIT, $0-120
+loop1:
+	MOVQ row+112(FP), AX
+	ADDQ $+6, AX
+	MOVQ m+16(FP), CX
+	CMPQ AX, CX
+	JGT  skip2
+	MOVQ $+0, AX
+
+loop3:
+	MOVQ AX, CX
+	ADDQ $+64, CX
+	MOVQ n+24(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
+	JGT  skip4
+
+	// absolute difference, 3 rows of 2 registers
+	MOVBQZX    fetches+105(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip5
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+
+skip5:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    CX, DI
+	ADDQ    BX, DI
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+32(FP), R8
+	IMULQ   BX, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+72(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    weights+96(FP), R11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	PCALIGN $+32
+
+loop6:
+	VBROADCASTSS (R11), Y6
+	ADDQ         $+4, R11
+	VMOVUPS      (DX), Y7
+	VMOVUPS      32(DX), Y8
+	VBROADCASTSS (SI)(R9*1), Y9
+	VSUBPS       Y9, Y7, Y10
+	VBROADCASTSS constants<>+136(SB), Y11
+	VANDPS       Y11, Y10, Y10
+	VFMADD231PS  Y6, Y10, Y0
+	VSUBPS       Y9, Y8, Y9
+	VBROADCASTSS constants<>+136(SB), Y10
+	VANDPS       Y10, Y9, Y9
+	VFMADD231PS  Y6, Y9, Y1
+	VBROADCASTSS (CX)(R9*1), Y9
+	VSUBPS       Y9, Y7, Y10
+	VBROADCASTSS constants<>+136(SB), Y11
+	VANDPS       Y11, Y10, Y10
+	VFMADD231PS  Y6, Y10, Y2
+	VSUBPS       Y9, Y8, Y9
+	VBROADCASTSS constants<>+136(SB), Y10
+	VANDPS       Y10, Y9, Y9
+	VFMADD231PS  Y6, Y9, Y3
+	VBROADCASTSS (DI)(R9*1), Y9
+	VSUBPS       Y9, Y7, Y7
+	VBROADCASTSS constants<>+136(SB), Y10
+	VANDPS       Y10, Y7, Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VSUBPS       Y9, Y8, Y7
+	VBROADCASTSS constants<>+136(SB), Y8
+	VANDPS       Y8, Y7, Y7
+	VFMADD231PS  Y6, Y7, Y5
+	ADDQ         R10, DX
+	ADDQ         BX, R9
+	CMPQ         R9, R8
+	JLT          loop6
+	MOVBQZX      accumulates+104(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip7
+	VBROADCASTSS beta+88(FP), Y6
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
+	VFMADD231PS  Y6, Y7, Y0
+	VFMADD231PS  Y6, Y8, Y1
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
+	VFMADD231PS  Y6, Y7, Y2
+	VFMADD231PS  Y6, Y8, Y3
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
+	VFMADD231PS  Y6, Y7, Y4
+	VFMADD231PS  Y6, Y8, Y5
+
+skip7:
+	MOVBQZX  stream+92(FP), CX
+	CMPQ     CX, $+0
+	JEQ      skip9
+	MOVQ     row+112(FP), CX
+	MOVQ     cStride+8(FP), DX
+	SHLQ     $0x02, DX
+	MOVQ     c+0(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Y2, (BX)
+	VMOVNTPS Y3, 32(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Y4, (BX)
+	VMOVNTPS Y5, 32(BX)
+	JMP      done8
+
+skip9:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+0(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ    DX, BX
+	VMOVUPS Y2, (BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ    DX, BX
+	VMOVUPS Y4, (BX)
+	VMOVUPS Y5, 32(BX)
+
+done8:
+	// absolute difference, 3 rows of 2 registers
+	MOVBQZX    fetches+105(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip10
+	MOVQ       row+112(FP), CX
+	ADDQ       $+3, CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+
+skip10:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+112(FP), CX
+	ADDQ    $+3, CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    CX, DI
+	ADDQ    BX, DI
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+32(FP), R8
+	IMULQ   BX, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+72(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    weights+96(FP), R11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	PCALIGN $+32
+
+loop11:
+	VBROADCASTSS (R11), Y6
+	ADDQ         $+4, R11
+	VMOVUPS      (DX), Y7
+	VMOVUPS      32(DX), Y8
+	VBROADCASTSS (SI)(R9*1), Y9
+	VSUBPS       Y9, Y7, Y10
+	VBROADCASTSS constants<>+136(SB), Y11
+	VANDPS       Y11, Y10, Y10
+	VFMADD231PS  Y6, Y10, Y0
+	VSUBPS       Y9, Y8, Y9
+	VBROADCASTSS constants<>+136(SB), Y10
+	VANDPS       Y10, Y9, Y9
+	VFMADD231PS  Y6, Y9, Y1
+	VBROADCASTSS (CX)(R9*1), Y9
+	VSUBPS       Y9, Y7, Y10
+	VBROADCASTSS constants<>+136(SB), Y11
+	VANDPS       Y11, Y10, Y10
+	VFMADD231PS  Y6, Y10, Y2
+	VSUBPS       Y9, Y8, Y9
+	VBROADCASTSS constants<>+136(SB), Y10
+	VANDPS       Y10, Y9, Y9
+	VFMADD231PS  Y6, Y9, Y3
+	VBROADCASTSS (DI)(R9*1), Y9
+	VSUBPS       Y9, Y7, Y7
+	VBROADCASTSS constants<>+136(SB), Y10
+	VANDPS       Y10, Y7, Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VSUBPS       Y9, Y8, Y7
+	VBROADCASTSS constants<>+136(SB), Y8
+	VANDPS       Y8, Y7, Y7
+	VFMADD231PS  Y6, Y7, Y5
+	ADDQ         R10, DX
+	ADDQ         BX, R9
+	CMPQ         R9, R8
+	JLT          loop11
+	MOVBQZX      accumulates+104(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip12
+	VBROADCASTSS beta+88(FP), Y6
+	MOVQ         row+112(FP), CX
+	ADDQ         $+3, CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
+	VFMADD231PS  Y6, Y7, Y0
+	VFMADD231PS  Y6, Y8, Y1
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
+	VFMADD231PS  Y6, Y7, Y2
+	VFMADD231PS  Y6, Y8, Y3
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
+	VFMADD231PS  Y6, Y7, Y4
+	VFMADD231PS  Y6, Y8, Y5
+
+skip12:
+	MOVBQZX  stream+92(FP), CX
+	CMPQ     CX, $+0
+	JEQ      skip14
+	MOVQ     row+112(FP), CX
+	ADDQ     $+3, CX
+	MOVQ     cStride+8(FP), DX
+	SHLQ     $0x02, DX
+	MOVQ     c+0(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Y2, (BX)
+	VMOVNTPS Y3, 32(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Y4, (BX)
+	VMOVNTPS Y5, 32(BX)
+	JMP      done13
+
+skip14:
+	MOVQ    row+112(FP), CX
+	ADDQ    $+3, CX
+	MOVQ    cStride+8(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+0(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ    DX, BX
+	VMOVUPS Y2, (BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ    DX, BX
+	VMOVUPS Y4, (BX)
+	VMOVUPS Y5, 32(BX)
+
+done13:
+	ADDQ $+64, AX
+	JMP  loop3
+
+skip4:
+	MOVQ n+24(FP), CX
+	SHLQ $0x02, CX
+	CMPQ AX, CX
+	JGE  skip15
+	MOVQ n+24(FP), CX
+	SHLQ $0x02, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x05, CX
+	CMPQ CX, $+0
+	JNE  skip17
+
+	// absolute difference, 6 rows of 1 registers
+	MOVQ       n+24(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	LEAQ       constants<>+96(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+105(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip18
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+
+skip18:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    CX, DI
+	ADDQ    BX, DI
+	MOVQ    DI, R8
+	ADDQ    BX, R8
+	MOVQ    R8, R9
+	ADDQ    BX, R9
+	MOVQ    R9, R10
+	ADDQ    BX, R10
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+32(FP), R11
+	IMULQ   BX, R11
+	MOVQ    $+0, R12
+	MOVQ    bStride+72(FP), R13
 	SHLQ    $0x02, R13
 	MOVQ    weights+96(FP), R14
 	VXORPS  Y1, Y1, Y1
@@ -11003,52 +11008,52 @@ skip226:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop227:
+loop19:
 	VBROADCASTSS (R14), Y7
 	ADDQ         $+4, R14
 	VMASKMOVPS   (DX), Y0, Y8
 	VBROADCASTSS (SI)(R12*1), Y9
 	VSUBPS       Y9, Y8, Y9
-	VBROADCASTSS constants<>+192(SB), Y10
+	VBROADCASTSS constants<>+136(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y7, Y9, Y1
 	VBROADCASTSS (CX)(R12*1), Y9
 	VSUBPS       Y9, Y8, Y9
-	VBROADCASTSS constants<>+192(SB), Y10
+	VBROADCASTSS constants<>+136(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y7, Y9, Y2
 	VBROADCASTSS (DI)(R12*1), Y9
 	VSUBPS       Y9, Y8, Y9
-	VBROADCASTSS constants<>+192(SB), Y10
+	VBROADCASTSS constants<>+136(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y7, Y9, Y3
 	VBROADCASTSS (R8)(R12*1), Y9
 	VSUBPS       Y9, Y8, Y9
-	VBROADCASTSS constants<>+192(SB), Y10
+	VBROADCASTSS constants<>+136(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y7, Y9, Y4
 	VBROADCASTSS (R9)(R12*1), Y9
 	VSUBPS       Y9, Y8, Y9
-	VBROADCASTSS constants<>+192(SB), Y10
+	VBROADCASTSS constants<>+136(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y7, Y9, Y5
 	VBROADCASTSS (R10)(R12*1), Y9
 	VSUBPS       Y9, Y8, Y8
-	VBROADCASTSS constants<>+192(SB), Y9
+	VBROADCASTSS constants<>+136(SB), Y9
 	VANDPS       Y9, Y8, Y8
 	VFMADD231PS  Y7, Y8, Y6
 	ADDQ         R13, DX
 	ADDQ         BX, R12
 	CMPQ         R12, R11
-	JLT          loop227
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop19
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip228
-	VBROADCASTSS beta+108(FP), Y7
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip20
+	VBROADCASTSS beta+88(FP), Y7
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -11070,11 +11075,11 @@ loop227:
 	VMASKMOVPS   (BX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
-skip228:
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+skip20:
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -11089,24 +11094,24 @@ skip228:
 	VMASKMOVPS Y5, Y0, (BX)
 	ADDQ       DX, BX
 	VMASKMOVPS Y6, Y0, (BX)
-	JMP        done224
+	JMP        done16
 
-skip225:
+skip17:
 	// absolute difference, 3 rows of 2 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       AX, CX
 	SUBQ       $+32, CX
-	LEAQ       constants<>+160(SB), DX
+	LEAQ       constants<>+96(SB), DX
 	SUBQ       CX, DX
 	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip229
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip21
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -11116,30 +11121,30 @@ skip225:
 	ADDQ       DX, BX
 	PREFETCHT0 (BX)
 
-skip229:
+skip21:
 	MOVQ    AX, CX
 	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
 	MOVQ    CX, DI
 	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), R8
+	MOVQ    k+32(FP), R8
 	IMULQ   BX, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
+	MOVQ    bStride+72(FP), R10
 	SHLQ    $0x02, R10
 	MOVQ    weights+96(FP), R11
 	VXORPS  Y1, Y1, Y1
@@ -11150,50 +11155,50 @@ skip229:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop230:
+loop22:
 	VBROADCASTSS (R11), Y7
 	ADDQ         $+4, R11
 	VMOVUPS      (DX), Y8
 	VMASKMOVPS   32(DX), Y0, Y9
 	VBROADCASTSS (SI)(R9*1), Y10
 	VSUBPS       Y10, Y8, Y11
-	VBROADCASTSS constants<>+192(SB), Y12
+	VBROADCASTSS constants<>+136(SB), Y12
 	VANDPS       Y12, Y11, Y11
 	VFMADD231PS  Y7, Y11, Y1
 	VSUBPS       Y10, Y9, Y10
-	VBROADCASTSS constants<>+192(SB), Y11
+	VBROADCASTSS constants<>+136(SB), Y11
 	VANDPS       Y11, Y10, Y10
 	VFMADD231PS  Y7, Y10, Y2
 	VBROADCASTSS (CX)(R9*1), Y10
 	VSUBPS       Y10, Y8, Y11
-	VBROADCASTSS constants<>+192(SB), Y12
+	VBROADCASTSS constants<>+136(SB), Y12
 	VANDPS       Y12, Y11, Y11
 	VFMADD231PS  Y7, Y11, Y3
 	VSUBPS       Y10, Y9, Y10
-	VBROADCASTSS constants<>+192(SB), Y11
+	VBROADCASTSS constants<>+136(SB), Y11
 	VANDPS       Y11, Y10, Y10
 	VFMADD231PS  Y7, Y10, Y4
 	VBROADCASTSS (DI)(R9*1), Y10
 	VSUBPS       Y10, Y8, Y8
-	VBROADCASTSS constants<>+192(SB), Y11
+	VBROADCASTSS constants<>+136(SB), Y11
 	VANDPS       Y11, Y8, Y8
 	VFMADD231PS  Y7, Y8, Y5
 	VSUBPS       Y10, Y9, Y8
-	VBROADCASTSS constants<>+192(SB), Y9
+	VBROADCASTSS constants<>+136(SB), Y9
 	VANDPS       Y9, Y8, Y8
 	VFMADD231PS  Y7, Y8, Y6
 	ADDQ         R10, DX
 	ADDQ         BX, R9
 	CMPQ         R9, R8
-	JLT          loop230
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop22
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip231
-	VBROADCASTSS beta+108(FP), Y7
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip23
+	VBROADCASTSS beta+88(FP), Y7
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -11212,11 +11217,11 @@ loop230:
 	VFMADD231PS  Y7, Y8, Y5
 	VFMADD231PS  Y7, Y9, Y6
 
-skip231:
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+skip23:
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -11230,21 +11235,21 @@ skip231:
 	VMASKMOVPS Y6, Y0, 32(BX)
 
 	// absolute difference, 3 rows of 2 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       AX, CX
 	SUBQ       $+32, CX
-	LEAQ       constants<>+160(SB), DX
+	LEAQ       constants<>+96(SB), DX
 	SUBQ       CX, DX
 	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip232
-	MOVQ       row+144(FP), CX
+	JEQ        skip24
+	MOVQ       row+112(FP), CX
 	ADDQ       $+3, CX
-	MOVQ       cStride+16(FP), DX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -11254,31 +11259,31 @@ skip231:
 	ADDQ       DX, BX
 	PREFETCHT0 (BX)
 
-skip232:
+skip24:
 	MOVQ    AX, CX
 	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
+	MOVQ    row+112(FP), CX
 	ADDQ    $+3, CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
 	MOVQ    CX, DI
 	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), R8
+	MOVQ    k+32(FP), R8
 	IMULQ   BX, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
+	MOVQ    bStride+72(FP), R10
 	SHLQ    $0x02, R10
 	MOVQ    weights+96(FP), R11
 	VXORPS  Y1, Y1, Y1
@@ -11289,51 +11294,51 @@ skip232:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop233:
+loop25:
 	VBROADCASTSS (R11), Y7
 	ADDQ         $+4, R11
 	VMOVUPS      (DX), Y8
 	VMASKMOVPS   32(DX), Y0, Y9
 	VBROADCASTSS (SI)(R9*1), Y10
 	VSUBPS       Y10, Y8, Y11
-	VBROADCASTSS constants<>+192(SB), Y12
+	VBROADCASTSS constants<>+136(SB), Y12
 	VANDPS       Y12, Y11, Y11
 	VFMADD231PS  Y7, Y11, Y1
 	VSUBPS       Y10, Y9, Y10
-	VBROADCASTSS constants<>+192(SB), Y11
+	VBROADCASTSS constants<>+136(SB), Y11
 	VANDPS       Y11, Y10, Y10
 	VFMADD231PS  Y7, Y10, Y2
 	VBROADCASTSS (CX)(R9*1), Y10
 	VSUBPS       Y10, Y8, Y11
-	VBROADCASTSS constants<>+192(SB), Y12
+	VBROADCASTSS constants<>+136(SB), Y12
 	VANDPS       Y12, Y11, Y11
 	VFMADD231PS  Y7, Y11, Y3
 	VSUBPS       Y10, Y9, Y10
-	VBROADCASTSS constants<>+192(SB), Y11
+	VBROADCASTSS constants<>+136(SB), Y11
 	VANDPS       Y11, Y10, Y10
 	VFMADD231PS  Y7, Y10, Y4
 	VBROADCASTSS (DI)(R9*1), Y10
 	VSUBPS       Y10, Y8, Y8
-	VBROADCASTSS constants<>+192(SB), Y11
+	VBROADCASTSS constants<>+136(SB), Y11
 	VANDPS       Y11, Y8, Y8
 	VFMADD231PS  Y7, Y8, Y5
 	VSUBPS       Y10, Y9, Y8
-	VBROADCASTSS constants<>+192(SB), Y9
+	VBROADCASTSS constants<>+136(SB), Y9
 	VANDPS       Y9, Y8, Y8
 	VFMADD231PS  Y7, Y8, Y6
 	ADDQ         R10, DX
 	ADDQ         BX, R9
 	CMPQ         R9, R8
-	JLT          loop233
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop25
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip234
-	VBROADCASTSS beta+108(FP), Y7
-	MOVQ         row+144(FP), CX
+	JEQ          skip26
+	VBROADCASTSS beta+88(FP), Y7
+	MOVQ         row+112(FP), CX
 	ADDQ         $+3, CX
-	MOVQ         cStride+16(FP), DX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -11352,12 +11357,12 @@ loop233:
 	VFMADD231PS  Y7, Y8, Y5
 	VFMADD231PS  Y7, Y9, Y6
 
-skip234:
-	MOVQ       row+144(FP), CX
+skip26:
+	MOVQ       row+112(FP), CX
 	ADDQ       $+3, CX
-	MOVQ       cStride+16(FP), DX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -11370,38 +11375,38 @@ skip234:
 	VMOVUPS    Y5, (BX)
 	VMASKMOVPS Y6, Y0, 32(BX)
 
-done224:
-skip223:
-	MOVQ row+144(FP), AX
+done16:
+skip15:
+	MOVQ row+112(FP), AX
 	ADDQ $+6, AX
-	MOVQ AX, row+144(FP)
-	JMP  loop209
+	MOVQ AX, row+112(FP)
+	JMP  loop1
 
-skip210:
-loop235:
-	MOVQ row+144(FP), AX
+skip2:
+loop27:
+	MOVQ row+112(FP), AX
 	ADDQ $+2, AX
-	MOVQ m+24(FP), CX
+	MOVQ m+16(FP), CX
 	CMPQ AX, CX
-	JGT  skip236
+	JGT  skip28
 	MOVQ $+0, AX
 
-loop237:
+loop29:
 	MOVQ AX, CX
 	ADDQ $+64, CX
-	MOVQ n+32(FP), DX
+	MOVQ n+24(FP), DX
 	SHLQ $0x02, DX
 	CMPQ CX, DX
-	JGT  skip238
+	JGT  skip30
 
 	// absolute difference, 2 rows of 2 registers
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip239
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip31
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -11409,28 +11414,28 @@ loop237:
 	ADDQ       DX, BX
 	PREFETCHT0 (BX)
 
-skip239:
+skip31:
 	MOVQ    AX, CX
 	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), DI
+	MOVQ    k+32(FP), DI
 	IMULQ   BX, DI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x02, R9
 	MOVQ    weights+96(FP), R10
 	VXORPS  Y0, Y0, Y0
@@ -11439,41 +11444,41 @@ skip239:
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop240:
+loop32:
 	VBROADCASTSS (R10), Y4
 	ADDQ         $+4, R10
 	VMOVUPS      (DX), Y5
 	VMOVUPS      32(DX), Y6
 	VBROADCASTSS (SI)(R8*1), Y7
 	VSUBPS       Y7, Y5, Y8
-	VBROADCASTSS constants<>+192(SB), Y9
+	VBROADCASTSS constants<>+136(SB), Y9
 	VANDPS       Y9, Y8, Y8
 	VFMADD231PS  Y4, Y8, Y0
 	VSUBPS       Y7, Y6, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+136(SB), Y8
 	VANDPS       Y8, Y7, Y7
 	VFMADD231PS  Y4, Y7, Y1
 	VBROADCASTSS (CX)(R8*1), Y7
 	VSUBPS       Y7, Y5, Y5
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+136(SB), Y8
 	VANDPS       Y8, Y5, Y5
 	VFMADD231PS  Y4, Y5, Y2
 	VSUBPS       Y7, Y6, Y5
-	VBROADCASTSS constants<>+192(SB), Y6
+	VBROADCASTSS constants<>+136(SB), Y6
 	VANDPS       Y6, Y5, Y5
 	VFMADD231PS  Y4, Y5, Y3
 	ADDQ         R9, DX
 	ADDQ         BX, R8
 	CMPQ         R8, DI
-	JLT          loop240
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop32
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip241
-	VBROADCASTSS beta+108(FP), Y4
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip33
+	VBROADCASTSS beta+88(FP), Y4
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -11487,14 +11492,14 @@ loop240:
 	VFMADD231PS  Y4, Y5, Y2
 	VFMADD231PS  Y4, Y6, Y3
 
-skip241:
-	MOVBQZX  stream+112(FP), CX
+skip33:
+	MOVBQZX  stream+92(FP), CX
 	CMPQ     CX, $+0
-	JEQ      skip243
-	MOVQ     row+144(FP), CX
-	MOVQ     cStride+16(FP), DX
+	JEQ      skip35
+	MOVQ     row+112(FP), CX
+	MOVQ     cStride+8(FP), DX
 	SHLQ     $0x02, DX
-	MOVQ     c+8(FP), BX
+	MOVQ     c+0(FP), BX
 	IMULQ    DX, CX
 	ADDQ     CX, BX
 	ADDQ     AX, BX
@@ -11503,13 +11508,13 @@ skip241:
 	ADDQ     DX, BX
 	VMOVNTPS Y2, (BX)
 	VMOVNTPS Y3, 32(BX)
-	JMP      done242
+	JMP      done34
 
-skip243:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip35:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -11519,38 +11524,38 @@ skip243:
 	VMOVUPS Y2, (BX)
 	VMOVUPS Y3, 32(BX)
 
-done242:
+done34:
 	ADDQ $+64, AX
-	JMP  loop237
+	JMP  loop29
 
-skip238:
-	MOVQ n+32(FP), CX
+skip30:
+	MOVQ n+24(FP), CX
 	SHLQ $0x02, CX
 	CMPQ AX, CX
-	JGE  skip244
-	MOVQ n+32(FP), CX
+	JGE  skip36
+	MOVQ n+24(FP), CX
 	SHLQ $0x02, CX
 	SUBQ AX, CX
 	ADDQ $-1, CX
 	SHRQ $0x05, CX
 	CMPQ CX, $+0
-	JNE  skip246
+	JNE  skip38
 
 	// absolute difference, 2 rows of 1 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       AX, CX
 	SUBQ       $+0, CX
-	LEAQ       constants<>+160(SB), DX
+	LEAQ       constants<>+96(SB), DX
 	SUBQ       CX, DX
 	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip247
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip39
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -11558,60 +11563,60 @@ skip238:
 	ADDQ       DX, BX
 	PREFETCHT0 (BX)
 
-skip247:
+skip39:
 	MOVQ    AX, CX
 	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), DI
+	MOVQ    k+32(FP), DI
 	IMULQ   BX, DI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x02, R9
 	MOVQ    weights+96(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop248:
+loop40:
 	VBROADCASTSS (R10), Y3
 	ADDQ         $+4, R10
 	VMASKMOVPS   (DX), Y0, Y4
 	VBROADCASTSS (SI)(R8*1), Y5
 	VSUBPS       Y5, Y4, Y5
-	VBROADCASTSS constants<>+192(SB), Y6
+	VBROADCASTSS constants<>+136(SB), Y6
 	VANDPS       Y6, Y5, Y5
 	VFMADD231PS  Y3, Y5, Y1
 	VBROADCASTSS (CX)(R8*1), Y5
 	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS constants<>+192(SB), Y5
+	VBROADCASTSS constants<>+136(SB), Y5
 	VANDPS       Y5, Y4, Y4
 	VFMADD231PS  Y3, Y4, Y2
 	ADDQ         R9, DX
 	ADDQ         BX, R8
 	CMPQ         R8, DI
-	JLT          loop248
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop40
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip249
-	VBROADCASTSS beta+108(FP), Y3
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip41
+	VBROADCASTSS beta+88(FP), Y3
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -11621,35 +11626,35 @@ loop248:
 	VMASKMOVPS   (BX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip249:
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+skip41:
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
 	VMASKMOVPS Y1, Y0, (BX)
 	ADDQ       DX, BX
 	VMASKMOVPS Y2, Y0, (BX)
-	JMP        done245
+	JMP        done37
 
-skip246:
+skip38:
 	// absolute difference, 2 rows of 2 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       AX, CX
 	SUBQ       $+32, CX
-	LEAQ       constants<>+160(SB), DX
+	LEAQ       constants<>+96(SB), DX
 	SUBQ       CX, DX
 	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip250
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip42
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -11657,28 +11662,28 @@ skip246:
 	ADDQ       DX, BX
 	PREFETCHT0 (BX)
 
-skip250:
+skip42:
 	MOVQ    AX, CX
 	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), DI
+	MOVQ    k+32(FP), DI
 	IMULQ   BX, DI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x02, R9
 	MOVQ    weights+96(FP), R10
 	VXORPS  Y1, Y1, Y1
@@ -11687,41 +11692,41 @@ skip250:
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop251:
+loop43:
 	VBROADCASTSS (R10), Y5
 	ADDQ         $+4, R10
 	VMOVUPS      (DX), Y6
 	VMASKMOVPS   32(DX), Y0, Y7
 	VBROADCASTSS (SI)(R8*1), Y8
 	VSUBPS       Y8, Y6, Y9
-	VBROADCASTSS constants<>+192(SB), Y10
+	VBROADCASTSS constants<>+136(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y5, Y9, Y1
 	VSUBPS       Y8, Y7, Y8
-	VBROADCASTSS constants<>+192(SB), Y9
+	VBROADCASTSS constants<>+136(SB), Y9
 	VANDPS       Y9, Y8, Y8
 	VFMADD231PS  Y5, Y8, Y2
 	VBROADCASTSS (CX)(R8*1), Y8
 	VSUBPS       Y8, Y6, Y6
-	VBROADCASTSS constants<>+192(SB), Y9
+	VBROADCASTSS constants<>+136(SB), Y9
 	VANDPS       Y9, Y6, Y6
 	VFMADD231PS  Y5, Y6, Y3
 	VSUBPS       Y8, Y7, Y6
-	VBROADCASTSS constants<>+192(SB), Y7
+	VBROADCASTSS constants<>+136(SB), Y7
 	VANDPS       Y7, Y6, Y6
 	VFMADD231PS  Y5, Y6, Y4
 	ADDQ         R9, DX
 	ADDQ         BX, R8
 	CMPQ         R8, DI
-	JLT          loop251
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop43
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip252
-	VBROADCASTSS beta+108(FP), Y5
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip44
+	VBROADCASTSS beta+88(FP), Y5
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -11735,11 +11740,11 @@ loop251:
 	VFMADD231PS  Y5, Y6, Y3
 	VFMADD231PS  Y5, Y7, Y4
 
-skip252:
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+skip44:
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -11749,95 +11754,95 @@ skip252:
 	VMOVUPS    Y3, (BX)
 	VMASKMOVPS Y4, Y0, 32(BX)
 
-done245:
-skip244:
-	MOVQ row+144(FP), AX
+done37:
+skip36:
+	MOVQ row+112(FP), AX
 	ADDQ $+2, AX
-	MOVQ AX, row+144(FP)
-	JMP  loop235
+	MOVQ AX, row+112(FP)
+	JMP  loop27
 
-skip236:
-loop253:
-	MOVQ row+144(FP), AX
+skip28:
+loop45:
+	MOVQ row+112(FP), AX
 	ADDQ $+1, AX
-	MOVQ m+24(FP), CX
+	MOVQ m+16(FP), CX
 	CMPQ AX, CX
-	JGT  skip254
+	JGT  skip46
 	MOVQ $+0, AX
 
-loop255:
+loop47:
 	MOVQ AX, CX
 	ADDQ $+64, CX
-	MOVQ n+32(FP), DX
+	MOVQ n+24(FP), DX
 	SHLQ $0x02, DX
 	CMPQ CX, DX
-	JGT  skip256
+	JGT  skip48
 
 	// absolute difference, 1 rows of 2 registers
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip257
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip49
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
 	PREFETCHT0 (BX)
 
-skip257:
+skip49:
 	MOVQ    AX, CX
 	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
+	MOVQ    aStep+56(FP), CX
 	SHLQ    $0x02, CX
-	MOVQ    k+40(FP), BX
+	MOVQ    k+32(FP), BX
 	IMULQ   CX, BX
 	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
+	MOVQ    bStride+72(FP), R8
 	SHLQ    $0x02, R8
 	MOVQ    weights+96(FP), R9
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop258:
+loop50:
 	VBROADCASTSS (R9), Y2
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Y3
 	VMOVUPS      32(DX), Y4
 	VBROADCASTSS (SI)(DI*1), Y5
 	VSUBPS       Y5, Y3, Y3
-	VBROADCASTSS constants<>+192(SB), Y6
+	VBROADCASTSS constants<>+136(SB), Y6
 	VANDPS       Y6, Y3, Y3
 	VFMADD231PS  Y2, Y3, Y0
 	VSUBPS       Y5, Y4, Y3
-	VBROADCASTSS constants<>+192(SB), Y4
+	VBROADCASTSS constants<>+136(SB), Y4
 	VANDPS       Y4, Y3, Y3
 	VFMADD231PS  Y2, Y3, Y1
 	ADDQ         R8, DX
 	ADDQ         CX, DI
 	CMPQ         DI, BX
-	JLT          loop258
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop50
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip259
-	VBROADCASTSS beta+108(FP), Y2
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip51
+	VBROADCASTSS beta+88(FP), Y2
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -11846,205 +11851,205 @@ loop258:
 	VFMADD231PS  Y2, Y3, Y0
 	VFMADD231PS  Y2, Y4, Y1
 
-skip259:
-	MOVBQZX  stream+112(FP), CX
+skip51:
+	MOVBQZX  stream+92(FP), CX
 	CMPQ     CX, $+0
-	JEQ      skip261
-	MOVQ     row+144(FP), CX
-	MOVQ     cStride+16(FP), DX
+	JEQ      skip53
+	MOVQ     row+112(FP), CX
+	MOVQ     cStride+8(FP), DX
 	SHLQ     $0x02, DX
-	MOVQ     c+8(FP), BX
+	MOVQ     c+0(FP), BX
 	IMULQ    DX, CX
 	ADDQ     CX, BX
 	ADDQ     AX, BX
 	VMOVNTPS Y0, (BX)
 	VMOVNTPS Y1, 32(BX)
-	JMP      done260
+	JMP      done52
 
-skip261:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip53:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 
-done260:
+done52:
 	ADDQ $+64, AX
-	JMP  loop255
+	JMP  loop47
 
-skip256:
-	MOVQ n+32(FP), CX
+skip48:
+	MOVQ n+24(FP), CX
 	SHLQ $0x02, CX
 	CMPQ AX, CX
-	JGE  skip262
-	MOVQ n+32(FP), CX
+	JGE  skip54
+	MOVQ n+24(FP), CX
 	SHLQ $0x02, CX
 	SUBQ AX, CX
 	ADDQ $-1, CX
 	SHRQ $0x05, CX
 	CMPQ CX, $+0
-	JNE  skip264
+	JNE  skip56
 
 	// absolute difference, 1 rows of 1 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       AX, CX
 	SUBQ       $+0, CX
-	LEAQ       constants<>+160(SB), DX
+	LEAQ       constants<>+96(SB), DX
 	SUBQ       CX, DX
 	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip265
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip57
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
 	PREFETCHT0 (BX)
 
-skip265:
+skip57:
 	MOVQ    AX, CX
 	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
+	MOVQ    aStep+56(FP), CX
 	SHLQ    $0x02, CX
-	MOVQ    k+40(FP), BX
+	MOVQ    k+32(FP), BX
 	IMULQ   CX, BX
 	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
+	MOVQ    bStride+72(FP), R8
 	SHLQ    $0x02, R8
 	MOVQ    weights+96(FP), R9
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop266:
+loop58:
 	VBROADCASTSS (R9), Y2
 	ADDQ         $+4, R9
 	VMASKMOVPS   (DX), Y0, Y3
 	VBROADCASTSS (SI)(DI*1), Y4
 	VSUBPS       Y4, Y3, Y3
-	VBROADCASTSS constants<>+192(SB), Y4
+	VBROADCASTSS constants<>+136(SB), Y4
 	VANDPS       Y4, Y3, Y3
 	VFMADD231PS  Y2, Y3, Y1
 	ADDQ         R8, DX
 	ADDQ         CX, DI
 	CMPQ         DI, BX
-	JLT          loop266
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop58
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip267
-	VBROADCASTSS beta+108(FP), Y2
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip59
+	VBROADCASTSS beta+88(FP), Y2
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
 	VMASKMOVPS   (BX), Y0, Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip267:
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+skip59:
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
 	VMASKMOVPS Y1, Y0, (BX)
-	JMP        done263
+	JMP        done55
 
-skip264:
+skip56:
 	// absolute difference, 1 rows of 2 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       AX, CX
 	SUBQ       $+32, CX
-	LEAQ       constants<>+160(SB), DX
+	LEAQ       constants<>+96(SB), DX
 	SUBQ       CX, DX
 	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip268
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip60
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
 	PREFETCHT0 (BX)
 
-skip268:
+skip60:
 	MOVQ    AX, CX
 	SHRQ    $0x06, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
+	MOVQ    aStep+56(FP), CX
 	SHLQ    $0x02, CX
-	MOVQ    k+40(FP), BX
+	MOVQ    k+32(FP), BX
 	IMULQ   CX, BX
 	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
+	MOVQ    bStride+72(FP), R8
 	SHLQ    $0x02, R8
 	MOVQ    weights+96(FP), R9
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop269:
+loop61:
 	VBROADCASTSS (R9), Y3
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Y4
 	VMASKMOVPS   32(DX), Y0, Y5
 	VBROADCASTSS (SI)(DI*1), Y6
 	VSUBPS       Y6, Y4, Y4
-	VBROADCASTSS constants<>+192(SB), Y7
+	VBROADCASTSS constants<>+136(SB), Y7
 	VANDPS       Y7, Y4, Y4
 	VFMADD231PS  Y3, Y4, Y1
 	VSUBPS       Y6, Y5, Y4
-	VBROADCASTSS constants<>+192(SB), Y5
+	VBROADCASTSS constants<>+136(SB), Y5
 	VANDPS       Y5, Y4, Y4
 	VFMADD231PS  Y3, Y4, Y2
 	ADDQ         R8, DX
 	ADDQ         CX, DI
 	CMPQ         DI, BX
-	JLT          loop269
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop61
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip270
-	VBROADCASTSS beta+108(FP), Y3
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip62
+	VBROADCASTSS beta+88(FP), Y3
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -12053,2982 +12058,25 @@ loop269:
 	VFMADD231PS  Y3, Y4, Y1
 	VFMADD231PS  Y3, Y5, Y2
 
-skip270:
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+skip62:
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
 	VMOVUPS    Y1, (BX)
 	VMASKMOVPS Y2, Y0, 32(BX)
 
-done263:
-skip262:
-	MOVQ row+144(FP), AX
+done55:
+skip54:
+	MOVQ row+112(FP), AX
 	ADDQ $+1, AX
-	MOVQ AX, row+144(FP)
-	JMP  loop253
-
-skip254:
-done2:
-	VZEROUPPER
-	RET
-
-// func scanAVX2F64(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int)
-TEXT ·scanAVX2F64(SB), NOSPLIT, $0-64
-	MOVQ x+16(FP), AX
-	MOVQ y+24(FP), CX
-	MOVQ yStride+32(FP), DX
-	SHLQ $0x03, DX
-	MOVQ weights+40(FP), BX
-	MOVQ out+8(FP), SI
-	MOVQ outLen+56(FP), DI
-	SHLQ $0x03, DI
-	MOVQ SI, R8
-	ADDQ DI, R8
-	MOVQ term+0(FP), DI
-	CMPQ DI, $+0
-	JNE  skip2
-	MOVQ R8, BX
-	SUBQ $+32, BX
-	CMPQ SI, BX
-	JGT  skip3
-
-loop4:
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	MOVQ   CX, R10
-	ADDQ   DX, CX
-	MOVQ   CX, R11
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R12
-	MOVQ   xLen+48(FP), R13
-	SHLQ   $0x03, R13
-	MOVQ   R13, R14
-	SUBQ   $+32, R14
-	CMPQ   R12, R14
-	JGT    skip5
-
-loop6:
-	VMOVUPS     (AX)(R12*1), Y4
-	VMOVUPS     (DI)(R12*1), Y5
-	VFMADD231PD Y5, Y4, Y0
-	VMOVUPS     (R9)(R12*1), Y5
-	VFMADD231PD Y5, Y4, Y1
-	VMOVUPS     (R10)(R12*1), Y5
-	VFMADD231PD Y5, Y4, Y2
-	VMOVUPS     (R11)(R12*1), Y5
-	VFMADD231PD Y5, Y4, Y3
-	ADDQ        $+32, R12
-	CMPQ        R12, R14
-	JLE         loop6
-
-skip5:
-	CMPQ        R12, R13
-	JGE         skip7
-	SUBQ        R12, R13
-	LEAQ        constants<>+32(SB), R14
-	SUBQ        R13, R14
-	VMOVUPS     (R14), Y4
-	VMASKMOVPD  (AX)(R12*1), Y4, Y5
-	VMASKMOVPD  (DI)(R12*1), Y4, Y6
-	VFMADD231PD Y6, Y5, Y0
-	VMASKMOVPD  (R9)(R12*1), Y4, Y6
-	VFMADD231PD Y6, Y5, Y1
-	VMASKMOVPD  (R10)(R12*1), Y4, Y6
-	VFMADD231PD Y6, Y5, Y2
-	VMASKMOVPD  (R11)(R12*1), Y4, Y4
-	VFMADD231PD Y4, Y5, Y3
-
-skip7:
-	VUNPCKLPD  Y1, Y0, Y4
-	VUNPCKHPD  Y1, Y0, Y0
-	VADDPD     Y0, Y4, Y0
-	VUNPCKLPD  Y3, Y2, Y1
-	VUNPCKHPD  Y3, Y2, Y2
-	VADDPD     Y2, Y1, Y1
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPD     Y0, Y2, Y0
-	VMOVUPS    Y0, (SI)
-	ADDQ       $+32, SI
-	CMPQ       SI, BX
-	JLE        loop4
-
-skip3:
-	CMPQ SI, R8
-	JGE  skip8
-
-loop9:
-	MOVQ   CX, BX
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, DI
-	MOVQ   xLen+48(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   R9, R10
-	SUBQ   $+32, R10
-	CMPQ   DI, R10
-	JGT    skip10
-
-loop11:
-	VMOVUPS     (AX)(DI*1), Y1
-	VMOVUPS     (BX)(DI*1), Y2
-	VFMADD231PD Y2, Y1, Y0
-	ADDQ        $+32, DI
-	CMPQ        DI, R10
-	JLE         loop11
-
-skip10:
-	CMPQ        DI, R9
-	JGE         skip12
-	SUBQ        DI, R9
-	LEAQ        constants<>+32(SB), R10
-	SUBQ        R9, R10
-	VMOVUPS     (R10), Y1
-	VMASKMOVPD  (AX)(DI*1), Y1, Y2
-	VMASKMOVPD  (BX)(DI*1), Y1, Y1
-	VFMADD231PD Y1, Y2, Y0
-
-skip12:
-	VUNPCKLPD  Y0, Y0, Y1
-	VUNPCKHPD  Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (SI)
-	ADDQ       $+8, SI
-	CMPQ       SI, R8
-	JLT        loop9
-
-skip8:
-	JMP done1
-
-skip2:
-	CMPQ DI, $+1
-	JNE  skip13
-	MOVQ R8, BX
-	SUBQ $+32, BX
-	CMPQ SI, BX
-	JGT  skip14
-
-loop15:
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	MOVQ   CX, R10
-	ADDQ   DX, CX
-	MOVQ   CX, R11
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R12
-	MOVQ   xLen+48(FP), R13
-	SHLQ   $0x03, R13
-	MOVQ   R13, R14
-	SUBQ   $+32, R14
-	CMPQ   R12, R14
-	JGT    skip16
-
-loop17:
-	VMOVUPS     (AX)(R12*1), Y4
-	VMOVUPS     (DI)(R12*1), Y5
-	VSUBPD      Y5, Y4, Y5
-	VFMADD231PD Y5, Y5, Y0
-	VMOVUPS     (R9)(R12*1), Y5
-	VSUBPD      Y5, Y4, Y5
-	VFMADD231PD Y5, Y5, Y1
-	VMOVUPS     (R10)(R12*1), Y5
-	VSUBPD      Y5, Y4, Y5
-	VFMADD231PD Y5, Y5, Y2
-	VMOVUPS     (R11)(R12*1), Y5
-	VSUBPD      Y5, Y4, Y4
-	VFMADD231PD Y4, Y4, Y3
-	ADDQ        $+32, R12
-	CMPQ        R12, R14
-	JLE         loop17
-
-skip16:
-	CMPQ        R12, R13
-	JGE         skip18
-	SUBQ        R12, R13
-	LEAQ        constants<>+32(SB), R14
-	SUBQ        R13, R14
-	VMOVUPS     (R14), Y4
-	VMASKMOVPD  (AX)(R12*1), Y4, Y5
-	VMASKMOVPD  (DI)(R12*1), Y4, Y6
-	VSUBPD      Y6, Y5, Y6
-	VFMADD231PD Y6, Y6, Y0
-	VMASKMOVPD  (R9)(R12*1), Y4, Y6
-	VSUBPD      Y6, Y5, Y6
-	VFMADD231PD Y6, Y6, Y1
-	VMASKMOVPD  (R10)(R12*1), Y4, Y6
-	VSUBPD      Y6, Y5, Y6
-	VFMADD231PD Y6, Y6, Y2
-	VMASKMOVPD  (R11)(R12*1), Y4, Y4
-	VSUBPD      Y4, Y5, Y4
-	VFMADD231PD Y4, Y4, Y3
-
-skip18:
-	VUNPCKLPD  Y1, Y0, Y4
-	VUNPCKHPD  Y1, Y0, Y0
-	VADDPD     Y0, Y4, Y0
-	VUNPCKLPD  Y3, Y2, Y1
-	VUNPCKHPD  Y3, Y2, Y2
-	VADDPD     Y2, Y1, Y1
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPD     Y0, Y2, Y0
-	VMOVUPS    Y0, (SI)
-	ADDQ       $+32, SI
-	CMPQ       SI, BX
-	JLE        loop15
-
-skip14:
-	CMPQ SI, R8
-	JGE  skip19
-
-loop20:
-	MOVQ   CX, BX
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, DI
-	MOVQ   xLen+48(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   R9, R10
-	SUBQ   $+32, R10
-	CMPQ   DI, R10
-	JGT    skip21
-
-loop22:
-	VMOVUPS     (AX)(DI*1), Y1
-	VMOVUPS     (BX)(DI*1), Y2
-	VSUBPD      Y2, Y1, Y1
-	VFMADD231PD Y1, Y1, Y0
-	ADDQ        $+32, DI
-	CMPQ        DI, R10
-	JLE         loop22
-
-skip21:
-	CMPQ        DI, R9
-	JGE         skip23
-	SUBQ        DI, R9
-	LEAQ        constants<>+32(SB), R10
-	SUBQ        R9, R10
-	VMOVUPS     (R10), Y1
-	VMASKMOVPD  (AX)(DI*1), Y1, Y2
-	VMASKMOVPD  (BX)(DI*1), Y1, Y1
-	VSUBPD      Y1, Y2, Y1
-	VFMADD231PD Y1, Y1, Y0
-
-skip23:
-	VUNPCKLPD  Y0, Y0, Y1
-	VUNPCKHPD  Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (SI)
-	ADDQ       $+8, SI
-	CMPQ       SI, R8
-	JLT        loop20
-
-skip19:
-	JMP done1
-
-skip13:
-	CMPQ DI, $+2
-	JNE  skip24
-	MOVQ R8, DI
-	SUBQ $+32, DI
-	CMPQ SI, DI
-	JGT  skip25
-
-loop26:
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	MOVQ   CX, R10
-	ADDQ   DX, CX
-	MOVQ   CX, R11
-	ADDQ   DX, CX
-	MOVQ   CX, R12
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R13
-	MOVQ   xLen+48(FP), R14
-	SHLQ   $0x03, R14
-	MOVQ   R14, R15
-	SUBQ   $+32, R15
-	CMPQ   R13, R15
-	JGT    skip27
-
-loop28:
-	VMOVUPS     (BX)(R13*1), Y4
-	VMOVUPS     (AX)(R13*1), Y5
-	VMOVUPS     (R9)(R13*1), Y6
-	VSUBPD      Y6, Y5, Y6
-	VMULPD      Y4, Y6, Y6
-	VFMADD231PD Y6, Y6, Y0
-	VMOVUPS     (R10)(R13*1), Y6
-	VSUBPD      Y6, Y5, Y6
-	VMULPD      Y4, Y6, Y6
-	VFMADD231PD Y6, Y6, Y1
-	VMOVUPS     (R11)(R13*1), Y6
-	VSUBPD      Y6, Y5, Y6
-	VMULPD      Y4, Y6, Y6
-	VFMADD231PD Y6, Y6, Y2
-	VMOVUPS     (R12)(R13*1), Y6
-	VSUBPD      Y6, Y5, Y5
-	VMULPD      Y4, Y5, Y4
-	VFMADD231PD Y4, Y4, Y3
-	ADDQ        $+32, R13
-	CMPQ        R13, R15
-	JLE         loop28
-
-skip27:
-	CMPQ        R13, R14
-	JGE         skip29
-	SUBQ        R13, R14
-	LEAQ        constants<>+32(SB), R15
-	SUBQ        R14, R15
-	VMOVUPS     (R15), Y4
-	VMASKMOVPD  (BX)(R13*1), Y4, Y5
-	VMASKMOVPD  (AX)(R13*1), Y4, Y6
-	VMASKMOVPD  (R9)(R13*1), Y4, Y7
-	VSUBPD      Y7, Y6, Y7
-	VMULPD      Y5, Y7, Y7
-	VFMADD231PD Y7, Y7, Y0
-	VMASKMOVPD  (R10)(R13*1), Y4, Y7
-	VSUBPD      Y7, Y6, Y7
-	VMULPD      Y5, Y7, Y7
-	VFMADD231PD Y7, Y7, Y1
-	VMASKMOVPD  (R11)(R13*1), Y4, Y7
-	VSUBPD      Y7, Y6, Y7
-	VMULPD      Y5, Y7, Y7
-	VFMADD231PD Y7, Y7, Y2
-	VMASKMOVPD  (R12)(R13*1), Y4, Y4
-	VSUBPD      Y4, Y6, Y4
-	VMULPD      Y5, Y4, Y4
-	VFMADD231PD Y4, Y4, Y3
-
-skip29:
-	VUNPCKLPD  Y1, Y0, Y4
-	VUNPCKHPD  Y1, Y0, Y0
-	VADDPD     Y0, Y4, Y0
-	VUNPCKLPD  Y3, Y2, Y1
-	VUNPCKHPD  Y3, Y2, Y2
-	VADDPD     Y2, Y1, Y1
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPD     Y0, Y2, Y0
-	VMOVUPS    Y0, (SI)
-	ADDQ       $+32, SI
-	CMPQ       SI, DI
-	JLE        loop26
-
-skip25:
-	CMPQ SI, R8
-	JGE  skip30
-
-loop31:
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, R9
-	MOVQ   xLen+48(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   R10, R11
-	SUBQ   $+32, R11
-	CMPQ   R9, R11
-	JGT    skip32
-
-loop33:
-	VMOVUPS     (BX)(R9*1), Y1
-	VMOVUPS     (AX)(R9*1), Y2
-	VMOVUPS     (DI)(R9*1), Y3
-	VSUBPD      Y3, Y2, Y2
-	VMULPD      Y1, Y2, Y1
-	VFMADD231PD Y1, Y1, Y0
-	ADDQ        $+32, R9
-	CMPQ        R9, R11
-	JLE         loop33
-
-skip32:
-	CMPQ        R9, R10
-	JGE         skip34
-	SUBQ        R9, R10
-	LEAQ        constants<>+32(SB), R11
-	SUBQ        R10, R11
-	VMOVUPS     (R11), Y1
-	VMASKMOVPD  (BX)(R9*1), Y1, Y2
-	VMASKMOVPD  (AX)(R9*1), Y1, Y3
-	VMASKMOVPD  (DI)(R9*1), Y1, Y1
-	VSUBPD      Y1, Y3, Y1
-	VMULPD      Y2, Y1, Y1
-	VFMADD231PD Y1, Y1, Y0
-
-skip34:
-	VUNPCKLPD  Y0, Y0, Y1
-	VUNPCKHPD  Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (SI)
-	ADDQ       $+8, SI
-	CMPQ       SI, R8
-	JLT        loop31
-
-skip30:
-	JMP done1
-
-skip24:
-	MOVQ R8, DI
-	SUBQ $+32, DI
-	CMPQ SI, DI
-	JGT  skip35
-
-loop36:
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	MOVQ   CX, R10
-	ADDQ   DX, CX
-	MOVQ   CX, R11
-	ADDQ   DX, CX
-	MOVQ   CX, R12
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R13
-	MOVQ   xLen+48(FP), R14
-	SHLQ   $0x03, R14
-	MOVQ   R14, R15
-	SUBQ   $+32, R15
-	CMPQ   R13, R15
-	JGT    skip37
-
-loop38:
-	VMOVUPS      (BX)(R13*1), Y4
-	VMOVUPS      (AX)(R13*1), Y5
-	VMOVUPS      (R9)(R13*1), Y6
-	VSUBPD       Y6, Y5, Y6
-	VBROADCASTSD constants<>+64(SB), Y7
-	VANDPD       Y7, Y6, Y6
-	VFMADD231PD  Y4, Y6, Y0
-	VMOVUPS      (R10)(R13*1), Y6
-	VSUBPD       Y6, Y5, Y6
-	VBROADCASTSD constants<>+64(SB), Y7
-	VANDPD       Y7, Y6, Y6
-	VFMADD231PD  Y4, Y6, Y1
-	VMOVUPS      (R11)(R13*1), Y6
-	VSUBPD       Y6, Y5, Y6
-	VBROADCASTSD constants<>+64(SB), Y7
-	VANDPD       Y7, Y6, Y6
-	VFMADD231PD  Y4, Y6, Y2
-	VMOVUPS      (R12)(R13*1), Y6
-	VSUBPD       Y6, Y5, Y5
-	VBROADCASTSD constants<>+64(SB), Y6
-	VANDPD       Y6, Y5, Y5
-	VFMADD231PD  Y4, Y5, Y3
-	ADDQ         $+32, R13
-	CMPQ         R13, R15
-	JLE          loop38
-
-skip37:
-	CMPQ         R13, R14
-	JGE          skip39
-	SUBQ         R13, R14
-	LEAQ         constants<>+32(SB), R15
-	SUBQ         R14, R15
-	VMOVUPS      (R15), Y4
-	VMASKMOVPD   (BX)(R13*1), Y4, Y5
-	VMASKMOVPD   (AX)(R13*1), Y4, Y6
-	VMASKMOVPD   (R9)(R13*1), Y4, Y7
-	VSUBPD       Y7, Y6, Y7
-	VBROADCASTSD constants<>+64(SB), Y8
-	VANDPD       Y8, Y7, Y7
-	VFMADD231PD  Y5, Y7, Y0
-	VMASKMOVPD   (R10)(R13*1), Y4, Y7
-	VSUBPD       Y7, Y6, Y7
-	VBROADCASTSD constants<>+64(SB), Y8
-	VANDPD       Y8, Y7, Y7
-	VFMADD231PD  Y5, Y7, Y1
-	VMASKMOVPD   (R11)(R13*1), Y4, Y7
-	VSUBPD       Y7, Y6, Y7
-	VBROADCASTSD constants<>+64(SB), Y8
-	VANDPD       Y8, Y7, Y7
-	VFMADD231PD  Y5, Y7, Y2
-	VMASKMOVPD   (R12)(R13*1), Y4, Y4
-	VSUBPD       Y4, Y6, Y4
-	VBROADCASTSD constants<>+64(SB), Y6
-	VANDPD       Y6, Y4, Y4
-	VFMADD231PD  Y5, Y4, Y3
-
-skip39:
-	VUNPCKLPD  Y1, Y0, Y4
-	VUNPCKHPD  Y1, Y0, Y0
-	VADDPD     Y0, Y4, Y0
-	VUNPCKLPD  Y3, Y2, Y1
-	VUNPCKHPD  Y3, Y2, Y2
-	VADDPD     Y2, Y1, Y1
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPD     Y0, Y2, Y0
-	VMOVUPS    Y0, (SI)
-	ADDQ       $+32, SI
-	CMPQ       SI, DI
-	JLE        loop36
-
-skip35:
-	CMPQ SI, R8
-	JGE  skip40
-
-loop41:
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, R9
-	MOVQ   xLen+48(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   R10, R11
-	SUBQ   $+32, R11
-	CMPQ   R9, R11
-	JGT    skip42
-
-loop43:
-	VMOVUPS      (BX)(R9*1), Y1
-	VMOVUPS      (AX)(R9*1), Y2
-	VMOVUPS      (DI)(R9*1), Y3
-	VSUBPD       Y3, Y2, Y2
-	VBROADCASTSD constants<>+64(SB), Y3
-	VANDPD       Y3, Y2, Y2
-	VFMADD231PD  Y1, Y2, Y0
-	ADDQ         $+32, R9
-	CMPQ         R9, R11
-	JLE          loop43
-
-skip42:
-	CMPQ         R9, R10
-	JGE          skip44
-	SUBQ         R9, R10
-	LEAQ         constants<>+32(SB), R11
-	SUBQ         R10, R11
-	VMOVUPS      (R11), Y1
-	VMASKMOVPD   (BX)(R9*1), Y1, Y2
-	VMASKMOVPD   (AX)(R9*1), Y1, Y3
-	VMASKMOVPD   (DI)(R9*1), Y1, Y1
-	VSUBPD       Y1, Y3, Y1
-	VBROADCASTSD constants<>+64(SB), Y3
-	VANDPD       Y3, Y1, Y1
-	VFMADD231PD  Y2, Y1, Y0
-
-skip44:
-	VUNPCKLPD  Y0, Y0, Y1
-	VUNPCKHPD  Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (SI)
-	ADDQ       $+8, SI
-	CMPQ       SI, R8
-	JLT        loop41
-
-skip40:
-done1:
-	VZEROUPPER
-	RET
-
-// func scanAVX2F32(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int)
-TEXT ·scanAVX2F32(SB), NOSPLIT, $0-64
-	MOVQ x+16(FP), AX
-	MOVQ y+24(FP), CX
-	MOVQ yStride+32(FP), DX
-	SHLQ $0x02, DX
-	MOVQ weights+40(FP), BX
-	MOVQ out+8(FP), SI
-	MOVQ outLen+56(FP), DI
-	SHLQ $0x02, DI
-	MOVQ SI, R8
-	ADDQ DI, R8
-	MOVQ term+0(FP), DI
-	CMPQ DI, $+0
-	JNE  skip2
-	MOVQ R8, BX
-	SUBQ $+32, BX
-	CMPQ SI, BX
-	JGT  skip3
-
-loop4:
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	MOVQ   CX, R10
-	ADDQ   DX, CX
-	MOVQ   CX, R11
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R12
-	MOVQ   xLen+48(FP), R13
-	SHLQ   $0x02, R13
-	MOVQ   R13, R14
-	SUBQ   $+32, R14
-	CMPQ   R12, R14
-	JGT    skip5
-
-loop6:
-	VMOVUPS     (AX)(R12*1), Y4
-	VMOVUPS     (DI)(R12*1), Y5
-	VFMADD231PS Y5, Y4, Y0
-	VMOVUPS     (R9)(R12*1), Y5
-	VFMADD231PS Y5, Y4, Y1
-	VMOVUPS     (R10)(R12*1), Y5
-	VFMADD231PS Y5, Y4, Y2
-	VMOVUPS     (R11)(R12*1), Y5
-	VFMADD231PS Y5, Y4, Y3
-	ADDQ        $+32, R12
-	CMPQ        R12, R14
-	JLE         loop6
-
-skip5:
-	CMPQ        R12, R13
-	JGE         skip7
-	SUBQ        R12, R13
-	LEAQ        constants<>+160(SB), R14
-	SUBQ        R13, R14
-	VMOVUPS     (R14), Y4
-	VMASKMOVPS  (AX)(R12*1), Y4, Y5
-	VMASKMOVPS  (DI)(R12*1), Y4, Y6
-	VFMADD231PS Y6, Y5, Y0
-	VMASKMOVPS  (R9)(R12*1), Y4, Y6
-	VFMADD231PS Y6, Y5, Y1
-	VMASKMOVPS  (R10)(R12*1), Y4, Y6
-	VFMADD231PS Y6, Y5, Y2
-	VMASKMOVPS  (R11)(R12*1), Y4, Y4
-	VFMADD231PS Y4, Y5, Y3
-
-skip7:
-	VSHUFPS $0x88, Y1, Y0, Y4
-	VSHUFPS $0xdd, Y1, Y0, Y0
-	VADDPS  Y0, Y4, Y0
-	VSHUFPS $0x88, Y3, Y2, Y1
-	VSHUFPS $0xdd, Y3, Y2, Y2
-	VADDPS  Y2, Y1, Y1
-	VSHUFPS $0x88, Y1, Y0, Y2
-	VSHUFPS $0xdd, Y1, Y0, Y0
-	VADDPS  Y0, Y2, Y0
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	MOVQ    CX, R10
-	ADDQ    DX, CX
-	MOVQ    CX, R11
-	ADDQ    DX, CX
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	MOVQ    $+0, R12
-	MOVQ    xLen+48(FP), R13
-	SHLQ    $0x02, R13
-	MOVQ    R13, R14
-	SUBQ    $+32, R14
-	CMPQ    R12, R14
-	JGT     skip8
-
-loop9:
-	VMOVUPS     (AX)(R12*1), Y5
-	VMOVUPS     (DI)(R12*1), Y6
-	VFMADD231PS Y6, Y5, Y1
-	VMOVUPS     (R9)(R12*1), Y6
-	VFMADD231PS Y6, Y5, Y2
-	VMOVUPS     (R10)(R12*1), Y6
-	VFMADD231PS Y6, Y5, Y3
-	VMOVUPS     (R11)(R12*1), Y6
-	VFMADD231PS Y6, Y5, Y4
-	ADDQ        $+32, R12
-	CMPQ        R12, R14
-	JLE         loop9
-
-skip8:
-	CMPQ        R12, R13
-	JGE         skip10
-	SUBQ        R12, R13
-	LEAQ        constants<>+160(SB), R14
-	SUBQ        R13, R14
-	VMOVUPS     (R14), Y5
-	VMASKMOVPS  (AX)(R12*1), Y5, Y6
-	VMASKMOVPS  (DI)(R12*1), Y5, Y7
-	VFMADD231PS Y7, Y6, Y1
-	VMASKMOVPS  (R9)(R12*1), Y5, Y7
-	VFMADD231PS Y7, Y6, Y2
-	VMASKMOVPS  (R10)(R12*1), Y5, Y7
-	VFMADD231PS Y7, Y6, Y3
-	VMASKMOVPS  (R11)(R12*1), Y5, Y5
-	VFMADD231PS Y5, Y6, Y4
-
-skip10:
-	VSHUFPS    $0x88, Y2, Y1, Y5
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y5, Y1
-	VSHUFPS    $0x88, Y4, Y3, Y2
-	VSHUFPS    $0xdd, Y4, Y3, Y3
-	VADDPS     Y3, Y2, Y2
-	VSHUFPS    $0x88, Y2, Y1, Y3
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPS     Y0, Y2, Y0
-	VMOVUPS    Y0, (SI)
-	ADDQ       $+32, SI
-	CMPQ       SI, BX
-	JLE        loop4
-
-skip3:
-	CMPQ SI, R8
-	JGE  skip11
-
-loop12:
-	MOVQ   CX, BX
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, DI
-	MOVQ   xLen+48(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   R9, R10
-	SUBQ   $+32, R10
-	CMPQ   DI, R10
-	JGT    skip13
-
-loop14:
-	VMOVUPS     (AX)(DI*1), Y1
-	VMOVUPS     (BX)(DI*1), Y2
-	VFMADD231PS Y2, Y1, Y0
-	ADDQ        $+32, DI
-	CMPQ        DI, R10
-	JLE         loop14
-
-skip13:
-	CMPQ        DI, R9
-	JGE         skip15
-	SUBQ        DI, R9
-	LEAQ        constants<>+160(SB), R10
-	SUBQ        R9, R10
-	VMOVUPS     (R10), Y1
-	VMASKMOVPS  (AX)(DI*1), Y1, Y2
-	VMASKMOVPS  (BX)(DI*1), Y1, Y1
-	VFMADD231PS Y1, Y2, Y0
-
-skip15:
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (SI)
-	ADDQ       $+4, SI
-	CMPQ       SI, R8
-	JLT        loop12
-
-skip11:
-	JMP done1
-
-skip2:
-	CMPQ DI, $+1
-	JNE  skip16
-	MOVQ R8, BX
-	SUBQ $+32, BX
-	CMPQ SI, BX
-	JGT  skip17
-
-loop18:
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	MOVQ   CX, R10
-	ADDQ   DX, CX
-	MOVQ   CX, R11
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R12
-	MOVQ   xLen+48(FP), R13
-	SHLQ   $0x02, R13
-	MOVQ   R13, R14
-	SUBQ   $+32, R14
-	CMPQ   R12, R14
-	JGT    skip19
-
-loop20:
-	VMOVUPS     (AX)(R12*1), Y4
-	VMOVUPS     (DI)(R12*1), Y5
-	VSUBPS      Y5, Y4, Y5
-	VFMADD231PS Y5, Y5, Y0
-	VMOVUPS     (R9)(R12*1), Y5
-	VSUBPS      Y5, Y4, Y5
-	VFMADD231PS Y5, Y5, Y1
-	VMOVUPS     (R10)(R12*1), Y5
-	VSUBPS      Y5, Y4, Y5
-	VFMADD231PS Y5, Y5, Y2
-	VMOVUPS     (R11)(R12*1), Y5
-	VSUBPS      Y5, Y4, Y4
-	VFMADD231PS Y4, Y4, Y3
-	ADDQ        $+32, R12
-	CMPQ        R12, R14
-	JLE         loop20
-
-skip19:
-	CMPQ        R12, R13
-	JGE         skip21
-	SUBQ        R12, R13
-	LEAQ        constants<>+160(SB), R14
-	SUBQ        R13, R14
-	VMOVUPS     (R14), Y4
-	VMASKMOVPS  (AX)(R12*1), Y4, Y5
-	VMASKMOVPS  (DI)(R12*1), Y4, Y6
-	VSUBPS      Y6, Y5, Y6
-	VFMADD231PS Y6, Y6, Y0
-	VMASKMOVPS  (R9)(R12*1), Y4, Y6
-	VSUBPS      Y6, Y5, Y6
-	VFMADD231PS Y6, Y6, Y1
-	VMASKMOVPS  (R10)(R12*1), Y4, Y6
-	VSUBPS      Y6, Y5, Y6
-	VFMADD231PS Y6, Y6, Y2
-	VMASKMOVPS  (R11)(R12*1), Y4, Y4
-	VSUBPS      Y4, Y5, Y4
-	VFMADD231PS Y4, Y4, Y3
-
-skip21:
-	VSHUFPS $0x88, Y1, Y0, Y4
-	VSHUFPS $0xdd, Y1, Y0, Y0
-	VADDPS  Y0, Y4, Y0
-	VSHUFPS $0x88, Y3, Y2, Y1
-	VSHUFPS $0xdd, Y3, Y2, Y2
-	VADDPS  Y2, Y1, Y1
-	VSHUFPS $0x88, Y1, Y0, Y2
-	VSHUFPS $0xdd, Y1, Y0, Y0
-	VADDPS  Y0, Y2, Y0
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	MOVQ    CX, R10
-	ADDQ    DX, CX
-	MOVQ    CX, R11
-	ADDQ    DX, CX
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	MOVQ    $+0, R12
-	MOVQ    xLen+48(FP), R13
-	SHLQ    $0x02, R13
-	MOVQ    R13, R14
-	SUBQ    $+32, R14
-	CMPQ    R12, R14
-	JGT     skip22
-
-loop23:
-	VMOVUPS     (AX)(R12*1), Y5
-	VMOVUPS     (DI)(R12*1), Y6
-	VSUBPS      Y6, Y5, Y6
-	VFMADD231PS Y6, Y6, Y1
-	VMOVUPS     (R9)(R12*1), Y6
-	VSUBPS      Y6, Y5, Y6
-	VFMADD231PS Y6, Y6, Y2
-	VMOVUPS     (R10)(R12*1), Y6
-	VSUBPS      Y6, Y5, Y6
-	VFMADD231PS Y6, Y6, Y3
-	VMOVUPS     (R11)(R12*1), Y6
-	VSUBPS      Y6, Y5, Y5
-	VFMADD231PS Y5, Y5, Y4
-	ADDQ        $+32, R12
-	CMPQ        R12, R14
-	JLE         loop23
-
-skip22:
-	CMPQ        R12, R13
-	JGE         skip24
-	SUBQ        R12, R13
-	LEAQ        constants<>+160(SB), R14
-	SUBQ        R13, R14
-	VMOVUPS     (R14), Y5
-	VMASKMOVPS  (AX)(R12*1), Y5, Y6
-	VMASKMOVPS  (DI)(R12*1), Y5, Y7
-	VSUBPS      Y7, Y6, Y7
-	VFMADD231PS Y7, Y7, Y1
-	VMASKMOVPS  (R9)(R12*1), Y5, Y7
-	VSUBPS      Y7, Y6, Y7
-	VFMADD231PS Y7, Y7, Y2
-	VMASKMOVPS  (R10)(R12*1), Y5, Y7
-	VSUBPS      Y7, Y6, Y7
-	VFMADD231PS Y7, Y7, Y3
-	VMASKMOVPS  (R11)(R12*1), Y5, Y5
-	VSUBPS      Y5, Y6, Y5
-	VFMADD231PS Y5, Y5, Y4
-
-skip24:
-	VSHUFPS    $0x88, Y2, Y1, Y5
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y5, Y1
-	VSHUFPS    $0x88, Y4, Y3, Y2
-	VSHUFPS    $0xdd, Y4, Y3, Y3
-	VADDPS     Y3, Y2, Y2
-	VSHUFPS    $0x88, Y2, Y1, Y3
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPS     Y0, Y2, Y0
-	VMOVUPS    Y0, (SI)
-	ADDQ       $+32, SI
-	CMPQ       SI, BX
-	JLE        loop18
-
-skip17:
-	CMPQ SI, R8
-	JGE  skip25
-
-loop26:
-	MOVQ   CX, BX
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, DI
-	MOVQ   xLen+48(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   R9, R10
-	SUBQ   $+32, R10
-	CMPQ   DI, R10
-	JGT    skip27
-
-loop28:
-	VMOVUPS     (AX)(DI*1), Y1
-	VMOVUPS     (BX)(DI*1), Y2
-	VSUBPS      Y2, Y1, Y1
-	VFMADD231PS Y1, Y1, Y0
-	ADDQ        $+32, DI
-	CMPQ        DI, R10
-	JLE         loop28
-
-skip27:
-	CMPQ        DI, R9
-	JGE         skip29
-	SUBQ        DI, R9
-	LEAQ        constants<>+160(SB), R10
-	SUBQ        R9, R10
-	VMOVUPS     (R10), Y1
-	VMASKMOVPS  (AX)(DI*1), Y1, Y2
-	VMASKMOVPS  (BX)(DI*1), Y1, Y1
-	VSUBPS      Y1, Y2, Y1
-	VFMADD231PS Y1, Y1, Y0
-
-skip29:
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (SI)
-	ADDQ       $+4, SI
-	CMPQ       SI, R8
-	JLT        loop26
-
-skip25:
-	JMP done1
-
-skip16:
-	CMPQ DI, $+2
-	JNE  skip30
-	MOVQ R8, DI
-	SUBQ $+32, DI
-	CMPQ SI, DI
-	JGT  skip31
-
-loop32:
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	MOVQ   CX, R10
-	ADDQ   DX, CX
-	MOVQ   CX, R11
-	ADDQ   DX, CX
-	MOVQ   CX, R12
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R13
-	MOVQ   xLen+48(FP), R14
-	SHLQ   $0x02, R14
-	MOVQ   R14, R15
-	SUBQ   $+32, R15
-	CMPQ   R13, R15
-	JGT    skip33
-
-loop34:
-	VMOVUPS     (BX)(R13*1), Y4
-	VMOVUPS     (AX)(R13*1), Y5
-	VMOVUPS     (R9)(R13*1), Y6
-	VSUBPS      Y6, Y5, Y6
-	VMULPS      Y4, Y6, Y6
-	VFMADD231PS Y6, Y6, Y0
-	VMOVUPS     (R10)(R13*1), Y6
-	VSUBPS      Y6, Y5, Y6
-	VMULPS      Y4, Y6, Y6
-	VFMADD231PS Y6, Y6, Y1
-	VMOVUPS     (R11)(R13*1), Y6
-	VSUBPS      Y6, Y5, Y6
-	VMULPS      Y4, Y6, Y6
-	VFMADD231PS Y6, Y6, Y2
-	VMOVUPS     (R12)(R13*1), Y6
-	VSUBPS      Y6, Y5, Y5
-	VMULPS      Y4, Y5, Y4
-	VFMADD231PS Y4, Y4, Y3
-	ADDQ        $+32, R13
-	CMPQ        R13, R15
-	JLE         loop34
-
-skip33:
-	CMPQ        R13, R14
-	JGE         skip35
-	SUBQ        R13, R14
-	LEAQ        constants<>+160(SB), R15
-	SUBQ        R14, R15
-	VMOVUPS     (R15), Y4
-	VMASKMOVPS  (BX)(R13*1), Y4, Y5
-	VMASKMOVPS  (AX)(R13*1), Y4, Y6
-	VMASKMOVPS  (R9)(R13*1), Y4, Y7
-	VSUBPS      Y7, Y6, Y7
-	VMULPS      Y5, Y7, Y7
-	VFMADD231PS Y7, Y7, Y0
-	VMASKMOVPS  (R10)(R13*1), Y4, Y7
-	VSUBPS      Y7, Y6, Y7
-	VMULPS      Y5, Y7, Y7
-	VFMADD231PS Y7, Y7, Y1
-	VMASKMOVPS  (R11)(R13*1), Y4, Y7
-	VSUBPS      Y7, Y6, Y7
-	VMULPS      Y5, Y7, Y7
-	VFMADD231PS Y7, Y7, Y2
-	VMASKMOVPS  (R12)(R13*1), Y4, Y4
-	VSUBPS      Y4, Y6, Y4
-	VMULPS      Y5, Y4, Y4
-	VFMADD231PS Y4, Y4, Y3
-
-skip35:
-	VSHUFPS $0x88, Y1, Y0, Y4
-	VSHUFPS $0xdd, Y1, Y0, Y0
-	VADDPS  Y0, Y4, Y0
-	VSHUFPS $0x88, Y3, Y2, Y1
-	VSHUFPS $0xdd, Y3, Y2, Y2
-	VADDPS  Y2, Y1, Y1
-	VSHUFPS $0x88, Y1, Y0, Y2
-	VSHUFPS $0xdd, Y1, Y0, Y0
-	VADDPS  Y0, Y2, Y0
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	MOVQ    CX, R10
-	ADDQ    DX, CX
-	MOVQ    CX, R11
-	ADDQ    DX, CX
-	MOVQ    CX, R12
-	ADDQ    DX, CX
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	MOVQ    $+0, R13
-	MOVQ    xLen+48(FP), R14
-	SHLQ    $0x02, R14
-	MOVQ    R14, R15
-	SUBQ    $+32, R15
-	CMPQ    R13, R15
-	JGT     skip36
-
-loop37:
-	VMOVUPS     (BX)(R13*1), Y5
-	VMOVUPS     (AX)(R13*1), Y6
-	VMOVUPS     (R9)(R13*1), Y7
-	VSUBPS      Y7, Y6, Y7
-	VMULPS      Y5, Y7, Y7
-	VFMADD231PS Y7, Y7, Y1
-	VMOVUPS     (R10)(R13*1), Y7
-	VSUBPS      Y7, Y6, Y7
-	VMULPS      Y5, Y7, Y7
-	VFMADD231PS Y7, Y7, Y2
-	VMOVUPS     (R11)(R13*1), Y7
-	VSUBPS      Y7, Y6, Y7
-	VMULPS      Y5, Y7, Y7
-	VFMADD231PS Y7, Y7, Y3
-	VMOVUPS     (R12)(R13*1), Y7
-	VSUBPS      Y7, Y6, Y6
-	VMULPS      Y5, Y6, Y5
-	VFMADD231PS Y5, Y5, Y4
-	ADDQ        $+32, R13
-	CMPQ        R13, R15
-	JLE         loop37
-
-skip36:
-	CMPQ        R13, R14
-	JGE         skip38
-	SUBQ        R13, R14
-	LEAQ        constants<>+160(SB), R15
-	SUBQ        R14, R15
-	VMOVUPS     (R15), Y5
-	VMASKMOVPS  (BX)(R13*1), Y5, Y6
-	VMASKMOVPS  (AX)(R13*1), Y5, Y7
-	VMASKMOVPS  (R9)(R13*1), Y5, Y8
-	VSUBPS      Y8, Y7, Y8
-	VMULPS      Y6, Y8, Y8
-	VFMADD231PS Y8, Y8, Y1
-	VMASKMOVPS  (R10)(R13*1), Y5, Y8
-	VSUBPS      Y8, Y7, Y8
-	VMULPS      Y6, Y8, Y8
-	VFMADD231PS Y8, Y8, Y2
-	VMASKMOVPS  (R11)(R13*1), Y5, Y8
-	VSUBPS      Y8, Y7, Y8
-	VMULPS      Y6, Y8, Y8
-	VFMADD231PS Y8, Y8, Y3
-	VMASKMOVPS  (R12)(R13*1), Y5, Y5
-	VSUBPS      Y5, Y7, Y5
-	VMULPS      Y6, Y5, Y5
-	VFMADD231PS Y5, Y5, Y4
-
-skip38:
-	VSHUFPS    $0x88, Y2, Y1, Y5
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y5, Y1
-	VSHUFPS    $0x88, Y4, Y3, Y2
-	VSHUFPS    $0xdd, Y4, Y3, Y3
-	VADDPS     Y3, Y2, Y2
-	VSHUFPS    $0x88, Y2, Y1, Y3
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPS     Y0, Y2, Y0
-	VMOVUPS    Y0, (SI)
-	ADDQ       $+32, SI
-	CMPQ       SI, DI
-	JLE        loop32
-
-skip31:
-	CMPQ SI, R8
-	JGE  skip39
-
-loop40:
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, R9
-	MOVQ   xLen+48(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   R10, R11
-	SUBQ   $+32, R11
-	CMPQ   R9, R11
-	JGT    skip41
-
-loop42:
-	VMOVUPS     (BX)(R9*1), Y1
-	VMOVUPS     (AX)(R9*1), Y2
-	VMOVUPS     (DI)(R9*1), Y3
-	VSUBPS      Y3, Y2, Y2
-	VMULPS      Y1, Y2, Y1
-	VFMADD231PS Y1, Y1, Y0
-	ADDQ        $+32, R9
-	CMPQ        R9, R11
-	JLE         loop42
-
-skip41:
-	CMPQ        R9, R10
-	JGE         skip43
-	SUBQ        R9, R10
-	LEAQ        constants<>+160(SB), R11
-	SUBQ        R10, R11
-	VMOVUPS     (R11), Y1
-	VMASKMOVPS  (BX)(R9*1), Y1, Y2
-	VMASKMOVPS  (AX)(R9*1), Y1, Y3
-	VMASKMOVPS  (DI)(R9*1), Y1, Y1
-	VSUBPS      Y1, Y3, Y1
-	VMULPS      Y2, Y1, Y1
-	VFMADD231PS Y1, Y1, Y0
-
-skip43:
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (SI)
-	ADDQ       $+4, SI
-	CMPQ       SI, R8
-	JLT        loop40
-
-skip39:
-	JMP done1
-
-skip30:
-	MOVQ R8, DI
-	SUBQ $+32, DI
-	CMPQ SI, DI
-	JGT  skip44
-
-loop45:
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	MOVQ   CX, R10
-	ADDQ   DX, CX
-	MOVQ   CX, R11
-	ADDQ   DX, CX
-	MOVQ   CX, R12
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R13
-	MOVQ   xLen+48(FP), R14
-	SHLQ   $0x02, R14
-	MOVQ   R14, R15
-	SUBQ   $+32, R15
-	CMPQ   R13, R15
-	JGT    skip46
-
-loop47:
-	VMOVUPS      (BX)(R13*1), Y4
-	VMOVUPS      (AX)(R13*1), Y5
-	VMOVUPS      (R9)(R13*1), Y6
-	VSUBPS       Y6, Y5, Y6
-	VBROADCASTSS constants<>+192(SB), Y7
-	VANDPS       Y7, Y6, Y6
-	VFMADD231PS  Y4, Y6, Y0
-	VMOVUPS      (R10)(R13*1), Y6
-	VSUBPS       Y6, Y5, Y6
-	VBROADCASTSS constants<>+192(SB), Y7
-	VANDPS       Y7, Y6, Y6
-	VFMADD231PS  Y4, Y6, Y1
-	VMOVUPS      (R11)(R13*1), Y6
-	VSUBPS       Y6, Y5, Y6
-	VBROADCASTSS constants<>+192(SB), Y7
-	VANDPS       Y7, Y6, Y6
-	VFMADD231PS  Y4, Y6, Y2
-	VMOVUPS      (R12)(R13*1), Y6
-	VSUBPS       Y6, Y5, Y5
-	VBROADCASTSS constants<>+192(SB), Y6
-	VANDPS       Y6, Y5, Y5
-	VFMADD231PS  Y4, Y5, Y3
-	ADDQ         $+32, R13
-	CMPQ         R13, R15
-	JLE          loop47
+	MOVQ AX, row+112(FP)
+	JMP  loop45
 
 skip46:
-	CMPQ         R13, R14
-	JGE          skip48
-	SUBQ         R13, R14
-	LEAQ         constants<>+160(SB), R15
-	SUBQ         R14, R15
-	VMOVUPS      (R15), Y4
-	VMASKMOVPS   (BX)(R13*1), Y4, Y5
-	VMASKMOVPS   (AX)(R13*1), Y4, Y6
-	VMASKMOVPS   (R9)(R13*1), Y4, Y7
-	VSUBPS       Y7, Y6, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
-	VANDPS       Y8, Y7, Y7
-	VFMADD231PS  Y5, Y7, Y0
-	VMASKMOVPS   (R10)(R13*1), Y4, Y7
-	VSUBPS       Y7, Y6, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
-	VANDPS       Y8, Y7, Y7
-	VFMADD231PS  Y5, Y7, Y1
-	VMASKMOVPS   (R11)(R13*1), Y4, Y7
-	VSUBPS       Y7, Y6, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
-	VANDPS       Y8, Y7, Y7
-	VFMADD231PS  Y5, Y7, Y2
-	VMASKMOVPS   (R12)(R13*1), Y4, Y4
-	VSUBPS       Y4, Y6, Y4
-	VBROADCASTSS constants<>+192(SB), Y6
-	VANDPS       Y6, Y4, Y4
-	VFMADD231PS  Y5, Y4, Y3
-
-skip48:
-	VSHUFPS $0x88, Y1, Y0, Y4
-	VSHUFPS $0xdd, Y1, Y0, Y0
-	VADDPS  Y0, Y4, Y0
-	VSHUFPS $0x88, Y3, Y2, Y1
-	VSHUFPS $0xdd, Y3, Y2, Y2
-	VADDPS  Y2, Y1, Y1
-	VSHUFPS $0x88, Y1, Y0, Y2
-	VSHUFPS $0xdd, Y1, Y0, Y0
-	VADDPS  Y0, Y2, Y0
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	MOVQ    CX, R10
-	ADDQ    DX, CX
-	MOVQ    CX, R11
-	ADDQ    DX, CX
-	MOVQ    CX, R12
-	ADDQ    DX, CX
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	MOVQ    $+0, R13
-	MOVQ    xLen+48(FP), R14
-	SHLQ    $0x02, R14
-	MOVQ    R14, R15
-	SUBQ    $+32, R15
-	CMPQ    R13, R15
-	JGT     skip49
-
-loop50:
-	VMOVUPS      (BX)(R13*1), Y5
-	VMOVUPS      (AX)(R13*1), Y6
-	VMOVUPS      (R9)(R13*1), Y7
-	VSUBPS       Y7, Y6, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
-	VANDPS       Y8, Y7, Y7
-	VFMADD231PS  Y5, Y7, Y1
-	VMOVUPS      (R10)(R13*1), Y7
-	VSUBPS       Y7, Y6, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
-	VANDPS       Y8, Y7, Y7
-	VFMADD231PS  Y5, Y7, Y2
-	VMOVUPS      (R11)(R13*1), Y7
-	VSUBPS       Y7, Y6, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
-	VANDPS       Y8, Y7, Y7
-	VFMADD231PS  Y5, Y7, Y3
-	VMOVUPS      (R12)(R13*1), Y7
-	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS constants<>+192(SB), Y7
-	VANDPS       Y7, Y6, Y6
-	VFMADD231PS  Y5, Y6, Y4
-	ADDQ         $+32, R13
-	CMPQ         R13, R15
-	JLE          loop50
-
-skip49:
-	CMPQ         R13, R14
-	JGE          skip51
-	SUBQ         R13, R14
-	LEAQ         constants<>+160(SB), R15
-	SUBQ         R14, R15
-	VMOVUPS      (R15), Y5
-	VMASKMOVPS   (BX)(R13*1), Y5, Y6
-	VMASKMOVPS   (AX)(R13*1), Y5, Y7
-	VMASKMOVPS   (R9)(R13*1), Y5, Y8
-	VSUBPS       Y8, Y7, Y8
-	VBROADCASTSS constants<>+192(SB), Y9
-	VANDPS       Y9, Y8, Y8
-	VFMADD231PS  Y6, Y8, Y1
-	VMASKMOVPS   (R10)(R13*1), Y5, Y8
-	VSUBPS       Y8, Y7, Y8
-	VBROADCASTSS constants<>+192(SB), Y9
-	VANDPS       Y9, Y8, Y8
-	VFMADD231PS  Y6, Y8, Y2
-	VMASKMOVPS   (R11)(R13*1), Y5, Y8
-	VSUBPS       Y8, Y7, Y8
-	VBROADCASTSS constants<>+192(SB), Y9
-	VANDPS       Y9, Y8, Y8
-	VFMADD231PS  Y6, Y8, Y3
-	VMASKMOVPS   (R12)(R13*1), Y5, Y5
-	VSUBPS       Y5, Y7, Y5
-	VBROADCASTSS constants<>+192(SB), Y7
-	VANDPS       Y7, Y5, Y5
-	VFMADD231PS  Y6, Y5, Y4
-
-skip51:
-	VSHUFPS    $0x88, Y2, Y1, Y5
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y5, Y1
-	VSHUFPS    $0x88, Y4, Y3, Y2
-	VSHUFPS    $0xdd, Y4, Y3, Y3
-	VADDPS     Y3, Y2, Y2
-	VSHUFPS    $0x88, Y2, Y1, Y3
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPS     Y0, Y2, Y0
-	VMOVUPS    Y0, (SI)
-	ADDQ       $+32, SI
-	CMPQ       SI, DI
-	JLE        loop45
-
-skip44:
-	CMPQ SI, R8
-	JGE  skip52
-
-loop53:
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, R9
-	MOVQ   xLen+48(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   R10, R11
-	SUBQ   $+32, R11
-	CMPQ   R9, R11
-	JGT    skip54
-
-loop55:
-	VMOVUPS      (BX)(R9*1), Y1
-	VMOVUPS      (AX)(R9*1), Y2
-	VMOVUPS      (DI)(R9*1), Y3
-	VSUBPS       Y3, Y2, Y2
-	VBROADCASTSS constants<>+192(SB), Y3
-	VANDPS       Y3, Y2, Y2
-	VFMADD231PS  Y1, Y2, Y0
-	ADDQ         $+32, R9
-	CMPQ         R9, R11
-	JLE          loop55
-
-skip54:
-	CMPQ         R9, R10
-	JGE          skip56
-	SUBQ         R9, R10
-	LEAQ         constants<>+160(SB), R11
-	SUBQ         R10, R11
-	VMOVUPS      (R11), Y1
-	VMASKMOVPS   (BX)(R9*1), Y1, Y2
-	VMASKMOVPS   (AX)(R9*1), Y1, Y3
-	VMASKMOVPS   (DI)(R9*1), Y1, Y1
-	VSUBPS       Y1, Y3, Y1
-	VBROADCASTSS constants<>+192(SB), Y3
-	VANDPS       Y3, Y1, Y1
-	VFMADD231PS  Y2, Y1, Y0
-
-skip56:
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (SI)
-	ADDQ       $+4, SI
-	CMPQ       SI, R8
-	JLT        loop53
-
-skip52:
-done1:
-	VZEROUPPER
-	RET
-
-// func scanSlicesAVX2F64(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)
-TEXT ·scanSlicesAVX2F64(SB), NOSPLIT, $0-56
-	MOVQ x+16(FP), AX
-	MOVQ y+24(FP), CX
-	MOVQ weights+32(FP), DX
-	MOVQ out+8(FP), BX
-	MOVQ outLen+48(FP), SI
-	SHLQ $0x03, SI
-	MOVQ BX, DI
-	ADDQ SI, DI
-	MOVQ term+0(FP), SI
-	CMPQ SI, $+0
-	JNE  skip2
-	MOVQ DI, DX
-	SUBQ $+32, DX
-	CMPQ BX, DX
-	JGT  skip3
-
-loop4:
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
-	MOVQ   (CX), R9
-	ADDQ   $+24, CX
-	MOVQ   (CX), R10
-	ADDQ   $+24, CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R11
-	MOVQ   xLen+40(FP), R12
-	SHLQ   $0x03, R12
-	MOVQ   R12, R13
-	SUBQ   $+32, R13
-	CMPQ   R11, R13
-	JGT    skip5
-
-loop6:
-	VMOVUPS     (AX)(R11*1), Y4
-	VMOVUPS     (SI)(R11*1), Y5
-	VFMADD231PD Y5, Y4, Y0
-	VMOVUPS     (R8)(R11*1), Y5
-	VFMADD231PD Y5, Y4, Y1
-	VMOVUPS     (R9)(R11*1), Y5
-	VFMADD231PD Y5, Y4, Y2
-	VMOVUPS     (R10)(R11*1), Y5
-	VFMADD231PD Y5, Y4, Y3
-	ADDQ        $+32, R11
-	CMPQ        R11, R13
-	JLE         loop6
-
-skip5:
-	CMPQ        R11, R12
-	JGE         skip7
-	SUBQ        R11, R12
-	LEAQ        constants<>+32(SB), R13
-	SUBQ        R12, R13
-	VMOVUPS     (R13), Y4
-	VMASKMOVPD  (AX)(R11*1), Y4, Y5
-	VMASKMOVPD  (SI)(R11*1), Y4, Y6
-	VFMADD231PD Y6, Y5, Y0
-	VMASKMOVPD  (R8)(R11*1), Y4, Y6
-	VFMADD231PD Y6, Y5, Y1
-	VMASKMOVPD  (R9)(R11*1), Y4, Y6
-	VFMADD231PD Y6, Y5, Y2
-	VMASKMOVPD  (R10)(R11*1), Y4, Y4
-	VFMADD231PD Y4, Y5, Y3
-
-skip7:
-	VUNPCKLPD  Y1, Y0, Y4
-	VUNPCKHPD  Y1, Y0, Y0
-	VADDPD     Y0, Y4, Y0
-	VUNPCKLPD  Y3, Y2, Y1
-	VUNPCKHPD  Y3, Y2, Y2
-	VADDPD     Y2, Y1, Y1
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPD     Y0, Y2, Y0
-	VMOVUPS    Y0, (BX)
-	ADDQ       $+32, BX
-	CMPQ       BX, DX
-	JLE        loop4
-
-skip3:
-	CMPQ BX, DI
-	JGE  skip8
-
-loop9:
-	MOVQ   (CX), DX
-	ADDQ   $+24, CX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, SI
-	MOVQ   xLen+40(FP), R8
-	SHLQ   $0x03, R8
-	MOVQ   R8, R9
-	SUBQ   $+32, R9
-	CMPQ   SI, R9
-	JGT    skip10
-
-loop11:
-	VMOVUPS     (AX)(SI*1), Y1
-	VMOVUPS     (DX)(SI*1), Y2
-	VFMADD231PD Y2, Y1, Y0
-	ADDQ        $+32, SI
-	CMPQ        SI, R9
-	JLE         loop11
-
-skip10:
-	CMPQ        SI, R8
-	JGE         skip12
-	SUBQ        SI, R8
-	LEAQ        constants<>+32(SB), R9
-	SUBQ        R8, R9
-	VMOVUPS     (R9), Y1
-	VMASKMOVPD  (AX)(SI*1), Y1, Y2
-	VMASKMOVPD  (DX)(SI*1), Y1, Y1
-	VFMADD231PD Y1, Y2, Y0
-
-skip12:
-	VUNPCKLPD  Y0, Y0, Y1
-	VUNPCKHPD  Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (BX)
-	ADDQ       $+8, BX
-	CMPQ       BX, DI
-	JLT        loop9
-
-skip8:
-	JMP done1
-
-skip2:
-	CMPQ SI, $+1
-	JNE  skip13
-	MOVQ DI, DX
-	SUBQ $+32, DX
-	CMPQ BX, DX
-	JGT  skip14
-
-loop15:
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
-	MOVQ   (CX), R9
-	ADDQ   $+24, CX
-	MOVQ   (CX), R10
-	ADDQ   $+24, CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R11
-	MOVQ   xLen+40(FP), R12
-	SHLQ   $0x03, R12
-	MOVQ   R12, R13
-	SUBQ   $+32, R13
-	CMPQ   R11, R13
-	JGT    skip16
-
-loop17:
-	VMOVUPS     (AX)(R11*1), Y4
-	VMOVUPS     (SI)(R11*1), Y5
-	VSUBPD      Y5, Y4, Y5
-	VFMADD231PD Y5, Y5, Y0
-	VMOVUPS     (R8)(R11*1), Y5
-	VSUBPD      Y5, Y4, Y5
-	VFMADD231PD Y5, Y5, Y1
-	VMOVUPS     (R9)(R11*1), Y5
-	VSUBPD      Y5, Y4, Y5
-	VFMADD231PD Y5, Y5, Y2
-	VMOVUPS     (R10)(R11*1), Y5
-	VSUBPD      Y5, Y4, Y4
-	VFMADD231PD Y4, Y4, Y3
-	ADDQ        $+32, R11
-	CMPQ        R11, R13
-	JLE         loop17
-
-skip16:
-	CMPQ        R11, R12
-	JGE         skip18
-	SUBQ        R11, R12
-	LEAQ        constants<>+32(SB), R13
-	SUBQ        R12, R13
-	VMOVUPS     (R13), Y4
-	VMASKMOVPD  (AX)(R11*1), Y4, Y5
-	VMASKMOVPD  (SI)(R11*1), Y4, Y6
-	VSUBPD      Y6, Y5, Y6
-	VFMADD231PD Y6, Y6, Y0
-	VMASKMOVPD  (R8)(R11*1), Y4, Y6
-	VSUBPD      Y6, Y5, Y6
-	VFMADD231PD Y6, Y6, Y1
-	VMASKMOVPD  (R9)(R11*1), Y4, Y6
-	VSUBPD      Y6, Y5, Y6
-	VFMADD231PD Y6, Y6, Y2
-	VMASKMOVPD  (R10)(R11*1), Y4, Y4
-	VSUBPD      Y4, Y5, Y4
-	VFMADD231PD Y4, Y4, Y3
-
-skip18:
-	VUNPCKLPD  Y1, Y0, Y4
-	VUNPCKHPD  Y1, Y0, Y0
-	VADDPD     Y0, Y4, Y0
-	VUNPCKLPD  Y3, Y2, Y1
-	VUNPCKHPD  Y3, Y2, Y2
-	VADDPD     Y2, Y1, Y1
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPD     Y0, Y2, Y0
-	VMOVUPS    Y0, (BX)
-	ADDQ       $+32, BX
-	CMPQ       BX, DX
-	JLE        loop15
-
-skip14:
-	CMPQ BX, DI
-	JGE  skip19
-
-loop20:
-	MOVQ   (CX), DX
-	ADDQ   $+24, CX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, SI
-	MOVQ   xLen+40(FP), R8
-	SHLQ   $0x03, R8
-	MOVQ   R8, R9
-	SUBQ   $+32, R9
-	CMPQ   SI, R9
-	JGT    skip21
-
-loop22:
-	VMOVUPS     (AX)(SI*1), Y1
-	VMOVUPS     (DX)(SI*1), Y2
-	VSUBPD      Y2, Y1, Y1
-	VFMADD231PD Y1, Y1, Y0
-	ADDQ        $+32, SI
-	CMPQ        SI, R9
-	JLE         loop22
-
-skip21:
-	CMPQ        SI, R8
-	JGE         skip23
-	SUBQ        SI, R8
-	LEAQ        constants<>+32(SB), R9
-	SUBQ        R8, R9
-	VMOVUPS     (R9), Y1
-	VMASKMOVPD  (AX)(SI*1), Y1, Y2
-	VMASKMOVPD  (DX)(SI*1), Y1, Y1
-	VSUBPD      Y1, Y2, Y1
-	VFMADD231PD Y1, Y1, Y0
-
-skip23:
-	VUNPCKLPD  Y0, Y0, Y1
-	VUNPCKHPD  Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (BX)
-	ADDQ       $+8, BX
-	CMPQ       BX, DI
-	JLT        loop20
-
-skip19:
-	JMP done1
-
-skip13:
-	CMPQ SI, $+2
-	JNE  skip24
-	MOVQ DI, SI
-	SUBQ $+32, SI
-	CMPQ BX, SI
-	JGT  skip25
-
-loop26:
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
-	MOVQ   (CX), R9
-	ADDQ   $+24, CX
-	MOVQ   (CX), R10
-	ADDQ   $+24, CX
-	MOVQ   (CX), R11
-	ADDQ   $+24, CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R12
-	MOVQ   xLen+40(FP), R13
-	SHLQ   $0x03, R13
-	MOVQ   R13, R14
-	SUBQ   $+32, R14
-	CMPQ   R12, R14
-	JGT    skip27
-
-loop28:
-	VMOVUPS     (DX)(R12*1), Y4
-	VMOVUPS     (AX)(R12*1), Y5
-	VMOVUPS     (R8)(R12*1), Y6
-	VSUBPD      Y6, Y5, Y6
-	VMULPD      Y4, Y6, Y6
-	VFMADD231PD Y6, Y6, Y0
-	VMOVUPS     (R9)(R12*1), Y6
-	VSUBPD      Y6, Y5, Y6
-	VMULPD      Y4, Y6, Y6
-	VFMADD231PD Y6, Y6, Y1
-	VMOVUPS     (R10)(R12*1), Y6
-	VSUBPD      Y6, Y5, Y6
-	VMULPD      Y4, Y6, Y6
-	VFMADD231PD Y6, Y6, Y2
-	VMOVUPS     (R11)(R12*1), Y6
-	VSUBPD      Y6, Y5, Y5
-	VMULPD      Y4, Y5, Y4
-	VFMADD231PD Y4, Y4, Y3
-	ADDQ        $+32, R12
-	CMPQ        R12, R14
-	JLE         loop28
-
-skip27:
-	CMPQ        R12, R13
-	JGE         skip29
-	SUBQ        R12, R13
-	LEAQ        constants<>+32(SB), R14
-	SUBQ        R13, R14
-	VMOVUPS     (R14), Y4
-	VMASKMOVPD  (DX)(R12*1), Y4, Y5
-	VMASKMOVPD  (AX)(R12*1), Y4, Y6
-	VMASKMOVPD  (R8)(R12*1), Y4, Y7
-	VSUBPD      Y7, Y6, Y7
-	VMULPD      Y5, Y7, Y7
-	VFMADD231PD Y7, Y7, Y0
-	VMASKMOVPD  (R9)(R12*1), Y4, Y7
-	VSUBPD      Y7, Y6, Y7
-	VMULPD      Y5, Y7, Y7
-	VFMADD231PD Y7, Y7, Y1
-	VMASKMOVPD  (R10)(R12*1), Y4, Y7
-	VSUBPD      Y7, Y6, Y7
-	VMULPD      Y5, Y7, Y7
-	VFMADD231PD Y7, Y7, Y2
-	VMASKMOVPD  (R11)(R12*1), Y4, Y4
-	VSUBPD      Y4, Y6, Y4
-	VMULPD      Y5, Y4, Y4
-	VFMADD231PD Y4, Y4, Y3
-
-skip29:
-	VUNPCKLPD  Y1, Y0, Y4
-	VUNPCKHPD  Y1, Y0, Y0
-	VADDPD     Y0, Y4, Y0
-	VUNPCKLPD  Y3, Y2, Y1
-	VUNPCKHPD  Y3, Y2, Y2
-	VADDPD     Y2, Y1, Y1
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPD     Y0, Y2, Y0
-	VMOVUPS    Y0, (BX)
-	ADDQ       $+32, BX
-	CMPQ       BX, SI
-	JLE        loop26
-
-skip25:
-	CMPQ BX, DI
-	JGE  skip30
-
-loop31:
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, R8
-	MOVQ   xLen+40(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   R9, R10
-	SUBQ   $+32, R10
-	CMPQ   R8, R10
-	JGT    skip32
-
-loop33:
-	VMOVUPS     (DX)(R8*1), Y1
-	VMOVUPS     (AX)(R8*1), Y2
-	VMOVUPS     (SI)(R8*1), Y3
-	VSUBPD      Y3, Y2, Y2
-	VMULPD      Y1, Y2, Y1
-	VFMADD231PD Y1, Y1, Y0
-	ADDQ        $+32, R8
-	CMPQ        R8, R10
-	JLE         loop33
-
-skip32:
-	CMPQ        R8, R9
-	JGE         skip34
-	SUBQ        R8, R9
-	LEAQ        constants<>+32(SB), R10
-	SUBQ        R9, R10
-	VMOVUPS     (R10), Y1
-	VMASKMOVPD  (DX)(R8*1), Y1, Y2
-	VMASKMOVPD  (AX)(R8*1), Y1, Y3
-	VMASKMOVPD  (SI)(R8*1), Y1, Y1
-	VSUBPD      Y1, Y3, Y1
-	VMULPD      Y2, Y1, Y1
-	VFMADD231PD Y1, Y1, Y0
-
-skip34:
-	VUNPCKLPD  Y0, Y0, Y1
-	VUNPCKHPD  Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (BX)
-	ADDQ       $+8, BX
-	CMPQ       BX, DI
-	JLT        loop31
-
-skip30:
-	JMP done1
-
-skip24:
-	MOVQ DI, SI
-	SUBQ $+32, SI
-	CMPQ BX, SI
-	JGT  skip35
-
-loop36:
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
-	MOVQ   (CX), R9
-	ADDQ   $+24, CX
-	MOVQ   (CX), R10
-	ADDQ   $+24, CX
-	MOVQ   (CX), R11
-	ADDQ   $+24, CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R12
-	MOVQ   xLen+40(FP), R13
-	SHLQ   $0x03, R13
-	MOVQ   R13, R14
-	SUBQ   $+32, R14
-	CMPQ   R12, R14
-	JGT    skip37
-
-loop38:
-	VMOVUPS      (DX)(R12*1), Y4
-	VMOVUPS      (AX)(R12*1), Y5
-	VMOVUPS      (R8)(R12*1), Y6
-	VSUBPD       Y6, Y5, Y6
-	VBROADCASTSD constants<>+64(SB), Y7
-	VANDPD       Y7, Y6, Y6
-	VFMADD231PD  Y4, Y6, Y0
-	VMOVUPS      (R9)(R12*1), Y6
-	VSUBPD       Y6, Y5, Y6
-	VBROADCASTSD constants<>+64(SB), Y7
-	VANDPD       Y7, Y6, Y6
-	VFMADD231PD  Y4, Y6, Y1
-	VMOVUPS      (R10)(R12*1), Y6
-	VSUBPD       Y6, Y5, Y6
-	VBROADCASTSD constants<>+64(SB), Y7
-	VANDPD       Y7, Y6, Y6
-	VFMADD231PD  Y4, Y6, Y2
-	VMOVUPS      (R11)(R12*1), Y6
-	VSUBPD       Y6, Y5, Y5
-	VBROADCASTSD constants<>+64(SB), Y6
-	VANDPD       Y6, Y5, Y5
-	VFMADD231PD  Y4, Y5, Y3
-	ADDQ         $+32, R12
-	CMPQ         R12, R14
-	JLE          loop38
-
-skip37:
-	CMPQ         R12, R13
-	JGE          skip39
-	SUBQ         R12, R13
-	LEAQ         constants<>+32(SB), R14
-	SUBQ         R13, R14
-	VMOVUPS      (R14), Y4
-	VMASKMOVPD   (DX)(R12*1), Y4, Y5
-	VMASKMOVPD   (AX)(R12*1), Y4, Y6
-	VMASKMOVPD   (R8)(R12*1), Y4, Y7
-	VSUBPD       Y7, Y6, Y7
-	VBROADCASTSD constants<>+64(SB), Y8
-	VANDPD       Y8, Y7, Y7
-	VFMADD231PD  Y5, Y7, Y0
-	VMASKMOVPD   (R9)(R12*1), Y4, Y7
-	VSUBPD       Y7, Y6, Y7
-	VBROADCASTSD constants<>+64(SB), Y8
-	VANDPD       Y8, Y7, Y7
-	VFMADD231PD  Y5, Y7, Y1
-	VMASKMOVPD   (R10)(R12*1), Y4, Y7
-	VSUBPD       Y7, Y6, Y7
-	VBROADCASTSD constants<>+64(SB), Y8
-	VANDPD       Y8, Y7, Y7
-	VFMADD231PD  Y5, Y7, Y2
-	VMASKMOVPD   (R11)(R12*1), Y4, Y4
-	VSUBPD       Y4, Y6, Y4
-	VBROADCASTSD constants<>+64(SB), Y6
-	VANDPD       Y6, Y4, Y4
-	VFMADD231PD  Y5, Y4, Y3
-
-skip39:
-	VUNPCKLPD  Y1, Y0, Y4
-	VUNPCKHPD  Y1, Y0, Y0
-	VADDPD     Y0, Y4, Y0
-	VUNPCKLPD  Y3, Y2, Y1
-	VUNPCKHPD  Y3, Y2, Y2
-	VADDPD     Y2, Y1, Y1
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPD     Y0, Y2, Y0
-	VMOVUPS    Y0, (BX)
-	ADDQ       $+32, BX
-	CMPQ       BX, SI
-	JLE        loop36
-
-skip35:
-	CMPQ BX, DI
-	JGE  skip40
-
-loop41:
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, R8
-	MOVQ   xLen+40(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   R9, R10
-	SUBQ   $+32, R10
-	CMPQ   R8, R10
-	JGT    skip42
-
-loop43:
-	VMOVUPS      (DX)(R8*1), Y1
-	VMOVUPS      (AX)(R8*1), Y2
-	VMOVUPS      (SI)(R8*1), Y3
-	VSUBPD       Y3, Y2, Y2
-	VBROADCASTSD constants<>+64(SB), Y3
-	VANDPD       Y3, Y2, Y2
-	VFMADD231PD  Y1, Y2, Y0
-	ADDQ         $+32, R8
-	CMPQ         R8, R10
-	JLE          loop43
-
-skip42:
-	CMPQ         R8, R9
-	JGE          skip44
-	SUBQ         R8, R9
-	LEAQ         constants<>+32(SB), R10
-	SUBQ         R9, R10
-	VMOVUPS      (R10), Y1
-	VMASKMOVPD   (DX)(R8*1), Y1, Y2
-	VMASKMOVPD   (AX)(R8*1), Y1, Y3
-	VMASKMOVPD   (SI)(R8*1), Y1, Y1
-	VSUBPD       Y1, Y3, Y1
-	VBROADCASTSD constants<>+64(SB), Y3
-	VANDPD       Y3, Y1, Y1
-	VFMADD231PD  Y2, Y1, Y0
-
-skip44:
-	VUNPCKLPD  Y0, Y0, Y1
-	VUNPCKHPD  Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (BX)
-	ADDQ       $+8, BX
-	CMPQ       BX, DI
-	JLT        loop41
-
-skip40:
-done1:
-	VZEROUPPER
-	RET
-
-// func scanSlicesAVX2F32(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)
-TEXT ·scanSlicesAVX2F32(SB), NOSPLIT, $0-56
-	MOVQ x+16(FP), AX
-	MOVQ y+24(FP), CX
-	MOVQ weights+32(FP), DX
-	MOVQ out+8(FP), BX
-	MOVQ outLen+48(FP), SI
-	SHLQ $0x02, SI
-	MOVQ BX, DI
-	ADDQ SI, DI
-	MOVQ term+0(FP), SI
-	CMPQ SI, $+0
-	JNE  skip2
-	MOVQ DI, DX
-	SUBQ $+32, DX
-	CMPQ BX, DX
-	JGT  skip3
-
-loop4:
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
-	MOVQ   (CX), R9
-	ADDQ   $+24, CX
-	MOVQ   (CX), R10
-	ADDQ   $+24, CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R11
-	MOVQ   xLen+40(FP), R12
-	SHLQ   $0x02, R12
-	MOVQ   R12, R13
-	SUBQ   $+32, R13
-	CMPQ   R11, R13
-	JGT    skip5
-
-loop6:
-	VMOVUPS     (AX)(R11*1), Y4
-	VMOVUPS     (SI)(R11*1), Y5
-	VFMADD231PS Y5, Y4, Y0
-	VMOVUPS     (R8)(R11*1), Y5
-	VFMADD231PS Y5, Y4, Y1
-	VMOVUPS     (R9)(R11*1), Y5
-	VFMADD231PS Y5, Y4, Y2
-	VMOVUPS     (R10)(R11*1), Y5
-	VFMADD231PS Y5, Y4, Y3
-	ADDQ        $+32, R11
-	CMPQ        R11, R13
-	JLE         loop6
-
-skip5:
-	CMPQ        R11, R12
-	JGE         skip7
-	SUBQ        R11, R12
-	LEAQ        constants<>+160(SB), R13
-	SUBQ        R12, R13
-	VMOVUPS     (R13), Y4
-	VMASKMOVPS  (AX)(R11*1), Y4, Y5
-	VMASKMOVPS  (SI)(R11*1), Y4, Y6
-	VFMADD231PS Y6, Y5, Y0
-	VMASKMOVPS  (R8)(R11*1), Y4, Y6
-	VFMADD231PS Y6, Y5, Y1
-	VMASKMOVPS  (R9)(R11*1), Y4, Y6
-	VFMADD231PS Y6, Y5, Y2
-	VMASKMOVPS  (R10)(R11*1), Y4, Y4
-	VFMADD231PS Y4, Y5, Y3
-
-skip7:
-	VSHUFPS $0x88, Y1, Y0, Y4
-	VSHUFPS $0xdd, Y1, Y0, Y0
-	VADDPS  Y0, Y4, Y0
-	VSHUFPS $0x88, Y3, Y2, Y1
-	VSHUFPS $0xdd, Y3, Y2, Y2
-	VADDPS  Y2, Y1, Y1
-	VSHUFPS $0x88, Y1, Y0, Y2
-	VSHUFPS $0xdd, Y1, Y0, Y0
-	VADDPS  Y0, Y2, Y0
-	MOVQ    (CX), SI
-	ADDQ    $+24, CX
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
-	MOVQ    (CX), R9
-	ADDQ    $+24, CX
-	MOVQ    (CX), R10
-	ADDQ    $+24, CX
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	MOVQ    $+0, R11
-	MOVQ    xLen+40(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    R12, R13
-	SUBQ    $+32, R13
-	CMPQ    R11, R13
-	JGT     skip8
-
-loop9:
-	VMOVUPS     (AX)(R11*1), Y5
-	VMOVUPS     (SI)(R11*1), Y6
-	VFMADD231PS Y6, Y5, Y1
-	VMOVUPS     (R8)(R11*1), Y6
-	VFMADD231PS Y6, Y5, Y2
-	VMOVUPS     (R9)(R11*1), Y6
-	VFMADD231PS Y6, Y5, Y3
-	VMOVUPS     (R10)(R11*1), Y6
-	VFMADD231PS Y6, Y5, Y4
-	ADDQ        $+32, R11
-	CMPQ        R11, R13
-	JLE         loop9
-
-skip8:
-	CMPQ        R11, R12
-	JGE         skip10
-	SUBQ        R11, R12
-	LEAQ        constants<>+160(SB), R13
-	SUBQ        R12, R13
-	VMOVUPS     (R13), Y5
-	VMASKMOVPS  (AX)(R11*1), Y5, Y6
-	VMASKMOVPS  (SI)(R11*1), Y5, Y7
-	VFMADD231PS Y7, Y6, Y1
-	VMASKMOVPS  (R8)(R11*1), Y5, Y7
-	VFMADD231PS Y7, Y6, Y2
-	VMASKMOVPS  (R9)(R11*1), Y5, Y7
-	VFMADD231PS Y7, Y6, Y3
-	VMASKMOVPS  (R10)(R11*1), Y5, Y5
-	VFMADD231PS Y5, Y6, Y4
-
-skip10:
-	VSHUFPS    $0x88, Y2, Y1, Y5
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y5, Y1
-	VSHUFPS    $0x88, Y4, Y3, Y2
-	VSHUFPS    $0xdd, Y4, Y3, Y3
-	VADDPS     Y3, Y2, Y2
-	VSHUFPS    $0x88, Y2, Y1, Y3
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPS     Y0, Y2, Y0
-	VMOVUPS    Y0, (BX)
-	ADDQ       $+32, BX
-	CMPQ       BX, DX
-	JLE        loop4
-
-skip3:
-	CMPQ BX, DI
-	JGE  skip11
-
-loop12:
-	MOVQ   (CX), DX
-	ADDQ   $+24, CX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, SI
-	MOVQ   xLen+40(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   R8, R9
-	SUBQ   $+32, R9
-	CMPQ   SI, R9
-	JGT    skip13
-
-loop14:
-	VMOVUPS     (AX)(SI*1), Y1
-	VMOVUPS     (DX)(SI*1), Y2
-	VFMADD231PS Y2, Y1, Y0
-	ADDQ        $+32, SI
-	CMPQ        SI, R9
-	JLE         loop14
-
-skip13:
-	CMPQ        SI, R8
-	JGE         skip15
-	SUBQ        SI, R8
-	LEAQ        constants<>+160(SB), R9
-	SUBQ        R8, R9
-	VMOVUPS     (R9), Y1
-	VMASKMOVPS  (AX)(SI*1), Y1, Y2
-	VMASKMOVPS  (DX)(SI*1), Y1, Y1
-	VFMADD231PS Y1, Y2, Y0
-
-skip15:
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (BX)
-	ADDQ       $+4, BX
-	CMPQ       BX, DI
-	JLT        loop12
-
-skip11:
-	JMP done1
-
-skip2:
-	CMPQ SI, $+1
-	JNE  skip16
-	MOVQ DI, DX
-	SUBQ $+32, DX
-	CMPQ BX, DX
-	JGT  skip17
-
-loop18:
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
-	MOVQ   (CX), R9
-	ADDQ   $+24, CX
-	MOVQ   (CX), R10
-	ADDQ   $+24, CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R11
-	MOVQ   xLen+40(FP), R12
-	SHLQ   $0x02, R12
-	MOVQ   R12, R13
-	SUBQ   $+32, R13
-	CMPQ   R11, R13
-	JGT    skip19
-
-loop20:
-	VMOVUPS     (AX)(R11*1), Y4
-	VMOVUPS     (SI)(R11*1), Y5
-	VSUBPS      Y5, Y4, Y5
-	VFMADD231PS Y5, Y5, Y0
-	VMOVUPS     (R8)(R11*1), Y5
-	VSUBPS      Y5, Y4, Y5
-	VFMADD231PS Y5, Y5, Y1
-	VMOVUPS     (R9)(R11*1), Y5
-	VSUBPS      Y5, Y4, Y5
-	VFMADD231PS Y5, Y5, Y2
-	VMOVUPS     (R10)(R11*1), Y5
-	VSUBPS      Y5, Y4, Y4
-	VFMADD231PS Y4, Y4, Y3
-	ADDQ        $+32, R11
-	CMPQ        R11, R13
-	JLE         loop20
-
-skip19:
-	CMPQ        R11, R12
-	JGE         skip21
-	SUBQ        R11, R12
-	LEAQ        constants<>+160(SB), R13
-	SUBQ        R12, R13
-	VMOVUPS     (R13), Y4
-	VMASKMOVPS  (AX)(R11*1), Y4, Y5
-	VMASKMOVPS  (SI)(R11*1), Y4, Y6
-	VSUBPS      Y6, Y5, Y6
-	VFMADD231PS Y6, Y6, Y0
-	VMASKMOVPS  (R8)(R11*1), Y4, Y6
-	VSUBPS      Y6, Y5, Y6
-	VFMADD231PS Y6, Y6, Y1
-	VMASKMOVPS  (R9)(R11*1), Y4, Y6
-	VSUBPS      Y6, Y5, Y6
-	VFMADD231PS Y6, Y6, Y2
-	VMASKMOVPS  (R10)(R11*1), Y4, Y4
-	VSUBPS      Y4, Y5, Y4
-	VFMADD231PS Y4, Y4, Y3
-
-skip21:
-	VSHUFPS $0x88, Y1, Y0, Y4
-	VSHUFPS $0xdd, Y1, Y0, Y0
-	VADDPS  Y0, Y4, Y0
-	VSHUFPS $0x88, Y3, Y2, Y1
-	VSHUFPS $0xdd, Y3, Y2, Y2
-	VADDPS  Y2, Y1, Y1
-	VSHUFPS $0x88, Y1, Y0, Y2
-	VSHUFPS $0xdd, Y1, Y0, Y0
-	VADDPS  Y0, Y2, Y0
-	MOVQ    (CX), SI
-	ADDQ    $+24, CX
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
-	MOVQ    (CX), R9
-	ADDQ    $+24, CX
-	MOVQ    (CX), R10
-	ADDQ    $+24, CX
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	MOVQ    $+0, R11
-	MOVQ    xLen+40(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    R12, R13
-	SUBQ    $+32, R13
-	CMPQ    R11, R13
-	JGT     skip22
-
-loop23:
-	VMOVUPS     (AX)(R11*1), Y5
-	VMOVUPS     (SI)(R11*1), Y6
-	VSUBPS      Y6, Y5, Y6
-	VFMADD231PS Y6, Y6, Y1
-	VMOVUPS     (R8)(R11*1), Y6
-	VSUBPS      Y6, Y5, Y6
-	VFMADD231PS Y6, Y6, Y2
-	VMOVUPS     (R9)(R11*1), Y6
-	VSUBPS      Y6, Y5, Y6
-	VFMADD231PS Y6, Y6, Y3
-	VMOVUPS     (R10)(R11*1), Y6
-	VSUBPS      Y6, Y5, Y5
-	VFMADD231PS Y5, Y5, Y4
-	ADDQ        $+32, R11
-	CMPQ        R11, R13
-	JLE         loop23
-
-skip22:
-	CMPQ        R11, R12
-	JGE         skip24
-	SUBQ        R11, R12
-	LEAQ        constants<>+160(SB), R13
-	SUBQ        R12, R13
-	VMOVUPS     (R13), Y5
-	VMASKMOVPS  (AX)(R11*1), Y5, Y6
-	VMASKMOVPS  (SI)(R11*1), Y5, Y7
-	VSUBPS      Y7, Y6, Y7
-	VFMADD231PS Y7, Y7, Y1
-	VMASKMOVPS  (R8)(R11*1), Y5, Y7
-	VSUBPS      Y7, Y6, Y7
-	VFMADD231PS Y7, Y7, Y2
-	VMASKMOVPS  (R9)(R11*1), Y5, Y7
-	VSUBPS      Y7, Y6, Y7
-	VFMADD231PS Y7, Y7, Y3
-	VMASKMOVPS  (R10)(R11*1), Y5, Y5
-	VSUBPS      Y5, Y6, Y5
-	VFMADD231PS Y5, Y5, Y4
-
-skip24:
-	VSHUFPS    $0x88, Y2, Y1, Y5
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y5, Y1
-	VSHUFPS    $0x88, Y4, Y3, Y2
-	VSHUFPS    $0xdd, Y4, Y3, Y3
-	VADDPS     Y3, Y2, Y2
-	VSHUFPS    $0x88, Y2, Y1, Y3
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPS     Y0, Y2, Y0
-	VMOVUPS    Y0, (BX)
-	ADDQ       $+32, BX
-	CMPQ       BX, DX
-	JLE        loop18
-
-skip17:
-	CMPQ BX, DI
-	JGE  skip25
-
-loop26:
-	MOVQ   (CX), DX
-	ADDQ   $+24, CX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, SI
-	MOVQ   xLen+40(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   R8, R9
-	SUBQ   $+32, R9
-	CMPQ   SI, R9
-	JGT    skip27
-
-loop28:
-	VMOVUPS     (AX)(SI*1), Y1
-	VMOVUPS     (DX)(SI*1), Y2
-	VSUBPS      Y2, Y1, Y1
-	VFMADD231PS Y1, Y1, Y0
-	ADDQ        $+32, SI
-	CMPQ        SI, R9
-	JLE         loop28
-
-skip27:
-	CMPQ        SI, R8
-	JGE         skip29
-	SUBQ        SI, R8
-	LEAQ        constants<>+160(SB), R9
-	SUBQ        R8, R9
-	VMOVUPS     (R9), Y1
-	VMASKMOVPS  (AX)(SI*1), Y1, Y2
-	VMASKMOVPS  (DX)(SI*1), Y1, Y1
-	VSUBPS      Y1, Y2, Y1
-	VFMADD231PS Y1, Y1, Y0
-
-skip29:
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (BX)
-	ADDQ       $+4, BX
-	CMPQ       BX, DI
-	JLT        loop26
-
-skip25:
-	JMP done1
-
-skip16:
-	CMPQ SI, $+2
-	JNE  skip30
-	MOVQ DI, SI
-	SUBQ $+32, SI
-	CMPQ BX, SI
-	JGT  skip31
-
-loop32:
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
-	MOVQ   (CX), R9
-	ADDQ   $+24, CX
-	MOVQ   (CX), R10
-	ADDQ   $+24, CX
-	MOVQ   (CX), R11
-	ADDQ   $+24, CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R12
-	MOVQ   xLen+40(FP), R13
-	SHLQ   $0x02, R13
-	MOVQ   R13, R14
-	SUBQ   $+32, R14
-	CMPQ   R12, R14
-	JGT    skip33
-
-loop34:
-	VMOVUPS     (DX)(R12*1), Y4
-	VMOVUPS     (AX)(R12*1), Y5
-	VMOVUPS     (R8)(R12*1), Y6
-	VSUBPS      Y6, Y5, Y6
-	VMULPS      Y4, Y6, Y6
-	VFMADD231PS Y6, Y6, Y0
-	VMOVUPS     (R9)(R12*1), Y6
-	VSUBPS      Y6, Y5, Y6
-	VMULPS      Y4, Y6, Y6
-	VFMADD231PS Y6, Y6, Y1
-	VMOVUPS     (R10)(R12*1), Y6
-	VSUBPS      Y6, Y5, Y6
-	VMULPS      Y4, Y6, Y6
-	VFMADD231PS Y6, Y6, Y2
-	VMOVUPS     (R11)(R12*1), Y6
-	VSUBPS      Y6, Y5, Y5
-	VMULPS      Y4, Y5, Y4
-	VFMADD231PS Y4, Y4, Y3
-	ADDQ        $+32, R12
-	CMPQ        R12, R14
-	JLE         loop34
-
-skip33:
-	CMPQ        R12, R13
-	JGE         skip35
-	SUBQ        R12, R13
-	LEAQ        constants<>+160(SB), R14
-	SUBQ        R13, R14
-	VMOVUPS     (R14), Y4
-	VMASKMOVPS  (DX)(R12*1), Y4, Y5
-	VMASKMOVPS  (AX)(R12*1), Y4, Y6
-	VMASKMOVPS  (R8)(R12*1), Y4, Y7
-	VSUBPS      Y7, Y6, Y7
-	VMULPS      Y5, Y7, Y7
-	VFMADD231PS Y7, Y7, Y0
-	VMASKMOVPS  (R9)(R12*1), Y4, Y7
-	VSUBPS      Y7, Y6, Y7
-	VMULPS      Y5, Y7, Y7
-	VFMADD231PS Y7, Y7, Y1
-	VMASKMOVPS  (R10)(R12*1), Y4, Y7
-	VSUBPS      Y7, Y6, Y7
-	VMULPS      Y5, Y7, Y7
-	VFMADD231PS Y7, Y7, Y2
-	VMASKMOVPS  (R11)(R12*1), Y4, Y4
-	VSUBPS      Y4, Y6, Y4
-	VMULPS      Y5, Y4, Y4
-	VFMADD231PS Y4, Y4, Y3
-
-skip35:
-	VSHUFPS $0x88, Y1, Y0, Y4
-	VSHUFPS $0xdd, Y1, Y0, Y0
-	VADDPS  Y0, Y4, Y0
-	VSHUFPS $0x88, Y3, Y2, Y1
-	VSHUFPS $0xdd, Y3, Y2, Y2
-	VADDPS  Y2, Y1, Y1
-	VSHUFPS $0x88, Y1, Y0, Y2
-	VSHUFPS $0xdd, Y1, Y0, Y0
-	VADDPS  Y0, Y2, Y0
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
-	MOVQ    (CX), R9
-	ADDQ    $+24, CX
-	MOVQ    (CX), R10
-	ADDQ    $+24, CX
-	MOVQ    (CX), R11
-	ADDQ    $+24, CX
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	MOVQ    $+0, R12
-	MOVQ    xLen+40(FP), R13
-	SHLQ    $0x02, R13
-	MOVQ    R13, R14
-	SUBQ    $+32, R14
-	CMPQ    R12, R14
-	JGT     skip36
-
-loop37:
-	VMOVUPS     (DX)(R12*1), Y5
-	VMOVUPS     (AX)(R12*1), Y6
-	VMOVUPS     (R8)(R12*1), Y7
-	VSUBPS      Y7, Y6, Y7
-	VMULPS      Y5, Y7, Y7
-	VFMADD231PS Y7, Y7, Y1
-	VMOVUPS     (R9)(R12*1), Y7
-	VSUBPS      Y7, Y6, Y7
-	VMULPS      Y5, Y7, Y7
-	VFMADD231PS Y7, Y7, Y2
-	VMOVUPS     (R10)(R12*1), Y7
-	VSUBPS      Y7, Y6, Y7
-	VMULPS      Y5, Y7, Y7
-	VFMADD231PS Y7, Y7, Y3
-	VMOVUPS     (R11)(R12*1), Y7
-	VSUBPS      Y7, Y6, Y6
-	VMULPS      Y5, Y6, Y5
-	VFMADD231PS Y5, Y5, Y4
-	ADDQ        $+32, R12
-	CMPQ        R12, R14
-	JLE         loop37
-
-skip36:
-	CMPQ        R12, R13
-	JGE         skip38
-	SUBQ        R12, R13
-	LEAQ        constants<>+160(SB), R14
-	SUBQ        R13, R14
-	VMOVUPS     (R14), Y5
-	VMASKMOVPS  (DX)(R12*1), Y5, Y6
-	VMASKMOVPS  (AX)(R12*1), Y5, Y7
-	VMASKMOVPS  (R8)(R12*1), Y5, Y8
-	VSUBPS      Y8, Y7, Y8
-	VMULPS      Y6, Y8, Y8
-	VFMADD231PS Y8, Y8, Y1
-	VMASKMOVPS  (R9)(R12*1), Y5, Y8
-	VSUBPS      Y8, Y7, Y8
-	VMULPS      Y6, Y8, Y8
-	VFMADD231PS Y8, Y8, Y2
-	VMASKMOVPS  (R10)(R12*1), Y5, Y8
-	VSUBPS      Y8, Y7, Y8
-	VMULPS      Y6, Y8, Y8
-	VFMADD231PS Y8, Y8, Y3
-	VMASKMOVPS  (R11)(R12*1), Y5, Y5
-	VSUBPS      Y5, Y7, Y5
-	VMULPS      Y6, Y5, Y5
-	VFMADD231PS Y5, Y5, Y4
-
-skip38:
-	VSHUFPS    $0x88, Y2, Y1, Y5
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y5, Y1
-	VSHUFPS    $0x88, Y4, Y3, Y2
-	VSHUFPS    $0xdd, Y4, Y3, Y3
-	VADDPS     Y3, Y2, Y2
-	VSHUFPS    $0x88, Y2, Y1, Y3
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPS     Y0, Y2, Y0
-	VMOVUPS    Y0, (BX)
-	ADDQ       $+32, BX
-	CMPQ       BX, SI
-	JLE        loop32
-
-skip31:
-	CMPQ BX, DI
-	JGE  skip39
-
-loop40:
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, R8
-	MOVQ   xLen+40(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   R9, R10
-	SUBQ   $+32, R10
-	CMPQ   R8, R10
-	JGT    skip41
-
-loop42:
-	VMOVUPS     (DX)(R8*1), Y1
-	VMOVUPS     (AX)(R8*1), Y2
-	VMOVUPS     (SI)(R8*1), Y3
-	VSUBPS      Y3, Y2, Y2
-	VMULPS      Y1, Y2, Y1
-	VFMADD231PS Y1, Y1, Y0
-	ADDQ        $+32, R8
-	CMPQ        R8, R10
-	JLE         loop42
-
-skip41:
-	CMPQ        R8, R9
-	JGE         skip43
-	SUBQ        R8, R9
-	LEAQ        constants<>+160(SB), R10
-	SUBQ        R9, R10
-	VMOVUPS     (R10), Y1
-	VMASKMOVPS  (DX)(R8*1), Y1, Y2
-	VMASKMOVPS  (AX)(R8*1), Y1, Y3
-	VMASKMOVPS  (SI)(R8*1), Y1, Y1
-	VSUBPS      Y1, Y3, Y1
-	VMULPS      Y2, Y1, Y1
-	VFMADD231PS Y1, Y1, Y0
-
-skip43:
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (BX)
-	ADDQ       $+4, BX
-	CMPQ       BX, DI
-	JLT        loop40
-
-skip39:
-	JMP done1
-
-skip30:
-	MOVQ DI, SI
-	SUBQ $+32, SI
-	CMPQ BX, SI
-	JGT  skip44
-
-loop45:
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
-	MOVQ   (CX), R9
-	ADDQ   $+24, CX
-	MOVQ   (CX), R10
-	ADDQ   $+24, CX
-	MOVQ   (CX), R11
-	ADDQ   $+24, CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R12
-	MOVQ   xLen+40(FP), R13
-	SHLQ   $0x02, R13
-	MOVQ   R13, R14
-	SUBQ   $+32, R14
-	CMPQ   R12, R14
-	JGT    skip46
-
-loop47:
-	VMOVUPS      (DX)(R12*1), Y4
-	VMOVUPS      (AX)(R12*1), Y5
-	VMOVUPS      (R8)(R12*1), Y6
-	VSUBPS       Y6, Y5, Y6
-	VBROADCASTSS constants<>+192(SB), Y7
-	VANDPS       Y7, Y6, Y6
-	VFMADD231PS  Y4, Y6, Y0
-	VMOVUPS      (R9)(R12*1), Y6
-	VSUBPS       Y6, Y5, Y6
-	VBROADCASTSS constants<>+192(SB), Y7
-	VANDPS       Y7, Y6, Y6
-	VFMADD231PS  Y4, Y6, Y1
-	VMOVUPS      (R10)(R12*1), Y6
-	VSUBPS       Y6, Y5, Y6
-	VBROADCASTSS constants<>+192(SB), Y7
-	VANDPS       Y7, Y6, Y6
-	VFMADD231PS  Y4, Y6, Y2
-	VMOVUPS      (R11)(R12*1), Y6
-	VSUBPS       Y6, Y5, Y5
-	VBROADCASTSS constants<>+192(SB), Y6
-	VANDPS       Y6, Y5, Y5
-	VFMADD231PS  Y4, Y5, Y3
-	ADDQ         $+32, R12
-	CMPQ         R12, R14
-	JLE          loop47
-
-skip46:
-	CMPQ         R12, R13
-	JGE          skip48
-	SUBQ         R12, R13
-	LEAQ         constants<>+160(SB), R14
-	SUBQ         R13, R14
-	VMOVUPS      (R14), Y4
-	VMASKMOVPS   (DX)(R12*1), Y4, Y5
-	VMASKMOVPS   (AX)(R12*1), Y4, Y6
-	VMASKMOVPS   (R8)(R12*1), Y4, Y7
-	VSUBPS       Y7, Y6, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
-	VANDPS       Y8, Y7, Y7
-	VFMADD231PS  Y5, Y7, Y0
-	VMASKMOVPS   (R9)(R12*1), Y4, Y7
-	VSUBPS       Y7, Y6, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
-	VANDPS       Y8, Y7, Y7
-	VFMADD231PS  Y5, Y7, Y1
-	VMASKMOVPS   (R10)(R12*1), Y4, Y7
-	VSUBPS       Y7, Y6, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
-	VANDPS       Y8, Y7, Y7
-	VFMADD231PS  Y5, Y7, Y2
-	VMASKMOVPS   (R11)(R12*1), Y4, Y4
-	VSUBPS       Y4, Y6, Y4
-	VBROADCASTSS constants<>+192(SB), Y6
-	VANDPS       Y6, Y4, Y4
-	VFMADD231PS  Y5, Y4, Y3
-
-skip48:
-	VSHUFPS $0x88, Y1, Y0, Y4
-	VSHUFPS $0xdd, Y1, Y0, Y0
-	VADDPS  Y0, Y4, Y0
-	VSHUFPS $0x88, Y3, Y2, Y1
-	VSHUFPS $0xdd, Y3, Y2, Y2
-	VADDPS  Y2, Y1, Y1
-	VSHUFPS $0x88, Y1, Y0, Y2
-	VSHUFPS $0xdd, Y1, Y0, Y0
-	VADDPS  Y0, Y2, Y0
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
-	MOVQ    (CX), R9
-	ADDQ    $+24, CX
-	MOVQ    (CX), R10
-	ADDQ    $+24, CX
-	MOVQ    (CX), R11
-	ADDQ    $+24, CX
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	MOVQ    $+0, R12
-	MOVQ    xLen+40(FP), R13
-	SHLQ    $0x02, R13
-	MOVQ    R13, R14
-	SUBQ    $+32, R14
-	CMPQ    R12, R14
-	JGT     skip49
-
-loop50:
-	VMOVUPS      (DX)(R12*1), Y5
-	VMOVUPS      (AX)(R12*1), Y6
-	VMOVUPS      (R8)(R12*1), Y7
-	VSUBPS       Y7, Y6, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
-	VANDPS       Y8, Y7, Y7
-	VFMADD231PS  Y5, Y7, Y1
-	VMOVUPS      (R9)(R12*1), Y7
-	VSUBPS       Y7, Y6, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
-	VANDPS       Y8, Y7, Y7
-	VFMADD231PS  Y5, Y7, Y2
-	VMOVUPS      (R10)(R12*1), Y7
-	VSUBPS       Y7, Y6, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
-	VANDPS       Y8, Y7, Y7
-	VFMADD231PS  Y5, Y7, Y3
-	VMOVUPS      (R11)(R12*1), Y7
-	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS constants<>+192(SB), Y7
-	VANDPS       Y7, Y6, Y6
-	VFMADD231PS  Y5, Y6, Y4
-	ADDQ         $+32, R12
-	CMPQ         R12, R14
-	JLE          loop50
-
-skip49:
-	CMPQ         R12, R13
-	JGE          skip51
-	SUBQ         R12, R13
-	LEAQ         constants<>+160(SB), R14
-	SUBQ         R13, R14
-	VMOVUPS      (R14), Y5
-	VMASKMOVPS   (DX)(R12*1), Y5, Y6
-	VMASKMOVPS   (AX)(R12*1), Y5, Y7
-	VMASKMOVPS   (R8)(R12*1), Y5, Y8
-	VSUBPS       Y8, Y7, Y8
-	VBROADCASTSS constants<>+192(SB), Y9
-	VANDPS       Y9, Y8, Y8
-	VFMADD231PS  Y6, Y8, Y1
-	VMASKMOVPS   (R9)(R12*1), Y5, Y8
-	VSUBPS       Y8, Y7, Y8
-	VBROADCASTSS constants<>+192(SB), Y9
-	VANDPS       Y9, Y8, Y8
-	VFMADD231PS  Y6, Y8, Y2
-	VMASKMOVPS   (R10)(R12*1), Y5, Y8
-	VSUBPS       Y8, Y7, Y8
-	VBROADCASTSS constants<>+192(SB), Y9
-	VANDPS       Y9, Y8, Y8
-	VFMADD231PS  Y6, Y8, Y3
-	VMASKMOVPS   (R11)(R12*1), Y5, Y5
-	VSUBPS       Y5, Y7, Y5
-	VBROADCASTSS constants<>+192(SB), Y7
-	VANDPS       Y7, Y5, Y5
-	VFMADD231PS  Y6, Y5, Y4
-
-skip51:
-	VSHUFPS    $0x88, Y2, Y1, Y5
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y5, Y1
-	VSHUFPS    $0x88, Y4, Y3, Y2
-	VSHUFPS    $0xdd, Y4, Y3, Y3
-	VADDPS     Y3, Y2, Y2
-	VSHUFPS    $0x88, Y2, Y1, Y3
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPS     Y0, Y2, Y0
-	VMOVUPS    Y0, (BX)
-	ADDQ       $+32, BX
-	CMPQ       BX, SI
-	JLE        loop45
-
-skip44:
-	CMPQ BX, DI
-	JGE  skip52
-
-loop53:
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, R8
-	MOVQ   xLen+40(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   R9, R10
-	SUBQ   $+32, R10
-	CMPQ   R8, R10
-	JGT    skip54
-
-loop55:
-	VMOVUPS      (DX)(R8*1), Y1
-	VMOVUPS      (AX)(R8*1), Y2
-	VMOVUPS      (SI)(R8*1), Y3
-	VSUBPS       Y3, Y2, Y2
-	VBROADCASTSS constants<>+192(SB), Y3
-	VANDPS       Y3, Y2, Y2
-	VFMADD231PS  Y1, Y2, Y0
-	ADDQ         $+32, R8
-	CMPQ         R8, R10
-	JLE          loop55
-
-skip54:
-	CMPQ         R8, R9
-	JGE          skip56
-	SUBQ         R8, R9
-	LEAQ         constants<>+160(SB), R10
-	SUBQ         R9, R10
-	VMOVUPS      (R10), Y1
-	VMASKMOVPS   (DX)(R8*1), Y1, Y2
-	VMASKMOVPS   (AX)(R8*1), Y1, Y3
-	VMASKMOVPS   (SI)(R8*1), Y1, Y1
-	VSUBPS       Y1, Y3, Y1
-	VBROADCASTSS constants<>+192(SB), Y3
-	VANDPS       Y3, Y1, Y1
-	VFMADD231PS  Y2, Y1, Y0
-
-skip56:
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (BX)
-	ADDQ       $+4, BX
-	CMPQ       BX, DI
-	JLT        loop53
-
-skip52:
-done1:
 	VZEROUPPER
 	RET
 
@@ -15040,22 +12088,22 @@ DATA constants<>+32(SB)/8, $0x0000000000000000
 DATA constants<>+40(SB)/8, $0x0000000000000000
 DATA constants<>+48(SB)/8, $0x0000000000000000
 DATA constants<>+56(SB)/8, $0x0000000000000000
-DATA constants<>+64(SB)/8, $0x7fffffffffffffff
-DATA constants<>+128(SB)/4, $0xffffffff
-DATA constants<>+132(SB)/4, $0xffffffff
-DATA constants<>+136(SB)/4, $0xffffffff
-DATA constants<>+140(SB)/4, $0xffffffff
-DATA constants<>+144(SB)/4, $0xffffffff
-DATA constants<>+148(SB)/4, $0xffffffff
-DATA constants<>+152(SB)/4, $0xffffffff
-DATA constants<>+156(SB)/4, $0xffffffff
-DATA constants<>+160(SB)/4, $0x00000000
-DATA constants<>+164(SB)/4, $0x00000000
-DATA constants<>+168(SB)/4, $0x00000000
-DATA constants<>+172(SB)/4, $0x00000000
-DATA constants<>+176(SB)/4, $0x00000000
-DATA constants<>+180(SB)/4, $0x00000000
-DATA constants<>+184(SB)/4, $0x00000000
-DATA constants<>+188(SB)/4, $0x00000000
-DATA constants<>+192(SB)/4, $0x7fffffff
-GLOBL constants<>(SB), RODATA|NOPTR, $196
+DATA constants<>+64(SB)/4, $0xffffffff
+DATA constants<>+68(SB)/4, $0xffffffff
+DATA constants<>+72(SB)/4, $0xffffffff
+DATA constants<>+76(SB)/4, $0xffffffff
+DATA constants<>+80(SB)/4, $0xffffffff
+DATA constants<>+84(SB)/4, $0xffffffff
+DATA constants<>+88(SB)/4, $0xffffffff
+DATA constants<>+92(SB)/4, $0xffffffff
+DATA constants<>+96(SB)/4, $0x00000000
+DATA constants<>+100(SB)/4, $0x00000000
+DATA constants<>+104(SB)/4, $0x00000000
+DATA constants<>+108(SB)/4, $0x00000000
+DATA constants<>+112(SB)/4, $0x00000000
+DATA constants<>+116(SB)/4, $0x00000000
+DATA constants<>+120(SB)/4, $0x00000000
+DATA constants<>+124(SB)/4, $0x00000000
+DATA constants<>+128(SB)/8, $0x7fffffffffffffff
+DATA constants<>+136(SB)/4, $0x7fffffff
+GLOBL constants<>(SB), RODATA|NOPTR, $140

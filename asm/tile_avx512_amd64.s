@@ -4,43 +4,39 @@
 
 #include "textflag.h"
 
-// func tileAVX512F64(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float64, beta float64, stream bool, ahead *byte, pace int, scales bool, accumulates bool, row int, fetches bool)
-TEXT ·tileAVX512F64(SB), NOSPLIT, $0-161
-	MOVQ ahead+128(FP), AX
-	MOVQ pace+136(FP), CX
+// func tileProductAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, accumulates bool, fetches bool, row int, scales bool, pace int)
+TEXT ·tileProductAVX512F64(SB), NOSPLIT, $0-152
+	MOVQ ahead+112(FP), AX
+	MOVQ pace+144(FP), CX
 	CMPQ CX, $+0
 	JNE  skip1
-	MOVQ b+72(FP), AX
+	MOVQ b+64(FP), AX
 
 skip1:
-	MOVQ term+0(FP), CX
-	CMPQ CX, $+0
-	JNE  skip3
-
-loop4:
-	MOVQ row+152(FP), CX
+loop2:
+	MOVQ row+128(FP), CX
 	ADDQ $+6, CX
-	MOVQ m+24(FP), DX
+	MOVQ m+16(FP), DX
 	CMPQ CX, DX
-	JGT  skip5
+	JGT  skip3
 	MOVQ $+0, CX
 
-loop6:
+loop4:
 	MOVQ CX, DX
 	ADDQ $+256, DX
-	MOVQ n+32(FP), BX
+	MOVQ n+24(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGT  skip7
+	JGT  skip5
 
 	// product, 6 rows of 4 registers
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip8
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip6
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -74,18 +70,18 @@ loop6:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip8:
+skip6:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
@@ -98,14 +94,14 @@ skip8:
 	ADDQ    SI, R10
 	MOVQ    R10, R11
 	ADDQ    SI, R11
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R12
+	MOVQ    k+32(FP), R12
 	IMULQ   SI, R12
 	MOVQ    $+0, R13
-	MOVQ    bStride+80(FP), R14
+	MOVQ    bStride+72(FP), R14
 	SHLQ    $0x03, R14
-	MOVQ    pace+136(FP), R15
+	MOVQ    pace+144(FP), R15
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -132,7 +128,7 @@ skip8:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop9:
+loop7:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (BX), Z24
@@ -172,10 +168,10 @@ loop9:
 	ADDQ         R14, BX
 	ADDQ         SI, R13
 	CMPQ         R13, R12
-	JLT          loop9
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop7
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip10
+	JEQ          skip8
 	VBROADCASTSD alpha+104(FP), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z1, Z1
@@ -202,15 +198,15 @@ loop9:
 	VMULPD       Z24, Z22, Z22
 	VMULPD       Z24, Z23, Z23
 
-skip10:
-	MOVBQZX      accumulates+145(FP), DX
+skip8:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip11
-	VBROADCASTSD beta+112(FP), Z24
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip9
+	VBROADCASTSD beta+88(FP), Z24
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -268,14 +264,14 @@ skip10:
 	VFMADD231PD  Z24, Z27, Z22
 	VFMADD231PD  Z24, Z28, Z23
 
-skip11:
-	MOVBQZX  stream+120(FP), DX
+skip9:
+	MOVBQZX  stream+96(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip13
-	MOVQ     row+152(FP), DX
-	MOVQ     cStride+16(FP), BX
+	JEQ      skip11
+	MOVQ     row+128(FP), DX
+	MOVQ     cStride+8(FP), BX
 	SHLQ     $0x03, BX
-	MOVQ     c+8(FP), SI
+	MOVQ     c+0(FP), SI
 	IMULQ    BX, DX
 	ADDQ     DX, SI
 	ADDQ     CX, SI
@@ -308,13 +304,13 @@ skip11:
 	VMOVNTPS Z21, 64(SI)
 	VMOVNTPS Z22, 128(SI)
 	VMOVNTPS Z23, 192(SI)
-	JMP      done12
+	JMP      done10
 
-skip13:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip11:
+	MOVQ    row+128(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -348,25 +344,25 @@ skip13:
 	VMOVUPS Z22, 128(SI)
 	VMOVUPS Z23, 192(SI)
 
-done12:
+done10:
 	ADDQ $+256, CX
-	JMP  loop6
+	JMP  loop4
 
-skip7:
-	MOVQ n+32(FP), DX
+skip5:
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	CMPQ CX, DX
-	JGE  skip14
-	MOVQ n+32(FP), DX
+	JGE  skip12
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	SUBQ CX, DX
 	ADDQ $-1, DX
 	SHRQ $0x06, DX
 	CMPQ DX, $+0
-	JNE  skip16
+	JNE  skip14
 
 	// product, 6 rows of 1 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+0, DX
@@ -374,13 +370,13 @@ skip7:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip17
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip15
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -396,18 +392,18 @@ skip7:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip17:
+skip15:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
@@ -420,14 +416,14 @@ skip17:
 	ADDQ    SI, R10
 	MOVQ    R10, R11
 	ADDQ    SI, R11
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R12
+	MOVQ    k+32(FP), R12
 	IMULQ   SI, R12
 	MOVQ    $+0, R13
-	MOVQ    bStride+80(FP), R14
+	MOVQ    bStride+72(FP), R14
 	SHLQ    $0x03, R14
-	MOVQ    pace+136(FP), R15
+	MOVQ    pace+144(FP), R15
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -436,7 +432,7 @@ skip17:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop18:
+loop16:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPD.Z    (BX), K1, Z6
@@ -455,10 +451,10 @@ loop18:
 	ADDQ         R14, BX
 	ADDQ         SI, R13
 	CMPQ         R13, R12
-	JLT          loop18
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop16
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip19
+	JEQ          skip17
 	VBROADCASTSD alpha+104(FP), Z6
 	VMULPD       Z6, Z0, Z0
 	VMULPD       Z6, Z1, Z1
@@ -467,15 +463,15 @@ loop18:
 	VMULPD       Z6, Z4, Z4
 	VMULPD       Z6, Z5, Z5
 
-skip19:
-	MOVBQZX      accumulates+145(FP), DX
+skip17:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip20
-	VBROADCASTSD beta+112(FP), Z6
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip18
+	VBROADCASTSD beta+88(FP), Z6
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -497,11 +493,11 @@ skip19:
 	VMOVUPD.Z    (SI), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip20:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip18:
+	MOVQ    row+128(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -516,14 +512,14 @@ skip20:
 	VMOVUPD Z4, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPD Z5, K1, (SI)
-	JMP     done15
+	JMP     done13
 
-skip16:
+skip14:
 	CMPQ DX, $+1
-	JNE  skip21
+	JNE  skip19
 
 	// product, 6 rows of 2 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+64, DX
@@ -531,13 +527,13 @@ skip16:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip22
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip20
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -559,18 +555,18 @@ skip16:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip22:
+skip20:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
@@ -583,14 +579,14 @@ skip22:
 	ADDQ    SI, R10
 	MOVQ    R10, R11
 	ADDQ    SI, R11
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R12
+	MOVQ    k+32(FP), R12
 	IMULQ   SI, R12
 	MOVQ    $+0, R13
-	MOVQ    bStride+80(FP), R14
+	MOVQ    bStride+72(FP), R14
 	SHLQ    $0x03, R14
-	MOVQ    pace+136(FP), R15
+	MOVQ    pace+144(FP), R15
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -605,7 +601,7 @@ skip22:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop23:
+loop21:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (BX), Z12
@@ -631,10 +627,10 @@ loop23:
 	ADDQ         R14, BX
 	ADDQ         SI, R13
 	CMPQ         R13, R12
-	JLT          loop23
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop21
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip24
+	JEQ          skip22
 	VBROADCASTSD alpha+104(FP), Z12
 	VMULPD       Z12, Z0, Z0
 	VMULPD       Z12, Z1, Z1
@@ -649,15 +645,15 @@ loop23:
 	VMULPD       Z12, Z10, Z10
 	VMULPD       Z12, Z11, Z11
 
-skip24:
-	MOVBQZX      accumulates+145(FP), DX
+skip22:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip25
-	VBROADCASTSD beta+112(FP), Z12
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip23
+	VBROADCASTSD beta+88(FP), Z12
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -691,11 +687,11 @@ skip24:
 	VFMADD231PD  Z12, Z13, Z10
 	VFMADD231PD  Z12, Z14, Z11
 
-skip25:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip23:
+	MOVQ    row+128(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -716,14 +712,14 @@ skip25:
 	ADDQ    BX, SI
 	VMOVUPS Z10, (SI)
 	VMOVUPD Z11, K1, 64(SI)
-	JMP     done15
+	JMP     done13
 
-skip21:
+skip19:
 	CMPQ DX, $+2
-	JNE  skip26
+	JNE  skip24
 
 	// product, 6 rows of 3 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+128, DX
@@ -731,13 +727,13 @@ skip21:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip27
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip25
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -765,18 +761,18 @@ skip21:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip27:
+skip25:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
@@ -789,14 +785,14 @@ skip27:
 	ADDQ    SI, R10
 	MOVQ    R10, R11
 	ADDQ    SI, R11
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R12
+	MOVQ    k+32(FP), R12
 	IMULQ   SI, R12
 	MOVQ    $+0, R13
-	MOVQ    bStride+80(FP), R14
+	MOVQ    bStride+72(FP), R14
 	SHLQ    $0x03, R14
-	MOVQ    pace+136(FP), R15
+	MOVQ    pace+144(FP), R15
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -817,7 +813,7 @@ skip27:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop28:
+loop26:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (BX), Z18
@@ -850,10 +846,10 @@ loop28:
 	ADDQ         R14, BX
 	ADDQ         SI, R13
 	CMPQ         R13, R12
-	JLT          loop28
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop26
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip29
+	JEQ          skip27
 	VBROADCASTSD alpha+104(FP), Z18
 	VMULPD       Z18, Z0, Z0
 	VMULPD       Z18, Z1, Z1
@@ -874,15 +870,15 @@ loop28:
 	VMULPD       Z18, Z16, Z16
 	VMULPD       Z18, Z17, Z17
 
-skip29:
-	MOVBQZX      accumulates+145(FP), DX
+skip27:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip30
-	VBROADCASTSD beta+112(FP), Z18
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip28
+	VBROADCASTSD beta+88(FP), Z18
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -928,11 +924,11 @@ skip29:
 	VFMADD231PD  Z18, Z20, Z16
 	VFMADD231PD  Z18, Z21, Z17
 
-skip30:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip28:
+	MOVQ    row+128(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -959,11 +955,11 @@ skip30:
 	VMOVUPS Z15, (SI)
 	VMOVUPS Z16, 64(SI)
 	VMOVUPD Z17, K1, 128(SI)
-	JMP     done15
+	JMP     done13
 
-skip26:
+skip24:
 	// product, 6 rows of 4 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+192, DX
@@ -971,13 +967,13 @@ skip26:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip31
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip29
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -1011,18 +1007,18 @@ skip26:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip31:
+skip29:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
@@ -1035,14 +1031,14 @@ skip31:
 	ADDQ    SI, R10
 	MOVQ    R10, R11
 	ADDQ    SI, R11
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R12
+	MOVQ    k+32(FP), R12
 	IMULQ   SI, R12
 	MOVQ    $+0, R13
-	MOVQ    bStride+80(FP), R14
+	MOVQ    bStride+72(FP), R14
 	SHLQ    $0x03, R14
-	MOVQ    pace+136(FP), R15
+	MOVQ    pace+144(FP), R15
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -1069,7 +1065,7 @@ skip31:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop32:
+loop30:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (BX), Z24
@@ -1109,10 +1105,10 @@ loop32:
 	ADDQ         R14, BX
 	ADDQ         SI, R13
 	CMPQ         R13, R12
-	JLT          loop32
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop30
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip33
+	JEQ          skip31
 	VBROADCASTSD alpha+104(FP), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z1, Z1
@@ -1139,15 +1135,15 @@ loop32:
 	VMULPD       Z24, Z22, Z22
 	VMULPD       Z24, Z23, Z23
 
-skip33:
-	MOVBQZX      accumulates+145(FP), DX
+skip31:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip34
-	VBROADCASTSD beta+112(FP), Z24
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip32
+	VBROADCASTSD beta+88(FP), Z24
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -1205,11 +1201,11 @@ skip33:
 	VFMADD231PD  Z24, Z27, Z22
 	VFMADD231PD  Z24, Z28, Z23
 
-skip34:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip32:
+	MOVQ    row+128(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -1243,38 +1239,38 @@ skip34:
 	VMOVUPS Z22, 128(SI)
 	VMOVUPD Z23, K1, 192(SI)
 
-done15:
-skip14:
-	MOVQ row+152(FP), CX
+done13:
+skip12:
+	MOVQ row+128(FP), CX
 	ADDQ $+6, CX
-	MOVQ CX, row+152(FP)
-	JMP  loop4
+	MOVQ CX, row+128(FP)
+	JMP  loop2
 
-skip5:
-loop35:
-	MOVQ row+152(FP), CX
+skip3:
+loop33:
+	MOVQ row+128(FP), CX
 	ADDQ $+4, CX
-	MOVQ m+24(FP), DX
+	MOVQ m+16(FP), DX
 	CMPQ CX, DX
-	JGT  skip36
+	JGT  skip34
 	MOVQ $+0, CX
 
-loop37:
+loop35:
 	MOVQ CX, DX
 	ADDQ $+256, DX
-	MOVQ n+32(FP), BX
+	MOVQ n+24(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGT  skip38
+	JGT  skip36
 
 	// product, 4 rows of 4 registers
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip39
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip37
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -1298,18 +1294,18 @@ loop37:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip39:
+skip37:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
@@ -1318,14 +1314,14 @@ skip39:
 	ADDQ    SI, R8
 	MOVQ    R8, R9
 	ADDQ    SI, R9
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R10
+	MOVQ    k+32(FP), R10
 	IMULQ   SI, R10
 	MOVQ    $+0, R11
-	MOVQ    bStride+80(FP), R12
+	MOVQ    bStride+72(FP), R12
 	SHLQ    $0x03, R12
-	MOVQ    pace+136(FP), R13
+	MOVQ    pace+144(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -1344,7 +1340,7 @@ skip39:
 	VXORPS  Z15, Z15, Z15
 	PCALIGN $+32
 
-loop40:
+loop38:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (BX), Z16
@@ -1374,10 +1370,10 @@ loop40:
 	ADDQ         R12, BX
 	ADDQ         SI, R11
 	CMPQ         R11, R10
-	JLT          loop40
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop38
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip41
+	JEQ          skip39
 	VBROADCASTSD alpha+104(FP), Z16
 	VMULPD       Z16, Z0, Z0
 	VMULPD       Z16, Z1, Z1
@@ -1396,15 +1392,15 @@ loop40:
 	VMULPD       Z16, Z14, Z14
 	VMULPD       Z16, Z15, Z15
 
-skip41:
-	MOVBQZX      accumulates+145(FP), DX
+skip39:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip42
-	VBROADCASTSD beta+112(FP), Z16
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip40
+	VBROADCASTSD beta+88(FP), Z16
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -1444,14 +1440,14 @@ skip41:
 	VFMADD231PD  Z16, Z19, Z14
 	VFMADD231PD  Z16, Z20, Z15
 
-skip42:
-	MOVBQZX  stream+120(FP), DX
+skip40:
+	MOVBQZX  stream+96(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip44
-	MOVQ     row+152(FP), DX
-	MOVQ     cStride+16(FP), BX
+	JEQ      skip42
+	MOVQ     row+128(FP), DX
+	MOVQ     cStride+8(FP), BX
 	SHLQ     $0x03, BX
-	MOVQ     c+8(FP), SI
+	MOVQ     c+0(FP), SI
 	IMULQ    BX, DX
 	ADDQ     DX, SI
 	ADDQ     CX, SI
@@ -1474,13 +1470,13 @@ skip42:
 	VMOVNTPS Z13, 64(SI)
 	VMOVNTPS Z14, 128(SI)
 	VMOVNTPS Z15, 192(SI)
-	JMP      done43
+	JMP      done41
 
-skip44:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip42:
+	MOVQ    row+128(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -1504,25 +1500,25 @@ skip44:
 	VMOVUPS Z14, 128(SI)
 	VMOVUPS Z15, 192(SI)
 
-done43:
+done41:
 	ADDQ $+256, CX
-	JMP  loop37
+	JMP  loop35
 
-skip38:
-	MOVQ n+32(FP), DX
+skip36:
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	CMPQ CX, DX
-	JGE  skip45
-	MOVQ n+32(FP), DX
+	JGE  skip43
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	SUBQ CX, DX
 	ADDQ $-1, DX
 	SHRQ $0x06, DX
 	CMPQ DX, $+0
-	JNE  skip47
+	JNE  skip45
 
 	// product, 4 rows of 1 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+0, DX
@@ -1530,13 +1526,13 @@ skip38:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip48
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip46
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -1548,18 +1544,18 @@ skip38:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip48:
+skip46:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
@@ -1568,21 +1564,21 @@ skip48:
 	ADDQ    SI, R8
 	MOVQ    R8, R9
 	ADDQ    SI, R9
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R10
+	MOVQ    k+32(FP), R10
 	IMULQ   SI, R10
 	MOVQ    $+0, R11
-	MOVQ    bStride+80(FP), R12
+	MOVQ    bStride+72(FP), R12
 	SHLQ    $0x03, R12
-	MOVQ    pace+136(FP), R13
+	MOVQ    pace+144(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop49:
+loop47:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPD.Z    (BX), K1, Z4
@@ -1597,25 +1593,25 @@ loop49:
 	ADDQ         R12, BX
 	ADDQ         SI, R11
 	CMPQ         R11, R10
-	JLT          loop49
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop47
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip50
+	JEQ          skip48
 	VBROADCASTSD alpha+104(FP), Z4
 	VMULPD       Z4, Z0, Z0
 	VMULPD       Z4, Z1, Z1
 	VMULPD       Z4, Z2, Z2
 	VMULPD       Z4, Z3, Z3
 
-skip50:
-	MOVBQZX      accumulates+145(FP), DX
+skip48:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip51
-	VBROADCASTSD beta+112(FP), Z4
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip49
+	VBROADCASTSD beta+88(FP), Z4
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -1631,11 +1627,11 @@ skip50:
 	VMOVUPD.Z    (SI), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip51:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip49:
+	MOVQ    row+128(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -1646,14 +1642,14 @@ skip51:
 	VMOVUPD Z2, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPD Z3, K1, (SI)
-	JMP     done46
+	JMP     done44
 
-skip47:
+skip45:
 	CMPQ DX, $+1
-	JNE  skip52
+	JNE  skip50
 
 	// product, 4 rows of 2 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+64, DX
@@ -1661,13 +1657,13 @@ skip47:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip53
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip51
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -1683,18 +1679,18 @@ skip47:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip53:
+skip51:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
@@ -1703,14 +1699,14 @@ skip53:
 	ADDQ    SI, R8
 	MOVQ    R8, R9
 	ADDQ    SI, R9
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R10
+	MOVQ    k+32(FP), R10
 	IMULQ   SI, R10
 	MOVQ    $+0, R11
-	MOVQ    bStride+80(FP), R12
+	MOVQ    bStride+72(FP), R12
 	SHLQ    $0x03, R12
-	MOVQ    pace+136(FP), R13
+	MOVQ    pace+144(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -1721,7 +1717,7 @@ skip53:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop54:
+loop52:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (BX), Z8
@@ -1741,10 +1737,10 @@ loop54:
 	ADDQ         R12, BX
 	ADDQ         SI, R11
 	CMPQ         R11, R10
-	JLT          loop54
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop52
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip55
+	JEQ          skip53
 	VBROADCASTSD alpha+104(FP), Z8
 	VMULPD       Z8, Z0, Z0
 	VMULPD       Z8, Z1, Z1
@@ -1755,15 +1751,15 @@ loop54:
 	VMULPD       Z8, Z6, Z6
 	VMULPD       Z8, Z7, Z7
 
-skip55:
-	MOVBQZX      accumulates+145(FP), DX
+skip53:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip56
-	VBROADCASTSD beta+112(FP), Z8
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip54
+	VBROADCASTSD beta+88(FP), Z8
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -1787,11 +1783,11 @@ skip55:
 	VFMADD231PD  Z8, Z9, Z6
 	VFMADD231PD  Z8, Z10, Z7
 
-skip56:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip54:
+	MOVQ    row+128(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -1806,14 +1802,14 @@ skip56:
 	ADDQ    BX, SI
 	VMOVUPS Z6, (SI)
 	VMOVUPD Z7, K1, 64(SI)
-	JMP     done46
+	JMP     done44
 
-skip52:
+skip50:
 	CMPQ DX, $+2
-	JNE  skip57
+	JNE  skip55
 
 	// product, 4 rows of 3 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+128, DX
@@ -1821,13 +1817,13 @@ skip52:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip58
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip56
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -1847,18 +1843,18 @@ skip52:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip58:
+skip56:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
@@ -1867,14 +1863,14 @@ skip58:
 	ADDQ    SI, R8
 	MOVQ    R8, R9
 	ADDQ    SI, R9
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R10
+	MOVQ    k+32(FP), R10
 	IMULQ   SI, R10
 	MOVQ    $+0, R11
-	MOVQ    bStride+80(FP), R12
+	MOVQ    bStride+72(FP), R12
 	SHLQ    $0x03, R12
-	MOVQ    pace+136(FP), R13
+	MOVQ    pace+144(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -1889,7 +1885,7 @@ skip58:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop59:
+loop57:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (BX), Z12
@@ -1914,10 +1910,10 @@ loop59:
 	ADDQ         R12, BX
 	ADDQ         SI, R11
 	CMPQ         R11, R10
-	JLT          loop59
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop57
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip60
+	JEQ          skip58
 	VBROADCASTSD alpha+104(FP), Z12
 	VMULPD       Z12, Z0, Z0
 	VMULPD       Z12, Z1, Z1
@@ -1932,15 +1928,15 @@ loop59:
 	VMULPD       Z12, Z10, Z10
 	VMULPD       Z12, Z11, Z11
 
-skip60:
-	MOVBQZX      accumulates+145(FP), DX
+skip58:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip61
-	VBROADCASTSD beta+112(FP), Z12
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip59
+	VBROADCASTSD beta+88(FP), Z12
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -1972,11 +1968,11 @@ skip60:
 	VFMADD231PD  Z12, Z14, Z10
 	VFMADD231PD  Z12, Z15, Z11
 
-skip61:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip59:
+	MOVQ    row+128(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -1995,11 +1991,11 @@ skip61:
 	VMOVUPS Z9, (SI)
 	VMOVUPS Z10, 64(SI)
 	VMOVUPD Z11, K1, 128(SI)
-	JMP     done46
+	JMP     done44
 
-skip57:
+skip55:
 	// product, 4 rows of 4 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+192, DX
@@ -2007,13 +2003,13 @@ skip57:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip62
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip60
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -2037,18 +2033,18 @@ skip57:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip62:
+skip60:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
@@ -2057,14 +2053,14 @@ skip62:
 	ADDQ    SI, R8
 	MOVQ    R8, R9
 	ADDQ    SI, R9
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R10
+	MOVQ    k+32(FP), R10
 	IMULQ   SI, R10
 	MOVQ    $+0, R11
-	MOVQ    bStride+80(FP), R12
+	MOVQ    bStride+72(FP), R12
 	SHLQ    $0x03, R12
-	MOVQ    pace+136(FP), R13
+	MOVQ    pace+144(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -2083,7 +2079,7 @@ skip62:
 	VXORPS  Z15, Z15, Z15
 	PCALIGN $+32
 
-loop63:
+loop61:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (BX), Z16
@@ -2113,10 +2109,10 @@ loop63:
 	ADDQ         R12, BX
 	ADDQ         SI, R11
 	CMPQ         R11, R10
-	JLT          loop63
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop61
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip64
+	JEQ          skip62
 	VBROADCASTSD alpha+104(FP), Z16
 	VMULPD       Z16, Z0, Z0
 	VMULPD       Z16, Z1, Z1
@@ -2135,15 +2131,15 @@ loop63:
 	VMULPD       Z16, Z14, Z14
 	VMULPD       Z16, Z15, Z15
 
-skip64:
-	MOVBQZX      accumulates+145(FP), DX
+skip62:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip65
-	VBROADCASTSD beta+112(FP), Z16
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip63
+	VBROADCASTSD beta+88(FP), Z16
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -2183,11 +2179,11 @@ skip64:
 	VFMADD231PD  Z16, Z19, Z14
 	VFMADD231PD  Z16, Z20, Z15
 
-skip65:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip63:
+	MOVQ    row+128(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -2211,38 +2207,38 @@ skip65:
 	VMOVUPS Z14, 128(SI)
 	VMOVUPD Z15, K1, 192(SI)
 
-done46:
-skip45:
-	MOVQ row+152(FP), CX
+done44:
+skip43:
+	MOVQ row+128(FP), CX
 	ADDQ $+4, CX
-	MOVQ CX, row+152(FP)
-	JMP  loop35
+	MOVQ CX, row+128(FP)
+	JMP  loop33
 
-skip36:
-loop66:
-	MOVQ row+152(FP), CX
+skip34:
+loop64:
+	MOVQ row+128(FP), CX
 	ADDQ $+2, CX
-	MOVQ m+24(FP), DX
+	MOVQ m+16(FP), DX
 	CMPQ CX, DX
-	JGT  skip67
+	JGT  skip65
 	MOVQ $+0, CX
 
-loop68:
+loop66:
 	MOVQ CX, DX
 	ADDQ $+256, DX
-	MOVQ n+32(FP), BX
+	MOVQ n+24(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGT  skip69
+	JGT  skip67
 
 	// product, 2 rows of 4 registers
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip70
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip68
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -2256,30 +2252,30 @@ loop68:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip70:
+skip68:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
 	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R8
+	MOVQ    k+32(FP), R8
 	IMULQ   SI, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
+	MOVQ    bStride+72(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
+	MOVQ    pace+144(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -2290,7 +2286,7 @@ skip70:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop71:
+loop69:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (BX), Z8
@@ -2310,10 +2306,10 @@ loop71:
 	ADDQ         R10, BX
 	ADDQ         SI, R9
 	CMPQ         R9, R8
-	JLT          loop71
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop69
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip72
+	JEQ          skip70
 	VBROADCASTSD alpha+104(FP), Z8
 	VMULPD       Z8, Z0, Z0
 	VMULPD       Z8, Z1, Z1
@@ -2324,15 +2320,15 @@ loop71:
 	VMULPD       Z8, Z6, Z6
 	VMULPD       Z8, Z7, Z7
 
-skip72:
-	MOVBQZX      accumulates+145(FP), DX
+skip70:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip73
-	VBROADCASTSD beta+112(FP), Z8
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip71
+	VBROADCASTSD beta+88(FP), Z8
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -2354,14 +2350,14 @@ skip72:
 	VFMADD231PD  Z8, Z11, Z6
 	VFMADD231PD  Z8, Z12, Z7
 
-skip73:
-	MOVBQZX  stream+120(FP), DX
+skip71:
+	MOVBQZX  stream+96(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip75
-	MOVQ     row+152(FP), DX
-	MOVQ     cStride+16(FP), BX
+	JEQ      skip73
+	MOVQ     row+128(FP), DX
+	MOVQ     cStride+8(FP), BX
 	SHLQ     $0x03, BX
-	MOVQ     c+8(FP), SI
+	MOVQ     c+0(FP), SI
 	IMULQ    BX, DX
 	ADDQ     DX, SI
 	ADDQ     CX, SI
@@ -2374,13 +2370,13 @@ skip73:
 	VMOVNTPS Z5, 64(SI)
 	VMOVNTPS Z6, 128(SI)
 	VMOVNTPS Z7, 192(SI)
-	JMP      done74
+	JMP      done72
 
-skip75:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip73:
+	MOVQ    row+128(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -2394,25 +2390,25 @@ skip75:
 	VMOVUPS Z6, 128(SI)
 	VMOVUPS Z7, 192(SI)
 
-done74:
+done72:
 	ADDQ $+256, CX
-	JMP  loop68
+	JMP  loop66
 
-skip69:
-	MOVQ n+32(FP), DX
+skip67:
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	CMPQ CX, DX
-	JGE  skip76
-	MOVQ n+32(FP), DX
+	JGE  skip74
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	SUBQ CX, DX
 	ADDQ $-1, DX
 	SHRQ $0x06, DX
 	CMPQ DX, $+0
-	JNE  skip78
+	JNE  skip76
 
 	// product, 2 rows of 1 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+0, DX
@@ -2420,13 +2416,13 @@ skip69:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip79
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip77
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -2434,35 +2430,35 @@ skip69:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip79:
+skip77:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
 	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R8
+	MOVQ    k+32(FP), R8
 	IMULQ   SI, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
+	MOVQ    bStride+72(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
+	MOVQ    pace+144(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop80:
+loop78:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPD.Z    (BX), K1, Z2
@@ -2473,23 +2469,23 @@ loop80:
 	ADDQ         R10, BX
 	ADDQ         SI, R9
 	CMPQ         R9, R8
-	JLT          loop80
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop78
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip81
+	JEQ          skip79
 	VBROADCASTSD alpha+104(FP), Z2
 	VMULPD       Z2, Z0, Z0
 	VMULPD       Z2, Z1, Z1
 
-skip81:
-	MOVBQZX      accumulates+145(FP), DX
+skip79:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip82
-	VBROADCASTSD beta+112(FP), Z2
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip80
+	VBROADCASTSD beta+88(FP), Z2
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -2499,25 +2495,25 @@ skip81:
 	VMOVUPD.Z    (SI), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip82:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip80:
+	MOVQ    row+128(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
 	VMOVUPD Z0, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPD Z1, K1, (SI)
-	JMP     done77
+	JMP     done75
 
-skip78:
+skip76:
 	CMPQ DX, $+1
-	JNE  skip83
+	JNE  skip81
 
 	// product, 2 rows of 2 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+64, DX
@@ -2525,13 +2521,13 @@ skip78:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip84
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip82
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -2541,37 +2537,37 @@ skip78:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip84:
+skip82:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
 	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R8
+	MOVQ    k+32(FP), R8
 	IMULQ   SI, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
+	MOVQ    bStride+72(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
+	MOVQ    pace+144(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop85:
+loop83:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (BX), Z4
@@ -2585,25 +2581,25 @@ loop85:
 	ADDQ         R10, BX
 	ADDQ         SI, R9
 	CMPQ         R9, R8
-	JLT          loop85
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop83
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip86
+	JEQ          skip84
 	VBROADCASTSD alpha+104(FP), Z4
 	VMULPD       Z4, Z0, Z0
 	VMULPD       Z4, Z1, Z1
 	VMULPD       Z4, Z2, Z2
 	VMULPD       Z4, Z3, Z3
 
-skip86:
-	MOVBQZX      accumulates+145(FP), DX
+skip84:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip87
-	VBROADCASTSD beta+112(FP), Z4
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip85
+	VBROADCASTSD beta+88(FP), Z4
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -2617,11 +2613,11 @@ skip86:
 	VFMADD231PD  Z4, Z5, Z2
 	VFMADD231PD  Z4, Z6, Z3
 
-skip87:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip85:
+	MOVQ    row+128(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -2630,14 +2626,14 @@ skip87:
 	ADDQ    BX, SI
 	VMOVUPS Z2, (SI)
 	VMOVUPD Z3, K1, 64(SI)
-	JMP     done77
+	JMP     done75
 
-skip83:
+skip81:
 	CMPQ DX, $+2
-	JNE  skip88
+	JNE  skip86
 
 	// product, 2 rows of 3 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+128, DX
@@ -2645,13 +2641,13 @@ skip83:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip89
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip87
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -2663,30 +2659,30 @@ skip83:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip89:
+skip87:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
 	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R8
+	MOVQ    k+32(FP), R8
 	IMULQ   SI, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
+	MOVQ    bStride+72(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
+	MOVQ    pace+144(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -2695,7 +2691,7 @@ skip89:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop90:
+loop88:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (BX), Z6
@@ -2712,10 +2708,10 @@ loop90:
 	ADDQ         R10, BX
 	ADDQ         SI, R9
 	CMPQ         R9, R8
-	JLT          loop90
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop88
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip91
+	JEQ          skip89
 	VBROADCASTSD alpha+104(FP), Z6
 	VMULPD       Z6, Z0, Z0
 	VMULPD       Z6, Z1, Z1
@@ -2724,15 +2720,15 @@ loop90:
 	VMULPD       Z6, Z4, Z4
 	VMULPD       Z6, Z5, Z5
 
-skip91:
-	MOVBQZX      accumulates+145(FP), DX
+skip89:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip92
-	VBROADCASTSD beta+112(FP), Z6
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip90
+	VBROADCASTSD beta+88(FP), Z6
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -2750,11 +2746,11 @@ skip91:
 	VFMADD231PD  Z6, Z8, Z4
 	VFMADD231PD  Z6, Z9, Z5
 
-skip92:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip90:
+	MOVQ    row+128(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -2765,11 +2761,11 @@ skip92:
 	VMOVUPS Z3, (SI)
 	VMOVUPS Z4, 64(SI)
 	VMOVUPD Z5, K1, 128(SI)
-	JMP     done77
+	JMP     done75
 
-skip88:
+skip86:
 	// product, 2 rows of 4 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+192, DX
@@ -2777,13 +2773,13 @@ skip88:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip93
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip91
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -2797,30 +2793,30 @@ skip88:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip93:
+skip91:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
 	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R8
+	MOVQ    k+32(FP), R8
 	IMULQ   SI, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
+	MOVQ    bStride+72(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
+	MOVQ    pace+144(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -2831,7 +2827,7 @@ skip93:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop94:
+loop92:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (BX), Z8
@@ -2851,10 +2847,10 @@ loop94:
 	ADDQ         R10, BX
 	ADDQ         SI, R9
 	CMPQ         R9, R8
-	JLT          loop94
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop92
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip95
+	JEQ          skip93
 	VBROADCASTSD alpha+104(FP), Z8
 	VMULPD       Z8, Z0, Z0
 	VMULPD       Z8, Z1, Z1
@@ -2865,15 +2861,15 @@ loop94:
 	VMULPD       Z8, Z6, Z6
 	VMULPD       Z8, Z7, Z7
 
-skip95:
-	MOVBQZX      accumulates+145(FP), DX
+skip93:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip96
-	VBROADCASTSD beta+112(FP), Z8
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip94
+	VBROADCASTSD beta+88(FP), Z8
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -2895,11 +2891,11 @@ skip95:
 	VFMADD231PD  Z8, Z11, Z6
 	VFMADD231PD  Z8, Z12, Z7
 
-skip96:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip94:
+	MOVQ    row+128(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -2913,38 +2909,38 @@ skip96:
 	VMOVUPS Z6, 128(SI)
 	VMOVUPD Z7, K1, 192(SI)
 
-done77:
-skip76:
-	MOVQ row+152(FP), CX
+done75:
+skip74:
+	MOVQ row+128(FP), CX
 	ADDQ $+2, CX
-	MOVQ CX, row+152(FP)
-	JMP  loop66
+	MOVQ CX, row+128(FP)
+	JMP  loop64
 
-skip67:
-loop97:
-	MOVQ row+152(FP), CX
+skip65:
+loop95:
+	MOVQ row+128(FP), CX
 	ADDQ $+1, CX
-	MOVQ m+24(FP), DX
+	MOVQ m+16(FP), DX
 	CMPQ CX, DX
-	JGT  skip98
+	JGT  skip96
 	MOVQ $+0, CX
 
-loop99:
+loop97:
 	MOVQ CX, DX
 	ADDQ $+256, DX
-	MOVQ n+32(FP), BX
+	MOVQ n+24(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGT  skip100
+	JGT  skip98
 
 	// product, 1 rows of 4 registers
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip101
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip99
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -2953,35 +2949,35 @@ loop99:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip101:
+skip99:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
+	MOVQ    aStep+56(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    k+40(FP), SI
+	MOVQ    k+32(FP), SI
 	IMULQ   DX, SI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
+	MOVQ    pace+144(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop102:
+loop100:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z4
@@ -2996,25 +2992,25 @@ loop102:
 	ADDQ         R9, BX
 	ADDQ         DX, R8
 	CMPQ         R8, SI
-	JLT          loop102
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop100
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip103
+	JEQ          skip101
 	VBROADCASTSD alpha+104(FP), Z4
 	VMULPD       Z4, Z0, Z0
 	VMULPD       Z4, Z1, Z1
 	VMULPD       Z4, Z2, Z2
 	VMULPD       Z4, Z3, Z3
 
-skip103:
-	MOVBQZX      accumulates+145(FP), DX
+skip101:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip104
-	VBROADCASTSD beta+112(FP), Z4
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip102
+	VBROADCASTSD beta+88(FP), Z4
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -3027,14 +3023,14 @@ skip103:
 	VFMADD231PD  Z4, Z7, Z2
 	VFMADD231PD  Z4, Z8, Z3
 
-skip104:
-	MOVBQZX  stream+120(FP), DX
+skip102:
+	MOVBQZX  stream+96(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip106
-	MOVQ     row+152(FP), DX
-	MOVQ     cStride+16(FP), BX
+	JEQ      skip104
+	MOVQ     row+128(FP), DX
+	MOVQ     cStride+8(FP), BX
 	SHLQ     $0x03, BX
-	MOVQ     c+8(FP), SI
+	MOVQ     c+0(FP), SI
 	IMULQ    BX, DX
 	ADDQ     DX, SI
 	ADDQ     CX, SI
@@ -3042,13 +3038,13 @@ skip104:
 	VMOVNTPS Z1, 64(SI)
 	VMOVNTPS Z2, 128(SI)
 	VMOVNTPS Z3, 192(SI)
-	JMP      done105
+	JMP      done103
 
-skip106:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip104:
+	MOVQ    row+128(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -3057,25 +3053,25 @@ skip106:
 	VMOVUPS Z2, 128(SI)
 	VMOVUPS Z3, 192(SI)
 
-done105:
+done103:
 	ADDQ $+256, CX
-	JMP  loop99
+	JMP  loop97
 
-skip100:
-	MOVQ n+32(FP), DX
+skip98:
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	CMPQ CX, DX
-	JGE  skip107
-	MOVQ n+32(FP), DX
+	JGE  skip105
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	SUBQ CX, DX
 	ADDQ $-1, DX
 	SHRQ $0x06, DX
 	CMPQ DX, $+0
-	JNE  skip109
+	JNE  skip107
 
 	// product, 1 rows of 1 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+0, DX
@@ -3083,44 +3079,44 @@ skip100:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip110
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip108
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 
-skip110:
+skip108:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
+	MOVQ    aStep+56(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    k+40(FP), SI
+	MOVQ    k+32(FP), SI
 	IMULQ   DX, SI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
+	MOVQ    pace+144(FP), R10
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop111:
+loop109:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPD.Z    (BX), K1, Z1
@@ -3129,45 +3125,45 @@ loop111:
 	ADDQ         R9, BX
 	ADDQ         DX, R8
 	CMPQ         R8, SI
-	JLT          loop111
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop109
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip112
+	JEQ          skip110
 	VBROADCASTSD alpha+104(FP), Z1
 	VMULPD       Z1, Z0, Z0
 
-skip112:
-	MOVBQZX      accumulates+145(FP), DX
+skip110:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip113
-	VBROADCASTSD beta+112(FP), Z1
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip111
+	VBROADCASTSD beta+88(FP), Z1
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
 	VMOVUPD.Z    (SI), K1, Z2
 	VFMADD231PD  Z1, Z2, Z0
 
-skip113:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip111:
+	MOVQ    row+128(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
 	VMOVUPD Z0, K1, (SI)
-	JMP     done108
+	JMP     done106
 
-skip109:
+skip107:
 	CMPQ DX, $+1
-	JNE  skip114
+	JNE  skip112
 
 	// product, 1 rows of 2 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+64, DX
@@ -3175,46 +3171,46 @@ skip109:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip115
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip113
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip115:
+skip113:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
+	MOVQ    aStep+56(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    k+40(FP), SI
+	MOVQ    k+32(FP), SI
 	IMULQ   DX, SI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
+	MOVQ    pace+144(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop116:
+loop114:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z2
@@ -3225,23 +3221,23 @@ loop116:
 	ADDQ         R9, BX
 	ADDQ         DX, R8
 	CMPQ         R8, SI
-	JLT          loop116
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop114
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip117
+	JEQ          skip115
 	VBROADCASTSD alpha+104(FP), Z2
 	VMULPD       Z2, Z0, Z0
 	VMULPD       Z2, Z1, Z1
 
-skip117:
-	MOVBQZX      accumulates+145(FP), DX
+skip115:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip118
-	VBROADCASTSD beta+112(FP), Z2
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip116
+	VBROADCASTSD beta+88(FP), Z2
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -3250,24 +3246,24 @@ skip117:
 	VFMADD231PD  Z2, Z3, Z0
 	VFMADD231PD  Z2, Z4, Z1
 
-skip118:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip116:
+	MOVQ    row+128(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPD Z1, K1, 64(SI)
-	JMP     done108
+	JMP     done106
 
-skip114:
+skip112:
 	CMPQ DX, $+2
-	JNE  skip119
+	JNE  skip117
 
 	// product, 1 rows of 3 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+128, DX
@@ -3275,13 +3271,13 @@ skip114:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip120
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip118
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -3289,34 +3285,34 @@ skip114:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip120:
+skip118:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
+	MOVQ    aStep+56(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    k+40(FP), SI
+	MOVQ    k+32(FP), SI
 	IMULQ   DX, SI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
+	MOVQ    pace+144(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop121:
+loop119:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z3
@@ -3329,24 +3325,24 @@ loop121:
 	ADDQ         R9, BX
 	ADDQ         DX, R8
 	CMPQ         R8, SI
-	JLT          loop121
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop119
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip122
+	JEQ          skip120
 	VBROADCASTSD alpha+104(FP), Z3
 	VMULPD       Z3, Z0, Z0
 	VMULPD       Z3, Z1, Z1
 	VMULPD       Z3, Z2, Z2
 
-skip122:
-	MOVBQZX      accumulates+145(FP), DX
+skip120:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip123
-	VBROADCASTSD beta+112(FP), Z3
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip121
+	VBROADCASTSD beta+88(FP), Z3
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -3357,22 +3353,22 @@ skip122:
 	VFMADD231PD  Z3, Z5, Z1
 	VFMADD231PD  Z3, Z6, Z2
 
-skip123:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip121:
+	MOVQ    row+128(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPD Z2, K1, 128(SI)
-	JMP     done108
+	JMP     done106
 
-skip119:
+skip117:
 	// product, 1 rows of 4 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+192, DX
@@ -3380,13 +3376,13 @@ skip119:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip124
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip122
+	MOVQ       row+128(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -3395,35 +3391,35 @@ skip119:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip124:
+skip122:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+128(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
+	MOVQ    aStep+56(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    k+40(FP), SI
+	MOVQ    k+32(FP), SI
 	IMULQ   DX, SI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
+	MOVQ    pace+144(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop125:
+loop123:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z4
@@ -3438,25 +3434,25 @@ loop125:
 	ADDQ         R9, BX
 	ADDQ         DX, R8
 	CMPQ         R8, SI
-	JLT          loop125
-	MOVBQZX      scales+144(FP), DX
+	JLT          loop123
+	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip126
+	JEQ          skip124
 	VBROADCASTSD alpha+104(FP), Z4
 	VMULPD       Z4, Z0, Z0
 	VMULPD       Z4, Z1, Z1
 	VMULPD       Z4, Z2, Z2
 	VMULPD       Z4, Z3, Z3
 
-skip126:
-	MOVBQZX      accumulates+145(FP), DX
+skip124:
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip127
-	VBROADCASTSD beta+112(FP), Z4
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip125
+	VBROADCASTSD beta+88(FP), Z4
+	MOVQ         row+128(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -3469,11 +3465,11 @@ skip126:
 	VFMADD231PD  Z4, Z7, Z2
 	VFMADD231PD  Z4, Z8, Z3
 
-skip127:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip125:
+	MOVQ    row+128(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -3482,44 +3478,50 @@ skip127:
 	VMOVUPS Z2, 128(SI)
 	VMOVUPD Z3, K1, 192(SI)
 
-done108:
-skip107:
-	MOVQ row+152(FP), CX
+done106:
+skip105:
+	MOVQ row+128(FP), CX
 	ADDQ $+1, CX
-	MOVQ CX, row+152(FP)
-	JMP  loop97
+	MOVQ CX, row+128(FP)
+	JMP  loop95
 
-skip98:
-	JMP done2
+skip96:
+	VZEROUPPER
+	RET
 
-skip3:
-	CMPQ CX, $+1
-	JNE  skip128
+// func tileProductAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, accumulates bool, fetches bool, row int, scales bool, pace int)
+TEXT ·tileProductAVX512F32(SB), NOSPLIT, $0-144
+	MOVQ ahead+104(FP), AX
+	MOVQ pace+136(FP), CX
+	CMPQ CX, $+0
+	JNE  skip1
+	MOVQ b+64(FP), AX
 
-loop129:
-	MOVQ row+152(FP), CX
+skip1:
+loop2:
+	MOVQ row+120(FP), CX
 	ADDQ $+6, CX
-	MOVQ m+24(FP), DX
+	MOVQ m+16(FP), DX
 	CMPQ CX, DX
-	JGT  skip130
+	JGT  skip3
 	MOVQ $+0, CX
 
-loop131:
+loop4:
 	MOVQ CX, DX
 	ADDQ $+256, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
+	MOVQ n+24(FP), BX
+	SHLQ $0x02, BX
 	CMPQ DX, BX
-	JGT  skip132
+	JGT  skip5
 
-	// squared difference, 6 rows of 4 registers
-	MOVBQZX    fetches+160(FP), DX
+	// product, 6 rows of 4 registers
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip133
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	JEQ        skip6
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -3553,18 +3555,18 @@ loop131:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip133:
+skip6:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x03, SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
@@ -3577,13 +3579,13 @@ skip133:
 	ADDQ    SI, R10
 	MOVQ    R10, R11
 	ADDQ    SI, R11
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R12
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R12
 	IMULQ   SI, R12
 	MOVQ    $+0, R13
-	MOVQ    bStride+80(FP), R14
-	SHLQ    $0x03, R14
+	MOVQ    bStride+72(FP), R14
+	SHLQ    $0x02, R14
 	MOVQ    pace+136(FP), R15
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -3611,7 +3613,3492 @@ skip133:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop134:
+loop7:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Z24
+	VMOVUPS      64(BX), Z25
+	VMOVUPS      128(BX), Z26
+	VMOVUPS      192(BX), Z27
+	VBROADCASTSS (DI)(R13*1), Z28
+	VFMADD231PS  Z28, Z24, Z0
+	VFMADD231PS  Z28, Z25, Z1
+	VFMADD231PS  Z28, Z26, Z2
+	VFMADD231PS  Z28, Z27, Z3
+	VBROADCASTSS (DX)(R13*1), Z28
+	VFMADD231PS  Z28, Z24, Z4
+	VFMADD231PS  Z28, Z25, Z5
+	VFMADD231PS  Z28, Z26, Z6
+	VFMADD231PS  Z28, Z27, Z7
+	VBROADCASTSS (R8)(R13*1), Z28
+	VFMADD231PS  Z28, Z24, Z8
+	VFMADD231PS  Z28, Z25, Z9
+	VFMADD231PS  Z28, Z26, Z10
+	VFMADD231PS  Z28, Z27, Z11
+	VBROADCASTSS (R9)(R13*1), Z28
+	VFMADD231PS  Z28, Z24, Z12
+	VFMADD231PS  Z28, Z25, Z13
+	VFMADD231PS  Z28, Z26, Z14
+	VFMADD231PS  Z28, Z27, Z15
+	VBROADCASTSS (R10)(R13*1), Z28
+	VFMADD231PS  Z28, Z24, Z16
+	VFMADD231PS  Z28, Z25, Z17
+	VFMADD231PS  Z28, Z26, Z18
+	VFMADD231PS  Z28, Z27, Z19
+	VBROADCASTSS (R11)(R13*1), Z28
+	VFMADD231PS  Z28, Z24, Z20
+	VFMADD231PS  Z28, Z25, Z21
+	VFMADD231PS  Z28, Z26, Z22
+	VFMADD231PS  Z28, Z27, Z23
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop7
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip8
+	VBROADCASTSS alpha+96(FP), Z24
+	VMULPS       Z24, Z0, Z0
+	VMULPS       Z24, Z1, Z1
+	VMULPS       Z24, Z2, Z2
+	VMULPS       Z24, Z3, Z3
+	VMULPS       Z24, Z4, Z4
+	VMULPS       Z24, Z5, Z5
+	VMULPS       Z24, Z6, Z6
+	VMULPS       Z24, Z7, Z7
+	VMULPS       Z24, Z8, Z8
+	VMULPS       Z24, Z9, Z9
+	VMULPS       Z24, Z10, Z10
+	VMULPS       Z24, Z11, Z11
+	VMULPS       Z24, Z12, Z12
+	VMULPS       Z24, Z13, Z13
+	VMULPS       Z24, Z14, Z14
+	VMULPS       Z24, Z15, Z15
+	VMULPS       Z24, Z16, Z16
+	VMULPS       Z24, Z17, Z17
+	VMULPS       Z24, Z18, Z18
+	VMULPS       Z24, Z19, Z19
+	VMULPS       Z24, Z20, Z20
+	VMULPS       Z24, Z21, Z21
+	VMULPS       Z24, Z22, Z22
+	VMULPS       Z24, Z23, Z23
+
+skip8:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip9
+	VBROADCASTSS beta+88(FP), Z24
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
+	VFMADD231PS  Z24, Z25, Z0
+	VFMADD231PS  Z24, Z26, Z1
+	VFMADD231PS  Z24, Z27, Z2
+	VFMADD231PS  Z24, Z28, Z3
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
+	VFMADD231PS  Z24, Z25, Z4
+	VFMADD231PS  Z24, Z26, Z5
+	VFMADD231PS  Z24, Z27, Z6
+	VFMADD231PS  Z24, Z28, Z7
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
+	VFMADD231PS  Z24, Z25, Z8
+	VFMADD231PS  Z24, Z26, Z9
+	VFMADD231PS  Z24, Z27, Z10
+	VFMADD231PS  Z24, Z28, Z11
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
+	VFMADD231PS  Z24, Z25, Z12
+	VFMADD231PS  Z24, Z26, Z13
+	VFMADD231PS  Z24, Z27, Z14
+	VFMADD231PS  Z24, Z28, Z15
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
+	VFMADD231PS  Z24, Z25, Z16
+	VFMADD231PS  Z24, Z26, Z17
+	VFMADD231PS  Z24, Z27, Z18
+	VFMADD231PS  Z24, Z28, Z19
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
+	VFMADD231PS  Z24, Z25, Z20
+	VFMADD231PS  Z24, Z26, Z21
+	VFMADD231PS  Z24, Z27, Z22
+	VFMADD231PS  Z24, Z28, Z23
+
+skip9:
+	MOVBQZX  stream+92(FP), DX
+	CMPQ     DX, $+0
+	JEQ      skip11
+	MOVQ     row+120(FP), DX
+	MOVQ     cStride+8(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+0(FP), SI
+	IMULQ    BX, DX
+	ADDQ     DX, SI
+	ADDQ     CX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z4, (SI)
+	VMOVNTPS Z5, 64(SI)
+	VMOVNTPS Z6, 128(SI)
+	VMOVNTPS Z7, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z8, (SI)
+	VMOVNTPS Z9, 64(SI)
+	VMOVNTPS Z10, 128(SI)
+	VMOVNTPS Z11, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z12, (SI)
+	VMOVNTPS Z13, 64(SI)
+	VMOVNTPS Z14, 128(SI)
+	VMOVNTPS Z15, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z16, (SI)
+	VMOVNTPS Z17, 64(SI)
+	VMOVNTPS Z18, 128(SI)
+	VMOVNTPS Z19, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z20, (SI)
+	VMOVNTPS Z21, 64(SI)
+	VMOVNTPS Z22, 128(SI)
+	VMOVNTPS Z23, 192(SI)
+	JMP      done10
+
+skip11:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z8, (SI)
+	VMOVUPS Z9, 64(SI)
+	VMOVUPS Z10, 128(SI)
+	VMOVUPS Z11, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z12, (SI)
+	VMOVUPS Z13, 64(SI)
+	VMOVUPS Z14, 128(SI)
+	VMOVUPS Z15, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z16, (SI)
+	VMOVUPS Z17, 64(SI)
+	VMOVUPS Z18, 128(SI)
+	VMOVUPS Z19, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z20, (SI)
+	VMOVUPS Z21, 64(SI)
+	VMOVUPS Z22, 128(SI)
+	VMOVUPS Z23, 192(SI)
+
+done10:
+	ADDQ $+256, CX
+	JMP  loop4
+
+skip5:
+	MOVQ n+24(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
+	JGE  skip12
+	MOVQ n+24(FP), DX
+	SHLQ $0x02, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x06, DX
+	CMPQ DX, $+0
+	JNE  skip14
+
+	// product, 6 rows of 1 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip15
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip15:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+72(FP), R14
+	SHLQ    $0x02, R14
+	MOVQ    pace+136(FP), R15
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	PCALIGN $+32
+
+loop16:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS.Z    (BX), K1, Z6
+	VBROADCASTSS (DI)(R13*1), Z7
+	VFMADD231PS  Z7, Z6, Z0
+	VBROADCASTSS (DX)(R13*1), Z7
+	VFMADD231PS  Z7, Z6, Z1
+	VBROADCASTSS (R8)(R13*1), Z7
+	VFMADD231PS  Z7, Z6, Z2
+	VBROADCASTSS (R9)(R13*1), Z7
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS (R10)(R13*1), Z7
+	VFMADD231PS  Z7, Z6, Z4
+	VBROADCASTSS (R11)(R13*1), Z7
+	VFMADD231PS  Z7, Z6, Z5
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop16
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip17
+	VBROADCASTSS alpha+96(FP), Z6
+	VMULPS       Z6, Z0, Z0
+	VMULPS       Z6, Z1, Z1
+	VMULPS       Z6, Z2, Z2
+	VMULPS       Z6, Z3, Z3
+	VMULPS       Z6, Z4, Z4
+	VMULPS       Z6, Z5, Z5
+
+skip17:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip18
+	VBROADCASTSS beta+88(FP), Z6
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS.Z    (SI), K1, Z7
+	VFMADD231PS  Z6, Z7, Z0
+	ADDQ         BX, SI
+	VMOVUPS.Z    (SI), K1, Z7
+	VFMADD231PS  Z6, Z7, Z1
+	ADDQ         BX, SI
+	VMOVUPS.Z    (SI), K1, Z7
+	VFMADD231PS  Z6, Z7, Z2
+	ADDQ         BX, SI
+	VMOVUPS.Z    (SI), K1, Z7
+	VFMADD231PS  Z6, Z7, Z3
+	ADDQ         BX, SI
+	VMOVUPS.Z    (SI), K1, Z7
+	VFMADD231PS  Z6, Z7, Z4
+	ADDQ         BX, SI
+	VMOVUPS.Z    (SI), K1, Z7
+	VFMADD231PS  Z6, Z7, Z5
+
+skip18:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, K1, (SI)
+	ADDQ    BX, SI
+	VMOVUPS Z1, K1, (SI)
+	ADDQ    BX, SI
+	VMOVUPS Z2, K1, (SI)
+	ADDQ    BX, SI
+	VMOVUPS Z3, K1, (SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, K1, (SI)
+	ADDQ    BX, SI
+	VMOVUPS Z5, K1, (SI)
+	JMP     done13
+
+skip14:
+	CMPQ DX, $+1
+	JNE  skip19
+
+	// product, 6 rows of 2 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+64, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip20
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+
+skip20:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+72(FP), R14
+	SHLQ    $0x02, R14
+	MOVQ    pace+136(FP), R15
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	PCALIGN $+32
+
+loop21:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Z12
+	VMOVUPS.Z    64(BX), K1, Z13
+	VBROADCASTSS (DI)(R13*1), Z14
+	VFMADD231PS  Z14, Z12, Z0
+	VFMADD231PS  Z14, Z13, Z1
+	VBROADCASTSS (DX)(R13*1), Z14
+	VFMADD231PS  Z14, Z12, Z2
+	VFMADD231PS  Z14, Z13, Z3
+	VBROADCASTSS (R8)(R13*1), Z14
+	VFMADD231PS  Z14, Z12, Z4
+	VFMADD231PS  Z14, Z13, Z5
+	VBROADCASTSS (R9)(R13*1), Z14
+	VFMADD231PS  Z14, Z12, Z6
+	VFMADD231PS  Z14, Z13, Z7
+	VBROADCASTSS (R10)(R13*1), Z14
+	VFMADD231PS  Z14, Z12, Z8
+	VFMADD231PS  Z14, Z13, Z9
+	VBROADCASTSS (R11)(R13*1), Z14
+	VFMADD231PS  Z14, Z12, Z10
+	VFMADD231PS  Z14, Z13, Z11
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop21
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip22
+	VBROADCASTSS alpha+96(FP), Z12
+	VMULPS       Z12, Z0, Z0
+	VMULPS       Z12, Z1, Z1
+	VMULPS       Z12, Z2, Z2
+	VMULPS       Z12, Z3, Z3
+	VMULPS       Z12, Z4, Z4
+	VMULPS       Z12, Z5, Z5
+	VMULPS       Z12, Z6, Z6
+	VMULPS       Z12, Z7, Z7
+	VMULPS       Z12, Z8, Z8
+	VMULPS       Z12, Z9, Z9
+	VMULPS       Z12, Z10, Z10
+	VMULPS       Z12, Z11, Z11
+
+skip22:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip23
+	VBROADCASTSS beta+88(FP), Z12
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Z13
+	VMOVUPS.Z    64(SI), K1, Z14
+	VFMADD231PS  Z12, Z13, Z0
+	VFMADD231PS  Z12, Z14, Z1
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z13
+	VMOVUPS.Z    64(SI), K1, Z14
+	VFMADD231PS  Z12, Z13, Z2
+	VFMADD231PS  Z12, Z14, Z3
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z13
+	VMOVUPS.Z    64(SI), K1, Z14
+	VFMADD231PS  Z12, Z13, Z4
+	VFMADD231PS  Z12, Z14, Z5
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z13
+	VMOVUPS.Z    64(SI), K1, Z14
+	VFMADD231PS  Z12, Z13, Z6
+	VFMADD231PS  Z12, Z14, Z7
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z13
+	VMOVUPS.Z    64(SI), K1, Z14
+	VFMADD231PS  Z12, Z13, Z8
+	VFMADD231PS  Z12, Z14, Z9
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z13
+	VMOVUPS.Z    64(SI), K1, Z14
+	VFMADD231PS  Z12, Z13, Z10
+	VFMADD231PS  Z12, Z14, Z11
+
+skip23:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, K1, 64(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z2, (SI)
+	VMOVUPS Z3, K1, 64(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, K1, 64(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z6, (SI)
+	VMOVUPS Z7, K1, 64(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z8, (SI)
+	VMOVUPS Z9, K1, 64(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z10, (SI)
+	VMOVUPS Z11, K1, 64(SI)
+	JMP     done13
+
+skip19:
+	CMPQ DX, $+2
+	JNE  skip24
+
+	// product, 6 rows of 3 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+128, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip25
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+
+skip25:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+72(FP), R14
+	SHLQ    $0x02, R14
+	MOVQ    pace+136(FP), R15
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	PCALIGN $+32
+
+loop26:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Z18
+	VMOVUPS      64(BX), Z19
+	VMOVUPS.Z    128(BX), K1, Z20
+	VBROADCASTSS (DI)(R13*1), Z21
+	VFMADD231PS  Z21, Z18, Z0
+	VFMADD231PS  Z21, Z19, Z1
+	VFMADD231PS  Z21, Z20, Z2
+	VBROADCASTSS (DX)(R13*1), Z21
+	VFMADD231PS  Z21, Z18, Z3
+	VFMADD231PS  Z21, Z19, Z4
+	VFMADD231PS  Z21, Z20, Z5
+	VBROADCASTSS (R8)(R13*1), Z21
+	VFMADD231PS  Z21, Z18, Z6
+	VFMADD231PS  Z21, Z19, Z7
+	VFMADD231PS  Z21, Z20, Z8
+	VBROADCASTSS (R9)(R13*1), Z21
+	VFMADD231PS  Z21, Z18, Z9
+	VFMADD231PS  Z21, Z19, Z10
+	VFMADD231PS  Z21, Z20, Z11
+	VBROADCASTSS (R10)(R13*1), Z21
+	VFMADD231PS  Z21, Z18, Z12
+	VFMADD231PS  Z21, Z19, Z13
+	VFMADD231PS  Z21, Z20, Z14
+	VBROADCASTSS (R11)(R13*1), Z21
+	VFMADD231PS  Z21, Z18, Z15
+	VFMADD231PS  Z21, Z19, Z16
+	VFMADD231PS  Z21, Z20, Z17
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop26
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip27
+	VBROADCASTSS alpha+96(FP), Z18
+	VMULPS       Z18, Z0, Z0
+	VMULPS       Z18, Z1, Z1
+	VMULPS       Z18, Z2, Z2
+	VMULPS       Z18, Z3, Z3
+	VMULPS       Z18, Z4, Z4
+	VMULPS       Z18, Z5, Z5
+	VMULPS       Z18, Z6, Z6
+	VMULPS       Z18, Z7, Z7
+	VMULPS       Z18, Z8, Z8
+	VMULPS       Z18, Z9, Z9
+	VMULPS       Z18, Z10, Z10
+	VMULPS       Z18, Z11, Z11
+	VMULPS       Z18, Z12, Z12
+	VMULPS       Z18, Z13, Z13
+	VMULPS       Z18, Z14, Z14
+	VMULPS       Z18, Z15, Z15
+	VMULPS       Z18, Z16, Z16
+	VMULPS       Z18, Z17, Z17
+
+skip27:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip28
+	VBROADCASTSS beta+88(FP), Z18
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Z19
+	VMOVUPS      64(SI), Z20
+	VMOVUPS.Z    128(SI), K1, Z21
+	VFMADD231PS  Z18, Z19, Z0
+	VFMADD231PS  Z18, Z20, Z1
+	VFMADD231PS  Z18, Z21, Z2
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z19
+	VMOVUPS      64(SI), Z20
+	VMOVUPS.Z    128(SI), K1, Z21
+	VFMADD231PS  Z18, Z19, Z3
+	VFMADD231PS  Z18, Z20, Z4
+	VFMADD231PS  Z18, Z21, Z5
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z19
+	VMOVUPS      64(SI), Z20
+	VMOVUPS.Z    128(SI), K1, Z21
+	VFMADD231PS  Z18, Z19, Z6
+	VFMADD231PS  Z18, Z20, Z7
+	VFMADD231PS  Z18, Z21, Z8
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z19
+	VMOVUPS      64(SI), Z20
+	VMOVUPS.Z    128(SI), K1, Z21
+	VFMADD231PS  Z18, Z19, Z9
+	VFMADD231PS  Z18, Z20, Z10
+	VFMADD231PS  Z18, Z21, Z11
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z19
+	VMOVUPS      64(SI), Z20
+	VMOVUPS.Z    128(SI), K1, Z21
+	VFMADD231PS  Z18, Z19, Z12
+	VFMADD231PS  Z18, Z20, Z13
+	VFMADD231PS  Z18, Z21, Z14
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z19
+	VMOVUPS      64(SI), Z20
+	VMOVUPS.Z    128(SI), K1, Z21
+	VFMADD231PS  Z18, Z19, Z15
+	VFMADD231PS  Z18, Z20, Z16
+	VFMADD231PS  Z18, Z21, Z17
+
+skip28:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, K1, 128(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z3, (SI)
+	VMOVUPS Z4, 64(SI)
+	VMOVUPS Z5, K1, 128(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z6, (SI)
+	VMOVUPS Z7, 64(SI)
+	VMOVUPS Z8, K1, 128(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z9, (SI)
+	VMOVUPS Z10, 64(SI)
+	VMOVUPS Z11, K1, 128(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z12, (SI)
+	VMOVUPS Z13, 64(SI)
+	VMOVUPS Z14, K1, 128(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z15, (SI)
+	VMOVUPS Z16, 64(SI)
+	VMOVUPS Z17, K1, 128(SI)
+	JMP     done13
+
+skip24:
+	// product, 6 rows of 4 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+192, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip29
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip29:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+72(FP), R14
+	SHLQ    $0x02, R14
+	MOVQ    pace+136(FP), R15
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	VXORPS  Z18, Z18, Z18
+	VXORPS  Z19, Z19, Z19
+	VXORPS  Z20, Z20, Z20
+	VXORPS  Z21, Z21, Z21
+	VXORPS  Z22, Z22, Z22
+	VXORPS  Z23, Z23, Z23
+	PCALIGN $+32
+
+loop30:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Z24
+	VMOVUPS      64(BX), Z25
+	VMOVUPS      128(BX), Z26
+	VMOVUPS.Z    192(BX), K1, Z27
+	VBROADCASTSS (DI)(R13*1), Z28
+	VFMADD231PS  Z28, Z24, Z0
+	VFMADD231PS  Z28, Z25, Z1
+	VFMADD231PS  Z28, Z26, Z2
+	VFMADD231PS  Z28, Z27, Z3
+	VBROADCASTSS (DX)(R13*1), Z28
+	VFMADD231PS  Z28, Z24, Z4
+	VFMADD231PS  Z28, Z25, Z5
+	VFMADD231PS  Z28, Z26, Z6
+	VFMADD231PS  Z28, Z27, Z7
+	VBROADCASTSS (R8)(R13*1), Z28
+	VFMADD231PS  Z28, Z24, Z8
+	VFMADD231PS  Z28, Z25, Z9
+	VFMADD231PS  Z28, Z26, Z10
+	VFMADD231PS  Z28, Z27, Z11
+	VBROADCASTSS (R9)(R13*1), Z28
+	VFMADD231PS  Z28, Z24, Z12
+	VFMADD231PS  Z28, Z25, Z13
+	VFMADD231PS  Z28, Z26, Z14
+	VFMADD231PS  Z28, Z27, Z15
+	VBROADCASTSS (R10)(R13*1), Z28
+	VFMADD231PS  Z28, Z24, Z16
+	VFMADD231PS  Z28, Z25, Z17
+	VFMADD231PS  Z28, Z26, Z18
+	VFMADD231PS  Z28, Z27, Z19
+	VBROADCASTSS (R11)(R13*1), Z28
+	VFMADD231PS  Z28, Z24, Z20
+	VFMADD231PS  Z28, Z25, Z21
+	VFMADD231PS  Z28, Z26, Z22
+	VFMADD231PS  Z28, Z27, Z23
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop30
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip31
+	VBROADCASTSS alpha+96(FP), Z24
+	VMULPS       Z24, Z0, Z0
+	VMULPS       Z24, Z1, Z1
+	VMULPS       Z24, Z2, Z2
+	VMULPS       Z24, Z3, Z3
+	VMULPS       Z24, Z4, Z4
+	VMULPS       Z24, Z5, Z5
+	VMULPS       Z24, Z6, Z6
+	VMULPS       Z24, Z7, Z7
+	VMULPS       Z24, Z8, Z8
+	VMULPS       Z24, Z9, Z9
+	VMULPS       Z24, Z10, Z10
+	VMULPS       Z24, Z11, Z11
+	VMULPS       Z24, Z12, Z12
+	VMULPS       Z24, Z13, Z13
+	VMULPS       Z24, Z14, Z14
+	VMULPS       Z24, Z15, Z15
+	VMULPS       Z24, Z16, Z16
+	VMULPS       Z24, Z17, Z17
+	VMULPS       Z24, Z18, Z18
+	VMULPS       Z24, Z19, Z19
+	VMULPS       Z24, Z20, Z20
+	VMULPS       Z24, Z21, Z21
+	VMULPS       Z24, Z22, Z22
+	VMULPS       Z24, Z23, Z23
+
+skip31:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip32
+	VBROADCASTSS beta+88(FP), Z24
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS.Z    192(SI), K1, Z28
+	VFMADD231PS  Z24, Z25, Z0
+	VFMADD231PS  Z24, Z26, Z1
+	VFMADD231PS  Z24, Z27, Z2
+	VFMADD231PS  Z24, Z28, Z3
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS.Z    192(SI), K1, Z28
+	VFMADD231PS  Z24, Z25, Z4
+	VFMADD231PS  Z24, Z26, Z5
+	VFMADD231PS  Z24, Z27, Z6
+	VFMADD231PS  Z24, Z28, Z7
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS.Z    192(SI), K1, Z28
+	VFMADD231PS  Z24, Z25, Z8
+	VFMADD231PS  Z24, Z26, Z9
+	VFMADD231PS  Z24, Z27, Z10
+	VFMADD231PS  Z24, Z28, Z11
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS.Z    192(SI), K1, Z28
+	VFMADD231PS  Z24, Z25, Z12
+	VFMADD231PS  Z24, Z26, Z13
+	VFMADD231PS  Z24, Z27, Z14
+	VFMADD231PS  Z24, Z28, Z15
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS.Z    192(SI), K1, Z28
+	VFMADD231PS  Z24, Z25, Z16
+	VFMADD231PS  Z24, Z26, Z17
+	VFMADD231PS  Z24, Z27, Z18
+	VFMADD231PS  Z24, Z28, Z19
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS.Z    192(SI), K1, Z28
+	VFMADD231PS  Z24, Z25, Z20
+	VFMADD231PS  Z24, Z26, Z21
+	VFMADD231PS  Z24, Z27, Z22
+	VFMADD231PS  Z24, Z28, Z23
+
+skip32:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, K1, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, K1, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z8, (SI)
+	VMOVUPS Z9, 64(SI)
+	VMOVUPS Z10, 128(SI)
+	VMOVUPS Z11, K1, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z12, (SI)
+	VMOVUPS Z13, 64(SI)
+	VMOVUPS Z14, 128(SI)
+	VMOVUPS Z15, K1, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z16, (SI)
+	VMOVUPS Z17, 64(SI)
+	VMOVUPS Z18, 128(SI)
+	VMOVUPS Z19, K1, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z20, (SI)
+	VMOVUPS Z21, 64(SI)
+	VMOVUPS Z22, 128(SI)
+	VMOVUPS Z23, K1, 192(SI)
+
+done13:
+skip12:
+	MOVQ row+120(FP), CX
+	ADDQ $+6, CX
+	MOVQ CX, row+120(FP)
+	JMP  loop2
+
+skip3:
+loop33:
+	MOVQ row+120(FP), CX
+	ADDQ $+4, CX
+	MOVQ m+16(FP), DX
+	CMPQ CX, DX
+	JGT  skip34
+	MOVQ $+0, CX
+
+loop35:
+	MOVQ CX, DX
+	ADDQ $+256, DX
+	MOVQ n+24(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
+	JGT  skip36
+
+	// product, 4 rows of 4 registers
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip37
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip37:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R10
+	IMULQ   SI, R10
+	MOVQ    $+0, R11
+	MOVQ    bStride+72(FP), R12
+	SHLQ    $0x02, R12
+	MOVQ    pace+136(FP), R13
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	PCALIGN $+32
+
+loop38:
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (BX), Z16
+	VMOVUPS      64(BX), Z17
+	VMOVUPS      128(BX), Z18
+	VMOVUPS      192(BX), Z19
+	VBROADCASTSS (DI)(R11*1), Z20
+	VFMADD231PS  Z20, Z16, Z0
+	VFMADD231PS  Z20, Z17, Z1
+	VFMADD231PS  Z20, Z18, Z2
+	VFMADD231PS  Z20, Z19, Z3
+	VBROADCASTSS (DX)(R11*1), Z20
+	VFMADD231PS  Z20, Z16, Z4
+	VFMADD231PS  Z20, Z17, Z5
+	VFMADD231PS  Z20, Z18, Z6
+	VFMADD231PS  Z20, Z19, Z7
+	VBROADCASTSS (R8)(R11*1), Z20
+	VFMADD231PS  Z20, Z16, Z8
+	VFMADD231PS  Z20, Z17, Z9
+	VFMADD231PS  Z20, Z18, Z10
+	VFMADD231PS  Z20, Z19, Z11
+	VBROADCASTSS (R9)(R11*1), Z20
+	VFMADD231PS  Z20, Z16, Z12
+	VFMADD231PS  Z20, Z17, Z13
+	VFMADD231PS  Z20, Z18, Z14
+	VFMADD231PS  Z20, Z19, Z15
+	ADDQ         R12, BX
+	ADDQ         SI, R11
+	CMPQ         R11, R10
+	JLT          loop38
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip39
+	VBROADCASTSS alpha+96(FP), Z16
+	VMULPS       Z16, Z0, Z0
+	VMULPS       Z16, Z1, Z1
+	VMULPS       Z16, Z2, Z2
+	VMULPS       Z16, Z3, Z3
+	VMULPS       Z16, Z4, Z4
+	VMULPS       Z16, Z5, Z5
+	VMULPS       Z16, Z6, Z6
+	VMULPS       Z16, Z7, Z7
+	VMULPS       Z16, Z8, Z8
+	VMULPS       Z16, Z9, Z9
+	VMULPS       Z16, Z10, Z10
+	VMULPS       Z16, Z11, Z11
+	VMULPS       Z16, Z12, Z12
+	VMULPS       Z16, Z13, Z13
+	VMULPS       Z16, Z14, Z14
+	VMULPS       Z16, Z15, Z15
+
+skip39:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip40
+	VBROADCASTSS beta+88(FP), Z16
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Z17
+	VMOVUPS      64(SI), Z18
+	VMOVUPS      128(SI), Z19
+	VMOVUPS      192(SI), Z20
+	VFMADD231PS  Z16, Z17, Z0
+	VFMADD231PS  Z16, Z18, Z1
+	VFMADD231PS  Z16, Z19, Z2
+	VFMADD231PS  Z16, Z20, Z3
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z17
+	VMOVUPS      64(SI), Z18
+	VMOVUPS      128(SI), Z19
+	VMOVUPS      192(SI), Z20
+	VFMADD231PS  Z16, Z17, Z4
+	VFMADD231PS  Z16, Z18, Z5
+	VFMADD231PS  Z16, Z19, Z6
+	VFMADD231PS  Z16, Z20, Z7
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z17
+	VMOVUPS      64(SI), Z18
+	VMOVUPS      128(SI), Z19
+	VMOVUPS      192(SI), Z20
+	VFMADD231PS  Z16, Z17, Z8
+	VFMADD231PS  Z16, Z18, Z9
+	VFMADD231PS  Z16, Z19, Z10
+	VFMADD231PS  Z16, Z20, Z11
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z17
+	VMOVUPS      64(SI), Z18
+	VMOVUPS      128(SI), Z19
+	VMOVUPS      192(SI), Z20
+	VFMADD231PS  Z16, Z17, Z12
+	VFMADD231PS  Z16, Z18, Z13
+	VFMADD231PS  Z16, Z19, Z14
+	VFMADD231PS  Z16, Z20, Z15
+
+skip40:
+	MOVBQZX  stream+92(FP), DX
+	CMPQ     DX, $+0
+	JEQ      skip42
+	MOVQ     row+120(FP), DX
+	MOVQ     cStride+8(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+0(FP), SI
+	IMULQ    BX, DX
+	ADDQ     DX, SI
+	ADDQ     CX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z4, (SI)
+	VMOVNTPS Z5, 64(SI)
+	VMOVNTPS Z6, 128(SI)
+	VMOVNTPS Z7, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z8, (SI)
+	VMOVNTPS Z9, 64(SI)
+	VMOVNTPS Z10, 128(SI)
+	VMOVNTPS Z11, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z12, (SI)
+	VMOVNTPS Z13, 64(SI)
+	VMOVNTPS Z14, 128(SI)
+	VMOVNTPS Z15, 192(SI)
+	JMP      done41
+
+skip42:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z8, (SI)
+	VMOVUPS Z9, 64(SI)
+	VMOVUPS Z10, 128(SI)
+	VMOVUPS Z11, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z12, (SI)
+	VMOVUPS Z13, 64(SI)
+	VMOVUPS Z14, 128(SI)
+	VMOVUPS Z15, 192(SI)
+
+done41:
+	ADDQ $+256, CX
+	JMP  loop35
+
+skip36:
+	MOVQ n+24(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
+	JGE  skip43
+	MOVQ n+24(FP), DX
+	SHLQ $0x02, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x06, DX
+	CMPQ DX, $+0
+	JNE  skip45
+
+	// product, 4 rows of 1 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip46
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip46:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R10
+	IMULQ   SI, R10
+	MOVQ    $+0, R11
+	MOVQ    bStride+72(FP), R12
+	SHLQ    $0x02, R12
+	MOVQ    pace+136(FP), R13
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	PCALIGN $+32
+
+loop47:
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS.Z    (BX), K1, Z4
+	VBROADCASTSS (DI)(R11*1), Z5
+	VFMADD231PS  Z5, Z4, Z0
+	VBROADCASTSS (DX)(R11*1), Z5
+	VFMADD231PS  Z5, Z4, Z1
+	VBROADCASTSS (R8)(R11*1), Z5
+	VFMADD231PS  Z5, Z4, Z2
+	VBROADCASTSS (R9)(R11*1), Z5
+	VFMADD231PS  Z5, Z4, Z3
+	ADDQ         R12, BX
+	ADDQ         SI, R11
+	CMPQ         R11, R10
+	JLT          loop47
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip48
+	VBROADCASTSS alpha+96(FP), Z4
+	VMULPS       Z4, Z0, Z0
+	VMULPS       Z4, Z1, Z1
+	VMULPS       Z4, Z2, Z2
+	VMULPS       Z4, Z3, Z3
+
+skip48:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip49
+	VBROADCASTSS beta+88(FP), Z4
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS.Z    (SI), K1, Z5
+	VFMADD231PS  Z4, Z5, Z0
+	ADDQ         BX, SI
+	VMOVUPS.Z    (SI), K1, Z5
+	VFMADD231PS  Z4, Z5, Z1
+	ADDQ         BX, SI
+	VMOVUPS.Z    (SI), K1, Z5
+	VFMADD231PS  Z4, Z5, Z2
+	ADDQ         BX, SI
+	VMOVUPS.Z    (SI), K1, Z5
+	VFMADD231PS  Z4, Z5, Z3
+
+skip49:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, K1, (SI)
+	ADDQ    BX, SI
+	VMOVUPS Z1, K1, (SI)
+	ADDQ    BX, SI
+	VMOVUPS Z2, K1, (SI)
+	ADDQ    BX, SI
+	VMOVUPS Z3, K1, (SI)
+	JMP     done44
+
+skip45:
+	CMPQ DX, $+1
+	JNE  skip50
+
+	// product, 4 rows of 2 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+64, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip51
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+
+skip51:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R10
+	IMULQ   SI, R10
+	MOVQ    $+0, R11
+	MOVQ    bStride+72(FP), R12
+	SHLQ    $0x02, R12
+	MOVQ    pace+136(FP), R13
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	PCALIGN $+32
+
+loop52:
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (BX), Z8
+	VMOVUPS.Z    64(BX), K1, Z9
+	VBROADCASTSS (DI)(R11*1), Z10
+	VFMADD231PS  Z10, Z8, Z0
+	VFMADD231PS  Z10, Z9, Z1
+	VBROADCASTSS (DX)(R11*1), Z10
+	VFMADD231PS  Z10, Z8, Z2
+	VFMADD231PS  Z10, Z9, Z3
+	VBROADCASTSS (R8)(R11*1), Z10
+	VFMADD231PS  Z10, Z8, Z4
+	VFMADD231PS  Z10, Z9, Z5
+	VBROADCASTSS (R9)(R11*1), Z10
+	VFMADD231PS  Z10, Z8, Z6
+	VFMADD231PS  Z10, Z9, Z7
+	ADDQ         R12, BX
+	ADDQ         SI, R11
+	CMPQ         R11, R10
+	JLT          loop52
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip53
+	VBROADCASTSS alpha+96(FP), Z8
+	VMULPS       Z8, Z0, Z0
+	VMULPS       Z8, Z1, Z1
+	VMULPS       Z8, Z2, Z2
+	VMULPS       Z8, Z3, Z3
+	VMULPS       Z8, Z4, Z4
+	VMULPS       Z8, Z5, Z5
+	VMULPS       Z8, Z6, Z6
+	VMULPS       Z8, Z7, Z7
+
+skip53:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip54
+	VBROADCASTSS beta+88(FP), Z8
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Z9
+	VMOVUPS.Z    64(SI), K1, Z10
+	VFMADD231PS  Z8, Z9, Z0
+	VFMADD231PS  Z8, Z10, Z1
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z9
+	VMOVUPS.Z    64(SI), K1, Z10
+	VFMADD231PS  Z8, Z9, Z2
+	VFMADD231PS  Z8, Z10, Z3
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z9
+	VMOVUPS.Z    64(SI), K1, Z10
+	VFMADD231PS  Z8, Z9, Z4
+	VFMADD231PS  Z8, Z10, Z5
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z9
+	VMOVUPS.Z    64(SI), K1, Z10
+	VFMADD231PS  Z8, Z9, Z6
+	VFMADD231PS  Z8, Z10, Z7
+
+skip54:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, K1, 64(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z2, (SI)
+	VMOVUPS Z3, K1, 64(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, K1, 64(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z6, (SI)
+	VMOVUPS Z7, K1, 64(SI)
+	JMP     done44
+
+skip50:
+	CMPQ DX, $+2
+	JNE  skip55
+
+	// product, 4 rows of 3 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+128, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip56
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+
+skip56:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R10
+	IMULQ   SI, R10
+	MOVQ    $+0, R11
+	MOVQ    bStride+72(FP), R12
+	SHLQ    $0x02, R12
+	MOVQ    pace+136(FP), R13
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	PCALIGN $+32
+
+loop57:
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (BX), Z12
+	VMOVUPS      64(BX), Z13
+	VMOVUPS.Z    128(BX), K1, Z14
+	VBROADCASTSS (DI)(R11*1), Z15
+	VFMADD231PS  Z15, Z12, Z0
+	VFMADD231PS  Z15, Z13, Z1
+	VFMADD231PS  Z15, Z14, Z2
+	VBROADCASTSS (DX)(R11*1), Z15
+	VFMADD231PS  Z15, Z12, Z3
+	VFMADD231PS  Z15, Z13, Z4
+	VFMADD231PS  Z15, Z14, Z5
+	VBROADCASTSS (R8)(R11*1), Z15
+	VFMADD231PS  Z15, Z12, Z6
+	VFMADD231PS  Z15, Z13, Z7
+	VFMADD231PS  Z15, Z14, Z8
+	VBROADCASTSS (R9)(R11*1), Z15
+	VFMADD231PS  Z15, Z12, Z9
+	VFMADD231PS  Z15, Z13, Z10
+	VFMADD231PS  Z15, Z14, Z11
+	ADDQ         R12, BX
+	ADDQ         SI, R11
+	CMPQ         R11, R10
+	JLT          loop57
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip58
+	VBROADCASTSS alpha+96(FP), Z12
+	VMULPS       Z12, Z0, Z0
+	VMULPS       Z12, Z1, Z1
+	VMULPS       Z12, Z2, Z2
+	VMULPS       Z12, Z3, Z3
+	VMULPS       Z12, Z4, Z4
+	VMULPS       Z12, Z5, Z5
+	VMULPS       Z12, Z6, Z6
+	VMULPS       Z12, Z7, Z7
+	VMULPS       Z12, Z8, Z8
+	VMULPS       Z12, Z9, Z9
+	VMULPS       Z12, Z10, Z10
+	VMULPS       Z12, Z11, Z11
+
+skip58:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip59
+	VBROADCASTSS beta+88(FP), Z12
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Z13
+	VMOVUPS      64(SI), Z14
+	VMOVUPS.Z    128(SI), K1, Z15
+	VFMADD231PS  Z12, Z13, Z0
+	VFMADD231PS  Z12, Z14, Z1
+	VFMADD231PS  Z12, Z15, Z2
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z13
+	VMOVUPS      64(SI), Z14
+	VMOVUPS.Z    128(SI), K1, Z15
+	VFMADD231PS  Z12, Z13, Z3
+	VFMADD231PS  Z12, Z14, Z4
+	VFMADD231PS  Z12, Z15, Z5
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z13
+	VMOVUPS      64(SI), Z14
+	VMOVUPS.Z    128(SI), K1, Z15
+	VFMADD231PS  Z12, Z13, Z6
+	VFMADD231PS  Z12, Z14, Z7
+	VFMADD231PS  Z12, Z15, Z8
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z13
+	VMOVUPS      64(SI), Z14
+	VMOVUPS.Z    128(SI), K1, Z15
+	VFMADD231PS  Z12, Z13, Z9
+	VFMADD231PS  Z12, Z14, Z10
+	VFMADD231PS  Z12, Z15, Z11
+
+skip59:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, K1, 128(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z3, (SI)
+	VMOVUPS Z4, 64(SI)
+	VMOVUPS Z5, K1, 128(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z6, (SI)
+	VMOVUPS Z7, 64(SI)
+	VMOVUPS Z8, K1, 128(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z9, (SI)
+	VMOVUPS Z10, 64(SI)
+	VMOVUPS Z11, K1, 128(SI)
+	JMP     done44
+
+skip55:
+	// product, 4 rows of 4 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+192, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip60
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip60:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R10
+	IMULQ   SI, R10
+	MOVQ    $+0, R11
+	MOVQ    bStride+72(FP), R12
+	SHLQ    $0x02, R12
+	MOVQ    pace+136(FP), R13
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	PCALIGN $+32
+
+loop61:
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (BX), Z16
+	VMOVUPS      64(BX), Z17
+	VMOVUPS      128(BX), Z18
+	VMOVUPS.Z    192(BX), K1, Z19
+	VBROADCASTSS (DI)(R11*1), Z20
+	VFMADD231PS  Z20, Z16, Z0
+	VFMADD231PS  Z20, Z17, Z1
+	VFMADD231PS  Z20, Z18, Z2
+	VFMADD231PS  Z20, Z19, Z3
+	VBROADCASTSS (DX)(R11*1), Z20
+	VFMADD231PS  Z20, Z16, Z4
+	VFMADD231PS  Z20, Z17, Z5
+	VFMADD231PS  Z20, Z18, Z6
+	VFMADD231PS  Z20, Z19, Z7
+	VBROADCASTSS (R8)(R11*1), Z20
+	VFMADD231PS  Z20, Z16, Z8
+	VFMADD231PS  Z20, Z17, Z9
+	VFMADD231PS  Z20, Z18, Z10
+	VFMADD231PS  Z20, Z19, Z11
+	VBROADCASTSS (R9)(R11*1), Z20
+	VFMADD231PS  Z20, Z16, Z12
+	VFMADD231PS  Z20, Z17, Z13
+	VFMADD231PS  Z20, Z18, Z14
+	VFMADD231PS  Z20, Z19, Z15
+	ADDQ         R12, BX
+	ADDQ         SI, R11
+	CMPQ         R11, R10
+	JLT          loop61
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip62
+	VBROADCASTSS alpha+96(FP), Z16
+	VMULPS       Z16, Z0, Z0
+	VMULPS       Z16, Z1, Z1
+	VMULPS       Z16, Z2, Z2
+	VMULPS       Z16, Z3, Z3
+	VMULPS       Z16, Z4, Z4
+	VMULPS       Z16, Z5, Z5
+	VMULPS       Z16, Z6, Z6
+	VMULPS       Z16, Z7, Z7
+	VMULPS       Z16, Z8, Z8
+	VMULPS       Z16, Z9, Z9
+	VMULPS       Z16, Z10, Z10
+	VMULPS       Z16, Z11, Z11
+	VMULPS       Z16, Z12, Z12
+	VMULPS       Z16, Z13, Z13
+	VMULPS       Z16, Z14, Z14
+	VMULPS       Z16, Z15, Z15
+
+skip62:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip63
+	VBROADCASTSS beta+88(FP), Z16
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Z17
+	VMOVUPS      64(SI), Z18
+	VMOVUPS      128(SI), Z19
+	VMOVUPS.Z    192(SI), K1, Z20
+	VFMADD231PS  Z16, Z17, Z0
+	VFMADD231PS  Z16, Z18, Z1
+	VFMADD231PS  Z16, Z19, Z2
+	VFMADD231PS  Z16, Z20, Z3
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z17
+	VMOVUPS      64(SI), Z18
+	VMOVUPS      128(SI), Z19
+	VMOVUPS.Z    192(SI), K1, Z20
+	VFMADD231PS  Z16, Z17, Z4
+	VFMADD231PS  Z16, Z18, Z5
+	VFMADD231PS  Z16, Z19, Z6
+	VFMADD231PS  Z16, Z20, Z7
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z17
+	VMOVUPS      64(SI), Z18
+	VMOVUPS      128(SI), Z19
+	VMOVUPS.Z    192(SI), K1, Z20
+	VFMADD231PS  Z16, Z17, Z8
+	VFMADD231PS  Z16, Z18, Z9
+	VFMADD231PS  Z16, Z19, Z10
+	VFMADD231PS  Z16, Z20, Z11
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z17
+	VMOVUPS      64(SI), Z18
+	VMOVUPS      128(SI), Z19
+	VMOVUPS.Z    192(SI), K1, Z20
+	VFMADD231PS  Z16, Z17, Z12
+	VFMADD231PS  Z16, Z18, Z13
+	VFMADD231PS  Z16, Z19, Z14
+	VFMADD231PS  Z16, Z20, Z15
+
+skip63:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, K1, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, K1, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z8, (SI)
+	VMOVUPS Z9, 64(SI)
+	VMOVUPS Z10, 128(SI)
+	VMOVUPS Z11, K1, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z12, (SI)
+	VMOVUPS Z13, 64(SI)
+	VMOVUPS Z14, 128(SI)
+	VMOVUPS Z15, K1, 192(SI)
+
+done44:
+skip43:
+	MOVQ row+120(FP), CX
+	ADDQ $+4, CX
+	MOVQ CX, row+120(FP)
+	JMP  loop33
+
+skip34:
+loop64:
+	MOVQ row+120(FP), CX
+	ADDQ $+2, CX
+	MOVQ m+16(FP), DX
+	CMPQ CX, DX
+	JGT  skip65
+	MOVQ $+0, CX
+
+loop66:
+	MOVQ CX, DX
+	ADDQ $+256, DX
+	MOVQ n+24(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
+	JGT  skip67
+
+	// product, 2 rows of 4 registers
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip68
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip68:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+72(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+136(FP), R11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	PCALIGN $+32
+
+loop69:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Z8
+	VMOVUPS      64(BX), Z9
+	VMOVUPS      128(BX), Z10
+	VMOVUPS      192(BX), Z11
+	VBROADCASTSS (DI)(R9*1), Z12
+	VFMADD231PS  Z12, Z8, Z0
+	VFMADD231PS  Z12, Z9, Z1
+	VFMADD231PS  Z12, Z10, Z2
+	VFMADD231PS  Z12, Z11, Z3
+	VBROADCASTSS (DX)(R9*1), Z12
+	VFMADD231PS  Z12, Z8, Z4
+	VFMADD231PS  Z12, Z9, Z5
+	VFMADD231PS  Z12, Z10, Z6
+	VFMADD231PS  Z12, Z11, Z7
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop69
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip70
+	VBROADCASTSS alpha+96(FP), Z8
+	VMULPS       Z8, Z0, Z0
+	VMULPS       Z8, Z1, Z1
+	VMULPS       Z8, Z2, Z2
+	VMULPS       Z8, Z3, Z3
+	VMULPS       Z8, Z4, Z4
+	VMULPS       Z8, Z5, Z5
+	VMULPS       Z8, Z6, Z6
+	VMULPS       Z8, Z7, Z7
+
+skip70:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip71
+	VBROADCASTSS beta+88(FP), Z8
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Z9
+	VMOVUPS      64(SI), Z10
+	VMOVUPS      128(SI), Z11
+	VMOVUPS      192(SI), Z12
+	VFMADD231PS  Z8, Z9, Z0
+	VFMADD231PS  Z8, Z10, Z1
+	VFMADD231PS  Z8, Z11, Z2
+	VFMADD231PS  Z8, Z12, Z3
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z9
+	VMOVUPS      64(SI), Z10
+	VMOVUPS      128(SI), Z11
+	VMOVUPS      192(SI), Z12
+	VFMADD231PS  Z8, Z9, Z4
+	VFMADD231PS  Z8, Z10, Z5
+	VFMADD231PS  Z8, Z11, Z6
+	VFMADD231PS  Z8, Z12, Z7
+
+skip71:
+	MOVBQZX  stream+92(FP), DX
+	CMPQ     DX, $+0
+	JEQ      skip73
+	MOVQ     row+120(FP), DX
+	MOVQ     cStride+8(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+0(FP), SI
+	IMULQ    BX, DX
+	ADDQ     DX, SI
+	ADDQ     CX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z4, (SI)
+	VMOVNTPS Z5, 64(SI)
+	VMOVNTPS Z6, 128(SI)
+	VMOVNTPS Z7, 192(SI)
+	JMP      done72
+
+skip73:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, 192(SI)
+
+done72:
+	ADDQ $+256, CX
+	JMP  loop66
+
+skip67:
+	MOVQ n+24(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
+	JGE  skip74
+	MOVQ n+24(FP), DX
+	SHLQ $0x02, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x06, DX
+	CMPQ DX, $+0
+	JNE  skip76
+
+	// product, 2 rows of 1 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip77
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip77:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+72(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+136(FP), R11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	PCALIGN $+32
+
+loop78:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS.Z    (BX), K1, Z2
+	VBROADCASTSS (DI)(R9*1), Z3
+	VFMADD231PS  Z3, Z2, Z0
+	VBROADCASTSS (DX)(R9*1), Z3
+	VFMADD231PS  Z3, Z2, Z1
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop78
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip79
+	VBROADCASTSS alpha+96(FP), Z2
+	VMULPS       Z2, Z0, Z0
+	VMULPS       Z2, Z1, Z1
+
+skip79:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip80
+	VBROADCASTSS beta+88(FP), Z2
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS.Z    (SI), K1, Z3
+	VFMADD231PS  Z2, Z3, Z0
+	ADDQ         BX, SI
+	VMOVUPS.Z    (SI), K1, Z3
+	VFMADD231PS  Z2, Z3, Z1
+
+skip80:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, K1, (SI)
+	ADDQ    BX, SI
+	VMOVUPS Z1, K1, (SI)
+	JMP     done75
+
+skip76:
+	CMPQ DX, $+1
+	JNE  skip81
+
+	// product, 2 rows of 2 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+64, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip82
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+
+skip82:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+72(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+136(FP), R11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	PCALIGN $+32
+
+loop83:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Z4
+	VMOVUPS.Z    64(BX), K1, Z5
+	VBROADCASTSS (DI)(R9*1), Z6
+	VFMADD231PS  Z6, Z4, Z0
+	VFMADD231PS  Z6, Z5, Z1
+	VBROADCASTSS (DX)(R9*1), Z6
+	VFMADD231PS  Z6, Z4, Z2
+	VFMADD231PS  Z6, Z5, Z3
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop83
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip84
+	VBROADCASTSS alpha+96(FP), Z4
+	VMULPS       Z4, Z0, Z0
+	VMULPS       Z4, Z1, Z1
+	VMULPS       Z4, Z2, Z2
+	VMULPS       Z4, Z3, Z3
+
+skip84:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip85
+	VBROADCASTSS beta+88(FP), Z4
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Z5
+	VMOVUPS.Z    64(SI), K1, Z6
+	VFMADD231PS  Z4, Z5, Z0
+	VFMADD231PS  Z4, Z6, Z1
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z5
+	VMOVUPS.Z    64(SI), K1, Z6
+	VFMADD231PS  Z4, Z5, Z2
+	VFMADD231PS  Z4, Z6, Z3
+
+skip85:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, K1, 64(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z2, (SI)
+	VMOVUPS Z3, K1, 64(SI)
+	JMP     done75
+
+skip81:
+	CMPQ DX, $+2
+	JNE  skip86
+
+	// product, 2 rows of 3 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+128, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip87
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+
+skip87:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+72(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+136(FP), R11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	PCALIGN $+32
+
+loop88:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Z6
+	VMOVUPS      64(BX), Z7
+	VMOVUPS.Z    128(BX), K1, Z8
+	VBROADCASTSS (DI)(R9*1), Z9
+	VFMADD231PS  Z9, Z6, Z0
+	VFMADD231PS  Z9, Z7, Z1
+	VFMADD231PS  Z9, Z8, Z2
+	VBROADCASTSS (DX)(R9*1), Z9
+	VFMADD231PS  Z9, Z6, Z3
+	VFMADD231PS  Z9, Z7, Z4
+	VFMADD231PS  Z9, Z8, Z5
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop88
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip89
+	VBROADCASTSS alpha+96(FP), Z6
+	VMULPS       Z6, Z0, Z0
+	VMULPS       Z6, Z1, Z1
+	VMULPS       Z6, Z2, Z2
+	VMULPS       Z6, Z3, Z3
+	VMULPS       Z6, Z4, Z4
+	VMULPS       Z6, Z5, Z5
+
+skip89:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip90
+	VBROADCASTSS beta+88(FP), Z6
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Z7
+	VMOVUPS      64(SI), Z8
+	VMOVUPS.Z    128(SI), K1, Z9
+	VFMADD231PS  Z6, Z7, Z0
+	VFMADD231PS  Z6, Z8, Z1
+	VFMADD231PS  Z6, Z9, Z2
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z7
+	VMOVUPS      64(SI), Z8
+	VMOVUPS.Z    128(SI), K1, Z9
+	VFMADD231PS  Z6, Z7, Z3
+	VFMADD231PS  Z6, Z8, Z4
+	VFMADD231PS  Z6, Z9, Z5
+
+skip90:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, K1, 128(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z3, (SI)
+	VMOVUPS Z4, 64(SI)
+	VMOVUPS Z5, K1, 128(SI)
+	JMP     done75
+
+skip86:
+	// product, 2 rows of 4 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+192, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip91
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip91:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+72(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+136(FP), R11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	PCALIGN $+32
+
+loop92:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Z8
+	VMOVUPS      64(BX), Z9
+	VMOVUPS      128(BX), Z10
+	VMOVUPS.Z    192(BX), K1, Z11
+	VBROADCASTSS (DI)(R9*1), Z12
+	VFMADD231PS  Z12, Z8, Z0
+	VFMADD231PS  Z12, Z9, Z1
+	VFMADD231PS  Z12, Z10, Z2
+	VFMADD231PS  Z12, Z11, Z3
+	VBROADCASTSS (DX)(R9*1), Z12
+	VFMADD231PS  Z12, Z8, Z4
+	VFMADD231PS  Z12, Z9, Z5
+	VFMADD231PS  Z12, Z10, Z6
+	VFMADD231PS  Z12, Z11, Z7
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop92
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip93
+	VBROADCASTSS alpha+96(FP), Z8
+	VMULPS       Z8, Z0, Z0
+	VMULPS       Z8, Z1, Z1
+	VMULPS       Z8, Z2, Z2
+	VMULPS       Z8, Z3, Z3
+	VMULPS       Z8, Z4, Z4
+	VMULPS       Z8, Z5, Z5
+	VMULPS       Z8, Z6, Z6
+	VMULPS       Z8, Z7, Z7
+
+skip93:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip94
+	VBROADCASTSS beta+88(FP), Z8
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Z9
+	VMOVUPS      64(SI), Z10
+	VMOVUPS      128(SI), Z11
+	VMOVUPS.Z    192(SI), K1, Z12
+	VFMADD231PS  Z8, Z9, Z0
+	VFMADD231PS  Z8, Z10, Z1
+	VFMADD231PS  Z8, Z11, Z2
+	VFMADD231PS  Z8, Z12, Z3
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z9
+	VMOVUPS      64(SI), Z10
+	VMOVUPS      128(SI), Z11
+	VMOVUPS.Z    192(SI), K1, Z12
+	VFMADD231PS  Z8, Z9, Z4
+	VFMADD231PS  Z8, Z10, Z5
+	VFMADD231PS  Z8, Z11, Z6
+	VFMADD231PS  Z8, Z12, Z7
+
+skip94:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, K1, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, K1, 192(SI)
+
+done75:
+skip74:
+	MOVQ row+120(FP), CX
+	ADDQ $+2, CX
+	MOVQ CX, row+120(FP)
+	JMP  loop64
+
+skip65:
+loop95:
+	MOVQ row+120(FP), CX
+	ADDQ $+1, CX
+	MOVQ m+16(FP), DX
+	CMPQ CX, DX
+	JGT  skip96
+	MOVQ $+0, CX
+
+loop97:
+	MOVQ CX, DX
+	ADDQ $+256, DX
+	MOVQ n+24(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
+	JGT  skip98
+
+	// product, 1 rows of 4 registers
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip99
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip99:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+56(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    k+32(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+72(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+136(FP), R10
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	PCALIGN $+32
+
+loop100:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Z4
+	VMOVUPS      64(BX), Z5
+	VMOVUPS      128(BX), Z6
+	VMOVUPS      192(BX), Z7
+	VBROADCASTSS (DI)(R8*1), Z8
+	VFMADD231PS  Z8, Z4, Z0
+	VFMADD231PS  Z8, Z5, Z1
+	VFMADD231PS  Z8, Z6, Z2
+	VFMADD231PS  Z8, Z7, Z3
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop100
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip101
+	VBROADCASTSS alpha+96(FP), Z4
+	VMULPS       Z4, Z0, Z0
+	VMULPS       Z4, Z1, Z1
+	VMULPS       Z4, Z2, Z2
+	VMULPS       Z4, Z3, Z3
+
+skip101:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip102
+	VBROADCASTSS beta+88(FP), Z4
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Z5
+	VMOVUPS      64(SI), Z6
+	VMOVUPS      128(SI), Z7
+	VMOVUPS      192(SI), Z8
+	VFMADD231PS  Z4, Z5, Z0
+	VFMADD231PS  Z4, Z6, Z1
+	VFMADD231PS  Z4, Z7, Z2
+	VFMADD231PS  Z4, Z8, Z3
+
+skip102:
+	MOVBQZX  stream+92(FP), DX
+	CMPQ     DX, $+0
+	JEQ      skip104
+	MOVQ     row+120(FP), DX
+	MOVQ     cStride+8(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+0(FP), SI
+	IMULQ    BX, DX
+	ADDQ     DX, SI
+	ADDQ     CX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	JMP      done103
+
+skip104:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+
+done103:
+	ADDQ $+256, CX
+	JMP  loop97
+
+skip98:
+	MOVQ n+24(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
+	JGE  skip105
+	MOVQ n+24(FP), DX
+	SHLQ $0x02, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x06, DX
+	CMPQ DX, $+0
+	JNE  skip107
+
+	// product, 1 rows of 1 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip108
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+
+skip108:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+56(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    k+32(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+72(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+136(FP), R10
+	VXORPS  Z0, Z0, Z0
+	PCALIGN $+32
+
+loop109:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS.Z    (BX), K1, Z1
+	VBROADCASTSS (DI)(R8*1), Z2
+	VFMADD231PS  Z2, Z1, Z0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop109
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip110
+	VBROADCASTSS alpha+96(FP), Z1
+	VMULPS       Z1, Z0, Z0
+
+skip110:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip111
+	VBROADCASTSS beta+88(FP), Z1
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS.Z    (SI), K1, Z2
+	VFMADD231PS  Z1, Z2, Z0
+
+skip111:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, K1, (SI)
+	JMP     done106
+
+skip107:
+	CMPQ DX, $+1
+	JNE  skip112
+
+	// product, 1 rows of 2 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+64, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip113
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+
+skip113:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+56(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    k+32(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+72(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+136(FP), R10
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	PCALIGN $+32
+
+loop114:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Z2
+	VMOVUPS.Z    64(BX), K1, Z3
+	VBROADCASTSS (DI)(R8*1), Z4
+	VFMADD231PS  Z4, Z2, Z0
+	VFMADD231PS  Z4, Z3, Z1
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop114
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip115
+	VBROADCASTSS alpha+96(FP), Z2
+	VMULPS       Z2, Z0, Z0
+	VMULPS       Z2, Z1, Z1
+
+skip115:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip116
+	VBROADCASTSS beta+88(FP), Z2
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Z3
+	VMOVUPS.Z    64(SI), K1, Z4
+	VFMADD231PS  Z2, Z3, Z0
+	VFMADD231PS  Z2, Z4, Z1
+
+skip116:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, K1, 64(SI)
+	JMP     done106
+
+skip112:
+	CMPQ DX, $+2
+	JNE  skip117
+
+	// product, 1 rows of 3 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+128, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip118
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+
+skip118:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+56(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    k+32(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+72(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+136(FP), R10
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	PCALIGN $+32
+
+loop119:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Z3
+	VMOVUPS      64(BX), Z4
+	VMOVUPS.Z    128(BX), K1, Z5
+	VBROADCASTSS (DI)(R8*1), Z6
+	VFMADD231PS  Z6, Z3, Z0
+	VFMADD231PS  Z6, Z4, Z1
+	VFMADD231PS  Z6, Z5, Z2
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop119
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip120
+	VBROADCASTSS alpha+96(FP), Z3
+	VMULPS       Z3, Z0, Z0
+	VMULPS       Z3, Z1, Z1
+	VMULPS       Z3, Z2, Z2
+
+skip120:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip121
+	VBROADCASTSS beta+88(FP), Z3
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Z4
+	VMOVUPS      64(SI), Z5
+	VMOVUPS.Z    128(SI), K1, Z6
+	VFMADD231PS  Z3, Z4, Z0
+	VFMADD231PS  Z3, Z5, Z1
+	VFMADD231PS  Z3, Z6, Z2
+
+skip121:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, K1, 128(SI)
+	JMP     done106
+
+skip117:
+	// product, 1 rows of 4 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+192, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip122
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip122:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+56(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    k+32(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+72(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+136(FP), R10
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	PCALIGN $+32
+
+loop123:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Z4
+	VMOVUPS      64(BX), Z5
+	VMOVUPS      128(BX), Z6
+	VMOVUPS.Z    192(BX), K1, Z7
+	VBROADCASTSS (DI)(R8*1), Z8
+	VFMADD231PS  Z8, Z4, Z0
+	VFMADD231PS  Z8, Z5, Z1
+	VFMADD231PS  Z8, Z6, Z2
+	VFMADD231PS  Z8, Z7, Z3
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop123
+	MOVBQZX      scales+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip124
+	VBROADCASTSS alpha+96(FP), Z4
+	VMULPS       Z4, Z0, Z0
+	VMULPS       Z4, Z1, Z1
+	VMULPS       Z4, Z2, Z2
+	VMULPS       Z4, Z3, Z3
+
+skip124:
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip125
+	VBROADCASTSS beta+88(FP), Z4
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Z5
+	VMOVUPS      64(SI), Z6
+	VMOVUPS      128(SI), Z7
+	VMOVUPS.Z    192(SI), K1, Z8
+	VFMADD231PS  Z4, Z5, Z0
+	VFMADD231PS  Z4, Z6, Z1
+	VFMADD231PS  Z4, Z7, Z2
+	VFMADD231PS  Z4, Z8, Z3
+
+skip125:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, K1, 192(SI)
+
+done106:
+skip105:
+	MOVQ row+120(FP), CX
+	ADDQ $+1, CX
+	MOVQ CX, row+120(FP)
+	JMP  loop95
+
+skip96:
+	VZEROUPPER
+	RET
+
+// func tileSquaredDifferenceAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, ahead *byte, accumulates bool, fetches bool, row int, pace int)
+TEXT ·tileSquaredDifferenceAVX512F64(SB), NOSPLIT, $0-136
+	MOVQ ahead+104(FP), AX
+	MOVQ pace+128(FP), CX
+	CMPQ CX, $+0
+	JNE  skip1
+	MOVQ b+64(FP), AX
+
+skip1:
+loop2:
+	MOVQ row+120(FP), CX
+	ADDQ $+6, CX
+	MOVQ m+16(FP), DX
+	CMPQ CX, DX
+	JGT  skip3
+	MOVQ $+0, CX
+
+loop4:
+	MOVQ CX, DX
+	ADDQ $+256, DX
+	MOVQ n+24(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGT  skip5
+
+	// squared difference, 6 rows of 4 registers
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip6
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip6:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+32(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+72(FP), R14
+	SHLQ    $0x03, R14
+	MOVQ    pace+128(FP), R15
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	VXORPS  Z18, Z18, Z18
+	VXORPS  Z19, Z19, Z19
+	VXORPS  Z20, Z20, Z20
+	VXORPS  Z21, Z21, Z21
+	VXORPS  Z22, Z22, Z22
+	VXORPS  Z23, Z23, Z23
+	PCALIGN $+32
+
+loop7:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (BX), Z24
@@ -3675,15 +7162,15 @@ loop134:
 	ADDQ         R14, BX
 	ADDQ         SI, R13
 	CMPQ         R13, R12
-	JLT          loop134
-	MOVBQZX      accumulates+145(FP), DX
+	JLT          loop7
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip135
-	VBROADCASTSD beta+112(FP), Z24
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip8
+	VBROADCASTSD beta+88(FP), Z24
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -3741,14 +7228,14 @@ loop134:
 	VFMADD231PD  Z24, Z27, Z22
 	VFMADD231PD  Z24, Z28, Z23
 
-skip135:
-	MOVBQZX  stream+120(FP), DX
+skip8:
+	MOVBQZX  stream+96(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip137
-	MOVQ     row+152(FP), DX
-	MOVQ     cStride+16(FP), BX
+	JEQ      skip10
+	MOVQ     row+120(FP), DX
+	MOVQ     cStride+8(FP), BX
 	SHLQ     $0x03, BX
-	MOVQ     c+8(FP), SI
+	MOVQ     c+0(FP), SI
 	IMULQ    BX, DX
 	ADDQ     DX, SI
 	ADDQ     CX, SI
@@ -3781,13 +7268,13 @@ skip135:
 	VMOVNTPS Z21, 64(SI)
 	VMOVNTPS Z22, 128(SI)
 	VMOVNTPS Z23, 192(SI)
-	JMP      done136
+	JMP      done9
 
-skip137:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip10:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -3821,25 +7308,25 @@ skip137:
 	VMOVUPS Z22, 128(SI)
 	VMOVUPS Z23, 192(SI)
 
-done136:
+done9:
 	ADDQ $+256, CX
-	JMP  loop131
+	JMP  loop4
 
-skip132:
-	MOVQ n+32(FP), DX
+skip5:
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	CMPQ CX, DX
-	JGE  skip138
-	MOVQ n+32(FP), DX
+	JGE  skip11
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	SUBQ CX, DX
 	ADDQ $-1, DX
 	SHRQ $0x06, DX
 	CMPQ DX, $+0
-	JNE  skip140
+	JNE  skip13
 
 	// squared difference, 6 rows of 1 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+0, DX
@@ -3847,13 +7334,13 @@ skip132:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip141
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip14
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -3869,18 +7356,18 @@ skip132:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip141:
+skip14:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
@@ -3893,14 +7380,14 @@ skip141:
 	ADDQ    SI, R10
 	MOVQ    R10, R11
 	ADDQ    SI, R11
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R12
+	MOVQ    k+32(FP), R12
 	IMULQ   SI, R12
 	MOVQ    $+0, R13
-	MOVQ    bStride+80(FP), R14
+	MOVQ    bStride+72(FP), R14
 	SHLQ    $0x03, R14
-	MOVQ    pace+136(FP), R15
+	MOVQ    pace+128(FP), R15
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -3909,7 +7396,7 @@ skip141:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop142:
+loop15:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPD.Z    (BX), K1, Z6
@@ -3934,15 +7421,15 @@ loop142:
 	ADDQ         R14, BX
 	ADDQ         SI, R13
 	CMPQ         R13, R12
-	JLT          loop142
-	MOVBQZX      accumulates+145(FP), DX
+	JLT          loop15
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip143
-	VBROADCASTSD beta+112(FP), Z6
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip16
+	VBROADCASTSD beta+88(FP), Z6
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -3964,11 +7451,11 @@ loop142:
 	VMOVUPD.Z    (SI), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip143:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip16:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -3983,14 +7470,14 @@ skip143:
 	VMOVUPD Z4, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPD Z5, K1, (SI)
-	JMP     done139
+	JMP     done12
 
-skip140:
+skip13:
 	CMPQ DX, $+1
-	JNE  skip144
+	JNE  skip17
 
 	// squared difference, 6 rows of 2 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+64, DX
@@ -3998,13 +7485,13 @@ skip140:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip145
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip18
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -4026,18 +7513,18 @@ skip140:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip145:
+skip18:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
@@ -4050,14 +7537,14 @@ skip145:
 	ADDQ    SI, R10
 	MOVQ    R10, R11
 	ADDQ    SI, R11
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R12
+	MOVQ    k+32(FP), R12
 	IMULQ   SI, R12
 	MOVQ    $+0, R13
-	MOVQ    bStride+80(FP), R14
+	MOVQ    bStride+72(FP), R14
 	SHLQ    $0x03, R14
-	MOVQ    pace+136(FP), R15
+	MOVQ    pace+128(FP), R15
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -4072,7 +7559,7 @@ skip145:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop146:
+loop19:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (BX), Z12
@@ -4110,15 +7597,15 @@ loop146:
 	ADDQ         R14, BX
 	ADDQ         SI, R13
 	CMPQ         R13, R12
-	JLT          loop146
-	MOVBQZX      accumulates+145(FP), DX
+	JLT          loop19
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip147
-	VBROADCASTSD beta+112(FP), Z12
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip20
+	VBROADCASTSD beta+88(FP), Z12
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -4152,11 +7639,11 @@ loop146:
 	VFMADD231PD  Z12, Z13, Z10
 	VFMADD231PD  Z12, Z14, Z11
 
-skip147:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip20:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -4177,14 +7664,14 @@ skip147:
 	ADDQ    BX, SI
 	VMOVUPS Z10, (SI)
 	VMOVUPD Z11, K1, 64(SI)
-	JMP     done139
+	JMP     done12
 
-skip144:
+skip17:
 	CMPQ DX, $+2
-	JNE  skip148
+	JNE  skip21
 
 	// squared difference, 6 rows of 3 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+128, DX
@@ -4192,13 +7679,13 @@ skip144:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip149
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip22
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -4226,18 +7713,18 @@ skip144:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip149:
+skip22:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
@@ -4250,14 +7737,14 @@ skip149:
 	ADDQ    SI, R10
 	MOVQ    R10, R11
 	ADDQ    SI, R11
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R12
+	MOVQ    k+32(FP), R12
 	IMULQ   SI, R12
 	MOVQ    $+0, R13
-	MOVQ    bStride+80(FP), R14
+	MOVQ    bStride+72(FP), R14
 	SHLQ    $0x03, R14
-	MOVQ    pace+136(FP), R15
+	MOVQ    pace+128(FP), R15
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -4278,7 +7765,7 @@ skip149:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop150:
+loop23:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (BX), Z18
@@ -4329,15 +7816,15 @@ loop150:
 	ADDQ         R14, BX
 	ADDQ         SI, R13
 	CMPQ         R13, R12
-	JLT          loop150
-	MOVBQZX      accumulates+145(FP), DX
+	JLT          loop23
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip151
-	VBROADCASTSD beta+112(FP), Z18
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip24
+	VBROADCASTSD beta+88(FP), Z18
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -4383,11 +7870,11 @@ loop150:
 	VFMADD231PD  Z18, Z20, Z16
 	VFMADD231PD  Z18, Z21, Z17
 
-skip151:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip24:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -4414,11 +7901,11 @@ skip151:
 	VMOVUPS Z15, (SI)
 	VMOVUPS Z16, 64(SI)
 	VMOVUPD Z17, K1, 128(SI)
-	JMP     done139
+	JMP     done12
 
-skip148:
+skip21:
 	// squared difference, 6 rows of 4 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+192, DX
@@ -4426,13 +7913,13 @@ skip148:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip152
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip25
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -4466,18 +7953,18 @@ skip148:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip152:
+skip25:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
@@ -4490,14 +7977,14 @@ skip152:
 	ADDQ    SI, R10
 	MOVQ    R10, R11
 	ADDQ    SI, R11
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R12
+	MOVQ    k+32(FP), R12
 	IMULQ   SI, R12
 	MOVQ    $+0, R13
-	MOVQ    bStride+80(FP), R14
+	MOVQ    bStride+72(FP), R14
 	SHLQ    $0x03, R14
-	MOVQ    pace+136(FP), R15
+	MOVQ    pace+128(FP), R15
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -4524,7 +8011,7 @@ skip152:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop153:
+loop26:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (BX), Z24
@@ -4588,15 +8075,15 @@ loop153:
 	ADDQ         R14, BX
 	ADDQ         SI, R13
 	CMPQ         R13, R12
-	JLT          loop153
-	MOVBQZX      accumulates+145(FP), DX
+	JLT          loop26
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip154
-	VBROADCASTSD beta+112(FP), Z24
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip27
+	VBROADCASTSD beta+88(FP), Z24
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -4654,11 +8141,11 @@ loop153:
 	VFMADD231PD  Z24, Z27, Z22
 	VFMADD231PD  Z24, Z28, Z23
 
-skip154:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip27:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -4692,38 +8179,38 @@ skip154:
 	VMOVUPS Z22, 128(SI)
 	VMOVUPD Z23, K1, 192(SI)
 
-done139:
-skip138:
-	MOVQ row+152(FP), CX
+done12:
+skip11:
+	MOVQ row+120(FP), CX
 	ADDQ $+6, CX
-	MOVQ CX, row+152(FP)
-	JMP  loop129
+	MOVQ CX, row+120(FP)
+	JMP  loop2
 
-skip130:
-loop155:
-	MOVQ row+152(FP), CX
+skip3:
+loop28:
+	MOVQ row+120(FP), CX
 	ADDQ $+2, CX
-	MOVQ m+24(FP), DX
+	MOVQ m+16(FP), DX
 	CMPQ CX, DX
-	JGT  skip156
+	JGT  skip29
 	MOVQ $+0, CX
 
-loop157:
+loop30:
 	MOVQ CX, DX
 	ADDQ $+256, DX
-	MOVQ n+32(FP), BX
+	MOVQ n+24(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGT  skip158
+	JGT  skip31
 
 	// squared difference, 2 rows of 4 registers
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip159
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip32
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -4737,30 +8224,30 @@ loop157:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip159:
+skip32:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
 	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R8
+	MOVQ    k+32(FP), R8
 	IMULQ   SI, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
+	MOVQ    bStride+72(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
+	MOVQ    pace+128(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -4771,7 +8258,7 @@ skip159:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop160:
+loop33:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (BX), Z8
@@ -4799,15 +8286,15 @@ loop160:
 	ADDQ         R10, BX
 	ADDQ         SI, R9
 	CMPQ         R9, R8
-	JLT          loop160
-	MOVBQZX      accumulates+145(FP), DX
+	JLT          loop33
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip161
-	VBROADCASTSD beta+112(FP), Z8
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip34
+	VBROADCASTSD beta+88(FP), Z8
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -4829,14 +8316,14 @@ loop160:
 	VFMADD231PD  Z8, Z11, Z6
 	VFMADD231PD  Z8, Z12, Z7
 
-skip161:
-	MOVBQZX  stream+120(FP), DX
+skip34:
+	MOVBQZX  stream+96(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip163
-	MOVQ     row+152(FP), DX
-	MOVQ     cStride+16(FP), BX
+	JEQ      skip36
+	MOVQ     row+120(FP), DX
+	MOVQ     cStride+8(FP), BX
 	SHLQ     $0x03, BX
-	MOVQ     c+8(FP), SI
+	MOVQ     c+0(FP), SI
 	IMULQ    BX, DX
 	ADDQ     DX, SI
 	ADDQ     CX, SI
@@ -4849,13 +8336,13 @@ skip161:
 	VMOVNTPS Z5, 64(SI)
 	VMOVNTPS Z6, 128(SI)
 	VMOVNTPS Z7, 192(SI)
-	JMP      done162
+	JMP      done35
 
-skip163:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip36:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -4869,25 +8356,25 @@ skip163:
 	VMOVUPS Z6, 128(SI)
 	VMOVUPS Z7, 192(SI)
 
-done162:
+done35:
 	ADDQ $+256, CX
-	JMP  loop157
+	JMP  loop30
 
-skip158:
-	MOVQ n+32(FP), DX
+skip31:
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	CMPQ CX, DX
-	JGE  skip164
-	MOVQ n+32(FP), DX
+	JGE  skip37
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	SUBQ CX, DX
 	ADDQ $-1, DX
 	SHRQ $0x06, DX
 	CMPQ DX, $+0
-	JNE  skip166
+	JNE  skip39
 
 	// squared difference, 2 rows of 1 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+0, DX
@@ -4895,13 +8382,13 @@ skip158:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip167
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip40
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -4909,35 +8396,35 @@ skip158:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip167:
+skip40:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
 	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R8
+	MOVQ    k+32(FP), R8
 	IMULQ   SI, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
+	MOVQ    bStride+72(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
+	MOVQ    pace+128(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop168:
+loop41:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPD.Z    (BX), K1, Z2
@@ -4950,15 +8437,15 @@ loop168:
 	ADDQ         R10, BX
 	ADDQ         SI, R9
 	CMPQ         R9, R8
-	JLT          loop168
-	MOVBQZX      accumulates+145(FP), DX
+	JLT          loop41
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip169
-	VBROADCASTSD beta+112(FP), Z2
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip42
+	VBROADCASTSD beta+88(FP), Z2
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -4968,25 +8455,25 @@ loop168:
 	VMOVUPD.Z    (SI), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip169:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip42:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
 	VMOVUPD Z0, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPD Z1, K1, (SI)
-	JMP     done165
+	JMP     done38
 
-skip166:
+skip39:
 	CMPQ DX, $+1
-	JNE  skip170
+	JNE  skip43
 
 	// squared difference, 2 rows of 2 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+64, DX
@@ -4994,13 +8481,13 @@ skip166:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip171
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip44
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -5010,37 +8497,37 @@ skip166:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip171:
+skip44:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
 	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R8
+	MOVQ    k+32(FP), R8
 	IMULQ   SI, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
+	MOVQ    bStride+72(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
+	MOVQ    pace+128(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop172:
+loop45:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (BX), Z4
@@ -5058,15 +8545,15 @@ loop172:
 	ADDQ         R10, BX
 	ADDQ         SI, R9
 	CMPQ         R9, R8
-	JLT          loop172
-	MOVBQZX      accumulates+145(FP), DX
+	JLT          loop45
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip173
-	VBROADCASTSD beta+112(FP), Z4
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip46
+	VBROADCASTSD beta+88(FP), Z4
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -5080,11 +8567,11 @@ loop172:
 	VFMADD231PD  Z4, Z5, Z2
 	VFMADD231PD  Z4, Z6, Z3
 
-skip173:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip46:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -5093,14 +8580,14 @@ skip173:
 	ADDQ    BX, SI
 	VMOVUPS Z2, (SI)
 	VMOVUPD Z3, K1, 64(SI)
-	JMP     done165
+	JMP     done38
 
-skip170:
+skip43:
 	CMPQ DX, $+2
-	JNE  skip174
+	JNE  skip47
 
 	// squared difference, 2 rows of 3 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+128, DX
@@ -5108,13 +8595,13 @@ skip170:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip175
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip48
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -5126,30 +8613,30 @@ skip170:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip175:
+skip48:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
 	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R8
+	MOVQ    k+32(FP), R8
 	IMULQ   SI, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
+	MOVQ    bStride+72(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
+	MOVQ    pace+128(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -5158,7 +8645,7 @@ skip175:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop176:
+loop49:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (BX), Z6
@@ -5181,15 +8668,15 @@ loop176:
 	ADDQ         R10, BX
 	ADDQ         SI, R9
 	CMPQ         R9, R8
-	JLT          loop176
-	MOVBQZX      accumulates+145(FP), DX
+	JLT          loop49
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip177
-	VBROADCASTSD beta+112(FP), Z6
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip50
+	VBROADCASTSD beta+88(FP), Z6
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -5207,11 +8694,11 @@ loop176:
 	VFMADD231PD  Z6, Z8, Z4
 	VFMADD231PD  Z6, Z9, Z5
 
-skip177:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip50:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -5222,11 +8709,11 @@ skip177:
 	VMOVUPS Z3, (SI)
 	VMOVUPS Z4, 64(SI)
 	VMOVUPD Z5, K1, 128(SI)
-	JMP     done165
+	JMP     done38
 
-skip174:
+skip47:
 	// squared difference, 2 rows of 4 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+192, DX
@@ -5234,13 +8721,13 @@ skip174:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip178
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip51
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -5254,30 +8741,30 @@ skip174:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip178:
+skip51:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
 	MOVQ    DI, DX
 	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
+	MOVQ    aStep+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    k+40(FP), R8
+	MOVQ    k+32(FP), R8
 	IMULQ   SI, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
+	MOVQ    bStride+72(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
+	MOVQ    pace+128(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -5288,7 +8775,7 @@ skip178:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop179:
+loop52:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (BX), Z8
@@ -5316,15 +8803,15 @@ loop179:
 	ADDQ         R10, BX
 	ADDQ         SI, R9
 	CMPQ         R9, R8
-	JLT          loop179
-	MOVBQZX      accumulates+145(FP), DX
+	JLT          loop52
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip180
-	VBROADCASTSD beta+112(FP), Z8
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip53
+	VBROADCASTSD beta+88(FP), Z8
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -5346,11 +8833,11 @@ loop179:
 	VFMADD231PD  Z8, Z11, Z6
 	VFMADD231PD  Z8, Z12, Z7
 
-skip180:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip53:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -5364,38 +8851,38 @@ skip180:
 	VMOVUPS Z6, 128(SI)
 	VMOVUPD Z7, K1, 192(SI)
 
-done165:
-skip164:
-	MOVQ row+152(FP), CX
+done38:
+skip37:
+	MOVQ row+120(FP), CX
 	ADDQ $+2, CX
-	MOVQ CX, row+152(FP)
-	JMP  loop155
+	MOVQ CX, row+120(FP)
+	JMP  loop28
 
-skip156:
-loop181:
-	MOVQ row+152(FP), CX
+skip29:
+loop54:
+	MOVQ row+120(FP), CX
 	ADDQ $+1, CX
-	MOVQ m+24(FP), DX
+	MOVQ m+16(FP), DX
 	CMPQ CX, DX
-	JGT  skip182
+	JGT  skip55
 	MOVQ $+0, CX
 
-loop183:
+loop56:
 	MOVQ CX, DX
 	ADDQ $+256, DX
-	MOVQ n+32(FP), BX
+	MOVQ n+24(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGT  skip184
+	JGT  skip57
 
 	// squared difference, 1 rows of 4 registers
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip185
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip58
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -5404,35 +8891,35 @@ loop183:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip185:
+skip58:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
+	MOVQ    aStep+56(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    k+40(FP), SI
+	MOVQ    k+32(FP), SI
 	IMULQ   DX, SI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
+	MOVQ    pace+128(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop186:
+loop59:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z4
@@ -5451,15 +8938,15 @@ loop186:
 	ADDQ         R9, BX
 	ADDQ         DX, R8
 	CMPQ         R8, SI
-	JLT          loop186
-	MOVBQZX      accumulates+145(FP), DX
+	JLT          loop59
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip187
-	VBROADCASTSD beta+112(FP), Z4
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip60
+	VBROADCASTSD beta+88(FP), Z4
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -5472,14 +8959,14 @@ loop186:
 	VFMADD231PD  Z4, Z7, Z2
 	VFMADD231PD  Z4, Z8, Z3
 
-skip187:
-	MOVBQZX  stream+120(FP), DX
+skip60:
+	MOVBQZX  stream+96(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip189
-	MOVQ     row+152(FP), DX
-	MOVQ     cStride+16(FP), BX
+	JEQ      skip62
+	MOVQ     row+120(FP), DX
+	MOVQ     cStride+8(FP), BX
 	SHLQ     $0x03, BX
-	MOVQ     c+8(FP), SI
+	MOVQ     c+0(FP), SI
 	IMULQ    BX, DX
 	ADDQ     DX, SI
 	ADDQ     CX, SI
@@ -5487,13 +8974,13 @@ skip187:
 	VMOVNTPS Z1, 64(SI)
 	VMOVNTPS Z2, 128(SI)
 	VMOVNTPS Z3, 192(SI)
-	JMP      done188
+	JMP      done61
 
-skip189:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip62:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -5502,25 +8989,25 @@ skip189:
 	VMOVUPS Z2, 128(SI)
 	VMOVUPS Z3, 192(SI)
 
-done188:
+done61:
 	ADDQ $+256, CX
-	JMP  loop183
+	JMP  loop56
 
-skip184:
-	MOVQ n+32(FP), DX
+skip57:
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	CMPQ CX, DX
-	JGE  skip190
-	MOVQ n+32(FP), DX
+	JGE  skip63
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	SUBQ CX, DX
 	ADDQ $-1, DX
 	SHRQ $0x06, DX
 	CMPQ DX, $+0
-	JNE  skip192
+	JNE  skip65
 
 	// squared difference, 1 rows of 1 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+0, DX
@@ -5528,44 +9015,44 @@ skip184:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip193
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip66
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 
-skip193:
+skip66:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
+	MOVQ    aStep+56(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    k+40(FP), SI
+	MOVQ    k+32(FP), SI
 	IMULQ   DX, SI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
+	MOVQ    pace+128(FP), R10
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop194:
+loop67:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPD.Z    (BX), K1, Z1
@@ -5575,38 +9062,38 @@ loop194:
 	ADDQ         R9, BX
 	ADDQ         DX, R8
 	CMPQ         R8, SI
-	JLT          loop194
-	MOVBQZX      accumulates+145(FP), DX
+	JLT          loop67
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip195
-	VBROADCASTSD beta+112(FP), Z1
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip68
+	VBROADCASTSD beta+88(FP), Z1
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
 	VMOVUPD.Z    (SI), K1, Z2
 	VFMADD231PD  Z1, Z2, Z0
 
-skip195:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip68:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
 	VMOVUPD Z0, K1, (SI)
-	JMP     done191
+	JMP     done64
 
-skip192:
+skip65:
 	CMPQ DX, $+1
-	JNE  skip196
+	JNE  skip69
 
 	// squared difference, 1 rows of 2 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+64, DX
@@ -5614,46 +9101,46 @@ skip192:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip197
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip70
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip197:
+skip70:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
+	MOVQ    aStep+56(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    k+40(FP), SI
+	MOVQ    k+32(FP), SI
 	IMULQ   DX, SI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
+	MOVQ    pace+128(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop198:
+loop71:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z2
@@ -5666,15 +9153,15 @@ loop198:
 	ADDQ         R9, BX
 	ADDQ         DX, R8
 	CMPQ         R8, SI
-	JLT          loop198
-	MOVBQZX      accumulates+145(FP), DX
+	JLT          loop71
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip199
-	VBROADCASTSD beta+112(FP), Z2
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip72
+	VBROADCASTSD beta+88(FP), Z2
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -5683,24 +9170,24 @@ loop198:
 	VFMADD231PD  Z2, Z3, Z0
 	VFMADD231PD  Z2, Z4, Z1
 
-skip199:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip72:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPD Z1, K1, 64(SI)
-	JMP     done191
+	JMP     done64
 
-skip196:
+skip69:
 	CMPQ DX, $+2
-	JNE  skip200
+	JNE  skip73
 
 	// squared difference, 1 rows of 3 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+128, DX
@@ -5708,13 +9195,13 @@ skip196:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip201
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip74
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -5722,34 +9209,34 @@ skip196:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip201:
+skip74:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
+	MOVQ    aStep+56(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    k+40(FP), SI
+	MOVQ    k+32(FP), SI
 	IMULQ   DX, SI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
+	MOVQ    pace+128(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop202:
+loop75:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z3
@@ -5765,15 +9252,15 @@ loop202:
 	ADDQ         R9, BX
 	ADDQ         DX, R8
 	CMPQ         R8, SI
-	JLT          loop202
-	MOVBQZX      accumulates+145(FP), DX
+	JLT          loop75
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip203
-	VBROADCASTSD beta+112(FP), Z3
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip76
+	VBROADCASTSD beta+88(FP), Z3
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -5784,22 +9271,22 @@ loop202:
 	VFMADD231PD  Z3, Z5, Z1
 	VFMADD231PD  Z3, Z6, Z2
 
-skip203:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip76:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPD Z2, K1, 128(SI)
-	JMP     done191
+	JMP     done64
 
-skip200:
+skip73:
 	// squared difference, 1 rows of 4 registers
-	MOVQ       n+32(FP), DX
+	MOVQ       n+24(FP), DX
 	SHLQ       $0x03, DX
 	SUBQ       CX, DX
 	SUBQ       $+192, DX
@@ -5807,13 +9294,13 @@ skip200:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+160(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip204
-	MOVQ       row+152(FP), DX
-	MOVQ       cStride+16(FP), BX
+	JEQ        skip77
+	MOVQ       row+120(FP), DX
+	MOVQ       cStride+8(FP), BX
 	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
+	MOVQ       c+0(FP), SI
 	IMULQ      BX, DX
 	ADDQ       DX, SI
 	ADDQ       CX, SI
@@ -5822,35 +9309,35 @@ skip200:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip204:
+skip77:
 	MOVQ    CX, DX
 	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
 	SHLQ    $0x03, SI
 	IMULQ   SI, DX
 	ADDQ    DX, BX
-	MOVQ    row+152(FP), DX
-	MOVQ    aStride+56(FP), SI
+	MOVQ    row+120(FP), DX
+	MOVQ    aStride+48(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
+	MOVQ    a+40(FP), DI
 	IMULQ   SI, DX
 	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
+	MOVQ    aStep+56(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    k+40(FP), SI
+	MOVQ    k+32(FP), SI
 	IMULQ   DX, SI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
+	MOVQ    pace+128(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop205:
+loop78:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z4
@@ -5869,15 +9356,15 @@ loop205:
 	ADDQ         R9, BX
 	ADDQ         DX, R8
 	CMPQ         R8, SI
-	JLT          loop205
-	MOVBQZX      accumulates+145(FP), DX
+	JLT          loop78
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip206
-	VBROADCASTSD beta+112(FP), Z4
-	MOVQ         row+152(FP), DX
-	MOVQ         cStride+16(FP), BX
+	JEQ          skip79
+	VBROADCASTSD beta+88(FP), Z4
+	MOVQ         row+120(FP), DX
+	MOVQ         cStride+8(FP), BX
 	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
+	MOVQ         c+0(FP), SI
 	IMULQ        BX, DX
 	ADDQ         DX, SI
 	ADDQ         CX, SI
@@ -5890,11 +9377,11 @@ loop205:
 	VFMADD231PD  Z4, Z7, Z2
 	VFMADD231PD  Z4, Z8, Z3
 
-skip206:
-	MOVQ    row+152(FP), DX
-	MOVQ    cStride+16(FP), BX
+skip79:
+	MOVQ    row+120(FP), DX
+	MOVQ    cStride+8(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
+	MOVQ    c+0(FP), SI
 	IMULQ   BX, DX
 	ADDQ    DX, SI
 	ADDQ    CX, SI
@@ -5903,44 +9390,2470 @@ skip206:
 	VMOVUPS Z2, 128(SI)
 	VMOVUPD Z3, K1, 192(SI)
 
-done191:
-skip190:
-	MOVQ row+152(FP), CX
+done64:
+skip63:
+	MOVQ row+120(FP), CX
 	ADDQ $+1, CX
-	MOVQ CX, row+152(FP)
-	JMP  loop181
+	MOVQ CX, row+120(FP)
+	JMP  loop54
 
-skip182:
-	JMP done2
+skip55:
+	VZEROUPPER
+	RET
 
-skip128:
-	CMPQ CX, $+2
-	JNE  skip207
+// func tileSquaredDifferenceAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, ahead *byte, accumulates bool, fetches bool, row int, pace int)
+TEXT ·tileSquaredDifferenceAVX512F32(SB), NOSPLIT, $0-128
+	MOVQ ahead+96(FP), AX
+	MOVQ pace+120(FP), CX
+	CMPQ CX, $+0
+	JNE  skip1
+	MOVQ b+64(FP), AX
 
-loop208:
-	MOVQ row+152(FP), AX
+skip1:
+loop2:
+	MOVQ row+112(FP), CX
+	ADDQ $+6, CX
+	MOVQ m+16(FP), DX
+	CMPQ CX, DX
+	JGT  skip3
+	MOVQ $+0, CX
+
+loop4:
+	MOVQ CX, DX
+	ADDQ $+256, DX
+	MOVQ n+24(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
+	JGT  skip5
+
+	// squared difference, 6 rows of 4 registers
+	MOVBQZX    fetches+105(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip6
+	MOVQ       row+112(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip6:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+112(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+72(FP), R14
+	SHLQ    $0x02, R14
+	MOVQ    pace+120(FP), R15
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	VXORPS  Z18, Z18, Z18
+	VXORPS  Z19, Z19, Z19
+	VXORPS  Z20, Z20, Z20
+	VXORPS  Z21, Z21, Z21
+	VXORPS  Z22, Z22, Z22
+	VXORPS  Z23, Z23, Z23
+	PCALIGN $+32
+
+loop7:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Z24
+	VMOVUPS      64(BX), Z25
+	VMOVUPS      128(BX), Z26
+	VMOVUPS      192(BX), Z27
+	VBROADCASTSS (DI)(R13*1), Z28
+	VSUBPS       Z28, Z24, Z29
+	VFMADD231PS  Z29, Z29, Z0
+	VSUBPS       Z28, Z25, Z29
+	VFMADD231PS  Z29, Z29, Z1
+	VSUBPS       Z28, Z26, Z29
+	VFMADD231PS  Z29, Z29, Z2
+	VSUBPS       Z28, Z27, Z28
+	VFMADD231PS  Z28, Z28, Z3
+	VBROADCASTSS (DX)(R13*1), Z28
+	VSUBPS       Z28, Z24, Z29
+	VFMADD231PS  Z29, Z29, Z4
+	VSUBPS       Z28, Z25, Z29
+	VFMADD231PS  Z29, Z29, Z5
+	VSUBPS       Z28, Z26, Z29
+	VFMADD231PS  Z29, Z29, Z6
+	VSUBPS       Z28, Z27, Z28
+	VFMADD231PS  Z28, Z28, Z7
+	VBROADCASTSS (R8)(R13*1), Z28
+	VSUBPS       Z28, Z24, Z29
+	VFMADD231PS  Z29, Z29, Z8
+	VSUBPS       Z28, Z25, Z29
+	VFMADD231PS  Z29, Z29, Z9
+	VSUBPS       Z28, Z26, Z29
+	VFMADD231PS  Z29, Z29, Z10
+	VSUBPS       Z28, Z27, Z28
+	VFMADD231PS  Z28, Z28, Z11
+	VBROADCASTSS (R9)(R13*1), Z28
+	VSUBPS       Z28, Z24, Z29
+	VFMADD231PS  Z29, Z29, Z12
+	VSUBPS       Z28, Z25, Z29
+	VFMADD231PS  Z29, Z29, Z13
+	VSUBPS       Z28, Z26, Z29
+	VFMADD231PS  Z29, Z29, Z14
+	VSUBPS       Z28, Z27, Z28
+	VFMADD231PS  Z28, Z28, Z15
+	VBROADCASTSS (R10)(R13*1), Z28
+	VSUBPS       Z28, Z24, Z29
+	VFMADD231PS  Z29, Z29, Z16
+	VSUBPS       Z28, Z25, Z29
+	VFMADD231PS  Z29, Z29, Z17
+	VSUBPS       Z28, Z26, Z29
+	VFMADD231PS  Z29, Z29, Z18
+	VSUBPS       Z28, Z27, Z28
+	VFMADD231PS  Z28, Z28, Z19
+	VBROADCASTSS (R11)(R13*1), Z28
+	VSUBPS       Z28, Z24, Z24
+	VFMADD231PS  Z24, Z24, Z20
+	VSUBPS       Z28, Z25, Z24
+	VFMADD231PS  Z24, Z24, Z21
+	VSUBPS       Z28, Z26, Z24
+	VFMADD231PS  Z24, Z24, Z22
+	VSUBPS       Z28, Z27, Z24
+	VFMADD231PS  Z24, Z24, Z23
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop7
+	MOVBQZX      accumulates+104(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip8
+	VBROADCASTSS beta+88(FP), Z24
+	MOVQ         row+112(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
+	VFMADD231PS  Z24, Z25, Z0
+	VFMADD231PS  Z24, Z26, Z1
+	VFMADD231PS  Z24, Z27, Z2
+	VFMADD231PS  Z24, Z28, Z3
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
+	VFMADD231PS  Z24, Z25, Z4
+	VFMADD231PS  Z24, Z26, Z5
+	VFMADD231PS  Z24, Z27, Z6
+	VFMADD231PS  Z24, Z28, Z7
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
+	VFMADD231PS  Z24, Z25, Z8
+	VFMADD231PS  Z24, Z26, Z9
+	VFMADD231PS  Z24, Z27, Z10
+	VFMADD231PS  Z24, Z28, Z11
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
+	VFMADD231PS  Z24, Z25, Z12
+	VFMADD231PS  Z24, Z26, Z13
+	VFMADD231PS  Z24, Z27, Z14
+	VFMADD231PS  Z24, Z28, Z15
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
+	VFMADD231PS  Z24, Z25, Z16
+	VFMADD231PS  Z24, Z26, Z17
+	VFMADD231PS  Z24, Z27, Z18
+	VFMADD231PS  Z24, Z28, Z19
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
+	VFMADD231PS  Z24, Z25, Z20
+	VFMADD231PS  Z24, Z26, Z21
+	VFMADD231PS  Z24, Z27, Z22
+	VFMADD231PS  Z24, Z28, Z23
+
+skip8:
+	MOVBQZX  stream+92(FP), DX
+	CMPQ     DX, $+0
+	JEQ      skip10
+	MOVQ     row+112(FP), DX
+	MOVQ     cStride+8(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+0(FP), SI
+	IMULQ    BX, DX
+	ADDQ     DX, SI
+	ADDQ     CX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z4, (SI)
+	VMOVNTPS Z5, 64(SI)
+	VMOVNTPS Z6, 128(SI)
+	VMOVNTPS Z7, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z8, (SI)
+	VMOVNTPS Z9, 64(SI)
+	VMOVNTPS Z10, 128(SI)
+	VMOVNTPS Z11, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z12, (SI)
+	VMOVNTPS Z13, 64(SI)
+	VMOVNTPS Z14, 128(SI)
+	VMOVNTPS Z15, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z16, (SI)
+	VMOVNTPS Z17, 64(SI)
+	VMOVNTPS Z18, 128(SI)
+	VMOVNTPS Z19, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z20, (SI)
+	VMOVNTPS Z21, 64(SI)
+	VMOVNTPS Z22, 128(SI)
+	VMOVNTPS Z23, 192(SI)
+	JMP      done9
+
+skip10:
+	MOVQ    row+112(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z8, (SI)
+	VMOVUPS Z9, 64(SI)
+	VMOVUPS Z10, 128(SI)
+	VMOVUPS Z11, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z12, (SI)
+	VMOVUPS Z13, 64(SI)
+	VMOVUPS Z14, 128(SI)
+	VMOVUPS Z15, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z16, (SI)
+	VMOVUPS Z17, 64(SI)
+	VMOVUPS Z18, 128(SI)
+	VMOVUPS Z19, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z20, (SI)
+	VMOVUPS Z21, 64(SI)
+	VMOVUPS Z22, 128(SI)
+	VMOVUPS Z23, 192(SI)
+
+done9:
+	ADDQ $+256, CX
+	JMP  loop4
+
+skip5:
+	MOVQ n+24(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
+	JGE  skip11
+	MOVQ n+24(FP), DX
+	SHLQ $0x02, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x06, DX
+	CMPQ DX, $+0
+	JNE  skip13
+
+	// squared difference, 6 rows of 1 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+105(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip14
+	MOVQ       row+112(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip14:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+112(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+72(FP), R14
+	SHLQ    $0x02, R14
+	MOVQ    pace+120(FP), R15
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	PCALIGN $+32
+
+loop15:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS.Z    (BX), K1, Z6
+	VBROADCASTSS (DI)(R13*1), Z7
+	VSUBPS       Z7, Z6, Z7
+	VFMADD231PS  Z7, Z7, Z0
+	VBROADCASTSS (DX)(R13*1), Z7
+	VSUBPS       Z7, Z6, Z7
+	VFMADD231PS  Z7, Z7, Z1
+	VBROADCASTSS (R8)(R13*1), Z7
+	VSUBPS       Z7, Z6, Z7
+	VFMADD231PS  Z7, Z7, Z2
+	VBROADCASTSS (R9)(R13*1), Z7
+	VSUBPS       Z7, Z6, Z7
+	VFMADD231PS  Z7, Z7, Z3
+	VBROADCASTSS (R10)(R13*1), Z7
+	VSUBPS       Z7, Z6, Z7
+	VFMADD231PS  Z7, Z7, Z4
+	VBROADCASTSS (R11)(R13*1), Z7
+	VSUBPS       Z7, Z6, Z6
+	VFMADD231PS  Z6, Z6, Z5
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop15
+	MOVBQZX      accumulates+104(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip16
+	VBROADCASTSS beta+88(FP), Z6
+	MOVQ         row+112(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS.Z    (SI), K1, Z7
+	VFMADD231PS  Z6, Z7, Z0
+	ADDQ         BX, SI
+	VMOVUPS.Z    (SI), K1, Z7
+	VFMADD231PS  Z6, Z7, Z1
+	ADDQ         BX, SI
+	VMOVUPS.Z    (SI), K1, Z7
+	VFMADD231PS  Z6, Z7, Z2
+	ADDQ         BX, SI
+	VMOVUPS.Z    (SI), K1, Z7
+	VFMADD231PS  Z6, Z7, Z3
+	ADDQ         BX, SI
+	VMOVUPS.Z    (SI), K1, Z7
+	VFMADD231PS  Z6, Z7, Z4
+	ADDQ         BX, SI
+	VMOVUPS.Z    (SI), K1, Z7
+	VFMADD231PS  Z6, Z7, Z5
+
+skip16:
+	MOVQ    row+112(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, K1, (SI)
+	ADDQ    BX, SI
+	VMOVUPS Z1, K1, (SI)
+	ADDQ    BX, SI
+	VMOVUPS Z2, K1, (SI)
+	ADDQ    BX, SI
+	VMOVUPS Z3, K1, (SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, K1, (SI)
+	ADDQ    BX, SI
+	VMOVUPS Z5, K1, (SI)
+	JMP     done12
+
+skip13:
+	CMPQ DX, $+1
+	JNE  skip17
+
+	// squared difference, 6 rows of 2 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+64, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+105(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip18
+	MOVQ       row+112(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+
+skip18:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+112(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+72(FP), R14
+	SHLQ    $0x02, R14
+	MOVQ    pace+120(FP), R15
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	PCALIGN $+32
+
+loop19:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Z12
+	VMOVUPS.Z    64(BX), K1, Z13
+	VBROADCASTSS (DI)(R13*1), Z14
+	VSUBPS       Z14, Z12, Z15
+	VFMADD231PS  Z15, Z15, Z0
+	VSUBPS       Z14, Z13, Z14
+	VFMADD231PS  Z14, Z14, Z1
+	VBROADCASTSS (DX)(R13*1), Z14
+	VSUBPS       Z14, Z12, Z15
+	VFMADD231PS  Z15, Z15, Z2
+	VSUBPS       Z14, Z13, Z14
+	VFMADD231PS  Z14, Z14, Z3
+	VBROADCASTSS (R8)(R13*1), Z14
+	VSUBPS       Z14, Z12, Z15
+	VFMADD231PS  Z15, Z15, Z4
+	VSUBPS       Z14, Z13, Z14
+	VFMADD231PS  Z14, Z14, Z5
+	VBROADCASTSS (R9)(R13*1), Z14
+	VSUBPS       Z14, Z12, Z15
+	VFMADD231PS  Z15, Z15, Z6
+	VSUBPS       Z14, Z13, Z14
+	VFMADD231PS  Z14, Z14, Z7
+	VBROADCASTSS (R10)(R13*1), Z14
+	VSUBPS       Z14, Z12, Z15
+	VFMADD231PS  Z15, Z15, Z8
+	VSUBPS       Z14, Z13, Z14
+	VFMADD231PS  Z14, Z14, Z9
+	VBROADCASTSS (R11)(R13*1), Z14
+	VSUBPS       Z14, Z12, Z12
+	VFMADD231PS  Z12, Z12, Z10
+	VSUBPS       Z14, Z13, Z12
+	VFMADD231PS  Z12, Z12, Z11
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop19
+	MOVBQZX      accumulates+104(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip20
+	VBROADCASTSS beta+88(FP), Z12
+	MOVQ         row+112(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Z13
+	VMOVUPS.Z    64(SI), K1, Z14
+	VFMADD231PS  Z12, Z13, Z0
+	VFMADD231PS  Z12, Z14, Z1
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z13
+	VMOVUPS.Z    64(SI), K1, Z14
+	VFMADD231PS  Z12, Z13, Z2
+	VFMADD231PS  Z12, Z14, Z3
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z13
+	VMOVUPS.Z    64(SI), K1, Z14
+	VFMADD231PS  Z12, Z13, Z4
+	VFMADD231PS  Z12, Z14, Z5
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z13
+	VMOVUPS.Z    64(SI), K1, Z14
+	VFMADD231PS  Z12, Z13, Z6
+	VFMADD231PS  Z12, Z14, Z7
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z13
+	VMOVUPS.Z    64(SI), K1, Z14
+	VFMADD231PS  Z12, Z13, Z8
+	VFMADD231PS  Z12, Z14, Z9
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z13
+	VMOVUPS.Z    64(SI), K1, Z14
+	VFMADD231PS  Z12, Z13, Z10
+	VFMADD231PS  Z12, Z14, Z11
+
+skip20:
+	MOVQ    row+112(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, K1, 64(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z2, (SI)
+	VMOVUPS Z3, K1, 64(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, K1, 64(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z6, (SI)
+	VMOVUPS Z7, K1, 64(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z8, (SI)
+	VMOVUPS Z9, K1, 64(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z10, (SI)
+	VMOVUPS Z11, K1, 64(SI)
+	JMP     done12
+
+skip17:
+	CMPQ DX, $+2
+	JNE  skip21
+
+	// squared difference, 6 rows of 3 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+128, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+105(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip22
+	MOVQ       row+112(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+
+skip22:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+112(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+72(FP), R14
+	SHLQ    $0x02, R14
+	MOVQ    pace+120(FP), R15
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	PCALIGN $+32
+
+loop23:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Z18
+	VMOVUPS      64(BX), Z19
+	VMOVUPS.Z    128(BX), K1, Z20
+	VBROADCASTSS (DI)(R13*1), Z21
+	VSUBPS       Z21, Z18, Z22
+	VFMADD231PS  Z22, Z22, Z0
+	VSUBPS       Z21, Z19, Z22
+	VFMADD231PS  Z22, Z22, Z1
+	VSUBPS       Z21, Z20, Z21
+	VFMADD231PS  Z21, Z21, Z2
+	VBROADCASTSS (DX)(R13*1), Z21
+	VSUBPS       Z21, Z18, Z22
+	VFMADD231PS  Z22, Z22, Z3
+	VSUBPS       Z21, Z19, Z22
+	VFMADD231PS  Z22, Z22, Z4
+	VSUBPS       Z21, Z20, Z21
+	VFMADD231PS  Z21, Z21, Z5
+	VBROADCASTSS (R8)(R13*1), Z21
+	VSUBPS       Z21, Z18, Z22
+	VFMADD231PS  Z22, Z22, Z6
+	VSUBPS       Z21, Z19, Z22
+	VFMADD231PS  Z22, Z22, Z7
+	VSUBPS       Z21, Z20, Z21
+	VFMADD231PS  Z21, Z21, Z8
+	VBROADCASTSS (R9)(R13*1), Z21
+	VSUBPS       Z21, Z18, Z22
+	VFMADD231PS  Z22, Z22, Z9
+	VSUBPS       Z21, Z19, Z22
+	VFMADD231PS  Z22, Z22, Z10
+	VSUBPS       Z21, Z20, Z21
+	VFMADD231PS  Z21, Z21, Z11
+	VBROADCASTSS (R10)(R13*1), Z21
+	VSUBPS       Z21, Z18, Z22
+	VFMADD231PS  Z22, Z22, Z12
+	VSUBPS       Z21, Z19, Z22
+	VFMADD231PS  Z22, Z22, Z13
+	VSUBPS       Z21, Z20, Z21
+	VFMADD231PS  Z21, Z21, Z14
+	VBROADCASTSS (R11)(R13*1), Z21
+	VSUBPS       Z21, Z18, Z18
+	VFMADD231PS  Z18, Z18, Z15
+	VSUBPS       Z21, Z19, Z18
+	VFMADD231PS  Z18, Z18, Z16
+	VSUBPS       Z21, Z20, Z18
+	VFMADD231PS  Z18, Z18, Z17
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop23
+	MOVBQZX      accumulates+104(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip24
+	VBROADCASTSS beta+88(FP), Z18
+	MOVQ         row+112(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Z19
+	VMOVUPS      64(SI), Z20
+	VMOVUPS.Z    128(SI), K1, Z21
+	VFMADD231PS  Z18, Z19, Z0
+	VFMADD231PS  Z18, Z20, Z1
+	VFMADD231PS  Z18, Z21, Z2
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z19
+	VMOVUPS      64(SI), Z20
+	VMOVUPS.Z    128(SI), K1, Z21
+	VFMADD231PS  Z18, Z19, Z3
+	VFMADD231PS  Z18, Z20, Z4
+	VFMADD231PS  Z18, Z21, Z5
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z19
+	VMOVUPS      64(SI), Z20
+	VMOVUPS.Z    128(SI), K1, Z21
+	VFMADD231PS  Z18, Z19, Z6
+	VFMADD231PS  Z18, Z20, Z7
+	VFMADD231PS  Z18, Z21, Z8
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z19
+	VMOVUPS      64(SI), Z20
+	VMOVUPS.Z    128(SI), K1, Z21
+	VFMADD231PS  Z18, Z19, Z9
+	VFMADD231PS  Z18, Z20, Z10
+	VFMADD231PS  Z18, Z21, Z11
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z19
+	VMOVUPS      64(SI), Z20
+	VMOVUPS.Z    128(SI), K1, Z21
+	VFMADD231PS  Z18, Z19, Z12
+	VFMADD231PS  Z18, Z20, Z13
+	VFMADD231PS  Z18, Z21, Z14
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z19
+	VMOVUPS      64(SI), Z20
+	VMOVUPS.Z    128(SI), K1, Z21
+	VFMADD231PS  Z18, Z19, Z15
+	VFMADD231PS  Z18, Z20, Z16
+	VFMADD231PS  Z18, Z21, Z17
+
+skip24:
+	MOVQ    row+112(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, K1, 128(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z3, (SI)
+	VMOVUPS Z4, 64(SI)
+	VMOVUPS Z5, K1, 128(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z6, (SI)
+	VMOVUPS Z7, 64(SI)
+	VMOVUPS Z8, K1, 128(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z9, (SI)
+	VMOVUPS Z10, 64(SI)
+	VMOVUPS Z11, K1, 128(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z12, (SI)
+	VMOVUPS Z13, 64(SI)
+	VMOVUPS Z14, K1, 128(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z15, (SI)
+	VMOVUPS Z16, 64(SI)
+	VMOVUPS Z17, K1, 128(SI)
+	JMP     done12
+
+skip21:
+	// squared difference, 6 rows of 4 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+192, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+105(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip25
+	MOVQ       row+112(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip25:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+112(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+72(FP), R14
+	SHLQ    $0x02, R14
+	MOVQ    pace+120(FP), R15
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	VXORPS  Z18, Z18, Z18
+	VXORPS  Z19, Z19, Z19
+	VXORPS  Z20, Z20, Z20
+	VXORPS  Z21, Z21, Z21
+	VXORPS  Z22, Z22, Z22
+	VXORPS  Z23, Z23, Z23
+	PCALIGN $+32
+
+loop26:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Z24
+	VMOVUPS      64(BX), Z25
+	VMOVUPS      128(BX), Z26
+	VMOVUPS.Z    192(BX), K1, Z27
+	VBROADCASTSS (DI)(R13*1), Z28
+	VSUBPS       Z28, Z24, Z29
+	VFMADD231PS  Z29, Z29, Z0
+	VSUBPS       Z28, Z25, Z29
+	VFMADD231PS  Z29, Z29, Z1
+	VSUBPS       Z28, Z26, Z29
+	VFMADD231PS  Z29, Z29, Z2
+	VSUBPS       Z28, Z27, Z28
+	VFMADD231PS  Z28, Z28, Z3
+	VBROADCASTSS (DX)(R13*1), Z28
+	VSUBPS       Z28, Z24, Z29
+	VFMADD231PS  Z29, Z29, Z4
+	VSUBPS       Z28, Z25, Z29
+	VFMADD231PS  Z29, Z29, Z5
+	VSUBPS       Z28, Z26, Z29
+	VFMADD231PS  Z29, Z29, Z6
+	VSUBPS       Z28, Z27, Z28
+	VFMADD231PS  Z28, Z28, Z7
+	VBROADCASTSS (R8)(R13*1), Z28
+	VSUBPS       Z28, Z24, Z29
+	VFMADD231PS  Z29, Z29, Z8
+	VSUBPS       Z28, Z25, Z29
+	VFMADD231PS  Z29, Z29, Z9
+	VSUBPS       Z28, Z26, Z29
+	VFMADD231PS  Z29, Z29, Z10
+	VSUBPS       Z28, Z27, Z28
+	VFMADD231PS  Z28, Z28, Z11
+	VBROADCASTSS (R9)(R13*1), Z28
+	VSUBPS       Z28, Z24, Z29
+	VFMADD231PS  Z29, Z29, Z12
+	VSUBPS       Z28, Z25, Z29
+	VFMADD231PS  Z29, Z29, Z13
+	VSUBPS       Z28, Z26, Z29
+	VFMADD231PS  Z29, Z29, Z14
+	VSUBPS       Z28, Z27, Z28
+	VFMADD231PS  Z28, Z28, Z15
+	VBROADCASTSS (R10)(R13*1), Z28
+	VSUBPS       Z28, Z24, Z29
+	VFMADD231PS  Z29, Z29, Z16
+	VSUBPS       Z28, Z25, Z29
+	VFMADD231PS  Z29, Z29, Z17
+	VSUBPS       Z28, Z26, Z29
+	VFMADD231PS  Z29, Z29, Z18
+	VSUBPS       Z28, Z27, Z28
+	VFMADD231PS  Z28, Z28, Z19
+	VBROADCASTSS (R11)(R13*1), Z28
+	VSUBPS       Z28, Z24, Z24
+	VFMADD231PS  Z24, Z24, Z20
+	VSUBPS       Z28, Z25, Z24
+	VFMADD231PS  Z24, Z24, Z21
+	VSUBPS       Z28, Z26, Z24
+	VFMADD231PS  Z24, Z24, Z22
+	VSUBPS       Z28, Z27, Z24
+	VFMADD231PS  Z24, Z24, Z23
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop26
+	MOVBQZX      accumulates+104(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip27
+	VBROADCASTSS beta+88(FP), Z24
+	MOVQ         row+112(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS.Z    192(SI), K1, Z28
+	VFMADD231PS  Z24, Z25, Z0
+	VFMADD231PS  Z24, Z26, Z1
+	VFMADD231PS  Z24, Z27, Z2
+	VFMADD231PS  Z24, Z28, Z3
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS.Z    192(SI), K1, Z28
+	VFMADD231PS  Z24, Z25, Z4
+	VFMADD231PS  Z24, Z26, Z5
+	VFMADD231PS  Z24, Z27, Z6
+	VFMADD231PS  Z24, Z28, Z7
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS.Z    192(SI), K1, Z28
+	VFMADD231PS  Z24, Z25, Z8
+	VFMADD231PS  Z24, Z26, Z9
+	VFMADD231PS  Z24, Z27, Z10
+	VFMADD231PS  Z24, Z28, Z11
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS.Z    192(SI), K1, Z28
+	VFMADD231PS  Z24, Z25, Z12
+	VFMADD231PS  Z24, Z26, Z13
+	VFMADD231PS  Z24, Z27, Z14
+	VFMADD231PS  Z24, Z28, Z15
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS.Z    192(SI), K1, Z28
+	VFMADD231PS  Z24, Z25, Z16
+	VFMADD231PS  Z24, Z26, Z17
+	VFMADD231PS  Z24, Z27, Z18
+	VFMADD231PS  Z24, Z28, Z19
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS.Z    192(SI), K1, Z28
+	VFMADD231PS  Z24, Z25, Z20
+	VFMADD231PS  Z24, Z26, Z21
+	VFMADD231PS  Z24, Z27, Z22
+	VFMADD231PS  Z24, Z28, Z23
+
+skip27:
+	MOVQ    row+112(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, K1, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, K1, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z8, (SI)
+	VMOVUPS Z9, 64(SI)
+	VMOVUPS Z10, 128(SI)
+	VMOVUPS Z11, K1, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z12, (SI)
+	VMOVUPS Z13, 64(SI)
+	VMOVUPS Z14, 128(SI)
+	VMOVUPS Z15, K1, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z16, (SI)
+	VMOVUPS Z17, 64(SI)
+	VMOVUPS Z18, 128(SI)
+	VMOVUPS Z19, K1, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z20, (SI)
+	VMOVUPS Z21, 64(SI)
+	VMOVUPS Z22, 128(SI)
+	VMOVUPS Z23, K1, 192(SI)
+
+done12:
+skip11:
+	MOVQ row+112(FP), CX
+	ADDQ $+6, CX
+	MOVQ CX, row+112(FP)
+	JMP  loop2
+
+skip3:
+loop28:
+	MOVQ row+112(FP), CX
+	ADDQ $+2, CX
+	MOVQ m+16(FP), DX
+	CMPQ CX, DX
+	JGT  skip29
+	MOVQ $+0, CX
+
+loop30:
+	MOVQ CX, DX
+	ADDQ $+256, DX
+	MOVQ n+24(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
+	JGT  skip31
+
+	// squared difference, 2 rows of 4 registers
+	MOVBQZX    fetches+105(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip32
+	MOVQ       row+112(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip32:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+112(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+72(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+120(FP), R11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	PCALIGN $+32
+
+loop33:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Z8
+	VMOVUPS      64(BX), Z9
+	VMOVUPS      128(BX), Z10
+	VMOVUPS      192(BX), Z11
+	VBROADCASTSS (DI)(R9*1), Z12
+	VSUBPS       Z12, Z8, Z13
+	VFMADD231PS  Z13, Z13, Z0
+	VSUBPS       Z12, Z9, Z13
+	VFMADD231PS  Z13, Z13, Z1
+	VSUBPS       Z12, Z10, Z13
+	VFMADD231PS  Z13, Z13, Z2
+	VSUBPS       Z12, Z11, Z12
+	VFMADD231PS  Z12, Z12, Z3
+	VBROADCASTSS (DX)(R9*1), Z12
+	VSUBPS       Z12, Z8, Z8
+	VFMADD231PS  Z8, Z8, Z4
+	VSUBPS       Z12, Z9, Z8
+	VFMADD231PS  Z8, Z8, Z5
+	VSUBPS       Z12, Z10, Z8
+	VFMADD231PS  Z8, Z8, Z6
+	VSUBPS       Z12, Z11, Z8
+	VFMADD231PS  Z8, Z8, Z7
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop33
+	MOVBQZX      accumulates+104(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip34
+	VBROADCASTSS beta+88(FP), Z8
+	MOVQ         row+112(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Z9
+	VMOVUPS      64(SI), Z10
+	VMOVUPS      128(SI), Z11
+	VMOVUPS      192(SI), Z12
+	VFMADD231PS  Z8, Z9, Z0
+	VFMADD231PS  Z8, Z10, Z1
+	VFMADD231PS  Z8, Z11, Z2
+	VFMADD231PS  Z8, Z12, Z3
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z9
+	VMOVUPS      64(SI), Z10
+	VMOVUPS      128(SI), Z11
+	VMOVUPS      192(SI), Z12
+	VFMADD231PS  Z8, Z9, Z4
+	VFMADD231PS  Z8, Z10, Z5
+	VFMADD231PS  Z8, Z11, Z6
+	VFMADD231PS  Z8, Z12, Z7
+
+skip34:
+	MOVBQZX  stream+92(FP), DX
+	CMPQ     DX, $+0
+	JEQ      skip36
+	MOVQ     row+112(FP), DX
+	MOVQ     cStride+8(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+0(FP), SI
+	IMULQ    BX, DX
+	ADDQ     DX, SI
+	ADDQ     CX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z4, (SI)
+	VMOVNTPS Z5, 64(SI)
+	VMOVNTPS Z6, 128(SI)
+	VMOVNTPS Z7, 192(SI)
+	JMP      done35
+
+skip36:
+	MOVQ    row+112(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, 192(SI)
+
+done35:
+	ADDQ $+256, CX
+	JMP  loop30
+
+skip31:
+	MOVQ n+24(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
+	JGE  skip37
+	MOVQ n+24(FP), DX
+	SHLQ $0x02, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x06, DX
+	CMPQ DX, $+0
+	JNE  skip39
+
+	// squared difference, 2 rows of 1 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+105(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip40
+	MOVQ       row+112(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip40:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+112(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+72(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+120(FP), R11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	PCALIGN $+32
+
+loop41:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS.Z    (BX), K1, Z2
+	VBROADCASTSS (DI)(R9*1), Z3
+	VSUBPS       Z3, Z2, Z3
+	VFMADD231PS  Z3, Z3, Z0
+	VBROADCASTSS (DX)(R9*1), Z3
+	VSUBPS       Z3, Z2, Z2
+	VFMADD231PS  Z2, Z2, Z1
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop41
+	MOVBQZX      accumulates+104(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip42
+	VBROADCASTSS beta+88(FP), Z2
+	MOVQ         row+112(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS.Z    (SI), K1, Z3
+	VFMADD231PS  Z2, Z3, Z0
+	ADDQ         BX, SI
+	VMOVUPS.Z    (SI), K1, Z3
+	VFMADD231PS  Z2, Z3, Z1
+
+skip42:
+	MOVQ    row+112(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, K1, (SI)
+	ADDQ    BX, SI
+	VMOVUPS Z1, K1, (SI)
+	JMP     done38
+
+skip39:
+	CMPQ DX, $+1
+	JNE  skip43
+
+	// squared difference, 2 rows of 2 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+64, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+105(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip44
+	MOVQ       row+112(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+
+skip44:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+112(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+72(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+120(FP), R11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	PCALIGN $+32
+
+loop45:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Z4
+	VMOVUPS.Z    64(BX), K1, Z5
+	VBROADCASTSS (DI)(R9*1), Z6
+	VSUBPS       Z6, Z4, Z7
+	VFMADD231PS  Z7, Z7, Z0
+	VSUBPS       Z6, Z5, Z6
+	VFMADD231PS  Z6, Z6, Z1
+	VBROADCASTSS (DX)(R9*1), Z6
+	VSUBPS       Z6, Z4, Z4
+	VFMADD231PS  Z4, Z4, Z2
+	VSUBPS       Z6, Z5, Z4
+	VFMADD231PS  Z4, Z4, Z3
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop45
+	MOVBQZX      accumulates+104(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip46
+	VBROADCASTSS beta+88(FP), Z4
+	MOVQ         row+112(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Z5
+	VMOVUPS.Z    64(SI), K1, Z6
+	VFMADD231PS  Z4, Z5, Z0
+	VFMADD231PS  Z4, Z6, Z1
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z5
+	VMOVUPS.Z    64(SI), K1, Z6
+	VFMADD231PS  Z4, Z5, Z2
+	VFMADD231PS  Z4, Z6, Z3
+
+skip46:
+	MOVQ    row+112(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, K1, 64(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z2, (SI)
+	VMOVUPS Z3, K1, 64(SI)
+	JMP     done38
+
+skip43:
+	CMPQ DX, $+2
+	JNE  skip47
+
+	// squared difference, 2 rows of 3 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+128, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+105(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip48
+	MOVQ       row+112(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+
+skip48:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+112(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+72(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+120(FP), R11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	PCALIGN $+32
+
+loop49:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Z6
+	VMOVUPS      64(BX), Z7
+	VMOVUPS.Z    128(BX), K1, Z8
+	VBROADCASTSS (DI)(R9*1), Z9
+	VSUBPS       Z9, Z6, Z10
+	VFMADD231PS  Z10, Z10, Z0
+	VSUBPS       Z9, Z7, Z10
+	VFMADD231PS  Z10, Z10, Z1
+	VSUBPS       Z9, Z8, Z9
+	VFMADD231PS  Z9, Z9, Z2
+	VBROADCASTSS (DX)(R9*1), Z9
+	VSUBPS       Z9, Z6, Z6
+	VFMADD231PS  Z6, Z6, Z3
+	VSUBPS       Z9, Z7, Z6
+	VFMADD231PS  Z6, Z6, Z4
+	VSUBPS       Z9, Z8, Z6
+	VFMADD231PS  Z6, Z6, Z5
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop49
+	MOVBQZX      accumulates+104(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip50
+	VBROADCASTSS beta+88(FP), Z6
+	MOVQ         row+112(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Z7
+	VMOVUPS      64(SI), Z8
+	VMOVUPS.Z    128(SI), K1, Z9
+	VFMADD231PS  Z6, Z7, Z0
+	VFMADD231PS  Z6, Z8, Z1
+	VFMADD231PS  Z6, Z9, Z2
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z7
+	VMOVUPS      64(SI), Z8
+	VMOVUPS.Z    128(SI), K1, Z9
+	VFMADD231PS  Z6, Z7, Z3
+	VFMADD231PS  Z6, Z8, Z4
+	VFMADD231PS  Z6, Z9, Z5
+
+skip50:
+	MOVQ    row+112(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, K1, 128(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z3, (SI)
+	VMOVUPS Z4, 64(SI)
+	VMOVUPS Z5, K1, 128(SI)
+	JMP     done38
+
+skip47:
+	// squared difference, 2 rows of 4 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+192, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+105(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip51
+	MOVQ       row+112(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip51:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+112(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+32(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+72(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+120(FP), R11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	PCALIGN $+32
+
+loop52:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Z8
+	VMOVUPS      64(BX), Z9
+	VMOVUPS      128(BX), Z10
+	VMOVUPS.Z    192(BX), K1, Z11
+	VBROADCASTSS (DI)(R9*1), Z12
+	VSUBPS       Z12, Z8, Z13
+	VFMADD231PS  Z13, Z13, Z0
+	VSUBPS       Z12, Z9, Z13
+	VFMADD231PS  Z13, Z13, Z1
+	VSUBPS       Z12, Z10, Z13
+	VFMADD231PS  Z13, Z13, Z2
+	VSUBPS       Z12, Z11, Z12
+	VFMADD231PS  Z12, Z12, Z3
+	VBROADCASTSS (DX)(R9*1), Z12
+	VSUBPS       Z12, Z8, Z8
+	VFMADD231PS  Z8, Z8, Z4
+	VSUBPS       Z12, Z9, Z8
+	VFMADD231PS  Z8, Z8, Z5
+	VSUBPS       Z12, Z10, Z8
+	VFMADD231PS  Z8, Z8, Z6
+	VSUBPS       Z12, Z11, Z8
+	VFMADD231PS  Z8, Z8, Z7
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop52
+	MOVBQZX      accumulates+104(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip53
+	VBROADCASTSS beta+88(FP), Z8
+	MOVQ         row+112(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Z9
+	VMOVUPS      64(SI), Z10
+	VMOVUPS      128(SI), Z11
+	VMOVUPS.Z    192(SI), K1, Z12
+	VFMADD231PS  Z8, Z9, Z0
+	VFMADD231PS  Z8, Z10, Z1
+	VFMADD231PS  Z8, Z11, Z2
+	VFMADD231PS  Z8, Z12, Z3
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z9
+	VMOVUPS      64(SI), Z10
+	VMOVUPS      128(SI), Z11
+	VMOVUPS.Z    192(SI), K1, Z12
+	VFMADD231PS  Z8, Z9, Z4
+	VFMADD231PS  Z8, Z10, Z5
+	VFMADD231PS  Z8, Z11, Z6
+	VFMADD231PS  Z8, Z12, Z7
+
+skip53:
+	MOVQ    row+112(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, K1, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, K1, 192(SI)
+
+done38:
+skip37:
+	MOVQ row+112(FP), CX
+	ADDQ $+2, CX
+	MOVQ CX, row+112(FP)
+	JMP  loop28
+
+skip29:
+loop54:
+	MOVQ row+112(FP), CX
+	ADDQ $+1, CX
+	MOVQ m+16(FP), DX
+	CMPQ CX, DX
+	JGT  skip55
+	MOVQ $+0, CX
+
+loop56:
+	MOVQ CX, DX
+	ADDQ $+256, DX
+	MOVQ n+24(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
+	JGT  skip57
+
+	// squared difference, 1 rows of 4 registers
+	MOVBQZX    fetches+105(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip58
+	MOVQ       row+112(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip58:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+112(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+56(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    k+32(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+72(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+120(FP), R10
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	PCALIGN $+32
+
+loop59:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Z4
+	VMOVUPS      64(BX), Z5
+	VMOVUPS      128(BX), Z6
+	VMOVUPS      192(BX), Z7
+	VBROADCASTSS (DI)(R8*1), Z8
+	VSUBPS       Z8, Z4, Z4
+	VFMADD231PS  Z4, Z4, Z0
+	VSUBPS       Z8, Z5, Z4
+	VFMADD231PS  Z4, Z4, Z1
+	VSUBPS       Z8, Z6, Z4
+	VFMADD231PS  Z4, Z4, Z2
+	VSUBPS       Z8, Z7, Z4
+	VFMADD231PS  Z4, Z4, Z3
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop59
+	MOVBQZX      accumulates+104(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip60
+	VBROADCASTSS beta+88(FP), Z4
+	MOVQ         row+112(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Z5
+	VMOVUPS      64(SI), Z6
+	VMOVUPS      128(SI), Z7
+	VMOVUPS      192(SI), Z8
+	VFMADD231PS  Z4, Z5, Z0
+	VFMADD231PS  Z4, Z6, Z1
+	VFMADD231PS  Z4, Z7, Z2
+	VFMADD231PS  Z4, Z8, Z3
+
+skip60:
+	MOVBQZX  stream+92(FP), DX
+	CMPQ     DX, $+0
+	JEQ      skip62
+	MOVQ     row+112(FP), DX
+	MOVQ     cStride+8(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+0(FP), SI
+	IMULQ    BX, DX
+	ADDQ     DX, SI
+	ADDQ     CX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	JMP      done61
+
+skip62:
+	MOVQ    row+112(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+
+done61:
+	ADDQ $+256, CX
+	JMP  loop56
+
+skip57:
+	MOVQ n+24(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
+	JGE  skip63
+	MOVQ n+24(FP), DX
+	SHLQ $0x02, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x06, DX
+	CMPQ DX, $+0
+	JNE  skip65
+
+	// squared difference, 1 rows of 1 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+105(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip66
+	MOVQ       row+112(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+
+skip66:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+112(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+56(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    k+32(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+72(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+120(FP), R10
+	VXORPS  Z0, Z0, Z0
+	PCALIGN $+32
+
+loop67:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS.Z    (BX), K1, Z1
+	VBROADCASTSS (DI)(R8*1), Z2
+	VSUBPS       Z2, Z1, Z1
+	VFMADD231PS  Z1, Z1, Z0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop67
+	MOVBQZX      accumulates+104(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip68
+	VBROADCASTSS beta+88(FP), Z1
+	MOVQ         row+112(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS.Z    (SI), K1, Z2
+	VFMADD231PS  Z1, Z2, Z0
+
+skip68:
+	MOVQ    row+112(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, K1, (SI)
+	JMP     done64
+
+skip65:
+	CMPQ DX, $+1
+	JNE  skip69
+
+	// squared difference, 1 rows of 2 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+64, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+105(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip70
+	MOVQ       row+112(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+
+skip70:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+112(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+56(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    k+32(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+72(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+120(FP), R10
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	PCALIGN $+32
+
+loop71:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Z2
+	VMOVUPS.Z    64(BX), K1, Z3
+	VBROADCASTSS (DI)(R8*1), Z4
+	VSUBPS       Z4, Z2, Z2
+	VFMADD231PS  Z2, Z2, Z0
+	VSUBPS       Z4, Z3, Z2
+	VFMADD231PS  Z2, Z2, Z1
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop71
+	MOVBQZX      accumulates+104(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip72
+	VBROADCASTSS beta+88(FP), Z2
+	MOVQ         row+112(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Z3
+	VMOVUPS.Z    64(SI), K1, Z4
+	VFMADD231PS  Z2, Z3, Z0
+	VFMADD231PS  Z2, Z4, Z1
+
+skip72:
+	MOVQ    row+112(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, K1, 64(SI)
+	JMP     done64
+
+skip69:
+	CMPQ DX, $+2
+	JNE  skip73
+
+	// squared difference, 1 rows of 3 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+128, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+105(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip74
+	MOVQ       row+112(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+
+skip74:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+112(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+56(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    k+32(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+72(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+120(FP), R10
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	PCALIGN $+32
+
+loop75:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Z3
+	VMOVUPS      64(BX), Z4
+	VMOVUPS.Z    128(BX), K1, Z5
+	VBROADCASTSS (DI)(R8*1), Z6
+	VSUBPS       Z6, Z3, Z3
+	VFMADD231PS  Z3, Z3, Z0
+	VSUBPS       Z6, Z4, Z3
+	VFMADD231PS  Z3, Z3, Z1
+	VSUBPS       Z6, Z5, Z3
+	VFMADD231PS  Z3, Z3, Z2
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop75
+	MOVBQZX      accumulates+104(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip76
+	VBROADCASTSS beta+88(FP), Z3
+	MOVQ         row+112(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Z4
+	VMOVUPS      64(SI), Z5
+	VMOVUPS.Z    128(SI), K1, Z6
+	VFMADD231PS  Z3, Z4, Z0
+	VFMADD231PS  Z3, Z5, Z1
+	VFMADD231PS  Z3, Z6, Z2
+
+skip76:
+	MOVQ    row+112(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, K1, 128(SI)
+	JMP     done64
+
+skip73:
+	// squared difference, 1 rows of 4 registers
+	MOVQ       n+24(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+192, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+105(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip77
+	MOVQ       row+112(FP), DX
+	MOVQ       cStride+8(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+0(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip77:
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bPanel+80(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+112(FP), DX
+	MOVQ    aStride+48(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+40(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+56(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    k+32(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+72(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+120(FP), R10
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	PCALIGN $+32
+
+loop78:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Z4
+	VMOVUPS      64(BX), Z5
+	VMOVUPS      128(BX), Z6
+	VMOVUPS.Z    192(BX), K1, Z7
+	VBROADCASTSS (DI)(R8*1), Z8
+	VSUBPS       Z8, Z4, Z4
+	VFMADD231PS  Z4, Z4, Z0
+	VSUBPS       Z8, Z5, Z4
+	VFMADD231PS  Z4, Z4, Z1
+	VSUBPS       Z8, Z6, Z4
+	VFMADD231PS  Z4, Z4, Z2
+	VSUBPS       Z8, Z7, Z4
+	VFMADD231PS  Z4, Z4, Z3
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop78
+	MOVBQZX      accumulates+104(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip79
+	VBROADCASTSS beta+88(FP), Z4
+	MOVQ         row+112(FP), DX
+	MOVQ         cStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Z5
+	VMOVUPS      64(SI), Z6
+	VMOVUPS      128(SI), Z7
+	VMOVUPS.Z    192(SI), K1, Z8
+	VFMADD231PS  Z4, Z5, Z0
+	VFMADD231PS  Z4, Z6, Z1
+	VFMADD231PS  Z4, Z7, Z2
+	VFMADD231PS  Z4, Z8, Z3
+
+skip79:
+	MOVQ    row+112(FP), DX
+	MOVQ    cStride+8(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+0(FP), SI
+	IMULQ   BX, DX
+	ADDQ    DX, SI
+	ADDQ    CX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, K1, 192(SI)
+
+done64:
+skip63:
+	MOVQ row+112(FP), CX
+	ADDQ $+1, CX
+	MOVQ CX, row+112(FP)
+	JMP  loop54
+
+skip55:
+	VZEROUPPER
+	RET
+
+// func tileScaledDifferenceAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool, row int)
+TEXT ·tileScaledDifferenceAVX512F64(SB), NOSPLIT, $0-128
+loop1:
+	MOVQ row+120(FP), AX
 	ADDQ $+6, AX
-	MOVQ m+24(FP), CX
+	MOVQ m+16(FP), CX
 	CMPQ AX, CX
-	JGT  skip209
+	JGT  skip2
 	MOVQ $+0, AX
 
-loop210:
+loop3:
 	MOVQ AX, CX
 	ADDQ $+256, CX
-	MOVQ n+32(FP), DX
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	CMPQ CX, DX
-	JGT  skip211
+	JGT  skip4
 
 	// scaled squared difference, 6 rows of 4 registers
-	MOVBQZX    fetches+160(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip212
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip5
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -5974,18 +11887,18 @@ loop210:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip212:
+skip5:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
@@ -5998,14 +11911,14 @@ skip212:
 	ADDQ    BX, R9
 	MOVQ    R9, R10
 	ADDQ    BX, R10
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), R11
+	MOVQ    k+32(FP), R11
 	IMULQ   BX, R11
 	MOVQ    $+0, R12
-	MOVQ    bStride+80(FP), R13
+	MOVQ    bStride+72(FP), R13
 	SHLQ    $0x03, R13
-	MOVQ    weights+96(FP), R14
+	MOVQ    weights+104(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -6032,7 +11945,7 @@ skip212:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop213:
+loop6:
 	VBROADCASTSD (R14), Z24
 	ADDQ         $+8, R14
 	VMOVUPS      (DX), Z25
@@ -6120,15 +12033,15 @@ loop213:
 	ADDQ         R13, DX
 	ADDQ         BX, R12
 	CMPQ         R12, R11
-	JLT          loop213
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop6
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip214
-	VBROADCASTSD beta+112(FP), Z24
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip7
+	VBROADCASTSD beta+88(FP), Z24
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -6186,14 +12099,14 @@ loop213:
 	VFMADD231PD  Z24, Z27, Z22
 	VFMADD231PD  Z24, Z28, Z23
 
-skip214:
-	MOVBQZX  stream+120(FP), CX
+skip7:
+	MOVBQZX  stream+96(FP), CX
 	CMPQ     CX, $+0
-	JEQ      skip216
-	MOVQ     row+152(FP), CX
-	MOVQ     cStride+16(FP), DX
+	JEQ      skip9
+	MOVQ     row+120(FP), CX
+	MOVQ     cStride+8(FP), DX
 	SHLQ     $0x03, DX
-	MOVQ     c+8(FP), BX
+	MOVQ     c+0(FP), BX
 	IMULQ    DX, CX
 	ADDQ     CX, BX
 	ADDQ     AX, BX
@@ -6226,13 +12139,13 @@ skip214:
 	VMOVNTPS Z21, 64(BX)
 	VMOVNTPS Z22, 128(BX)
 	VMOVNTPS Z23, 192(BX)
-	JMP      done215
+	JMP      done8
 
-skip216:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip9:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -6266,25 +12179,25 @@ skip216:
 	VMOVUPS Z22, 128(BX)
 	VMOVUPS Z23, 192(BX)
 
-done215:
+done8:
 	ADDQ $+256, AX
-	JMP  loop210
+	JMP  loop3
 
-skip211:
-	MOVQ n+32(FP), CX
+skip4:
+	MOVQ n+24(FP), CX
 	SHLQ $0x03, CX
 	CMPQ AX, CX
-	JGE  skip217
-	MOVQ n+32(FP), CX
+	JGE  skip10
+	MOVQ n+24(FP), CX
 	SHLQ $0x03, CX
 	SUBQ AX, CX
 	ADDQ $-1, CX
 	SHRQ $0x06, CX
 	CMPQ CX, $+0
-	JNE  skip219
+	JNE  skip12
 
 	// scaled squared difference, 6 rows of 1 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x03, CX
 	SUBQ       AX, CX
 	SUBQ       $+0, CX
@@ -6292,13 +12205,13 @@ skip211:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+160(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip220
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip13
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -6314,18 +12227,18 @@ skip211:
 	ADDQ       DX, BX
 	PREFETCHT0 (BX)
 
-skip220:
+skip13:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
@@ -6338,14 +12251,14 @@ skip220:
 	ADDQ    BX, R9
 	MOVQ    R9, R10
 	ADDQ    BX, R10
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), R11
+	MOVQ    k+32(FP), R11
 	IMULQ   BX, R11
 	MOVQ    $+0, R12
-	MOVQ    bStride+80(FP), R13
+	MOVQ    bStride+72(FP), R13
 	SHLQ    $0x03, R13
-	MOVQ    weights+96(FP), R14
+	MOVQ    weights+104(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -6354,7 +12267,7 @@ skip220:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop221:
+loop14:
 	VBROADCASTSD (R14), Z6
 	ADDQ         $+8, R14
 	VMOVUPD.Z    (DX), K1, Z7
@@ -6385,15 +12298,15 @@ loop221:
 	ADDQ         R13, DX
 	ADDQ         BX, R12
 	CMPQ         R12, R11
-	JLT          loop221
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop14
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip222
-	VBROADCASTSD beta+112(FP), Z6
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip15
+	VBROADCASTSD beta+88(FP), Z6
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -6415,11 +12328,11 @@ loop221:
 	VMOVUPD.Z    (BX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip222:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip15:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -6434,14 +12347,14 @@ skip222:
 	VMOVUPD Z4, K1, (BX)
 	ADDQ    DX, BX
 	VMOVUPD Z5, K1, (BX)
-	JMP     done218
+	JMP     done11
 
-skip219:
+skip12:
 	CMPQ CX, $+1
-	JNE  skip223
+	JNE  skip16
 
 	// scaled squared difference, 6 rows of 2 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x03, CX
 	SUBQ       AX, CX
 	SUBQ       $+64, CX
@@ -6449,13 +12362,13 @@ skip219:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+160(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip224
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip17
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -6477,18 +12390,18 @@ skip219:
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip224:
+skip17:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
@@ -6501,14 +12414,14 @@ skip224:
 	ADDQ    BX, R9
 	MOVQ    R9, R10
 	ADDQ    BX, R10
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), R11
+	MOVQ    k+32(FP), R11
 	IMULQ   BX, R11
 	MOVQ    $+0, R12
-	MOVQ    bStride+80(FP), R13
+	MOVQ    bStride+72(FP), R13
 	SHLQ    $0x03, R13
-	MOVQ    weights+96(FP), R14
+	MOVQ    weights+104(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -6523,7 +12436,7 @@ skip224:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop225:
+loop18:
 	VBROADCASTSD (R14), Z12
 	ADDQ         $+8, R14
 	VMOVUPS      (DX), Z13
@@ -6573,15 +12486,15 @@ loop225:
 	ADDQ         R13, DX
 	ADDQ         BX, R12
 	CMPQ         R12, R11
-	JLT          loop225
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop18
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip226
-	VBROADCASTSD beta+112(FP), Z12
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip19
+	VBROADCASTSD beta+88(FP), Z12
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -6615,11 +12528,11 @@ loop225:
 	VFMADD231PD  Z12, Z13, Z10
 	VFMADD231PD  Z12, Z14, Z11
 
-skip226:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip19:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -6640,14 +12553,14 @@ skip226:
 	ADDQ    DX, BX
 	VMOVUPS Z10, (BX)
 	VMOVUPD Z11, K1, 64(BX)
-	JMP     done218
+	JMP     done11
 
-skip223:
+skip16:
 	CMPQ CX, $+2
-	JNE  skip227
+	JNE  skip20
 
 	// scaled squared difference, 6 rows of 3 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x03, CX
 	SUBQ       AX, CX
 	SUBQ       $+128, CX
@@ -6655,13 +12568,13 @@ skip223:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+160(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip228
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip21
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -6689,18 +12602,18 @@ skip223:
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip228:
+skip21:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
@@ -6713,14 +12626,14 @@ skip228:
 	ADDQ    BX, R9
 	MOVQ    R9, R10
 	ADDQ    BX, R10
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), R11
+	MOVQ    k+32(FP), R11
 	IMULQ   BX, R11
 	MOVQ    $+0, R12
-	MOVQ    bStride+80(FP), R13
+	MOVQ    bStride+72(FP), R13
 	SHLQ    $0x03, R13
-	MOVQ    weights+96(FP), R14
+	MOVQ    weights+104(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -6741,7 +12654,7 @@ skip228:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop229:
+loop22:
 	VBROADCASTSD (R14), Z18
 	ADDQ         $+8, R14
 	VMOVUPS      (DX), Z19
@@ -6810,15 +12723,15 @@ loop229:
 	ADDQ         R13, DX
 	ADDQ         BX, R12
 	CMPQ         R12, R11
-	JLT          loop229
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop22
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip230
-	VBROADCASTSD beta+112(FP), Z18
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip23
+	VBROADCASTSD beta+88(FP), Z18
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -6864,11 +12777,11 @@ loop229:
 	VFMADD231PD  Z18, Z20, Z16
 	VFMADD231PD  Z18, Z21, Z17
 
-skip230:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip23:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -6895,11 +12808,11 @@ skip230:
 	VMOVUPS Z15, (BX)
 	VMOVUPS Z16, 64(BX)
 	VMOVUPD Z17, K1, 128(BX)
-	JMP     done218
+	JMP     done11
 
-skip227:
+skip20:
 	// scaled squared difference, 6 rows of 4 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x03, CX
 	SUBQ       AX, CX
 	SUBQ       $+192, CX
@@ -6907,13 +12820,13 @@ skip227:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+160(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip231
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip24
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -6947,18 +12860,18 @@ skip227:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip231:
+skip24:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
@@ -6971,14 +12884,14 @@ skip231:
 	ADDQ    BX, R9
 	MOVQ    R9, R10
 	ADDQ    BX, R10
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), R11
+	MOVQ    k+32(FP), R11
 	IMULQ   BX, R11
 	MOVQ    $+0, R12
-	MOVQ    bStride+80(FP), R13
+	MOVQ    bStride+72(FP), R13
 	SHLQ    $0x03, R13
-	MOVQ    weights+96(FP), R14
+	MOVQ    weights+104(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -7005,7 +12918,7 @@ skip231:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop232:
+loop25:
 	VBROADCASTSD (R14), Z24
 	ADDQ         $+8, R14
 	VMOVUPS      (DX), Z25
@@ -7093,15 +13006,15 @@ loop232:
 	ADDQ         R13, DX
 	ADDQ         BX, R12
 	CMPQ         R12, R11
-	JLT          loop232
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop25
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip233
-	VBROADCASTSD beta+112(FP), Z24
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip26
+	VBROADCASTSD beta+88(FP), Z24
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -7159,11 +13072,11 @@ loop232:
 	VFMADD231PD  Z24, Z27, Z22
 	VFMADD231PD  Z24, Z28, Z23
 
-skip233:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip26:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -7197,38 +13110,38 @@ skip233:
 	VMOVUPS Z22, 128(BX)
 	VMOVUPD Z23, K1, 192(BX)
 
-done218:
-skip217:
-	MOVQ row+152(FP), AX
+done11:
+skip10:
+	MOVQ row+120(FP), AX
 	ADDQ $+6, AX
-	MOVQ AX, row+152(FP)
-	JMP  loop208
+	MOVQ AX, row+120(FP)
+	JMP  loop1
 
-skip209:
-loop234:
-	MOVQ row+152(FP), AX
+skip2:
+loop27:
+	MOVQ row+120(FP), AX
 	ADDQ $+2, AX
-	MOVQ m+24(FP), CX
+	MOVQ m+16(FP), CX
 	CMPQ AX, CX
-	JGT  skip235
+	JGT  skip28
 	MOVQ $+0, AX
 
-loop236:
+loop29:
 	MOVQ AX, CX
 	ADDQ $+256, CX
-	MOVQ n+32(FP), DX
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	CMPQ CX, DX
-	JGT  skip237
+	JGT  skip30
 
 	// scaled squared difference, 2 rows of 4 registers
-	MOVBQZX    fetches+160(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip238
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip31
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -7242,30 +13155,30 @@ loop236:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip238:
+skip31:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), DI
+	MOVQ    k+32(FP), DI
 	IMULQ   BX, DI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
+	MOVQ    weights+104(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -7276,7 +13189,7 @@ skip238:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop239:
+loop32:
 	VBROADCASTSD (R10), Z8
 	ADDQ         $+8, R10
 	VMOVUPS      (DX), Z9
@@ -7312,15 +13225,15 @@ loop239:
 	ADDQ         R9, DX
 	ADDQ         BX, R8
 	CMPQ         R8, DI
-	JLT          loop239
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop32
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip240
-	VBROADCASTSD beta+112(FP), Z8
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip33
+	VBROADCASTSD beta+88(FP), Z8
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -7342,14 +13255,14 @@ loop239:
 	VFMADD231PD  Z8, Z11, Z6
 	VFMADD231PD  Z8, Z12, Z7
 
-skip240:
-	MOVBQZX  stream+120(FP), CX
+skip33:
+	MOVBQZX  stream+96(FP), CX
 	CMPQ     CX, $+0
-	JEQ      skip242
-	MOVQ     row+152(FP), CX
-	MOVQ     cStride+16(FP), DX
+	JEQ      skip35
+	MOVQ     row+120(FP), CX
+	MOVQ     cStride+8(FP), DX
 	SHLQ     $0x03, DX
-	MOVQ     c+8(FP), BX
+	MOVQ     c+0(FP), BX
 	IMULQ    DX, CX
 	ADDQ     CX, BX
 	ADDQ     AX, BX
@@ -7362,13 +13275,13 @@ skip240:
 	VMOVNTPS Z5, 64(BX)
 	VMOVNTPS Z6, 128(BX)
 	VMOVNTPS Z7, 192(BX)
-	JMP      done241
+	JMP      done34
 
-skip242:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip35:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -7382,25 +13295,25 @@ skip242:
 	VMOVUPS Z6, 128(BX)
 	VMOVUPS Z7, 192(BX)
 
-done241:
+done34:
 	ADDQ $+256, AX
-	JMP  loop236
+	JMP  loop29
 
-skip237:
-	MOVQ n+32(FP), CX
+skip30:
+	MOVQ n+24(FP), CX
 	SHLQ $0x03, CX
 	CMPQ AX, CX
-	JGE  skip243
-	MOVQ n+32(FP), CX
+	JGE  skip36
+	MOVQ n+24(FP), CX
 	SHLQ $0x03, CX
 	SUBQ AX, CX
 	ADDQ $-1, CX
 	SHRQ $0x06, CX
 	CMPQ CX, $+0
-	JNE  skip245
+	JNE  skip38
 
 	// scaled squared difference, 2 rows of 1 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x03, CX
 	SUBQ       AX, CX
 	SUBQ       $+0, CX
@@ -7408,13 +13321,13 @@ skip237:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+160(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip246
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip39
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -7422,35 +13335,35 @@ skip237:
 	ADDQ       DX, BX
 	PREFETCHT0 (BX)
 
-skip246:
+skip39:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), DI
+	MOVQ    k+32(FP), DI
 	IMULQ   BX, DI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
+	MOVQ    weights+104(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop247:
+loop40:
 	VBROADCASTSD (R10), Z2
 	ADDQ         $+8, R10
 	VMOVUPD.Z    (DX), K1, Z3
@@ -7465,15 +13378,15 @@ loop247:
 	ADDQ         R9, DX
 	ADDQ         BX, R8
 	CMPQ         R8, DI
-	JLT          loop247
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop40
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip248
-	VBROADCASTSD beta+112(FP), Z2
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip41
+	VBROADCASTSD beta+88(FP), Z2
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -7483,25 +13396,25 @@ loop247:
 	VMOVUPD.Z    (BX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip248:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip41:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
 	VMOVUPD Z0, K1, (BX)
 	ADDQ    DX, BX
 	VMOVUPD Z1, K1, (BX)
-	JMP     done244
+	JMP     done37
 
-skip245:
+skip38:
 	CMPQ CX, $+1
-	JNE  skip249
+	JNE  skip42
 
 	// scaled squared difference, 2 rows of 2 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x03, CX
 	SUBQ       AX, CX
 	SUBQ       $+64, CX
@@ -7509,13 +13422,13 @@ skip245:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+160(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip250
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip43
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -7525,37 +13438,37 @@ skip245:
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip250:
+skip43:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), DI
+	MOVQ    k+32(FP), DI
 	IMULQ   BX, DI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
+	MOVQ    weights+104(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop251:
+loop44:
 	VBROADCASTSD (R10), Z4
 	ADDQ         $+8, R10
 	VMOVUPS      (DX), Z5
@@ -7577,15 +13490,15 @@ loop251:
 	ADDQ         R9, DX
 	ADDQ         BX, R8
 	CMPQ         R8, DI
-	JLT          loop251
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop44
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip252
-	VBROADCASTSD beta+112(FP), Z4
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip45
+	VBROADCASTSD beta+88(FP), Z4
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -7599,11 +13512,11 @@ loop251:
 	VFMADD231PD  Z4, Z5, Z2
 	VFMADD231PD  Z4, Z6, Z3
 
-skip252:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip45:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -7612,14 +13525,14 @@ skip252:
 	ADDQ    DX, BX
 	VMOVUPS Z2, (BX)
 	VMOVUPD Z3, K1, 64(BX)
-	JMP     done244
+	JMP     done37
 
-skip249:
+skip42:
 	CMPQ CX, $+2
-	JNE  skip253
+	JNE  skip46
 
 	// scaled squared difference, 2 rows of 3 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x03, CX
 	SUBQ       AX, CX
 	SUBQ       $+128, CX
@@ -7627,13 +13540,13 @@ skip249:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+160(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip254
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip47
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -7645,30 +13558,30 @@ skip249:
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip254:
+skip47:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), DI
+	MOVQ    k+32(FP), DI
 	IMULQ   BX, DI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
+	MOVQ    weights+104(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -7677,7 +13590,7 @@ skip254:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop255:
+loop48:
 	VBROADCASTSD (R10), Z6
 	ADDQ         $+8, R10
 	VMOVUPS      (DX), Z7
@@ -7706,15 +13619,15 @@ loop255:
 	ADDQ         R9, DX
 	ADDQ         BX, R8
 	CMPQ         R8, DI
-	JLT          loop255
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop48
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip256
-	VBROADCASTSD beta+112(FP), Z6
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip49
+	VBROADCASTSD beta+88(FP), Z6
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -7732,11 +13645,11 @@ loop255:
 	VFMADD231PD  Z6, Z8, Z4
 	VFMADD231PD  Z6, Z9, Z5
 
-skip256:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip49:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -7747,11 +13660,11 @@ skip256:
 	VMOVUPS Z3, (BX)
 	VMOVUPS Z4, 64(BX)
 	VMOVUPD Z5, K1, 128(BX)
-	JMP     done244
+	JMP     done37
 
-skip253:
+skip46:
 	// scaled squared difference, 2 rows of 4 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x03, CX
 	SUBQ       AX, CX
 	SUBQ       $+192, CX
@@ -7759,13 +13672,13 @@ skip253:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+160(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip257
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip50
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -7779,30 +13692,30 @@ skip253:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip257:
+skip50:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), DI
+	MOVQ    k+32(FP), DI
 	IMULQ   BX, DI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
+	MOVQ    weights+104(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -7813,7 +13726,7 @@ skip257:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop258:
+loop51:
 	VBROADCASTSD (R10), Z8
 	ADDQ         $+8, R10
 	VMOVUPS      (DX), Z9
@@ -7849,15 +13762,15 @@ loop258:
 	ADDQ         R9, DX
 	ADDQ         BX, R8
 	CMPQ         R8, DI
-	JLT          loop258
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop51
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip259
-	VBROADCASTSD beta+112(FP), Z8
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip52
+	VBROADCASTSD beta+88(FP), Z8
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -7879,11 +13792,11 @@ loop258:
 	VFMADD231PD  Z8, Z11, Z6
 	VFMADD231PD  Z8, Z12, Z7
 
-skip259:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip52:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -7897,38 +13810,38 @@ skip259:
 	VMOVUPS Z6, 128(BX)
 	VMOVUPD Z7, K1, 192(BX)
 
-done244:
-skip243:
-	MOVQ row+152(FP), AX
+done37:
+skip36:
+	MOVQ row+120(FP), AX
 	ADDQ $+2, AX
-	MOVQ AX, row+152(FP)
-	JMP  loop234
+	MOVQ AX, row+120(FP)
+	JMP  loop27
 
-skip235:
-loop260:
-	MOVQ row+152(FP), AX
+skip28:
+loop53:
+	MOVQ row+120(FP), AX
 	ADDQ $+1, AX
-	MOVQ m+24(FP), CX
+	MOVQ m+16(FP), CX
 	CMPQ AX, CX
-	JGT  skip261
+	JGT  skip54
 	MOVQ $+0, AX
 
-loop262:
+loop55:
 	MOVQ AX, CX
 	ADDQ $+256, CX
-	MOVQ n+32(FP), DX
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	CMPQ CX, DX
-	JGT  skip263
+	JGT  skip56
 
 	// scaled squared difference, 1 rows of 4 registers
-	MOVBQZX    fetches+160(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip264
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip57
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -7937,35 +13850,35 @@ loop262:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip264:
+skip57:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
+	MOVQ    aStep+56(FP), CX
 	SHLQ    $0x03, CX
-	MOVQ    k+40(FP), BX
+	MOVQ    k+32(FP), BX
 	IMULQ   CX, BX
 	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
+	MOVQ    bStride+72(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
+	MOVQ    weights+104(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop265:
+loop58:
 	VBROADCASTSD (R9), Z4
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Z5
@@ -7988,15 +13901,15 @@ loop265:
 	ADDQ         R8, DX
 	ADDQ         CX, DI
 	CMPQ         DI, BX
-	JLT          loop265
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop58
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip266
-	VBROADCASTSD beta+112(FP), Z4
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip59
+	VBROADCASTSD beta+88(FP), Z4
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -8009,14 +13922,14 @@ loop265:
 	VFMADD231PD  Z4, Z7, Z2
 	VFMADD231PD  Z4, Z8, Z3
 
-skip266:
-	MOVBQZX  stream+120(FP), CX
+skip59:
+	MOVBQZX  stream+96(FP), CX
 	CMPQ     CX, $+0
-	JEQ      skip268
-	MOVQ     row+152(FP), CX
-	MOVQ     cStride+16(FP), DX
+	JEQ      skip61
+	MOVQ     row+120(FP), CX
+	MOVQ     cStride+8(FP), DX
 	SHLQ     $0x03, DX
-	MOVQ     c+8(FP), BX
+	MOVQ     c+0(FP), BX
 	IMULQ    DX, CX
 	ADDQ     CX, BX
 	ADDQ     AX, BX
@@ -8024,13 +13937,13 @@ skip266:
 	VMOVNTPS Z1, 64(BX)
 	VMOVNTPS Z2, 128(BX)
 	VMOVNTPS Z3, 192(BX)
-	JMP      done267
+	JMP      done60
 
-skip268:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip61:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -8039,25 +13952,25 @@ skip268:
 	VMOVUPS Z2, 128(BX)
 	VMOVUPS Z3, 192(BX)
 
-done267:
+done60:
 	ADDQ $+256, AX
-	JMP  loop262
+	JMP  loop55
 
-skip263:
-	MOVQ n+32(FP), CX
+skip56:
+	MOVQ n+24(FP), CX
 	SHLQ $0x03, CX
 	CMPQ AX, CX
-	JGE  skip269
-	MOVQ n+32(FP), CX
+	JGE  skip62
+	MOVQ n+24(FP), CX
 	SHLQ $0x03, CX
 	SUBQ AX, CX
 	ADDQ $-1, CX
 	SHRQ $0x06, CX
 	CMPQ CX, $+0
-	JNE  skip271
+	JNE  skip64
 
 	// scaled squared difference, 1 rows of 1 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x03, CX
 	SUBQ       AX, CX
 	SUBQ       $+0, CX
@@ -8065,44 +13978,44 @@ skip263:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+160(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip272
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip65
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
 	PREFETCHT0 (BX)
 
-skip272:
+skip65:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
+	MOVQ    aStep+56(FP), CX
 	SHLQ    $0x03, CX
-	MOVQ    k+40(FP), BX
+	MOVQ    k+32(FP), BX
 	IMULQ   CX, BX
 	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
+	MOVQ    bStride+72(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
+	MOVQ    weights+104(FP), R9
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop273:
+loop66:
 	VBROADCASTSD (R9), Z1
 	ADDQ         $+8, R9
 	VMOVUPD.Z    (DX), K1, Z2
@@ -8113,38 +14026,38 @@ loop273:
 	ADDQ         R8, DX
 	ADDQ         CX, DI
 	CMPQ         DI, BX
-	JLT          loop273
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop66
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip274
-	VBROADCASTSD beta+112(FP), Z1
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip67
+	VBROADCASTSD beta+88(FP), Z1
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
 	VMOVUPD.Z    (BX), K1, Z2
 	VFMADD231PD  Z1, Z2, Z0
 
-skip274:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip67:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
 	VMOVUPD Z0, K1, (BX)
-	JMP     done270
+	JMP     done63
 
-skip271:
+skip64:
 	CMPQ CX, $+1
-	JNE  skip275
+	JNE  skip68
 
 	// scaled squared difference, 1 rows of 2 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x03, CX
 	SUBQ       AX, CX
 	SUBQ       $+64, CX
@@ -8152,46 +14065,46 @@ skip271:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+160(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip276
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip69
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip276:
+skip69:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
+	MOVQ    aStep+56(FP), CX
 	SHLQ    $0x03, CX
-	MOVQ    k+40(FP), BX
+	MOVQ    k+32(FP), BX
 	IMULQ   CX, BX
 	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
+	MOVQ    bStride+72(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
+	MOVQ    weights+104(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop277:
+loop70:
 	VBROADCASTSD (R9), Z2
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Z3
@@ -8206,15 +14119,15 @@ loop277:
 	ADDQ         R8, DX
 	ADDQ         CX, DI
 	CMPQ         DI, BX
-	JLT          loop277
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop70
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip278
-	VBROADCASTSD beta+112(FP), Z2
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip71
+	VBROADCASTSD beta+88(FP), Z2
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -8223,24 +14136,24 @@ loop277:
 	VFMADD231PD  Z2, Z3, Z0
 	VFMADD231PD  Z2, Z4, Z1
 
-skip278:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip71:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
 	VMOVUPS Z0, (BX)
 	VMOVUPD Z1, K1, 64(BX)
-	JMP     done270
+	JMP     done63
 
-skip275:
+skip68:
 	CMPQ CX, $+2
-	JNE  skip279
+	JNE  skip72
 
 	// scaled squared difference, 1 rows of 3 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x03, CX
 	SUBQ       AX, CX
 	SUBQ       $+128, CX
@@ -8248,13 +14161,13 @@ skip275:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+160(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip280
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip73
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -8262,34 +14175,34 @@ skip275:
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip280:
+skip73:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
+	MOVQ    aStep+56(FP), CX
 	SHLQ    $0x03, CX
-	MOVQ    k+40(FP), BX
+	MOVQ    k+32(FP), BX
 	IMULQ   CX, BX
 	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
+	MOVQ    bStride+72(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
+	MOVQ    weights+104(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop281:
+loop74:
 	VBROADCASTSD (R9), Z3
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Z4
@@ -8308,15 +14221,15 @@ loop281:
 	ADDQ         R8, DX
 	ADDQ         CX, DI
 	CMPQ         DI, BX
-	JLT          loop281
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop74
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip282
-	VBROADCASTSD beta+112(FP), Z3
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip75
+	VBROADCASTSD beta+88(FP), Z3
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -8327,22 +14240,22 @@ loop281:
 	VFMADD231PD  Z3, Z5, Z1
 	VFMADD231PD  Z3, Z6, Z2
 
-skip282:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip75:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPD Z2, K1, 128(BX)
-	JMP     done270
+	JMP     done63
 
-skip279:
+skip72:
 	// scaled squared difference, 1 rows of 4 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x03, CX
 	SUBQ       AX, CX
 	SUBQ       $+192, CX
@@ -8350,13 +14263,13 @@ skip279:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+160(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip283
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip76
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -8365,35 +14278,35 @@ skip279:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip283:
+skip76:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
+	MOVQ    aStep+56(FP), CX
 	SHLQ    $0x03, CX
-	MOVQ    k+40(FP), BX
+	MOVQ    k+32(FP), BX
 	IMULQ   CX, BX
 	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
+	MOVQ    bStride+72(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
+	MOVQ    weights+104(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop284:
+loop77:
 	VBROADCASTSD (R9), Z4
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Z5
@@ -8416,15 +14329,15 @@ loop284:
 	ADDQ         R8, DX
 	ADDQ         CX, DI
 	CMPQ         DI, BX
-	JLT          loop284
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop77
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip285
-	VBROADCASTSD beta+112(FP), Z4
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip78
+	VBROADCASTSD beta+88(FP), Z4
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -8437,11 +14350,11 @@ loop284:
 	VFMADD231PD  Z4, Z7, Z2
 	VFMADD231PD  Z4, Z8, Z3
 
-skip285:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip78:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -8450,41 +14363,43 @@ skip285:
 	VMOVUPS Z2, 128(BX)
 	VMOVUPD Z3, K1, 192(BX)
 
-done270:
-skip269:
-	MOVQ row+152(FP), AX
+done63:
+skip62:
+	MOVQ row+120(FP), AX
 	ADDQ $+1, AX
-	MOVQ AX, row+152(FP)
-	JMP  loop260
+	MOVQ AX, row+120(FP)
+	JMP  loop53
 
-skip261:
-	JMP done2
+skip54:
+	VZEROUPPER
+	RET
 
-skip207:
-loop286:
-	MOVQ row+152(FP), AX
+// func tileScaledDifferenceAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool, row int)
+TEXT ·tileScaledDifferenceAVX512F32(SB), NOSPLIT, $0-120
+loop1:
+	MOVQ row+112(FP), AX
 	ADDQ $+6, AX
-	MOVQ m+24(FP), CX
+	MOVQ m+16(FP), CX
 	CMPQ AX, CX
-	JGT  skip287
+	JGT  skip2
 	MOVQ $+0, AX
 
-loop288:
+loop3:
 	MOVQ AX, CX
 	ADDQ $+256, CX
-	MOVQ n+32(FP), DX
-	SHLQ $0x03, DX
+	MOVQ n+24(FP), DX
+	SHLQ $0x02, DX
 	CMPQ CX, DX
-	JGT  skip289
+	JGT  skip4
 
-	// absolute difference, 6 rows of 4 registers
-	MOVBQZX    fetches+160(FP), CX
+	// scaled squared difference, 6 rows of 4 registers
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip290
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	JEQ        skip5
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -8518,18 +14433,18 @@ loop288:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip290:
+skip5:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x03, BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
@@ -8542,13 +14457,13 @@ skip290:
 	ADDQ    BX, R9
 	MOVQ    R9, R10
 	ADDQ    BX, R10
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), R11
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+32(FP), R11
 	IMULQ   BX, R11
 	MOVQ    $+0, R12
-	MOVQ    bStride+80(FP), R13
-	SHLQ    $0x03, R13
+	MOVQ    bStride+72(FP), R13
+	SHLQ    $0x02, R13
 	MOVQ    weights+96(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -8576,7 +14491,2553 @@ skip290:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop291:
+loop6:
+	VBROADCASTSS (R14), Z24
+	ADDQ         $+4, R14
+	VMOVUPS      (DX), Z25
+	VMOVUPS      64(DX), Z26
+	VMOVUPS      128(DX), Z27
+	VMOVUPS      192(DX), Z28
+	VBROADCASTSS (SI)(R12*1), Z29
+	VSUBPS       Z29, Z25, Z30
+	VMULPS       Z24, Z30, Z30
+	VFMADD231PS  Z30, Z30, Z0
+	VSUBPS       Z29, Z26, Z30
+	VMULPS       Z24, Z30, Z30
+	VFMADD231PS  Z30, Z30, Z1
+	VSUBPS       Z29, Z27, Z30
+	VMULPS       Z24, Z30, Z30
+	VFMADD231PS  Z30, Z30, Z2
+	VSUBPS       Z29, Z28, Z29
+	VMULPS       Z24, Z29, Z29
+	VFMADD231PS  Z29, Z29, Z3
+	VBROADCASTSS (CX)(R12*1), Z29
+	VSUBPS       Z29, Z25, Z30
+	VMULPS       Z24, Z30, Z30
+	VFMADD231PS  Z30, Z30, Z4
+	VSUBPS       Z29, Z26, Z30
+	VMULPS       Z24, Z30, Z30
+	VFMADD231PS  Z30, Z30, Z5
+	VSUBPS       Z29, Z27, Z30
+	VMULPS       Z24, Z30, Z30
+	VFMADD231PS  Z30, Z30, Z6
+	VSUBPS       Z29, Z28, Z29
+	VMULPS       Z24, Z29, Z29
+	VFMADD231PS  Z29, Z29, Z7
+	VBROADCASTSS (DI)(R12*1), Z29
+	VSUBPS       Z29, Z25, Z30
+	VMULPS       Z24, Z30, Z30
+	VFMADD231PS  Z30, Z30, Z8
+	VSUBPS       Z29, Z26, Z30
+	VMULPS       Z24, Z30, Z30
+	VFMADD231PS  Z30, Z30, Z9
+	VSUBPS       Z29, Z27, Z30
+	VMULPS       Z24, Z30, Z30
+	VFMADD231PS  Z30, Z30, Z10
+	VSUBPS       Z29, Z28, Z29
+	VMULPS       Z24, Z29, Z29
+	VFMADD231PS  Z29, Z29, Z11
+	VBROADCASTSS (R8)(R12*1), Z29
+	VSUBPS       Z29, Z25, Z30
+	VMULPS       Z24, Z30, Z30
+	VFMADD231PS  Z30, Z30, Z12
+	VSUBPS       Z29, Z26, Z30
+	VMULPS       Z24, Z30, Z30
+	VFMADD231PS  Z30, Z30, Z13
+	VSUBPS       Z29, Z27, Z30
+	VMULPS       Z24, Z30, Z30
+	VFMADD231PS  Z30, Z30, Z14
+	VSUBPS       Z29, Z28, Z29
+	VMULPS       Z24, Z29, Z29
+	VFMADD231PS  Z29, Z29, Z15
+	VBROADCASTSS (R9)(R12*1), Z29
+	VSUBPS       Z29, Z25, Z30
+	VMULPS       Z24, Z30, Z30
+	VFMADD231PS  Z30, Z30, Z16
+	VSUBPS       Z29, Z26, Z30
+	VMULPS       Z24, Z30, Z30
+	VFMADD231PS  Z30, Z30, Z17
+	VSUBPS       Z29, Z27, Z30
+	VMULPS       Z24, Z30, Z30
+	VFMADD231PS  Z30, Z30, Z18
+	VSUBPS       Z29, Z28, Z29
+	VMULPS       Z24, Z29, Z29
+	VFMADD231PS  Z29, Z29, Z19
+	VBROADCASTSS (R10)(R12*1), Z29
+	VSUBPS       Z29, Z25, Z25
+	VMULPS       Z24, Z25, Z25
+	VFMADD231PS  Z25, Z25, Z20
+	VSUBPS       Z29, Z26, Z25
+	VMULPS       Z24, Z25, Z25
+	VFMADD231PS  Z25, Z25, Z21
+	VSUBPS       Z29, Z27, Z25
+	VMULPS       Z24, Z25, Z25
+	VFMADD231PS  Z25, Z25, Z22
+	VSUBPS       Z29, Z28, Z25
+	VMULPS       Z24, Z25, Z24
+	VFMADD231PS  Z24, Z24, Z23
+	ADDQ         R13, DX
+	ADDQ         BX, R12
+	CMPQ         R12, R11
+	JLT          loop6
+	MOVBQZX      accumulates+104(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip7
+	VBROADCASTSS beta+88(FP), Z24
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS      192(BX), Z28
+	VFMADD231PS  Z24, Z25, Z0
+	VFMADD231PS  Z24, Z26, Z1
+	VFMADD231PS  Z24, Z27, Z2
+	VFMADD231PS  Z24, Z28, Z3
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS      192(BX), Z28
+	VFMADD231PS  Z24, Z25, Z4
+	VFMADD231PS  Z24, Z26, Z5
+	VFMADD231PS  Z24, Z27, Z6
+	VFMADD231PS  Z24, Z28, Z7
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS      192(BX), Z28
+	VFMADD231PS  Z24, Z25, Z8
+	VFMADD231PS  Z24, Z26, Z9
+	VFMADD231PS  Z24, Z27, Z10
+	VFMADD231PS  Z24, Z28, Z11
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS      192(BX), Z28
+	VFMADD231PS  Z24, Z25, Z12
+	VFMADD231PS  Z24, Z26, Z13
+	VFMADD231PS  Z24, Z27, Z14
+	VFMADD231PS  Z24, Z28, Z15
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS      192(BX), Z28
+	VFMADD231PS  Z24, Z25, Z16
+	VFMADD231PS  Z24, Z26, Z17
+	VFMADD231PS  Z24, Z27, Z18
+	VFMADD231PS  Z24, Z28, Z19
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS      192(BX), Z28
+	VFMADD231PS  Z24, Z25, Z20
+	VFMADD231PS  Z24, Z26, Z21
+	VFMADD231PS  Z24, Z27, Z22
+	VFMADD231PS  Z24, Z28, Z23
+
+skip7:
+	MOVBQZX  stream+92(FP), CX
+	CMPQ     CX, $+0
+	JEQ      skip9
+	MOVQ     row+112(FP), CX
+	MOVQ     cStride+8(FP), DX
+	SHLQ     $0x02, DX
+	MOVQ     c+0(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Z0, (BX)
+	VMOVNTPS Z1, 64(BX)
+	VMOVNTPS Z2, 128(BX)
+	VMOVNTPS Z3, 192(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Z4, (BX)
+	VMOVNTPS Z5, 64(BX)
+	VMOVNTPS Z6, 128(BX)
+	VMOVNTPS Z7, 192(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Z8, (BX)
+	VMOVNTPS Z9, 64(BX)
+	VMOVNTPS Z10, 128(BX)
+	VMOVNTPS Z11, 192(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Z12, (BX)
+	VMOVNTPS Z13, 64(BX)
+	VMOVNTPS Z14, 128(BX)
+	VMOVNTPS Z15, 192(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Z16, (BX)
+	VMOVNTPS Z17, 64(BX)
+	VMOVNTPS Z18, 128(BX)
+	VMOVNTPS Z19, 192(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Z20, (BX)
+	VMOVNTPS Z21, 64(BX)
+	VMOVNTPS Z22, 128(BX)
+	VMOVNTPS Z23, 192(BX)
+	JMP      done8
+
+skip9:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+0(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z4, (BX)
+	VMOVUPS Z5, 64(BX)
+	VMOVUPS Z6, 128(BX)
+	VMOVUPS Z7, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z8, (BX)
+	VMOVUPS Z9, 64(BX)
+	VMOVUPS Z10, 128(BX)
+	VMOVUPS Z11, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z12, (BX)
+	VMOVUPS Z13, 64(BX)
+	VMOVUPS Z14, 128(BX)
+	VMOVUPS Z15, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z16, (BX)
+	VMOVUPS Z17, 64(BX)
+	VMOVUPS Z18, 128(BX)
+	VMOVUPS Z19, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z20, (BX)
+	VMOVUPS Z21, 64(BX)
+	VMOVUPS Z22, 128(BX)
+	VMOVUPS Z23, 192(BX)
+
+done8:
+	ADDQ $+256, AX
+	JMP  loop3
+
+skip4:
+	MOVQ n+24(FP), CX
+	SHLQ $0x02, CX
+	CMPQ AX, CX
+	JGE  skip10
+	MOVQ n+24(FP), CX
+	SHLQ $0x02, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x06, CX
+	CMPQ CX, $+0
+	JNE  skip12
+
+	// scaled squared difference, 6 rows of 1 registers
+	MOVQ       n+24(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+105(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip13
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+
+skip13:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    CX, DI
+	ADDQ    BX, DI
+	MOVQ    DI, R8
+	ADDQ    BX, R8
+	MOVQ    R8, R9
+	ADDQ    BX, R9
+	MOVQ    R9, R10
+	ADDQ    BX, R10
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+32(FP), R11
+	IMULQ   BX, R11
+	MOVQ    $+0, R12
+	MOVQ    bStride+72(FP), R13
+	SHLQ    $0x02, R13
+	MOVQ    weights+96(FP), R14
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	PCALIGN $+32
+
+loop14:
+	VBROADCASTSS (R14), Z6
+	ADDQ         $+4, R14
+	VMOVUPS.Z    (DX), K1, Z7
+	VBROADCASTSS (SI)(R12*1), Z8
+	VSUBPS       Z8, Z7, Z8
+	VMULPS       Z6, Z8, Z8
+	VFMADD231PS  Z8, Z8, Z0
+	VBROADCASTSS (CX)(R12*1), Z8
+	VSUBPS       Z8, Z7, Z8
+	VMULPS       Z6, Z8, Z8
+	VFMADD231PS  Z8, Z8, Z1
+	VBROADCASTSS (DI)(R12*1), Z8
+	VSUBPS       Z8, Z7, Z8
+	VMULPS       Z6, Z8, Z8
+	VFMADD231PS  Z8, Z8, Z2
+	VBROADCASTSS (R8)(R12*1), Z8
+	VSUBPS       Z8, Z7, Z8
+	VMULPS       Z6, Z8, Z8
+	VFMADD231PS  Z8, Z8, Z3
+	VBROADCASTSS (R9)(R12*1), Z8
+	VSUBPS       Z8, Z7, Z8
+	VMULPS       Z6, Z8, Z8
+	VFMADD231PS  Z8, Z8, Z4
+	VBROADCASTSS (R10)(R12*1), Z8
+	VSUBPS       Z8, Z7, Z7
+	VMULPS       Z6, Z7, Z6
+	VFMADD231PS  Z6, Z6, Z5
+	ADDQ         R13, DX
+	ADDQ         BX, R12
+	CMPQ         R12, R11
+	JLT          loop14
+	MOVBQZX      accumulates+104(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip15
+	VBROADCASTSS beta+88(FP), Z6
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS.Z    (BX), K1, Z7
+	VFMADD231PS  Z6, Z7, Z0
+	ADDQ         DX, BX
+	VMOVUPS.Z    (BX), K1, Z7
+	VFMADD231PS  Z6, Z7, Z1
+	ADDQ         DX, BX
+	VMOVUPS.Z    (BX), K1, Z7
+	VFMADD231PS  Z6, Z7, Z2
+	ADDQ         DX, BX
+	VMOVUPS.Z    (BX), K1, Z7
+	VFMADD231PS  Z6, Z7, Z3
+	ADDQ         DX, BX
+	VMOVUPS.Z    (BX), K1, Z7
+	VFMADD231PS  Z6, Z7, Z4
+	ADDQ         DX, BX
+	VMOVUPS.Z    (BX), K1, Z7
+	VFMADD231PS  Z6, Z7, Z5
+
+skip15:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+0(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, K1, (BX)
+	ADDQ    DX, BX
+	VMOVUPS Z1, K1, (BX)
+	ADDQ    DX, BX
+	VMOVUPS Z2, K1, (BX)
+	ADDQ    DX, BX
+	VMOVUPS Z3, K1, (BX)
+	ADDQ    DX, BX
+	VMOVUPS Z4, K1, (BX)
+	ADDQ    DX, BX
+	VMOVUPS Z5, K1, (BX)
+	JMP     done11
+
+skip12:
+	CMPQ CX, $+1
+	JNE  skip16
+
+	// scaled squared difference, 6 rows of 2 registers
+	MOVQ       n+24(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+64, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+105(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip17
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+
+skip17:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    CX, DI
+	ADDQ    BX, DI
+	MOVQ    DI, R8
+	ADDQ    BX, R8
+	MOVQ    R8, R9
+	ADDQ    BX, R9
+	MOVQ    R9, R10
+	ADDQ    BX, R10
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+32(FP), R11
+	IMULQ   BX, R11
+	MOVQ    $+0, R12
+	MOVQ    bStride+72(FP), R13
+	SHLQ    $0x02, R13
+	MOVQ    weights+96(FP), R14
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	PCALIGN $+32
+
+loop18:
+	VBROADCASTSS (R14), Z12
+	ADDQ         $+4, R14
+	VMOVUPS      (DX), Z13
+	VMOVUPS.Z    64(DX), K1, Z14
+	VBROADCASTSS (SI)(R12*1), Z15
+	VSUBPS       Z15, Z13, Z16
+	VMULPS       Z12, Z16, Z16
+	VFMADD231PS  Z16, Z16, Z0
+	VSUBPS       Z15, Z14, Z15
+	VMULPS       Z12, Z15, Z15
+	VFMADD231PS  Z15, Z15, Z1
+	VBROADCASTSS (CX)(R12*1), Z15
+	VSUBPS       Z15, Z13, Z16
+	VMULPS       Z12, Z16, Z16
+	VFMADD231PS  Z16, Z16, Z2
+	VSUBPS       Z15, Z14, Z15
+	VMULPS       Z12, Z15, Z15
+	VFMADD231PS  Z15, Z15, Z3
+	VBROADCASTSS (DI)(R12*1), Z15
+	VSUBPS       Z15, Z13, Z16
+	VMULPS       Z12, Z16, Z16
+	VFMADD231PS  Z16, Z16, Z4
+	VSUBPS       Z15, Z14, Z15
+	VMULPS       Z12, Z15, Z15
+	VFMADD231PS  Z15, Z15, Z5
+	VBROADCASTSS (R8)(R12*1), Z15
+	VSUBPS       Z15, Z13, Z16
+	VMULPS       Z12, Z16, Z16
+	VFMADD231PS  Z16, Z16, Z6
+	VSUBPS       Z15, Z14, Z15
+	VMULPS       Z12, Z15, Z15
+	VFMADD231PS  Z15, Z15, Z7
+	VBROADCASTSS (R9)(R12*1), Z15
+	VSUBPS       Z15, Z13, Z16
+	VMULPS       Z12, Z16, Z16
+	VFMADD231PS  Z16, Z16, Z8
+	VSUBPS       Z15, Z14, Z15
+	VMULPS       Z12, Z15, Z15
+	VFMADD231PS  Z15, Z15, Z9
+	VBROADCASTSS (R10)(R12*1), Z15
+	VSUBPS       Z15, Z13, Z13
+	VMULPS       Z12, Z13, Z13
+	VFMADD231PS  Z13, Z13, Z10
+	VSUBPS       Z15, Z14, Z13
+	VMULPS       Z12, Z13, Z12
+	VFMADD231PS  Z12, Z12, Z11
+	ADDQ         R13, DX
+	ADDQ         BX, R12
+	CMPQ         R12, R11
+	JLT          loop18
+	MOVBQZX      accumulates+104(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip19
+	VBROADCASTSS beta+88(FP), Z12
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPS.Z    64(BX), K1, Z14
+	VFMADD231PS  Z12, Z13, Z0
+	VFMADD231PS  Z12, Z14, Z1
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPS.Z    64(BX), K1, Z14
+	VFMADD231PS  Z12, Z13, Z2
+	VFMADD231PS  Z12, Z14, Z3
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPS.Z    64(BX), K1, Z14
+	VFMADD231PS  Z12, Z13, Z4
+	VFMADD231PS  Z12, Z14, Z5
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPS.Z    64(BX), K1, Z14
+	VFMADD231PS  Z12, Z13, Z6
+	VFMADD231PS  Z12, Z14, Z7
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPS.Z    64(BX), K1, Z14
+	VFMADD231PS  Z12, Z13, Z8
+	VFMADD231PS  Z12, Z14, Z9
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPS.Z    64(BX), K1, Z14
+	VFMADD231PS  Z12, Z13, Z10
+	VFMADD231PS  Z12, Z14, Z11
+
+skip19:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+0(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, K1, 64(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z2, (BX)
+	VMOVUPS Z3, K1, 64(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z4, (BX)
+	VMOVUPS Z5, K1, 64(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z6, (BX)
+	VMOVUPS Z7, K1, 64(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z8, (BX)
+	VMOVUPS Z9, K1, 64(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z10, (BX)
+	VMOVUPS Z11, K1, 64(BX)
+	JMP     done11
+
+skip16:
+	CMPQ CX, $+2
+	JNE  skip20
+
+	// scaled squared difference, 6 rows of 3 registers
+	MOVQ       n+24(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+128, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+105(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip21
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+
+skip21:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    CX, DI
+	ADDQ    BX, DI
+	MOVQ    DI, R8
+	ADDQ    BX, R8
+	MOVQ    R8, R9
+	ADDQ    BX, R9
+	MOVQ    R9, R10
+	ADDQ    BX, R10
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+32(FP), R11
+	IMULQ   BX, R11
+	MOVQ    $+0, R12
+	MOVQ    bStride+72(FP), R13
+	SHLQ    $0x02, R13
+	MOVQ    weights+96(FP), R14
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	PCALIGN $+32
+
+loop22:
+	VBROADCASTSS (R14), Z18
+	ADDQ         $+4, R14
+	VMOVUPS      (DX), Z19
+	VMOVUPS      64(DX), Z20
+	VMOVUPS.Z    128(DX), K1, Z21
+	VBROADCASTSS (SI)(R12*1), Z22
+	VSUBPS       Z22, Z19, Z23
+	VMULPS       Z18, Z23, Z23
+	VFMADD231PS  Z23, Z23, Z0
+	VSUBPS       Z22, Z20, Z23
+	VMULPS       Z18, Z23, Z23
+	VFMADD231PS  Z23, Z23, Z1
+	VSUBPS       Z22, Z21, Z22
+	VMULPS       Z18, Z22, Z22
+	VFMADD231PS  Z22, Z22, Z2
+	VBROADCASTSS (CX)(R12*1), Z22
+	VSUBPS       Z22, Z19, Z23
+	VMULPS       Z18, Z23, Z23
+	VFMADD231PS  Z23, Z23, Z3
+	VSUBPS       Z22, Z20, Z23
+	VMULPS       Z18, Z23, Z23
+	VFMADD231PS  Z23, Z23, Z4
+	VSUBPS       Z22, Z21, Z22
+	VMULPS       Z18, Z22, Z22
+	VFMADD231PS  Z22, Z22, Z5
+	VBROADCASTSS (DI)(R12*1), Z22
+	VSUBPS       Z22, Z19, Z23
+	VMULPS       Z18, Z23, Z23
+	VFMADD231PS  Z23, Z23, Z6
+	VSUBPS       Z22, Z20, Z23
+	VMULPS       Z18, Z23, Z23
+	VFMADD231PS  Z23, Z23, Z7
+	VSUBPS       Z22, Z21, Z22
+	VMULPS       Z18, Z22, Z22
+	VFMADD231PS  Z22, Z22, Z8
+	VBROADCASTSS (R8)(R12*1), Z22
+	VSUBPS       Z22, Z19, Z23
+	VMULPS       Z18, Z23, Z23
+	VFMADD231PS  Z23, Z23, Z9
+	VSUBPS       Z22, Z20, Z23
+	VMULPS       Z18, Z23, Z23
+	VFMADD231PS  Z23, Z23, Z10
+	VSUBPS       Z22, Z21, Z22
+	VMULPS       Z18, Z22, Z22
+	VFMADD231PS  Z22, Z22, Z11
+	VBROADCASTSS (R9)(R12*1), Z22
+	VSUBPS       Z22, Z19, Z23
+	VMULPS       Z18, Z23, Z23
+	VFMADD231PS  Z23, Z23, Z12
+	VSUBPS       Z22, Z20, Z23
+	VMULPS       Z18, Z23, Z23
+	VFMADD231PS  Z23, Z23, Z13
+	VSUBPS       Z22, Z21, Z22
+	VMULPS       Z18, Z22, Z22
+	VFMADD231PS  Z22, Z22, Z14
+	VBROADCASTSS (R10)(R12*1), Z22
+	VSUBPS       Z22, Z19, Z19
+	VMULPS       Z18, Z19, Z19
+	VFMADD231PS  Z19, Z19, Z15
+	VSUBPS       Z22, Z20, Z19
+	VMULPS       Z18, Z19, Z19
+	VFMADD231PS  Z19, Z19, Z16
+	VSUBPS       Z22, Z21, Z19
+	VMULPS       Z18, Z19, Z18
+	VFMADD231PS  Z18, Z18, Z17
+	ADDQ         R13, DX
+	ADDQ         BX, R12
+	CMPQ         R12, R11
+	JLT          loop22
+	MOVBQZX      accumulates+104(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip23
+	VBROADCASTSS beta+88(FP), Z18
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z19
+	VMOVUPS      64(BX), Z20
+	VMOVUPS.Z    128(BX), K1, Z21
+	VFMADD231PS  Z18, Z19, Z0
+	VFMADD231PS  Z18, Z20, Z1
+	VFMADD231PS  Z18, Z21, Z2
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z19
+	VMOVUPS      64(BX), Z20
+	VMOVUPS.Z    128(BX), K1, Z21
+	VFMADD231PS  Z18, Z19, Z3
+	VFMADD231PS  Z18, Z20, Z4
+	VFMADD231PS  Z18, Z21, Z5
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z19
+	VMOVUPS      64(BX), Z20
+	VMOVUPS.Z    128(BX), K1, Z21
+	VFMADD231PS  Z18, Z19, Z6
+	VFMADD231PS  Z18, Z20, Z7
+	VFMADD231PS  Z18, Z21, Z8
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z19
+	VMOVUPS      64(BX), Z20
+	VMOVUPS.Z    128(BX), K1, Z21
+	VFMADD231PS  Z18, Z19, Z9
+	VFMADD231PS  Z18, Z20, Z10
+	VFMADD231PS  Z18, Z21, Z11
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z19
+	VMOVUPS      64(BX), Z20
+	VMOVUPS.Z    128(BX), K1, Z21
+	VFMADD231PS  Z18, Z19, Z12
+	VFMADD231PS  Z18, Z20, Z13
+	VFMADD231PS  Z18, Z21, Z14
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z19
+	VMOVUPS      64(BX), Z20
+	VMOVUPS.Z    128(BX), K1, Z21
+	VFMADD231PS  Z18, Z19, Z15
+	VFMADD231PS  Z18, Z20, Z16
+	VFMADD231PS  Z18, Z21, Z17
+
+skip23:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+0(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, K1, 128(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z3, (BX)
+	VMOVUPS Z4, 64(BX)
+	VMOVUPS Z5, K1, 128(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z6, (BX)
+	VMOVUPS Z7, 64(BX)
+	VMOVUPS Z8, K1, 128(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z9, (BX)
+	VMOVUPS Z10, 64(BX)
+	VMOVUPS Z11, K1, 128(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z12, (BX)
+	VMOVUPS Z13, 64(BX)
+	VMOVUPS Z14, K1, 128(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z15, (BX)
+	VMOVUPS Z16, 64(BX)
+	VMOVUPS Z17, K1, 128(BX)
+	JMP     done11
+
+skip20:
+	// scaled squared difference, 6 rows of 4 registers
+	MOVQ       n+24(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+192, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+105(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip24
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+
+skip24:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    CX, DI
+	ADDQ    BX, DI
+	MOVQ    DI, R8
+	ADDQ    BX, R8
+	MOVQ    R8, R9
+	ADDQ    BX, R9
+	MOVQ    R9, R10
+	ADDQ    BX, R10
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+32(FP), R11
+	IMULQ   BX, R11
+	MOVQ    $+0, R12
+	MOVQ    bStride+72(FP), R13
+	SHLQ    $0x02, R13
+	MOVQ    weights+96(FP), R14
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	VXORPS  Z18, Z18, Z18
+	VXORPS  Z19, Z19, Z19
+	VXORPS  Z20, Z20, Z20
+	VXORPS  Z21, Z21, Z21
+	VXORPS  Z22, Z22, Z22
+	VXORPS  Z23, Z23, Z23
+	PCALIGN $+32
+
+loop25:
+	VBROADCASTSS (R14), Z24
+	ADDQ         $+4, R14
+	VMOVUPS      (DX), Z25
+	VMOVUPS      64(DX), Z26
+	VMOVUPS      128(DX), Z27
+	VMOVUPS.Z    192(DX), K1, Z28
+	VBROADCASTSS (SI)(R12*1), Z29
+	VSUBPS       Z29, Z25, Z30
+	VMULPS       Z24, Z30, Z30
+	VFMADD231PS  Z30, Z30, Z0
+	VSUBPS       Z29, Z26, Z30
+	VMULPS       Z24, Z30, Z30
+	VFMADD231PS  Z30, Z30, Z1
+	VSUBPS       Z29, Z27, Z30
+	VMULPS       Z24, Z30, Z30
+	VFMADD231PS  Z30, Z30, Z2
+	VSUBPS       Z29, Z28, Z29
+	VMULPS       Z24, Z29, Z29
+	VFMADD231PS  Z29, Z29, Z3
+	VBROADCASTSS (CX)(R12*1), Z29
+	VSUBPS       Z29, Z25, Z30
+	VMULPS       Z24, Z30, Z30
+	VFMADD231PS  Z30, Z30, Z4
+	VSUBPS       Z29, Z26, Z30
+	VMULPS       Z24, Z30, Z30
+	VFMADD231PS  Z30, Z30, Z5
+	VSUBPS       Z29, Z27, Z30
+	VMULPS       Z24, Z30, Z30
+	VFMADD231PS  Z30, Z30, Z6
+	VSUBPS       Z29, Z28, Z29
+	VMULPS       Z24, Z29, Z29
+	VFMADD231PS  Z29, Z29, Z7
+	VBROADCASTSS (DI)(R12*1), Z29
+	VSUBPS       Z29, Z25, Z30
+	VMULPS       Z24, Z30, Z30
+	VFMADD231PS  Z30, Z30, Z8
+	VSUBPS       Z29, Z26, Z30
+	VMULPS       Z24, Z30, Z30
+	VFMADD231PS  Z30, Z30, Z9
+	VSUBPS       Z29, Z27, Z30
+	VMULPS       Z24, Z30, Z30
+	VFMADD231PS  Z30, Z30, Z10
+	VSUBPS       Z29, Z28, Z29
+	VMULPS       Z24, Z29, Z29
+	VFMADD231PS  Z29, Z29, Z11
+	VBROADCASTSS (R8)(R12*1), Z29
+	VSUBPS       Z29, Z25, Z30
+	VMULPS       Z24, Z30, Z30
+	VFMADD231PS  Z30, Z30, Z12
+	VSUBPS       Z29, Z26, Z30
+	VMULPS       Z24, Z30, Z30
+	VFMADD231PS  Z30, Z30, Z13
+	VSUBPS       Z29, Z27, Z30
+	VMULPS       Z24, Z30, Z30
+	VFMADD231PS  Z30, Z30, Z14
+	VSUBPS       Z29, Z28, Z29
+	VMULPS       Z24, Z29, Z29
+	VFMADD231PS  Z29, Z29, Z15
+	VBROADCASTSS (R9)(R12*1), Z29
+	VSUBPS       Z29, Z25, Z30
+	VMULPS       Z24, Z30, Z30
+	VFMADD231PS  Z30, Z30, Z16
+	VSUBPS       Z29, Z26, Z30
+	VMULPS       Z24, Z30, Z30
+	VFMADD231PS  Z30, Z30, Z17
+	VSUBPS       Z29, Z27, Z30
+	VMULPS       Z24, Z30, Z30
+	VFMADD231PS  Z30, Z30, Z18
+	VSUBPS       Z29, Z28, Z29
+	VMULPS       Z24, Z29, Z29
+	VFMADD231PS  Z29, Z29, Z19
+	VBROADCASTSS (R10)(R12*1), Z29
+	VSUBPS       Z29, Z25, Z25
+	VMULPS       Z24, Z25, Z25
+	VFMADD231PS  Z25, Z25, Z20
+	VSUBPS       Z29, Z26, Z25
+	VMULPS       Z24, Z25, Z25
+	VFMADD231PS  Z25, Z25, Z21
+	VSUBPS       Z29, Z27, Z25
+	VMULPS       Z24, Z25, Z25
+	VFMADD231PS  Z25, Z25, Z22
+	VSUBPS       Z29, Z28, Z25
+	VMULPS       Z24, Z25, Z24
+	VFMADD231PS  Z24, Z24, Z23
+	ADDQ         R13, DX
+	ADDQ         BX, R12
+	CMPQ         R12, R11
+	JLT          loop25
+	MOVBQZX      accumulates+104(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip26
+	VBROADCASTSS beta+88(FP), Z24
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS.Z    192(BX), K1, Z28
+	VFMADD231PS  Z24, Z25, Z0
+	VFMADD231PS  Z24, Z26, Z1
+	VFMADD231PS  Z24, Z27, Z2
+	VFMADD231PS  Z24, Z28, Z3
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS.Z    192(BX), K1, Z28
+	VFMADD231PS  Z24, Z25, Z4
+	VFMADD231PS  Z24, Z26, Z5
+	VFMADD231PS  Z24, Z27, Z6
+	VFMADD231PS  Z24, Z28, Z7
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS.Z    192(BX), K1, Z28
+	VFMADD231PS  Z24, Z25, Z8
+	VFMADD231PS  Z24, Z26, Z9
+	VFMADD231PS  Z24, Z27, Z10
+	VFMADD231PS  Z24, Z28, Z11
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS.Z    192(BX), K1, Z28
+	VFMADD231PS  Z24, Z25, Z12
+	VFMADD231PS  Z24, Z26, Z13
+	VFMADD231PS  Z24, Z27, Z14
+	VFMADD231PS  Z24, Z28, Z15
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS.Z    192(BX), K1, Z28
+	VFMADD231PS  Z24, Z25, Z16
+	VFMADD231PS  Z24, Z26, Z17
+	VFMADD231PS  Z24, Z27, Z18
+	VFMADD231PS  Z24, Z28, Z19
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS.Z    192(BX), K1, Z28
+	VFMADD231PS  Z24, Z25, Z20
+	VFMADD231PS  Z24, Z26, Z21
+	VFMADD231PS  Z24, Z27, Z22
+	VFMADD231PS  Z24, Z28, Z23
+
+skip26:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+0(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, K1, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z4, (BX)
+	VMOVUPS Z5, 64(BX)
+	VMOVUPS Z6, 128(BX)
+	VMOVUPS Z7, K1, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z8, (BX)
+	VMOVUPS Z9, 64(BX)
+	VMOVUPS Z10, 128(BX)
+	VMOVUPS Z11, K1, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z12, (BX)
+	VMOVUPS Z13, 64(BX)
+	VMOVUPS Z14, 128(BX)
+	VMOVUPS Z15, K1, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z16, (BX)
+	VMOVUPS Z17, 64(BX)
+	VMOVUPS Z18, 128(BX)
+	VMOVUPS Z19, K1, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z20, (BX)
+	VMOVUPS Z21, 64(BX)
+	VMOVUPS Z22, 128(BX)
+	VMOVUPS Z23, K1, 192(BX)
+
+done11:
+skip10:
+	MOVQ row+112(FP), AX
+	ADDQ $+6, AX
+	MOVQ AX, row+112(FP)
+	JMP  loop1
+
+skip2:
+loop27:
+	MOVQ row+112(FP), AX
+	ADDQ $+2, AX
+	MOVQ m+16(FP), CX
+	CMPQ AX, CX
+	JGT  skip28
+	MOVQ $+0, AX
+
+loop29:
+	MOVQ AX, CX
+	ADDQ $+256, CX
+	MOVQ n+24(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
+	JGT  skip30
+
+	// scaled squared difference, 2 rows of 4 registers
+	MOVBQZX    fetches+105(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip31
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+
+skip31:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+32(FP), DI
+	IMULQ   BX, DI
+	MOVQ    $+0, R8
+	MOVQ    bStride+72(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    weights+96(FP), R10
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	PCALIGN $+32
+
+loop32:
+	VBROADCASTSS (R10), Z8
+	ADDQ         $+4, R10
+	VMOVUPS      (DX), Z9
+	VMOVUPS      64(DX), Z10
+	VMOVUPS      128(DX), Z11
+	VMOVUPS      192(DX), Z12
+	VBROADCASTSS (SI)(R8*1), Z13
+	VSUBPS       Z13, Z9, Z14
+	VMULPS       Z8, Z14, Z14
+	VFMADD231PS  Z14, Z14, Z0
+	VSUBPS       Z13, Z10, Z14
+	VMULPS       Z8, Z14, Z14
+	VFMADD231PS  Z14, Z14, Z1
+	VSUBPS       Z13, Z11, Z14
+	VMULPS       Z8, Z14, Z14
+	VFMADD231PS  Z14, Z14, Z2
+	VSUBPS       Z13, Z12, Z13
+	VMULPS       Z8, Z13, Z13
+	VFMADD231PS  Z13, Z13, Z3
+	VBROADCASTSS (CX)(R8*1), Z13
+	VSUBPS       Z13, Z9, Z9
+	VMULPS       Z8, Z9, Z9
+	VFMADD231PS  Z9, Z9, Z4
+	VSUBPS       Z13, Z10, Z9
+	VMULPS       Z8, Z9, Z9
+	VFMADD231PS  Z9, Z9, Z5
+	VSUBPS       Z13, Z11, Z9
+	VMULPS       Z8, Z9, Z9
+	VFMADD231PS  Z9, Z9, Z6
+	VSUBPS       Z13, Z12, Z9
+	VMULPS       Z8, Z9, Z8
+	VFMADD231PS  Z8, Z8, Z7
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop32
+	MOVBQZX      accumulates+104(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip33
+	VBROADCASTSS beta+88(FP), Z8
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z9
+	VMOVUPS      64(BX), Z10
+	VMOVUPS      128(BX), Z11
+	VMOVUPS      192(BX), Z12
+	VFMADD231PS  Z8, Z9, Z0
+	VFMADD231PS  Z8, Z10, Z1
+	VFMADD231PS  Z8, Z11, Z2
+	VFMADD231PS  Z8, Z12, Z3
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z9
+	VMOVUPS      64(BX), Z10
+	VMOVUPS      128(BX), Z11
+	VMOVUPS      192(BX), Z12
+	VFMADD231PS  Z8, Z9, Z4
+	VFMADD231PS  Z8, Z10, Z5
+	VFMADD231PS  Z8, Z11, Z6
+	VFMADD231PS  Z8, Z12, Z7
+
+skip33:
+	MOVBQZX  stream+92(FP), CX
+	CMPQ     CX, $+0
+	JEQ      skip35
+	MOVQ     row+112(FP), CX
+	MOVQ     cStride+8(FP), DX
+	SHLQ     $0x02, DX
+	MOVQ     c+0(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Z0, (BX)
+	VMOVNTPS Z1, 64(BX)
+	VMOVNTPS Z2, 128(BX)
+	VMOVNTPS Z3, 192(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Z4, (BX)
+	VMOVNTPS Z5, 64(BX)
+	VMOVNTPS Z6, 128(BX)
+	VMOVNTPS Z7, 192(BX)
+	JMP      done34
+
+skip35:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+0(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z4, (BX)
+	VMOVUPS Z5, 64(BX)
+	VMOVUPS Z6, 128(BX)
+	VMOVUPS Z7, 192(BX)
+
+done34:
+	ADDQ $+256, AX
+	JMP  loop29
+
+skip30:
+	MOVQ n+24(FP), CX
+	SHLQ $0x02, CX
+	CMPQ AX, CX
+	JGE  skip36
+	MOVQ n+24(FP), CX
+	SHLQ $0x02, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x06, CX
+	CMPQ CX, $+0
+	JNE  skip38
+
+	// scaled squared difference, 2 rows of 1 registers
+	MOVQ       n+24(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+105(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip39
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+
+skip39:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+32(FP), DI
+	IMULQ   BX, DI
+	MOVQ    $+0, R8
+	MOVQ    bStride+72(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    weights+96(FP), R10
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	PCALIGN $+32
+
+loop40:
+	VBROADCASTSS (R10), Z2
+	ADDQ         $+4, R10
+	VMOVUPS.Z    (DX), K1, Z3
+	VBROADCASTSS (SI)(R8*1), Z4
+	VSUBPS       Z4, Z3, Z4
+	VMULPS       Z2, Z4, Z4
+	VFMADD231PS  Z4, Z4, Z0
+	VBROADCASTSS (CX)(R8*1), Z4
+	VSUBPS       Z4, Z3, Z3
+	VMULPS       Z2, Z3, Z2
+	VFMADD231PS  Z2, Z2, Z1
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop40
+	MOVBQZX      accumulates+104(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip41
+	VBROADCASTSS beta+88(FP), Z2
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS.Z    (BX), K1, Z3
+	VFMADD231PS  Z2, Z3, Z0
+	ADDQ         DX, BX
+	VMOVUPS.Z    (BX), K1, Z3
+	VFMADD231PS  Z2, Z3, Z1
+
+skip41:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+0(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, K1, (BX)
+	ADDQ    DX, BX
+	VMOVUPS Z1, K1, (BX)
+	JMP     done37
+
+skip38:
+	CMPQ CX, $+1
+	JNE  skip42
+
+	// scaled squared difference, 2 rows of 2 registers
+	MOVQ       n+24(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+64, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+105(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip43
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+
+skip43:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+32(FP), DI
+	IMULQ   BX, DI
+	MOVQ    $+0, R8
+	MOVQ    bStride+72(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    weights+96(FP), R10
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	PCALIGN $+32
+
+loop44:
+	VBROADCASTSS (R10), Z4
+	ADDQ         $+4, R10
+	VMOVUPS      (DX), Z5
+	VMOVUPS.Z    64(DX), K1, Z6
+	VBROADCASTSS (SI)(R8*1), Z7
+	VSUBPS       Z7, Z5, Z8
+	VMULPS       Z4, Z8, Z8
+	VFMADD231PS  Z8, Z8, Z0
+	VSUBPS       Z7, Z6, Z7
+	VMULPS       Z4, Z7, Z7
+	VFMADD231PS  Z7, Z7, Z1
+	VBROADCASTSS (CX)(R8*1), Z7
+	VSUBPS       Z7, Z5, Z5
+	VMULPS       Z4, Z5, Z5
+	VFMADD231PS  Z5, Z5, Z2
+	VSUBPS       Z7, Z6, Z5
+	VMULPS       Z4, Z5, Z4
+	VFMADD231PS  Z4, Z4, Z3
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop44
+	MOVBQZX      accumulates+104(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip45
+	VBROADCASTSS beta+88(FP), Z4
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z5
+	VMOVUPS.Z    64(BX), K1, Z6
+	VFMADD231PS  Z4, Z5, Z0
+	VFMADD231PS  Z4, Z6, Z1
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z5
+	VMOVUPS.Z    64(BX), K1, Z6
+	VFMADD231PS  Z4, Z5, Z2
+	VFMADD231PS  Z4, Z6, Z3
+
+skip45:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+0(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, K1, 64(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z2, (BX)
+	VMOVUPS Z3, K1, 64(BX)
+	JMP     done37
+
+skip42:
+	CMPQ CX, $+2
+	JNE  skip46
+
+	// scaled squared difference, 2 rows of 3 registers
+	MOVQ       n+24(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+128, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+105(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip47
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+
+skip47:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+32(FP), DI
+	IMULQ   BX, DI
+	MOVQ    $+0, R8
+	MOVQ    bStride+72(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    weights+96(FP), R10
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	PCALIGN $+32
+
+loop48:
+	VBROADCASTSS (R10), Z6
+	ADDQ         $+4, R10
+	VMOVUPS      (DX), Z7
+	VMOVUPS      64(DX), Z8
+	VMOVUPS.Z    128(DX), K1, Z9
+	VBROADCASTSS (SI)(R8*1), Z10
+	VSUBPS       Z10, Z7, Z11
+	VMULPS       Z6, Z11, Z11
+	VFMADD231PS  Z11, Z11, Z0
+	VSUBPS       Z10, Z8, Z11
+	VMULPS       Z6, Z11, Z11
+	VFMADD231PS  Z11, Z11, Z1
+	VSUBPS       Z10, Z9, Z10
+	VMULPS       Z6, Z10, Z10
+	VFMADD231PS  Z10, Z10, Z2
+	VBROADCASTSS (CX)(R8*1), Z10
+	VSUBPS       Z10, Z7, Z7
+	VMULPS       Z6, Z7, Z7
+	VFMADD231PS  Z7, Z7, Z3
+	VSUBPS       Z10, Z8, Z7
+	VMULPS       Z6, Z7, Z7
+	VFMADD231PS  Z7, Z7, Z4
+	VSUBPS       Z10, Z9, Z7
+	VMULPS       Z6, Z7, Z6
+	VFMADD231PS  Z6, Z6, Z5
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop48
+	MOVBQZX      accumulates+104(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip49
+	VBROADCASTSS beta+88(FP), Z6
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z7
+	VMOVUPS      64(BX), Z8
+	VMOVUPS.Z    128(BX), K1, Z9
+	VFMADD231PS  Z6, Z7, Z0
+	VFMADD231PS  Z6, Z8, Z1
+	VFMADD231PS  Z6, Z9, Z2
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z7
+	VMOVUPS      64(BX), Z8
+	VMOVUPS.Z    128(BX), K1, Z9
+	VFMADD231PS  Z6, Z7, Z3
+	VFMADD231PS  Z6, Z8, Z4
+	VFMADD231PS  Z6, Z9, Z5
+
+skip49:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+0(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, K1, 128(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z3, (BX)
+	VMOVUPS Z4, 64(BX)
+	VMOVUPS Z5, K1, 128(BX)
+	JMP     done37
+
+skip46:
+	// scaled squared difference, 2 rows of 4 registers
+	MOVQ       n+24(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+192, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+105(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip50
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+
+skip50:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+32(FP), DI
+	IMULQ   BX, DI
+	MOVQ    $+0, R8
+	MOVQ    bStride+72(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    weights+96(FP), R10
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	PCALIGN $+32
+
+loop51:
+	VBROADCASTSS (R10), Z8
+	ADDQ         $+4, R10
+	VMOVUPS      (DX), Z9
+	VMOVUPS      64(DX), Z10
+	VMOVUPS      128(DX), Z11
+	VMOVUPS.Z    192(DX), K1, Z12
+	VBROADCASTSS (SI)(R8*1), Z13
+	VSUBPS       Z13, Z9, Z14
+	VMULPS       Z8, Z14, Z14
+	VFMADD231PS  Z14, Z14, Z0
+	VSUBPS       Z13, Z10, Z14
+	VMULPS       Z8, Z14, Z14
+	VFMADD231PS  Z14, Z14, Z1
+	VSUBPS       Z13, Z11, Z14
+	VMULPS       Z8, Z14, Z14
+	VFMADD231PS  Z14, Z14, Z2
+	VSUBPS       Z13, Z12, Z13
+	VMULPS       Z8, Z13, Z13
+	VFMADD231PS  Z13, Z13, Z3
+	VBROADCASTSS (CX)(R8*1), Z13
+	VSUBPS       Z13, Z9, Z9
+	VMULPS       Z8, Z9, Z9
+	VFMADD231PS  Z9, Z9, Z4
+	VSUBPS       Z13, Z10, Z9
+	VMULPS       Z8, Z9, Z9
+	VFMADD231PS  Z9, Z9, Z5
+	VSUBPS       Z13, Z11, Z9
+	VMULPS       Z8, Z9, Z9
+	VFMADD231PS  Z9, Z9, Z6
+	VSUBPS       Z13, Z12, Z9
+	VMULPS       Z8, Z9, Z8
+	VFMADD231PS  Z8, Z8, Z7
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop51
+	MOVBQZX      accumulates+104(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip52
+	VBROADCASTSS beta+88(FP), Z8
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z9
+	VMOVUPS      64(BX), Z10
+	VMOVUPS      128(BX), Z11
+	VMOVUPS.Z    192(BX), K1, Z12
+	VFMADD231PS  Z8, Z9, Z0
+	VFMADD231PS  Z8, Z10, Z1
+	VFMADD231PS  Z8, Z11, Z2
+	VFMADD231PS  Z8, Z12, Z3
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z9
+	VMOVUPS      64(BX), Z10
+	VMOVUPS      128(BX), Z11
+	VMOVUPS.Z    192(BX), K1, Z12
+	VFMADD231PS  Z8, Z9, Z4
+	VFMADD231PS  Z8, Z10, Z5
+	VFMADD231PS  Z8, Z11, Z6
+	VFMADD231PS  Z8, Z12, Z7
+
+skip52:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+0(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, K1, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z4, (BX)
+	VMOVUPS Z5, 64(BX)
+	VMOVUPS Z6, 128(BX)
+	VMOVUPS Z7, K1, 192(BX)
+
+done37:
+skip36:
+	MOVQ row+112(FP), AX
+	ADDQ $+2, AX
+	MOVQ AX, row+112(FP)
+	JMP  loop27
+
+skip28:
+loop53:
+	MOVQ row+112(FP), AX
+	ADDQ $+1, AX
+	MOVQ m+16(FP), CX
+	CMPQ AX, CX
+	JGT  skip54
+	MOVQ $+0, AX
+
+loop55:
+	MOVQ AX, CX
+	ADDQ $+256, CX
+	MOVQ n+24(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
+	JGT  skip56
+
+	// scaled squared difference, 1 rows of 4 registers
+	MOVBQZX    fetches+105(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip57
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+
+skip57:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+56(FP), CX
+	SHLQ    $0x02, CX
+	MOVQ    k+32(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
+	MOVQ    bStride+72(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    weights+96(FP), R9
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	PCALIGN $+32
+
+loop58:
+	VBROADCASTSS (R9), Z4
+	ADDQ         $+4, R9
+	VMOVUPS      (DX), Z5
+	VMOVUPS      64(DX), Z6
+	VMOVUPS      128(DX), Z7
+	VMOVUPS      192(DX), Z8
+	VBROADCASTSS (SI)(DI*1), Z9
+	VSUBPS       Z9, Z5, Z5
+	VMULPS       Z4, Z5, Z5
+	VFMADD231PS  Z5, Z5, Z0
+	VSUBPS       Z9, Z6, Z5
+	VMULPS       Z4, Z5, Z5
+	VFMADD231PS  Z5, Z5, Z1
+	VSUBPS       Z9, Z7, Z5
+	VMULPS       Z4, Z5, Z5
+	VFMADD231PS  Z5, Z5, Z2
+	VSUBPS       Z9, Z8, Z5
+	VMULPS       Z4, Z5, Z4
+	VFMADD231PS  Z4, Z4, Z3
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop58
+	MOVBQZX      accumulates+104(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip59
+	VBROADCASTSS beta+88(FP), Z4
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z5
+	VMOVUPS      64(BX), Z6
+	VMOVUPS      128(BX), Z7
+	VMOVUPS      192(BX), Z8
+	VFMADD231PS  Z4, Z5, Z0
+	VFMADD231PS  Z4, Z6, Z1
+	VFMADD231PS  Z4, Z7, Z2
+	VFMADD231PS  Z4, Z8, Z3
+
+skip59:
+	MOVBQZX  stream+92(FP), CX
+	CMPQ     CX, $+0
+	JEQ      skip61
+	MOVQ     row+112(FP), CX
+	MOVQ     cStride+8(FP), DX
+	SHLQ     $0x02, DX
+	MOVQ     c+0(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Z0, (BX)
+	VMOVNTPS Z1, 64(BX)
+	VMOVNTPS Z2, 128(BX)
+	VMOVNTPS Z3, 192(BX)
+	JMP      done60
+
+skip61:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+0(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+
+done60:
+	ADDQ $+256, AX
+	JMP  loop55
+
+skip56:
+	MOVQ n+24(FP), CX
+	SHLQ $0x02, CX
+	CMPQ AX, CX
+	JGE  skip62
+	MOVQ n+24(FP), CX
+	SHLQ $0x02, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x06, CX
+	CMPQ CX, $+0
+	JNE  skip64
+
+	// scaled squared difference, 1 rows of 1 registers
+	MOVQ       n+24(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+105(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip65
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+
+skip65:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+56(FP), CX
+	SHLQ    $0x02, CX
+	MOVQ    k+32(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
+	MOVQ    bStride+72(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    weights+96(FP), R9
+	VXORPS  Z0, Z0, Z0
+	PCALIGN $+32
+
+loop66:
+	VBROADCASTSS (R9), Z1
+	ADDQ         $+4, R9
+	VMOVUPS.Z    (DX), K1, Z2
+	VBROADCASTSS (SI)(DI*1), Z3
+	VSUBPS       Z3, Z2, Z2
+	VMULPS       Z1, Z2, Z1
+	VFMADD231PS  Z1, Z1, Z0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop66
+	MOVBQZX      accumulates+104(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip67
+	VBROADCASTSS beta+88(FP), Z1
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS.Z    (BX), K1, Z2
+	VFMADD231PS  Z1, Z2, Z0
+
+skip67:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+0(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, K1, (BX)
+	JMP     done63
+
+skip64:
+	CMPQ CX, $+1
+	JNE  skip68
+
+	// scaled squared difference, 1 rows of 2 registers
+	MOVQ       n+24(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+64, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+105(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip69
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+
+skip69:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+56(FP), CX
+	SHLQ    $0x02, CX
+	MOVQ    k+32(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
+	MOVQ    bStride+72(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    weights+96(FP), R9
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	PCALIGN $+32
+
+loop70:
+	VBROADCASTSS (R9), Z2
+	ADDQ         $+4, R9
+	VMOVUPS      (DX), Z3
+	VMOVUPS.Z    64(DX), K1, Z4
+	VBROADCASTSS (SI)(DI*1), Z5
+	VSUBPS       Z5, Z3, Z3
+	VMULPS       Z2, Z3, Z3
+	VFMADD231PS  Z3, Z3, Z0
+	VSUBPS       Z5, Z4, Z3
+	VMULPS       Z2, Z3, Z2
+	VFMADD231PS  Z2, Z2, Z1
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop70
+	MOVBQZX      accumulates+104(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip71
+	VBROADCASTSS beta+88(FP), Z2
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z3
+	VMOVUPS.Z    64(BX), K1, Z4
+	VFMADD231PS  Z2, Z3, Z0
+	VFMADD231PS  Z2, Z4, Z1
+
+skip71:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+0(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, K1, 64(BX)
+	JMP     done63
+
+skip68:
+	CMPQ CX, $+2
+	JNE  skip72
+
+	// scaled squared difference, 1 rows of 3 registers
+	MOVQ       n+24(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+128, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+105(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip73
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+
+skip73:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+56(FP), CX
+	SHLQ    $0x02, CX
+	MOVQ    k+32(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
+	MOVQ    bStride+72(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    weights+96(FP), R9
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	PCALIGN $+32
+
+loop74:
+	VBROADCASTSS (R9), Z3
+	ADDQ         $+4, R9
+	VMOVUPS      (DX), Z4
+	VMOVUPS      64(DX), Z5
+	VMOVUPS.Z    128(DX), K1, Z6
+	VBROADCASTSS (SI)(DI*1), Z7
+	VSUBPS       Z7, Z4, Z4
+	VMULPS       Z3, Z4, Z4
+	VFMADD231PS  Z4, Z4, Z0
+	VSUBPS       Z7, Z5, Z4
+	VMULPS       Z3, Z4, Z4
+	VFMADD231PS  Z4, Z4, Z1
+	VSUBPS       Z7, Z6, Z4
+	VMULPS       Z3, Z4, Z3
+	VFMADD231PS  Z3, Z3, Z2
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop74
+	MOVBQZX      accumulates+104(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip75
+	VBROADCASTSS beta+88(FP), Z3
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z4
+	VMOVUPS      64(BX), Z5
+	VMOVUPS.Z    128(BX), K1, Z6
+	VFMADD231PS  Z3, Z4, Z0
+	VFMADD231PS  Z3, Z5, Z1
+	VFMADD231PS  Z3, Z6, Z2
+
+skip75:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+0(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, K1, 128(BX)
+	JMP     done63
+
+skip72:
+	// scaled squared difference, 1 rows of 4 registers
+	MOVQ       n+24(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+192, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+105(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip76
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+
+skip76:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+56(FP), CX
+	SHLQ    $0x02, CX
+	MOVQ    k+32(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
+	MOVQ    bStride+72(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    weights+96(FP), R9
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	PCALIGN $+32
+
+loop77:
+	VBROADCASTSS (R9), Z4
+	ADDQ         $+4, R9
+	VMOVUPS      (DX), Z5
+	VMOVUPS      64(DX), Z6
+	VMOVUPS      128(DX), Z7
+	VMOVUPS.Z    192(DX), K1, Z8
+	VBROADCASTSS (SI)(DI*1), Z9
+	VSUBPS       Z9, Z5, Z5
+	VMULPS       Z4, Z5, Z5
+	VFMADD231PS  Z5, Z5, Z0
+	VSUBPS       Z9, Z6, Z5
+	VMULPS       Z4, Z5, Z5
+	VFMADD231PS  Z5, Z5, Z1
+	VSUBPS       Z9, Z7, Z5
+	VMULPS       Z4, Z5, Z5
+	VFMADD231PS  Z5, Z5, Z2
+	VSUBPS       Z9, Z8, Z5
+	VMULPS       Z4, Z5, Z4
+	VFMADD231PS  Z4, Z4, Z3
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop77
+	MOVBQZX      accumulates+104(FP), CX
+	CMPQ         CX, $+0
+	JEQ          skip78
+	VBROADCASTSS beta+88(FP), Z4
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+0(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z5
+	VMOVUPS      64(BX), Z6
+	VMOVUPS      128(BX), Z7
+	VMOVUPS.Z    192(BX), K1, Z8
+	VFMADD231PS  Z4, Z5, Z0
+	VFMADD231PS  Z4, Z6, Z1
+	VFMADD231PS  Z4, Z7, Z2
+	VFMADD231PS  Z4, Z8, Z3
+
+skip78:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+0(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, K1, 192(BX)
+
+done63:
+skip62:
+	MOVQ row+112(FP), AX
+	ADDQ $+1, AX
+	MOVQ AX, row+112(FP)
+	JMP  loop53
+
+skip54:
+	VZEROUPPER
+	RET
+
+// func tileAbsoluteDifferenceAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool, row int)
+TEXT ·tileAbsoluteDifferenceAVX512F64(SB), NOSPLIT, $0-128
+loop1:
+	MOVQ row+120(FP), AX
+	ADDQ $+6, AX
+	MOVQ m+16(FP), CX
+	CMPQ AX, CX
+	JGT  skip2
+	MOVQ $+0, AX
+
+loop3:
+	MOVQ AX, CX
+	ADDQ $+256, CX
+	MOVQ n+24(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
+	JGT  skip4
+
+	// absolute difference, 6 rows of 4 registers
+	MOVBQZX    fetches+113(FP), CX
+	CMPQ       CX, $+0
+	JEQ        skip5
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+0(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+
+skip5:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+40(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    CX, DI
+	ADDQ    BX, DI
+	MOVQ    DI, R8
+	ADDQ    BX, R8
+	MOVQ    R8, R9
+	ADDQ    BX, R9
+	MOVQ    R9, R10
+	ADDQ    BX, R10
+	MOVQ    aStep+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+32(FP), R11
+	IMULQ   BX, R11
+	MOVQ    $+0, R12
+	MOVQ    bStride+72(FP), R13
+	SHLQ    $0x03, R13
+	MOVQ    weights+104(FP), R14
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	VXORPS  Z18, Z18, Z18
+	VXORPS  Z19, Z19, Z19
+	VXORPS  Z20, Z20, Z20
+	VXORPS  Z21, Z21, Z21
+	VXORPS  Z22, Z22, Z22
+	VXORPS  Z23, Z23, Z23
+	PCALIGN $+32
+
+loop6:
 	VBROADCASTSD (R14), Z24
 	ADDQ         $+8, R14
 	VMOVUPS      (DX), Z25
@@ -8688,15 +17149,15 @@ loop291:
 	ADDQ         R13, DX
 	ADDQ         BX, R12
 	CMPQ         R12, R11
-	JLT          loop291
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop6
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip292
-	VBROADCASTSD beta+112(FP), Z24
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip7
+	VBROADCASTSD beta+88(FP), Z24
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -8754,14 +17215,14 @@ loop291:
 	VFMADD231PD  Z24, Z27, Z22
 	VFMADD231PD  Z24, Z28, Z23
 
-skip292:
-	MOVBQZX  stream+120(FP), CX
+skip7:
+	MOVBQZX  stream+96(FP), CX
 	CMPQ     CX, $+0
-	JEQ      skip294
-	MOVQ     row+152(FP), CX
-	MOVQ     cStride+16(FP), DX
+	JEQ      skip9
+	MOVQ     row+120(FP), CX
+	MOVQ     cStride+8(FP), DX
 	SHLQ     $0x03, DX
-	MOVQ     c+8(FP), BX
+	MOVQ     c+0(FP), BX
 	IMULQ    DX, CX
 	ADDQ     CX, BX
 	ADDQ     AX, BX
@@ -8794,13 +17255,13 @@ skip292:
 	VMOVNTPS Z21, 64(BX)
 	VMOVNTPS Z22, 128(BX)
 	VMOVNTPS Z23, 192(BX)
-	JMP      done293
+	JMP      done8
 
-skip294:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip9:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -8834,25 +17295,25 @@ skip294:
 	VMOVUPS Z22, 128(BX)
 	VMOVUPS Z23, 192(BX)
 
-done293:
+done8:
 	ADDQ $+256, AX
-	JMP  loop288
+	JMP  loop3
 
-skip289:
-	MOVQ n+32(FP), CX
+skip4:
+	MOVQ n+24(FP), CX
 	SHLQ $0x03, CX
 	CMPQ AX, CX
-	JGE  skip295
-	MOVQ n+32(FP), CX
+	JGE  skip10
+	MOVQ n+24(FP), CX
 	SHLQ $0x03, CX
 	SUBQ AX, CX
 	ADDQ $-1, CX
 	SHRQ $0x06, CX
 	CMPQ CX, $+0
-	JNE  skip297
+	JNE  skip12
 
 	// absolute difference, 6 rows of 1 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x03, CX
 	SUBQ       AX, CX
 	SUBQ       $+0, CX
@@ -8860,13 +17321,13 @@ skip289:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+160(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip298
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip13
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -8882,18 +17343,18 @@ skip289:
 	ADDQ       DX, BX
 	PREFETCHT0 (BX)
 
-skip298:
+skip13:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
@@ -8906,14 +17367,14 @@ skip298:
 	ADDQ    BX, R9
 	MOVQ    R9, R10
 	ADDQ    BX, R10
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), R11
+	MOVQ    k+32(FP), R11
 	IMULQ   BX, R11
 	MOVQ    $+0, R12
-	MOVQ    bStride+80(FP), R13
+	MOVQ    bStride+72(FP), R13
 	SHLQ    $0x03, R13
-	MOVQ    weights+96(FP), R14
+	MOVQ    weights+104(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -8922,7 +17383,7 @@ skip298:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop299:
+loop14:
 	VBROADCASTSD (R14), Z6
 	ADDQ         $+8, R14
 	VMOVUPD.Z    (DX), K1, Z7
@@ -8959,15 +17420,15 @@ loop299:
 	ADDQ         R13, DX
 	ADDQ         BX, R12
 	CMPQ         R12, R11
-	JLT          loop299
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop14
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip300
-	VBROADCASTSD beta+112(FP), Z6
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip15
+	VBROADCASTSD beta+88(FP), Z6
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -8989,11 +17450,11 @@ loop299:
 	VMOVUPD.Z    (BX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip300:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip15:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -9008,14 +17469,14 @@ skip300:
 	VMOVUPD Z4, K1, (BX)
 	ADDQ    DX, BX
 	VMOVUPD Z5, K1, (BX)
-	JMP     done296
+	JMP     done11
 
-skip297:
+skip12:
 	CMPQ CX, $+1
-	JNE  skip301
+	JNE  skip16
 
 	// absolute difference, 6 rows of 2 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x03, CX
 	SUBQ       AX, CX
 	SUBQ       $+64, CX
@@ -9023,13 +17484,13 @@ skip297:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+160(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip302
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip17
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -9051,18 +17512,18 @@ skip297:
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip302:
+skip17:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
@@ -9075,14 +17536,14 @@ skip302:
 	ADDQ    BX, R9
 	MOVQ    R9, R10
 	ADDQ    BX, R10
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), R11
+	MOVQ    k+32(FP), R11
 	IMULQ   BX, R11
 	MOVQ    $+0, R12
-	MOVQ    bStride+80(FP), R13
+	MOVQ    bStride+72(FP), R13
 	SHLQ    $0x03, R13
-	MOVQ    weights+96(FP), R14
+	MOVQ    weights+104(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -9097,7 +17558,7 @@ skip302:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop303:
+loop18:
 	VBROADCASTSD (R14), Z12
 	ADDQ         $+8, R14
 	VMOVUPS      (DX), Z13
@@ -9159,15 +17620,15 @@ loop303:
 	ADDQ         R13, DX
 	ADDQ         BX, R12
 	CMPQ         R12, R11
-	JLT          loop303
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop18
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip304
-	VBROADCASTSD beta+112(FP), Z12
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip19
+	VBROADCASTSD beta+88(FP), Z12
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -9201,11 +17662,11 @@ loop303:
 	VFMADD231PD  Z12, Z13, Z10
 	VFMADD231PD  Z12, Z14, Z11
 
-skip304:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip19:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -9226,14 +17687,14 @@ skip304:
 	ADDQ    DX, BX
 	VMOVUPS Z10, (BX)
 	VMOVUPD Z11, K1, 64(BX)
-	JMP     done296
+	JMP     done11
 
-skip301:
+skip16:
 	CMPQ CX, $+2
-	JNE  skip305
+	JNE  skip20
 
 	// absolute difference, 6 rows of 3 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x03, CX
 	SUBQ       AX, CX
 	SUBQ       $+128, CX
@@ -9241,13 +17702,13 @@ skip301:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+160(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip306
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip21
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -9275,18 +17736,18 @@ skip301:
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip306:
+skip21:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
@@ -9299,14 +17760,14 @@ skip306:
 	ADDQ    BX, R9
 	MOVQ    R9, R10
 	ADDQ    BX, R10
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), R11
+	MOVQ    k+32(FP), R11
 	IMULQ   BX, R11
 	MOVQ    $+0, R12
-	MOVQ    bStride+80(FP), R13
+	MOVQ    bStride+72(FP), R13
 	SHLQ    $0x03, R13
-	MOVQ    weights+96(FP), R14
+	MOVQ    weights+104(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -9327,7 +17788,7 @@ skip306:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop307:
+loop22:
 	VBROADCASTSD (R14), Z18
 	ADDQ         $+8, R14
 	VMOVUPS      (DX), Z19
@@ -9414,15 +17875,15 @@ loop307:
 	ADDQ         R13, DX
 	ADDQ         BX, R12
 	CMPQ         R12, R11
-	JLT          loop307
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop22
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip308
-	VBROADCASTSD beta+112(FP), Z18
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip23
+	VBROADCASTSD beta+88(FP), Z18
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -9468,11 +17929,11 @@ loop307:
 	VFMADD231PD  Z18, Z20, Z16
 	VFMADD231PD  Z18, Z21, Z17
 
-skip308:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip23:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -9499,11 +17960,11 @@ skip308:
 	VMOVUPS Z15, (BX)
 	VMOVUPS Z16, 64(BX)
 	VMOVUPD Z17, K1, 128(BX)
-	JMP     done296
+	JMP     done11
 
-skip305:
+skip20:
 	// absolute difference, 3 rows of 4 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x03, CX
 	SUBQ       AX, CX
 	SUBQ       $+192, CX
@@ -9511,13 +17972,13 @@ skip305:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+160(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip309
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip24
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -9536,32 +17997,32 @@ skip305:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip309:
+skip24:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
 	MOVQ    CX, DI
 	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), R8
+	MOVQ    k+32(FP), R8
 	IMULQ   BX, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
+	MOVQ    bStride+72(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    weights+96(FP), R11
+	MOVQ    weights+104(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -9576,7 +18037,7 @@ skip309:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop310:
+loop25:
 	VBROADCASTSD (R11), Z12
 	ADDQ         $+8, R11
 	VMOVUPS      (DX), Z13
@@ -9637,15 +18098,15 @@ loop310:
 	ADDQ         R10, DX
 	ADDQ         BX, R9
 	CMPQ         R9, R8
-	JLT          loop310
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop25
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip311
-	VBROADCASTSD beta+112(FP), Z12
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip26
+	VBROADCASTSD beta+88(FP), Z12
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -9676,11 +18137,11 @@ loop310:
 	VFMADD231PD  Z12, Z15, Z10
 	VFMADD231PD  Z12, Z16, Z11
 
-skip311:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip26:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -9700,7 +18161,7 @@ skip311:
 	VMOVUPD Z11, K1, 192(BX)
 
 	// absolute difference, 3 rows of 4 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x03, CX
 	SUBQ       AX, CX
 	SUBQ       $+192, CX
@@ -9708,14 +18169,14 @@ skip311:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+160(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip312
-	MOVQ       row+152(FP), CX
+	JEQ        skip27
+	MOVQ       row+120(FP), CX
 	ADDQ       $+3, CX
-	MOVQ       cStride+16(FP), DX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -9734,33 +18195,33 @@ skip311:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip312:
+skip27:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
+	MOVQ    row+120(FP), CX
 	ADDQ    $+3, CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
 	MOVQ    CX, DI
 	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), R8
+	MOVQ    k+32(FP), R8
 	IMULQ   BX, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
+	MOVQ    bStride+72(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    weights+96(FP), R11
+	MOVQ    weights+104(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -9775,7 +18236,7 @@ skip312:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop313:
+loop28:
 	VBROADCASTSD (R11), Z12
 	ADDQ         $+8, R11
 	VMOVUPS      (DX), Z13
@@ -9836,16 +18297,16 @@ loop313:
 	ADDQ         R10, DX
 	ADDQ         BX, R9
 	CMPQ         R9, R8
-	JLT          loop313
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop28
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip314
-	VBROADCASTSD beta+112(FP), Z12
-	MOVQ         row+152(FP), CX
+	JEQ          skip29
+	VBROADCASTSD beta+88(FP), Z12
+	MOVQ         row+120(FP), CX
 	ADDQ         $+3, CX
-	MOVQ         cStride+16(FP), DX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -9876,12 +18337,12 @@ loop313:
 	VFMADD231PD  Z12, Z15, Z10
 	VFMADD231PD  Z12, Z16, Z11
 
-skip314:
-	MOVQ    row+152(FP), CX
+skip29:
+	MOVQ    row+120(FP), CX
 	ADDQ    $+3, CX
-	MOVQ    cStride+16(FP), DX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -9900,38 +18361,38 @@ skip314:
 	VMOVUPS Z10, 128(BX)
 	VMOVUPD Z11, K1, 192(BX)
 
-done296:
-skip295:
-	MOVQ row+152(FP), AX
+done11:
+skip10:
+	MOVQ row+120(FP), AX
 	ADDQ $+6, AX
-	MOVQ AX, row+152(FP)
-	JMP  loop286
+	MOVQ AX, row+120(FP)
+	JMP  loop1
 
-skip287:
-loop315:
-	MOVQ row+152(FP), AX
+skip2:
+loop30:
+	MOVQ row+120(FP), AX
 	ADDQ $+2, AX
-	MOVQ m+24(FP), CX
+	MOVQ m+16(FP), CX
 	CMPQ AX, CX
-	JGT  skip316
+	JGT  skip31
 	MOVQ $+0, AX
 
-loop317:
+loop32:
 	MOVQ AX, CX
 	ADDQ $+256, CX
-	MOVQ n+32(FP), DX
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	CMPQ CX, DX
-	JGT  skip318
+	JGT  skip33
 
 	// absolute difference, 2 rows of 4 registers
-	MOVBQZX    fetches+160(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip319
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip34
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -9945,30 +18406,30 @@ loop317:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip319:
+skip34:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), DI
+	MOVQ    k+32(FP), DI
 	IMULQ   BX, DI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
+	MOVQ    weights+104(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -9979,7 +18440,7 @@ skip319:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop320:
+loop35:
 	VBROADCASTSD (R10), Z8
 	ADDQ         $+8, R10
 	VMOVUPS      (DX), Z9
@@ -10023,15 +18484,15 @@ loop320:
 	ADDQ         R9, DX
 	ADDQ         BX, R8
 	CMPQ         R8, DI
-	JLT          loop320
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop35
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip321
-	VBROADCASTSD beta+112(FP), Z8
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip36
+	VBROADCASTSD beta+88(FP), Z8
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -10053,14 +18514,14 @@ loop320:
 	VFMADD231PD  Z8, Z11, Z6
 	VFMADD231PD  Z8, Z12, Z7
 
-skip321:
-	MOVBQZX  stream+120(FP), CX
+skip36:
+	MOVBQZX  stream+96(FP), CX
 	CMPQ     CX, $+0
-	JEQ      skip323
-	MOVQ     row+152(FP), CX
-	MOVQ     cStride+16(FP), DX
+	JEQ      skip38
+	MOVQ     row+120(FP), CX
+	MOVQ     cStride+8(FP), DX
 	SHLQ     $0x03, DX
-	MOVQ     c+8(FP), BX
+	MOVQ     c+0(FP), BX
 	IMULQ    DX, CX
 	ADDQ     CX, BX
 	ADDQ     AX, BX
@@ -10073,13 +18534,13 @@ skip321:
 	VMOVNTPS Z5, 64(BX)
 	VMOVNTPS Z6, 128(BX)
 	VMOVNTPS Z7, 192(BX)
-	JMP      done322
+	JMP      done37
 
-skip323:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip38:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -10093,25 +18554,25 @@ skip323:
 	VMOVUPS Z6, 128(BX)
 	VMOVUPS Z7, 192(BX)
 
-done322:
+done37:
 	ADDQ $+256, AX
-	JMP  loop317
+	JMP  loop32
 
-skip318:
-	MOVQ n+32(FP), CX
+skip33:
+	MOVQ n+24(FP), CX
 	SHLQ $0x03, CX
 	CMPQ AX, CX
-	JGE  skip324
-	MOVQ n+32(FP), CX
+	JGE  skip39
+	MOVQ n+24(FP), CX
 	SHLQ $0x03, CX
 	SUBQ AX, CX
 	ADDQ $-1, CX
 	SHRQ $0x06, CX
 	CMPQ CX, $+0
-	JNE  skip326
+	JNE  skip41
 
 	// absolute difference, 2 rows of 1 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x03, CX
 	SUBQ       AX, CX
 	SUBQ       $+0, CX
@@ -10119,13 +18580,13 @@ skip318:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+160(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip327
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip42
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -10133,35 +18594,35 @@ skip318:
 	ADDQ       DX, BX
 	PREFETCHT0 (BX)
 
-skip327:
+skip42:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), DI
+	MOVQ    k+32(FP), DI
 	IMULQ   BX, DI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
+	MOVQ    weights+104(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop328:
+loop43:
 	VBROADCASTSD (R10), Z2
 	ADDQ         $+8, R10
 	VMOVUPD.Z    (DX), K1, Z3
@@ -10178,15 +18639,15 @@ loop328:
 	ADDQ         R9, DX
 	ADDQ         BX, R8
 	CMPQ         R8, DI
-	JLT          loop328
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop43
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip329
-	VBROADCASTSD beta+112(FP), Z2
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip44
+	VBROADCASTSD beta+88(FP), Z2
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -10196,25 +18657,25 @@ loop328:
 	VMOVUPD.Z    (BX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip329:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip44:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
 	VMOVUPD Z0, K1, (BX)
 	ADDQ    DX, BX
 	VMOVUPD Z1, K1, (BX)
-	JMP     done325
+	JMP     done40
 
-skip326:
+skip41:
 	CMPQ CX, $+1
-	JNE  skip330
+	JNE  skip45
 
 	// absolute difference, 2 rows of 2 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x03, CX
 	SUBQ       AX, CX
 	SUBQ       $+64, CX
@@ -10222,13 +18683,13 @@ skip326:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+160(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip331
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip46
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -10238,37 +18699,37 @@ skip326:
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip331:
+skip46:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), DI
+	MOVQ    k+32(FP), DI
 	IMULQ   BX, DI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
+	MOVQ    weights+104(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop332:
+loop47:
 	VBROADCASTSD (R10), Z4
 	ADDQ         $+8, R10
 	VMOVUPS      (DX), Z5
@@ -10294,15 +18755,15 @@ loop332:
 	ADDQ         R9, DX
 	ADDQ         BX, R8
 	CMPQ         R8, DI
-	JLT          loop332
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop47
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip333
-	VBROADCASTSD beta+112(FP), Z4
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip48
+	VBROADCASTSD beta+88(FP), Z4
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -10316,11 +18777,11 @@ loop332:
 	VFMADD231PD  Z4, Z5, Z2
 	VFMADD231PD  Z4, Z6, Z3
 
-skip333:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip48:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -10329,14 +18790,14 @@ skip333:
 	ADDQ    DX, BX
 	VMOVUPS Z2, (BX)
 	VMOVUPD Z3, K1, 64(BX)
-	JMP     done325
+	JMP     done40
 
-skip330:
+skip45:
 	CMPQ CX, $+2
-	JNE  skip334
+	JNE  skip49
 
 	// absolute difference, 2 rows of 3 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x03, CX
 	SUBQ       AX, CX
 	SUBQ       $+128, CX
@@ -10344,13 +18805,13 @@ skip330:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+160(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip335
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip50
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -10362,30 +18823,30 @@ skip330:
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip335:
+skip50:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), DI
+	MOVQ    k+32(FP), DI
 	IMULQ   BX, DI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
+	MOVQ    weights+104(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -10394,7 +18855,7 @@ skip335:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop336:
+loop51:
 	VBROADCASTSD (R10), Z6
 	ADDQ         $+8, R10
 	VMOVUPS      (DX), Z7
@@ -10429,15 +18890,15 @@ loop336:
 	ADDQ         R9, DX
 	ADDQ         BX, R8
 	CMPQ         R8, DI
-	JLT          loop336
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop51
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip337
-	VBROADCASTSD beta+112(FP), Z6
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip52
+	VBROADCASTSD beta+88(FP), Z6
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -10455,11 +18916,11 @@ loop336:
 	VFMADD231PD  Z6, Z8, Z4
 	VFMADD231PD  Z6, Z9, Z5
 
-skip337:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip52:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -10470,11 +18931,11 @@ skip337:
 	VMOVUPS Z3, (BX)
 	VMOVUPS Z4, 64(BX)
 	VMOVUPD Z5, K1, 128(BX)
-	JMP     done325
+	JMP     done40
 
-skip334:
+skip49:
 	// absolute difference, 2 rows of 4 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x03, CX
 	SUBQ       AX, CX
 	SUBQ       $+192, CX
@@ -10482,13 +18943,13 @@ skip334:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+160(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip338
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip53
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -10502,30 +18963,30 @@ skip334:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip338:
+skip53:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    k+40(FP), DI
+	MOVQ    k+32(FP), DI
 	IMULQ   BX, DI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
+	MOVQ    weights+104(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -10536,7 +18997,7 @@ skip338:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop339:
+loop54:
 	VBROADCASTSD (R10), Z8
 	ADDQ         $+8, R10
 	VMOVUPS      (DX), Z9
@@ -10580,15 +19041,15 @@ loop339:
 	ADDQ         R9, DX
 	ADDQ         BX, R8
 	CMPQ         R8, DI
-	JLT          loop339
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop54
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip340
-	VBROADCASTSD beta+112(FP), Z8
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip55
+	VBROADCASTSD beta+88(FP), Z8
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -10610,11 +19071,11 @@ loop339:
 	VFMADD231PD  Z8, Z11, Z6
 	VFMADD231PD  Z8, Z12, Z7
 
-skip340:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip55:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -10628,38 +19089,38 @@ skip340:
 	VMOVUPS Z6, 128(BX)
 	VMOVUPD Z7, K1, 192(BX)
 
-done325:
-skip324:
-	MOVQ row+152(FP), AX
+done40:
+skip39:
+	MOVQ row+120(FP), AX
 	ADDQ $+2, AX
-	MOVQ AX, row+152(FP)
-	JMP  loop315
+	MOVQ AX, row+120(FP)
+	JMP  loop30
 
-skip316:
-loop341:
-	MOVQ row+152(FP), AX
+skip31:
+loop56:
+	MOVQ row+120(FP), AX
 	ADDQ $+1, AX
-	MOVQ m+24(FP), CX
+	MOVQ m+16(FP), CX
 	CMPQ AX, CX
-	JGT  skip342
+	JGT  skip57
 	MOVQ $+0, AX
 
-loop343:
+loop58:
 	MOVQ AX, CX
 	ADDQ $+256, CX
-	MOVQ n+32(FP), DX
+	MOVQ n+24(FP), DX
 	SHLQ $0x03, DX
 	CMPQ CX, DX
-	JGT  skip344
+	JGT  skip59
 
 	// absolute difference, 1 rows of 4 registers
-	MOVBQZX    fetches+160(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip345
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip60
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -10668,35 +19129,35 @@ loop343:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip345:
+skip60:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
+	MOVQ    aStep+56(FP), CX
 	SHLQ    $0x03, CX
-	MOVQ    k+40(FP), BX
+	MOVQ    k+32(FP), BX
 	IMULQ   CX, BX
 	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
+	MOVQ    bStride+72(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
+	MOVQ    weights+104(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop346:
+loop61:
 	VBROADCASTSD (R9), Z4
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Z5
@@ -10723,15 +19184,15 @@ loop346:
 	ADDQ         R8, DX
 	ADDQ         CX, DI
 	CMPQ         DI, BX
-	JLT          loop346
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop61
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip347
-	VBROADCASTSD beta+112(FP), Z4
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip62
+	VBROADCASTSD beta+88(FP), Z4
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -10744,14 +19205,14 @@ loop346:
 	VFMADD231PD  Z4, Z7, Z2
 	VFMADD231PD  Z4, Z8, Z3
 
-skip347:
-	MOVBQZX  stream+120(FP), CX
+skip62:
+	MOVBQZX  stream+96(FP), CX
 	CMPQ     CX, $+0
-	JEQ      skip349
-	MOVQ     row+152(FP), CX
-	MOVQ     cStride+16(FP), DX
+	JEQ      skip64
+	MOVQ     row+120(FP), CX
+	MOVQ     cStride+8(FP), DX
 	SHLQ     $0x03, DX
-	MOVQ     c+8(FP), BX
+	MOVQ     c+0(FP), BX
 	IMULQ    DX, CX
 	ADDQ     CX, BX
 	ADDQ     AX, BX
@@ -10759,13 +19220,13 @@ skip347:
 	VMOVNTPS Z1, 64(BX)
 	VMOVNTPS Z2, 128(BX)
 	VMOVNTPS Z3, 192(BX)
-	JMP      done348
+	JMP      done63
 
-skip349:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip64:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -10774,25 +19235,25 @@ skip349:
 	VMOVUPS Z2, 128(BX)
 	VMOVUPS Z3, 192(BX)
 
-done348:
+done63:
 	ADDQ $+256, AX
-	JMP  loop343
+	JMP  loop58
 
-skip344:
-	MOVQ n+32(FP), CX
+skip59:
+	MOVQ n+24(FP), CX
 	SHLQ $0x03, CX
 	CMPQ AX, CX
-	JGE  skip350
-	MOVQ n+32(FP), CX
+	JGE  skip65
+	MOVQ n+24(FP), CX
 	SHLQ $0x03, CX
 	SUBQ AX, CX
 	ADDQ $-1, CX
 	SHRQ $0x06, CX
 	CMPQ CX, $+0
-	JNE  skip352
+	JNE  skip67
 
 	// absolute difference, 1 rows of 1 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x03, CX
 	SUBQ       AX, CX
 	SUBQ       $+0, CX
@@ -10800,44 +19261,44 @@ skip344:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+160(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip353
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip68
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
 	PREFETCHT0 (BX)
 
-skip353:
+skip68:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
+	MOVQ    aStep+56(FP), CX
 	SHLQ    $0x03, CX
-	MOVQ    k+40(FP), BX
+	MOVQ    k+32(FP), BX
 	IMULQ   CX, BX
 	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
+	MOVQ    bStride+72(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
+	MOVQ    weights+104(FP), R9
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop354:
+loop69:
 	VBROADCASTSD (R9), Z1
 	ADDQ         $+8, R9
 	VMOVUPD.Z    (DX), K1, Z2
@@ -10849,38 +19310,38 @@ loop354:
 	ADDQ         R8, DX
 	ADDQ         CX, DI
 	CMPQ         DI, BX
-	JLT          loop354
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop69
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip355
-	VBROADCASTSD beta+112(FP), Z1
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip70
+	VBROADCASTSD beta+88(FP), Z1
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
 	VMOVUPD.Z    (BX), K1, Z2
 	VFMADD231PD  Z1, Z2, Z0
 
-skip355:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip70:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
 	VMOVUPD Z0, K1, (BX)
-	JMP     done351
+	JMP     done66
 
-skip352:
+skip67:
 	CMPQ CX, $+1
-	JNE  skip356
+	JNE  skip71
 
 	// absolute difference, 1 rows of 2 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x03, CX
 	SUBQ       AX, CX
 	SUBQ       $+64, CX
@@ -10888,46 +19349,46 @@ skip352:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+160(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip357
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip72
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip357:
+skip72:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
+	MOVQ    aStep+56(FP), CX
 	SHLQ    $0x03, CX
-	MOVQ    k+40(FP), BX
+	MOVQ    k+32(FP), BX
 	IMULQ   CX, BX
 	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
+	MOVQ    bStride+72(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
+	MOVQ    weights+104(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop358:
+loop73:
 	VBROADCASTSD (R9), Z2
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Z3
@@ -10944,15 +19405,15 @@ loop358:
 	ADDQ         R8, DX
 	ADDQ         CX, DI
 	CMPQ         DI, BX
-	JLT          loop358
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop73
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip359
-	VBROADCASTSD beta+112(FP), Z2
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip74
+	VBROADCASTSD beta+88(FP), Z2
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -10961,24 +19422,24 @@ loop358:
 	VFMADD231PD  Z2, Z3, Z0
 	VFMADD231PD  Z2, Z4, Z1
 
-skip359:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip74:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
 	VMOVUPS Z0, (BX)
 	VMOVUPD Z1, K1, 64(BX)
-	JMP     done351
+	JMP     done66
 
-skip356:
+skip71:
 	CMPQ CX, $+2
-	JNE  skip360
+	JNE  skip75
 
 	// absolute difference, 1 rows of 3 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x03, CX
 	SUBQ       AX, CX
 	SUBQ       $+128, CX
@@ -10986,13 +19447,13 @@ skip356:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+160(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip361
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip76
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -11000,34 +19461,34 @@ skip356:
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip361:
+skip76:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
+	MOVQ    aStep+56(FP), CX
 	SHLQ    $0x03, CX
-	MOVQ    k+40(FP), BX
+	MOVQ    k+32(FP), BX
 	IMULQ   CX, BX
 	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
+	MOVQ    bStride+72(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
+	MOVQ    weights+104(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop362:
+loop77:
 	VBROADCASTSD (R9), Z3
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Z4
@@ -11049,15 +19510,15 @@ loop362:
 	ADDQ         R8, DX
 	ADDQ         CX, DI
 	CMPQ         DI, BX
-	JLT          loop362
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop77
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip363
-	VBROADCASTSD beta+112(FP), Z3
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip78
+	VBROADCASTSD beta+88(FP), Z3
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -11068,22 +19529,22 @@ loop362:
 	VFMADD231PD  Z3, Z5, Z1
 	VFMADD231PD  Z3, Z6, Z2
 
-skip363:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip78:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPD Z2, K1, 128(BX)
-	JMP     done351
+	JMP     done66
 
-skip360:
+skip75:
 	// absolute difference, 1 rows of 4 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x03, CX
 	SUBQ       AX, CX
 	SUBQ       $+192, CX
@@ -11091,13 +19552,13 @@ skip360:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+160(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip364
-	MOVQ       row+152(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip79
+	MOVQ       row+120(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x03, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -11106,35 +19567,35 @@ skip360:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip364:
+skip79:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x03, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+152(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+120(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
+	MOVQ    aStep+56(FP), CX
 	SHLQ    $0x03, CX
-	MOVQ    k+40(FP), BX
+	MOVQ    k+32(FP), BX
 	IMULQ   CX, BX
 	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
+	MOVQ    bStride+72(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
+	MOVQ    weights+104(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop365:
+loop80:
 	VBROADCASTSD (R9), Z4
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Z5
@@ -11161,15 +19622,15 @@ loop365:
 	ADDQ         R8, DX
 	ADDQ         CX, DI
 	CMPQ         DI, BX
-	JLT          loop365
-	MOVBQZX      accumulates+145(FP), CX
+	JLT          loop80
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip366
-	VBROADCASTSD beta+112(FP), Z4
-	MOVQ         row+152(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip81
+	VBROADCASTSD beta+88(FP), Z4
+	MOVQ         row+120(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x03, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -11182,11 +19643,11 @@ loop365:
 	VFMADD231PD  Z4, Z7, Z2
 	VFMADD231PD  Z4, Z8, Z3
 
-skip366:
-	MOVQ    row+152(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip81:
+	MOVQ    row+120(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x03, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -11195,8499 +19656,43 @@ skip366:
 	VMOVUPS Z2, 128(BX)
 	VMOVUPD Z3, K1, 192(BX)
 
-done351:
-skip350:
-	MOVQ row+152(FP), AX
+done66:
+skip65:
+	MOVQ row+120(FP), AX
 	ADDQ $+1, AX
-	MOVQ AX, row+152(FP)
-	JMP  loop341
+	MOVQ AX, row+120(FP)
+	JMP  loop56
 
-skip342:
-done2:
+skip57:
 	VZEROUPPER
 	RET
 
-// func tileAVX512F32(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float32, beta float32, stream bool, ahead *byte, pace int, scales bool, accumulates bool, row int, fetches bool)
-TEXT ·tileAVX512F32(SB), NOSPLIT, $0-153
-	MOVQ ahead+120(FP), AX
-	MOVQ pace+128(FP), CX
-	CMPQ CX, $+0
-	JNE  skip1
-	MOVQ b+72(FP), AX
-
-skip1:
-	MOVQ term+0(FP), CX
-	CMPQ CX, $+0
-	JNE  skip3
-
-loop4:
-	MOVQ row+144(FP), CX
-	ADDQ $+6, CX
-	MOVQ m+24(FP), DX
-	CMPQ CX, DX
-	JGT  skip5
-	MOVQ $+0, CX
-
-loop6:
-	MOVQ CX, DX
-	ADDQ $+256, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
-	JGT  skip7
-
-	// product, 6 rows of 4 registers
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip8
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-
-skip8:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    R9, R10
-	ADDQ    SI, R10
-	MOVQ    R10, R11
-	ADDQ    SI, R11
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R12
-	IMULQ   SI, R12
-	MOVQ    $+0, R13
-	MOVQ    bStride+80(FP), R14
-	SHLQ    $0x02, R14
-	MOVQ    pace+128(FP), R15
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	VXORPS  Z12, Z12, Z12
-	VXORPS  Z13, Z13, Z13
-	VXORPS  Z14, Z14, Z14
-	VXORPS  Z15, Z15, Z15
-	VXORPS  Z16, Z16, Z16
-	VXORPS  Z17, Z17, Z17
-	VXORPS  Z18, Z18, Z18
-	VXORPS  Z19, Z19, Z19
-	VXORPS  Z20, Z20, Z20
-	VXORPS  Z21, Z21, Z21
-	VXORPS  Z22, Z22, Z22
-	VXORPS  Z23, Z23, Z23
-	PCALIGN $+32
-
-loop9:
-	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (BX), Z24
-	VMOVUPS      64(BX), Z25
-	VMOVUPS      128(BX), Z26
-	VMOVUPS      192(BX), Z27
-	VBROADCASTSS (DI)(R13*1), Z28
-	VFMADD231PS  Z28, Z24, Z0
-	VFMADD231PS  Z28, Z25, Z1
-	VFMADD231PS  Z28, Z26, Z2
-	VFMADD231PS  Z28, Z27, Z3
-	VBROADCASTSS (DX)(R13*1), Z28
-	VFMADD231PS  Z28, Z24, Z4
-	VFMADD231PS  Z28, Z25, Z5
-	VFMADD231PS  Z28, Z26, Z6
-	VFMADD231PS  Z28, Z27, Z7
-	VBROADCASTSS (R8)(R13*1), Z28
-	VFMADD231PS  Z28, Z24, Z8
-	VFMADD231PS  Z28, Z25, Z9
-	VFMADD231PS  Z28, Z26, Z10
-	VFMADD231PS  Z28, Z27, Z11
-	VBROADCASTSS (R9)(R13*1), Z28
-	VFMADD231PS  Z28, Z24, Z12
-	VFMADD231PS  Z28, Z25, Z13
-	VFMADD231PS  Z28, Z26, Z14
-	VFMADD231PS  Z28, Z27, Z15
-	VBROADCASTSS (R10)(R13*1), Z28
-	VFMADD231PS  Z28, Z24, Z16
-	VFMADD231PS  Z28, Z25, Z17
-	VFMADD231PS  Z28, Z26, Z18
-	VFMADD231PS  Z28, Z27, Z19
-	VBROADCASTSS (R11)(R13*1), Z28
-	VFMADD231PS  Z28, Z24, Z20
-	VFMADD231PS  Z28, Z25, Z21
-	VFMADD231PS  Z28, Z26, Z22
-	VFMADD231PS  Z28, Z27, Z23
-	ADDQ         R14, BX
-	ADDQ         SI, R13
-	CMPQ         R13, R12
-	JLT          loop9
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip10
-	VBROADCASTSS alpha+104(FP), Z24
-	VMULPS       Z24, Z0, Z0
-	VMULPS       Z24, Z1, Z1
-	VMULPS       Z24, Z2, Z2
-	VMULPS       Z24, Z3, Z3
-	VMULPS       Z24, Z4, Z4
-	VMULPS       Z24, Z5, Z5
-	VMULPS       Z24, Z6, Z6
-	VMULPS       Z24, Z7, Z7
-	VMULPS       Z24, Z8, Z8
-	VMULPS       Z24, Z9, Z9
-	VMULPS       Z24, Z10, Z10
-	VMULPS       Z24, Z11, Z11
-	VMULPS       Z24, Z12, Z12
-	VMULPS       Z24, Z13, Z13
-	VMULPS       Z24, Z14, Z14
-	VMULPS       Z24, Z15, Z15
-	VMULPS       Z24, Z16, Z16
-	VMULPS       Z24, Z17, Z17
-	VMULPS       Z24, Z18, Z18
-	VMULPS       Z24, Z19, Z19
-	VMULPS       Z24, Z20, Z20
-	VMULPS       Z24, Z21, Z21
-	VMULPS       Z24, Z22, Z22
-	VMULPS       Z24, Z23, Z23
-
-skip10:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip11
-	VBROADCASTSS beta+108(FP), Z24
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
-	VFMADD231PS  Z24, Z25, Z0
-	VFMADD231PS  Z24, Z26, Z1
-	VFMADD231PS  Z24, Z27, Z2
-	VFMADD231PS  Z24, Z28, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
-	VFMADD231PS  Z24, Z25, Z4
-	VFMADD231PS  Z24, Z26, Z5
-	VFMADD231PS  Z24, Z27, Z6
-	VFMADD231PS  Z24, Z28, Z7
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
-	VFMADD231PS  Z24, Z25, Z8
-	VFMADD231PS  Z24, Z26, Z9
-	VFMADD231PS  Z24, Z27, Z10
-	VFMADD231PS  Z24, Z28, Z11
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
-	VFMADD231PS  Z24, Z25, Z12
-	VFMADD231PS  Z24, Z26, Z13
-	VFMADD231PS  Z24, Z27, Z14
-	VFMADD231PS  Z24, Z28, Z15
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
-	VFMADD231PS  Z24, Z25, Z16
-	VFMADD231PS  Z24, Z26, Z17
-	VFMADD231PS  Z24, Z27, Z18
-	VFMADD231PS  Z24, Z28, Z19
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
-	VFMADD231PS  Z24, Z25, Z20
-	VFMADD231PS  Z24, Z26, Z21
-	VFMADD231PS  Z24, Z27, Z22
-	VFMADD231PS  Z24, Z28, Z23
-
-skip11:
-	MOVBQZX  stream+112(FP), DX
-	CMPQ     DX, $+0
-	JEQ      skip13
-	MOVQ     row+144(FP), DX
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x02, BX
-	MOVQ     c+8(FP), SI
-	IMULQ    BX, DX
-	ADDQ     DX, SI
-	ADDQ     CX, SI
-	VMOVNTPS Z0, (SI)
-	VMOVNTPS Z1, 64(SI)
-	VMOVNTPS Z2, 128(SI)
-	VMOVNTPS Z3, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z4, (SI)
-	VMOVNTPS Z5, 64(SI)
-	VMOVNTPS Z6, 128(SI)
-	VMOVNTPS Z7, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z8, (SI)
-	VMOVNTPS Z9, 64(SI)
-	VMOVNTPS Z10, 128(SI)
-	VMOVNTPS Z11, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z12, (SI)
-	VMOVNTPS Z13, 64(SI)
-	VMOVNTPS Z14, 128(SI)
-	VMOVNTPS Z15, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z16, (SI)
-	VMOVNTPS Z17, 64(SI)
-	VMOVNTPS Z18, 128(SI)
-	VMOVNTPS Z19, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z20, (SI)
-	VMOVNTPS Z21, 64(SI)
-	VMOVNTPS Z22, 128(SI)
-	VMOVNTPS Z23, 192(SI)
-	JMP      done12
-
-skip13:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, 64(SI)
-	VMOVUPS Z6, 128(SI)
-	VMOVUPS Z7, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z8, (SI)
-	VMOVUPS Z9, 64(SI)
-	VMOVUPS Z10, 128(SI)
-	VMOVUPS Z11, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z12, (SI)
-	VMOVUPS Z13, 64(SI)
-	VMOVUPS Z14, 128(SI)
-	VMOVUPS Z15, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z16, (SI)
-	VMOVUPS Z17, 64(SI)
-	VMOVUPS Z18, 128(SI)
-	VMOVUPS Z19, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z20, (SI)
-	VMOVUPS Z21, 64(SI)
-	VMOVUPS Z22, 128(SI)
-	VMOVUPS Z23, 192(SI)
-
-done12:
-	ADDQ $+256, CX
-	JMP  loop6
-
-skip7:
-	MOVQ n+32(FP), DX
-	SHLQ $0x02, DX
-	CMPQ CX, DX
-	JGE  skip14
-	MOVQ n+32(FP), DX
-	SHLQ $0x02, DX
-	SUBQ CX, DX
-	ADDQ $-1, DX
-	SHRQ $0x06, DX
-	CMPQ DX, $+0
-	JNE  skip16
-
-	// product, 6 rows of 1 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+0, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip17
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-
-skip17:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    R9, R10
-	ADDQ    SI, R10
-	MOVQ    R10, R11
-	ADDQ    SI, R11
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R12
-	IMULQ   SI, R12
-	MOVQ    $+0, R13
-	MOVQ    bStride+80(FP), R14
-	SHLQ    $0x02, R14
-	MOVQ    pace+128(FP), R15
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	PCALIGN $+32
-
-loop18:
-	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS.Z    (BX), K1, Z6
-	VBROADCASTSS (DI)(R13*1), Z7
-	VFMADD231PS  Z7, Z6, Z0
-	VBROADCASTSS (DX)(R13*1), Z7
-	VFMADD231PS  Z7, Z6, Z1
-	VBROADCASTSS (R8)(R13*1), Z7
-	VFMADD231PS  Z7, Z6, Z2
-	VBROADCASTSS (R9)(R13*1), Z7
-	VFMADD231PS  Z7, Z6, Z3
-	VBROADCASTSS (R10)(R13*1), Z7
-	VFMADD231PS  Z7, Z6, Z4
-	VBROADCASTSS (R11)(R13*1), Z7
-	VFMADD231PS  Z7, Z6, Z5
-	ADDQ         R14, BX
-	ADDQ         SI, R13
-	CMPQ         R13, R12
-	JLT          loop18
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip19
-	VBROADCASTSS alpha+104(FP), Z6
-	VMULPS       Z6, Z0, Z0
-	VMULPS       Z6, Z1, Z1
-	VMULPS       Z6, Z2, Z2
-	VMULPS       Z6, Z3, Z3
-	VMULPS       Z6, Z4, Z4
-	VMULPS       Z6, Z5, Z5
-
-skip19:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip20
-	VBROADCASTSS beta+108(FP), Z6
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS.Z    (SI), K1, Z7
-	VFMADD231PS  Z6, Z7, Z0
-	ADDQ         BX, SI
-	VMOVUPS.Z    (SI), K1, Z7
-	VFMADD231PS  Z6, Z7, Z1
-	ADDQ         BX, SI
-	VMOVUPS.Z    (SI), K1, Z7
-	VFMADD231PS  Z6, Z7, Z2
-	ADDQ         BX, SI
-	VMOVUPS.Z    (SI), K1, Z7
-	VFMADD231PS  Z6, Z7, Z3
-	ADDQ         BX, SI
-	VMOVUPS.Z    (SI), K1, Z7
-	VFMADD231PS  Z6, Z7, Z4
-	ADDQ         BX, SI
-	VMOVUPS.Z    (SI), K1, Z7
-	VFMADD231PS  Z6, Z7, Z5
-
-skip20:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPS Z1, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPS Z2, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPS Z3, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPS Z5, K1, (SI)
-	JMP     done15
-
-skip16:
-	CMPQ DX, $+1
-	JNE  skip21
-
-	// product, 6 rows of 2 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+64, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip22
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-
-skip22:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    R9, R10
-	ADDQ    SI, R10
-	MOVQ    R10, R11
-	ADDQ    SI, R11
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R12
-	IMULQ   SI, R12
-	MOVQ    $+0, R13
-	MOVQ    bStride+80(FP), R14
-	SHLQ    $0x02, R14
-	MOVQ    pace+128(FP), R15
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	PCALIGN $+32
-
-loop23:
-	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (BX), Z12
-	VMOVUPS.Z    64(BX), K1, Z13
-	VBROADCASTSS (DI)(R13*1), Z14
-	VFMADD231PS  Z14, Z12, Z0
-	VFMADD231PS  Z14, Z13, Z1
-	VBROADCASTSS (DX)(R13*1), Z14
-	VFMADD231PS  Z14, Z12, Z2
-	VFMADD231PS  Z14, Z13, Z3
-	VBROADCASTSS (R8)(R13*1), Z14
-	VFMADD231PS  Z14, Z12, Z4
-	VFMADD231PS  Z14, Z13, Z5
-	VBROADCASTSS (R9)(R13*1), Z14
-	VFMADD231PS  Z14, Z12, Z6
-	VFMADD231PS  Z14, Z13, Z7
-	VBROADCASTSS (R10)(R13*1), Z14
-	VFMADD231PS  Z14, Z12, Z8
-	VFMADD231PS  Z14, Z13, Z9
-	VBROADCASTSS (R11)(R13*1), Z14
-	VFMADD231PS  Z14, Z12, Z10
-	VFMADD231PS  Z14, Z13, Z11
-	ADDQ         R14, BX
-	ADDQ         SI, R13
-	CMPQ         R13, R12
-	JLT          loop23
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip24
-	VBROADCASTSS alpha+104(FP), Z12
-	VMULPS       Z12, Z0, Z0
-	VMULPS       Z12, Z1, Z1
-	VMULPS       Z12, Z2, Z2
-	VMULPS       Z12, Z3, Z3
-	VMULPS       Z12, Z4, Z4
-	VMULPS       Z12, Z5, Z5
-	VMULPS       Z12, Z6, Z6
-	VMULPS       Z12, Z7, Z7
-	VMULPS       Z12, Z8, Z8
-	VMULPS       Z12, Z9, Z9
-	VMULPS       Z12, Z10, Z10
-	VMULPS       Z12, Z11, Z11
-
-skip24:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip25
-	VBROADCASTSS beta+108(FP), Z12
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS.Z    64(SI), K1, Z14
-	VFMADD231PS  Z12, Z13, Z0
-	VFMADD231PS  Z12, Z14, Z1
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS.Z    64(SI), K1, Z14
-	VFMADD231PS  Z12, Z13, Z2
-	VFMADD231PS  Z12, Z14, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS.Z    64(SI), K1, Z14
-	VFMADD231PS  Z12, Z13, Z4
-	VFMADD231PS  Z12, Z14, Z5
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS.Z    64(SI), K1, Z14
-	VFMADD231PS  Z12, Z13, Z6
-	VFMADD231PS  Z12, Z14, Z7
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS.Z    64(SI), K1, Z14
-	VFMADD231PS  Z12, Z13, Z8
-	VFMADD231PS  Z12, Z14, Z9
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS.Z    64(SI), K1, Z14
-	VFMADD231PS  Z12, Z13, Z10
-	VFMADD231PS  Z12, Z14, Z11
-
-skip25:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z2, (SI)
-	VMOVUPS Z3, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z6, (SI)
-	VMOVUPS Z7, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z8, (SI)
-	VMOVUPS Z9, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z10, (SI)
-	VMOVUPS Z11, K1, 64(SI)
-	JMP     done15
-
-skip21:
-	CMPQ DX, $+2
-	JNE  skip26
-
-	// product, 6 rows of 3 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+128, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip27
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-
-skip27:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    R9, R10
-	ADDQ    SI, R10
-	MOVQ    R10, R11
-	ADDQ    SI, R11
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R12
-	IMULQ   SI, R12
-	MOVQ    $+0, R13
-	MOVQ    bStride+80(FP), R14
-	SHLQ    $0x02, R14
-	MOVQ    pace+128(FP), R15
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	VXORPS  Z12, Z12, Z12
-	VXORPS  Z13, Z13, Z13
-	VXORPS  Z14, Z14, Z14
-	VXORPS  Z15, Z15, Z15
-	VXORPS  Z16, Z16, Z16
-	VXORPS  Z17, Z17, Z17
-	PCALIGN $+32
-
-loop28:
-	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (BX), Z18
-	VMOVUPS      64(BX), Z19
-	VMOVUPS.Z    128(BX), K1, Z20
-	VBROADCASTSS (DI)(R13*1), Z21
-	VFMADD231PS  Z21, Z18, Z0
-	VFMADD231PS  Z21, Z19, Z1
-	VFMADD231PS  Z21, Z20, Z2
-	VBROADCASTSS (DX)(R13*1), Z21
-	VFMADD231PS  Z21, Z18, Z3
-	VFMADD231PS  Z21, Z19, Z4
-	VFMADD231PS  Z21, Z20, Z5
-	VBROADCASTSS (R8)(R13*1), Z21
-	VFMADD231PS  Z21, Z18, Z6
-	VFMADD231PS  Z21, Z19, Z7
-	VFMADD231PS  Z21, Z20, Z8
-	VBROADCASTSS (R9)(R13*1), Z21
-	VFMADD231PS  Z21, Z18, Z9
-	VFMADD231PS  Z21, Z19, Z10
-	VFMADD231PS  Z21, Z20, Z11
-	VBROADCASTSS (R10)(R13*1), Z21
-	VFMADD231PS  Z21, Z18, Z12
-	VFMADD231PS  Z21, Z19, Z13
-	VFMADD231PS  Z21, Z20, Z14
-	VBROADCASTSS (R11)(R13*1), Z21
-	VFMADD231PS  Z21, Z18, Z15
-	VFMADD231PS  Z21, Z19, Z16
-	VFMADD231PS  Z21, Z20, Z17
-	ADDQ         R14, BX
-	ADDQ         SI, R13
-	CMPQ         R13, R12
-	JLT          loop28
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip29
-	VBROADCASTSS alpha+104(FP), Z18
-	VMULPS       Z18, Z0, Z0
-	VMULPS       Z18, Z1, Z1
-	VMULPS       Z18, Z2, Z2
-	VMULPS       Z18, Z3, Z3
-	VMULPS       Z18, Z4, Z4
-	VMULPS       Z18, Z5, Z5
-	VMULPS       Z18, Z6, Z6
-	VMULPS       Z18, Z7, Z7
-	VMULPS       Z18, Z8, Z8
-	VMULPS       Z18, Z9, Z9
-	VMULPS       Z18, Z10, Z10
-	VMULPS       Z18, Z11, Z11
-	VMULPS       Z18, Z12, Z12
-	VMULPS       Z18, Z13, Z13
-	VMULPS       Z18, Z14, Z14
-	VMULPS       Z18, Z15, Z15
-	VMULPS       Z18, Z16, Z16
-	VMULPS       Z18, Z17, Z17
-
-skip29:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip30
-	VBROADCASTSS beta+108(FP), Z18
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPS.Z    128(SI), K1, Z21
-	VFMADD231PS  Z18, Z19, Z0
-	VFMADD231PS  Z18, Z20, Z1
-	VFMADD231PS  Z18, Z21, Z2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPS.Z    128(SI), K1, Z21
-	VFMADD231PS  Z18, Z19, Z3
-	VFMADD231PS  Z18, Z20, Z4
-	VFMADD231PS  Z18, Z21, Z5
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPS.Z    128(SI), K1, Z21
-	VFMADD231PS  Z18, Z19, Z6
-	VFMADD231PS  Z18, Z20, Z7
-	VFMADD231PS  Z18, Z21, Z8
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPS.Z    128(SI), K1, Z21
-	VFMADD231PS  Z18, Z19, Z9
-	VFMADD231PS  Z18, Z20, Z10
-	VFMADD231PS  Z18, Z21, Z11
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPS.Z    128(SI), K1, Z21
-	VFMADD231PS  Z18, Z19, Z12
-	VFMADD231PS  Z18, Z20, Z13
-	VFMADD231PS  Z18, Z21, Z14
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPS.Z    128(SI), K1, Z21
-	VFMADD231PS  Z18, Z19, Z15
-	VFMADD231PS  Z18, Z20, Z16
-	VFMADD231PS  Z18, Z21, Z17
-
-skip30:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z3, (SI)
-	VMOVUPS Z4, 64(SI)
-	VMOVUPS Z5, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z6, (SI)
-	VMOVUPS Z7, 64(SI)
-	VMOVUPS Z8, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z9, (SI)
-	VMOVUPS Z10, 64(SI)
-	VMOVUPS Z11, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z12, (SI)
-	VMOVUPS Z13, 64(SI)
-	VMOVUPS Z14, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z15, (SI)
-	VMOVUPS Z16, 64(SI)
-	VMOVUPS Z17, K1, 128(SI)
-	JMP     done15
-
-skip26:
-	// product, 6 rows of 4 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+192, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip31
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-
-skip31:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    R9, R10
-	ADDQ    SI, R10
-	MOVQ    R10, R11
-	ADDQ    SI, R11
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R12
-	IMULQ   SI, R12
-	MOVQ    $+0, R13
-	MOVQ    bStride+80(FP), R14
-	SHLQ    $0x02, R14
-	MOVQ    pace+128(FP), R15
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	VXORPS  Z12, Z12, Z12
-	VXORPS  Z13, Z13, Z13
-	VXORPS  Z14, Z14, Z14
-	VXORPS  Z15, Z15, Z15
-	VXORPS  Z16, Z16, Z16
-	VXORPS  Z17, Z17, Z17
-	VXORPS  Z18, Z18, Z18
-	VXORPS  Z19, Z19, Z19
-	VXORPS  Z20, Z20, Z20
-	VXORPS  Z21, Z21, Z21
-	VXORPS  Z22, Z22, Z22
-	VXORPS  Z23, Z23, Z23
-	PCALIGN $+32
-
-loop32:
-	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (BX), Z24
-	VMOVUPS      64(BX), Z25
-	VMOVUPS      128(BX), Z26
-	VMOVUPS.Z    192(BX), K1, Z27
-	VBROADCASTSS (DI)(R13*1), Z28
-	VFMADD231PS  Z28, Z24, Z0
-	VFMADD231PS  Z28, Z25, Z1
-	VFMADD231PS  Z28, Z26, Z2
-	VFMADD231PS  Z28, Z27, Z3
-	VBROADCASTSS (DX)(R13*1), Z28
-	VFMADD231PS  Z28, Z24, Z4
-	VFMADD231PS  Z28, Z25, Z5
-	VFMADD231PS  Z28, Z26, Z6
-	VFMADD231PS  Z28, Z27, Z7
-	VBROADCASTSS (R8)(R13*1), Z28
-	VFMADD231PS  Z28, Z24, Z8
-	VFMADD231PS  Z28, Z25, Z9
-	VFMADD231PS  Z28, Z26, Z10
-	VFMADD231PS  Z28, Z27, Z11
-	VBROADCASTSS (R9)(R13*1), Z28
-	VFMADD231PS  Z28, Z24, Z12
-	VFMADD231PS  Z28, Z25, Z13
-	VFMADD231PS  Z28, Z26, Z14
-	VFMADD231PS  Z28, Z27, Z15
-	VBROADCASTSS (R10)(R13*1), Z28
-	VFMADD231PS  Z28, Z24, Z16
-	VFMADD231PS  Z28, Z25, Z17
-	VFMADD231PS  Z28, Z26, Z18
-	VFMADD231PS  Z28, Z27, Z19
-	VBROADCASTSS (R11)(R13*1), Z28
-	VFMADD231PS  Z28, Z24, Z20
-	VFMADD231PS  Z28, Z25, Z21
-	VFMADD231PS  Z28, Z26, Z22
-	VFMADD231PS  Z28, Z27, Z23
-	ADDQ         R14, BX
-	ADDQ         SI, R13
-	CMPQ         R13, R12
-	JLT          loop32
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip33
-	VBROADCASTSS alpha+104(FP), Z24
-	VMULPS       Z24, Z0, Z0
-	VMULPS       Z24, Z1, Z1
-	VMULPS       Z24, Z2, Z2
-	VMULPS       Z24, Z3, Z3
-	VMULPS       Z24, Z4, Z4
-	VMULPS       Z24, Z5, Z5
-	VMULPS       Z24, Z6, Z6
-	VMULPS       Z24, Z7, Z7
-	VMULPS       Z24, Z8, Z8
-	VMULPS       Z24, Z9, Z9
-	VMULPS       Z24, Z10, Z10
-	VMULPS       Z24, Z11, Z11
-	VMULPS       Z24, Z12, Z12
-	VMULPS       Z24, Z13, Z13
-	VMULPS       Z24, Z14, Z14
-	VMULPS       Z24, Z15, Z15
-	VMULPS       Z24, Z16, Z16
-	VMULPS       Z24, Z17, Z17
-	VMULPS       Z24, Z18, Z18
-	VMULPS       Z24, Z19, Z19
-	VMULPS       Z24, Z20, Z20
-	VMULPS       Z24, Z21, Z21
-	VMULPS       Z24, Z22, Z22
-	VMULPS       Z24, Z23, Z23
-
-skip33:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip34
-	VBROADCASTSS beta+108(FP), Z24
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS.Z    192(SI), K1, Z28
-	VFMADD231PS  Z24, Z25, Z0
-	VFMADD231PS  Z24, Z26, Z1
-	VFMADD231PS  Z24, Z27, Z2
-	VFMADD231PS  Z24, Z28, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS.Z    192(SI), K1, Z28
-	VFMADD231PS  Z24, Z25, Z4
-	VFMADD231PS  Z24, Z26, Z5
-	VFMADD231PS  Z24, Z27, Z6
-	VFMADD231PS  Z24, Z28, Z7
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS.Z    192(SI), K1, Z28
-	VFMADD231PS  Z24, Z25, Z8
-	VFMADD231PS  Z24, Z26, Z9
-	VFMADD231PS  Z24, Z27, Z10
-	VFMADD231PS  Z24, Z28, Z11
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS.Z    192(SI), K1, Z28
-	VFMADD231PS  Z24, Z25, Z12
-	VFMADD231PS  Z24, Z26, Z13
-	VFMADD231PS  Z24, Z27, Z14
-	VFMADD231PS  Z24, Z28, Z15
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS.Z    192(SI), K1, Z28
-	VFMADD231PS  Z24, Z25, Z16
-	VFMADD231PS  Z24, Z26, Z17
-	VFMADD231PS  Z24, Z27, Z18
-	VFMADD231PS  Z24, Z28, Z19
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS.Z    192(SI), K1, Z28
-	VFMADD231PS  Z24, Z25, Z20
-	VFMADD231PS  Z24, Z26, Z21
-	VFMADD231PS  Z24, Z27, Z22
-	VFMADD231PS  Z24, Z28, Z23
-
-skip34:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, 64(SI)
-	VMOVUPS Z6, 128(SI)
-	VMOVUPS Z7, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z8, (SI)
-	VMOVUPS Z9, 64(SI)
-	VMOVUPS Z10, 128(SI)
-	VMOVUPS Z11, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z12, (SI)
-	VMOVUPS Z13, 64(SI)
-	VMOVUPS Z14, 128(SI)
-	VMOVUPS Z15, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z16, (SI)
-	VMOVUPS Z17, 64(SI)
-	VMOVUPS Z18, 128(SI)
-	VMOVUPS Z19, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z20, (SI)
-	VMOVUPS Z21, 64(SI)
-	VMOVUPS Z22, 128(SI)
-	VMOVUPS Z23, K1, 192(SI)
-
-done15:
-skip14:
-	MOVQ row+144(FP), CX
-	ADDQ $+6, CX
-	MOVQ CX, row+144(FP)
-	JMP  loop4
-
-skip5:
-loop35:
-	MOVQ row+144(FP), CX
-	ADDQ $+4, CX
-	MOVQ m+24(FP), DX
-	CMPQ CX, DX
-	JGT  skip36
-	MOVQ $+0, CX
-
-loop37:
-	MOVQ CX, DX
-	ADDQ $+256, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
-	JGT  skip38
-
-	// product, 4 rows of 4 registers
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip39
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-
-skip39:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R10
-	IMULQ   SI, R10
-	MOVQ    $+0, R11
-	MOVQ    bStride+80(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    pace+128(FP), R13
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	VXORPS  Z12, Z12, Z12
-	VXORPS  Z13, Z13, Z13
-	VXORPS  Z14, Z14, Z14
-	VXORPS  Z15, Z15, Z15
-	PCALIGN $+32
-
-loop40:
-	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMOVUPS      (BX), Z16
-	VMOVUPS      64(BX), Z17
-	VMOVUPS      128(BX), Z18
-	VMOVUPS      192(BX), Z19
-	VBROADCASTSS (DI)(R11*1), Z20
-	VFMADD231PS  Z20, Z16, Z0
-	VFMADD231PS  Z20, Z17, Z1
-	VFMADD231PS  Z20, Z18, Z2
-	VFMADD231PS  Z20, Z19, Z3
-	VBROADCASTSS (DX)(R11*1), Z20
-	VFMADD231PS  Z20, Z16, Z4
-	VFMADD231PS  Z20, Z17, Z5
-	VFMADD231PS  Z20, Z18, Z6
-	VFMADD231PS  Z20, Z19, Z7
-	VBROADCASTSS (R8)(R11*1), Z20
-	VFMADD231PS  Z20, Z16, Z8
-	VFMADD231PS  Z20, Z17, Z9
-	VFMADD231PS  Z20, Z18, Z10
-	VFMADD231PS  Z20, Z19, Z11
-	VBROADCASTSS (R9)(R11*1), Z20
-	VFMADD231PS  Z20, Z16, Z12
-	VFMADD231PS  Z20, Z17, Z13
-	VFMADD231PS  Z20, Z18, Z14
-	VFMADD231PS  Z20, Z19, Z15
-	ADDQ         R12, BX
-	ADDQ         SI, R11
-	CMPQ         R11, R10
-	JLT          loop40
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip41
-	VBROADCASTSS alpha+104(FP), Z16
-	VMULPS       Z16, Z0, Z0
-	VMULPS       Z16, Z1, Z1
-	VMULPS       Z16, Z2, Z2
-	VMULPS       Z16, Z3, Z3
-	VMULPS       Z16, Z4, Z4
-	VMULPS       Z16, Z5, Z5
-	VMULPS       Z16, Z6, Z6
-	VMULPS       Z16, Z7, Z7
-	VMULPS       Z16, Z8, Z8
-	VMULPS       Z16, Z9, Z9
-	VMULPS       Z16, Z10, Z10
-	VMULPS       Z16, Z11, Z11
-	VMULPS       Z16, Z12, Z12
-	VMULPS       Z16, Z13, Z13
-	VMULPS       Z16, Z14, Z14
-	VMULPS       Z16, Z15, Z15
-
-skip41:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip42
-	VBROADCASTSS beta+108(FP), Z16
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Z17
-	VMOVUPS      64(SI), Z18
-	VMOVUPS      128(SI), Z19
-	VMOVUPS      192(SI), Z20
-	VFMADD231PS  Z16, Z17, Z0
-	VFMADD231PS  Z16, Z18, Z1
-	VFMADD231PS  Z16, Z19, Z2
-	VFMADD231PS  Z16, Z20, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z17
-	VMOVUPS      64(SI), Z18
-	VMOVUPS      128(SI), Z19
-	VMOVUPS      192(SI), Z20
-	VFMADD231PS  Z16, Z17, Z4
-	VFMADD231PS  Z16, Z18, Z5
-	VFMADD231PS  Z16, Z19, Z6
-	VFMADD231PS  Z16, Z20, Z7
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z17
-	VMOVUPS      64(SI), Z18
-	VMOVUPS      128(SI), Z19
-	VMOVUPS      192(SI), Z20
-	VFMADD231PS  Z16, Z17, Z8
-	VFMADD231PS  Z16, Z18, Z9
-	VFMADD231PS  Z16, Z19, Z10
-	VFMADD231PS  Z16, Z20, Z11
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z17
-	VMOVUPS      64(SI), Z18
-	VMOVUPS      128(SI), Z19
-	VMOVUPS      192(SI), Z20
-	VFMADD231PS  Z16, Z17, Z12
-	VFMADD231PS  Z16, Z18, Z13
-	VFMADD231PS  Z16, Z19, Z14
-	VFMADD231PS  Z16, Z20, Z15
-
-skip42:
-	MOVBQZX  stream+112(FP), DX
-	CMPQ     DX, $+0
-	JEQ      skip44
-	MOVQ     row+144(FP), DX
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x02, BX
-	MOVQ     c+8(FP), SI
-	IMULQ    BX, DX
-	ADDQ     DX, SI
-	ADDQ     CX, SI
-	VMOVNTPS Z0, (SI)
-	VMOVNTPS Z1, 64(SI)
-	VMOVNTPS Z2, 128(SI)
-	VMOVNTPS Z3, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z4, (SI)
-	VMOVNTPS Z5, 64(SI)
-	VMOVNTPS Z6, 128(SI)
-	VMOVNTPS Z7, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z8, (SI)
-	VMOVNTPS Z9, 64(SI)
-	VMOVNTPS Z10, 128(SI)
-	VMOVNTPS Z11, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z12, (SI)
-	VMOVNTPS Z13, 64(SI)
-	VMOVNTPS Z14, 128(SI)
-	VMOVNTPS Z15, 192(SI)
-	JMP      done43
-
-skip44:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, 64(SI)
-	VMOVUPS Z6, 128(SI)
-	VMOVUPS Z7, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z8, (SI)
-	VMOVUPS Z9, 64(SI)
-	VMOVUPS Z10, 128(SI)
-	VMOVUPS Z11, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z12, (SI)
-	VMOVUPS Z13, 64(SI)
-	VMOVUPS Z14, 128(SI)
-	VMOVUPS Z15, 192(SI)
-
-done43:
-	ADDQ $+256, CX
-	JMP  loop37
-
-skip38:
-	MOVQ n+32(FP), DX
-	SHLQ $0x02, DX
-	CMPQ CX, DX
-	JGE  skip45
-	MOVQ n+32(FP), DX
-	SHLQ $0x02, DX
-	SUBQ CX, DX
-	ADDQ $-1, DX
-	SHRQ $0x06, DX
-	CMPQ DX, $+0
-	JNE  skip47
-
-	// product, 4 rows of 1 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+0, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip48
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-
-skip48:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R10
-	IMULQ   SI, R10
-	MOVQ    $+0, R11
-	MOVQ    bStride+80(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    pace+128(FP), R13
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	PCALIGN $+32
-
-loop49:
-	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMOVUPS.Z    (BX), K1, Z4
-	VBROADCASTSS (DI)(R11*1), Z5
-	VFMADD231PS  Z5, Z4, Z0
-	VBROADCASTSS (DX)(R11*1), Z5
-	VFMADD231PS  Z5, Z4, Z1
-	VBROADCASTSS (R8)(R11*1), Z5
-	VFMADD231PS  Z5, Z4, Z2
-	VBROADCASTSS (R9)(R11*1), Z5
-	VFMADD231PS  Z5, Z4, Z3
-	ADDQ         R12, BX
-	ADDQ         SI, R11
-	CMPQ         R11, R10
-	JLT          loop49
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip50
-	VBROADCASTSS alpha+104(FP), Z4
-	VMULPS       Z4, Z0, Z0
-	VMULPS       Z4, Z1, Z1
-	VMULPS       Z4, Z2, Z2
-	VMULPS       Z4, Z3, Z3
-
-skip50:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip51
-	VBROADCASTSS beta+108(FP), Z4
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS.Z    (SI), K1, Z5
-	VFMADD231PS  Z4, Z5, Z0
-	ADDQ         BX, SI
-	VMOVUPS.Z    (SI), K1, Z5
-	VFMADD231PS  Z4, Z5, Z1
-	ADDQ         BX, SI
-	VMOVUPS.Z    (SI), K1, Z5
-	VFMADD231PS  Z4, Z5, Z2
-	ADDQ         BX, SI
-	VMOVUPS.Z    (SI), K1, Z5
-	VFMADD231PS  Z4, Z5, Z3
-
-skip51:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPS Z1, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPS Z2, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPS Z3, K1, (SI)
-	JMP     done46
-
-skip47:
-	CMPQ DX, $+1
-	JNE  skip52
-
-	// product, 4 rows of 2 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+64, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip53
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-
-skip53:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R10
-	IMULQ   SI, R10
-	MOVQ    $+0, R11
-	MOVQ    bStride+80(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    pace+128(FP), R13
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	PCALIGN $+32
-
-loop54:
-	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMOVUPS      (BX), Z8
-	VMOVUPS.Z    64(BX), K1, Z9
-	VBROADCASTSS (DI)(R11*1), Z10
-	VFMADD231PS  Z10, Z8, Z0
-	VFMADD231PS  Z10, Z9, Z1
-	VBROADCASTSS (DX)(R11*1), Z10
-	VFMADD231PS  Z10, Z8, Z2
-	VFMADD231PS  Z10, Z9, Z3
-	VBROADCASTSS (R8)(R11*1), Z10
-	VFMADD231PS  Z10, Z8, Z4
-	VFMADD231PS  Z10, Z9, Z5
-	VBROADCASTSS (R9)(R11*1), Z10
-	VFMADD231PS  Z10, Z8, Z6
-	VFMADD231PS  Z10, Z9, Z7
-	ADDQ         R12, BX
-	ADDQ         SI, R11
-	CMPQ         R11, R10
-	JLT          loop54
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip55
-	VBROADCASTSS alpha+104(FP), Z8
-	VMULPS       Z8, Z0, Z0
-	VMULPS       Z8, Z1, Z1
-	VMULPS       Z8, Z2, Z2
-	VMULPS       Z8, Z3, Z3
-	VMULPS       Z8, Z4, Z4
-	VMULPS       Z8, Z5, Z5
-	VMULPS       Z8, Z6, Z6
-	VMULPS       Z8, Z7, Z7
-
-skip55:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip56
-	VBROADCASTSS beta+108(FP), Z8
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Z9
-	VMOVUPS.Z    64(SI), K1, Z10
-	VFMADD231PS  Z8, Z9, Z0
-	VFMADD231PS  Z8, Z10, Z1
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z9
-	VMOVUPS.Z    64(SI), K1, Z10
-	VFMADD231PS  Z8, Z9, Z2
-	VFMADD231PS  Z8, Z10, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z9
-	VMOVUPS.Z    64(SI), K1, Z10
-	VFMADD231PS  Z8, Z9, Z4
-	VFMADD231PS  Z8, Z10, Z5
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z9
-	VMOVUPS.Z    64(SI), K1, Z10
-	VFMADD231PS  Z8, Z9, Z6
-	VFMADD231PS  Z8, Z10, Z7
-
-skip56:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z2, (SI)
-	VMOVUPS Z3, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z6, (SI)
-	VMOVUPS Z7, K1, 64(SI)
-	JMP     done46
-
-skip52:
-	CMPQ DX, $+2
-	JNE  skip57
-
-	// product, 4 rows of 3 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+128, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip58
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-
-skip58:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R10
-	IMULQ   SI, R10
-	MOVQ    $+0, R11
-	MOVQ    bStride+80(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    pace+128(FP), R13
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	PCALIGN $+32
-
-loop59:
-	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMOVUPS      (BX), Z12
-	VMOVUPS      64(BX), Z13
-	VMOVUPS.Z    128(BX), K1, Z14
-	VBROADCASTSS (DI)(R11*1), Z15
-	VFMADD231PS  Z15, Z12, Z0
-	VFMADD231PS  Z15, Z13, Z1
-	VFMADD231PS  Z15, Z14, Z2
-	VBROADCASTSS (DX)(R11*1), Z15
-	VFMADD231PS  Z15, Z12, Z3
-	VFMADD231PS  Z15, Z13, Z4
-	VFMADD231PS  Z15, Z14, Z5
-	VBROADCASTSS (R8)(R11*1), Z15
-	VFMADD231PS  Z15, Z12, Z6
-	VFMADD231PS  Z15, Z13, Z7
-	VFMADD231PS  Z15, Z14, Z8
-	VBROADCASTSS (R9)(R11*1), Z15
-	VFMADD231PS  Z15, Z12, Z9
-	VFMADD231PS  Z15, Z13, Z10
-	VFMADD231PS  Z15, Z14, Z11
-	ADDQ         R12, BX
-	ADDQ         SI, R11
-	CMPQ         R11, R10
-	JLT          loop59
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip60
-	VBROADCASTSS alpha+104(FP), Z12
-	VMULPS       Z12, Z0, Z0
-	VMULPS       Z12, Z1, Z1
-	VMULPS       Z12, Z2, Z2
-	VMULPS       Z12, Z3, Z3
-	VMULPS       Z12, Z4, Z4
-	VMULPS       Z12, Z5, Z5
-	VMULPS       Z12, Z6, Z6
-	VMULPS       Z12, Z7, Z7
-	VMULPS       Z12, Z8, Z8
-	VMULPS       Z12, Z9, Z9
-	VMULPS       Z12, Z10, Z10
-	VMULPS       Z12, Z11, Z11
-
-skip60:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip61
-	VBROADCASTSS beta+108(FP), Z12
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS      64(SI), Z14
-	VMOVUPS.Z    128(SI), K1, Z15
-	VFMADD231PS  Z12, Z13, Z0
-	VFMADD231PS  Z12, Z14, Z1
-	VFMADD231PS  Z12, Z15, Z2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS      64(SI), Z14
-	VMOVUPS.Z    128(SI), K1, Z15
-	VFMADD231PS  Z12, Z13, Z3
-	VFMADD231PS  Z12, Z14, Z4
-	VFMADD231PS  Z12, Z15, Z5
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS      64(SI), Z14
-	VMOVUPS.Z    128(SI), K1, Z15
-	VFMADD231PS  Z12, Z13, Z6
-	VFMADD231PS  Z12, Z14, Z7
-	VFMADD231PS  Z12, Z15, Z8
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS      64(SI), Z14
-	VMOVUPS.Z    128(SI), K1, Z15
-	VFMADD231PS  Z12, Z13, Z9
-	VFMADD231PS  Z12, Z14, Z10
-	VFMADD231PS  Z12, Z15, Z11
-
-skip61:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z3, (SI)
-	VMOVUPS Z4, 64(SI)
-	VMOVUPS Z5, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z6, (SI)
-	VMOVUPS Z7, 64(SI)
-	VMOVUPS Z8, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z9, (SI)
-	VMOVUPS Z10, 64(SI)
-	VMOVUPS Z11, K1, 128(SI)
-	JMP     done46
-
-skip57:
-	// product, 4 rows of 4 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+192, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip62
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-
-skip62:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R10
-	IMULQ   SI, R10
-	MOVQ    $+0, R11
-	MOVQ    bStride+80(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    pace+128(FP), R13
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	VXORPS  Z12, Z12, Z12
-	VXORPS  Z13, Z13, Z13
-	VXORPS  Z14, Z14, Z14
-	VXORPS  Z15, Z15, Z15
-	PCALIGN $+32
-
-loop63:
-	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMOVUPS      (BX), Z16
-	VMOVUPS      64(BX), Z17
-	VMOVUPS      128(BX), Z18
-	VMOVUPS.Z    192(BX), K1, Z19
-	VBROADCASTSS (DI)(R11*1), Z20
-	VFMADD231PS  Z20, Z16, Z0
-	VFMADD231PS  Z20, Z17, Z1
-	VFMADD231PS  Z20, Z18, Z2
-	VFMADD231PS  Z20, Z19, Z3
-	VBROADCASTSS (DX)(R11*1), Z20
-	VFMADD231PS  Z20, Z16, Z4
-	VFMADD231PS  Z20, Z17, Z5
-	VFMADD231PS  Z20, Z18, Z6
-	VFMADD231PS  Z20, Z19, Z7
-	VBROADCASTSS (R8)(R11*1), Z20
-	VFMADD231PS  Z20, Z16, Z8
-	VFMADD231PS  Z20, Z17, Z9
-	VFMADD231PS  Z20, Z18, Z10
-	VFMADD231PS  Z20, Z19, Z11
-	VBROADCASTSS (R9)(R11*1), Z20
-	VFMADD231PS  Z20, Z16, Z12
-	VFMADD231PS  Z20, Z17, Z13
-	VFMADD231PS  Z20, Z18, Z14
-	VFMADD231PS  Z20, Z19, Z15
-	ADDQ         R12, BX
-	ADDQ         SI, R11
-	CMPQ         R11, R10
-	JLT          loop63
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip64
-	VBROADCASTSS alpha+104(FP), Z16
-	VMULPS       Z16, Z0, Z0
-	VMULPS       Z16, Z1, Z1
-	VMULPS       Z16, Z2, Z2
-	VMULPS       Z16, Z3, Z3
-	VMULPS       Z16, Z4, Z4
-	VMULPS       Z16, Z5, Z5
-	VMULPS       Z16, Z6, Z6
-	VMULPS       Z16, Z7, Z7
-	VMULPS       Z16, Z8, Z8
-	VMULPS       Z16, Z9, Z9
-	VMULPS       Z16, Z10, Z10
-	VMULPS       Z16, Z11, Z11
-	VMULPS       Z16, Z12, Z12
-	VMULPS       Z16, Z13, Z13
-	VMULPS       Z16, Z14, Z14
-	VMULPS       Z16, Z15, Z15
-
-skip64:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip65
-	VBROADCASTSS beta+108(FP), Z16
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Z17
-	VMOVUPS      64(SI), Z18
-	VMOVUPS      128(SI), Z19
-	VMOVUPS.Z    192(SI), K1, Z20
-	VFMADD231PS  Z16, Z17, Z0
-	VFMADD231PS  Z16, Z18, Z1
-	VFMADD231PS  Z16, Z19, Z2
-	VFMADD231PS  Z16, Z20, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z17
-	VMOVUPS      64(SI), Z18
-	VMOVUPS      128(SI), Z19
-	VMOVUPS.Z    192(SI), K1, Z20
-	VFMADD231PS  Z16, Z17, Z4
-	VFMADD231PS  Z16, Z18, Z5
-	VFMADD231PS  Z16, Z19, Z6
-	VFMADD231PS  Z16, Z20, Z7
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z17
-	VMOVUPS      64(SI), Z18
-	VMOVUPS      128(SI), Z19
-	VMOVUPS.Z    192(SI), K1, Z20
-	VFMADD231PS  Z16, Z17, Z8
-	VFMADD231PS  Z16, Z18, Z9
-	VFMADD231PS  Z16, Z19, Z10
-	VFMADD231PS  Z16, Z20, Z11
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z17
-	VMOVUPS      64(SI), Z18
-	VMOVUPS      128(SI), Z19
-	VMOVUPS.Z    192(SI), K1, Z20
-	VFMADD231PS  Z16, Z17, Z12
-	VFMADD231PS  Z16, Z18, Z13
-	VFMADD231PS  Z16, Z19, Z14
-	VFMADD231PS  Z16, Z20, Z15
-
-skip65:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, 64(SI)
-	VMOVUPS Z6, 128(SI)
-	VMOVUPS Z7, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z8, (SI)
-	VMOVUPS Z9, 64(SI)
-	VMOVUPS Z10, 128(SI)
-	VMOVUPS Z11, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z12, (SI)
-	VMOVUPS Z13, 64(SI)
-	VMOVUPS Z14, 128(SI)
-	VMOVUPS Z15, K1, 192(SI)
-
-done46:
-skip45:
-	MOVQ row+144(FP), CX
-	ADDQ $+4, CX
-	MOVQ CX, row+144(FP)
-	JMP  loop35
-
-skip36:
-loop66:
-	MOVQ row+144(FP), CX
-	ADDQ $+2, CX
-	MOVQ m+24(FP), DX
-	CMPQ CX, DX
-	JGT  skip67
-	MOVQ $+0, CX
-
-loop68:
-	MOVQ CX, DX
-	ADDQ $+256, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
-	JGT  skip69
-
-	// product, 2 rows of 4 registers
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip70
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-
-skip70:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R8
-	IMULQ   SI, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	PCALIGN $+32
-
-loop71:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (BX), Z8
-	VMOVUPS      64(BX), Z9
-	VMOVUPS      128(BX), Z10
-	VMOVUPS      192(BX), Z11
-	VBROADCASTSS (DI)(R9*1), Z12
-	VFMADD231PS  Z12, Z8, Z0
-	VFMADD231PS  Z12, Z9, Z1
-	VFMADD231PS  Z12, Z10, Z2
-	VFMADD231PS  Z12, Z11, Z3
-	VBROADCASTSS (DX)(R9*1), Z12
-	VFMADD231PS  Z12, Z8, Z4
-	VFMADD231PS  Z12, Z9, Z5
-	VFMADD231PS  Z12, Z10, Z6
-	VFMADD231PS  Z12, Z11, Z7
-	ADDQ         R10, BX
-	ADDQ         SI, R9
-	CMPQ         R9, R8
-	JLT          loop71
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip72
-	VBROADCASTSS alpha+104(FP), Z8
-	VMULPS       Z8, Z0, Z0
-	VMULPS       Z8, Z1, Z1
-	VMULPS       Z8, Z2, Z2
-	VMULPS       Z8, Z3, Z3
-	VMULPS       Z8, Z4, Z4
-	VMULPS       Z8, Z5, Z5
-	VMULPS       Z8, Z6, Z6
-	VMULPS       Z8, Z7, Z7
-
-skip72:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip73
-	VBROADCASTSS beta+108(FP), Z8
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Z9
-	VMOVUPS      64(SI), Z10
-	VMOVUPS      128(SI), Z11
-	VMOVUPS      192(SI), Z12
-	VFMADD231PS  Z8, Z9, Z0
-	VFMADD231PS  Z8, Z10, Z1
-	VFMADD231PS  Z8, Z11, Z2
-	VFMADD231PS  Z8, Z12, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z9
-	VMOVUPS      64(SI), Z10
-	VMOVUPS      128(SI), Z11
-	VMOVUPS      192(SI), Z12
-	VFMADD231PS  Z8, Z9, Z4
-	VFMADD231PS  Z8, Z10, Z5
-	VFMADD231PS  Z8, Z11, Z6
-	VFMADD231PS  Z8, Z12, Z7
-
-skip73:
-	MOVBQZX  stream+112(FP), DX
-	CMPQ     DX, $+0
-	JEQ      skip75
-	MOVQ     row+144(FP), DX
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x02, BX
-	MOVQ     c+8(FP), SI
-	IMULQ    BX, DX
-	ADDQ     DX, SI
-	ADDQ     CX, SI
-	VMOVNTPS Z0, (SI)
-	VMOVNTPS Z1, 64(SI)
-	VMOVNTPS Z2, 128(SI)
-	VMOVNTPS Z3, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z4, (SI)
-	VMOVNTPS Z5, 64(SI)
-	VMOVNTPS Z6, 128(SI)
-	VMOVNTPS Z7, 192(SI)
-	JMP      done74
-
-skip75:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, 64(SI)
-	VMOVUPS Z6, 128(SI)
-	VMOVUPS Z7, 192(SI)
-
-done74:
-	ADDQ $+256, CX
-	JMP  loop68
-
-skip69:
-	MOVQ n+32(FP), DX
-	SHLQ $0x02, DX
-	CMPQ CX, DX
-	JGE  skip76
-	MOVQ n+32(FP), DX
-	SHLQ $0x02, DX
-	SUBQ CX, DX
-	ADDQ $-1, DX
-	SHRQ $0x06, DX
-	CMPQ DX, $+0
-	JNE  skip78
-
-	// product, 2 rows of 1 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+0, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip79
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-
-skip79:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R8
-	IMULQ   SI, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	PCALIGN $+32
-
-loop80:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS.Z    (BX), K1, Z2
-	VBROADCASTSS (DI)(R9*1), Z3
-	VFMADD231PS  Z3, Z2, Z0
-	VBROADCASTSS (DX)(R9*1), Z3
-	VFMADD231PS  Z3, Z2, Z1
-	ADDQ         R10, BX
-	ADDQ         SI, R9
-	CMPQ         R9, R8
-	JLT          loop80
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip81
-	VBROADCASTSS alpha+104(FP), Z2
-	VMULPS       Z2, Z0, Z0
-	VMULPS       Z2, Z1, Z1
-
-skip81:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip82
-	VBROADCASTSS beta+108(FP), Z2
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS.Z    (SI), K1, Z3
-	VFMADD231PS  Z2, Z3, Z0
-	ADDQ         BX, SI
-	VMOVUPS.Z    (SI), K1, Z3
-	VFMADD231PS  Z2, Z3, Z1
-
-skip82:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPS Z1, K1, (SI)
-	JMP     done77
-
-skip78:
-	CMPQ DX, $+1
-	JNE  skip83
-
-	// product, 2 rows of 2 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+64, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip84
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-
-skip84:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R8
-	IMULQ   SI, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	PCALIGN $+32
-
-loop85:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (BX), Z4
-	VMOVUPS.Z    64(BX), K1, Z5
-	VBROADCASTSS (DI)(R9*1), Z6
-	VFMADD231PS  Z6, Z4, Z0
-	VFMADD231PS  Z6, Z5, Z1
-	VBROADCASTSS (DX)(R9*1), Z6
-	VFMADD231PS  Z6, Z4, Z2
-	VFMADD231PS  Z6, Z5, Z3
-	ADDQ         R10, BX
-	ADDQ         SI, R9
-	CMPQ         R9, R8
-	JLT          loop85
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip86
-	VBROADCASTSS alpha+104(FP), Z4
-	VMULPS       Z4, Z0, Z0
-	VMULPS       Z4, Z1, Z1
-	VMULPS       Z4, Z2, Z2
-	VMULPS       Z4, Z3, Z3
-
-skip86:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip87
-	VBROADCASTSS beta+108(FP), Z4
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Z5
-	VMOVUPS.Z    64(SI), K1, Z6
-	VFMADD231PS  Z4, Z5, Z0
-	VFMADD231PS  Z4, Z6, Z1
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z5
-	VMOVUPS.Z    64(SI), K1, Z6
-	VFMADD231PS  Z4, Z5, Z2
-	VFMADD231PS  Z4, Z6, Z3
-
-skip87:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z2, (SI)
-	VMOVUPS Z3, K1, 64(SI)
-	JMP     done77
-
-skip83:
-	CMPQ DX, $+2
-	JNE  skip88
-
-	// product, 2 rows of 3 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+128, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip89
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-
-skip89:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R8
-	IMULQ   SI, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	PCALIGN $+32
-
-loop90:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (BX), Z6
-	VMOVUPS      64(BX), Z7
-	VMOVUPS.Z    128(BX), K1, Z8
-	VBROADCASTSS (DI)(R9*1), Z9
-	VFMADD231PS  Z9, Z6, Z0
-	VFMADD231PS  Z9, Z7, Z1
-	VFMADD231PS  Z9, Z8, Z2
-	VBROADCASTSS (DX)(R9*1), Z9
-	VFMADD231PS  Z9, Z6, Z3
-	VFMADD231PS  Z9, Z7, Z4
-	VFMADD231PS  Z9, Z8, Z5
-	ADDQ         R10, BX
-	ADDQ         SI, R9
-	CMPQ         R9, R8
-	JLT          loop90
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip91
-	VBROADCASTSS alpha+104(FP), Z6
-	VMULPS       Z6, Z0, Z0
-	VMULPS       Z6, Z1, Z1
-	VMULPS       Z6, Z2, Z2
-	VMULPS       Z6, Z3, Z3
-	VMULPS       Z6, Z4, Z4
-	VMULPS       Z6, Z5, Z5
-
-skip91:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip92
-	VBROADCASTSS beta+108(FP), Z6
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Z7
-	VMOVUPS      64(SI), Z8
-	VMOVUPS.Z    128(SI), K1, Z9
-	VFMADD231PS  Z6, Z7, Z0
-	VFMADD231PS  Z6, Z8, Z1
-	VFMADD231PS  Z6, Z9, Z2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z7
-	VMOVUPS      64(SI), Z8
-	VMOVUPS.Z    128(SI), K1, Z9
-	VFMADD231PS  Z6, Z7, Z3
-	VFMADD231PS  Z6, Z8, Z4
-	VFMADD231PS  Z6, Z9, Z5
-
-skip92:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z3, (SI)
-	VMOVUPS Z4, 64(SI)
-	VMOVUPS Z5, K1, 128(SI)
-	JMP     done77
-
-skip88:
-	// product, 2 rows of 4 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+192, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip93
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-
-skip93:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R8
-	IMULQ   SI, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	PCALIGN $+32
-
-loop94:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (BX), Z8
-	VMOVUPS      64(BX), Z9
-	VMOVUPS      128(BX), Z10
-	VMOVUPS.Z    192(BX), K1, Z11
-	VBROADCASTSS (DI)(R9*1), Z12
-	VFMADD231PS  Z12, Z8, Z0
-	VFMADD231PS  Z12, Z9, Z1
-	VFMADD231PS  Z12, Z10, Z2
-	VFMADD231PS  Z12, Z11, Z3
-	VBROADCASTSS (DX)(R9*1), Z12
-	VFMADD231PS  Z12, Z8, Z4
-	VFMADD231PS  Z12, Z9, Z5
-	VFMADD231PS  Z12, Z10, Z6
-	VFMADD231PS  Z12, Z11, Z7
-	ADDQ         R10, BX
-	ADDQ         SI, R9
-	CMPQ         R9, R8
-	JLT          loop94
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip95
-	VBROADCASTSS alpha+104(FP), Z8
-	VMULPS       Z8, Z0, Z0
-	VMULPS       Z8, Z1, Z1
-	VMULPS       Z8, Z2, Z2
-	VMULPS       Z8, Z3, Z3
-	VMULPS       Z8, Z4, Z4
-	VMULPS       Z8, Z5, Z5
-	VMULPS       Z8, Z6, Z6
-	VMULPS       Z8, Z7, Z7
-
-skip95:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip96
-	VBROADCASTSS beta+108(FP), Z8
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Z9
-	VMOVUPS      64(SI), Z10
-	VMOVUPS      128(SI), Z11
-	VMOVUPS.Z    192(SI), K1, Z12
-	VFMADD231PS  Z8, Z9, Z0
-	VFMADD231PS  Z8, Z10, Z1
-	VFMADD231PS  Z8, Z11, Z2
-	VFMADD231PS  Z8, Z12, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z9
-	VMOVUPS      64(SI), Z10
-	VMOVUPS      128(SI), Z11
-	VMOVUPS.Z    192(SI), K1, Z12
-	VFMADD231PS  Z8, Z9, Z4
-	VFMADD231PS  Z8, Z10, Z5
-	VFMADD231PS  Z8, Z11, Z6
-	VFMADD231PS  Z8, Z12, Z7
-
-skip96:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, 64(SI)
-	VMOVUPS Z6, 128(SI)
-	VMOVUPS Z7, K1, 192(SI)
-
-done77:
-skip76:
-	MOVQ row+144(FP), CX
-	ADDQ $+2, CX
-	MOVQ CX, row+144(FP)
-	JMP  loop66
-
-skip67:
-loop97:
-	MOVQ row+144(FP), CX
-	ADDQ $+1, CX
-	MOVQ m+24(FP), DX
-	CMPQ CX, DX
-	JGT  skip98
-	MOVQ $+0, CX
-
-loop99:
-	MOVQ CX, DX
-	ADDQ $+256, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
-	JGT  skip100
-
-	// product, 1 rows of 4 registers
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip101
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-
-skip101:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    k+40(FP), SI
-	IMULQ   DX, SI
-	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	PCALIGN $+32
-
-loop102:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Z4
-	VMOVUPS      64(BX), Z5
-	VMOVUPS      128(BX), Z6
-	VMOVUPS      192(BX), Z7
-	VBROADCASTSS (DI)(R8*1), Z8
-	VFMADD231PS  Z8, Z4, Z0
-	VFMADD231PS  Z8, Z5, Z1
-	VFMADD231PS  Z8, Z6, Z2
-	VFMADD231PS  Z8, Z7, Z3
-	ADDQ         R9, BX
-	ADDQ         DX, R8
-	CMPQ         R8, SI
-	JLT          loop102
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip103
-	VBROADCASTSS alpha+104(FP), Z4
-	VMULPS       Z4, Z0, Z0
-	VMULPS       Z4, Z1, Z1
-	VMULPS       Z4, Z2, Z2
-	VMULPS       Z4, Z3, Z3
-
-skip103:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip104
-	VBROADCASTSS beta+108(FP), Z4
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Z5
-	VMOVUPS      64(SI), Z6
-	VMOVUPS      128(SI), Z7
-	VMOVUPS      192(SI), Z8
-	VFMADD231PS  Z4, Z5, Z0
-	VFMADD231PS  Z4, Z6, Z1
-	VFMADD231PS  Z4, Z7, Z2
-	VFMADD231PS  Z4, Z8, Z3
-
-skip104:
-	MOVBQZX  stream+112(FP), DX
-	CMPQ     DX, $+0
-	JEQ      skip106
-	MOVQ     row+144(FP), DX
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x02, BX
-	MOVQ     c+8(FP), SI
-	IMULQ    BX, DX
-	ADDQ     DX, SI
-	ADDQ     CX, SI
-	VMOVNTPS Z0, (SI)
-	VMOVNTPS Z1, 64(SI)
-	VMOVNTPS Z2, 128(SI)
-	VMOVNTPS Z3, 192(SI)
-	JMP      done105
-
-skip106:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, 192(SI)
-
-done105:
-	ADDQ $+256, CX
-	JMP  loop99
-
-skip100:
-	MOVQ n+32(FP), DX
-	SHLQ $0x02, DX
-	CMPQ CX, DX
-	JGE  skip107
-	MOVQ n+32(FP), DX
-	SHLQ $0x02, DX
-	SUBQ CX, DX
-	ADDQ $-1, DX
-	SHRQ $0x06, DX
-	CMPQ DX, $+0
-	JNE  skip109
-
-	// product, 1 rows of 1 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+0, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip110
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-
-skip110:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    k+40(FP), SI
-	IMULQ   DX, SI
-	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	VXORPS  Z0, Z0, Z0
-	PCALIGN $+32
-
-loop111:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS.Z    (BX), K1, Z1
-	VBROADCASTSS (DI)(R8*1), Z2
-	VFMADD231PS  Z2, Z1, Z0
-	ADDQ         R9, BX
-	ADDQ         DX, R8
-	CMPQ         R8, SI
-	JLT          loop111
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip112
-	VBROADCASTSS alpha+104(FP), Z1
-	VMULPS       Z1, Z0, Z0
-
-skip112:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip113
-	VBROADCASTSS beta+108(FP), Z1
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS.Z    (SI), K1, Z2
-	VFMADD231PS  Z1, Z2, Z0
-
-skip113:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, K1, (SI)
-	JMP     done108
-
-skip109:
-	CMPQ DX, $+1
-	JNE  skip114
-
-	// product, 1 rows of 2 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+64, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip115
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-
-skip115:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    k+40(FP), SI
-	IMULQ   DX, SI
-	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	PCALIGN $+32
-
-loop116:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Z2
-	VMOVUPS.Z    64(BX), K1, Z3
-	VBROADCASTSS (DI)(R8*1), Z4
-	VFMADD231PS  Z4, Z2, Z0
-	VFMADD231PS  Z4, Z3, Z1
-	ADDQ         R9, BX
-	ADDQ         DX, R8
-	CMPQ         R8, SI
-	JLT          loop116
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip117
-	VBROADCASTSS alpha+104(FP), Z2
-	VMULPS       Z2, Z0, Z0
-	VMULPS       Z2, Z1, Z1
-
-skip117:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip118
-	VBROADCASTSS beta+108(FP), Z2
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Z3
-	VMOVUPS.Z    64(SI), K1, Z4
-	VFMADD231PS  Z2, Z3, Z0
-	VFMADD231PS  Z2, Z4, Z1
-
-skip118:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, K1, 64(SI)
-	JMP     done108
-
-skip114:
-	CMPQ DX, $+2
-	JNE  skip119
-
-	// product, 1 rows of 3 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+128, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip120
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-
-skip120:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    k+40(FP), SI
-	IMULQ   DX, SI
-	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	PCALIGN $+32
-
-loop121:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Z3
-	VMOVUPS      64(BX), Z4
-	VMOVUPS.Z    128(BX), K1, Z5
-	VBROADCASTSS (DI)(R8*1), Z6
-	VFMADD231PS  Z6, Z3, Z0
-	VFMADD231PS  Z6, Z4, Z1
-	VFMADD231PS  Z6, Z5, Z2
-	ADDQ         R9, BX
-	ADDQ         DX, R8
-	CMPQ         R8, SI
-	JLT          loop121
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip122
-	VBROADCASTSS alpha+104(FP), Z3
-	VMULPS       Z3, Z0, Z0
-	VMULPS       Z3, Z1, Z1
-	VMULPS       Z3, Z2, Z2
-
-skip122:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip123
-	VBROADCASTSS beta+108(FP), Z3
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Z4
-	VMOVUPS      64(SI), Z5
-	VMOVUPS.Z    128(SI), K1, Z6
-	VFMADD231PS  Z3, Z4, Z0
-	VFMADD231PS  Z3, Z5, Z1
-	VFMADD231PS  Z3, Z6, Z2
-
-skip123:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, K1, 128(SI)
-	JMP     done108
-
-skip119:
-	// product, 1 rows of 4 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+192, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip124
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-
-skip124:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    k+40(FP), SI
-	IMULQ   DX, SI
-	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	PCALIGN $+32
-
-loop125:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Z4
-	VMOVUPS      64(BX), Z5
-	VMOVUPS      128(BX), Z6
-	VMOVUPS.Z    192(BX), K1, Z7
-	VBROADCASTSS (DI)(R8*1), Z8
-	VFMADD231PS  Z8, Z4, Z0
-	VFMADD231PS  Z8, Z5, Z1
-	VFMADD231PS  Z8, Z6, Z2
-	VFMADD231PS  Z8, Z7, Z3
-	ADDQ         R9, BX
-	ADDQ         DX, R8
-	CMPQ         R8, SI
-	JLT          loop125
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip126
-	VBROADCASTSS alpha+104(FP), Z4
-	VMULPS       Z4, Z0, Z0
-	VMULPS       Z4, Z1, Z1
-	VMULPS       Z4, Z2, Z2
-	VMULPS       Z4, Z3, Z3
-
-skip126:
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip127
-	VBROADCASTSS beta+108(FP), Z4
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Z5
-	VMOVUPS      64(SI), Z6
-	VMOVUPS      128(SI), Z7
-	VMOVUPS.Z    192(SI), K1, Z8
-	VFMADD231PS  Z4, Z5, Z0
-	VFMADD231PS  Z4, Z6, Z1
-	VFMADD231PS  Z4, Z7, Z2
-	VFMADD231PS  Z4, Z8, Z3
-
-skip127:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, K1, 192(SI)
-
-done108:
-skip107:
-	MOVQ row+144(FP), CX
-	ADDQ $+1, CX
-	MOVQ CX, row+144(FP)
-	JMP  loop97
-
-skip98:
-	JMP done2
-
-skip3:
-	CMPQ CX, $+1
-	JNE  skip128
-
-loop129:
-	MOVQ row+144(FP), CX
-	ADDQ $+6, CX
-	MOVQ m+24(FP), DX
-	CMPQ CX, DX
-	JGT  skip130
-	MOVQ $+0, CX
-
-loop131:
-	MOVQ CX, DX
-	ADDQ $+256, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
-	JGT  skip132
-
-	// squared difference, 6 rows of 4 registers
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip133
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-
-skip133:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    R9, R10
-	ADDQ    SI, R10
-	MOVQ    R10, R11
-	ADDQ    SI, R11
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R12
-	IMULQ   SI, R12
-	MOVQ    $+0, R13
-	MOVQ    bStride+80(FP), R14
-	SHLQ    $0x02, R14
-	MOVQ    pace+128(FP), R15
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	VXORPS  Z12, Z12, Z12
-	VXORPS  Z13, Z13, Z13
-	VXORPS  Z14, Z14, Z14
-	VXORPS  Z15, Z15, Z15
-	VXORPS  Z16, Z16, Z16
-	VXORPS  Z17, Z17, Z17
-	VXORPS  Z18, Z18, Z18
-	VXORPS  Z19, Z19, Z19
-	VXORPS  Z20, Z20, Z20
-	VXORPS  Z21, Z21, Z21
-	VXORPS  Z22, Z22, Z22
-	VXORPS  Z23, Z23, Z23
-	PCALIGN $+32
-
-loop134:
-	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (BX), Z24
-	VMOVUPS      64(BX), Z25
-	VMOVUPS      128(BX), Z26
-	VMOVUPS      192(BX), Z27
-	VBROADCASTSS (DI)(R13*1), Z28
-	VSUBPS       Z28, Z24, Z29
-	VFMADD231PS  Z29, Z29, Z0
-	VSUBPS       Z28, Z25, Z29
-	VFMADD231PS  Z29, Z29, Z1
-	VSUBPS       Z28, Z26, Z29
-	VFMADD231PS  Z29, Z29, Z2
-	VSUBPS       Z28, Z27, Z28
-	VFMADD231PS  Z28, Z28, Z3
-	VBROADCASTSS (DX)(R13*1), Z28
-	VSUBPS       Z28, Z24, Z29
-	VFMADD231PS  Z29, Z29, Z4
-	VSUBPS       Z28, Z25, Z29
-	VFMADD231PS  Z29, Z29, Z5
-	VSUBPS       Z28, Z26, Z29
-	VFMADD231PS  Z29, Z29, Z6
-	VSUBPS       Z28, Z27, Z28
-	VFMADD231PS  Z28, Z28, Z7
-	VBROADCASTSS (R8)(R13*1), Z28
-	VSUBPS       Z28, Z24, Z29
-	VFMADD231PS  Z29, Z29, Z8
-	VSUBPS       Z28, Z25, Z29
-	VFMADD231PS  Z29, Z29, Z9
-	VSUBPS       Z28, Z26, Z29
-	VFMADD231PS  Z29, Z29, Z10
-	VSUBPS       Z28, Z27, Z28
-	VFMADD231PS  Z28, Z28, Z11
-	VBROADCASTSS (R9)(R13*1), Z28
-	VSUBPS       Z28, Z24, Z29
-	VFMADD231PS  Z29, Z29, Z12
-	VSUBPS       Z28, Z25, Z29
-	VFMADD231PS  Z29, Z29, Z13
-	VSUBPS       Z28, Z26, Z29
-	VFMADD231PS  Z29, Z29, Z14
-	VSUBPS       Z28, Z27, Z28
-	VFMADD231PS  Z28, Z28, Z15
-	VBROADCASTSS (R10)(R13*1), Z28
-	VSUBPS       Z28, Z24, Z29
-	VFMADD231PS  Z29, Z29, Z16
-	VSUBPS       Z28, Z25, Z29
-	VFMADD231PS  Z29, Z29, Z17
-	VSUBPS       Z28, Z26, Z29
-	VFMADD231PS  Z29, Z29, Z18
-	VSUBPS       Z28, Z27, Z28
-	VFMADD231PS  Z28, Z28, Z19
-	VBROADCASTSS (R11)(R13*1), Z28
-	VSUBPS       Z28, Z24, Z24
-	VFMADD231PS  Z24, Z24, Z20
-	VSUBPS       Z28, Z25, Z24
-	VFMADD231PS  Z24, Z24, Z21
-	VSUBPS       Z28, Z26, Z24
-	VFMADD231PS  Z24, Z24, Z22
-	VSUBPS       Z28, Z27, Z24
-	VFMADD231PS  Z24, Z24, Z23
-	ADDQ         R14, BX
-	ADDQ         SI, R13
-	CMPQ         R13, R12
-	JLT          loop134
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip135
-	VBROADCASTSS beta+108(FP), Z24
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
-	VFMADD231PS  Z24, Z25, Z0
-	VFMADD231PS  Z24, Z26, Z1
-	VFMADD231PS  Z24, Z27, Z2
-	VFMADD231PS  Z24, Z28, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
-	VFMADD231PS  Z24, Z25, Z4
-	VFMADD231PS  Z24, Z26, Z5
-	VFMADD231PS  Z24, Z27, Z6
-	VFMADD231PS  Z24, Z28, Z7
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
-	VFMADD231PS  Z24, Z25, Z8
-	VFMADD231PS  Z24, Z26, Z9
-	VFMADD231PS  Z24, Z27, Z10
-	VFMADD231PS  Z24, Z28, Z11
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
-	VFMADD231PS  Z24, Z25, Z12
-	VFMADD231PS  Z24, Z26, Z13
-	VFMADD231PS  Z24, Z27, Z14
-	VFMADD231PS  Z24, Z28, Z15
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
-	VFMADD231PS  Z24, Z25, Z16
-	VFMADD231PS  Z24, Z26, Z17
-	VFMADD231PS  Z24, Z27, Z18
-	VFMADD231PS  Z24, Z28, Z19
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
-	VFMADD231PS  Z24, Z25, Z20
-	VFMADD231PS  Z24, Z26, Z21
-	VFMADD231PS  Z24, Z27, Z22
-	VFMADD231PS  Z24, Z28, Z23
-
-skip135:
-	MOVBQZX  stream+112(FP), DX
-	CMPQ     DX, $+0
-	JEQ      skip137
-	MOVQ     row+144(FP), DX
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x02, BX
-	MOVQ     c+8(FP), SI
-	IMULQ    BX, DX
-	ADDQ     DX, SI
-	ADDQ     CX, SI
-	VMOVNTPS Z0, (SI)
-	VMOVNTPS Z1, 64(SI)
-	VMOVNTPS Z2, 128(SI)
-	VMOVNTPS Z3, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z4, (SI)
-	VMOVNTPS Z5, 64(SI)
-	VMOVNTPS Z6, 128(SI)
-	VMOVNTPS Z7, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z8, (SI)
-	VMOVNTPS Z9, 64(SI)
-	VMOVNTPS Z10, 128(SI)
-	VMOVNTPS Z11, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z12, (SI)
-	VMOVNTPS Z13, 64(SI)
-	VMOVNTPS Z14, 128(SI)
-	VMOVNTPS Z15, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z16, (SI)
-	VMOVNTPS Z17, 64(SI)
-	VMOVNTPS Z18, 128(SI)
-	VMOVNTPS Z19, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z20, (SI)
-	VMOVNTPS Z21, 64(SI)
-	VMOVNTPS Z22, 128(SI)
-	VMOVNTPS Z23, 192(SI)
-	JMP      done136
-
-skip137:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, 64(SI)
-	VMOVUPS Z6, 128(SI)
-	VMOVUPS Z7, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z8, (SI)
-	VMOVUPS Z9, 64(SI)
-	VMOVUPS Z10, 128(SI)
-	VMOVUPS Z11, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z12, (SI)
-	VMOVUPS Z13, 64(SI)
-	VMOVUPS Z14, 128(SI)
-	VMOVUPS Z15, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z16, (SI)
-	VMOVUPS Z17, 64(SI)
-	VMOVUPS Z18, 128(SI)
-	VMOVUPS Z19, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z20, (SI)
-	VMOVUPS Z21, 64(SI)
-	VMOVUPS Z22, 128(SI)
-	VMOVUPS Z23, 192(SI)
-
-done136:
-	ADDQ $+256, CX
-	JMP  loop131
-
-skip132:
-	MOVQ n+32(FP), DX
-	SHLQ $0x02, DX
-	CMPQ CX, DX
-	JGE  skip138
-	MOVQ n+32(FP), DX
-	SHLQ $0x02, DX
-	SUBQ CX, DX
-	ADDQ $-1, DX
-	SHRQ $0x06, DX
-	CMPQ DX, $+0
-	JNE  skip140
-
-	// squared difference, 6 rows of 1 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+0, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip141
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-
-skip141:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    R9, R10
-	ADDQ    SI, R10
-	MOVQ    R10, R11
-	ADDQ    SI, R11
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R12
-	IMULQ   SI, R12
-	MOVQ    $+0, R13
-	MOVQ    bStride+80(FP), R14
-	SHLQ    $0x02, R14
-	MOVQ    pace+128(FP), R15
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	PCALIGN $+32
-
-loop142:
-	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS.Z    (BX), K1, Z6
-	VBROADCASTSS (DI)(R13*1), Z7
-	VSUBPS       Z7, Z6, Z7
-	VFMADD231PS  Z7, Z7, Z0
-	VBROADCASTSS (DX)(R13*1), Z7
-	VSUBPS       Z7, Z6, Z7
-	VFMADD231PS  Z7, Z7, Z1
-	VBROADCASTSS (R8)(R13*1), Z7
-	VSUBPS       Z7, Z6, Z7
-	VFMADD231PS  Z7, Z7, Z2
-	VBROADCASTSS (R9)(R13*1), Z7
-	VSUBPS       Z7, Z6, Z7
-	VFMADD231PS  Z7, Z7, Z3
-	VBROADCASTSS (R10)(R13*1), Z7
-	VSUBPS       Z7, Z6, Z7
-	VFMADD231PS  Z7, Z7, Z4
-	VBROADCASTSS (R11)(R13*1), Z7
-	VSUBPS       Z7, Z6, Z6
-	VFMADD231PS  Z6, Z6, Z5
-	ADDQ         R14, BX
-	ADDQ         SI, R13
-	CMPQ         R13, R12
-	JLT          loop142
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip143
-	VBROADCASTSS beta+108(FP), Z6
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS.Z    (SI), K1, Z7
-	VFMADD231PS  Z6, Z7, Z0
-	ADDQ         BX, SI
-	VMOVUPS.Z    (SI), K1, Z7
-	VFMADD231PS  Z6, Z7, Z1
-	ADDQ         BX, SI
-	VMOVUPS.Z    (SI), K1, Z7
-	VFMADD231PS  Z6, Z7, Z2
-	ADDQ         BX, SI
-	VMOVUPS.Z    (SI), K1, Z7
-	VFMADD231PS  Z6, Z7, Z3
-	ADDQ         BX, SI
-	VMOVUPS.Z    (SI), K1, Z7
-	VFMADD231PS  Z6, Z7, Z4
-	ADDQ         BX, SI
-	VMOVUPS.Z    (SI), K1, Z7
-	VFMADD231PS  Z6, Z7, Z5
-
-skip143:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPS Z1, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPS Z2, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPS Z3, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPS Z5, K1, (SI)
-	JMP     done139
-
-skip140:
-	CMPQ DX, $+1
-	JNE  skip144
-
-	// squared difference, 6 rows of 2 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+64, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip145
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-
-skip145:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    R9, R10
-	ADDQ    SI, R10
-	MOVQ    R10, R11
-	ADDQ    SI, R11
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R12
-	IMULQ   SI, R12
-	MOVQ    $+0, R13
-	MOVQ    bStride+80(FP), R14
-	SHLQ    $0x02, R14
-	MOVQ    pace+128(FP), R15
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	PCALIGN $+32
-
-loop146:
-	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (BX), Z12
-	VMOVUPS.Z    64(BX), K1, Z13
-	VBROADCASTSS (DI)(R13*1), Z14
-	VSUBPS       Z14, Z12, Z15
-	VFMADD231PS  Z15, Z15, Z0
-	VSUBPS       Z14, Z13, Z14
-	VFMADD231PS  Z14, Z14, Z1
-	VBROADCASTSS (DX)(R13*1), Z14
-	VSUBPS       Z14, Z12, Z15
-	VFMADD231PS  Z15, Z15, Z2
-	VSUBPS       Z14, Z13, Z14
-	VFMADD231PS  Z14, Z14, Z3
-	VBROADCASTSS (R8)(R13*1), Z14
-	VSUBPS       Z14, Z12, Z15
-	VFMADD231PS  Z15, Z15, Z4
-	VSUBPS       Z14, Z13, Z14
-	VFMADD231PS  Z14, Z14, Z5
-	VBROADCASTSS (R9)(R13*1), Z14
-	VSUBPS       Z14, Z12, Z15
-	VFMADD231PS  Z15, Z15, Z6
-	VSUBPS       Z14, Z13, Z14
-	VFMADD231PS  Z14, Z14, Z7
-	VBROADCASTSS (R10)(R13*1), Z14
-	VSUBPS       Z14, Z12, Z15
-	VFMADD231PS  Z15, Z15, Z8
-	VSUBPS       Z14, Z13, Z14
-	VFMADD231PS  Z14, Z14, Z9
-	VBROADCASTSS (R11)(R13*1), Z14
-	VSUBPS       Z14, Z12, Z12
-	VFMADD231PS  Z12, Z12, Z10
-	VSUBPS       Z14, Z13, Z12
-	VFMADD231PS  Z12, Z12, Z11
-	ADDQ         R14, BX
-	ADDQ         SI, R13
-	CMPQ         R13, R12
-	JLT          loop146
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip147
-	VBROADCASTSS beta+108(FP), Z12
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS.Z    64(SI), K1, Z14
-	VFMADD231PS  Z12, Z13, Z0
-	VFMADD231PS  Z12, Z14, Z1
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS.Z    64(SI), K1, Z14
-	VFMADD231PS  Z12, Z13, Z2
-	VFMADD231PS  Z12, Z14, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS.Z    64(SI), K1, Z14
-	VFMADD231PS  Z12, Z13, Z4
-	VFMADD231PS  Z12, Z14, Z5
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS.Z    64(SI), K1, Z14
-	VFMADD231PS  Z12, Z13, Z6
-	VFMADD231PS  Z12, Z14, Z7
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS.Z    64(SI), K1, Z14
-	VFMADD231PS  Z12, Z13, Z8
-	VFMADD231PS  Z12, Z14, Z9
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS.Z    64(SI), K1, Z14
-	VFMADD231PS  Z12, Z13, Z10
-	VFMADD231PS  Z12, Z14, Z11
-
-skip147:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z2, (SI)
-	VMOVUPS Z3, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z6, (SI)
-	VMOVUPS Z7, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z8, (SI)
-	VMOVUPS Z9, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z10, (SI)
-	VMOVUPS Z11, K1, 64(SI)
-	JMP     done139
-
-skip144:
-	CMPQ DX, $+2
-	JNE  skip148
-
-	// squared difference, 6 rows of 3 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+128, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip149
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-
-skip149:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    R9, R10
-	ADDQ    SI, R10
-	MOVQ    R10, R11
-	ADDQ    SI, R11
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R12
-	IMULQ   SI, R12
-	MOVQ    $+0, R13
-	MOVQ    bStride+80(FP), R14
-	SHLQ    $0x02, R14
-	MOVQ    pace+128(FP), R15
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	VXORPS  Z12, Z12, Z12
-	VXORPS  Z13, Z13, Z13
-	VXORPS  Z14, Z14, Z14
-	VXORPS  Z15, Z15, Z15
-	VXORPS  Z16, Z16, Z16
-	VXORPS  Z17, Z17, Z17
-	PCALIGN $+32
-
-loop150:
-	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (BX), Z18
-	VMOVUPS      64(BX), Z19
-	VMOVUPS.Z    128(BX), K1, Z20
-	VBROADCASTSS (DI)(R13*1), Z21
-	VSUBPS       Z21, Z18, Z22
-	VFMADD231PS  Z22, Z22, Z0
-	VSUBPS       Z21, Z19, Z22
-	VFMADD231PS  Z22, Z22, Z1
-	VSUBPS       Z21, Z20, Z21
-	VFMADD231PS  Z21, Z21, Z2
-	VBROADCASTSS (DX)(R13*1), Z21
-	VSUBPS       Z21, Z18, Z22
-	VFMADD231PS  Z22, Z22, Z3
-	VSUBPS       Z21, Z19, Z22
-	VFMADD231PS  Z22, Z22, Z4
-	VSUBPS       Z21, Z20, Z21
-	VFMADD231PS  Z21, Z21, Z5
-	VBROADCASTSS (R8)(R13*1), Z21
-	VSUBPS       Z21, Z18, Z22
-	VFMADD231PS  Z22, Z22, Z6
-	VSUBPS       Z21, Z19, Z22
-	VFMADD231PS  Z22, Z22, Z7
-	VSUBPS       Z21, Z20, Z21
-	VFMADD231PS  Z21, Z21, Z8
-	VBROADCASTSS (R9)(R13*1), Z21
-	VSUBPS       Z21, Z18, Z22
-	VFMADD231PS  Z22, Z22, Z9
-	VSUBPS       Z21, Z19, Z22
-	VFMADD231PS  Z22, Z22, Z10
-	VSUBPS       Z21, Z20, Z21
-	VFMADD231PS  Z21, Z21, Z11
-	VBROADCASTSS (R10)(R13*1), Z21
-	VSUBPS       Z21, Z18, Z22
-	VFMADD231PS  Z22, Z22, Z12
-	VSUBPS       Z21, Z19, Z22
-	VFMADD231PS  Z22, Z22, Z13
-	VSUBPS       Z21, Z20, Z21
-	VFMADD231PS  Z21, Z21, Z14
-	VBROADCASTSS (R11)(R13*1), Z21
-	VSUBPS       Z21, Z18, Z18
-	VFMADD231PS  Z18, Z18, Z15
-	VSUBPS       Z21, Z19, Z18
-	VFMADD231PS  Z18, Z18, Z16
-	VSUBPS       Z21, Z20, Z18
-	VFMADD231PS  Z18, Z18, Z17
-	ADDQ         R14, BX
-	ADDQ         SI, R13
-	CMPQ         R13, R12
-	JLT          loop150
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip151
-	VBROADCASTSS beta+108(FP), Z18
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPS.Z    128(SI), K1, Z21
-	VFMADD231PS  Z18, Z19, Z0
-	VFMADD231PS  Z18, Z20, Z1
-	VFMADD231PS  Z18, Z21, Z2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPS.Z    128(SI), K1, Z21
-	VFMADD231PS  Z18, Z19, Z3
-	VFMADD231PS  Z18, Z20, Z4
-	VFMADD231PS  Z18, Z21, Z5
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPS.Z    128(SI), K1, Z21
-	VFMADD231PS  Z18, Z19, Z6
-	VFMADD231PS  Z18, Z20, Z7
-	VFMADD231PS  Z18, Z21, Z8
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPS.Z    128(SI), K1, Z21
-	VFMADD231PS  Z18, Z19, Z9
-	VFMADD231PS  Z18, Z20, Z10
-	VFMADD231PS  Z18, Z21, Z11
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPS.Z    128(SI), K1, Z21
-	VFMADD231PS  Z18, Z19, Z12
-	VFMADD231PS  Z18, Z20, Z13
-	VFMADD231PS  Z18, Z21, Z14
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPS.Z    128(SI), K1, Z21
-	VFMADD231PS  Z18, Z19, Z15
-	VFMADD231PS  Z18, Z20, Z16
-	VFMADD231PS  Z18, Z21, Z17
-
-skip151:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z3, (SI)
-	VMOVUPS Z4, 64(SI)
-	VMOVUPS Z5, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z6, (SI)
-	VMOVUPS Z7, 64(SI)
-	VMOVUPS Z8, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z9, (SI)
-	VMOVUPS Z10, 64(SI)
-	VMOVUPS Z11, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z12, (SI)
-	VMOVUPS Z13, 64(SI)
-	VMOVUPS Z14, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z15, (SI)
-	VMOVUPS Z16, 64(SI)
-	VMOVUPS Z17, K1, 128(SI)
-	JMP     done139
-
-skip148:
-	// squared difference, 6 rows of 4 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+192, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip152
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-
-skip152:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    R9, R10
-	ADDQ    SI, R10
-	MOVQ    R10, R11
-	ADDQ    SI, R11
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R12
-	IMULQ   SI, R12
-	MOVQ    $+0, R13
-	MOVQ    bStride+80(FP), R14
-	SHLQ    $0x02, R14
-	MOVQ    pace+128(FP), R15
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	VXORPS  Z12, Z12, Z12
-	VXORPS  Z13, Z13, Z13
-	VXORPS  Z14, Z14, Z14
-	VXORPS  Z15, Z15, Z15
-	VXORPS  Z16, Z16, Z16
-	VXORPS  Z17, Z17, Z17
-	VXORPS  Z18, Z18, Z18
-	VXORPS  Z19, Z19, Z19
-	VXORPS  Z20, Z20, Z20
-	VXORPS  Z21, Z21, Z21
-	VXORPS  Z22, Z22, Z22
-	VXORPS  Z23, Z23, Z23
-	PCALIGN $+32
-
-loop153:
-	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (BX), Z24
-	VMOVUPS      64(BX), Z25
-	VMOVUPS      128(BX), Z26
-	VMOVUPS.Z    192(BX), K1, Z27
-	VBROADCASTSS (DI)(R13*1), Z28
-	VSUBPS       Z28, Z24, Z29
-	VFMADD231PS  Z29, Z29, Z0
-	VSUBPS       Z28, Z25, Z29
-	VFMADD231PS  Z29, Z29, Z1
-	VSUBPS       Z28, Z26, Z29
-	VFMADD231PS  Z29, Z29, Z2
-	VSUBPS       Z28, Z27, Z28
-	VFMADD231PS  Z28, Z28, Z3
-	VBROADCASTSS (DX)(R13*1), Z28
-	VSUBPS       Z28, Z24, Z29
-	VFMADD231PS  Z29, Z29, Z4
-	VSUBPS       Z28, Z25, Z29
-	VFMADD231PS  Z29, Z29, Z5
-	VSUBPS       Z28, Z26, Z29
-	VFMADD231PS  Z29, Z29, Z6
-	VSUBPS       Z28, Z27, Z28
-	VFMADD231PS  Z28, Z28, Z7
-	VBROADCASTSS (R8)(R13*1), Z28
-	VSUBPS       Z28, Z24, Z29
-	VFMADD231PS  Z29, Z29, Z8
-	VSUBPS       Z28, Z25, Z29
-	VFMADD231PS  Z29, Z29, Z9
-	VSUBPS       Z28, Z26, Z29
-	VFMADD231PS  Z29, Z29, Z10
-	VSUBPS       Z28, Z27, Z28
-	VFMADD231PS  Z28, Z28, Z11
-	VBROADCASTSS (R9)(R13*1), Z28
-	VSUBPS       Z28, Z24, Z29
-	VFMADD231PS  Z29, Z29, Z12
-	VSUBPS       Z28, Z25, Z29
-	VFMADD231PS  Z29, Z29, Z13
-	VSUBPS       Z28, Z26, Z29
-	VFMADD231PS  Z29, Z29, Z14
-	VSUBPS       Z28, Z27, Z28
-	VFMADD231PS  Z28, Z28, Z15
-	VBROADCASTSS (R10)(R13*1), Z28
-	VSUBPS       Z28, Z24, Z29
-	VFMADD231PS  Z29, Z29, Z16
-	VSUBPS       Z28, Z25, Z29
-	VFMADD231PS  Z29, Z29, Z17
-	VSUBPS       Z28, Z26, Z29
-	VFMADD231PS  Z29, Z29, Z18
-	VSUBPS       Z28, Z27, Z28
-	VFMADD231PS  Z28, Z28, Z19
-	VBROADCASTSS (R11)(R13*1), Z28
-	VSUBPS       Z28, Z24, Z24
-	VFMADD231PS  Z24, Z24, Z20
-	VSUBPS       Z28, Z25, Z24
-	VFMADD231PS  Z24, Z24, Z21
-	VSUBPS       Z28, Z26, Z24
-	VFMADD231PS  Z24, Z24, Z22
-	VSUBPS       Z28, Z27, Z24
-	VFMADD231PS  Z24, Z24, Z23
-	ADDQ         R14, BX
-	ADDQ         SI, R13
-	CMPQ         R13, R12
-	JLT          loop153
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip154
-	VBROADCASTSS beta+108(FP), Z24
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS.Z    192(SI), K1, Z28
-	VFMADD231PS  Z24, Z25, Z0
-	VFMADD231PS  Z24, Z26, Z1
-	VFMADD231PS  Z24, Z27, Z2
-	VFMADD231PS  Z24, Z28, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS.Z    192(SI), K1, Z28
-	VFMADD231PS  Z24, Z25, Z4
-	VFMADD231PS  Z24, Z26, Z5
-	VFMADD231PS  Z24, Z27, Z6
-	VFMADD231PS  Z24, Z28, Z7
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS.Z    192(SI), K1, Z28
-	VFMADD231PS  Z24, Z25, Z8
-	VFMADD231PS  Z24, Z26, Z9
-	VFMADD231PS  Z24, Z27, Z10
-	VFMADD231PS  Z24, Z28, Z11
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS.Z    192(SI), K1, Z28
-	VFMADD231PS  Z24, Z25, Z12
-	VFMADD231PS  Z24, Z26, Z13
-	VFMADD231PS  Z24, Z27, Z14
-	VFMADD231PS  Z24, Z28, Z15
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS.Z    192(SI), K1, Z28
-	VFMADD231PS  Z24, Z25, Z16
-	VFMADD231PS  Z24, Z26, Z17
-	VFMADD231PS  Z24, Z27, Z18
-	VFMADD231PS  Z24, Z28, Z19
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS.Z    192(SI), K1, Z28
-	VFMADD231PS  Z24, Z25, Z20
-	VFMADD231PS  Z24, Z26, Z21
-	VFMADD231PS  Z24, Z27, Z22
-	VFMADD231PS  Z24, Z28, Z23
-
-skip154:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, 64(SI)
-	VMOVUPS Z6, 128(SI)
-	VMOVUPS Z7, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z8, (SI)
-	VMOVUPS Z9, 64(SI)
-	VMOVUPS Z10, 128(SI)
-	VMOVUPS Z11, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z12, (SI)
-	VMOVUPS Z13, 64(SI)
-	VMOVUPS Z14, 128(SI)
-	VMOVUPS Z15, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z16, (SI)
-	VMOVUPS Z17, 64(SI)
-	VMOVUPS Z18, 128(SI)
-	VMOVUPS Z19, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z20, (SI)
-	VMOVUPS Z21, 64(SI)
-	VMOVUPS Z22, 128(SI)
-	VMOVUPS Z23, K1, 192(SI)
-
-done139:
-skip138:
-	MOVQ row+144(FP), CX
-	ADDQ $+6, CX
-	MOVQ CX, row+144(FP)
-	JMP  loop129
-
-skip130:
-loop155:
-	MOVQ row+144(FP), CX
-	ADDQ $+2, CX
-	MOVQ m+24(FP), DX
-	CMPQ CX, DX
-	JGT  skip156
-	MOVQ $+0, CX
-
-loop157:
-	MOVQ CX, DX
-	ADDQ $+256, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
-	JGT  skip158
-
-	// squared difference, 2 rows of 4 registers
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip159
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-
-skip159:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R8
-	IMULQ   SI, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	PCALIGN $+32
-
-loop160:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (BX), Z8
-	VMOVUPS      64(BX), Z9
-	VMOVUPS      128(BX), Z10
-	VMOVUPS      192(BX), Z11
-	VBROADCASTSS (DI)(R9*1), Z12
-	VSUBPS       Z12, Z8, Z13
-	VFMADD231PS  Z13, Z13, Z0
-	VSUBPS       Z12, Z9, Z13
-	VFMADD231PS  Z13, Z13, Z1
-	VSUBPS       Z12, Z10, Z13
-	VFMADD231PS  Z13, Z13, Z2
-	VSUBPS       Z12, Z11, Z12
-	VFMADD231PS  Z12, Z12, Z3
-	VBROADCASTSS (DX)(R9*1), Z12
-	VSUBPS       Z12, Z8, Z8
-	VFMADD231PS  Z8, Z8, Z4
-	VSUBPS       Z12, Z9, Z8
-	VFMADD231PS  Z8, Z8, Z5
-	VSUBPS       Z12, Z10, Z8
-	VFMADD231PS  Z8, Z8, Z6
-	VSUBPS       Z12, Z11, Z8
-	VFMADD231PS  Z8, Z8, Z7
-	ADDQ         R10, BX
-	ADDQ         SI, R9
-	CMPQ         R9, R8
-	JLT          loop160
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip161
-	VBROADCASTSS beta+108(FP), Z8
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Z9
-	VMOVUPS      64(SI), Z10
-	VMOVUPS      128(SI), Z11
-	VMOVUPS      192(SI), Z12
-	VFMADD231PS  Z8, Z9, Z0
-	VFMADD231PS  Z8, Z10, Z1
-	VFMADD231PS  Z8, Z11, Z2
-	VFMADD231PS  Z8, Z12, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z9
-	VMOVUPS      64(SI), Z10
-	VMOVUPS      128(SI), Z11
-	VMOVUPS      192(SI), Z12
-	VFMADD231PS  Z8, Z9, Z4
-	VFMADD231PS  Z8, Z10, Z5
-	VFMADD231PS  Z8, Z11, Z6
-	VFMADD231PS  Z8, Z12, Z7
-
-skip161:
-	MOVBQZX  stream+112(FP), DX
-	CMPQ     DX, $+0
-	JEQ      skip163
-	MOVQ     row+144(FP), DX
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x02, BX
-	MOVQ     c+8(FP), SI
-	IMULQ    BX, DX
-	ADDQ     DX, SI
-	ADDQ     CX, SI
-	VMOVNTPS Z0, (SI)
-	VMOVNTPS Z1, 64(SI)
-	VMOVNTPS Z2, 128(SI)
-	VMOVNTPS Z3, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z4, (SI)
-	VMOVNTPS Z5, 64(SI)
-	VMOVNTPS Z6, 128(SI)
-	VMOVNTPS Z7, 192(SI)
-	JMP      done162
-
-skip163:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, 64(SI)
-	VMOVUPS Z6, 128(SI)
-	VMOVUPS Z7, 192(SI)
-
-done162:
-	ADDQ $+256, CX
-	JMP  loop157
-
-skip158:
-	MOVQ n+32(FP), DX
-	SHLQ $0x02, DX
-	CMPQ CX, DX
-	JGE  skip164
-	MOVQ n+32(FP), DX
-	SHLQ $0x02, DX
-	SUBQ CX, DX
-	ADDQ $-1, DX
-	SHRQ $0x06, DX
-	CMPQ DX, $+0
-	JNE  skip166
-
-	// squared difference, 2 rows of 1 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+0, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip167
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-
-skip167:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R8
-	IMULQ   SI, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	PCALIGN $+32
-
-loop168:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS.Z    (BX), K1, Z2
-	VBROADCASTSS (DI)(R9*1), Z3
-	VSUBPS       Z3, Z2, Z3
-	VFMADD231PS  Z3, Z3, Z0
-	VBROADCASTSS (DX)(R9*1), Z3
-	VSUBPS       Z3, Z2, Z2
-	VFMADD231PS  Z2, Z2, Z1
-	ADDQ         R10, BX
-	ADDQ         SI, R9
-	CMPQ         R9, R8
-	JLT          loop168
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip169
-	VBROADCASTSS beta+108(FP), Z2
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS.Z    (SI), K1, Z3
-	VFMADD231PS  Z2, Z3, Z0
-	ADDQ         BX, SI
-	VMOVUPS.Z    (SI), K1, Z3
-	VFMADD231PS  Z2, Z3, Z1
-
-skip169:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPS Z1, K1, (SI)
-	JMP     done165
-
-skip166:
-	CMPQ DX, $+1
-	JNE  skip170
-
-	// squared difference, 2 rows of 2 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+64, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip171
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-
-skip171:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R8
-	IMULQ   SI, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	PCALIGN $+32
-
-loop172:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (BX), Z4
-	VMOVUPS.Z    64(BX), K1, Z5
-	VBROADCASTSS (DI)(R9*1), Z6
-	VSUBPS       Z6, Z4, Z7
-	VFMADD231PS  Z7, Z7, Z0
-	VSUBPS       Z6, Z5, Z6
-	VFMADD231PS  Z6, Z6, Z1
-	VBROADCASTSS (DX)(R9*1), Z6
-	VSUBPS       Z6, Z4, Z4
-	VFMADD231PS  Z4, Z4, Z2
-	VSUBPS       Z6, Z5, Z4
-	VFMADD231PS  Z4, Z4, Z3
-	ADDQ         R10, BX
-	ADDQ         SI, R9
-	CMPQ         R9, R8
-	JLT          loop172
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip173
-	VBROADCASTSS beta+108(FP), Z4
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Z5
-	VMOVUPS.Z    64(SI), K1, Z6
-	VFMADD231PS  Z4, Z5, Z0
-	VFMADD231PS  Z4, Z6, Z1
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z5
-	VMOVUPS.Z    64(SI), K1, Z6
-	VFMADD231PS  Z4, Z5, Z2
-	VFMADD231PS  Z4, Z6, Z3
-
-skip173:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z2, (SI)
-	VMOVUPS Z3, K1, 64(SI)
-	JMP     done165
-
-skip170:
-	CMPQ DX, $+2
-	JNE  skip174
-
-	// squared difference, 2 rows of 3 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+128, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip175
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-
-skip175:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R8
-	IMULQ   SI, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	PCALIGN $+32
-
-loop176:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (BX), Z6
-	VMOVUPS      64(BX), Z7
-	VMOVUPS.Z    128(BX), K1, Z8
-	VBROADCASTSS (DI)(R9*1), Z9
-	VSUBPS       Z9, Z6, Z10
-	VFMADD231PS  Z10, Z10, Z0
-	VSUBPS       Z9, Z7, Z10
-	VFMADD231PS  Z10, Z10, Z1
-	VSUBPS       Z9, Z8, Z9
-	VFMADD231PS  Z9, Z9, Z2
-	VBROADCASTSS (DX)(R9*1), Z9
-	VSUBPS       Z9, Z6, Z6
-	VFMADD231PS  Z6, Z6, Z3
-	VSUBPS       Z9, Z7, Z6
-	VFMADD231PS  Z6, Z6, Z4
-	VSUBPS       Z9, Z8, Z6
-	VFMADD231PS  Z6, Z6, Z5
-	ADDQ         R10, BX
-	ADDQ         SI, R9
-	CMPQ         R9, R8
-	JLT          loop176
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip177
-	VBROADCASTSS beta+108(FP), Z6
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Z7
-	VMOVUPS      64(SI), Z8
-	VMOVUPS.Z    128(SI), K1, Z9
-	VFMADD231PS  Z6, Z7, Z0
-	VFMADD231PS  Z6, Z8, Z1
-	VFMADD231PS  Z6, Z9, Z2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z7
-	VMOVUPS      64(SI), Z8
-	VMOVUPS.Z    128(SI), K1, Z9
-	VFMADD231PS  Z6, Z7, Z3
-	VFMADD231PS  Z6, Z8, Z4
-	VFMADD231PS  Z6, Z9, Z5
-
-skip177:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z3, (SI)
-	VMOVUPS Z4, 64(SI)
-	VMOVUPS Z5, K1, 128(SI)
-	JMP     done165
-
-skip174:
-	// squared difference, 2 rows of 4 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+192, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip178
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-
-skip178:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+40(FP), R8
-	IMULQ   SI, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	PCALIGN $+32
-
-loop179:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (BX), Z8
-	VMOVUPS      64(BX), Z9
-	VMOVUPS      128(BX), Z10
-	VMOVUPS.Z    192(BX), K1, Z11
-	VBROADCASTSS (DI)(R9*1), Z12
-	VSUBPS       Z12, Z8, Z13
-	VFMADD231PS  Z13, Z13, Z0
-	VSUBPS       Z12, Z9, Z13
-	VFMADD231PS  Z13, Z13, Z1
-	VSUBPS       Z12, Z10, Z13
-	VFMADD231PS  Z13, Z13, Z2
-	VSUBPS       Z12, Z11, Z12
-	VFMADD231PS  Z12, Z12, Z3
-	VBROADCASTSS (DX)(R9*1), Z12
-	VSUBPS       Z12, Z8, Z8
-	VFMADD231PS  Z8, Z8, Z4
-	VSUBPS       Z12, Z9, Z8
-	VFMADD231PS  Z8, Z8, Z5
-	VSUBPS       Z12, Z10, Z8
-	VFMADD231PS  Z8, Z8, Z6
-	VSUBPS       Z12, Z11, Z8
-	VFMADD231PS  Z8, Z8, Z7
-	ADDQ         R10, BX
-	ADDQ         SI, R9
-	CMPQ         R9, R8
-	JLT          loop179
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip180
-	VBROADCASTSS beta+108(FP), Z8
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Z9
-	VMOVUPS      64(SI), Z10
-	VMOVUPS      128(SI), Z11
-	VMOVUPS.Z    192(SI), K1, Z12
-	VFMADD231PS  Z8, Z9, Z0
-	VFMADD231PS  Z8, Z10, Z1
-	VFMADD231PS  Z8, Z11, Z2
-	VFMADD231PS  Z8, Z12, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z9
-	VMOVUPS      64(SI), Z10
-	VMOVUPS      128(SI), Z11
-	VMOVUPS.Z    192(SI), K1, Z12
-	VFMADD231PS  Z8, Z9, Z4
-	VFMADD231PS  Z8, Z10, Z5
-	VFMADD231PS  Z8, Z11, Z6
-	VFMADD231PS  Z8, Z12, Z7
-
-skip180:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, 64(SI)
-	VMOVUPS Z6, 128(SI)
-	VMOVUPS Z7, K1, 192(SI)
-
-done165:
-skip164:
-	MOVQ row+144(FP), CX
-	ADDQ $+2, CX
-	MOVQ CX, row+144(FP)
-	JMP  loop155
-
-skip156:
-loop181:
-	MOVQ row+144(FP), CX
-	ADDQ $+1, CX
-	MOVQ m+24(FP), DX
-	CMPQ CX, DX
-	JGT  skip182
-	MOVQ $+0, CX
-
-loop183:
-	MOVQ CX, DX
-	ADDQ $+256, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
-	JGT  skip184
-
-	// squared difference, 1 rows of 4 registers
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip185
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-
-skip185:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    k+40(FP), SI
-	IMULQ   DX, SI
-	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	PCALIGN $+32
-
-loop186:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Z4
-	VMOVUPS      64(BX), Z5
-	VMOVUPS      128(BX), Z6
-	VMOVUPS      192(BX), Z7
-	VBROADCASTSS (DI)(R8*1), Z8
-	VSUBPS       Z8, Z4, Z4
-	VFMADD231PS  Z4, Z4, Z0
-	VSUBPS       Z8, Z5, Z4
-	VFMADD231PS  Z4, Z4, Z1
-	VSUBPS       Z8, Z6, Z4
-	VFMADD231PS  Z4, Z4, Z2
-	VSUBPS       Z8, Z7, Z4
-	VFMADD231PS  Z4, Z4, Z3
-	ADDQ         R9, BX
-	ADDQ         DX, R8
-	CMPQ         R8, SI
-	JLT          loop186
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip187
-	VBROADCASTSS beta+108(FP), Z4
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Z5
-	VMOVUPS      64(SI), Z6
-	VMOVUPS      128(SI), Z7
-	VMOVUPS      192(SI), Z8
-	VFMADD231PS  Z4, Z5, Z0
-	VFMADD231PS  Z4, Z6, Z1
-	VFMADD231PS  Z4, Z7, Z2
-	VFMADD231PS  Z4, Z8, Z3
-
-skip187:
-	MOVBQZX  stream+112(FP), DX
-	CMPQ     DX, $+0
-	JEQ      skip189
-	MOVQ     row+144(FP), DX
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x02, BX
-	MOVQ     c+8(FP), SI
-	IMULQ    BX, DX
-	ADDQ     DX, SI
-	ADDQ     CX, SI
-	VMOVNTPS Z0, (SI)
-	VMOVNTPS Z1, 64(SI)
-	VMOVNTPS Z2, 128(SI)
-	VMOVNTPS Z3, 192(SI)
-	JMP      done188
-
-skip189:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, 192(SI)
-
-done188:
-	ADDQ $+256, CX
-	JMP  loop183
-
-skip184:
-	MOVQ n+32(FP), DX
-	SHLQ $0x02, DX
-	CMPQ CX, DX
-	JGE  skip190
-	MOVQ n+32(FP), DX
-	SHLQ $0x02, DX
-	SUBQ CX, DX
-	ADDQ $-1, DX
-	SHRQ $0x06, DX
-	CMPQ DX, $+0
-	JNE  skip192
-
-	// squared difference, 1 rows of 1 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+0, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip193
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-
-skip193:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    k+40(FP), SI
-	IMULQ   DX, SI
-	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	VXORPS  Z0, Z0, Z0
-	PCALIGN $+32
-
-loop194:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS.Z    (BX), K1, Z1
-	VBROADCASTSS (DI)(R8*1), Z2
-	VSUBPS       Z2, Z1, Z1
-	VFMADD231PS  Z1, Z1, Z0
-	ADDQ         R9, BX
-	ADDQ         DX, R8
-	CMPQ         R8, SI
-	JLT          loop194
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip195
-	VBROADCASTSS beta+108(FP), Z1
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS.Z    (SI), K1, Z2
-	VFMADD231PS  Z1, Z2, Z0
-
-skip195:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, K1, (SI)
-	JMP     done191
-
-skip192:
-	CMPQ DX, $+1
-	JNE  skip196
-
-	// squared difference, 1 rows of 2 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+64, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip197
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-
-skip197:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    k+40(FP), SI
-	IMULQ   DX, SI
-	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	PCALIGN $+32
-
-loop198:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Z2
-	VMOVUPS.Z    64(BX), K1, Z3
-	VBROADCASTSS (DI)(R8*1), Z4
-	VSUBPS       Z4, Z2, Z2
-	VFMADD231PS  Z2, Z2, Z0
-	VSUBPS       Z4, Z3, Z2
-	VFMADD231PS  Z2, Z2, Z1
-	ADDQ         R9, BX
-	ADDQ         DX, R8
-	CMPQ         R8, SI
-	JLT          loop198
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip199
-	VBROADCASTSS beta+108(FP), Z2
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Z3
-	VMOVUPS.Z    64(SI), K1, Z4
-	VFMADD231PS  Z2, Z3, Z0
-	VFMADD231PS  Z2, Z4, Z1
-
-skip199:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, K1, 64(SI)
-	JMP     done191
-
-skip196:
-	CMPQ DX, $+2
-	JNE  skip200
-
-	// squared difference, 1 rows of 3 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+128, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip201
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-
-skip201:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    k+40(FP), SI
-	IMULQ   DX, SI
-	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	PCALIGN $+32
-
-loop202:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Z3
-	VMOVUPS      64(BX), Z4
-	VMOVUPS.Z    128(BX), K1, Z5
-	VBROADCASTSS (DI)(R8*1), Z6
-	VSUBPS       Z6, Z3, Z3
-	VFMADD231PS  Z3, Z3, Z0
-	VSUBPS       Z6, Z4, Z3
-	VFMADD231PS  Z3, Z3, Z1
-	VSUBPS       Z6, Z5, Z3
-	VFMADD231PS  Z3, Z3, Z2
-	ADDQ         R9, BX
-	ADDQ         DX, R8
-	CMPQ         R8, SI
-	JLT          loop202
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip203
-	VBROADCASTSS beta+108(FP), Z3
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Z4
-	VMOVUPS      64(SI), Z5
-	VMOVUPS.Z    128(SI), K1, Z6
-	VFMADD231PS  Z3, Z4, Z0
-	VFMADD231PS  Z3, Z5, Z1
-	VFMADD231PS  Z3, Z6, Z2
-
-skip203:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, K1, 128(SI)
-	JMP     done191
-
-skip200:
-	// squared difference, 1 rows of 4 registers
-	MOVQ       n+32(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+192, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+152(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip204
-	MOVQ       row+144(FP), DX
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-
-skip204:
-	MOVQ    CX, DX
-	SHRQ    $0x08, DX
-	MOVQ    b+72(FP), BX
-	MOVQ    bPanel+88(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+144(FP), DX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    aStep+64(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    k+40(FP), SI
-	IMULQ   DX, SI
-	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	PCALIGN $+32
-
-loop205:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Z4
-	VMOVUPS      64(BX), Z5
-	VMOVUPS      128(BX), Z6
-	VMOVUPS.Z    192(BX), K1, Z7
-	VBROADCASTSS (DI)(R8*1), Z8
-	VSUBPS       Z8, Z4, Z4
-	VFMADD231PS  Z4, Z4, Z0
-	VSUBPS       Z8, Z5, Z4
-	VFMADD231PS  Z4, Z4, Z1
-	VSUBPS       Z8, Z6, Z4
-	VFMADD231PS  Z4, Z4, Z2
-	VSUBPS       Z8, Z7, Z4
-	VFMADD231PS  Z4, Z4, Z3
-	ADDQ         R9, BX
-	ADDQ         DX, R8
-	CMPQ         R8, SI
-	JLT          loop205
-	MOVBQZX      accumulates+137(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip206
-	VBROADCASTSS beta+108(FP), Z4
-	MOVQ         row+144(FP), DX
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Z5
-	VMOVUPS      64(SI), Z6
-	VMOVUPS      128(SI), Z7
-	VMOVUPS.Z    192(SI), K1, Z8
-	VFMADD231PS  Z4, Z5, Z0
-	VFMADD231PS  Z4, Z6, Z1
-	VFMADD231PS  Z4, Z7, Z2
-	VFMADD231PS  Z4, Z8, Z3
-
-skip206:
-	MOVQ    row+144(FP), DX
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, K1, 192(SI)
-
-done191:
-skip190:
-	MOVQ row+144(FP), CX
-	ADDQ $+1, CX
-	MOVQ CX, row+144(FP)
-	JMP  loop181
-
-skip182:
-	JMP done2
-
-skip128:
-	CMPQ CX, $+2
-	JNE  skip207
-
-loop208:
-	MOVQ row+144(FP), AX
+// func tileAbsoluteDifferenceAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool, row int)
+TEXT ·tileAbsoluteDifferenceAVX512F32(SB), NOSPLIT, $0-120
+loop1:
+	MOVQ row+112(FP), AX
 	ADDQ $+6, AX
-	MOVQ m+24(FP), CX
+	MOVQ m+16(FP), CX
 	CMPQ AX, CX
-	JGT  skip209
+	JGT  skip2
 	MOVQ $+0, AX
 
-loop210:
+loop3:
 	MOVQ AX, CX
 	ADDQ $+256, CX
-	MOVQ n+32(FP), DX
+	MOVQ n+24(FP), DX
 	SHLQ $0x02, DX
 	CMPQ CX, DX
-	JGT  skip211
-
-	// scaled squared difference, 6 rows of 4 registers
-	MOVBQZX    fetches+152(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip212
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	PREFETCHT0 192(BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	PREFETCHT0 192(BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	PREFETCHT0 192(BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	PREFETCHT0 192(BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	PREFETCHT0 192(BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	PREFETCHT0 192(BX)
-
-skip212:
-	MOVQ    AX, CX
-	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	MOVQ    R8, R9
-	ADDQ    BX, R9
-	MOVQ    R9, R10
-	ADDQ    BX, R10
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), R11
-	IMULQ   BX, R11
-	MOVQ    $+0, R12
-	MOVQ    bStride+80(FP), R13
-	SHLQ    $0x02, R13
-	MOVQ    weights+96(FP), R14
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	VXORPS  Z12, Z12, Z12
-	VXORPS  Z13, Z13, Z13
-	VXORPS  Z14, Z14, Z14
-	VXORPS  Z15, Z15, Z15
-	VXORPS  Z16, Z16, Z16
-	VXORPS  Z17, Z17, Z17
-	VXORPS  Z18, Z18, Z18
-	VXORPS  Z19, Z19, Z19
-	VXORPS  Z20, Z20, Z20
-	VXORPS  Z21, Z21, Z21
-	VXORPS  Z22, Z22, Z22
-	VXORPS  Z23, Z23, Z23
-	PCALIGN $+32
-
-loop213:
-	VBROADCASTSS (R14), Z24
-	ADDQ         $+4, R14
-	VMOVUPS      (DX), Z25
-	VMOVUPS      64(DX), Z26
-	VMOVUPS      128(DX), Z27
-	VMOVUPS      192(DX), Z28
-	VBROADCASTSS (SI)(R12*1), Z29
-	VSUBPS       Z29, Z25, Z30
-	VMULPS       Z24, Z30, Z30
-	VFMADD231PS  Z30, Z30, Z0
-	VSUBPS       Z29, Z26, Z30
-	VMULPS       Z24, Z30, Z30
-	VFMADD231PS  Z30, Z30, Z1
-	VSUBPS       Z29, Z27, Z30
-	VMULPS       Z24, Z30, Z30
-	VFMADD231PS  Z30, Z30, Z2
-	VSUBPS       Z29, Z28, Z29
-	VMULPS       Z24, Z29, Z29
-	VFMADD231PS  Z29, Z29, Z3
-	VBROADCASTSS (CX)(R12*1), Z29
-	VSUBPS       Z29, Z25, Z30
-	VMULPS       Z24, Z30, Z30
-	VFMADD231PS  Z30, Z30, Z4
-	VSUBPS       Z29, Z26, Z30
-	VMULPS       Z24, Z30, Z30
-	VFMADD231PS  Z30, Z30, Z5
-	VSUBPS       Z29, Z27, Z30
-	VMULPS       Z24, Z30, Z30
-	VFMADD231PS  Z30, Z30, Z6
-	VSUBPS       Z29, Z28, Z29
-	VMULPS       Z24, Z29, Z29
-	VFMADD231PS  Z29, Z29, Z7
-	VBROADCASTSS (DI)(R12*1), Z29
-	VSUBPS       Z29, Z25, Z30
-	VMULPS       Z24, Z30, Z30
-	VFMADD231PS  Z30, Z30, Z8
-	VSUBPS       Z29, Z26, Z30
-	VMULPS       Z24, Z30, Z30
-	VFMADD231PS  Z30, Z30, Z9
-	VSUBPS       Z29, Z27, Z30
-	VMULPS       Z24, Z30, Z30
-	VFMADD231PS  Z30, Z30, Z10
-	VSUBPS       Z29, Z28, Z29
-	VMULPS       Z24, Z29, Z29
-	VFMADD231PS  Z29, Z29, Z11
-	VBROADCASTSS (R8)(R12*1), Z29
-	VSUBPS       Z29, Z25, Z30
-	VMULPS       Z24, Z30, Z30
-	VFMADD231PS  Z30, Z30, Z12
-	VSUBPS       Z29, Z26, Z30
-	VMULPS       Z24, Z30, Z30
-	VFMADD231PS  Z30, Z30, Z13
-	VSUBPS       Z29, Z27, Z30
-	VMULPS       Z24, Z30, Z30
-	VFMADD231PS  Z30, Z30, Z14
-	VSUBPS       Z29, Z28, Z29
-	VMULPS       Z24, Z29, Z29
-	VFMADD231PS  Z29, Z29, Z15
-	VBROADCASTSS (R9)(R12*1), Z29
-	VSUBPS       Z29, Z25, Z30
-	VMULPS       Z24, Z30, Z30
-	VFMADD231PS  Z30, Z30, Z16
-	VSUBPS       Z29, Z26, Z30
-	VMULPS       Z24, Z30, Z30
-	VFMADD231PS  Z30, Z30, Z17
-	VSUBPS       Z29, Z27, Z30
-	VMULPS       Z24, Z30, Z30
-	VFMADD231PS  Z30, Z30, Z18
-	VSUBPS       Z29, Z28, Z29
-	VMULPS       Z24, Z29, Z29
-	VFMADD231PS  Z29, Z29, Z19
-	VBROADCASTSS (R10)(R12*1), Z29
-	VSUBPS       Z29, Z25, Z25
-	VMULPS       Z24, Z25, Z25
-	VFMADD231PS  Z25, Z25, Z20
-	VSUBPS       Z29, Z26, Z25
-	VMULPS       Z24, Z25, Z25
-	VFMADD231PS  Z25, Z25, Z21
-	VSUBPS       Z29, Z27, Z25
-	VMULPS       Z24, Z25, Z25
-	VFMADD231PS  Z25, Z25, Z22
-	VSUBPS       Z29, Z28, Z25
-	VMULPS       Z24, Z25, Z24
-	VFMADD231PS  Z24, Z24, Z23
-	ADDQ         R13, DX
-	ADDQ         BX, R12
-	CMPQ         R12, R11
-	JLT          loop213
-	MOVBQZX      accumulates+137(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip214
-	VBROADCASTSS beta+108(FP), Z24
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Z25
-	VMOVUPS      64(BX), Z26
-	VMOVUPS      128(BX), Z27
-	VMOVUPS      192(BX), Z28
-	VFMADD231PS  Z24, Z25, Z0
-	VFMADD231PS  Z24, Z26, Z1
-	VFMADD231PS  Z24, Z27, Z2
-	VFMADD231PS  Z24, Z28, Z3
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Z25
-	VMOVUPS      64(BX), Z26
-	VMOVUPS      128(BX), Z27
-	VMOVUPS      192(BX), Z28
-	VFMADD231PS  Z24, Z25, Z4
-	VFMADD231PS  Z24, Z26, Z5
-	VFMADD231PS  Z24, Z27, Z6
-	VFMADD231PS  Z24, Z28, Z7
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Z25
-	VMOVUPS      64(BX), Z26
-	VMOVUPS      128(BX), Z27
-	VMOVUPS      192(BX), Z28
-	VFMADD231PS  Z24, Z25, Z8
-	VFMADD231PS  Z24, Z26, Z9
-	VFMADD231PS  Z24, Z27, Z10
-	VFMADD231PS  Z24, Z28, Z11
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Z25
-	VMOVUPS      64(BX), Z26
-	VMOVUPS      128(BX), Z27
-	VMOVUPS      192(BX), Z28
-	VFMADD231PS  Z24, Z25, Z12
-	VFMADD231PS  Z24, Z26, Z13
-	VFMADD231PS  Z24, Z27, Z14
-	VFMADD231PS  Z24, Z28, Z15
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Z25
-	VMOVUPS      64(BX), Z26
-	VMOVUPS      128(BX), Z27
-	VMOVUPS      192(BX), Z28
-	VFMADD231PS  Z24, Z25, Z16
-	VFMADD231PS  Z24, Z26, Z17
-	VFMADD231PS  Z24, Z27, Z18
-	VFMADD231PS  Z24, Z28, Z19
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Z25
-	VMOVUPS      64(BX), Z26
-	VMOVUPS      128(BX), Z27
-	VMOVUPS      192(BX), Z28
-	VFMADD231PS  Z24, Z25, Z20
-	VFMADD231PS  Z24, Z26, Z21
-	VFMADD231PS  Z24, Z27, Z22
-	VFMADD231PS  Z24, Z28, Z23
-
-skip214:
-	MOVBQZX  stream+112(FP), CX
-	CMPQ     CX, $+0
-	JEQ      skip216
-	MOVQ     row+144(FP), CX
-	MOVQ     cStride+16(FP), DX
-	SHLQ     $0x02, DX
-	MOVQ     c+8(FP), BX
-	IMULQ    DX, CX
-	ADDQ     CX, BX
-	ADDQ     AX, BX
-	VMOVNTPS Z0, (BX)
-	VMOVNTPS Z1, 64(BX)
-	VMOVNTPS Z2, 128(BX)
-	VMOVNTPS Z3, 192(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Z4, (BX)
-	VMOVNTPS Z5, 64(BX)
-	VMOVNTPS Z6, 128(BX)
-	VMOVNTPS Z7, 192(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Z8, (BX)
-	VMOVNTPS Z9, 64(BX)
-	VMOVNTPS Z10, 128(BX)
-	VMOVNTPS Z11, 192(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Z12, (BX)
-	VMOVNTPS Z13, 64(BX)
-	VMOVNTPS Z14, 128(BX)
-	VMOVNTPS Z15, 192(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Z16, (BX)
-	VMOVNTPS Z17, 64(BX)
-	VMOVNTPS Z18, 128(BX)
-	VMOVNTPS Z19, 192(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Z20, (BX)
-	VMOVNTPS Z21, 64(BX)
-	VMOVNTPS Z22, 128(BX)
-	VMOVNTPS Z23, 192(BX)
-	JMP      done215
-
-skip216:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, 128(BX)
-	VMOVUPS Z3, 192(BX)
-	ADDQ    DX, BX
-	VMOVUPS Z4, (BX)
-	VMOVUPS Z5, 64(BX)
-	VMOVUPS Z6, 128(BX)
-	VMOVUPS Z7, 192(BX)
-	ADDQ    DX, BX
-	VMOVUPS Z8, (BX)
-	VMOVUPS Z9, 64(BX)
-	VMOVUPS Z10, 128(BX)
-	VMOVUPS Z11, 192(BX)
-	ADDQ    DX, BX
-	VMOVUPS Z12, (BX)
-	VMOVUPS Z13, 64(BX)
-	VMOVUPS Z14, 128(BX)
-	VMOVUPS Z15, 192(BX)
-	ADDQ    DX, BX
-	VMOVUPS Z16, (BX)
-	VMOVUPS Z17, 64(BX)
-	VMOVUPS Z18, 128(BX)
-	VMOVUPS Z19, 192(BX)
-	ADDQ    DX, BX
-	VMOVUPS Z20, (BX)
-	VMOVUPS Z21, 64(BX)
-	VMOVUPS Z22, 128(BX)
-	VMOVUPS Z23, 192(BX)
-
-done215:
-	ADDQ $+256, AX
-	JMP  loop210
-
-skip211:
-	MOVQ n+32(FP), CX
-	SHLQ $0x02, CX
-	CMPQ AX, CX
-	JGE  skip217
-	MOVQ n+32(FP), CX
-	SHLQ $0x02, CX
-	SUBQ AX, CX
-	ADDQ $-1, CX
-	SHRQ $0x06, CX
-	CMPQ CX, $+0
-	JNE  skip219
-
-	// scaled squared difference, 6 rows of 1 registers
-	MOVQ       n+32(FP), CX
-	SHLQ       $0x02, CX
-	SUBQ       AX, CX
-	SUBQ       $+0, CX
-	SHRQ       $0x02, CX
-	MOVQ       $-1, DX
-	BZHIQ      CX, DX, DX
-	KMOVW      DX, K1
-	MOVBQZX    fetches+152(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip220
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-
-skip220:
-	MOVQ    AX, CX
-	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	MOVQ    R8, R9
-	ADDQ    BX, R9
-	MOVQ    R9, R10
-	ADDQ    BX, R10
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), R11
-	IMULQ   BX, R11
-	MOVQ    $+0, R12
-	MOVQ    bStride+80(FP), R13
-	SHLQ    $0x02, R13
-	MOVQ    weights+96(FP), R14
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	PCALIGN $+32
-
-loop221:
-	VBROADCASTSS (R14), Z6
-	ADDQ         $+4, R14
-	VMOVUPS.Z    (DX), K1, Z7
-	VBROADCASTSS (SI)(R12*1), Z8
-	VSUBPS       Z8, Z7, Z8
-	VMULPS       Z6, Z8, Z8
-	VFMADD231PS  Z8, Z8, Z0
-	VBROADCASTSS (CX)(R12*1), Z8
-	VSUBPS       Z8, Z7, Z8
-	VMULPS       Z6, Z8, Z8
-	VFMADD231PS  Z8, Z8, Z1
-	VBROADCASTSS (DI)(R12*1), Z8
-	VSUBPS       Z8, Z7, Z8
-	VMULPS       Z6, Z8, Z8
-	VFMADD231PS  Z8, Z8, Z2
-	VBROADCASTSS (R8)(R12*1), Z8
-	VSUBPS       Z8, Z7, Z8
-	VMULPS       Z6, Z8, Z8
-	VFMADD231PS  Z8, Z8, Z3
-	VBROADCASTSS (R9)(R12*1), Z8
-	VSUBPS       Z8, Z7, Z8
-	VMULPS       Z6, Z8, Z8
-	VFMADD231PS  Z8, Z8, Z4
-	VBROADCASTSS (R10)(R12*1), Z8
-	VSUBPS       Z8, Z7, Z7
-	VMULPS       Z6, Z7, Z6
-	VFMADD231PS  Z6, Z6, Z5
-	ADDQ         R13, DX
-	ADDQ         BX, R12
-	CMPQ         R12, R11
-	JLT          loop221
-	MOVBQZX      accumulates+137(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip222
-	VBROADCASTSS beta+108(FP), Z6
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS.Z    (BX), K1, Z7
-	VFMADD231PS  Z6, Z7, Z0
-	ADDQ         DX, BX
-	VMOVUPS.Z    (BX), K1, Z7
-	VFMADD231PS  Z6, Z7, Z1
-	ADDQ         DX, BX
-	VMOVUPS.Z    (BX), K1, Z7
-	VFMADD231PS  Z6, Z7, Z2
-	ADDQ         DX, BX
-	VMOVUPS.Z    (BX), K1, Z7
-	VFMADD231PS  Z6, Z7, Z3
-	ADDQ         DX, BX
-	VMOVUPS.Z    (BX), K1, Z7
-	VFMADD231PS  Z6, Z7, Z4
-	ADDQ         DX, BX
-	VMOVUPS.Z    (BX), K1, Z7
-	VFMADD231PS  Z6, Z7, Z5
-
-skip222:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Z0, K1, (BX)
-	ADDQ    DX, BX
-	VMOVUPS Z1, K1, (BX)
-	ADDQ    DX, BX
-	VMOVUPS Z2, K1, (BX)
-	ADDQ    DX, BX
-	VMOVUPS Z3, K1, (BX)
-	ADDQ    DX, BX
-	VMOVUPS Z4, K1, (BX)
-	ADDQ    DX, BX
-	VMOVUPS Z5, K1, (BX)
-	JMP     done218
-
-skip219:
-	CMPQ CX, $+1
-	JNE  skip223
-
-	// scaled squared difference, 6 rows of 2 registers
-	MOVQ       n+32(FP), CX
-	SHLQ       $0x02, CX
-	SUBQ       AX, CX
-	SUBQ       $+64, CX
-	SHRQ       $0x02, CX
-	MOVQ       $-1, DX
-	BZHIQ      CX, DX, DX
-	KMOVW      DX, K1
-	MOVBQZX    fetches+152(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip224
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-
-skip224:
-	MOVQ    AX, CX
-	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	MOVQ    R8, R9
-	ADDQ    BX, R9
-	MOVQ    R9, R10
-	ADDQ    BX, R10
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), R11
-	IMULQ   BX, R11
-	MOVQ    $+0, R12
-	MOVQ    bStride+80(FP), R13
-	SHLQ    $0x02, R13
-	MOVQ    weights+96(FP), R14
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	PCALIGN $+32
-
-loop225:
-	VBROADCASTSS (R14), Z12
-	ADDQ         $+4, R14
-	VMOVUPS      (DX), Z13
-	VMOVUPS.Z    64(DX), K1, Z14
-	VBROADCASTSS (SI)(R12*1), Z15
-	VSUBPS       Z15, Z13, Z16
-	VMULPS       Z12, Z16, Z16
-	VFMADD231PS  Z16, Z16, Z0
-	VSUBPS       Z15, Z14, Z15
-	VMULPS       Z12, Z15, Z15
-	VFMADD231PS  Z15, Z15, Z1
-	VBROADCASTSS (CX)(R12*1), Z15
-	VSUBPS       Z15, Z13, Z16
-	VMULPS       Z12, Z16, Z16
-	VFMADD231PS  Z16, Z16, Z2
-	VSUBPS       Z15, Z14, Z15
-	VMULPS       Z12, Z15, Z15
-	VFMADD231PS  Z15, Z15, Z3
-	VBROADCASTSS (DI)(R12*1), Z15
-	VSUBPS       Z15, Z13, Z16
-	VMULPS       Z12, Z16, Z16
-	VFMADD231PS  Z16, Z16, Z4
-	VSUBPS       Z15, Z14, Z15
-	VMULPS       Z12, Z15, Z15
-	VFMADD231PS  Z15, Z15, Z5
-	VBROADCASTSS (R8)(R12*1), Z15
-	VSUBPS       Z15, Z13, Z16
-	VMULPS       Z12, Z16, Z16
-	VFMADD231PS  Z16, Z16, Z6
-	VSUBPS       Z15, Z14, Z15
-	VMULPS       Z12, Z15, Z15
-	VFMADD231PS  Z15, Z15, Z7
-	VBROADCASTSS (R9)(R12*1), Z15
-	VSUBPS       Z15, Z13, Z16
-	VMULPS       Z12, Z16, Z16
-	VFMADD231PS  Z16, Z16, Z8
-	VSUBPS       Z15, Z14, Z15
-	VMULPS       Z12, Z15, Z15
-	VFMADD231PS  Z15, Z15, Z9
-	VBROADCASTSS (R10)(R12*1), Z15
-	VSUBPS       Z15, Z13, Z13
-	VMULPS       Z12, Z13, Z13
-	VFMADD231PS  Z13, Z13, Z10
-	VSUBPS       Z15, Z14, Z13
-	VMULPS       Z12, Z13, Z12
-	VFMADD231PS  Z12, Z12, Z11
-	ADDQ         R13, DX
-	ADDQ         BX, R12
-	CMPQ         R12, R11
-	JLT          loop225
-	MOVBQZX      accumulates+137(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip226
-	VBROADCASTSS beta+108(FP), Z12
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Z13
-	VMOVUPS.Z    64(BX), K1, Z14
-	VFMADD231PS  Z12, Z13, Z0
-	VFMADD231PS  Z12, Z14, Z1
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Z13
-	VMOVUPS.Z    64(BX), K1, Z14
-	VFMADD231PS  Z12, Z13, Z2
-	VFMADD231PS  Z12, Z14, Z3
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Z13
-	VMOVUPS.Z    64(BX), K1, Z14
-	VFMADD231PS  Z12, Z13, Z4
-	VFMADD231PS  Z12, Z14, Z5
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Z13
-	VMOVUPS.Z    64(BX), K1, Z14
-	VFMADD231PS  Z12, Z13, Z6
-	VFMADD231PS  Z12, Z14, Z7
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Z13
-	VMOVUPS.Z    64(BX), K1, Z14
-	VFMADD231PS  Z12, Z13, Z8
-	VFMADD231PS  Z12, Z14, Z9
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Z13
-	VMOVUPS.Z    64(BX), K1, Z14
-	VFMADD231PS  Z12, Z13, Z10
-	VFMADD231PS  Z12, Z14, Z11
-
-skip226:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, K1, 64(BX)
-	ADDQ    DX, BX
-	VMOVUPS Z2, (BX)
-	VMOVUPS Z3, K1, 64(BX)
-	ADDQ    DX, BX
-	VMOVUPS Z4, (BX)
-	VMOVUPS Z5, K1, 64(BX)
-	ADDQ    DX, BX
-	VMOVUPS Z6, (BX)
-	VMOVUPS Z7, K1, 64(BX)
-	ADDQ    DX, BX
-	VMOVUPS Z8, (BX)
-	VMOVUPS Z9, K1, 64(BX)
-	ADDQ    DX, BX
-	VMOVUPS Z10, (BX)
-	VMOVUPS Z11, K1, 64(BX)
-	JMP     done218
-
-skip223:
-	CMPQ CX, $+2
-	JNE  skip227
-
-	// scaled squared difference, 6 rows of 3 registers
-	MOVQ       n+32(FP), CX
-	SHLQ       $0x02, CX
-	SUBQ       AX, CX
-	SUBQ       $+128, CX
-	SHRQ       $0x02, CX
-	MOVQ       $-1, DX
-	BZHIQ      CX, DX, DX
-	KMOVW      DX, K1
-	MOVBQZX    fetches+152(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip228
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-
-skip228:
-	MOVQ    AX, CX
-	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	MOVQ    R8, R9
-	ADDQ    BX, R9
-	MOVQ    R9, R10
-	ADDQ    BX, R10
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), R11
-	IMULQ   BX, R11
-	MOVQ    $+0, R12
-	MOVQ    bStride+80(FP), R13
-	SHLQ    $0x02, R13
-	MOVQ    weights+96(FP), R14
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	VXORPS  Z12, Z12, Z12
-	VXORPS  Z13, Z13, Z13
-	VXORPS  Z14, Z14, Z14
-	VXORPS  Z15, Z15, Z15
-	VXORPS  Z16, Z16, Z16
-	VXORPS  Z17, Z17, Z17
-	PCALIGN $+32
-
-loop229:
-	VBROADCASTSS (R14), Z18
-	ADDQ         $+4, R14
-	VMOVUPS      (DX), Z19
-	VMOVUPS      64(DX), Z20
-	VMOVUPS.Z    128(DX), K1, Z21
-	VBROADCASTSS (SI)(R12*1), Z22
-	VSUBPS       Z22, Z19, Z23
-	VMULPS       Z18, Z23, Z23
-	VFMADD231PS  Z23, Z23, Z0
-	VSUBPS       Z22, Z20, Z23
-	VMULPS       Z18, Z23, Z23
-	VFMADD231PS  Z23, Z23, Z1
-	VSUBPS       Z22, Z21, Z22
-	VMULPS       Z18, Z22, Z22
-	VFMADD231PS  Z22, Z22, Z2
-	VBROADCASTSS (CX)(R12*1), Z22
-	VSUBPS       Z22, Z19, Z23
-	VMULPS       Z18, Z23, Z23
-	VFMADD231PS  Z23, Z23, Z3
-	VSUBPS       Z22, Z20, Z23
-	VMULPS       Z18, Z23, Z23
-	VFMADD231PS  Z23, Z23, Z4
-	VSUBPS       Z22, Z21, Z22
-	VMULPS       Z18, Z22, Z22
-	VFMADD231PS  Z22, Z22, Z5
-	VBROADCASTSS (DI)(R12*1), Z22
-	VSUBPS       Z22, Z19, Z23
-	VMULPS       Z18, Z23, Z23
-	VFMADD231PS  Z23, Z23, Z6
-	VSUBPS       Z22, Z20, Z23
-	VMULPS       Z18, Z23, Z23
-	VFMADD231PS  Z23, Z23, Z7
-	VSUBPS       Z22, Z21, Z22
-	VMULPS       Z18, Z22, Z22
-	VFMADD231PS  Z22, Z22, Z8
-	VBROADCASTSS (R8)(R12*1), Z22
-	VSUBPS       Z22, Z19, Z23
-	VMULPS       Z18, Z23, Z23
-	VFMADD231PS  Z23, Z23, Z9
-	VSUBPS       Z22, Z20, Z23
-	VMULPS       Z18, Z23, Z23
-	VFMADD231PS  Z23, Z23, Z10
-	VSUBPS       Z22, Z21, Z22
-	VMULPS       Z18, Z22, Z22
-	VFMADD231PS  Z22, Z22, Z11
-	VBROADCASTSS (R9)(R12*1), Z22
-	VSUBPS       Z22, Z19, Z23
-	VMULPS       Z18, Z23, Z23
-	VFMADD231PS  Z23, Z23, Z12
-	VSUBPS       Z22, Z20, Z23
-	VMULPS       Z18, Z23, Z23
-	VFMADD231PS  Z23, Z23, Z13
-	VSUBPS       Z22, Z21, Z22
-	VMULPS       Z18, Z22, Z22
-	VFMADD231PS  Z22, Z22, Z14
-	VBROADCASTSS (R10)(R12*1), Z22
-	VSUBPS       Z22, Z19, Z19
-	VMULPS       Z18, Z19, Z19
-	VFMADD231PS  Z19, Z19, Z15
-	VSUBPS       Z22, Z20, Z19
-	VMULPS       Z18, Z19, Z19
-	VFMADD231PS  Z19, Z19, Z16
-	VSUBPS       Z22, Z21, Z19
-	VMULPS       Z18, Z19, Z18
-	VFMADD231PS  Z18, Z18, Z17
-	ADDQ         R13, DX
-	ADDQ         BX, R12
-	CMPQ         R12, R11
-	JLT          loop229
-	MOVBQZX      accumulates+137(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip230
-	VBROADCASTSS beta+108(FP), Z18
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Z19
-	VMOVUPS      64(BX), Z20
-	VMOVUPS.Z    128(BX), K1, Z21
-	VFMADD231PS  Z18, Z19, Z0
-	VFMADD231PS  Z18, Z20, Z1
-	VFMADD231PS  Z18, Z21, Z2
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Z19
-	VMOVUPS      64(BX), Z20
-	VMOVUPS.Z    128(BX), K1, Z21
-	VFMADD231PS  Z18, Z19, Z3
-	VFMADD231PS  Z18, Z20, Z4
-	VFMADD231PS  Z18, Z21, Z5
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Z19
-	VMOVUPS      64(BX), Z20
-	VMOVUPS.Z    128(BX), K1, Z21
-	VFMADD231PS  Z18, Z19, Z6
-	VFMADD231PS  Z18, Z20, Z7
-	VFMADD231PS  Z18, Z21, Z8
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Z19
-	VMOVUPS      64(BX), Z20
-	VMOVUPS.Z    128(BX), K1, Z21
-	VFMADD231PS  Z18, Z19, Z9
-	VFMADD231PS  Z18, Z20, Z10
-	VFMADD231PS  Z18, Z21, Z11
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Z19
-	VMOVUPS      64(BX), Z20
-	VMOVUPS.Z    128(BX), K1, Z21
-	VFMADD231PS  Z18, Z19, Z12
-	VFMADD231PS  Z18, Z20, Z13
-	VFMADD231PS  Z18, Z21, Z14
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Z19
-	VMOVUPS      64(BX), Z20
-	VMOVUPS.Z    128(BX), K1, Z21
-	VFMADD231PS  Z18, Z19, Z15
-	VFMADD231PS  Z18, Z20, Z16
-	VFMADD231PS  Z18, Z21, Z17
-
-skip230:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, K1, 128(BX)
-	ADDQ    DX, BX
-	VMOVUPS Z3, (BX)
-	VMOVUPS Z4, 64(BX)
-	VMOVUPS Z5, K1, 128(BX)
-	ADDQ    DX, BX
-	VMOVUPS Z6, (BX)
-	VMOVUPS Z7, 64(BX)
-	VMOVUPS Z8, K1, 128(BX)
-	ADDQ    DX, BX
-	VMOVUPS Z9, (BX)
-	VMOVUPS Z10, 64(BX)
-	VMOVUPS Z11, K1, 128(BX)
-	ADDQ    DX, BX
-	VMOVUPS Z12, (BX)
-	VMOVUPS Z13, 64(BX)
-	VMOVUPS Z14, K1, 128(BX)
-	ADDQ    DX, BX
-	VMOVUPS Z15, (BX)
-	VMOVUPS Z16, 64(BX)
-	VMOVUPS Z17, K1, 128(BX)
-	JMP     done218
-
-skip227:
-	// scaled squared difference, 6 rows of 4 registers
-	MOVQ       n+32(FP), CX
-	SHLQ       $0x02, CX
-	SUBQ       AX, CX
-	SUBQ       $+192, CX
-	SHRQ       $0x02, CX
-	MOVQ       $-1, DX
-	BZHIQ      CX, DX, DX
-	KMOVW      DX, K1
-	MOVBQZX    fetches+152(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip231
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	PREFETCHT0 192(BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	PREFETCHT0 192(BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	PREFETCHT0 192(BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	PREFETCHT0 192(BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	PREFETCHT0 192(BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	PREFETCHT0 192(BX)
-
-skip231:
-	MOVQ    AX, CX
-	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	MOVQ    R8, R9
-	ADDQ    BX, R9
-	MOVQ    R9, R10
-	ADDQ    BX, R10
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), R11
-	IMULQ   BX, R11
-	MOVQ    $+0, R12
-	MOVQ    bStride+80(FP), R13
-	SHLQ    $0x02, R13
-	MOVQ    weights+96(FP), R14
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	VXORPS  Z12, Z12, Z12
-	VXORPS  Z13, Z13, Z13
-	VXORPS  Z14, Z14, Z14
-	VXORPS  Z15, Z15, Z15
-	VXORPS  Z16, Z16, Z16
-	VXORPS  Z17, Z17, Z17
-	VXORPS  Z18, Z18, Z18
-	VXORPS  Z19, Z19, Z19
-	VXORPS  Z20, Z20, Z20
-	VXORPS  Z21, Z21, Z21
-	VXORPS  Z22, Z22, Z22
-	VXORPS  Z23, Z23, Z23
-	PCALIGN $+32
-
-loop232:
-	VBROADCASTSS (R14), Z24
-	ADDQ         $+4, R14
-	VMOVUPS      (DX), Z25
-	VMOVUPS      64(DX), Z26
-	VMOVUPS      128(DX), Z27
-	VMOVUPS.Z    192(DX), K1, Z28
-	VBROADCASTSS (SI)(R12*1), Z29
-	VSUBPS       Z29, Z25, Z30
-	VMULPS       Z24, Z30, Z30
-	VFMADD231PS  Z30, Z30, Z0
-	VSUBPS       Z29, Z26, Z30
-	VMULPS       Z24, Z30, Z30
-	VFMADD231PS  Z30, Z30, Z1
-	VSUBPS       Z29, Z27, Z30
-	VMULPS       Z24, Z30, Z30
-	VFMADD231PS  Z30, Z30, Z2
-	VSUBPS       Z29, Z28, Z29
-	VMULPS       Z24, Z29, Z29
-	VFMADD231PS  Z29, Z29, Z3
-	VBROADCASTSS (CX)(R12*1), Z29
-	VSUBPS       Z29, Z25, Z30
-	VMULPS       Z24, Z30, Z30
-	VFMADD231PS  Z30, Z30, Z4
-	VSUBPS       Z29, Z26, Z30
-	VMULPS       Z24, Z30, Z30
-	VFMADD231PS  Z30, Z30, Z5
-	VSUBPS       Z29, Z27, Z30
-	VMULPS       Z24, Z30, Z30
-	VFMADD231PS  Z30, Z30, Z6
-	VSUBPS       Z29, Z28, Z29
-	VMULPS       Z24, Z29, Z29
-	VFMADD231PS  Z29, Z29, Z7
-	VBROADCASTSS (DI)(R12*1), Z29
-	VSUBPS       Z29, Z25, Z30
-	VMULPS       Z24, Z30, Z30
-	VFMADD231PS  Z30, Z30, Z8
-	VSUBPS       Z29, Z26, Z30
-	VMULPS       Z24, Z30, Z30
-	VFMADD231PS  Z30, Z30, Z9
-	VSUBPS       Z29, Z27, Z30
-	VMULPS       Z24, Z30, Z30
-	VFMADD231PS  Z30, Z30, Z10
-	VSUBPS       Z29, Z28, Z29
-	VMULPS       Z24, Z29, Z29
-	VFMADD231PS  Z29, Z29, Z11
-	VBROADCASTSS (R8)(R12*1), Z29
-	VSUBPS       Z29, Z25, Z30
-	VMULPS       Z24, Z30, Z30
-	VFMADD231PS  Z30, Z30, Z12
-	VSUBPS       Z29, Z26, Z30
-	VMULPS       Z24, Z30, Z30
-	VFMADD231PS  Z30, Z30, Z13
-	VSUBPS       Z29, Z27, Z30
-	VMULPS       Z24, Z30, Z30
-	VFMADD231PS  Z30, Z30, Z14
-	VSUBPS       Z29, Z28, Z29
-	VMULPS       Z24, Z29, Z29
-	VFMADD231PS  Z29, Z29, Z15
-	VBROADCASTSS (R9)(R12*1), Z29
-	VSUBPS       Z29, Z25, Z30
-	VMULPS       Z24, Z30, Z30
-	VFMADD231PS  Z30, Z30, Z16
-	VSUBPS       Z29, Z26, Z30
-	VMULPS       Z24, Z30, Z30
-	VFMADD231PS  Z30, Z30, Z17
-	VSUBPS       Z29, Z27, Z30
-	VMULPS       Z24, Z30, Z30
-	VFMADD231PS  Z30, Z30, Z18
-	VSUBPS       Z29, Z28, Z29
-	VMULPS       Z24, Z29, Z29
-	VFMADD231PS  Z29, Z29, Z19
-	VBROADCASTSS (R10)(R12*1), Z29
-	VSUBPS       Z29, Z25, Z25
-	VMULPS       Z24, Z25, Z25
-	VFMADD231PS  Z25, Z25, Z20
-	VSUBPS       Z29, Z26, Z25
-	VMULPS       Z24, Z25, Z25
-	VFMADD231PS  Z25, Z25, Z21
-	VSUBPS       Z29, Z27, Z25
-	VMULPS       Z24, Z25, Z25
-	VFMADD231PS  Z25, Z25, Z22
-	VSUBPS       Z29, Z28, Z25
-	VMULPS       Z24, Z25, Z24
-	VFMADD231PS  Z24, Z24, Z23
-	ADDQ         R13, DX
-	ADDQ         BX, R12
-	CMPQ         R12, R11
-	JLT          loop232
-	MOVBQZX      accumulates+137(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip233
-	VBROADCASTSS beta+108(FP), Z24
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Z25
-	VMOVUPS      64(BX), Z26
-	VMOVUPS      128(BX), Z27
-	VMOVUPS.Z    192(BX), K1, Z28
-	VFMADD231PS  Z24, Z25, Z0
-	VFMADD231PS  Z24, Z26, Z1
-	VFMADD231PS  Z24, Z27, Z2
-	VFMADD231PS  Z24, Z28, Z3
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Z25
-	VMOVUPS      64(BX), Z26
-	VMOVUPS      128(BX), Z27
-	VMOVUPS.Z    192(BX), K1, Z28
-	VFMADD231PS  Z24, Z25, Z4
-	VFMADD231PS  Z24, Z26, Z5
-	VFMADD231PS  Z24, Z27, Z6
-	VFMADD231PS  Z24, Z28, Z7
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Z25
-	VMOVUPS      64(BX), Z26
-	VMOVUPS      128(BX), Z27
-	VMOVUPS.Z    192(BX), K1, Z28
-	VFMADD231PS  Z24, Z25, Z8
-	VFMADD231PS  Z24, Z26, Z9
-	VFMADD231PS  Z24, Z27, Z10
-	VFMADD231PS  Z24, Z28, Z11
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Z25
-	VMOVUPS      64(BX), Z26
-	VMOVUPS      128(BX), Z27
-	VMOVUPS.Z    192(BX), K1, Z28
-	VFMADD231PS  Z24, Z25, Z12
-	VFMADD231PS  Z24, Z26, Z13
-	VFMADD231PS  Z24, Z27, Z14
-	VFMADD231PS  Z24, Z28, Z15
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Z25
-	VMOVUPS      64(BX), Z26
-	VMOVUPS      128(BX), Z27
-	VMOVUPS.Z    192(BX), K1, Z28
-	VFMADD231PS  Z24, Z25, Z16
-	VFMADD231PS  Z24, Z26, Z17
-	VFMADD231PS  Z24, Z27, Z18
-	VFMADD231PS  Z24, Z28, Z19
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Z25
-	VMOVUPS      64(BX), Z26
-	VMOVUPS      128(BX), Z27
-	VMOVUPS.Z    192(BX), K1, Z28
-	VFMADD231PS  Z24, Z25, Z20
-	VFMADD231PS  Z24, Z26, Z21
-	VFMADD231PS  Z24, Z27, Z22
-	VFMADD231PS  Z24, Z28, Z23
-
-skip233:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, 128(BX)
-	VMOVUPS Z3, K1, 192(BX)
-	ADDQ    DX, BX
-	VMOVUPS Z4, (BX)
-	VMOVUPS Z5, 64(BX)
-	VMOVUPS Z6, 128(BX)
-	VMOVUPS Z7, K1, 192(BX)
-	ADDQ    DX, BX
-	VMOVUPS Z8, (BX)
-	VMOVUPS Z9, 64(BX)
-	VMOVUPS Z10, 128(BX)
-	VMOVUPS Z11, K1, 192(BX)
-	ADDQ    DX, BX
-	VMOVUPS Z12, (BX)
-	VMOVUPS Z13, 64(BX)
-	VMOVUPS Z14, 128(BX)
-	VMOVUPS Z15, K1, 192(BX)
-	ADDQ    DX, BX
-	VMOVUPS Z16, (BX)
-	VMOVUPS Z17, 64(BX)
-	VMOVUPS Z18, 128(BX)
-	VMOVUPS Z19, K1, 192(BX)
-	ADDQ    DX, BX
-	VMOVUPS Z20, (BX)
-	VMOVUPS Z21, 64(BX)
-	VMOVUPS Z22, 128(BX)
-	VMOVUPS Z23, K1, 192(BX)
-
-done218:
-skip217:
-	MOVQ row+144(FP), AX
-	ADDQ $+6, AX
-	MOVQ AX, row+144(FP)
-	JMP  loop208
-
-skip209:
-loop234:
-	MOVQ row+144(FP), AX
-	ADDQ $+2, AX
-	MOVQ m+24(FP), CX
-	CMPQ AX, CX
-	JGT  skip235
-	MOVQ $+0, AX
-
-loop236:
-	MOVQ AX, CX
-	ADDQ $+256, CX
-	MOVQ n+32(FP), DX
-	SHLQ $0x02, DX
-	CMPQ CX, DX
-	JGT  skip237
-
-	// scaled squared difference, 2 rows of 4 registers
-	MOVBQZX    fetches+152(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip238
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	PREFETCHT0 192(BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	PREFETCHT0 192(BX)
-
-skip238:
-	MOVQ    AX, CX
-	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), DI
-	IMULQ   BX, DI
-	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    weights+96(FP), R10
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	PCALIGN $+32
-
-loop239:
-	VBROADCASTSS (R10), Z8
-	ADDQ         $+4, R10
-	VMOVUPS      (DX), Z9
-	VMOVUPS      64(DX), Z10
-	VMOVUPS      128(DX), Z11
-	VMOVUPS      192(DX), Z12
-	VBROADCASTSS (SI)(R8*1), Z13
-	VSUBPS       Z13, Z9, Z14
-	VMULPS       Z8, Z14, Z14
-	VFMADD231PS  Z14, Z14, Z0
-	VSUBPS       Z13, Z10, Z14
-	VMULPS       Z8, Z14, Z14
-	VFMADD231PS  Z14, Z14, Z1
-	VSUBPS       Z13, Z11, Z14
-	VMULPS       Z8, Z14, Z14
-	VFMADD231PS  Z14, Z14, Z2
-	VSUBPS       Z13, Z12, Z13
-	VMULPS       Z8, Z13, Z13
-	VFMADD231PS  Z13, Z13, Z3
-	VBROADCASTSS (CX)(R8*1), Z13
-	VSUBPS       Z13, Z9, Z9
-	VMULPS       Z8, Z9, Z9
-	VFMADD231PS  Z9, Z9, Z4
-	VSUBPS       Z13, Z10, Z9
-	VMULPS       Z8, Z9, Z9
-	VFMADD231PS  Z9, Z9, Z5
-	VSUBPS       Z13, Z11, Z9
-	VMULPS       Z8, Z9, Z9
-	VFMADD231PS  Z9, Z9, Z6
-	VSUBPS       Z13, Z12, Z9
-	VMULPS       Z8, Z9, Z8
-	VFMADD231PS  Z8, Z8, Z7
-	ADDQ         R9, DX
-	ADDQ         BX, R8
-	CMPQ         R8, DI
-	JLT          loop239
-	MOVBQZX      accumulates+137(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip240
-	VBROADCASTSS beta+108(FP), Z8
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Z9
-	VMOVUPS      64(BX), Z10
-	VMOVUPS      128(BX), Z11
-	VMOVUPS      192(BX), Z12
-	VFMADD231PS  Z8, Z9, Z0
-	VFMADD231PS  Z8, Z10, Z1
-	VFMADD231PS  Z8, Z11, Z2
-	VFMADD231PS  Z8, Z12, Z3
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Z9
-	VMOVUPS      64(BX), Z10
-	VMOVUPS      128(BX), Z11
-	VMOVUPS      192(BX), Z12
-	VFMADD231PS  Z8, Z9, Z4
-	VFMADD231PS  Z8, Z10, Z5
-	VFMADD231PS  Z8, Z11, Z6
-	VFMADD231PS  Z8, Z12, Z7
-
-skip240:
-	MOVBQZX  stream+112(FP), CX
-	CMPQ     CX, $+0
-	JEQ      skip242
-	MOVQ     row+144(FP), CX
-	MOVQ     cStride+16(FP), DX
-	SHLQ     $0x02, DX
-	MOVQ     c+8(FP), BX
-	IMULQ    DX, CX
-	ADDQ     CX, BX
-	ADDQ     AX, BX
-	VMOVNTPS Z0, (BX)
-	VMOVNTPS Z1, 64(BX)
-	VMOVNTPS Z2, 128(BX)
-	VMOVNTPS Z3, 192(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Z4, (BX)
-	VMOVNTPS Z5, 64(BX)
-	VMOVNTPS Z6, 128(BX)
-	VMOVNTPS Z7, 192(BX)
-	JMP      done241
-
-skip242:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, 128(BX)
-	VMOVUPS Z3, 192(BX)
-	ADDQ    DX, BX
-	VMOVUPS Z4, (BX)
-	VMOVUPS Z5, 64(BX)
-	VMOVUPS Z6, 128(BX)
-	VMOVUPS Z7, 192(BX)
-
-done241:
-	ADDQ $+256, AX
-	JMP  loop236
-
-skip237:
-	MOVQ n+32(FP), CX
-	SHLQ $0x02, CX
-	CMPQ AX, CX
-	JGE  skip243
-	MOVQ n+32(FP), CX
-	SHLQ $0x02, CX
-	SUBQ AX, CX
-	ADDQ $-1, CX
-	SHRQ $0x06, CX
-	CMPQ CX, $+0
-	JNE  skip245
-
-	// scaled squared difference, 2 rows of 1 registers
-	MOVQ       n+32(FP), CX
-	SHLQ       $0x02, CX
-	SUBQ       AX, CX
-	SUBQ       $+0, CX
-	SHRQ       $0x02, CX
-	MOVQ       $-1, DX
-	BZHIQ      CX, DX, DX
-	KMOVW      DX, K1
-	MOVBQZX    fetches+152(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip246
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-
-skip246:
-	MOVQ    AX, CX
-	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), DI
-	IMULQ   BX, DI
-	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    weights+96(FP), R10
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	PCALIGN $+32
-
-loop247:
-	VBROADCASTSS (R10), Z2
-	ADDQ         $+4, R10
-	VMOVUPS.Z    (DX), K1, Z3
-	VBROADCASTSS (SI)(R8*1), Z4
-	VSUBPS       Z4, Z3, Z4
-	VMULPS       Z2, Z4, Z4
-	VFMADD231PS  Z4, Z4, Z0
-	VBROADCASTSS (CX)(R8*1), Z4
-	VSUBPS       Z4, Z3, Z3
-	VMULPS       Z2, Z3, Z2
-	VFMADD231PS  Z2, Z2, Z1
-	ADDQ         R9, DX
-	ADDQ         BX, R8
-	CMPQ         R8, DI
-	JLT          loop247
-	MOVBQZX      accumulates+137(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip248
-	VBROADCASTSS beta+108(FP), Z2
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS.Z    (BX), K1, Z3
-	VFMADD231PS  Z2, Z3, Z0
-	ADDQ         DX, BX
-	VMOVUPS.Z    (BX), K1, Z3
-	VFMADD231PS  Z2, Z3, Z1
-
-skip248:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Z0, K1, (BX)
-	ADDQ    DX, BX
-	VMOVUPS Z1, K1, (BX)
-	JMP     done244
-
-skip245:
-	CMPQ CX, $+1
-	JNE  skip249
-
-	// scaled squared difference, 2 rows of 2 registers
-	MOVQ       n+32(FP), CX
-	SHLQ       $0x02, CX
-	SUBQ       AX, CX
-	SUBQ       $+64, CX
-	SHRQ       $0x02, CX
-	MOVQ       $-1, DX
-	BZHIQ      CX, DX, DX
-	KMOVW      DX, K1
-	MOVBQZX    fetches+152(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip250
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-
-skip250:
-	MOVQ    AX, CX
-	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), DI
-	IMULQ   BX, DI
-	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    weights+96(FP), R10
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	PCALIGN $+32
-
-loop251:
-	VBROADCASTSS (R10), Z4
-	ADDQ         $+4, R10
-	VMOVUPS      (DX), Z5
-	VMOVUPS.Z    64(DX), K1, Z6
-	VBROADCASTSS (SI)(R8*1), Z7
-	VSUBPS       Z7, Z5, Z8
-	VMULPS       Z4, Z8, Z8
-	VFMADD231PS  Z8, Z8, Z0
-	VSUBPS       Z7, Z6, Z7
-	VMULPS       Z4, Z7, Z7
-	VFMADD231PS  Z7, Z7, Z1
-	VBROADCASTSS (CX)(R8*1), Z7
-	VSUBPS       Z7, Z5, Z5
-	VMULPS       Z4, Z5, Z5
-	VFMADD231PS  Z5, Z5, Z2
-	VSUBPS       Z7, Z6, Z5
-	VMULPS       Z4, Z5, Z4
-	VFMADD231PS  Z4, Z4, Z3
-	ADDQ         R9, DX
-	ADDQ         BX, R8
-	CMPQ         R8, DI
-	JLT          loop251
-	MOVBQZX      accumulates+137(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip252
-	VBROADCASTSS beta+108(FP), Z4
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Z5
-	VMOVUPS.Z    64(BX), K1, Z6
-	VFMADD231PS  Z4, Z5, Z0
-	VFMADD231PS  Z4, Z6, Z1
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Z5
-	VMOVUPS.Z    64(BX), K1, Z6
-	VFMADD231PS  Z4, Z5, Z2
-	VFMADD231PS  Z4, Z6, Z3
-
-skip252:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, K1, 64(BX)
-	ADDQ    DX, BX
-	VMOVUPS Z2, (BX)
-	VMOVUPS Z3, K1, 64(BX)
-	JMP     done244
-
-skip249:
-	CMPQ CX, $+2
-	JNE  skip253
-
-	// scaled squared difference, 2 rows of 3 registers
-	MOVQ       n+32(FP), CX
-	SHLQ       $0x02, CX
-	SUBQ       AX, CX
-	SUBQ       $+128, CX
-	SHRQ       $0x02, CX
-	MOVQ       $-1, DX
-	BZHIQ      CX, DX, DX
-	KMOVW      DX, K1
-	MOVBQZX    fetches+152(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip254
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-
-skip254:
-	MOVQ    AX, CX
-	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), DI
-	IMULQ   BX, DI
-	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    weights+96(FP), R10
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	PCALIGN $+32
-
-loop255:
-	VBROADCASTSS (R10), Z6
-	ADDQ         $+4, R10
-	VMOVUPS      (DX), Z7
-	VMOVUPS      64(DX), Z8
-	VMOVUPS.Z    128(DX), K1, Z9
-	VBROADCASTSS (SI)(R8*1), Z10
-	VSUBPS       Z10, Z7, Z11
-	VMULPS       Z6, Z11, Z11
-	VFMADD231PS  Z11, Z11, Z0
-	VSUBPS       Z10, Z8, Z11
-	VMULPS       Z6, Z11, Z11
-	VFMADD231PS  Z11, Z11, Z1
-	VSUBPS       Z10, Z9, Z10
-	VMULPS       Z6, Z10, Z10
-	VFMADD231PS  Z10, Z10, Z2
-	VBROADCASTSS (CX)(R8*1), Z10
-	VSUBPS       Z10, Z7, Z7
-	VMULPS       Z6, Z7, Z7
-	VFMADD231PS  Z7, Z7, Z3
-	VSUBPS       Z10, Z8, Z7
-	VMULPS       Z6, Z7, Z7
-	VFMADD231PS  Z7, Z7, Z4
-	VSUBPS       Z10, Z9, Z7
-	VMULPS       Z6, Z7, Z6
-	VFMADD231PS  Z6, Z6, Z5
-	ADDQ         R9, DX
-	ADDQ         BX, R8
-	CMPQ         R8, DI
-	JLT          loop255
-	MOVBQZX      accumulates+137(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip256
-	VBROADCASTSS beta+108(FP), Z6
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Z7
-	VMOVUPS      64(BX), Z8
-	VMOVUPS.Z    128(BX), K1, Z9
-	VFMADD231PS  Z6, Z7, Z0
-	VFMADD231PS  Z6, Z8, Z1
-	VFMADD231PS  Z6, Z9, Z2
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Z7
-	VMOVUPS      64(BX), Z8
-	VMOVUPS.Z    128(BX), K1, Z9
-	VFMADD231PS  Z6, Z7, Z3
-	VFMADD231PS  Z6, Z8, Z4
-	VFMADD231PS  Z6, Z9, Z5
-
-skip256:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, K1, 128(BX)
-	ADDQ    DX, BX
-	VMOVUPS Z3, (BX)
-	VMOVUPS Z4, 64(BX)
-	VMOVUPS Z5, K1, 128(BX)
-	JMP     done244
-
-skip253:
-	// scaled squared difference, 2 rows of 4 registers
-	MOVQ       n+32(FP), CX
-	SHLQ       $0x02, CX
-	SUBQ       AX, CX
-	SUBQ       $+192, CX
-	SHRQ       $0x02, CX
-	MOVQ       $-1, DX
-	BZHIQ      CX, DX, DX
-	KMOVW      DX, K1
-	MOVBQZX    fetches+152(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip257
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	PREFETCHT0 192(BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	PREFETCHT0 192(BX)
-
-skip257:
-	MOVQ    AX, CX
-	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), DI
-	IMULQ   BX, DI
-	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    weights+96(FP), R10
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	PCALIGN $+32
-
-loop258:
-	VBROADCASTSS (R10), Z8
-	ADDQ         $+4, R10
-	VMOVUPS      (DX), Z9
-	VMOVUPS      64(DX), Z10
-	VMOVUPS      128(DX), Z11
-	VMOVUPS.Z    192(DX), K1, Z12
-	VBROADCASTSS (SI)(R8*1), Z13
-	VSUBPS       Z13, Z9, Z14
-	VMULPS       Z8, Z14, Z14
-	VFMADD231PS  Z14, Z14, Z0
-	VSUBPS       Z13, Z10, Z14
-	VMULPS       Z8, Z14, Z14
-	VFMADD231PS  Z14, Z14, Z1
-	VSUBPS       Z13, Z11, Z14
-	VMULPS       Z8, Z14, Z14
-	VFMADD231PS  Z14, Z14, Z2
-	VSUBPS       Z13, Z12, Z13
-	VMULPS       Z8, Z13, Z13
-	VFMADD231PS  Z13, Z13, Z3
-	VBROADCASTSS (CX)(R8*1), Z13
-	VSUBPS       Z13, Z9, Z9
-	VMULPS       Z8, Z9, Z9
-	VFMADD231PS  Z9, Z9, Z4
-	VSUBPS       Z13, Z10, Z9
-	VMULPS       Z8, Z9, Z9
-	VFMADD231PS  Z9, Z9, Z5
-	VSUBPS       Z13, Z11, Z9
-	VMULPS       Z8, Z9, Z9
-	VFMADD231PS  Z9, Z9, Z6
-	VSUBPS       Z13, Z12, Z9
-	VMULPS       Z8, Z9, Z8
-	VFMADD231PS  Z8, Z8, Z7
-	ADDQ         R9, DX
-	ADDQ         BX, R8
-	CMPQ         R8, DI
-	JLT          loop258
-	MOVBQZX      accumulates+137(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip259
-	VBROADCASTSS beta+108(FP), Z8
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Z9
-	VMOVUPS      64(BX), Z10
-	VMOVUPS      128(BX), Z11
-	VMOVUPS.Z    192(BX), K1, Z12
-	VFMADD231PS  Z8, Z9, Z0
-	VFMADD231PS  Z8, Z10, Z1
-	VFMADD231PS  Z8, Z11, Z2
-	VFMADD231PS  Z8, Z12, Z3
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Z9
-	VMOVUPS      64(BX), Z10
-	VMOVUPS      128(BX), Z11
-	VMOVUPS.Z    192(BX), K1, Z12
-	VFMADD231PS  Z8, Z9, Z4
-	VFMADD231PS  Z8, Z10, Z5
-	VFMADD231PS  Z8, Z11, Z6
-	VFMADD231PS  Z8, Z12, Z7
-
-skip259:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, 128(BX)
-	VMOVUPS Z3, K1, 192(BX)
-	ADDQ    DX, BX
-	VMOVUPS Z4, (BX)
-	VMOVUPS Z5, 64(BX)
-	VMOVUPS Z6, 128(BX)
-	VMOVUPS Z7, K1, 192(BX)
-
-done244:
-skip243:
-	MOVQ row+144(FP), AX
-	ADDQ $+2, AX
-	MOVQ AX, row+144(FP)
-	JMP  loop234
-
-skip235:
-loop260:
-	MOVQ row+144(FP), AX
-	ADDQ $+1, AX
-	MOVQ m+24(FP), CX
-	CMPQ AX, CX
-	JGT  skip261
-	MOVQ $+0, AX
-
-loop262:
-	MOVQ AX, CX
-	ADDQ $+256, CX
-	MOVQ n+32(FP), DX
-	SHLQ $0x02, DX
-	CMPQ CX, DX
-	JGT  skip263
-
-	// scaled squared difference, 1 rows of 4 registers
-	MOVBQZX    fetches+152(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip264
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	PREFETCHT0 192(BX)
-
-skip264:
-	MOVQ    AX, CX
-	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
-	SHLQ    $0x02, CX
-	MOVQ    k+40(FP), BX
-	IMULQ   CX, BX
-	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    weights+96(FP), R9
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	PCALIGN $+32
-
-loop265:
-	VBROADCASTSS (R9), Z4
-	ADDQ         $+4, R9
-	VMOVUPS      (DX), Z5
-	VMOVUPS      64(DX), Z6
-	VMOVUPS      128(DX), Z7
-	VMOVUPS      192(DX), Z8
-	VBROADCASTSS (SI)(DI*1), Z9
-	VSUBPS       Z9, Z5, Z5
-	VMULPS       Z4, Z5, Z5
-	VFMADD231PS  Z5, Z5, Z0
-	VSUBPS       Z9, Z6, Z5
-	VMULPS       Z4, Z5, Z5
-	VFMADD231PS  Z5, Z5, Z1
-	VSUBPS       Z9, Z7, Z5
-	VMULPS       Z4, Z5, Z5
-	VFMADD231PS  Z5, Z5, Z2
-	VSUBPS       Z9, Z8, Z5
-	VMULPS       Z4, Z5, Z4
-	VFMADD231PS  Z4, Z4, Z3
-	ADDQ         R8, DX
-	ADDQ         CX, DI
-	CMPQ         DI, BX
-	JLT          loop265
-	MOVBQZX      accumulates+137(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip266
-	VBROADCASTSS beta+108(FP), Z4
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Z5
-	VMOVUPS      64(BX), Z6
-	VMOVUPS      128(BX), Z7
-	VMOVUPS      192(BX), Z8
-	VFMADD231PS  Z4, Z5, Z0
-	VFMADD231PS  Z4, Z6, Z1
-	VFMADD231PS  Z4, Z7, Z2
-	VFMADD231PS  Z4, Z8, Z3
-
-skip266:
-	MOVBQZX  stream+112(FP), CX
-	CMPQ     CX, $+0
-	JEQ      skip268
-	MOVQ     row+144(FP), CX
-	MOVQ     cStride+16(FP), DX
-	SHLQ     $0x02, DX
-	MOVQ     c+8(FP), BX
-	IMULQ    DX, CX
-	ADDQ     CX, BX
-	ADDQ     AX, BX
-	VMOVNTPS Z0, (BX)
-	VMOVNTPS Z1, 64(BX)
-	VMOVNTPS Z2, 128(BX)
-	VMOVNTPS Z3, 192(BX)
-	JMP      done267
-
-skip268:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, 128(BX)
-	VMOVUPS Z3, 192(BX)
-
-done267:
-	ADDQ $+256, AX
-	JMP  loop262
-
-skip263:
-	MOVQ n+32(FP), CX
-	SHLQ $0x02, CX
-	CMPQ AX, CX
-	JGE  skip269
-	MOVQ n+32(FP), CX
-	SHLQ $0x02, CX
-	SUBQ AX, CX
-	ADDQ $-1, CX
-	SHRQ $0x06, CX
-	CMPQ CX, $+0
-	JNE  skip271
-
-	// scaled squared difference, 1 rows of 1 registers
-	MOVQ       n+32(FP), CX
-	SHLQ       $0x02, CX
-	SUBQ       AX, CX
-	SUBQ       $+0, CX
-	SHRQ       $0x02, CX
-	MOVQ       $-1, DX
-	BZHIQ      CX, DX, DX
-	KMOVW      DX, K1
-	MOVBQZX    fetches+152(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip272
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-
-skip272:
-	MOVQ    AX, CX
-	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
-	SHLQ    $0x02, CX
-	MOVQ    k+40(FP), BX
-	IMULQ   CX, BX
-	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    weights+96(FP), R9
-	VXORPS  Z0, Z0, Z0
-	PCALIGN $+32
-
-loop273:
-	VBROADCASTSS (R9), Z1
-	ADDQ         $+4, R9
-	VMOVUPS.Z    (DX), K1, Z2
-	VBROADCASTSS (SI)(DI*1), Z3
-	VSUBPS       Z3, Z2, Z2
-	VMULPS       Z1, Z2, Z1
-	VFMADD231PS  Z1, Z1, Z0
-	ADDQ         R8, DX
-	ADDQ         CX, DI
-	CMPQ         DI, BX
-	JLT          loop273
-	MOVBQZX      accumulates+137(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip274
-	VBROADCASTSS beta+108(FP), Z1
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS.Z    (BX), K1, Z2
-	VFMADD231PS  Z1, Z2, Z0
-
-skip274:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Z0, K1, (BX)
-	JMP     done270
-
-skip271:
-	CMPQ CX, $+1
-	JNE  skip275
-
-	// scaled squared difference, 1 rows of 2 registers
-	MOVQ       n+32(FP), CX
-	SHLQ       $0x02, CX
-	SUBQ       AX, CX
-	SUBQ       $+64, CX
-	SHRQ       $0x02, CX
-	MOVQ       $-1, DX
-	BZHIQ      CX, DX, DX
-	KMOVW      DX, K1
-	MOVBQZX    fetches+152(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip276
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-
-skip276:
-	MOVQ    AX, CX
-	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
-	SHLQ    $0x02, CX
-	MOVQ    k+40(FP), BX
-	IMULQ   CX, BX
-	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    weights+96(FP), R9
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	PCALIGN $+32
-
-loop277:
-	VBROADCASTSS (R9), Z2
-	ADDQ         $+4, R9
-	VMOVUPS      (DX), Z3
-	VMOVUPS.Z    64(DX), K1, Z4
-	VBROADCASTSS (SI)(DI*1), Z5
-	VSUBPS       Z5, Z3, Z3
-	VMULPS       Z2, Z3, Z3
-	VFMADD231PS  Z3, Z3, Z0
-	VSUBPS       Z5, Z4, Z3
-	VMULPS       Z2, Z3, Z2
-	VFMADD231PS  Z2, Z2, Z1
-	ADDQ         R8, DX
-	ADDQ         CX, DI
-	CMPQ         DI, BX
-	JLT          loop277
-	MOVBQZX      accumulates+137(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip278
-	VBROADCASTSS beta+108(FP), Z2
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Z3
-	VMOVUPS.Z    64(BX), K1, Z4
-	VFMADD231PS  Z2, Z3, Z0
-	VFMADD231PS  Z2, Z4, Z1
-
-skip278:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, K1, 64(BX)
-	JMP     done270
-
-skip275:
-	CMPQ CX, $+2
-	JNE  skip279
-
-	// scaled squared difference, 1 rows of 3 registers
-	MOVQ       n+32(FP), CX
-	SHLQ       $0x02, CX
-	SUBQ       AX, CX
-	SUBQ       $+128, CX
-	SHRQ       $0x02, CX
-	MOVQ       $-1, DX
-	BZHIQ      CX, DX, DX
-	KMOVW      DX, K1
-	MOVBQZX    fetches+152(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip280
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-
-skip280:
-	MOVQ    AX, CX
-	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
-	SHLQ    $0x02, CX
-	MOVQ    k+40(FP), BX
-	IMULQ   CX, BX
-	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    weights+96(FP), R9
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	PCALIGN $+32
-
-loop281:
-	VBROADCASTSS (R9), Z3
-	ADDQ         $+4, R9
-	VMOVUPS      (DX), Z4
-	VMOVUPS      64(DX), Z5
-	VMOVUPS.Z    128(DX), K1, Z6
-	VBROADCASTSS (SI)(DI*1), Z7
-	VSUBPS       Z7, Z4, Z4
-	VMULPS       Z3, Z4, Z4
-	VFMADD231PS  Z4, Z4, Z0
-	VSUBPS       Z7, Z5, Z4
-	VMULPS       Z3, Z4, Z4
-	VFMADD231PS  Z4, Z4, Z1
-	VSUBPS       Z7, Z6, Z4
-	VMULPS       Z3, Z4, Z3
-	VFMADD231PS  Z3, Z3, Z2
-	ADDQ         R8, DX
-	ADDQ         CX, DI
-	CMPQ         DI, BX
-	JLT          loop281
-	MOVBQZX      accumulates+137(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip282
-	VBROADCASTSS beta+108(FP), Z3
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Z4
-	VMOVUPS      64(BX), Z5
-	VMOVUPS.Z    128(BX), K1, Z6
-	VFMADD231PS  Z3, Z4, Z0
-	VFMADD231PS  Z3, Z5, Z1
-	VFMADD231PS  Z3, Z6, Z2
-
-skip282:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, K1, 128(BX)
-	JMP     done270
-
-skip279:
-	// scaled squared difference, 1 rows of 4 registers
-	MOVQ       n+32(FP), CX
-	SHLQ       $0x02, CX
-	SUBQ       AX, CX
-	SUBQ       $+192, CX
-	SHRQ       $0x02, CX
-	MOVQ       $-1, DX
-	BZHIQ      CX, DX, DX
-	KMOVW      DX, K1
-	MOVBQZX    fetches+152(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip283
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	PREFETCHT0 192(BX)
-
-skip283:
-	MOVQ    AX, CX
-	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
-	SHLQ    $0x02, CX
-	MOVQ    k+40(FP), BX
-	IMULQ   CX, BX
-	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    weights+96(FP), R9
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	PCALIGN $+32
-
-loop284:
-	VBROADCASTSS (R9), Z4
-	ADDQ         $+4, R9
-	VMOVUPS      (DX), Z5
-	VMOVUPS      64(DX), Z6
-	VMOVUPS      128(DX), Z7
-	VMOVUPS.Z    192(DX), K1, Z8
-	VBROADCASTSS (SI)(DI*1), Z9
-	VSUBPS       Z9, Z5, Z5
-	VMULPS       Z4, Z5, Z5
-	VFMADD231PS  Z5, Z5, Z0
-	VSUBPS       Z9, Z6, Z5
-	VMULPS       Z4, Z5, Z5
-	VFMADD231PS  Z5, Z5, Z1
-	VSUBPS       Z9, Z7, Z5
-	VMULPS       Z4, Z5, Z5
-	VFMADD231PS  Z5, Z5, Z2
-	VSUBPS       Z9, Z8, Z5
-	VMULPS       Z4, Z5, Z4
-	VFMADD231PS  Z4, Z4, Z3
-	ADDQ         R8, DX
-	ADDQ         CX, DI
-	CMPQ         DI, BX
-	JLT          loop284
-	MOVBQZX      accumulates+137(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip285
-	VBROADCASTSS beta+108(FP), Z4
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Z5
-	VMOVUPS      64(BX), Z6
-	VMOVUPS      128(BX), Z7
-	VMOVUPS.Z    192(BX), K1, Z8
-	VFMADD231PS  Z4, Z5, Z0
-	VFMADD231PS  Z4, Z6, Z1
-	VFMADD231PS  Z4, Z7, Z2
-	VFMADD231PS  Z4, Z8, Z3
-
-skip285:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, 128(BX)
-	VMOVUPS Z3, K1, 192(BX)
-
-done270:
-skip269:
-	MOVQ row+144(FP), AX
-	ADDQ $+1, AX
-	MOVQ AX, row+144(FP)
-	JMP  loop260
-
-skip261:
-	JMP done2
-
-skip207:
-loop286:
-	MOVQ row+144(FP), AX
-	ADDQ $+6, AX
-	MOVQ m+24(FP), CX
-	CMPQ AX, CX
-	JGT  skip287
-	MOVQ $+0, AX
-
-loop288:
-	MOVQ AX, CX
-	ADDQ $+256, CX
-	MOVQ n+32(FP), DX
-	SHLQ $0x02, DX
-	CMPQ CX, DX
-	JGT  skip289
+	JGT  skip4
 
 	// absolute difference, 6 rows of 4 registers
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip290
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip5
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -19721,18 +19726,18 @@ loop288:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip290:
+skip5:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
@@ -19745,12 +19750,12 @@ skip290:
 	ADDQ    BX, R9
 	MOVQ    R9, R10
 	ADDQ    BX, R10
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), R11
+	MOVQ    k+32(FP), R11
 	IMULQ   BX, R11
 	MOVQ    $+0, R12
-	MOVQ    bStride+80(FP), R13
+	MOVQ    bStride+72(FP), R13
 	SHLQ    $0x02, R13
 	MOVQ    weights+96(FP), R14
 	VXORPS  Z0, Z0, Z0
@@ -19779,7 +19784,7 @@ skip290:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop291:
+loop6:
 	VBROADCASTSS (R14), Z24
 	ADDQ         $+4, R14
 	VMOVUPS      (DX), Z25
@@ -19891,15 +19896,15 @@ loop291:
 	ADDQ         R13, DX
 	ADDQ         BX, R12
 	CMPQ         R12, R11
-	JLT          loop291
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop6
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip292
-	VBROADCASTSS beta+108(FP), Z24
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip7
+	VBROADCASTSS beta+88(FP), Z24
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -19957,14 +19962,14 @@ loop291:
 	VFMADD231PS  Z24, Z27, Z22
 	VFMADD231PS  Z24, Z28, Z23
 
-skip292:
-	MOVBQZX  stream+112(FP), CX
+skip7:
+	MOVBQZX  stream+92(FP), CX
 	CMPQ     CX, $+0
-	JEQ      skip294
-	MOVQ     row+144(FP), CX
-	MOVQ     cStride+16(FP), DX
+	JEQ      skip9
+	MOVQ     row+112(FP), CX
+	MOVQ     cStride+8(FP), DX
 	SHLQ     $0x02, DX
-	MOVQ     c+8(FP), BX
+	MOVQ     c+0(FP), BX
 	IMULQ    DX, CX
 	ADDQ     CX, BX
 	ADDQ     AX, BX
@@ -19997,13 +20002,13 @@ skip292:
 	VMOVNTPS Z21, 64(BX)
 	VMOVNTPS Z22, 128(BX)
 	VMOVNTPS Z23, 192(BX)
-	JMP      done293
+	JMP      done8
 
-skip294:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip9:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -20037,25 +20042,25 @@ skip294:
 	VMOVUPS Z22, 128(BX)
 	VMOVUPS Z23, 192(BX)
 
-done293:
+done8:
 	ADDQ $+256, AX
-	JMP  loop288
+	JMP  loop3
 
-skip289:
-	MOVQ n+32(FP), CX
+skip4:
+	MOVQ n+24(FP), CX
 	SHLQ $0x02, CX
 	CMPQ AX, CX
-	JGE  skip295
-	MOVQ n+32(FP), CX
+	JGE  skip10
+	MOVQ n+24(FP), CX
 	SHLQ $0x02, CX
 	SUBQ AX, CX
 	ADDQ $-1, CX
 	SHRQ $0x06, CX
 	CMPQ CX, $+0
-	JNE  skip297
+	JNE  skip12
 
 	// absolute difference, 6 rows of 1 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       AX, CX
 	SUBQ       $+0, CX
@@ -20063,13 +20068,13 @@ skip289:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip298
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip13
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -20085,18 +20090,18 @@ skip289:
 	ADDQ       DX, BX
 	PREFETCHT0 (BX)
 
-skip298:
+skip13:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
@@ -20109,12 +20114,12 @@ skip298:
 	ADDQ    BX, R9
 	MOVQ    R9, R10
 	ADDQ    BX, R10
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), R11
+	MOVQ    k+32(FP), R11
 	IMULQ   BX, R11
 	MOVQ    $+0, R12
-	MOVQ    bStride+80(FP), R13
+	MOVQ    bStride+72(FP), R13
 	SHLQ    $0x02, R13
 	MOVQ    weights+96(FP), R14
 	VXORPS  Z0, Z0, Z0
@@ -20125,7 +20130,7 @@ skip298:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop299:
+loop14:
 	VBROADCASTSS (R14), Z6
 	ADDQ         $+4, R14
 	VMOVUPS.Z    (DX), K1, Z7
@@ -20162,15 +20167,15 @@ loop299:
 	ADDQ         R13, DX
 	ADDQ         BX, R12
 	CMPQ         R12, R11
-	JLT          loop299
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop14
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip300
-	VBROADCASTSS beta+108(FP), Z6
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip15
+	VBROADCASTSS beta+88(FP), Z6
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -20192,11 +20197,11 @@ loop299:
 	VMOVUPS.Z    (BX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z5
 
-skip300:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip15:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -20211,14 +20216,14 @@ skip300:
 	VMOVUPS Z4, K1, (BX)
 	ADDQ    DX, BX
 	VMOVUPS Z5, K1, (BX)
-	JMP     done296
+	JMP     done11
 
-skip297:
+skip12:
 	CMPQ CX, $+1
-	JNE  skip301
+	JNE  skip16
 
 	// absolute difference, 6 rows of 2 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       AX, CX
 	SUBQ       $+64, CX
@@ -20226,13 +20231,13 @@ skip297:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip302
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip17
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -20254,18 +20259,18 @@ skip297:
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip302:
+skip17:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
@@ -20278,12 +20283,12 @@ skip302:
 	ADDQ    BX, R9
 	MOVQ    R9, R10
 	ADDQ    BX, R10
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), R11
+	MOVQ    k+32(FP), R11
 	IMULQ   BX, R11
 	MOVQ    $+0, R12
-	MOVQ    bStride+80(FP), R13
+	MOVQ    bStride+72(FP), R13
 	SHLQ    $0x02, R13
 	MOVQ    weights+96(FP), R14
 	VXORPS  Z0, Z0, Z0
@@ -20300,7 +20305,7 @@ skip302:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop303:
+loop18:
 	VBROADCASTSS (R14), Z12
 	ADDQ         $+4, R14
 	VMOVUPS      (DX), Z13
@@ -20362,15 +20367,15 @@ loop303:
 	ADDQ         R13, DX
 	ADDQ         BX, R12
 	CMPQ         R12, R11
-	JLT          loop303
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop18
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip304
-	VBROADCASTSS beta+108(FP), Z12
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip19
+	VBROADCASTSS beta+88(FP), Z12
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -20404,11 +20409,11 @@ loop303:
 	VFMADD231PS  Z12, Z13, Z10
 	VFMADD231PS  Z12, Z14, Z11
 
-skip304:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip19:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -20429,14 +20434,14 @@ skip304:
 	ADDQ    DX, BX
 	VMOVUPS Z10, (BX)
 	VMOVUPS Z11, K1, 64(BX)
-	JMP     done296
+	JMP     done11
 
-skip301:
+skip16:
 	CMPQ CX, $+2
-	JNE  skip305
+	JNE  skip20
 
 	// absolute difference, 6 rows of 3 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       AX, CX
 	SUBQ       $+128, CX
@@ -20444,13 +20449,13 @@ skip301:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip306
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip21
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -20478,18 +20483,18 @@ skip301:
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip306:
+skip21:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
@@ -20502,12 +20507,12 @@ skip306:
 	ADDQ    BX, R9
 	MOVQ    R9, R10
 	ADDQ    BX, R10
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), R11
+	MOVQ    k+32(FP), R11
 	IMULQ   BX, R11
 	MOVQ    $+0, R12
-	MOVQ    bStride+80(FP), R13
+	MOVQ    bStride+72(FP), R13
 	SHLQ    $0x02, R13
 	MOVQ    weights+96(FP), R14
 	VXORPS  Z0, Z0, Z0
@@ -20530,7 +20535,7 @@ skip306:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop307:
+loop22:
 	VBROADCASTSS (R14), Z18
 	ADDQ         $+4, R14
 	VMOVUPS      (DX), Z19
@@ -20617,15 +20622,15 @@ loop307:
 	ADDQ         R13, DX
 	ADDQ         BX, R12
 	CMPQ         R12, R11
-	JLT          loop307
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop22
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip308
-	VBROADCASTSS beta+108(FP), Z18
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip23
+	VBROADCASTSS beta+88(FP), Z18
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -20671,11 +20676,11 @@ loop307:
 	VFMADD231PS  Z18, Z20, Z16
 	VFMADD231PS  Z18, Z21, Z17
 
-skip308:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip23:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -20702,11 +20707,11 @@ skip308:
 	VMOVUPS Z15, (BX)
 	VMOVUPS Z16, 64(BX)
 	VMOVUPS Z17, K1, 128(BX)
-	JMP     done296
+	JMP     done11
 
-skip305:
+skip20:
 	// absolute difference, 3 rows of 4 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       AX, CX
 	SUBQ       $+192, CX
@@ -20714,13 +20719,13 @@ skip305:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip309
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip24
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -20739,30 +20744,30 @@ skip305:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip309:
+skip24:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
 	MOVQ    CX, DI
 	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), R8
+	MOVQ    k+32(FP), R8
 	IMULQ   BX, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
+	MOVQ    bStride+72(FP), R10
 	SHLQ    $0x02, R10
 	MOVQ    weights+96(FP), R11
 	VXORPS  Z0, Z0, Z0
@@ -20779,7 +20784,7 @@ skip309:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop310:
+loop25:
 	VBROADCASTSS (R11), Z12
 	ADDQ         $+4, R11
 	VMOVUPS      (DX), Z13
@@ -20840,15 +20845,15 @@ loop310:
 	ADDQ         R10, DX
 	ADDQ         BX, R9
 	CMPQ         R9, R8
-	JLT          loop310
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop25
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip311
-	VBROADCASTSS beta+108(FP), Z12
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip26
+	VBROADCASTSS beta+88(FP), Z12
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -20879,11 +20884,11 @@ loop310:
 	VFMADD231PS  Z12, Z15, Z10
 	VFMADD231PS  Z12, Z16, Z11
 
-skip311:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip26:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -20903,7 +20908,7 @@ skip311:
 	VMOVUPS Z11, K1, 192(BX)
 
 	// absolute difference, 3 rows of 4 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       AX, CX
 	SUBQ       $+192, CX
@@ -20911,14 +20916,14 @@ skip311:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip312
-	MOVQ       row+144(FP), CX
+	JEQ        skip27
+	MOVQ       row+112(FP), CX
 	ADDQ       $+3, CX
-	MOVQ       cStride+16(FP), DX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -20937,31 +20942,31 @@ skip311:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip312:
+skip27:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
+	MOVQ    row+112(FP), CX
 	ADDQ    $+3, CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
 	MOVQ    CX, DI
 	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), R8
+	MOVQ    k+32(FP), R8
 	IMULQ   BX, R8
 	MOVQ    $+0, R9
-	MOVQ    bStride+80(FP), R10
+	MOVQ    bStride+72(FP), R10
 	SHLQ    $0x02, R10
 	MOVQ    weights+96(FP), R11
 	VXORPS  Z0, Z0, Z0
@@ -20978,7 +20983,7 @@ skip312:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop313:
+loop28:
 	VBROADCASTSS (R11), Z12
 	ADDQ         $+4, R11
 	VMOVUPS      (DX), Z13
@@ -21039,16 +21044,16 @@ loop313:
 	ADDQ         R10, DX
 	ADDQ         BX, R9
 	CMPQ         R9, R8
-	JLT          loop313
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop28
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip314
-	VBROADCASTSS beta+108(FP), Z12
-	MOVQ         row+144(FP), CX
+	JEQ          skip29
+	VBROADCASTSS beta+88(FP), Z12
+	MOVQ         row+112(FP), CX
 	ADDQ         $+3, CX
-	MOVQ         cStride+16(FP), DX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -21079,12 +21084,12 @@ loop313:
 	VFMADD231PS  Z12, Z15, Z10
 	VFMADD231PS  Z12, Z16, Z11
 
-skip314:
-	MOVQ    row+144(FP), CX
+skip29:
+	MOVQ    row+112(FP), CX
 	ADDQ    $+3, CX
-	MOVQ    cStride+16(FP), DX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -21103,38 +21108,38 @@ skip314:
 	VMOVUPS Z10, 128(BX)
 	VMOVUPS Z11, K1, 192(BX)
 
-done296:
-skip295:
-	MOVQ row+144(FP), AX
+done11:
+skip10:
+	MOVQ row+112(FP), AX
 	ADDQ $+6, AX
-	MOVQ AX, row+144(FP)
-	JMP  loop286
+	MOVQ AX, row+112(FP)
+	JMP  loop1
 
-skip287:
-loop315:
-	MOVQ row+144(FP), AX
+skip2:
+loop30:
+	MOVQ row+112(FP), AX
 	ADDQ $+2, AX
-	MOVQ m+24(FP), CX
+	MOVQ m+16(FP), CX
 	CMPQ AX, CX
-	JGT  skip316
+	JGT  skip31
 	MOVQ $+0, AX
 
-loop317:
+loop32:
 	MOVQ AX, CX
 	ADDQ $+256, CX
-	MOVQ n+32(FP), DX
+	MOVQ n+24(FP), DX
 	SHLQ $0x02, DX
 	CMPQ CX, DX
-	JGT  skip318
+	JGT  skip33
 
 	// absolute difference, 2 rows of 4 registers
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip319
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip34
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -21148,28 +21153,28 @@ loop317:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip319:
+skip34:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), DI
+	MOVQ    k+32(FP), DI
 	IMULQ   BX, DI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x02, R9
 	MOVQ    weights+96(FP), R10
 	VXORPS  Z0, Z0, Z0
@@ -21182,7 +21187,7 @@ skip319:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop320:
+loop35:
 	VBROADCASTSS (R10), Z8
 	ADDQ         $+4, R10
 	VMOVUPS      (DX), Z9
@@ -21226,15 +21231,15 @@ loop320:
 	ADDQ         R9, DX
 	ADDQ         BX, R8
 	CMPQ         R8, DI
-	JLT          loop320
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop35
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip321
-	VBROADCASTSS beta+108(FP), Z8
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip36
+	VBROADCASTSS beta+88(FP), Z8
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -21256,14 +21261,14 @@ loop320:
 	VFMADD231PS  Z8, Z11, Z6
 	VFMADD231PS  Z8, Z12, Z7
 
-skip321:
-	MOVBQZX  stream+112(FP), CX
+skip36:
+	MOVBQZX  stream+92(FP), CX
 	CMPQ     CX, $+0
-	JEQ      skip323
-	MOVQ     row+144(FP), CX
-	MOVQ     cStride+16(FP), DX
+	JEQ      skip38
+	MOVQ     row+112(FP), CX
+	MOVQ     cStride+8(FP), DX
 	SHLQ     $0x02, DX
-	MOVQ     c+8(FP), BX
+	MOVQ     c+0(FP), BX
 	IMULQ    DX, CX
 	ADDQ     CX, BX
 	ADDQ     AX, BX
@@ -21276,13 +21281,13 @@ skip321:
 	VMOVNTPS Z5, 64(BX)
 	VMOVNTPS Z6, 128(BX)
 	VMOVNTPS Z7, 192(BX)
-	JMP      done322
+	JMP      done37
 
-skip323:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip38:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -21296,25 +21301,25 @@ skip323:
 	VMOVUPS Z6, 128(BX)
 	VMOVUPS Z7, 192(BX)
 
-done322:
+done37:
 	ADDQ $+256, AX
-	JMP  loop317
+	JMP  loop32
 
-skip318:
-	MOVQ n+32(FP), CX
+skip33:
+	MOVQ n+24(FP), CX
 	SHLQ $0x02, CX
 	CMPQ AX, CX
-	JGE  skip324
-	MOVQ n+32(FP), CX
+	JGE  skip39
+	MOVQ n+24(FP), CX
 	SHLQ $0x02, CX
 	SUBQ AX, CX
 	ADDQ $-1, CX
 	SHRQ $0x06, CX
 	CMPQ CX, $+0
-	JNE  skip326
+	JNE  skip41
 
 	// absolute difference, 2 rows of 1 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       AX, CX
 	SUBQ       $+0, CX
@@ -21322,13 +21327,13 @@ skip318:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip327
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip42
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -21336,35 +21341,35 @@ skip318:
 	ADDQ       DX, BX
 	PREFETCHT0 (BX)
 
-skip327:
+skip42:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), DI
+	MOVQ    k+32(FP), DI
 	IMULQ   BX, DI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x02, R9
 	MOVQ    weights+96(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop328:
+loop43:
 	VBROADCASTSS (R10), Z2
 	ADDQ         $+4, R10
 	VMOVUPS.Z    (DX), K1, Z3
@@ -21381,15 +21386,15 @@ loop328:
 	ADDQ         R9, DX
 	ADDQ         BX, R8
 	CMPQ         R8, DI
-	JLT          loop328
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop43
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip329
-	VBROADCASTSS beta+108(FP), Z2
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip44
+	VBROADCASTSS beta+88(FP), Z2
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -21399,25 +21404,25 @@ loop328:
 	VMOVUPS.Z    (BX), K1, Z3
 	VFMADD231PS  Z2, Z3, Z1
 
-skip329:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip44:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
 	VMOVUPS Z0, K1, (BX)
 	ADDQ    DX, BX
 	VMOVUPS Z1, K1, (BX)
-	JMP     done325
+	JMP     done40
 
-skip326:
+skip41:
 	CMPQ CX, $+1
-	JNE  skip330
+	JNE  skip45
 
 	// absolute difference, 2 rows of 2 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       AX, CX
 	SUBQ       $+64, CX
@@ -21425,13 +21430,13 @@ skip326:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip331
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip46
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -21441,28 +21446,28 @@ skip326:
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip331:
+skip46:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), DI
+	MOVQ    k+32(FP), DI
 	IMULQ   BX, DI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x02, R9
 	MOVQ    weights+96(FP), R10
 	VXORPS  Z0, Z0, Z0
@@ -21471,7 +21476,7 @@ skip331:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop332:
+loop47:
 	VBROADCASTSS (R10), Z4
 	ADDQ         $+4, R10
 	VMOVUPS      (DX), Z5
@@ -21497,15 +21502,15 @@ loop332:
 	ADDQ         R9, DX
 	ADDQ         BX, R8
 	CMPQ         R8, DI
-	JLT          loop332
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop47
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip333
-	VBROADCASTSS beta+108(FP), Z4
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip48
+	VBROADCASTSS beta+88(FP), Z4
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -21519,11 +21524,11 @@ loop332:
 	VFMADD231PS  Z4, Z5, Z2
 	VFMADD231PS  Z4, Z6, Z3
 
-skip333:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip48:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -21532,14 +21537,14 @@ skip333:
 	ADDQ    DX, BX
 	VMOVUPS Z2, (BX)
 	VMOVUPS Z3, K1, 64(BX)
-	JMP     done325
+	JMP     done40
 
-skip330:
+skip45:
 	CMPQ CX, $+2
-	JNE  skip334
+	JNE  skip49
 
 	// absolute difference, 2 rows of 3 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       AX, CX
 	SUBQ       $+128, CX
@@ -21547,13 +21552,13 @@ skip330:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip335
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip50
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -21565,28 +21570,28 @@ skip330:
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip335:
+skip50:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), DI
+	MOVQ    k+32(FP), DI
 	IMULQ   BX, DI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x02, R9
 	MOVQ    weights+96(FP), R10
 	VXORPS  Z0, Z0, Z0
@@ -21597,7 +21602,7 @@ skip335:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop336:
+loop51:
 	VBROADCASTSS (R10), Z6
 	ADDQ         $+4, R10
 	VMOVUPS      (DX), Z7
@@ -21632,15 +21637,15 @@ loop336:
 	ADDQ         R9, DX
 	ADDQ         BX, R8
 	CMPQ         R8, DI
-	JLT          loop336
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop51
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip337
-	VBROADCASTSS beta+108(FP), Z6
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip52
+	VBROADCASTSS beta+88(FP), Z6
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -21658,11 +21663,11 @@ loop336:
 	VFMADD231PS  Z6, Z8, Z4
 	VFMADD231PS  Z6, Z9, Z5
 
-skip337:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip52:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -21673,11 +21678,11 @@ skip337:
 	VMOVUPS Z3, (BX)
 	VMOVUPS Z4, 64(BX)
 	VMOVUPS Z5, K1, 128(BX)
-	JMP     done325
+	JMP     done40
 
-skip334:
+skip49:
 	// absolute difference, 2 rows of 4 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       AX, CX
 	SUBQ       $+192, CX
@@ -21685,13 +21690,13 @@ skip334:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip338
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip53
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -21705,28 +21710,28 @@ skip334:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip338:
+skip53:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
 	MOVQ    SI, CX
 	ADDQ    BX, CX
-	MOVQ    aStep+64(FP), BX
+	MOVQ    aStep+56(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    k+40(FP), DI
+	MOVQ    k+32(FP), DI
 	IMULQ   BX, DI
 	MOVQ    $+0, R8
-	MOVQ    bStride+80(FP), R9
+	MOVQ    bStride+72(FP), R9
 	SHLQ    $0x02, R9
 	MOVQ    weights+96(FP), R10
 	VXORPS  Z0, Z0, Z0
@@ -21739,7 +21744,7 @@ skip338:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop339:
+loop54:
 	VBROADCASTSS (R10), Z8
 	ADDQ         $+4, R10
 	VMOVUPS      (DX), Z9
@@ -21783,15 +21788,15 @@ loop339:
 	ADDQ         R9, DX
 	ADDQ         BX, R8
 	CMPQ         R8, DI
-	JLT          loop339
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop54
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip340
-	VBROADCASTSS beta+108(FP), Z8
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip55
+	VBROADCASTSS beta+88(FP), Z8
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -21813,11 +21818,11 @@ loop339:
 	VFMADD231PS  Z8, Z11, Z6
 	VFMADD231PS  Z8, Z12, Z7
 
-skip340:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip55:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -21831,38 +21836,38 @@ skip340:
 	VMOVUPS Z6, 128(BX)
 	VMOVUPS Z7, K1, 192(BX)
 
-done325:
-skip324:
-	MOVQ row+144(FP), AX
+done40:
+skip39:
+	MOVQ row+112(FP), AX
 	ADDQ $+2, AX
-	MOVQ AX, row+144(FP)
-	JMP  loop315
+	MOVQ AX, row+112(FP)
+	JMP  loop30
 
-skip316:
-loop341:
-	MOVQ row+144(FP), AX
+skip31:
+loop56:
+	MOVQ row+112(FP), AX
 	ADDQ $+1, AX
-	MOVQ m+24(FP), CX
+	MOVQ m+16(FP), CX
 	CMPQ AX, CX
-	JGT  skip342
+	JGT  skip57
 	MOVQ $+0, AX
 
-loop343:
+loop58:
 	MOVQ AX, CX
 	ADDQ $+256, CX
-	MOVQ n+32(FP), DX
+	MOVQ n+24(FP), DX
 	SHLQ $0x02, DX
 	CMPQ CX, DX
-	JGT  skip344
+	JGT  skip59
 
 	// absolute difference, 1 rows of 4 registers
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip345
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip60
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -21871,26 +21876,26 @@ loop343:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip345:
+skip60:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
+	MOVQ    aStep+56(FP), CX
 	SHLQ    $0x02, CX
-	MOVQ    k+40(FP), BX
+	MOVQ    k+32(FP), BX
 	IMULQ   CX, BX
 	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
+	MOVQ    bStride+72(FP), R8
 	SHLQ    $0x02, R8
 	MOVQ    weights+96(FP), R9
 	VXORPS  Z0, Z0, Z0
@@ -21899,7 +21904,7 @@ skip345:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop346:
+loop61:
 	VBROADCASTSS (R9), Z4
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Z5
@@ -21926,15 +21931,15 @@ loop346:
 	ADDQ         R8, DX
 	ADDQ         CX, DI
 	CMPQ         DI, BX
-	JLT          loop346
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop61
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip347
-	VBROADCASTSS beta+108(FP), Z4
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip62
+	VBROADCASTSS beta+88(FP), Z4
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -21947,14 +21952,14 @@ loop346:
 	VFMADD231PS  Z4, Z7, Z2
 	VFMADD231PS  Z4, Z8, Z3
 
-skip347:
-	MOVBQZX  stream+112(FP), CX
+skip62:
+	MOVBQZX  stream+92(FP), CX
 	CMPQ     CX, $+0
-	JEQ      skip349
-	MOVQ     row+144(FP), CX
-	MOVQ     cStride+16(FP), DX
+	JEQ      skip64
+	MOVQ     row+112(FP), CX
+	MOVQ     cStride+8(FP), DX
 	SHLQ     $0x02, DX
-	MOVQ     c+8(FP), BX
+	MOVQ     c+0(FP), BX
 	IMULQ    DX, CX
 	ADDQ     CX, BX
 	ADDQ     AX, BX
@@ -21962,13 +21967,13 @@ skip347:
 	VMOVNTPS Z1, 64(BX)
 	VMOVNTPS Z2, 128(BX)
 	VMOVNTPS Z3, 192(BX)
-	JMP      done348
+	JMP      done63
 
-skip349:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip64:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -21977,25 +21982,25 @@ skip349:
 	VMOVUPS Z2, 128(BX)
 	VMOVUPS Z3, 192(BX)
 
-done348:
+done63:
 	ADDQ $+256, AX
-	JMP  loop343
+	JMP  loop58
 
-skip344:
-	MOVQ n+32(FP), CX
+skip59:
+	MOVQ n+24(FP), CX
 	SHLQ $0x02, CX
 	CMPQ AX, CX
-	JGE  skip350
-	MOVQ n+32(FP), CX
+	JGE  skip65
+	MOVQ n+24(FP), CX
 	SHLQ $0x02, CX
 	SUBQ AX, CX
 	ADDQ $-1, CX
 	SHRQ $0x06, CX
 	CMPQ CX, $+0
-	JNE  skip352
+	JNE  skip67
 
 	// absolute difference, 1 rows of 1 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       AX, CX
 	SUBQ       $+0, CX
@@ -22003,44 +22008,44 @@ skip344:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip353
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip68
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
 	PREFETCHT0 (BX)
 
-skip353:
+skip68:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
+	MOVQ    aStep+56(FP), CX
 	SHLQ    $0x02, CX
-	MOVQ    k+40(FP), BX
+	MOVQ    k+32(FP), BX
 	IMULQ   CX, BX
 	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
+	MOVQ    bStride+72(FP), R8
 	SHLQ    $0x02, R8
 	MOVQ    weights+96(FP), R9
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop354:
+loop69:
 	VBROADCASTSS (R9), Z1
 	ADDQ         $+4, R9
 	VMOVUPS.Z    (DX), K1, Z2
@@ -22052,38 +22057,38 @@ loop354:
 	ADDQ         R8, DX
 	ADDQ         CX, DI
 	CMPQ         DI, BX
-	JLT          loop354
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop69
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip355
-	VBROADCASTSS beta+108(FP), Z1
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip70
+	VBROADCASTSS beta+88(FP), Z1
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
 	VMOVUPS.Z    (BX), K1, Z2
 	VFMADD231PS  Z1, Z2, Z0
 
-skip355:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip70:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
 	VMOVUPS Z0, K1, (BX)
-	JMP     done351
+	JMP     done66
 
-skip352:
+skip67:
 	CMPQ CX, $+1
-	JNE  skip356
+	JNE  skip71
 
 	// absolute difference, 1 rows of 2 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       AX, CX
 	SUBQ       $+64, CX
@@ -22091,46 +22096,46 @@ skip352:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip357
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip72
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip357:
+skip72:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
+	MOVQ    aStep+56(FP), CX
 	SHLQ    $0x02, CX
-	MOVQ    k+40(FP), BX
+	MOVQ    k+32(FP), BX
 	IMULQ   CX, BX
 	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
+	MOVQ    bStride+72(FP), R8
 	SHLQ    $0x02, R8
 	MOVQ    weights+96(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop358:
+loop73:
 	VBROADCASTSS (R9), Z2
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Z3
@@ -22147,15 +22152,15 @@ loop358:
 	ADDQ         R8, DX
 	ADDQ         CX, DI
 	CMPQ         DI, BX
-	JLT          loop358
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop73
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip359
-	VBROADCASTSS beta+108(FP), Z2
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip74
+	VBROADCASTSS beta+88(FP), Z2
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -22164,24 +22169,24 @@ loop358:
 	VFMADD231PS  Z2, Z3, Z0
 	VFMADD231PS  Z2, Z4, Z1
 
-skip359:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip74:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, K1, 64(BX)
-	JMP     done351
+	JMP     done66
 
-skip356:
+skip71:
 	CMPQ CX, $+2
-	JNE  skip360
+	JNE  skip75
 
 	// absolute difference, 1 rows of 3 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       AX, CX
 	SUBQ       $+128, CX
@@ -22189,13 +22194,13 @@ skip356:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip361
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip76
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -22203,26 +22208,26 @@ skip356:
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip361:
+skip76:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
+	MOVQ    aStep+56(FP), CX
 	SHLQ    $0x02, CX
-	MOVQ    k+40(FP), BX
+	MOVQ    k+32(FP), BX
 	IMULQ   CX, BX
 	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
+	MOVQ    bStride+72(FP), R8
 	SHLQ    $0x02, R8
 	MOVQ    weights+96(FP), R9
 	VXORPS  Z0, Z0, Z0
@@ -22230,7 +22235,7 @@ skip361:
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop362:
+loop77:
 	VBROADCASTSS (R9), Z3
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Z4
@@ -22252,15 +22257,15 @@ loop362:
 	ADDQ         R8, DX
 	ADDQ         CX, DI
 	CMPQ         DI, BX
-	JLT          loop362
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop77
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip363
-	VBROADCASTSS beta+108(FP), Z3
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip78
+	VBROADCASTSS beta+88(FP), Z3
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -22271,22 +22276,22 @@ loop362:
 	VFMADD231PS  Z3, Z5, Z1
 	VFMADD231PS  Z3, Z6, Z2
 
-skip363:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip78:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, K1, 128(BX)
-	JMP     done351
+	JMP     done66
 
-skip360:
+skip75:
 	// absolute difference, 1 rows of 4 registers
-	MOVQ       n+32(FP), CX
+	MOVQ       n+24(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       AX, CX
 	SUBQ       $+192, CX
@@ -22294,13 +22299,13 @@ skip360:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+152(FP), CX
+	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip364
-	MOVQ       row+144(FP), CX
-	MOVQ       cStride+16(FP), DX
+	JEQ        skip79
+	MOVQ       row+112(FP), CX
+	MOVQ       cStride+8(FP), DX
 	SHLQ       $0x02, DX
-	MOVQ       c+8(FP), BX
+	MOVQ       c+0(FP), BX
 	IMULQ      DX, CX
 	ADDQ       CX, BX
 	ADDQ       AX, BX
@@ -22309,26 +22314,26 @@ skip360:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip364:
+skip79:
 	MOVQ    AX, CX
 	SHRQ    $0x08, CX
-	MOVQ    b+72(FP), DX
-	MOVQ    bPanel+88(FP), BX
+	MOVQ    b+64(FP), DX
+	MOVQ    bPanel+80(FP), BX
 	SHLQ    $0x02, BX
 	IMULQ   BX, CX
 	ADDQ    CX, DX
-	MOVQ    row+144(FP), CX
-	MOVQ    aStride+56(FP), BX
+	MOVQ    row+112(FP), CX
+	MOVQ    aStride+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
+	MOVQ    a+40(FP), SI
 	IMULQ   BX, CX
 	ADDQ    CX, SI
-	MOVQ    aStep+64(FP), CX
+	MOVQ    aStep+56(FP), CX
 	SHLQ    $0x02, CX
-	MOVQ    k+40(FP), BX
+	MOVQ    k+32(FP), BX
 	IMULQ   CX, BX
 	MOVQ    $+0, DI
-	MOVQ    bStride+80(FP), R8
+	MOVQ    bStride+72(FP), R8
 	SHLQ    $0x02, R8
 	MOVQ    weights+96(FP), R9
 	VXORPS  Z0, Z0, Z0
@@ -22337,7 +22342,7 @@ skip364:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop365:
+loop80:
 	VBROADCASTSS (R9), Z4
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Z5
@@ -22364,15 +22369,15 @@ loop365:
 	ADDQ         R8, DX
 	ADDQ         CX, DI
 	CMPQ         DI, BX
-	JLT          loop365
-	MOVBQZX      accumulates+137(FP), CX
+	JLT          loop80
+	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip366
-	VBROADCASTSS beta+108(FP), Z4
-	MOVQ         row+144(FP), CX
-	MOVQ         cStride+16(FP), DX
+	JEQ          skip81
+	VBROADCASTSS beta+88(FP), Z4
+	MOVQ         row+112(FP), CX
+	MOVQ         cStride+8(FP), DX
 	SHLQ         $0x02, DX
-	MOVQ         c+8(FP), BX
+	MOVQ         c+0(FP), BX
 	IMULQ        DX, CX
 	ADDQ         CX, BX
 	ADDQ         AX, BX
@@ -22385,11 +22390,11 @@ loop365:
 	VFMADD231PS  Z4, Z7, Z2
 	VFMADD231PS  Z4, Z8, Z3
 
-skip366:
-	MOVQ    row+144(FP), CX
-	MOVQ    cStride+16(FP), DX
+skip81:
+	MOVQ    row+112(FP), CX
+	MOVQ    cStride+8(FP), DX
 	SHLQ    $0x02, DX
-	MOVQ    c+8(FP), BX
+	MOVQ    c+0(FP), BX
 	IMULQ   DX, CX
 	ADDQ    CX, BX
 	ADDQ    AX, BX
@@ -22398,4931 +22403,14 @@ skip366:
 	VMOVUPS Z2, 128(BX)
 	VMOVUPS Z3, K1, 192(BX)
 
-done351:
-skip350:
-	MOVQ row+144(FP), AX
+done66:
+skip65:
+	MOVQ row+112(FP), AX
 	ADDQ $+1, AX
-	MOVQ AX, row+144(FP)
-	JMP  loop341
-
-skip342:
-done2:
-	VZEROUPPER
-	RET
-
-// func scanAVX512F64(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int)
-TEXT ·scanAVX512F64(SB), NOSPLIT, $0-64
-	MOVQ x+16(FP), AX
-	MOVQ y+24(FP), CX
-	MOVQ yStride+32(FP), DX
-	SHLQ $0x03, DX
-	MOVQ weights+40(FP), BX
-	MOVQ out+8(FP), SI
-	MOVQ outLen+56(FP), DI
-	SHLQ $0x03, DI
-	MOVQ SI, R8
-	ADDQ DI, R8
-	MOVQ term+0(FP), DI
-	CMPQ DI, $+0
-	JNE  skip2
-	MOVQ R8, BX
-	SUBQ $+64, BX
-	CMPQ SI, BX
-	JGT  skip3
-
-loop4:
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	MOVQ   CX, R10
-	ADDQ   DX, CX
-	MOVQ   CX, R11
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R12
-	MOVQ   xLen+48(FP), R13
-	SHLQ   $0x03, R13
-	MOVQ   R13, R14
-	SUBQ   $+64, R14
-	CMPQ   R12, R14
-	JGT    skip5
-
-loop6:
-	VMOVUPS     (AX)(R12*1), Z4
-	VMOVUPS     (DI)(R12*1), Z5
-	VFMADD231PD Z5, Z4, Z0
-	VMOVUPS     (R9)(R12*1), Z5
-	VFMADD231PD Z5, Z4, Z1
-	VMOVUPS     (R10)(R12*1), Z5
-	VFMADD231PD Z5, Z4, Z2
-	VMOVUPS     (R11)(R12*1), Z5
-	VFMADD231PD Z5, Z4, Z3
-	ADDQ        $+64, R12
-	CMPQ        R12, R14
-	JLE         loop6
-
-skip5:
-	CMPQ        R12, R13
-	JGE         skip7
-	SUBQ        R12, R13
-	SHRQ        $0x03, R13
-	MOVQ        $-1, R14
-	BZHIQ       R13, R14, R14
-	KMOVW       R14, K1
-	VMOVUPD.Z   (AX)(R12*1), K1, Z4
-	VMOVUPD.Z   (DI)(R12*1), K1, Z5
-	VFMADD231PD Z5, Z4, Z0
-	VMOVUPD.Z   (R9)(R12*1), K1, Z5
-	VFMADD231PD Z5, Z4, Z1
-	VMOVUPD.Z   (R10)(R12*1), K1, Z5
-	VFMADD231PD Z5, Z4, Z2
-	VMOVUPD.Z   (R11)(R12*1), K1, Z5
-	VFMADD231PD Z5, Z4, Z3
-
-skip7:
-	VUNPCKLPD  Z1, Z0, Z4
-	VUNPCKHPD  Z1, Z0, Z0
-	VADDPD     Z0, Z4, Z0
-	VUNPCKLPD  Z3, Z2, Z1
-	VUNPCKHPD  Z3, Z2, Z2
-	VADDPD     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPD     Z0, Z2, Z0
-	MOVQ       CX, DI
-	ADDQ       DX, CX
-	MOVQ       CX, R9
-	ADDQ       DX, CX
-	MOVQ       CX, R10
-	ADDQ       DX, CX
-	MOVQ       CX, R11
-	ADDQ       DX, CX
-	VXORPS     Z1, Z1, Z1
-	VXORPS     Z2, Z2, Z2
-	VXORPS     Z3, Z3, Z3
-	VXORPS     Z4, Z4, Z4
-	MOVQ       $+0, R12
-	MOVQ       xLen+48(FP), R13
-	SHLQ       $0x03, R13
-	MOVQ       R13, R14
-	SUBQ       $+64, R14
-	CMPQ       R12, R14
-	JGT        skip8
-
-loop9:
-	VMOVUPS     (AX)(R12*1), Z5
-	VMOVUPS     (DI)(R12*1), Z6
-	VFMADD231PD Z6, Z5, Z1
-	VMOVUPS     (R9)(R12*1), Z6
-	VFMADD231PD Z6, Z5, Z2
-	VMOVUPS     (R10)(R12*1), Z6
-	VFMADD231PD Z6, Z5, Z3
-	VMOVUPS     (R11)(R12*1), Z6
-	VFMADD231PD Z6, Z5, Z4
-	ADDQ        $+64, R12
-	CMPQ        R12, R14
-	JLE         loop9
-
-skip8:
-	CMPQ        R12, R13
-	JGE         skip10
-	SUBQ        R12, R13
-	SHRQ        $0x03, R13
-	MOVQ        $-1, R14
-	BZHIQ       R13, R14, R14
-	KMOVW       R14, K1
-	VMOVUPD.Z   (AX)(R12*1), K1, Z5
-	VMOVUPD.Z   (DI)(R12*1), K1, Z6
-	VFMADD231PD Z6, Z5, Z1
-	VMOVUPD.Z   (R9)(R12*1), K1, Z6
-	VFMADD231PD Z6, Z5, Z2
-	VMOVUPD.Z   (R10)(R12*1), K1, Z6
-	VFMADD231PD Z6, Z5, Z3
-	VMOVUPD.Z   (R11)(R12*1), K1, Z6
-	VFMADD231PD Z6, Z5, Z4
-
-skip10:
-	VUNPCKLPD  Z2, Z1, Z5
-	VUNPCKHPD  Z2, Z1, Z1
-	VADDPD     Z1, Z5, Z1
-	VUNPCKLPD  Z4, Z3, Z2
-	VUNPCKHPD  Z4, Z3, Z3
-	VADDPD     Z3, Z2, Z2
-	VSHUFF32X4 $0x88, Z2, Z1, Z3
-	VSHUFF32X4 $0xdd, Z2, Z1, Z1
-	VADDPD     Z1, Z3, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPD     Z0, Z2, Z0
-	VMOVUPS    Z0, (SI)
-	ADDQ       $+64, SI
-	CMPQ       SI, BX
-	JLE        loop4
-
-skip3:
-	CMPQ SI, R8
-	JGE  skip11
-
-loop12:
-	MOVQ   CX, BX
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, DI
-	MOVQ   xLen+48(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   R9, R10
-	SUBQ   $+64, R10
-	CMPQ   DI, R10
-	JGT    skip13
-
-loop14:
-	VMOVUPS     (AX)(DI*1), Z1
-	VMOVUPS     (BX)(DI*1), Z2
-	VFMADD231PD Z2, Z1, Z0
-	ADDQ        $+64, DI
-	CMPQ        DI, R10
-	JLE         loop14
-
-skip13:
-	CMPQ        DI, R9
-	JGE         skip15
-	SUBQ        DI, R9
-	SHRQ        $0x03, R9
-	MOVQ        $-1, R10
-	BZHIQ       R9, R10, R10
-	KMOVW       R10, K1
-	VMOVUPD.Z   (AX)(DI*1), K1, Z1
-	VMOVUPD.Z   (BX)(DI*1), K1, Z2
-	VFMADD231PD Z2, Z1, Z0
-
-skip15:
-	VUNPCKLPD  Z0, Z0, Z1
-	VUNPCKHPD  Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (SI)
-	ADDQ       $+8, SI
-	CMPQ       SI, R8
-	JLT        loop12
-
-skip11:
-	JMP done1
-
-skip2:
-	CMPQ DI, $+1
-	JNE  skip16
-	MOVQ R8, BX
-	SUBQ $+64, BX
-	CMPQ SI, BX
-	JGT  skip17
-
-loop18:
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	MOVQ   CX, R10
-	ADDQ   DX, CX
-	MOVQ   CX, R11
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R12
-	MOVQ   xLen+48(FP), R13
-	SHLQ   $0x03, R13
-	MOVQ   R13, R14
-	SUBQ   $+64, R14
-	CMPQ   R12, R14
-	JGT    skip19
-
-loop20:
-	VMOVUPS     (AX)(R12*1), Z4
-	VMOVUPS     (DI)(R12*1), Z5
-	VSUBPD      Z5, Z4, Z5
-	VFMADD231PD Z5, Z5, Z0
-	VMOVUPS     (R9)(R12*1), Z5
-	VSUBPD      Z5, Z4, Z5
-	VFMADD231PD Z5, Z5, Z1
-	VMOVUPS     (R10)(R12*1), Z5
-	VSUBPD      Z5, Z4, Z5
-	VFMADD231PD Z5, Z5, Z2
-	VMOVUPS     (R11)(R12*1), Z5
-	VSUBPD      Z5, Z4, Z4
-	VFMADD231PD Z4, Z4, Z3
-	ADDQ        $+64, R12
-	CMPQ        R12, R14
-	JLE         loop20
-
-skip19:
-	CMPQ        R12, R13
-	JGE         skip21
-	SUBQ        R12, R13
-	SHRQ        $0x03, R13
-	MOVQ        $-1, R14
-	BZHIQ       R13, R14, R14
-	KMOVW       R14, K1
-	VMOVUPD.Z   (AX)(R12*1), K1, Z4
-	VMOVUPD.Z   (DI)(R12*1), K1, Z5
-	VSUBPD      Z5, Z4, Z5
-	VFMADD231PD Z5, Z5, Z0
-	VMOVUPD.Z   (R9)(R12*1), K1, Z5
-	VSUBPD      Z5, Z4, Z5
-	VFMADD231PD Z5, Z5, Z1
-	VMOVUPD.Z   (R10)(R12*1), K1, Z5
-	VSUBPD      Z5, Z4, Z5
-	VFMADD231PD Z5, Z5, Z2
-	VMOVUPD.Z   (R11)(R12*1), K1, Z5
-	VSUBPD      Z5, Z4, Z4
-	VFMADD231PD Z4, Z4, Z3
-
-skip21:
-	VUNPCKLPD  Z1, Z0, Z4
-	VUNPCKHPD  Z1, Z0, Z0
-	VADDPD     Z0, Z4, Z0
-	VUNPCKLPD  Z3, Z2, Z1
-	VUNPCKHPD  Z3, Z2, Z2
-	VADDPD     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPD     Z0, Z2, Z0
-	MOVQ       CX, DI
-	ADDQ       DX, CX
-	MOVQ       CX, R9
-	ADDQ       DX, CX
-	MOVQ       CX, R10
-	ADDQ       DX, CX
-	MOVQ       CX, R11
-	ADDQ       DX, CX
-	VXORPS     Z1, Z1, Z1
-	VXORPS     Z2, Z2, Z2
-	VXORPS     Z3, Z3, Z3
-	VXORPS     Z4, Z4, Z4
-	MOVQ       $+0, R12
-	MOVQ       xLen+48(FP), R13
-	SHLQ       $0x03, R13
-	MOVQ       R13, R14
-	SUBQ       $+64, R14
-	CMPQ       R12, R14
-	JGT        skip22
-
-loop23:
-	VMOVUPS     (AX)(R12*1), Z5
-	VMOVUPS     (DI)(R12*1), Z6
-	VSUBPD      Z6, Z5, Z6
-	VFMADD231PD Z6, Z6, Z1
-	VMOVUPS     (R9)(R12*1), Z6
-	VSUBPD      Z6, Z5, Z6
-	VFMADD231PD Z6, Z6, Z2
-	VMOVUPS     (R10)(R12*1), Z6
-	VSUBPD      Z6, Z5, Z6
-	VFMADD231PD Z6, Z6, Z3
-	VMOVUPS     (R11)(R12*1), Z6
-	VSUBPD      Z6, Z5, Z5
-	VFMADD231PD Z5, Z5, Z4
-	ADDQ        $+64, R12
-	CMPQ        R12, R14
-	JLE         loop23
-
-skip22:
-	CMPQ        R12, R13
-	JGE         skip24
-	SUBQ        R12, R13
-	SHRQ        $0x03, R13
-	MOVQ        $-1, R14
-	BZHIQ       R13, R14, R14
-	KMOVW       R14, K1
-	VMOVUPD.Z   (AX)(R12*1), K1, Z5
-	VMOVUPD.Z   (DI)(R12*1), K1, Z6
-	VSUBPD      Z6, Z5, Z6
-	VFMADD231PD Z6, Z6, Z1
-	VMOVUPD.Z   (R9)(R12*1), K1, Z6
-	VSUBPD      Z6, Z5, Z6
-	VFMADD231PD Z6, Z6, Z2
-	VMOVUPD.Z   (R10)(R12*1), K1, Z6
-	VSUBPD      Z6, Z5, Z6
-	VFMADD231PD Z6, Z6, Z3
-	VMOVUPD.Z   (R11)(R12*1), K1, Z6
-	VSUBPD      Z6, Z5, Z5
-	VFMADD231PD Z5, Z5, Z4
-
-skip24:
-	VUNPCKLPD  Z2, Z1, Z5
-	VUNPCKHPD  Z2, Z1, Z1
-	VADDPD     Z1, Z5, Z1
-	VUNPCKLPD  Z4, Z3, Z2
-	VUNPCKHPD  Z4, Z3, Z3
-	VADDPD     Z3, Z2, Z2
-	VSHUFF32X4 $0x88, Z2, Z1, Z3
-	VSHUFF32X4 $0xdd, Z2, Z1, Z1
-	VADDPD     Z1, Z3, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPD     Z0, Z2, Z0
-	VMOVUPS    Z0, (SI)
-	ADDQ       $+64, SI
-	CMPQ       SI, BX
-	JLE        loop18
-
-skip17:
-	CMPQ SI, R8
-	JGE  skip25
-
-loop26:
-	MOVQ   CX, BX
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, DI
-	MOVQ   xLen+48(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   R9, R10
-	SUBQ   $+64, R10
-	CMPQ   DI, R10
-	JGT    skip27
-
-loop28:
-	VMOVUPS     (AX)(DI*1), Z1
-	VMOVUPS     (BX)(DI*1), Z2
-	VSUBPD      Z2, Z1, Z1
-	VFMADD231PD Z1, Z1, Z0
-	ADDQ        $+64, DI
-	CMPQ        DI, R10
-	JLE         loop28
-
-skip27:
-	CMPQ        DI, R9
-	JGE         skip29
-	SUBQ        DI, R9
-	SHRQ        $0x03, R9
-	MOVQ        $-1, R10
-	BZHIQ       R9, R10, R10
-	KMOVW       R10, K1
-	VMOVUPD.Z   (AX)(DI*1), K1, Z1
-	VMOVUPD.Z   (BX)(DI*1), K1, Z2
-	VSUBPD      Z2, Z1, Z1
-	VFMADD231PD Z1, Z1, Z0
-
-skip29:
-	VUNPCKLPD  Z0, Z0, Z1
-	VUNPCKHPD  Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (SI)
-	ADDQ       $+8, SI
-	CMPQ       SI, R8
-	JLT        loop26
-
-skip25:
-	JMP done1
-
-skip16:
-	CMPQ DI, $+2
-	JNE  skip30
-	MOVQ R8, DI
-	SUBQ $+64, DI
-	CMPQ SI, DI
-	JGT  skip31
-
-loop32:
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	MOVQ   CX, R10
-	ADDQ   DX, CX
-	MOVQ   CX, R11
-	ADDQ   DX, CX
-	MOVQ   CX, R12
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R13
-	MOVQ   xLen+48(FP), R14
-	SHLQ   $0x03, R14
-	MOVQ   R14, R15
-	SUBQ   $+64, R15
-	CMPQ   R13, R15
-	JGT    skip33
-
-loop34:
-	VMOVUPS     (BX)(R13*1), Z4
-	VMOVUPS     (AX)(R13*1), Z5
-	VMOVUPS     (R9)(R13*1), Z6
-	VSUBPD      Z6, Z5, Z6
-	VMULPD      Z4, Z6, Z6
-	VFMADD231PD Z6, Z6, Z0
-	VMOVUPS     (R10)(R13*1), Z6
-	VSUBPD      Z6, Z5, Z6
-	VMULPD      Z4, Z6, Z6
-	VFMADD231PD Z6, Z6, Z1
-	VMOVUPS     (R11)(R13*1), Z6
-	VSUBPD      Z6, Z5, Z6
-	VMULPD      Z4, Z6, Z6
-	VFMADD231PD Z6, Z6, Z2
-	VMOVUPS     (R12)(R13*1), Z6
-	VSUBPD      Z6, Z5, Z5
-	VMULPD      Z4, Z5, Z4
-	VFMADD231PD Z4, Z4, Z3
-	ADDQ        $+64, R13
-	CMPQ        R13, R15
-	JLE         loop34
-
-skip33:
-	CMPQ        R13, R14
-	JGE         skip35
-	SUBQ        R13, R14
-	SHRQ        $0x03, R14
-	MOVQ        $-1, R15
-	BZHIQ       R14, R15, R15
-	KMOVW       R15, K1
-	VMOVUPD.Z   (BX)(R13*1), K1, Z4
-	VMOVUPD.Z   (AX)(R13*1), K1, Z5
-	VMOVUPD.Z   (R9)(R13*1), K1, Z6
-	VSUBPD      Z6, Z5, Z6
-	VMULPD      Z4, Z6, Z6
-	VFMADD231PD Z6, Z6, Z0
-	VMOVUPD.Z   (R10)(R13*1), K1, Z6
-	VSUBPD      Z6, Z5, Z6
-	VMULPD      Z4, Z6, Z6
-	VFMADD231PD Z6, Z6, Z1
-	VMOVUPD.Z   (R11)(R13*1), K1, Z6
-	VSUBPD      Z6, Z5, Z6
-	VMULPD      Z4, Z6, Z6
-	VFMADD231PD Z6, Z6, Z2
-	VMOVUPD.Z   (R12)(R13*1), K1, Z6
-	VSUBPD      Z6, Z5, Z5
-	VMULPD      Z4, Z5, Z4
-	VFMADD231PD Z4, Z4, Z3
-
-skip35:
-	VUNPCKLPD  Z1, Z0, Z4
-	VUNPCKHPD  Z1, Z0, Z0
-	VADDPD     Z0, Z4, Z0
-	VUNPCKLPD  Z3, Z2, Z1
-	VUNPCKHPD  Z3, Z2, Z2
-	VADDPD     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPD     Z0, Z2, Z0
-	MOVQ       CX, R9
-	ADDQ       DX, CX
-	MOVQ       CX, R10
-	ADDQ       DX, CX
-	MOVQ       CX, R11
-	ADDQ       DX, CX
-	MOVQ       CX, R12
-	ADDQ       DX, CX
-	VXORPS     Z1, Z1, Z1
-	VXORPS     Z2, Z2, Z2
-	VXORPS     Z3, Z3, Z3
-	VXORPS     Z4, Z4, Z4
-	MOVQ       $+0, R13
-	MOVQ       xLen+48(FP), R14
-	SHLQ       $0x03, R14
-	MOVQ       R14, R15
-	SUBQ       $+64, R15
-	CMPQ       R13, R15
-	JGT        skip36
-
-loop37:
-	VMOVUPS     (BX)(R13*1), Z5
-	VMOVUPS     (AX)(R13*1), Z6
-	VMOVUPS     (R9)(R13*1), Z7
-	VSUBPD      Z7, Z6, Z7
-	VMULPD      Z5, Z7, Z7
-	VFMADD231PD Z7, Z7, Z1
-	VMOVUPS     (R10)(R13*1), Z7
-	VSUBPD      Z7, Z6, Z7
-	VMULPD      Z5, Z7, Z7
-	VFMADD231PD Z7, Z7, Z2
-	VMOVUPS     (R11)(R13*1), Z7
-	VSUBPD      Z7, Z6, Z7
-	VMULPD      Z5, Z7, Z7
-	VFMADD231PD Z7, Z7, Z3
-	VMOVUPS     (R12)(R13*1), Z7
-	VSUBPD      Z7, Z6, Z6
-	VMULPD      Z5, Z6, Z5
-	VFMADD231PD Z5, Z5, Z4
-	ADDQ        $+64, R13
-	CMPQ        R13, R15
-	JLE         loop37
-
-skip36:
-	CMPQ        R13, R14
-	JGE         skip38
-	SUBQ        R13, R14
-	SHRQ        $0x03, R14
-	MOVQ        $-1, R15
-	BZHIQ       R14, R15, R15
-	KMOVW       R15, K1
-	VMOVUPD.Z   (BX)(R13*1), K1, Z5
-	VMOVUPD.Z   (AX)(R13*1), K1, Z6
-	VMOVUPD.Z   (R9)(R13*1), K1, Z7
-	VSUBPD      Z7, Z6, Z7
-	VMULPD      Z5, Z7, Z7
-	VFMADD231PD Z7, Z7, Z1
-	VMOVUPD.Z   (R10)(R13*1), K1, Z7
-	VSUBPD      Z7, Z6, Z7
-	VMULPD      Z5, Z7, Z7
-	VFMADD231PD Z7, Z7, Z2
-	VMOVUPD.Z   (R11)(R13*1), K1, Z7
-	VSUBPD      Z7, Z6, Z7
-	VMULPD      Z5, Z7, Z7
-	VFMADD231PD Z7, Z7, Z3
-	VMOVUPD.Z   (R12)(R13*1), K1, Z7
-	VSUBPD      Z7, Z6, Z6
-	VMULPD      Z5, Z6, Z5
-	VFMADD231PD Z5, Z5, Z4
-
-skip38:
-	VUNPCKLPD  Z2, Z1, Z5
-	VUNPCKHPD  Z2, Z1, Z1
-	VADDPD     Z1, Z5, Z1
-	VUNPCKLPD  Z4, Z3, Z2
-	VUNPCKHPD  Z4, Z3, Z3
-	VADDPD     Z3, Z2, Z2
-	VSHUFF32X4 $0x88, Z2, Z1, Z3
-	VSHUFF32X4 $0xdd, Z2, Z1, Z1
-	VADDPD     Z1, Z3, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPD     Z0, Z2, Z0
-	VMOVUPS    Z0, (SI)
-	ADDQ       $+64, SI
-	CMPQ       SI, DI
-	JLE        loop32
-
-skip31:
-	CMPQ SI, R8
-	JGE  skip39
-
-loop40:
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, R9
-	MOVQ   xLen+48(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   R10, R11
-	SUBQ   $+64, R11
-	CMPQ   R9, R11
-	JGT    skip41
-
-loop42:
-	VMOVUPS     (BX)(R9*1), Z1
-	VMOVUPS     (AX)(R9*1), Z2
-	VMOVUPS     (DI)(R9*1), Z3
-	VSUBPD      Z3, Z2, Z2
-	VMULPD      Z1, Z2, Z1
-	VFMADD231PD Z1, Z1, Z0
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop42
-
-skip41:
-	CMPQ        R9, R10
-	JGE         skip43
-	SUBQ        R9, R10
-	SHRQ        $0x03, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPD.Z   (BX)(R9*1), K1, Z1
-	VMOVUPD.Z   (AX)(R9*1), K1, Z2
-	VMOVUPD.Z   (DI)(R9*1), K1, Z3
-	VSUBPD      Z3, Z2, Z2
-	VMULPD      Z1, Z2, Z1
-	VFMADD231PD Z1, Z1, Z0
-
-skip43:
-	VUNPCKLPD  Z0, Z0, Z1
-	VUNPCKHPD  Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (SI)
-	ADDQ       $+8, SI
-	CMPQ       SI, R8
-	JLT        loop40
-
-skip39:
-	JMP done1
-
-skip30:
-	MOVQ R8, DI
-	SUBQ $+64, DI
-	CMPQ SI, DI
-	JGT  skip44
-
-loop45:
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	MOVQ   CX, R10
-	ADDQ   DX, CX
-	MOVQ   CX, R11
-	ADDQ   DX, CX
-	MOVQ   CX, R12
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R13
-	MOVQ   xLen+48(FP), R14
-	SHLQ   $0x03, R14
-	MOVQ   R14, R15
-	SUBQ   $+64, R15
-	CMPQ   R13, R15
-	JGT    skip46
-
-loop47:
-	VMOVUPS      (BX)(R13*1), Z4
-	VMOVUPS      (AX)(R13*1), Z5
-	VMOVUPS      (R9)(R13*1), Z6
-	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD constants<>+0(SB), Z7
-	VANDPD       Z7, Z6, Z6
-	VFMADD231PD  Z4, Z6, Z0
-	VMOVUPS      (R10)(R13*1), Z6
-	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD constants<>+0(SB), Z7
-	VANDPD       Z7, Z6, Z6
-	VFMADD231PD  Z4, Z6, Z1
-	VMOVUPS      (R11)(R13*1), Z6
-	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD constants<>+0(SB), Z7
-	VANDPD       Z7, Z6, Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPS      (R12)(R13*1), Z6
-	VSUBPD       Z6, Z5, Z5
-	VBROADCASTSD constants<>+0(SB), Z6
-	VANDPD       Z6, Z5, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	ADDQ         $+64, R13
-	CMPQ         R13, R15
-	JLE          loop47
-
-skip46:
-	CMPQ         R13, R14
-	JGE          skip48
-	SUBQ         R13, R14
-	SHRQ         $0x03, R14
-	MOVQ         $-1, R15
-	BZHIQ        R14, R15, R15
-	KMOVW        R15, K1
-	VMOVUPD.Z    (BX)(R13*1), K1, Z4
-	VMOVUPD.Z    (AX)(R13*1), K1, Z5
-	VMOVUPD.Z    (R9)(R13*1), K1, Z6
-	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD constants<>+0(SB), Z7
-	VANDPD       Z7, Z6, Z6
-	VFMADD231PD  Z4, Z6, Z0
-	VMOVUPD.Z    (R10)(R13*1), K1, Z6
-	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD constants<>+0(SB), Z7
-	VANDPD       Z7, Z6, Z6
-	VFMADD231PD  Z4, Z6, Z1
-	VMOVUPD.Z    (R11)(R13*1), K1, Z6
-	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD constants<>+0(SB), Z7
-	VANDPD       Z7, Z6, Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPD.Z    (R12)(R13*1), K1, Z6
-	VSUBPD       Z6, Z5, Z5
-	VBROADCASTSD constants<>+0(SB), Z6
-	VANDPD       Z6, Z5, Z5
-	VFMADD231PD  Z4, Z5, Z3
-
-skip48:
-	VUNPCKLPD  Z1, Z0, Z4
-	VUNPCKHPD  Z1, Z0, Z0
-	VADDPD     Z0, Z4, Z0
-	VUNPCKLPD  Z3, Z2, Z1
-	VUNPCKHPD  Z3, Z2, Z2
-	VADDPD     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPD     Z0, Z2, Z0
-	MOVQ       CX, R9
-	ADDQ       DX, CX
-	MOVQ       CX, R10
-	ADDQ       DX, CX
-	MOVQ       CX, R11
-	ADDQ       DX, CX
-	MOVQ       CX, R12
-	ADDQ       DX, CX
-	VXORPS     Z1, Z1, Z1
-	VXORPS     Z2, Z2, Z2
-	VXORPS     Z3, Z3, Z3
-	VXORPS     Z4, Z4, Z4
-	MOVQ       $+0, R13
-	MOVQ       xLen+48(FP), R14
-	SHLQ       $0x03, R14
-	MOVQ       R14, R15
-	SUBQ       $+64, R15
-	CMPQ       R13, R15
-	JGT        skip49
-
-loop50:
-	VMOVUPS      (BX)(R13*1), Z5
-	VMOVUPS      (AX)(R13*1), Z6
-	VMOVUPS      (R9)(R13*1), Z7
-	VSUBPD       Z7, Z6, Z7
-	VBROADCASTSD constants<>+0(SB), Z8
-	VANDPD       Z8, Z7, Z7
-	VFMADD231PD  Z5, Z7, Z1
-	VMOVUPS      (R10)(R13*1), Z7
-	VSUBPD       Z7, Z6, Z7
-	VBROADCASTSD constants<>+0(SB), Z8
-	VANDPD       Z8, Z7, Z7
-	VFMADD231PD  Z5, Z7, Z2
-	VMOVUPS      (R11)(R13*1), Z7
-	VSUBPD       Z7, Z6, Z7
-	VBROADCASTSD constants<>+0(SB), Z8
-	VANDPD       Z8, Z7, Z7
-	VFMADD231PD  Z5, Z7, Z3
-	VMOVUPS      (R12)(R13*1), Z7
-	VSUBPD       Z7, Z6, Z6
-	VBROADCASTSD constants<>+0(SB), Z7
-	VANDPD       Z7, Z6, Z6
-	VFMADD231PD  Z5, Z6, Z4
-	ADDQ         $+64, R13
-	CMPQ         R13, R15
-	JLE          loop50
-
-skip49:
-	CMPQ         R13, R14
-	JGE          skip51
-	SUBQ         R13, R14
-	SHRQ         $0x03, R14
-	MOVQ         $-1, R15
-	BZHIQ        R14, R15, R15
-	KMOVW        R15, K1
-	VMOVUPD.Z    (BX)(R13*1), K1, Z5
-	VMOVUPD.Z    (AX)(R13*1), K1, Z6
-	VMOVUPD.Z    (R9)(R13*1), K1, Z7
-	VSUBPD       Z7, Z6, Z7
-	VBROADCASTSD constants<>+0(SB), Z8
-	VANDPD       Z8, Z7, Z7
-	VFMADD231PD  Z5, Z7, Z1
-	VMOVUPD.Z    (R10)(R13*1), K1, Z7
-	VSUBPD       Z7, Z6, Z7
-	VBROADCASTSD constants<>+0(SB), Z8
-	VANDPD       Z8, Z7, Z7
-	VFMADD231PD  Z5, Z7, Z2
-	VMOVUPD.Z    (R11)(R13*1), K1, Z7
-	VSUBPD       Z7, Z6, Z7
-	VBROADCASTSD constants<>+0(SB), Z8
-	VANDPD       Z8, Z7, Z7
-	VFMADD231PD  Z5, Z7, Z3
-	VMOVUPD.Z    (R12)(R13*1), K1, Z7
-	VSUBPD       Z7, Z6, Z6
-	VBROADCASTSD constants<>+0(SB), Z7
-	VANDPD       Z7, Z6, Z6
-	VFMADD231PD  Z5, Z6, Z4
-
-skip51:
-	VUNPCKLPD  Z2, Z1, Z5
-	VUNPCKHPD  Z2, Z1, Z1
-	VADDPD     Z1, Z5, Z1
-	VUNPCKLPD  Z4, Z3, Z2
-	VUNPCKHPD  Z4, Z3, Z3
-	VADDPD     Z3, Z2, Z2
-	VSHUFF32X4 $0x88, Z2, Z1, Z3
-	VSHUFF32X4 $0xdd, Z2, Z1, Z1
-	VADDPD     Z1, Z3, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPD     Z0, Z2, Z0
-	VMOVUPS    Z0, (SI)
-	ADDQ       $+64, SI
-	CMPQ       SI, DI
-	JLE        loop45
-
-skip44:
-	CMPQ SI, R8
-	JGE  skip52
-
-loop53:
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, R9
-	MOVQ   xLen+48(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   R10, R11
-	SUBQ   $+64, R11
-	CMPQ   R9, R11
-	JGT    skip54
-
-loop55:
-	VMOVUPS      (BX)(R9*1), Z1
-	VMOVUPS      (AX)(R9*1), Z2
-	VMOVUPS      (DI)(R9*1), Z3
-	VSUBPD       Z3, Z2, Z2
-	VBROADCASTSD constants<>+0(SB), Z3
-	VANDPD       Z3, Z2, Z2
-	VFMADD231PD  Z1, Z2, Z0
-	ADDQ         $+64, R9
-	CMPQ         R9, R11
-	JLE          loop55
-
-skip54:
-	CMPQ         R9, R10
-	JGE          skip56
-	SUBQ         R9, R10
-	SHRQ         $0x03, R10
-	MOVQ         $-1, R11
-	BZHIQ        R10, R11, R11
-	KMOVW        R11, K1
-	VMOVUPD.Z    (BX)(R9*1), K1, Z1
-	VMOVUPD.Z    (AX)(R9*1), K1, Z2
-	VMOVUPD.Z    (DI)(R9*1), K1, Z3
-	VSUBPD       Z3, Z2, Z2
-	VBROADCASTSD constants<>+0(SB), Z3
-	VANDPD       Z3, Z2, Z2
-	VFMADD231PD  Z1, Z2, Z0
-
-skip56:
-	VUNPCKLPD  Z0, Z0, Z1
-	VUNPCKHPD  Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (SI)
-	ADDQ       $+8, SI
-	CMPQ       SI, R8
-	JLT        loop53
-
-skip52:
-done1:
-	VZEROUPPER
-	RET
-
-// func scanAVX512F32(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int)
-TEXT ·scanAVX512F32(SB), NOSPLIT, $0-64
-	MOVQ x+16(FP), AX
-	MOVQ y+24(FP), CX
-	MOVQ yStride+32(FP), DX
-	SHLQ $0x02, DX
-	MOVQ weights+40(FP), BX
-	MOVQ out+8(FP), SI
-	MOVQ outLen+56(FP), DI
-	SHLQ $0x02, DI
-	MOVQ SI, R8
-	ADDQ DI, R8
-	MOVQ term+0(FP), DI
-	CMPQ DI, $+0
-	JNE  skip2
-	MOVQ R8, BX
-	SUBQ $+64, BX
-	CMPQ SI, BX
-	JGT  skip3
-
-loop4:
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	MOVQ   CX, R10
-	ADDQ   DX, CX
-	MOVQ   CX, R11
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R12
-	MOVQ   xLen+48(FP), R13
-	SHLQ   $0x02, R13
-	MOVQ   R13, R14
-	SUBQ   $+64, R14
-	CMPQ   R12, R14
-	JGT    skip5
-
-loop6:
-	VMOVUPS     (AX)(R12*1), Z4
-	VMOVUPS     (DI)(R12*1), Z5
-	VFMADD231PS Z5, Z4, Z0
-	VMOVUPS     (R9)(R12*1), Z5
-	VFMADD231PS Z5, Z4, Z1
-	VMOVUPS     (R10)(R12*1), Z5
-	VFMADD231PS Z5, Z4, Z2
-	VMOVUPS     (R11)(R12*1), Z5
-	VFMADD231PS Z5, Z4, Z3
-	ADDQ        $+64, R12
-	CMPQ        R12, R14
-	JLE         loop6
-
-skip5:
-	CMPQ        R12, R13
-	JGE         skip7
-	SUBQ        R12, R13
-	SHRQ        $0x02, R13
-	MOVQ        $-1, R14
-	BZHIQ       R13, R14, R14
-	KMOVW       R14, K1
-	VMOVUPS.Z   (AX)(R12*1), K1, Z4
-	VMOVUPS.Z   (DI)(R12*1), K1, Z5
-	VFMADD231PS Z5, Z4, Z0
-	VMOVUPS.Z   (R9)(R12*1), K1, Z5
-	VFMADD231PS Z5, Z4, Z1
-	VMOVUPS.Z   (R10)(R12*1), K1, Z5
-	VFMADD231PS Z5, Z4, Z2
-	VMOVUPS.Z   (R11)(R12*1), K1, Z5
-	VFMADD231PS Z5, Z4, Z3
-
-skip7:
-	VSHUFPS $0x88, Z1, Z0, Z4
-	VSHUFPS $0xdd, Z1, Z0, Z0
-	VADDPS  Z0, Z4, Z0
-	VSHUFPS $0x88, Z3, Z2, Z1
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z1, Z1
-	VSHUFPS $0x88, Z1, Z0, Z2
-	VSHUFPS $0xdd, Z1, Z0, Z0
-	VADDPS  Z0, Z2, Z0
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	MOVQ    CX, R10
-	ADDQ    DX, CX
-	MOVQ    CX, R11
-	ADDQ    DX, CX
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	MOVQ    $+0, R12
-	MOVQ    xLen+48(FP), R13
-	SHLQ    $0x02, R13
-	MOVQ    R13, R14
-	SUBQ    $+64, R14
-	CMPQ    R12, R14
-	JGT     skip8
-
-loop9:
-	VMOVUPS     (AX)(R12*1), Z5
-	VMOVUPS     (DI)(R12*1), Z6
-	VFMADD231PS Z6, Z5, Z1
-	VMOVUPS     (R9)(R12*1), Z6
-	VFMADD231PS Z6, Z5, Z2
-	VMOVUPS     (R10)(R12*1), Z6
-	VFMADD231PS Z6, Z5, Z3
-	VMOVUPS     (R11)(R12*1), Z6
-	VFMADD231PS Z6, Z5, Z4
-	ADDQ        $+64, R12
-	CMPQ        R12, R14
-	JLE         loop9
-
-skip8:
-	CMPQ        R12, R13
-	JGE         skip10
-	SUBQ        R12, R13
-	SHRQ        $0x02, R13
-	MOVQ        $-1, R14
-	BZHIQ       R13, R14, R14
-	KMOVW       R14, K1
-	VMOVUPS.Z   (AX)(R12*1), K1, Z5
-	VMOVUPS.Z   (DI)(R12*1), K1, Z6
-	VFMADD231PS Z6, Z5, Z1
-	VMOVUPS.Z   (R9)(R12*1), K1, Z6
-	VFMADD231PS Z6, Z5, Z2
-	VMOVUPS.Z   (R10)(R12*1), K1, Z6
-	VFMADD231PS Z6, Z5, Z3
-	VMOVUPS.Z   (R11)(R12*1), K1, Z6
-	VFMADD231PS Z6, Z5, Z4
-
-skip10:
-	VSHUFPS $0x88, Z2, Z1, Z5
-	VSHUFPS $0xdd, Z2, Z1, Z1
-	VADDPS  Z1, Z5, Z1
-	VSHUFPS $0x88, Z4, Z3, Z2
-	VSHUFPS $0xdd, Z4, Z3, Z3
-	VADDPS  Z3, Z2, Z2
-	VSHUFPS $0x88, Z2, Z1, Z3
-	VSHUFPS $0xdd, Z2, Z1, Z1
-	VADDPS  Z1, Z3, Z1
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	MOVQ    CX, R10
-	ADDQ    DX, CX
-	MOVQ    CX, R11
-	ADDQ    DX, CX
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	MOVQ    $+0, R12
-	MOVQ    xLen+48(FP), R13
-	SHLQ    $0x02, R13
-	MOVQ    R13, R14
-	SUBQ    $+64, R14
-	CMPQ    R12, R14
-	JGT     skip11
-
-loop12:
-	VMOVUPS     (AX)(R12*1), Z6
-	VMOVUPS     (DI)(R12*1), Z7
-	VFMADD231PS Z7, Z6, Z2
-	VMOVUPS     (R9)(R12*1), Z7
-	VFMADD231PS Z7, Z6, Z3
-	VMOVUPS     (R10)(R12*1), Z7
-	VFMADD231PS Z7, Z6, Z4
-	VMOVUPS     (R11)(R12*1), Z7
-	VFMADD231PS Z7, Z6, Z5
-	ADDQ        $+64, R12
-	CMPQ        R12, R14
-	JLE         loop12
-
-skip11:
-	CMPQ        R12, R13
-	JGE         skip13
-	SUBQ        R12, R13
-	SHRQ        $0x02, R13
-	MOVQ        $-1, R14
-	BZHIQ       R13, R14, R14
-	KMOVW       R14, K1
-	VMOVUPS.Z   (AX)(R12*1), K1, Z6
-	VMOVUPS.Z   (DI)(R12*1), K1, Z7
-	VFMADD231PS Z7, Z6, Z2
-	VMOVUPS.Z   (R9)(R12*1), K1, Z7
-	VFMADD231PS Z7, Z6, Z3
-	VMOVUPS.Z   (R10)(R12*1), K1, Z7
-	VFMADD231PS Z7, Z6, Z4
-	VMOVUPS.Z   (R11)(R12*1), K1, Z7
-	VFMADD231PS Z7, Z6, Z5
-
-skip13:
-	VSHUFPS $0x88, Z3, Z2, Z6
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z6, Z2
-	VSHUFPS $0x88, Z5, Z4, Z3
-	VSHUFPS $0xdd, Z5, Z4, Z4
-	VADDPS  Z4, Z3, Z3
-	VSHUFPS $0x88, Z3, Z2, Z4
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z4, Z2
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	MOVQ    CX, R10
-	ADDQ    DX, CX
-	MOVQ    CX, R11
-	ADDQ    DX, CX
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	MOVQ    $+0, R12
-	MOVQ    xLen+48(FP), R13
-	SHLQ    $0x02, R13
-	MOVQ    R13, R14
-	SUBQ    $+64, R14
-	CMPQ    R12, R14
-	JGT     skip14
-
-loop15:
-	VMOVUPS     (AX)(R12*1), Z7
-	VMOVUPS     (DI)(R12*1), Z8
-	VFMADD231PS Z8, Z7, Z3
-	VMOVUPS     (R9)(R12*1), Z8
-	VFMADD231PS Z8, Z7, Z4
-	VMOVUPS     (R10)(R12*1), Z8
-	VFMADD231PS Z8, Z7, Z5
-	VMOVUPS     (R11)(R12*1), Z8
-	VFMADD231PS Z8, Z7, Z6
-	ADDQ        $+64, R12
-	CMPQ        R12, R14
-	JLE         loop15
-
-skip14:
-	CMPQ        R12, R13
-	JGE         skip16
-	SUBQ        R12, R13
-	SHRQ        $0x02, R13
-	MOVQ        $-1, R14
-	BZHIQ       R13, R14, R14
-	KMOVW       R14, K1
-	VMOVUPS.Z   (AX)(R12*1), K1, Z7
-	VMOVUPS.Z   (DI)(R12*1), K1, Z8
-	VFMADD231PS Z8, Z7, Z3
-	VMOVUPS.Z   (R9)(R12*1), K1, Z8
-	VFMADD231PS Z8, Z7, Z4
-	VMOVUPS.Z   (R10)(R12*1), K1, Z8
-	VFMADD231PS Z8, Z7, Z5
-	VMOVUPS.Z   (R11)(R12*1), K1, Z8
-	VFMADD231PS Z8, Z7, Z6
-
-skip16:
-	VSHUFPS    $0x88, Z4, Z3, Z7
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z7, Z3
-	VSHUFPS    $0x88, Z6, Z5, Z4
-	VSHUFPS    $0xdd, Z6, Z5, Z5
-	VADDPS     Z5, Z4, Z4
-	VSHUFPS    $0x88, Z4, Z3, Z5
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z5, Z3
-	VSHUFF32X4 $0x88, Z1, Z0, Z4
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z4, Z0
-	VSHUFF32X4 $0x88, Z3, Z2, Z1
-	VSHUFF32X4 $0xdd, Z3, Z2, Z2
-	VADDPS     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z2, Z0
-	VMOVUPS    Z0, (SI)
-	ADDQ       $+64, SI
-	CMPQ       SI, BX
-	JLE        loop4
-
-skip3:
-	CMPQ SI, R8
-	JGE  skip17
-
-loop18:
-	MOVQ   CX, BX
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, DI
-	MOVQ   xLen+48(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   R9, R10
-	SUBQ   $+64, R10
-	CMPQ   DI, R10
-	JGT    skip19
-
-loop20:
-	VMOVUPS     (AX)(DI*1), Z1
-	VMOVUPS     (BX)(DI*1), Z2
-	VFMADD231PS Z2, Z1, Z0
-	ADDQ        $+64, DI
-	CMPQ        DI, R10
-	JLE         loop20
-
-skip19:
-	CMPQ        DI, R9
-	JGE         skip21
-	SUBQ        DI, R9
-	SHRQ        $0x02, R9
-	MOVQ        $-1, R10
-	BZHIQ       R9, R10, R10
-	KMOVW       R10, K1
-	VMOVUPS.Z   (AX)(DI*1), K1, Z1
-	VMOVUPS.Z   (BX)(DI*1), K1, Z2
-	VFMADD231PS Z2, Z1, Z0
-
-skip21:
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (SI)
-	ADDQ       $+4, SI
-	CMPQ       SI, R8
-	JLT        loop18
-
-skip17:
-	JMP done1
-
-skip2:
-	CMPQ DI, $+1
-	JNE  skip22
-	MOVQ R8, BX
-	SUBQ $+64, BX
-	CMPQ SI, BX
-	JGT  skip23
-
-loop24:
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	MOVQ   CX, R10
-	ADDQ   DX, CX
-	MOVQ   CX, R11
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R12
-	MOVQ   xLen+48(FP), R13
-	SHLQ   $0x02, R13
-	MOVQ   R13, R14
-	SUBQ   $+64, R14
-	CMPQ   R12, R14
-	JGT    skip25
-
-loop26:
-	VMOVUPS     (AX)(R12*1), Z4
-	VMOVUPS     (DI)(R12*1), Z5
-	VSUBPS      Z5, Z4, Z5
-	VFMADD231PS Z5, Z5, Z0
-	VMOVUPS     (R9)(R12*1), Z5
-	VSUBPS      Z5, Z4, Z5
-	VFMADD231PS Z5, Z5, Z1
-	VMOVUPS     (R10)(R12*1), Z5
-	VSUBPS      Z5, Z4, Z5
-	VFMADD231PS Z5, Z5, Z2
-	VMOVUPS     (R11)(R12*1), Z5
-	VSUBPS      Z5, Z4, Z4
-	VFMADD231PS Z4, Z4, Z3
-	ADDQ        $+64, R12
-	CMPQ        R12, R14
-	JLE         loop26
-
-skip25:
-	CMPQ        R12, R13
-	JGE         skip27
-	SUBQ        R12, R13
-	SHRQ        $0x02, R13
-	MOVQ        $-1, R14
-	BZHIQ       R13, R14, R14
-	KMOVW       R14, K1
-	VMOVUPS.Z   (AX)(R12*1), K1, Z4
-	VMOVUPS.Z   (DI)(R12*1), K1, Z5
-	VSUBPS      Z5, Z4, Z5
-	VFMADD231PS Z5, Z5, Z0
-	VMOVUPS.Z   (R9)(R12*1), K1, Z5
-	VSUBPS      Z5, Z4, Z5
-	VFMADD231PS Z5, Z5, Z1
-	VMOVUPS.Z   (R10)(R12*1), K1, Z5
-	VSUBPS      Z5, Z4, Z5
-	VFMADD231PS Z5, Z5, Z2
-	VMOVUPS.Z   (R11)(R12*1), K1, Z5
-	VSUBPS      Z5, Z4, Z4
-	VFMADD231PS Z4, Z4, Z3
-
-skip27:
-	VSHUFPS $0x88, Z1, Z0, Z4
-	VSHUFPS $0xdd, Z1, Z0, Z0
-	VADDPS  Z0, Z4, Z0
-	VSHUFPS $0x88, Z3, Z2, Z1
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z1, Z1
-	VSHUFPS $0x88, Z1, Z0, Z2
-	VSHUFPS $0xdd, Z1, Z0, Z0
-	VADDPS  Z0, Z2, Z0
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	MOVQ    CX, R10
-	ADDQ    DX, CX
-	MOVQ    CX, R11
-	ADDQ    DX, CX
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	MOVQ    $+0, R12
-	MOVQ    xLen+48(FP), R13
-	SHLQ    $0x02, R13
-	MOVQ    R13, R14
-	SUBQ    $+64, R14
-	CMPQ    R12, R14
-	JGT     skip28
-
-loop29:
-	VMOVUPS     (AX)(R12*1), Z5
-	VMOVUPS     (DI)(R12*1), Z6
-	VSUBPS      Z6, Z5, Z6
-	VFMADD231PS Z6, Z6, Z1
-	VMOVUPS     (R9)(R12*1), Z6
-	VSUBPS      Z6, Z5, Z6
-	VFMADD231PS Z6, Z6, Z2
-	VMOVUPS     (R10)(R12*1), Z6
-	VSUBPS      Z6, Z5, Z6
-	VFMADD231PS Z6, Z6, Z3
-	VMOVUPS     (R11)(R12*1), Z6
-	VSUBPS      Z6, Z5, Z5
-	VFMADD231PS Z5, Z5, Z4
-	ADDQ        $+64, R12
-	CMPQ        R12, R14
-	JLE         loop29
-
-skip28:
-	CMPQ        R12, R13
-	JGE         skip30
-	SUBQ        R12, R13
-	SHRQ        $0x02, R13
-	MOVQ        $-1, R14
-	BZHIQ       R13, R14, R14
-	KMOVW       R14, K1
-	VMOVUPS.Z   (AX)(R12*1), K1, Z5
-	VMOVUPS.Z   (DI)(R12*1), K1, Z6
-	VSUBPS      Z6, Z5, Z6
-	VFMADD231PS Z6, Z6, Z1
-	VMOVUPS.Z   (R9)(R12*1), K1, Z6
-	VSUBPS      Z6, Z5, Z6
-	VFMADD231PS Z6, Z6, Z2
-	VMOVUPS.Z   (R10)(R12*1), K1, Z6
-	VSUBPS      Z6, Z5, Z6
-	VFMADD231PS Z6, Z6, Z3
-	VMOVUPS.Z   (R11)(R12*1), K1, Z6
-	VSUBPS      Z6, Z5, Z5
-	VFMADD231PS Z5, Z5, Z4
-
-skip30:
-	VSHUFPS $0x88, Z2, Z1, Z5
-	VSHUFPS $0xdd, Z2, Z1, Z1
-	VADDPS  Z1, Z5, Z1
-	VSHUFPS $0x88, Z4, Z3, Z2
-	VSHUFPS $0xdd, Z4, Z3, Z3
-	VADDPS  Z3, Z2, Z2
-	VSHUFPS $0x88, Z2, Z1, Z3
-	VSHUFPS $0xdd, Z2, Z1, Z1
-	VADDPS  Z1, Z3, Z1
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	MOVQ    CX, R10
-	ADDQ    DX, CX
-	MOVQ    CX, R11
-	ADDQ    DX, CX
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	MOVQ    $+0, R12
-	MOVQ    xLen+48(FP), R13
-	SHLQ    $0x02, R13
-	MOVQ    R13, R14
-	SUBQ    $+64, R14
-	CMPQ    R12, R14
-	JGT     skip31
-
-loop32:
-	VMOVUPS     (AX)(R12*1), Z6
-	VMOVUPS     (DI)(R12*1), Z7
-	VSUBPS      Z7, Z6, Z7
-	VFMADD231PS Z7, Z7, Z2
-	VMOVUPS     (R9)(R12*1), Z7
-	VSUBPS      Z7, Z6, Z7
-	VFMADD231PS Z7, Z7, Z3
-	VMOVUPS     (R10)(R12*1), Z7
-	VSUBPS      Z7, Z6, Z7
-	VFMADD231PS Z7, Z7, Z4
-	VMOVUPS     (R11)(R12*1), Z7
-	VSUBPS      Z7, Z6, Z6
-	VFMADD231PS Z6, Z6, Z5
-	ADDQ        $+64, R12
-	CMPQ        R12, R14
-	JLE         loop32
-
-skip31:
-	CMPQ        R12, R13
-	JGE         skip33
-	SUBQ        R12, R13
-	SHRQ        $0x02, R13
-	MOVQ        $-1, R14
-	BZHIQ       R13, R14, R14
-	KMOVW       R14, K1
-	VMOVUPS.Z   (AX)(R12*1), K1, Z6
-	VMOVUPS.Z   (DI)(R12*1), K1, Z7
-	VSUBPS      Z7, Z6, Z7
-	VFMADD231PS Z7, Z7, Z2
-	VMOVUPS.Z   (R9)(R12*1), K1, Z7
-	VSUBPS      Z7, Z6, Z7
-	VFMADD231PS Z7, Z7, Z3
-	VMOVUPS.Z   (R10)(R12*1), K1, Z7
-	VSUBPS      Z7, Z6, Z7
-	VFMADD231PS Z7, Z7, Z4
-	VMOVUPS.Z   (R11)(R12*1), K1, Z7
-	VSUBPS      Z7, Z6, Z6
-	VFMADD231PS Z6, Z6, Z5
-
-skip33:
-	VSHUFPS $0x88, Z3, Z2, Z6
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z6, Z2
-	VSHUFPS $0x88, Z5, Z4, Z3
-	VSHUFPS $0xdd, Z5, Z4, Z4
-	VADDPS  Z4, Z3, Z3
-	VSHUFPS $0x88, Z3, Z2, Z4
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z4, Z2
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	MOVQ    CX, R10
-	ADDQ    DX, CX
-	MOVQ    CX, R11
-	ADDQ    DX, CX
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	MOVQ    $+0, R12
-	MOVQ    xLen+48(FP), R13
-	SHLQ    $0x02, R13
-	MOVQ    R13, R14
-	SUBQ    $+64, R14
-	CMPQ    R12, R14
-	JGT     skip34
-
-loop35:
-	VMOVUPS     (AX)(R12*1), Z7
-	VMOVUPS     (DI)(R12*1), Z8
-	VSUBPS      Z8, Z7, Z8
-	VFMADD231PS Z8, Z8, Z3
-	VMOVUPS     (R9)(R12*1), Z8
-	VSUBPS      Z8, Z7, Z8
-	VFMADD231PS Z8, Z8, Z4
-	VMOVUPS     (R10)(R12*1), Z8
-	VSUBPS      Z8, Z7, Z8
-	VFMADD231PS Z8, Z8, Z5
-	VMOVUPS     (R11)(R12*1), Z8
-	VSUBPS      Z8, Z7, Z7
-	VFMADD231PS Z7, Z7, Z6
-	ADDQ        $+64, R12
-	CMPQ        R12, R14
-	JLE         loop35
-
-skip34:
-	CMPQ        R12, R13
-	JGE         skip36
-	SUBQ        R12, R13
-	SHRQ        $0x02, R13
-	MOVQ        $-1, R14
-	BZHIQ       R13, R14, R14
-	KMOVW       R14, K1
-	VMOVUPS.Z   (AX)(R12*1), K1, Z7
-	VMOVUPS.Z   (DI)(R12*1), K1, Z8
-	VSUBPS      Z8, Z7, Z8
-	VFMADD231PS Z8, Z8, Z3
-	VMOVUPS.Z   (R9)(R12*1), K1, Z8
-	VSUBPS      Z8, Z7, Z8
-	VFMADD231PS Z8, Z8, Z4
-	VMOVUPS.Z   (R10)(R12*1), K1, Z8
-	VSUBPS      Z8, Z7, Z8
-	VFMADD231PS Z8, Z8, Z5
-	VMOVUPS.Z   (R11)(R12*1), K1, Z8
-	VSUBPS      Z8, Z7, Z7
-	VFMADD231PS Z7, Z7, Z6
-
-skip36:
-	VSHUFPS    $0x88, Z4, Z3, Z7
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z7, Z3
-	VSHUFPS    $0x88, Z6, Z5, Z4
-	VSHUFPS    $0xdd, Z6, Z5, Z5
-	VADDPS     Z5, Z4, Z4
-	VSHUFPS    $0x88, Z4, Z3, Z5
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z5, Z3
-	VSHUFF32X4 $0x88, Z1, Z0, Z4
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z4, Z0
-	VSHUFF32X4 $0x88, Z3, Z2, Z1
-	VSHUFF32X4 $0xdd, Z3, Z2, Z2
-	VADDPS     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z2, Z0
-	VMOVUPS    Z0, (SI)
-	ADDQ       $+64, SI
-	CMPQ       SI, BX
-	JLE        loop24
-
-skip23:
-	CMPQ SI, R8
-	JGE  skip37
-
-loop38:
-	MOVQ   CX, BX
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, DI
-	MOVQ   xLen+48(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   R9, R10
-	SUBQ   $+64, R10
-	CMPQ   DI, R10
-	JGT    skip39
-
-loop40:
-	VMOVUPS     (AX)(DI*1), Z1
-	VMOVUPS     (BX)(DI*1), Z2
-	VSUBPS      Z2, Z1, Z1
-	VFMADD231PS Z1, Z1, Z0
-	ADDQ        $+64, DI
-	CMPQ        DI, R10
-	JLE         loop40
-
-skip39:
-	CMPQ        DI, R9
-	JGE         skip41
-	SUBQ        DI, R9
-	SHRQ        $0x02, R9
-	MOVQ        $-1, R10
-	BZHIQ       R9, R10, R10
-	KMOVW       R10, K1
-	VMOVUPS.Z   (AX)(DI*1), K1, Z1
-	VMOVUPS.Z   (BX)(DI*1), K1, Z2
-	VSUBPS      Z2, Z1, Z1
-	VFMADD231PS Z1, Z1, Z0
-
-skip41:
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (SI)
-	ADDQ       $+4, SI
-	CMPQ       SI, R8
-	JLT        loop38
-
-skip37:
-	JMP done1
-
-skip22:
-	CMPQ DI, $+2
-	JNE  skip42
-	MOVQ R8, DI
-	SUBQ $+64, DI
-	CMPQ SI, DI
-	JGT  skip43
-
-loop44:
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	MOVQ   CX, R10
-	ADDQ   DX, CX
-	MOVQ   CX, R11
-	ADDQ   DX, CX
-	MOVQ   CX, R12
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R13
-	MOVQ   xLen+48(FP), R14
-	SHLQ   $0x02, R14
-	MOVQ   R14, R15
-	SUBQ   $+64, R15
-	CMPQ   R13, R15
-	JGT    skip45
-
-loop46:
-	VMOVUPS     (BX)(R13*1), Z4
-	VMOVUPS     (AX)(R13*1), Z5
-	VMOVUPS     (R9)(R13*1), Z6
-	VSUBPS      Z6, Z5, Z6
-	VMULPS      Z4, Z6, Z6
-	VFMADD231PS Z6, Z6, Z0
-	VMOVUPS     (R10)(R13*1), Z6
-	VSUBPS      Z6, Z5, Z6
-	VMULPS      Z4, Z6, Z6
-	VFMADD231PS Z6, Z6, Z1
-	VMOVUPS     (R11)(R13*1), Z6
-	VSUBPS      Z6, Z5, Z6
-	VMULPS      Z4, Z6, Z6
-	VFMADD231PS Z6, Z6, Z2
-	VMOVUPS     (R12)(R13*1), Z6
-	VSUBPS      Z6, Z5, Z5
-	VMULPS      Z4, Z5, Z4
-	VFMADD231PS Z4, Z4, Z3
-	ADDQ        $+64, R13
-	CMPQ        R13, R15
-	JLE         loop46
-
-skip45:
-	CMPQ        R13, R14
-	JGE         skip47
-	SUBQ        R13, R14
-	SHRQ        $0x02, R14
-	MOVQ        $-1, R15
-	BZHIQ       R14, R15, R15
-	KMOVW       R15, K1
-	VMOVUPS.Z   (BX)(R13*1), K1, Z4
-	VMOVUPS.Z   (AX)(R13*1), K1, Z5
-	VMOVUPS.Z   (R9)(R13*1), K1, Z6
-	VSUBPS      Z6, Z5, Z6
-	VMULPS      Z4, Z6, Z6
-	VFMADD231PS Z6, Z6, Z0
-	VMOVUPS.Z   (R10)(R13*1), K1, Z6
-	VSUBPS      Z6, Z5, Z6
-	VMULPS      Z4, Z6, Z6
-	VFMADD231PS Z6, Z6, Z1
-	VMOVUPS.Z   (R11)(R13*1), K1, Z6
-	VSUBPS      Z6, Z5, Z6
-	VMULPS      Z4, Z6, Z6
-	VFMADD231PS Z6, Z6, Z2
-	VMOVUPS.Z   (R12)(R13*1), K1, Z6
-	VSUBPS      Z6, Z5, Z5
-	VMULPS      Z4, Z5, Z4
-	VFMADD231PS Z4, Z4, Z3
-
-skip47:
-	VSHUFPS $0x88, Z1, Z0, Z4
-	VSHUFPS $0xdd, Z1, Z0, Z0
-	VADDPS  Z0, Z4, Z0
-	VSHUFPS $0x88, Z3, Z2, Z1
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z1, Z1
-	VSHUFPS $0x88, Z1, Z0, Z2
-	VSHUFPS $0xdd, Z1, Z0, Z0
-	VADDPS  Z0, Z2, Z0
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	MOVQ    CX, R10
-	ADDQ    DX, CX
-	MOVQ    CX, R11
-	ADDQ    DX, CX
-	MOVQ    CX, R12
-	ADDQ    DX, CX
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	MOVQ    $+0, R13
-	MOVQ    xLen+48(FP), R14
-	SHLQ    $0x02, R14
-	MOVQ    R14, R15
-	SUBQ    $+64, R15
-	CMPQ    R13, R15
-	JGT     skip48
-
-loop49:
-	VMOVUPS     (BX)(R13*1), Z5
-	VMOVUPS     (AX)(R13*1), Z6
-	VMOVUPS     (R9)(R13*1), Z7
-	VSUBPS      Z7, Z6, Z7
-	VMULPS      Z5, Z7, Z7
-	VFMADD231PS Z7, Z7, Z1
-	VMOVUPS     (R10)(R13*1), Z7
-	VSUBPS      Z7, Z6, Z7
-	VMULPS      Z5, Z7, Z7
-	VFMADD231PS Z7, Z7, Z2
-	VMOVUPS     (R11)(R13*1), Z7
-	VSUBPS      Z7, Z6, Z7
-	VMULPS      Z5, Z7, Z7
-	VFMADD231PS Z7, Z7, Z3
-	VMOVUPS     (R12)(R13*1), Z7
-	VSUBPS      Z7, Z6, Z6
-	VMULPS      Z5, Z6, Z5
-	VFMADD231PS Z5, Z5, Z4
-	ADDQ        $+64, R13
-	CMPQ        R13, R15
-	JLE         loop49
-
-skip48:
-	CMPQ        R13, R14
-	JGE         skip50
-	SUBQ        R13, R14
-	SHRQ        $0x02, R14
-	MOVQ        $-1, R15
-	BZHIQ       R14, R15, R15
-	KMOVW       R15, K1
-	VMOVUPS.Z   (BX)(R13*1), K1, Z5
-	VMOVUPS.Z   (AX)(R13*1), K1, Z6
-	VMOVUPS.Z   (R9)(R13*1), K1, Z7
-	VSUBPS      Z7, Z6, Z7
-	VMULPS      Z5, Z7, Z7
-	VFMADD231PS Z7, Z7, Z1
-	VMOVUPS.Z   (R10)(R13*1), K1, Z7
-	VSUBPS      Z7, Z6, Z7
-	VMULPS      Z5, Z7, Z7
-	VFMADD231PS Z7, Z7, Z2
-	VMOVUPS.Z   (R11)(R13*1), K1, Z7
-	VSUBPS      Z7, Z6, Z7
-	VMULPS      Z5, Z7, Z7
-	VFMADD231PS Z7, Z7, Z3
-	VMOVUPS.Z   (R12)(R13*1), K1, Z7
-	VSUBPS      Z7, Z6, Z6
-	VMULPS      Z5, Z6, Z5
-	VFMADD231PS Z5, Z5, Z4
-
-skip50:
-	VSHUFPS $0x88, Z2, Z1, Z5
-	VSHUFPS $0xdd, Z2, Z1, Z1
-	VADDPS  Z1, Z5, Z1
-	VSHUFPS $0x88, Z4, Z3, Z2
-	VSHUFPS $0xdd, Z4, Z3, Z3
-	VADDPS  Z3, Z2, Z2
-	VSHUFPS $0x88, Z2, Z1, Z3
-	VSHUFPS $0xdd, Z2, Z1, Z1
-	VADDPS  Z1, Z3, Z1
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	MOVQ    CX, R10
-	ADDQ    DX, CX
-	MOVQ    CX, R11
-	ADDQ    DX, CX
-	MOVQ    CX, R12
-	ADDQ    DX, CX
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	MOVQ    $+0, R13
-	MOVQ    xLen+48(FP), R14
-	SHLQ    $0x02, R14
-	MOVQ    R14, R15
-	SUBQ    $+64, R15
-	CMPQ    R13, R15
-	JGT     skip51
-
-loop52:
-	VMOVUPS     (BX)(R13*1), Z6
-	VMOVUPS     (AX)(R13*1), Z7
-	VMOVUPS     (R9)(R13*1), Z8
-	VSUBPS      Z8, Z7, Z8
-	VMULPS      Z6, Z8, Z8
-	VFMADD231PS Z8, Z8, Z2
-	VMOVUPS     (R10)(R13*1), Z8
-	VSUBPS      Z8, Z7, Z8
-	VMULPS      Z6, Z8, Z8
-	VFMADD231PS Z8, Z8, Z3
-	VMOVUPS     (R11)(R13*1), Z8
-	VSUBPS      Z8, Z7, Z8
-	VMULPS      Z6, Z8, Z8
-	VFMADD231PS Z8, Z8, Z4
-	VMOVUPS     (R12)(R13*1), Z8
-	VSUBPS      Z8, Z7, Z7
-	VMULPS      Z6, Z7, Z6
-	VFMADD231PS Z6, Z6, Z5
-	ADDQ        $+64, R13
-	CMPQ        R13, R15
-	JLE         loop52
-
-skip51:
-	CMPQ        R13, R14
-	JGE         skip53
-	SUBQ        R13, R14
-	SHRQ        $0x02, R14
-	MOVQ        $-1, R15
-	BZHIQ       R14, R15, R15
-	KMOVW       R15, K1
-	VMOVUPS.Z   (BX)(R13*1), K1, Z6
-	VMOVUPS.Z   (AX)(R13*1), K1, Z7
-	VMOVUPS.Z   (R9)(R13*1), K1, Z8
-	VSUBPS      Z8, Z7, Z8
-	VMULPS      Z6, Z8, Z8
-	VFMADD231PS Z8, Z8, Z2
-	VMOVUPS.Z   (R10)(R13*1), K1, Z8
-	VSUBPS      Z8, Z7, Z8
-	VMULPS      Z6, Z8, Z8
-	VFMADD231PS Z8, Z8, Z3
-	VMOVUPS.Z   (R11)(R13*1), K1, Z8
-	VSUBPS      Z8, Z7, Z8
-	VMULPS      Z6, Z8, Z8
-	VFMADD231PS Z8, Z8, Z4
-	VMOVUPS.Z   (R12)(R13*1), K1, Z8
-	VSUBPS      Z8, Z7, Z7
-	VMULPS      Z6, Z7, Z6
-	VFMADD231PS Z6, Z6, Z5
-
-skip53:
-	VSHUFPS $0x88, Z3, Z2, Z6
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z6, Z2
-	VSHUFPS $0x88, Z5, Z4, Z3
-	VSHUFPS $0xdd, Z5, Z4, Z4
-	VADDPS  Z4, Z3, Z3
-	VSHUFPS $0x88, Z3, Z2, Z4
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z4, Z2
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	MOVQ    CX, R10
-	ADDQ    DX, CX
-	MOVQ    CX, R11
-	ADDQ    DX, CX
-	MOVQ    CX, R12
-	ADDQ    DX, CX
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	MOVQ    $+0, R13
-	MOVQ    xLen+48(FP), R14
-	SHLQ    $0x02, R14
-	MOVQ    R14, R15
-	SUBQ    $+64, R15
-	CMPQ    R13, R15
-	JGT     skip54
-
-loop55:
-	VMOVUPS     (BX)(R13*1), Z7
-	VMOVUPS     (AX)(R13*1), Z8
-	VMOVUPS     (R9)(R13*1), Z9
-	VSUBPS      Z9, Z8, Z9
-	VMULPS      Z7, Z9, Z9
-	VFMADD231PS Z9, Z9, Z3
-	VMOVUPS     (R10)(R13*1), Z9
-	VSUBPS      Z9, Z8, Z9
-	VMULPS      Z7, Z9, Z9
-	VFMADD231PS Z9, Z9, Z4
-	VMOVUPS     (R11)(R13*1), Z9
-	VSUBPS      Z9, Z8, Z9
-	VMULPS      Z7, Z9, Z9
-	VFMADD231PS Z9, Z9, Z5
-	VMOVUPS     (R12)(R13*1), Z9
-	VSUBPS      Z9, Z8, Z8
-	VMULPS      Z7, Z8, Z7
-	VFMADD231PS Z7, Z7, Z6
-	ADDQ        $+64, R13
-	CMPQ        R13, R15
-	JLE         loop55
-
-skip54:
-	CMPQ        R13, R14
-	JGE         skip56
-	SUBQ        R13, R14
-	SHRQ        $0x02, R14
-	MOVQ        $-1, R15
-	BZHIQ       R14, R15, R15
-	KMOVW       R15, K1
-	VMOVUPS.Z   (BX)(R13*1), K1, Z7
-	VMOVUPS.Z   (AX)(R13*1), K1, Z8
-	VMOVUPS.Z   (R9)(R13*1), K1, Z9
-	VSUBPS      Z9, Z8, Z9
-	VMULPS      Z7, Z9, Z9
-	VFMADD231PS Z9, Z9, Z3
-	VMOVUPS.Z   (R10)(R13*1), K1, Z9
-	VSUBPS      Z9, Z8, Z9
-	VMULPS      Z7, Z9, Z9
-	VFMADD231PS Z9, Z9, Z4
-	VMOVUPS.Z   (R11)(R13*1), K1, Z9
-	VSUBPS      Z9, Z8, Z9
-	VMULPS      Z7, Z9, Z9
-	VFMADD231PS Z9, Z9, Z5
-	VMOVUPS.Z   (R12)(R13*1), K1, Z9
-	VSUBPS      Z9, Z8, Z8
-	VMULPS      Z7, Z8, Z7
-	VFMADD231PS Z7, Z7, Z6
-
-skip56:
-	VSHUFPS    $0x88, Z4, Z3, Z7
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z7, Z3
-	VSHUFPS    $0x88, Z6, Z5, Z4
-	VSHUFPS    $0xdd, Z6, Z5, Z5
-	VADDPS     Z5, Z4, Z4
-	VSHUFPS    $0x88, Z4, Z3, Z5
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z5, Z3
-	VSHUFF32X4 $0x88, Z1, Z0, Z4
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z4, Z0
-	VSHUFF32X4 $0x88, Z3, Z2, Z1
-	VSHUFF32X4 $0xdd, Z3, Z2, Z2
-	VADDPS     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z2, Z0
-	VMOVUPS    Z0, (SI)
-	ADDQ       $+64, SI
-	CMPQ       SI, DI
-	JLE        loop44
-
-skip43:
-	CMPQ SI, R8
-	JGE  skip57
-
-loop58:
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, R9
-	MOVQ   xLen+48(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   R10, R11
-	SUBQ   $+64, R11
-	CMPQ   R9, R11
-	JGT    skip59
-
-loop60:
-	VMOVUPS     (BX)(R9*1), Z1
-	VMOVUPS     (AX)(R9*1), Z2
-	VMOVUPS     (DI)(R9*1), Z3
-	VSUBPS      Z3, Z2, Z2
-	VMULPS      Z1, Z2, Z1
-	VFMADD231PS Z1, Z1, Z0
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop60
-
-skip59:
-	CMPQ        R9, R10
-	JGE         skip61
-	SUBQ        R9, R10
-	SHRQ        $0x02, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPS.Z   (BX)(R9*1), K1, Z1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z2
-	VMOVUPS.Z   (DI)(R9*1), K1, Z3
-	VSUBPS      Z3, Z2, Z2
-	VMULPS      Z1, Z2, Z1
-	VFMADD231PS Z1, Z1, Z0
-
-skip61:
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (SI)
-	ADDQ       $+4, SI
-	CMPQ       SI, R8
-	JLT        loop58
+	MOVQ AX, row+112(FP)
+	JMP  loop56
 
 skip57:
-	JMP done1
-
-skip42:
-	MOVQ R8, DI
-	SUBQ $+64, DI
-	CMPQ SI, DI
-	JGT  skip62
-
-loop63:
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	MOVQ   CX, R10
-	ADDQ   DX, CX
-	MOVQ   CX, R11
-	ADDQ   DX, CX
-	MOVQ   CX, R12
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R13
-	MOVQ   xLen+48(FP), R14
-	SHLQ   $0x02, R14
-	MOVQ   R14, R15
-	SUBQ   $+64, R15
-	CMPQ   R13, R15
-	JGT    skip64
-
-loop65:
-	VMOVUPS      (BX)(R13*1), Z4
-	VMOVUPS      (AX)(R13*1), Z5
-	VMOVUPS      (R9)(R13*1), Z6
-	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS constants<>+8(SB), Z7
-	VANDPS       Z7, Z6, Z6
-	VFMADD231PS  Z4, Z6, Z0
-	VMOVUPS      (R10)(R13*1), Z6
-	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS constants<>+8(SB), Z7
-	VANDPS       Z7, Z6, Z6
-	VFMADD231PS  Z4, Z6, Z1
-	VMOVUPS      (R11)(R13*1), Z6
-	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS constants<>+8(SB), Z7
-	VANDPS       Z7, Z6, Z6
-	VFMADD231PS  Z4, Z6, Z2
-	VMOVUPS      (R12)(R13*1), Z6
-	VSUBPS       Z6, Z5, Z5
-	VBROADCASTSS constants<>+8(SB), Z6
-	VANDPS       Z6, Z5, Z5
-	VFMADD231PS  Z4, Z5, Z3
-	ADDQ         $+64, R13
-	CMPQ         R13, R15
-	JLE          loop65
-
-skip64:
-	CMPQ         R13, R14
-	JGE          skip66
-	SUBQ         R13, R14
-	SHRQ         $0x02, R14
-	MOVQ         $-1, R15
-	BZHIQ        R14, R15, R15
-	KMOVW        R15, K1
-	VMOVUPS.Z    (BX)(R13*1), K1, Z4
-	VMOVUPS.Z    (AX)(R13*1), K1, Z5
-	VMOVUPS.Z    (R9)(R13*1), K1, Z6
-	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS constants<>+8(SB), Z7
-	VANDPS       Z7, Z6, Z6
-	VFMADD231PS  Z4, Z6, Z0
-	VMOVUPS.Z    (R10)(R13*1), K1, Z6
-	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS constants<>+8(SB), Z7
-	VANDPS       Z7, Z6, Z6
-	VFMADD231PS  Z4, Z6, Z1
-	VMOVUPS.Z    (R11)(R13*1), K1, Z6
-	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS constants<>+8(SB), Z7
-	VANDPS       Z7, Z6, Z6
-	VFMADD231PS  Z4, Z6, Z2
-	VMOVUPS.Z    (R12)(R13*1), K1, Z6
-	VSUBPS       Z6, Z5, Z5
-	VBROADCASTSS constants<>+8(SB), Z6
-	VANDPS       Z6, Z5, Z5
-	VFMADD231PS  Z4, Z5, Z3
-
-skip66:
-	VSHUFPS $0x88, Z1, Z0, Z4
-	VSHUFPS $0xdd, Z1, Z0, Z0
-	VADDPS  Z0, Z4, Z0
-	VSHUFPS $0x88, Z3, Z2, Z1
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z1, Z1
-	VSHUFPS $0x88, Z1, Z0, Z2
-	VSHUFPS $0xdd, Z1, Z0, Z0
-	VADDPS  Z0, Z2, Z0
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	MOVQ    CX, R10
-	ADDQ    DX, CX
-	MOVQ    CX, R11
-	ADDQ    DX, CX
-	MOVQ    CX, R12
-	ADDQ    DX, CX
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	MOVQ    $+0, R13
-	MOVQ    xLen+48(FP), R14
-	SHLQ    $0x02, R14
-	MOVQ    R14, R15
-	SUBQ    $+64, R15
-	CMPQ    R13, R15
-	JGT     skip67
-
-loop68:
-	VMOVUPS      (BX)(R13*1), Z5
-	VMOVUPS      (AX)(R13*1), Z6
-	VMOVUPS      (R9)(R13*1), Z7
-	VSUBPS       Z7, Z6, Z7
-	VBROADCASTSS constants<>+8(SB), Z8
-	VANDPS       Z8, Z7, Z7
-	VFMADD231PS  Z5, Z7, Z1
-	VMOVUPS      (R10)(R13*1), Z7
-	VSUBPS       Z7, Z6, Z7
-	VBROADCASTSS constants<>+8(SB), Z8
-	VANDPS       Z8, Z7, Z7
-	VFMADD231PS  Z5, Z7, Z2
-	VMOVUPS      (R11)(R13*1), Z7
-	VSUBPS       Z7, Z6, Z7
-	VBROADCASTSS constants<>+8(SB), Z8
-	VANDPS       Z8, Z7, Z7
-	VFMADD231PS  Z5, Z7, Z3
-	VMOVUPS      (R12)(R13*1), Z7
-	VSUBPS       Z7, Z6, Z6
-	VBROADCASTSS constants<>+8(SB), Z7
-	VANDPS       Z7, Z6, Z6
-	VFMADD231PS  Z5, Z6, Z4
-	ADDQ         $+64, R13
-	CMPQ         R13, R15
-	JLE          loop68
-
-skip67:
-	CMPQ         R13, R14
-	JGE          skip69
-	SUBQ         R13, R14
-	SHRQ         $0x02, R14
-	MOVQ         $-1, R15
-	BZHIQ        R14, R15, R15
-	KMOVW        R15, K1
-	VMOVUPS.Z    (BX)(R13*1), K1, Z5
-	VMOVUPS.Z    (AX)(R13*1), K1, Z6
-	VMOVUPS.Z    (R9)(R13*1), K1, Z7
-	VSUBPS       Z7, Z6, Z7
-	VBROADCASTSS constants<>+8(SB), Z8
-	VANDPS       Z8, Z7, Z7
-	VFMADD231PS  Z5, Z7, Z1
-	VMOVUPS.Z    (R10)(R13*1), K1, Z7
-	VSUBPS       Z7, Z6, Z7
-	VBROADCASTSS constants<>+8(SB), Z8
-	VANDPS       Z8, Z7, Z7
-	VFMADD231PS  Z5, Z7, Z2
-	VMOVUPS.Z    (R11)(R13*1), K1, Z7
-	VSUBPS       Z7, Z6, Z7
-	VBROADCASTSS constants<>+8(SB), Z8
-	VANDPS       Z8, Z7, Z7
-	VFMADD231PS  Z5, Z7, Z3
-	VMOVUPS.Z    (R12)(R13*1), K1, Z7
-	VSUBPS       Z7, Z6, Z6
-	VBROADCASTSS constants<>+8(SB), Z7
-	VANDPS       Z7, Z6, Z6
-	VFMADD231PS  Z5, Z6, Z4
-
-skip69:
-	VSHUFPS $0x88, Z2, Z1, Z5
-	VSHUFPS $0xdd, Z2, Z1, Z1
-	VADDPS  Z1, Z5, Z1
-	VSHUFPS $0x88, Z4, Z3, Z2
-	VSHUFPS $0xdd, Z4, Z3, Z3
-	VADDPS  Z3, Z2, Z2
-	VSHUFPS $0x88, Z2, Z1, Z3
-	VSHUFPS $0xdd, Z2, Z1, Z1
-	VADDPS  Z1, Z3, Z1
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	MOVQ    CX, R10
-	ADDQ    DX, CX
-	MOVQ    CX, R11
-	ADDQ    DX, CX
-	MOVQ    CX, R12
-	ADDQ    DX, CX
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	MOVQ    $+0, R13
-	MOVQ    xLen+48(FP), R14
-	SHLQ    $0x02, R14
-	MOVQ    R14, R15
-	SUBQ    $+64, R15
-	CMPQ    R13, R15
-	JGT     skip70
-
-loop71:
-	VMOVUPS      (BX)(R13*1), Z6
-	VMOVUPS      (AX)(R13*1), Z7
-	VMOVUPS      (R9)(R13*1), Z8
-	VSUBPS       Z8, Z7, Z8
-	VBROADCASTSS constants<>+8(SB), Z9
-	VANDPS       Z9, Z8, Z8
-	VFMADD231PS  Z6, Z8, Z2
-	VMOVUPS      (R10)(R13*1), Z8
-	VSUBPS       Z8, Z7, Z8
-	VBROADCASTSS constants<>+8(SB), Z9
-	VANDPS       Z9, Z8, Z8
-	VFMADD231PS  Z6, Z8, Z3
-	VMOVUPS      (R11)(R13*1), Z8
-	VSUBPS       Z8, Z7, Z8
-	VBROADCASTSS constants<>+8(SB), Z9
-	VANDPS       Z9, Z8, Z8
-	VFMADD231PS  Z6, Z8, Z4
-	VMOVUPS      (R12)(R13*1), Z8
-	VSUBPS       Z8, Z7, Z7
-	VBROADCASTSS constants<>+8(SB), Z8
-	VANDPS       Z8, Z7, Z7
-	VFMADD231PS  Z6, Z7, Z5
-	ADDQ         $+64, R13
-	CMPQ         R13, R15
-	JLE          loop71
-
-skip70:
-	CMPQ         R13, R14
-	JGE          skip72
-	SUBQ         R13, R14
-	SHRQ         $0x02, R14
-	MOVQ         $-1, R15
-	BZHIQ        R14, R15, R15
-	KMOVW        R15, K1
-	VMOVUPS.Z    (BX)(R13*1), K1, Z6
-	VMOVUPS.Z    (AX)(R13*1), K1, Z7
-	VMOVUPS.Z    (R9)(R13*1), K1, Z8
-	VSUBPS       Z8, Z7, Z8
-	VBROADCASTSS constants<>+8(SB), Z9
-	VANDPS       Z9, Z8, Z8
-	VFMADD231PS  Z6, Z8, Z2
-	VMOVUPS.Z    (R10)(R13*1), K1, Z8
-	VSUBPS       Z8, Z7, Z8
-	VBROADCASTSS constants<>+8(SB), Z9
-	VANDPS       Z9, Z8, Z8
-	VFMADD231PS  Z6, Z8, Z3
-	VMOVUPS.Z    (R11)(R13*1), K1, Z8
-	VSUBPS       Z8, Z7, Z8
-	VBROADCASTSS constants<>+8(SB), Z9
-	VANDPS       Z9, Z8, Z8
-	VFMADD231PS  Z6, Z8, Z4
-	VMOVUPS.Z    (R12)(R13*1), K1, Z8
-	VSUBPS       Z8, Z7, Z7
-	VBROADCASTSS constants<>+8(SB), Z8
-	VANDPS       Z8, Z7, Z7
-	VFMADD231PS  Z6, Z7, Z5
-
-skip72:
-	VSHUFPS $0x88, Z3, Z2, Z6
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z6, Z2
-	VSHUFPS $0x88, Z5, Z4, Z3
-	VSHUFPS $0xdd, Z5, Z4, Z4
-	VADDPS  Z4, Z3, Z3
-	VSHUFPS $0x88, Z3, Z2, Z4
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z4, Z2
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	MOVQ    CX, R10
-	ADDQ    DX, CX
-	MOVQ    CX, R11
-	ADDQ    DX, CX
-	MOVQ    CX, R12
-	ADDQ    DX, CX
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	MOVQ    $+0, R13
-	MOVQ    xLen+48(FP), R14
-	SHLQ    $0x02, R14
-	MOVQ    R14, R15
-	SUBQ    $+64, R15
-	CMPQ    R13, R15
-	JGT     skip73
-
-loop74:
-	VMOVUPS      (BX)(R13*1), Z7
-	VMOVUPS      (AX)(R13*1), Z8
-	VMOVUPS      (R9)(R13*1), Z9
-	VSUBPS       Z9, Z8, Z9
-	VBROADCASTSS constants<>+8(SB), Z10
-	VANDPS       Z10, Z9, Z9
-	VFMADD231PS  Z7, Z9, Z3
-	VMOVUPS      (R10)(R13*1), Z9
-	VSUBPS       Z9, Z8, Z9
-	VBROADCASTSS constants<>+8(SB), Z10
-	VANDPS       Z10, Z9, Z9
-	VFMADD231PS  Z7, Z9, Z4
-	VMOVUPS      (R11)(R13*1), Z9
-	VSUBPS       Z9, Z8, Z9
-	VBROADCASTSS constants<>+8(SB), Z10
-	VANDPS       Z10, Z9, Z9
-	VFMADD231PS  Z7, Z9, Z5
-	VMOVUPS      (R12)(R13*1), Z9
-	VSUBPS       Z9, Z8, Z8
-	VBROADCASTSS constants<>+8(SB), Z9
-	VANDPS       Z9, Z8, Z8
-	VFMADD231PS  Z7, Z8, Z6
-	ADDQ         $+64, R13
-	CMPQ         R13, R15
-	JLE          loop74
-
-skip73:
-	CMPQ         R13, R14
-	JGE          skip75
-	SUBQ         R13, R14
-	SHRQ         $0x02, R14
-	MOVQ         $-1, R15
-	BZHIQ        R14, R15, R15
-	KMOVW        R15, K1
-	VMOVUPS.Z    (BX)(R13*1), K1, Z7
-	VMOVUPS.Z    (AX)(R13*1), K1, Z8
-	VMOVUPS.Z    (R9)(R13*1), K1, Z9
-	VSUBPS       Z9, Z8, Z9
-	VBROADCASTSS constants<>+8(SB), Z10
-	VANDPS       Z10, Z9, Z9
-	VFMADD231PS  Z7, Z9, Z3
-	VMOVUPS.Z    (R10)(R13*1), K1, Z9
-	VSUBPS       Z9, Z8, Z9
-	VBROADCASTSS constants<>+8(SB), Z10
-	VANDPS       Z10, Z9, Z9
-	VFMADD231PS  Z7, Z9, Z4
-	VMOVUPS.Z    (R11)(R13*1), K1, Z9
-	VSUBPS       Z9, Z8, Z9
-	VBROADCASTSS constants<>+8(SB), Z10
-	VANDPS       Z10, Z9, Z9
-	VFMADD231PS  Z7, Z9, Z5
-	VMOVUPS.Z    (R12)(R13*1), K1, Z9
-	VSUBPS       Z9, Z8, Z8
-	VBROADCASTSS constants<>+8(SB), Z9
-	VANDPS       Z9, Z8, Z8
-	VFMADD231PS  Z7, Z8, Z6
-
-skip75:
-	VSHUFPS    $0x88, Z4, Z3, Z7
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z7, Z3
-	VSHUFPS    $0x88, Z6, Z5, Z4
-	VSHUFPS    $0xdd, Z6, Z5, Z5
-	VADDPS     Z5, Z4, Z4
-	VSHUFPS    $0x88, Z4, Z3, Z5
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z5, Z3
-	VSHUFF32X4 $0x88, Z1, Z0, Z4
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z4, Z0
-	VSHUFF32X4 $0x88, Z3, Z2, Z1
-	VSHUFF32X4 $0xdd, Z3, Z2, Z2
-	VADDPS     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z2, Z0
-	VMOVUPS    Z0, (SI)
-	ADDQ       $+64, SI
-	CMPQ       SI, DI
-	JLE        loop63
-
-skip62:
-	CMPQ SI, R8
-	JGE  skip76
-
-loop77:
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, R9
-	MOVQ   xLen+48(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   R10, R11
-	SUBQ   $+64, R11
-	CMPQ   R9, R11
-	JGT    skip78
-
-loop79:
-	VMOVUPS      (BX)(R9*1), Z1
-	VMOVUPS      (AX)(R9*1), Z2
-	VMOVUPS      (DI)(R9*1), Z3
-	VSUBPS       Z3, Z2, Z2
-	VBROADCASTSS constants<>+8(SB), Z3
-	VANDPS       Z3, Z2, Z2
-	VFMADD231PS  Z1, Z2, Z0
-	ADDQ         $+64, R9
-	CMPQ         R9, R11
-	JLE          loop79
-
-skip78:
-	CMPQ         R9, R10
-	JGE          skip80
-	SUBQ         R9, R10
-	SHRQ         $0x02, R10
-	MOVQ         $-1, R11
-	BZHIQ        R10, R11, R11
-	KMOVW        R11, K1
-	VMOVUPS.Z    (BX)(R9*1), K1, Z1
-	VMOVUPS.Z    (AX)(R9*1), K1, Z2
-	VMOVUPS.Z    (DI)(R9*1), K1, Z3
-	VSUBPS       Z3, Z2, Z2
-	VBROADCASTSS constants<>+8(SB), Z3
-	VANDPS       Z3, Z2, Z2
-	VFMADD231PS  Z1, Z2, Z0
-
-skip80:
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (SI)
-	ADDQ       $+4, SI
-	CMPQ       SI, R8
-	JLT        loop77
-
-skip76:
-done1:
-	VZEROUPPER
-	RET
-
-// func scanSlicesAVX512F64(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)
-TEXT ·scanSlicesAVX512F64(SB), NOSPLIT, $0-56
-	MOVQ x+16(FP), AX
-	MOVQ y+24(FP), CX
-	MOVQ weights+32(FP), DX
-	MOVQ out+8(FP), BX
-	MOVQ outLen+48(FP), SI
-	SHLQ $0x03, SI
-	MOVQ BX, DI
-	ADDQ SI, DI
-	MOVQ term+0(FP), SI
-	CMPQ SI, $+0
-	JNE  skip2
-	MOVQ DI, DX
-	SUBQ $+64, DX
-	CMPQ BX, DX
-	JGT  skip3
-
-loop4:
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
-	MOVQ   (CX), R9
-	ADDQ   $+24, CX
-	MOVQ   (CX), R10
-	ADDQ   $+24, CX
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R11
-	MOVQ   xLen+40(FP), R12
-	SHLQ   $0x03, R12
-	MOVQ   R12, R13
-	SUBQ   $+64, R13
-	CMPQ   R11, R13
-	JGT    skip5
-
-loop6:
-	VMOVUPS     (AX)(R11*1), Z4
-	VMOVUPS     (SI)(R11*1), Z5
-	VFMADD231PD Z5, Z4, Z0
-	VMOVUPS     (R8)(R11*1), Z5
-	VFMADD231PD Z5, Z4, Z1
-	VMOVUPS     (R9)(R11*1), Z5
-	VFMADD231PD Z5, Z4, Z2
-	VMOVUPS     (R10)(R11*1), Z5
-	VFMADD231PD Z5, Z4, Z3
-	ADDQ        $+64, R11
-	CMPQ        R11, R13
-	JLE         loop6
-
-skip5:
-	CMPQ        R11, R12
-	JGE         skip7
-	SUBQ        R11, R12
-	SHRQ        $0x03, R12
-	MOVQ        $-1, R13
-	BZHIQ       R12, R13, R13
-	KMOVW       R13, K1
-	VMOVUPD.Z   (AX)(R11*1), K1, Z4
-	VMOVUPD.Z   (SI)(R11*1), K1, Z5
-	VFMADD231PD Z5, Z4, Z0
-	VMOVUPD.Z   (R8)(R11*1), K1, Z5
-	VFMADD231PD Z5, Z4, Z1
-	VMOVUPD.Z   (R9)(R11*1), K1, Z5
-	VFMADD231PD Z5, Z4, Z2
-	VMOVUPD.Z   (R10)(R11*1), K1, Z5
-	VFMADD231PD Z5, Z4, Z3
-
-skip7:
-	VUNPCKLPD  Z1, Z0, Z4
-	VUNPCKHPD  Z1, Z0, Z0
-	VADDPD     Z0, Z4, Z0
-	VUNPCKLPD  Z3, Z2, Z1
-	VUNPCKHPD  Z3, Z2, Z2
-	VADDPD     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPD     Z0, Z2, Z0
-	MOVQ       (CX), SI
-	ADDQ       $+24, CX
-	MOVQ       (CX), R8
-	ADDQ       $+24, CX
-	MOVQ       (CX), R9
-	ADDQ       $+24, CX
-	MOVQ       (CX), R10
-	ADDQ       $+24, CX
-	VXORPS     Z1, Z1, Z1
-	VXORPS     Z2, Z2, Z2
-	VXORPS     Z3, Z3, Z3
-	VXORPS     Z4, Z4, Z4
-	MOVQ       $+0, R11
-	MOVQ       xLen+40(FP), R12
-	SHLQ       $0x03, R12
-	MOVQ       R12, R13
-	SUBQ       $+64, R13
-	CMPQ       R11, R13
-	JGT        skip8
-
-loop9:
-	VMOVUPS     (AX)(R11*1), Z5
-	VMOVUPS     (SI)(R11*1), Z6
-	VFMADD231PD Z6, Z5, Z1
-	VMOVUPS     (R8)(R11*1), Z6
-	VFMADD231PD Z6, Z5, Z2
-	VMOVUPS     (R9)(R11*1), Z6
-	VFMADD231PD Z6, Z5, Z3
-	VMOVUPS     (R10)(R11*1), Z6
-	VFMADD231PD Z6, Z5, Z4
-	ADDQ        $+64, R11
-	CMPQ        R11, R13
-	JLE         loop9
-
-skip8:
-	CMPQ        R11, R12
-	JGE         skip10
-	SUBQ        R11, R12
-	SHRQ        $0x03, R12
-	MOVQ        $-1, R13
-	BZHIQ       R12, R13, R13
-	KMOVW       R13, K1
-	VMOVUPD.Z   (AX)(R11*1), K1, Z5
-	VMOVUPD.Z   (SI)(R11*1), K1, Z6
-	VFMADD231PD Z6, Z5, Z1
-	VMOVUPD.Z   (R8)(R11*1), K1, Z6
-	VFMADD231PD Z6, Z5, Z2
-	VMOVUPD.Z   (R9)(R11*1), K1, Z6
-	VFMADD231PD Z6, Z5, Z3
-	VMOVUPD.Z   (R10)(R11*1), K1, Z6
-	VFMADD231PD Z6, Z5, Z4
-
-skip10:
-	VUNPCKLPD  Z2, Z1, Z5
-	VUNPCKHPD  Z2, Z1, Z1
-	VADDPD     Z1, Z5, Z1
-	VUNPCKLPD  Z4, Z3, Z2
-	VUNPCKHPD  Z4, Z3, Z3
-	VADDPD     Z3, Z2, Z2
-	VSHUFF32X4 $0x88, Z2, Z1, Z3
-	VSHUFF32X4 $0xdd, Z2, Z1, Z1
-	VADDPD     Z1, Z3, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPD     Z0, Z2, Z0
-	VMOVUPS    Z0, (BX)
-	ADDQ       $+64, BX
-	CMPQ       BX, DX
-	JLE        loop4
-
-skip3:
-	CMPQ BX, DI
-	JGE  skip11
-
-loop12:
-	MOVQ   (CX), DX
-	ADDQ   $+24, CX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, SI
-	MOVQ   xLen+40(FP), R8
-	SHLQ   $0x03, R8
-	MOVQ   R8, R9
-	SUBQ   $+64, R9
-	CMPQ   SI, R9
-	JGT    skip13
-
-loop14:
-	VMOVUPS     (AX)(SI*1), Z1
-	VMOVUPS     (DX)(SI*1), Z2
-	VFMADD231PD Z2, Z1, Z0
-	ADDQ        $+64, SI
-	CMPQ        SI, R9
-	JLE         loop14
-
-skip13:
-	CMPQ        SI, R8
-	JGE         skip15
-	SUBQ        SI, R8
-	SHRQ        $0x03, R8
-	MOVQ        $-1, R9
-	BZHIQ       R8, R9, R9
-	KMOVW       R9, K1
-	VMOVUPD.Z   (AX)(SI*1), K1, Z1
-	VMOVUPD.Z   (DX)(SI*1), K1, Z2
-	VFMADD231PD Z2, Z1, Z0
-
-skip15:
-	VUNPCKLPD  Z0, Z0, Z1
-	VUNPCKHPD  Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (BX)
-	ADDQ       $+8, BX
-	CMPQ       BX, DI
-	JLT        loop12
-
-skip11:
-	JMP done1
-
-skip2:
-	CMPQ SI, $+1
-	JNE  skip16
-	MOVQ DI, DX
-	SUBQ $+64, DX
-	CMPQ BX, DX
-	JGT  skip17
-
-loop18:
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
-	MOVQ   (CX), R9
-	ADDQ   $+24, CX
-	MOVQ   (CX), R10
-	ADDQ   $+24, CX
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R11
-	MOVQ   xLen+40(FP), R12
-	SHLQ   $0x03, R12
-	MOVQ   R12, R13
-	SUBQ   $+64, R13
-	CMPQ   R11, R13
-	JGT    skip19
-
-loop20:
-	VMOVUPS     (AX)(R11*1), Z4
-	VMOVUPS     (SI)(R11*1), Z5
-	VSUBPD      Z5, Z4, Z5
-	VFMADD231PD Z5, Z5, Z0
-	VMOVUPS     (R8)(R11*1), Z5
-	VSUBPD      Z5, Z4, Z5
-	VFMADD231PD Z5, Z5, Z1
-	VMOVUPS     (R9)(R11*1), Z5
-	VSUBPD      Z5, Z4, Z5
-	VFMADD231PD Z5, Z5, Z2
-	VMOVUPS     (R10)(R11*1), Z5
-	VSUBPD      Z5, Z4, Z4
-	VFMADD231PD Z4, Z4, Z3
-	ADDQ        $+64, R11
-	CMPQ        R11, R13
-	JLE         loop20
-
-skip19:
-	CMPQ        R11, R12
-	JGE         skip21
-	SUBQ        R11, R12
-	SHRQ        $0x03, R12
-	MOVQ        $-1, R13
-	BZHIQ       R12, R13, R13
-	KMOVW       R13, K1
-	VMOVUPD.Z   (AX)(R11*1), K1, Z4
-	VMOVUPD.Z   (SI)(R11*1), K1, Z5
-	VSUBPD      Z5, Z4, Z5
-	VFMADD231PD Z5, Z5, Z0
-	VMOVUPD.Z   (R8)(R11*1), K1, Z5
-	VSUBPD      Z5, Z4, Z5
-	VFMADD231PD Z5, Z5, Z1
-	VMOVUPD.Z   (R9)(R11*1), K1, Z5
-	VSUBPD      Z5, Z4, Z5
-	VFMADD231PD Z5, Z5, Z2
-	VMOVUPD.Z   (R10)(R11*1), K1, Z5
-	VSUBPD      Z5, Z4, Z4
-	VFMADD231PD Z4, Z4, Z3
-
-skip21:
-	VUNPCKLPD  Z1, Z0, Z4
-	VUNPCKHPD  Z1, Z0, Z0
-	VADDPD     Z0, Z4, Z0
-	VUNPCKLPD  Z3, Z2, Z1
-	VUNPCKHPD  Z3, Z2, Z2
-	VADDPD     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPD     Z0, Z2, Z0
-	MOVQ       (CX), SI
-	ADDQ       $+24, CX
-	MOVQ       (CX), R8
-	ADDQ       $+24, CX
-	MOVQ       (CX), R9
-	ADDQ       $+24, CX
-	MOVQ       (CX), R10
-	ADDQ       $+24, CX
-	VXORPS     Z1, Z1, Z1
-	VXORPS     Z2, Z2, Z2
-	VXORPS     Z3, Z3, Z3
-	VXORPS     Z4, Z4, Z4
-	MOVQ       $+0, R11
-	MOVQ       xLen+40(FP), R12
-	SHLQ       $0x03, R12
-	MOVQ       R12, R13
-	SUBQ       $+64, R13
-	CMPQ       R11, R13
-	JGT        skip22
-
-loop23:
-	VMOVUPS     (AX)(R11*1), Z5
-	VMOVUPS     (SI)(R11*1), Z6
-	VSUBPD      Z6, Z5, Z6
-	VFMADD231PD Z6, Z6, Z1
-	VMOVUPS     (R8)(R11*1), Z6
-	VSUBPD      Z6, Z5, Z6
-	VFMADD231PD Z6, Z6, Z2
-	VMOVUPS     (R9)(R11*1), Z6
-	VSUBPD      Z6, Z5, Z6
-	VFMADD231PD Z6, Z6, Z3
-	VMOVUPS     (R10)(R11*1), Z6
-	VSUBPD      Z6, Z5, Z5
-	VFMADD231PD Z5, Z5, Z4
-	ADDQ        $+64, R11
-	CMPQ        R11, R13
-	JLE         loop23
-
-skip22:
-	CMPQ        R11, R12
-	JGE         skip24
-	SUBQ        R11, R12
-	SHRQ        $0x03, R12
-	MOVQ        $-1, R13
-	BZHIQ       R12, R13, R13
-	KMOVW       R13, K1
-	VMOVUPD.Z   (AX)(R11*1), K1, Z5
-	VMOVUPD.Z   (SI)(R11*1), K1, Z6
-	VSUBPD      Z6, Z5, Z6
-	VFMADD231PD Z6, Z6, Z1
-	VMOVUPD.Z   (R8)(R11*1), K1, Z6
-	VSUBPD      Z6, Z5, Z6
-	VFMADD231PD Z6, Z6, Z2
-	VMOVUPD.Z   (R9)(R11*1), K1, Z6
-	VSUBPD      Z6, Z5, Z6
-	VFMADD231PD Z6, Z6, Z3
-	VMOVUPD.Z   (R10)(R11*1), K1, Z6
-	VSUBPD      Z6, Z5, Z5
-	VFMADD231PD Z5, Z5, Z4
-
-skip24:
-	VUNPCKLPD  Z2, Z1, Z5
-	VUNPCKHPD  Z2, Z1, Z1
-	VADDPD     Z1, Z5, Z1
-	VUNPCKLPD  Z4, Z3, Z2
-	VUNPCKHPD  Z4, Z3, Z3
-	VADDPD     Z3, Z2, Z2
-	VSHUFF32X4 $0x88, Z2, Z1, Z3
-	VSHUFF32X4 $0xdd, Z2, Z1, Z1
-	VADDPD     Z1, Z3, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPD     Z0, Z2, Z0
-	VMOVUPS    Z0, (BX)
-	ADDQ       $+64, BX
-	CMPQ       BX, DX
-	JLE        loop18
-
-skip17:
-	CMPQ BX, DI
-	JGE  skip25
-
-loop26:
-	MOVQ   (CX), DX
-	ADDQ   $+24, CX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, SI
-	MOVQ   xLen+40(FP), R8
-	SHLQ   $0x03, R8
-	MOVQ   R8, R9
-	SUBQ   $+64, R9
-	CMPQ   SI, R9
-	JGT    skip27
-
-loop28:
-	VMOVUPS     (AX)(SI*1), Z1
-	VMOVUPS     (DX)(SI*1), Z2
-	VSUBPD      Z2, Z1, Z1
-	VFMADD231PD Z1, Z1, Z0
-	ADDQ        $+64, SI
-	CMPQ        SI, R9
-	JLE         loop28
-
-skip27:
-	CMPQ        SI, R8
-	JGE         skip29
-	SUBQ        SI, R8
-	SHRQ        $0x03, R8
-	MOVQ        $-1, R9
-	BZHIQ       R8, R9, R9
-	KMOVW       R9, K1
-	VMOVUPD.Z   (AX)(SI*1), K1, Z1
-	VMOVUPD.Z   (DX)(SI*1), K1, Z2
-	VSUBPD      Z2, Z1, Z1
-	VFMADD231PD Z1, Z1, Z0
-
-skip29:
-	VUNPCKLPD  Z0, Z0, Z1
-	VUNPCKHPD  Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (BX)
-	ADDQ       $+8, BX
-	CMPQ       BX, DI
-	JLT        loop26
-
-skip25:
-	JMP done1
-
-skip16:
-	CMPQ SI, $+2
-	JNE  skip30
-	MOVQ DI, SI
-	SUBQ $+64, SI
-	CMPQ BX, SI
-	JGT  skip31
-
-loop32:
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
-	MOVQ   (CX), R9
-	ADDQ   $+24, CX
-	MOVQ   (CX), R10
-	ADDQ   $+24, CX
-	MOVQ   (CX), R11
-	ADDQ   $+24, CX
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R12
-	MOVQ   xLen+40(FP), R13
-	SHLQ   $0x03, R13
-	MOVQ   R13, R14
-	SUBQ   $+64, R14
-	CMPQ   R12, R14
-	JGT    skip33
-
-loop34:
-	VMOVUPS     (DX)(R12*1), Z4
-	VMOVUPS     (AX)(R12*1), Z5
-	VMOVUPS     (R8)(R12*1), Z6
-	VSUBPD      Z6, Z5, Z6
-	VMULPD      Z4, Z6, Z6
-	VFMADD231PD Z6, Z6, Z0
-	VMOVUPS     (R9)(R12*1), Z6
-	VSUBPD      Z6, Z5, Z6
-	VMULPD      Z4, Z6, Z6
-	VFMADD231PD Z6, Z6, Z1
-	VMOVUPS     (R10)(R12*1), Z6
-	VSUBPD      Z6, Z5, Z6
-	VMULPD      Z4, Z6, Z6
-	VFMADD231PD Z6, Z6, Z2
-	VMOVUPS     (R11)(R12*1), Z6
-	VSUBPD      Z6, Z5, Z5
-	VMULPD      Z4, Z5, Z4
-	VFMADD231PD Z4, Z4, Z3
-	ADDQ        $+64, R12
-	CMPQ        R12, R14
-	JLE         loop34
-
-skip33:
-	CMPQ        R12, R13
-	JGE         skip35
-	SUBQ        R12, R13
-	SHRQ        $0x03, R13
-	MOVQ        $-1, R14
-	BZHIQ       R13, R14, R14
-	KMOVW       R14, K1
-	VMOVUPD.Z   (DX)(R12*1), K1, Z4
-	VMOVUPD.Z   (AX)(R12*1), K1, Z5
-	VMOVUPD.Z   (R8)(R12*1), K1, Z6
-	VSUBPD      Z6, Z5, Z6
-	VMULPD      Z4, Z6, Z6
-	VFMADD231PD Z6, Z6, Z0
-	VMOVUPD.Z   (R9)(R12*1), K1, Z6
-	VSUBPD      Z6, Z5, Z6
-	VMULPD      Z4, Z6, Z6
-	VFMADD231PD Z6, Z6, Z1
-	VMOVUPD.Z   (R10)(R12*1), K1, Z6
-	VSUBPD      Z6, Z5, Z6
-	VMULPD      Z4, Z6, Z6
-	VFMADD231PD Z6, Z6, Z2
-	VMOVUPD.Z   (R11)(R12*1), K1, Z6
-	VSUBPD      Z6, Z5, Z5
-	VMULPD      Z4, Z5, Z4
-	VFMADD231PD Z4, Z4, Z3
-
-skip35:
-	VUNPCKLPD  Z1, Z0, Z4
-	VUNPCKHPD  Z1, Z0, Z0
-	VADDPD     Z0, Z4, Z0
-	VUNPCKLPD  Z3, Z2, Z1
-	VUNPCKHPD  Z3, Z2, Z2
-	VADDPD     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPD     Z0, Z2, Z0
-	MOVQ       (CX), R8
-	ADDQ       $+24, CX
-	MOVQ       (CX), R9
-	ADDQ       $+24, CX
-	MOVQ       (CX), R10
-	ADDQ       $+24, CX
-	MOVQ       (CX), R11
-	ADDQ       $+24, CX
-	VXORPS     Z1, Z1, Z1
-	VXORPS     Z2, Z2, Z2
-	VXORPS     Z3, Z3, Z3
-	VXORPS     Z4, Z4, Z4
-	MOVQ       $+0, R12
-	MOVQ       xLen+40(FP), R13
-	SHLQ       $0x03, R13
-	MOVQ       R13, R14
-	SUBQ       $+64, R14
-	CMPQ       R12, R14
-	JGT        skip36
-
-loop37:
-	VMOVUPS     (DX)(R12*1), Z5
-	VMOVUPS     (AX)(R12*1), Z6
-	VMOVUPS     (R8)(R12*1), Z7
-	VSUBPD      Z7, Z6, Z7
-	VMULPD      Z5, Z7, Z7
-	VFMADD231PD Z7, Z7, Z1
-	VMOVUPS     (R9)(R12*1), Z7
-	VSUBPD      Z7, Z6, Z7
-	VMULPD      Z5, Z7, Z7
-	VFMADD231PD Z7, Z7, Z2
-	VMOVUPS     (R10)(R12*1), Z7
-	VSUBPD      Z7, Z6, Z7
-	VMULPD      Z5, Z7, Z7
-	VFMADD231PD Z7, Z7, Z3
-	VMOVUPS     (R11)(R12*1), Z7
-	VSUBPD      Z7, Z6, Z6
-	VMULPD      Z5, Z6, Z5
-	VFMADD231PD Z5, Z5, Z4
-	ADDQ        $+64, R12
-	CMPQ        R12, R14
-	JLE         loop37
-
-skip36:
-	CMPQ        R12, R13
-	JGE         skip38
-	SUBQ        R12, R13
-	SHRQ        $0x03, R13
-	MOVQ        $-1, R14
-	BZHIQ       R13, R14, R14
-	KMOVW       R14, K1
-	VMOVUPD.Z   (DX)(R12*1), K1, Z5
-	VMOVUPD.Z   (AX)(R12*1), K1, Z6
-	VMOVUPD.Z   (R8)(R12*1), K1, Z7
-	VSUBPD      Z7, Z6, Z7
-	VMULPD      Z5, Z7, Z7
-	VFMADD231PD Z7, Z7, Z1
-	VMOVUPD.Z   (R9)(R12*1), K1, Z7
-	VSUBPD      Z7, Z6, Z7
-	VMULPD      Z5, Z7, Z7
-	VFMADD231PD Z7, Z7, Z2
-	VMOVUPD.Z   (R10)(R12*1), K1, Z7
-	VSUBPD      Z7, Z6, Z7
-	VMULPD      Z5, Z7, Z7
-	VFMADD231PD Z7, Z7, Z3
-	VMOVUPD.Z   (R11)(R12*1), K1, Z7
-	VSUBPD      Z7, Z6, Z6
-	VMULPD      Z5, Z6, Z5
-	VFMADD231PD Z5, Z5, Z4
-
-skip38:
-	VUNPCKLPD  Z2, Z1, Z5
-	VUNPCKHPD  Z2, Z1, Z1
-	VADDPD     Z1, Z5, Z1
-	VUNPCKLPD  Z4, Z3, Z2
-	VUNPCKHPD  Z4, Z3, Z3
-	VADDPD     Z3, Z2, Z2
-	VSHUFF32X4 $0x88, Z2, Z1, Z3
-	VSHUFF32X4 $0xdd, Z2, Z1, Z1
-	VADDPD     Z1, Z3, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPD     Z0, Z2, Z0
-	VMOVUPS    Z0, (BX)
-	ADDQ       $+64, BX
-	CMPQ       BX, SI
-	JLE        loop32
-
-skip31:
-	CMPQ BX, DI
-	JGE  skip39
-
-loop40:
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, R8
-	MOVQ   xLen+40(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   R9, R10
-	SUBQ   $+64, R10
-	CMPQ   R8, R10
-	JGT    skip41
-
-loop42:
-	VMOVUPS     (DX)(R8*1), Z1
-	VMOVUPS     (AX)(R8*1), Z2
-	VMOVUPS     (SI)(R8*1), Z3
-	VSUBPD      Z3, Z2, Z2
-	VMULPD      Z1, Z2, Z1
-	VFMADD231PD Z1, Z1, Z0
-	ADDQ        $+64, R8
-	CMPQ        R8, R10
-	JLE         loop42
-
-skip41:
-	CMPQ        R8, R9
-	JGE         skip43
-	SUBQ        R8, R9
-	SHRQ        $0x03, R9
-	MOVQ        $-1, R10
-	BZHIQ       R9, R10, R10
-	KMOVW       R10, K1
-	VMOVUPD.Z   (DX)(R8*1), K1, Z1
-	VMOVUPD.Z   (AX)(R8*1), K1, Z2
-	VMOVUPD.Z   (SI)(R8*1), K1, Z3
-	VSUBPD      Z3, Z2, Z2
-	VMULPD      Z1, Z2, Z1
-	VFMADD231PD Z1, Z1, Z0
-
-skip43:
-	VUNPCKLPD  Z0, Z0, Z1
-	VUNPCKHPD  Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (BX)
-	ADDQ       $+8, BX
-	CMPQ       BX, DI
-	JLT        loop40
-
-skip39:
-	JMP done1
-
-skip30:
-	MOVQ DI, SI
-	SUBQ $+64, SI
-	CMPQ BX, SI
-	JGT  skip44
-
-loop45:
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
-	MOVQ   (CX), R9
-	ADDQ   $+24, CX
-	MOVQ   (CX), R10
-	ADDQ   $+24, CX
-	MOVQ   (CX), R11
-	ADDQ   $+24, CX
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R12
-	MOVQ   xLen+40(FP), R13
-	SHLQ   $0x03, R13
-	MOVQ   R13, R14
-	SUBQ   $+64, R14
-	CMPQ   R12, R14
-	JGT    skip46
-
-loop47:
-	VMOVUPS      (DX)(R12*1), Z4
-	VMOVUPS      (AX)(R12*1), Z5
-	VMOVUPS      (R8)(R12*1), Z6
-	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD constants<>+0(SB), Z7
-	VANDPD       Z7, Z6, Z6
-	VFMADD231PD  Z4, Z6, Z0
-	VMOVUPS      (R9)(R12*1), Z6
-	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD constants<>+0(SB), Z7
-	VANDPD       Z7, Z6, Z6
-	VFMADD231PD  Z4, Z6, Z1
-	VMOVUPS      (R10)(R12*1), Z6
-	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD constants<>+0(SB), Z7
-	VANDPD       Z7, Z6, Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPS      (R11)(R12*1), Z6
-	VSUBPD       Z6, Z5, Z5
-	VBROADCASTSD constants<>+0(SB), Z6
-	VANDPD       Z6, Z5, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	ADDQ         $+64, R12
-	CMPQ         R12, R14
-	JLE          loop47
-
-skip46:
-	CMPQ         R12, R13
-	JGE          skip48
-	SUBQ         R12, R13
-	SHRQ         $0x03, R13
-	MOVQ         $-1, R14
-	BZHIQ        R13, R14, R14
-	KMOVW        R14, K1
-	VMOVUPD.Z    (DX)(R12*1), K1, Z4
-	VMOVUPD.Z    (AX)(R12*1), K1, Z5
-	VMOVUPD.Z    (R8)(R12*1), K1, Z6
-	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD constants<>+0(SB), Z7
-	VANDPD       Z7, Z6, Z6
-	VFMADD231PD  Z4, Z6, Z0
-	VMOVUPD.Z    (R9)(R12*1), K1, Z6
-	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD constants<>+0(SB), Z7
-	VANDPD       Z7, Z6, Z6
-	VFMADD231PD  Z4, Z6, Z1
-	VMOVUPD.Z    (R10)(R12*1), K1, Z6
-	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD constants<>+0(SB), Z7
-	VANDPD       Z7, Z6, Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPD.Z    (R11)(R12*1), K1, Z6
-	VSUBPD       Z6, Z5, Z5
-	VBROADCASTSD constants<>+0(SB), Z6
-	VANDPD       Z6, Z5, Z5
-	VFMADD231PD  Z4, Z5, Z3
-
-skip48:
-	VUNPCKLPD  Z1, Z0, Z4
-	VUNPCKHPD  Z1, Z0, Z0
-	VADDPD     Z0, Z4, Z0
-	VUNPCKLPD  Z3, Z2, Z1
-	VUNPCKHPD  Z3, Z2, Z2
-	VADDPD     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPD     Z0, Z2, Z0
-	MOVQ       (CX), R8
-	ADDQ       $+24, CX
-	MOVQ       (CX), R9
-	ADDQ       $+24, CX
-	MOVQ       (CX), R10
-	ADDQ       $+24, CX
-	MOVQ       (CX), R11
-	ADDQ       $+24, CX
-	VXORPS     Z1, Z1, Z1
-	VXORPS     Z2, Z2, Z2
-	VXORPS     Z3, Z3, Z3
-	VXORPS     Z4, Z4, Z4
-	MOVQ       $+0, R12
-	MOVQ       xLen+40(FP), R13
-	SHLQ       $0x03, R13
-	MOVQ       R13, R14
-	SUBQ       $+64, R14
-	CMPQ       R12, R14
-	JGT        skip49
-
-loop50:
-	VMOVUPS      (DX)(R12*1), Z5
-	VMOVUPS      (AX)(R12*1), Z6
-	VMOVUPS      (R8)(R12*1), Z7
-	VSUBPD       Z7, Z6, Z7
-	VBROADCASTSD constants<>+0(SB), Z8
-	VANDPD       Z8, Z7, Z7
-	VFMADD231PD  Z5, Z7, Z1
-	VMOVUPS      (R9)(R12*1), Z7
-	VSUBPD       Z7, Z6, Z7
-	VBROADCASTSD constants<>+0(SB), Z8
-	VANDPD       Z8, Z7, Z7
-	VFMADD231PD  Z5, Z7, Z2
-	VMOVUPS      (R10)(R12*1), Z7
-	VSUBPD       Z7, Z6, Z7
-	VBROADCASTSD constants<>+0(SB), Z8
-	VANDPD       Z8, Z7, Z7
-	VFMADD231PD  Z5, Z7, Z3
-	VMOVUPS      (R11)(R12*1), Z7
-	VSUBPD       Z7, Z6, Z6
-	VBROADCASTSD constants<>+0(SB), Z7
-	VANDPD       Z7, Z6, Z6
-	VFMADD231PD  Z5, Z6, Z4
-	ADDQ         $+64, R12
-	CMPQ         R12, R14
-	JLE          loop50
-
-skip49:
-	CMPQ         R12, R13
-	JGE          skip51
-	SUBQ         R12, R13
-	SHRQ         $0x03, R13
-	MOVQ         $-1, R14
-	BZHIQ        R13, R14, R14
-	KMOVW        R14, K1
-	VMOVUPD.Z    (DX)(R12*1), K1, Z5
-	VMOVUPD.Z    (AX)(R12*1), K1, Z6
-	VMOVUPD.Z    (R8)(R12*1), K1, Z7
-	VSUBPD       Z7, Z6, Z7
-	VBROADCASTSD constants<>+0(SB), Z8
-	VANDPD       Z8, Z7, Z7
-	VFMADD231PD  Z5, Z7, Z1
-	VMOVUPD.Z    (R9)(R12*1), K1, Z7
-	VSUBPD       Z7, Z6, Z7
-	VBROADCASTSD constants<>+0(SB), Z8
-	VANDPD       Z8, Z7, Z7
-	VFMADD231PD  Z5, Z7, Z2
-	VMOVUPD.Z    (R10)(R12*1), K1, Z7
-	VSUBPD       Z7, Z6, Z7
-	VBROADCASTSD constants<>+0(SB), Z8
-	VANDPD       Z8, Z7, Z7
-	VFMADD231PD  Z5, Z7, Z3
-	VMOVUPD.Z    (R11)(R12*1), K1, Z7
-	VSUBPD       Z7, Z6, Z6
-	VBROADCASTSD constants<>+0(SB), Z7
-	VANDPD       Z7, Z6, Z6
-	VFMADD231PD  Z5, Z6, Z4
-
-skip51:
-	VUNPCKLPD  Z2, Z1, Z5
-	VUNPCKHPD  Z2, Z1, Z1
-	VADDPD     Z1, Z5, Z1
-	VUNPCKLPD  Z4, Z3, Z2
-	VUNPCKHPD  Z4, Z3, Z3
-	VADDPD     Z3, Z2, Z2
-	VSHUFF32X4 $0x88, Z2, Z1, Z3
-	VSHUFF32X4 $0xdd, Z2, Z1, Z1
-	VADDPD     Z1, Z3, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPD     Z0, Z2, Z0
-	VMOVUPS    Z0, (BX)
-	ADDQ       $+64, BX
-	CMPQ       BX, SI
-	JLE        loop45
-
-skip44:
-	CMPQ BX, DI
-	JGE  skip52
-
-loop53:
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, R8
-	MOVQ   xLen+40(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   R9, R10
-	SUBQ   $+64, R10
-	CMPQ   R8, R10
-	JGT    skip54
-
-loop55:
-	VMOVUPS      (DX)(R8*1), Z1
-	VMOVUPS      (AX)(R8*1), Z2
-	VMOVUPS      (SI)(R8*1), Z3
-	VSUBPD       Z3, Z2, Z2
-	VBROADCASTSD constants<>+0(SB), Z3
-	VANDPD       Z3, Z2, Z2
-	VFMADD231PD  Z1, Z2, Z0
-	ADDQ         $+64, R8
-	CMPQ         R8, R10
-	JLE          loop55
-
-skip54:
-	CMPQ         R8, R9
-	JGE          skip56
-	SUBQ         R8, R9
-	SHRQ         $0x03, R9
-	MOVQ         $-1, R10
-	BZHIQ        R9, R10, R10
-	KMOVW        R10, K1
-	VMOVUPD.Z    (DX)(R8*1), K1, Z1
-	VMOVUPD.Z    (AX)(R8*1), K1, Z2
-	VMOVUPD.Z    (SI)(R8*1), K1, Z3
-	VSUBPD       Z3, Z2, Z2
-	VBROADCASTSD constants<>+0(SB), Z3
-	VANDPD       Z3, Z2, Z2
-	VFMADD231PD  Z1, Z2, Z0
-
-skip56:
-	VUNPCKLPD  Z0, Z0, Z1
-	VUNPCKHPD  Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (BX)
-	ADDQ       $+8, BX
-	CMPQ       BX, DI
-	JLT        loop53
-
-skip52:
-done1:
-	VZEROUPPER
-	RET
-
-// func scanSlicesAVX512F32(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)
-TEXT ·scanSlicesAVX512F32(SB), NOSPLIT, $0-56
-	MOVQ x+16(FP), AX
-	MOVQ y+24(FP), CX
-	MOVQ weights+32(FP), DX
-	MOVQ out+8(FP), BX
-	MOVQ outLen+48(FP), SI
-	SHLQ $0x02, SI
-	MOVQ BX, DI
-	ADDQ SI, DI
-	MOVQ term+0(FP), SI
-	CMPQ SI, $+0
-	JNE  skip2
-	MOVQ DI, DX
-	SUBQ $+64, DX
-	CMPQ BX, DX
-	JGT  skip3
-
-loop4:
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
-	MOVQ   (CX), R9
-	ADDQ   $+24, CX
-	MOVQ   (CX), R10
-	ADDQ   $+24, CX
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R11
-	MOVQ   xLen+40(FP), R12
-	SHLQ   $0x02, R12
-	MOVQ   R12, R13
-	SUBQ   $+64, R13
-	CMPQ   R11, R13
-	JGT    skip5
-
-loop6:
-	VMOVUPS     (AX)(R11*1), Z4
-	VMOVUPS     (SI)(R11*1), Z5
-	VFMADD231PS Z5, Z4, Z0
-	VMOVUPS     (R8)(R11*1), Z5
-	VFMADD231PS Z5, Z4, Z1
-	VMOVUPS     (R9)(R11*1), Z5
-	VFMADD231PS Z5, Z4, Z2
-	VMOVUPS     (R10)(R11*1), Z5
-	VFMADD231PS Z5, Z4, Z3
-	ADDQ        $+64, R11
-	CMPQ        R11, R13
-	JLE         loop6
-
-skip5:
-	CMPQ        R11, R12
-	JGE         skip7
-	SUBQ        R11, R12
-	SHRQ        $0x02, R12
-	MOVQ        $-1, R13
-	BZHIQ       R12, R13, R13
-	KMOVW       R13, K1
-	VMOVUPS.Z   (AX)(R11*1), K1, Z4
-	VMOVUPS.Z   (SI)(R11*1), K1, Z5
-	VFMADD231PS Z5, Z4, Z0
-	VMOVUPS.Z   (R8)(R11*1), K1, Z5
-	VFMADD231PS Z5, Z4, Z1
-	VMOVUPS.Z   (R9)(R11*1), K1, Z5
-	VFMADD231PS Z5, Z4, Z2
-	VMOVUPS.Z   (R10)(R11*1), K1, Z5
-	VFMADD231PS Z5, Z4, Z3
-
-skip7:
-	VSHUFPS $0x88, Z1, Z0, Z4
-	VSHUFPS $0xdd, Z1, Z0, Z0
-	VADDPS  Z0, Z4, Z0
-	VSHUFPS $0x88, Z3, Z2, Z1
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z1, Z1
-	VSHUFPS $0x88, Z1, Z0, Z2
-	VSHUFPS $0xdd, Z1, Z0, Z0
-	VADDPS  Z0, Z2, Z0
-	MOVQ    (CX), SI
-	ADDQ    $+24, CX
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
-	MOVQ    (CX), R9
-	ADDQ    $+24, CX
-	MOVQ    (CX), R10
-	ADDQ    $+24, CX
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	MOVQ    $+0, R11
-	MOVQ    xLen+40(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    R12, R13
-	SUBQ    $+64, R13
-	CMPQ    R11, R13
-	JGT     skip8
-
-loop9:
-	VMOVUPS     (AX)(R11*1), Z5
-	VMOVUPS     (SI)(R11*1), Z6
-	VFMADD231PS Z6, Z5, Z1
-	VMOVUPS     (R8)(R11*1), Z6
-	VFMADD231PS Z6, Z5, Z2
-	VMOVUPS     (R9)(R11*1), Z6
-	VFMADD231PS Z6, Z5, Z3
-	VMOVUPS     (R10)(R11*1), Z6
-	VFMADD231PS Z6, Z5, Z4
-	ADDQ        $+64, R11
-	CMPQ        R11, R13
-	JLE         loop9
-
-skip8:
-	CMPQ        R11, R12
-	JGE         skip10
-	SUBQ        R11, R12
-	SHRQ        $0x02, R12
-	MOVQ        $-1, R13
-	BZHIQ       R12, R13, R13
-	KMOVW       R13, K1
-	VMOVUPS.Z   (AX)(R11*1), K1, Z5
-	VMOVUPS.Z   (SI)(R11*1), K1, Z6
-	VFMADD231PS Z6, Z5, Z1
-	VMOVUPS.Z   (R8)(R11*1), K1, Z6
-	VFMADD231PS Z6, Z5, Z2
-	VMOVUPS.Z   (R9)(R11*1), K1, Z6
-	VFMADD231PS Z6, Z5, Z3
-	VMOVUPS.Z   (R10)(R11*1), K1, Z6
-	VFMADD231PS Z6, Z5, Z4
-
-skip10:
-	VSHUFPS $0x88, Z2, Z1, Z5
-	VSHUFPS $0xdd, Z2, Z1, Z1
-	VADDPS  Z1, Z5, Z1
-	VSHUFPS $0x88, Z4, Z3, Z2
-	VSHUFPS $0xdd, Z4, Z3, Z3
-	VADDPS  Z3, Z2, Z2
-	VSHUFPS $0x88, Z2, Z1, Z3
-	VSHUFPS $0xdd, Z2, Z1, Z1
-	VADDPS  Z1, Z3, Z1
-	MOVQ    (CX), SI
-	ADDQ    $+24, CX
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
-	MOVQ    (CX), R9
-	ADDQ    $+24, CX
-	MOVQ    (CX), R10
-	ADDQ    $+24, CX
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	MOVQ    $+0, R11
-	MOVQ    xLen+40(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    R12, R13
-	SUBQ    $+64, R13
-	CMPQ    R11, R13
-	JGT     skip11
-
-loop12:
-	VMOVUPS     (AX)(R11*1), Z6
-	VMOVUPS     (SI)(R11*1), Z7
-	VFMADD231PS Z7, Z6, Z2
-	VMOVUPS     (R8)(R11*1), Z7
-	VFMADD231PS Z7, Z6, Z3
-	VMOVUPS     (R9)(R11*1), Z7
-	VFMADD231PS Z7, Z6, Z4
-	VMOVUPS     (R10)(R11*1), Z7
-	VFMADD231PS Z7, Z6, Z5
-	ADDQ        $+64, R11
-	CMPQ        R11, R13
-	JLE         loop12
-
-skip11:
-	CMPQ        R11, R12
-	JGE         skip13
-	SUBQ        R11, R12
-	SHRQ        $0x02, R12
-	MOVQ        $-1, R13
-	BZHIQ       R12, R13, R13
-	KMOVW       R13, K1
-	VMOVUPS.Z   (AX)(R11*1), K1, Z6
-	VMOVUPS.Z   (SI)(R11*1), K1, Z7
-	VFMADD231PS Z7, Z6, Z2
-	VMOVUPS.Z   (R8)(R11*1), K1, Z7
-	VFMADD231PS Z7, Z6, Z3
-	VMOVUPS.Z   (R9)(R11*1), K1, Z7
-	VFMADD231PS Z7, Z6, Z4
-	VMOVUPS.Z   (R10)(R11*1), K1, Z7
-	VFMADD231PS Z7, Z6, Z5
-
-skip13:
-	VSHUFPS $0x88, Z3, Z2, Z6
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z6, Z2
-	VSHUFPS $0x88, Z5, Z4, Z3
-	VSHUFPS $0xdd, Z5, Z4, Z4
-	VADDPS  Z4, Z3, Z3
-	VSHUFPS $0x88, Z3, Z2, Z4
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z4, Z2
-	MOVQ    (CX), SI
-	ADDQ    $+24, CX
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
-	MOVQ    (CX), R9
-	ADDQ    $+24, CX
-	MOVQ    (CX), R10
-	ADDQ    $+24, CX
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	MOVQ    $+0, R11
-	MOVQ    xLen+40(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    R12, R13
-	SUBQ    $+64, R13
-	CMPQ    R11, R13
-	JGT     skip14
-
-loop15:
-	VMOVUPS     (AX)(R11*1), Z7
-	VMOVUPS     (SI)(R11*1), Z8
-	VFMADD231PS Z8, Z7, Z3
-	VMOVUPS     (R8)(R11*1), Z8
-	VFMADD231PS Z8, Z7, Z4
-	VMOVUPS     (R9)(R11*1), Z8
-	VFMADD231PS Z8, Z7, Z5
-	VMOVUPS     (R10)(R11*1), Z8
-	VFMADD231PS Z8, Z7, Z6
-	ADDQ        $+64, R11
-	CMPQ        R11, R13
-	JLE         loop15
-
-skip14:
-	CMPQ        R11, R12
-	JGE         skip16
-	SUBQ        R11, R12
-	SHRQ        $0x02, R12
-	MOVQ        $-1, R13
-	BZHIQ       R12, R13, R13
-	KMOVW       R13, K1
-	VMOVUPS.Z   (AX)(R11*1), K1, Z7
-	VMOVUPS.Z   (SI)(R11*1), K1, Z8
-	VFMADD231PS Z8, Z7, Z3
-	VMOVUPS.Z   (R8)(R11*1), K1, Z8
-	VFMADD231PS Z8, Z7, Z4
-	VMOVUPS.Z   (R9)(R11*1), K1, Z8
-	VFMADD231PS Z8, Z7, Z5
-	VMOVUPS.Z   (R10)(R11*1), K1, Z8
-	VFMADD231PS Z8, Z7, Z6
-
-skip16:
-	VSHUFPS    $0x88, Z4, Z3, Z7
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z7, Z3
-	VSHUFPS    $0x88, Z6, Z5, Z4
-	VSHUFPS    $0xdd, Z6, Z5, Z5
-	VADDPS     Z5, Z4, Z4
-	VSHUFPS    $0x88, Z4, Z3, Z5
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z5, Z3
-	VSHUFF32X4 $0x88, Z1, Z0, Z4
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z4, Z0
-	VSHUFF32X4 $0x88, Z3, Z2, Z1
-	VSHUFF32X4 $0xdd, Z3, Z2, Z2
-	VADDPS     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z2, Z0
-	VMOVUPS    Z0, (BX)
-	ADDQ       $+64, BX
-	CMPQ       BX, DX
-	JLE        loop4
-
-skip3:
-	CMPQ BX, DI
-	JGE  skip17
-
-loop18:
-	MOVQ   (CX), DX
-	ADDQ   $+24, CX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, SI
-	MOVQ   xLen+40(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   R8, R9
-	SUBQ   $+64, R9
-	CMPQ   SI, R9
-	JGT    skip19
-
-loop20:
-	VMOVUPS     (AX)(SI*1), Z1
-	VMOVUPS     (DX)(SI*1), Z2
-	VFMADD231PS Z2, Z1, Z0
-	ADDQ        $+64, SI
-	CMPQ        SI, R9
-	JLE         loop20
-
-skip19:
-	CMPQ        SI, R8
-	JGE         skip21
-	SUBQ        SI, R8
-	SHRQ        $0x02, R8
-	MOVQ        $-1, R9
-	BZHIQ       R8, R9, R9
-	KMOVW       R9, K1
-	VMOVUPS.Z   (AX)(SI*1), K1, Z1
-	VMOVUPS.Z   (DX)(SI*1), K1, Z2
-	VFMADD231PS Z2, Z1, Z0
-
-skip21:
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (BX)
-	ADDQ       $+4, BX
-	CMPQ       BX, DI
-	JLT        loop18
-
-skip17:
-	JMP done1
-
-skip2:
-	CMPQ SI, $+1
-	JNE  skip22
-	MOVQ DI, DX
-	SUBQ $+64, DX
-	CMPQ BX, DX
-	JGT  skip23
-
-loop24:
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
-	MOVQ   (CX), R9
-	ADDQ   $+24, CX
-	MOVQ   (CX), R10
-	ADDQ   $+24, CX
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R11
-	MOVQ   xLen+40(FP), R12
-	SHLQ   $0x02, R12
-	MOVQ   R12, R13
-	SUBQ   $+64, R13
-	CMPQ   R11, R13
-	JGT    skip25
-
-loop26:
-	VMOVUPS     (AX)(R11*1), Z4
-	VMOVUPS     (SI)(R11*1), Z5
-	VSUBPS      Z5, Z4, Z5
-	VFMADD231PS Z5, Z5, Z0
-	VMOVUPS     (R8)(R11*1), Z5
-	VSUBPS      Z5, Z4, Z5
-	VFMADD231PS Z5, Z5, Z1
-	VMOVUPS     (R9)(R11*1), Z5
-	VSUBPS      Z5, Z4, Z5
-	VFMADD231PS Z5, Z5, Z2
-	VMOVUPS     (R10)(R11*1), Z5
-	VSUBPS      Z5, Z4, Z4
-	VFMADD231PS Z4, Z4, Z3
-	ADDQ        $+64, R11
-	CMPQ        R11, R13
-	JLE         loop26
-
-skip25:
-	CMPQ        R11, R12
-	JGE         skip27
-	SUBQ        R11, R12
-	SHRQ        $0x02, R12
-	MOVQ        $-1, R13
-	BZHIQ       R12, R13, R13
-	KMOVW       R13, K1
-	VMOVUPS.Z   (AX)(R11*1), K1, Z4
-	VMOVUPS.Z   (SI)(R11*1), K1, Z5
-	VSUBPS      Z5, Z4, Z5
-	VFMADD231PS Z5, Z5, Z0
-	VMOVUPS.Z   (R8)(R11*1), K1, Z5
-	VSUBPS      Z5, Z4, Z5
-	VFMADD231PS Z5, Z5, Z1
-	VMOVUPS.Z   (R9)(R11*1), K1, Z5
-	VSUBPS      Z5, Z4, Z5
-	VFMADD231PS Z5, Z5, Z2
-	VMOVUPS.Z   (R10)(R11*1), K1, Z5
-	VSUBPS      Z5, Z4, Z4
-	VFMADD231PS Z4, Z4, Z3
-
-skip27:
-	VSHUFPS $0x88, Z1, Z0, Z4
-	VSHUFPS $0xdd, Z1, Z0, Z0
-	VADDPS  Z0, Z4, Z0
-	VSHUFPS $0x88, Z3, Z2, Z1
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z1, Z1
-	VSHUFPS $0x88, Z1, Z0, Z2
-	VSHUFPS $0xdd, Z1, Z0, Z0
-	VADDPS  Z0, Z2, Z0
-	MOVQ    (CX), SI
-	ADDQ    $+24, CX
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
-	MOVQ    (CX), R9
-	ADDQ    $+24, CX
-	MOVQ    (CX), R10
-	ADDQ    $+24, CX
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	MOVQ    $+0, R11
-	MOVQ    xLen+40(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    R12, R13
-	SUBQ    $+64, R13
-	CMPQ    R11, R13
-	JGT     skip28
-
-loop29:
-	VMOVUPS     (AX)(R11*1), Z5
-	VMOVUPS     (SI)(R11*1), Z6
-	VSUBPS      Z6, Z5, Z6
-	VFMADD231PS Z6, Z6, Z1
-	VMOVUPS     (R8)(R11*1), Z6
-	VSUBPS      Z6, Z5, Z6
-	VFMADD231PS Z6, Z6, Z2
-	VMOVUPS     (R9)(R11*1), Z6
-	VSUBPS      Z6, Z5, Z6
-	VFMADD231PS Z6, Z6, Z3
-	VMOVUPS     (R10)(R11*1), Z6
-	VSUBPS      Z6, Z5, Z5
-	VFMADD231PS Z5, Z5, Z4
-	ADDQ        $+64, R11
-	CMPQ        R11, R13
-	JLE         loop29
-
-skip28:
-	CMPQ        R11, R12
-	JGE         skip30
-	SUBQ        R11, R12
-	SHRQ        $0x02, R12
-	MOVQ        $-1, R13
-	BZHIQ       R12, R13, R13
-	KMOVW       R13, K1
-	VMOVUPS.Z   (AX)(R11*1), K1, Z5
-	VMOVUPS.Z   (SI)(R11*1), K1, Z6
-	VSUBPS      Z6, Z5, Z6
-	VFMADD231PS Z6, Z6, Z1
-	VMOVUPS.Z   (R8)(R11*1), K1, Z6
-	VSUBPS      Z6, Z5, Z6
-	VFMADD231PS Z6, Z6, Z2
-	VMOVUPS.Z   (R9)(R11*1), K1, Z6
-	VSUBPS      Z6, Z5, Z6
-	VFMADD231PS Z6, Z6, Z3
-	VMOVUPS.Z   (R10)(R11*1), K1, Z6
-	VSUBPS      Z6, Z5, Z5
-	VFMADD231PS Z5, Z5, Z4
-
-skip30:
-	VSHUFPS $0x88, Z2, Z1, Z5
-	VSHUFPS $0xdd, Z2, Z1, Z1
-	VADDPS  Z1, Z5, Z1
-	VSHUFPS $0x88, Z4, Z3, Z2
-	VSHUFPS $0xdd, Z4, Z3, Z3
-	VADDPS  Z3, Z2, Z2
-	VSHUFPS $0x88, Z2, Z1, Z3
-	VSHUFPS $0xdd, Z2, Z1, Z1
-	VADDPS  Z1, Z3, Z1
-	MOVQ    (CX), SI
-	ADDQ    $+24, CX
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
-	MOVQ    (CX), R9
-	ADDQ    $+24, CX
-	MOVQ    (CX), R10
-	ADDQ    $+24, CX
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	MOVQ    $+0, R11
-	MOVQ    xLen+40(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    R12, R13
-	SUBQ    $+64, R13
-	CMPQ    R11, R13
-	JGT     skip31
-
-loop32:
-	VMOVUPS     (AX)(R11*1), Z6
-	VMOVUPS     (SI)(R11*1), Z7
-	VSUBPS      Z7, Z6, Z7
-	VFMADD231PS Z7, Z7, Z2
-	VMOVUPS     (R8)(R11*1), Z7
-	VSUBPS      Z7, Z6, Z7
-	VFMADD231PS Z7, Z7, Z3
-	VMOVUPS     (R9)(R11*1), Z7
-	VSUBPS      Z7, Z6, Z7
-	VFMADD231PS Z7, Z7, Z4
-	VMOVUPS     (R10)(R11*1), Z7
-	VSUBPS      Z7, Z6, Z6
-	VFMADD231PS Z6, Z6, Z5
-	ADDQ        $+64, R11
-	CMPQ        R11, R13
-	JLE         loop32
-
-skip31:
-	CMPQ        R11, R12
-	JGE         skip33
-	SUBQ        R11, R12
-	SHRQ        $0x02, R12
-	MOVQ        $-1, R13
-	BZHIQ       R12, R13, R13
-	KMOVW       R13, K1
-	VMOVUPS.Z   (AX)(R11*1), K1, Z6
-	VMOVUPS.Z   (SI)(R11*1), K1, Z7
-	VSUBPS      Z7, Z6, Z7
-	VFMADD231PS Z7, Z7, Z2
-	VMOVUPS.Z   (R8)(R11*1), K1, Z7
-	VSUBPS      Z7, Z6, Z7
-	VFMADD231PS Z7, Z7, Z3
-	VMOVUPS.Z   (R9)(R11*1), K1, Z7
-	VSUBPS      Z7, Z6, Z7
-	VFMADD231PS Z7, Z7, Z4
-	VMOVUPS.Z   (R10)(R11*1), K1, Z7
-	VSUBPS      Z7, Z6, Z6
-	VFMADD231PS Z6, Z6, Z5
-
-skip33:
-	VSHUFPS $0x88, Z3, Z2, Z6
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z6, Z2
-	VSHUFPS $0x88, Z5, Z4, Z3
-	VSHUFPS $0xdd, Z5, Z4, Z4
-	VADDPS  Z4, Z3, Z3
-	VSHUFPS $0x88, Z3, Z2, Z4
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z4, Z2
-	MOVQ    (CX), SI
-	ADDQ    $+24, CX
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
-	MOVQ    (CX), R9
-	ADDQ    $+24, CX
-	MOVQ    (CX), R10
-	ADDQ    $+24, CX
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	MOVQ    $+0, R11
-	MOVQ    xLen+40(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    R12, R13
-	SUBQ    $+64, R13
-	CMPQ    R11, R13
-	JGT     skip34
-
-loop35:
-	VMOVUPS     (AX)(R11*1), Z7
-	VMOVUPS     (SI)(R11*1), Z8
-	VSUBPS      Z8, Z7, Z8
-	VFMADD231PS Z8, Z8, Z3
-	VMOVUPS     (R8)(R11*1), Z8
-	VSUBPS      Z8, Z7, Z8
-	VFMADD231PS Z8, Z8, Z4
-	VMOVUPS     (R9)(R11*1), Z8
-	VSUBPS      Z8, Z7, Z8
-	VFMADD231PS Z8, Z8, Z5
-	VMOVUPS     (R10)(R11*1), Z8
-	VSUBPS      Z8, Z7, Z7
-	VFMADD231PS Z7, Z7, Z6
-	ADDQ        $+64, R11
-	CMPQ        R11, R13
-	JLE         loop35
-
-skip34:
-	CMPQ        R11, R12
-	JGE         skip36
-	SUBQ        R11, R12
-	SHRQ        $0x02, R12
-	MOVQ        $-1, R13
-	BZHIQ       R12, R13, R13
-	KMOVW       R13, K1
-	VMOVUPS.Z   (AX)(R11*1), K1, Z7
-	VMOVUPS.Z   (SI)(R11*1), K1, Z8
-	VSUBPS      Z8, Z7, Z8
-	VFMADD231PS Z8, Z8, Z3
-	VMOVUPS.Z   (R8)(R11*1), K1, Z8
-	VSUBPS      Z8, Z7, Z8
-	VFMADD231PS Z8, Z8, Z4
-	VMOVUPS.Z   (R9)(R11*1), K1, Z8
-	VSUBPS      Z8, Z7, Z8
-	VFMADD231PS Z8, Z8, Z5
-	VMOVUPS.Z   (R10)(R11*1), K1, Z8
-	VSUBPS      Z8, Z7, Z7
-	VFMADD231PS Z7, Z7, Z6
-
-skip36:
-	VSHUFPS    $0x88, Z4, Z3, Z7
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z7, Z3
-	VSHUFPS    $0x88, Z6, Z5, Z4
-	VSHUFPS    $0xdd, Z6, Z5, Z5
-	VADDPS     Z5, Z4, Z4
-	VSHUFPS    $0x88, Z4, Z3, Z5
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z5, Z3
-	VSHUFF32X4 $0x88, Z1, Z0, Z4
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z4, Z0
-	VSHUFF32X4 $0x88, Z3, Z2, Z1
-	VSHUFF32X4 $0xdd, Z3, Z2, Z2
-	VADDPS     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z2, Z0
-	VMOVUPS    Z0, (BX)
-	ADDQ       $+64, BX
-	CMPQ       BX, DX
-	JLE        loop24
-
-skip23:
-	CMPQ BX, DI
-	JGE  skip37
-
-loop38:
-	MOVQ   (CX), DX
-	ADDQ   $+24, CX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, SI
-	MOVQ   xLen+40(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   R8, R9
-	SUBQ   $+64, R9
-	CMPQ   SI, R9
-	JGT    skip39
-
-loop40:
-	VMOVUPS     (AX)(SI*1), Z1
-	VMOVUPS     (DX)(SI*1), Z2
-	VSUBPS      Z2, Z1, Z1
-	VFMADD231PS Z1, Z1, Z0
-	ADDQ        $+64, SI
-	CMPQ        SI, R9
-	JLE         loop40
-
-skip39:
-	CMPQ        SI, R8
-	JGE         skip41
-	SUBQ        SI, R8
-	SHRQ        $0x02, R8
-	MOVQ        $-1, R9
-	BZHIQ       R8, R9, R9
-	KMOVW       R9, K1
-	VMOVUPS.Z   (AX)(SI*1), K1, Z1
-	VMOVUPS.Z   (DX)(SI*1), K1, Z2
-	VSUBPS      Z2, Z1, Z1
-	VFMADD231PS Z1, Z1, Z0
-
-skip41:
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (BX)
-	ADDQ       $+4, BX
-	CMPQ       BX, DI
-	JLT        loop38
-
-skip37:
-	JMP done1
-
-skip22:
-	CMPQ SI, $+2
-	JNE  skip42
-	MOVQ DI, SI
-	SUBQ $+64, SI
-	CMPQ BX, SI
-	JGT  skip43
-
-loop44:
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
-	MOVQ   (CX), R9
-	ADDQ   $+24, CX
-	MOVQ   (CX), R10
-	ADDQ   $+24, CX
-	MOVQ   (CX), R11
-	ADDQ   $+24, CX
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R12
-	MOVQ   xLen+40(FP), R13
-	SHLQ   $0x02, R13
-	MOVQ   R13, R14
-	SUBQ   $+64, R14
-	CMPQ   R12, R14
-	JGT    skip45
-
-loop46:
-	VMOVUPS     (DX)(R12*1), Z4
-	VMOVUPS     (AX)(R12*1), Z5
-	VMOVUPS     (R8)(R12*1), Z6
-	VSUBPS      Z6, Z5, Z6
-	VMULPS      Z4, Z6, Z6
-	VFMADD231PS Z6, Z6, Z0
-	VMOVUPS     (R9)(R12*1), Z6
-	VSUBPS      Z6, Z5, Z6
-	VMULPS      Z4, Z6, Z6
-	VFMADD231PS Z6, Z6, Z1
-	VMOVUPS     (R10)(R12*1), Z6
-	VSUBPS      Z6, Z5, Z6
-	VMULPS      Z4, Z6, Z6
-	VFMADD231PS Z6, Z6, Z2
-	VMOVUPS     (R11)(R12*1), Z6
-	VSUBPS      Z6, Z5, Z5
-	VMULPS      Z4, Z5, Z4
-	VFMADD231PS Z4, Z4, Z3
-	ADDQ        $+64, R12
-	CMPQ        R12, R14
-	JLE         loop46
-
-skip45:
-	CMPQ        R12, R13
-	JGE         skip47
-	SUBQ        R12, R13
-	SHRQ        $0x02, R13
-	MOVQ        $-1, R14
-	BZHIQ       R13, R14, R14
-	KMOVW       R14, K1
-	VMOVUPS.Z   (DX)(R12*1), K1, Z4
-	VMOVUPS.Z   (AX)(R12*1), K1, Z5
-	VMOVUPS.Z   (R8)(R12*1), K1, Z6
-	VSUBPS      Z6, Z5, Z6
-	VMULPS      Z4, Z6, Z6
-	VFMADD231PS Z6, Z6, Z0
-	VMOVUPS.Z   (R9)(R12*1), K1, Z6
-	VSUBPS      Z6, Z5, Z6
-	VMULPS      Z4, Z6, Z6
-	VFMADD231PS Z6, Z6, Z1
-	VMOVUPS.Z   (R10)(R12*1), K1, Z6
-	VSUBPS      Z6, Z5, Z6
-	VMULPS      Z4, Z6, Z6
-	VFMADD231PS Z6, Z6, Z2
-	VMOVUPS.Z   (R11)(R12*1), K1, Z6
-	VSUBPS      Z6, Z5, Z5
-	VMULPS      Z4, Z5, Z4
-	VFMADD231PS Z4, Z4, Z3
-
-skip47:
-	VSHUFPS $0x88, Z1, Z0, Z4
-	VSHUFPS $0xdd, Z1, Z0, Z0
-	VADDPS  Z0, Z4, Z0
-	VSHUFPS $0x88, Z3, Z2, Z1
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z1, Z1
-	VSHUFPS $0x88, Z1, Z0, Z2
-	VSHUFPS $0xdd, Z1, Z0, Z0
-	VADDPS  Z0, Z2, Z0
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
-	MOVQ    (CX), R9
-	ADDQ    $+24, CX
-	MOVQ    (CX), R10
-	ADDQ    $+24, CX
-	MOVQ    (CX), R11
-	ADDQ    $+24, CX
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	MOVQ    $+0, R12
-	MOVQ    xLen+40(FP), R13
-	SHLQ    $0x02, R13
-	MOVQ    R13, R14
-	SUBQ    $+64, R14
-	CMPQ    R12, R14
-	JGT     skip48
-
-loop49:
-	VMOVUPS     (DX)(R12*1), Z5
-	VMOVUPS     (AX)(R12*1), Z6
-	VMOVUPS     (R8)(R12*1), Z7
-	VSUBPS      Z7, Z6, Z7
-	VMULPS      Z5, Z7, Z7
-	VFMADD231PS Z7, Z7, Z1
-	VMOVUPS     (R9)(R12*1), Z7
-	VSUBPS      Z7, Z6, Z7
-	VMULPS      Z5, Z7, Z7
-	VFMADD231PS Z7, Z7, Z2
-	VMOVUPS     (R10)(R12*1), Z7
-	VSUBPS      Z7, Z6, Z7
-	VMULPS      Z5, Z7, Z7
-	VFMADD231PS Z7, Z7, Z3
-	VMOVUPS     (R11)(R12*1), Z7
-	VSUBPS      Z7, Z6, Z6
-	VMULPS      Z5, Z6, Z5
-	VFMADD231PS Z5, Z5, Z4
-	ADDQ        $+64, R12
-	CMPQ        R12, R14
-	JLE         loop49
-
-skip48:
-	CMPQ        R12, R13
-	JGE         skip50
-	SUBQ        R12, R13
-	SHRQ        $0x02, R13
-	MOVQ        $-1, R14
-	BZHIQ       R13, R14, R14
-	KMOVW       R14, K1
-	VMOVUPS.Z   (DX)(R12*1), K1, Z5
-	VMOVUPS.Z   (AX)(R12*1), K1, Z6
-	VMOVUPS.Z   (R8)(R12*1), K1, Z7
-	VSUBPS      Z7, Z6, Z7
-	VMULPS      Z5, Z7, Z7
-	VFMADD231PS Z7, Z7, Z1
-	VMOVUPS.Z   (R9)(R12*1), K1, Z7
-	VSUBPS      Z7, Z6, Z7
-	VMULPS      Z5, Z7, Z7
-	VFMADD231PS Z7, Z7, Z2
-	VMOVUPS.Z   (R10)(R12*1), K1, Z7
-	VSUBPS      Z7, Z6, Z7
-	VMULPS      Z5, Z7, Z7
-	VFMADD231PS Z7, Z7, Z3
-	VMOVUPS.Z   (R11)(R12*1), K1, Z7
-	VSUBPS      Z7, Z6, Z6
-	VMULPS      Z5, Z6, Z5
-	VFMADD231PS Z5, Z5, Z4
-
-skip50:
-	VSHUFPS $0x88, Z2, Z1, Z5
-	VSHUFPS $0xdd, Z2, Z1, Z1
-	VADDPS  Z1, Z5, Z1
-	VSHUFPS $0x88, Z4, Z3, Z2
-	VSHUFPS $0xdd, Z4, Z3, Z3
-	VADDPS  Z3, Z2, Z2
-	VSHUFPS $0x88, Z2, Z1, Z3
-	VSHUFPS $0xdd, Z2, Z1, Z1
-	VADDPS  Z1, Z3, Z1
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
-	MOVQ    (CX), R9
-	ADDQ    $+24, CX
-	MOVQ    (CX), R10
-	ADDQ    $+24, CX
-	MOVQ    (CX), R11
-	ADDQ    $+24, CX
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	MOVQ    $+0, R12
-	MOVQ    xLen+40(FP), R13
-	SHLQ    $0x02, R13
-	MOVQ    R13, R14
-	SUBQ    $+64, R14
-	CMPQ    R12, R14
-	JGT     skip51
-
-loop52:
-	VMOVUPS     (DX)(R12*1), Z6
-	VMOVUPS     (AX)(R12*1), Z7
-	VMOVUPS     (R8)(R12*1), Z8
-	VSUBPS      Z8, Z7, Z8
-	VMULPS      Z6, Z8, Z8
-	VFMADD231PS Z8, Z8, Z2
-	VMOVUPS     (R9)(R12*1), Z8
-	VSUBPS      Z8, Z7, Z8
-	VMULPS      Z6, Z8, Z8
-	VFMADD231PS Z8, Z8, Z3
-	VMOVUPS     (R10)(R12*1), Z8
-	VSUBPS      Z8, Z7, Z8
-	VMULPS      Z6, Z8, Z8
-	VFMADD231PS Z8, Z8, Z4
-	VMOVUPS     (R11)(R12*1), Z8
-	VSUBPS      Z8, Z7, Z7
-	VMULPS      Z6, Z7, Z6
-	VFMADD231PS Z6, Z6, Z5
-	ADDQ        $+64, R12
-	CMPQ        R12, R14
-	JLE         loop52
-
-skip51:
-	CMPQ        R12, R13
-	JGE         skip53
-	SUBQ        R12, R13
-	SHRQ        $0x02, R13
-	MOVQ        $-1, R14
-	BZHIQ       R13, R14, R14
-	KMOVW       R14, K1
-	VMOVUPS.Z   (DX)(R12*1), K1, Z6
-	VMOVUPS.Z   (AX)(R12*1), K1, Z7
-	VMOVUPS.Z   (R8)(R12*1), K1, Z8
-	VSUBPS      Z8, Z7, Z8
-	VMULPS      Z6, Z8, Z8
-	VFMADD231PS Z8, Z8, Z2
-	VMOVUPS.Z   (R9)(R12*1), K1, Z8
-	VSUBPS      Z8, Z7, Z8
-	VMULPS      Z6, Z8, Z8
-	VFMADD231PS Z8, Z8, Z3
-	VMOVUPS.Z   (R10)(R12*1), K1, Z8
-	VSUBPS      Z8, Z7, Z8
-	VMULPS      Z6, Z8, Z8
-	VFMADD231PS Z8, Z8, Z4
-	VMOVUPS.Z   (R11)(R12*1), K1, Z8
-	VSUBPS      Z8, Z7, Z7
-	VMULPS      Z6, Z7, Z6
-	VFMADD231PS Z6, Z6, Z5
-
-skip53:
-	VSHUFPS $0x88, Z3, Z2, Z6
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z6, Z2
-	VSHUFPS $0x88, Z5, Z4, Z3
-	VSHUFPS $0xdd, Z5, Z4, Z4
-	VADDPS  Z4, Z3, Z3
-	VSHUFPS $0x88, Z3, Z2, Z4
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z4, Z2
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
-	MOVQ    (CX), R9
-	ADDQ    $+24, CX
-	MOVQ    (CX), R10
-	ADDQ    $+24, CX
-	MOVQ    (CX), R11
-	ADDQ    $+24, CX
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	MOVQ    $+0, R12
-	MOVQ    xLen+40(FP), R13
-	SHLQ    $0x02, R13
-	MOVQ    R13, R14
-	SUBQ    $+64, R14
-	CMPQ    R12, R14
-	JGT     skip54
-
-loop55:
-	VMOVUPS     (DX)(R12*1), Z7
-	VMOVUPS     (AX)(R12*1), Z8
-	VMOVUPS     (R8)(R12*1), Z9
-	VSUBPS      Z9, Z8, Z9
-	VMULPS      Z7, Z9, Z9
-	VFMADD231PS Z9, Z9, Z3
-	VMOVUPS     (R9)(R12*1), Z9
-	VSUBPS      Z9, Z8, Z9
-	VMULPS      Z7, Z9, Z9
-	VFMADD231PS Z9, Z9, Z4
-	VMOVUPS     (R10)(R12*1), Z9
-	VSUBPS      Z9, Z8, Z9
-	VMULPS      Z7, Z9, Z9
-	VFMADD231PS Z9, Z9, Z5
-	VMOVUPS     (R11)(R12*1), Z9
-	VSUBPS      Z9, Z8, Z8
-	VMULPS      Z7, Z8, Z7
-	VFMADD231PS Z7, Z7, Z6
-	ADDQ        $+64, R12
-	CMPQ        R12, R14
-	JLE         loop55
-
-skip54:
-	CMPQ        R12, R13
-	JGE         skip56
-	SUBQ        R12, R13
-	SHRQ        $0x02, R13
-	MOVQ        $-1, R14
-	BZHIQ       R13, R14, R14
-	KMOVW       R14, K1
-	VMOVUPS.Z   (DX)(R12*1), K1, Z7
-	VMOVUPS.Z   (AX)(R12*1), K1, Z8
-	VMOVUPS.Z   (R8)(R12*1), K1, Z9
-	VSUBPS      Z9, Z8, Z9
-	VMULPS      Z7, Z9, Z9
-	VFMADD231PS Z9, Z9, Z3
-	VMOVUPS.Z   (R9)(R12*1), K1, Z9
-	VSUBPS      Z9, Z8, Z9
-	VMULPS      Z7, Z9, Z9
-	VFMADD231PS Z9, Z9, Z4
-	VMOVUPS.Z   (R10)(R12*1), K1, Z9
-	VSUBPS      Z9, Z8, Z9
-	VMULPS      Z7, Z9, Z9
-	VFMADD231PS Z9, Z9, Z5
-	VMOVUPS.Z   (R11)(R12*1), K1, Z9
-	VSUBPS      Z9, Z8, Z8
-	VMULPS      Z7, Z8, Z7
-	VFMADD231PS Z7, Z7, Z6
-
-skip56:
-	VSHUFPS    $0x88, Z4, Z3, Z7
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z7, Z3
-	VSHUFPS    $0x88, Z6, Z5, Z4
-	VSHUFPS    $0xdd, Z6, Z5, Z5
-	VADDPS     Z5, Z4, Z4
-	VSHUFPS    $0x88, Z4, Z3, Z5
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z5, Z3
-	VSHUFF32X4 $0x88, Z1, Z0, Z4
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z4, Z0
-	VSHUFF32X4 $0x88, Z3, Z2, Z1
-	VSHUFF32X4 $0xdd, Z3, Z2, Z2
-	VADDPS     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z2, Z0
-	VMOVUPS    Z0, (BX)
-	ADDQ       $+64, BX
-	CMPQ       BX, SI
-	JLE        loop44
-
-skip43:
-	CMPQ BX, DI
-	JGE  skip57
-
-loop58:
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, R8
-	MOVQ   xLen+40(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   R9, R10
-	SUBQ   $+64, R10
-	CMPQ   R8, R10
-	JGT    skip59
-
-loop60:
-	VMOVUPS     (DX)(R8*1), Z1
-	VMOVUPS     (AX)(R8*1), Z2
-	VMOVUPS     (SI)(R8*1), Z3
-	VSUBPS      Z3, Z2, Z2
-	VMULPS      Z1, Z2, Z1
-	VFMADD231PS Z1, Z1, Z0
-	ADDQ        $+64, R8
-	CMPQ        R8, R10
-	JLE         loop60
-
-skip59:
-	CMPQ        R8, R9
-	JGE         skip61
-	SUBQ        R8, R9
-	SHRQ        $0x02, R9
-	MOVQ        $-1, R10
-	BZHIQ       R9, R10, R10
-	KMOVW       R10, K1
-	VMOVUPS.Z   (DX)(R8*1), K1, Z1
-	VMOVUPS.Z   (AX)(R8*1), K1, Z2
-	VMOVUPS.Z   (SI)(R8*1), K1, Z3
-	VSUBPS      Z3, Z2, Z2
-	VMULPS      Z1, Z2, Z1
-	VFMADD231PS Z1, Z1, Z0
-
-skip61:
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (BX)
-	ADDQ       $+4, BX
-	CMPQ       BX, DI
-	JLT        loop58
-
-skip57:
-	JMP done1
-
-skip42:
-	MOVQ DI, SI
-	SUBQ $+64, SI
-	CMPQ BX, SI
-	JGT  skip62
-
-loop63:
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
-	MOVQ   (CX), R9
-	ADDQ   $+24, CX
-	MOVQ   (CX), R10
-	ADDQ   $+24, CX
-	MOVQ   (CX), R11
-	ADDQ   $+24, CX
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R12
-	MOVQ   xLen+40(FP), R13
-	SHLQ   $0x02, R13
-	MOVQ   R13, R14
-	SUBQ   $+64, R14
-	CMPQ   R12, R14
-	JGT    skip64
-
-loop65:
-	VMOVUPS      (DX)(R12*1), Z4
-	VMOVUPS      (AX)(R12*1), Z5
-	VMOVUPS      (R8)(R12*1), Z6
-	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS constants<>+8(SB), Z7
-	VANDPS       Z7, Z6, Z6
-	VFMADD231PS  Z4, Z6, Z0
-	VMOVUPS      (R9)(R12*1), Z6
-	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS constants<>+8(SB), Z7
-	VANDPS       Z7, Z6, Z6
-	VFMADD231PS  Z4, Z6, Z1
-	VMOVUPS      (R10)(R12*1), Z6
-	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS constants<>+8(SB), Z7
-	VANDPS       Z7, Z6, Z6
-	VFMADD231PS  Z4, Z6, Z2
-	VMOVUPS      (R11)(R12*1), Z6
-	VSUBPS       Z6, Z5, Z5
-	VBROADCASTSS constants<>+8(SB), Z6
-	VANDPS       Z6, Z5, Z5
-	VFMADD231PS  Z4, Z5, Z3
-	ADDQ         $+64, R12
-	CMPQ         R12, R14
-	JLE          loop65
-
-skip64:
-	CMPQ         R12, R13
-	JGE          skip66
-	SUBQ         R12, R13
-	SHRQ         $0x02, R13
-	MOVQ         $-1, R14
-	BZHIQ        R13, R14, R14
-	KMOVW        R14, K1
-	VMOVUPS.Z    (DX)(R12*1), K1, Z4
-	VMOVUPS.Z    (AX)(R12*1), K1, Z5
-	VMOVUPS.Z    (R8)(R12*1), K1, Z6
-	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS constants<>+8(SB), Z7
-	VANDPS       Z7, Z6, Z6
-	VFMADD231PS  Z4, Z6, Z0
-	VMOVUPS.Z    (R9)(R12*1), K1, Z6
-	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS constants<>+8(SB), Z7
-	VANDPS       Z7, Z6, Z6
-	VFMADD231PS  Z4, Z6, Z1
-	VMOVUPS.Z    (R10)(R12*1), K1, Z6
-	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS constants<>+8(SB), Z7
-	VANDPS       Z7, Z6, Z6
-	VFMADD231PS  Z4, Z6, Z2
-	VMOVUPS.Z    (R11)(R12*1), K1, Z6
-	VSUBPS       Z6, Z5, Z5
-	VBROADCASTSS constants<>+8(SB), Z6
-	VANDPS       Z6, Z5, Z5
-	VFMADD231PS  Z4, Z5, Z3
-
-skip66:
-	VSHUFPS $0x88, Z1, Z0, Z4
-	VSHUFPS $0xdd, Z1, Z0, Z0
-	VADDPS  Z0, Z4, Z0
-	VSHUFPS $0x88, Z3, Z2, Z1
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z1, Z1
-	VSHUFPS $0x88, Z1, Z0, Z2
-	VSHUFPS $0xdd, Z1, Z0, Z0
-	VADDPS  Z0, Z2, Z0
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
-	MOVQ    (CX), R9
-	ADDQ    $+24, CX
-	MOVQ    (CX), R10
-	ADDQ    $+24, CX
-	MOVQ    (CX), R11
-	ADDQ    $+24, CX
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	MOVQ    $+0, R12
-	MOVQ    xLen+40(FP), R13
-	SHLQ    $0x02, R13
-	MOVQ    R13, R14
-	SUBQ    $+64, R14
-	CMPQ    R12, R14
-	JGT     skip67
-
-loop68:
-	VMOVUPS      (DX)(R12*1), Z5
-	VMOVUPS      (AX)(R12*1), Z6
-	VMOVUPS      (R8)(R12*1), Z7
-	VSUBPS       Z7, Z6, Z7
-	VBROADCASTSS constants<>+8(SB), Z8
-	VANDPS       Z8, Z7, Z7
-	VFMADD231PS  Z5, Z7, Z1
-	VMOVUPS      (R9)(R12*1), Z7
-	VSUBPS       Z7, Z6, Z7
-	VBROADCASTSS constants<>+8(SB), Z8
-	VANDPS       Z8, Z7, Z7
-	VFMADD231PS  Z5, Z7, Z2
-	VMOVUPS      (R10)(R12*1), Z7
-	VSUBPS       Z7, Z6, Z7
-	VBROADCASTSS constants<>+8(SB), Z8
-	VANDPS       Z8, Z7, Z7
-	VFMADD231PS  Z5, Z7, Z3
-	VMOVUPS      (R11)(R12*1), Z7
-	VSUBPS       Z7, Z6, Z6
-	VBROADCASTSS constants<>+8(SB), Z7
-	VANDPS       Z7, Z6, Z6
-	VFMADD231PS  Z5, Z6, Z4
-	ADDQ         $+64, R12
-	CMPQ         R12, R14
-	JLE          loop68
-
-skip67:
-	CMPQ         R12, R13
-	JGE          skip69
-	SUBQ         R12, R13
-	SHRQ         $0x02, R13
-	MOVQ         $-1, R14
-	BZHIQ        R13, R14, R14
-	KMOVW        R14, K1
-	VMOVUPS.Z    (DX)(R12*1), K1, Z5
-	VMOVUPS.Z    (AX)(R12*1), K1, Z6
-	VMOVUPS.Z    (R8)(R12*1), K1, Z7
-	VSUBPS       Z7, Z6, Z7
-	VBROADCASTSS constants<>+8(SB), Z8
-	VANDPS       Z8, Z7, Z7
-	VFMADD231PS  Z5, Z7, Z1
-	VMOVUPS.Z    (R9)(R12*1), K1, Z7
-	VSUBPS       Z7, Z6, Z7
-	VBROADCASTSS constants<>+8(SB), Z8
-	VANDPS       Z8, Z7, Z7
-	VFMADD231PS  Z5, Z7, Z2
-	VMOVUPS.Z    (R10)(R12*1), K1, Z7
-	VSUBPS       Z7, Z6, Z7
-	VBROADCASTSS constants<>+8(SB), Z8
-	VANDPS       Z8, Z7, Z7
-	VFMADD231PS  Z5, Z7, Z3
-	VMOVUPS.Z    (R11)(R12*1), K1, Z7
-	VSUBPS       Z7, Z6, Z6
-	VBROADCASTSS constants<>+8(SB), Z7
-	VANDPS       Z7, Z6, Z6
-	VFMADD231PS  Z5, Z6, Z4
-
-skip69:
-	VSHUFPS $0x88, Z2, Z1, Z5
-	VSHUFPS $0xdd, Z2, Z1, Z1
-	VADDPS  Z1, Z5, Z1
-	VSHUFPS $0x88, Z4, Z3, Z2
-	VSHUFPS $0xdd, Z4, Z3, Z3
-	VADDPS  Z3, Z2, Z2
-	VSHUFPS $0x88, Z2, Z1, Z3
-	VSHUFPS $0xdd, Z2, Z1, Z1
-	VADDPS  Z1, Z3, Z1
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
-	MOVQ    (CX), R9
-	ADDQ    $+24, CX
-	MOVQ    (CX), R10
-	ADDQ    $+24, CX
-	MOVQ    (CX), R11
-	ADDQ    $+24, CX
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	MOVQ    $+0, R12
-	MOVQ    xLen+40(FP), R13
-	SHLQ    $0x02, R13
-	MOVQ    R13, R14
-	SUBQ    $+64, R14
-	CMPQ    R12, R14
-	JGT     skip70
-
-loop71:
-	VMOVUPS      (DX)(R12*1), Z6
-	VMOVUPS      (AX)(R12*1), Z7
-	VMOVUPS      (R8)(R12*1), Z8
-	VSUBPS       Z8, Z7, Z8
-	VBROADCASTSS constants<>+8(SB), Z9
-	VANDPS       Z9, Z8, Z8
-	VFMADD231PS  Z6, Z8, Z2
-	VMOVUPS      (R9)(R12*1), Z8
-	VSUBPS       Z8, Z7, Z8
-	VBROADCASTSS constants<>+8(SB), Z9
-	VANDPS       Z9, Z8, Z8
-	VFMADD231PS  Z6, Z8, Z3
-	VMOVUPS      (R10)(R12*1), Z8
-	VSUBPS       Z8, Z7, Z8
-	VBROADCASTSS constants<>+8(SB), Z9
-	VANDPS       Z9, Z8, Z8
-	VFMADD231PS  Z6, Z8, Z4
-	VMOVUPS      (R11)(R12*1), Z8
-	VSUBPS       Z8, Z7, Z7
-	VBROADCASTSS constants<>+8(SB), Z8
-	VANDPS       Z8, Z7, Z7
-	VFMADD231PS  Z6, Z7, Z5
-	ADDQ         $+64, R12
-	CMPQ         R12, R14
-	JLE          loop71
-
-skip70:
-	CMPQ         R12, R13
-	JGE          skip72
-	SUBQ         R12, R13
-	SHRQ         $0x02, R13
-	MOVQ         $-1, R14
-	BZHIQ        R13, R14, R14
-	KMOVW        R14, K1
-	VMOVUPS.Z    (DX)(R12*1), K1, Z6
-	VMOVUPS.Z    (AX)(R12*1), K1, Z7
-	VMOVUPS.Z    (R8)(R12*1), K1, Z8
-	VSUBPS       Z8, Z7, Z8
-	VBROADCASTSS constants<>+8(SB), Z9
-	VANDPS       Z9, Z8, Z8
-	VFMADD231PS  Z6, Z8, Z2
-	VMOVUPS.Z    (R9)(R12*1), K1, Z8
-	VSUBPS       Z8, Z7, Z8
-	VBROADCASTSS constants<>+8(SB), Z9
-	VANDPS       Z9, Z8, Z8
-	VFMADD231PS  Z6, Z8, Z3
-	VMOVUPS.Z    (R10)(R12*1), K1, Z8
-	VSUBPS       Z8, Z7, Z8
-	VBROADCASTSS constants<>+8(SB), Z9
-	VANDPS       Z9, Z8, Z8
-	VFMADD231PS  Z6, Z8, Z4
-	VMOVUPS.Z    (R11)(R12*1), K1, Z8
-	VSUBPS       Z8, Z7, Z7
-	VBROADCASTSS constants<>+8(SB), Z8
-	VANDPS       Z8, Z7, Z7
-	VFMADD231PS  Z6, Z7, Z5
-
-skip72:
-	VSHUFPS $0x88, Z3, Z2, Z6
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z6, Z2
-	VSHUFPS $0x88, Z5, Z4, Z3
-	VSHUFPS $0xdd, Z5, Z4, Z4
-	VADDPS  Z4, Z3, Z3
-	VSHUFPS $0x88, Z3, Z2, Z4
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z4, Z2
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
-	MOVQ    (CX), R9
-	ADDQ    $+24, CX
-	MOVQ    (CX), R10
-	ADDQ    $+24, CX
-	MOVQ    (CX), R11
-	ADDQ    $+24, CX
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	MOVQ    $+0, R12
-	MOVQ    xLen+40(FP), R13
-	SHLQ    $0x02, R13
-	MOVQ    R13, R14
-	SUBQ    $+64, R14
-	CMPQ    R12, R14
-	JGT     skip73
-
-loop74:
-	VMOVUPS      (DX)(R12*1), Z7
-	VMOVUPS      (AX)(R12*1), Z8
-	VMOVUPS      (R8)(R12*1), Z9
-	VSUBPS       Z9, Z8, Z9
-	VBROADCASTSS constants<>+8(SB), Z10
-	VANDPS       Z10, Z9, Z9
-	VFMADD231PS  Z7, Z9, Z3
-	VMOVUPS      (R9)(R12*1), Z9
-	VSUBPS       Z9, Z8, Z9
-	VBROADCASTSS constants<>+8(SB), Z10
-	VANDPS       Z10, Z9, Z9
-	VFMADD231PS  Z7, Z9, Z4
-	VMOVUPS      (R10)(R12*1), Z9
-	VSUBPS       Z9, Z8, Z9
-	VBROADCASTSS constants<>+8(SB), Z10
-	VANDPS       Z10, Z9, Z9
-	VFMADD231PS  Z7, Z9, Z5
-	VMOVUPS      (R11)(R12*1), Z9
-	VSUBPS       Z9, Z8, Z8
-	VBROADCASTSS constants<>+8(SB), Z9
-	VANDPS       Z9, Z8, Z8
-	VFMADD231PS  Z7, Z8, Z6
-	ADDQ         $+64, R12
-	CMPQ         R12, R14
-	JLE          loop74
-
-skip73:
-	CMPQ         R12, R13
-	JGE          skip75
-	SUBQ         R12, R13
-	SHRQ         $0x02, R13
-	MOVQ         $-1, R14
-	BZHIQ        R13, R14, R14
-	KMOVW        R14, K1
-	VMOVUPS.Z    (DX)(R12*1), K1, Z7
-	VMOVUPS.Z    (AX)(R12*1), K1, Z8
-	VMOVUPS.Z    (R8)(R12*1), K1, Z9
-	VSUBPS       Z9, Z8, Z9
-	VBROADCASTSS constants<>+8(SB), Z10
-	VANDPS       Z10, Z9, Z9
-	VFMADD231PS  Z7, Z9, Z3
-	VMOVUPS.Z    (R9)(R12*1), K1, Z9
-	VSUBPS       Z9, Z8, Z9
-	VBROADCASTSS constants<>+8(SB), Z10
-	VANDPS       Z10, Z9, Z9
-	VFMADD231PS  Z7, Z9, Z4
-	VMOVUPS.Z    (R10)(R12*1), K1, Z9
-	VSUBPS       Z9, Z8, Z9
-	VBROADCASTSS constants<>+8(SB), Z10
-	VANDPS       Z10, Z9, Z9
-	VFMADD231PS  Z7, Z9, Z5
-	VMOVUPS.Z    (R11)(R12*1), K1, Z9
-	VSUBPS       Z9, Z8, Z8
-	VBROADCASTSS constants<>+8(SB), Z9
-	VANDPS       Z9, Z8, Z8
-	VFMADD231PS  Z7, Z8, Z6
-
-skip75:
-	VSHUFPS    $0x88, Z4, Z3, Z7
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z7, Z3
-	VSHUFPS    $0x88, Z6, Z5, Z4
-	VSHUFPS    $0xdd, Z6, Z5, Z5
-	VADDPS     Z5, Z4, Z4
-	VSHUFPS    $0x88, Z4, Z3, Z5
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z5, Z3
-	VSHUFF32X4 $0x88, Z1, Z0, Z4
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z4, Z0
-	VSHUFF32X4 $0x88, Z3, Z2, Z1
-	VSHUFF32X4 $0xdd, Z3, Z2, Z2
-	VADDPS     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z2, Z0
-	VMOVUPS    Z0, (BX)
-	ADDQ       $+64, BX
-	CMPQ       BX, SI
-	JLE        loop63
-
-skip62:
-	CMPQ BX, DI
-	JGE  skip76
-
-loop77:
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, R8
-	MOVQ   xLen+40(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   R9, R10
-	SUBQ   $+64, R10
-	CMPQ   R8, R10
-	JGT    skip78
-
-loop79:
-	VMOVUPS      (DX)(R8*1), Z1
-	VMOVUPS      (AX)(R8*1), Z2
-	VMOVUPS      (SI)(R8*1), Z3
-	VSUBPS       Z3, Z2, Z2
-	VBROADCASTSS constants<>+8(SB), Z3
-	VANDPS       Z3, Z2, Z2
-	VFMADD231PS  Z1, Z2, Z0
-	ADDQ         $+64, R8
-	CMPQ         R8, R10
-	JLE          loop79
-
-skip78:
-	CMPQ         R8, R9
-	JGE          skip80
-	SUBQ         R8, R9
-	SHRQ         $0x02, R9
-	MOVQ         $-1, R10
-	BZHIQ        R9, R10, R10
-	KMOVW        R10, K1
-	VMOVUPS.Z    (DX)(R8*1), K1, Z1
-	VMOVUPS.Z    (AX)(R8*1), K1, Z2
-	VMOVUPS.Z    (SI)(R8*1), K1, Z3
-	VSUBPS       Z3, Z2, Z2
-	VBROADCASTSS constants<>+8(SB), Z3
-	VANDPS       Z3, Z2, Z2
-	VFMADD231PS  Z1, Z2, Z0
-
-skip80:
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (BX)
-	ADDQ       $+4, BX
-	CMPQ       BX, DI
-	JLT        loop77
-
-skip76:
-done1:
 	VZEROUPPER
 	RET
 

@@ -4,43 +4,39 @@
 
 #include "textflag.h"
 
-// func tileNEONF64(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float64, beta float64, stream bool, ahead *byte, pace int, scales bool, accumulates bool, row int, fetches bool)
-TEXT ·tileNEONF64(SB), NOSPLIT, $0-161
+// func tileProductNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, accumulates bool, fetches bool, row int, scales bool, pace int)
+TEXT ·tileProductNEONF64(SB), NOSPLIT, $0-152
 	MOVD $constants<>(SB), R26
-	MOVD ahead+128(FP), R0
-	MOVD pace+136(FP), R1
+	MOVD ahead+112(FP), R0
+	MOVD pace+144(FP), R1
 	CMP  $0, R1
 	BNE  skip1
-	MOVD b+72(FP), R0
+	MOVD b+64(FP), R0
 
 skip1:
-	MOVD term+0(FP), R1
-	CMP  $0, R1
-	BNE  skip3
-
-loop4:
-	MOVD row+152(FP), R1
+loop2:
+	MOVD row+128(FP), R1
 	ADD  $6, R1, R1
-	MOVD m+24(FP), R2
+	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip5
+	BGT  skip3
 	MOVD $0, R1
 
-loop6:
+loop4:
 	ADD  $64, R1, R2
-	MOVD n+32(FP), R3
+	MOVD n+24(FP), R3
 	LSL  $3, R3, R3
 	CMP  R3, R2
-	BGT  skip7
+	BGT  skip5
 
 	// product, 6 rows of 4 registers
-	MOVBU fetches+160(FP), R2
+	MOVBU fetches+121(FP), R2
 	CMP   $0, R2
-	BEQ   skip8
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip6
+	MOVD  row+128(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
@@ -56,17 +52,17 @@ loop6:
 	ADD   R3, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip8:
+skip6:
 	LSR  $6, R1, R2
-	MOVD b+72(FP), R3
-	MOVD bPanel+88(FP), R4
+	MOVD b+64(FP), R3
+	MOVD bPanel+80(FP), R4
 	LSL  $3, R4, R4
 	MUL  R4, R2, R2
 	ADD  R2, R3, R2
-	MOVD row+152(FP), R3
-	MOVD aStride+56(FP), R4
+	MOVD row+128(FP), R3
+	MOVD aStride+48(FP), R4
 	LSL  $3, R4, R4
-	MOVD a+48(FP), R5
+	MOVD a+40(FP), R5
 	MUL  R4, R3, R3
 	ADD  R3, R5, R3
 	ADD  R4, R3, R5
@@ -74,14 +70,14 @@ skip8:
 	ADD  R4, R6, R7
 	ADD  R4, R7, R8
 	ADD  R4, R8, R4
-	MOVD aStep+64(FP), R9
+	MOVD aStep+56(FP), R9
 	LSL  $3, R9, R9
-	MOVD k+40(FP), R10
+	MOVD k+32(FP), R10
 	MUL  R9, R10, R10
 	MOVD $0, R11
-	MOVD bStride+80(FP), R12
+	MOVD bStride+72(FP), R12
 	LSL  $3, R12, R12
-	MOVD pace+136(FP), R13
+	MOVD pace+144(FP), R13
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -107,13 +103,13 @@ skip8:
 	WORD $0x6f00e416 // movi v22.2d, #0x0
 	WORD $0x6f00e417 // movi v23.2d, #0x0
 	CMP  $8, R9
-	BNE  skip9
+	BNE  skip7
 	LSL  $2, R13, R14
 	SUB  $32, R10, R15
 	CMP  R15, R11
-	BGE  skip10
+	BGE  skip8
 
-loop11:
+loop9:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FLDPQ 0(R2), (F24, F25)
@@ -239,13 +235,13 @@ loop11:
 	ADD   R12, R2, R2
 	ADD   $16, R11, R11
 	CMP   R15, R11
-	BLT   loop11
+	BLT   loop9
 
-skip10:
-skip9:
+skip8:
+skip7:
 	PCALIGN $16
 
-loop12:
+loop10:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R13, R0, R0
 	FLDPQ 0(R2), (F24, F25)
@@ -283,10 +279,10 @@ loop12:
 	ADD   R12, R2, R2
 	ADD   R9, R11, R11
 	CMP   R10, R11
-	BLT   loop12
-	MOVBU scales+144(FP), R2
+	BLT   loop10
+	MOVBU scales+136(FP), R2
 	CMP   $0, R2
-	BEQ   skip13
+	BEQ   skip11
 	MOVD  $alpha+104(FP), R2
 	VLD1R (R2), [V24.D2]
 	WORD  $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
@@ -314,16 +310,16 @@ loop12:
 	WORD  $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
 	WORD  $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
 
-skip13:
-	MOVBU accumulates+145(FP), R2
+skip11:
+	MOVBU accumulates+120(FP), R2
 	CMP   $0, R2
-	BEQ   skip14
-	MOVD  $beta+112(FP), R2
+	BEQ   skip12
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V24.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+128(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
@@ -369,11 +365,11 @@ skip13:
 	WORD  $0x4e78cf76 // fmla v22.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf97 // fmla v23.2d, v28.2d, v24.2d
 
-skip14:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
+skip12:
+	MOVD  row+128(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
@@ -395,33 +391,33 @@ skip14:
 	FSTPQ (F20, F21), 0(R2)
 	FSTPQ (F22, F23), 32(R2)
 	ADD   $64, R1, R1
-	B     loop6
+	B     loop4
 
-skip7:
-	MOVD n+32(FP), R2
+skip5:
+	MOVD n+24(FP), R2
 	LSL  $3, R2, R2
 	CMP  R2, R1
-	BGE  skip15
-	MOVD n+32(FP), R2
+	BGE  skip13
+	MOVD n+24(FP), R2
 	LSL  $3, R2, R2
 	SUB  R1, R2, R2
 	SUB  $1, R2, R2
 	LSR  $4, R2, R2
 	CMP  $0, R2
-	BNE  skip17
+	BNE  skip15
 
 	// product, 6 rows of 1 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $3, R2, R2
 	SUB   R1, R2, R2
 	SUB   $0, R2, R2
-	MOVBU fetches+160(FP), R3
+	MOVBU fetches+121(FP), R3
 	CMP   $0, R3
-	BEQ   skip18
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip16
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -437,17 +433,17 @@ skip7:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip18:
+skip16:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $3, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+152(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+128(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $3, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R6
@@ -455,14 +451,14 @@ skip18:
 	ADD     R5, R7, R8
 	ADD     R5, R8, R9
 	ADD     R5, R9, R5
-	MOVD    aStep+64(FP), R10
+	MOVD    aStep+56(FP), R10
 	LSL     $3, R10, R10
-	MOVD    k+40(FP), R11
+	MOVD    k+32(FP), R11
 	MUL     R10, R11, R11
 	MOVD    $0, R12
-	MOVD    bStride+80(FP), R13
+	MOVD    bStride+72(FP), R13
 	LSL     $3, R13, R13
-	MOVD    pace+136(FP), R14
+	MOVD    pace+144(FP), R14
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -471,15 +467,15 @@ skip18:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop19:
+loop17:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FMOVD (R3), F6
 	CMP   $16, R2
-	BLT   moved20
+	BLT   moved18
 	FMOVQ (R3), F6
 
-moved20:
+moved18:
 	FMOVD (R4)(R12), F7
 	WORD  $0x4fc710c0 // fmla v0.2d, v6.2d, v7.d[0]
 	FMOVD (R6)(R12), F7
@@ -495,10 +491,10 @@ moved20:
 	ADD   R13, R3, R3
 	ADD   R10, R12, R12
 	CMP   R11, R12
-	BLT   loop19
-	MOVBU scales+144(FP), R3
+	BLT   loop17
+	MOVBU scales+136(FP), R3
 	CMP   $0, R3
-	BEQ   skip21
+	BEQ   skip19
 	MOVD  $alpha+104(FP), R3
 	VLD1R (R3), [V6.D2]
 	WORD  $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
@@ -508,26 +504,42 @@ moved20:
 	WORD  $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD  $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 
-skip21:
-	MOVBU accumulates+145(FP), R3
+skip19:
+	MOVBU accumulates+120(FP), R3
 	CMP   $0, R3
-	BEQ   skip22
-	MOVD  $beta+112(FP), R3
+	BEQ   skip20
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V6.D2]
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
+	FMOVD (R3), F7
+	CMP   $16, R2
+	BLT   moved21
+	FMOVQ (R3), F7
+
+moved21:
+	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
+	ADD   R4, R3, R3
+	FMOVD (R3), F7
+	CMP   $16, R2
+	BLT   moved22
+	FMOVQ (R3), F7
+
+moved22:
+	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	ADD   R4, R3, R3
 	FMOVD (R3), F7
 	CMP   $16, R2
 	BLT   moved23
 	FMOVQ (R3), F7
 
 moved23:
-	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
 	ADD   R4, R3, R3
 	FMOVD (R3), F7
 	CMP   $16, R2
@@ -535,7 +547,7 @@ moved23:
 	FMOVQ (R3), F7
 
 moved24:
-	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
 	ADD   R4, R3, R3
 	FMOVD (R3), F7
 	CMP   $16, R2
@@ -543,7 +555,7 @@ moved24:
 	FMOVQ (R3), F7
 
 moved25:
-	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
 	ADD   R4, R3, R3
 	FMOVD (R3), F7
 	CMP   $16, R2
@@ -551,91 +563,75 @@ moved25:
 	FMOVQ (R3), F7
 
 moved26:
-	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
-	ADD   R4, R3, R3
-	FMOVD (R3), F7
-	CMP   $16, R2
-	BLT   moved27
-	FMOVQ (R3), F7
-
-moved27:
-	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
-	ADD   R4, R3, R3
-	FMOVD (R3), F7
-	CMP   $16, R2
-	BLT   moved28
-	FMOVQ (R3), F7
-
-moved28:
 	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
 
-skip22:
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+skip20:
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
 	FMOVD F0, (R3)
 	CMP   $16, R2
-	BLT   moved29
+	BLT   moved27
 	FMOVQ F0, (R3)
 
-moved29:
+moved27:
 	ADD   R4, R3, R3
 	FMOVD F1, (R3)
 	CMP   $16, R2
-	BLT   moved30
+	BLT   moved28
 	FMOVQ F1, (R3)
 
-moved30:
+moved28:
 	ADD   R4, R3, R3
 	FMOVD F2, (R3)
 	CMP   $16, R2
-	BLT   moved31
+	BLT   moved29
 	FMOVQ F2, (R3)
 
-moved31:
+moved29:
 	ADD   R4, R3, R3
 	FMOVD F3, (R3)
 	CMP   $16, R2
-	BLT   moved32
+	BLT   moved30
 	FMOVQ F3, (R3)
 
-moved32:
+moved30:
 	ADD   R4, R3, R3
 	FMOVD F4, (R3)
 	CMP   $16, R2
-	BLT   moved33
+	BLT   moved31
 	FMOVQ F4, (R3)
 
-moved33:
+moved31:
 	ADD   R4, R3, R3
 	FMOVD F5, (R3)
 	CMP   $16, R2
-	BLT   moved34
+	BLT   moved32
 	FMOVQ F5, (R3)
 
-moved34:
-	B done16
+moved32:
+	B done14
 
-skip17:
+skip15:
 	CMP $1, R2
-	BNE skip35
+	BNE skip33
 
 	// product, 6 rows of 2 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $3, R2, R2
 	SUB   R1, R2, R2
 	SUB   $16, R2, R2
-	MOVBU fetches+160(FP), R3
+	MOVBU fetches+121(FP), R3
 	CMP   $0, R3
-	BEQ   skip36
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip34
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -651,17 +647,17 @@ skip17:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip36:
+skip34:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $3, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+152(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+128(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $3, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R6
@@ -669,14 +665,14 @@ skip36:
 	ADD     R5, R7, R8
 	ADD     R5, R8, R9
 	ADD     R5, R9, R5
-	MOVD    aStep+64(FP), R10
+	MOVD    aStep+56(FP), R10
 	LSL     $3, R10, R10
-	MOVD    k+40(FP), R11
+	MOVD    k+32(FP), R11
 	MUL     R10, R11, R11
 	MOVD    $0, R12
-	MOVD    bStride+80(FP), R13
+	MOVD    bStride+72(FP), R13
 	LSL     $3, R13, R13
-	MOVD    pace+136(FP), R14
+	MOVD    pace+144(FP), R14
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -691,17 +687,17 @@ skip36:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop37:
+loop35:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FMOVQ 0(R3), F12
 	ADD   $16, R3, R15
 	FMOVD (R15), F13
 	CMP   $16, R2
-	BLT   moved38
+	BLT   moved36
 	FMOVQ (R15), F13
 
-moved38:
+moved36:
 	FMOVD (R4)(R12), F14
 	WORD  $0x4fce1180 // fmla v0.2d, v12.2d, v14.d[0]
 	WORD  $0x4fce11a1 // fmla v1.2d, v13.2d, v14.d[0]
@@ -723,10 +719,10 @@ moved38:
 	ADD   R13, R3, R3
 	ADD   R10, R12, R12
 	CMP   R11, R12
-	BLT   loop37
-	MOVBU scales+144(FP), R3
+	BLT   loop35
+	MOVBU scales+136(FP), R3
 	CMP   $0, R3
-	BEQ   skip39
+	BEQ   skip37
 	MOVD  $alpha+104(FP), R3
 	VLD1R (R3), [V12.D2]
 	WORD  $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
@@ -742,19 +738,41 @@ moved38:
 	WORD  $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD  $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
 
-skip39:
-	MOVBU accumulates+145(FP), R3
+skip37:
+	MOVBU accumulates+120(FP), R3
 	CMP   $0, R3
-	BEQ   skip40
-	MOVD  $beta+112(FP), R3
+	BEQ   skip38
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V12.D2]
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R5
+	FMOVD (R5), F14
+	CMP   $16, R2
+	BLT   moved39
+	FMOVQ (R5), F14
+
+moved39:
+	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R5
+	FMOVD (R5), F14
+	CMP   $16, R2
+	BLT   moved40
+	FMOVQ (R5), F14
+
+moved40:
+	WORD  $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc3 // fmla v3.2d, v14.2d, v12.2d
+	ADD   R4, R3, R3
 	FMOVQ 0(R3), F13
 	ADD   $16, R3, R5
 	FMOVD (R5), F14
@@ -763,8 +781,8 @@ skip39:
 	FMOVQ (R5), F14
 
 moved41:
-	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
+	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
 	ADD   R4, R3, R3
 	FMOVQ 0(R3), F13
 	ADD   $16, R3, R5
@@ -774,8 +792,8 @@ moved41:
 	FMOVQ (R5), F14
 
 moved42:
-	WORD  $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc3 // fmla v3.2d, v14.2d, v12.2d
+	WORD  $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc7 // fmla v7.2d, v14.2d, v12.2d
 	ADD   R4, R3, R3
 	FMOVQ 0(R3), F13
 	ADD   $16, R3, R5
@@ -785,28 +803,6 @@ moved42:
 	FMOVQ (R5), F14
 
 moved43:
-	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
-	ADD   R4, R3, R3
-	FMOVQ 0(R3), F13
-	ADD   $16, R3, R5
-	FMOVD (R5), F14
-	CMP   $16, R2
-	BLT   moved44
-	FMOVQ (R5), F14
-
-moved44:
-	WORD  $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc7 // fmla v7.2d, v14.2d, v12.2d
-	ADD   R4, R3, R3
-	FMOVQ 0(R3), F13
-	ADD   $16, R3, R5
-	FMOVD (R5), F14
-	CMP   $16, R2
-	BLT   moved45
-	FMOVQ (R5), F14
-
-moved45:
 	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
 	WORD  $0x4e6ccdc9 // fmla v9.2d, v14.2d, v12.2d
 	ADD   R4, R3, R3
@@ -814,18 +810,18 @@ moved45:
 	ADD   $16, R3, R3
 	FMOVD (R3), F14
 	CMP   $16, R2
-	BLT   moved46
+	BLT   moved44
 	FMOVQ (R3), F14
 
-moved46:
+moved44:
 	WORD $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
 	WORD $0x4e6ccdcb // fmla v11.2d, v14.2d, v12.2d
 
-skip40:
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+skip38:
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -833,73 +829,73 @@ skip40:
 	ADD   $16, R3, R1
 	FMOVD F1, (R1)
 	CMP   $16, R2
-	BLT   moved47
+	BLT   moved45
 	FMOVQ F1, (R1)
 
-moved47:
+moved45:
 	ADD   R4, R3, R3
 	FMOVQ F2, 0(R3)
 	ADD   $16, R3, R1
 	FMOVD F3, (R1)
 	CMP   $16, R2
-	BLT   moved48
+	BLT   moved46
 	FMOVQ F3, (R1)
 
-moved48:
+moved46:
 	ADD   R4, R3, R3
 	FMOVQ F4, 0(R3)
 	ADD   $16, R3, R1
 	FMOVD F5, (R1)
 	CMP   $16, R2
-	BLT   moved49
+	BLT   moved47
 	FMOVQ F5, (R1)
 
-moved49:
+moved47:
 	ADD   R4, R3, R3
 	FMOVQ F6, 0(R3)
 	ADD   $16, R3, R1
 	FMOVD F7, (R1)
 	CMP   $16, R2
-	BLT   moved50
+	BLT   moved48
 	FMOVQ F7, (R1)
 
-moved50:
+moved48:
 	ADD   R4, R3, R3
 	FMOVQ F8, 0(R3)
 	ADD   $16, R3, R1
 	FMOVD F9, (R1)
 	CMP   $16, R2
-	BLT   moved51
+	BLT   moved49
 	FMOVQ F9, (R1)
 
-moved51:
+moved49:
 	ADD   R4, R3, R3
 	FMOVQ F10, 0(R3)
 	ADD   $16, R3, R1
 	FMOVD F11, (R1)
 	CMP   $16, R2
-	BLT   moved52
+	BLT   moved50
 	FMOVQ F11, (R1)
 
-moved52:
-	B done16
+moved50:
+	B done14
 
-skip35:
+skip33:
 	CMP $2, R2
-	BNE skip53
+	BNE skip51
 
 	// product, 6 rows of 3 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $3, R2, R2
 	SUB   R1, R2, R2
 	SUB   $32, R2, R2
-	MOVBU fetches+160(FP), R3
+	MOVBU fetches+121(FP), R3
 	CMP   $0, R3
-	BEQ   skip54
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip52
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -915,17 +911,17 @@ skip35:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip54:
+skip52:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $3, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+152(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+128(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $3, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R6
@@ -933,14 +929,14 @@ skip54:
 	ADD     R5, R7, R8
 	ADD     R5, R8, R9
 	ADD     R5, R9, R5
-	MOVD    aStep+64(FP), R10
+	MOVD    aStep+56(FP), R10
 	LSL     $3, R10, R10
-	MOVD    k+40(FP), R11
+	MOVD    k+32(FP), R11
 	MUL     R10, R11, R11
 	MOVD    $0, R12
-	MOVD    bStride+80(FP), R13
+	MOVD    bStride+72(FP), R13
 	LSL     $3, R13, R13
-	MOVD    pace+136(FP), R14
+	MOVD    pace+144(FP), R14
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -961,17 +957,17 @@ skip54:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop55:
+loop53:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FLDPQ 0(R3), (F18, F19)
 	ADD   $32, R3, R15
 	FMOVD (R15), F20
 	CMP   $16, R2
-	BLT   moved56
+	BLT   moved54
 	FMOVQ (R15), F20
 
-moved56:
+moved54:
 	FMOVD (R4)(R12), F21
 	WORD  $0x4fd51240 // fmla v0.2d, v18.2d, v21.d[0]
 	WORD  $0x4fd51261 // fmla v1.2d, v19.2d, v21.d[0]
@@ -999,10 +995,10 @@ moved56:
 	ADD   R13, R3, R3
 	ADD   R10, R12, R12
 	CMP   R11, R12
-	BLT   loop55
-	MOVBU scales+144(FP), R3
+	BLT   loop53
+	MOVBU scales+136(FP), R3
 	CMP   $0, R3
-	BEQ   skip57
+	BEQ   skip55
 	MOVD  $alpha+104(FP), R3
 	VLD1R (R3), [V18.D2]
 	WORD  $0x6e72dc00 // fmul v0.2d, v0.2d, v18.2d
@@ -1024,19 +1020,43 @@ moved56:
 	WORD  $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
 	WORD  $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
 
-skip57:
-	MOVBU accumulates+145(FP), R3
+skip55:
+	MOVBU accumulates+120(FP), R3
 	CMP   $0, R3
-	BEQ   skip58
-	MOVD  $beta+112(FP), R3
+	BEQ   skip56
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V18.D2]
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R5
+	FMOVD (R5), F21
+	CMP   $16, R2
+	BLT   moved57
+	FMOVQ (R5), F21
+
+moved57:
+	WORD  $0x4e72ce60 // fmla v0.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce81 // fmla v1.2d, v20.2d, v18.2d
+	WORD  $0x4e72cea2 // fmla v2.2d, v21.2d, v18.2d
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R5
+	FMOVD (R5), F21
+	CMP   $16, R2
+	BLT   moved58
+	FMOVQ (R5), F21
+
+moved58:
+	WORD  $0x4e72ce63 // fmla v3.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce84 // fmla v4.2d, v20.2d, v18.2d
+	WORD  $0x4e72cea5 // fmla v5.2d, v21.2d, v18.2d
+	ADD   R4, R3, R3
 	FLDPQ 0(R3), (F19, F20)
 	ADD   $32, R3, R5
 	FMOVD (R5), F21
@@ -1045,9 +1065,9 @@ skip57:
 	FMOVQ (R5), F21
 
 moved59:
-	WORD  $0x4e72ce60 // fmla v0.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce81 // fmla v1.2d, v20.2d, v18.2d
-	WORD  $0x4e72cea2 // fmla v2.2d, v21.2d, v18.2d
+	WORD  $0x4e72ce66 // fmla v6.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce87 // fmla v7.2d, v20.2d, v18.2d
+	WORD  $0x4e72cea8 // fmla v8.2d, v21.2d, v18.2d
 	ADD   R4, R3, R3
 	FLDPQ 0(R3), (F19, F20)
 	ADD   $32, R3, R5
@@ -1057,9 +1077,9 @@ moved59:
 	FMOVQ (R5), F21
 
 moved60:
-	WORD  $0x4e72ce63 // fmla v3.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce84 // fmla v4.2d, v20.2d, v18.2d
-	WORD  $0x4e72cea5 // fmla v5.2d, v21.2d, v18.2d
+	WORD  $0x4e72ce69 // fmla v9.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce8a // fmla v10.2d, v20.2d, v18.2d
+	WORD  $0x4e72ceab // fmla v11.2d, v21.2d, v18.2d
 	ADD   R4, R3, R3
 	FLDPQ 0(R3), (F19, F20)
 	ADD   $32, R3, R5
@@ -1069,30 +1089,6 @@ moved60:
 	FMOVQ (R5), F21
 
 moved61:
-	WORD  $0x4e72ce66 // fmla v6.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce87 // fmla v7.2d, v20.2d, v18.2d
-	WORD  $0x4e72cea8 // fmla v8.2d, v21.2d, v18.2d
-	ADD   R4, R3, R3
-	FLDPQ 0(R3), (F19, F20)
-	ADD   $32, R3, R5
-	FMOVD (R5), F21
-	CMP   $16, R2
-	BLT   moved62
-	FMOVQ (R5), F21
-
-moved62:
-	WORD  $0x4e72ce69 // fmla v9.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce8a // fmla v10.2d, v20.2d, v18.2d
-	WORD  $0x4e72ceab // fmla v11.2d, v21.2d, v18.2d
-	ADD   R4, R3, R3
-	FLDPQ 0(R3), (F19, F20)
-	ADD   $32, R3, R5
-	FMOVD (R5), F21
-	CMP   $16, R2
-	BLT   moved63
-	FMOVQ (R5), F21
-
-moved63:
 	WORD  $0x4e72ce6c // fmla v12.2d, v19.2d, v18.2d
 	WORD  $0x4e72ce8d // fmla v13.2d, v20.2d, v18.2d
 	WORD  $0x4e72ceae // fmla v14.2d, v21.2d, v18.2d
@@ -1101,19 +1097,19 @@ moved63:
 	ADD   $32, R3, R3
 	FMOVD (R3), F21
 	CMP   $16, R2
-	BLT   moved64
+	BLT   moved62
 	FMOVQ (R3), F21
 
-moved64:
+moved62:
 	WORD $0x4e72ce6f // fmla v15.2d, v19.2d, v18.2d
 	WORD $0x4e72ce90 // fmla v16.2d, v20.2d, v18.2d
 	WORD $0x4e72ceb1 // fmla v17.2d, v21.2d, v18.2d
 
-skip58:
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+skip56:
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -1121,70 +1117,70 @@ skip58:
 	ADD   $32, R3, R1
 	FMOVD F2, (R1)
 	CMP   $16, R2
-	BLT   moved65
+	BLT   moved63
 	FMOVQ F2, (R1)
 
-moved65:
+moved63:
 	ADD   R4, R3, R3
 	FSTPQ (F3, F4), 0(R3)
 	ADD   $32, R3, R1
 	FMOVD F5, (R1)
 	CMP   $16, R2
-	BLT   moved66
+	BLT   moved64
 	FMOVQ F5, (R1)
 
-moved66:
+moved64:
 	ADD   R4, R3, R3
 	FSTPQ (F6, F7), 0(R3)
 	ADD   $32, R3, R1
 	FMOVD F8, (R1)
 	CMP   $16, R2
-	BLT   moved67
+	BLT   moved65
 	FMOVQ F8, (R1)
 
-moved67:
+moved65:
 	ADD   R4, R3, R3
 	FSTPQ (F9, F10), 0(R3)
 	ADD   $32, R3, R1
 	FMOVD F11, (R1)
 	CMP   $16, R2
-	BLT   moved68
+	BLT   moved66
 	FMOVQ F11, (R1)
 
-moved68:
+moved66:
 	ADD   R4, R3, R3
 	FSTPQ (F12, F13), 0(R3)
 	ADD   $32, R3, R1
 	FMOVD F14, (R1)
 	CMP   $16, R2
-	BLT   moved69
+	BLT   moved67
 	FMOVQ F14, (R1)
 
-moved69:
+moved67:
 	ADD   R4, R3, R3
 	FSTPQ (F15, F16), 0(R3)
 	ADD   $32, R3, R1
 	FMOVD F17, (R1)
 	CMP   $16, R2
-	BLT   moved70
+	BLT   moved68
 	FMOVQ F17, (R1)
 
-moved70:
-	B done16
+moved68:
+	B done14
 
-skip53:
+skip51:
 	// product, 6 rows of 4 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $3, R2, R2
 	SUB   R1, R2, R2
 	SUB   $48, R2, R2
-	MOVBU fetches+160(FP), R3
+	MOVBU fetches+121(FP), R3
 	CMP   $0, R3
-	BEQ   skip71
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip69
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -1200,17 +1196,17 @@ skip53:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip71:
+skip69:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $3, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+152(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+128(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $3, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R6
@@ -1218,14 +1214,14 @@ skip71:
 	ADD     R5, R7, R8
 	ADD     R5, R8, R9
 	ADD     R5, R9, R5
-	MOVD    aStep+64(FP), R10
+	MOVD    aStep+56(FP), R10
 	LSL     $3, R10, R10
-	MOVD    k+40(FP), R11
+	MOVD    k+32(FP), R11
 	MUL     R10, R11, R11
 	MOVD    $0, R12
-	MOVD    bStride+80(FP), R13
+	MOVD    bStride+72(FP), R13
 	LSL     $3, R13, R13
-	MOVD    pace+136(FP), R14
+	MOVD    pace+144(FP), R14
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -1252,7 +1248,7 @@ skip71:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop72:
+loop70:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FLDPQ 0(R3), (F24, F25)
@@ -1260,10 +1256,10 @@ loop72:
 	ADD   $48, R3, R15
 	FMOVD (R15), F27
 	CMP   $16, R2
-	BLT   moved73
+	BLT   moved71
 	FMOVQ (R15), F27
 
-moved73:
+moved71:
 	FMOVD (R4)(R12), F28
 	WORD  $0x4fdc1300 // fmla v0.2d, v24.2d, v28.d[0]
 	WORD  $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
@@ -1297,10 +1293,10 @@ moved73:
 	ADD   R13, R3, R3
 	ADD   R10, R12, R12
 	CMP   R11, R12
-	BLT   loop72
-	MOVBU scales+144(FP), R3
+	BLT   loop70
+	MOVBU scales+136(FP), R3
 	CMP   $0, R3
-	BEQ   skip74
+	BEQ   skip72
 	MOVD  $alpha+104(FP), R3
 	VLD1R (R3), [V24.D2]
 	WORD  $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
@@ -1328,16 +1324,16 @@ moved73:
 	WORD  $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
 	WORD  $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
 
-skip74:
-	MOVBU accumulates+145(FP), R3
+skip72:
+	MOVBU accumulates+120(FP), R3
 	CMP   $0, R3
-	BEQ   skip75
-	MOVD  $beta+112(FP), R3
+	BEQ   skip73
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V24.D2]
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -1346,10 +1342,10 @@ skip74:
 	ADD   $48, R3, R5
 	FMOVD (R5), F28
 	CMP   $16, R2
-	BLT   moved76
+	BLT   moved74
 	FMOVQ (R5), F28
 
-moved76:
+moved74:
 	WORD  $0x4e78cf20 // fmla v0.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf41 // fmla v1.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf62 // fmla v2.2d, v27.2d, v24.2d
@@ -1360,10 +1356,10 @@ moved76:
 	ADD   $48, R3, R5
 	FMOVD (R5), F28
 	CMP   $16, R2
-	BLT   moved77
+	BLT   moved75
 	FMOVQ (R5), F28
 
-moved77:
+moved75:
 	WORD  $0x4e78cf24 // fmla v4.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf45 // fmla v5.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf66 // fmla v6.2d, v27.2d, v24.2d
@@ -1374,10 +1370,10 @@ moved77:
 	ADD   $48, R3, R5
 	FMOVD (R5), F28
 	CMP   $16, R2
-	BLT   moved78
+	BLT   moved76
 	FMOVQ (R5), F28
 
-moved78:
+moved76:
 	WORD  $0x4e78cf28 // fmla v8.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf49 // fmla v9.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf6a // fmla v10.2d, v27.2d, v24.2d
@@ -1388,10 +1384,10 @@ moved78:
 	ADD   $48, R3, R5
 	FMOVD (R5), F28
 	CMP   $16, R2
-	BLT   moved79
+	BLT   moved77
 	FMOVQ (R5), F28
 
-moved79:
+moved77:
 	WORD  $0x4e78cf2c // fmla v12.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf4d // fmla v13.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf6e // fmla v14.2d, v27.2d, v24.2d
@@ -1402,10 +1398,10 @@ moved79:
 	ADD   $48, R3, R5
 	FMOVD (R5), F28
 	CMP   $16, R2
-	BLT   moved80
+	BLT   moved78
 	FMOVQ (R5), F28
 
-moved80:
+moved78:
 	WORD  $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf51 // fmla v17.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf72 // fmla v18.2d, v27.2d, v24.2d
@@ -1416,20 +1412,20 @@ moved80:
 	ADD   $48, R3, R3
 	FMOVD (R3), F28
 	CMP   $16, R2
-	BLT   moved81
+	BLT   moved79
 	FMOVQ (R3), F28
 
-moved81:
+moved79:
 	WORD $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
 	WORD $0x4e78cf55 // fmla v21.2d, v26.2d, v24.2d
 	WORD $0x4e78cf76 // fmla v22.2d, v27.2d, v24.2d
 	WORD $0x4e78cf97 // fmla v23.2d, v28.2d, v24.2d
 
-skip75:
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+skip73:
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -1438,91 +1434,91 @@ skip75:
 	ADD   $48, R3, R1
 	FMOVD F3, (R1)
 	CMP   $16, R2
-	BLT   moved82
+	BLT   moved80
 	FMOVQ F3, (R1)
 
-moved82:
+moved80:
 	ADD   R4, R3, R3
 	FSTPQ (F4, F5), 0(R3)
 	FMOVQ F6, 32(R3)
 	ADD   $48, R3, R1
 	FMOVD F7, (R1)
 	CMP   $16, R2
-	BLT   moved83
+	BLT   moved81
 	FMOVQ F7, (R1)
 
-moved83:
+moved81:
 	ADD   R4, R3, R3
 	FSTPQ (F8, F9), 0(R3)
 	FMOVQ F10, 32(R3)
 	ADD   $48, R3, R1
 	FMOVD F11, (R1)
 	CMP   $16, R2
-	BLT   moved84
+	BLT   moved82
 	FMOVQ F11, (R1)
 
-moved84:
+moved82:
 	ADD   R4, R3, R3
 	FSTPQ (F12, F13), 0(R3)
 	FMOVQ F14, 32(R3)
 	ADD   $48, R3, R1
 	FMOVD F15, (R1)
 	CMP   $16, R2
-	BLT   moved85
+	BLT   moved83
 	FMOVQ F15, (R1)
 
-moved85:
+moved83:
 	ADD   R4, R3, R3
 	FSTPQ (F16, F17), 0(R3)
 	FMOVQ F18, 32(R3)
 	ADD   $48, R3, R1
 	FMOVD F19, (R1)
 	CMP   $16, R2
-	BLT   moved86
+	BLT   moved84
 	FMOVQ F19, (R1)
 
-moved86:
+moved84:
 	ADD   R4, R3, R3
 	FSTPQ (F20, F21), 0(R3)
 	FMOVQ F22, 32(R3)
 	ADD   $48, R3, R1
 	FMOVD F23, (R1)
 	CMP   $16, R2
-	BLT   moved87
+	BLT   moved85
 	FMOVQ F23, (R1)
 
-moved87:
-done16:
-skip15:
-	MOVD row+152(FP), R1
+moved85:
+done14:
+skip13:
+	MOVD row+128(FP), R1
 	ADD  $6, R1, R1
-	MOVD R1, row+152(FP)
-	B    loop4
+	MOVD R1, row+128(FP)
+	B    loop2
 
-skip5:
-loop88:
-	MOVD row+152(FP), R1
+skip3:
+loop86:
+	MOVD row+128(FP), R1
 	ADD  $4, R1, R1
-	MOVD m+24(FP), R2
+	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip89
+	BGT  skip87
 	MOVD $0, R1
 
-loop90:
+loop88:
 	ADD  $64, R1, R2
-	MOVD n+32(FP), R3
+	MOVD n+24(FP), R3
 	LSL  $3, R3, R3
 	CMP  R3, R2
-	BGT  skip91
+	BGT  skip89
 
 	// product, 4 rows of 4 registers
-	MOVBU fetches+160(FP), R2
+	MOVBU fetches+121(FP), R2
 	CMP   $0, R2
-	BEQ   skip92
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip90
+	MOVD  row+128(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
@@ -1534,30 +1530,30 @@ loop90:
 	ADD   R3, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip92:
+skip90:
 	LSR     $6, R1, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $3, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+128(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
 	ADD     R4, R3, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R4
-	MOVD    aStep+64(FP), R7
+	MOVD    aStep+56(FP), R7
 	LSL     $3, R7, R7
-	MOVD    k+40(FP), R8
+	MOVD    k+32(FP), R8
 	MUL     R7, R8, R8
 	MOVD    $0, R9
-	MOVD    bStride+80(FP), R10
+	MOVD    bStride+72(FP), R10
 	LSL     $3, R10, R10
-	MOVD    pace+136(FP), R11
+	MOVD    pace+144(FP), R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -1576,7 +1572,7 @@ skip92:
 	WORD    $0x6f00e40f // movi v15.2d, #0x0
 	PCALIGN $16
 
-loop93:
+loop91:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R11, R0, R0
 	FLDPQ 0(R2), (F16, F17)
@@ -1604,10 +1600,10 @@ loop93:
 	ADD   R10, R2, R2
 	ADD   R7, R9, R9
 	CMP   R8, R9
-	BLT   loop93
-	MOVBU scales+144(FP), R2
+	BLT   loop91
+	MOVBU scales+136(FP), R2
 	CMP   $0, R2
-	BEQ   skip94
+	BEQ   skip92
 	MOVD  $alpha+104(FP), R2
 	VLD1R (R2), [V16.D2]
 	WORD  $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
@@ -1627,16 +1623,16 @@ loop93:
 	WORD  $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
 	WORD  $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
 
-skip94:
-	MOVBU accumulates+145(FP), R2
+skip92:
+	MOVBU accumulates+120(FP), R2
 	CMP   $0, R2
-	BEQ   skip95
-	MOVD  $beta+112(FP), R2
+	BEQ   skip93
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V16.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+128(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
@@ -1668,11 +1664,11 @@ skip94:
 	WORD  $0x4e70ce6e // fmla v14.2d, v19.2d, v16.2d
 	WORD  $0x4e70ce8f // fmla v15.2d, v20.2d, v16.2d
 
-skip95:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
+skip93:
+	MOVD  row+128(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
@@ -1688,33 +1684,33 @@ skip95:
 	FSTPQ (F12, F13), 0(R2)
 	FSTPQ (F14, F15), 32(R2)
 	ADD   $64, R1, R1
-	B     loop90
+	B     loop88
 
-skip91:
-	MOVD n+32(FP), R2
+skip89:
+	MOVD n+24(FP), R2
 	LSL  $3, R2, R2
 	CMP  R2, R1
-	BGE  skip96
-	MOVD n+32(FP), R2
+	BGE  skip94
+	MOVD n+24(FP), R2
 	LSL  $3, R2, R2
 	SUB  R1, R2, R2
 	SUB  $1, R2, R2
 	LSR  $4, R2, R2
 	CMP  $0, R2
-	BNE  skip98
+	BNE  skip96
 
 	// product, 4 rows of 1 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $3, R2, R2
 	SUB   R1, R2, R2
 	SUB   $0, R2, R2
-	MOVBU fetches+160(FP), R3
+	MOVBU fetches+121(FP), R3
 	CMP   $0, R3
-	BEQ   skip99
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip97
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -1726,45 +1722,45 @@ skip91:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip99:
+skip97:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $3, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+152(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+128(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $3, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R6
 	ADD     R5, R6, R7
 	ADD     R5, R7, R5
-	MOVD    aStep+64(FP), R8
+	MOVD    aStep+56(FP), R8
 	LSL     $3, R8, R8
-	MOVD    k+40(FP), R9
+	MOVD    k+32(FP), R9
 	MUL     R8, R9, R9
 	MOVD    $0, R10
-	MOVD    bStride+80(FP), R11
+	MOVD    bStride+72(FP), R11
 	LSL     $3, R11, R11
-	MOVD    pace+136(FP), R12
+	MOVD    pace+144(FP), R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop100:
+loop98:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R12, R0, R0
 	FMOVD (R3), F4
 	CMP   $16, R2
-	BLT   moved101
+	BLT   moved99
 	FMOVQ (R3), F4
 
-moved101:
+moved99:
 	FMOVD (R4)(R10), F5
 	WORD  $0x4fc51080 // fmla v0.2d, v4.2d, v5.d[0]
 	FMOVD (R6)(R10), F5
@@ -1776,10 +1772,10 @@ moved101:
 	ADD   R11, R3, R3
 	ADD   R8, R10, R10
 	CMP   R9, R10
-	BLT   loop100
-	MOVBU scales+144(FP), R3
+	BLT   loop98
+	MOVBU scales+136(FP), R3
 	CMP   $0, R3
-	BEQ   skip102
+	BEQ   skip100
 	MOVD  $alpha+104(FP), R3
 	VLD1R (R3), [V4.D2]
 	WORD  $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
@@ -1787,26 +1783,42 @@ moved101:
 	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 
-skip102:
-	MOVBU accumulates+145(FP), R3
+skip100:
+	MOVBU accumulates+120(FP), R3
 	CMP   $0, R3
-	BEQ   skip103
-	MOVD  $beta+112(FP), R3
+	BEQ   skip101
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V4.D2]
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
+	FMOVD (R3), F5
+	CMP   $16, R2
+	BLT   moved102
+	FMOVQ (R3), F5
+
+moved102:
+	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	ADD   R4, R3, R3
+	FMOVD (R3), F5
+	CMP   $16, R2
+	BLT   moved103
+	FMOVQ (R3), F5
+
+moved103:
+	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	ADD   R4, R3, R3
 	FMOVD (R3), F5
 	CMP   $16, R2
 	BLT   moved104
 	FMOVQ (R3), F5
 
 moved104:
-	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	WORD  $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
 	ADD   R4, R3, R3
 	FMOVD (R3), F5
 	CMP   $16, R2
@@ -1814,77 +1826,61 @@ moved104:
 	FMOVQ (R3), F5
 
 moved105:
-	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
-	ADD   R4, R3, R3
-	FMOVD (R3), F5
-	CMP   $16, R2
-	BLT   moved106
-	FMOVQ (R3), F5
-
-moved106:
-	WORD  $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
-	ADD   R4, R3, R3
-	FMOVD (R3), F5
-	CMP   $16, R2
-	BLT   moved107
-	FMOVQ (R3), F5
-
-moved107:
 	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 
-skip103:
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+skip101:
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
 	FMOVD F0, (R3)
 	CMP   $16, R2
-	BLT   moved108
+	BLT   moved106
 	FMOVQ F0, (R3)
 
-moved108:
+moved106:
 	ADD   R4, R3, R3
 	FMOVD F1, (R3)
 	CMP   $16, R2
-	BLT   moved109
+	BLT   moved107
 	FMOVQ F1, (R3)
 
-moved109:
+moved107:
 	ADD   R4, R3, R3
 	FMOVD F2, (R3)
 	CMP   $16, R2
-	BLT   moved110
+	BLT   moved108
 	FMOVQ F2, (R3)
 
-moved110:
+moved108:
 	ADD   R4, R3, R3
 	FMOVD F3, (R3)
 	CMP   $16, R2
-	BLT   moved111
+	BLT   moved109
 	FMOVQ F3, (R3)
 
-moved111:
-	B done97
+moved109:
+	B done95
 
-skip98:
+skip96:
 	CMP $1, R2
-	BNE skip112
+	BNE skip110
 
 	// product, 4 rows of 2 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $3, R2, R2
 	SUB   R1, R2, R2
 	SUB   $16, R2, R2
-	MOVBU fetches+160(FP), R3
+	MOVBU fetches+121(FP), R3
 	CMP   $0, R3
-	BEQ   skip113
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip111
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -1896,30 +1892,30 @@ skip98:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip113:
+skip111:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $3, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+152(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+128(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $3, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R6
 	ADD     R5, R6, R7
 	ADD     R5, R7, R5
-	MOVD    aStep+64(FP), R8
+	MOVD    aStep+56(FP), R8
 	LSL     $3, R8, R8
-	MOVD    k+40(FP), R9
+	MOVD    k+32(FP), R9
 	MUL     R8, R9, R9
 	MOVD    $0, R10
-	MOVD    bStride+80(FP), R11
+	MOVD    bStride+72(FP), R11
 	LSL     $3, R11, R11
-	MOVD    pace+136(FP), R12
+	MOVD    pace+144(FP), R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -1930,17 +1926,17 @@ skip113:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop114:
+loop112:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R12, R0, R0
 	FMOVQ 0(R3), F8
 	ADD   $16, R3, R13
 	FMOVD (R13), F9
 	CMP   $16, R2
-	BLT   moved115
+	BLT   moved113
 	FMOVQ (R13), F9
 
-moved115:
+moved113:
 	FMOVD (R4)(R10), F10
 	WORD  $0x4fca1100 // fmla v0.2d, v8.2d, v10.d[0]
 	WORD  $0x4fca1121 // fmla v1.2d, v9.2d, v10.d[0]
@@ -1956,10 +1952,10 @@ moved115:
 	ADD   R11, R3, R3
 	ADD   R8, R10, R10
 	CMP   R9, R10
-	BLT   loop114
-	MOVBU scales+144(FP), R3
+	BLT   loop112
+	MOVBU scales+136(FP), R3
 	CMP   $0, R3
-	BEQ   skip116
+	BEQ   skip114
 	MOVD  $alpha+104(FP), R3
 	VLD1R (R3), [V8.D2]
 	WORD  $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -1971,19 +1967,41 @@ moved115:
 	WORD  $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD  $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 
-skip116:
-	MOVBU accumulates+145(FP), R3
+skip114:
+	MOVBU accumulates+120(FP), R3
 	CMP   $0, R3
-	BEQ   skip117
-	MOVD  $beta+112(FP), R3
+	BEQ   skip115
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V8.D2]
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
+	FMOVQ 0(R3), F9
+	ADD   $16, R3, R5
+	FMOVD (R5), F10
+	CMP   $16, R2
+	BLT   moved116
+	FMOVQ (R5), F10
+
+moved116:
+	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
+	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F9
+	ADD   $16, R3, R5
+	FMOVD (R5), F10
+	CMP   $16, R2
+	BLT   moved117
+	FMOVQ (R5), F10
+
+moved117:
+	WORD  $0x4e68cd22 // fmla v2.2d, v9.2d, v8.2d
+	WORD  $0x4e68cd43 // fmla v3.2d, v10.2d, v8.2d
+	ADD   R4, R3, R3
 	FMOVQ 0(R3), F9
 	ADD   $16, R3, R5
 	FMOVD (R5), F10
@@ -1992,28 +2010,6 @@ skip116:
 	FMOVQ (R5), F10
 
 moved118:
-	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
-	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
-	ADD   R4, R3, R3
-	FMOVQ 0(R3), F9
-	ADD   $16, R3, R5
-	FMOVD (R5), F10
-	CMP   $16, R2
-	BLT   moved119
-	FMOVQ (R5), F10
-
-moved119:
-	WORD  $0x4e68cd22 // fmla v2.2d, v9.2d, v8.2d
-	WORD  $0x4e68cd43 // fmla v3.2d, v10.2d, v8.2d
-	ADD   R4, R3, R3
-	FMOVQ 0(R3), F9
-	ADD   $16, R3, R5
-	FMOVD (R5), F10
-	CMP   $16, R2
-	BLT   moved120
-	FMOVQ (R5), F10
-
-moved120:
 	WORD  $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
 	WORD  $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
 	ADD   R4, R3, R3
@@ -2021,18 +2017,18 @@ moved120:
 	ADD   $16, R3, R3
 	FMOVD (R3), F10
 	CMP   $16, R2
-	BLT   moved121
+	BLT   moved119
 	FMOVQ (R3), F10
 
-moved121:
+moved119:
 	WORD $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
 	WORD $0x4e68cd47 // fmla v7.2d, v10.2d, v8.2d
 
-skip117:
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+skip115:
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -2040,55 +2036,55 @@ skip117:
 	ADD   $16, R3, R1
 	FMOVD F1, (R1)
 	CMP   $16, R2
-	BLT   moved122
+	BLT   moved120
 	FMOVQ F1, (R1)
 
-moved122:
+moved120:
 	ADD   R4, R3, R3
 	FMOVQ F2, 0(R3)
 	ADD   $16, R3, R1
 	FMOVD F3, (R1)
 	CMP   $16, R2
-	BLT   moved123
+	BLT   moved121
 	FMOVQ F3, (R1)
 
-moved123:
+moved121:
 	ADD   R4, R3, R3
 	FMOVQ F4, 0(R3)
 	ADD   $16, R3, R1
 	FMOVD F5, (R1)
 	CMP   $16, R2
-	BLT   moved124
+	BLT   moved122
 	FMOVQ F5, (R1)
 
-moved124:
+moved122:
 	ADD   R4, R3, R3
 	FMOVQ F6, 0(R3)
 	ADD   $16, R3, R1
 	FMOVD F7, (R1)
 	CMP   $16, R2
-	BLT   moved125
+	BLT   moved123
 	FMOVQ F7, (R1)
 
-moved125:
-	B done97
+moved123:
+	B done95
 
-skip112:
+skip110:
 	CMP $2, R2
-	BNE skip126
+	BNE skip124
 
 	// product, 4 rows of 3 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $3, R2, R2
 	SUB   R1, R2, R2
 	SUB   $32, R2, R2
-	MOVBU fetches+160(FP), R3
+	MOVBU fetches+121(FP), R3
 	CMP   $0, R3
-	BEQ   skip127
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip125
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -2100,30 +2096,30 @@ skip112:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip127:
+skip125:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $3, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+152(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+128(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $3, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R6
 	ADD     R5, R6, R7
 	ADD     R5, R7, R5
-	MOVD    aStep+64(FP), R8
+	MOVD    aStep+56(FP), R8
 	LSL     $3, R8, R8
-	MOVD    k+40(FP), R9
+	MOVD    k+32(FP), R9
 	MUL     R8, R9, R9
 	MOVD    $0, R10
-	MOVD    bStride+80(FP), R11
+	MOVD    bStride+72(FP), R11
 	LSL     $3, R11, R11
-	MOVD    pace+136(FP), R12
+	MOVD    pace+144(FP), R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -2138,17 +2134,17 @@ skip127:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop128:
+loop126:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R12, R0, R0
 	FLDPQ 0(R3), (F12, F13)
 	ADD   $32, R3, R13
 	FMOVD (R13), F14
 	CMP   $16, R2
-	BLT   moved129
+	BLT   moved127
 	FMOVQ (R13), F14
 
-moved129:
+moved127:
 	FMOVD (R4)(R10), F15
 	WORD  $0x4fcf1180 // fmla v0.2d, v12.2d, v15.d[0]
 	WORD  $0x4fcf11a1 // fmla v1.2d, v13.2d, v15.d[0]
@@ -2168,10 +2164,10 @@ moved129:
 	ADD   R11, R3, R3
 	ADD   R8, R10, R10
 	CMP   R9, R10
-	BLT   loop128
-	MOVBU scales+144(FP), R3
+	BLT   loop126
+	MOVBU scales+136(FP), R3
 	CMP   $0, R3
-	BEQ   skip130
+	BEQ   skip128
 	MOVD  $alpha+104(FP), R3
 	VLD1R (R3), [V12.D2]
 	WORD  $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
@@ -2187,16 +2183,16 @@ moved129:
 	WORD  $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD  $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
 
-skip130:
-	MOVBU accumulates+145(FP), R3
+skip128:
+	MOVBU accumulates+120(FP), R3
 	CMP   $0, R3
-	BEQ   skip131
-	MOVD  $beta+112(FP), R3
+	BEQ   skip129
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V12.D2]
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -2204,10 +2200,10 @@ skip130:
 	ADD   $32, R3, R5
 	FMOVD (R5), F15
 	CMP   $16, R2
-	BLT   moved132
+	BLT   moved130
 	FMOVQ (R5), F15
 
-moved132:
+moved130:
 	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
 	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
 	WORD  $0x4e6ccde2 // fmla v2.2d, v15.2d, v12.2d
@@ -2216,10 +2212,10 @@ moved132:
 	ADD   $32, R3, R5
 	FMOVD (R5), F15
 	CMP   $16, R2
-	BLT   moved133
+	BLT   moved131
 	FMOVQ (R5), F15
 
-moved133:
+moved131:
 	WORD  $0x4e6ccda3 // fmla v3.2d, v13.2d, v12.2d
 	WORD  $0x4e6ccdc4 // fmla v4.2d, v14.2d, v12.2d
 	WORD  $0x4e6ccde5 // fmla v5.2d, v15.2d, v12.2d
@@ -2228,10 +2224,10 @@ moved133:
 	ADD   $32, R3, R5
 	FMOVD (R5), F15
 	CMP   $16, R2
-	BLT   moved134
+	BLT   moved132
 	FMOVQ (R5), F15
 
-moved134:
+moved132:
 	WORD  $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
 	WORD  $0x4e6ccdc7 // fmla v7.2d, v14.2d, v12.2d
 	WORD  $0x4e6ccde8 // fmla v8.2d, v15.2d, v12.2d
@@ -2240,19 +2236,19 @@ moved134:
 	ADD   $32, R3, R3
 	FMOVD (R3), F15
 	CMP   $16, R2
-	BLT   moved135
+	BLT   moved133
 	FMOVQ (R3), F15
 
-moved135:
+moved133:
 	WORD $0x4e6ccda9 // fmla v9.2d, v13.2d, v12.2d
 	WORD $0x4e6ccdca // fmla v10.2d, v14.2d, v12.2d
 	WORD $0x4e6ccdeb // fmla v11.2d, v15.2d, v12.2d
 
-skip131:
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+skip129:
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -2260,52 +2256,52 @@ skip131:
 	ADD   $32, R3, R1
 	FMOVD F2, (R1)
 	CMP   $16, R2
-	BLT   moved136
+	BLT   moved134
 	FMOVQ F2, (R1)
 
-moved136:
+moved134:
 	ADD   R4, R3, R3
 	FSTPQ (F3, F4), 0(R3)
 	ADD   $32, R3, R1
 	FMOVD F5, (R1)
 	CMP   $16, R2
-	BLT   moved137
+	BLT   moved135
 	FMOVQ F5, (R1)
 
-moved137:
+moved135:
 	ADD   R4, R3, R3
 	FSTPQ (F6, F7), 0(R3)
 	ADD   $32, R3, R1
 	FMOVD F8, (R1)
 	CMP   $16, R2
-	BLT   moved138
+	BLT   moved136
 	FMOVQ F8, (R1)
 
-moved138:
+moved136:
 	ADD   R4, R3, R3
 	FSTPQ (F9, F10), 0(R3)
 	ADD   $32, R3, R1
 	FMOVD F11, (R1)
 	CMP   $16, R2
-	BLT   moved139
+	BLT   moved137
 	FMOVQ F11, (R1)
 
-moved139:
-	B done97
+moved137:
+	B done95
 
-skip126:
+skip124:
 	// product, 4 rows of 4 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $3, R2, R2
 	SUB   R1, R2, R2
 	SUB   $48, R2, R2
-	MOVBU fetches+160(FP), R3
+	MOVBU fetches+121(FP), R3
 	CMP   $0, R3
-	BEQ   skip140
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip138
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -2317,30 +2313,30 @@ skip126:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip140:
+skip138:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $3, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+152(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+128(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $3, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R6
 	ADD     R5, R6, R7
 	ADD     R5, R7, R5
-	MOVD    aStep+64(FP), R8
+	MOVD    aStep+56(FP), R8
 	LSL     $3, R8, R8
-	MOVD    k+40(FP), R9
+	MOVD    k+32(FP), R9
 	MUL     R8, R9, R9
 	MOVD    $0, R10
-	MOVD    bStride+80(FP), R11
+	MOVD    bStride+72(FP), R11
 	LSL     $3, R11, R11
-	MOVD    pace+136(FP), R12
+	MOVD    pace+144(FP), R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -2359,7 +2355,7 @@ skip140:
 	WORD    $0x6f00e40f // movi v15.2d, #0x0
 	PCALIGN $16
 
-loop141:
+loop139:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R12, R0, R0
 	FLDPQ 0(R3), (F16, F17)
@@ -2367,10 +2363,10 @@ loop141:
 	ADD   $48, R3, R13
 	FMOVD (R13), F19
 	CMP   $16, R2
-	BLT   moved142
+	BLT   moved140
 	FMOVQ (R13), F19
 
-moved142:
+moved140:
 	FMOVD (R4)(R10), F20
 	WORD  $0x4fd41200 // fmla v0.2d, v16.2d, v20.d[0]
 	WORD  $0x4fd41221 // fmla v1.2d, v17.2d, v20.d[0]
@@ -2394,10 +2390,10 @@ moved142:
 	ADD   R11, R3, R3
 	ADD   R8, R10, R10
 	CMP   R9, R10
-	BLT   loop141
-	MOVBU scales+144(FP), R3
+	BLT   loop139
+	MOVBU scales+136(FP), R3
 	CMP   $0, R3
-	BEQ   skip143
+	BEQ   skip141
 	MOVD  $alpha+104(FP), R3
 	VLD1R (R3), [V16.D2]
 	WORD  $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
@@ -2417,16 +2413,16 @@ moved142:
 	WORD  $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
 	WORD  $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
 
-skip143:
-	MOVBU accumulates+145(FP), R3
+skip141:
+	MOVBU accumulates+120(FP), R3
 	CMP   $0, R3
-	BEQ   skip144
-	MOVD  $beta+112(FP), R3
+	BEQ   skip142
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V16.D2]
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -2435,10 +2431,10 @@ skip143:
 	ADD   $48, R3, R5
 	FMOVD (R5), F20
 	CMP   $16, R2
-	BLT   moved145
+	BLT   moved143
 	FMOVQ (R5), F20
 
-moved145:
+moved143:
 	WORD  $0x4e70ce20 // fmla v0.2d, v17.2d, v16.2d
 	WORD  $0x4e70ce41 // fmla v1.2d, v18.2d, v16.2d
 	WORD  $0x4e70ce62 // fmla v2.2d, v19.2d, v16.2d
@@ -2449,10 +2445,10 @@ moved145:
 	ADD   $48, R3, R5
 	FMOVD (R5), F20
 	CMP   $16, R2
-	BLT   moved146
+	BLT   moved144
 	FMOVQ (R5), F20
 
-moved146:
+moved144:
 	WORD  $0x4e70ce24 // fmla v4.2d, v17.2d, v16.2d
 	WORD  $0x4e70ce45 // fmla v5.2d, v18.2d, v16.2d
 	WORD  $0x4e70ce66 // fmla v6.2d, v19.2d, v16.2d
@@ -2463,10 +2459,10 @@ moved146:
 	ADD   $48, R3, R5
 	FMOVD (R5), F20
 	CMP   $16, R2
-	BLT   moved147
+	BLT   moved145
 	FMOVQ (R5), F20
 
-moved147:
+moved145:
 	WORD  $0x4e70ce28 // fmla v8.2d, v17.2d, v16.2d
 	WORD  $0x4e70ce49 // fmla v9.2d, v18.2d, v16.2d
 	WORD  $0x4e70ce6a // fmla v10.2d, v19.2d, v16.2d
@@ -2477,20 +2473,20 @@ moved147:
 	ADD   $48, R3, R3
 	FMOVD (R3), F20
 	CMP   $16, R2
-	BLT   moved148
+	BLT   moved146
 	FMOVQ (R3), F20
 
-moved148:
+moved146:
 	WORD $0x4e70ce2c // fmla v12.2d, v17.2d, v16.2d
 	WORD $0x4e70ce4d // fmla v13.2d, v18.2d, v16.2d
 	WORD $0x4e70ce6e // fmla v14.2d, v19.2d, v16.2d
 	WORD $0x4e70ce8f // fmla v15.2d, v20.2d, v16.2d
 
-skip144:
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+skip142:
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -2499,71 +2495,71 @@ skip144:
 	ADD   $48, R3, R1
 	FMOVD F3, (R1)
 	CMP   $16, R2
-	BLT   moved149
+	BLT   moved147
 	FMOVQ F3, (R1)
 
-moved149:
+moved147:
 	ADD   R4, R3, R3
 	FSTPQ (F4, F5), 0(R3)
 	FMOVQ F6, 32(R3)
 	ADD   $48, R3, R1
 	FMOVD F7, (R1)
 	CMP   $16, R2
-	BLT   moved150
+	BLT   moved148
 	FMOVQ F7, (R1)
 
-moved150:
+moved148:
 	ADD   R4, R3, R3
 	FSTPQ (F8, F9), 0(R3)
 	FMOVQ F10, 32(R3)
 	ADD   $48, R3, R1
 	FMOVD F11, (R1)
 	CMP   $16, R2
-	BLT   moved151
+	BLT   moved149
 	FMOVQ F11, (R1)
 
-moved151:
+moved149:
 	ADD   R4, R3, R3
 	FSTPQ (F12, F13), 0(R3)
 	FMOVQ F14, 32(R3)
 	ADD   $48, R3, R1
 	FMOVD F15, (R1)
 	CMP   $16, R2
-	BLT   moved152
+	BLT   moved150
 	FMOVQ F15, (R1)
 
-moved152:
-done97:
-skip96:
-	MOVD row+152(FP), R1
+moved150:
+done95:
+skip94:
+	MOVD row+128(FP), R1
 	ADD  $4, R1, R1
-	MOVD R1, row+152(FP)
-	B    loop88
+	MOVD R1, row+128(FP)
+	B    loop86
 
-skip89:
-loop153:
-	MOVD row+152(FP), R1
+skip87:
+loop151:
+	MOVD row+128(FP), R1
 	ADD  $2, R1, R1
-	MOVD m+24(FP), R2
+	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip154
+	BGT  skip152
 	MOVD $0, R1
 
-loop155:
+loop153:
 	ADD  $64, R1, R2
-	MOVD n+32(FP), R3
+	MOVD n+24(FP), R3
 	LSL  $3, R3, R3
 	CMP  R3, R2
-	BGT  skip156
+	BGT  skip154
 
 	// product, 2 rows of 4 registers
-	MOVBU fetches+160(FP), R2
+	MOVBU fetches+121(FP), R2
 	CMP   $0, R2
-	BEQ   skip157
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip155
+	MOVD  row+128(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
@@ -2571,28 +2567,28 @@ loop155:
 	ADD   R3, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip157:
+skip155:
 	LSR     $6, R1, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $3, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+128(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
 	ADD     R4, R3, R4
-	MOVD    aStep+64(FP), R5
+	MOVD    aStep+56(FP), R5
 	LSL     $3, R5, R5
-	MOVD    k+40(FP), R6
+	MOVD    k+32(FP), R6
 	MUL     R5, R6, R6
 	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
+	MOVD    bStride+72(FP), R8
 	LSL     $3, R8, R8
-	MOVD    pace+136(FP), R9
+	MOVD    pace+144(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -2603,7 +2599,7 @@ skip157:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop158:
+loop156:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R2), (F8, F9)
@@ -2621,10 +2617,10 @@ loop158:
 	ADD   R8, R2, R2
 	ADD   R5, R7, R7
 	CMP   R6, R7
-	BLT   loop158
-	MOVBU scales+144(FP), R2
+	BLT   loop156
+	MOVBU scales+136(FP), R2
 	CMP   $0, R2
-	BEQ   skip159
+	BEQ   skip157
 	MOVD  $alpha+104(FP), R2
 	VLD1R (R2), [V8.D2]
 	WORD  $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -2636,16 +2632,16 @@ loop158:
 	WORD  $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD  $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 
-skip159:
-	MOVBU accumulates+145(FP), R2
+skip157:
+	MOVBU accumulates+120(FP), R2
 	CMP   $0, R2
-	BEQ   skip160
-	MOVD  $beta+112(FP), R2
+	BEQ   skip158
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V8.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+128(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
@@ -2663,11 +2659,11 @@ skip159:
 	WORD  $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
 	WORD  $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
 
-skip160:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
+skip158:
+	MOVD  row+128(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
@@ -2677,33 +2673,33 @@ skip160:
 	FSTPQ (F4, F5), 0(R2)
 	FSTPQ (F6, F7), 32(R2)
 	ADD   $64, R1, R1
-	B     loop155
+	B     loop153
 
-skip156:
-	MOVD n+32(FP), R2
+skip154:
+	MOVD n+24(FP), R2
 	LSL  $3, R2, R2
 	CMP  R2, R1
-	BGE  skip161
-	MOVD n+32(FP), R2
+	BGE  skip159
+	MOVD n+24(FP), R2
 	LSL  $3, R2, R2
 	SUB  R1, R2, R2
 	SUB  $1, R2, R2
 	LSR  $4, R2, R2
 	CMP  $0, R2
-	BNE  skip163
+	BNE  skip161
 
 	// product, 2 rows of 1 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $3, R2, R2
 	SUB   R1, R2, R2
 	SUB   $0, R2, R2
-	MOVBU fetches+160(FP), R3
+	MOVBU fetches+121(FP), R3
 	CMP   $0, R3
-	BEQ   skip164
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip162
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -2711,41 +2707,41 @@ skip156:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip164:
+skip162:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $3, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+152(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+128(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $3, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R5
-	MOVD    aStep+64(FP), R6
+	MOVD    aStep+56(FP), R6
 	LSL     $3, R6, R6
-	MOVD    k+40(FP), R7
+	MOVD    k+32(FP), R7
 	MUL     R6, R7, R7
 	MOVD    $0, R8
-	MOVD    bStride+80(FP), R9
+	MOVD    bStride+72(FP), R9
 	LSL     $3, R9, R9
-	MOVD    pace+136(FP), R10
+	MOVD    pace+144(FP), R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop165:
+loop163:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FMOVD (R3), F2
 	CMP   $16, R2
-	BLT   moved166
+	BLT   moved164
 	FMOVQ (R3), F2
 
-moved166:
+moved164:
 	FMOVD (R4)(R8), F3
 	WORD  $0x4fc31040 // fmla v0.2d, v2.2d, v3.d[0]
 	FMOVD (R5)(R8), F3
@@ -2753,83 +2749,83 @@ moved166:
 	ADD   R9, R3, R3
 	ADD   R6, R8, R8
 	CMP   R7, R8
-	BLT   loop165
-	MOVBU scales+144(FP), R3
+	BLT   loop163
+	MOVBU scales+136(FP), R3
 	CMP   $0, R3
-	BEQ   skip167
+	BEQ   skip165
 	MOVD  $alpha+104(FP), R3
 	VLD1R (R3), [V2.D2]
 	WORD  $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD  $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 
-skip167:
-	MOVBU accumulates+145(FP), R3
+skip165:
+	MOVBU accumulates+120(FP), R3
 	CMP   $0, R3
-	BEQ   skip168
-	MOVD  $beta+112(FP), R3
+	BEQ   skip166
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V2.D2]
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
 	FMOVD (R3), F3
 	CMP   $16, R2
-	BLT   moved169
+	BLT   moved167
 	FMOVQ (R3), F3
 
-moved169:
+moved167:
 	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
 	ADD   R4, R3, R3
 	FMOVD (R3), F3
 	CMP   $16, R2
-	BLT   moved170
+	BLT   moved168
 	FMOVQ (R3), F3
 
-moved170:
+moved168:
 	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
 
-skip168:
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+skip166:
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
 	FMOVD F0, (R3)
 	CMP   $16, R2
-	BLT   moved171
+	BLT   moved169
 	FMOVQ F0, (R3)
 
-moved171:
+moved169:
 	ADD   R4, R3, R3
 	FMOVD F1, (R3)
 	CMP   $16, R2
-	BLT   moved172
+	BLT   moved170
 	FMOVQ F1, (R3)
 
-moved172:
-	B done162
+moved170:
+	B done160
 
-skip163:
+skip161:
 	CMP $1, R2
-	BNE skip173
+	BNE skip171
 
 	// product, 2 rows of 2 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $3, R2, R2
 	SUB   R1, R2, R2
 	SUB   $16, R2, R2
-	MOVBU fetches+160(FP), R3
+	MOVBU fetches+121(FP), R3
 	CMP   $0, R3
-	BEQ   skip174
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip172
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -2837,45 +2833,45 @@ skip163:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip174:
+skip172:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $3, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+152(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+128(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $3, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R5
-	MOVD    aStep+64(FP), R6
+	MOVD    aStep+56(FP), R6
 	LSL     $3, R6, R6
-	MOVD    k+40(FP), R7
+	MOVD    k+32(FP), R7
 	MUL     R6, R7, R7
 	MOVD    $0, R8
-	MOVD    bStride+80(FP), R9
+	MOVD    bStride+72(FP), R9
 	LSL     $3, R9, R9
-	MOVD    pace+136(FP), R10
+	MOVD    pace+144(FP), R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop175:
+loop173:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FMOVQ 0(R3), F4
 	ADD   $16, R3, R11
 	FMOVD (R11), F5
 	CMP   $16, R2
-	BLT   moved176
+	BLT   moved174
 	FMOVQ (R11), F5
 
-moved176:
+moved174:
 	FMOVD (R4)(R8), F6
 	WORD  $0x4fc61080 // fmla v0.2d, v4.2d, v6.d[0]
 	WORD  $0x4fc610a1 // fmla v1.2d, v5.2d, v6.d[0]
@@ -2885,10 +2881,10 @@ moved176:
 	ADD   R9, R3, R3
 	ADD   R6, R8, R8
 	CMP   R7, R8
-	BLT   loop175
-	MOVBU scales+144(FP), R3
+	BLT   loop173
+	MOVBU scales+136(FP), R3
 	CMP   $0, R3
-	BEQ   skip177
+	BEQ   skip175
 	MOVD  $alpha+104(FP), R3
 	VLD1R (R3), [V4.D2]
 	WORD  $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
@@ -2896,16 +2892,16 @@ moved176:
 	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 
-skip177:
-	MOVBU accumulates+145(FP), R3
+skip175:
+	MOVBU accumulates+120(FP), R3
 	CMP   $0, R3
-	BEQ   skip178
-	MOVD  $beta+112(FP), R3
+	BEQ   skip176
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V4.D2]
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -2913,10 +2909,10 @@ skip177:
 	ADD   $16, R3, R5
 	FMOVD (R5), F6
 	CMP   $16, R2
-	BLT   moved179
+	BLT   moved177
 	FMOVQ (R5), F6
 
-moved179:
+moved177:
 	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
 	ADD   R4, R3, R3
@@ -2924,18 +2920,18 @@ moved179:
 	ADD   $16, R3, R3
 	FMOVD (R3), F6
 	CMP   $16, R2
-	BLT   moved180
+	BLT   moved178
 	FMOVQ (R3), F6
 
-moved180:
+moved178:
 	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
 	WORD $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
 
-skip178:
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+skip176:
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -2943,37 +2939,37 @@ skip178:
 	ADD   $16, R3, R1
 	FMOVD F1, (R1)
 	CMP   $16, R2
-	BLT   moved181
+	BLT   moved179
 	FMOVQ F1, (R1)
 
-moved181:
+moved179:
 	ADD   R4, R3, R3
 	FMOVQ F2, 0(R3)
 	ADD   $16, R3, R1
 	FMOVD F3, (R1)
 	CMP   $16, R2
-	BLT   moved182
+	BLT   moved180
 	FMOVQ F3, (R1)
 
-moved182:
-	B done162
+moved180:
+	B done160
 
-skip173:
+skip171:
 	CMP $2, R2
-	BNE skip183
+	BNE skip181
 
 	// product, 2 rows of 3 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $3, R2, R2
 	SUB   R1, R2, R2
 	SUB   $32, R2, R2
-	MOVBU fetches+160(FP), R3
+	MOVBU fetches+121(FP), R3
 	CMP   $0, R3
-	BEQ   skip184
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip182
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -2981,28 +2977,28 @@ skip173:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip184:
+skip182:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $3, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+152(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+128(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $3, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R5
-	MOVD    aStep+64(FP), R6
+	MOVD    aStep+56(FP), R6
 	LSL     $3, R6, R6
-	MOVD    k+40(FP), R7
+	MOVD    k+32(FP), R7
 	MUL     R6, R7, R7
 	MOVD    $0, R8
-	MOVD    bStride+80(FP), R9
+	MOVD    bStride+72(FP), R9
 	LSL     $3, R9, R9
-	MOVD    pace+136(FP), R10
+	MOVD    pace+144(FP), R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -3011,17 +3007,17 @@ skip184:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop185:
+loop183:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FLDPQ 0(R3), (F6, F7)
 	ADD   $32, R3, R11
 	FMOVD (R11), F8
 	CMP   $16, R2
-	BLT   moved186
+	BLT   moved184
 	FMOVQ (R11), F8
 
-moved186:
+moved184:
 	FMOVD (R4)(R8), F9
 	WORD  $0x4fc910c0 // fmla v0.2d, v6.2d, v9.d[0]
 	WORD  $0x4fc910e1 // fmla v1.2d, v7.2d, v9.d[0]
@@ -3033,10 +3029,10 @@ moved186:
 	ADD   R9, R3, R3
 	ADD   R6, R8, R8
 	CMP   R7, R8
-	BLT   loop185
-	MOVBU scales+144(FP), R3
+	BLT   loop183
+	MOVBU scales+136(FP), R3
 	CMP   $0, R3
-	BEQ   skip187
+	BEQ   skip185
 	MOVD  $alpha+104(FP), R3
 	VLD1R (R3), [V6.D2]
 	WORD  $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
@@ -3046,16 +3042,16 @@ moved186:
 	WORD  $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD  $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 
-skip187:
-	MOVBU accumulates+145(FP), R3
+skip185:
+	MOVBU accumulates+120(FP), R3
 	CMP   $0, R3
-	BEQ   skip188
-	MOVD  $beta+112(FP), R3
+	BEQ   skip186
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V6.D2]
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -3063,10 +3059,10 @@ skip187:
 	ADD   $32, R3, R5
 	FMOVD (R5), F9
 	CMP   $16, R2
-	BLT   moved189
+	BLT   moved187
 	FMOVQ (R5), F9
 
-moved189:
+moved187:
 	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
 	WORD  $0x4e66cd01 // fmla v1.2d, v8.2d, v6.2d
 	WORD  $0x4e66cd22 // fmla v2.2d, v9.2d, v6.2d
@@ -3075,19 +3071,19 @@ moved189:
 	ADD   $32, R3, R3
 	FMOVD (R3), F9
 	CMP   $16, R2
-	BLT   moved190
+	BLT   moved188
 	FMOVQ (R3), F9
 
-moved190:
+moved188:
 	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
 	WORD $0x4e66cd04 // fmla v4.2d, v8.2d, v6.2d
 	WORD $0x4e66cd25 // fmla v5.2d, v9.2d, v6.2d
 
-skip188:
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+skip186:
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -3095,34 +3091,34 @@ skip188:
 	ADD   $32, R3, R1
 	FMOVD F2, (R1)
 	CMP   $16, R2
-	BLT   moved191
+	BLT   moved189
 	FMOVQ F2, (R1)
 
-moved191:
+moved189:
 	ADD   R4, R3, R3
 	FSTPQ (F3, F4), 0(R3)
 	ADD   $32, R3, R1
 	FMOVD F5, (R1)
 	CMP   $16, R2
-	BLT   moved192
+	BLT   moved190
 	FMOVQ F5, (R1)
 
-moved192:
-	B done162
+moved190:
+	B done160
 
-skip183:
+skip181:
 	// product, 2 rows of 4 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $3, R2, R2
 	SUB   R1, R2, R2
 	SUB   $48, R2, R2
-	MOVBU fetches+160(FP), R3
+	MOVBU fetches+121(FP), R3
 	CMP   $0, R3
-	BEQ   skip193
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip191
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -3130,28 +3126,28 @@ skip183:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip193:
+skip191:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $3, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+152(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+128(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $3, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R5
-	MOVD    aStep+64(FP), R6
+	MOVD    aStep+56(FP), R6
 	LSL     $3, R6, R6
-	MOVD    k+40(FP), R7
+	MOVD    k+32(FP), R7
 	MUL     R6, R7, R7
 	MOVD    $0, R8
-	MOVD    bStride+80(FP), R9
+	MOVD    bStride+72(FP), R9
 	LSL     $3, R9, R9
-	MOVD    pace+136(FP), R10
+	MOVD    pace+144(FP), R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -3162,7 +3158,7 @@ skip193:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop194:
+loop192:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FLDPQ 0(R3), (F8, F9)
@@ -3170,10 +3166,10 @@ loop194:
 	ADD   $48, R3, R11
 	FMOVD (R11), F11
 	CMP   $16, R2
-	BLT   moved195
+	BLT   moved193
 	FMOVQ (R11), F11
 
-moved195:
+moved193:
 	FMOVD (R4)(R8), F12
 	WORD  $0x4fcc1100 // fmla v0.2d, v8.2d, v12.d[0]
 	WORD  $0x4fcc1121 // fmla v1.2d, v9.2d, v12.d[0]
@@ -3187,10 +3183,10 @@ moved195:
 	ADD   R9, R3, R3
 	ADD   R6, R8, R8
 	CMP   R7, R8
-	BLT   loop194
-	MOVBU scales+144(FP), R3
+	BLT   loop192
+	MOVBU scales+136(FP), R3
 	CMP   $0, R3
-	BEQ   skip196
+	BEQ   skip194
 	MOVD  $alpha+104(FP), R3
 	VLD1R (R3), [V8.D2]
 	WORD  $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -3202,16 +3198,16 @@ moved195:
 	WORD  $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD  $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 
-skip196:
-	MOVBU accumulates+145(FP), R3
+skip194:
+	MOVBU accumulates+120(FP), R3
 	CMP   $0, R3
-	BEQ   skip197
-	MOVD  $beta+112(FP), R3
+	BEQ   skip195
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V8.D2]
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -3220,10 +3216,10 @@ skip196:
 	ADD   $48, R3, R5
 	FMOVD (R5), F12
 	CMP   $16, R2
-	BLT   moved198
+	BLT   moved196
 	FMOVQ (R5), F12
 
-moved198:
+moved196:
 	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
 	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
 	WORD  $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
@@ -3234,20 +3230,20 @@ moved198:
 	ADD   $48, R3, R3
 	FMOVD (R3), F12
 	CMP   $16, R2
-	BLT   moved199
+	BLT   moved197
 	FMOVQ (R3), F12
 
-moved199:
+moved197:
 	WORD $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
 	WORD $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
 	WORD $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
 	WORD $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
 
-skip197:
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+skip195:
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -3256,84 +3252,84 @@ skip197:
 	ADD   $48, R3, R1
 	FMOVD F3, (R1)
 	CMP   $16, R2
-	BLT   moved200
+	BLT   moved198
 	FMOVQ F3, (R1)
 
-moved200:
+moved198:
 	ADD   R4, R3, R3
 	FSTPQ (F4, F5), 0(R3)
 	FMOVQ F6, 32(R3)
 	ADD   $48, R3, R1
 	FMOVD F7, (R1)
 	CMP   $16, R2
-	BLT   moved201
+	BLT   moved199
 	FMOVQ F7, (R1)
 
-moved201:
-done162:
-skip161:
-	MOVD row+152(FP), R1
+moved199:
+done160:
+skip159:
+	MOVD row+128(FP), R1
 	ADD  $2, R1, R1
-	MOVD R1, row+152(FP)
-	B    loop153
+	MOVD R1, row+128(FP)
+	B    loop151
 
-skip154:
-loop202:
-	MOVD row+152(FP), R1
+skip152:
+loop200:
+	MOVD row+128(FP), R1
 	ADD  $1, R1, R1
-	MOVD m+24(FP), R2
+	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip203
+	BGT  skip201
 	MOVD $0, R1
 
-loop204:
+loop202:
 	ADD  $64, R1, R2
-	MOVD n+32(FP), R3
+	MOVD n+24(FP), R3
 	LSL  $3, R3, R3
 	CMP  R3, R2
-	BGT  skip205
+	BGT  skip203
 
 	// product, 1 rows of 4 registers
-	MOVBU fetches+160(FP), R2
+	MOVBU fetches+121(FP), R2
 	CMP   $0, R2
-	BEQ   skip206
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip204
+	MOVD  row+128(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip206:
+skip204:
 	LSR     $6, R1, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $3, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+128(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
-	MOVD    aStep+64(FP), R4
+	MOVD    aStep+56(FP), R4
 	LSL     $3, R4, R4
-	MOVD    k+40(FP), R5
+	MOVD    k+32(FP), R5
 	MUL     R4, R5, R5
 	MOVD    $0, R6
-	MOVD    bStride+80(FP), R7
+	MOVD    bStride+72(FP), R7
 	LSL     $3, R7, R7
-	MOVD    pace+136(FP), R8
+	MOVD    pace+144(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop207:
+loop205:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FLDPQ 0(R2), (F4, F5)
@@ -3346,10 +3342,10 @@ loop207:
 	ADD   R7, R2, R2
 	ADD   R4, R6, R6
 	CMP   R5, R6
-	BLT   loop207
-	MOVBU scales+144(FP), R2
+	BLT   loop205
+	MOVBU scales+136(FP), R2
 	CMP   $0, R2
-	BEQ   skip208
+	BEQ   skip206
 	MOVD  $alpha+104(FP), R2
 	VLD1R (R2), [V4.D2]
 	WORD  $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
@@ -3357,16 +3353,16 @@ loop207:
 	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 
-skip208:
-	MOVBU accumulates+145(FP), R2
+skip206:
+	MOVBU accumulates+120(FP), R2
 	CMP   $0, R2
-	BEQ   skip209
-	MOVD  $beta+112(FP), R2
+	BEQ   skip207
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V4.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+128(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
@@ -3377,214 +3373,214 @@ skip208:
 	WORD  $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
 	WORD  $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
 
-skip209:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
+skip207:
+	MOVD  row+128(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD   $64, R1, R1
-	B     loop204
+	B     loop202
 
-skip205:
-	MOVD n+32(FP), R2
+skip203:
+	MOVD n+24(FP), R2
 	LSL  $3, R2, R2
 	CMP  R2, R1
-	BGE  skip210
-	MOVD n+32(FP), R2
+	BGE  skip208
+	MOVD n+24(FP), R2
 	LSL  $3, R2, R2
 	SUB  R1, R2, R2
 	SUB  $1, R2, R2
 	LSR  $4, R2, R2
 	CMP  $0, R2
-	BNE  skip212
+	BNE  skip210
 
 	// product, 1 rows of 1 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $3, R2, R2
 	SUB   R1, R2, R2
 	SUB   $0, R2, R2
-	MOVBU fetches+160(FP), R3
+	MOVBU fetches+121(FP), R3
 	CMP   $0, R3
-	BEQ   skip213
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip211
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip213:
+skip211:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $3, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+152(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+128(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $3, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
-	MOVD    aStep+64(FP), R5
+	MOVD    aStep+56(FP), R5
 	LSL     $3, R5, R5
-	MOVD    k+40(FP), R6
+	MOVD    k+32(FP), R6
 	MUL     R5, R6, R6
 	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
+	MOVD    bStride+72(FP), R8
 	LSL     $3, R8, R8
-	MOVD    pace+136(FP), R9
+	MOVD    pace+144(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop214:
+loop212:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FMOVD (R3), F1
 	CMP   $16, R2
-	BLT   moved215
+	BLT   moved213
 	FMOVQ (R3), F1
 
-moved215:
+moved213:
 	FMOVD (R4)(R7), F2
 	WORD  $0x4fc21020 // fmla v0.2d, v1.2d, v2.d[0]
 	ADD   R8, R3, R3
 	ADD   R5, R7, R7
 	CMP   R6, R7
-	BLT   loop214
-	MOVBU scales+144(FP), R3
+	BLT   loop212
+	MOVBU scales+136(FP), R3
 	CMP   $0, R3
-	BEQ   skip216
+	BEQ   skip214
 	MOVD  $alpha+104(FP), R3
 	VLD1R (R3), [V1.D2]
 	WORD  $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 
-skip216:
-	MOVBU accumulates+145(FP), R3
+skip214:
+	MOVBU accumulates+120(FP), R3
 	CMP   $0, R3
-	BEQ   skip217
-	MOVD  $beta+112(FP), R3
+	BEQ   skip215
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V1.D2]
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
 	FMOVD (R3), F2
 	CMP   $16, R2
-	BLT   moved218
+	BLT   moved216
 	FMOVQ (R3), F2
 
-moved218:
+moved216:
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 
-skip217:
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+skip215:
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
 	FMOVD F0, (R3)
 	CMP   $16, R2
-	BLT   moved219
+	BLT   moved217
 	FMOVQ F0, (R3)
 
-moved219:
-	B done211
+moved217:
+	B done209
 
-skip212:
+skip210:
 	CMP $1, R2
-	BNE skip220
+	BNE skip218
 
 	// product, 1 rows of 2 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $3, R2, R2
 	SUB   R1, R2, R2
 	SUB   $16, R2, R2
-	MOVBU fetches+160(FP), R3
+	MOVBU fetches+121(FP), R3
 	CMP   $0, R3
-	BEQ   skip221
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip219
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip221:
+skip219:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $3, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+152(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+128(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $3, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
-	MOVD    aStep+64(FP), R5
+	MOVD    aStep+56(FP), R5
 	LSL     $3, R5, R5
-	MOVD    k+40(FP), R6
+	MOVD    k+32(FP), R6
 	MUL     R5, R6, R6
 	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
+	MOVD    bStride+72(FP), R8
 	LSL     $3, R8, R8
-	MOVD    pace+136(FP), R9
+	MOVD    pace+144(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop222:
+loop220:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FMOVQ 0(R3), F2
 	ADD   $16, R3, R10
 	FMOVD (R10), F3
 	CMP   $16, R2
-	BLT   moved223
+	BLT   moved221
 	FMOVQ (R10), F3
 
-moved223:
+moved221:
 	FMOVD (R4)(R7), F4
 	WORD  $0x4fc41040 // fmla v0.2d, v2.2d, v4.d[0]
 	WORD  $0x4fc41061 // fmla v1.2d, v3.2d, v4.d[0]
 	ADD   R8, R3, R3
 	ADD   R5, R7, R7
 	CMP   R6, R7
-	BLT   loop222
-	MOVBU scales+144(FP), R3
+	BLT   loop220
+	MOVBU scales+136(FP), R3
 	CMP   $0, R3
-	BEQ   skip224
+	BEQ   skip222
 	MOVD  $alpha+104(FP), R3
 	VLD1R (R3), [V2.D2]
 	WORD  $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD  $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 
-skip224:
-	MOVBU accumulates+145(FP), R3
+skip222:
+	MOVBU accumulates+120(FP), R3
 	CMP   $0, R3
-	BEQ   skip225
-	MOVD  $beta+112(FP), R3
+	BEQ   skip223
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V2.D2]
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -3592,18 +3588,18 @@ skip224:
 	ADD   $16, R3, R3
 	FMOVD (R3), F4
 	CMP   $16, R2
-	BLT   moved226
+	BLT   moved224
 	FMOVQ (R3), F4
 
-moved226:
+moved224:
 	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
 	WORD $0x4e62cc81 // fmla v1.2d, v4.2d, v2.2d
 
-skip225:
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+skip223:
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -3611,70 +3607,70 @@ skip225:
 	ADD   $16, R3, R1
 	FMOVD F1, (R1)
 	CMP   $16, R2
-	BLT   moved227
+	BLT   moved225
 	FMOVQ F1, (R1)
 
-moved227:
-	B done211
+moved225:
+	B done209
 
-skip220:
+skip218:
 	CMP $2, R2
-	BNE skip228
+	BNE skip226
 
 	// product, 1 rows of 3 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $3, R2, R2
 	SUB   R1, R2, R2
 	SUB   $32, R2, R2
-	MOVBU fetches+160(FP), R3
+	MOVBU fetches+121(FP), R3
 	CMP   $0, R3
-	BEQ   skip229
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip227
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip229:
+skip227:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $3, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+152(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+128(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $3, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
-	MOVD    aStep+64(FP), R5
+	MOVD    aStep+56(FP), R5
 	LSL     $3, R5, R5
-	MOVD    k+40(FP), R6
+	MOVD    k+32(FP), R6
 	MUL     R5, R6, R6
 	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
+	MOVD    bStride+72(FP), R8
 	LSL     $3, R8, R8
-	MOVD    pace+136(FP), R9
+	MOVD    pace+144(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop230:
+loop228:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R3), (F3, F4)
 	ADD   $32, R3, R10
 	FMOVD (R10), F5
 	CMP   $16, R2
-	BLT   moved231
+	BLT   moved229
 	FMOVQ (R10), F5
 
-moved231:
+moved229:
 	FMOVD (R4)(R7), F6
 	WORD  $0x4fc61060 // fmla v0.2d, v3.2d, v6.d[0]
 	WORD  $0x4fc61081 // fmla v1.2d, v4.2d, v6.d[0]
@@ -3682,26 +3678,26 @@ moved231:
 	ADD   R8, R3, R3
 	ADD   R5, R7, R7
 	CMP   R6, R7
-	BLT   loop230
-	MOVBU scales+144(FP), R3
+	BLT   loop228
+	MOVBU scales+136(FP), R3
 	CMP   $0, R3
-	BEQ   skip232
+	BEQ   skip230
 	MOVD  $alpha+104(FP), R3
 	VLD1R (R3), [V3.D2]
 	WORD  $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
 	WORD  $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD  $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 
-skip232:
-	MOVBU accumulates+145(FP), R3
+skip230:
+	MOVBU accumulates+120(FP), R3
 	CMP   $0, R3
-	BEQ   skip233
-	MOVD  $beta+112(FP), R3
+	BEQ   skip231
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V3.D2]
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -3709,19 +3705,19 @@ skip232:
 	ADD   $32, R3, R3
 	FMOVD (R3), F6
 	CMP   $16, R2
-	BLT   moved234
+	BLT   moved232
 	FMOVQ (R3), F6
 
-moved234:
+moved232:
 	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
 	WORD $0x4e63cca1 // fmla v1.2d, v5.2d, v3.2d
 	WORD $0x4e63ccc2 // fmla v2.2d, v6.2d, v3.2d
 
-skip233:
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+skip231:
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -3729,58 +3725,58 @@ skip233:
 	ADD   $32, R3, R1
 	FMOVD F2, (R1)
 	CMP   $16, R2
-	BLT   moved235
+	BLT   moved233
 	FMOVQ F2, (R1)
 
-moved235:
-	B done211
+moved233:
+	B done209
 
-skip228:
+skip226:
 	// product, 1 rows of 4 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $3, R2, R2
 	SUB   R1, R2, R2
 	SUB   $48, R2, R2
-	MOVBU fetches+160(FP), R3
+	MOVBU fetches+121(FP), R3
 	CMP   $0, R3
-	BEQ   skip236
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip234
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip236:
+skip234:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $3, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+152(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+128(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $3, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
-	MOVD    aStep+64(FP), R5
+	MOVD    aStep+56(FP), R5
 	LSL     $3, R5, R5
-	MOVD    k+40(FP), R6
+	MOVD    k+32(FP), R6
 	MUL     R5, R6, R6
 	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
+	MOVD    bStride+72(FP), R8
 	LSL     $3, R8, R8
-	MOVD    pace+136(FP), R9
+	MOVD    pace+144(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop237:
+loop235:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R3), (F4, F5)
@@ -3788,10 +3784,10 @@ loop237:
 	ADD   $48, R3, R10
 	FMOVD (R10), F7
 	CMP   $16, R2
-	BLT   moved238
+	BLT   moved236
 	FMOVQ (R10), F7
 
-moved238:
+moved236:
 	FMOVD (R4)(R7), F8
 	WORD  $0x4fc81080 // fmla v0.2d, v4.2d, v8.d[0]
 	WORD  $0x4fc810a1 // fmla v1.2d, v5.2d, v8.d[0]
@@ -3800,10 +3796,10 @@ moved238:
 	ADD   R8, R3, R3
 	ADD   R5, R7, R7
 	CMP   R6, R7
-	BLT   loop237
-	MOVBU scales+144(FP), R3
+	BLT   loop235
+	MOVBU scales+136(FP), R3
 	CMP   $0, R3
-	BEQ   skip239
+	BEQ   skip237
 	MOVD  $alpha+104(FP), R3
 	VLD1R (R3), [V4.D2]
 	WORD  $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
@@ -3811,16 +3807,16 @@ moved238:
 	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 
-skip239:
-	MOVBU accumulates+145(FP), R3
+skip237:
+	MOVBU accumulates+120(FP), R3
 	CMP   $0, R3
-	BEQ   skip240
-	MOVD  $beta+112(FP), R3
+	BEQ   skip238
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V4.D2]
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -3829,20 +3825,20 @@ skip239:
 	ADD   $48, R3, R3
 	FMOVD (R3), F8
 	CMP   $16, R2
-	BLT   moved241
+	BLT   moved239
 	FMOVQ (R3), F8
 
-moved241:
+moved239:
 	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	WORD $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
 	WORD $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
 	WORD $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
 
-skip240:
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
+skip238:
+	MOVD  row+128(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -3851,8096 +3847,53 @@ skip240:
 	ADD   $48, R3, R1
 	FMOVD F3, (R1)
 	CMP   $16, R2
-	BLT   moved242
+	BLT   moved240
 	FMOVQ F3, (R1)
 
-moved242:
-done211:
-skip210:
-	MOVD row+152(FP), R1
+moved240:
+done209:
+skip208:
+	MOVD row+128(FP), R1
 	ADD  $1, R1, R1
-	MOVD R1, row+152(FP)
-	B    loop202
+	MOVD R1, row+128(FP)
+	B    loop200
 
-skip203:
-	B done2
-
-skip3:
-	CMP $1, R1
-	BNE skip243
-
-loop244:
-	MOVD row+152(FP), R1
-	ADD  $6, R1, R1
-	MOVD m+24(FP), R2
-	CMP  R2, R1
-	BGT  skip245
-	MOVD $0, R1
-
-loop246:
-	ADD  $64, R1, R2
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	CMP  R3, R2
-	BGT  skip247
-
-	// squared difference, 6 rows of 4 registers
-	MOVBU fetches+160(FP), R2
-	CMP   $0, R2
-	BEQ   skip248
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R1, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-
-skip248:
-	LSR     $6, R1, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
-	LSL     $3, R4, R4
-	MUL     R4, R2, R2
-	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R3, R3
-	ADD     R3, R5, R3
-	ADD     R4, R3, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R8
-	ADD     R4, R8, R4
-	MOVD    aStep+64(FP), R9
-	LSL     $3, R9, R9
-	MOVD    k+40(FP), R10
-	MUL     R9, R10, R10
-	MOVD    $0, R11
-	MOVD    bStride+80(FP), R12
-	LSL     $3, R12, R12
-	MOVD    pace+136(FP), R13
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	WORD    $0x6f00e406 // movi v6.2d, #0x0
-	WORD    $0x6f00e407 // movi v7.2d, #0x0
-	WORD    $0x6f00e408 // movi v8.2d, #0x0
-	WORD    $0x6f00e409 // movi v9.2d, #0x0
-	WORD    $0x6f00e40a // movi v10.2d, #0x0
-	WORD    $0x6f00e40b // movi v11.2d, #0x0
-	WORD    $0x6f00e40c // movi v12.2d, #0x0
-	WORD    $0x6f00e40d // movi v13.2d, #0x0
-	WORD    $0x6f00e40e // movi v14.2d, #0x0
-	WORD    $0x6f00e40f // movi v15.2d, #0x0
-	WORD    $0x6f00e410 // movi v16.2d, #0x0
-	WORD    $0x6f00e411 // movi v17.2d, #0x0
-	WORD    $0x6f00e412 // movi v18.2d, #0x0
-	WORD    $0x6f00e413 // movi v19.2d, #0x0
-	WORD    $0x6f00e414 // movi v20.2d, #0x0
-	WORD    $0x6f00e415 // movi v21.2d, #0x0
-	WORD    $0x6f00e416 // movi v22.2d, #0x0
-	WORD    $0x6f00e417 // movi v23.2d, #0x0
-	PCALIGN $16
-
-loop249:
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R13, R0, R0
-	FLDPQ 0(R2), (F24, F25)
-	FLDPQ 32(R2), (F26, F27)
-	ADD   R11, R3, R14
-	VLD1R (R14), [V28.D2]
-	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
-	WORD  $0x4e7dcfa0 // fmla v0.2d, v29.2d, v29.2d
-	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
-	WORD  $0x4e7dcfa1 // fmla v1.2d, v29.2d, v29.2d
-	WORD  $0x4efcd75d // fsub v29.2d, v26.2d, v28.2d
-	WORD  $0x4e7dcfa2 // fmla v2.2d, v29.2d, v29.2d
-	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
-	WORD  $0x4e7ccf83 // fmla v3.2d, v28.2d, v28.2d
-	ADD   R11, R5, R14
-	VLD1R (R14), [V28.D2]
-	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
-	WORD  $0x4e7dcfa4 // fmla v4.2d, v29.2d, v29.2d
-	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
-	WORD  $0x4e7dcfa5 // fmla v5.2d, v29.2d, v29.2d
-	WORD  $0x4efcd75d // fsub v29.2d, v26.2d, v28.2d
-	WORD  $0x4e7dcfa6 // fmla v6.2d, v29.2d, v29.2d
-	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
-	WORD  $0x4e7ccf87 // fmla v7.2d, v28.2d, v28.2d
-	ADD   R11, R6, R14
-	VLD1R (R14), [V28.D2]
-	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
-	WORD  $0x4e7dcfa8 // fmla v8.2d, v29.2d, v29.2d
-	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
-	WORD  $0x4e7dcfa9 // fmla v9.2d, v29.2d, v29.2d
-	WORD  $0x4efcd75d // fsub v29.2d, v26.2d, v28.2d
-	WORD  $0x4e7dcfaa // fmla v10.2d, v29.2d, v29.2d
-	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
-	WORD  $0x4e7ccf8b // fmla v11.2d, v28.2d, v28.2d
-	ADD   R11, R7, R14
-	VLD1R (R14), [V28.D2]
-	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
-	WORD  $0x4e7dcfac // fmla v12.2d, v29.2d, v29.2d
-	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
-	WORD  $0x4e7dcfad // fmla v13.2d, v29.2d, v29.2d
-	WORD  $0x4efcd75d // fsub v29.2d, v26.2d, v28.2d
-	WORD  $0x4e7dcfae // fmla v14.2d, v29.2d, v29.2d
-	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
-	WORD  $0x4e7ccf8f // fmla v15.2d, v28.2d, v28.2d
-	ADD   R11, R8, R14
-	VLD1R (R14), [V28.D2]
-	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
-	WORD  $0x4e7dcfb0 // fmla v16.2d, v29.2d, v29.2d
-	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
-	WORD  $0x4e7dcfb1 // fmla v17.2d, v29.2d, v29.2d
-	WORD  $0x4efcd75d // fsub v29.2d, v26.2d, v28.2d
-	WORD  $0x4e7dcfb2 // fmla v18.2d, v29.2d, v29.2d
-	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
-	WORD  $0x4e7ccf93 // fmla v19.2d, v28.2d, v28.2d
-	ADD   R11, R4, R14
-	VLD1R (R14), [V28.D2]
-	WORD  $0x4efcd718 // fsub v24.2d, v24.2d, v28.2d
-	WORD  $0x4e78cf14 // fmla v20.2d, v24.2d, v24.2d
-	WORD  $0x4efcd738 // fsub v24.2d, v25.2d, v28.2d
-	WORD  $0x4e78cf15 // fmla v21.2d, v24.2d, v24.2d
-	WORD  $0x4efcd758 // fsub v24.2d, v26.2d, v28.2d
-	WORD  $0x4e78cf16 // fmla v22.2d, v24.2d, v24.2d
-	WORD  $0x4efcd778 // fsub v24.2d, v27.2d, v28.2d
-	WORD  $0x4e78cf17 // fmla v23.2d, v24.2d, v24.2d
-	ADD   R12, R2, R2
-	ADD   R9, R11, R11
-	CMP   R10, R11
-	BLT   loop249
-	MOVBU accumulates+145(FP), R2
-	CMP   $0, R2
-	BEQ   skip250
-	MOVD  $beta+112(FP), R2
-	VLD1R (R2), [V24.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R1, R2, R2
-	FLDPQ 0(R2), (F25, F26)
-	FLDPQ 32(R2), (F27, F28)
-	WORD  $0x4e78cf20 // fmla v0.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf41 // fmla v1.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf62 // fmla v2.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf83 // fmla v3.2d, v28.2d, v24.2d
-	ADD   R3, R2, R2
-	FLDPQ 0(R2), (F25, F26)
-	FLDPQ 32(R2), (F27, F28)
-	WORD  $0x4e78cf24 // fmla v4.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf45 // fmla v5.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf66 // fmla v6.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf87 // fmla v7.2d, v28.2d, v24.2d
-	ADD   R3, R2, R2
-	FLDPQ 0(R2), (F25, F26)
-	FLDPQ 32(R2), (F27, F28)
-	WORD  $0x4e78cf28 // fmla v8.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf49 // fmla v9.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf6a // fmla v10.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf8b // fmla v11.2d, v28.2d, v24.2d
-	ADD   R3, R2, R2
-	FLDPQ 0(R2), (F25, F26)
-	FLDPQ 32(R2), (F27, F28)
-	WORD  $0x4e78cf2c // fmla v12.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf4d // fmla v13.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf6e // fmla v14.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf8f // fmla v15.2d, v28.2d, v24.2d
-	ADD   R3, R2, R2
-	FLDPQ 0(R2), (F25, F26)
-	FLDPQ 32(R2), (F27, F28)
-	WORD  $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf51 // fmla v17.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf72 // fmla v18.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf93 // fmla v19.2d, v28.2d, v24.2d
-	ADD   R3, R2, R2
-	FLDPQ 0(R2), (F25, F26)
-	FLDPQ 32(R2), (F27, F28)
-	WORD  $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf55 // fmla v21.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf76 // fmla v22.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf97 // fmla v23.2d, v28.2d, v24.2d
-
-skip250:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R1, R2, R2
-	FSTPQ (F0, F1), 0(R2)
-	FSTPQ (F2, F3), 32(R2)
-	ADD   R3, R2, R2
-	FSTPQ (F4, F5), 0(R2)
-	FSTPQ (F6, F7), 32(R2)
-	ADD   R3, R2, R2
-	FSTPQ (F8, F9), 0(R2)
-	FSTPQ (F10, F11), 32(R2)
-	ADD   R3, R2, R2
-	FSTPQ (F12, F13), 0(R2)
-	FSTPQ (F14, F15), 32(R2)
-	ADD   R3, R2, R2
-	FSTPQ (F16, F17), 0(R2)
-	FSTPQ (F18, F19), 32(R2)
-	ADD   R3, R2, R2
-	FSTPQ (F20, F21), 0(R2)
-	FSTPQ (F22, F23), 32(R2)
-	ADD   $64, R1, R1
-	B     loop246
-
-skip247:
-	MOVD n+32(FP), R2
-	LSL  $3, R2, R2
-	CMP  R2, R1
-	BGE  skip251
-	MOVD n+32(FP), R2
-	LSL  $3, R2, R2
-	SUB  R1, R2, R2
-	SUB  $1, R2, R2
-	LSR  $4, R2, R2
-	CMP  $0, R2
-	BNE  skip253
-
-	// squared difference, 6 rows of 1 registers
-	MOVD  n+32(FP), R2
-	LSL   $3, R2, R2
-	SUB   R1, R2, R2
-	SUB   $0, R2, R2
-	MOVBU fetches+160(FP), R3
-	CMP   $0, R3
-	BEQ   skip254
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-	ADD   R4, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-	ADD   R4, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-	ADD   R4, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-	ADD   R4, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-	ADD   R4, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-
-skip254:
-	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
-	LSL     $3, R5, R5
-	MUL     R5, R3, R3
-	ADD     R3, R4, R3
-	MOVD    row+152(FP), R4
-	MOVD    aStride+56(FP), R5
-	LSL     $3, R5, R5
-	MOVD    a+48(FP), R6
-	MUL     R5, R4, R4
-	ADD     R4, R6, R4
-	ADD     R5, R4, R6
-	ADD     R5, R6, R7
-	ADD     R5, R7, R8
-	ADD     R5, R8, R9
-	ADD     R5, R9, R5
-	MOVD    aStep+64(FP), R10
-	LSL     $3, R10, R10
-	MOVD    k+40(FP), R11
-	MUL     R10, R11, R11
-	MOVD    $0, R12
-	MOVD    bStride+80(FP), R13
-	LSL     $3, R13, R13
-	MOVD    pace+136(FP), R14
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	PCALIGN $16
-
-loop255:
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R14, R0, R0
-	FMOVD (R3), F6
-	CMP   $16, R2
-	BLT   moved256
-	FMOVQ (R3), F6
-
-moved256:
-	ADD   R12, R4, R15
-	VLD1R (R15), [V7.D2]
-	WORD  $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
-	WORD  $0x4e67cce0 // fmla v0.2d, v7.2d, v7.2d
-	ADD   R12, R6, R15
-	VLD1R (R15), [V7.D2]
-	WORD  $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
-	WORD  $0x4e67cce1 // fmla v1.2d, v7.2d, v7.2d
-	ADD   R12, R7, R15
-	VLD1R (R15), [V7.D2]
-	WORD  $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
-	WORD  $0x4e67cce2 // fmla v2.2d, v7.2d, v7.2d
-	ADD   R12, R8, R15
-	VLD1R (R15), [V7.D2]
-	WORD  $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
-	WORD  $0x4e67cce3 // fmla v3.2d, v7.2d, v7.2d
-	ADD   R12, R9, R15
-	VLD1R (R15), [V7.D2]
-	WORD  $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
-	WORD  $0x4e67cce4 // fmla v4.2d, v7.2d, v7.2d
-	ADD   R12, R5, R15
-	VLD1R (R15), [V7.D2]
-	WORD  $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	WORD  $0x4e66ccc5 // fmla v5.2d, v6.2d, v6.2d
-	ADD   R13, R3, R3
-	ADD   R10, R12, R12
-	CMP   R11, R12
-	BLT   loop255
-	MOVBU accumulates+145(FP), R3
-	CMP   $0, R3
-	BEQ   skip257
-	MOVD  $beta+112(FP), R3
-	VLD1R (R3), [V6.D2]
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	FMOVD (R3), F7
-	CMP   $16, R2
-	BLT   moved258
-	FMOVQ (R3), F7
-
-moved258:
-	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
-	ADD   R4, R3, R3
-	FMOVD (R3), F7
-	CMP   $16, R2
-	BLT   moved259
-	FMOVQ (R3), F7
-
-moved259:
-	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
-	ADD   R4, R3, R3
-	FMOVD (R3), F7
-	CMP   $16, R2
-	BLT   moved260
-	FMOVQ (R3), F7
-
-moved260:
-	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
-	ADD   R4, R3, R3
-	FMOVD (R3), F7
-	CMP   $16, R2
-	BLT   moved261
-	FMOVQ (R3), F7
-
-moved261:
-	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
-	ADD   R4, R3, R3
-	FMOVD (R3), F7
-	CMP   $16, R2
-	BLT   moved262
-	FMOVQ (R3), F7
-
-moved262:
-	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
-	ADD   R4, R3, R3
-	FMOVD (R3), F7
-	CMP   $16, R2
-	BLT   moved263
-	FMOVQ (R3), F7
-
-moved263:
-	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
-
-skip257:
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	FMOVD F0, (R3)
-	CMP   $16, R2
-	BLT   moved264
-	FMOVQ F0, (R3)
-
-moved264:
-	ADD   R4, R3, R3
-	FMOVD F1, (R3)
-	CMP   $16, R2
-	BLT   moved265
-	FMOVQ F1, (R3)
-
-moved265:
-	ADD   R4, R3, R3
-	FMOVD F2, (R3)
-	CMP   $16, R2
-	BLT   moved266
-	FMOVQ F2, (R3)
-
-moved266:
-	ADD   R4, R3, R3
-	FMOVD F3, (R3)
-	CMP   $16, R2
-	BLT   moved267
-	FMOVQ F3, (R3)
-
-moved267:
-	ADD   R4, R3, R3
-	FMOVD F4, (R3)
-	CMP   $16, R2
-	BLT   moved268
-	FMOVQ F4, (R3)
-
-moved268:
-	ADD   R4, R3, R3
-	FMOVD F5, (R3)
-	CMP   $16, R2
-	BLT   moved269
-	FMOVQ F5, (R3)
-
-moved269:
-	B done252
-
-skip253:
-	CMP $1, R2
-	BNE skip270
-
-	// squared difference, 6 rows of 2 registers
-	MOVD  n+32(FP), R2
-	LSL   $3, R2, R2
-	SUB   R1, R2, R2
-	SUB   $16, R2, R2
-	MOVBU fetches+160(FP), R3
-	CMP   $0, R3
-	BEQ   skip271
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-	ADD   R4, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-	ADD   R4, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-	ADD   R4, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-	ADD   R4, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-	ADD   R4, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-
-skip271:
-	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
-	LSL     $3, R5, R5
-	MUL     R5, R3, R3
-	ADD     R3, R4, R3
-	MOVD    row+152(FP), R4
-	MOVD    aStride+56(FP), R5
-	LSL     $3, R5, R5
-	MOVD    a+48(FP), R6
-	MUL     R5, R4, R4
-	ADD     R4, R6, R4
-	ADD     R5, R4, R6
-	ADD     R5, R6, R7
-	ADD     R5, R7, R8
-	ADD     R5, R8, R9
-	ADD     R5, R9, R5
-	MOVD    aStep+64(FP), R10
-	LSL     $3, R10, R10
-	MOVD    k+40(FP), R11
-	MUL     R10, R11, R11
-	MOVD    $0, R12
-	MOVD    bStride+80(FP), R13
-	LSL     $3, R13, R13
-	MOVD    pace+136(FP), R14
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	WORD    $0x6f00e406 // movi v6.2d, #0x0
-	WORD    $0x6f00e407 // movi v7.2d, #0x0
-	WORD    $0x6f00e408 // movi v8.2d, #0x0
-	WORD    $0x6f00e409 // movi v9.2d, #0x0
-	WORD    $0x6f00e40a // movi v10.2d, #0x0
-	WORD    $0x6f00e40b // movi v11.2d, #0x0
-	PCALIGN $16
-
-loop272:
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R14, R0, R0
-	FMOVQ 0(R3), F12
-	ADD   $16, R3, R15
-	FMOVD (R15), F13
-	CMP   $16, R2
-	BLT   moved273
-	FMOVQ (R15), F13
-
-moved273:
-	ADD   R12, R4, R15
-	VLD1R (R15), [V14.D2]
-	WORD  $0x4eeed58f // fsub v15.2d, v12.2d, v14.2d
-	WORD  $0x4e6fcde0 // fmla v0.2d, v15.2d, v15.2d
-	WORD  $0x4eeed5ae // fsub v14.2d, v13.2d, v14.2d
-	WORD  $0x4e6ecdc1 // fmla v1.2d, v14.2d, v14.2d
-	ADD   R12, R6, R15
-	VLD1R (R15), [V14.D2]
-	WORD  $0x4eeed58f // fsub v15.2d, v12.2d, v14.2d
-	WORD  $0x4e6fcde2 // fmla v2.2d, v15.2d, v15.2d
-	WORD  $0x4eeed5ae // fsub v14.2d, v13.2d, v14.2d
-	WORD  $0x4e6ecdc3 // fmla v3.2d, v14.2d, v14.2d
-	ADD   R12, R7, R15
-	VLD1R (R15), [V14.D2]
-	WORD  $0x4eeed58f // fsub v15.2d, v12.2d, v14.2d
-	WORD  $0x4e6fcde4 // fmla v4.2d, v15.2d, v15.2d
-	WORD  $0x4eeed5ae // fsub v14.2d, v13.2d, v14.2d
-	WORD  $0x4e6ecdc5 // fmla v5.2d, v14.2d, v14.2d
-	ADD   R12, R8, R15
-	VLD1R (R15), [V14.D2]
-	WORD  $0x4eeed58f // fsub v15.2d, v12.2d, v14.2d
-	WORD  $0x4e6fcde6 // fmla v6.2d, v15.2d, v15.2d
-	WORD  $0x4eeed5ae // fsub v14.2d, v13.2d, v14.2d
-	WORD  $0x4e6ecdc7 // fmla v7.2d, v14.2d, v14.2d
-	ADD   R12, R9, R15
-	VLD1R (R15), [V14.D2]
-	WORD  $0x4eeed58f // fsub v15.2d, v12.2d, v14.2d
-	WORD  $0x4e6fcde8 // fmla v8.2d, v15.2d, v15.2d
-	WORD  $0x4eeed5ae // fsub v14.2d, v13.2d, v14.2d
-	WORD  $0x4e6ecdc9 // fmla v9.2d, v14.2d, v14.2d
-	ADD   R12, R5, R15
-	VLD1R (R15), [V14.D2]
-	WORD  $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
-	WORD  $0x4e6ccd8a // fmla v10.2d, v12.2d, v12.2d
-	WORD  $0x4eeed5ac // fsub v12.2d, v13.2d, v14.2d
-	WORD  $0x4e6ccd8b // fmla v11.2d, v12.2d, v12.2d
-	ADD   R13, R3, R3
-	ADD   R10, R12, R12
-	CMP   R11, R12
-	BLT   loop272
-	MOVBU accumulates+145(FP), R3
-	CMP   $0, R3
-	BEQ   skip274
-	MOVD  $beta+112(FP), R3
-	VLD1R (R3), [V12.D2]
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	FMOVQ 0(R3), F13
-	ADD   $16, R3, R5
-	FMOVD (R5), F14
-	CMP   $16, R2
-	BLT   moved275
-	FMOVQ (R5), F14
-
-moved275:
-	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
-	ADD   R4, R3, R3
-	FMOVQ 0(R3), F13
-	ADD   $16, R3, R5
-	FMOVD (R5), F14
-	CMP   $16, R2
-	BLT   moved276
-	FMOVQ (R5), F14
-
-moved276:
-	WORD  $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc3 // fmla v3.2d, v14.2d, v12.2d
-	ADD   R4, R3, R3
-	FMOVQ 0(R3), F13
-	ADD   $16, R3, R5
-	FMOVD (R5), F14
-	CMP   $16, R2
-	BLT   moved277
-	FMOVQ (R5), F14
-
-moved277:
-	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
-	ADD   R4, R3, R3
-	FMOVQ 0(R3), F13
-	ADD   $16, R3, R5
-	FMOVD (R5), F14
-	CMP   $16, R2
-	BLT   moved278
-	FMOVQ (R5), F14
-
-moved278:
-	WORD  $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc7 // fmla v7.2d, v14.2d, v12.2d
-	ADD   R4, R3, R3
-	FMOVQ 0(R3), F13
-	ADD   $16, R3, R5
-	FMOVD (R5), F14
-	CMP   $16, R2
-	BLT   moved279
-	FMOVQ (R5), F14
-
-moved279:
-	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc9 // fmla v9.2d, v14.2d, v12.2d
-	ADD   R4, R3, R3
-	FMOVQ 0(R3), F13
-	ADD   $16, R3, R3
-	FMOVD (R3), F14
-	CMP   $16, R2
-	BLT   moved280
-	FMOVQ (R3), F14
-
-moved280:
-	WORD $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
-	WORD $0x4e6ccdcb // fmla v11.2d, v14.2d, v12.2d
-
-skip274:
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	FMOVQ F0, 0(R3)
-	ADD   $16, R3, R1
-	FMOVD F1, (R1)
-	CMP   $16, R2
-	BLT   moved281
-	FMOVQ F1, (R1)
-
-moved281:
-	ADD   R4, R3, R3
-	FMOVQ F2, 0(R3)
-	ADD   $16, R3, R1
-	FMOVD F3, (R1)
-	CMP   $16, R2
-	BLT   moved282
-	FMOVQ F3, (R1)
-
-moved282:
-	ADD   R4, R3, R3
-	FMOVQ F4, 0(R3)
-	ADD   $16, R3, R1
-	FMOVD F5, (R1)
-	CMP   $16, R2
-	BLT   moved283
-	FMOVQ F5, (R1)
-
-moved283:
-	ADD   R4, R3, R3
-	FMOVQ F6, 0(R3)
-	ADD   $16, R3, R1
-	FMOVD F7, (R1)
-	CMP   $16, R2
-	BLT   moved284
-	FMOVQ F7, (R1)
-
-moved284:
-	ADD   R4, R3, R3
-	FMOVQ F8, 0(R3)
-	ADD   $16, R3, R1
-	FMOVD F9, (R1)
-	CMP   $16, R2
-	BLT   moved285
-	FMOVQ F9, (R1)
-
-moved285:
-	ADD   R4, R3, R3
-	FMOVQ F10, 0(R3)
-	ADD   $16, R3, R1
-	FMOVD F11, (R1)
-	CMP   $16, R2
-	BLT   moved286
-	FMOVQ F11, (R1)
-
-moved286:
-	B done252
-
-skip270:
-	CMP $2, R2
-	BNE skip287
-
-	// squared difference, 6 rows of 3 registers
-	MOVD  n+32(FP), R2
-	LSL   $3, R2, R2
-	SUB   R1, R2, R2
-	SUB   $32, R2, R2
-	MOVBU fetches+160(FP), R3
-	CMP   $0, R3
-	BEQ   skip288
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-	ADD   R4, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-	ADD   R4, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-	ADD   R4, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-	ADD   R4, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-	ADD   R4, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-
-skip288:
-	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
-	LSL     $3, R5, R5
-	MUL     R5, R3, R3
-	ADD     R3, R4, R3
-	MOVD    row+152(FP), R4
-	MOVD    aStride+56(FP), R5
-	LSL     $3, R5, R5
-	MOVD    a+48(FP), R6
-	MUL     R5, R4, R4
-	ADD     R4, R6, R4
-	ADD     R5, R4, R6
-	ADD     R5, R6, R7
-	ADD     R5, R7, R8
-	ADD     R5, R8, R9
-	ADD     R5, R9, R5
-	MOVD    aStep+64(FP), R10
-	LSL     $3, R10, R10
-	MOVD    k+40(FP), R11
-	MUL     R10, R11, R11
-	MOVD    $0, R12
-	MOVD    bStride+80(FP), R13
-	LSL     $3, R13, R13
-	MOVD    pace+136(FP), R14
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	WORD    $0x6f00e406 // movi v6.2d, #0x0
-	WORD    $0x6f00e407 // movi v7.2d, #0x0
-	WORD    $0x6f00e408 // movi v8.2d, #0x0
-	WORD    $0x6f00e409 // movi v9.2d, #0x0
-	WORD    $0x6f00e40a // movi v10.2d, #0x0
-	WORD    $0x6f00e40b // movi v11.2d, #0x0
-	WORD    $0x6f00e40c // movi v12.2d, #0x0
-	WORD    $0x6f00e40d // movi v13.2d, #0x0
-	WORD    $0x6f00e40e // movi v14.2d, #0x0
-	WORD    $0x6f00e40f // movi v15.2d, #0x0
-	WORD    $0x6f00e410 // movi v16.2d, #0x0
-	WORD    $0x6f00e411 // movi v17.2d, #0x0
-	PCALIGN $16
-
-loop289:
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R14, R0, R0
-	FLDPQ 0(R3), (F18, F19)
-	ADD   $32, R3, R15
-	FMOVD (R15), F20
-	CMP   $16, R2
-	BLT   moved290
-	FMOVQ (R15), F20
-
-moved290:
-	ADD   R12, R4, R15
-	VLD1R (R15), [V21.D2]
-	WORD  $0x4ef5d656 // fsub v22.2d, v18.2d, v21.2d
-	WORD  $0x4e76cec0 // fmla v0.2d, v22.2d, v22.2d
-	WORD  $0x4ef5d676 // fsub v22.2d, v19.2d, v21.2d
-	WORD  $0x4e76cec1 // fmla v1.2d, v22.2d, v22.2d
-	WORD  $0x4ef5d695 // fsub v21.2d, v20.2d, v21.2d
-	WORD  $0x4e75cea2 // fmla v2.2d, v21.2d, v21.2d
-	ADD   R12, R6, R15
-	VLD1R (R15), [V21.D2]
-	WORD  $0x4ef5d656 // fsub v22.2d, v18.2d, v21.2d
-	WORD  $0x4e76cec3 // fmla v3.2d, v22.2d, v22.2d
-	WORD  $0x4ef5d676 // fsub v22.2d, v19.2d, v21.2d
-	WORD  $0x4e76cec4 // fmla v4.2d, v22.2d, v22.2d
-	WORD  $0x4ef5d695 // fsub v21.2d, v20.2d, v21.2d
-	WORD  $0x4e75cea5 // fmla v5.2d, v21.2d, v21.2d
-	ADD   R12, R7, R15
-	VLD1R (R15), [V21.D2]
-	WORD  $0x4ef5d656 // fsub v22.2d, v18.2d, v21.2d
-	WORD  $0x4e76cec6 // fmla v6.2d, v22.2d, v22.2d
-	WORD  $0x4ef5d676 // fsub v22.2d, v19.2d, v21.2d
-	WORD  $0x4e76cec7 // fmla v7.2d, v22.2d, v22.2d
-	WORD  $0x4ef5d695 // fsub v21.2d, v20.2d, v21.2d
-	WORD  $0x4e75cea8 // fmla v8.2d, v21.2d, v21.2d
-	ADD   R12, R8, R15
-	VLD1R (R15), [V21.D2]
-	WORD  $0x4ef5d656 // fsub v22.2d, v18.2d, v21.2d
-	WORD  $0x4e76cec9 // fmla v9.2d, v22.2d, v22.2d
-	WORD  $0x4ef5d676 // fsub v22.2d, v19.2d, v21.2d
-	WORD  $0x4e76ceca // fmla v10.2d, v22.2d, v22.2d
-	WORD  $0x4ef5d695 // fsub v21.2d, v20.2d, v21.2d
-	WORD  $0x4e75ceab // fmla v11.2d, v21.2d, v21.2d
-	ADD   R12, R9, R15
-	VLD1R (R15), [V21.D2]
-	WORD  $0x4ef5d656 // fsub v22.2d, v18.2d, v21.2d
-	WORD  $0x4e76cecc // fmla v12.2d, v22.2d, v22.2d
-	WORD  $0x4ef5d676 // fsub v22.2d, v19.2d, v21.2d
-	WORD  $0x4e76cecd // fmla v13.2d, v22.2d, v22.2d
-	WORD  $0x4ef5d695 // fsub v21.2d, v20.2d, v21.2d
-	WORD  $0x4e75ceae // fmla v14.2d, v21.2d, v21.2d
-	ADD   R12, R5, R15
-	VLD1R (R15), [V21.D2]
-	WORD  $0x4ef5d652 // fsub v18.2d, v18.2d, v21.2d
-	WORD  $0x4e72ce4f // fmla v15.2d, v18.2d, v18.2d
-	WORD  $0x4ef5d672 // fsub v18.2d, v19.2d, v21.2d
-	WORD  $0x4e72ce50 // fmla v16.2d, v18.2d, v18.2d
-	WORD  $0x4ef5d692 // fsub v18.2d, v20.2d, v21.2d
-	WORD  $0x4e72ce51 // fmla v17.2d, v18.2d, v18.2d
-	ADD   R13, R3, R3
-	ADD   R10, R12, R12
-	CMP   R11, R12
-	BLT   loop289
-	MOVBU accumulates+145(FP), R3
-	CMP   $0, R3
-	BEQ   skip291
-	MOVD  $beta+112(FP), R3
-	VLD1R (R3), [V18.D2]
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	FLDPQ 0(R3), (F19, F20)
-	ADD   $32, R3, R5
-	FMOVD (R5), F21
-	CMP   $16, R2
-	BLT   moved292
-	FMOVQ (R5), F21
-
-moved292:
-	WORD  $0x4e72ce60 // fmla v0.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce81 // fmla v1.2d, v20.2d, v18.2d
-	WORD  $0x4e72cea2 // fmla v2.2d, v21.2d, v18.2d
-	ADD   R4, R3, R3
-	FLDPQ 0(R3), (F19, F20)
-	ADD   $32, R3, R5
-	FMOVD (R5), F21
-	CMP   $16, R2
-	BLT   moved293
-	FMOVQ (R5), F21
-
-moved293:
-	WORD  $0x4e72ce63 // fmla v3.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce84 // fmla v4.2d, v20.2d, v18.2d
-	WORD  $0x4e72cea5 // fmla v5.2d, v21.2d, v18.2d
-	ADD   R4, R3, R3
-	FLDPQ 0(R3), (F19, F20)
-	ADD   $32, R3, R5
-	FMOVD (R5), F21
-	CMP   $16, R2
-	BLT   moved294
-	FMOVQ (R5), F21
-
-moved294:
-	WORD  $0x4e72ce66 // fmla v6.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce87 // fmla v7.2d, v20.2d, v18.2d
-	WORD  $0x4e72cea8 // fmla v8.2d, v21.2d, v18.2d
-	ADD   R4, R3, R3
-	FLDPQ 0(R3), (F19, F20)
-	ADD   $32, R3, R5
-	FMOVD (R5), F21
-	CMP   $16, R2
-	BLT   moved295
-	FMOVQ (R5), F21
-
-moved295:
-	WORD  $0x4e72ce69 // fmla v9.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce8a // fmla v10.2d, v20.2d, v18.2d
-	WORD  $0x4e72ceab // fmla v11.2d, v21.2d, v18.2d
-	ADD   R4, R3, R3
-	FLDPQ 0(R3), (F19, F20)
-	ADD   $32, R3, R5
-	FMOVD (R5), F21
-	CMP   $16, R2
-	BLT   moved296
-	FMOVQ (R5), F21
-
-moved296:
-	WORD  $0x4e72ce6c // fmla v12.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce8d // fmla v13.2d, v20.2d, v18.2d
-	WORD  $0x4e72ceae // fmla v14.2d, v21.2d, v18.2d
-	ADD   R4, R3, R3
-	FLDPQ 0(R3), (F19, F20)
-	ADD   $32, R3, R3
-	FMOVD (R3), F21
-	CMP   $16, R2
-	BLT   moved297
-	FMOVQ (R3), F21
-
-moved297:
-	WORD $0x4e72ce6f // fmla v15.2d, v19.2d, v18.2d
-	WORD $0x4e72ce90 // fmla v16.2d, v20.2d, v18.2d
-	WORD $0x4e72ceb1 // fmla v17.2d, v21.2d, v18.2d
-
-skip291:
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	FSTPQ (F0, F1), 0(R3)
-	ADD   $32, R3, R1
-	FMOVD F2, (R1)
-	CMP   $16, R2
-	BLT   moved298
-	FMOVQ F2, (R1)
-
-moved298:
-	ADD   R4, R3, R3
-	FSTPQ (F3, F4), 0(R3)
-	ADD   $32, R3, R1
-	FMOVD F5, (R1)
-	CMP   $16, R2
-	BLT   moved299
-	FMOVQ F5, (R1)
-
-moved299:
-	ADD   R4, R3, R3
-	FSTPQ (F6, F7), 0(R3)
-	ADD   $32, R3, R1
-	FMOVD F8, (R1)
-	CMP   $16, R2
-	BLT   moved300
-	FMOVQ F8, (R1)
-
-moved300:
-	ADD   R4, R3, R3
-	FSTPQ (F9, F10), 0(R3)
-	ADD   $32, R3, R1
-	FMOVD F11, (R1)
-	CMP   $16, R2
-	BLT   moved301
-	FMOVQ F11, (R1)
-
-moved301:
-	ADD   R4, R3, R3
-	FSTPQ (F12, F13), 0(R3)
-	ADD   $32, R3, R1
-	FMOVD F14, (R1)
-	CMP   $16, R2
-	BLT   moved302
-	FMOVQ F14, (R1)
-
-moved302:
-	ADD   R4, R3, R3
-	FSTPQ (F15, F16), 0(R3)
-	ADD   $32, R3, R1
-	FMOVD F17, (R1)
-	CMP   $16, R2
-	BLT   moved303
-	FMOVQ F17, (R1)
-
-moved303:
-	B done252
-
-skip287:
-	// squared difference, 6 rows of 4 registers
-	MOVD  n+32(FP), R2
-	LSL   $3, R2, R2
-	SUB   R1, R2, R2
-	SUB   $48, R2, R2
-	MOVBU fetches+160(FP), R3
-	CMP   $0, R3
-	BEQ   skip304
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-	ADD   R4, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-	ADD   R4, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-	ADD   R4, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-	ADD   R4, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-	ADD   R4, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-
-skip304:
-	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
-	LSL     $3, R5, R5
-	MUL     R5, R3, R3
-	ADD     R3, R4, R3
-	MOVD    row+152(FP), R4
-	MOVD    aStride+56(FP), R5
-	LSL     $3, R5, R5
-	MOVD    a+48(FP), R6
-	MUL     R5, R4, R4
-	ADD     R4, R6, R4
-	ADD     R5, R4, R6
-	ADD     R5, R6, R7
-	ADD     R5, R7, R8
-	ADD     R5, R8, R9
-	ADD     R5, R9, R5
-	MOVD    aStep+64(FP), R10
-	LSL     $3, R10, R10
-	MOVD    k+40(FP), R11
-	MUL     R10, R11, R11
-	MOVD    $0, R12
-	MOVD    bStride+80(FP), R13
-	LSL     $3, R13, R13
-	MOVD    pace+136(FP), R14
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	WORD    $0x6f00e406 // movi v6.2d, #0x0
-	WORD    $0x6f00e407 // movi v7.2d, #0x0
-	WORD    $0x6f00e408 // movi v8.2d, #0x0
-	WORD    $0x6f00e409 // movi v9.2d, #0x0
-	WORD    $0x6f00e40a // movi v10.2d, #0x0
-	WORD    $0x6f00e40b // movi v11.2d, #0x0
-	WORD    $0x6f00e40c // movi v12.2d, #0x0
-	WORD    $0x6f00e40d // movi v13.2d, #0x0
-	WORD    $0x6f00e40e // movi v14.2d, #0x0
-	WORD    $0x6f00e40f // movi v15.2d, #0x0
-	WORD    $0x6f00e410 // movi v16.2d, #0x0
-	WORD    $0x6f00e411 // movi v17.2d, #0x0
-	WORD    $0x6f00e412 // movi v18.2d, #0x0
-	WORD    $0x6f00e413 // movi v19.2d, #0x0
-	WORD    $0x6f00e414 // movi v20.2d, #0x0
-	WORD    $0x6f00e415 // movi v21.2d, #0x0
-	WORD    $0x6f00e416 // movi v22.2d, #0x0
-	WORD    $0x6f00e417 // movi v23.2d, #0x0
-	PCALIGN $16
-
-loop305:
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R14, R0, R0
-	FLDPQ 0(R3), (F24, F25)
-	FMOVQ 32(R3), F26
-	ADD   $48, R3, R15
-	FMOVD (R15), F27
-	CMP   $16, R2
-	BLT   moved306
-	FMOVQ (R15), F27
-
-moved306:
-	ADD   R12, R4, R15
-	VLD1R (R15), [V28.D2]
-	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
-	WORD  $0x4e7dcfa0 // fmla v0.2d, v29.2d, v29.2d
-	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
-	WORD  $0x4e7dcfa1 // fmla v1.2d, v29.2d, v29.2d
-	WORD  $0x4efcd75d // fsub v29.2d, v26.2d, v28.2d
-	WORD  $0x4e7dcfa2 // fmla v2.2d, v29.2d, v29.2d
-	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
-	WORD  $0x4e7ccf83 // fmla v3.2d, v28.2d, v28.2d
-	ADD   R12, R6, R15
-	VLD1R (R15), [V28.D2]
-	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
-	WORD  $0x4e7dcfa4 // fmla v4.2d, v29.2d, v29.2d
-	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
-	WORD  $0x4e7dcfa5 // fmla v5.2d, v29.2d, v29.2d
-	WORD  $0x4efcd75d // fsub v29.2d, v26.2d, v28.2d
-	WORD  $0x4e7dcfa6 // fmla v6.2d, v29.2d, v29.2d
-	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
-	WORD  $0x4e7ccf87 // fmla v7.2d, v28.2d, v28.2d
-	ADD   R12, R7, R15
-	VLD1R (R15), [V28.D2]
-	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
-	WORD  $0x4e7dcfa8 // fmla v8.2d, v29.2d, v29.2d
-	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
-	WORD  $0x4e7dcfa9 // fmla v9.2d, v29.2d, v29.2d
-	WORD  $0x4efcd75d // fsub v29.2d, v26.2d, v28.2d
-	WORD  $0x4e7dcfaa // fmla v10.2d, v29.2d, v29.2d
-	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
-	WORD  $0x4e7ccf8b // fmla v11.2d, v28.2d, v28.2d
-	ADD   R12, R8, R15
-	VLD1R (R15), [V28.D2]
-	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
-	WORD  $0x4e7dcfac // fmla v12.2d, v29.2d, v29.2d
-	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
-	WORD  $0x4e7dcfad // fmla v13.2d, v29.2d, v29.2d
-	WORD  $0x4efcd75d // fsub v29.2d, v26.2d, v28.2d
-	WORD  $0x4e7dcfae // fmla v14.2d, v29.2d, v29.2d
-	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
-	WORD  $0x4e7ccf8f // fmla v15.2d, v28.2d, v28.2d
-	ADD   R12, R9, R15
-	VLD1R (R15), [V28.D2]
-	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
-	WORD  $0x4e7dcfb0 // fmla v16.2d, v29.2d, v29.2d
-	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
-	WORD  $0x4e7dcfb1 // fmla v17.2d, v29.2d, v29.2d
-	WORD  $0x4efcd75d // fsub v29.2d, v26.2d, v28.2d
-	WORD  $0x4e7dcfb2 // fmla v18.2d, v29.2d, v29.2d
-	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
-	WORD  $0x4e7ccf93 // fmla v19.2d, v28.2d, v28.2d
-	ADD   R12, R5, R15
-	VLD1R (R15), [V28.D2]
-	WORD  $0x4efcd718 // fsub v24.2d, v24.2d, v28.2d
-	WORD  $0x4e78cf14 // fmla v20.2d, v24.2d, v24.2d
-	WORD  $0x4efcd738 // fsub v24.2d, v25.2d, v28.2d
-	WORD  $0x4e78cf15 // fmla v21.2d, v24.2d, v24.2d
-	WORD  $0x4efcd758 // fsub v24.2d, v26.2d, v28.2d
-	WORD  $0x4e78cf16 // fmla v22.2d, v24.2d, v24.2d
-	WORD  $0x4efcd778 // fsub v24.2d, v27.2d, v28.2d
-	WORD  $0x4e78cf17 // fmla v23.2d, v24.2d, v24.2d
-	ADD   R13, R3, R3
-	ADD   R10, R12, R12
-	CMP   R11, R12
-	BLT   loop305
-	MOVBU accumulates+145(FP), R3
-	CMP   $0, R3
-	BEQ   skip307
-	MOVD  $beta+112(FP), R3
-	VLD1R (R3), [V24.D2]
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	FLDPQ 0(R3), (F25, F26)
-	FMOVQ 32(R3), F27
-	ADD   $48, R3, R5
-	FMOVD (R5), F28
-	CMP   $16, R2
-	BLT   moved308
-	FMOVQ (R5), F28
-
-moved308:
-	WORD  $0x4e78cf20 // fmla v0.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf41 // fmla v1.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf62 // fmla v2.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf83 // fmla v3.2d, v28.2d, v24.2d
-	ADD   R4, R3, R3
-	FLDPQ 0(R3), (F25, F26)
-	FMOVQ 32(R3), F27
-	ADD   $48, R3, R5
-	FMOVD (R5), F28
-	CMP   $16, R2
-	BLT   moved309
-	FMOVQ (R5), F28
-
-moved309:
-	WORD  $0x4e78cf24 // fmla v4.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf45 // fmla v5.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf66 // fmla v6.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf87 // fmla v7.2d, v28.2d, v24.2d
-	ADD   R4, R3, R3
-	FLDPQ 0(R3), (F25, F26)
-	FMOVQ 32(R3), F27
-	ADD   $48, R3, R5
-	FMOVD (R5), F28
-	CMP   $16, R2
-	BLT   moved310
-	FMOVQ (R5), F28
-
-moved310:
-	WORD  $0x4e78cf28 // fmla v8.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf49 // fmla v9.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf6a // fmla v10.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf8b // fmla v11.2d, v28.2d, v24.2d
-	ADD   R4, R3, R3
-	FLDPQ 0(R3), (F25, F26)
-	FMOVQ 32(R3), F27
-	ADD   $48, R3, R5
-	FMOVD (R5), F28
-	CMP   $16, R2
-	BLT   moved311
-	FMOVQ (R5), F28
-
-moved311:
-	WORD  $0x4e78cf2c // fmla v12.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf4d // fmla v13.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf6e // fmla v14.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf8f // fmla v15.2d, v28.2d, v24.2d
-	ADD   R4, R3, R3
-	FLDPQ 0(R3), (F25, F26)
-	FMOVQ 32(R3), F27
-	ADD   $48, R3, R5
-	FMOVD (R5), F28
-	CMP   $16, R2
-	BLT   moved312
-	FMOVQ (R5), F28
-
-moved312:
-	WORD  $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf51 // fmla v17.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf72 // fmla v18.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf93 // fmla v19.2d, v28.2d, v24.2d
-	ADD   R4, R3, R3
-	FLDPQ 0(R3), (F25, F26)
-	FMOVQ 32(R3), F27
-	ADD   $48, R3, R3
-	FMOVD (R3), F28
-	CMP   $16, R2
-	BLT   moved313
-	FMOVQ (R3), F28
-
-moved313:
-	WORD $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
-	WORD $0x4e78cf55 // fmla v21.2d, v26.2d, v24.2d
-	WORD $0x4e78cf76 // fmla v22.2d, v27.2d, v24.2d
-	WORD $0x4e78cf97 // fmla v23.2d, v28.2d, v24.2d
-
-skip307:
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	FSTPQ (F0, F1), 0(R3)
-	FMOVQ F2, 32(R3)
-	ADD   $48, R3, R1
-	FMOVD F3, (R1)
-	CMP   $16, R2
-	BLT   moved314
-	FMOVQ F3, (R1)
-
-moved314:
-	ADD   R4, R3, R3
-	FSTPQ (F4, F5), 0(R3)
-	FMOVQ F6, 32(R3)
-	ADD   $48, R3, R1
-	FMOVD F7, (R1)
-	CMP   $16, R2
-	BLT   moved315
-	FMOVQ F7, (R1)
-
-moved315:
-	ADD   R4, R3, R3
-	FSTPQ (F8, F9), 0(R3)
-	FMOVQ F10, 32(R3)
-	ADD   $48, R3, R1
-	FMOVD F11, (R1)
-	CMP   $16, R2
-	BLT   moved316
-	FMOVQ F11, (R1)
-
-moved316:
-	ADD   R4, R3, R3
-	FSTPQ (F12, F13), 0(R3)
-	FMOVQ F14, 32(R3)
-	ADD   $48, R3, R1
-	FMOVD F15, (R1)
-	CMP   $16, R2
-	BLT   moved317
-	FMOVQ F15, (R1)
-
-moved317:
-	ADD   R4, R3, R3
-	FSTPQ (F16, F17), 0(R3)
-	FMOVQ F18, 32(R3)
-	ADD   $48, R3, R1
-	FMOVD F19, (R1)
-	CMP   $16, R2
-	BLT   moved318
-	FMOVQ F19, (R1)
-
-moved318:
-	ADD   R4, R3, R3
-	FSTPQ (F20, F21), 0(R3)
-	FMOVQ F22, 32(R3)
-	ADD   $48, R3, R1
-	FMOVD F23, (R1)
-	CMP   $16, R2
-	BLT   moved319
-	FMOVQ F23, (R1)
-
-moved319:
-done252:
-skip251:
-	MOVD row+152(FP), R1
-	ADD  $6, R1, R1
-	MOVD R1, row+152(FP)
-	B    loop244
-
-skip245:
-loop320:
-	MOVD row+152(FP), R1
-	ADD  $2, R1, R1
-	MOVD m+24(FP), R2
-	CMP  R2, R1
-	BGT  skip321
-	MOVD $0, R1
-
-loop322:
-	ADD  $64, R1, R2
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	CMP  R3, R2
-	BGT  skip323
-
-	// squared difference, 2 rows of 4 registers
-	MOVBU fetches+160(FP), R2
-	CMP   $0, R2
-	BEQ   skip324
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R1, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-
-skip324:
-	LSR     $6, R1, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
-	LSL     $3, R4, R4
-	MUL     R4, R2, R2
-	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R3, R3
-	ADD     R3, R5, R3
-	ADD     R4, R3, R4
-	MOVD    aStep+64(FP), R5
-	LSL     $3, R5, R5
-	MOVD    k+40(FP), R6
-	MUL     R5, R6, R6
-	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $3, R8, R8
-	MOVD    pace+136(FP), R9
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	WORD    $0x6f00e406 // movi v6.2d, #0x0
-	WORD    $0x6f00e407 // movi v7.2d, #0x0
-	PCALIGN $16
-
-loop325:
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	FLDPQ 0(R2), (F8, F9)
-	FLDPQ 32(R2), (F10, F11)
-	ADD   R7, R3, R10
-	VLD1R (R10), [V12.D2]
-	WORD  $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
-	WORD  $0x4e6dcda0 // fmla v0.2d, v13.2d, v13.2d
-	WORD  $0x4eecd52d // fsub v13.2d, v9.2d, v12.2d
-	WORD  $0x4e6dcda1 // fmla v1.2d, v13.2d, v13.2d
-	WORD  $0x4eecd54d // fsub v13.2d, v10.2d, v12.2d
-	WORD  $0x4e6dcda2 // fmla v2.2d, v13.2d, v13.2d
-	WORD  $0x4eecd56c // fsub v12.2d, v11.2d, v12.2d
-	WORD  $0x4e6ccd83 // fmla v3.2d, v12.2d, v12.2d
-	ADD   R7, R4, R10
-	VLD1R (R10), [V12.D2]
-	WORD  $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
-	WORD  $0x4e68cd04 // fmla v4.2d, v8.2d, v8.2d
-	WORD  $0x4eecd528 // fsub v8.2d, v9.2d, v12.2d
-	WORD  $0x4e68cd05 // fmla v5.2d, v8.2d, v8.2d
-	WORD  $0x4eecd548 // fsub v8.2d, v10.2d, v12.2d
-	WORD  $0x4e68cd06 // fmla v6.2d, v8.2d, v8.2d
-	WORD  $0x4eecd568 // fsub v8.2d, v11.2d, v12.2d
-	WORD  $0x4e68cd07 // fmla v7.2d, v8.2d, v8.2d
-	ADD   R8, R2, R2
-	ADD   R5, R7, R7
-	CMP   R6, R7
-	BLT   loop325
-	MOVBU accumulates+145(FP), R2
-	CMP   $0, R2
-	BEQ   skip326
-	MOVD  $beta+112(FP), R2
-	VLD1R (R2), [V8.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R1, R2, R2
-	FLDPQ 0(R2), (F9, F10)
-	FLDPQ 32(R2), (F11, F12)
-	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
-	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
-	WORD  $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
-	WORD  $0x4e68cd83 // fmla v3.2d, v12.2d, v8.2d
-	ADD   R3, R2, R2
-	FLDPQ 0(R2), (F9, F10)
-	FLDPQ 32(R2), (F11, F12)
-	WORD  $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
-	WORD  $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
-	WORD  $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
-	WORD  $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
-
-skip326:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R1, R2, R2
-	FSTPQ (F0, F1), 0(R2)
-	FSTPQ (F2, F3), 32(R2)
-	ADD   R3, R2, R2
-	FSTPQ (F4, F5), 0(R2)
-	FSTPQ (F6, F7), 32(R2)
-	ADD   $64, R1, R1
-	B     loop322
-
-skip323:
-	MOVD n+32(FP), R2
-	LSL  $3, R2, R2
-	CMP  R2, R1
-	BGE  skip327
-	MOVD n+32(FP), R2
-	LSL  $3, R2, R2
-	SUB  R1, R2, R2
-	SUB  $1, R2, R2
-	LSR  $4, R2, R2
-	CMP  $0, R2
-	BNE  skip329
-
-	// squared difference, 2 rows of 1 registers
-	MOVD  n+32(FP), R2
-	LSL   $3, R2, R2
-	SUB   R1, R2, R2
-	SUB   $0, R2, R2
-	MOVBU fetches+160(FP), R3
-	CMP   $0, R3
-	BEQ   skip330
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-	ADD   R4, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-
-skip330:
-	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
-	LSL     $3, R5, R5
-	MUL     R5, R3, R3
-	ADD     R3, R4, R3
-	MOVD    row+152(FP), R4
-	MOVD    aStride+56(FP), R5
-	LSL     $3, R5, R5
-	MOVD    a+48(FP), R6
-	MUL     R5, R4, R4
-	ADD     R4, R6, R4
-	ADD     R5, R4, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $3, R6, R6
-	MOVD    k+40(FP), R7
-	MUL     R6, R7, R7
-	MOVD    $0, R8
-	MOVD    bStride+80(FP), R9
-	LSL     $3, R9, R9
-	MOVD    pace+136(FP), R10
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	PCALIGN $16
-
-loop331:
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R10, R0, R0
-	FMOVD (R3), F2
-	CMP   $16, R2
-	BLT   moved332
-	FMOVQ (R3), F2
-
-moved332:
-	ADD   R8, R4, R11
-	VLD1R (R11), [V3.D2]
-	WORD  $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
-	WORD  $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
-	ADD   R8, R5, R11
-	VLD1R (R11), [V3.D2]
-	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD  $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-	ADD   R9, R3, R3
-	ADD   R6, R8, R8
-	CMP   R7, R8
-	BLT   loop331
-	MOVBU accumulates+145(FP), R3
-	CMP   $0, R3
-	BEQ   skip333
-	MOVD  $beta+112(FP), R3
-	VLD1R (R3), [V2.D2]
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	FMOVD (R3), F3
-	CMP   $16, R2
-	BLT   moved334
-	FMOVQ (R3), F3
-
-moved334:
-	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
-	ADD   R4, R3, R3
-	FMOVD (R3), F3
-	CMP   $16, R2
-	BLT   moved335
-	FMOVQ (R3), F3
-
-moved335:
-	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
-
-skip333:
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	FMOVD F0, (R3)
-	CMP   $16, R2
-	BLT   moved336
-	FMOVQ F0, (R3)
-
-moved336:
-	ADD   R4, R3, R3
-	FMOVD F1, (R3)
-	CMP   $16, R2
-	BLT   moved337
-	FMOVQ F1, (R3)
-
-moved337:
-	B done328
-
-skip329:
-	CMP $1, R2
-	BNE skip338
-
-	// squared difference, 2 rows of 2 registers
-	MOVD  n+32(FP), R2
-	LSL   $3, R2, R2
-	SUB   R1, R2, R2
-	SUB   $16, R2, R2
-	MOVBU fetches+160(FP), R3
-	CMP   $0, R3
-	BEQ   skip339
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-	ADD   R4, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-
-skip339:
-	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
-	LSL     $3, R5, R5
-	MUL     R5, R3, R3
-	ADD     R3, R4, R3
-	MOVD    row+152(FP), R4
-	MOVD    aStride+56(FP), R5
-	LSL     $3, R5, R5
-	MOVD    a+48(FP), R6
-	MUL     R5, R4, R4
-	ADD     R4, R6, R4
-	ADD     R5, R4, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $3, R6, R6
-	MOVD    k+40(FP), R7
-	MUL     R6, R7, R7
-	MOVD    $0, R8
-	MOVD    bStride+80(FP), R9
-	LSL     $3, R9, R9
-	MOVD    pace+136(FP), R10
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	PCALIGN $16
-
-loop340:
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R10, R0, R0
-	FMOVQ 0(R3), F4
-	ADD   $16, R3, R11
-	FMOVD (R11), F5
-	CMP   $16, R2
-	BLT   moved341
-	FMOVQ (R11), F5
-
-moved341:
-	ADD   R8, R4, R11
-	VLD1R (R11), [V6.D2]
-	WORD  $0x4ee6d487 // fsub v7.2d, v4.2d, v6.2d
-	WORD  $0x4e67cce0 // fmla v0.2d, v7.2d, v7.2d
-	WORD  $0x4ee6d4a6 // fsub v6.2d, v5.2d, v6.2d
-	WORD  $0x4e66ccc1 // fmla v1.2d, v6.2d, v6.2d
-	ADD   R8, R5, R11
-	VLD1R (R11), [V6.D2]
-	WORD  $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
-	WORD  $0x4e64cc82 // fmla v2.2d, v4.2d, v4.2d
-	WORD  $0x4ee6d4a4 // fsub v4.2d, v5.2d, v6.2d
-	WORD  $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
-	ADD   R9, R3, R3
-	ADD   R6, R8, R8
-	CMP   R7, R8
-	BLT   loop340
-	MOVBU accumulates+145(FP), R3
-	CMP   $0, R3
-	BEQ   skip342
-	MOVD  $beta+112(FP), R3
-	VLD1R (R3), [V4.D2]
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	FMOVQ 0(R3), F5
-	ADD   $16, R3, R5
-	FMOVD (R5), F6
-	CMP   $16, R2
-	BLT   moved343
-	FMOVQ (R5), F6
-
-moved343:
-	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
-	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
-	ADD   R4, R3, R3
-	FMOVQ 0(R3), F5
-	ADD   $16, R3, R3
-	FMOVD (R3), F6
-	CMP   $16, R2
-	BLT   moved344
-	FMOVQ (R3), F6
-
-moved344:
-	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
-	WORD $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
-
-skip342:
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	FMOVQ F0, 0(R3)
-	ADD   $16, R3, R1
-	FMOVD F1, (R1)
-	CMP   $16, R2
-	BLT   moved345
-	FMOVQ F1, (R1)
-
-moved345:
-	ADD   R4, R3, R3
-	FMOVQ F2, 0(R3)
-	ADD   $16, R3, R1
-	FMOVD F3, (R1)
-	CMP   $16, R2
-	BLT   moved346
-	FMOVQ F3, (R1)
-
-moved346:
-	B done328
-
-skip338:
-	CMP $2, R2
-	BNE skip347
-
-	// squared difference, 2 rows of 3 registers
-	MOVD  n+32(FP), R2
-	LSL   $3, R2, R2
-	SUB   R1, R2, R2
-	SUB   $32, R2, R2
-	MOVBU fetches+160(FP), R3
-	CMP   $0, R3
-	BEQ   skip348
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-	ADD   R4, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-
-skip348:
-	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
-	LSL     $3, R5, R5
-	MUL     R5, R3, R3
-	ADD     R3, R4, R3
-	MOVD    row+152(FP), R4
-	MOVD    aStride+56(FP), R5
-	LSL     $3, R5, R5
-	MOVD    a+48(FP), R6
-	MUL     R5, R4, R4
-	ADD     R4, R6, R4
-	ADD     R5, R4, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $3, R6, R6
-	MOVD    k+40(FP), R7
-	MUL     R6, R7, R7
-	MOVD    $0, R8
-	MOVD    bStride+80(FP), R9
-	LSL     $3, R9, R9
-	MOVD    pace+136(FP), R10
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	PCALIGN $16
-
-loop349:
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R10, R0, R0
-	FLDPQ 0(R3), (F6, F7)
-	ADD   $32, R3, R11
-	FMOVD (R11), F8
-	CMP   $16, R2
-	BLT   moved350
-	FMOVQ (R11), F8
-
-moved350:
-	ADD   R8, R4, R11
-	VLD1R (R11), [V9.D2]
-	WORD  $0x4ee9d4ca // fsub v10.2d, v6.2d, v9.2d
-	WORD  $0x4e6acd40 // fmla v0.2d, v10.2d, v10.2d
-	WORD  $0x4ee9d4ea // fsub v10.2d, v7.2d, v9.2d
-	WORD  $0x4e6acd41 // fmla v1.2d, v10.2d, v10.2d
-	WORD  $0x4ee9d509 // fsub v9.2d, v8.2d, v9.2d
-	WORD  $0x4e69cd22 // fmla v2.2d, v9.2d, v9.2d
-	ADD   R8, R5, R11
-	VLD1R (R11), [V9.D2]
-	WORD  $0x4ee9d4c6 // fsub v6.2d, v6.2d, v9.2d
-	WORD  $0x4e66ccc3 // fmla v3.2d, v6.2d, v6.2d
-	WORD  $0x4ee9d4e6 // fsub v6.2d, v7.2d, v9.2d
-	WORD  $0x4e66ccc4 // fmla v4.2d, v6.2d, v6.2d
-	WORD  $0x4ee9d506 // fsub v6.2d, v8.2d, v9.2d
-	WORD  $0x4e66ccc5 // fmla v5.2d, v6.2d, v6.2d
-	ADD   R9, R3, R3
-	ADD   R6, R8, R8
-	CMP   R7, R8
-	BLT   loop349
-	MOVBU accumulates+145(FP), R3
-	CMP   $0, R3
-	BEQ   skip351
-	MOVD  $beta+112(FP), R3
-	VLD1R (R3), [V6.D2]
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	FLDPQ 0(R3), (F7, F8)
-	ADD   $32, R3, R5
-	FMOVD (R5), F9
-	CMP   $16, R2
-	BLT   moved352
-	FMOVQ (R5), F9
-
-moved352:
-	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
-	WORD  $0x4e66cd01 // fmla v1.2d, v8.2d, v6.2d
-	WORD  $0x4e66cd22 // fmla v2.2d, v9.2d, v6.2d
-	ADD   R4, R3, R3
-	FLDPQ 0(R3), (F7, F8)
-	ADD   $32, R3, R3
-	FMOVD (R3), F9
-	CMP   $16, R2
-	BLT   moved353
-	FMOVQ (R3), F9
-
-moved353:
-	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
-	WORD $0x4e66cd04 // fmla v4.2d, v8.2d, v6.2d
-	WORD $0x4e66cd25 // fmla v5.2d, v9.2d, v6.2d
-
-skip351:
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	FSTPQ (F0, F1), 0(R3)
-	ADD   $32, R3, R1
-	FMOVD F2, (R1)
-	CMP   $16, R2
-	BLT   moved354
-	FMOVQ F2, (R1)
-
-moved354:
-	ADD   R4, R3, R3
-	FSTPQ (F3, F4), 0(R3)
-	ADD   $32, R3, R1
-	FMOVD F5, (R1)
-	CMP   $16, R2
-	BLT   moved355
-	FMOVQ F5, (R1)
-
-moved355:
-	B done328
-
-skip347:
-	// squared difference, 2 rows of 4 registers
-	MOVD  n+32(FP), R2
-	LSL   $3, R2, R2
-	SUB   R1, R2, R2
-	SUB   $48, R2, R2
-	MOVBU fetches+160(FP), R3
-	CMP   $0, R3
-	BEQ   skip356
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-	ADD   R4, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-
-skip356:
-	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
-	LSL     $3, R5, R5
-	MUL     R5, R3, R3
-	ADD     R3, R4, R3
-	MOVD    row+152(FP), R4
-	MOVD    aStride+56(FP), R5
-	LSL     $3, R5, R5
-	MOVD    a+48(FP), R6
-	MUL     R5, R4, R4
-	ADD     R4, R6, R4
-	ADD     R5, R4, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $3, R6, R6
-	MOVD    k+40(FP), R7
-	MUL     R6, R7, R7
-	MOVD    $0, R8
-	MOVD    bStride+80(FP), R9
-	LSL     $3, R9, R9
-	MOVD    pace+136(FP), R10
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	WORD    $0x6f00e406 // movi v6.2d, #0x0
-	WORD    $0x6f00e407 // movi v7.2d, #0x0
-	PCALIGN $16
-
-loop357:
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R10, R0, R0
-	FLDPQ 0(R3), (F8, F9)
-	FMOVQ 32(R3), F10
-	ADD   $48, R3, R11
-	FMOVD (R11), F11
-	CMP   $16, R2
-	BLT   moved358
-	FMOVQ (R11), F11
-
-moved358:
-	ADD   R8, R4, R11
-	VLD1R (R11), [V12.D2]
-	WORD  $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
-	WORD  $0x4e6dcda0 // fmla v0.2d, v13.2d, v13.2d
-	WORD  $0x4eecd52d // fsub v13.2d, v9.2d, v12.2d
-	WORD  $0x4e6dcda1 // fmla v1.2d, v13.2d, v13.2d
-	WORD  $0x4eecd54d // fsub v13.2d, v10.2d, v12.2d
-	WORD  $0x4e6dcda2 // fmla v2.2d, v13.2d, v13.2d
-	WORD  $0x4eecd56c // fsub v12.2d, v11.2d, v12.2d
-	WORD  $0x4e6ccd83 // fmla v3.2d, v12.2d, v12.2d
-	ADD   R8, R5, R11
-	VLD1R (R11), [V12.D2]
-	WORD  $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
-	WORD  $0x4e68cd04 // fmla v4.2d, v8.2d, v8.2d
-	WORD  $0x4eecd528 // fsub v8.2d, v9.2d, v12.2d
-	WORD  $0x4e68cd05 // fmla v5.2d, v8.2d, v8.2d
-	WORD  $0x4eecd548 // fsub v8.2d, v10.2d, v12.2d
-	WORD  $0x4e68cd06 // fmla v6.2d, v8.2d, v8.2d
-	WORD  $0x4eecd568 // fsub v8.2d, v11.2d, v12.2d
-	WORD  $0x4e68cd07 // fmla v7.2d, v8.2d, v8.2d
-	ADD   R9, R3, R3
-	ADD   R6, R8, R8
-	CMP   R7, R8
-	BLT   loop357
-	MOVBU accumulates+145(FP), R3
-	CMP   $0, R3
-	BEQ   skip359
-	MOVD  $beta+112(FP), R3
-	VLD1R (R3), [V8.D2]
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	FLDPQ 0(R3), (F9, F10)
-	FMOVQ 32(R3), F11
-	ADD   $48, R3, R5
-	FMOVD (R5), F12
-	CMP   $16, R2
-	BLT   moved360
-	FMOVQ (R5), F12
-
-moved360:
-	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
-	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
-	WORD  $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
-	WORD  $0x4e68cd83 // fmla v3.2d, v12.2d, v8.2d
-	ADD   R4, R3, R3
-	FLDPQ 0(R3), (F9, F10)
-	FMOVQ 32(R3), F11
-	ADD   $48, R3, R3
-	FMOVD (R3), F12
-	CMP   $16, R2
-	BLT   moved361
-	FMOVQ (R3), F12
-
-moved361:
-	WORD $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
-	WORD $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
-	WORD $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
-	WORD $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
-
-skip359:
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	FSTPQ (F0, F1), 0(R3)
-	FMOVQ F2, 32(R3)
-	ADD   $48, R3, R1
-	FMOVD F3, (R1)
-	CMP   $16, R2
-	BLT   moved362
-	FMOVQ F3, (R1)
-
-moved362:
-	ADD   R4, R3, R3
-	FSTPQ (F4, F5), 0(R3)
-	FMOVQ F6, 32(R3)
-	ADD   $48, R3, R1
-	FMOVD F7, (R1)
-	CMP   $16, R2
-	BLT   moved363
-	FMOVQ F7, (R1)
-
-moved363:
-done328:
-skip327:
-	MOVD row+152(FP), R1
-	ADD  $2, R1, R1
-	MOVD R1, row+152(FP)
-	B    loop320
-
-skip321:
-loop364:
-	MOVD row+152(FP), R1
-	ADD  $1, R1, R1
-	MOVD m+24(FP), R2
-	CMP  R2, R1
-	BGT  skip365
-	MOVD $0, R1
-
-loop366:
-	ADD  $64, R1, R2
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	CMP  R3, R2
-	BGT  skip367
-
-	// squared difference, 1 rows of 4 registers
-	MOVBU fetches+160(FP), R2
-	CMP   $0, R2
-	BEQ   skip368
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R1, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-
-skip368:
-	LSR     $6, R1, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
-	LSL     $3, R4, R4
-	MUL     R4, R2, R2
-	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R3, R3
-	ADD     R3, R5, R3
-	MOVD    aStep+64(FP), R4
-	LSL     $3, R4, R4
-	MOVD    k+40(FP), R5
-	MUL     R4, R5, R5
-	MOVD    $0, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $3, R7, R7
-	MOVD    pace+136(FP), R8
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	PCALIGN $16
-
-loop369:
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	FLDPQ 0(R2), (F4, F5)
-	FLDPQ 32(R2), (F6, F7)
-	ADD   R6, R3, R9
-	VLD1R (R9), [V8.D2]
-	WORD  $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
-	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
-	WORD  $0x4ee8d4a4 // fsub v4.2d, v5.2d, v8.2d
-	WORD  $0x4e64cc81 // fmla v1.2d, v4.2d, v4.2d
-	WORD  $0x4ee8d4c4 // fsub v4.2d, v6.2d, v8.2d
-	WORD  $0x4e64cc82 // fmla v2.2d, v4.2d, v4.2d
-	WORD  $0x4ee8d4e4 // fsub v4.2d, v7.2d, v8.2d
-	WORD  $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
-	ADD   R7, R2, R2
-	ADD   R4, R6, R6
-	CMP   R5, R6
-	BLT   loop369
-	MOVBU accumulates+145(FP), R2
-	CMP   $0, R2
-	BEQ   skip370
-	MOVD  $beta+112(FP), R2
-	VLD1R (R2), [V4.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R1, R2, R2
-	FLDPQ 0(R2), (F5, F6)
-	FLDPQ 32(R2), (F7, F8)
-	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
-	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
-	WORD  $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
-	WORD  $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
-
-skip370:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R1, R2, R2
-	FSTPQ (F0, F1), 0(R2)
-	FSTPQ (F2, F3), 32(R2)
-	ADD   $64, R1, R1
-	B     loop366
-
-skip367:
-	MOVD n+32(FP), R2
-	LSL  $3, R2, R2
-	CMP  R2, R1
-	BGE  skip371
-	MOVD n+32(FP), R2
-	LSL  $3, R2, R2
-	SUB  R1, R2, R2
-	SUB  $1, R2, R2
-	LSR  $4, R2, R2
-	CMP  $0, R2
-	BNE  skip373
-
-	// squared difference, 1 rows of 1 registers
-	MOVD  n+32(FP), R2
-	LSL   $3, R2, R2
-	SUB   R1, R2, R2
-	SUB   $0, R2, R2
-	MOVBU fetches+160(FP), R3
-	CMP   $0, R3
-	BEQ   skip374
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-
-skip374:
-	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
-	LSL     $3, R5, R5
-	MUL     R5, R3, R3
-	ADD     R3, R4, R3
-	MOVD    row+152(FP), R4
-	MOVD    aStride+56(FP), R5
-	LSL     $3, R5, R5
-	MOVD    a+48(FP), R6
-	MUL     R5, R4, R4
-	ADD     R4, R6, R4
-	MOVD    aStep+64(FP), R5
-	LSL     $3, R5, R5
-	MOVD    k+40(FP), R6
-	MUL     R5, R6, R6
-	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $3, R8, R8
-	MOVD    pace+136(FP), R9
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	PCALIGN $16
-
-loop375:
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	FMOVD (R3), F1
-	CMP   $16, R2
-	BLT   moved376
-	FMOVQ (R3), F1
-
-moved376:
-	ADD   R7, R4, R10
-	VLD1R (R10), [V2.D2]
-	WORD  $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD  $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-	ADD   R8, R3, R3
-	ADD   R5, R7, R7
-	CMP   R6, R7
-	BLT   loop375
-	MOVBU accumulates+145(FP), R3
-	CMP   $0, R3
-	BEQ   skip377
-	MOVD  $beta+112(FP), R3
-	VLD1R (R3), [V1.D2]
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	FMOVD (R3), F2
-	CMP   $16, R2
-	BLT   moved378
-	FMOVQ (R3), F2
-
-moved378:
-	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-
-skip377:
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	FMOVD F0, (R3)
-	CMP   $16, R2
-	BLT   moved379
-	FMOVQ F0, (R3)
-
-moved379:
-	B done372
-
-skip373:
-	CMP $1, R2
-	BNE skip380
-
-	// squared difference, 1 rows of 2 registers
-	MOVD  n+32(FP), R2
-	LSL   $3, R2, R2
-	SUB   R1, R2, R2
-	SUB   $16, R2, R2
-	MOVBU fetches+160(FP), R3
-	CMP   $0, R3
-	BEQ   skip381
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-
-skip381:
-	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
-	LSL     $3, R5, R5
-	MUL     R5, R3, R3
-	ADD     R3, R4, R3
-	MOVD    row+152(FP), R4
-	MOVD    aStride+56(FP), R5
-	LSL     $3, R5, R5
-	MOVD    a+48(FP), R6
-	MUL     R5, R4, R4
-	ADD     R4, R6, R4
-	MOVD    aStep+64(FP), R5
-	LSL     $3, R5, R5
-	MOVD    k+40(FP), R6
-	MUL     R5, R6, R6
-	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $3, R8, R8
-	MOVD    pace+136(FP), R9
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	PCALIGN $16
-
-loop382:
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	FMOVQ 0(R3), F2
-	ADD   $16, R3, R10
-	FMOVD (R10), F3
-	CMP   $16, R2
-	BLT   moved383
-	FMOVQ (R10), F3
-
-moved383:
-	ADD   R7, R4, R10
-	VLD1R (R10), [V4.D2]
-	WORD  $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	WORD  $0x4e62cc40 // fmla v0.2d, v2.2d, v2.2d
-	WORD  $0x4ee4d462 // fsub v2.2d, v3.2d, v4.2d
-	WORD  $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-	ADD   R8, R3, R3
-	ADD   R5, R7, R7
-	CMP   R6, R7
-	BLT   loop382
-	MOVBU accumulates+145(FP), R3
-	CMP   $0, R3
-	BEQ   skip384
-	MOVD  $beta+112(FP), R3
-	VLD1R (R3), [V2.D2]
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	FMOVQ 0(R3), F3
-	ADD   $16, R3, R3
-	FMOVD (R3), F4
-	CMP   $16, R2
-	BLT   moved385
-	FMOVQ (R3), F4
-
-moved385:
-	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
-	WORD $0x4e62cc81 // fmla v1.2d, v4.2d, v2.2d
-
-skip384:
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	FMOVQ F0, 0(R3)
-	ADD   $16, R3, R1
-	FMOVD F1, (R1)
-	CMP   $16, R2
-	BLT   moved386
-	FMOVQ F1, (R1)
-
-moved386:
-	B done372
-
-skip380:
-	CMP $2, R2
-	BNE skip387
-
-	// squared difference, 1 rows of 3 registers
-	MOVD  n+32(FP), R2
-	LSL   $3, R2, R2
-	SUB   R1, R2, R2
-	SUB   $32, R2, R2
-	MOVBU fetches+160(FP), R3
-	CMP   $0, R3
-	BEQ   skip388
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-
-skip388:
-	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
-	LSL     $3, R5, R5
-	MUL     R5, R3, R3
-	ADD     R3, R4, R3
-	MOVD    row+152(FP), R4
-	MOVD    aStride+56(FP), R5
-	LSL     $3, R5, R5
-	MOVD    a+48(FP), R6
-	MUL     R5, R4, R4
-	ADD     R4, R6, R4
-	MOVD    aStep+64(FP), R5
-	LSL     $3, R5, R5
-	MOVD    k+40(FP), R6
-	MUL     R5, R6, R6
-	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $3, R8, R8
-	MOVD    pace+136(FP), R9
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	PCALIGN $16
-
-loop389:
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	FLDPQ 0(R3), (F3, F4)
-	ADD   $32, R3, R10
-	FMOVD (R10), F5
-	CMP   $16, R2
-	BLT   moved390
-	FMOVQ (R10), F5
-
-moved390:
-	ADD   R7, R4, R10
-	VLD1R (R10), [V6.D2]
-	WORD  $0x4ee6d463 // fsub v3.2d, v3.2d, v6.2d
-	WORD  $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
-	WORD  $0x4ee6d483 // fsub v3.2d, v4.2d, v6.2d
-	WORD  $0x4e63cc61 // fmla v1.2d, v3.2d, v3.2d
-	WORD  $0x4ee6d4a3 // fsub v3.2d, v5.2d, v6.2d
-	WORD  $0x4e63cc62 // fmla v2.2d, v3.2d, v3.2d
-	ADD   R8, R3, R3
-	ADD   R5, R7, R7
-	CMP   R6, R7
-	BLT   loop389
-	MOVBU accumulates+145(FP), R3
-	CMP   $0, R3
-	BEQ   skip391
-	MOVD  $beta+112(FP), R3
-	VLD1R (R3), [V3.D2]
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	FLDPQ 0(R3), (F4, F5)
-	ADD   $32, R3, R3
-	FMOVD (R3), F6
-	CMP   $16, R2
-	BLT   moved392
-	FMOVQ (R3), F6
-
-moved392:
-	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
-	WORD $0x4e63cca1 // fmla v1.2d, v5.2d, v3.2d
-	WORD $0x4e63ccc2 // fmla v2.2d, v6.2d, v3.2d
-
-skip391:
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	FSTPQ (F0, F1), 0(R3)
-	ADD   $32, R3, R1
-	FMOVD F2, (R1)
-	CMP   $16, R2
-	BLT   moved393
-	FMOVQ F2, (R1)
-
-moved393:
-	B done372
-
-skip387:
-	// squared difference, 1 rows of 4 registers
-	MOVD  n+32(FP), R2
-	LSL   $3, R2, R2
-	SUB   R1, R2, R2
-	SUB   $48, R2, R2
-	MOVBU fetches+160(FP), R3
-	CMP   $0, R3
-	BEQ   skip394
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	PRFM  0(R3), PLDL1KEEP
-
-skip394:
-	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
-	LSL     $3, R5, R5
-	MUL     R5, R3, R3
-	ADD     R3, R4, R3
-	MOVD    row+152(FP), R4
-	MOVD    aStride+56(FP), R5
-	LSL     $3, R5, R5
-	MOVD    a+48(FP), R6
-	MUL     R5, R4, R4
-	ADD     R4, R6, R4
-	MOVD    aStep+64(FP), R5
-	LSL     $3, R5, R5
-	MOVD    k+40(FP), R6
-	MUL     R5, R6, R6
-	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $3, R8, R8
-	MOVD    pace+136(FP), R9
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	PCALIGN $16
-
-loop395:
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	FLDPQ 0(R3), (F4, F5)
-	FMOVQ 32(R3), F6
-	ADD   $48, R3, R10
-	FMOVD (R10), F7
-	CMP   $16, R2
-	BLT   moved396
-	FMOVQ (R10), F7
-
-moved396:
-	ADD   R7, R4, R10
-	VLD1R (R10), [V8.D2]
-	WORD  $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
-	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
-	WORD  $0x4ee8d4a4 // fsub v4.2d, v5.2d, v8.2d
-	WORD  $0x4e64cc81 // fmla v1.2d, v4.2d, v4.2d
-	WORD  $0x4ee8d4c4 // fsub v4.2d, v6.2d, v8.2d
-	WORD  $0x4e64cc82 // fmla v2.2d, v4.2d, v4.2d
-	WORD  $0x4ee8d4e4 // fsub v4.2d, v7.2d, v8.2d
-	WORD  $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
-	ADD   R8, R3, R3
-	ADD   R5, R7, R7
-	CMP   R6, R7
-	BLT   loop395
-	MOVBU accumulates+145(FP), R3
-	CMP   $0, R3
-	BEQ   skip397
-	MOVD  $beta+112(FP), R3
-	VLD1R (R3), [V4.D2]
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	FLDPQ 0(R3), (F5, F6)
-	FMOVQ 32(R3), F7
-	ADD   $48, R3, R3
-	FMOVD (R3), F8
-	CMP   $16, R2
-	BLT   moved398
-	FMOVQ (R3), F8
-
-moved398:
-	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
-	WORD $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
-	WORD $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
-	WORD $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
-
-skip397:
-	MOVD  row+152(FP), R3
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	ADD   R1, R3, R3
-	FSTPQ (F0, F1), 0(R3)
-	FMOVQ F2, 32(R3)
-	ADD   $48, R3, R1
-	FMOVD F3, (R1)
-	CMP   $16, R2
-	BLT   moved399
-	FMOVQ F3, (R1)
-
-moved399:
-done372:
-skip371:
-	MOVD row+152(FP), R1
-	ADD  $1, R1, R1
-	MOVD R1, row+152(FP)
-	B    loop364
-
-skip365:
-	B done2
-
-skip243:
-	CMP $2, R1
-	BNE skip400
-
-loop401:
-	MOVD row+152(FP), R0
-	ADD  $6, R0, R0
-	MOVD m+24(FP), R1
-	CMP  R1, R0
-	BGT  skip402
-	MOVD $0, R0
-
-loop403:
-	ADD  $64, R0, R1
-	MOVD n+32(FP), R2
-	LSL  $3, R2, R2
-	CMP  R2, R1
-	BGT  skip404
-
-	// scaled squared difference, 6 rows of 4 registers
-	MOVBU fetches+160(FP), R1
-	CMP   $0, R1
-	BEQ   skip405
-	MOVD  row+152(FP), R1
-	MOVD  cStride+16(FP), R2
-	LSL   $3, R2, R2
-	MOVD  c+8(FP), R3
-	MUL   R2, R1, R1
-	ADD   R1, R3, R1
-	ADD   R0, R1, R1
-	PRFM  0(R1), PLDL1KEEP
-	ADD   R2, R1, R1
-	PRFM  0(R1), PLDL1KEEP
-	ADD   R2, R1, R1
-	PRFM  0(R1), PLDL1KEEP
-	ADD   R2, R1, R1
-	PRFM  0(R1), PLDL1KEEP
-	ADD   R2, R1, R1
-	PRFM  0(R1), PLDL1KEEP
-	ADD   R2, R1, R1
-	PRFM  0(R1), PLDL1KEEP
-
-skip405:
-	LSR     $6, R0, R1
-	MOVD    b+72(FP), R2
-	MOVD    bPanel+88(FP), R3
-	LSL     $3, R3, R3
-	MUL     R3, R1, R1
-	ADD     R1, R2, R1
-	MOVD    row+152(FP), R2
-	MOVD    aStride+56(FP), R3
-	LSL     $3, R3, R3
-	MOVD    a+48(FP), R4
-	MUL     R3, R2, R2
-	ADD     R2, R4, R2
-	ADD     R3, R2, R4
-	ADD     R3, R4, R5
-	ADD     R3, R5, R6
-	ADD     R3, R6, R7
-	ADD     R3, R7, R3
-	MOVD    aStep+64(FP), R8
-	LSL     $3, R8, R8
-	MOVD    k+40(FP), R9
-	MUL     R8, R9, R9
-	MOVD    $0, R10
-	MOVD    bStride+80(FP), R11
-	LSL     $3, R11, R11
-	MOVD    weights+96(FP), R12
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	WORD    $0x6f00e406 // movi v6.2d, #0x0
-	WORD    $0x6f00e407 // movi v7.2d, #0x0
-	WORD    $0x6f00e408 // movi v8.2d, #0x0
-	WORD    $0x6f00e409 // movi v9.2d, #0x0
-	WORD    $0x6f00e40a // movi v10.2d, #0x0
-	WORD    $0x6f00e40b // movi v11.2d, #0x0
-	WORD    $0x6f00e40c // movi v12.2d, #0x0
-	WORD    $0x6f00e40d // movi v13.2d, #0x0
-	WORD    $0x6f00e40e // movi v14.2d, #0x0
-	WORD    $0x6f00e40f // movi v15.2d, #0x0
-	WORD    $0x6f00e410 // movi v16.2d, #0x0
-	WORD    $0x6f00e411 // movi v17.2d, #0x0
-	WORD    $0x6f00e412 // movi v18.2d, #0x0
-	WORD    $0x6f00e413 // movi v19.2d, #0x0
-	WORD    $0x6f00e414 // movi v20.2d, #0x0
-	WORD    $0x6f00e415 // movi v21.2d, #0x0
-	WORD    $0x6f00e416 // movi v22.2d, #0x0
-	WORD    $0x6f00e417 // movi v23.2d, #0x0
-	PCALIGN $16
-
-loop406:
-	VLD1R (R12), [V24.D2]
-	ADD   $8, R12, R12
-	FLDPQ 0(R1), (F25, F26)
-	FLDPQ 32(R1), (F27, F28)
-	ADD   R10, R2, R13
-	VLD1R (R13), [V29.D2]
-	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
-	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD  $0x4e7ecfc0 // fmla v0.2d, v30.2d, v30.2d
-	WORD  $0x4efdd75e // fsub v30.2d, v26.2d, v29.2d
-	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD  $0x4e7ecfc1 // fmla v1.2d, v30.2d, v30.2d
-	WORD  $0x4efdd77e // fsub v30.2d, v27.2d, v29.2d
-	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD  $0x4e7ecfc2 // fmla v2.2d, v30.2d, v30.2d
-	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
-	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
-	WORD  $0x4e7dcfa3 // fmla v3.2d, v29.2d, v29.2d
-	ADD   R10, R4, R13
-	VLD1R (R13), [V29.D2]
-	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
-	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD  $0x4e7ecfc4 // fmla v4.2d, v30.2d, v30.2d
-	WORD  $0x4efdd75e // fsub v30.2d, v26.2d, v29.2d
-	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD  $0x4e7ecfc5 // fmla v5.2d, v30.2d, v30.2d
-	WORD  $0x4efdd77e // fsub v30.2d, v27.2d, v29.2d
-	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD  $0x4e7ecfc6 // fmla v6.2d, v30.2d, v30.2d
-	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
-	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
-	WORD  $0x4e7dcfa7 // fmla v7.2d, v29.2d, v29.2d
-	ADD   R10, R5, R13
-	VLD1R (R13), [V29.D2]
-	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
-	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD  $0x4e7ecfc8 // fmla v8.2d, v30.2d, v30.2d
-	WORD  $0x4efdd75e // fsub v30.2d, v26.2d, v29.2d
-	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD  $0x4e7ecfc9 // fmla v9.2d, v30.2d, v30.2d
-	WORD  $0x4efdd77e // fsub v30.2d, v27.2d, v29.2d
-	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD  $0x4e7ecfca // fmla v10.2d, v30.2d, v30.2d
-	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
-	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
-	WORD  $0x4e7dcfab // fmla v11.2d, v29.2d, v29.2d
-	ADD   R10, R6, R13
-	VLD1R (R13), [V29.D2]
-	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
-	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD  $0x4e7ecfcc // fmla v12.2d, v30.2d, v30.2d
-	WORD  $0x4efdd75e // fsub v30.2d, v26.2d, v29.2d
-	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD  $0x4e7ecfcd // fmla v13.2d, v30.2d, v30.2d
-	WORD  $0x4efdd77e // fsub v30.2d, v27.2d, v29.2d
-	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD  $0x4e7ecfce // fmla v14.2d, v30.2d, v30.2d
-	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
-	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
-	WORD  $0x4e7dcfaf // fmla v15.2d, v29.2d, v29.2d
-	ADD   R10, R7, R13
-	VLD1R (R13), [V29.D2]
-	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
-	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD  $0x4e7ecfd0 // fmla v16.2d, v30.2d, v30.2d
-	WORD  $0x4efdd75e // fsub v30.2d, v26.2d, v29.2d
-	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD  $0x4e7ecfd1 // fmla v17.2d, v30.2d, v30.2d
-	WORD  $0x4efdd77e // fsub v30.2d, v27.2d, v29.2d
-	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD  $0x4e7ecfd2 // fmla v18.2d, v30.2d, v30.2d
-	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
-	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
-	WORD  $0x4e7dcfb3 // fmla v19.2d, v29.2d, v29.2d
-	ADD   R10, R3, R13
-	VLD1R (R13), [V29.D2]
-	WORD  $0x4efdd739 // fsub v25.2d, v25.2d, v29.2d
-	WORD  $0x6e78df39 // fmul v25.2d, v25.2d, v24.2d
-	WORD  $0x4e79cf34 // fmla v20.2d, v25.2d, v25.2d
-	WORD  $0x4efdd759 // fsub v25.2d, v26.2d, v29.2d
-	WORD  $0x6e78df39 // fmul v25.2d, v25.2d, v24.2d
-	WORD  $0x4e79cf35 // fmla v21.2d, v25.2d, v25.2d
-	WORD  $0x4efdd779 // fsub v25.2d, v27.2d, v29.2d
-	WORD  $0x6e78df39 // fmul v25.2d, v25.2d, v24.2d
-	WORD  $0x4e79cf36 // fmla v22.2d, v25.2d, v25.2d
-	WORD  $0x4efdd799 // fsub v25.2d, v28.2d, v29.2d
-	WORD  $0x6e78df38 // fmul v24.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf17 // fmla v23.2d, v24.2d, v24.2d
-	ADD   R11, R1, R1
-	ADD   R8, R10, R10
-	CMP   R9, R10
-	BLT   loop406
-	MOVBU accumulates+145(FP), R1
-	CMP   $0, R1
-	BEQ   skip407
-	MOVD  $beta+112(FP), R1
-	VLD1R (R1), [V24.D2]
-	MOVD  row+152(FP), R1
-	MOVD  cStride+16(FP), R2
-	LSL   $3, R2, R2
-	MOVD  c+8(FP), R3
-	MUL   R2, R1, R1
-	ADD   R1, R3, R1
-	ADD   R0, R1, R1
-	FLDPQ 0(R1), (F25, F26)
-	FLDPQ 32(R1), (F27, F28)
-	WORD  $0x4e78cf20 // fmla v0.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf41 // fmla v1.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf62 // fmla v2.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf83 // fmla v3.2d, v28.2d, v24.2d
-	ADD   R2, R1, R1
-	FLDPQ 0(R1), (F25, F26)
-	FLDPQ 32(R1), (F27, F28)
-	WORD  $0x4e78cf24 // fmla v4.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf45 // fmla v5.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf66 // fmla v6.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf87 // fmla v7.2d, v28.2d, v24.2d
-	ADD   R2, R1, R1
-	FLDPQ 0(R1), (F25, F26)
-	FLDPQ 32(R1), (F27, F28)
-	WORD  $0x4e78cf28 // fmla v8.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf49 // fmla v9.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf6a // fmla v10.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf8b // fmla v11.2d, v28.2d, v24.2d
-	ADD   R2, R1, R1
-	FLDPQ 0(R1), (F25, F26)
-	FLDPQ 32(R1), (F27, F28)
-	WORD  $0x4e78cf2c // fmla v12.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf4d // fmla v13.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf6e // fmla v14.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf8f // fmla v15.2d, v28.2d, v24.2d
-	ADD   R2, R1, R1
-	FLDPQ 0(R1), (F25, F26)
-	FLDPQ 32(R1), (F27, F28)
-	WORD  $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf51 // fmla v17.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf72 // fmla v18.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf93 // fmla v19.2d, v28.2d, v24.2d
-	ADD   R2, R1, R1
-	FLDPQ 0(R1), (F25, F26)
-	FLDPQ 32(R1), (F27, F28)
-	WORD  $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf55 // fmla v21.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf76 // fmla v22.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf97 // fmla v23.2d, v28.2d, v24.2d
-
-skip407:
-	MOVD  row+152(FP), R1
-	MOVD  cStride+16(FP), R2
-	LSL   $3, R2, R2
-	MOVD  c+8(FP), R3
-	MUL   R2, R1, R1
-	ADD   R1, R3, R1
-	ADD   R0, R1, R1
-	FSTPQ (F0, F1), 0(R1)
-	FSTPQ (F2, F3), 32(R1)
-	ADD   R2, R1, R1
-	FSTPQ (F4, F5), 0(R1)
-	FSTPQ (F6, F7), 32(R1)
-	ADD   R2, R1, R1
-	FSTPQ (F8, F9), 0(R1)
-	FSTPQ (F10, F11), 32(R1)
-	ADD   R2, R1, R1
-	FSTPQ (F12, F13), 0(R1)
-	FSTPQ (F14, F15), 32(R1)
-	ADD   R2, R1, R1
-	FSTPQ (F16, F17), 0(R1)
-	FSTPQ (F18, F19), 32(R1)
-	ADD   R2, R1, R1
-	FSTPQ (F20, F21), 0(R1)
-	FSTPQ (F22, F23), 32(R1)
-	ADD   $64, R0, R0
-	B     loop403
-
-skip404:
-	MOVD n+32(FP), R1
-	LSL  $3, R1, R1
-	CMP  R1, R0
-	BGE  skip408
-	MOVD n+32(FP), R1
-	LSL  $3, R1, R1
-	SUB  R0, R1, R1
-	SUB  $1, R1, R1
-	LSR  $4, R1, R1
-	CMP  $0, R1
-	BNE  skip410
-
-	// scaled squared difference, 6 rows of 1 registers
-	MOVD  n+32(FP), R1
-	LSL   $3, R1, R1
-	SUB   R0, R1, R1
-	SUB   $0, R1, R1
-	MOVBU fetches+160(FP), R2
-	CMP   $0, R2
-	BEQ   skip411
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-
-skip411:
-	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
-	LSL     $3, R4, R4
-	MUL     R4, R2, R2
-	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R3, R3
-	ADD     R3, R5, R3
-	ADD     R4, R3, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R8
-	ADD     R4, R8, R4
-	MOVD    aStep+64(FP), R9
-	LSL     $3, R9, R9
-	MOVD    k+40(FP), R10
-	MUL     R9, R10, R10
-	MOVD    $0, R11
-	MOVD    bStride+80(FP), R12
-	LSL     $3, R12, R12
-	MOVD    weights+96(FP), R13
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	PCALIGN $16
-
-loop412:
-	VLD1R (R13), [V6.D2]
-	ADD   $8, R13, R13
-	FMOVD (R2), F7
-	CMP   $16, R1
-	BLT   moved413
-	FMOVQ (R2), F7
-
-moved413:
-	ADD   R11, R3, R14
-	VLD1R (R14), [V8.D2]
-	WORD  $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
-	WORD  $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
-	WORD  $0x4e68cd00 // fmla v0.2d, v8.2d, v8.2d
-	ADD   R11, R5, R14
-	VLD1R (R14), [V8.D2]
-	WORD  $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
-	WORD  $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
-	WORD  $0x4e68cd01 // fmla v1.2d, v8.2d, v8.2d
-	ADD   R11, R6, R14
-	VLD1R (R14), [V8.D2]
-	WORD  $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
-	WORD  $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
-	WORD  $0x4e68cd02 // fmla v2.2d, v8.2d, v8.2d
-	ADD   R11, R7, R14
-	VLD1R (R14), [V8.D2]
-	WORD  $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
-	WORD  $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
-	WORD  $0x4e68cd03 // fmla v3.2d, v8.2d, v8.2d
-	ADD   R11, R8, R14
-	VLD1R (R14), [V8.D2]
-	WORD  $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
-	WORD  $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
-	WORD  $0x4e68cd04 // fmla v4.2d, v8.2d, v8.2d
-	ADD   R11, R4, R14
-	VLD1R (R14), [V8.D2]
-	WORD  $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
-	WORD  $0x6e66dce6 // fmul v6.2d, v7.2d, v6.2d
-	WORD  $0x4e66ccc5 // fmla v5.2d, v6.2d, v6.2d
-	ADD   R12, R2, R2
-	ADD   R9, R11, R11
-	CMP   R10, R11
-	BLT   loop412
-	MOVBU accumulates+145(FP), R2
-	CMP   $0, R2
-	BEQ   skip414
-	MOVD  $beta+112(FP), R2
-	VLD1R (R2), [V6.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FMOVD (R2), F7
-	CMP   $16, R1
-	BLT   moved415
-	FMOVQ (R2), F7
-
-moved415:
-	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
-	ADD   R3, R2, R2
-	FMOVD (R2), F7
-	CMP   $16, R1
-	BLT   moved416
-	FMOVQ (R2), F7
-
-moved416:
-	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
-	ADD   R3, R2, R2
-	FMOVD (R2), F7
-	CMP   $16, R1
-	BLT   moved417
-	FMOVQ (R2), F7
-
-moved417:
-	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
-	ADD   R3, R2, R2
-	FMOVD (R2), F7
-	CMP   $16, R1
-	BLT   moved418
-	FMOVQ (R2), F7
-
-moved418:
-	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
-	ADD   R3, R2, R2
-	FMOVD (R2), F7
-	CMP   $16, R1
-	BLT   moved419
-	FMOVQ (R2), F7
-
-moved419:
-	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
-	ADD   R3, R2, R2
-	FMOVD (R2), F7
-	CMP   $16, R1
-	BLT   moved420
-	FMOVQ (R2), F7
-
-moved420:
-	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
-
-skip414:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FMOVD F0, (R2)
-	CMP   $16, R1
-	BLT   moved421
-	FMOVQ F0, (R2)
-
-moved421:
-	ADD   R3, R2, R2
-	FMOVD F1, (R2)
-	CMP   $16, R1
-	BLT   moved422
-	FMOVQ F1, (R2)
-
-moved422:
-	ADD   R3, R2, R2
-	FMOVD F2, (R2)
-	CMP   $16, R1
-	BLT   moved423
-	FMOVQ F2, (R2)
-
-moved423:
-	ADD   R3, R2, R2
-	FMOVD F3, (R2)
-	CMP   $16, R1
-	BLT   moved424
-	FMOVQ F3, (R2)
-
-moved424:
-	ADD   R3, R2, R2
-	FMOVD F4, (R2)
-	CMP   $16, R1
-	BLT   moved425
-	FMOVQ F4, (R2)
-
-moved425:
-	ADD   R3, R2, R2
-	FMOVD F5, (R2)
-	CMP   $16, R1
-	BLT   moved426
-	FMOVQ F5, (R2)
-
-moved426:
-	B done409
-
-skip410:
-	CMP $1, R1
-	BNE skip427
-
-	// scaled squared difference, 6 rows of 2 registers
-	MOVD  n+32(FP), R1
-	LSL   $3, R1, R1
-	SUB   R0, R1, R1
-	SUB   $16, R1, R1
-	MOVBU fetches+160(FP), R2
-	CMP   $0, R2
-	BEQ   skip428
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-
-skip428:
-	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
-	LSL     $3, R4, R4
-	MUL     R4, R2, R2
-	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R3, R3
-	ADD     R3, R5, R3
-	ADD     R4, R3, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R8
-	ADD     R4, R8, R4
-	MOVD    aStep+64(FP), R9
-	LSL     $3, R9, R9
-	MOVD    k+40(FP), R10
-	MUL     R9, R10, R10
-	MOVD    $0, R11
-	MOVD    bStride+80(FP), R12
-	LSL     $3, R12, R12
-	MOVD    weights+96(FP), R13
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	WORD    $0x6f00e406 // movi v6.2d, #0x0
-	WORD    $0x6f00e407 // movi v7.2d, #0x0
-	WORD    $0x6f00e408 // movi v8.2d, #0x0
-	WORD    $0x6f00e409 // movi v9.2d, #0x0
-	WORD    $0x6f00e40a // movi v10.2d, #0x0
-	WORD    $0x6f00e40b // movi v11.2d, #0x0
-	PCALIGN $16
-
-loop429:
-	VLD1R (R13), [V12.D2]
-	ADD   $8, R13, R13
-	FMOVQ 0(R2), F13
-	ADD   $16, R2, R14
-	FMOVD (R14), F14
-	CMP   $16, R1
-	BLT   moved430
-	FMOVQ (R14), F14
-
-moved430:
-	ADD   R11, R3, R14
-	VLD1R (R14), [V15.D2]
-	WORD  $0x4eefd5b0 // fsub v16.2d, v13.2d, v15.2d
-	WORD  $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
-	WORD  $0x4e70ce00 // fmla v0.2d, v16.2d, v16.2d
-	WORD  $0x4eefd5cf // fsub v15.2d, v14.2d, v15.2d
-	WORD  $0x6e6cddef // fmul v15.2d, v15.2d, v12.2d
-	WORD  $0x4e6fcde1 // fmla v1.2d, v15.2d, v15.2d
-	ADD   R11, R5, R14
-	VLD1R (R14), [V15.D2]
-	WORD  $0x4eefd5b0 // fsub v16.2d, v13.2d, v15.2d
-	WORD  $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
-	WORD  $0x4e70ce02 // fmla v2.2d, v16.2d, v16.2d
-	WORD  $0x4eefd5cf // fsub v15.2d, v14.2d, v15.2d
-	WORD  $0x6e6cddef // fmul v15.2d, v15.2d, v12.2d
-	WORD  $0x4e6fcde3 // fmla v3.2d, v15.2d, v15.2d
-	ADD   R11, R6, R14
-	VLD1R (R14), [V15.D2]
-	WORD  $0x4eefd5b0 // fsub v16.2d, v13.2d, v15.2d
-	WORD  $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
-	WORD  $0x4e70ce04 // fmla v4.2d, v16.2d, v16.2d
-	WORD  $0x4eefd5cf // fsub v15.2d, v14.2d, v15.2d
-	WORD  $0x6e6cddef // fmul v15.2d, v15.2d, v12.2d
-	WORD  $0x4e6fcde5 // fmla v5.2d, v15.2d, v15.2d
-	ADD   R11, R7, R14
-	VLD1R (R14), [V15.D2]
-	WORD  $0x4eefd5b0 // fsub v16.2d, v13.2d, v15.2d
-	WORD  $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
-	WORD  $0x4e70ce06 // fmla v6.2d, v16.2d, v16.2d
-	WORD  $0x4eefd5cf // fsub v15.2d, v14.2d, v15.2d
-	WORD  $0x6e6cddef // fmul v15.2d, v15.2d, v12.2d
-	WORD  $0x4e6fcde7 // fmla v7.2d, v15.2d, v15.2d
-	ADD   R11, R8, R14
-	VLD1R (R14), [V15.D2]
-	WORD  $0x4eefd5b0 // fsub v16.2d, v13.2d, v15.2d
-	WORD  $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
-	WORD  $0x4e70ce08 // fmla v8.2d, v16.2d, v16.2d
-	WORD  $0x4eefd5cf // fsub v15.2d, v14.2d, v15.2d
-	WORD  $0x6e6cddef // fmul v15.2d, v15.2d, v12.2d
-	WORD  $0x4e6fcde9 // fmla v9.2d, v15.2d, v15.2d
-	ADD   R11, R4, R14
-	VLD1R (R14), [V15.D2]
-	WORD  $0x4eefd5ad // fsub v13.2d, v13.2d, v15.2d
-	WORD  $0x6e6cddad // fmul v13.2d, v13.2d, v12.2d
-	WORD  $0x4e6dcdaa // fmla v10.2d, v13.2d, v13.2d
-	WORD  $0x4eefd5cd // fsub v13.2d, v14.2d, v15.2d
-	WORD  $0x6e6cddac // fmul v12.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccd8b // fmla v11.2d, v12.2d, v12.2d
-	ADD   R12, R2, R2
-	ADD   R9, R11, R11
-	CMP   R10, R11
-	BLT   loop429
-	MOVBU accumulates+145(FP), R2
-	CMP   $0, R2
-	BEQ   skip431
-	MOVD  $beta+112(FP), R2
-	VLD1R (R2), [V12.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FMOVQ 0(R2), F13
-	ADD   $16, R2, R4
-	FMOVD (R4), F14
-	CMP   $16, R1
-	BLT   moved432
-	FMOVQ (R4), F14
-
-moved432:
-	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
-	ADD   R3, R2, R2
-	FMOVQ 0(R2), F13
-	ADD   $16, R2, R4
-	FMOVD (R4), F14
-	CMP   $16, R1
-	BLT   moved433
-	FMOVQ (R4), F14
-
-moved433:
-	WORD  $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc3 // fmla v3.2d, v14.2d, v12.2d
-	ADD   R3, R2, R2
-	FMOVQ 0(R2), F13
-	ADD   $16, R2, R4
-	FMOVD (R4), F14
-	CMP   $16, R1
-	BLT   moved434
-	FMOVQ (R4), F14
-
-moved434:
-	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
-	ADD   R3, R2, R2
-	FMOVQ 0(R2), F13
-	ADD   $16, R2, R4
-	FMOVD (R4), F14
-	CMP   $16, R1
-	BLT   moved435
-	FMOVQ (R4), F14
-
-moved435:
-	WORD  $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc7 // fmla v7.2d, v14.2d, v12.2d
-	ADD   R3, R2, R2
-	FMOVQ 0(R2), F13
-	ADD   $16, R2, R4
-	FMOVD (R4), F14
-	CMP   $16, R1
-	BLT   moved436
-	FMOVQ (R4), F14
-
-moved436:
-	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc9 // fmla v9.2d, v14.2d, v12.2d
-	ADD   R3, R2, R2
-	FMOVQ 0(R2), F13
-	ADD   $16, R2, R2
-	FMOVD (R2), F14
-	CMP   $16, R1
-	BLT   moved437
-	FMOVQ (R2), F14
-
-moved437:
-	WORD $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
-	WORD $0x4e6ccdcb // fmla v11.2d, v14.2d, v12.2d
-
-skip431:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FMOVQ F0, 0(R2)
-	ADD   $16, R2, R0
-	FMOVD F1, (R0)
-	CMP   $16, R1
-	BLT   moved438
-	FMOVQ F1, (R0)
-
-moved438:
-	ADD   R3, R2, R2
-	FMOVQ F2, 0(R2)
-	ADD   $16, R2, R0
-	FMOVD F3, (R0)
-	CMP   $16, R1
-	BLT   moved439
-	FMOVQ F3, (R0)
-
-moved439:
-	ADD   R3, R2, R2
-	FMOVQ F4, 0(R2)
-	ADD   $16, R2, R0
-	FMOVD F5, (R0)
-	CMP   $16, R1
-	BLT   moved440
-	FMOVQ F5, (R0)
-
-moved440:
-	ADD   R3, R2, R2
-	FMOVQ F6, 0(R2)
-	ADD   $16, R2, R0
-	FMOVD F7, (R0)
-	CMP   $16, R1
-	BLT   moved441
-	FMOVQ F7, (R0)
-
-moved441:
-	ADD   R3, R2, R2
-	FMOVQ F8, 0(R2)
-	ADD   $16, R2, R0
-	FMOVD F9, (R0)
-	CMP   $16, R1
-	BLT   moved442
-	FMOVQ F9, (R0)
-
-moved442:
-	ADD   R3, R2, R2
-	FMOVQ F10, 0(R2)
-	ADD   $16, R2, R0
-	FMOVD F11, (R0)
-	CMP   $16, R1
-	BLT   moved443
-	FMOVQ F11, (R0)
-
-moved443:
-	B done409
-
-skip427:
-	CMP $2, R1
-	BNE skip444
-
-	// scaled squared difference, 6 rows of 3 registers
-	MOVD  n+32(FP), R1
-	LSL   $3, R1, R1
-	SUB   R0, R1, R1
-	SUB   $32, R1, R1
-	MOVBU fetches+160(FP), R2
-	CMP   $0, R2
-	BEQ   skip445
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-
-skip445:
-	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
-	LSL     $3, R4, R4
-	MUL     R4, R2, R2
-	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R3, R3
-	ADD     R3, R5, R3
-	ADD     R4, R3, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R8
-	ADD     R4, R8, R4
-	MOVD    aStep+64(FP), R9
-	LSL     $3, R9, R9
-	MOVD    k+40(FP), R10
-	MUL     R9, R10, R10
-	MOVD    $0, R11
-	MOVD    bStride+80(FP), R12
-	LSL     $3, R12, R12
-	MOVD    weights+96(FP), R13
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	WORD    $0x6f00e406 // movi v6.2d, #0x0
-	WORD    $0x6f00e407 // movi v7.2d, #0x0
-	WORD    $0x6f00e408 // movi v8.2d, #0x0
-	WORD    $0x6f00e409 // movi v9.2d, #0x0
-	WORD    $0x6f00e40a // movi v10.2d, #0x0
-	WORD    $0x6f00e40b // movi v11.2d, #0x0
-	WORD    $0x6f00e40c // movi v12.2d, #0x0
-	WORD    $0x6f00e40d // movi v13.2d, #0x0
-	WORD    $0x6f00e40e // movi v14.2d, #0x0
-	WORD    $0x6f00e40f // movi v15.2d, #0x0
-	WORD    $0x6f00e410 // movi v16.2d, #0x0
-	WORD    $0x6f00e411 // movi v17.2d, #0x0
-	PCALIGN $16
-
-loop446:
-	VLD1R (R13), [V18.D2]
-	ADD   $8, R13, R13
-	FLDPQ 0(R2), (F19, F20)
-	ADD   $32, R2, R14
-	FMOVD (R14), F21
-	CMP   $16, R1
-	BLT   moved447
-	FMOVQ (R14), F21
-
-moved447:
-	ADD   R11, R3, R14
-	VLD1R (R14), [V22.D2]
-	WORD  $0x4ef6d677 // fsub v23.2d, v19.2d, v22.2d
-	WORD  $0x6e72def7 // fmul v23.2d, v23.2d, v18.2d
-	WORD  $0x4e77cee0 // fmla v0.2d, v23.2d, v23.2d
-	WORD  $0x4ef6d697 // fsub v23.2d, v20.2d, v22.2d
-	WORD  $0x6e72def7 // fmul v23.2d, v23.2d, v18.2d
-	WORD  $0x4e77cee1 // fmla v1.2d, v23.2d, v23.2d
-	WORD  $0x4ef6d6b6 // fsub v22.2d, v21.2d, v22.2d
-	WORD  $0x6e72ded6 // fmul v22.2d, v22.2d, v18.2d
-	WORD  $0x4e76cec2 // fmla v2.2d, v22.2d, v22.2d
-	ADD   R11, R5, R14
-	VLD1R (R14), [V22.D2]
-	WORD  $0x4ef6d677 // fsub v23.2d, v19.2d, v22.2d
-	WORD  $0x6e72def7 // fmul v23.2d, v23.2d, v18.2d
-	WORD  $0x4e77cee3 // fmla v3.2d, v23.2d, v23.2d
-	WORD  $0x4ef6d697 // fsub v23.2d, v20.2d, v22.2d
-	WORD  $0x6e72def7 // fmul v23.2d, v23.2d, v18.2d
-	WORD  $0x4e77cee4 // fmla v4.2d, v23.2d, v23.2d
-	WORD  $0x4ef6d6b6 // fsub v22.2d, v21.2d, v22.2d
-	WORD  $0x6e72ded6 // fmul v22.2d, v22.2d, v18.2d
-	WORD  $0x4e76cec5 // fmla v5.2d, v22.2d, v22.2d
-	ADD   R11, R6, R14
-	VLD1R (R14), [V22.D2]
-	WORD  $0x4ef6d677 // fsub v23.2d, v19.2d, v22.2d
-	WORD  $0x6e72def7 // fmul v23.2d, v23.2d, v18.2d
-	WORD  $0x4e77cee6 // fmla v6.2d, v23.2d, v23.2d
-	WORD  $0x4ef6d697 // fsub v23.2d, v20.2d, v22.2d
-	WORD  $0x6e72def7 // fmul v23.2d, v23.2d, v18.2d
-	WORD  $0x4e77cee7 // fmla v7.2d, v23.2d, v23.2d
-	WORD  $0x4ef6d6b6 // fsub v22.2d, v21.2d, v22.2d
-	WORD  $0x6e72ded6 // fmul v22.2d, v22.2d, v18.2d
-	WORD  $0x4e76cec8 // fmla v8.2d, v22.2d, v22.2d
-	ADD   R11, R7, R14
-	VLD1R (R14), [V22.D2]
-	WORD  $0x4ef6d677 // fsub v23.2d, v19.2d, v22.2d
-	WORD  $0x6e72def7 // fmul v23.2d, v23.2d, v18.2d
-	WORD  $0x4e77cee9 // fmla v9.2d, v23.2d, v23.2d
-	WORD  $0x4ef6d697 // fsub v23.2d, v20.2d, v22.2d
-	WORD  $0x6e72def7 // fmul v23.2d, v23.2d, v18.2d
-	WORD  $0x4e77ceea // fmla v10.2d, v23.2d, v23.2d
-	WORD  $0x4ef6d6b6 // fsub v22.2d, v21.2d, v22.2d
-	WORD  $0x6e72ded6 // fmul v22.2d, v22.2d, v18.2d
-	WORD  $0x4e76cecb // fmla v11.2d, v22.2d, v22.2d
-	ADD   R11, R8, R14
-	VLD1R (R14), [V22.D2]
-	WORD  $0x4ef6d677 // fsub v23.2d, v19.2d, v22.2d
-	WORD  $0x6e72def7 // fmul v23.2d, v23.2d, v18.2d
-	WORD  $0x4e77ceec // fmla v12.2d, v23.2d, v23.2d
-	WORD  $0x4ef6d697 // fsub v23.2d, v20.2d, v22.2d
-	WORD  $0x6e72def7 // fmul v23.2d, v23.2d, v18.2d
-	WORD  $0x4e77ceed // fmla v13.2d, v23.2d, v23.2d
-	WORD  $0x4ef6d6b6 // fsub v22.2d, v21.2d, v22.2d
-	WORD  $0x6e72ded6 // fmul v22.2d, v22.2d, v18.2d
-	WORD  $0x4e76cece // fmla v14.2d, v22.2d, v22.2d
-	ADD   R11, R4, R14
-	VLD1R (R14), [V22.D2]
-	WORD  $0x4ef6d673 // fsub v19.2d, v19.2d, v22.2d
-	WORD  $0x6e72de73 // fmul v19.2d, v19.2d, v18.2d
-	WORD  $0x4e73ce6f // fmla v15.2d, v19.2d, v19.2d
-	WORD  $0x4ef6d693 // fsub v19.2d, v20.2d, v22.2d
-	WORD  $0x6e72de73 // fmul v19.2d, v19.2d, v18.2d
-	WORD  $0x4e73ce70 // fmla v16.2d, v19.2d, v19.2d
-	WORD  $0x4ef6d6b3 // fsub v19.2d, v21.2d, v22.2d
-	WORD  $0x6e72de72 // fmul v18.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce51 // fmla v17.2d, v18.2d, v18.2d
-	ADD   R12, R2, R2
-	ADD   R9, R11, R11
-	CMP   R10, R11
-	BLT   loop446
-	MOVBU accumulates+145(FP), R2
-	CMP   $0, R2
-	BEQ   skip448
-	MOVD  $beta+112(FP), R2
-	VLD1R (R2), [V18.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FLDPQ 0(R2), (F19, F20)
-	ADD   $32, R2, R4
-	FMOVD (R4), F21
-	CMP   $16, R1
-	BLT   moved449
-	FMOVQ (R4), F21
-
-moved449:
-	WORD  $0x4e72ce60 // fmla v0.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce81 // fmla v1.2d, v20.2d, v18.2d
-	WORD  $0x4e72cea2 // fmla v2.2d, v21.2d, v18.2d
-	ADD   R3, R2, R2
-	FLDPQ 0(R2), (F19, F20)
-	ADD   $32, R2, R4
-	FMOVD (R4), F21
-	CMP   $16, R1
-	BLT   moved450
-	FMOVQ (R4), F21
-
-moved450:
-	WORD  $0x4e72ce63 // fmla v3.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce84 // fmla v4.2d, v20.2d, v18.2d
-	WORD  $0x4e72cea5 // fmla v5.2d, v21.2d, v18.2d
-	ADD   R3, R2, R2
-	FLDPQ 0(R2), (F19, F20)
-	ADD   $32, R2, R4
-	FMOVD (R4), F21
-	CMP   $16, R1
-	BLT   moved451
-	FMOVQ (R4), F21
-
-moved451:
-	WORD  $0x4e72ce66 // fmla v6.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce87 // fmla v7.2d, v20.2d, v18.2d
-	WORD  $0x4e72cea8 // fmla v8.2d, v21.2d, v18.2d
-	ADD   R3, R2, R2
-	FLDPQ 0(R2), (F19, F20)
-	ADD   $32, R2, R4
-	FMOVD (R4), F21
-	CMP   $16, R1
-	BLT   moved452
-	FMOVQ (R4), F21
-
-moved452:
-	WORD  $0x4e72ce69 // fmla v9.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce8a // fmla v10.2d, v20.2d, v18.2d
-	WORD  $0x4e72ceab // fmla v11.2d, v21.2d, v18.2d
-	ADD   R3, R2, R2
-	FLDPQ 0(R2), (F19, F20)
-	ADD   $32, R2, R4
-	FMOVD (R4), F21
-	CMP   $16, R1
-	BLT   moved453
-	FMOVQ (R4), F21
-
-moved453:
-	WORD  $0x4e72ce6c // fmla v12.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce8d // fmla v13.2d, v20.2d, v18.2d
-	WORD  $0x4e72ceae // fmla v14.2d, v21.2d, v18.2d
-	ADD   R3, R2, R2
-	FLDPQ 0(R2), (F19, F20)
-	ADD   $32, R2, R2
-	FMOVD (R2), F21
-	CMP   $16, R1
-	BLT   moved454
-	FMOVQ (R2), F21
-
-moved454:
-	WORD $0x4e72ce6f // fmla v15.2d, v19.2d, v18.2d
-	WORD $0x4e72ce90 // fmla v16.2d, v20.2d, v18.2d
-	WORD $0x4e72ceb1 // fmla v17.2d, v21.2d, v18.2d
-
-skip448:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FSTPQ (F0, F1), 0(R2)
-	ADD   $32, R2, R0
-	FMOVD F2, (R0)
-	CMP   $16, R1
-	BLT   moved455
-	FMOVQ F2, (R0)
-
-moved455:
-	ADD   R3, R2, R2
-	FSTPQ (F3, F4), 0(R2)
-	ADD   $32, R2, R0
-	FMOVD F5, (R0)
-	CMP   $16, R1
-	BLT   moved456
-	FMOVQ F5, (R0)
-
-moved456:
-	ADD   R3, R2, R2
-	FSTPQ (F6, F7), 0(R2)
-	ADD   $32, R2, R0
-	FMOVD F8, (R0)
-	CMP   $16, R1
-	BLT   moved457
-	FMOVQ F8, (R0)
-
-moved457:
-	ADD   R3, R2, R2
-	FSTPQ (F9, F10), 0(R2)
-	ADD   $32, R2, R0
-	FMOVD F11, (R0)
-	CMP   $16, R1
-	BLT   moved458
-	FMOVQ F11, (R0)
-
-moved458:
-	ADD   R3, R2, R2
-	FSTPQ (F12, F13), 0(R2)
-	ADD   $32, R2, R0
-	FMOVD F14, (R0)
-	CMP   $16, R1
-	BLT   moved459
-	FMOVQ F14, (R0)
-
-moved459:
-	ADD   R3, R2, R2
-	FSTPQ (F15, F16), 0(R2)
-	ADD   $32, R2, R0
-	FMOVD F17, (R0)
-	CMP   $16, R1
-	BLT   moved460
-	FMOVQ F17, (R0)
-
-moved460:
-	B done409
-
-skip444:
-	// scaled squared difference, 6 rows of 4 registers
-	MOVD  n+32(FP), R1
-	LSL   $3, R1, R1
-	SUB   R0, R1, R1
-	SUB   $48, R1, R1
-	MOVBU fetches+160(FP), R2
-	CMP   $0, R2
-	BEQ   skip461
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-
-skip461:
-	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
-	LSL     $3, R4, R4
-	MUL     R4, R2, R2
-	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R3, R3
-	ADD     R3, R5, R3
-	ADD     R4, R3, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R8
-	ADD     R4, R8, R4
-	MOVD    aStep+64(FP), R9
-	LSL     $3, R9, R9
-	MOVD    k+40(FP), R10
-	MUL     R9, R10, R10
-	MOVD    $0, R11
-	MOVD    bStride+80(FP), R12
-	LSL     $3, R12, R12
-	MOVD    weights+96(FP), R13
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	WORD    $0x6f00e406 // movi v6.2d, #0x0
-	WORD    $0x6f00e407 // movi v7.2d, #0x0
-	WORD    $0x6f00e408 // movi v8.2d, #0x0
-	WORD    $0x6f00e409 // movi v9.2d, #0x0
-	WORD    $0x6f00e40a // movi v10.2d, #0x0
-	WORD    $0x6f00e40b // movi v11.2d, #0x0
-	WORD    $0x6f00e40c // movi v12.2d, #0x0
-	WORD    $0x6f00e40d // movi v13.2d, #0x0
-	WORD    $0x6f00e40e // movi v14.2d, #0x0
-	WORD    $0x6f00e40f // movi v15.2d, #0x0
-	WORD    $0x6f00e410 // movi v16.2d, #0x0
-	WORD    $0x6f00e411 // movi v17.2d, #0x0
-	WORD    $0x6f00e412 // movi v18.2d, #0x0
-	WORD    $0x6f00e413 // movi v19.2d, #0x0
-	WORD    $0x6f00e414 // movi v20.2d, #0x0
-	WORD    $0x6f00e415 // movi v21.2d, #0x0
-	WORD    $0x6f00e416 // movi v22.2d, #0x0
-	WORD    $0x6f00e417 // movi v23.2d, #0x0
-	PCALIGN $16
-
-loop462:
-	VLD1R (R13), [V24.D2]
-	ADD   $8, R13, R13
-	FLDPQ 0(R2), (F25, F26)
-	FMOVQ 32(R2), F27
-	ADD   $48, R2, R14
-	FMOVD (R14), F28
-	CMP   $16, R1
-	BLT   moved463
-	FMOVQ (R14), F28
-
-moved463:
-	ADD   R11, R3, R14
-	VLD1R (R14), [V29.D2]
-	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
-	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD  $0x4e7ecfc0 // fmla v0.2d, v30.2d, v30.2d
-	WORD  $0x4efdd75e // fsub v30.2d, v26.2d, v29.2d
-	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD  $0x4e7ecfc1 // fmla v1.2d, v30.2d, v30.2d
-	WORD  $0x4efdd77e // fsub v30.2d, v27.2d, v29.2d
-	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD  $0x4e7ecfc2 // fmla v2.2d, v30.2d, v30.2d
-	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
-	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
-	WORD  $0x4e7dcfa3 // fmla v3.2d, v29.2d, v29.2d
-	ADD   R11, R5, R14
-	VLD1R (R14), [V29.D2]
-	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
-	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD  $0x4e7ecfc4 // fmla v4.2d, v30.2d, v30.2d
-	WORD  $0x4efdd75e // fsub v30.2d, v26.2d, v29.2d
-	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD  $0x4e7ecfc5 // fmla v5.2d, v30.2d, v30.2d
-	WORD  $0x4efdd77e // fsub v30.2d, v27.2d, v29.2d
-	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD  $0x4e7ecfc6 // fmla v6.2d, v30.2d, v30.2d
-	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
-	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
-	WORD  $0x4e7dcfa7 // fmla v7.2d, v29.2d, v29.2d
-	ADD   R11, R6, R14
-	VLD1R (R14), [V29.D2]
-	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
-	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD  $0x4e7ecfc8 // fmla v8.2d, v30.2d, v30.2d
-	WORD  $0x4efdd75e // fsub v30.2d, v26.2d, v29.2d
-	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD  $0x4e7ecfc9 // fmla v9.2d, v30.2d, v30.2d
-	WORD  $0x4efdd77e // fsub v30.2d, v27.2d, v29.2d
-	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD  $0x4e7ecfca // fmla v10.2d, v30.2d, v30.2d
-	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
-	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
-	WORD  $0x4e7dcfab // fmla v11.2d, v29.2d, v29.2d
-	ADD   R11, R7, R14
-	VLD1R (R14), [V29.D2]
-	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
-	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD  $0x4e7ecfcc // fmla v12.2d, v30.2d, v30.2d
-	WORD  $0x4efdd75e // fsub v30.2d, v26.2d, v29.2d
-	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD  $0x4e7ecfcd // fmla v13.2d, v30.2d, v30.2d
-	WORD  $0x4efdd77e // fsub v30.2d, v27.2d, v29.2d
-	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD  $0x4e7ecfce // fmla v14.2d, v30.2d, v30.2d
-	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
-	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
-	WORD  $0x4e7dcfaf // fmla v15.2d, v29.2d, v29.2d
-	ADD   R11, R8, R14
-	VLD1R (R14), [V29.D2]
-	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
-	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD  $0x4e7ecfd0 // fmla v16.2d, v30.2d, v30.2d
-	WORD  $0x4efdd75e // fsub v30.2d, v26.2d, v29.2d
-	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD  $0x4e7ecfd1 // fmla v17.2d, v30.2d, v30.2d
-	WORD  $0x4efdd77e // fsub v30.2d, v27.2d, v29.2d
-	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
-	WORD  $0x4e7ecfd2 // fmla v18.2d, v30.2d, v30.2d
-	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
-	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
-	WORD  $0x4e7dcfb3 // fmla v19.2d, v29.2d, v29.2d
-	ADD   R11, R4, R14
-	VLD1R (R14), [V29.D2]
-	WORD  $0x4efdd739 // fsub v25.2d, v25.2d, v29.2d
-	WORD  $0x6e78df39 // fmul v25.2d, v25.2d, v24.2d
-	WORD  $0x4e79cf34 // fmla v20.2d, v25.2d, v25.2d
-	WORD  $0x4efdd759 // fsub v25.2d, v26.2d, v29.2d
-	WORD  $0x6e78df39 // fmul v25.2d, v25.2d, v24.2d
-	WORD  $0x4e79cf35 // fmla v21.2d, v25.2d, v25.2d
-	WORD  $0x4efdd779 // fsub v25.2d, v27.2d, v29.2d
-	WORD  $0x6e78df39 // fmul v25.2d, v25.2d, v24.2d
-	WORD  $0x4e79cf36 // fmla v22.2d, v25.2d, v25.2d
-	WORD  $0x4efdd799 // fsub v25.2d, v28.2d, v29.2d
-	WORD  $0x6e78df38 // fmul v24.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf17 // fmla v23.2d, v24.2d, v24.2d
-	ADD   R12, R2, R2
-	ADD   R9, R11, R11
-	CMP   R10, R11
-	BLT   loop462
-	MOVBU accumulates+145(FP), R2
-	CMP   $0, R2
-	BEQ   skip464
-	MOVD  $beta+112(FP), R2
-	VLD1R (R2), [V24.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FLDPQ 0(R2), (F25, F26)
-	FMOVQ 32(R2), F27
-	ADD   $48, R2, R4
-	FMOVD (R4), F28
-	CMP   $16, R1
-	BLT   moved465
-	FMOVQ (R4), F28
-
-moved465:
-	WORD  $0x4e78cf20 // fmla v0.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf41 // fmla v1.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf62 // fmla v2.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf83 // fmla v3.2d, v28.2d, v24.2d
-	ADD   R3, R2, R2
-	FLDPQ 0(R2), (F25, F26)
-	FMOVQ 32(R2), F27
-	ADD   $48, R2, R4
-	FMOVD (R4), F28
-	CMP   $16, R1
-	BLT   moved466
-	FMOVQ (R4), F28
-
-moved466:
-	WORD  $0x4e78cf24 // fmla v4.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf45 // fmla v5.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf66 // fmla v6.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf87 // fmla v7.2d, v28.2d, v24.2d
-	ADD   R3, R2, R2
-	FLDPQ 0(R2), (F25, F26)
-	FMOVQ 32(R2), F27
-	ADD   $48, R2, R4
-	FMOVD (R4), F28
-	CMP   $16, R1
-	BLT   moved467
-	FMOVQ (R4), F28
-
-moved467:
-	WORD  $0x4e78cf28 // fmla v8.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf49 // fmla v9.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf6a // fmla v10.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf8b // fmla v11.2d, v28.2d, v24.2d
-	ADD   R3, R2, R2
-	FLDPQ 0(R2), (F25, F26)
-	FMOVQ 32(R2), F27
-	ADD   $48, R2, R4
-	FMOVD (R4), F28
-	CMP   $16, R1
-	BLT   moved468
-	FMOVQ (R4), F28
-
-moved468:
-	WORD  $0x4e78cf2c // fmla v12.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf4d // fmla v13.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf6e // fmla v14.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf8f // fmla v15.2d, v28.2d, v24.2d
-	ADD   R3, R2, R2
-	FLDPQ 0(R2), (F25, F26)
-	FMOVQ 32(R2), F27
-	ADD   $48, R2, R4
-	FMOVD (R4), F28
-	CMP   $16, R1
-	BLT   moved469
-	FMOVQ (R4), F28
-
-moved469:
-	WORD  $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf51 // fmla v17.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf72 // fmla v18.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf93 // fmla v19.2d, v28.2d, v24.2d
-	ADD   R3, R2, R2
-	FLDPQ 0(R2), (F25, F26)
-	FMOVQ 32(R2), F27
-	ADD   $48, R2, R2
-	FMOVD (R2), F28
-	CMP   $16, R1
-	BLT   moved470
-	FMOVQ (R2), F28
-
-moved470:
-	WORD $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
-	WORD $0x4e78cf55 // fmla v21.2d, v26.2d, v24.2d
-	WORD $0x4e78cf76 // fmla v22.2d, v27.2d, v24.2d
-	WORD $0x4e78cf97 // fmla v23.2d, v28.2d, v24.2d
-
-skip464:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FSTPQ (F0, F1), 0(R2)
-	FMOVQ F2, 32(R2)
-	ADD   $48, R2, R0
-	FMOVD F3, (R0)
-	CMP   $16, R1
-	BLT   moved471
-	FMOVQ F3, (R0)
-
-moved471:
-	ADD   R3, R2, R2
-	FSTPQ (F4, F5), 0(R2)
-	FMOVQ F6, 32(R2)
-	ADD   $48, R2, R0
-	FMOVD F7, (R0)
-	CMP   $16, R1
-	BLT   moved472
-	FMOVQ F7, (R0)
-
-moved472:
-	ADD   R3, R2, R2
-	FSTPQ (F8, F9), 0(R2)
-	FMOVQ F10, 32(R2)
-	ADD   $48, R2, R0
-	FMOVD F11, (R0)
-	CMP   $16, R1
-	BLT   moved473
-	FMOVQ F11, (R0)
-
-moved473:
-	ADD   R3, R2, R2
-	FSTPQ (F12, F13), 0(R2)
-	FMOVQ F14, 32(R2)
-	ADD   $48, R2, R0
-	FMOVD F15, (R0)
-	CMP   $16, R1
-	BLT   moved474
-	FMOVQ F15, (R0)
-
-moved474:
-	ADD   R3, R2, R2
-	FSTPQ (F16, F17), 0(R2)
-	FMOVQ F18, 32(R2)
-	ADD   $48, R2, R0
-	FMOVD F19, (R0)
-	CMP   $16, R1
-	BLT   moved475
-	FMOVQ F19, (R0)
-
-moved475:
-	ADD   R3, R2, R2
-	FSTPQ (F20, F21), 0(R2)
-	FMOVQ F22, 32(R2)
-	ADD   $48, R2, R0
-	FMOVD F23, (R0)
-	CMP   $16, R1
-	BLT   moved476
-	FMOVQ F23, (R0)
-
-moved476:
-done409:
-skip408:
-	MOVD row+152(FP), R0
-	ADD  $6, R0, R0
-	MOVD R0, row+152(FP)
-	B    loop401
-
-skip402:
-loop477:
-	MOVD row+152(FP), R0
-	ADD  $2, R0, R0
-	MOVD m+24(FP), R1
-	CMP  R1, R0
-	BGT  skip478
-	MOVD $0, R0
-
-loop479:
-	ADD  $64, R0, R1
-	MOVD n+32(FP), R2
-	LSL  $3, R2, R2
-	CMP  R2, R1
-	BGT  skip480
-
-	// scaled squared difference, 2 rows of 4 registers
-	MOVBU fetches+160(FP), R1
-	CMP   $0, R1
-	BEQ   skip481
-	MOVD  row+152(FP), R1
-	MOVD  cStride+16(FP), R2
-	LSL   $3, R2, R2
-	MOVD  c+8(FP), R3
-	MUL   R2, R1, R1
-	ADD   R1, R3, R1
-	ADD   R0, R1, R1
-	PRFM  0(R1), PLDL1KEEP
-	ADD   R2, R1, R1
-	PRFM  0(R1), PLDL1KEEP
-
-skip481:
-	LSR     $6, R0, R1
-	MOVD    b+72(FP), R2
-	MOVD    bPanel+88(FP), R3
-	LSL     $3, R3, R3
-	MUL     R3, R1, R1
-	ADD     R1, R2, R1
-	MOVD    row+152(FP), R2
-	MOVD    aStride+56(FP), R3
-	LSL     $3, R3, R3
-	MOVD    a+48(FP), R4
-	MUL     R3, R2, R2
-	ADD     R2, R4, R2
-	ADD     R3, R2, R3
-	MOVD    aStep+64(FP), R4
-	LSL     $3, R4, R4
-	MOVD    k+40(FP), R5
-	MUL     R4, R5, R5
-	MOVD    $0, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $3, R7, R7
-	MOVD    weights+96(FP), R8
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	WORD    $0x6f00e406 // movi v6.2d, #0x0
-	WORD    $0x6f00e407 // movi v7.2d, #0x0
-	PCALIGN $16
-
-loop482:
-	VLD1R (R8), [V8.D2]
-	ADD   $8, R8, R8
-	FLDPQ 0(R1), (F9, F10)
-	FLDPQ 32(R1), (F11, F12)
-	ADD   R6, R2, R9
-	VLD1R (R9), [V13.D2]
-	WORD  $0x4eedd52e // fsub v14.2d, v9.2d, v13.2d
-	WORD  $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
-	WORD  $0x4e6ecdc0 // fmla v0.2d, v14.2d, v14.2d
-	WORD  $0x4eedd54e // fsub v14.2d, v10.2d, v13.2d
-	WORD  $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
-	WORD  $0x4e6ecdc1 // fmla v1.2d, v14.2d, v14.2d
-	WORD  $0x4eedd56e // fsub v14.2d, v11.2d, v13.2d
-	WORD  $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
-	WORD  $0x4e6ecdc2 // fmla v2.2d, v14.2d, v14.2d
-	WORD  $0x4eedd58d // fsub v13.2d, v12.2d, v13.2d
-	WORD  $0x6e68ddad // fmul v13.2d, v13.2d, v8.2d
-	WORD  $0x4e6dcda3 // fmla v3.2d, v13.2d, v13.2d
-	ADD   R6, R3, R9
-	VLD1R (R9), [V13.D2]
-	WORD  $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
-	WORD  $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
-	WORD  $0x4e69cd24 // fmla v4.2d, v9.2d, v9.2d
-	WORD  $0x4eedd549 // fsub v9.2d, v10.2d, v13.2d
-	WORD  $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
-	WORD  $0x4e69cd25 // fmla v5.2d, v9.2d, v9.2d
-	WORD  $0x4eedd569 // fsub v9.2d, v11.2d, v13.2d
-	WORD  $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
-	WORD  $0x4e69cd26 // fmla v6.2d, v9.2d, v9.2d
-	WORD  $0x4eedd589 // fsub v9.2d, v12.2d, v13.2d
-	WORD  $0x6e68dd28 // fmul v8.2d, v9.2d, v8.2d
-	WORD  $0x4e68cd07 // fmla v7.2d, v8.2d, v8.2d
-	ADD   R7, R1, R1
-	ADD   R4, R6, R6
-	CMP   R5, R6
-	BLT   loop482
-	MOVBU accumulates+145(FP), R1
-	CMP   $0, R1
-	BEQ   skip483
-	MOVD  $beta+112(FP), R1
-	VLD1R (R1), [V8.D2]
-	MOVD  row+152(FP), R1
-	MOVD  cStride+16(FP), R2
-	LSL   $3, R2, R2
-	MOVD  c+8(FP), R3
-	MUL   R2, R1, R1
-	ADD   R1, R3, R1
-	ADD   R0, R1, R1
-	FLDPQ 0(R1), (F9, F10)
-	FLDPQ 32(R1), (F11, F12)
-	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
-	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
-	WORD  $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
-	WORD  $0x4e68cd83 // fmla v3.2d, v12.2d, v8.2d
-	ADD   R2, R1, R1
-	FLDPQ 0(R1), (F9, F10)
-	FLDPQ 32(R1), (F11, F12)
-	WORD  $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
-	WORD  $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
-	WORD  $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
-	WORD  $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
-
-skip483:
-	MOVD  row+152(FP), R1
-	MOVD  cStride+16(FP), R2
-	LSL   $3, R2, R2
-	MOVD  c+8(FP), R3
-	MUL   R2, R1, R1
-	ADD   R1, R3, R1
-	ADD   R0, R1, R1
-	FSTPQ (F0, F1), 0(R1)
-	FSTPQ (F2, F3), 32(R1)
-	ADD   R2, R1, R1
-	FSTPQ (F4, F5), 0(R1)
-	FSTPQ (F6, F7), 32(R1)
-	ADD   $64, R0, R0
-	B     loop479
-
-skip480:
-	MOVD n+32(FP), R1
-	LSL  $3, R1, R1
-	CMP  R1, R0
-	BGE  skip484
-	MOVD n+32(FP), R1
-	LSL  $3, R1, R1
-	SUB  R0, R1, R1
-	SUB  $1, R1, R1
-	LSR  $4, R1, R1
-	CMP  $0, R1
-	BNE  skip486
-
-	// scaled squared difference, 2 rows of 1 registers
-	MOVD  n+32(FP), R1
-	LSL   $3, R1, R1
-	SUB   R0, R1, R1
-	SUB   $0, R1, R1
-	MOVBU fetches+160(FP), R2
-	CMP   $0, R2
-	BEQ   skip487
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-
-skip487:
-	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
-	LSL     $3, R4, R4
-	MUL     R4, R2, R2
-	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R3, R3
-	ADD     R3, R5, R3
-	ADD     R4, R3, R4
-	MOVD    aStep+64(FP), R5
-	LSL     $3, R5, R5
-	MOVD    k+40(FP), R6
-	MUL     R5, R6, R6
-	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $3, R8, R8
-	MOVD    weights+96(FP), R9
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	PCALIGN $16
-
-loop488:
-	VLD1R (R9), [V2.D2]
-	ADD   $8, R9, R9
-	FMOVD (R2), F3
-	CMP   $16, R1
-	BLT   moved489
-	FMOVQ (R2), F3
-
-moved489:
-	ADD   R7, R3, R10
-	VLD1R (R10), [V4.D2]
-	WORD  $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
-	WORD  $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
-	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
-	ADD   R7, R4, R10
-	VLD1R (R10), [V4.D2]
-	WORD  $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD  $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
-	WORD  $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-	ADD   R8, R2, R2
-	ADD   R5, R7, R7
-	CMP   R6, R7
-	BLT   loop488
-	MOVBU accumulates+145(FP), R2
-	CMP   $0, R2
-	BEQ   skip490
-	MOVD  $beta+112(FP), R2
-	VLD1R (R2), [V2.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FMOVD (R2), F3
-	CMP   $16, R1
-	BLT   moved491
-	FMOVQ (R2), F3
-
-moved491:
-	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
-	ADD   R3, R2, R2
-	FMOVD (R2), F3
-	CMP   $16, R1
-	BLT   moved492
-	FMOVQ (R2), F3
-
-moved492:
-	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
-
-skip490:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FMOVD F0, (R2)
-	CMP   $16, R1
-	BLT   moved493
-	FMOVQ F0, (R2)
-
-moved493:
-	ADD   R3, R2, R2
-	FMOVD F1, (R2)
-	CMP   $16, R1
-	BLT   moved494
-	FMOVQ F1, (R2)
-
-moved494:
-	B done485
-
-skip486:
-	CMP $1, R1
-	BNE skip495
-
-	// scaled squared difference, 2 rows of 2 registers
-	MOVD  n+32(FP), R1
-	LSL   $3, R1, R1
-	SUB   R0, R1, R1
-	SUB   $16, R1, R1
-	MOVBU fetches+160(FP), R2
-	CMP   $0, R2
-	BEQ   skip496
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-
-skip496:
-	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
-	LSL     $3, R4, R4
-	MUL     R4, R2, R2
-	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R3, R3
-	ADD     R3, R5, R3
-	ADD     R4, R3, R4
-	MOVD    aStep+64(FP), R5
-	LSL     $3, R5, R5
-	MOVD    k+40(FP), R6
-	MUL     R5, R6, R6
-	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $3, R8, R8
-	MOVD    weights+96(FP), R9
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	PCALIGN $16
-
-loop497:
-	VLD1R (R9), [V4.D2]
-	ADD   $8, R9, R9
-	FMOVQ 0(R2), F5
-	ADD   $16, R2, R10
-	FMOVD (R10), F6
-	CMP   $16, R1
-	BLT   moved498
-	FMOVQ (R10), F6
-
-moved498:
-	ADD   R7, R3, R10
-	VLD1R (R10), [V7.D2]
-	WORD  $0x4ee7d4a8 // fsub v8.2d, v5.2d, v7.2d
-	WORD  $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
-	WORD  $0x4e68cd00 // fmla v0.2d, v8.2d, v8.2d
-	WORD  $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
-	WORD  $0x6e64dce7 // fmul v7.2d, v7.2d, v4.2d
-	WORD  $0x4e67cce1 // fmla v1.2d, v7.2d, v7.2d
-	ADD   R7, R4, R10
-	VLD1R (R10), [V7.D2]
-	WORD  $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
-	WORD  $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
-	WORD  $0x4e65cca2 // fmla v2.2d, v5.2d, v5.2d
-	WORD  $0x4ee7d4c5 // fsub v5.2d, v6.2d, v7.2d
-	WORD  $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
-	WORD  $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
-	ADD   R8, R2, R2
-	ADD   R5, R7, R7
-	CMP   R6, R7
-	BLT   loop497
-	MOVBU accumulates+145(FP), R2
-	CMP   $0, R2
-	BEQ   skip499
-	MOVD  $beta+112(FP), R2
-	VLD1R (R2), [V4.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FMOVQ 0(R2), F5
-	ADD   $16, R2, R4
-	FMOVD (R4), F6
-	CMP   $16, R1
-	BLT   moved500
-	FMOVQ (R4), F6
-
-moved500:
-	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
-	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
-	ADD   R3, R2, R2
-	FMOVQ 0(R2), F5
-	ADD   $16, R2, R2
-	FMOVD (R2), F6
-	CMP   $16, R1
-	BLT   moved501
-	FMOVQ (R2), F6
-
-moved501:
-	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
-	WORD $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
-
-skip499:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FMOVQ F0, 0(R2)
-	ADD   $16, R2, R0
-	FMOVD F1, (R0)
-	CMP   $16, R1
-	BLT   moved502
-	FMOVQ F1, (R0)
-
-moved502:
-	ADD   R3, R2, R2
-	FMOVQ F2, 0(R2)
-	ADD   $16, R2, R0
-	FMOVD F3, (R0)
-	CMP   $16, R1
-	BLT   moved503
-	FMOVQ F3, (R0)
-
-moved503:
-	B done485
-
-skip495:
-	CMP $2, R1
-	BNE skip504
-
-	// scaled squared difference, 2 rows of 3 registers
-	MOVD  n+32(FP), R1
-	LSL   $3, R1, R1
-	SUB   R0, R1, R1
-	SUB   $32, R1, R1
-	MOVBU fetches+160(FP), R2
-	CMP   $0, R2
-	BEQ   skip505
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-
-skip505:
-	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
-	LSL     $3, R4, R4
-	MUL     R4, R2, R2
-	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R3, R3
-	ADD     R3, R5, R3
-	ADD     R4, R3, R4
-	MOVD    aStep+64(FP), R5
-	LSL     $3, R5, R5
-	MOVD    k+40(FP), R6
-	MUL     R5, R6, R6
-	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $3, R8, R8
-	MOVD    weights+96(FP), R9
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	PCALIGN $16
-
-loop506:
-	VLD1R (R9), [V6.D2]
-	ADD   $8, R9, R9
-	FLDPQ 0(R2), (F7, F8)
-	ADD   $32, R2, R10
-	FMOVD (R10), F9
-	CMP   $16, R1
-	BLT   moved507
-	FMOVQ (R10), F9
-
-moved507:
-	ADD   R7, R3, R10
-	VLD1R (R10), [V10.D2]
-	WORD  $0x4eead4eb // fsub v11.2d, v7.2d, v10.2d
-	WORD  $0x6e66dd6b // fmul v11.2d, v11.2d, v6.2d
-	WORD  $0x4e6bcd60 // fmla v0.2d, v11.2d, v11.2d
-	WORD  $0x4eead50b // fsub v11.2d, v8.2d, v10.2d
-	WORD  $0x6e66dd6b // fmul v11.2d, v11.2d, v6.2d
-	WORD  $0x4e6bcd61 // fmla v1.2d, v11.2d, v11.2d
-	WORD  $0x4eead52a // fsub v10.2d, v9.2d, v10.2d
-	WORD  $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
-	WORD  $0x4e6acd42 // fmla v2.2d, v10.2d, v10.2d
-	ADD   R7, R4, R10
-	VLD1R (R10), [V10.D2]
-	WORD  $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
-	WORD  $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
-	WORD  $0x4e67cce3 // fmla v3.2d, v7.2d, v7.2d
-	WORD  $0x4eead507 // fsub v7.2d, v8.2d, v10.2d
-	WORD  $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
-	WORD  $0x4e67cce4 // fmla v4.2d, v7.2d, v7.2d
-	WORD  $0x4eead527 // fsub v7.2d, v9.2d, v10.2d
-	WORD  $0x6e66dce6 // fmul v6.2d, v7.2d, v6.2d
-	WORD  $0x4e66ccc5 // fmla v5.2d, v6.2d, v6.2d
-	ADD   R8, R2, R2
-	ADD   R5, R7, R7
-	CMP   R6, R7
-	BLT   loop506
-	MOVBU accumulates+145(FP), R2
-	CMP   $0, R2
-	BEQ   skip508
-	MOVD  $beta+112(FP), R2
-	VLD1R (R2), [V6.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FLDPQ 0(R2), (F7, F8)
-	ADD   $32, R2, R4
-	FMOVD (R4), F9
-	CMP   $16, R1
-	BLT   moved509
-	FMOVQ (R4), F9
-
-moved509:
-	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
-	WORD  $0x4e66cd01 // fmla v1.2d, v8.2d, v6.2d
-	WORD  $0x4e66cd22 // fmla v2.2d, v9.2d, v6.2d
-	ADD   R3, R2, R2
-	FLDPQ 0(R2), (F7, F8)
-	ADD   $32, R2, R2
-	FMOVD (R2), F9
-	CMP   $16, R1
-	BLT   moved510
-	FMOVQ (R2), F9
-
-moved510:
-	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
-	WORD $0x4e66cd04 // fmla v4.2d, v8.2d, v6.2d
-	WORD $0x4e66cd25 // fmla v5.2d, v9.2d, v6.2d
-
-skip508:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FSTPQ (F0, F1), 0(R2)
-	ADD   $32, R2, R0
-	FMOVD F2, (R0)
-	CMP   $16, R1
-	BLT   moved511
-	FMOVQ F2, (R0)
-
-moved511:
-	ADD   R3, R2, R2
-	FSTPQ (F3, F4), 0(R2)
-	ADD   $32, R2, R0
-	FMOVD F5, (R0)
-	CMP   $16, R1
-	BLT   moved512
-	FMOVQ F5, (R0)
-
-moved512:
-	B done485
-
-skip504:
-	// scaled squared difference, 2 rows of 4 registers
-	MOVD  n+32(FP), R1
-	LSL   $3, R1, R1
-	SUB   R0, R1, R1
-	SUB   $48, R1, R1
-	MOVBU fetches+160(FP), R2
-	CMP   $0, R2
-	BEQ   skip513
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-
-skip513:
-	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
-	LSL     $3, R4, R4
-	MUL     R4, R2, R2
-	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R3, R3
-	ADD     R3, R5, R3
-	ADD     R4, R3, R4
-	MOVD    aStep+64(FP), R5
-	LSL     $3, R5, R5
-	MOVD    k+40(FP), R6
-	MUL     R5, R6, R6
-	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $3, R8, R8
-	MOVD    weights+96(FP), R9
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	WORD    $0x6f00e406 // movi v6.2d, #0x0
-	WORD    $0x6f00e407 // movi v7.2d, #0x0
-	PCALIGN $16
-
-loop514:
-	VLD1R (R9), [V8.D2]
-	ADD   $8, R9, R9
-	FLDPQ 0(R2), (F9, F10)
-	FMOVQ 32(R2), F11
-	ADD   $48, R2, R10
-	FMOVD (R10), F12
-	CMP   $16, R1
-	BLT   moved515
-	FMOVQ (R10), F12
-
-moved515:
-	ADD   R7, R3, R10
-	VLD1R (R10), [V13.D2]
-	WORD  $0x4eedd52e // fsub v14.2d, v9.2d, v13.2d
-	WORD  $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
-	WORD  $0x4e6ecdc0 // fmla v0.2d, v14.2d, v14.2d
-	WORD  $0x4eedd54e // fsub v14.2d, v10.2d, v13.2d
-	WORD  $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
-	WORD  $0x4e6ecdc1 // fmla v1.2d, v14.2d, v14.2d
-	WORD  $0x4eedd56e // fsub v14.2d, v11.2d, v13.2d
-	WORD  $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
-	WORD  $0x4e6ecdc2 // fmla v2.2d, v14.2d, v14.2d
-	WORD  $0x4eedd58d // fsub v13.2d, v12.2d, v13.2d
-	WORD  $0x6e68ddad // fmul v13.2d, v13.2d, v8.2d
-	WORD  $0x4e6dcda3 // fmla v3.2d, v13.2d, v13.2d
-	ADD   R7, R4, R10
-	VLD1R (R10), [V13.D2]
-	WORD  $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
-	WORD  $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
-	WORD  $0x4e69cd24 // fmla v4.2d, v9.2d, v9.2d
-	WORD  $0x4eedd549 // fsub v9.2d, v10.2d, v13.2d
-	WORD  $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
-	WORD  $0x4e69cd25 // fmla v5.2d, v9.2d, v9.2d
-	WORD  $0x4eedd569 // fsub v9.2d, v11.2d, v13.2d
-	WORD  $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
-	WORD  $0x4e69cd26 // fmla v6.2d, v9.2d, v9.2d
-	WORD  $0x4eedd589 // fsub v9.2d, v12.2d, v13.2d
-	WORD  $0x6e68dd28 // fmul v8.2d, v9.2d, v8.2d
-	WORD  $0x4e68cd07 // fmla v7.2d, v8.2d, v8.2d
-	ADD   R8, R2, R2
-	ADD   R5, R7, R7
-	CMP   R6, R7
-	BLT   loop514
-	MOVBU accumulates+145(FP), R2
-	CMP   $0, R2
-	BEQ   skip516
-	MOVD  $beta+112(FP), R2
-	VLD1R (R2), [V8.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FLDPQ 0(R2), (F9, F10)
-	FMOVQ 32(R2), F11
-	ADD   $48, R2, R4
-	FMOVD (R4), F12
-	CMP   $16, R1
-	BLT   moved517
-	FMOVQ (R4), F12
-
-moved517:
-	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
-	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
-	WORD  $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
-	WORD  $0x4e68cd83 // fmla v3.2d, v12.2d, v8.2d
-	ADD   R3, R2, R2
-	FLDPQ 0(R2), (F9, F10)
-	FMOVQ 32(R2), F11
-	ADD   $48, R2, R2
-	FMOVD (R2), F12
-	CMP   $16, R1
-	BLT   moved518
-	FMOVQ (R2), F12
-
-moved518:
-	WORD $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
-	WORD $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
-	WORD $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
-	WORD $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
-
-skip516:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FSTPQ (F0, F1), 0(R2)
-	FMOVQ F2, 32(R2)
-	ADD   $48, R2, R0
-	FMOVD F3, (R0)
-	CMP   $16, R1
-	BLT   moved519
-	FMOVQ F3, (R0)
-
-moved519:
-	ADD   R3, R2, R2
-	FSTPQ (F4, F5), 0(R2)
-	FMOVQ F6, 32(R2)
-	ADD   $48, R2, R0
-	FMOVD F7, (R0)
-	CMP   $16, R1
-	BLT   moved520
-	FMOVQ F7, (R0)
-
-moved520:
-done485:
-skip484:
-	MOVD row+152(FP), R0
-	ADD  $2, R0, R0
-	MOVD R0, row+152(FP)
-	B    loop477
-
-skip478:
-loop521:
-	MOVD row+152(FP), R0
-	ADD  $1, R0, R0
-	MOVD m+24(FP), R1
-	CMP  R1, R0
-	BGT  skip522
-	MOVD $0, R0
-
-loop523:
-	ADD  $64, R0, R1
-	MOVD n+32(FP), R2
-	LSL  $3, R2, R2
-	CMP  R2, R1
-	BGT  skip524
-
-	// scaled squared difference, 1 rows of 4 registers
-	MOVBU fetches+160(FP), R1
-	CMP   $0, R1
-	BEQ   skip525
-	MOVD  row+152(FP), R1
-	MOVD  cStride+16(FP), R2
-	LSL   $3, R2, R2
-	MOVD  c+8(FP), R3
-	MUL   R2, R1, R1
-	ADD   R1, R3, R1
-	ADD   R0, R1, R1
-	PRFM  0(R1), PLDL1KEEP
-
-skip525:
-	LSR     $6, R0, R1
-	MOVD    b+72(FP), R2
-	MOVD    bPanel+88(FP), R3
-	LSL     $3, R3, R3
-	MUL     R3, R1, R1
-	ADD     R1, R2, R1
-	MOVD    row+152(FP), R2
-	MOVD    aStride+56(FP), R3
-	LSL     $3, R3, R3
-	MOVD    a+48(FP), R4
-	MUL     R3, R2, R2
-	ADD     R2, R4, R2
-	MOVD    aStep+64(FP), R3
-	LSL     $3, R3, R3
-	MOVD    k+40(FP), R4
-	MUL     R3, R4, R4
-	MOVD    $0, R5
-	MOVD    bStride+80(FP), R6
-	LSL     $3, R6, R6
-	MOVD    weights+96(FP), R7
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	PCALIGN $16
-
-loop526:
-	VLD1R (R7), [V4.D2]
-	ADD   $8, R7, R7
-	FLDPQ 0(R1), (F5, F6)
-	FLDPQ 32(R1), (F7, F8)
-	ADD   R5, R2, R8
-	VLD1R (R8), [V9.D2]
-	WORD  $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
-	WORD  $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
-	WORD  $0x4e65cca0 // fmla v0.2d, v5.2d, v5.2d
-	WORD  $0x4ee9d4c5 // fsub v5.2d, v6.2d, v9.2d
-	WORD  $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
-	WORD  $0x4e65cca1 // fmla v1.2d, v5.2d, v5.2d
-	WORD  $0x4ee9d4e5 // fsub v5.2d, v7.2d, v9.2d
-	WORD  $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
-	WORD  $0x4e65cca2 // fmla v2.2d, v5.2d, v5.2d
-	WORD  $0x4ee9d505 // fsub v5.2d, v8.2d, v9.2d
-	WORD  $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
-	WORD  $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
-	ADD   R6, R1, R1
-	ADD   R3, R5, R5
-	CMP   R4, R5
-	BLT   loop526
-	MOVBU accumulates+145(FP), R1
-	CMP   $0, R1
-	BEQ   skip527
-	MOVD  $beta+112(FP), R1
-	VLD1R (R1), [V4.D2]
-	MOVD  row+152(FP), R1
-	MOVD  cStride+16(FP), R2
-	LSL   $3, R2, R2
-	MOVD  c+8(FP), R3
-	MUL   R2, R1, R1
-	ADD   R1, R3, R1
-	ADD   R0, R1, R1
-	FLDPQ 0(R1), (F5, F6)
-	FLDPQ 32(R1), (F7, F8)
-	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
-	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
-	WORD  $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
-	WORD  $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
-
-skip527:
-	MOVD  row+152(FP), R1
-	MOVD  cStride+16(FP), R2
-	LSL   $3, R2, R2
-	MOVD  c+8(FP), R3
-	MUL   R2, R1, R1
-	ADD   R1, R3, R1
-	ADD   R0, R1, R1
-	FSTPQ (F0, F1), 0(R1)
-	FSTPQ (F2, F3), 32(R1)
-	ADD   $64, R0, R0
-	B     loop523
-
-skip524:
-	MOVD n+32(FP), R1
-	LSL  $3, R1, R1
-	CMP  R1, R0
-	BGE  skip528
-	MOVD n+32(FP), R1
-	LSL  $3, R1, R1
-	SUB  R0, R1, R1
-	SUB  $1, R1, R1
-	LSR  $4, R1, R1
-	CMP  $0, R1
-	BNE  skip530
-
-	// scaled squared difference, 1 rows of 1 registers
-	MOVD  n+32(FP), R1
-	LSL   $3, R1, R1
-	SUB   R0, R1, R1
-	SUB   $0, R1, R1
-	MOVBU fetches+160(FP), R2
-	CMP   $0, R2
-	BEQ   skip531
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-
-skip531:
-	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
-	LSL     $3, R4, R4
-	MUL     R4, R2, R2
-	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R3, R3
-	ADD     R3, R5, R3
-	MOVD    aStep+64(FP), R4
-	LSL     $3, R4, R4
-	MOVD    k+40(FP), R5
-	MUL     R4, R5, R5
-	MOVD    $0, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $3, R7, R7
-	MOVD    weights+96(FP), R8
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	PCALIGN $16
-
-loop532:
-	VLD1R (R8), [V1.D2]
-	ADD   $8, R8, R8
-	FMOVD (R2), F2
-	CMP   $16, R1
-	BLT   moved533
-	FMOVQ (R2), F2
-
-moved533:
-	ADD   R6, R3, R9
-	VLD1R (R9), [V3.D2]
-	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD  $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
-	WORD  $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-	ADD   R7, R2, R2
-	ADD   R4, R6, R6
-	CMP   R5, R6
-	BLT   loop532
-	MOVBU accumulates+145(FP), R2
-	CMP   $0, R2
-	BEQ   skip534
-	MOVD  $beta+112(FP), R2
-	VLD1R (R2), [V1.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FMOVD (R2), F2
-	CMP   $16, R1
-	BLT   moved535
-	FMOVQ (R2), F2
-
-moved535:
-	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-
-skip534:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FMOVD F0, (R2)
-	CMP   $16, R1
-	BLT   moved536
-	FMOVQ F0, (R2)
-
-moved536:
-	B done529
-
-skip530:
-	CMP $1, R1
-	BNE skip537
-
-	// scaled squared difference, 1 rows of 2 registers
-	MOVD  n+32(FP), R1
-	LSL   $3, R1, R1
-	SUB   R0, R1, R1
-	SUB   $16, R1, R1
-	MOVBU fetches+160(FP), R2
-	CMP   $0, R2
-	BEQ   skip538
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-
-skip538:
-	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
-	LSL     $3, R4, R4
-	MUL     R4, R2, R2
-	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R3, R3
-	ADD     R3, R5, R3
-	MOVD    aStep+64(FP), R4
-	LSL     $3, R4, R4
-	MOVD    k+40(FP), R5
-	MUL     R4, R5, R5
-	MOVD    $0, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $3, R7, R7
-	MOVD    weights+96(FP), R8
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	PCALIGN $16
-
-loop539:
-	VLD1R (R8), [V2.D2]
-	ADD   $8, R8, R8
-	FMOVQ 0(R2), F3
-	ADD   $16, R2, R9
-	FMOVD (R9), F4
-	CMP   $16, R1
-	BLT   moved540
-	FMOVQ (R9), F4
-
-moved540:
-	ADD   R6, R3, R9
-	VLD1R (R9), [V5.D2]
-	WORD  $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
-	WORD  $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
-	WORD  $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
-	WORD  $0x4ee5d483 // fsub v3.2d, v4.2d, v5.2d
-	WORD  $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
-	WORD  $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-	ADD   R7, R2, R2
-	ADD   R4, R6, R6
-	CMP   R5, R6
-	BLT   loop539
-	MOVBU accumulates+145(FP), R2
-	CMP   $0, R2
-	BEQ   skip541
-	MOVD  $beta+112(FP), R2
-	VLD1R (R2), [V2.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FMOVQ 0(R2), F3
-	ADD   $16, R2, R2
-	FMOVD (R2), F4
-	CMP   $16, R1
-	BLT   moved542
-	FMOVQ (R2), F4
-
-moved542:
-	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
-	WORD $0x4e62cc81 // fmla v1.2d, v4.2d, v2.2d
-
-skip541:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FMOVQ F0, 0(R2)
-	ADD   $16, R2, R0
-	FMOVD F1, (R0)
-	CMP   $16, R1
-	BLT   moved543
-	FMOVQ F1, (R0)
-
-moved543:
-	B done529
-
-skip537:
-	CMP $2, R1
-	BNE skip544
-
-	// scaled squared difference, 1 rows of 3 registers
-	MOVD  n+32(FP), R1
-	LSL   $3, R1, R1
-	SUB   R0, R1, R1
-	SUB   $32, R1, R1
-	MOVBU fetches+160(FP), R2
-	CMP   $0, R2
-	BEQ   skip545
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-
-skip545:
-	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
-	LSL     $3, R4, R4
-	MUL     R4, R2, R2
-	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R3, R3
-	ADD     R3, R5, R3
-	MOVD    aStep+64(FP), R4
-	LSL     $3, R4, R4
-	MOVD    k+40(FP), R5
-	MUL     R4, R5, R5
-	MOVD    $0, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $3, R7, R7
-	MOVD    weights+96(FP), R8
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	PCALIGN $16
-
-loop546:
-	VLD1R (R8), [V3.D2]
-	ADD   $8, R8, R8
-	FLDPQ 0(R2), (F4, F5)
-	ADD   $32, R2, R9
-	FMOVD (R9), F6
-	CMP   $16, R1
-	BLT   moved547
-	FMOVQ (R9), F6
-
-moved547:
-	ADD   R6, R3, R9
-	VLD1R (R9), [V7.D2]
-	WORD  $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
-	WORD  $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
-	WORD  $0x4ee7d4a4 // fsub v4.2d, v5.2d, v7.2d
-	WORD  $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	WORD  $0x4e64cc81 // fmla v1.2d, v4.2d, v4.2d
-	WORD  $0x4ee7d4c4 // fsub v4.2d, v6.2d, v7.2d
-	WORD  $0x6e63dc83 // fmul v3.2d, v4.2d, v3.2d
-	WORD  $0x4e63cc62 // fmla v2.2d, v3.2d, v3.2d
-	ADD   R7, R2, R2
-	ADD   R4, R6, R6
-	CMP   R5, R6
-	BLT   loop546
-	MOVBU accumulates+145(FP), R2
-	CMP   $0, R2
-	BEQ   skip548
-	MOVD  $beta+112(FP), R2
-	VLD1R (R2), [V3.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FLDPQ 0(R2), (F4, F5)
-	ADD   $32, R2, R2
-	FMOVD (R2), F6
-	CMP   $16, R1
-	BLT   moved549
-	FMOVQ (R2), F6
-
-moved549:
-	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
-	WORD $0x4e63cca1 // fmla v1.2d, v5.2d, v3.2d
-	WORD $0x4e63ccc2 // fmla v2.2d, v6.2d, v3.2d
-
-skip548:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FSTPQ (F0, F1), 0(R2)
-	ADD   $32, R2, R0
-	FMOVD F2, (R0)
-	CMP   $16, R1
-	BLT   moved550
-	FMOVQ F2, (R0)
-
-moved550:
-	B done529
-
-skip544:
-	// scaled squared difference, 1 rows of 4 registers
-	MOVD  n+32(FP), R1
-	LSL   $3, R1, R1
-	SUB   R0, R1, R1
-	SUB   $48, R1, R1
-	MOVBU fetches+160(FP), R2
-	CMP   $0, R2
-	BEQ   skip551
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-
-skip551:
-	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
-	LSL     $3, R4, R4
-	MUL     R4, R2, R2
-	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R3, R3
-	ADD     R3, R5, R3
-	MOVD    aStep+64(FP), R4
-	LSL     $3, R4, R4
-	MOVD    k+40(FP), R5
-	MUL     R4, R5, R5
-	MOVD    $0, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $3, R7, R7
-	MOVD    weights+96(FP), R8
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	PCALIGN $16
-
-loop552:
-	VLD1R (R8), [V4.D2]
-	ADD   $8, R8, R8
-	FLDPQ 0(R2), (F5, F6)
-	FMOVQ 32(R2), F7
-	ADD   $48, R2, R9
-	FMOVD (R9), F8
-	CMP   $16, R1
-	BLT   moved553
-	FMOVQ (R9), F8
-
-moved553:
-	ADD   R6, R3, R9
-	VLD1R (R9), [V9.D2]
-	WORD  $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
-	WORD  $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
-	WORD  $0x4e65cca0 // fmla v0.2d, v5.2d, v5.2d
-	WORD  $0x4ee9d4c5 // fsub v5.2d, v6.2d, v9.2d
-	WORD  $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
-	WORD  $0x4e65cca1 // fmla v1.2d, v5.2d, v5.2d
-	WORD  $0x4ee9d4e5 // fsub v5.2d, v7.2d, v9.2d
-	WORD  $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
-	WORD  $0x4e65cca2 // fmla v2.2d, v5.2d, v5.2d
-	WORD  $0x4ee9d505 // fsub v5.2d, v8.2d, v9.2d
-	WORD  $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
-	WORD  $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
-	ADD   R7, R2, R2
-	ADD   R4, R6, R6
-	CMP   R5, R6
-	BLT   loop552
-	MOVBU accumulates+145(FP), R2
-	CMP   $0, R2
-	BEQ   skip554
-	MOVD  $beta+112(FP), R2
-	VLD1R (R2), [V4.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FLDPQ 0(R2), (F5, F6)
-	FMOVQ 32(R2), F7
-	ADD   $48, R2, R2
-	FMOVD (R2), F8
-	CMP   $16, R1
-	BLT   moved555
-	FMOVQ (R2), F8
-
-moved555:
-	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
-	WORD $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
-	WORD $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
-	WORD $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
-
-skip554:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FSTPQ (F0, F1), 0(R2)
-	FMOVQ F2, 32(R2)
-	ADD   $48, R2, R0
-	FMOVD F3, (R0)
-	CMP   $16, R1
-	BLT   moved556
-	FMOVQ F3, (R0)
-
-moved556:
-done529:
-skip528:
-	MOVD row+152(FP), R0
-	ADD  $1, R0, R0
-	MOVD R0, row+152(FP)
-	B    loop521
-
-skip522:
-	B done2
-
-skip400:
-loop557:
-	MOVD row+152(FP), R0
-	ADD  $6, R0, R0
-	MOVD m+24(FP), R1
-	CMP  R1, R0
-	BGT  skip558
-	MOVD $0, R0
-
-loop559:
-	ADD  $64, R0, R1
-	MOVD n+32(FP), R2
-	LSL  $3, R2, R2
-	CMP  R2, R1
-	BGT  skip560
-
-	// absolute difference, 6 rows of 4 registers
-	MOVBU fetches+160(FP), R1
-	CMP   $0, R1
-	BEQ   skip561
-	MOVD  row+152(FP), R1
-	MOVD  cStride+16(FP), R2
-	LSL   $3, R2, R2
-	MOVD  c+8(FP), R3
-	MUL   R2, R1, R1
-	ADD   R1, R3, R1
-	ADD   R0, R1, R1
-	PRFM  0(R1), PLDL1KEEP
-	ADD   R2, R1, R1
-	PRFM  0(R1), PLDL1KEEP
-	ADD   R2, R1, R1
-	PRFM  0(R1), PLDL1KEEP
-	ADD   R2, R1, R1
-	PRFM  0(R1), PLDL1KEEP
-	ADD   R2, R1, R1
-	PRFM  0(R1), PLDL1KEEP
-	ADD   R2, R1, R1
-	PRFM  0(R1), PLDL1KEEP
-
-skip561:
-	LSR     $6, R0, R1
-	MOVD    b+72(FP), R2
-	MOVD    bPanel+88(FP), R3
-	LSL     $3, R3, R3
-	MUL     R3, R1, R1
-	ADD     R1, R2, R1
-	MOVD    row+152(FP), R2
-	MOVD    aStride+56(FP), R3
-	LSL     $3, R3, R3
-	MOVD    a+48(FP), R4
-	MUL     R3, R2, R2
-	ADD     R2, R4, R2
-	ADD     R3, R2, R4
-	ADD     R3, R4, R5
-	ADD     R3, R5, R6
-	ADD     R3, R6, R7
-	ADD     R3, R7, R3
-	MOVD    aStep+64(FP), R8
-	LSL     $3, R8, R8
-	MOVD    k+40(FP), R9
-	MUL     R8, R9, R9
-	MOVD    $0, R10
-	MOVD    bStride+80(FP), R11
-	LSL     $3, R11, R11
-	MOVD    weights+96(FP), R12
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	WORD    $0x6f00e406 // movi v6.2d, #0x0
-	WORD    $0x6f00e407 // movi v7.2d, #0x0
-	WORD    $0x6f00e408 // movi v8.2d, #0x0
-	WORD    $0x6f00e409 // movi v9.2d, #0x0
-	WORD    $0x6f00e40a // movi v10.2d, #0x0
-	WORD    $0x6f00e40b // movi v11.2d, #0x0
-	WORD    $0x6f00e40c // movi v12.2d, #0x0
-	WORD    $0x6f00e40d // movi v13.2d, #0x0
-	WORD    $0x6f00e40e // movi v14.2d, #0x0
-	WORD    $0x6f00e40f // movi v15.2d, #0x0
-	WORD    $0x6f00e410 // movi v16.2d, #0x0
-	WORD    $0x6f00e411 // movi v17.2d, #0x0
-	WORD    $0x6f00e412 // movi v18.2d, #0x0
-	WORD    $0x6f00e413 // movi v19.2d, #0x0
-	WORD    $0x6f00e414 // movi v20.2d, #0x0
-	WORD    $0x6f00e415 // movi v21.2d, #0x0
-	WORD    $0x6f00e416 // movi v22.2d, #0x0
-	WORD    $0x6f00e417 // movi v23.2d, #0x0
-	PCALIGN $16
-
-loop562:
-	VLD1R (R12), [V24.D2]
-	ADD   $8, R12, R12
-	FLDPQ 0(R1), (F25, F26)
-	FLDPQ 32(R1), (F27, F28)
-	ADD   R10, R2, R13
-	VLD1R (R13), [V29.D2]
-	WORD  $0x6efdd73e // fabd v30.2d, v25.2d, v29.2d
-	WORD  $0x4e78cfc0 // fmla v0.2d, v30.2d, v24.2d
-	WORD  $0x6efdd75e // fabd v30.2d, v26.2d, v29.2d
-	WORD  $0x4e78cfc1 // fmla v1.2d, v30.2d, v24.2d
-	WORD  $0x6efdd77e // fabd v30.2d, v27.2d, v29.2d
-	WORD  $0x4e78cfc2 // fmla v2.2d, v30.2d, v24.2d
-	WORD  $0x6efdd79d // fabd v29.2d, v28.2d, v29.2d
-	WORD  $0x4e78cfa3 // fmla v3.2d, v29.2d, v24.2d
-	ADD   R10, R4, R13
-	VLD1R (R13), [V29.D2]
-	WORD  $0x6efdd73e // fabd v30.2d, v25.2d, v29.2d
-	WORD  $0x4e78cfc4 // fmla v4.2d, v30.2d, v24.2d
-	WORD  $0x6efdd75e // fabd v30.2d, v26.2d, v29.2d
-	WORD  $0x4e78cfc5 // fmla v5.2d, v30.2d, v24.2d
-	WORD  $0x6efdd77e // fabd v30.2d, v27.2d, v29.2d
-	WORD  $0x4e78cfc6 // fmla v6.2d, v30.2d, v24.2d
-	WORD  $0x6efdd79d // fabd v29.2d, v28.2d, v29.2d
-	WORD  $0x4e78cfa7 // fmla v7.2d, v29.2d, v24.2d
-	ADD   R10, R5, R13
-	VLD1R (R13), [V29.D2]
-	WORD  $0x6efdd73e // fabd v30.2d, v25.2d, v29.2d
-	WORD  $0x4e78cfc8 // fmla v8.2d, v30.2d, v24.2d
-	WORD  $0x6efdd75e // fabd v30.2d, v26.2d, v29.2d
-	WORD  $0x4e78cfc9 // fmla v9.2d, v30.2d, v24.2d
-	WORD  $0x6efdd77e // fabd v30.2d, v27.2d, v29.2d
-	WORD  $0x4e78cfca // fmla v10.2d, v30.2d, v24.2d
-	WORD  $0x6efdd79d // fabd v29.2d, v28.2d, v29.2d
-	WORD  $0x4e78cfab // fmla v11.2d, v29.2d, v24.2d
-	ADD   R10, R6, R13
-	VLD1R (R13), [V29.D2]
-	WORD  $0x6efdd73e // fabd v30.2d, v25.2d, v29.2d
-	WORD  $0x4e78cfcc // fmla v12.2d, v30.2d, v24.2d
-	WORD  $0x6efdd75e // fabd v30.2d, v26.2d, v29.2d
-	WORD  $0x4e78cfcd // fmla v13.2d, v30.2d, v24.2d
-	WORD  $0x6efdd77e // fabd v30.2d, v27.2d, v29.2d
-	WORD  $0x4e78cfce // fmla v14.2d, v30.2d, v24.2d
-	WORD  $0x6efdd79d // fabd v29.2d, v28.2d, v29.2d
-	WORD  $0x4e78cfaf // fmla v15.2d, v29.2d, v24.2d
-	ADD   R10, R7, R13
-	VLD1R (R13), [V29.D2]
-	WORD  $0x6efdd73e // fabd v30.2d, v25.2d, v29.2d
-	WORD  $0x4e78cfd0 // fmla v16.2d, v30.2d, v24.2d
-	WORD  $0x6efdd75e // fabd v30.2d, v26.2d, v29.2d
-	WORD  $0x4e78cfd1 // fmla v17.2d, v30.2d, v24.2d
-	WORD  $0x6efdd77e // fabd v30.2d, v27.2d, v29.2d
-	WORD  $0x4e78cfd2 // fmla v18.2d, v30.2d, v24.2d
-	WORD  $0x6efdd79d // fabd v29.2d, v28.2d, v29.2d
-	WORD  $0x4e78cfb3 // fmla v19.2d, v29.2d, v24.2d
-	ADD   R10, R3, R13
-	VLD1R (R13), [V29.D2]
-	WORD  $0x6efdd739 // fabd v25.2d, v25.2d, v29.2d
-	WORD  $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
-	WORD  $0x6efdd759 // fabd v25.2d, v26.2d, v29.2d
-	WORD  $0x4e78cf35 // fmla v21.2d, v25.2d, v24.2d
-	WORD  $0x6efdd779 // fabd v25.2d, v27.2d, v29.2d
-	WORD  $0x4e78cf36 // fmla v22.2d, v25.2d, v24.2d
-	WORD  $0x6efdd799 // fabd v25.2d, v28.2d, v29.2d
-	WORD  $0x4e78cf37 // fmla v23.2d, v25.2d, v24.2d
-	ADD   R11, R1, R1
-	ADD   R8, R10, R10
-	CMP   R9, R10
-	BLT   loop562
-	MOVBU accumulates+145(FP), R1
-	CMP   $0, R1
-	BEQ   skip563
-	MOVD  $beta+112(FP), R1
-	VLD1R (R1), [V24.D2]
-	MOVD  row+152(FP), R1
-	MOVD  cStride+16(FP), R2
-	LSL   $3, R2, R2
-	MOVD  c+8(FP), R3
-	MUL   R2, R1, R1
-	ADD   R1, R3, R1
-	ADD   R0, R1, R1
-	FLDPQ 0(R1), (F25, F26)
-	FLDPQ 32(R1), (F27, F28)
-	WORD  $0x4e78cf20 // fmla v0.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf41 // fmla v1.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf62 // fmla v2.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf83 // fmla v3.2d, v28.2d, v24.2d
-	ADD   R2, R1, R1
-	FLDPQ 0(R1), (F25, F26)
-	FLDPQ 32(R1), (F27, F28)
-	WORD  $0x4e78cf24 // fmla v4.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf45 // fmla v5.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf66 // fmla v6.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf87 // fmla v7.2d, v28.2d, v24.2d
-	ADD   R2, R1, R1
-	FLDPQ 0(R1), (F25, F26)
-	FLDPQ 32(R1), (F27, F28)
-	WORD  $0x4e78cf28 // fmla v8.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf49 // fmla v9.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf6a // fmla v10.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf8b // fmla v11.2d, v28.2d, v24.2d
-	ADD   R2, R1, R1
-	FLDPQ 0(R1), (F25, F26)
-	FLDPQ 32(R1), (F27, F28)
-	WORD  $0x4e78cf2c // fmla v12.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf4d // fmla v13.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf6e // fmla v14.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf8f // fmla v15.2d, v28.2d, v24.2d
-	ADD   R2, R1, R1
-	FLDPQ 0(R1), (F25, F26)
-	FLDPQ 32(R1), (F27, F28)
-	WORD  $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf51 // fmla v17.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf72 // fmla v18.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf93 // fmla v19.2d, v28.2d, v24.2d
-	ADD   R2, R1, R1
-	FLDPQ 0(R1), (F25, F26)
-	FLDPQ 32(R1), (F27, F28)
-	WORD  $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf55 // fmla v21.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf76 // fmla v22.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf97 // fmla v23.2d, v28.2d, v24.2d
-
-skip563:
-	MOVD  row+152(FP), R1
-	MOVD  cStride+16(FP), R2
-	LSL   $3, R2, R2
-	MOVD  c+8(FP), R3
-	MUL   R2, R1, R1
-	ADD   R1, R3, R1
-	ADD   R0, R1, R1
-	FSTPQ (F0, F1), 0(R1)
-	FSTPQ (F2, F3), 32(R1)
-	ADD   R2, R1, R1
-	FSTPQ (F4, F5), 0(R1)
-	FSTPQ (F6, F7), 32(R1)
-	ADD   R2, R1, R1
-	FSTPQ (F8, F9), 0(R1)
-	FSTPQ (F10, F11), 32(R1)
-	ADD   R2, R1, R1
-	FSTPQ (F12, F13), 0(R1)
-	FSTPQ (F14, F15), 32(R1)
-	ADD   R2, R1, R1
-	FSTPQ (F16, F17), 0(R1)
-	FSTPQ (F18, F19), 32(R1)
-	ADD   R2, R1, R1
-	FSTPQ (F20, F21), 0(R1)
-	FSTPQ (F22, F23), 32(R1)
-	ADD   $64, R0, R0
-	B     loop559
-
-skip560:
-	MOVD n+32(FP), R1
-	LSL  $3, R1, R1
-	CMP  R1, R0
-	BGE  skip564
-	MOVD n+32(FP), R1
-	LSL  $3, R1, R1
-	SUB  R0, R1, R1
-	SUB  $1, R1, R1
-	LSR  $4, R1, R1
-	CMP  $0, R1
-	BNE  skip566
-
-	// absolute difference, 6 rows of 1 registers
-	MOVD  n+32(FP), R1
-	LSL   $3, R1, R1
-	SUB   R0, R1, R1
-	SUB   $0, R1, R1
-	MOVBU fetches+160(FP), R2
-	CMP   $0, R2
-	BEQ   skip567
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-
-skip567:
-	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
-	LSL     $3, R4, R4
-	MUL     R4, R2, R2
-	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R3, R3
-	ADD     R3, R5, R3
-	ADD     R4, R3, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R8
-	ADD     R4, R8, R4
-	MOVD    aStep+64(FP), R9
-	LSL     $3, R9, R9
-	MOVD    k+40(FP), R10
-	MUL     R9, R10, R10
-	MOVD    $0, R11
-	MOVD    bStride+80(FP), R12
-	LSL     $3, R12, R12
-	MOVD    weights+96(FP), R13
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	PCALIGN $16
-
-loop568:
-	VLD1R (R13), [V6.D2]
-	ADD   $8, R13, R13
-	FMOVD (R2), F7
-	CMP   $16, R1
-	BLT   moved569
-	FMOVQ (R2), F7
-
-moved569:
-	ADD   R11, R3, R14
-	VLD1R (R14), [V8.D2]
-	WORD  $0x6ee8d4e8 // fabd v8.2d, v7.2d, v8.2d
-	WORD  $0x4e66cd00 // fmla v0.2d, v8.2d, v6.2d
-	ADD   R11, R5, R14
-	VLD1R (R14), [V8.D2]
-	WORD  $0x6ee8d4e8 // fabd v8.2d, v7.2d, v8.2d
-	WORD  $0x4e66cd01 // fmla v1.2d, v8.2d, v6.2d
-	ADD   R11, R6, R14
-	VLD1R (R14), [V8.D2]
-	WORD  $0x6ee8d4e8 // fabd v8.2d, v7.2d, v8.2d
-	WORD  $0x4e66cd02 // fmla v2.2d, v8.2d, v6.2d
-	ADD   R11, R7, R14
-	VLD1R (R14), [V8.D2]
-	WORD  $0x6ee8d4e8 // fabd v8.2d, v7.2d, v8.2d
-	WORD  $0x4e66cd03 // fmla v3.2d, v8.2d, v6.2d
-	ADD   R11, R8, R14
-	VLD1R (R14), [V8.D2]
-	WORD  $0x6ee8d4e8 // fabd v8.2d, v7.2d, v8.2d
-	WORD  $0x4e66cd04 // fmla v4.2d, v8.2d, v6.2d
-	ADD   R11, R4, R14
-	VLD1R (R14), [V8.D2]
-	WORD  $0x6ee8d4e7 // fabd v7.2d, v7.2d, v8.2d
-	WORD  $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
-	ADD   R12, R2, R2
-	ADD   R9, R11, R11
-	CMP   R10, R11
-	BLT   loop568
-	MOVBU accumulates+145(FP), R2
-	CMP   $0, R2
-	BEQ   skip570
-	MOVD  $beta+112(FP), R2
-	VLD1R (R2), [V6.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FMOVD (R2), F7
-	CMP   $16, R1
-	BLT   moved571
-	FMOVQ (R2), F7
-
-moved571:
-	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
-	ADD   R3, R2, R2
-	FMOVD (R2), F7
-	CMP   $16, R1
-	BLT   moved572
-	FMOVQ (R2), F7
-
-moved572:
-	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
-	ADD   R3, R2, R2
-	FMOVD (R2), F7
-	CMP   $16, R1
-	BLT   moved573
-	FMOVQ (R2), F7
-
-moved573:
-	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
-	ADD   R3, R2, R2
-	FMOVD (R2), F7
-	CMP   $16, R1
-	BLT   moved574
-	FMOVQ (R2), F7
-
-moved574:
-	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
-	ADD   R3, R2, R2
-	FMOVD (R2), F7
-	CMP   $16, R1
-	BLT   moved575
-	FMOVQ (R2), F7
-
-moved575:
-	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
-	ADD   R3, R2, R2
-	FMOVD (R2), F7
-	CMP   $16, R1
-	BLT   moved576
-	FMOVQ (R2), F7
-
-moved576:
-	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
-
-skip570:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FMOVD F0, (R2)
-	CMP   $16, R1
-	BLT   moved577
-	FMOVQ F0, (R2)
-
-moved577:
-	ADD   R3, R2, R2
-	FMOVD F1, (R2)
-	CMP   $16, R1
-	BLT   moved578
-	FMOVQ F1, (R2)
-
-moved578:
-	ADD   R3, R2, R2
-	FMOVD F2, (R2)
-	CMP   $16, R1
-	BLT   moved579
-	FMOVQ F2, (R2)
-
-moved579:
-	ADD   R3, R2, R2
-	FMOVD F3, (R2)
-	CMP   $16, R1
-	BLT   moved580
-	FMOVQ F3, (R2)
-
-moved580:
-	ADD   R3, R2, R2
-	FMOVD F4, (R2)
-	CMP   $16, R1
-	BLT   moved581
-	FMOVQ F4, (R2)
-
-moved581:
-	ADD   R3, R2, R2
-	FMOVD F5, (R2)
-	CMP   $16, R1
-	BLT   moved582
-	FMOVQ F5, (R2)
-
-moved582:
-	B done565
-
-skip566:
-	CMP $1, R1
-	BNE skip583
-
-	// absolute difference, 6 rows of 2 registers
-	MOVD  n+32(FP), R1
-	LSL   $3, R1, R1
-	SUB   R0, R1, R1
-	SUB   $16, R1, R1
-	MOVBU fetches+160(FP), R2
-	CMP   $0, R2
-	BEQ   skip584
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-
-skip584:
-	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
-	LSL     $3, R4, R4
-	MUL     R4, R2, R2
-	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R3, R3
-	ADD     R3, R5, R3
-	ADD     R4, R3, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R8
-	ADD     R4, R8, R4
-	MOVD    aStep+64(FP), R9
-	LSL     $3, R9, R9
-	MOVD    k+40(FP), R10
-	MUL     R9, R10, R10
-	MOVD    $0, R11
-	MOVD    bStride+80(FP), R12
-	LSL     $3, R12, R12
-	MOVD    weights+96(FP), R13
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	WORD    $0x6f00e406 // movi v6.2d, #0x0
-	WORD    $0x6f00e407 // movi v7.2d, #0x0
-	WORD    $0x6f00e408 // movi v8.2d, #0x0
-	WORD    $0x6f00e409 // movi v9.2d, #0x0
-	WORD    $0x6f00e40a // movi v10.2d, #0x0
-	WORD    $0x6f00e40b // movi v11.2d, #0x0
-	PCALIGN $16
-
-loop585:
-	VLD1R (R13), [V12.D2]
-	ADD   $8, R13, R13
-	FMOVQ 0(R2), F13
-	ADD   $16, R2, R14
-	FMOVD (R14), F14
-	CMP   $16, R1
-	BLT   moved586
-	FMOVQ (R14), F14
-
-moved586:
-	ADD   R11, R3, R14
-	VLD1R (R14), [V15.D2]
-	WORD  $0x6eefd5b0 // fabd v16.2d, v13.2d, v15.2d
-	WORD  $0x4e6cce00 // fmla v0.2d, v16.2d, v12.2d
-	WORD  $0x6eefd5cf // fabd v15.2d, v14.2d, v15.2d
-	WORD  $0x4e6ccde1 // fmla v1.2d, v15.2d, v12.2d
-	ADD   R11, R5, R14
-	VLD1R (R14), [V15.D2]
-	WORD  $0x6eefd5b0 // fabd v16.2d, v13.2d, v15.2d
-	WORD  $0x4e6cce02 // fmla v2.2d, v16.2d, v12.2d
-	WORD  $0x6eefd5cf // fabd v15.2d, v14.2d, v15.2d
-	WORD  $0x4e6ccde3 // fmla v3.2d, v15.2d, v12.2d
-	ADD   R11, R6, R14
-	VLD1R (R14), [V15.D2]
-	WORD  $0x6eefd5b0 // fabd v16.2d, v13.2d, v15.2d
-	WORD  $0x4e6cce04 // fmla v4.2d, v16.2d, v12.2d
-	WORD  $0x6eefd5cf // fabd v15.2d, v14.2d, v15.2d
-	WORD  $0x4e6ccde5 // fmla v5.2d, v15.2d, v12.2d
-	ADD   R11, R7, R14
-	VLD1R (R14), [V15.D2]
-	WORD  $0x6eefd5b0 // fabd v16.2d, v13.2d, v15.2d
-	WORD  $0x4e6cce06 // fmla v6.2d, v16.2d, v12.2d
-	WORD  $0x6eefd5cf // fabd v15.2d, v14.2d, v15.2d
-	WORD  $0x4e6ccde7 // fmla v7.2d, v15.2d, v12.2d
-	ADD   R11, R8, R14
-	VLD1R (R14), [V15.D2]
-	WORD  $0x6eefd5b0 // fabd v16.2d, v13.2d, v15.2d
-	WORD  $0x4e6cce08 // fmla v8.2d, v16.2d, v12.2d
-	WORD  $0x6eefd5cf // fabd v15.2d, v14.2d, v15.2d
-	WORD  $0x4e6ccde9 // fmla v9.2d, v15.2d, v12.2d
-	ADD   R11, R4, R14
-	VLD1R (R14), [V15.D2]
-	WORD  $0x6eefd5ad // fabd v13.2d, v13.2d, v15.2d
-	WORD  $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
-	WORD  $0x6eefd5cd // fabd v13.2d, v14.2d, v15.2d
-	WORD  $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
-	ADD   R12, R2, R2
-	ADD   R9, R11, R11
-	CMP   R10, R11
-	BLT   loop585
-	MOVBU accumulates+145(FP), R2
-	CMP   $0, R2
-	BEQ   skip587
-	MOVD  $beta+112(FP), R2
-	VLD1R (R2), [V12.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FMOVQ 0(R2), F13
-	ADD   $16, R2, R4
-	FMOVD (R4), F14
-	CMP   $16, R1
-	BLT   moved588
-	FMOVQ (R4), F14
-
-moved588:
-	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
-	ADD   R3, R2, R2
-	FMOVQ 0(R2), F13
-	ADD   $16, R2, R4
-	FMOVD (R4), F14
-	CMP   $16, R1
-	BLT   moved589
-	FMOVQ (R4), F14
-
-moved589:
-	WORD  $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc3 // fmla v3.2d, v14.2d, v12.2d
-	ADD   R3, R2, R2
-	FMOVQ 0(R2), F13
-	ADD   $16, R2, R4
-	FMOVD (R4), F14
-	CMP   $16, R1
-	BLT   moved590
-	FMOVQ (R4), F14
-
-moved590:
-	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
-	ADD   R3, R2, R2
-	FMOVQ 0(R2), F13
-	ADD   $16, R2, R4
-	FMOVD (R4), F14
-	CMP   $16, R1
-	BLT   moved591
-	FMOVQ (R4), F14
-
-moved591:
-	WORD  $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc7 // fmla v7.2d, v14.2d, v12.2d
-	ADD   R3, R2, R2
-	FMOVQ 0(R2), F13
-	ADD   $16, R2, R4
-	FMOVD (R4), F14
-	CMP   $16, R1
-	BLT   moved592
-	FMOVQ (R4), F14
-
-moved592:
-	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc9 // fmla v9.2d, v14.2d, v12.2d
-	ADD   R3, R2, R2
-	FMOVQ 0(R2), F13
-	ADD   $16, R2, R2
-	FMOVD (R2), F14
-	CMP   $16, R1
-	BLT   moved593
-	FMOVQ (R2), F14
-
-moved593:
-	WORD $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
-	WORD $0x4e6ccdcb // fmla v11.2d, v14.2d, v12.2d
-
-skip587:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FMOVQ F0, 0(R2)
-	ADD   $16, R2, R0
-	FMOVD F1, (R0)
-	CMP   $16, R1
-	BLT   moved594
-	FMOVQ F1, (R0)
-
-moved594:
-	ADD   R3, R2, R2
-	FMOVQ F2, 0(R2)
-	ADD   $16, R2, R0
-	FMOVD F3, (R0)
-	CMP   $16, R1
-	BLT   moved595
-	FMOVQ F3, (R0)
-
-moved595:
-	ADD   R3, R2, R2
-	FMOVQ F4, 0(R2)
-	ADD   $16, R2, R0
-	FMOVD F5, (R0)
-	CMP   $16, R1
-	BLT   moved596
-	FMOVQ F5, (R0)
-
-moved596:
-	ADD   R3, R2, R2
-	FMOVQ F6, 0(R2)
-	ADD   $16, R2, R0
-	FMOVD F7, (R0)
-	CMP   $16, R1
-	BLT   moved597
-	FMOVQ F7, (R0)
-
-moved597:
-	ADD   R3, R2, R2
-	FMOVQ F8, 0(R2)
-	ADD   $16, R2, R0
-	FMOVD F9, (R0)
-	CMP   $16, R1
-	BLT   moved598
-	FMOVQ F9, (R0)
-
-moved598:
-	ADD   R3, R2, R2
-	FMOVQ F10, 0(R2)
-	ADD   $16, R2, R0
-	FMOVD F11, (R0)
-	CMP   $16, R1
-	BLT   moved599
-	FMOVQ F11, (R0)
-
-moved599:
-	B done565
-
-skip583:
-	CMP $2, R1
-	BNE skip600
-
-	// absolute difference, 6 rows of 3 registers
-	MOVD  n+32(FP), R1
-	LSL   $3, R1, R1
-	SUB   R0, R1, R1
-	SUB   $32, R1, R1
-	MOVBU fetches+160(FP), R2
-	CMP   $0, R2
-	BEQ   skip601
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-
-skip601:
-	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
-	LSL     $3, R4, R4
-	MUL     R4, R2, R2
-	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R3, R3
-	ADD     R3, R5, R3
-	ADD     R4, R3, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R8
-	ADD     R4, R8, R4
-	MOVD    aStep+64(FP), R9
-	LSL     $3, R9, R9
-	MOVD    k+40(FP), R10
-	MUL     R9, R10, R10
-	MOVD    $0, R11
-	MOVD    bStride+80(FP), R12
-	LSL     $3, R12, R12
-	MOVD    weights+96(FP), R13
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	WORD    $0x6f00e406 // movi v6.2d, #0x0
-	WORD    $0x6f00e407 // movi v7.2d, #0x0
-	WORD    $0x6f00e408 // movi v8.2d, #0x0
-	WORD    $0x6f00e409 // movi v9.2d, #0x0
-	WORD    $0x6f00e40a // movi v10.2d, #0x0
-	WORD    $0x6f00e40b // movi v11.2d, #0x0
-	WORD    $0x6f00e40c // movi v12.2d, #0x0
-	WORD    $0x6f00e40d // movi v13.2d, #0x0
-	WORD    $0x6f00e40e // movi v14.2d, #0x0
-	WORD    $0x6f00e40f // movi v15.2d, #0x0
-	WORD    $0x6f00e410 // movi v16.2d, #0x0
-	WORD    $0x6f00e411 // movi v17.2d, #0x0
-	PCALIGN $16
-
-loop602:
-	VLD1R (R13), [V18.D2]
-	ADD   $8, R13, R13
-	FLDPQ 0(R2), (F19, F20)
-	ADD   $32, R2, R14
-	FMOVD (R14), F21
-	CMP   $16, R1
-	BLT   moved603
-	FMOVQ (R14), F21
-
-moved603:
-	ADD   R11, R3, R14
-	VLD1R (R14), [V22.D2]
-	WORD  $0x6ef6d677 // fabd v23.2d, v19.2d, v22.2d
-	WORD  $0x4e72cee0 // fmla v0.2d, v23.2d, v18.2d
-	WORD  $0x6ef6d697 // fabd v23.2d, v20.2d, v22.2d
-	WORD  $0x4e72cee1 // fmla v1.2d, v23.2d, v18.2d
-	WORD  $0x6ef6d6b6 // fabd v22.2d, v21.2d, v22.2d
-	WORD  $0x4e72cec2 // fmla v2.2d, v22.2d, v18.2d
-	ADD   R11, R5, R14
-	VLD1R (R14), [V22.D2]
-	WORD  $0x6ef6d677 // fabd v23.2d, v19.2d, v22.2d
-	WORD  $0x4e72cee3 // fmla v3.2d, v23.2d, v18.2d
-	WORD  $0x6ef6d697 // fabd v23.2d, v20.2d, v22.2d
-	WORD  $0x4e72cee4 // fmla v4.2d, v23.2d, v18.2d
-	WORD  $0x6ef6d6b6 // fabd v22.2d, v21.2d, v22.2d
-	WORD  $0x4e72cec5 // fmla v5.2d, v22.2d, v18.2d
-	ADD   R11, R6, R14
-	VLD1R (R14), [V22.D2]
-	WORD  $0x6ef6d677 // fabd v23.2d, v19.2d, v22.2d
-	WORD  $0x4e72cee6 // fmla v6.2d, v23.2d, v18.2d
-	WORD  $0x6ef6d697 // fabd v23.2d, v20.2d, v22.2d
-	WORD  $0x4e72cee7 // fmla v7.2d, v23.2d, v18.2d
-	WORD  $0x6ef6d6b6 // fabd v22.2d, v21.2d, v22.2d
-	WORD  $0x4e72cec8 // fmla v8.2d, v22.2d, v18.2d
-	ADD   R11, R7, R14
-	VLD1R (R14), [V22.D2]
-	WORD  $0x6ef6d677 // fabd v23.2d, v19.2d, v22.2d
-	WORD  $0x4e72cee9 // fmla v9.2d, v23.2d, v18.2d
-	WORD  $0x6ef6d697 // fabd v23.2d, v20.2d, v22.2d
-	WORD  $0x4e72ceea // fmla v10.2d, v23.2d, v18.2d
-	WORD  $0x6ef6d6b6 // fabd v22.2d, v21.2d, v22.2d
-	WORD  $0x4e72cecb // fmla v11.2d, v22.2d, v18.2d
-	ADD   R11, R8, R14
-	VLD1R (R14), [V22.D2]
-	WORD  $0x6ef6d677 // fabd v23.2d, v19.2d, v22.2d
-	WORD  $0x4e72ceec // fmla v12.2d, v23.2d, v18.2d
-	WORD  $0x6ef6d697 // fabd v23.2d, v20.2d, v22.2d
-	WORD  $0x4e72ceed // fmla v13.2d, v23.2d, v18.2d
-	WORD  $0x6ef6d6b6 // fabd v22.2d, v21.2d, v22.2d
-	WORD  $0x4e72cece // fmla v14.2d, v22.2d, v18.2d
-	ADD   R11, R4, R14
-	VLD1R (R14), [V22.D2]
-	WORD  $0x6ef6d673 // fabd v19.2d, v19.2d, v22.2d
-	WORD  $0x4e72ce6f // fmla v15.2d, v19.2d, v18.2d
-	WORD  $0x6ef6d693 // fabd v19.2d, v20.2d, v22.2d
-	WORD  $0x4e72ce70 // fmla v16.2d, v19.2d, v18.2d
-	WORD  $0x6ef6d6b3 // fabd v19.2d, v21.2d, v22.2d
-	WORD  $0x4e72ce71 // fmla v17.2d, v19.2d, v18.2d
-	ADD   R12, R2, R2
-	ADD   R9, R11, R11
-	CMP   R10, R11
-	BLT   loop602
-	MOVBU accumulates+145(FP), R2
-	CMP   $0, R2
-	BEQ   skip604
-	MOVD  $beta+112(FP), R2
-	VLD1R (R2), [V18.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FLDPQ 0(R2), (F19, F20)
-	ADD   $32, R2, R4
-	FMOVD (R4), F21
-	CMP   $16, R1
-	BLT   moved605
-	FMOVQ (R4), F21
-
-moved605:
-	WORD  $0x4e72ce60 // fmla v0.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce81 // fmla v1.2d, v20.2d, v18.2d
-	WORD  $0x4e72cea2 // fmla v2.2d, v21.2d, v18.2d
-	ADD   R3, R2, R2
-	FLDPQ 0(R2), (F19, F20)
-	ADD   $32, R2, R4
-	FMOVD (R4), F21
-	CMP   $16, R1
-	BLT   moved606
-	FMOVQ (R4), F21
-
-moved606:
-	WORD  $0x4e72ce63 // fmla v3.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce84 // fmla v4.2d, v20.2d, v18.2d
-	WORD  $0x4e72cea5 // fmla v5.2d, v21.2d, v18.2d
-	ADD   R3, R2, R2
-	FLDPQ 0(R2), (F19, F20)
-	ADD   $32, R2, R4
-	FMOVD (R4), F21
-	CMP   $16, R1
-	BLT   moved607
-	FMOVQ (R4), F21
-
-moved607:
-	WORD  $0x4e72ce66 // fmla v6.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce87 // fmla v7.2d, v20.2d, v18.2d
-	WORD  $0x4e72cea8 // fmla v8.2d, v21.2d, v18.2d
-	ADD   R3, R2, R2
-	FLDPQ 0(R2), (F19, F20)
-	ADD   $32, R2, R4
-	FMOVD (R4), F21
-	CMP   $16, R1
-	BLT   moved608
-	FMOVQ (R4), F21
-
-moved608:
-	WORD  $0x4e72ce69 // fmla v9.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce8a // fmla v10.2d, v20.2d, v18.2d
-	WORD  $0x4e72ceab // fmla v11.2d, v21.2d, v18.2d
-	ADD   R3, R2, R2
-	FLDPQ 0(R2), (F19, F20)
-	ADD   $32, R2, R4
-	FMOVD (R4), F21
-	CMP   $16, R1
-	BLT   moved609
-	FMOVQ (R4), F21
-
-moved609:
-	WORD  $0x4e72ce6c // fmla v12.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce8d // fmla v13.2d, v20.2d, v18.2d
-	WORD  $0x4e72ceae // fmla v14.2d, v21.2d, v18.2d
-	ADD   R3, R2, R2
-	FLDPQ 0(R2), (F19, F20)
-	ADD   $32, R2, R2
-	FMOVD (R2), F21
-	CMP   $16, R1
-	BLT   moved610
-	FMOVQ (R2), F21
-
-moved610:
-	WORD $0x4e72ce6f // fmla v15.2d, v19.2d, v18.2d
-	WORD $0x4e72ce90 // fmla v16.2d, v20.2d, v18.2d
-	WORD $0x4e72ceb1 // fmla v17.2d, v21.2d, v18.2d
-
-skip604:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FSTPQ (F0, F1), 0(R2)
-	ADD   $32, R2, R0
-	FMOVD F2, (R0)
-	CMP   $16, R1
-	BLT   moved611
-	FMOVQ F2, (R0)
-
-moved611:
-	ADD   R3, R2, R2
-	FSTPQ (F3, F4), 0(R2)
-	ADD   $32, R2, R0
-	FMOVD F5, (R0)
-	CMP   $16, R1
-	BLT   moved612
-	FMOVQ F5, (R0)
-
-moved612:
-	ADD   R3, R2, R2
-	FSTPQ (F6, F7), 0(R2)
-	ADD   $32, R2, R0
-	FMOVD F8, (R0)
-	CMP   $16, R1
-	BLT   moved613
-	FMOVQ F8, (R0)
-
-moved613:
-	ADD   R3, R2, R2
-	FSTPQ (F9, F10), 0(R2)
-	ADD   $32, R2, R0
-	FMOVD F11, (R0)
-	CMP   $16, R1
-	BLT   moved614
-	FMOVQ F11, (R0)
-
-moved614:
-	ADD   R3, R2, R2
-	FSTPQ (F12, F13), 0(R2)
-	ADD   $32, R2, R0
-	FMOVD F14, (R0)
-	CMP   $16, R1
-	BLT   moved615
-	FMOVQ F14, (R0)
-
-moved615:
-	ADD   R3, R2, R2
-	FSTPQ (F15, F16), 0(R2)
-	ADD   $32, R2, R0
-	FMOVD F17, (R0)
-	CMP   $16, R1
-	BLT   moved616
-	FMOVQ F17, (R0)
-
-moved616:
-	B done565
-
-skip600:
-	// absolute difference, 3 rows of 4 registers
-	MOVD  n+32(FP), R1
-	LSL   $3, R1, R1
-	SUB   R0, R1, R1
-	SUB   $48, R1, R1
-	MOVBU fetches+160(FP), R2
-	CMP   $0, R2
-	BEQ   skip617
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-
-skip617:
-	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
-	LSL     $3, R4, R4
-	MUL     R4, R2, R2
-	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R3, R3
-	ADD     R3, R5, R3
-	ADD     R4, R3, R5
-	ADD     R4, R5, R4
-	MOVD    aStep+64(FP), R6
-	LSL     $3, R6, R6
-	MOVD    k+40(FP), R7
-	MUL     R6, R7, R7
-	MOVD    $0, R8
-	MOVD    bStride+80(FP), R9
-	LSL     $3, R9, R9
-	MOVD    weights+96(FP), R10
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	WORD    $0x6f00e406 // movi v6.2d, #0x0
-	WORD    $0x6f00e407 // movi v7.2d, #0x0
-	WORD    $0x6f00e408 // movi v8.2d, #0x0
-	WORD    $0x6f00e409 // movi v9.2d, #0x0
-	WORD    $0x6f00e40a // movi v10.2d, #0x0
-	WORD    $0x6f00e40b // movi v11.2d, #0x0
-	PCALIGN $16
-
-loop618:
-	VLD1R (R10), [V12.D2]
-	ADD   $8, R10, R10
-	FLDPQ 0(R2), (F13, F14)
-	FMOVQ 32(R2), F15
-	ADD   $48, R2, R11
-	FMOVD (R11), F16
-	CMP   $16, R1
-	BLT   moved619
-	FMOVQ (R11), F16
-
-moved619:
-	ADD   R8, R3, R11
-	VLD1R (R11), [V17.D2]
-	WORD  $0x6ef1d5b2 // fabd v18.2d, v13.2d, v17.2d
-	WORD  $0x4e6cce40 // fmla v0.2d, v18.2d, v12.2d
-	WORD  $0x6ef1d5d2 // fabd v18.2d, v14.2d, v17.2d
-	WORD  $0x4e6cce41 // fmla v1.2d, v18.2d, v12.2d
-	WORD  $0x6ef1d5f2 // fabd v18.2d, v15.2d, v17.2d
-	WORD  $0x4e6cce42 // fmla v2.2d, v18.2d, v12.2d
-	WORD  $0x6ef1d611 // fabd v17.2d, v16.2d, v17.2d
-	WORD  $0x4e6cce23 // fmla v3.2d, v17.2d, v12.2d
-	ADD   R8, R5, R11
-	VLD1R (R11), [V17.D2]
-	WORD  $0x6ef1d5b2 // fabd v18.2d, v13.2d, v17.2d
-	WORD  $0x4e6cce44 // fmla v4.2d, v18.2d, v12.2d
-	WORD  $0x6ef1d5d2 // fabd v18.2d, v14.2d, v17.2d
-	WORD  $0x4e6cce45 // fmla v5.2d, v18.2d, v12.2d
-	WORD  $0x6ef1d5f2 // fabd v18.2d, v15.2d, v17.2d
-	WORD  $0x4e6cce46 // fmla v6.2d, v18.2d, v12.2d
-	WORD  $0x6ef1d611 // fabd v17.2d, v16.2d, v17.2d
-	WORD  $0x4e6cce27 // fmla v7.2d, v17.2d, v12.2d
-	ADD   R8, R4, R11
-	VLD1R (R11), [V17.D2]
-	WORD  $0x6ef1d5ad // fabd v13.2d, v13.2d, v17.2d
-	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
-	WORD  $0x6ef1d5cd // fabd v13.2d, v14.2d, v17.2d
-	WORD  $0x4e6ccda9 // fmla v9.2d, v13.2d, v12.2d
-	WORD  $0x6ef1d5ed // fabd v13.2d, v15.2d, v17.2d
-	WORD  $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
-	WORD  $0x6ef1d60d // fabd v13.2d, v16.2d, v17.2d
-	WORD  $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
-	ADD   R9, R2, R2
-	ADD   R6, R8, R8
-	CMP   R7, R8
-	BLT   loop618
-	MOVBU accumulates+145(FP), R2
-	CMP   $0, R2
-	BEQ   skip620
-	MOVD  $beta+112(FP), R2
-	VLD1R (R2), [V12.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FLDPQ 0(R2), (F13, F14)
-	FMOVQ 32(R2), F15
-	ADD   $48, R2, R4
-	FMOVD (R4), F16
-	CMP   $16, R1
-	BLT   moved621
-	FMOVQ (R4), F16
-
-moved621:
-	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
-	WORD  $0x4e6ccde2 // fmla v2.2d, v15.2d, v12.2d
-	WORD  $0x4e6cce03 // fmla v3.2d, v16.2d, v12.2d
-	ADD   R3, R2, R2
-	FLDPQ 0(R2), (F13, F14)
-	FMOVQ 32(R2), F15
-	ADD   $48, R2, R4
-	FMOVD (R4), F16
-	CMP   $16, R1
-	BLT   moved622
-	FMOVQ (R4), F16
-
-moved622:
-	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
-	WORD  $0x4e6ccde6 // fmla v6.2d, v15.2d, v12.2d
-	WORD  $0x4e6cce07 // fmla v7.2d, v16.2d, v12.2d
-	ADD   R3, R2, R2
-	FLDPQ 0(R2), (F13, F14)
-	FMOVQ 32(R2), F15
-	ADD   $48, R2, R2
-	FMOVD (R2), F16
-	CMP   $16, R1
-	BLT   moved623
-	FMOVQ (R2), F16
-
-moved623:
-	WORD $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
-	WORD $0x4e6ccdc9 // fmla v9.2d, v14.2d, v12.2d
-	WORD $0x4e6ccdea // fmla v10.2d, v15.2d, v12.2d
-	WORD $0x4e6cce0b // fmla v11.2d, v16.2d, v12.2d
-
-skip620:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FSTPQ (F0, F1), 0(R2)
-	FMOVQ F2, 32(R2)
-	ADD   $48, R2, R4
-	FMOVD F3, (R4)
-	CMP   $16, R1
-	BLT   moved624
-	FMOVQ F3, (R4)
-
-moved624:
-	ADD   R3, R2, R2
-	FSTPQ (F4, F5), 0(R2)
-	FMOVQ F6, 32(R2)
-	ADD   $48, R2, R4
-	FMOVD F7, (R4)
-	CMP   $16, R1
-	BLT   moved625
-	FMOVQ F7, (R4)
-
-moved625:
-	ADD   R3, R2, R2
-	FSTPQ (F8, F9), 0(R2)
-	FMOVQ F10, 32(R2)
-	ADD   $48, R2, R2
-	FMOVD F11, (R2)
-	CMP   $16, R1
-	BLT   moved626
-	FMOVQ F11, (R2)
-
-moved626:
-	// absolute difference, 3 rows of 4 registers
-	MOVD  n+32(FP), R1
-	LSL   $3, R1, R1
-	SUB   R0, R1, R1
-	SUB   $48, R1, R1
-	MOVBU fetches+160(FP), R2
-	CMP   $0, R2
-	BEQ   skip627
-	MOVD  row+152(FP), R2
-	ADD   $3, R2, R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-
-skip627:
-	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
-	LSL     $3, R4, R4
-	MUL     R4, R2, R2
-	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	ADD     $3, R3, R3
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R3, R3
-	ADD     R3, R5, R3
-	ADD     R4, R3, R5
-	ADD     R4, R5, R4
-	MOVD    aStep+64(FP), R6
-	LSL     $3, R6, R6
-	MOVD    k+40(FP), R7
-	MUL     R6, R7, R7
-	MOVD    $0, R8
-	MOVD    bStride+80(FP), R9
-	LSL     $3, R9, R9
-	MOVD    weights+96(FP), R10
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	WORD    $0x6f00e406 // movi v6.2d, #0x0
-	WORD    $0x6f00e407 // movi v7.2d, #0x0
-	WORD    $0x6f00e408 // movi v8.2d, #0x0
-	WORD    $0x6f00e409 // movi v9.2d, #0x0
-	WORD    $0x6f00e40a // movi v10.2d, #0x0
-	WORD    $0x6f00e40b // movi v11.2d, #0x0
-	PCALIGN $16
-
-loop628:
-	VLD1R (R10), [V12.D2]
-	ADD   $8, R10, R10
-	FLDPQ 0(R2), (F13, F14)
-	FMOVQ 32(R2), F15
-	ADD   $48, R2, R11
-	FMOVD (R11), F16
-	CMP   $16, R1
-	BLT   moved629
-	FMOVQ (R11), F16
-
-moved629:
-	ADD   R8, R3, R11
-	VLD1R (R11), [V17.D2]
-	WORD  $0x6ef1d5b2 // fabd v18.2d, v13.2d, v17.2d
-	WORD  $0x4e6cce40 // fmla v0.2d, v18.2d, v12.2d
-	WORD  $0x6ef1d5d2 // fabd v18.2d, v14.2d, v17.2d
-	WORD  $0x4e6cce41 // fmla v1.2d, v18.2d, v12.2d
-	WORD  $0x6ef1d5f2 // fabd v18.2d, v15.2d, v17.2d
-	WORD  $0x4e6cce42 // fmla v2.2d, v18.2d, v12.2d
-	WORD  $0x6ef1d611 // fabd v17.2d, v16.2d, v17.2d
-	WORD  $0x4e6cce23 // fmla v3.2d, v17.2d, v12.2d
-	ADD   R8, R5, R11
-	VLD1R (R11), [V17.D2]
-	WORD  $0x6ef1d5b2 // fabd v18.2d, v13.2d, v17.2d
-	WORD  $0x4e6cce44 // fmla v4.2d, v18.2d, v12.2d
-	WORD  $0x6ef1d5d2 // fabd v18.2d, v14.2d, v17.2d
-	WORD  $0x4e6cce45 // fmla v5.2d, v18.2d, v12.2d
-	WORD  $0x6ef1d5f2 // fabd v18.2d, v15.2d, v17.2d
-	WORD  $0x4e6cce46 // fmla v6.2d, v18.2d, v12.2d
-	WORD  $0x6ef1d611 // fabd v17.2d, v16.2d, v17.2d
-	WORD  $0x4e6cce27 // fmla v7.2d, v17.2d, v12.2d
-	ADD   R8, R4, R11
-	VLD1R (R11), [V17.D2]
-	WORD  $0x6ef1d5ad // fabd v13.2d, v13.2d, v17.2d
-	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
-	WORD  $0x6ef1d5cd // fabd v13.2d, v14.2d, v17.2d
-	WORD  $0x4e6ccda9 // fmla v9.2d, v13.2d, v12.2d
-	WORD  $0x6ef1d5ed // fabd v13.2d, v15.2d, v17.2d
-	WORD  $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
-	WORD  $0x6ef1d60d // fabd v13.2d, v16.2d, v17.2d
-	WORD  $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
-	ADD   R9, R2, R2
-	ADD   R6, R8, R8
-	CMP   R7, R8
-	BLT   loop628
-	MOVBU accumulates+145(FP), R2
-	CMP   $0, R2
-	BEQ   skip630
-	MOVD  $beta+112(FP), R2
-	VLD1R (R2), [V12.D2]
-	MOVD  row+152(FP), R2
-	ADD   $3, R2, R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FLDPQ 0(R2), (F13, F14)
-	FMOVQ 32(R2), F15
-	ADD   $48, R2, R4
-	FMOVD (R4), F16
-	CMP   $16, R1
-	BLT   moved631
-	FMOVQ (R4), F16
-
-moved631:
-	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
-	WORD  $0x4e6ccde2 // fmla v2.2d, v15.2d, v12.2d
-	WORD  $0x4e6cce03 // fmla v3.2d, v16.2d, v12.2d
-	ADD   R3, R2, R2
-	FLDPQ 0(R2), (F13, F14)
-	FMOVQ 32(R2), F15
-	ADD   $48, R2, R4
-	FMOVD (R4), F16
-	CMP   $16, R1
-	BLT   moved632
-	FMOVQ (R4), F16
-
-moved632:
-	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
-	WORD  $0x4e6ccde6 // fmla v6.2d, v15.2d, v12.2d
-	WORD  $0x4e6cce07 // fmla v7.2d, v16.2d, v12.2d
-	ADD   R3, R2, R2
-	FLDPQ 0(R2), (F13, F14)
-	FMOVQ 32(R2), F15
-	ADD   $48, R2, R2
-	FMOVD (R2), F16
-	CMP   $16, R1
-	BLT   moved633
-	FMOVQ (R2), F16
-
-moved633:
-	WORD $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
-	WORD $0x4e6ccdc9 // fmla v9.2d, v14.2d, v12.2d
-	WORD $0x4e6ccdea // fmla v10.2d, v15.2d, v12.2d
-	WORD $0x4e6cce0b // fmla v11.2d, v16.2d, v12.2d
-
-skip630:
-	MOVD  row+152(FP), R2
-	ADD   $3, R2, R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FSTPQ (F0, F1), 0(R2)
-	FMOVQ F2, 32(R2)
-	ADD   $48, R2, R0
-	FMOVD F3, (R0)
-	CMP   $16, R1
-	BLT   moved634
-	FMOVQ F3, (R0)
-
-moved634:
-	ADD   R3, R2, R2
-	FSTPQ (F4, F5), 0(R2)
-	FMOVQ F6, 32(R2)
-	ADD   $48, R2, R0
-	FMOVD F7, (R0)
-	CMP   $16, R1
-	BLT   moved635
-	FMOVQ F7, (R0)
-
-moved635:
-	ADD   R3, R2, R2
-	FSTPQ (F8, F9), 0(R2)
-	FMOVQ F10, 32(R2)
-	ADD   $48, R2, R0
-	FMOVD F11, (R0)
-	CMP   $16, R1
-	BLT   moved636
-	FMOVQ F11, (R0)
-
-moved636:
-done565:
-skip564:
-	MOVD row+152(FP), R0
-	ADD  $6, R0, R0
-	MOVD R0, row+152(FP)
-	B    loop557
-
-skip558:
-loop637:
-	MOVD row+152(FP), R0
-	ADD  $2, R0, R0
-	MOVD m+24(FP), R1
-	CMP  R1, R0
-	BGT  skip638
-	MOVD $0, R0
-
-loop639:
-	ADD  $64, R0, R1
-	MOVD n+32(FP), R2
-	LSL  $3, R2, R2
-	CMP  R2, R1
-	BGT  skip640
-
-	// absolute difference, 2 rows of 4 registers
-	MOVBU fetches+160(FP), R1
-	CMP   $0, R1
-	BEQ   skip641
-	MOVD  row+152(FP), R1
-	MOVD  cStride+16(FP), R2
-	LSL   $3, R2, R2
-	MOVD  c+8(FP), R3
-	MUL   R2, R1, R1
-	ADD   R1, R3, R1
-	ADD   R0, R1, R1
-	PRFM  0(R1), PLDL1KEEP
-	ADD   R2, R1, R1
-	PRFM  0(R1), PLDL1KEEP
-
-skip641:
-	LSR     $6, R0, R1
-	MOVD    b+72(FP), R2
-	MOVD    bPanel+88(FP), R3
-	LSL     $3, R3, R3
-	MUL     R3, R1, R1
-	ADD     R1, R2, R1
-	MOVD    row+152(FP), R2
-	MOVD    aStride+56(FP), R3
-	LSL     $3, R3, R3
-	MOVD    a+48(FP), R4
-	MUL     R3, R2, R2
-	ADD     R2, R4, R2
-	ADD     R3, R2, R3
-	MOVD    aStep+64(FP), R4
-	LSL     $3, R4, R4
-	MOVD    k+40(FP), R5
-	MUL     R4, R5, R5
-	MOVD    $0, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $3, R7, R7
-	MOVD    weights+96(FP), R8
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	WORD    $0x6f00e406 // movi v6.2d, #0x0
-	WORD    $0x6f00e407 // movi v7.2d, #0x0
-	PCALIGN $16
-
-loop642:
-	VLD1R (R8), [V8.D2]
-	ADD   $8, R8, R8
-	FLDPQ 0(R1), (F9, F10)
-	FLDPQ 32(R1), (F11, F12)
-	ADD   R6, R2, R9
-	VLD1R (R9), [V13.D2]
-	WORD  $0x6eedd52e // fabd v14.2d, v9.2d, v13.2d
-	WORD  $0x4e68cdc0 // fmla v0.2d, v14.2d, v8.2d
-	WORD  $0x6eedd54e // fabd v14.2d, v10.2d, v13.2d
-	WORD  $0x4e68cdc1 // fmla v1.2d, v14.2d, v8.2d
-	WORD  $0x6eedd56e // fabd v14.2d, v11.2d, v13.2d
-	WORD  $0x4e68cdc2 // fmla v2.2d, v14.2d, v8.2d
-	WORD  $0x6eedd58d // fabd v13.2d, v12.2d, v13.2d
-	WORD  $0x4e68cda3 // fmla v3.2d, v13.2d, v8.2d
-	ADD   R6, R3, R9
-	VLD1R (R9), [V13.D2]
-	WORD  $0x6eedd529 // fabd v9.2d, v9.2d, v13.2d
-	WORD  $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
-	WORD  $0x6eedd549 // fabd v9.2d, v10.2d, v13.2d
-	WORD  $0x4e68cd25 // fmla v5.2d, v9.2d, v8.2d
-	WORD  $0x6eedd569 // fabd v9.2d, v11.2d, v13.2d
-	WORD  $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
-	WORD  $0x6eedd589 // fabd v9.2d, v12.2d, v13.2d
-	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
-	ADD   R7, R1, R1
-	ADD   R4, R6, R6
-	CMP   R5, R6
-	BLT   loop642
-	MOVBU accumulates+145(FP), R1
-	CMP   $0, R1
-	BEQ   skip643
-	MOVD  $beta+112(FP), R1
-	VLD1R (R1), [V8.D2]
-	MOVD  row+152(FP), R1
-	MOVD  cStride+16(FP), R2
-	LSL   $3, R2, R2
-	MOVD  c+8(FP), R3
-	MUL   R2, R1, R1
-	ADD   R1, R3, R1
-	ADD   R0, R1, R1
-	FLDPQ 0(R1), (F9, F10)
-	FLDPQ 32(R1), (F11, F12)
-	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
-	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
-	WORD  $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
-	WORD  $0x4e68cd83 // fmla v3.2d, v12.2d, v8.2d
-	ADD   R2, R1, R1
-	FLDPQ 0(R1), (F9, F10)
-	FLDPQ 32(R1), (F11, F12)
-	WORD  $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
-	WORD  $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
-	WORD  $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
-	WORD  $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
-
-skip643:
-	MOVD  row+152(FP), R1
-	MOVD  cStride+16(FP), R2
-	LSL   $3, R2, R2
-	MOVD  c+8(FP), R3
-	MUL   R2, R1, R1
-	ADD   R1, R3, R1
-	ADD   R0, R1, R1
-	FSTPQ (F0, F1), 0(R1)
-	FSTPQ (F2, F3), 32(R1)
-	ADD   R2, R1, R1
-	FSTPQ (F4, F5), 0(R1)
-	FSTPQ (F6, F7), 32(R1)
-	ADD   $64, R0, R0
-	B     loop639
-
-skip640:
-	MOVD n+32(FP), R1
-	LSL  $3, R1, R1
-	CMP  R1, R0
-	BGE  skip644
-	MOVD n+32(FP), R1
-	LSL  $3, R1, R1
-	SUB  R0, R1, R1
-	SUB  $1, R1, R1
-	LSR  $4, R1, R1
-	CMP  $0, R1
-	BNE  skip646
-
-	// absolute difference, 2 rows of 1 registers
-	MOVD  n+32(FP), R1
-	LSL   $3, R1, R1
-	SUB   R0, R1, R1
-	SUB   $0, R1, R1
-	MOVBU fetches+160(FP), R2
-	CMP   $0, R2
-	BEQ   skip647
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-
-skip647:
-	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
-	LSL     $3, R4, R4
-	MUL     R4, R2, R2
-	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R3, R3
-	ADD     R3, R5, R3
-	ADD     R4, R3, R4
-	MOVD    aStep+64(FP), R5
-	LSL     $3, R5, R5
-	MOVD    k+40(FP), R6
-	MUL     R5, R6, R6
-	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $3, R8, R8
-	MOVD    weights+96(FP), R9
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	PCALIGN $16
-
-loop648:
-	VLD1R (R9), [V2.D2]
-	ADD   $8, R9, R9
-	FMOVD (R2), F3
-	CMP   $16, R1
-	BLT   moved649
-	FMOVQ (R2), F3
-
-moved649:
-	ADD   R7, R3, R10
-	VLD1R (R10), [V4.D2]
-	WORD  $0x6ee4d464 // fabd v4.2d, v3.2d, v4.2d
-	WORD  $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
-	ADD   R7, R4, R10
-	VLD1R (R10), [V4.D2]
-	WORD  $0x6ee4d463 // fabd v3.2d, v3.2d, v4.2d
-	WORD  $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
-	ADD   R8, R2, R2
-	ADD   R5, R7, R7
-	CMP   R6, R7
-	BLT   loop648
-	MOVBU accumulates+145(FP), R2
-	CMP   $0, R2
-	BEQ   skip650
-	MOVD  $beta+112(FP), R2
-	VLD1R (R2), [V2.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FMOVD (R2), F3
-	CMP   $16, R1
-	BLT   moved651
-	FMOVQ (R2), F3
-
-moved651:
-	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
-	ADD   R3, R2, R2
-	FMOVD (R2), F3
-	CMP   $16, R1
-	BLT   moved652
-	FMOVQ (R2), F3
-
-moved652:
-	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
-
-skip650:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FMOVD F0, (R2)
-	CMP   $16, R1
-	BLT   moved653
-	FMOVQ F0, (R2)
-
-moved653:
-	ADD   R3, R2, R2
-	FMOVD F1, (R2)
-	CMP   $16, R1
-	BLT   moved654
-	FMOVQ F1, (R2)
-
-moved654:
-	B done645
-
-skip646:
-	CMP $1, R1
-	BNE skip655
-
-	// absolute difference, 2 rows of 2 registers
-	MOVD  n+32(FP), R1
-	LSL   $3, R1, R1
-	SUB   R0, R1, R1
-	SUB   $16, R1, R1
-	MOVBU fetches+160(FP), R2
-	CMP   $0, R2
-	BEQ   skip656
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-
-skip656:
-	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
-	LSL     $3, R4, R4
-	MUL     R4, R2, R2
-	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R3, R3
-	ADD     R3, R5, R3
-	ADD     R4, R3, R4
-	MOVD    aStep+64(FP), R5
-	LSL     $3, R5, R5
-	MOVD    k+40(FP), R6
-	MUL     R5, R6, R6
-	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $3, R8, R8
-	MOVD    weights+96(FP), R9
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	PCALIGN $16
-
-loop657:
-	VLD1R (R9), [V4.D2]
-	ADD   $8, R9, R9
-	FMOVQ 0(R2), F5
-	ADD   $16, R2, R10
-	FMOVD (R10), F6
-	CMP   $16, R1
-	BLT   moved658
-	FMOVQ (R10), F6
-
-moved658:
-	ADD   R7, R3, R10
-	VLD1R (R10), [V7.D2]
-	WORD  $0x6ee7d4a8 // fabd v8.2d, v5.2d, v7.2d
-	WORD  $0x4e64cd00 // fmla v0.2d, v8.2d, v4.2d
-	WORD  $0x6ee7d4c7 // fabd v7.2d, v6.2d, v7.2d
-	WORD  $0x4e64cce1 // fmla v1.2d, v7.2d, v4.2d
-	ADD   R7, R4, R10
-	VLD1R (R10), [V7.D2]
-	WORD  $0x6ee7d4a5 // fabd v5.2d, v5.2d, v7.2d
-	WORD  $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
-	WORD  $0x6ee7d4c5 // fabd v5.2d, v6.2d, v7.2d
-	WORD  $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
-	ADD   R8, R2, R2
-	ADD   R5, R7, R7
-	CMP   R6, R7
-	BLT   loop657
-	MOVBU accumulates+145(FP), R2
-	CMP   $0, R2
-	BEQ   skip659
-	MOVD  $beta+112(FP), R2
-	VLD1R (R2), [V4.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FMOVQ 0(R2), F5
-	ADD   $16, R2, R4
-	FMOVD (R4), F6
-	CMP   $16, R1
-	BLT   moved660
-	FMOVQ (R4), F6
-
-moved660:
-	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
-	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
-	ADD   R3, R2, R2
-	FMOVQ 0(R2), F5
-	ADD   $16, R2, R2
-	FMOVD (R2), F6
-	CMP   $16, R1
-	BLT   moved661
-	FMOVQ (R2), F6
-
-moved661:
-	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
-	WORD $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
-
-skip659:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FMOVQ F0, 0(R2)
-	ADD   $16, R2, R0
-	FMOVD F1, (R0)
-	CMP   $16, R1
-	BLT   moved662
-	FMOVQ F1, (R0)
-
-moved662:
-	ADD   R3, R2, R2
-	FMOVQ F2, 0(R2)
-	ADD   $16, R2, R0
-	FMOVD F3, (R0)
-	CMP   $16, R1
-	BLT   moved663
-	FMOVQ F3, (R0)
-
-moved663:
-	B done645
-
-skip655:
-	CMP $2, R1
-	BNE skip664
-
-	// absolute difference, 2 rows of 3 registers
-	MOVD  n+32(FP), R1
-	LSL   $3, R1, R1
-	SUB   R0, R1, R1
-	SUB   $32, R1, R1
-	MOVBU fetches+160(FP), R2
-	CMP   $0, R2
-	BEQ   skip665
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-
-skip665:
-	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
-	LSL     $3, R4, R4
-	MUL     R4, R2, R2
-	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R3, R3
-	ADD     R3, R5, R3
-	ADD     R4, R3, R4
-	MOVD    aStep+64(FP), R5
-	LSL     $3, R5, R5
-	MOVD    k+40(FP), R6
-	MUL     R5, R6, R6
-	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $3, R8, R8
-	MOVD    weights+96(FP), R9
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	PCALIGN $16
-
-loop666:
-	VLD1R (R9), [V6.D2]
-	ADD   $8, R9, R9
-	FLDPQ 0(R2), (F7, F8)
-	ADD   $32, R2, R10
-	FMOVD (R10), F9
-	CMP   $16, R1
-	BLT   moved667
-	FMOVQ (R10), F9
-
-moved667:
-	ADD   R7, R3, R10
-	VLD1R (R10), [V10.D2]
-	WORD  $0x6eead4eb // fabd v11.2d, v7.2d, v10.2d
-	WORD  $0x4e66cd60 // fmla v0.2d, v11.2d, v6.2d
-	WORD  $0x6eead50b // fabd v11.2d, v8.2d, v10.2d
-	WORD  $0x4e66cd61 // fmla v1.2d, v11.2d, v6.2d
-	WORD  $0x6eead52a // fabd v10.2d, v9.2d, v10.2d
-	WORD  $0x4e66cd42 // fmla v2.2d, v10.2d, v6.2d
-	ADD   R7, R4, R10
-	VLD1R (R10), [V10.D2]
-	WORD  $0x6eead4e7 // fabd v7.2d, v7.2d, v10.2d
-	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
-	WORD  $0x6eead507 // fabd v7.2d, v8.2d, v10.2d
-	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
-	WORD  $0x6eead527 // fabd v7.2d, v9.2d, v10.2d
-	WORD  $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
-	ADD   R8, R2, R2
-	ADD   R5, R7, R7
-	CMP   R6, R7
-	BLT   loop666
-	MOVBU accumulates+145(FP), R2
-	CMP   $0, R2
-	BEQ   skip668
-	MOVD  $beta+112(FP), R2
-	VLD1R (R2), [V6.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FLDPQ 0(R2), (F7, F8)
-	ADD   $32, R2, R4
-	FMOVD (R4), F9
-	CMP   $16, R1
-	BLT   moved669
-	FMOVQ (R4), F9
-
-moved669:
-	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
-	WORD  $0x4e66cd01 // fmla v1.2d, v8.2d, v6.2d
-	WORD  $0x4e66cd22 // fmla v2.2d, v9.2d, v6.2d
-	ADD   R3, R2, R2
-	FLDPQ 0(R2), (F7, F8)
-	ADD   $32, R2, R2
-	FMOVD (R2), F9
-	CMP   $16, R1
-	BLT   moved670
-	FMOVQ (R2), F9
-
-moved670:
-	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
-	WORD $0x4e66cd04 // fmla v4.2d, v8.2d, v6.2d
-	WORD $0x4e66cd25 // fmla v5.2d, v9.2d, v6.2d
-
-skip668:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FSTPQ (F0, F1), 0(R2)
-	ADD   $32, R2, R0
-	FMOVD F2, (R0)
-	CMP   $16, R1
-	BLT   moved671
-	FMOVQ F2, (R0)
-
-moved671:
-	ADD   R3, R2, R2
-	FSTPQ (F3, F4), 0(R2)
-	ADD   $32, R2, R0
-	FMOVD F5, (R0)
-	CMP   $16, R1
-	BLT   moved672
-	FMOVQ F5, (R0)
-
-moved672:
-	B done645
-
-skip664:
-	// absolute difference, 2 rows of 4 registers
-	MOVD  n+32(FP), R1
-	LSL   $3, R1, R1
-	SUB   R0, R1, R1
-	SUB   $48, R1, R1
-	MOVBU fetches+160(FP), R2
-	CMP   $0, R2
-	BEQ   skip673
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-	ADD   R3, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-
-skip673:
-	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
-	LSL     $3, R4, R4
-	MUL     R4, R2, R2
-	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R3, R3
-	ADD     R3, R5, R3
-	ADD     R4, R3, R4
-	MOVD    aStep+64(FP), R5
-	LSL     $3, R5, R5
-	MOVD    k+40(FP), R6
-	MUL     R5, R6, R6
-	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $3, R8, R8
-	MOVD    weights+96(FP), R9
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	WORD    $0x6f00e406 // movi v6.2d, #0x0
-	WORD    $0x6f00e407 // movi v7.2d, #0x0
-	PCALIGN $16
-
-loop674:
-	VLD1R (R9), [V8.D2]
-	ADD   $8, R9, R9
-	FLDPQ 0(R2), (F9, F10)
-	FMOVQ 32(R2), F11
-	ADD   $48, R2, R10
-	FMOVD (R10), F12
-	CMP   $16, R1
-	BLT   moved675
-	FMOVQ (R10), F12
-
-moved675:
-	ADD   R7, R3, R10
-	VLD1R (R10), [V13.D2]
-	WORD  $0x6eedd52e // fabd v14.2d, v9.2d, v13.2d
-	WORD  $0x4e68cdc0 // fmla v0.2d, v14.2d, v8.2d
-	WORD  $0x6eedd54e // fabd v14.2d, v10.2d, v13.2d
-	WORD  $0x4e68cdc1 // fmla v1.2d, v14.2d, v8.2d
-	WORD  $0x6eedd56e // fabd v14.2d, v11.2d, v13.2d
-	WORD  $0x4e68cdc2 // fmla v2.2d, v14.2d, v8.2d
-	WORD  $0x6eedd58d // fabd v13.2d, v12.2d, v13.2d
-	WORD  $0x4e68cda3 // fmla v3.2d, v13.2d, v8.2d
-	ADD   R7, R4, R10
-	VLD1R (R10), [V13.D2]
-	WORD  $0x6eedd529 // fabd v9.2d, v9.2d, v13.2d
-	WORD  $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
-	WORD  $0x6eedd549 // fabd v9.2d, v10.2d, v13.2d
-	WORD  $0x4e68cd25 // fmla v5.2d, v9.2d, v8.2d
-	WORD  $0x6eedd569 // fabd v9.2d, v11.2d, v13.2d
-	WORD  $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
-	WORD  $0x6eedd589 // fabd v9.2d, v12.2d, v13.2d
-	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
-	ADD   R8, R2, R2
-	ADD   R5, R7, R7
-	CMP   R6, R7
-	BLT   loop674
-	MOVBU accumulates+145(FP), R2
-	CMP   $0, R2
-	BEQ   skip676
-	MOVD  $beta+112(FP), R2
-	VLD1R (R2), [V8.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FLDPQ 0(R2), (F9, F10)
-	FMOVQ 32(R2), F11
-	ADD   $48, R2, R4
-	FMOVD (R4), F12
-	CMP   $16, R1
-	BLT   moved677
-	FMOVQ (R4), F12
-
-moved677:
-	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
-	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
-	WORD  $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
-	WORD  $0x4e68cd83 // fmla v3.2d, v12.2d, v8.2d
-	ADD   R3, R2, R2
-	FLDPQ 0(R2), (F9, F10)
-	FMOVQ 32(R2), F11
-	ADD   $48, R2, R2
-	FMOVD (R2), F12
-	CMP   $16, R1
-	BLT   moved678
-	FMOVQ (R2), F12
-
-moved678:
-	WORD $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
-	WORD $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
-	WORD $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
-	WORD $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
-
-skip676:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FSTPQ (F0, F1), 0(R2)
-	FMOVQ F2, 32(R2)
-	ADD   $48, R2, R0
-	FMOVD F3, (R0)
-	CMP   $16, R1
-	BLT   moved679
-	FMOVQ F3, (R0)
-
-moved679:
-	ADD   R3, R2, R2
-	FSTPQ (F4, F5), 0(R2)
-	FMOVQ F6, 32(R2)
-	ADD   $48, R2, R0
-	FMOVD F7, (R0)
-	CMP   $16, R1
-	BLT   moved680
-	FMOVQ F7, (R0)
-
-moved680:
-done645:
-skip644:
-	MOVD row+152(FP), R0
-	ADD  $2, R0, R0
-	MOVD R0, row+152(FP)
-	B    loop637
-
-skip638:
-loop681:
-	MOVD row+152(FP), R0
-	ADD  $1, R0, R0
-	MOVD m+24(FP), R1
-	CMP  R1, R0
-	BGT  skip682
-	MOVD $0, R0
-
-loop683:
-	ADD  $64, R0, R1
-	MOVD n+32(FP), R2
-	LSL  $3, R2, R2
-	CMP  R2, R1
-	BGT  skip684
-
-	// absolute difference, 1 rows of 4 registers
-	MOVBU fetches+160(FP), R1
-	CMP   $0, R1
-	BEQ   skip685
-	MOVD  row+152(FP), R1
-	MOVD  cStride+16(FP), R2
-	LSL   $3, R2, R2
-	MOVD  c+8(FP), R3
-	MUL   R2, R1, R1
-	ADD   R1, R3, R1
-	ADD   R0, R1, R1
-	PRFM  0(R1), PLDL1KEEP
-
-skip685:
-	LSR     $6, R0, R1
-	MOVD    b+72(FP), R2
-	MOVD    bPanel+88(FP), R3
-	LSL     $3, R3, R3
-	MUL     R3, R1, R1
-	ADD     R1, R2, R1
-	MOVD    row+152(FP), R2
-	MOVD    aStride+56(FP), R3
-	LSL     $3, R3, R3
-	MOVD    a+48(FP), R4
-	MUL     R3, R2, R2
-	ADD     R2, R4, R2
-	MOVD    aStep+64(FP), R3
-	LSL     $3, R3, R3
-	MOVD    k+40(FP), R4
-	MUL     R3, R4, R4
-	MOVD    $0, R5
-	MOVD    bStride+80(FP), R6
-	LSL     $3, R6, R6
-	MOVD    weights+96(FP), R7
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	PCALIGN $16
-
-loop686:
-	VLD1R (R7), [V4.D2]
-	ADD   $8, R7, R7
-	FLDPQ 0(R1), (F5, F6)
-	FLDPQ 32(R1), (F7, F8)
-	ADD   R5, R2, R8
-	VLD1R (R8), [V9.D2]
-	WORD  $0x6ee9d4a5 // fabd v5.2d, v5.2d, v9.2d
-	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
-	WORD  $0x6ee9d4c5 // fabd v5.2d, v6.2d, v9.2d
-	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
-	WORD  $0x6ee9d4e5 // fabd v5.2d, v7.2d, v9.2d
-	WORD  $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
-	WORD  $0x6ee9d505 // fabd v5.2d, v8.2d, v9.2d
-	WORD  $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
-	ADD   R6, R1, R1
-	ADD   R3, R5, R5
-	CMP   R4, R5
-	BLT   loop686
-	MOVBU accumulates+145(FP), R1
-	CMP   $0, R1
-	BEQ   skip687
-	MOVD  $beta+112(FP), R1
-	VLD1R (R1), [V4.D2]
-	MOVD  row+152(FP), R1
-	MOVD  cStride+16(FP), R2
-	LSL   $3, R2, R2
-	MOVD  c+8(FP), R3
-	MUL   R2, R1, R1
-	ADD   R1, R3, R1
-	ADD   R0, R1, R1
-	FLDPQ 0(R1), (F5, F6)
-	FLDPQ 32(R1), (F7, F8)
-	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
-	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
-	WORD  $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
-	WORD  $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
-
-skip687:
-	MOVD  row+152(FP), R1
-	MOVD  cStride+16(FP), R2
-	LSL   $3, R2, R2
-	MOVD  c+8(FP), R3
-	MUL   R2, R1, R1
-	ADD   R1, R3, R1
-	ADD   R0, R1, R1
-	FSTPQ (F0, F1), 0(R1)
-	FSTPQ (F2, F3), 32(R1)
-	ADD   $64, R0, R0
-	B     loop683
-
-skip684:
-	MOVD n+32(FP), R1
-	LSL  $3, R1, R1
-	CMP  R1, R0
-	BGE  skip688
-	MOVD n+32(FP), R1
-	LSL  $3, R1, R1
-	SUB  R0, R1, R1
-	SUB  $1, R1, R1
-	LSR  $4, R1, R1
-	CMP  $0, R1
-	BNE  skip690
-
-	// absolute difference, 1 rows of 1 registers
-	MOVD  n+32(FP), R1
-	LSL   $3, R1, R1
-	SUB   R0, R1, R1
-	SUB   $0, R1, R1
-	MOVBU fetches+160(FP), R2
-	CMP   $0, R2
-	BEQ   skip691
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-
-skip691:
-	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
-	LSL     $3, R4, R4
-	MUL     R4, R2, R2
-	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R3, R3
-	ADD     R3, R5, R3
-	MOVD    aStep+64(FP), R4
-	LSL     $3, R4, R4
-	MOVD    k+40(FP), R5
-	MUL     R4, R5, R5
-	MOVD    $0, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $3, R7, R7
-	MOVD    weights+96(FP), R8
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	PCALIGN $16
-
-loop692:
-	VLD1R (R8), [V1.D2]
-	ADD   $8, R8, R8
-	FMOVD (R2), F2
-	CMP   $16, R1
-	BLT   moved693
-	FMOVQ (R2), F2
-
-moved693:
-	ADD   R6, R3, R9
-	VLD1R (R9), [V3.D2]
-	WORD  $0x6ee3d442 // fabd v2.2d, v2.2d, v3.2d
-	WORD  $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-	ADD   R7, R2, R2
-	ADD   R4, R6, R6
-	CMP   R5, R6
-	BLT   loop692
-	MOVBU accumulates+145(FP), R2
-	CMP   $0, R2
-	BEQ   skip694
-	MOVD  $beta+112(FP), R2
-	VLD1R (R2), [V1.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FMOVD (R2), F2
-	CMP   $16, R1
-	BLT   moved695
-	FMOVQ (R2), F2
-
-moved695:
-	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-
-skip694:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FMOVD F0, (R2)
-	CMP   $16, R1
-	BLT   moved696
-	FMOVQ F0, (R2)
-
-moved696:
-	B done689
-
-skip690:
-	CMP $1, R1
-	BNE skip697
-
-	// absolute difference, 1 rows of 2 registers
-	MOVD  n+32(FP), R1
-	LSL   $3, R1, R1
-	SUB   R0, R1, R1
-	SUB   $16, R1, R1
-	MOVBU fetches+160(FP), R2
-	CMP   $0, R2
-	BEQ   skip698
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-
-skip698:
-	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
-	LSL     $3, R4, R4
-	MUL     R4, R2, R2
-	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R3, R3
-	ADD     R3, R5, R3
-	MOVD    aStep+64(FP), R4
-	LSL     $3, R4, R4
-	MOVD    k+40(FP), R5
-	MUL     R4, R5, R5
-	MOVD    $0, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $3, R7, R7
-	MOVD    weights+96(FP), R8
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	PCALIGN $16
-
-loop699:
-	VLD1R (R8), [V2.D2]
-	ADD   $8, R8, R8
-	FMOVQ 0(R2), F3
-	ADD   $16, R2, R9
-	FMOVD (R9), F4
-	CMP   $16, R1
-	BLT   moved700
-	FMOVQ (R9), F4
-
-moved700:
-	ADD   R6, R3, R9
-	VLD1R (R9), [V5.D2]
-	WORD  $0x6ee5d463 // fabd v3.2d, v3.2d, v5.2d
-	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
-	WORD  $0x6ee5d483 // fabd v3.2d, v4.2d, v5.2d
-	WORD  $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
-	ADD   R7, R2, R2
-	ADD   R4, R6, R6
-	CMP   R5, R6
-	BLT   loop699
-	MOVBU accumulates+145(FP), R2
-	CMP   $0, R2
-	BEQ   skip701
-	MOVD  $beta+112(FP), R2
-	VLD1R (R2), [V2.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FMOVQ 0(R2), F3
-	ADD   $16, R2, R2
-	FMOVD (R2), F4
-	CMP   $16, R1
-	BLT   moved702
-	FMOVQ (R2), F4
-
-moved702:
-	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
-	WORD $0x4e62cc81 // fmla v1.2d, v4.2d, v2.2d
-
-skip701:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FMOVQ F0, 0(R2)
-	ADD   $16, R2, R0
-	FMOVD F1, (R0)
-	CMP   $16, R1
-	BLT   moved703
-	FMOVQ F1, (R0)
-
-moved703:
-	B done689
-
-skip697:
-	CMP $2, R1
-	BNE skip704
-
-	// absolute difference, 1 rows of 3 registers
-	MOVD  n+32(FP), R1
-	LSL   $3, R1, R1
-	SUB   R0, R1, R1
-	SUB   $32, R1, R1
-	MOVBU fetches+160(FP), R2
-	CMP   $0, R2
-	BEQ   skip705
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-
-skip705:
-	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
-	LSL     $3, R4, R4
-	MUL     R4, R2, R2
-	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R3, R3
-	ADD     R3, R5, R3
-	MOVD    aStep+64(FP), R4
-	LSL     $3, R4, R4
-	MOVD    k+40(FP), R5
-	MUL     R4, R5, R5
-	MOVD    $0, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $3, R7, R7
-	MOVD    weights+96(FP), R8
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	PCALIGN $16
-
-loop706:
-	VLD1R (R8), [V3.D2]
-	ADD   $8, R8, R8
-	FLDPQ 0(R2), (F4, F5)
-	ADD   $32, R2, R9
-	FMOVD (R9), F6
-	CMP   $16, R1
-	BLT   moved707
-	FMOVQ (R9), F6
-
-moved707:
-	ADD   R6, R3, R9
-	VLD1R (R9), [V7.D2]
-	WORD  $0x6ee7d484 // fabd v4.2d, v4.2d, v7.2d
-	WORD  $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
-	WORD  $0x6ee7d4a4 // fabd v4.2d, v5.2d, v7.2d
-	WORD  $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
-	WORD  $0x6ee7d4c4 // fabd v4.2d, v6.2d, v7.2d
-	WORD  $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
-	ADD   R7, R2, R2
-	ADD   R4, R6, R6
-	CMP   R5, R6
-	BLT   loop706
-	MOVBU accumulates+145(FP), R2
-	CMP   $0, R2
-	BEQ   skip708
-	MOVD  $beta+112(FP), R2
-	VLD1R (R2), [V3.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FLDPQ 0(R2), (F4, F5)
-	ADD   $32, R2, R2
-	FMOVD (R2), F6
-	CMP   $16, R1
-	BLT   moved709
-	FMOVQ (R2), F6
-
-moved709:
-	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
-	WORD $0x4e63cca1 // fmla v1.2d, v5.2d, v3.2d
-	WORD $0x4e63ccc2 // fmla v2.2d, v6.2d, v3.2d
-
-skip708:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FSTPQ (F0, F1), 0(R2)
-	ADD   $32, R2, R0
-	FMOVD F2, (R0)
-	CMP   $16, R1
-	BLT   moved710
-	FMOVQ F2, (R0)
-
-moved710:
-	B done689
-
-skip704:
-	// absolute difference, 1 rows of 4 registers
-	MOVD  n+32(FP), R1
-	LSL   $3, R1, R1
-	SUB   R0, R1, R1
-	SUB   $48, R1, R1
-	MOVBU fetches+160(FP), R2
-	CMP   $0, R2
-	BEQ   skip711
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	PRFM  0(R2), PLDL1KEEP
-
-skip711:
-	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
-	LSL     $3, R4, R4
-	MUL     R4, R2, R2
-	ADD     R2, R3, R2
-	MOVD    row+152(FP), R3
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R3, R3
-	ADD     R3, R5, R3
-	MOVD    aStep+64(FP), R4
-	LSL     $3, R4, R4
-	MOVD    k+40(FP), R5
-	MUL     R4, R5, R5
-	MOVD    $0, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $3, R7, R7
-	MOVD    weights+96(FP), R8
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	PCALIGN $16
-
-loop712:
-	VLD1R (R8), [V4.D2]
-	ADD   $8, R8, R8
-	FLDPQ 0(R2), (F5, F6)
-	FMOVQ 32(R2), F7
-	ADD   $48, R2, R9
-	FMOVD (R9), F8
-	CMP   $16, R1
-	BLT   moved713
-	FMOVQ (R9), F8
-
-moved713:
-	ADD   R6, R3, R9
-	VLD1R (R9), [V9.D2]
-	WORD  $0x6ee9d4a5 // fabd v5.2d, v5.2d, v9.2d
-	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
-	WORD  $0x6ee9d4c5 // fabd v5.2d, v6.2d, v9.2d
-	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
-	WORD  $0x6ee9d4e5 // fabd v5.2d, v7.2d, v9.2d
-	WORD  $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
-	WORD  $0x6ee9d505 // fabd v5.2d, v8.2d, v9.2d
-	WORD  $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
-	ADD   R7, R2, R2
-	ADD   R4, R6, R6
-	CMP   R5, R6
-	BLT   loop712
-	MOVBU accumulates+145(FP), R2
-	CMP   $0, R2
-	BEQ   skip714
-	MOVD  $beta+112(FP), R2
-	VLD1R (R2), [V4.D2]
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FLDPQ 0(R2), (F5, F6)
-	FMOVQ 32(R2), F7
-	ADD   $48, R2, R2
-	FMOVD (R2), F8
-	CMP   $16, R1
-	BLT   moved715
-	FMOVQ (R2), F8
-
-moved715:
-	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
-	WORD $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
-	WORD $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
-	WORD $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
-
-skip714:
-	MOVD  row+152(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R2, R2
-	ADD   R2, R4, R2
-	ADD   R0, R2, R2
-	FSTPQ (F0, F1), 0(R2)
-	FMOVQ F2, 32(R2)
-	ADD   $48, R2, R0
-	FMOVD F3, (R0)
-	CMP   $16, R1
-	BLT   moved716
-	FMOVQ F3, (R0)
-
-moved716:
-done689:
-skip688:
-	MOVD row+152(FP), R0
-	ADD  $1, R0, R0
-	MOVD R0, row+152(FP)
-	B    loop681
-
-skip682:
-done2:
+skip201:
 	RET
 
-// func tileNEONF32(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float32, beta float32, stream bool, ahead *byte, pace int, scales bool, accumulates bool, row int, fetches bool)
-TEXT ·tileNEONF32(SB), NOSPLIT, $0-153
+// func tileProductNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, accumulates bool, fetches bool, row int, scales bool, pace int)
+TEXT ·tileProductNEONF32(SB), NOSPLIT, $0-144
 	MOVD $constants<>(SB), R26
-	MOVD ahead+120(FP), R0
-	MOVD pace+128(FP), R1
+	MOVD ahead+104(FP), R0
+	MOVD pace+136(FP), R1
 	CMP  $0, R1
 	BNE  skip1
-	MOVD b+72(FP), R0
+	MOVD b+64(FP), R0
 
 skip1:
-	MOVD term+0(FP), R1
-	CMP  $0, R1
-	BNE  skip3
-
-loop4:
-	MOVD row+144(FP), R1
+loop2:
+	MOVD row+120(FP), R1
 	ADD  $6, R1, R1
-	MOVD m+24(FP), R2
+	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip5
+	BGT  skip3
 	MOVD $0, R1
 
-loop6:
+loop4:
 	ADD  $64, R1, R2
-	MOVD n+32(FP), R3
+	MOVD n+24(FP), R3
 	LSL  $2, R3, R3
 	CMP  R3, R2
-	BGT  skip7
+	BGT  skip5
 
 	// product, 6 rows of 4 registers
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+113(FP), R2
 	CMP   $0, R2
-	BEQ   skip8
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip6
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
@@ -11956,17 +3909,17 @@ loop6:
 	ADD   R3, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip8:
+skip6:
 	LSR  $6, R1, R2
-	MOVD b+72(FP), R3
-	MOVD bPanel+88(FP), R4
+	MOVD b+64(FP), R3
+	MOVD bPanel+80(FP), R4
 	LSL  $2, R4, R4
 	MUL  R4, R2, R2
 	ADD  R2, R3, R2
-	MOVD row+144(FP), R3
-	MOVD aStride+56(FP), R4
+	MOVD row+120(FP), R3
+	MOVD aStride+48(FP), R4
 	LSL  $2, R4, R4
-	MOVD a+48(FP), R5
+	MOVD a+40(FP), R5
 	MUL  R4, R3, R3
 	ADD  R3, R5, R3
 	ADD  R4, R3, R5
@@ -11974,14 +3927,14 @@ skip8:
 	ADD  R4, R6, R7
 	ADD  R4, R7, R8
 	ADD  R4, R8, R4
-	MOVD aStep+64(FP), R9
+	MOVD aStep+56(FP), R9
 	LSL  $2, R9, R9
-	MOVD k+40(FP), R10
+	MOVD k+32(FP), R10
 	MUL  R9, R10, R10
 	MOVD $0, R11
-	MOVD bStride+80(FP), R12
+	MOVD bStride+72(FP), R12
 	LSL  $2, R12, R12
-	MOVD pace+128(FP), R13
+	MOVD pace+136(FP), R13
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -12007,13 +3960,13 @@ skip8:
 	WORD $0x6f00e416 // movi v22.2d, #0x0
 	WORD $0x6f00e417 // movi v23.2d, #0x0
 	CMP  $4, R9
-	BNE  skip9
+	BNE  skip7
 	LSL  $2, R13, R14
 	SUB  $16, R10, R15
 	CMP  R15, R11
-	BGE  skip10
+	BGE  skip8
 
-loop11:
+loop9:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FLDPQ 0(R2), (F24, F25)
@@ -12132,13 +4085,13 @@ loop11:
 	ADD   R12, R2, R2
 	ADD   $16, R11, R11
 	CMP   R15, R11
-	BLT   loop11
+	BLT   loop9
 
-skip10:
-skip9:
+skip8:
+skip7:
 	PCALIGN $16
 
-loop12:
+loop10:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R13, R0, R0
 	FLDPQ 0(R2), (F24, F25)
@@ -12176,11 +4129,11 @@ loop12:
 	ADD   R12, R2, R2
 	ADD   R9, R11, R11
 	CMP   R10, R11
-	BLT   loop12
-	MOVBU scales+136(FP), R2
+	BLT   loop10
+	MOVBU scales+128(FP), R2
 	CMP   $0, R2
-	BEQ   skip13
-	MOVD  $alpha+104(FP), R2
+	BEQ   skip11
+	MOVD  $alpha+96(FP), R2
 	VLD1R (R2), [V24.S4]
 	WORD  $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
 	WORD  $0x6e38dc21 // fmul v1.4s, v1.4s, v24.4s
@@ -12207,16 +4160,16 @@ loop12:
 	WORD  $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
 	WORD  $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
 
-skip13:
-	MOVBU accumulates+137(FP), R2
+skip11:
+	MOVBU accumulates+112(FP), R2
 	CMP   $0, R2
-	BEQ   skip14
-	MOVD  $beta+108(FP), R2
+	BEQ   skip12
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V24.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
@@ -12262,11 +4215,11 @@ skip13:
 	WORD  $0x4e38cf76 // fmla v22.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf97 // fmla v23.4s, v28.4s, v24.4s
 
-skip14:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip12:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
@@ -12288,33 +4241,33 @@ skip14:
 	FSTPQ (F20, F21), 0(R2)
 	FSTPQ (F22, F23), 32(R2)
 	ADD   $64, R1, R1
-	B     loop6
+	B     loop4
 
-skip7:
-	MOVD n+32(FP), R2
+skip5:
+	MOVD n+24(FP), R2
 	LSL  $2, R2, R2
 	CMP  R2, R1
-	BGE  skip15
-	MOVD n+32(FP), R2
+	BGE  skip13
+	MOVD n+24(FP), R2
 	LSL  $2, R2, R2
 	SUB  R1, R2, R2
 	SUB  $1, R2, R2
 	LSR  $4, R2, R2
 	CMP  $0, R2
-	BNE  skip17
+	BNE  skip15
 
 	// product, 6 rows of 1 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $2, R2, R2
 	SUB   R1, R2, R2
 	SUB   $0, R2, R2
-	MOVBU fetches+152(FP), R3
+	MOVBU fetches+113(FP), R3
 	CMP   $0, R3
-	BEQ   skip18
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip16
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -12330,17 +4283,17 @@ skip7:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip18:
+skip16:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $2, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+144(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+120(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $2, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R6
@@ -12348,14 +4301,14 @@ skip18:
 	ADD     R5, R7, R8
 	ADD     R5, R8, R9
 	ADD     R5, R9, R5
-	MOVD    aStep+64(FP), R10
+	MOVD    aStep+56(FP), R10
 	LSL     $2, R10, R10
-	MOVD    k+40(FP), R11
+	MOVD    k+32(FP), R11
 	MUL     R10, R11, R11
 	MOVD    $0, R12
-	MOVD    bStride+80(FP), R13
+	MOVD    bStride+72(FP), R13
 	LSL     $2, R13, R13
-	MOVD    pace+128(FP), R14
+	MOVD    pace+136(FP), R14
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -12364,22 +4317,22 @@ skip18:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop19:
+loop17:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FMOVS (R3), F6
 	CMP   $8, R2
-	BLT   moved20
+	BLT   moved18
 	FMOVD (R3), F6
 	CMP   $12, R2
-	BLT   moved20
+	BLT   moved18
 	ADD   $8, R3, R15
 	VLD1  (R15), V6.S[2]
 	CMP   $16, R2
-	BLT   moved20
+	BLT   moved18
 	FMOVQ (R3), F6
 
-moved20:
+moved18:
 	FMOVS (R4)(R12), F7
 	WORD  $0x4f8710c0 // fmla v0.4s, v6.4s, v7.s[0]
 	FMOVS (R6)(R12), F7
@@ -12395,11 +4348,11 @@ moved20:
 	ADD   R13, R3, R3
 	ADD   R10, R12, R12
 	CMP   R11, R12
-	BLT   loop19
-	MOVBU scales+136(FP), R3
+	BLT   loop17
+	MOVBU scales+128(FP), R3
 	CMP   $0, R3
-	BEQ   skip21
-	MOVD  $alpha+104(FP), R3
+	BEQ   skip19
+	MOVD  $alpha+96(FP), R3
 	VLD1R (R3), [V6.S4]
 	WORD  $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
 	WORD  $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
@@ -12408,19 +4361,49 @@ moved20:
 	WORD  $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD  $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
 
-skip21:
-	MOVBU accumulates+137(FP), R3
+skip19:
+	MOVBU accumulates+112(FP), R3
 	CMP   $0, R3
-	BEQ   skip22
-	MOVD  $beta+108(FP), R3
+	BEQ   skip20
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V6.S4]
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
+	FMOVS (R3), F7
+	CMP   $8, R2
+	BLT   moved21
+	FMOVD (R3), F7
+	CMP   $12, R2
+	BLT   moved21
+	ADD   $8, R3, R5
+	VLD1  (R5), V7.S[2]
+	CMP   $16, R2
+	BLT   moved21
+	FMOVQ (R3), F7
+
+moved21:
+	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
+	ADD   R4, R3, R3
+	FMOVS (R3), F7
+	CMP   $8, R2
+	BLT   moved22
+	FMOVD (R3), F7
+	CMP   $12, R2
+	BLT   moved22
+	ADD   $8, R3, R5
+	VLD1  (R5), V7.S[2]
+	CMP   $16, R2
+	BLT   moved22
+	FMOVQ (R3), F7
+
+moved22:
+	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	ADD   R4, R3, R3
 	FMOVS (R3), F7
 	CMP   $8, R2
 	BLT   moved23
@@ -12434,7 +4417,7 @@ skip21:
 	FMOVQ (R3), F7
 
 moved23:
-	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
 	ADD   R4, R3, R3
 	FMOVS (R3), F7
 	CMP   $8, R2
@@ -12449,7 +4432,7 @@ moved23:
 	FMOVQ (R3), F7
 
 moved24:
-	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
 	ADD   R4, R3, R3
 	FMOVS (R3), F7
 	CMP   $8, R2
@@ -12464,7 +4447,7 @@ moved24:
 	FMOVQ (R3), F7
 
 moved25:
-	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
 	ADD   R4, R3, R3
 	FMOVS (R3), F7
 	CMP   $8, R2
@@ -12472,154 +4455,124 @@ moved25:
 	FMOVD (R3), F7
 	CMP   $12, R2
 	BLT   moved26
-	ADD   $8, R3, R5
-	VLD1  (R5), V7.S[2]
+	ADD   $8, R3, R4
+	VLD1  (R4), V7.S[2]
 	CMP   $16, R2
 	BLT   moved26
 	FMOVQ (R3), F7
 
 moved26:
-	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
-	ADD   R4, R3, R3
-	FMOVS (R3), F7
-	CMP   $8, R2
-	BLT   moved27
-	FMOVD (R3), F7
-	CMP   $12, R2
-	BLT   moved27
-	ADD   $8, R3, R5
-	VLD1  (R5), V7.S[2]
-	CMP   $16, R2
-	BLT   moved27
-	FMOVQ (R3), F7
-
-moved27:
-	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
-	ADD   R4, R3, R3
-	FMOVS (R3), F7
-	CMP   $8, R2
-	BLT   moved28
-	FMOVD (R3), F7
-	CMP   $12, R2
-	BLT   moved28
-	ADD   $8, R3, R4
-	VLD1  (R4), V7.S[2]
-	CMP   $16, R2
-	BLT   moved28
-	FMOVQ (R3), F7
-
-moved28:
 	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
 
-skip22:
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+skip20:
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
 	FMOVS F0, (R3)
 	CMP   $8, R2
-	BLT   moved29
+	BLT   moved27
 	FMOVD F0, (R3)
 	CMP   $12, R2
-	BLT   moved29
+	BLT   moved27
 	ADD   $8, R3, R1
 	VST1  V0.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved29
+	BLT   moved27
 	FMOVQ F0, (R3)
 
-moved29:
+moved27:
 	ADD   R4, R3, R3
 	FMOVS F1, (R3)
 	CMP   $8, R2
-	BLT   moved30
+	BLT   moved28
 	FMOVD F1, (R3)
 	CMP   $12, R2
-	BLT   moved30
+	BLT   moved28
 	ADD   $8, R3, R1
 	VST1  V1.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved30
+	BLT   moved28
 	FMOVQ F1, (R3)
 
-moved30:
+moved28:
 	ADD   R4, R3, R3
 	FMOVS F2, (R3)
 	CMP   $8, R2
-	BLT   moved31
+	BLT   moved29
 	FMOVD F2, (R3)
 	CMP   $12, R2
-	BLT   moved31
+	BLT   moved29
 	ADD   $8, R3, R1
 	VST1  V2.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved31
+	BLT   moved29
 	FMOVQ F2, (R3)
 
-moved31:
+moved29:
 	ADD   R4, R3, R3
 	FMOVS F3, (R3)
 	CMP   $8, R2
-	BLT   moved32
+	BLT   moved30
 	FMOVD F3, (R3)
 	CMP   $12, R2
-	BLT   moved32
+	BLT   moved30
 	ADD   $8, R3, R1
 	VST1  V3.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved32
+	BLT   moved30
 	FMOVQ F3, (R3)
 
-moved32:
+moved30:
 	ADD   R4, R3, R3
 	FMOVS F4, (R3)
 	CMP   $8, R2
-	BLT   moved33
+	BLT   moved31
 	FMOVD F4, (R3)
 	CMP   $12, R2
-	BLT   moved33
+	BLT   moved31
 	ADD   $8, R3, R1
 	VST1  V4.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved33
+	BLT   moved31
 	FMOVQ F4, (R3)
 
-moved33:
+moved31:
 	ADD   R4, R3, R3
 	FMOVS F5, (R3)
 	CMP   $8, R2
-	BLT   moved34
+	BLT   moved32
 	FMOVD F5, (R3)
 	CMP   $12, R2
-	BLT   moved34
+	BLT   moved32
 	ADD   $8, R3, R1
 	VST1  V5.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved34
+	BLT   moved32
 	FMOVQ F5, (R3)
 
-moved34:
-	B done16
+moved32:
+	B done14
 
-skip17:
+skip15:
 	CMP $1, R2
-	BNE skip35
+	BNE skip33
 
 	// product, 6 rows of 2 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $2, R2, R2
 	SUB   R1, R2, R2
 	SUB   $16, R2, R2
-	MOVBU fetches+152(FP), R3
+	MOVBU fetches+113(FP), R3
 	CMP   $0, R3
-	BEQ   skip36
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip34
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -12635,17 +4588,17 @@ skip17:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip36:
+skip34:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $2, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+144(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+120(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $2, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R6
@@ -12653,14 +4606,14 @@ skip36:
 	ADD     R5, R7, R8
 	ADD     R5, R8, R9
 	ADD     R5, R9, R5
-	MOVD    aStep+64(FP), R10
+	MOVD    aStep+56(FP), R10
 	LSL     $2, R10, R10
-	MOVD    k+40(FP), R11
+	MOVD    k+32(FP), R11
 	MUL     R10, R11, R11
 	MOVD    $0, R12
-	MOVD    bStride+80(FP), R13
+	MOVD    bStride+72(FP), R13
 	LSL     $2, R13, R13
-	MOVD    pace+128(FP), R14
+	MOVD    pace+136(FP), R14
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -12675,24 +4628,24 @@ skip36:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop37:
+loop35:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FMOVQ 0(R3), F12
 	ADD   $16, R3, R15
 	FMOVS (R15), F13
 	CMP   $8, R2
-	BLT   moved38
+	BLT   moved36
 	FMOVD (R15), F13
 	CMP   $12, R2
-	BLT   moved38
+	BLT   moved36
 	ADD   $8, R15, R19
 	VLD1  (R19), V13.S[2]
 	CMP   $16, R2
-	BLT   moved38
+	BLT   moved36
 	FMOVQ (R15), F13
 
-moved38:
+moved36:
 	FMOVS (R4)(R12), F14
 	WORD  $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
 	WORD  $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
@@ -12714,11 +4667,11 @@ moved38:
 	ADD   R13, R3, R3
 	ADD   R10, R12, R12
 	CMP   R11, R12
-	BLT   loop37
-	MOVBU scales+136(FP), R3
+	BLT   loop35
+	MOVBU scales+128(FP), R3
 	CMP   $0, R3
-	BEQ   skip39
-	MOVD  $alpha+104(FP), R3
+	BEQ   skip37
+	MOVD  $alpha+96(FP), R3
 	VLD1R (R3), [V12.S4]
 	WORD  $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
 	WORD  $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
@@ -12733,19 +4686,55 @@ moved38:
 	WORD  $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD  $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
 
-skip39:
-	MOVBU accumulates+137(FP), R3
+skip37:
+	MOVBU accumulates+112(FP), R3
 	CMP   $0, R3
-	BEQ   skip40
-	MOVD  $beta+108(FP), R3
+	BEQ   skip38
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V12.S4]
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R5
+	FMOVS (R5), F14
+	CMP   $8, R2
+	BLT   moved39
+	FMOVD (R5), F14
+	CMP   $12, R2
+	BLT   moved39
+	ADD   $8, R5, R6
+	VLD1  (R6), V14.S[2]
+	CMP   $16, R2
+	BLT   moved39
+	FMOVQ (R5), F14
+
+moved39:
+	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R5
+	FMOVS (R5), F14
+	CMP   $8, R2
+	BLT   moved40
+	FMOVD (R5), F14
+	CMP   $12, R2
+	BLT   moved40
+	ADD   $8, R5, R6
+	VLD1  (R6), V14.S[2]
+	CMP   $16, R2
+	BLT   moved40
+	FMOVQ (R5), F14
+
+moved40:
+	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc3 // fmla v3.4s, v14.4s, v12.4s
+	ADD   R4, R3, R3
 	FMOVQ 0(R3), F13
 	ADD   $16, R3, R5
 	FMOVS (R5), F14
@@ -12761,8 +4750,8 @@ skip39:
 	FMOVQ (R5), F14
 
 moved41:
-	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
+	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc5 // fmla v5.4s, v14.4s, v12.4s
 	ADD   R4, R3, R3
 	FMOVQ 0(R3), F13
 	ADD   $16, R3, R5
@@ -12779,8 +4768,8 @@ moved41:
 	FMOVQ (R5), F14
 
 moved42:
-	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc3 // fmla v3.4s, v14.4s, v12.4s
+	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc7 // fmla v7.4s, v14.4s, v12.4s
 	ADD   R4, R3, R3
 	FMOVQ 0(R3), F13
 	ADD   $16, R3, R5
@@ -12797,42 +4786,6 @@ moved42:
 	FMOVQ (R5), F14
 
 moved43:
-	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc5 // fmla v5.4s, v14.4s, v12.4s
-	ADD   R4, R3, R3
-	FMOVQ 0(R3), F13
-	ADD   $16, R3, R5
-	FMOVS (R5), F14
-	CMP   $8, R2
-	BLT   moved44
-	FMOVD (R5), F14
-	CMP   $12, R2
-	BLT   moved44
-	ADD   $8, R5, R6
-	VLD1  (R6), V14.S[2]
-	CMP   $16, R2
-	BLT   moved44
-	FMOVQ (R5), F14
-
-moved44:
-	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc7 // fmla v7.4s, v14.4s, v12.4s
-	ADD   R4, R3, R3
-	FMOVQ 0(R3), F13
-	ADD   $16, R3, R5
-	FMOVS (R5), F14
-	CMP   $8, R2
-	BLT   moved45
-	FMOVD (R5), F14
-	CMP   $12, R2
-	BLT   moved45
-	ADD   $8, R5, R6
-	VLD1  (R6), V14.S[2]
-	CMP   $16, R2
-	BLT   moved45
-	FMOVQ (R5), F14
-
-moved45:
 	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc9 // fmla v9.4s, v14.4s, v12.4s
 	ADD   R4, R3, R3
@@ -12840,25 +4793,25 @@ moved45:
 	ADD   $16, R3, R3
 	FMOVS (R3), F14
 	CMP   $8, R2
-	BLT   moved46
+	BLT   moved44
 	FMOVD (R3), F14
 	CMP   $12, R2
-	BLT   moved46
+	BLT   moved44
 	ADD   $8, R3, R4
 	VLD1  (R4), V14.S[2]
 	CMP   $16, R2
-	BLT   moved46
+	BLT   moved44
 	FMOVQ (R3), F14
 
-moved46:
+moved44:
 	WORD $0x4e2ccdaa // fmla v10.4s, v13.4s, v12.4s
 	WORD $0x4e2ccdcb // fmla v11.4s, v14.4s, v12.4s
 
-skip40:
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+skip38:
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -12866,115 +4819,115 @@ skip40:
 	ADD   $16, R3, R1
 	FMOVS F1, (R1)
 	CMP   $8, R2
-	BLT   moved47
+	BLT   moved45
 	FMOVD F1, (R1)
 	CMP   $12, R2
-	BLT   moved47
+	BLT   moved45
 	ADD   $8, R1, R5
 	VST1  V1.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved47
+	BLT   moved45
 	FMOVQ F1, (R1)
 
-moved47:
+moved45:
 	ADD   R4, R3, R3
 	FMOVQ F2, 0(R3)
 	ADD   $16, R3, R1
 	FMOVS F3, (R1)
 	CMP   $8, R2
-	BLT   moved48
+	BLT   moved46
 	FMOVD F3, (R1)
 	CMP   $12, R2
-	BLT   moved48
+	BLT   moved46
 	ADD   $8, R1, R5
 	VST1  V3.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved48
+	BLT   moved46
 	FMOVQ F3, (R1)
 
-moved48:
+moved46:
 	ADD   R4, R3, R3
 	FMOVQ F4, 0(R3)
 	ADD   $16, R3, R1
 	FMOVS F5, (R1)
 	CMP   $8, R2
-	BLT   moved49
+	BLT   moved47
 	FMOVD F5, (R1)
 	CMP   $12, R2
-	BLT   moved49
+	BLT   moved47
 	ADD   $8, R1, R5
 	VST1  V5.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved49
+	BLT   moved47
 	FMOVQ F5, (R1)
 
-moved49:
+moved47:
 	ADD   R4, R3, R3
 	FMOVQ F6, 0(R3)
 	ADD   $16, R3, R1
 	FMOVS F7, (R1)
 	CMP   $8, R2
-	BLT   moved50
+	BLT   moved48
 	FMOVD F7, (R1)
 	CMP   $12, R2
-	BLT   moved50
+	BLT   moved48
 	ADD   $8, R1, R5
 	VST1  V7.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved50
+	BLT   moved48
 	FMOVQ F7, (R1)
 
-moved50:
+moved48:
 	ADD   R4, R3, R3
 	FMOVQ F8, 0(R3)
 	ADD   $16, R3, R1
 	FMOVS F9, (R1)
 	CMP   $8, R2
-	BLT   moved51
+	BLT   moved49
 	FMOVD F9, (R1)
 	CMP   $12, R2
-	BLT   moved51
+	BLT   moved49
 	ADD   $8, R1, R5
 	VST1  V9.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved51
+	BLT   moved49
 	FMOVQ F9, (R1)
 
-moved51:
+moved49:
 	ADD   R4, R3, R3
 	FMOVQ F10, 0(R3)
 	ADD   $16, R3, R1
 	FMOVS F11, (R1)
 	CMP   $8, R2
-	BLT   moved52
+	BLT   moved50
 	FMOVD F11, (R1)
 	CMP   $12, R2
-	BLT   moved52
+	BLT   moved50
 	ADD   $8, R1, R3
 	VST1  V11.S[2], (R3)
 	CMP   $16, R2
-	BLT   moved52
+	BLT   moved50
 	FMOVQ F11, (R1)
 
-moved52:
-	B done16
+moved50:
+	B done14
 
-skip35:
+skip33:
 	CMP $2, R2
-	BNE skip53
+	BNE skip51
 
 	// product, 6 rows of 3 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $2, R2, R2
 	SUB   R1, R2, R2
 	SUB   $32, R2, R2
-	MOVBU fetches+152(FP), R3
+	MOVBU fetches+113(FP), R3
 	CMP   $0, R3
-	BEQ   skip54
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip52
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -12990,17 +4943,17 @@ skip35:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip54:
+skip52:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $2, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+144(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+120(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $2, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R6
@@ -13008,14 +4961,14 @@ skip54:
 	ADD     R5, R7, R8
 	ADD     R5, R8, R9
 	ADD     R5, R9, R5
-	MOVD    aStep+64(FP), R10
+	MOVD    aStep+56(FP), R10
 	LSL     $2, R10, R10
-	MOVD    k+40(FP), R11
+	MOVD    k+32(FP), R11
 	MUL     R10, R11, R11
 	MOVD    $0, R12
-	MOVD    bStride+80(FP), R13
+	MOVD    bStride+72(FP), R13
 	LSL     $2, R13, R13
-	MOVD    pace+128(FP), R14
+	MOVD    pace+136(FP), R14
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -13036,24 +4989,24 @@ skip54:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop55:
+loop53:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FLDPQ 0(R3), (F18, F19)
 	ADD   $32, R3, R15
 	FMOVS (R15), F20
 	CMP   $8, R2
-	BLT   moved56
+	BLT   moved54
 	FMOVD (R15), F20
 	CMP   $12, R2
-	BLT   moved56
+	BLT   moved54
 	ADD   $8, R15, R19
 	VLD1  (R19), V20.S[2]
 	CMP   $16, R2
-	BLT   moved56
+	BLT   moved54
 	FMOVQ (R15), F20
 
-moved56:
+moved54:
 	FMOVS (R4)(R12), F21
 	WORD  $0x4f951240 // fmla v0.4s, v18.4s, v21.s[0]
 	WORD  $0x4f951261 // fmla v1.4s, v19.4s, v21.s[0]
@@ -13081,11 +5034,11 @@ moved56:
 	ADD   R13, R3, R3
 	ADD   R10, R12, R12
 	CMP   R11, R12
-	BLT   loop55
-	MOVBU scales+136(FP), R3
+	BLT   loop53
+	MOVBU scales+128(FP), R3
 	CMP   $0, R3
-	BEQ   skip57
-	MOVD  $alpha+104(FP), R3
+	BEQ   skip55
+	MOVD  $alpha+96(FP), R3
 	VLD1R (R3), [V18.S4]
 	WORD  $0x6e32dc00 // fmul v0.4s, v0.4s, v18.4s
 	WORD  $0x6e32dc21 // fmul v1.4s, v1.4s, v18.4s
@@ -13106,19 +5059,57 @@ moved56:
 	WORD  $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
 	WORD  $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
 
-skip57:
-	MOVBU accumulates+137(FP), R3
+skip55:
+	MOVBU accumulates+112(FP), R3
 	CMP   $0, R3
-	BEQ   skip58
-	MOVD  $beta+108(FP), R3
+	BEQ   skip56
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V18.S4]
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R5
+	FMOVS (R5), F21
+	CMP   $8, R2
+	BLT   moved57
+	FMOVD (R5), F21
+	CMP   $12, R2
+	BLT   moved57
+	ADD   $8, R5, R6
+	VLD1  (R6), V21.S[2]
+	CMP   $16, R2
+	BLT   moved57
+	FMOVQ (R5), F21
+
+moved57:
+	WORD  $0x4e32ce60 // fmla v0.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce81 // fmla v1.4s, v20.4s, v18.4s
+	WORD  $0x4e32cea2 // fmla v2.4s, v21.4s, v18.4s
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R5
+	FMOVS (R5), F21
+	CMP   $8, R2
+	BLT   moved58
+	FMOVD (R5), F21
+	CMP   $12, R2
+	BLT   moved58
+	ADD   $8, R5, R6
+	VLD1  (R6), V21.S[2]
+	CMP   $16, R2
+	BLT   moved58
+	FMOVQ (R5), F21
+
+moved58:
+	WORD  $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce84 // fmla v4.4s, v20.4s, v18.4s
+	WORD  $0x4e32cea5 // fmla v5.4s, v21.4s, v18.4s
+	ADD   R4, R3, R3
 	FLDPQ 0(R3), (F19, F20)
 	ADD   $32, R3, R5
 	FMOVS (R5), F21
@@ -13134,9 +5125,9 @@ skip57:
 	FMOVQ (R5), F21
 
 moved59:
-	WORD  $0x4e32ce60 // fmla v0.4s, v19.4s, v18.4s
-	WORD  $0x4e32ce81 // fmla v1.4s, v20.4s, v18.4s
-	WORD  $0x4e32cea2 // fmla v2.4s, v21.4s, v18.4s
+	WORD  $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce87 // fmla v7.4s, v20.4s, v18.4s
+	WORD  $0x4e32cea8 // fmla v8.4s, v21.4s, v18.4s
 	ADD   R4, R3, R3
 	FLDPQ 0(R3), (F19, F20)
 	ADD   $32, R3, R5
@@ -13153,9 +5144,9 @@ moved59:
 	FMOVQ (R5), F21
 
 moved60:
-	WORD  $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
-	WORD  $0x4e32ce84 // fmla v4.4s, v20.4s, v18.4s
-	WORD  $0x4e32cea5 // fmla v5.4s, v21.4s, v18.4s
+	WORD  $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce8a // fmla v10.4s, v20.4s, v18.4s
+	WORD  $0x4e32ceab // fmla v11.4s, v21.4s, v18.4s
 	ADD   R4, R3, R3
 	FLDPQ 0(R3), (F19, F20)
 	ADD   $32, R3, R5
@@ -13172,44 +5163,6 @@ moved60:
 	FMOVQ (R5), F21
 
 moved61:
-	WORD  $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
-	WORD  $0x4e32ce87 // fmla v7.4s, v20.4s, v18.4s
-	WORD  $0x4e32cea8 // fmla v8.4s, v21.4s, v18.4s
-	ADD   R4, R3, R3
-	FLDPQ 0(R3), (F19, F20)
-	ADD   $32, R3, R5
-	FMOVS (R5), F21
-	CMP   $8, R2
-	BLT   moved62
-	FMOVD (R5), F21
-	CMP   $12, R2
-	BLT   moved62
-	ADD   $8, R5, R6
-	VLD1  (R6), V21.S[2]
-	CMP   $16, R2
-	BLT   moved62
-	FMOVQ (R5), F21
-
-moved62:
-	WORD  $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
-	WORD  $0x4e32ce8a // fmla v10.4s, v20.4s, v18.4s
-	WORD  $0x4e32ceab // fmla v11.4s, v21.4s, v18.4s
-	ADD   R4, R3, R3
-	FLDPQ 0(R3), (F19, F20)
-	ADD   $32, R3, R5
-	FMOVS (R5), F21
-	CMP   $8, R2
-	BLT   moved63
-	FMOVD (R5), F21
-	CMP   $12, R2
-	BLT   moved63
-	ADD   $8, R5, R6
-	VLD1  (R6), V21.S[2]
-	CMP   $16, R2
-	BLT   moved63
-	FMOVQ (R5), F21
-
-moved63:
 	WORD  $0x4e32ce6c // fmla v12.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce8d // fmla v13.4s, v20.4s, v18.4s
 	WORD  $0x4e32ceae // fmla v14.4s, v21.4s, v18.4s
@@ -13218,26 +5171,26 @@ moved63:
 	ADD   $32, R3, R3
 	FMOVS (R3), F21
 	CMP   $8, R2
-	BLT   moved64
+	BLT   moved62
 	FMOVD (R3), F21
 	CMP   $12, R2
-	BLT   moved64
+	BLT   moved62
 	ADD   $8, R3, R4
 	VLD1  (R4), V21.S[2]
 	CMP   $16, R2
-	BLT   moved64
+	BLT   moved62
 	FMOVQ (R3), F21
 
-moved64:
+moved62:
 	WORD $0x4e32ce6f // fmla v15.4s, v19.4s, v18.4s
 	WORD $0x4e32ce90 // fmla v16.4s, v20.4s, v18.4s
 	WORD $0x4e32ceb1 // fmla v17.4s, v21.4s, v18.4s
 
-skip58:
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+skip56:
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -13245,112 +5198,112 @@ skip58:
 	ADD   $32, R3, R1
 	FMOVS F2, (R1)
 	CMP   $8, R2
-	BLT   moved65
+	BLT   moved63
 	FMOVD F2, (R1)
 	CMP   $12, R2
-	BLT   moved65
+	BLT   moved63
 	ADD   $8, R1, R5
 	VST1  V2.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved65
+	BLT   moved63
 	FMOVQ F2, (R1)
 
-moved65:
+moved63:
 	ADD   R4, R3, R3
 	FSTPQ (F3, F4), 0(R3)
 	ADD   $32, R3, R1
 	FMOVS F5, (R1)
 	CMP   $8, R2
-	BLT   moved66
+	BLT   moved64
 	FMOVD F5, (R1)
 	CMP   $12, R2
-	BLT   moved66
+	BLT   moved64
 	ADD   $8, R1, R5
 	VST1  V5.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved66
+	BLT   moved64
 	FMOVQ F5, (R1)
 
-moved66:
+moved64:
 	ADD   R4, R3, R3
 	FSTPQ (F6, F7), 0(R3)
 	ADD   $32, R3, R1
 	FMOVS F8, (R1)
 	CMP   $8, R2
-	BLT   moved67
+	BLT   moved65
 	FMOVD F8, (R1)
 	CMP   $12, R2
-	BLT   moved67
+	BLT   moved65
 	ADD   $8, R1, R5
 	VST1  V8.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved67
+	BLT   moved65
 	FMOVQ F8, (R1)
 
-moved67:
+moved65:
 	ADD   R4, R3, R3
 	FSTPQ (F9, F10), 0(R3)
 	ADD   $32, R3, R1
 	FMOVS F11, (R1)
 	CMP   $8, R2
-	BLT   moved68
+	BLT   moved66
 	FMOVD F11, (R1)
 	CMP   $12, R2
-	BLT   moved68
+	BLT   moved66
 	ADD   $8, R1, R5
 	VST1  V11.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved68
+	BLT   moved66
 	FMOVQ F11, (R1)
 
-moved68:
+moved66:
 	ADD   R4, R3, R3
 	FSTPQ (F12, F13), 0(R3)
 	ADD   $32, R3, R1
 	FMOVS F14, (R1)
 	CMP   $8, R2
-	BLT   moved69
+	BLT   moved67
 	FMOVD F14, (R1)
 	CMP   $12, R2
-	BLT   moved69
+	BLT   moved67
 	ADD   $8, R1, R5
 	VST1  V14.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved69
+	BLT   moved67
 	FMOVQ F14, (R1)
 
-moved69:
+moved67:
 	ADD   R4, R3, R3
 	FSTPQ (F15, F16), 0(R3)
 	ADD   $32, R3, R1
 	FMOVS F17, (R1)
 	CMP   $8, R2
-	BLT   moved70
+	BLT   moved68
 	FMOVD F17, (R1)
 	CMP   $12, R2
-	BLT   moved70
+	BLT   moved68
 	ADD   $8, R1, R3
 	VST1  V17.S[2], (R3)
 	CMP   $16, R2
-	BLT   moved70
+	BLT   moved68
 	FMOVQ F17, (R1)
 
-moved70:
-	B done16
+moved68:
+	B done14
 
-skip53:
+skip51:
 	// product, 6 rows of 4 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $2, R2, R2
 	SUB   R1, R2, R2
 	SUB   $48, R2, R2
-	MOVBU fetches+152(FP), R3
+	MOVBU fetches+113(FP), R3
 	CMP   $0, R3
-	BEQ   skip71
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip69
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -13366,17 +5319,17 @@ skip53:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip71:
+skip69:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $2, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+144(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+120(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $2, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R6
@@ -13384,14 +5337,14 @@ skip71:
 	ADD     R5, R7, R8
 	ADD     R5, R8, R9
 	ADD     R5, R9, R5
-	MOVD    aStep+64(FP), R10
+	MOVD    aStep+56(FP), R10
 	LSL     $2, R10, R10
-	MOVD    k+40(FP), R11
+	MOVD    k+32(FP), R11
 	MUL     R10, R11, R11
 	MOVD    $0, R12
-	MOVD    bStride+80(FP), R13
+	MOVD    bStride+72(FP), R13
 	LSL     $2, R13, R13
-	MOVD    pace+128(FP), R14
+	MOVD    pace+136(FP), R14
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -13418,7 +5371,7 @@ skip71:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop72:
+loop70:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FLDPQ 0(R3), (F24, F25)
@@ -13426,17 +5379,17 @@ loop72:
 	ADD   $48, R3, R15
 	FMOVS (R15), F27
 	CMP   $8, R2
-	BLT   moved73
+	BLT   moved71
 	FMOVD (R15), F27
 	CMP   $12, R2
-	BLT   moved73
+	BLT   moved71
 	ADD   $8, R15, R19
 	VLD1  (R19), V27.S[2]
 	CMP   $16, R2
-	BLT   moved73
+	BLT   moved71
 	FMOVQ (R15), F27
 
-moved73:
+moved71:
 	FMOVS (R4)(R12), F28
 	WORD  $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
 	WORD  $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
@@ -13470,11 +5423,11 @@ moved73:
 	ADD   R13, R3, R3
 	ADD   R10, R12, R12
 	CMP   R11, R12
-	BLT   loop72
-	MOVBU scales+136(FP), R3
+	BLT   loop70
+	MOVBU scales+128(FP), R3
 	CMP   $0, R3
-	BEQ   skip74
-	MOVD  $alpha+104(FP), R3
+	BEQ   skip72
+	MOVD  $alpha+96(FP), R3
 	VLD1R (R3), [V24.S4]
 	WORD  $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
 	WORD  $0x6e38dc21 // fmul v1.4s, v1.4s, v24.4s
@@ -13501,19 +5454,61 @@ moved73:
 	WORD  $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
 	WORD  $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
 
-skip74:
-	MOVBU accumulates+137(FP), R3
+skip72:
+	MOVBU accumulates+112(FP), R3
 	CMP   $0, R3
-	BEQ   skip75
-	MOVD  $beta+108(FP), R3
+	BEQ   skip73
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V24.S4]
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R5
+	FMOVS (R5), F28
+	CMP   $8, R2
+	BLT   moved74
+	FMOVD (R5), F28
+	CMP   $12, R2
+	BLT   moved74
+	ADD   $8, R5, R6
+	VLD1  (R6), V28.S[2]
+	CMP   $16, R2
+	BLT   moved74
+	FMOVQ (R5), F28
+
+moved74:
+	WORD  $0x4e38cf20 // fmla v0.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf41 // fmla v1.4s, v26.4s, v24.4s
+	WORD  $0x4e38cf62 // fmla v2.4s, v27.4s, v24.4s
+	WORD  $0x4e38cf83 // fmla v3.4s, v28.4s, v24.4s
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R5
+	FMOVS (R5), F28
+	CMP   $8, R2
+	BLT   moved75
+	FMOVD (R5), F28
+	CMP   $12, R2
+	BLT   moved75
+	ADD   $8, R5, R6
+	VLD1  (R6), V28.S[2]
+	CMP   $16, R2
+	BLT   moved75
+	FMOVQ (R5), F28
+
+moved75:
+	WORD  $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf45 // fmla v5.4s, v26.4s, v24.4s
+	WORD  $0x4e38cf66 // fmla v6.4s, v27.4s, v24.4s
+	WORD  $0x4e38cf87 // fmla v7.4s, v28.4s, v24.4s
+	ADD   R4, R3, R3
 	FLDPQ 0(R3), (F25, F26)
 	FMOVQ 32(R3), F27
 	ADD   $48, R3, R5
@@ -13530,10 +5525,10 @@ skip74:
 	FMOVQ (R5), F28
 
 moved76:
-	WORD  $0x4e38cf20 // fmla v0.4s, v25.4s, v24.4s
-	WORD  $0x4e38cf41 // fmla v1.4s, v26.4s, v24.4s
-	WORD  $0x4e38cf62 // fmla v2.4s, v27.4s, v24.4s
-	WORD  $0x4e38cf83 // fmla v3.4s, v28.4s, v24.4s
+	WORD  $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf49 // fmla v9.4s, v26.4s, v24.4s
+	WORD  $0x4e38cf6a // fmla v10.4s, v27.4s, v24.4s
+	WORD  $0x4e38cf8b // fmla v11.4s, v28.4s, v24.4s
 	ADD   R4, R3, R3
 	FLDPQ 0(R3), (F25, F26)
 	FMOVQ 32(R3), F27
@@ -13551,10 +5546,10 @@ moved76:
 	FMOVQ (R5), F28
 
 moved77:
-	WORD  $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
-	WORD  $0x4e38cf45 // fmla v5.4s, v26.4s, v24.4s
-	WORD  $0x4e38cf66 // fmla v6.4s, v27.4s, v24.4s
-	WORD  $0x4e38cf87 // fmla v7.4s, v28.4s, v24.4s
+	WORD  $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf4d // fmla v13.4s, v26.4s, v24.4s
+	WORD  $0x4e38cf6e // fmla v14.4s, v27.4s, v24.4s
+	WORD  $0x4e38cf8f // fmla v15.4s, v28.4s, v24.4s
 	ADD   R4, R3, R3
 	FLDPQ 0(R3), (F25, F26)
 	FMOVQ 32(R3), F27
@@ -13572,48 +5567,6 @@ moved77:
 	FMOVQ (R5), F28
 
 moved78:
-	WORD  $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
-	WORD  $0x4e38cf49 // fmla v9.4s, v26.4s, v24.4s
-	WORD  $0x4e38cf6a // fmla v10.4s, v27.4s, v24.4s
-	WORD  $0x4e38cf8b // fmla v11.4s, v28.4s, v24.4s
-	ADD   R4, R3, R3
-	FLDPQ 0(R3), (F25, F26)
-	FMOVQ 32(R3), F27
-	ADD   $48, R3, R5
-	FMOVS (R5), F28
-	CMP   $8, R2
-	BLT   moved79
-	FMOVD (R5), F28
-	CMP   $12, R2
-	BLT   moved79
-	ADD   $8, R5, R6
-	VLD1  (R6), V28.S[2]
-	CMP   $16, R2
-	BLT   moved79
-	FMOVQ (R5), F28
-
-moved79:
-	WORD  $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
-	WORD  $0x4e38cf4d // fmla v13.4s, v26.4s, v24.4s
-	WORD  $0x4e38cf6e // fmla v14.4s, v27.4s, v24.4s
-	WORD  $0x4e38cf8f // fmla v15.4s, v28.4s, v24.4s
-	ADD   R4, R3, R3
-	FLDPQ 0(R3), (F25, F26)
-	FMOVQ 32(R3), F27
-	ADD   $48, R3, R5
-	FMOVS (R5), F28
-	CMP   $8, R2
-	BLT   moved80
-	FMOVD (R5), F28
-	CMP   $12, R2
-	BLT   moved80
-	ADD   $8, R5, R6
-	VLD1  (R6), V28.S[2]
-	CMP   $16, R2
-	BLT   moved80
-	FMOVQ (R5), F28
-
-moved80:
 	WORD  $0x4e38cf30 // fmla v16.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf51 // fmla v17.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf72 // fmla v18.4s, v27.4s, v24.4s
@@ -13624,27 +5577,27 @@ moved80:
 	ADD   $48, R3, R3
 	FMOVS (R3), F28
 	CMP   $8, R2
-	BLT   moved81
+	BLT   moved79
 	FMOVD (R3), F28
 	CMP   $12, R2
-	BLT   moved81
+	BLT   moved79
 	ADD   $8, R3, R4
 	VLD1  (R4), V28.S[2]
 	CMP   $16, R2
-	BLT   moved81
+	BLT   moved79
 	FMOVQ (R3), F28
 
-moved81:
+moved79:
 	WORD $0x4e38cf34 // fmla v20.4s, v25.4s, v24.4s
 	WORD $0x4e38cf55 // fmla v21.4s, v26.4s, v24.4s
 	WORD $0x4e38cf76 // fmla v22.4s, v27.4s, v24.4s
 	WORD $0x4e38cf97 // fmla v23.4s, v28.4s, v24.4s
 
-skip75:
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+skip73:
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -13653,133 +5606,133 @@ skip75:
 	ADD   $48, R3, R1
 	FMOVS F3, (R1)
 	CMP   $8, R2
-	BLT   moved82
+	BLT   moved80
 	FMOVD F3, (R1)
 	CMP   $12, R2
-	BLT   moved82
+	BLT   moved80
 	ADD   $8, R1, R5
 	VST1  V3.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved82
+	BLT   moved80
 	FMOVQ F3, (R1)
 
-moved82:
+moved80:
 	ADD   R4, R3, R3
 	FSTPQ (F4, F5), 0(R3)
 	FMOVQ F6, 32(R3)
 	ADD   $48, R3, R1
 	FMOVS F7, (R1)
 	CMP   $8, R2
-	BLT   moved83
+	BLT   moved81
 	FMOVD F7, (R1)
 	CMP   $12, R2
-	BLT   moved83
+	BLT   moved81
 	ADD   $8, R1, R5
 	VST1  V7.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved83
+	BLT   moved81
 	FMOVQ F7, (R1)
 
-moved83:
+moved81:
 	ADD   R4, R3, R3
 	FSTPQ (F8, F9), 0(R3)
 	FMOVQ F10, 32(R3)
 	ADD   $48, R3, R1
 	FMOVS F11, (R1)
 	CMP   $8, R2
-	BLT   moved84
+	BLT   moved82
 	FMOVD F11, (R1)
 	CMP   $12, R2
-	BLT   moved84
+	BLT   moved82
 	ADD   $8, R1, R5
 	VST1  V11.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved84
+	BLT   moved82
 	FMOVQ F11, (R1)
 
-moved84:
+moved82:
 	ADD   R4, R3, R3
 	FSTPQ (F12, F13), 0(R3)
 	FMOVQ F14, 32(R3)
 	ADD   $48, R3, R1
 	FMOVS F15, (R1)
 	CMP   $8, R2
-	BLT   moved85
+	BLT   moved83
 	FMOVD F15, (R1)
 	CMP   $12, R2
-	BLT   moved85
+	BLT   moved83
 	ADD   $8, R1, R5
 	VST1  V15.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved85
+	BLT   moved83
 	FMOVQ F15, (R1)
 
-moved85:
+moved83:
 	ADD   R4, R3, R3
 	FSTPQ (F16, F17), 0(R3)
 	FMOVQ F18, 32(R3)
 	ADD   $48, R3, R1
 	FMOVS F19, (R1)
 	CMP   $8, R2
-	BLT   moved86
+	BLT   moved84
 	FMOVD F19, (R1)
 	CMP   $12, R2
-	BLT   moved86
+	BLT   moved84
 	ADD   $8, R1, R5
 	VST1  V19.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved86
+	BLT   moved84
 	FMOVQ F19, (R1)
 
-moved86:
+moved84:
 	ADD   R4, R3, R3
 	FSTPQ (F20, F21), 0(R3)
 	FMOVQ F22, 32(R3)
 	ADD   $48, R3, R1
 	FMOVS F23, (R1)
 	CMP   $8, R2
-	BLT   moved87
+	BLT   moved85
 	FMOVD F23, (R1)
 	CMP   $12, R2
-	BLT   moved87
+	BLT   moved85
 	ADD   $8, R1, R3
 	VST1  V23.S[2], (R3)
 	CMP   $16, R2
-	BLT   moved87
+	BLT   moved85
 	FMOVQ F23, (R1)
 
-moved87:
-done16:
-skip15:
-	MOVD row+144(FP), R1
+moved85:
+done14:
+skip13:
+	MOVD row+120(FP), R1
 	ADD  $6, R1, R1
-	MOVD R1, row+144(FP)
-	B    loop4
+	MOVD R1, row+120(FP)
+	B    loop2
 
-skip5:
-loop88:
-	MOVD row+144(FP), R1
+skip3:
+loop86:
+	MOVD row+120(FP), R1
 	ADD  $4, R1, R1
-	MOVD m+24(FP), R2
+	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip89
+	BGT  skip87
 	MOVD $0, R1
 
-loop90:
+loop88:
 	ADD  $64, R1, R2
-	MOVD n+32(FP), R3
+	MOVD n+24(FP), R3
 	LSL  $2, R3, R3
 	CMP  R3, R2
-	BGT  skip91
+	BGT  skip89
 
 	// product, 4 rows of 4 registers
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+113(FP), R2
 	CMP   $0, R2
-	BEQ   skip92
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip90
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
@@ -13791,30 +5744,30 @@ loop90:
 	ADD   R3, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip92:
+skip90:
 	LSR     $6, R1, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $2, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+120(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
 	ADD     R4, R3, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R4
-	MOVD    aStep+64(FP), R7
+	MOVD    aStep+56(FP), R7
 	LSL     $2, R7, R7
-	MOVD    k+40(FP), R8
+	MOVD    k+32(FP), R8
 	MUL     R7, R8, R8
 	MOVD    $0, R9
-	MOVD    bStride+80(FP), R10
+	MOVD    bStride+72(FP), R10
 	LSL     $2, R10, R10
-	MOVD    pace+128(FP), R11
+	MOVD    pace+136(FP), R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -13833,7 +5786,7 @@ skip92:
 	WORD    $0x6f00e40f // movi v15.2d, #0x0
 	PCALIGN $16
 
-loop93:
+loop91:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R11, R0, R0
 	FLDPQ 0(R2), (F16, F17)
@@ -13861,11 +5814,11 @@ loop93:
 	ADD   R10, R2, R2
 	ADD   R7, R9, R9
 	CMP   R8, R9
-	BLT   loop93
-	MOVBU scales+136(FP), R2
+	BLT   loop91
+	MOVBU scales+128(FP), R2
 	CMP   $0, R2
-	BEQ   skip94
-	MOVD  $alpha+104(FP), R2
+	BEQ   skip92
+	MOVD  $alpha+96(FP), R2
 	VLD1R (R2), [V16.S4]
 	WORD  $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
 	WORD  $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
@@ -13884,16 +5837,16 @@ loop93:
 	WORD  $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
 	WORD  $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
 
-skip94:
-	MOVBU accumulates+137(FP), R2
+skip92:
+	MOVBU accumulates+112(FP), R2
 	CMP   $0, R2
-	BEQ   skip95
-	MOVD  $beta+108(FP), R2
+	BEQ   skip93
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V16.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
@@ -13925,11 +5878,11 @@ skip94:
 	WORD  $0x4e30ce6e // fmla v14.4s, v19.4s, v16.4s
 	WORD  $0x4e30ce8f // fmla v15.4s, v20.4s, v16.4s
 
-skip95:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip93:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
@@ -13945,33 +5898,33 @@ skip95:
 	FSTPQ (F12, F13), 0(R2)
 	FSTPQ (F14, F15), 32(R2)
 	ADD   $64, R1, R1
-	B     loop90
+	B     loop88
 
-skip91:
-	MOVD n+32(FP), R2
+skip89:
+	MOVD n+24(FP), R2
 	LSL  $2, R2, R2
 	CMP  R2, R1
-	BGE  skip96
-	MOVD n+32(FP), R2
+	BGE  skip94
+	MOVD n+24(FP), R2
 	LSL  $2, R2, R2
 	SUB  R1, R2, R2
 	SUB  $1, R2, R2
 	LSR  $4, R2, R2
 	CMP  $0, R2
-	BNE  skip98
+	BNE  skip96
 
 	// product, 4 rows of 1 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $2, R2, R2
 	SUB   R1, R2, R2
 	SUB   $0, R2, R2
-	MOVBU fetches+152(FP), R3
+	MOVBU fetches+113(FP), R3
 	CMP   $0, R3
-	BEQ   skip99
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip97
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -13983,52 +5936,52 @@ skip91:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip99:
+skip97:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $2, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+144(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+120(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $2, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R6
 	ADD     R5, R6, R7
 	ADD     R5, R7, R5
-	MOVD    aStep+64(FP), R8
+	MOVD    aStep+56(FP), R8
 	LSL     $2, R8, R8
-	MOVD    k+40(FP), R9
+	MOVD    k+32(FP), R9
 	MUL     R8, R9, R9
 	MOVD    $0, R10
-	MOVD    bStride+80(FP), R11
+	MOVD    bStride+72(FP), R11
 	LSL     $2, R11, R11
-	MOVD    pace+128(FP), R12
+	MOVD    pace+136(FP), R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop100:
+loop98:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R12, R0, R0
 	FMOVS (R3), F4
 	CMP   $8, R2
-	BLT   moved101
+	BLT   moved99
 	FMOVD (R3), F4
 	CMP   $12, R2
-	BLT   moved101
+	BLT   moved99
 	ADD   $8, R3, R13
 	VLD1  (R13), V4.S[2]
 	CMP   $16, R2
-	BLT   moved101
+	BLT   moved99
 	FMOVQ (R3), F4
 
-moved101:
+moved99:
 	FMOVS (R4)(R10), F5
 	WORD  $0x4f851080 // fmla v0.4s, v4.4s, v5.s[0]
 	FMOVS (R6)(R10), F5
@@ -14040,30 +5993,60 @@ moved101:
 	ADD   R11, R3, R3
 	ADD   R8, R10, R10
 	CMP   R9, R10
-	BLT   loop100
-	MOVBU scales+136(FP), R3
+	BLT   loop98
+	MOVBU scales+128(FP), R3
 	CMP   $0, R3
-	BEQ   skip102
-	MOVD  $alpha+104(FP), R3
+	BEQ   skip100
+	MOVD  $alpha+96(FP), R3
 	VLD1R (R3), [V4.S4]
 	WORD  $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD  $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 
-skip102:
-	MOVBU accumulates+137(FP), R3
+skip100:
+	MOVBU accumulates+112(FP), R3
 	CMP   $0, R3
-	BEQ   skip103
-	MOVD  $beta+108(FP), R3
+	BEQ   skip101
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V4.S4]
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
+	FMOVS (R3), F5
+	CMP   $8, R2
+	BLT   moved102
+	FMOVD (R3), F5
+	CMP   $12, R2
+	BLT   moved102
+	ADD   $8, R3, R5
+	VLD1  (R5), V5.S[2]
+	CMP   $16, R2
+	BLT   moved102
+	FMOVQ (R3), F5
+
+moved102:
+	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
+	ADD   R4, R3, R3
+	FMOVS (R3), F5
+	CMP   $8, R2
+	BLT   moved103
+	FMOVD (R3), F5
+	CMP   $12, R2
+	BLT   moved103
+	ADD   $8, R3, R5
+	VLD1  (R5), V5.S[2]
+	CMP   $16, R2
+	BLT   moved103
+	FMOVQ (R3), F5
+
+moved103:
+	WORD  $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
+	ADD   R4, R3, R3
 	FMOVS (R3), F5
 	CMP   $8, R2
 	BLT   moved104
@@ -14077,7 +6060,7 @@ skip102:
 	FMOVQ (R3), F5
 
 moved104:
-	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
+	WORD  $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
 	ADD   R4, R3, R3
 	FMOVS (R3), F5
 	CMP   $8, R2
@@ -14085,126 +6068,96 @@ moved104:
 	FMOVD (R3), F5
 	CMP   $12, R2
 	BLT   moved105
-	ADD   $8, R3, R5
-	VLD1  (R5), V5.S[2]
+	ADD   $8, R3, R4
+	VLD1  (R4), V5.S[2]
 	CMP   $16, R2
 	BLT   moved105
 	FMOVQ (R3), F5
 
 moved105:
-	WORD  $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
-	ADD   R4, R3, R3
-	FMOVS (R3), F5
-	CMP   $8, R2
-	BLT   moved106
-	FMOVD (R3), F5
-	CMP   $12, R2
-	BLT   moved106
-	ADD   $8, R3, R5
-	VLD1  (R5), V5.S[2]
-	CMP   $16, R2
-	BLT   moved106
-	FMOVQ (R3), F5
-
-moved106:
-	WORD  $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
-	ADD   R4, R3, R3
-	FMOVS (R3), F5
-	CMP   $8, R2
-	BLT   moved107
-	FMOVD (R3), F5
-	CMP   $12, R2
-	BLT   moved107
-	ADD   $8, R3, R4
-	VLD1  (R4), V5.S[2]
-	CMP   $16, R2
-	BLT   moved107
-	FMOVQ (R3), F5
-
-moved107:
 	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 
-skip103:
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+skip101:
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
 	FMOVS F0, (R3)
 	CMP   $8, R2
-	BLT   moved108
+	BLT   moved106
 	FMOVD F0, (R3)
 	CMP   $12, R2
-	BLT   moved108
+	BLT   moved106
 	ADD   $8, R3, R1
 	VST1  V0.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved108
+	BLT   moved106
 	FMOVQ F0, (R3)
 
-moved108:
+moved106:
 	ADD   R4, R3, R3
 	FMOVS F1, (R3)
 	CMP   $8, R2
-	BLT   moved109
+	BLT   moved107
 	FMOVD F1, (R3)
 	CMP   $12, R2
-	BLT   moved109
+	BLT   moved107
 	ADD   $8, R3, R1
 	VST1  V1.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved109
+	BLT   moved107
 	FMOVQ F1, (R3)
 
-moved109:
+moved107:
 	ADD   R4, R3, R3
 	FMOVS F2, (R3)
 	CMP   $8, R2
-	BLT   moved110
+	BLT   moved108
 	FMOVD F2, (R3)
 	CMP   $12, R2
-	BLT   moved110
+	BLT   moved108
 	ADD   $8, R3, R1
 	VST1  V2.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved110
+	BLT   moved108
 	FMOVQ F2, (R3)
 
-moved110:
+moved108:
 	ADD   R4, R3, R3
 	FMOVS F3, (R3)
 	CMP   $8, R2
-	BLT   moved111
+	BLT   moved109
 	FMOVD F3, (R3)
 	CMP   $12, R2
-	BLT   moved111
+	BLT   moved109
 	ADD   $8, R3, R1
 	VST1  V3.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved111
+	BLT   moved109
 	FMOVQ F3, (R3)
 
-moved111:
-	B done97
+moved109:
+	B done95
 
-skip98:
+skip96:
 	CMP $1, R2
-	BNE skip112
+	BNE skip110
 
 	// product, 4 rows of 2 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $2, R2, R2
 	SUB   R1, R2, R2
 	SUB   $16, R2, R2
-	MOVBU fetches+152(FP), R3
+	MOVBU fetches+113(FP), R3
 	CMP   $0, R3
-	BEQ   skip113
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip111
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -14216,30 +6169,30 @@ skip98:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip113:
+skip111:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $2, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+144(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+120(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $2, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R6
 	ADD     R5, R6, R7
 	ADD     R5, R7, R5
-	MOVD    aStep+64(FP), R8
+	MOVD    aStep+56(FP), R8
 	LSL     $2, R8, R8
-	MOVD    k+40(FP), R9
+	MOVD    k+32(FP), R9
 	MUL     R8, R9, R9
 	MOVD    $0, R10
-	MOVD    bStride+80(FP), R11
+	MOVD    bStride+72(FP), R11
 	LSL     $2, R11, R11
-	MOVD    pace+128(FP), R12
+	MOVD    pace+136(FP), R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -14250,24 +6203,24 @@ skip113:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop114:
+loop112:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R12, R0, R0
 	FMOVQ 0(R3), F8
 	ADD   $16, R3, R13
 	FMOVS (R13), F9
 	CMP   $8, R2
-	BLT   moved115
+	BLT   moved113
 	FMOVD (R13), F9
 	CMP   $12, R2
-	BLT   moved115
+	BLT   moved113
 	ADD   $8, R13, R14
 	VLD1  (R14), V9.S[2]
 	CMP   $16, R2
-	BLT   moved115
+	BLT   moved113
 	FMOVQ (R13), F9
 
-moved115:
+moved113:
 	FMOVS (R4)(R10), F10
 	WORD  $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
 	WORD  $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
@@ -14283,11 +6236,11 @@ moved115:
 	ADD   R11, R3, R3
 	ADD   R8, R10, R10
 	CMP   R9, R10
-	BLT   loop114
-	MOVBU scales+136(FP), R3
+	BLT   loop112
+	MOVBU scales+128(FP), R3
 	CMP   $0, R3
-	BEQ   skip116
-	MOVD  $alpha+104(FP), R3
+	BEQ   skip114
+	MOVD  $alpha+96(FP), R3
 	VLD1R (R3), [V8.S4]
 	WORD  $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
 	WORD  $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
@@ -14298,19 +6251,55 @@ moved115:
 	WORD  $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD  $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 
-skip116:
-	MOVBU accumulates+137(FP), R3
+skip114:
+	MOVBU accumulates+112(FP), R3
 	CMP   $0, R3
-	BEQ   skip117
-	MOVD  $beta+108(FP), R3
+	BEQ   skip115
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V8.S4]
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
+	FMOVQ 0(R3), F9
+	ADD   $16, R3, R5
+	FMOVS (R5), F10
+	CMP   $8, R2
+	BLT   moved116
+	FMOVD (R5), F10
+	CMP   $12, R2
+	BLT   moved116
+	ADD   $8, R5, R6
+	VLD1  (R6), V10.S[2]
+	CMP   $16, R2
+	BLT   moved116
+	FMOVQ (R5), F10
+
+moved116:
+	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
+	WORD  $0x4e28cd41 // fmla v1.4s, v10.4s, v8.4s
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F9
+	ADD   $16, R3, R5
+	FMOVS (R5), F10
+	CMP   $8, R2
+	BLT   moved117
+	FMOVD (R5), F10
+	CMP   $12, R2
+	BLT   moved117
+	ADD   $8, R5, R6
+	VLD1  (R6), V10.S[2]
+	CMP   $16, R2
+	BLT   moved117
+	FMOVQ (R5), F10
+
+moved117:
+	WORD  $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
+	WORD  $0x4e28cd43 // fmla v3.4s, v10.4s, v8.4s
+	ADD   R4, R3, R3
 	FMOVQ 0(R3), F9
 	ADD   $16, R3, R5
 	FMOVS (R5), F10
@@ -14326,42 +6315,6 @@ skip116:
 	FMOVQ (R5), F10
 
 moved118:
-	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
-	WORD  $0x4e28cd41 // fmla v1.4s, v10.4s, v8.4s
-	ADD   R4, R3, R3
-	FMOVQ 0(R3), F9
-	ADD   $16, R3, R5
-	FMOVS (R5), F10
-	CMP   $8, R2
-	BLT   moved119
-	FMOVD (R5), F10
-	CMP   $12, R2
-	BLT   moved119
-	ADD   $8, R5, R6
-	VLD1  (R6), V10.S[2]
-	CMP   $16, R2
-	BLT   moved119
-	FMOVQ (R5), F10
-
-moved119:
-	WORD  $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
-	WORD  $0x4e28cd43 // fmla v3.4s, v10.4s, v8.4s
-	ADD   R4, R3, R3
-	FMOVQ 0(R3), F9
-	ADD   $16, R3, R5
-	FMOVS (R5), F10
-	CMP   $8, R2
-	BLT   moved120
-	FMOVD (R5), F10
-	CMP   $12, R2
-	BLT   moved120
-	ADD   $8, R5, R6
-	VLD1  (R6), V10.S[2]
-	CMP   $16, R2
-	BLT   moved120
-	FMOVQ (R5), F10
-
-moved120:
 	WORD  $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd45 // fmla v5.4s, v10.4s, v8.4s
 	ADD   R4, R3, R3
@@ -14369,25 +6322,25 @@ moved120:
 	ADD   $16, R3, R3
 	FMOVS (R3), F10
 	CMP   $8, R2
-	BLT   moved121
+	BLT   moved119
 	FMOVD (R3), F10
 	CMP   $12, R2
-	BLT   moved121
+	BLT   moved119
 	ADD   $8, R3, R4
 	VLD1  (R4), V10.S[2]
 	CMP   $16, R2
-	BLT   moved121
+	BLT   moved119
 	FMOVQ (R3), F10
 
-moved121:
+moved119:
 	WORD $0x4e28cd26 // fmla v6.4s, v9.4s, v8.4s
 	WORD $0x4e28cd47 // fmla v7.4s, v10.4s, v8.4s
 
-skip117:
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+skip115:
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -14395,83 +6348,83 @@ skip117:
 	ADD   $16, R3, R1
 	FMOVS F1, (R1)
 	CMP   $8, R2
-	BLT   moved122
+	BLT   moved120
 	FMOVD F1, (R1)
 	CMP   $12, R2
-	BLT   moved122
+	BLT   moved120
 	ADD   $8, R1, R5
 	VST1  V1.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved122
+	BLT   moved120
 	FMOVQ F1, (R1)
 
-moved122:
+moved120:
 	ADD   R4, R3, R3
 	FMOVQ F2, 0(R3)
 	ADD   $16, R3, R1
 	FMOVS F3, (R1)
 	CMP   $8, R2
-	BLT   moved123
+	BLT   moved121
 	FMOVD F3, (R1)
 	CMP   $12, R2
-	BLT   moved123
+	BLT   moved121
 	ADD   $8, R1, R5
 	VST1  V3.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved123
+	BLT   moved121
 	FMOVQ F3, (R1)
 
-moved123:
+moved121:
 	ADD   R4, R3, R3
 	FMOVQ F4, 0(R3)
 	ADD   $16, R3, R1
 	FMOVS F5, (R1)
 	CMP   $8, R2
-	BLT   moved124
+	BLT   moved122
 	FMOVD F5, (R1)
 	CMP   $12, R2
-	BLT   moved124
+	BLT   moved122
 	ADD   $8, R1, R5
 	VST1  V5.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved124
+	BLT   moved122
 	FMOVQ F5, (R1)
 
-moved124:
+moved122:
 	ADD   R4, R3, R3
 	FMOVQ F6, 0(R3)
 	ADD   $16, R3, R1
 	FMOVS F7, (R1)
 	CMP   $8, R2
-	BLT   moved125
+	BLT   moved123
 	FMOVD F7, (R1)
 	CMP   $12, R2
-	BLT   moved125
+	BLT   moved123
 	ADD   $8, R1, R3
 	VST1  V7.S[2], (R3)
 	CMP   $16, R2
-	BLT   moved125
+	BLT   moved123
 	FMOVQ F7, (R1)
 
-moved125:
-	B done97
+moved123:
+	B done95
 
-skip112:
+skip110:
 	CMP $2, R2
-	BNE skip126
+	BNE skip124
 
 	// product, 4 rows of 3 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $2, R2, R2
 	SUB   R1, R2, R2
 	SUB   $32, R2, R2
-	MOVBU fetches+152(FP), R3
+	MOVBU fetches+113(FP), R3
 	CMP   $0, R3
-	BEQ   skip127
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip125
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -14483,30 +6436,30 @@ skip112:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip127:
+skip125:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $2, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+144(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+120(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $2, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R6
 	ADD     R5, R6, R7
 	ADD     R5, R7, R5
-	MOVD    aStep+64(FP), R8
+	MOVD    aStep+56(FP), R8
 	LSL     $2, R8, R8
-	MOVD    k+40(FP), R9
+	MOVD    k+32(FP), R9
 	MUL     R8, R9, R9
 	MOVD    $0, R10
-	MOVD    bStride+80(FP), R11
+	MOVD    bStride+72(FP), R11
 	LSL     $2, R11, R11
-	MOVD    pace+128(FP), R12
+	MOVD    pace+136(FP), R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -14521,24 +6474,24 @@ skip127:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop128:
+loop126:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R12, R0, R0
 	FLDPQ 0(R3), (F12, F13)
 	ADD   $32, R3, R13
 	FMOVS (R13), F14
 	CMP   $8, R2
-	BLT   moved129
+	BLT   moved127
 	FMOVD (R13), F14
 	CMP   $12, R2
-	BLT   moved129
+	BLT   moved127
 	ADD   $8, R13, R14
 	VLD1  (R14), V14.S[2]
 	CMP   $16, R2
-	BLT   moved129
+	BLT   moved127
 	FMOVQ (R13), F14
 
-moved129:
+moved127:
 	FMOVS (R4)(R10), F15
 	WORD  $0x4f8f1180 // fmla v0.4s, v12.4s, v15.s[0]
 	WORD  $0x4f8f11a1 // fmla v1.4s, v13.4s, v15.s[0]
@@ -14558,11 +6511,11 @@ moved129:
 	ADD   R11, R3, R3
 	ADD   R8, R10, R10
 	CMP   R9, R10
-	BLT   loop128
-	MOVBU scales+136(FP), R3
+	BLT   loop126
+	MOVBU scales+128(FP), R3
 	CMP   $0, R3
-	BEQ   skip130
-	MOVD  $alpha+104(FP), R3
+	BEQ   skip128
+	MOVD  $alpha+96(FP), R3
 	VLD1R (R3), [V12.S4]
 	WORD  $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
 	WORD  $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
@@ -14577,19 +6530,57 @@ moved129:
 	WORD  $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD  $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
 
-skip130:
-	MOVBU accumulates+137(FP), R3
+skip128:
+	MOVBU accumulates+112(FP), R3
 	CMP   $0, R3
-	BEQ   skip131
-	MOVD  $beta+108(FP), R3
+	BEQ   skip129
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V12.S4]
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F13, F14)
+	ADD   $32, R3, R5
+	FMOVS (R5), F15
+	CMP   $8, R2
+	BLT   moved130
+	FMOVD (R5), F15
+	CMP   $12, R2
+	BLT   moved130
+	ADD   $8, R5, R6
+	VLD1  (R6), V15.S[2]
+	CMP   $16, R2
+	BLT   moved130
+	FMOVQ (R5), F15
+
+moved130:
+	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
+	WORD  $0x4e2ccde2 // fmla v2.4s, v15.4s, v12.4s
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F13, F14)
+	ADD   $32, R3, R5
+	FMOVS (R5), F15
+	CMP   $8, R2
+	BLT   moved131
+	FMOVD (R5), F15
+	CMP   $12, R2
+	BLT   moved131
+	ADD   $8, R5, R6
+	VLD1  (R6), V15.S[2]
+	CMP   $16, R2
+	BLT   moved131
+	FMOVQ (R5), F15
+
+moved131:
+	WORD  $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc4 // fmla v4.4s, v14.4s, v12.4s
+	WORD  $0x4e2ccde5 // fmla v5.4s, v15.4s, v12.4s
+	ADD   R4, R3, R3
 	FLDPQ 0(R3), (F13, F14)
 	ADD   $32, R3, R5
 	FMOVS (R5), F15
@@ -14605,44 +6596,6 @@ skip130:
 	FMOVQ (R5), F15
 
 moved132:
-	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
-	WORD  $0x4e2ccde2 // fmla v2.4s, v15.4s, v12.4s
-	ADD   R4, R3, R3
-	FLDPQ 0(R3), (F13, F14)
-	ADD   $32, R3, R5
-	FMOVS (R5), F15
-	CMP   $8, R2
-	BLT   moved133
-	FMOVD (R5), F15
-	CMP   $12, R2
-	BLT   moved133
-	ADD   $8, R5, R6
-	VLD1  (R6), V15.S[2]
-	CMP   $16, R2
-	BLT   moved133
-	FMOVQ (R5), F15
-
-moved133:
-	WORD  $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc4 // fmla v4.4s, v14.4s, v12.4s
-	WORD  $0x4e2ccde5 // fmla v5.4s, v15.4s, v12.4s
-	ADD   R4, R3, R3
-	FLDPQ 0(R3), (F13, F14)
-	ADD   $32, R3, R5
-	FMOVS (R5), F15
-	CMP   $8, R2
-	BLT   moved134
-	FMOVD (R5), F15
-	CMP   $12, R2
-	BLT   moved134
-	ADD   $8, R5, R6
-	VLD1  (R6), V15.S[2]
-	CMP   $16, R2
-	BLT   moved134
-	FMOVQ (R5), F15
-
-moved134:
 	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc7 // fmla v7.4s, v14.4s, v12.4s
 	WORD  $0x4e2ccde8 // fmla v8.4s, v15.4s, v12.4s
@@ -14651,26 +6604,26 @@ moved134:
 	ADD   $32, R3, R3
 	FMOVS (R3), F15
 	CMP   $8, R2
-	BLT   moved135
+	BLT   moved133
 	FMOVD (R3), F15
 	CMP   $12, R2
-	BLT   moved135
+	BLT   moved133
 	ADD   $8, R3, R4
 	VLD1  (R4), V15.S[2]
 	CMP   $16, R2
-	BLT   moved135
+	BLT   moved133
 	FMOVQ (R3), F15
 
-moved135:
+moved133:
 	WORD $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
 	WORD $0x4e2ccdca // fmla v10.4s, v14.4s, v12.4s
 	WORD $0x4e2ccdeb // fmla v11.4s, v15.4s, v12.4s
 
-skip131:
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+skip129:
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -14678,80 +6631,80 @@ skip131:
 	ADD   $32, R3, R1
 	FMOVS F2, (R1)
 	CMP   $8, R2
-	BLT   moved136
+	BLT   moved134
 	FMOVD F2, (R1)
 	CMP   $12, R2
-	BLT   moved136
+	BLT   moved134
 	ADD   $8, R1, R5
 	VST1  V2.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved136
+	BLT   moved134
 	FMOVQ F2, (R1)
 
-moved136:
+moved134:
 	ADD   R4, R3, R3
 	FSTPQ (F3, F4), 0(R3)
 	ADD   $32, R3, R1
 	FMOVS F5, (R1)
 	CMP   $8, R2
-	BLT   moved137
+	BLT   moved135
 	FMOVD F5, (R1)
 	CMP   $12, R2
-	BLT   moved137
+	BLT   moved135
 	ADD   $8, R1, R5
 	VST1  V5.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved137
+	BLT   moved135
 	FMOVQ F5, (R1)
 
-moved137:
+moved135:
 	ADD   R4, R3, R3
 	FSTPQ (F6, F7), 0(R3)
 	ADD   $32, R3, R1
 	FMOVS F8, (R1)
 	CMP   $8, R2
-	BLT   moved138
+	BLT   moved136
 	FMOVD F8, (R1)
 	CMP   $12, R2
-	BLT   moved138
+	BLT   moved136
 	ADD   $8, R1, R5
 	VST1  V8.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved138
+	BLT   moved136
 	FMOVQ F8, (R1)
 
-moved138:
+moved136:
 	ADD   R4, R3, R3
 	FSTPQ (F9, F10), 0(R3)
 	ADD   $32, R3, R1
 	FMOVS F11, (R1)
 	CMP   $8, R2
-	BLT   moved139
+	BLT   moved137
 	FMOVD F11, (R1)
 	CMP   $12, R2
-	BLT   moved139
+	BLT   moved137
 	ADD   $8, R1, R3
 	VST1  V11.S[2], (R3)
 	CMP   $16, R2
-	BLT   moved139
+	BLT   moved137
 	FMOVQ F11, (R1)
 
-moved139:
-	B done97
+moved137:
+	B done95
 
-skip126:
+skip124:
 	// product, 4 rows of 4 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $2, R2, R2
 	SUB   R1, R2, R2
 	SUB   $48, R2, R2
-	MOVBU fetches+152(FP), R3
+	MOVBU fetches+113(FP), R3
 	CMP   $0, R3
-	BEQ   skip140
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip138
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -14763,30 +6716,30 @@ skip126:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip140:
+skip138:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $2, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+144(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+120(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $2, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R6
 	ADD     R5, R6, R7
 	ADD     R5, R7, R5
-	MOVD    aStep+64(FP), R8
+	MOVD    aStep+56(FP), R8
 	LSL     $2, R8, R8
-	MOVD    k+40(FP), R9
+	MOVD    k+32(FP), R9
 	MUL     R8, R9, R9
 	MOVD    $0, R10
-	MOVD    bStride+80(FP), R11
+	MOVD    bStride+72(FP), R11
 	LSL     $2, R11, R11
-	MOVD    pace+128(FP), R12
+	MOVD    pace+136(FP), R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -14805,7 +6758,7 @@ skip140:
 	WORD    $0x6f00e40f // movi v15.2d, #0x0
 	PCALIGN $16
 
-loop141:
+loop139:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R12, R0, R0
 	FLDPQ 0(R3), (F16, F17)
@@ -14813,17 +6766,17 @@ loop141:
 	ADD   $48, R3, R13
 	FMOVS (R13), F19
 	CMP   $8, R2
-	BLT   moved142
+	BLT   moved140
 	FMOVD (R13), F19
 	CMP   $12, R2
-	BLT   moved142
+	BLT   moved140
 	ADD   $8, R13, R14
 	VLD1  (R14), V19.S[2]
 	CMP   $16, R2
-	BLT   moved142
+	BLT   moved140
 	FMOVQ (R13), F19
 
-moved142:
+moved140:
 	FMOVS (R4)(R10), F20
 	WORD  $0x4f941200 // fmla v0.4s, v16.4s, v20.s[0]
 	WORD  $0x4f941221 // fmla v1.4s, v17.4s, v20.s[0]
@@ -14847,11 +6800,11 @@ moved142:
 	ADD   R11, R3, R3
 	ADD   R8, R10, R10
 	CMP   R9, R10
-	BLT   loop141
-	MOVBU scales+136(FP), R3
+	BLT   loop139
+	MOVBU scales+128(FP), R3
 	CMP   $0, R3
-	BEQ   skip143
-	MOVD  $alpha+104(FP), R3
+	BEQ   skip141
+	MOVD  $alpha+96(FP), R3
 	VLD1R (R3), [V16.S4]
 	WORD  $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
 	WORD  $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
@@ -14870,19 +6823,61 @@ moved142:
 	WORD  $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
 	WORD  $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
 
-skip143:
-	MOVBU accumulates+137(FP), R3
+skip141:
+	MOVBU accumulates+112(FP), R3
 	CMP   $0, R3
-	BEQ   skip144
-	MOVD  $beta+108(FP), R3
+	BEQ   skip142
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V16.S4]
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F17, F18)
+	FMOVQ 32(R3), F19
+	ADD   $48, R3, R5
+	FMOVS (R5), F20
+	CMP   $8, R2
+	BLT   moved143
+	FMOVD (R5), F20
+	CMP   $12, R2
+	BLT   moved143
+	ADD   $8, R5, R6
+	VLD1  (R6), V20.S[2]
+	CMP   $16, R2
+	BLT   moved143
+	FMOVQ (R5), F20
+
+moved143:
+	WORD  $0x4e30ce20 // fmla v0.4s, v17.4s, v16.4s
+	WORD  $0x4e30ce41 // fmla v1.4s, v18.4s, v16.4s
+	WORD  $0x4e30ce62 // fmla v2.4s, v19.4s, v16.4s
+	WORD  $0x4e30ce83 // fmla v3.4s, v20.4s, v16.4s
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F17, F18)
+	FMOVQ 32(R3), F19
+	ADD   $48, R3, R5
+	FMOVS (R5), F20
+	CMP   $8, R2
+	BLT   moved144
+	FMOVD (R5), F20
+	CMP   $12, R2
+	BLT   moved144
+	ADD   $8, R5, R6
+	VLD1  (R6), V20.S[2]
+	CMP   $16, R2
+	BLT   moved144
+	FMOVQ (R5), F20
+
+moved144:
+	WORD  $0x4e30ce24 // fmla v4.4s, v17.4s, v16.4s
+	WORD  $0x4e30ce45 // fmla v5.4s, v18.4s, v16.4s
+	WORD  $0x4e30ce66 // fmla v6.4s, v19.4s, v16.4s
+	WORD  $0x4e30ce87 // fmla v7.4s, v20.4s, v16.4s
+	ADD   R4, R3, R3
 	FLDPQ 0(R3), (F17, F18)
 	FMOVQ 32(R3), F19
 	ADD   $48, R3, R5
@@ -14899,48 +6894,6 @@ skip143:
 	FMOVQ (R5), F20
 
 moved145:
-	WORD  $0x4e30ce20 // fmla v0.4s, v17.4s, v16.4s
-	WORD  $0x4e30ce41 // fmla v1.4s, v18.4s, v16.4s
-	WORD  $0x4e30ce62 // fmla v2.4s, v19.4s, v16.4s
-	WORD  $0x4e30ce83 // fmla v3.4s, v20.4s, v16.4s
-	ADD   R4, R3, R3
-	FLDPQ 0(R3), (F17, F18)
-	FMOVQ 32(R3), F19
-	ADD   $48, R3, R5
-	FMOVS (R5), F20
-	CMP   $8, R2
-	BLT   moved146
-	FMOVD (R5), F20
-	CMP   $12, R2
-	BLT   moved146
-	ADD   $8, R5, R6
-	VLD1  (R6), V20.S[2]
-	CMP   $16, R2
-	BLT   moved146
-	FMOVQ (R5), F20
-
-moved146:
-	WORD  $0x4e30ce24 // fmla v4.4s, v17.4s, v16.4s
-	WORD  $0x4e30ce45 // fmla v5.4s, v18.4s, v16.4s
-	WORD  $0x4e30ce66 // fmla v6.4s, v19.4s, v16.4s
-	WORD  $0x4e30ce87 // fmla v7.4s, v20.4s, v16.4s
-	ADD   R4, R3, R3
-	FLDPQ 0(R3), (F17, F18)
-	FMOVQ 32(R3), F19
-	ADD   $48, R3, R5
-	FMOVS (R5), F20
-	CMP   $8, R2
-	BLT   moved147
-	FMOVD (R5), F20
-	CMP   $12, R2
-	BLT   moved147
-	ADD   $8, R5, R6
-	VLD1  (R6), V20.S[2]
-	CMP   $16, R2
-	BLT   moved147
-	FMOVQ (R5), F20
-
-moved147:
 	WORD  $0x4e30ce28 // fmla v8.4s, v17.4s, v16.4s
 	WORD  $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD  $0x4e30ce6a // fmla v10.4s, v19.4s, v16.4s
@@ -14951,27 +6904,27 @@ moved147:
 	ADD   $48, R3, R3
 	FMOVS (R3), F20
 	CMP   $8, R2
-	BLT   moved148
+	BLT   moved146
 	FMOVD (R3), F20
 	CMP   $12, R2
-	BLT   moved148
+	BLT   moved146
 	ADD   $8, R3, R4
 	VLD1  (R4), V20.S[2]
 	CMP   $16, R2
-	BLT   moved148
+	BLT   moved146
 	FMOVQ (R3), F20
 
-moved148:
+moved146:
 	WORD $0x4e30ce2c // fmla v12.4s, v17.4s, v16.4s
 	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD $0x4e30ce6e // fmla v14.4s, v19.4s, v16.4s
 	WORD $0x4e30ce8f // fmla v15.4s, v20.4s, v16.4s
 
-skip144:
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+skip142:
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -14980,99 +6933,99 @@ skip144:
 	ADD   $48, R3, R1
 	FMOVS F3, (R1)
 	CMP   $8, R2
-	BLT   moved149
+	BLT   moved147
 	FMOVD F3, (R1)
 	CMP   $12, R2
-	BLT   moved149
+	BLT   moved147
 	ADD   $8, R1, R5
 	VST1  V3.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved149
+	BLT   moved147
 	FMOVQ F3, (R1)
 
-moved149:
+moved147:
 	ADD   R4, R3, R3
 	FSTPQ (F4, F5), 0(R3)
 	FMOVQ F6, 32(R3)
 	ADD   $48, R3, R1
 	FMOVS F7, (R1)
 	CMP   $8, R2
-	BLT   moved150
+	BLT   moved148
 	FMOVD F7, (R1)
 	CMP   $12, R2
-	BLT   moved150
+	BLT   moved148
 	ADD   $8, R1, R5
 	VST1  V7.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved150
+	BLT   moved148
 	FMOVQ F7, (R1)
 
-moved150:
+moved148:
 	ADD   R4, R3, R3
 	FSTPQ (F8, F9), 0(R3)
 	FMOVQ F10, 32(R3)
 	ADD   $48, R3, R1
 	FMOVS F11, (R1)
 	CMP   $8, R2
-	BLT   moved151
+	BLT   moved149
 	FMOVD F11, (R1)
 	CMP   $12, R2
-	BLT   moved151
+	BLT   moved149
 	ADD   $8, R1, R5
 	VST1  V11.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved151
+	BLT   moved149
 	FMOVQ F11, (R1)
 
-moved151:
+moved149:
 	ADD   R4, R3, R3
 	FSTPQ (F12, F13), 0(R3)
 	FMOVQ F14, 32(R3)
 	ADD   $48, R3, R1
 	FMOVS F15, (R1)
 	CMP   $8, R2
-	BLT   moved152
+	BLT   moved150
 	FMOVD F15, (R1)
 	CMP   $12, R2
-	BLT   moved152
+	BLT   moved150
 	ADD   $8, R1, R3
 	VST1  V15.S[2], (R3)
 	CMP   $16, R2
-	BLT   moved152
+	BLT   moved150
 	FMOVQ F15, (R1)
 
-moved152:
-done97:
-skip96:
-	MOVD row+144(FP), R1
+moved150:
+done95:
+skip94:
+	MOVD row+120(FP), R1
 	ADD  $4, R1, R1
-	MOVD R1, row+144(FP)
-	B    loop88
+	MOVD R1, row+120(FP)
+	B    loop86
 
-skip89:
-loop153:
-	MOVD row+144(FP), R1
+skip87:
+loop151:
+	MOVD row+120(FP), R1
 	ADD  $2, R1, R1
-	MOVD m+24(FP), R2
+	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip154
+	BGT  skip152
 	MOVD $0, R1
 
-loop155:
+loop153:
 	ADD  $64, R1, R2
-	MOVD n+32(FP), R3
+	MOVD n+24(FP), R3
 	LSL  $2, R3, R3
 	CMP  R3, R2
-	BGT  skip156
+	BGT  skip154
 
 	// product, 2 rows of 4 registers
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+113(FP), R2
 	CMP   $0, R2
-	BEQ   skip157
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip155
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
@@ -15080,28 +7033,28 @@ loop155:
 	ADD   R3, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip157:
+skip155:
 	LSR     $6, R1, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $2, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+120(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
 	ADD     R4, R3, R4
-	MOVD    aStep+64(FP), R5
+	MOVD    aStep+56(FP), R5
 	LSL     $2, R5, R5
-	MOVD    k+40(FP), R6
+	MOVD    k+32(FP), R6
 	MUL     R5, R6, R6
 	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
+	MOVD    bStride+72(FP), R8
 	LSL     $2, R8, R8
-	MOVD    pace+128(FP), R9
+	MOVD    pace+136(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -15112,7 +7065,7 @@ skip157:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop158:
+loop156:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R2), (F8, F9)
@@ -15130,11 +7083,11 @@ loop158:
 	ADD   R8, R2, R2
 	ADD   R5, R7, R7
 	CMP   R6, R7
-	BLT   loop158
-	MOVBU scales+136(FP), R2
+	BLT   loop156
+	MOVBU scales+128(FP), R2
 	CMP   $0, R2
-	BEQ   skip159
-	MOVD  $alpha+104(FP), R2
+	BEQ   skip157
+	MOVD  $alpha+96(FP), R2
 	VLD1R (R2), [V8.S4]
 	WORD  $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
 	WORD  $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
@@ -15145,16 +7098,16 @@ loop158:
 	WORD  $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD  $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 
-skip159:
-	MOVBU accumulates+137(FP), R2
+skip157:
+	MOVBU accumulates+112(FP), R2
 	CMP   $0, R2
-	BEQ   skip160
-	MOVD  $beta+108(FP), R2
+	BEQ   skip158
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V8.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
@@ -15172,11 +7125,11 @@ skip159:
 	WORD  $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
 	WORD  $0x4e28cd87 // fmla v7.4s, v12.4s, v8.4s
 
-skip160:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip158:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
@@ -15186,33 +7139,33 @@ skip160:
 	FSTPQ (F4, F5), 0(R2)
 	FSTPQ (F6, F7), 32(R2)
 	ADD   $64, R1, R1
-	B     loop155
+	B     loop153
 
-skip156:
-	MOVD n+32(FP), R2
+skip154:
+	MOVD n+24(FP), R2
 	LSL  $2, R2, R2
 	CMP  R2, R1
-	BGE  skip161
-	MOVD n+32(FP), R2
+	BGE  skip159
+	MOVD n+24(FP), R2
 	LSL  $2, R2, R2
 	SUB  R1, R2, R2
 	SUB  $1, R2, R2
 	LSR  $4, R2, R2
 	CMP  $0, R2
-	BNE  skip163
+	BNE  skip161
 
 	// product, 2 rows of 1 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $2, R2, R2
 	SUB   R1, R2, R2
 	SUB   $0, R2, R2
-	MOVBU fetches+152(FP), R3
+	MOVBU fetches+113(FP), R3
 	CMP   $0, R3
-	BEQ   skip164
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip162
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -15220,48 +7173,48 @@ skip156:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip164:
+skip162:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $2, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+144(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+120(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $2, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R5
-	MOVD    aStep+64(FP), R6
+	MOVD    aStep+56(FP), R6
 	LSL     $2, R6, R6
-	MOVD    k+40(FP), R7
+	MOVD    k+32(FP), R7
 	MUL     R6, R7, R7
 	MOVD    $0, R8
-	MOVD    bStride+80(FP), R9
+	MOVD    bStride+72(FP), R9
 	LSL     $2, R9, R9
-	MOVD    pace+128(FP), R10
+	MOVD    pace+136(FP), R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop165:
+loop163:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FMOVS (R3), F2
 	CMP   $8, R2
-	BLT   moved166
+	BLT   moved164
 	FMOVD (R3), F2
 	CMP   $12, R2
-	BLT   moved166
+	BLT   moved164
 	ADD   $8, R3, R11
 	VLD1  (R11), V2.S[2]
 	CMP   $16, R2
-	BLT   moved166
+	BLT   moved164
 	FMOVQ (R3), F2
 
-moved166:
+moved164:
 	FMOVS (R4)(R8), F3
 	WORD  $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
 	FMOVS (R5)(R8), F3
@@ -15269,111 +7222,111 @@ moved166:
 	ADD   R9, R3, R3
 	ADD   R6, R8, R8
 	CMP   R7, R8
-	BLT   loop165
-	MOVBU scales+136(FP), R3
+	BLT   loop163
+	MOVBU scales+128(FP), R3
 	CMP   $0, R3
-	BEQ   skip167
-	MOVD  $alpha+104(FP), R3
+	BEQ   skip165
+	MOVD  $alpha+96(FP), R3
 	VLD1R (R3), [V2.S4]
 	WORD  $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD  $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 
-skip167:
-	MOVBU accumulates+137(FP), R3
+skip165:
+	MOVBU accumulates+112(FP), R3
 	CMP   $0, R3
-	BEQ   skip168
-	MOVD  $beta+108(FP), R3
+	BEQ   skip166
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V2.S4]
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
 	FMOVS (R3), F3
 	CMP   $8, R2
-	BLT   moved169
+	BLT   moved167
 	FMOVD (R3), F3
 	CMP   $12, R2
-	BLT   moved169
+	BLT   moved167
 	ADD   $8, R3, R5
 	VLD1  (R5), V3.S[2]
 	CMP   $16, R2
-	BLT   moved169
+	BLT   moved167
 	FMOVQ (R3), F3
 
-moved169:
+moved167:
 	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
 	ADD   R4, R3, R3
 	FMOVS (R3), F3
 	CMP   $8, R2
-	BLT   moved170
+	BLT   moved168
 	FMOVD (R3), F3
 	CMP   $12, R2
-	BLT   moved170
+	BLT   moved168
 	ADD   $8, R3, R4
 	VLD1  (R4), V3.S[2]
 	CMP   $16, R2
-	BLT   moved170
+	BLT   moved168
 	FMOVQ (R3), F3
 
-moved170:
+moved168:
 	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
 
-skip168:
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+skip166:
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
 	FMOVS F0, (R3)
 	CMP   $8, R2
-	BLT   moved171
+	BLT   moved169
 	FMOVD F0, (R3)
 	CMP   $12, R2
-	BLT   moved171
+	BLT   moved169
 	ADD   $8, R3, R1
 	VST1  V0.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved171
+	BLT   moved169
 	FMOVQ F0, (R3)
 
-moved171:
+moved169:
 	ADD   R4, R3, R3
 	FMOVS F1, (R3)
 	CMP   $8, R2
-	BLT   moved172
+	BLT   moved170
 	FMOVD F1, (R3)
 	CMP   $12, R2
-	BLT   moved172
+	BLT   moved170
 	ADD   $8, R3, R1
 	VST1  V1.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved172
+	BLT   moved170
 	FMOVQ F1, (R3)
 
-moved172:
-	B done162
+moved170:
+	B done160
 
-skip163:
+skip161:
 	CMP $1, R2
-	BNE skip173
+	BNE skip171
 
 	// product, 2 rows of 2 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $2, R2, R2
 	SUB   R1, R2, R2
 	SUB   $16, R2, R2
-	MOVBU fetches+152(FP), R3
+	MOVBU fetches+113(FP), R3
 	CMP   $0, R3
-	BEQ   skip174
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip172
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -15381,52 +7334,52 @@ skip163:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip174:
+skip172:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $2, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+144(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+120(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $2, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R5
-	MOVD    aStep+64(FP), R6
+	MOVD    aStep+56(FP), R6
 	LSL     $2, R6, R6
-	MOVD    k+40(FP), R7
+	MOVD    k+32(FP), R7
 	MUL     R6, R7, R7
 	MOVD    $0, R8
-	MOVD    bStride+80(FP), R9
+	MOVD    bStride+72(FP), R9
 	LSL     $2, R9, R9
-	MOVD    pace+128(FP), R10
+	MOVD    pace+136(FP), R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop175:
+loop173:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FMOVQ 0(R3), F4
 	ADD   $16, R3, R11
 	FMOVS (R11), F5
 	CMP   $8, R2
-	BLT   moved176
+	BLT   moved174
 	FMOVD (R11), F5
 	CMP   $12, R2
-	BLT   moved176
+	BLT   moved174
 	ADD   $8, R11, R12
 	VLD1  (R12), V5.S[2]
 	CMP   $16, R2
-	BLT   moved176
+	BLT   moved174
 	FMOVQ (R11), F5
 
-moved176:
+moved174:
 	FMOVS (R4)(R8), F6
 	WORD  $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
 	WORD  $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
@@ -15436,27 +7389,27 @@ moved176:
 	ADD   R9, R3, R3
 	ADD   R6, R8, R8
 	CMP   R7, R8
-	BLT   loop175
-	MOVBU scales+136(FP), R3
+	BLT   loop173
+	MOVBU scales+128(FP), R3
 	CMP   $0, R3
-	BEQ   skip177
-	MOVD  $alpha+104(FP), R3
+	BEQ   skip175
+	MOVD  $alpha+96(FP), R3
 	VLD1R (R3), [V4.S4]
 	WORD  $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD  $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 
-skip177:
-	MOVBU accumulates+137(FP), R3
+skip175:
+	MOVBU accumulates+112(FP), R3
 	CMP   $0, R3
-	BEQ   skip178
-	MOVD  $beta+108(FP), R3
+	BEQ   skip176
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V4.S4]
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -15464,17 +7417,17 @@ skip177:
 	ADD   $16, R3, R5
 	FMOVS (R5), F6
 	CMP   $8, R2
-	BLT   moved179
+	BLT   moved177
 	FMOVD (R5), F6
 	CMP   $12, R2
-	BLT   moved179
+	BLT   moved177
 	ADD   $8, R5, R6
 	VLD1  (R6), V6.S[2]
 	CMP   $16, R2
-	BLT   moved179
+	BLT   moved177
 	FMOVQ (R5), F6
 
-moved179:
+moved177:
 	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
 	ADD   R4, R3, R3
@@ -15482,25 +7435,25 @@ moved179:
 	ADD   $16, R3, R3
 	FMOVS (R3), F6
 	CMP   $8, R2
-	BLT   moved180
+	BLT   moved178
 	FMOVD (R3), F6
 	CMP   $12, R2
-	BLT   moved180
+	BLT   moved178
 	ADD   $8, R3, R4
 	VLD1  (R4), V6.S[2]
 	CMP   $16, R2
-	BLT   moved180
+	BLT   moved178
 	FMOVQ (R3), F6
 
-moved180:
+moved178:
 	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
 	WORD $0x4e24ccc3 // fmla v3.4s, v6.4s, v4.4s
 
-skip178:
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+skip176:
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -15508,51 +7461,51 @@ skip178:
 	ADD   $16, R3, R1
 	FMOVS F1, (R1)
 	CMP   $8, R2
-	BLT   moved181
+	BLT   moved179
 	FMOVD F1, (R1)
 	CMP   $12, R2
-	BLT   moved181
+	BLT   moved179
 	ADD   $8, R1, R5
 	VST1  V1.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved181
+	BLT   moved179
 	FMOVQ F1, (R1)
 
-moved181:
+moved179:
 	ADD   R4, R3, R3
 	FMOVQ F2, 0(R3)
 	ADD   $16, R3, R1
 	FMOVS F3, (R1)
 	CMP   $8, R2
-	BLT   moved182
+	BLT   moved180
 	FMOVD F3, (R1)
 	CMP   $12, R2
-	BLT   moved182
+	BLT   moved180
 	ADD   $8, R1, R3
 	VST1  V3.S[2], (R3)
 	CMP   $16, R2
-	BLT   moved182
+	BLT   moved180
 	FMOVQ F3, (R1)
 
-moved182:
-	B done162
+moved180:
+	B done160
 
-skip173:
+skip171:
 	CMP $2, R2
-	BNE skip183
+	BNE skip181
 
 	// product, 2 rows of 3 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $2, R2, R2
 	SUB   R1, R2, R2
 	SUB   $32, R2, R2
-	MOVBU fetches+152(FP), R3
+	MOVBU fetches+113(FP), R3
 	CMP   $0, R3
-	BEQ   skip184
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip182
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -15560,28 +7513,28 @@ skip173:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip184:
+skip182:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $2, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+144(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+120(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $2, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R5
-	MOVD    aStep+64(FP), R6
+	MOVD    aStep+56(FP), R6
 	LSL     $2, R6, R6
-	MOVD    k+40(FP), R7
+	MOVD    k+32(FP), R7
 	MUL     R6, R7, R7
 	MOVD    $0, R8
-	MOVD    bStride+80(FP), R9
+	MOVD    bStride+72(FP), R9
 	LSL     $2, R9, R9
-	MOVD    pace+128(FP), R10
+	MOVD    pace+136(FP), R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -15590,24 +7543,24 @@ skip184:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop185:
+loop183:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FLDPQ 0(R3), (F6, F7)
 	ADD   $32, R3, R11
 	FMOVS (R11), F8
 	CMP   $8, R2
-	BLT   moved186
+	BLT   moved184
 	FMOVD (R11), F8
 	CMP   $12, R2
-	BLT   moved186
+	BLT   moved184
 	ADD   $8, R11, R12
 	VLD1  (R12), V8.S[2]
 	CMP   $16, R2
-	BLT   moved186
+	BLT   moved184
 	FMOVQ (R11), F8
 
-moved186:
+moved184:
 	FMOVS (R4)(R8), F9
 	WORD  $0x4f8910c0 // fmla v0.4s, v6.4s, v9.s[0]
 	WORD  $0x4f8910e1 // fmla v1.4s, v7.4s, v9.s[0]
@@ -15619,11 +7572,11 @@ moved186:
 	ADD   R9, R3, R3
 	ADD   R6, R8, R8
 	CMP   R7, R8
-	BLT   loop185
-	MOVBU scales+136(FP), R3
+	BLT   loop183
+	MOVBU scales+128(FP), R3
 	CMP   $0, R3
-	BEQ   skip187
-	MOVD  $alpha+104(FP), R3
+	BEQ   skip185
+	MOVD  $alpha+96(FP), R3
 	VLD1R (R3), [V6.S4]
 	WORD  $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
 	WORD  $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
@@ -15632,16 +7585,16 @@ moved186:
 	WORD  $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD  $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
 
-skip187:
-	MOVBU accumulates+137(FP), R3
+skip185:
+	MOVBU accumulates+112(FP), R3
 	CMP   $0, R3
-	BEQ   skip188
-	MOVD  $beta+108(FP), R3
+	BEQ   skip186
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V6.S4]
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -15649,17 +7602,17 @@ skip187:
 	ADD   $32, R3, R5
 	FMOVS (R5), F9
 	CMP   $8, R2
-	BLT   moved189
+	BLT   moved187
 	FMOVD (R5), F9
 	CMP   $12, R2
-	BLT   moved189
+	BLT   moved187
 	ADD   $8, R5, R6
 	VLD1  (R6), V9.S[2]
 	CMP   $16, R2
-	BLT   moved189
+	BLT   moved187
 	FMOVQ (R5), F9
 
-moved189:
+moved187:
 	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
 	WORD  $0x4e26cd01 // fmla v1.4s, v8.4s, v6.4s
 	WORD  $0x4e26cd22 // fmla v2.4s, v9.4s, v6.4s
@@ -15668,26 +7621,26 @@ moved189:
 	ADD   $32, R3, R3
 	FMOVS (R3), F9
 	CMP   $8, R2
-	BLT   moved190
+	BLT   moved188
 	FMOVD (R3), F9
 	CMP   $12, R2
-	BLT   moved190
+	BLT   moved188
 	ADD   $8, R3, R4
 	VLD1  (R4), V9.S[2]
 	CMP   $16, R2
-	BLT   moved190
+	BLT   moved188
 	FMOVQ (R3), F9
 
-moved190:
+moved188:
 	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
 	WORD $0x4e26cd04 // fmla v4.4s, v8.4s, v6.4s
 	WORD $0x4e26cd25 // fmla v5.4s, v9.4s, v6.4s
 
-skip188:
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+skip186:
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -15695,48 +7648,48 @@ skip188:
 	ADD   $32, R3, R1
 	FMOVS F2, (R1)
 	CMP   $8, R2
-	BLT   moved191
+	BLT   moved189
 	FMOVD F2, (R1)
 	CMP   $12, R2
-	BLT   moved191
+	BLT   moved189
 	ADD   $8, R1, R5
 	VST1  V2.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved191
+	BLT   moved189
 	FMOVQ F2, (R1)
 
-moved191:
+moved189:
 	ADD   R4, R3, R3
 	FSTPQ (F3, F4), 0(R3)
 	ADD   $32, R3, R1
 	FMOVS F5, (R1)
 	CMP   $8, R2
-	BLT   moved192
+	BLT   moved190
 	FMOVD F5, (R1)
 	CMP   $12, R2
-	BLT   moved192
+	BLT   moved190
 	ADD   $8, R1, R3
 	VST1  V5.S[2], (R3)
 	CMP   $16, R2
-	BLT   moved192
+	BLT   moved190
 	FMOVQ F5, (R1)
 
-moved192:
-	B done162
+moved190:
+	B done160
 
-skip183:
+skip181:
 	// product, 2 rows of 4 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $2, R2, R2
 	SUB   R1, R2, R2
 	SUB   $48, R2, R2
-	MOVBU fetches+152(FP), R3
+	MOVBU fetches+113(FP), R3
 	CMP   $0, R3
-	BEQ   skip193
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip191
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -15744,28 +7697,28 @@ skip183:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip193:
+skip191:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $2, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+144(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+120(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $2, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R5
-	MOVD    aStep+64(FP), R6
+	MOVD    aStep+56(FP), R6
 	LSL     $2, R6, R6
-	MOVD    k+40(FP), R7
+	MOVD    k+32(FP), R7
 	MUL     R6, R7, R7
 	MOVD    $0, R8
-	MOVD    bStride+80(FP), R9
+	MOVD    bStride+72(FP), R9
 	LSL     $2, R9, R9
-	MOVD    pace+128(FP), R10
+	MOVD    pace+136(FP), R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -15776,7 +7729,7 @@ skip193:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop194:
+loop192:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FLDPQ 0(R3), (F8, F9)
@@ -15784,17 +7737,17 @@ loop194:
 	ADD   $48, R3, R11
 	FMOVS (R11), F11
 	CMP   $8, R2
-	BLT   moved195
+	BLT   moved193
 	FMOVD (R11), F11
 	CMP   $12, R2
-	BLT   moved195
+	BLT   moved193
 	ADD   $8, R11, R12
 	VLD1  (R12), V11.S[2]
 	CMP   $16, R2
-	BLT   moved195
+	BLT   moved193
 	FMOVQ (R11), F11
 
-moved195:
+moved193:
 	FMOVS (R4)(R8), F12
 	WORD  $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
 	WORD  $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
@@ -15808,11 +7761,11 @@ moved195:
 	ADD   R9, R3, R3
 	ADD   R6, R8, R8
 	CMP   R7, R8
-	BLT   loop194
-	MOVBU scales+136(FP), R3
+	BLT   loop192
+	MOVBU scales+128(FP), R3
 	CMP   $0, R3
-	BEQ   skip196
-	MOVD  $alpha+104(FP), R3
+	BEQ   skip194
+	MOVD  $alpha+96(FP), R3
 	VLD1R (R3), [V8.S4]
 	WORD  $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
 	WORD  $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
@@ -15823,16 +7776,16 @@ moved195:
 	WORD  $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD  $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 
-skip196:
-	MOVBU accumulates+137(FP), R3
+skip194:
+	MOVBU accumulates+112(FP), R3
 	CMP   $0, R3
-	BEQ   skip197
-	MOVD  $beta+108(FP), R3
+	BEQ   skip195
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V8.S4]
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -15841,17 +7794,17 @@ skip196:
 	ADD   $48, R3, R5
 	FMOVS (R5), F12
 	CMP   $8, R2
-	BLT   moved198
+	BLT   moved196
 	FMOVD (R5), F12
 	CMP   $12, R2
-	BLT   moved198
+	BLT   moved196
 	ADD   $8, R5, R6
 	VLD1  (R6), V12.S[2]
 	CMP   $16, R2
-	BLT   moved198
+	BLT   moved196
 	FMOVQ (R5), F12
 
-moved198:
+moved196:
 	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd41 // fmla v1.4s, v10.4s, v8.4s
 	WORD  $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
@@ -15862,27 +7815,27 @@ moved198:
 	ADD   $48, R3, R3
 	FMOVS (R3), F12
 	CMP   $8, R2
-	BLT   moved199
+	BLT   moved197
 	FMOVD (R3), F12
 	CMP   $12, R2
-	BLT   moved199
+	BLT   moved197
 	ADD   $8, R3, R4
 	VLD1  (R4), V12.S[2]
 	CMP   $16, R2
-	BLT   moved199
+	BLT   moved197
 	FMOVQ (R3), F12
 
-moved199:
+moved197:
 	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
 	WORD $0x4e28cd45 // fmla v5.4s, v10.4s, v8.4s
 	WORD $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
 	WORD $0x4e28cd87 // fmla v7.4s, v12.4s, v8.4s
 
-skip197:
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+skip195:
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -15891,98 +7844,98 @@ skip197:
 	ADD   $48, R3, R1
 	FMOVS F3, (R1)
 	CMP   $8, R2
-	BLT   moved200
+	BLT   moved198
 	FMOVD F3, (R1)
 	CMP   $12, R2
-	BLT   moved200
+	BLT   moved198
 	ADD   $8, R1, R5
 	VST1  V3.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved200
+	BLT   moved198
 	FMOVQ F3, (R1)
 
-moved200:
+moved198:
 	ADD   R4, R3, R3
 	FSTPQ (F4, F5), 0(R3)
 	FMOVQ F6, 32(R3)
 	ADD   $48, R3, R1
 	FMOVS F7, (R1)
 	CMP   $8, R2
-	BLT   moved201
+	BLT   moved199
 	FMOVD F7, (R1)
 	CMP   $12, R2
-	BLT   moved201
+	BLT   moved199
 	ADD   $8, R1, R3
 	VST1  V7.S[2], (R3)
 	CMP   $16, R2
-	BLT   moved201
+	BLT   moved199
 	FMOVQ F7, (R1)
 
-moved201:
-done162:
-skip161:
-	MOVD row+144(FP), R1
+moved199:
+done160:
+skip159:
+	MOVD row+120(FP), R1
 	ADD  $2, R1, R1
-	MOVD R1, row+144(FP)
-	B    loop153
+	MOVD R1, row+120(FP)
+	B    loop151
 
-skip154:
-loop202:
-	MOVD row+144(FP), R1
+skip152:
+loop200:
+	MOVD row+120(FP), R1
 	ADD  $1, R1, R1
-	MOVD m+24(FP), R2
+	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip203
+	BGT  skip201
 	MOVD $0, R1
 
-loop204:
+loop202:
 	ADD  $64, R1, R2
-	MOVD n+32(FP), R3
+	MOVD n+24(FP), R3
 	LSL  $2, R3, R3
 	CMP  R3, R2
-	BGT  skip205
+	BGT  skip203
 
 	// product, 1 rows of 4 registers
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+113(FP), R2
 	CMP   $0, R2
-	BEQ   skip206
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip204
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip206:
+skip204:
 	LSR     $6, R1, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $2, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+120(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
-	MOVD    aStep+64(FP), R4
+	MOVD    aStep+56(FP), R4
 	LSL     $2, R4, R4
-	MOVD    k+40(FP), R5
+	MOVD    k+32(FP), R5
 	MUL     R4, R5, R5
 	MOVD    $0, R6
-	MOVD    bStride+80(FP), R7
+	MOVD    bStride+72(FP), R7
 	LSL     $2, R7, R7
-	MOVD    pace+128(FP), R8
+	MOVD    pace+136(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop207:
+loop205:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FLDPQ 0(R2), (F4, F5)
@@ -15995,27 +7948,27 @@ loop207:
 	ADD   R7, R2, R2
 	ADD   R4, R6, R6
 	CMP   R5, R6
-	BLT   loop207
-	MOVBU scales+136(FP), R2
+	BLT   loop205
+	MOVBU scales+128(FP), R2
 	CMP   $0, R2
-	BEQ   skip208
-	MOVD  $alpha+104(FP), R2
+	BEQ   skip206
+	MOVD  $alpha+96(FP), R2
 	VLD1R (R2), [V4.S4]
 	WORD  $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD  $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 
-skip208:
-	MOVBU accumulates+137(FP), R2
+skip206:
+	MOVBU accumulates+112(FP), R2
 	CMP   $0, R2
-	BEQ   skip209
-	MOVD  $beta+108(FP), R2
+	BEQ   skip207
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V4.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
@@ -16026,242 +7979,242 @@ skip208:
 	WORD  $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
 	WORD  $0x4e24cd03 // fmla v3.4s, v8.4s, v4.4s
 
-skip209:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip207:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD   $64, R1, R1
-	B     loop204
+	B     loop202
 
-skip205:
-	MOVD n+32(FP), R2
+skip203:
+	MOVD n+24(FP), R2
 	LSL  $2, R2, R2
 	CMP  R2, R1
-	BGE  skip210
-	MOVD n+32(FP), R2
+	BGE  skip208
+	MOVD n+24(FP), R2
 	LSL  $2, R2, R2
 	SUB  R1, R2, R2
 	SUB  $1, R2, R2
 	LSR  $4, R2, R2
 	CMP  $0, R2
-	BNE  skip212
+	BNE  skip210
 
 	// product, 1 rows of 1 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $2, R2, R2
 	SUB   R1, R2, R2
 	SUB   $0, R2, R2
-	MOVBU fetches+152(FP), R3
+	MOVBU fetches+113(FP), R3
 	CMP   $0, R3
-	BEQ   skip213
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip211
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip213:
+skip211:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $2, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+144(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+120(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $2, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
-	MOVD    aStep+64(FP), R5
+	MOVD    aStep+56(FP), R5
 	LSL     $2, R5, R5
-	MOVD    k+40(FP), R6
+	MOVD    k+32(FP), R6
 	MUL     R5, R6, R6
 	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
+	MOVD    bStride+72(FP), R8
 	LSL     $2, R8, R8
-	MOVD    pace+128(FP), R9
+	MOVD    pace+136(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop214:
+loop212:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FMOVS (R3), F1
 	CMP   $8, R2
-	BLT   moved215
+	BLT   moved213
 	FMOVD (R3), F1
 	CMP   $12, R2
-	BLT   moved215
+	BLT   moved213
 	ADD   $8, R3, R10
 	VLD1  (R10), V1.S[2]
 	CMP   $16, R2
-	BLT   moved215
+	BLT   moved213
 	FMOVQ (R3), F1
 
-moved215:
+moved213:
 	FMOVS (R4)(R7), F2
 	WORD  $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
 	ADD   R8, R3, R3
 	ADD   R5, R7, R7
 	CMP   R6, R7
-	BLT   loop214
-	MOVBU scales+136(FP), R3
+	BLT   loop212
+	MOVBU scales+128(FP), R3
 	CMP   $0, R3
-	BEQ   skip216
-	MOVD  $alpha+104(FP), R3
+	BEQ   skip214
+	MOVD  $alpha+96(FP), R3
 	VLD1R (R3), [V1.S4]
 	WORD  $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 
-skip216:
-	MOVBU accumulates+137(FP), R3
+skip214:
+	MOVBU accumulates+112(FP), R3
 	CMP   $0, R3
-	BEQ   skip217
-	MOVD  $beta+108(FP), R3
+	BEQ   skip215
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V1.S4]
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
 	FMOVS (R3), F2
 	CMP   $8, R2
-	BLT   moved218
+	BLT   moved216
 	FMOVD (R3), F2
 	CMP   $12, R2
-	BLT   moved218
+	BLT   moved216
 	ADD   $8, R3, R4
 	VLD1  (R4), V2.S[2]
 	CMP   $16, R2
-	BLT   moved218
+	BLT   moved216
 	FMOVQ (R3), F2
 
-moved218:
+moved216:
 	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 
-skip217:
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+skip215:
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
 	FMOVS F0, (R3)
 	CMP   $8, R2
-	BLT   moved219
+	BLT   moved217
 	FMOVD F0, (R3)
 	CMP   $12, R2
-	BLT   moved219
+	BLT   moved217
 	ADD   $8, R3, R1
 	VST1  V0.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved219
+	BLT   moved217
 	FMOVQ F0, (R3)
 
-moved219:
-	B done211
+moved217:
+	B done209
 
-skip212:
+skip210:
 	CMP $1, R2
-	BNE skip220
+	BNE skip218
 
 	// product, 1 rows of 2 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $2, R2, R2
 	SUB   R1, R2, R2
 	SUB   $16, R2, R2
-	MOVBU fetches+152(FP), R3
+	MOVBU fetches+113(FP), R3
 	CMP   $0, R3
-	BEQ   skip221
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip219
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip221:
+skip219:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $2, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+144(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+120(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $2, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
-	MOVD    aStep+64(FP), R5
+	MOVD    aStep+56(FP), R5
 	LSL     $2, R5, R5
-	MOVD    k+40(FP), R6
+	MOVD    k+32(FP), R6
 	MUL     R5, R6, R6
 	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
+	MOVD    bStride+72(FP), R8
 	LSL     $2, R8, R8
-	MOVD    pace+128(FP), R9
+	MOVD    pace+136(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop222:
+loop220:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FMOVQ 0(R3), F2
 	ADD   $16, R3, R10
 	FMOVS (R10), F3
 	CMP   $8, R2
-	BLT   moved223
+	BLT   moved221
 	FMOVD (R10), F3
 	CMP   $12, R2
-	BLT   moved223
+	BLT   moved221
 	ADD   $8, R10, R11
 	VLD1  (R11), V3.S[2]
 	CMP   $16, R2
-	BLT   moved223
+	BLT   moved221
 	FMOVQ (R10), F3
 
-moved223:
+moved221:
 	FMOVS (R4)(R7), F4
 	WORD  $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
 	WORD  $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
 	ADD   R8, R3, R3
 	ADD   R5, R7, R7
 	CMP   R6, R7
-	BLT   loop222
-	MOVBU scales+136(FP), R3
+	BLT   loop220
+	MOVBU scales+128(FP), R3
 	CMP   $0, R3
-	BEQ   skip224
-	MOVD  $alpha+104(FP), R3
+	BEQ   skip222
+	MOVD  $alpha+96(FP), R3
 	VLD1R (R3), [V2.S4]
 	WORD  $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD  $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 
-skip224:
-	MOVBU accumulates+137(FP), R3
+skip222:
+	MOVBU accumulates+112(FP), R3
 	CMP   $0, R3
-	BEQ   skip225
-	MOVD  $beta+108(FP), R3
+	BEQ   skip223
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V2.S4]
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -16269,25 +8222,25 @@ skip224:
 	ADD   $16, R3, R3
 	FMOVS (R3), F4
 	CMP   $8, R2
-	BLT   moved226
+	BLT   moved224
 	FMOVD (R3), F4
 	CMP   $12, R2
-	BLT   moved226
+	BLT   moved224
 	ADD   $8, R3, R4
 	VLD1  (R4), V4.S[2]
 	CMP   $16, R2
-	BLT   moved226
+	BLT   moved224
 	FMOVQ (R3), F4
 
-moved226:
+moved224:
 	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
 	WORD $0x4e22cc81 // fmla v1.4s, v4.4s, v2.4s
 
-skip225:
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+skip223:
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -16295,84 +8248,84 @@ skip225:
 	ADD   $16, R3, R1
 	FMOVS F1, (R1)
 	CMP   $8, R2
-	BLT   moved227
+	BLT   moved225
 	FMOVD F1, (R1)
 	CMP   $12, R2
-	BLT   moved227
+	BLT   moved225
 	ADD   $8, R1, R3
 	VST1  V1.S[2], (R3)
 	CMP   $16, R2
-	BLT   moved227
+	BLT   moved225
 	FMOVQ F1, (R1)
 
-moved227:
-	B done211
+moved225:
+	B done209
 
-skip220:
+skip218:
 	CMP $2, R2
-	BNE skip228
+	BNE skip226
 
 	// product, 1 rows of 3 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $2, R2, R2
 	SUB   R1, R2, R2
 	SUB   $32, R2, R2
-	MOVBU fetches+152(FP), R3
+	MOVBU fetches+113(FP), R3
 	CMP   $0, R3
-	BEQ   skip229
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip227
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip229:
+skip227:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $2, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+144(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+120(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $2, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
-	MOVD    aStep+64(FP), R5
+	MOVD    aStep+56(FP), R5
 	LSL     $2, R5, R5
-	MOVD    k+40(FP), R6
+	MOVD    k+32(FP), R6
 	MUL     R5, R6, R6
 	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
+	MOVD    bStride+72(FP), R8
 	LSL     $2, R8, R8
-	MOVD    pace+128(FP), R9
+	MOVD    pace+136(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop230:
+loop228:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R3), (F3, F4)
 	ADD   $32, R3, R10
 	FMOVS (R10), F5
 	CMP   $8, R2
-	BLT   moved231
+	BLT   moved229
 	FMOVD (R10), F5
 	CMP   $12, R2
-	BLT   moved231
+	BLT   moved229
 	ADD   $8, R10, R11
 	VLD1  (R11), V5.S[2]
 	CMP   $16, R2
-	BLT   moved231
+	BLT   moved229
 	FMOVQ (R10), F5
 
-moved231:
+moved229:
 	FMOVS (R4)(R7), F6
 	WORD  $0x4f861060 // fmla v0.4s, v3.4s, v6.s[0]
 	WORD  $0x4f861081 // fmla v1.4s, v4.4s, v6.s[0]
@@ -16380,26 +8333,26 @@ moved231:
 	ADD   R8, R3, R3
 	ADD   R5, R7, R7
 	CMP   R6, R7
-	BLT   loop230
-	MOVBU scales+136(FP), R3
+	BLT   loop228
+	MOVBU scales+128(FP), R3
 	CMP   $0, R3
-	BEQ   skip232
-	MOVD  $alpha+104(FP), R3
+	BEQ   skip230
+	MOVD  $alpha+96(FP), R3
 	VLD1R (R3), [V3.S4]
 	WORD  $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
 	WORD  $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	WORD  $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
 
-skip232:
-	MOVBU accumulates+137(FP), R3
+skip230:
+	MOVBU accumulates+112(FP), R3
 	CMP   $0, R3
-	BEQ   skip233
-	MOVD  $beta+108(FP), R3
+	BEQ   skip231
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V3.S4]
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -16407,26 +8360,26 @@ skip232:
 	ADD   $32, R3, R3
 	FMOVS (R3), F6
 	CMP   $8, R2
-	BLT   moved234
+	BLT   moved232
 	FMOVD (R3), F6
 	CMP   $12, R2
-	BLT   moved234
+	BLT   moved232
 	ADD   $8, R3, R4
 	VLD1  (R4), V6.S[2]
 	CMP   $16, R2
-	BLT   moved234
+	BLT   moved232
 	FMOVQ (R3), F6
 
-moved234:
+moved232:
 	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
 	WORD $0x4e23cca1 // fmla v1.4s, v5.4s, v3.4s
 	WORD $0x4e23ccc2 // fmla v2.4s, v6.4s, v3.4s
 
-skip233:
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+skip231:
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -16434,65 +8387,65 @@ skip233:
 	ADD   $32, R3, R1
 	FMOVS F2, (R1)
 	CMP   $8, R2
-	BLT   moved235
+	BLT   moved233
 	FMOVD F2, (R1)
 	CMP   $12, R2
-	BLT   moved235
+	BLT   moved233
 	ADD   $8, R1, R3
 	VST1  V2.S[2], (R3)
 	CMP   $16, R2
-	BLT   moved235
+	BLT   moved233
 	FMOVQ F2, (R1)
 
-moved235:
-	B done211
+moved233:
+	B done209
 
-skip228:
+skip226:
 	// product, 1 rows of 4 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $2, R2, R2
 	SUB   R1, R2, R2
 	SUB   $48, R2, R2
-	MOVBU fetches+152(FP), R3
+	MOVBU fetches+113(FP), R3
 	CMP   $0, R3
-	BEQ   skip236
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip234
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip236:
+skip234:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $2, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+144(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+120(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $2, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
-	MOVD    aStep+64(FP), R5
+	MOVD    aStep+56(FP), R5
 	LSL     $2, R5, R5
-	MOVD    k+40(FP), R6
+	MOVD    k+32(FP), R6
 	MUL     R5, R6, R6
 	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
+	MOVD    bStride+72(FP), R8
 	LSL     $2, R8, R8
-	MOVD    pace+128(FP), R9
+	MOVD    pace+136(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop237:
+loop235:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R3), (F4, F5)
@@ -16500,17 +8453,17 @@ loop237:
 	ADD   $48, R3, R10
 	FMOVS (R10), F7
 	CMP   $8, R2
-	BLT   moved238
+	BLT   moved236
 	FMOVD (R10), F7
 	CMP   $12, R2
-	BLT   moved238
+	BLT   moved236
 	ADD   $8, R10, R11
 	VLD1  (R11), V7.S[2]
 	CMP   $16, R2
-	BLT   moved238
+	BLT   moved236
 	FMOVQ (R10), F7
 
-moved238:
+moved236:
 	FMOVS (R4)(R7), F8
 	WORD  $0x4f881080 // fmla v0.4s, v4.4s, v8.s[0]
 	WORD  $0x4f8810a1 // fmla v1.4s, v5.4s, v8.s[0]
@@ -16519,27 +8472,27 @@ moved238:
 	ADD   R8, R3, R3
 	ADD   R5, R7, R7
 	CMP   R6, R7
-	BLT   loop237
-	MOVBU scales+136(FP), R3
+	BLT   loop235
+	MOVBU scales+128(FP), R3
 	CMP   $0, R3
-	BEQ   skip239
-	MOVD  $alpha+104(FP), R3
+	BEQ   skip237
+	MOVD  $alpha+96(FP), R3
 	VLD1R (R3), [V4.S4]
 	WORD  $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD  $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 
-skip239:
-	MOVBU accumulates+137(FP), R3
+skip237:
+	MOVBU accumulates+112(FP), R3
 	CMP   $0, R3
-	BEQ   skip240
-	MOVD  $beta+108(FP), R3
+	BEQ   skip238
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V4.S4]
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -16548,27 +8501,27 @@ skip239:
 	ADD   $48, R3, R3
 	FMOVS (R3), F8
 	CMP   $8, R2
-	BLT   moved241
+	BLT   moved239
 	FMOVD (R3), F8
 	CMP   $12, R2
-	BLT   moved241
+	BLT   moved239
 	ADD   $8, R3, R4
 	VLD1  (R4), V8.S[2]
 	CMP   $16, R2
-	BLT   moved241
+	BLT   moved239
 	FMOVQ (R3), F8
 
-moved241:
+moved239:
 	WORD $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
 	WORD $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
 	WORD $0x4e24cd03 // fmla v3.4s, v8.4s, v4.4s
 
-skip240:
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+skip238:
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -16577,54 +8530,60 @@ skip240:
 	ADD   $48, R3, R1
 	FMOVS F3, (R1)
 	CMP   $8, R2
-	BLT   moved242
+	BLT   moved240
 	FMOVD F3, (R1)
 	CMP   $12, R2
-	BLT   moved242
+	BLT   moved240
 	ADD   $8, R1, R3
 	VST1  V3.S[2], (R3)
 	CMP   $16, R2
-	BLT   moved242
+	BLT   moved240
 	FMOVQ F3, (R1)
 
-moved242:
-done211:
-skip210:
-	MOVD row+144(FP), R1
+moved240:
+done209:
+skip208:
+	MOVD row+120(FP), R1
 	ADD  $1, R1, R1
-	MOVD R1, row+144(FP)
-	B    loop202
+	MOVD R1, row+120(FP)
+	B    loop200
 
-skip203:
-	B done2
+skip201:
+	RET
 
-skip3:
-	CMP $1, R1
-	BNE skip243
+// func tileSquaredDifferenceNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, ahead *byte, accumulates bool, fetches bool, row int, pace int)
+TEXT ·tileSquaredDifferenceNEONF64(SB), NOSPLIT, $0-136
+	MOVD $constants<>(SB), R26
+	MOVD ahead+104(FP), R0
+	MOVD pace+128(FP), R1
+	CMP  $0, R1
+	BNE  skip1
+	MOVD b+64(FP), R0
 
-loop244:
-	MOVD row+144(FP), R1
+skip1:
+loop2:
+	MOVD row+120(FP), R1
 	ADD  $6, R1, R1
-	MOVD m+24(FP), R2
+	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip245
+	BGT  skip3
 	MOVD $0, R1
 
-loop246:
+loop4:
 	ADD  $64, R1, R2
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
+	MOVD n+24(FP), R3
+	LSL  $3, R3, R3
 	CMP  R3, R2
-	BGT  skip247
+	BGT  skip5
 
 	// squared difference, 6 rows of 4 registers
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+113(FP), R2
 	CMP   $0, R2
-	BEQ   skip248
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
-	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	BEQ   skip6
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
@@ -16640,17 +8599,17 @@ loop246:
 	ADD   R3, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip248:
+skip6:
 	LSR     $6, R1, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
-	LSL     $2, R4, R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
+	LSL     $3, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    row+120(FP), R3
+	MOVD    aStride+48(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
 	ADD     R4, R3, R5
@@ -16658,13 +8617,13 @@ skip248:
 	ADD     R4, R6, R7
 	ADD     R4, R7, R8
 	ADD     R4, R8, R4
-	MOVD    aStep+64(FP), R9
-	LSL     $2, R9, R9
-	MOVD    k+40(FP), R10
+	MOVD    aStep+56(FP), R9
+	LSL     $3, R9, R9
+	MOVD    k+32(FP), R10
 	MUL     R9, R10, R10
 	MOVD    $0, R11
-	MOVD    bStride+80(FP), R12
-	LSL     $2, R12, R12
+	MOVD    bStride+72(FP), R12
+	LSL     $3, R12, R12
 	MOVD    pace+128(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
@@ -16692,7 +8651,2626 @@ skip248:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop249:
+loop7:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R13, R0, R0
+	FLDPQ 0(R2), (F24, F25)
+	FLDPQ 32(R2), (F26, F27)
+	ADD   R11, R3, R14
+	VLD1R (R14), [V28.D2]
+	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
+	WORD  $0x4e7dcfa0 // fmla v0.2d, v29.2d, v29.2d
+	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
+	WORD  $0x4e7dcfa1 // fmla v1.2d, v29.2d, v29.2d
+	WORD  $0x4efcd75d // fsub v29.2d, v26.2d, v28.2d
+	WORD  $0x4e7dcfa2 // fmla v2.2d, v29.2d, v29.2d
+	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
+	WORD  $0x4e7ccf83 // fmla v3.2d, v28.2d, v28.2d
+	ADD   R11, R5, R14
+	VLD1R (R14), [V28.D2]
+	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
+	WORD  $0x4e7dcfa4 // fmla v4.2d, v29.2d, v29.2d
+	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
+	WORD  $0x4e7dcfa5 // fmla v5.2d, v29.2d, v29.2d
+	WORD  $0x4efcd75d // fsub v29.2d, v26.2d, v28.2d
+	WORD  $0x4e7dcfa6 // fmla v6.2d, v29.2d, v29.2d
+	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
+	WORD  $0x4e7ccf87 // fmla v7.2d, v28.2d, v28.2d
+	ADD   R11, R6, R14
+	VLD1R (R14), [V28.D2]
+	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
+	WORD  $0x4e7dcfa8 // fmla v8.2d, v29.2d, v29.2d
+	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
+	WORD  $0x4e7dcfa9 // fmla v9.2d, v29.2d, v29.2d
+	WORD  $0x4efcd75d // fsub v29.2d, v26.2d, v28.2d
+	WORD  $0x4e7dcfaa // fmla v10.2d, v29.2d, v29.2d
+	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
+	WORD  $0x4e7ccf8b // fmla v11.2d, v28.2d, v28.2d
+	ADD   R11, R7, R14
+	VLD1R (R14), [V28.D2]
+	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
+	WORD  $0x4e7dcfac // fmla v12.2d, v29.2d, v29.2d
+	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
+	WORD  $0x4e7dcfad // fmla v13.2d, v29.2d, v29.2d
+	WORD  $0x4efcd75d // fsub v29.2d, v26.2d, v28.2d
+	WORD  $0x4e7dcfae // fmla v14.2d, v29.2d, v29.2d
+	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
+	WORD  $0x4e7ccf8f // fmla v15.2d, v28.2d, v28.2d
+	ADD   R11, R8, R14
+	VLD1R (R14), [V28.D2]
+	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
+	WORD  $0x4e7dcfb0 // fmla v16.2d, v29.2d, v29.2d
+	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
+	WORD  $0x4e7dcfb1 // fmla v17.2d, v29.2d, v29.2d
+	WORD  $0x4efcd75d // fsub v29.2d, v26.2d, v28.2d
+	WORD  $0x4e7dcfb2 // fmla v18.2d, v29.2d, v29.2d
+	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
+	WORD  $0x4e7ccf93 // fmla v19.2d, v28.2d, v28.2d
+	ADD   R11, R4, R14
+	VLD1R (R14), [V28.D2]
+	WORD  $0x4efcd718 // fsub v24.2d, v24.2d, v28.2d
+	WORD  $0x4e78cf14 // fmla v20.2d, v24.2d, v24.2d
+	WORD  $0x4efcd738 // fsub v24.2d, v25.2d, v28.2d
+	WORD  $0x4e78cf15 // fmla v21.2d, v24.2d, v24.2d
+	WORD  $0x4efcd758 // fsub v24.2d, v26.2d, v28.2d
+	WORD  $0x4e78cf16 // fmla v22.2d, v24.2d, v24.2d
+	WORD  $0x4efcd778 // fsub v24.2d, v27.2d, v28.2d
+	WORD  $0x4e78cf17 // fmla v23.2d, v24.2d, v24.2d
+	ADD   R12, R2, R2
+	ADD   R9, R11, R11
+	CMP   R10, R11
+	BLT   loop7
+	MOVBU accumulates+112(FP), R2
+	CMP   $0, R2
+	BEQ   skip8
+	MOVD  $beta+88(FP), R2
+	VLD1R (R2), [V24.D2]
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 32(R2), (F27, F28)
+	WORD  $0x4e78cf20 // fmla v0.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf41 // fmla v1.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf62 // fmla v2.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf83 // fmla v3.2d, v28.2d, v24.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 32(R2), (F27, F28)
+	WORD  $0x4e78cf24 // fmla v4.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf45 // fmla v5.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf66 // fmla v6.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf87 // fmla v7.2d, v28.2d, v24.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 32(R2), (F27, F28)
+	WORD  $0x4e78cf28 // fmla v8.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf49 // fmla v9.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf6a // fmla v10.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf8b // fmla v11.2d, v28.2d, v24.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 32(R2), (F27, F28)
+	WORD  $0x4e78cf2c // fmla v12.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf4d // fmla v13.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf6e // fmla v14.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf8f // fmla v15.2d, v28.2d, v24.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 32(R2), (F27, F28)
+	WORD  $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf51 // fmla v17.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf72 // fmla v18.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf93 // fmla v19.2d, v28.2d, v24.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 32(R2), (F27, F28)
+	WORD  $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf55 // fmla v21.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf76 // fmla v22.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf97 // fmla v23.2d, v28.2d, v24.2d
+
+skip8:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FSTPQ (F2, F3), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F4, F5), 0(R2)
+	FSTPQ (F6, F7), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F8, F9), 0(R2)
+	FSTPQ (F10, F11), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F12, F13), 0(R2)
+	FSTPQ (F14, F15), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F16, F17), 0(R2)
+	FSTPQ (F18, F19), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F20, F21), 0(R2)
+	FSTPQ (F22, F23), 32(R2)
+	ADD   $64, R1, R1
+	B     loop4
+
+skip5:
+	MOVD n+24(FP), R2
+	LSL  $3, R2, R2
+	CMP  R2, R1
+	BGE  skip9
+	MOVD n+24(FP), R2
+	LSL  $3, R2, R2
+	SUB  R1, R2, R2
+	SUB  $1, R2, R2
+	LSR  $4, R2, R2
+	CMP  $0, R2
+	BNE  skip11
+
+	// squared difference, 6 rows of 1 registers
+	MOVD  n+24(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $0, R2, R2
+	MOVBU fetches+113(FP), R3
+	CMP   $0, R3
+	BEQ   skip12
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip12:
+	LSR     $6, R1, R3
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+120(FP), R4
+	MOVD    aStride+48(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+40(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R6
+	ADD     R5, R6, R7
+	ADD     R5, R7, R8
+	ADD     R5, R8, R9
+	ADD     R5, R9, R5
+	MOVD    aStep+56(FP), R10
+	LSL     $3, R10, R10
+	MOVD    k+32(FP), R11
+	MUL     R10, R11, R11
+	MOVD    $0, R12
+	MOVD    bStride+72(FP), R13
+	LSL     $3, R13, R13
+	MOVD    pace+128(FP), R14
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	PCALIGN $16
+
+loop13:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R14, R0, R0
+	FMOVD (R3), F6
+	CMP   $16, R2
+	BLT   moved14
+	FMOVQ (R3), F6
+
+moved14:
+	ADD   R12, R4, R15
+	VLD1R (R15), [V7.D2]
+	WORD  $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
+	WORD  $0x4e67cce0 // fmla v0.2d, v7.2d, v7.2d
+	ADD   R12, R6, R15
+	VLD1R (R15), [V7.D2]
+	WORD  $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
+	WORD  $0x4e67cce1 // fmla v1.2d, v7.2d, v7.2d
+	ADD   R12, R7, R15
+	VLD1R (R15), [V7.D2]
+	WORD  $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
+	WORD  $0x4e67cce2 // fmla v2.2d, v7.2d, v7.2d
+	ADD   R12, R8, R15
+	VLD1R (R15), [V7.D2]
+	WORD  $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
+	WORD  $0x4e67cce3 // fmla v3.2d, v7.2d, v7.2d
+	ADD   R12, R9, R15
+	VLD1R (R15), [V7.D2]
+	WORD  $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
+	WORD  $0x4e67cce4 // fmla v4.2d, v7.2d, v7.2d
+	ADD   R12, R5, R15
+	VLD1R (R15), [V7.D2]
+	WORD  $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
+	WORD  $0x4e66ccc5 // fmla v5.2d, v6.2d, v6.2d
+	ADD   R13, R3, R3
+	ADD   R10, R12, R12
+	CMP   R11, R12
+	BLT   loop13
+	MOVBU accumulates+112(FP), R3
+	CMP   $0, R3
+	BEQ   skip15
+	MOVD  $beta+88(FP), R3
+	VLD1R (R3), [V6.D2]
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVD (R3), F7
+	CMP   $16, R2
+	BLT   moved16
+	FMOVQ (R3), F7
+
+moved16:
+	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
+	ADD   R4, R3, R3
+	FMOVD (R3), F7
+	CMP   $16, R2
+	BLT   moved17
+	FMOVQ (R3), F7
+
+moved17:
+	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	ADD   R4, R3, R3
+	FMOVD (R3), F7
+	CMP   $16, R2
+	BLT   moved18
+	FMOVQ (R3), F7
+
+moved18:
+	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	ADD   R4, R3, R3
+	FMOVD (R3), F7
+	CMP   $16, R2
+	BLT   moved19
+	FMOVQ (R3), F7
+
+moved19:
+	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	ADD   R4, R3, R3
+	FMOVD (R3), F7
+	CMP   $16, R2
+	BLT   moved20
+	FMOVQ (R3), F7
+
+moved20:
+	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	ADD   R4, R3, R3
+	FMOVD (R3), F7
+	CMP   $16, R2
+	BLT   moved21
+	FMOVQ (R3), F7
+
+moved21:
+	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
+
+skip15:
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVD F0, (R3)
+	CMP   $16, R2
+	BLT   moved22
+	FMOVQ F0, (R3)
+
+moved22:
+	ADD   R4, R3, R3
+	FMOVD F1, (R3)
+	CMP   $16, R2
+	BLT   moved23
+	FMOVQ F1, (R3)
+
+moved23:
+	ADD   R4, R3, R3
+	FMOVD F2, (R3)
+	CMP   $16, R2
+	BLT   moved24
+	FMOVQ F2, (R3)
+
+moved24:
+	ADD   R4, R3, R3
+	FMOVD F3, (R3)
+	CMP   $16, R2
+	BLT   moved25
+	FMOVQ F3, (R3)
+
+moved25:
+	ADD   R4, R3, R3
+	FMOVD F4, (R3)
+	CMP   $16, R2
+	BLT   moved26
+	FMOVQ F4, (R3)
+
+moved26:
+	ADD   R4, R3, R3
+	FMOVD F5, (R3)
+	CMP   $16, R2
+	BLT   moved27
+	FMOVQ F5, (R3)
+
+moved27:
+	B done10
+
+skip11:
+	CMP $1, R2
+	BNE skip28
+
+	// squared difference, 6 rows of 2 registers
+	MOVD  n+24(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $16, R2, R2
+	MOVBU fetches+113(FP), R3
+	CMP   $0, R3
+	BEQ   skip29
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip29:
+	LSR     $6, R1, R3
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+120(FP), R4
+	MOVD    aStride+48(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+40(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R6
+	ADD     R5, R6, R7
+	ADD     R5, R7, R8
+	ADD     R5, R8, R9
+	ADD     R5, R9, R5
+	MOVD    aStep+56(FP), R10
+	LSL     $3, R10, R10
+	MOVD    k+32(FP), R11
+	MUL     R10, R11, R11
+	MOVD    $0, R12
+	MOVD    bStride+72(FP), R13
+	LSL     $3, R13, R13
+	MOVD    pace+128(FP), R14
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	WORD    $0x6f00e408 // movi v8.2d, #0x0
+	WORD    $0x6f00e409 // movi v9.2d, #0x0
+	WORD    $0x6f00e40a // movi v10.2d, #0x0
+	WORD    $0x6f00e40b // movi v11.2d, #0x0
+	PCALIGN $16
+
+loop30:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R14, R0, R0
+	FMOVQ 0(R3), F12
+	ADD   $16, R3, R15
+	FMOVD (R15), F13
+	CMP   $16, R2
+	BLT   moved31
+	FMOVQ (R15), F13
+
+moved31:
+	ADD   R12, R4, R15
+	VLD1R (R15), [V14.D2]
+	WORD  $0x4eeed58f // fsub v15.2d, v12.2d, v14.2d
+	WORD  $0x4e6fcde0 // fmla v0.2d, v15.2d, v15.2d
+	WORD  $0x4eeed5ae // fsub v14.2d, v13.2d, v14.2d
+	WORD  $0x4e6ecdc1 // fmla v1.2d, v14.2d, v14.2d
+	ADD   R12, R6, R15
+	VLD1R (R15), [V14.D2]
+	WORD  $0x4eeed58f // fsub v15.2d, v12.2d, v14.2d
+	WORD  $0x4e6fcde2 // fmla v2.2d, v15.2d, v15.2d
+	WORD  $0x4eeed5ae // fsub v14.2d, v13.2d, v14.2d
+	WORD  $0x4e6ecdc3 // fmla v3.2d, v14.2d, v14.2d
+	ADD   R12, R7, R15
+	VLD1R (R15), [V14.D2]
+	WORD  $0x4eeed58f // fsub v15.2d, v12.2d, v14.2d
+	WORD  $0x4e6fcde4 // fmla v4.2d, v15.2d, v15.2d
+	WORD  $0x4eeed5ae // fsub v14.2d, v13.2d, v14.2d
+	WORD  $0x4e6ecdc5 // fmla v5.2d, v14.2d, v14.2d
+	ADD   R12, R8, R15
+	VLD1R (R15), [V14.D2]
+	WORD  $0x4eeed58f // fsub v15.2d, v12.2d, v14.2d
+	WORD  $0x4e6fcde6 // fmla v6.2d, v15.2d, v15.2d
+	WORD  $0x4eeed5ae // fsub v14.2d, v13.2d, v14.2d
+	WORD  $0x4e6ecdc7 // fmla v7.2d, v14.2d, v14.2d
+	ADD   R12, R9, R15
+	VLD1R (R15), [V14.D2]
+	WORD  $0x4eeed58f // fsub v15.2d, v12.2d, v14.2d
+	WORD  $0x4e6fcde8 // fmla v8.2d, v15.2d, v15.2d
+	WORD  $0x4eeed5ae // fsub v14.2d, v13.2d, v14.2d
+	WORD  $0x4e6ecdc9 // fmla v9.2d, v14.2d, v14.2d
+	ADD   R12, R5, R15
+	VLD1R (R15), [V14.D2]
+	WORD  $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
+	WORD  $0x4e6ccd8a // fmla v10.2d, v12.2d, v12.2d
+	WORD  $0x4eeed5ac // fsub v12.2d, v13.2d, v14.2d
+	WORD  $0x4e6ccd8b // fmla v11.2d, v12.2d, v12.2d
+	ADD   R13, R3, R3
+	ADD   R10, R12, R12
+	CMP   R11, R12
+	BLT   loop30
+	MOVBU accumulates+112(FP), R3
+	CMP   $0, R3
+	BEQ   skip32
+	MOVD  $beta+88(FP), R3
+	VLD1R (R3), [V12.D2]
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R5
+	FMOVD (R5), F14
+	CMP   $16, R2
+	BLT   moved33
+	FMOVQ (R5), F14
+
+moved33:
+	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R5
+	FMOVD (R5), F14
+	CMP   $16, R2
+	BLT   moved34
+	FMOVQ (R5), F14
+
+moved34:
+	WORD  $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc3 // fmla v3.2d, v14.2d, v12.2d
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R5
+	FMOVD (R5), F14
+	CMP   $16, R2
+	BLT   moved35
+	FMOVQ (R5), F14
+
+moved35:
+	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R5
+	FMOVD (R5), F14
+	CMP   $16, R2
+	BLT   moved36
+	FMOVQ (R5), F14
+
+moved36:
+	WORD  $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc7 // fmla v7.2d, v14.2d, v12.2d
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R5
+	FMOVD (R5), F14
+	CMP   $16, R2
+	BLT   moved37
+	FMOVQ (R5), F14
+
+moved37:
+	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc9 // fmla v9.2d, v14.2d, v12.2d
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R3
+	FMOVD (R3), F14
+	CMP   $16, R2
+	BLT   moved38
+	FMOVQ (R3), F14
+
+moved38:
+	WORD $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
+	WORD $0x4e6ccdcb // fmla v11.2d, v14.2d, v12.2d
+
+skip32:
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F1, (R1)
+	CMP   $16, R2
+	BLT   moved39
+	FMOVQ F1, (R1)
+
+moved39:
+	ADD   R4, R3, R3
+	FMOVQ F2, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F3, (R1)
+	CMP   $16, R2
+	BLT   moved40
+	FMOVQ F3, (R1)
+
+moved40:
+	ADD   R4, R3, R3
+	FMOVQ F4, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F5, (R1)
+	CMP   $16, R2
+	BLT   moved41
+	FMOVQ F5, (R1)
+
+moved41:
+	ADD   R4, R3, R3
+	FMOVQ F6, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F7, (R1)
+	CMP   $16, R2
+	BLT   moved42
+	FMOVQ F7, (R1)
+
+moved42:
+	ADD   R4, R3, R3
+	FMOVQ F8, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F9, (R1)
+	CMP   $16, R2
+	BLT   moved43
+	FMOVQ F9, (R1)
+
+moved43:
+	ADD   R4, R3, R3
+	FMOVQ F10, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F11, (R1)
+	CMP   $16, R2
+	BLT   moved44
+	FMOVQ F11, (R1)
+
+moved44:
+	B done10
+
+skip28:
+	CMP $2, R2
+	BNE skip45
+
+	// squared difference, 6 rows of 3 registers
+	MOVD  n+24(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $32, R2, R2
+	MOVBU fetches+113(FP), R3
+	CMP   $0, R3
+	BEQ   skip46
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip46:
+	LSR     $6, R1, R3
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+120(FP), R4
+	MOVD    aStride+48(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+40(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R6
+	ADD     R5, R6, R7
+	ADD     R5, R7, R8
+	ADD     R5, R8, R9
+	ADD     R5, R9, R5
+	MOVD    aStep+56(FP), R10
+	LSL     $3, R10, R10
+	MOVD    k+32(FP), R11
+	MUL     R10, R11, R11
+	MOVD    $0, R12
+	MOVD    bStride+72(FP), R13
+	LSL     $3, R13, R13
+	MOVD    pace+128(FP), R14
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	WORD    $0x6f00e408 // movi v8.2d, #0x0
+	WORD    $0x6f00e409 // movi v9.2d, #0x0
+	WORD    $0x6f00e40a // movi v10.2d, #0x0
+	WORD    $0x6f00e40b // movi v11.2d, #0x0
+	WORD    $0x6f00e40c // movi v12.2d, #0x0
+	WORD    $0x6f00e40d // movi v13.2d, #0x0
+	WORD    $0x6f00e40e // movi v14.2d, #0x0
+	WORD    $0x6f00e40f // movi v15.2d, #0x0
+	WORD    $0x6f00e410 // movi v16.2d, #0x0
+	WORD    $0x6f00e411 // movi v17.2d, #0x0
+	PCALIGN $16
+
+loop47:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R14, R0, R0
+	FLDPQ 0(R3), (F18, F19)
+	ADD   $32, R3, R15
+	FMOVD (R15), F20
+	CMP   $16, R2
+	BLT   moved48
+	FMOVQ (R15), F20
+
+moved48:
+	ADD   R12, R4, R15
+	VLD1R (R15), [V21.D2]
+	WORD  $0x4ef5d656 // fsub v22.2d, v18.2d, v21.2d
+	WORD  $0x4e76cec0 // fmla v0.2d, v22.2d, v22.2d
+	WORD  $0x4ef5d676 // fsub v22.2d, v19.2d, v21.2d
+	WORD  $0x4e76cec1 // fmla v1.2d, v22.2d, v22.2d
+	WORD  $0x4ef5d695 // fsub v21.2d, v20.2d, v21.2d
+	WORD  $0x4e75cea2 // fmla v2.2d, v21.2d, v21.2d
+	ADD   R12, R6, R15
+	VLD1R (R15), [V21.D2]
+	WORD  $0x4ef5d656 // fsub v22.2d, v18.2d, v21.2d
+	WORD  $0x4e76cec3 // fmla v3.2d, v22.2d, v22.2d
+	WORD  $0x4ef5d676 // fsub v22.2d, v19.2d, v21.2d
+	WORD  $0x4e76cec4 // fmla v4.2d, v22.2d, v22.2d
+	WORD  $0x4ef5d695 // fsub v21.2d, v20.2d, v21.2d
+	WORD  $0x4e75cea5 // fmla v5.2d, v21.2d, v21.2d
+	ADD   R12, R7, R15
+	VLD1R (R15), [V21.D2]
+	WORD  $0x4ef5d656 // fsub v22.2d, v18.2d, v21.2d
+	WORD  $0x4e76cec6 // fmla v6.2d, v22.2d, v22.2d
+	WORD  $0x4ef5d676 // fsub v22.2d, v19.2d, v21.2d
+	WORD  $0x4e76cec7 // fmla v7.2d, v22.2d, v22.2d
+	WORD  $0x4ef5d695 // fsub v21.2d, v20.2d, v21.2d
+	WORD  $0x4e75cea8 // fmla v8.2d, v21.2d, v21.2d
+	ADD   R12, R8, R15
+	VLD1R (R15), [V21.D2]
+	WORD  $0x4ef5d656 // fsub v22.2d, v18.2d, v21.2d
+	WORD  $0x4e76cec9 // fmla v9.2d, v22.2d, v22.2d
+	WORD  $0x4ef5d676 // fsub v22.2d, v19.2d, v21.2d
+	WORD  $0x4e76ceca // fmla v10.2d, v22.2d, v22.2d
+	WORD  $0x4ef5d695 // fsub v21.2d, v20.2d, v21.2d
+	WORD  $0x4e75ceab // fmla v11.2d, v21.2d, v21.2d
+	ADD   R12, R9, R15
+	VLD1R (R15), [V21.D2]
+	WORD  $0x4ef5d656 // fsub v22.2d, v18.2d, v21.2d
+	WORD  $0x4e76cecc // fmla v12.2d, v22.2d, v22.2d
+	WORD  $0x4ef5d676 // fsub v22.2d, v19.2d, v21.2d
+	WORD  $0x4e76cecd // fmla v13.2d, v22.2d, v22.2d
+	WORD  $0x4ef5d695 // fsub v21.2d, v20.2d, v21.2d
+	WORD  $0x4e75ceae // fmla v14.2d, v21.2d, v21.2d
+	ADD   R12, R5, R15
+	VLD1R (R15), [V21.D2]
+	WORD  $0x4ef5d652 // fsub v18.2d, v18.2d, v21.2d
+	WORD  $0x4e72ce4f // fmla v15.2d, v18.2d, v18.2d
+	WORD  $0x4ef5d672 // fsub v18.2d, v19.2d, v21.2d
+	WORD  $0x4e72ce50 // fmla v16.2d, v18.2d, v18.2d
+	WORD  $0x4ef5d692 // fsub v18.2d, v20.2d, v21.2d
+	WORD  $0x4e72ce51 // fmla v17.2d, v18.2d, v18.2d
+	ADD   R13, R3, R3
+	ADD   R10, R12, R12
+	CMP   R11, R12
+	BLT   loop47
+	MOVBU accumulates+112(FP), R3
+	CMP   $0, R3
+	BEQ   skip49
+	MOVD  $beta+88(FP), R3
+	VLD1R (R3), [V18.D2]
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R5
+	FMOVD (R5), F21
+	CMP   $16, R2
+	BLT   moved50
+	FMOVQ (R5), F21
+
+moved50:
+	WORD  $0x4e72ce60 // fmla v0.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce81 // fmla v1.2d, v20.2d, v18.2d
+	WORD  $0x4e72cea2 // fmla v2.2d, v21.2d, v18.2d
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R5
+	FMOVD (R5), F21
+	CMP   $16, R2
+	BLT   moved51
+	FMOVQ (R5), F21
+
+moved51:
+	WORD  $0x4e72ce63 // fmla v3.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce84 // fmla v4.2d, v20.2d, v18.2d
+	WORD  $0x4e72cea5 // fmla v5.2d, v21.2d, v18.2d
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R5
+	FMOVD (R5), F21
+	CMP   $16, R2
+	BLT   moved52
+	FMOVQ (R5), F21
+
+moved52:
+	WORD  $0x4e72ce66 // fmla v6.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce87 // fmla v7.2d, v20.2d, v18.2d
+	WORD  $0x4e72cea8 // fmla v8.2d, v21.2d, v18.2d
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R5
+	FMOVD (R5), F21
+	CMP   $16, R2
+	BLT   moved53
+	FMOVQ (R5), F21
+
+moved53:
+	WORD  $0x4e72ce69 // fmla v9.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce8a // fmla v10.2d, v20.2d, v18.2d
+	WORD  $0x4e72ceab // fmla v11.2d, v21.2d, v18.2d
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R5
+	FMOVD (R5), F21
+	CMP   $16, R2
+	BLT   moved54
+	FMOVQ (R5), F21
+
+moved54:
+	WORD  $0x4e72ce6c // fmla v12.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce8d // fmla v13.2d, v20.2d, v18.2d
+	WORD  $0x4e72ceae // fmla v14.2d, v21.2d, v18.2d
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R3
+	FMOVD (R3), F21
+	CMP   $16, R2
+	BLT   moved55
+	FMOVQ (R3), F21
+
+moved55:
+	WORD $0x4e72ce6f // fmla v15.2d, v19.2d, v18.2d
+	WORD $0x4e72ce90 // fmla v16.2d, v20.2d, v18.2d
+	WORD $0x4e72ceb1 // fmla v17.2d, v21.2d, v18.2d
+
+skip49:
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F2, (R1)
+	CMP   $16, R2
+	BLT   moved56
+	FMOVQ F2, (R1)
+
+moved56:
+	ADD   R4, R3, R3
+	FSTPQ (F3, F4), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F5, (R1)
+	CMP   $16, R2
+	BLT   moved57
+	FMOVQ F5, (R1)
+
+moved57:
+	ADD   R4, R3, R3
+	FSTPQ (F6, F7), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F8, (R1)
+	CMP   $16, R2
+	BLT   moved58
+	FMOVQ F8, (R1)
+
+moved58:
+	ADD   R4, R3, R3
+	FSTPQ (F9, F10), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F11, (R1)
+	CMP   $16, R2
+	BLT   moved59
+	FMOVQ F11, (R1)
+
+moved59:
+	ADD   R4, R3, R3
+	FSTPQ (F12, F13), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F14, (R1)
+	CMP   $16, R2
+	BLT   moved60
+	FMOVQ F14, (R1)
+
+moved60:
+	ADD   R4, R3, R3
+	FSTPQ (F15, F16), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F17, (R1)
+	CMP   $16, R2
+	BLT   moved61
+	FMOVQ F17, (R1)
+
+moved61:
+	B done10
+
+skip45:
+	// squared difference, 6 rows of 4 registers
+	MOVD  n+24(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $48, R2, R2
+	MOVBU fetches+113(FP), R3
+	CMP   $0, R3
+	BEQ   skip62
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip62:
+	LSR     $6, R1, R3
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+120(FP), R4
+	MOVD    aStride+48(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+40(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R6
+	ADD     R5, R6, R7
+	ADD     R5, R7, R8
+	ADD     R5, R8, R9
+	ADD     R5, R9, R5
+	MOVD    aStep+56(FP), R10
+	LSL     $3, R10, R10
+	MOVD    k+32(FP), R11
+	MUL     R10, R11, R11
+	MOVD    $0, R12
+	MOVD    bStride+72(FP), R13
+	LSL     $3, R13, R13
+	MOVD    pace+128(FP), R14
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	WORD    $0x6f00e408 // movi v8.2d, #0x0
+	WORD    $0x6f00e409 // movi v9.2d, #0x0
+	WORD    $0x6f00e40a // movi v10.2d, #0x0
+	WORD    $0x6f00e40b // movi v11.2d, #0x0
+	WORD    $0x6f00e40c // movi v12.2d, #0x0
+	WORD    $0x6f00e40d // movi v13.2d, #0x0
+	WORD    $0x6f00e40e // movi v14.2d, #0x0
+	WORD    $0x6f00e40f // movi v15.2d, #0x0
+	WORD    $0x6f00e410 // movi v16.2d, #0x0
+	WORD    $0x6f00e411 // movi v17.2d, #0x0
+	WORD    $0x6f00e412 // movi v18.2d, #0x0
+	WORD    $0x6f00e413 // movi v19.2d, #0x0
+	WORD    $0x6f00e414 // movi v20.2d, #0x0
+	WORD    $0x6f00e415 // movi v21.2d, #0x0
+	WORD    $0x6f00e416 // movi v22.2d, #0x0
+	WORD    $0x6f00e417 // movi v23.2d, #0x0
+	PCALIGN $16
+
+loop63:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R14, R0, R0
+	FLDPQ 0(R3), (F24, F25)
+	FMOVQ 32(R3), F26
+	ADD   $48, R3, R15
+	FMOVD (R15), F27
+	CMP   $16, R2
+	BLT   moved64
+	FMOVQ (R15), F27
+
+moved64:
+	ADD   R12, R4, R15
+	VLD1R (R15), [V28.D2]
+	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
+	WORD  $0x4e7dcfa0 // fmla v0.2d, v29.2d, v29.2d
+	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
+	WORD  $0x4e7dcfa1 // fmla v1.2d, v29.2d, v29.2d
+	WORD  $0x4efcd75d // fsub v29.2d, v26.2d, v28.2d
+	WORD  $0x4e7dcfa2 // fmla v2.2d, v29.2d, v29.2d
+	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
+	WORD  $0x4e7ccf83 // fmla v3.2d, v28.2d, v28.2d
+	ADD   R12, R6, R15
+	VLD1R (R15), [V28.D2]
+	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
+	WORD  $0x4e7dcfa4 // fmla v4.2d, v29.2d, v29.2d
+	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
+	WORD  $0x4e7dcfa5 // fmla v5.2d, v29.2d, v29.2d
+	WORD  $0x4efcd75d // fsub v29.2d, v26.2d, v28.2d
+	WORD  $0x4e7dcfa6 // fmla v6.2d, v29.2d, v29.2d
+	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
+	WORD  $0x4e7ccf87 // fmla v7.2d, v28.2d, v28.2d
+	ADD   R12, R7, R15
+	VLD1R (R15), [V28.D2]
+	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
+	WORD  $0x4e7dcfa8 // fmla v8.2d, v29.2d, v29.2d
+	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
+	WORD  $0x4e7dcfa9 // fmla v9.2d, v29.2d, v29.2d
+	WORD  $0x4efcd75d // fsub v29.2d, v26.2d, v28.2d
+	WORD  $0x4e7dcfaa // fmla v10.2d, v29.2d, v29.2d
+	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
+	WORD  $0x4e7ccf8b // fmla v11.2d, v28.2d, v28.2d
+	ADD   R12, R8, R15
+	VLD1R (R15), [V28.D2]
+	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
+	WORD  $0x4e7dcfac // fmla v12.2d, v29.2d, v29.2d
+	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
+	WORD  $0x4e7dcfad // fmla v13.2d, v29.2d, v29.2d
+	WORD  $0x4efcd75d // fsub v29.2d, v26.2d, v28.2d
+	WORD  $0x4e7dcfae // fmla v14.2d, v29.2d, v29.2d
+	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
+	WORD  $0x4e7ccf8f // fmla v15.2d, v28.2d, v28.2d
+	ADD   R12, R9, R15
+	VLD1R (R15), [V28.D2]
+	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
+	WORD  $0x4e7dcfb0 // fmla v16.2d, v29.2d, v29.2d
+	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
+	WORD  $0x4e7dcfb1 // fmla v17.2d, v29.2d, v29.2d
+	WORD  $0x4efcd75d // fsub v29.2d, v26.2d, v28.2d
+	WORD  $0x4e7dcfb2 // fmla v18.2d, v29.2d, v29.2d
+	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
+	WORD  $0x4e7ccf93 // fmla v19.2d, v28.2d, v28.2d
+	ADD   R12, R5, R15
+	VLD1R (R15), [V28.D2]
+	WORD  $0x4efcd718 // fsub v24.2d, v24.2d, v28.2d
+	WORD  $0x4e78cf14 // fmla v20.2d, v24.2d, v24.2d
+	WORD  $0x4efcd738 // fsub v24.2d, v25.2d, v28.2d
+	WORD  $0x4e78cf15 // fmla v21.2d, v24.2d, v24.2d
+	WORD  $0x4efcd758 // fsub v24.2d, v26.2d, v28.2d
+	WORD  $0x4e78cf16 // fmla v22.2d, v24.2d, v24.2d
+	WORD  $0x4efcd778 // fsub v24.2d, v27.2d, v28.2d
+	WORD  $0x4e78cf17 // fmla v23.2d, v24.2d, v24.2d
+	ADD   R13, R3, R3
+	ADD   R10, R12, R12
+	CMP   R11, R12
+	BLT   loop63
+	MOVBU accumulates+112(FP), R3
+	CMP   $0, R3
+	BEQ   skip65
+	MOVD  $beta+88(FP), R3
+	VLD1R (R3), [V24.D2]
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R5
+	FMOVD (R5), F28
+	CMP   $16, R2
+	BLT   moved66
+	FMOVQ (R5), F28
+
+moved66:
+	WORD  $0x4e78cf20 // fmla v0.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf41 // fmla v1.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf62 // fmla v2.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf83 // fmla v3.2d, v28.2d, v24.2d
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R5
+	FMOVD (R5), F28
+	CMP   $16, R2
+	BLT   moved67
+	FMOVQ (R5), F28
+
+moved67:
+	WORD  $0x4e78cf24 // fmla v4.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf45 // fmla v5.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf66 // fmla v6.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf87 // fmla v7.2d, v28.2d, v24.2d
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R5
+	FMOVD (R5), F28
+	CMP   $16, R2
+	BLT   moved68
+	FMOVQ (R5), F28
+
+moved68:
+	WORD  $0x4e78cf28 // fmla v8.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf49 // fmla v9.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf6a // fmla v10.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf8b // fmla v11.2d, v28.2d, v24.2d
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R5
+	FMOVD (R5), F28
+	CMP   $16, R2
+	BLT   moved69
+	FMOVQ (R5), F28
+
+moved69:
+	WORD  $0x4e78cf2c // fmla v12.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf4d // fmla v13.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf6e // fmla v14.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf8f // fmla v15.2d, v28.2d, v24.2d
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R5
+	FMOVD (R5), F28
+	CMP   $16, R2
+	BLT   moved70
+	FMOVQ (R5), F28
+
+moved70:
+	WORD  $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf51 // fmla v17.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf72 // fmla v18.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf93 // fmla v19.2d, v28.2d, v24.2d
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R3
+	FMOVD (R3), F28
+	CMP   $16, R2
+	BLT   moved71
+	FMOVQ (R3), F28
+
+moved71:
+	WORD $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
+	WORD $0x4e78cf55 // fmla v21.2d, v26.2d, v24.2d
+	WORD $0x4e78cf76 // fmla v22.2d, v27.2d, v24.2d
+	WORD $0x4e78cf97 // fmla v23.2d, v28.2d, v24.2d
+
+skip65:
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FMOVQ F2, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F3, (R1)
+	CMP   $16, R2
+	BLT   moved72
+	FMOVQ F3, (R1)
+
+moved72:
+	ADD   R4, R3, R3
+	FSTPQ (F4, F5), 0(R3)
+	FMOVQ F6, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F7, (R1)
+	CMP   $16, R2
+	BLT   moved73
+	FMOVQ F7, (R1)
+
+moved73:
+	ADD   R4, R3, R3
+	FSTPQ (F8, F9), 0(R3)
+	FMOVQ F10, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F11, (R1)
+	CMP   $16, R2
+	BLT   moved74
+	FMOVQ F11, (R1)
+
+moved74:
+	ADD   R4, R3, R3
+	FSTPQ (F12, F13), 0(R3)
+	FMOVQ F14, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F15, (R1)
+	CMP   $16, R2
+	BLT   moved75
+	FMOVQ F15, (R1)
+
+moved75:
+	ADD   R4, R3, R3
+	FSTPQ (F16, F17), 0(R3)
+	FMOVQ F18, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F19, (R1)
+	CMP   $16, R2
+	BLT   moved76
+	FMOVQ F19, (R1)
+
+moved76:
+	ADD   R4, R3, R3
+	FSTPQ (F20, F21), 0(R3)
+	FMOVQ F22, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F23, (R1)
+	CMP   $16, R2
+	BLT   moved77
+	FMOVQ F23, (R1)
+
+moved77:
+done10:
+skip9:
+	MOVD row+120(FP), R1
+	ADD  $6, R1, R1
+	MOVD R1, row+120(FP)
+	B    loop2
+
+skip3:
+loop78:
+	MOVD row+120(FP), R1
+	ADD  $2, R1, R1
+	MOVD m+16(FP), R2
+	CMP  R2, R1
+	BGT  skip79
+	MOVD $0, R1
+
+loop80:
+	ADD  $64, R1, R2
+	MOVD n+24(FP), R3
+	LSL  $3, R3, R3
+	CMP  R3, R2
+	BGT  skip81
+
+	// squared difference, 2 rows of 4 registers
+	MOVBU fetches+113(FP), R2
+	CMP   $0, R2
+	BEQ   skip82
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip82:
+	LSR     $6, R1, R2
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+120(FP), R3
+	MOVD    aStride+48(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+40(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R4
+	MOVD    aStep+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+32(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+72(FP), R8
+	LSL     $3, R8, R8
+	MOVD    pace+128(FP), R9
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	PCALIGN $16
+
+loop83:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FLDPQ 0(R2), (F8, F9)
+	FLDPQ 32(R2), (F10, F11)
+	ADD   R7, R3, R10
+	VLD1R (R10), [V12.D2]
+	WORD  $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
+	WORD  $0x4e6dcda0 // fmla v0.2d, v13.2d, v13.2d
+	WORD  $0x4eecd52d // fsub v13.2d, v9.2d, v12.2d
+	WORD  $0x4e6dcda1 // fmla v1.2d, v13.2d, v13.2d
+	WORD  $0x4eecd54d // fsub v13.2d, v10.2d, v12.2d
+	WORD  $0x4e6dcda2 // fmla v2.2d, v13.2d, v13.2d
+	WORD  $0x4eecd56c // fsub v12.2d, v11.2d, v12.2d
+	WORD  $0x4e6ccd83 // fmla v3.2d, v12.2d, v12.2d
+	ADD   R7, R4, R10
+	VLD1R (R10), [V12.D2]
+	WORD  $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
+	WORD  $0x4e68cd04 // fmla v4.2d, v8.2d, v8.2d
+	WORD  $0x4eecd528 // fsub v8.2d, v9.2d, v12.2d
+	WORD  $0x4e68cd05 // fmla v5.2d, v8.2d, v8.2d
+	WORD  $0x4eecd548 // fsub v8.2d, v10.2d, v12.2d
+	WORD  $0x4e68cd06 // fmla v6.2d, v8.2d, v8.2d
+	WORD  $0x4eecd568 // fsub v8.2d, v11.2d, v12.2d
+	WORD  $0x4e68cd07 // fmla v7.2d, v8.2d, v8.2d
+	ADD   R8, R2, R2
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop83
+	MOVBU accumulates+112(FP), R2
+	CMP   $0, R2
+	BEQ   skip84
+	MOVD  $beta+88(FP), R2
+	VLD1R (R2), [V8.D2]
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FLDPQ 0(R2), (F9, F10)
+	FLDPQ 32(R2), (F11, F12)
+	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
+	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
+	WORD  $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
+	WORD  $0x4e68cd83 // fmla v3.2d, v12.2d, v8.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F9, F10)
+	FLDPQ 32(R2), (F11, F12)
+	WORD  $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
+	WORD  $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
+	WORD  $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
+	WORD  $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
+
+skip84:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FSTPQ (F2, F3), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F4, F5), 0(R2)
+	FSTPQ (F6, F7), 32(R2)
+	ADD   $64, R1, R1
+	B     loop80
+
+skip81:
+	MOVD n+24(FP), R2
+	LSL  $3, R2, R2
+	CMP  R2, R1
+	BGE  skip85
+	MOVD n+24(FP), R2
+	LSL  $3, R2, R2
+	SUB  R1, R2, R2
+	SUB  $1, R2, R2
+	LSR  $4, R2, R2
+	CMP  $0, R2
+	BNE  skip87
+
+	// squared difference, 2 rows of 1 registers
+	MOVD  n+24(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $0, R2, R2
+	MOVBU fetches+113(FP), R3
+	CMP   $0, R3
+	BEQ   skip88
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip88:
+	LSR     $6, R1, R3
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+120(FP), R4
+	MOVD    aStride+48(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+40(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R5
+	MOVD    aStep+56(FP), R6
+	LSL     $3, R6, R6
+	MOVD    k+32(FP), R7
+	MUL     R6, R7, R7
+	MOVD    $0, R8
+	MOVD    bStride+72(FP), R9
+	LSL     $3, R9, R9
+	MOVD    pace+128(FP), R10
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	PCALIGN $16
+
+loop89:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	FMOVD (R3), F2
+	CMP   $16, R2
+	BLT   moved90
+	FMOVQ (R3), F2
+
+moved90:
+	ADD   R8, R4, R11
+	VLD1R (R11), [V3.D2]
+	WORD  $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
+	WORD  $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
+	ADD   R8, R5, R11
+	VLD1R (R11), [V3.D2]
+	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD  $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
+	ADD   R9, R3, R3
+	ADD   R6, R8, R8
+	CMP   R7, R8
+	BLT   loop89
+	MOVBU accumulates+112(FP), R3
+	CMP   $0, R3
+	BEQ   skip91
+	MOVD  $beta+88(FP), R3
+	VLD1R (R3), [V2.D2]
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVD (R3), F3
+	CMP   $16, R2
+	BLT   moved92
+	FMOVQ (R3), F3
+
+moved92:
+	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	ADD   R4, R3, R3
+	FMOVD (R3), F3
+	CMP   $16, R2
+	BLT   moved93
+	FMOVQ (R3), F3
+
+moved93:
+	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+
+skip91:
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVD F0, (R3)
+	CMP   $16, R2
+	BLT   moved94
+	FMOVQ F0, (R3)
+
+moved94:
+	ADD   R4, R3, R3
+	FMOVD F1, (R3)
+	CMP   $16, R2
+	BLT   moved95
+	FMOVQ F1, (R3)
+
+moved95:
+	B done86
+
+skip87:
+	CMP $1, R2
+	BNE skip96
+
+	// squared difference, 2 rows of 2 registers
+	MOVD  n+24(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $16, R2, R2
+	MOVBU fetches+113(FP), R3
+	CMP   $0, R3
+	BEQ   skip97
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip97:
+	LSR     $6, R1, R3
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+120(FP), R4
+	MOVD    aStride+48(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+40(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R5
+	MOVD    aStep+56(FP), R6
+	LSL     $3, R6, R6
+	MOVD    k+32(FP), R7
+	MUL     R6, R7, R7
+	MOVD    $0, R8
+	MOVD    bStride+72(FP), R9
+	LSL     $3, R9, R9
+	MOVD    pace+128(FP), R10
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	PCALIGN $16
+
+loop98:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	FMOVQ 0(R3), F4
+	ADD   $16, R3, R11
+	FMOVD (R11), F5
+	CMP   $16, R2
+	BLT   moved99
+	FMOVQ (R11), F5
+
+moved99:
+	ADD   R8, R4, R11
+	VLD1R (R11), [V6.D2]
+	WORD  $0x4ee6d487 // fsub v7.2d, v4.2d, v6.2d
+	WORD  $0x4e67cce0 // fmla v0.2d, v7.2d, v7.2d
+	WORD  $0x4ee6d4a6 // fsub v6.2d, v5.2d, v6.2d
+	WORD  $0x4e66ccc1 // fmla v1.2d, v6.2d, v6.2d
+	ADD   R8, R5, R11
+	VLD1R (R11), [V6.D2]
+	WORD  $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD  $0x4e64cc82 // fmla v2.2d, v4.2d, v4.2d
+	WORD  $0x4ee6d4a4 // fsub v4.2d, v5.2d, v6.2d
+	WORD  $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
+	ADD   R9, R3, R3
+	ADD   R6, R8, R8
+	CMP   R7, R8
+	BLT   loop98
+	MOVBU accumulates+112(FP), R3
+	CMP   $0, R3
+	BEQ   skip100
+	MOVD  $beta+88(FP), R3
+	VLD1R (R3), [V4.D2]
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ 0(R3), F5
+	ADD   $16, R3, R5
+	FMOVD (R5), F6
+	CMP   $16, R2
+	BLT   moved101
+	FMOVQ (R5), F6
+
+moved101:
+	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F5
+	ADD   $16, R3, R3
+	FMOVD (R3), F6
+	CMP   $16, R2
+	BLT   moved102
+	FMOVQ (R3), F6
+
+moved102:
+	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	WORD $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
+
+skip100:
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F1, (R1)
+	CMP   $16, R2
+	BLT   moved103
+	FMOVQ F1, (R1)
+
+moved103:
+	ADD   R4, R3, R3
+	FMOVQ F2, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F3, (R1)
+	CMP   $16, R2
+	BLT   moved104
+	FMOVQ F3, (R1)
+
+moved104:
+	B done86
+
+skip96:
+	CMP $2, R2
+	BNE skip105
+
+	// squared difference, 2 rows of 3 registers
+	MOVD  n+24(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $32, R2, R2
+	MOVBU fetches+113(FP), R3
+	CMP   $0, R3
+	BEQ   skip106
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip106:
+	LSR     $6, R1, R3
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+120(FP), R4
+	MOVD    aStride+48(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+40(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R5
+	MOVD    aStep+56(FP), R6
+	LSL     $3, R6, R6
+	MOVD    k+32(FP), R7
+	MUL     R6, R7, R7
+	MOVD    $0, R8
+	MOVD    bStride+72(FP), R9
+	LSL     $3, R9, R9
+	MOVD    pace+128(FP), R10
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	PCALIGN $16
+
+loop107:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	FLDPQ 0(R3), (F6, F7)
+	ADD   $32, R3, R11
+	FMOVD (R11), F8
+	CMP   $16, R2
+	BLT   moved108
+	FMOVQ (R11), F8
+
+moved108:
+	ADD   R8, R4, R11
+	VLD1R (R11), [V9.D2]
+	WORD  $0x4ee9d4ca // fsub v10.2d, v6.2d, v9.2d
+	WORD  $0x4e6acd40 // fmla v0.2d, v10.2d, v10.2d
+	WORD  $0x4ee9d4ea // fsub v10.2d, v7.2d, v9.2d
+	WORD  $0x4e6acd41 // fmla v1.2d, v10.2d, v10.2d
+	WORD  $0x4ee9d509 // fsub v9.2d, v8.2d, v9.2d
+	WORD  $0x4e69cd22 // fmla v2.2d, v9.2d, v9.2d
+	ADD   R8, R5, R11
+	VLD1R (R11), [V9.D2]
+	WORD  $0x4ee9d4c6 // fsub v6.2d, v6.2d, v9.2d
+	WORD  $0x4e66ccc3 // fmla v3.2d, v6.2d, v6.2d
+	WORD  $0x4ee9d4e6 // fsub v6.2d, v7.2d, v9.2d
+	WORD  $0x4e66ccc4 // fmla v4.2d, v6.2d, v6.2d
+	WORD  $0x4ee9d506 // fsub v6.2d, v8.2d, v9.2d
+	WORD  $0x4e66ccc5 // fmla v5.2d, v6.2d, v6.2d
+	ADD   R9, R3, R3
+	ADD   R6, R8, R8
+	CMP   R7, R8
+	BLT   loop107
+	MOVBU accumulates+112(FP), R3
+	CMP   $0, R3
+	BEQ   skip109
+	MOVD  $beta+88(FP), R3
+	VLD1R (R3), [V6.D2]
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F7, F8)
+	ADD   $32, R3, R5
+	FMOVD (R5), F9
+	CMP   $16, R2
+	BLT   moved110
+	FMOVQ (R5), F9
+
+moved110:
+	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
+	WORD  $0x4e66cd01 // fmla v1.2d, v8.2d, v6.2d
+	WORD  $0x4e66cd22 // fmla v2.2d, v9.2d, v6.2d
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F7, F8)
+	ADD   $32, R3, R3
+	FMOVD (R3), F9
+	CMP   $16, R2
+	BLT   moved111
+	FMOVQ (R3), F9
+
+moved111:
+	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	WORD $0x4e66cd04 // fmla v4.2d, v8.2d, v6.2d
+	WORD $0x4e66cd25 // fmla v5.2d, v9.2d, v6.2d
+
+skip109:
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F2, (R1)
+	CMP   $16, R2
+	BLT   moved112
+	FMOVQ F2, (R1)
+
+moved112:
+	ADD   R4, R3, R3
+	FSTPQ (F3, F4), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F5, (R1)
+	CMP   $16, R2
+	BLT   moved113
+	FMOVQ F5, (R1)
+
+moved113:
+	B done86
+
+skip105:
+	// squared difference, 2 rows of 4 registers
+	MOVD  n+24(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $48, R2, R2
+	MOVBU fetches+113(FP), R3
+	CMP   $0, R3
+	BEQ   skip114
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip114:
+	LSR     $6, R1, R3
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+120(FP), R4
+	MOVD    aStride+48(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+40(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R5
+	MOVD    aStep+56(FP), R6
+	LSL     $3, R6, R6
+	MOVD    k+32(FP), R7
+	MUL     R6, R7, R7
+	MOVD    $0, R8
+	MOVD    bStride+72(FP), R9
+	LSL     $3, R9, R9
+	MOVD    pace+128(FP), R10
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	PCALIGN $16
+
+loop115:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	FLDPQ 0(R3), (F8, F9)
+	FMOVQ 32(R3), F10
+	ADD   $48, R3, R11
+	FMOVD (R11), F11
+	CMP   $16, R2
+	BLT   moved116
+	FMOVQ (R11), F11
+
+moved116:
+	ADD   R8, R4, R11
+	VLD1R (R11), [V12.D2]
+	WORD  $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
+	WORD  $0x4e6dcda0 // fmla v0.2d, v13.2d, v13.2d
+	WORD  $0x4eecd52d // fsub v13.2d, v9.2d, v12.2d
+	WORD  $0x4e6dcda1 // fmla v1.2d, v13.2d, v13.2d
+	WORD  $0x4eecd54d // fsub v13.2d, v10.2d, v12.2d
+	WORD  $0x4e6dcda2 // fmla v2.2d, v13.2d, v13.2d
+	WORD  $0x4eecd56c // fsub v12.2d, v11.2d, v12.2d
+	WORD  $0x4e6ccd83 // fmla v3.2d, v12.2d, v12.2d
+	ADD   R8, R5, R11
+	VLD1R (R11), [V12.D2]
+	WORD  $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
+	WORD  $0x4e68cd04 // fmla v4.2d, v8.2d, v8.2d
+	WORD  $0x4eecd528 // fsub v8.2d, v9.2d, v12.2d
+	WORD  $0x4e68cd05 // fmla v5.2d, v8.2d, v8.2d
+	WORD  $0x4eecd548 // fsub v8.2d, v10.2d, v12.2d
+	WORD  $0x4e68cd06 // fmla v6.2d, v8.2d, v8.2d
+	WORD  $0x4eecd568 // fsub v8.2d, v11.2d, v12.2d
+	WORD  $0x4e68cd07 // fmla v7.2d, v8.2d, v8.2d
+	ADD   R9, R3, R3
+	ADD   R6, R8, R8
+	CMP   R7, R8
+	BLT   loop115
+	MOVBU accumulates+112(FP), R3
+	CMP   $0, R3
+	BEQ   skip117
+	MOVD  $beta+88(FP), R3
+	VLD1R (R3), [V8.D2]
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F9, F10)
+	FMOVQ 32(R3), F11
+	ADD   $48, R3, R5
+	FMOVD (R5), F12
+	CMP   $16, R2
+	BLT   moved118
+	FMOVQ (R5), F12
+
+moved118:
+	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
+	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
+	WORD  $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
+	WORD  $0x4e68cd83 // fmla v3.2d, v12.2d, v8.2d
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F9, F10)
+	FMOVQ 32(R3), F11
+	ADD   $48, R3, R3
+	FMOVD (R3), F12
+	CMP   $16, R2
+	BLT   moved119
+	FMOVQ (R3), F12
+
+moved119:
+	WORD $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
+	WORD $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
+	WORD $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
+	WORD $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
+
+skip117:
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FMOVQ F2, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F3, (R1)
+	CMP   $16, R2
+	BLT   moved120
+	FMOVQ F3, (R1)
+
+moved120:
+	ADD   R4, R3, R3
+	FSTPQ (F4, F5), 0(R3)
+	FMOVQ F6, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F7, (R1)
+	CMP   $16, R2
+	BLT   moved121
+	FMOVQ F7, (R1)
+
+moved121:
+done86:
+skip85:
+	MOVD row+120(FP), R1
+	ADD  $2, R1, R1
+	MOVD R1, row+120(FP)
+	B    loop78
+
+skip79:
+loop122:
+	MOVD row+120(FP), R1
+	ADD  $1, R1, R1
+	MOVD m+16(FP), R2
+	CMP  R2, R1
+	BGT  skip123
+	MOVD $0, R1
+
+loop124:
+	ADD  $64, R1, R2
+	MOVD n+24(FP), R3
+	LSL  $3, R3, R3
+	CMP  R3, R2
+	BGT  skip125
+
+	// squared difference, 1 rows of 4 registers
+	MOVBU fetches+113(FP), R2
+	CMP   $0, R2
+	BEQ   skip126
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip126:
+	LSR     $6, R1, R2
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+120(FP), R3
+	MOVD    aStride+48(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+40(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	MOVD    aStep+56(FP), R4
+	LSL     $3, R4, R4
+	MOVD    k+32(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
+	MOVD    bStride+72(FP), R7
+	LSL     $3, R7, R7
+	MOVD    pace+128(FP), R8
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	PCALIGN $16
+
+loop127:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	FLDPQ 0(R2), (F4, F5)
+	FLDPQ 32(R2), (F6, F7)
+	ADD   R6, R3, R9
+	VLD1R (R9), [V8.D2]
+	WORD  $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
+	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
+	WORD  $0x4ee8d4a4 // fsub v4.2d, v5.2d, v8.2d
+	WORD  $0x4e64cc81 // fmla v1.2d, v4.2d, v4.2d
+	WORD  $0x4ee8d4c4 // fsub v4.2d, v6.2d, v8.2d
+	WORD  $0x4e64cc82 // fmla v2.2d, v4.2d, v4.2d
+	WORD  $0x4ee8d4e4 // fsub v4.2d, v7.2d, v8.2d
+	WORD  $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
+	ADD   R7, R2, R2
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop127
+	MOVBU accumulates+112(FP), R2
+	CMP   $0, R2
+	BEQ   skip128
+	MOVD  $beta+88(FP), R2
+	VLD1R (R2), [V4.D2]
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FLDPQ 0(R2), (F5, F6)
+	FLDPQ 32(R2), (F7, F8)
+	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
+	WORD  $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
+	WORD  $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
+
+skip128:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FSTPQ (F2, F3), 32(R2)
+	ADD   $64, R1, R1
+	B     loop124
+
+skip125:
+	MOVD n+24(FP), R2
+	LSL  $3, R2, R2
+	CMP  R2, R1
+	BGE  skip129
+	MOVD n+24(FP), R2
+	LSL  $3, R2, R2
+	SUB  R1, R2, R2
+	SUB  $1, R2, R2
+	LSR  $4, R2, R2
+	CMP  $0, R2
+	BNE  skip131
+
+	// squared difference, 1 rows of 1 registers
+	MOVD  n+24(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $0, R2, R2
+	MOVBU fetches+113(FP), R3
+	CMP   $0, R3
+	BEQ   skip132
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip132:
+	LSR     $6, R1, R3
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+120(FP), R4
+	MOVD    aStride+48(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+40(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	MOVD    aStep+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+32(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+72(FP), R8
+	LSL     $3, R8, R8
+	MOVD    pace+128(FP), R9
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	PCALIGN $16
+
+loop133:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FMOVD (R3), F1
+	CMP   $16, R2
+	BLT   moved134
+	FMOVQ (R3), F1
+
+moved134:
+	ADD   R7, R4, R10
+	VLD1R (R10), [V2.D2]
+	WORD  $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD  $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
+	ADD   R8, R3, R3
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop133
+	MOVBU accumulates+112(FP), R3
+	CMP   $0, R3
+	BEQ   skip135
+	MOVD  $beta+88(FP), R3
+	VLD1R (R3), [V1.D2]
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVD (R3), F2
+	CMP   $16, R2
+	BLT   moved136
+	FMOVQ (R3), F2
+
+moved136:
+	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
+
+skip135:
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVD F0, (R3)
+	CMP   $16, R2
+	BLT   moved137
+	FMOVQ F0, (R3)
+
+moved137:
+	B done130
+
+skip131:
+	CMP $1, R2
+	BNE skip138
+
+	// squared difference, 1 rows of 2 registers
+	MOVD  n+24(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $16, R2, R2
+	MOVBU fetches+113(FP), R3
+	CMP   $0, R3
+	BEQ   skip139
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip139:
+	LSR     $6, R1, R3
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+120(FP), R4
+	MOVD    aStride+48(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+40(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	MOVD    aStep+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+32(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+72(FP), R8
+	LSL     $3, R8, R8
+	MOVD    pace+128(FP), R9
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	PCALIGN $16
+
+loop140:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FMOVQ 0(R3), F2
+	ADD   $16, R3, R10
+	FMOVD (R10), F3
+	CMP   $16, R2
+	BLT   moved141
+	FMOVQ (R10), F3
+
+moved141:
+	ADD   R7, R4, R10
+	VLD1R (R10), [V4.D2]
+	WORD  $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD  $0x4e62cc40 // fmla v0.2d, v2.2d, v2.2d
+	WORD  $0x4ee4d462 // fsub v2.2d, v3.2d, v4.2d
+	WORD  $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
+	ADD   R8, R3, R3
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop140
+	MOVBU accumulates+112(FP), R3
+	CMP   $0, R3
+	BEQ   skip142
+	MOVD  $beta+88(FP), R3
+	VLD1R (R3), [V2.D2]
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ 0(R3), F3
+	ADD   $16, R3, R3
+	FMOVD (R3), F4
+	CMP   $16, R2
+	BLT   moved143
+	FMOVQ (R3), F4
+
+moved143:
+	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	WORD $0x4e62cc81 // fmla v1.2d, v4.2d, v2.2d
+
+skip142:
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F1, (R1)
+	CMP   $16, R2
+	BLT   moved144
+	FMOVQ F1, (R1)
+
+moved144:
+	B done130
+
+skip138:
+	CMP $2, R2
+	BNE skip145
+
+	// squared difference, 1 rows of 3 registers
+	MOVD  n+24(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $32, R2, R2
+	MOVBU fetches+113(FP), R3
+	CMP   $0, R3
+	BEQ   skip146
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip146:
+	LSR     $6, R1, R3
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+120(FP), R4
+	MOVD    aStride+48(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+40(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	MOVD    aStep+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+32(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+72(FP), R8
+	LSL     $3, R8, R8
+	MOVD    pace+128(FP), R9
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	PCALIGN $16
+
+loop147:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FLDPQ 0(R3), (F3, F4)
+	ADD   $32, R3, R10
+	FMOVD (R10), F5
+	CMP   $16, R2
+	BLT   moved148
+	FMOVQ (R10), F5
+
+moved148:
+	ADD   R7, R4, R10
+	VLD1R (R10), [V6.D2]
+	WORD  $0x4ee6d463 // fsub v3.2d, v3.2d, v6.2d
+	WORD  $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
+	WORD  $0x4ee6d483 // fsub v3.2d, v4.2d, v6.2d
+	WORD  $0x4e63cc61 // fmla v1.2d, v3.2d, v3.2d
+	WORD  $0x4ee6d4a3 // fsub v3.2d, v5.2d, v6.2d
+	WORD  $0x4e63cc62 // fmla v2.2d, v3.2d, v3.2d
+	ADD   R8, R3, R3
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop147
+	MOVBU accumulates+112(FP), R3
+	CMP   $0, R3
+	BEQ   skip149
+	MOVD  $beta+88(FP), R3
+	VLD1R (R3), [V3.D2]
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F4, F5)
+	ADD   $32, R3, R3
+	FMOVD (R3), F6
+	CMP   $16, R2
+	BLT   moved150
+	FMOVQ (R3), F6
+
+moved150:
+	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
+	WORD $0x4e63cca1 // fmla v1.2d, v5.2d, v3.2d
+	WORD $0x4e63ccc2 // fmla v2.2d, v6.2d, v3.2d
+
+skip149:
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F2, (R1)
+	CMP   $16, R2
+	BLT   moved151
+	FMOVQ F2, (R1)
+
+moved151:
+	B done130
+
+skip145:
+	// squared difference, 1 rows of 4 registers
+	MOVD  n+24(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $48, R2, R2
+	MOVBU fetches+113(FP), R3
+	CMP   $0, R3
+	BEQ   skip152
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip152:
+	LSR     $6, R1, R3
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+120(FP), R4
+	MOVD    aStride+48(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+40(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	MOVD    aStep+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+32(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+72(FP), R8
+	LSL     $3, R8, R8
+	MOVD    pace+128(FP), R9
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	PCALIGN $16
+
+loop153:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FLDPQ 0(R3), (F4, F5)
+	FMOVQ 32(R3), F6
+	ADD   $48, R3, R10
+	FMOVD (R10), F7
+	CMP   $16, R2
+	BLT   moved154
+	FMOVQ (R10), F7
+
+moved154:
+	ADD   R7, R4, R10
+	VLD1R (R10), [V8.D2]
+	WORD  $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
+	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
+	WORD  $0x4ee8d4a4 // fsub v4.2d, v5.2d, v8.2d
+	WORD  $0x4e64cc81 // fmla v1.2d, v4.2d, v4.2d
+	WORD  $0x4ee8d4c4 // fsub v4.2d, v6.2d, v8.2d
+	WORD  $0x4e64cc82 // fmla v2.2d, v4.2d, v4.2d
+	WORD  $0x4ee8d4e4 // fsub v4.2d, v7.2d, v8.2d
+	WORD  $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
+	ADD   R8, R3, R3
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop153
+	MOVBU accumulates+112(FP), R3
+	CMP   $0, R3
+	BEQ   skip155
+	MOVD  $beta+88(FP), R3
+	VLD1R (R3), [V4.D2]
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F5, F6)
+	FMOVQ 32(R3), F7
+	ADD   $48, R3, R3
+	FMOVD (R3), F8
+	CMP   $16, R2
+	BLT   moved156
+	FMOVQ (R3), F8
+
+moved156:
+	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	WORD $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
+	WORD $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
+	WORD $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
+
+skip155:
+	MOVD  row+120(FP), R3
+	MOVD  cStride+8(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+0(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FMOVQ F2, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F3, (R1)
+	CMP   $16, R2
+	BLT   moved157
+	FMOVQ F3, (R1)
+
+moved157:
+done130:
+skip129:
+	MOVD row+120(FP), R1
+	ADD  $1, R1, R1
+	MOVD R1, row+120(FP)
+	B    loop122
+
+skip123:
+	RET
+
+// func tileSquaredDifferenceNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, ahead *byte, accumulates bool, fetches bool, row int, pace int)
+TEXT ·tileSquaredDifferenceNEONF32(SB), NOSPLIT, $0-128
+	MOVD $constants<>(SB), R26
+	MOVD ahead+96(FP), R0
+	MOVD pace+120(FP), R1
+	CMP  $0, R1
+	BNE  skip1
+	MOVD b+64(FP), R0
+
+skip1:
+loop2:
+	MOVD row+112(FP), R1
+	ADD  $6, R1, R1
+	MOVD m+16(FP), R2
+	CMP  R2, R1
+	BGT  skip3
+	MOVD $0, R1
+
+loop4:
+	ADD  $64, R1, R2
+	MOVD n+24(FP), R3
+	LSL  $2, R3, R3
+	CMP  R3, R2
+	BGT  skip5
+
+	// squared difference, 6 rows of 4 registers
+	MOVBU fetches+105(FP), R2
+	CMP   $0, R2
+	BEQ   skip6
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip6:
+	LSR     $6, R1, R2
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+112(FP), R3
+	MOVD    aStride+48(FP), R4
+	LSL     $2, R4, R4
+	MOVD    a+40(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
+	ADD     R4, R5, R6
+	ADD     R4, R6, R7
+	ADD     R4, R7, R8
+	ADD     R4, R8, R4
+	MOVD    aStep+56(FP), R9
+	LSL     $2, R9, R9
+	MOVD    k+32(FP), R10
+	MUL     R9, R10, R10
+	MOVD    $0, R11
+	MOVD    bStride+72(FP), R12
+	LSL     $2, R12, R12
+	MOVD    pace+120(FP), R13
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	WORD    $0x6f00e408 // movi v8.2d, #0x0
+	WORD    $0x6f00e409 // movi v9.2d, #0x0
+	WORD    $0x6f00e40a // movi v10.2d, #0x0
+	WORD    $0x6f00e40b // movi v11.2d, #0x0
+	WORD    $0x6f00e40c // movi v12.2d, #0x0
+	WORD    $0x6f00e40d // movi v13.2d, #0x0
+	WORD    $0x6f00e40e // movi v14.2d, #0x0
+	WORD    $0x6f00e40f // movi v15.2d, #0x0
+	WORD    $0x6f00e410 // movi v16.2d, #0x0
+	WORD    $0x6f00e411 // movi v17.2d, #0x0
+	WORD    $0x6f00e412 // movi v18.2d, #0x0
+	WORD    $0x6f00e413 // movi v19.2d, #0x0
+	WORD    $0x6f00e414 // movi v20.2d, #0x0
+	WORD    $0x6f00e415 // movi v21.2d, #0x0
+	WORD    $0x6f00e416 // movi v22.2d, #0x0
+	WORD    $0x6f00e417 // movi v23.2d, #0x0
+	PCALIGN $16
+
+loop7:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R13, R0, R0
 	FLDPQ 0(R2), (F24, F25)
@@ -16760,16 +11338,16 @@ loop249:
 	ADD   R12, R2, R2
 	ADD   R9, R11, R11
 	CMP   R10, R11
-	BLT   loop249
-	MOVBU accumulates+137(FP), R2
+	BLT   loop7
+	MOVBU accumulates+104(FP), R2
 	CMP   $0, R2
-	BEQ   skip250
-	MOVD  $beta+108(FP), R2
+	BEQ   skip8
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V24.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
@@ -16815,11 +11393,11 @@ loop249:
 	WORD  $0x4e38cf76 // fmla v22.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf97 // fmla v23.4s, v28.4s, v24.4s
 
-skip250:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip8:
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
@@ -16841,33 +11419,33 @@ skip250:
 	FSTPQ (F20, F21), 0(R2)
 	FSTPQ (F22, F23), 32(R2)
 	ADD   $64, R1, R1
-	B     loop246
+	B     loop4
 
-skip247:
-	MOVD n+32(FP), R2
+skip5:
+	MOVD n+24(FP), R2
 	LSL  $2, R2, R2
 	CMP  R2, R1
-	BGE  skip251
-	MOVD n+32(FP), R2
+	BGE  skip9
+	MOVD n+24(FP), R2
 	LSL  $2, R2, R2
 	SUB  R1, R2, R2
 	SUB  $1, R2, R2
 	LSR  $4, R2, R2
 	CMP  $0, R2
-	BNE  skip253
+	BNE  skip11
 
 	// squared difference, 6 rows of 1 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $2, R2, R2
 	SUB   R1, R2, R2
 	SUB   $0, R2, R2
-	MOVBU fetches+152(FP), R3
+	MOVBU fetches+105(FP), R3
 	CMP   $0, R3
-	BEQ   skip254
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip12
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -16883,17 +11461,17 @@ skip247:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip254:
+skip12:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $2, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+144(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+112(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $2, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R6
@@ -16901,14 +11479,14 @@ skip254:
 	ADD     R5, R7, R8
 	ADD     R5, R8, R9
 	ADD     R5, R9, R5
-	MOVD    aStep+64(FP), R10
+	MOVD    aStep+56(FP), R10
 	LSL     $2, R10, R10
-	MOVD    k+40(FP), R11
+	MOVD    k+32(FP), R11
 	MUL     R10, R11, R11
 	MOVD    $0, R12
-	MOVD    bStride+80(FP), R13
+	MOVD    bStride+72(FP), R13
 	LSL     $2, R13, R13
-	MOVD    pace+128(FP), R14
+	MOVD    pace+120(FP), R14
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -16917,22 +11495,22 @@ skip254:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop255:
+loop13:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FMOVS (R3), F6
 	CMP   $8, R2
-	BLT   moved256
+	BLT   moved14
 	FMOVD (R3), F6
 	CMP   $12, R2
-	BLT   moved256
+	BLT   moved14
 	ADD   $8, R3, R15
 	VLD1  (R15), V6.S[2]
 	CMP   $16, R2
-	BLT   moved256
+	BLT   moved14
 	FMOVQ (R3), F6
 
-moved256:
+moved14:
 	ADD   R12, R4, R15
 	VLD1R (R15), [V7.S4]
 	WORD  $0x4ea7d4c7 // fsub v7.4s, v6.4s, v7.4s
@@ -16960,218 +11538,218 @@ moved256:
 	ADD   R13, R3, R3
 	ADD   R10, R12, R12
 	CMP   R11, R12
-	BLT   loop255
-	MOVBU accumulates+137(FP), R3
+	BLT   loop13
+	MOVBU accumulates+104(FP), R3
 	CMP   $0, R3
-	BEQ   skip257
-	MOVD  $beta+108(FP), R3
+	BEQ   skip15
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V6.S4]
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
 	FMOVS (R3), F7
 	CMP   $8, R2
-	BLT   moved258
+	BLT   moved16
 	FMOVD (R3), F7
 	CMP   $12, R2
-	BLT   moved258
+	BLT   moved16
 	ADD   $8, R3, R5
 	VLD1  (R5), V7.S[2]
 	CMP   $16, R2
-	BLT   moved258
+	BLT   moved16
 	FMOVQ (R3), F7
 
-moved258:
+moved16:
 	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
 	ADD   R4, R3, R3
 	FMOVS (R3), F7
 	CMP   $8, R2
-	BLT   moved259
+	BLT   moved17
 	FMOVD (R3), F7
 	CMP   $12, R2
-	BLT   moved259
+	BLT   moved17
 	ADD   $8, R3, R5
 	VLD1  (R5), V7.S[2]
 	CMP   $16, R2
-	BLT   moved259
+	BLT   moved17
 	FMOVQ (R3), F7
 
-moved259:
+moved17:
 	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
 	ADD   R4, R3, R3
 	FMOVS (R3), F7
 	CMP   $8, R2
-	BLT   moved260
+	BLT   moved18
 	FMOVD (R3), F7
 	CMP   $12, R2
-	BLT   moved260
+	BLT   moved18
 	ADD   $8, R3, R5
 	VLD1  (R5), V7.S[2]
 	CMP   $16, R2
-	BLT   moved260
+	BLT   moved18
 	FMOVQ (R3), F7
 
-moved260:
+moved18:
 	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
 	ADD   R4, R3, R3
 	FMOVS (R3), F7
 	CMP   $8, R2
-	BLT   moved261
+	BLT   moved19
 	FMOVD (R3), F7
 	CMP   $12, R2
-	BLT   moved261
+	BLT   moved19
 	ADD   $8, R3, R5
 	VLD1  (R5), V7.S[2]
 	CMP   $16, R2
-	BLT   moved261
+	BLT   moved19
 	FMOVQ (R3), F7
 
-moved261:
+moved19:
 	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
 	ADD   R4, R3, R3
 	FMOVS (R3), F7
 	CMP   $8, R2
-	BLT   moved262
+	BLT   moved20
 	FMOVD (R3), F7
 	CMP   $12, R2
-	BLT   moved262
+	BLT   moved20
 	ADD   $8, R3, R5
 	VLD1  (R5), V7.S[2]
 	CMP   $16, R2
-	BLT   moved262
+	BLT   moved20
 	FMOVQ (R3), F7
 
-moved262:
+moved20:
 	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
 	ADD   R4, R3, R3
 	FMOVS (R3), F7
 	CMP   $8, R2
-	BLT   moved263
+	BLT   moved21
 	FMOVD (R3), F7
 	CMP   $12, R2
-	BLT   moved263
+	BLT   moved21
 	ADD   $8, R3, R4
 	VLD1  (R4), V7.S[2]
 	CMP   $16, R2
-	BLT   moved263
+	BLT   moved21
 	FMOVQ (R3), F7
 
-moved263:
+moved21:
 	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
 
-skip257:
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+skip15:
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
 	FMOVS F0, (R3)
 	CMP   $8, R2
-	BLT   moved264
+	BLT   moved22
 	FMOVD F0, (R3)
 	CMP   $12, R2
-	BLT   moved264
+	BLT   moved22
 	ADD   $8, R3, R1
 	VST1  V0.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved264
+	BLT   moved22
 	FMOVQ F0, (R3)
 
-moved264:
+moved22:
 	ADD   R4, R3, R3
 	FMOVS F1, (R3)
 	CMP   $8, R2
-	BLT   moved265
+	BLT   moved23
 	FMOVD F1, (R3)
 	CMP   $12, R2
-	BLT   moved265
+	BLT   moved23
 	ADD   $8, R3, R1
 	VST1  V1.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved265
+	BLT   moved23
 	FMOVQ F1, (R3)
 
-moved265:
+moved23:
 	ADD   R4, R3, R3
 	FMOVS F2, (R3)
 	CMP   $8, R2
-	BLT   moved266
+	BLT   moved24
 	FMOVD F2, (R3)
 	CMP   $12, R2
-	BLT   moved266
+	BLT   moved24
 	ADD   $8, R3, R1
 	VST1  V2.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved266
+	BLT   moved24
 	FMOVQ F2, (R3)
 
-moved266:
+moved24:
 	ADD   R4, R3, R3
 	FMOVS F3, (R3)
 	CMP   $8, R2
-	BLT   moved267
+	BLT   moved25
 	FMOVD F3, (R3)
 	CMP   $12, R2
-	BLT   moved267
+	BLT   moved25
 	ADD   $8, R3, R1
 	VST1  V3.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved267
+	BLT   moved25
 	FMOVQ F3, (R3)
 
-moved267:
+moved25:
 	ADD   R4, R3, R3
 	FMOVS F4, (R3)
 	CMP   $8, R2
-	BLT   moved268
+	BLT   moved26
 	FMOVD F4, (R3)
 	CMP   $12, R2
-	BLT   moved268
+	BLT   moved26
 	ADD   $8, R3, R1
 	VST1  V4.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved268
+	BLT   moved26
 	FMOVQ F4, (R3)
 
-moved268:
+moved26:
 	ADD   R4, R3, R3
 	FMOVS F5, (R3)
 	CMP   $8, R2
-	BLT   moved269
+	BLT   moved27
 	FMOVD F5, (R3)
 	CMP   $12, R2
-	BLT   moved269
+	BLT   moved27
 	ADD   $8, R3, R1
 	VST1  V5.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved269
+	BLT   moved27
 	FMOVQ F5, (R3)
 
-moved269:
-	B done252
+moved27:
+	B done10
 
-skip253:
+skip11:
 	CMP $1, R2
-	BNE skip270
+	BNE skip28
 
 	// squared difference, 6 rows of 2 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $2, R2, R2
 	SUB   R1, R2, R2
 	SUB   $16, R2, R2
-	MOVBU fetches+152(FP), R3
+	MOVBU fetches+105(FP), R3
 	CMP   $0, R3
-	BEQ   skip271
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip29
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -17187,17 +11765,17 @@ skip253:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip271:
+skip29:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $2, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+144(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+112(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $2, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R6
@@ -17205,14 +11783,14 @@ skip271:
 	ADD     R5, R7, R8
 	ADD     R5, R8, R9
 	ADD     R5, R9, R5
-	MOVD    aStep+64(FP), R10
+	MOVD    aStep+56(FP), R10
 	LSL     $2, R10, R10
-	MOVD    k+40(FP), R11
+	MOVD    k+32(FP), R11
 	MUL     R10, R11, R11
 	MOVD    $0, R12
-	MOVD    bStride+80(FP), R13
+	MOVD    bStride+72(FP), R13
 	LSL     $2, R13, R13
-	MOVD    pace+128(FP), R14
+	MOVD    pace+120(FP), R14
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -17227,24 +11805,24 @@ skip271:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop272:
+loop30:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FMOVQ 0(R3), F12
 	ADD   $16, R3, R15
 	FMOVS (R15), F13
 	CMP   $8, R2
-	BLT   moved273
+	BLT   moved31
 	FMOVD (R15), F13
 	CMP   $12, R2
-	BLT   moved273
+	BLT   moved31
 	ADD   $8, R15, R19
 	VLD1  (R19), V13.S[2]
 	CMP   $16, R2
-	BLT   moved273
+	BLT   moved31
 	FMOVQ (R15), F13
 
-moved273:
+moved31:
 	ADD   R12, R4, R15
 	VLD1R (R15), [V14.S4]
 	WORD  $0x4eaed58f // fsub v15.4s, v12.4s, v14.4s
@@ -17284,16 +11862,16 @@ moved273:
 	ADD   R13, R3, R3
 	ADD   R10, R12, R12
 	CMP   R11, R12
-	BLT   loop272
-	MOVBU accumulates+137(FP), R3
+	BLT   loop30
+	MOVBU accumulates+104(FP), R3
 	CMP   $0, R3
-	BEQ   skip274
-	MOVD  $beta+108(FP), R3
+	BEQ   skip32
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V12.S4]
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -17301,17 +11879,17 @@ moved273:
 	ADD   $16, R3, R5
 	FMOVS (R5), F14
 	CMP   $8, R2
-	BLT   moved275
+	BLT   moved33
 	FMOVD (R5), F14
 	CMP   $12, R2
-	BLT   moved275
+	BLT   moved33
 	ADD   $8, R5, R6
 	VLD1  (R6), V14.S[2]
 	CMP   $16, R2
-	BLT   moved275
+	BLT   moved33
 	FMOVQ (R5), F14
 
-moved275:
+moved33:
 	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
 	ADD   R4, R3, R3
@@ -17319,17 +11897,17 @@ moved275:
 	ADD   $16, R3, R5
 	FMOVS (R5), F14
 	CMP   $8, R2
-	BLT   moved276
+	BLT   moved34
 	FMOVD (R5), F14
 	CMP   $12, R2
-	BLT   moved276
+	BLT   moved34
 	ADD   $8, R5, R6
 	VLD1  (R6), V14.S[2]
 	CMP   $16, R2
-	BLT   moved276
+	BLT   moved34
 	FMOVQ (R5), F14
 
-moved276:
+moved34:
 	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc3 // fmla v3.4s, v14.4s, v12.4s
 	ADD   R4, R3, R3
@@ -17337,17 +11915,17 @@ moved276:
 	ADD   $16, R3, R5
 	FMOVS (R5), F14
 	CMP   $8, R2
-	BLT   moved277
+	BLT   moved35
 	FMOVD (R5), F14
 	CMP   $12, R2
-	BLT   moved277
+	BLT   moved35
 	ADD   $8, R5, R6
 	VLD1  (R6), V14.S[2]
 	CMP   $16, R2
-	BLT   moved277
+	BLT   moved35
 	FMOVQ (R5), F14
 
-moved277:
+moved35:
 	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc5 // fmla v5.4s, v14.4s, v12.4s
 	ADD   R4, R3, R3
@@ -17355,17 +11933,17 @@ moved277:
 	ADD   $16, R3, R5
 	FMOVS (R5), F14
 	CMP   $8, R2
-	BLT   moved278
+	BLT   moved36
 	FMOVD (R5), F14
 	CMP   $12, R2
-	BLT   moved278
+	BLT   moved36
 	ADD   $8, R5, R6
 	VLD1  (R6), V14.S[2]
 	CMP   $16, R2
-	BLT   moved278
+	BLT   moved36
 	FMOVQ (R5), F14
 
-moved278:
+moved36:
 	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc7 // fmla v7.4s, v14.4s, v12.4s
 	ADD   R4, R3, R3
@@ -17373,17 +11951,17 @@ moved278:
 	ADD   $16, R3, R5
 	FMOVS (R5), F14
 	CMP   $8, R2
-	BLT   moved279
+	BLT   moved37
 	FMOVD (R5), F14
 	CMP   $12, R2
-	BLT   moved279
+	BLT   moved37
 	ADD   $8, R5, R6
 	VLD1  (R6), V14.S[2]
 	CMP   $16, R2
-	BLT   moved279
+	BLT   moved37
 	FMOVQ (R5), F14
 
-moved279:
+moved37:
 	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc9 // fmla v9.4s, v14.4s, v12.4s
 	ADD   R4, R3, R3
@@ -17391,25 +11969,25 @@ moved279:
 	ADD   $16, R3, R3
 	FMOVS (R3), F14
 	CMP   $8, R2
-	BLT   moved280
+	BLT   moved38
 	FMOVD (R3), F14
 	CMP   $12, R2
-	BLT   moved280
+	BLT   moved38
 	ADD   $8, R3, R4
 	VLD1  (R4), V14.S[2]
 	CMP   $16, R2
-	BLT   moved280
+	BLT   moved38
 	FMOVQ (R3), F14
 
-moved280:
+moved38:
 	WORD $0x4e2ccdaa // fmla v10.4s, v13.4s, v12.4s
 	WORD $0x4e2ccdcb // fmla v11.4s, v14.4s, v12.4s
 
-skip274:
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+skip32:
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -17417,115 +11995,115 @@ skip274:
 	ADD   $16, R3, R1
 	FMOVS F1, (R1)
 	CMP   $8, R2
-	BLT   moved281
+	BLT   moved39
 	FMOVD F1, (R1)
 	CMP   $12, R2
-	BLT   moved281
+	BLT   moved39
 	ADD   $8, R1, R5
 	VST1  V1.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved281
+	BLT   moved39
 	FMOVQ F1, (R1)
 
-moved281:
+moved39:
 	ADD   R4, R3, R3
 	FMOVQ F2, 0(R3)
 	ADD   $16, R3, R1
 	FMOVS F3, (R1)
 	CMP   $8, R2
-	BLT   moved282
+	BLT   moved40
 	FMOVD F3, (R1)
 	CMP   $12, R2
-	BLT   moved282
+	BLT   moved40
 	ADD   $8, R1, R5
 	VST1  V3.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved282
+	BLT   moved40
 	FMOVQ F3, (R1)
 
-moved282:
+moved40:
 	ADD   R4, R3, R3
 	FMOVQ F4, 0(R3)
 	ADD   $16, R3, R1
 	FMOVS F5, (R1)
 	CMP   $8, R2
-	BLT   moved283
+	BLT   moved41
 	FMOVD F5, (R1)
 	CMP   $12, R2
-	BLT   moved283
+	BLT   moved41
 	ADD   $8, R1, R5
 	VST1  V5.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved283
+	BLT   moved41
 	FMOVQ F5, (R1)
 
-moved283:
+moved41:
 	ADD   R4, R3, R3
 	FMOVQ F6, 0(R3)
 	ADD   $16, R3, R1
 	FMOVS F7, (R1)
 	CMP   $8, R2
-	BLT   moved284
+	BLT   moved42
 	FMOVD F7, (R1)
 	CMP   $12, R2
-	BLT   moved284
+	BLT   moved42
 	ADD   $8, R1, R5
 	VST1  V7.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved284
+	BLT   moved42
 	FMOVQ F7, (R1)
 
-moved284:
+moved42:
 	ADD   R4, R3, R3
 	FMOVQ F8, 0(R3)
 	ADD   $16, R3, R1
 	FMOVS F9, (R1)
 	CMP   $8, R2
-	BLT   moved285
+	BLT   moved43
 	FMOVD F9, (R1)
 	CMP   $12, R2
-	BLT   moved285
+	BLT   moved43
 	ADD   $8, R1, R5
 	VST1  V9.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved285
+	BLT   moved43
 	FMOVQ F9, (R1)
 
-moved285:
+moved43:
 	ADD   R4, R3, R3
 	FMOVQ F10, 0(R3)
 	ADD   $16, R3, R1
 	FMOVS F11, (R1)
 	CMP   $8, R2
-	BLT   moved286
+	BLT   moved44
 	FMOVD F11, (R1)
 	CMP   $12, R2
-	BLT   moved286
+	BLT   moved44
 	ADD   $8, R1, R3
 	VST1  V11.S[2], (R3)
 	CMP   $16, R2
-	BLT   moved286
+	BLT   moved44
 	FMOVQ F11, (R1)
 
-moved286:
-	B done252
+moved44:
+	B done10
 
-skip270:
+skip28:
 	CMP $2, R2
-	BNE skip287
+	BNE skip45
 
 	// squared difference, 6 rows of 3 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $2, R2, R2
 	SUB   R1, R2, R2
 	SUB   $32, R2, R2
-	MOVBU fetches+152(FP), R3
+	MOVBU fetches+105(FP), R3
 	CMP   $0, R3
-	BEQ   skip288
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip46
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -17541,17 +12119,17 @@ skip270:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip288:
+skip46:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $2, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+144(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+112(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $2, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R6
@@ -17559,14 +12137,14 @@ skip288:
 	ADD     R5, R7, R8
 	ADD     R5, R8, R9
 	ADD     R5, R9, R5
-	MOVD    aStep+64(FP), R10
+	MOVD    aStep+56(FP), R10
 	LSL     $2, R10, R10
-	MOVD    k+40(FP), R11
+	MOVD    k+32(FP), R11
 	MUL     R10, R11, R11
 	MOVD    $0, R12
-	MOVD    bStride+80(FP), R13
+	MOVD    bStride+72(FP), R13
 	LSL     $2, R13, R13
-	MOVD    pace+128(FP), R14
+	MOVD    pace+120(FP), R14
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -17587,24 +12165,24 @@ skip288:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop289:
+loop47:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FLDPQ 0(R3), (F18, F19)
 	ADD   $32, R3, R15
 	FMOVS (R15), F20
 	CMP   $8, R2
-	BLT   moved290
+	BLT   moved48
 	FMOVD (R15), F20
 	CMP   $12, R2
-	BLT   moved290
+	BLT   moved48
 	ADD   $8, R15, R19
 	VLD1  (R19), V20.S[2]
 	CMP   $16, R2
-	BLT   moved290
+	BLT   moved48
 	FMOVQ (R15), F20
 
-moved290:
+moved48:
 	ADD   R12, R4, R15
 	VLD1R (R15), [V21.S4]
 	WORD  $0x4eb5d656 // fsub v22.4s, v18.4s, v21.4s
@@ -17656,16 +12234,16 @@ moved290:
 	ADD   R13, R3, R3
 	ADD   R10, R12, R12
 	CMP   R11, R12
-	BLT   loop289
-	MOVBU accumulates+137(FP), R3
+	BLT   loop47
+	MOVBU accumulates+104(FP), R3
 	CMP   $0, R3
-	BEQ   skip291
-	MOVD  $beta+108(FP), R3
+	BEQ   skip49
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V18.S4]
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -17673,17 +12251,17 @@ moved290:
 	ADD   $32, R3, R5
 	FMOVS (R5), F21
 	CMP   $8, R2
-	BLT   moved292
+	BLT   moved50
 	FMOVD (R5), F21
 	CMP   $12, R2
-	BLT   moved292
+	BLT   moved50
 	ADD   $8, R5, R6
 	VLD1  (R6), V21.S[2]
 	CMP   $16, R2
-	BLT   moved292
+	BLT   moved50
 	FMOVQ (R5), F21
 
-moved292:
+moved50:
 	WORD  $0x4e32ce60 // fmla v0.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce81 // fmla v1.4s, v20.4s, v18.4s
 	WORD  $0x4e32cea2 // fmla v2.4s, v21.4s, v18.4s
@@ -17692,17 +12270,17 @@ moved292:
 	ADD   $32, R3, R5
 	FMOVS (R5), F21
 	CMP   $8, R2
-	BLT   moved293
+	BLT   moved51
 	FMOVD (R5), F21
 	CMP   $12, R2
-	BLT   moved293
+	BLT   moved51
 	ADD   $8, R5, R6
 	VLD1  (R6), V21.S[2]
 	CMP   $16, R2
-	BLT   moved293
+	BLT   moved51
 	FMOVQ (R5), F21
 
-moved293:
+moved51:
 	WORD  $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce84 // fmla v4.4s, v20.4s, v18.4s
 	WORD  $0x4e32cea5 // fmla v5.4s, v21.4s, v18.4s
@@ -17711,17 +12289,17 @@ moved293:
 	ADD   $32, R3, R5
 	FMOVS (R5), F21
 	CMP   $8, R2
-	BLT   moved294
+	BLT   moved52
 	FMOVD (R5), F21
 	CMP   $12, R2
-	BLT   moved294
+	BLT   moved52
 	ADD   $8, R5, R6
 	VLD1  (R6), V21.S[2]
 	CMP   $16, R2
-	BLT   moved294
+	BLT   moved52
 	FMOVQ (R5), F21
 
-moved294:
+moved52:
 	WORD  $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce87 // fmla v7.4s, v20.4s, v18.4s
 	WORD  $0x4e32cea8 // fmla v8.4s, v21.4s, v18.4s
@@ -17730,17 +12308,17 @@ moved294:
 	ADD   $32, R3, R5
 	FMOVS (R5), F21
 	CMP   $8, R2
-	BLT   moved295
+	BLT   moved53
 	FMOVD (R5), F21
 	CMP   $12, R2
-	BLT   moved295
+	BLT   moved53
 	ADD   $8, R5, R6
 	VLD1  (R6), V21.S[2]
 	CMP   $16, R2
-	BLT   moved295
+	BLT   moved53
 	FMOVQ (R5), F21
 
-moved295:
+moved53:
 	WORD  $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce8a // fmla v10.4s, v20.4s, v18.4s
 	WORD  $0x4e32ceab // fmla v11.4s, v21.4s, v18.4s
@@ -17749,17 +12327,17 @@ moved295:
 	ADD   $32, R3, R5
 	FMOVS (R5), F21
 	CMP   $8, R2
-	BLT   moved296
+	BLT   moved54
 	FMOVD (R5), F21
 	CMP   $12, R2
-	BLT   moved296
+	BLT   moved54
 	ADD   $8, R5, R6
 	VLD1  (R6), V21.S[2]
 	CMP   $16, R2
-	BLT   moved296
+	BLT   moved54
 	FMOVQ (R5), F21
 
-moved296:
+moved54:
 	WORD  $0x4e32ce6c // fmla v12.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce8d // fmla v13.4s, v20.4s, v18.4s
 	WORD  $0x4e32ceae // fmla v14.4s, v21.4s, v18.4s
@@ -17768,26 +12346,26 @@ moved296:
 	ADD   $32, R3, R3
 	FMOVS (R3), F21
 	CMP   $8, R2
-	BLT   moved297
+	BLT   moved55
 	FMOVD (R3), F21
 	CMP   $12, R2
-	BLT   moved297
+	BLT   moved55
 	ADD   $8, R3, R4
 	VLD1  (R4), V21.S[2]
 	CMP   $16, R2
-	BLT   moved297
+	BLT   moved55
 	FMOVQ (R3), F21
 
-moved297:
+moved55:
 	WORD $0x4e32ce6f // fmla v15.4s, v19.4s, v18.4s
 	WORD $0x4e32ce90 // fmla v16.4s, v20.4s, v18.4s
 	WORD $0x4e32ceb1 // fmla v17.4s, v21.4s, v18.4s
 
-skip291:
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+skip49:
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -17795,112 +12373,112 @@ skip291:
 	ADD   $32, R3, R1
 	FMOVS F2, (R1)
 	CMP   $8, R2
-	BLT   moved298
+	BLT   moved56
 	FMOVD F2, (R1)
 	CMP   $12, R2
-	BLT   moved298
+	BLT   moved56
 	ADD   $8, R1, R5
 	VST1  V2.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved298
+	BLT   moved56
 	FMOVQ F2, (R1)
 
-moved298:
+moved56:
 	ADD   R4, R3, R3
 	FSTPQ (F3, F4), 0(R3)
 	ADD   $32, R3, R1
 	FMOVS F5, (R1)
 	CMP   $8, R2
-	BLT   moved299
+	BLT   moved57
 	FMOVD F5, (R1)
 	CMP   $12, R2
-	BLT   moved299
+	BLT   moved57
 	ADD   $8, R1, R5
 	VST1  V5.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved299
+	BLT   moved57
 	FMOVQ F5, (R1)
 
-moved299:
+moved57:
 	ADD   R4, R3, R3
 	FSTPQ (F6, F7), 0(R3)
 	ADD   $32, R3, R1
 	FMOVS F8, (R1)
 	CMP   $8, R2
-	BLT   moved300
+	BLT   moved58
 	FMOVD F8, (R1)
 	CMP   $12, R2
-	BLT   moved300
+	BLT   moved58
 	ADD   $8, R1, R5
 	VST1  V8.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved300
+	BLT   moved58
 	FMOVQ F8, (R1)
 
-moved300:
+moved58:
 	ADD   R4, R3, R3
 	FSTPQ (F9, F10), 0(R3)
 	ADD   $32, R3, R1
 	FMOVS F11, (R1)
 	CMP   $8, R2
-	BLT   moved301
+	BLT   moved59
 	FMOVD F11, (R1)
 	CMP   $12, R2
-	BLT   moved301
+	BLT   moved59
 	ADD   $8, R1, R5
 	VST1  V11.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved301
+	BLT   moved59
 	FMOVQ F11, (R1)
 
-moved301:
+moved59:
 	ADD   R4, R3, R3
 	FSTPQ (F12, F13), 0(R3)
 	ADD   $32, R3, R1
 	FMOVS F14, (R1)
 	CMP   $8, R2
-	BLT   moved302
+	BLT   moved60
 	FMOVD F14, (R1)
 	CMP   $12, R2
-	BLT   moved302
+	BLT   moved60
 	ADD   $8, R1, R5
 	VST1  V14.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved302
+	BLT   moved60
 	FMOVQ F14, (R1)
 
-moved302:
+moved60:
 	ADD   R4, R3, R3
 	FSTPQ (F15, F16), 0(R3)
 	ADD   $32, R3, R1
 	FMOVS F17, (R1)
 	CMP   $8, R2
-	BLT   moved303
+	BLT   moved61
 	FMOVD F17, (R1)
 	CMP   $12, R2
-	BLT   moved303
+	BLT   moved61
 	ADD   $8, R1, R3
 	VST1  V17.S[2], (R3)
 	CMP   $16, R2
-	BLT   moved303
+	BLT   moved61
 	FMOVQ F17, (R1)
 
-moved303:
-	B done252
+moved61:
+	B done10
 
-skip287:
+skip45:
 	// squared difference, 6 rows of 4 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $2, R2, R2
 	SUB   R1, R2, R2
 	SUB   $48, R2, R2
-	MOVBU fetches+152(FP), R3
+	MOVBU fetches+105(FP), R3
 	CMP   $0, R3
-	BEQ   skip304
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip62
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -17916,17 +12494,17 @@ skip287:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip304:
+skip62:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $2, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+144(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+112(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $2, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R6
@@ -17934,14 +12512,14 @@ skip304:
 	ADD     R5, R7, R8
 	ADD     R5, R8, R9
 	ADD     R5, R9, R5
-	MOVD    aStep+64(FP), R10
+	MOVD    aStep+56(FP), R10
 	LSL     $2, R10, R10
-	MOVD    k+40(FP), R11
+	MOVD    k+32(FP), R11
 	MUL     R10, R11, R11
 	MOVD    $0, R12
-	MOVD    bStride+80(FP), R13
+	MOVD    bStride+72(FP), R13
 	LSL     $2, R13, R13
-	MOVD    pace+128(FP), R14
+	MOVD    pace+120(FP), R14
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -17968,7 +12546,7 @@ skip304:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop305:
+loop63:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FLDPQ 0(R3), (F24, F25)
@@ -17976,17 +12554,17 @@ loop305:
 	ADD   $48, R3, R15
 	FMOVS (R15), F27
 	CMP   $8, R2
-	BLT   moved306
+	BLT   moved64
 	FMOVD (R15), F27
 	CMP   $12, R2
-	BLT   moved306
+	BLT   moved64
 	ADD   $8, R15, R19
 	VLD1  (R19), V27.S[2]
 	CMP   $16, R2
-	BLT   moved306
+	BLT   moved64
 	FMOVQ (R15), F27
 
-moved306:
+moved64:
 	ADD   R12, R4, R15
 	VLD1R (R15), [V28.S4]
 	WORD  $0x4ebcd71d // fsub v29.4s, v24.4s, v28.4s
@@ -18050,16 +12628,16 @@ moved306:
 	ADD   R13, R3, R3
 	ADD   R10, R12, R12
 	CMP   R11, R12
-	BLT   loop305
-	MOVBU accumulates+137(FP), R3
+	BLT   loop63
+	MOVBU accumulates+104(FP), R3
 	CMP   $0, R3
-	BEQ   skip307
-	MOVD  $beta+108(FP), R3
+	BEQ   skip65
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V24.S4]
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -18068,17 +12646,17 @@ moved306:
 	ADD   $48, R3, R5
 	FMOVS (R5), F28
 	CMP   $8, R2
-	BLT   moved308
+	BLT   moved66
 	FMOVD (R5), F28
 	CMP   $12, R2
-	BLT   moved308
+	BLT   moved66
 	ADD   $8, R5, R6
 	VLD1  (R6), V28.S[2]
 	CMP   $16, R2
-	BLT   moved308
+	BLT   moved66
 	FMOVQ (R5), F28
 
-moved308:
+moved66:
 	WORD  $0x4e38cf20 // fmla v0.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf41 // fmla v1.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf62 // fmla v2.4s, v27.4s, v24.4s
@@ -18089,17 +12667,17 @@ moved308:
 	ADD   $48, R3, R5
 	FMOVS (R5), F28
 	CMP   $8, R2
-	BLT   moved309
+	BLT   moved67
 	FMOVD (R5), F28
 	CMP   $12, R2
-	BLT   moved309
+	BLT   moved67
 	ADD   $8, R5, R6
 	VLD1  (R6), V28.S[2]
 	CMP   $16, R2
-	BLT   moved309
+	BLT   moved67
 	FMOVQ (R5), F28
 
-moved309:
+moved67:
 	WORD  $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf45 // fmla v5.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf66 // fmla v6.4s, v27.4s, v24.4s
@@ -18110,17 +12688,17 @@ moved309:
 	ADD   $48, R3, R5
 	FMOVS (R5), F28
 	CMP   $8, R2
-	BLT   moved310
+	BLT   moved68
 	FMOVD (R5), F28
 	CMP   $12, R2
-	BLT   moved310
+	BLT   moved68
 	ADD   $8, R5, R6
 	VLD1  (R6), V28.S[2]
 	CMP   $16, R2
-	BLT   moved310
+	BLT   moved68
 	FMOVQ (R5), F28
 
-moved310:
+moved68:
 	WORD  $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf49 // fmla v9.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf6a // fmla v10.4s, v27.4s, v24.4s
@@ -18131,17 +12709,17 @@ moved310:
 	ADD   $48, R3, R5
 	FMOVS (R5), F28
 	CMP   $8, R2
-	BLT   moved311
+	BLT   moved69
 	FMOVD (R5), F28
 	CMP   $12, R2
-	BLT   moved311
+	BLT   moved69
 	ADD   $8, R5, R6
 	VLD1  (R6), V28.S[2]
 	CMP   $16, R2
-	BLT   moved311
+	BLT   moved69
 	FMOVQ (R5), F28
 
-moved311:
+moved69:
 	WORD  $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf4d // fmla v13.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf6e // fmla v14.4s, v27.4s, v24.4s
@@ -18152,17 +12730,17 @@ moved311:
 	ADD   $48, R3, R5
 	FMOVS (R5), F28
 	CMP   $8, R2
-	BLT   moved312
+	BLT   moved70
 	FMOVD (R5), F28
 	CMP   $12, R2
-	BLT   moved312
+	BLT   moved70
 	ADD   $8, R5, R6
 	VLD1  (R6), V28.S[2]
 	CMP   $16, R2
-	BLT   moved312
+	BLT   moved70
 	FMOVQ (R5), F28
 
-moved312:
+moved70:
 	WORD  $0x4e38cf30 // fmla v16.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf51 // fmla v17.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf72 // fmla v18.4s, v27.4s, v24.4s
@@ -18173,27 +12751,27 @@ moved312:
 	ADD   $48, R3, R3
 	FMOVS (R3), F28
 	CMP   $8, R2
-	BLT   moved313
+	BLT   moved71
 	FMOVD (R3), F28
 	CMP   $12, R2
-	BLT   moved313
+	BLT   moved71
 	ADD   $8, R3, R4
 	VLD1  (R4), V28.S[2]
 	CMP   $16, R2
-	BLT   moved313
+	BLT   moved71
 	FMOVQ (R3), F28
 
-moved313:
+moved71:
 	WORD $0x4e38cf34 // fmla v20.4s, v25.4s, v24.4s
 	WORD $0x4e38cf55 // fmla v21.4s, v26.4s, v24.4s
 	WORD $0x4e38cf76 // fmla v22.4s, v27.4s, v24.4s
 	WORD $0x4e38cf97 // fmla v23.4s, v28.4s, v24.4s
 
-skip307:
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+skip65:
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -18202,133 +12780,133 @@ skip307:
 	ADD   $48, R3, R1
 	FMOVS F3, (R1)
 	CMP   $8, R2
-	BLT   moved314
+	BLT   moved72
 	FMOVD F3, (R1)
 	CMP   $12, R2
-	BLT   moved314
+	BLT   moved72
 	ADD   $8, R1, R5
 	VST1  V3.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved314
+	BLT   moved72
 	FMOVQ F3, (R1)
 
-moved314:
+moved72:
 	ADD   R4, R3, R3
 	FSTPQ (F4, F5), 0(R3)
 	FMOVQ F6, 32(R3)
 	ADD   $48, R3, R1
 	FMOVS F7, (R1)
 	CMP   $8, R2
-	BLT   moved315
+	BLT   moved73
 	FMOVD F7, (R1)
 	CMP   $12, R2
-	BLT   moved315
+	BLT   moved73
 	ADD   $8, R1, R5
 	VST1  V7.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved315
+	BLT   moved73
 	FMOVQ F7, (R1)
 
-moved315:
+moved73:
 	ADD   R4, R3, R3
 	FSTPQ (F8, F9), 0(R3)
 	FMOVQ F10, 32(R3)
 	ADD   $48, R3, R1
 	FMOVS F11, (R1)
 	CMP   $8, R2
-	BLT   moved316
+	BLT   moved74
 	FMOVD F11, (R1)
 	CMP   $12, R2
-	BLT   moved316
+	BLT   moved74
 	ADD   $8, R1, R5
 	VST1  V11.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved316
+	BLT   moved74
 	FMOVQ F11, (R1)
 
-moved316:
+moved74:
 	ADD   R4, R3, R3
 	FSTPQ (F12, F13), 0(R3)
 	FMOVQ F14, 32(R3)
 	ADD   $48, R3, R1
 	FMOVS F15, (R1)
 	CMP   $8, R2
-	BLT   moved317
+	BLT   moved75
 	FMOVD F15, (R1)
 	CMP   $12, R2
-	BLT   moved317
+	BLT   moved75
 	ADD   $8, R1, R5
 	VST1  V15.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved317
+	BLT   moved75
 	FMOVQ F15, (R1)
 
-moved317:
+moved75:
 	ADD   R4, R3, R3
 	FSTPQ (F16, F17), 0(R3)
 	FMOVQ F18, 32(R3)
 	ADD   $48, R3, R1
 	FMOVS F19, (R1)
 	CMP   $8, R2
-	BLT   moved318
+	BLT   moved76
 	FMOVD F19, (R1)
 	CMP   $12, R2
-	BLT   moved318
+	BLT   moved76
 	ADD   $8, R1, R5
 	VST1  V19.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved318
+	BLT   moved76
 	FMOVQ F19, (R1)
 
-moved318:
+moved76:
 	ADD   R4, R3, R3
 	FSTPQ (F20, F21), 0(R3)
 	FMOVQ F22, 32(R3)
 	ADD   $48, R3, R1
 	FMOVS F23, (R1)
 	CMP   $8, R2
-	BLT   moved319
+	BLT   moved77
 	FMOVD F23, (R1)
 	CMP   $12, R2
-	BLT   moved319
+	BLT   moved77
 	ADD   $8, R1, R3
 	VST1  V23.S[2], (R3)
 	CMP   $16, R2
-	BLT   moved319
+	BLT   moved77
 	FMOVQ F23, (R1)
 
-moved319:
-done252:
-skip251:
-	MOVD row+144(FP), R1
+moved77:
+done10:
+skip9:
+	MOVD row+112(FP), R1
 	ADD  $6, R1, R1
-	MOVD R1, row+144(FP)
-	B    loop244
+	MOVD R1, row+112(FP)
+	B    loop2
 
-skip245:
-loop320:
-	MOVD row+144(FP), R1
+skip3:
+loop78:
+	MOVD row+112(FP), R1
 	ADD  $2, R1, R1
-	MOVD m+24(FP), R2
+	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip321
+	BGT  skip79
 	MOVD $0, R1
 
-loop322:
+loop80:
 	ADD  $64, R1, R2
-	MOVD n+32(FP), R3
+	MOVD n+24(FP), R3
 	LSL  $2, R3, R3
 	CMP  R3, R2
-	BGT  skip323
+	BGT  skip81
 
 	// squared difference, 2 rows of 4 registers
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+105(FP), R2
 	CMP   $0, R2
-	BEQ   skip324
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip82
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
@@ -18336,28 +12914,28 @@ loop322:
 	ADD   R3, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip324:
+skip82:
 	LSR     $6, R1, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $2, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+112(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
 	ADD     R4, R3, R4
-	MOVD    aStep+64(FP), R5
+	MOVD    aStep+56(FP), R5
 	LSL     $2, R5, R5
-	MOVD    k+40(FP), R6
+	MOVD    k+32(FP), R6
 	MUL     R5, R6, R6
 	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
+	MOVD    bStride+72(FP), R8
 	LSL     $2, R8, R8
-	MOVD    pace+128(FP), R9
+	MOVD    pace+120(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -18368,7 +12946,7 @@ skip324:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop325:
+loop83:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R2), (F8, F9)
@@ -18396,16 +12974,16 @@ loop325:
 	ADD   R8, R2, R2
 	ADD   R5, R7, R7
 	CMP   R6, R7
-	BLT   loop325
-	MOVBU accumulates+137(FP), R2
+	BLT   loop83
+	MOVBU accumulates+104(FP), R2
 	CMP   $0, R2
-	BEQ   skip326
-	MOVD  $beta+108(FP), R2
+	BEQ   skip84
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V8.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
@@ -18423,11 +13001,11 @@ loop325:
 	WORD  $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
 	WORD  $0x4e28cd87 // fmla v7.4s, v12.4s, v8.4s
 
-skip326:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip84:
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
@@ -18437,33 +13015,33 @@ skip326:
 	FSTPQ (F4, F5), 0(R2)
 	FSTPQ (F6, F7), 32(R2)
 	ADD   $64, R1, R1
-	B     loop322
+	B     loop80
 
-skip323:
-	MOVD n+32(FP), R2
+skip81:
+	MOVD n+24(FP), R2
 	LSL  $2, R2, R2
 	CMP  R2, R1
-	BGE  skip327
-	MOVD n+32(FP), R2
+	BGE  skip85
+	MOVD n+24(FP), R2
 	LSL  $2, R2, R2
 	SUB  R1, R2, R2
 	SUB  $1, R2, R2
 	LSR  $4, R2, R2
 	CMP  $0, R2
-	BNE  skip329
+	BNE  skip87
 
 	// squared difference, 2 rows of 1 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $2, R2, R2
 	SUB   R1, R2, R2
 	SUB   $0, R2, R2
-	MOVBU fetches+152(FP), R3
+	MOVBU fetches+105(FP), R3
 	CMP   $0, R3
-	BEQ   skip330
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip88
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -18471,48 +13049,48 @@ skip323:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip330:
+skip88:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $2, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+144(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+112(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $2, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R5
-	MOVD    aStep+64(FP), R6
+	MOVD    aStep+56(FP), R6
 	LSL     $2, R6, R6
-	MOVD    k+40(FP), R7
+	MOVD    k+32(FP), R7
 	MUL     R6, R7, R7
 	MOVD    $0, R8
-	MOVD    bStride+80(FP), R9
+	MOVD    bStride+72(FP), R9
 	LSL     $2, R9, R9
-	MOVD    pace+128(FP), R10
+	MOVD    pace+120(FP), R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop331:
+loop89:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FMOVS (R3), F2
 	CMP   $8, R2
-	BLT   moved332
+	BLT   moved90
 	FMOVD (R3), F2
 	CMP   $12, R2
-	BLT   moved332
+	BLT   moved90
 	ADD   $8, R3, R11
 	VLD1  (R11), V2.S[2]
 	CMP   $16, R2
-	BLT   moved332
+	BLT   moved90
 	FMOVQ (R3), F2
 
-moved332:
+moved90:
 	ADD   R8, R4, R11
 	VLD1R (R11), [V3.S4]
 	WORD  $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
@@ -18524,102 +13102,102 @@ moved332:
 	ADD   R9, R3, R3
 	ADD   R6, R8, R8
 	CMP   R7, R8
-	BLT   loop331
-	MOVBU accumulates+137(FP), R3
+	BLT   loop89
+	MOVBU accumulates+104(FP), R3
 	CMP   $0, R3
-	BEQ   skip333
-	MOVD  $beta+108(FP), R3
+	BEQ   skip91
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V2.S4]
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
 	FMOVS (R3), F3
 	CMP   $8, R2
-	BLT   moved334
+	BLT   moved92
 	FMOVD (R3), F3
 	CMP   $12, R2
-	BLT   moved334
+	BLT   moved92
 	ADD   $8, R3, R5
 	VLD1  (R5), V3.S[2]
 	CMP   $16, R2
-	BLT   moved334
+	BLT   moved92
 	FMOVQ (R3), F3
 
-moved334:
+moved92:
 	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
 	ADD   R4, R3, R3
 	FMOVS (R3), F3
 	CMP   $8, R2
-	BLT   moved335
+	BLT   moved93
 	FMOVD (R3), F3
 	CMP   $12, R2
-	BLT   moved335
+	BLT   moved93
 	ADD   $8, R3, R4
 	VLD1  (R4), V3.S[2]
 	CMP   $16, R2
-	BLT   moved335
+	BLT   moved93
 	FMOVQ (R3), F3
 
-moved335:
+moved93:
 	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
 
-skip333:
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+skip91:
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
 	FMOVS F0, (R3)
 	CMP   $8, R2
-	BLT   moved336
+	BLT   moved94
 	FMOVD F0, (R3)
 	CMP   $12, R2
-	BLT   moved336
+	BLT   moved94
 	ADD   $8, R3, R1
 	VST1  V0.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved336
+	BLT   moved94
 	FMOVQ F0, (R3)
 
-moved336:
+moved94:
 	ADD   R4, R3, R3
 	FMOVS F1, (R3)
 	CMP   $8, R2
-	BLT   moved337
+	BLT   moved95
 	FMOVD F1, (R3)
 	CMP   $12, R2
-	BLT   moved337
+	BLT   moved95
 	ADD   $8, R3, R1
 	VST1  V1.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved337
+	BLT   moved95
 	FMOVQ F1, (R3)
 
-moved337:
-	B done328
+moved95:
+	B done86
 
-skip329:
+skip87:
 	CMP $1, R2
-	BNE skip338
+	BNE skip96
 
 	// squared difference, 2 rows of 2 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $2, R2, R2
 	SUB   R1, R2, R2
 	SUB   $16, R2, R2
-	MOVBU fetches+152(FP), R3
+	MOVBU fetches+105(FP), R3
 	CMP   $0, R3
-	BEQ   skip339
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip97
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -18627,52 +13205,52 @@ skip329:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip339:
+skip97:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $2, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+144(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+112(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $2, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R5
-	MOVD    aStep+64(FP), R6
+	MOVD    aStep+56(FP), R6
 	LSL     $2, R6, R6
-	MOVD    k+40(FP), R7
+	MOVD    k+32(FP), R7
 	MUL     R6, R7, R7
 	MOVD    $0, R8
-	MOVD    bStride+80(FP), R9
+	MOVD    bStride+72(FP), R9
 	LSL     $2, R9, R9
-	MOVD    pace+128(FP), R10
+	MOVD    pace+120(FP), R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop340:
+loop98:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FMOVQ 0(R3), F4
 	ADD   $16, R3, R11
 	FMOVS (R11), F5
 	CMP   $8, R2
-	BLT   moved341
+	BLT   moved99
 	FMOVD (R11), F5
 	CMP   $12, R2
-	BLT   moved341
+	BLT   moved99
 	ADD   $8, R11, R12
 	VLD1  (R12), V5.S[2]
 	CMP   $16, R2
-	BLT   moved341
+	BLT   moved99
 	FMOVQ (R11), F5
 
-moved341:
+moved99:
 	ADD   R8, R4, R11
 	VLD1R (R11), [V6.S4]
 	WORD  $0x4ea6d487 // fsub v7.4s, v4.4s, v6.4s
@@ -18688,16 +13266,16 @@ moved341:
 	ADD   R9, R3, R3
 	ADD   R6, R8, R8
 	CMP   R7, R8
-	BLT   loop340
-	MOVBU accumulates+137(FP), R3
+	BLT   loop98
+	MOVBU accumulates+104(FP), R3
 	CMP   $0, R3
-	BEQ   skip342
-	MOVD  $beta+108(FP), R3
+	BEQ   skip100
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V4.S4]
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -18705,17 +13283,17 @@ moved341:
 	ADD   $16, R3, R5
 	FMOVS (R5), F6
 	CMP   $8, R2
-	BLT   moved343
+	BLT   moved101
 	FMOVD (R5), F6
 	CMP   $12, R2
-	BLT   moved343
+	BLT   moved101
 	ADD   $8, R5, R6
 	VLD1  (R6), V6.S[2]
 	CMP   $16, R2
-	BLT   moved343
+	BLT   moved101
 	FMOVQ (R5), F6
 
-moved343:
+moved101:
 	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
 	ADD   R4, R3, R3
@@ -18723,25 +13301,25 @@ moved343:
 	ADD   $16, R3, R3
 	FMOVS (R3), F6
 	CMP   $8, R2
-	BLT   moved344
+	BLT   moved102
 	FMOVD (R3), F6
 	CMP   $12, R2
-	BLT   moved344
+	BLT   moved102
 	ADD   $8, R3, R4
 	VLD1  (R4), V6.S[2]
 	CMP   $16, R2
-	BLT   moved344
+	BLT   moved102
 	FMOVQ (R3), F6
 
-moved344:
+moved102:
 	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
 	WORD $0x4e24ccc3 // fmla v3.4s, v6.4s, v4.4s
 
-skip342:
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+skip100:
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -18749,51 +13327,51 @@ skip342:
 	ADD   $16, R3, R1
 	FMOVS F1, (R1)
 	CMP   $8, R2
-	BLT   moved345
+	BLT   moved103
 	FMOVD F1, (R1)
 	CMP   $12, R2
-	BLT   moved345
+	BLT   moved103
 	ADD   $8, R1, R5
 	VST1  V1.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved345
+	BLT   moved103
 	FMOVQ F1, (R1)
 
-moved345:
+moved103:
 	ADD   R4, R3, R3
 	FMOVQ F2, 0(R3)
 	ADD   $16, R3, R1
 	FMOVS F3, (R1)
 	CMP   $8, R2
-	BLT   moved346
+	BLT   moved104
 	FMOVD F3, (R1)
 	CMP   $12, R2
-	BLT   moved346
+	BLT   moved104
 	ADD   $8, R1, R3
 	VST1  V3.S[2], (R3)
 	CMP   $16, R2
-	BLT   moved346
+	BLT   moved104
 	FMOVQ F3, (R1)
 
-moved346:
-	B done328
+moved104:
+	B done86
 
-skip338:
+skip96:
 	CMP $2, R2
-	BNE skip347
+	BNE skip105
 
 	// squared difference, 2 rows of 3 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $2, R2, R2
 	SUB   R1, R2, R2
 	SUB   $32, R2, R2
-	MOVBU fetches+152(FP), R3
+	MOVBU fetches+105(FP), R3
 	CMP   $0, R3
-	BEQ   skip348
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip106
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -18801,28 +13379,28 @@ skip338:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip348:
+skip106:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $2, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+144(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+112(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $2, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R5
-	MOVD    aStep+64(FP), R6
+	MOVD    aStep+56(FP), R6
 	LSL     $2, R6, R6
-	MOVD    k+40(FP), R7
+	MOVD    k+32(FP), R7
 	MUL     R6, R7, R7
 	MOVD    $0, R8
-	MOVD    bStride+80(FP), R9
+	MOVD    bStride+72(FP), R9
 	LSL     $2, R9, R9
-	MOVD    pace+128(FP), R10
+	MOVD    pace+120(FP), R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -18831,24 +13409,24 @@ skip348:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop349:
+loop107:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FLDPQ 0(R3), (F6, F7)
 	ADD   $32, R3, R11
 	FMOVS (R11), F8
 	CMP   $8, R2
-	BLT   moved350
+	BLT   moved108
 	FMOVD (R11), F8
 	CMP   $12, R2
-	BLT   moved350
+	BLT   moved108
 	ADD   $8, R11, R12
 	VLD1  (R12), V8.S[2]
 	CMP   $16, R2
-	BLT   moved350
+	BLT   moved108
 	FMOVQ (R11), F8
 
-moved350:
+moved108:
 	ADD   R8, R4, R11
 	VLD1R (R11), [V9.S4]
 	WORD  $0x4ea9d4ca // fsub v10.4s, v6.4s, v9.4s
@@ -18868,16 +13446,16 @@ moved350:
 	ADD   R9, R3, R3
 	ADD   R6, R8, R8
 	CMP   R7, R8
-	BLT   loop349
-	MOVBU accumulates+137(FP), R3
+	BLT   loop107
+	MOVBU accumulates+104(FP), R3
 	CMP   $0, R3
-	BEQ   skip351
-	MOVD  $beta+108(FP), R3
+	BEQ   skip109
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V6.S4]
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -18885,17 +13463,17 @@ moved350:
 	ADD   $32, R3, R5
 	FMOVS (R5), F9
 	CMP   $8, R2
-	BLT   moved352
+	BLT   moved110
 	FMOVD (R5), F9
 	CMP   $12, R2
-	BLT   moved352
+	BLT   moved110
 	ADD   $8, R5, R6
 	VLD1  (R6), V9.S[2]
 	CMP   $16, R2
-	BLT   moved352
+	BLT   moved110
 	FMOVQ (R5), F9
 
-moved352:
+moved110:
 	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
 	WORD  $0x4e26cd01 // fmla v1.4s, v8.4s, v6.4s
 	WORD  $0x4e26cd22 // fmla v2.4s, v9.4s, v6.4s
@@ -18904,26 +13482,26 @@ moved352:
 	ADD   $32, R3, R3
 	FMOVS (R3), F9
 	CMP   $8, R2
-	BLT   moved353
+	BLT   moved111
 	FMOVD (R3), F9
 	CMP   $12, R2
-	BLT   moved353
+	BLT   moved111
 	ADD   $8, R3, R4
 	VLD1  (R4), V9.S[2]
 	CMP   $16, R2
-	BLT   moved353
+	BLT   moved111
 	FMOVQ (R3), F9
 
-moved353:
+moved111:
 	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
 	WORD $0x4e26cd04 // fmla v4.4s, v8.4s, v6.4s
 	WORD $0x4e26cd25 // fmla v5.4s, v9.4s, v6.4s
 
-skip351:
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+skip109:
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -18931,48 +13509,48 @@ skip351:
 	ADD   $32, R3, R1
 	FMOVS F2, (R1)
 	CMP   $8, R2
-	BLT   moved354
+	BLT   moved112
 	FMOVD F2, (R1)
 	CMP   $12, R2
-	BLT   moved354
+	BLT   moved112
 	ADD   $8, R1, R5
 	VST1  V2.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved354
+	BLT   moved112
 	FMOVQ F2, (R1)
 
-moved354:
+moved112:
 	ADD   R4, R3, R3
 	FSTPQ (F3, F4), 0(R3)
 	ADD   $32, R3, R1
 	FMOVS F5, (R1)
 	CMP   $8, R2
-	BLT   moved355
+	BLT   moved113
 	FMOVD F5, (R1)
 	CMP   $12, R2
-	BLT   moved355
+	BLT   moved113
 	ADD   $8, R1, R3
 	VST1  V5.S[2], (R3)
 	CMP   $16, R2
-	BLT   moved355
+	BLT   moved113
 	FMOVQ F5, (R1)
 
-moved355:
-	B done328
+moved113:
+	B done86
 
-skip347:
+skip105:
 	// squared difference, 2 rows of 4 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $2, R2, R2
 	SUB   R1, R2, R2
 	SUB   $48, R2, R2
-	MOVBU fetches+152(FP), R3
+	MOVBU fetches+105(FP), R3
 	CMP   $0, R3
-	BEQ   skip356
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip114
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -18980,28 +13558,28 @@ skip347:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip356:
+skip114:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $2, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+144(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+112(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $2, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
 	ADD     R5, R4, R5
-	MOVD    aStep+64(FP), R6
+	MOVD    aStep+56(FP), R6
 	LSL     $2, R6, R6
-	MOVD    k+40(FP), R7
+	MOVD    k+32(FP), R7
 	MUL     R6, R7, R7
 	MOVD    $0, R8
-	MOVD    bStride+80(FP), R9
+	MOVD    bStride+72(FP), R9
 	LSL     $2, R9, R9
-	MOVD    pace+128(FP), R10
+	MOVD    pace+120(FP), R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -19012,7 +13590,7 @@ skip356:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop357:
+loop115:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FLDPQ 0(R3), (F8, F9)
@@ -19020,17 +13598,17 @@ loop357:
 	ADD   $48, R3, R11
 	FMOVS (R11), F11
 	CMP   $8, R2
-	BLT   moved358
+	BLT   moved116
 	FMOVD (R11), F11
 	CMP   $12, R2
-	BLT   moved358
+	BLT   moved116
 	ADD   $8, R11, R12
 	VLD1  (R12), V11.S[2]
 	CMP   $16, R2
-	BLT   moved358
+	BLT   moved116
 	FMOVQ (R11), F11
 
-moved358:
+moved116:
 	ADD   R8, R4, R11
 	VLD1R (R11), [V12.S4]
 	WORD  $0x4eacd50d // fsub v13.4s, v8.4s, v12.4s
@@ -19054,16 +13632,16 @@ moved358:
 	ADD   R9, R3, R3
 	ADD   R6, R8, R8
 	CMP   R7, R8
-	BLT   loop357
-	MOVBU accumulates+137(FP), R3
+	BLT   loop115
+	MOVBU accumulates+104(FP), R3
 	CMP   $0, R3
-	BEQ   skip359
-	MOVD  $beta+108(FP), R3
+	BEQ   skip117
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V8.S4]
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -19072,17 +13650,17 @@ moved358:
 	ADD   $48, R3, R5
 	FMOVS (R5), F12
 	CMP   $8, R2
-	BLT   moved360
+	BLT   moved118
 	FMOVD (R5), F12
 	CMP   $12, R2
-	BLT   moved360
+	BLT   moved118
 	ADD   $8, R5, R6
 	VLD1  (R6), V12.S[2]
 	CMP   $16, R2
-	BLT   moved360
+	BLT   moved118
 	FMOVQ (R5), F12
 
-moved360:
+moved118:
 	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd41 // fmla v1.4s, v10.4s, v8.4s
 	WORD  $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
@@ -19093,27 +13671,27 @@ moved360:
 	ADD   $48, R3, R3
 	FMOVS (R3), F12
 	CMP   $8, R2
-	BLT   moved361
+	BLT   moved119
 	FMOVD (R3), F12
 	CMP   $12, R2
-	BLT   moved361
+	BLT   moved119
 	ADD   $8, R3, R4
 	VLD1  (R4), V12.S[2]
 	CMP   $16, R2
-	BLT   moved361
+	BLT   moved119
 	FMOVQ (R3), F12
 
-moved361:
+moved119:
 	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
 	WORD $0x4e28cd45 // fmla v5.4s, v10.4s, v8.4s
 	WORD $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
 	WORD $0x4e28cd87 // fmla v7.4s, v12.4s, v8.4s
 
-skip359:
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+skip117:
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -19122,98 +13700,98 @@ skip359:
 	ADD   $48, R3, R1
 	FMOVS F3, (R1)
 	CMP   $8, R2
-	BLT   moved362
+	BLT   moved120
 	FMOVD F3, (R1)
 	CMP   $12, R2
-	BLT   moved362
+	BLT   moved120
 	ADD   $8, R1, R5
 	VST1  V3.S[2], (R5)
 	CMP   $16, R2
-	BLT   moved362
+	BLT   moved120
 	FMOVQ F3, (R1)
 
-moved362:
+moved120:
 	ADD   R4, R3, R3
 	FSTPQ (F4, F5), 0(R3)
 	FMOVQ F6, 32(R3)
 	ADD   $48, R3, R1
 	FMOVS F7, (R1)
 	CMP   $8, R2
-	BLT   moved363
+	BLT   moved121
 	FMOVD F7, (R1)
 	CMP   $12, R2
-	BLT   moved363
+	BLT   moved121
 	ADD   $8, R1, R3
 	VST1  V7.S[2], (R3)
 	CMP   $16, R2
-	BLT   moved363
+	BLT   moved121
 	FMOVQ F7, (R1)
 
-moved363:
-done328:
-skip327:
-	MOVD row+144(FP), R1
+moved121:
+done86:
+skip85:
+	MOVD row+112(FP), R1
 	ADD  $2, R1, R1
-	MOVD R1, row+144(FP)
-	B    loop320
+	MOVD R1, row+112(FP)
+	B    loop78
 
-skip321:
-loop364:
-	MOVD row+144(FP), R1
+skip79:
+loop122:
+	MOVD row+112(FP), R1
 	ADD  $1, R1, R1
-	MOVD m+24(FP), R2
+	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip365
+	BGT  skip123
 	MOVD $0, R1
 
-loop366:
+loop124:
 	ADD  $64, R1, R2
-	MOVD n+32(FP), R3
+	MOVD n+24(FP), R3
 	LSL  $2, R3, R3
 	CMP  R3, R2
-	BGT  skip367
+	BGT  skip125
 
 	// squared difference, 1 rows of 4 registers
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+105(FP), R2
 	CMP   $0, R2
-	BEQ   skip368
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip126
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip368:
+skip126:
 	LSR     $6, R1, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $2, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+112(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
-	MOVD    aStep+64(FP), R4
+	MOVD    aStep+56(FP), R4
 	LSL     $2, R4, R4
-	MOVD    k+40(FP), R5
+	MOVD    k+32(FP), R5
 	MUL     R4, R5, R5
 	MOVD    $0, R6
-	MOVD    bStride+80(FP), R7
+	MOVD    bStride+72(FP), R7
 	LSL     $2, R7, R7
-	MOVD    pace+128(FP), R8
+	MOVD    pace+120(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop369:
+loop127:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FLDPQ 0(R2), (F4, F5)
@@ -19231,16 +13809,16 @@ loop369:
 	ADD   R7, R2, R2
 	ADD   R4, R6, R6
 	CMP   R5, R6
-	BLT   loop369
-	MOVBU accumulates+137(FP), R2
+	BLT   loop127
+	MOVBU accumulates+104(FP), R2
 	CMP   $0, R2
-	BEQ   skip370
-	MOVD  $beta+108(FP), R2
+	BEQ   skip128
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V4.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
@@ -19251,89 +13829,89 @@ loop369:
 	WORD  $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
 	WORD  $0x4e24cd03 // fmla v3.4s, v8.4s, v4.4s
 
-skip370:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip128:
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R1, R2, R2
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD   $64, R1, R1
-	B     loop366
+	B     loop124
 
-skip367:
-	MOVD n+32(FP), R2
+skip125:
+	MOVD n+24(FP), R2
 	LSL  $2, R2, R2
 	CMP  R2, R1
-	BGE  skip371
-	MOVD n+32(FP), R2
+	BGE  skip129
+	MOVD n+24(FP), R2
 	LSL  $2, R2, R2
 	SUB  R1, R2, R2
 	SUB  $1, R2, R2
 	LSR  $4, R2, R2
 	CMP  $0, R2
-	BNE  skip373
+	BNE  skip131
 
 	// squared difference, 1 rows of 1 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $2, R2, R2
 	SUB   R1, R2, R2
 	SUB   $0, R2, R2
-	MOVBU fetches+152(FP), R3
+	MOVBU fetches+105(FP), R3
 	CMP   $0, R3
-	BEQ   skip374
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip132
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip374:
+skip132:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $2, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+144(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+112(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $2, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
-	MOVD    aStep+64(FP), R5
+	MOVD    aStep+56(FP), R5
 	LSL     $2, R5, R5
-	MOVD    k+40(FP), R6
+	MOVD    k+32(FP), R6
 	MUL     R5, R6, R6
 	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
+	MOVD    bStride+72(FP), R8
 	LSL     $2, R8, R8
-	MOVD    pace+128(FP), R9
+	MOVD    pace+120(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop375:
+loop133:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FMOVS (R3), F1
 	CMP   $8, R2
-	BLT   moved376
+	BLT   moved134
 	FMOVD (R3), F1
 	CMP   $12, R2
-	BLT   moved376
+	BLT   moved134
 	ADD   $8, R3, R10
 	VLD1  (R10), V1.S[2]
 	CMP   $16, R2
-	BLT   moved376
+	BLT   moved134
 	FMOVQ (R3), F1
 
-moved376:
+moved134:
 	ADD   R7, R4, R10
 	VLD1R (R10), [V2.S4]
 	WORD  $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
@@ -19341,121 +13919,121 @@ moved376:
 	ADD   R8, R3, R3
 	ADD   R5, R7, R7
 	CMP   R6, R7
-	BLT   loop375
-	MOVBU accumulates+137(FP), R3
+	BLT   loop133
+	MOVBU accumulates+104(FP), R3
 	CMP   $0, R3
-	BEQ   skip377
-	MOVD  $beta+108(FP), R3
+	BEQ   skip135
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V1.S4]
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
 	FMOVS (R3), F2
 	CMP   $8, R2
-	BLT   moved378
+	BLT   moved136
 	FMOVD (R3), F2
 	CMP   $12, R2
-	BLT   moved378
+	BLT   moved136
 	ADD   $8, R3, R4
 	VLD1  (R4), V2.S[2]
 	CMP   $16, R2
-	BLT   moved378
+	BLT   moved136
 	FMOVQ (R3), F2
 
-moved378:
+moved136:
 	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 
-skip377:
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+skip135:
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
 	FMOVS F0, (R3)
 	CMP   $8, R2
-	BLT   moved379
+	BLT   moved137
 	FMOVD F0, (R3)
 	CMP   $12, R2
-	BLT   moved379
+	BLT   moved137
 	ADD   $8, R3, R1
 	VST1  V0.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved379
+	BLT   moved137
 	FMOVQ F0, (R3)
 
-moved379:
-	B done372
+moved137:
+	B done130
 
-skip373:
+skip131:
 	CMP $1, R2
-	BNE skip380
+	BNE skip138
 
 	// squared difference, 1 rows of 2 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $2, R2, R2
 	SUB   R1, R2, R2
 	SUB   $16, R2, R2
-	MOVBU fetches+152(FP), R3
+	MOVBU fetches+105(FP), R3
 	CMP   $0, R3
-	BEQ   skip381
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip139
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip381:
+skip139:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $2, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+144(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+112(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $2, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
-	MOVD    aStep+64(FP), R5
+	MOVD    aStep+56(FP), R5
 	LSL     $2, R5, R5
-	MOVD    k+40(FP), R6
+	MOVD    k+32(FP), R6
 	MUL     R5, R6, R6
 	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
+	MOVD    bStride+72(FP), R8
 	LSL     $2, R8, R8
-	MOVD    pace+128(FP), R9
+	MOVD    pace+120(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop382:
+loop140:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FMOVQ 0(R3), F2
 	ADD   $16, R3, R10
 	FMOVS (R10), F3
 	CMP   $8, R2
-	BLT   moved383
+	BLT   moved141
 	FMOVD (R10), F3
 	CMP   $12, R2
-	BLT   moved383
+	BLT   moved141
 	ADD   $8, R10, R11
 	VLD1  (R11), V3.S[2]
 	CMP   $16, R2
-	BLT   moved383
+	BLT   moved141
 	FMOVQ (R10), F3
 
-moved383:
+moved141:
 	ADD   R7, R4, R10
 	VLD1R (R10), [V4.S4]
 	WORD  $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
@@ -19465,16 +14043,16 @@ moved383:
 	ADD   R8, R3, R3
 	ADD   R5, R7, R7
 	CMP   R6, R7
-	BLT   loop382
-	MOVBU accumulates+137(FP), R3
+	BLT   loop140
+	MOVBU accumulates+104(FP), R3
 	CMP   $0, R3
-	BEQ   skip384
-	MOVD  $beta+108(FP), R3
+	BEQ   skip142
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V2.S4]
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -19482,25 +14060,25 @@ moved383:
 	ADD   $16, R3, R3
 	FMOVS (R3), F4
 	CMP   $8, R2
-	BLT   moved385
+	BLT   moved143
 	FMOVD (R3), F4
 	CMP   $12, R2
-	BLT   moved385
+	BLT   moved143
 	ADD   $8, R3, R4
 	VLD1  (R4), V4.S[2]
 	CMP   $16, R2
-	BLT   moved385
+	BLT   moved143
 	FMOVQ (R3), F4
 
-moved385:
+moved143:
 	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
 	WORD $0x4e22cc81 // fmla v1.4s, v4.4s, v2.4s
 
-skip384:
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+skip142:
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -19508,84 +14086,84 @@ skip384:
 	ADD   $16, R3, R1
 	FMOVS F1, (R1)
 	CMP   $8, R2
-	BLT   moved386
+	BLT   moved144
 	FMOVD F1, (R1)
 	CMP   $12, R2
-	BLT   moved386
+	BLT   moved144
 	ADD   $8, R1, R3
 	VST1  V1.S[2], (R3)
 	CMP   $16, R2
-	BLT   moved386
+	BLT   moved144
 	FMOVQ F1, (R1)
 
-moved386:
-	B done372
+moved144:
+	B done130
 
-skip380:
+skip138:
 	CMP $2, R2
-	BNE skip387
+	BNE skip145
 
 	// squared difference, 1 rows of 3 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $2, R2, R2
 	SUB   R1, R2, R2
 	SUB   $32, R2, R2
-	MOVBU fetches+152(FP), R3
+	MOVBU fetches+105(FP), R3
 	CMP   $0, R3
-	BEQ   skip388
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip146
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip388:
+skip146:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $2, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+144(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+112(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $2, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
-	MOVD    aStep+64(FP), R5
+	MOVD    aStep+56(FP), R5
 	LSL     $2, R5, R5
-	MOVD    k+40(FP), R6
+	MOVD    k+32(FP), R6
 	MUL     R5, R6, R6
 	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
+	MOVD    bStride+72(FP), R8
 	LSL     $2, R8, R8
-	MOVD    pace+128(FP), R9
+	MOVD    pace+120(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop389:
+loop147:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R3), (F3, F4)
 	ADD   $32, R3, R10
 	FMOVS (R10), F5
 	CMP   $8, R2
-	BLT   moved390
+	BLT   moved148
 	FMOVD (R10), F5
 	CMP   $12, R2
-	BLT   moved390
+	BLT   moved148
 	ADD   $8, R10, R11
 	VLD1  (R11), V5.S[2]
 	CMP   $16, R2
-	BLT   moved390
+	BLT   moved148
 	FMOVQ (R10), F5
 
-moved390:
+moved148:
 	ADD   R7, R4, R10
 	VLD1R (R10), [V6.S4]
 	WORD  $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
@@ -19597,16 +14175,16 @@ moved390:
 	ADD   R8, R3, R3
 	ADD   R5, R7, R7
 	CMP   R6, R7
-	BLT   loop389
-	MOVBU accumulates+137(FP), R3
+	BLT   loop147
+	MOVBU accumulates+104(FP), R3
 	CMP   $0, R3
-	BEQ   skip391
-	MOVD  $beta+108(FP), R3
+	BEQ   skip149
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V3.S4]
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -19614,26 +14192,26 @@ moved390:
 	ADD   $32, R3, R3
 	FMOVS (R3), F6
 	CMP   $8, R2
-	BLT   moved392
+	BLT   moved150
 	FMOVD (R3), F6
 	CMP   $12, R2
-	BLT   moved392
+	BLT   moved150
 	ADD   $8, R3, R4
 	VLD1  (R4), V6.S[2]
 	CMP   $16, R2
-	BLT   moved392
+	BLT   moved150
 	FMOVQ (R3), F6
 
-moved392:
+moved150:
 	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
 	WORD $0x4e23cca1 // fmla v1.4s, v5.4s, v3.4s
 	WORD $0x4e23ccc2 // fmla v2.4s, v6.4s, v3.4s
 
-skip391:
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+skip149:
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -19641,65 +14219,65 @@ skip391:
 	ADD   $32, R3, R1
 	FMOVS F2, (R1)
 	CMP   $8, R2
-	BLT   moved393
+	BLT   moved151
 	FMOVD F2, (R1)
 	CMP   $12, R2
-	BLT   moved393
+	BLT   moved151
 	ADD   $8, R1, R3
 	VST1  V2.S[2], (R3)
 	CMP   $16, R2
-	BLT   moved393
+	BLT   moved151
 	FMOVQ F2, (R1)
 
-moved393:
-	B done372
+moved151:
+	B done130
 
-skip387:
+skip145:
 	// squared difference, 1 rows of 4 registers
-	MOVD  n+32(FP), R2
+	MOVD  n+24(FP), R2
 	LSL   $2, R2, R2
 	SUB   R1, R2, R2
 	SUB   $48, R2, R2
-	MOVBU fetches+152(FP), R3
+	MOVBU fetches+105(FP), R3
 	CMP   $0, R3
-	BEQ   skip394
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	BEQ   skip152
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip394:
+skip152:
 	LSR     $6, R1, R3
-	MOVD    b+72(FP), R4
-	MOVD    bPanel+88(FP), R5
+	MOVD    b+64(FP), R4
+	MOVD    bPanel+80(FP), R5
 	LSL     $2, R5, R5
 	MUL     R5, R3, R3
 	ADD     R3, R4, R3
-	MOVD    row+144(FP), R4
-	MOVD    aStride+56(FP), R5
+	MOVD    row+112(FP), R4
+	MOVD    aStride+48(FP), R5
 	LSL     $2, R5, R5
-	MOVD    a+48(FP), R6
+	MOVD    a+40(FP), R6
 	MUL     R5, R4, R4
 	ADD     R4, R6, R4
-	MOVD    aStep+64(FP), R5
+	MOVD    aStep+56(FP), R5
 	LSL     $2, R5, R5
-	MOVD    k+40(FP), R6
+	MOVD    k+32(FP), R6
 	MUL     R5, R6, R6
 	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
+	MOVD    bStride+72(FP), R8
 	LSL     $2, R8, R8
-	MOVD    pace+128(FP), R9
+	MOVD    pace+120(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop395:
+loop153:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R3), (F4, F5)
@@ -19707,17 +14285,17 @@ loop395:
 	ADD   $48, R3, R10
 	FMOVS (R10), F7
 	CMP   $8, R2
-	BLT   moved396
+	BLT   moved154
 	FMOVD (R10), F7
 	CMP   $12, R2
-	BLT   moved396
+	BLT   moved154
 	ADD   $8, R10, R11
 	VLD1  (R11), V7.S[2]
 	CMP   $16, R2
-	BLT   moved396
+	BLT   moved154
 	FMOVQ (R10), F7
 
-moved396:
+moved154:
 	ADD   R7, R4, R10
 	VLD1R (R10), [V8.S4]
 	WORD  $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
@@ -19731,16 +14309,16 @@ moved396:
 	ADD   R8, R3, R3
 	ADD   R5, R7, R7
 	CMP   R6, R7
-	BLT   loop395
-	MOVBU accumulates+137(FP), R3
+	BLT   loop153
+	MOVBU accumulates+104(FP), R3
 	CMP   $0, R3
-	BEQ   skip397
-	MOVD  $beta+108(FP), R3
+	BEQ   skip155
+	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V4.S4]
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -19749,27 +14327,27 @@ moved396:
 	ADD   $48, R3, R3
 	FMOVS (R3), F8
 	CMP   $8, R2
-	BLT   moved398
+	BLT   moved156
 	FMOVD (R3), F8
 	CMP   $12, R2
-	BLT   moved398
+	BLT   moved156
 	ADD   $8, R3, R4
 	VLD1  (R4), V8.S[2]
 	CMP   $16, R2
-	BLT   moved398
+	BLT   moved156
 	FMOVQ (R3), F8
 
-moved398:
+moved156:
 	WORD $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
 	WORD $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
 	WORD $0x4e24cd03 // fmla v3.4s, v8.4s, v4.4s
 
-skip397:
-	MOVD  row+144(FP), R3
-	MOVD  cStride+16(FP), R4
+skip155:
+	MOVD  row+112(FP), R3
+	MOVD  cStride+8(FP), R4
 	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
+	MOVD  c+0(FP), R5
 	MUL   R4, R3, R3
 	ADD   R3, R5, R3
 	ADD   R1, R3, R3
@@ -19778,54 +14356,54 @@ skip397:
 	ADD   $48, R3, R1
 	FMOVS F3, (R1)
 	CMP   $8, R2
-	BLT   moved399
+	BLT   moved157
 	FMOVD F3, (R1)
 	CMP   $12, R2
-	BLT   moved399
+	BLT   moved157
 	ADD   $8, R1, R3
 	VST1  V3.S[2], (R3)
 	CMP   $16, R2
-	BLT   moved399
+	BLT   moved157
 	FMOVQ F3, (R1)
 
-moved399:
-done372:
-skip371:
-	MOVD row+144(FP), R1
+moved157:
+done130:
+skip129:
+	MOVD row+112(FP), R1
 	ADD  $1, R1, R1
-	MOVD R1, row+144(FP)
-	B    loop364
+	MOVD R1, row+112(FP)
+	B    loop122
 
-skip365:
-	B done2
+skip123:
+	RET
 
-skip243:
-	CMP $2, R1
-	BNE skip400
+// func tileScaledDifferenceNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool, row int)
+TEXT ·tileScaledDifferenceNEONF64(SB), NOSPLIT, $0-128
+	MOVD $constants<>(SB), R26
 
-loop401:
-	MOVD row+144(FP), R0
+loop1:
+	MOVD row+120(FP), R0
 	ADD  $6, R0, R0
-	MOVD m+24(FP), R1
+	MOVD m+16(FP), R1
 	CMP  R1, R0
-	BGT  skip402
+	BGT  skip2
 	MOVD $0, R0
 
-loop403:
+loop3:
 	ADD  $64, R0, R1
-	MOVD n+32(FP), R2
-	LSL  $2, R2, R2
+	MOVD n+24(FP), R2
+	LSL  $3, R2, R2
 	CMP  R2, R1
-	BGT  skip404
+	BGT  skip4
 
 	// scaled squared difference, 6 rows of 4 registers
-	MOVBU fetches+152(FP), R1
+	MOVBU fetches+113(FP), R1
 	CMP   $0, R1
-	BEQ   skip405
-	MOVD  row+144(FP), R1
-	MOVD  cStride+16(FP), R2
-	LSL   $2, R2, R2
-	MOVD  c+8(FP), R3
+	BEQ   skip5
+	MOVD  row+120(FP), R1
+	MOVD  cStride+8(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+0(FP), R3
 	MUL   R2, R1, R1
 	ADD   R1, R3, R1
 	ADD   R0, R1, R1
@@ -19841,17 +14419,17 @@ loop403:
 	ADD   R2, R1, R1
 	PRFM  0(R1), PLDL1KEEP
 
-skip405:
+skip5:
 	LSR     $6, R0, R1
-	MOVD    b+72(FP), R2
-	MOVD    bPanel+88(FP), R3
-	LSL     $2, R3, R3
+	MOVD    b+64(FP), R2
+	MOVD    bPanel+80(FP), R3
+	LSL     $3, R3, R3
 	MUL     R3, R1, R1
 	ADD     R1, R2, R1
-	MOVD    row+144(FP), R2
-	MOVD    aStride+56(FP), R3
-	LSL     $2, R3, R3
-	MOVD    a+48(FP), R4
+	MOVD    row+120(FP), R2
+	MOVD    aStride+48(FP), R3
+	LSL     $3, R3, R3
+	MOVD    a+40(FP), R4
 	MUL     R3, R2, R2
 	ADD     R2, R4, R2
 	ADD     R3, R2, R4
@@ -19859,12 +14437,2751 @@ skip405:
 	ADD     R3, R5, R6
 	ADD     R3, R6, R7
 	ADD     R3, R7, R3
-	MOVD    aStep+64(FP), R8
-	LSL     $2, R8, R8
-	MOVD    k+40(FP), R9
+	MOVD    aStep+56(FP), R8
+	LSL     $3, R8, R8
+	MOVD    k+32(FP), R9
 	MUL     R8, R9, R9
 	MOVD    $0, R10
-	MOVD    bStride+80(FP), R11
+	MOVD    bStride+72(FP), R11
+	LSL     $3, R11, R11
+	MOVD    weights+104(FP), R12
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	WORD    $0x6f00e408 // movi v8.2d, #0x0
+	WORD    $0x6f00e409 // movi v9.2d, #0x0
+	WORD    $0x6f00e40a // movi v10.2d, #0x0
+	WORD    $0x6f00e40b // movi v11.2d, #0x0
+	WORD    $0x6f00e40c // movi v12.2d, #0x0
+	WORD    $0x6f00e40d // movi v13.2d, #0x0
+	WORD    $0x6f00e40e // movi v14.2d, #0x0
+	WORD    $0x6f00e40f // movi v15.2d, #0x0
+	WORD    $0x6f00e410 // movi v16.2d, #0x0
+	WORD    $0x6f00e411 // movi v17.2d, #0x0
+	WORD    $0x6f00e412 // movi v18.2d, #0x0
+	WORD    $0x6f00e413 // movi v19.2d, #0x0
+	WORD    $0x6f00e414 // movi v20.2d, #0x0
+	WORD    $0x6f00e415 // movi v21.2d, #0x0
+	WORD    $0x6f00e416 // movi v22.2d, #0x0
+	WORD    $0x6f00e417 // movi v23.2d, #0x0
+	PCALIGN $16
+
+loop6:
+	VLD1R (R12), [V24.D2]
+	ADD   $8, R12, R12
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
+	ADD   R10, R2, R13
+	VLD1R (R13), [V29.D2]
+	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
+	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD  $0x4e7ecfc0 // fmla v0.2d, v30.2d, v30.2d
+	WORD  $0x4efdd75e // fsub v30.2d, v26.2d, v29.2d
+	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD  $0x4e7ecfc1 // fmla v1.2d, v30.2d, v30.2d
+	WORD  $0x4efdd77e // fsub v30.2d, v27.2d, v29.2d
+	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD  $0x4e7ecfc2 // fmla v2.2d, v30.2d, v30.2d
+	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
+	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
+	WORD  $0x4e7dcfa3 // fmla v3.2d, v29.2d, v29.2d
+	ADD   R10, R4, R13
+	VLD1R (R13), [V29.D2]
+	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
+	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD  $0x4e7ecfc4 // fmla v4.2d, v30.2d, v30.2d
+	WORD  $0x4efdd75e // fsub v30.2d, v26.2d, v29.2d
+	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD  $0x4e7ecfc5 // fmla v5.2d, v30.2d, v30.2d
+	WORD  $0x4efdd77e // fsub v30.2d, v27.2d, v29.2d
+	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD  $0x4e7ecfc6 // fmla v6.2d, v30.2d, v30.2d
+	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
+	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
+	WORD  $0x4e7dcfa7 // fmla v7.2d, v29.2d, v29.2d
+	ADD   R10, R5, R13
+	VLD1R (R13), [V29.D2]
+	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
+	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD  $0x4e7ecfc8 // fmla v8.2d, v30.2d, v30.2d
+	WORD  $0x4efdd75e // fsub v30.2d, v26.2d, v29.2d
+	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD  $0x4e7ecfc9 // fmla v9.2d, v30.2d, v30.2d
+	WORD  $0x4efdd77e // fsub v30.2d, v27.2d, v29.2d
+	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD  $0x4e7ecfca // fmla v10.2d, v30.2d, v30.2d
+	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
+	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
+	WORD  $0x4e7dcfab // fmla v11.2d, v29.2d, v29.2d
+	ADD   R10, R6, R13
+	VLD1R (R13), [V29.D2]
+	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
+	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD  $0x4e7ecfcc // fmla v12.2d, v30.2d, v30.2d
+	WORD  $0x4efdd75e // fsub v30.2d, v26.2d, v29.2d
+	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD  $0x4e7ecfcd // fmla v13.2d, v30.2d, v30.2d
+	WORD  $0x4efdd77e // fsub v30.2d, v27.2d, v29.2d
+	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD  $0x4e7ecfce // fmla v14.2d, v30.2d, v30.2d
+	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
+	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
+	WORD  $0x4e7dcfaf // fmla v15.2d, v29.2d, v29.2d
+	ADD   R10, R7, R13
+	VLD1R (R13), [V29.D2]
+	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
+	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD  $0x4e7ecfd0 // fmla v16.2d, v30.2d, v30.2d
+	WORD  $0x4efdd75e // fsub v30.2d, v26.2d, v29.2d
+	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD  $0x4e7ecfd1 // fmla v17.2d, v30.2d, v30.2d
+	WORD  $0x4efdd77e // fsub v30.2d, v27.2d, v29.2d
+	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD  $0x4e7ecfd2 // fmla v18.2d, v30.2d, v30.2d
+	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
+	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
+	WORD  $0x4e7dcfb3 // fmla v19.2d, v29.2d, v29.2d
+	ADD   R10, R3, R13
+	VLD1R (R13), [V29.D2]
+	WORD  $0x4efdd739 // fsub v25.2d, v25.2d, v29.2d
+	WORD  $0x6e78df39 // fmul v25.2d, v25.2d, v24.2d
+	WORD  $0x4e79cf34 // fmla v20.2d, v25.2d, v25.2d
+	WORD  $0x4efdd759 // fsub v25.2d, v26.2d, v29.2d
+	WORD  $0x6e78df39 // fmul v25.2d, v25.2d, v24.2d
+	WORD  $0x4e79cf35 // fmla v21.2d, v25.2d, v25.2d
+	WORD  $0x4efdd779 // fsub v25.2d, v27.2d, v29.2d
+	WORD  $0x6e78df39 // fmul v25.2d, v25.2d, v24.2d
+	WORD  $0x4e79cf36 // fmla v22.2d, v25.2d, v25.2d
+	WORD  $0x4efdd799 // fsub v25.2d, v28.2d, v29.2d
+	WORD  $0x6e78df38 // fmul v24.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf17 // fmla v23.2d, v24.2d, v24.2d
+	ADD   R11, R1, R1
+	ADD   R8, R10, R10
+	CMP   R9, R10
+	BLT   loop6
+	MOVBU accumulates+112(FP), R1
+	CMP   $0, R1
+	BEQ   skip7
+	MOVD  $beta+88(FP), R1
+	VLD1R (R1), [V24.D2]
+	MOVD  row+120(FP), R1
+	MOVD  cStride+8(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+0(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
+	WORD  $0x4e78cf20 // fmla v0.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf41 // fmla v1.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf62 // fmla v2.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf83 // fmla v3.2d, v28.2d, v24.2d
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
+	WORD  $0x4e78cf24 // fmla v4.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf45 // fmla v5.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf66 // fmla v6.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf87 // fmla v7.2d, v28.2d, v24.2d
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
+	WORD  $0x4e78cf28 // fmla v8.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf49 // fmla v9.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf6a // fmla v10.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf8b // fmla v11.2d, v28.2d, v24.2d
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
+	WORD  $0x4e78cf2c // fmla v12.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf4d // fmla v13.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf6e // fmla v14.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf8f // fmla v15.2d, v28.2d, v24.2d
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
+	WORD  $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf51 // fmla v17.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf72 // fmla v18.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf93 // fmla v19.2d, v28.2d, v24.2d
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
+	WORD  $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf55 // fmla v21.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf76 // fmla v22.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf97 // fmla v23.2d, v28.2d, v24.2d
+
+skip7:
+	MOVD  row+120(FP), R1
+	MOVD  cStride+8(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+0(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F4, F5), 0(R1)
+	FSTPQ (F6, F7), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F8, F9), 0(R1)
+	FSTPQ (F10, F11), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F12, F13), 0(R1)
+	FSTPQ (F14, F15), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F16, F17), 0(R1)
+	FSTPQ (F18, F19), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F20, F21), 0(R1)
+	FSTPQ (F22, F23), 32(R1)
+	ADD   $64, R0, R0
+	B     loop3
+
+skip4:
+	MOVD n+24(FP), R1
+	LSL  $3, R1, R1
+	CMP  R1, R0
+	BGE  skip8
+	MOVD n+24(FP), R1
+	LSL  $3, R1, R1
+	SUB  R0, R1, R1
+	SUB  $1, R1, R1
+	LSR  $4, R1, R1
+	CMP  $0, R1
+	BNE  skip10
+
+	// scaled squared difference, 6 rows of 1 registers
+	MOVD  n+24(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $0, R1, R1
+	MOVBU fetches+113(FP), R2
+	CMP   $0, R2
+	BEQ   skip11
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip11:
+	LSR     $6, R0, R2
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+120(FP), R3
+	MOVD    aStride+48(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+40(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
+	ADD     R4, R5, R6
+	ADD     R4, R6, R7
+	ADD     R4, R7, R8
+	ADD     R4, R8, R4
+	MOVD    aStep+56(FP), R9
+	LSL     $3, R9, R9
+	MOVD    k+32(FP), R10
+	MUL     R9, R10, R10
+	MOVD    $0, R11
+	MOVD    bStride+72(FP), R12
+	LSL     $3, R12, R12
+	MOVD    weights+104(FP), R13
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	PCALIGN $16
+
+loop12:
+	VLD1R (R13), [V6.D2]
+	ADD   $8, R13, R13
+	FMOVD (R2), F7
+	CMP   $16, R1
+	BLT   moved13
+	FMOVQ (R2), F7
+
+moved13:
+	ADD   R11, R3, R14
+	VLD1R (R14), [V8.D2]
+	WORD  $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
+	WORD  $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
+	WORD  $0x4e68cd00 // fmla v0.2d, v8.2d, v8.2d
+	ADD   R11, R5, R14
+	VLD1R (R14), [V8.D2]
+	WORD  $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
+	WORD  $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
+	WORD  $0x4e68cd01 // fmla v1.2d, v8.2d, v8.2d
+	ADD   R11, R6, R14
+	VLD1R (R14), [V8.D2]
+	WORD  $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
+	WORD  $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
+	WORD  $0x4e68cd02 // fmla v2.2d, v8.2d, v8.2d
+	ADD   R11, R7, R14
+	VLD1R (R14), [V8.D2]
+	WORD  $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
+	WORD  $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
+	WORD  $0x4e68cd03 // fmla v3.2d, v8.2d, v8.2d
+	ADD   R11, R8, R14
+	VLD1R (R14), [V8.D2]
+	WORD  $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
+	WORD  $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
+	WORD  $0x4e68cd04 // fmla v4.2d, v8.2d, v8.2d
+	ADD   R11, R4, R14
+	VLD1R (R14), [V8.D2]
+	WORD  $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	WORD  $0x6e66dce6 // fmul v6.2d, v7.2d, v6.2d
+	WORD  $0x4e66ccc5 // fmla v5.2d, v6.2d, v6.2d
+	ADD   R12, R2, R2
+	ADD   R9, R11, R11
+	CMP   R10, R11
+	BLT   loop12
+	MOVBU accumulates+112(FP), R2
+	CMP   $0, R2
+	BEQ   skip14
+	MOVD  $beta+88(FP), R2
+	VLD1R (R2), [V6.D2]
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVD (R2), F7
+	CMP   $16, R1
+	BLT   moved15
+	FMOVQ (R2), F7
+
+moved15:
+	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
+	ADD   R3, R2, R2
+	FMOVD (R2), F7
+	CMP   $16, R1
+	BLT   moved16
+	FMOVQ (R2), F7
+
+moved16:
+	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	ADD   R3, R2, R2
+	FMOVD (R2), F7
+	CMP   $16, R1
+	BLT   moved17
+	FMOVQ (R2), F7
+
+moved17:
+	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	ADD   R3, R2, R2
+	FMOVD (R2), F7
+	CMP   $16, R1
+	BLT   moved18
+	FMOVQ (R2), F7
+
+moved18:
+	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	ADD   R3, R2, R2
+	FMOVD (R2), F7
+	CMP   $16, R1
+	BLT   moved19
+	FMOVQ (R2), F7
+
+moved19:
+	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	ADD   R3, R2, R2
+	FMOVD (R2), F7
+	CMP   $16, R1
+	BLT   moved20
+	FMOVQ (R2), F7
+
+moved20:
+	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
+
+skip14:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVD F0, (R2)
+	CMP   $16, R1
+	BLT   moved21
+	FMOVQ F0, (R2)
+
+moved21:
+	ADD   R3, R2, R2
+	FMOVD F1, (R2)
+	CMP   $16, R1
+	BLT   moved22
+	FMOVQ F1, (R2)
+
+moved22:
+	ADD   R3, R2, R2
+	FMOVD F2, (R2)
+	CMP   $16, R1
+	BLT   moved23
+	FMOVQ F2, (R2)
+
+moved23:
+	ADD   R3, R2, R2
+	FMOVD F3, (R2)
+	CMP   $16, R1
+	BLT   moved24
+	FMOVQ F3, (R2)
+
+moved24:
+	ADD   R3, R2, R2
+	FMOVD F4, (R2)
+	CMP   $16, R1
+	BLT   moved25
+	FMOVQ F4, (R2)
+
+moved25:
+	ADD   R3, R2, R2
+	FMOVD F5, (R2)
+	CMP   $16, R1
+	BLT   moved26
+	FMOVQ F5, (R2)
+
+moved26:
+	B done9
+
+skip10:
+	CMP $1, R1
+	BNE skip27
+
+	// scaled squared difference, 6 rows of 2 registers
+	MOVD  n+24(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $16, R1, R1
+	MOVBU fetches+113(FP), R2
+	CMP   $0, R2
+	BEQ   skip28
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip28:
+	LSR     $6, R0, R2
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+120(FP), R3
+	MOVD    aStride+48(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+40(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
+	ADD     R4, R5, R6
+	ADD     R4, R6, R7
+	ADD     R4, R7, R8
+	ADD     R4, R8, R4
+	MOVD    aStep+56(FP), R9
+	LSL     $3, R9, R9
+	MOVD    k+32(FP), R10
+	MUL     R9, R10, R10
+	MOVD    $0, R11
+	MOVD    bStride+72(FP), R12
+	LSL     $3, R12, R12
+	MOVD    weights+104(FP), R13
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	WORD    $0x6f00e408 // movi v8.2d, #0x0
+	WORD    $0x6f00e409 // movi v9.2d, #0x0
+	WORD    $0x6f00e40a // movi v10.2d, #0x0
+	WORD    $0x6f00e40b // movi v11.2d, #0x0
+	PCALIGN $16
+
+loop29:
+	VLD1R (R13), [V12.D2]
+	ADD   $8, R13, R13
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R14
+	FMOVD (R14), F14
+	CMP   $16, R1
+	BLT   moved30
+	FMOVQ (R14), F14
+
+moved30:
+	ADD   R11, R3, R14
+	VLD1R (R14), [V15.D2]
+	WORD  $0x4eefd5b0 // fsub v16.2d, v13.2d, v15.2d
+	WORD  $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
+	WORD  $0x4e70ce00 // fmla v0.2d, v16.2d, v16.2d
+	WORD  $0x4eefd5cf // fsub v15.2d, v14.2d, v15.2d
+	WORD  $0x6e6cddef // fmul v15.2d, v15.2d, v12.2d
+	WORD  $0x4e6fcde1 // fmla v1.2d, v15.2d, v15.2d
+	ADD   R11, R5, R14
+	VLD1R (R14), [V15.D2]
+	WORD  $0x4eefd5b0 // fsub v16.2d, v13.2d, v15.2d
+	WORD  $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
+	WORD  $0x4e70ce02 // fmla v2.2d, v16.2d, v16.2d
+	WORD  $0x4eefd5cf // fsub v15.2d, v14.2d, v15.2d
+	WORD  $0x6e6cddef // fmul v15.2d, v15.2d, v12.2d
+	WORD  $0x4e6fcde3 // fmla v3.2d, v15.2d, v15.2d
+	ADD   R11, R6, R14
+	VLD1R (R14), [V15.D2]
+	WORD  $0x4eefd5b0 // fsub v16.2d, v13.2d, v15.2d
+	WORD  $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
+	WORD  $0x4e70ce04 // fmla v4.2d, v16.2d, v16.2d
+	WORD  $0x4eefd5cf // fsub v15.2d, v14.2d, v15.2d
+	WORD  $0x6e6cddef // fmul v15.2d, v15.2d, v12.2d
+	WORD  $0x4e6fcde5 // fmla v5.2d, v15.2d, v15.2d
+	ADD   R11, R7, R14
+	VLD1R (R14), [V15.D2]
+	WORD  $0x4eefd5b0 // fsub v16.2d, v13.2d, v15.2d
+	WORD  $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
+	WORD  $0x4e70ce06 // fmla v6.2d, v16.2d, v16.2d
+	WORD  $0x4eefd5cf // fsub v15.2d, v14.2d, v15.2d
+	WORD  $0x6e6cddef // fmul v15.2d, v15.2d, v12.2d
+	WORD  $0x4e6fcde7 // fmla v7.2d, v15.2d, v15.2d
+	ADD   R11, R8, R14
+	VLD1R (R14), [V15.D2]
+	WORD  $0x4eefd5b0 // fsub v16.2d, v13.2d, v15.2d
+	WORD  $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
+	WORD  $0x4e70ce08 // fmla v8.2d, v16.2d, v16.2d
+	WORD  $0x4eefd5cf // fsub v15.2d, v14.2d, v15.2d
+	WORD  $0x6e6cddef // fmul v15.2d, v15.2d, v12.2d
+	WORD  $0x4e6fcde9 // fmla v9.2d, v15.2d, v15.2d
+	ADD   R11, R4, R14
+	VLD1R (R14), [V15.D2]
+	WORD  $0x4eefd5ad // fsub v13.2d, v13.2d, v15.2d
+	WORD  $0x6e6cddad // fmul v13.2d, v13.2d, v12.2d
+	WORD  $0x4e6dcdaa // fmla v10.2d, v13.2d, v13.2d
+	WORD  $0x4eefd5cd // fsub v13.2d, v14.2d, v15.2d
+	WORD  $0x6e6cddac // fmul v12.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccd8b // fmla v11.2d, v12.2d, v12.2d
+	ADD   R12, R2, R2
+	ADD   R9, R11, R11
+	CMP   R10, R11
+	BLT   loop29
+	MOVBU accumulates+112(FP), R2
+	CMP   $0, R2
+	BEQ   skip31
+	MOVD  $beta+88(FP), R2
+	VLD1R (R2), [V12.D2]
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R4
+	FMOVD (R4), F14
+	CMP   $16, R1
+	BLT   moved32
+	FMOVQ (R4), F14
+
+moved32:
+	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R4
+	FMOVD (R4), F14
+	CMP   $16, R1
+	BLT   moved33
+	FMOVQ (R4), F14
+
+moved33:
+	WORD  $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc3 // fmla v3.2d, v14.2d, v12.2d
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R4
+	FMOVD (R4), F14
+	CMP   $16, R1
+	BLT   moved34
+	FMOVQ (R4), F14
+
+moved34:
+	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R4
+	FMOVD (R4), F14
+	CMP   $16, R1
+	BLT   moved35
+	FMOVQ (R4), F14
+
+moved35:
+	WORD  $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc7 // fmla v7.2d, v14.2d, v12.2d
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R4
+	FMOVD (R4), F14
+	CMP   $16, R1
+	BLT   moved36
+	FMOVQ (R4), F14
+
+moved36:
+	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc9 // fmla v9.2d, v14.2d, v12.2d
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R2
+	FMOVD (R2), F14
+	CMP   $16, R1
+	BLT   moved37
+	FMOVQ (R2), F14
+
+moved37:
+	WORD $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
+	WORD $0x4e6ccdcb // fmla v11.2d, v14.2d, v12.2d
+
+skip31:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ F0, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F1, (R0)
+	CMP   $16, R1
+	BLT   moved38
+	FMOVQ F1, (R0)
+
+moved38:
+	ADD   R3, R2, R2
+	FMOVQ F2, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F3, (R0)
+	CMP   $16, R1
+	BLT   moved39
+	FMOVQ F3, (R0)
+
+moved39:
+	ADD   R3, R2, R2
+	FMOVQ F4, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F5, (R0)
+	CMP   $16, R1
+	BLT   moved40
+	FMOVQ F5, (R0)
+
+moved40:
+	ADD   R3, R2, R2
+	FMOVQ F6, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F7, (R0)
+	CMP   $16, R1
+	BLT   moved41
+	FMOVQ F7, (R0)
+
+moved41:
+	ADD   R3, R2, R2
+	FMOVQ F8, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F9, (R0)
+	CMP   $16, R1
+	BLT   moved42
+	FMOVQ F9, (R0)
+
+moved42:
+	ADD   R3, R2, R2
+	FMOVQ F10, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F11, (R0)
+	CMP   $16, R1
+	BLT   moved43
+	FMOVQ F11, (R0)
+
+moved43:
+	B done9
+
+skip27:
+	CMP $2, R1
+	BNE skip44
+
+	// scaled squared difference, 6 rows of 3 registers
+	MOVD  n+24(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $32, R1, R1
+	MOVBU fetches+113(FP), R2
+	CMP   $0, R2
+	BEQ   skip45
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip45:
+	LSR     $6, R0, R2
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+120(FP), R3
+	MOVD    aStride+48(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+40(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
+	ADD     R4, R5, R6
+	ADD     R4, R6, R7
+	ADD     R4, R7, R8
+	ADD     R4, R8, R4
+	MOVD    aStep+56(FP), R9
+	LSL     $3, R9, R9
+	MOVD    k+32(FP), R10
+	MUL     R9, R10, R10
+	MOVD    $0, R11
+	MOVD    bStride+72(FP), R12
+	LSL     $3, R12, R12
+	MOVD    weights+104(FP), R13
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	WORD    $0x6f00e408 // movi v8.2d, #0x0
+	WORD    $0x6f00e409 // movi v9.2d, #0x0
+	WORD    $0x6f00e40a // movi v10.2d, #0x0
+	WORD    $0x6f00e40b // movi v11.2d, #0x0
+	WORD    $0x6f00e40c // movi v12.2d, #0x0
+	WORD    $0x6f00e40d // movi v13.2d, #0x0
+	WORD    $0x6f00e40e // movi v14.2d, #0x0
+	WORD    $0x6f00e40f // movi v15.2d, #0x0
+	WORD    $0x6f00e410 // movi v16.2d, #0x0
+	WORD    $0x6f00e411 // movi v17.2d, #0x0
+	PCALIGN $16
+
+loop46:
+	VLD1R (R13), [V18.D2]
+	ADD   $8, R13, R13
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R14
+	FMOVD (R14), F21
+	CMP   $16, R1
+	BLT   moved47
+	FMOVQ (R14), F21
+
+moved47:
+	ADD   R11, R3, R14
+	VLD1R (R14), [V22.D2]
+	WORD  $0x4ef6d677 // fsub v23.2d, v19.2d, v22.2d
+	WORD  $0x6e72def7 // fmul v23.2d, v23.2d, v18.2d
+	WORD  $0x4e77cee0 // fmla v0.2d, v23.2d, v23.2d
+	WORD  $0x4ef6d697 // fsub v23.2d, v20.2d, v22.2d
+	WORD  $0x6e72def7 // fmul v23.2d, v23.2d, v18.2d
+	WORD  $0x4e77cee1 // fmla v1.2d, v23.2d, v23.2d
+	WORD  $0x4ef6d6b6 // fsub v22.2d, v21.2d, v22.2d
+	WORD  $0x6e72ded6 // fmul v22.2d, v22.2d, v18.2d
+	WORD  $0x4e76cec2 // fmla v2.2d, v22.2d, v22.2d
+	ADD   R11, R5, R14
+	VLD1R (R14), [V22.D2]
+	WORD  $0x4ef6d677 // fsub v23.2d, v19.2d, v22.2d
+	WORD  $0x6e72def7 // fmul v23.2d, v23.2d, v18.2d
+	WORD  $0x4e77cee3 // fmla v3.2d, v23.2d, v23.2d
+	WORD  $0x4ef6d697 // fsub v23.2d, v20.2d, v22.2d
+	WORD  $0x6e72def7 // fmul v23.2d, v23.2d, v18.2d
+	WORD  $0x4e77cee4 // fmla v4.2d, v23.2d, v23.2d
+	WORD  $0x4ef6d6b6 // fsub v22.2d, v21.2d, v22.2d
+	WORD  $0x6e72ded6 // fmul v22.2d, v22.2d, v18.2d
+	WORD  $0x4e76cec5 // fmla v5.2d, v22.2d, v22.2d
+	ADD   R11, R6, R14
+	VLD1R (R14), [V22.D2]
+	WORD  $0x4ef6d677 // fsub v23.2d, v19.2d, v22.2d
+	WORD  $0x6e72def7 // fmul v23.2d, v23.2d, v18.2d
+	WORD  $0x4e77cee6 // fmla v6.2d, v23.2d, v23.2d
+	WORD  $0x4ef6d697 // fsub v23.2d, v20.2d, v22.2d
+	WORD  $0x6e72def7 // fmul v23.2d, v23.2d, v18.2d
+	WORD  $0x4e77cee7 // fmla v7.2d, v23.2d, v23.2d
+	WORD  $0x4ef6d6b6 // fsub v22.2d, v21.2d, v22.2d
+	WORD  $0x6e72ded6 // fmul v22.2d, v22.2d, v18.2d
+	WORD  $0x4e76cec8 // fmla v8.2d, v22.2d, v22.2d
+	ADD   R11, R7, R14
+	VLD1R (R14), [V22.D2]
+	WORD  $0x4ef6d677 // fsub v23.2d, v19.2d, v22.2d
+	WORD  $0x6e72def7 // fmul v23.2d, v23.2d, v18.2d
+	WORD  $0x4e77cee9 // fmla v9.2d, v23.2d, v23.2d
+	WORD  $0x4ef6d697 // fsub v23.2d, v20.2d, v22.2d
+	WORD  $0x6e72def7 // fmul v23.2d, v23.2d, v18.2d
+	WORD  $0x4e77ceea // fmla v10.2d, v23.2d, v23.2d
+	WORD  $0x4ef6d6b6 // fsub v22.2d, v21.2d, v22.2d
+	WORD  $0x6e72ded6 // fmul v22.2d, v22.2d, v18.2d
+	WORD  $0x4e76cecb // fmla v11.2d, v22.2d, v22.2d
+	ADD   R11, R8, R14
+	VLD1R (R14), [V22.D2]
+	WORD  $0x4ef6d677 // fsub v23.2d, v19.2d, v22.2d
+	WORD  $0x6e72def7 // fmul v23.2d, v23.2d, v18.2d
+	WORD  $0x4e77ceec // fmla v12.2d, v23.2d, v23.2d
+	WORD  $0x4ef6d697 // fsub v23.2d, v20.2d, v22.2d
+	WORD  $0x6e72def7 // fmul v23.2d, v23.2d, v18.2d
+	WORD  $0x4e77ceed // fmla v13.2d, v23.2d, v23.2d
+	WORD  $0x4ef6d6b6 // fsub v22.2d, v21.2d, v22.2d
+	WORD  $0x6e72ded6 // fmul v22.2d, v22.2d, v18.2d
+	WORD  $0x4e76cece // fmla v14.2d, v22.2d, v22.2d
+	ADD   R11, R4, R14
+	VLD1R (R14), [V22.D2]
+	WORD  $0x4ef6d673 // fsub v19.2d, v19.2d, v22.2d
+	WORD  $0x6e72de73 // fmul v19.2d, v19.2d, v18.2d
+	WORD  $0x4e73ce6f // fmla v15.2d, v19.2d, v19.2d
+	WORD  $0x4ef6d693 // fsub v19.2d, v20.2d, v22.2d
+	WORD  $0x6e72de73 // fmul v19.2d, v19.2d, v18.2d
+	WORD  $0x4e73ce70 // fmla v16.2d, v19.2d, v19.2d
+	WORD  $0x4ef6d6b3 // fsub v19.2d, v21.2d, v22.2d
+	WORD  $0x6e72de72 // fmul v18.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce51 // fmla v17.2d, v18.2d, v18.2d
+	ADD   R12, R2, R2
+	ADD   R9, R11, R11
+	CMP   R10, R11
+	BLT   loop46
+	MOVBU accumulates+112(FP), R2
+	CMP   $0, R2
+	BEQ   skip48
+	MOVD  $beta+88(FP), R2
+	VLD1R (R2), [V18.D2]
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R4
+	FMOVD (R4), F21
+	CMP   $16, R1
+	BLT   moved49
+	FMOVQ (R4), F21
+
+moved49:
+	WORD  $0x4e72ce60 // fmla v0.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce81 // fmla v1.2d, v20.2d, v18.2d
+	WORD  $0x4e72cea2 // fmla v2.2d, v21.2d, v18.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R4
+	FMOVD (R4), F21
+	CMP   $16, R1
+	BLT   moved50
+	FMOVQ (R4), F21
+
+moved50:
+	WORD  $0x4e72ce63 // fmla v3.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce84 // fmla v4.2d, v20.2d, v18.2d
+	WORD  $0x4e72cea5 // fmla v5.2d, v21.2d, v18.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R4
+	FMOVD (R4), F21
+	CMP   $16, R1
+	BLT   moved51
+	FMOVQ (R4), F21
+
+moved51:
+	WORD  $0x4e72ce66 // fmla v6.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce87 // fmla v7.2d, v20.2d, v18.2d
+	WORD  $0x4e72cea8 // fmla v8.2d, v21.2d, v18.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R4
+	FMOVD (R4), F21
+	CMP   $16, R1
+	BLT   moved52
+	FMOVQ (R4), F21
+
+moved52:
+	WORD  $0x4e72ce69 // fmla v9.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce8a // fmla v10.2d, v20.2d, v18.2d
+	WORD  $0x4e72ceab // fmla v11.2d, v21.2d, v18.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R4
+	FMOVD (R4), F21
+	CMP   $16, R1
+	BLT   moved53
+	FMOVQ (R4), F21
+
+moved53:
+	WORD  $0x4e72ce6c // fmla v12.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce8d // fmla v13.2d, v20.2d, v18.2d
+	WORD  $0x4e72ceae // fmla v14.2d, v21.2d, v18.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R2
+	FMOVD (R2), F21
+	CMP   $16, R1
+	BLT   moved54
+	FMOVQ (R2), F21
+
+moved54:
+	WORD $0x4e72ce6f // fmla v15.2d, v19.2d, v18.2d
+	WORD $0x4e72ce90 // fmla v16.2d, v20.2d, v18.2d
+	WORD $0x4e72ceb1 // fmla v17.2d, v21.2d, v18.2d
+
+skip48:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F2, (R0)
+	CMP   $16, R1
+	BLT   moved55
+	FMOVQ F2, (R0)
+
+moved55:
+	ADD   R3, R2, R2
+	FSTPQ (F3, F4), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F5, (R0)
+	CMP   $16, R1
+	BLT   moved56
+	FMOVQ F5, (R0)
+
+moved56:
+	ADD   R3, R2, R2
+	FSTPQ (F6, F7), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F8, (R0)
+	CMP   $16, R1
+	BLT   moved57
+	FMOVQ F8, (R0)
+
+moved57:
+	ADD   R3, R2, R2
+	FSTPQ (F9, F10), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F11, (R0)
+	CMP   $16, R1
+	BLT   moved58
+	FMOVQ F11, (R0)
+
+moved58:
+	ADD   R3, R2, R2
+	FSTPQ (F12, F13), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F14, (R0)
+	CMP   $16, R1
+	BLT   moved59
+	FMOVQ F14, (R0)
+
+moved59:
+	ADD   R3, R2, R2
+	FSTPQ (F15, F16), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F17, (R0)
+	CMP   $16, R1
+	BLT   moved60
+	FMOVQ F17, (R0)
+
+moved60:
+	B done9
+
+skip44:
+	// scaled squared difference, 6 rows of 4 registers
+	MOVD  n+24(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $48, R1, R1
+	MOVBU fetches+113(FP), R2
+	CMP   $0, R2
+	BEQ   skip61
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip61:
+	LSR     $6, R0, R2
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+120(FP), R3
+	MOVD    aStride+48(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+40(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
+	ADD     R4, R5, R6
+	ADD     R4, R6, R7
+	ADD     R4, R7, R8
+	ADD     R4, R8, R4
+	MOVD    aStep+56(FP), R9
+	LSL     $3, R9, R9
+	MOVD    k+32(FP), R10
+	MUL     R9, R10, R10
+	MOVD    $0, R11
+	MOVD    bStride+72(FP), R12
+	LSL     $3, R12, R12
+	MOVD    weights+104(FP), R13
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	WORD    $0x6f00e408 // movi v8.2d, #0x0
+	WORD    $0x6f00e409 // movi v9.2d, #0x0
+	WORD    $0x6f00e40a // movi v10.2d, #0x0
+	WORD    $0x6f00e40b // movi v11.2d, #0x0
+	WORD    $0x6f00e40c // movi v12.2d, #0x0
+	WORD    $0x6f00e40d // movi v13.2d, #0x0
+	WORD    $0x6f00e40e // movi v14.2d, #0x0
+	WORD    $0x6f00e40f // movi v15.2d, #0x0
+	WORD    $0x6f00e410 // movi v16.2d, #0x0
+	WORD    $0x6f00e411 // movi v17.2d, #0x0
+	WORD    $0x6f00e412 // movi v18.2d, #0x0
+	WORD    $0x6f00e413 // movi v19.2d, #0x0
+	WORD    $0x6f00e414 // movi v20.2d, #0x0
+	WORD    $0x6f00e415 // movi v21.2d, #0x0
+	WORD    $0x6f00e416 // movi v22.2d, #0x0
+	WORD    $0x6f00e417 // movi v23.2d, #0x0
+	PCALIGN $16
+
+loop62:
+	VLD1R (R13), [V24.D2]
+	ADD   $8, R13, R13
+	FLDPQ 0(R2), (F25, F26)
+	FMOVQ 32(R2), F27
+	ADD   $48, R2, R14
+	FMOVD (R14), F28
+	CMP   $16, R1
+	BLT   moved63
+	FMOVQ (R14), F28
+
+moved63:
+	ADD   R11, R3, R14
+	VLD1R (R14), [V29.D2]
+	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
+	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD  $0x4e7ecfc0 // fmla v0.2d, v30.2d, v30.2d
+	WORD  $0x4efdd75e // fsub v30.2d, v26.2d, v29.2d
+	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD  $0x4e7ecfc1 // fmla v1.2d, v30.2d, v30.2d
+	WORD  $0x4efdd77e // fsub v30.2d, v27.2d, v29.2d
+	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD  $0x4e7ecfc2 // fmla v2.2d, v30.2d, v30.2d
+	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
+	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
+	WORD  $0x4e7dcfa3 // fmla v3.2d, v29.2d, v29.2d
+	ADD   R11, R5, R14
+	VLD1R (R14), [V29.D2]
+	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
+	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD  $0x4e7ecfc4 // fmla v4.2d, v30.2d, v30.2d
+	WORD  $0x4efdd75e // fsub v30.2d, v26.2d, v29.2d
+	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD  $0x4e7ecfc5 // fmla v5.2d, v30.2d, v30.2d
+	WORD  $0x4efdd77e // fsub v30.2d, v27.2d, v29.2d
+	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD  $0x4e7ecfc6 // fmla v6.2d, v30.2d, v30.2d
+	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
+	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
+	WORD  $0x4e7dcfa7 // fmla v7.2d, v29.2d, v29.2d
+	ADD   R11, R6, R14
+	VLD1R (R14), [V29.D2]
+	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
+	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD  $0x4e7ecfc8 // fmla v8.2d, v30.2d, v30.2d
+	WORD  $0x4efdd75e // fsub v30.2d, v26.2d, v29.2d
+	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD  $0x4e7ecfc9 // fmla v9.2d, v30.2d, v30.2d
+	WORD  $0x4efdd77e // fsub v30.2d, v27.2d, v29.2d
+	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD  $0x4e7ecfca // fmla v10.2d, v30.2d, v30.2d
+	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
+	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
+	WORD  $0x4e7dcfab // fmla v11.2d, v29.2d, v29.2d
+	ADD   R11, R7, R14
+	VLD1R (R14), [V29.D2]
+	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
+	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD  $0x4e7ecfcc // fmla v12.2d, v30.2d, v30.2d
+	WORD  $0x4efdd75e // fsub v30.2d, v26.2d, v29.2d
+	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD  $0x4e7ecfcd // fmla v13.2d, v30.2d, v30.2d
+	WORD  $0x4efdd77e // fsub v30.2d, v27.2d, v29.2d
+	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD  $0x4e7ecfce // fmla v14.2d, v30.2d, v30.2d
+	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
+	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
+	WORD  $0x4e7dcfaf // fmla v15.2d, v29.2d, v29.2d
+	ADD   R11, R8, R14
+	VLD1R (R14), [V29.D2]
+	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
+	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD  $0x4e7ecfd0 // fmla v16.2d, v30.2d, v30.2d
+	WORD  $0x4efdd75e // fsub v30.2d, v26.2d, v29.2d
+	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD  $0x4e7ecfd1 // fmla v17.2d, v30.2d, v30.2d
+	WORD  $0x4efdd77e // fsub v30.2d, v27.2d, v29.2d
+	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
+	WORD  $0x4e7ecfd2 // fmla v18.2d, v30.2d, v30.2d
+	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
+	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
+	WORD  $0x4e7dcfb3 // fmla v19.2d, v29.2d, v29.2d
+	ADD   R11, R4, R14
+	VLD1R (R14), [V29.D2]
+	WORD  $0x4efdd739 // fsub v25.2d, v25.2d, v29.2d
+	WORD  $0x6e78df39 // fmul v25.2d, v25.2d, v24.2d
+	WORD  $0x4e79cf34 // fmla v20.2d, v25.2d, v25.2d
+	WORD  $0x4efdd759 // fsub v25.2d, v26.2d, v29.2d
+	WORD  $0x6e78df39 // fmul v25.2d, v25.2d, v24.2d
+	WORD  $0x4e79cf35 // fmla v21.2d, v25.2d, v25.2d
+	WORD  $0x4efdd779 // fsub v25.2d, v27.2d, v29.2d
+	WORD  $0x6e78df39 // fmul v25.2d, v25.2d, v24.2d
+	WORD  $0x4e79cf36 // fmla v22.2d, v25.2d, v25.2d
+	WORD  $0x4efdd799 // fsub v25.2d, v28.2d, v29.2d
+	WORD  $0x6e78df38 // fmul v24.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf17 // fmla v23.2d, v24.2d, v24.2d
+	ADD   R12, R2, R2
+	ADD   R9, R11, R11
+	CMP   R10, R11
+	BLT   loop62
+	MOVBU accumulates+112(FP), R2
+	CMP   $0, R2
+	BEQ   skip64
+	MOVD  $beta+88(FP), R2
+	VLD1R (R2), [V24.D2]
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FMOVQ 32(R2), F27
+	ADD   $48, R2, R4
+	FMOVD (R4), F28
+	CMP   $16, R1
+	BLT   moved65
+	FMOVQ (R4), F28
+
+moved65:
+	WORD  $0x4e78cf20 // fmla v0.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf41 // fmla v1.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf62 // fmla v2.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf83 // fmla v3.2d, v28.2d, v24.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FMOVQ 32(R2), F27
+	ADD   $48, R2, R4
+	FMOVD (R4), F28
+	CMP   $16, R1
+	BLT   moved66
+	FMOVQ (R4), F28
+
+moved66:
+	WORD  $0x4e78cf24 // fmla v4.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf45 // fmla v5.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf66 // fmla v6.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf87 // fmla v7.2d, v28.2d, v24.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FMOVQ 32(R2), F27
+	ADD   $48, R2, R4
+	FMOVD (R4), F28
+	CMP   $16, R1
+	BLT   moved67
+	FMOVQ (R4), F28
+
+moved67:
+	WORD  $0x4e78cf28 // fmla v8.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf49 // fmla v9.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf6a // fmla v10.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf8b // fmla v11.2d, v28.2d, v24.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FMOVQ 32(R2), F27
+	ADD   $48, R2, R4
+	FMOVD (R4), F28
+	CMP   $16, R1
+	BLT   moved68
+	FMOVQ (R4), F28
+
+moved68:
+	WORD  $0x4e78cf2c // fmla v12.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf4d // fmla v13.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf6e // fmla v14.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf8f // fmla v15.2d, v28.2d, v24.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FMOVQ 32(R2), F27
+	ADD   $48, R2, R4
+	FMOVD (R4), F28
+	CMP   $16, R1
+	BLT   moved69
+	FMOVQ (R4), F28
+
+moved69:
+	WORD  $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf51 // fmla v17.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf72 // fmla v18.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf93 // fmla v19.2d, v28.2d, v24.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FMOVQ 32(R2), F27
+	ADD   $48, R2, R2
+	FMOVD (R2), F28
+	CMP   $16, R1
+	BLT   moved70
+	FMOVQ (R2), F28
+
+moved70:
+	WORD $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
+	WORD $0x4e78cf55 // fmla v21.2d, v26.2d, v24.2d
+	WORD $0x4e78cf76 // fmla v22.2d, v27.2d, v24.2d
+	WORD $0x4e78cf97 // fmla v23.2d, v28.2d, v24.2d
+
+skip64:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FMOVQ F2, 32(R2)
+	ADD   $48, R2, R0
+	FMOVD F3, (R0)
+	CMP   $16, R1
+	BLT   moved71
+	FMOVQ F3, (R0)
+
+moved71:
+	ADD   R3, R2, R2
+	FSTPQ (F4, F5), 0(R2)
+	FMOVQ F6, 32(R2)
+	ADD   $48, R2, R0
+	FMOVD F7, (R0)
+	CMP   $16, R1
+	BLT   moved72
+	FMOVQ F7, (R0)
+
+moved72:
+	ADD   R3, R2, R2
+	FSTPQ (F8, F9), 0(R2)
+	FMOVQ F10, 32(R2)
+	ADD   $48, R2, R0
+	FMOVD F11, (R0)
+	CMP   $16, R1
+	BLT   moved73
+	FMOVQ F11, (R0)
+
+moved73:
+	ADD   R3, R2, R2
+	FSTPQ (F12, F13), 0(R2)
+	FMOVQ F14, 32(R2)
+	ADD   $48, R2, R0
+	FMOVD F15, (R0)
+	CMP   $16, R1
+	BLT   moved74
+	FMOVQ F15, (R0)
+
+moved74:
+	ADD   R3, R2, R2
+	FSTPQ (F16, F17), 0(R2)
+	FMOVQ F18, 32(R2)
+	ADD   $48, R2, R0
+	FMOVD F19, (R0)
+	CMP   $16, R1
+	BLT   moved75
+	FMOVQ F19, (R0)
+
+moved75:
+	ADD   R3, R2, R2
+	FSTPQ (F20, F21), 0(R2)
+	FMOVQ F22, 32(R2)
+	ADD   $48, R2, R0
+	FMOVD F23, (R0)
+	CMP   $16, R1
+	BLT   moved76
+	FMOVQ F23, (R0)
+
+moved76:
+done9:
+skip8:
+	MOVD row+120(FP), R0
+	ADD  $6, R0, R0
+	MOVD R0, row+120(FP)
+	B    loop1
+
+skip2:
+loop77:
+	MOVD row+120(FP), R0
+	ADD  $2, R0, R0
+	MOVD m+16(FP), R1
+	CMP  R1, R0
+	BGT  skip78
+	MOVD $0, R0
+
+loop79:
+	ADD  $64, R0, R1
+	MOVD n+24(FP), R2
+	LSL  $3, R2, R2
+	CMP  R2, R1
+	BGT  skip80
+
+	// scaled squared difference, 2 rows of 4 registers
+	MOVBU fetches+113(FP), R1
+	CMP   $0, R1
+	BEQ   skip81
+	MOVD  row+120(FP), R1
+	MOVD  cStride+8(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+0(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+
+skip81:
+	LSR     $6, R0, R1
+	MOVD    b+64(FP), R2
+	MOVD    bPanel+80(FP), R3
+	LSL     $3, R3, R3
+	MUL     R3, R1, R1
+	ADD     R1, R2, R1
+	MOVD    row+120(FP), R2
+	MOVD    aStride+48(FP), R3
+	LSL     $3, R3, R3
+	MOVD    a+40(FP), R4
+	MUL     R3, R2, R2
+	ADD     R2, R4, R2
+	ADD     R3, R2, R3
+	MOVD    aStep+56(FP), R4
+	LSL     $3, R4, R4
+	MOVD    k+32(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
+	MOVD    bStride+72(FP), R7
+	LSL     $3, R7, R7
+	MOVD    weights+104(FP), R8
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	PCALIGN $16
+
+loop82:
+	VLD1R (R8), [V8.D2]
+	ADD   $8, R8, R8
+	FLDPQ 0(R1), (F9, F10)
+	FLDPQ 32(R1), (F11, F12)
+	ADD   R6, R2, R9
+	VLD1R (R9), [V13.D2]
+	WORD  $0x4eedd52e // fsub v14.2d, v9.2d, v13.2d
+	WORD  $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
+	WORD  $0x4e6ecdc0 // fmla v0.2d, v14.2d, v14.2d
+	WORD  $0x4eedd54e // fsub v14.2d, v10.2d, v13.2d
+	WORD  $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
+	WORD  $0x4e6ecdc1 // fmla v1.2d, v14.2d, v14.2d
+	WORD  $0x4eedd56e // fsub v14.2d, v11.2d, v13.2d
+	WORD  $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
+	WORD  $0x4e6ecdc2 // fmla v2.2d, v14.2d, v14.2d
+	WORD  $0x4eedd58d // fsub v13.2d, v12.2d, v13.2d
+	WORD  $0x6e68ddad // fmul v13.2d, v13.2d, v8.2d
+	WORD  $0x4e6dcda3 // fmla v3.2d, v13.2d, v13.2d
+	ADD   R6, R3, R9
+	VLD1R (R9), [V13.D2]
+	WORD  $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
+	WORD  $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
+	WORD  $0x4e69cd24 // fmla v4.2d, v9.2d, v9.2d
+	WORD  $0x4eedd549 // fsub v9.2d, v10.2d, v13.2d
+	WORD  $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
+	WORD  $0x4e69cd25 // fmla v5.2d, v9.2d, v9.2d
+	WORD  $0x4eedd569 // fsub v9.2d, v11.2d, v13.2d
+	WORD  $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
+	WORD  $0x4e69cd26 // fmla v6.2d, v9.2d, v9.2d
+	WORD  $0x4eedd589 // fsub v9.2d, v12.2d, v13.2d
+	WORD  $0x6e68dd28 // fmul v8.2d, v9.2d, v8.2d
+	WORD  $0x4e68cd07 // fmla v7.2d, v8.2d, v8.2d
+	ADD   R7, R1, R1
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop82
+	MOVBU accumulates+112(FP), R1
+	CMP   $0, R1
+	BEQ   skip83
+	MOVD  $beta+88(FP), R1
+	VLD1R (R1), [V8.D2]
+	MOVD  row+120(FP), R1
+	MOVD  cStride+8(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+0(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FLDPQ 0(R1), (F9, F10)
+	FLDPQ 32(R1), (F11, F12)
+	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
+	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
+	WORD  $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
+	WORD  $0x4e68cd83 // fmla v3.2d, v12.2d, v8.2d
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F9, F10)
+	FLDPQ 32(R1), (F11, F12)
+	WORD  $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
+	WORD  $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
+	WORD  $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
+	WORD  $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
+
+skip83:
+	MOVD  row+120(FP), R1
+	MOVD  cStride+8(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+0(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F4, F5), 0(R1)
+	FSTPQ (F6, F7), 32(R1)
+	ADD   $64, R0, R0
+	B     loop79
+
+skip80:
+	MOVD n+24(FP), R1
+	LSL  $3, R1, R1
+	CMP  R1, R0
+	BGE  skip84
+	MOVD n+24(FP), R1
+	LSL  $3, R1, R1
+	SUB  R0, R1, R1
+	SUB  $1, R1, R1
+	LSR  $4, R1, R1
+	CMP  $0, R1
+	BNE  skip86
+
+	// scaled squared difference, 2 rows of 1 registers
+	MOVD  n+24(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $0, R1, R1
+	MOVBU fetches+113(FP), R2
+	CMP   $0, R2
+	BEQ   skip87
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip87:
+	LSR     $6, R0, R2
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+120(FP), R3
+	MOVD    aStride+48(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+40(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R4
+	MOVD    aStep+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+32(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+72(FP), R8
+	LSL     $3, R8, R8
+	MOVD    weights+104(FP), R9
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	PCALIGN $16
+
+loop88:
+	VLD1R (R9), [V2.D2]
+	ADD   $8, R9, R9
+	FMOVD (R2), F3
+	CMP   $16, R1
+	BLT   moved89
+	FMOVQ (R2), F3
+
+moved89:
+	ADD   R7, R3, R10
+	VLD1R (R10), [V4.D2]
+	WORD  $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
+	WORD  $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
+	ADD   R7, R4, R10
+	VLD1R (R10), [V4.D2]
+	WORD  $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD  $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
+	WORD  $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
+	ADD   R8, R2, R2
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop88
+	MOVBU accumulates+112(FP), R2
+	CMP   $0, R2
+	BEQ   skip90
+	MOVD  $beta+88(FP), R2
+	VLD1R (R2), [V2.D2]
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVD (R2), F3
+	CMP   $16, R1
+	BLT   moved91
+	FMOVQ (R2), F3
+
+moved91:
+	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	ADD   R3, R2, R2
+	FMOVD (R2), F3
+	CMP   $16, R1
+	BLT   moved92
+	FMOVQ (R2), F3
+
+moved92:
+	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+
+skip90:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVD F0, (R2)
+	CMP   $16, R1
+	BLT   moved93
+	FMOVQ F0, (R2)
+
+moved93:
+	ADD   R3, R2, R2
+	FMOVD F1, (R2)
+	CMP   $16, R1
+	BLT   moved94
+	FMOVQ F1, (R2)
+
+moved94:
+	B done85
+
+skip86:
+	CMP $1, R1
+	BNE skip95
+
+	// scaled squared difference, 2 rows of 2 registers
+	MOVD  n+24(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $16, R1, R1
+	MOVBU fetches+113(FP), R2
+	CMP   $0, R2
+	BEQ   skip96
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip96:
+	LSR     $6, R0, R2
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+120(FP), R3
+	MOVD    aStride+48(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+40(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R4
+	MOVD    aStep+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+32(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+72(FP), R8
+	LSL     $3, R8, R8
+	MOVD    weights+104(FP), R9
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	PCALIGN $16
+
+loop97:
+	VLD1R (R9), [V4.D2]
+	ADD   $8, R9, R9
+	FMOVQ 0(R2), F5
+	ADD   $16, R2, R10
+	FMOVD (R10), F6
+	CMP   $16, R1
+	BLT   moved98
+	FMOVQ (R10), F6
+
+moved98:
+	ADD   R7, R3, R10
+	VLD1R (R10), [V7.D2]
+	WORD  $0x4ee7d4a8 // fsub v8.2d, v5.2d, v7.2d
+	WORD  $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
+	WORD  $0x4e68cd00 // fmla v0.2d, v8.2d, v8.2d
+	WORD  $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
+	WORD  $0x6e64dce7 // fmul v7.2d, v7.2d, v4.2d
+	WORD  $0x4e67cce1 // fmla v1.2d, v7.2d, v7.2d
+	ADD   R7, R4, R10
+	VLD1R (R10), [V7.D2]
+	WORD  $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
+	WORD  $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	WORD  $0x4e65cca2 // fmla v2.2d, v5.2d, v5.2d
+	WORD  $0x4ee7d4c5 // fsub v5.2d, v6.2d, v7.2d
+	WORD  $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
+	WORD  $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
+	ADD   R8, R2, R2
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop97
+	MOVBU accumulates+112(FP), R2
+	CMP   $0, R2
+	BEQ   skip99
+	MOVD  $beta+88(FP), R2
+	VLD1R (R2), [V4.D2]
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ 0(R2), F5
+	ADD   $16, R2, R4
+	FMOVD (R4), F6
+	CMP   $16, R1
+	BLT   moved100
+	FMOVQ (R4), F6
+
+moved100:
+	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F5
+	ADD   $16, R2, R2
+	FMOVD (R2), F6
+	CMP   $16, R1
+	BLT   moved101
+	FMOVQ (R2), F6
+
+moved101:
+	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	WORD $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
+
+skip99:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ F0, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F1, (R0)
+	CMP   $16, R1
+	BLT   moved102
+	FMOVQ F1, (R0)
+
+moved102:
+	ADD   R3, R2, R2
+	FMOVQ F2, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F3, (R0)
+	CMP   $16, R1
+	BLT   moved103
+	FMOVQ F3, (R0)
+
+moved103:
+	B done85
+
+skip95:
+	CMP $2, R1
+	BNE skip104
+
+	// scaled squared difference, 2 rows of 3 registers
+	MOVD  n+24(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $32, R1, R1
+	MOVBU fetches+113(FP), R2
+	CMP   $0, R2
+	BEQ   skip105
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip105:
+	LSR     $6, R0, R2
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+120(FP), R3
+	MOVD    aStride+48(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+40(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R4
+	MOVD    aStep+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+32(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+72(FP), R8
+	LSL     $3, R8, R8
+	MOVD    weights+104(FP), R9
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	PCALIGN $16
+
+loop106:
+	VLD1R (R9), [V6.D2]
+	ADD   $8, R9, R9
+	FLDPQ 0(R2), (F7, F8)
+	ADD   $32, R2, R10
+	FMOVD (R10), F9
+	CMP   $16, R1
+	BLT   moved107
+	FMOVQ (R10), F9
+
+moved107:
+	ADD   R7, R3, R10
+	VLD1R (R10), [V10.D2]
+	WORD  $0x4eead4eb // fsub v11.2d, v7.2d, v10.2d
+	WORD  $0x6e66dd6b // fmul v11.2d, v11.2d, v6.2d
+	WORD  $0x4e6bcd60 // fmla v0.2d, v11.2d, v11.2d
+	WORD  $0x4eead50b // fsub v11.2d, v8.2d, v10.2d
+	WORD  $0x6e66dd6b // fmul v11.2d, v11.2d, v6.2d
+	WORD  $0x4e6bcd61 // fmla v1.2d, v11.2d, v11.2d
+	WORD  $0x4eead52a // fsub v10.2d, v9.2d, v10.2d
+	WORD  $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	WORD  $0x4e6acd42 // fmla v2.2d, v10.2d, v10.2d
+	ADD   R7, R4, R10
+	VLD1R (R10), [V10.D2]
+	WORD  $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
+	WORD  $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	WORD  $0x4e67cce3 // fmla v3.2d, v7.2d, v7.2d
+	WORD  $0x4eead507 // fsub v7.2d, v8.2d, v10.2d
+	WORD  $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	WORD  $0x4e67cce4 // fmla v4.2d, v7.2d, v7.2d
+	WORD  $0x4eead527 // fsub v7.2d, v9.2d, v10.2d
+	WORD  $0x6e66dce6 // fmul v6.2d, v7.2d, v6.2d
+	WORD  $0x4e66ccc5 // fmla v5.2d, v6.2d, v6.2d
+	ADD   R8, R2, R2
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop106
+	MOVBU accumulates+112(FP), R2
+	CMP   $0, R2
+	BEQ   skip108
+	MOVD  $beta+88(FP), R2
+	VLD1R (R2), [V6.D2]
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F7, F8)
+	ADD   $32, R2, R4
+	FMOVD (R4), F9
+	CMP   $16, R1
+	BLT   moved109
+	FMOVQ (R4), F9
+
+moved109:
+	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
+	WORD  $0x4e66cd01 // fmla v1.2d, v8.2d, v6.2d
+	WORD  $0x4e66cd22 // fmla v2.2d, v9.2d, v6.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F7, F8)
+	ADD   $32, R2, R2
+	FMOVD (R2), F9
+	CMP   $16, R1
+	BLT   moved110
+	FMOVQ (R2), F9
+
+moved110:
+	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	WORD $0x4e66cd04 // fmla v4.2d, v8.2d, v6.2d
+	WORD $0x4e66cd25 // fmla v5.2d, v9.2d, v6.2d
+
+skip108:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F2, (R0)
+	CMP   $16, R1
+	BLT   moved111
+	FMOVQ F2, (R0)
+
+moved111:
+	ADD   R3, R2, R2
+	FSTPQ (F3, F4), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F5, (R0)
+	CMP   $16, R1
+	BLT   moved112
+	FMOVQ F5, (R0)
+
+moved112:
+	B done85
+
+skip104:
+	// scaled squared difference, 2 rows of 4 registers
+	MOVD  n+24(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $48, R1, R1
+	MOVBU fetches+113(FP), R2
+	CMP   $0, R2
+	BEQ   skip113
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip113:
+	LSR     $6, R0, R2
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+120(FP), R3
+	MOVD    aStride+48(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+40(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R4
+	MOVD    aStep+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+32(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+72(FP), R8
+	LSL     $3, R8, R8
+	MOVD    weights+104(FP), R9
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	PCALIGN $16
+
+loop114:
+	VLD1R (R9), [V8.D2]
+	ADD   $8, R9, R9
+	FLDPQ 0(R2), (F9, F10)
+	FMOVQ 32(R2), F11
+	ADD   $48, R2, R10
+	FMOVD (R10), F12
+	CMP   $16, R1
+	BLT   moved115
+	FMOVQ (R10), F12
+
+moved115:
+	ADD   R7, R3, R10
+	VLD1R (R10), [V13.D2]
+	WORD  $0x4eedd52e // fsub v14.2d, v9.2d, v13.2d
+	WORD  $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
+	WORD  $0x4e6ecdc0 // fmla v0.2d, v14.2d, v14.2d
+	WORD  $0x4eedd54e // fsub v14.2d, v10.2d, v13.2d
+	WORD  $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
+	WORD  $0x4e6ecdc1 // fmla v1.2d, v14.2d, v14.2d
+	WORD  $0x4eedd56e // fsub v14.2d, v11.2d, v13.2d
+	WORD  $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
+	WORD  $0x4e6ecdc2 // fmla v2.2d, v14.2d, v14.2d
+	WORD  $0x4eedd58d // fsub v13.2d, v12.2d, v13.2d
+	WORD  $0x6e68ddad // fmul v13.2d, v13.2d, v8.2d
+	WORD  $0x4e6dcda3 // fmla v3.2d, v13.2d, v13.2d
+	ADD   R7, R4, R10
+	VLD1R (R10), [V13.D2]
+	WORD  $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
+	WORD  $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
+	WORD  $0x4e69cd24 // fmla v4.2d, v9.2d, v9.2d
+	WORD  $0x4eedd549 // fsub v9.2d, v10.2d, v13.2d
+	WORD  $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
+	WORD  $0x4e69cd25 // fmla v5.2d, v9.2d, v9.2d
+	WORD  $0x4eedd569 // fsub v9.2d, v11.2d, v13.2d
+	WORD  $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
+	WORD  $0x4e69cd26 // fmla v6.2d, v9.2d, v9.2d
+	WORD  $0x4eedd589 // fsub v9.2d, v12.2d, v13.2d
+	WORD  $0x6e68dd28 // fmul v8.2d, v9.2d, v8.2d
+	WORD  $0x4e68cd07 // fmla v7.2d, v8.2d, v8.2d
+	ADD   R8, R2, R2
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop114
+	MOVBU accumulates+112(FP), R2
+	CMP   $0, R2
+	BEQ   skip116
+	MOVD  $beta+88(FP), R2
+	VLD1R (R2), [V8.D2]
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F9, F10)
+	FMOVQ 32(R2), F11
+	ADD   $48, R2, R4
+	FMOVD (R4), F12
+	CMP   $16, R1
+	BLT   moved117
+	FMOVQ (R4), F12
+
+moved117:
+	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
+	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
+	WORD  $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
+	WORD  $0x4e68cd83 // fmla v3.2d, v12.2d, v8.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F9, F10)
+	FMOVQ 32(R2), F11
+	ADD   $48, R2, R2
+	FMOVD (R2), F12
+	CMP   $16, R1
+	BLT   moved118
+	FMOVQ (R2), F12
+
+moved118:
+	WORD $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
+	WORD $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
+	WORD $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
+	WORD $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
+
+skip116:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FMOVQ F2, 32(R2)
+	ADD   $48, R2, R0
+	FMOVD F3, (R0)
+	CMP   $16, R1
+	BLT   moved119
+	FMOVQ F3, (R0)
+
+moved119:
+	ADD   R3, R2, R2
+	FSTPQ (F4, F5), 0(R2)
+	FMOVQ F6, 32(R2)
+	ADD   $48, R2, R0
+	FMOVD F7, (R0)
+	CMP   $16, R1
+	BLT   moved120
+	FMOVQ F7, (R0)
+
+moved120:
+done85:
+skip84:
+	MOVD row+120(FP), R0
+	ADD  $2, R0, R0
+	MOVD R0, row+120(FP)
+	B    loop77
+
+skip78:
+loop121:
+	MOVD row+120(FP), R0
+	ADD  $1, R0, R0
+	MOVD m+16(FP), R1
+	CMP  R1, R0
+	BGT  skip122
+	MOVD $0, R0
+
+loop123:
+	ADD  $64, R0, R1
+	MOVD n+24(FP), R2
+	LSL  $3, R2, R2
+	CMP  R2, R1
+	BGT  skip124
+
+	// scaled squared difference, 1 rows of 4 registers
+	MOVBU fetches+113(FP), R1
+	CMP   $0, R1
+	BEQ   skip125
+	MOVD  row+120(FP), R1
+	MOVD  cStride+8(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+0(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+
+skip125:
+	LSR     $6, R0, R1
+	MOVD    b+64(FP), R2
+	MOVD    bPanel+80(FP), R3
+	LSL     $3, R3, R3
+	MUL     R3, R1, R1
+	ADD     R1, R2, R1
+	MOVD    row+120(FP), R2
+	MOVD    aStride+48(FP), R3
+	LSL     $3, R3, R3
+	MOVD    a+40(FP), R4
+	MUL     R3, R2, R2
+	ADD     R2, R4, R2
+	MOVD    aStep+56(FP), R3
+	LSL     $3, R3, R3
+	MOVD    k+32(FP), R4
+	MUL     R3, R4, R4
+	MOVD    $0, R5
+	MOVD    bStride+72(FP), R6
+	LSL     $3, R6, R6
+	MOVD    weights+104(FP), R7
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	PCALIGN $16
+
+loop126:
+	VLD1R (R7), [V4.D2]
+	ADD   $8, R7, R7
+	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 32(R1), (F7, F8)
+	ADD   R5, R2, R8
+	VLD1R (R8), [V9.D2]
+	WORD  $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
+	WORD  $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	WORD  $0x4e65cca0 // fmla v0.2d, v5.2d, v5.2d
+	WORD  $0x4ee9d4c5 // fsub v5.2d, v6.2d, v9.2d
+	WORD  $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	WORD  $0x4e65cca1 // fmla v1.2d, v5.2d, v5.2d
+	WORD  $0x4ee9d4e5 // fsub v5.2d, v7.2d, v9.2d
+	WORD  $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	WORD  $0x4e65cca2 // fmla v2.2d, v5.2d, v5.2d
+	WORD  $0x4ee9d505 // fsub v5.2d, v8.2d, v9.2d
+	WORD  $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
+	WORD  $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
+	ADD   R6, R1, R1
+	ADD   R3, R5, R5
+	CMP   R4, R5
+	BLT   loop126
+	MOVBU accumulates+112(FP), R1
+	CMP   $0, R1
+	BEQ   skip127
+	MOVD  $beta+88(FP), R1
+	VLD1R (R1), [V4.D2]
+	MOVD  row+120(FP), R1
+	MOVD  cStride+8(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+0(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 32(R1), (F7, F8)
+	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
+	WORD  $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
+	WORD  $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
+
+skip127:
+	MOVD  row+120(FP), R1
+	MOVD  cStride+8(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+0(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD   $64, R0, R0
+	B     loop123
+
+skip124:
+	MOVD n+24(FP), R1
+	LSL  $3, R1, R1
+	CMP  R1, R0
+	BGE  skip128
+	MOVD n+24(FP), R1
+	LSL  $3, R1, R1
+	SUB  R0, R1, R1
+	SUB  $1, R1, R1
+	LSR  $4, R1, R1
+	CMP  $0, R1
+	BNE  skip130
+
+	// scaled squared difference, 1 rows of 1 registers
+	MOVD  n+24(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $0, R1, R1
+	MOVBU fetches+113(FP), R2
+	CMP   $0, R2
+	BEQ   skip131
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip131:
+	LSR     $6, R0, R2
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+120(FP), R3
+	MOVD    aStride+48(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+40(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	MOVD    aStep+56(FP), R4
+	LSL     $3, R4, R4
+	MOVD    k+32(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
+	MOVD    bStride+72(FP), R7
+	LSL     $3, R7, R7
+	MOVD    weights+104(FP), R8
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	PCALIGN $16
+
+loop132:
+	VLD1R (R8), [V1.D2]
+	ADD   $8, R8, R8
+	FMOVD (R2), F2
+	CMP   $16, R1
+	BLT   moved133
+	FMOVQ (R2), F2
+
+moved133:
+	ADD   R6, R3, R9
+	VLD1R (R9), [V3.D2]
+	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD  $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
+	WORD  $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
+	ADD   R7, R2, R2
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop132
+	MOVBU accumulates+112(FP), R2
+	CMP   $0, R2
+	BEQ   skip134
+	MOVD  $beta+88(FP), R2
+	VLD1R (R2), [V1.D2]
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVD (R2), F2
+	CMP   $16, R1
+	BLT   moved135
+	FMOVQ (R2), F2
+
+moved135:
+	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
+
+skip134:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVD F0, (R2)
+	CMP   $16, R1
+	BLT   moved136
+	FMOVQ F0, (R2)
+
+moved136:
+	B done129
+
+skip130:
+	CMP $1, R1
+	BNE skip137
+
+	// scaled squared difference, 1 rows of 2 registers
+	MOVD  n+24(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $16, R1, R1
+	MOVBU fetches+113(FP), R2
+	CMP   $0, R2
+	BEQ   skip138
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip138:
+	LSR     $6, R0, R2
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+120(FP), R3
+	MOVD    aStride+48(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+40(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	MOVD    aStep+56(FP), R4
+	LSL     $3, R4, R4
+	MOVD    k+32(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
+	MOVD    bStride+72(FP), R7
+	LSL     $3, R7, R7
+	MOVD    weights+104(FP), R8
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	PCALIGN $16
+
+loop139:
+	VLD1R (R8), [V2.D2]
+	ADD   $8, R8, R8
+	FMOVQ 0(R2), F3
+	ADD   $16, R2, R9
+	FMOVD (R9), F4
+	CMP   $16, R1
+	BLT   moved140
+	FMOVQ (R9), F4
+
+moved140:
+	ADD   R6, R3, R9
+	VLD1R (R9), [V5.D2]
+	WORD  $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
+	WORD  $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
+	WORD  $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
+	WORD  $0x4ee5d483 // fsub v3.2d, v4.2d, v5.2d
+	WORD  $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
+	WORD  $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
+	ADD   R7, R2, R2
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop139
+	MOVBU accumulates+112(FP), R2
+	CMP   $0, R2
+	BEQ   skip141
+	MOVD  $beta+88(FP), R2
+	VLD1R (R2), [V2.D2]
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ 0(R2), F3
+	ADD   $16, R2, R2
+	FMOVD (R2), F4
+	CMP   $16, R1
+	BLT   moved142
+	FMOVQ (R2), F4
+
+moved142:
+	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	WORD $0x4e62cc81 // fmla v1.2d, v4.2d, v2.2d
+
+skip141:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ F0, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F1, (R0)
+	CMP   $16, R1
+	BLT   moved143
+	FMOVQ F1, (R0)
+
+moved143:
+	B done129
+
+skip137:
+	CMP $2, R1
+	BNE skip144
+
+	// scaled squared difference, 1 rows of 3 registers
+	MOVD  n+24(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $32, R1, R1
+	MOVBU fetches+113(FP), R2
+	CMP   $0, R2
+	BEQ   skip145
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip145:
+	LSR     $6, R0, R2
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+120(FP), R3
+	MOVD    aStride+48(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+40(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	MOVD    aStep+56(FP), R4
+	LSL     $3, R4, R4
+	MOVD    k+32(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
+	MOVD    bStride+72(FP), R7
+	LSL     $3, R7, R7
+	MOVD    weights+104(FP), R8
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	PCALIGN $16
+
+loop146:
+	VLD1R (R8), [V3.D2]
+	ADD   $8, R8, R8
+	FLDPQ 0(R2), (F4, F5)
+	ADD   $32, R2, R9
+	FMOVD (R9), F6
+	CMP   $16, R1
+	BLT   moved147
+	FMOVQ (R9), F6
+
+moved147:
+	ADD   R6, R3, R9
+	VLD1R (R9), [V7.D2]
+	WORD  $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
+	WORD  $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
+	WORD  $0x4ee7d4a4 // fsub v4.2d, v5.2d, v7.2d
+	WORD  $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	WORD  $0x4e64cc81 // fmla v1.2d, v4.2d, v4.2d
+	WORD  $0x4ee7d4c4 // fsub v4.2d, v6.2d, v7.2d
+	WORD  $0x6e63dc83 // fmul v3.2d, v4.2d, v3.2d
+	WORD  $0x4e63cc62 // fmla v2.2d, v3.2d, v3.2d
+	ADD   R7, R2, R2
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop146
+	MOVBU accumulates+112(FP), R2
+	CMP   $0, R2
+	BEQ   skip148
+	MOVD  $beta+88(FP), R2
+	VLD1R (R2), [V3.D2]
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F4, F5)
+	ADD   $32, R2, R2
+	FMOVD (R2), F6
+	CMP   $16, R1
+	BLT   moved149
+	FMOVQ (R2), F6
+
+moved149:
+	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
+	WORD $0x4e63cca1 // fmla v1.2d, v5.2d, v3.2d
+	WORD $0x4e63ccc2 // fmla v2.2d, v6.2d, v3.2d
+
+skip148:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F2, (R0)
+	CMP   $16, R1
+	BLT   moved150
+	FMOVQ F2, (R0)
+
+moved150:
+	B done129
+
+skip144:
+	// scaled squared difference, 1 rows of 4 registers
+	MOVD  n+24(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $48, R1, R1
+	MOVBU fetches+113(FP), R2
+	CMP   $0, R2
+	BEQ   skip151
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip151:
+	LSR     $6, R0, R2
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+120(FP), R3
+	MOVD    aStride+48(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+40(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	MOVD    aStep+56(FP), R4
+	LSL     $3, R4, R4
+	MOVD    k+32(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
+	MOVD    bStride+72(FP), R7
+	LSL     $3, R7, R7
+	MOVD    weights+104(FP), R8
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	PCALIGN $16
+
+loop152:
+	VLD1R (R8), [V4.D2]
+	ADD   $8, R8, R8
+	FLDPQ 0(R2), (F5, F6)
+	FMOVQ 32(R2), F7
+	ADD   $48, R2, R9
+	FMOVD (R9), F8
+	CMP   $16, R1
+	BLT   moved153
+	FMOVQ (R9), F8
+
+moved153:
+	ADD   R6, R3, R9
+	VLD1R (R9), [V9.D2]
+	WORD  $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
+	WORD  $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	WORD  $0x4e65cca0 // fmla v0.2d, v5.2d, v5.2d
+	WORD  $0x4ee9d4c5 // fsub v5.2d, v6.2d, v9.2d
+	WORD  $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	WORD  $0x4e65cca1 // fmla v1.2d, v5.2d, v5.2d
+	WORD  $0x4ee9d4e5 // fsub v5.2d, v7.2d, v9.2d
+	WORD  $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
+	WORD  $0x4e65cca2 // fmla v2.2d, v5.2d, v5.2d
+	WORD  $0x4ee9d505 // fsub v5.2d, v8.2d, v9.2d
+	WORD  $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
+	WORD  $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
+	ADD   R7, R2, R2
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop152
+	MOVBU accumulates+112(FP), R2
+	CMP   $0, R2
+	BEQ   skip154
+	MOVD  $beta+88(FP), R2
+	VLD1R (R2), [V4.D2]
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F5, F6)
+	FMOVQ 32(R2), F7
+	ADD   $48, R2, R2
+	FMOVD (R2), F8
+	CMP   $16, R1
+	BLT   moved155
+	FMOVQ (R2), F8
+
+moved155:
+	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	WORD $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
+	WORD $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
+	WORD $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
+
+skip154:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FMOVQ F2, 32(R2)
+	ADD   $48, R2, R0
+	FMOVD F3, (R0)
+	CMP   $16, R1
+	BLT   moved156
+	FMOVQ F3, (R0)
+
+moved156:
+done129:
+skip128:
+	MOVD row+120(FP), R0
+	ADD  $1, R0, R0
+	MOVD R0, row+120(FP)
+	B    loop121
+
+skip122:
+	RET
+
+// func tileScaledDifferenceNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool, row int)
+TEXT ·tileScaledDifferenceNEONF32(SB), NOSPLIT, $0-120
+	MOVD $constants<>(SB), R26
+
+loop1:
+	MOVD row+112(FP), R0
+	ADD  $6, R0, R0
+	MOVD m+16(FP), R1
+	CMP  R1, R0
+	BGT  skip2
+	MOVD $0, R0
+
+loop3:
+	ADD  $64, R0, R1
+	MOVD n+24(FP), R2
+	LSL  $2, R2, R2
+	CMP  R2, R1
+	BGT  skip4
+
+	// scaled squared difference, 6 rows of 4 registers
+	MOVBU fetches+105(FP), R1
+	CMP   $0, R1
+	BEQ   skip5
+	MOVD  row+112(FP), R1
+	MOVD  cStride+8(FP), R2
+	LSL   $2, R2, R2
+	MOVD  c+0(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+
+skip5:
+	LSR     $6, R0, R1
+	MOVD    b+64(FP), R2
+	MOVD    bPanel+80(FP), R3
+	LSL     $2, R3, R3
+	MUL     R3, R1, R1
+	ADD     R1, R2, R1
+	MOVD    row+112(FP), R2
+	MOVD    aStride+48(FP), R3
+	LSL     $2, R3, R3
+	MOVD    a+40(FP), R4
+	MUL     R3, R2, R2
+	ADD     R2, R4, R2
+	ADD     R3, R2, R4
+	ADD     R3, R4, R5
+	ADD     R3, R5, R6
+	ADD     R3, R6, R7
+	ADD     R3, R7, R3
+	MOVD    aStep+56(FP), R8
+	LSL     $2, R8, R8
+	MOVD    k+32(FP), R9
+	MUL     R8, R9, R9
+	MOVD    $0, R10
+	MOVD    bStride+72(FP), R11
 	LSL     $2, R11, R11
 	MOVD    weights+96(FP), R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
@@ -19893,7 +17210,7 @@ skip405:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop406:
+loop6:
 	VLD1R (R12), [V24.S4]
 	ADD   $4, R12, R12
 	FLDPQ 0(R1), (F25, F26)
@@ -19985,16 +17302,16 @@ loop406:
 	ADD   R11, R1, R1
 	ADD   R8, R10, R10
 	CMP   R9, R10
-	BLT   loop406
-	MOVBU accumulates+137(FP), R1
+	BLT   loop6
+	MOVBU accumulates+104(FP), R1
 	CMP   $0, R1
-	BEQ   skip407
-	MOVD  $beta+108(FP), R1
+	BEQ   skip7
+	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V24.S4]
-	MOVD  row+144(FP), R1
-	MOVD  cStride+16(FP), R2
+	MOVD  row+112(FP), R1
+	MOVD  cStride+8(FP), R2
 	LSL   $2, R2, R2
-	MOVD  c+8(FP), R3
+	MOVD  c+0(FP), R3
 	MUL   R2, R1, R1
 	ADD   R1, R3, R1
 	ADD   R0, R1, R1
@@ -20040,11 +17357,11 @@ loop406:
 	WORD  $0x4e38cf76 // fmla v22.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf97 // fmla v23.4s, v28.4s, v24.4s
 
-skip407:
-	MOVD  row+144(FP), R1
-	MOVD  cStride+16(FP), R2
+skip7:
+	MOVD  row+112(FP), R1
+	MOVD  cStride+8(FP), R2
 	LSL   $2, R2, R2
-	MOVD  c+8(FP), R3
+	MOVD  c+0(FP), R3
 	MUL   R2, R1, R1
 	ADD   R1, R3, R1
 	ADD   R0, R1, R1
@@ -20066,33 +17383,33 @@ skip407:
 	FSTPQ (F20, F21), 0(R1)
 	FSTPQ (F22, F23), 32(R1)
 	ADD   $64, R0, R0
-	B     loop403
+	B     loop3
 
-skip404:
-	MOVD n+32(FP), R1
+skip4:
+	MOVD n+24(FP), R1
 	LSL  $2, R1, R1
 	CMP  R1, R0
-	BGE  skip408
-	MOVD n+32(FP), R1
+	BGE  skip8
+	MOVD n+24(FP), R1
 	LSL  $2, R1, R1
 	SUB  R0, R1, R1
 	SUB  $1, R1, R1
 	LSR  $4, R1, R1
 	CMP  $0, R1
-	BNE  skip410
+	BNE  skip10
 
 	// scaled squared difference, 6 rows of 1 registers
-	MOVD  n+32(FP), R1
+	MOVD  n+24(FP), R1
 	LSL   $2, R1, R1
 	SUB   R0, R1, R1
 	SUB   $0, R1, R1
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+105(FP), R2
 	CMP   $0, R2
-	BEQ   skip411
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip11
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -20108,17 +17425,17 @@ skip404:
 	ADD   R3, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip411:
+skip11:
 	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $2, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+112(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
 	ADD     R4, R3, R5
@@ -20126,12 +17443,12 @@ skip411:
 	ADD     R4, R6, R7
 	ADD     R4, R7, R8
 	ADD     R4, R8, R4
-	MOVD    aStep+64(FP), R9
+	MOVD    aStep+56(FP), R9
 	LSL     $2, R9, R9
-	MOVD    k+40(FP), R10
+	MOVD    k+32(FP), R10
 	MUL     R9, R10, R10
 	MOVD    $0, R11
-	MOVD    bStride+80(FP), R12
+	MOVD    bStride+72(FP), R12
 	LSL     $2, R12, R12
 	MOVD    weights+96(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
@@ -20142,22 +17459,22 @@ skip411:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop412:
+loop12:
 	VLD1R (R13), [V6.S4]
 	ADD   $4, R13, R13
 	FMOVS (R2), F7
 	CMP   $8, R1
-	BLT   moved413
+	BLT   moved13
 	FMOVD (R2), F7
 	CMP   $12, R1
-	BLT   moved413
+	BLT   moved13
 	ADD   $8, R2, R14
 	VLD1  (R14), V7.S[2]
 	CMP   $16, R1
-	BLT   moved413
+	BLT   moved13
 	FMOVQ (R2), F7
 
-moved413:
+moved13:
 	ADD   R11, R3, R14
 	VLD1R (R14), [V8.S4]
 	WORD  $0x4ea8d4e8 // fsub v8.4s, v7.4s, v8.4s
@@ -20191,218 +17508,218 @@ moved413:
 	ADD   R12, R2, R2
 	ADD   R9, R11, R11
 	CMP   R10, R11
-	BLT   loop412
-	MOVBU accumulates+137(FP), R2
+	BLT   loop12
+	MOVBU accumulates+104(FP), R2
 	CMP   $0, R2
-	BEQ   skip414
-	MOVD  $beta+108(FP), R2
+	BEQ   skip14
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V6.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
 	FMOVS (R2), F7
 	CMP   $8, R1
-	BLT   moved415
+	BLT   moved15
 	FMOVD (R2), F7
 	CMP   $12, R1
-	BLT   moved415
+	BLT   moved15
 	ADD   $8, R2, R4
 	VLD1  (R4), V7.S[2]
 	CMP   $16, R1
-	BLT   moved415
+	BLT   moved15
 	FMOVQ (R2), F7
 
-moved415:
+moved15:
 	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
 	ADD   R3, R2, R2
 	FMOVS (R2), F7
 	CMP   $8, R1
-	BLT   moved416
+	BLT   moved16
 	FMOVD (R2), F7
 	CMP   $12, R1
-	BLT   moved416
+	BLT   moved16
 	ADD   $8, R2, R4
 	VLD1  (R4), V7.S[2]
 	CMP   $16, R1
-	BLT   moved416
+	BLT   moved16
 	FMOVQ (R2), F7
 
-moved416:
+moved16:
 	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
 	ADD   R3, R2, R2
 	FMOVS (R2), F7
 	CMP   $8, R1
-	BLT   moved417
+	BLT   moved17
 	FMOVD (R2), F7
 	CMP   $12, R1
-	BLT   moved417
+	BLT   moved17
 	ADD   $8, R2, R4
 	VLD1  (R4), V7.S[2]
 	CMP   $16, R1
-	BLT   moved417
+	BLT   moved17
 	FMOVQ (R2), F7
 
-moved417:
+moved17:
 	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
 	ADD   R3, R2, R2
 	FMOVS (R2), F7
 	CMP   $8, R1
-	BLT   moved418
+	BLT   moved18
 	FMOVD (R2), F7
 	CMP   $12, R1
-	BLT   moved418
+	BLT   moved18
 	ADD   $8, R2, R4
 	VLD1  (R4), V7.S[2]
 	CMP   $16, R1
-	BLT   moved418
+	BLT   moved18
 	FMOVQ (R2), F7
 
-moved418:
+moved18:
 	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
 	ADD   R3, R2, R2
 	FMOVS (R2), F7
 	CMP   $8, R1
-	BLT   moved419
+	BLT   moved19
 	FMOVD (R2), F7
 	CMP   $12, R1
-	BLT   moved419
+	BLT   moved19
 	ADD   $8, R2, R4
 	VLD1  (R4), V7.S[2]
 	CMP   $16, R1
-	BLT   moved419
+	BLT   moved19
 	FMOVQ (R2), F7
 
-moved419:
+moved19:
 	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
 	ADD   R3, R2, R2
 	FMOVS (R2), F7
 	CMP   $8, R1
-	BLT   moved420
+	BLT   moved20
 	FMOVD (R2), F7
 	CMP   $12, R1
-	BLT   moved420
+	BLT   moved20
 	ADD   $8, R2, R3
 	VLD1  (R3), V7.S[2]
 	CMP   $16, R1
-	BLT   moved420
+	BLT   moved20
 	FMOVQ (R2), F7
 
-moved420:
+moved20:
 	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
 
-skip414:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip14:
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
 	FMOVS F0, (R2)
 	CMP   $8, R1
-	BLT   moved421
+	BLT   moved21
 	FMOVD F0, (R2)
 	CMP   $12, R1
-	BLT   moved421
+	BLT   moved21
 	ADD   $8, R2, R0
 	VST1  V0.S[2], (R0)
 	CMP   $16, R1
-	BLT   moved421
+	BLT   moved21
 	FMOVQ F0, (R2)
 
-moved421:
+moved21:
 	ADD   R3, R2, R2
 	FMOVS F1, (R2)
 	CMP   $8, R1
-	BLT   moved422
+	BLT   moved22
 	FMOVD F1, (R2)
 	CMP   $12, R1
-	BLT   moved422
+	BLT   moved22
 	ADD   $8, R2, R0
 	VST1  V1.S[2], (R0)
 	CMP   $16, R1
-	BLT   moved422
+	BLT   moved22
 	FMOVQ F1, (R2)
 
-moved422:
+moved22:
 	ADD   R3, R2, R2
 	FMOVS F2, (R2)
 	CMP   $8, R1
-	BLT   moved423
+	BLT   moved23
 	FMOVD F2, (R2)
 	CMP   $12, R1
-	BLT   moved423
+	BLT   moved23
 	ADD   $8, R2, R0
 	VST1  V2.S[2], (R0)
 	CMP   $16, R1
-	BLT   moved423
+	BLT   moved23
 	FMOVQ F2, (R2)
 
-moved423:
+moved23:
 	ADD   R3, R2, R2
 	FMOVS F3, (R2)
 	CMP   $8, R1
-	BLT   moved424
+	BLT   moved24
 	FMOVD F3, (R2)
 	CMP   $12, R1
-	BLT   moved424
+	BLT   moved24
 	ADD   $8, R2, R0
 	VST1  V3.S[2], (R0)
 	CMP   $16, R1
-	BLT   moved424
+	BLT   moved24
 	FMOVQ F3, (R2)
 
-moved424:
+moved24:
 	ADD   R3, R2, R2
 	FMOVS F4, (R2)
 	CMP   $8, R1
-	BLT   moved425
+	BLT   moved25
 	FMOVD F4, (R2)
 	CMP   $12, R1
-	BLT   moved425
+	BLT   moved25
 	ADD   $8, R2, R0
 	VST1  V4.S[2], (R0)
 	CMP   $16, R1
-	BLT   moved425
+	BLT   moved25
 	FMOVQ F4, (R2)
 
-moved425:
+moved25:
 	ADD   R3, R2, R2
 	FMOVS F5, (R2)
 	CMP   $8, R1
-	BLT   moved426
+	BLT   moved26
 	FMOVD F5, (R2)
 	CMP   $12, R1
-	BLT   moved426
+	BLT   moved26
 	ADD   $8, R2, R0
 	VST1  V5.S[2], (R0)
 	CMP   $16, R1
-	BLT   moved426
+	BLT   moved26
 	FMOVQ F5, (R2)
 
-moved426:
-	B done409
+moved26:
+	B done9
 
-skip410:
+skip10:
 	CMP $1, R1
-	BNE skip427
+	BNE skip27
 
 	// scaled squared difference, 6 rows of 2 registers
-	MOVD  n+32(FP), R1
+	MOVD  n+24(FP), R1
 	LSL   $2, R1, R1
 	SUB   R0, R1, R1
 	SUB   $16, R1, R1
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+105(FP), R2
 	CMP   $0, R2
-	BEQ   skip428
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip28
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -20418,17 +17735,17 @@ skip410:
 	ADD   R3, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip428:
+skip28:
 	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $2, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+112(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
 	ADD     R4, R3, R5
@@ -20436,12 +17753,12 @@ skip428:
 	ADD     R4, R6, R7
 	ADD     R4, R7, R8
 	ADD     R4, R8, R4
-	MOVD    aStep+64(FP), R9
+	MOVD    aStep+56(FP), R9
 	LSL     $2, R9, R9
-	MOVD    k+40(FP), R10
+	MOVD    k+32(FP), R10
 	MUL     R9, R10, R10
 	MOVD    $0, R11
-	MOVD    bStride+80(FP), R12
+	MOVD    bStride+72(FP), R12
 	LSL     $2, R12, R12
 	MOVD    weights+96(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
@@ -20458,24 +17775,24 @@ skip428:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop429:
+loop29:
 	VLD1R (R13), [V12.S4]
 	ADD   $4, R13, R13
 	FMOVQ 0(R2), F13
 	ADD   $16, R2, R14
 	FMOVS (R14), F14
 	CMP   $8, R1
-	BLT   moved430
+	BLT   moved30
 	FMOVD (R14), F14
 	CMP   $12, R1
-	BLT   moved430
+	BLT   moved30
 	ADD   $8, R14, R15
 	VLD1  (R15), V14.S[2]
 	CMP   $16, R1
-	BLT   moved430
+	BLT   moved30
 	FMOVQ (R14), F14
 
-moved430:
+moved30:
 	ADD   R11, R3, R14
 	VLD1R (R14), [V15.S4]
 	WORD  $0x4eafd5b0 // fsub v16.4s, v13.4s, v15.4s
@@ -20527,16 +17844,16 @@ moved430:
 	ADD   R12, R2, R2
 	ADD   R9, R11, R11
 	CMP   R10, R11
-	BLT   loop429
-	MOVBU accumulates+137(FP), R2
+	BLT   loop29
+	MOVBU accumulates+104(FP), R2
 	CMP   $0, R2
-	BEQ   skip431
-	MOVD  $beta+108(FP), R2
+	BEQ   skip31
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V12.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -20544,17 +17861,17 @@ moved430:
 	ADD   $16, R2, R4
 	FMOVS (R4), F14
 	CMP   $8, R1
-	BLT   moved432
+	BLT   moved32
 	FMOVD (R4), F14
 	CMP   $12, R1
-	BLT   moved432
+	BLT   moved32
 	ADD   $8, R4, R5
 	VLD1  (R5), V14.S[2]
 	CMP   $16, R1
-	BLT   moved432
+	BLT   moved32
 	FMOVQ (R4), F14
 
-moved432:
+moved32:
 	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
 	ADD   R3, R2, R2
@@ -20562,17 +17879,17 @@ moved432:
 	ADD   $16, R2, R4
 	FMOVS (R4), F14
 	CMP   $8, R1
-	BLT   moved433
+	BLT   moved33
 	FMOVD (R4), F14
 	CMP   $12, R1
-	BLT   moved433
+	BLT   moved33
 	ADD   $8, R4, R5
 	VLD1  (R5), V14.S[2]
 	CMP   $16, R1
-	BLT   moved433
+	BLT   moved33
 	FMOVQ (R4), F14
 
-moved433:
+moved33:
 	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc3 // fmla v3.4s, v14.4s, v12.4s
 	ADD   R3, R2, R2
@@ -20580,17 +17897,17 @@ moved433:
 	ADD   $16, R2, R4
 	FMOVS (R4), F14
 	CMP   $8, R1
-	BLT   moved434
+	BLT   moved34
 	FMOVD (R4), F14
 	CMP   $12, R1
-	BLT   moved434
+	BLT   moved34
 	ADD   $8, R4, R5
 	VLD1  (R5), V14.S[2]
 	CMP   $16, R1
-	BLT   moved434
+	BLT   moved34
 	FMOVQ (R4), F14
 
-moved434:
+moved34:
 	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc5 // fmla v5.4s, v14.4s, v12.4s
 	ADD   R3, R2, R2
@@ -20598,17 +17915,17 @@ moved434:
 	ADD   $16, R2, R4
 	FMOVS (R4), F14
 	CMP   $8, R1
-	BLT   moved435
+	BLT   moved35
 	FMOVD (R4), F14
 	CMP   $12, R1
-	BLT   moved435
+	BLT   moved35
 	ADD   $8, R4, R5
 	VLD1  (R5), V14.S[2]
 	CMP   $16, R1
-	BLT   moved435
+	BLT   moved35
 	FMOVQ (R4), F14
 
-moved435:
+moved35:
 	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc7 // fmla v7.4s, v14.4s, v12.4s
 	ADD   R3, R2, R2
@@ -20616,17 +17933,17 @@ moved435:
 	ADD   $16, R2, R4
 	FMOVS (R4), F14
 	CMP   $8, R1
-	BLT   moved436
+	BLT   moved36
 	FMOVD (R4), F14
 	CMP   $12, R1
-	BLT   moved436
+	BLT   moved36
 	ADD   $8, R4, R5
 	VLD1  (R5), V14.S[2]
 	CMP   $16, R1
-	BLT   moved436
+	BLT   moved36
 	FMOVQ (R4), F14
 
-moved436:
+moved36:
 	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc9 // fmla v9.4s, v14.4s, v12.4s
 	ADD   R3, R2, R2
@@ -20634,25 +17951,25 @@ moved436:
 	ADD   $16, R2, R2
 	FMOVS (R2), F14
 	CMP   $8, R1
-	BLT   moved437
+	BLT   moved37
 	FMOVD (R2), F14
 	CMP   $12, R1
-	BLT   moved437
+	BLT   moved37
 	ADD   $8, R2, R3
 	VLD1  (R3), V14.S[2]
 	CMP   $16, R1
-	BLT   moved437
+	BLT   moved37
 	FMOVQ (R2), F14
 
-moved437:
+moved37:
 	WORD $0x4e2ccdaa // fmla v10.4s, v13.4s, v12.4s
 	WORD $0x4e2ccdcb // fmla v11.4s, v14.4s, v12.4s
 
-skip431:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip31:
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -20660,115 +17977,115 @@ skip431:
 	ADD   $16, R2, R0
 	FMOVS F1, (R0)
 	CMP   $8, R1
-	BLT   moved438
+	BLT   moved38
 	FMOVD F1, (R0)
 	CMP   $12, R1
-	BLT   moved438
+	BLT   moved38
 	ADD   $8, R0, R4
 	VST1  V1.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved438
+	BLT   moved38
 	FMOVQ F1, (R0)
 
-moved438:
+moved38:
 	ADD   R3, R2, R2
 	FMOVQ F2, 0(R2)
 	ADD   $16, R2, R0
 	FMOVS F3, (R0)
 	CMP   $8, R1
-	BLT   moved439
+	BLT   moved39
 	FMOVD F3, (R0)
 	CMP   $12, R1
-	BLT   moved439
+	BLT   moved39
 	ADD   $8, R0, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved439
+	BLT   moved39
 	FMOVQ F3, (R0)
 
-moved439:
+moved39:
 	ADD   R3, R2, R2
 	FMOVQ F4, 0(R2)
 	ADD   $16, R2, R0
 	FMOVS F5, (R0)
 	CMP   $8, R1
-	BLT   moved440
+	BLT   moved40
 	FMOVD F5, (R0)
 	CMP   $12, R1
-	BLT   moved440
+	BLT   moved40
 	ADD   $8, R0, R4
 	VST1  V5.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved440
+	BLT   moved40
 	FMOVQ F5, (R0)
 
-moved440:
+moved40:
 	ADD   R3, R2, R2
 	FMOVQ F6, 0(R2)
 	ADD   $16, R2, R0
 	FMOVS F7, (R0)
 	CMP   $8, R1
-	BLT   moved441
+	BLT   moved41
 	FMOVD F7, (R0)
 	CMP   $12, R1
-	BLT   moved441
+	BLT   moved41
 	ADD   $8, R0, R4
 	VST1  V7.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved441
+	BLT   moved41
 	FMOVQ F7, (R0)
 
-moved441:
+moved41:
 	ADD   R3, R2, R2
 	FMOVQ F8, 0(R2)
 	ADD   $16, R2, R0
 	FMOVS F9, (R0)
 	CMP   $8, R1
-	BLT   moved442
+	BLT   moved42
 	FMOVD F9, (R0)
 	CMP   $12, R1
-	BLT   moved442
+	BLT   moved42
 	ADD   $8, R0, R4
 	VST1  V9.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved442
+	BLT   moved42
 	FMOVQ F9, (R0)
 
-moved442:
+moved42:
 	ADD   R3, R2, R2
 	FMOVQ F10, 0(R2)
 	ADD   $16, R2, R0
 	FMOVS F11, (R0)
 	CMP   $8, R1
-	BLT   moved443
+	BLT   moved43
 	FMOVD F11, (R0)
 	CMP   $12, R1
-	BLT   moved443
+	BLT   moved43
 	ADD   $8, R0, R2
 	VST1  V11.S[2], (R2)
 	CMP   $16, R1
-	BLT   moved443
+	BLT   moved43
 	FMOVQ F11, (R0)
 
-moved443:
-	B done409
+moved43:
+	B done9
 
-skip427:
+skip27:
 	CMP $2, R1
-	BNE skip444
+	BNE skip44
 
 	// scaled squared difference, 6 rows of 3 registers
-	MOVD  n+32(FP), R1
+	MOVD  n+24(FP), R1
 	LSL   $2, R1, R1
 	SUB   R0, R1, R1
 	SUB   $32, R1, R1
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+105(FP), R2
 	CMP   $0, R2
-	BEQ   skip445
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip45
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -20784,17 +18101,17 @@ skip427:
 	ADD   R3, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip445:
+skip45:
 	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $2, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+112(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
 	ADD     R4, R3, R5
@@ -20802,12 +18119,12 @@ skip445:
 	ADD     R4, R6, R7
 	ADD     R4, R7, R8
 	ADD     R4, R8, R4
-	MOVD    aStep+64(FP), R9
+	MOVD    aStep+56(FP), R9
 	LSL     $2, R9, R9
-	MOVD    k+40(FP), R10
+	MOVD    k+32(FP), R10
 	MUL     R9, R10, R10
 	MOVD    $0, R11
-	MOVD    bStride+80(FP), R12
+	MOVD    bStride+72(FP), R12
 	LSL     $2, R12, R12
 	MOVD    weights+96(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
@@ -20830,24 +18147,24 @@ skip445:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop446:
+loop46:
 	VLD1R (R13), [V18.S4]
 	ADD   $4, R13, R13
 	FLDPQ 0(R2), (F19, F20)
 	ADD   $32, R2, R14
 	FMOVS (R14), F21
 	CMP   $8, R1
-	BLT   moved447
+	BLT   moved47
 	FMOVD (R14), F21
 	CMP   $12, R1
-	BLT   moved447
+	BLT   moved47
 	ADD   $8, R14, R15
 	VLD1  (R15), V21.S[2]
 	CMP   $16, R1
-	BLT   moved447
+	BLT   moved47
 	FMOVQ (R14), F21
 
-moved447:
+moved47:
 	ADD   R11, R3, R14
 	VLD1R (R14), [V22.S4]
 	WORD  $0x4eb6d677 // fsub v23.4s, v19.4s, v22.4s
@@ -20917,16 +18234,16 @@ moved447:
 	ADD   R12, R2, R2
 	ADD   R9, R11, R11
 	CMP   R10, R11
-	BLT   loop446
-	MOVBU accumulates+137(FP), R2
+	BLT   loop46
+	MOVBU accumulates+104(FP), R2
 	CMP   $0, R2
-	BEQ   skip448
-	MOVD  $beta+108(FP), R2
+	BEQ   skip48
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V18.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -20934,17 +18251,17 @@ moved447:
 	ADD   $32, R2, R4
 	FMOVS (R4), F21
 	CMP   $8, R1
-	BLT   moved449
+	BLT   moved49
 	FMOVD (R4), F21
 	CMP   $12, R1
-	BLT   moved449
+	BLT   moved49
 	ADD   $8, R4, R5
 	VLD1  (R5), V21.S[2]
 	CMP   $16, R1
-	BLT   moved449
+	BLT   moved49
 	FMOVQ (R4), F21
 
-moved449:
+moved49:
 	WORD  $0x4e32ce60 // fmla v0.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce81 // fmla v1.4s, v20.4s, v18.4s
 	WORD  $0x4e32cea2 // fmla v2.4s, v21.4s, v18.4s
@@ -20953,17 +18270,17 @@ moved449:
 	ADD   $32, R2, R4
 	FMOVS (R4), F21
 	CMP   $8, R1
-	BLT   moved450
+	BLT   moved50
 	FMOVD (R4), F21
 	CMP   $12, R1
-	BLT   moved450
+	BLT   moved50
 	ADD   $8, R4, R5
 	VLD1  (R5), V21.S[2]
 	CMP   $16, R1
-	BLT   moved450
+	BLT   moved50
 	FMOVQ (R4), F21
 
-moved450:
+moved50:
 	WORD  $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce84 // fmla v4.4s, v20.4s, v18.4s
 	WORD  $0x4e32cea5 // fmla v5.4s, v21.4s, v18.4s
@@ -20972,17 +18289,17 @@ moved450:
 	ADD   $32, R2, R4
 	FMOVS (R4), F21
 	CMP   $8, R1
-	BLT   moved451
+	BLT   moved51
 	FMOVD (R4), F21
 	CMP   $12, R1
-	BLT   moved451
+	BLT   moved51
 	ADD   $8, R4, R5
 	VLD1  (R5), V21.S[2]
 	CMP   $16, R1
-	BLT   moved451
+	BLT   moved51
 	FMOVQ (R4), F21
 
-moved451:
+moved51:
 	WORD  $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce87 // fmla v7.4s, v20.4s, v18.4s
 	WORD  $0x4e32cea8 // fmla v8.4s, v21.4s, v18.4s
@@ -20991,17 +18308,17 @@ moved451:
 	ADD   $32, R2, R4
 	FMOVS (R4), F21
 	CMP   $8, R1
-	BLT   moved452
+	BLT   moved52
 	FMOVD (R4), F21
 	CMP   $12, R1
-	BLT   moved452
+	BLT   moved52
 	ADD   $8, R4, R5
 	VLD1  (R5), V21.S[2]
 	CMP   $16, R1
-	BLT   moved452
+	BLT   moved52
 	FMOVQ (R4), F21
 
-moved452:
+moved52:
 	WORD  $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce8a // fmla v10.4s, v20.4s, v18.4s
 	WORD  $0x4e32ceab // fmla v11.4s, v21.4s, v18.4s
@@ -21010,17 +18327,17 @@ moved452:
 	ADD   $32, R2, R4
 	FMOVS (R4), F21
 	CMP   $8, R1
-	BLT   moved453
+	BLT   moved53
 	FMOVD (R4), F21
 	CMP   $12, R1
-	BLT   moved453
+	BLT   moved53
 	ADD   $8, R4, R5
 	VLD1  (R5), V21.S[2]
 	CMP   $16, R1
-	BLT   moved453
+	BLT   moved53
 	FMOVQ (R4), F21
 
-moved453:
+moved53:
 	WORD  $0x4e32ce6c // fmla v12.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce8d // fmla v13.4s, v20.4s, v18.4s
 	WORD  $0x4e32ceae // fmla v14.4s, v21.4s, v18.4s
@@ -21029,26 +18346,26 @@ moved453:
 	ADD   $32, R2, R2
 	FMOVS (R2), F21
 	CMP   $8, R1
-	BLT   moved454
+	BLT   moved54
 	FMOVD (R2), F21
 	CMP   $12, R1
-	BLT   moved454
+	BLT   moved54
 	ADD   $8, R2, R3
 	VLD1  (R3), V21.S[2]
 	CMP   $16, R1
-	BLT   moved454
+	BLT   moved54
 	FMOVQ (R2), F21
 
-moved454:
+moved54:
 	WORD $0x4e32ce6f // fmla v15.4s, v19.4s, v18.4s
 	WORD $0x4e32ce90 // fmla v16.4s, v20.4s, v18.4s
 	WORD $0x4e32ceb1 // fmla v17.4s, v21.4s, v18.4s
 
-skip448:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip48:
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -21056,112 +18373,112 @@ skip448:
 	ADD   $32, R2, R0
 	FMOVS F2, (R0)
 	CMP   $8, R1
-	BLT   moved455
+	BLT   moved55
 	FMOVD F2, (R0)
 	CMP   $12, R1
-	BLT   moved455
+	BLT   moved55
 	ADD   $8, R0, R4
 	VST1  V2.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved455
+	BLT   moved55
 	FMOVQ F2, (R0)
 
-moved455:
+moved55:
 	ADD   R3, R2, R2
 	FSTPQ (F3, F4), 0(R2)
 	ADD   $32, R2, R0
 	FMOVS F5, (R0)
 	CMP   $8, R1
-	BLT   moved456
+	BLT   moved56
 	FMOVD F5, (R0)
 	CMP   $12, R1
-	BLT   moved456
+	BLT   moved56
 	ADD   $8, R0, R4
 	VST1  V5.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved456
+	BLT   moved56
 	FMOVQ F5, (R0)
 
-moved456:
+moved56:
 	ADD   R3, R2, R2
 	FSTPQ (F6, F7), 0(R2)
 	ADD   $32, R2, R0
 	FMOVS F8, (R0)
 	CMP   $8, R1
-	BLT   moved457
+	BLT   moved57
 	FMOVD F8, (R0)
 	CMP   $12, R1
-	BLT   moved457
+	BLT   moved57
 	ADD   $8, R0, R4
 	VST1  V8.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved457
+	BLT   moved57
 	FMOVQ F8, (R0)
 
-moved457:
+moved57:
 	ADD   R3, R2, R2
 	FSTPQ (F9, F10), 0(R2)
 	ADD   $32, R2, R0
 	FMOVS F11, (R0)
 	CMP   $8, R1
-	BLT   moved458
+	BLT   moved58
 	FMOVD F11, (R0)
 	CMP   $12, R1
-	BLT   moved458
+	BLT   moved58
 	ADD   $8, R0, R4
 	VST1  V11.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved458
+	BLT   moved58
 	FMOVQ F11, (R0)
 
-moved458:
+moved58:
 	ADD   R3, R2, R2
 	FSTPQ (F12, F13), 0(R2)
 	ADD   $32, R2, R0
 	FMOVS F14, (R0)
 	CMP   $8, R1
-	BLT   moved459
+	BLT   moved59
 	FMOVD F14, (R0)
 	CMP   $12, R1
-	BLT   moved459
+	BLT   moved59
 	ADD   $8, R0, R4
 	VST1  V14.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved459
+	BLT   moved59
 	FMOVQ F14, (R0)
 
-moved459:
+moved59:
 	ADD   R3, R2, R2
 	FSTPQ (F15, F16), 0(R2)
 	ADD   $32, R2, R0
 	FMOVS F17, (R0)
 	CMP   $8, R1
-	BLT   moved460
+	BLT   moved60
 	FMOVD F17, (R0)
 	CMP   $12, R1
-	BLT   moved460
+	BLT   moved60
 	ADD   $8, R0, R2
 	VST1  V17.S[2], (R2)
 	CMP   $16, R1
-	BLT   moved460
+	BLT   moved60
 	FMOVQ F17, (R0)
 
-moved460:
-	B done409
+moved60:
+	B done9
 
-skip444:
+skip44:
 	// scaled squared difference, 6 rows of 4 registers
-	MOVD  n+32(FP), R1
+	MOVD  n+24(FP), R1
 	LSL   $2, R1, R1
 	SUB   R0, R1, R1
 	SUB   $48, R1, R1
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+105(FP), R2
 	CMP   $0, R2
-	BEQ   skip461
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip61
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -21177,17 +18494,17 @@ skip444:
 	ADD   R3, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip461:
+skip61:
 	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $2, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+112(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
 	ADD     R4, R3, R5
@@ -21195,12 +18512,12 @@ skip461:
 	ADD     R4, R6, R7
 	ADD     R4, R7, R8
 	ADD     R4, R8, R4
-	MOVD    aStep+64(FP), R9
+	MOVD    aStep+56(FP), R9
 	LSL     $2, R9, R9
-	MOVD    k+40(FP), R10
+	MOVD    k+32(FP), R10
 	MUL     R9, R10, R10
 	MOVD    $0, R11
-	MOVD    bStride+80(FP), R12
+	MOVD    bStride+72(FP), R12
 	LSL     $2, R12, R12
 	MOVD    weights+96(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
@@ -21229,7 +18546,7 @@ skip461:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop462:
+loop62:
 	VLD1R (R13), [V24.S4]
 	ADD   $4, R13, R13
 	FLDPQ 0(R2), (F25, F26)
@@ -21237,17 +18554,17 @@ loop462:
 	ADD   $48, R2, R14
 	FMOVS (R14), F28
 	CMP   $8, R1
-	BLT   moved463
+	BLT   moved63
 	FMOVD (R14), F28
 	CMP   $12, R1
-	BLT   moved463
+	BLT   moved63
 	ADD   $8, R14, R15
 	VLD1  (R15), V28.S[2]
 	CMP   $16, R1
-	BLT   moved463
+	BLT   moved63
 	FMOVQ (R14), F28
 
-moved463:
+moved63:
 	ADD   R11, R3, R14
 	VLD1R (R14), [V29.S4]
 	WORD  $0x4ebdd73e // fsub v30.4s, v25.4s, v29.4s
@@ -21335,16 +18652,16 @@ moved463:
 	ADD   R12, R2, R2
 	ADD   R9, R11, R11
 	CMP   R10, R11
-	BLT   loop462
-	MOVBU accumulates+137(FP), R2
+	BLT   loop62
+	MOVBU accumulates+104(FP), R2
 	CMP   $0, R2
-	BEQ   skip464
-	MOVD  $beta+108(FP), R2
+	BEQ   skip64
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V24.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -21353,17 +18670,17 @@ moved463:
 	ADD   $48, R2, R4
 	FMOVS (R4), F28
 	CMP   $8, R1
-	BLT   moved465
+	BLT   moved65
 	FMOVD (R4), F28
 	CMP   $12, R1
-	BLT   moved465
+	BLT   moved65
 	ADD   $8, R4, R5
 	VLD1  (R5), V28.S[2]
 	CMP   $16, R1
-	BLT   moved465
+	BLT   moved65
 	FMOVQ (R4), F28
 
-moved465:
+moved65:
 	WORD  $0x4e38cf20 // fmla v0.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf41 // fmla v1.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf62 // fmla v2.4s, v27.4s, v24.4s
@@ -21374,17 +18691,17 @@ moved465:
 	ADD   $48, R2, R4
 	FMOVS (R4), F28
 	CMP   $8, R1
-	BLT   moved466
+	BLT   moved66
 	FMOVD (R4), F28
 	CMP   $12, R1
-	BLT   moved466
+	BLT   moved66
 	ADD   $8, R4, R5
 	VLD1  (R5), V28.S[2]
 	CMP   $16, R1
-	BLT   moved466
+	BLT   moved66
 	FMOVQ (R4), F28
 
-moved466:
+moved66:
 	WORD  $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf45 // fmla v5.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf66 // fmla v6.4s, v27.4s, v24.4s
@@ -21395,17 +18712,17 @@ moved466:
 	ADD   $48, R2, R4
 	FMOVS (R4), F28
 	CMP   $8, R1
-	BLT   moved467
+	BLT   moved67
 	FMOVD (R4), F28
 	CMP   $12, R1
-	BLT   moved467
+	BLT   moved67
 	ADD   $8, R4, R5
 	VLD1  (R5), V28.S[2]
 	CMP   $16, R1
-	BLT   moved467
+	BLT   moved67
 	FMOVQ (R4), F28
 
-moved467:
+moved67:
 	WORD  $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf49 // fmla v9.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf6a // fmla v10.4s, v27.4s, v24.4s
@@ -21416,17 +18733,17 @@ moved467:
 	ADD   $48, R2, R4
 	FMOVS (R4), F28
 	CMP   $8, R1
-	BLT   moved468
+	BLT   moved68
 	FMOVD (R4), F28
 	CMP   $12, R1
-	BLT   moved468
+	BLT   moved68
 	ADD   $8, R4, R5
 	VLD1  (R5), V28.S[2]
 	CMP   $16, R1
-	BLT   moved468
+	BLT   moved68
 	FMOVQ (R4), F28
 
-moved468:
+moved68:
 	WORD  $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf4d // fmla v13.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf6e // fmla v14.4s, v27.4s, v24.4s
@@ -21437,17 +18754,17 @@ moved468:
 	ADD   $48, R2, R4
 	FMOVS (R4), F28
 	CMP   $8, R1
-	BLT   moved469
+	BLT   moved69
 	FMOVD (R4), F28
 	CMP   $12, R1
-	BLT   moved469
+	BLT   moved69
 	ADD   $8, R4, R5
 	VLD1  (R5), V28.S[2]
 	CMP   $16, R1
-	BLT   moved469
+	BLT   moved69
 	FMOVQ (R4), F28
 
-moved469:
+moved69:
 	WORD  $0x4e38cf30 // fmla v16.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf51 // fmla v17.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf72 // fmla v18.4s, v27.4s, v24.4s
@@ -21458,27 +18775,27 @@ moved469:
 	ADD   $48, R2, R2
 	FMOVS (R2), F28
 	CMP   $8, R1
-	BLT   moved470
+	BLT   moved70
 	FMOVD (R2), F28
 	CMP   $12, R1
-	BLT   moved470
+	BLT   moved70
 	ADD   $8, R2, R3
 	VLD1  (R3), V28.S[2]
 	CMP   $16, R1
-	BLT   moved470
+	BLT   moved70
 	FMOVQ (R2), F28
 
-moved470:
+moved70:
 	WORD $0x4e38cf34 // fmla v20.4s, v25.4s, v24.4s
 	WORD $0x4e38cf55 // fmla v21.4s, v26.4s, v24.4s
 	WORD $0x4e38cf76 // fmla v22.4s, v27.4s, v24.4s
 	WORD $0x4e38cf97 // fmla v23.4s, v28.4s, v24.4s
 
-skip464:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip64:
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -21487,133 +18804,133 @@ skip464:
 	ADD   $48, R2, R0
 	FMOVS F3, (R0)
 	CMP   $8, R1
-	BLT   moved471
+	BLT   moved71
 	FMOVD F3, (R0)
 	CMP   $12, R1
-	BLT   moved471
+	BLT   moved71
 	ADD   $8, R0, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved471
+	BLT   moved71
 	FMOVQ F3, (R0)
 
-moved471:
+moved71:
 	ADD   R3, R2, R2
 	FSTPQ (F4, F5), 0(R2)
 	FMOVQ F6, 32(R2)
 	ADD   $48, R2, R0
 	FMOVS F7, (R0)
 	CMP   $8, R1
-	BLT   moved472
+	BLT   moved72
 	FMOVD F7, (R0)
 	CMP   $12, R1
-	BLT   moved472
+	BLT   moved72
 	ADD   $8, R0, R4
 	VST1  V7.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved472
+	BLT   moved72
 	FMOVQ F7, (R0)
 
-moved472:
+moved72:
 	ADD   R3, R2, R2
 	FSTPQ (F8, F9), 0(R2)
 	FMOVQ F10, 32(R2)
 	ADD   $48, R2, R0
 	FMOVS F11, (R0)
 	CMP   $8, R1
-	BLT   moved473
+	BLT   moved73
 	FMOVD F11, (R0)
 	CMP   $12, R1
-	BLT   moved473
+	BLT   moved73
 	ADD   $8, R0, R4
 	VST1  V11.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved473
+	BLT   moved73
 	FMOVQ F11, (R0)
 
-moved473:
+moved73:
 	ADD   R3, R2, R2
 	FSTPQ (F12, F13), 0(R2)
 	FMOVQ F14, 32(R2)
 	ADD   $48, R2, R0
 	FMOVS F15, (R0)
 	CMP   $8, R1
-	BLT   moved474
+	BLT   moved74
 	FMOVD F15, (R0)
 	CMP   $12, R1
-	BLT   moved474
+	BLT   moved74
 	ADD   $8, R0, R4
 	VST1  V15.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved474
+	BLT   moved74
 	FMOVQ F15, (R0)
 
-moved474:
+moved74:
 	ADD   R3, R2, R2
 	FSTPQ (F16, F17), 0(R2)
 	FMOVQ F18, 32(R2)
 	ADD   $48, R2, R0
 	FMOVS F19, (R0)
 	CMP   $8, R1
-	BLT   moved475
+	BLT   moved75
 	FMOVD F19, (R0)
 	CMP   $12, R1
-	BLT   moved475
+	BLT   moved75
 	ADD   $8, R0, R4
 	VST1  V19.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved475
+	BLT   moved75
 	FMOVQ F19, (R0)
 
-moved475:
+moved75:
 	ADD   R3, R2, R2
 	FSTPQ (F20, F21), 0(R2)
 	FMOVQ F22, 32(R2)
 	ADD   $48, R2, R0
 	FMOVS F23, (R0)
 	CMP   $8, R1
-	BLT   moved476
+	BLT   moved76
 	FMOVD F23, (R0)
 	CMP   $12, R1
-	BLT   moved476
+	BLT   moved76
 	ADD   $8, R0, R2
 	VST1  V23.S[2], (R2)
 	CMP   $16, R1
-	BLT   moved476
+	BLT   moved76
 	FMOVQ F23, (R0)
 
-moved476:
-done409:
-skip408:
-	MOVD row+144(FP), R0
+moved76:
+done9:
+skip8:
+	MOVD row+112(FP), R0
 	ADD  $6, R0, R0
-	MOVD R0, row+144(FP)
-	B    loop401
+	MOVD R0, row+112(FP)
+	B    loop1
 
-skip402:
-loop477:
-	MOVD row+144(FP), R0
+skip2:
+loop77:
+	MOVD row+112(FP), R0
 	ADD  $2, R0, R0
-	MOVD m+24(FP), R1
+	MOVD m+16(FP), R1
 	CMP  R1, R0
-	BGT  skip478
+	BGT  skip78
 	MOVD $0, R0
 
-loop479:
+loop79:
 	ADD  $64, R0, R1
-	MOVD n+32(FP), R2
+	MOVD n+24(FP), R2
 	LSL  $2, R2, R2
 	CMP  R2, R1
-	BGT  skip480
+	BGT  skip80
 
 	// scaled squared difference, 2 rows of 4 registers
-	MOVBU fetches+152(FP), R1
+	MOVBU fetches+105(FP), R1
 	CMP   $0, R1
-	BEQ   skip481
-	MOVD  row+144(FP), R1
-	MOVD  cStride+16(FP), R2
+	BEQ   skip81
+	MOVD  row+112(FP), R1
+	MOVD  cStride+8(FP), R2
 	LSL   $2, R2, R2
-	MOVD  c+8(FP), R3
+	MOVD  c+0(FP), R3
 	MUL   R2, R1, R1
 	ADD   R1, R3, R1
 	ADD   R0, R1, R1
@@ -21621,26 +18938,26 @@ loop479:
 	ADD   R2, R1, R1
 	PRFM  0(R1), PLDL1KEEP
 
-skip481:
+skip81:
 	LSR     $6, R0, R1
-	MOVD    b+72(FP), R2
-	MOVD    bPanel+88(FP), R3
+	MOVD    b+64(FP), R2
+	MOVD    bPanel+80(FP), R3
 	LSL     $2, R3, R3
 	MUL     R3, R1, R1
 	ADD     R1, R2, R1
-	MOVD    row+144(FP), R2
-	MOVD    aStride+56(FP), R3
+	MOVD    row+112(FP), R2
+	MOVD    aStride+48(FP), R3
 	LSL     $2, R3, R3
-	MOVD    a+48(FP), R4
+	MOVD    a+40(FP), R4
 	MUL     R3, R2, R2
 	ADD     R2, R4, R2
 	ADD     R3, R2, R3
-	MOVD    aStep+64(FP), R4
+	MOVD    aStep+56(FP), R4
 	LSL     $2, R4, R4
-	MOVD    k+40(FP), R5
+	MOVD    k+32(FP), R5
 	MUL     R4, R5, R5
 	MOVD    $0, R6
-	MOVD    bStride+80(FP), R7
+	MOVD    bStride+72(FP), R7
 	LSL     $2, R7, R7
 	MOVD    weights+96(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
@@ -21653,7 +18970,7 @@ skip481:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop482:
+loop82:
 	VLD1R (R8), [V8.S4]
 	ADD   $4, R8, R8
 	FLDPQ 0(R1), (F9, F10)
@@ -21689,16 +19006,16 @@ loop482:
 	ADD   R7, R1, R1
 	ADD   R4, R6, R6
 	CMP   R5, R6
-	BLT   loop482
-	MOVBU accumulates+137(FP), R1
+	BLT   loop82
+	MOVBU accumulates+104(FP), R1
 	CMP   $0, R1
-	BEQ   skip483
-	MOVD  $beta+108(FP), R1
+	BEQ   skip83
+	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V8.S4]
-	MOVD  row+144(FP), R1
-	MOVD  cStride+16(FP), R2
+	MOVD  row+112(FP), R1
+	MOVD  cStride+8(FP), R2
 	LSL   $2, R2, R2
-	MOVD  c+8(FP), R3
+	MOVD  c+0(FP), R3
 	MUL   R2, R1, R1
 	ADD   R1, R3, R1
 	ADD   R0, R1, R1
@@ -21716,11 +19033,11 @@ loop482:
 	WORD  $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
 	WORD  $0x4e28cd87 // fmla v7.4s, v12.4s, v8.4s
 
-skip483:
-	MOVD  row+144(FP), R1
-	MOVD  cStride+16(FP), R2
+skip83:
+	MOVD  row+112(FP), R1
+	MOVD  cStride+8(FP), R2
 	LSL   $2, R2, R2
-	MOVD  c+8(FP), R3
+	MOVD  c+0(FP), R3
 	MUL   R2, R1, R1
 	ADD   R1, R3, R1
 	ADD   R0, R1, R1
@@ -21730,33 +19047,33 @@ skip483:
 	FSTPQ (F4, F5), 0(R1)
 	FSTPQ (F6, F7), 32(R1)
 	ADD   $64, R0, R0
-	B     loop479
+	B     loop79
 
-skip480:
-	MOVD n+32(FP), R1
+skip80:
+	MOVD n+24(FP), R1
 	LSL  $2, R1, R1
 	CMP  R1, R0
-	BGE  skip484
-	MOVD n+32(FP), R1
+	BGE  skip84
+	MOVD n+24(FP), R1
 	LSL  $2, R1, R1
 	SUB  R0, R1, R1
 	SUB  $1, R1, R1
 	LSR  $4, R1, R1
 	CMP  $0, R1
-	BNE  skip486
+	BNE  skip86
 
 	// scaled squared difference, 2 rows of 1 registers
-	MOVD  n+32(FP), R1
+	MOVD  n+24(FP), R1
 	LSL   $2, R1, R1
 	SUB   R0, R1, R1
 	SUB   $0, R1, R1
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+105(FP), R2
 	CMP   $0, R2
-	BEQ   skip487
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip87
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -21764,48 +19081,48 @@ skip480:
 	ADD   R3, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip487:
+skip87:
 	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $2, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+112(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
 	ADD     R4, R3, R4
-	MOVD    aStep+64(FP), R5
+	MOVD    aStep+56(FP), R5
 	LSL     $2, R5, R5
-	MOVD    k+40(FP), R6
+	MOVD    k+32(FP), R6
 	MUL     R5, R6, R6
 	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
+	MOVD    bStride+72(FP), R8
 	LSL     $2, R8, R8
 	MOVD    weights+96(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop488:
+loop88:
 	VLD1R (R9), [V2.S4]
 	ADD   $4, R9, R9
 	FMOVS (R2), F3
 	CMP   $8, R1
-	BLT   moved489
+	BLT   moved89
 	FMOVD (R2), F3
 	CMP   $12, R1
-	BLT   moved489
+	BLT   moved89
 	ADD   $8, R2, R10
 	VLD1  (R10), V3.S[2]
 	CMP   $16, R1
-	BLT   moved489
+	BLT   moved89
 	FMOVQ (R2), F3
 
-moved489:
+moved89:
 	ADD   R7, R3, R10
 	VLD1R (R10), [V4.S4]
 	WORD  $0x4ea4d464 // fsub v4.4s, v3.4s, v4.4s
@@ -21819,102 +19136,102 @@ moved489:
 	ADD   R8, R2, R2
 	ADD   R5, R7, R7
 	CMP   R6, R7
-	BLT   loop488
-	MOVBU accumulates+137(FP), R2
+	BLT   loop88
+	MOVBU accumulates+104(FP), R2
 	CMP   $0, R2
-	BEQ   skip490
-	MOVD  $beta+108(FP), R2
+	BEQ   skip90
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V2.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
 	FMOVS (R2), F3
 	CMP   $8, R1
-	BLT   moved491
+	BLT   moved91
 	FMOVD (R2), F3
 	CMP   $12, R1
-	BLT   moved491
+	BLT   moved91
 	ADD   $8, R2, R4
 	VLD1  (R4), V3.S[2]
 	CMP   $16, R1
-	BLT   moved491
+	BLT   moved91
 	FMOVQ (R2), F3
 
-moved491:
+moved91:
 	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
 	ADD   R3, R2, R2
 	FMOVS (R2), F3
 	CMP   $8, R1
-	BLT   moved492
+	BLT   moved92
 	FMOVD (R2), F3
 	CMP   $12, R1
-	BLT   moved492
+	BLT   moved92
 	ADD   $8, R2, R3
 	VLD1  (R3), V3.S[2]
 	CMP   $16, R1
-	BLT   moved492
+	BLT   moved92
 	FMOVQ (R2), F3
 
-moved492:
+moved92:
 	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
 
-skip490:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip90:
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
 	FMOVS F0, (R2)
 	CMP   $8, R1
-	BLT   moved493
+	BLT   moved93
 	FMOVD F0, (R2)
 	CMP   $12, R1
-	BLT   moved493
+	BLT   moved93
 	ADD   $8, R2, R0
 	VST1  V0.S[2], (R0)
 	CMP   $16, R1
-	BLT   moved493
+	BLT   moved93
 	FMOVQ F0, (R2)
 
-moved493:
+moved93:
 	ADD   R3, R2, R2
 	FMOVS F1, (R2)
 	CMP   $8, R1
-	BLT   moved494
+	BLT   moved94
 	FMOVD F1, (R2)
 	CMP   $12, R1
-	BLT   moved494
+	BLT   moved94
 	ADD   $8, R2, R0
 	VST1  V1.S[2], (R0)
 	CMP   $16, R1
-	BLT   moved494
+	BLT   moved94
 	FMOVQ F1, (R2)
 
-moved494:
-	B done485
+moved94:
+	B done85
 
-skip486:
+skip86:
 	CMP $1, R1
-	BNE skip495
+	BNE skip95
 
 	// scaled squared difference, 2 rows of 2 registers
-	MOVD  n+32(FP), R1
+	MOVD  n+24(FP), R1
 	LSL   $2, R1, R1
 	SUB   R0, R1, R1
 	SUB   $16, R1, R1
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+105(FP), R2
 	CMP   $0, R2
-	BEQ   skip496
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip96
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -21922,26 +19239,26 @@ skip486:
 	ADD   R3, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip496:
+skip96:
 	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $2, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+112(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
 	ADD     R4, R3, R4
-	MOVD    aStep+64(FP), R5
+	MOVD    aStep+56(FP), R5
 	LSL     $2, R5, R5
-	MOVD    k+40(FP), R6
+	MOVD    k+32(FP), R6
 	MUL     R5, R6, R6
 	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
+	MOVD    bStride+72(FP), R8
 	LSL     $2, R8, R8
 	MOVD    weights+96(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
@@ -21950,24 +19267,24 @@ skip496:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop497:
+loop97:
 	VLD1R (R9), [V4.S4]
 	ADD   $4, R9, R9
 	FMOVQ 0(R2), F5
 	ADD   $16, R2, R10
 	FMOVS (R10), F6
 	CMP   $8, R1
-	BLT   moved498
+	BLT   moved98
 	FMOVD (R10), F6
 	CMP   $12, R1
-	BLT   moved498
+	BLT   moved98
 	ADD   $8, R10, R11
 	VLD1  (R11), V6.S[2]
 	CMP   $16, R1
-	BLT   moved498
+	BLT   moved98
 	FMOVQ (R10), F6
 
-moved498:
+moved98:
 	ADD   R7, R3, R10
 	VLD1R (R10), [V7.S4]
 	WORD  $0x4ea7d4a8 // fsub v8.4s, v5.4s, v7.4s
@@ -21987,16 +19304,16 @@ moved498:
 	ADD   R8, R2, R2
 	ADD   R5, R7, R7
 	CMP   R6, R7
-	BLT   loop497
-	MOVBU accumulates+137(FP), R2
+	BLT   loop97
+	MOVBU accumulates+104(FP), R2
 	CMP   $0, R2
-	BEQ   skip499
-	MOVD  $beta+108(FP), R2
+	BEQ   skip99
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V4.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -22004,17 +19321,17 @@ moved498:
 	ADD   $16, R2, R4
 	FMOVS (R4), F6
 	CMP   $8, R1
-	BLT   moved500
+	BLT   moved100
 	FMOVD (R4), F6
 	CMP   $12, R1
-	BLT   moved500
+	BLT   moved100
 	ADD   $8, R4, R5
 	VLD1  (R5), V6.S[2]
 	CMP   $16, R1
-	BLT   moved500
+	BLT   moved100
 	FMOVQ (R4), F6
 
-moved500:
+moved100:
 	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
 	ADD   R3, R2, R2
@@ -22022,25 +19339,25 @@ moved500:
 	ADD   $16, R2, R2
 	FMOVS (R2), F6
 	CMP   $8, R1
-	BLT   moved501
+	BLT   moved101
 	FMOVD (R2), F6
 	CMP   $12, R1
-	BLT   moved501
+	BLT   moved101
 	ADD   $8, R2, R3
 	VLD1  (R3), V6.S[2]
 	CMP   $16, R1
-	BLT   moved501
+	BLT   moved101
 	FMOVQ (R2), F6
 
-moved501:
+moved101:
 	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
 	WORD $0x4e24ccc3 // fmla v3.4s, v6.4s, v4.4s
 
-skip499:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip99:
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -22048,51 +19365,51 @@ skip499:
 	ADD   $16, R2, R0
 	FMOVS F1, (R0)
 	CMP   $8, R1
-	BLT   moved502
+	BLT   moved102
 	FMOVD F1, (R0)
 	CMP   $12, R1
-	BLT   moved502
+	BLT   moved102
 	ADD   $8, R0, R4
 	VST1  V1.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved502
+	BLT   moved102
 	FMOVQ F1, (R0)
 
-moved502:
+moved102:
 	ADD   R3, R2, R2
 	FMOVQ F2, 0(R2)
 	ADD   $16, R2, R0
 	FMOVS F3, (R0)
 	CMP   $8, R1
-	BLT   moved503
+	BLT   moved103
 	FMOVD F3, (R0)
 	CMP   $12, R1
-	BLT   moved503
+	BLT   moved103
 	ADD   $8, R0, R2
 	VST1  V3.S[2], (R2)
 	CMP   $16, R1
-	BLT   moved503
+	BLT   moved103
 	FMOVQ F3, (R0)
 
-moved503:
-	B done485
+moved103:
+	B done85
 
-skip495:
+skip95:
 	CMP $2, R1
-	BNE skip504
+	BNE skip104
 
 	// scaled squared difference, 2 rows of 3 registers
-	MOVD  n+32(FP), R1
+	MOVD  n+24(FP), R1
 	LSL   $2, R1, R1
 	SUB   R0, R1, R1
 	SUB   $32, R1, R1
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+105(FP), R2
 	CMP   $0, R2
-	BEQ   skip505
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip105
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -22100,26 +19417,26 @@ skip495:
 	ADD   R3, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip505:
+skip105:
 	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $2, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+112(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
 	ADD     R4, R3, R4
-	MOVD    aStep+64(FP), R5
+	MOVD    aStep+56(FP), R5
 	LSL     $2, R5, R5
-	MOVD    k+40(FP), R6
+	MOVD    k+32(FP), R6
 	MUL     R5, R6, R6
 	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
+	MOVD    bStride+72(FP), R8
 	LSL     $2, R8, R8
 	MOVD    weights+96(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
@@ -22130,24 +19447,24 @@ skip505:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop506:
+loop106:
 	VLD1R (R9), [V6.S4]
 	ADD   $4, R9, R9
 	FLDPQ 0(R2), (F7, F8)
 	ADD   $32, R2, R10
 	FMOVS (R10), F9
 	CMP   $8, R1
-	BLT   moved507
+	BLT   moved107
 	FMOVD (R10), F9
 	CMP   $12, R1
-	BLT   moved507
+	BLT   moved107
 	ADD   $8, R10, R11
 	VLD1  (R11), V9.S[2]
 	CMP   $16, R1
-	BLT   moved507
+	BLT   moved107
 	FMOVQ (R10), F9
 
-moved507:
+moved107:
 	ADD   R7, R3, R10
 	VLD1R (R10), [V10.S4]
 	WORD  $0x4eaad4eb // fsub v11.4s, v7.4s, v10.4s
@@ -22173,16 +19490,16 @@ moved507:
 	ADD   R8, R2, R2
 	ADD   R5, R7, R7
 	CMP   R6, R7
-	BLT   loop506
-	MOVBU accumulates+137(FP), R2
+	BLT   loop106
+	MOVBU accumulates+104(FP), R2
 	CMP   $0, R2
-	BEQ   skip508
-	MOVD  $beta+108(FP), R2
+	BEQ   skip108
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V6.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -22190,17 +19507,17 @@ moved507:
 	ADD   $32, R2, R4
 	FMOVS (R4), F9
 	CMP   $8, R1
-	BLT   moved509
+	BLT   moved109
 	FMOVD (R4), F9
 	CMP   $12, R1
-	BLT   moved509
+	BLT   moved109
 	ADD   $8, R4, R5
 	VLD1  (R5), V9.S[2]
 	CMP   $16, R1
-	BLT   moved509
+	BLT   moved109
 	FMOVQ (R4), F9
 
-moved509:
+moved109:
 	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
 	WORD  $0x4e26cd01 // fmla v1.4s, v8.4s, v6.4s
 	WORD  $0x4e26cd22 // fmla v2.4s, v9.4s, v6.4s
@@ -22209,26 +19526,26 @@ moved509:
 	ADD   $32, R2, R2
 	FMOVS (R2), F9
 	CMP   $8, R1
-	BLT   moved510
+	BLT   moved110
 	FMOVD (R2), F9
 	CMP   $12, R1
-	BLT   moved510
+	BLT   moved110
 	ADD   $8, R2, R3
 	VLD1  (R3), V9.S[2]
 	CMP   $16, R1
-	BLT   moved510
+	BLT   moved110
 	FMOVQ (R2), F9
 
-moved510:
+moved110:
 	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
 	WORD $0x4e26cd04 // fmla v4.4s, v8.4s, v6.4s
 	WORD $0x4e26cd25 // fmla v5.4s, v9.4s, v6.4s
 
-skip508:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip108:
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -22236,48 +19553,48 @@ skip508:
 	ADD   $32, R2, R0
 	FMOVS F2, (R0)
 	CMP   $8, R1
-	BLT   moved511
+	BLT   moved111
 	FMOVD F2, (R0)
 	CMP   $12, R1
-	BLT   moved511
+	BLT   moved111
 	ADD   $8, R0, R4
 	VST1  V2.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved511
+	BLT   moved111
 	FMOVQ F2, (R0)
 
-moved511:
+moved111:
 	ADD   R3, R2, R2
 	FSTPQ (F3, F4), 0(R2)
 	ADD   $32, R2, R0
 	FMOVS F5, (R0)
 	CMP   $8, R1
-	BLT   moved512
+	BLT   moved112
 	FMOVD F5, (R0)
 	CMP   $12, R1
-	BLT   moved512
+	BLT   moved112
 	ADD   $8, R0, R2
 	VST1  V5.S[2], (R2)
 	CMP   $16, R1
-	BLT   moved512
+	BLT   moved112
 	FMOVQ F5, (R0)
 
-moved512:
-	B done485
+moved112:
+	B done85
 
-skip504:
+skip104:
 	// scaled squared difference, 2 rows of 4 registers
-	MOVD  n+32(FP), R1
+	MOVD  n+24(FP), R1
 	LSL   $2, R1, R1
 	SUB   R0, R1, R1
 	SUB   $48, R1, R1
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+105(FP), R2
 	CMP   $0, R2
-	BEQ   skip513
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip113
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -22285,26 +19602,26 @@ skip504:
 	ADD   R3, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip513:
+skip113:
 	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $2, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+112(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
 	ADD     R4, R3, R4
-	MOVD    aStep+64(FP), R5
+	MOVD    aStep+56(FP), R5
 	LSL     $2, R5, R5
-	MOVD    k+40(FP), R6
+	MOVD    k+32(FP), R6
 	MUL     R5, R6, R6
 	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
+	MOVD    bStride+72(FP), R8
 	LSL     $2, R8, R8
 	MOVD    weights+96(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
@@ -22317,7 +19634,7 @@ skip513:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop514:
+loop114:
 	VLD1R (R9), [V8.S4]
 	ADD   $4, R9, R9
 	FLDPQ 0(R2), (F9, F10)
@@ -22325,17 +19642,17 @@ loop514:
 	ADD   $48, R2, R10
 	FMOVS (R10), F12
 	CMP   $8, R1
-	BLT   moved515
+	BLT   moved115
 	FMOVD (R10), F12
 	CMP   $12, R1
-	BLT   moved515
+	BLT   moved115
 	ADD   $8, R10, R11
 	VLD1  (R11), V12.S[2]
 	CMP   $16, R1
-	BLT   moved515
+	BLT   moved115
 	FMOVQ (R10), F12
 
-moved515:
+moved115:
 	ADD   R7, R3, R10
 	VLD1R (R10), [V13.S4]
 	WORD  $0x4eadd52e // fsub v14.4s, v9.4s, v13.4s
@@ -22367,16 +19684,16 @@ moved515:
 	ADD   R8, R2, R2
 	ADD   R5, R7, R7
 	CMP   R6, R7
-	BLT   loop514
-	MOVBU accumulates+137(FP), R2
+	BLT   loop114
+	MOVBU accumulates+104(FP), R2
 	CMP   $0, R2
-	BEQ   skip516
-	MOVD  $beta+108(FP), R2
+	BEQ   skip116
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V8.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -22385,17 +19702,17 @@ moved515:
 	ADD   $48, R2, R4
 	FMOVS (R4), F12
 	CMP   $8, R1
-	BLT   moved517
+	BLT   moved117
 	FMOVD (R4), F12
 	CMP   $12, R1
-	BLT   moved517
+	BLT   moved117
 	ADD   $8, R4, R5
 	VLD1  (R5), V12.S[2]
 	CMP   $16, R1
-	BLT   moved517
+	BLT   moved117
 	FMOVQ (R4), F12
 
-moved517:
+moved117:
 	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd41 // fmla v1.4s, v10.4s, v8.4s
 	WORD  $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
@@ -22406,27 +19723,27 @@ moved517:
 	ADD   $48, R2, R2
 	FMOVS (R2), F12
 	CMP   $8, R1
-	BLT   moved518
+	BLT   moved118
 	FMOVD (R2), F12
 	CMP   $12, R1
-	BLT   moved518
+	BLT   moved118
 	ADD   $8, R2, R3
 	VLD1  (R3), V12.S[2]
 	CMP   $16, R1
-	BLT   moved518
+	BLT   moved118
 	FMOVQ (R2), F12
 
-moved518:
+moved118:
 	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
 	WORD $0x4e28cd45 // fmla v5.4s, v10.4s, v8.4s
 	WORD $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
 	WORD $0x4e28cd87 // fmla v7.4s, v12.4s, v8.4s
 
-skip516:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip116:
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -22435,89 +19752,89 @@ skip516:
 	ADD   $48, R2, R0
 	FMOVS F3, (R0)
 	CMP   $8, R1
-	BLT   moved519
+	BLT   moved119
 	FMOVD F3, (R0)
 	CMP   $12, R1
-	BLT   moved519
+	BLT   moved119
 	ADD   $8, R0, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved519
+	BLT   moved119
 	FMOVQ F3, (R0)
 
-moved519:
+moved119:
 	ADD   R3, R2, R2
 	FSTPQ (F4, F5), 0(R2)
 	FMOVQ F6, 32(R2)
 	ADD   $48, R2, R0
 	FMOVS F7, (R0)
 	CMP   $8, R1
-	BLT   moved520
+	BLT   moved120
 	FMOVD F7, (R0)
 	CMP   $12, R1
-	BLT   moved520
+	BLT   moved120
 	ADD   $8, R0, R2
 	VST1  V7.S[2], (R2)
 	CMP   $16, R1
-	BLT   moved520
+	BLT   moved120
 	FMOVQ F7, (R0)
 
-moved520:
-done485:
-skip484:
-	MOVD row+144(FP), R0
+moved120:
+done85:
+skip84:
+	MOVD row+112(FP), R0
 	ADD  $2, R0, R0
-	MOVD R0, row+144(FP)
-	B    loop477
+	MOVD R0, row+112(FP)
+	B    loop77
 
-skip478:
-loop521:
-	MOVD row+144(FP), R0
+skip78:
+loop121:
+	MOVD row+112(FP), R0
 	ADD  $1, R0, R0
-	MOVD m+24(FP), R1
+	MOVD m+16(FP), R1
 	CMP  R1, R0
-	BGT  skip522
+	BGT  skip122
 	MOVD $0, R0
 
-loop523:
+loop123:
 	ADD  $64, R0, R1
-	MOVD n+32(FP), R2
+	MOVD n+24(FP), R2
 	LSL  $2, R2, R2
 	CMP  R2, R1
-	BGT  skip524
+	BGT  skip124
 
 	// scaled squared difference, 1 rows of 4 registers
-	MOVBU fetches+152(FP), R1
+	MOVBU fetches+105(FP), R1
 	CMP   $0, R1
-	BEQ   skip525
-	MOVD  row+144(FP), R1
-	MOVD  cStride+16(FP), R2
+	BEQ   skip125
+	MOVD  row+112(FP), R1
+	MOVD  cStride+8(FP), R2
 	LSL   $2, R2, R2
-	MOVD  c+8(FP), R3
+	MOVD  c+0(FP), R3
 	MUL   R2, R1, R1
 	ADD   R1, R3, R1
 	ADD   R0, R1, R1
 	PRFM  0(R1), PLDL1KEEP
 
-skip525:
+skip125:
 	LSR     $6, R0, R1
-	MOVD    b+72(FP), R2
-	MOVD    bPanel+88(FP), R3
+	MOVD    b+64(FP), R2
+	MOVD    bPanel+80(FP), R3
 	LSL     $2, R3, R3
 	MUL     R3, R1, R1
 	ADD     R1, R2, R1
-	MOVD    row+144(FP), R2
-	MOVD    aStride+56(FP), R3
+	MOVD    row+112(FP), R2
+	MOVD    aStride+48(FP), R3
 	LSL     $2, R3, R3
-	MOVD    a+48(FP), R4
+	MOVD    a+40(FP), R4
 	MUL     R3, R2, R2
 	ADD     R2, R4, R2
-	MOVD    aStep+64(FP), R3
+	MOVD    aStep+56(FP), R3
 	LSL     $2, R3, R3
-	MOVD    k+40(FP), R4
+	MOVD    k+32(FP), R4
 	MUL     R3, R4, R4
 	MOVD    $0, R5
-	MOVD    bStride+80(FP), R6
+	MOVD    bStride+72(FP), R6
 	LSL     $2, R6, R6
 	MOVD    weights+96(FP), R7
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
@@ -22526,7 +19843,7 @@ skip525:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop526:
+loop126:
 	VLD1R (R7), [V4.S4]
 	ADD   $4, R7, R7
 	FLDPQ 0(R1), (F5, F6)
@@ -22548,16 +19865,16 @@ loop526:
 	ADD   R6, R1, R1
 	ADD   R3, R5, R5
 	CMP   R4, R5
-	BLT   loop526
-	MOVBU accumulates+137(FP), R1
+	BLT   loop126
+	MOVBU accumulates+104(FP), R1
 	CMP   $0, R1
-	BEQ   skip527
-	MOVD  $beta+108(FP), R1
+	BEQ   skip127
+	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V4.S4]
-	MOVD  row+144(FP), R1
-	MOVD  cStride+16(FP), R2
+	MOVD  row+112(FP), R1
+	MOVD  cStride+8(FP), R2
 	LSL   $2, R2, R2
-	MOVD  c+8(FP), R3
+	MOVD  c+0(FP), R3
 	MUL   R2, R1, R1
 	ADD   R1, R3, R1
 	ADD   R0, R1, R1
@@ -22568,89 +19885,89 @@ loop526:
 	WORD  $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
 	WORD  $0x4e24cd03 // fmla v3.4s, v8.4s, v4.4s
 
-skip527:
-	MOVD  row+144(FP), R1
-	MOVD  cStride+16(FP), R2
+skip127:
+	MOVD  row+112(FP), R1
+	MOVD  cStride+8(FP), R2
 	LSL   $2, R2, R2
-	MOVD  c+8(FP), R3
+	MOVD  c+0(FP), R3
 	MUL   R2, R1, R1
 	ADD   R1, R3, R1
 	ADD   R0, R1, R1
 	FSTPQ (F0, F1), 0(R1)
 	FSTPQ (F2, F3), 32(R1)
 	ADD   $64, R0, R0
-	B     loop523
+	B     loop123
 
-skip524:
-	MOVD n+32(FP), R1
+skip124:
+	MOVD n+24(FP), R1
 	LSL  $2, R1, R1
 	CMP  R1, R0
-	BGE  skip528
-	MOVD n+32(FP), R1
+	BGE  skip128
+	MOVD n+24(FP), R1
 	LSL  $2, R1, R1
 	SUB  R0, R1, R1
 	SUB  $1, R1, R1
 	LSR  $4, R1, R1
 	CMP  $0, R1
-	BNE  skip530
+	BNE  skip130
 
 	// scaled squared difference, 1 rows of 1 registers
-	MOVD  n+32(FP), R1
+	MOVD  n+24(FP), R1
 	LSL   $2, R1, R1
 	SUB   R0, R1, R1
 	SUB   $0, R1, R1
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+105(FP), R2
 	CMP   $0, R2
-	BEQ   skip531
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip131
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip531:
+skip131:
 	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $2, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+112(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
-	MOVD    aStep+64(FP), R4
+	MOVD    aStep+56(FP), R4
 	LSL     $2, R4, R4
-	MOVD    k+40(FP), R5
+	MOVD    k+32(FP), R5
 	MUL     R4, R5, R5
 	MOVD    $0, R6
-	MOVD    bStride+80(FP), R7
+	MOVD    bStride+72(FP), R7
 	LSL     $2, R7, R7
 	MOVD    weights+96(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop532:
+loop132:
 	VLD1R (R8), [V1.S4]
 	ADD   $4, R8, R8
 	FMOVS (R2), F2
 	CMP   $8, R1
-	BLT   moved533
+	BLT   moved133
 	FMOVD (R2), F2
 	CMP   $12, R1
-	BLT   moved533
+	BLT   moved133
 	ADD   $8, R2, R9
 	VLD1  (R9), V2.S[2]
 	CMP   $16, R1
-	BLT   moved533
+	BLT   moved133
 	FMOVQ (R2), F2
 
-moved533:
+moved133:
 	ADD   R6, R3, R9
 	VLD1R (R9), [V3.S4]
 	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
@@ -22659,121 +19976,121 @@ moved533:
 	ADD   R7, R2, R2
 	ADD   R4, R6, R6
 	CMP   R5, R6
-	BLT   loop532
-	MOVBU accumulates+137(FP), R2
+	BLT   loop132
+	MOVBU accumulates+104(FP), R2
 	CMP   $0, R2
-	BEQ   skip534
-	MOVD  $beta+108(FP), R2
+	BEQ   skip134
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V1.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
 	FMOVS (R2), F2
 	CMP   $8, R1
-	BLT   moved535
+	BLT   moved135
 	FMOVD (R2), F2
 	CMP   $12, R1
-	BLT   moved535
+	BLT   moved135
 	ADD   $8, R2, R3
 	VLD1  (R3), V2.S[2]
 	CMP   $16, R1
-	BLT   moved535
+	BLT   moved135
 	FMOVQ (R2), F2
 
-moved535:
+moved135:
 	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 
-skip534:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip134:
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
 	FMOVS F0, (R2)
 	CMP   $8, R1
-	BLT   moved536
+	BLT   moved136
 	FMOVD F0, (R2)
 	CMP   $12, R1
-	BLT   moved536
+	BLT   moved136
 	ADD   $8, R2, R0
 	VST1  V0.S[2], (R0)
 	CMP   $16, R1
-	BLT   moved536
+	BLT   moved136
 	FMOVQ F0, (R2)
 
-moved536:
-	B done529
+moved136:
+	B done129
 
-skip530:
+skip130:
 	CMP $1, R1
-	BNE skip537
+	BNE skip137
 
 	// scaled squared difference, 1 rows of 2 registers
-	MOVD  n+32(FP), R1
+	MOVD  n+24(FP), R1
 	LSL   $2, R1, R1
 	SUB   R0, R1, R1
 	SUB   $16, R1, R1
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+105(FP), R2
 	CMP   $0, R2
-	BEQ   skip538
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip138
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip538:
+skip138:
 	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $2, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+112(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
-	MOVD    aStep+64(FP), R4
+	MOVD    aStep+56(FP), R4
 	LSL     $2, R4, R4
-	MOVD    k+40(FP), R5
+	MOVD    k+32(FP), R5
 	MUL     R4, R5, R5
 	MOVD    $0, R6
-	MOVD    bStride+80(FP), R7
+	MOVD    bStride+72(FP), R7
 	LSL     $2, R7, R7
 	MOVD    weights+96(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop539:
+loop139:
 	VLD1R (R8), [V2.S4]
 	ADD   $4, R8, R8
 	FMOVQ 0(R2), F3
 	ADD   $16, R2, R9
 	FMOVS (R9), F4
 	CMP   $8, R1
-	BLT   moved540
+	BLT   moved140
 	FMOVD (R9), F4
 	CMP   $12, R1
-	BLT   moved540
+	BLT   moved140
 	ADD   $8, R9, R10
 	VLD1  (R10), V4.S[2]
 	CMP   $16, R1
-	BLT   moved540
+	BLT   moved140
 	FMOVQ (R9), F4
 
-moved540:
+moved140:
 	ADD   R6, R3, R9
 	VLD1R (R9), [V5.S4]
 	WORD  $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
@@ -22785,16 +20102,16 @@ moved540:
 	ADD   R7, R2, R2
 	ADD   R4, R6, R6
 	CMP   R5, R6
-	BLT   loop539
-	MOVBU accumulates+137(FP), R2
+	BLT   loop139
+	MOVBU accumulates+104(FP), R2
 	CMP   $0, R2
-	BEQ   skip541
-	MOVD  $beta+108(FP), R2
+	BEQ   skip141
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V2.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -22802,25 +20119,25 @@ moved540:
 	ADD   $16, R2, R2
 	FMOVS (R2), F4
 	CMP   $8, R1
-	BLT   moved542
+	BLT   moved142
 	FMOVD (R2), F4
 	CMP   $12, R1
-	BLT   moved542
+	BLT   moved142
 	ADD   $8, R2, R3
 	VLD1  (R3), V4.S[2]
 	CMP   $16, R1
-	BLT   moved542
+	BLT   moved142
 	FMOVQ (R2), F4
 
-moved542:
+moved142:
 	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
 	WORD $0x4e22cc81 // fmla v1.4s, v4.4s, v2.4s
 
-skip541:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip141:
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -22828,59 +20145,59 @@ skip541:
 	ADD   $16, R2, R0
 	FMOVS F1, (R0)
 	CMP   $8, R1
-	BLT   moved543
+	BLT   moved143
 	FMOVD F1, (R0)
 	CMP   $12, R1
-	BLT   moved543
+	BLT   moved143
 	ADD   $8, R0, R2
 	VST1  V1.S[2], (R2)
 	CMP   $16, R1
-	BLT   moved543
+	BLT   moved143
 	FMOVQ F1, (R0)
 
-moved543:
-	B done529
+moved143:
+	B done129
 
-skip537:
+skip137:
 	CMP $2, R1
-	BNE skip544
+	BNE skip144
 
 	// scaled squared difference, 1 rows of 3 registers
-	MOVD  n+32(FP), R1
+	MOVD  n+24(FP), R1
 	LSL   $2, R1, R1
 	SUB   R0, R1, R1
 	SUB   $32, R1, R1
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+105(FP), R2
 	CMP   $0, R2
-	BEQ   skip545
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip145
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip545:
+skip145:
 	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $2, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+112(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
-	MOVD    aStep+64(FP), R4
+	MOVD    aStep+56(FP), R4
 	LSL     $2, R4, R4
-	MOVD    k+40(FP), R5
+	MOVD    k+32(FP), R5
 	MUL     R4, R5, R5
 	MOVD    $0, R6
-	MOVD    bStride+80(FP), R7
+	MOVD    bStride+72(FP), R7
 	LSL     $2, R7, R7
 	MOVD    weights+96(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
@@ -22888,24 +20205,24 @@ skip545:
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop546:
+loop146:
 	VLD1R (R8), [V3.S4]
 	ADD   $4, R8, R8
 	FLDPQ 0(R2), (F4, F5)
 	ADD   $32, R2, R9
 	FMOVS (R9), F6
 	CMP   $8, R1
-	BLT   moved547
+	BLT   moved147
 	FMOVD (R9), F6
 	CMP   $12, R1
-	BLT   moved547
+	BLT   moved147
 	ADD   $8, R9, R10
 	VLD1  (R10), V6.S[2]
 	CMP   $16, R1
-	BLT   moved547
+	BLT   moved147
 	FMOVQ (R9), F6
 
-moved547:
+moved147:
 	ADD   R6, R3, R9
 	VLD1R (R9), [V7.S4]
 	WORD  $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
@@ -22920,16 +20237,16 @@ moved547:
 	ADD   R7, R2, R2
 	ADD   R4, R6, R6
 	CMP   R5, R6
-	BLT   loop546
-	MOVBU accumulates+137(FP), R2
+	BLT   loop146
+	MOVBU accumulates+104(FP), R2
 	CMP   $0, R2
-	BEQ   skip548
-	MOVD  $beta+108(FP), R2
+	BEQ   skip148
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V3.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -22937,26 +20254,26 @@ moved547:
 	ADD   $32, R2, R2
 	FMOVS (R2), F6
 	CMP   $8, R1
-	BLT   moved549
+	BLT   moved149
 	FMOVD (R2), F6
 	CMP   $12, R1
-	BLT   moved549
+	BLT   moved149
 	ADD   $8, R2, R3
 	VLD1  (R3), V6.S[2]
 	CMP   $16, R1
-	BLT   moved549
+	BLT   moved149
 	FMOVQ (R2), F6
 
-moved549:
+moved149:
 	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
 	WORD $0x4e23cca1 // fmla v1.4s, v5.4s, v3.4s
 	WORD $0x4e23ccc2 // fmla v2.4s, v6.4s, v3.4s
 
-skip548:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip148:
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -22964,56 +20281,56 @@ skip548:
 	ADD   $32, R2, R0
 	FMOVS F2, (R0)
 	CMP   $8, R1
-	BLT   moved550
+	BLT   moved150
 	FMOVD F2, (R0)
 	CMP   $12, R1
-	BLT   moved550
+	BLT   moved150
 	ADD   $8, R0, R2
 	VST1  V2.S[2], (R2)
 	CMP   $16, R1
-	BLT   moved550
+	BLT   moved150
 	FMOVQ F2, (R0)
 
-moved550:
-	B done529
+moved150:
+	B done129
 
-skip544:
+skip144:
 	// scaled squared difference, 1 rows of 4 registers
-	MOVD  n+32(FP), R1
+	MOVD  n+24(FP), R1
 	LSL   $2, R1, R1
 	SUB   R0, R1, R1
 	SUB   $48, R1, R1
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+105(FP), R2
 	CMP   $0, R2
-	BEQ   skip551
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip151
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip551:
+skip151:
 	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $2, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+112(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
-	MOVD    aStep+64(FP), R4
+	MOVD    aStep+56(FP), R4
 	LSL     $2, R4, R4
-	MOVD    k+40(FP), R5
+	MOVD    k+32(FP), R5
 	MUL     R4, R5, R5
 	MOVD    $0, R6
-	MOVD    bStride+80(FP), R7
+	MOVD    bStride+72(FP), R7
 	LSL     $2, R7, R7
 	MOVD    weights+96(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
@@ -23022,7 +20339,7 @@ skip551:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop552:
+loop152:
 	VLD1R (R8), [V4.S4]
 	ADD   $4, R8, R8
 	FLDPQ 0(R2), (F5, F6)
@@ -23030,17 +20347,17 @@ loop552:
 	ADD   $48, R2, R9
 	FMOVS (R9), F8
 	CMP   $8, R1
-	BLT   moved553
+	BLT   moved153
 	FMOVD (R9), F8
 	CMP   $12, R1
-	BLT   moved553
+	BLT   moved153
 	ADD   $8, R9, R10
 	VLD1  (R10), V8.S[2]
 	CMP   $16, R1
-	BLT   moved553
+	BLT   moved153
 	FMOVQ (R9), F8
 
-moved553:
+moved153:
 	ADD   R6, R3, R9
 	VLD1R (R9), [V9.S4]
 	WORD  $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
@@ -23058,16 +20375,16 @@ moved553:
 	ADD   R7, R2, R2
 	ADD   R4, R6, R6
 	CMP   R5, R6
-	BLT   loop552
-	MOVBU accumulates+137(FP), R2
+	BLT   loop152
+	MOVBU accumulates+104(FP), R2
 	CMP   $0, R2
-	BEQ   skip554
-	MOVD  $beta+108(FP), R2
+	BEQ   skip154
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V4.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -23076,27 +20393,27 @@ moved553:
 	ADD   $48, R2, R2
 	FMOVS (R2), F8
 	CMP   $8, R1
-	BLT   moved555
+	BLT   moved155
 	FMOVD (R2), F8
 	CMP   $12, R1
-	BLT   moved555
+	BLT   moved155
 	ADD   $8, R2, R3
 	VLD1  (R3), V8.S[2]
 	CMP   $16, R1
-	BLT   moved555
+	BLT   moved155
 	FMOVQ (R2), F8
 
-moved555:
+moved155:
 	WORD $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
 	WORD $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
 	WORD $0x4e24cd03 // fmla v3.4s, v8.4s, v4.4s
 
-skip554:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip154:
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -23105,51 +20422,54 @@ skip554:
 	ADD   $48, R2, R0
 	FMOVS F3, (R0)
 	CMP   $8, R1
-	BLT   moved556
+	BLT   moved156
 	FMOVD F3, (R0)
 	CMP   $12, R1
-	BLT   moved556
+	BLT   moved156
 	ADD   $8, R0, R2
 	VST1  V3.S[2], (R2)
 	CMP   $16, R1
-	BLT   moved556
+	BLT   moved156
 	FMOVQ F3, (R0)
 
-moved556:
-done529:
-skip528:
-	MOVD row+144(FP), R0
+moved156:
+done129:
+skip128:
+	MOVD row+112(FP), R0
 	ADD  $1, R0, R0
-	MOVD R0, row+144(FP)
-	B    loop521
+	MOVD R0, row+112(FP)
+	B    loop121
 
-skip522:
-	B done2
+skip122:
+	RET
 
-skip400:
-loop557:
-	MOVD row+144(FP), R0
+// func tileAbsoluteDifferenceNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool, row int)
+TEXT ·tileAbsoluteDifferenceNEONF64(SB), NOSPLIT, $0-128
+	MOVD $constants<>(SB), R26
+
+loop1:
+	MOVD row+120(FP), R0
 	ADD  $6, R0, R0
-	MOVD m+24(FP), R1
+	MOVD m+16(FP), R1
 	CMP  R1, R0
-	BGT  skip558
+	BGT  skip2
 	MOVD $0, R0
 
-loop559:
+loop3:
 	ADD  $64, R0, R1
-	MOVD n+32(FP), R2
-	LSL  $2, R2, R2
+	MOVD n+24(FP), R2
+	LSL  $3, R2, R2
 	CMP  R2, R1
-	BGT  skip560
+	BGT  skip4
 
 	// absolute difference, 6 rows of 4 registers
-	MOVBU fetches+152(FP), R1
+	MOVBU fetches+113(FP), R1
 	CMP   $0, R1
-	BEQ   skip561
-	MOVD  row+144(FP), R1
-	MOVD  cStride+16(FP), R2
-	LSL   $2, R2, R2
-	MOVD  c+8(FP), R3
+	BEQ   skip5
+	MOVD  row+120(FP), R1
+	MOVD  cStride+8(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+0(FP), R3
 	MUL   R2, R1, R1
 	ADD   R1, R3, R1
 	ADD   R0, R1, R1
@@ -23165,17 +20485,17 @@ loop559:
 	ADD   R2, R1, R1
 	PRFM  0(R1), PLDL1KEEP
 
-skip561:
+skip5:
 	LSR     $6, R0, R1
-	MOVD    b+72(FP), R2
-	MOVD    bPanel+88(FP), R3
-	LSL     $2, R3, R3
+	MOVD    b+64(FP), R2
+	MOVD    bPanel+80(FP), R3
+	LSL     $3, R3, R3
 	MUL     R3, R1, R1
 	ADD     R1, R2, R1
-	MOVD    row+144(FP), R2
-	MOVD    aStride+56(FP), R3
-	LSL     $2, R3, R3
-	MOVD    a+48(FP), R4
+	MOVD    row+120(FP), R2
+	MOVD    aStride+48(FP), R3
+	LSL     $3, R3, R3
+	MOVD    a+40(FP), R4
 	MUL     R3, R2, R2
 	ADD     R2, R4, R2
 	ADD     R3, R2, R4
@@ -23183,12 +20503,2701 @@ skip561:
 	ADD     R3, R5, R6
 	ADD     R3, R6, R7
 	ADD     R3, R7, R3
-	MOVD    aStep+64(FP), R8
-	LSL     $2, R8, R8
-	MOVD    k+40(FP), R9
+	MOVD    aStep+56(FP), R8
+	LSL     $3, R8, R8
+	MOVD    k+32(FP), R9
 	MUL     R8, R9, R9
 	MOVD    $0, R10
-	MOVD    bStride+80(FP), R11
+	MOVD    bStride+72(FP), R11
+	LSL     $3, R11, R11
+	MOVD    weights+104(FP), R12
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	WORD    $0x6f00e408 // movi v8.2d, #0x0
+	WORD    $0x6f00e409 // movi v9.2d, #0x0
+	WORD    $0x6f00e40a // movi v10.2d, #0x0
+	WORD    $0x6f00e40b // movi v11.2d, #0x0
+	WORD    $0x6f00e40c // movi v12.2d, #0x0
+	WORD    $0x6f00e40d // movi v13.2d, #0x0
+	WORD    $0x6f00e40e // movi v14.2d, #0x0
+	WORD    $0x6f00e40f // movi v15.2d, #0x0
+	WORD    $0x6f00e410 // movi v16.2d, #0x0
+	WORD    $0x6f00e411 // movi v17.2d, #0x0
+	WORD    $0x6f00e412 // movi v18.2d, #0x0
+	WORD    $0x6f00e413 // movi v19.2d, #0x0
+	WORD    $0x6f00e414 // movi v20.2d, #0x0
+	WORD    $0x6f00e415 // movi v21.2d, #0x0
+	WORD    $0x6f00e416 // movi v22.2d, #0x0
+	WORD    $0x6f00e417 // movi v23.2d, #0x0
+	PCALIGN $16
+
+loop6:
+	VLD1R (R12), [V24.D2]
+	ADD   $8, R12, R12
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
+	ADD   R10, R2, R13
+	VLD1R (R13), [V29.D2]
+	WORD  $0x6efdd73e // fabd v30.2d, v25.2d, v29.2d
+	WORD  $0x4e78cfc0 // fmla v0.2d, v30.2d, v24.2d
+	WORD  $0x6efdd75e // fabd v30.2d, v26.2d, v29.2d
+	WORD  $0x4e78cfc1 // fmla v1.2d, v30.2d, v24.2d
+	WORD  $0x6efdd77e // fabd v30.2d, v27.2d, v29.2d
+	WORD  $0x4e78cfc2 // fmla v2.2d, v30.2d, v24.2d
+	WORD  $0x6efdd79d // fabd v29.2d, v28.2d, v29.2d
+	WORD  $0x4e78cfa3 // fmla v3.2d, v29.2d, v24.2d
+	ADD   R10, R4, R13
+	VLD1R (R13), [V29.D2]
+	WORD  $0x6efdd73e // fabd v30.2d, v25.2d, v29.2d
+	WORD  $0x4e78cfc4 // fmla v4.2d, v30.2d, v24.2d
+	WORD  $0x6efdd75e // fabd v30.2d, v26.2d, v29.2d
+	WORD  $0x4e78cfc5 // fmla v5.2d, v30.2d, v24.2d
+	WORD  $0x6efdd77e // fabd v30.2d, v27.2d, v29.2d
+	WORD  $0x4e78cfc6 // fmla v6.2d, v30.2d, v24.2d
+	WORD  $0x6efdd79d // fabd v29.2d, v28.2d, v29.2d
+	WORD  $0x4e78cfa7 // fmla v7.2d, v29.2d, v24.2d
+	ADD   R10, R5, R13
+	VLD1R (R13), [V29.D2]
+	WORD  $0x6efdd73e // fabd v30.2d, v25.2d, v29.2d
+	WORD  $0x4e78cfc8 // fmla v8.2d, v30.2d, v24.2d
+	WORD  $0x6efdd75e // fabd v30.2d, v26.2d, v29.2d
+	WORD  $0x4e78cfc9 // fmla v9.2d, v30.2d, v24.2d
+	WORD  $0x6efdd77e // fabd v30.2d, v27.2d, v29.2d
+	WORD  $0x4e78cfca // fmla v10.2d, v30.2d, v24.2d
+	WORD  $0x6efdd79d // fabd v29.2d, v28.2d, v29.2d
+	WORD  $0x4e78cfab // fmla v11.2d, v29.2d, v24.2d
+	ADD   R10, R6, R13
+	VLD1R (R13), [V29.D2]
+	WORD  $0x6efdd73e // fabd v30.2d, v25.2d, v29.2d
+	WORD  $0x4e78cfcc // fmla v12.2d, v30.2d, v24.2d
+	WORD  $0x6efdd75e // fabd v30.2d, v26.2d, v29.2d
+	WORD  $0x4e78cfcd // fmla v13.2d, v30.2d, v24.2d
+	WORD  $0x6efdd77e // fabd v30.2d, v27.2d, v29.2d
+	WORD  $0x4e78cfce // fmla v14.2d, v30.2d, v24.2d
+	WORD  $0x6efdd79d // fabd v29.2d, v28.2d, v29.2d
+	WORD  $0x4e78cfaf // fmla v15.2d, v29.2d, v24.2d
+	ADD   R10, R7, R13
+	VLD1R (R13), [V29.D2]
+	WORD  $0x6efdd73e // fabd v30.2d, v25.2d, v29.2d
+	WORD  $0x4e78cfd0 // fmla v16.2d, v30.2d, v24.2d
+	WORD  $0x6efdd75e // fabd v30.2d, v26.2d, v29.2d
+	WORD  $0x4e78cfd1 // fmla v17.2d, v30.2d, v24.2d
+	WORD  $0x6efdd77e // fabd v30.2d, v27.2d, v29.2d
+	WORD  $0x4e78cfd2 // fmla v18.2d, v30.2d, v24.2d
+	WORD  $0x6efdd79d // fabd v29.2d, v28.2d, v29.2d
+	WORD  $0x4e78cfb3 // fmla v19.2d, v29.2d, v24.2d
+	ADD   R10, R3, R13
+	VLD1R (R13), [V29.D2]
+	WORD  $0x6efdd739 // fabd v25.2d, v25.2d, v29.2d
+	WORD  $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
+	WORD  $0x6efdd759 // fabd v25.2d, v26.2d, v29.2d
+	WORD  $0x4e78cf35 // fmla v21.2d, v25.2d, v24.2d
+	WORD  $0x6efdd779 // fabd v25.2d, v27.2d, v29.2d
+	WORD  $0x4e78cf36 // fmla v22.2d, v25.2d, v24.2d
+	WORD  $0x6efdd799 // fabd v25.2d, v28.2d, v29.2d
+	WORD  $0x4e78cf37 // fmla v23.2d, v25.2d, v24.2d
+	ADD   R11, R1, R1
+	ADD   R8, R10, R10
+	CMP   R9, R10
+	BLT   loop6
+	MOVBU accumulates+112(FP), R1
+	CMP   $0, R1
+	BEQ   skip7
+	MOVD  $beta+88(FP), R1
+	VLD1R (R1), [V24.D2]
+	MOVD  row+120(FP), R1
+	MOVD  cStride+8(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+0(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
+	WORD  $0x4e78cf20 // fmla v0.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf41 // fmla v1.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf62 // fmla v2.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf83 // fmla v3.2d, v28.2d, v24.2d
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
+	WORD  $0x4e78cf24 // fmla v4.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf45 // fmla v5.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf66 // fmla v6.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf87 // fmla v7.2d, v28.2d, v24.2d
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
+	WORD  $0x4e78cf28 // fmla v8.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf49 // fmla v9.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf6a // fmla v10.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf8b // fmla v11.2d, v28.2d, v24.2d
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
+	WORD  $0x4e78cf2c // fmla v12.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf4d // fmla v13.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf6e // fmla v14.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf8f // fmla v15.2d, v28.2d, v24.2d
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
+	WORD  $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf51 // fmla v17.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf72 // fmla v18.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf93 // fmla v19.2d, v28.2d, v24.2d
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
+	WORD  $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf55 // fmla v21.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf76 // fmla v22.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf97 // fmla v23.2d, v28.2d, v24.2d
+
+skip7:
+	MOVD  row+120(FP), R1
+	MOVD  cStride+8(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+0(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F4, F5), 0(R1)
+	FSTPQ (F6, F7), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F8, F9), 0(R1)
+	FSTPQ (F10, F11), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F12, F13), 0(R1)
+	FSTPQ (F14, F15), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F16, F17), 0(R1)
+	FSTPQ (F18, F19), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F20, F21), 0(R1)
+	FSTPQ (F22, F23), 32(R1)
+	ADD   $64, R0, R0
+	B     loop3
+
+skip4:
+	MOVD n+24(FP), R1
+	LSL  $3, R1, R1
+	CMP  R1, R0
+	BGE  skip8
+	MOVD n+24(FP), R1
+	LSL  $3, R1, R1
+	SUB  R0, R1, R1
+	SUB  $1, R1, R1
+	LSR  $4, R1, R1
+	CMP  $0, R1
+	BNE  skip10
+
+	// absolute difference, 6 rows of 1 registers
+	MOVD  n+24(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $0, R1, R1
+	MOVBU fetches+113(FP), R2
+	CMP   $0, R2
+	BEQ   skip11
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip11:
+	LSR     $6, R0, R2
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+120(FP), R3
+	MOVD    aStride+48(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+40(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
+	ADD     R4, R5, R6
+	ADD     R4, R6, R7
+	ADD     R4, R7, R8
+	ADD     R4, R8, R4
+	MOVD    aStep+56(FP), R9
+	LSL     $3, R9, R9
+	MOVD    k+32(FP), R10
+	MUL     R9, R10, R10
+	MOVD    $0, R11
+	MOVD    bStride+72(FP), R12
+	LSL     $3, R12, R12
+	MOVD    weights+104(FP), R13
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	PCALIGN $16
+
+loop12:
+	VLD1R (R13), [V6.D2]
+	ADD   $8, R13, R13
+	FMOVD (R2), F7
+	CMP   $16, R1
+	BLT   moved13
+	FMOVQ (R2), F7
+
+moved13:
+	ADD   R11, R3, R14
+	VLD1R (R14), [V8.D2]
+	WORD  $0x6ee8d4e8 // fabd v8.2d, v7.2d, v8.2d
+	WORD  $0x4e66cd00 // fmla v0.2d, v8.2d, v6.2d
+	ADD   R11, R5, R14
+	VLD1R (R14), [V8.D2]
+	WORD  $0x6ee8d4e8 // fabd v8.2d, v7.2d, v8.2d
+	WORD  $0x4e66cd01 // fmla v1.2d, v8.2d, v6.2d
+	ADD   R11, R6, R14
+	VLD1R (R14), [V8.D2]
+	WORD  $0x6ee8d4e8 // fabd v8.2d, v7.2d, v8.2d
+	WORD  $0x4e66cd02 // fmla v2.2d, v8.2d, v6.2d
+	ADD   R11, R7, R14
+	VLD1R (R14), [V8.D2]
+	WORD  $0x6ee8d4e8 // fabd v8.2d, v7.2d, v8.2d
+	WORD  $0x4e66cd03 // fmla v3.2d, v8.2d, v6.2d
+	ADD   R11, R8, R14
+	VLD1R (R14), [V8.D2]
+	WORD  $0x6ee8d4e8 // fabd v8.2d, v7.2d, v8.2d
+	WORD  $0x4e66cd04 // fmla v4.2d, v8.2d, v6.2d
+	ADD   R11, R4, R14
+	VLD1R (R14), [V8.D2]
+	WORD  $0x6ee8d4e7 // fabd v7.2d, v7.2d, v8.2d
+	WORD  $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
+	ADD   R12, R2, R2
+	ADD   R9, R11, R11
+	CMP   R10, R11
+	BLT   loop12
+	MOVBU accumulates+112(FP), R2
+	CMP   $0, R2
+	BEQ   skip14
+	MOVD  $beta+88(FP), R2
+	VLD1R (R2), [V6.D2]
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVD (R2), F7
+	CMP   $16, R1
+	BLT   moved15
+	FMOVQ (R2), F7
+
+moved15:
+	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
+	ADD   R3, R2, R2
+	FMOVD (R2), F7
+	CMP   $16, R1
+	BLT   moved16
+	FMOVQ (R2), F7
+
+moved16:
+	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	ADD   R3, R2, R2
+	FMOVD (R2), F7
+	CMP   $16, R1
+	BLT   moved17
+	FMOVQ (R2), F7
+
+moved17:
+	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	ADD   R3, R2, R2
+	FMOVD (R2), F7
+	CMP   $16, R1
+	BLT   moved18
+	FMOVQ (R2), F7
+
+moved18:
+	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	ADD   R3, R2, R2
+	FMOVD (R2), F7
+	CMP   $16, R1
+	BLT   moved19
+	FMOVQ (R2), F7
+
+moved19:
+	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	ADD   R3, R2, R2
+	FMOVD (R2), F7
+	CMP   $16, R1
+	BLT   moved20
+	FMOVQ (R2), F7
+
+moved20:
+	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
+
+skip14:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVD F0, (R2)
+	CMP   $16, R1
+	BLT   moved21
+	FMOVQ F0, (R2)
+
+moved21:
+	ADD   R3, R2, R2
+	FMOVD F1, (R2)
+	CMP   $16, R1
+	BLT   moved22
+	FMOVQ F1, (R2)
+
+moved22:
+	ADD   R3, R2, R2
+	FMOVD F2, (R2)
+	CMP   $16, R1
+	BLT   moved23
+	FMOVQ F2, (R2)
+
+moved23:
+	ADD   R3, R2, R2
+	FMOVD F3, (R2)
+	CMP   $16, R1
+	BLT   moved24
+	FMOVQ F3, (R2)
+
+moved24:
+	ADD   R3, R2, R2
+	FMOVD F4, (R2)
+	CMP   $16, R1
+	BLT   moved25
+	FMOVQ F4, (R2)
+
+moved25:
+	ADD   R3, R2, R2
+	FMOVD F5, (R2)
+	CMP   $16, R1
+	BLT   moved26
+	FMOVQ F5, (R2)
+
+moved26:
+	B done9
+
+skip10:
+	CMP $1, R1
+	BNE skip27
+
+	// absolute difference, 6 rows of 2 registers
+	MOVD  n+24(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $16, R1, R1
+	MOVBU fetches+113(FP), R2
+	CMP   $0, R2
+	BEQ   skip28
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip28:
+	LSR     $6, R0, R2
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+120(FP), R3
+	MOVD    aStride+48(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+40(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
+	ADD     R4, R5, R6
+	ADD     R4, R6, R7
+	ADD     R4, R7, R8
+	ADD     R4, R8, R4
+	MOVD    aStep+56(FP), R9
+	LSL     $3, R9, R9
+	MOVD    k+32(FP), R10
+	MUL     R9, R10, R10
+	MOVD    $0, R11
+	MOVD    bStride+72(FP), R12
+	LSL     $3, R12, R12
+	MOVD    weights+104(FP), R13
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	WORD    $0x6f00e408 // movi v8.2d, #0x0
+	WORD    $0x6f00e409 // movi v9.2d, #0x0
+	WORD    $0x6f00e40a // movi v10.2d, #0x0
+	WORD    $0x6f00e40b // movi v11.2d, #0x0
+	PCALIGN $16
+
+loop29:
+	VLD1R (R13), [V12.D2]
+	ADD   $8, R13, R13
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R14
+	FMOVD (R14), F14
+	CMP   $16, R1
+	BLT   moved30
+	FMOVQ (R14), F14
+
+moved30:
+	ADD   R11, R3, R14
+	VLD1R (R14), [V15.D2]
+	WORD  $0x6eefd5b0 // fabd v16.2d, v13.2d, v15.2d
+	WORD  $0x4e6cce00 // fmla v0.2d, v16.2d, v12.2d
+	WORD  $0x6eefd5cf // fabd v15.2d, v14.2d, v15.2d
+	WORD  $0x4e6ccde1 // fmla v1.2d, v15.2d, v12.2d
+	ADD   R11, R5, R14
+	VLD1R (R14), [V15.D2]
+	WORD  $0x6eefd5b0 // fabd v16.2d, v13.2d, v15.2d
+	WORD  $0x4e6cce02 // fmla v2.2d, v16.2d, v12.2d
+	WORD  $0x6eefd5cf // fabd v15.2d, v14.2d, v15.2d
+	WORD  $0x4e6ccde3 // fmla v3.2d, v15.2d, v12.2d
+	ADD   R11, R6, R14
+	VLD1R (R14), [V15.D2]
+	WORD  $0x6eefd5b0 // fabd v16.2d, v13.2d, v15.2d
+	WORD  $0x4e6cce04 // fmla v4.2d, v16.2d, v12.2d
+	WORD  $0x6eefd5cf // fabd v15.2d, v14.2d, v15.2d
+	WORD  $0x4e6ccde5 // fmla v5.2d, v15.2d, v12.2d
+	ADD   R11, R7, R14
+	VLD1R (R14), [V15.D2]
+	WORD  $0x6eefd5b0 // fabd v16.2d, v13.2d, v15.2d
+	WORD  $0x4e6cce06 // fmla v6.2d, v16.2d, v12.2d
+	WORD  $0x6eefd5cf // fabd v15.2d, v14.2d, v15.2d
+	WORD  $0x4e6ccde7 // fmla v7.2d, v15.2d, v12.2d
+	ADD   R11, R8, R14
+	VLD1R (R14), [V15.D2]
+	WORD  $0x6eefd5b0 // fabd v16.2d, v13.2d, v15.2d
+	WORD  $0x4e6cce08 // fmla v8.2d, v16.2d, v12.2d
+	WORD  $0x6eefd5cf // fabd v15.2d, v14.2d, v15.2d
+	WORD  $0x4e6ccde9 // fmla v9.2d, v15.2d, v12.2d
+	ADD   R11, R4, R14
+	VLD1R (R14), [V15.D2]
+	WORD  $0x6eefd5ad // fabd v13.2d, v13.2d, v15.2d
+	WORD  $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
+	WORD  $0x6eefd5cd // fabd v13.2d, v14.2d, v15.2d
+	WORD  $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
+	ADD   R12, R2, R2
+	ADD   R9, R11, R11
+	CMP   R10, R11
+	BLT   loop29
+	MOVBU accumulates+112(FP), R2
+	CMP   $0, R2
+	BEQ   skip31
+	MOVD  $beta+88(FP), R2
+	VLD1R (R2), [V12.D2]
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R4
+	FMOVD (R4), F14
+	CMP   $16, R1
+	BLT   moved32
+	FMOVQ (R4), F14
+
+moved32:
+	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R4
+	FMOVD (R4), F14
+	CMP   $16, R1
+	BLT   moved33
+	FMOVQ (R4), F14
+
+moved33:
+	WORD  $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc3 // fmla v3.2d, v14.2d, v12.2d
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R4
+	FMOVD (R4), F14
+	CMP   $16, R1
+	BLT   moved34
+	FMOVQ (R4), F14
+
+moved34:
+	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R4
+	FMOVD (R4), F14
+	CMP   $16, R1
+	BLT   moved35
+	FMOVQ (R4), F14
+
+moved35:
+	WORD  $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc7 // fmla v7.2d, v14.2d, v12.2d
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R4
+	FMOVD (R4), F14
+	CMP   $16, R1
+	BLT   moved36
+	FMOVQ (R4), F14
+
+moved36:
+	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc9 // fmla v9.2d, v14.2d, v12.2d
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R2
+	FMOVD (R2), F14
+	CMP   $16, R1
+	BLT   moved37
+	FMOVQ (R2), F14
+
+moved37:
+	WORD $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
+	WORD $0x4e6ccdcb // fmla v11.2d, v14.2d, v12.2d
+
+skip31:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ F0, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F1, (R0)
+	CMP   $16, R1
+	BLT   moved38
+	FMOVQ F1, (R0)
+
+moved38:
+	ADD   R3, R2, R2
+	FMOVQ F2, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F3, (R0)
+	CMP   $16, R1
+	BLT   moved39
+	FMOVQ F3, (R0)
+
+moved39:
+	ADD   R3, R2, R2
+	FMOVQ F4, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F5, (R0)
+	CMP   $16, R1
+	BLT   moved40
+	FMOVQ F5, (R0)
+
+moved40:
+	ADD   R3, R2, R2
+	FMOVQ F6, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F7, (R0)
+	CMP   $16, R1
+	BLT   moved41
+	FMOVQ F7, (R0)
+
+moved41:
+	ADD   R3, R2, R2
+	FMOVQ F8, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F9, (R0)
+	CMP   $16, R1
+	BLT   moved42
+	FMOVQ F9, (R0)
+
+moved42:
+	ADD   R3, R2, R2
+	FMOVQ F10, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F11, (R0)
+	CMP   $16, R1
+	BLT   moved43
+	FMOVQ F11, (R0)
+
+moved43:
+	B done9
+
+skip27:
+	CMP $2, R1
+	BNE skip44
+
+	// absolute difference, 6 rows of 3 registers
+	MOVD  n+24(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $32, R1, R1
+	MOVBU fetches+113(FP), R2
+	CMP   $0, R2
+	BEQ   skip45
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip45:
+	LSR     $6, R0, R2
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+120(FP), R3
+	MOVD    aStride+48(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+40(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
+	ADD     R4, R5, R6
+	ADD     R4, R6, R7
+	ADD     R4, R7, R8
+	ADD     R4, R8, R4
+	MOVD    aStep+56(FP), R9
+	LSL     $3, R9, R9
+	MOVD    k+32(FP), R10
+	MUL     R9, R10, R10
+	MOVD    $0, R11
+	MOVD    bStride+72(FP), R12
+	LSL     $3, R12, R12
+	MOVD    weights+104(FP), R13
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	WORD    $0x6f00e408 // movi v8.2d, #0x0
+	WORD    $0x6f00e409 // movi v9.2d, #0x0
+	WORD    $0x6f00e40a // movi v10.2d, #0x0
+	WORD    $0x6f00e40b // movi v11.2d, #0x0
+	WORD    $0x6f00e40c // movi v12.2d, #0x0
+	WORD    $0x6f00e40d // movi v13.2d, #0x0
+	WORD    $0x6f00e40e // movi v14.2d, #0x0
+	WORD    $0x6f00e40f // movi v15.2d, #0x0
+	WORD    $0x6f00e410 // movi v16.2d, #0x0
+	WORD    $0x6f00e411 // movi v17.2d, #0x0
+	PCALIGN $16
+
+loop46:
+	VLD1R (R13), [V18.D2]
+	ADD   $8, R13, R13
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R14
+	FMOVD (R14), F21
+	CMP   $16, R1
+	BLT   moved47
+	FMOVQ (R14), F21
+
+moved47:
+	ADD   R11, R3, R14
+	VLD1R (R14), [V22.D2]
+	WORD  $0x6ef6d677 // fabd v23.2d, v19.2d, v22.2d
+	WORD  $0x4e72cee0 // fmla v0.2d, v23.2d, v18.2d
+	WORD  $0x6ef6d697 // fabd v23.2d, v20.2d, v22.2d
+	WORD  $0x4e72cee1 // fmla v1.2d, v23.2d, v18.2d
+	WORD  $0x6ef6d6b6 // fabd v22.2d, v21.2d, v22.2d
+	WORD  $0x4e72cec2 // fmla v2.2d, v22.2d, v18.2d
+	ADD   R11, R5, R14
+	VLD1R (R14), [V22.D2]
+	WORD  $0x6ef6d677 // fabd v23.2d, v19.2d, v22.2d
+	WORD  $0x4e72cee3 // fmla v3.2d, v23.2d, v18.2d
+	WORD  $0x6ef6d697 // fabd v23.2d, v20.2d, v22.2d
+	WORD  $0x4e72cee4 // fmla v4.2d, v23.2d, v18.2d
+	WORD  $0x6ef6d6b6 // fabd v22.2d, v21.2d, v22.2d
+	WORD  $0x4e72cec5 // fmla v5.2d, v22.2d, v18.2d
+	ADD   R11, R6, R14
+	VLD1R (R14), [V22.D2]
+	WORD  $0x6ef6d677 // fabd v23.2d, v19.2d, v22.2d
+	WORD  $0x4e72cee6 // fmla v6.2d, v23.2d, v18.2d
+	WORD  $0x6ef6d697 // fabd v23.2d, v20.2d, v22.2d
+	WORD  $0x4e72cee7 // fmla v7.2d, v23.2d, v18.2d
+	WORD  $0x6ef6d6b6 // fabd v22.2d, v21.2d, v22.2d
+	WORD  $0x4e72cec8 // fmla v8.2d, v22.2d, v18.2d
+	ADD   R11, R7, R14
+	VLD1R (R14), [V22.D2]
+	WORD  $0x6ef6d677 // fabd v23.2d, v19.2d, v22.2d
+	WORD  $0x4e72cee9 // fmla v9.2d, v23.2d, v18.2d
+	WORD  $0x6ef6d697 // fabd v23.2d, v20.2d, v22.2d
+	WORD  $0x4e72ceea // fmla v10.2d, v23.2d, v18.2d
+	WORD  $0x6ef6d6b6 // fabd v22.2d, v21.2d, v22.2d
+	WORD  $0x4e72cecb // fmla v11.2d, v22.2d, v18.2d
+	ADD   R11, R8, R14
+	VLD1R (R14), [V22.D2]
+	WORD  $0x6ef6d677 // fabd v23.2d, v19.2d, v22.2d
+	WORD  $0x4e72ceec // fmla v12.2d, v23.2d, v18.2d
+	WORD  $0x6ef6d697 // fabd v23.2d, v20.2d, v22.2d
+	WORD  $0x4e72ceed // fmla v13.2d, v23.2d, v18.2d
+	WORD  $0x6ef6d6b6 // fabd v22.2d, v21.2d, v22.2d
+	WORD  $0x4e72cece // fmla v14.2d, v22.2d, v18.2d
+	ADD   R11, R4, R14
+	VLD1R (R14), [V22.D2]
+	WORD  $0x6ef6d673 // fabd v19.2d, v19.2d, v22.2d
+	WORD  $0x4e72ce6f // fmla v15.2d, v19.2d, v18.2d
+	WORD  $0x6ef6d693 // fabd v19.2d, v20.2d, v22.2d
+	WORD  $0x4e72ce70 // fmla v16.2d, v19.2d, v18.2d
+	WORD  $0x6ef6d6b3 // fabd v19.2d, v21.2d, v22.2d
+	WORD  $0x4e72ce71 // fmla v17.2d, v19.2d, v18.2d
+	ADD   R12, R2, R2
+	ADD   R9, R11, R11
+	CMP   R10, R11
+	BLT   loop46
+	MOVBU accumulates+112(FP), R2
+	CMP   $0, R2
+	BEQ   skip48
+	MOVD  $beta+88(FP), R2
+	VLD1R (R2), [V18.D2]
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R4
+	FMOVD (R4), F21
+	CMP   $16, R1
+	BLT   moved49
+	FMOVQ (R4), F21
+
+moved49:
+	WORD  $0x4e72ce60 // fmla v0.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce81 // fmla v1.2d, v20.2d, v18.2d
+	WORD  $0x4e72cea2 // fmla v2.2d, v21.2d, v18.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R4
+	FMOVD (R4), F21
+	CMP   $16, R1
+	BLT   moved50
+	FMOVQ (R4), F21
+
+moved50:
+	WORD  $0x4e72ce63 // fmla v3.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce84 // fmla v4.2d, v20.2d, v18.2d
+	WORD  $0x4e72cea5 // fmla v5.2d, v21.2d, v18.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R4
+	FMOVD (R4), F21
+	CMP   $16, R1
+	BLT   moved51
+	FMOVQ (R4), F21
+
+moved51:
+	WORD  $0x4e72ce66 // fmla v6.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce87 // fmla v7.2d, v20.2d, v18.2d
+	WORD  $0x4e72cea8 // fmla v8.2d, v21.2d, v18.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R4
+	FMOVD (R4), F21
+	CMP   $16, R1
+	BLT   moved52
+	FMOVQ (R4), F21
+
+moved52:
+	WORD  $0x4e72ce69 // fmla v9.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce8a // fmla v10.2d, v20.2d, v18.2d
+	WORD  $0x4e72ceab // fmla v11.2d, v21.2d, v18.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R4
+	FMOVD (R4), F21
+	CMP   $16, R1
+	BLT   moved53
+	FMOVQ (R4), F21
+
+moved53:
+	WORD  $0x4e72ce6c // fmla v12.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce8d // fmla v13.2d, v20.2d, v18.2d
+	WORD  $0x4e72ceae // fmla v14.2d, v21.2d, v18.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R2
+	FMOVD (R2), F21
+	CMP   $16, R1
+	BLT   moved54
+	FMOVQ (R2), F21
+
+moved54:
+	WORD $0x4e72ce6f // fmla v15.2d, v19.2d, v18.2d
+	WORD $0x4e72ce90 // fmla v16.2d, v20.2d, v18.2d
+	WORD $0x4e72ceb1 // fmla v17.2d, v21.2d, v18.2d
+
+skip48:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F2, (R0)
+	CMP   $16, R1
+	BLT   moved55
+	FMOVQ F2, (R0)
+
+moved55:
+	ADD   R3, R2, R2
+	FSTPQ (F3, F4), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F5, (R0)
+	CMP   $16, R1
+	BLT   moved56
+	FMOVQ F5, (R0)
+
+moved56:
+	ADD   R3, R2, R2
+	FSTPQ (F6, F7), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F8, (R0)
+	CMP   $16, R1
+	BLT   moved57
+	FMOVQ F8, (R0)
+
+moved57:
+	ADD   R3, R2, R2
+	FSTPQ (F9, F10), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F11, (R0)
+	CMP   $16, R1
+	BLT   moved58
+	FMOVQ F11, (R0)
+
+moved58:
+	ADD   R3, R2, R2
+	FSTPQ (F12, F13), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F14, (R0)
+	CMP   $16, R1
+	BLT   moved59
+	FMOVQ F14, (R0)
+
+moved59:
+	ADD   R3, R2, R2
+	FSTPQ (F15, F16), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F17, (R0)
+	CMP   $16, R1
+	BLT   moved60
+	FMOVQ F17, (R0)
+
+moved60:
+	B done9
+
+skip44:
+	// absolute difference, 3 rows of 4 registers
+	MOVD  n+24(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $48, R1, R1
+	MOVBU fetches+113(FP), R2
+	CMP   $0, R2
+	BEQ   skip61
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip61:
+	LSR     $6, R0, R2
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+120(FP), R3
+	MOVD    aStride+48(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+40(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
+	ADD     R4, R5, R4
+	MOVD    aStep+56(FP), R6
+	LSL     $3, R6, R6
+	MOVD    k+32(FP), R7
+	MUL     R6, R7, R7
+	MOVD    $0, R8
+	MOVD    bStride+72(FP), R9
+	LSL     $3, R9, R9
+	MOVD    weights+104(FP), R10
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	WORD    $0x6f00e408 // movi v8.2d, #0x0
+	WORD    $0x6f00e409 // movi v9.2d, #0x0
+	WORD    $0x6f00e40a // movi v10.2d, #0x0
+	WORD    $0x6f00e40b // movi v11.2d, #0x0
+	PCALIGN $16
+
+loop62:
+	VLD1R (R10), [V12.D2]
+	ADD   $8, R10, R10
+	FLDPQ 0(R2), (F13, F14)
+	FMOVQ 32(R2), F15
+	ADD   $48, R2, R11
+	FMOVD (R11), F16
+	CMP   $16, R1
+	BLT   moved63
+	FMOVQ (R11), F16
+
+moved63:
+	ADD   R8, R3, R11
+	VLD1R (R11), [V17.D2]
+	WORD  $0x6ef1d5b2 // fabd v18.2d, v13.2d, v17.2d
+	WORD  $0x4e6cce40 // fmla v0.2d, v18.2d, v12.2d
+	WORD  $0x6ef1d5d2 // fabd v18.2d, v14.2d, v17.2d
+	WORD  $0x4e6cce41 // fmla v1.2d, v18.2d, v12.2d
+	WORD  $0x6ef1d5f2 // fabd v18.2d, v15.2d, v17.2d
+	WORD  $0x4e6cce42 // fmla v2.2d, v18.2d, v12.2d
+	WORD  $0x6ef1d611 // fabd v17.2d, v16.2d, v17.2d
+	WORD  $0x4e6cce23 // fmla v3.2d, v17.2d, v12.2d
+	ADD   R8, R5, R11
+	VLD1R (R11), [V17.D2]
+	WORD  $0x6ef1d5b2 // fabd v18.2d, v13.2d, v17.2d
+	WORD  $0x4e6cce44 // fmla v4.2d, v18.2d, v12.2d
+	WORD  $0x6ef1d5d2 // fabd v18.2d, v14.2d, v17.2d
+	WORD  $0x4e6cce45 // fmla v5.2d, v18.2d, v12.2d
+	WORD  $0x6ef1d5f2 // fabd v18.2d, v15.2d, v17.2d
+	WORD  $0x4e6cce46 // fmla v6.2d, v18.2d, v12.2d
+	WORD  $0x6ef1d611 // fabd v17.2d, v16.2d, v17.2d
+	WORD  $0x4e6cce27 // fmla v7.2d, v17.2d, v12.2d
+	ADD   R8, R4, R11
+	VLD1R (R11), [V17.D2]
+	WORD  $0x6ef1d5ad // fabd v13.2d, v13.2d, v17.2d
+	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
+	WORD  $0x6ef1d5cd // fabd v13.2d, v14.2d, v17.2d
+	WORD  $0x4e6ccda9 // fmla v9.2d, v13.2d, v12.2d
+	WORD  $0x6ef1d5ed // fabd v13.2d, v15.2d, v17.2d
+	WORD  $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
+	WORD  $0x6ef1d60d // fabd v13.2d, v16.2d, v17.2d
+	WORD  $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
+	ADD   R9, R2, R2
+	ADD   R6, R8, R8
+	CMP   R7, R8
+	BLT   loop62
+	MOVBU accumulates+112(FP), R2
+	CMP   $0, R2
+	BEQ   skip64
+	MOVD  $beta+88(FP), R2
+	VLD1R (R2), [V12.D2]
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F13, F14)
+	FMOVQ 32(R2), F15
+	ADD   $48, R2, R4
+	FMOVD (R4), F16
+	CMP   $16, R1
+	BLT   moved65
+	FMOVQ (R4), F16
+
+moved65:
+	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
+	WORD  $0x4e6ccde2 // fmla v2.2d, v15.2d, v12.2d
+	WORD  $0x4e6cce03 // fmla v3.2d, v16.2d, v12.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F13, F14)
+	FMOVQ 32(R2), F15
+	ADD   $48, R2, R4
+	FMOVD (R4), F16
+	CMP   $16, R1
+	BLT   moved66
+	FMOVQ (R4), F16
+
+moved66:
+	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
+	WORD  $0x4e6ccde6 // fmla v6.2d, v15.2d, v12.2d
+	WORD  $0x4e6cce07 // fmla v7.2d, v16.2d, v12.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F13, F14)
+	FMOVQ 32(R2), F15
+	ADD   $48, R2, R2
+	FMOVD (R2), F16
+	CMP   $16, R1
+	BLT   moved67
+	FMOVQ (R2), F16
+
+moved67:
+	WORD $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
+	WORD $0x4e6ccdc9 // fmla v9.2d, v14.2d, v12.2d
+	WORD $0x4e6ccdea // fmla v10.2d, v15.2d, v12.2d
+	WORD $0x4e6cce0b // fmla v11.2d, v16.2d, v12.2d
+
+skip64:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FMOVQ F2, 32(R2)
+	ADD   $48, R2, R4
+	FMOVD F3, (R4)
+	CMP   $16, R1
+	BLT   moved68
+	FMOVQ F3, (R4)
+
+moved68:
+	ADD   R3, R2, R2
+	FSTPQ (F4, F5), 0(R2)
+	FMOVQ F6, 32(R2)
+	ADD   $48, R2, R4
+	FMOVD F7, (R4)
+	CMP   $16, R1
+	BLT   moved69
+	FMOVQ F7, (R4)
+
+moved69:
+	ADD   R3, R2, R2
+	FSTPQ (F8, F9), 0(R2)
+	FMOVQ F10, 32(R2)
+	ADD   $48, R2, R2
+	FMOVD F11, (R2)
+	CMP   $16, R1
+	BLT   moved70
+	FMOVQ F11, (R2)
+
+moved70:
+	// absolute difference, 3 rows of 4 registers
+	MOVD  n+24(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $48, R1, R1
+	MOVBU fetches+113(FP), R2
+	CMP   $0, R2
+	BEQ   skip71
+	MOVD  row+120(FP), R2
+	ADD   $3, R2, R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip71:
+	LSR     $6, R0, R2
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+120(FP), R3
+	ADD     $3, R3, R3
+	MOVD    aStride+48(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+40(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
+	ADD     R4, R5, R4
+	MOVD    aStep+56(FP), R6
+	LSL     $3, R6, R6
+	MOVD    k+32(FP), R7
+	MUL     R6, R7, R7
+	MOVD    $0, R8
+	MOVD    bStride+72(FP), R9
+	LSL     $3, R9, R9
+	MOVD    weights+104(FP), R10
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	WORD    $0x6f00e408 // movi v8.2d, #0x0
+	WORD    $0x6f00e409 // movi v9.2d, #0x0
+	WORD    $0x6f00e40a // movi v10.2d, #0x0
+	WORD    $0x6f00e40b // movi v11.2d, #0x0
+	PCALIGN $16
+
+loop72:
+	VLD1R (R10), [V12.D2]
+	ADD   $8, R10, R10
+	FLDPQ 0(R2), (F13, F14)
+	FMOVQ 32(R2), F15
+	ADD   $48, R2, R11
+	FMOVD (R11), F16
+	CMP   $16, R1
+	BLT   moved73
+	FMOVQ (R11), F16
+
+moved73:
+	ADD   R8, R3, R11
+	VLD1R (R11), [V17.D2]
+	WORD  $0x6ef1d5b2 // fabd v18.2d, v13.2d, v17.2d
+	WORD  $0x4e6cce40 // fmla v0.2d, v18.2d, v12.2d
+	WORD  $0x6ef1d5d2 // fabd v18.2d, v14.2d, v17.2d
+	WORD  $0x4e6cce41 // fmla v1.2d, v18.2d, v12.2d
+	WORD  $0x6ef1d5f2 // fabd v18.2d, v15.2d, v17.2d
+	WORD  $0x4e6cce42 // fmla v2.2d, v18.2d, v12.2d
+	WORD  $0x6ef1d611 // fabd v17.2d, v16.2d, v17.2d
+	WORD  $0x4e6cce23 // fmla v3.2d, v17.2d, v12.2d
+	ADD   R8, R5, R11
+	VLD1R (R11), [V17.D2]
+	WORD  $0x6ef1d5b2 // fabd v18.2d, v13.2d, v17.2d
+	WORD  $0x4e6cce44 // fmla v4.2d, v18.2d, v12.2d
+	WORD  $0x6ef1d5d2 // fabd v18.2d, v14.2d, v17.2d
+	WORD  $0x4e6cce45 // fmla v5.2d, v18.2d, v12.2d
+	WORD  $0x6ef1d5f2 // fabd v18.2d, v15.2d, v17.2d
+	WORD  $0x4e6cce46 // fmla v6.2d, v18.2d, v12.2d
+	WORD  $0x6ef1d611 // fabd v17.2d, v16.2d, v17.2d
+	WORD  $0x4e6cce27 // fmla v7.2d, v17.2d, v12.2d
+	ADD   R8, R4, R11
+	VLD1R (R11), [V17.D2]
+	WORD  $0x6ef1d5ad // fabd v13.2d, v13.2d, v17.2d
+	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
+	WORD  $0x6ef1d5cd // fabd v13.2d, v14.2d, v17.2d
+	WORD  $0x4e6ccda9 // fmla v9.2d, v13.2d, v12.2d
+	WORD  $0x6ef1d5ed // fabd v13.2d, v15.2d, v17.2d
+	WORD  $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
+	WORD  $0x6ef1d60d // fabd v13.2d, v16.2d, v17.2d
+	WORD  $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
+	ADD   R9, R2, R2
+	ADD   R6, R8, R8
+	CMP   R7, R8
+	BLT   loop72
+	MOVBU accumulates+112(FP), R2
+	CMP   $0, R2
+	BEQ   skip74
+	MOVD  $beta+88(FP), R2
+	VLD1R (R2), [V12.D2]
+	MOVD  row+120(FP), R2
+	ADD   $3, R2, R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F13, F14)
+	FMOVQ 32(R2), F15
+	ADD   $48, R2, R4
+	FMOVD (R4), F16
+	CMP   $16, R1
+	BLT   moved75
+	FMOVQ (R4), F16
+
+moved75:
+	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
+	WORD  $0x4e6ccde2 // fmla v2.2d, v15.2d, v12.2d
+	WORD  $0x4e6cce03 // fmla v3.2d, v16.2d, v12.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F13, F14)
+	FMOVQ 32(R2), F15
+	ADD   $48, R2, R4
+	FMOVD (R4), F16
+	CMP   $16, R1
+	BLT   moved76
+	FMOVQ (R4), F16
+
+moved76:
+	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
+	WORD  $0x4e6ccde6 // fmla v6.2d, v15.2d, v12.2d
+	WORD  $0x4e6cce07 // fmla v7.2d, v16.2d, v12.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F13, F14)
+	FMOVQ 32(R2), F15
+	ADD   $48, R2, R2
+	FMOVD (R2), F16
+	CMP   $16, R1
+	BLT   moved77
+	FMOVQ (R2), F16
+
+moved77:
+	WORD $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
+	WORD $0x4e6ccdc9 // fmla v9.2d, v14.2d, v12.2d
+	WORD $0x4e6ccdea // fmla v10.2d, v15.2d, v12.2d
+	WORD $0x4e6cce0b // fmla v11.2d, v16.2d, v12.2d
+
+skip74:
+	MOVD  row+120(FP), R2
+	ADD   $3, R2, R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FMOVQ F2, 32(R2)
+	ADD   $48, R2, R0
+	FMOVD F3, (R0)
+	CMP   $16, R1
+	BLT   moved78
+	FMOVQ F3, (R0)
+
+moved78:
+	ADD   R3, R2, R2
+	FSTPQ (F4, F5), 0(R2)
+	FMOVQ F6, 32(R2)
+	ADD   $48, R2, R0
+	FMOVD F7, (R0)
+	CMP   $16, R1
+	BLT   moved79
+	FMOVQ F7, (R0)
+
+moved79:
+	ADD   R3, R2, R2
+	FSTPQ (F8, F9), 0(R2)
+	FMOVQ F10, 32(R2)
+	ADD   $48, R2, R0
+	FMOVD F11, (R0)
+	CMP   $16, R1
+	BLT   moved80
+	FMOVQ F11, (R0)
+
+moved80:
+done9:
+skip8:
+	MOVD row+120(FP), R0
+	ADD  $6, R0, R0
+	MOVD R0, row+120(FP)
+	B    loop1
+
+skip2:
+loop81:
+	MOVD row+120(FP), R0
+	ADD  $2, R0, R0
+	MOVD m+16(FP), R1
+	CMP  R1, R0
+	BGT  skip82
+	MOVD $0, R0
+
+loop83:
+	ADD  $64, R0, R1
+	MOVD n+24(FP), R2
+	LSL  $3, R2, R2
+	CMP  R2, R1
+	BGT  skip84
+
+	// absolute difference, 2 rows of 4 registers
+	MOVBU fetches+113(FP), R1
+	CMP   $0, R1
+	BEQ   skip85
+	MOVD  row+120(FP), R1
+	MOVD  cStride+8(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+0(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+
+skip85:
+	LSR     $6, R0, R1
+	MOVD    b+64(FP), R2
+	MOVD    bPanel+80(FP), R3
+	LSL     $3, R3, R3
+	MUL     R3, R1, R1
+	ADD     R1, R2, R1
+	MOVD    row+120(FP), R2
+	MOVD    aStride+48(FP), R3
+	LSL     $3, R3, R3
+	MOVD    a+40(FP), R4
+	MUL     R3, R2, R2
+	ADD     R2, R4, R2
+	ADD     R3, R2, R3
+	MOVD    aStep+56(FP), R4
+	LSL     $3, R4, R4
+	MOVD    k+32(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
+	MOVD    bStride+72(FP), R7
+	LSL     $3, R7, R7
+	MOVD    weights+104(FP), R8
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	PCALIGN $16
+
+loop86:
+	VLD1R (R8), [V8.D2]
+	ADD   $8, R8, R8
+	FLDPQ 0(R1), (F9, F10)
+	FLDPQ 32(R1), (F11, F12)
+	ADD   R6, R2, R9
+	VLD1R (R9), [V13.D2]
+	WORD  $0x6eedd52e // fabd v14.2d, v9.2d, v13.2d
+	WORD  $0x4e68cdc0 // fmla v0.2d, v14.2d, v8.2d
+	WORD  $0x6eedd54e // fabd v14.2d, v10.2d, v13.2d
+	WORD  $0x4e68cdc1 // fmla v1.2d, v14.2d, v8.2d
+	WORD  $0x6eedd56e // fabd v14.2d, v11.2d, v13.2d
+	WORD  $0x4e68cdc2 // fmla v2.2d, v14.2d, v8.2d
+	WORD  $0x6eedd58d // fabd v13.2d, v12.2d, v13.2d
+	WORD  $0x4e68cda3 // fmla v3.2d, v13.2d, v8.2d
+	ADD   R6, R3, R9
+	VLD1R (R9), [V13.D2]
+	WORD  $0x6eedd529 // fabd v9.2d, v9.2d, v13.2d
+	WORD  $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
+	WORD  $0x6eedd549 // fabd v9.2d, v10.2d, v13.2d
+	WORD  $0x4e68cd25 // fmla v5.2d, v9.2d, v8.2d
+	WORD  $0x6eedd569 // fabd v9.2d, v11.2d, v13.2d
+	WORD  $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
+	WORD  $0x6eedd589 // fabd v9.2d, v12.2d, v13.2d
+	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
+	ADD   R7, R1, R1
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop86
+	MOVBU accumulates+112(FP), R1
+	CMP   $0, R1
+	BEQ   skip87
+	MOVD  $beta+88(FP), R1
+	VLD1R (R1), [V8.D2]
+	MOVD  row+120(FP), R1
+	MOVD  cStride+8(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+0(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FLDPQ 0(R1), (F9, F10)
+	FLDPQ 32(R1), (F11, F12)
+	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
+	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
+	WORD  $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
+	WORD  $0x4e68cd83 // fmla v3.2d, v12.2d, v8.2d
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F9, F10)
+	FLDPQ 32(R1), (F11, F12)
+	WORD  $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
+	WORD  $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
+	WORD  $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
+	WORD  $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
+
+skip87:
+	MOVD  row+120(FP), R1
+	MOVD  cStride+8(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+0(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F4, F5), 0(R1)
+	FSTPQ (F6, F7), 32(R1)
+	ADD   $64, R0, R0
+	B     loop83
+
+skip84:
+	MOVD n+24(FP), R1
+	LSL  $3, R1, R1
+	CMP  R1, R0
+	BGE  skip88
+	MOVD n+24(FP), R1
+	LSL  $3, R1, R1
+	SUB  R0, R1, R1
+	SUB  $1, R1, R1
+	LSR  $4, R1, R1
+	CMP  $0, R1
+	BNE  skip90
+
+	// absolute difference, 2 rows of 1 registers
+	MOVD  n+24(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $0, R1, R1
+	MOVBU fetches+113(FP), R2
+	CMP   $0, R2
+	BEQ   skip91
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip91:
+	LSR     $6, R0, R2
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+120(FP), R3
+	MOVD    aStride+48(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+40(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R4
+	MOVD    aStep+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+32(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+72(FP), R8
+	LSL     $3, R8, R8
+	MOVD    weights+104(FP), R9
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	PCALIGN $16
+
+loop92:
+	VLD1R (R9), [V2.D2]
+	ADD   $8, R9, R9
+	FMOVD (R2), F3
+	CMP   $16, R1
+	BLT   moved93
+	FMOVQ (R2), F3
+
+moved93:
+	ADD   R7, R3, R10
+	VLD1R (R10), [V4.D2]
+	WORD  $0x6ee4d464 // fabd v4.2d, v3.2d, v4.2d
+	WORD  $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
+	ADD   R7, R4, R10
+	VLD1R (R10), [V4.D2]
+	WORD  $0x6ee4d463 // fabd v3.2d, v3.2d, v4.2d
+	WORD  $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+	ADD   R8, R2, R2
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop92
+	MOVBU accumulates+112(FP), R2
+	CMP   $0, R2
+	BEQ   skip94
+	MOVD  $beta+88(FP), R2
+	VLD1R (R2), [V2.D2]
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVD (R2), F3
+	CMP   $16, R1
+	BLT   moved95
+	FMOVQ (R2), F3
+
+moved95:
+	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	ADD   R3, R2, R2
+	FMOVD (R2), F3
+	CMP   $16, R1
+	BLT   moved96
+	FMOVQ (R2), F3
+
+moved96:
+	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+
+skip94:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVD F0, (R2)
+	CMP   $16, R1
+	BLT   moved97
+	FMOVQ F0, (R2)
+
+moved97:
+	ADD   R3, R2, R2
+	FMOVD F1, (R2)
+	CMP   $16, R1
+	BLT   moved98
+	FMOVQ F1, (R2)
+
+moved98:
+	B done89
+
+skip90:
+	CMP $1, R1
+	BNE skip99
+
+	// absolute difference, 2 rows of 2 registers
+	MOVD  n+24(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $16, R1, R1
+	MOVBU fetches+113(FP), R2
+	CMP   $0, R2
+	BEQ   skip100
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip100:
+	LSR     $6, R0, R2
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+120(FP), R3
+	MOVD    aStride+48(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+40(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R4
+	MOVD    aStep+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+32(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+72(FP), R8
+	LSL     $3, R8, R8
+	MOVD    weights+104(FP), R9
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	PCALIGN $16
+
+loop101:
+	VLD1R (R9), [V4.D2]
+	ADD   $8, R9, R9
+	FMOVQ 0(R2), F5
+	ADD   $16, R2, R10
+	FMOVD (R10), F6
+	CMP   $16, R1
+	BLT   moved102
+	FMOVQ (R10), F6
+
+moved102:
+	ADD   R7, R3, R10
+	VLD1R (R10), [V7.D2]
+	WORD  $0x6ee7d4a8 // fabd v8.2d, v5.2d, v7.2d
+	WORD  $0x4e64cd00 // fmla v0.2d, v8.2d, v4.2d
+	WORD  $0x6ee7d4c7 // fabd v7.2d, v6.2d, v7.2d
+	WORD  $0x4e64cce1 // fmla v1.2d, v7.2d, v4.2d
+	ADD   R7, R4, R10
+	VLD1R (R10), [V7.D2]
+	WORD  $0x6ee7d4a5 // fabd v5.2d, v5.2d, v7.2d
+	WORD  $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	WORD  $0x6ee7d4c5 // fabd v5.2d, v6.2d, v7.2d
+	WORD  $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	ADD   R8, R2, R2
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop101
+	MOVBU accumulates+112(FP), R2
+	CMP   $0, R2
+	BEQ   skip103
+	MOVD  $beta+88(FP), R2
+	VLD1R (R2), [V4.D2]
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ 0(R2), F5
+	ADD   $16, R2, R4
+	FMOVD (R4), F6
+	CMP   $16, R1
+	BLT   moved104
+	FMOVQ (R4), F6
+
+moved104:
+	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F5
+	ADD   $16, R2, R2
+	FMOVD (R2), F6
+	CMP   $16, R1
+	BLT   moved105
+	FMOVQ (R2), F6
+
+moved105:
+	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	WORD $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
+
+skip103:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ F0, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F1, (R0)
+	CMP   $16, R1
+	BLT   moved106
+	FMOVQ F1, (R0)
+
+moved106:
+	ADD   R3, R2, R2
+	FMOVQ F2, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F3, (R0)
+	CMP   $16, R1
+	BLT   moved107
+	FMOVQ F3, (R0)
+
+moved107:
+	B done89
+
+skip99:
+	CMP $2, R1
+	BNE skip108
+
+	// absolute difference, 2 rows of 3 registers
+	MOVD  n+24(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $32, R1, R1
+	MOVBU fetches+113(FP), R2
+	CMP   $0, R2
+	BEQ   skip109
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip109:
+	LSR     $6, R0, R2
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+120(FP), R3
+	MOVD    aStride+48(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+40(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R4
+	MOVD    aStep+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+32(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+72(FP), R8
+	LSL     $3, R8, R8
+	MOVD    weights+104(FP), R9
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	PCALIGN $16
+
+loop110:
+	VLD1R (R9), [V6.D2]
+	ADD   $8, R9, R9
+	FLDPQ 0(R2), (F7, F8)
+	ADD   $32, R2, R10
+	FMOVD (R10), F9
+	CMP   $16, R1
+	BLT   moved111
+	FMOVQ (R10), F9
+
+moved111:
+	ADD   R7, R3, R10
+	VLD1R (R10), [V10.D2]
+	WORD  $0x6eead4eb // fabd v11.2d, v7.2d, v10.2d
+	WORD  $0x4e66cd60 // fmla v0.2d, v11.2d, v6.2d
+	WORD  $0x6eead50b // fabd v11.2d, v8.2d, v10.2d
+	WORD  $0x4e66cd61 // fmla v1.2d, v11.2d, v6.2d
+	WORD  $0x6eead52a // fabd v10.2d, v9.2d, v10.2d
+	WORD  $0x4e66cd42 // fmla v2.2d, v10.2d, v6.2d
+	ADD   R7, R4, R10
+	VLD1R (R10), [V10.D2]
+	WORD  $0x6eead4e7 // fabd v7.2d, v7.2d, v10.2d
+	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	WORD  $0x6eead507 // fabd v7.2d, v8.2d, v10.2d
+	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	WORD  $0x6eead527 // fabd v7.2d, v9.2d, v10.2d
+	WORD  $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
+	ADD   R8, R2, R2
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop110
+	MOVBU accumulates+112(FP), R2
+	CMP   $0, R2
+	BEQ   skip112
+	MOVD  $beta+88(FP), R2
+	VLD1R (R2), [V6.D2]
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F7, F8)
+	ADD   $32, R2, R4
+	FMOVD (R4), F9
+	CMP   $16, R1
+	BLT   moved113
+	FMOVQ (R4), F9
+
+moved113:
+	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
+	WORD  $0x4e66cd01 // fmla v1.2d, v8.2d, v6.2d
+	WORD  $0x4e66cd22 // fmla v2.2d, v9.2d, v6.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F7, F8)
+	ADD   $32, R2, R2
+	FMOVD (R2), F9
+	CMP   $16, R1
+	BLT   moved114
+	FMOVQ (R2), F9
+
+moved114:
+	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	WORD $0x4e66cd04 // fmla v4.2d, v8.2d, v6.2d
+	WORD $0x4e66cd25 // fmla v5.2d, v9.2d, v6.2d
+
+skip112:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F2, (R0)
+	CMP   $16, R1
+	BLT   moved115
+	FMOVQ F2, (R0)
+
+moved115:
+	ADD   R3, R2, R2
+	FSTPQ (F3, F4), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F5, (R0)
+	CMP   $16, R1
+	BLT   moved116
+	FMOVQ F5, (R0)
+
+moved116:
+	B done89
+
+skip108:
+	// absolute difference, 2 rows of 4 registers
+	MOVD  n+24(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $48, R1, R1
+	MOVBU fetches+113(FP), R2
+	CMP   $0, R2
+	BEQ   skip117
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip117:
+	LSR     $6, R0, R2
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+120(FP), R3
+	MOVD    aStride+48(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+40(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R4
+	MOVD    aStep+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+32(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+72(FP), R8
+	LSL     $3, R8, R8
+	MOVD    weights+104(FP), R9
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	PCALIGN $16
+
+loop118:
+	VLD1R (R9), [V8.D2]
+	ADD   $8, R9, R9
+	FLDPQ 0(R2), (F9, F10)
+	FMOVQ 32(R2), F11
+	ADD   $48, R2, R10
+	FMOVD (R10), F12
+	CMP   $16, R1
+	BLT   moved119
+	FMOVQ (R10), F12
+
+moved119:
+	ADD   R7, R3, R10
+	VLD1R (R10), [V13.D2]
+	WORD  $0x6eedd52e // fabd v14.2d, v9.2d, v13.2d
+	WORD  $0x4e68cdc0 // fmla v0.2d, v14.2d, v8.2d
+	WORD  $0x6eedd54e // fabd v14.2d, v10.2d, v13.2d
+	WORD  $0x4e68cdc1 // fmla v1.2d, v14.2d, v8.2d
+	WORD  $0x6eedd56e // fabd v14.2d, v11.2d, v13.2d
+	WORD  $0x4e68cdc2 // fmla v2.2d, v14.2d, v8.2d
+	WORD  $0x6eedd58d // fabd v13.2d, v12.2d, v13.2d
+	WORD  $0x4e68cda3 // fmla v3.2d, v13.2d, v8.2d
+	ADD   R7, R4, R10
+	VLD1R (R10), [V13.D2]
+	WORD  $0x6eedd529 // fabd v9.2d, v9.2d, v13.2d
+	WORD  $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
+	WORD  $0x6eedd549 // fabd v9.2d, v10.2d, v13.2d
+	WORD  $0x4e68cd25 // fmla v5.2d, v9.2d, v8.2d
+	WORD  $0x6eedd569 // fabd v9.2d, v11.2d, v13.2d
+	WORD  $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
+	WORD  $0x6eedd589 // fabd v9.2d, v12.2d, v13.2d
+	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
+	ADD   R8, R2, R2
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop118
+	MOVBU accumulates+112(FP), R2
+	CMP   $0, R2
+	BEQ   skip120
+	MOVD  $beta+88(FP), R2
+	VLD1R (R2), [V8.D2]
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F9, F10)
+	FMOVQ 32(R2), F11
+	ADD   $48, R2, R4
+	FMOVD (R4), F12
+	CMP   $16, R1
+	BLT   moved121
+	FMOVQ (R4), F12
+
+moved121:
+	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
+	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
+	WORD  $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
+	WORD  $0x4e68cd83 // fmla v3.2d, v12.2d, v8.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F9, F10)
+	FMOVQ 32(R2), F11
+	ADD   $48, R2, R2
+	FMOVD (R2), F12
+	CMP   $16, R1
+	BLT   moved122
+	FMOVQ (R2), F12
+
+moved122:
+	WORD $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
+	WORD $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
+	WORD $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
+	WORD $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
+
+skip120:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FMOVQ F2, 32(R2)
+	ADD   $48, R2, R0
+	FMOVD F3, (R0)
+	CMP   $16, R1
+	BLT   moved123
+	FMOVQ F3, (R0)
+
+moved123:
+	ADD   R3, R2, R2
+	FSTPQ (F4, F5), 0(R2)
+	FMOVQ F6, 32(R2)
+	ADD   $48, R2, R0
+	FMOVD F7, (R0)
+	CMP   $16, R1
+	BLT   moved124
+	FMOVQ F7, (R0)
+
+moved124:
+done89:
+skip88:
+	MOVD row+120(FP), R0
+	ADD  $2, R0, R0
+	MOVD R0, row+120(FP)
+	B    loop81
+
+skip82:
+loop125:
+	MOVD row+120(FP), R0
+	ADD  $1, R0, R0
+	MOVD m+16(FP), R1
+	CMP  R1, R0
+	BGT  skip126
+	MOVD $0, R0
+
+loop127:
+	ADD  $64, R0, R1
+	MOVD n+24(FP), R2
+	LSL  $3, R2, R2
+	CMP  R2, R1
+	BGT  skip128
+
+	// absolute difference, 1 rows of 4 registers
+	MOVBU fetches+113(FP), R1
+	CMP   $0, R1
+	BEQ   skip129
+	MOVD  row+120(FP), R1
+	MOVD  cStride+8(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+0(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+
+skip129:
+	LSR     $6, R0, R1
+	MOVD    b+64(FP), R2
+	MOVD    bPanel+80(FP), R3
+	LSL     $3, R3, R3
+	MUL     R3, R1, R1
+	ADD     R1, R2, R1
+	MOVD    row+120(FP), R2
+	MOVD    aStride+48(FP), R3
+	LSL     $3, R3, R3
+	MOVD    a+40(FP), R4
+	MUL     R3, R2, R2
+	ADD     R2, R4, R2
+	MOVD    aStep+56(FP), R3
+	LSL     $3, R3, R3
+	MOVD    k+32(FP), R4
+	MUL     R3, R4, R4
+	MOVD    $0, R5
+	MOVD    bStride+72(FP), R6
+	LSL     $3, R6, R6
+	MOVD    weights+104(FP), R7
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	PCALIGN $16
+
+loop130:
+	VLD1R (R7), [V4.D2]
+	ADD   $8, R7, R7
+	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 32(R1), (F7, F8)
+	ADD   R5, R2, R8
+	VLD1R (R8), [V9.D2]
+	WORD  $0x6ee9d4a5 // fabd v5.2d, v5.2d, v9.2d
+	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	WORD  $0x6ee9d4c5 // fabd v5.2d, v6.2d, v9.2d
+	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	WORD  $0x6ee9d4e5 // fabd v5.2d, v7.2d, v9.2d
+	WORD  $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	WORD  $0x6ee9d505 // fabd v5.2d, v8.2d, v9.2d
+	WORD  $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	ADD   R6, R1, R1
+	ADD   R3, R5, R5
+	CMP   R4, R5
+	BLT   loop130
+	MOVBU accumulates+112(FP), R1
+	CMP   $0, R1
+	BEQ   skip131
+	MOVD  $beta+88(FP), R1
+	VLD1R (R1), [V4.D2]
+	MOVD  row+120(FP), R1
+	MOVD  cStride+8(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+0(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 32(R1), (F7, F8)
+	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
+	WORD  $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
+	WORD  $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
+
+skip131:
+	MOVD  row+120(FP), R1
+	MOVD  cStride+8(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+0(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD   $64, R0, R0
+	B     loop127
+
+skip128:
+	MOVD n+24(FP), R1
+	LSL  $3, R1, R1
+	CMP  R1, R0
+	BGE  skip132
+	MOVD n+24(FP), R1
+	LSL  $3, R1, R1
+	SUB  R0, R1, R1
+	SUB  $1, R1, R1
+	LSR  $4, R1, R1
+	CMP  $0, R1
+	BNE  skip134
+
+	// absolute difference, 1 rows of 1 registers
+	MOVD  n+24(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $0, R1, R1
+	MOVBU fetches+113(FP), R2
+	CMP   $0, R2
+	BEQ   skip135
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip135:
+	LSR     $6, R0, R2
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+120(FP), R3
+	MOVD    aStride+48(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+40(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	MOVD    aStep+56(FP), R4
+	LSL     $3, R4, R4
+	MOVD    k+32(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
+	MOVD    bStride+72(FP), R7
+	LSL     $3, R7, R7
+	MOVD    weights+104(FP), R8
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	PCALIGN $16
+
+loop136:
+	VLD1R (R8), [V1.D2]
+	ADD   $8, R8, R8
+	FMOVD (R2), F2
+	CMP   $16, R1
+	BLT   moved137
+	FMOVQ (R2), F2
+
+moved137:
+	ADD   R6, R3, R9
+	VLD1R (R9), [V3.D2]
+	WORD  $0x6ee3d442 // fabd v2.2d, v2.2d, v3.2d
+	WORD  $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
+	ADD   R7, R2, R2
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop136
+	MOVBU accumulates+112(FP), R2
+	CMP   $0, R2
+	BEQ   skip138
+	MOVD  $beta+88(FP), R2
+	VLD1R (R2), [V1.D2]
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVD (R2), F2
+	CMP   $16, R1
+	BLT   moved139
+	FMOVQ (R2), F2
+
+moved139:
+	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
+
+skip138:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVD F0, (R2)
+	CMP   $16, R1
+	BLT   moved140
+	FMOVQ F0, (R2)
+
+moved140:
+	B done133
+
+skip134:
+	CMP $1, R1
+	BNE skip141
+
+	// absolute difference, 1 rows of 2 registers
+	MOVD  n+24(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $16, R1, R1
+	MOVBU fetches+113(FP), R2
+	CMP   $0, R2
+	BEQ   skip142
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip142:
+	LSR     $6, R0, R2
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+120(FP), R3
+	MOVD    aStride+48(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+40(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	MOVD    aStep+56(FP), R4
+	LSL     $3, R4, R4
+	MOVD    k+32(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
+	MOVD    bStride+72(FP), R7
+	LSL     $3, R7, R7
+	MOVD    weights+104(FP), R8
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	PCALIGN $16
+
+loop143:
+	VLD1R (R8), [V2.D2]
+	ADD   $8, R8, R8
+	FMOVQ 0(R2), F3
+	ADD   $16, R2, R9
+	FMOVD (R9), F4
+	CMP   $16, R1
+	BLT   moved144
+	FMOVQ (R9), F4
+
+moved144:
+	ADD   R6, R3, R9
+	VLD1R (R9), [V5.D2]
+	WORD  $0x6ee5d463 // fabd v3.2d, v3.2d, v5.2d
+	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	WORD  $0x6ee5d483 // fabd v3.2d, v4.2d, v5.2d
+	WORD  $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+	ADD   R7, R2, R2
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop143
+	MOVBU accumulates+112(FP), R2
+	CMP   $0, R2
+	BEQ   skip145
+	MOVD  $beta+88(FP), R2
+	VLD1R (R2), [V2.D2]
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ 0(R2), F3
+	ADD   $16, R2, R2
+	FMOVD (R2), F4
+	CMP   $16, R1
+	BLT   moved146
+	FMOVQ (R2), F4
+
+moved146:
+	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	WORD $0x4e62cc81 // fmla v1.2d, v4.2d, v2.2d
+
+skip145:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ F0, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F1, (R0)
+	CMP   $16, R1
+	BLT   moved147
+	FMOVQ F1, (R0)
+
+moved147:
+	B done133
+
+skip141:
+	CMP $2, R1
+	BNE skip148
+
+	// absolute difference, 1 rows of 3 registers
+	MOVD  n+24(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $32, R1, R1
+	MOVBU fetches+113(FP), R2
+	CMP   $0, R2
+	BEQ   skip149
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip149:
+	LSR     $6, R0, R2
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+120(FP), R3
+	MOVD    aStride+48(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+40(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	MOVD    aStep+56(FP), R4
+	LSL     $3, R4, R4
+	MOVD    k+32(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
+	MOVD    bStride+72(FP), R7
+	LSL     $3, R7, R7
+	MOVD    weights+104(FP), R8
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	PCALIGN $16
+
+loop150:
+	VLD1R (R8), [V3.D2]
+	ADD   $8, R8, R8
+	FLDPQ 0(R2), (F4, F5)
+	ADD   $32, R2, R9
+	FMOVD (R9), F6
+	CMP   $16, R1
+	BLT   moved151
+	FMOVQ (R9), F6
+
+moved151:
+	ADD   R6, R3, R9
+	VLD1R (R9), [V7.D2]
+	WORD  $0x6ee7d484 // fabd v4.2d, v4.2d, v7.2d
+	WORD  $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
+	WORD  $0x6ee7d4a4 // fabd v4.2d, v5.2d, v7.2d
+	WORD  $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
+	WORD  $0x6ee7d4c4 // fabd v4.2d, v6.2d, v7.2d
+	WORD  $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	ADD   R7, R2, R2
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop150
+	MOVBU accumulates+112(FP), R2
+	CMP   $0, R2
+	BEQ   skip152
+	MOVD  $beta+88(FP), R2
+	VLD1R (R2), [V3.D2]
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F4, F5)
+	ADD   $32, R2, R2
+	FMOVD (R2), F6
+	CMP   $16, R1
+	BLT   moved153
+	FMOVQ (R2), F6
+
+moved153:
+	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
+	WORD $0x4e63cca1 // fmla v1.2d, v5.2d, v3.2d
+	WORD $0x4e63ccc2 // fmla v2.2d, v6.2d, v3.2d
+
+skip152:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F2, (R0)
+	CMP   $16, R1
+	BLT   moved154
+	FMOVQ F2, (R0)
+
+moved154:
+	B done133
+
+skip148:
+	// absolute difference, 1 rows of 4 registers
+	MOVD  n+24(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $48, R1, R1
+	MOVBU fetches+113(FP), R2
+	CMP   $0, R2
+	BEQ   skip155
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip155:
+	LSR     $6, R0, R2
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+120(FP), R3
+	MOVD    aStride+48(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+40(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	MOVD    aStep+56(FP), R4
+	LSL     $3, R4, R4
+	MOVD    k+32(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
+	MOVD    bStride+72(FP), R7
+	LSL     $3, R7, R7
+	MOVD    weights+104(FP), R8
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	PCALIGN $16
+
+loop156:
+	VLD1R (R8), [V4.D2]
+	ADD   $8, R8, R8
+	FLDPQ 0(R2), (F5, F6)
+	FMOVQ 32(R2), F7
+	ADD   $48, R2, R9
+	FMOVD (R9), F8
+	CMP   $16, R1
+	BLT   moved157
+	FMOVQ (R9), F8
+
+moved157:
+	ADD   R6, R3, R9
+	VLD1R (R9), [V9.D2]
+	WORD  $0x6ee9d4a5 // fabd v5.2d, v5.2d, v9.2d
+	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	WORD  $0x6ee9d4c5 // fabd v5.2d, v6.2d, v9.2d
+	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	WORD  $0x6ee9d4e5 // fabd v5.2d, v7.2d, v9.2d
+	WORD  $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	WORD  $0x6ee9d505 // fabd v5.2d, v8.2d, v9.2d
+	WORD  $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	ADD   R7, R2, R2
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop156
+	MOVBU accumulates+112(FP), R2
+	CMP   $0, R2
+	BEQ   skip158
+	MOVD  $beta+88(FP), R2
+	VLD1R (R2), [V4.D2]
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F5, F6)
+	FMOVQ 32(R2), F7
+	ADD   $48, R2, R2
+	FMOVD (R2), F8
+	CMP   $16, R1
+	BLT   moved159
+	FMOVQ (R2), F8
+
+moved159:
+	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	WORD $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
+	WORD $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
+	WORD $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
+
+skip158:
+	MOVD  row+120(FP), R2
+	MOVD  cStride+8(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FMOVQ F2, 32(R2)
+	ADD   $48, R2, R0
+	FMOVD F3, (R0)
+	CMP   $16, R1
+	BLT   moved160
+	FMOVQ F3, (R0)
+
+moved160:
+done133:
+skip132:
+	MOVD row+120(FP), R0
+	ADD  $1, R0, R0
+	MOVD R0, row+120(FP)
+	B    loop125
+
+skip126:
+	RET
+
+// func tileAbsoluteDifferenceNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool, row int)
+TEXT ·tileAbsoluteDifferenceNEONF32(SB), NOSPLIT, $0-120
+	MOVD $constants<>(SB), R26
+
+loop1:
+	MOVD row+112(FP), R0
+	ADD  $6, R0, R0
+	MOVD m+16(FP), R1
+	CMP  R1, R0
+	BGT  skip2
+	MOVD $0, R0
+
+loop3:
+	ADD  $64, R0, R1
+	MOVD n+24(FP), R2
+	LSL  $2, R2, R2
+	CMP  R2, R1
+	BGT  skip4
+
+	// absolute difference, 6 rows of 4 registers
+	MOVBU fetches+105(FP), R1
+	CMP   $0, R1
+	BEQ   skip5
+	MOVD  row+112(FP), R1
+	MOVD  cStride+8(FP), R2
+	LSL   $2, R2, R2
+	MOVD  c+0(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+
+skip5:
+	LSR     $6, R0, R1
+	MOVD    b+64(FP), R2
+	MOVD    bPanel+80(FP), R3
+	LSL     $2, R3, R3
+	MUL     R3, R1, R1
+	ADD     R1, R2, R1
+	MOVD    row+112(FP), R2
+	MOVD    aStride+48(FP), R3
+	LSL     $2, R3, R3
+	MOVD    a+40(FP), R4
+	MUL     R3, R2, R2
+	ADD     R2, R4, R2
+	ADD     R3, R2, R4
+	ADD     R3, R4, R5
+	ADD     R3, R5, R6
+	ADD     R3, R6, R7
+	ADD     R3, R7, R3
+	MOVD    aStep+56(FP), R8
+	LSL     $2, R8, R8
+	MOVD    k+32(FP), R9
+	MUL     R8, R9, R9
+	MOVD    $0, R10
+	MOVD    bStride+72(FP), R11
 	LSL     $2, R11, R11
 	MOVD    weights+96(FP), R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
@@ -23217,7 +23226,7 @@ skip561:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop562:
+loop6:
 	VLD1R (R12), [V24.S4]
 	ADD   $4, R12, R12
 	FLDPQ 0(R1), (F25, F26)
@@ -23285,16 +23294,16 @@ loop562:
 	ADD   R11, R1, R1
 	ADD   R8, R10, R10
 	CMP   R9, R10
-	BLT   loop562
-	MOVBU accumulates+137(FP), R1
+	BLT   loop6
+	MOVBU accumulates+104(FP), R1
 	CMP   $0, R1
-	BEQ   skip563
-	MOVD  $beta+108(FP), R1
+	BEQ   skip7
+	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V24.S4]
-	MOVD  row+144(FP), R1
-	MOVD  cStride+16(FP), R2
+	MOVD  row+112(FP), R1
+	MOVD  cStride+8(FP), R2
 	LSL   $2, R2, R2
-	MOVD  c+8(FP), R3
+	MOVD  c+0(FP), R3
 	MUL   R2, R1, R1
 	ADD   R1, R3, R1
 	ADD   R0, R1, R1
@@ -23340,11 +23349,11 @@ loop562:
 	WORD  $0x4e38cf76 // fmla v22.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf97 // fmla v23.4s, v28.4s, v24.4s
 
-skip563:
-	MOVD  row+144(FP), R1
-	MOVD  cStride+16(FP), R2
+skip7:
+	MOVD  row+112(FP), R1
+	MOVD  cStride+8(FP), R2
 	LSL   $2, R2, R2
-	MOVD  c+8(FP), R3
+	MOVD  c+0(FP), R3
 	MUL   R2, R1, R1
 	ADD   R1, R3, R1
 	ADD   R0, R1, R1
@@ -23366,33 +23375,33 @@ skip563:
 	FSTPQ (F20, F21), 0(R1)
 	FSTPQ (F22, F23), 32(R1)
 	ADD   $64, R0, R0
-	B     loop559
+	B     loop3
 
-skip560:
-	MOVD n+32(FP), R1
+skip4:
+	MOVD n+24(FP), R1
 	LSL  $2, R1, R1
 	CMP  R1, R0
-	BGE  skip564
-	MOVD n+32(FP), R1
+	BGE  skip8
+	MOVD n+24(FP), R1
 	LSL  $2, R1, R1
 	SUB  R0, R1, R1
 	SUB  $1, R1, R1
 	LSR  $4, R1, R1
 	CMP  $0, R1
-	BNE  skip566
+	BNE  skip10
 
 	// absolute difference, 6 rows of 1 registers
-	MOVD  n+32(FP), R1
+	MOVD  n+24(FP), R1
 	LSL   $2, R1, R1
 	SUB   R0, R1, R1
 	SUB   $0, R1, R1
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+105(FP), R2
 	CMP   $0, R2
-	BEQ   skip567
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip11
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -23408,17 +23417,17 @@ skip560:
 	ADD   R3, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip567:
+skip11:
 	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $2, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+112(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
 	ADD     R4, R3, R5
@@ -23426,12 +23435,12 @@ skip567:
 	ADD     R4, R6, R7
 	ADD     R4, R7, R8
 	ADD     R4, R8, R4
-	MOVD    aStep+64(FP), R9
+	MOVD    aStep+56(FP), R9
 	LSL     $2, R9, R9
-	MOVD    k+40(FP), R10
+	MOVD    k+32(FP), R10
 	MUL     R9, R10, R10
 	MOVD    $0, R11
-	MOVD    bStride+80(FP), R12
+	MOVD    bStride+72(FP), R12
 	LSL     $2, R12, R12
 	MOVD    weights+96(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
@@ -23442,22 +23451,22 @@ skip567:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop568:
+loop12:
 	VLD1R (R13), [V6.S4]
 	ADD   $4, R13, R13
 	FMOVS (R2), F7
 	CMP   $8, R1
-	BLT   moved569
+	BLT   moved13
 	FMOVD (R2), F7
 	CMP   $12, R1
-	BLT   moved569
+	BLT   moved13
 	ADD   $8, R2, R14
 	VLD1  (R14), V7.S[2]
 	CMP   $16, R1
-	BLT   moved569
+	BLT   moved13
 	FMOVQ (R2), F7
 
-moved569:
+moved13:
 	ADD   R11, R3, R14
 	VLD1R (R14), [V8.S4]
 	WORD  $0x6ea8d4e8 // fabd v8.4s, v7.4s, v8.4s
@@ -23485,218 +23494,218 @@ moved569:
 	ADD   R12, R2, R2
 	ADD   R9, R11, R11
 	CMP   R10, R11
-	BLT   loop568
-	MOVBU accumulates+137(FP), R2
+	BLT   loop12
+	MOVBU accumulates+104(FP), R2
 	CMP   $0, R2
-	BEQ   skip570
-	MOVD  $beta+108(FP), R2
+	BEQ   skip14
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V6.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
 	FMOVS (R2), F7
 	CMP   $8, R1
-	BLT   moved571
+	BLT   moved15
 	FMOVD (R2), F7
 	CMP   $12, R1
-	BLT   moved571
+	BLT   moved15
 	ADD   $8, R2, R4
 	VLD1  (R4), V7.S[2]
 	CMP   $16, R1
-	BLT   moved571
+	BLT   moved15
 	FMOVQ (R2), F7
 
-moved571:
+moved15:
 	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
 	ADD   R3, R2, R2
 	FMOVS (R2), F7
 	CMP   $8, R1
-	BLT   moved572
+	BLT   moved16
 	FMOVD (R2), F7
 	CMP   $12, R1
-	BLT   moved572
+	BLT   moved16
 	ADD   $8, R2, R4
 	VLD1  (R4), V7.S[2]
 	CMP   $16, R1
-	BLT   moved572
+	BLT   moved16
 	FMOVQ (R2), F7
 
-moved572:
+moved16:
 	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
 	ADD   R3, R2, R2
 	FMOVS (R2), F7
 	CMP   $8, R1
-	BLT   moved573
+	BLT   moved17
 	FMOVD (R2), F7
 	CMP   $12, R1
-	BLT   moved573
+	BLT   moved17
 	ADD   $8, R2, R4
 	VLD1  (R4), V7.S[2]
 	CMP   $16, R1
-	BLT   moved573
+	BLT   moved17
 	FMOVQ (R2), F7
 
-moved573:
+moved17:
 	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
 	ADD   R3, R2, R2
 	FMOVS (R2), F7
 	CMP   $8, R1
-	BLT   moved574
+	BLT   moved18
 	FMOVD (R2), F7
 	CMP   $12, R1
-	BLT   moved574
+	BLT   moved18
 	ADD   $8, R2, R4
 	VLD1  (R4), V7.S[2]
 	CMP   $16, R1
-	BLT   moved574
+	BLT   moved18
 	FMOVQ (R2), F7
 
-moved574:
+moved18:
 	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
 	ADD   R3, R2, R2
 	FMOVS (R2), F7
 	CMP   $8, R1
-	BLT   moved575
+	BLT   moved19
 	FMOVD (R2), F7
 	CMP   $12, R1
-	BLT   moved575
+	BLT   moved19
 	ADD   $8, R2, R4
 	VLD1  (R4), V7.S[2]
 	CMP   $16, R1
-	BLT   moved575
+	BLT   moved19
 	FMOVQ (R2), F7
 
-moved575:
+moved19:
 	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
 	ADD   R3, R2, R2
 	FMOVS (R2), F7
 	CMP   $8, R1
-	BLT   moved576
+	BLT   moved20
 	FMOVD (R2), F7
 	CMP   $12, R1
-	BLT   moved576
+	BLT   moved20
 	ADD   $8, R2, R3
 	VLD1  (R3), V7.S[2]
 	CMP   $16, R1
-	BLT   moved576
+	BLT   moved20
 	FMOVQ (R2), F7
 
-moved576:
+moved20:
 	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
 
-skip570:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip14:
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
 	FMOVS F0, (R2)
 	CMP   $8, R1
-	BLT   moved577
+	BLT   moved21
 	FMOVD F0, (R2)
 	CMP   $12, R1
-	BLT   moved577
+	BLT   moved21
 	ADD   $8, R2, R0
 	VST1  V0.S[2], (R0)
 	CMP   $16, R1
-	BLT   moved577
+	BLT   moved21
 	FMOVQ F0, (R2)
 
-moved577:
+moved21:
 	ADD   R3, R2, R2
 	FMOVS F1, (R2)
 	CMP   $8, R1
-	BLT   moved578
+	BLT   moved22
 	FMOVD F1, (R2)
 	CMP   $12, R1
-	BLT   moved578
+	BLT   moved22
 	ADD   $8, R2, R0
 	VST1  V1.S[2], (R0)
 	CMP   $16, R1
-	BLT   moved578
+	BLT   moved22
 	FMOVQ F1, (R2)
 
-moved578:
+moved22:
 	ADD   R3, R2, R2
 	FMOVS F2, (R2)
 	CMP   $8, R1
-	BLT   moved579
+	BLT   moved23
 	FMOVD F2, (R2)
 	CMP   $12, R1
-	BLT   moved579
+	BLT   moved23
 	ADD   $8, R2, R0
 	VST1  V2.S[2], (R0)
 	CMP   $16, R1
-	BLT   moved579
+	BLT   moved23
 	FMOVQ F2, (R2)
 
-moved579:
+moved23:
 	ADD   R3, R2, R2
 	FMOVS F3, (R2)
 	CMP   $8, R1
-	BLT   moved580
+	BLT   moved24
 	FMOVD F3, (R2)
 	CMP   $12, R1
-	BLT   moved580
+	BLT   moved24
 	ADD   $8, R2, R0
 	VST1  V3.S[2], (R0)
 	CMP   $16, R1
-	BLT   moved580
+	BLT   moved24
 	FMOVQ F3, (R2)
 
-moved580:
+moved24:
 	ADD   R3, R2, R2
 	FMOVS F4, (R2)
 	CMP   $8, R1
-	BLT   moved581
+	BLT   moved25
 	FMOVD F4, (R2)
 	CMP   $12, R1
-	BLT   moved581
+	BLT   moved25
 	ADD   $8, R2, R0
 	VST1  V4.S[2], (R0)
 	CMP   $16, R1
-	BLT   moved581
+	BLT   moved25
 	FMOVQ F4, (R2)
 
-moved581:
+moved25:
 	ADD   R3, R2, R2
 	FMOVS F5, (R2)
 	CMP   $8, R1
-	BLT   moved582
+	BLT   moved26
 	FMOVD F5, (R2)
 	CMP   $12, R1
-	BLT   moved582
+	BLT   moved26
 	ADD   $8, R2, R0
 	VST1  V5.S[2], (R0)
 	CMP   $16, R1
-	BLT   moved582
+	BLT   moved26
 	FMOVQ F5, (R2)
 
-moved582:
-	B done565
+moved26:
+	B done9
 
-skip566:
+skip10:
 	CMP $1, R1
-	BNE skip583
+	BNE skip27
 
 	// absolute difference, 6 rows of 2 registers
-	MOVD  n+32(FP), R1
+	MOVD  n+24(FP), R1
 	LSL   $2, R1, R1
 	SUB   R0, R1, R1
 	SUB   $16, R1, R1
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+105(FP), R2
 	CMP   $0, R2
-	BEQ   skip584
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip28
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -23712,17 +23721,17 @@ skip566:
 	ADD   R3, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip584:
+skip28:
 	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $2, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+112(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
 	ADD     R4, R3, R5
@@ -23730,12 +23739,12 @@ skip584:
 	ADD     R4, R6, R7
 	ADD     R4, R7, R8
 	ADD     R4, R8, R4
-	MOVD    aStep+64(FP), R9
+	MOVD    aStep+56(FP), R9
 	LSL     $2, R9, R9
-	MOVD    k+40(FP), R10
+	MOVD    k+32(FP), R10
 	MUL     R9, R10, R10
 	MOVD    $0, R11
-	MOVD    bStride+80(FP), R12
+	MOVD    bStride+72(FP), R12
 	LSL     $2, R12, R12
 	MOVD    weights+96(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
@@ -23752,24 +23761,24 @@ skip584:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop585:
+loop29:
 	VLD1R (R13), [V12.S4]
 	ADD   $4, R13, R13
 	FMOVQ 0(R2), F13
 	ADD   $16, R2, R14
 	FMOVS (R14), F14
 	CMP   $8, R1
-	BLT   moved586
+	BLT   moved30
 	FMOVD (R14), F14
 	CMP   $12, R1
-	BLT   moved586
+	BLT   moved30
 	ADD   $8, R14, R15
 	VLD1  (R15), V14.S[2]
 	CMP   $16, R1
-	BLT   moved586
+	BLT   moved30
 	FMOVQ (R14), F14
 
-moved586:
+moved30:
 	ADD   R11, R3, R14
 	VLD1R (R14), [V15.S4]
 	WORD  $0x6eafd5b0 // fabd v16.4s, v13.4s, v15.4s
@@ -23809,16 +23818,16 @@ moved586:
 	ADD   R12, R2, R2
 	ADD   R9, R11, R11
 	CMP   R10, R11
-	BLT   loop585
-	MOVBU accumulates+137(FP), R2
+	BLT   loop29
+	MOVBU accumulates+104(FP), R2
 	CMP   $0, R2
-	BEQ   skip587
-	MOVD  $beta+108(FP), R2
+	BEQ   skip31
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V12.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -23826,17 +23835,17 @@ moved586:
 	ADD   $16, R2, R4
 	FMOVS (R4), F14
 	CMP   $8, R1
-	BLT   moved588
+	BLT   moved32
 	FMOVD (R4), F14
 	CMP   $12, R1
-	BLT   moved588
+	BLT   moved32
 	ADD   $8, R4, R5
 	VLD1  (R5), V14.S[2]
 	CMP   $16, R1
-	BLT   moved588
+	BLT   moved32
 	FMOVQ (R4), F14
 
-moved588:
+moved32:
 	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
 	ADD   R3, R2, R2
@@ -23844,17 +23853,17 @@ moved588:
 	ADD   $16, R2, R4
 	FMOVS (R4), F14
 	CMP   $8, R1
-	BLT   moved589
+	BLT   moved33
 	FMOVD (R4), F14
 	CMP   $12, R1
-	BLT   moved589
+	BLT   moved33
 	ADD   $8, R4, R5
 	VLD1  (R5), V14.S[2]
 	CMP   $16, R1
-	BLT   moved589
+	BLT   moved33
 	FMOVQ (R4), F14
 
-moved589:
+moved33:
 	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc3 // fmla v3.4s, v14.4s, v12.4s
 	ADD   R3, R2, R2
@@ -23862,17 +23871,17 @@ moved589:
 	ADD   $16, R2, R4
 	FMOVS (R4), F14
 	CMP   $8, R1
-	BLT   moved590
+	BLT   moved34
 	FMOVD (R4), F14
 	CMP   $12, R1
-	BLT   moved590
+	BLT   moved34
 	ADD   $8, R4, R5
 	VLD1  (R5), V14.S[2]
 	CMP   $16, R1
-	BLT   moved590
+	BLT   moved34
 	FMOVQ (R4), F14
 
-moved590:
+moved34:
 	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc5 // fmla v5.4s, v14.4s, v12.4s
 	ADD   R3, R2, R2
@@ -23880,17 +23889,17 @@ moved590:
 	ADD   $16, R2, R4
 	FMOVS (R4), F14
 	CMP   $8, R1
-	BLT   moved591
+	BLT   moved35
 	FMOVD (R4), F14
 	CMP   $12, R1
-	BLT   moved591
+	BLT   moved35
 	ADD   $8, R4, R5
 	VLD1  (R5), V14.S[2]
 	CMP   $16, R1
-	BLT   moved591
+	BLT   moved35
 	FMOVQ (R4), F14
 
-moved591:
+moved35:
 	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc7 // fmla v7.4s, v14.4s, v12.4s
 	ADD   R3, R2, R2
@@ -23898,17 +23907,17 @@ moved591:
 	ADD   $16, R2, R4
 	FMOVS (R4), F14
 	CMP   $8, R1
-	BLT   moved592
+	BLT   moved36
 	FMOVD (R4), F14
 	CMP   $12, R1
-	BLT   moved592
+	BLT   moved36
 	ADD   $8, R4, R5
 	VLD1  (R5), V14.S[2]
 	CMP   $16, R1
-	BLT   moved592
+	BLT   moved36
 	FMOVQ (R4), F14
 
-moved592:
+moved36:
 	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc9 // fmla v9.4s, v14.4s, v12.4s
 	ADD   R3, R2, R2
@@ -23916,25 +23925,25 @@ moved592:
 	ADD   $16, R2, R2
 	FMOVS (R2), F14
 	CMP   $8, R1
-	BLT   moved593
+	BLT   moved37
 	FMOVD (R2), F14
 	CMP   $12, R1
-	BLT   moved593
+	BLT   moved37
 	ADD   $8, R2, R3
 	VLD1  (R3), V14.S[2]
 	CMP   $16, R1
-	BLT   moved593
+	BLT   moved37
 	FMOVQ (R2), F14
 
-moved593:
+moved37:
 	WORD $0x4e2ccdaa // fmla v10.4s, v13.4s, v12.4s
 	WORD $0x4e2ccdcb // fmla v11.4s, v14.4s, v12.4s
 
-skip587:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip31:
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -23942,115 +23951,115 @@ skip587:
 	ADD   $16, R2, R0
 	FMOVS F1, (R0)
 	CMP   $8, R1
-	BLT   moved594
+	BLT   moved38
 	FMOVD F1, (R0)
 	CMP   $12, R1
-	BLT   moved594
+	BLT   moved38
 	ADD   $8, R0, R4
 	VST1  V1.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved594
+	BLT   moved38
 	FMOVQ F1, (R0)
 
-moved594:
+moved38:
 	ADD   R3, R2, R2
 	FMOVQ F2, 0(R2)
 	ADD   $16, R2, R0
 	FMOVS F3, (R0)
 	CMP   $8, R1
-	BLT   moved595
+	BLT   moved39
 	FMOVD F3, (R0)
 	CMP   $12, R1
-	BLT   moved595
+	BLT   moved39
 	ADD   $8, R0, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved595
+	BLT   moved39
 	FMOVQ F3, (R0)
 
-moved595:
+moved39:
 	ADD   R3, R2, R2
 	FMOVQ F4, 0(R2)
 	ADD   $16, R2, R0
 	FMOVS F5, (R0)
 	CMP   $8, R1
-	BLT   moved596
+	BLT   moved40
 	FMOVD F5, (R0)
 	CMP   $12, R1
-	BLT   moved596
+	BLT   moved40
 	ADD   $8, R0, R4
 	VST1  V5.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved596
+	BLT   moved40
 	FMOVQ F5, (R0)
 
-moved596:
+moved40:
 	ADD   R3, R2, R2
 	FMOVQ F6, 0(R2)
 	ADD   $16, R2, R0
 	FMOVS F7, (R0)
 	CMP   $8, R1
-	BLT   moved597
+	BLT   moved41
 	FMOVD F7, (R0)
 	CMP   $12, R1
-	BLT   moved597
+	BLT   moved41
 	ADD   $8, R0, R4
 	VST1  V7.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved597
+	BLT   moved41
 	FMOVQ F7, (R0)
 
-moved597:
+moved41:
 	ADD   R3, R2, R2
 	FMOVQ F8, 0(R2)
 	ADD   $16, R2, R0
 	FMOVS F9, (R0)
 	CMP   $8, R1
-	BLT   moved598
+	BLT   moved42
 	FMOVD F9, (R0)
 	CMP   $12, R1
-	BLT   moved598
+	BLT   moved42
 	ADD   $8, R0, R4
 	VST1  V9.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved598
+	BLT   moved42
 	FMOVQ F9, (R0)
 
-moved598:
+moved42:
 	ADD   R3, R2, R2
 	FMOVQ F10, 0(R2)
 	ADD   $16, R2, R0
 	FMOVS F11, (R0)
 	CMP   $8, R1
-	BLT   moved599
+	BLT   moved43
 	FMOVD F11, (R0)
 	CMP   $12, R1
-	BLT   moved599
+	BLT   moved43
 	ADD   $8, R0, R2
 	VST1  V11.S[2], (R2)
 	CMP   $16, R1
-	BLT   moved599
+	BLT   moved43
 	FMOVQ F11, (R0)
 
-moved599:
-	B done565
+moved43:
+	B done9
 
-skip583:
+skip27:
 	CMP $2, R1
-	BNE skip600
+	BNE skip44
 
 	// absolute difference, 6 rows of 3 registers
-	MOVD  n+32(FP), R1
+	MOVD  n+24(FP), R1
 	LSL   $2, R1, R1
 	SUB   R0, R1, R1
 	SUB   $32, R1, R1
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+105(FP), R2
 	CMP   $0, R2
-	BEQ   skip601
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip45
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -24066,17 +24075,17 @@ skip583:
 	ADD   R3, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip601:
+skip45:
 	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $2, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+112(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
 	ADD     R4, R3, R5
@@ -24084,12 +24093,12 @@ skip601:
 	ADD     R4, R6, R7
 	ADD     R4, R7, R8
 	ADD     R4, R8, R4
-	MOVD    aStep+64(FP), R9
+	MOVD    aStep+56(FP), R9
 	LSL     $2, R9, R9
-	MOVD    k+40(FP), R10
+	MOVD    k+32(FP), R10
 	MUL     R9, R10, R10
 	MOVD    $0, R11
-	MOVD    bStride+80(FP), R12
+	MOVD    bStride+72(FP), R12
 	LSL     $2, R12, R12
 	MOVD    weights+96(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
@@ -24112,24 +24121,24 @@ skip601:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop602:
+loop46:
 	VLD1R (R13), [V18.S4]
 	ADD   $4, R13, R13
 	FLDPQ 0(R2), (F19, F20)
 	ADD   $32, R2, R14
 	FMOVS (R14), F21
 	CMP   $8, R1
-	BLT   moved603
+	BLT   moved47
 	FMOVD (R14), F21
 	CMP   $12, R1
-	BLT   moved603
+	BLT   moved47
 	ADD   $8, R14, R15
 	VLD1  (R15), V21.S[2]
 	CMP   $16, R1
-	BLT   moved603
+	BLT   moved47
 	FMOVQ (R14), F21
 
-moved603:
+moved47:
 	ADD   R11, R3, R14
 	VLD1R (R14), [V22.S4]
 	WORD  $0x6eb6d677 // fabd v23.4s, v19.4s, v22.4s
@@ -24181,16 +24190,16 @@ moved603:
 	ADD   R12, R2, R2
 	ADD   R9, R11, R11
 	CMP   R10, R11
-	BLT   loop602
-	MOVBU accumulates+137(FP), R2
+	BLT   loop46
+	MOVBU accumulates+104(FP), R2
 	CMP   $0, R2
-	BEQ   skip604
-	MOVD  $beta+108(FP), R2
+	BEQ   skip48
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V18.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -24198,17 +24207,17 @@ moved603:
 	ADD   $32, R2, R4
 	FMOVS (R4), F21
 	CMP   $8, R1
-	BLT   moved605
+	BLT   moved49
 	FMOVD (R4), F21
 	CMP   $12, R1
-	BLT   moved605
+	BLT   moved49
 	ADD   $8, R4, R5
 	VLD1  (R5), V21.S[2]
 	CMP   $16, R1
-	BLT   moved605
+	BLT   moved49
 	FMOVQ (R4), F21
 
-moved605:
+moved49:
 	WORD  $0x4e32ce60 // fmla v0.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce81 // fmla v1.4s, v20.4s, v18.4s
 	WORD  $0x4e32cea2 // fmla v2.4s, v21.4s, v18.4s
@@ -24217,17 +24226,17 @@ moved605:
 	ADD   $32, R2, R4
 	FMOVS (R4), F21
 	CMP   $8, R1
-	BLT   moved606
+	BLT   moved50
 	FMOVD (R4), F21
 	CMP   $12, R1
-	BLT   moved606
+	BLT   moved50
 	ADD   $8, R4, R5
 	VLD1  (R5), V21.S[2]
 	CMP   $16, R1
-	BLT   moved606
+	BLT   moved50
 	FMOVQ (R4), F21
 
-moved606:
+moved50:
 	WORD  $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce84 // fmla v4.4s, v20.4s, v18.4s
 	WORD  $0x4e32cea5 // fmla v5.4s, v21.4s, v18.4s
@@ -24236,17 +24245,17 @@ moved606:
 	ADD   $32, R2, R4
 	FMOVS (R4), F21
 	CMP   $8, R1
-	BLT   moved607
+	BLT   moved51
 	FMOVD (R4), F21
 	CMP   $12, R1
-	BLT   moved607
+	BLT   moved51
 	ADD   $8, R4, R5
 	VLD1  (R5), V21.S[2]
 	CMP   $16, R1
-	BLT   moved607
+	BLT   moved51
 	FMOVQ (R4), F21
 
-moved607:
+moved51:
 	WORD  $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce87 // fmla v7.4s, v20.4s, v18.4s
 	WORD  $0x4e32cea8 // fmla v8.4s, v21.4s, v18.4s
@@ -24255,17 +24264,17 @@ moved607:
 	ADD   $32, R2, R4
 	FMOVS (R4), F21
 	CMP   $8, R1
-	BLT   moved608
+	BLT   moved52
 	FMOVD (R4), F21
 	CMP   $12, R1
-	BLT   moved608
+	BLT   moved52
 	ADD   $8, R4, R5
 	VLD1  (R5), V21.S[2]
 	CMP   $16, R1
-	BLT   moved608
+	BLT   moved52
 	FMOVQ (R4), F21
 
-moved608:
+moved52:
 	WORD  $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce8a // fmla v10.4s, v20.4s, v18.4s
 	WORD  $0x4e32ceab // fmla v11.4s, v21.4s, v18.4s
@@ -24274,17 +24283,17 @@ moved608:
 	ADD   $32, R2, R4
 	FMOVS (R4), F21
 	CMP   $8, R1
-	BLT   moved609
+	BLT   moved53
 	FMOVD (R4), F21
 	CMP   $12, R1
-	BLT   moved609
+	BLT   moved53
 	ADD   $8, R4, R5
 	VLD1  (R5), V21.S[2]
 	CMP   $16, R1
-	BLT   moved609
+	BLT   moved53
 	FMOVQ (R4), F21
 
-moved609:
+moved53:
 	WORD  $0x4e32ce6c // fmla v12.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce8d // fmla v13.4s, v20.4s, v18.4s
 	WORD  $0x4e32ceae // fmla v14.4s, v21.4s, v18.4s
@@ -24293,26 +24302,26 @@ moved609:
 	ADD   $32, R2, R2
 	FMOVS (R2), F21
 	CMP   $8, R1
-	BLT   moved610
+	BLT   moved54
 	FMOVD (R2), F21
 	CMP   $12, R1
-	BLT   moved610
+	BLT   moved54
 	ADD   $8, R2, R3
 	VLD1  (R3), V21.S[2]
 	CMP   $16, R1
-	BLT   moved610
+	BLT   moved54
 	FMOVQ (R2), F21
 
-moved610:
+moved54:
 	WORD $0x4e32ce6f // fmla v15.4s, v19.4s, v18.4s
 	WORD $0x4e32ce90 // fmla v16.4s, v20.4s, v18.4s
 	WORD $0x4e32ceb1 // fmla v17.4s, v21.4s, v18.4s
 
-skip604:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip48:
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -24320,112 +24329,112 @@ skip604:
 	ADD   $32, R2, R0
 	FMOVS F2, (R0)
 	CMP   $8, R1
-	BLT   moved611
+	BLT   moved55
 	FMOVD F2, (R0)
 	CMP   $12, R1
-	BLT   moved611
+	BLT   moved55
 	ADD   $8, R0, R4
 	VST1  V2.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved611
+	BLT   moved55
 	FMOVQ F2, (R0)
 
-moved611:
+moved55:
 	ADD   R3, R2, R2
 	FSTPQ (F3, F4), 0(R2)
 	ADD   $32, R2, R0
 	FMOVS F5, (R0)
 	CMP   $8, R1
-	BLT   moved612
+	BLT   moved56
 	FMOVD F5, (R0)
 	CMP   $12, R1
-	BLT   moved612
+	BLT   moved56
 	ADD   $8, R0, R4
 	VST1  V5.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved612
+	BLT   moved56
 	FMOVQ F5, (R0)
 
-moved612:
+moved56:
 	ADD   R3, R2, R2
 	FSTPQ (F6, F7), 0(R2)
 	ADD   $32, R2, R0
 	FMOVS F8, (R0)
 	CMP   $8, R1
-	BLT   moved613
+	BLT   moved57
 	FMOVD F8, (R0)
 	CMP   $12, R1
-	BLT   moved613
+	BLT   moved57
 	ADD   $8, R0, R4
 	VST1  V8.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved613
+	BLT   moved57
 	FMOVQ F8, (R0)
 
-moved613:
+moved57:
 	ADD   R3, R2, R2
 	FSTPQ (F9, F10), 0(R2)
 	ADD   $32, R2, R0
 	FMOVS F11, (R0)
 	CMP   $8, R1
-	BLT   moved614
+	BLT   moved58
 	FMOVD F11, (R0)
 	CMP   $12, R1
-	BLT   moved614
+	BLT   moved58
 	ADD   $8, R0, R4
 	VST1  V11.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved614
+	BLT   moved58
 	FMOVQ F11, (R0)
 
-moved614:
+moved58:
 	ADD   R3, R2, R2
 	FSTPQ (F12, F13), 0(R2)
 	ADD   $32, R2, R0
 	FMOVS F14, (R0)
 	CMP   $8, R1
-	BLT   moved615
+	BLT   moved59
 	FMOVD F14, (R0)
 	CMP   $12, R1
-	BLT   moved615
+	BLT   moved59
 	ADD   $8, R0, R4
 	VST1  V14.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved615
+	BLT   moved59
 	FMOVQ F14, (R0)
 
-moved615:
+moved59:
 	ADD   R3, R2, R2
 	FSTPQ (F15, F16), 0(R2)
 	ADD   $32, R2, R0
 	FMOVS F17, (R0)
 	CMP   $8, R1
-	BLT   moved616
+	BLT   moved60
 	FMOVD F17, (R0)
 	CMP   $12, R1
-	BLT   moved616
+	BLT   moved60
 	ADD   $8, R0, R2
 	VST1  V17.S[2], (R2)
 	CMP   $16, R1
-	BLT   moved616
+	BLT   moved60
 	FMOVQ F17, (R0)
 
-moved616:
-	B done565
+moved60:
+	B done9
 
-skip600:
+skip44:
 	// absolute difference, 3 rows of 4 registers
-	MOVD  n+32(FP), R1
+	MOVD  n+24(FP), R1
 	LSL   $2, R1, R1
 	SUB   R0, R1, R1
 	SUB   $48, R1, R1
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+105(FP), R2
 	CMP   $0, R2
-	BEQ   skip617
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip61
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -24435,27 +24444,27 @@ skip600:
 	ADD   R3, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip617:
+skip61:
 	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $2, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+112(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
 	ADD     R4, R3, R5
 	ADD     R4, R5, R4
-	MOVD    aStep+64(FP), R6
+	MOVD    aStep+56(FP), R6
 	LSL     $2, R6, R6
-	MOVD    k+40(FP), R7
+	MOVD    k+32(FP), R7
 	MUL     R6, R7, R7
 	MOVD    $0, R8
-	MOVD    bStride+80(FP), R9
+	MOVD    bStride+72(FP), R9
 	LSL     $2, R9, R9
 	MOVD    weights+96(FP), R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
@@ -24472,7 +24481,7 @@ skip617:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop618:
+loop62:
 	VLD1R (R10), [V12.S4]
 	ADD   $4, R10, R10
 	FLDPQ 0(R2), (F13, F14)
@@ -24480,17 +24489,17 @@ loop618:
 	ADD   $48, R2, R11
 	FMOVS (R11), F16
 	CMP   $8, R1
-	BLT   moved619
+	BLT   moved63
 	FMOVD (R11), F16
 	CMP   $12, R1
-	BLT   moved619
+	BLT   moved63
 	ADD   $8, R11, R12
 	VLD1  (R12), V16.S[2]
 	CMP   $16, R1
-	BLT   moved619
+	BLT   moved63
 	FMOVQ (R11), F16
 
-moved619:
+moved63:
 	ADD   R8, R3, R11
 	VLD1R (R11), [V17.S4]
 	WORD  $0x6eb1d5b2 // fabd v18.4s, v13.4s, v17.4s
@@ -24524,16 +24533,16 @@ moved619:
 	ADD   R9, R2, R2
 	ADD   R6, R8, R8
 	CMP   R7, R8
-	BLT   loop618
-	MOVBU accumulates+137(FP), R2
+	BLT   loop62
+	MOVBU accumulates+104(FP), R2
 	CMP   $0, R2
-	BEQ   skip620
-	MOVD  $beta+108(FP), R2
+	BEQ   skip64
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V12.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -24542,17 +24551,17 @@ moved619:
 	ADD   $48, R2, R4
 	FMOVS (R4), F16
 	CMP   $8, R1
-	BLT   moved621
+	BLT   moved65
 	FMOVD (R4), F16
 	CMP   $12, R1
-	BLT   moved621
+	BLT   moved65
 	ADD   $8, R4, R5
 	VLD1  (R5), V16.S[2]
 	CMP   $16, R1
-	BLT   moved621
+	BLT   moved65
 	FMOVQ (R4), F16
 
-moved621:
+moved65:
 	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
 	WORD  $0x4e2ccde2 // fmla v2.4s, v15.4s, v12.4s
@@ -24563,17 +24572,17 @@ moved621:
 	ADD   $48, R2, R4
 	FMOVS (R4), F16
 	CMP   $8, R1
-	BLT   moved622
+	BLT   moved66
 	FMOVD (R4), F16
 	CMP   $12, R1
-	BLT   moved622
+	BLT   moved66
 	ADD   $8, R4, R5
 	VLD1  (R5), V16.S[2]
 	CMP   $16, R1
-	BLT   moved622
+	BLT   moved66
 	FMOVQ (R4), F16
 
-moved622:
+moved66:
 	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc5 // fmla v5.4s, v14.4s, v12.4s
 	WORD  $0x4e2ccde6 // fmla v6.4s, v15.4s, v12.4s
@@ -24584,27 +24593,27 @@ moved622:
 	ADD   $48, R2, R2
 	FMOVS (R2), F16
 	CMP   $8, R1
-	BLT   moved623
+	BLT   moved67
 	FMOVD (R2), F16
 	CMP   $12, R1
-	BLT   moved623
+	BLT   moved67
 	ADD   $8, R2, R3
 	VLD1  (R3), V16.S[2]
 	CMP   $16, R1
-	BLT   moved623
+	BLT   moved67
 	FMOVQ (R2), F16
 
-moved623:
+moved67:
 	WORD $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
 	WORD $0x4e2ccdc9 // fmla v9.4s, v14.4s, v12.4s
 	WORD $0x4e2ccdea // fmla v10.4s, v15.4s, v12.4s
 	WORD $0x4e2cce0b // fmla v11.4s, v16.4s, v12.4s
 
-skip620:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip64:
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -24613,64 +24622,64 @@ skip620:
 	ADD   $48, R2, R4
 	FMOVS F3, (R4)
 	CMP   $8, R1
-	BLT   moved624
+	BLT   moved68
 	FMOVD F3, (R4)
 	CMP   $12, R1
-	BLT   moved624
+	BLT   moved68
 	ADD   $8, R4, R5
 	VST1  V3.S[2], (R5)
 	CMP   $16, R1
-	BLT   moved624
+	BLT   moved68
 	FMOVQ F3, (R4)
 
-moved624:
+moved68:
 	ADD   R3, R2, R2
 	FSTPQ (F4, F5), 0(R2)
 	FMOVQ F6, 32(R2)
 	ADD   $48, R2, R4
 	FMOVS F7, (R4)
 	CMP   $8, R1
-	BLT   moved625
+	BLT   moved69
 	FMOVD F7, (R4)
 	CMP   $12, R1
-	BLT   moved625
+	BLT   moved69
 	ADD   $8, R4, R5
 	VST1  V7.S[2], (R5)
 	CMP   $16, R1
-	BLT   moved625
+	BLT   moved69
 	FMOVQ F7, (R4)
 
-moved625:
+moved69:
 	ADD   R3, R2, R2
 	FSTPQ (F8, F9), 0(R2)
 	FMOVQ F10, 32(R2)
 	ADD   $48, R2, R2
 	FMOVS F11, (R2)
 	CMP   $8, R1
-	BLT   moved626
+	BLT   moved70
 	FMOVD F11, (R2)
 	CMP   $12, R1
-	BLT   moved626
+	BLT   moved70
 	ADD   $8, R2, R3
 	VST1  V11.S[2], (R3)
 	CMP   $16, R1
-	BLT   moved626
+	BLT   moved70
 	FMOVQ F11, (R2)
 
-moved626:
+moved70:
 	// absolute difference, 3 rows of 4 registers
-	MOVD  n+32(FP), R1
+	MOVD  n+24(FP), R1
 	LSL   $2, R1, R1
 	SUB   R0, R1, R1
 	SUB   $48, R1, R1
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+105(FP), R2
 	CMP   $0, R2
-	BEQ   skip627
-	MOVD  row+144(FP), R2
+	BEQ   skip71
+	MOVD  row+112(FP), R2
 	ADD   $3, R2, R2
-	MOVD  cStride+16(FP), R3
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -24680,28 +24689,28 @@ moved626:
 	ADD   R3, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip627:
+skip71:
 	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $2, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
+	MOVD    row+112(FP), R3
 	ADD     $3, R3, R3
-	MOVD    aStride+56(FP), R4
+	MOVD    aStride+48(FP), R4
 	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
 	ADD     R4, R3, R5
 	ADD     R4, R5, R4
-	MOVD    aStep+64(FP), R6
+	MOVD    aStep+56(FP), R6
 	LSL     $2, R6, R6
-	MOVD    k+40(FP), R7
+	MOVD    k+32(FP), R7
 	MUL     R6, R7, R7
 	MOVD    $0, R8
-	MOVD    bStride+80(FP), R9
+	MOVD    bStride+72(FP), R9
 	LSL     $2, R9, R9
 	MOVD    weights+96(FP), R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
@@ -24718,7 +24727,7 @@ skip627:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop628:
+loop72:
 	VLD1R (R10), [V12.S4]
 	ADD   $4, R10, R10
 	FLDPQ 0(R2), (F13, F14)
@@ -24726,17 +24735,17 @@ loop628:
 	ADD   $48, R2, R11
 	FMOVS (R11), F16
 	CMP   $8, R1
-	BLT   moved629
+	BLT   moved73
 	FMOVD (R11), F16
 	CMP   $12, R1
-	BLT   moved629
+	BLT   moved73
 	ADD   $8, R11, R12
 	VLD1  (R12), V16.S[2]
 	CMP   $16, R1
-	BLT   moved629
+	BLT   moved73
 	FMOVQ (R11), F16
 
-moved629:
+moved73:
 	ADD   R8, R3, R11
 	VLD1R (R11), [V17.S4]
 	WORD  $0x6eb1d5b2 // fabd v18.4s, v13.4s, v17.4s
@@ -24770,17 +24779,17 @@ moved629:
 	ADD   R9, R2, R2
 	ADD   R6, R8, R8
 	CMP   R7, R8
-	BLT   loop628
-	MOVBU accumulates+137(FP), R2
+	BLT   loop72
+	MOVBU accumulates+104(FP), R2
 	CMP   $0, R2
-	BEQ   skip630
-	MOVD  $beta+108(FP), R2
+	BEQ   skip74
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V12.S4]
-	MOVD  row+144(FP), R2
+	MOVD  row+112(FP), R2
 	ADD   $3, R2, R2
-	MOVD  cStride+16(FP), R3
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -24789,17 +24798,17 @@ moved629:
 	ADD   $48, R2, R4
 	FMOVS (R4), F16
 	CMP   $8, R1
-	BLT   moved631
+	BLT   moved75
 	FMOVD (R4), F16
 	CMP   $12, R1
-	BLT   moved631
+	BLT   moved75
 	ADD   $8, R4, R5
 	VLD1  (R5), V16.S[2]
 	CMP   $16, R1
-	BLT   moved631
+	BLT   moved75
 	FMOVQ (R4), F16
 
-moved631:
+moved75:
 	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
 	WORD  $0x4e2ccde2 // fmla v2.4s, v15.4s, v12.4s
@@ -24810,17 +24819,17 @@ moved631:
 	ADD   $48, R2, R4
 	FMOVS (R4), F16
 	CMP   $8, R1
-	BLT   moved632
+	BLT   moved76
 	FMOVD (R4), F16
 	CMP   $12, R1
-	BLT   moved632
+	BLT   moved76
 	ADD   $8, R4, R5
 	VLD1  (R5), V16.S[2]
 	CMP   $16, R1
-	BLT   moved632
+	BLT   moved76
 	FMOVQ (R4), F16
 
-moved632:
+moved76:
 	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc5 // fmla v5.4s, v14.4s, v12.4s
 	WORD  $0x4e2ccde6 // fmla v6.4s, v15.4s, v12.4s
@@ -24831,28 +24840,28 @@ moved632:
 	ADD   $48, R2, R2
 	FMOVS (R2), F16
 	CMP   $8, R1
-	BLT   moved633
+	BLT   moved77
 	FMOVD (R2), F16
 	CMP   $12, R1
-	BLT   moved633
+	BLT   moved77
 	ADD   $8, R2, R3
 	VLD1  (R3), V16.S[2]
 	CMP   $16, R1
-	BLT   moved633
+	BLT   moved77
 	FMOVQ (R2), F16
 
-moved633:
+moved77:
 	WORD $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
 	WORD $0x4e2ccdc9 // fmla v9.4s, v14.4s, v12.4s
 	WORD $0x4e2ccdea // fmla v10.4s, v15.4s, v12.4s
 	WORD $0x4e2cce0b // fmla v11.4s, v16.4s, v12.4s
 
-skip630:
-	MOVD  row+144(FP), R2
+skip74:
+	MOVD  row+112(FP), R2
 	ADD   $3, R2, R2
-	MOVD  cStride+16(FP), R3
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -24861,82 +24870,82 @@ skip630:
 	ADD   $48, R2, R0
 	FMOVS F3, (R0)
 	CMP   $8, R1
-	BLT   moved634
+	BLT   moved78
 	FMOVD F3, (R0)
 	CMP   $12, R1
-	BLT   moved634
+	BLT   moved78
 	ADD   $8, R0, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved634
+	BLT   moved78
 	FMOVQ F3, (R0)
 
-moved634:
+moved78:
 	ADD   R3, R2, R2
 	FSTPQ (F4, F5), 0(R2)
 	FMOVQ F6, 32(R2)
 	ADD   $48, R2, R0
 	FMOVS F7, (R0)
 	CMP   $8, R1
-	BLT   moved635
+	BLT   moved79
 	FMOVD F7, (R0)
 	CMP   $12, R1
-	BLT   moved635
+	BLT   moved79
 	ADD   $8, R0, R4
 	VST1  V7.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved635
+	BLT   moved79
 	FMOVQ F7, (R0)
 
-moved635:
+moved79:
 	ADD   R3, R2, R2
 	FSTPQ (F8, F9), 0(R2)
 	FMOVQ F10, 32(R2)
 	ADD   $48, R2, R0
 	FMOVS F11, (R0)
 	CMP   $8, R1
-	BLT   moved636
+	BLT   moved80
 	FMOVD F11, (R0)
 	CMP   $12, R1
-	BLT   moved636
+	BLT   moved80
 	ADD   $8, R0, R2
 	VST1  V11.S[2], (R2)
 	CMP   $16, R1
-	BLT   moved636
+	BLT   moved80
 	FMOVQ F11, (R0)
 
-moved636:
-done565:
-skip564:
-	MOVD row+144(FP), R0
+moved80:
+done9:
+skip8:
+	MOVD row+112(FP), R0
 	ADD  $6, R0, R0
-	MOVD R0, row+144(FP)
-	B    loop557
+	MOVD R0, row+112(FP)
+	B    loop1
 
-skip558:
-loop637:
-	MOVD row+144(FP), R0
+skip2:
+loop81:
+	MOVD row+112(FP), R0
 	ADD  $2, R0, R0
-	MOVD m+24(FP), R1
+	MOVD m+16(FP), R1
 	CMP  R1, R0
-	BGT  skip638
+	BGT  skip82
 	MOVD $0, R0
 
-loop639:
+loop83:
 	ADD  $64, R0, R1
-	MOVD n+32(FP), R2
+	MOVD n+24(FP), R2
 	LSL  $2, R2, R2
 	CMP  R2, R1
-	BGT  skip640
+	BGT  skip84
 
 	// absolute difference, 2 rows of 4 registers
-	MOVBU fetches+152(FP), R1
+	MOVBU fetches+105(FP), R1
 	CMP   $0, R1
-	BEQ   skip641
-	MOVD  row+144(FP), R1
-	MOVD  cStride+16(FP), R2
+	BEQ   skip85
+	MOVD  row+112(FP), R1
+	MOVD  cStride+8(FP), R2
 	LSL   $2, R2, R2
-	MOVD  c+8(FP), R3
+	MOVD  c+0(FP), R3
 	MUL   R2, R1, R1
 	ADD   R1, R3, R1
 	ADD   R0, R1, R1
@@ -24944,26 +24953,26 @@ loop639:
 	ADD   R2, R1, R1
 	PRFM  0(R1), PLDL1KEEP
 
-skip641:
+skip85:
 	LSR     $6, R0, R1
-	MOVD    b+72(FP), R2
-	MOVD    bPanel+88(FP), R3
+	MOVD    b+64(FP), R2
+	MOVD    bPanel+80(FP), R3
 	LSL     $2, R3, R3
 	MUL     R3, R1, R1
 	ADD     R1, R2, R1
-	MOVD    row+144(FP), R2
-	MOVD    aStride+56(FP), R3
+	MOVD    row+112(FP), R2
+	MOVD    aStride+48(FP), R3
 	LSL     $2, R3, R3
-	MOVD    a+48(FP), R4
+	MOVD    a+40(FP), R4
 	MUL     R3, R2, R2
 	ADD     R2, R4, R2
 	ADD     R3, R2, R3
-	MOVD    aStep+64(FP), R4
+	MOVD    aStep+56(FP), R4
 	LSL     $2, R4, R4
-	MOVD    k+40(FP), R5
+	MOVD    k+32(FP), R5
 	MUL     R4, R5, R5
 	MOVD    $0, R6
-	MOVD    bStride+80(FP), R7
+	MOVD    bStride+72(FP), R7
 	LSL     $2, R7, R7
 	MOVD    weights+96(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
@@ -24976,7 +24985,7 @@ skip641:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop642:
+loop86:
 	VLD1R (R8), [V8.S4]
 	ADD   $4, R8, R8
 	FLDPQ 0(R1), (F9, F10)
@@ -25004,16 +25013,16 @@ loop642:
 	ADD   R7, R1, R1
 	ADD   R4, R6, R6
 	CMP   R5, R6
-	BLT   loop642
-	MOVBU accumulates+137(FP), R1
+	BLT   loop86
+	MOVBU accumulates+104(FP), R1
 	CMP   $0, R1
-	BEQ   skip643
-	MOVD  $beta+108(FP), R1
+	BEQ   skip87
+	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V8.S4]
-	MOVD  row+144(FP), R1
-	MOVD  cStride+16(FP), R2
+	MOVD  row+112(FP), R1
+	MOVD  cStride+8(FP), R2
 	LSL   $2, R2, R2
-	MOVD  c+8(FP), R3
+	MOVD  c+0(FP), R3
 	MUL   R2, R1, R1
 	ADD   R1, R3, R1
 	ADD   R0, R1, R1
@@ -25031,11 +25040,11 @@ loop642:
 	WORD  $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
 	WORD  $0x4e28cd87 // fmla v7.4s, v12.4s, v8.4s
 
-skip643:
-	MOVD  row+144(FP), R1
-	MOVD  cStride+16(FP), R2
+skip87:
+	MOVD  row+112(FP), R1
+	MOVD  cStride+8(FP), R2
 	LSL   $2, R2, R2
-	MOVD  c+8(FP), R3
+	MOVD  c+0(FP), R3
 	MUL   R2, R1, R1
 	ADD   R1, R3, R1
 	ADD   R0, R1, R1
@@ -25045,33 +25054,33 @@ skip643:
 	FSTPQ (F4, F5), 0(R1)
 	FSTPQ (F6, F7), 32(R1)
 	ADD   $64, R0, R0
-	B     loop639
+	B     loop83
 
-skip640:
-	MOVD n+32(FP), R1
+skip84:
+	MOVD n+24(FP), R1
 	LSL  $2, R1, R1
 	CMP  R1, R0
-	BGE  skip644
-	MOVD n+32(FP), R1
+	BGE  skip88
+	MOVD n+24(FP), R1
 	LSL  $2, R1, R1
 	SUB  R0, R1, R1
 	SUB  $1, R1, R1
 	LSR  $4, R1, R1
 	CMP  $0, R1
-	BNE  skip646
+	BNE  skip90
 
 	// absolute difference, 2 rows of 1 registers
-	MOVD  n+32(FP), R1
+	MOVD  n+24(FP), R1
 	LSL   $2, R1, R1
 	SUB   R0, R1, R1
 	SUB   $0, R1, R1
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+105(FP), R2
 	CMP   $0, R2
-	BEQ   skip647
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip91
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -25079,48 +25088,48 @@ skip640:
 	ADD   R3, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip647:
+skip91:
 	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $2, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+112(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
 	ADD     R4, R3, R4
-	MOVD    aStep+64(FP), R5
+	MOVD    aStep+56(FP), R5
 	LSL     $2, R5, R5
-	MOVD    k+40(FP), R6
+	MOVD    k+32(FP), R6
 	MUL     R5, R6, R6
 	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
+	MOVD    bStride+72(FP), R8
 	LSL     $2, R8, R8
 	MOVD    weights+96(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop648:
+loop92:
 	VLD1R (R9), [V2.S4]
 	ADD   $4, R9, R9
 	FMOVS (R2), F3
 	CMP   $8, R1
-	BLT   moved649
+	BLT   moved93
 	FMOVD (R2), F3
 	CMP   $12, R1
-	BLT   moved649
+	BLT   moved93
 	ADD   $8, R2, R10
 	VLD1  (R10), V3.S[2]
 	CMP   $16, R1
-	BLT   moved649
+	BLT   moved93
 	FMOVQ (R2), F3
 
-moved649:
+moved93:
 	ADD   R7, R3, R10
 	VLD1R (R10), [V4.S4]
 	WORD  $0x6ea4d464 // fabd v4.4s, v3.4s, v4.4s
@@ -25132,102 +25141,102 @@ moved649:
 	ADD   R8, R2, R2
 	ADD   R5, R7, R7
 	CMP   R6, R7
-	BLT   loop648
-	MOVBU accumulates+137(FP), R2
+	BLT   loop92
+	MOVBU accumulates+104(FP), R2
 	CMP   $0, R2
-	BEQ   skip650
-	MOVD  $beta+108(FP), R2
+	BEQ   skip94
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V2.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
 	FMOVS (R2), F3
 	CMP   $8, R1
-	BLT   moved651
+	BLT   moved95
 	FMOVD (R2), F3
 	CMP   $12, R1
-	BLT   moved651
+	BLT   moved95
 	ADD   $8, R2, R4
 	VLD1  (R4), V3.S[2]
 	CMP   $16, R1
-	BLT   moved651
+	BLT   moved95
 	FMOVQ (R2), F3
 
-moved651:
+moved95:
 	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
 	ADD   R3, R2, R2
 	FMOVS (R2), F3
 	CMP   $8, R1
-	BLT   moved652
+	BLT   moved96
 	FMOVD (R2), F3
 	CMP   $12, R1
-	BLT   moved652
+	BLT   moved96
 	ADD   $8, R2, R3
 	VLD1  (R3), V3.S[2]
 	CMP   $16, R1
-	BLT   moved652
+	BLT   moved96
 	FMOVQ (R2), F3
 
-moved652:
+moved96:
 	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
 
-skip650:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip94:
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
 	FMOVS F0, (R2)
 	CMP   $8, R1
-	BLT   moved653
+	BLT   moved97
 	FMOVD F0, (R2)
 	CMP   $12, R1
-	BLT   moved653
+	BLT   moved97
 	ADD   $8, R2, R0
 	VST1  V0.S[2], (R0)
 	CMP   $16, R1
-	BLT   moved653
+	BLT   moved97
 	FMOVQ F0, (R2)
 
-moved653:
+moved97:
 	ADD   R3, R2, R2
 	FMOVS F1, (R2)
 	CMP   $8, R1
-	BLT   moved654
+	BLT   moved98
 	FMOVD F1, (R2)
 	CMP   $12, R1
-	BLT   moved654
+	BLT   moved98
 	ADD   $8, R2, R0
 	VST1  V1.S[2], (R0)
 	CMP   $16, R1
-	BLT   moved654
+	BLT   moved98
 	FMOVQ F1, (R2)
 
-moved654:
-	B done645
+moved98:
+	B done89
 
-skip646:
+skip90:
 	CMP $1, R1
-	BNE skip655
+	BNE skip99
 
 	// absolute difference, 2 rows of 2 registers
-	MOVD  n+32(FP), R1
+	MOVD  n+24(FP), R1
 	LSL   $2, R1, R1
 	SUB   R0, R1, R1
 	SUB   $16, R1, R1
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+105(FP), R2
 	CMP   $0, R2
-	BEQ   skip656
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip100
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -25235,26 +25244,26 @@ skip646:
 	ADD   R3, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip656:
+skip100:
 	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $2, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+112(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
 	ADD     R4, R3, R4
-	MOVD    aStep+64(FP), R5
+	MOVD    aStep+56(FP), R5
 	LSL     $2, R5, R5
-	MOVD    k+40(FP), R6
+	MOVD    k+32(FP), R6
 	MUL     R5, R6, R6
 	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
+	MOVD    bStride+72(FP), R8
 	LSL     $2, R8, R8
 	MOVD    weights+96(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
@@ -25263,24 +25272,24 @@ skip656:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop657:
+loop101:
 	VLD1R (R9), [V4.S4]
 	ADD   $4, R9, R9
 	FMOVQ 0(R2), F5
 	ADD   $16, R2, R10
 	FMOVS (R10), F6
 	CMP   $8, R1
-	BLT   moved658
+	BLT   moved102
 	FMOVD (R10), F6
 	CMP   $12, R1
-	BLT   moved658
+	BLT   moved102
 	ADD   $8, R10, R11
 	VLD1  (R11), V6.S[2]
 	CMP   $16, R1
-	BLT   moved658
+	BLT   moved102
 	FMOVQ (R10), F6
 
-moved658:
+moved102:
 	ADD   R7, R3, R10
 	VLD1R (R10), [V7.S4]
 	WORD  $0x6ea7d4a8 // fabd v8.4s, v5.4s, v7.4s
@@ -25296,16 +25305,16 @@ moved658:
 	ADD   R8, R2, R2
 	ADD   R5, R7, R7
 	CMP   R6, R7
-	BLT   loop657
-	MOVBU accumulates+137(FP), R2
+	BLT   loop101
+	MOVBU accumulates+104(FP), R2
 	CMP   $0, R2
-	BEQ   skip659
-	MOVD  $beta+108(FP), R2
+	BEQ   skip103
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V4.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -25313,17 +25322,17 @@ moved658:
 	ADD   $16, R2, R4
 	FMOVS (R4), F6
 	CMP   $8, R1
-	BLT   moved660
+	BLT   moved104
 	FMOVD (R4), F6
 	CMP   $12, R1
-	BLT   moved660
+	BLT   moved104
 	ADD   $8, R4, R5
 	VLD1  (R5), V6.S[2]
 	CMP   $16, R1
-	BLT   moved660
+	BLT   moved104
 	FMOVQ (R4), F6
 
-moved660:
+moved104:
 	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
 	ADD   R3, R2, R2
@@ -25331,25 +25340,25 @@ moved660:
 	ADD   $16, R2, R2
 	FMOVS (R2), F6
 	CMP   $8, R1
-	BLT   moved661
+	BLT   moved105
 	FMOVD (R2), F6
 	CMP   $12, R1
-	BLT   moved661
+	BLT   moved105
 	ADD   $8, R2, R3
 	VLD1  (R3), V6.S[2]
 	CMP   $16, R1
-	BLT   moved661
+	BLT   moved105
 	FMOVQ (R2), F6
 
-moved661:
+moved105:
 	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
 	WORD $0x4e24ccc3 // fmla v3.4s, v6.4s, v4.4s
 
-skip659:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip103:
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -25357,51 +25366,51 @@ skip659:
 	ADD   $16, R2, R0
 	FMOVS F1, (R0)
 	CMP   $8, R1
-	BLT   moved662
+	BLT   moved106
 	FMOVD F1, (R0)
 	CMP   $12, R1
-	BLT   moved662
+	BLT   moved106
 	ADD   $8, R0, R4
 	VST1  V1.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved662
+	BLT   moved106
 	FMOVQ F1, (R0)
 
-moved662:
+moved106:
 	ADD   R3, R2, R2
 	FMOVQ F2, 0(R2)
 	ADD   $16, R2, R0
 	FMOVS F3, (R0)
 	CMP   $8, R1
-	BLT   moved663
+	BLT   moved107
 	FMOVD F3, (R0)
 	CMP   $12, R1
-	BLT   moved663
+	BLT   moved107
 	ADD   $8, R0, R2
 	VST1  V3.S[2], (R2)
 	CMP   $16, R1
-	BLT   moved663
+	BLT   moved107
 	FMOVQ F3, (R0)
 
-moved663:
-	B done645
+moved107:
+	B done89
 
-skip655:
+skip99:
 	CMP $2, R1
-	BNE skip664
+	BNE skip108
 
 	// absolute difference, 2 rows of 3 registers
-	MOVD  n+32(FP), R1
+	MOVD  n+24(FP), R1
 	LSL   $2, R1, R1
 	SUB   R0, R1, R1
 	SUB   $32, R1, R1
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+105(FP), R2
 	CMP   $0, R2
-	BEQ   skip665
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip109
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -25409,26 +25418,26 @@ skip655:
 	ADD   R3, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip665:
+skip109:
 	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $2, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+112(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
 	ADD     R4, R3, R4
-	MOVD    aStep+64(FP), R5
+	MOVD    aStep+56(FP), R5
 	LSL     $2, R5, R5
-	MOVD    k+40(FP), R6
+	MOVD    k+32(FP), R6
 	MUL     R5, R6, R6
 	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
+	MOVD    bStride+72(FP), R8
 	LSL     $2, R8, R8
 	MOVD    weights+96(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
@@ -25439,24 +25448,24 @@ skip665:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop666:
+loop110:
 	VLD1R (R9), [V6.S4]
 	ADD   $4, R9, R9
 	FLDPQ 0(R2), (F7, F8)
 	ADD   $32, R2, R10
 	FMOVS (R10), F9
 	CMP   $8, R1
-	BLT   moved667
+	BLT   moved111
 	FMOVD (R10), F9
 	CMP   $12, R1
-	BLT   moved667
+	BLT   moved111
 	ADD   $8, R10, R11
 	VLD1  (R11), V9.S[2]
 	CMP   $16, R1
-	BLT   moved667
+	BLT   moved111
 	FMOVQ (R10), F9
 
-moved667:
+moved111:
 	ADD   R7, R3, R10
 	VLD1R (R10), [V10.S4]
 	WORD  $0x6eaad4eb // fabd v11.4s, v7.4s, v10.4s
@@ -25476,16 +25485,16 @@ moved667:
 	ADD   R8, R2, R2
 	ADD   R5, R7, R7
 	CMP   R6, R7
-	BLT   loop666
-	MOVBU accumulates+137(FP), R2
+	BLT   loop110
+	MOVBU accumulates+104(FP), R2
 	CMP   $0, R2
-	BEQ   skip668
-	MOVD  $beta+108(FP), R2
+	BEQ   skip112
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V6.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -25493,17 +25502,17 @@ moved667:
 	ADD   $32, R2, R4
 	FMOVS (R4), F9
 	CMP   $8, R1
-	BLT   moved669
+	BLT   moved113
 	FMOVD (R4), F9
 	CMP   $12, R1
-	BLT   moved669
+	BLT   moved113
 	ADD   $8, R4, R5
 	VLD1  (R5), V9.S[2]
 	CMP   $16, R1
-	BLT   moved669
+	BLT   moved113
 	FMOVQ (R4), F9
 
-moved669:
+moved113:
 	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
 	WORD  $0x4e26cd01 // fmla v1.4s, v8.4s, v6.4s
 	WORD  $0x4e26cd22 // fmla v2.4s, v9.4s, v6.4s
@@ -25512,26 +25521,26 @@ moved669:
 	ADD   $32, R2, R2
 	FMOVS (R2), F9
 	CMP   $8, R1
-	BLT   moved670
+	BLT   moved114
 	FMOVD (R2), F9
 	CMP   $12, R1
-	BLT   moved670
+	BLT   moved114
 	ADD   $8, R2, R3
 	VLD1  (R3), V9.S[2]
 	CMP   $16, R1
-	BLT   moved670
+	BLT   moved114
 	FMOVQ (R2), F9
 
-moved670:
+moved114:
 	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
 	WORD $0x4e26cd04 // fmla v4.4s, v8.4s, v6.4s
 	WORD $0x4e26cd25 // fmla v5.4s, v9.4s, v6.4s
 
-skip668:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip112:
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -25539,48 +25548,48 @@ skip668:
 	ADD   $32, R2, R0
 	FMOVS F2, (R0)
 	CMP   $8, R1
-	BLT   moved671
+	BLT   moved115
 	FMOVD F2, (R0)
 	CMP   $12, R1
-	BLT   moved671
+	BLT   moved115
 	ADD   $8, R0, R4
 	VST1  V2.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved671
+	BLT   moved115
 	FMOVQ F2, (R0)
 
-moved671:
+moved115:
 	ADD   R3, R2, R2
 	FSTPQ (F3, F4), 0(R2)
 	ADD   $32, R2, R0
 	FMOVS F5, (R0)
 	CMP   $8, R1
-	BLT   moved672
+	BLT   moved116
 	FMOVD F5, (R0)
 	CMP   $12, R1
-	BLT   moved672
+	BLT   moved116
 	ADD   $8, R0, R2
 	VST1  V5.S[2], (R2)
 	CMP   $16, R1
-	BLT   moved672
+	BLT   moved116
 	FMOVQ F5, (R0)
 
-moved672:
-	B done645
+moved116:
+	B done89
 
-skip664:
+skip108:
 	// absolute difference, 2 rows of 4 registers
-	MOVD  n+32(FP), R1
+	MOVD  n+24(FP), R1
 	LSL   $2, R1, R1
 	SUB   R0, R1, R1
 	SUB   $48, R1, R1
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+105(FP), R2
 	CMP   $0, R2
-	BEQ   skip673
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip117
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -25588,26 +25597,26 @@ skip664:
 	ADD   R3, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip673:
+skip117:
 	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $2, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+112(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
 	ADD     R4, R3, R4
-	MOVD    aStep+64(FP), R5
+	MOVD    aStep+56(FP), R5
 	LSL     $2, R5, R5
-	MOVD    k+40(FP), R6
+	MOVD    k+32(FP), R6
 	MUL     R5, R6, R6
 	MOVD    $0, R7
-	MOVD    bStride+80(FP), R8
+	MOVD    bStride+72(FP), R8
 	LSL     $2, R8, R8
 	MOVD    weights+96(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
@@ -25620,7 +25629,7 @@ skip673:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop674:
+loop118:
 	VLD1R (R9), [V8.S4]
 	ADD   $4, R9, R9
 	FLDPQ 0(R2), (F9, F10)
@@ -25628,17 +25637,17 @@ loop674:
 	ADD   $48, R2, R10
 	FMOVS (R10), F12
 	CMP   $8, R1
-	BLT   moved675
+	BLT   moved119
 	FMOVD (R10), F12
 	CMP   $12, R1
-	BLT   moved675
+	BLT   moved119
 	ADD   $8, R10, R11
 	VLD1  (R11), V12.S[2]
 	CMP   $16, R1
-	BLT   moved675
+	BLT   moved119
 	FMOVQ (R10), F12
 
-moved675:
+moved119:
 	ADD   R7, R3, R10
 	VLD1R (R10), [V13.S4]
 	WORD  $0x6eadd52e // fabd v14.4s, v9.4s, v13.4s
@@ -25662,16 +25671,16 @@ moved675:
 	ADD   R8, R2, R2
 	ADD   R5, R7, R7
 	CMP   R6, R7
-	BLT   loop674
-	MOVBU accumulates+137(FP), R2
+	BLT   loop118
+	MOVBU accumulates+104(FP), R2
 	CMP   $0, R2
-	BEQ   skip676
-	MOVD  $beta+108(FP), R2
+	BEQ   skip120
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V8.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -25680,17 +25689,17 @@ moved675:
 	ADD   $48, R2, R4
 	FMOVS (R4), F12
 	CMP   $8, R1
-	BLT   moved677
+	BLT   moved121
 	FMOVD (R4), F12
 	CMP   $12, R1
-	BLT   moved677
+	BLT   moved121
 	ADD   $8, R4, R5
 	VLD1  (R5), V12.S[2]
 	CMP   $16, R1
-	BLT   moved677
+	BLT   moved121
 	FMOVQ (R4), F12
 
-moved677:
+moved121:
 	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd41 // fmla v1.4s, v10.4s, v8.4s
 	WORD  $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
@@ -25701,27 +25710,27 @@ moved677:
 	ADD   $48, R2, R2
 	FMOVS (R2), F12
 	CMP   $8, R1
-	BLT   moved678
+	BLT   moved122
 	FMOVD (R2), F12
 	CMP   $12, R1
-	BLT   moved678
+	BLT   moved122
 	ADD   $8, R2, R3
 	VLD1  (R3), V12.S[2]
 	CMP   $16, R1
-	BLT   moved678
+	BLT   moved122
 	FMOVQ (R2), F12
 
-moved678:
+moved122:
 	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
 	WORD $0x4e28cd45 // fmla v5.4s, v10.4s, v8.4s
 	WORD $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
 	WORD $0x4e28cd87 // fmla v7.4s, v12.4s, v8.4s
 
-skip676:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip120:
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -25730,89 +25739,89 @@ skip676:
 	ADD   $48, R2, R0
 	FMOVS F3, (R0)
 	CMP   $8, R1
-	BLT   moved679
+	BLT   moved123
 	FMOVD F3, (R0)
 	CMP   $12, R1
-	BLT   moved679
+	BLT   moved123
 	ADD   $8, R0, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved679
+	BLT   moved123
 	FMOVQ F3, (R0)
 
-moved679:
+moved123:
 	ADD   R3, R2, R2
 	FSTPQ (F4, F5), 0(R2)
 	FMOVQ F6, 32(R2)
 	ADD   $48, R2, R0
 	FMOVS F7, (R0)
 	CMP   $8, R1
-	BLT   moved680
+	BLT   moved124
 	FMOVD F7, (R0)
 	CMP   $12, R1
-	BLT   moved680
+	BLT   moved124
 	ADD   $8, R0, R2
 	VST1  V7.S[2], (R2)
 	CMP   $16, R1
-	BLT   moved680
+	BLT   moved124
 	FMOVQ F7, (R0)
 
-moved680:
-done645:
-skip644:
-	MOVD row+144(FP), R0
+moved124:
+done89:
+skip88:
+	MOVD row+112(FP), R0
 	ADD  $2, R0, R0
-	MOVD R0, row+144(FP)
-	B    loop637
+	MOVD R0, row+112(FP)
+	B    loop81
 
-skip638:
-loop681:
-	MOVD row+144(FP), R0
+skip82:
+loop125:
+	MOVD row+112(FP), R0
 	ADD  $1, R0, R0
-	MOVD m+24(FP), R1
+	MOVD m+16(FP), R1
 	CMP  R1, R0
-	BGT  skip682
+	BGT  skip126
 	MOVD $0, R0
 
-loop683:
+loop127:
 	ADD  $64, R0, R1
-	MOVD n+32(FP), R2
+	MOVD n+24(FP), R2
 	LSL  $2, R2, R2
 	CMP  R2, R1
-	BGT  skip684
+	BGT  skip128
 
 	// absolute difference, 1 rows of 4 registers
-	MOVBU fetches+152(FP), R1
+	MOVBU fetches+105(FP), R1
 	CMP   $0, R1
-	BEQ   skip685
-	MOVD  row+144(FP), R1
-	MOVD  cStride+16(FP), R2
+	BEQ   skip129
+	MOVD  row+112(FP), R1
+	MOVD  cStride+8(FP), R2
 	LSL   $2, R2, R2
-	MOVD  c+8(FP), R3
+	MOVD  c+0(FP), R3
 	MUL   R2, R1, R1
 	ADD   R1, R3, R1
 	ADD   R0, R1, R1
 	PRFM  0(R1), PLDL1KEEP
 
-skip685:
+skip129:
 	LSR     $6, R0, R1
-	MOVD    b+72(FP), R2
-	MOVD    bPanel+88(FP), R3
+	MOVD    b+64(FP), R2
+	MOVD    bPanel+80(FP), R3
 	LSL     $2, R3, R3
 	MUL     R3, R1, R1
 	ADD     R1, R2, R1
-	MOVD    row+144(FP), R2
-	MOVD    aStride+56(FP), R3
+	MOVD    row+112(FP), R2
+	MOVD    aStride+48(FP), R3
 	LSL     $2, R3, R3
-	MOVD    a+48(FP), R4
+	MOVD    a+40(FP), R4
 	MUL     R3, R2, R2
 	ADD     R2, R4, R2
-	MOVD    aStep+64(FP), R3
+	MOVD    aStep+56(FP), R3
 	LSL     $2, R3, R3
-	MOVD    k+40(FP), R4
+	MOVD    k+32(FP), R4
 	MUL     R3, R4, R4
 	MOVD    $0, R5
-	MOVD    bStride+80(FP), R6
+	MOVD    bStride+72(FP), R6
 	LSL     $2, R6, R6
 	MOVD    weights+96(FP), R7
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
@@ -25821,7 +25830,7 @@ skip685:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop686:
+loop130:
 	VLD1R (R7), [V4.S4]
 	ADD   $4, R7, R7
 	FLDPQ 0(R1), (F5, F6)
@@ -25839,16 +25848,16 @@ loop686:
 	ADD   R6, R1, R1
 	ADD   R3, R5, R5
 	CMP   R4, R5
-	BLT   loop686
-	MOVBU accumulates+137(FP), R1
+	BLT   loop130
+	MOVBU accumulates+104(FP), R1
 	CMP   $0, R1
-	BEQ   skip687
-	MOVD  $beta+108(FP), R1
+	BEQ   skip131
+	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V4.S4]
-	MOVD  row+144(FP), R1
-	MOVD  cStride+16(FP), R2
+	MOVD  row+112(FP), R1
+	MOVD  cStride+8(FP), R2
 	LSL   $2, R2, R2
-	MOVD  c+8(FP), R3
+	MOVD  c+0(FP), R3
 	MUL   R2, R1, R1
 	ADD   R1, R3, R1
 	ADD   R0, R1, R1
@@ -25859,89 +25868,89 @@ loop686:
 	WORD  $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
 	WORD  $0x4e24cd03 // fmla v3.4s, v8.4s, v4.4s
 
-skip687:
-	MOVD  row+144(FP), R1
-	MOVD  cStride+16(FP), R2
+skip131:
+	MOVD  row+112(FP), R1
+	MOVD  cStride+8(FP), R2
 	LSL   $2, R2, R2
-	MOVD  c+8(FP), R3
+	MOVD  c+0(FP), R3
 	MUL   R2, R1, R1
 	ADD   R1, R3, R1
 	ADD   R0, R1, R1
 	FSTPQ (F0, F1), 0(R1)
 	FSTPQ (F2, F3), 32(R1)
 	ADD   $64, R0, R0
-	B     loop683
+	B     loop127
 
-skip684:
-	MOVD n+32(FP), R1
+skip128:
+	MOVD n+24(FP), R1
 	LSL  $2, R1, R1
 	CMP  R1, R0
-	BGE  skip688
-	MOVD n+32(FP), R1
+	BGE  skip132
+	MOVD n+24(FP), R1
 	LSL  $2, R1, R1
 	SUB  R0, R1, R1
 	SUB  $1, R1, R1
 	LSR  $4, R1, R1
 	CMP  $0, R1
-	BNE  skip690
+	BNE  skip134
 
 	// absolute difference, 1 rows of 1 registers
-	MOVD  n+32(FP), R1
+	MOVD  n+24(FP), R1
 	LSL   $2, R1, R1
 	SUB   R0, R1, R1
 	SUB   $0, R1, R1
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+105(FP), R2
 	CMP   $0, R2
-	BEQ   skip691
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip135
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip691:
+skip135:
 	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $2, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+112(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
-	MOVD    aStep+64(FP), R4
+	MOVD    aStep+56(FP), R4
 	LSL     $2, R4, R4
-	MOVD    k+40(FP), R5
+	MOVD    k+32(FP), R5
 	MUL     R4, R5, R5
 	MOVD    $0, R6
-	MOVD    bStride+80(FP), R7
+	MOVD    bStride+72(FP), R7
 	LSL     $2, R7, R7
 	MOVD    weights+96(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop692:
+loop136:
 	VLD1R (R8), [V1.S4]
 	ADD   $4, R8, R8
 	FMOVS (R2), F2
 	CMP   $8, R1
-	BLT   moved693
+	BLT   moved137
 	FMOVD (R2), F2
 	CMP   $12, R1
-	BLT   moved693
+	BLT   moved137
 	ADD   $8, R2, R9
 	VLD1  (R9), V2.S[2]
 	CMP   $16, R1
-	BLT   moved693
+	BLT   moved137
 	FMOVQ (R2), F2
 
-moved693:
+moved137:
 	ADD   R6, R3, R9
 	VLD1R (R9), [V3.S4]
 	WORD  $0x6ea3d442 // fabd v2.4s, v2.4s, v3.4s
@@ -25949,121 +25958,121 @@ moved693:
 	ADD   R7, R2, R2
 	ADD   R4, R6, R6
 	CMP   R5, R6
-	BLT   loop692
-	MOVBU accumulates+137(FP), R2
+	BLT   loop136
+	MOVBU accumulates+104(FP), R2
 	CMP   $0, R2
-	BEQ   skip694
-	MOVD  $beta+108(FP), R2
+	BEQ   skip138
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V1.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
 	FMOVS (R2), F2
 	CMP   $8, R1
-	BLT   moved695
+	BLT   moved139
 	FMOVD (R2), F2
 	CMP   $12, R1
-	BLT   moved695
+	BLT   moved139
 	ADD   $8, R2, R3
 	VLD1  (R3), V2.S[2]
 	CMP   $16, R1
-	BLT   moved695
+	BLT   moved139
 	FMOVQ (R2), F2
 
-moved695:
+moved139:
 	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 
-skip694:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip138:
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
 	FMOVS F0, (R2)
 	CMP   $8, R1
-	BLT   moved696
+	BLT   moved140
 	FMOVD F0, (R2)
 	CMP   $12, R1
-	BLT   moved696
+	BLT   moved140
 	ADD   $8, R2, R0
 	VST1  V0.S[2], (R0)
 	CMP   $16, R1
-	BLT   moved696
+	BLT   moved140
 	FMOVQ F0, (R2)
 
-moved696:
-	B done689
+moved140:
+	B done133
 
-skip690:
+skip134:
 	CMP $1, R1
-	BNE skip697
+	BNE skip141
 
 	// absolute difference, 1 rows of 2 registers
-	MOVD  n+32(FP), R1
+	MOVD  n+24(FP), R1
 	LSL   $2, R1, R1
 	SUB   R0, R1, R1
 	SUB   $16, R1, R1
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+105(FP), R2
 	CMP   $0, R2
-	BEQ   skip698
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip142
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip698:
+skip142:
 	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $2, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+112(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
-	MOVD    aStep+64(FP), R4
+	MOVD    aStep+56(FP), R4
 	LSL     $2, R4, R4
-	MOVD    k+40(FP), R5
+	MOVD    k+32(FP), R5
 	MUL     R4, R5, R5
 	MOVD    $0, R6
-	MOVD    bStride+80(FP), R7
+	MOVD    bStride+72(FP), R7
 	LSL     $2, R7, R7
 	MOVD    weights+96(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop699:
+loop143:
 	VLD1R (R8), [V2.S4]
 	ADD   $4, R8, R8
 	FMOVQ 0(R2), F3
 	ADD   $16, R2, R9
 	FMOVS (R9), F4
 	CMP   $8, R1
-	BLT   moved700
+	BLT   moved144
 	FMOVD (R9), F4
 	CMP   $12, R1
-	BLT   moved700
+	BLT   moved144
 	ADD   $8, R9, R10
 	VLD1  (R10), V4.S[2]
 	CMP   $16, R1
-	BLT   moved700
+	BLT   moved144
 	FMOVQ (R9), F4
 
-moved700:
+moved144:
 	ADD   R6, R3, R9
 	VLD1R (R9), [V5.S4]
 	WORD  $0x6ea5d463 // fabd v3.4s, v3.4s, v5.4s
@@ -26073,16 +26082,16 @@ moved700:
 	ADD   R7, R2, R2
 	ADD   R4, R6, R6
 	CMP   R5, R6
-	BLT   loop699
-	MOVBU accumulates+137(FP), R2
+	BLT   loop143
+	MOVBU accumulates+104(FP), R2
 	CMP   $0, R2
-	BEQ   skip701
-	MOVD  $beta+108(FP), R2
+	BEQ   skip145
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V2.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -26090,25 +26099,25 @@ moved700:
 	ADD   $16, R2, R2
 	FMOVS (R2), F4
 	CMP   $8, R1
-	BLT   moved702
+	BLT   moved146
 	FMOVD (R2), F4
 	CMP   $12, R1
-	BLT   moved702
+	BLT   moved146
 	ADD   $8, R2, R3
 	VLD1  (R3), V4.S[2]
 	CMP   $16, R1
-	BLT   moved702
+	BLT   moved146
 	FMOVQ (R2), F4
 
-moved702:
+moved146:
 	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
 	WORD $0x4e22cc81 // fmla v1.4s, v4.4s, v2.4s
 
-skip701:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip145:
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -26116,59 +26125,59 @@ skip701:
 	ADD   $16, R2, R0
 	FMOVS F1, (R0)
 	CMP   $8, R1
-	BLT   moved703
+	BLT   moved147
 	FMOVD F1, (R0)
 	CMP   $12, R1
-	BLT   moved703
+	BLT   moved147
 	ADD   $8, R0, R2
 	VST1  V1.S[2], (R2)
 	CMP   $16, R1
-	BLT   moved703
+	BLT   moved147
 	FMOVQ F1, (R0)
 
-moved703:
-	B done689
+moved147:
+	B done133
 
-skip697:
+skip141:
 	CMP $2, R1
-	BNE skip704
+	BNE skip148
 
 	// absolute difference, 1 rows of 3 registers
-	MOVD  n+32(FP), R1
+	MOVD  n+24(FP), R1
 	LSL   $2, R1, R1
 	SUB   R0, R1, R1
 	SUB   $32, R1, R1
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+105(FP), R2
 	CMP   $0, R2
-	BEQ   skip705
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip149
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip705:
+skip149:
 	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $2, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+112(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
-	MOVD    aStep+64(FP), R4
+	MOVD    aStep+56(FP), R4
 	LSL     $2, R4, R4
-	MOVD    k+40(FP), R5
+	MOVD    k+32(FP), R5
 	MUL     R4, R5, R5
 	MOVD    $0, R6
-	MOVD    bStride+80(FP), R7
+	MOVD    bStride+72(FP), R7
 	LSL     $2, R7, R7
 	MOVD    weights+96(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
@@ -26176,24 +26185,24 @@ skip705:
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop706:
+loop150:
 	VLD1R (R8), [V3.S4]
 	ADD   $4, R8, R8
 	FLDPQ 0(R2), (F4, F5)
 	ADD   $32, R2, R9
 	FMOVS (R9), F6
 	CMP   $8, R1
-	BLT   moved707
+	BLT   moved151
 	FMOVD (R9), F6
 	CMP   $12, R1
-	BLT   moved707
+	BLT   moved151
 	ADD   $8, R9, R10
 	VLD1  (R10), V6.S[2]
 	CMP   $16, R1
-	BLT   moved707
+	BLT   moved151
 	FMOVQ (R9), F6
 
-moved707:
+moved151:
 	ADD   R6, R3, R9
 	VLD1R (R9), [V7.S4]
 	WORD  $0x6ea7d484 // fabd v4.4s, v4.4s, v7.4s
@@ -26205,16 +26214,16 @@ moved707:
 	ADD   R7, R2, R2
 	ADD   R4, R6, R6
 	CMP   R5, R6
-	BLT   loop706
-	MOVBU accumulates+137(FP), R2
+	BLT   loop150
+	MOVBU accumulates+104(FP), R2
 	CMP   $0, R2
-	BEQ   skip708
-	MOVD  $beta+108(FP), R2
+	BEQ   skip152
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V3.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -26222,26 +26231,26 @@ moved707:
 	ADD   $32, R2, R2
 	FMOVS (R2), F6
 	CMP   $8, R1
-	BLT   moved709
+	BLT   moved153
 	FMOVD (R2), F6
 	CMP   $12, R1
-	BLT   moved709
+	BLT   moved153
 	ADD   $8, R2, R3
 	VLD1  (R3), V6.S[2]
 	CMP   $16, R1
-	BLT   moved709
+	BLT   moved153
 	FMOVQ (R2), F6
 
-moved709:
+moved153:
 	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
 	WORD $0x4e23cca1 // fmla v1.4s, v5.4s, v3.4s
 	WORD $0x4e23ccc2 // fmla v2.4s, v6.4s, v3.4s
 
-skip708:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip152:
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -26249,56 +26258,56 @@ skip708:
 	ADD   $32, R2, R0
 	FMOVS F2, (R0)
 	CMP   $8, R1
-	BLT   moved710
+	BLT   moved154
 	FMOVD F2, (R0)
 	CMP   $12, R1
-	BLT   moved710
+	BLT   moved154
 	ADD   $8, R0, R2
 	VST1  V2.S[2], (R2)
 	CMP   $16, R1
-	BLT   moved710
+	BLT   moved154
 	FMOVQ F2, (R0)
 
-moved710:
-	B done689
+moved154:
+	B done133
 
-skip704:
+skip148:
 	// absolute difference, 1 rows of 4 registers
-	MOVD  n+32(FP), R1
+	MOVD  n+24(FP), R1
 	LSL   $2, R1, R1
 	SUB   R0, R1, R1
 	SUB   $48, R1, R1
-	MOVBU fetches+152(FP), R2
+	MOVBU fetches+105(FP), R2
 	CMP   $0, R2
-	BEQ   skip711
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	BEQ   skip155
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip711:
+skip155:
 	LSR     $6, R0, R2
-	MOVD    b+72(FP), R3
-	MOVD    bPanel+88(FP), R4
+	MOVD    b+64(FP), R3
+	MOVD    bPanel+80(FP), R4
 	LSL     $2, R4, R4
 	MUL     R4, R2, R2
 	ADD     R2, R3, R2
-	MOVD    row+144(FP), R3
-	MOVD    aStride+56(FP), R4
+	MOVD    row+112(FP), R3
+	MOVD    aStride+48(FP), R4
 	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
+	MOVD    a+40(FP), R5
 	MUL     R4, R3, R3
 	ADD     R3, R5, R3
-	MOVD    aStep+64(FP), R4
+	MOVD    aStep+56(FP), R4
 	LSL     $2, R4, R4
-	MOVD    k+40(FP), R5
+	MOVD    k+32(FP), R5
 	MUL     R4, R5, R5
 	MOVD    $0, R6
-	MOVD    bStride+80(FP), R7
+	MOVD    bStride+72(FP), R7
 	LSL     $2, R7, R7
 	MOVD    weights+96(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
@@ -26307,7 +26316,7 @@ skip711:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop712:
+loop156:
 	VLD1R (R8), [V4.S4]
 	ADD   $4, R8, R8
 	FLDPQ 0(R2), (F5, F6)
@@ -26315,17 +26324,17 @@ loop712:
 	ADD   $48, R2, R9
 	FMOVS (R9), F8
 	CMP   $8, R1
-	BLT   moved713
+	BLT   moved157
 	FMOVD (R9), F8
 	CMP   $12, R1
-	BLT   moved713
+	BLT   moved157
 	ADD   $8, R9, R10
 	VLD1  (R10), V8.S[2]
 	CMP   $16, R1
-	BLT   moved713
+	BLT   moved157
 	FMOVQ (R9), F8
 
-moved713:
+moved157:
 	ADD   R6, R3, R9
 	VLD1R (R9), [V9.S4]
 	WORD  $0x6ea9d4a5 // fabd v5.4s, v5.4s, v9.4s
@@ -26339,16 +26348,16 @@ moved713:
 	ADD   R7, R2, R2
 	ADD   R4, R6, R6
 	CMP   R5, R6
-	BLT   loop712
-	MOVBU accumulates+137(FP), R2
+	BLT   loop156
+	MOVBU accumulates+104(FP), R2
 	CMP   $0, R2
-	BEQ   skip714
-	MOVD  $beta+108(FP), R2
+	BEQ   skip158
+	MOVD  $beta+88(FP), R2
 	VLD1R (R2), [V4.S4]
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -26357,27 +26366,27 @@ moved713:
 	ADD   $48, R2, R2
 	FMOVS (R2), F8
 	CMP   $8, R1
-	BLT   moved715
+	BLT   moved159
 	FMOVD (R2), F8
 	CMP   $12, R1
-	BLT   moved715
+	BLT   moved159
 	ADD   $8, R2, R3
 	VLD1  (R3), V8.S[2]
 	CMP   $16, R1
-	BLT   moved715
+	BLT   moved159
 	FMOVQ (R2), F8
 
-moved715:
+moved159:
 	WORD $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
 	WORD $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
 	WORD $0x4e24cd03 // fmla v3.4s, v8.4s, v4.4s
 
-skip714:
-	MOVD  row+144(FP), R2
-	MOVD  cStride+16(FP), R3
+skip158:
+	MOVD  row+112(FP), R2
+	MOVD  cStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
+	MOVD  c+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
 	ADD   R0, R2, R2
@@ -26386,3018 +26395,25 @@ skip714:
 	ADD   $48, R2, R0
 	FMOVS F3, (R0)
 	CMP   $8, R1
-	BLT   moved716
+	BLT   moved160
 	FMOVD F3, (R0)
 	CMP   $12, R1
-	BLT   moved716
+	BLT   moved160
 	ADD   $8, R0, R2
 	VST1  V3.S[2], (R2)
 	CMP   $16, R1
-	BLT   moved716
+	BLT   moved160
 	FMOVQ F3, (R0)
 
-moved716:
-done689:
-skip688:
-	MOVD row+144(FP), R0
+moved160:
+done133:
+skip132:
+	MOVD row+112(FP), R0
 	ADD  $1, R0, R0
-	MOVD R0, row+144(FP)
-	B    loop681
+	MOVD R0, row+112(FP)
+	B    loop125
 
-skip682:
-done2:
-	RET
-
-// func scanNEONF64(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int)
-TEXT ·scanNEONF64(SB), NOSPLIT, $0-64
-	MOVD $constants<>(SB), R26
-	MOVD x+16(FP), R0
-	MOVD y+24(FP), R1
-	MOVD yStride+32(FP), R2
-	LSL  $3, R2, R2
-	MOVD weights+40(FP), R3
-	MOVD out+8(FP), R4
-	MOVD outLen+56(FP), R5
-	LSL  $3, R5, R5
-	ADD  R5, R4, R5
-	MOVD term+0(FP), R6
-	CMP  $0, R6
-	BNE  skip2
-	SUB  $16, R5, R3
-	CMP  R3, R4
-	BGT  skip3
-
-loop4:
-	MOVD R1, R6
-	ADD  R2, R1, R1
-	MOVD R1, R7
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R8
-	MOVD xLen+48(FP), R9
-	LSL  $3, R9, R9
-	SUB  $16, R9, R10
-	CMP  R10, R8
-	BGT  skip5
-
-loop6:
-	WORD $0x3ce86802 // ldr q2, [x0,x8]
-	WORD $0x3ce868c3 // ldr q3, [x6,x8]
-	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
-	WORD $0x3ce868e3 // ldr q3, [x7,x8]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	ADD  $16, R8, R8
-	CMP  R10, R8
-	BLE  loop6
-
-skip5:
-	CMP   R9, R8
-	BGE   skip7
-	SUB   R8, R9, R9
-	ADD   R8, R0, R10
-	FMOVD (R10), F2
-	CMP   $16, R9
-	BLT   moved8
-	FMOVQ (R10), F2
-
-moved8:
-	ADD   R8, R6, R6
-	FMOVD (R6), F3
-	CMP   $16, R9
-	BLT   moved9
-	FMOVQ (R6), F3
-
-moved9:
-	WORD  $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
-	ADD   R8, R7, R6
-	FMOVD (R6), F3
-	CMP   $16, R9
-	BLT   moved10
-	FMOVQ (R6), F3
-
-moved10:
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-
-skip7:
-	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
-	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
-	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	FMOVQ F0, 0(R4)
-	ADD   $16, R4, R4
-	CMP   R3, R4
-	BLE   loop4
-
-skip3:
-	CMP R5, R4
-	BGE skip11
-
-loop12:
-	MOVD R1, R3
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R6
-	MOVD xLen+48(FP), R7
-	LSL  $3, R7, R7
-	SUB  $16, R7, R8
-	CMP  R8, R6
-	BGT  skip13
-
-loop14:
-	WORD $0x3ce66801 // ldr q1, [x0,x6]
-	WORD $0x3ce66862 // ldr q2, [x3,x6]
-	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	ADD  $16, R6, R6
-	CMP  R8, R6
-	BLE  loop14
-
-skip13:
-	CMP   R7, R6
-	BGE   skip15
-	SUB   R6, R7, R7
-	ADD   R6, R0, R8
-	FMOVD (R8), F1
-	CMP   $16, R7
-	BLT   moved16
-	FMOVQ (R8), F1
-
-moved16:
-	ADD   R6, R3, R3
-	FMOVD (R3), F2
-	CMP   $16, R7
-	BLT   moved17
-	FMOVQ (R3), F2
-
-moved17:
-	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-
-skip15:
-	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
-	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
-	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	FMOVD F0, 0(R4)
-	ADD   $8, R4, R4
-	CMP   R5, R4
-	BLT   loop12
-
-skip11:
-	B done1
-
-skip2:
-	CMP $1, R6
-	BNE skip18
-	SUB $16, R5, R3
-	CMP R3, R4
-	BGT skip19
-
-loop20:
-	MOVD R1, R6
-	ADD  R2, R1, R1
-	MOVD R1, R7
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R8
-	MOVD xLen+48(FP), R9
-	LSL  $3, R9, R9
-	SUB  $16, R9, R10
-	CMP  R10, R8
-	BGT  skip21
-
-loop22:
-	WORD $0x3ce86802 // ldr q2, [x0,x8]
-	WORD $0x3ce868c3 // ldr q3, [x6,x8]
-	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
-	WORD $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
-	WORD $0x3ce868e3 // ldr q3, [x7,x8]
-	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-	ADD  $16, R8, R8
-	CMP  R10, R8
-	BLE  loop22
-
-skip21:
-	CMP   R9, R8
-	BGE   skip23
-	SUB   R8, R9, R9
-	ADD   R8, R0, R10
-	FMOVD (R10), F2
-	CMP   $16, R9
-	BLT   moved24
-	FMOVQ (R10), F2
-
-moved24:
-	ADD   R8, R6, R6
-	FMOVD (R6), F3
-	CMP   $16, R9
-	BLT   moved25
-	FMOVQ (R6), F3
-
-moved25:
-	WORD  $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
-	WORD  $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
-	ADD   R8, R7, R6
-	FMOVD (R6), F3
-	CMP   $16, R9
-	BLT   moved26
-	FMOVQ (R6), F3
-
-moved26:
-	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-
-skip23:
-	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
-	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
-	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	FMOVQ F0, 0(R4)
-	ADD   $16, R4, R4
-	CMP   R3, R4
-	BLE   loop20
-
-skip19:
-	CMP R5, R4
-	BGE skip27
-
-loop28:
-	MOVD R1, R3
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R6
-	MOVD xLen+48(FP), R7
-	LSL  $3, R7, R7
-	SUB  $16, R7, R8
-	CMP  R8, R6
-	BGT  skip29
-
-loop30:
-	WORD $0x3ce66801 // ldr q1, [x0,x6]
-	WORD $0x3ce66862 // ldr q2, [x3,x6]
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-	ADD  $16, R6, R6
-	CMP  R8, R6
-	BLE  loop30
-
-skip29:
-	CMP   R7, R6
-	BGE   skip31
-	SUB   R6, R7, R7
-	ADD   R6, R0, R8
-	FMOVD (R8), F1
-	CMP   $16, R7
-	BLT   moved32
-	FMOVQ (R8), F1
-
-moved32:
-	ADD   R6, R3, R3
-	FMOVD (R3), F2
-	CMP   $16, R7
-	BLT   moved33
-	FMOVQ (R3), F2
-
-moved33:
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-
-skip31:
-	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
-	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
-	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	FMOVD F0, 0(R4)
-	ADD   $8, R4, R4
-	CMP   R5, R4
-	BLT   loop28
-
-skip27:
-	B done1
-
-skip18:
-	CMP $2, R6
-	BNE skip34
-	SUB $16, R5, R6
-	CMP R6, R4
-	BGT skip35
-
-loop36:
-	MOVD R1, R7
-	ADD  R2, R1, R1
-	MOVD R1, R8
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R9
-	MOVD xLen+48(FP), R10
-	LSL  $3, R10, R10
-	SUB  $16, R10, R11
-	CMP  R11, R9
-	BGT  skip37
-
-loop38:
-	WORD $0x3ce96862 // ldr q2, [x3,x9]
-	WORD $0x3ce96803 // ldr q3, [x0,x9]
-	WORD $0x3ce968e4 // ldr q4, [x7,x9]
-	WORD $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
-	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
-	WORD $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
-	WORD $0x3ce96904 // ldr q4, [x8,x9]
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
-	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-	ADD  $16, R9, R9
-	CMP  R11, R9
-	BLE  loop38
-
-skip37:
-	CMP   R10, R9
-	BGE   skip39
-	SUB   R9, R10, R10
-	ADD   R9, R3, R11
-	FMOVD (R11), F2
-	CMP   $16, R10
-	BLT   moved40
-	FMOVQ (R11), F2
-
-moved40:
-	ADD   R9, R0, R11
-	FMOVD (R11), F3
-	CMP   $16, R10
-	BLT   moved41
-	FMOVQ (R11), F3
-
-moved41:
-	ADD   R9, R7, R7
-	FMOVD (R7), F4
-	CMP   $16, R10
-	BLT   moved42
-	FMOVQ (R7), F4
-
-moved42:
-	WORD  $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
-	WORD  $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
-	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
-	ADD   R9, R8, R7
-	FMOVD (R7), F4
-	CMP   $16, R10
-	BLT   moved43
-	FMOVQ (R7), F4
-
-moved43:
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
-	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-
-skip39:
-	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
-	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
-	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	FMOVQ F0, 0(R4)
-	ADD   $16, R4, R4
-	CMP   R6, R4
-	BLE   loop36
-
-skip35:
-	CMP R5, R4
-	BGE skip44
-
-loop45:
-	MOVD R1, R6
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R7
-	MOVD xLen+48(FP), R8
-	LSL  $3, R8, R8
-	SUB  $16, R8, R9
-	CMP  R9, R7
-	BGT  skip46
-
-loop47:
-	WORD $0x3ce76861 // ldr q1, [x3,x7]
-	WORD $0x3ce76802 // ldr q2, [x0,x7]
-	WORD $0x3ce768c3 // ldr q3, [x6,x7]
-	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
-	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-	ADD  $16, R7, R7
-	CMP  R9, R7
-	BLE  loop47
-
-skip46:
-	CMP   R8, R7
-	BGE   skip48
-	SUB   R7, R8, R8
-	ADD   R7, R3, R9
-	FMOVD (R9), F1
-	CMP   $16, R8
-	BLT   moved49
-	FMOVQ (R9), F1
-
-moved49:
-	ADD   R7, R0, R9
-	FMOVD (R9), F2
-	CMP   $16, R8
-	BLT   moved50
-	FMOVQ (R9), F2
-
-moved50:
-	ADD   R7, R6, R6
-	FMOVD (R6), F3
-	CMP   $16, R8
-	BLT   moved51
-	FMOVQ (R6), F3
-
-moved51:
-	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
-	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-
-skip48:
-	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
-	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
-	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	FMOVD F0, 0(R4)
-	ADD   $8, R4, R4
-	CMP   R5, R4
-	BLT   loop45
-
-skip44:
-	B done1
-
-skip34:
-	SUB $16, R5, R6
-	CMP R6, R4
-	BGT skip52
-
-loop53:
-	MOVD R1, R7
-	ADD  R2, R1, R1
-	MOVD R1, R8
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R9
-	MOVD xLen+48(FP), R10
-	LSL  $3, R10, R10
-	SUB  $16, R10, R11
-	CMP  R11, R9
-	BGT  skip54
-
-loop55:
-	WORD $0x3ce96862 // ldr q2, [x3,x9]
-	WORD $0x3ce96803 // ldr q3, [x0,x9]
-	WORD $0x3ce968e4 // ldr q4, [x7,x9]
-	WORD $0x6ee4d464 // fabd v4.2d, v3.2d, v4.2d
-	WORD $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
-	WORD $0x3ce96904 // ldr q4, [x8,x9]
-	WORD $0x6ee4d463 // fabd v3.2d, v3.2d, v4.2d
-	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
-	ADD  $16, R9, R9
-	CMP  R11, R9
-	BLE  loop55
-
-skip54:
-	CMP   R10, R9
-	BGE   skip56
-	SUB   R9, R10, R10
-	ADD   R9, R3, R11
-	FMOVD (R11), F2
-	CMP   $16, R10
-	BLT   moved57
-	FMOVQ (R11), F2
-
-moved57:
-	ADD   R9, R0, R11
-	FMOVD (R11), F3
-	CMP   $16, R10
-	BLT   moved58
-	FMOVQ (R11), F3
-
-moved58:
-	ADD   R9, R7, R7
-	FMOVD (R7), F4
-	CMP   $16, R10
-	BLT   moved59
-	FMOVQ (R7), F4
-
-moved59:
-	WORD  $0x6ee4d464 // fabd v4.2d, v3.2d, v4.2d
-	WORD  $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
-	ADD   R9, R8, R7
-	FMOVD (R7), F4
-	CMP   $16, R10
-	BLT   moved60
-	FMOVQ (R7), F4
-
-moved60:
-	WORD $0x6ee4d463 // fabd v3.2d, v3.2d, v4.2d
-	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
-
-skip56:
-	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
-	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
-	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	FMOVQ F0, 0(R4)
-	ADD   $16, R4, R4
-	CMP   R6, R4
-	BLE   loop53
-
-skip52:
-	CMP R5, R4
-	BGE skip61
-
-loop62:
-	MOVD R1, R6
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R7
-	MOVD xLen+48(FP), R8
-	LSL  $3, R8, R8
-	SUB  $16, R8, R9
-	CMP  R9, R7
-	BGT  skip63
-
-loop64:
-	WORD $0x3ce76861 // ldr q1, [x3,x7]
-	WORD $0x3ce76802 // ldr q2, [x0,x7]
-	WORD $0x3ce768c3 // ldr q3, [x6,x7]
-	WORD $0x6ee3d442 // fabd v2.2d, v2.2d, v3.2d
-	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-	ADD  $16, R7, R7
-	CMP  R9, R7
-	BLE  loop64
-
-skip63:
-	CMP   R8, R7
-	BGE   skip65
-	SUB   R7, R8, R8
-	ADD   R7, R3, R9
-	FMOVD (R9), F1
-	CMP   $16, R8
-	BLT   moved66
-	FMOVQ (R9), F1
-
-moved66:
-	ADD   R7, R0, R9
-	FMOVD (R9), F2
-	CMP   $16, R8
-	BLT   moved67
-	FMOVQ (R9), F2
-
-moved67:
-	ADD   R7, R6, R6
-	FMOVD (R6), F3
-	CMP   $16, R8
-	BLT   moved68
-	FMOVQ (R6), F3
-
-moved68:
-	WORD $0x6ee3d442 // fabd v2.2d, v2.2d, v3.2d
-	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-
-skip65:
-	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
-	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
-	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	FMOVD F0, 0(R4)
-	ADD   $8, R4, R4
-	CMP   R5, R4
-	BLT   loop62
-
-skip61:
-done1:
-	RET
-
-// func scanNEONF32(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int)
-TEXT ·scanNEONF32(SB), NOSPLIT, $0-64
-	MOVD $constants<>(SB), R26
-	MOVD x+16(FP), R0
-	MOVD y+24(FP), R1
-	MOVD yStride+32(FP), R2
-	LSL  $2, R2, R2
-	MOVD weights+40(FP), R3
-	MOVD out+8(FP), R4
-	MOVD outLen+56(FP), R5
-	LSL  $2, R5, R5
-	ADD  R5, R4, R5
-	MOVD term+0(FP), R6
-	CMP  $0, R6
-	BNE  skip2
-	SUB  $16, R5, R3
-	CMP  R3, R4
-	BGT  skip3
-
-loop4:
-	MOVD R1, R6
-	ADD  R2, R1, R1
-	MOVD R1, R7
-	ADD  R2, R1, R1
-	MOVD R1, R8
-	ADD  R2, R1, R1
-	MOVD R1, R9
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x6f00e402 // movi v2.2d, #0x0
-	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R10
-	MOVD xLen+48(FP), R11
-	LSL  $2, R11, R11
-	SUB  $16, R11, R12
-	CMP  R12, R10
-	BGT  skip5
-
-loop6:
-	WORD $0x3cea6804 // ldr q4, [x0,x10]
-	WORD $0x3cea68c5 // ldr q5, [x6,x10]
-	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
-	WORD $0x3cea68e5 // ldr q5, [x7,x10]
-	WORD $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
-	WORD $0x3cea6905 // ldr q5, [x8,x10]
-	WORD $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
-	WORD $0x3cea6925 // ldr q5, [x9,x10]
-	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
-	ADD  $16, R10, R10
-	CMP  R12, R10
-	BLE  loop6
-
-skip5:
-	CMP   R11, R10
-	BGE   skip7
-	SUB   R10, R11, R11
-	ADD   R10, R0, R12
-	FMOVS (R12), F4
-	CMP   $8, R11
-	BLT   moved8
-	FMOVD (R12), F4
-	CMP   $12, R11
-	BLT   moved8
-	ADD   $8, R12, R13
-	VLD1  (R13), V4.S[2]
-	CMP   $16, R11
-	BLT   moved8
-	FMOVQ (R12), F4
-
-moved8:
-	ADD   R10, R6, R6
-	FMOVS (R6), F5
-	CMP   $8, R11
-	BLT   moved9
-	FMOVD (R6), F5
-	CMP   $12, R11
-	BLT   moved9
-	ADD   $8, R6, R12
-	VLD1  (R12), V5.S[2]
-	CMP   $16, R11
-	BLT   moved9
-	FMOVQ (R6), F5
-
-moved9:
-	WORD  $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
-	ADD   R10, R7, R6
-	FMOVS (R6), F5
-	CMP   $8, R11
-	BLT   moved10
-	FMOVD (R6), F5
-	CMP   $12, R11
-	BLT   moved10
-	ADD   $8, R6, R7
-	VLD1  (R7), V5.S[2]
-	CMP   $16, R11
-	BLT   moved10
-	FMOVQ (R6), F5
-
-moved10:
-	WORD  $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
-	ADD   R10, R8, R6
-	FMOVS (R6), F5
-	CMP   $8, R11
-	BLT   moved11
-	FMOVD (R6), F5
-	CMP   $12, R11
-	BLT   moved11
-	ADD   $8, R6, R7
-	VLD1  (R7), V5.S[2]
-	CMP   $16, R11
-	BLT   moved11
-	FMOVQ (R6), F5
-
-moved11:
-	WORD  $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
-	ADD   R10, R9, R6
-	FMOVS (R6), F5
-	CMP   $8, R11
-	BLT   moved12
-	FMOVD (R6), F5
-	CMP   $12, R11
-	BLT   moved12
-	ADD   $8, R6, R7
-	VLD1  (R7), V5.S[2]
-	CMP   $16, R11
-	BLT   moved12
-	FMOVQ (R6), F5
-
-moved12:
-	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
-
-skip7:
-	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
-	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
-	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
-	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	FMOVQ F0, 0(R4)
-	ADD   $16, R4, R4
-	CMP   R3, R4
-	BLE   loop4
-
-skip3:
-	CMP R5, R4
-	BGE skip13
-
-loop14:
-	MOVD R1, R3
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R6
-	MOVD xLen+48(FP), R7
-	LSL  $2, R7, R7
-	SUB  $16, R7, R8
-	CMP  R8, R6
-	BGT  skip15
-
-loop16:
-	WORD $0x3ce66801 // ldr q1, [x0,x6]
-	WORD $0x3ce66862 // ldr q2, [x3,x6]
-	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	ADD  $16, R6, R6
-	CMP  R8, R6
-	BLE  loop16
-
-skip15:
-	CMP   R7, R6
-	BGE   skip17
-	SUB   R6, R7, R7
-	ADD   R6, R0, R8
-	FMOVS (R8), F1
-	CMP   $8, R7
-	BLT   moved18
-	FMOVD (R8), F1
-	CMP   $12, R7
-	BLT   moved18
-	ADD   $8, R8, R9
-	VLD1  (R9), V1.S[2]
-	CMP   $16, R7
-	BLT   moved18
-	FMOVQ (R8), F1
-
-moved18:
-	ADD   R6, R3, R3
-	FMOVS (R3), F2
-	CMP   $8, R7
-	BLT   moved19
-	FMOVD (R3), F2
-	CMP   $12, R7
-	BLT   moved19
-	ADD   $8, R3, R6
-	VLD1  (R6), V2.S[2]
-	CMP   $16, R7
-	BLT   moved19
-	FMOVQ (R3), F2
-
-moved19:
-	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-
-skip17:
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, 0(R4)
-	ADD   $4, R4, R4
-	CMP   R5, R4
-	BLT   loop14
-
-skip13:
-	B done1
-
-skip2:
-	CMP $1, R6
-	BNE skip20
-	SUB $16, R5, R3
-	CMP R3, R4
-	BGT skip21
-
-loop22:
-	MOVD R1, R6
-	ADD  R2, R1, R1
-	MOVD R1, R7
-	ADD  R2, R1, R1
-	MOVD R1, R8
-	ADD  R2, R1, R1
-	MOVD R1, R9
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x6f00e402 // movi v2.2d, #0x0
-	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R10
-	MOVD xLen+48(FP), R11
-	LSL  $2, R11, R11
-	SUB  $16, R11, R12
-	CMP  R12, R10
-	BGT  skip23
-
-loop24:
-	WORD $0x3cea6804 // ldr q4, [x0,x10]
-	WORD $0x3cea68c5 // ldr q5, [x6,x10]
-	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD $0x4e25cca0 // fmla v0.4s, v5.4s, v5.4s
-	WORD $0x3cea68e5 // ldr q5, [x7,x10]
-	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	WORD $0x3cea6905 // ldr q5, [x8,x10]
-	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
-	WORD $0x3cea6925 // ldr q5, [x9,x10]
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	ADD  $16, R10, R10
-	CMP  R12, R10
-	BLE  loop24
-
-skip23:
-	CMP   R11, R10
-	BGE   skip25
-	SUB   R10, R11, R11
-	ADD   R10, R0, R12
-	FMOVS (R12), F4
-	CMP   $8, R11
-	BLT   moved26
-	FMOVD (R12), F4
-	CMP   $12, R11
-	BLT   moved26
-	ADD   $8, R12, R13
-	VLD1  (R13), V4.S[2]
-	CMP   $16, R11
-	BLT   moved26
-	FMOVQ (R12), F4
-
-moved26:
-	ADD   R10, R6, R6
-	FMOVS (R6), F5
-	CMP   $8, R11
-	BLT   moved27
-	FMOVD (R6), F5
-	CMP   $12, R11
-	BLT   moved27
-	ADD   $8, R6, R12
-	VLD1  (R12), V5.S[2]
-	CMP   $16, R11
-	BLT   moved27
-	FMOVQ (R6), F5
-
-moved27:
-	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD  $0x4e25cca0 // fmla v0.4s, v5.4s, v5.4s
-	ADD   R10, R7, R6
-	FMOVS (R6), F5
-	CMP   $8, R11
-	BLT   moved28
-	FMOVD (R6), F5
-	CMP   $12, R11
-	BLT   moved28
-	ADD   $8, R6, R7
-	VLD1  (R7), V5.S[2]
-	CMP   $16, R11
-	BLT   moved28
-	FMOVQ (R6), F5
-
-moved28:
-	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD  $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	ADD   R10, R8, R6
-	FMOVS (R6), F5
-	CMP   $8, R11
-	BLT   moved29
-	FMOVD (R6), F5
-	CMP   $12, R11
-	BLT   moved29
-	ADD   $8, R6, R7
-	VLD1  (R7), V5.S[2]
-	CMP   $16, R11
-	BLT   moved29
-	FMOVQ (R6), F5
-
-moved29:
-	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD  $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
-	ADD   R10, R9, R6
-	FMOVS (R6), F5
-	CMP   $8, R11
-	BLT   moved30
-	FMOVD (R6), F5
-	CMP   $12, R11
-	BLT   moved30
-	ADD   $8, R6, R7
-	VLD1  (R7), V5.S[2]
-	CMP   $16, R11
-	BLT   moved30
-	FMOVQ (R6), F5
-
-moved30:
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-
-skip25:
-	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
-	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
-	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
-	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	FMOVQ F0, 0(R4)
-	ADD   $16, R4, R4
-	CMP   R3, R4
-	BLE   loop22
-
-skip21:
-	CMP R5, R4
-	BGE skip31
-
-loop32:
-	MOVD R1, R3
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R6
-	MOVD xLen+48(FP), R7
-	LSL  $2, R7, R7
-	SUB  $16, R7, R8
-	CMP  R8, R6
-	BGT  skip33
-
-loop34:
-	WORD $0x3ce66801 // ldr q1, [x0,x6]
-	WORD $0x3ce66862 // ldr q2, [x3,x6]
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-	ADD  $16, R6, R6
-	CMP  R8, R6
-	BLE  loop34
-
-skip33:
-	CMP   R7, R6
-	BGE   skip35
-	SUB   R6, R7, R7
-	ADD   R6, R0, R8
-	FMOVS (R8), F1
-	CMP   $8, R7
-	BLT   moved36
-	FMOVD (R8), F1
-	CMP   $12, R7
-	BLT   moved36
-	ADD   $8, R8, R9
-	VLD1  (R9), V1.S[2]
-	CMP   $16, R7
-	BLT   moved36
-	FMOVQ (R8), F1
-
-moved36:
-	ADD   R6, R3, R3
-	FMOVS (R3), F2
-	CMP   $8, R7
-	BLT   moved37
-	FMOVD (R3), F2
-	CMP   $12, R7
-	BLT   moved37
-	ADD   $8, R3, R6
-	VLD1  (R6), V2.S[2]
-	CMP   $16, R7
-	BLT   moved37
-	FMOVQ (R3), F2
-
-moved37:
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-
-skip35:
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, 0(R4)
-	ADD   $4, R4, R4
-	CMP   R5, R4
-	BLT   loop32
-
-skip31:
-	B done1
-
-skip20:
-	CMP $2, R6
-	BNE skip38
-	SUB $16, R5, R6
-	CMP R6, R4
-	BGT skip39
-
-loop40:
-	MOVD R1, R7
-	ADD  R2, R1, R1
-	MOVD R1, R8
-	ADD  R2, R1, R1
-	MOVD R1, R9
-	ADD  R2, R1, R1
-	MOVD R1, R10
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x6f00e402 // movi v2.2d, #0x0
-	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R11
-	MOVD xLen+48(FP), R12
-	LSL  $2, R12, R12
-	SUB  $16, R12, R13
-	CMP  R13, R11
-	BGT  skip41
-
-loop42:
-	WORD $0x3ceb6864 // ldr q4, [x3,x11]
-	WORD $0x3ceb6805 // ldr q5, [x0,x11]
-	WORD $0x3ceb68e6 // ldr q6, [x7,x11]
-	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
-	WORD $0x3ceb6906 // ldr q6, [x8,x11]
-	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD $0x4e26ccc1 // fmla v1.4s, v6.4s, v6.4s
-	WORD $0x3ceb6926 // ldr q6, [x9,x11]
-	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD $0x4e26ccc2 // fmla v2.4s, v6.4s, v6.4s
-	WORD $0x3ceb6946 // ldr q6, [x10,x11]
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
-	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	ADD  $16, R11, R11
-	CMP  R13, R11
-	BLE  loop42
-
-skip41:
-	CMP   R12, R11
-	BGE   skip43
-	SUB   R11, R12, R12
-	ADD   R11, R3, R13
-	FMOVS (R13), F4
-	CMP   $8, R12
-	BLT   moved44
-	FMOVD (R13), F4
-	CMP   $12, R12
-	BLT   moved44
-	ADD   $8, R13, R14
-	VLD1  (R14), V4.S[2]
-	CMP   $16, R12
-	BLT   moved44
-	FMOVQ (R13), F4
-
-moved44:
-	ADD   R11, R0, R13
-	FMOVS (R13), F5
-	CMP   $8, R12
-	BLT   moved45
-	FMOVD (R13), F5
-	CMP   $12, R12
-	BLT   moved45
-	ADD   $8, R13, R14
-	VLD1  (R14), V5.S[2]
-	CMP   $16, R12
-	BLT   moved45
-	FMOVQ (R13), F5
-
-moved45:
-	ADD   R11, R7, R7
-	FMOVS (R7), F6
-	CMP   $8, R12
-	BLT   moved46
-	FMOVD (R7), F6
-	CMP   $12, R12
-	BLT   moved46
-	ADD   $8, R7, R13
-	VLD1  (R13), V6.S[2]
-	CMP   $16, R12
-	BLT   moved46
-	FMOVQ (R7), F6
-
-moved46:
-	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD  $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
-	ADD   R11, R8, R7
-	FMOVS (R7), F6
-	CMP   $8, R12
-	BLT   moved47
-	FMOVD (R7), F6
-	CMP   $12, R12
-	BLT   moved47
-	ADD   $8, R7, R8
-	VLD1  (R8), V6.S[2]
-	CMP   $16, R12
-	BLT   moved47
-	FMOVQ (R7), F6
-
-moved47:
-	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD  $0x4e26ccc1 // fmla v1.4s, v6.4s, v6.4s
-	ADD   R11, R9, R7
-	FMOVS (R7), F6
-	CMP   $8, R12
-	BLT   moved48
-	FMOVD (R7), F6
-	CMP   $12, R12
-	BLT   moved48
-	ADD   $8, R7, R8
-	VLD1  (R8), V6.S[2]
-	CMP   $16, R12
-	BLT   moved48
-	FMOVQ (R7), F6
-
-moved48:
-	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD  $0x4e26ccc2 // fmla v2.4s, v6.4s, v6.4s
-	ADD   R11, R10, R7
-	FMOVS (R7), F6
-	CMP   $8, R12
-	BLT   moved49
-	FMOVD (R7), F6
-	CMP   $12, R12
-	BLT   moved49
-	ADD   $8, R7, R8
-	VLD1  (R8), V6.S[2]
-	CMP   $16, R12
-	BLT   moved49
-	FMOVQ (R7), F6
-
-moved49:
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
-	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-
-skip43:
-	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
-	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
-	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
-	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	FMOVQ F0, 0(R4)
-	ADD   $16, R4, R4
-	CMP   R6, R4
-	BLE   loop40
-
-skip39:
-	CMP R5, R4
-	BGE skip50
-
-loop51:
-	MOVD R1, R6
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R7
-	MOVD xLen+48(FP), R8
-	LSL  $2, R8, R8
-	SUB  $16, R8, R9
-	CMP  R9, R7
-	BGT  skip52
-
-loop53:
-	WORD $0x3ce76861 // ldr q1, [x3,x7]
-	WORD $0x3ce76802 // ldr q2, [x0,x7]
-	WORD $0x3ce768c3 // ldr q3, [x6,x7]
-	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
-	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-	ADD  $16, R7, R7
-	CMP  R9, R7
-	BLE  loop53
-
-skip52:
-	CMP   R8, R7
-	BGE   skip54
-	SUB   R7, R8, R8
-	ADD   R7, R3, R9
-	FMOVS (R9), F1
-	CMP   $8, R8
-	BLT   moved55
-	FMOVD (R9), F1
-	CMP   $12, R8
-	BLT   moved55
-	ADD   $8, R9, R10
-	VLD1  (R10), V1.S[2]
-	CMP   $16, R8
-	BLT   moved55
-	FMOVQ (R9), F1
-
-moved55:
-	ADD   R7, R0, R9
-	FMOVS (R9), F2
-	CMP   $8, R8
-	BLT   moved56
-	FMOVD (R9), F2
-	CMP   $12, R8
-	BLT   moved56
-	ADD   $8, R9, R10
-	VLD1  (R10), V2.S[2]
-	CMP   $16, R8
-	BLT   moved56
-	FMOVQ (R9), F2
-
-moved56:
-	ADD   R7, R6, R6
-	FMOVS (R6), F3
-	CMP   $8, R8
-	BLT   moved57
-	FMOVD (R6), F3
-	CMP   $12, R8
-	BLT   moved57
-	ADD   $8, R6, R7
-	VLD1  (R7), V3.S[2]
-	CMP   $16, R8
-	BLT   moved57
-	FMOVQ (R6), F3
-
-moved57:
-	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
-	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-
-skip54:
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, 0(R4)
-	ADD   $4, R4, R4
-	CMP   R5, R4
-	BLT   loop51
-
-skip50:
-	B done1
-
-skip38:
-	SUB $16, R5, R6
-	CMP R6, R4
-	BGT skip58
-
-loop59:
-	MOVD R1, R7
-	ADD  R2, R1, R1
-	MOVD R1, R8
-	ADD  R2, R1, R1
-	MOVD R1, R9
-	ADD  R2, R1, R1
-	MOVD R1, R10
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x6f00e402 // movi v2.2d, #0x0
-	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R11
-	MOVD xLen+48(FP), R12
-	LSL  $2, R12, R12
-	SUB  $16, R12, R13
-	CMP  R13, R11
-	BGT  skip60
-
-loop61:
-	WORD $0x3ceb6864 // ldr q4, [x3,x11]
-	WORD $0x3ceb6805 // ldr q5, [x0,x11]
-	WORD $0x3ceb68e6 // ldr q6, [x7,x11]
-	WORD $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
-	WORD $0x4e24ccc0 // fmla v0.4s, v6.4s, v4.4s
-	WORD $0x3ceb6906 // ldr q6, [x8,x11]
-	WORD $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
-	WORD $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
-	WORD $0x3ceb6926 // ldr q6, [x9,x11]
-	WORD $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
-	WORD $0x4e24ccc2 // fmla v2.4s, v6.4s, v4.4s
-	WORD $0x3ceb6946 // ldr q6, [x10,x11]
-	WORD $0x6ea6d4a5 // fabd v5.4s, v5.4s, v6.4s
-	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
-	ADD  $16, R11, R11
-	CMP  R13, R11
-	BLE  loop61
-
-skip60:
-	CMP   R12, R11
-	BGE   skip62
-	SUB   R11, R12, R12
-	ADD   R11, R3, R13
-	FMOVS (R13), F4
-	CMP   $8, R12
-	BLT   moved63
-	FMOVD (R13), F4
-	CMP   $12, R12
-	BLT   moved63
-	ADD   $8, R13, R14
-	VLD1  (R14), V4.S[2]
-	CMP   $16, R12
-	BLT   moved63
-	FMOVQ (R13), F4
-
-moved63:
-	ADD   R11, R0, R13
-	FMOVS (R13), F5
-	CMP   $8, R12
-	BLT   moved64
-	FMOVD (R13), F5
-	CMP   $12, R12
-	BLT   moved64
-	ADD   $8, R13, R14
-	VLD1  (R14), V5.S[2]
-	CMP   $16, R12
-	BLT   moved64
-	FMOVQ (R13), F5
-
-moved64:
-	ADD   R11, R7, R7
-	FMOVS (R7), F6
-	CMP   $8, R12
-	BLT   moved65
-	FMOVD (R7), F6
-	CMP   $12, R12
-	BLT   moved65
-	ADD   $8, R7, R13
-	VLD1  (R13), V6.S[2]
-	CMP   $16, R12
-	BLT   moved65
-	FMOVQ (R7), F6
-
-moved65:
-	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
-	WORD  $0x4e24ccc0 // fmla v0.4s, v6.4s, v4.4s
-	ADD   R11, R8, R7
-	FMOVS (R7), F6
-	CMP   $8, R12
-	BLT   moved66
-	FMOVD (R7), F6
-	CMP   $12, R12
-	BLT   moved66
-	ADD   $8, R7, R8
-	VLD1  (R8), V6.S[2]
-	CMP   $16, R12
-	BLT   moved66
-	FMOVQ (R7), F6
-
-moved66:
-	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
-	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
-	ADD   R11, R9, R7
-	FMOVS (R7), F6
-	CMP   $8, R12
-	BLT   moved67
-	FMOVD (R7), F6
-	CMP   $12, R12
-	BLT   moved67
-	ADD   $8, R7, R8
-	VLD1  (R8), V6.S[2]
-	CMP   $16, R12
-	BLT   moved67
-	FMOVQ (R7), F6
-
-moved67:
-	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
-	WORD  $0x4e24ccc2 // fmla v2.4s, v6.4s, v4.4s
-	ADD   R11, R10, R7
-	FMOVS (R7), F6
-	CMP   $8, R12
-	BLT   moved68
-	FMOVD (R7), F6
-	CMP   $12, R12
-	BLT   moved68
-	ADD   $8, R7, R8
-	VLD1  (R8), V6.S[2]
-	CMP   $16, R12
-	BLT   moved68
-	FMOVQ (R7), F6
-
-moved68:
-	WORD $0x6ea6d4a5 // fabd v5.4s, v5.4s, v6.4s
-	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
-
-skip62:
-	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
-	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
-	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
-	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	FMOVQ F0, 0(R4)
-	ADD   $16, R4, R4
-	CMP   R6, R4
-	BLE   loop59
-
-skip58:
-	CMP R5, R4
-	BGE skip69
-
-loop70:
-	MOVD R1, R6
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R7
-	MOVD xLen+48(FP), R8
-	LSL  $2, R8, R8
-	SUB  $16, R8, R9
-	CMP  R9, R7
-	BGT  skip71
-
-loop72:
-	WORD $0x3ce76861 // ldr q1, [x3,x7]
-	WORD $0x3ce76802 // ldr q2, [x0,x7]
-	WORD $0x3ce768c3 // ldr q3, [x6,x7]
-	WORD $0x6ea3d442 // fabd v2.4s, v2.4s, v3.4s
-	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
-	ADD  $16, R7, R7
-	CMP  R9, R7
-	BLE  loop72
-
-skip71:
-	CMP   R8, R7
-	BGE   skip73
-	SUB   R7, R8, R8
-	ADD   R7, R3, R9
-	FMOVS (R9), F1
-	CMP   $8, R8
-	BLT   moved74
-	FMOVD (R9), F1
-	CMP   $12, R8
-	BLT   moved74
-	ADD   $8, R9, R10
-	VLD1  (R10), V1.S[2]
-	CMP   $16, R8
-	BLT   moved74
-	FMOVQ (R9), F1
-
-moved74:
-	ADD   R7, R0, R9
-	FMOVS (R9), F2
-	CMP   $8, R8
-	BLT   moved75
-	FMOVD (R9), F2
-	CMP   $12, R8
-	BLT   moved75
-	ADD   $8, R9, R10
-	VLD1  (R10), V2.S[2]
-	CMP   $16, R8
-	BLT   moved75
-	FMOVQ (R9), F2
-
-moved75:
-	ADD   R7, R6, R6
-	FMOVS (R6), F3
-	CMP   $8, R8
-	BLT   moved76
-	FMOVD (R6), F3
-	CMP   $12, R8
-	BLT   moved76
-	ADD   $8, R6, R7
-	VLD1  (R7), V3.S[2]
-	CMP   $16, R8
-	BLT   moved76
-	FMOVQ (R6), F3
-
-moved76:
-	WORD $0x6ea3d442 // fabd v2.4s, v2.4s, v3.4s
-	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
-
-skip73:
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, 0(R4)
-	ADD   $4, R4, R4
-	CMP   R5, R4
-	BLT   loop70
-
-skip69:
-done1:
-	RET
-
-// func scanSlicesNEONF64(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)
-TEXT ·scanSlicesNEONF64(SB), NOSPLIT, $0-56
-	MOVD $constants<>(SB), R26
-	MOVD x+16(FP), R0
-	MOVD y+24(FP), R1
-	MOVD weights+32(FP), R2
-	MOVD out+8(FP), R3
-	MOVD outLen+48(FP), R4
-	LSL  $3, R4, R4
-	ADD  R4, R3, R4
-	MOVD term+0(FP), R5
-	CMP  $0, R5
-	BNE  skip2
-	SUB  $16, R4, R2
-	CMP  R2, R3
-	BGT  skip3
-
-loop4:
-	MOVD 0(R1), R5
-	ADD  $24, R1, R1
-	MOVD 0(R1), R6
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R7
-	MOVD xLen+40(FP), R8
-	LSL  $3, R8, R8
-	SUB  $16, R8, R9
-	CMP  R9, R7
-	BGT  skip5
-
-loop6:
-	WORD $0x3ce76802 // ldr q2, [x0,x7]
-	WORD $0x3ce768a3 // ldr q3, [x5,x7]
-	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
-	WORD $0x3ce768c3 // ldr q3, [x6,x7]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	ADD  $16, R7, R7
-	CMP  R9, R7
-	BLE  loop6
-
-skip5:
-	CMP   R8, R7
-	BGE   skip7
-	SUB   R7, R8, R8
-	ADD   R7, R0, R9
-	FMOVD (R9), F2
-	CMP   $16, R8
-	BLT   moved8
-	FMOVQ (R9), F2
-
-moved8:
-	ADD   R7, R5, R5
-	FMOVD (R5), F3
-	CMP   $16, R8
-	BLT   moved9
-	FMOVQ (R5), F3
-
-moved9:
-	WORD  $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
-	ADD   R7, R6, R5
-	FMOVD (R5), F3
-	CMP   $16, R8
-	BLT   moved10
-	FMOVQ (R5), F3
-
-moved10:
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-
-skip7:
-	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
-	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
-	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	FMOVQ F0, 0(R3)
-	ADD   $16, R3, R3
-	CMP   R2, R3
-	BLE   loop4
-
-skip3:
-	CMP R4, R3
-	BGE skip11
-
-loop12:
-	MOVD 0(R1), R2
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+40(FP), R6
-	LSL  $3, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip13
-
-loop14:
-	WORD $0x3ce56801 // ldr q1, [x0,x5]
-	WORD $0x3ce56842 // ldr q2, [x2,x5]
-	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop14
-
-skip13:
-	CMP   R6, R5
-	BGE   skip15
-	SUB   R5, R6, R6
-	ADD   R5, R0, R7
-	FMOVD (R7), F1
-	CMP   $16, R6
-	BLT   moved16
-	FMOVQ (R7), F1
-
-moved16:
-	ADD   R5, R2, R2
-	FMOVD (R2), F2
-	CMP   $16, R6
-	BLT   moved17
-	FMOVQ (R2), F2
-
-moved17:
-	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-
-skip15:
-	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
-	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
-	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	FMOVD F0, 0(R3)
-	ADD   $8, R3, R3
-	CMP   R4, R3
-	BLT   loop12
-
-skip11:
-	B done1
-
-skip2:
-	CMP $1, R5
-	BNE skip18
-	SUB $16, R4, R2
-	CMP R2, R3
-	BGT skip19
-
-loop20:
-	MOVD 0(R1), R5
-	ADD  $24, R1, R1
-	MOVD 0(R1), R6
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R7
-	MOVD xLen+40(FP), R8
-	LSL  $3, R8, R8
-	SUB  $16, R8, R9
-	CMP  R9, R7
-	BGT  skip21
-
-loop22:
-	WORD $0x3ce76802 // ldr q2, [x0,x7]
-	WORD $0x3ce768a3 // ldr q3, [x5,x7]
-	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
-	WORD $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
-	WORD $0x3ce768c3 // ldr q3, [x6,x7]
-	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-	ADD  $16, R7, R7
-	CMP  R9, R7
-	BLE  loop22
-
-skip21:
-	CMP   R8, R7
-	BGE   skip23
-	SUB   R7, R8, R8
-	ADD   R7, R0, R9
-	FMOVD (R9), F2
-	CMP   $16, R8
-	BLT   moved24
-	FMOVQ (R9), F2
-
-moved24:
-	ADD   R7, R5, R5
-	FMOVD (R5), F3
-	CMP   $16, R8
-	BLT   moved25
-	FMOVQ (R5), F3
-
-moved25:
-	WORD  $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
-	WORD  $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
-	ADD   R7, R6, R5
-	FMOVD (R5), F3
-	CMP   $16, R8
-	BLT   moved26
-	FMOVQ (R5), F3
-
-moved26:
-	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-
-skip23:
-	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
-	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
-	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	FMOVQ F0, 0(R3)
-	ADD   $16, R3, R3
-	CMP   R2, R3
-	BLE   loop20
-
-skip19:
-	CMP R4, R3
-	BGE skip27
-
-loop28:
-	MOVD 0(R1), R2
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+40(FP), R6
-	LSL  $3, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip29
-
-loop30:
-	WORD $0x3ce56801 // ldr q1, [x0,x5]
-	WORD $0x3ce56842 // ldr q2, [x2,x5]
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop30
-
-skip29:
-	CMP   R6, R5
-	BGE   skip31
-	SUB   R5, R6, R6
-	ADD   R5, R0, R7
-	FMOVD (R7), F1
-	CMP   $16, R6
-	BLT   moved32
-	FMOVQ (R7), F1
-
-moved32:
-	ADD   R5, R2, R2
-	FMOVD (R2), F2
-	CMP   $16, R6
-	BLT   moved33
-	FMOVQ (R2), F2
-
-moved33:
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-
-skip31:
-	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
-	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
-	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	FMOVD F0, 0(R3)
-	ADD   $8, R3, R3
-	CMP   R4, R3
-	BLT   loop28
-
-skip27:
-	B done1
-
-skip18:
-	CMP $2, R5
-	BNE skip34
-	SUB $16, R4, R5
-	CMP R5, R3
-	BGT skip35
-
-loop36:
-	MOVD 0(R1), R6
-	ADD  $24, R1, R1
-	MOVD 0(R1), R7
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R8
-	MOVD xLen+40(FP), R9
-	LSL  $3, R9, R9
-	SUB  $16, R9, R10
-	CMP  R10, R8
-	BGT  skip37
-
-loop38:
-	WORD $0x3ce86842 // ldr q2, [x2,x8]
-	WORD $0x3ce86803 // ldr q3, [x0,x8]
-	WORD $0x3ce868c4 // ldr q4, [x6,x8]
-	WORD $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
-	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
-	WORD $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
-	WORD $0x3ce868e4 // ldr q4, [x7,x8]
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
-	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-	ADD  $16, R8, R8
-	CMP  R10, R8
-	BLE  loop38
-
-skip37:
-	CMP   R9, R8
-	BGE   skip39
-	SUB   R8, R9, R9
-	ADD   R8, R2, R10
-	FMOVD (R10), F2
-	CMP   $16, R9
-	BLT   moved40
-	FMOVQ (R10), F2
-
-moved40:
-	ADD   R8, R0, R10
-	FMOVD (R10), F3
-	CMP   $16, R9
-	BLT   moved41
-	FMOVQ (R10), F3
-
-moved41:
-	ADD   R8, R6, R6
-	FMOVD (R6), F4
-	CMP   $16, R9
-	BLT   moved42
-	FMOVQ (R6), F4
-
-moved42:
-	WORD  $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
-	WORD  $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
-	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
-	ADD   R8, R7, R6
-	FMOVD (R6), F4
-	CMP   $16, R9
-	BLT   moved43
-	FMOVQ (R6), F4
-
-moved43:
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
-	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-
-skip39:
-	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
-	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
-	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	FMOVQ F0, 0(R3)
-	ADD   $16, R3, R3
-	CMP   R5, R3
-	BLE   loop36
-
-skip35:
-	CMP R4, R3
-	BGE skip44
-
-loop45:
-	MOVD 0(R1), R5
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R6
-	MOVD xLen+40(FP), R7
-	LSL  $3, R7, R7
-	SUB  $16, R7, R8
-	CMP  R8, R6
-	BGT  skip46
-
-loop47:
-	WORD $0x3ce66841 // ldr q1, [x2,x6]
-	WORD $0x3ce66802 // ldr q2, [x0,x6]
-	WORD $0x3ce668a3 // ldr q3, [x5,x6]
-	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
-	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-	ADD  $16, R6, R6
-	CMP  R8, R6
-	BLE  loop47
-
-skip46:
-	CMP   R7, R6
-	BGE   skip48
-	SUB   R6, R7, R7
-	ADD   R6, R2, R8
-	FMOVD (R8), F1
-	CMP   $16, R7
-	BLT   moved49
-	FMOVQ (R8), F1
-
-moved49:
-	ADD   R6, R0, R8
-	FMOVD (R8), F2
-	CMP   $16, R7
-	BLT   moved50
-	FMOVQ (R8), F2
-
-moved50:
-	ADD   R6, R5, R5
-	FMOVD (R5), F3
-	CMP   $16, R7
-	BLT   moved51
-	FMOVQ (R5), F3
-
-moved51:
-	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
-	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-
-skip48:
-	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
-	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
-	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	FMOVD F0, 0(R3)
-	ADD   $8, R3, R3
-	CMP   R4, R3
-	BLT   loop45
-
-skip44:
-	B done1
-
-skip34:
-	SUB $16, R4, R5
-	CMP R5, R3
-	BGT skip52
-
-loop53:
-	MOVD 0(R1), R6
-	ADD  $24, R1, R1
-	MOVD 0(R1), R7
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R8
-	MOVD xLen+40(FP), R9
-	LSL  $3, R9, R9
-	SUB  $16, R9, R10
-	CMP  R10, R8
-	BGT  skip54
-
-loop55:
-	WORD $0x3ce86842 // ldr q2, [x2,x8]
-	WORD $0x3ce86803 // ldr q3, [x0,x8]
-	WORD $0x3ce868c4 // ldr q4, [x6,x8]
-	WORD $0x6ee4d464 // fabd v4.2d, v3.2d, v4.2d
-	WORD $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
-	WORD $0x3ce868e4 // ldr q4, [x7,x8]
-	WORD $0x6ee4d463 // fabd v3.2d, v3.2d, v4.2d
-	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
-	ADD  $16, R8, R8
-	CMP  R10, R8
-	BLE  loop55
-
-skip54:
-	CMP   R9, R8
-	BGE   skip56
-	SUB   R8, R9, R9
-	ADD   R8, R2, R10
-	FMOVD (R10), F2
-	CMP   $16, R9
-	BLT   moved57
-	FMOVQ (R10), F2
-
-moved57:
-	ADD   R8, R0, R10
-	FMOVD (R10), F3
-	CMP   $16, R9
-	BLT   moved58
-	FMOVQ (R10), F3
-
-moved58:
-	ADD   R8, R6, R6
-	FMOVD (R6), F4
-	CMP   $16, R9
-	BLT   moved59
-	FMOVQ (R6), F4
-
-moved59:
-	WORD  $0x6ee4d464 // fabd v4.2d, v3.2d, v4.2d
-	WORD  $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
-	ADD   R8, R7, R6
-	FMOVD (R6), F4
-	CMP   $16, R9
-	BLT   moved60
-	FMOVQ (R6), F4
-
-moved60:
-	WORD $0x6ee4d463 // fabd v3.2d, v3.2d, v4.2d
-	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
-
-skip56:
-	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
-	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
-	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	FMOVQ F0, 0(R3)
-	ADD   $16, R3, R3
-	CMP   R5, R3
-	BLE   loop53
-
-skip52:
-	CMP R4, R3
-	BGE skip61
-
-loop62:
-	MOVD 0(R1), R5
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R6
-	MOVD xLen+40(FP), R7
-	LSL  $3, R7, R7
-	SUB  $16, R7, R8
-	CMP  R8, R6
-	BGT  skip63
-
-loop64:
-	WORD $0x3ce66841 // ldr q1, [x2,x6]
-	WORD $0x3ce66802 // ldr q2, [x0,x6]
-	WORD $0x3ce668a3 // ldr q3, [x5,x6]
-	WORD $0x6ee3d442 // fabd v2.2d, v2.2d, v3.2d
-	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-	ADD  $16, R6, R6
-	CMP  R8, R6
-	BLE  loop64
-
-skip63:
-	CMP   R7, R6
-	BGE   skip65
-	SUB   R6, R7, R7
-	ADD   R6, R2, R8
-	FMOVD (R8), F1
-	CMP   $16, R7
-	BLT   moved66
-	FMOVQ (R8), F1
-
-moved66:
-	ADD   R6, R0, R8
-	FMOVD (R8), F2
-	CMP   $16, R7
-	BLT   moved67
-	FMOVQ (R8), F2
-
-moved67:
-	ADD   R6, R5, R5
-	FMOVD (R5), F3
-	CMP   $16, R7
-	BLT   moved68
-	FMOVQ (R5), F3
-
-moved68:
-	WORD $0x6ee3d442 // fabd v2.2d, v2.2d, v3.2d
-	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-
-skip65:
-	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
-	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
-	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	FMOVD F0, 0(R3)
-	ADD   $8, R3, R3
-	CMP   R4, R3
-	BLT   loop62
-
-skip61:
-done1:
-	RET
-
-// func scanSlicesNEONF32(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)
-TEXT ·scanSlicesNEONF32(SB), NOSPLIT, $0-56
-	MOVD $constants<>(SB), R26
-	MOVD x+16(FP), R0
-	MOVD y+24(FP), R1
-	MOVD weights+32(FP), R2
-	MOVD out+8(FP), R3
-	MOVD outLen+48(FP), R4
-	LSL  $2, R4, R4
-	ADD  R4, R3, R4
-	MOVD term+0(FP), R5
-	CMP  $0, R5
-	BNE  skip2
-	SUB  $16, R4, R2
-	CMP  R2, R3
-	BGT  skip3
-
-loop4:
-	MOVD 0(R1), R5
-	ADD  $24, R1, R1
-	MOVD 0(R1), R6
-	ADD  $24, R1, R1
-	MOVD 0(R1), R7
-	ADD  $24, R1, R1
-	MOVD 0(R1), R8
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x6f00e402 // movi v2.2d, #0x0
-	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R9
-	MOVD xLen+40(FP), R10
-	LSL  $2, R10, R10
-	SUB  $16, R10, R11
-	CMP  R11, R9
-	BGT  skip5
-
-loop6:
-	WORD $0x3ce96804 // ldr q4, [x0,x9]
-	WORD $0x3ce968a5 // ldr q5, [x5,x9]
-	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
-	WORD $0x3ce968c5 // ldr q5, [x6,x9]
-	WORD $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
-	WORD $0x3ce968e5 // ldr q5, [x7,x9]
-	WORD $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
-	WORD $0x3ce96905 // ldr q5, [x8,x9]
-	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
-	ADD  $16, R9, R9
-	CMP  R11, R9
-	BLE  loop6
-
-skip5:
-	CMP   R10, R9
-	BGE   skip7
-	SUB   R9, R10, R10
-	ADD   R9, R0, R11
-	FMOVS (R11), F4
-	CMP   $8, R10
-	BLT   moved8
-	FMOVD (R11), F4
-	CMP   $12, R10
-	BLT   moved8
-	ADD   $8, R11, R12
-	VLD1  (R12), V4.S[2]
-	CMP   $16, R10
-	BLT   moved8
-	FMOVQ (R11), F4
-
-moved8:
-	ADD   R9, R5, R5
-	FMOVS (R5), F5
-	CMP   $8, R10
-	BLT   moved9
-	FMOVD (R5), F5
-	CMP   $12, R10
-	BLT   moved9
-	ADD   $8, R5, R11
-	VLD1  (R11), V5.S[2]
-	CMP   $16, R10
-	BLT   moved9
-	FMOVQ (R5), F5
-
-moved9:
-	WORD  $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
-	ADD   R9, R6, R5
-	FMOVS (R5), F5
-	CMP   $8, R10
-	BLT   moved10
-	FMOVD (R5), F5
-	CMP   $12, R10
-	BLT   moved10
-	ADD   $8, R5, R6
-	VLD1  (R6), V5.S[2]
-	CMP   $16, R10
-	BLT   moved10
-	FMOVQ (R5), F5
-
-moved10:
-	WORD  $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
-	ADD   R9, R7, R5
-	FMOVS (R5), F5
-	CMP   $8, R10
-	BLT   moved11
-	FMOVD (R5), F5
-	CMP   $12, R10
-	BLT   moved11
-	ADD   $8, R5, R6
-	VLD1  (R6), V5.S[2]
-	CMP   $16, R10
-	BLT   moved11
-	FMOVQ (R5), F5
-
-moved11:
-	WORD  $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
-	ADD   R9, R8, R5
-	FMOVS (R5), F5
-	CMP   $8, R10
-	BLT   moved12
-	FMOVD (R5), F5
-	CMP   $12, R10
-	BLT   moved12
-	ADD   $8, R5, R6
-	VLD1  (R6), V5.S[2]
-	CMP   $16, R10
-	BLT   moved12
-	FMOVQ (R5), F5
-
-moved12:
-	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
-
-skip7:
-	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
-	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
-	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
-	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	FMOVQ F0, 0(R3)
-	ADD   $16, R3, R3
-	CMP   R2, R3
-	BLE   loop4
-
-skip3:
-	CMP R4, R3
-	BGE skip13
-
-loop14:
-	MOVD 0(R1), R2
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+40(FP), R6
-	LSL  $2, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip15
-
-loop16:
-	WORD $0x3ce56801 // ldr q1, [x0,x5]
-	WORD $0x3ce56842 // ldr q2, [x2,x5]
-	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop16
-
-skip15:
-	CMP   R6, R5
-	BGE   skip17
-	SUB   R5, R6, R6
-	ADD   R5, R0, R7
-	FMOVS (R7), F1
-	CMP   $8, R6
-	BLT   moved18
-	FMOVD (R7), F1
-	CMP   $12, R6
-	BLT   moved18
-	ADD   $8, R7, R8
-	VLD1  (R8), V1.S[2]
-	CMP   $16, R6
-	BLT   moved18
-	FMOVQ (R7), F1
-
-moved18:
-	ADD   R5, R2, R2
-	FMOVS (R2), F2
-	CMP   $8, R6
-	BLT   moved19
-	FMOVD (R2), F2
-	CMP   $12, R6
-	BLT   moved19
-	ADD   $8, R2, R5
-	VLD1  (R5), V2.S[2]
-	CMP   $16, R6
-	BLT   moved19
-	FMOVQ (R2), F2
-
-moved19:
-	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-
-skip17:
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, 0(R3)
-	ADD   $4, R3, R3
-	CMP   R4, R3
-	BLT   loop14
-
-skip13:
-	B done1
-
-skip2:
-	CMP $1, R5
-	BNE skip20
-	SUB $16, R4, R2
-	CMP R2, R3
-	BGT skip21
-
-loop22:
-	MOVD 0(R1), R5
-	ADD  $24, R1, R1
-	MOVD 0(R1), R6
-	ADD  $24, R1, R1
-	MOVD 0(R1), R7
-	ADD  $24, R1, R1
-	MOVD 0(R1), R8
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x6f00e402 // movi v2.2d, #0x0
-	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R9
-	MOVD xLen+40(FP), R10
-	LSL  $2, R10, R10
-	SUB  $16, R10, R11
-	CMP  R11, R9
-	BGT  skip23
-
-loop24:
-	WORD $0x3ce96804 // ldr q4, [x0,x9]
-	WORD $0x3ce968a5 // ldr q5, [x5,x9]
-	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD $0x4e25cca0 // fmla v0.4s, v5.4s, v5.4s
-	WORD $0x3ce968c5 // ldr q5, [x6,x9]
-	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	WORD $0x3ce968e5 // ldr q5, [x7,x9]
-	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
-	WORD $0x3ce96905 // ldr q5, [x8,x9]
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	ADD  $16, R9, R9
-	CMP  R11, R9
-	BLE  loop24
-
-skip23:
-	CMP   R10, R9
-	BGE   skip25
-	SUB   R9, R10, R10
-	ADD   R9, R0, R11
-	FMOVS (R11), F4
-	CMP   $8, R10
-	BLT   moved26
-	FMOVD (R11), F4
-	CMP   $12, R10
-	BLT   moved26
-	ADD   $8, R11, R12
-	VLD1  (R12), V4.S[2]
-	CMP   $16, R10
-	BLT   moved26
-	FMOVQ (R11), F4
-
-moved26:
-	ADD   R9, R5, R5
-	FMOVS (R5), F5
-	CMP   $8, R10
-	BLT   moved27
-	FMOVD (R5), F5
-	CMP   $12, R10
-	BLT   moved27
-	ADD   $8, R5, R11
-	VLD1  (R11), V5.S[2]
-	CMP   $16, R10
-	BLT   moved27
-	FMOVQ (R5), F5
-
-moved27:
-	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD  $0x4e25cca0 // fmla v0.4s, v5.4s, v5.4s
-	ADD   R9, R6, R5
-	FMOVS (R5), F5
-	CMP   $8, R10
-	BLT   moved28
-	FMOVD (R5), F5
-	CMP   $12, R10
-	BLT   moved28
-	ADD   $8, R5, R6
-	VLD1  (R6), V5.S[2]
-	CMP   $16, R10
-	BLT   moved28
-	FMOVQ (R5), F5
-
-moved28:
-	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD  $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	ADD   R9, R7, R5
-	FMOVS (R5), F5
-	CMP   $8, R10
-	BLT   moved29
-	FMOVD (R5), F5
-	CMP   $12, R10
-	BLT   moved29
-	ADD   $8, R5, R6
-	VLD1  (R6), V5.S[2]
-	CMP   $16, R10
-	BLT   moved29
-	FMOVQ (R5), F5
-
-moved29:
-	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD  $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
-	ADD   R9, R8, R5
-	FMOVS (R5), F5
-	CMP   $8, R10
-	BLT   moved30
-	FMOVD (R5), F5
-	CMP   $12, R10
-	BLT   moved30
-	ADD   $8, R5, R6
-	VLD1  (R6), V5.S[2]
-	CMP   $16, R10
-	BLT   moved30
-	FMOVQ (R5), F5
-
-moved30:
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-
-skip25:
-	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
-	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
-	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
-	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	FMOVQ F0, 0(R3)
-	ADD   $16, R3, R3
-	CMP   R2, R3
-	BLE   loop22
-
-skip21:
-	CMP R4, R3
-	BGE skip31
-
-loop32:
-	MOVD 0(R1), R2
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+40(FP), R6
-	LSL  $2, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip33
-
-loop34:
-	WORD $0x3ce56801 // ldr q1, [x0,x5]
-	WORD $0x3ce56842 // ldr q2, [x2,x5]
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop34
-
-skip33:
-	CMP   R6, R5
-	BGE   skip35
-	SUB   R5, R6, R6
-	ADD   R5, R0, R7
-	FMOVS (R7), F1
-	CMP   $8, R6
-	BLT   moved36
-	FMOVD (R7), F1
-	CMP   $12, R6
-	BLT   moved36
-	ADD   $8, R7, R8
-	VLD1  (R8), V1.S[2]
-	CMP   $16, R6
-	BLT   moved36
-	FMOVQ (R7), F1
-
-moved36:
-	ADD   R5, R2, R2
-	FMOVS (R2), F2
-	CMP   $8, R6
-	BLT   moved37
-	FMOVD (R2), F2
-	CMP   $12, R6
-	BLT   moved37
-	ADD   $8, R2, R5
-	VLD1  (R5), V2.S[2]
-	CMP   $16, R6
-	BLT   moved37
-	FMOVQ (R2), F2
-
-moved37:
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-
-skip35:
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, 0(R3)
-	ADD   $4, R3, R3
-	CMP   R4, R3
-	BLT   loop32
-
-skip31:
-	B done1
-
-skip20:
-	CMP $2, R5
-	BNE skip38
-	SUB $16, R4, R5
-	CMP R5, R3
-	BGT skip39
-
-loop40:
-	MOVD 0(R1), R6
-	ADD  $24, R1, R1
-	MOVD 0(R1), R7
-	ADD  $24, R1, R1
-	MOVD 0(R1), R8
-	ADD  $24, R1, R1
-	MOVD 0(R1), R9
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x6f00e402 // movi v2.2d, #0x0
-	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R10
-	MOVD xLen+40(FP), R11
-	LSL  $2, R11, R11
-	SUB  $16, R11, R12
-	CMP  R12, R10
-	BGT  skip41
-
-loop42:
-	WORD $0x3cea6844 // ldr q4, [x2,x10]
-	WORD $0x3cea6805 // ldr q5, [x0,x10]
-	WORD $0x3cea68c6 // ldr q6, [x6,x10]
-	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
-	WORD $0x3cea68e6 // ldr q6, [x7,x10]
-	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD $0x4e26ccc1 // fmla v1.4s, v6.4s, v6.4s
-	WORD $0x3cea6906 // ldr q6, [x8,x10]
-	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD $0x4e26ccc2 // fmla v2.4s, v6.4s, v6.4s
-	WORD $0x3cea6926 // ldr q6, [x9,x10]
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
-	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	ADD  $16, R10, R10
-	CMP  R12, R10
-	BLE  loop42
-
-skip41:
-	CMP   R11, R10
-	BGE   skip43
-	SUB   R10, R11, R11
-	ADD   R10, R2, R12
-	FMOVS (R12), F4
-	CMP   $8, R11
-	BLT   moved44
-	FMOVD (R12), F4
-	CMP   $12, R11
-	BLT   moved44
-	ADD   $8, R12, R13
-	VLD1  (R13), V4.S[2]
-	CMP   $16, R11
-	BLT   moved44
-	FMOVQ (R12), F4
-
-moved44:
-	ADD   R10, R0, R12
-	FMOVS (R12), F5
-	CMP   $8, R11
-	BLT   moved45
-	FMOVD (R12), F5
-	CMP   $12, R11
-	BLT   moved45
-	ADD   $8, R12, R13
-	VLD1  (R13), V5.S[2]
-	CMP   $16, R11
-	BLT   moved45
-	FMOVQ (R12), F5
-
-moved45:
-	ADD   R10, R6, R6
-	FMOVS (R6), F6
-	CMP   $8, R11
-	BLT   moved46
-	FMOVD (R6), F6
-	CMP   $12, R11
-	BLT   moved46
-	ADD   $8, R6, R12
-	VLD1  (R12), V6.S[2]
-	CMP   $16, R11
-	BLT   moved46
-	FMOVQ (R6), F6
-
-moved46:
-	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD  $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
-	ADD   R10, R7, R6
-	FMOVS (R6), F6
-	CMP   $8, R11
-	BLT   moved47
-	FMOVD (R6), F6
-	CMP   $12, R11
-	BLT   moved47
-	ADD   $8, R6, R7
-	VLD1  (R7), V6.S[2]
-	CMP   $16, R11
-	BLT   moved47
-	FMOVQ (R6), F6
-
-moved47:
-	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD  $0x4e26ccc1 // fmla v1.4s, v6.4s, v6.4s
-	ADD   R10, R8, R6
-	FMOVS (R6), F6
-	CMP   $8, R11
-	BLT   moved48
-	FMOVD (R6), F6
-	CMP   $12, R11
-	BLT   moved48
-	ADD   $8, R6, R7
-	VLD1  (R7), V6.S[2]
-	CMP   $16, R11
-	BLT   moved48
-	FMOVQ (R6), F6
-
-moved48:
-	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD  $0x4e26ccc2 // fmla v2.4s, v6.4s, v6.4s
-	ADD   R10, R9, R6
-	FMOVS (R6), F6
-	CMP   $8, R11
-	BLT   moved49
-	FMOVD (R6), F6
-	CMP   $12, R11
-	BLT   moved49
-	ADD   $8, R6, R7
-	VLD1  (R7), V6.S[2]
-	CMP   $16, R11
-	BLT   moved49
-	FMOVQ (R6), F6
-
-moved49:
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
-	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-
-skip43:
-	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
-	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
-	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
-	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	FMOVQ F0, 0(R3)
-	ADD   $16, R3, R3
-	CMP   R5, R3
-	BLE   loop40
-
-skip39:
-	CMP R4, R3
-	BGE skip50
-
-loop51:
-	MOVD 0(R1), R5
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R6
-	MOVD xLen+40(FP), R7
-	LSL  $2, R7, R7
-	SUB  $16, R7, R8
-	CMP  R8, R6
-	BGT  skip52
-
-loop53:
-	WORD $0x3ce66841 // ldr q1, [x2,x6]
-	WORD $0x3ce66802 // ldr q2, [x0,x6]
-	WORD $0x3ce668a3 // ldr q3, [x5,x6]
-	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
-	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-	ADD  $16, R6, R6
-	CMP  R8, R6
-	BLE  loop53
-
-skip52:
-	CMP   R7, R6
-	BGE   skip54
-	SUB   R6, R7, R7
-	ADD   R6, R2, R8
-	FMOVS (R8), F1
-	CMP   $8, R7
-	BLT   moved55
-	FMOVD (R8), F1
-	CMP   $12, R7
-	BLT   moved55
-	ADD   $8, R8, R9
-	VLD1  (R9), V1.S[2]
-	CMP   $16, R7
-	BLT   moved55
-	FMOVQ (R8), F1
-
-moved55:
-	ADD   R6, R0, R8
-	FMOVS (R8), F2
-	CMP   $8, R7
-	BLT   moved56
-	FMOVD (R8), F2
-	CMP   $12, R7
-	BLT   moved56
-	ADD   $8, R8, R9
-	VLD1  (R9), V2.S[2]
-	CMP   $16, R7
-	BLT   moved56
-	FMOVQ (R8), F2
-
-moved56:
-	ADD   R6, R5, R5
-	FMOVS (R5), F3
-	CMP   $8, R7
-	BLT   moved57
-	FMOVD (R5), F3
-	CMP   $12, R7
-	BLT   moved57
-	ADD   $8, R5, R6
-	VLD1  (R6), V3.S[2]
-	CMP   $16, R7
-	BLT   moved57
-	FMOVQ (R5), F3
-
-moved57:
-	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
-	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-
-skip54:
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, 0(R3)
-	ADD   $4, R3, R3
-	CMP   R4, R3
-	BLT   loop51
-
-skip50:
-	B done1
-
-skip38:
-	SUB $16, R4, R5
-	CMP R5, R3
-	BGT skip58
-
-loop59:
-	MOVD 0(R1), R6
-	ADD  $24, R1, R1
-	MOVD 0(R1), R7
-	ADD  $24, R1, R1
-	MOVD 0(R1), R8
-	ADD  $24, R1, R1
-	MOVD 0(R1), R9
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x6f00e402 // movi v2.2d, #0x0
-	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R10
-	MOVD xLen+40(FP), R11
-	LSL  $2, R11, R11
-	SUB  $16, R11, R12
-	CMP  R12, R10
-	BGT  skip60
-
-loop61:
-	WORD $0x3cea6844 // ldr q4, [x2,x10]
-	WORD $0x3cea6805 // ldr q5, [x0,x10]
-	WORD $0x3cea68c6 // ldr q6, [x6,x10]
-	WORD $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
-	WORD $0x4e24ccc0 // fmla v0.4s, v6.4s, v4.4s
-	WORD $0x3cea68e6 // ldr q6, [x7,x10]
-	WORD $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
-	WORD $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
-	WORD $0x3cea6906 // ldr q6, [x8,x10]
-	WORD $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
-	WORD $0x4e24ccc2 // fmla v2.4s, v6.4s, v4.4s
-	WORD $0x3cea6926 // ldr q6, [x9,x10]
-	WORD $0x6ea6d4a5 // fabd v5.4s, v5.4s, v6.4s
-	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
-	ADD  $16, R10, R10
-	CMP  R12, R10
-	BLE  loop61
-
-skip60:
-	CMP   R11, R10
-	BGE   skip62
-	SUB   R10, R11, R11
-	ADD   R10, R2, R12
-	FMOVS (R12), F4
-	CMP   $8, R11
-	BLT   moved63
-	FMOVD (R12), F4
-	CMP   $12, R11
-	BLT   moved63
-	ADD   $8, R12, R13
-	VLD1  (R13), V4.S[2]
-	CMP   $16, R11
-	BLT   moved63
-	FMOVQ (R12), F4
-
-moved63:
-	ADD   R10, R0, R12
-	FMOVS (R12), F5
-	CMP   $8, R11
-	BLT   moved64
-	FMOVD (R12), F5
-	CMP   $12, R11
-	BLT   moved64
-	ADD   $8, R12, R13
-	VLD1  (R13), V5.S[2]
-	CMP   $16, R11
-	BLT   moved64
-	FMOVQ (R12), F5
-
-moved64:
-	ADD   R10, R6, R6
-	FMOVS (R6), F6
-	CMP   $8, R11
-	BLT   moved65
-	FMOVD (R6), F6
-	CMP   $12, R11
-	BLT   moved65
-	ADD   $8, R6, R12
-	VLD1  (R12), V6.S[2]
-	CMP   $16, R11
-	BLT   moved65
-	FMOVQ (R6), F6
-
-moved65:
-	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
-	WORD  $0x4e24ccc0 // fmla v0.4s, v6.4s, v4.4s
-	ADD   R10, R7, R6
-	FMOVS (R6), F6
-	CMP   $8, R11
-	BLT   moved66
-	FMOVD (R6), F6
-	CMP   $12, R11
-	BLT   moved66
-	ADD   $8, R6, R7
-	VLD1  (R7), V6.S[2]
-	CMP   $16, R11
-	BLT   moved66
-	FMOVQ (R6), F6
-
-moved66:
-	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
-	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
-	ADD   R10, R8, R6
-	FMOVS (R6), F6
-	CMP   $8, R11
-	BLT   moved67
-	FMOVD (R6), F6
-	CMP   $12, R11
-	BLT   moved67
-	ADD   $8, R6, R7
-	VLD1  (R7), V6.S[2]
-	CMP   $16, R11
-	BLT   moved67
-	FMOVQ (R6), F6
-
-moved67:
-	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
-	WORD  $0x4e24ccc2 // fmla v2.4s, v6.4s, v4.4s
-	ADD   R10, R9, R6
-	FMOVS (R6), F6
-	CMP   $8, R11
-	BLT   moved68
-	FMOVD (R6), F6
-	CMP   $12, R11
-	BLT   moved68
-	ADD   $8, R6, R7
-	VLD1  (R7), V6.S[2]
-	CMP   $16, R11
-	BLT   moved68
-	FMOVQ (R6), F6
-
-moved68:
-	WORD $0x6ea6d4a5 // fabd v5.4s, v5.4s, v6.4s
-	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
-
-skip62:
-	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
-	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
-	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
-	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	FMOVQ F0, 0(R3)
-	ADD   $16, R3, R3
-	CMP   R5, R3
-	BLE   loop59
-
-skip58:
-	CMP R4, R3
-	BGE skip69
-
-loop70:
-	MOVD 0(R1), R5
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R6
-	MOVD xLen+40(FP), R7
-	LSL  $2, R7, R7
-	SUB  $16, R7, R8
-	CMP  R8, R6
-	BGT  skip71
-
-loop72:
-	WORD $0x3ce66841 // ldr q1, [x2,x6]
-	WORD $0x3ce66802 // ldr q2, [x0,x6]
-	WORD $0x3ce668a3 // ldr q3, [x5,x6]
-	WORD $0x6ea3d442 // fabd v2.4s, v2.4s, v3.4s
-	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
-	ADD  $16, R6, R6
-	CMP  R8, R6
-	BLE  loop72
-
-skip71:
-	CMP   R7, R6
-	BGE   skip73
-	SUB   R6, R7, R7
-	ADD   R6, R2, R8
-	FMOVS (R8), F1
-	CMP   $8, R7
-	BLT   moved74
-	FMOVD (R8), F1
-	CMP   $12, R7
-	BLT   moved74
-	ADD   $8, R8, R9
-	VLD1  (R9), V1.S[2]
-	CMP   $16, R7
-	BLT   moved74
-	FMOVQ (R8), F1
-
-moved74:
-	ADD   R6, R0, R8
-	FMOVS (R8), F2
-	CMP   $8, R7
-	BLT   moved75
-	FMOVD (R8), F2
-	CMP   $12, R7
-	BLT   moved75
-	ADD   $8, R8, R9
-	VLD1  (R9), V2.S[2]
-	CMP   $16, R7
-	BLT   moved75
-	FMOVQ (R8), F2
-
-moved75:
-	ADD   R6, R5, R5
-	FMOVS (R5), F3
-	CMP   $8, R7
-	BLT   moved76
-	FMOVD (R5), F3
-	CMP   $12, R7
-	BLT   moved76
-	ADD   $8, R5, R6
-	VLD1  (R6), V3.S[2]
-	CMP   $16, R7
-	BLT   moved76
-	FMOVQ (R5), F3
-
-moved76:
-	WORD $0x6ea3d442 // fabd v2.4s, v2.4s, v3.4s
-	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
-
-skip73:
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, 0(R3)
-	ADD   $4, R3, R3
-	CMP   R4, R3
-	BLT   loop70
-
-skip69:
-done1:
+skip126:
 	RET
 
 GLOBL constants<>(SB), RODATA|NOPTR, $64

@@ -6,23 +6,30 @@ package asm
 
 import "github.com/simdkern/simdkern/purego"
 
-// Tile is [purego.Tile] on the best instruction set.
+// TileProduct is [purego.TileProduct] on the best instruction set.
 //
 //go:noinline
-func Tile[T Float](term Term, c Strided[T], m int, n int, k int, a Strided[T], aStep int, b Strided[T], bPanel int, weights []T, alpha T, beta T, stream bool, ahead []T) {
-	purego.Tile[T](term, c, m, n, k, a, aStep, b, bPanel, weights, alpha, beta, stream, ahead)
+func TileProduct[T Float](args *Tile[T]) {
+	purego.TileProduct[T](args)
 }
 
-// Scan is [purego.Scan] on the best instruction set.
+// TileSquaredDifference is [purego.TileSquaredDifference] on the best instruction set.
 //
 //go:noinline
-func Scan[T Float](term Term, out []T, x []T, y Strided[T], weights []T) {
-	purego.Scan[T](term, out, x, y, weights)
+func TileSquaredDifference[T Float](args *Tile[T]) {
+	purego.TileSquaredDifference[T](args)
 }
 
-// ScanSlices is [purego.ScanSlices] on the best instruction set.
+// TileScaledDifference is [purego.TileScaledDifference] on the best instruction set.
 //
 //go:noinline
-func ScanSlices[T Float](term Term, out []T, x []T, y [][]T, weights []T) {
-	purego.ScanSlices[T](term, out, x, y, weights)
+func TileScaledDifference[T Float](args *Tile[T]) {
+	purego.TileScaledDifference[T](args)
+}
+
+// TileAbsoluteDifference is [purego.TileAbsoluteDifference] on the best instruction set.
+//
+//go:noinline
+func TileAbsoluteDifference[T Float](args *Tile[T]) {
+	purego.TileAbsoluteDifference[T](args)
 }

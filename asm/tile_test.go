@@ -55,7 +55,9 @@ func testTile[T asm.Float](t *testing.T) {
 					}
 				}
 			}
-			asm.Tile(term, c, m, n, k, x, step, y, panel, weights, alpha, beta, asm.Aligned(c), nil)
+			asm.TileOf(term, &asm.Tile[T]{
+				C: c, M: m, N: n, K: k, A: x, AStep: step, B: y, BPanel: panel, Weights: weights, Alpha: alpha, Beta: beta, Stream: asm.Aligned(c),
+			})
 			b.equal(fmt.Sprint("Tile term ", term), m, n, c.Data, want.Data)
 		})
 	}
@@ -83,6 +85,26 @@ func testScan[T asm.Float](t *testing.T) {
 			asm.ScanSlices(term, out, x, rows, weights)
 			slices.Reverse(out)
 			b.equal(fmt.Sprint("ScanSlices term ", term), m, k, out, want)
+
+			xs, ys := b.matrix(k, m), b.matrix(k, m)
+			asm.Transpose(ys, y, m, k)
+			asm.TransposeSlices(xs, slices.Repeat([][]T{x}, m), k)
+			asm.Paired(term, out, xs, ys, k, weights)
+			b.equal(fmt.Sprint("Paired term ", term), m, k, out, want)
+			if term != asm.Product {
+				return
+			}
+
+			norms, wantNorms := b.slice(m), make([]T, m)
+			for j := range m {
+				wantNorms[j] = T(oracle.Dot(y.Row(j, k), y.Row(j, k)))
+			}
+			asm.ScanNorms(out, norms, x, y)
+			b.equal("ScanNorms", m, k, slices.Concat(out, norms), slices.Concat(want, wantNorms))
+			asm.ScanSlicesNorms(out, norms, x, rows)
+			slices.Reverse(out)
+			slices.Reverse(norms)
+			b.equal("ScanSlicesNorms", m, k, slices.Concat(out, norms), slices.Concat(want, wantNorms))
 		})
 	}
 }
@@ -96,13 +118,21 @@ func testEqualPairs[T asm.Float](t *testing.T) {
 	width := asm.ShapeOf[T]().Panel
 	n := 2*width - 1
 	x, y, weights := oracle.Normal[T](1, k), oracle.Normal[T](2, k), oracle.Normal[T](3, k)
-	columns := asm.Strided[T]{Data: make([]T, k*n), Stride: n}
-	for i := range columns.Data {
-		columns.Data[i] = y[i/n]
+	spread := func(point []T) asm.Strided[T] {
+		columns := asm.Strided[T]{Data: make([]T, k*n), Stride: n}
+		for i := range columns.Data {
+			columns.Data[i] = point[i/n]
+		}
+		return columns
 	}
+	columns := spread(y)
 	for _, term := range terms {
 		tiled, scanned := make([]T, m*n), make([]T, n)
-		asm.Tile(term, asm.Strided[T]{Data: tiled, Stride: n}, m, n, k, asm.Strided[T]{Data: x}, 1, columns, width, weights, 1, 0, false, nil)
+		asm.TileOf(term, &asm.Tile[T]{
+			C: asm.Strided[T]{Data: tiled, Stride: n}, M: m, N: n, K: k, A: asm.Strided[T]{Data: x}, AStep: 1, B: columns, BPanel: width, Weights: weights, Alpha: 1,
+		})
+		// Paired takes the place of the first row, and must give the tile's bits.
+		asm.Paired(term, tiled[:n], spread(x), columns, k, weights)
 		asm.Scan(term, scanned, x, asm.Strided[T]{Data: y}, weights)
 		for _, got := range [][]T{tiled, scanned} {
 			if !oracle.SameBits(got[1:], got[:len(got)-1]) {
@@ -137,7 +167,7 @@ func TestShortSlicesPanic(t *testing.T) {
 			"Dot":  func() { asm.Dot(long.Data, short.Data) },
 			"Copy": func() { asm.Copy(short, long, 2, 3, false) },
 			"Tile": func() {
-				asm.Tile(asm.Product, long, 2, 3, 2, long, 1, short, asm.ShapeOf[float64]().Panel, nil, 1, 0, false, nil)
+				asm.TileProduct(&asm.Tile[float64]{C: long, M: 2, N: 3, K: 2, A: long, AStep: 1, B: short, BPanel: asm.ShapeOf[float64]().Panel})
 			},
 		} {
 			func() {

@@ -12,13 +12,13 @@ import "github.com/simdkern/simdkern/purego"
 func Dot[T Float](x []T, y []T) T {
 	switch {
 	case is[T](avx512, 64):
-		return T(dotAVX512F64(span(x, len(x)), span(y, len(x)), len(x)))
+		return T(dotAVX512F64(span(x, 0), span(y, len(x)), len(x)))
 	case is[T](avx512, 32):
-		return T(dotAVX512F32(span(x, len(x)), span(y, len(x)), len(x)))
+		return T(dotAVX512F32(span(x, 0), span(y, len(x)), len(x)))
 	case is[T](avx2, 64):
-		return T(dotAVX2F64(span(x, len(x)), span(y, len(x)), len(x)))
+		return T(dotAVX2F64(span(x, 0), span(y, len(x)), len(x)))
 	case is[T](avx2, 32):
-		return T(dotAVX2F32(span(x, len(x)), span(y, len(x)), len(x)))
+		return T(dotAVX2F32(span(x, 0), span(y, len(x)), len(x)))
 	default:
 		return T(purego.Dot[T](x, y))
 	}
@@ -30,13 +30,13 @@ func Dot[T Float](x []T, y []T) T {
 func DotFloat64(x []float64, y []float64) float64 {
 	switch {
 	case is[float64](avx512, 64):
-		return float64(dotAVX512F64(span(x, len(x)), span(y, len(x)), len(x)))
+		return float64(dotAVX512F64(span(x, 0), span(y, len(x)), len(x)))
 	case is[float64](avx512, 32):
-		return float64(dotAVX512F32(span(x, len(x)), span(y, len(x)), len(x)))
+		return float64(dotAVX512F32(span(x, 0), span(y, len(x)), len(x)))
 	case is[float64](avx2, 64):
-		return float64(dotAVX2F64(span(x, len(x)), span(y, len(x)), len(x)))
+		return float64(dotAVX2F64(span(x, 0), span(y, len(x)), len(x)))
 	case is[float64](avx2, 32):
-		return float64(dotAVX2F32(span(x, len(x)), span(y, len(x)), len(x)))
+		return float64(dotAVX2F32(span(x, 0), span(y, len(x)), len(x)))
 	default:
 		return float64(purego.Dot[float64](x, y))
 	}
@@ -48,13 +48,13 @@ func DotFloat64(x []float64, y []float64) float64 {
 func DotFloat32(x []float32, y []float32) float32 {
 	switch {
 	case is[float32](avx512, 64):
-		return float32(dotAVX512F64(span(x, len(x)), span(y, len(x)), len(x)))
+		return float32(dotAVX512F64(span(x, 0), span(y, len(x)), len(x)))
 	case is[float32](avx512, 32):
-		return float32(dotAVX512F32(span(x, len(x)), span(y, len(x)), len(x)))
+		return float32(dotAVX512F32(span(x, 0), span(y, len(x)), len(x)))
 	case is[float32](avx2, 64):
-		return float32(dotAVX2F64(span(x, len(x)), span(y, len(x)), len(x)))
+		return float32(dotAVX2F64(span(x, 0), span(y, len(x)), len(x)))
 	case is[float32](avx2, 32):
-		return float32(dotAVX2F32(span(x, len(x)), span(y, len(x)), len(x)))
+		return float32(dotAVX2F32(span(x, 0), span(y, len(x)), len(x)))
 	default:
 		return float32(purego.Dot[float32](x, y))
 	}
@@ -78,13 +78,13 @@ func dotAVX2F32(x *byte, y *byte, xLen int) float32
 func SqDist[T Float](x []T, y []T) T {
 	switch {
 	case is[T](avx512, 64):
-		return T(sqDistAVX512F64(span(x, len(x)), span(y, len(x)), len(x)))
+		return T(sqDistAVX512F64(span(x, 0), span(y, len(x)), len(x)))
 	case is[T](avx512, 32):
-		return T(sqDistAVX512F32(span(x, len(x)), span(y, len(x)), len(x)))
+		return T(sqDistAVX512F32(span(x, 0), span(y, len(x)), len(x)))
 	case is[T](avx2, 64):
-		return T(sqDistAVX2F64(span(x, len(x)), span(y, len(x)), len(x)))
+		return T(sqDistAVX2F64(span(x, 0), span(y, len(x)), len(x)))
 	case is[T](avx2, 32):
-		return T(sqDistAVX2F32(span(x, len(x)), span(y, len(x)), len(x)))
+		return T(sqDistAVX2F32(span(x, 0), span(y, len(x)), len(x)))
 	default:
 		return T(purego.SqDist[T](x, y))
 	}
@@ -96,13 +96,13 @@ func SqDist[T Float](x []T, y []T) T {
 func SqDistFloat64(x []float64, y []float64) float64 {
 	switch {
 	case is[float64](avx512, 64):
-		return float64(sqDistAVX512F64(span(x, len(x)), span(y, len(x)), len(x)))
+		return float64(sqDistAVX512F64(span(x, 0), span(y, len(x)), len(x)))
 	case is[float64](avx512, 32):
-		return float64(sqDistAVX512F32(span(x, len(x)), span(y, len(x)), len(x)))
+		return float64(sqDistAVX512F32(span(x, 0), span(y, len(x)), len(x)))
 	case is[float64](avx2, 64):
-		return float64(sqDistAVX2F64(span(x, len(x)), span(y, len(x)), len(x)))
+		return float64(sqDistAVX2F64(span(x, 0), span(y, len(x)), len(x)))
 	case is[float64](avx2, 32):
-		return float64(sqDistAVX2F32(span(x, len(x)), span(y, len(x)), len(x)))
+		return float64(sqDistAVX2F32(span(x, 0), span(y, len(x)), len(x)))
 	default:
 		return float64(purego.SqDist[float64](x, y))
 	}
@@ -114,13 +114,13 @@ func SqDistFloat64(x []float64, y []float64) float64 {
 func SqDistFloat32(x []float32, y []float32) float32 {
 	switch {
 	case is[float32](avx512, 64):
-		return float32(sqDistAVX512F64(span(x, len(x)), span(y, len(x)), len(x)))
+		return float32(sqDistAVX512F64(span(x, 0), span(y, len(x)), len(x)))
 	case is[float32](avx512, 32):
-		return float32(sqDistAVX512F32(span(x, len(x)), span(y, len(x)), len(x)))
+		return float32(sqDistAVX512F32(span(x, 0), span(y, len(x)), len(x)))
 	case is[float32](avx2, 64):
-		return float32(sqDistAVX2F64(span(x, len(x)), span(y, len(x)), len(x)))
+		return float32(sqDistAVX2F64(span(x, 0), span(y, len(x)), len(x)))
 	case is[float32](avx2, 32):
-		return float32(sqDistAVX2F32(span(x, len(x)), span(y, len(x)), len(x)))
+		return float32(sqDistAVX2F32(span(x, 0), span(y, len(x)), len(x)))
 	default:
 		return float32(purego.SqDist[float32](x, y))
 	}
@@ -144,13 +144,13 @@ func sqDistAVX2F32(x *byte, y *byte, xLen int) float32
 func Axpy[T Float](alpha T, x []T, y []T) {
 	switch {
 	case is[T](avx512, 64):
-		axpyAVX512F64(float64(alpha), span(x, len(x)), span(y, len(x)), len(x))
+		axpyAVX512F64(float64(alpha), span(x, 0), span(y, len(x)), len(x))
 	case is[T](avx512, 32):
-		axpyAVX512F32(float32(alpha), span(x, len(x)), span(y, len(x)), len(x))
+		axpyAVX512F32(float32(alpha), span(x, 0), span(y, len(x)), len(x))
 	case is[T](avx2, 64):
-		axpyAVX2F64(float64(alpha), span(x, len(x)), span(y, len(x)), len(x))
+		axpyAVX2F64(float64(alpha), span(x, 0), span(y, len(x)), len(x))
 	case is[T](avx2, 32):
-		axpyAVX2F32(float32(alpha), span(x, len(x)), span(y, len(x)), len(x))
+		axpyAVX2F32(float32(alpha), span(x, 0), span(y, len(x)), len(x))
 	default:
 		purego.Axpy[T](alpha, x, y)
 	}
@@ -162,13 +162,13 @@ func Axpy[T Float](alpha T, x []T, y []T) {
 func AxpyFloat64(alpha float64, x []float64, y []float64) {
 	switch {
 	case is[float64](avx512, 64):
-		axpyAVX512F64(float64(alpha), span(x, len(x)), span(y, len(x)), len(x))
+		axpyAVX512F64(float64(alpha), span(x, 0), span(y, len(x)), len(x))
 	case is[float64](avx512, 32):
-		axpyAVX512F32(float32(alpha), span(x, len(x)), span(y, len(x)), len(x))
+		axpyAVX512F32(float32(alpha), span(x, 0), span(y, len(x)), len(x))
 	case is[float64](avx2, 64):
-		axpyAVX2F64(float64(alpha), span(x, len(x)), span(y, len(x)), len(x))
+		axpyAVX2F64(float64(alpha), span(x, 0), span(y, len(x)), len(x))
 	case is[float64](avx2, 32):
-		axpyAVX2F32(float32(alpha), span(x, len(x)), span(y, len(x)), len(x))
+		axpyAVX2F32(float32(alpha), span(x, 0), span(y, len(x)), len(x))
 	default:
 		purego.Axpy[float64](alpha, x, y)
 	}
@@ -180,13 +180,13 @@ func AxpyFloat64(alpha float64, x []float64, y []float64) {
 func AxpyFloat32(alpha float32, x []float32, y []float32) {
 	switch {
 	case is[float32](avx512, 64):
-		axpyAVX512F64(float64(alpha), span(x, len(x)), span(y, len(x)), len(x))
+		axpyAVX512F64(float64(alpha), span(x, 0), span(y, len(x)), len(x))
 	case is[float32](avx512, 32):
-		axpyAVX512F32(float32(alpha), span(x, len(x)), span(y, len(x)), len(x))
+		axpyAVX512F32(float32(alpha), span(x, 0), span(y, len(x)), len(x))
 	case is[float32](avx2, 64):
-		axpyAVX2F64(float64(alpha), span(x, len(x)), span(y, len(x)), len(x))
+		axpyAVX2F64(float64(alpha), span(x, 0), span(y, len(x)), len(x))
 	case is[float32](avx2, 32):
-		axpyAVX2F32(float32(alpha), span(x, len(x)), span(y, len(x)), len(x))
+		axpyAVX2F32(float32(alpha), span(x, 0), span(y, len(x)), len(x))
 	default:
 		purego.Axpy[float32](alpha, x, y)
 	}
@@ -210,13 +210,13 @@ func axpyAVX2F32(alpha float32, x *byte, y *byte, xLen int)
 func Scale[T Float](alpha T, x []T, y []T) {
 	switch {
 	case is[T](avx512, 64):
-		scaleAVX512F64(float64(alpha), span(x, len(x)), span(y, len(x)), len(x))
+		scaleAVX512F64(float64(alpha), span(x, 0), span(y, len(x)), len(x))
 	case is[T](avx512, 32):
-		scaleAVX512F32(float32(alpha), span(x, len(x)), span(y, len(x)), len(x))
+		scaleAVX512F32(float32(alpha), span(x, 0), span(y, len(x)), len(x))
 	case is[T](avx2, 64):
-		scaleAVX2F64(float64(alpha), span(x, len(x)), span(y, len(x)), len(x))
+		scaleAVX2F64(float64(alpha), span(x, 0), span(y, len(x)), len(x))
 	case is[T](avx2, 32):
-		scaleAVX2F32(float32(alpha), span(x, len(x)), span(y, len(x)), len(x))
+		scaleAVX2F32(float32(alpha), span(x, 0), span(y, len(x)), len(x))
 	default:
 		purego.Scale[T](alpha, x, y)
 	}

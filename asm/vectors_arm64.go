@@ -12,9 +12,9 @@ import "github.com/simdkern/simdkern/purego"
 func Dot[T Float](x []T, y []T) T {
 	switch {
 	case is[T](neon, 64):
-		return T(dotNEONF64(span(x, len(x)), span(y, len(x)), len(x)))
+		return T(dotNEONF64(span(x, 0), span(y, len(x)), len(x)))
 	case is[T](neon, 32):
-		return T(dotNEONF32(span(x, len(x)), span(y, len(x)), len(x)))
+		return T(dotNEONF32(span(x, 0), span(y, len(x)), len(x)))
 	default:
 		return T(purego.Dot[T](x, y))
 	}
@@ -26,9 +26,9 @@ func Dot[T Float](x []T, y []T) T {
 func DotFloat64(x []float64, y []float64) float64 {
 	switch {
 	case is[float64](neon, 64):
-		return float64(dotNEONF64(span(x, len(x)), span(y, len(x)), len(x)))
+		return float64(dotNEONF64(span(x, 0), span(y, len(x)), len(x)))
 	case is[float64](neon, 32):
-		return float64(dotNEONF32(span(x, len(x)), span(y, len(x)), len(x)))
+		return float64(dotNEONF32(span(x, 0), span(y, len(x)), len(x)))
 	default:
 		return float64(purego.Dot[float64](x, y))
 	}
@@ -40,9 +40,9 @@ func DotFloat64(x []float64, y []float64) float64 {
 func DotFloat32(x []float32, y []float32) float32 {
 	switch {
 	case is[float32](neon, 64):
-		return float32(dotNEONF64(span(x, len(x)), span(y, len(x)), len(x)))
+		return float32(dotNEONF64(span(x, 0), span(y, len(x)), len(x)))
 	case is[float32](neon, 32):
-		return float32(dotNEONF32(span(x, len(x)), span(y, len(x)), len(x)))
+		return float32(dotNEONF32(span(x, 0), span(y, len(x)), len(x)))
 	default:
 		return float32(purego.Dot[float32](x, y))
 	}
@@ -60,9 +60,9 @@ func dotNEONF32(x *byte, y *byte, xLen int) float32
 func SqDist[T Float](x []T, y []T) T {
 	switch {
 	case is[T](neon, 64):
-		return T(sqDistNEONF64(span(x, len(x)), span(y, len(x)), len(x)))
+		return T(sqDistNEONF64(span(x, 0), span(y, len(x)), len(x)))
 	case is[T](neon, 32):
-		return T(sqDistNEONF32(span(x, len(x)), span(y, len(x)), len(x)))
+		return T(sqDistNEONF32(span(x, 0), span(y, len(x)), len(x)))
 	default:
 		return T(purego.SqDist[T](x, y))
 	}
@@ -74,9 +74,9 @@ func SqDist[T Float](x []T, y []T) T {
 func SqDistFloat64(x []float64, y []float64) float64 {
 	switch {
 	case is[float64](neon, 64):
-		return float64(sqDistNEONF64(span(x, len(x)), span(y, len(x)), len(x)))
+		return float64(sqDistNEONF64(span(x, 0), span(y, len(x)), len(x)))
 	case is[float64](neon, 32):
-		return float64(sqDistNEONF32(span(x, len(x)), span(y, len(x)), len(x)))
+		return float64(sqDistNEONF32(span(x, 0), span(y, len(x)), len(x)))
 	default:
 		return float64(purego.SqDist[float64](x, y))
 	}
@@ -88,9 +88,9 @@ func SqDistFloat64(x []float64, y []float64) float64 {
 func SqDistFloat32(x []float32, y []float32) float32 {
 	switch {
 	case is[float32](neon, 64):
-		return float32(sqDistNEONF64(span(x, len(x)), span(y, len(x)), len(x)))
+		return float32(sqDistNEONF64(span(x, 0), span(y, len(x)), len(x)))
 	case is[float32](neon, 32):
-		return float32(sqDistNEONF32(span(x, len(x)), span(y, len(x)), len(x)))
+		return float32(sqDistNEONF32(span(x, 0), span(y, len(x)), len(x)))
 	default:
 		return float32(purego.SqDist[float32](x, y))
 	}
@@ -108,9 +108,9 @@ func sqDistNEONF32(x *byte, y *byte, xLen int) float32
 func Axpy[T Float](alpha T, x []T, y []T) {
 	switch {
 	case is[T](neon, 64):
-		axpyNEONF64(float64(alpha), span(x, len(x)), span(y, len(x)), len(x))
+		axpyNEONF64(float64(alpha), span(x, 0), span(y, len(x)), len(x))
 	case is[T](neon, 32):
-		axpyNEONF32(float32(alpha), span(x, len(x)), span(y, len(x)), len(x))
+		axpyNEONF32(float32(alpha), span(x, 0), span(y, len(x)), len(x))
 	default:
 		purego.Axpy[T](alpha, x, y)
 	}
@@ -122,9 +122,9 @@ func Axpy[T Float](alpha T, x []T, y []T) {
 func AxpyFloat64(alpha float64, x []float64, y []float64) {
 	switch {
 	case is[float64](neon, 64):
-		axpyNEONF64(float64(alpha), span(x, len(x)), span(y, len(x)), len(x))
+		axpyNEONF64(float64(alpha), span(x, 0), span(y, len(x)), len(x))
 	case is[float64](neon, 32):
-		axpyNEONF32(float32(alpha), span(x, len(x)), span(y, len(x)), len(x))
+		axpyNEONF32(float32(alpha), span(x, 0), span(y, len(x)), len(x))
 	default:
 		purego.Axpy[float64](alpha, x, y)
 	}
@@ -136,9 +136,9 @@ func AxpyFloat64(alpha float64, x []float64, y []float64) {
 func AxpyFloat32(alpha float32, x []float32, y []float32) {
 	switch {
 	case is[float32](neon, 64):
-		axpyNEONF64(float64(alpha), span(x, len(x)), span(y, len(x)), len(x))
+		axpyNEONF64(float64(alpha), span(x, 0), span(y, len(x)), len(x))
 	case is[float32](neon, 32):
-		axpyNEONF32(float32(alpha), span(x, len(x)), span(y, len(x)), len(x))
+		axpyNEONF32(float32(alpha), span(x, 0), span(y, len(x)), len(x))
 	default:
 		purego.Axpy[float32](alpha, x, y)
 	}
@@ -156,9 +156,9 @@ func axpyNEONF32(alpha float32, x *byte, y *byte, xLen int)
 func Scale[T Float](alpha T, x []T, y []T) {
 	switch {
 	case is[T](neon, 64):
-		scaleNEONF64(float64(alpha), span(x, len(x)), span(y, len(x)), len(x))
+		scaleNEONF64(float64(alpha), span(x, 0), span(y, len(x)), len(x))
 	case is[T](neon, 32):
-		scaleNEONF32(float32(alpha), span(x, len(x)), span(y, len(x)), len(x))
+		scaleNEONF32(float32(alpha), span(x, 0), span(y, len(x)), len(x))
 	default:
 		purego.Scale[T](alpha, x, y)
 	}

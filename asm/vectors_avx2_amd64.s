@@ -468,12 +468,8 @@ loop4:
 	JLE         loop4
 
 skip3:
-	CMPQ DX, BX
-	JNE  skip5
-	VZEROUPPER
-	RET
-
-skip5:
+	CMPQ        DX, BX
+	JEQ         skip5
 	MOVQ        BX, SI
 	ANDQ        $+16, SI
 	CMPQ        SI, $+0
@@ -495,6 +491,7 @@ skip6:
 	ADDQ        $+8, DX
 
 skip7:
+skip5:
 	VZEROUPPER
 	RET
 
@@ -548,12 +545,8 @@ loop4:
 	JLE         loop4
 
 skip3:
-	CMPQ DX, BX
-	JNE  skip5
-	VZEROUPPER
-	RET
-
-skip5:
+	CMPQ        DX, BX
+	JEQ         skip5
 	MOVQ        BX, SI
 	ANDQ        $+16, SI
 	CMPQ        SI, $+0
@@ -586,6 +579,7 @@ skip7:
 	ADDQ        $+4, DX
 
 skip8:
+skip5:
 	VZEROUPPER
 	RET
 
@@ -634,12 +628,8 @@ loop4:
 	JLE     loop4
 
 skip3:
-	CMPQ DX, BX
-	JNE  skip5
-	VZEROUPPER
-	RET
-
-skip5:
+	CMPQ    DX, BX
+	JEQ     skip5
 	MOVQ    BX, SI
 	ANDQ    $+16, SI
 	CMPQ    SI, $+0
@@ -659,6 +649,7 @@ skip6:
 	ADDQ   $+8, DX
 
 skip7:
+skip5:
 	VZEROUPPER
 	RET
 
@@ -707,12 +698,8 @@ loop4:
 	JLE     loop4
 
 skip3:
-	CMPQ DX, BX
-	JNE  skip5
-	VZEROUPPER
-	RET
-
-skip5:
+	CMPQ    DX, BX
+	JEQ     skip5
 	MOVQ    BX, SI
 	ANDQ    $+16, SI
 	CMPQ    SI, $+0
@@ -742,6 +729,7 @@ skip7:
 	ADDQ   $+4, DX
 
 skip8:
+skip5:
 	VZEROUPPER
 	RET
 

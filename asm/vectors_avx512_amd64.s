@@ -500,12 +500,8 @@ loop4:
 	JLE         loop4
 
 skip3:
-	CMPQ DX, BX
-	JNE  skip5
-	VZEROUPPER
-	RET
-
-skip5:
+	CMPQ        DX, BX
+	JEQ         skip5
 	MOVQ        BX, SI
 	ANDQ        $+32, SI
 	CMPQ        SI, $+0
@@ -538,6 +534,7 @@ skip7:
 	ADDQ        $+8, DX
 
 skip8:
+skip5:
 	VZEROUPPER
 	RET
 
@@ -591,12 +588,8 @@ loop4:
 	JLE         loop4
 
 skip3:
-	CMPQ DX, BX
-	JNE  skip5
-	VZEROUPPER
-	RET
-
-skip5:
+	CMPQ        DX, BX
+	JEQ         skip5
 	MOVQ        BX, SI
 	ANDQ        $+32, SI
 	CMPQ        SI, $+0
@@ -640,6 +633,7 @@ skip8:
 	ADDQ        $+4, DX
 
 skip9:
+skip5:
 	VZEROUPPER
 	RET
 
@@ -688,12 +682,8 @@ loop4:
 	JLE     loop4
 
 skip3:
-	CMPQ DX, BX
-	JNE  skip5
-	VZEROUPPER
-	RET
-
-skip5:
+	CMPQ    DX, BX
+	JEQ     skip5
 	MOVQ    BX, SI
 	ANDQ    $+32, SI
 	CMPQ    SI, $+0
@@ -723,6 +713,7 @@ skip7:
 	ADDQ   $+8, DX
 
 skip8:
+skip5:
 	VZEROUPPER
 	RET
 
@@ -771,12 +762,8 @@ loop4:
 	JLE     loop4
 
 skip3:
-	CMPQ DX, BX
-	JNE  skip5
-	VZEROUPPER
-	RET
-
-skip5:
+	CMPQ    DX, BX
+	JEQ     skip5
 	MOVQ    BX, SI
 	ANDQ    $+32, SI
 	CMPQ    SI, $+0
@@ -816,6 +803,7 @@ skip8:
 	ADDQ   $+4, DX
 
 skip9:
+skip5:
 	VZEROUPPER
 	RET
 

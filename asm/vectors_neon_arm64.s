@@ -41,25 +41,37 @@ skip1:
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x6f00e406 // movi v6.2d, #0x0
+	WORD $0x6f00e407 // movi v7.2d, #0x0
 	MOVD $0, R2
 	MOVD xLen+16(FP), R3
 	LSL  $3, R3, R3
-	SUB  $64, R3, R4
+	SUB  $128, R3, R4
 	CMP  R4, R2
 	BGT  skip4
 
 loop5:
 	ADD   R2, R0, R5
-	FLDPQ 0(R5), (F4, F5)
-	FLDPQ 32(R5), (F6, F7)
-	ADD   R2, R1, R5
 	FLDPQ 0(R5), (F8, F9)
 	FLDPQ 32(R5), (F10, F11)
-	WORD  $0x4e68cc80 // fmla v0.2d, v4.2d, v8.2d
-	WORD  $0x4e69cca1 // fmla v1.2d, v5.2d, v9.2d
-	WORD  $0x4e6accc2 // fmla v2.2d, v6.2d, v10.2d
-	WORD  $0x4e6bcce3 // fmla v3.2d, v7.2d, v11.2d
-	ADD   $64, R2, R2
+	FLDPQ 64(R5), (F12, F13)
+	FLDPQ 96(R5), (F14, F15)
+	ADD   R2, R1, R5
+	FLDPQ 0(R5), (F16, F17)
+	FLDPQ 32(R5), (F18, F19)
+	FLDPQ 64(R5), (F20, F21)
+	FLDPQ 96(R5), (F22, F23)
+	WORD  $0x4e70cd00 // fmla v0.2d, v8.2d, v16.2d
+	WORD  $0x4e71cd21 // fmla v1.2d, v9.2d, v17.2d
+	WORD  $0x4e72cd42 // fmla v2.2d, v10.2d, v18.2d
+	WORD  $0x4e73cd63 // fmla v3.2d, v11.2d, v19.2d
+	WORD  $0x4e74cd84 // fmla v4.2d, v12.2d, v20.2d
+	WORD  $0x4e75cda5 // fmla v5.2d, v13.2d, v21.2d
+	WORD  $0x4e76cdc6 // fmla v6.2d, v14.2d, v22.2d
+	WORD  $0x4e77cde7 // fmla v7.2d, v15.2d, v23.2d
+	ADD   $128, R2, R2
 	CMP   R4, R2
 	BLE   loop5
 
@@ -69,9 +81,9 @@ skip4:
 	BGT skip6
 
 loop7:
-	WORD $0x3ce26804 // ldr q4, [x0,x2]
-	WORD $0x3ce26825 // ldr q5, [x1,x2]
-	WORD $0x4e65cc80 // fmla v0.2d, v4.2d, v5.2d
+	WORD $0x3ce26808 // ldr q8, [x0,x2]
+	WORD $0x3ce26829 // ldr q9, [x1,x2]
+	WORD $0x4e69cd00 // fmla v0.2d, v8.2d, v9.2d
 	ADD  $16, R2, R2
 	CMP  R4, R2
 	BLE  loop7
@@ -81,22 +93,26 @@ skip6:
 	BGE   skip8
 	SUB   R2, R3, R3
 	ADD   R2, R0, R0
-	FMOVD (R0), F4
+	FMOVD (R0), F8
 	CMP   $16, R3
 	BLT   moved9
-	FMOVQ (R0), F4
+	FMOVQ (R0), F8
 
 moved9:
 	ADD   R2, R1, R0
-	FMOVD (R0), F5
+	FMOVD (R0), F9
 	CMP   $16, R3
 	BLT   moved10
-	FMOVQ (R0), F5
+	FMOVQ (R0), F9
 
 moved10:
-	WORD $0x4e65cc80 // fmla v0.2d, v4.2d, v5.2d
+	WORD $0x4e69cd00 // fmla v0.2d, v8.2d, v9.2d
 
 skip8:
+	WORD  $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD  $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD  $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD  $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
 	WORD  $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD  $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
@@ -161,25 +177,37 @@ skip1:
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x6f00e406 // movi v6.2d, #0x0
+	WORD $0x6f00e407 // movi v7.2d, #0x0
 	MOVD $0, R2
 	MOVD xLen+16(FP), R3
 	LSL  $2, R3, R3
-	SUB  $64, R3, R4
+	SUB  $128, R3, R4
 	CMP  R4, R2
 	BGT  skip4
 
 loop5:
 	ADD   R2, R0, R5
-	FLDPQ 0(R5), (F4, F5)
-	FLDPQ 32(R5), (F6, F7)
-	ADD   R2, R1, R5
 	FLDPQ 0(R5), (F8, F9)
 	FLDPQ 32(R5), (F10, F11)
-	WORD  $0x4e28cc80 // fmla v0.4s, v4.4s, v8.4s
-	WORD  $0x4e29cca1 // fmla v1.4s, v5.4s, v9.4s
-	WORD  $0x4e2accc2 // fmla v2.4s, v6.4s, v10.4s
-	WORD  $0x4e2bcce3 // fmla v3.4s, v7.4s, v11.4s
-	ADD   $64, R2, R2
+	FLDPQ 64(R5), (F12, F13)
+	FLDPQ 96(R5), (F14, F15)
+	ADD   R2, R1, R5
+	FLDPQ 0(R5), (F16, F17)
+	FLDPQ 32(R5), (F18, F19)
+	FLDPQ 64(R5), (F20, F21)
+	FLDPQ 96(R5), (F22, F23)
+	WORD  $0x4e30cd00 // fmla v0.4s, v8.4s, v16.4s
+	WORD  $0x4e31cd21 // fmla v1.4s, v9.4s, v17.4s
+	WORD  $0x4e32cd42 // fmla v2.4s, v10.4s, v18.4s
+	WORD  $0x4e33cd63 // fmla v3.4s, v11.4s, v19.4s
+	WORD  $0x4e34cd84 // fmla v4.4s, v12.4s, v20.4s
+	WORD  $0x4e35cda5 // fmla v5.4s, v13.4s, v21.4s
+	WORD  $0x4e36cdc6 // fmla v6.4s, v14.4s, v22.4s
+	WORD  $0x4e37cde7 // fmla v7.4s, v15.4s, v23.4s
+	ADD   $128, R2, R2
 	CMP   R4, R2
 	BLE   loop5
 
@@ -189,9 +217,9 @@ skip4:
 	BGT skip6
 
 loop7:
-	WORD $0x3ce26804 // ldr q4, [x0,x2]
-	WORD $0x3ce26825 // ldr q5, [x1,x2]
-	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
+	WORD $0x3ce26808 // ldr q8, [x0,x2]
+	WORD $0x3ce26829 // ldr q9, [x1,x2]
+	WORD $0x4e29cd00 // fmla v0.4s, v8.4s, v9.4s
 	ADD  $16, R2, R2
 	CMP  R4, R2
 	BLE  loop7
@@ -201,36 +229,40 @@ skip6:
 	BGE   skip8
 	SUB   R2, R3, R3
 	ADD   R2, R0, R0
-	FMOVS (R0), F4
+	FMOVS (R0), F8
 	CMP   $8, R3
 	BLT   moved9
-	FMOVD (R0), F4
+	FMOVD (R0), F8
 	CMP   $12, R3
 	BLT   moved9
 	ADD   $8, R0, R4
-	VLD1  (R4), V4.S[2]
+	VLD1  (R4), V8.S[2]
 	CMP   $16, R3
 	BLT   moved9
-	FMOVQ (R0), F4
+	FMOVQ (R0), F8
 
 moved9:
 	ADD   R2, R1, R0
-	FMOVS (R0), F5
+	FMOVS (R0), F9
 	CMP   $8, R3
 	BLT   moved10
-	FMOVD (R0), F5
+	FMOVD (R0), F9
 	CMP   $12, R3
 	BLT   moved10
 	ADD   $8, R0, R1
-	VLD1  (R1), V5.S[2]
+	VLD1  (R1), V9.S[2]
 	CMP   $16, R3
 	BLT   moved10
-	FMOVQ (R0), F5
+	FMOVQ (R0), F9
 
 moved10:
-	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
+	WORD $0x4e29cd00 // fmla v0.4s, v8.4s, v9.4s
 
 skip8:
+	WORD  $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD  $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD  $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD  $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	WORD  $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD  $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -282,29 +314,45 @@ skip1:
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x6f00e406 // movi v6.2d, #0x0
+	WORD $0x6f00e407 // movi v7.2d, #0x0
 	MOVD $0, R2
 	MOVD xLen+16(FP), R3
 	LSL  $3, R3, R3
-	SUB  $64, R3, R4
+	SUB  $128, R3, R4
 	CMP  R4, R2
 	BGT  skip4
 
 loop5:
 	ADD   R2, R0, R5
-	FLDPQ 0(R5), (F4, F5)
-	FLDPQ 32(R5), (F6, F7)
-	ADD   R2, R1, R5
 	FLDPQ 0(R5), (F8, F9)
 	FLDPQ 32(R5), (F10, F11)
-	WORD  $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
-	WORD  $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
-	WORD  $0x4eead4c6 // fsub v6.2d, v6.2d, v10.2d
-	WORD  $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
-	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
-	WORD  $0x4e65cca1 // fmla v1.2d, v5.2d, v5.2d
-	WORD  $0x4e66ccc2 // fmla v2.2d, v6.2d, v6.2d
-	WORD  $0x4e67cce3 // fmla v3.2d, v7.2d, v7.2d
-	ADD   $64, R2, R2
+	FLDPQ 64(R5), (F12, F13)
+	FLDPQ 96(R5), (F14, F15)
+	ADD   R2, R1, R5
+	FLDPQ 0(R5), (F16, F17)
+	FLDPQ 32(R5), (F18, F19)
+	FLDPQ 64(R5), (F20, F21)
+	FLDPQ 96(R5), (F22, F23)
+	WORD  $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
+	WORD  $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
+	WORD  $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
+	WORD  $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
+	WORD  $0x4ef4d58c // fsub v12.2d, v12.2d, v20.2d
+	WORD  $0x4ef5d5ad // fsub v13.2d, v13.2d, v21.2d
+	WORD  $0x4ef6d5ce // fsub v14.2d, v14.2d, v22.2d
+	WORD  $0x4ef7d5ef // fsub v15.2d, v15.2d, v23.2d
+	WORD  $0x4e68cd00 // fmla v0.2d, v8.2d, v8.2d
+	WORD  $0x4e69cd21 // fmla v1.2d, v9.2d, v9.2d
+	WORD  $0x4e6acd42 // fmla v2.2d, v10.2d, v10.2d
+	WORD  $0x4e6bcd63 // fmla v3.2d, v11.2d, v11.2d
+	WORD  $0x4e6ccd84 // fmla v4.2d, v12.2d, v12.2d
+	WORD  $0x4e6dcda5 // fmla v5.2d, v13.2d, v13.2d
+	WORD  $0x4e6ecdc6 // fmla v6.2d, v14.2d, v14.2d
+	WORD  $0x4e6fcde7 // fmla v7.2d, v15.2d, v15.2d
+	ADD   $128, R2, R2
 	CMP   R4, R2
 	BLE   loop5
 
@@ -314,10 +362,10 @@ skip4:
 	BGT skip6
 
 loop7:
-	WORD $0x3ce26804 // ldr q4, [x0,x2]
-	WORD $0x3ce26825 // ldr q5, [x1,x2]
-	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
-	WORD $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
+	WORD $0x3ce26808 // ldr q8, [x0,x2]
+	WORD $0x3ce26829 // ldr q9, [x1,x2]
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	WORD $0x4e68cd00 // fmla v0.2d, v8.2d, v8.2d
 	ADD  $16, R2, R2
 	CMP  R4, R2
 	BLE  loop7
@@ -327,23 +375,27 @@ skip6:
 	BGE   skip8
 	SUB   R2, R3, R3
 	ADD   R2, R0, R0
-	FMOVD (R0), F4
+	FMOVD (R0), F8
 	CMP   $16, R3
 	BLT   moved9
-	FMOVQ (R0), F4
+	FMOVQ (R0), F8
 
 moved9:
 	ADD   R2, R1, R0
-	FMOVD (R0), F5
+	FMOVD (R0), F9
 	CMP   $16, R3
 	BLT   moved10
-	FMOVQ (R0), F5
+	FMOVQ (R0), F9
 
 moved10:
-	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
-	WORD $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	WORD $0x4e68cd00 // fmla v0.2d, v8.2d, v8.2d
 
 skip8:
+	WORD  $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD  $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD  $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD  $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
 	WORD  $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD  $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
@@ -409,29 +461,45 @@ skip1:
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x6f00e406 // movi v6.2d, #0x0
+	WORD $0x6f00e407 // movi v7.2d, #0x0
 	MOVD $0, R2
 	MOVD xLen+16(FP), R3
 	LSL  $2, R3, R3
-	SUB  $64, R3, R4
+	SUB  $128, R3, R4
 	CMP  R4, R2
 	BGT  skip4
 
 loop5:
 	ADD   R2, R0, R5
-	FLDPQ 0(R5), (F4, F5)
-	FLDPQ 32(R5), (F6, F7)
-	ADD   R2, R1, R5
 	FLDPQ 0(R5), (F8, F9)
 	FLDPQ 32(R5), (F10, F11)
-	WORD  $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	WORD  $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
-	WORD  $0x4eaad4c6 // fsub v6.4s, v6.4s, v10.4s
-	WORD  $0x4eabd4e7 // fsub v7.4s, v7.4s, v11.4s
-	WORD  $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
-	WORD  $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	WORD  $0x4e26ccc2 // fmla v2.4s, v6.4s, v6.4s
-	WORD  $0x4e27cce3 // fmla v3.4s, v7.4s, v7.4s
-	ADD   $64, R2, R2
+	FLDPQ 64(R5), (F12, F13)
+	FLDPQ 96(R5), (F14, F15)
+	ADD   R2, R1, R5
+	FLDPQ 0(R5), (F16, F17)
+	FLDPQ 32(R5), (F18, F19)
+	FLDPQ 64(R5), (F20, F21)
+	FLDPQ 96(R5), (F22, F23)
+	WORD  $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
+	WORD  $0x4eb1d529 // fsub v9.4s, v9.4s, v17.4s
+	WORD  $0x4eb2d54a // fsub v10.4s, v10.4s, v18.4s
+	WORD  $0x4eb3d56b // fsub v11.4s, v11.4s, v19.4s
+	WORD  $0x4eb4d58c // fsub v12.4s, v12.4s, v20.4s
+	WORD  $0x4eb5d5ad // fsub v13.4s, v13.4s, v21.4s
+	WORD  $0x4eb6d5ce // fsub v14.4s, v14.4s, v22.4s
+	WORD  $0x4eb7d5ef // fsub v15.4s, v15.4s, v23.4s
+	WORD  $0x4e28cd00 // fmla v0.4s, v8.4s, v8.4s
+	WORD  $0x4e29cd21 // fmla v1.4s, v9.4s, v9.4s
+	WORD  $0x4e2acd42 // fmla v2.4s, v10.4s, v10.4s
+	WORD  $0x4e2bcd63 // fmla v3.4s, v11.4s, v11.4s
+	WORD  $0x4e2ccd84 // fmla v4.4s, v12.4s, v12.4s
+	WORD  $0x4e2dcda5 // fmla v5.4s, v13.4s, v13.4s
+	WORD  $0x4e2ecdc6 // fmla v6.4s, v14.4s, v14.4s
+	WORD  $0x4e2fcde7 // fmla v7.4s, v15.4s, v15.4s
+	ADD   $128, R2, R2
 	CMP   R4, R2
 	BLE   loop5
 
@@ -441,10 +509,10 @@ skip4:
 	BGT skip6
 
 loop7:
-	WORD $0x3ce26804 // ldr q4, [x0,x2]
-	WORD $0x3ce26825 // ldr q5, [x1,x2]
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
+	WORD $0x3ce26808 // ldr q8, [x0,x2]
+	WORD $0x3ce26829 // ldr q9, [x1,x2]
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	WORD $0x4e28cd00 // fmla v0.4s, v8.4s, v8.4s
 	ADD  $16, R2, R2
 	CMP  R4, R2
 	BLE  loop7
@@ -454,37 +522,41 @@ skip6:
 	BGE   skip8
 	SUB   R2, R3, R3
 	ADD   R2, R0, R0
-	FMOVS (R0), F4
+	FMOVS (R0), F8
 	CMP   $8, R3
 	BLT   moved9
-	FMOVD (R0), F4
+	FMOVD (R0), F8
 	CMP   $12, R3
 	BLT   moved9
 	ADD   $8, R0, R4
-	VLD1  (R4), V4.S[2]
+	VLD1  (R4), V8.S[2]
 	CMP   $16, R3
 	BLT   moved9
-	FMOVQ (R0), F4
+	FMOVQ (R0), F8
 
 moved9:
 	ADD   R2, R1, R0
-	FMOVS (R0), F5
+	FMOVS (R0), F9
 	CMP   $8, R3
 	BLT   moved10
-	FMOVD (R0), F5
+	FMOVD (R0), F9
 	CMP   $12, R3
 	BLT   moved10
 	ADD   $8, R0, R1
-	VLD1  (R1), V5.S[2]
+	VLD1  (R1), V9.S[2]
 	CMP   $16, R3
 	BLT   moved10
-	FMOVQ (R0), F5
+	FMOVQ (R0), F9
 
 moved10:
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	WORD $0x4e28cd00 // fmla v0.4s, v8.4s, v8.4s
 
 skip8:
+	WORD  $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD  $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD  $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD  $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	WORD  $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD  $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -546,11 +618,8 @@ loop4:
 	BLE   loop4
 
 skip3:
-	CMP R3, R2
-	BNE skip5
-	RET
-
-skip5:
+	CMP   R3, R2
+	BEQ   skip5
 	AND   $8, R3, R3
 	CMP   $0, R3
 	BEQ   skip6
@@ -561,6 +630,7 @@ skip5:
 	ADD   $8, R2, R2
 
 skip6:
+skip5:
 	RET
 
 // func axpyNEONF32(alpha float32, x *byte, y *byte, xLen int)
@@ -611,11 +681,8 @@ loop4:
 	BLE   loop4
 
 skip3:
-	CMP R3, R2
-	BNE skip5
-	RET
-
-skip5:
+	CMP   R3, R2
+	BEQ   skip5
 	AND   $8, R3, R4
 	CMP   $0, R4
 	BEQ   skip6
@@ -636,6 +703,7 @@ skip6:
 	ADD   $4, R2, R2
 
 skip7:
+skip5:
 	RET
 
 // func scaleNEONF64(alpha float64, x *byte, y *byte, xLen int)
@@ -682,11 +750,8 @@ loop4:
 	BLE   loop4
 
 skip3:
-	CMP R3, R2
-	BNE skip5
-	RET
-
-skip5:
+	CMP   R3, R2
+	BEQ   skip5
 	AND   $8, R3, R3
 	CMP   $0, R3
 	BEQ   skip6
@@ -696,6 +761,7 @@ skip5:
 	ADD   $8, R2, R2
 
 skip6:
+skip5:
 	RET
 
 // func scaleNEONF32(alpha float32, x *byte, y *byte, xLen int)
@@ -742,11 +808,8 @@ loop4:
 	BLE   loop4
 
 skip3:
-	CMP R3, R2
-	BNE skip5
-	RET
-
-skip5:
+	CMP   R3, R2
+	BEQ   skip5
 	AND   $8, R3, R4
 	CMP   $0, R4
 	BEQ   skip6
@@ -765,6 +828,7 @@ skip6:
 	ADD   $4, R2, R2
 
 skip7:
+skip5:
 	RET
 
 GLOBL constants<>(SB), RODATA|NOPTR, $64

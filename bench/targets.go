@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/simdkern/simdkern/internal/cpu"
+	"github.com/simdkern/simdkern/internal/tune"
 )
 
 // A row is a workload, whom it is compared with, and what is asked of it.
@@ -146,7 +146,7 @@ func solverRows() (rows []row) {
 func variantRows() (rows []row) {
 	const sharedAdders = 2.2
 	hardData := sharedAdders
-	if cpu.SeparateAdders {
+	if tune.Active.SeparateAdders {
 		hardData = 1.5
 	}
 	for _, precision := range precisions {
@@ -161,7 +161,7 @@ func variantRows() (rows []row) {
 		for _, shape := range []string{":4000:4000:3", ":4000:4000:32"} {
 			rows = append(rows, row{name: "matern:" + precision + shape, against: "rbf:" + precision + shape, baseline: true, target: costs(5)})
 		}
-		if cpu.SeparateAdders { // other CPUs take this route anyway
+		if tune.Active.SeparateAdders { // other CPUs take this route anyway
 			rows = append(rows, variant(narrow, "expanded", target{}), variant(wide, "expanded", target{}),
 				variant(narrow+":expanded", "clustered", costs(sharedAdders)), variant(narrow+":expanded", "far", costs(sharedAdders)))
 		}

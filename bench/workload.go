@@ -8,6 +8,7 @@ import (
 
 	"github.com/simdkern/simdkern"
 	"github.com/simdkern/simdkern/internal/cpu"
+	"github.com/simdkern/simdkern/internal/tune"
 )
 
 // A workload is one call on one shape, named op:precision:sizes[:options].
@@ -97,14 +98,14 @@ func (w workload) level() (cpu.Level, bool) {
 
 // enter puts the library in the state that the options ask for.
 func (w workload) enter() (leave func()) {
-	level, adders, workers := cpu.Active, cpu.SeparateAdders, simdkern.SetWorkers(0)
+	level, adders, workers := cpu.Active, tune.Active.SeparateAdders, simdkern.SetWorkers(0)
 	cpu.Active, _ = w.level()
-	cpu.SeparateAdders = adders && !w.has("expanded")
+	tune.Active.SeparateAdders = adders && !w.has("expanded")
 	if w.has("serial") {
 		simdkern.SetWorkers(1)
 	}
 	return func() {
-		cpu.Active, cpu.SeparateAdders = level, adders
+		cpu.Active, tune.Active.SeparateAdders = level, adders
 		simdkern.SetWorkers(workers)
 	}
 }

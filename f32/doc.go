@@ -6,7 +6,8 @@
 // source, but may not overlap it otherwise. A call that breaks these rules
 // panics with an error before it writes anything.
 //
-// Short calls allocate nothing. Long ones use the workers (see
-// simdkern.SetWorkers), and give the same bits at any number of them. A NaN
-// spoils the results that depend on it, and no others.
+// The vector functions stay on the caller's goroutine and allocate nothing.
+// Large calls of Gemv and Gemm use the workers (see simdkern.SetWorkers), and
+// give the same bits at any number of them. A NaN spoils the results that
+// depend on it, and no others.
 package f32

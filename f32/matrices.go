@@ -7,6 +7,7 @@ import (
 	"context"
 
 	"github.com/simdkern/simdkern/internal/check"
+	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/gemm"
 )
 
@@ -36,7 +37,7 @@ func Gemv(trans bool, m, n int, alpha float32, a []float32, lda int, x []float32
 
 // An operand is a matrix as it is stored.
 type operand struct {
-	check.Matrix[float32]
+	dense.Matrix[float32]
 	name       string
 	transposed bool
 }
@@ -46,11 +47,11 @@ func newOperand(name string, transposed bool, rows, cols int, data []float32, st
 	if transposed {
 		rows, cols = cols, rows
 	}
-	return operand{check.Matrix[float32]{Rows: rows, Cols: cols, Data: data, Stride: stride}, name, transposed}
+	return operand{dense.Matrix[float32]{Rows: rows, Cols: cols, Data: data, Stride: stride}, name, transposed}
 }
 
-func (o operand) factor() gemm.Operand[float32] {
-	return gemm.Operand[float32]{Strided: o.Strided(), Transposed: o.transposed}
+func (o operand) factor() dense.Operand[float32] {
+	return dense.Operand[float32]{Strided: o.Strided(), Transposed: o.transposed}
 }
 
 func multiply(function string, alpha float32, a, b operand, beta float32, c operand) {

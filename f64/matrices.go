@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/simdkern/simdkern/internal/check"
+	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/gemm"
 )
 
@@ -34,7 +35,7 @@ func Gemv(trans bool, m, n int, alpha float64, a []float64, lda int, x []float64
 
 // An operand is a matrix as it is stored.
 type operand struct {
-	check.Matrix[float64]
+	dense.Matrix[float64]
 	name       string
 	transposed bool
 }
@@ -44,11 +45,11 @@ func newOperand(name string, transposed bool, rows, cols int, data []float64, st
 	if transposed {
 		rows, cols = cols, rows
 	}
-	return operand{check.Matrix[float64]{Rows: rows, Cols: cols, Data: data, Stride: stride}, name, transposed}
+	return operand{dense.Matrix[float64]{Rows: rows, Cols: cols, Data: data, Stride: stride}, name, transposed}
 }
 
-func (o operand) factor() gemm.Operand[float64] {
-	return gemm.Operand[float64]{Strided: o.Strided(), Transposed: o.transposed}
+func (o operand) factor() dense.Operand[float64] {
+	return dense.Operand[float64]{Strided: o.Strided(), Transposed: o.transposed}
 }
 
 func multiply(function string, alpha float64, a, b operand, beta float64, c operand) {

@@ -3,13 +3,13 @@ package main
 import "github.com/simdkern/simdkern/gen/simd"
 
 var algebraRoutines = simd.Group{Name: "algebra", Routines: []simd.Routine{
-	{Name: "Triangle", Body: triangle},
-	{Name: "LargestAbs", Body: largestAbs},
-	{Name: "Swap", Body: swap},
+	{Signature: "Triangle(x [m][n]T, m, n int, t [m][(m-1)*tStep+1]T, tStep int, upper, unit, solve bool)", Body: triangle},
+	{Signature: "LargestAbs(x []T) T", Body: largestAbs},
+	{Signature: "Swap(x []T, y [len(x)]T)", Body: swap},
 }}
 
 func swap(f *simd.Func) {
-	x, y := f.Slice("x", "len(x)").Pin(), f.Slice("y", "len(x)").Pin()
+	x, y := f.Array("x").Pin(), f.Array("y").Pin()
 	f.ForEach(f.Len(x), func(at simd.Lanes) {
 		u, v := at.Load(x), at.Load(y)
 		at.Store(x, v)
@@ -18,10 +18,9 @@ func swap(f *simd.Func) {
 }
 
 func largestAbs(f *simd.Func) {
-	x, largest := f.Slice("x", "len(x)").Pin(), f.Zeros(f.Unroll)
-	larger := func(a, b simd.Vec) simd.Vec { return f.Select(f.Less(a, b), b, a) }
+	x, largest := f.Array("x").Pin(), f.Zeros(f.Unroll)
 	f.ForEach(f.Len(x), func(at simd.Lanes) {
-		f.Set(largest[:at.Width], larger(largest[:at.Width], f.Abs(at.Load(x))))
+		f.Set(largest[:at.Width], f.Higher(largest[:at.Width], f.Abs(at.Load(x))))
 	})
 	f.Return(f.Fold(largest, f.AtLeast))
 }
@@ -39,12 +38,12 @@ type triangler struct {
 }
 
 func triangle(f *simd.Func) {
-	t := triangler{Func: f, x: f.Matrix("x", "m", "n"), m: f.Size("m")}
-	n := f.Size("n")
-	t.t, t.tStep = f.Matrix("t", "m", "(m-1)*tStep+1"), f.Size("tStep")
-	isUpper := f.Flag("upper")
-	t.unit = f.Flag("unit")
-	either(f, f.Flag("solve"), func(solve bool) {
+	t := triangler{Func: f, x: f.Array("x"), m: f.Arg("m")}
+	n := f.Arg("n")
+	t.t, t.tStep = f.Array("t"), f.Arg("tStep")
+	isUpper := f.Arg("upper")
+	t.unit = f.Arg("unit")
+	either(f, f.Arg("solve"), func(solve bool) {
 		either(f, isUpper, func(upper bool) {
 			f.ForEach(n, func(at simd.Lanes) {
 				// A solution needs the other rows when they are done, and a product before.

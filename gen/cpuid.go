@@ -10,18 +10,20 @@ import (
 	"github.com/simdkern/simdkern/gen/simd"
 )
 
-// cpuidFiles gives internal/cpu the maker and family, which x/sys/cpu does not export.
+// cpuidFiles gives internal/cpu the maker, family and caches, which x/sys/cpu does not export.
 func cpuidFiles() (map[string][]byte, error) {
 	c := build.NewContext()
 	c.ConstraintExpr("!purego")
 	c.Function("cpuid")
 	c.Attributes(attr.NOSPLIT)
-	c.SignatureExpr("func(leaf uint32) (eax, ebx uint32)")
+	c.SignatureExpr("func(leaf, subleaf uint32) (eax, ebx, ecx, edx uint32)")
 	c.Load(c.Param("leaf"), reg.EAX)
-	c.XORL(reg.ECX, reg.ECX)
+	c.Load(c.Param("subleaf"), reg.ECX)
 	c.CPUID()
 	c.Store(reg.EAX, c.Return("eax"))
 	c.Store(reg.EBX, c.Return("ebx"))
+	c.Store(reg.ECX, c.Return("ecx"))
+	c.Store(reg.EDX, c.Return("edx"))
 	c.RET()
 
 	file, err := c.Result()

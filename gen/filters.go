@@ -1,31 +1,30 @@
 package main
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/simdkern/simdkern/gen/simd"
 )
 
+// roomForHits is the type of a list with room for a hit in each register of each row.
+const roomForHits = "[m*((n+lanes-1)/lanes)]Hit"
+
 var filterRoutines = simd.Group{Name: "filters", Routines: []simd.Routine{
-	{Name: "Below", Body: below},
-	{Name: "Improve", Body: improve},
-	{Name: "Insert", Body: insert},
-	{Name: "Expand", Body: expand},
-	{Name: "Normalize", Body: normalize},
+	overLines("Sift(block, sign, first T, cutoffs, worsts, lasts perLine, hits "+roomForHits+") int", sift),
+	{Signature: "Outside(src [m][n]T, m, n int, low, high T, hits " + roomForHits + ") int", Body: outside},
+	{Signature: "Extent(src [m][n]T, m, n int) (T, T)", Body: extent},
+	{Signature: "Expand(c [m][n]T, m, n int, rowNorms [m]T, colNorms [n]T, margin, floor T, hits " + roomForHits + ") int", Body: expand},
+	{Signature: "InvertNorms(norms []T)", Body: invertNorms},
+	{Signature: "Normalize(c [m][n]T, m, n int, rowFactors [m]T, colFactors [n]T)", Body: normalize},
 }}
 
-// A hitList appends to a []purego.Hit.
+// A hitList appends to the parameter hits, a []purego.Hit.
 type hitList struct {
 	f           *simd.Func
-	hits        simd.Array
 	next, count simd.Int
 }
 
-func declareHits(f *simd.Func) hitList {
-	hits := f.SliceOf("Hit", "hits", fmt.Sprintf("m*((n+%d)/%d)", f.Lanes()-1, f.Lanes()))
-	return hitList{f, hits, hits.Start(), f.Int(simd.Imm(0))}
-}
+func newHitList(f *simd.Func) hitList { return hitList{f, f.Array("hits").Start(), f.Int(simd.Imm(0))} }
 
 func (h hitList) record(at simd.Step, flagged simd.Mask) {
 	f := h.f
@@ -40,99 +39,84 @@ func (h hitList) record(at simd.Step, flagged simd.Mask) {
 	})
 }
 
-func below(f *simd.Func) {
-	b := declareBlock(f)
-	flip, bounds, hits := signFlip(f), b.perLine("bounds"), declareHits(f)
+func sift(f *simd.Func, b block) {
+	flip, first, hits := signFlip(f), f.Arg("first"), newHitList(f)
+	cutoffs, worsts, lasts := f.Array("cutoffs"), f.Array("worsts"), f.Array("lasts")
 	b.lines(func(l simd.Line) {
-		bound := l.Get(bounds)
-		l.Each(func(at simd.Step) { hits.record(at, f.NotAtLeast(f.Xor(at.Load(b.src), flip), bound)) })
-	})
-	f.ReturnInt(hits.count)
-}
-
-func improve(f *simd.Func) {
-	src, m, n := f.Matrix("src", "m", "n"), f.Size("m"), f.Size("n")
-	flip, first := signFlip(f), f.Scalar("first")
-	bests, places := f.Slice("bests", "n"), f.Slice("places", "n")
-	f.Columns(m, n, func(l simd.Line) {
-		best, place, row := l.Get(bests), l.Get(places), first.Splat()
+		cutoff := l.Get(cutoffs)
 		l.Each(func(at simd.Step) {
-			x := f.Xor(at.Load(src), flip)
-			f.Set(place, f.Select(f.Less(x, best), row, place))
-			f.Set(best, f.Select(f.Less(x, best), x, best))
-			f.Set(row, f.Add(row, f.Const(1)))
-		})
-		l.Put(bests, best)
-		l.Put(places, place)
-	})
-}
-
-func insert(f *simd.Func) {
-	f.Unroll = 1 // a wider bundle would be disturbed more often, and each time do more
-	src, m, n := f.Matrix("src", "m", "n"), f.Size("m"), f.Size("n")
-	flip, first, k, stride := signFlip(f), f.Scalar("first"), f.Size("k"), f.Size("stride")
-	bests, places := f.Slice("bests", "(k-1)*stride+n"), f.Slice("places", "(k-1)*stride+n")
-	one := f.Const(1)
-	f.Columns(m, n, func(l simd.Line) {
-		last := f.Plus(bests.Start(), f.Times(f.Plus(k.Load(), simd.Imm(-1)), stride.Bytes()))
-		worst, row := l.Across().LoadFrom(last), first.Splat()
-		l.Each(func(at simd.Step) {
-			x := f.Xor(at.Load(src), flip)
-			f.If(f.Any(at.Within(f.Less(x, worst))), func() {
-				// From the first rank that x beats, each entry is carried down to the next.
-				value, place := f.Var(1, x), f.Var(1, row)
-				rank, rankPlaces, step := bests.Start(), places.Start(), stride.Bytes()
-				f.DoWhile(rank.AtMost(last), func() {
-					oldValue, oldPlace := at.LoadFrom(rank), at.LoadFrom(rankPlaces)
-					beaten := f.Less(x, oldValue)
-					f.Set(worst, f.Select(beaten, value, oldValue))
-					at.StoreTo(rank, worst)
-					at.StoreTo(rankPlaces, f.Select(beaten, place, oldPlace))
-					f.Set(value, f.Select(beaten, oldValue, value))
-					f.Set(place, f.Select(beaten, oldPlace, place))
-					f.Advance(rank, step)
-					f.Advance(rankPlaces, step)
-				})
+			score := func() simd.Vec { return f.Xor(at.Load(b.src), flip) }
+			f.If(f.Any(at.Within(f.NotLess(cutoff, score()))), func() {
+				// Repeated points tie so often that they must not get as far as the caller.
+				x := score()
+				differs := f.Both(f.NotEqual(x, l.Get(worsts)), f.Equal(x, x))
+				hits.record(at, f.Both(f.Either(differs, f.NotLess(l.Get(lasts), first.Splat())), f.NotLess(cutoff, x)))
 			})
-			f.Set(row, f.Add(row, one))
-		})
-	})
-}
-
-// withNorms is the routine that rewrites each product from the norms of its
-// two points, and lists the entries that finish says it got wrong.
-func withNorms(f *simd.Func, prepare func() (finish func(s, x, y simd.Vec) (simd.Vec, simd.Mask))) {
-	c, m, n := f.Matrix("c", "m", "n"), f.Size("m"), f.Size("n")
-	rowNorms, colNorms := f.Slice("rowNorms", "m"), f.Slice("colNorms", "n").Pin()
-	finish := prepare()
-	hits := declareHits(f)
-	f.Rows(m, n, func(l simd.Line) {
-		x := l.Get(rowNorms)
-		l.Each(func(at simd.Step) {
-			value, doubtful := finish(at.Load(c), x, at.Load(colNorms))
-			at.Store(c, value)
-			hits.record(at, doubtful)
 		})
 	})
 	f.ReturnInt(hits.count)
+}
+
+func outside(f *simd.Func) {
+	src, low, high, hits := f.Array("src"), f.Splat("low"), f.Splat("high"), newHitList(f)
+	f.Rows(f.Arg("m"), f.Arg("n"), func(l simd.Line) {
+		l.Each(func(at simd.Step) {
+			x := at.Load(src)
+			hits.record(at, f.Either(f.NotAtLeast(x, low), f.Less(high, x)))
+		})
+	})
+	f.ReturnInt(hits.count)
+}
+
+func extent(f *simd.Func) {
+	src, inf := f.Array("src"), f.Const(math.Inf(1))
+	least, greatest := f.Var(f.Unroll, inf), f.Zeros(f.Unroll)
+	f.ForEachRow(f.Arg("m"), func(simd.Int) {
+		f.ForEach(f.Arg("n"), func(at simd.Lanes) {
+			x, least, greatest := f.Abs(at.Load(src)), least[:at.Width], greatest[:at.Width]
+			f.Set(least, f.Lower(least, f.Select(f.Equal(x, f.Zeros(1)), inf, x)))
+			f.Set(greatest, f.Higher(greatest, f.Keep(f.Less(x, inf), x)))
+		})
+	})
+	f.Return(f.Fold(least, f.Lower), f.Fold(greatest, f.Higher))
+}
+
+// rewriteEntries replaces each entry of c by a function of it and of a number for its row and for its column.
+func rewriteEntries(f *simd.Func, perRow, perCol string, g func(at simd.Step, entry, row, col simd.Vec) simd.Vec) {
+	c, rows, cols := f.Array("c"), f.Array(perRow), f.Array(perCol).Pin()
+	f.Rows(f.Arg("m"), f.Arg("n"), func(l simd.Line) {
+		row := l.Get(rows)
+		l.Each(func(at simd.Step) { at.Store(c, g(at, at.Load(c), row, at.Load(cols))) })
+	})
 }
 
 func expand(f *simd.Func) {
-	withNorms(f, func() func(s, x, y simd.Vec) (simd.Vec, simd.Mask) {
-		margin, floor := f.Splat("margin"), f.Splat("floor")
-		return func(s, x, y simd.Vec) (simd.Vec, simd.Mask) {
-			d := f.Add(f.Sub(x, s), f.Sub(y, s))
-			// A d that is not finite counts as 0.
-			return d, f.NotLess(f.MulAdd(f.Add(x, y), margin, floor), f.Keep(f.Less(d, f.Const(math.Inf(1))), d))
+	margin, floor, hits := f.Splat("margin"), f.Splat("floor"), newHitList(f)
+	rewriteEntries(f, "rowNorms", "colNorms", func(at simd.Step, s, x, y simd.Vec) simd.Vec {
+		d := f.Add(f.Sub(x, s), f.Sub(y, s))
+		// A d that is not finite counts as 0.
+		hits.record(at, f.NotLess(f.MulAdd(f.Add(x, y), margin, floor), f.Keep(f.Less(d, f.Const(math.Inf(1))), d)))
+		return d
+	})
+	f.ReturnInt(hits.count)
+}
+
+func invertNorms(f *simd.Func) {
+	norms, one := f.Array("norms"), f.Const(1)
+	f.ForEach(f.Len(norms), func(at simd.Lanes) {
+		square := at.Load(norms)
+		r := f.Div(one, f.Sqrt(square))
+		// The product below starts at most six roundings short of 1, and each step gains at least two.
+		for range 3 {
+			r = f.AddBits(r, f.Keep(f.Less(f.Mul(square, f.Mul(r, r)), one), f.ConstBits(1)))
 		}
+		at.Store(norms, f.Keep(f.NotEqual(square, f.Zeros(1)), r))
 	})
 }
 
 func normalize(f *simd.Func) {
-	withNorms(f, func() func(s, x, y simd.Vec) (simd.Vec, simd.Mask) {
-		return func(s, x, y simd.Vec) (simd.Vec, simd.Mask) {
-			cosine := f.AtLeast(f.AtMost(f.Div(s, f.Mul(x, y)), f.Const(1)), f.Const(-1))
-			return cosine, f.NotEqual(cosine, cosine)
-		}
+	high, low := f.Const(1), f.Const(-1)
+	rewriteEntries(f, "rowFactors", "colFactors", func(_ simd.Step, s, x, y simd.Vec) simd.Vec {
+		return f.AtLeast(f.AtMost(f.Mul(s, f.Mul(x, y)), high), low)
 	})
 }

@@ -7,13 +7,14 @@ import (
 )
 
 var functionRoutines = simd.Group{Name: "functions", Routines: []simd.Routine{
-	{Name: "Log", Body: mapping(of(logarithm, unchanged))},
-	{Name: "Log1p", Body: mapping(of(log1p, scaled))},
-	{Name: "Tanh", Body: mapping(of(tanh, affine))},
-	{Name: "WholePower", Body: mapping(wholePower)},
-	{Name: "Pow", Body: mapping(realPower)},
-	{Name: "PolyExpSqrt", Body: mapping(polyExpSqrt)},
-	{Name: "Matern", Body: mapping(tabulatedMatern)},
+	mapping("Log", "", of(logarithm, unchanged)),
+	mapping("Log1p", "scale T,", of(log1p, scaled)),
+	mapping("Tanh", "scale, offset T,", of(tanh, affine)),
+	mapping("WholePower", "scale, offset T, degree int,", wholePower),
+	mapping("Pow", "scale, offset, degree T,", realPower),
+	mapping("PolyExpSqrt", "scale T, coeffs [1]T,", polyExpSqrt),
+	mapping("Matern", "scale, low, high, nu, logCusp T, coeffs [purego.MaternCoeffs(low, high)]T,", tabulatedMatern),
+	{Signature: "Circle(squares, products [m][n]T, m, n int, highs, lows [m]T) int", Body: circle},
 }}
 
 // of composes a function with the map that prepares its argument.

@@ -2,18 +2,19 @@ package main
 
 import (
 	"math"
+	"strings"
 
 	"github.com/simdkern/simdkern/gen/simd"
 )
 
 var lineRoutines = simd.Group{Name: "lines", Routines: []simd.Routine{
-	{Name: "Least", Body: least},
-	{Name: "Peak", Body: peak},
-	{Name: "Sum", Body: sum},
-	{Name: "ExpSum", Body: expSum},
-	{Name: "ExpTail", Body: expTail},
-	{Name: "LogSums", Body: logSums},
-	{Name: "ScaleLines", Body: scaleLines},
+	overLines("Least(block, sign T, out perLine)", least),
+	overLines("Peak(block, peaks perLine)", peak),
+	overLines("Sum(block, sums perLine)", sum),
+	overLines("ExpSum(block, peaks perLine, dst [m][n]T, sums perLine, errand *Errand[T])", expSum),
+	overLines("ExpTail(block, peaks, ties, tails perLine, errand *Errand[T])", expTail),
+	overLines("ScaleLines(block, factors perLine, dst [m][n]T)", scaleLines),
+	{Signature: "LogSums(peaks []T, ties, tails [len(peaks)]T)", Body: logSums},
 }}
 
 // A block is the m×n source that a line routine reads.
@@ -23,21 +24,22 @@ type block struct {
 	src        simd.Array
 }
 
-func declareBlock(f *simd.Func) block {
-	return block{f: f, axis: f.Enum("axis", "Axis"), src: f.Matrix("src", "m", "n"), m: f.Size("m"), n: f.Size("n")}
+// overLines is a routine in whose signature block stands for the source and
+// its axis, and perLine for a slice that has a number for each line.
+func overLines(signature string, body func(f *simd.Func, b block)) simd.Routine {
+	shorthand := strings.NewReplacer("block", "axis Axis, src [m][n]T, m, n int", "perLine", "[axis.Lines(m, n)]T")
+	return simd.Routine{Signature: shorthand.Replace(signature), Body: func(f *simd.Func) {
+		body(f, block{f, f.Arg("axis"), f.Arg("m"), f.Arg("n"), f.Array("src")})
+	}}
 }
-
-// perLine declares a slice that has a number for each line.
-func (b block) perLine(name string) simd.Array { return b.f.Slice(name, "axis.Lines(m, n)") }
 
 func (b block) lines(body func(l simd.Line)) { b.f.Lines(b.axis, b.m, b.n, body) }
 
-// signFlip declares sign, which is 1 or −1, and returns the bits that multiply by it.
+// signFlip returns the bits that multiply by the parameter sign, which is 1 or −1.
 func signFlip(f *simd.Func) simd.Vec { return f.And(f.Splat("sign"), f.SignBit()) }
 
-func least(f *simd.Func) {
-	b := declareBlock(f)
-	flip, out := signFlip(f), b.perLine("out")
+func least(f *simd.Func, b block) {
+	flip, out := signFlip(f), f.Array("out")
 	b.lines(func(l simd.Line) {
 		best := l.Reduce(math.Inf(1), f.Min)
 		l.Each(func(at simd.Step) { at.Include(best, f.Xor(at.Load(b.src), flip)) })
@@ -46,9 +48,8 @@ func least(f *simd.Func) {
 }
 
 // peak takes a quarter of the instructions of least.
-func peak(f *simd.Func) {
-	b := declareBlock(f)
-	peaks := b.perLine("peaks")
+func peak(f *simd.Func, b block) {
+	peaks := f.Array("peaks")
 	b.lines(func(l simd.Line) {
 		best := l.Reduce(math.Inf(-1), f.AtLeast)
 		l.Each(func(at simd.Step) { at.Include(best, at.Load(b.src)) })
@@ -56,9 +57,9 @@ func peak(f *simd.Func) {
 	})
 }
 
-func sum(f *simd.Func) {
-	b := declareBlock(f)
-	sums := b.perLine("sums")
+func sum(f *simd.Func, b block) {
+	sums := f.Array("sums")
+	spreadSums(f)
 	b.lines(func(l simd.Line) {
 		total := l.Reduce(0, f.Add)
 		l.Each(func(at simd.Step) { at.Include(total, at.Load(b.src)) })
@@ -66,9 +67,8 @@ func sum(f *simd.Func) {
 	})
 }
 
-func expSum(f *simd.Func) {
-	b := declareBlock(f)
-	peaks, dst, sums, errand := b.perLine("peaks"), f.Matrix("dst", "m", "n"), b.perLine("sums"), f.Errand()
+func expSum(f *simd.Func, b block) {
+	peaks, dst, sums, errand := f.Array("peaks"), f.Array("dst"), f.Array("sums"), f.Errand()
 	b.lines(func(l simd.Line) {
 		peak := f.AtLeast(l.Get(peaks), f.Const(-simd.Pick(f.Variant, math.MaxFloat64, math.MaxFloat32)))
 		total := l.Reduce(0, f.Add)
@@ -84,9 +84,8 @@ func expSum(f *simd.Func) {
 	errand.Finish()
 }
 
-func expTail(f *simd.Func) {
-	b := declareBlock(f)
-	peaks, tieCounts, tails, errand := b.perLine("peaks"), b.perLine("ties"), b.perLine("tails"), f.Errand()
+func expTail(f *simd.Func, b block) {
+	peaks, tieCounts, tails, errand := f.Array("peaks"), f.Array("ties"), f.Array("tails"), f.Errand()
 	b.lines(func(l simd.Line) {
 		peak, ties, tail := l.Get(peaks), l.Reduce(0, f.Add), l.Reduce(0, f.Add)
 		l.Each(func(at simd.Step) {
@@ -104,7 +103,7 @@ func expTail(f *simd.Func) {
 }
 
 func logSums(f *simd.Func) {
-	peaks, ties, tails := f.Slice("peaks", "len(peaks)"), f.Slice("ties", "len(peaks)"), f.Slice("tails", "len(peaks)")
+	peaks, ties, tails := f.Array("peaks"), f.Array("ties"), f.Array("tails")
 	f.ForEach(f.Len(peaks), func(at simd.Lanes) {
 		excess := log1p(f, f.Add(f.Sub(at.Load(ties), f.Const(1)), at.Load(tails)))
 		peak := at.Load(peaks)
@@ -113,9 +112,8 @@ func logSums(f *simd.Func) {
 	})
 }
 
-func scaleLines(f *simd.Func) {
-	b := declareBlock(f)
-	factors, dst := b.perLine("factors"), f.Matrix("dst", "m", "n")
+func scaleLines(f *simd.Func, b block) {
+	factors, dst := f.Array("factors"), f.Array("dst")
 	b.lines(func(l simd.Line) {
 		factor := l.Get(factors)
 		l.Each(func(at simd.Step) { at.Store(dst, f.Mul(at.Load(b.src), factor)) })

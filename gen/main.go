@@ -22,6 +22,7 @@ var groups = []simd.Group{
 	vectorRoutines,
 	probeRoutines,
 	tileRoutines,
+	scanRoutines,
 	moveRoutines,
 	mapRoutines,
 	functionRoutines,
@@ -29,6 +30,7 @@ var groups = []simd.Group{
 	rowRoutines,
 	meanRoutines,
 	filterRoutines,
+	listRoutines,
 	algebraRoutines,
 }
 

@@ -3,37 +3,38 @@ package main
 import "github.com/simdkern/simdkern/gen/simd"
 
 var mapRoutines = simd.Group{Name: "maps", Routines: []simd.Routine{
-	{Name: "Affine", Body: mapping(affine)},
-	{Name: "Sqrt", Body: mapping(func(f *simd.Func) mapper { return f.Sqrt })},
-	{Name: "Exp", Body: mapping(scaledExp)},
-	{Name: "Decay", Body: mapping(decay)},
-	{Name: "ExpSqrt", Body: mapping(expSqrt)},
-	{Name: "Add", Body: combining((*simd.Func).Add)},
-	{Name: "Mul", Body: combining((*simd.Func).Mul)},
+	mapping("Affine", "scale, offset T,", affine),
+	mapping("Sqrt", "", func(f *simd.Func) mapper { return f.Sqrt }),
+	mapping("Exp", "scale T,", scaledExp),
+	mapping("Decay", "rate T,", decay),
+	mapping("ExpSqrt", "scale T,", expSqrt),
+	combining("Add", (*simd.Func).Add),
+	combining("Mul", (*simd.Func).Mul),
 }}
 
 // A mapper emits a function of each number.
 type mapper func(x simd.Vec) simd.Vec
 
-// mapping is the routine dst = g(src), where prepare declares g's parameters and returns it.
-func mapping(prepare func(*simd.Func) mapper) func(*simd.Func) {
-	return func(f *simd.Func) {
-		dst, src, m, n := f.Matrix("dst", "m", "n"), f.Matrix("src", "m", "n"), f.Size("m"), f.Size("n")
-		g := prepare(f)
-		f.ForEachStreamed(dst, m, n, f.Flag("stream"), func(at simd.Lanes) {
+// mapping is the routine dst = g(src), where prepare reads g's parameters and returns it.
+func mapping(name, params string, prepare func(*simd.Func) mapper) simd.Routine {
+	body := func(f *simd.Func) {
+		dst, src, g := f.Array("dst"), f.Array("src"), prepare(f)
+		f.ForEachStreamed(dst, f.Arg("m"), f.Arg("n"), f.Arg("stream"), func(at simd.Lanes) {
 			at.Store(dst, g(at.Load(src)))
 		})
 	}
+	return simd.Routine{Signature: name + "(dst, src [m][n]T, m, n int, " + params + " stream bool)", Body: body}
 }
 
 // combining is the routine dst = g(a, b).
-func combining(g func(f *simd.Func, a, b simd.Vec) simd.Vec) func(*simd.Func) {
-	return func(f *simd.Func) {
-		dst, a, b := f.Matrix("dst", "m", "n"), f.Matrix("a", "m", "n"), f.Matrix("b", "m", "n")
-		f.ForEachStreamed(dst, f.Size("m"), f.Size("n"), f.Flag("stream"), func(at simd.Lanes) {
+func combining(name string, g func(f *simd.Func, a, b simd.Vec) simd.Vec) simd.Routine {
+	body := func(f *simd.Func) {
+		dst, a, b := f.Array("dst"), f.Array("a"), f.Array("b")
+		f.ForEachStreamed(dst, f.Arg("m"), f.Arg("n"), f.Arg("stream"), func(at simd.Lanes) {
 			at.Store(dst, g(f, at.Load(a), at.Load(b)))
 		})
 	}
+	return simd.Routine{Signature: name + "(dst, a, b [m][n]T, m, n int, stream bool)", Body: body}
 }
 
 func affine(f *simd.Func) mapper {

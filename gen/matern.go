@@ -10,7 +10,7 @@ import (
 // halves, since it underflows before the product does.
 func polyExpSqrt(f *simd.Func) mapper {
 	scale := f.Splat("scale")
-	slice := f.Slice("coeffs", "1")
+	slice := f.Array("coeffs")
 	coeffs, last := slice.Start(), f.Minus(f.Len(slice).Bytes(), simd.Imm(f.ElemBytes()))
 	return func(x simd.Vec) simd.Vec {
 		z := f.AtMost(f.Mul(f.Sqrt(x), scale), f.Const(simd.Pick(f.Variant, 1500.0, 210)))
@@ -33,8 +33,8 @@ func intervalTerms(f *simd.Func) int { return simd.Pick(f.Variant, 8, 4) }
 // tabulatedMatern evaluates a table of internal/matern.
 func tabulatedMatern(f *simd.Func) mapper {
 	argument := scaled(f)
-	low, high, nu, logCusp := f.Scalar("low"), f.Scalar("high"), f.Scalar("nu"), f.Scalar("logCusp")
-	coeffs := f.Slice("coeffs", "purego.MaternCoeffs(low, high)").Start()
+	low, high, nu, logCusp := f.Arg("low"), f.Arg("high"), f.Arg("nu"), f.Arg("logCusp")
+	coeffs := f.Array("coeffs").Start()
 	offsets := f.Local(f.Unroll * f.VectorBytes)
 	return func(x simd.Vec) simd.Vec {
 		u := argument(x)

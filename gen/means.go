@@ -8,10 +8,10 @@ import (
 
 // meanRoutines carry each sum as high + low, at twice the precision.
 var meanRoutines = simd.Group{Name: "means", Routines: []simd.Routine{
-	{Name: "AddUp", Body: addUp},
-	{Name: "AddUpMarked", Body: addUpMarked},
-	{Name: "Divide", Body: divide},
-	{Name: "CenterLines", Body: rewriting(centerLine)},
+	overLines("AddUp(block, highs, lows perLine, ahead []T)", addUp),
+	overLines("AddUpMarked(block, mask [m][n]T, highs, lows, counts perLine)", addUpMarked),
+	{Signature: "Divide(highs []T, lows, counts [len(highs)]T)", Body: divide},
+	rewriting("CenterLines", "highs, lows perLine, offsets [axis.Length(m, n)]T", centerLine),
 }}
 
 // twoSum returns a+b and its rounding error (Knuth).
@@ -68,9 +68,8 @@ func foldExactly(f *simd.Func, highs, lows simd.Vec) (high, low simd.Vec) {
 
 // addUp prefetches in the order of the addresses, which memory serves
 // faster than the order in which columns are read.
-func addUp(f *simd.Func) {
-	b := declareBlock(f)
-	highs, lows, ahead := b.perLine("highs"), b.perLine("lows"), f.Slice("ahead", "0").Start()
+func addUp(f *simd.Func, b block) {
+	highs, lows, ahead := f.Array("highs"), f.Array("lows"), f.Array("ahead").Start()
 	b.lines(func(l simd.Line) {
 		addLine(f, l, highs, lows, func(at simd.Step) simd.Vec {
 			at.PrefetchNext(ahead)
@@ -79,9 +78,8 @@ func addUp(f *simd.Func) {
 	})
 }
 
-func addUpMarked(f *simd.Func) {
-	b := declareBlock(f)
-	mask, highs, lows, counts := f.Matrix("mask", "m", "n"), b.perLine("highs"), b.perLine("lows"), b.perLine("counts")
+func addUpMarked(f *simd.Func, b block) {
+	mask, highs, lows, counts := f.Array("mask"), f.Array("highs"), f.Array("lows"), f.Array("counts")
 	b.lines(func(l simd.Line) {
 		count := l.Reduce(0, f.Add)
 		addLine(f, l, highs, lows, func(at simd.Step) simd.Vec {
@@ -94,7 +92,7 @@ func addUpMarked(f *simd.Func) {
 }
 
 func divide(f *simd.Func) {
-	highs, lows, counts := f.Slice("highs", "len(highs)"), f.Slice("lows", "len(highs)"), f.Slice("counts", "len(highs)")
+	highs, lows, counts := f.Array("highs"), f.Array("lows"), f.Array("counts")
 	f.ForEach(f.Len(highs), func(at simd.Lanes) {
 		sum, count := at.Load(highs), at.Load(counts)
 		quotient := f.Div(sum, count)
@@ -105,7 +103,7 @@ func divide(f *simd.Func) {
 }
 
 func centerLine(b block) func(simd.Line) stepMapper {
-	shifted, offsets := shiftLine(b), b.f.Slice("offsets", "axis.Length(m, n)").Pin()
+	shifted, offsets := shiftLine(b), b.f.Array("offsets").Pin()
 	return func(l simd.Line) stepMapper {
 		shift := shifted(l)
 		return func(at simd.Step, x simd.Vec) simd.Vec { return b.f.Sub(shift(at, x), at.Across(offsets)) }

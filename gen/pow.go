@@ -8,7 +8,7 @@ import (
 
 // wholePower multiplies. Squares and cubes, the usual cases, skip the loop over the degree's bits.
 func wholePower(f *simd.Func) mapper {
-	base, degree := affine(f), f.Size("degree").Load()
+	base, degree := affine(f), f.Arg("degree").Load()
 	return func(x simd.Vec) simd.Vec {
 		y := base(x)
 		f.IfElse(degree.Equal(simd.Imm(3)), func() { f.Set(y, f.Mul(f.Mul(y, y), y)) }, func() {

@@ -8,17 +8,16 @@ import (
 
 // rowRoutines are the line routines that only the row functions need.
 var rowRoutines = simd.Group{Name: "rows", Routines: []simd.Routine{
-	{Name: "Find", Body: find},
-	{Name: "SumSquares", Body: sumSquares},
-	{Name: "DivideLines", Body: rewriting(divideLine)},
-	{Name: "MarkLines", Body: rewriting(markLine)},
-	{Name: "ShiftLines", Body: rewriting(shiftLine)},
-	{Name: "FillLines", Body: fillLines},
+	overLines("Find(block, targets, places perLine)", find),
+	overLines("SumSquares(block, sums perLine)", sumSquares),
+	rewriting("DivideLines", "divisors perLine", divideLine),
+	rewriting("MarkLines", "targets perLine", markLine),
+	rewriting("ShiftLines", "highs, lows perLine", shiftLine),
+	{Signature: "FillLines(axis Axis, dst [m][n]T, m, n int, values [axis.Lines(m, n)]T, errand *Errand[T])", Body: fillLines},
 }}
 
-func find(f *simd.Func) {
-	b := declareBlock(f)
-	targets, places := b.perLine("targets"), b.perLine("places")
+func find(f *simd.Func, b block) {
+	targets, places := f.Array("targets"), f.Array("places")
 	b.lines(func(l simd.Line) {
 		target, first := l.Get(targets), l.Reduce(math.Inf(1), f.AtMost)
 		l.EachPlace(func(at simd.Step, place simd.Vec) {
@@ -29,9 +28,9 @@ func find(f *simd.Func) {
 	})
 }
 
-func sumSquares(f *simd.Func) {
-	b := declareBlock(f)
-	sums := b.perLine("sums")
+func sumSquares(f *simd.Func, b block) {
+	sums := f.Array("sums")
+	spreadSums(f)
 	b.lines(func(l simd.Line) {
 		total := l.Reduce(0, f.Add)
 		l.Each(func(at simd.Step) {
@@ -45,15 +44,14 @@ func sumSquares(f *simd.Func) {
 // A stepMapper emits a function of the numbers at a step along a line.
 type stepMapper func(at simd.Step, x simd.Vec) simd.Vec
 
-// A lineMapper declares its parameters, and gives the function of each number for any line.
+// A lineMapper reads its parameters, and gives the function of each number for any line.
 type lineMapper func(b block) func(l simd.Line) stepMapper
 
 // rewriting is the routine dst = g(src), where g depends on the line.
-func rewriting(declare lineMapper) func(*simd.Func) {
-	return func(f *simd.Func) {
-		b := declareBlock(f)
-		forLine := declare(b)
-		dst, errand := f.Matrix("dst", "m", "n"), f.Errand()
+func rewriting(name, params string, prepare lineMapper) simd.Routine {
+	return overLines(name+"(block, "+params+", dst [m][n]T, errand *Errand[T])", func(f *simd.Func, b block) {
+		forLine := prepare(b)
+		dst, errand := f.Array("dst"), f.Errand()
 		b.lines(func(l simd.Line) {
 			g := forLine(l)
 			l.Each(func(at simd.Step) {
@@ -62,11 +60,12 @@ func rewriting(declare lineMapper) func(*simd.Func) {
 			})
 		})
 		errand.Finish()
-	}
+	})
 }
 
 func divideLine(b block) func(simd.Line) stepMapper {
-	f, divisors := b.f, b.perLine("divisors")
+	f := b.f
+	divisors := f.Array("divisors")
 	return func(l simd.Line) stepMapper {
 		factor := f.Div(f.Const(1), l.Get(divisors))
 		return func(_ simd.Step, x simd.Vec) simd.Vec { return f.Mul(x, factor) }
@@ -74,7 +73,8 @@ func divideLine(b block) func(simd.Line) stepMapper {
 }
 
 func markLine(b block) func(simd.Line) stepMapper {
-	f, targets := b.f, b.perLine("targets")
+	f := b.f
+	targets := f.Array("targets")
 	return func(l simd.Line) stepMapper {
 		target, one := l.Get(targets), f.Const(1)
 		return func(_ simd.Step, x simd.Vec) simd.Vec { return f.Keep(f.Equal(x, target), one) }
@@ -82,7 +82,8 @@ func markLine(b block) func(simd.Line) stepMapper {
 }
 
 func shiftLine(b block) func(simd.Line) stepMapper {
-	f, highs, lows := b.f, b.perLine("highs"), b.perLine("lows")
+	f := b.f
+	highs, lows := f.Array("highs"), f.Array("lows")
 	return func(l simd.Line) stepMapper {
 		high, low := l.Get(highs), l.Get(lows)
 		return func(_ simd.Step, x simd.Vec) simd.Vec { return f.Sub(f.Sub(x, high), low) }
@@ -90,8 +91,8 @@ func shiftLine(b block) func(simd.Line) stepMapper {
 }
 
 func fillLines(f *simd.Func) {
-	axis, dst, m, n := f.Enum("axis", "Axis"), f.Matrix("dst", "m", "n"), f.Size("m"), f.Size("n")
-	values, errand := f.Slice("values", "axis.Lines(m, n)"), f.Errand()
+	axis, dst, m, n := f.Arg("axis"), f.Array("dst"), f.Arg("m"), f.Arg("n")
+	values, errand := f.Array("values"), f.Errand()
 	f.Lines(axis, m, n, func(l simd.Line) {
 		v := l.Get(values)
 		l.Each(func(at simd.Step) {

@@ -2,82 +2,141 @@ package main
 
 import "github.com/simdkern/simdkern/gen/simd"
 
-// scanner emits Scan and ScanSlices, which run along the features and so need no packing.
+// scanRoutines measure pairs without the tile's panels.
+var scanRoutines = simd.Group{Name: "scan", Routines: []simd.Routine{
+	{Signature: "Scan(term Term, out, x []T, y [len(out)][len(x)]T, weights [weightCount(term, len(x))]T)", Body: scan(matrixRows)},
+	{Signature: "ScanSlices(term Term, out, x []T, y [len(out)]*[len(x)]T, weights [weightCount(term, len(x))]T)", Body: scan(sliceRows)},
+	{Signature: "ScanNorms(out []T, norms [len(out)]T, x []T, y [len(out)][len(x)]T)", Body: scanNorms(matrixRows)},
+	{Signature: "ScanSlicesNorms(out []T, norms [len(out)]T, x []T, y [len(out)]*[len(x)]T)", Body: scanNorms(sliceRows)},
+	{Signature: "Paired(term Term, out []T, x, y [k][len(out)]T, k int, weights [weightCount(term, k)]T)", Body: paired},
+}}
+
+// A rowFinder returns what gives the address of each row of y in turn.
+type rowFinder func(f *simd.Func, y simd.Array) func() simd.Int
+
+func matrixRows(f *simd.Func, y simd.Array) func() simd.Int {
+	next, stride := y.Start(), y.Stride()
+	return func() simd.Int {
+		defer f.Advance(next, stride)
+		return f.Int(next)
+	}
+}
+
+func sliceRows(f *simd.Func, y simd.Array) func() simd.Int {
+	next := y.Start()
+	return func() simd.Int {
+		defer f.Advance(next, simd.Imm(sliceBytes))
+		return f.LoadInt(simd.At(next))
+	}
+}
+
+// A scanner runs along the features of x and of each row of y, and keeps a sum for each of its outputs.
 type scanner struct {
 	*simd.Func
-	term       term
-	x, weights simd.Array
-	k          simd.Arg
+	x          simd.Array
+	k, count   simd.Arg
 	nextRow    func() simd.Int
+	outputs    []simd.Array
+	accumulate func(at simd.Lanes) func(sums []simd.Vec, x, y simd.Vec)
+}
+
+func newScanner(f *simd.Func, find rowFinder) scanner {
+	x, out := f.Array("x").Pin(), f.Array("out")
+	return scanner{Func: f, x: x, k: f.Len(x), count: f.Len(out), nextRow: find(f, f.Array("y")), outputs: []simd.Array{out}}
+}
+
+func scan(find rowFinder) func(*simd.Func) {
+	return func(f *simd.Func) {
+		s, weights := newScanner(f, find), f.Array("weights").Pin()
+		eachTerm(f, func(t term) {
+			s.accumulate = func(at simd.Lanes) func([]simd.Vec, simd.Vec, simd.Vec) {
+				var weight simd.Vec
+				if t.weighted {
+					weight = at.Load(weights)
+				}
+				return func(sums []simd.Vec, x, y simd.Vec) { t.add(f, sums[0], x, y, weight) }
+			}
+			s.run()
+		})
+	}
+}
+
+func scanNorms(find rowFinder) func(*simd.Func) {
+	return func(f *simd.Func) {
+		s := newScanner(f, find)
+		s.outputs = append(s.outputs, f.Array("norms"))
+		s.accumulate = func(simd.Lanes) func([]simd.Vec, simd.Vec, simd.Vec) {
+			return func(sums []simd.Vec, x, y simd.Vec) {
+				f.AddProduct(sums[0], x, y)
+				f.AddProduct(sums[1], y, y)
+			}
+		}
+		s.run()
+	}
 }
 
 // scanRows is how many rows share each load of x.
 const scanRows = 4
 
-func scan(f *simd.Func) {
-	scanOver(f, func() func() simd.Int {
-		y := f.Matrix("y", "len(out)", "len(x)")
-		next, stride := y.Start(), y.Stride()
-		return func() simd.Int {
-			defer f.Advance(next, stride)
-			return f.Int(next)
-		}
-	})
-}
-
-func scanSlices(f *simd.Func) {
-	const sliceBytes = 24
-	scanOver(f, func() func() simd.Int {
-		next := f.SliceOf("[]T", "y", "rowCount(y, len(out), len(x))").Start()
-		return func() simd.Int {
-			defer f.Advance(next, simd.Imm(sliceBytes))
-			return f.LoadInt(simd.At(next))
-		}
-	})
-}
-
-// scanOver takes a function that declares y and returns how to find each row in turn.
-func scanOver(f *simd.Func, declareRows func() func() simd.Int) {
-	which, out := f.Enum("term", "Term"), f.Slice("out", "len(out)")
-	s := scanner{Func: f, x: f.Slice("x", "len(x)").Pin(), nextRow: declareRows()}
-	s.weights, s.k = f.Slice("weights", "weightCount(term, len(x))").Pin(), f.Len(s.x)
-	next := out.Start()
-	end := f.Plus(next, f.Len(out).Bytes())
-
-	f.Switch(which.Load(), len(terms), func(i int) {
-		s.term = terms[i]
-		together := min(scanRows, f.Lanes())
-		f.While(next.AtMost(f.Minus(end, simd.Imm(f.VectorBytes))), func() {
-			var groups simd.Vec
-			for range f.Lanes() / together {
-				groups = append(groups, f.FoldUntil(s.rows(together), 1, together, f.Add)...)
+func (s *scanner) run() {
+	done, together := s.Int(simd.Imm(0)), min(scanRows, s.Lanes())
+	s.Repeat(func() simd.Cond { return s.Plus(done, simd.Imm(s.VectorBytes)).AtMost(s.count.Bytes()) }, func() {
+		groups := make([]simd.Vec, len(s.outputs))
+		for range s.Lanes() / together {
+			for o, sums := range s.rows(together) {
+				groups[o] = append(groups[o], s.FoldUntil(sums, 1, together, s.Add)...)
 			}
-			f.Store(simd.At(next), f.FoldEach(groups, together, f.Add), nil)
-			f.Advance(next, simd.Imm(f.VectorBytes))
-		})
-		f.While(next.Less(end), func() {
-			f.StoreFirst(simd.At(next), f.Fold(s.rows(1), f.Add))
-			f.Advance(next, simd.Imm(f.ElemBytes()))
-		})
+		}
+		for o, out := range s.outputs {
+			s.Store(simd.At(out.Start()).Index(done), s.FoldEach(groups[o], together, s.Add), nil)
+		}
+		s.Advance(done, simd.Imm(s.VectorBytes))
+	})
+	s.Repeat(func() simd.Cond { return done.Less(s.count.Bytes()) }, func() {
+		for o, sums := range s.rows(1) {
+			s.StoreFirst(simd.At(s.outputs[o].Start()).Index(done), s.Fold(sums, s.Add))
+		}
+		s.Advance(done, simd.Imm(s.ElemBytes()))
 	})
 }
 
-// rows returns one register of partial sums for each of the next n rows.
-func (s *scanner) rows(n int) simd.Vec {
-	rows := make([]simd.Int, n)
+// rows returns, for each output, one register of partial sums for each of the next n rows.
+func (s *scanner) rows(n int) []simd.Vec {
+	rows, sums := make([]simd.Int, n), make([]simd.Vec, len(s.outputs))
 	for i := range rows {
 		rows[i] = s.nextRow()
 	}
-	sums := s.Zeros(n)
+	for o := range sums {
+		sums[o] = s.Zeros(n)
+	}
 	s.ForEachBy(1, s.k, func(at simd.Lanes) {
-		var weight simd.Vec
-		if s.term.weighted {
-			weight = at.Load(s.weights)
-		}
-		x := at.Load(s.x)
+		add, x := s.accumulate(at), at.Load(s.x)
 		for i, row := range rows {
-			s.term.add(s.Func, sums[i:i+1], x, at.LoadFrom(row), weight)
+			var own []simd.Vec
+			for _, sum := range sums {
+				own = append(own, sum[i:i+1])
+			}
+			add(own, x, at.LoadFrom(row))
 		}
 	})
 	return sums
+}
+
+// paired has a pair in each lane, so it sums in the tile's order.
+func paired(f *simd.Func) {
+	out, x, y, weights := f.Array("out"), f.Array("x"), f.Array("y"), f.Array("weights").Pin()
+	n := f.Len(out)
+	eachTerm(f, func(t term) {
+		f.Columns(f.Arg("k"), n, func(l simd.Line) {
+			sum := f.Zeros(l.Width())
+			l.Each(func(at simd.Step) {
+				var weight simd.Vec
+				if t.weighted {
+					weight = at.Across(weights)
+				}
+				t.add(f, sum, at.Load(x), at.Load(y), weight)
+			})
+			l.Put(out, sum)
+		})
+	})
 }

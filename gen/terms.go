@@ -29,5 +29,8 @@ var (
 	}}
 )
 
-// terms is in the order of purego's Term constants.
-var terms = []term{product, squaredDifference, scaledDifference, absoluteDifference}
+// eachTerm emits body for each value of the parameter term.
+func eachTerm(f *simd.Func, body func(t term)) {
+	terms := []term{product, squaredDifference, scaledDifference, absoluteDifference} // in the order of purego's constants
+	f.Switch(f.Arg("term").Load(), len(terms), func(i int) { body(terms[i]) })
+}

@@ -9,10 +9,18 @@ import (
 )
 
 var tileRoutines = simd.Group{Name: "tile", Routines: []simd.Routine{
-	{Name: "Tile", Body: tile},
-	{Name: "Scan", Body: scan},
-	{Name: "ScanSlices", Body: scanSlices},
+	tileOf("TileProduct", product, "Alpha T, Ahead []T"),
+	tileOf("TileSquaredDifference", squaredDifference, "Ahead []T"),
+	tileOf("TileScaledDifference", scaledDifference, "Weights [K]T"),
+	tileOf("TileAbsoluteDifference", absoluteDifference, "Weights [K]T"),
 }}
+
+// tileOf is the tile for a term, which reads some more fields of a purego.Tile than all do.
+func tileOf(name string, of term, fields string) simd.Routine {
+	const shared = "C [M][N]T, M, N, K int, A [M][(K-1)*AStep+1]T, AStep int, " +
+		"B [K][panelsExtent(N, lanes*registers/8, BPanel)]T, BPanel int, Beta T, Stream bool, "
+	return simd.Routine{Signature: name + "(" + shared + fields + ")", Struct: "Tile[T]", Body: func(f *simd.Func) { tile(f, of) }}
+}
 
 // A tile's sums fill three quarters of the registers.
 const tileRows = 6
@@ -50,36 +58,28 @@ type tiler struct {
 	ahead simd.Int // the next address to prefetch
 }
 
-func tile(f *simd.Func) {
-	t := tiler{Func: f}
-	which := f.Enum("term", "Term")
-	t.c = f.Matrix("c", "m", "n")
-	t.m, t.n, t.k = f.Size("m"), f.Size("n"), f.Size("k")
-	t.a, t.aStep = f.Matrix("a", "m", "(k-1)*aStep+1"), f.Size("aStep")
-	t.b = f.Matrix("b", "k", fmt.Sprintf("panelsExtent(n, %d, bPanel)", panelWidth(f.Variant)))
-	t.bPanel = f.Size("bPanel")
-	t.weights = f.Slice("weights", "weightCount(term, k)")
-	t.alpha, t.beta, t.stream = f.Scalar("alpha"), f.Scalar("beta"), f.Flag("stream")
-	ahead := f.Slice("ahead", "0")
-	t.pace = f.DerivedInt("pace", fmt.Sprintf("pace(ahead, m, n, k, %d, %d)", tileRows, panelWidth(f.Variant)))
-	t.scales, t.accumulates = f.Derived("scales", "alpha != 1"), f.Derived("accumulates", "beta != 0")
+func tile(f *simd.Func, of term) {
+	t := tiler{Func: f, term: of, a: f.Array("A"), b: f.Array("B"), c: f.Array("C")}
+	t.m, t.n, t.k, t.aStep, t.bPanel = f.Arg("M"), f.Arg("N"), f.Arg("K"), f.Arg("AStep"), f.Arg("BPanel")
+	t.beta, t.stream = f.Arg("Beta"), f.Arg("Stream")
+	t.accumulates, t.fetches = f.Derived("accumulates", "Beta != 0"), f.Derived("fetches", "K >= 16 && !Stream")
 	t.row = f.DerivedInt("row", "0")
-	t.fetches = f.Derived("fetches", "k >= 16 && !stream")
-
-	// With nothing to fetch, any address that is in the cache will do.
-	t.ahead = ahead.Start()
-	f.If(t.pace.Load().Equal(simd.Imm(0)), func() { f.SetInt(t.ahead, t.b.Start()) })
-
-	f.Switch(which.Load(), len(terms), func(i int) {
-		t.term = terms[i]
-		heights := []int{tileRows, 2, 1}
-		if t.isProduct() {
-			heights = []int{tileRows, 4, 2, 1}
-		}
-		for _, height := range heights {
-			t.strips(height)
-		}
-	})
+	heights := []int{tileRows, 2, 1}
+	if t.isProduct() {
+		t.alpha, t.scales = f.Arg("Alpha"), f.Derived("scales", "Alpha != 1")
+		heights = []int{tileRows, 4, 2, 1}
+	}
+	if of.weighted {
+		t.weights = f.Array("Weights")
+	} else {
+		t.pace = f.DerivedInt("pace", fmt.Sprintf("pace(Ahead, M, N, K, %d, %d)", tileRows, panelWidth(f.Variant)))
+		// With nothing to fetch, any address that is in the cache will do.
+		t.ahead = f.Array("Ahead").Start()
+		f.If(t.pace.Load().Equal(simd.Imm(0)), func() { f.SetInt(t.ahead, t.b.Start()) })
+	}
+	for _, height := range heights {
+		t.strips(height)
+	}
 }
 
 func (t *tiler) isProduct() bool { return t.term.name == product.name }

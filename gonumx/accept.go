@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/blas"
 
 	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/gemm"
 	"github.com/simdkern/simdkern/internal/linalg"
 )
@@ -25,12 +26,12 @@ func matrix[T asm.Float](a []T, stride int) asm.Strided[T] {
 }
 
 // operand returns op(a), and whether that is a valid rows×cols matrix.
-func operand[T asm.Float](t blas.Transpose, rows, cols int, a []T, stride int) (gemm.Operand[T], bool) {
+func operand[T asm.Float](t blas.Transpose, rows, cols int, a []T, stride int) (dense.Operand[T], bool) {
 	transposed := t == blas.Trans || t == blas.ConjTrans
 	if transposed {
 		rows, cols = cols, rows
 	}
-	return gemm.Operand[T]{Strided: matrix(a, stride), Transposed: transposed}, (transposed || t == blas.NoTrans) && holds(rows, cols, a, stride)
+	return dense.Operand[T]{Strided: matrix(a, stride), Transposed: transposed}, (transposed || t == blas.NoTrans) && holds(rows, cols, a, stride)
 }
 
 // triangular returns op(a), and whether that is a valid n×n triangle.

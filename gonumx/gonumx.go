@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/simdkern/simdkern/internal/check"
+	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/kern"
 )
 
@@ -70,7 +71,7 @@ func General32(m kern.Matrix[float32]) blas32.General {
 // trimmed checks m and ends its data with its last entry, since gonum takes
 // the whole slice to be the matrix's own.
 func trimmed[T kern.Float](function string, m kern.Matrix[T]) kern.Matrix[T] {
-	check.Must(function, check.Matrix[T](m).Valid("the matrix"))
+	check.Must(function, dense.Matrix[T](m).Valid("the matrix"))
 	if m.Rows == 0 || m.Cols == 0 {
 		m.Data = nil
 		return m

@@ -6,18 +6,19 @@ import (
 	"gonum.org/v1/gonum/blas"
 
 	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/gemm"
 	"github.com/simdkern/simdkern/internal/linalg"
 	"github.com/simdkern/simdkern/internal/scratch"
 )
 
 // rowOf views numbers that lie inc apart as a matrix of one row.
-func rowOf[T asm.Float](x []T, inc int) gemm.Operand[T] {
-	return gemm.Operand[T]{Strided: matrix(x, inc), Transposed: true}
+func rowOf[T asm.Float](x []T, inc int) dense.Operand[T] {
+	return dense.Operand[T]{Strided: matrix(x, inc), Transposed: true}
 }
 
 // run views a slice as a matrix of one row.
-func run[T asm.Float](x []T) gemm.Operand[T] { return gemm.Operand[T]{Strided: matrix(x, len(x))} }
+func run[T asm.Float](x []T) dense.Operand[T] { return dense.Operand[T]{Strided: matrix(x, len(x))} }
 
 func gemv[T asm.Float](tA blas.Transpose, m, n int, alpha T, a []T, lda int, x []T, incX int, beta T, y []T, incY int) bool {
 	if tA != blas.NoTrans {
@@ -83,7 +84,7 @@ func syr2[T asm.Float](ul blas.Uplo, n int, alpha T, x []T, incX int, y []T, inc
 	}
 	arena := scratch.Get()
 	defer arena.Free()
-	xyx := gemm.Operand[T]{Strided: scratch.Matrix[T](arena, 3, n)}
+	xyx := dense.Operand[T]{Strided: scratch.Matrix[T](arena, 3, n)}
 	for i := range n {
 		*xyx.At(0, i), *xyx.At(1, i), *xyx.At(2, i) = x[i*incX], y[i*incY], x[i*incX]
 	}

@@ -1,11 +1,6 @@
 package kern
 
 import (
-	"errors"
-	"fmt"
-	"math"
-	"strings"
-
 	"github.com/simdkern/simdkern/internal/check"
 	"github.com/simdkern/simdkern/internal/formula"
 )
@@ -18,63 +13,18 @@ import (
 // Euclidean distance ‖x−y‖₂. A constructor takes any finite parameter unless it
 // says otherwise, and panics with an error on the rest. The properties, such
 // as [Kernel.IsMercer], then answer by the parameters' values.
-type Kernel struct {
-	formula formula.Formula
-	call    call
-	traits  traits
-}
-
-// A call is how a kernel was made. A composite's name is its whole expression.
-type call struct {
-	name  string
-	args  [3]float64
-	count int8
-	plain bool // it is a constructor's name, still to be followed by its arguments
-}
+type Kernel struct{ formula formula.Formula }
 
 // String returns the expression that makes the kernel, such as "RBF(0.5).Plus(Linear())".
-func (k Kernel) String() string {
-	switch {
-	case !k.formula.Defined():
-		return "Kernel{}"
-	case k.call.plain:
-		return k.call.name + "(" + list(k.call.args[:k.call.count]) + ")"
+func (k Kernel) String() string { return k.formula.String() }
+
+// member returns a kernel of a family.
+func member(family *formula.Family, a, b, c float64) Kernel {
+	f, err := formula.New(family, [3]float64{a, b, c})
+	if err != nil {
+		panic(check.In("kern."+family.Name, err))
 	}
-	return k.call.name
-}
-
-func list(values []float64) string {
-	return strings.ReplaceAll(strings.Trim(fmt.Sprint(values), "[]"), " ", ", ")
-}
-
-// An argument is a constructor's parameter and its value.
-type argument struct {
-	name  string
-	value float64
-}
-
-// called records a call to a constructor, and panics unless each argument is finite.
-func called(name string, args ...argument) call {
-	c := call{name: name, count: int8(len(args)), plain: true}
-	for i, a := range args {
-		a.require(name, isFinite(a.value), "finite")
-		c.args[i] = a.value
-	}
-	return c
-}
-
-func (a argument) require(function string, ok bool, quality string) {
-	if !ok {
-		refuse(function, fmt.Errorf("%s is %v; it must be %s", a.name, a.value, quality))
-	}
-}
-
-func refuse(function string, err error) { check.Must("kern."+function, err) }
-
-func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
-
-func (c call) kernel(base formula.Base, curve formula.Curve, t traits) Kernel {
-	return Kernel{formula.New(base, curve), c, t}
+	return Kernel{f}
 }
 
 // Func is a kernel that calls f on each pair of points, in float64 whatever
@@ -83,12 +33,7 @@ func (c call) kernel(base formula.Base, curve formula.Curve, t traits) Kernel {
 //
 // Calls run concurrently. They must not keep or change x and y.
 func Func(f func(x, y []float64) float64, p Properties) Kernel {
-	requireFunc("Func", f != nil)
-	return Kernel{formula.OfFunc(f), call{name: "Func(…)"}, p.traits()}
-}
-
-func requireFunc(function string, given bool) {
-	if !given {
-		refuse(function, errors.New("f is nil"))
-	}
+	made, err := formula.OfFunc(f, p.traits())
+	check.Must("kern.Func", err)
+	return Kernel{made}
 }

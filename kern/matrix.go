@@ -6,6 +6,7 @@ import (
 
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/check"
+	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/scratch"
 )
 
@@ -52,7 +53,7 @@ func FromRows[T Float](rows [][]T) Matrix[T] {
 	return m
 }
 
-func (m Matrix[T]) checked() check.Matrix[T] { return check.Matrix[T](m) }
+func (m Matrix[T]) checked() dense.Matrix[T] { return dense.Matrix[T](m) }
 
 func (m Matrix[T]) strided() asm.Strided[T] { return asm.Strided[T]{Data: m.Data, Stride: m.Stride} }
 

@@ -205,28 +205,6 @@ func testSpecialSums[T kern.Float](t *testing.T) {
 	}
 }
 
-func TestLongProductsDoNotStall(t *testing.T) {
-	if testing.Short() {
-		t.Skip("needs 256 MB")
-	}
-	const n = 1 << 26
-	tenths := slices.Repeat([]float32{0.1}, n)
-	want, square := n*float64(tenths[0]), float64(tenths[0]*tenths[0])
-	one, long := kern.View(1, 1, []float32{1}), kern.View(n, 1, tenths)
-	for name, got := range map[string]float64{
-		"MulVec":       float64(kern.Pairwise(kern.Linear(), one, long).MulVec(tenths)[0]) / (n * square),
-		"LogSumExp":    math.Exp(float64(kern.Pairwise(kern.Linear(), one, long).LogSumExp()[0]-0.1)) / n,
-		"Eval":         float64(kern.Eval(kern.Linear(), tenths, tenths)) / (n * square),
-		"SoftmaxMul":   float64(kern.Pairwise(kern.Linear(), one, long).SoftmaxMul(long).Data[0]) * n / want,
-		"many queries": float64(kern.Pairwise(kern.RBF(1), kern.View(64, 1, tenths), long.Slice(0, n/16, 0, 1)).MulVec(tenths[:n/16])[63]) * 16 / want,
-		"deep tiles":   float64(kern.Gram(kern.Linear(), kern.View(8, n/8, tenths)).Matrix().At(7, 0)) * 8 / (n * square),
-	} {
-		if !(math.Abs(got-1) <= 1e-5) {
-			t.Errorf("%s is off by %.2g", name, got-1)
-		}
-	}
-}
-
 func TestBlocksCoverEachEntryOnce(t *testing.T) {
 	backends.Both(t, testBlocks[float64], testBlocks[float32])
 }

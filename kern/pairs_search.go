@@ -1,6 +1,7 @@
 package kern
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +10,7 @@ import (
 
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/check"
-	"github.com/simdkern/simdkern/internal/pairs"
+	"github.com/simdkern/simdkern/internal/reduce"
 	"github.com/simdkern/simdkern/internal/scratch"
 )
 
@@ -111,18 +112,18 @@ var errNilDst = errors.New("dst is nil")
 
 const intBytes = bits.UintSize / 8
 
-func (p *Pairs[T]) rank(ctx context.Context, function string, dst *Neighbors[T], k int, sign T) error {
-	k = min(k, p.pairs.Candidates())
+func (p *Pairs[T]) rank(ctx context.Context, function string, dst *Neighbors[T], k, sign int) error {
+	k = min(k, p.request().Candidates())
 	if err := p.validRank(ctx, dst, k); err != nil {
 		return check.In(function, err)
 	}
-	size := p.pairs.X.N * k
+	size := p.request().X.N * k
 	*dst = Neighbors[T]{k, scratch.Resize(dst.Index, size), scratch.Resize(dst.Value, size)}
-	return p.pairs.Rank(ctx, dst.Index, dst.Value, k, sign)
+	return reduce.Rank(ctx, p.request(), dst.Index, dst.Value, k, sign)
 }
 
 func (p *Pairs[T]) validRank(ctx context.Context, dst *Neighbors[T], k int) error {
-	switch err := p.valid(ctx); {
+	switch err := p.request().Valid(ctx); {
 	case err != nil:
 		return err
 	case dst == nil:
@@ -130,16 +131,16 @@ func (p *Pairs[T]) validRank(ctx context.Context, dst *Neighbors[T], k int) erro
 	case k < 0:
 		return fmt.Errorf("k is %d", k)
 	}
-	n := p.pairs.X.N
+	n := p.request().X.N
 	if room := min(cap(dst.Index), cap(dst.Value)); k > 0 && room/k < n {
 		if err := check.Allocation(n, k, intBytes+asm.SizeOf[T]()); err != nil {
 			return err
 		}
 	}
-	if err := p.pairs.IndexApart("dst.Index", reused(dst.Index, n*k)); err != nil {
+	if err := p.request().IndexApart("dst.Index", reused(dst.Index, n*k)); err != nil {
 		return err
 	}
-	return p.pairs.Apart("dst.Value", reused(dst.Value, n*k))
+	return p.request().Apart(ctx, "dst.Value", reused(dst.Value, n*k))
 }
 
 // reused returns the memory of s that a result of n elements would take.
@@ -150,19 +151,15 @@ func reused[E Float | int](s []E, n int) check.Region {
 	return check.Span(s[:n])
 }
 
-func (p *Pairs[T]) match(ctx context.Context, function string, dst *Matches[T], bound, sign T) error {
+func (p *Pairs[T]) match(ctx context.Context, function string, dst *Matches[T], bound T, sign int) error {
 	if err := p.validMatch(ctx, dst, bound); err != nil {
 		return check.In(function, err)
 	}
-	err := p.pairs.Match(ctx, (*pairs.Matches[T])(dst), bound, sign)
-	if ctx.Err() != nil {
-		return err
-	}
-	return check.In(function, err) // too many matches
+	return check.In(function, reduce.Match(ctx, p.request(), (*reduce.Matches[T])(dst), bound, sign))
 }
 
 func (p *Pairs[T]) validMatch(ctx context.Context, dst *Matches[T], bound T) error {
-	switch err := p.valid(ctx); {
+	switch err := p.request().Valid(ctx); {
 	case err != nil:
 		return err
 	case dst == nil:
@@ -170,14 +167,14 @@ func (p *Pairs[T]) validMatch(ctx context.Context, dst *Matches[T], bound T) err
 	case math.IsNaN(float64(bound)):
 		return errors.New("the bound is NaN")
 	}
-	if err := check.Allocation(p.pairs.X.N, 1, intBytes); err != nil {
+	if err := check.Allocation(p.request().X.N, 1, intBytes); err != nil {
 		return err
 	}
-	start, index := reused(dst.Start, p.pairs.X.N+1), reused(dst.Index, cap(dst.Index))
-	return errors.Join(
+	start, index := reused(dst.Start, p.request().X.N+1), reused(dst.Index, cap(dst.Index))
+	return cmp.Or(
 		check.Apart("dst.Start", start, "dst.Index", index),
-		p.pairs.IndexApart("dst.Start", start),
-		p.pairs.IndexApart("dst.Index", index),
-		p.pairs.Apart("dst.Value", reused(dst.Value, cap(dst.Value))),
+		p.request().IndexApart("dst.Start", start),
+		p.request().IndexApart("dst.Index", index),
+		p.request().Apart(ctx, "dst.Value", reused(dst.Value, cap(dst.Value))),
 	)
 }

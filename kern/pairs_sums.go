@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/simdkern/simdkern/internal/check"
+	"github.com/simdkern/simdkern/internal/reduce"
 )
 
 // MulVec returns K·v, where v has an element for each point of y.
@@ -40,7 +41,7 @@ func (p Pairs[T]) SoftmaxMulInto(ctx context.Context, dst, v Matrix[T]) error {
 func (p Pairs[T]) LogSumExp() []T {
 	const name = "kern.Pairs.LogSumExp"
 	dst := p.perRow(name)
-	check.Must(name, p.pairs.LogSumExp(context.Background(), dst))
+	check.Must(name, reduce.LogSumExp(context.Background(), p.request(), dst))
 	return dst
 }
 
@@ -49,23 +50,23 @@ func (p Pairs[T]) LogSumExpInto(ctx context.Context, dst []T) error {
 	if err := p.validPerRow(ctx, dst); err != nil {
 		return check.In("kern.Pairs.LogSumExpInto", err)
 	}
-	return p.pairs.LogSumExp(ctx, dst)
+	return reduce.LogSumExp(ctx, p.request(), dst)
 }
 
 func asColumn[T Float](v []T) Matrix[T] { return Matrix[T]{len(v), 1, v, 1} }
 
 func (p *Pairs[T]) product(function string, v Matrix[T], softmax bool) Matrix[T] {
-	check.Must(function, p.pairs.Valid())
-	check.Must(function, v.checked().Shaped("v", p.pairs.Y.N, v.Cols))
-	dst := allocate[T](function, p.pairs.X.N, v.Cols)
-	check.Must(function, p.pairs.Multiply(context.Background(), dst.strided(), v.checked(), softmax))
+	check.Must(function, p.request().Valid(context.Background()))
+	check.Must(function, v.checked().Shaped("v", p.request().Y.N, v.Cols))
+	dst := allocate[T](function, p.request().X.N, v.Cols)
+	check.Must(function, reduce.Multiply(context.Background(), p.request(), dst.strided(), v.checked(), softmax))
 	return dst
 }
 
 func (p *Pairs[T]) multiply(ctx context.Context, function string, dst, v Matrix[T], softmax bool) error {
 	err := p.validInto(ctx, dst, v.Cols)
 	if err == nil {
-		err = v.checked().Shaped("v", p.pairs.Y.N, v.Cols)
+		err = v.checked().Shaped("v", p.request().Y.N, v.Cols)
 	}
 	if err == nil {
 		err = check.Apart("dst", dst.checked().Region(), "v", v.checked().Region())
@@ -73,5 +74,5 @@ func (p *Pairs[T]) multiply(ctx context.Context, function string, dst, v Matrix[
 	if err != nil {
 		return check.In(function, err)
 	}
-	return p.pairs.Multiply(ctx, dst.strided(), v.checked(), softmax)
+	return reduce.Multiply(ctx, p.request(), dst.strided(), v.checked(), softmax)
 }

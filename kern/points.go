@@ -2,7 +2,8 @@ package kern
 
 import (
 	"github.com/simdkern/simdkern/internal/check"
-	"github.com/simdkern/simdkern/internal/pairs"
+	"github.com/simdkern/simdkern/internal/dense"
+	"github.com/simdkern/simdkern/internal/points"
 )
 
 // Points is n points of p features: a [Matrix], with a point in each row, or
@@ -27,7 +28,7 @@ func Slices[T Float](rows [][]T) Points[T] { return scattered[T](rows) }
 func Select[T Float](x Points[T], index []int) Points[T] { return derived[T]{subset(x, index)} }
 
 // subset is apart from Select so that Select can be inlined, and its result stay on the stack.
-func subset[T Float](x Points[T], index []int) pairs.Points[T] { return resolve(x).Select(index) }
+func subset[T Float](x Points[T], index []int) points.Set[T] { return resolve(x).Select(index) }
 
 // Pack returns a copy of x in the layout that the vector code reads, with the
 // points' norms, so that the calls that use it pay for neither. It pays off as
@@ -42,31 +43,32 @@ func Pack[T Float](x Points[T]) Points[T] {
 type (
 	columns[T Float]   Matrix[T]
 	scattered[T Float] [][]T
-	derived[T Float]   struct{ points pairs.Points[T] }
+	derived[T Float]   struct{ set points.Set[T] }
 )
 
 // resolve takes x apart without calling its methods, so that it does not escape to the heap.
-func resolve[T Float](x Points[T]) pairs.Points[T] {
+func resolve[T Float](x Points[T]) points.Set[T] {
 	switch x := x.(type) {
 	case Matrix[T]:
-		return pairs.Rows(x.checked())
+		return points.Rows(x.checked())
 	case *Matrix[T]:
 		if x != nil {
-			return pairs.Rows(x.checked())
+			return points.Rows(x.checked())
 		}
 	case columns[T]:
-		return pairs.Cols(check.Matrix[T](x))
+		return points.Cols(dense.Matrix[T](x))
 	case scattered[T]:
-		return pairs.Slices(x)
+		return points.Slices(x)
 	case derived[T]:
-		return x.points
+		return x.set
 	}
-	return pairs.Points[T]{}
+	return points.Set[T]{}
 }
 
 func dims[T Float](x Points[T]) (n, p int) {
-	points := resolve(x)
-	return points.N, points.P
+	set := resolve(x)
+	set.Settle()
+	return set.N, set.P
 }
 
 func copyPoint[T Float](x Points[T], dst []T, i int) []T {

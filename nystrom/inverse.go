@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/gemm"
 	"github.com/simdkern/simdkern/internal/linalg"
 	"github.com/simdkern/simdkern/internal/precision"
@@ -213,7 +214,7 @@ func signedGram[T kern.Float](m kern.Matrix[T], negative int) kern.Pairs[T] {
 
 // triangle returns the leading upper triangle of u.
 func triangle[T kern.Float](u kern.Matrix[T]) linalg.Triangular[T] {
-	return linalg.Triangular[T]{Operand: gemm.Operand[T]{Strided: strided(u)}, Half: gemm.Upper}
+	return linalg.Triangular[T]{Operand: dense.Operand[T]{Strided: strided(u)}, Half: gemm.Upper}
 }
 
 // solve divides b by a triangle.

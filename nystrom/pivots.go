@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/gemm"
 	"github.com/simdkern/simdkern/internal/linalg"
 	"github.com/simdkern/simdkern/internal/precision"
@@ -140,7 +141,7 @@ func (p *pivoter[T]) unexplained(ctx context.Context, dst kern.Matrix[T], x, y k
 	}
 	return gemm.Product[T]{
 		M: dst.Rows, N: dst.Cols, K: xRows.Cols, Alpha: -1, Beta: 1,
-		A: gemm.Operand[T]{Strided: strided(xRows)}, B: gemm.Operand[T]{Strided: strided(yRows), Transposed: true}, C: strided(dst),
+		A: dense.Operand[T]{Strided: strided(xRows)}, B: dense.Operand[T]{Strided: strided(yRows), Transposed: true}, C: strided(dst),
 	}.Run(ctx)
 }
 

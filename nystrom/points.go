@@ -9,6 +9,7 @@ import (
 
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/check"
+	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/precision"
 	"github.com/simdkern/simdkern/internal/scratch"
 	"github.com/simdkern/simdkern/kern"
@@ -108,7 +109,7 @@ func allocate[T kern.Float](rows, cols int) (kern.Matrix[T], error) {
 	return kern.New[T](rows, cols), nil
 }
 
-func strided[T kern.Float](m kern.Matrix[T]) asm.Strided[T] { return check.Matrix[T](m).Strided() }
+func strided[T kern.Float](m kern.Matrix[T]) asm.Strided[T] { return dense.Matrix[T](m).Strided() }
 
 // negligible returns the size up to which a pivot or an eigenvalue of an s×s
 // matrix counts as zero, given the greatest.

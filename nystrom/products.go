@@ -6,9 +6,9 @@ import (
 	"fmt"
 
 	"github.com/simdkern/simdkern/internal/check"
+	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/linalg"
 	"github.com/simdkern/simdkern/internal/pool"
-	"github.com/simdkern/simdkern/internal/scratch"
 	"github.com/simdkern/simdkern/kern"
 )
 
@@ -59,7 +59,7 @@ func (f *Factor[T]) matrix(ctx context.Context, dst kern.Matrix[T]) error {
 	if err := f.valid(); err != nil {
 		return err
 	}
-	if err := check.Matrix[T](dst).Shaped("dst", f.x.Rows, f.x.Rows); err != nil {
+	if err := dense.Matrix[T](dst).Shaped("dst", f.x.Rows, f.x.Rows); err != nil {
 		return err
 	}
 	features, err := allocate[T](f.x.Rows, f.Rank())
@@ -111,7 +111,7 @@ func (f *Factor[T]) Features(y kern.Points[T]) (kern.Matrix[T], error) {
 func (f *Factor[T]) FeaturesInto(ctx context.Context, dst kern.Matrix[T], y kern.Points[T]) error {
 	n, err := f.accept(ctx, y)
 	if err == nil {
-		err = check.Matrix[T](dst).Shaped("dst", n, f.Rank())
+		err = dense.Matrix[T](dst).Shaped("dst", n, f.Rank())
 	}
 	if err == nil {
 		err = f.project(ctx, dst, y)
@@ -148,7 +148,7 @@ func (f *Factor[T]) project(ctx context.Context, dst kern.Matrix[T], y kern.Poin
 	if err := values.MatrixInto(ctx, dst); err != nil || dst.Cols == 0 {
 		return about("y", err)
 	}
-	d := division[T]{ctx, dst, triangle(f.transform), scratch.CeilDiv(dst.Rows, bandRows)}
+	d := division[T]{ctx, dst, triangle(f.transform), dense.CeilDiv(dst.Rows, bandRows)}
 	return pool.Run(ctx, pool.WorkersFor(float64(dst.Rows)*float64(dst.Cols)*float64(dst.Cols)/32), d.bands, d)
 }
 

@@ -5,7 +5,7 @@ import "math"
 // A Hit marks entries of one row: column Col+b for each bit b of Lanes.
 //
 // A routine that lists hits needs room for one for each register's worth of
-// each row, and returns their number. Each line's hits come in order.
+// each row, and returns their number.
 type Hit struct {
 	Row, Col int
 	Lanes    uint64
@@ -30,41 +30,45 @@ func listHits(m, n int, hits []Hit, flagged func(i, j int) bool) (count int) {
 	return count
 }
 
-// Below lists the entries for which sign·src is less than the line's bound,
-// or either is NaN. Sign is 1 or −1.
-func Below[T Float](axis Axis, src Strided[T], m, n int, sign T, bounds []T, hits []Hit) int {
-	return listHits(m, n, hits, func(i, j int) bool { return !(sign**src.At(i, j) >= bounds[axis.Lines(i, j)]) })
-}
-
-// Improve lowers bests[j] to the least sign·src in column j, and if it does,
-// sets places[j] to first plus the first row that attains it. It passes over NaN.
-func Improve[T Float](src Strided[T], m, n int, sign, first T, bests, places []T) {
+// Sift lists the entries whose score, sign·src, is not above their line's
+// cutoff, which a NaN never is. Sign is 1 or −1. If first is greater than the
+// line's last, it leaves out the scores that are NaN or equal the line's worst.
+func Sift[T Float](axis Axis, src Strided[T], m, n int, sign, first T, cutoffs, worsts, lasts []T, hits []Hit) (count int) {
 	for i := range m {
-		for j, x := range src.Row(i, n) {
-			if sign*x < bests[j] {
-				bests[j], places[j] = sign*x, first+T(i)
+		for col, row := 0, src.Row(i, n); col < n; col += Panel {
+			var lanes uint64
+			for b, x := range row[col:min(col+Panel, n)] {
+				l := axis.Lines(i, col+b)
+				if x *= sign; !(x > cutoffs[l]) && !(first > lasts[l] && (x == worsts[l] || math.IsNaN(float64(x)))) {
+					lanes |= 1 << b
+				}
+			}
+			if lanes != 0 {
+				hits[count] = Hit{i, col, lanes}
+				count++
 			}
 		}
 	}
+	return count
 }
 
-// Insert is [Improve] for the k least entries of each column. Bests and places
-// have k rows, stride apart, and each column of bests is in order. Of equal
-// entries the earlier stays first.
-func Insert[T Float](src Strided[T], m, n int, sign, first T, k, stride int, bests, places []T) {
+// Outside lists the entries that are not in [low, high].
+func Outside[T Float](src Strided[T], m, n int, low, high T, hits []Hit) int {
+	return listHits(m, n, hits, func(i, j int) bool { return !(low <= *src.At(i, j) && *src.At(i, j) <= high) })
+}
+
+// Extent returns the least and the greatest magnitude among the entries that
+// are finite and not 0, or +Inf and 0 if there are none.
+func Extent[T Float](src Strided[T], m, n int) (least, greatest T) {
+	least = T(math.Inf(1))
 	for i := range m {
-		worst := bests[(k-1)*stride:][:n]
-		for j, x := range src.Row(i, n) {
-			if x *= sign; !(x < worst[j]) {
-				continue
+		for _, v := range src.Row(i, n) {
+			if size := math.Abs(float64(v)); size > 0 && size <= math.MaxFloat64 {
+				least, greatest = min(least, T(size)), max(greatest, T(size))
 			}
-			at := (k-1)*stride + j
-			for ; at >= stride && x < bests[at-stride]; at -= stride {
-				bests[at], places[at] = bests[at-stride], places[at-stride]
-			}
-			bests[at], places[at] = x, first+T(i)
 		}
 	}
+	return least, greatest
 }
 
 // Expand turns products into squared distances, given the points' squared
@@ -78,12 +82,28 @@ func Expand[T Float](c Strided[T], m, n int, rowNorms, colNorms []T, margin, flo
 	})
 }
 
-// Normalize turns products into cosines within [−1, 1], given the points'
-// norms. It lists the results that are NaN.
-func Normalize[T Float](c Strided[T], m, n int, rowNorms, colNorms []T, hits []Hit) int {
-	return listHits(m, n, hits, func(i, j int) bool {
-		s := c.At(i, j)
-		*s = max(-1, min(1, *s/(rowNorms[i]*colNorms[j])))
-		return math.IsNaN(float64(*s))
-	})
+// InvertNorms replaces each squared norm s by a factor r close to 1/√s, or by 0
+// if s is 0. It rounds so that s·(r·r) is at least 1: [Normalize] then gives a
+// point a cosine of exactly 1 with itself.
+func InvertNorms[T Float](norms []T) {
+	for i, square := range norms {
+		if square == 0 {
+			continue
+		}
+		r := T(1 / math.Sqrt(float64(square)))
+		for T(square*T(r*r)) < 1 {
+			r = fromBits[T](toBits(r) + 1)
+		}
+		norms[i] = r
+	}
+}
+
+// Normalize turns products into cosines within [−1, 1], given the points' factors from [InvertNorms].
+func Normalize[T Float](c Strided[T], m, n int, rowFactors, colFactors []T) {
+	for i := range m {
+		row := c.Row(i, n)
+		for j, s := range row {
+			row[j] = max(-1, min(1, s*T(rowFactors[i]*colFactors[j])))
+		}
+	}
 }

@@ -16,5 +16,39 @@ func Transpose[T Float](dst, src Strided[T], m, n int) {
 	}
 }
 
+// TransposeSlices is [Transpose] for rows that lie anywhere.
+func TransposeSlices[T Float](dst Strided[T], src [][]T, n int) {
+	for i, row := range src {
+		for j, v := range row[:n:len(row)] {
+			*dst.At(j, i) = v
+		}
+	}
+}
+
+// Widen copies an m×n matrix to float64.
+func Widen[T Float](dst Strided[float64], src Strided[T], m, n int) { convert(dst, src, m, n) }
+
+// Narrow rounds an m×n matrix from float64.
+func Narrow[T Float](dst Strided[T], src Strided[float64], m, n int) { convert(dst, src, m, n) }
+
+func convert[To, From Float](dst Strided[To], src Strided[From], m, n int) {
+	for i := range m {
+		out := dst.Row(i, n)
+		for j, v := range src.Row(i, n) {
+			out[j] = To(v)
+		}
+	}
+}
+
+// AddWidened adds an m×n matrix to one of float64.
+func AddWidened[T Float](dst Strided[float64], src Strided[T], m, n int) {
+	for i := range m {
+		out := dst.Row(i, n)
+		for j, v := range src.Row(i, n) {
+			out[j] += float64(v)
+		}
+	}
+}
+
 // Fence orders this goroutine's streamed stores before its later ones.
 func Fence[T Float]() {}

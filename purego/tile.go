@@ -22,17 +22,40 @@ const (
 	Panel    = 4
 )
 
-// Tile sets the m×n matrix c to alpha·S + beta·c, where S[i][j] sums the term
-// over l < k for x = a[i][l·aStep] and y = b[l][j], in order of l. k is at least 1.
-//
-// The columns of b come in panels of the back end's width, bPanel elements
-// apart; if bPanel is that width, b is an ordinary matrix. Alpha is 1 unless
-// the term is Product. If beta is 0, c is not read. To stream, each row of c
-// starts a cache line. c overlaps nothing else. The last argument is memory that
-// the caller reads next, which the assembly prefetches while it computes.
-func Tile[T Float](term Term, c Strided[T], m, n, k int, a Strided[T], aStep int, b Strided[T], bPanel int,
-	weights []T, alpha, beta T, _ bool, _ []T,
-) {
+// A Tile asks to set the M×N matrix C to S + Beta·C, where S[i][j] sums a term
+// over l < K for x = A[i][l·AStep] and y = B[l][j], in order of l. K is at least 1.
+// If Beta is 0, C is not read. C overlaps nothing else.
+type Tile[T Float] struct {
+	C       Strided[T]
+	M, N, K int
+	A       Strided[T]
+	AStep   int
+	// The columns of B come in panels of the back end's width, BPanel elements
+	// apart. If BPanel is that width, B is an ordinary matrix.
+	B      Strided[T]
+	BPanel int
+
+	Weights []T // of each l, for a weighted term
+	Alpha   T   // multiplies S, for Product alone
+	Beta    T
+	Stream  bool // needs each row of C to start a cache line
+	Ahead   []T  // memory that the caller reads next, which the assembly prefetches as it computes
+}
+
+// TileProduct computes a tile of [Product].
+func TileProduct[T Float](t *Tile[T]) { t.compute(Product, t.Alpha) }
+
+// TileSquaredDifference computes a tile of [SquaredDifference].
+func TileSquaredDifference[T Float](t *Tile[T]) { t.compute(SquaredDifference, 1) }
+
+// TileScaledDifference computes a tile of [ScaledDifference].
+func TileScaledDifference[T Float](t *Tile[T]) { t.compute(ScaledDifference, 1) }
+
+// TileAbsoluteDifference computes a tile of [AbsoluteDifference].
+func TileAbsoluteDifference[T Float](t *Tile[T]) { t.compute(AbsoluteDifference, 1) }
+
+func (t *Tile[T]) compute(term Term, alpha T) {
+	c, m, n, k, a, aStep, b, bPanel, weights, beta := t.C, t.M, t.N, t.K, t.A, t.AStep, t.B, t.BPanel, t.Weights, t.Beta
 	for i := 0; i < m; i += TileRows {
 		top, bottom := a.Data[i*a.Stride:], a.Data[min(i+1, m-1)*a.Stride:]
 		for j := 0; j < n; j += Panel {
@@ -123,29 +146,4 @@ func addWeighted[T Float](term Term, sum, difference, weight T) T {
 	}
 	difference *= weight
 	return sum + difference*difference
-}
-
-// Scan sets out[j] to the sum of the term over x and row j of y.
-func Scan[T Float](term Term, out, x []T, y Strided[T], weights []T) {
-	for j := range out {
-		switch row := y.Row(j, len(x)); term {
-		case Product:
-			out[j] = Dot(x, row)
-		case SquaredDifference:
-			out[j] = SqDist(x, row)
-		default:
-			var sum T
-			for l, v := range x {
-				sum = addWeighted(term, sum, v-row[l], weights[l])
-			}
-			out[j] = sum
-		}
-	}
-}
-
-// ScanSlices is [Scan] for rows that lie anywhere.
-func ScanSlices[T Float](term Term, out, x []T, y [][]T, weights []T) {
-	for j := range out {
-		Scan(term, out[j:j+1], x, Vector(y[j][:len(x):len(y[j])]), weights)
-	}
 }

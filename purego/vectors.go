@@ -1,7 +1,7 @@
 package purego
 
-// longestRun is the most terms that four running sums take, at 256 each, before they start afresh.
-const longestRun = 1024
+// longestRun is the most terms that four running sums take, at 128 each, before they start afresh.
+const longestRun = 512
 
 // Dot returns Σ x[i]·y[i]. Here and below, y is at least as long as x.
 func Dot[T Float](x, y []T) T {

@@ -45,6 +45,14 @@ var Exp Series = func(k int) *big.Float {
 // Atanh is the series of atanh(√x)/√x.
 var Atanh Series = func(k int) *big.Float { return Number(0).Quo(Number(1), Number(float64(2*k+1))) }
 
+// SinOverRoot is the series of sin(√x)/√x, and CosOfRoot that of cos √x.
+var SinOverRoot, CosOfRoot = alternating(Exp.From(1)), alternating(Exp)
+
+// alternating takes every other term of a series, with alternating signs.
+func alternating(s Series) Series {
+	return func(k int) *big.Float { return Number(0).Mul(s(2*k), Number(float64(1-k%2*2))) }
+}
+
 // Ln2 returns log 2, which is 2·atanh(1/3).
 func Ln2() *big.Float {
 	sum := Atanh.At(Number(0).Quo(Number(1), Number(9)))

@@ -1,8 +1,11 @@
 package simd
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/mmcloughlin/avo/attr"
@@ -15,8 +18,20 @@ import (
 
 // A Routine is a function of package asm. Package purego has its twin.
 type Routine struct {
-	Name string
-	Body func(*Func)
+	// Signature is that of the Go function, with the sizes that it checks:
+	//
+	//	[]T, [n]T   a slice, and one of at least n elements
+	//	[m][n]T     a Strided[T] that holds an m×n matrix
+	//	[m]*[n]T    a [][]T whose first m rows hold n elements each
+	//
+	// T is the storage type, float64 or float32. A size is any Go expression,
+	// in which lanes and registers stand for the variant's numbers of them.
+	Signature string
+	Body      func(*Func)
+	// Accumulator is the bits in a lane of the routine's registers, if they are not those of T.
+	Accumulator int
+	// Struct names a type whose fields are the parameters. The Go function takes a pointer to one.
+	Struct string
 	// Plain adds a function for each precision that is not generic. The compiler
 	// lets arguments escape into a generic one that it meets only by inlining.
 	Plain bool
@@ -35,37 +50,41 @@ const Generator = "gen"
 // for each architecture the Go functions that pick a variant.
 func (g Group) Files() (map[string][]byte, error) {
 	files := map[string][]byte{}
-	var funcs map[string][]*Func // by routine, for one architecture
 	for _, arch := range []string{"amd64", "arm64"} {
-		funcs = map[string][]*Func{}
+		variants := make([][]*Func, len(g.Routines))
 		for _, t := range Targets {
 			if t.Arch != arch {
 				continue
 			}
-			text, err := g.assemble(t, funcs)
+			text, err := g.assemble(t, variants)
 			if err != nil {
 				return nil, err
 			}
 			files[fmt.Sprintf("%s_%s_%s.s", g.Name, strings.ToLower(t.Name), arch)] = text
 		}
-		files[fmt.Sprintf("%s_%s.go", g.Name, arch)] = g.dispatch("!purego", funcs, true)
+		files[fmt.Sprintf("%s_%s.go", g.Name, arch)] = g.dispatch("!purego", variants)
 	}
-	files[g.Name+"_purego.go"] = g.dispatch("purego || !(amd64 || arm64)", funcs, false)
+	files[g.Name+"_purego.go"] = g.dispatch("purego || !(amd64 || arm64)", make([][]*Func, len(g.Routines)))
 	return files, nil
 }
 
-func (g Group) assemble(t Target, funcs map[string][]*Func) ([]byte, error) {
+// assemble returns a target's file, and adds what it compiled to each routine's variants.
+func (g Group) assemble(t Target, variants [][]*Func) ([]byte, error) {
 	file, data := ir.NewFile(), newConstants()
 	file.Includes = []string{"textflag.h"}
 	file.Constraints = buildtags.Not("purego").ToConstraints()
-	for _, r := range g.Routines {
-		for _, v := range []Variant{{t, 64}, {t, 32}} {
-			f, fn, err := r.compile(v, data)
+	for i, r := range g.Routines {
+		storage := []int{64, 32}
+		if !parseSignature(r.Signature).generic() {
+			storage = []int{r.Accumulator}
+		}
+		for _, bits := range storage {
+			f, fn, err := r.compile(Variant{t, cmp.Or(r.Accumulator, bits), bits}, data)
 			if err != nil {
-				return nil, fmt.Errorf("%s: %w", r.symbol(v), err)
+				return nil, fmt.Errorf("%s: %w", f.symbol(), err)
 			}
 			file.AddSection(fn)
-			funcs[r.Name] = append(funcs[r.Name], f)
+			variants[i] = append(variants[i], f)
 		}
 	}
 	data.Size = max(data.Size, CacheLine) // which also has the linker align it
@@ -73,19 +92,24 @@ func (g Group) assemble(t Target, funcs map[string][]*Func) ([]byte, error) {
 	return printer.NewGoAsm(printer.Config{Name: Generator}).Print(file)
 }
 
-func (r Routine) symbol(v Variant) string {
-	return fmt.Sprintf("%s%s%sF%d", strings.ToLower(r.Name[:1]), r.Name[1:], v.Name, v.Bits)
+func (f *Func) symbol() string {
+	name := f.signature.name
+	return fmt.Sprintf("%s%s%sF%d", strings.ToLower(name[:1]), name[1:], f.Name, f.StorageBits)
 }
 
 // compile emits the routine with the widest bundles that fit the registers.
 func (r Routine) compile(v Variant, data *constants) (f *Func, fn *ir.Function, err error) {
 	for unroll := 4; unroll > 0; unroll-- {
 		f = &Func{Variant: v, Unroll: unroll, constants: data, virtual: reg.NewCollection(), late: map[*ir.Instruction]late{}}
-		f.isa = v.backend(f)
+		f.isa, f.signature = v.backend(f), parseSignature(r.Signature)
+		f.declare(f.signature)
 		f.isa.begin()
 		r.Body(f)
 		f.isa.end()
-		if fn, err = f.finish(r.symbol(v)); !errors.Is(err, errRegisters) {
+		if len(f.unused) > 0 {
+			return f, nil, fmt.Errorf("the body never uses %v", slices.Sorted(maps.Keys(f.unused)))
+		}
+		if fn, err = f.finish(f.symbol()); !errors.Is(err, errRegisters) {
 			break
 		}
 	}

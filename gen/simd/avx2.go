@@ -13,14 +13,20 @@ type avx2 struct{ x86 }
 // avo files PREFETCHT0 and SFENCE under MMX+, which every amd64 has.
 var avx2Features = []string{"MMX+", "SSE", "SSE2", "AVX", "AVX2", "FMA3"}
 
-func newAVX2(f *Func) isa { return &avx2{x86{f, avx2Features}} }
+func newAVX2(f *Func) isa { return &avx2{x86{Func: f, checked: avx2Features}} }
 
 func (x *avx2) unzip(a, b register, quads bool) (even, odd register) {
 	if !quads {
 		return x.unzipLanes(a, b)
 	}
 	permute := four(inst.VPERM2F128)
-	return x.result(permute, operand.U8(0x20), b, a), x.result(permute, operand.U8(0x31), b, a)
+	return x.fresh(permute, operand.U8(0x20), b, a), x.fresh(permute, operand.U8(0x31), b, a)
+}
+
+// addByteProducts cannot saturate, since a pair of products is at most 2·127·128.
+func (x *avx2) addByteProducts(sum, a, b register) {
+	pairs := x.fresh(inst.VPMADDUBSW, b, a)
+	x.do(inst.VPADDD(x.fresh(inst.VPMADDWD, x.ConstBits(0x00010001)[0], pairs), sum, sum))
 }
 
 func (x *avx2) compare(rel relation, a, b register) register {
@@ -31,7 +37,7 @@ func (x *avx2) maskOp(o vecOp, a, b register) register { return x.arith(o, a, b)
 func (x *avx2) keep(mask, a register) register         { return x.arith(opAnd, mask, a) }
 
 func (x *avx2) blend(mask, yes, no register) register {
-	return x.result(x.pick(four(inst.VBLENDVPD), four(inst.VBLENDVPS)), mask, yes, no)
+	return x.fresh(x.pick(four(inst.VBLENDVPD), four(inst.VBLENDVPS)), mask, yes, no)
 }
 
 func (x *avx2) maskBits(mask register) Int {
@@ -50,7 +56,7 @@ func (x *avx2) part(bytes Int) register {
 
 func (x *avx2) maskMove() form { return x.pick(three(inst.VMASKMOVPD), three(inst.VMASKMOVPS)) }
 
-func (x *avx2) loadPart(at Addr, p *Part) register { return x.result(x.maskMove(), x.mem(at), p.r) }
+func (x *avx2) loadPart(at Addr, p *Part) register { return x.fresh(x.maskMove(), x.mem(at), p.r) }
 
 func (x *avx2) storePart(at Addr, v register, p *Part) { x.do(x.maskMove()(v, p.r, x.mem(at))) }
 

@@ -11,13 +11,17 @@ type avx512 struct{ x86 }
 
 var avx512Features = slices.Concat(avx2Features, []string{"BMI2", "AVX512F", "AVX512DQ", "AVX512VL"})
 
-func newAVX512(f *Func) isa { return &avx512{x86{f, avx512Features}} }
+func newAVX512(f *Func) isa {
+	return &avx512{x86{Func: f, checked: avx512Features, optional: map[string]feature{"AVX512VNNI": vnni}}}
+}
+
+func (x *avx512) addByteProducts(sum, a, b register) { x.do(inst.VPDPBUSD(b, a, sum)) }
 
 func (x *avx512) unzip(a, b register, quads bool) (even, odd register) {
 	if !quads {
 		return x.unzipLanes(a, b)
 	}
-	return x.result(inst.VSHUFF32X4, evens, b, a), x.result(inst.VSHUFF32X4, odds, b, a)
+	return x.fresh(inst.VSHUFF32X4, evens, b, a), x.fresh(inst.VSHUFF32X4, odds, b, a)
 }
 
 func (x *avx512) compare(rel relation, a, b register) register {
@@ -42,7 +46,7 @@ func (x *avx512) zeroingMove() form {
 	return x.pick(three(inst.VMOVUPD_Z), three(inst.VMOVUPS_Z))
 }
 
-func (x *avx512) keep(mask, a register) register { return x.result(x.zeroingMove(), a, mask) }
+func (x *avx512) keep(mask, a register) register { return x.fresh(x.zeroingMove(), a, mask) }
 
 func (x *avx512) maskBits(mask register) Int {
 	dst := x.newInt()
@@ -58,7 +62,7 @@ func (x *avx512) part(bytes Int) register {
 }
 
 func (x *avx512) loadPart(at Addr, p *Part) register {
-	return x.result(x.zeroingMove(), x.mem(at), p.r)
+	return x.fresh(x.zeroingMove(), x.mem(at), p.r)
 }
 
 func (x *avx512) storePart(at Addr, v register, p *Part) {
@@ -72,7 +76,7 @@ func (x *avx512) loadQuad(dst register, quad int, at Addr, p *Part) {
 
 func (x *avx512) lookup(table Vec, index register) register {
 	if len(table) == 1 {
-		return x.result(inst.VPERMPS, table[0], index)
+		return x.fresh(inst.VPERMPS, table[0], index)
 	}
 	dst := x.newVector()
 	x.move(dst, index)
@@ -81,5 +85,5 @@ func (x *avx512) lookup(table Vec, index register) register {
 }
 
 func (x *avx512) scale(live, a, n register) register {
-	return x.result(x.pick(four(inst.VSCALEFPD_Z), four(inst.VSCALEFPS_Z)), n, a, live)
+	return x.fresh(x.pick(four(inst.VSCALEFPD_Z), four(inst.VSCALEFPS_Z)), n, a, live)
 }

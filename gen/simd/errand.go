@@ -8,13 +8,14 @@ type Errand struct {
 	to, from, end Int
 }
 
-// Errand declares a *Errand[T]. The routine ends with [Errand.Finish].
+// Errand returns the parameter of that name. The routine ends with [Errand.Finish].
 func (f *Func) Errand() Errand {
-	f.param("errand", "*Errand[T]")
-	e := Errand{f: f, ahead: f.matrix("ahead", "span(errand.Ahead.Data, 0)", "errand.Ahead.Stride")}
-	e.to = f.arg("to", "*byte", 8, "span(errand.To, 0)").Load()
-	e.from = f.arg("from", "*byte", 8, "span(errand.From, len(errand.To))").Load()
-	e.end = f.Plus(e.to, f.arg("toLen", "int", 8, "len(errand.To)").Bytes())
+	delete(f.unused, "errand")
+	ahead := Array{name: "ahead", elemBytes: f.ElemBytes()}
+	e := Errand{f: f, ahead: f.matrix(ahead, "span(errand.Ahead.Data, 0)", "errand.Ahead.Stride")}
+	e.to = f.arg("to", "*byte", "span(errand.To, 0)").Load()
+	e.from = f.arg("from", "*byte", "span(errand.From, len(errand.To))").Load()
+	e.end = f.Plus(e.to, f.DerivedInt("toLen", "len(errand.To)").Bytes())
 	return e
 }
 

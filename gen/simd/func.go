@@ -9,6 +9,7 @@ package simd
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/mmcloughlin/avo/ir"
 	"github.com/mmcloughlin/avo/reg"
@@ -24,24 +25,41 @@ type Target struct {
 	Tables       bool // has Lookup and Scale
 	LaneProducts bool // has AddLaneProduct
 
-	integers []int // the general registers that a routine may use
-	backend  func(*Func) isa
+	keepsAddend bool  // an FMA can overwrite a factor instead of what it adds to
+	integers    []int // the general registers that a routine may use
+	backend     func(*Func) isa
 }
 
 // Targets lists the instruction sets, the best of each architecture first.
 var Targets = []Target{
-	{Name: "AVX512", Arch: "amd64", VectorBytes: 64, Registers: 32, Streams: true, Tables: true, integers: x86Integers, backend: newAVX512},
-	{Name: "AVX2", Arch: "amd64", VectorBytes: 32, Registers: 16, Streams: true, integers: x86Integers, backend: newAVX2},
+	{Name: "AVX512", Arch: "amd64", VectorBytes: 64, Registers: 32, Streams: true, Tables: true, keepsAddend: true, integers: x86Integers, backend: newAVX512},
+	{Name: "AVX2", Arch: "amd64", VectorBytes: 32, Registers: 16, Streams: true, keepsAddend: true, integers: x86Integers, backend: newAVX2},
 	{Name: "NEON", Arch: "arm64", VectorBytes: 16, Registers: 32, LaneProducts: true, integers: armIntegers, backend: newNEON},
+}
+
+// A feature is an extension that some CPUs of a level lack. A variant that uses
+// one runs only where package asm's function has<feature> says that it may.
+type feature string
+
+const (
+	vnni feature = "VNNI"
+	sdot feature = "SDOT"
+)
+
+func (f *Func) use(optional feature) {
+	if !slices.Contains(f.features, optional) {
+		f.features = append(f.features, optional)
+	}
 }
 
 // A Variant is a target at one precision.
 type Variant struct {
 	Target
-	Bits int // 64 or 32
+	Bits        int // of the accumulator, which is what a lane holds: 64 or 32
+	StorageBits int // of the signature's T
 }
 
-// ElemBytes is the size of one number.
+// ElemBytes is the size of one lane.
 func (v Variant) ElemBytes() int { return v.Bits / 8 }
 
 // Lanes is how many numbers a register holds.
@@ -73,7 +91,9 @@ type Func struct {
 	nodes     []ir.Node
 	late      map[*ir.Instruction]late
 	labels    int
-	signature
+	features  []feature
+	signature signature
+	frame
 }
 
 // late is what is left to decide about an instruction once it has registers.
@@ -124,7 +144,10 @@ type isa interface {
 	arith(op vecOp, a, b register) register
 	sqrt(a register) register
 	fma(dst, a, b, c register, subtract bool)
+	addByteProducts(sum, a, b register)
 	shift(a register, left int) register
+	widen(a register) register
+	narrow(a register) register
 	unzip(a, b register, quads bool) (even, odd register)
 
 	compare(rel relation, a, b register) register
@@ -147,6 +170,18 @@ type isa interface {
 	storePart(at Addr, v register, p *Part)
 	loadPiece(at Addr, bytes int) register
 	storePiece(at Addr, v register, bytes int)
+
+	// A [Target] says which of these it has.
+	fmaLane(sum, a, b register, lane int)
+	lookup(table Vec, index register) register
+	scale(live, a, n register) register
 }
+
+// lacking gives an instruction set the operations that it does not have.
+type lacking struct{}
+
+func (lacking) fmaLane(_, _, _ register, _ int) { panic("the target has no LaneProducts") }
+func (lacking) lookup(Vec, register) register   { panic("the target has no Tables") }
+func (lacking) scale(_, _, _ register) register { panic("the target has no Tables") }
 
 type register = reg.Register

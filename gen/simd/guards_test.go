@@ -13,17 +13,26 @@ import (
 )
 
 func variant(name string) Variant {
-	return Variant{Targets[slices.IndexFunc(Targets, func(t Target) bool { return t.Name == name })], 64}
+	return Variant{Targets[slices.IndexFunc(Targets, func(t Target) bool { return t.Name == name })], 64, 64}
 }
 
 // refusal returns why a routine does not compile, or "".
 func refusal(target string, body func(*Func)) (reason string) {
+	const signature = "Test(x []T, n int, set bool) T"
+	whole := func(f *Func) {
+		_, _, _ = f.Array("x"), f.Arg("n"), f.Arg("set")
+		body(f)
+	}
+	return refusalOf(target, Routine{Signature: signature, Body: whole})
+}
+
+func refusalOf(target string, r Routine) (reason string) {
 	defer func() {
 		if value := recover(); value != nil {
 			reason = fmt.Sprint(value)
 		}
 	}()
-	if _, _, err := (Routine{Name: "Test", Body: body}).compile(variant(target), newConstants()); err != nil {
+	if _, _, err := r.compile(variant(target), newConstants()); err != nil {
 		return err.Error()
 	}
 	return ""
@@ -39,13 +48,13 @@ func expect(t *testing.T, what, got, want string) {
 func TestOneLiveValueTooManyIsRefused(t *testing.T) {
 	vectors := func(n int) func(*Func) {
 		return func(f *Func) {
-			at := At(f.Slice("x", "len(x)").Start())
+			at := At(f.Array("x").Start())
 			f.Store(at, f.Load(at, n, nil), nil)
 		}
 	}
 	integers := func(n int) func(*Func) {
 		return func(f *Func) {
-			size, live := f.Size("n"), make([]Int, n)
+			size, live := f.Arg("n"), make([]Int, n)
 			for i := range live {
 				live[i] = size.Load()
 			}
@@ -62,26 +71,54 @@ func TestOneLiveValueTooManyIsRefused(t *testing.T) {
 	}
 }
 
+func TestABodyMustMatchItsSignature(t *testing.T) {
+	for want, r := range map[string]Routine{
+		"never uses [y]":         {Signature: "Test(x, y []T)", Body: func(f *Func) { f.Array("x") }},
+		"x is not among []":      {Signature: "Test(x []T)", Body: func(f *Func) { f.Arg("x") }},
+		"not of the accumulator": {Signature: "Test(x float32)", Body: func(f *Func) { f.Splat("x") }},
+		"after the routine has":  {Signature: "Test(x T) T", Body: func(f *Func) { f.Return(f.Splat("x")); f.Derived("late", "true") }},
+		"array meets a mask":     {Signature: "Test(x []float32, n int)", Body: func(f *Func) { f.ForEach(f.Arg("n"), func(at Lanes) { at.Load(f.Array("x")) }) }},
+	} {
+		expect(t, r.Signature, refusalOf("AVX2", r), want)
+	}
+}
+
+func TestAnOptionalFeatureIsCheckedAndStoodInFor(t *testing.T) {
+	body := func(f *Func) {
+		at := At(f.Array("x").Start())
+		v := f.Load(at, 1, nil)
+		f.AddByteProducts(v, v, v)
+		f.Store(at, v, nil)
+	}
+	files, err := Group{Name: "test", Routines: []Routine{{Signature: "Test(x []int32)", Accumulator: 32, Body: body}}}.Files()
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, "AVX-512", string(files["test_amd64.go"]), "case (runs(avx512)) && hasVNNI():")
+	expect(t, "AVX2", string(files["test_amd64.go"]), "case runs(avx2) || runs(avx512):")
+	expect(t, "NEON", string(files["test_arm64.go"]), "case (runs(neon)) && hasSDOT():")
+}
+
 func TestARegisterLiveAtEntryIsRefused(t *testing.T) {
 	for _, target := range Targets {
 		expect(t, target.Name, refusal(target.Name, func(f *Func) {
 			v := Vec{f.isa.newVector()}
-			f.If(f.Flag("set").IsSet(), func() { f.Set(v, f.Const(1)) })
+			f.If(f.Arg("set").IsSet(), func() { f.Set(v, f.Const(1)) })
 			f.Return(v)
 		}), "read before it is written")
 	}
 	expect(t, "merge masking", refusal("AVX512", func(f *Func) {
 		x := f.isa.(*avx512)
-		x.result(inst.VMOVUPD, f.Const(1)[0], f.Part(f.Int(Imm(8))).r)
+		x.fresh(inst.VMOVUPD, f.Const(1)[0], f.Part(f.Int(Imm(8))).r)
 	}), "read before it is written")
 }
 
 func TestAnInstructionBeyondTheLevelIsRefused(t *testing.T) {
 	expect(t, "VSCALEFPD", refusal("AVX2", func(f *Func) {
-		f.isa.(*avx2).result(inst.VSCALEFPD, f.Const(1)[0], f.Const(2)[0])
+		f.isa.(*avx2).fresh(inst.VSCALEFPD, f.Const(1)[0], f.Const(2)[0])
 	}), "needs AVX512")
 	expect(t, "VPADDB", refusal("AVX512", func(f *Func) {
-		f.isa.(*avx512).result(inst.VPADDB, f.Const(1)[0], f.Const(2)[0])
+		f.isa.(*avx512).fresh(inst.VPADDB, f.Const(1)[0], f.Const(2)[0])
 	}), "needs AVX512BW")
 }
 
@@ -151,7 +188,7 @@ func TestAssemblyKeepsToItsRegisters(t *testing.T) {
 
 // Neither of these shows in a result, except by rare chance.
 func TestStreamsAreFencedAndCallsCanBePreempted(t *testing.T) {
-	files, err := Group{Name: "test", Routines: []Routine{{Name: "Fence", Body: (*Func).Fence}}}.Files()
+	files, err := Group{Name: "test", Routines: []Routine{{Signature: "Fence()", Body: (*Func).Fence}}}.Files()
 	if err != nil {
 		t.Fatal(err)
 	}

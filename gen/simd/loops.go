@@ -14,14 +14,59 @@ type Lanes struct {
 }
 
 func (at Lanes) addr(a Array) Addr {
-	if a.row.r == nil {
-		return At(a.Start()).Index(at.Offset)
+	offset := at.Offset
+	if at.isNarrow(a) {
+		offset = at.f.Shifted(offset, -1)
 	}
-	return At(a.row).Index(at.Offset)
+	if a.row.r == nil {
+		return At(a.Start()).Index(offset)
+	}
+	return At(a.row).Index(offset)
 }
 
-// Load reads this stretch of a slice, or of a matrix's current row.
-func (at Lanes) Load(a Array) Vec { return at.f.Load(at.addr(a), at.Width, at.part) }
+// isNarrow reports whether an array stores float32 for a routine that accumulates in float64.
+func (at Lanes) isNarrow(a Array) bool { return a.elemBytes == at.f.ElemBytes()/2 }
+
+// narrowBytes is how much of a narrow array one register covers. It has no
+// masks, so such an array needs [Func.ForEachInPieces].
+func (at Lanes) narrowBytes() int {
+	if at.part == nil {
+		return at.f.VectorBytes / 2
+	}
+	if at.part.r != nil {
+		panic("a narrow array meets a mask")
+	}
+	return at.part.bytes / 2
+}
+
+// Load reads this stretch of a slice, or of a matrix's current row, in the accumulator's type.
+func (at Lanes) Load(a Array) (v Vec) {
+	f, from := at.f, at.addr(a)
+	if !at.isNarrow(a) {
+		return f.Load(from, at.Width, at.part)
+	}
+	for i := range at.Width {
+		v = append(v, f.isa.widen(f.isa.loadPiece(from.Plus(i*at.narrowBytes()), at.narrowBytes())))
+	}
+	return v
+}
+
+// Register returns the stretch that one register of the bundle covers.
+func (at Lanes) Register(i int) Lanes {
+	if at.Width = 1; i > 0 {
+		at.Offset = at.f.Plus(at.Offset, Imm(i*at.f.VectorBytes))
+	}
+	return at
+}
+
+// IsPart reports whether the stretch ends within its register.
+func (at Lanes) IsPart() bool { return at.part != nil }
+
+// Whole returns the stretch with all of its last register, for arrays that have room beyond their end.
+func (at Lanes) Whole() Lanes {
+	at.part = nil
+	return at
+}
 
 // LoadFrom reads this stretch of the row that starts at an address.
 func (at Lanes) LoadFrom(row Int) Vec { return at.Load(Array{row: row}) }
@@ -31,6 +76,12 @@ func (at Lanes) Store(a Array, v Vec) {
 	f, to := at.f, at.addr(a)
 	for len(v) < at.Width {
 		v = append(v[:len(v):len(v)], v[0])
+	}
+	if at.isNarrow(a) {
+		for i, r := range v {
+			f.isa.storePiece(to.Plus(i*at.narrowBytes()), f.isa.narrow(r), at.narrowBytes())
+		}
+		return
 	}
 	if at.stream == nil || at.part != nil {
 		f.Store(to, v, at.part)
@@ -78,20 +129,20 @@ func (f *Func) ForEachBy(width int, n Arg, body func(at Lanes)) {
 
 // ForEachInPieces is ForEach without masks: the end of the row goes in half
 // a register, a quarter, and so on. A load can take its value straight from an
-// earlier store only if neither is masked, so this suits short updates in
-// place. It comes last in a routine.
+// earlier store only if neither is masked, so this suits short updates in place.
 func (f *Func) ForEachInPieces(n Arg, body func(at Lanes)) {
 	at, end := Lanes{f: f, Offset: f.Int(Imm(0)), Width: f.Unroll}, n.Bytes()
 	f.sweepWhole(at, end, body)
-	f.If(at.Offset.Equal(end), f.Leave)
 	at.Width = 1
-	for bytes := f.VectorBytes / 2; bytes >= f.ElemBytes(); bytes /= 2 {
-		f.If(f.Masked(end, Imm(bytes)).NotEqual(Imm(0)), func() {
-			at.part = &Part{bytes: bytes}
-			body(at)
-			f.Advance(at.Offset, Imm(bytes))
-		})
-	}
+	f.If(at.Offset.NotEqual(end), func() {
+		for bytes := f.VectorBytes / 2; bytes >= f.ElemBytes(); bytes /= 2 {
+			f.If(f.Masked(end, Imm(bytes)).NotEqual(Imm(0)), func() {
+				at.part = &Part{bytes: bytes}
+				body(at)
+				f.Advance(at.Offset, Imm(bytes))
+			})
+		}
+	})
 }
 
 // sweep runs body from at.Offset to end.
@@ -141,6 +192,8 @@ func (f *Func) ForEachRow(m Arg, body func(row Int)) {
 
 // ForEachStreamed runs body over m rows of n numbers. If stream is set, its
 // stores to dst bypass the caches, after a short lead that aligns each row.
+// No lead can align a row that starts in the middle of a number, as one in a
+// mapped file may, so that is stored plainly.
 func (f *Func) ForEachStreamed(dst Array, m, n, stream Arg, body func(at Lanes)) {
 	if !f.Streams {
 		f.ForEachRow(m, func(Int) { f.ForEach(n, body) })
@@ -152,8 +205,10 @@ func (f *Func) ForEachStreamed(dst Array, m, n, stream Arg, body func(at Lanes))
 		end := f.Int(total)
 		f.SetInt(streaming, Imm(0))
 		f.If(stream.IsSet(), func() {
-			f.SetInt(end, f.Masked(f.Minus(at.Offset, dst.row), Imm(CacheLine-1)))
-			f.Limit(end, total)
+			f.If(f.Masked(dst.row, Imm(f.ElemBytes()-1)).Equal(Imm(0)), func() {
+				f.SetInt(end, f.Masked(f.Minus(at.Offset, dst.row), Imm(CacheLine-1)))
+				f.Limit(end, total)
+			})
 		})
 		f.DoWhile(at.Offset.Less(total), func() {
 			f.sweep(at, end, body)

@@ -19,6 +19,9 @@ func (f *Func) NotLess(a, b Vec) Mask { return f.compare(isNotLess, a, b) }
 // NotAtLeast is a < b, but true for a NaN.
 func (f *Func) NotAtLeast(a, b Vec) Mask { return f.compare(isNotAtLeast, a, b) }
 
+// LessBits compares the lanes as signed integers.
+func (f *Func) LessBits(a, b Vec) Mask { return f.compare(isLessBits, a, b) }
+
 // Both is a && b.
 func (f *Func) Both(a, b Mask) Mask {
 	return each(func(r ...register) register { return f.isa.maskOp(opAnd, r[0], r[1]) }, a, b)

@@ -17,10 +17,11 @@ var armIntegers = []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 19
 // neon borrows avo's virtual registers and writes arm64 once they are numbered.
 type neon struct {
 	*Func
+	lacking
 	factors map[reg.ID]bool // registers whose first lane stands for all
 }
 
-func newNEON(f *Func) isa { return &neon{f, map[reg.ID]bool{}} }
+func newNEON(f *Func) isa { return &neon{Func: f, factors: map[reg.ID]bool{}} }
 
 // written is an operand that is already text.
 type written string

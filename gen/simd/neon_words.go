@@ -36,22 +36,31 @@ var (
 	uzp2  = encoding{"uzp2 D.T, N.T, M.T", 0x4e805800, false}
 	movi  = encoding{"movi D.2d, #0x0", 0x6f00e400, false}
 
+	cmgt  = encoding{"cmgt D.T, N.T, M.T", 0x4ea03400, false}
+	fcvtl = encoding{"fcvtl D.2d, N.2s", 0x0e617800, false}
+	fcvtn = encoding{"fcvtn D.2s, N.2d", 0x0e616800, false}
+
+	// The decoder does not know this one, so only the tests of package asm check it.
+	dotBytes = encoding{"sdot D.4s, N.16b, M.16b", 0x4e809400, true}
+
 	loadIndexed = encoding{"ldr Q, [X,Y]", 0x3ce06800, false}
 
 	neonArith = [...]encoding{
-		opAdd:     {syntax: "fadd D.T, N.T, M.T", word: 0x4e20d400},
-		opSub:     {syntax: "fsub D.T, N.T, M.T", word: 0x4ea0d400},
-		opMul:     {syntax: "fmul D.T, N.T, M.T", word: 0x6e20dc00},
-		opDiv:     {syntax: "fdiv D.T, N.T, M.T", word: 0x6e20fc00},
-		opMin:     {syntax: "fmin D.T, N.T, M.T", word: 0x4ea0f400},
-		opMax:     {syntax: "fmax D.T, N.T, M.T", word: 0x4e20f400},
-		opLeast:   {syntax: "fmin D.T, N.T, M.T", word: 0x4ea0f400},
-		opAbsDiff: {syntax: "fabd D.T, N.T, M.T", word: 0x6ea0d400},
-		opAnd:     {syntax: "and D.16b, N.16b, M.16b", word: 0x4e201c00},
-		opOr:      {syntax: "orr D.16b, N.16b, M.16b", word: 0x4ea01c00},
-		opXor:     {syntax: "eor D.16b, N.16b, M.16b", word: 0x6e201c00},
-		opAddBits: {syntax: "add D.T, N.T, M.T", word: 0x4ea08400},
-		opSubBits: {syntax: "sub D.T, N.T, M.T", word: 0x6ea08400},
+		opAdd:       {syntax: "fadd D.T, N.T, M.T", word: 0x4e20d400},
+		opSub:       {syntax: "fsub D.T, N.T, M.T", word: 0x4ea0d400},
+		opMul:       {syntax: "fmul D.T, N.T, M.T", word: 0x6e20dc00},
+		opDiv:       {syntax: "fdiv D.T, N.T, M.T", word: 0x6e20fc00},
+		opMin:       {syntax: "fmin D.T, N.T, M.T", word: 0x4ea0f400},
+		opMax:       {syntax: "fmax D.T, N.T, M.T", word: 0x4e20f400},
+		opMinNumber: {syntax: "fminnm D.T, N.T, M.T", word: 0x4ea0c400},
+		opMaxNumber: {syntax: "fmaxnm D.T, N.T, M.T", word: 0x4e20c400},
+		opLeast:     {syntax: "fmin D.T, N.T, M.T", word: 0x4ea0f400},
+		opAbsDiff:   {syntax: "fabd D.T, N.T, M.T", word: 0x6ea0d400},
+		opAnd:       {syntax: "and D.16b, N.16b, M.16b", word: 0x4e201c00},
+		opOr:        {syntax: "orr D.16b, N.16b, M.16b", word: 0x4ea01c00},
+		opXor:       {syntax: "eor D.16b, N.16b, M.16b", word: 0x6e201c00},
+		opAddBits:   {syntax: "add D.T, N.T, M.T", word: 0x4ea08400},
+		opSubBits:   {syntax: "sub D.T, N.T, M.T", word: 0x6ea08400},
 	}
 )
 
@@ -67,7 +76,7 @@ func (n *neon) encode(e encoding, numbers [3]int) *ir.Instruction {
 		"T", Pick(n.Variant, "2d", "4s"), "E", Pick(n.Variant, "d", "s"),
 	).Replace(e.syntax)
 	decoded, err := arm64asm.Decode(binary.LittleEndian.AppendUint32(nil, word))
-	if got := arm64asm.GNUSyntax(decoded); err != nil || got != meant {
+	if got := arm64asm.GNUSyntax(decoded); e != dotBytes && (err != nil || got != meant) {
 		panic(fmt.Sprintf("%#08x was meant to be %q but decodes as %q (%v)", word, meant, got, err))
 	}
 	return textInstruction(fmt.Sprintf("WORD $%#08x // %s", word, meant))
@@ -125,6 +134,14 @@ func (n *neon) fmaLane(sum, a, b register, lane int) {
 	n.word(encoding{fmt.Sprintf("fmla D.T, N.T, M.E[%d]", lane), 0x4f801000 | index>>1<<11 | index&1<<21, true}, sum, a, b)
 }
 
+func (n *neon) addByteProducts(sum, a, b register) {
+	n.use(sdot)
+	n.word(dotBytes, sum, a, b)
+}
+
+func (n *neon) widen(a register) register  { return n.operate(fcvtl, a) }
+func (n *neon) narrow(a register) register { return n.operate(fcvtn, a) }
+
 func (n *neon) shift(a register, left int) register {
 	if left < 0 {
 		return n.operate(encoding{syntax: fmt.Sprintf("ushr D.T, N.T, #%d", -left), word: 0x6f000400 | uint32(2*n.Bits+left)<<16}, a)
@@ -144,6 +161,8 @@ func (n *neon) compare(rel relation, a, b register) register {
 		return n.operate(mvn, n.operate(fcmeq, a, b))
 	case isLess:
 		return n.operate(fcmgt, b, a)
+	case isLessBits:
+		return n.operate(cmgt, b, a)
 	case isNotLess:
 		return n.operate(mvn, n.operate(fcmgt, b, a))
 	}

@@ -21,8 +21,10 @@ const (
 	opSub
 	opMul
 	opDiv
-	opMin // b if b is NaN; unspecified if a is
-	opMax // likewise
+	opMin       // b if b is NaN; unspecified if a is
+	opMax       // likewise
+	opMinNumber // b if a is NaN
+	opMaxNumber // likewise
 	opLeast
 	opAbsDiff
 	opAnd
@@ -40,6 +42,7 @@ const (
 	isLess
 	isNotLess
 	isNotAtLeast
+	isLessBits
 )
 
 func nth(bundle []register, i int) register {
@@ -149,6 +152,12 @@ func (f *Func) AtMost(x, bound Vec) Vec { return f.arith(opMin, bound, x) }
 // AtLeast raises x to bound, which is never NaN. A NaN in x stays.
 func (f *Func) AtLeast(x, bound Vec) Vec { return f.arith(opMax, bound, x) }
 
+// Lower returns the lesser of best and x, and passes over a NaN in x.
+func (f *Func) Lower(best, x Vec) Vec { return f.arith(opMinNumber, x, best) }
+
+// Higher returns the greater of best and x, and passes over a NaN in x.
+func (f *Func) Higher(best, x Vec) Vec { return f.arith(opMaxNumber, x, best) }
+
 // Min is Go's min: NaN wins, and −0 is less than 0.
 func (f *Func) Min(a, b Vec) Vec { return f.arith(opLeast, a, b) }
 
@@ -204,10 +213,18 @@ func (f *Func) AddProduct(sum, a, b Vec) {
 	}
 }
 
+// AddByteProducts adds to each 32-bit integer of the variable sum the four
+// products of its bytes in a and b. Those of a lie in [0, 127], and those of b are signed.
+func (f *Func) AddByteProducts(sum, a, b Vec) {
+	for i, r := range sum {
+		f.isa.addByteProducts(r, nth(a, i), nth(b, i))
+	}
+}
+
 // AddLaneProduct adds a times one lane of b to the variable sum. It needs [Target.LaneProducts].
 func (f *Func) AddLaneProduct(sum, a, b Vec, lane int) {
 	for i, r := range sum {
-		f.isa.(*neon).fmaLane(r, a[i], b[0], lane)
+		f.isa.fmaLane(r, a[i], b[0], lane)
 	}
 }
 
@@ -217,7 +234,7 @@ func (f *Func) Polynomial(x Vec, coefficients []float64) Vec {
 	// constant. Above the terms that decide the rounding, one step takes two.
 	const singly = 3
 	var square Vec
-	if f.Arch == "arm64" && len(coefficients) > singly+3 {
+	if !f.keepsAddend && len(coefficients) > singly+3 {
 		square = f.Mul(x, x)
 	}
 	k := len(coefficients) - 1
@@ -234,7 +251,7 @@ func (f *Func) Polynomial(x Vec, coefficients []float64) Vec {
 // mulAddConst returns a·b + c. NEON uses up a copy of c for each register:
 // half are loaded and half are moved, to share the work between the pipes.
 func (f *Func) mulAddConst(a, b Vec, c float64) Vec {
-	if f.Arch != "arm64" {
+	if f.keepsAddend {
 		return f.MulAdd(a, b, f.Const(c))
 	}
 	var sum, addend Vec
@@ -250,12 +267,12 @@ func (f *Func) mulAddConst(a, b Vec, c float64) Vec {
 // Lookup picks from a [Func.Table] of 16 numbers by the low four bits of each
 // lane. It needs [Target.Tables].
 func (f *Func) Lookup(table, index Vec) Vec {
-	return each(func(r ...register) register { return f.isa.(*avx512).lookup(table, r[0]) }, index)
+	return each(func(r ...register) register { return f.isa.lookup(table, r[0]) }, index)
 }
 
 // Scale returns a·2^⌊n⌋ where live is true and 0 elsewhere. It needs [Target.Tables].
 func (f *Func) Scale(live Mask, a, n Vec) Vec {
-	return each(func(r ...register) register { return f.isa.(*avx512).scale(r[0], r[1], r[2]) }, live, a, n)
+	return each(func(r ...register) register { return f.isa.scale(r[0], r[1], r[2]) }, live, a, n)
 }
 
 // Fold combines all lanes of v, and leaves the result in every lane of one register.

@@ -16,9 +16,11 @@ var x86Integers = []int{0, 1, 2, 3, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
 // x86 is what AVX2 and AVX-512 share.
 type x86 struct {
 	*Func
-	// features are the extensions that internal/cpu checks for this level.
-	// An instruction that needs any other fails the generation.
-	features []string
+	lacking
+	// checked lists the extensions that internal/cpu checks for this level.
+	// An instruction that needs any other, unless it is optional, fails the generation.
+	checked  []string
+	optional map[string]feature
 }
 
 type op = operand.Op
@@ -45,9 +47,11 @@ func (x *x86) check(i *ir.Instruction, err error) *ir.Instruction {
 	if err != nil {
 		panic(err)
 	}
-	for _, feature := range i.ISA {
-		if !slices.Contains(x.features, feature) {
-			panic(fmt.Sprintf("%s needs %s, which the %s level does not check", i.Opcode, feature, x.Name))
+	for _, extension := range i.ISA {
+		if optional, ok := x.optional[extension]; ok {
+			x.use(optional)
+		} else if !slices.Contains(x.checked, extension) {
+			panic(fmt.Sprintf("%s needs %s, which the %s level does not check", i.Opcode, extension, x.Name))
 		}
 	}
 	// Writing a narrow view of a register clears the rest of it.
@@ -94,8 +98,8 @@ func bind(a allocation, instructions ...*ir.Instruction) []*ir.Instruction {
 	return instructions
 }
 
-// result emits an instruction whose last operand is a new vector.
-func (x *x86) result(build form, operands ...op) register {
+// fresh emits an instruction whose last operand is a new vector.
+func (x *x86) fresh(build form, operands ...op) register {
 	dst := x.newVector()
 	x.do(build(append(operands, dst)...))
 	return dst
@@ -227,13 +231,14 @@ func (x *x86) arith(o vecOp, a, b register) register {
 		opAdd: {inst.VADDPD, inst.VADDPS}, opSub: {inst.VSUBPD, inst.VSUBPS},
 		opMul: {inst.VMULPD, inst.VMULPS}, opDiv: {inst.VDIVPD, inst.VDIVPS},
 		opMin: {inst.VMINPD, inst.VMINPS}, opMax: {inst.VMAXPD, inst.VMAXPS},
+		opMinNumber: {inst.VMINPD, inst.VMINPS}, opMaxNumber: {inst.VMAXPD, inst.VMAXPS},
 		opAnd: {inst.VANDPD, inst.VANDPS}, opOr: {inst.VORPD, inst.VORPS}, opXor: {inst.VXORPD, inst.VXORPS},
 		opAddBits: {inst.VPADDQ, inst.VPADDD}, opSubBits: {inst.VPSUBQ, inst.VPSUBD},
 	}[o]
-	return x.result(x.pick(forms[0], forms[1]), b, a)
+	return x.fresh(x.pick(forms[0], forms[1]), b, a)
 }
 
-func (x *x86) sqrt(a register) register { return x.result(x.pick(inst.VSQRTPD, inst.VSQRTPS), a) }
+func (x *x86) sqrt(a register) register { return x.fresh(x.pick(inst.VSQRTPD, inst.VSQRTPS), a) }
 
 // fma picks its form by which operand the allocator let it overwrite.
 func (x *x86) fma(dst, a, b, c register, subtract bool) {
@@ -257,9 +262,26 @@ func (x *x86) fma(dst, a, b, c register, subtract bool) {
 
 func (x *x86) shift(a register, left int) register {
 	if left < 0 {
-		return x.result(x.pick(inst.VPSRLQ, inst.VPSRLD), operand.U8(-left), a)
+		return x.fresh(x.pick(inst.VPSRLQ, inst.VPSRLD), operand.U8(-left), a)
 	}
-	return x.result(x.pick(inst.VPSLLQ, inst.VPSLLD), operand.U8(left), a)
+	return x.fresh(x.pick(inst.VPSLLQ, inst.VPSLLD), operand.U8(left), a)
+}
+
+// half returns the view of a register that holds as many float32 numbers as the whole holds float64.
+func (x *x86) half(r register) register {
+	_, view := piece(r, x.VectorBytes/2)
+	return view
+}
+
+func (x *x86) widen(a register) register { return x.fresh(inst.VCVTPS2PD, x.half(a)) }
+
+func (x *x86) narrow(a register) register {
+	dst, convert := x.newVector(), inst.VCVTPD2PS
+	if x.VectorBytes == 32 {
+		convert = inst.VCVTPD2PSY
+	}
+	x.do(convert(a, x.half(dst)))
+	return dst
 }
 
 // The selectors of the even and the odd ones among four things.
@@ -267,12 +289,16 @@ const evens, odds operand.U8 = 0x88, 0xdd
 
 func (x *x86) unzipLanes(a, b register) (even, odd register) {
 	if x.Bits == 64 {
-		return x.result(inst.VUNPCKLPD, b, a), x.result(inst.VUNPCKHPD, b, a)
+		return x.fresh(inst.VUNPCKLPD, b, a), x.fresh(inst.VUNPCKHPD, b, a)
 	}
-	return x.result(inst.VSHUFPS, evens, b, a), x.result(inst.VSHUFPS, odds, b, a)
+	return x.fresh(inst.VSHUFPS, evens, b, a), x.fresh(inst.VSHUFPS, odds, b, a)
 }
 
 func (x *x86) emitCompare(rel relation, a, b, dst register) register {
+	if rel == isLessBits {
+		x.do(x.pick(inst.VPCMPGTQ, inst.VPCMPGTD)(a, b, dst))
+		return dst
+	}
 	predicate := [...]operand.U8{isEqual: 0x00, isNotEqual: 0x04, isLess: 0x11, isNotLess: 0x15, isNotAtLeast: 0x19}[rel]
 	x.do(x.pick(inst.VCMPPD, inst.VCMPPS)(predicate, b, a, dst))
 	return dst
@@ -281,7 +307,7 @@ func (x *x86) emitCompare(rel relation, a, b, dst register) register {
 func (x *x86) load(at Addr, count int) Vec {
 	v := make(Vec, count)
 	for i := range v {
-		v[i] = x.result(inst.VMOVUPS, x.mem(at.Plus(i*x.VectorBytes)))
+		v[i] = x.fresh(inst.VMOVUPS, x.mem(at.Plus(i*x.VectorBytes)))
 	}
 	return v
 }
@@ -298,7 +324,7 @@ func (x *x86) store(at Addr, v Vec, stream bool) {
 }
 
 func (x *x86) broadcast(at Addr, _ bool) register {
-	return x.result(x.pick(inst.VBROADCASTSD, inst.VBROADCASTSS), x.mem(at))
+	return x.fresh(x.pick(inst.VBROADCASTSD, inst.VBROADCASTSS), x.mem(at))
 }
 
 func (x *x86) storeFirst(at Addr, v register) {

@@ -7,6 +7,7 @@ import (
 	"github.com/simdkern/simdkern/internal/cpu"
 	_ "github.com/simdkern/simdkern/internal/guard" // readies the heap for an emulator
 	"github.com/simdkern/simdkern/internal/pool"
+	"github.com/simdkern/simdkern/internal/tune"
 )
 
 // Each runs test on each back end.
@@ -30,10 +31,10 @@ func Both(t *testing.T, float64s, float32s func(*testing.T)) {
 // Routes runs test as a core that takes distances directly, and as one that expands them.
 func Routes(t *testing.T, test func(*testing.T)) {
 	t.Helper()
-	defer func(separate bool) { cpu.SeparateAdders = separate }(cpu.SeparateAdders)
-	cpu.SeparateAdders = true
+	defer func(separate bool) { tune.Active.SeparateAdders = separate }(tune.Active.SeparateAdders)
+	tune.Active.SeparateAdders = true
 	t.Run("direct", test)
-	cpu.SeparateAdders = false
+	tune.Active.SeparateAdders = false
 	t.Run("expanded", test)
 }
 

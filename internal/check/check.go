@@ -2,48 +2,14 @@
 package check
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"math"
-	"math/bits"
 	"unsafe"
 
 	"github.com/simdkern/simdkern/asm"
 )
-
-// A Matrix is a row-major view, laid out like kern.Matrix.
-type Matrix[T asm.Float] struct {
-	Rows, Cols int
-	Data       []T
-	Stride     int
-}
-
-// Strided drops the shape.
-func (m Matrix[T]) Strided() asm.Strided[T] { return asm.Strided[T]{Data: m.Data, Stride: m.Stride} }
-
-// Valid returns an error, which starts with name, unless Data holds the matrix.
-// An empty matrix needs no data and may have any stride that is not negative.
-func (m Matrix[T]) Valid(name string) error {
-	switch {
-	case m.Rows < 0 || m.Cols < 0 || m.Stride < 0:
-		return fmt.Errorf("%s is %d×%d with stride %d: sizes cannot be negative", name, m.Rows, m.Cols, m.Stride)
-	case m.Rows == 0 || m.Cols == 0:
-		return nil
-	case m.Stride < m.Cols:
-		return fmt.Errorf("%s is %d×%d but its stride is only %d", name, m.Rows, m.Cols, m.Stride)
-	}
-	if high, low := bits.Mul(uint(m.Rows-1), uint(m.Stride)); high != 0 || len(m.Data) < m.Cols || low > uint(len(m.Data)-m.Cols) {
-		return fmt.Errorf("%s is %d×%d with stride %d but has only %d elements", name, m.Rows, m.Cols, m.Stride, len(m.Data))
-	}
-	return nil
-}
-
-// Shaped is Valid for a matrix that must be rows×cols.
-func (m Matrix[T]) Shaped(name string, rows, cols int) error {
-	if m.Rows != rows || m.Cols != cols {
-		return fmt.Errorf("%s is %d×%d, want %d×%d", name, m.Rows, m.Cols, rows, cols)
-	}
-	return m.Valid(name)
-}
 
 // Length returns an error unless a slice of length got has length want.
 func Length(name string, got, want int) error {
@@ -76,10 +42,10 @@ func withinLimit(what string, rows, cols, size int, advice string) error {
 	return nil
 }
 
-// In puts the name of a public function before an error, if there is one.
+// In puts the name of a public function before an error, if there is one. A context's error stays as it is.
 func In(function string, err error) error {
-	if err == nil {
-		return nil
+	if err == nil || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		return err
 	}
 	return fmt.Errorf("%s: %w", function, err)
 }
@@ -98,16 +64,9 @@ type Region struct {
 	rows, width, stride uintptr
 }
 
-// Region returns the memory of a valid matrix.
-func (m Matrix[T]) Region() Region {
-	if m.Rows == 0 || m.Cols == 0 {
-		return Region{}
-	}
-	if m.Rows == 1 || m.Stride == m.Cols {
-		return Span(m.Data[:m.Rows*m.Cols])
-	}
-	size := unsafe.Sizeof(m.Data[0])
-	return Region{unsafe.Pointer(&m.Data[0]), uintptr(m.Rows), uintptr(m.Cols) * size, uintptr(m.Stride) * size}
+// Repeated returns so many copies of a region of one row, stride bytes apart.
+func (r Region) Repeated(rows, stride int) Region {
+	return Region{r.start, uintptr(rows), r.width, uintptr(stride)}
 }
 
 // Span returns the memory of a slice.

@@ -1,4 +1,4 @@
-package check
+package check_test
 
 import (
 	"math"
@@ -6,6 +6,9 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"testing"
+
+	"github.com/simdkern/simdkern/internal/check"
+	"github.com/simdkern/simdkern/internal/dense"
 )
 
 func TestValidAgreesWithUnboundedArithmetic(t *testing.T) {
@@ -18,7 +21,7 @@ func TestValidAgreesWithUnboundedArithmetic(t *testing.T) {
 				end := big.NewInt(int64(rows) - 1)
 				end.Mul(end, big.NewInt(int64(stride))).Add(end, big.NewInt(int64(cols)))
 				want := min(rows, cols, stride) >= 0 && (rows == 0 || cols == 0 || stride >= cols && end.Cmp(big.NewInt(12)) <= 0)
-				if err := (Matrix[float32]{rows, cols, data, stride}).Valid("m"); (err == nil) != want {
+				if err := (dense.Matrix[float32]{Rows: rows, Cols: cols, Data: data, Stride: stride}).Valid("m"); (err == nil) != want {
 					t.Errorf("%d×%d with stride %d: %v", rows, cols, stride, err)
 				}
 			}
@@ -28,8 +31,8 @@ func TestValidAgreesWithUnboundedArithmetic(t *testing.T) {
 
 func TestOverlapsAgreesWithMarkingEachEntry(t *testing.T) {
 	rng, memory := rand.New(rand.NewPCG(1, 2)), make([]float32, 100)
-	mark := func(bit float32) Region {
-		m := Matrix[float32]{Rows: rng.IntN(6), Cols: rng.IntN(5), Data: memory[rng.IntN(30):]}
+	mark := func(bit float32) check.Region {
+		m := dense.Matrix[float32]{Rows: rng.IntN(6), Cols: rng.IntN(5), Data: memory[rng.IntN(30):]}
 		m.Stride = m.Cols + rng.IntN(9)
 		for i := range m.Rows * m.Cols {
 			m.Data[i/m.Cols*m.Stride+i%m.Cols] += bit
@@ -52,19 +55,19 @@ func TestStaggered(t *testing.T) {
 	memory := make([]float64, 12)
 	for start := range 9 {
 		x, y := memory[4:8], memory[start:start+4]
-		if want := start != 0 && start != 4 && start != 8; Staggered(x, y) != want {
+		if want := start != 0 && start != 4 && start != 8; check.Staggered(x, y) != want {
 			t.Errorf("[4, 8) and [%d, %d) are staggered: %t", start, start+4, want)
 		}
 	}
 }
 
 func TestAllocation(t *testing.T) {
-	const most = MaxResult / 8
+	const most = check.MaxResult / 8
 	for size, want := range map[[2]int]bool{
 		{0, math.MaxInt}: true, {most, 1}: true, {most + 1, 1}: false, {2, most}: false,
 		{math.MaxInt, math.MaxInt}: false, {-1, 0}: false, {-1, -1}: false,
 	} {
-		if err := Allocation(size[0], size[1], 8); (err == nil) != want {
+		if err := check.Allocation(size[0], size[1], 8); (err == nil) != want {
 			t.Errorf("%v: %v", size, err)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/simdkern/simdkern/internal/backends"
 	"github.com/simdkern/simdkern/internal/cpu"
 	"github.com/simdkern/simdkern/internal/oracle"
+	"github.com/simdkern/simdkern/internal/tune"
 	"github.com/simdkern/simdkern/kern"
 )
 
@@ -33,8 +34,8 @@ func fuzz(f *testing.F, float64s, float32s func(trial)) {
 	}
 	f.Fuzz(func(t *testing.T, seed uint64, n, k, p uint8, variant uint16, specials []byte) {
 		rng := rand.New(rand.NewPCG(seed, 1))
-		defer func(level cpu.Level, direct bool) { cpu.Active, cpu.SeparateAdders = level, direct }(cpu.Active, cpu.SeparateAdders)
-		cpu.Active, cpu.SeparateAdders = cpu.Levels[rng.IntN(len(cpu.Levels))], rng.IntN(3) == 0
+		defer func(level cpu.Level, direct bool) { cpu.Active, tune.Active.SeparateAdders = level, direct }(cpu.Active, tune.Active.SeparateAdders)
+		cpu.Active, tune.Active.SeparateAdders = cpu.Levels[rng.IntN(len(cpu.Levels))], rng.IntN(3) == 0
 		of := shape{stretched(n), stretched(k), stretched(p), rng.IntN(12)}
 		for sizes := []*int{&of.n, &of.k, &of.p}; (of.n+2)*(of.k+2) > 3<<20/(of.p+40); {
 			*sizes[rng.IntN(3)] /= 2

@@ -228,8 +228,6 @@ func TestResultsOverTheLimitAreRefused(t *testing.T) {
 		"kern.Pairs.Largest":    func() { square.Largest(many) },
 		"kern.Pairs.Mul":        func() { outer.Mul(row) },
 		"kern.Pairs.SoftmaxMul": func() { outer.SoftmaxMul(row) },
-		// The periodic kernel works on a copy of the points.
-		"kern.Pairs.AtMost": func() { kern.Gram(kern.Periodic(1), repeated).AtMost(0) },
 	} {
 		if err := checkRefusal(t, "a huge result", function, false, do(run)); err != nil && !strings.Contains(err.Error(), "GiB") {
 			t.Errorf("got %q for a huge result", err)

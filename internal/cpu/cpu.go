@@ -1,4 +1,4 @@
-// Package cpu decides which back end runs.
+// Package cpu decides which back end runs, and describes the cores.
 package cpu
 
 // A Level is a back end.
@@ -20,6 +20,19 @@ var Levels = append([]Level{PureGo}, assemblyLevels()...)
 // Active is the level in use. Only tests change it, and not during a call.
 var Active = Levels[len(Levels)-1]
 
-// SeparateAdders says that vector subtractions run beside the FMAs, not in
-// turn with them, so that (x−y)² costs no more than x·y. Only tests change it.
-var SeparateAdders = hasSeparateAdders()
+// A Kind is a family of cores that are tuned alike.
+type Kind int
+
+// The kinds.
+const (
+	Other Kind = iota
+	Zen
+	Intel
+	Arm
+)
+
+// A Core describes the cores that the process runs on.
+type Core struct {
+	Kind   Kind
+	L1, L2 int // bytes of data cache, or 0 if the CPU does not tell
+}

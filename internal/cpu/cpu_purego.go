@@ -4,4 +4,5 @@ package cpu
 
 func assemblyLevels() []Level { return nil }
 
-func hasSeparateAdders() bool { return false }
+// Describe knows nothing of the cores without assembly.
+func Describe() Core { return Core{} }

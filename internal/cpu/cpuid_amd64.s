@@ -4,12 +4,14 @@
 
 #include "textflag.h"
 
-// func cpuid(leaf uint32) (eax uint32, ebx uint32)
+// func cpuid(leaf uint32, subleaf uint32) (eax uint32, ebx uint32, ecx uint32, edx uint32)
 // Requires: CPUID
-TEXT ·cpuid(SB), NOSPLIT, $0-16
+TEXT ·cpuid(SB), NOSPLIT, $0-24
 	MOVL leaf+0(FP), AX
-	XORL CX, CX
+	MOVL subleaf+4(FP), CX
 	CPUID
 	MOVL AX, eax+8(FP)
 	MOVL BX, ebx+12(FP)
+	MOVL CX, ecx+16(FP)
+	MOVL DX, edx+20(FP)
 	RET

@@ -1,88 +1,145 @@
 package formula
 
 import (
+	"math"
 	"slices"
 
 	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/dense"
+	"github.com/simdkern/simdkern/internal/matern"
+	"github.com/simdkern/simdkern/internal/precision"
 	"github.com/simdkern/simdkern/internal/scratch"
 )
 
-// Apply sets the m×n matrix dst to the formula's values, from one block for
-// each measure. It may overwrite the blocks, and dst may be the first of
-// them. Only the last map writes dst, so that it can stream.
-func Apply[T asm.Float](f *Formula, dst asm.Strided[T], blocks []asm.Strided[T], m, n int, stream bool, arena *scratch.Arena) {
-	if m == 0 || n == 0 {
-		return
-	}
-	p, work := pass[T]{m, n, arena}, blocks[0]
-	if f.compound == nil {
-		p.curve(&f.curve, dst, work, blocks[0], stream)
-		return
-	}
-	defer arena.Release(arena.Mark())
-	// With several terms, a later one may still need the first block.
-	if slices.ContainsFunc(f.compound.steps, func(s step) bool { return s.kind == sum || s.kind == product }) {
-		work = scratch.Matrix[T](arena, m, n)
-	}
-	p.evaluate(f.compound.steps, blocks, dst, work, stream)
+// A Pass runs a program over m×n blocks.
+type Pass[T asm.Float] struct {
+	M, N   int
+	Arena  *scratch.Arena
+	Stream bool // to the destination, which only the last map writes
+	// Strays lists, for each measure, the entries that its block does not hold well enough. It may be nil.
+	Strays [][]Stray
+
+	// If it is not 0, each inexact map errs as it would if the measure moved in this direction.
+	lean float64
 }
 
-// evaluate sets dst to the expression that starts steps, and returns the steps after it.
-func (p pass[T]) evaluate(steps []step, blocks []asm.Strided[T], dst, work asm.Strided[T], stream bool) (rest []step) {
-	s := &steps[0]
-	if s.kind == term {
-		p.curve(&s.curve, dst, work, blocks[s.measure], stream)
-		return steps[1:]
-	}
-	first := home(&steps[1], blocks, work)
-	rest = p.evaluate(steps[1:], blocks, first, work, false)
-	switch s.kind {
-	case outer:
-		p.curve(&s.curve, dst, work, first, stream)
-	case callback:
-		p.inFloat64(dst, first, s.callback)
-	default:
-		defer p.arena.Release(p.arena.Mark())
-		second := home(&rest[0], blocks, scratch.Matrix[T](p.arena, p.m, p.n))
-		rest = p.evaluate(rest, blocks, second, second, false)
-		if s.kind == sum {
-			asm.Add(dst, first, second, p.m, p.n, stream)
-		} else {
-			asm.Mul(dst, first, second, p.m, p.n, stream)
+// Apply sets dst to the program's values, from slots that start with a block for
+// each measure. It may overwrite the slots, and dst may be the first of them.
+func (p *Pass[T]) Apply(program *Program, dst asm.Strided[T], slots []asm.Strided[T]) {
+	for i := range program.steps {
+		s := &program.steps[i]
+		to, a, stream := slots[s.to], slots[s.a], false
+		if i == len(program.steps)-1 {
+			to, stream = dst, p.Stream
+		}
+		switch s.kind {
+		case term, outer:
+			p.curve(&s.curve, to, slots[s.to], a, stream)
+		case callback:
+			p.inFloat64(to, a, s.mapper)
+		case sum:
+			m, n := p.shape(to, a, slots[s.b])
+			asm.Add(to, a, slots[s.b], m, n, stream)
+		case product:
+			m, n := p.shape(to, a, slots[s.b])
+			asm.Mul(to, a, slots[s.b], m, n, stream)
+		}
+		if s.kind == term && p.Strays != nil {
+			for _, stray := range p.Strays[s.a] {
+				*to.At(stray.Row, stray.Col) = T(s.curve.at(stray.Measure))
+			}
 		}
 	}
-	return rest
 }
 
-// home is where an operand's values go: to work, unless a block holds them already.
-func home[T asm.Float](operand *step, blocks []asm.Strided[T], work asm.Strided[T]) asm.Strided[T] {
-	if operand.isBare() {
-		return blocks[operand.measure]
+// shape is that of the blocks, or one row if none of the three has gaps.
+func (p *Pass[T]) shape(a, b, c asm.Strided[T]) (m, n int) {
+	if a.Stride != b.Stride {
+		return p.M, p.N
 	}
-	return work
+	return dense.Flatten(b, c, p.M, p.N)
 }
 
 // inFloat64 sets dst to what change makes of src, in runs of whole rows that stay in the cache.
-func (p pass[T]) inFloat64(dst, src asm.Strided[T], change func(values []float64)) {
+func (p *Pass[T]) inFloat64(dst, src asm.Strided[T], change func(values []float64)) {
 	const runLength = 1024
-	defer p.arena.Release(p.arena.Mark())
-	height := min(p.m, scratch.CeilDiv(runLength, p.n))
-	run := scratch.Take[float64](p.arena, height*p.n)
-	for top := 0; top < p.m; top += height {
-		rows := min(height, p.m-top)
-		for i := range rows {
-			convert(run[i*p.n:], src.Row(top+i, p.n))
+	defer p.Arena.Release(p.Arena.Mark())
+	height := min(p.M, dense.CeilDiv(runLength, p.N))
+	run := asm.Strided[float64]{Data: scratch.Take[float64](p.Arena, height*p.N), Stride: p.N}
+	for top := 0; top < p.M; top += height {
+		rows := min(height, p.M-top)
+		m, n := dense.Flatten(dst, src, rows, p.N)
+		asm.Widen(run, src.From(top, 0), m, n)
+		change(slices.Clip(run.Data[:rows*p.N]))
+		asm.Narrow(dst.From(top, 0), run, m, n)
+	}
+}
+
+// curve sets dst to c of src. If that takes several maps, all but the last write to work, which may be either.
+func (p *Pass[T]) curve(c *Curve, dst, work, src asm.Strided[T], stream bool) {
+	if asm.SizeOf[T]() == 4 && !c.fitsFloat32() {
+		p.inFloat64(dst, src, func(values []float64) {
+			run := asm.Vector(values)
+			(&Pass[float64]{M: 1, N: len(values), lean: p.lean}).curve(c, run, run, run, false)
+		})
+		return
+	}
+	lean := p.lean
+	if c.gamma != 1 {
+		inner := c.inner()
+		p.apply(&inner, work, work, src, false, lean)
+		src, lean = work, lean*sign(c.gamma)
+	}
+	p.apply(c, dst, work, src, stream, lean)
+}
+
+// apply runs the maps of a curve's shape.
+func (p *Pass[T]) apply(c *Curve, dst, work, src asm.Strided[T], stream bool, lean float64) {
+	m, n := p.shape(dst, work, src)
+	switch scale, offset := T(c.scale), T(c.offset); c.shape {
+	case same:
+		if &dst.Data[0] != &src.Data[0] {
+			asm.Copy(dst, src, m, n, stream)
 		}
-		change(slices.Clip(run[:rows*p.n]))
-		for i := range rows {
-			convert(dst.Row(top+i, p.n), run[i*p.n:][:p.n])
+	case affine:
+		asm.Affine(dst, src, m, n, scale, offset, stream)
+	case wholePower:
+		asm.WholePower(dst, src, m, n, scale, offset, int(c.degree), stream)
+	case realPower:
+		asm.Pow(dst, src, m, n, scale, offset, T(c.degree), stream)
+	case steepPower:
+		p.apply(&Curve{shape: log1p, scale: c.scale}, work, work, src, false, lean)
+		asm.Exp(dst, work, m, n, T(c.degree), stream)
+	case squareRoot:
+		asm.Sqrt(dst, src, m, n, stream)
+	case exp:
+		asm.Exp(dst, src, m, n, scale, stream)
+	case decay:
+		asm.Decay(dst, src, m, n, -scale, stream)
+	case expSqrt:
+		asm.ExpSqrt(dst, src, m, n, scale, stream)
+	case tanh:
+		asm.Tanh(dst, src, m, n, scale, offset, stream)
+	case log1p:
+		asm.Log1p(dst, src, m, n, scale, stream)
+	case closedMatern:
+		coeffs, _ := matern.HalfInteger[T](c.degree)
+		asm.PolyExpSqrt(dst, src, m, n, scale, coeffs, stream)
+	case tabledMatern:
+		t := matern.TableOf[T](c.tables)
+		asm.Matern(dst, src, m, n, scale, t.Low, t.High, t.Nu, t.LogCusp, t.Coeffs, stream)
+	}
+	if limits := precision.Of[T](); lean != 0 && c.wobble(limits) != 0 {
+		relative, absolute := T(lean*c.slope()*c.wobble(limits)), T(lean*c.slope()*limits.SmallestNormal)
+		for i, v := range dst.Data[:n] {
+			dst.Data[i] = v + (T(math.Abs(float64(v)))*relative + absolute)
 		}
 	}
 }
 
-func convert[To, From asm.Float](dst []To, src []From) {
-	dst = dst[:len(src)]
-	for i, x := range src {
-		dst[i] = To(x)
+func sign(x float64) float64 {
+	if x == 0 {
+		return 0
 	}
+	return math.Copysign(1, x)
 }

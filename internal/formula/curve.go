@@ -5,7 +5,8 @@ import (
 
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/matern"
-	"github.com/simdkern/simdkern/internal/scratch"
+	"github.com/simdkern/simdkern/internal/precision"
+	"github.com/simdkern/simdkern/internal/tune"
 )
 
 // A Curve is a function of one number x: a shape applied to w = x^gamma.
@@ -13,6 +14,7 @@ type Curve struct {
 	shape                        shape
 	gamma, scale, offset, degree float64
 	tables                       *matern.Tables
+	rho                          float64 // of a Matérn function, whose scale may be too far from 1 to hold it
 }
 
 type shape int
@@ -33,19 +35,7 @@ const (
 	tabledMatern              // at u = scale·w, for ν = degree
 )
 
-// Costs are in cycles for each 64 bytes of values.
-const (
-	arithmeticCost = 2
-	callbackCost   = 100
-)
-
-var shapeCosts = [...]float64{
-	affine: arithmeticCost, wholePower: 3, realPower: 35, steepPower: 20, squareRoot: 7,
-	exp: 6, decay: 6, expSqrt: 10, tanh: 10, log1p: 13, closedMatern: 14, tabledMatern: 32,
-}
-
-// Identity is x.
-func Identity() Curve { return Curve{shape: same, gamma: 1} }
+func identity() Curve { return Curve{shape: same, gamma: 1} }
 
 // scaling returns a shape of scale·x^gamma. A scale of 0 gives a constant
 // even where x has overflowed, since x⁰ is 1 for all but a NaN.
@@ -56,13 +46,11 @@ func scaling(s shape, scale, gamma float64) Curve {
 	return Curve{shape: s, gamma: gamma, scale: scale}
 }
 
-// Power is (scale·x + offset)^degree.
-func Power(scale, offset, degree float64) Curve { return powerOf(scale, 1, offset, degree) }
-
 // longestProduct is the highest degree that is multiplied out.
 const longestProduct = 64
 
-func powerOf(scale, gamma, offset, degree float64) Curve {
+// power is (scale·x^gamma + offset)^degree.
+func power(scale, gamma, offset, degree float64) Curve {
 	c := scaling(realPower, scale, gamma)
 	c.offset, c.degree = offset, degree
 	switch plain := scale == 1 && offset == 0; {
@@ -78,135 +66,94 @@ func powerOf(scale, gamma, offset, degree float64) Curve {
 	return c
 }
 
-// Rational is (1 + scale·x^gamma)^degree.
-func Rational(scale, gamma, degree float64) Curve {
+// rational is (1 + scale·x^gamma)^degree.
+func rational(scale, gamma, degree float64) Curve {
 	const steep = 16
-	c := powerOf(scale, gamma, 1, degree)
+	c := power(scale, gamma, 1, degree)
 	if scale > 0 && math.Abs(degree) > steep {
 		c.shape = steepPower
 	}
 	return c
 }
 
-// Exp is exp(scale·x^gamma).
-func Exp(scale, gamma float64) Curve {
+// exponential is exp(scale·x^gamma).
+func exponential(scale, gamma float64) Curve {
 	if gamma == 0.5 {
 		return scaling(expSqrt, scale, 1)
 	}
 	return scaling(exp, scale, gamma)
 }
 
-// Decay is Exp(−rate, gamma) for an x that is not negative.
-func Decay(rate, gamma float64) Curve {
-	c := Exp(-rate, gamma)
+// decaying is exponential(−rate, gamma) for an x that is not negative.
+func decaying(rate, gamma float64) Curve {
+	c := exponential(-rate, gamma)
 	if c.shape == exp && rate >= asm.LeastRate && rate <= asm.GreatestRate {
 		c.shape = decay
 	}
 	return c
 }
 
-// Tanh is tanh(scale·x + offset).
-func Tanh(scale, offset float64) Curve {
-	c := scaling(tanh, scale, 1)
-	c.offset = offset
+// maternCurve is the Matérn function of a squared distance, for positive ν and ρ. Only ν may be infinite.
+func maternCurve(nu, rho float64) Curve {
+	c := Curve{shape: tabledMatern, gamma: 1, degree: nu}
+	switch _, closed := matern.HalfInteger[float64](nu); {
+	case nu == 0.5:
+		c.shape = expSqrt
+	case math.IsInf(nu, 1):
+		c.shape = exp
+	case closed:
+		c.shape = closedMatern
+	default:
+		c.tables = matern.For(nu)
+	}
+	c.setLength(rho)
 	return c
 }
 
-// Log1p is log(1 + scale·x^gamma).
-func Log1p(scale, gamma float64) Curve { return scaling(log1p, scale, gamma) }
-
-// Matern is the Matérn function of a squared distance, for positive ν and ρ. Only ν may be infinite.
-func Matern(nu, rho float64) Curve {
-	// A scale that overflowed would turn a zero distance into NaN.
-	finite := func(scale float64) float64 { return min(scale, math.MaxFloat64) }
-	var c Curve
-	switch _, closed := matern.HalfInteger[float64](nu); {
-	case nu == 0.5:
-		return Exp(-finite(1/rho), 0.5)
-	case math.IsInf(nu, 1):
-		return Decay(finite(0.5/rho/rho), 1)
-	case closed:
-		c = scaling(closedMatern, finite(math.Sqrt(2*nu)/rho), 1)
+// setLength sets the ρ of a Matérn function.
+func (c *Curve) setLength(rho float64) {
+	// A scale that overflowed would turn a zero distance into NaN, and one that underflowed an infinite one.
+	clamped := func(scale float64) float64 { return max(min(scale, math.MaxFloat64), math.SmallestNonzeroFloat64) }
+	switch c.rho = rho; c.shape {
+	case expSqrt:
+		c.scale = -clamped(1 / rho)
+	case closedMatern:
+		c.scale = clamped(math.Sqrt(2*c.degree) / rho)
+	case tabledMatern:
+		c.scale = clamped(1 / rho / rho)
 	default:
-		c = scaling(tabledMatern, finite(1/rho/rho), 1)
-		c.tables = matern.For(nu)
+		limit := decaying(clamped(0.5/rho/rho), 1)
+		c.shape, c.scale = limit.shape, limit.scale
 	}
-	c.degree = nu
-	return c
 }
 
 func (c *Curve) isIdentity() bool { return c.shape == same && c.gamma == 1 }
 
-func (c *Curve) cost() float64 {
-	return shapeCosts[Power(1, 0, c.gamma).shape] + shapeCosts[c.shape]
+// inner is the curve that gives w.
+func (c *Curve) inner() Curve { return power(1, 1, 0, c.gamma) }
+
+// takesRoot reports whether the shape scales √w, and not w.
+func (c *Curve) takesRoot() bool { return c.shape == expSqrt || c.shape == closedMatern }
+
+func (c *Curve) isPower() bool {
+	return c.shape == wholePower || c.shape == realPower || c.shape == steepPower
+}
+
+// cycles estimates the work for 64 bytes of values.
+func (c *Curve) cycles() float64 {
+	t := &tune.Active.Cycles
+	of := [...]float64{
+		affine: t.Arithmetic, wholePower: 1.5 * t.Arithmetic, realPower: t.Pow, steepPower: t.Log + t.Exp, squareRoot: t.Root,
+		exp: t.Exp, decay: t.Exp, expSqrt: t.Root + t.Exp/2, tanh: t.Tanh, log1p: t.Log, closedMatern: t.Matern, tabledMatern: t.Table,
+	}
+	if c.gamma == 1 {
+		return of[c.shape]
+	}
+	return of[c.inner().shape] + of[c.shape]
 }
 
 // fitsFloat32 reports whether the parameters keep their digits in float32.
 func (c *Curve) fitsFloat32() bool {
-	for _, p := range [...]float64{c.gamma, c.scale, c.offset, c.degree} {
-		if p = math.Abs(p); p != 0 && (p < 0x1p-126 || p > math.MaxFloat32) {
-			return false
-		}
-	}
-	return true
-}
-
-// A pass is the size of the matrices that maps run over, and their working memory.
-type pass[T asm.Float] struct {
-	m, n  int
-	arena *scratch.Arena
-}
-
-// curve sets dst to c of src. If that takes several maps, all but the last write to work, which may be either.
-func (p pass[T]) curve(c *Curve, dst, work, src asm.Strided[T], stream bool) {
-	if asm.SizeOf[T]() == 4 && !c.fitsFloat32() {
-		p.inFloat64(dst, src, func(values []float64) {
-			run := asm.Strided[float64]{Data: values}
-			pass[float64]{m: 1, n: len(values)}.curve(c, run, run, run, false)
-		})
-		return
-	}
-	if c.gamma != 1 {
-		inner := Power(1, 0, c.gamma)
-		p.shape(&inner, work, work, src, false)
-		src = work
-	}
-	p.shape(c, dst, work, src, stream)
-}
-
-func (p pass[T]) shape(c *Curve, dst, work, src asm.Strided[T], stream bool) {
-	m, n, scale, offset := p.m, p.n, T(c.scale), T(c.offset)
-	switch c.shape {
-	case same:
-		if &dst.Data[0] != &src.Data[0] {
-			asm.Copy(dst, src, m, n, stream)
-		}
-	case affine:
-		asm.Affine(dst, src, m, n, scale, offset, stream)
-	case wholePower:
-		asm.WholePower(dst, src, m, n, scale, offset, int(c.degree), stream)
-	case realPower:
-		asm.Pow(dst, src, m, n, scale, offset, T(c.degree), stream)
-	case steepPower:
-		asm.Log1p(work, src, m, n, scale, false)
-		asm.Exp(dst, work, m, n, T(c.degree), stream)
-	case squareRoot:
-		asm.Sqrt(dst, src, m, n, stream)
-	case exp:
-		asm.Exp(dst, src, m, n, scale, stream)
-	case decay:
-		asm.Decay(dst, src, m, n, -scale, stream)
-	case expSqrt:
-		asm.ExpSqrt(dst, src, m, n, scale, stream)
-	case tanh:
-		asm.Tanh(dst, src, m, n, scale, offset, stream)
-	case log1p:
-		asm.Log1p(dst, src, m, n, scale, stream)
-	case closedMatern:
-		coeffs, _ := matern.HalfInteger[T](c.degree)
-		asm.PolyExpSqrt(dst, src, m, n, scale, coeffs, stream)
-	case tabledMatern:
-		t := matern.TableOf[T](c.tables)
-		asm.Matern(dst, src, m, n, scale, t.Low, t.High, t.Nu, t.LogCusp, t.Coeffs, stream)
-	}
+	limits := precision.Of[float32]()
+	return limits.Holds(c.gamma) && limits.Holds(c.scale) && limits.Holds(c.offset) && (!c.isPower() || limits.Holds(c.degree))
 }

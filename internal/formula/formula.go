@@ -1,173 +1,217 @@
-// Package formula is a kernel as the block driver sees it: the measures to
-// take of each pair of points, and the maps that turn them into its value.
+// Package formula is a kernel as an expression tree of the user's own
+// parameters. Its text, its properties, the maps that compute it and the
+// thresholds that searches put on it all follow from the tree.
 package formula
 
-import "slices"
-
-// A Base is something that the driver can measure about two points.
-type Base int
-
-// The bases.
-const (
-	Dot       Base = iota // x·y
-	SqDist                // ‖x−y‖²
-	Manhattan             // ‖x−y‖₁
-	Cosine                // x·y/‖x‖‖y‖, or 0 for a zero vector
-	Chord                 // ‖φ(x)−φ(y)‖² with φ = (cos 2x, sin 2x), which is 4·Σ sin²(xᵢ−yᵢ)
-	Custom                // Func(x, y)
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
 )
 
-// A Measure is a base, taken of xᵢ/Scales[i] if there are scales.
-type Measure struct {
-	Base   Base
-	Scales []float64
-	Func   func(x, y []float64) float64
-
-	origin *compound // tells one Func from another, since functions cannot be compared
-}
-
-func (m Measure) equal(other Measure) bool {
-	return m.Base == other.Base && m.origin == other.origin && slices.Equal(m.Scales, other.Scales)
-}
-
-var unscaled = [...]Measure{{Base: Dot}, {Base: SqDist}, {Base: Manhattan}, {Base: Cosine}, {Base: Chord}}
-
-// A Formula is immutable. A curve of one unscaled base lives in the value
-// itself, so that making it allocates nothing.
+// A Formula is an immutable tree. A leaf lives in the value itself, so that making one allocates nothing.
 type Formula struct {
-	measure  *Measure
-	curve    Curve
-	compound *compound // replaces the other two
+	family *Family
+	args   [3]float64
+	curve  Curve
+
+	node   *node // replaces the three above
+	traits Traits
 }
 
-// A compound is an expression over distinct measures.
-type compound struct {
-	measures []Measure
-	steps    []step // in prefix order: each step comes before its operands
+// A node applies an operation to one or two formulas, which it shares with any others that hold them.
+type node struct {
+	op          op
+	left, right Formula
+	numbers     []float64 // Scaled's factor, or the length scales
+	mapper      func(values []float64)
+	function    func(x, y []float64) float64
+
+	size   int         // leaves and nodes in the tree
+	depth  int         // values that are alive at once while the tree is evaluated
+	scales *scaleRange // nil for a tree without length scales
+
+	compile sync.Once
+	program Program
 }
 
-type step struct {
-	kind     kind
-	curve    Curve           // of a term or an outer curve
-	measure  int             // of a term
-	callback func([]float64) // of a callback
-}
-
-type kind int
+type op int
 
 const (
-	term     kind = iota // a curve of a measure
-	outer                // a curve of one operand
-	callback             // a user's function of one operand
-	sum                  // of two operands
-	product              // of two operands
+	plus op = iota
+	times
+	scaled
+	withLengthScales
+	mapped
+	function // has no operands
 )
 
-// New returns a curve of a base other than Custom.
-func New(base Base, curve Curve) Formula { return Formula{measure: &unscaled[base], curve: curve} }
+// A scaleRange holds, for each feature, the least and the greatest product of
+// nested length scales over a tree's leaves. With it, no operation needs to walk the tree.
+type scaleRange struct {
+	least, greatest []float64
+	partial         bool // some leaves have no scales, and so a product of 1
+}
+
+// maxSize bounds a tree that holds the same formula many times, and so is far larger than the memory that it takes.
+const maxSize = 1 << 24
+
+// New returns a member of a family.
+func New(family *Family, args [3]float64) (Formula, error) {
+	for i, p := range family.params {
+		if err := p.check(args[i]); err != nil {
+			return Formula{}, err
+		}
+	}
+	curve, traits := family.define(args[0], args[1], args[2])
+	return Formula{family: family, args: args, curve: curve, traits: traits}, nil
+}
+
+var errNilFunc = errors.New("f is nil")
 
 // OfFunc returns the formula that calls fn on each pair.
-func OfFunc(fn func(x, y []float64) float64) Formula {
-	c := &compound{steps: []step{{curve: Identity()}}}
-	c.measures = []Measure{{Base: Custom, Func: fn, origin: c}}
-	return Formula{compound: c}
+func OfFunc(fn func(x, y []float64) float64, promised Traits) (Formula, error) {
+	if fn == nil {
+		return Formula{}, errNilFunc
+	}
+	return Formula{node: &node{op: function, function: fn, size: 1, depth: 1}, traits: promised}, nil
 }
 
 // Defined is false for the zero value.
-func (f *Formula) Defined() bool { return f.measure != nil || f.compound != nil }
+func (f *Formula) Defined() bool { return f.family != nil || f.node != nil }
 
-// Measures returns how many distinct measures the formula needs.
-func (f *Formula) Measures() int {
-	if f.compound == nil {
-		return 1
+// Has reports whether the formula has all of some traits.
+func (f *Formula) Has(all Traits) bool { return f.traits.has(all) }
+
+// Features returns the number of length scales, or 0 for a formula that suits any points.
+func (f *Formula) Features() int {
+	if _, _, scales := f.measurements(); scales != nil {
+		return len(scales.least)
 	}
-	return len(f.compound.measures)
+	return 0
 }
 
-// Measure returns one of them, which must not be changed.
-func (f *Formula) Measure(i int) *Measure {
-	if f.compound == nil {
-		return f.measure
+func (f *Formula) measurements() (size, depth int, scales *scaleRange) {
+	if f.node == nil {
+		return 1, 1, nil
 	}
-	return &f.compound.measures[i]
-}
-
-// Bare reports whether the value is the one measure itself.
-func (f *Formula) Bare() bool {
-	if f.compound == nil {
-		return f.curve.isIdentity()
-	}
-	return f.compound.steps[0].isBare()
-}
-
-func (s *step) isBare() bool { return s.kind == term && s.curve.isIdentity() }
-
-// Cost estimates the maps' work in cycles for each 64 bytes of values.
-func (f *Formula) Cost() (cycles float64) {
-	if f.compound == nil {
-		return f.curve.cost()
-	}
-	for i := range f.compound.steps {
-		switch s := &f.compound.steps[i]; s.kind {
-		case term, outer:
-			cycles += s.curve.cost()
-		case callback:
-			cycles += callbackCost
-		case sum, product:
-			cycles += arithmeticCost
-		}
-	}
-	return cycles
+	return f.node.size, f.node.depth, f.node.scales
 }
 
 // Plus returns f + g.
-func (f *Formula) Plus(g *Formula) Formula { return join(step{kind: sum}, f, g) }
+func (f Formula) Plus(g Formula) (Formula, error) { return f.join(plus, g, f.traits&g.traits) }
 
 // Times returns f·g.
-func (f *Formula) Times(g *Formula) Formula { return join(step{kind: product}, f, g) }
+func (f Formula) Times(g Formula) (Formula, error) { return f.join(times, g, f.traits.times(g.traits)) }
 
-// Then returns a curve of f.
-func (f *Formula) Then(curve Curve) Formula { return join(step{kind: outer, curve: curve}, f) }
+// Scaled returns c·f.
+func (f Formula) Scaled(c float64) (Formula, error) {
+	return f.wrap(&node{op: scaled, numbers: []float64{c}}, f.traits.times(constant(c)), param{name: "c"}.check(c))
+}
 
 // Map returns the formula that has fn change runs of f's values in place.
-func (f *Formula) Map(fn func(values []float64)) Formula {
-	return join(step{kind: callback, callback: fn}, f)
+func (f Formula) Map(fn func(values []float64), promised Traits) (Formula, error) {
+	if fn == nil {
+		return f.wrap(nil, 0, errNilFunc)
+	}
+	return f.wrap(&node{op: mapped, mapper: fn}, promised, nil)
 }
 
-// WithScales returns f of xᵢ/scales[i]. Any scales that f has already are as many.
-func (f *Formula) WithScales(scales []float64) Formula {
-	c := new(compound)
-	c.include(f)
-	for i, m := range c.measures {
-		c.measures[i].Scales = slices.Clone(scales)
-		for j, inner := range m.Scales {
-			c.measures[i].Scales[j] *= inner
-		}
+// WithLengthScales returns f of xᵢ/scales[i].
+func (f Formula) WithLengthScales(scales []float64) (Formula, error) {
+	own, err := f.nestedIn(scales)
+	traits := f.traits
+	if err == nil && !traits.has(flat) && slices.Min(scales) != slices.Max(scales) {
+		traits &^= Isotropic &^ Stationary
 	}
-	return Formula{compound: c}
+	return f.wrap(&node{op: withLengthScales, numbers: slices.Clone(scales), scales: own}, traits, err)
 }
 
-func join(head step, operands ...*Formula) Formula {
-	c := &compound{steps: []step{head}}
-	for _, f := range operands {
-		c.include(f)
+// nestedIn returns the range of f's length scales once they are multiplied by some more.
+func (f *Formula) nestedIn(scales []float64) (*scaleRange, error) {
+	if len(scales) == 0 {
+		return nil, errors.New("scales is empty; it needs one length for each feature")
 	}
-	return Formula{compound: c}
-}
-
-// include appends f's steps, and those of its measures that are new.
-func (c *compound) include(f *Formula) {
-	steps := []step{{curve: f.curve}}
-	if f.compound != nil {
-		steps = f.compound.steps
+	if err := cmp.Or(f.sameFeatures(len(scales)), checkLengths("scales", scales)); err != nil {
+		return nil, err
 	}
-	for _, s := range steps {
-		if s.kind == term {
-			m := *f.Measure(s.measure)
-			if s.measure = slices.IndexFunc(c.measures, m.equal); s.measure < 0 {
-				s.measure, c.measures = len(c.measures), append(c.measures, m)
+	products := &scaleRange{least: slices.Clone(scales), greatest: slices.Clone(scales)}
+	if _, _, inner := f.measurements(); inner != nil {
+		for i := range scales {
+			least, greatest := inner.least[i], inner.greatest[i]
+			if inner.partial {
+				least, greatest = min(least, 1), max(greatest, 1)
 			}
+			products.least[i] *= least
+			products.greatest[i] *= greatest
 		}
-		c.steps = append(c.steps, s)
 	}
+	const name = "the product of the nested scales"
+	if err := checkLengths(name, products.least); err != nil {
+		return nil, err
+	}
+	return products, checkLengths(name, products.greatest)
+}
+
+func checkLengths(name string, scales []float64) error {
+	if i := slices.IndexFunc(scales, func(s float64) bool { return !(s > 0 && isFinite(s)) }); i >= 0 {
+		return param{fmt.Sprintf("%s[%d]", name, i), length}.check(scales[i])
+	}
+	return nil
+}
+
+func (f *Formula) sameFeatures(count int) error {
+	if own := f.Features(); own != 0 && count != 0 && own != count {
+		return fmt.Errorf("the receiver has %d length scales and the argument has %d", own, count)
+	}
+	return nil
+}
+
+func (f *Formula) required(role string) error {
+	if !f.Defined() {
+		return fmt.Errorf("the %s is the zero Kernel; make one with a constructor such as kern.RBF", role)
+	}
+	return nil
+}
+
+// wrap makes f the first operand of a node, unless f is undefined or the other arguments had an error.
+func (f Formula) wrap(n *node, traits Traits, err error) (Formula, error) {
+	if err = cmp.Or(f.required("receiver"), err); err != nil {
+		return Formula{}, err
+	}
+	size, depth, scales := f.measurements()
+	n.left, n.size, n.depth, n.scales = f, n.size+size+1, max(n.depth, depth), cmp.Or(n.scales, scales)
+	if n.size > maxSize {
+		return Formula{}, fmt.Errorf("the kernel would have %d terms and operations, over the limit of %d", n.size, maxSize)
+	}
+	return Formula{node: n, traits: traits}, nil
+}
+
+func (f Formula) join(op op, g Formula, traits Traits) (Formula, error) {
+	if err := cmp.Or(g.required("argument"), f.sameFeatures(g.Features())); err != nil {
+		return f.wrap(nil, 0, err)
+	}
+	_, leftDepth, leftScales := f.measurements()
+	size, depth, scales := g.measurements()
+	if depth == leftDepth {
+		depth++ // otherwise the deeper operand goes first, and the other fits beside its result
+	}
+	return f.wrap(&node{op: op, right: g, size: size, depth: depth, scales: union(leftScales, scales)}, traits, nil)
+}
+
+func union(a, b *scaleRange) *scaleRange {
+	if a == nil && b == nil {
+		return nil
+	}
+	if a == nil || b == nil {
+		only := cmp.Or(a, b)
+		return &scaleRange{only.least, only.greatest, true}
+	}
+	both := &scaleRange{slices.Clone(a.least), slices.Clone(a.greatest), a.partial || b.partial}
+	for i := range both.least {
+		both.least[i], both.greatest[i] = min(a.least[i], b.least[i]), max(a.greatest[i], b.greatest[i])
+	}
+	return both
 }

@@ -4,22 +4,11 @@ import (
 	"context"
 
 	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/pool"
+	"github.com/simdkern/simdkern/internal/precision"
 	"github.com/simdkern/simdkern/internal/scratch"
-)
-
-const (
-	// Chunk is the most terms that a register sums before they join the total.
-	// It bounds the rounding error of a float32 sum of one sign.
-	Chunk = 256
-	// Chain is the most chunks that are added in a row. Longer sums go by halves.
-	Chain = 32
-
-	// PackedBytes of B stay in the second-level cache while the rows of A pass by.
-	PackedBytes = 512 << 10
-	nearBytes   = 32 << 10 // fit the first-level cache
-	stripRows   = 48       // of C for one call of the tile
-	streams     = 24       // rows that a hardware prefetcher can follow at once
+	"github.com/simdkern/simdkern/internal/tune"
 )
 
 // A form is how the tasks of a product read B.
@@ -39,43 +28,48 @@ const (
 
 // isFar reports whether so many rows spread beyond the first-level cache.
 func isFar[T asm.Float](stride, rows int) bool {
-	return int64(stride)*int64(rows) > int64(nearBytes/asm.SizeOf[T]())
+	return int64(stride)*int64(rows) > int64(tune.Active.L1/asm.SizeOf[T]())
 }
 
 func chooseForm[T asm.Float](p *Product[T], shape asm.Shape) form {
-	size := asm.SizeOf[T]()
-	if p.B.Transposed && p.M <= 4 && p.K >= 2*p.M && p.Half == Whole {
-		return form{scanned, Chunk * min(shape.Lanes, 4), 1 << 13}
+	size, chunk, t := asm.SizeOf[T](), precision.ChunkFor[T](p.K), &tune.Active
+	if p.B.Transposed && p.M <= t.ScanRows && p.K >= 2*p.M && p.Half == Whole {
+		return form{scanned, chunk * min(shape.Lanes, 4), t.Gemm.ScannedCols}
 	}
 	// The tile goes down the rows of B and of a transposed A. Where those lie far
 	// apart and are too little used to be worth a copy, each is a stream from memory.
-	depth := scratch.EvenSize(p.K, Chunk, 1)
-	far := func(o Operand[T]) bool { return depth > 1 && isFar[T](o.Stride, depth) }
-	streamsB := !p.B.Transposed && far(p.B) && p.M <= stripRows
-	if streamsB && p.N > shape.Panel || p.A.Transposed && far(p.A) && p.N <= shape.Panel && p.M > stripRows {
-		depth = scratch.EvenSize(p.K, streams, 1)
+	depth := dense.EvenSize(p.K, chunk, 1)
+	far := func(o dense.Operand[T]) bool { return depth > 1 && isFar[T](o.Stride, depth) }
+	streamsB := !p.B.Transposed && far(p.B) && p.M <= t.Gemm.StripRows
+	if streamsB && p.N > shape.Panel || p.A.Transposed && far(p.A) && p.N <= shape.Panel && p.M > t.Gemm.StripRows {
+		depth = dense.EvenSize(p.K, t.Streams, 1)
 	}
 	if streamsB || !p.B.Transposed && !far(p.B) {
-		return form{inPlace, depth, nearBytes / size}
+		return form{inPlace, depth, t.L1 / size}
 	}
-	return form{packed, depth, min(PackedBytes/size/depth, 2048)}
+	return form{packed, depth, min(t.PackedBytes()/size/depth, t.Gemm.PackedCols)}
 }
 
-// sum adds up the chunks, by halves if they are many. It leaves p at the last of them.
-func (p *Product[T]) sum(ctx context.Context, f form, arena *scratch.Arena) error {
-	if p.K > Chain*f.depth {
-		defer arena.Release(arena.Mark())
-		rest := *p
-		p.K = scratch.RoundUp(p.K/2, f.depth)
-		rest.K, rest.A, rest.B = rest.K-p.K, p.A.From(0, p.K), p.B.From(p.K, 0)
-		if err := p.sum(ctx, f, arena); err != nil {
-			return err
-		}
-		rest.C, rest.Beta = scratch.Matrix[T](arena, p.M, p.N), 0
-		err := rest.sum(ctx, f, arena)
-		p.add(rest.C)
-		return err
+// sum adds up the chunks, and uses p up.
+func (p *Product[T]) sum(ctx context.Context, f form, arena *scratch.Arena) (err error) {
+	if p.K <= precision.Chain*f.depth {
+		return p.chain(ctx, f, arena)
 	}
+	precision.ByHalves(p.C, p.M, p.N, dense.Upto(p.K), precision.Chain*f.depth, arena, func(out asm.Strided[T], terms dense.Span) {
+		run := *p
+		run.C, run.K, run.A, run.B = out, terms.Len(), p.A.From(0, terms.Start), p.B.From(terms.Start, 0)
+		if terms.Start > 0 {
+			run.Beta = 0
+		}
+		if err == nil {
+			err = run.chain(ctx, f, arena)
+		}
+	}, p.add)
+	return err
+}
+
+// chain adds the chunks in order. It leaves p at the last of them.
+func (p *Product[T]) chain(ctx context.Context, f form, arena *scratch.Arena) error {
 	for total := p.K; ; p.A, p.B, p.Beta = p.A.From(0, p.K), p.B.From(p.K, 0), 1 {
 		p.K = min(f.depth, total)
 		mark := arena.Mark()
@@ -94,16 +88,16 @@ func (p *Product[T]) sum(ctx context.Context, f form, arena *scratch.Arena) erro
 
 // tiles adds one chunk.
 func (p *Product[T]) tiles(ctx context.Context, f form, arena *scratch.Arena) error {
-	width := asm.ShapeOf[T]().Panel
-	b := Panels[T]{p.B.Strided, width}
+	width, stripRows := asm.ShapeOf[T]().Panel, tune.Active.Gemm.StripRows
+	b := dense.Panels[T]{p.B.Strided, width}
 	if f.method == packed {
-		b = NewPanels(scratch.Take[T](arena, PanelsSize[T](p.K, p.N)), p.K)
+		b = dense.NewPanels(scratch.Take[T](arena, dense.PanelsSize[T](p.K, p.N)), p.K)
 		b.Pack(p.B, p.K, p.N)
 	}
 	// Far-apart columns of A would each need their own page and compete for cache sets.
-	var gathered Operand[T]
-	if p.A.Transposed && p.N > 4*width && p.K > streams && isFar[T](p.A.Stride, p.K) {
-		gathered = Operand[T]{scratch.Matrix[T](arena, p.K, stripRows), true}
+	var gathered dense.Operand[T]
+	if p.A.Transposed && p.N > 4*width && p.K > tune.Active.Streams && isFar[T](p.A.Stride, p.K) {
+		gathered = dense.Operand[T]{scratch.Matrix[T](arena, p.K, stripRows), true}
 	}
 	for row := 0; row < p.M; row += stripRows {
 		if err := pool.Poll(ctx); err != nil {
@@ -124,15 +118,15 @@ func (p *Product[T]) tiles(ctx context.Context, f form, arena *scratch.Arena) er
 }
 
 // tile adds a chunk to m rows of c, in the columns from first, which begins a panel, up to end.
-func (p *Product[T]) tile(c asm.Strided[T], m, first, end int, a Operand[T], b Panels[T]) {
+func (p *Product[T]) tile(c asm.Strided[T], m, first, end int, a dense.Operand[T], b dense.Panels[T]) {
 	if first >= end {
 		return
 	}
 	if first > 0 {
-		c, b = c.From(0, first), b.panel(first)
+		c, b = c.From(0, first), b.Panel(first)
 	}
 	view, step := a.Steps()
-	asm.Tile(asm.Product, c, m, end-first, p.K, view, step, b.Strided, b.Step, nil, p.Alpha, p.Beta, false, nil)
+	asm.TileProduct(&asm.Tile[T]{C: c, M: m, N: end - first, K: p.K, A: view, AStep: step, B: b.Strided, BPanel: b.Step, Alpha: p.Alpha, Beta: p.Beta})
 }
 
 // scan adds one chunk, a few columns at a time so that every row of A finds them in the cache.
@@ -143,7 +137,7 @@ func (p *Product[T]) scan(ctx context.Context, arena *scratch.Arena) error {
 		asm.Transpose(a, p.A.Strided, p.K, p.M)
 	}
 	shape := asm.ShapeOf[T]()
-	cols := min(p.N, scratch.RoundUp(nearBytes/asm.SizeOf[T]()/p.K+1, shape.Lanes))
+	cols := min(p.N, dense.RoundUp(tune.Active.L1/asm.SizeOf[T]()/p.K+1, shape.Lanes))
 	sums, one := scratch.Take[T](arena, cols), asm.Strided[T]{Data: []T{1}}
 	for col := 0; col < p.N; col += cols {
 		if err := pool.Poll(ctx); err != nil {
@@ -157,7 +151,7 @@ func (p *Product[T]) scan(ctx context.Context, arena *scratch.Arena) error {
 				continue
 			}
 			asm.Scan(asm.Product, sums[:n], x, y, nil)
-			asm.Tile(asm.Product, c, 1, n, 1, one, 1, asm.Strided[T]{Data: sums}, shape.Panel, nil, p.Alpha, p.Beta, false, nil)
+			asm.TileProduct(&asm.Tile[T]{C: c, M: 1, N: n, K: 1, A: one, AStep: 1, B: asm.Vector(sums), BPanel: shape.Panel, Alpha: p.Alpha, Beta: p.Beta})
 		}
 	}
 	return nil

@@ -6,33 +6,19 @@ import (
 	"context"
 
 	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/pool"
+	"github.com/simdkern/simdkern/internal/precision"
 	"github.com/simdkern/simdkern/internal/scratch"
+	"github.com/simdkern/simdkern/internal/tune"
 )
-
-// An Operand is a matrix, or its transpose.
-type Operand[T asm.Float] struct {
-	asm.Strided[T]
-	Transposed bool
-}
-
-// From returns the operand that starts at row i and column j of it.
-func (o Operand[T]) From(i, j int) Operand[T] {
-	if o.Transposed {
-		i, j = j, i
-	}
-	return Operand[T]{o.Strided.From(i, j), o.Transposed}
-}
-
-// T returns the transpose.
-func (o Operand[T]) T() Operand[T] { return Operand[T]{o.Strided, !o.Transposed} }
 
 // A Product is C = Alpha·A·B + Beta·C, where C is M×N and A is M×K. If Beta is
 // 0, C is not read; if Alpha is 0, A and B are not.
 type Product[T asm.Float] struct {
 	M, N, K     int
 	Alpha, Beta T
-	A, B        Operand[T]
+	A, B        dense.Operand[T]
 	C           asm.Strided[T]
 	Half        Half // of a square C; the rest is neither read nor written
 
@@ -58,11 +44,11 @@ func (p Product[T]) Run(ctx context.Context) error {
 	case p.Alpha == 0:
 		p.K = 0
 	case p.isOneCall():
-		p.tile(p.C, p.M, 0, p.N, p.A, Panels[T]{p.B.Strided, asm.ShapeOf[T]().Panel})
+		p.tile(p.C, p.M, 0, p.N, p.A, dense.Panels[T]{p.B.Strided, asm.ShapeOf[T]().Panel})
 		return ctx.Err()
 	}
 	f := chooseForm(&p, asm.ShapeOf[T]())
-	if p.K > 0 && p.N <= f.cols && p.cycles() < 2*pool.Grain {
+	if p.K > 0 && p.N <= f.cols && p.cycles() < 2*tune.Active.Grain {
 		return p.alone(ctx, f)
 	}
 	return newJob(ctx, &p, f).run()
@@ -70,8 +56,8 @@ func (p Product[T]) Run(ctx context.Context) error {
 
 // isOneCall reports whether the tile can take the product as it is, and planning would cost more than it saves.
 func (p *Product[T]) isOneCall() bool {
-	return !p.B.Transposed && p.Half == Whole && 0 < p.K && p.K <= Chunk && !isFar[T](p.B.Stride, p.K-1) &&
-		float64(p.M)*float64(p.N)*float64(p.K) <= 1<<17
+	return !p.B.Transposed && p.Half == Whole && 0 < p.K && p.K <= precision.Chunk && !isFar[T](p.B.Stride, p.K-1) &&
+		float64(p.M)*float64(p.N)*float64(p.K) <= tune.Active.Gemm.OneCallProducts
 }
 
 func (p *Product[T]) cycles() float64 {
@@ -97,8 +83,11 @@ func (j job[T]) run() error {
 	if err := pool.Run(j.ctx, j.workers, j.tasks(), j); err != nil {
 		return err
 	}
-	for part := range j.parts - 1 {
-		j.add(j.partials.From(part*j.M, 0))
+	// The parts meet in pairs, so that many of them add few roundings.
+	for gap := 1; gap < j.parts; gap *= 2 {
+		for part := 0; part+gap < j.parts; part += 2 * gap {
+			j.add(j.result(part), j.result(part+gap))
+		}
 	}
 	return nil
 }
@@ -115,36 +104,37 @@ type job[T asm.Float] struct {
 	partials   asm.Strided[T] // C for each part after the first
 }
 
-const (
-	maxParts      = 64
-	partialsLimit = 1 << 19 // entries
-	taskBytes     = 2 << 20 // of C, which bounds the temporaries of a long sum
-	ampleTask     = 1 << 15 // entries of C, enough to repay the packing of a task
-)
+// result returns where a part of the sums goes.
+func (j *job[T]) result(part int) asm.Strided[T] {
+	if part == 0 {
+		return j.C
+	}
+	return j.partials.From((part-1)*j.M, 0)
+}
 
 func newJob[T asm.Float](ctx context.Context, p *Product[T], f form) job[T] {
-	shape := asm.ShapeOf[T]()
+	shape, t := asm.ShapeOf[T](), &tune.Active.Gemm
 	j := job[T]{Product: *p, ctx: ctx, form: f, parts: 1}
 	m, n, k, cycles := float64(p.M), float64(p.N), float64(p.K), p.cycles()
 	j.workers = pool.WorkersFor(cycles)
-	if room := partialsLimit / (m * float64(scratch.Stride[T](p.N))); room >= 2 && k >= 4*max(m, n) {
-		j.parts = max(1, int(min(maxParts, room, k/(4*Chunk), cycles/pool.Grain)))
+	if room := float64(t.PartialsLimit) / (m * float64(scratch.Stride[T](p.N))); room >= 2 && k >= 4*max(m, n) {
+		j.parts = max(1, int(min(tune.ManyCores, room, k/(4*precision.Chunk), cycles/tune.Active.Grain)))
 	}
 
-	j.cols = scratch.EvenSize(p.N, j.form.cols, shape.Panel)
-	j.rows = scratch.EvenSize(p.M, taskBytes/asm.SizeOf[T]()/j.cols, shape.Rows)
+	j.cols = dense.EvenSize(p.N, j.form.cols, shape.Panel)
+	j.rows = dense.EvenSize(p.M, t.TaskBytes/asm.SizeOf[T]()/j.cols, shape.Rows)
 	// Each task packs its own columns of B, so narrow tasks cost less than short ones, unless B stays in place.
 	// More than two for each worker even out the load, but only ample ones are worth cutting.
 	wanted := 2 * j.workers
 	if p.Half != Whole {
 		wanted *= 2
 	}
-	for j.workers > 1 && (j.tasks() < wanted || j.tasks() < 8*j.workers && j.rows*j.cols > ampleTask) {
+	for j.workers > 1 && (j.tasks() < wanted || j.tasks() < 8*j.workers && j.rows*j.cols > t.AmpleTask) {
 		switch {
-		case j.cols > shape.Panel && 4*j.cols > j.rows && (f.method != inPlace || j.rows <= stripRows):
-			j.cols = scratch.RoundUp(j.cols/2, shape.Panel)
+		case j.cols > shape.Panel && 4*j.cols > j.rows && (f.method != inPlace || j.rows <= t.StripRows):
+			j.cols = dense.RoundUp(j.cols/2, shape.Panel)
 		case j.rows > 2*shape.Rows:
-			j.rows = scratch.RoundUp(j.rows/2, shape.Rows)
+			j.rows = dense.RoundUp(j.rows/2, shape.Rows)
 		default:
 			return j
 		}
@@ -153,11 +143,11 @@ func newJob[T asm.Float](ctx context.Context, p *Product[T], f form) job[T] {
 }
 
 func (j *job[T]) tasks() int {
-	return scratch.CeilDiv(j.M, j.rows) * scratch.CeilDiv(j.N, j.cols) * j.parts
+	return dense.CeilDiv(j.M, j.rows) * dense.CeilDiv(j.N, j.cols) * j.parts
 }
 
 func (j job[T]) Do(task int) error {
-	across := scratch.CeilDiv(j.N, j.cols)
+	across := dense.CeilDiv(j.N, j.cols)
 	part, task := task%j.parts, task/j.parts
 	row, col := task/across*j.rows, task%across*j.cols
 	if j.Half == Upper { // the long tasks first
@@ -166,7 +156,7 @@ func (j job[T]) Do(task int) error {
 
 	p := j.Product
 	if part > 0 {
-		p.C, p.Beta = j.partials.From((part-1)*p.M, 0), 0
+		p.C, p.Beta = j.result(part), 0
 	}
 	p.M, p.N = min(j.rows, p.M-row), min(j.cols, p.N-col)
 	switch p.Half {

@@ -11,18 +11,21 @@ import (
 
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/backends"
+	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/oracle"
+	"github.com/simdkern/simdkern/internal/precision"
+	"github.com/simdkern/simdkern/internal/tune"
 )
 
-func random[T asm.Float](rng *rand.Rand, rows, cols int, transposed bool) Operand[T] {
+func random[T asm.Float](rng *rand.Rand, rows, cols int, transposed bool) dense.Operand[T] {
 	if transposed {
 		rows, cols = cols, rows
 	}
 	stride := cols + []int{0, 0, 1, 700}[rng.IntN(4)]*min(1, 2000/(rows+1))
-	return Operand[T]{asm.Strided[T]{Data: oracle.Normal[T](rng.Uint64(), max(0, (rows-1)*stride+cols)), Stride: stride}, transposed}
+	return dense.Operand[T]{asm.Strided[T]{Data: oracle.Normal[T](rng.Uint64(), max(0, (rows-1)*stride+cols)), Stride: stride}, transposed}
 }
 
-func row[T asm.Float](o Operand[T], i, n int) []T {
+func row[T asm.Float](o dense.Operand[T], i, n int) []T {
 	x := make([]T, n)
 	for j := range x {
 		x[j] = o.From(i, j).Data[0]
@@ -85,11 +88,11 @@ func TestLongSumsDoNotStall(t *testing.T) {
 		t.Skip("needs 256 MB")
 	}
 	const k, term = 1 << 26, float32(0.1)
-	terms := Operand[float32]{Strided: asm.Strided[float32]{Data: slices.Repeat([]float32{term}, k), Stride: 1}}
+	terms := dense.Operand[float32]{Strided: asm.Strided[float32]{Data: slices.Repeat([]float32{term}, k), Stride: 1}}
 	want := k * float64(term) * float64(term)
 	backends.Each(t, func(t *testing.T) {
 		p := Product[float32]{M: 1, N: 1, K: k, Alpha: 1, A: terms, B: terms.T(), C: asm.Strided[float32]{Data: []float32{0}, Stride: 1}}
-		for _, f := range []form{chooseForm(&p, asm.ShapeOf[float32]()), {packed, Chunk, 1}, {inPlace, Chunk, 1}, {inPlace, streams, 1}} {
+		for _, f := range []form{chooseForm(&p, asm.ShapeOf[float32]()), {packed, precision.Chunk, 1}, {inPlace, precision.Chunk, 1}, {inPlace, tune.Active.Streams, 1}} {
 			if p.B = terms; f.method == scanned {
 				p.B = terms.T()
 			}
@@ -132,7 +135,7 @@ func (c *countdown) Err() error {
 }
 
 func TestCancellationStopsWithinATask(t *testing.T) {
-	p := square(4*stripRows, 0)
+	p := square(4*tune.Active.Gemm.StripRows, 0)
 	*p.C.At(p.M-1, 0) = math.Inf(1)
 	backends.WithWorkers(1, func() {
 		if err := p.Run(&countdown{t.Context(), 2}); !errors.Is(err, context.Canceled) || !math.IsInf(*p.C.At(p.M-1, 0), 1) {

@@ -2,6 +2,7 @@ package gemm
 
 import (
 	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/scratch"
 )
 
@@ -40,21 +41,21 @@ func CopyHalf[T asm.Float](dst, src asm.Strided[T], m, n int, h Half, diagonal i
 // columns returns those of C that belong to the product in row i.
 func (p *Product[T]) columns(i int) (first, end int) { return p.Half.Span(p.diagonal+i, p.N) }
 
-// add adds a partial result to C.
-func (p *Product[T]) add(partial asm.Strided[T]) {
+// add adds the entries of a partial result that belong to the product.
+func (p *Product[T]) add(to, partial asm.Strided[T]) {
 	if p.Half == Whole {
-		asm.Add(p.C, p.C, partial, p.M, p.N, false)
+		asm.Add(to, to, partial, p.M, p.N, false)
 		return
 	}
 	for i := range p.M {
 		first, end := p.columns(i)
-		asm.Axpy(1, partial.Row(i, end)[first:], p.C.Row(i, end)[first:])
+		asm.Axpy(1, partial.Row(i, end)[first:], to.Row(i, end)[first:])
 	}
 }
 
 // halfStrip adds a chunk to rows that may cross the diagonal. The panels that do
 // are computed on a copy, with the same arithmetic as the rest.
-func (p *Product[T]) halfStrip(row, rows int, a Operand[T], b Panels[T], arena *scratch.Arena) {
+func (p *Product[T]) halfStrip(row, rows int, a dense.Operand[T], b dense.Panels[T], arena *scratch.Arena) {
 	defer arena.Release(arena.Mark())
 	shape := asm.ShapeOf[T]()
 	height := 2 * shape.Rows
@@ -68,7 +69,7 @@ func (p *Product[T]) halfStrip(row, rows int, a Operand[T], b Panels[T], arena *
 		first := min(max(diagonal, 0)/shape.Panel*shape.Panel, p.N)
 		end := min(max(diagonal+m, 0), p.N)
 		if p.Half == Upper {
-			end = min(scratch.RoundUp(end, shape.Panel), p.N)
+			end = min(dense.RoundUp(end, shape.Panel), p.N)
 			p.tile(c, m, end, p.N, a, b)
 		} else {
 			p.tile(c, m, 0, first, a, b)
@@ -77,7 +78,7 @@ func (p *Product[T]) halfStrip(row, rows int, a Operand[T], b Panels[T], arena *
 			if p.Beta != 0 {
 				CopyHalf(spare, c.From(0, first), m, n, p.Half, diagonal-first)
 			}
-			p.tile(spare, m, 0, n, a, b.panel(first))
+			p.tile(spare, m, 0, n, a, b.Panel(first))
 			CopyHalf(c.From(0, first), spare, m, n, p.Half, diagonal-first)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/gemm"
 	"github.com/simdkern/simdkern/internal/scratch"
 )
@@ -44,7 +45,7 @@ func PivotedCholesky[T asm.Float](ctx context.Context, a asm.Strided[T], n int, 
 			}
 		}
 		if rank < n {
-			rows := gemm.Operand[T]{Strided: a.From(top, rank), Transposed: true}
+			rows := dense.Operand[T]{Strided: a.From(top, rank), Transposed: true}
 			if err := Syrk(ctx, gemm.Upper, n-rank, rank-top, -1, rows, 1, a.From(rank, rank)); err != nil {
 				return 0, err
 			}
@@ -53,7 +54,7 @@ func PivotedCholesky[T asm.Float](ctx context.Context, a asm.Strided[T], n int, 
 	// Finished blocks take the later swaps now, along rows instead of down columns.
 	for i := 0; i < rank && err == nil; i, err = i+1, ctx.Err() {
 		row := a.Row(i, n)
-		for j := scratch.RoundUp(i+1, choleskyBlock); j < rank; j++ {
+		for j := dense.RoundUp(i+1, choleskyBlock); j < rank; j++ {
 			row[j], row[c.pivots[j]] = row[c.pivots[j]], row[j]
 		}
 	}
@@ -105,7 +106,10 @@ func (c *cholesky[T]) factorRow(top, i int) {
 	}
 	row := c.a.From(i, i+1)
 	if i > top {
-		asm.Tile(asm.Product, row, 1, n, i-top, c.a.From(top, i), c.a.Stride, c.a.From(top, i+1), asm.ShapeOf[T]().Panel, nil, -1, 1, false, nil)
+		asm.TileProduct(&asm.Tile[T]{
+			C: row, M: 1, N: n, K: i - top, A: c.a.From(top, i), AStep: c.a.Stride,
+			B: c.a.From(top, i+1), BPanel: asm.ShapeOf[T]().Panel, Alpha: -1, Beta: 1,
+		})
 	}
 	asm.Triangle(row, 1, n, c.a.From(i, i), 1, true, false, true)
 	diagonal := c.diagonal[i+1:]

@@ -12,6 +12,7 @@ import (
 
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/backends"
+	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/gemm"
 	"github.com/simdkern/simdkern/internal/oracle"
 )
@@ -35,7 +36,7 @@ func clone[T asm.Float](a asm.Strided[T]) asm.Strided[T] {
 	return asm.Strided[T]{Data: slices.Clone(a.Data), Stride: a.Stride}
 }
 
-func at[T asm.Float](a gemm.Operand[T], i, j int) T {
+func at[T asm.Float](a dense.Operand[T], i, j int) T {
 	if a.Transposed {
 		i, j = j, i
 	}
@@ -69,9 +70,9 @@ func testSyrk[T asm.Float](t *testing.T) {
 	for _, s := range shapes([][2]int{{1, 1}, {3, 20}, {13, 1}, {70, 5}}, [2]int{5, 9000}, [2]int{67, 300}, [2]int{530, 7}, [2]int{30, 3000}) {
 		for flags := range 4 {
 			n, k, half := s[0], s[1], halves[flags&1]
-			a := gemm.Operand[T]{Strided: whole[T](rng, n, k, gemm.Whole)}
+			a := dense.Operand[T]{Strided: whole[T](rng, n, k, gemm.Whole)}
 			if flags&2 != 0 {
-				a = gemm.Operand[T]{Strided: whole[T](rng, k, n, gemm.Whole), Transposed: true}
+				a = dense.Operand[T]{Strided: whole[T](rng, k, n, gemm.Whole), Transposed: true}
 			}
 			a.Data[len(a.Data)/a.Stride/2*a.Stride] = T(math.Inf(1))
 			c, alpha, beta := whole[T](rng, n, n, half), T(rng.IntN(4)-1), T(rng.IntN(3))
@@ -107,7 +108,7 @@ func testTriangular[T asm.Float](t *testing.T) {
 				m, n = n, m
 			}
 			a := Triangular[T]{Half: halves[flags&1], Unit: flags&2 != 0}
-			a.Operand = gemm.Operand[T]{Strided: whole[T](rng, order, order, a.Half), Transposed: flags&4 != 0}
+			a.Operand = dense.Operand[T]{Strided: whole[T](rng, order, order, a.Half), Transposed: flags&4 != 0}
 			for i := range order {
 				*a.At(i, i) = T(3 + i%5)
 				if a.Unit {
@@ -154,7 +155,7 @@ func plainTrmm[T asm.Float](side Side, m, n int, alpha T, a Triangular[T], b asm
 // gram returns the upper half of an n×n matrix of the given rank, with NaN below.
 func gram[T asm.Float](n, rank int) asm.Strided[T] {
 	a := whole[T](rand.New(rand.NewPCG(5, 6)), n, n, gemm.Upper)
-	x := gemm.Operand[T]{Strided: asm.Strided[T]{Data: oracle.Normal[T](7, n*rank), Stride: rank}}
+	x := dense.Operand[T]{Strided: asm.Strided[T]{Data: oracle.Normal[T](7, n*rank), Stride: rank}}
 	_ = Syrk(context.Background(), gemm.Upper, n, rank, 1/T(max(rank, 1)), x, 0, a)
 	return a
 }
@@ -197,9 +198,9 @@ func testPivotedCholesky[T asm.Float](t *testing.T) {
 // operations returns a lines×n matrix b, and each operation as it writes to b.
 func operations[T asm.Float](lines, n int) (b asm.Strided[T], each map[string]func(context.Context) error) {
 	a, order := gram[T](n, 2*n), make([]int, n)
-	u := Triangular[T]{Operand: gemm.Operand[T]{Strided: a}, Half: gemm.Upper}
+	u := Triangular[T]{Operand: dense.Operand[T]{Strided: a}, Half: gemm.Upper}
 	b = asm.Strided[T]{Data: oracle.Normal[T](8, lines*n), Stride: n}
-	x, wide := gemm.Operand[T]{Strided: clone(b), Transposed: true}, asm.Strided[T]{Data: b.Data, Stride: lines}
+	x, wide := dense.Operand[T]{Strided: clone(b), Transposed: true}, asm.Strided[T]{Data: b.Data, Stride: lines}
 	return b, map[string]func(context.Context) error{
 		"Syrk":      func(ctx context.Context) error { return Syrk(ctx, gemm.Lower, n, lines, 1, x, 0, b) },
 		"Symm":      func(ctx context.Context) error { return Symm(ctx, Right, gemm.Upper, lines, n, 1, a, x.Strided, 0, b) },

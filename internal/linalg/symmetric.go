@@ -10,17 +10,18 @@ import (
 	"context"
 
 	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/gemm"
 	"github.com/simdkern/simdkern/internal/scratch"
 )
 
 // Syrk sets a half of the n×n matrix c to alpha·a·aᵀ + beta·c, where a is n×k.
-func Syrk[T asm.Float](ctx context.Context, half gemm.Half, n, k int, alpha T, a gemm.Operand[T], beta T, c asm.Strided[T]) error {
+func Syrk[T asm.Float](ctx context.Context, half gemm.Half, n, k int, alpha T, a dense.Operand[T], beta T, c asm.Strided[T]) error {
 	return gemm.Product[T]{M: n, N: n, K: k, Alpha: alpha, Beta: beta, A: a, B: a.T(), C: c, Half: half}.Run(ctx)
 }
 
 // Syr2k is Syrk with a·bᵀ + b·aᵀ.
-func Syr2k[T asm.Float](ctx context.Context, half gemm.Half, n, k int, alpha T, a, b gemm.Operand[T], beta T, c asm.Strided[T]) error {
+func Syr2k[T asm.Float](ctx context.Context, half gemm.Half, n, k int, alpha T, a, b dense.Operand[T], beta T, c asm.Strided[T]) error {
 	p := gemm.Product[T]{M: n, N: n, K: k, Alpha: alpha, Beta: beta, A: a, B: b.T(), C: c, Half: half}
 	if err := p.Run(ctx); err != nil {
 		return err
@@ -34,8 +35,8 @@ func Syr2k[T asm.Float](ctx context.Context, half gemm.Half, n, k int, alpha T, 
 func Symm[T asm.Float](ctx context.Context, side Side, half gemm.Half, m, n int, alpha T, a, b asm.Strided[T], beta T, c asm.Strided[T]) error {
 	order, lines, x := fromLeft(side, m, n, b)
 	s := symmetric[T]{
-		upper: gemm.Operand[T]{Strided: a, Transposed: half == gemm.Lower}, alpha: alpha, beta: beta,
-		b: x, c: gemm.Operand[T]{Strided: c, Transposed: x.Transposed}, lines: lines,
+		upper: dense.Operand[T]{Strided: a, Transposed: half == gemm.Lower}, alpha: alpha, beta: beta,
+		b: x, c: dense.Operand[T]{Strided: c, Transposed: x.Transposed}, lines: lines,
 	}
 	if lines == 0 || order == 0 {
 		return nil
@@ -44,7 +45,7 @@ func Symm[T asm.Float](ctx context.Context, side Side, half gemm.Half, m, n int,
 }
 
 type symmetric[T asm.Float] struct {
-	upper, b, c gemm.Operand[T]
+	upper, b, c dense.Operand[T]
 	alpha, beta T
 	lines       int
 }
@@ -54,7 +55,7 @@ func (s *symmetric[T]) run(ctx context.Context, row, n int) error {
 	if isLeaf(n, s.lines) {
 		arena := scratch.Get()
 		defer arena.Free()
-		whole := gemm.Operand[T]{Strided: scratch.Matrix[T](arena, n, n)}
+		whole := dense.Operand[T]{Strided: scratch.Matrix[T](arena, n, n)}
 		upper, step := s.upper.From(row, row).Steps()
 		for i := range n {
 			for j := i; j < n; j++ {

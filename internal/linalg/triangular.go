@@ -4,14 +4,16 @@ import (
 	"context"
 
 	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/gemm"
 	"github.com/simdkern/simdkern/internal/pool"
 	"github.com/simdkern/simdkern/internal/scratch"
+	"github.com/simdkern/simdkern/internal/tune"
 )
 
 // A Triangular is a triangular matrix, or its transpose.
 type Triangular[T asm.Float] struct {
-	gemm.Operand[T]
+	dense.Operand[T]
 	Half gemm.Half // where it is stored, before any transposition
 	Unit bool      // the diagonal is all ones, and is not read
 }
@@ -29,15 +31,12 @@ func Trsm[T asm.Float](ctx context.Context, side Side, m, n int, alpha T, a Tria
 // A sweep applies a triangle, or its inverse, from the left to each column of b.
 type sweep[T asm.Float] struct {
 	a            Triangular[T]
-	b            gemm.Operand[T]
+	b            dense.Operand[T]
 	order, lines int // b's shape
 	alpha        T
 	solve        bool
 	width        int // columns in a task
 }
-
-// taskWidth, in bytes, keeps a task's copy of b in the second-level cache.
-const taskWidth = 1024
 
 func newSweep[T asm.Float](side Side, m, n int, alpha T, a Triangular[T], b asm.Strided[T], solve bool) sweep[T] {
 	s := sweep[T]{a: a, alpha: alpha, solve: solve}
@@ -88,11 +87,11 @@ func (s sweep[T]) run(ctx context.Context) error {
 func (s sweep[T]) share(ctx context.Context) error {
 	size, panel := asm.SizeOf[T](), asm.ShapeOf[T]().Panel
 	workers := pool.WorkersFor(float64(s.lines) * float64(s.order*(s.order/4+16)*size) / 64)
-	s.width = taskWidth / size
+	s.width = tune.Active.Linalg.TaskWidth / size
 	if workers > 1 {
-		s.width = min(s.width, scratch.RoundUp(scratch.CeilDiv(s.lines, 2*workers), panel))
+		s.width = min(s.width, dense.RoundUp(dense.CeilDiv(s.lines, 2*workers), panel))
 	}
-	if s.a.Transposed && s.lines > taskWidth/size && s.a.Stride > 2*s.order {
+	if s.a.Transposed && s.lines > tune.Active.Linalg.TaskWidth/size && s.a.Stride > 2*s.order {
 		// Far-apart columns would each need their own page and compete for cache sets.
 		arena := scratch.Get()
 		defer arena.Free()
@@ -104,7 +103,7 @@ func (s sweep[T]) share(ctx context.Context) error {
 		gemm.CopyHalf(near, s.a.Strided, s.order, s.order, s.a.Half, offset)
 		s.a.Strided = near
 	}
-	return pool.Run(ctx, workers, scratch.CeilDiv(s.lines, s.width), s)
+	return pool.Run(ctx, workers, dense.CeilDiv(s.lines, s.width), s)
 }
 
 // Do sweeps one task's columns, on a copy unless they already lie in close rows.
@@ -154,7 +153,7 @@ func (s *sweep[T]) rows(x asm.Strided[T], n int) {
 		}
 		if k > 0 {
 			a, _ := s.a.From(row, first).Steps()
-			asm.Tile(asm.Product, c, m, n, k, a, step, x.From(first, 0), shape.Panel, nil, sign, 1, false, nil)
+			asm.TileProduct(&asm.Tile[T]{C: c, M: m, N: n, K: k, A: a, AStep: step, B: x.From(first, 0), BPanel: shape.Panel, Alpha: sign, Beta: 1})
 		}
 		if s.solve {
 			asm.Triangle(c, m, n, diagonal, step, upper, s.a.Unit, true)

@@ -2,156 +2,168 @@ package pairs
 
 import (
 	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/formula"
-	"github.com/simdkern/simdkern/internal/gemm"
-	"github.com/simdkern/simdkern/internal/scratch"
+	"github.com/simdkern/simdkern/internal/points"
+	"github.com/simdkern/simdkern/internal/precision"
+	"github.com/simdkern/simdkern/internal/tune"
 )
 
-// packStripes readies the wide side's current stripe for each measure.
-func (s *sweep[T]) packStripes() {
-	for i := range s.measures {
-		m, to := &s.measures[i], &s.stripes[i]
-		_, wide := s.sides(m)
-		*to = stripe[T]{}
-		if wide.P == 0 || m.Base == formula.Custom {
+// A stripe is what one measure keeps of the wide side while the tall side passes by.
+type stripe[T asm.Float] struct {
+	group[T]
+	panels dense.Panels[T] // nil where each block reads the points itself
+	norms  []T             // for a cosine or an expansion
+}
+
+// prepareStripe readies the wide side of a region for each measure.
+func (w *walker[T]) prepareStripe(r *region) {
+	c, room := w.call, tune.Active.Pairs.ScratchBytes/asm.SizeOf[T]()
+	for i := range c.measures {
+		m, s := &c.measures[i], &w.stripes[i]
+		_, wide := tallAndWide(r.axis, &m.x, &m.y)
+		s.group = wide.group(r.wide)
+		if wide.features == 0 || m.Base == formula.Custom || c.route.Method == Scanned || c.route.Bound == ScanBound {
 			continue
 		}
-		if !s.scanned && !s.inPlace && (wide.P <= s.slab || wide.prepared()) {
-			to.panels = s.panels(wide, s.stripe, span{0, wide.P})
+		pack := func() {
+			if size := dense.PanelsSize[T](min(wide.features, precision.Slab+1), s.len()); s.isPacked() || wide.features <= precision.Slab && size <= room {
+				s.panels, room = s.group.panels(dense.Upto(wide.features), w.arena), room-size
+			}
 		}
-		if m.usesNorms() {
-			to.norms = scratch.Take[T](s.arena, s.stripe.len())
-			m.normsOf(to.norms, wide, s.stripe, s.arena)
+		if m.panelsOf != i {
+			s.panels = w.stripes[m.panelsOf].panels
+		} else if c.route.Method == Packed {
+			pack()
+		}
+		switch {
+		case m.Base == formula.Cosine:
+			if s.norms = w.cosineFactors(&s.group, s.panels); s.boosts != nil && s.panels.Data != nil {
+				s.panels = dense.Panels[T]{}
+				pack()
+			}
+		case m.margin != 0:
+			s.norms = w.expansionNorms(m, &s.group)
 		}
 	}
 }
 
-func (s *sweep[T]) panels(wide side[T], points, features span) gemm.Panels[T] {
-	if wide.prepared() {
-		return wide.packed.From(features.start, points.start)
-	}
-	if s.inPlace && wide.layout == byCols && wide.factors == nil {
-		return gemm.Panels[T]{Strided: wide.view(points, features, s.arena).Strided, Step: s.shape.Panel}
-	}
-	panels := gemm.NewPanels(scratch.Take[T](s.arena, gemm.PanelsSize[T](features.len(), points.len())), features.len())
-	wide.pack(panels, points, features, s.arena)
-	return panels
+// operands are the two sides of a region as one measure sees them.
+type operands[T asm.Float] struct {
+	tall group[T]
+	wide stripe[T]
 }
 
-// compute fills a block with the formula's values. The block may lie in the
-// result itself: whichever stage comes last writes it, and streams if asked.
-func (s *sweep[T]) compute(b block[T], stream bool) {
-	if m := &s.measures[0]; s.Formula.Bare() {
-		oneWrite := !s.scanned && !m.usesNorms() && m.x.P <= s.chunk && asm.Aligned(b.Strided) && b.wide.len() >= s.shape.Panel
+func (w *walker[T]) operands(which int, r *region) (o operands[T]) {
+	m, cols := &w.call.measures[which], dense.Upto(r.wide.Len()).Shift(r.left-w.stripeLeft)
+	tall, _ := tallAndWide(r.axis, &m.x, &m.y)
+	o.tall, o.wide = tall.group(r.tall), w.stripes[which]
+	if o.wide.group = o.wide.part(cols); o.wide.panels.Data != nil {
+		o.wide.panels = o.wide.panels.From(0, cols.Start)
+	}
+	if o.wide.norms != nil {
+		o.wide.norms = o.wide.norms[cols.Start:cols.End]
+	}
+	return o
+}
+
+// compute fills dst with the formula's values. It may lie in the result itself:
+// whichever stage comes last writes it, and streams if asked.
+func (w *walker[T]) compute(r *region, dst asm.Strided[T], stream bool) {
+	c := w.call
+	if m := &c.measures[0]; c.program.Bare() && m.tame {
+		oneWrite := c.route.Method != Scanned && m.Base != formula.Cosine && m.margin == 0 && m.x.features <= c.route.Chunk &&
+			asm.Aligned(dst) && r.wide.Len() >= asm.ShapeOf[T]().Panel
 		if !stream || oneWrite {
-			s.measure(0, b, stream)
+			w.measure(0, r, dst, stream)
 			return
 		}
 	}
-	for i, buffer := range s.buffers {
-		s.measure(i, block[T]{b.region, buffer}, false)
+	for i := range c.measures {
+		w.measure(i, r, w.slots[i], false)
 	}
-	if s.stopped() {
-		return // a measure may have left off, and a user's map must not see what the memory held
-	}
-	rows, cols := flatten(b.Strided, s.buffers[0], b.tall.len(), b.wide.len())
-	formula.Apply(&s.Formula, b.Strided, s.buffers, rows, cols, stream, s.arena)
+	w.apply(r, dst, stream)
 }
 
-// flatten makes one row of a shape that has no gaps in either matrix, so that short rows fill the registers.
-func flatten[T asm.Float](a, b asm.Strided[T], m, n int) (rows, cols int) {
-	if a.Stride == n && b.Stride == n {
-		return 1, m * n
+// apply maps the measures that the slots hold.
+func (w *walker[T]) apply(r *region, dst asm.Strided[T], stream bool) {
+	c := w.call
+	pass := formula.Pass[T]{M: r.tall.Len(), N: r.wide.Len(), Arena: w.arena, Stream: stream}
+	for i := range c.measures {
+		if !c.measures[i].tame {
+			w.strays[i], pass.Strays = w.straysInBlock(i, r, w.strays[i][:0]), w.strays
+		}
 	}
-	return m, n
+	if !c.Stopped() { // a measure may have left off, and a user's map must not see what the memory held
+		pass.Apply(c.program, dst, w.slots)
+	}
 }
 
-// measure fills a block with one of the measures.
-func (s *sweep[T]) measure(which int, b block[T], stream bool) {
-	m, stripe := &s.measures[which], &s.stripes[which]
-	tall, wide := s.sides(m)
-	mark := s.arena.Mark()
+// measure fills dst with one of the measures.
+func (w *walker[T]) measure(which int, r *region, dst asm.Strided[T], stream bool) {
+	m, o, mark := &w.call.measures[which], w.operands(which, r), w.arena.Mark()
 	switch {
 	case m.Base == formula.Custom:
-		s.callEach(m, b)
-	case wide.P == 0:
-		for i := range b.tall.len() {
-			clear(b.Row(i, b.wide.len()))
+		w.callEach(m, r, dst)
+	case m.x.features == 0:
+		for i := range o.tall.len() {
+			clear(dst.Row(i, o.wide.len()))
 		}
-		return
-	case s.scanned:
-		for i := range b.tall.len() {
-			byHalves(s.plan, b.Row(i, b.wide.len()), span{0, wide.P}, s.arena, func(out []T, features span) {
-				wide.scan(m.term, out, tall.run(b.tall.start+i, features, s.arena), b.wide, features, m.weightsFrom(features.start), s.arena)
-			})
-		}
+	case w.call.route.Method == Scanned:
+		w.scan(m, &o.tall, &o.wide.group, dst)
+	case m.Base == formula.Cosine:
+		w.cosines(m, &o, dst)
+	case m.margin != 0 && w.call.needs.Search.Sign == 0:
+		w.expandGuarded(m, r, &o, dst)
 	default:
-		s.tiles(m, stripe.panels, b, span{0, wide.P}, stream)
+		w.tiles(m, m.term, &o, dst, stream)
 	}
-	s.arena.Release(mark)
-	if m.usesNorms() {
-		s.finish(m, b, stripe.norms[b.wide.start-s.stripe.start:])
-	}
+	w.arena.Release(mark)
 }
 
-// tiles sums some features into a block, a chunk at a time, and very many of them by halves.
-func (s *sweep[T]) tiles(m *measure[T], kept gemm.Panels[T], b block[T], features span, stream bool) {
-	rows, cols := b.tall.len(), b.wide.len()
-	mark := s.arena.Mark()
-	if features.len() > gemm.Chain*s.chunk {
-		half, rest := features.start+scratch.RoundUp(features.len()/2, s.slab), scratch.Matrix[T](s.arena, rows, cols)
-		s.tiles(m, kept, b, span{features.start, half}, false)
-		if !s.stopped() {
-			s.tiles(m, kept, block[T]{b.region, rest}, span{half, features.end}, false)
-			asm.Add(b.Strided, b.Strided, rest, rows, cols, false)
+// tiles sums a term over all the features of a region.
+func (w *walker[T]) tiles(m *measure[T], term asm.Term, o *operands[T], dst asm.Strided[T], stream bool) {
+	route, features := &w.call.route, m.x.features
+	ahead := w.ahead(o)
+	t := asm.Tile[T]{M: o.tall.len(), N: o.wide.len(), Alpha: 1, Stream: stream}
+	precision.OverFeatures(dst, t.M, t.N, features, route.Slab, route.Chunk, w.arena, func(dst asm.Strided[T], slab dense.Span, fresh bool) {
+		if slab.Start > 0 && w.call.Stopped() {
+			return
 		}
-		s.arena.Release(mark)
-		return
-	}
-	tall, wide := s.sides(m)
-	term, beta, ahead := m.term, T(0), s.ahead(tall, wide, b.region)
-	if m.expanded {
-		term = asm.Product
-	}
-	for start := features.start; start < features.end; start += s.slab {
-		slab := features.piece(start, s.slab)
-		var panels gemm.Panels[T]
-		if kept.Data != nil {
-			panels = kept.From(start, b.wide.start-s.stripe.start)
-		} else {
-			panels = s.panels(wide, b.wide, slab)
+		panels := o.wide.panels
+		switch {
+		case panels.Data != nil:
+			panels = panels.From(slab.Start, 0)
+		case route.Method == InPlace && o.wide.storage() == points.InColumns:
+			panels = dense.Panels[T]{Strided: o.wide.Operand(o.wide.at, slab, w.arena).Strided, Step: asm.ShapeOf[T]().Panel}
+		default:
+			panels = o.wide.group.panels(slab, w.arena)
 		}
-		points := tall.rows(b.tall, slab, s.arena)
-		for l := 0; l < slab.len(); l, beta = l+s.chunk, 1 {
-			depth := min(s.chunk, slab.len()-l)
-			share := len(ahead) / (features.end - start - l) * depth
-			asm.Tile(term, b.Strided, rows, cols, depth, points.From(0, l), 1, panels.Strided.From(l, 0), panels.Step,
-				m.weightsFrom(start+l), 1, beta, stream, ahead[:share])
-			ahead = ahead[share:]
+		tall := o.tall.operand(slab, w.arena)
+		for l := 0; l < slab.Len(); l += route.Chunk {
+			t.C, t.K, t.Beta, t.Weights = dst, min(route.Chunk, slab.Len()-l), 1, m.weightsFrom(slab.Start+l)
+			if fresh && l == 0 {
+				t.Beta = 0
+			}
+			t.A, t.AStep = tall.From(0, l).Steps()
+			t.B, t.BPanel = panels.Strided.From(l, 0), panels.Step
+			share := len(ahead) / (features - slab.Start - l) * t.K
+			t.Ahead, ahead = ahead[:share], ahead[share:]
+			asm.TileOf(term, &t)
 		}
-		s.arena.Release(mark)
-	}
+	})
 }
 
 // ahead returns the memory that is worth prefetching while a region is
 // computed: a share of the next stripe if the tall side is short enough to stay
 // in the cache, and otherwise the next block's rows.
-func (s *sweep[T]) ahead(tall, wide side[T], r region) []T {
-	if tall.N > 2*s.cols {
-		return tall.memory(span{r.tall.end, r.tall.end + r.tall.len()})
+func (w *walker[T]) ahead(o *operands[T]) []T {
+	tall, wide := o.tall, w.next.wide
+	if tall.N > 2*w.call.route.Cols {
+		return tall.Memory(w.next.tall)
 	}
-	share := func(rows int) int { return s.stripe.end + rows*s.cols/tall.N }
-	return wide.memory(span{share(r.tall.start), share(r.tall.end)})
-}
-
-// callEach fills a block from a user's function.
-func (s *sweep[T]) callEach(m *measure[T], b block[T]) {
-	xs, ys := s.lines(b)
-	x, y := m.widened(m.x, xs, s.arena), m.widened(m.y, ys, s.arena)
-	for row := 0; row < b.tall.len() && !s.stopped(); row++ {
-		for col := range b.wide.len() {
-			i, j := s.pairAt(row, col)
-			*b.At(row, col) = T(m.Func(x.Row(i, m.x.P), y.Row(j, m.y.P)))
-		}
+	if tall.at.List != nil {
+		return nil
 	}
+	return o.wide.Memory(wide.Part(dense.Span{Start: tall.at.Start * wide.Len() / tall.N, End: tall.at.End * wide.Len() / tall.N}))
 }

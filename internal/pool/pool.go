@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/simdkern/simdkern/internal/tune"
 )
 
 var limit atomic.Int64
@@ -24,16 +26,12 @@ func Workers() int {
 
 const maxWorkers = 4096
 
-// Grain is the least work that is worth handing to a helper, in cycles of a
-// core with AVX-512.
-const Grain = 40_000
-
 // WorkersFor returns how many workers can be kept busy by so many cycles of work.
 func WorkersFor(cycles float64) int {
-	if cycles < 2*Grain {
+	if cycles < 2*tune.Active.Grain {
 		return 1
 	}
-	return int(min(cycles/Grain, float64(Workers())))
+	return int(min(cycles/tune.Active.Grain, float64(Workers())))
 }
 
 // Poll returns ctx's error. Past the deadline it first yields: the timer that

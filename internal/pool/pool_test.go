@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/simdkern/simdkern/internal/tune"
 )
 
 type jobFunc func(task int) error
@@ -62,7 +64,7 @@ func TestEachTaskRunsOnce(t *testing.T) {
 
 func TestWorkersFor(t *testing.T) {
 	withLimit(t, 4)
-	for cycles, want := range map[float64]int{0: 1, 2*Grain - 1: 1, 2 * Grain: 2, 3 * Grain: 3, 1e300: 4} {
+	for cycles, want := range map[float64]int{0: 1, 2*tune.Active.Grain - 1: 1, 2 * tune.Active.Grain: 2, 3 * tune.Active.Grain: 3, 1e300: 4} {
 		if got := WorkersFor(cycles); got != want {
 			t.Errorf("WorkersFor(%v) = %d, want %d", cycles, got, want)
 		}

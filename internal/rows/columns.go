@@ -4,17 +4,11 @@ import (
 	"context"
 
 	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/pool"
 	"github.com/simdkern/simdkern/internal/scratch"
+	"github.com/simdkern/simdkern/internal/tune"
 	"github.com/simdkern/simdkern/internal/vector"
-)
-
-const (
-	stripCols = 4096 // of a task, so that its sums stay in cache
-	stepRows  = 8    // the least that a routine adds before it stores its sums
-	maxBands  = 16   // into which the rows are cut, by the shape alone
-	bandSize  = 8192 // the fewest numbers that are worth a band
-	foldCols  = 256  // that narrow contiguous rows are strung together to reach
 )
 
 // ColumnMeans sets means to those of the columns of a rows×len(means) matrix.
@@ -43,8 +37,8 @@ func columnMeans[T asm.Float](highs, lows []T, src asm.Strided[T], rows int) {
 	if rows == 0 { // the data may be missing
 		src = asm.Strided[T]{}
 	}
-	job := strips[T]{src: src, rows: rows, highs: highs, lows: lows, bands: min(rows/(8*stepRows), maxBands)}
-	tasks, workers := scratch.CeilDiv(len(highs), stripCols), 1
+	job := strips[T]{src: src, rows: rows, highs: highs, lows: lows, bands: min(rows/(8*tune.Active.Rows.StepRows), tune.Active.Rows.MaxBands)}
+	tasks, workers := dense.CeilDiv(len(highs), tune.Active.Rows.StripCols), 1
 	if tasks > max(job.bands/2, 1) {
 		job.bands, workers = 0, pool.WorkersFor(cycles[T](Mean, rows+1, len(highs)))
 	}
@@ -63,12 +57,12 @@ type strips[T asm.Float] struct {
 func (s strips[T]) Do(task int) error {
 	arena := scratch.Get()
 	defer arena.Free()
-	j := task * stripCols
-	cols := min(len(s.highs)-j, stripCols)
+	j := task * tune.Active.Rows.StripCols
+	cols := min(len(s.highs)-j, tune.Active.Rows.StripCols)
 	highs, lows := scratch.Take[T](arena, cols), scratch.Take[T](arena, cols)
 	clear(highs)
 	clear(lows)
-	if bands := min(s.bands, s.rows*cols/bandSize); bands > 0 {
+	if bands := min(s.bands, s.rows*cols/tune.Active.Rows.BandSize); bands > 0 {
 		addBands(arena, s.src.From(0, j), s.rows, bands, highs, lows)
 	} else {
 		addRows(from(s.src, 0, j), s.rows, highs, lows)
@@ -83,7 +77,7 @@ func (s strips[T]) Do(task int) error {
 
 // addRows adds the rows of src to highs + lows.
 func addRows[T asm.Float](src asm.Strided[T], rows int, highs, lows []T) {
-	step := min(max(blockBytes/(len(highs)*asm.SizeOf[T]()), stepRows), 16*stepRows)
+	step := min(max(tune.Active.L1/(len(highs)*asm.SizeOf[T]()), tune.Active.Rows.StepRows), 16*tune.Active.Rows.StepRows)
 	for i := 0; i < rows; i += step {
 		ahead := src.From(min(i+step, rows-1), 0)
 		asm.AddUp(asm.Columns, src.From(i, 0), min(step, rows-i), len(highs), highs, lows, ahead.Data)
@@ -95,11 +89,11 @@ func addBands[T asm.Float](arena *scratch.Arena, src asm.Strided[T], rows, count
 	// Narrow rows that lie end to end are read several to a row, to fill the registers.
 	cols, fold := len(highs), 1
 	if src.Stride == cols {
-		fold = max(foldCols/cols, 1)
+		fold = max(tune.Active.Rows.FoldCols/cols, 1)
 	}
 	job := bands[T]{src: asm.Strided[T]{Data: src.Data, Stride: src.Stride * fold}, rows: rows / fold, cols: cols * fold}
-	job.bandRows = scratch.CeilDiv(job.rows, count)
-	count = scratch.CeilDiv(job.rows, job.bandRows)
+	job.bandRows = dense.CeilDiv(job.rows, count)
+	count = dense.CeilDiv(job.rows, job.bandRows)
 	job.sums = scratch.Take[T](arena, 2*count*job.cols)
 	_ = pool.Run(context.Background(), pool.WorkersFor(cycles[T](Mean, rows, cols)), count, job)
 	addRows(asm.Strided[T]{Data: job.sums, Stride: cols}, 2*count*fold, highs, lows)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/scratch"
+	"github.com/simdkern/simdkern/internal/tune"
 	"github.com/simdkern/simdkern/internal/vector"
 )
 
@@ -53,9 +54,9 @@ func (op Op) sign() int {
 // cost is the cycles that a cache line of the source takes.
 func (op Op) cost() float64 {
 	if op == LogSumExp || op == Softmax || op == LogSoftmax {
-		return 12
+		return tune.Active.Cycles.RowExp
 	}
-	return 4
+	return tune.Active.Cycles.RowPass
 }
 
 // reduce returns a number for each line.

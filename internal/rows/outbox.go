@@ -4,12 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/simdkern/simdkern/asm"
-)
-
-const (
-	streamBytes = 8 << 20   // of an output that is not worth keeping in the caches
-	stageBytes  = 512 << 10 // of the longest row that can wait in the second cache to be streamed
-	runBytes    = 2 << 10   // of the shortest stretch of memory that is worth streaming
+	"github.com/simdkern/simdkern/internal/tune"
 )
 
 // worthStreaming reports whether Dst should bypass the caches. In place it
@@ -21,8 +16,8 @@ func (j *Job[T]) worthStreaming() bool {
 	rowBytes := j.Cols * asm.SizeOf[T]()
 	inPlace := unsafe.SliceData(j.Dst.Data) == unsafe.SliceData(j.Src.Data)
 	aligned := bytesToLine(j.Dst.Data)%asm.SizeOf[T]() == 0 // not so, perhaps, in a mapped file
-	return j.Rows > streamBytes/rowBytes && rowBytes <= stageBytes && !inPlace && aligned &&
-		(j.Dst.Stride == j.Cols || rowBytes >= runBytes)
+	return j.Rows > tune.Active.Rows.StreamBytes/rowBytes && rowBytes <= tune.Active.PackedBytes() && !inPlace && aligned &&
+		(j.Dst.Stride == j.Cols || rowBytes >= tune.Active.Rows.RunBytes)
 }
 
 // bytesToLine returns how far s starts before a cache line.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/pool"
 	"github.com/simdkern/simdkern/internal/scratch"
 	"github.com/simdkern/simdkern/internal/vector"
@@ -146,7 +147,7 @@ func (b *block[T]) run(p *pass[T]) (partials [3][]T) {
 }
 
 func (b *block[T]) runInChunks(p *pass[T]) (partials [3][]T) {
-	chunks, long := scratch.CeilDiv(b.n, vector.Chunk), *p
+	chunks, long := dense.CeilDiv(b.n, vector.Chunk), *p
 	for i, out := range p.out {
 		if out != nil {
 			long.out[i] = scratch.Filled[T](b.arena, chunks, 0)
@@ -155,7 +156,7 @@ func (b *block[T]) runInChunks(p *pass[T]) (partials [3][]T) {
 	if b.shared == nil {
 		long.overChunks(&b.lines, 0, chunks)
 	} else {
-		_ = pool.Run(context.Background(), b.shared.workers, scratch.CeilDiv(chunks, taskChunks), sharedPass[T]{long, b.shared.lines})
+		_ = pool.Run(context.Background(), b.shared.workers, dense.CeilDiv(chunks, taskChunks), sharedPass[T]{long, b.shared.lines})
 	}
 	p.merge(long.out)
 	return long.out
@@ -184,7 +185,7 @@ type sharedPass[T asm.Float] struct {
 
 // Do implements [pool.Job].
 func (s sharedPass[T]) Do(task int) error {
-	s.pass.overChunks(&s.row, task*taskChunks, min((task+1)*taskChunks, scratch.CeilDiv(s.row.n, vector.Chunk)))
+	s.pass.overChunks(&s.row, task*taskChunks, min((task+1)*taskChunks, dense.CeilDiv(s.row.n, vector.Chunk)))
 	return nil
 }
 

@@ -12,8 +12,10 @@ import (
 	"math/bits"
 
 	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/pool"
 	"github.com/simdkern/simdkern/internal/scratch"
+	"github.com/simdkern/simdkern/internal/tune"
 	"github.com/simdkern/simdkern/internal/vector"
 )
 
@@ -27,12 +29,6 @@ type Job[T asm.Float] struct {
 	Index          []int // likewise
 	Offsets        []T   // a number for each column; see [ColumnOffsets]
 }
-
-const (
-	blockBytes = 32 << 10 // of a block, so that its passes meet in the first cache
-	taskBytes  = 64 << 10 // the least that is worth a task
-	shortRow   = 32       // numbers, below which a row's fold costs more than transposing it
-)
 
 // A plan is how a job is cut up. The results depend only on transposed, which follows from the shape.
 type plan[T asm.Float] struct {
@@ -81,12 +77,12 @@ func (j *Job[T]) Run() {
 func (p *plan[T]) cut() {
 	lanes, rowBytes := asm.ShapeOf[T]().Lanes, max(p.Cols, 1)*asm.SizeOf[T]()
 	bundle := 4 * lanes // of columns that a routine takes at once
-	p.blockRows = max(blockBytes/rowBytes, 1)
-	if p.transposed = asm.Vectorised() && p.Cols > 0 && p.Cols < max(shortRow, bundle) && p.Rows >= lanes; p.transposed {
-		p.blockRows = max(blockBytes/((2*p.Cols+2)*asm.SizeOf[T]())/bundle, 1) * bundle // room for the copy and the sums
+	p.blockRows = max(tune.Active.L1/rowBytes, 1)
+	if p.transposed = asm.Vectorised() && p.Cols > 0 && p.Cols < max(tune.Active.Rows.ShortRow, bundle) && p.Rows >= lanes; p.transposed {
+		p.blockRows = max(tune.Active.L1/((2*p.Cols+2)*asm.SizeOf[T]())/bundle, 1) * bundle // room for the copy and the sums
 	}
 	if p.workers > 1 {
-		p.rounds = max(bits.Len(uint(p.Rows/p.workers/scratch.CeilDiv(taskBytes, rowBytes))), 1)
+		p.rounds = max(bits.Len(uint(p.Rows/p.workers/dense.CeilDiv(tune.Active.Rows.TaskBytes, rowBytes))), 1)
 	}
 	p.stream = p.chunkWorkers == 1 && p.worthStreaming()
 	if p.stream && p.Dst.Stride != p.Cols {
@@ -98,7 +94,7 @@ func (p *plan[T]) cut() {
 // rows that are left: long tasks keep the errands going, and short ones at the
 // end let the workers finish together.
 func (p *plan[T]) firstRow(task int) int {
-	round, blocks := task/p.workers, scratch.CeilDiv(p.Rows, p.blockRows)
+	round, blocks := task/p.workers, dense.CeilDiv(p.Rows, p.blockRows)
 	if round == p.rounds {
 		return p.Rows
 	}
@@ -106,7 +102,7 @@ func (p *plan[T]) firstRow(task int) int {
 	if round == p.rounds-1 {
 		after = 0
 	}
-	share := scratch.CeilDiv(left-after, p.workers)
+	share := dense.CeilDiv(left-after, p.workers)
 	return min(p.Rows, (blocks-max(left-task%p.workers*share, after))*p.blockRows)
 }
 

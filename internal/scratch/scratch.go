@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/dense"
 )
 
 // An Arena hands out memory like a stack. It belongs to one goroutine.
@@ -43,12 +44,12 @@ type Plain interface {
 	float32 | float64 | int | asm.Hit | ~struct {
 		Key   uint64
 		Index int
-	}
+	} | ~struct{ Near, Far uint64 }
 }
 
 // Take returns n elements of arbitrary content that start a cache line.
 func Take[E Plain](a *Arena, n int) []E {
-	size := RoundUp(n*int(unsafe.Sizeof(*new(E))), asm.CacheLine)
+	size := dense.RoundUp(n*int(unsafe.Sizeof(*new(E))), asm.CacheLine)
 	if size == 0 {
 		return nil
 	}
@@ -109,24 +110,9 @@ func Matrix[T asm.Float](a *Arena, m, n int) asm.Strided[T] {
 // Stride pads a row to whole cache lines, and so that a column spreads over the cache's sets.
 func Stride[T asm.Float](n int) int {
 	const clash = 1024 // bytes
-	bytes := RoundUp(n*asm.SizeOf[T](), asm.CacheLine)
+	bytes := dense.RoundUp(n*asm.SizeOf[T](), asm.CacheLine)
 	if bytes%clash == 0 {
 		bytes += asm.CacheLine
 	}
 	return bytes / asm.SizeOf[T]()
-}
-
-// CeilDiv returns n/unit, rounded up.
-func CeilDiv(n, unit int) int { return (n + unit - 1) / unit }
-
-// RoundUp returns the least multiple of unit that is at least n.
-func RoundUp(n, unit int) int { return CeilDiv(n, unit) * unit }
-
-// EvenSize returns the size, a multiple of unit, that cuts n into the fewest
-// nearly equal pieces of at most about limit.
-func EvenSize(n, limit, unit int) int {
-	if n <= limit {
-		return RoundUp(max(n, 1), unit)
-	}
-	return RoundUp(CeilDiv(n, CeilDiv(n, max(limit/unit, 1)*unit)), unit)
 }

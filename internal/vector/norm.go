@@ -19,6 +19,9 @@ func Dist[T asm.Float](x, y []T) T {
 	return T(math.Sqrt(sum) / float64(scale))
 }
 
+// ScaledSqDist returns ‖x−y‖²·scale², where scale is a power of two that keeps that within the range.
+func ScaledSqDist[T asm.Float](x, y []T) (sum float64, scale T) { return squares(SqDist, x, y) }
+
 // Cosine returns x·y/‖x‖‖y‖, or 0 for a zero vector, without overflow or
 // underflow on the way. It lies in [−1, 1], and swapping x and y changes no bit.
 func Cosine[T asm.Float](x, y []T) T {

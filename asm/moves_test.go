@@ -1,0 +1,51 @@
+package asm_test
+
+import (
+	"testing"
+
+	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/backends"
+)
+
+func TestConversions(t *testing.T) {
+	backends.Both(t, testConversions[float64], testConversions[float32])
+}
+
+func testConversions[T asm.Float](t *testing.T) {
+	b, wide := newBench[T](t), newBench[float64](t)
+	b.shapes([]int{1, 3}, func(m, n int) {
+		wide.next()
+		src, dst, doubles := b.matrix(m, n), b.matrix(m, n), wide.matrix(m, n)
+		want, wantDoubles := clone(dst), clone(doubles)
+		for i := range m {
+			for j, v := range src.Row(i, n) {
+				*want.At(i, j), *wantDoubles.At(i, j) = 2*v, 2*float64(v)
+			}
+		}
+		asm.Widen(doubles, src, m, n)
+		asm.AddWidened(doubles, src, m, n)
+		wide.equal("Widen, AddWidened", m, n, doubles.Data, wantDoubles.Data)
+		asm.Narrow(dst, doubles, m, n)
+		b.equal("Narrow", m, n, dst.Data, want.Data)
+	})
+}
+
+func TestTransposeSlices(t *testing.T) {
+	backends.Both(t, testTransposeSlices[float64], testTransposeSlices[float32])
+}
+
+func testTransposeSlices[T asm.Float](t *testing.T) {
+	b := newBench[T](t)
+	b.shapes([]int{1, 2, 3, 4, 7, 16, 21}, func(n, m int) {
+		src, dst, rows := b.matrix(m, n), b.matrix(n, m), make([][]T, m)
+		want := clone(dst)
+		for i := range rows {
+			rows[i] = src.Row(m-1-i, n)
+			for j, v := range rows[i] {
+				*want.At(j, i) = v
+			}
+		}
+		asm.TransposeSlices(dst, rows, n)
+		b.equal("TransposeSlices", m, n, dst.Data, want.Data)
+	})
+}

@@ -1,0 +1,116 @@
+package pairs
+
+import (
+	"math"
+
+	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/dense"
+	"github.com/simdkern/simdkern/internal/formula"
+	"github.com/simdkern/simdkern/internal/precision"
+	"github.com/simdkern/simdkern/internal/scratch"
+)
+
+// The bound stage of a search. A region goes through up to three filters, each
+// dearer and sharper than the one before:
+//
+//  1. a cheap bound on the measure, whose survivors are measured again;
+//  2. the measure, whose survivors are mapped;
+//  3. the value.
+//
+// It stops at the first that leaves few enough survivors. A filter only ever
+// rules out what the sink's cutoffs rule out, so which ones ran never shows in a result.
+
+// A stage is how far a survivor has come.
+type stage int
+
+const (
+	bounded  stage = iota // it has yet to be measured
+	measured              // it has yet to be mapped
+	final
+)
+
+// search gives the sink the survivors of a region.
+func (w *walker[T]) search(r *region) error {
+	c, values := w.call, w.slots[0]
+	filter, cutoffs := c.needs.Search.Filter, &w.intake.Cutoffs
+	onMeasure := cutoffs.Scores
+	if filter == BeforeMap {
+		onMeasure = cutoffs.Thresholds
+	}
+	if c.route.Bound != NoBound && w.sieve.backoff.due() {
+		slack := w.bound(r, values)
+		if done, err := w.sift(r, sifting[T]{bounded, T(c.Toward()), onMeasure, slack}); done || err != nil {
+			return err
+		}
+	}
+	if filter == OnValues {
+		w.compute(r, values, false)
+	} else {
+		w.measure(0, r, values, false)
+	}
+	if filter == BeforeMap {
+		if done, err := w.sift(r, sifting[T]{stage: measured, sign: T(c.Toward()), cutoffs: onMeasure}); done || err != nil {
+			return err
+		}
+		w.apply(r, values, false)
+	}
+	_, err := w.sift(r, sifting[T]{stage: final, sign: T(c.scoreSign()), cutoffs: cutoffs.Scores})
+	return err
+}
+
+// A backoff skips a bound that has failed, for twice as many regions each time.
+type backoff struct{ skip, next int }
+
+func (b *backoff) due() bool {
+	b.skip--
+	return b.skip < 0
+}
+
+func (b *backoff) record(paid bool) {
+	if b.skip, b.next = b.next, 2*b.next+1; paid {
+		*b = backoff{}
+	}
+}
+
+// A slack is how far a bound may err against a pair, and so by how much its cutoffs are raised.
+type slack[T asm.Float] struct{ relative, absolute T }
+
+// bound fills dst with scores of the measure that, but for the slack, are no worse than the true ones.
+func (w *walker[T]) bound(r *region, dst asm.Strided[T]) slack[T] {
+	defer w.arena.Release(w.arena.Mark())
+	m, o, limits := &w.call.measures[0], w.operands(0, r), precision.Of[T]()
+	// Each sum is within its roundings of the true one, relative to the sum of its terms' sizes.
+	p := m.x.features
+	apart := T((precision.Roundings[T](p, 1) + precision.Roundings[T](p, asm.ShapeOf[T]().Lanes)) * limits.Roundoff())
+	underflow := T(float64(p) * limits.SmallestNormal)
+	switch {
+	case w.call.route.Bound == ExpansionBound:
+		w.expand(m, &o, dst, 0, T(math.Inf(-1)))
+	case m.Base == formula.Dot:
+		w.boundProducts(&o, dst, apart, underflow)
+		return slack[T]{absolute: underflow}
+	case m.Base == formula.Cosine:
+		// The product's error is a share of the norms, and each of the two norms has half of its square's.
+		w.scan(m, &o.tall, &o.wide.group, dst)
+		return slack[T]{absolute: 3 * apart}
+	default:
+		w.scan(m, &o.tall, &o.wide.group, dst)
+	}
+	return slack[T]{apart, underflow}
+}
+
+// boundProducts scans products, and moves each in its pair's favour by a share of ‖x‖‖y‖, which bounds its terms' sizes.
+// If a sum overflows, so does one of the squared norms, and the bound rules nothing out.
+func (w *walker[T]) boundProducts(o *operands[T], dst asm.Strided[T], share, underflow T) {
+	n := o.wide.len()
+	own, sums := scratch.Matrix[T](w.arena, 2, 1), scratch.Matrix[T](w.arena, 2, n)
+	for i := range o.tall.len() {
+		query, norms := o.tall.part(dense.Span{Start: i, End: i + 1}), sums.From(1, 0)
+		w.scanSums(own, 2, &query, &query, asm.Product, nil)
+		w.scanSums(sums, 2, &query, &o.wide.group, asm.Product, nil)
+		asm.Affine(norms, norms, 1, n, 1, underflow, false)
+		asm.Sqrt(norms, norms, 1, n, false)
+		copy(dst.Row(i, n), sums.Data)
+		asm.Axpy(-T(w.call.Toward())*share*T(math.Sqrt(float64(own.Data[0]+underflow))), norms.Row(0, n), dst.Row(i, n))
+	}
+}

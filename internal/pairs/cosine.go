@@ -1,0 +1,95 @@
+package pairs
+
+import (
+	"math"
+
+	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/dense"
+	"github.com/simdkern/simdkern/internal/points"
+	"github.com/simdkern/simdkern/internal/precision"
+	"github.com/simdkern/simdkern/internal/scratch"
+)
+
+// A cosine is a product times a factor for each of its points. A point's squared
+// norm is always summed as the products are, so that for equal points the two
+// have the same bits, and the cosine is exactly 1.
+
+// cosines fills dst with the tile.
+func (w *walker[T]) cosines(m *measure[T], o *operands[T], dst asm.Strided[T]) {
+	if o.wide.norms == nil {
+		o.wide.norms = w.cosineFactors(&o.wide.group, dense.Panels[T]{})
+	}
+	factors := w.cosineFactors(&o.tall, dense.Panels[T]{})
+	w.tiles(m, asm.Product, o, dst, false)
+	asm.Normalize(dst, o.tall.len(), o.wide.len(), factors, o.wide.norms)
+}
+
+// cosineFactors returns the factors of a group, whose panels may be at hand. It boosts the points that need it.
+func (w *walker[T]) cosineFactors(g *group[T], panels dense.Panels[T]) []T {
+	norms := scratch.Take[T](w.arena, g.len())
+	switch {
+	case g.storage() == points.InPanels && w.call.route.Chunk == precision.ChunkFor[T](g.P):
+		copy(norms, g.Packed().Norms[g.at.Start:])
+	case panels.Data != nil:
+		points.PanelNorms(norms, panels, g.features, w.arena)
+	default:
+		w.tileNorms(norms, g)
+	}
+	if w.boost(g, norms) {
+		w.tileNorms(norms, g)
+	}
+	asm.InvertNorms(norms)
+	return norms
+}
+
+func (w *walker[T]) tileNorms(norms []T, g *group[T]) {
+	for i, width := 0, asm.ShapeOf[T]().Panel; i < len(norms); i += width {
+		panel := g.part(dense.Upto(len(norms)).Piece(i, width))
+		w.paired(asm.Product, norms[i:][:panel.len()], &panel, &panel, nil)
+	}
+}
+
+// boost gives each point whose squared norm is near the ends of the range a power
+// of two that brings it back, which changes no cosine. It reports whether any got one.
+func (w *walker[T]) boost(g *group[T], norms []T) bool {
+	floor := precision.Of[T]().SquaresFloor()
+	var boosts []T
+	for _, i := range Outside(asm.Vector(norms), 1, len(norms), floor, 1/floor, w.arena).Entries {
+		point, largest, mark := g.part(dense.Span{Start: i, End: i + 1}), T(0), w.arena.Mark()
+		for l := 0; l < g.features; l += precision.Slab {
+			slab := dense.Upto(g.features).Piece(l, precision.Slab)
+			largest = max(largest, asm.LargestAbs(point.rows(slab, w.arena).Row(0, slab.Len())))
+			w.arena.Release(mark)
+		}
+		if largest == 0 || math.IsInf(float64(largest), 0) || math.IsNaN(float64(norms[i])) {
+			continue
+		}
+		if boosts == nil {
+			boosts = scratch.Filled[T](w.arena, len(norms), 1)
+		}
+		_, exponent := math.Frexp(float64(largest))
+		limit := 1 / precision.Of[T]().SmallestNormal
+		boosts[i] = T(max(min(math.Ldexp(1, -exponent), limit), 1/limit))
+	}
+	g.boosts = boosts
+	return boosts != nil
+}
+
+// scanCosines fills dst by scans, which find the norms on their way.
+func (w *walker[T]) scanCosines(tall, wide group[T], dst asm.Strided[T]) {
+	n := wide.len()
+	own, sums := scratch.Matrix[T](w.arena, 2, 1), scratch.Matrix[T](w.arena, 2, n)
+	for i := range tall.len() {
+		query := tall.part(dense.Span{Start: i, End: i + 1})
+		if w.scanSums(own, 2, &query, &query, asm.Product, nil); w.boost(&query, own.Row(1, 1)) {
+			w.scanSums(own, 2, &query, &query, asm.Product, nil)
+		}
+		if w.scanSums(sums, 2, &query, &wide, asm.Product, nil); i == 0 && w.boost(&wide, sums.Row(1, n)) {
+			w.scanSums(sums, 2, &query, &wide, asm.Product, nil)
+		}
+		asm.InvertNorms(own.Row(1, 1))
+		asm.InvertNorms(sums.Row(1, n))
+		asm.Normalize(sums, 1, n, own.Row(1, 1), sums.Row(1, n))
+		copy(dst.Row(i, n), sums.Data)
+	}
+}

@@ -1,0 +1,136 @@
+package pairs
+
+import (
+	"cmp"
+
+	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/dense"
+	"github.com/simdkern/simdkern/internal/pool"
+	"github.com/simdkern/simdkern/internal/scratch"
+)
+
+// Run gives every band of a planned call to a copy of a sink. The recycler is for that type of sink alone.
+func Run[T asm.Float, S any, P Sink[T, S]](c *Call[T], prototype S, recycler *scratch.Recycler) error {
+	if err := c.survey(); err != nil {
+		return err
+	}
+	j := job[T, S, P]{c, scratch.Reuse[T, sinks[T, S]](recycler), recycler}
+	defer j.release(j.shared)
+	j.shared.prototype = prototype
+	if !j.merges() {
+		return pool.Run(c.ctx, c.route.Workers, c.route.Tasks(), j)
+	}
+
+	// The parts' states outlive their tasks, so they are started here, in the call's arena.
+	parts, bands := c.route.Parts, c.route.XTasks*j.bandsPerTask()
+	j.shared.started = scratch.Resized(j.shared.started, bands*parts)
+	for i := range j.shared.started {
+		if j.shared.band = c.band(i/parts, c.arena); j.shared.band.Lines.Len() > 0 {
+			j.start(&j.shared.started[i], &j.shared.band)
+		}
+	}
+	if err := pool.Run(c.ctx, c.route.Workers, c.route.Tasks(), j); err != nil {
+		return err
+	}
+	return pool.Run(c.ctx, c.route.Workers, bands, merging[T, S, P](j))
+}
+
+// survey looks at the points once, where that can save work on every block.
+func (c *Call[T]) survey() error {
+	for i := range c.measures {
+		c.surveyRange(i)
+		c.surveyExpansion(&c.measures[i])
+	}
+	return c.ctx.Err()
+}
+
+// sinks is the recycled memory for the sinks of a call, or for the one of a task.
+type sinks[T asm.Float, S any] struct {
+	prototype S
+	band      Band[T]
+	started   []started[T, S] // for each band and each part
+}
+
+type started[T asm.Float, S any] struct {
+	sink   S
+	intake Intake[T]
+}
+
+type job[T asm.Float, S any, P Sink[T, S]] struct {
+	call     *Call[T]
+	shared   *sinks[T, S]
+	recycler *scratch.Recycler
+}
+
+func (j job[T, S, P]) merges() bool { return j.call.route.Parts > 1 && j.call.needs.MaxParts > 0 }
+
+func (j job[T, S, P]) bandsPerTask() int { return dense.CeilDiv(j.call.route.XSize, j.call.route.Band) }
+
+func (j job[T, S, P]) release(s *sinks[T, S]) {
+	clear(s.started)
+	*s = sinks[T, S]{started: s.started[:0]}
+	scratch.Recycle[T](j.recycler, s)
+}
+
+func (j job[T, S, P]) start(s *started[T, S], band *Band[T]) {
+	s.sink = j.shared.prototype
+	s.intake = P(&s.sink).Start(band)
+}
+
+// band returns a band by its number. The last task may have some that are empty.
+func (c *Call[T]) band(number int, arena *scratch.Arena) Band[T] {
+	perTask := dense.CeilDiv(c.route.XSize, c.route.Band)
+	task := dense.Upto(c.rows.Len()).Piece(number/perTask*c.route.XSize, c.route.XSize)
+	lines := task.Piece(task.Start+number%perTask*c.route.Band, c.route.Band)
+	return Band[T]{c, arena, c.rows.Part(lines), lines}
+}
+
+// Do walks a task's bands against its part of Y. Neighbouring tasks differ in X,
+// so they fault in different pages of a new result.
+func (j job[T, S, P]) Do(task int) (err error) {
+	c, w, own := j.call, newWalker(j.call), scratch.Reuse[T, sinks[T, S]](j.recycler)
+	returned := false
+	defer func() {
+		if !returned || err != nil {
+			c.failed.Store(true)
+		}
+		w.free()
+		j.release(own)
+	}()
+	own.started = scratch.Resized(own.started, 1)
+	part, first := task/c.route.XTasks, task%c.route.XTasks*j.bandsPerTask()
+	y := dense.Upto(c.request.Y.N).Piece(part*c.route.YSize, c.route.YSize)
+	for number := first; number < first+j.bandsPerTask() && err == nil && !c.Stopped(); number++ {
+		w.arena.Release(0)
+		switch own.band = c.band(number, w.arena); {
+		case own.band.Lines.Len() <= 0:
+		case j.merges():
+			err = w.walk(own.band.X, y, &j.shared.started[number*c.route.Parts+part].intake)
+		default:
+			j.start(&own.started[0], &own.band)
+			if err = w.walk(own.band.X, y, &own.started[0].intake); err == nil && !c.Stopped() {
+				err = P(&own.started[0].sink).Finish(&own.band)
+			}
+		}
+	}
+	returned = true
+	return cmp.Or(err, c.ctx.Err())
+}
+
+// merging is the job that follows: it merges and finishes each band.
+type merging[T asm.Float, S any, P Sink[T, S]] job[T, S, P]
+
+// Do implements [pool.Job].
+func (m merging[T, S, P]) Do(number int) error {
+	j, arena, own := job[T, S, P](m), scratch.Get(), scratch.Reuse[T, sinks[T, S]](m.recycler)
+	defer arena.Free()
+	defer j.release(own)
+	if own.band = j.call.band(number, arena); own.band.Lines.Len() <= 0 {
+		return nil
+	}
+	parts := j.shared.started[number*j.call.route.Parts:][:j.call.route.Parts]
+	for i := 1; i < len(parts); i++ {
+		P(&parts[0].sink).Merge(&parts[i].sink)
+	}
+	return cmp.Or(P(&parts[0].sink).Finish(&own.band), j.call.ctx.Err())
+}

@@ -1,0 +1,200 @@
+package pairs
+
+import (
+	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/dense"
+	"github.com/simdkern/simdkern/internal/formula"
+	"github.com/simdkern/simdkern/internal/pool"
+	"github.com/simdkern/simdkern/internal/scratch"
+	"github.com/simdkern/simdkern/internal/tune"
+)
+
+// A region is a rectangle of pairs, with a row for each point of the tall side.
+type region struct {
+	axis       asm.Axis
+	tall, wide dense.Places
+	top, left  int // where it starts among the band's tall and wide points
+}
+
+func (r *region) part(rows, cols dense.Span) region {
+	return region{r.axis, r.tall.Part(rows), r.wide.Part(cols), r.top + rows.Start, r.left + cols.Start}
+}
+
+// lines returns the lines of the band that the region covers.
+func (r *region) lines() dense.Span {
+	lines, _ := tallAndWide(r.axis, dense.Upto(r.tall.Len()).Shift(r.top), dense.Upto(r.wide.Len()).Shift(r.left))
+	return lines
+}
+
+// pair returns the points of X and Y at a row and a column.
+func (r *region) pair(row, col int) (i, j int) {
+	return tallAndWide(r.axis, r.tall.At(row), r.wide.At(col))
+}
+
+// A walker is one worker's way through its bands.
+type walker[T asm.Float] struct {
+	call   *Call[T]
+	arena  *scratch.Arena
+	intake *Intake[T]
+
+	stripeLeft int         // where the current stripe starts among the wide points
+	stripes    []stripe[T] // for each measure
+	next       region      // the tall side's next block, or the next stripe, to prefetch
+	slots      []asm.Strided[T]
+	strays     [][]formula.Stray // for each measure
+	block      Block[T]
+	sieve      sieve[T]
+}
+
+var walkers scratch.Recycler
+
+func newWalker[T asm.Float](c *Call[T]) *walker[T] {
+	w := scratch.Reuse[T, walker[T]](&walkers)
+	w.call, w.arena = c, scratch.Get()
+	w.stripes, w.strays = scratch.Resized(w.stripes, len(c.measures)), scratch.Resized(w.strays, len(c.measures))
+	w.slots = scratch.Resized(w.slots, c.program.Slots)
+	return w
+}
+
+func (w *walker[T]) free() {
+	w.arena.Free()
+	clear(w.stripes)
+	clear(w.slots)
+	clear(w.strays)
+	*w = walker[T]{stripes: w.stripes, slots: w.slots, strays: w.strays}
+	scratch.Recycle[T](&walkers, w)
+}
+
+// walk is the one loop over blocks. It gives the sink the entries of a band against a part of Y.
+func (w *walker[T]) walk(x dense.Places, y dense.Span, intake *Intake[T]) error {
+	c, route := w.call, &w.call.route
+	band := region{axis: route.Axis}
+	band.tall, band.wide = tallAndWide(route.Axis, x, dense.Run(y))
+	defer w.arena.Release(w.arena.Mark())
+	for i := range w.slots {
+		w.slots[i] = NewBlock[T](w.arena, min(route.Rows, band.tall.Len()), min(route.Cols, band.wide.Len()))
+	}
+	if w.intake = intake; intake.Survivors != nil {
+		w.startSieve(x)
+	}
+	// A search that met sorted points in their order would find every block better than the last.
+	scrambles := c.needs.Search.Keeps > 0
+	stripes := newOrder(band.wide.Len(), route.Cols, scrambles && route.Axis == asm.Rows)
+	blocks := newOrder(band.tall.Len(), route.Rows, scrambles && route.Axis == asm.Columns)
+	for mark := w.arena.Mark(); stripes.advance(); w.arena.Release(mark) {
+		clear(w.stripes)
+		w.stripeLeft = stripes.current.Start
+		stripe, packed := band.part(dense.Upto(band.tall.Len()), stripes.current), -1
+		for blocks := blocks; blocks.advance(); {
+			r := c.mask.trimmed(band.part(blocks.current, stripes.current), asm.ShapeOf[T]().Panel)
+			if r.wide.Len() == 0 {
+				continue
+			}
+			if packed < 0 {
+				w.prepareStripe(&stripe)
+				packed = w.arena.Mark()
+			}
+			w.next = band.part(blocks.next, stripes.next)
+			if err := pool.Poll(c.ctx); err != nil || c.failed.Load() {
+				return err
+			}
+			if err := w.deliver(&r); err != nil {
+				return err
+			}
+			w.arena.Release(packed)
+		}
+	}
+	if c.target.Stream {
+		asm.Fence[T]()
+	}
+	return w.flushSurvivors()
+}
+
+// An order cuts a length into pieces, and visits each once.
+type order struct {
+	length, size  int
+	step, left    int
+	current, next dense.Span
+}
+
+// newOrder steps through the pieces one by one or, to scramble them, by the golden ratio of their number.
+func newOrder(length, size int, scrambled bool) order {
+	count := dense.CeilDiv(length, size)
+	o := order{length: length, size: size, step: 1, left: count, next: dense.Upto(min(size, length))}
+	if scrambled && count > 2 {
+		for o.step = int(0.618 * float64(count)); gcd(o.step, count) != 1; {
+			o.step++
+		}
+	}
+	return o
+}
+
+func gcd(a, b int) int {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
+}
+
+// advance moves to the next piece, and reports whether there is one. After the last, next is empty.
+func (o *order) advance() bool {
+	if o.left == 0 {
+		return false
+	}
+	o.current, o.next, o.left = o.next, dense.Span{}, o.left-1
+	if o.left > 0 {
+		start := o.current.Start + o.step*o.size
+		if start >= o.length {
+			start -= dense.RoundUp(o.length, o.size)
+		}
+		o.next = dense.Upto(o.length).Piece(start, o.size)
+	}
+	return true
+}
+
+// deliver computes a region, and gives the sink what the mask leaves of it.
+func (w *walker[T]) deliver(r *region) (err error) {
+	if w.intake.Survivors != nil {
+		return w.search(r)
+	}
+	c, values, masked := w.call, w.slots[0], w.call.mask.touches(r)
+	stored := c.target.Data != nil && r.axis == asm.Rows && !c.needs.Triangle
+	if stored {
+		values = c.target.From(r.tall.Start, r.wide.Start)
+	}
+	if c.needs.Search.Filter == OnMeasures {
+		w.measure(0, r, values, false)
+	} else {
+		w.compute(r, values, stored && c.target.Stream)
+	}
+	if c.Stopped() {
+		return nil // a measure may have left off
+	}
+	if !masked {
+		return w.hand(r, values, stored)
+	}
+	c.mask.pieces(r, func(rows, cols dense.Span) bool {
+		piece := r.part(rows, cols)
+		err = w.hand(&piece, values.From(rows.Start, cols.Start), false)
+		return err == nil
+	})
+	return err
+}
+
+func (w *walker[T]) hand(r *region, values asm.Strided[T], stored bool) error {
+	b := &w.block
+	b.Strided, b.M, b.N, b.Axis, b.Lines, b.Stored, b.Arena = values, r.tall.Len(), r.wide.Len(), r.axis, r.lines(), stored, w.arena
+	b.X, b.Y = tallAndWide(r.axis, r.tall, r.wide)
+	mark := w.arena.Mark()
+	err := w.intake.Blocks.Take(b)
+	w.arena.Release(mark)
+	return err
+}
+
+// NewBlock returns room for values. Short rows have no padding, so that a map can take them as one.
+func NewBlock[T asm.Float](arena *scratch.Arena, rows, cols int) asm.Strided[T] {
+	if cols*asm.SizeOf[T]() < tune.Active.Pairs.ShortRowBytes {
+		return asm.Strided[T]{Data: scratch.Take[T](arena, rows*cols), Stride: cols}
+	}
+	return scratch.Matrix[T](arena, rows, cols)
+}

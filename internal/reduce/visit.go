@@ -1,0 +1,39 @@
+package reduce
+
+import (
+	"context"
+
+	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/dense"
+	"github.com/simdkern/simdkern/internal/pairs"
+	"github.com/simdkern/simdkern/internal/scratch"
+	"github.com/simdkern/simdkern/internal/tune"
+)
+
+// A Visitor takes the block of the matrix that starts at row i and column j.
+type Visitor[T asm.Float] interface {
+	Visit(i, j int, block dense.Matrix[T]) error
+}
+
+// Visit gives v every entry once, a block at a time.
+func Visit[T asm.Float](ctx context.Context, r *pairs.Request[T], v Visitor[T]) error {
+	c := pairs.Begin(ctx, r)
+	defer c.End()
+	c.Plan(pairs.Needs{WholeRows: true, Rows: tune.Active.Pairs.LineRows, Cycles: tune.Active.Cycles.Visit})
+	return pairs.Run(c, visit[T]{visitor: v}, &visits)
+}
+
+var visits scratch.Recycler
+
+type visit[T asm.Float] struct {
+	stateless[T, visit[T]]
+	visitor Visitor[T]
+}
+
+func (v *visit[T]) Start(*pairs.Band[T]) pairs.Intake[T] { return pairs.Intake[T]{Blocks: v} }
+
+func (v *visit[T]) Take(b *pairs.Block[T]) error {
+	values, rows, cols := asRows(b, b.Axis), b.X.Len(), b.Y.Len()
+	end := (rows-1)*values.Stride + cols
+	return v.visitor.Visit(b.X.Start, b.Y.Start, dense.Matrix[T]{Rows: rows, Cols: cols, Data: values.Data[:end:end], Stride: values.Stride})
+}

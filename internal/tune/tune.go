@@ -1,0 +1,185 @@
+// Package tune holds every number that was chosen for speed, as one table for
+// each kind of CPU. Changing one may change a result's last bits, but never its
+// accuracy: what that rests on is in package precision.
+package tune
+
+import (
+	"cmp"
+
+	"github.com/simdkern/simdkern/internal/cpu"
+)
+
+// A Table tunes the library for one kind of CPU.
+type Table struct {
+	// L1 and L2 are the bytes of a core's data caches. L3 is how much of the last level a call can count on.
+	L1, L2, L3 int
+	// Streams is how many rows of memory the hardware can prefetch at once.
+	Streams int
+	// SeparateAdders says that vector subtractions run beside the FMAs, so that (x−y)² costs no more than x·y.
+	SeparateAdders bool
+	// Grain is the least work, in cycles, that is worth handing to a helper.
+	Grain float64
+	// ScanRows is how few points on one side make packing the other cost more than it saves.
+	ScanRows int
+
+	Cycles Cycles
+	Pairs  Pairs
+	Search Search
+	Gemm   Gemm
+	Rows   Rows
+	Linalg Linalg
+}
+
+// ManyCores is how many workers a sum is cut for when its bits must not depend on their real number.
+const ManyCores = 64
+
+// BlockBytes is the size of a block of values, which shares the first-level cache with what it is made from.
+func (t *Table) BlockBytes() int { return t.L1 * 3 / 4 }
+
+// PackedBytes is the size of the packed points that stay in the second-level cache while others pass by.
+func (t *Table) PackedBytes() int { return t.L2 / 2 }
+
+// Cycles are rough costs of 64 bytes of values. They decide how many workers a call gets, and which route.
+type Cycles struct {
+	Arithmetic, Root, Exp, Tanh, Log, Pow, Matern, Table, Callback float64 // of the maps
+	RowPass, RowExp                                                float64 // of the row functions
+	Store, Sift, Visit, ExpSum                                     float64 // of the sinks
+}
+
+// Pairs tunes the block driver.
+type Pairs struct {
+	// RunBytes is how long a block's row must be to write memory at full speed.
+	RunBytes int
+	// ShortRowBytes is the length below which a row's ends cost as much as its middle.
+	ShortRowBytes int
+	// ScratchBytes bounds each of a worker's larger needs: a sink's state, the blocks, a callback's points.
+	ScratchBytes int
+	// LineRows is the height at which a sink's work for each line of a block hardly counts.
+	LineRows int
+	// DeepRows is the height of a block that has so many features that it must pack for itself.
+	DeepRows int
+	// LongRun is the number of rows over which packing costs next to nothing.
+	LongRun int
+	// IdleLanes is how many empty lanes cost as much as packing the other side.
+	IdleLanes int
+	// StripCols columns of a product's right side keep each step short, and cost far more than computing the matrix again.
+	StripCols int
+	// MergeLimit is the most numbers in the partial results of a call.
+	MergeLimit int
+
+	// StreamBytes is the size from which a result would not stay in the cache, so that its old contents need not be read.
+	StreamBytes int
+	// HiddenCycles is the cost from which the tile has time to fetch its part of the result.
+	HiddenCycles float64
+	// MirrorCycles is the cost from which an entry is cheaper to transpose than to compute, in blocks of MirrorRows.
+	MirrorCycles float64
+	MirrorRows   int
+
+	// The norm expansion pays from this many features, points on each side, and multiply-adds in all.
+	ExpandFeatures, ExpandPoints int
+	ExpandProducts               float64
+}
+
+// Search tunes the searches.
+type Search struct {
+	// FilterCycles is the cost of mapping all entries from which it pays to map only the survivors.
+	FilterCycles float64
+	// SurvivorCycles is the cost of finding a survivor and offering it to its list.
+	SurvivorCycles float64
+	// GatherCycles is the cost, for each 64 bytes of its features, of measuring a survivor again.
+	GatherCycles float64
+	// FewSurvivors is the share of a block, as one in so many, up to which survivors are worth taking one by one.
+	FewSurvivors int
+	// FillCycles is the cost of each entry of a heap, until it has seen Settled candidates for each and few get in.
+	FillCycles float64
+	Settled    int
+	// LongestList is the most entries that stay sorted in a lane.
+	LongestList int
+	// LaneColumns is the number of columns, for each lane of a register, from which the heaps' quicker filter wins.
+	LaneColumns int
+}
+
+// Gemm tunes matrix products.
+type Gemm struct {
+	// OneCallProducts is the most multiply-adds for which planning would cost more than it saves.
+	OneCallProducts float64
+	// StripRows is how many rows of C go to one call of the tile.
+	StripRows int
+	// PackedCols and ScannedCols are the most columns in a task.
+	PackedCols, ScannedCols int
+	// TaskBytes of C bound the temporaries of a long sum. AmpleTask entries of it repay a task's packing.
+	TaskBytes, AmpleTask int
+	// PartialsLimit is the most entries in the partial results of a product that is cut along its sums.
+	PartialsLimit int
+}
+
+// Rows tunes the row functions.
+type Rows struct {
+	// TaskBytes is the least that is worth a task.
+	TaskBytes int
+	// ShortRow is the length below which folding a row's lanes costs more than transposing it.
+	ShortRow int
+	// StreamBytes is the size from which an output is not worth keeping in the caches.
+	StreamBytes int
+	// RunBytes is the shortest stretch of memory that is worth streaming.
+	RunBytes int
+
+	// Column means go in strips of StripCols, and add at least StepRows rows before they store their sums.
+	StripCols, StepRows int
+	// A strip is cut into up to MaxBands bands of at least BandSize numbers.
+	MaxBands, BandSize int
+	// FoldCols is the width that narrow rows are strung together to reach.
+	FoldCols int
+}
+
+// Linalg tunes the triangular routines.
+type Linalg struct {
+	// TaskWidth is the bytes of each row that a task copies, so that the copy stays in the second-level cache.
+	TaskWidth int
+}
+
+// Active is the table in use. Only tests and benchmarks change it, and not during a call.
+var Active = For(cpu.Describe())
+
+// For returns the table for some cores. Sizes beyond those of any real core are a virtual machine's inventions.
+func For(core cpu.Core) Table {
+	t := common
+	switch core.Kind {
+	case cpu.Zen:
+		t.SeparateAdders = true
+	case cpu.Arm:
+		t.L1 = 64 << 10
+	}
+	t.L1 = min(max(cmp.Or(core.L1, t.L1), 32<<10), 64<<10)
+	t.L2 = min(max(cmp.Or(core.L2, t.L2), 256<<10), 2<<20)
+	return t
+}
+
+// common is what the kinds of CPU have not been found to differ in.
+var common = Table{
+	L1: 32 << 10, L2: 1 << 20, L3: 4 << 20, Streams: 16, Grain: 40_000, ScanRows: 4,
+	Cycles: Cycles{
+		Arithmetic: 2, Root: 7, Exp: 6, Tanh: 10, Log: 13, Pow: 35, Matern: 14, Table: 32, Callback: 100,
+		RowPass: 4, RowExp: 12,
+		Store: 2, Sift: 2, Visit: 16, ExpSum: 8,
+	},
+	Pairs: Pairs{
+		RunBytes: 4 << 10, ShortRowBytes: 1 << 10, ScratchBytes: 2 << 20,
+		LineRows: 48, DeepRows: 192, LongRun: 1024, IdleLanes: 4, StripCols: 4096, MergeLimit: 1 << 18,
+		StreamBytes: 24 << 20, HiddenCycles: 16, MirrorCycles: 24, MirrorRows: 96,
+		ExpandFeatures: 12, ExpandPoints: 16, ExpandProducts: 1 << 21,
+	},
+	Search: Search{
+		FilterCycles: 1000, SurvivorCycles: 40, GatherCycles: 12, FewSurvivors: 8, FillCycles: 512, Settled: 64,
+		LongestList: 32, LaneColumns: 2048,
+	},
+	Gemm: Gemm{
+		OneCallProducts: 1 << 17, StripRows: 48, PackedCols: 2048, ScannedCols: 1 << 13,
+		TaskBytes: 2 << 20, AmpleTask: 1 << 15, PartialsLimit: 1 << 19,
+	},
+	Rows: Rows{
+		TaskBytes: 64 << 10, ShortRow: 32, StreamBytes: 8 << 20, RunBytes: 2 << 10,
+		StripCols: 4096, StepRows: 8, MaxBands: 16, BandSize: 8192, FoldCols: 256,
+	},
+	Linalg: Linalg{TaskWidth: 1024},
+}
