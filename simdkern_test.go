@@ -3,21 +3,51 @@ package simdkern_test
 import (
 	"go/build"
 	"io/fs"
+	"os"
+	"os/exec"
 	"path/filepath"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/simdkern/simdkern"
-	"github.com/simdkern/simdkern/internal/backends"
 )
 
+// The back end must be the best that the features allow, as x/sys reports them, and must step down when told to.
 func TestBackend(t *testing.T) {
-	backends.Each(t, func(t *testing.T) {
-		if want := filepath.Base(t.Name()); simdkern.Backend() != want || !slices.Contains([]string{"avx512", "avx2", "neon", "purego"}, want) {
-			t.Errorf("Backend() = %q", simdkern.Backend())
+	want, x := "purego", &cpu.X86
+	switch avx2 := x.HasAVX2 && x.HasFMA; {
+	case builtWith("purego"):
+	case runtime.GOARCH == "arm64":
+		want = "neon"
+	case runtime.GOARCH == "amd64" && avx2 && x.HasAVX512F && x.HasAVX512DQ && x.HasAVX512VL:
+		want = "avx512"
+	case runtime.GOARCH == "amd64" && avx2:
+		want = "avx2"
+	}
+	t.Log("back end", simdkern.Backend())
+	if got := simdkern.Backend(); got != want {
+		t.Fatalf("Backend() = %q, want %q", got, want)
+	}
+	if !strings.HasPrefix(want, "avx") || testing.Short() {
+		return
+	}
+	for setting, want := range map[string]string{"cpu.avx512f=off": "avx2", "cpu.avx2=off": "purego"} {
+		child := exec.Command(os.Args[0], "-test.run=^TestBackend$", "-test.short", "-test.v")
+		child.Env = append(os.Environ(), "GODEBUG="+setting)
+		if out, err := child.CombinedOutput(); err != nil || !strings.Contains(string(out), "back end "+want+"\n") {
+			t.Errorf("with %s, want %s: %v\n%s", setting, want, err, out)
 		}
-	})
+	}
+}
+
+func builtWith(tag string) bool {
+	info, _ := debug.ReadBuildInfo()
+	return slices.ContainsFunc(info.Settings, func(s debug.BuildSetting) bool { return s.Key == "-tags" && strings.Contains(s.Value, tag) })
 }
 
 func TestSetWorkers(t *testing.T) {

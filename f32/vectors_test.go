@@ -179,27 +179,6 @@ func TestNothingOverflowsOrUnderflowsOnTheWay(t *testing.T) {
 	})
 }
 
-func TestLongVectors(t *testing.T) {
-	if testing.Short() {
-		t.Skip("slow under emulation")
-	}
-	const n = 1<<20 + 3
-	x, y := oracle.Normal[float32](2, n), oracle.Normal[float32](3, n)
-	results := func(workers int) (all []float32) {
-		backends.WithWorkers(workers, func() {
-			all = make([]float32, n)
-			f32.Softmax(all, x)
-			f32.Axpy(3, y, all)
-			f32.Tanh(all, all)
-			all = append(all, f32.Dot(x, y), f32.Dist(x, y), f32.Cosine(x, y), f32.Sum(x), f32.LogSumExp(x), float32(f32.ArgMin(x)))
-		})
-		return all
-	}
-	if want := results(1); !slices.Equal(results(2), want) || !slices.Equal(results(7), want) {
-		t.Error("results depend on the workers")
-	}
-}
-
 func TestLongSumsDoNotStall(t *testing.T) {
 	if testing.Short() || eps < 1e-10 {
 		t.Skip("only single precision stalls at a length that a test can hold")

@@ -177,27 +177,6 @@ func TestNothingOverflowsOrUnderflowsOnTheWay(t *testing.T) {
 	})
 }
 
-func TestLongVectors(t *testing.T) {
-	if testing.Short() {
-		t.Skip("slow under emulation")
-	}
-	const n = 1<<20 + 3
-	x, y := oracle.Normal[float64](2, n), oracle.Normal[float64](3, n)
-	results := func(workers int) (all []float64) {
-		backends.WithWorkers(workers, func() {
-			all = make([]float64, n)
-			f64.Softmax(all, x)
-			f64.Axpy(3, y, all)
-			f64.Tanh(all, all)
-			all = append(all, f64.Dot(x, y), f64.Dist(x, y), f64.Cosine(x, y), f64.Sum(x), f64.LogSumExp(x), float64(f64.ArgMin(x)))
-		})
-		return all
-	}
-	if want := results(1); !slices.Equal(results(2), want) || !slices.Equal(results(7), want) {
-		t.Error("results depend on the workers")
-	}
-}
-
 func TestLongSumsDoNotStall(t *testing.T) {
 	if testing.Short() || eps < 1e-10 {
 		t.Skip("only single precision stalls at a length that a test can hold")

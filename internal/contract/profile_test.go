@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/simdkern/simdkern/internal/backends"
+	"github.com/simdkern/simdkern/internal/cpu"
 	"github.com/simdkern/simdkern/kern"
 )
 
@@ -58,6 +59,9 @@ func TestProfilesUnwind(t *testing.T) {
 		if root := stack[len(stack)-1]; root != "testing.tRunner" && !strings.HasSuffix(root, "(*helpers).serve") {
 			t.Errorf("a stack is cut short: %v", stack)
 		}
+	}
+	if len(seen) < 3 && cpu.Active != cpu.PureGo {
+		t.Errorf("only %d routines were sampled, so nothing has been shown", len(seen))
 	}
 	t.Logf("sampled %d routines: %v", len(seen), slices.Sorted(maps.Keys(seen)))
 }

@@ -18,32 +18,33 @@ func (s Span) Piece(start, size int) Span { return Span{start, start + min(size,
 func (s Span) Shift(by int) Span { return Span{s.Start + by, s.End + by} }
 
 // Places picks some of a sequence of things: those in Span or, if there is a List, those that Span covers in it.
+// At three words it travels in registers.
 type Places struct {
 	Span
-	List []int
+	List *[]int
 }
 
 // Run returns the places in a span.
 func Run(s Span) Places { return Places{Span: s} }
 
 // Listed returns the places in a list.
-func Listed(list []int) Places { return Places{Upto(len(list)), list} }
+func Listed(list *[]int) Places { return Places{Upto(len(*list)), list} }
 
 // At returns the i-th place.
-func (p *Places) At(i int) int {
+func (p Places) At(i int) int {
 	if p.List == nil {
 		return p.Start + i
 	}
-	return p.List[p.Start+i]
+	return (*p.List)[p.Start+i]
 }
 
 // Part returns the i-th places for the i in a span.
 func (p Places) Part(s Span) Places { return Places{s.Shift(p.Start), p.List} }
 
 // Spell returns the places as a list, which it writes to room if need be.
-func (p *Places) Spell(room []int) []int {
+func (p Places) Spell(room []int) []int {
 	if p.List != nil {
-		return p.List[p.Start:p.End]
+		return (*p.List)[p.Start:p.End]
 	}
 	for i := range room {
 		room[i] = p.Start + i
@@ -52,11 +53,11 @@ func (p *Places) Spell(room []int) []int {
 }
 
 // Below returns how many of some ascending places are less than a bound.
-func (p *Places) Below(bound int) int {
+func (p Places) Below(bound int) int {
 	if p.List == nil {
 		return max(0, min(bound, p.End)-p.Start)
 	}
-	return sort.SearchInts(p.List[p.Start:p.End], bound)
+	return sort.SearchInts((*p.List)[p.Start:p.End], bound)
 }
 
 // CeilDiv returns n/unit, rounded up.

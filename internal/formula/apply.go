@@ -7,7 +7,6 @@ import (
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/matern"
-	"github.com/simdkern/simdkern/internal/precision"
 	"github.com/simdkern/simdkern/internal/scratch"
 )
 
@@ -129,11 +128,8 @@ func (p *Pass[T]) apply(c *Curve, dst, work, src asm.Strided[T], stream bool, le
 		t := matern.TableOf[T](c.tables)
 		asm.Matern(dst, src, m, n, scale, t.Low, t.High, t.Nu, t.LogCusp, t.Coeffs, stream)
 	}
-	if limits := precision.Of[T](); lean != 0 && c.wobble(limits) != 0 {
-		relative, absolute := T(lean*c.slope()*c.wobble(limits)), T(lean*c.slope()*limits.SmallestNormal)
-		for i, v := range dst.Data[:n] {
-			dst.Data[i] = v + (T(math.Abs(float64(v)))*relative + absolute)
-		}
+	if lean != 0 {
+		nudge(dst.Data[:n], c, lean*c.slope())
 	}
 }
 

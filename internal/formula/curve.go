@@ -5,7 +5,6 @@ import (
 
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/matern"
-	"github.com/simdkern/simdkern/internal/precision"
 	"github.com/simdkern/simdkern/internal/tune"
 )
 
@@ -154,6 +153,7 @@ func (c *Curve) cycles() float64 {
 
 // fitsFloat32 reports whether the parameters keep their digits in float32.
 func (c *Curve) fitsFloat32() bool {
-	limits := precision.Of[float32]()
-	return limits.Holds(c.gamma) && limits.Holds(c.scale) && limits.Holds(c.offset) && (!c.isPower() || limits.Holds(c.degree))
+	return fits(c.scale) && fits(c.gamma) && fits(c.offset) && (!c.isPower() || fits(c.degree))
 }
+
+func fits(x float64) bool { return x == 0 || 0x1p-126 <= math.Abs(x) && math.Abs(x) <= math.MaxFloat32 }

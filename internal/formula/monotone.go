@@ -56,9 +56,7 @@ func (c *Curve) trend(signed bool) trend {
 		t.negative = signed
 	case c.shape == affine || c.shape == tanh:
 		t.positive, t.negative = signed || c.scale > 0 || c.offset > 0, baseMayBeNegative
-	case c.shape == log1p:
-		t.negative = baseMayBeNegative
-	case c.isPower() && baseMayBeNegative:
+	case (c.isPower() || c.shape == log1p) && baseMayBeNegative:
 		if t.negative = true; math.Mod(c.degree, 2) != 1 {
 			return anyTrend
 		}

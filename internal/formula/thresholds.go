@@ -22,6 +22,22 @@ func (c *Curve) wobble(limits precision.Limits) float64 {
 	return 8 * limits.Eps
 }
 
+// nudge moves a shape's values by its wobble, in a direction. An overflow counts as the largest number.
+func nudge[T asm.Float](values []T, c *Curve, direction float64) {
+	limits := precision.Of[T]()
+	if c.wobble(limits) == 0 {
+		return
+	}
+	relative, absolute, largest := T(direction*c.wobble(limits)), T(direction*limits.SmallestNormal), T(limits.Largest)
+	odd := c.shape == tanh || c.degree > 0 && math.Mod(c.degree, 2) == 1
+	for i, v := range values {
+		v = max(-largest, min(v, largest))
+		if values[i] = v + (max(v, -v)*relative + absolute); !odd && values[i] < 0 {
+			values[i] = 0 // only odd shapes can be negative, and the next map may have no value there
+		}
+	}
+}
+
 // Envelope replaces each measure m of a program that has a trend by a value that
 // the computed values of all measures from m on cannot fall short of. If toward
 // is 1 those are the measures from m up, and if it is −1 those from m down.

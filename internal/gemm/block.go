@@ -89,7 +89,7 @@ func (p *Product[T]) chain(ctx context.Context, f form, arena *scratch.Arena) er
 // tiles adds one chunk.
 func (p *Product[T]) tiles(ctx context.Context, f form, arena *scratch.Arena) error {
 	width, stripRows := asm.ShapeOf[T]().Panel, tune.Active.Gemm.StripRows
-	b := dense.Panels[T]{p.B.Strided, width}
+	b := dense.Panels[T]{Strided: p.B.Strided, Step: width}
 	if f.method == packed {
 		b = dense.NewPanels(scratch.Take[T](arena, dense.PanelsSize[T](p.K, p.N)), p.K)
 		b.Pack(p.B, p.K, p.N)
@@ -97,7 +97,7 @@ func (p *Product[T]) tiles(ctx context.Context, f form, arena *scratch.Arena) er
 	// Far-apart columns of A would each need their own page and compete for cache sets.
 	var gathered dense.Operand[T]
 	if p.A.Transposed && p.N > 4*width && p.K > tune.Active.Streams && isFar[T](p.A.Stride, p.K) {
-		gathered = dense.Operand[T]{scratch.Matrix[T](arena, p.K, stripRows), true}
+		gathered = dense.Operand[T]{Strided: scratch.Matrix[T](arena, p.K, stripRows), Transposed: true}
 	}
 	for row := 0; row < p.M; row += stripRows {
 		if err := pool.Poll(ctx); err != nil {

@@ -44,7 +44,7 @@ func (p Product[T]) Run(ctx context.Context) error {
 	case p.Alpha == 0:
 		p.K = 0
 	case p.isOneCall():
-		p.tile(p.C, p.M, 0, p.N, p.A, dense.Panels[T]{p.B.Strided, asm.ShapeOf[T]().Panel})
+		p.tile(p.C, p.M, 0, p.N, p.A, dense.Panels[T]{Strided: p.B.Strided, Step: asm.ShapeOf[T]().Panel})
 		return ctx.Err()
 	}
 	f := chooseForm(&p, asm.ShapeOf[T]())

@@ -22,7 +22,7 @@ func random[T asm.Float](rng *rand.Rand, rows, cols int, transposed bool) dense.
 		rows, cols = cols, rows
 	}
 	stride := cols + []int{0, 0, 1, 700}[rng.IntN(4)]*min(1, 2000/(rows+1))
-	return dense.Operand[T]{asm.Strided[T]{Data: oracle.Normal[T](rng.Uint64(), max(0, (rows-1)*stride+cols)), Stride: stride}, transposed}
+	return dense.Operand[T]{Strided: asm.Strided[T]{Data: oracle.Normal[T](rng.Uint64(), max(0, (rows-1)*stride+cols)), Stride: stride}, Transposed: transposed}
 }
 
 func row[T asm.Float](o dense.Operand[T], i, n int) []T {

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/simdkern/simdkern/asm"
-	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/formula"
 	"github.com/simdkern/simdkern/internal/precision"
 	"github.com/simdkern/simdkern/internal/scratch"
@@ -78,36 +77,37 @@ type slack[T asm.Float] struct{ relative, absolute T }
 // bound fills dst with scores of the measure that, but for the slack, are no worse than the true ones.
 func (w *walker[T]) bound(r *region, dst asm.Strided[T]) slack[T] {
 	defer w.arena.Release(w.arena.Mark())
-	m, o, limits := &w.call.measures[0], w.operands(0, r), precision.Of[T]()
+	m, limits := &w.call.measures[0], precision.Of[T]()
+	tall, wide := w.sides(0, r)
 	// Each sum is within its roundings of the true one, relative to the sum of its terms' sizes.
 	p := m.x.features
 	apart := T((precision.Roundings[T](p, 1) + precision.Roundings[T](p, asm.ShapeOf[T]().Lanes)) * limits.Roundoff())
 	underflow := T(float64(p) * limits.SmallestNormal)
 	switch {
 	case w.call.route.Bound == ExpansionBound:
-		w.expand(m, &o, dst, 0, T(math.Inf(-1)))
+		w.expand(m, tall, wide, dst, 0, T(math.Inf(-1)))
 	case m.Base == formula.Dot:
-		w.boundProducts(&o, dst, apart, underflow)
+		w.boundProducts(tall, wide.group, dst, apart, underflow)
 		return slack[T]{absolute: underflow}
 	case m.Base == formula.Cosine:
 		// The product's error is a share of the norms, and each of the two norms has half of its square's.
-		w.scan(m, &o.tall, &o.wide.group, dst)
+		w.scan(m, tall, wide.group, dst)
 		return slack[T]{absolute: 3 * apart}
 	default:
-		w.scan(m, &o.tall, &o.wide.group, dst)
+		w.scan(m, tall, wide.group, dst)
 	}
 	return slack[T]{apart, underflow}
 }
 
 // boundProducts scans products, and moves each in its pair's favour by a share of ‖x‖‖y‖, which bounds its terms' sizes.
 // If a sum overflows, so does one of the squared norms, and the bound rules nothing out.
-func (w *walker[T]) boundProducts(o *operands[T], dst asm.Strided[T], share, underflow T) {
-	n := o.wide.len()
+func (w *walker[T]) boundProducts(tall, wide group[T], dst asm.Strided[T], share, underflow T) {
+	n := wide.len()
 	own, sums := scratch.Matrix[T](w.arena, 2, 1), scratch.Matrix[T](w.arena, 2, n)
-	for i := range o.tall.len() {
-		query, norms := o.tall.part(dense.Span{Start: i, End: i + 1}), sums.From(1, 0)
-		w.scanSums(own, 2, &query, &query, asm.Product, nil)
-		w.scanSums(sums, 2, &query, &o.wide.group, asm.Product, nil)
+	for i := range tall.len() {
+		query, norms := tall.point(i), sums.From(1, 0)
+		w.scanSums(own, 2, query, query, asm.Product, nil)
+		w.scanSums(sums, 2, query, wide, asm.Product, nil)
 		asm.Affine(norms, norms, 1, n, 1, underflow, false)
 		asm.Sqrt(norms, norms, 1, n, false)
 		copy(dst.Row(i, n), sums.Data)

@@ -48,7 +48,7 @@ func Begin[T asm.Float](ctx context.Context, r *Request[T]) *Call[T] {
 }
 
 // Again begins a second call, for the points of X that have the given original indices, in ascending order.
-func (c *Call[T]) Again(rows []int) *Call[T] { return begin(c.ctx, &c.request, dense.Listed(rows)) }
+func (c *Call[T]) Again(rows []int) *Call[T] { return begin(c.ctx, &c.request, dense.Listed(&rows)) }
 
 func begin[T asm.Float](ctx context.Context, r *Request[T], rows dense.Places) *Call[T] {
 	c := scratch.Reuse[T, Call[T]](&calls)

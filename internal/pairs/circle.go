@@ -40,7 +40,7 @@ func (s *side[T]) putOnCircle(scales []float64, arena *scratch.Arena) {
 }
 
 // columnsOnCircle fills dst with the squares for half as many stored features, and then their products.
-func (g *group[T]) columnsOnCircle(dst asm.Strided[T], features dense.Span) {
+func (g group[T]) columnsOnCircle(dst asm.Strided[T], features dense.Span) {
 	stored, c := dense.Span{Start: features.Start / 2, End: features.End / 2}, g.circle
 	if c.scales != nil {
 		c.scales, c.highs, c.lows = c.scales[stored.Start:], c.highs[stored.Start:], c.lows[stored.Start:]

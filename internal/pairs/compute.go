@@ -22,12 +22,12 @@ func (w *walker[T]) prepareStripe(r *region) {
 	for i := range c.measures {
 		m, s := &c.measures[i], &w.stripes[i]
 		_, wide := tallAndWide(r.axis, &m.x, &m.y)
-		s.group = wide.group(r.wide)
+		s.group, s.panels.Data, s.norms = wide.group(r.wide), nil, nil
 		if wide.features == 0 || m.Base == formula.Custom || c.route.Method == Scanned || c.route.Bound == ScanBound {
 			continue
 		}
 		pack := func() {
-			if size := dense.PanelsSize[T](min(wide.features, precision.Slab+1), s.len()); s.isPacked() || wide.features <= precision.Slab && size <= room {
+			if size := dense.PanelsSize[T](min(wide.features, precision.Slab), s.len()); s.isPacked() || wide.features <= precision.Slab && size <= room {
 				s.panels, room = s.group.panels(dense.Upto(wide.features), w.arena), room-size
 			}
 		}
@@ -38,33 +38,29 @@ func (w *walker[T]) prepareStripe(r *region) {
 		}
 		switch {
 		case m.Base == formula.Cosine:
-			if s.norms = w.cosineFactors(&s.group, s.panels); s.boosts != nil && s.panels.Data != nil {
-				s.panels = dense.Panels[T]{}
+			if s.group, s.norms = w.cosineFactors(s.group, s.panels); s.boosts != nil && s.panels.Data != nil {
+				s.panels.Data = nil
 				pack()
 			}
 		case m.margin != 0:
-			s.norms = w.expansionNorms(m, &s.group)
+			s.norms = w.expansionNorms(m, s.group)
 		}
 	}
 }
 
-// operands are the two sides of a region as one measure sees them.
-type operands[T asm.Float] struct {
-	tall group[T]
-	wide stripe[T]
-}
-
-func (w *walker[T]) operands(which int, r *region) (o operands[T]) {
-	m, cols := &w.call.measures[which], dense.Upto(r.wide.Len()).Shift(r.left-w.stripeLeft)
-	tall, _ := tallAndWide(r.axis, &m.x, &m.y)
-	o.tall, o.wide = tall.group(r.tall), w.stripes[which]
-	if o.wide.group = o.wide.part(cols); o.wide.panels.Data != nil {
-		o.wide.panels = o.wide.panels.From(0, cols.Start)
+// sides returns the two sides of a region as one measure sees them.
+func (w *walker[T]) sides(which int, r *region) (tall group[T], wide *stripe[T]) {
+	m := &w.call.measures[which]
+	side, _ := tallAndWide(r.axis, &m.x, &m.y)
+	if wide = &w.stripes[which]; wide.at.Start != r.wide.Start {
+		skipped := r.wide.Start - wide.at.Start
+		w.trimmed, wide = *wide, &w.trimmed
+		if wide.at = r.wide; wide.panels.Data != nil {
+			wide.panels = wide.panels.From(0, skipped)
+		}
+		wide.norms = wide.norms[min(skipped, len(wide.norms)):]
 	}
-	if o.wide.norms != nil {
-		o.wide.norms = o.wide.norms[cols.Start:cols.End]
-	}
-	return o
+	return side.group(r.tall), wide
 }
 
 // compute fills dst with the formula's values. It may lie in the result itself:
@@ -88,7 +84,8 @@ func (w *walker[T]) compute(r *region, dst asm.Strided[T], stream bool) {
 // apply maps the measures that the slots hold.
 func (w *walker[T]) apply(r *region, dst asm.Strided[T], stream bool) {
 	c := w.call
-	pass := formula.Pass[T]{M: r.tall.Len(), N: r.wide.Len(), Arena: w.arena, Stream: stream}
+	var pass formula.Pass[T]
+	pass.M, pass.N, pass.Arena, pass.Stream = r.tall.Len(), r.wide.Len(), w.arena, stream
 	for i := range c.measures {
 		if !c.measures[i].tame {
 			w.strays[i], pass.Strays = w.straysInBlock(i, r, w.strays[i][:0]), w.strays
@@ -101,69 +98,77 @@ func (w *walker[T]) apply(r *region, dst asm.Strided[T], stream bool) {
 
 // measure fills dst with one of the measures.
 func (w *walker[T]) measure(which int, r *region, dst asm.Strided[T], stream bool) {
-	m, o, mark := &w.call.measures[which], w.operands(which, r), w.arena.Mark()
-	switch {
+	m, mark := &w.call.measures[which], w.arena.Mark()
+	switch tall, wide := w.sides(which, r); {
 	case m.Base == formula.Custom:
 		w.callEach(m, r, dst)
 	case m.x.features == 0:
-		for i := range o.tall.len() {
-			clear(dst.Row(i, o.wide.len()))
+		for i := range tall.len() {
+			clear(dst.Row(i, wide.len()))
 		}
 	case w.call.route.Method == Scanned:
-		w.scan(m, &o.tall, &o.wide.group, dst)
+		w.scan(m, tall, wide.group, dst)
 	case m.Base == formula.Cosine:
-		w.cosines(m, &o, dst)
+		w.cosines(m, tall, wide, dst)
 	case m.margin != 0 && w.call.needs.Search.Sign == 0:
-		w.expandGuarded(m, r, &o, dst)
+		w.expandGuarded(m, r, tall, wide, dst)
 	default:
-		w.tiles(m, m.term, &o, dst, stream)
+		w.tiles(m, m.term, tall, wide, dst, stream)
 	}
 	w.arena.Release(mark)
 }
 
 // tiles sums a term over all the features of a region.
-func (w *walker[T]) tiles(m *measure[T], term asm.Term, o *operands[T], dst asm.Strided[T], stream bool) {
-	route, features := &w.call.route, m.x.features
-	ahead := w.ahead(o)
-	t := asm.Tile[T]{M: o.tall.len(), N: o.wide.len(), Alpha: 1, Stream: stream}
-	precision.OverFeatures(dst, t.M, t.N, features, route.Slab, route.Chunk, w.arena, func(dst asm.Strided[T], slab dense.Span, fresh bool) {
+func (w *walker[T]) tiles(m *measure[T], term asm.Term, tall group[T], wide *stripe[T], dst asm.Strided[T], stream bool) {
+	route, features, t, ahead := &w.call.route, m.x.features, &w.tile, w.ahead(tall, wide.group)
+	t.M, t.N, t.Alpha, t.Stream = tall.len(), wide.len(), 1, stream
+	add := func(dst asm.Strided[T], slab dense.Span, fresh bool) {
 		if slab.Start > 0 && w.call.Stopped() {
 			return
 		}
-		panels := o.wide.panels
 		switch {
-		case panels.Data != nil:
-			panels = panels.From(slab.Start, 0)
-		case route.Method == InPlace && o.wide.storage() == points.InColumns:
-			panels = dense.Panels[T]{Strided: o.wide.Operand(o.wide.at, slab, w.arena).Strided, Step: asm.ShapeOf[T]().Panel}
+		case wide.panels.Data != nil:
+			t.B, t.BPanel = wide.panels.Strided.From(slab.Start, 0), wide.panels.Step
+		case route.Method == InPlace && wide.storage() == points.InColumns:
+			t.B, t.BPanel = wide.Operand(wide.at, slab, w.arena).Strided, asm.ShapeOf[T]().Panel
 		default:
-			panels = o.wide.group.panels(slab, w.arena)
+			panels := wide.group.panels(slab, w.arena)
+			t.B, t.BPanel = panels.Strided, panels.Step
 		}
-		tall := o.tall.operand(slab, w.arena)
-		for l := 0; l < slab.Len(); l += route.Chunk {
-			t.C, t.K, t.Beta, t.Weights = dst, min(route.Chunk, slab.Len()-l), 1, m.weightsFrom(slab.Start+l)
-			if fresh && l == 0 {
-				t.Beta = 0
+		if t.C, t.Beta = dst, 1; fresh {
+			t.Beta = 0
+		}
+		t.A, t.AStep = tall.operand(slab, w.arena)
+		for l := slab.Start; ; t.A, t.B, t.Beta = t.A.From(0, t.K*t.AStep), t.B.From(t.K, 0), 1 {
+			t.K, t.Weights, t.Ahead = min(route.Chunk, slab.End-l), m.weightsFrom(l), ahead
+			if t.K < features-l {
+				t.Ahead = ahead[:len(ahead)/(features-l)*t.K]
 			}
-			t.A, t.AStep = tall.From(0, l).Steps()
-			t.B, t.BPanel = panels.Strided.From(l, 0), panels.Step
-			share := len(ahead) / (features - slab.Start - l) * t.K
-			t.Ahead, ahead = ahead[:share], ahead[share:]
-			asm.TileOf(term, &t)
+			asm.TileOf(term, t)
+			if ahead, l = ahead[len(t.Ahead):], l+t.K; l == slab.End {
+				return
+			}
 		}
-	})
+	}
+	if features <= route.Slab {
+		add(dst, dense.Upto(features), true) // small blocks would feel the cost of the calls below
+	} else {
+		precision.OverFeatures(dst, t.M, t.N, features, route.Slab, route.Chunk, w.arena, add)
+	}
 }
 
 // ahead returns the memory that is worth prefetching while a region is
 // computed: a share of the next stripe if the tall side is short enough to stay
 // in the cache, and otherwise the next block's rows.
-func (w *walker[T]) ahead(o *operands[T]) []T {
-	tall, wide := o.tall, w.next.wide
-	if tall.N > 2*w.call.route.Cols {
-		return tall.Memory(w.next.tall)
-	}
-	if tall.at.List != nil {
+func (w *walker[T]) ahead(tall, wide group[T]) []T {
+	switch next := w.nextWide; {
+	case tall.N > 2*w.call.route.Cols:
+		return tall.Memory(w.nextTall)
+	case tall.at.List != nil || next.Len() == 0:
 		return nil
+	case tall.len() == tall.N:
+		return wide.Memory(next)
+	default:
+		return wide.Memory(next.Part(dense.Span{Start: tall.at.Start * next.Len() / tall.N, End: tall.at.End * next.Len() / tall.N}))
 	}
-	return o.wide.Memory(wide.Part(dense.Span{Start: tall.at.Start * wide.Len() / tall.N, End: tall.at.End * wide.Len() / tall.N}))
 }

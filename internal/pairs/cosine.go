@@ -15,17 +15,19 @@ import (
 // have the same bits, and the cosine is exactly 1.
 
 // cosines fills dst with the tile.
-func (w *walker[T]) cosines(m *measure[T], o *operands[T], dst asm.Strided[T]) {
-	if o.wide.norms == nil {
-		o.wide.norms = w.cosineFactors(&o.wide.group, dense.Panels[T]{})
+func (w *walker[T]) cosines(m *measure[T], tall group[T], wide *stripe[T], dst asm.Strided[T]) {
+	if wide.norms == nil {
+		own := *wide
+		own.group, own.norms = w.cosineFactors(wide.group, dense.Panels[T]{})
+		wide = &own
 	}
-	factors := w.cosineFactors(&o.tall, dense.Panels[T]{})
-	w.tiles(m, asm.Product, o, dst, false)
-	asm.Normalize(dst, o.tall.len(), o.wide.len(), factors, o.wide.norms)
+	tall, factors := w.cosineFactors(tall, dense.Panels[T]{})
+	w.tiles(m, asm.Product, tall, wide, dst, false)
+	asm.Normalize(dst, tall.len(), wide.len(), factors, wide.norms)
 }
 
-// cosineFactors returns the factors of a group, whose panels may be at hand. It boosts the points that need it.
-func (w *walker[T]) cosineFactors(g *group[T], panels dense.Panels[T]) []T {
+// cosineFactors returns a group, boosted if need be, and its factors. Its panels may be at hand.
+func (w *walker[T]) cosineFactors(g group[T], panels dense.Panels[T]) (group[T], []T) {
 	norms := scratch.Take[T](w.arena, g.len())
 	switch {
 	case g.storage() == points.InPanels && w.call.route.Chunk == precision.ChunkFor[T](g.P):
@@ -35,17 +37,17 @@ func (w *walker[T]) cosineFactors(g *group[T], panels dense.Panels[T]) []T {
 	default:
 		w.tileNorms(norms, g)
 	}
-	if w.boost(g, norms) {
+	if w.boost(&g, norms) {
 		w.tileNorms(norms, g)
 	}
 	asm.InvertNorms(norms)
-	return norms
+	return g, norms
 }
 
-func (w *walker[T]) tileNorms(norms []T, g *group[T]) {
+func (w *walker[T]) tileNorms(norms []T, g group[T]) {
 	for i, width := 0, asm.ShapeOf[T]().Panel; i < len(norms); i += width {
 		panel := g.part(dense.Upto(len(norms)).Piece(i, width))
-		w.paired(asm.Product, norms[i:][:panel.len()], &panel, &panel, nil)
+		w.paired(asm.Product, norms[i:][:panel.len()], panel, panel, nil)
 	}
 }
 
@@ -55,7 +57,7 @@ func (w *walker[T]) boost(g *group[T], norms []T) bool {
 	floor := precision.Of[T]().SquaresFloor()
 	var boosts []T
 	for _, i := range Outside(asm.Vector(norms), 1, len(norms), floor, 1/floor, w.arena).Entries {
-		point, largest, mark := g.part(dense.Span{Start: i, End: i + 1}), T(0), w.arena.Mark()
+		point, largest, mark := g.point(i), T(0), w.arena.Mark()
 		for l := 0; l < g.features; l += precision.Slab {
 			slab := dense.Upto(g.features).Piece(l, precision.Slab)
 			largest = max(largest, asm.LargestAbs(point.rows(slab, w.arena).Row(0, slab.Len())))
@@ -71,7 +73,11 @@ func (w *walker[T]) boost(g *group[T], norms []T) bool {
 		limit := 1 / precision.Of[T]().SmallestNormal
 		boosts[i] = T(max(min(math.Ldexp(1, -exponent), limit), 1/limit))
 	}
-	g.boosts = boosts
+	if boosts != nil {
+		boosted := *g.side
+		boosted.boosts, boosted.firstBoosted = boosts, g.at.Start
+		g.side = &boosted
+	}
 	return boosts != nil
 }
 
@@ -80,12 +86,12 @@ func (w *walker[T]) scanCosines(tall, wide group[T], dst asm.Strided[T]) {
 	n := wide.len()
 	own, sums := scratch.Matrix[T](w.arena, 2, 1), scratch.Matrix[T](w.arena, 2, n)
 	for i := range tall.len() {
-		query := tall.part(dense.Span{Start: i, End: i + 1})
-		if w.scanSums(own, 2, &query, &query, asm.Product, nil); w.boost(&query, own.Row(1, 1)) {
-			w.scanSums(own, 2, &query, &query, asm.Product, nil)
+		query := tall.point(i)
+		if w.scanSums(own, 2, query, query, asm.Product, nil); w.boost(&query, own.Row(1, 1)) {
+			w.scanSums(own, 2, query, query, asm.Product, nil)
 		}
-		if w.scanSums(sums, 2, &query, &wide, asm.Product, nil); i == 0 && w.boost(&wide, sums.Row(1, n)) {
-			w.scanSums(sums, 2, &query, &wide, asm.Product, nil)
+		if w.scanSums(sums, 2, query, wide, asm.Product, nil); i == 0 && w.boost(&wide, sums.Row(1, n)) {
+			w.scanSums(sums, 2, query, wide, asm.Product, nil)
 		}
 		asm.InvertNorms(own.Row(1, 1))
 		asm.InvertNorms(sums.Row(1, n))

@@ -59,12 +59,12 @@ func (c *Call[T]) surveyExpansion(m *measure[T]) {
 
 // expansionNorms returns the squared norms of a group. For a search they are
 // moved by the margin, so that the expansion errs in each pair's favour.
-func (w *walker[T]) expansionNorms(m *measure[T], g *group[T]) []T {
+func (w *walker[T]) expansionNorms(m *measure[T], g group[T]) []T {
 	norms, limits := scratch.Take[T](w.arena, g.len()), precision.Of[T]()
 	if g.storage() == points.InPanels {
 		copy(norms, g.Packed().Norms[g.at.Start:])
 	} else {
-		w.scanSums(asm.Vector(norms), 1, nil, g, asm.SquaredDifference, nil)
+		w.scanSums(asm.Vector(norms), 1, group[T]{}, g, asm.SquaredDifference, nil)
 	}
 	if w.call.needs.Search.Sign == 0 {
 		return norms
@@ -78,17 +78,17 @@ func (w *walker[T]) expansionNorms(m *measure[T], g *group[T]) []T {
 }
 
 // expand fills dst, and returns the entries that are not finite, or not above the floor plus a margin times the norms.
-func (w *walker[T]) expand(m *measure[T], o *operands[T], dst asm.Strided[T], margin, floor T) Hits {
-	w.tiles(m, asm.Product, o, dst, false)
-	rows, cols := o.tall.len(), o.wide.len()
-	norms, hits := w.expansionNorms(m, &o.tall), roomForHits[T](rows, cols, w.arena)
-	return hits[:asm.Expand(dst, rows, cols, norms, o.wide.norms, margin, floor, hits)]
+func (w *walker[T]) expand(m *measure[T], tall group[T], wide *stripe[T], dst asm.Strided[T], margin, floor T) Hits {
+	w.tiles(m, asm.Product, tall, wide, dst, false)
+	rows, cols := tall.len(), wide.len()
+	norms, hits := w.expansionNorms(m, tall), roomForHits[T](rows, cols, w.arena)
+	return hits[:asm.Expand(dst, rows, cols, norms, wide.norms, margin, floor, hits)]
 }
 
 // expandGuarded fills dst with distances that are as accurate as promised.
-func (w *walker[T]) expandGuarded(m *measure[T], r *region, o *operands[T], dst asm.Strided[T]) {
+func (w *walker[T]) expandGuarded(m *measure[T], r *region, tall group[T], wide *stripe[T], dst asm.Strided[T]) {
 	limits := precision.Of[T]()
-	for row, col := range w.expand(m, o, dst, m.margin/T(limits.DistanceTolerance), T(limits.SquaresFloor())).Entries {
+	for row, col := range w.expand(m, tall, wide, dst, m.margin/T(limits.DistanceTolerance), T(limits.SquaresFloor())).Entries {
 		pair := r.part(dense.Span{Start: row, End: row + 1}, dense.Span{Start: col, End: col + 1})
 		x, y := tallAndWide(r.axis, pair.tall, pair.wide)
 		if w.measureOneByOne(m, dst.From(row, col).Data[:1], x, y); w.call.Stopped() {

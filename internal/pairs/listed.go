@@ -21,11 +21,12 @@ func (w *walker[T]) measureInLanes(m *measure[T], out []T, x, y dense.Places) {
 		piece := all.Piece(i, width)
 		xs, ys, sums := m.x.group(x.Part(piece)), m.y.group(y.Part(piece)), out[piece.Start:piece.End]
 		if m.Base != formula.Cosine {
-			w.paired(m.term, sums, &xs, &ys, m)
+			w.paired(m.term, sums, xs, ys, m)
 			continue
 		}
-		factors, others := w.cosineFactors(&xs, dense.Panels[T]{}), w.cosineFactors(&ys, dense.Panels[T]{})
-		w.paired(asm.Product, sums, &xs, &ys, nil)
+		xs, factors := w.cosineFactors(xs, dense.Panels[T]{})
+		ys, others := w.cosineFactors(ys, dense.Panels[T]{})
+		w.paired(asm.Product, sums, xs, ys, nil)
 		asm.Mul(asm.Vector(factors), asm.Vector(factors), asm.Vector(others), 1, len(sums), false)
 		asm.Normalize(asm.Vector(sums), 1, len(sums), []T{1}, factors)
 		w.arena.Release(mark)
@@ -33,7 +34,7 @@ func (w *walker[T]) measureInLanes(m *measure[T], out []T, x, y dense.Places) {
 }
 
 // paired sums a term over the pairs of two groups of one size. The measure gives the weights.
-func (w *walker[T]) paired(term asm.Term, out []T, x, y *group[T], m *measure[T]) {
+func (w *walker[T]) paired(term asm.Term, out []T, x, y group[T], m *measure[T]) {
 	precision.Paired(term, out, x.features, w.call.route.Slab, w.call.route.Chunk, w.arena, func(slab dense.Span) (xs, ys asm.Strided[T], weights []T) {
 		if slab.Start > 0 && w.call.Stopped() {
 			return xs, ys, nil
@@ -57,7 +58,7 @@ func (w *walker[T]) measureOneByOne(m *measure[T], out []T, x, y dense.Places) {
 		if m.Base == formula.Custom {
 			out[i] = T(m.Func(w.widened(m, &m.x, xs.at).Data, w.widened(m, &m.y, ys.at).Data))
 		} else {
-			w.scan(m, &xs, &ys, asm.Vector(out[i:i+1]))
+			w.scan(m, xs, ys, asm.Vector(out[i:i+1]))
 		}
 		w.arena.Release(mark)
 	}

@@ -37,25 +37,20 @@ func (m mask) touches(r *region) bool {
 	if m.diagonals.Len() <= 0 {
 		return false
 	}
-	x, y := tallAndWide(r.axis, &r.tall, &r.wide)
+	x, y := tallAndWide(r.axis, r.tall, r.wide)
 	return y.At(0)-x.At(x.Len()-1) < m.diagonals.End && y.At(y.Len()-1)-x.At(0) >= m.diagonals.Start
 }
 
-// trimmed returns the part of a region that is worth computing, which starts at a
-// multiple of unit columns. It is empty if the mask hides everything.
-func (m mask) trimmed(r region, unit int) region {
-	if !m.touches(&r) {
-		return r
+// hiddenColumns returns how many of a region's first columns are hidden in all its rows.
+func (m mask) hiddenColumns(r *region) int {
+	if !m.touches(r) {
+		return 0
 	}
-	first, last := m.hidden(&r, 0), m.hidden(&r, r.tall.Len()-1)
+	first, last := m.hidden(r, 0), m.hidden(r, r.tall.Len()-1)
 	if first.Start > 0 || last.Start > 0 {
-		return r
+		return 0
 	}
-	skipped := min(first.End, last.End)
-	if skipped < r.wide.Len() {
-		skipped -= skipped % unit
-	}
-	return r.part(dense.Upto(r.tall.Len()), dense.Span{Start: skipped, End: r.wide.Len()})
+	return min(first.End, last.End)
 }
 
 // pieces yields rectangles that together hold each visible entry of a region once.

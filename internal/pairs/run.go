@@ -25,7 +25,7 @@ func Run[T asm.Float, S any, P Sink[T, S]](c *Call[T], prototype S, recycler *sc
 	parts, bands := c.route.Parts, c.route.XTasks*j.bandsPerTask()
 	j.shared.started = scratch.Resized(j.shared.started, bands*parts)
 	for i := range j.shared.started {
-		if j.shared.band = c.band(i/parts, c.arena); j.shared.band.Lines.Len() > 0 {
+		if number := i / parts; j.shared.band.set(c, number/j.bandsPerTask(), number%j.bandsPerTask(), c.arena) {
 			j.start(&j.shared.started[i], &j.shared.band)
 		}
 	}
@@ -77,12 +77,12 @@ func (j job[T, S, P]) start(s *started[T, S], band *Band[T]) {
 	s.intake = P(&s.sink).Start(band)
 }
 
-// band returns a band by its number. The last task may have some that are empty.
-func (c *Call[T]) band(number int, arena *scratch.Arena) Band[T] {
-	perTask := dense.CeilDiv(c.route.XSize, c.route.Band)
-	task := dense.Upto(c.rows.Len()).Piece(number/perTask*c.route.XSize, c.route.XSize)
-	lines := task.Piece(task.Start+number%perTask*c.route.Band, c.route.Band)
-	return Band[T]{c, arena, c.rows.Part(lines), lines}
+// set makes b a band of a task of X, and reports whether it has points. The last task may have some bands without.
+func (b *Band[T]) set(c *Call[T], task, number int, arena *scratch.Arena) bool {
+	lines := dense.Upto(c.rows.Len()).Piece(task*c.route.XSize, c.route.XSize)
+	lines = lines.Piece(lines.Start+number*c.route.Band, c.route.Band)
+	b.Call, b.Arena, b.X, b.Lines = c, arena, c.rows.Part(lines), lines
+	return lines.Len() > 0
 }
 
 // Do walks a task's bands against its part of Y. Neighbouring tasks differ in X,
@@ -98,14 +98,13 @@ func (j job[T, S, P]) Do(task int) (err error) {
 		j.release(own)
 	}()
 	own.started = scratch.Resized(own.started, 1)
-	part, first := task/c.route.XTasks, task%c.route.XTasks*j.bandsPerTask()
+	part, xTask, bands := task/c.route.XTasks, task%c.route.XTasks, j.bandsPerTask()
 	y := dense.Upto(c.request.Y.N).Piece(part*c.route.YSize, c.route.YSize)
-	for number := first; number < first+j.bandsPerTask() && err == nil && !c.Stopped(); number++ {
-		w.arena.Release(0)
-		switch own.band = c.band(number, w.arena); {
-		case own.band.Lines.Len() <= 0:
+	for number := 0; number < bands && err == nil && !c.Stopped(); number++ {
+		switch w.arena.Release(0); {
+		case !own.band.set(c, xTask, number, w.arena):
 		case j.merges():
-			err = w.walk(own.band.X, y, &j.shared.started[number*c.route.Parts+part].intake)
+			err = w.walk(own.band.X, y, &j.shared.started[(xTask*bands+number)*c.route.Parts+part].intake)
 		default:
 			j.start(&own.started[0], &own.band)
 			if err = w.walk(own.band.X, y, &own.started[0].intake); err == nil && !c.Stopped() {
@@ -125,7 +124,7 @@ func (m merging[T, S, P]) Do(number int) error {
 	j, arena, own := job[T, S, P](m), scratch.Get(), scratch.Reuse[T, sinks[T, S]](m.recycler)
 	defer arena.Free()
 	defer j.release(own)
-	if own.band = j.call.band(number, arena); own.band.Lines.Len() <= 0 {
+	if !own.band.set(j.call, number/j.bandsPerTask(), number%j.bandsPerTask(), arena) {
 		return nil
 	}
 	parts := j.shared.started[number*j.call.route.Parts:][:j.call.route.Parts]

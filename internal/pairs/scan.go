@@ -16,21 +16,20 @@ func scanDepth[T asm.Float](features int) int {
 }
 
 // scan fills dst with a measure, running along the features of each pair.
-func (w *walker[T]) scan(m *measure[T], tall, wide *group[T], dst asm.Strided[T]) {
+func (w *walker[T]) scan(m *measure[T], tall, wide group[T], dst asm.Strided[T]) {
 	if m.Base == formula.Cosine {
-		w.scanCosines(*tall, *wide, dst)
+		w.scanCosines(tall, wide, dst)
 		return
 	}
 	for i := range tall.len() {
-		query := tall.part(dense.Span{Start: i, End: i + 1})
-		w.scanSums(dst.From(i, 0), 1, &query, wide, m.term, m)
+		w.scanSums(dst.From(i, 0), 1, tall.point(i), wide, m.term, m)
 	}
 }
 
 // scanSums sets the first row of out to the sums of a term over a query, or the
-// origin if that is nil, and each point of a group. If out has two rows, the term
+// origin if that is the zero group, and each point of a group. If out has two rows, the term
 // is Product, and the second gets the points' squared norms. The measure gives the weights.
-func (w *walker[T]) scanSums(out asm.Strided[T], rows int, query, g *group[T], term asm.Term, m *measure[T]) {
+func (w *walker[T]) scanSums(out asm.Strided[T], rows int, query, g group[T], term asm.Term, m *measure[T]) {
 	n := g.len()
 	precision.ByHalves(out, rows, n, dense.Upto(g.features), scanDepth[T](g.features), w.arena, func(out asm.Strided[T], features dense.Span) {
 		if features.Start > 0 && w.call.Stopped() {
@@ -42,7 +41,7 @@ func (w *walker[T]) scanSums(out asm.Strided[T], rows int, query, g *group[T], t
 		} else if term.Weighted() {
 			s.weights = m.weightsFrom(features.Start)
 		}
-		if query == nil {
+		if query.side == nil {
 			s.query = scratch.Filled[T](w.arena, features.Len(), 0)
 		} else {
 			s.query = query.rows(features, w.arena).Row(0, features.Len())
@@ -59,7 +58,7 @@ type scanning[T asm.Float] struct {
 	sums, norms    []T
 }
 
-func (s *scanning[T]) over(g *group[T], features dense.Span, arena *scratch.Arena) {
+func (s *scanning[T]) over(g group[T], features dense.Span, arena *scratch.Arena) {
 	all, mark := dense.Upto(g.len()), arena.Mark()
 	if g.storage() == points.Scattered {
 		var room points.Batch[T]

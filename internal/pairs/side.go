@@ -13,39 +13,38 @@ type side[T asm.Float] struct {
 	features int
 	factors  []T // multiply the features, if not nil
 	circle   circle[T]
+	// boosts, if not nil, multiply the points of one group, which starts at firstBoosted. See [walker.boost].
+	boosts       []T
+	firstBoosted int
 }
 
 // plain reports whether the measure sees the points as they are.
-func (s *side[T]) plain() bool { return s.factors == nil && !s.circle.used }
+func (s *side[T]) plain() bool { return s.factors == nil && !s.circle.used && s.boosts == nil }
 
-// A group is some points of a side.
+// A group is some points of a side. At four words it travels in registers.
 type group[T asm.Float] struct {
 	*side[T]
-	at     dense.Places
-	boosts []T // multiply the points, if not nil; see [group.boost]
+	at dense.Places
 }
 
-func (s *side[T]) group(at dense.Places) group[T] { return group[T]{side: s, at: at} }
+func (s *side[T]) group(at dense.Places) group[T] { return group[T]{s, at} }
 
 func (g group[T]) len() int { return g.at.Len() }
 
-func (g group[T]) part(s dense.Span) group[T] {
-	if g.at = g.at.Part(s); g.boosts != nil {
-		g.boosts = g.boosts[s.Start:s.End]
-	}
-	return g
-}
+func (g group[T]) part(s dense.Span) group[T] { return group[T]{g.side, g.at.Part(s)} }
+
+func (g group[T]) point(i int) group[T] { return g.part(dense.Span{Start: i, End: i + 1}) }
 
 // storage says how the points can be read as the measure sees them.
-func (g *group[T]) storage() points.Storage {
-	if !g.plain() || g.boosts != nil {
+func (g group[T]) storage() points.Storage {
+	if !g.plain() {
 		return points.Strewn
 	}
 	return g.StorageAt(g.at)
 }
 
 // rows returns some features of the points, a point a row. It does not serve the circle.
-func (g *group[T]) rows(features dense.Span, arena *scratch.Arena) asm.Strided[T] {
+func (g group[T]) rows(features dense.Span, arena *scratch.Arena) asm.Strided[T] {
 	rows := g.Rows(g.at, features, arena)
 	if g.factors == nil && g.boosts == nil {
 		return rows
@@ -56,19 +55,19 @@ func (g *group[T]) rows(features dense.Span, arena *scratch.Arena) asm.Strided[T
 }
 
 // scale applies the factors and the boosts to points that run along an axis.
-func (g *group[T]) scale(dst, src asm.Strided[T], axis asm.Axis, features dense.Span) {
+func (g group[T]) scale(dst, src asm.Strided[T], axis asm.Axis, features dense.Span) {
 	m, n := tallAndWide(axis, g.len(), features.Len())
 	if g.factors != nil {
 		asm.ScaleLines(axis.Other(), src, m, n, g.factors[features.Start:], dst)
 		src = dst
 	}
 	if g.boosts != nil {
-		asm.ScaleLines(axis, src, m, n, g.boosts, dst)
+		asm.ScaleLines(axis, src, m, n, g.boosts[g.at.Start-g.firstBoosted:], dst)
 	}
 }
 
 // columns copies some features of the points to dst, a point a column.
-func (g *group[T]) columns(dst asm.Strided[T], features dense.Span) {
+func (g group[T]) columns(dst asm.Strided[T], features dense.Span) {
 	if g.circle.used {
 		g.columnsOnCircle(dst, features)
 		return
@@ -77,26 +76,28 @@ func (g *group[T]) columns(dst asm.Strided[T], features dense.Span) {
 	g.scale(dst, dst, asm.Columns, features)
 }
 
-func (g *group[T]) newColumns(features dense.Span, arena *scratch.Arena) asm.Strided[T] {
+func (g group[T]) newColumns(features dense.Span, arena *scratch.Arena) asm.Strided[T] {
 	columns := scratch.Matrix[T](arena, features.Len(), g.len())
 	g.columns(columns, features)
 	return columns
 }
 
-// operand returns some features of the points as the tall side of a tile.
-func (g *group[T]) operand(features dense.Span, arena *scratch.Arena) dense.Operand[T] {
-	switch {
+// operand returns some features of the points as the tall side of a tile: its rows, and the distance along them.
+func (g group[T]) operand(features dense.Span, arena *scratch.Arena) (rows asm.Strided[T], step int) {
+	switch storage := g.storage(); {
+	case storage == points.InRows:
+		return g.Rows(g.at, features, arena), 1
 	case g.circle.used:
-		return dense.Operand[T]{Strided: g.newColumns(features, arena), Transposed: true}
-	case g.storage() == points.Strewn || g.storage() == points.InColumns:
+		return dense.Operand[T]{Strided: g.newColumns(features, arena), Transposed: true}.Steps()
+	case storage == points.Strewn || storage == points.InColumns:
 		// Far-apart columns would each need their own page and compete for cache sets.
-		return dense.Operand[T]{Strided: g.rows(features, arena)}
+		return g.rows(features, arena), 1
 	}
-	return g.Operand(g.at, features, arena)
+	return g.Operand(g.at, features, arena).Steps()
 }
 
 // panels returns some features of the points as the wide side of a tile. It copies them unless they are packed already.
-func (g *group[T]) panels(features dense.Span, arena *scratch.Arena) dense.Panels[T] {
+func (g group[T]) panels(features dense.Span, arena *scratch.Arena) dense.Panels[T] {
 	if g.isPacked() {
 		return g.Packed().From(features.Start, g.at.Start)
 	}
@@ -106,12 +107,11 @@ func (g *group[T]) panels(features dense.Span, arena *scratch.Arena) dense.Panel
 		return panels
 	}
 	for i := 0; i < g.len(); i += panels.Stride {
-		panel := g.part(dense.Upto(g.len()).Piece(i, panels.Stride))
-		panel.columns(panels.From(0, i).Strided, features)
+		g.part(dense.Upto(g.len()).Piece(i, panels.Stride)).columns(panels.From(0, i).Strided, features)
 	}
 	return panels
 }
 
-func (g *group[T]) isPacked() bool {
+func (g group[T]) isPacked() bool {
 	return g.storage() == points.InPanels && g.at.Start%g.Packed().Stride == 0
 }

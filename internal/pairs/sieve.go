@@ -98,7 +98,7 @@ func (w *walker[T]) cutoffsFor(r *region, s *sifting[T]) []T {
 func (w *walker[T]) listHits(r *region, s *sifting[T], cutoffs []T, room Hits) Hits {
 	first, worsts, lasts := T(math.Inf(-1)), cutoffs, cutoffs
 	if own, line := &w.intake.Cutoffs, r.lines().Start; s.stage == final && own.Worsts != nil {
-		_, y := tallAndWide(r.axis, &r.tall, &r.wide)
+		_, y := tallAndWide(r.axis, r.tall, r.wide)
 		first, worsts, lasts = T(y.At(0)), own.Worsts[line:], own.Lasts[line:]
 	}
 	return room[:asm.Sift(r.axis, w.slots[0], r.tall.Len(), r.wide.Len(), s.sign, first, cutoffs, worsts, lasts, room)]
@@ -168,7 +168,7 @@ func (w *walker[T]) flushSurvivors() (err error) {
 	}
 	switch v.stage {
 	case bounded:
-		w.measureInLanes(&c.measures[0], v.Scores, dense.Listed(v.x), dense.Listed(v.Y))
+		w.measureInLanes(&c.measures[0], v.Scores, dense.Listed(&v.x), dense.Listed(&v.Y))
 	case measured:
 		asm.Scale(T(c.Toward()), v.Scores, v.Scores)
 	}

@@ -37,13 +37,14 @@ type walker[T asm.Float] struct {
 	arena  *scratch.Arena
 	intake *Intake[T]
 
-	stripeLeft int         // where the current stripe starts among the wide points
-	stripes    []stripe[T] // for each measure
-	next       region      // the tall side's next block, or the next stripe, to prefetch
-	slots      []asm.Strided[T]
-	strays     [][]formula.Stray // for each measure
-	block      Block[T]
-	sieve      sieve[T]
+	nextTall, nextWide dense.Places // of the next block and the next stripe, to prefetch
+	stripes            []stripe[T]  // for each measure
+	trimmed            stripe[T]    // one of them, less the columns that the mask hides
+	tile               asm.Tile[T]
+	slots              []asm.Strided[T]
+	strays             [][]formula.Stray // for each measure
+	block              Block[T]
+	sieve              sieve[T]
 }
 
 var walkers scratch.Recycler
@@ -68,36 +69,40 @@ func (w *walker[T]) free() {
 // walk is the one loop over blocks. It gives the sink the entries of a band against a part of Y.
 func (w *walker[T]) walk(x dense.Places, y dense.Span, intake *Intake[T]) error {
 	c, route := w.call, &w.call.route
-	band := region{axis: route.Axis}
-	band.tall, band.wide = tallAndWide(route.Axis, x, dense.Run(y))
+	tall, wide := tallAndWide(route.Axis, x, dense.Run(y))
 	defer w.arena.Release(w.arena.Mark())
 	for i := range w.slots {
-		w.slots[i] = NewBlock[T](w.arena, min(route.Rows, band.tall.Len()), min(route.Cols, band.wide.Len()))
+		w.slots[i] = NewBlock[T](w.arena, min(route.Rows, tall.Len()), min(route.Cols, wide.Len()))
 	}
 	if w.intake = intake; intake.Survivors != nil {
 		w.startSieve(x)
 	}
 	// A search that met sorted points in their order would find every block better than the last.
 	scrambles := c.needs.Search.Keeps > 0
-	stripes := newOrder(band.wide.Len(), route.Cols, scrambles && route.Axis == asm.Rows)
-	blocks := newOrder(band.tall.Len(), route.Rows, scrambles && route.Axis == asm.Columns)
+	var r region
+	var stripes, blocks order
+	stripes.start(wide.Len(), route.Cols, scrambles && route.Axis == asm.Rows)
 	for mark := w.arena.Mark(); stripes.advance(); w.arena.Release(mark) {
-		clear(w.stripes)
-		w.stripeLeft = stripes.current.Start
-		stripe, packed := band.part(dense.Upto(band.tall.Len()), stripes.current), -1
-		for blocks := blocks; blocks.advance(); {
-			r := c.mask.trimmed(band.part(blocks.current, stripes.current), asm.ShapeOf[T]().Panel)
-			if r.wide.Len() == 0 {
+		packed := -1
+		w.nextWide = wide.Part(stripes.next)
+		for blocks.start(tall.Len(), route.Rows, scrambles && route.Axis == asm.Columns); blocks.advance(); {
+			r.axis, r.tall, r.wide, r.top, r.left = route.Axis, tall.Part(blocks.current), wide.Part(stripes.current), blocks.current.Start, stripes.current.Start
+			skipped := c.mask.hiddenColumns(&r)
+			if skipped == r.wide.Len() {
 				continue
 			}
 			if packed < 0 {
-				w.prepareStripe(&stripe)
+				w.prepareStripe(&r)
 				packed = w.arena.Mark()
 			}
-			w.next = band.part(blocks.next, stripes.next)
+			if skipped > 0 {
+				skipped -= skipped % asm.ShapeOf[T]().Panel
+				r.wide.Start, r.left = r.wide.Start+skipped, r.left+skipped
+			}
 			if err := pool.Poll(c.ctx); err != nil || c.failed.Load() {
 				return err
 			}
+			w.nextTall = tall.Part(blocks.next)
 			if err := w.deliver(&r); err != nil {
 				return err
 			}
@@ -117,16 +122,17 @@ type order struct {
 	current, next dense.Span
 }
 
-// newOrder steps through the pieces one by one or, to scramble them, by the golden ratio of their number.
-func newOrder(length, size int, scrambled bool) order {
-	count := dense.CeilDiv(length, size)
-	o := order{length: length, size: size, step: 1, left: count, next: dense.Upto(min(size, length))}
-	if scrambled && count > 2 {
-		for o.step = int(0.618 * float64(count)); gcd(o.step, count) != 1; {
+// start steps through the pieces one by one or, to scramble them, by the golden ratio of their number.
+func (o *order) start(length, size int, scrambled bool) {
+	o.length, o.size, o.step, o.left, o.next = length, size, 1, min(length, 1), dense.Upto(min(size, length))
+	if length > size {
+		o.left = dense.CeilDiv(length, size)
+	}
+	if scrambled && o.left > 2 {
+		for o.step = int(0.618 * float64(o.left)); gcd(o.step, o.left) != 1; {
 			o.step++
 		}
 	}
-	return o
 }
 
 func gcd(a, b int) int {

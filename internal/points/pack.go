@@ -50,7 +50,7 @@ func (s Set[T]) Pack() (Set[T], error) {
 
 // PackInto fills panels with some features of some points.
 func (s *Set[T]) PackInto(to dense.Panels[T], at dense.Places, features dense.Span) {
-	if s.StorageAt(at) == InColumns {
+	if storage := s.StorageAt(at); storage == InRows || storage == InColumns {
 		to.Pack(s.Operand(at, features, nil).T(), features.Len(), at.Len())
 		return
 	}

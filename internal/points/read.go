@@ -93,15 +93,14 @@ func (s *Set[T]) gather(at dense.Places, features dense.Span, arena *scratch.Are
 
 // Rows is [Set.Operand] in row-major order.
 func (s *Set[T]) Rows(at dense.Places, features dense.Span, arena *scratch.Arena) asm.Strided[T] {
-	if storage := s.StorageAt(at); storage == Scattered || storage == Strewn || storage != InRows && at.Len() == 1 {
+	switch storage := s.StorageAt(at); {
+	case storage == InRows:
+		return asm.Strided[T]{Data: s.matrix.Data[at.Start*s.matrix.Stride+features.Start:], Stride: s.matrix.Stride}
+	case storage == Scattered || storage == Strewn || at.Len() == 1:
 		return s.gather(at, features, arena)
 	}
-	operand := s.Operand(at, features, arena)
-	if !operand.Transposed {
-		return operand.Strided
-	}
 	rows := scratch.Matrix[T](arena, at.Len(), features.Len())
-	asm.Transpose(rows, operand.Strided, features.Len(), at.Len())
+	asm.Transpose(rows, s.Operand(at, features, arena).Strided, features.Len(), at.Len())
 	return rows
 }
 
@@ -110,7 +109,7 @@ func (s *Set[T]) Columns(dst asm.Strided[T], at dense.Places, features dense.Spa
 	n, k, l := at.Len(), features.Len(), features.Start
 	switch s.StorageAt(at) {
 	case InRows:
-		asm.Transpose(dst, s.matrix.Strided().From(at.Start, l), n, k)
+		asm.Transpose(dst, s.Rows(at, features, nil), n, k)
 	case InColumns:
 		asm.Copy(dst, s.matrix.Strided().From(l, at.Start), k, n, false)
 	case InPanels:

@@ -55,7 +55,11 @@ func Take[E Plain](a *Arena, n int) []E {
 	}
 	if a.used+size > len(a.memory) {
 		// What was taken keeps the old memory alive. The new has room for it all next time.
-		memory := make([]byte, max(a.used+size, len(a.memory)*3/2)+asm.CacheLine)
+		grown := 2 * len(a.memory)
+		if a.used+size <= largestKept {
+			grown = min(grown, largestKept-asm.CacheLine)
+		}
+		memory := make([]byte, max(a.used+size, grown)+asm.CacheLine)
 		a.memory = memory[-uintptr(unsafe.Pointer(&memory[0]))%asm.CacheLine:]
 	}
 	a.used += size
