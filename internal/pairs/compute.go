@@ -18,7 +18,7 @@ type stripe[T asm.Float] struct {
 
 // prepareStripe readies the wide side of a region for each measure.
 func (w *walker[T]) prepareStripe(r *region) {
-	c, room := w.call, tune.Active.Pairs.ScratchBytes/asm.SizeOf[T]()
+	c, room := w.call, tune.Active.L2/asm.SizeOf[T]()
 	for i := range c.measures {
 		m, s := &c.measures[i], &w.stripes[i]
 		_, wide := tallAndWide(r.axis, &m.x, &m.y)
