@@ -11,9 +11,9 @@ import (
 	"github.com/simdkern/simdkern/internal/linalg"
 )
 
-// Each routine of the three levels, given positive sizes, reports whether it took
-// the call. It takes only valid ones with work to do, and leaves the rest untouched
-// for gonum, whose panics and quick returns therefore need no copy here.
+// Each routine of the three levels, given positive sizes and an alpha other than
+// zero, reports whether it took the call. It takes only valid ones, and leaves the
+// rest untouched for gonum, whose panics and quick returns therefore need no copy here.
 
 // holds reports whether a holds a matrix whose sizes are positive. A vector is one column.
 func holds[T asm.Float](rows, cols int, a []T, stride int) bool {
@@ -25,13 +25,17 @@ func matrix[T asm.Float](a []T, stride int) asm.Strided[T] {
 	return asm.Strided[T]{Data: a, Stride: stride}
 }
 
-// operand returns op(a), and whether that is a valid rows×cols matrix.
-func operand[T asm.Float](t blas.Transpose, rows, cols int, a []T, stride int) (dense.Operand[T], bool) {
-	transposed := t == blas.Trans || t == blas.ConjTrans
-	if transposed {
+// holdsOperand reports whether op(a) is a valid rows×cols matrix.
+func holdsOperand[T asm.Float](t blas.Transpose, rows, cols int, a []T, stride int) bool {
+	if t != blas.NoTrans {
 		rows, cols = cols, rows
 	}
-	return dense.Operand[T]{Strided: matrix(a, stride), Transposed: transposed}, (transposed || t == blas.NoTrans) && holds(rows, cols, a, stride)
+	return (t == blas.NoTrans || transposes(t)) && holds(rows, cols, a, stride)
+}
+
+// operand returns op(a), and whether that is a valid rows×cols matrix.
+func operand[T asm.Float](t blas.Transpose, rows, cols int, a []T, stride int) (dense.Operand[T], bool) {
+	return dense.Operand[T]{Strided: matrix(a, stride), Transposed: transposes(t)}, holdsOperand(t, rows, cols, a, stride)
 }
 
 // triangular returns op(a), and whether that is a valid n×n triangle.
@@ -39,6 +43,8 @@ func triangular[T asm.Float](ul blas.Uplo, t blas.Transpose, d blas.Diag, n int,
 	op, ok := operand(t, n, n, a, stride)
 	return linalg.Triangular[T]{Operand: op, Half: half(ul), Unit: d == blas.Unit}, ok && isHalf(ul) && (d == blas.Unit || d == blas.NonUnit)
 }
+
+func transposes(t blas.Transpose) bool { return t == blas.Trans || t == blas.ConjTrans }
 
 func isHalf(ul blas.Uplo) bool { return ul == blas.Upper || ul == blas.Lower }
 

@@ -1,15 +1,15 @@
 package gonumx
 
 import (
-	"cmp"
 	"fmt"
+	"hash/crc32"
 	"math"
 	"math/rand/v2"
 	"reflect"
 	"slices"
 	"testing"
+	"unsafe"
 
-	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/gonum"
 
 	"github.com/simdkern/simdkern/asm"
@@ -19,318 +19,265 @@ import (
 	"github.com/simdkern/simdkern/internal/oracle"
 )
 
+// eachThreshold views the thresholds as a list.
+func eachThreshold() []int {
+	return unsafe.Slice((*int)(unsafe.Pointer(&least)), unsafe.Sizeof(least)/unsafe.Sizeof(0))
+}
+
 // takeAll makes the overrides take calls of any size until the test ends.
 func takeAll(t *testing.T) {
 	saved := least
 	t.Cleanup(func() { least = saved })
-	least = thresholds{1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1}
-}
-
-// A call collects random valid arguments for a routine.
-type call[T asm.Float] struct {
-	rng     *rand.Rand
-	m, n, k int
-	args    []any
-}
-
-func (c *call[T]) add(args ...any) { c.args = append(c.args, args...) }
-
-func pick[T asm.Float, E any](c *call[T], choices ...E) E {
-	choice := choices[c.rng.IntN(len(choices))]
-	c.add(choice)
-	return choice
-}
-
-func (c *call[T]) uplo()  { pick(c, blas.Upper, blas.Lower) }
-func (c *call[T]) diag()  { pick(c, blas.Unit, blas.NonUnit) }
-func (c *call[T]) alpha() { pick[T, T](c, 1, -0.7) }
-func (c *call[T]) beta()  { pick[T, T](c, 0, 1, 0.3) }
-
-// trans returns the shape in which a rows×cols operand is stored.
-func (c *call[T]) trans(rows, cols int) (int, int) {
-	if pick(c, blas.NoTrans, blas.NoTrans, blas.Trans, blas.ConjTrans) == blas.NoTrans {
-		return rows, cols
-	}
-	return cols, rows
-}
-
-// side returns the order of the square matrix.
-func (c *call[T]) side() int {
-	if pick(c, blas.Left, blas.Right) == blas.Left {
-		return c.m
-	}
-	return c.n
-}
-
-func (c *call[T]) matrix(rows, cols int) asm.Strided[T] { return c.padded(rows, cols, 3*c.rng.IntN(2)) }
-func (c *call[T]) vector(n int)                         { c.matrix(n, 1) }
-func (c *call[T]) run()                                 { c.padded(c.n*c.k, 1, 0) }
-
-func (c *call[T]) padded(rows, cols, gap int) asm.Strided[T] {
-	a := matrix(oracle.Normal[T](c.rng.Uint64(), (rows-1)*(cols+gap)+cols), cols+gap)
-	c.add(a.Data, a.Stride)
-	return a
-}
-
-// triangle is well conditioned, whether or not its diagonal is read.
-func (c *call[T]) triangle(n int) {
-	a := c.matrix(n, n)
-	for i := range a.Data {
-		a.Data[i] /= T(n)
-	}
-	for i := range n {
-		*a.At(i, i) = 1.5 + T(i%3)
+	for i := range eachThreshold() {
+		eachThreshold()[i] = 1
 	}
 }
 
-// A routine is a method, the function that should do its work, and how to call it.
-type routine[T asm.Float] struct {
-	name  string
-	fast  any
-	apply sweep[T] // fast's first argument, if it has one
-	draw  func(c *call[T])
+// A method is one routine for one type of number.
+type method struct {
+	routine
+	numberType
+	name string
+	rng  *rand.Rand
 }
 
-func routines[T asm.Float]() []routine[T] {
-	onVector := func(c *call[T]) {
-		c.uplo()
-		c.trans(0, 0)
-		c.diag()
-		c.add(c.n)
-		c.triangle(c.n)
-		c.vector(c.n)
-	}
-	onMatrix := func(c *call[T]) {
-		order := c.side()
-		c.uplo()
-		c.trans(0, 0)
-		c.diag()
-		c.add(c.m, c.n)
-		c.alpha()
-		c.triangle(order)
-		c.matrix(c.m, c.n)
-	}
-	update := func(operands int) func(c *call[T]) {
-		return func(c *call[T]) {
-			c.uplo()
-			rows, cols := c.trans(c.n, c.k)
-			c.add(c.n, c.k)
-			c.alpha()
-			for range operands {
-				c.matrix(rows, cols)
+// eachMethod runs a subtest for every method that takes a slice.
+func eachMethod(t *testing.T, test func(*testing.T, method)) {
+	for _, r := range routines {
+		for i, name := range r.names() {
+			if name != "-" {
+				rng := rand.New(rand.NewPCG(1, uint64(crc32.ChecksumIEEE([]byte(name)))))
+				t.Run(name, func(t *testing.T) { test(t, method{r, numberType(numberTypes[i]), name, rng}) })
 			}
-			c.beta()
-			c.matrix(c.n, c.n)
 		}
 	}
-	return []routine[T]{
-		{"dot", dot[T], nil, func(c *call[T]) { c.add(c.n * c.k); c.vector(c.n * c.k); c.vector(c.n * c.k) }},
-		{"nrm2", nrm2[T], nil, func(c *call[T]) { c.add(c.n * c.k); c.run() }},
-		{"amax", iamax[T], nil, func(c *call[T]) { c.add(c.n * c.k); c.run() }},
-		{"axpy", axpy[T], nil, func(c *call[T]) { c.add(c.n * c.k); c.alpha(); c.run(); c.run() }},
-		{"scal", scal[T], nil, func(c *call[T]) { c.add(c.n * c.k); c.alpha(); c.run() }},
-		{"swap", swap[T], nil, func(c *call[T]) { c.add(c.n * c.k); c.run(); c.run() }},
-		{"gemv", gemv[T], nil, func(c *call[T]) {
-			outs, ins := c.trans(c.m, c.n)
-			c.add(c.m, c.n)
-			c.alpha()
-			c.matrix(c.m, c.n)
-			c.vector(ins)
-			c.beta()
-			c.vector(outs)
-		}},
-		{"symv", symv[T], nil, func(c *call[T]) {
-			c.uplo()
-			c.add(c.n)
-			c.alpha()
-			c.matrix(c.n, c.n)
-			c.vector(c.n)
-			c.beta()
-			c.vector(c.n)
-		}},
-		{"trsv", trsv[T], nil, onVector},
-		{"ger", ger[T], nil, func(c *call[T]) { c.add(c.m, c.n); c.alpha(); c.vector(c.m); c.vector(c.n); c.matrix(c.m, c.n) }},
-		{"syr", syr[T], nil, func(c *call[T]) { c.uplo(); c.add(c.n); c.alpha(); c.vector(c.n); c.matrix(c.n, c.n) }},
-		{"syr2", syr2[T], nil, func(c *call[T]) {
-			c.uplo()
-			c.add(c.n)
-			c.alpha()
-			c.vector(c.n)
-			c.vector(c.n)
-			c.matrix(c.n, c.n)
-		}},
-		{"gemm", multiply[T], nil, func(c *call[T]) {
-			aRows, aCols := c.trans(c.m, c.k)
-			bRows, bCols := c.trans(c.k, c.n)
-			c.add(c.m, c.n, c.k)
-			c.alpha()
-			c.matrix(aRows, aCols)
-			c.matrix(bRows, bCols)
-			c.beta()
-			c.matrix(c.m, c.n)
-		}},
-		{"symm", symm[T], nil, func(c *call[T]) {
-			order := c.side()
-			c.uplo()
-			c.add(c.m, c.n)
-			c.alpha()
-			c.matrix(order, order)
-			c.matrix(c.m, c.n)
-			c.beta()
-			c.matrix(c.m, c.n)
-		}},
-		{"syrk", syrk[T], nil, update(1)},
-		{"syr2k", syr2k[T], nil, update(2)},
-		{"trmm", sweepMatrix[T], linalg.Trmm[T], onMatrix},
-		{"trsm", sweepMatrix[T], linalg.Trsm[T], onMatrix},
+}
+
+func (f method) of(implementation any) reflect.Value {
+	return reflect.ValueOf(implementation).MethodByName(f.name)
+}
+
+func (f method) call(m, n, k int) *call {
+	c := &call{numberType: f.numberType, rng: f.rng, m: m, n: n, k: k}
+	// A NaN shows a stray read, and a number shows a stray write that a NaN would absorb.
+	c.filler = oneOf(c, unset, 7)
+	f.draw(c)
+	return c
+}
+
+// fast returns the function that does a method's large calls, if it has one.
+func (f method) fast() reflect.Value {
+	switch f.numberType {
+	case 'D':
+		return reflect.ValueOf(fastFunctions[float64]()[f.names()[0]])
+	case 'S':
+		return reflect.ValueOf(fastFunctions[float32]()[f.names()[0]])
+	}
+	return reflect.Value{}
+}
+
+func fastFunctions[T asm.Float]() map[string]any {
+	return map[string]any{
+		"Ddot": dot[T], "Dnrm2": nrm2[T], "Idamax": iamax[T], "Daxpy": axpy[T], "Dscal": scal[T], "Dswap": swap[T],
+		"Dgemv": gemv[T], "Dsymv": symv[T], "Dtrsv": trsv[T], "Dger": ger[T], "Dsyr": syr[T], "Dsyr2": syr2[T],
+		"Dgemm": multiply[T], "Dsymm": symm[T], "Dsyrk": syrk[T], "Dsyr2k": syr2k[T],
+		"Dtrmm": bind(sweepMatrix[T], sweep[T](linalg.Trmm[T])), "Dtrsm": bind(sweepMatrix[T], sweep[T](linalg.Trsm[T])),
 	}
 }
 
-func (r routine[T]) method(implementation blas.Float64) reflect.Value {
-	prefix := map[int]string{8: "D", 4: "S"}[asm.SizeOf[T]()]
-	if r.name == "amax" {
-		prefix = map[int]string{8: "Id", 4: "Is"}[asm.SizeOf[T]()]
+// bind fixes the first argument of a function that has one result.
+func bind(function, first any) any {
+	f := reflect.ValueOf(function)
+	var rest []reflect.Type
+	for i := 1; i < f.Type().NumIn(); i++ {
+		rest = append(rest, f.Type().In(i))
 	}
-	return reflect.ValueOf(implementation).MethodByName(prefix + r.name)
+	return reflect.MakeFunc(reflect.FuncOf(rest, []reflect.Type{f.Type().Out(0)}, false), func(args []reflect.Value) []reflect.Value {
+		return f.Call(append([]reflect.Value{reflect.ValueOf(first)}, args...))
+	}).Interface()
 }
 
-// An outcome is all that a call leaves behind.
-type outcome[T asm.Float] struct {
-	numbers  []T // the slices, then the result
-	taken    bool
-	panicked string
-}
-
-// invoke calls f on copies of the slices.
-func invoke[T asm.Float](f reflect.Value, args []any) (o outcome[T]) {
-	var in []reflect.Value
-	var copies [][]T
-	for _, arg := range args {
-		if s, ok := arg.([]T); ok {
-			s = slices.Clip(slices.Clone(s))
-			arg, copies = s, append(copies, s)
-		}
-		in = append(in, reflect.ValueOf(arg))
+// smallCalls goes through every length of a vector up to a few hundred, and every shape of a matrix up to 9×9.
+func (f method) smallCalls() (calls []*call) {
+	count := 400
+	if testing.Short() {
+		count = 100
 	}
-	defer func() {
-		o.panicked, o.numbers = fmt.Sprint(recover()), append(slices.Concat(copies...), o.numbers...)
-	}()
-	for _, result := range f.Call(in) {
-		if result.Kind() == reflect.Bool {
-			o.taken = result.Bool()
+	for i := range count {
+		if f.level == 1 {
+			calls = append(calls, f.call(0, i, 0), f.call(0, i%4, 0))
 		} else {
-			o.numbers = append(o.numbers, result.Convert(reflect.TypeFor[T]()).Interface().(T))
+			calls = append(calls, f.call(i/10%10, i%10, f.rng.IntN(10)))
 		}
 	}
-	return o
+	return calls
 }
 
-// compare checks the method against gonum's, and returns its outcome.
-func (r routine[T]) compare(t *testing.T, c *call[T]) outcome[T] {
-	t.Helper()
-	got, want := invoke[T](r.method(BLAS{}), c.args), invoke[T](r.method(gonum.Implementation{}), c.args)
-	if got.panicked != want.panicked {
-		t.Fatalf("%s%v: panic %s, want %s", r.name, c, got.panicked, want.panicked)
+// largeCalls takes its sizes from either side of each threshold, and from beyond the blocks that the library cuts.
+func (f method) largeCalls() (calls []*call) {
+	sizes, count, largest := []int{1, 2, 3, 5, 7, 13, 31, 33, 49, 65, 130, 257, 530, 4200, 40000}, 8, 70
+	for _, threshold := range eachThreshold() {
+		sizes = append(sizes, threshold-1, threshold)
 	}
-	tolerance := 8 * oracle.Eps[T]() * float64(c.m+c.n+c.k)
-	for i, w := range want.numbers {
-		if g := got.numbers[i]; cmp.Compare(g, w) != 0 && !(math.Abs(float64(g-w)) <= tolerance*(1+math.Abs(float64(w)))) {
-			t.Fatalf("%s%v: number %d is %v, want %v", r.name, c, i, g, w)
+	switch {
+	case testing.Short() && f.fast().IsValid():
+		count = 30
+	case testing.Short():
+		count = 2
+	case f.fast().IsValid():
+		count, largest = 80, 260
+	}
+	for len(calls) < count {
+		m, n, k := sizes[f.rng.IntN(len(sizes))], sizes[f.rng.IntN(len(sizes))], sizes[f.rng.IntN(len(sizes))]
+		if f.level > 1 && len(calls)%40 == 39 { // A few calls have one long side.
+			if longest := max(m, n, k); longest > largest && longest < 1000 && m+n+k < longest+32 {
+				calls = append(calls, f.call(m, n, k))
+			}
+		} else if f.level == 1 && n <= largest*largest || max(m, n, k) <= largest && (f.level == 2 || m+n+k <= largest) {
+			calls = append(calls, f.call(m, n, k))
 		}
 	}
-	return got
+	return calls
 }
 
-func (c *call[T]) String() string {
-	return fmt.Sprint(slices.DeleteFunc(slices.Clone(c.args), func(arg any) bool { _, ok := arg.([]T); return ok }))
-}
-
-func TestAgainstGonum(t *testing.T) {
-	backends.Both(t, testAgainstGonum[float64], testAgainstGonum[float32])
-}
-
-// testAgainstGonum also shows that the work was not gonum's: the fast function
-// takes each call, and the method gives the same bits.
-func testAgainstGonum[T asm.Float](t *testing.T) {
-	takeAll(t)
-	rng, sizes, rounds := rand.New(rand.NewPCG(1, 2)), []int{1, 2, 5, 7, 13, 31, 33, 49, 65, 130, 257, 530}, 24
-	if testing.Short() || cpu.Active == cpu.PureGo {
-		sizes, rounds = sizes[:7], 4
-	}
-	size := func() int { return sizes[rng.IntN(len(sizes))] }
-	for _, r := range routines[T]() {
-		for range rounds {
-			c := &call[T]{rng: rng, m: size(), n: size(), k: size()}
-			r.draw(c)
-			got, args := r.compare(t, c), c.args
-			if r.apply != nil {
-				args = append([]any{r.apply}, args...)
-			}
-			fast := invoke[T](reflect.ValueOf(r.fast), args)
-			if !fast.taken || cpu.Active != cpu.PureGo && !oracle.SameBits(got.numbers, fast.numbers) {
-				t.Fatalf("%s%v did not take the fast path", r.name, c)
-			}
-		}
-	}
-}
-
-func TestOddArguments(t *testing.T) {
-	t.Run("f64", testOddArguments[float64])
-	t.Run("f32", testOddArguments[float32])
-}
-
-// testOddArguments spoils each argument in turn: the call panics, returns
-// early or runs backwards, as gonum's does.
-func testOddArguments[T asm.Float](t *testing.T) {
-	takeAll(t)
-	rng := rand.New(rand.NewPCG(3, 4))
-	for _, r := range routines[T]() {
-		for range 3 {
-			c := &call[T]{rng: rng, m: 3, n: 5, k: 4}
-			r.draw(c)
-			if i := slices.IndexFunc(c.args, func(arg any) bool { return arg == T(0) }); i >= 0 {
-				c.args[i] = T(2) // at beta = 0, gonum's Sgemv clears past the end of the vector
-			}
-			for i, valid := range c.args {
-				odd := []any{reflect.Zero(reflect.TypeOf(valid)).Interface()}
-				switch v := valid.(type) {
-				case int:
-					odd = append(odd, v-1, v+1)
-					if r.name != "ger" { // gonum's reads outside a vector that runs backwards
-						odd = append(odd, -v)
-					}
-				case []T:
-					odd = append(odd, v[:len(v)-1])
+func TestAgainstReference(t *testing.T) {
+	s := newStage(t)
+	eachMethod(t, func(t *testing.T, f method) {
+		calls := append(f.smallCalls(), f.largeCalls()...)
+		check := func(t *testing.T) {
+			for _, c := range calls {
+				if err := c.judge(s.invoke(f.of(BLAS{}), c)); err != nil {
+					t.Fatalf("%s%v: %v", f.name, c, err)
 				}
-				for _, c.args[i] = range odd {
-					r.compare(t, c)
+			}
+		}
+		backends.Each(t, func(t *testing.T) {
+			if check(t); f.fast().IsValid() && cpu.Active != cpu.PureGo {
+				takeAll(t)
+				t.Run("without thresholds", check)
+			}
+		})
+	})
+}
+
+func TestEveryMethodHasAReference(t *testing.T) {
+	known := []string{"Drotg", "Srotg", "Drotmg", "Srotmg"} // These take no slices, and have tests of their own.
+	for _, r := range routines {
+		known = append(known, r.names()...)
+	}
+	for methods, i := reflect.TypeFor[BLAS](), 0; i < methods.NumMethod(); i++ {
+		if name := methods.Method(i).Name; !slices.Contains(known, name) {
+			t.Errorf("%s has no reference", name)
+		}
+	}
+}
+
+// TestTheWorkIsNotGonums finds calls that the fast function takes with an alpha other than zero,
+// and wants the same bits from the method.
+func TestTheWorkIsNotGonums(t *testing.T) {
+	s := newStage(t)
+	takeAll(t)
+	eachMethod(t, func(t *testing.T, f method) {
+		if !f.fast().IsValid() || cpu.Active == cpu.PureGo {
+			return
+		}
+		taken := 0
+		for range 100 {
+			c := f.call(21, 37, 18)
+			want := s.invoke(f.fast(), c)
+			if last := len(want.results) - 1; want.results[last] == 1 && !c.unread {
+				taken++
+				if got := s.invoke(f.of(BLAS{}), c); !got.equals(want.slices, want.results[:last]) {
+					t.Fatalf("%s%v did not take the fast path", f.name, c)
+				}
+			}
+		}
+		if taken < 5 {
+			t.Errorf("the fast function took %d calls of 100", taken)
+		}
+	})
+}
+
+// TestOddArguments spoils each argument in turn. If gonum refuses the call, so
+// must BLAS, in the same words and before it writes anything. If not, BLAS must not panic.
+func TestOddArguments(t *testing.T) {
+	s, rounds := newStage(t), 20
+	if testing.Short() {
+		rounds = 4
+	}
+	test := func(t *testing.T, f method) {
+		for round := range rounds {
+			c := f.call(3+round%2*8, 5, 4)
+			var untouched [][]complex128
+			for i, valid := range c.args {
+				for _, c.args[i] = range spoilt(valid) {
+					untouched = untouched[:0]
+					for _, b := range c.buffers() {
+						untouched = append(untouched, b.before)
+					}
+					var want any
+					if refusal, ok := s.invoke(f.of(gonum.Implementation{}), c).panicked.(string); ok {
+						want = refusal
+					}
+					if got := s.invoke(f.of(BLAS{}), c); got.panicked != want || got.strayed || want != nil && !got.equals(untouched, nil) {
+						t.Fatalf("%s%v: panic %v, want %v and no stray write", f.name, c, got.panicked, want)
+					}
 				}
 				c.args[i] = valid
 			}
 		}
 	}
+	eachMethod(t, func(t *testing.T, f method) {
+		if test(t, f); f.fast().IsValid() {
+			takeAll(t)
+			test(t, f)
+		}
+	})
 }
 
-func TestExtremes(t *testing.T) { backends.Both(t, testExtremes[float64], testExtremes[float32]) }
-
-func testExtremes[T asm.Float](t *testing.T) {
-	huge, tiny, nan, inf := math.MaxFloat64/256, 0x1p-1030, math.NaN(), math.Inf(1)
-	if asm.SizeOf[T]() == 4 {
-		huge, tiny = math.MaxFloat32/256, 0x1p-130
+// spoilt returns neighbours of a valid argument, most of them invalid.
+func spoilt(valid any) []any {
+	switch v := valid.(type) {
+	case int:
+		return []any{0, v - 1, v + 1, -v}
+	case *buffer:
+		var shorter []any
+		for _, n := range []int{0, len(v.before) - 1} {
+			shorter = append(shorter, &buffer{before: v.before[:max(n, 0)], atEnd: true})
+		}
+		return shorter
 	}
-	values, rng := []float64{0, 1, -1, huge, -huge, tiny, nan, inf, -inf}, rand.New(rand.NewPCG(5, 6))
-	for _, r := range routines[T]()[1:3] {
-		for round := range 300 {
-			n := []int{100, 100, 100, 300, 300, 4200}[round%6]
-			x := slices.Repeat([]T{T(values[rng.IntN(6)])}, n)
-			for range rng.IntN(4) {
-				x[rng.IntN(n)*min(1, rng.IntN(8))] = T(values[rng.IntN(len(values))])
-			}
-			args := []any{n, x, 1}
-			got, want := invoke[T](r.method(BLAS{}), args).numbers[n], invoke[T](r.method(gonum.Implementation{}), args).numbers[n]
-			if cmp.Compare(got, want) != 0 && !(math.Abs(float64(got/want)-1) < 1e-4) {
-				t.Fatalf("%s of %v is %v, want %v", r.name, slices.Compact(x), got, want)
-			}
+	return []any{reflect.Zero(reflect.TypeOf(valid)).Interface()}
+}
+
+func TestExtremes(t *testing.T) {
+	var b BLAS
+	backends.Both(t,
+		func(t *testing.T) { testExtremes(t, b.Dnrm2, b.Idamax, math.MaxFloat64/256, 0x1p-1030) },
+		func(t *testing.T) { testExtremes(t, b.Snrm2, b.Isamax, math.MaxFloat32/256, 0x1p-130) })
+}
+
+func testExtremes[T asm.Float](t *testing.T, norm func(int, []T, int) T, largest func(int, []T, int) int, huge, tiny float64) {
+	values, rng := []float64{0, 1, -1, huge, -huge, tiny, math.NaN(), math.Inf(1), math.Inf(-1)}, rand.New(rand.NewPCG(5, 6))
+	for round := range 300 {
+		n := []int{3, 100, 100, 300, 300, 4200}[round%6]
+		x := slices.Repeat([]T{T(values[rng.IntN(6)])}, n)
+		for range rng.IntN(4) {
+			x[rng.IntN(n)*min(1, rng.IntN(8))] = T(values[rng.IntN(len(values))])
+		}
+		var wide []complex128
+		for _, v := range x {
+			wide = append(wide, complex(float64(v), 0))
+		}
+		got, want, text := norm(n, x, 1), euclideanNorm(wide), fmt.Sprint(slices.Compact(slices.Clone(x)))
+		if slices.ContainsFunc(wide, func(v complex128) bool { return same(v, unset) }) {
+			want = math.NaN()
+		}
+		if oracle.RelErr(float64(got), want) >= 1e-4 {
+			t.Fatalf("the norm of %s is %v, want %v", text, got, want)
+		}
+		if got, want := largest(n, x, 1), int(firstLargest(wide)); got != want {
+			t.Fatalf("the largest of %s is at %d, want %d", text, got, want)
 		}
 	}
 }

@@ -12,7 +12,7 @@ var _ blas.Float32 = BLAS{}
 
 // Sdot returns x·y.
 func (impl BLAS) Sdot(n int, x []float32, incX int, y []float32, incY int) float32 {
-	if reaches(n, least.run) {
+	if reaches(n, least.run) && dotPays[float32](n, incX, incY) {
 		if result, done := dot(n, x, incX, y, incY); done {
 			return result
 		}
@@ -22,7 +22,7 @@ func (impl BLAS) Sdot(n int, x []float32, incX int, y []float32, incY int) float
 
 // Snrm2 returns ‖x‖₂.
 func (impl BLAS) Snrm2(n int, x []float32, incX int) float32 {
-	if reaches(n, least.run) {
+	if reaches(n, least.run) && incX == 1 {
 		if result, done := nrm2(n, x, incX); done {
 			return result
 		}
@@ -32,7 +32,7 @@ func (impl BLAS) Snrm2(n int, x []float32, incX int) float32 {
 
 // Isamax returns the first index of the largest |x[i]|.
 func (impl BLAS) Isamax(n int, x []float32, incX int) int {
-	if reaches(n, least.run) {
+	if reaches(n, least.shortRun) && incX == 1 {
 		if result, done := iamax(n, x, incX); done {
 			return result
 		}
@@ -42,21 +42,21 @@ func (impl BLAS) Isamax(n int, x []float32, incX int) int {
 
 // Saxpy adds alpha·x to y.
 func (impl BLAS) Saxpy(n int, alpha float32, x []float32, incX int, y []float32, incY int) {
-	if !reaches(n, least.run) || !axpy(n, alpha, x, incX, y, incY) {
+	if !reaches(n, least.run) || incX != 1 || incY != 1 || alpha == 0 || !axpy(n, alpha, x, incX, y, incY) {
 		impl.Implementation.Saxpy(n, alpha, x, incX, y, incY)
 	}
 }
 
 // Sscal multiplies x by alpha.
 func (impl BLAS) Sscal(n int, alpha float32, x []float32, incX int) {
-	if !reaches(n, least.scaling) || !scal(n, alpha, x, incX) {
+	if !reaches(n, least.scaledRun) || incX != 1 || alpha == 0 || !scal(n, alpha, x, incX) {
 		impl.Implementation.Sscal(n, alpha, x, incX)
 	}
 }
 
 // Sswap exchanges x and y.
 func (impl BLAS) Sswap(n int, x []float32, incX int, y []float32, incY int) {
-	if !reaches(n, least.run) || !swap(n, x, incX, y, incY) {
+	if !reaches(n, least.shortRun) || incX != 1 || incY != 1 || !swap(n, x, incX, y, incY) {
 		impl.Implementation.Sswap(n, x, incX, y, incY)
 	}
 }
@@ -65,17 +65,24 @@ func (impl BLAS) Sswap(n int, x []float32, incX int, y []float32, incY int) {
 func (impl BLAS) Sgemv(tA blas.Transpose, m, n int, alpha float32,
 	a []float32, lda int, x []float32, incX int, beta float32, y []float32, incY int,
 ) {
-	if !rectanglePays(m, n) || incY != 1 && min(m, n) < least.stridedSide ||
-		!gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
-		impl.Implementation.Sgemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY)
+	if alpha != 0 && covers(m, n, least.side, least.area) && gemvPays[float32](tA, m, n, incY) &&
+		gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
+		return
 	}
+	if tA != blas.NoTrans && incY == 1 && uint(n) < uint(len(y)) {
+		y = y[:n] // With a beta of zero, gonum clears the whole slice.
+	}
+	if beta != beta {
+		alpha = beta // Gonum's assembly takes a beta of NaN for 1.
+	}
+	impl.Implementation.Sgemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY)
 }
 
 // Ssymv sets y to alpha·A·x + beta·y for a symmetric A.
 func (impl BLAS) Ssymv(ul blas.Uplo, n int, alpha float32,
 	a []float32, lda int, x []float32, incX int, beta float32, y []float32, incY int,
 ) {
-	if !reaches(n, least.symmetric) || !symv(ul, n, alpha, a, lda, x, incX, beta, y, incY) {
+	if !reaches(n, least.symv) || alpha == 0 || !symv(ul, n, alpha, a, lda, x, incX, beta, y, incY) {
 		impl.Implementation.Ssymv(ul, n, alpha, a, lda, x, incX, beta, y, incY)
 	}
 }
@@ -90,14 +97,17 @@ func (impl BLAS) Strsv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []
 
 // Sger adds alpha·x·yᵀ to A.
 func (impl BLAS) Sger(m, n int, alpha float32, x []float32, incX int, y []float32, incY int, a []float32, lda int) {
-	if !rectanglePays(m, n) || !ger(m, n, alpha, x, incX, y, incY, a, lda) {
+	if incX|incY < 0 {
+		gerBackwards(impl.Sger, m, n, alpha, x, incX, y, incY, a, lda)
+	} else if !covers(m, n, least.height, least.area) || alpha == 0 || !gerPays[float32](m, n, incY) ||
+		!ger(m, n, alpha, x, incX, y, incY, a, lda) {
 		impl.Implementation.Sger(m, n, alpha, x, incX, y, incY, a, lda)
 	}
 }
 
 // Ssyr adds alpha·x·xᵀ to a symmetric A.
 func (impl BLAS) Ssyr(ul blas.Uplo, n int, alpha float32, x []float32, incX int, a []float32, lda int) {
-	if !reaches(n, least.square) || !syr(ul, n, alpha, x, incX, a, lda) {
+	if !reaches(n, least.syr) || alpha == 0 || !syr(ul, n, alpha, x, incX, a, lda) {
 		impl.Implementation.Ssyr(ul, n, alpha, x, incX, a, lda)
 	}
 }
@@ -106,7 +116,7 @@ func (impl BLAS) Ssyr(ul blas.Uplo, n int, alpha float32, x []float32, incX int,
 func (impl BLAS) Ssyr2(ul blas.Uplo, n int, alpha float32,
 	x []float32, incX int, y []float32, incY int, a []float32, lda int,
 ) {
-	if !reaches(n, least.square) || !syr2(ul, n, alpha, x, incX, y, incY, a, lda) {
+	if !reaches(n, least.square) || alpha == 0 || !syr2(ul, n, alpha, x, incX, y, incY, a, lda) {
 		impl.Implementation.Ssyr2(ul, n, alpha, x, incX, y, incY, a, lda)
 	}
 }
@@ -115,16 +125,21 @@ func (impl BLAS) Ssyr2(ul blas.Uplo, n int, alpha float32,
 func (impl BLAS) Sgemm(tA, tB blas.Transpose, m, n, k int, alpha float32,
 	a []float32, lda int, b []float32, ldb int, beta float32, c []float32, ldc int,
 ) {
-	if !productPays(m, n, k) || !multiply(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
-		impl.Implementation.Sgemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
+	if alpha == 0 {
+		if gemmWithoutProduct(tA, tB, m, n, k, a, lda, b, ldb, beta, c, ldc) {
+			return
+		}
+	} else if fills(m, n, k) && gemmPays(tA, tB, m, n, k) && multiply(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
+		return
 	}
+	impl.Implementation.Sgemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 }
 
 // Ssymm sets C to alpha·A·B + beta·C, or alpha·B·A + beta·C, for a symmetric A.
 func (impl BLAS) Ssymm(s blas.Side, ul blas.Uplo, m, n int, alpha float32,
 	a []float32, lda int, b []float32, ldb int, beta float32, c []float32, ldc int,
 ) {
-	if !halfPays(beside(s, m, n)) || !symm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc) {
+	if !halfPays(beside(s, m, n)) || alpha == 0 || !symm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc) {
 		impl.Implementation.Ssymm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
 }
@@ -133,16 +148,29 @@ func (impl BLAS) Ssymm(s blas.Side, ul blas.Uplo, m, n int, alpha float32,
 func (impl BLAS) Ssyrk(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float32,
 	a []float32, lda int, beta float32, c []float32, ldc int,
 ) {
-	if !halfPays(n, k) || !syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
-		impl.Implementation.Ssyrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc)
+	// In this one case gonum multiplies C by a beta of zero, which keeps a NaN or an infinity.
+	keepsNaN := tA != blas.NoTrans && ul == blas.Lower && beta == 0
+	if (keepsNaN || halfPays(n, k)) && alpha != 0 {
+		if halfPays(n, k) && (n >= least.gram || tA != blas.NoTrans) && syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
+			return
+		}
+		if keepsNaN && holdsTransposedSyrk(tA, n, k, a, lda, c, ldc) {
+			if n <= tinyOrder {
+				tinyLowerSyrk(n, k, alpha, a, lda, c, ldc)
+				return
+			}
+			clearLower(n, c, ldc)
+			beta = 1
+		}
 	}
+	impl.Implementation.Ssyrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc)
 }
 
 // Ssyr2k sets a symmetric C to alpha·(op(A)·op(B)ᵀ + op(B)·op(A)ᵀ) + beta·C.
 func (impl BLAS) Ssyr2k(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float32,
 	a []float32, lda int, b []float32, ldb int, beta float32, c []float32, ldc int,
 ) {
-	if !halfPays(n, k) || !syr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
+	if !halfPays(n, k) || alpha == 0 || !syr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
 		impl.Implementation.Ssyr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
 }
@@ -151,7 +179,8 @@ func (impl BLAS) Ssyr2k(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float32
 func (impl BLAS) Strmm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float32,
 	a []float32, lda int, b []float32, ldb int,
 ) {
-	if !halfPays(beside(s, m, n)) || !sweepMatrix(linalg.Trmm, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
+	if !halfPays(beside(s, m, n)) || alpha == 0 || !trianglePays(s, m) ||
+		!sweepMatrix(linalg.Trmm, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
 		impl.Implementation.Strmm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 	}
 }
@@ -160,7 +189,8 @@ func (impl BLAS) Strmm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag
 func (impl BLAS) Strsm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float32,
 	a []float32, lda int, b []float32, ldb int,
 ) {
-	if !halfPays(beside(s, m, n)) || !sweepMatrix(linalg.Trsm, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
+	if !halfPays(beside(s, m, n)) || alpha == 0 || !trianglePays(s, m) ||
+		!sweepMatrix(linalg.Trsm, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
 		impl.Implementation.Strsm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 	}
 }

@@ -10,7 +10,7 @@ var _ blas.Float64 = BLAS{}
 
 // Ddot returns x·y.
 func (impl BLAS) Ddot(n int, x []float64, incX int, y []float64, incY int) float64 {
-	if reaches(n, least.run) {
+	if reaches(n, least.run) && dotPays[float64](n, incX, incY) {
 		if result, done := dot(n, x, incX, y, incY); done {
 			return result
 		}
@@ -20,7 +20,7 @@ func (impl BLAS) Ddot(n int, x []float64, incX int, y []float64, incY int) float
 
 // Dnrm2 returns ‖x‖₂.
 func (impl BLAS) Dnrm2(n int, x []float64, incX int) float64 {
-	if reaches(n, least.run) {
+	if reaches(n, least.run) && incX == 1 {
 		if result, done := nrm2(n, x, incX); done {
 			return result
 		}
@@ -30,7 +30,7 @@ func (impl BLAS) Dnrm2(n int, x []float64, incX int) float64 {
 
 // Idamax returns the first index of the largest |x[i]|.
 func (impl BLAS) Idamax(n int, x []float64, incX int) int {
-	if reaches(n, least.run) {
+	if reaches(n, least.shortRun) && incX == 1 {
 		if result, done := iamax(n, x, incX); done {
 			return result
 		}
@@ -40,21 +40,21 @@ func (impl BLAS) Idamax(n int, x []float64, incX int) int {
 
 // Daxpy adds alpha·x to y.
 func (impl BLAS) Daxpy(n int, alpha float64, x []float64, incX int, y []float64, incY int) {
-	if !reaches(n, least.run) || !axpy(n, alpha, x, incX, y, incY) {
+	if !reaches(n, least.run) || incX != 1 || incY != 1 || alpha == 0 || !axpy(n, alpha, x, incX, y, incY) {
 		impl.Implementation.Daxpy(n, alpha, x, incX, y, incY)
 	}
 }
 
 // Dscal multiplies x by alpha.
 func (impl BLAS) Dscal(n int, alpha float64, x []float64, incX int) {
-	if !reaches(n, least.scaling) || !scal(n, alpha, x, incX) {
+	if !reaches(n, least.scaledRun) || incX != 1 || alpha == 0 || !scal(n, alpha, x, incX) {
 		impl.Implementation.Dscal(n, alpha, x, incX)
 	}
 }
 
 // Dswap exchanges x and y.
 func (impl BLAS) Dswap(n int, x []float64, incX int, y []float64, incY int) {
-	if !reaches(n, least.run) || !swap(n, x, incX, y, incY) {
+	if !reaches(n, least.shortRun) || incX != 1 || incY != 1 || !swap(n, x, incX, y, incY) {
 		impl.Implementation.Dswap(n, x, incX, y, incY)
 	}
 }
@@ -63,17 +63,24 @@ func (impl BLAS) Dswap(n int, x []float64, incX int, y []float64, incY int) {
 func (impl BLAS) Dgemv(tA blas.Transpose, m, n int, alpha float64,
 	a []float64, lda int, x []float64, incX int, beta float64, y []float64, incY int,
 ) {
-	if !rectanglePays(m, n) || incY != 1 && min(m, n) < least.stridedSide ||
-		!gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
-		impl.Implementation.Dgemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY)
+	if alpha != 0 && covers(m, n, least.side, least.area) && gemvPays[float64](tA, m, n, incY) &&
+		gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
+		return
 	}
+	if tA != blas.NoTrans && incY == 1 && uint(n) < uint(len(y)) {
+		y = y[:n] // With a beta of zero, gonum clears the whole slice.
+	}
+	if beta != beta {
+		alpha = beta // Gonum's assembly takes a beta of NaN for 1.
+	}
+	impl.Implementation.Dgemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY)
 }
 
 // Dsymv sets y to alpha·A·x + beta·y for a symmetric A.
 func (impl BLAS) Dsymv(ul blas.Uplo, n int, alpha float64,
 	a []float64, lda int, x []float64, incX int, beta float64, y []float64, incY int,
 ) {
-	if !reaches(n, least.symmetric) || !symv(ul, n, alpha, a, lda, x, incX, beta, y, incY) {
+	if !reaches(n, least.symv) || alpha == 0 || !symv(ul, n, alpha, a, lda, x, incX, beta, y, incY) {
 		impl.Implementation.Dsymv(ul, n, alpha, a, lda, x, incX, beta, y, incY)
 	}
 }
@@ -88,14 +95,17 @@ func (impl BLAS) Dtrsv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []
 
 // Dger adds alpha·x·yᵀ to A.
 func (impl BLAS) Dger(m, n int, alpha float64, x []float64, incX int, y []float64, incY int, a []float64, lda int) {
-	if !rectanglePays(m, n) || !ger(m, n, alpha, x, incX, y, incY, a, lda) {
+	if incX|incY < 0 {
+		gerBackwards(impl.Dger, m, n, alpha, x, incX, y, incY, a, lda)
+	} else if !covers(m, n, least.height, least.area) || alpha == 0 || !gerPays[float64](m, n, incY) ||
+		!ger(m, n, alpha, x, incX, y, incY, a, lda) {
 		impl.Implementation.Dger(m, n, alpha, x, incX, y, incY, a, lda)
 	}
 }
 
 // Dsyr adds alpha·x·xᵀ to a symmetric A.
 func (impl BLAS) Dsyr(ul blas.Uplo, n int, alpha float64, x []float64, incX int, a []float64, lda int) {
-	if !reaches(n, least.square) || !syr(ul, n, alpha, x, incX, a, lda) {
+	if !reaches(n, least.syr) || alpha == 0 || !syr(ul, n, alpha, x, incX, a, lda) {
 		impl.Implementation.Dsyr(ul, n, alpha, x, incX, a, lda)
 	}
 }
@@ -104,7 +114,7 @@ func (impl BLAS) Dsyr(ul blas.Uplo, n int, alpha float64, x []float64, incX int,
 func (impl BLAS) Dsyr2(ul blas.Uplo, n int, alpha float64,
 	x []float64, incX int, y []float64, incY int, a []float64, lda int,
 ) {
-	if !reaches(n, least.square) || !syr2(ul, n, alpha, x, incX, y, incY, a, lda) {
+	if !reaches(n, least.square) || alpha == 0 || !syr2(ul, n, alpha, x, incX, y, incY, a, lda) {
 		impl.Implementation.Dsyr2(ul, n, alpha, x, incX, y, incY, a, lda)
 	}
 }
@@ -113,16 +123,21 @@ func (impl BLAS) Dsyr2(ul blas.Uplo, n int, alpha float64,
 func (impl BLAS) Dgemm(tA, tB blas.Transpose, m, n, k int, alpha float64,
 	a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int,
 ) {
-	if !productPays(m, n, k) || !multiply(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
-		impl.Implementation.Dgemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
+	if alpha == 0 {
+		if gemmWithoutProduct(tA, tB, m, n, k, a, lda, b, ldb, beta, c, ldc) {
+			return
+		}
+	} else if fills(m, n, k) && gemmPays(tA, tB, m, n, k) && multiply(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
+		return
 	}
+	impl.Implementation.Dgemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 }
 
 // Dsymm sets C to alpha·A·B + beta·C, or alpha·B·A + beta·C, for a symmetric A.
 func (impl BLAS) Dsymm(s blas.Side, ul blas.Uplo, m, n int, alpha float64,
 	a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int,
 ) {
-	if !halfPays(beside(s, m, n)) || !symm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc) {
+	if !halfPays(beside(s, m, n)) || alpha == 0 || !symm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc) {
 		impl.Implementation.Dsymm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
 }
@@ -131,16 +146,29 @@ func (impl BLAS) Dsymm(s blas.Side, ul blas.Uplo, m, n int, alpha float64,
 func (impl BLAS) Dsyrk(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float64,
 	a []float64, lda int, beta float64, c []float64, ldc int,
 ) {
-	if !halfPays(n, k) || !syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
-		impl.Implementation.Dsyrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc)
+	// In this one case gonum multiplies C by a beta of zero, which keeps a NaN or an infinity.
+	keepsNaN := tA != blas.NoTrans && ul == blas.Lower && beta == 0
+	if (keepsNaN || halfPays(n, k)) && alpha != 0 {
+		if halfPays(n, k) && (n >= least.gram || tA != blas.NoTrans) && syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
+			return
+		}
+		if keepsNaN && holdsTransposedSyrk(tA, n, k, a, lda, c, ldc) {
+			if n <= tinyOrder {
+				tinyLowerSyrk(n, k, alpha, a, lda, c, ldc)
+				return
+			}
+			clearLower(n, c, ldc)
+			beta = 1
+		}
 	}
+	impl.Implementation.Dsyrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc)
 }
 
 // Dsyr2k sets a symmetric C to alpha·(op(A)·op(B)ᵀ + op(B)·op(A)ᵀ) + beta·C.
 func (impl BLAS) Dsyr2k(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float64,
 	a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int,
 ) {
-	if !halfPays(n, k) || !syr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
+	if !halfPays(n, k) || alpha == 0 || !syr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
 		impl.Implementation.Dsyr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
 }
@@ -149,7 +177,8 @@ func (impl BLAS) Dsyr2k(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float64
 func (impl BLAS) Dtrmm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float64,
 	a []float64, lda int, b []float64, ldb int,
 ) {
-	if !halfPays(beside(s, m, n)) || !sweepMatrix(linalg.Trmm, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
+	if !halfPays(beside(s, m, n)) || alpha == 0 || !trianglePays(s, m) ||
+		!sweepMatrix(linalg.Trmm, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
 		impl.Implementation.Dtrmm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 	}
 }
@@ -158,7 +187,8 @@ func (impl BLAS) Dtrmm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag
 func (impl BLAS) Dtrsm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float64,
 	a []float64, lda int, b []float64, ldb int,
 ) {
-	if !halfPays(beside(s, m, n)) || !sweepMatrix(linalg.Trsm, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
+	if !halfPays(beside(s, m, n)) || alpha == 0 || !trianglePays(s, m) ||
+		!sweepMatrix(linalg.Trsm, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
 		impl.Implementation.Dtrsm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 	}
 }

@@ -1,6 +1,7 @@
 // Package gonumx runs gonum on simdkern. After [Use], gonum's mat, stat and
-// LAPACK packages are faster with no other change. The package also converts
-// between the two libraries' matrices without copying.
+// LAPACK packages are faster with no other change, and are spared the mistakes
+// in gonum's own BLAS. The package also converts between the two libraries'
+// matrices without copying.
 package gonumx
 
 import (
@@ -9,7 +10,6 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/blas/blas64"
-	"gonum.org/v1/gonum/blas/gonum"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/simdkern/simdkern/internal/check"
@@ -20,11 +20,17 @@ import (
 // BLAS is gonum's implementation, with the routines that take the most time
 // replaced. The zero value is a [blas.Float64] and a [blas.Float32].
 //
-// Calls that are tiny, have a negative increment or are invalid go to gonum, so
-// the panics are gonum's own. Results agree with gonum's but for rounding, and
-// for a zero that meets a NaN or an infinity: gonum skips some of those
-// products, and here they give NaN.
-type BLAS struct{ gonum.Implementation }
+// Gonum still gets the calls that are small, have a negative increment or are
+// invalid, so the panics are its own. It gets none that it is known to compute
+// wrongly, on any architecture. On the rest, results agree with gonum's but for
+// rounding, and for a zero that meets a NaN or an infinity: gonum skips some of
+// those products, and here they give NaN.
+type BLAS struct {
+	mended
+	// This makes BLAS the shape of a pointer, whose methods an interface calls
+	// directly. Any other shape costs a wrapper, which small calls would feel.
+	_ *byte
+}
 
 // Use installs [BLAS] in blas64 and blas32. Call it before other goroutines use gonum.
 func Use() {

@@ -2,12 +2,10 @@ package gonumx
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"testing"
 
-	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/blas/gonum"
@@ -15,7 +13,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/simdkern/simdkern/internal/backends"
-	"github.com/simdkern/simdkern/internal/cpu"
 	"github.com/simdkern/simdkern/internal/oracle"
 	"github.com/simdkern/simdkern/kern"
 )
@@ -45,31 +42,6 @@ func TestGonumSuite(t *testing.T) {
 	})
 }
 
-func TestZeroBetaIgnoresOutput(t *testing.T) {
-	if cpu.Active == cpu.PureGo {
-		t.Skip("gonum does the work")
-	}
-	const n = 100
-	var b BLAS
-	a := slices.Repeat([]float64{1}, n*n)
-	for name, call := range map[string]func(c []float64){
-		"Dgemv":  func(c []float64) { b.Dgemv(blas.Trans, n, n, 1, a, n, a, 1, 0, c, n) },
-		"Dsymv":  func(c []float64) { b.Dsymv(blas.Lower, n, 1, a, n, a, 1, 0, c, n) },
-		"Dgemm":  func(c []float64) { b.Dgemm(blas.NoTrans, blas.Trans, n, n, n, 1, a, n, a, n, 0, c, n) },
-		"Dsymm":  func(c []float64) { b.Dsymm(blas.Right, blas.Upper, n, n, 1, a, n, a, n, 0, c, n) },
-		"Dsyrk":  func(c []float64) { b.Dsyrk(blas.Lower, blas.Trans, n, n, 1, a, n, 0, c, n) },
-		"Dsyr2k": func(c []float64) { b.Dsyr2k(blas.Lower, blas.NoTrans, n, n, 0.5, a, n, a, n, 0, c, n) },
-	} {
-		c := slices.Repeat([]float64{math.NaN()}, n*n)
-		call(c)
-		for i := range n {
-			if c[i*n] != n {
-				t.Fatalf("%s: row %d starts with %v, want %v", name, i, c[i*n], n)
-			}
-		}
-	}
-}
-
 func restoreGonum() {
 	blas64.Use(gonum.Implementation{})
 	blas32.Use(gonum.Implementation{})
@@ -77,6 +49,12 @@ func restoreGonum() {
 
 // LAPACK passes views that interleave within one matrix, which no test of a single routine does.
 func TestFactorizations(t *testing.T) {
+	testFactorizations(t)
+	takeAll(t)
+	t.Run("without thresholds", testFactorizations)
+}
+
+func testFactorizations(t *testing.T) {
 	defer restoreGonum()
 	n := 200
 	if testing.Short() {

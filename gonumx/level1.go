@@ -43,7 +43,7 @@ func stridedDot[T asm.Float](n int, x []T, incX int, y []T, incY int) T {
 
 func axpy[T asm.Float](n int, alpha T, x []T, incX int, y []T, incY int) bool {
 	switch {
-	case !isRun(n, x, incX) || !isRun(n, y, incY) || alpha == 0 || check.Staggered(x[:n], y):
+	case !isRun(n, x, incX) || !isRun(n, y, incY) || check.Staggered(x[:n], y):
 		return false
 	case n <= vector.Chunk:
 		asm.Axpy(alpha, x[:n], y)
@@ -54,7 +54,7 @@ func axpy[T asm.Float](n int, alpha T, x []T, incX int, y []T, incY int) bool {
 }
 
 func scal[T asm.Float](n int, alpha T, x []T, incX int) bool {
-	if !isRun(n, x, incX) || alpha == 0 {
+	if !isRun(n, x, incX) {
 		return false
 	}
 	vector.Run(vector.Scale, alpha, x[:n], x[:n])
@@ -96,14 +96,19 @@ func iamax[T asm.Float](n int, x []T, incX int) (int, bool) {
 	return first + slices.IndexFunc(x[first:n], func(v T) bool { return v == largest || v == -largest }), true
 }
 
+// start returns the index of a vector's first number, which is the highest if it runs backwards.
+func start(n, inc int) int { return max(0, (1-n)*inc) }
+
 // gather returns n numbers that lie inc apart as a run: themselves, or a copy.
 func gather[T asm.Float](arena *scratch.Arena, n int, x []T, inc int) []T {
 	if inc == 1 {
 		return x[:n]
 	}
 	run := scratch.Take[T](arena, n)
+	at := start(n, inc)
 	for i := range run {
-		run[i] = x[i*inc]
+		run[i] = x[at]
+		at += inc
 	}
 	return run
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/simdkern/simdkern/internal/gemm"
 	"github.com/simdkern/simdkern/internal/linalg"
 	"github.com/simdkern/simdkern/internal/scratch"
+	"github.com/simdkern/simdkern/internal/vector"
 )
 
 // rowOf views numbers that lie inc apart as a matrix of one row.
@@ -25,7 +26,7 @@ func gemv[T asm.Float](tA blas.Transpose, m, n int, alpha T, a []T, lda int, x [
 		m, n = n, m
 	}
 	op, ok := operand(tA, m, n, a, lda)
-	if !ok || alpha == 0 || !holds(n, 1, x, incX) || !holds(m, 1, y, incY) {
+	if !ok || !holds(n, 1, x, incX) || !holds(m, 1, y, incY) {
 		return false
 	}
 	arena := scratch.Get()
@@ -37,7 +38,7 @@ func gemv[T asm.Float](tA blas.Transpose, m, n int, alpha T, a []T, lda int, x [
 }
 
 func symv[T asm.Float](ul blas.Uplo, n int, alpha T, a []T, lda int, x []T, incX int, beta T, y []T, incY int) bool {
-	if alpha == 0 || !isHalf(ul) || !holds(n, n, a, lda) || !holds(n, 1, x, incX) || !holds(n, 1, y, incY) {
+	if !isHalf(ul) || !holds(n, n, a, lda) || !holds(n, 1, x, incX) || !holds(n, 1, y, incY) {
 		return false
 	}
 	arena := scratch.Get()
@@ -62,13 +63,21 @@ func trsv[T asm.Float](ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []
 }
 
 func ger[T asm.Float](m, n int, alpha T, x []T, incX int, y []T, incY int, a []T, lda int) bool {
-	if alpha == 0 || !holds(m, 1, x, incX) || !holds(n, 1, y, incY) || !holds(m, n, a, lda) {
+	if !holds(m, 1, x, incX) || !holds(n, 1, y, incY) || !holds(m, n, a, lda) {
 		return false
 	}
 	arena := scratch.Get()
 	defer arena.Free()
+	y = gather(arena, n, y, incY)
+	if n >= least.width && !isShared[T](m, n) {
+		// On one core, long rows are quicker one at a time than as tiles.
+		for i := range m {
+			vector.Run(vector.Axpy, alpha*x[i*incX], y, a[i*lda:][:n])
+		}
+		return true
+	}
 	_ = gemm.Product[T]{
-		M: m, N: n, K: 1, Alpha: alpha, Beta: 1, A: rowOf(x, incX).T(), B: run(gather(arena, n, y, incY)), C: matrix(a, lda),
+		M: m, N: n, K: 1, Alpha: alpha, Beta: 1, A: rowOf(x, incX).T(), B: run(y), C: matrix(a, lda),
 	}.Run(context.Background())
 	return true
 }
@@ -79,7 +88,7 @@ func syr[T asm.Float](ul blas.Uplo, n int, alpha T, x []T, incX int, a []T, lda 
 
 // syr2 passes over a once, as the product of the columns x, y and the rows y, x.
 func syr2[T asm.Float](ul blas.Uplo, n int, alpha T, x []T, incX int, y []T, incY int, a []T, lda int) bool {
-	if alpha == 0 || !isHalf(ul) || !holds(n, 1, x, incX) || !holds(n, 1, y, incY) || !holds(n, n, a, lda) {
+	if !isHalf(ul) || !holds(n, 1, x, incX) || !holds(n, 1, y, incY) || !holds(n, n, a, lda) {
 		return false
 	}
 	arena := scratch.Get()

@@ -13,7 +13,7 @@ import (
 func multiply[T asm.Float](tA, tB blas.Transpose, m, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) bool {
 	opA, okA := operand(tA, m, k, a, lda)
 	opB, okB := operand(tB, k, n, b, ldb)
-	if alpha == 0 || !okA || !okB || !holds(m, n, c, ldc) {
+	if !okA || !okB || !holds(m, n, c, ldc) {
 		return false
 	}
 	_ = gemm.Product[T]{M: m, N: n, K: k, Alpha: alpha, Beta: beta, A: opA, B: opB, C: matrix(c, ldc)}.Run(context.Background())
@@ -22,7 +22,7 @@ func multiply[T asm.Float](tA, tB blas.Transpose, m, n, k int, alpha T, a []T, l
 
 func symm[T asm.Float](s blas.Side, ul blas.Uplo, m, n int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) bool {
 	order, _ := beside(s, m, n)
-	if alpha == 0 || !isSide(s) || !isHalf(ul) || !holds(order, order, a, lda) || !holds(m, n, b, ldb) || !holds(m, n, c, ldc) {
+	if !isSide(s) || !isHalf(ul) || !holds(order, order, a, lda) || !holds(m, n, b, ldb) || !holds(m, n, c, ldc) {
 		return false
 	}
 	_ = linalg.Symm(context.Background(), s == blas.Right, half(ul), m, n, alpha, matrix(a, lda), matrix(b, ldb), beta, matrix(c, ldc))
@@ -31,7 +31,7 @@ func symm[T asm.Float](s blas.Side, ul blas.Uplo, m, n int, alpha T, a []T, lda 
 
 func syrk[T asm.Float](ul blas.Uplo, tA blas.Transpose, n, k int, alpha T, a []T, lda int, beta T, c []T, ldc int) bool {
 	op, ok := operand(tA, n, k, a, lda)
-	if alpha == 0 || !ok || !isHalf(ul) || !holds(n, n, c, ldc) {
+	if !ok || !isHalf(ul) || !holds(n, n, c, ldc) {
 		return false
 	}
 	_ = linalg.Syrk(context.Background(), half(ul), n, k, alpha, op, beta, matrix(c, ldc))
@@ -41,7 +41,7 @@ func syrk[T asm.Float](ul blas.Uplo, tA blas.Transpose, n, k int, alpha T, a []T
 func syr2k[T asm.Float](ul blas.Uplo, tA blas.Transpose, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) bool {
 	opA, okA := operand(tA, n, k, a, lda)
 	opB, okB := operand(tA, n, k, b, ldb)
-	if alpha == 0 || !okA || !okB || !isHalf(ul) || !holds(n, n, c, ldc) {
+	if !okA || !okB || !isHalf(ul) || !holds(n, n, c, ldc) {
 		return false
 	}
 	_ = linalg.Syr2k(context.Background(), half(ul), n, k, alpha, opA, opB, beta, matrix(c, ldc))
@@ -56,7 +56,7 @@ func sweepMatrix[T asm.Float](apply sweep[T], s blas.Side, ul blas.Uplo, tA blas
 ) bool {
 	order, _ := beside(s, m, n)
 	t, ok := triangular(ul, tA, d, order, a, lda)
-	if alpha == 0 || !ok || !isSide(s) || !holds(m, n, b, ldb) {
+	if !ok || !isSide(s) || !holds(m, n, b, ldb) {
 		return false
 	}
 	_ = apply(context.Background(), s == blas.Right, m, n, alpha, t, matrix(b, ldb))
