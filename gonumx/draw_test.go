@@ -47,7 +47,7 @@ type layout struct {
 
 // An array is an argument that is a vector or a matrix. Entries that are not stored are zero in its dense form.
 type array struct {
-	dense
+	grid
 	index func(i, j int) int
 	*buffer
 }
@@ -152,12 +152,12 @@ func (a array) unsetIf(unread bool) array {
 }
 
 // expect says what the call should store in the array.
-func (a array) expect(want dense) {
+func (a array) expect(want grid) {
 	a.eachStored(func(i, j, index int) { a.after[index], a.written[index] = want.at(i, j), true })
 }
 
 // update expects the array to become change + beta·itself.
-func (a array) update(change dense, beta complex128) {
+func (a array) update(change grid, beta complex128) {
 	a.expect(change.plus(a.unsetIf(beta == 0).scaled(beta)))
 }
 
@@ -224,14 +224,14 @@ func packed(c *call, s shape) array {
 }
 
 // factor adds a matrix that is rows×cols once t is applied to it, and returns it so.
-func (c *call) factor(t blas.Transpose, rows, cols int) dense {
+func (c *call) factor(t blas.Transpose, rows, cols int) grid {
 	if t != blas.NoTrans {
 		rows, cols = cols, rows
 	}
-	return apply(t, full(c, whole(rows, cols)).unsetIf(c.unread).dense)
+	return apply(t, full(c, whole(rows, cols)).unsetIf(c.unread).grid)
 }
 
-func apply(t blas.Transpose, a dense) dense {
+func apply(t blas.Transpose, a grid) grid {
 	switch t {
 	case blas.Trans:
 		return a.transpose()
@@ -242,8 +242,8 @@ func apply(t blas.Transpose, a dense) dense {
 }
 
 // mirrored returns the whole of a symmetric matrix, or with ConjTrans of a Hermitian one, whose diagonal counts as real.
-func (a array) mirrored(mirror blas.Transpose) dense {
-	other := apply(mirror, a.dense)
+func (a array) mirrored(mirror blas.Transpose) grid {
+	other := apply(mirror, a.grid)
 	return tabulate(a.rows, a.cols, func(i, j int) complex128 {
 		if i == j {
 			return (a.at(i, i) + other.at(i, i)) / 2
@@ -253,7 +253,7 @@ func (a array) mirrored(mirror blas.Transpose) dense {
 }
 
 // triangle makes a well-conditioned triangle of the array, and returns it with the diagonal that d implies.
-func (c *call) triangle(a array, d blas.Diag) dense {
+func (c *call) triangle(a array, d blas.Diag) grid {
 	a.fill(func(i, j int) complex128 {
 		switch {
 		case i != j:
@@ -267,5 +267,5 @@ func (c *call) triangle(a array, d blas.Diag) dense {
 	for i := 0; i < a.rows && d == blas.Unit; i++ {
 		a.entries[i*a.cols+i] = 1
 	}
-	return a.dense
+	return a.grid
 }

@@ -12,7 +12,7 @@ var _ blas.Float32 = BLAS{}
 
 // Sdot returns x·y.
 func (impl BLAS) Sdot(n int, x []float32, incX int, y []float32, incY int) float32 {
-	if reaches(n, least.run) && dotPays[float32](n, incX, incY) {
+	if reaches(n, least.Run) && dotPays[float32](n, incX, incY) {
 		if result, done := dot(n, x, incX, y, incY); done {
 			return result
 		}
@@ -22,7 +22,7 @@ func (impl BLAS) Sdot(n int, x []float32, incX int, y []float32, incY int) float
 
 // Snrm2 returns ‖x‖₂.
 func (impl BLAS) Snrm2(n int, x []float32, incX int) float32 {
-	if reaches(n, least.run) && incX == 1 {
+	if reaches(n, least.Run) && incX == 1 {
 		if result, done := nrm2(n, x, incX); done {
 			return result
 		}
@@ -32,7 +32,7 @@ func (impl BLAS) Snrm2(n int, x []float32, incX int) float32 {
 
 // Isamax returns the first index of the largest |x[i]|.
 func (impl BLAS) Isamax(n int, x []float32, incX int) int {
-	if reaches(n, least.shortRun) && incX == 1 {
+	if reaches(n, least.ShortRun) && incX == 1 {
 		if result, done := iamax(n, x, incX); done {
 			return result
 		}
@@ -42,21 +42,21 @@ func (impl BLAS) Isamax(n int, x []float32, incX int) int {
 
 // Saxpy adds alpha·x to y.
 func (impl BLAS) Saxpy(n int, alpha float32, x []float32, incX int, y []float32, incY int) {
-	if !reaches(n, least.run) || incX != 1 || incY != 1 || alpha == 0 || !axpy(n, alpha, x, incX, y, incY) {
+	if !reaches(n, least.Run) || incX != 1 || incY != 1 || alpha == 0 || !axpy(n, alpha, x, incX, y, incY) {
 		impl.Implementation.Saxpy(n, alpha, x, incX, y, incY)
 	}
 }
 
 // Sscal multiplies x by alpha.
 func (impl BLAS) Sscal(n int, alpha float32, x []float32, incX int) {
-	if !reaches(n, least.scaledRun) || incX != 1 || alpha == 0 || !scal(n, alpha, x, incX) {
+	if !reaches(n, least.ScaledRun) || incX != 1 || alpha == 0 || !scal(n, alpha, x, incX) {
 		impl.Implementation.Sscal(n, alpha, x, incX)
 	}
 }
 
 // Sswap exchanges x and y.
 func (impl BLAS) Sswap(n int, x []float32, incX int, y []float32, incY int) {
-	if !reaches(n, least.shortRun) || incX != 1 || incY != 1 || !swap(n, x, incX, y, incY) {
+	if !reaches(n, least.ShortRun) || incX != 1 || incY != 1 || !swap(n, x, incX, y, incY) {
 		impl.Implementation.Sswap(n, x, incX, y, incY)
 	}
 }
@@ -65,7 +65,7 @@ func (impl BLAS) Sswap(n int, x []float32, incX int, y []float32, incY int) {
 func (impl BLAS) Sgemv(tA blas.Transpose, m, n int, alpha float32,
 	a []float32, lda int, x []float32, incX int, beta float32, y []float32, incY int,
 ) {
-	if alpha != 0 && covers(m, n, least.side, least.area) && gemvPays[float32](tA, m, n, incY) &&
+	if alpha != 0 && covers(m, n, least.Side, least.Area) && gemvPays[float32](tA, m, n, incY) &&
 		gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
 		return
 	}
@@ -82,7 +82,7 @@ func (impl BLAS) Sgemv(tA blas.Transpose, m, n int, alpha float32,
 func (impl BLAS) Ssymv(ul blas.Uplo, n int, alpha float32,
 	a []float32, lda int, x []float32, incX int, beta float32, y []float32, incY int,
 ) {
-	if !reaches(n, least.symv) || alpha == 0 || !symv(ul, n, alpha, a, lda, x, incX, beta, y, incY) {
+	if !reaches(n, least.Symv) || alpha == 0 || !symv(ul, n, alpha, a, lda, x, incX, beta, y, incY) {
 		impl.Implementation.Ssymv(ul, n, alpha, a, lda, x, incX, beta, y, incY)
 	}
 }
@@ -90,7 +90,7 @@ func (impl BLAS) Ssymv(ul blas.Uplo, n int, alpha float32,
 // Strsv sets x to op(A)⁻¹·x for a triangular A.
 func (impl BLAS) Strsv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []float32, lda int, x []float32, incX int,
 ) {
-	if !reaches(n, least.square) || !trsv(ul, tA, d, n, a, lda, x, incX) {
+	if !reaches(n, least.Square) || !trsv(ul, tA, d, n, a, lda, x, incX) {
 		impl.Implementation.Strsv(ul, tA, d, n, a, lda, x, incX)
 	}
 }
@@ -99,7 +99,7 @@ func (impl BLAS) Strsv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []
 func (impl BLAS) Sger(m, n int, alpha float32, x []float32, incX int, y []float32, incY int, a []float32, lda int) {
 	if incX|incY < 0 {
 		gerBackwards(impl.Sger, m, n, alpha, x, incX, y, incY, a, lda)
-	} else if !covers(m, n, least.height, least.area) || alpha == 0 || !gerPays[float32](m, n, incY) ||
+	} else if !covers(m, n, least.Height, least.Area) || alpha == 0 || !gerPays[float32](m, n, incY) ||
 		!ger(m, n, alpha, x, incX, y, incY, a, lda) {
 		impl.Implementation.Sger(m, n, alpha, x, incX, y, incY, a, lda)
 	}
@@ -107,7 +107,7 @@ func (impl BLAS) Sger(m, n int, alpha float32, x []float32, incX int, y []float3
 
 // Ssyr adds alpha·x·xᵀ to a symmetric A.
 func (impl BLAS) Ssyr(ul blas.Uplo, n int, alpha float32, x []float32, incX int, a []float32, lda int) {
-	if !reaches(n, least.syr) || alpha == 0 || !syr(ul, n, alpha, x, incX, a, lda) {
+	if !reaches(n, least.Syr) || alpha == 0 || !syr(ul, n, alpha, x, incX, a, lda) {
 		impl.Implementation.Ssyr(ul, n, alpha, x, incX, a, lda)
 	}
 }
@@ -116,7 +116,7 @@ func (impl BLAS) Ssyr(ul blas.Uplo, n int, alpha float32, x []float32, incX int,
 func (impl BLAS) Ssyr2(ul blas.Uplo, n int, alpha float32,
 	x []float32, incX int, y []float32, incY int, a []float32, lda int,
 ) {
-	if !reaches(n, least.square) || alpha == 0 || !syr2(ul, n, alpha, x, incX, y, incY, a, lda) {
+	if !reaches(n, least.Square) || alpha == 0 || !syr2(ul, n, alpha, x, incX, y, incY, a, lda) {
 		impl.Implementation.Ssyr2(ul, n, alpha, x, incX, y, incY, a, lda)
 	}
 }
@@ -151,7 +151,7 @@ func (impl BLAS) Ssyrk(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float32,
 	// In this one case gonum multiplies C by a beta of zero, which keeps a NaN or an infinity.
 	keepsNaN := tA != blas.NoTrans && ul == blas.Lower && beta == 0
 	if (keepsNaN || halfPays(n, k)) && alpha != 0 {
-		if halfPays(n, k) && (n >= least.gram || tA != blas.NoTrans) && syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
+		if halfPays(n, k) && (n >= least.Gram || tA != blas.NoTrans) && syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
 			return
 		}
 		if keepsNaN && holdsTransposedSyrk(tA, n, k, a, lda, c, ldc) {

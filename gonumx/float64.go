@@ -10,7 +10,7 @@ var _ blas.Float64 = BLAS{}
 
 // Ddot returns x·y.
 func (impl BLAS) Ddot(n int, x []float64, incX int, y []float64, incY int) float64 {
-	if reaches(n, least.run) && dotPays[float64](n, incX, incY) {
+	if reaches(n, least.Run) && dotPays[float64](n, incX, incY) {
 		if result, done := dot(n, x, incX, y, incY); done {
 			return result
 		}
@@ -20,7 +20,7 @@ func (impl BLAS) Ddot(n int, x []float64, incX int, y []float64, incY int) float
 
 // Dnrm2 returns ‖x‖₂.
 func (impl BLAS) Dnrm2(n int, x []float64, incX int) float64 {
-	if reaches(n, least.run) && incX == 1 {
+	if reaches(n, least.Run) && incX == 1 {
 		if result, done := nrm2(n, x, incX); done {
 			return result
 		}
@@ -30,7 +30,7 @@ func (impl BLAS) Dnrm2(n int, x []float64, incX int) float64 {
 
 // Idamax returns the first index of the largest |x[i]|.
 func (impl BLAS) Idamax(n int, x []float64, incX int) int {
-	if reaches(n, least.shortRun) && incX == 1 {
+	if reaches(n, least.ShortRun) && incX == 1 {
 		if result, done := iamax(n, x, incX); done {
 			return result
 		}
@@ -40,21 +40,21 @@ func (impl BLAS) Idamax(n int, x []float64, incX int) int {
 
 // Daxpy adds alpha·x to y.
 func (impl BLAS) Daxpy(n int, alpha float64, x []float64, incX int, y []float64, incY int) {
-	if !reaches(n, least.run) || incX != 1 || incY != 1 || alpha == 0 || !axpy(n, alpha, x, incX, y, incY) {
+	if !reaches(n, least.Run) || incX != 1 || incY != 1 || alpha == 0 || !axpy(n, alpha, x, incX, y, incY) {
 		impl.Implementation.Daxpy(n, alpha, x, incX, y, incY)
 	}
 }
 
 // Dscal multiplies x by alpha.
 func (impl BLAS) Dscal(n int, alpha float64, x []float64, incX int) {
-	if !reaches(n, least.scaledRun) || incX != 1 || alpha == 0 || !scal(n, alpha, x, incX) {
+	if !reaches(n, least.ScaledRun) || incX != 1 || alpha == 0 || !scal(n, alpha, x, incX) {
 		impl.Implementation.Dscal(n, alpha, x, incX)
 	}
 }
 
 // Dswap exchanges x and y.
 func (impl BLAS) Dswap(n int, x []float64, incX int, y []float64, incY int) {
-	if !reaches(n, least.shortRun) || incX != 1 || incY != 1 || !swap(n, x, incX, y, incY) {
+	if !reaches(n, least.ShortRun) || incX != 1 || incY != 1 || !swap(n, x, incX, y, incY) {
 		impl.Implementation.Dswap(n, x, incX, y, incY)
 	}
 }
@@ -63,7 +63,7 @@ func (impl BLAS) Dswap(n int, x []float64, incX int, y []float64, incY int) {
 func (impl BLAS) Dgemv(tA blas.Transpose, m, n int, alpha float64,
 	a []float64, lda int, x []float64, incX int, beta float64, y []float64, incY int,
 ) {
-	if alpha != 0 && covers(m, n, least.side, least.area) && gemvPays[float64](tA, m, n, incY) &&
+	if alpha != 0 && covers(m, n, least.Side, least.Area) && gemvPays[float64](tA, m, n, incY) &&
 		gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
 		return
 	}
@@ -80,7 +80,7 @@ func (impl BLAS) Dgemv(tA blas.Transpose, m, n int, alpha float64,
 func (impl BLAS) Dsymv(ul blas.Uplo, n int, alpha float64,
 	a []float64, lda int, x []float64, incX int, beta float64, y []float64, incY int,
 ) {
-	if !reaches(n, least.symv) || alpha == 0 || !symv(ul, n, alpha, a, lda, x, incX, beta, y, incY) {
+	if !reaches(n, least.Symv) || alpha == 0 || !symv(ul, n, alpha, a, lda, x, incX, beta, y, incY) {
 		impl.Implementation.Dsymv(ul, n, alpha, a, lda, x, incX, beta, y, incY)
 	}
 }
@@ -88,7 +88,7 @@ func (impl BLAS) Dsymv(ul blas.Uplo, n int, alpha float64,
 // Dtrsv sets x to op(A)⁻¹·x for a triangular A.
 func (impl BLAS) Dtrsv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []float64, lda int, x []float64, incX int,
 ) {
-	if !reaches(n, least.square) || !trsv(ul, tA, d, n, a, lda, x, incX) {
+	if !reaches(n, least.Square) || !trsv(ul, tA, d, n, a, lda, x, incX) {
 		impl.Implementation.Dtrsv(ul, tA, d, n, a, lda, x, incX)
 	}
 }
@@ -97,7 +97,7 @@ func (impl BLAS) Dtrsv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []
 func (impl BLAS) Dger(m, n int, alpha float64, x []float64, incX int, y []float64, incY int, a []float64, lda int) {
 	if incX|incY < 0 {
 		gerBackwards(impl.Dger, m, n, alpha, x, incX, y, incY, a, lda)
-	} else if !covers(m, n, least.height, least.area) || alpha == 0 || !gerPays[float64](m, n, incY) ||
+	} else if !covers(m, n, least.Height, least.Area) || alpha == 0 || !gerPays[float64](m, n, incY) ||
 		!ger(m, n, alpha, x, incX, y, incY, a, lda) {
 		impl.Implementation.Dger(m, n, alpha, x, incX, y, incY, a, lda)
 	}
@@ -105,7 +105,7 @@ func (impl BLAS) Dger(m, n int, alpha float64, x []float64, incX int, y []float6
 
 // Dsyr adds alpha·x·xᵀ to a symmetric A.
 func (impl BLAS) Dsyr(ul blas.Uplo, n int, alpha float64, x []float64, incX int, a []float64, lda int) {
-	if !reaches(n, least.syr) || alpha == 0 || !syr(ul, n, alpha, x, incX, a, lda) {
+	if !reaches(n, least.Syr) || alpha == 0 || !syr(ul, n, alpha, x, incX, a, lda) {
 		impl.Implementation.Dsyr(ul, n, alpha, x, incX, a, lda)
 	}
 }
@@ -114,7 +114,7 @@ func (impl BLAS) Dsyr(ul blas.Uplo, n int, alpha float64, x []float64, incX int,
 func (impl BLAS) Dsyr2(ul blas.Uplo, n int, alpha float64,
 	x []float64, incX int, y []float64, incY int, a []float64, lda int,
 ) {
-	if !reaches(n, least.square) || alpha == 0 || !syr2(ul, n, alpha, x, incX, y, incY, a, lda) {
+	if !reaches(n, least.Square) || alpha == 0 || !syr2(ul, n, alpha, x, incX, y, incY, a, lda) {
 		impl.Implementation.Dsyr2(ul, n, alpha, x, incX, y, incY, a, lda)
 	}
 }
@@ -149,7 +149,7 @@ func (impl BLAS) Dsyrk(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float64,
 	// In this one case gonum multiplies C by a beta of zero, which keeps a NaN or an infinity.
 	keepsNaN := tA != blas.NoTrans && ul == blas.Lower && beta == 0
 	if (keepsNaN || halfPays(n, k)) && alpha != 0 {
-		if halfPays(n, k) && (n >= least.gram || tA != blas.NoTrans) && syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
+		if halfPays(n, k) && (n >= least.Gram || tA != blas.NoTrans) && syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
 			return
 		}
 		if keepsNaN && holdsTransposedSyrk(tA, n, k, a, lda, c, ldc) {

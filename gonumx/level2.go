@@ -69,7 +69,7 @@ func ger[T asm.Float](m, n int, alpha T, x []T, incX int, y []T, incY int, a []T
 	arena := scratch.Get()
 	defer arena.Free()
 	y = gather(arena, n, y, incY)
-	if n >= least.width && !isShared[T](m, n) {
+	if n >= least.Width && !isShared[T](m, n) {
 		// On one core, long rows are quicker one at a time than as tiles.
 		for i := range m {
 			vector.Run(vector.Axpy, alpha*x[i*incX], y, a[i*lda:][:n])

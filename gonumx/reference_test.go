@@ -32,8 +32,8 @@ var routines = []routine{
 	{"Dscal Sscal Zscal Cscal", 1, scaling(false)},
 	{"- - Zdscal Csscal", 1, scaling(true)},
 	{"Daxpy Saxpy Zaxpy Caxpy", 1, addMultiple},
-	{"Dcopy Scopy Zcopy Ccopy", 1, onPair(func(_ *call, x, y array) { y.update(x.dense, 0) })},
-	{"Dswap Sswap Zswap Cswap", 1, onPair(func(_ *call, x, y array) { x.expect(y.dense); y.expect(x.dense) })},
+	{"Dcopy Scopy Zcopy Ccopy", 1, onPair(func(_ *call, x, y array) { y.update(x.grid, 0) })},
+	{"Dswap Sswap Zswap Cswap", 1, onPair(func(_ *call, x, y array) { x.expect(y.grid); y.expect(x.grid) })},
 	{"Drot Srot", 1, onPair(rotation)},
 	{"Drotm Srotm", 1, onPair(modifiedRotation)},
 
@@ -42,12 +42,12 @@ var routines = []routine{
 	{"Dsymv Ssymv Zhemv Chemv", 2, hermitianTimesVector(full, false)},
 	{"Dsbmv Ssbmv Zhbmv Chbmv", 2, hermitianTimesVector(banded, true)},
 	{"Dspmv Sspmv Zhpmv Chpmv", 2, hermitianTimesVector(packed, false)},
-	{"Dtrmv Strmv Ztrmv Ctrmv", 2, triangleOnVector(dense.times, full, false)},
-	{"Dtbmv Stbmv Ztbmv Ctbmv", 2, triangleOnVector(dense.times, banded, true)},
-	{"Dtpmv Stpmv Ztpmv Ctpmv", 2, triangleOnVector(dense.times, packed, false)},
-	{"Dtrsv Strsv Ztrsv Ctrsv", 2, triangleOnVector(dense.solve, full, false)},
-	{"Dtbsv Stbsv Ztbsv Ctbsv", 2, triangleOnVector(dense.solve, banded, true)},
-	{"Dtpsv Stpsv Ztpsv Ctpsv", 2, triangleOnVector(dense.solve, packed, false)},
+	{"Dtrmv Strmv Ztrmv Ctrmv", 2, triangleOnVector(grid.times, full, false)},
+	{"Dtbmv Stbmv Ztbmv Ctbmv", 2, triangleOnVector(grid.times, banded, true)},
+	{"Dtpmv Stpmv Ztpmv Ctpmv", 2, triangleOnVector(grid.times, packed, false)},
+	{"Dtrsv Strsv Ztrsv Ctrsv", 2, triangleOnVector(grid.solve, full, false)},
+	{"Dtbsv Stbsv Ztbsv Ctbsv", 2, triangleOnVector(grid.solve, banded, true)},
+	{"Dtpsv Stpsv Ztpsv Ctpsv", 2, triangleOnVector(grid.solve, packed, false)},
 	{"Dger Sger Zgeru Cgeru", 2, outerProduct(blas.Trans)},
 	{"- - Zgerc Cgerc", 2, outerProduct(blas.ConjTrans)},
 	{"Dsyr Ssyr Zher Cher", 2, vectorUpdate(1, full)},
@@ -62,8 +62,8 @@ var routines = []routine{
 	{"- - Zherk Cherk", 3, matrixUpdate(1, hermitian)},
 	{"Dsyr2k Ssyr2k Zsyr2k Csyr2k", 3, matrixUpdate(2, symmetric)},
 	{"- - Zher2k Cher2k", 3, matrixUpdate(2, hermitian)},
-	{"Dtrmm Strmm Ztrmm Ctrmm", 3, triangleOnMatrix(dense.times)},
-	{"Dtrsm Strsm Ztrsm Ctrsm", 3, triangleOnMatrix(dense.solve)},
+	{"Dtrmm Strmm Ztrmm Ctrmm", 3, triangleOnMatrix(grid.times)},
+	{"Dtrsm Strsm Ztrsm Ctrsm", 3, triangleOnMatrix(grid.solve)},
 }
 
 func onPair(reference func(c *call, x, y array)) func(*call) {
@@ -74,20 +74,20 @@ func onPair(reference func(c *call, x, y array)) func(*call) {
 }
 
 func dotOf(t blas.Transpose) func(*call) {
-	return onPair(func(c *call, x, y array) { c.results, c.terms = apply(t, x.dense).times(y.dense).entries, c.n })
+	return onPair(func(c *call, x, y array) { c.results, c.terms = apply(t, x.grid).times(y.grid).entries, c.n })
 }
 
 func shiftedDot(c *call) {
 	c.add(c.n)
 	alpha := c.scalar(true, 0, 1)
-	c.results, c.terms = []complex128{alpha + c.vector(c.n).transpose().times(c.vector(c.n).dense).at(0, 0)}, 1
+	c.results, c.terms = []complex128{alpha + c.vector(c.n).transpose().times(c.vector(c.n).grid).at(0, 0)}, 1
 }
 
 // lone adds the vector of a routine that has only one. BLAS takes that to be empty if it runs backwards.
 func (c *call) lone() array {
 	x := c.vector(c.n)
 	if c.args[len(c.args)-1].(int) < 0 {
-		x.dense = dense{cols: 1}
+		x.grid = grid{cols: 1}
 	}
 	return x
 }
@@ -178,11 +178,11 @@ func modifiedRotation(c *call, x, y array) {
 }
 
 // timesVector adds x, beta and y. BLAS leaves y alone, whatever beta is, if a has no entries.
-func (c *call) timesVector(alpha complex128, a dense) {
+func (c *call) timesVector(alpha complex128, a grid) {
 	x := c.vector(a.cols).unsetIf(c.unread)
 	beta, y := c.beta(false), c.vector(a.rows)
 	if c.terms = a.cols; a.cols > 0 {
-		y.update(a.times(x.dense).scaled(alpha), beta)
+		y.update(a.times(x.grid).scaled(alpha), beta)
 	}
 }
 
@@ -203,7 +203,7 @@ func generalTimesVector(isBand bool) func(*call) {
 		c.add(c.m, c.n)
 		s := shape{c.m, c.n, c.diagonals(isBand), c.diagonals(isBand)}
 		alpha := c.alpha(false)
-		c.timesVector(alpha, apply(t, store(c, s).unsetIf(alpha == 0).dense))
+		c.timesVector(alpha, apply(t, store(c, s).unsetIf(alpha == 0).grid))
 	}
 }
 
@@ -217,14 +217,14 @@ func hermitianTimesVector(store storage, isBand bool) func(*call) {
 	}
 }
 
-func triangleOnVector(operate func(a, b dense) dense, store storage, isBand bool) func(*call) {
+func triangleOnVector(operate func(a, b grid) grid, store storage, isBand bool) func(*call) {
 	return func(c *call) {
 		ul, t, d := c.uplo(), c.trans(), c.diag()
 		c.add(c.n)
 		a := apply(t, c.triangle(store(c, halfOf(ul, c.n, c.diagonals(isBand))), d))
 		x := c.vector(c.n)
 		c.terms = c.n
-		x.expect(operate(a, x.dense))
+		x.expect(operate(a, x.grid))
 	}
 }
 
@@ -233,12 +233,12 @@ func outerProduct(t blas.Transpose) func(*call) {
 		c.add(c.m, c.n)
 		alpha := c.alpha(false)
 		x, y := c.vector(c.m).unsetIf(alpha == 0), c.vector(c.n).unsetIf(alpha == 0)
-		full(c, whole(c.m, c.n)).update(x.times(apply(t, y.dense)).scaled(alpha), 1)
+		full(c, whole(c.m, c.n)).update(x.times(apply(t, y.grid)).scaled(alpha), 1)
 	}
 }
 
 // rankUpdate expects out to become beta·out plus alpha·a·aᵀ, or plus alpha·a·bᵀ and its mirror image.
-func (c *call) rankUpdate(out array, mirror blas.Transpose, alpha, beta complex128, factors []dense) {
+func (c *call) rankUpdate(out array, mirror blas.Transpose, alpha, beta complex128, factors []grid) {
 	change := factors[0].times(apply(mirror, factors[len(factors)-1])).scaled(alpha)
 	if len(factors) == 2 {
 		change = change.plus(apply(mirror, change))
@@ -253,9 +253,9 @@ func vectorUpdate(rank int, store storage) func(*call) {
 		ul := c.uplo()
 		c.add(c.n)
 		alpha := c.alpha(rank == 1)
-		var factors []dense
+		var factors []grid
 		for range rank {
-			factors = append(factors, c.vector(c.n).unsetIf(alpha == 0).dense)
+			factors = append(factors, c.vector(c.n).unsetIf(alpha == 0).grid)
 		}
 		c.rankUpdate(store(c, halfOf(ul, c.n, c.n)), hermitian, alpha, 1, factors)
 	}
@@ -270,7 +270,7 @@ func matrixUpdate(count int, mirror blas.Transpose) func(*call) {
 		t := pick(c, blas.NoTrans, transposed)
 		c.add(c.n, c.k)
 		alpha := c.alpha(mirror == hermitian && count == 1)
-		var factors []dense
+		var factors []grid
 		for range count {
 			factors = append(factors, c.factor(t, c.n, c.k))
 		}
@@ -280,7 +280,7 @@ func matrixUpdate(count int, mirror blas.Transpose) func(*call) {
 }
 
 // product adds beta and the matrix that gets alpha·a·b.
-func (c *call) product(alpha complex128, a, b dense) {
+func (c *call) product(alpha complex128, a, b grid) {
 	beta := c.beta(false)
 	c.terms = a.cols
 	full(c, whole(a.rows, b.cols)).update(a.times(b).scaled(alpha), beta)
@@ -313,7 +313,7 @@ func mirroredProduct(mirror blas.Transpose) func(*call) {
 	}
 }
 
-func triangleOnMatrix(operate func(a, b dense) dense) func(*call) {
+func triangleOnMatrix(operate func(a, b grid) grid) func(*call) {
 	return func(c *call) {
 		s, ul, t, d := c.side(), c.uplo(), c.trans(), c.diag()
 		c.add(c.m, c.n)
@@ -321,7 +321,7 @@ func triangleOnMatrix(operate func(a, b dense) dense) func(*call) {
 		a := apply(t, c.triangle(c.square(s, ul), d))
 		b := full(c, whole(c.m, c.n)).unsetIf(alpha == 0)
 		if s == blas.Left {
-			b.expect(operate(a, b.dense).scaled(alpha))
+			b.expect(operate(a, b.grid).scaled(alpha))
 		} else {
 			b.expect(operate(a.transpose(), b.transpose()).transpose().scaled(alpha))
 		}

@@ -39,9 +39,10 @@ func badCalls[T kern.Float](t *testing.T) {
 	from := func(x, landmarks kern.Points[T]) error { return failure(nystrom.FromLandmarks(ctx, k, x, landmarks)) }
 	f, ragged := fit(t, k, x, options{Sample: []int{0, 1}}), kern.Slices([][]T{{1, 2}, {3}})
 	indefinite := fit(t, kern.Dist(), x, options{Size: 2})
+	illConditioned := fit(t, kern.RBF(1e-8), x, options{Size: 2})
 	const many = 1 << 20
 	long := kern.New[T](many, 0)
-	huge, dst := fit(t, k, long, options{Size: 1}), kern.New[T](5, 2)
+	huge, dst := fit(t, k, long, options{Size: 1}), kern.View(5, 2, slices.Repeat([]T{7}, 10))
 
 	for want, err := range map[string]error{
 		"New: the context is nil":                  failure(nystrom.New(noContext, k, x, options{})),
@@ -73,6 +74,7 @@ func badCalls[T kern.Float](t *testing.T) {
 		"Factor.FeaturesInto: point 3 of y is not finite":       f.FeaturesInto(ctx, dst, spoiled(math.NaN())),
 		"Factor.FeaturesInto: dst is 5×2, want 1×2":             f.FeaturesInto(ctx, dst, x.Slice(0, 1, 0, 2)),
 		"Factor.FeaturesInto: dst overlaps y":                   f.FeaturesInto(ctx, dst, dst),
+		"Factor.FeaturesInto: dst overlaps":                     illConditioned.FeaturesInto(ctx, dst, dst),
 		"Factor.FeaturesInto: the context is nil":               f.FeaturesInto(noContext, dst, x),
 		"Factor.FeaturesInto: Dist() is indefinite":             indefinite.FeaturesInto(ctx, dst, x),
 		"Factor.MatrixInto: dst is 5×2, want 5×5":               f.MatrixInto(ctx, dst),
@@ -84,7 +86,7 @@ func badCalls[T kern.Float](t *testing.T) {
 			t.Errorf("got %v, want nystrom.%s…", err, want)
 		}
 	}
-	if slices.Max(dst.Data) != 0 || slices.Min(dst.Data) != 0 {
+	if slices.Max(dst.Data) != 7 || slices.Min(dst.Data) != 7 {
 		t.Errorf("a refused call wrote %v", dst)
 	}
 }
@@ -104,21 +106,31 @@ func (c *countdown) Err() error {
 
 // TestCancellation ends each call at each point where it looks at its context.
 func TestCancellation(t *testing.T) {
-	x := normal[float64](1, 12, 2)
-	for _, k := range []kern.Kernel{kern.RBF(1), unlabelled(kern.Linear()), kern.Dist()} {
-		f := fit(t, k, x, nystrom.Options{Size: 4})
+	t.Run("f64", cancellation[float64])
+	t.Run("f32", cancellation[float32])
+}
+
+func cancellation[T kern.Float](t *testing.T) {
+	const n = 12
+	x := normal[T](1, n, 2)
+	x.Set(0, 0, 1e4)
+	for _, c := range []struct {
+		k        kern.Kernel
+		definite bool
+	}{{kern.RBF(1), true}, {kern.RBF(1e-6), true}, {unlabelled(kern.Linear()), true}, {kern.Dist(), false}, {kern.SqDist(), false}} {
+		k, f := c.k, fit(t, c.k, x, nystrom.Options{Sample: upTo(4)})
 		calls := []func(context.Context) error{
 			func(ctx context.Context) error {
 				return failure(nystrom.New(ctx, k, x, nystrom.Options{Size: 4, Sampler: nystrom.PivotedCholesky}))
 			},
 			func(ctx context.Context) error { return failure(nystrom.FromLandmarks(ctx, k, x, x)) },
-			func(ctx context.Context) error { return f.MatrixInto(ctx, kern.New[float64](12, 12)) },
+			func(ctx context.Context) error { return f.MatrixInto(ctx, kern.New[T](n, n)) },
 		}
-		if failure(f.Features(x)) == nil {
-			calls = append(calls, func(ctx context.Context) error { return f.FeaturesInto(ctx, kern.New[float64](12, f.Rank()), x) })
+		if c.definite {
+			calls = append(calls, func(ctx context.Context) error { return f.FeaturesInto(ctx, kern.New[T](n, f.Rank()), x) })
 		}
 		for i, call := range calls {
-			for looks := int64(0); ; looks++ {
+			for looks := int64(0); ; looks += 1 + looks/int64(sized(math.MaxInt, 4)) {
 				ctx := &countdown{Context: t.Context()}
 				ctx.left.Store(looks)
 				err := call(ctx)
@@ -140,14 +152,23 @@ func sameBits[T kern.Float](t *testing.T) {
 	x := normal[T](1, n, 6)
 	copy(x.Row(n-1), x.Row(0))
 	for _, c := range []struct {
-		k    kern.Kernel
-		size int
-	}{{kern.RBF(0.5), sized(270, 40)}, {unlabelled(kern.Polynomial(1, 1, 2)), 50}, {kern.Dist(), 37}} {
+		k        kern.Kernel
+		size     int
+		definite bool
+	}{
+		{kern.RBF(0.5), sized(270, 40), true},
+		{kern.RBF(1e-4), 40, true},
+		{unlabelled(kern.Polynomial(1, 1, 2)), 50, true},
+		{kern.Dist(), 37, false},
+		{kern.Sigmoid(0.01, 1), 37, false},
+	} {
 		results := func() []T {
 			f := fit(t, c.k, x, nystrom.Options{Size: c.size, Sampler: nystrom.PivotedCholesky})
-			m := f.Matrix()
-			z, _ := f.Features(x) // none for the indefinite kernel
-			if !oracle.SameBits(m.Row(n-1), kern.ByCols(m).CopyPoint(nil, 0)) || z.Rows > 0 && !oracle.SameBits(z.Row(0), z.Row(n-1)) {
+			m, z := f.Matrix(), kern.New[T](n, 0)
+			if c.definite {
+				z = features(t, f, x)
+			}
+			if !oracle.SameBits(m.Row(n-1), kern.ByCols(m).CopyPoint(nil, 0)) || !oracle.SameBits(z.Row(0), z.Row(n-1)) {
 				t.Errorf("%v: equal points have different bits", c.k)
 			}
 			return slices.Concat(m.Data, z.Data, f.W().Data, f.MulVec(x.Data[:n]))
@@ -186,11 +207,13 @@ func TestConcurrentUse(t *testing.T) {
 
 func TestSmallFeaturesDoNotAllocate(t *testing.T) {
 	x := normal[float32](1, 200, 4)
-	f := fit(t, kern.RBF(0.5), x, nystrom.Options{})
-	ctx, dst := t.Context(), kern.New[float32](3, f.Rank())
-	backends.NoAllocs(t, "FeaturesInto", func() {
-		if err := f.FeaturesInto(ctx, dst, x.Slice(0, 3, 0, 4)); err != nil {
-			t.Fatal(err)
-		}
-	})
+	for _, k := range []kern.Kernel{kern.RBF(0.5), kern.RBF(1e-4), unlabelled(kern.Linear())} {
+		f := fit(t, k, x, nystrom.Options{})
+		ctx, dst := t.Context(), kern.New[float32](3, f.Rank())
+		backends.NoAllocs(t, "FeaturesInto of "+k.String(), func() {
+			if err := errors.Join(f.FeaturesInto(ctx, dst, x.Slice(0, 3, 0, 4)), f.FeaturesInto(ctx, dst, kern.ByCols(x.Slice(0, 4, 0, 3)))); err != nil {
+				t.Fatal(err)
+			}
+		})
+	}
 }

@@ -124,6 +124,37 @@ func sized(full, short int) int {
 	return full
 }
 
+// byPrecision returns the value for T.
+func byPrecision[T kern.Float](of64, of32 float64) float64 {
+	if oracle.Eps[T]() == oracle.Eps[float32]() {
+		return of32
+	}
+	return of64
+}
+
+// rounded returns m in the precision T.
+func rounded[T kern.Float](m dense) kern.Matrix[T] {
+	out := kern.New[T](m.Dims())
+	for i := range m.Rows {
+		for j, v := range m.Row(i) {
+			out.Set(i, j, T(v))
+		}
+	}
+	return out
+}
+
+// fitAll makes every point a landmark.
+func fitAll[T kern.Float](t testing.TB, k kern.Kernel, x kern.Matrix[T]) *nystrom.Factor[T] {
+	t.Helper()
+	f, err := nystrom.FromLandmarks(t.Context(), k, x, x)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return f
+}
+
+func constant(c float64) kern.Kernel { return kern.RBF(0).Scaled(c) }
+
 // unlabelled is k without its properties.
 func unlabelled(k kern.Kernel) kern.Kernel { return k.Map(func([]float64) {}, kern.Properties{}) }
 

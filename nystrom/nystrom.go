@@ -17,6 +17,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/simdkern/simdkern/internal/check"
 	"github.com/simdkern/simdkern/kern"
 )
 
@@ -24,27 +25,22 @@ import (
 // the caller may change them afterwards, and it stores nothing of size n×s: each
 // method computes what it returns. It is immutable and safe to share.
 type Factor[T kern.Float] struct {
-	kernel       kern.Kernel
 	x, landmarks kern.Matrix[T]
 	sample       []int
 	inverse      inverse
-
-	// A point's features are its kernel values against the active landmarks,
-	// divided by the transform if the inverse is triangular, or else multiplied by it.
-	active    kern.Points[T]
-	transform kern.Matrix[T]
+	features     featureMap[T]
 }
 
 // New approximates the Gram matrix of x, with some of its own points as the landmarks.
 func New[T kern.Float](ctx context.Context, k kern.Kernel, x kern.Points[T], o Options) (*Factor[T], error) {
 	f, err := fromSample(ctx, k, x, o)
-	return f, named("nystrom.New", err)
+	return f, check.In("nystrom.New", err)
 }
 
 // FromLandmarks is [New] with any points as the landmarks, such as the centres from k-means.
 func FromLandmarks[T kern.Float](ctx context.Context, k kern.Kernel, x, landmarks kern.Points[T]) (*Factor[T], error) {
 	f, err := fromLandmarks(ctx, k, x, landmarks)
-	return f, named("nystrom.FromLandmarks", err)
+	return f, check.In("nystrom.FromLandmarks", err)
 }
 
 func fromSample[T kern.Float](ctx context.Context, k kern.Kernel, x kern.Points[T], o Options) (*Factor[T], error) {
@@ -75,7 +71,7 @@ func fromLandmarks[T kern.Float](ctx context.Context, k kern.Kernel, x, landmark
 	if marks.Rows == 0 && marks.Cols == 0 {
 		marks.Cols = points.Cols // an empty list cannot state its own
 	}
-	if err := sameFeatures("x", points, points.Rows, marks); err != nil {
+	if err := validPairs(ctx, k, "x", points, marks); err != nil {
 		return nil, err
 	}
 	return fit(ctx, k, points, marks, nil)
@@ -86,19 +82,15 @@ func fit[T kern.Float](ctx context.Context, k kern.Kernel, x, landmarks kern.Mat
 	if err != nil {
 		return nil, err
 	}
-	active, transform := kern.Points[T](landmarks), inv.basis
-	if inv.triangular() {
-		active, transform = kern.Select(active, inv.order[:inv.rank]), inv.upper.Slice(0, inv.rank, 0, inv.rank)
-	}
-	f := &Factor[T]{kernel: k, x: x, landmarks: landmarks, sample: sample, inverse: inv, active: kern.Pack(active)}
-	if f.transform, err = converted[T](ctx, transform); err != nil {
+	features, err := newFeatureMap(ctx, k, landmarks, &inv)
+	if err != nil {
 		return nil, err
 	}
-	return f, nil
+	return &Factor[T]{x: x, landmarks: landmarks, sample: sample, inverse: inv, features: features}, nil
 }
 
 func (f *Factor[T]) valid() error {
-	if f == nil || f.active == nil {
+	if f == nil || !f.features.made() {
 		return errors.New("the Factor is nil or the zero value; make one with New or FromLandmarks")
 	}
 	return nil
@@ -109,5 +101,6 @@ func (f *Factor[T]) valid() error {
 func (f *Factor[T]) Sample() []int { return slices.Clone(f.sample) }
 
 // Rank returns the rank of W, which is the number of features. Landmarks that
-// repeat, or that the others explain to within rounding, do not add to it.
+// repeat, or that the others explain to within float64's rounding of their own
+// size, do not add to it.
 func (f *Factor[T]) Rank() int { return f.inverse.rank }

@@ -100,9 +100,6 @@ func illConditioned[T kern.Float](t *testing.T) {
 	n, s := sized(500, 160), sized(250, 130)
 	for p := 1; p <= 3; p++ {
 		rbf, x := kern.RBF(0.01/float64(p*p*p)), normal[T](4, n, p)
-		if oracle.Eps[T]() > 1e-10 {
-			rbf = kern.RBF(0.1 / float64(p))
-		}
 		want, v := kern.Gram(rbf, widen(x)).Matrix(), oracle.Normal[T](5, n)
 		for i := range v {
 			v[i]++
@@ -112,7 +109,7 @@ func illConditioned[T kern.Float](t *testing.T) {
 			if f.Rank() > s*3/4 {
 				t.Errorf("%v in %d features has rank %d of %d, so it tests nothing", k, p, f.Rank(), s)
 			}
-			eps := float64(s) / 2 // pivots are dropped from s·eps down
+			eps := byPrecision[T](float64(s)/2, 4)
 			near(t, "Matrix", f.Matrix(), want, eps)
 			near(t, "MulVec", column(f.MulVec(v)...), product(want, widen(column(v...))), eps)
 			z := widen(features(t, f, x))
@@ -197,12 +194,12 @@ func empty[T kern.Float](t *testing.T) {
 	x := normal[T](7, 6, 3)
 	check := func(f *nystrom.Factor[T], y kern.Points[T], n, s, rank int, entry float64) {
 		t.Helper()
-		constant := func(rows, cols int, v float64) dense {
+		filled := func(rows, cols int, v float64) dense {
 			return tabulate(rows, cols, func(int, int) float64 { return v })
 		}
-		near(t, "Matrix", f.Matrix(), constant(n, n, entry), 0)
-		near(t, "C", f.C(), constant(s, n, entry), 0)
-		near(t, "MulVec", column(f.MulVec(slices.Repeat([]T{1}, n))...), constant(n, 1, entry*float64(n)), 0)
+		near(t, "Matrix", f.Matrix(), filled(n, n, entry), 0)
+		near(t, "C", f.C(), filled(s, n, entry), 0)
+		near(t, "MulVec", column(f.MulVec(slices.Repeat([]T{1}, n))...), filled(n, 1, entry*float64(n)), 0)
 		rows, _ := y.Dims()
 		if w, z := f.W(), features(t, f, y); w.Rows != s || w.Cols != s || z.Rows != rows || z.Cols != rank || f.Rank() != rank {
 			t.Errorf("W is %v, the features are %v and the rank is %d", w, z, f.Rank())

@@ -3,12 +3,9 @@ package nystrom
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/simdkern/simdkern/internal/check"
 	"github.com/simdkern/simdkern/internal/dense"
-	"github.com/simdkern/simdkern/internal/linalg"
-	"github.com/simdkern/simdkern/internal/pool"
 	"github.com/simdkern/simdkern/kern"
 )
 
@@ -20,7 +17,7 @@ import (
 func (f *Factor[T]) W() kern.Matrix[T] {
 	const name = "nystrom.Factor.W"
 	check.Must(name, f.valid())
-	basis, err := f.inverse.dense(context.Background())
+	basis, err := f.inverse.moorePenrose(context.Background())
 	check.Must(name, err)
 	w, err := converted[T](context.Background(), signedGram(basis, f.inverse.negative).Matrix())
 	check.Must(name, err)
@@ -33,7 +30,7 @@ func (f *Factor[T]) C() kern.Matrix[T] {
 	check.Must(name, f.valid())
 	c, err := allocate[T](f.landmarks.Rows, f.x.Rows)
 	check.Must(name, err)
-	check.Must(name, kern.Pairwise(f.kernel, f.landmarks, f.x).MatrixInto(context.Background(), c))
+	check.Must(name, kern.Pairwise(f.features.kernel, f.landmarks, f.x).MatrixInto(context.Background(), c))
 	return c
 }
 
@@ -49,7 +46,7 @@ func (f *Factor[T]) Matrix() kern.Matrix[T] {
 
 // MatrixInto is Matrix into dst, which is n×n. It allocates the n×Rank features on the way.
 func (f *Factor[T]) MatrixInto(ctx context.Context, dst kern.Matrix[T]) error {
-	return named("nystrom.Factor.MatrixInto", f.matrix(ctx, dst))
+	return check.In("nystrom.Factor.MatrixInto", f.matrix(ctx, dst))
 }
 
 func (f *Factor[T]) matrix(ctx context.Context, dst kern.Matrix[T]) error {
@@ -62,11 +59,15 @@ func (f *Factor[T]) matrix(ctx context.Context, dst kern.Matrix[T]) error {
 	if err := dense.Matrix[T](dst).Shaped("dst", f.x.Rows, f.x.Rows); err != nil {
 		return err
 	}
+	if f.features.wide != nil && (f.inverse.negative > 0 || f.inverse.lopsided()) {
+		// The terms of an entry may be far larger than their sum, so the features cannot be rounded first.
+		return wideMatrix(ctx, f.features.wide, dst, f.x)
+	}
 	features, err := allocate[T](f.x.Rows, f.Rank())
 	if err != nil {
 		return err
 	}
-	if err := f.project(ctx, features, f.x); err != nil {
+	if err := f.features.project(ctx, features, f.x); err != nil {
 		return err
 	}
 	return signedGram(features, f.inverse.negative).MatrixInto(ctx, dst)
@@ -77,15 +78,10 @@ func (f *Factor[T]) matrix(ctx context.Context, dst kern.Matrix[T]) error {
 func (f *Factor[T]) MulVec(v []T) []T {
 	const name = "nystrom.Factor.MulVec"
 	check.Must(name, f.valid())
-	ctx := context.Background()
 	check.Must(name, check.Length("v", len(v), f.x.Rows))
-	sums, err := converted[float64](ctx, kern.Pairwise(f.kernel, f.active, f.x).Mul(kern.View(len(v), 1, v)))
+	product, err := f.features.mulVec(context.Background(), f.x, v)
 	check.Must(name, err)
-	sums, err = f.inverse.times(ctx, sums)
-	check.Must(name, err)
-	weights, err := converted[T](ctx, sums)
-	check.Must(name, err)
-	return kern.Pairwise(f.kernel, f.x, f.active).MulVec(weights.Data)
+	return product
 }
 
 // Features returns a row of Rank numbers for each point of y, which may be x or
@@ -98,13 +94,13 @@ func (f *Factor[T]) Features(y kern.Points[T]) (kern.Matrix[T], error) {
 	ctx := context.Background()
 	n, err := f.accept(ctx, y)
 	if err != nil {
-		return kern.Matrix[T]{}, named(name, err)
+		return kern.Matrix[T]{}, check.In(name, err)
 	}
 	dst, err := allocate[T](n, f.Rank())
 	if err != nil {
-		return dst, named(name, err)
+		return dst, check.In(name, err)
 	}
-	return dst, named(name, f.project(ctx, dst, y))
+	return dst, check.In(name, f.features.project(ctx, dst, y))
 }
 
 // FeaturesInto is Features into dst, which has a row for each point of y and Rank columns.
@@ -114,9 +110,9 @@ func (f *Factor[T]) FeaturesInto(ctx context.Context, dst kern.Matrix[T], y kern
 		err = dense.Matrix[T](dst).Shaped("dst", n, f.Rank())
 	}
 	if err == nil {
-		err = f.project(ctx, dst, y)
+		err = f.features.project(ctx, dst, y)
 	}
-	return named("nystrom.Factor.FeaturesInto", err)
+	return check.In("nystrom.Factor.FeaturesInto", err)
 }
 
 // accept returns the number of points in y, or the reason why they have no features.
@@ -124,47 +120,5 @@ func (f *Factor[T]) accept(ctx context.Context, y kern.Points[T]) (int, error) {
 	if err := f.valid(); err != nil {
 		return 0, err
 	}
-	if negative := f.inverse.negative; negative > 0 {
-		return 0, fmt.Errorf("%v is indefinite on the landmarks (negative eigenvalues: %d of %d), so no features have it as "+
-			"their dot product; Matrix and MulVec still work", f.kernel, negative, f.landmarks.Rows)
-	}
-	n, err := count(ctx, f.kernel, "y", y)
-	if err != nil {
-		return 0, err
-	}
-	if err := sameFeatures("y", y, n, f.landmarks); err != nil {
-		return 0, err
-	}
-	return n, finite(ctx, "y", y, n, f.landmarks.Cols)
-}
-
-// project sets dst to the coordinates of y in which the approximation is S.
-func (f *Factor[T]) project(ctx context.Context, dst kern.Matrix[T], y kern.Points[T]) error {
-	// One call for all of y, so that equal points get equal bits.
-	values := kern.Pairwise(f.kernel, y, f.active)
-	if !f.inverse.triangular() {
-		return about("y", values.MulInto(ctx, dst, f.transform))
-	}
-	if err := values.MatrixInto(ctx, dst); err != nil || dst.Cols == 0 {
-		return about("y", err)
-	}
-	d := division[T]{ctx, dst, triangle(f.transform), dense.CeilDiv(dst.Rows, bandRows)}
-	return pool.Run(ctx, pool.WorkersFor(float64(dst.Rows)*float64(dst.Cols)*float64(dst.Cols)/32), d.bands, d)
-}
-
-// bandRows keeps a band in the cache through all the passes of its division.
-const bandRows = 512
-
-// A division divides a matrix by a triangle, in bands whose heights differ by at
-// most a row: a short one would be summed in another order.
-type division[T kern.Float] struct {
-	ctx     context.Context
-	m       kern.Matrix[T]
-	divisor linalg.Triangular[T]
-	bands   int
-}
-
-func (d division[T]) Do(band int) error {
-	top := func(band int) int { return int(int64(d.m.Rows) * int64(band) / int64(d.bands)) }
-	return solve(d.ctx, linalg.Right, d.divisor, d.m.Slice(top(band), top(band+1), 0, d.m.Cols))
+	return f.features.accept(ctx, y)
 }

@@ -31,8 +31,9 @@ const (
 	// PivotedCholesky is randomly pivoted Cholesky: a point's chance is in
 	// proportion to what the earlier landmarks leave unexplained of k(x, x). It
 	// finds the outliers and small clusters that Uniform misses, for about the
-	// time and memory of the features of x. It is meant for Mercer kernels. Once
-	// nothing is left to explain, the rest of the sample is uniform.
+	// time and memory of the features of x, in float64 where float32 is too
+	// coarse. It is meant for Mercer kernels. Once nothing is left to explain,
+	// the rest of the sample is uniform.
 	PivotedCholesky
 )
 
@@ -57,15 +58,15 @@ func choose[T kern.Float](ctx context.Context, k kern.Kernel, x kern.Matrix[T], 
 	if err := check.Allocation(size, size, 8); err != nil { // the landmarks' Gram matrix, before any work on them
 		return nil, err
 	}
-	random, sample := rand.New(rand.NewPCG(o.Seed, 0)), make([]int, 0, size)
+	source, sample := rand.NewPCG(o.Seed, 0), make([]int, 0, size)
 	if o.Sampler == PivotedCholesky {
-		pivots, err := drawPivots(ctx, k, x, size, random)
+		pivots, err := drawPivots(ctx, k, x, size, source)
 		if err != nil {
 			return nil, err
 		}
 		sample = append(sample, pivots...)
 	}
-	return fillUniformly(sample, size, n, random), nil
+	return fillUniformly(sample, size, n, rand.New(source)), nil
 }
 
 func (o Options) valid(n int) error {

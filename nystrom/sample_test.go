@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/simdkern/simdkern/internal/backends"
+	"github.com/simdkern/simdkern/internal/oracle"
 	"github.com/simdkern/simdkern/kern"
 	"github.com/simdkern/simdkern/nystrom"
 )
@@ -87,12 +88,81 @@ func pivotsFindClusters[T kern.Float](t *testing.T) {
 	}
 }
 
+// A landmark that the earlier ones explain would leave the rank short. The points'
+// sizes fall steadily, so that the pivots take many rounds, each of which must remember the rest.
+func TestPivotsAreIndependent(t *testing.T) {
+	const p = 100
+	x := tabulate(4*p, p, func(i, j int) float64 {
+		if j != i%p {
+			return 0
+		}
+		return math.Pow(0.8, float64(j)) * float64(1+i/p)
+	})
+	for i := range x.Rows {
+		x.Row(i)[0] += x.At(i, i%p)
+	}
+	backends.Each(t, func(t *testing.T) {
+		if rank := fit(t, kern.Linear(), x, nystrom.Options{Size: p, Sampler: nystrom.PivotedCholesky}).Rank(); rank != p {
+			t.Errorf("the rank is %d, want %d", rank, p)
+		}
+	})
+}
+
 func TestPivotsOfAnIndefiniteKernel(t *testing.T) {
 	x := normal[float64](1, 30, 3)
 	for _, k := range []kern.Kernel{kern.Dist(), kern.Sigmoid(1, 1), kern.RBF(1).Scaled(-1)} {
-		f := fit(t, k, x, nystrom.Options{Size: 30, Sampler: nystrom.PivotedCholesky})
-		near(t, k.String(), f.Matrix(), kern.Gram(k, x).Matrix(), 1e4)
+		for _, size := range []int{12, 30} {
+			f := fit(t, k, x, nystrom.Options{Size: size, Sampler: nystrom.PivotedCholesky})
+			m, sample := f.Matrix(), f.Sample()
+			if distinct(sample) != size {
+				t.Fatalf("%v: the sample is %v, want %d different points", k, sample, size)
+			}
+			rows := tabulate(size, x.Rows, func(i, j int) float64 { return m.At(sample[i], j) })
+			near(t, k.String(), rows, kern.Pairwise(k, kern.Select(x, sample), x).Matrix(), 1e4)
+		}
 	}
+}
+
+func TestPivotsSeePastAnOutlier(t *testing.T) {
+	backends.Both(t, pivotsSeePastAnOutlier[float64], pivotsSeePastAnOutlier[float32])
+}
+
+// pivotsSeePastAnOutlier has one point along each axis but the first two, which a uniform draw would miss.
+// Half of the points lie along one huge vector, and have rounding errors larger than all the rest.
+func pivotsSeePastAnOutlier[T kern.Float](t *testing.T) {
+	const n, p = 400, 8
+	x, lengths := kern.New[T](n, p), oracle.Normal[T](1, n)
+	for i, length := range lengths {
+		switch {
+		case i < p:
+			x.Set(i, i, T(math.Pow(10, -float64(i))))
+		case i%2 == 0:
+			x.Set(i, 0, 1e12*length)
+		default:
+			x.Set(i, 1, length)
+		}
+	}
+	for seed := range uint64(5) {
+		if f := fit(t, kern.Linear(), x, nystrom.Options{Size: p, Sampler: nystrom.PivotedCholesky, Seed: seed}); f.Rank() != p {
+			t.Errorf("the sample %v has rank %d, want %d", f.Sample(), f.Rank(), p)
+		}
+	}
+}
+
+// The clusters differ by 1e-9 of the kernel's values, which float32 cannot show.
+func TestPivotsSeePastAConstant(t *testing.T) {
+	const clusters = 70
+	x := kern.View(300, 1, make([]float32, 300))
+	for i := range clusters {
+		x.Data[i] = float32(10 * i)
+	}
+	backends.Each(t, func(t *testing.T) {
+		k, o := kern.RBF(1).Plus(constant(1e9)), nystrom.Options{Size: clusters, Sampler: nystrom.PivotedCholesky}
+		narrow, wide := fit(t, k, x, o), fit(t, k, widen(x), o)
+		if narrow.Rank() != clusters || !slices.Equal(narrow.Sample(), wide.Sample()) {
+			t.Errorf("float32 drew %v, of rank %d, and float64 %v; want rank %d", narrow.Sample(), narrow.Rank(), wide.Sample(), clusters)
+		}
+	})
 }
 
 func TestPivotsBeatUniformOnDigits(t *testing.T) {

@@ -65,6 +65,12 @@ func (f *Formula) Program(room *Room) *Program {
 // Bare reports whether the value is the one measure itself.
 func (p *Program) Bare() bool { return len(p.steps) == 1 && p.steps[0].curve.isIdentity() }
 
+// CallsBack reports whether the program calls a function of the user's.
+func (p *Program) CallsBack() bool {
+	return slices.ContainsFunc(p.Measures, func(m Measure) bool { return m.Base == Custom }) ||
+		slices.ContainsFunc(p.steps, func(s step) bool { return s.kind == callback })
+}
+
 // A compiler turns a tree into steps. It keeps its own stack, since a chain of calls may be millions long.
 type compiler struct {
 	Program

@@ -16,6 +16,8 @@ const choleskyBlock = 48
 // PivotedCholesky factors the symmetric n×n matrix whose upper half is in a. It
 // takes the largest diagonal entry that is left, the first of any that tie and
 // never a NaN, for as long as one is above the tolerance, which is at least 0.
+// It also stops once a negative entry is as large: a semidefinite matrix gets
+// those from its errors alone, and a pivot of that size would magnify them.
 //
 // It fills order, of length n, so that A[order[i]][order[j]] = (UᵀU + R)[i][j].
 // The rank×n upper trapezoid U replaces the first rows of a. The remainder R is
@@ -70,11 +72,16 @@ type cholesky[T asm.Float] struct {
 
 // largest returns the next pivot, or −1.
 func (c *cholesky[T]) largest(first int, bound T) int {
-	pivot := -1
+	pivot, least := -1, T(0)
 	for i, d := range c.diagonal[first:] {
 		if d > bound {
 			pivot, bound = first+i, d
+		} else if d < least {
+			least = d
 		}
+	}
+	if bound <= -least {
+		return -1
 	}
 	return pivot
 }

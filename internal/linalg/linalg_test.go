@@ -195,6 +195,24 @@ func testPivotedCholesky[T asm.Float](t *testing.T) {
 	}
 }
 
+// After the first pivot, the diagonal is what the case gives, and the rest is 0.
+func TestPivotedCholeskyStopsAtItsErrors(t *testing.T) {
+	for _, c := range []struct {
+		diagonal [3]float64
+		rank     int
+	}{{[3]float64{0.5, 0.25, -0.125}, 3}, {[3]float64{-0.25, 0.125, 0.5}, 2}, {[3]float64{0.5, -0.5, 0.25}, 1}} {
+		a := asm.Strided[float64]{Data: slices.Repeat([]float64{2}, 16), Stride: 4}
+		*a.At(0, 0) = 4
+		for i, d := range c.diagonal {
+			copy(a.Row(i+1, 4), []float64{1, 1, 1, 1})
+			*a.At(i+1, i+1) += d
+		}
+		if rank, err := PivotedCholesky(t.Context(), a, 4, 0, make([]int, 4)); err != nil || rank != c.rank {
+			t.Errorf("%v: rank %d and error %v, want rank %d", c.diagonal, rank, err, c.rank)
+		}
+	}
+}
+
 // operations returns a lines×n matrix b, and each operation as it writes to b.
 func operations[T asm.Float](lines, n int) (b asm.Strided[T], each map[string]func(context.Context) error) {
 	a, order := gram[T](n, 2*n), make([]int, n)

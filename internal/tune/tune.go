@@ -28,6 +28,7 @@ type Table struct {
 	Gemm   Gemm
 	Rows   Rows
 	Linalg Linalg
+	BLAS   BLAS
 }
 
 // ManyCores is how many workers a sum is cut for when its bits must not depend on their real number.
@@ -136,6 +137,8 @@ type Rows struct {
 type Linalg struct {
 	// TaskWidth is the bytes of each row that a task copies, so that the copy stays in the second-level cache.
 	TaskWidth int
+	// BandRows keeps a band of features in the cache through all the passes of its division by a triangle.
+	BandRows int
 }
 
 // Active is the table in use. Only tests and benchmarks change it, and not during a call.
@@ -181,5 +184,6 @@ var common = Table{
 		TaskBytes: 64 << 10, ShortRow: 32, StreamBytes: 8 << 20, RunBytes: 2 << 10,
 		StripCols: 4096, StepRows: 8, MaxBands: 16, BandSize: 8192, FoldCols: 256,
 	},
-	Linalg: Linalg{TaskWidth: 1024},
+	Linalg: Linalg{TaskWidth: 1024, BandRows: 512},
+	BLAS:   commonBLAS,
 }

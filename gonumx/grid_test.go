@@ -5,16 +5,16 @@ import (
 	"slices"
 )
 
-// A dense is a matrix with every entry written out. The reference BLAS computes
+// A grid is a matrix with every entry written out. The reference BLAS computes
 // on these alone, in complex128 whatever the routine's type, and by the
 // definitions. It shares no code with gonum or with the library.
-type dense struct {
+type grid struct {
 	rows, cols int
 	entries    []complex128
 }
 
-func tabulate(rows, cols int, entry func(i, j int) complex128) dense {
-	a := dense{rows, cols, make([]complex128, 0, rows*cols)}
+func tabulate(rows, cols int, entry func(i, j int) complex128) grid {
+	a := grid{rows, cols, make([]complex128, 0, rows*cols)}
 	for i := range rows {
 		for j := range cols {
 			a.entries = append(a.entries, entry(i, j))
@@ -23,18 +23,18 @@ func tabulate(rows, cols int, entry func(i, j int) complex128) dense {
 	return a
 }
 
-func (a dense) at(i, j int) complex128 { return a.entries[i*a.cols+j] }
+func (a grid) at(i, j int) complex128 { return a.entries[i*a.cols+j] }
 
-func (a dense) transpose() dense {
+func (a grid) transpose() grid {
 	return tabulate(a.cols, a.rows, func(i, j int) complex128 { return a.at(j, i) })
 }
 
-func (a dense) adjoint() dense {
+func (a grid) adjoint() grid {
 	return tabulate(a.cols, a.rows, func(i, j int) complex128 { return cmplx.Conj(a.at(j, i)) })
 }
 
 // scaled does not look at a if the factor is zero, which is the rule for BLAS's alpha and beta.
-func (a dense) scaled(factor complex128) dense {
+func (a grid) scaled(factor complex128) grid {
 	return tabulate(a.rows, a.cols, func(i, j int) complex128 {
 		if factor == 0 {
 			return 0
@@ -43,11 +43,11 @@ func (a dense) scaled(factor complex128) dense {
 	})
 }
 
-func (a dense) plus(b dense) dense {
+func (a grid) plus(b grid) grid {
 	return tabulate(a.rows, a.cols, func(i, j int) complex128 { return a.at(i, j) + b.at(i, j) })
 }
 
-func (a dense) times(b dense) dense {
+func (a grid) times(b grid) grid {
 	columns := b.transpose()
 	return tabulate(a.rows, b.cols, func(i, j int) (sum complex128) {
 		column := columns.entries[j*a.cols:][:a.cols]
@@ -59,7 +59,7 @@ func (a dense) times(b dense) dense {
 }
 
 // solve returns a⁻¹·b for a triangular a.
-func (a dense) solve(b dense) dense {
+func (a grid) solve(b grid) grid {
 	order, upper := make([]int, a.rows), false
 	for i := range order {
 		order[i] = i
