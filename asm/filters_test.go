@@ -90,7 +90,7 @@ func testInvertNorms[T asm.Float](t *testing.T) {
 		t.Errorf("a zero vector has the factor %v", factors[0])
 	}
 	for i := 1; i < len(squares); i++ {
-		if r := factors[i]; T(squares[i]*T(r*r)) < 1 || oracle.RelErr(float64(r), 1/math.Sqrt(float64(squares[i]))) > 2*oracle.Eps[T]() {
+		if r := factors[i]; squares[i]*(r*r) < 1 || oracle.RelErr(float64(r), 1/math.Sqrt(float64(squares[i]))) > 2*oracle.Eps[T]() {
 			t.Fatalf("%v has the factor %v", squares[i], r)
 		}
 	}

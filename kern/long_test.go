@@ -20,7 +20,7 @@ func stalling(n int) (roots []float32, sum float64) {
 func TestLongSumsDoNotStall(t *testing.T) {
 	n := 1 << 22
 	if testing.Short() {
-		n = 1 << 15
+		n = 1 << 17
 	}
 	x, want := stalling(n)
 	one, long, wide := kern.View(1, 1, []float32{1}), kern.View(n, 1, x), kern.View(1, n, x)

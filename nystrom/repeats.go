@@ -13,6 +13,9 @@ import (
 // matchPoints calls visit with each of the n points of p features in x, in order,
 // and with the first point that equals it, which may be itself.
 func matchPoints[T kern.Float](ctx context.Context, x kern.Points[T], n, p int, visit func(i, first int)) error {
+	if n == 0 {
+		return nil // no points may have more features than memory could hold
+	}
 	arena := scratch.Get()
 	defer arena.Free()
 	// A slot is 0 if it is free. Otherwise its low bits are a point's number plus 1, and the rest are of that point's hash.

@@ -91,7 +91,7 @@ func InvertNorms[T Float](norms []T) {
 			continue
 		}
 		r := T(1 / math.Sqrt(float64(square)))
-		for T(square*T(r*r)) < 1 {
+		for square*(r*r) < 1 {
 			r = fromBits[T](toBits(r) + 1)
 		}
 		norms[i] = r
@@ -103,7 +103,7 @@ func Normalize[T Float](c Strided[T], m, n int, rowFactors, colFactors []T) {
 	for i := range m {
 		row := c.Row(i, n)
 		for j, s := range row {
-			row[j] = max(-1, min(1, s*T(rowFactors[i]*colFactors[j])))
+			row[j] = max(-1, min(1, s*(rowFactors[i]*colFactors[j])))
 		}
 	}
 }

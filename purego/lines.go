@@ -24,7 +24,9 @@ func (a Axis) Lines(m, n int) int {
 func (a Axis) Other() Axis { return Columns - a }
 
 // Orient returns the shape of a matrix that has so many lines of a length. It places an entry likewise.
-func (a Axis) Orient(lines, length int) (m, n int) { return a.Lines(lines, length), a.Length(lines, length) }
+func (a Axis) Orient(lines, length int) (m, n int) {
+	return a.Lines(lines, length), a.Length(lines, length)
+}
 
 // Length returns the length of each line of an m×n matrix.
 func (a Axis) Length(m, n int) int { return a.Lines(n, m) }

@@ -45,8 +45,11 @@ var Exp Series = func(k int) *big.Float {
 // Atanh is the series of atanh(√x)/√x.
 var Atanh Series = func(k int) *big.Float { return Number(0).Quo(Number(1), Number(float64(2*k+1))) }
 
-// SinOverRoot is the series of sin(√x)/√x, and CosOfRoot that of cos √x.
-var SinOverRoot, CosOfRoot = alternating(Exp.From(1)), alternating(Exp)
+// SinOverRoot is the series of sin(√x)/√x.
+var SinOverRoot = alternating(Exp.From(1))
+
+// CosOfRoot is the series of cos √x.
+var CosOfRoot = alternating(Exp)
 
 // alternating takes every other term of a series, with alternating signs.
 func alternating(s Series) Series {

@@ -10,11 +10,18 @@ import (
 	"github.com/simdkern/simdkern/internal/tune"
 )
 
-// Each runs test on each back end.
+// Each runs test on each back end. The best has this CPU's caches. The others
+// have the largest and the smallest that any CPU may, which cut the work differently.
 func Each(t *testing.T, test func(*testing.T)) {
 	t.Helper()
-	defer func(level cpu.Level) { cpu.Active = level }(cpu.Active)
-	for _, cpu.Active = range cpu.Levels {
+	own, l1, l2 := cpu.Active, tune.Active.L1, tune.Active.L2
+	defer func() { cpu.Active, tune.Active.L1, tune.Active.L2 = own, l1, l2 }()
+	for i, level := range cpu.Levels {
+		caches := tune.For([]cpu.Core{{L1: 1 << 30, L2: 1 << 30}, {L1: 1, L2: 1}}[i%2])
+		if i == len(cpu.Levels)-1 {
+			caches.L1, caches.L2 = l1, l2
+		}
+		cpu.Active, tune.Active.L1, tune.Active.L2 = level, caches.L1, caches.L2
 		t.Run(cpu.Active.String(), test)
 	}
 }

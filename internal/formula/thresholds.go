@@ -11,12 +11,12 @@ import (
 // wobble is how far, relatively, a shape's computed values may run against its
 // slope: twice its error bound. Maps that only round never do.
 func (c *Curve) wobble(limits precision.Limits) float64 {
-	switch {
-	case c.shape == same || c.shape == affine || c.shape == squareRoot:
+	switch c.shape {
+	case same, affine, squareRoot:
 		return 0
-	case c.shape == closedMatern || c.shape == tabledMatern:
+	case closedMatern, tabledMatern:
 		return min(1e4*limits.Eps, 7e-5)
-	case c.shape == wholePower || c.shape == realPower:
+	case wholePower, realPower:
 		return (8 + math.Abs(c.degree)) * limits.Eps
 	}
 	return 8 * limits.Eps

@@ -205,11 +205,12 @@ func (s *Shape) cut(r *Route, need *Needs, cycles float64) {
 		}
 	}
 	narrowest := r.Cols
-	if r.Axis == asm.Rows {
+	switch {
+	case r.Axis == asm.Rows:
 		halve(tall, t.Pairs.LongRun, r.Rows)
-	} else if float64(s.K)*float64(s.Features) > float64(t.L3/s.Size) {
+	case float64(s.K)*float64(s.Features) > float64(t.L3/s.Size):
 		narrowest = min(r.Cols, 8*s.Tile.Panel) // each band reads all of Y, so narrow ones are cheap only while Y stays in the cache
-	} else {
+	default:
 		narrowest = min(r.Cols, 2*s.Tile.Panel)
 	}
 	halve(wide, 8*r.Cols, r.Cols)

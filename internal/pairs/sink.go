@@ -6,7 +6,7 @@ import (
 	"github.com/simdkern/simdkern/internal/scratch"
 )
 
-// A Sink, of the type S, takes the entries of one band. They come in no fixed order.
+// A Sink of the type S takes the entries of one band. They come in no fixed order.
 //
 // The driver copies a prototype and starts the copy. If it has cut Y into parts,
 // it starts a copy for each, and merges them in an order that the shape fixes.

@@ -71,7 +71,7 @@ func Run[J Job](ctx context.Context, workers, n int, job J) error {
 // goroutines and wait groups made in it, so its calls cannot share the helpers.
 func inBubble() bool {
 	now := time.Now()
-	return now == now.Round(0) //nolint:staticcheck,revive // Equal ignores the monotonic reading.
+	return now == now.Round(0) //nolint:staticcheck // Equal ignores the monotonic reading.
 }
 
 // For is Run for tasks that cannot fail or be cancelled. A closure passed to it is allocated.

@@ -77,7 +77,9 @@ func (j *Job[T]) Run() {
 func (p *plan[T]) cut() {
 	lanes, rowBytes := asm.ShapeOf[T]().Lanes, max(p.Cols, 1)*asm.SizeOf[T]()
 	bundle := 4 * lanes // of columns that a routine takes at once
-	p.blockRows = max(tune.Active.L1/rowBytes, 1)
+	if p.Cols <= vector.Chunk {
+		p.blockRows = max(tune.Active.L1/rowBytes, 1)
+	}
 	if p.transposed = asm.Vectorised() && p.Cols > 0 && p.Cols < max(tune.Active.Rows.ShortRow, bundle) && p.Rows >= lanes; p.transposed {
 		p.blockRows = max(tune.Active.L1/((2*p.Cols+2)*asm.SizeOf[T]())/bundle, 1) * bundle // room for the copy and the sums
 	}
