@@ -60,16 +60,13 @@ func small(op, precision string) workload {
 }
 
 // TestAgreement checks every operation against the fallback, its rivals, and
-// itself in every form and storage. "go test -args -peers" adds the peers.
+// itself in every form and storage. The flags -python and -faiss add the peers.
 func TestAgreement(t *testing.T) {
-	var py *python
-	if *withPeers {
-		var err error
-		if py, err = startPython(*interpreter); err != nil {
-			t.Fatal(err)
-		}
-		defer py.stop()
+	py, err := startPeers()
+	if err != nil {
+		t.Fatal(err)
 	}
+	defer py.stop()
 	for name, op := range operations {
 		for precision := range op.build {
 			w := small(name, precision)

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -17,13 +18,15 @@ import (
 )
 
 var (
-	withPeers   = flag.Bool("peers", false, "also time the peers outside Go, which environment.yml lists")
-	interpreter = flag.String("python", "python3", "the `interpreter` that has the peers")
-	pattern     = flag.String("run", "", "run only rows whose \"section/workload\" matches this `regexp`; in a sweep, whose workload does")
-	budget      = flag.Duration("budget", 0, "time for each library in each round (default 50ms; in a sweep, 1ms)")
-	write       = flag.Bool("write", false, "rewrite the tables and charts in ../docs from this run")
-	sweeping    = flag.Bool("sweep", false, "time every function on many shapes, and rank them by distance from the limit")
-	top         = flag.Int("top", 40, "how many shapes a sweep lists")
+	scientificPython = flag.String("python", "", "also time the peers of peers/scientific.yml, with this `interpreter`")
+	faissPython      = flag.String("faiss", "", "also time FAISS, with the `interpreter` of peers/faiss.yml")
+	holdToAVX2       = flag.Bool("avx2", false, "hold this library and every peer to AVX2")
+
+	pattern  = flag.String("run", "", "run only rows whose \"section/workload\" matches this `regexp`; in a sweep, whose workload does")
+	budget   = flag.Duration("budget", 0, "time for each library in each round (default 50ms; in a sweep, 1ms)")
+	write    = flag.Bool("write", false, "rewrite the tables and charts in ../docs from this run")
+	sweeping = flag.Bool("sweep", false, "time every function on many shapes, and rank them by distance from the limit")
+	top      = flag.Int("top", 40, "how many shapes a sweep lists")
 )
 
 const page = "../docs/performance.md"
@@ -32,9 +35,22 @@ func main() {
 	log.SetFlags(0)
 	flag.Usage = usage
 	flag.Parse()
-	if err := run(); err != nil {
+	start := run
+	if *holdToAVX2 && !strings.HasSuffix(os.Getenv("GODEBUG"), withoutAVX512) {
+		start = restartWithoutAVX512
+	}
+	if err := start(); err != nil {
 		log.Fatal("bench: ", err)
 	}
+}
+
+const withoutAVX512 = "cpu.avx512f=off"
+
+// restartWithoutAVX512 runs this command again, since Go libraries look at the CPU as they start.
+func restartWithoutAVX512() error {
+	cmd := exec.Command(os.Args[0], os.Args[1:]...)
+	cmd.Stdout, cmd.Stderr, cmd.Env = os.Stdout, os.Stderr, append(os.Environ(), "GODEBUG="+withoutAVX512)
+	return cmd.Run()
 }
 
 func usage() {
@@ -56,8 +72,8 @@ func run() error {
 	switch {
 	case err != nil:
 		return err
-	case *sweeping && (*write || *withPeers || flag.NArg() > 0):
-		return errors.New("-sweep takes no -write, -peers or workloads; choose its cases with -run")
+	case *sweeping && (*write || *scientificPython+*faissPython != "" || flag.NArg() > 0):
+		return errors.New("-sweep takes no -write, peers or workloads; choose its cases with -run")
 	case *write && flag.NArg() > 0:
 		return errors.New("-write takes no workloads")
 	case *sweeping:
@@ -73,12 +89,10 @@ func run() error {
 			return err
 		}
 	}
-	if *withPeers {
-		if s.py, err = startPython(*interpreter); err != nil {
-			return err
-		}
-		defer s.py.stop()
+	if s.py, err = startPeers(); err != nil {
+		return err
 	}
+	defer s.py.stop()
 	if s.run(); s.failures != nil || !*write {
 		return s.failures
 	}
@@ -93,7 +107,7 @@ func run() error {
 type suite struct {
 	sections []section
 	probes   []probe
-	py       *python
+	py       pythons
 	budget   time.Duration
 
 	done, total int
@@ -149,7 +163,7 @@ func (s *suite) run() {
 	})
 	summary := fmt.Sprintf("Targets: %d met, %d missed", s.verdicts[met], s.verdicts[missed])
 	if s.py == nil {
-		summary += "; those against peers outside Go are not judged without -peers"
+		summary += "; those against peers outside Go are not judged without -python"
 	}
 	if *pattern != "" {
 		summary += fmt.Sprintf("; only rows that match `%s` ran", *pattern)

@@ -23,16 +23,18 @@ func vectorOperations[T kern.Float]() descriptions[T] {
 	)
 	rbf := kern.RBF(1e-3)
 	return descriptions[T]{
-		"dot":       dot[T],
-		"axpy":      axpy[T],
-		"exp":       exp[T],
-		"scale":     scale[T],
-		"vsqdist":   ofTwo(either[pair](f64.SqDist, f32.SqDist)),
-		"vdist":     ofTwo(either[pair](f64.Dist, f32.Dist)),
-		"vcosine":   ofTwo(either[pair](f64.Cosine, f32.Cosine)),
+		"dot":     dot[T],
+		"axpy":    axpy[T],
+		"exp":     exp[T],
+		"scale":   scale[T],
+		"vsqdist": ofTwo(either[pair](f64.SqDist, f32.SqDist)),
+		"vdist": ofTwo(either[pair](f64.Dist, f32.Dist),
+			pairRival[T]{"vek", either[pair](vek.Distance, vek32.Distance)},
+			pairRival[T]{"tphakala/simd", either[pair](tphakala64.EuclideanDistance, tphakala32.EuclideanDistance)}),
+		"vcosine":   ofTwo(either[pair](f64.Cosine, f32.Cosine), pairRival[T]{"vek", either[pair](vek.CosineSimilarity, vek32.CosineSimilarity)}),
 		"eval":      ofTwo(func(x, y []T) T { return kern.Eval(rbf, x, y) }),
 		"sum":       ofOne(either[fold](f64.Sum, f32.Sum), 1),
-		"norm":      ofOne(either[fold](f64.Norm, f32.Norm), 2),
+		"norm":      norm[T],
 		"min":       ofOne(either[fold](f64.Min, f32.Min), 1),
 		"max":       ofOne(either[fold](f64.Max, f32.Max), 1),
 		"argmin":    ofOne(either[find](f64.ArgMin, f32.ArgMin), 1),
@@ -59,11 +61,25 @@ func ofOne[T kern.Float, R kern.Float | int](f func([]T) R, flops int) func(*sta
 	}
 }
 
-func ofTwo[T kern.Float](f func(x, y []T) T) func(*stage[T]) {
+type pairRival[T kern.Float] struct {
+	name string
+	f    func(x, y []T) T
+}
+
+func ofTwo[T kern.Float](f func(x, y []T) T, rivals ...pairRival[T]) func(*stage[T]) {
 	return func(s *stage[T]) {
 		x, y, out := s.vector(2), s.vector(2), s.output(1, 1).Data
 		s.run = func() { out[0] = f(x, y) }
+		for _, r := range rivals {
+			s.rival(r.name, func() { out[0] = r.f(x, y) })
+		}
 	}
+}
+
+func norm[T kern.Float](s *stage[T]) {
+	ofOne(either[func([]T) T](f64.Norm, f32.Norm), 2)(s)
+	x, out, theirs := s.matrices[0].Data, s.out.Data, either[func([]T) T](vek.Norm, vek32.Norm)
+	s.rival("vek", func() { out[0] = theirs(x) })
 }
 
 func elementwise[T kern.Float](f func(dst, x []T)) func(*stage[T]) {

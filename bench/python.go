@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	_ "embed"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -11,17 +10,19 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/simdkern/simdkern/internal/cpu"
 )
 
-//go:embed peers.py
-var peersScript string
+// pythons are the processes that hold the peers outside Go.
+type pythons []*python
 
-// python is the process that runs peers.py, which describes what passes between the two.
+// A python runs peers/serve.py, which describes what passes between the two.
 type python struct {
 	process  *exec.Cmd
 	requests io.WriteCloser
 	replies  *json.Decoder
-	versions string
+	about    reply
 }
 
 type request struct {
@@ -31,38 +32,70 @@ type request struct {
 }
 
 type reply struct {
-	Versions string
-	Peers    []string
-	Result   []float64
-	Seconds  float64
+	Libraries         string
+	Operations, Peers []string
+	Result            []float64
+	Seconds           float64
 }
 
-func startPython(interpreter string) (*python, error) {
-	cmd := exec.Command(interpreter, "-c", peersScript)
-	cmd.Stderr = os.Stderr
+// startPeers starts those whose interpreters the flags name.
+func startPeers() (all pythons, err error) {
+	for _, set := range []struct{ interpreter, module string }{{*scientificPython, "scientific"}, {*faissPython, "with_faiss"}} {
+		if set.interpreter == "" {
+			continue
+		}
+		py, err := startPython(set.interpreter, set.module)
+		if err != nil {
+			all.stop()
+			return nil, err
+		}
+		all = append(all, py)
+	}
+	return all, nil
+}
+
+// peersEnvironment lets each peer run at its best, on no wider registers than this library's.
+func peersEnvironment() []string {
 	// These two would hold OpenBLAS to another CPU's kernels and block sizes.
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool {
+	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
 		return strings.HasPrefix(v, "OPENBLAS_CORETYPE=") || strings.HasPrefix(v, "OPENBLAS_L2_SIZE=")
 	})
-	cmd.Env = append(cmd.Env,
+	env = append(env, "PYTHONDONTWRITEBYTECODE=1",
 		// glibc then reuses large blocks, as Go does. Faulting in fresh pages would cost XLA most of its time.
 		"MALLOC_MMAP_MAX_=0", "MALLOC_TRIM_THRESHOLD_=17179869184", "MALLOC_ARENA_MAX=1",
 		// OpenMP's threads spin between calls, which helps the peers; the default 200 ms would only slow the run.
 		"KMP_BLOCKTIME=20")
+	switch {
+	case *holdToAVX2:
+		// OpenBLAS's Haswell kernels crash on the blocks that it derives from a larger cache.
+		return append(env, "OPENBLAS_CORETYPE=Haswell", "OPENBLAS_L2_SIZE=512",
+			"ATEN_CPU_CAPABILITY=avx2", "ONEDNN_MAX_CPU_ISA=AVX2", "XLA_FLAGS=--xla_cpu_max_isa=AVX2",
+			"NPY_DISABLE_CPU_FEATURES=X86_V4 AVX512_ICL AVX512_SPR", "CXXFLAGS=-mno-avx512f")
+	case cpu.Active == cpu.AVX512:
+		return append(env, "CXXFLAGS=-mprefer-vector-width=512")
+	}
+	return env
+}
+
+func startPython(interpreter, module string) (*python, error) {
+	cmd := exec.Command(interpreter, "peers/serve.py", module)
+	cmd.Stderr, cmd.Env = os.Stderr, peersEnvironment()
 	in, inErr := cmd.StdinPipe()
 	out, outErr := cmd.StdoutPipe()
-	if err := cmp.Or(inErr, outErr, cmd.Start()); err != nil {
+	err := cmp.Or(inErr, outErr, cmd.Start())
+	if err != nil {
 		return nil, err
 	}
 	py := &python{process: cmd, requests: in, replies: json.NewDecoder(out)}
-	hello, err := py.ask(request{Do: "versions"})
-	py.versions = hello.Versions
+	py.about, err = py.ask(request{Do: "describe"})
 	return py, err
 }
 
-func (py *python) stop() {
-	py.requests.Close()
-	_ = py.process.Wait() // a failure has already ended a request
+func (all pythons) stop() {
+	for _, py := range all {
+		py.requests.Close()
+		_ = py.process.Wait() // a failure has already ended a request
+	}
 }
 
 func (py *python) ask(q request) (r reply, err error) {
@@ -76,18 +109,26 @@ func (py *python) ask(q request) (r reply, err error) {
 		err = py.replies.Decode(&r)
 	}
 	if err != nil {
-		return r, fmt.Errorf("peers.py stopped (environment.yml lists what it needs): %w", err)
+		return r, fmt.Errorf("Python stopped (the .yml files in peers/ list what it needs): %w", err)
 	}
 	return r, nil
 }
 
 // load hands Python a job's inputs, and returns the peers that it has for them.
-func (py *python) load(j *job) (peers []entry, err error) {
-	r, err := py.ask(request{Do: "load", Op: j.op, Precision: j.precision, Inputs: j.inputs})
-	for _, name := range r.Peers {
-		peers = append(peers, entry{name: name, contender: remote{py, name}})
+func (all pythons) load(j *job) (peers []entry, err error) {
+	for _, py := range all {
+		if !slices.Contains(py.about.Operations, j.op) {
+			continue
+		}
+		r, err := py.ask(request{Do: "load", Op: j.op, Precision: j.precision, Inputs: j.inputs})
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range r.Peers {
+			peers = append(peers, entry{name: name, contender: remote{py, name}})
+		}
 	}
-	return peers, err
+	return peers, nil
 }
 
 // A remote contender runs in Python.

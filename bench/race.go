@@ -161,7 +161,7 @@ type result struct {
 }
 
 // run checks and times a row. Python is nil without peers.
-func (r row) run(py *python, budget time.Duration) (result, error) {
+func (r row) run(py pythons, budget time.Duration) (result, error) {
 	w, err := parse(r.name)
 	if err != nil {
 		return result{}, err
@@ -190,7 +190,7 @@ func (r row) run(py *python, budget time.Duration) (result, error) {
 }
 
 // entries gathers and checks those who take part in a row.
-func (r row) entries(j *job, py *python) ([]entry, error) {
+func (r row) entries(j *job, py pythons) ([]entry, error) {
 	entries := j.entries()
 	if r.baseline {
 		base, err := parse(r.against)

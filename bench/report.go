@@ -13,6 +13,9 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	tphakala "github.com/tphakala/simd/cpu"
+	"github.com/viterin/vek"
+
 	"github.com/simdkern/simdkern"
 	"github.com/simdkern/simdkern/internal/cpu"
 )
@@ -108,7 +111,7 @@ func progress(done, total int, doing string) {
 }
 
 // describeMachine lists the hardware, its limits and the versions, as Markdown.
-func describeMachine(py *python) string {
+func describeMachine(py pythons) string {
 	var peaks, libraries []string
 	for _, level := range slices.Backward(cpu.Levels) {
 		peaks = append(peaks, fmt.Sprintf("%s %.0f / %.0f", level, oneCore().flops[level]/1e9, allCores().flops[level]/1e9))
@@ -127,9 +130,10 @@ func describeMachine(py *python) string {
 		fmt.Sprintf("Memory GB/s, one core / all: read %.0f / %.0f, written %.0f / %.0f",
 			oneCore().read[last]/1e9, allCores().read[last]/1e9, oneCore().write[last]/1e9, allCores().write[last]/1e9),
 		"Go: " + strings.Join(append([]string{runtime.Version()}, libraries...), ", "),
+		fmt.Sprintf("Go peers: vek (AVX2: %v), tphakala/simd (%s)", vek.Info().Acceleration, tphakala.Info()),
 	}
-	if py != nil {
-		lines = append(lines, "Peers: "+py.versions)
+	for _, process := range py {
+		lines = append(lines, "Peers: "+process.about.Libraries)
 	}
 	return "- " + strings.Join(lines, "\n- ") + "\n"
 }

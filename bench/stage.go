@@ -179,7 +179,7 @@ func asRow[T kern.Float](v []T) kern.Matrix[T] {
 	return kern.Matrix[T]{Rows: 1, Cols: len(v), Stride: len(v), Data: v}
 }
 
-// sample picks entries spread over all of m. peers.py picks the same ones.
+// sample picks entries spread over all of m. peers/serve.py picks the same ones.
 func sample[T kern.Float](m kern.Matrix[T]) []float64 {
 	size := int64(m.Rows) * int64(m.Cols)
 	picked := make([]float64, min(size, 4099))

@@ -111,7 +111,7 @@ func sections() []section {
 		{"between", "Shapes in between", byRule("",
 			"gemm:700:333:517", "sqdist:1797:1797:64", "rbf:3000:777:20", "softmax:30000:77",
 			"nearest:30000:50:11", "topk:37:30000:96", "rbfmul:5000:3001:10")},
-		{"allocating", "Allocating forms against scikit-learn", byRule("scikit-learn",
+		{"allocating", "Allocating forms", byRule("",
 			"sqdist:4000:4000:32:alloc", "rbf:4000:4000:32:alloc", "rbf:100:100:16:alloc", "nearest:100000:256:32:alloc")},
 		{"go", "Against Go libraries", goRows()},
 		{"gonumx", "gonum with gonumx.Use against plain gonum", solverRows()},

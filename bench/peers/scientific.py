@@ -1,28 +1,24 @@
-"""The peers outside Go. The Go command starts this once and drives it.
+"""The peers in Python's scientific libraries.
 
-Each request is a line of JSON on standard input, followed by the bytes of its
-Inputs, and gets a line of JSON in reply. A function below takes an operation's
-inputs and returns each peer's fastest known way to compute it.
+A function below takes an operation's inputs, and returns each peer's fastest known way to compute it.
 """
-import json
-import platform
-import sys
-import time
+import re
 
-import faiss
 import jax
 import jax.numpy as jnp
 import numpy as np
 import scipy
 import sklearn
-import threadpoolctl
 import torch
+from numpy.lib.introspect import opt_func_info
 from scipy import linalg, special
 from scipy.spatial.distance import cdist
 from sklearn.kernel_approximation import Nystroem
 from sklearn.metrics import pairwise
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import KernelCenterer
+
+import native
 
 jax.config.update("jax_enable_x64", True)
 sklearn.set_config(assume_finite=True, skip_parameter_validation=True)
@@ -139,8 +135,6 @@ def nearest(x, y):
     peers = {"scikit-learn": lambda: pairwise.pairwise_distances_argmin(x, y, metric="sqeuclidean")}
     if len(x) * len(y) <= 2e8:  # XLA stores the matrix
         peers["XLA"] = xla(lambda x, y: xla_sqdist(x, y).argmin(1), x, y)
-    if x.dtype == np.float32:
-        peers["FAISS"] = lambda: faiss.knn(x, y, 1)[1]
     return peers
 
 
@@ -148,9 +142,22 @@ def topk(x, y):
     k = min(10, len(y))
     index = NearestNeighbors(n_neighbors=k, algorithm="brute").fit(y)
     peers = {"scikit-learn": lambda: index.kneighbors(x, return_distance=False)}
-    if x.dtype == np.float32:
-        peers["FAISS"] = lambda: faiss.knn(x, y, k)[1]
+    if len(x) == 1:
+        halves = np.einsum("ij,ij->i", y, y) / 2
+        peers["NumPy"] = lambda: least(halves - y @ x[0], k)
     return peers
+
+
+def largest(x, y):
+    if len(x) > 1:
+        return {}
+    units = y / np.linalg.norm(y, axis=1, keepdims=True)
+    return {"NumPy": lambda: least(units @ -x[0], min(10, len(y)))}
+
+
+def least(scores, k):
+    best = np.argpartition(scores, k - 1)[:k]
+    return best[np.argsort(scores[best])]
 
 
 def rbfmul(x, y, v):
@@ -162,7 +169,7 @@ def rbfmul(x, y, v):
 
     def xla_in_blocks(x, y, v):  # taken whole, 20,000 by 20,000 in float64 comes out wrong
         return jax.lax.map(lambda row: jnp.exp(-g * xla_sqdist(row[None], y)[0]) @ v, x, batch_size=250)
-    return {"PyTorch": in_blocks, "XLA": xla(xla_in_blocks, x, y, v)}
+    return {"PyTorch": in_blocks, "XLA": xla(xla_in_blocks, x, y, v), "C++": native.rbfmul(x, y, v, g)}
 
 
 def attention(x, y, v):
@@ -183,7 +190,7 @@ def lapack(solve):
 
 
 OPERATIONS = {f.__name__: f for f in (gemm, sqdist, rbf, laplacian, polynomial, sigmoid, softmax, logsumexp, minmask,
-                                      center, nearest, topk, rbfmul, attention, nystrom)} | {
+                                      center, nearest, topk, largest, rbfmul, attention, nystrom)} | {
     "mul": lapack(lambda a, b: b @ b),
     "cholesky": lapack(lambda a, b: linalg.cholesky(a, check_finite=False)),
     "lu": lapack(lambda a, b: linalg.lu_factor(b, check_finite=False)[0]),
@@ -195,70 +202,11 @@ OPERATIONS = {f.__name__: f for f in (gemm, sqdist, rbf, laplacian, polynomial, 
 }
 
 
-def comparable(op, inputs, result):
-    """Turns a peer's result into what the Go side reports. This is not timed."""
-    result = np.asarray(result)
-    if op in ("nearest", "topk"):
-        x, y = inputs
-        result = np.square(x[:, None] - y[result.reshape(len(x), -1)]).sum(2)
-    elif op == "nystrom":  # features are defined up to a rotation
-        result = result[-64:] @ result[-64:].T
-    elif op == "lu":
-        result = np.triu(result)
-    count = min(result.size, 4099)
-    return result.ravel()[np.arange(count) * (result.size - 1) // max(count - 1, 1)].tolist()
-
-
-def best(run, budget):
-    shortest, deadline = float("inf"), time.perf_counter() + budget
-    while True:
-        start = time.perf_counter()
-        run()
-        end = time.perf_counter()
-        shortest = min(shortest, end - start)
-        if end >= deadline:
-            return shortest
-
-
-def park():
-    """Waits, for a second at most, until no thread of this process is spinning."""
-    for _ in range(200):
-        used = time.process_time()
-        time.sleep(0.005)
-        if time.process_time() - used < 0.0005:
-            return
-
-
-def receive(dtype, Rows, Cols, Stride, Bytes):
-    flat = np.empty(Rows * Stride, dtype)
-    sys.stdin.buffer.readinto(flat.view(np.uint8)[:Bytes])
-    return flat.reshape(Rows, Stride)[:, :Cols]
-
-
-def versions():
-    blas = [f"{lib['prefix'].removeprefix('lib')} {lib['version']} ({lib.get('architecture')} kernels)"
-            for lib in threadpoolctl.threadpool_info() if lib["user_api"] == "blas"]
-    modules = {"NumPy": np, "SciPy": scipy, "scikit-learn": sklearn, "PyTorch": torch, "JAX": jax, "FAISS": faiss}
-    return ", ".join([f"Python {platform.python_version()}", *(f"{n} {m.__version__}" for n, m in modules.items()), *blas])
-
-
-def serve():
-    while line := sys.stdin.buffer.readline():
-        request = json.loads(line)
-        match request["Do"]:
-            case "versions":
-                reply = {"Versions": versions()}
-            case "load":
-                op, dtype = request["Op"], {"f64": np.float64, "f32": np.float32}[request["Precision"]]
-                inputs = [receive(dtype, **array) for array in request["Inputs"]]
-                peers = OPERATIONS[op](*inputs) if op in OPERATIONS else {}
-                reply = {"Peers": list(peers)}
-            case "once":
-                reply = {"Result": comparable(op, inputs, peers[request["Peer"]]())}
-            case "best":
-                reply = {"Seconds": best(peers[request["Peer"]], request["Budget"])}
-        park()
-        print(json.dumps(reply), flush=True)
-
-
-serve()
+def describe():
+    """Names each library, with the instruction set that it says it runs."""
+    compiled = jax.jit(jnp.exp).lower(jnp.ones(1024)).compile().runtime_executable().serialize()
+    features = re.findall(rb"\+(avx512f|avx2|sve|neon)\b", compiled) or [b"baseline"]
+    return [f"NumPy {np.__version__} ({opt_func_info('^exp$', 'float32')['exp']['ff']['current']})",
+            f"SciPy {scipy.__version__}", f"scikit-learn {sklearn.__version__}",
+            f"PyTorch {torch.__version__} ({torch.backends.cpu.get_cpu_capability()})",
+            f"JAX {jax.__version__} ({max(features).decode()})", native.describe()]

@@ -1,4 +1,4 @@
-# The peers that "go run . -peers" times. docs/performance.md says how to use this file.
+# What scientific.py needs. docs/performance.md says how to use this file.
 name: simdkern-peers
 channels: [conda-forge]
 dependencies:
@@ -9,6 +9,6 @@ dependencies:
   - scikit-learn
   - threadpoolctl
   - pytorch-cpu
-  - faiss-cpu
+  - pykdtree
   - jax
   - jaxlib=*=*cpu*
