@@ -13,6 +13,7 @@ import (
 	"github.com/simdkern/simdkern/internal/backends"
 	"github.com/simdkern/simdkern/internal/cpu"
 	"github.com/simdkern/simdkern/internal/oracle"
+	"github.com/simdkern/simdkern/internal/precision"
 	"github.com/simdkern/simdkern/purego"
 )
 
@@ -67,6 +68,29 @@ func powers[T asm.Float]() (all []function[T]) {
 			func(x float64) *big.Float { return oracle.Pow(x, y) },
 			func(x float64) float64 { return math.Pow(x, y) },
 			[]float64{-2, 2, 1.3, 1.5},
+		})
+	}
+	for _, halves := range []int{1, -1, 3, -3, 5, -5, 15, -15} {
+		y := float64(halves) / 2
+		edge := math.Pow(precision.Of[T]().Largest, 1/math.Abs(y)) // where the power or its reciprocal leaves the range
+		all = append(all, function[T]{
+			fmt.Sprint("RootPower", y), 2,
+			func(dst, src asm.Strided[T], n int) { asm.RootPower(dst, src, 1, n, 1, T(negativeZero), halves, false) },
+			func(x float64) *big.Float { return oracle.Pow(max(x, -1), y) },
+			func(x float64) float64 { return math.Pow(x, y) },
+			[]float64{1, 1.1, 0, 5, 0, min(9*edge, math.MaxFloat64), 0, 2 / edge},
+		})
+	}
+	for _, degree := range []int{-2, -3} {
+		y := float64(degree)
+		all = append(all, function[T]{
+			fmt.Sprint("WholePower", y), -y,
+			func(dst, src asm.Strided[T], n int) {
+				asm.WholePower(dst, src, 1, n, 1, T(negativeZero), degree, false)
+			},
+			func(x float64) *big.Float { return oracle.Pow(x, y) },
+			func(x float64) float64 { return math.Pow(x, y) },
+			[]float64{-2, 2, 0, 9 * math.Pow(precision.Of[T]().Largest, -1/y)},
 		})
 	}
 	return all

@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func logAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, stream bool)
-TEXT ·logAVX2F64(SB), NOSPLIT, $0-49
+TEXT ·logAVX2F64(SB), $1152-49
 	MOVQ n+40(FP), AX
 	SHLQ $0x03, AX
 	MOVQ dst+0(FP), CX
@@ -39,162 +39,366 @@ skip4:
 skip3:
 loop6:
 	MOVQ R8, R10
-	SUBQ $+64, R10
+	SUBQ $+128, R10
 	CMPQ DI, R10
 	JGT  skip7
 
 loop8:
 	VMOVUPS      (DX)(DI*1), Y0
 	VMOVUPS      32(DX)(DI*1), Y1
-	VBROADCASTSD constants<>+0(SB), Y2
-	VPADDQ       Y2, Y0, Y3
-	VPADDQ       Y2, Y1, Y2
-	VPSRLQ       $0x34, Y3, Y4
-	VPSRLQ       $0x34, Y2, Y5
-	VBROADCASTSD constants<>+8(SB), Y6
-	VORPD        Y6, Y4, Y4
-	VORPD        Y6, Y5, Y5
-	VBROADCASTSD constants<>+16(SB), Y6
-	VSUBPD       Y6, Y4, Y4
-	VSUBPD       Y6, Y5, Y5
-	VBROADCASTSD constants<>+24(SB), Y6
-	VANDPD       Y6, Y3, Y3
-	VANDPD       Y6, Y2, Y2
-	VBROADCASTSD constants<>+32(SB), Y6
-	VPADDQ       Y6, Y3, Y3
-	VPADDQ       Y6, Y2, Y2
-	VBROADCASTSD constants<>+40(SB), Y6
-	VSUBPD       Y6, Y3, Y3
-	VSUBPD       Y6, Y2, Y2
-	VBROADCASTSD constants<>+48(SB), Y6
-	VMAXPD       Y0, Y6, Y7
-	VMAXPD       Y1, Y6, Y6
-	VBROADCASTSD constants<>+56(SB), Y8
-	VMINPD       Y7, Y8, Y7
+	VMOVUPS      64(DX)(DI*1), Y2
+	VMOVUPS      96(DX)(DI*1), Y3
+	LEAQ         local-128(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y0, (R11)
+	VMOVUPS      Y1, 32(R11)
+	VMOVUPS      Y2, 64(R11)
+	VMOVUPS      Y3, 96(R11)
+	VBROADCASTSD constants<>+0(SB), Y4
+	VMAXPD       Y0, Y4, Y5
+	VMAXPD       Y1, Y4, Y6
+	VMAXPD       Y2, Y4, Y7
+	VMAXPD       Y3, Y4, Y4
+	VBROADCASTSD constants<>+8(SB), Y8
+	VMINPD       Y5, Y8, Y5
 	VMINPD       Y6, Y8, Y6
-	VCMPPD       $0x04, Y7, Y0, Y7
+	VMINPD       Y7, Y8, Y7
+	VMINPD       Y4, Y8, Y4
+	VCMPPD       $0x04, Y5, Y0, Y5
 	VCMPPD       $0x04, Y6, Y1, Y6
-	VORPD        Y6, Y7, Y6
-	VMOVMSKPD    Y6, R11
+	VCMPPD       $0x04, Y7, Y2, Y7
+	VCMPPD       $0x04, Y4, Y3, Y4
+	VORPD        Y6, Y5, Y5
+	VORPD        Y7, Y5, Y5
+	VORPD        Y4, Y5, Y4
+	VMOVMSKPD    Y4, R11
+	VBROADCASTSD constants<>+16(SB), Y4
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y4, Y1, Y1
+	VPADDQ       Y4, Y2, Y2
+	VPADDQ       Y4, Y3, Y3
+	VPSRLQ       $0x34, Y0, Y4
+	VPSRLQ       $0x34, Y1, Y5
+	VPSRLQ       $0x34, Y2, Y6
+	VPSRLQ       $0x34, Y3, Y7
+	VBROADCASTSD constants<>+24(SB), Y8
+	VORPD        Y8, Y4, Y4
+	VORPD        Y8, Y5, Y5
+	VORPD        Y8, Y6, Y6
+	VORPD        Y8, Y7, Y7
+	VBROADCASTSD constants<>+32(SB), Y8
+	VSUBPD       Y8, Y4, Y4
+	VSUBPD       Y8, Y5, Y5
+	VSUBPD       Y8, Y6, Y6
+	VSUBPD       Y8, Y7, Y7
+	VBROADCASTSD constants<>+40(SB), Y8
+	VANDPD       Y8, Y0, Y0
+	VANDPD       Y8, Y1, Y1
+	VANDPD       Y8, Y2, Y2
+	VANDPD       Y8, Y3, Y3
+	VBROADCASTSD constants<>+48(SB), Y8
+	VPADDQ       Y8, Y0, Y0
+	VPADDQ       Y8, Y1, Y1
+	VPADDQ       Y8, Y2, Y2
+	VPADDQ       Y8, Y3, Y3
+	VBROADCASTSD constants<>+56(SB), Y8
+	VSUBPD       Y8, Y0, Y0
+	VSUBPD       Y8, Y1, Y1
+	VSUBPD       Y8, Y2, Y2
+	VSUBPD       Y8, Y3, Y3
 	CMPQ         R11, $+0
 	JEQ          skip9
-	VBROADCASTSD constants<>+48(SB), Y2
-	VCMPPD       $0x11, Y2, Y0, Y2
-	VBROADCASTSD constants<>+8(SB), Y3
-	VMULPD       Y3, Y0, Y3
-	VBLENDVPD    Y2, Y3, Y0, Y3
-	VBROADCASTSD constants<>+0(SB), Y4
-	VPADDQ       Y4, Y3, Y3
-	VPSRLQ       $0x34, Y3, Y4
-	VBROADCASTSD constants<>+8(SB), Y5
-	VORPD        Y5, Y4, Y4
+	LEAQ         local-128(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y0
+	VMOVUPS      32(R11), Y1
+	VMOVUPS      64(R11), Y1
+	VMOVUPS      96(R11), Y1
+	VBROADCASTSD constants<>+0(SB), Y1
+	VCMPPD       $0x11, Y1, Y0, Y1
+	VBROADCASTSD constants<>+24(SB), Y2
+	VMULPD       Y2, Y0, Y2
+	VBLENDVPD    Y1, Y2, Y0, Y2
+	VBROADCASTSD constants<>+16(SB), Y3
+	VPADDQ       Y3, Y2, Y2
+	VPSRLQ       $0x34, Y2, Y3
+	VBROADCASTSD constants<>+24(SB), Y4
+	VORPD        Y4, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+40(SB), Y4
+	VANDPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+48(SB), Y4
+	VPADDQ       Y4, Y2, Y2
+	VBROADCASTSD constants<>+56(SB), Y4
+	VSUBPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+64(SB), Y4
+	VANDPD       Y4, Y1, Y1
+	VSUBPD       Y1, Y3, Y1
+	VBROADCASTSD constants<>+72(SB), Y3
+	VCMPPD       $0x00, Y3, Y0, Y3
+	VBLENDVPD    Y3, Y0, Y1, Y1
+	VBROADCASTSD constants<>+80(SB), Y3
+	VCMPPD       $0x00, Y3, Y0, Y3
+	VBROADCASTSD constants<>+88(SB), Y4
+	VBLENDVPD    Y3, Y4, Y1, Y1
+	VBROADCASTSD constants<>+80(SB), Y3
+	VCMPPD       $0x19, Y3, Y0, Y0
+	VBROADCASTSD constants<>+96(SB), Y3
+	VBLENDVPD    Y0, Y3, Y1, Y4
+	VMOVAPS      Y2, Y0
+	LEAQ         local-128(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y1
+	VMOVUPS      64(R11), Y2
+	VMOVUPS      96(R11), Y2
+	VBROADCASTSD constants<>+0(SB), Y2
+	VCMPPD       $0x11, Y2, Y1, Y2
+	VBROADCASTSD constants<>+24(SB), Y3
+	VMULPD       Y3, Y1, Y3
+	VBLENDVPD    Y2, Y3, Y1, Y3
 	VBROADCASTSD constants<>+16(SB), Y5
-	VSUBPD       Y5, Y4, Y4
-	VBROADCASTSD constants<>+24(SB), Y5
-	VANDPD       Y5, Y3, Y3
-	VBROADCASTSD constants<>+32(SB), Y5
 	VPADDQ       Y5, Y3, Y3
-	VBROADCASTSD constants<>+40(SB), Y5
-	VSUBPD       Y5, Y3, Y3
-	VBROADCASTSD constants<>+64(SB), Y5
-	VANDPD       Y5, Y2, Y2
-	VSUBPD       Y2, Y4, Y2
-	VBROADCASTSD constants<>+72(SB), Y4
-	VCMPPD       $0x00, Y4, Y0, Y4
-	VBLENDVPD    Y4, Y0, Y2, Y2
-	VBROADCASTSD constants<>+80(SB), Y4
-	VCMPPD       $0x00, Y4, Y0, Y4
-	VBROADCASTSD constants<>+88(SB), Y5
-	VBLENDVPD    Y4, Y5, Y2, Y2
-	VBROADCASTSD constants<>+80(SB), Y4
-	VCMPPD       $0x19, Y4, Y0, Y0
-	VBROADCASTSD constants<>+96(SB), Y4
-	VBLENDVPD    Y0, Y4, Y2, Y4
-	VBROADCASTSD constants<>+48(SB), Y0
-	VCMPPD       $0x11, Y0, Y1, Y0
-	VBROADCASTSD constants<>+8(SB), Y2
-	VMULPD       Y2, Y1, Y2
-	VBLENDVPD    Y0, Y2, Y1, Y2
-	VBROADCASTSD constants<>+0(SB), Y5
-	VPADDQ       Y5, Y2, Y2
-	VPSRLQ       $0x34, Y2, Y5
-	VBROADCASTSD constants<>+8(SB), Y6
-	VORPD        Y6, Y5, Y5
-	VBROADCASTSD constants<>+16(SB), Y6
-	VSUBPD       Y6, Y5, Y5
+	VPSRLQ       $0x34, Y3, Y5
 	VBROADCASTSD constants<>+24(SB), Y6
-	VANDPD       Y6, Y2, Y2
+	VORPD        Y6, Y5, Y5
 	VBROADCASTSD constants<>+32(SB), Y6
-	VPADDQ       Y6, Y2, Y2
+	VSUBPD       Y6, Y5, Y5
 	VBROADCASTSD constants<>+40(SB), Y6
-	VSUBPD       Y6, Y2, Y2
+	VANDPD       Y6, Y3, Y3
+	VBROADCASTSD constants<>+48(SB), Y6
+	VPADDQ       Y6, Y3, Y3
+	VBROADCASTSD constants<>+56(SB), Y6
+	VSUBPD       Y6, Y3, Y3
 	VBROADCASTSD constants<>+64(SB), Y6
-	VANDPD       Y6, Y0, Y0
-	VSUBPD       Y0, Y5, Y0
+	VANDPD       Y6, Y2, Y2
+	VSUBPD       Y2, Y5, Y2
 	VBROADCASTSD constants<>+72(SB), Y5
 	VCMPPD       $0x00, Y5, Y1, Y5
-	VBLENDVPD    Y5, Y1, Y0, Y0
+	VBLENDVPD    Y5, Y1, Y2, Y2
 	VBROADCASTSD constants<>+80(SB), Y5
 	VCMPPD       $0x00, Y5, Y1, Y5
 	VBROADCASTSD constants<>+88(SB), Y6
-	VBLENDVPD    Y5, Y6, Y0, Y0
+	VBLENDVPD    Y5, Y6, Y2, Y2
 	VBROADCASTSD constants<>+80(SB), Y5
 	VCMPPD       $0x19, Y5, Y1, Y1
 	VBROADCASTSD constants<>+96(SB), Y5
-	VBLENDVPD    Y1, Y5, Y0, Y5
+	VBLENDVPD    Y1, Y5, Y2, Y5
+	VMOVAPS      Y3, Y1
+	LEAQ         local-128(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y2
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y2
+	VMOVUPS      96(R11), Y3
+	VBROADCASTSD constants<>+0(SB), Y3
+	VCMPPD       $0x11, Y3, Y2, Y3
+	VBROADCASTSD constants<>+24(SB), Y6
+	VMULPD       Y6, Y2, Y6
+	VBLENDVPD    Y3, Y6, Y2, Y6
+	VBROADCASTSD constants<>+16(SB), Y7
+	VPADDQ       Y7, Y6, Y6
+	VPSRLQ       $0x34, Y6, Y7
+	VBROADCASTSD constants<>+24(SB), Y8
+	VORPD        Y8, Y7, Y7
+	VBROADCASTSD constants<>+32(SB), Y8
+	VSUBPD       Y8, Y7, Y7
+	VBROADCASTSD constants<>+40(SB), Y8
+	VANDPD       Y8, Y6, Y6
+	VBROADCASTSD constants<>+48(SB), Y8
+	VPADDQ       Y8, Y6, Y6
+	VBROADCASTSD constants<>+56(SB), Y8
+	VSUBPD       Y8, Y6, Y8
+	VBROADCASTSD constants<>+64(SB), Y6
+	VANDPD       Y6, Y3, Y3
+	VSUBPD       Y3, Y7, Y3
+	VBROADCASTSD constants<>+72(SB), Y6
+	VCMPPD       $0x00, Y6, Y2, Y6
+	VBLENDVPD    Y6, Y2, Y3, Y3
+	VBROADCASTSD constants<>+80(SB), Y6
+	VCMPPD       $0x00, Y6, Y2, Y6
+	VBROADCASTSD constants<>+88(SB), Y7
+	VBLENDVPD    Y6, Y7, Y3, Y3
+	VBROADCASTSD constants<>+80(SB), Y6
+	VCMPPD       $0x19, Y6, Y2, Y2
+	VBROADCASTSD constants<>+96(SB), Y6
+	VBLENDVPD    Y2, Y6, Y3, Y6
+	VMOVAPS      Y8, Y2
+	LEAQ         local-128(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y3
+	VMOVUPS      32(R11), Y3
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y3
+	VBROADCASTSD constants<>+0(SB), Y7
+	VCMPPD       $0x11, Y7, Y3, Y7
+	VBROADCASTSD constants<>+24(SB), Y8
+	VMULPD       Y8, Y3, Y8
+	VBLENDVPD    Y7, Y8, Y3, Y8
+	VBROADCASTSD constants<>+16(SB), Y9
+	VPADDQ       Y9, Y8, Y8
+	VPSRLQ       $0x34, Y8, Y9
+	VBROADCASTSD constants<>+24(SB), Y10
+	VORPD        Y10, Y9, Y9
+	VBROADCASTSD constants<>+32(SB), Y10
+	VSUBPD       Y10, Y9, Y9
+	VBROADCASTSD constants<>+40(SB), Y10
+	VANDPD       Y10, Y8, Y8
+	VBROADCASTSD constants<>+48(SB), Y10
+	VPADDQ       Y10, Y8, Y8
+	VBROADCASTSD constants<>+56(SB), Y10
+	VSUBPD       Y10, Y8, Y8
+	VBROADCASTSD constants<>+64(SB), Y10
+	VANDPD       Y10, Y7, Y7
+	VSUBPD       Y7, Y9, Y7
+	VBROADCASTSD constants<>+72(SB), Y9
+	VCMPPD       $0x00, Y9, Y3, Y9
+	VBLENDVPD    Y9, Y3, Y7, Y7
+	VBROADCASTSD constants<>+80(SB), Y9
+	VCMPPD       $0x00, Y9, Y3, Y9
+	VBROADCASTSD constants<>+88(SB), Y10
+	VBLENDVPD    Y9, Y10, Y7, Y7
+	VBROADCASTSD constants<>+80(SB), Y9
+	VCMPPD       $0x19, Y9, Y3, Y3
+	VBROADCASTSD constants<>+96(SB), Y9
+	VBLENDVPD    Y3, Y9, Y7, Y7
+	VMOVAPS      Y8, Y3
 
 skip9:
-	VBROADCASTSD constants<>+104(SB), Y0
-	VMULPD       Y0, Y4, Y1
-	VMULPD       Y0, Y5, Y0
-	VBROADCASTSD constants<>+112(SB), Y6
-	VADDPD       Y6, Y3, Y7
-	VADDPD       Y6, Y2, Y6
-	VDIVPD       Y7, Y3, Y7
-	VDIVPD       Y6, Y2, Y6
-	VMULPD       Y7, Y7, Y8
-	VMULPD       Y6, Y6, Y9
-	VBROADCASTSD constants<>+120(SB), Y10
-	VBROADCASTSD constants<>+128(SB), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PD  Y8, Y10, Y12
-	VFMADD231PD  Y9, Y10, Y11
-	VBROADCASTSD constants<>+136(SB), Y10
-	VFMADD213PD  Y10, Y8, Y12
-	VFMADD231PD  Y9, Y11, Y10
-	VBROADCASTSD constants<>+144(SB), Y11
-	VFMADD213PD  Y11, Y8, Y12
-	VFMADD231PD  Y9, Y10, Y11
-	VBROADCASTSD constants<>+152(SB), Y10
-	VFMADD213PD  Y10, Y8, Y12
-	VFMADD231PD  Y9, Y11, Y10
-	VBROADCASTSD constants<>+160(SB), Y11
-	VFMADD213PD  Y11, Y8, Y12
-	VFMADD231PD  Y9, Y10, Y11
-	VBROADCASTSD constants<>+168(SB), Y10
-	VFMADD213PD  Y10, Y8, Y12
-	VFMADD231PD  Y9, Y11, Y10
-	VFNMADD213PD Y3, Y12, Y8
-	VFNMADD213PD Y2, Y10, Y9
-	VBROADCASTSD constants<>+176(SB), Y10
-	VFNMADD231PD Y8, Y7, Y1
-	VFNMADD231PD Y9, Y6, Y0
-	VADDPD       Y1, Y3, Y1
-	VADDPD       Y0, Y2, Y0
-	VFMADD231PD  Y10, Y4, Y1
-	VFMADD231PD  Y10, Y5, Y0
+	LEAQ         local-288(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y4, (R11)
+	VMOVUPS      Y5, 32(R11)
+	VMOVUPS      Y6, 64(R11)
+	VMOVUPS      Y7, 96(R11)
+	LEAQ         local-448(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y0, (R11)
+	VMOVUPS      Y1, 32(R11)
+	VMOVUPS      Y2, 64(R11)
+	VMOVUPS      Y3, 96(R11)
+	VBROADCASTSD constants<>+104(SB), Y4
+	VADDPD       Y4, Y0, Y5
+	VADDPD       Y4, Y1, Y6
+	VADDPD       Y4, Y2, Y7
+	VADDPD       Y4, Y3, Y4
+	VDIVPD       Y5, Y0, Y0
+	VDIVPD       Y6, Y1, Y1
+	VDIVPD       Y7, Y2, Y2
+	VDIVPD       Y4, Y3, Y3
+	VMULPD       Y0, Y0, Y4
+	VMULPD       Y1, Y1, Y5
+	VMULPD       Y2, Y2, Y6
+	VMULPD       Y3, Y3, Y7
+	LEAQ         local-608(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y0, (R11)
+	VMOVUPS      Y1, 32(R11)
+	VMOVUPS      Y2, 64(R11)
+	VMOVUPS      Y3, 96(R11)
+	VBROADCASTSD constants<>+112(SB), Y0
+	VBROADCASTSD constants<>+120(SB), Y1
+	VMOVAPS      Y1, Y2
+	VFMADD231PD  Y4, Y0, Y2
+	VMOVAPS      Y1, Y3
+	VFMADD231PD  Y5, Y0, Y3
+	VMOVAPS      Y1, Y8
+	VFMADD231PD  Y6, Y0, Y8
+	VFMADD231PD  Y7, Y0, Y1
+	VBROADCASTSD constants<>+128(SB), Y0
+	VFMADD213PD  Y0, Y4, Y2
+	VFMADD213PD  Y0, Y5, Y3
+	VFMADD213PD  Y0, Y6, Y8
+	VFMADD231PD  Y7, Y1, Y0
+	VBROADCASTSD constants<>+136(SB), Y1
+	VFMADD213PD  Y1, Y4, Y2
+	VFMADD213PD  Y1, Y5, Y3
+	VFMADD213PD  Y1, Y6, Y8
+	VFMADD231PD  Y7, Y0, Y1
+	VBROADCASTSD constants<>+144(SB), Y0
+	VFMADD213PD  Y0, Y4, Y2
+	VFMADD213PD  Y0, Y5, Y3
+	VFMADD213PD  Y0, Y6, Y8
+	VFMADD231PD  Y7, Y1, Y0
+	VBROADCASTSD constants<>+152(SB), Y1
+	VFMADD213PD  Y1, Y4, Y2
+	VFMADD213PD  Y1, Y5, Y3
+	VFMADD213PD  Y1, Y6, Y8
+	VFMADD231PD  Y7, Y0, Y1
+	VBROADCASTSD constants<>+160(SB), Y0
+	VFMADD213PD  Y0, Y4, Y2
+	VFMADD213PD  Y0, Y5, Y3
+	VFMADD213PD  Y0, Y6, Y8
+	VFMADD231PD  Y7, Y1, Y0
+	LEAQ         local-448(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y9
+	VMOVUPS      64(R11), Y10
+	VMOVUPS      96(R11), Y11
+	VFNMADD231PD Y2, Y4, Y1
+	VFNMADD231PD Y3, Y5, Y9
+	VFNMADD231PD Y8, Y6, Y10
+	VFNMADD231PD Y0, Y7, Y11
+	LEAQ         local-288(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y0
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y4
+	VBROADCASTSD constants<>+168(SB), Y5
+	VMULPD       Y5, Y0, Y0
+	VMULPD       Y5, Y2, Y2
+	VMULPD       Y5, Y3, Y3
+	VMULPD       Y5, Y4, Y4
+	LEAQ         local-608(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y5
+	VMOVUPS      32(R11), Y6
+	VMOVUPS      64(R11), Y7
+	VMOVUPS      96(R11), Y8
+	VFNMADD231PD Y1, Y5, Y0
+	VFNMADD231PD Y9, Y6, Y2
+	VFNMADD231PD Y10, Y7, Y3
+	VFNMADD231PD Y11, Y8, Y4
+	LEAQ         local-448(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y5
+	VMOVUPS      64(R11), Y6
+	VMOVUPS      96(R11), Y7
+	VADDPD       Y0, Y1, Y0
+	VADDPD       Y2, Y5, Y1
+	VADDPD       Y3, Y6, Y2
+	VADDPD       Y4, Y7, Y3
+	LEAQ         local-288(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VMOVUPS      64(R11), Y6
+	VMOVUPS      96(R11), Y7
+	VBROADCASTSD constants<>+176(SB), Y8
+	VFMADD231PD  Y8, Y4, Y0
+	VFMADD231PD  Y8, Y5, Y1
+	VFMADD231PD  Y8, Y6, Y2
+	VFMADD231PD  Y8, Y7, Y3
 	CMPQ         R9, $+0
 	JNE          skip11
-	VMOVUPS      Y1, (CX)(DI*1)
-	VMOVUPS      Y0, 32(CX)(DI*1)
+	VMOVUPS      Y0, (CX)(DI*1)
+	VMOVUPS      Y1, 32(CX)(DI*1)
+	VMOVUPS      Y2, 64(CX)(DI*1)
+	VMOVUPS      Y3, 96(CX)(DI*1)
 	JMP          done10
 
 skip11:
-	VMOVNTPS Y1, (CX)(DI*1)
-	VMOVNTPS Y0, 32(CX)(DI*1)
+	VMOVNTPS Y0, (CX)(DI*1)
+	VMOVNTPS Y1, 32(CX)(DI*1)
+	VMOVNTPS Y2, 64(CX)(DI*1)
+	VMOVNTPS Y3, 96(CX)(DI*1)
 
 done10:
-	ADDQ $+64, DI
+	ADDQ $+128, DI
 	CMPQ DI, R10
 	JLE  loop8
 
@@ -206,86 +410,116 @@ skip7:
 
 loop13:
 	VMOVUPS      (DX)(DI*1), Y0
+	LEAQ         local-672(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y0, (R11)
 	VBROADCASTSD constants<>+0(SB), Y1
-	VPADDQ       Y1, Y0, Y1
-	VPSRLQ       $0x34, Y1, Y2
-	VBROADCASTSD constants<>+8(SB), Y3
-	VORPD        Y3, Y2, Y2
-	VBROADCASTSD constants<>+16(SB), Y3
-	VSUBPD       Y3, Y2, Y2
-	VBROADCASTSD constants<>+24(SB), Y3
-	VANDPD       Y3, Y1, Y1
-	VBROADCASTSD constants<>+32(SB), Y3
-	VPADDQ       Y3, Y1, Y1
-	VBROADCASTSD constants<>+40(SB), Y3
-	VSUBPD       Y3, Y1, Y1
-	VBROADCASTSD constants<>+48(SB), Y3
-	VMAXPD       Y0, Y3, Y3
-	VBROADCASTSD constants<>+56(SB), Y4
-	VMINPD       Y3, Y4, Y3
-	VCMPPD       $0x04, Y3, Y0, Y3
-	VMOVMSKPD    Y3, R11
+	VMAXPD       Y0, Y1, Y1
+	VBROADCASTSD constants<>+8(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VCMPPD       $0x04, Y1, Y0, Y1
+	VMOVMSKPD    Y1, R11
+	VBROADCASTSD constants<>+16(SB), Y1
+	VPADDQ       Y1, Y0, Y0
+	VPSRLQ       $0x34, Y0, Y1
+	VBROADCASTSD constants<>+24(SB), Y2
+	VORPD        Y2, Y1, Y1
+	VBROADCASTSD constants<>+32(SB), Y2
+	VSUBPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+40(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+48(SB), Y2
+	VPADDQ       Y2, Y0, Y0
+	VBROADCASTSD constants<>+56(SB), Y2
+	VSUBPD       Y2, Y0, Y0
 	CMPQ         R11, $+0
 	JEQ          skip14
-	VBROADCASTSD constants<>+48(SB), Y1
+	LEAQ         local-672(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y0
+	VBROADCASTSD constants<>+0(SB), Y1
 	VCMPPD       $0x11, Y1, Y0, Y1
-	VBROADCASTSD constants<>+8(SB), Y2
+	VBROADCASTSD constants<>+24(SB), Y2
 	VMULPD       Y2, Y0, Y2
 	VBLENDVPD    Y1, Y2, Y0, Y2
-	VBROADCASTSD constants<>+0(SB), Y3
+	VBROADCASTSD constants<>+16(SB), Y3
 	VPADDQ       Y3, Y2, Y2
 	VPSRLQ       $0x34, Y2, Y3
-	VBROADCASTSD constants<>+8(SB), Y4
-	VORPD        Y4, Y3, Y3
-	VBROADCASTSD constants<>+16(SB), Y4
-	VSUBPD       Y4, Y3, Y3
 	VBROADCASTSD constants<>+24(SB), Y4
-	VANDPD       Y4, Y2, Y2
+	VORPD        Y4, Y3, Y3
 	VBROADCASTSD constants<>+32(SB), Y4
-	VPADDQ       Y4, Y2, Y2
+	VSUBPD       Y4, Y3, Y3
 	VBROADCASTSD constants<>+40(SB), Y4
-	VSUBPD       Y4, Y2, Y4
-	VBROADCASTSD constants<>+64(SB), Y2
-	VANDPD       Y2, Y1, Y1
+	VANDPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+48(SB), Y4
+	VPADDQ       Y4, Y2, Y2
+	VBROADCASTSD constants<>+56(SB), Y4
+	VSUBPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+64(SB), Y4
+	VANDPD       Y4, Y1, Y1
 	VSUBPD       Y1, Y3, Y1
-	VBROADCASTSD constants<>+72(SB), Y2
-	VCMPPD       $0x00, Y2, Y0, Y2
-	VBLENDVPD    Y2, Y0, Y1, Y1
-	VBROADCASTSD constants<>+80(SB), Y2
-	VCMPPD       $0x00, Y2, Y0, Y2
-	VBROADCASTSD constants<>+88(SB), Y3
-	VBLENDVPD    Y2, Y3, Y1, Y1
-	VBROADCASTSD constants<>+80(SB), Y2
-	VCMPPD       $0x19, Y2, Y0, Y0
-	VBROADCASTSD constants<>+96(SB), Y2
-	VBLENDVPD    Y0, Y2, Y1, Y2
-	VMOVAPS      Y4, Y1
+	VBROADCASTSD constants<>+72(SB), Y3
+	VCMPPD       $0x00, Y3, Y0, Y3
+	VBLENDVPD    Y3, Y0, Y1, Y1
+	VBROADCASTSD constants<>+80(SB), Y3
+	VCMPPD       $0x00, Y3, Y0, Y3
+	VBROADCASTSD constants<>+88(SB), Y4
+	VBLENDVPD    Y3, Y4, Y1, Y1
+	VBROADCASTSD constants<>+80(SB), Y3
+	VCMPPD       $0x19, Y3, Y0, Y0
+	VBROADCASTSD constants<>+96(SB), Y3
+	VBLENDVPD    Y0, Y3, Y1, Y1
+	VMOVAPS      Y2, Y0
 
 skip14:
-	VBROADCASTSD constants<>+104(SB), Y0
-	VMULPD       Y0, Y2, Y0
-	VBROADCASTSD constants<>+112(SB), Y3
-	VADDPD       Y3, Y1, Y3
-	VDIVPD       Y3, Y1, Y3
-	VMULPD       Y3, Y3, Y4
-	VBROADCASTSD constants<>+120(SB), Y5
-	VBROADCASTSD constants<>+128(SB), Y6
-	VFMADD231PD  Y4, Y5, Y6
-	VBROADCASTSD constants<>+136(SB), Y5
-	VFMADD231PD  Y4, Y6, Y5
-	VBROADCASTSD constants<>+144(SB), Y6
-	VFMADD231PD  Y4, Y5, Y6
-	VBROADCASTSD constants<>+152(SB), Y5
-	VFMADD231PD  Y4, Y6, Y5
-	VBROADCASTSD constants<>+160(SB), Y6
-	VFMADD231PD  Y4, Y5, Y6
-	VBROADCASTSD constants<>+168(SB), Y5
-	VFMADD231PD  Y4, Y6, Y5
-	VFNMADD213PD Y1, Y5, Y4
-	VBROADCASTSD constants<>+176(SB), Y5
-	VFNMADD231PD Y4, Y3, Y0
+	LEAQ         local-736(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y1, (R11)
+	LEAQ         local-800(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y0, (R11)
+	VBROADCASTSD constants<>+104(SB), Y1
+	VADDPD       Y1, Y0, Y1
+	VDIVPD       Y1, Y0, Y0
+	VMULPD       Y0, Y0, Y1
+	LEAQ         local-864(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y0, (R11)
+	VBROADCASTSD constants<>+112(SB), Y0
+	VBROADCASTSD constants<>+120(SB), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VBROADCASTSD constants<>+128(SB), Y0
+	VFMADD231PD  Y1, Y2, Y0
+	VBROADCASTSD constants<>+136(SB), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VBROADCASTSD constants<>+144(SB), Y0
+	VFMADD231PD  Y1, Y2, Y0
+	VBROADCASTSD constants<>+152(SB), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VBROADCASTSD constants<>+160(SB), Y0
+	VFMADD231PD  Y1, Y2, Y0
+	LEAQ         local-800(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y2
+	VFNMADD231PD Y0, Y1, Y2
+	LEAQ         local-736(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y0
+	VBROADCASTSD constants<>+168(SB), Y1
+	VMULPD       Y1, Y0, Y0
+	LEAQ         local-864(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VFNMADD231PD Y2, Y1, Y0
+	LEAQ         local-800(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
 	VADDPD       Y0, Y1, Y0
-	VFMADD231PD  Y5, Y2, Y0
+	LEAQ         local-736(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VBROADCASTSD constants<>+176(SB), Y2
+	VFMADD231PD  Y2, Y1, Y0
 	CMPQ         R9, $+0
 	JNE          skip16
 	VMOVUPS      Y0, (CX)(DI*1)
@@ -308,86 +542,116 @@ skip12:
 	SUBQ         R9, R10
 	VMOVUPS      (R10), Y0
 	VMASKMOVPD   (DX)(DI*1), Y0, Y1
+	LEAQ         local-928(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y1, (R9)
 	VBROADCASTSD constants<>+0(SB), Y2
-	VPADDQ       Y2, Y1, Y2
-	VPSRLQ       $0x34, Y2, Y3
-	VBROADCASTSD constants<>+8(SB), Y4
-	VORPD        Y4, Y3, Y3
-	VBROADCASTSD constants<>+16(SB), Y4
-	VSUBPD       Y4, Y3, Y3
-	VBROADCASTSD constants<>+24(SB), Y4
-	VANDPD       Y4, Y2, Y2
-	VBROADCASTSD constants<>+32(SB), Y4
-	VPADDQ       Y4, Y2, Y2
-	VBROADCASTSD constants<>+40(SB), Y4
-	VSUBPD       Y4, Y2, Y2
-	VBROADCASTSD constants<>+48(SB), Y4
-	VMAXPD       Y1, Y4, Y4
-	VBROADCASTSD constants<>+56(SB), Y5
-	VMINPD       Y4, Y5, Y4
-	VCMPPD       $0x04, Y4, Y1, Y4
-	VMOVMSKPD    Y4, R9
+	VMAXPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+8(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VCMPPD       $0x04, Y2, Y1, Y2
+	VMOVMSKPD    Y2, R9
+	VBROADCASTSD constants<>+16(SB), Y2
+	VPADDQ       Y2, Y1, Y1
+	VPSRLQ       $0x34, Y1, Y2
+	VBROADCASTSD constants<>+24(SB), Y3
+	VORPD        Y3, Y2, Y2
+	VBROADCASTSD constants<>+32(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+40(SB), Y3
+	VANDPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+48(SB), Y3
+	VPADDQ       Y3, Y1, Y1
+	VBROADCASTSD constants<>+56(SB), Y3
+	VSUBPD       Y3, Y1, Y1
 	CMPQ         R9, $+0
 	JEQ          skip18
-	VBROADCASTSD constants<>+48(SB), Y2
+	LEAQ         local-928(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y1
+	VBROADCASTSD constants<>+0(SB), Y2
 	VCMPPD       $0x11, Y2, Y1, Y2
-	VBROADCASTSD constants<>+8(SB), Y3
+	VBROADCASTSD constants<>+24(SB), Y3
 	VMULPD       Y3, Y1, Y3
 	VBLENDVPD    Y2, Y3, Y1, Y3
-	VBROADCASTSD constants<>+0(SB), Y4
+	VBROADCASTSD constants<>+16(SB), Y4
 	VPADDQ       Y4, Y3, Y3
 	VPSRLQ       $0x34, Y3, Y4
-	VBROADCASTSD constants<>+8(SB), Y5
-	VORPD        Y5, Y4, Y4
-	VBROADCASTSD constants<>+16(SB), Y5
-	VSUBPD       Y5, Y4, Y4
 	VBROADCASTSD constants<>+24(SB), Y5
-	VANDPD       Y5, Y3, Y3
+	VORPD        Y5, Y4, Y4
 	VBROADCASTSD constants<>+32(SB), Y5
-	VPADDQ       Y5, Y3, Y3
+	VSUBPD       Y5, Y4, Y4
 	VBROADCASTSD constants<>+40(SB), Y5
-	VSUBPD       Y5, Y3, Y5
-	VBROADCASTSD constants<>+64(SB), Y3
-	VANDPD       Y3, Y2, Y2
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+48(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VBROADCASTSD constants<>+56(SB), Y5
+	VSUBPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+64(SB), Y5
+	VANDPD       Y5, Y2, Y2
 	VSUBPD       Y2, Y4, Y2
-	VBROADCASTSD constants<>+72(SB), Y3
-	VCMPPD       $0x00, Y3, Y1, Y3
-	VBLENDVPD    Y3, Y1, Y2, Y2
-	VBROADCASTSD constants<>+80(SB), Y3
-	VCMPPD       $0x00, Y3, Y1, Y3
-	VBROADCASTSD constants<>+88(SB), Y4
-	VBLENDVPD    Y3, Y4, Y2, Y2
-	VBROADCASTSD constants<>+80(SB), Y3
-	VCMPPD       $0x19, Y3, Y1, Y1
-	VBROADCASTSD constants<>+96(SB), Y3
-	VBLENDVPD    Y1, Y3, Y2, Y3
-	VMOVAPS      Y5, Y2
+	VBROADCASTSD constants<>+72(SB), Y4
+	VCMPPD       $0x00, Y4, Y1, Y4
+	VBLENDVPD    Y4, Y1, Y2, Y2
+	VBROADCASTSD constants<>+80(SB), Y4
+	VCMPPD       $0x00, Y4, Y1, Y4
+	VBROADCASTSD constants<>+88(SB), Y5
+	VBLENDVPD    Y4, Y5, Y2, Y2
+	VBROADCASTSD constants<>+80(SB), Y4
+	VCMPPD       $0x19, Y4, Y1, Y1
+	VBROADCASTSD constants<>+96(SB), Y4
+	VBLENDVPD    Y1, Y4, Y2, Y2
+	VMOVAPS      Y3, Y1
 
 skip18:
-	VBROADCASTSD constants<>+104(SB), Y1
-	VMULPD       Y1, Y3, Y1
-	VBROADCASTSD constants<>+112(SB), Y4
-	VADDPD       Y4, Y2, Y4
-	VDIVPD       Y4, Y2, Y4
-	VMULPD       Y4, Y4, Y5
-	VBROADCASTSD constants<>+120(SB), Y6
-	VBROADCASTSD constants<>+128(SB), Y7
-	VFMADD231PD  Y5, Y6, Y7
-	VBROADCASTSD constants<>+136(SB), Y6
-	VFMADD231PD  Y5, Y7, Y6
-	VBROADCASTSD constants<>+144(SB), Y7
-	VFMADD231PD  Y5, Y6, Y7
-	VBROADCASTSD constants<>+152(SB), Y6
-	VFMADD231PD  Y5, Y7, Y6
-	VBROADCASTSD constants<>+160(SB), Y7
-	VFMADD231PD  Y5, Y6, Y7
-	VBROADCASTSD constants<>+168(SB), Y6
-	VFMADD231PD  Y5, Y7, Y6
-	VFNMADD213PD Y2, Y6, Y5
-	VBROADCASTSD constants<>+176(SB), Y6
-	VFNMADD231PD Y5, Y4, Y1
+	LEAQ         local-992(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y2, (R9)
+	LEAQ         local-1056(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y1, (R9)
+	VBROADCASTSD constants<>+104(SB), Y2
+	VADDPD       Y2, Y1, Y2
+	VDIVPD       Y2, Y1, Y1
+	VMULPD       Y1, Y1, Y2
+	LEAQ         local-1120(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y1, (R9)
+	VBROADCASTSD constants<>+112(SB), Y1
+	VBROADCASTSD constants<>+120(SB), Y3
+	VFMADD231PD  Y2, Y1, Y3
+	VBROADCASTSD constants<>+128(SB), Y1
+	VFMADD231PD  Y2, Y3, Y1
+	VBROADCASTSD constants<>+136(SB), Y3
+	VFMADD231PD  Y2, Y1, Y3
+	VBROADCASTSD constants<>+144(SB), Y1
+	VFMADD231PD  Y2, Y3, Y1
+	VBROADCASTSD constants<>+152(SB), Y3
+	VFMADD231PD  Y2, Y1, Y3
+	VBROADCASTSD constants<>+160(SB), Y1
+	VFMADD231PD  Y2, Y3, Y1
+	LEAQ         local-1056(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y3
+	VFNMADD231PD Y1, Y2, Y3
+	LEAQ         local-992(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y1
+	VBROADCASTSD constants<>+168(SB), Y2
+	VMULPD       Y2, Y1, Y1
+	LEAQ         local-1120(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y2
+	VFNMADD231PD Y3, Y2, Y1
+	LEAQ         local-1056(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y2
 	VADDPD       Y1, Y2, Y1
-	VFMADD231PD  Y6, Y3, Y1
+	LEAQ         local-992(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y2
+	VBROADCASTSD constants<>+176(SB), Y3
+	VFMADD231PD  Y3, Y2, Y1
 	VMASKMOVPD   Y1, Y0, (CX)(DI*1)
 
 skip17:
@@ -411,7 +675,7 @@ skip1:
 	RET
 
 // func logAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, stream bool)
-TEXT ·logAVX2F32(SB), NOSPLIT, $0-49
+TEXT ·logAVX2F32(SB), $1152-49
 	MOVQ n+40(FP), AX
 	SHLQ $0x02, AX
 	MOVQ dst+0(FP), CX
@@ -445,150 +709,346 @@ skip4:
 skip3:
 loop6:
 	MOVQ R8, R10
-	SUBQ $+64, R10
+	SUBQ $+128, R10
 	CMPQ DI, R10
 	JGT  skip7
 
 loop8:
 	VMOVUPS      (DX)(DI*1), Y0
 	VMOVUPS      32(DX)(DI*1), Y1
-	VBROADCASTSS constants<>+256(SB), Y2
-	VPADDD       Y2, Y0, Y3
-	VPADDD       Y2, Y1, Y2
-	VPSRLD       $0x17, Y3, Y4
-	VPSRLD       $0x17, Y2, Y5
-	VBROADCASTSS constants<>+260(SB), Y6
-	VORPS        Y6, Y4, Y4
-	VORPS        Y6, Y5, Y5
-	VBROADCASTSS constants<>+264(SB), Y6
-	VSUBPS       Y6, Y4, Y4
-	VSUBPS       Y6, Y5, Y5
-	VBROADCASTSS constants<>+268(SB), Y6
-	VANDPS       Y6, Y3, Y3
-	VANDPS       Y6, Y2, Y2
-	VBROADCASTSS constants<>+272(SB), Y6
-	VPADDD       Y6, Y3, Y3
-	VPADDD       Y6, Y2, Y2
-	VBROADCASTSS constants<>+276(SB), Y6
-	VSUBPS       Y6, Y3, Y3
-	VSUBPS       Y6, Y2, Y2
-	VBROADCASTSS constants<>+280(SB), Y6
-	VMAXPS       Y0, Y6, Y7
-	VMAXPS       Y1, Y6, Y6
-	VBROADCASTSS constants<>+284(SB), Y8
-	VMINPS       Y7, Y8, Y7
+	VMOVUPS      64(DX)(DI*1), Y2
+	VMOVUPS      96(DX)(DI*1), Y3
+	LEAQ         local-128(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y0, (R11)
+	VMOVUPS      Y1, 32(R11)
+	VMOVUPS      Y2, 64(R11)
+	VMOVUPS      Y3, 96(R11)
+	VBROADCASTSS constants<>+256(SB), Y4
+	VMAXPS       Y0, Y4, Y5
+	VMAXPS       Y1, Y4, Y6
+	VMAXPS       Y2, Y4, Y7
+	VMAXPS       Y3, Y4, Y4
+	VBROADCASTSS constants<>+260(SB), Y8
+	VMINPS       Y5, Y8, Y5
 	VMINPS       Y6, Y8, Y6
-	VCMPPS       $0x04, Y7, Y0, Y7
+	VMINPS       Y7, Y8, Y7
+	VMINPS       Y4, Y8, Y4
+	VCMPPS       $0x04, Y5, Y0, Y5
 	VCMPPS       $0x04, Y6, Y1, Y6
-	VORPS        Y6, Y7, Y6
-	VMOVMSKPS    Y6, R11
+	VCMPPS       $0x04, Y7, Y2, Y7
+	VCMPPS       $0x04, Y4, Y3, Y4
+	VORPS        Y6, Y5, Y5
+	VORPS        Y7, Y5, Y5
+	VORPS        Y4, Y5, Y4
+	VMOVMSKPS    Y4, R11
+	VBROADCASTSS constants<>+264(SB), Y4
+	VPADDD       Y4, Y0, Y0
+	VPADDD       Y4, Y1, Y1
+	VPADDD       Y4, Y2, Y2
+	VPADDD       Y4, Y3, Y3
+	VPSRLD       $0x17, Y0, Y4
+	VPSRLD       $0x17, Y1, Y5
+	VPSRLD       $0x17, Y2, Y6
+	VPSRLD       $0x17, Y3, Y7
+	VBROADCASTSS constants<>+268(SB), Y8
+	VORPS        Y8, Y4, Y4
+	VORPS        Y8, Y5, Y5
+	VORPS        Y8, Y6, Y6
+	VORPS        Y8, Y7, Y7
+	VBROADCASTSS constants<>+272(SB), Y8
+	VSUBPS       Y8, Y4, Y4
+	VSUBPS       Y8, Y5, Y5
+	VSUBPS       Y8, Y6, Y6
+	VSUBPS       Y8, Y7, Y7
+	VBROADCASTSS constants<>+276(SB), Y8
+	VANDPS       Y8, Y0, Y0
+	VANDPS       Y8, Y1, Y1
+	VANDPS       Y8, Y2, Y2
+	VANDPS       Y8, Y3, Y3
+	VBROADCASTSS constants<>+280(SB), Y8
+	VPADDD       Y8, Y0, Y0
+	VPADDD       Y8, Y1, Y1
+	VPADDD       Y8, Y2, Y2
+	VPADDD       Y8, Y3, Y3
+	VBROADCASTSS constants<>+284(SB), Y8
+	VSUBPS       Y8, Y0, Y0
+	VSUBPS       Y8, Y1, Y1
+	VSUBPS       Y8, Y2, Y2
+	VSUBPS       Y8, Y3, Y3
 	CMPQ         R11, $+0
 	JEQ          skip9
-	VBROADCASTSS constants<>+280(SB), Y2
-	VCMPPS       $0x11, Y2, Y0, Y2
-	VBROADCASTSS constants<>+260(SB), Y3
-	VMULPS       Y3, Y0, Y3
-	VBLENDVPS    Y2, Y3, Y0, Y3
-	VBROADCASTSS constants<>+256(SB), Y4
-	VPADDD       Y4, Y3, Y3
-	VPSRLD       $0x17, Y3, Y4
-	VBROADCASTSS constants<>+260(SB), Y5
-	VORPS        Y5, Y4, Y4
+	LEAQ         local-128(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y0
+	VMOVUPS      32(R11), Y1
+	VMOVUPS      64(R11), Y1
+	VMOVUPS      96(R11), Y1
+	VBROADCASTSS constants<>+256(SB), Y1
+	VCMPPS       $0x11, Y1, Y0, Y1
+	VBROADCASTSS constants<>+268(SB), Y2
+	VMULPS       Y2, Y0, Y2
+	VBLENDVPS    Y1, Y2, Y0, Y2
+	VBROADCASTSS constants<>+264(SB), Y3
+	VPADDD       Y3, Y2, Y2
+	VPSRLD       $0x17, Y2, Y3
+	VBROADCASTSS constants<>+268(SB), Y4
+	VORPS        Y4, Y3, Y3
+	VBROADCASTSS constants<>+272(SB), Y4
+	VSUBPS       Y4, Y3, Y3
+	VBROADCASTSS constants<>+276(SB), Y4
+	VANDPS       Y4, Y2, Y2
+	VBROADCASTSS constants<>+280(SB), Y4
+	VPADDD       Y4, Y2, Y2
+	VBROADCASTSS constants<>+284(SB), Y4
+	VSUBPS       Y4, Y2, Y2
+	VBROADCASTSS constants<>+288(SB), Y4
+	VANDPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y3, Y1
+	VBROADCASTSS constants<>+292(SB), Y3
+	VCMPPS       $0x00, Y3, Y0, Y3
+	VBLENDVPS    Y3, Y0, Y1, Y1
+	VBROADCASTSS constants<>+296(SB), Y3
+	VCMPPS       $0x00, Y3, Y0, Y3
+	VBROADCASTSS constants<>+300(SB), Y4
+	VBLENDVPS    Y3, Y4, Y1, Y1
+	VBROADCASTSS constants<>+296(SB), Y3
+	VCMPPS       $0x19, Y3, Y0, Y0
+	VBROADCASTSS constants<>+304(SB), Y3
+	VBLENDVPS    Y0, Y3, Y1, Y4
+	VMOVAPS      Y2, Y0
+	LEAQ         local-128(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y1
+	VMOVUPS      64(R11), Y2
+	VMOVUPS      96(R11), Y2
+	VBROADCASTSS constants<>+256(SB), Y2
+	VCMPPS       $0x11, Y2, Y1, Y2
+	VBROADCASTSS constants<>+268(SB), Y3
+	VMULPS       Y3, Y1, Y3
+	VBLENDVPS    Y2, Y3, Y1, Y3
 	VBROADCASTSS constants<>+264(SB), Y5
-	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS constants<>+268(SB), Y5
-	VANDPS       Y5, Y3, Y3
-	VBROADCASTSS constants<>+272(SB), Y5
 	VPADDD       Y5, Y3, Y3
-	VBROADCASTSS constants<>+276(SB), Y5
-	VSUBPS       Y5, Y3, Y3
-	VBROADCASTSS constants<>+288(SB), Y5
-	VANDPS       Y5, Y2, Y2
-	VSUBPS       Y2, Y4, Y2
-	VBROADCASTSS constants<>+292(SB), Y4
-	VCMPPS       $0x00, Y4, Y0, Y4
-	VBLENDVPS    Y4, Y0, Y2, Y2
-	VBROADCASTSS constants<>+296(SB), Y4
-	VCMPPS       $0x00, Y4, Y0, Y4
-	VBROADCASTSS constants<>+300(SB), Y5
-	VBLENDVPS    Y4, Y5, Y2, Y2
-	VBROADCASTSS constants<>+296(SB), Y4
-	VCMPPS       $0x19, Y4, Y0, Y0
-	VBROADCASTSS constants<>+304(SB), Y4
-	VBLENDVPS    Y0, Y4, Y2, Y4
-	VBROADCASTSS constants<>+280(SB), Y0
-	VCMPPS       $0x11, Y0, Y1, Y0
-	VBROADCASTSS constants<>+260(SB), Y2
-	VMULPS       Y2, Y1, Y2
-	VBLENDVPS    Y0, Y2, Y1, Y2
-	VBROADCASTSS constants<>+256(SB), Y5
-	VPADDD       Y5, Y2, Y2
-	VPSRLD       $0x17, Y2, Y5
-	VBROADCASTSS constants<>+260(SB), Y6
-	VORPS        Y6, Y5, Y5
-	VBROADCASTSS constants<>+264(SB), Y6
-	VSUBPS       Y6, Y5, Y5
+	VPSRLD       $0x17, Y3, Y5
 	VBROADCASTSS constants<>+268(SB), Y6
-	VANDPS       Y6, Y2, Y2
+	VORPS        Y6, Y5, Y5
 	VBROADCASTSS constants<>+272(SB), Y6
-	VPADDD       Y6, Y2, Y2
+	VSUBPS       Y6, Y5, Y5
 	VBROADCASTSS constants<>+276(SB), Y6
-	VSUBPS       Y6, Y2, Y2
+	VANDPS       Y6, Y3, Y3
+	VBROADCASTSS constants<>+280(SB), Y6
+	VPADDD       Y6, Y3, Y3
+	VBROADCASTSS constants<>+284(SB), Y6
+	VSUBPS       Y6, Y3, Y3
 	VBROADCASTSS constants<>+288(SB), Y6
-	VANDPS       Y6, Y0, Y0
-	VSUBPS       Y0, Y5, Y0
+	VANDPS       Y6, Y2, Y2
+	VSUBPS       Y2, Y5, Y2
 	VBROADCASTSS constants<>+292(SB), Y5
 	VCMPPS       $0x00, Y5, Y1, Y5
-	VBLENDVPS    Y5, Y1, Y0, Y0
+	VBLENDVPS    Y5, Y1, Y2, Y2
 	VBROADCASTSS constants<>+296(SB), Y5
 	VCMPPS       $0x00, Y5, Y1, Y5
 	VBROADCASTSS constants<>+300(SB), Y6
-	VBLENDVPS    Y5, Y6, Y0, Y0
+	VBLENDVPS    Y5, Y6, Y2, Y2
 	VBROADCASTSS constants<>+296(SB), Y5
 	VCMPPS       $0x19, Y5, Y1, Y1
 	VBROADCASTSS constants<>+304(SB), Y5
-	VBLENDVPS    Y1, Y5, Y0, Y5
+	VBLENDVPS    Y1, Y5, Y2, Y5
+	VMOVAPS      Y3, Y1
+	LEAQ         local-128(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y2
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y2
+	VMOVUPS      96(R11), Y3
+	VBROADCASTSS constants<>+256(SB), Y3
+	VCMPPS       $0x11, Y3, Y2, Y3
+	VBROADCASTSS constants<>+268(SB), Y6
+	VMULPS       Y6, Y2, Y6
+	VBLENDVPS    Y3, Y6, Y2, Y6
+	VBROADCASTSS constants<>+264(SB), Y7
+	VPADDD       Y7, Y6, Y6
+	VPSRLD       $0x17, Y6, Y7
+	VBROADCASTSS constants<>+268(SB), Y8
+	VORPS        Y8, Y7, Y7
+	VBROADCASTSS constants<>+272(SB), Y8
+	VSUBPS       Y8, Y7, Y7
+	VBROADCASTSS constants<>+276(SB), Y8
+	VANDPS       Y8, Y6, Y6
+	VBROADCASTSS constants<>+280(SB), Y8
+	VPADDD       Y8, Y6, Y6
+	VBROADCASTSS constants<>+284(SB), Y8
+	VSUBPS       Y8, Y6, Y8
+	VBROADCASTSS constants<>+288(SB), Y6
+	VANDPS       Y6, Y3, Y3
+	VSUBPS       Y3, Y7, Y3
+	VBROADCASTSS constants<>+292(SB), Y6
+	VCMPPS       $0x00, Y6, Y2, Y6
+	VBLENDVPS    Y6, Y2, Y3, Y3
+	VBROADCASTSS constants<>+296(SB), Y6
+	VCMPPS       $0x00, Y6, Y2, Y6
+	VBROADCASTSS constants<>+300(SB), Y7
+	VBLENDVPS    Y6, Y7, Y3, Y3
+	VBROADCASTSS constants<>+296(SB), Y6
+	VCMPPS       $0x19, Y6, Y2, Y2
+	VBROADCASTSS constants<>+304(SB), Y6
+	VBLENDVPS    Y2, Y6, Y3, Y6
+	VMOVAPS      Y8, Y2
+	LEAQ         local-128(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y3
+	VMOVUPS      32(R11), Y3
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y3
+	VBROADCASTSS constants<>+256(SB), Y7
+	VCMPPS       $0x11, Y7, Y3, Y7
+	VBROADCASTSS constants<>+268(SB), Y8
+	VMULPS       Y8, Y3, Y8
+	VBLENDVPS    Y7, Y8, Y3, Y8
+	VBROADCASTSS constants<>+264(SB), Y9
+	VPADDD       Y9, Y8, Y8
+	VPSRLD       $0x17, Y8, Y9
+	VBROADCASTSS constants<>+268(SB), Y10
+	VORPS        Y10, Y9, Y9
+	VBROADCASTSS constants<>+272(SB), Y10
+	VSUBPS       Y10, Y9, Y9
+	VBROADCASTSS constants<>+276(SB), Y10
+	VANDPS       Y10, Y8, Y8
+	VBROADCASTSS constants<>+280(SB), Y10
+	VPADDD       Y10, Y8, Y8
+	VBROADCASTSS constants<>+284(SB), Y10
+	VSUBPS       Y10, Y8, Y8
+	VBROADCASTSS constants<>+288(SB), Y10
+	VANDPS       Y10, Y7, Y7
+	VSUBPS       Y7, Y9, Y7
+	VBROADCASTSS constants<>+292(SB), Y9
+	VCMPPS       $0x00, Y9, Y3, Y9
+	VBLENDVPS    Y9, Y3, Y7, Y7
+	VBROADCASTSS constants<>+296(SB), Y9
+	VCMPPS       $0x00, Y9, Y3, Y9
+	VBROADCASTSS constants<>+300(SB), Y10
+	VBLENDVPS    Y9, Y10, Y7, Y7
+	VBROADCASTSS constants<>+296(SB), Y9
+	VCMPPS       $0x19, Y9, Y3, Y3
+	VBROADCASTSS constants<>+304(SB), Y9
+	VBLENDVPS    Y3, Y9, Y7, Y7
+	VMOVAPS      Y8, Y3
 
 skip9:
-	VBROADCASTSS constants<>+308(SB), Y0
-	VMULPS       Y0, Y4, Y1
-	VMULPS       Y0, Y5, Y0
-	VBROADCASTSS constants<>+312(SB), Y6
-	VADDPS       Y6, Y3, Y7
-	VADDPS       Y6, Y2, Y6
-	VDIVPS       Y7, Y3, Y7
-	VDIVPS       Y6, Y2, Y6
-	VMULPS       Y7, Y7, Y8
-	VMULPS       Y6, Y6, Y9
-	VBROADCASTSS constants<>+316(SB), Y10
-	VBROADCASTSS constants<>+320(SB), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y8, Y10, Y12
-	VFMADD231PS  Y9, Y10, Y11
-	VBROADCASTSS constants<>+324(SB), Y10
-	VFMADD213PS  Y10, Y8, Y12
-	VFMADD231PS  Y9, Y11, Y10
-	VFNMADD213PS Y3, Y12, Y8
-	VFNMADD213PS Y2, Y10, Y9
-	VBROADCASTSS constants<>+328(SB), Y10
-	VFNMADD231PS Y8, Y7, Y1
-	VFNMADD231PS Y9, Y6, Y0
-	VADDPS       Y1, Y3, Y1
-	VADDPS       Y0, Y2, Y0
-	VFMADD231PS  Y10, Y4, Y1
-	VFMADD231PS  Y10, Y5, Y0
+	LEAQ         local-288(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y4, (R11)
+	VMOVUPS      Y5, 32(R11)
+	VMOVUPS      Y6, 64(R11)
+	VMOVUPS      Y7, 96(R11)
+	LEAQ         local-448(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y0, (R11)
+	VMOVUPS      Y1, 32(R11)
+	VMOVUPS      Y2, 64(R11)
+	VMOVUPS      Y3, 96(R11)
+	VBROADCASTSS constants<>+308(SB), Y4
+	VADDPS       Y4, Y0, Y5
+	VADDPS       Y4, Y1, Y6
+	VADDPS       Y4, Y2, Y7
+	VADDPS       Y4, Y3, Y4
+	VDIVPS       Y5, Y0, Y0
+	VDIVPS       Y6, Y1, Y1
+	VDIVPS       Y7, Y2, Y2
+	VDIVPS       Y4, Y3, Y3
+	VMULPS       Y0, Y0, Y4
+	VMULPS       Y1, Y1, Y5
+	VMULPS       Y2, Y2, Y6
+	VMULPS       Y3, Y3, Y7
+	LEAQ         local-608(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y0, (R11)
+	VMOVUPS      Y1, 32(R11)
+	VMOVUPS      Y2, 64(R11)
+	VMOVUPS      Y3, 96(R11)
+	VBROADCASTSS constants<>+312(SB), Y0
+	VBROADCASTSS constants<>+316(SB), Y1
+	VMOVAPS      Y1, Y2
+	VFMADD231PS  Y4, Y0, Y2
+	VMOVAPS      Y1, Y3
+	VFMADD231PS  Y5, Y0, Y3
+	VMOVAPS      Y1, Y8
+	VFMADD231PS  Y6, Y0, Y8
+	VFMADD231PS  Y7, Y0, Y1
+	VBROADCASTSS constants<>+320(SB), Y0
+	VFMADD213PS  Y0, Y4, Y2
+	VFMADD213PS  Y0, Y5, Y3
+	VFMADD213PS  Y0, Y6, Y8
+	VFMADD231PS  Y7, Y1, Y0
+	LEAQ         local-448(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y9
+	VMOVUPS      64(R11), Y10
+	VMOVUPS      96(R11), Y11
+	VFNMADD231PS Y2, Y4, Y1
+	VFNMADD231PS Y3, Y5, Y9
+	VFNMADD231PS Y8, Y6, Y10
+	VFNMADD231PS Y0, Y7, Y11
+	LEAQ         local-288(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y0
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y4
+	VBROADCASTSS constants<>+324(SB), Y5
+	VMULPS       Y5, Y0, Y0
+	VMULPS       Y5, Y2, Y2
+	VMULPS       Y5, Y3, Y3
+	VMULPS       Y5, Y4, Y4
+	LEAQ         local-608(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y5
+	VMOVUPS      32(R11), Y6
+	VMOVUPS      64(R11), Y7
+	VMOVUPS      96(R11), Y8
+	VFNMADD231PS Y1, Y5, Y0
+	VFNMADD231PS Y9, Y6, Y2
+	VFNMADD231PS Y10, Y7, Y3
+	VFNMADD231PS Y11, Y8, Y4
+	LEAQ         local-448(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y5
+	VMOVUPS      64(R11), Y6
+	VMOVUPS      96(R11), Y7
+	VADDPS       Y0, Y1, Y0
+	VADDPS       Y2, Y5, Y1
+	VADDPS       Y3, Y6, Y2
+	VADDPS       Y4, Y7, Y3
+	LEAQ         local-288(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VMOVUPS      64(R11), Y6
+	VMOVUPS      96(R11), Y7
+	VBROADCASTSS constants<>+328(SB), Y8
+	VFMADD231PS  Y8, Y4, Y0
+	VFMADD231PS  Y8, Y5, Y1
+	VFMADD231PS  Y8, Y6, Y2
+	VFMADD231PS  Y8, Y7, Y3
 	CMPQ         R9, $+0
 	JNE          skip11
-	VMOVUPS      Y1, (CX)(DI*1)
-	VMOVUPS      Y0, 32(CX)(DI*1)
+	VMOVUPS      Y0, (CX)(DI*1)
+	VMOVUPS      Y1, 32(CX)(DI*1)
+	VMOVUPS      Y2, 64(CX)(DI*1)
+	VMOVUPS      Y3, 96(CX)(DI*1)
 	JMP          done10
 
 skip11:
-	VMOVNTPS Y1, (CX)(DI*1)
-	VMOVNTPS Y0, 32(CX)(DI*1)
+	VMOVNTPS Y0, (CX)(DI*1)
+	VMOVNTPS Y1, 32(CX)(DI*1)
+	VMOVNTPS Y2, 64(CX)(DI*1)
+	VMOVNTPS Y3, 96(CX)(DI*1)
 
 done10:
-	ADDQ $+64, DI
+	ADDQ $+128, DI
 	CMPQ DI, R10
 	JLE  loop8
 
@@ -600,78 +1060,108 @@ skip7:
 
 loop13:
 	VMOVUPS      (DX)(DI*1), Y0
+	LEAQ         local-672(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y0, (R11)
 	VBROADCASTSS constants<>+256(SB), Y1
-	VPADDD       Y1, Y0, Y1
-	VPSRLD       $0x17, Y1, Y2
-	VBROADCASTSS constants<>+260(SB), Y3
-	VORPS        Y3, Y2, Y2
-	VBROADCASTSS constants<>+264(SB), Y3
-	VSUBPS       Y3, Y2, Y2
-	VBROADCASTSS constants<>+268(SB), Y3
-	VANDPS       Y3, Y1, Y1
-	VBROADCASTSS constants<>+272(SB), Y3
-	VPADDD       Y3, Y1, Y1
-	VBROADCASTSS constants<>+276(SB), Y3
-	VSUBPS       Y3, Y1, Y1
-	VBROADCASTSS constants<>+280(SB), Y3
-	VMAXPS       Y0, Y3, Y3
-	VBROADCASTSS constants<>+284(SB), Y4
-	VMINPS       Y3, Y4, Y3
-	VCMPPS       $0x04, Y3, Y0, Y3
-	VMOVMSKPS    Y3, R11
+	VMAXPS       Y0, Y1, Y1
+	VBROADCASTSS constants<>+260(SB), Y2
+	VMINPS       Y1, Y2, Y1
+	VCMPPS       $0x04, Y1, Y0, Y1
+	VMOVMSKPS    Y1, R11
+	VBROADCASTSS constants<>+264(SB), Y1
+	VPADDD       Y1, Y0, Y0
+	VPSRLD       $0x17, Y0, Y1
+	VBROADCASTSS constants<>+268(SB), Y2
+	VORPS        Y2, Y1, Y1
+	VBROADCASTSS constants<>+272(SB), Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS constants<>+276(SB), Y2
+	VANDPS       Y2, Y0, Y0
+	VBROADCASTSS constants<>+280(SB), Y2
+	VPADDD       Y2, Y0, Y0
+	VBROADCASTSS constants<>+284(SB), Y2
+	VSUBPS       Y2, Y0, Y0
 	CMPQ         R11, $+0
 	JEQ          skip14
-	VBROADCASTSS constants<>+280(SB), Y1
+	LEAQ         local-672(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y0
+	VBROADCASTSS constants<>+256(SB), Y1
 	VCMPPS       $0x11, Y1, Y0, Y1
-	VBROADCASTSS constants<>+260(SB), Y2
+	VBROADCASTSS constants<>+268(SB), Y2
 	VMULPS       Y2, Y0, Y2
 	VBLENDVPS    Y1, Y2, Y0, Y2
-	VBROADCASTSS constants<>+256(SB), Y3
+	VBROADCASTSS constants<>+264(SB), Y3
 	VPADDD       Y3, Y2, Y2
 	VPSRLD       $0x17, Y2, Y3
-	VBROADCASTSS constants<>+260(SB), Y4
-	VORPS        Y4, Y3, Y3
-	VBROADCASTSS constants<>+264(SB), Y4
-	VSUBPS       Y4, Y3, Y3
 	VBROADCASTSS constants<>+268(SB), Y4
-	VANDPS       Y4, Y2, Y2
+	VORPS        Y4, Y3, Y3
 	VBROADCASTSS constants<>+272(SB), Y4
-	VPADDD       Y4, Y2, Y2
+	VSUBPS       Y4, Y3, Y3
 	VBROADCASTSS constants<>+276(SB), Y4
-	VSUBPS       Y4, Y2, Y4
-	VBROADCASTSS constants<>+288(SB), Y2
-	VANDPS       Y2, Y1, Y1
+	VANDPS       Y4, Y2, Y2
+	VBROADCASTSS constants<>+280(SB), Y4
+	VPADDD       Y4, Y2, Y2
+	VBROADCASTSS constants<>+284(SB), Y4
+	VSUBPS       Y4, Y2, Y2
+	VBROADCASTSS constants<>+288(SB), Y4
+	VANDPS       Y4, Y1, Y1
 	VSUBPS       Y1, Y3, Y1
-	VBROADCASTSS constants<>+292(SB), Y2
-	VCMPPS       $0x00, Y2, Y0, Y2
-	VBLENDVPS    Y2, Y0, Y1, Y1
-	VBROADCASTSS constants<>+296(SB), Y2
-	VCMPPS       $0x00, Y2, Y0, Y2
-	VBROADCASTSS constants<>+300(SB), Y3
-	VBLENDVPS    Y2, Y3, Y1, Y1
-	VBROADCASTSS constants<>+296(SB), Y2
-	VCMPPS       $0x19, Y2, Y0, Y0
-	VBROADCASTSS constants<>+304(SB), Y2
-	VBLENDVPS    Y0, Y2, Y1, Y2
-	VMOVAPS      Y4, Y1
+	VBROADCASTSS constants<>+292(SB), Y3
+	VCMPPS       $0x00, Y3, Y0, Y3
+	VBLENDVPS    Y3, Y0, Y1, Y1
+	VBROADCASTSS constants<>+296(SB), Y3
+	VCMPPS       $0x00, Y3, Y0, Y3
+	VBROADCASTSS constants<>+300(SB), Y4
+	VBLENDVPS    Y3, Y4, Y1, Y1
+	VBROADCASTSS constants<>+296(SB), Y3
+	VCMPPS       $0x19, Y3, Y0, Y0
+	VBROADCASTSS constants<>+304(SB), Y3
+	VBLENDVPS    Y0, Y3, Y1, Y1
+	VMOVAPS      Y2, Y0
 
 skip14:
-	VBROADCASTSS constants<>+308(SB), Y0
-	VMULPS       Y0, Y2, Y0
-	VBROADCASTSS constants<>+312(SB), Y3
-	VADDPS       Y3, Y1, Y3
-	VDIVPS       Y3, Y1, Y3
-	VMULPS       Y3, Y3, Y4
-	VBROADCASTSS constants<>+316(SB), Y5
-	VBROADCASTSS constants<>+320(SB), Y6
-	VFMADD231PS  Y4, Y5, Y6
-	VBROADCASTSS constants<>+324(SB), Y5
-	VFMADD231PS  Y4, Y6, Y5
-	VFNMADD213PS Y1, Y5, Y4
-	VBROADCASTSS constants<>+328(SB), Y5
-	VFNMADD231PS Y4, Y3, Y0
+	LEAQ         local-736(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y1, (R11)
+	LEAQ         local-800(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y0, (R11)
+	VBROADCASTSS constants<>+308(SB), Y1
+	VADDPS       Y1, Y0, Y1
+	VDIVPS       Y1, Y0, Y0
+	VMULPS       Y0, Y0, Y1
+	LEAQ         local-864(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y0, (R11)
+	VBROADCASTSS constants<>+312(SB), Y0
+	VBROADCASTSS constants<>+316(SB), Y2
+	VFMADD231PS  Y1, Y0, Y2
+	VBROADCASTSS constants<>+320(SB), Y0
+	VFMADD231PS  Y1, Y2, Y0
+	LEAQ         local-800(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y2
+	VFNMADD231PS Y0, Y1, Y2
+	LEAQ         local-736(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y0
+	VBROADCASTSS constants<>+324(SB), Y1
+	VMULPS       Y1, Y0, Y0
+	LEAQ         local-864(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VFNMADD231PS Y2, Y1, Y0
+	LEAQ         local-800(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
 	VADDPS       Y0, Y1, Y0
-	VFMADD231PS  Y5, Y2, Y0
+	LEAQ         local-736(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VBROADCASTSS constants<>+328(SB), Y2
+	VFMADD231PS  Y2, Y1, Y0
 	CMPQ         R9, $+0
 	JNE          skip16
 	VMOVUPS      Y0, (CX)(DI*1)
@@ -694,78 +1184,108 @@ skip12:
 	SUBQ         R9, R10
 	VMOVUPS      (R10), Y0
 	VMASKMOVPS   (DX)(DI*1), Y0, Y1
+	LEAQ         local-928(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y1, (R9)
 	VBROADCASTSS constants<>+256(SB), Y2
-	VPADDD       Y2, Y1, Y2
-	VPSRLD       $0x17, Y2, Y3
-	VBROADCASTSS constants<>+260(SB), Y4
-	VORPS        Y4, Y3, Y3
-	VBROADCASTSS constants<>+264(SB), Y4
-	VSUBPS       Y4, Y3, Y3
-	VBROADCASTSS constants<>+268(SB), Y4
-	VANDPS       Y4, Y2, Y2
-	VBROADCASTSS constants<>+272(SB), Y4
-	VPADDD       Y4, Y2, Y2
-	VBROADCASTSS constants<>+276(SB), Y4
-	VSUBPS       Y4, Y2, Y2
-	VBROADCASTSS constants<>+280(SB), Y4
-	VMAXPS       Y1, Y4, Y4
-	VBROADCASTSS constants<>+284(SB), Y5
-	VMINPS       Y4, Y5, Y4
-	VCMPPS       $0x04, Y4, Y1, Y4
-	VMOVMSKPS    Y4, R9
+	VMAXPS       Y1, Y2, Y2
+	VBROADCASTSS constants<>+260(SB), Y3
+	VMINPS       Y2, Y3, Y2
+	VCMPPS       $0x04, Y2, Y1, Y2
+	VMOVMSKPS    Y2, R9
+	VBROADCASTSS constants<>+264(SB), Y2
+	VPADDD       Y2, Y1, Y1
+	VPSRLD       $0x17, Y1, Y2
+	VBROADCASTSS constants<>+268(SB), Y3
+	VORPS        Y3, Y2, Y2
+	VBROADCASTSS constants<>+272(SB), Y3
+	VSUBPS       Y3, Y2, Y2
+	VBROADCASTSS constants<>+276(SB), Y3
+	VANDPS       Y3, Y1, Y1
+	VBROADCASTSS constants<>+280(SB), Y3
+	VPADDD       Y3, Y1, Y1
+	VBROADCASTSS constants<>+284(SB), Y3
+	VSUBPS       Y3, Y1, Y1
 	CMPQ         R9, $+0
 	JEQ          skip18
-	VBROADCASTSS constants<>+280(SB), Y2
+	LEAQ         local-928(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y1
+	VBROADCASTSS constants<>+256(SB), Y2
 	VCMPPS       $0x11, Y2, Y1, Y2
-	VBROADCASTSS constants<>+260(SB), Y3
+	VBROADCASTSS constants<>+268(SB), Y3
 	VMULPS       Y3, Y1, Y3
 	VBLENDVPS    Y2, Y3, Y1, Y3
-	VBROADCASTSS constants<>+256(SB), Y4
+	VBROADCASTSS constants<>+264(SB), Y4
 	VPADDD       Y4, Y3, Y3
 	VPSRLD       $0x17, Y3, Y4
-	VBROADCASTSS constants<>+260(SB), Y5
-	VORPS        Y5, Y4, Y4
-	VBROADCASTSS constants<>+264(SB), Y5
-	VSUBPS       Y5, Y4, Y4
 	VBROADCASTSS constants<>+268(SB), Y5
-	VANDPS       Y5, Y3, Y3
+	VORPS        Y5, Y4, Y4
 	VBROADCASTSS constants<>+272(SB), Y5
-	VPADDD       Y5, Y3, Y3
+	VSUBPS       Y5, Y4, Y4
 	VBROADCASTSS constants<>+276(SB), Y5
-	VSUBPS       Y5, Y3, Y5
-	VBROADCASTSS constants<>+288(SB), Y3
-	VANDPS       Y3, Y2, Y2
+	VANDPS       Y5, Y3, Y3
+	VBROADCASTSS constants<>+280(SB), Y5
+	VPADDD       Y5, Y3, Y3
+	VBROADCASTSS constants<>+284(SB), Y5
+	VSUBPS       Y5, Y3, Y3
+	VBROADCASTSS constants<>+288(SB), Y5
+	VANDPS       Y5, Y2, Y2
 	VSUBPS       Y2, Y4, Y2
-	VBROADCASTSS constants<>+292(SB), Y3
-	VCMPPS       $0x00, Y3, Y1, Y3
-	VBLENDVPS    Y3, Y1, Y2, Y2
-	VBROADCASTSS constants<>+296(SB), Y3
-	VCMPPS       $0x00, Y3, Y1, Y3
-	VBROADCASTSS constants<>+300(SB), Y4
-	VBLENDVPS    Y3, Y4, Y2, Y2
-	VBROADCASTSS constants<>+296(SB), Y3
-	VCMPPS       $0x19, Y3, Y1, Y1
-	VBROADCASTSS constants<>+304(SB), Y3
-	VBLENDVPS    Y1, Y3, Y2, Y3
-	VMOVAPS      Y5, Y2
+	VBROADCASTSS constants<>+292(SB), Y4
+	VCMPPS       $0x00, Y4, Y1, Y4
+	VBLENDVPS    Y4, Y1, Y2, Y2
+	VBROADCASTSS constants<>+296(SB), Y4
+	VCMPPS       $0x00, Y4, Y1, Y4
+	VBROADCASTSS constants<>+300(SB), Y5
+	VBLENDVPS    Y4, Y5, Y2, Y2
+	VBROADCASTSS constants<>+296(SB), Y4
+	VCMPPS       $0x19, Y4, Y1, Y1
+	VBROADCASTSS constants<>+304(SB), Y4
+	VBLENDVPS    Y1, Y4, Y2, Y2
+	VMOVAPS      Y3, Y1
 
 skip18:
-	VBROADCASTSS constants<>+308(SB), Y1
-	VMULPS       Y1, Y3, Y1
-	VBROADCASTSS constants<>+312(SB), Y4
-	VADDPS       Y4, Y2, Y4
-	VDIVPS       Y4, Y2, Y4
-	VMULPS       Y4, Y4, Y5
-	VBROADCASTSS constants<>+316(SB), Y6
-	VBROADCASTSS constants<>+320(SB), Y7
-	VFMADD231PS  Y5, Y6, Y7
-	VBROADCASTSS constants<>+324(SB), Y6
-	VFMADD231PS  Y5, Y7, Y6
-	VFNMADD213PS Y2, Y6, Y5
-	VBROADCASTSS constants<>+328(SB), Y6
-	VFNMADD231PS Y5, Y4, Y1
+	LEAQ         local-992(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y2, (R9)
+	LEAQ         local-1056(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y1, (R9)
+	VBROADCASTSS constants<>+308(SB), Y2
+	VADDPS       Y2, Y1, Y2
+	VDIVPS       Y2, Y1, Y1
+	VMULPS       Y1, Y1, Y2
+	LEAQ         local-1120(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y1, (R9)
+	VBROADCASTSS constants<>+312(SB), Y1
+	VBROADCASTSS constants<>+316(SB), Y3
+	VFMADD231PS  Y2, Y1, Y3
+	VBROADCASTSS constants<>+320(SB), Y1
+	VFMADD231PS  Y2, Y3, Y1
+	LEAQ         local-1056(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y3
+	VFNMADD231PS Y1, Y2, Y3
+	LEAQ         local-992(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y1
+	VBROADCASTSS constants<>+324(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	LEAQ         local-1120(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y2
+	VFNMADD231PS Y3, Y2, Y1
+	LEAQ         local-1056(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y2
 	VADDPS       Y1, Y2, Y1
-	VFMADD231PS  Y6, Y3, Y1
+	LEAQ         local-992(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y2
+	VBROADCASTSS constants<>+328(SB), Y3
+	VFMADD231PS  Y3, Y2, Y1
 	VMASKMOVPS   Y1, Y0, (CX)(DI*1)
 
 skip17:
@@ -789,7 +1309,7 @@ skip1:
 	RET
 
 // func log1pAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, stream bool)
-TEXT ·log1pAVX2F64(SB), NOSPLIT, $0-57
+TEXT ·log1pAVX2F64(SB), $1728-57
 	VBROADCASTSD scale+48(FP), Y0
 	MOVQ         n+40(FP), AX
 	SHLQ         $0x03, AX
@@ -824,183 +1344,429 @@ skip4:
 skip3:
 loop6:
 	MOVQ R8, R10
-	SUBQ $+64, R10
+	SUBQ $+128, R10
 	CMPQ DI, R10
 	JGT  skip7
 
 loop8:
 	VMOVUPS      (DX)(DI*1), Y1
 	VMOVUPS      32(DX)(DI*1), Y2
+	VMOVUPS      64(DX)(DI*1), Y3
+	VMOVUPS      96(DX)(DI*1), Y4
 	VMULPD       Y0, Y1, Y1
 	VMULPD       Y0, Y2, Y2
-	VBROADCASTSD constants<>+40(SB), Y3
-	VADDPD       Y3, Y1, Y4
-	VADDPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+40(SB), Y5
-	VSUBPD       Y5, Y4, Y6
-	VSUBPD       Y5, Y3, Y5
-	VSUBPD       Y6, Y1, Y6
-	VSUBPD       Y5, Y2, Y5
-	VDIVPD       Y4, Y6, Y6
-	VDIVPD       Y3, Y5, Y5
-	VCMPPD       $0x00, Y6, Y6, Y7
-	VCMPPD       $0x00, Y5, Y5, Y8
-	VANDPD       Y6, Y7, Y6
-	VANDPD       Y5, Y8, Y5
-	VBROADCASTSD constants<>+0(SB), Y7
-	VPADDQ       Y7, Y4, Y8
-	VPADDQ       Y7, Y3, Y7
-	VPSRLQ       $0x34, Y8, Y9
-	VPSRLQ       $0x34, Y7, Y10
-	VBROADCASTSD constants<>+8(SB), Y11
-	VORPD        Y11, Y9, Y9
-	VORPD        Y11, Y10, Y10
-	VBROADCASTSD constants<>+16(SB), Y11
-	VSUBPD       Y11, Y9, Y9
-	VSUBPD       Y11, Y10, Y10
-	VBROADCASTSD constants<>+24(SB), Y11
-	VANDPD       Y11, Y8, Y8
-	VANDPD       Y11, Y7, Y7
-	VBROADCASTSD constants<>+32(SB), Y11
-	VPADDQ       Y11, Y8, Y8
-	VPADDQ       Y11, Y7, Y7
-	VBROADCASTSD constants<>+40(SB), Y11
-	VSUBPD       Y11, Y8, Y8
-	VSUBPD       Y11, Y7, Y7
-	VBROADCASTSD constants<>+48(SB), Y11
-	VMAXPD       Y4, Y11, Y12
-	VMAXPD       Y3, Y11, Y11
-	VBROADCASTSD constants<>+56(SB), Y13
-	VMINPD       Y12, Y13, Y12
-	VMINPD       Y11, Y13, Y11
-	VCMPPD       $0x04, Y12, Y4, Y12
-	VCMPPD       $0x04, Y11, Y3, Y11
-	VORPD        Y11, Y12, Y11
-	VMOVMSKPD    Y11, R11
+	VMULPD       Y0, Y3, Y3
+	VMULPD       Y0, Y4, Y4
+	LEAQ         local-128(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y1, (R11)
+	VMOVUPS      Y2, 32(R11)
+	VMOVUPS      Y3, 64(R11)
+	VMOVUPS      Y4, 96(R11)
+	VBROADCASTSD constants<>+56(SB), Y5
+	VADDPD       Y5, Y1, Y6
+	VADDPD       Y5, Y2, Y7
+	VADDPD       Y5, Y3, Y8
+	VADDPD       Y5, Y4, Y5
+	VBROADCASTSD constants<>+56(SB), Y9
+	VSUBPD       Y9, Y6, Y10
+	VSUBPD       Y9, Y7, Y11
+	VSUBPD       Y9, Y8, Y12
+	VSUBPD       Y9, Y5, Y9
+	VSUBPD       Y10, Y1, Y1
+	VSUBPD       Y11, Y2, Y2
+	VSUBPD       Y12, Y3, Y3
+	VSUBPD       Y9, Y4, Y4
+	VDIVPD       Y6, Y1, Y1
+	VDIVPD       Y7, Y2, Y2
+	VDIVPD       Y8, Y3, Y3
+	VDIVPD       Y5, Y4, Y4
+	VCMPPD       $0x00, Y1, Y1, Y9
+	VCMPPD       $0x00, Y2, Y2, Y10
+	VCMPPD       $0x00, Y3, Y3, Y11
+	VCMPPD       $0x00, Y4, Y4, Y12
+	VANDPD       Y1, Y9, Y1
+	VANDPD       Y2, Y10, Y2
+	VANDPD       Y3, Y11, Y3
+	VANDPD       Y4, Y12, Y4
+	LEAQ         local-288(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y1, (R11)
+	VMOVUPS      Y2, 32(R11)
+	VMOVUPS      Y3, 64(R11)
+	VMOVUPS      Y4, 96(R11)
+	LEAQ         local-448(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y6, (R11)
+	VMOVUPS      Y7, 32(R11)
+	VMOVUPS      Y8, 64(R11)
+	VMOVUPS      Y5, 96(R11)
+	VBROADCASTSD constants<>+0(SB), Y1
+	VMAXPD       Y6, Y1, Y2
+	VMAXPD       Y7, Y1, Y3
+	VMAXPD       Y8, Y1, Y4
+	VMAXPD       Y5, Y1, Y1
+	VBROADCASTSD constants<>+8(SB), Y9
+	VMINPD       Y2, Y9, Y2
+	VMINPD       Y3, Y9, Y3
+	VMINPD       Y4, Y9, Y4
+	VMINPD       Y1, Y9, Y1
+	VCMPPD       $0x04, Y2, Y6, Y2
+	VCMPPD       $0x04, Y3, Y7, Y3
+	VCMPPD       $0x04, Y4, Y8, Y4
+	VCMPPD       $0x04, Y1, Y5, Y1
+	VORPD        Y3, Y2, Y2
+	VORPD        Y4, Y2, Y2
+	VORPD        Y1, Y2, Y1
+	VMOVMSKPD    Y1, R11
+	VBROADCASTSD constants<>+16(SB), Y1
+	VPADDQ       Y1, Y6, Y2
+	VPADDQ       Y1, Y7, Y3
+	VPADDQ       Y1, Y8, Y4
+	VPADDQ       Y1, Y5, Y1
+	VPSRLQ       $0x34, Y2, Y5
+	VPSRLQ       $0x34, Y3, Y6
+	VPSRLQ       $0x34, Y4, Y7
+	VPSRLQ       $0x34, Y1, Y8
+	VBROADCASTSD constants<>+24(SB), Y9
+	VORPD        Y9, Y5, Y5
+	VORPD        Y9, Y6, Y6
+	VORPD        Y9, Y7, Y7
+	VORPD        Y9, Y8, Y8
+	VBROADCASTSD constants<>+32(SB), Y9
+	VSUBPD       Y9, Y5, Y5
+	VSUBPD       Y9, Y6, Y6
+	VSUBPD       Y9, Y7, Y7
+	VSUBPD       Y9, Y8, Y8
+	VBROADCASTSD constants<>+40(SB), Y9
+	VANDPD       Y9, Y2, Y2
+	VANDPD       Y9, Y3, Y3
+	VANDPD       Y9, Y4, Y4
+	VANDPD       Y9, Y1, Y1
+	VBROADCASTSD constants<>+48(SB), Y9
+	VPADDQ       Y9, Y2, Y2
+	VPADDQ       Y9, Y3, Y3
+	VPADDQ       Y9, Y4, Y4
+	VPADDQ       Y9, Y1, Y1
+	VBROADCASTSD constants<>+56(SB), Y9
+	VSUBPD       Y9, Y2, Y2
+	VSUBPD       Y9, Y3, Y3
+	VSUBPD       Y9, Y4, Y4
+	VSUBPD       Y9, Y1, Y1
 	CMPQ         R11, $+0
 	JEQ          skip9
+	LEAQ         local-448(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y2
+	VMOVUPS      96(R11), Y2
+	VBROADCASTSD constants<>+0(SB), Y2
+	VCMPPD       $0x11, Y2, Y1, Y2
+	VBROADCASTSD constants<>+24(SB), Y3
+	VMULPD       Y3, Y1, Y3
+	VBLENDVPD    Y2, Y3, Y1, Y3
+	VBROADCASTSD constants<>+16(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VPSRLQ       $0x34, Y3, Y4
+	VBROADCASTSD constants<>+24(SB), Y5
+	VORPD        Y5, Y4, Y4
+	VBROADCASTSD constants<>+32(SB), Y5
+	VSUBPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+40(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+48(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VBROADCASTSD constants<>+56(SB), Y5
+	VSUBPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+64(SB), Y5
+	VANDPD       Y5, Y2, Y2
+	VSUBPD       Y2, Y4, Y2
+	VBROADCASTSD constants<>+72(SB), Y4
+	VCMPPD       $0x00, Y4, Y1, Y4
+	VBLENDVPD    Y4, Y1, Y2, Y2
+	VBROADCASTSD constants<>+80(SB), Y4
+	VCMPPD       $0x00, Y4, Y1, Y4
+	VBROADCASTSD constants<>+88(SB), Y5
+	VBLENDVPD    Y4, Y5, Y2, Y2
+	VBROADCASTSD constants<>+80(SB), Y4
+	VCMPPD       $0x19, Y4, Y1, Y1
+	VBROADCASTSD constants<>+96(SB), Y4
+	VBLENDVPD    Y1, Y4, Y2, Y5
+	VMOVAPS      Y3, Y2
+	LEAQ         local-448(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y1
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y3
+	VBROADCASTSD constants<>+0(SB), Y3
+	VCMPPD       $0x11, Y3, Y1, Y3
+	VBROADCASTSD constants<>+24(SB), Y4
+	VMULPD       Y4, Y1, Y4
+	VBLENDVPD    Y3, Y4, Y1, Y4
+	VBROADCASTSD constants<>+16(SB), Y6
+	VPADDQ       Y6, Y4, Y4
+	VPSRLQ       $0x34, Y4, Y6
+	VBROADCASTSD constants<>+24(SB), Y7
+	VORPD        Y7, Y6, Y6
+	VBROADCASTSD constants<>+32(SB), Y7
+	VSUBPD       Y7, Y6, Y6
+	VBROADCASTSD constants<>+40(SB), Y7
+	VANDPD       Y7, Y4, Y4
 	VBROADCASTSD constants<>+48(SB), Y7
-	VCMPPD       $0x11, Y7, Y4, Y7
-	VBROADCASTSD constants<>+8(SB), Y8
-	VMULPD       Y8, Y4, Y8
-	VBLENDVPD    Y7, Y8, Y4, Y8
-	VBROADCASTSD constants<>+0(SB), Y9
-	VPADDQ       Y9, Y8, Y8
-	VPSRLQ       $0x34, Y8, Y9
-	VBROADCASTSD constants<>+8(SB), Y10
-	VORPD        Y10, Y9, Y9
+	VPADDQ       Y7, Y4, Y4
+	VBROADCASTSD constants<>+56(SB), Y7
+	VSUBPD       Y7, Y4, Y4
+	VBROADCASTSD constants<>+64(SB), Y7
+	VANDPD       Y7, Y3, Y3
+	VSUBPD       Y3, Y6, Y3
+	VBROADCASTSD constants<>+72(SB), Y6
+	VCMPPD       $0x00, Y6, Y1, Y6
+	VBLENDVPD    Y6, Y1, Y3, Y3
+	VBROADCASTSD constants<>+80(SB), Y6
+	VCMPPD       $0x00, Y6, Y1, Y6
+	VBROADCASTSD constants<>+88(SB), Y7
+	VBLENDVPD    Y6, Y7, Y3, Y3
+	VBROADCASTSD constants<>+80(SB), Y6
+	VCMPPD       $0x19, Y6, Y1, Y1
+	VBROADCASTSD constants<>+96(SB), Y6
+	VBLENDVPD    Y1, Y6, Y3, Y6
+	VMOVAPS      Y4, Y3
+	LEAQ         local-448(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y1
+	VMOVUPS      64(R11), Y1
+	VMOVUPS      96(R11), Y4
+	VBROADCASTSD constants<>+0(SB), Y4
+	VCMPPD       $0x11, Y4, Y1, Y4
+	VBROADCASTSD constants<>+24(SB), Y7
+	VMULPD       Y7, Y1, Y7
+	VBLENDVPD    Y4, Y7, Y1, Y7
+	VBROADCASTSD constants<>+16(SB), Y8
+	VPADDQ       Y8, Y7, Y7
+	VPSRLQ       $0x34, Y7, Y8
+	VBROADCASTSD constants<>+24(SB), Y9
+	VORPD        Y9, Y8, Y8
+	VBROADCASTSD constants<>+32(SB), Y9
+	VSUBPD       Y9, Y8, Y8
+	VBROADCASTSD constants<>+40(SB), Y9
+	VANDPD       Y9, Y7, Y7
+	VBROADCASTSD constants<>+48(SB), Y9
+	VPADDQ       Y9, Y7, Y7
+	VBROADCASTSD constants<>+56(SB), Y9
+	VSUBPD       Y9, Y7, Y9
+	VBROADCASTSD constants<>+64(SB), Y7
+	VANDPD       Y7, Y4, Y4
+	VSUBPD       Y4, Y8, Y4
+	VBROADCASTSD constants<>+72(SB), Y7
+	VCMPPD       $0x00, Y7, Y1, Y7
+	VBLENDVPD    Y7, Y1, Y4, Y4
+	VBROADCASTSD constants<>+80(SB), Y7
+	VCMPPD       $0x00, Y7, Y1, Y7
+	VBROADCASTSD constants<>+88(SB), Y8
+	VBLENDVPD    Y7, Y8, Y4, Y4
+	VBROADCASTSD constants<>+80(SB), Y7
+	VCMPPD       $0x19, Y7, Y1, Y1
+	VBROADCASTSD constants<>+96(SB), Y7
+	VBLENDVPD    Y1, Y7, Y4, Y7
+	VMOVAPS      Y9, Y4
+	LEAQ         local-448(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y1
+	VMOVUPS      64(R11), Y1
+	VMOVUPS      96(R11), Y1
+	VBROADCASTSD constants<>+0(SB), Y8
+	VCMPPD       $0x11, Y8, Y1, Y8
+	VBROADCASTSD constants<>+24(SB), Y9
+	VMULPD       Y9, Y1, Y9
+	VBLENDVPD    Y8, Y9, Y1, Y9
 	VBROADCASTSD constants<>+16(SB), Y10
-	VSUBPD       Y10, Y9, Y9
-	VBROADCASTSD constants<>+24(SB), Y10
-	VANDPD       Y10, Y8, Y8
-	VBROADCASTSD constants<>+32(SB), Y10
-	VPADDQ       Y10, Y8, Y8
-	VBROADCASTSD constants<>+40(SB), Y10
-	VSUBPD       Y10, Y8, Y8
-	VBROADCASTSD constants<>+64(SB), Y10
-	VANDPD       Y10, Y7, Y7
-	VSUBPD       Y7, Y9, Y7
-	VBROADCASTSD constants<>+72(SB), Y9
-	VCMPPD       $0x00, Y9, Y4, Y9
-	VBLENDVPD    Y9, Y4, Y7, Y7
-	VBROADCASTSD constants<>+80(SB), Y9
-	VCMPPD       $0x00, Y9, Y4, Y9
-	VBROADCASTSD constants<>+88(SB), Y10
-	VBLENDVPD    Y9, Y10, Y7, Y7
-	VBROADCASTSD constants<>+80(SB), Y9
-	VCMPPD       $0x19, Y9, Y4, Y4
-	VBROADCASTSD constants<>+96(SB), Y9
-	VBLENDVPD    Y4, Y9, Y7, Y9
-	VBROADCASTSD constants<>+48(SB), Y4
-	VCMPPD       $0x11, Y4, Y3, Y4
-	VBROADCASTSD constants<>+8(SB), Y7
-	VMULPD       Y7, Y3, Y7
-	VBLENDVPD    Y4, Y7, Y3, Y7
-	VBROADCASTSD constants<>+0(SB), Y10
-	VPADDQ       Y10, Y7, Y7
-	VPSRLQ       $0x34, Y7, Y10
-	VBROADCASTSD constants<>+8(SB), Y11
-	VORPD        Y11, Y10, Y10
-	VBROADCASTSD constants<>+16(SB), Y11
-	VSUBPD       Y11, Y10, Y10
+	VPADDQ       Y10, Y9, Y9
+	VPSRLQ       $0x34, Y9, Y10
 	VBROADCASTSD constants<>+24(SB), Y11
-	VANDPD       Y11, Y7, Y7
+	VORPD        Y11, Y10, Y10
 	VBROADCASTSD constants<>+32(SB), Y11
-	VPADDQ       Y11, Y7, Y7
+	VSUBPD       Y11, Y10, Y10
 	VBROADCASTSD constants<>+40(SB), Y11
-	VSUBPD       Y11, Y7, Y7
+	VANDPD       Y11, Y9, Y9
+	VBROADCASTSD constants<>+48(SB), Y11
+	VPADDQ       Y11, Y9, Y9
+	VBROADCASTSD constants<>+56(SB), Y11
+	VSUBPD       Y11, Y9, Y9
 	VBROADCASTSD constants<>+64(SB), Y11
-	VANDPD       Y11, Y4, Y4
-	VSUBPD       Y4, Y10, Y4
+	VANDPD       Y11, Y8, Y8
+	VSUBPD       Y8, Y10, Y8
 	VBROADCASTSD constants<>+72(SB), Y10
-	VCMPPD       $0x00, Y10, Y3, Y10
-	VBLENDVPD    Y10, Y3, Y4, Y4
+	VCMPPD       $0x00, Y10, Y1, Y10
+	VBLENDVPD    Y10, Y1, Y8, Y8
 	VBROADCASTSD constants<>+80(SB), Y10
-	VCMPPD       $0x00, Y10, Y3, Y10
+	VCMPPD       $0x00, Y10, Y1, Y10
 	VBROADCASTSD constants<>+88(SB), Y11
-	VBLENDVPD    Y10, Y11, Y4, Y4
+	VBLENDVPD    Y10, Y11, Y8, Y8
 	VBROADCASTSD constants<>+80(SB), Y10
-	VCMPPD       $0x19, Y10, Y3, Y3
+	VCMPPD       $0x19, Y10, Y1, Y1
 	VBROADCASTSD constants<>+96(SB), Y10
-	VBLENDVPD    Y3, Y10, Y4, Y10
+	VBLENDVPD    Y1, Y10, Y8, Y8
+	VMOVAPS      Y9, Y1
 
 skip9:
-	VBROADCASTSD constants<>+104(SB), Y3
-	VFMADD231PD  Y3, Y9, Y6
-	VFMADD231PD  Y3, Y10, Y5
-	VBROADCASTSD constants<>+112(SB), Y3
-	VADDPD       Y3, Y8, Y4
-	VADDPD       Y3, Y7, Y3
-	VDIVPD       Y4, Y8, Y4
-	VDIVPD       Y3, Y7, Y3
-	VMULPD       Y4, Y4, Y11
-	VMULPD       Y3, Y3, Y12
-	VBROADCASTSD constants<>+120(SB), Y13
-	VBROADCASTSD constants<>+128(SB), Y14
-	VMOVAPS      Y14, Y15
-	VFMADD231PD  Y11, Y13, Y15
-	VFMADD231PD  Y12, Y13, Y14
-	VBROADCASTSD constants<>+136(SB), Y13
-	VFMADD213PD  Y13, Y11, Y15
-	VFMADD231PD  Y12, Y14, Y13
-	VBROADCASTSD constants<>+144(SB), Y14
-	VFMADD213PD  Y14, Y11, Y15
-	VFMADD231PD  Y12, Y13, Y14
-	VBROADCASTSD constants<>+152(SB), Y13
-	VFMADD213PD  Y13, Y11, Y15
-	VFMADD231PD  Y12, Y14, Y13
-	VBROADCASTSD constants<>+160(SB), Y14
-	VFMADD213PD  Y14, Y11, Y15
-	VFMADD231PD  Y12, Y13, Y14
-	VBROADCASTSD constants<>+168(SB), Y13
-	VFMADD213PD  Y13, Y11, Y15
-	VFMADD231PD  Y12, Y14, Y13
-	VFNMADD213PD Y8, Y15, Y11
-	VFNMADD213PD Y7, Y13, Y12
-	VBROADCASTSD constants<>+176(SB), Y13
-	VFNMADD231PD Y11, Y4, Y6
-	VFNMADD231PD Y12, Y3, Y5
-	VADDPD       Y6, Y8, Y3
-	VADDPD       Y5, Y7, Y4
-	VFMADD231PD  Y13, Y9, Y3
-	VFMADD231PD  Y13, Y10, Y4
-	VBROADCASTSD constants<>+448(SB), Y5
-	VANDPD       Y5, Y1, Y1
-	VANDPD       Y5, Y2, Y2
-	VORPD        Y1, Y3, Y1
-	VORPD        Y2, Y4, Y2
+	LEAQ         local-608(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y5, (R11)
+	VMOVUPS      Y6, 32(R11)
+	VMOVUPS      Y7, 64(R11)
+	VMOVUPS      Y8, 96(R11)
+	LEAQ         local-768(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y2, (R11)
+	VMOVUPS      Y3, 32(R11)
+	VMOVUPS      Y4, 64(R11)
+	VMOVUPS      Y1, 96(R11)
+	VBROADCASTSD constants<>+104(SB), Y5
+	VADDPD       Y5, Y2, Y6
+	VADDPD       Y5, Y3, Y7
+	VADDPD       Y5, Y4, Y8
+	VADDPD       Y5, Y1, Y5
+	VDIVPD       Y6, Y2, Y2
+	VDIVPD       Y7, Y3, Y3
+	VDIVPD       Y8, Y4, Y4
+	VDIVPD       Y5, Y1, Y1
+	VMULPD       Y2, Y2, Y5
+	VMULPD       Y3, Y3, Y6
+	VMULPD       Y4, Y4, Y7
+	VMULPD       Y1, Y1, Y8
+	LEAQ         local-928(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y2, (R11)
+	VMOVUPS      Y3, 32(R11)
+	VMOVUPS      Y4, 64(R11)
+	VMOVUPS      Y1, 96(R11)
+	VBROADCASTSD constants<>+112(SB), Y1
+	VBROADCASTSD constants<>+120(SB), Y2
+	VMOVAPS      Y2, Y3
+	VFMADD231PD  Y5, Y1, Y3
+	VMOVAPS      Y2, Y4
+	VFMADD231PD  Y6, Y1, Y4
+	VMOVAPS      Y2, Y9
+	VFMADD231PD  Y7, Y1, Y9
+	VFMADD231PD  Y8, Y1, Y2
+	VBROADCASTSD constants<>+128(SB), Y1
+	VFMADD213PD  Y1, Y5, Y3
+	VFMADD213PD  Y1, Y6, Y4
+	VFMADD213PD  Y1, Y7, Y9
+	VFMADD231PD  Y8, Y2, Y1
+	VBROADCASTSD constants<>+136(SB), Y2
+	VFMADD213PD  Y2, Y5, Y3
+	VFMADD213PD  Y2, Y6, Y4
+	VFMADD213PD  Y2, Y7, Y9
+	VFMADD231PD  Y8, Y1, Y2
+	VBROADCASTSD constants<>+144(SB), Y1
+	VFMADD213PD  Y1, Y5, Y3
+	VFMADD213PD  Y1, Y6, Y4
+	VFMADD213PD  Y1, Y7, Y9
+	VFMADD231PD  Y8, Y2, Y1
+	VBROADCASTSD constants<>+152(SB), Y2
+	VFMADD213PD  Y2, Y5, Y3
+	VFMADD213PD  Y2, Y6, Y4
+	VFMADD213PD  Y2, Y7, Y9
+	VFMADD231PD  Y8, Y1, Y2
+	VBROADCASTSD constants<>+160(SB), Y1
+	VFMADD213PD  Y1, Y5, Y3
+	VFMADD213PD  Y1, Y6, Y4
+	VFMADD213PD  Y1, Y7, Y9
+	VFMADD231PD  Y8, Y2, Y1
+	LEAQ         local-768(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y2
+	VMOVUPS      32(R11), Y10
+	VMOVUPS      64(R11), Y11
+	VMOVUPS      96(R11), Y12
+	VFNMADD231PD Y3, Y5, Y2
+	VFNMADD231PD Y4, Y6, Y10
+	VFNMADD231PD Y9, Y7, Y11
+	VFNMADD231PD Y1, Y8, Y12
+	LEAQ         local-608(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y3
+	VMOVUPS      64(R11), Y4
+	VMOVUPS      96(R11), Y5
+	VBROADCASTSD constants<>+168(SB), Y6
+	LEAQ         local-288(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y7
+	VMOVUPS      32(R11), Y8
+	VMOVUPS      64(R11), Y9
+	VMOVUPS      96(R11), Y13
+	VFMADD231PD  Y6, Y1, Y7
+	VFMADD231PD  Y6, Y3, Y8
+	VFMADD231PD  Y6, Y4, Y9
+	VFMADD231PD  Y6, Y5, Y13
+	LEAQ         local-928(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y3
+	VMOVUPS      64(R11), Y4
+	VMOVUPS      96(R11), Y5
+	VFNMADD231PD Y2, Y1, Y7
+	VFNMADD231PD Y10, Y3, Y8
+	VFNMADD231PD Y11, Y4, Y9
+	VFNMADD231PD Y12, Y5, Y13
+	LEAQ         local-768(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y4
+	VADDPD       Y7, Y1, Y1
+	VADDPD       Y8, Y2, Y2
+	VADDPD       Y9, Y3, Y3
+	VADDPD       Y13, Y4, Y4
+	LEAQ         local-608(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y5
+	VMOVUPS      32(R11), Y6
+	VMOVUPS      64(R11), Y7
+	VMOVUPS      96(R11), Y8
+	VBROADCASTSD constants<>+176(SB), Y9
+	VFMADD231PD  Y9, Y5, Y1
+	VFMADD231PD  Y9, Y6, Y2
+	VFMADD231PD  Y9, Y7, Y3
+	VFMADD231PD  Y9, Y8, Y4
+	LEAQ         local-128(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y5
+	VMOVUPS      32(R11), Y6
+	VMOVUPS      64(R11), Y7
+	VMOVUPS      96(R11), Y8
+	VBROADCASTSD constants<>+448(SB), Y9
+	VANDPD       Y9, Y5, Y5
+	VANDPD       Y9, Y6, Y6
+	VANDPD       Y9, Y7, Y7
+	VANDPD       Y9, Y8, Y8
+	VORPD        Y5, Y1, Y1
+	VORPD        Y6, Y2, Y2
+	VORPD        Y7, Y3, Y3
+	VORPD        Y8, Y4, Y4
 	CMPQ         R9, $+0
 	JNE          skip11
 	VMOVUPS      Y1, (CX)(DI*1)
 	VMOVUPS      Y2, 32(CX)(DI*1)
+	VMOVUPS      Y3, 64(CX)(DI*1)
+	VMOVUPS      Y4, 96(CX)(DI*1)
 	JMP          done10
 
 skip11:
 	VMOVNTPS Y1, (CX)(DI*1)
 	VMOVNTPS Y2, 32(CX)(DI*1)
+	VMOVNTPS Y3, 64(CX)(DI*1)
+	VMOVNTPS Y4, 96(CX)(DI*1)
 
 done10:
-	ADDQ $+64, DI
+	ADDQ $+128, DI
 	CMPQ DI, R10
 	JLE  loop8
 
@@ -1013,97 +1779,139 @@ skip7:
 loop13:
 	VMOVUPS      (DX)(DI*1), Y1
 	VMULPD       Y0, Y1, Y1
-	VBROADCASTSD constants<>+40(SB), Y2
+	LEAQ         local-992(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y1, (R11)
+	VBROADCASTSD constants<>+56(SB), Y2
 	VADDPD       Y2, Y1, Y2
-	VBROADCASTSD constants<>+40(SB), Y3
+	VBROADCASTSD constants<>+56(SB), Y3
 	VSUBPD       Y3, Y2, Y3
-	VSUBPD       Y3, Y1, Y3
-	VDIVPD       Y2, Y3, Y3
-	VCMPPD       $0x00, Y3, Y3, Y4
-	VANDPD       Y3, Y4, Y3
-	VBROADCASTSD constants<>+0(SB), Y4
-	VPADDQ       Y4, Y2, Y4
-	VPSRLQ       $0x34, Y4, Y5
-	VBROADCASTSD constants<>+8(SB), Y6
-	VORPD        Y6, Y5, Y5
-	VBROADCASTSD constants<>+16(SB), Y6
-	VSUBPD       Y6, Y5, Y5
-	VBROADCASTSD constants<>+24(SB), Y6
-	VANDPD       Y6, Y4, Y4
-	VBROADCASTSD constants<>+32(SB), Y6
-	VPADDQ       Y6, Y4, Y4
-	VBROADCASTSD constants<>+40(SB), Y6
-	VSUBPD       Y6, Y4, Y4
-	VBROADCASTSD constants<>+48(SB), Y6
-	VMAXPD       Y2, Y6, Y6
-	VBROADCASTSD constants<>+56(SB), Y7
-	VMINPD       Y6, Y7, Y6
-	VCMPPD       $0x04, Y6, Y2, Y6
-	VMOVMSKPD    Y6, R11
+	VSUBPD       Y3, Y1, Y1
+	VDIVPD       Y2, Y1, Y1
+	VCMPPD       $0x00, Y1, Y1, Y3
+	VANDPD       Y1, Y3, Y1
+	LEAQ         local-1056(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y1, (R11)
+	LEAQ         local-1120(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y2, (R11)
+	VBROADCASTSD constants<>+0(SB), Y1
+	VMAXPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+8(SB), Y3
+	VMINPD       Y1, Y3, Y1
+	VCMPPD       $0x04, Y1, Y2, Y1
+	VMOVMSKPD    Y1, R11
+	VBROADCASTSD constants<>+16(SB), Y1
+	VPADDQ       Y1, Y2, Y1
+	VPSRLQ       $0x34, Y1, Y2
+	VBROADCASTSD constants<>+24(SB), Y3
+	VORPD        Y3, Y2, Y2
+	VBROADCASTSD constants<>+32(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+40(SB), Y3
+	VANDPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+48(SB), Y3
+	VPADDQ       Y3, Y1, Y1
+	VBROADCASTSD constants<>+56(SB), Y3
+	VSUBPD       Y3, Y1, Y1
 	CMPQ         R11, $+0
 	JEQ          skip14
-	VBROADCASTSD constants<>+48(SB), Y4
-	VCMPPD       $0x11, Y4, Y2, Y4
-	VBROADCASTSD constants<>+8(SB), Y5
-	VMULPD       Y5, Y2, Y5
-	VBLENDVPD    Y4, Y5, Y2, Y5
-	VBROADCASTSD constants<>+0(SB), Y6
-	VPADDQ       Y6, Y5, Y5
-	VPSRLQ       $0x34, Y5, Y6
-	VBROADCASTSD constants<>+8(SB), Y7
-	VORPD        Y7, Y6, Y6
-	VBROADCASTSD constants<>+16(SB), Y7
-	VSUBPD       Y7, Y6, Y6
-	VBROADCASTSD constants<>+24(SB), Y7
-	VANDPD       Y7, Y5, Y5
-	VBROADCASTSD constants<>+32(SB), Y7
-	VPADDQ       Y7, Y5, Y5
-	VBROADCASTSD constants<>+40(SB), Y7
-	VSUBPD       Y7, Y5, Y7
+	LEAQ         local-1120(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VBROADCASTSD constants<>+0(SB), Y2
+	VCMPPD       $0x11, Y2, Y1, Y2
+	VBROADCASTSD constants<>+24(SB), Y3
+	VMULPD       Y3, Y1, Y3
+	VBLENDVPD    Y2, Y3, Y1, Y3
+	VBROADCASTSD constants<>+16(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VPSRLQ       $0x34, Y3, Y4
+	VBROADCASTSD constants<>+24(SB), Y5
+	VORPD        Y5, Y4, Y4
+	VBROADCASTSD constants<>+32(SB), Y5
+	VSUBPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+40(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+48(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VBROADCASTSD constants<>+56(SB), Y5
+	VSUBPD       Y5, Y3, Y3
 	VBROADCASTSD constants<>+64(SB), Y5
-	VANDPD       Y5, Y4, Y4
-	VSUBPD       Y4, Y6, Y4
-	VBROADCASTSD constants<>+72(SB), Y5
-	VCMPPD       $0x00, Y5, Y2, Y5
-	VBLENDVPD    Y5, Y2, Y4, Y4
-	VBROADCASTSD constants<>+80(SB), Y5
-	VCMPPD       $0x00, Y5, Y2, Y5
-	VBROADCASTSD constants<>+88(SB), Y6
-	VBLENDVPD    Y5, Y6, Y4, Y4
-	VBROADCASTSD constants<>+80(SB), Y5
-	VCMPPD       $0x19, Y5, Y2, Y2
-	VBROADCASTSD constants<>+96(SB), Y5
-	VBLENDVPD    Y2, Y5, Y4, Y5
-	VMOVAPS      Y7, Y4
+	VANDPD       Y5, Y2, Y2
+	VSUBPD       Y2, Y4, Y2
+	VBROADCASTSD constants<>+72(SB), Y4
+	VCMPPD       $0x00, Y4, Y1, Y4
+	VBLENDVPD    Y4, Y1, Y2, Y2
+	VBROADCASTSD constants<>+80(SB), Y4
+	VCMPPD       $0x00, Y4, Y1, Y4
+	VBROADCASTSD constants<>+88(SB), Y5
+	VBLENDVPD    Y4, Y5, Y2, Y2
+	VBROADCASTSD constants<>+80(SB), Y4
+	VCMPPD       $0x19, Y4, Y1, Y1
+	VBROADCASTSD constants<>+96(SB), Y4
+	VBLENDVPD    Y1, Y4, Y2, Y2
+	VMOVAPS      Y3, Y1
 
 skip14:
+	LEAQ         local-1184(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y2, (R11)
+	LEAQ         local-1248(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y1, (R11)
 	VBROADCASTSD constants<>+104(SB), Y2
-	VFMADD231PD  Y2, Y5, Y3
-	VBROADCASTSD constants<>+112(SB), Y2
-	VADDPD       Y2, Y4, Y2
-	VDIVPD       Y2, Y4, Y2
-	VMULPD       Y2, Y2, Y6
-	VBROADCASTSD constants<>+120(SB), Y7
-	VBROADCASTSD constants<>+128(SB), Y8
-	VFMADD231PD  Y6, Y7, Y8
-	VBROADCASTSD constants<>+136(SB), Y7
-	VFMADD231PD  Y6, Y8, Y7
-	VBROADCASTSD constants<>+144(SB), Y8
-	VFMADD231PD  Y6, Y7, Y8
-	VBROADCASTSD constants<>+152(SB), Y7
-	VFMADD231PD  Y6, Y8, Y7
-	VBROADCASTSD constants<>+160(SB), Y8
-	VFMADD231PD  Y6, Y7, Y8
-	VBROADCASTSD constants<>+168(SB), Y7
-	VFMADD231PD  Y6, Y8, Y7
-	VFNMADD213PD Y4, Y7, Y6
-	VBROADCASTSD constants<>+176(SB), Y7
-	VFNMADD231PD Y6, Y2, Y3
-	VADDPD       Y3, Y4, Y2
-	VFMADD231PD  Y7, Y5, Y2
+	VADDPD       Y2, Y1, Y2
+	VDIVPD       Y2, Y1, Y1
+	VMULPD       Y1, Y1, Y2
+	LEAQ         local-1312(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y1, (R11)
+	VBROADCASTSD constants<>+112(SB), Y1
+	VBROADCASTSD constants<>+120(SB), Y3
+	VFMADD231PD  Y2, Y1, Y3
+	VBROADCASTSD constants<>+128(SB), Y1
+	VFMADD231PD  Y2, Y3, Y1
+	VBROADCASTSD constants<>+136(SB), Y3
+	VFMADD231PD  Y2, Y1, Y3
+	VBROADCASTSD constants<>+144(SB), Y1
+	VFMADD231PD  Y2, Y3, Y1
+	VBROADCASTSD constants<>+152(SB), Y3
+	VFMADD231PD  Y2, Y1, Y3
+	VBROADCASTSD constants<>+160(SB), Y1
+	VFMADD231PD  Y2, Y3, Y1
+	LEAQ         local-1248(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y3
+	VFNMADD231PD Y1, Y2, Y3
+	LEAQ         local-1184(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VBROADCASTSD constants<>+168(SB), Y2
+	LEAQ         local-1056(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y4
+	VFMADD231PD  Y2, Y1, Y4
+	LEAQ         local-1312(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VFNMADD231PD Y3, Y1, Y4
+	LEAQ         local-1248(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VADDPD       Y4, Y1, Y1
+	LEAQ         local-1184(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y2
+	VBROADCASTSD constants<>+176(SB), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	LEAQ         local-992(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y2
 	VBROADCASTSD constants<>+448(SB), Y3
-	VANDPD       Y3, Y1, Y1
-	VORPD        Y1, Y2, Y1
+	VANDPD       Y3, Y2, Y2
+	VORPD        Y2, Y1, Y1
 	CMPQ         R9, $+0
 	JNE          skip16
 	VMOVUPS      Y1, (CX)(DI*1)
@@ -1127,97 +1935,139 @@ skip12:
 	VMOVUPS      (R10), Y1
 	VMASKMOVPD   (DX)(DI*1), Y1, Y2
 	VMULPD       Y0, Y2, Y2
-	VBROADCASTSD constants<>+40(SB), Y3
+	LEAQ         local-1376(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y2, (R9)
+	VBROADCASTSD constants<>+56(SB), Y3
 	VADDPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+40(SB), Y4
+	VBROADCASTSD constants<>+56(SB), Y4
 	VSUBPD       Y4, Y3, Y4
-	VSUBPD       Y4, Y2, Y4
-	VDIVPD       Y3, Y4, Y4
-	VCMPPD       $0x00, Y4, Y4, Y5
-	VANDPD       Y4, Y5, Y4
-	VBROADCASTSD constants<>+0(SB), Y5
-	VPADDQ       Y5, Y3, Y5
-	VPSRLQ       $0x34, Y5, Y6
-	VBROADCASTSD constants<>+8(SB), Y7
-	VORPD        Y7, Y6, Y6
-	VBROADCASTSD constants<>+16(SB), Y7
-	VSUBPD       Y7, Y6, Y6
-	VBROADCASTSD constants<>+24(SB), Y7
-	VANDPD       Y7, Y5, Y5
-	VBROADCASTSD constants<>+32(SB), Y7
-	VPADDQ       Y7, Y5, Y5
-	VBROADCASTSD constants<>+40(SB), Y7
-	VSUBPD       Y7, Y5, Y5
-	VBROADCASTSD constants<>+48(SB), Y7
-	VMAXPD       Y3, Y7, Y7
-	VBROADCASTSD constants<>+56(SB), Y8
-	VMINPD       Y7, Y8, Y7
-	VCMPPD       $0x04, Y7, Y3, Y7
-	VMOVMSKPD    Y7, R9
+	VSUBPD       Y4, Y2, Y2
+	VDIVPD       Y3, Y2, Y2
+	VCMPPD       $0x00, Y2, Y2, Y4
+	VANDPD       Y2, Y4, Y2
+	LEAQ         local-1440(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y2, (R9)
+	LEAQ         local-1504(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y3, (R9)
+	VBROADCASTSD constants<>+0(SB), Y2
+	VMAXPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+8(SB), Y4
+	VMINPD       Y2, Y4, Y2
+	VCMPPD       $0x04, Y2, Y3, Y2
+	VMOVMSKPD    Y2, R9
+	VBROADCASTSD constants<>+16(SB), Y2
+	VPADDQ       Y2, Y3, Y2
+	VPSRLQ       $0x34, Y2, Y3
+	VBROADCASTSD constants<>+24(SB), Y4
+	VORPD        Y4, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+40(SB), Y4
+	VANDPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+48(SB), Y4
+	VPADDQ       Y4, Y2, Y2
+	VBROADCASTSD constants<>+56(SB), Y4
+	VSUBPD       Y4, Y2, Y2
 	CMPQ         R9, $+0
 	JEQ          skip18
-	VBROADCASTSD constants<>+48(SB), Y5
-	VCMPPD       $0x11, Y5, Y3, Y5
-	VBROADCASTSD constants<>+8(SB), Y6
-	VMULPD       Y6, Y3, Y6
-	VBLENDVPD    Y5, Y6, Y3, Y6
-	VBROADCASTSD constants<>+0(SB), Y7
-	VPADDQ       Y7, Y6, Y6
-	VPSRLQ       $0x34, Y6, Y7
-	VBROADCASTSD constants<>+8(SB), Y8
-	VORPD        Y8, Y7, Y7
-	VBROADCASTSD constants<>+16(SB), Y8
-	VSUBPD       Y8, Y7, Y7
-	VBROADCASTSD constants<>+24(SB), Y8
-	VANDPD       Y8, Y6, Y6
-	VBROADCASTSD constants<>+32(SB), Y8
-	VPADDQ       Y8, Y6, Y6
-	VBROADCASTSD constants<>+40(SB), Y8
-	VSUBPD       Y8, Y6, Y8
+	LEAQ         local-1504(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y2
+	VBROADCASTSD constants<>+0(SB), Y3
+	VCMPPD       $0x11, Y3, Y2, Y3
+	VBROADCASTSD constants<>+24(SB), Y4
+	VMULPD       Y4, Y2, Y4
+	VBLENDVPD    Y3, Y4, Y2, Y4
+	VBROADCASTSD constants<>+16(SB), Y5
+	VPADDQ       Y5, Y4, Y4
+	VPSRLQ       $0x34, Y4, Y5
+	VBROADCASTSD constants<>+24(SB), Y6
+	VORPD        Y6, Y5, Y5
+	VBROADCASTSD constants<>+32(SB), Y6
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+40(SB), Y6
+	VANDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+48(SB), Y6
+	VPADDQ       Y6, Y4, Y4
+	VBROADCASTSD constants<>+56(SB), Y6
+	VSUBPD       Y6, Y4, Y4
 	VBROADCASTSD constants<>+64(SB), Y6
-	VANDPD       Y6, Y5, Y5
-	VSUBPD       Y5, Y7, Y5
-	VBROADCASTSD constants<>+72(SB), Y6
-	VCMPPD       $0x00, Y6, Y3, Y6
-	VBLENDVPD    Y6, Y3, Y5, Y5
-	VBROADCASTSD constants<>+80(SB), Y6
-	VCMPPD       $0x00, Y6, Y3, Y6
-	VBROADCASTSD constants<>+88(SB), Y7
-	VBLENDVPD    Y6, Y7, Y5, Y5
-	VBROADCASTSD constants<>+80(SB), Y6
-	VCMPPD       $0x19, Y6, Y3, Y3
-	VBROADCASTSD constants<>+96(SB), Y6
-	VBLENDVPD    Y3, Y6, Y5, Y6
-	VMOVAPS      Y8, Y5
+	VANDPD       Y6, Y3, Y3
+	VSUBPD       Y3, Y5, Y3
+	VBROADCASTSD constants<>+72(SB), Y5
+	VCMPPD       $0x00, Y5, Y2, Y5
+	VBLENDVPD    Y5, Y2, Y3, Y3
+	VBROADCASTSD constants<>+80(SB), Y5
+	VCMPPD       $0x00, Y5, Y2, Y5
+	VBROADCASTSD constants<>+88(SB), Y6
+	VBLENDVPD    Y5, Y6, Y3, Y3
+	VBROADCASTSD constants<>+80(SB), Y5
+	VCMPPD       $0x19, Y5, Y2, Y2
+	VBROADCASTSD constants<>+96(SB), Y5
+	VBLENDVPD    Y2, Y5, Y3, Y3
+	VMOVAPS      Y4, Y2
 
 skip18:
+	LEAQ         local-1568(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y3, (R9)
+	LEAQ         local-1632(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y2, (R9)
 	VBROADCASTSD constants<>+104(SB), Y3
-	VFMADD231PD  Y3, Y6, Y4
-	VBROADCASTSD constants<>+112(SB), Y3
-	VADDPD       Y3, Y5, Y3
-	VDIVPD       Y3, Y5, Y3
-	VMULPD       Y3, Y3, Y7
-	VBROADCASTSD constants<>+120(SB), Y8
-	VBROADCASTSD constants<>+128(SB), Y9
-	VFMADD231PD  Y7, Y8, Y9
-	VBROADCASTSD constants<>+136(SB), Y8
-	VFMADD231PD  Y7, Y9, Y8
-	VBROADCASTSD constants<>+144(SB), Y9
-	VFMADD231PD  Y7, Y8, Y9
-	VBROADCASTSD constants<>+152(SB), Y8
-	VFMADD231PD  Y7, Y9, Y8
-	VBROADCASTSD constants<>+160(SB), Y9
-	VFMADD231PD  Y7, Y8, Y9
-	VBROADCASTSD constants<>+168(SB), Y8
-	VFMADD231PD  Y7, Y9, Y8
-	VFNMADD213PD Y5, Y8, Y7
-	VBROADCASTSD constants<>+176(SB), Y8
-	VFNMADD231PD Y7, Y3, Y4
-	VADDPD       Y4, Y5, Y3
-	VFMADD231PD  Y8, Y6, Y3
+	VADDPD       Y3, Y2, Y3
+	VDIVPD       Y3, Y2, Y2
+	VMULPD       Y2, Y2, Y3
+	LEAQ         local-1696(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y2, (R9)
+	VBROADCASTSD constants<>+112(SB), Y2
+	VBROADCASTSD constants<>+120(SB), Y4
+	VFMADD231PD  Y3, Y2, Y4
+	VBROADCASTSD constants<>+128(SB), Y2
+	VFMADD231PD  Y3, Y4, Y2
+	VBROADCASTSD constants<>+136(SB), Y4
+	VFMADD231PD  Y3, Y2, Y4
+	VBROADCASTSD constants<>+144(SB), Y2
+	VFMADD231PD  Y3, Y4, Y2
+	VBROADCASTSD constants<>+152(SB), Y4
+	VFMADD231PD  Y3, Y2, Y4
+	VBROADCASTSD constants<>+160(SB), Y2
+	VFMADD231PD  Y3, Y4, Y2
+	LEAQ         local-1632(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y4
+	VFNMADD231PD Y2, Y3, Y4
+	LEAQ         local-1568(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y2
+	VBROADCASTSD constants<>+168(SB), Y3
+	LEAQ         local-1440(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y5
+	VFMADD231PD  Y3, Y2, Y5
+	LEAQ         local-1696(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y2
+	VFNMADD231PD Y4, Y2, Y5
+	LEAQ         local-1632(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y2
+	VADDPD       Y5, Y2, Y2
+	LEAQ         local-1568(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y3
+	VBROADCASTSD constants<>+176(SB), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	LEAQ         local-1376(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y3
 	VBROADCASTSD constants<>+448(SB), Y4
-	VANDPD       Y4, Y2, Y2
-	VORPD        Y2, Y3, Y2
+	VANDPD       Y4, Y3, Y3
+	VORPD        Y3, Y2, Y2
 	VMASKMOVPD   Y2, Y1, (CX)(DI*1)
 
 skip17:
@@ -1241,7 +2091,7 @@ skip1:
 	RET
 
 // func log1pAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, stream bool)
-TEXT ·log1pAVX2F32(SB), NOSPLIT, $0-53
+TEXT ·log1pAVX2F32(SB), $1728-53
 	VBROADCASTSS scale+48(FP), Y0
 	MOVQ         n+40(FP), AX
 	SHLQ         $0x02, AX
@@ -1276,171 +2126,409 @@ skip4:
 skip3:
 loop6:
 	MOVQ R8, R10
-	SUBQ $+64, R10
+	SUBQ $+128, R10
 	CMPQ DI, R10
 	JGT  skip7
 
 loop8:
 	VMOVUPS      (DX)(DI*1), Y1
 	VMOVUPS      32(DX)(DI*1), Y2
+	VMOVUPS      64(DX)(DI*1), Y3
+	VMOVUPS      96(DX)(DI*1), Y4
 	VMULPS       Y0, Y1, Y1
 	VMULPS       Y0, Y2, Y2
-	VBROADCASTSS constants<>+276(SB), Y3
-	VADDPS       Y3, Y1, Y4
-	VADDPS       Y3, Y2, Y3
-	VBROADCASTSS constants<>+276(SB), Y5
-	VSUBPS       Y5, Y4, Y6
-	VSUBPS       Y5, Y3, Y5
-	VSUBPS       Y6, Y1, Y6
-	VSUBPS       Y5, Y2, Y5
-	VDIVPS       Y4, Y6, Y6
-	VDIVPS       Y3, Y5, Y5
-	VCMPPS       $0x00, Y6, Y6, Y7
-	VCMPPS       $0x00, Y5, Y5, Y8
-	VANDPS       Y6, Y7, Y6
-	VANDPS       Y5, Y8, Y5
-	VBROADCASTSS constants<>+256(SB), Y7
-	VPADDD       Y7, Y4, Y8
-	VPADDD       Y7, Y3, Y7
-	VPSRLD       $0x17, Y8, Y9
-	VPSRLD       $0x17, Y7, Y10
-	VBROADCASTSS constants<>+260(SB), Y11
-	VORPS        Y11, Y9, Y9
-	VORPS        Y11, Y10, Y10
-	VBROADCASTSS constants<>+264(SB), Y11
-	VSUBPS       Y11, Y9, Y9
-	VSUBPS       Y11, Y10, Y10
-	VBROADCASTSS constants<>+268(SB), Y11
-	VANDPS       Y11, Y8, Y8
-	VANDPS       Y11, Y7, Y7
-	VBROADCASTSS constants<>+272(SB), Y11
-	VPADDD       Y11, Y8, Y8
-	VPADDD       Y11, Y7, Y7
-	VBROADCASTSS constants<>+276(SB), Y11
-	VSUBPS       Y11, Y8, Y8
-	VSUBPS       Y11, Y7, Y7
-	VBROADCASTSS constants<>+280(SB), Y11
-	VMAXPS       Y4, Y11, Y12
-	VMAXPS       Y3, Y11, Y11
-	VBROADCASTSS constants<>+284(SB), Y13
-	VMINPS       Y12, Y13, Y12
-	VMINPS       Y11, Y13, Y11
-	VCMPPS       $0x04, Y12, Y4, Y12
-	VCMPPS       $0x04, Y11, Y3, Y11
-	VORPS        Y11, Y12, Y11
-	VMOVMSKPS    Y11, R11
+	VMULPS       Y0, Y3, Y3
+	VMULPS       Y0, Y4, Y4
+	LEAQ         local-128(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y1, (R11)
+	VMOVUPS      Y2, 32(R11)
+	VMOVUPS      Y3, 64(R11)
+	VMOVUPS      Y4, 96(R11)
+	VBROADCASTSS constants<>+284(SB), Y5
+	VADDPS       Y5, Y1, Y6
+	VADDPS       Y5, Y2, Y7
+	VADDPS       Y5, Y3, Y8
+	VADDPS       Y5, Y4, Y5
+	VBROADCASTSS constants<>+284(SB), Y9
+	VSUBPS       Y9, Y6, Y10
+	VSUBPS       Y9, Y7, Y11
+	VSUBPS       Y9, Y8, Y12
+	VSUBPS       Y9, Y5, Y9
+	VSUBPS       Y10, Y1, Y1
+	VSUBPS       Y11, Y2, Y2
+	VSUBPS       Y12, Y3, Y3
+	VSUBPS       Y9, Y4, Y4
+	VDIVPS       Y6, Y1, Y1
+	VDIVPS       Y7, Y2, Y2
+	VDIVPS       Y8, Y3, Y3
+	VDIVPS       Y5, Y4, Y4
+	VCMPPS       $0x00, Y1, Y1, Y9
+	VCMPPS       $0x00, Y2, Y2, Y10
+	VCMPPS       $0x00, Y3, Y3, Y11
+	VCMPPS       $0x00, Y4, Y4, Y12
+	VANDPS       Y1, Y9, Y1
+	VANDPS       Y2, Y10, Y2
+	VANDPS       Y3, Y11, Y3
+	VANDPS       Y4, Y12, Y4
+	LEAQ         local-288(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y1, (R11)
+	VMOVUPS      Y2, 32(R11)
+	VMOVUPS      Y3, 64(R11)
+	VMOVUPS      Y4, 96(R11)
+	LEAQ         local-448(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y6, (R11)
+	VMOVUPS      Y7, 32(R11)
+	VMOVUPS      Y8, 64(R11)
+	VMOVUPS      Y5, 96(R11)
+	VBROADCASTSS constants<>+256(SB), Y1
+	VMAXPS       Y6, Y1, Y2
+	VMAXPS       Y7, Y1, Y3
+	VMAXPS       Y8, Y1, Y4
+	VMAXPS       Y5, Y1, Y1
+	VBROADCASTSS constants<>+260(SB), Y9
+	VMINPS       Y2, Y9, Y2
+	VMINPS       Y3, Y9, Y3
+	VMINPS       Y4, Y9, Y4
+	VMINPS       Y1, Y9, Y1
+	VCMPPS       $0x04, Y2, Y6, Y2
+	VCMPPS       $0x04, Y3, Y7, Y3
+	VCMPPS       $0x04, Y4, Y8, Y4
+	VCMPPS       $0x04, Y1, Y5, Y1
+	VORPS        Y3, Y2, Y2
+	VORPS        Y4, Y2, Y2
+	VORPS        Y1, Y2, Y1
+	VMOVMSKPS    Y1, R11
+	VBROADCASTSS constants<>+264(SB), Y1
+	VPADDD       Y1, Y6, Y2
+	VPADDD       Y1, Y7, Y3
+	VPADDD       Y1, Y8, Y4
+	VPADDD       Y1, Y5, Y1
+	VPSRLD       $0x17, Y2, Y5
+	VPSRLD       $0x17, Y3, Y6
+	VPSRLD       $0x17, Y4, Y7
+	VPSRLD       $0x17, Y1, Y8
+	VBROADCASTSS constants<>+268(SB), Y9
+	VORPS        Y9, Y5, Y5
+	VORPS        Y9, Y6, Y6
+	VORPS        Y9, Y7, Y7
+	VORPS        Y9, Y8, Y8
+	VBROADCASTSS constants<>+272(SB), Y9
+	VSUBPS       Y9, Y5, Y5
+	VSUBPS       Y9, Y6, Y6
+	VSUBPS       Y9, Y7, Y7
+	VSUBPS       Y9, Y8, Y8
+	VBROADCASTSS constants<>+276(SB), Y9
+	VANDPS       Y9, Y2, Y2
+	VANDPS       Y9, Y3, Y3
+	VANDPS       Y9, Y4, Y4
+	VANDPS       Y9, Y1, Y1
+	VBROADCASTSS constants<>+280(SB), Y9
+	VPADDD       Y9, Y2, Y2
+	VPADDD       Y9, Y3, Y3
+	VPADDD       Y9, Y4, Y4
+	VPADDD       Y9, Y1, Y1
+	VBROADCASTSS constants<>+284(SB), Y9
+	VSUBPS       Y9, Y2, Y2
+	VSUBPS       Y9, Y3, Y3
+	VSUBPS       Y9, Y4, Y4
+	VSUBPS       Y9, Y1, Y1
 	CMPQ         R11, $+0
 	JEQ          skip9
+	LEAQ         local-448(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y2
+	VMOVUPS      96(R11), Y2
+	VBROADCASTSS constants<>+256(SB), Y2
+	VCMPPS       $0x11, Y2, Y1, Y2
+	VBROADCASTSS constants<>+268(SB), Y3
+	VMULPS       Y3, Y1, Y3
+	VBLENDVPS    Y2, Y3, Y1, Y3
+	VBROADCASTSS constants<>+264(SB), Y4
+	VPADDD       Y4, Y3, Y3
+	VPSRLD       $0x17, Y3, Y4
+	VBROADCASTSS constants<>+268(SB), Y5
+	VORPS        Y5, Y4, Y4
+	VBROADCASTSS constants<>+272(SB), Y5
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS constants<>+276(SB), Y5
+	VANDPS       Y5, Y3, Y3
+	VBROADCASTSS constants<>+280(SB), Y5
+	VPADDD       Y5, Y3, Y3
+	VBROADCASTSS constants<>+284(SB), Y5
+	VSUBPS       Y5, Y3, Y3
+	VBROADCASTSS constants<>+288(SB), Y5
+	VANDPS       Y5, Y2, Y2
+	VSUBPS       Y2, Y4, Y2
+	VBROADCASTSS constants<>+292(SB), Y4
+	VCMPPS       $0x00, Y4, Y1, Y4
+	VBLENDVPS    Y4, Y1, Y2, Y2
+	VBROADCASTSS constants<>+296(SB), Y4
+	VCMPPS       $0x00, Y4, Y1, Y4
+	VBROADCASTSS constants<>+300(SB), Y5
+	VBLENDVPS    Y4, Y5, Y2, Y2
+	VBROADCASTSS constants<>+296(SB), Y4
+	VCMPPS       $0x19, Y4, Y1, Y1
+	VBROADCASTSS constants<>+304(SB), Y4
+	VBLENDVPS    Y1, Y4, Y2, Y5
+	VMOVAPS      Y3, Y2
+	LEAQ         local-448(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y1
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y3
+	VBROADCASTSS constants<>+256(SB), Y3
+	VCMPPS       $0x11, Y3, Y1, Y3
+	VBROADCASTSS constants<>+268(SB), Y4
+	VMULPS       Y4, Y1, Y4
+	VBLENDVPS    Y3, Y4, Y1, Y4
+	VBROADCASTSS constants<>+264(SB), Y6
+	VPADDD       Y6, Y4, Y4
+	VPSRLD       $0x17, Y4, Y6
+	VBROADCASTSS constants<>+268(SB), Y7
+	VORPS        Y7, Y6, Y6
+	VBROADCASTSS constants<>+272(SB), Y7
+	VSUBPS       Y7, Y6, Y6
+	VBROADCASTSS constants<>+276(SB), Y7
+	VANDPS       Y7, Y4, Y4
 	VBROADCASTSS constants<>+280(SB), Y7
-	VCMPPS       $0x11, Y7, Y4, Y7
-	VBROADCASTSS constants<>+260(SB), Y8
-	VMULPS       Y8, Y4, Y8
-	VBLENDVPS    Y7, Y8, Y4, Y8
-	VBROADCASTSS constants<>+256(SB), Y9
-	VPADDD       Y9, Y8, Y8
-	VPSRLD       $0x17, Y8, Y9
-	VBROADCASTSS constants<>+260(SB), Y10
-	VORPS        Y10, Y9, Y9
+	VPADDD       Y7, Y4, Y4
+	VBROADCASTSS constants<>+284(SB), Y7
+	VSUBPS       Y7, Y4, Y4
+	VBROADCASTSS constants<>+288(SB), Y7
+	VANDPS       Y7, Y3, Y3
+	VSUBPS       Y3, Y6, Y3
+	VBROADCASTSS constants<>+292(SB), Y6
+	VCMPPS       $0x00, Y6, Y1, Y6
+	VBLENDVPS    Y6, Y1, Y3, Y3
+	VBROADCASTSS constants<>+296(SB), Y6
+	VCMPPS       $0x00, Y6, Y1, Y6
+	VBROADCASTSS constants<>+300(SB), Y7
+	VBLENDVPS    Y6, Y7, Y3, Y3
+	VBROADCASTSS constants<>+296(SB), Y6
+	VCMPPS       $0x19, Y6, Y1, Y1
+	VBROADCASTSS constants<>+304(SB), Y6
+	VBLENDVPS    Y1, Y6, Y3, Y6
+	VMOVAPS      Y4, Y3
+	LEAQ         local-448(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y1
+	VMOVUPS      64(R11), Y1
+	VMOVUPS      96(R11), Y4
+	VBROADCASTSS constants<>+256(SB), Y4
+	VCMPPS       $0x11, Y4, Y1, Y4
+	VBROADCASTSS constants<>+268(SB), Y7
+	VMULPS       Y7, Y1, Y7
+	VBLENDVPS    Y4, Y7, Y1, Y7
+	VBROADCASTSS constants<>+264(SB), Y8
+	VPADDD       Y8, Y7, Y7
+	VPSRLD       $0x17, Y7, Y8
+	VBROADCASTSS constants<>+268(SB), Y9
+	VORPS        Y9, Y8, Y8
+	VBROADCASTSS constants<>+272(SB), Y9
+	VSUBPS       Y9, Y8, Y8
+	VBROADCASTSS constants<>+276(SB), Y9
+	VANDPS       Y9, Y7, Y7
+	VBROADCASTSS constants<>+280(SB), Y9
+	VPADDD       Y9, Y7, Y7
+	VBROADCASTSS constants<>+284(SB), Y9
+	VSUBPS       Y9, Y7, Y9
+	VBROADCASTSS constants<>+288(SB), Y7
+	VANDPS       Y7, Y4, Y4
+	VSUBPS       Y4, Y8, Y4
+	VBROADCASTSS constants<>+292(SB), Y7
+	VCMPPS       $0x00, Y7, Y1, Y7
+	VBLENDVPS    Y7, Y1, Y4, Y4
+	VBROADCASTSS constants<>+296(SB), Y7
+	VCMPPS       $0x00, Y7, Y1, Y7
+	VBROADCASTSS constants<>+300(SB), Y8
+	VBLENDVPS    Y7, Y8, Y4, Y4
+	VBROADCASTSS constants<>+296(SB), Y7
+	VCMPPS       $0x19, Y7, Y1, Y1
+	VBROADCASTSS constants<>+304(SB), Y7
+	VBLENDVPS    Y1, Y7, Y4, Y7
+	VMOVAPS      Y9, Y4
+	LEAQ         local-448(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y1
+	VMOVUPS      64(R11), Y1
+	VMOVUPS      96(R11), Y1
+	VBROADCASTSS constants<>+256(SB), Y8
+	VCMPPS       $0x11, Y8, Y1, Y8
+	VBROADCASTSS constants<>+268(SB), Y9
+	VMULPS       Y9, Y1, Y9
+	VBLENDVPS    Y8, Y9, Y1, Y9
 	VBROADCASTSS constants<>+264(SB), Y10
-	VSUBPS       Y10, Y9, Y9
-	VBROADCASTSS constants<>+268(SB), Y10
-	VANDPS       Y10, Y8, Y8
-	VBROADCASTSS constants<>+272(SB), Y10
-	VPADDD       Y10, Y8, Y8
-	VBROADCASTSS constants<>+276(SB), Y10
-	VSUBPS       Y10, Y8, Y8
-	VBROADCASTSS constants<>+288(SB), Y10
-	VANDPS       Y10, Y7, Y7
-	VSUBPS       Y7, Y9, Y7
-	VBROADCASTSS constants<>+292(SB), Y9
-	VCMPPS       $0x00, Y9, Y4, Y9
-	VBLENDVPS    Y9, Y4, Y7, Y7
-	VBROADCASTSS constants<>+296(SB), Y9
-	VCMPPS       $0x00, Y9, Y4, Y9
-	VBROADCASTSS constants<>+300(SB), Y10
-	VBLENDVPS    Y9, Y10, Y7, Y7
-	VBROADCASTSS constants<>+296(SB), Y9
-	VCMPPS       $0x19, Y9, Y4, Y4
-	VBROADCASTSS constants<>+304(SB), Y9
-	VBLENDVPS    Y4, Y9, Y7, Y9
-	VBROADCASTSS constants<>+280(SB), Y4
-	VCMPPS       $0x11, Y4, Y3, Y4
-	VBROADCASTSS constants<>+260(SB), Y7
-	VMULPS       Y7, Y3, Y7
-	VBLENDVPS    Y4, Y7, Y3, Y7
-	VBROADCASTSS constants<>+256(SB), Y10
-	VPADDD       Y10, Y7, Y7
-	VPSRLD       $0x17, Y7, Y10
-	VBROADCASTSS constants<>+260(SB), Y11
-	VORPS        Y11, Y10, Y10
-	VBROADCASTSS constants<>+264(SB), Y11
-	VSUBPS       Y11, Y10, Y10
+	VPADDD       Y10, Y9, Y9
+	VPSRLD       $0x17, Y9, Y10
 	VBROADCASTSS constants<>+268(SB), Y11
-	VANDPS       Y11, Y7, Y7
+	VORPS        Y11, Y10, Y10
 	VBROADCASTSS constants<>+272(SB), Y11
-	VPADDD       Y11, Y7, Y7
+	VSUBPS       Y11, Y10, Y10
 	VBROADCASTSS constants<>+276(SB), Y11
-	VSUBPS       Y11, Y7, Y7
+	VANDPS       Y11, Y9, Y9
+	VBROADCASTSS constants<>+280(SB), Y11
+	VPADDD       Y11, Y9, Y9
+	VBROADCASTSS constants<>+284(SB), Y11
+	VSUBPS       Y11, Y9, Y9
 	VBROADCASTSS constants<>+288(SB), Y11
-	VANDPS       Y11, Y4, Y4
-	VSUBPS       Y4, Y10, Y4
+	VANDPS       Y11, Y8, Y8
+	VSUBPS       Y8, Y10, Y8
 	VBROADCASTSS constants<>+292(SB), Y10
-	VCMPPS       $0x00, Y10, Y3, Y10
-	VBLENDVPS    Y10, Y3, Y4, Y4
+	VCMPPS       $0x00, Y10, Y1, Y10
+	VBLENDVPS    Y10, Y1, Y8, Y8
 	VBROADCASTSS constants<>+296(SB), Y10
-	VCMPPS       $0x00, Y10, Y3, Y10
+	VCMPPS       $0x00, Y10, Y1, Y10
 	VBROADCASTSS constants<>+300(SB), Y11
-	VBLENDVPS    Y10, Y11, Y4, Y4
+	VBLENDVPS    Y10, Y11, Y8, Y8
 	VBROADCASTSS constants<>+296(SB), Y10
-	VCMPPS       $0x19, Y10, Y3, Y3
+	VCMPPS       $0x19, Y10, Y1, Y1
 	VBROADCASTSS constants<>+304(SB), Y10
-	VBLENDVPS    Y3, Y10, Y4, Y10
+	VBLENDVPS    Y1, Y10, Y8, Y8
+	VMOVAPS      Y9, Y1
 
 skip9:
-	VBROADCASTSS constants<>+308(SB), Y3
-	VFMADD231PS  Y3, Y9, Y6
-	VFMADD231PS  Y3, Y10, Y5
-	VBROADCASTSS constants<>+312(SB), Y3
-	VADDPS       Y3, Y8, Y4
-	VADDPS       Y3, Y7, Y3
-	VDIVPS       Y4, Y8, Y4
-	VDIVPS       Y3, Y7, Y3
-	VMULPS       Y4, Y4, Y11
-	VMULPS       Y3, Y3, Y12
-	VBROADCASTSS constants<>+316(SB), Y13
-	VBROADCASTSS constants<>+320(SB), Y14
-	VMOVAPS      Y14, Y15
-	VFMADD231PS  Y11, Y13, Y15
-	VFMADD231PS  Y12, Y13, Y14
-	VBROADCASTSS constants<>+324(SB), Y13
-	VFMADD213PS  Y13, Y11, Y15
-	VFMADD231PS  Y12, Y14, Y13
-	VFNMADD213PS Y8, Y15, Y11
-	VFNMADD213PS Y7, Y13, Y12
-	VBROADCASTSS constants<>+328(SB), Y13
-	VFNMADD231PS Y11, Y4, Y6
-	VFNMADD231PS Y12, Y3, Y5
-	VADDPS       Y6, Y8, Y3
-	VADDPS       Y5, Y7, Y4
-	VFMADD231PS  Y13, Y9, Y3
-	VFMADD231PS  Y13, Y10, Y4
-	VBROADCASTSS constants<>+456(SB), Y5
-	VANDPS       Y5, Y1, Y1
-	VANDPS       Y5, Y2, Y2
-	VORPS        Y1, Y3, Y1
-	VORPS        Y2, Y4, Y2
+	LEAQ         local-608(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y5, (R11)
+	VMOVUPS      Y6, 32(R11)
+	VMOVUPS      Y7, 64(R11)
+	VMOVUPS      Y8, 96(R11)
+	LEAQ         local-768(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y2, (R11)
+	VMOVUPS      Y3, 32(R11)
+	VMOVUPS      Y4, 64(R11)
+	VMOVUPS      Y1, 96(R11)
+	VBROADCASTSS constants<>+308(SB), Y5
+	VADDPS       Y5, Y2, Y6
+	VADDPS       Y5, Y3, Y7
+	VADDPS       Y5, Y4, Y8
+	VADDPS       Y5, Y1, Y5
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y7, Y3, Y3
+	VDIVPS       Y8, Y4, Y4
+	VDIVPS       Y5, Y1, Y1
+	VMULPS       Y2, Y2, Y5
+	VMULPS       Y3, Y3, Y6
+	VMULPS       Y4, Y4, Y7
+	VMULPS       Y1, Y1, Y8
+	LEAQ         local-928(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y2, (R11)
+	VMOVUPS      Y3, 32(R11)
+	VMOVUPS      Y4, 64(R11)
+	VMOVUPS      Y1, 96(R11)
+	VBROADCASTSS constants<>+312(SB), Y1
+	VBROADCASTSS constants<>+316(SB), Y2
+	VMOVAPS      Y2, Y3
+	VFMADD231PS  Y5, Y1, Y3
+	VMOVAPS      Y2, Y4
+	VFMADD231PS  Y6, Y1, Y4
+	VMOVAPS      Y2, Y9
+	VFMADD231PS  Y7, Y1, Y9
+	VFMADD231PS  Y8, Y1, Y2
+	VBROADCASTSS constants<>+320(SB), Y1
+	VFMADD213PS  Y1, Y5, Y3
+	VFMADD213PS  Y1, Y6, Y4
+	VFMADD213PS  Y1, Y7, Y9
+	VFMADD231PS  Y8, Y2, Y1
+	LEAQ         local-768(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y2
+	VMOVUPS      32(R11), Y10
+	VMOVUPS      64(R11), Y11
+	VMOVUPS      96(R11), Y12
+	VFNMADD231PS Y3, Y5, Y2
+	VFNMADD231PS Y4, Y6, Y10
+	VFNMADD231PS Y9, Y7, Y11
+	VFNMADD231PS Y1, Y8, Y12
+	LEAQ         local-608(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y3
+	VMOVUPS      64(R11), Y4
+	VMOVUPS      96(R11), Y5
+	VBROADCASTSS constants<>+324(SB), Y6
+	LEAQ         local-288(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y7
+	VMOVUPS      32(R11), Y8
+	VMOVUPS      64(R11), Y9
+	VMOVUPS      96(R11), Y13
+	VFMADD231PS  Y6, Y1, Y7
+	VFMADD231PS  Y6, Y3, Y8
+	VFMADD231PS  Y6, Y4, Y9
+	VFMADD231PS  Y6, Y5, Y13
+	LEAQ         local-928(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y3
+	VMOVUPS      64(R11), Y4
+	VMOVUPS      96(R11), Y5
+	VFNMADD231PS Y2, Y1, Y7
+	VFNMADD231PS Y10, Y3, Y8
+	VFNMADD231PS Y11, Y4, Y9
+	VFNMADD231PS Y12, Y5, Y13
+	LEAQ         local-768(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y4
+	VADDPS       Y7, Y1, Y1
+	VADDPS       Y8, Y2, Y2
+	VADDPS       Y9, Y3, Y3
+	VADDPS       Y13, Y4, Y4
+	LEAQ         local-608(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y5
+	VMOVUPS      32(R11), Y6
+	VMOVUPS      64(R11), Y7
+	VMOVUPS      96(R11), Y8
+	VBROADCASTSS constants<>+328(SB), Y9
+	VFMADD231PS  Y9, Y5, Y1
+	VFMADD231PS  Y9, Y6, Y2
+	VFMADD231PS  Y9, Y7, Y3
+	VFMADD231PS  Y9, Y8, Y4
+	LEAQ         local-128(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y5
+	VMOVUPS      32(R11), Y6
+	VMOVUPS      64(R11), Y7
+	VMOVUPS      96(R11), Y8
+	VBROADCASTSS constants<>+456(SB), Y9
+	VANDPS       Y9, Y5, Y5
+	VANDPS       Y9, Y6, Y6
+	VANDPS       Y9, Y7, Y7
+	VANDPS       Y9, Y8, Y8
+	VORPS        Y5, Y1, Y1
+	VORPS        Y6, Y2, Y2
+	VORPS        Y7, Y3, Y3
+	VORPS        Y8, Y4, Y4
 	CMPQ         R9, $+0
 	JNE          skip11
 	VMOVUPS      Y1, (CX)(DI*1)
 	VMOVUPS      Y2, 32(CX)(DI*1)
+	VMOVUPS      Y3, 64(CX)(DI*1)
+	VMOVUPS      Y4, 96(CX)(DI*1)
 	JMP          done10
 
 skip11:
 	VMOVNTPS Y1, (CX)(DI*1)
 	VMOVNTPS Y2, 32(CX)(DI*1)
+	VMOVNTPS Y3, 64(CX)(DI*1)
+	VMOVNTPS Y4, 96(CX)(DI*1)
 
 done10:
-	ADDQ $+64, DI
+	ADDQ $+128, DI
 	CMPQ DI, R10
 	JLE  loop8
 
@@ -1453,89 +2541,131 @@ skip7:
 loop13:
 	VMOVUPS      (DX)(DI*1), Y1
 	VMULPS       Y0, Y1, Y1
-	VBROADCASTSS constants<>+276(SB), Y2
+	LEAQ         local-992(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y1, (R11)
+	VBROADCASTSS constants<>+284(SB), Y2
 	VADDPS       Y2, Y1, Y2
-	VBROADCASTSS constants<>+276(SB), Y3
+	VBROADCASTSS constants<>+284(SB), Y3
 	VSUBPS       Y3, Y2, Y3
-	VSUBPS       Y3, Y1, Y3
-	VDIVPS       Y2, Y3, Y3
-	VCMPPS       $0x00, Y3, Y3, Y4
-	VANDPS       Y3, Y4, Y3
-	VBROADCASTSS constants<>+256(SB), Y4
-	VPADDD       Y4, Y2, Y4
-	VPSRLD       $0x17, Y4, Y5
-	VBROADCASTSS constants<>+260(SB), Y6
-	VORPS        Y6, Y5, Y5
-	VBROADCASTSS constants<>+264(SB), Y6
-	VSUBPS       Y6, Y5, Y5
-	VBROADCASTSS constants<>+268(SB), Y6
-	VANDPS       Y6, Y4, Y4
-	VBROADCASTSS constants<>+272(SB), Y6
-	VPADDD       Y6, Y4, Y4
-	VBROADCASTSS constants<>+276(SB), Y6
-	VSUBPS       Y6, Y4, Y4
-	VBROADCASTSS constants<>+280(SB), Y6
-	VMAXPS       Y2, Y6, Y6
-	VBROADCASTSS constants<>+284(SB), Y7
-	VMINPS       Y6, Y7, Y6
-	VCMPPS       $0x04, Y6, Y2, Y6
-	VMOVMSKPS    Y6, R11
+	VSUBPS       Y3, Y1, Y1
+	VDIVPS       Y2, Y1, Y1
+	VCMPPS       $0x00, Y1, Y1, Y3
+	VANDPS       Y1, Y3, Y1
+	LEAQ         local-1056(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y1, (R11)
+	LEAQ         local-1120(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y2, (R11)
+	VBROADCASTSS constants<>+256(SB), Y1
+	VMAXPS       Y2, Y1, Y1
+	VBROADCASTSS constants<>+260(SB), Y3
+	VMINPS       Y1, Y3, Y1
+	VCMPPS       $0x04, Y1, Y2, Y1
+	VMOVMSKPS    Y1, R11
+	VBROADCASTSS constants<>+264(SB), Y1
+	VPADDD       Y1, Y2, Y1
+	VPSRLD       $0x17, Y1, Y2
+	VBROADCASTSS constants<>+268(SB), Y3
+	VORPS        Y3, Y2, Y2
+	VBROADCASTSS constants<>+272(SB), Y3
+	VSUBPS       Y3, Y2, Y2
+	VBROADCASTSS constants<>+276(SB), Y3
+	VANDPS       Y3, Y1, Y1
+	VBROADCASTSS constants<>+280(SB), Y3
+	VPADDD       Y3, Y1, Y1
+	VBROADCASTSS constants<>+284(SB), Y3
+	VSUBPS       Y3, Y1, Y1
 	CMPQ         R11, $+0
 	JEQ          skip14
-	VBROADCASTSS constants<>+280(SB), Y4
-	VCMPPS       $0x11, Y4, Y2, Y4
-	VBROADCASTSS constants<>+260(SB), Y5
-	VMULPS       Y5, Y2, Y5
-	VBLENDVPS    Y4, Y5, Y2, Y5
-	VBROADCASTSS constants<>+256(SB), Y6
-	VPADDD       Y6, Y5, Y5
-	VPSRLD       $0x17, Y5, Y6
-	VBROADCASTSS constants<>+260(SB), Y7
-	VORPS        Y7, Y6, Y6
-	VBROADCASTSS constants<>+264(SB), Y7
-	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS constants<>+268(SB), Y7
-	VANDPS       Y7, Y5, Y5
-	VBROADCASTSS constants<>+272(SB), Y7
-	VPADDD       Y7, Y5, Y5
-	VBROADCASTSS constants<>+276(SB), Y7
-	VSUBPS       Y7, Y5, Y7
+	LEAQ         local-1120(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VBROADCASTSS constants<>+256(SB), Y2
+	VCMPPS       $0x11, Y2, Y1, Y2
+	VBROADCASTSS constants<>+268(SB), Y3
+	VMULPS       Y3, Y1, Y3
+	VBLENDVPS    Y2, Y3, Y1, Y3
+	VBROADCASTSS constants<>+264(SB), Y4
+	VPADDD       Y4, Y3, Y3
+	VPSRLD       $0x17, Y3, Y4
+	VBROADCASTSS constants<>+268(SB), Y5
+	VORPS        Y5, Y4, Y4
+	VBROADCASTSS constants<>+272(SB), Y5
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS constants<>+276(SB), Y5
+	VANDPS       Y5, Y3, Y3
+	VBROADCASTSS constants<>+280(SB), Y5
+	VPADDD       Y5, Y3, Y3
+	VBROADCASTSS constants<>+284(SB), Y5
+	VSUBPS       Y5, Y3, Y3
 	VBROADCASTSS constants<>+288(SB), Y5
-	VANDPS       Y5, Y4, Y4
-	VSUBPS       Y4, Y6, Y4
-	VBROADCASTSS constants<>+292(SB), Y5
-	VCMPPS       $0x00, Y5, Y2, Y5
-	VBLENDVPS    Y5, Y2, Y4, Y4
-	VBROADCASTSS constants<>+296(SB), Y5
-	VCMPPS       $0x00, Y5, Y2, Y5
-	VBROADCASTSS constants<>+300(SB), Y6
-	VBLENDVPS    Y5, Y6, Y4, Y4
-	VBROADCASTSS constants<>+296(SB), Y5
-	VCMPPS       $0x19, Y5, Y2, Y2
-	VBROADCASTSS constants<>+304(SB), Y5
-	VBLENDVPS    Y2, Y5, Y4, Y5
-	VMOVAPS      Y7, Y4
+	VANDPS       Y5, Y2, Y2
+	VSUBPS       Y2, Y4, Y2
+	VBROADCASTSS constants<>+292(SB), Y4
+	VCMPPS       $0x00, Y4, Y1, Y4
+	VBLENDVPS    Y4, Y1, Y2, Y2
+	VBROADCASTSS constants<>+296(SB), Y4
+	VCMPPS       $0x00, Y4, Y1, Y4
+	VBROADCASTSS constants<>+300(SB), Y5
+	VBLENDVPS    Y4, Y5, Y2, Y2
+	VBROADCASTSS constants<>+296(SB), Y4
+	VCMPPS       $0x19, Y4, Y1, Y1
+	VBROADCASTSS constants<>+304(SB), Y4
+	VBLENDVPS    Y1, Y4, Y2, Y2
+	VMOVAPS      Y3, Y1
 
 skip14:
+	LEAQ         local-1184(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y2, (R11)
+	LEAQ         local-1248(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y1, (R11)
 	VBROADCASTSS constants<>+308(SB), Y2
-	VFMADD231PS  Y2, Y5, Y3
-	VBROADCASTSS constants<>+312(SB), Y2
-	VADDPS       Y2, Y4, Y2
-	VDIVPS       Y2, Y4, Y2
-	VMULPS       Y2, Y2, Y6
-	VBROADCASTSS constants<>+316(SB), Y7
-	VBROADCASTSS constants<>+320(SB), Y8
-	VFMADD231PS  Y6, Y7, Y8
-	VBROADCASTSS constants<>+324(SB), Y7
-	VFMADD231PS  Y6, Y8, Y7
-	VFNMADD213PS Y4, Y7, Y6
-	VBROADCASTSS constants<>+328(SB), Y7
-	VFNMADD231PS Y6, Y2, Y3
-	VADDPS       Y3, Y4, Y2
-	VFMADD231PS  Y7, Y5, Y2
+	VADDPS       Y2, Y1, Y2
+	VDIVPS       Y2, Y1, Y1
+	VMULPS       Y1, Y1, Y2
+	LEAQ         local-1312(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y1, (R11)
+	VBROADCASTSS constants<>+312(SB), Y1
+	VBROADCASTSS constants<>+316(SB), Y3
+	VFMADD231PS  Y2, Y1, Y3
+	VBROADCASTSS constants<>+320(SB), Y1
+	VFMADD231PS  Y2, Y3, Y1
+	LEAQ         local-1248(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y3
+	VFNMADD231PS Y1, Y2, Y3
+	LEAQ         local-1184(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VBROADCASTSS constants<>+324(SB), Y2
+	LEAQ         local-1056(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y4
+	VFMADD231PS  Y2, Y1, Y4
+	LEAQ         local-1312(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VFNMADD231PS Y3, Y1, Y4
+	LEAQ         local-1248(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VADDPS       Y4, Y1, Y1
+	LEAQ         local-1184(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y2
+	VBROADCASTSS constants<>+328(SB), Y3
+	VFMADD231PS  Y3, Y2, Y1
+	LEAQ         local-992(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y2
 	VBROADCASTSS constants<>+456(SB), Y3
-	VANDPS       Y3, Y1, Y1
-	VORPS        Y1, Y2, Y1
+	VANDPS       Y3, Y2, Y2
+	VORPS        Y2, Y1, Y1
 	CMPQ         R9, $+0
 	JNE          skip16
 	VMOVUPS      Y1, (CX)(DI*1)
@@ -1559,89 +2689,131 @@ skip12:
 	VMOVUPS      (R10), Y1
 	VMASKMOVPS   (DX)(DI*1), Y1, Y2
 	VMULPS       Y0, Y2, Y2
-	VBROADCASTSS constants<>+276(SB), Y3
+	LEAQ         local-1376(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y2, (R9)
+	VBROADCASTSS constants<>+284(SB), Y3
 	VADDPS       Y3, Y2, Y3
-	VBROADCASTSS constants<>+276(SB), Y4
+	VBROADCASTSS constants<>+284(SB), Y4
 	VSUBPS       Y4, Y3, Y4
-	VSUBPS       Y4, Y2, Y4
-	VDIVPS       Y3, Y4, Y4
-	VCMPPS       $0x00, Y4, Y4, Y5
-	VANDPS       Y4, Y5, Y4
-	VBROADCASTSS constants<>+256(SB), Y5
-	VPADDD       Y5, Y3, Y5
-	VPSRLD       $0x17, Y5, Y6
-	VBROADCASTSS constants<>+260(SB), Y7
-	VORPS        Y7, Y6, Y6
-	VBROADCASTSS constants<>+264(SB), Y7
-	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS constants<>+268(SB), Y7
-	VANDPS       Y7, Y5, Y5
-	VBROADCASTSS constants<>+272(SB), Y7
-	VPADDD       Y7, Y5, Y5
-	VBROADCASTSS constants<>+276(SB), Y7
-	VSUBPS       Y7, Y5, Y5
-	VBROADCASTSS constants<>+280(SB), Y7
-	VMAXPS       Y3, Y7, Y7
-	VBROADCASTSS constants<>+284(SB), Y8
-	VMINPS       Y7, Y8, Y7
-	VCMPPS       $0x04, Y7, Y3, Y7
-	VMOVMSKPS    Y7, R9
+	VSUBPS       Y4, Y2, Y2
+	VDIVPS       Y3, Y2, Y2
+	VCMPPS       $0x00, Y2, Y2, Y4
+	VANDPS       Y2, Y4, Y2
+	LEAQ         local-1440(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y2, (R9)
+	LEAQ         local-1504(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y3, (R9)
+	VBROADCASTSS constants<>+256(SB), Y2
+	VMAXPS       Y3, Y2, Y2
+	VBROADCASTSS constants<>+260(SB), Y4
+	VMINPS       Y2, Y4, Y2
+	VCMPPS       $0x04, Y2, Y3, Y2
+	VMOVMSKPS    Y2, R9
+	VBROADCASTSS constants<>+264(SB), Y2
+	VPADDD       Y2, Y3, Y2
+	VPSRLD       $0x17, Y2, Y3
+	VBROADCASTSS constants<>+268(SB), Y4
+	VORPS        Y4, Y3, Y3
+	VBROADCASTSS constants<>+272(SB), Y4
+	VSUBPS       Y4, Y3, Y3
+	VBROADCASTSS constants<>+276(SB), Y4
+	VANDPS       Y4, Y2, Y2
+	VBROADCASTSS constants<>+280(SB), Y4
+	VPADDD       Y4, Y2, Y2
+	VBROADCASTSS constants<>+284(SB), Y4
+	VSUBPS       Y4, Y2, Y2
 	CMPQ         R9, $+0
 	JEQ          skip18
-	VBROADCASTSS constants<>+280(SB), Y5
-	VCMPPS       $0x11, Y5, Y3, Y5
-	VBROADCASTSS constants<>+260(SB), Y6
-	VMULPS       Y6, Y3, Y6
-	VBLENDVPS    Y5, Y6, Y3, Y6
-	VBROADCASTSS constants<>+256(SB), Y7
-	VPADDD       Y7, Y6, Y6
-	VPSRLD       $0x17, Y6, Y7
-	VBROADCASTSS constants<>+260(SB), Y8
-	VORPS        Y8, Y7, Y7
-	VBROADCASTSS constants<>+264(SB), Y8
-	VSUBPS       Y8, Y7, Y7
-	VBROADCASTSS constants<>+268(SB), Y8
-	VANDPS       Y8, Y6, Y6
-	VBROADCASTSS constants<>+272(SB), Y8
-	VPADDD       Y8, Y6, Y6
-	VBROADCASTSS constants<>+276(SB), Y8
-	VSUBPS       Y8, Y6, Y8
+	LEAQ         local-1504(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y2
+	VBROADCASTSS constants<>+256(SB), Y3
+	VCMPPS       $0x11, Y3, Y2, Y3
+	VBROADCASTSS constants<>+268(SB), Y4
+	VMULPS       Y4, Y2, Y4
+	VBLENDVPS    Y3, Y4, Y2, Y4
+	VBROADCASTSS constants<>+264(SB), Y5
+	VPADDD       Y5, Y4, Y4
+	VPSRLD       $0x17, Y4, Y5
+	VBROADCASTSS constants<>+268(SB), Y6
+	VORPS        Y6, Y5, Y5
+	VBROADCASTSS constants<>+272(SB), Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS constants<>+276(SB), Y6
+	VANDPS       Y6, Y4, Y4
+	VBROADCASTSS constants<>+280(SB), Y6
+	VPADDD       Y6, Y4, Y4
+	VBROADCASTSS constants<>+284(SB), Y6
+	VSUBPS       Y6, Y4, Y4
 	VBROADCASTSS constants<>+288(SB), Y6
-	VANDPS       Y6, Y5, Y5
-	VSUBPS       Y5, Y7, Y5
-	VBROADCASTSS constants<>+292(SB), Y6
-	VCMPPS       $0x00, Y6, Y3, Y6
-	VBLENDVPS    Y6, Y3, Y5, Y5
-	VBROADCASTSS constants<>+296(SB), Y6
-	VCMPPS       $0x00, Y6, Y3, Y6
-	VBROADCASTSS constants<>+300(SB), Y7
-	VBLENDVPS    Y6, Y7, Y5, Y5
-	VBROADCASTSS constants<>+296(SB), Y6
-	VCMPPS       $0x19, Y6, Y3, Y3
-	VBROADCASTSS constants<>+304(SB), Y6
-	VBLENDVPS    Y3, Y6, Y5, Y6
-	VMOVAPS      Y8, Y5
+	VANDPS       Y6, Y3, Y3
+	VSUBPS       Y3, Y5, Y3
+	VBROADCASTSS constants<>+292(SB), Y5
+	VCMPPS       $0x00, Y5, Y2, Y5
+	VBLENDVPS    Y5, Y2, Y3, Y3
+	VBROADCASTSS constants<>+296(SB), Y5
+	VCMPPS       $0x00, Y5, Y2, Y5
+	VBROADCASTSS constants<>+300(SB), Y6
+	VBLENDVPS    Y5, Y6, Y3, Y3
+	VBROADCASTSS constants<>+296(SB), Y5
+	VCMPPS       $0x19, Y5, Y2, Y2
+	VBROADCASTSS constants<>+304(SB), Y5
+	VBLENDVPS    Y2, Y5, Y3, Y3
+	VMOVAPS      Y4, Y2
 
 skip18:
+	LEAQ         local-1568(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y3, (R9)
+	LEAQ         local-1632(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y2, (R9)
 	VBROADCASTSS constants<>+308(SB), Y3
-	VFMADD231PS  Y3, Y6, Y4
-	VBROADCASTSS constants<>+312(SB), Y3
-	VADDPS       Y3, Y5, Y3
-	VDIVPS       Y3, Y5, Y3
-	VMULPS       Y3, Y3, Y7
-	VBROADCASTSS constants<>+316(SB), Y8
-	VBROADCASTSS constants<>+320(SB), Y9
-	VFMADD231PS  Y7, Y8, Y9
-	VBROADCASTSS constants<>+324(SB), Y8
-	VFMADD231PS  Y7, Y9, Y8
-	VFNMADD213PS Y5, Y8, Y7
-	VBROADCASTSS constants<>+328(SB), Y8
-	VFNMADD231PS Y7, Y3, Y4
-	VADDPS       Y4, Y5, Y3
-	VFMADD231PS  Y8, Y6, Y3
+	VADDPS       Y3, Y2, Y3
+	VDIVPS       Y3, Y2, Y2
+	VMULPS       Y2, Y2, Y3
+	LEAQ         local-1696(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y2, (R9)
+	VBROADCASTSS constants<>+312(SB), Y2
+	VBROADCASTSS constants<>+316(SB), Y4
+	VFMADD231PS  Y3, Y2, Y4
+	VBROADCASTSS constants<>+320(SB), Y2
+	VFMADD231PS  Y3, Y4, Y2
+	LEAQ         local-1632(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y4
+	VFNMADD231PS Y2, Y3, Y4
+	LEAQ         local-1568(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y2
+	VBROADCASTSS constants<>+324(SB), Y3
+	LEAQ         local-1440(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y5
+	VFMADD231PS  Y3, Y2, Y5
+	LEAQ         local-1696(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y2
+	VFNMADD231PS Y4, Y2, Y5
+	LEAQ         local-1632(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y2
+	VADDPS       Y5, Y2, Y2
+	LEAQ         local-1568(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y3
+	VBROADCASTSS constants<>+328(SB), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	LEAQ         local-1376(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y3
 	VBROADCASTSS constants<>+456(SB), Y4
-	VANDPS       Y4, Y2, Y2
-	VORPS        Y2, Y3, Y2
+	VANDPS       Y4, Y3, Y3
+	VORPS        Y3, Y2, Y2
 	VMASKMOVPS   Y2, Y1, (CX)(DI*1)
 
 skip17:
@@ -1665,7 +2837,7 @@ skip1:
 	RET
 
 // func tanhAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, offset float64, stream bool)
-TEXT ·tanhAVX2F64(SB), NOSPLIT, $0-65
+TEXT ·tanhAVX2F64(SB), NOSPLIT, $576-65
 	VBROADCASTSD scale+48(FP), Y0
 	VBROADCASTSD offset+56(FP), Y1
 	MOVQ         n+40(FP), AX
@@ -1701,103 +2873,185 @@ skip4:
 skip3:
 loop6:
 	MOVQ R8, R10
-	SUBQ $+64, R10
+	SUBQ $+128, R10
 	CMPQ DI, R10
 	JGT  skip7
 
 loop8:
 	VMOVUPS      (DX)(DI*1), Y2
 	VMOVUPS      32(DX)(DI*1), Y3
+	VMOVUPS      64(DX)(DI*1), Y4
+	VMOVUPS      96(DX)(DI*1), Y5
 	VFMADD213PD  Y1, Y0, Y2
 	VFMADD213PD  Y1, Y0, Y3
-	VBROADCASTSD constants<>+464(SB), Y4
-	VANDPD       Y4, Y2, Y5
-	VANDPD       Y4, Y3, Y4
+	VFMADD213PD  Y1, Y0, Y4
+	VFMADD213PD  Y1, Y0, Y5
+	LEAQ         local-128(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y2, (R11)
+	VMOVUPS      Y3, 32(R11)
+	VMOVUPS      Y4, 64(R11)
+	VMOVUPS      Y5, 96(R11)
+	VBROADCASTSD constants<>+464(SB), Y6
+	VANDPD       Y6, Y2, Y2
+	VANDPD       Y6, Y3, Y3
+	VANDPD       Y6, Y4, Y4
+	VANDPD       Y6, Y5, Y5
 	VBROADCASTSD constants<>+472(SB), Y6
-	VMINPD       Y5, Y6, Y5
+	VMINPD       Y2, Y6, Y2
+	VMINPD       Y3, Y6, Y3
 	VMINPD       Y4, Y6, Y4
+	VMINPD       Y5, Y6, Y5
 	VBROADCASTSD constants<>+480(SB), Y6
 	VBROADCASTSD constants<>+488(SB), Y7
 	VMOVAPS      Y6, Y8
-	VFMADD231PD  Y7, Y5, Y8
-	VFMADD213PD  Y6, Y4, Y7
-	VSUBPD       Y6, Y8, Y9
+	VFMADD231PD  Y7, Y2, Y8
+	VMOVAPS      Y6, Y9
+	VFMADD231PD  Y7, Y3, Y9
+	VMOVAPS      Y6, Y10
+	VFMADD231PD  Y7, Y4, Y10
+	VFMADD213PD  Y6, Y5, Y7
+	VSUBPD       Y6, Y8, Y11
+	VSUBPD       Y6, Y9, Y12
+	VSUBPD       Y6, Y10, Y13
 	VSUBPD       Y6, Y7, Y6
-	VBROADCASTSD constants<>+496(SB), Y10
-	VFNMADD231PD Y10, Y9, Y5
-	VFNMADD231PD Y10, Y6, Y4
-	VMULPD       Y5, Y5, Y6
-	VMULPD       Y4, Y4, Y9
-	VBROADCASTSD constants<>+504(SB), Y10
-	VBROADCASTSD constants<>+512(SB), Y11
-	VBROADCASTSD constants<>+520(SB), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PD  Y5, Y11, Y13
-	VFMADD231PD  Y4, Y11, Y12
-	VFMADD231PD  Y6, Y10, Y13
-	VFMADD231PD  Y9, Y10, Y12
-	VBROADCASTSD constants<>+528(SB), Y10
-	VBROADCASTSD constants<>+536(SB), Y11
-	VMOVAPS      Y11, Y14
-	VFMADD231PD  Y5, Y10, Y14
-	VFMADD231PD  Y4, Y10, Y11
-	VFMADD231PD  Y6, Y13, Y14
-	VFMADD231PD  Y9, Y12, Y11
-	VBROADCASTSD constants<>+544(SB), Y10
-	VBROADCASTSD constants<>+552(SB), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PD  Y5, Y10, Y13
-	VFMADD231PD  Y4, Y10, Y12
-	VFMADD231PD  Y6, Y14, Y13
-	VFMADD231PD  Y9, Y11, Y12
-	VBROADCASTSD constants<>+560(SB), Y10
-	VBROADCASTSD constants<>+568(SB), Y11
-	VMOVAPS      Y11, Y14
-	VFMADD231PD  Y5, Y10, Y14
-	VFMADD231PD  Y4, Y10, Y11
-	VFMADD231PD  Y6, Y13, Y14
-	VFMADD231PD  Y9, Y12, Y11
-	VBROADCASTSD constants<>+576(SB), Y10
-	VBROADCASTSD constants<>+40(SB), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PD  Y5, Y10, Y13
-	VFMADD231PD  Y4, Y10, Y12
-	VFMADD231PD  Y6, Y14, Y13
-	VFMADD231PD  Y9, Y11, Y12
-	VFMADD231PD  Y13, Y6, Y5
-	VFMADD231PD  Y12, Y9, Y4
-	VPSLLQ       $0x34, Y8, Y6
+	VBROADCASTSD constants<>+496(SB), Y14
+	VFNMADD231PD Y14, Y11, Y2
+	VFNMADD231PD Y14, Y12, Y3
+	VFNMADD231PD Y14, Y13, Y4
+	VFNMADD231PD Y14, Y6, Y5
+	LEAQ         local-288(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y8, (R11)
+	VMOVUPS      Y9, 32(R11)
+	VMOVUPS      Y10, 64(R11)
+	VMOVUPS      Y7, 96(R11)
+	VBROADCASTSD constants<>+504(SB), Y6
+	VBROADCASTSD constants<>+512(SB), Y7
+	VMOVAPS      Y7, Y8
+	VFMADD231PD  Y2, Y6, Y8
+	VMOVAPS      Y7, Y9
+	VFMADD231PD  Y3, Y6, Y9
+	VMOVAPS      Y7, Y10
+	VFMADD231PD  Y4, Y6, Y10
+	VFMADD231PD  Y5, Y6, Y7
+	VBROADCASTSD constants<>+520(SB), Y6
+	VFMADD213PD  Y6, Y2, Y8
+	VFMADD213PD  Y6, Y3, Y9
+	VFMADD213PD  Y6, Y4, Y10
+	VFMADD231PD  Y5, Y7, Y6
+	VBROADCASTSD constants<>+528(SB), Y7
+	VFMADD213PD  Y7, Y2, Y8
+	VFMADD213PD  Y7, Y3, Y9
+	VFMADD213PD  Y7, Y4, Y10
+	VFMADD231PD  Y5, Y6, Y7
+	VBROADCASTSD constants<>+536(SB), Y6
+	VFMADD213PD  Y6, Y2, Y8
+	VFMADD213PD  Y6, Y3, Y9
+	VFMADD213PD  Y6, Y4, Y10
+	VFMADD231PD  Y5, Y7, Y6
+	VBROADCASTSD constants<>+544(SB), Y7
+	VFMADD213PD  Y7, Y2, Y8
+	VFMADD213PD  Y7, Y3, Y9
+	VFMADD213PD  Y7, Y4, Y10
+	VFMADD231PD  Y5, Y6, Y7
+	VBROADCASTSD constants<>+552(SB), Y6
+	VFMADD213PD  Y6, Y2, Y8
+	VFMADD213PD  Y6, Y3, Y9
+	VFMADD213PD  Y6, Y4, Y10
+	VFMADD231PD  Y5, Y7, Y6
+	VBROADCASTSD constants<>+560(SB), Y7
+	VFMADD213PD  Y7, Y2, Y8
+	VFMADD213PD  Y7, Y3, Y9
+	VFMADD213PD  Y7, Y4, Y10
+	VFMADD231PD  Y5, Y6, Y7
+	VBROADCASTSD constants<>+568(SB), Y6
+	VFMADD213PD  Y6, Y2, Y8
+	VFMADD213PD  Y6, Y3, Y9
+	VFMADD213PD  Y6, Y4, Y10
+	VFMADD231PD  Y5, Y7, Y6
+	VBROADCASTSD constants<>+576(SB), Y7
+	VFMADD213PD  Y7, Y2, Y8
+	VFMADD213PD  Y7, Y3, Y9
+	VFMADD213PD  Y7, Y4, Y10
+	VFMADD231PD  Y5, Y6, Y7
+	VBROADCASTSD constants<>+56(SB), Y6
+	VFMADD213PD  Y6, Y2, Y8
+	VFMADD213PD  Y6, Y3, Y9
+	VFMADD213PD  Y6, Y4, Y10
+	VFMADD231PD  Y5, Y7, Y6
+	VMULPD       Y2, Y2, Y7
+	VMULPD       Y3, Y3, Y11
+	VMULPD       Y4, Y4, Y12
+	VMULPD       Y5, Y5, Y13
+	VFMADD231PD  Y8, Y7, Y2
+	VFMADD231PD  Y9, Y11, Y3
+	VFMADD231PD  Y10, Y12, Y4
+	VFMADD231PD  Y6, Y13, Y5
+	LEAQ         local-288(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y6
+	VMOVUPS      32(R11), Y7
+	VMOVUPS      64(R11), Y8
+	VMOVUPS      96(R11), Y9
+	VPSLLQ       $0x34, Y6, Y6
 	VPSLLQ       $0x34, Y7, Y7
-	VBROADCASTSD constants<>+48(SB), Y8
-	VPSUBQ       Y8, Y6, Y9
-	VPSUBQ       Y8, Y7, Y8
-	VBROADCASTSD constants<>+584(SB), Y10
-	VSUBPD       Y10, Y9, Y9
-	VSUBPD       Y10, Y8, Y8
-	VFMADD231PD  Y6, Y5, Y9
-	VFMADD231PD  Y7, Y4, Y8
-	VBROADCASTSD constants<>+40(SB), Y4
-	VADDPD       Y4, Y9, Y5
-	VADDPD       Y4, Y8, Y4
-	VDIVPD       Y5, Y9, Y5
-	VDIVPD       Y4, Y8, Y4
-	VBROADCASTSD constants<>+448(SB), Y6
-	VANDPD       Y6, Y2, Y2
-	VANDPD       Y6, Y3, Y3
-	VORPD        Y2, Y5, Y2
-	VORPD        Y3, Y4, Y3
+	VPSLLQ       $0x34, Y8, Y8
+	VPSLLQ       $0x34, Y9, Y9
+	VBROADCASTSD constants<>+0(SB), Y10
+	VPSUBQ       Y10, Y6, Y11
+	VPSUBQ       Y10, Y7, Y12
+	VPSUBQ       Y10, Y8, Y13
+	VPSUBQ       Y10, Y9, Y10
+	VBROADCASTSD constants<>+584(SB), Y14
+	VSUBPD       Y14, Y11, Y11
+	VSUBPD       Y14, Y12, Y12
+	VSUBPD       Y14, Y13, Y13
+	VSUBPD       Y14, Y10, Y10
+	VFMADD231PD  Y6, Y2, Y11
+	VFMADD231PD  Y7, Y3, Y12
+	VFMADD231PD  Y8, Y4, Y13
+	VFMADD231PD  Y9, Y5, Y10
+	LEAQ         local-128(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y2
+	VMOVUPS      32(R11), Y3
+	VMOVUPS      64(R11), Y4
+	VMOVUPS      96(R11), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VADDPD       Y6, Y11, Y7
+	VADDPD       Y6, Y12, Y8
+	VADDPD       Y6, Y13, Y9
+	VADDPD       Y6, Y10, Y6
+	VDIVPD       Y7, Y11, Y7
+	VDIVPD       Y8, Y12, Y8
+	VDIVPD       Y9, Y13, Y9
+	VDIVPD       Y6, Y10, Y6
+	VBROADCASTSD constants<>+448(SB), Y10
+	VANDPD       Y10, Y2, Y2
+	VANDPD       Y10, Y3, Y3
+	VANDPD       Y10, Y4, Y4
+	VANDPD       Y10, Y5, Y5
+	VORPD        Y2, Y7, Y2
+	VORPD        Y3, Y8, Y3
+	VORPD        Y4, Y9, Y4
+	VORPD        Y5, Y6, Y5
 	CMPQ         R9, $+0
 	JNE          skip10
 	VMOVUPS      Y2, (CX)(DI*1)
 	VMOVUPS      Y3, 32(CX)(DI*1)
+	VMOVUPS      Y4, 64(CX)(DI*1)
+	VMOVUPS      Y5, 96(CX)(DI*1)
 	JMP          done9
 
 skip10:
 	VMOVNTPS Y2, (CX)(DI*1)
 	VMOVNTPS Y3, 32(CX)(DI*1)
+	VMOVNTPS Y4, 64(CX)(DI*1)
+	VMOVNTPS Y5, 96(CX)(DI*1)
 
 done9:
-	ADDQ $+64, DI
+	ADDQ $+128, DI
 	CMPQ DI, R10
 	JLE  loop8
 
@@ -1810,48 +3064,60 @@ skip7:
 loop12:
 	VMOVUPS      (DX)(DI*1), Y2
 	VFMADD213PD  Y1, Y0, Y2
+	LEAQ         local-352(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y2, (R11)
 	VBROADCASTSD constants<>+464(SB), Y3
-	VANDPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+472(SB), Y4
-	VMINPD       Y3, Y4, Y3
-	VBROADCASTSD constants<>+480(SB), Y4
-	VBROADCASTSD constants<>+488(SB), Y5
-	VFMADD213PD  Y4, Y3, Y5
-	VSUBPD       Y4, Y5, Y4
-	VBROADCASTSD constants<>+496(SB), Y6
-	VFNMADD231PD Y6, Y4, Y3
-	VMULPD       Y3, Y3, Y4
-	VBROADCASTSD constants<>+504(SB), Y6
-	VBROADCASTSD constants<>+512(SB), Y7
-	VBROADCASTSD constants<>+520(SB), Y8
-	VFMADD231PD  Y3, Y7, Y8
-	VFMADD231PD  Y4, Y6, Y8
-	VBROADCASTSD constants<>+528(SB), Y6
-	VBROADCASTSD constants<>+536(SB), Y7
-	VFMADD231PD  Y3, Y6, Y7
-	VFMADD231PD  Y4, Y8, Y7
-	VBROADCASTSD constants<>+544(SB), Y6
-	VBROADCASTSD constants<>+552(SB), Y8
-	VFMADD231PD  Y3, Y6, Y8
-	VFMADD231PD  Y4, Y7, Y8
-	VBROADCASTSD constants<>+560(SB), Y6
-	VBROADCASTSD constants<>+568(SB), Y7
-	VFMADD231PD  Y3, Y6, Y7
-	VFMADD231PD  Y4, Y8, Y7
-	VBROADCASTSD constants<>+576(SB), Y6
-	VBROADCASTSD constants<>+40(SB), Y8
-	VFMADD231PD  Y3, Y6, Y8
-	VFMADD231PD  Y4, Y7, Y8
-	VFMADD231PD  Y8, Y4, Y3
-	VPSLLQ       $0x34, Y5, Y4
-	VBROADCASTSD constants<>+48(SB), Y5
-	VPSUBQ       Y5, Y4, Y5
-	VBROADCASTSD constants<>+584(SB), Y6
-	VSUBPD       Y6, Y5, Y5
-	VFMADD231PD  Y4, Y3, Y5
-	VBROADCASTSD constants<>+40(SB), Y3
-	VADDPD       Y3, Y5, Y3
-	VDIVPD       Y3, Y5, Y3
+	VANDPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+472(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+480(SB), Y3
+	VBROADCASTSD constants<>+488(SB), Y4
+	VFMADD213PD  Y3, Y2, Y4
+	VSUBPD       Y3, Y4, Y3
+	VBROADCASTSD constants<>+496(SB), Y5
+	VFNMADD231PD Y5, Y3, Y2
+	LEAQ         local-416(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y4, (R11)
+	VBROADCASTSD constants<>+504(SB), Y3
+	VBROADCASTSD constants<>+512(SB), Y4
+	VFMADD231PD  Y2, Y3, Y4
+	VBROADCASTSD constants<>+520(SB), Y3
+	VFMADD231PD  Y2, Y4, Y3
+	VBROADCASTSD constants<>+528(SB), Y4
+	VFMADD231PD  Y2, Y3, Y4
+	VBROADCASTSD constants<>+536(SB), Y3
+	VFMADD231PD  Y2, Y4, Y3
+	VBROADCASTSD constants<>+544(SB), Y4
+	VFMADD231PD  Y2, Y3, Y4
+	VBROADCASTSD constants<>+552(SB), Y3
+	VFMADD231PD  Y2, Y4, Y3
+	VBROADCASTSD constants<>+560(SB), Y4
+	VFMADD231PD  Y2, Y3, Y4
+	VBROADCASTSD constants<>+568(SB), Y3
+	VFMADD231PD  Y2, Y4, Y3
+	VBROADCASTSD constants<>+576(SB), Y4
+	VFMADD231PD  Y2, Y3, Y4
+	VBROADCASTSD constants<>+56(SB), Y3
+	VFMADD231PD  Y2, Y4, Y3
+	VMULPD       Y2, Y2, Y4
+	VFMADD231PD  Y3, Y4, Y2
+	LEAQ         local-416(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y3
+	VPSLLQ       $0x34, Y3, Y3
+	VBROADCASTSD constants<>+0(SB), Y4
+	VPSUBQ       Y4, Y3, Y4
+	VBROADCASTSD constants<>+584(SB), Y5
+	VSUBPD       Y5, Y4, Y4
+	VFMADD231PD  Y3, Y2, Y4
+	LEAQ         local-352(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VADDPD       Y3, Y4, Y3
+	VDIVPD       Y3, Y4, Y3
 	VBROADCASTSD constants<>+448(SB), Y4
 	VANDPD       Y4, Y2, Y2
 	VORPD        Y2, Y3, Y2
@@ -1878,48 +3144,60 @@ skip11:
 	VMOVUPS      (R10), Y2
 	VMASKMOVPD   (DX)(DI*1), Y2, Y3
 	VFMADD213PD  Y1, Y0, Y3
+	LEAQ         local-480(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y3, (R9)
 	VBROADCASTSD constants<>+464(SB), Y4
-	VANDPD       Y4, Y3, Y4
-	VBROADCASTSD constants<>+472(SB), Y5
-	VMINPD       Y4, Y5, Y4
-	VBROADCASTSD constants<>+480(SB), Y5
-	VBROADCASTSD constants<>+488(SB), Y6
-	VFMADD213PD  Y5, Y4, Y6
-	VSUBPD       Y5, Y6, Y5
-	VBROADCASTSD constants<>+496(SB), Y7
-	VFNMADD231PD Y7, Y5, Y4
-	VMULPD       Y4, Y4, Y5
-	VBROADCASTSD constants<>+504(SB), Y7
-	VBROADCASTSD constants<>+512(SB), Y8
-	VBROADCASTSD constants<>+520(SB), Y9
-	VFMADD231PD  Y4, Y8, Y9
-	VFMADD231PD  Y5, Y7, Y9
-	VBROADCASTSD constants<>+528(SB), Y7
-	VBROADCASTSD constants<>+536(SB), Y8
-	VFMADD231PD  Y4, Y7, Y8
-	VFMADD231PD  Y5, Y9, Y8
-	VBROADCASTSD constants<>+544(SB), Y7
-	VBROADCASTSD constants<>+552(SB), Y9
-	VFMADD231PD  Y4, Y7, Y9
-	VFMADD231PD  Y5, Y8, Y9
-	VBROADCASTSD constants<>+560(SB), Y7
-	VBROADCASTSD constants<>+568(SB), Y8
-	VFMADD231PD  Y4, Y7, Y8
-	VFMADD231PD  Y5, Y9, Y8
-	VBROADCASTSD constants<>+576(SB), Y7
-	VBROADCASTSD constants<>+40(SB), Y9
-	VFMADD231PD  Y4, Y7, Y9
-	VFMADD231PD  Y5, Y8, Y9
-	VFMADD231PD  Y9, Y5, Y4
-	VPSLLQ       $0x34, Y6, Y5
-	VBROADCASTSD constants<>+48(SB), Y6
-	VPSUBQ       Y6, Y5, Y6
-	VBROADCASTSD constants<>+584(SB), Y7
-	VSUBPD       Y7, Y6, Y6
-	VFMADD231PD  Y5, Y4, Y6
-	VBROADCASTSD constants<>+40(SB), Y4
-	VADDPD       Y4, Y6, Y4
-	VDIVPD       Y4, Y6, Y4
+	VANDPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+472(SB), Y4
+	VMINPD       Y3, Y4, Y3
+	VBROADCASTSD constants<>+480(SB), Y4
+	VBROADCASTSD constants<>+488(SB), Y5
+	VFMADD213PD  Y4, Y3, Y5
+	VSUBPD       Y4, Y5, Y4
+	VBROADCASTSD constants<>+496(SB), Y6
+	VFNMADD231PD Y6, Y4, Y3
+	LEAQ         local-544(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y5, (R9)
+	VBROADCASTSD constants<>+504(SB), Y4
+	VBROADCASTSD constants<>+512(SB), Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VBROADCASTSD constants<>+520(SB), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VBROADCASTSD constants<>+528(SB), Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VBROADCASTSD constants<>+536(SB), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VBROADCASTSD constants<>+544(SB), Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VBROADCASTSD constants<>+552(SB), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VBROADCASTSD constants<>+560(SB), Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VBROADCASTSD constants<>+568(SB), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VBROADCASTSD constants<>+576(SB), Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VBROADCASTSD constants<>+56(SB), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VMULPD       Y3, Y3, Y5
+	VFMADD231PD  Y4, Y5, Y3
+	LEAQ         local-544(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y4
+	VPSLLQ       $0x34, Y4, Y4
+	VBROADCASTSD constants<>+0(SB), Y5
+	VPSUBQ       Y5, Y4, Y5
+	VBROADCASTSD constants<>+584(SB), Y6
+	VSUBPD       Y6, Y5, Y5
+	VFMADD231PD  Y4, Y3, Y5
+	LEAQ         local-480(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VADDPD       Y4, Y5, Y4
+	VDIVPD       Y4, Y5, Y4
 	VBROADCASTSD constants<>+448(SB), Y5
 	VANDPD       Y5, Y3, Y3
 	VORPD        Y3, Y4, Y3
@@ -1946,7 +3224,7 @@ skip1:
 	RET
 
 // func tanhAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, offset float32, stream bool)
-TEXT ·tanhAVX2F32(SB), NOSPLIT, $0-57
+TEXT ·tanhAVX2F32(SB), NOSPLIT, $576-57
 	VBROADCASTSS scale+48(FP), Y0
 	VBROADCASTSS offset+52(FP), Y1
 	MOVQ         n+40(FP), AX
@@ -1982,82 +3260,155 @@ skip4:
 skip3:
 loop6:
 	MOVQ R8, R10
-	SUBQ $+64, R10
+	SUBQ $+128, R10
 	CMPQ DI, R10
 	JGT  skip7
 
 loop8:
 	VMOVUPS      (DX)(DI*1), Y2
 	VMOVUPS      32(DX)(DI*1), Y3
+	VMOVUPS      64(DX)(DI*1), Y4
+	VMOVUPS      96(DX)(DI*1), Y5
 	VFMADD213PS  Y1, Y0, Y2
 	VFMADD213PS  Y1, Y0, Y3
-	VBROADCASTSS constants<>+592(SB), Y4
-	VANDPS       Y4, Y2, Y5
-	VANDPS       Y4, Y3, Y4
+	VFMADD213PS  Y1, Y0, Y4
+	VFMADD213PS  Y1, Y0, Y5
+	LEAQ         local-128(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y2, (R11)
+	VMOVUPS      Y3, 32(R11)
+	VMOVUPS      Y4, 64(R11)
+	VMOVUPS      Y5, 96(R11)
+	VBROADCASTSS constants<>+592(SB), Y6
+	VANDPS       Y6, Y2, Y2
+	VANDPS       Y6, Y3, Y3
+	VANDPS       Y6, Y4, Y4
+	VANDPS       Y6, Y5, Y5
 	VBROADCASTSS constants<>+596(SB), Y6
-	VMINPS       Y5, Y6, Y5
+	VMINPS       Y2, Y6, Y2
+	VMINPS       Y3, Y6, Y3
 	VMINPS       Y4, Y6, Y4
+	VMINPS       Y5, Y6, Y5
 	VBROADCASTSS constants<>+600(SB), Y6
 	VBROADCASTSS constants<>+604(SB), Y7
 	VMOVAPS      Y6, Y8
-	VFMADD231PS  Y7, Y5, Y8
-	VFMADD213PS  Y6, Y4, Y7
-	VSUBPS       Y6, Y8, Y9
+	VFMADD231PS  Y7, Y2, Y8
+	VMOVAPS      Y6, Y9
+	VFMADD231PS  Y7, Y3, Y9
+	VMOVAPS      Y6, Y10
+	VFMADD231PS  Y7, Y4, Y10
+	VFMADD213PS  Y6, Y5, Y7
+	VSUBPS       Y6, Y8, Y11
+	VSUBPS       Y6, Y9, Y12
+	VSUBPS       Y6, Y10, Y13
 	VSUBPS       Y6, Y7, Y6
-	VBROADCASTSS constants<>+608(SB), Y10
-	VFNMADD231PS Y10, Y9, Y5
-	VFNMADD231PS Y10, Y6, Y4
-	VMULPS       Y5, Y5, Y6
-	VMULPS       Y4, Y4, Y9
-	VBROADCASTSS constants<>+612(SB), Y10
-	VBROADCASTSS constants<>+616(SB), Y11
-	VBROADCASTSS constants<>+620(SB), Y12
-	VMOVAPS      Y12, Y13
-	VFMADD231PS  Y5, Y11, Y13
-	VFMADD231PS  Y4, Y11, Y12
-	VFMADD231PS  Y6, Y10, Y13
-	VFMADD231PS  Y9, Y10, Y12
-	VBROADCASTSS constants<>+624(SB), Y10
-	VBROADCASTSS constants<>+276(SB), Y11
-	VMOVAPS      Y11, Y14
-	VFMADD231PS  Y5, Y10, Y14
-	VFMADD231PS  Y4, Y10, Y11
-	VFMADD231PS  Y6, Y13, Y14
-	VFMADD231PS  Y9, Y12, Y11
-	VFMADD231PS  Y14, Y6, Y5
-	VFMADD231PS  Y11, Y9, Y4
-	VPSLLD       $0x17, Y8, Y6
+	VBROADCASTSS constants<>+608(SB), Y14
+	VFNMADD231PS Y14, Y11, Y2
+	VFNMADD231PS Y14, Y12, Y3
+	VFNMADD231PS Y14, Y13, Y4
+	VFNMADD231PS Y14, Y6, Y5
+	LEAQ         local-288(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y8, (R11)
+	VMOVUPS      Y9, 32(R11)
+	VMOVUPS      Y10, 64(R11)
+	VMOVUPS      Y7, 96(R11)
+	VBROADCASTSS constants<>+612(SB), Y6
+	VBROADCASTSS constants<>+616(SB), Y7
+	VMOVAPS      Y7, Y8
+	VFMADD231PS  Y2, Y6, Y8
+	VMOVAPS      Y7, Y9
+	VFMADD231PS  Y3, Y6, Y9
+	VMOVAPS      Y7, Y10
+	VFMADD231PS  Y4, Y6, Y10
+	VFMADD231PS  Y5, Y6, Y7
+	VBROADCASTSS constants<>+620(SB), Y6
+	VFMADD213PS  Y6, Y2, Y8
+	VFMADD213PS  Y6, Y3, Y9
+	VFMADD213PS  Y6, Y4, Y10
+	VFMADD231PS  Y5, Y7, Y6
+	VBROADCASTSS constants<>+624(SB), Y7
+	VFMADD213PS  Y7, Y2, Y8
+	VFMADD213PS  Y7, Y3, Y9
+	VFMADD213PS  Y7, Y4, Y10
+	VFMADD231PS  Y5, Y6, Y7
+	VBROADCASTSS constants<>+284(SB), Y6
+	VFMADD213PS  Y6, Y2, Y8
+	VFMADD213PS  Y6, Y3, Y9
+	VFMADD213PS  Y6, Y4, Y10
+	VFMADD231PS  Y5, Y7, Y6
+	VMULPS       Y2, Y2, Y7
+	VMULPS       Y3, Y3, Y11
+	VMULPS       Y4, Y4, Y12
+	VMULPS       Y5, Y5, Y13
+	VFMADD231PS  Y8, Y7, Y2
+	VFMADD231PS  Y9, Y11, Y3
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y6, Y13, Y5
+	LEAQ         local-288(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y6
+	VMOVUPS      32(R11), Y7
+	VMOVUPS      64(R11), Y8
+	VMOVUPS      96(R11), Y9
+	VPSLLD       $0x17, Y6, Y6
 	VPSLLD       $0x17, Y7, Y7
-	VBROADCASTSS constants<>+280(SB), Y8
-	VPSUBD       Y8, Y6, Y9
-	VPSUBD       Y8, Y7, Y8
-	VBROADCASTSS constants<>+628(SB), Y10
-	VSUBPS       Y10, Y9, Y9
-	VSUBPS       Y10, Y8, Y8
-	VFMADD231PS  Y6, Y5, Y9
-	VFMADD231PS  Y7, Y4, Y8
-	VBROADCASTSS constants<>+276(SB), Y4
-	VADDPS       Y4, Y9, Y5
-	VADDPS       Y4, Y8, Y4
-	VDIVPS       Y5, Y9, Y5
-	VDIVPS       Y4, Y8, Y4
-	VBROADCASTSS constants<>+456(SB), Y6
-	VANDPS       Y6, Y2, Y2
-	VANDPS       Y6, Y3, Y3
-	VORPS        Y2, Y5, Y2
-	VORPS        Y3, Y4, Y3
+	VPSLLD       $0x17, Y8, Y8
+	VPSLLD       $0x17, Y9, Y9
+	VBROADCASTSS constants<>+256(SB), Y10
+	VPSUBD       Y10, Y6, Y11
+	VPSUBD       Y10, Y7, Y12
+	VPSUBD       Y10, Y8, Y13
+	VPSUBD       Y10, Y9, Y10
+	VBROADCASTSS constants<>+628(SB), Y14
+	VSUBPS       Y14, Y11, Y11
+	VSUBPS       Y14, Y12, Y12
+	VSUBPS       Y14, Y13, Y13
+	VSUBPS       Y14, Y10, Y10
+	VFMADD231PS  Y6, Y2, Y11
+	VFMADD231PS  Y7, Y3, Y12
+	VFMADD231PS  Y8, Y4, Y13
+	VFMADD231PS  Y9, Y5, Y10
+	LEAQ         local-128(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y2
+	VMOVUPS      32(R11), Y3
+	VMOVUPS      64(R11), Y4
+	VMOVUPS      96(R11), Y5
+	VBROADCASTSS constants<>+284(SB), Y6
+	VADDPS       Y6, Y11, Y7
+	VADDPS       Y6, Y12, Y8
+	VADDPS       Y6, Y13, Y9
+	VADDPS       Y6, Y10, Y6
+	VDIVPS       Y7, Y11, Y7
+	VDIVPS       Y8, Y12, Y8
+	VDIVPS       Y9, Y13, Y9
+	VDIVPS       Y6, Y10, Y6
+	VBROADCASTSS constants<>+456(SB), Y10
+	VANDPS       Y10, Y2, Y2
+	VANDPS       Y10, Y3, Y3
+	VANDPS       Y10, Y4, Y4
+	VANDPS       Y10, Y5, Y5
+	VORPS        Y2, Y7, Y2
+	VORPS        Y3, Y8, Y3
+	VORPS        Y4, Y9, Y4
+	VORPS        Y5, Y6, Y5
 	CMPQ         R9, $+0
 	JNE          skip10
 	VMOVUPS      Y2, (CX)(DI*1)
 	VMOVUPS      Y3, 32(CX)(DI*1)
+	VMOVUPS      Y4, 64(CX)(DI*1)
+	VMOVUPS      Y5, 96(CX)(DI*1)
 	JMP          done9
 
 skip10:
 	VMOVNTPS Y2, (CX)(DI*1)
 	VMOVNTPS Y3, 32(CX)(DI*1)
+	VMOVNTPS Y4, 64(CX)(DI*1)
+	VMOVNTPS Y5, 96(CX)(DI*1)
 
 done9:
-	ADDQ $+64, DI
+	ADDQ $+128, DI
 	CMPQ DI, R10
 	JLE  loop8
 
@@ -2070,36 +3421,48 @@ skip7:
 loop12:
 	VMOVUPS      (DX)(DI*1), Y2
 	VFMADD213PS  Y1, Y0, Y2
+	LEAQ         local-352(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y2, (R11)
 	VBROADCASTSS constants<>+592(SB), Y3
-	VANDPS       Y3, Y2, Y3
-	VBROADCASTSS constants<>+596(SB), Y4
-	VMINPS       Y3, Y4, Y3
-	VBROADCASTSS constants<>+600(SB), Y4
-	VBROADCASTSS constants<>+604(SB), Y5
-	VFMADD213PS  Y4, Y3, Y5
-	VSUBPS       Y4, Y5, Y4
-	VBROADCASTSS constants<>+608(SB), Y6
-	VFNMADD231PS Y6, Y4, Y3
-	VMULPS       Y3, Y3, Y4
-	VBROADCASTSS constants<>+612(SB), Y6
-	VBROADCASTSS constants<>+616(SB), Y7
-	VBROADCASTSS constants<>+620(SB), Y8
-	VFMADD231PS  Y3, Y7, Y8
-	VFMADD231PS  Y4, Y6, Y8
-	VBROADCASTSS constants<>+624(SB), Y6
-	VBROADCASTSS constants<>+276(SB), Y7
-	VFMADD231PS  Y3, Y6, Y7
-	VFMADD231PS  Y4, Y8, Y7
-	VFMADD231PS  Y7, Y4, Y3
-	VPSLLD       $0x17, Y5, Y4
-	VBROADCASTSS constants<>+280(SB), Y5
-	VPSUBD       Y5, Y4, Y5
-	VBROADCASTSS constants<>+628(SB), Y6
-	VSUBPS       Y6, Y5, Y5
-	VFMADD231PS  Y4, Y3, Y5
-	VBROADCASTSS constants<>+276(SB), Y3
-	VADDPS       Y3, Y5, Y3
-	VDIVPS       Y3, Y5, Y3
+	VANDPS       Y3, Y2, Y2
+	VBROADCASTSS constants<>+596(SB), Y3
+	VMINPS       Y2, Y3, Y2
+	VBROADCASTSS constants<>+600(SB), Y3
+	VBROADCASTSS constants<>+604(SB), Y4
+	VFMADD213PS  Y3, Y2, Y4
+	VSUBPS       Y3, Y4, Y3
+	VBROADCASTSS constants<>+608(SB), Y5
+	VFNMADD231PS Y5, Y3, Y2
+	LEAQ         local-416(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y4, (R11)
+	VBROADCASTSS constants<>+612(SB), Y3
+	VBROADCASTSS constants<>+616(SB), Y4
+	VFMADD231PS  Y2, Y3, Y4
+	VBROADCASTSS constants<>+620(SB), Y3
+	VFMADD231PS  Y2, Y4, Y3
+	VBROADCASTSS constants<>+624(SB), Y4
+	VFMADD231PS  Y2, Y3, Y4
+	VBROADCASTSS constants<>+284(SB), Y3
+	VFMADD231PS  Y2, Y4, Y3
+	VMULPS       Y2, Y2, Y4
+	VFMADD231PS  Y3, Y4, Y2
+	LEAQ         local-416(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y3
+	VPSLLD       $0x17, Y3, Y3
+	VBROADCASTSS constants<>+256(SB), Y4
+	VPSUBD       Y4, Y3, Y4
+	VBROADCASTSS constants<>+628(SB), Y5
+	VSUBPS       Y5, Y4, Y4
+	VFMADD231PS  Y3, Y2, Y4
+	LEAQ         local-352(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y2
+	VBROADCASTSS constants<>+284(SB), Y3
+	VADDPS       Y3, Y4, Y3
+	VDIVPS       Y3, Y4, Y3
 	VBROADCASTSS constants<>+456(SB), Y4
 	VANDPS       Y4, Y2, Y2
 	VORPS        Y2, Y3, Y2
@@ -2126,36 +3489,48 @@ skip11:
 	VMOVUPS      (R10), Y2
 	VMASKMOVPS   (DX)(DI*1), Y2, Y3
 	VFMADD213PS  Y1, Y0, Y3
+	LEAQ         local-480(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y3, (R9)
 	VBROADCASTSS constants<>+592(SB), Y4
-	VANDPS       Y4, Y3, Y4
-	VBROADCASTSS constants<>+596(SB), Y5
-	VMINPS       Y4, Y5, Y4
-	VBROADCASTSS constants<>+600(SB), Y5
-	VBROADCASTSS constants<>+604(SB), Y6
-	VFMADD213PS  Y5, Y4, Y6
-	VSUBPS       Y5, Y6, Y5
-	VBROADCASTSS constants<>+608(SB), Y7
-	VFNMADD231PS Y7, Y5, Y4
-	VMULPS       Y4, Y4, Y5
-	VBROADCASTSS constants<>+612(SB), Y7
-	VBROADCASTSS constants<>+616(SB), Y8
-	VBROADCASTSS constants<>+620(SB), Y9
-	VFMADD231PS  Y4, Y8, Y9
-	VFMADD231PS  Y5, Y7, Y9
-	VBROADCASTSS constants<>+624(SB), Y7
-	VBROADCASTSS constants<>+276(SB), Y8
-	VFMADD231PS  Y4, Y7, Y8
-	VFMADD231PS  Y5, Y9, Y8
-	VFMADD231PS  Y8, Y5, Y4
-	VPSLLD       $0x17, Y6, Y5
-	VBROADCASTSS constants<>+280(SB), Y6
-	VPSUBD       Y6, Y5, Y6
-	VBROADCASTSS constants<>+628(SB), Y7
-	VSUBPS       Y7, Y6, Y6
-	VFMADD231PS  Y5, Y4, Y6
-	VBROADCASTSS constants<>+276(SB), Y4
-	VADDPS       Y4, Y6, Y4
-	VDIVPS       Y4, Y6, Y4
+	VANDPS       Y4, Y3, Y3
+	VBROADCASTSS constants<>+596(SB), Y4
+	VMINPS       Y3, Y4, Y3
+	VBROADCASTSS constants<>+600(SB), Y4
+	VBROADCASTSS constants<>+604(SB), Y5
+	VFMADD213PS  Y4, Y3, Y5
+	VSUBPS       Y4, Y5, Y4
+	VBROADCASTSS constants<>+608(SB), Y6
+	VFNMADD231PS Y6, Y4, Y3
+	LEAQ         local-544(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y5, (R9)
+	VBROADCASTSS constants<>+612(SB), Y4
+	VBROADCASTSS constants<>+616(SB), Y5
+	VFMADD231PS  Y3, Y4, Y5
+	VBROADCASTSS constants<>+620(SB), Y4
+	VFMADD231PS  Y3, Y5, Y4
+	VBROADCASTSS constants<>+624(SB), Y5
+	VFMADD231PS  Y3, Y4, Y5
+	VBROADCASTSS constants<>+284(SB), Y4
+	VFMADD231PS  Y3, Y5, Y4
+	VMULPS       Y3, Y3, Y5
+	VFMADD231PS  Y4, Y5, Y3
+	LEAQ         local-544(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y4
+	VPSLLD       $0x17, Y4, Y4
+	VBROADCASTSS constants<>+256(SB), Y5
+	VPSUBD       Y5, Y4, Y5
+	VBROADCASTSS constants<>+628(SB), Y6
+	VSUBPS       Y6, Y5, Y5
+	VFMADD231PS  Y4, Y3, Y5
+	LEAQ         local-480(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y3
+	VBROADCASTSS constants<>+284(SB), Y4
+	VADDPS       Y4, Y5, Y4
+	VDIVPS       Y4, Y5, Y4
 	VBROADCASTSS constants<>+456(SB), Y5
 	VANDPS       Y5, Y3, Y3
 	VORPS        Y3, Y4, Y3
@@ -2254,52 +3629,173 @@ skip10:
 	JMP    done11
 
 skip12:
+	MOVQ AX, R12
+	CMPQ AX, $+0
+	JGE  skip13
+	MOVQ $+0, R12
+	SUBQ AX, R12
+
+skip13:
 	VCMPPD       $0x00, Y2, Y2, Y6
 	VCMPPD       $0x00, Y3, Y3, Y7
 	VCMPPD       $0x00, Y4, Y4, Y8
 	VCMPPD       $0x00, Y5, Y5, Y9
-	VBROADCASTSD constants<>+40(SB), Y10
+	VBROADCASTSD constants<>+56(SB), Y10
 	VBLENDVPD    Y6, Y10, Y2, Y6
 	VBLENDVPD    Y7, Y10, Y3, Y7
 	VBLENDVPD    Y8, Y10, Y4, Y8
 	VBLENDVPD    Y9, Y10, Y5, Y9
-	MOVQ         AX, R12
-	CMPQ         AX, $+0
-	JGE          skip13
-	MOVQ         $+0, R12
-	SUBQ         AX, R12
+	VMOVAPS      Y2, Y10
+	VMOVAPS      Y3, Y11
+	VMOVAPS      Y4, Y12
+	VMOVAPS      Y5, Y13
+	MOVQ         R12, R13
 
-skip13:
 loop14:
-	MOVQ   R12, R13
-	ANDQ   $+1, R13
-	CMPQ   R13, $+0
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
 	JEQ    skip15
-	VMULPD Y2, Y6, Y6
-	VMULPD Y3, Y7, Y7
-	VMULPD Y4, Y8, Y8
-	VMULPD Y5, Y9, Y9
+	VMULPD Y10, Y6, Y6
+	VMULPD Y11, Y7, Y7
+	VMULPD Y12, Y8, Y8
+	VMULPD Y13, Y9, Y9
 
 skip15:
-	SHRQ   $0x01, R12
-	CMPQ   R12, $+0
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
 	JEQ    skip16
-	VMULPD Y2, Y2, Y2
-	VMULPD Y3, Y3, Y3
-	VMULPD Y4, Y4, Y4
-	VMULPD Y5, Y5, Y5
+	VMULPD Y10, Y10, Y10
+	VMULPD Y11, Y11, Y11
+	VMULPD Y12, Y12, Y12
+	VMULPD Y13, Y13, Y13
 
 skip16:
-	CMPQ         R12, $+0
+	CMPQ         R13, $+0
 	JNE          loop14
 	CMPQ         AX, $+0
 	JGE          skip17
-	VBROADCASTSD constants<>+40(SB), Y2
-	VDIVPD       Y6, Y2, Y6
-	VDIVPD       Y7, Y2, Y7
-	VDIVPD       Y8, Y2, Y8
-	VDIVPD       Y9, Y2, Y9
+	VBROADCASTSD constants<>+56(SB), Y10
+	VDIVPD       Y6, Y10, Y6
+	VDIVPD       Y7, Y10, Y7
+	VDIVPD       Y8, Y10, Y8
+	VDIVPD       Y9, Y10, Y9
+	VXORPS       Y10, Y10, Y10
+	VCMPPD       $0x00, Y10, Y6, Y11
+	VCMPPD       $0x00, Y10, Y7, Y12
+	VCMPPD       $0x00, Y10, Y8, Y13
+	VCMPPD       $0x00, Y10, Y9, Y10
+	VORPD        Y12, Y11, Y11
+	VORPD        Y13, Y11, Y11
+	VORPD        Y10, Y11, Y10
+	VMOVMSKPD    Y10, R13
+	CMPQ         R13, $+0
+	JEQ          skip18
+	VXORPS       Y10, Y10, Y10
+	VCMPPD       $0x00, Y10, Y6, Y10
+	VBROADCASTSD constants<>+56(SB), Y11
+	VDIVPD       Y2, Y11, Y2
+	VCMPPD       $0x00, Y2, Y2, Y11
+	VBROADCASTSD constants<>+56(SB), Y12
+	VBLENDVPD    Y11, Y12, Y2, Y11
+	MOVQ         R12, R13
 
+loop19:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip20
+	VMULPD Y2, Y11, Y11
+
+skip20:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip21
+	VMULPD Y2, Y2, Y2
+
+skip21:
+	CMPQ         R13, $+0
+	JNE          loop19
+	VBLENDVPD    Y10, Y11, Y6, Y6
+	VXORPS       Y2, Y2, Y2
+	VCMPPD       $0x00, Y2, Y7, Y2
+	VBROADCASTSD constants<>+56(SB), Y10
+	VDIVPD       Y3, Y10, Y3
+	VCMPPD       $0x00, Y3, Y3, Y10
+	VBROADCASTSD constants<>+56(SB), Y11
+	VBLENDVPD    Y10, Y11, Y3, Y10
+	MOVQ         R12, R13
+
+loop22:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip23
+	VMULPD Y3, Y10, Y10
+
+skip23:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip24
+	VMULPD Y3, Y3, Y3
+
+skip24:
+	CMPQ         R13, $+0
+	JNE          loop22
+	VBLENDVPD    Y2, Y10, Y7, Y7
+	VXORPS       Y2, Y2, Y2
+	VCMPPD       $0x00, Y2, Y8, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VDIVPD       Y4, Y3, Y3
+	VCMPPD       $0x00, Y3, Y3, Y4
+	VBROADCASTSD constants<>+56(SB), Y10
+	VBLENDVPD    Y4, Y10, Y3, Y4
+	MOVQ         R12, R13
+
+loop25:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip26
+	VMULPD Y3, Y4, Y4
+
+skip26:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip27
+	VMULPD Y3, Y3, Y3
+
+skip27:
+	CMPQ         R13, $+0
+	JNE          loop25
+	VBLENDVPD    Y2, Y4, Y8, Y8
+	VXORPS       Y2, Y2, Y2
+	VCMPPD       $0x00, Y2, Y9, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VDIVPD       Y5, Y3, Y3
+	VCMPPD       $0x00, Y3, Y3, Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VBLENDVPD    Y4, Y5, Y3, Y4
+
+loop28:
+	MOVQ   R12, R13
+	ANDQ   $+1, R13
+	CMPQ   R13, $+0
+	JEQ    skip29
+	VMULPD Y3, Y4, Y4
+
+skip29:
+	SHRQ   $0x01, R12
+	CMPQ   R12, $+0
+	JEQ    skip30
+	VMULPD Y3, Y3, Y3
+
+skip30:
+	CMPQ      R12, $+0
+	JNE       loop28
+	VBLENDVPD Y2, Y4, Y9, Y9
+
+skip18:
 skip17:
 	VMOVAPS Y6, Y2
 	VMOVAPS Y7, Y3
@@ -2309,20 +3805,20 @@ skip17:
 done11:
 done9:
 	CMPQ    R10, $+0
-	JNE     skip19
+	JNE     skip32
 	VMOVUPS Y2, (DX)(R8*1)
 	VMOVUPS Y3, 32(DX)(R8*1)
 	VMOVUPS Y4, 64(DX)(R8*1)
 	VMOVUPS Y5, 96(DX)(R8*1)
-	JMP     done18
+	JMP     done31
 
-skip19:
+skip32:
 	VMOVNTPS Y2, (DX)(R8*1)
 	VMOVNTPS Y3, 32(DX)(R8*1)
 	VMOVNTPS Y4, 64(DX)(R8*1)
 	VMOVNTPS Y5, 96(DX)(R8*1)
 
-done18:
+done31:
 	ADDQ $+128, R8
 	CMPQ R8, R11
 	JLE  loop8
@@ -2331,76 +3827,110 @@ skip7:
 	MOVQ R9, R11
 	SUBQ $+32, R11
 	CMPQ R8, R11
-	JGT  skip20
+	JGT  skip33
 
-loop21:
+loop34:
 	VMOVUPS     (BX)(R8*1), Y2
 	VFMADD213PD Y1, Y0, Y2
 	CMPQ        AX, $+3
-	JNE         skip23
+	JNE         skip36
 	VMULPD      Y2, Y2, Y3
 	VMULPD      Y2, Y3, Y2
-	JMP         done22
+	JMP         done35
 
-skip23:
+skip36:
 	CMPQ   AX, $+2
-	JNE    skip25
+	JNE    skip38
 	VMULPD Y2, Y2, Y2
-	JMP    done24
+	JMP    done37
 
-skip25:
+skip38:
+	MOVQ AX, R12
+	CMPQ AX, $+0
+	JGE  skip39
+	MOVQ $+0, R12
+	SUBQ AX, R12
+
+skip39:
 	VCMPPD       $0x00, Y2, Y2, Y3
-	VBROADCASTSD constants<>+40(SB), Y4
+	VBROADCASTSD constants<>+56(SB), Y4
 	VBLENDVPD    Y3, Y4, Y2, Y3
-	MOVQ         AX, R12
-	CMPQ         AX, $+0
-	JGE          skip26
-	MOVQ         $+0, R12
-	SUBQ         AX, R12
+	VMOVAPS      Y2, Y4
+	MOVQ         R12, R13
 
-skip26:
-loop27:
+loop40:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip41
+	VMULPD Y4, Y3, Y3
+
+skip41:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip42
+	VMULPD Y4, Y4, Y4
+
+skip42:
+	CMPQ         R13, $+0
+	JNE          loop40
+	CMPQ         AX, $+0
+	JGE          skip43
+	VBROADCASTSD constants<>+56(SB), Y4
+	VDIVPD       Y3, Y4, Y3
+	VXORPS       Y4, Y4, Y4
+	VCMPPD       $0x00, Y4, Y3, Y4
+	VMOVMSKPD    Y4, R13
+	CMPQ         R13, $+0
+	JEQ          skip44
+	VXORPS       Y4, Y4, Y4
+	VCMPPD       $0x00, Y4, Y3, Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VDIVPD       Y2, Y5, Y2
+	VCMPPD       $0x00, Y2, Y2, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VBLENDVPD    Y5, Y6, Y2, Y5
+
+loop45:
 	MOVQ   R12, R13
 	ANDQ   $+1, R13
 	CMPQ   R13, $+0
-	JEQ    skip28
-	VMULPD Y2, Y3, Y3
+	JEQ    skip46
+	VMULPD Y2, Y5, Y5
 
-skip28:
+skip46:
 	SHRQ   $0x01, R12
 	CMPQ   R12, $+0
-	JEQ    skip29
+	JEQ    skip47
 	VMULPD Y2, Y2, Y2
 
-skip29:
-	CMPQ         R12, $+0
-	JNE          loop27
-	CMPQ         AX, $+0
-	JGE          skip30
-	VBROADCASTSD constants<>+40(SB), Y2
-	VDIVPD       Y3, Y2, Y3
+skip47:
+	CMPQ      R12, $+0
+	JNE       loop45
+	VBLENDVPD Y4, Y5, Y3, Y3
 
-skip30:
+skip44:
+skip43:
 	VMOVAPS Y3, Y2
 
-done24:
-done22:
+done37:
+done35:
 	CMPQ    R10, $+0
-	JNE     skip32
+	JNE     skip49
 	VMOVUPS Y2, (DX)(R8*1)
-	JMP     done31
+	JMP     done48
 
-skip32:
+skip49:
 	VMOVNTPS Y2, (DX)(R8*1)
 
-done31:
+done48:
 	ADDQ $+32, R8
 	CMPQ R8, R11
-	JLE  loop21
+	JLE  loop34
 
-skip20:
+skip33:
 	CMPQ        R8, R9
-	JGE         skip33
+	JGE         skip50
 	MOVQ        R9, R10
 	SUBQ        R8, R10
 	LEAQ        constants<>+224(SB), R11
@@ -2409,57 +3939,91 @@ skip20:
 	VMASKMOVPD  (BX)(R8*1), Y2, Y3
 	VFMADD213PD Y1, Y0, Y3
 	CMPQ        AX, $+3
-	JNE         skip35
+	JNE         skip52
 	VMULPD      Y3, Y3, Y4
 	VMULPD      Y3, Y4, Y3
-	JMP         done34
+	JMP         done51
 
-skip35:
+skip52:
 	CMPQ   AX, $+2
-	JNE    skip37
+	JNE    skip54
 	VMULPD Y3, Y3, Y3
-	JMP    done36
+	JMP    done53
 
-skip37:
+skip54:
+	MOVQ AX, R10
+	CMPQ AX, $+0
+	JGE  skip55
+	MOVQ $+0, R10
+	SUBQ AX, R10
+
+skip55:
 	VCMPPD       $0x00, Y3, Y3, Y4
-	VBROADCASTSD constants<>+40(SB), Y5
+	VBROADCASTSD constants<>+56(SB), Y5
 	VBLENDVPD    Y4, Y5, Y3, Y4
-	MOVQ         AX, R10
-	CMPQ         AX, $+0
-	JGE          skip38
-	MOVQ         $+0, R10
-	SUBQ         AX, R10
+	VMOVAPS      Y3, Y5
+	MOVQ         R10, R11
 
-skip38:
-loop39:
+loop56:
+	MOVQ   R11, R12
+	ANDQ   $+1, R12
+	CMPQ   R12, $+0
+	JEQ    skip57
+	VMULPD Y5, Y4, Y4
+
+skip57:
+	SHRQ   $0x01, R11
+	CMPQ   R11, $+0
+	JEQ    skip58
+	VMULPD Y5, Y5, Y5
+
+skip58:
+	CMPQ         R11, $+0
+	JNE          loop56
+	CMPQ         AX, $+0
+	JGE          skip59
+	VBROADCASTSD constants<>+56(SB), Y5
+	VDIVPD       Y4, Y5, Y4
+	VXORPS       Y5, Y5, Y5
+	VCMPPD       $0x00, Y5, Y4, Y5
+	VMOVMSKPD    Y5, R11
+	CMPQ         R11, $+0
+	JEQ          skip60
+	VXORPS       Y5, Y5, Y5
+	VCMPPD       $0x00, Y5, Y4, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VDIVPD       Y3, Y6, Y3
+	VCMPPD       $0x00, Y3, Y3, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VBLENDVPD    Y6, Y7, Y3, Y6
+
+loop61:
 	MOVQ   R10, R11
 	ANDQ   $+1, R11
 	CMPQ   R11, $+0
-	JEQ    skip40
-	VMULPD Y3, Y4, Y4
+	JEQ    skip62
+	VMULPD Y3, Y6, Y6
 
-skip40:
+skip62:
 	SHRQ   $0x01, R10
 	CMPQ   R10, $+0
-	JEQ    skip41
+	JEQ    skip63
 	VMULPD Y3, Y3, Y3
 
-skip41:
-	CMPQ         R10, $+0
-	JNE          loop39
-	CMPQ         AX, $+0
-	JGE          skip42
-	VBROADCASTSD constants<>+40(SB), Y3
-	VDIVPD       Y4, Y3, Y4
+skip63:
+	CMPQ      R10, $+0
+	JNE       loop61
+	VBLENDVPD Y5, Y6, Y4, Y4
 
-skip42:
+skip60:
+skip59:
 	VMOVAPS Y4, Y3
 
-done36:
-done34:
+done53:
+done51:
 	VMASKMOVPD Y3, Y2, (DX)(R8*1)
 
-skip33:
+skip50:
 	MOVQ R9, R8
 	MOVQ CX, R9
 	MOVQ $+1, R10
@@ -2552,52 +4116,173 @@ skip10:
 	JMP    done11
 
 skip12:
+	MOVQ AX, R12
+	CMPQ AX, $+0
+	JGE  skip13
+	MOVQ $+0, R12
+	SUBQ AX, R12
+
+skip13:
 	VCMPPS       $0x00, Y2, Y2, Y6
 	VCMPPS       $0x00, Y3, Y3, Y7
 	VCMPPS       $0x00, Y4, Y4, Y8
 	VCMPPS       $0x00, Y5, Y5, Y9
-	VBROADCASTSS constants<>+276(SB), Y10
+	VBROADCASTSS constants<>+284(SB), Y10
 	VBLENDVPS    Y6, Y10, Y2, Y6
 	VBLENDVPS    Y7, Y10, Y3, Y7
 	VBLENDVPS    Y8, Y10, Y4, Y8
 	VBLENDVPS    Y9, Y10, Y5, Y9
-	MOVQ         AX, R12
-	CMPQ         AX, $+0
-	JGE          skip13
-	MOVQ         $+0, R12
-	SUBQ         AX, R12
+	VMOVAPS      Y2, Y10
+	VMOVAPS      Y3, Y11
+	VMOVAPS      Y4, Y12
+	VMOVAPS      Y5, Y13
+	MOVQ         R12, R13
 
-skip13:
 loop14:
-	MOVQ   R12, R13
-	ANDQ   $+1, R13
-	CMPQ   R13, $+0
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
 	JEQ    skip15
-	VMULPS Y2, Y6, Y6
-	VMULPS Y3, Y7, Y7
-	VMULPS Y4, Y8, Y8
-	VMULPS Y5, Y9, Y9
+	VMULPS Y10, Y6, Y6
+	VMULPS Y11, Y7, Y7
+	VMULPS Y12, Y8, Y8
+	VMULPS Y13, Y9, Y9
 
 skip15:
-	SHRQ   $0x01, R12
-	CMPQ   R12, $+0
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
 	JEQ    skip16
-	VMULPS Y2, Y2, Y2
-	VMULPS Y3, Y3, Y3
-	VMULPS Y4, Y4, Y4
-	VMULPS Y5, Y5, Y5
+	VMULPS Y10, Y10, Y10
+	VMULPS Y11, Y11, Y11
+	VMULPS Y12, Y12, Y12
+	VMULPS Y13, Y13, Y13
 
 skip16:
-	CMPQ         R12, $+0
+	CMPQ         R13, $+0
 	JNE          loop14
 	CMPQ         AX, $+0
 	JGE          skip17
-	VBROADCASTSS constants<>+276(SB), Y2
-	VDIVPS       Y6, Y2, Y6
-	VDIVPS       Y7, Y2, Y7
-	VDIVPS       Y8, Y2, Y8
-	VDIVPS       Y9, Y2, Y9
+	VBROADCASTSS constants<>+284(SB), Y10
+	VDIVPS       Y6, Y10, Y6
+	VDIVPS       Y7, Y10, Y7
+	VDIVPS       Y8, Y10, Y8
+	VDIVPS       Y9, Y10, Y9
+	VXORPS       Y10, Y10, Y10
+	VCMPPS       $0x00, Y10, Y6, Y11
+	VCMPPS       $0x00, Y10, Y7, Y12
+	VCMPPS       $0x00, Y10, Y8, Y13
+	VCMPPS       $0x00, Y10, Y9, Y10
+	VORPS        Y12, Y11, Y11
+	VORPS        Y13, Y11, Y11
+	VORPS        Y10, Y11, Y10
+	VMOVMSKPS    Y10, R13
+	CMPQ         R13, $+0
+	JEQ          skip18
+	VXORPS       Y10, Y10, Y10
+	VCMPPS       $0x00, Y10, Y6, Y10
+	VBROADCASTSS constants<>+284(SB), Y11
+	VDIVPS       Y2, Y11, Y2
+	VCMPPS       $0x00, Y2, Y2, Y11
+	VBROADCASTSS constants<>+284(SB), Y12
+	VBLENDVPS    Y11, Y12, Y2, Y11
+	MOVQ         R12, R13
 
+loop19:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip20
+	VMULPS Y2, Y11, Y11
+
+skip20:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip21
+	VMULPS Y2, Y2, Y2
+
+skip21:
+	CMPQ         R13, $+0
+	JNE          loop19
+	VBLENDVPS    Y10, Y11, Y6, Y6
+	VXORPS       Y2, Y2, Y2
+	VCMPPS       $0x00, Y2, Y7, Y2
+	VBROADCASTSS constants<>+284(SB), Y10
+	VDIVPS       Y3, Y10, Y3
+	VCMPPS       $0x00, Y3, Y3, Y10
+	VBROADCASTSS constants<>+284(SB), Y11
+	VBLENDVPS    Y10, Y11, Y3, Y10
+	MOVQ         R12, R13
+
+loop22:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip23
+	VMULPS Y3, Y10, Y10
+
+skip23:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip24
+	VMULPS Y3, Y3, Y3
+
+skip24:
+	CMPQ         R13, $+0
+	JNE          loop22
+	VBLENDVPS    Y2, Y10, Y7, Y7
+	VXORPS       Y2, Y2, Y2
+	VCMPPS       $0x00, Y2, Y8, Y2
+	VBROADCASTSS constants<>+284(SB), Y3
+	VDIVPS       Y4, Y3, Y3
+	VCMPPS       $0x00, Y3, Y3, Y4
+	VBROADCASTSS constants<>+284(SB), Y10
+	VBLENDVPS    Y4, Y10, Y3, Y4
+	MOVQ         R12, R13
+
+loop25:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip26
+	VMULPS Y3, Y4, Y4
+
+skip26:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip27
+	VMULPS Y3, Y3, Y3
+
+skip27:
+	CMPQ         R13, $+0
+	JNE          loop25
+	VBLENDVPS    Y2, Y4, Y8, Y8
+	VXORPS       Y2, Y2, Y2
+	VCMPPS       $0x00, Y2, Y9, Y2
+	VBROADCASTSS constants<>+284(SB), Y3
+	VDIVPS       Y5, Y3, Y3
+	VCMPPS       $0x00, Y3, Y3, Y4
+	VBROADCASTSS constants<>+284(SB), Y5
+	VBLENDVPS    Y4, Y5, Y3, Y4
+
+loop28:
+	MOVQ   R12, R13
+	ANDQ   $+1, R13
+	CMPQ   R13, $+0
+	JEQ    skip29
+	VMULPS Y3, Y4, Y4
+
+skip29:
+	SHRQ   $0x01, R12
+	CMPQ   R12, $+0
+	JEQ    skip30
+	VMULPS Y3, Y3, Y3
+
+skip30:
+	CMPQ      R12, $+0
+	JNE       loop28
+	VBLENDVPS Y2, Y4, Y9, Y9
+
+skip18:
 skip17:
 	VMOVAPS Y6, Y2
 	VMOVAPS Y7, Y3
@@ -2607,20 +4292,20 @@ skip17:
 done11:
 done9:
 	CMPQ    R10, $+0
-	JNE     skip19
+	JNE     skip32
 	VMOVUPS Y2, (DX)(R8*1)
 	VMOVUPS Y3, 32(DX)(R8*1)
 	VMOVUPS Y4, 64(DX)(R8*1)
 	VMOVUPS Y5, 96(DX)(R8*1)
-	JMP     done18
+	JMP     done31
 
-skip19:
+skip32:
 	VMOVNTPS Y2, (DX)(R8*1)
 	VMOVNTPS Y3, 32(DX)(R8*1)
 	VMOVNTPS Y4, 64(DX)(R8*1)
 	VMOVNTPS Y5, 96(DX)(R8*1)
 
-done18:
+done31:
 	ADDQ $+128, R8
 	CMPQ R8, R11
 	JLE  loop8
@@ -2629,76 +4314,110 @@ skip7:
 	MOVQ R9, R11
 	SUBQ $+32, R11
 	CMPQ R8, R11
-	JGT  skip20
+	JGT  skip33
 
-loop21:
+loop34:
 	VMOVUPS     (BX)(R8*1), Y2
 	VFMADD213PS Y1, Y0, Y2
 	CMPQ        AX, $+3
-	JNE         skip23
+	JNE         skip36
 	VMULPS      Y2, Y2, Y3
 	VMULPS      Y2, Y3, Y2
-	JMP         done22
+	JMP         done35
 
-skip23:
+skip36:
 	CMPQ   AX, $+2
-	JNE    skip25
+	JNE    skip38
 	VMULPS Y2, Y2, Y2
-	JMP    done24
+	JMP    done37
 
-skip25:
+skip38:
+	MOVQ AX, R12
+	CMPQ AX, $+0
+	JGE  skip39
+	MOVQ $+0, R12
+	SUBQ AX, R12
+
+skip39:
 	VCMPPS       $0x00, Y2, Y2, Y3
-	VBROADCASTSS constants<>+276(SB), Y4
+	VBROADCASTSS constants<>+284(SB), Y4
 	VBLENDVPS    Y3, Y4, Y2, Y3
-	MOVQ         AX, R12
-	CMPQ         AX, $+0
-	JGE          skip26
-	MOVQ         $+0, R12
-	SUBQ         AX, R12
+	VMOVAPS      Y2, Y4
+	MOVQ         R12, R13
 
-skip26:
-loop27:
+loop40:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip41
+	VMULPS Y4, Y3, Y3
+
+skip41:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip42
+	VMULPS Y4, Y4, Y4
+
+skip42:
+	CMPQ         R13, $+0
+	JNE          loop40
+	CMPQ         AX, $+0
+	JGE          skip43
+	VBROADCASTSS constants<>+284(SB), Y4
+	VDIVPS       Y3, Y4, Y3
+	VXORPS       Y4, Y4, Y4
+	VCMPPS       $0x00, Y4, Y3, Y4
+	VMOVMSKPS    Y4, R13
+	CMPQ         R13, $+0
+	JEQ          skip44
+	VXORPS       Y4, Y4, Y4
+	VCMPPS       $0x00, Y4, Y3, Y4
+	VBROADCASTSS constants<>+284(SB), Y5
+	VDIVPS       Y2, Y5, Y2
+	VCMPPS       $0x00, Y2, Y2, Y5
+	VBROADCASTSS constants<>+284(SB), Y6
+	VBLENDVPS    Y5, Y6, Y2, Y5
+
+loop45:
 	MOVQ   R12, R13
 	ANDQ   $+1, R13
 	CMPQ   R13, $+0
-	JEQ    skip28
-	VMULPS Y2, Y3, Y3
+	JEQ    skip46
+	VMULPS Y2, Y5, Y5
 
-skip28:
+skip46:
 	SHRQ   $0x01, R12
 	CMPQ   R12, $+0
-	JEQ    skip29
+	JEQ    skip47
 	VMULPS Y2, Y2, Y2
 
-skip29:
-	CMPQ         R12, $+0
-	JNE          loop27
-	CMPQ         AX, $+0
-	JGE          skip30
-	VBROADCASTSS constants<>+276(SB), Y2
-	VDIVPS       Y3, Y2, Y3
+skip47:
+	CMPQ      R12, $+0
+	JNE       loop45
+	VBLENDVPS Y4, Y5, Y3, Y3
 
-skip30:
+skip44:
+skip43:
 	VMOVAPS Y3, Y2
 
-done24:
-done22:
+done37:
+done35:
 	CMPQ    R10, $+0
-	JNE     skip32
+	JNE     skip49
 	VMOVUPS Y2, (DX)(R8*1)
-	JMP     done31
+	JMP     done48
 
-skip32:
+skip49:
 	VMOVNTPS Y2, (DX)(R8*1)
 
-done31:
+done48:
 	ADDQ $+32, R8
 	CMPQ R8, R11
-	JLE  loop21
+	JLE  loop34
 
-skip20:
+skip33:
 	CMPQ        R8, R9
-	JGE         skip33
+	JGE         skip50
 	MOVQ        R9, R10
 	SUBQ        R8, R10
 	LEAQ        constants<>+416(SB), R11
@@ -2707,57 +4426,91 @@ skip20:
 	VMASKMOVPS  (BX)(R8*1), Y2, Y3
 	VFMADD213PS Y1, Y0, Y3
 	CMPQ        AX, $+3
-	JNE         skip35
+	JNE         skip52
 	VMULPS      Y3, Y3, Y4
 	VMULPS      Y3, Y4, Y3
-	JMP         done34
+	JMP         done51
 
-skip35:
+skip52:
 	CMPQ   AX, $+2
-	JNE    skip37
+	JNE    skip54
 	VMULPS Y3, Y3, Y3
-	JMP    done36
+	JMP    done53
 
-skip37:
+skip54:
+	MOVQ AX, R10
+	CMPQ AX, $+0
+	JGE  skip55
+	MOVQ $+0, R10
+	SUBQ AX, R10
+
+skip55:
 	VCMPPS       $0x00, Y3, Y3, Y4
-	VBROADCASTSS constants<>+276(SB), Y5
+	VBROADCASTSS constants<>+284(SB), Y5
 	VBLENDVPS    Y4, Y5, Y3, Y4
-	MOVQ         AX, R10
-	CMPQ         AX, $+0
-	JGE          skip38
-	MOVQ         $+0, R10
-	SUBQ         AX, R10
+	VMOVAPS      Y3, Y5
+	MOVQ         R10, R11
 
-skip38:
-loop39:
+loop56:
+	MOVQ   R11, R12
+	ANDQ   $+1, R12
+	CMPQ   R12, $+0
+	JEQ    skip57
+	VMULPS Y5, Y4, Y4
+
+skip57:
+	SHRQ   $0x01, R11
+	CMPQ   R11, $+0
+	JEQ    skip58
+	VMULPS Y5, Y5, Y5
+
+skip58:
+	CMPQ         R11, $+0
+	JNE          loop56
+	CMPQ         AX, $+0
+	JGE          skip59
+	VBROADCASTSS constants<>+284(SB), Y5
+	VDIVPS       Y4, Y5, Y4
+	VXORPS       Y5, Y5, Y5
+	VCMPPS       $0x00, Y5, Y4, Y5
+	VMOVMSKPS    Y5, R11
+	CMPQ         R11, $+0
+	JEQ          skip60
+	VXORPS       Y5, Y5, Y5
+	VCMPPS       $0x00, Y5, Y4, Y5
+	VBROADCASTSS constants<>+284(SB), Y6
+	VDIVPS       Y3, Y6, Y3
+	VCMPPS       $0x00, Y3, Y3, Y6
+	VBROADCASTSS constants<>+284(SB), Y7
+	VBLENDVPS    Y6, Y7, Y3, Y6
+
+loop61:
 	MOVQ   R10, R11
 	ANDQ   $+1, R11
 	CMPQ   R11, $+0
-	JEQ    skip40
-	VMULPS Y3, Y4, Y4
+	JEQ    skip62
+	VMULPS Y3, Y6, Y6
 
-skip40:
+skip62:
 	SHRQ   $0x01, R10
 	CMPQ   R10, $+0
-	JEQ    skip41
+	JEQ    skip63
 	VMULPS Y3, Y3, Y3
 
-skip41:
-	CMPQ         R10, $+0
-	JNE          loop39
-	CMPQ         AX, $+0
-	JGE          skip42
-	VBROADCASTSS constants<>+276(SB), Y3
-	VDIVPS       Y4, Y3, Y4
+skip63:
+	CMPQ      R10, $+0
+	JNE       loop61
+	VBLENDVPS Y5, Y6, Y4, Y4
 
-skip42:
+skip60:
+skip59:
 	VMOVAPS Y4, Y3
 
-done36:
-done34:
+done53:
+done51:
 	VMASKMOVPS Y3, Y2, (DX)(R8*1)
 
-skip33:
+skip50:
 	MOVQ R9, R8
 	MOVQ CX, R9
 	MOVQ $+1, R10
@@ -2777,33 +4530,10 @@ skip1:
 	VZEROUPPER
 	RET
 
-// func powAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, offset float64, degree float64, stream bool)
-TEXT ·powAVX2F64(SB), NOSPLIT, $0-73
+// func rootPowerAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, offset float64, halves int, stream bool, steps int)
+TEXT ·rootPowerAVX2F64(SB), NOSPLIT, $288-88
 	VBROADCASTSD scale+48(FP), Y0
 	VBROADCASTSD offset+56(FP), Y1
-	VBROADCASTSD degree+64(FP), Y2
-	VBROADCASTSD constants<>+8(SB), Y3
-	VBROADCASTSD constants<>+464(SB), Y4
-	VANDPD       Y4, Y2, Y4
-	VMINPD       Y4, Y3, Y4
-	VADDPD       Y3, Y4, Y5
-	VSUBPD       Y3, Y5, Y3
-	VCMPPD       $0x04, Y3, Y4, Y3
-	VBROADCASTSD constants<>+80(SB), Y4
-	VBROADCASTSD constants<>+584(SB), Y5
-	VMULPD       Y5, Y2, Y5
-	VBROADCASTSD constants<>+8(SB), Y6
-	VBROADCASTSD constants<>+464(SB), Y7
-	VANDPD       Y7, Y5, Y5
-	VMINPD       Y5, Y6, Y5
-	VADDPD       Y6, Y5, Y7
-	VSUBPD       Y6, Y7, Y6
-	VCMPPD       $0x04, Y6, Y5, Y5
-	VBROADCASTSD constants<>+448(SB), Y6
-	VANDPD       Y6, Y5, Y5
-	VBLENDVPD    Y3, Y4, Y5, Y4
-	VBROADCASTSD constants<>+96(SB), Y5
-	VANDPD       Y5, Y3, Y3
 	MOVQ         n+40(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         dst+0(FP), CX
@@ -2837,355 +4567,1970 @@ skip4:
 skip3:
 loop6:
 	MOVQ R8, R10
-	SUBQ $+32, R10
+	SUBQ $+128, R10
 	CMPQ DI, R10
 	JGT  skip7
 
 loop8:
-	VMOVUPS      (DX)(DI*1), Y5
+	VMOVUPS      (DX)(DI*1), Y2
+	VMOVUPS      32(DX)(DI*1), Y3
+	VMOVUPS      64(DX)(DI*1), Y4
+	VMOVUPS      96(DX)(DI*1), Y5
+	VFMADD213PD  Y1, Y0, Y2
+	VFMADD213PD  Y1, Y0, Y3
+	VFMADD213PD  Y1, Y0, Y4
 	VFMADD213PD  Y1, Y0, Y5
-	VBROADCASTSD constants<>+88(SB), Y6
+	VXORPS       Y6, Y6, Y6
+	VADDPD       Y6, Y2, Y2
+	VADDPD       Y6, Y3, Y3
+	VADDPD       Y6, Y4, Y4
+	VADDPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VCMPPD       $0x11, Y2, Y6, Y7
+	VCMPPD       $0x11, Y3, Y6, Y8
+	VCMPPD       $0x11, Y4, Y6, Y9
 	VCMPPD       $0x11, Y5, Y6, Y6
-	VANDPD       Y5, Y6, Y6
-	VBROADCASTSD constants<>+80(SB), Y7
-	VCMPPD       $0x11, Y7, Y6, Y6
-	VANDPD       Y4, Y5, Y7
-	VANDPD       Y3, Y6, Y6
-	VORPD        Y6, Y7, Y6
-	VBROADCASTSD constants<>+464(SB), Y7
-	VANDPD       Y7, Y5, Y5
-	VBROADCASTSD constants<>+0(SB), Y7
-	VPADDQ       Y7, Y5, Y7
-	VPSRLQ       $0x34, Y7, Y8
-	VBROADCASTSD constants<>+8(SB), Y9
-	VORPD        Y9, Y8, Y8
-	VBROADCASTSD constants<>+16(SB), Y9
-	VSUBPD       Y9, Y8, Y8
-	VBROADCASTSD constants<>+24(SB), Y9
-	VANDPD       Y9, Y7, Y7
-	VBROADCASTSD constants<>+32(SB), Y9
-	VPADDQ       Y9, Y7, Y7
-	VBROADCASTSD constants<>+40(SB), Y9
-	VSUBPD       Y9, Y7, Y7
-	VBROADCASTSD constants<>+48(SB), Y9
-	VMAXPD       Y5, Y9, Y9
-	VBROADCASTSD constants<>+56(SB), Y10
-	VMINPD       Y9, Y10, Y9
-	VCMPPD       $0x04, Y9, Y5, Y9
-	VMOVMSKPD    Y9, R11
+	VBROADCASTSD constants<>+632(SB), Y10
+	VBROADCASTSD constants<>+640(SB), Y11
+	VBLENDVPD    Y7, Y10, Y11, Y7
+	VBLENDVPD    Y8, Y10, Y11, Y8
+	VBLENDVPD    Y9, Y10, Y11, Y9
+	VBLENDVPD    Y6, Y10, Y11, Y6
+	LEAQ         local-128(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y7, (R11)
+	VMOVUPS      Y8, 32(R11)
+	VMOVUPS      Y9, 64(R11)
+	VMOVUPS      Y6, 96(R11)
+	VSQRTPD      Y2, Y6
+	VSQRTPD      Y3, Y7
+	VSQRTPD      Y4, Y8
+	VSQRTPD      Y5, Y9
+	LEAQ         local-128(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y10
+	VMOVUPS      32(R11), Y11
+	VMOVUPS      64(R11), Y12
+	VMOVUPS      96(R11), Y13
+	VMULPD       Y10, Y6, Y6
+	VMULPD       Y11, Y7, Y7
+	VMULPD       Y12, Y8, Y8
+	VMULPD       Y13, Y9, Y9
+	VXORPS       Y10, Y10, Y10
+	VXORPS       Y11, Y11, Y11
+	VXORPS       Y12, Y12, Y12
+	VXORPS       Y13, Y13, Y13
+	MOVQ         steps+80(FP), R11
 	CMPQ         R11, $+0
-	JEQ          skip9
-	VBROADCASTSD constants<>+48(SB), Y7
-	VCMPPD       $0x11, Y7, Y5, Y7
-	VBROADCASTSD constants<>+8(SB), Y8
-	VMULPD       Y8, Y5, Y8
-	VBLENDVPD    Y7, Y8, Y5, Y8
-	VBROADCASTSD constants<>+0(SB), Y9
-	VPADDQ       Y9, Y8, Y8
-	VPSRLQ       $0x34, Y8, Y9
-	VBROADCASTSD constants<>+8(SB), Y10
-	VORPD        Y10, Y9, Y9
-	VBROADCASTSD constants<>+16(SB), Y10
-	VSUBPD       Y10, Y9, Y9
-	VBROADCASTSD constants<>+24(SB), Y10
-	VANDPD       Y10, Y8, Y8
-	VBROADCASTSD constants<>+32(SB), Y10
-	VPADDQ       Y10, Y8, Y8
-	VBROADCASTSD constants<>+40(SB), Y10
-	VSUBPD       Y10, Y8, Y10
-	VBROADCASTSD constants<>+64(SB), Y8
-	VANDPD       Y8, Y7, Y7
-	VSUBPD       Y7, Y9, Y7
-	VBROADCASTSD constants<>+72(SB), Y8
-	VCMPPD       $0x00, Y8, Y5, Y8
-	VBLENDVPD    Y8, Y5, Y7, Y7
-	VBROADCASTSD constants<>+80(SB), Y8
-	VCMPPD       $0x00, Y8, Y5, Y8
-	VBROADCASTSD constants<>+88(SB), Y9
-	VBLENDVPD    Y8, Y9, Y7, Y7
-	VBROADCASTSD constants<>+80(SB), Y8
-	VCMPPD       $0x19, Y8, Y5, Y5
-	VBROADCASTSD constants<>+96(SB), Y8
-	VBLENDVPD    Y5, Y8, Y7, Y8
-	VMOVAPS      Y10, Y7
+	JLE          skip9
+
+loop10:
+	VMULPD       Y2, Y6, Y14
+	VFNMADD213PD Y14, Y2, Y6
+	VFMADD213PD  Y6, Y2, Y10
+	VMOVAPS      Y14, Y6
+	VMULPD       Y3, Y7, Y14
+	VFNMADD213PD Y14, Y3, Y7
+	VFMADD213PD  Y7, Y3, Y11
+	VMOVAPS      Y14, Y7
+	VMULPD       Y4, Y8, Y14
+	VFNMADD213PD Y14, Y4, Y8
+	VFMADD213PD  Y8, Y4, Y12
+	VMOVAPS      Y14, Y8
+	VMULPD       Y5, Y9, Y14
+	VFNMADD213PD Y14, Y5, Y9
+	VFMADD213PD  Y9, Y5, Y13
+	VMOVAPS      Y14, Y9
+	ADDQ         $-1, R11
+	CMPQ         R11, $+0
+	JGT          loop10
 
 skip9:
-	VBROADCASTSD constants<>+112(SB), Y5
-	VADDPD       Y5, Y7, Y5
-	VDIVPD       Y5, Y7, Y5
-	VADDPD       Y5, Y5, Y9
-	VMULPD       Y5, Y5, Y10
-	VSUBPD       Y9, Y7, Y11
-	VFNMADD231PD Y7, Y5, Y11
-	VSUBPD       Y5, Y10, Y7
-	VFMADD231PD  Y7, Y11, Y11
-	VMULPD       Y10, Y5, Y5
-	VBROADCASTSD constants<>+632(SB), Y7
-	VBROADCASTSD constants<>+640(SB), Y12
-	VFMADD231PD  Y10, Y7, Y12
-	VBROADCASTSD constants<>+648(SB), Y7
-	VFMADD231PD  Y10, Y12, Y7
-	VBROADCASTSD constants<>+656(SB), Y12
-	VFMADD231PD  Y10, Y7, Y12
-	VBROADCASTSD constants<>+664(SB), Y7
-	VFMADD231PD  Y10, Y12, Y7
-	VBROADCASTSD constants<>+672(SB), Y12
-	VFMADD231PD  Y10, Y7, Y12
-	VBROADCASTSD constants<>+680(SB), Y7
-	VFMADD231PD  Y10, Y12, Y7
-	VBROADCASTSD constants<>+688(SB), Y12
-	VFMADD231PD  Y10, Y7, Y12
-	VFMADD231PD  Y12, Y5, Y11
-	VBROADCASTSD constants<>+104(SB), Y5
-	VFMADD231PD  Y5, Y8, Y11
-	VBROADCASTSD constants<>+176(SB), Y5
-	VMULPD       Y5, Y8, Y5
-	VADDPD       Y9, Y5, Y7
-	VSUBPD       Y5, Y7, Y5
-	VSUBPD       Y5, Y9, Y5
-	VCMPPD       $0x00, Y5, Y5, Y8
-	VANDPD       Y5, Y8, Y5
-	VADDPD       Y5, Y11, Y5
-	VADDPD       Y5, Y7, Y8
-	VSUBPD       Y7, Y8, Y7
-	VSUBPD       Y7, Y5, Y5
-	VMULPD       Y8, Y2, Y7
-	VFNMADD213PD Y7, Y2, Y8
-	VFNMADD231PD Y5, Y2, Y8
-	VBROADCASTSD constants<>+464(SB), Y5
-	VANDPD       Y5, Y7, Y5
-	VBROADCASTSD constants<>+696(SB), Y9
-	VCMPPD       $0x11, Y9, Y5, Y5
-	VANDPD       Y8, Y5, Y5
-	VBROADCASTSD constants<>+704(SB), Y8
-	VCMPPD       $0x15, Y8, Y7, Y8
-	VBROADCASTSD constants<>+712(SB), Y9
-	VMINPD       Y7, Y9, Y7
-	VANDPD       Y7, Y8, Y7
-	VBROADCASTSD constants<>+720(SB), Y9
-	VBROADCASTSD constants<>+728(SB), Y10
-	VFMADD213PD  Y10, Y7, Y9
-	VSUBPD       Y10, Y9, Y10
-	VBROADCASTSD constants<>+736(SB), Y11
-	VBROADCASTSD constants<>+744(SB), Y12
-	VFNMADD231PD Y12, Y10, Y7
-	VFNMADD231PD Y11, Y10, Y7
-	VSUBPD       Y5, Y7, Y5
-	VBROADCASTSD constants<>+752(SB), Y7
-	VBROADCASTSD constants<>+760(SB), Y10
-	VFMADD231PD  Y5, Y7, Y10
-	VBROADCASTSD constants<>+768(SB), Y7
-	VFMADD231PD  Y5, Y10, Y7
-	VBROADCASTSD constants<>+776(SB), Y10
-	VFMADD231PD  Y5, Y7, Y10
-	VBROADCASTSD constants<>+784(SB), Y7
-	VFMADD231PD  Y5, Y10, Y7
-	VBROADCASTSD constants<>+792(SB), Y10
-	VFMADD231PD  Y5, Y7, Y10
-	VBROADCASTSD constants<>+800(SB), Y7
-	VFMADD231PD  Y5, Y10, Y7
-	VBROADCASTSD constants<>+808(SB), Y10
-	VFMADD231PD  Y5, Y7, Y10
-	VBROADCASTSD constants<>+816(SB), Y7
-	VFMADD231PD  Y5, Y10, Y7
-	VBROADCASTSD constants<>+824(SB), Y10
-	VFMADD231PD  Y5, Y7, Y10
-	VBROADCASTSD constants<>+40(SB), Y7
-	VFMADD231PD  Y5, Y10, Y7
-	VBROADCASTSD constants<>+40(SB), Y10
-	VFMADD231PD  Y5, Y7, Y10
-	VPSRLQ       $0x01, Y9, Y5
-	VPSUBQ       Y5, Y9, Y7
-	VPSLLQ       $0x34, Y7, Y7
-	VMULPD       Y7, Y10, Y7
-	VPSLLQ       $0x34, Y5, Y5
-	VMULPD       Y5, Y7, Y5
-	VANDPD       Y5, Y8, Y5
-	VORPD        Y5, Y6, Y5
-	CMPQ         R9, $+0
-	JNE          skip11
-	VMOVUPS      Y5, (CX)(DI*1)
-	JMP          done10
+	MOVQ         halves+64(FP), R11
+	CMPQ         R11, $+0
+	JGE          skip12
+	VBROADCASTSD constants<>+56(SB), Y2
+	VDIVPD       Y6, Y2, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VFNMADD231PD Y6, Y2, Y3
+	VFMADD231PD  Y10, Y2, Y3
+	VFMADD213PD  Y2, Y2, Y3
+	VCMPPD       $0x00, Y3, Y3, Y4
+	VBLENDVPD    Y4, Y3, Y2, Y6
+	VBROADCASTSD constants<>+56(SB), Y2
+	VDIVPD       Y7, Y2, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VFNMADD231PD Y7, Y2, Y3
+	VFMADD231PD  Y11, Y2, Y3
+	VFMADD213PD  Y2, Y2, Y3
+	VCMPPD       $0x00, Y3, Y3, Y4
+	VBLENDVPD    Y4, Y3, Y2, Y7
+	VBROADCASTSD constants<>+56(SB), Y2
+	VDIVPD       Y8, Y2, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VFNMADD231PD Y8, Y2, Y3
+	VFMADD231PD  Y12, Y2, Y3
+	VFMADD213PD  Y2, Y2, Y3
+	VCMPPD       $0x00, Y3, Y3, Y4
+	VBLENDVPD    Y4, Y3, Y2, Y8
+	VBROADCASTSD constants<>+56(SB), Y2
+	VDIVPD       Y9, Y2, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VFNMADD231PD Y9, Y2, Y3
+	VFMADD231PD  Y13, Y2, Y3
+	VFMADD213PD  Y2, Y2, Y3
+	VCMPPD       $0x00, Y3, Y3, Y4
+	VBLENDVPD    Y4, Y3, Y2, Y9
+	LEAQ         local-128(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y2
+	VMOVUPS      32(R11), Y3
+	VMOVUPS      64(R11), Y4
+	VMOVUPS      96(R11), Y5
+	VMULPD       Y2, Y6, Y6
+	VMULPD       Y3, Y7, Y7
+	VMULPD       Y4, Y8, Y8
+	VMULPD       Y5, Y9, Y9
+	JMP          done11
 
-skip11:
-	VMOVNTPS Y5, (CX)(DI*1)
+skip12:
+	VSUBPD       Y10, Y6, Y2
+	VSUBPD       Y11, Y7, Y3
+	VSUBPD       Y12, Y8, Y4
+	VSUBPD       Y13, Y9, Y5
+	VCMPPD       $0x00, Y2, Y2, Y10
+	VCMPPD       $0x00, Y3, Y3, Y11
+	VCMPPD       $0x00, Y4, Y4, Y12
+	VCMPPD       $0x00, Y5, Y5, Y13
+	VBLENDVPD    Y10, Y2, Y6, Y6
+	VBLENDVPD    Y11, Y3, Y7, Y7
+	VBLENDVPD    Y12, Y4, Y8, Y8
+	VBLENDVPD    Y13, Y5, Y9, Y9
+	VBROADCASTSD constants<>+648(SB), Y2
+	LEAQ         local-128(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y3
+	VMOVUPS      32(R11), Y4
+	VMOVUPS      64(R11), Y5
+	VMOVUPS      96(R11), Y10
+	VPSUBQ       Y3, Y2, Y3
+	VPSUBQ       Y4, Y2, Y4
+	VPSUBQ       Y5, Y2, Y5
+	VPSUBQ       Y10, Y2, Y2
+	VMULPD       Y3, Y6, Y6
+	VMULPD       Y4, Y7, Y7
+	VMULPD       Y5, Y8, Y8
+	VMULPD       Y2, Y9, Y9
 
-done10:
-	ADDQ $+32, DI
+done11:
+	CMPQ    R9, $+0
+	JNE     skip14
+	VMOVUPS Y6, (CX)(DI*1)
+	VMOVUPS Y7, 32(CX)(DI*1)
+	VMOVUPS Y8, 64(CX)(DI*1)
+	VMOVUPS Y9, 96(CX)(DI*1)
+	JMP     done13
+
+skip14:
+	VMOVNTPS Y6, (CX)(DI*1)
+	VMOVNTPS Y7, 32(CX)(DI*1)
+	VMOVNTPS Y8, 64(CX)(DI*1)
+	VMOVNTPS Y9, 96(CX)(DI*1)
+
+done13:
+	ADDQ $+128, DI
 	CMPQ DI, R10
 	JLE  loop8
 
 skip7:
+	MOVQ R8, R10
+	SUBQ $+32, R10
+	CMPQ DI, R10
+	JGT  skip15
+
+loop16:
+	VMOVUPS      (DX)(DI*1), Y2
+	VFMADD213PD  Y1, Y0, Y2
+	VXORPS       Y3, Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VCMPPD       $0x11, Y2, Y3, Y3
+	VBROADCASTSD constants<>+632(SB), Y4
+	VBROADCASTSD constants<>+640(SB), Y5
+	VBLENDVPD    Y3, Y4, Y5, Y3
+	LEAQ         local-192(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y3, (R11)
+	VSQRTPD      Y2, Y3
+	LEAQ         local-192(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y4
+	VMULPD       Y4, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	MOVQ         steps+80(FP), R11
+	CMPQ         R11, $+0
+	JLE          skip17
+
+loop18:
+	VMULPD       Y2, Y3, Y5
+	VFNMADD213PD Y5, Y2, Y3
+	VFMADD213PD  Y3, Y2, Y4
+	VMOVAPS      Y5, Y3
+	ADDQ         $-1, R11
+	CMPQ         R11, $+0
+	JGT          loop18
+
+skip17:
+	MOVQ         halves+64(FP), R11
+	CMPQ         R11, $+0
+	JGE          skip20
+	VBROADCASTSD constants<>+56(SB), Y2
+	VDIVPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+56(SB), Y5
+	VFNMADD231PD Y3, Y2, Y5
+	VFMADD231PD  Y4, Y2, Y5
+	VFMADD213PD  Y2, Y2, Y5
+	VCMPPD       $0x00, Y5, Y5, Y3
+	VBLENDVPD    Y3, Y5, Y2, Y3
+	LEAQ         local-192(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y2
+	VMULPD       Y2, Y3, Y3
+	JMP          done19
+
+skip20:
+	VSUBPD       Y4, Y3, Y2
+	VCMPPD       $0x00, Y2, Y2, Y4
+	VBLENDVPD    Y4, Y2, Y3, Y3
+	VBROADCASTSD constants<>+648(SB), Y2
+	LEAQ         local-192(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y4
+	VPSUBQ       Y4, Y2, Y2
+	VMULPD       Y2, Y3, Y3
+
+done19:
+	CMPQ    R9, $+0
+	JNE     skip22
+	VMOVUPS Y3, (CX)(DI*1)
+	JMP     done21
+
+skip22:
+	VMOVNTPS Y3, (CX)(DI*1)
+
+done21:
+	ADDQ $+32, DI
+	CMPQ DI, R10
+	JLE  loop16
+
+skip15:
 	CMPQ         DI, R8
-	JGE          skip12
+	JGE          skip23
 	MOVQ         R8, R9
 	SUBQ         DI, R9
 	LEAQ         constants<>+224(SB), R10
 	SUBQ         R9, R10
-	VMOVUPS      (R10), Y5
-	VMASKMOVPD   (DX)(DI*1), Y5, Y6
-	VFMADD213PD  Y1, Y0, Y6
-	VBROADCASTSD constants<>+88(SB), Y7
-	VCMPPD       $0x11, Y6, Y7, Y7
-	VANDPD       Y6, Y7, Y7
-	VBROADCASTSD constants<>+80(SB), Y8
-	VCMPPD       $0x11, Y8, Y7, Y7
-	VANDPD       Y4, Y6, Y8
-	VANDPD       Y3, Y7, Y7
-	VORPD        Y7, Y8, Y7
-	VBROADCASTSD constants<>+464(SB), Y8
-	VANDPD       Y8, Y6, Y6
-	VBROADCASTSD constants<>+0(SB), Y8
-	VPADDQ       Y8, Y6, Y8
-	VPSRLQ       $0x34, Y8, Y9
-	VBROADCASTSD constants<>+8(SB), Y10
-	VORPD        Y10, Y9, Y9
-	VBROADCASTSD constants<>+16(SB), Y10
-	VSUBPD       Y10, Y9, Y9
-	VBROADCASTSD constants<>+24(SB), Y10
-	VANDPD       Y10, Y8, Y8
-	VBROADCASTSD constants<>+32(SB), Y10
-	VPADDQ       Y10, Y8, Y8
-	VBROADCASTSD constants<>+40(SB), Y10
-	VSUBPD       Y10, Y8, Y8
-	VBROADCASTSD constants<>+48(SB), Y10
-	VMAXPD       Y6, Y10, Y10
-	VBROADCASTSD constants<>+56(SB), Y11
-	VMINPD       Y10, Y11, Y10
-	VCMPPD       $0x04, Y10, Y6, Y10
-	VMOVMSKPD    Y10, R9
+	VMOVUPS      (R10), Y2
+	VMASKMOVPD   (DX)(DI*1), Y2, Y3
+	VFMADD213PD  Y1, Y0, Y3
+	VXORPS       Y4, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VCMPPD       $0x11, Y3, Y4, Y4
+	VBROADCASTSD constants<>+632(SB), Y5
+	VBROADCASTSD constants<>+640(SB), Y6
+	VBLENDVPD    Y4, Y5, Y6, Y4
+	LEAQ         local-256(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y4, (R9)
+	VSQRTPD      Y3, Y4
+	LEAQ         local-256(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y5
+	VMULPD       Y5, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	MOVQ         steps+80(FP), R9
 	CMPQ         R9, $+0
-	JEQ          skip13
-	VBROADCASTSD constants<>+48(SB), Y8
-	VCMPPD       $0x11, Y8, Y6, Y8
-	VBROADCASTSD constants<>+8(SB), Y9
-	VMULPD       Y9, Y6, Y9
-	VBLENDVPD    Y8, Y9, Y6, Y9
-	VBROADCASTSD constants<>+0(SB), Y10
-	VPADDQ       Y10, Y9, Y9
-	VPSRLQ       $0x34, Y9, Y10
-	VBROADCASTSD constants<>+8(SB), Y11
-	VORPD        Y11, Y10, Y10
-	VBROADCASTSD constants<>+16(SB), Y11
-	VSUBPD       Y11, Y10, Y10
-	VBROADCASTSD constants<>+24(SB), Y11
-	VANDPD       Y11, Y9, Y9
-	VBROADCASTSD constants<>+32(SB), Y11
-	VPADDQ       Y11, Y9, Y9
-	VBROADCASTSD constants<>+40(SB), Y11
-	VSUBPD       Y11, Y9, Y11
-	VBROADCASTSD constants<>+64(SB), Y9
-	VANDPD       Y9, Y8, Y8
-	VSUBPD       Y8, Y10, Y8
-	VBROADCASTSD constants<>+72(SB), Y9
-	VCMPPD       $0x00, Y9, Y6, Y9
-	VBLENDVPD    Y9, Y6, Y8, Y8
-	VBROADCASTSD constants<>+80(SB), Y9
-	VCMPPD       $0x00, Y9, Y6, Y9
-	VBROADCASTSD constants<>+88(SB), Y10
-	VBLENDVPD    Y9, Y10, Y8, Y8
-	VBROADCASTSD constants<>+80(SB), Y9
-	VCMPPD       $0x19, Y9, Y6, Y6
-	VBROADCASTSD constants<>+96(SB), Y9
-	VBLENDVPD    Y6, Y9, Y8, Y9
-	VMOVAPS      Y11, Y8
+	JLE          skip24
 
-skip13:
-	VBROADCASTSD constants<>+112(SB), Y6
-	VADDPD       Y6, Y8, Y6
-	VDIVPD       Y6, Y8, Y6
-	VADDPD       Y6, Y6, Y10
-	VMULPD       Y6, Y6, Y11
-	VSUBPD       Y10, Y8, Y12
-	VFNMADD231PD Y8, Y6, Y12
-	VSUBPD       Y6, Y11, Y8
-	VFMADD231PD  Y8, Y12, Y12
-	VMULPD       Y11, Y6, Y6
-	VBROADCASTSD constants<>+632(SB), Y8
-	VBROADCASTSD constants<>+640(SB), Y13
-	VFMADD231PD  Y11, Y8, Y13
-	VBROADCASTSD constants<>+648(SB), Y8
-	VFMADD231PD  Y11, Y13, Y8
-	VBROADCASTSD constants<>+656(SB), Y13
-	VFMADD231PD  Y11, Y8, Y13
-	VBROADCASTSD constants<>+664(SB), Y8
-	VFMADD231PD  Y11, Y13, Y8
-	VBROADCASTSD constants<>+672(SB), Y13
-	VFMADD231PD  Y11, Y8, Y13
-	VBROADCASTSD constants<>+680(SB), Y8
-	VFMADD231PD  Y11, Y13, Y8
-	VBROADCASTSD constants<>+688(SB), Y13
-	VFMADD231PD  Y11, Y8, Y13
-	VFMADD231PD  Y13, Y6, Y12
-	VBROADCASTSD constants<>+104(SB), Y6
-	VFMADD231PD  Y6, Y9, Y12
-	VBROADCASTSD constants<>+176(SB), Y6
-	VMULPD       Y6, Y9, Y6
-	VADDPD       Y10, Y6, Y8
-	VSUBPD       Y6, Y8, Y6
-	VSUBPD       Y6, Y10, Y6
-	VCMPPD       $0x00, Y6, Y6, Y9
-	VANDPD       Y6, Y9, Y6
-	VADDPD       Y6, Y12, Y6
-	VADDPD       Y6, Y8, Y9
-	VSUBPD       Y8, Y9, Y8
-	VSUBPD       Y8, Y6, Y6
-	VMULPD       Y9, Y2, Y8
-	VFNMADD213PD Y8, Y2, Y9
-	VFNMADD231PD Y6, Y2, Y9
-	VBROADCASTSD constants<>+464(SB), Y6
-	VANDPD       Y6, Y8, Y6
-	VBROADCASTSD constants<>+696(SB), Y10
-	VCMPPD       $0x11, Y10, Y6, Y6
-	VANDPD       Y9, Y6, Y6
-	VBROADCASTSD constants<>+704(SB), Y9
-	VCMPPD       $0x15, Y9, Y8, Y9
-	VBROADCASTSD constants<>+712(SB), Y10
-	VMINPD       Y8, Y10, Y8
-	VANDPD       Y8, Y9, Y8
-	VBROADCASTSD constants<>+720(SB), Y10
-	VBROADCASTSD constants<>+728(SB), Y11
-	VFMADD213PD  Y11, Y8, Y10
-	VSUBPD       Y11, Y10, Y11
-	VBROADCASTSD constants<>+736(SB), Y12
-	VBROADCASTSD constants<>+744(SB), Y13
-	VFNMADD231PD Y13, Y11, Y8
-	VFNMADD231PD Y12, Y11, Y8
-	VSUBPD       Y6, Y8, Y6
-	VBROADCASTSD constants<>+752(SB), Y8
-	VBROADCASTSD constants<>+760(SB), Y11
-	VFMADD231PD  Y6, Y8, Y11
-	VBROADCASTSD constants<>+768(SB), Y8
-	VFMADD231PD  Y6, Y11, Y8
-	VBROADCASTSD constants<>+776(SB), Y11
-	VFMADD231PD  Y6, Y8, Y11
-	VBROADCASTSD constants<>+784(SB), Y8
-	VFMADD231PD  Y6, Y11, Y8
-	VBROADCASTSD constants<>+792(SB), Y11
-	VFMADD231PD  Y6, Y8, Y11
-	VBROADCASTSD constants<>+800(SB), Y8
-	VFMADD231PD  Y6, Y11, Y8
-	VBROADCASTSD constants<>+808(SB), Y11
-	VFMADD231PD  Y6, Y8, Y11
-	VBROADCASTSD constants<>+816(SB), Y8
-	VFMADD231PD  Y6, Y11, Y8
-	VBROADCASTSD constants<>+824(SB), Y11
-	VFMADD231PD  Y6, Y8, Y11
-	VBROADCASTSD constants<>+40(SB), Y8
-	VFMADD231PD  Y6, Y11, Y8
-	VBROADCASTSD constants<>+40(SB), Y11
-	VFMADD231PD  Y6, Y8, Y11
-	VPSRLQ       $0x01, Y10, Y6
-	VPSUBQ       Y6, Y10, Y8
-	VPSLLQ       $0x34, Y8, Y8
-	VMULPD       Y8, Y11, Y8
-	VPSLLQ       $0x34, Y6, Y6
-	VMULPD       Y6, Y8, Y6
-	VANDPD       Y6, Y9, Y6
-	VORPD        Y6, Y7, Y6
-	VMASKMOVPD   Y6, Y5, (CX)(DI*1)
+loop25:
+	VMULPD       Y3, Y4, Y6
+	VFNMADD213PD Y6, Y3, Y4
+	VFMADD213PD  Y4, Y3, Y5
+	VMOVAPS      Y6, Y4
+	ADDQ         $-1, R9
+	CMPQ         R9, $+0
+	JGT          loop25
+
+skip24:
+	MOVQ         halves+64(FP), R9
+	CMPQ         R9, $+0
+	JGE          skip27
+	VBROADCASTSD constants<>+56(SB), Y3
+	VDIVPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+56(SB), Y6
+	VFNMADD231PD Y4, Y3, Y6
+	VFMADD231PD  Y5, Y3, Y6
+	VFMADD213PD  Y3, Y3, Y6
+	VCMPPD       $0x00, Y6, Y6, Y4
+	VBLENDVPD    Y4, Y6, Y3, Y4
+	LEAQ         local-256(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y3
+	VMULPD       Y3, Y4, Y4
+	JMP          done26
+
+skip27:
+	VSUBPD       Y5, Y4, Y3
+	VCMPPD       $0x00, Y3, Y3, Y5
+	VBLENDVPD    Y5, Y3, Y4, Y4
+	VBROADCASTSD constants<>+648(SB), Y3
+	LEAQ         local-256(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y5
+	VPSUBQ       Y5, Y3, Y3
+	VMULPD       Y3, Y4, Y4
+
+done26:
+	VMASKMOVPD Y4, Y2, (CX)(DI*1)
+
+skip23:
+	MOVQ R8, DI
+	MOVQ AX, R8
+	MOVQ $+1, R9
+	CMPQ DI, AX
+	JLT  loop6
+	MOVQ dstStride+8(FP), DI
+	SHLQ $0x03, DI
+	ADDQ DI, CX
+	MOVQ srcStride+24(FP), DI
+	SHLQ $0x03, DI
+	ADDQ DI, DX
+	ADDQ $+8, BX
+	CMPQ BX, SI
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func rootPowerAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, offset float32, halves int, stream bool, steps int)
+TEXT ·rootPowerAVX2F32(SB), NOSPLIT, $288-80
+	VBROADCASTSS scale+48(FP), Y0
+	VBROADCASTSS offset+52(FP), Y1
+	MOVQ         n+40(FP), AX
+	SHLQ         $0x02, AX
+	MOVQ         dst+0(FP), CX
+	MOVQ         src+16(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         m+32(FP), SI
+	SHLQ         $0x02, SI
+	CMPQ         BX, SI
+	JGE          skip1
+
+loop2:
+	MOVQ    $+0, DI
+	MOVQ    AX, R8
+	MOVQ    $+0, R9
+	MOVBQZX stream+64(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+3, R10
+	CMPQ    R10, $+0
+	JNE     skip4
+	MOVQ    DI, R8
+	SUBQ    CX, R8
+	ANDQ    $+63, R8
+	CMPQ    R8, AX
+	JLE     skip5
+	MOVQ    AX, R8
+
+skip5:
+skip4:
+skip3:
+loop6:
+	MOVQ R8, R10
+	SUBQ $+128, R10
+	CMPQ DI, R10
+	JGT  skip7
+
+loop8:
+	VMOVUPS      (DX)(DI*1), Y2
+	VMOVUPS      32(DX)(DI*1), Y3
+	VMOVUPS      64(DX)(DI*1), Y4
+	VMOVUPS      96(DX)(DI*1), Y5
+	VFMADD213PS  Y1, Y0, Y2
+	VFMADD213PS  Y1, Y0, Y3
+	VFMADD213PS  Y1, Y0, Y4
+	VFMADD213PS  Y1, Y0, Y5
+	VXORPS       Y6, Y6, Y6
+	VADDPS       Y6, Y2, Y2
+	VADDPS       Y6, Y3, Y3
+	VADDPS       Y6, Y4, Y4
+	VADDPS       Y6, Y5, Y5
+	VBROADCASTSS constants<>+284(SB), Y6
+	VCMPPS       $0x11, Y2, Y6, Y7
+	VCMPPS       $0x11, Y3, Y6, Y8
+	VCMPPS       $0x11, Y4, Y6, Y9
+	VCMPPS       $0x11, Y5, Y6, Y6
+	VBROADCASTSS constants<>+656(SB), Y10
+	VBROADCASTSS constants<>+660(SB), Y11
+	VBLENDVPS    Y7, Y10, Y11, Y7
+	VBLENDVPS    Y8, Y10, Y11, Y8
+	VBLENDVPS    Y9, Y10, Y11, Y9
+	VBLENDVPS    Y6, Y10, Y11, Y6
+	LEAQ         local-128(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y7, (R11)
+	VMOVUPS      Y8, 32(R11)
+	VMOVUPS      Y9, 64(R11)
+	VMOVUPS      Y6, 96(R11)
+	VSQRTPS      Y2, Y6
+	VSQRTPS      Y3, Y7
+	VSQRTPS      Y4, Y8
+	VSQRTPS      Y5, Y9
+	LEAQ         local-128(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y10
+	VMOVUPS      32(R11), Y11
+	VMOVUPS      64(R11), Y12
+	VMOVUPS      96(R11), Y13
+	VMULPS       Y10, Y6, Y6
+	VMULPS       Y11, Y7, Y7
+	VMULPS       Y12, Y8, Y8
+	VMULPS       Y13, Y9, Y9
+	VXORPS       Y10, Y10, Y10
+	VXORPS       Y11, Y11, Y11
+	VXORPS       Y12, Y12, Y12
+	VXORPS       Y13, Y13, Y13
+	MOVQ         steps+72(FP), R11
+	CMPQ         R11, $+0
+	JLE          skip9
+
+loop10:
+	VMULPS       Y2, Y6, Y14
+	VFNMADD213PS Y14, Y2, Y6
+	VFMADD213PS  Y6, Y2, Y10
+	VMOVAPS      Y14, Y6
+	VMULPS       Y3, Y7, Y14
+	VFNMADD213PS Y14, Y3, Y7
+	VFMADD213PS  Y7, Y3, Y11
+	VMOVAPS      Y14, Y7
+	VMULPS       Y4, Y8, Y14
+	VFNMADD213PS Y14, Y4, Y8
+	VFMADD213PS  Y8, Y4, Y12
+	VMOVAPS      Y14, Y8
+	VMULPS       Y5, Y9, Y14
+	VFNMADD213PS Y14, Y5, Y9
+	VFMADD213PS  Y9, Y5, Y13
+	VMOVAPS      Y14, Y9
+	ADDQ         $-1, R11
+	CMPQ         R11, $+0
+	JGT          loop10
+
+skip9:
+	MOVQ         halves+56(FP), R11
+	CMPQ         R11, $+0
+	JGE          skip12
+	VBROADCASTSS constants<>+284(SB), Y2
+	VDIVPS       Y6, Y2, Y2
+	VBROADCASTSS constants<>+284(SB), Y3
+	VFNMADD231PS Y6, Y2, Y3
+	VFMADD231PS  Y10, Y2, Y3
+	VFMADD213PS  Y2, Y2, Y3
+	VCMPPS       $0x00, Y3, Y3, Y4
+	VBLENDVPS    Y4, Y3, Y2, Y6
+	VBROADCASTSS constants<>+284(SB), Y2
+	VDIVPS       Y7, Y2, Y2
+	VBROADCASTSS constants<>+284(SB), Y3
+	VFNMADD231PS Y7, Y2, Y3
+	VFMADD231PS  Y11, Y2, Y3
+	VFMADD213PS  Y2, Y2, Y3
+	VCMPPS       $0x00, Y3, Y3, Y4
+	VBLENDVPS    Y4, Y3, Y2, Y7
+	VBROADCASTSS constants<>+284(SB), Y2
+	VDIVPS       Y8, Y2, Y2
+	VBROADCASTSS constants<>+284(SB), Y3
+	VFNMADD231PS Y8, Y2, Y3
+	VFMADD231PS  Y12, Y2, Y3
+	VFMADD213PS  Y2, Y2, Y3
+	VCMPPS       $0x00, Y3, Y3, Y4
+	VBLENDVPS    Y4, Y3, Y2, Y8
+	VBROADCASTSS constants<>+284(SB), Y2
+	VDIVPS       Y9, Y2, Y2
+	VBROADCASTSS constants<>+284(SB), Y3
+	VFNMADD231PS Y9, Y2, Y3
+	VFMADD231PS  Y13, Y2, Y3
+	VFMADD213PS  Y2, Y2, Y3
+	VCMPPS       $0x00, Y3, Y3, Y4
+	VBLENDVPS    Y4, Y3, Y2, Y9
+	LEAQ         local-128(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y2
+	VMOVUPS      32(R11), Y3
+	VMOVUPS      64(R11), Y4
+	VMOVUPS      96(R11), Y5
+	VMULPS       Y2, Y6, Y6
+	VMULPS       Y3, Y7, Y7
+	VMULPS       Y4, Y8, Y8
+	VMULPS       Y5, Y9, Y9
+	JMP          done11
 
 skip12:
+	VSUBPS       Y10, Y6, Y2
+	VSUBPS       Y11, Y7, Y3
+	VSUBPS       Y12, Y8, Y4
+	VSUBPS       Y13, Y9, Y5
+	VCMPPS       $0x00, Y2, Y2, Y10
+	VCMPPS       $0x00, Y3, Y3, Y11
+	VCMPPS       $0x00, Y4, Y4, Y12
+	VCMPPS       $0x00, Y5, Y5, Y13
+	VBLENDVPS    Y10, Y2, Y6, Y6
+	VBLENDVPS    Y11, Y3, Y7, Y7
+	VBLENDVPS    Y12, Y4, Y8, Y8
+	VBLENDVPS    Y13, Y5, Y9, Y9
+	VBROADCASTSS constants<>+664(SB), Y2
+	LEAQ         local-128(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y3
+	VMOVUPS      32(R11), Y4
+	VMOVUPS      64(R11), Y5
+	VMOVUPS      96(R11), Y10
+	VPSUBD       Y3, Y2, Y3
+	VPSUBD       Y4, Y2, Y4
+	VPSUBD       Y5, Y2, Y5
+	VPSUBD       Y10, Y2, Y2
+	VMULPS       Y3, Y6, Y6
+	VMULPS       Y4, Y7, Y7
+	VMULPS       Y5, Y8, Y8
+	VMULPS       Y2, Y9, Y9
+
+done11:
+	CMPQ    R9, $+0
+	JNE     skip14
+	VMOVUPS Y6, (CX)(DI*1)
+	VMOVUPS Y7, 32(CX)(DI*1)
+	VMOVUPS Y8, 64(CX)(DI*1)
+	VMOVUPS Y9, 96(CX)(DI*1)
+	JMP     done13
+
+skip14:
+	VMOVNTPS Y6, (CX)(DI*1)
+	VMOVNTPS Y7, 32(CX)(DI*1)
+	VMOVNTPS Y8, 64(CX)(DI*1)
+	VMOVNTPS Y9, 96(CX)(DI*1)
+
+done13:
+	ADDQ $+128, DI
+	CMPQ DI, R10
+	JLE  loop8
+
+skip7:
+	MOVQ R8, R10
+	SUBQ $+32, R10
+	CMPQ DI, R10
+	JGT  skip15
+
+loop16:
+	VMOVUPS      (DX)(DI*1), Y2
+	VFMADD213PS  Y1, Y0, Y2
+	VXORPS       Y3, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VBROADCASTSS constants<>+284(SB), Y3
+	VCMPPS       $0x11, Y2, Y3, Y3
+	VBROADCASTSS constants<>+656(SB), Y4
+	VBROADCASTSS constants<>+660(SB), Y5
+	VBLENDVPS    Y3, Y4, Y5, Y3
+	LEAQ         local-192(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y3, (R11)
+	VSQRTPS      Y2, Y3
+	LEAQ         local-192(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y4
+	VMULPS       Y4, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	MOVQ         steps+72(FP), R11
+	CMPQ         R11, $+0
+	JLE          skip17
+
+loop18:
+	VMULPS       Y2, Y3, Y5
+	VFNMADD213PS Y5, Y2, Y3
+	VFMADD213PS  Y3, Y2, Y4
+	VMOVAPS      Y5, Y3
+	ADDQ         $-1, R11
+	CMPQ         R11, $+0
+	JGT          loop18
+
+skip17:
+	MOVQ         halves+56(FP), R11
+	CMPQ         R11, $+0
+	JGE          skip20
+	VBROADCASTSS constants<>+284(SB), Y2
+	VDIVPS       Y3, Y2, Y2
+	VBROADCASTSS constants<>+284(SB), Y5
+	VFNMADD231PS Y3, Y2, Y5
+	VFMADD231PS  Y4, Y2, Y5
+	VFMADD213PS  Y2, Y2, Y5
+	VCMPPS       $0x00, Y5, Y5, Y3
+	VBLENDVPS    Y3, Y5, Y2, Y3
+	LEAQ         local-192(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y2
+	VMULPS       Y2, Y3, Y3
+	JMP          done19
+
+skip20:
+	VSUBPS       Y4, Y3, Y2
+	VCMPPS       $0x00, Y2, Y2, Y4
+	VBLENDVPS    Y4, Y2, Y3, Y3
+	VBROADCASTSS constants<>+664(SB), Y2
+	LEAQ         local-192(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y4
+	VPSUBD       Y4, Y2, Y2
+	VMULPS       Y2, Y3, Y3
+
+done19:
+	CMPQ    R9, $+0
+	JNE     skip22
+	VMOVUPS Y3, (CX)(DI*1)
+	JMP     done21
+
+skip22:
+	VMOVNTPS Y3, (CX)(DI*1)
+
+done21:
+	ADDQ $+32, DI
+	CMPQ DI, R10
+	JLE  loop16
+
+skip15:
+	CMPQ         DI, R8
+	JGE          skip23
+	MOVQ         R8, R9
+	SUBQ         DI, R9
+	LEAQ         constants<>+416(SB), R10
+	SUBQ         R9, R10
+	VMOVUPS      (R10), Y2
+	VMASKMOVPS   (DX)(DI*1), Y2, Y3
+	VFMADD213PS  Y1, Y0, Y3
+	VXORPS       Y4, Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	VBROADCASTSS constants<>+284(SB), Y4
+	VCMPPS       $0x11, Y3, Y4, Y4
+	VBROADCASTSS constants<>+656(SB), Y5
+	VBROADCASTSS constants<>+660(SB), Y6
+	VBLENDVPS    Y4, Y5, Y6, Y4
+	LEAQ         local-256(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y4, (R9)
+	VSQRTPS      Y3, Y4
+	LEAQ         local-256(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y5
+	VMULPS       Y5, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	MOVQ         steps+72(FP), R9
+	CMPQ         R9, $+0
+	JLE          skip24
+
+loop25:
+	VMULPS       Y3, Y4, Y6
+	VFNMADD213PS Y6, Y3, Y4
+	VFMADD213PS  Y4, Y3, Y5
+	VMOVAPS      Y6, Y4
+	ADDQ         $-1, R9
+	CMPQ         R9, $+0
+	JGT          loop25
+
+skip24:
+	MOVQ         halves+56(FP), R9
+	CMPQ         R9, $+0
+	JGE          skip27
+	VBROADCASTSS constants<>+284(SB), Y3
+	VDIVPS       Y4, Y3, Y3
+	VBROADCASTSS constants<>+284(SB), Y6
+	VFNMADD231PS Y4, Y3, Y6
+	VFMADD231PS  Y5, Y3, Y6
+	VFMADD213PS  Y3, Y3, Y6
+	VCMPPS       $0x00, Y6, Y6, Y4
+	VBLENDVPS    Y4, Y6, Y3, Y4
+	LEAQ         local-256(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y3
+	VMULPS       Y3, Y4, Y4
+	JMP          done26
+
+skip27:
+	VSUBPS       Y5, Y4, Y3
+	VCMPPS       $0x00, Y3, Y3, Y5
+	VBLENDVPS    Y5, Y3, Y4, Y4
+	VBROADCASTSS constants<>+664(SB), Y3
+	LEAQ         local-256(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y5
+	VPSUBD       Y5, Y3, Y3
+	VMULPS       Y3, Y4, Y4
+
+done26:
+	VMASKMOVPS Y4, Y2, (CX)(DI*1)
+
+skip23:
+	MOVQ R8, DI
+	MOVQ AX, R8
+	MOVQ $+1, R9
+	CMPQ DI, AX
+	JLT  loop6
+	MOVQ dstStride+8(FP), DI
+	SHLQ $0x02, DI
+	ADDQ DI, CX
+	MOVQ srcStride+24(FP), DI
+	SHLQ $0x02, DI
+	ADDQ DI, DX
+	ADDQ $+4, BX
+	CMPQ BX, SI
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func powAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, offset float64, degree float64, stream bool)
+TEXT ·powAVX2F64(SB), $2144-73
+	VBROADCASTSD degree+64(FP), Y0
+	VBROADCASTSD constants<>+24(SB), Y1
+	VBROADCASTSD constants<>+464(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VMINPD       Y0, Y1, Y0
+	VADDPD       Y1, Y0, Y2
+	VSUBPD       Y1, Y2, Y1
+	VCMPPD       $0x04, Y1, Y0, Y0
+	VBROADCASTSD constants<>+80(SB), Y1
+	VBROADCASTSD degree+64(FP), Y2
+	VBROADCASTSD constants<>+584(SB), Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+24(SB), Y3
+	VBROADCASTSD constants<>+464(SB), Y4
+	VANDPD       Y4, Y2, Y2
+	VMINPD       Y2, Y3, Y2
+	VADDPD       Y3, Y2, Y4
+	VSUBPD       Y3, Y4, Y3
+	VCMPPD       $0x04, Y3, Y2, Y2
+	VBROADCASTSD constants<>+448(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VBLENDVPD    Y0, Y1, Y2, Y1
+	LEAQ         local-32(SP), AX
+	ANDQ         $-32, AX
+	VMOVUPS      Y1, (AX)
+	VBROADCASTSD constants<>+96(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	LEAQ         local-96(SP), AX
+	ANDQ         $-32, AX
+	VMOVUPS      Y0, (AX)
+	MOVQ         n+40(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         dst+0(FP), CX
+	MOVQ         src+16(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         m+32(FP), SI
+	SHLQ         $0x03, SI
+	CMPQ         BX, SI
+	JGE          skip1
+
+loop2:
+	MOVQ    $+0, DI
+	MOVQ    AX, R8
+	MOVQ    $+0, R9
+	MOVBQZX stream+72(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+7, R10
+	CMPQ    R10, $+0
+	JNE     skip4
+	MOVQ    DI, R8
+	SUBQ    CX, R8
+	ANDQ    $+63, R8
+	CMPQ    R8, AX
+	JLE     skip5
+	MOVQ    AX, R8
+
+skip5:
+skip4:
+skip3:
+loop6:
+	MOVQ R8, R10
+	SUBQ $+128, R10
+	CMPQ DI, R10
+	JGT  skip7
+
+loop8:
+	VMOVUPS      (DX)(DI*1), Y0
+	VMOVUPS      32(DX)(DI*1), Y1
+	VMOVUPS      64(DX)(DI*1), Y2
+	VMOVUPS      96(DX)(DI*1), Y3
+	VBROADCASTSD scale+48(FP), Y4
+	VBROADCASTSD offset+56(FP), Y5
+	VFMADD213PD  Y5, Y4, Y0
+	VFMADD213PD  Y5, Y4, Y1
+	VFMADD213PD  Y5, Y4, Y2
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD constants<>+88(SB), Y3
+	VCMPPD       $0x11, Y0, Y3, Y4
+	VCMPPD       $0x11, Y1, Y3, Y6
+	VCMPPD       $0x11, Y2, Y3, Y7
+	VCMPPD       $0x11, Y5, Y3, Y3
+	VANDPD       Y0, Y4, Y4
+	VANDPD       Y1, Y6, Y6
+	VANDPD       Y2, Y7, Y7
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+80(SB), Y8
+	VCMPPD       $0x11, Y8, Y4, Y4
+	VCMPPD       $0x11, Y8, Y6, Y6
+	VCMPPD       $0x11, Y8, Y7, Y7
+	VCMPPD       $0x11, Y8, Y3, Y3
+	LEAQ         local-96(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y8
+	VANDPD       Y8, Y4, Y4
+	VANDPD       Y8, Y6, Y6
+	VANDPD       Y8, Y7, Y7
+	VANDPD       Y8, Y3, Y3
+	LEAQ         local-32(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y8
+	VANDPD       Y8, Y0, Y9
+	VANDPD       Y8, Y1, Y10
+	VANDPD       Y8, Y2, Y11
+	VANDPD       Y8, Y5, Y8
+	VORPD        Y9, Y4, Y4
+	VORPD        Y10, Y6, Y6
+	VORPD        Y11, Y7, Y7
+	VORPD        Y8, Y3, Y3
+	LEAQ         local-256(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y4, (R11)
+	VMOVUPS      Y6, 32(R11)
+	VMOVUPS      Y7, 64(R11)
+	VMOVUPS      Y3, 96(R11)
+	VBROADCASTSD constants<>+464(SB), Y3
+	VANDPD       Y3, Y0, Y0
+	VANDPD       Y3, Y1, Y1
+	VANDPD       Y3, Y2, Y2
+	VANDPD       Y3, Y5, Y3
+	LEAQ         local-416(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y0, (R11)
+	VMOVUPS      Y1, 32(R11)
+	VMOVUPS      Y2, 64(R11)
+	VMOVUPS      Y3, 96(R11)
+	VBROADCASTSD constants<>+0(SB), Y4
+	VMAXPD       Y0, Y4, Y5
+	VMAXPD       Y1, Y4, Y6
+	VMAXPD       Y2, Y4, Y7
+	VMAXPD       Y3, Y4, Y4
+	VBROADCASTSD constants<>+8(SB), Y8
+	VMINPD       Y5, Y8, Y5
+	VMINPD       Y6, Y8, Y6
+	VMINPD       Y7, Y8, Y7
+	VMINPD       Y4, Y8, Y4
+	VCMPPD       $0x04, Y5, Y0, Y5
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VCMPPD       $0x04, Y7, Y2, Y7
+	VCMPPD       $0x04, Y4, Y3, Y4
+	VORPD        Y6, Y5, Y5
+	VORPD        Y7, Y5, Y5
+	VORPD        Y4, Y5, Y4
+	VMOVMSKPD    Y4, R11
+	VBROADCASTSD constants<>+16(SB), Y4
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y4, Y1, Y1
+	VPADDQ       Y4, Y2, Y2
+	VPADDQ       Y4, Y3, Y3
+	VPSRLQ       $0x34, Y0, Y4
+	VPSRLQ       $0x34, Y1, Y5
+	VPSRLQ       $0x34, Y2, Y6
+	VPSRLQ       $0x34, Y3, Y7
+	VBROADCASTSD constants<>+24(SB), Y8
+	VORPD        Y8, Y4, Y4
+	VORPD        Y8, Y5, Y5
+	VORPD        Y8, Y6, Y6
+	VORPD        Y8, Y7, Y7
+	VBROADCASTSD constants<>+32(SB), Y8
+	VSUBPD       Y8, Y4, Y4
+	VSUBPD       Y8, Y5, Y5
+	VSUBPD       Y8, Y6, Y6
+	VSUBPD       Y8, Y7, Y7
+	VBROADCASTSD constants<>+40(SB), Y8
+	VANDPD       Y8, Y0, Y0
+	VANDPD       Y8, Y1, Y1
+	VANDPD       Y8, Y2, Y2
+	VANDPD       Y8, Y3, Y3
+	VBROADCASTSD constants<>+48(SB), Y8
+	VPADDQ       Y8, Y0, Y0
+	VPADDQ       Y8, Y1, Y1
+	VPADDQ       Y8, Y2, Y2
+	VPADDQ       Y8, Y3, Y3
+	VBROADCASTSD constants<>+56(SB), Y8
+	VSUBPD       Y8, Y0, Y0
+	VSUBPD       Y8, Y1, Y1
+	VSUBPD       Y8, Y2, Y2
+	VSUBPD       Y8, Y3, Y3
+	CMPQ         R11, $+0
+	JEQ          skip9
+	LEAQ         local-416(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y0
+	VMOVUPS      32(R11), Y1
+	VMOVUPS      64(R11), Y1
+	VMOVUPS      96(R11), Y1
+	VBROADCASTSD constants<>+0(SB), Y1
+	VCMPPD       $0x11, Y1, Y0, Y1
+	VBROADCASTSD constants<>+24(SB), Y2
+	VMULPD       Y2, Y0, Y2
+	VBLENDVPD    Y1, Y2, Y0, Y2
+	VBROADCASTSD constants<>+16(SB), Y3
+	VPADDQ       Y3, Y2, Y2
+	VPSRLQ       $0x34, Y2, Y3
+	VBROADCASTSD constants<>+24(SB), Y4
+	VORPD        Y4, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+40(SB), Y4
+	VANDPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+48(SB), Y4
+	VPADDQ       Y4, Y2, Y2
+	VBROADCASTSD constants<>+56(SB), Y4
+	VSUBPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+64(SB), Y4
+	VANDPD       Y4, Y1, Y1
+	VSUBPD       Y1, Y3, Y1
+	VBROADCASTSD constants<>+72(SB), Y3
+	VCMPPD       $0x00, Y3, Y0, Y3
+	VBLENDVPD    Y3, Y0, Y1, Y1
+	VBROADCASTSD constants<>+80(SB), Y3
+	VCMPPD       $0x00, Y3, Y0, Y3
+	VBROADCASTSD constants<>+88(SB), Y4
+	VBLENDVPD    Y3, Y4, Y1, Y1
+	VBROADCASTSD constants<>+80(SB), Y3
+	VCMPPD       $0x19, Y3, Y0, Y0
+	VBROADCASTSD constants<>+96(SB), Y3
+	VBLENDVPD    Y0, Y3, Y1, Y4
+	VMOVAPS      Y2, Y0
+	LEAQ         local-416(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y1
+	VMOVUPS      64(R11), Y2
+	VMOVUPS      96(R11), Y2
+	VBROADCASTSD constants<>+0(SB), Y2
+	VCMPPD       $0x11, Y2, Y1, Y2
+	VBROADCASTSD constants<>+24(SB), Y3
+	VMULPD       Y3, Y1, Y3
+	VBLENDVPD    Y2, Y3, Y1, Y3
+	VBROADCASTSD constants<>+16(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VPSRLQ       $0x34, Y3, Y5
+	VBROADCASTSD constants<>+24(SB), Y6
+	VORPD        Y6, Y5, Y5
+	VBROADCASTSD constants<>+32(SB), Y6
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+40(SB), Y6
+	VANDPD       Y6, Y3, Y3
+	VBROADCASTSD constants<>+48(SB), Y6
+	VPADDQ       Y6, Y3, Y3
+	VBROADCASTSD constants<>+56(SB), Y6
+	VSUBPD       Y6, Y3, Y3
+	VBROADCASTSD constants<>+64(SB), Y6
+	VANDPD       Y6, Y2, Y2
+	VSUBPD       Y2, Y5, Y2
+	VBROADCASTSD constants<>+72(SB), Y5
+	VCMPPD       $0x00, Y5, Y1, Y5
+	VBLENDVPD    Y5, Y1, Y2, Y2
+	VBROADCASTSD constants<>+80(SB), Y5
+	VCMPPD       $0x00, Y5, Y1, Y5
+	VBROADCASTSD constants<>+88(SB), Y6
+	VBLENDVPD    Y5, Y6, Y2, Y2
+	VBROADCASTSD constants<>+80(SB), Y5
+	VCMPPD       $0x19, Y5, Y1, Y1
+	VBROADCASTSD constants<>+96(SB), Y5
+	VBLENDVPD    Y1, Y5, Y2, Y5
+	VMOVAPS      Y3, Y1
+	LEAQ         local-416(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y2
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y2
+	VMOVUPS      96(R11), Y3
+	VBROADCASTSD constants<>+0(SB), Y3
+	VCMPPD       $0x11, Y3, Y2, Y3
+	VBROADCASTSD constants<>+24(SB), Y6
+	VMULPD       Y6, Y2, Y6
+	VBLENDVPD    Y3, Y6, Y2, Y6
+	VBROADCASTSD constants<>+16(SB), Y7
+	VPADDQ       Y7, Y6, Y6
+	VPSRLQ       $0x34, Y6, Y7
+	VBROADCASTSD constants<>+24(SB), Y8
+	VORPD        Y8, Y7, Y7
+	VBROADCASTSD constants<>+32(SB), Y8
+	VSUBPD       Y8, Y7, Y7
+	VBROADCASTSD constants<>+40(SB), Y8
+	VANDPD       Y8, Y6, Y6
+	VBROADCASTSD constants<>+48(SB), Y8
+	VPADDQ       Y8, Y6, Y6
+	VBROADCASTSD constants<>+56(SB), Y8
+	VSUBPD       Y8, Y6, Y8
+	VBROADCASTSD constants<>+64(SB), Y6
+	VANDPD       Y6, Y3, Y3
+	VSUBPD       Y3, Y7, Y3
+	VBROADCASTSD constants<>+72(SB), Y6
+	VCMPPD       $0x00, Y6, Y2, Y6
+	VBLENDVPD    Y6, Y2, Y3, Y3
+	VBROADCASTSD constants<>+80(SB), Y6
+	VCMPPD       $0x00, Y6, Y2, Y6
+	VBROADCASTSD constants<>+88(SB), Y7
+	VBLENDVPD    Y6, Y7, Y3, Y3
+	VBROADCASTSD constants<>+80(SB), Y6
+	VCMPPD       $0x19, Y6, Y2, Y2
+	VBROADCASTSD constants<>+96(SB), Y6
+	VBLENDVPD    Y2, Y6, Y3, Y6
+	VMOVAPS      Y8, Y2
+	LEAQ         local-416(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y3
+	VMOVUPS      32(R11), Y3
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y3
+	VBROADCASTSD constants<>+0(SB), Y7
+	VCMPPD       $0x11, Y7, Y3, Y7
+	VBROADCASTSD constants<>+24(SB), Y8
+	VMULPD       Y8, Y3, Y8
+	VBLENDVPD    Y7, Y8, Y3, Y8
+	VBROADCASTSD constants<>+16(SB), Y9
+	VPADDQ       Y9, Y8, Y8
+	VPSRLQ       $0x34, Y8, Y9
+	VBROADCASTSD constants<>+24(SB), Y10
+	VORPD        Y10, Y9, Y9
+	VBROADCASTSD constants<>+32(SB), Y10
+	VSUBPD       Y10, Y9, Y9
+	VBROADCASTSD constants<>+40(SB), Y10
+	VANDPD       Y10, Y8, Y8
+	VBROADCASTSD constants<>+48(SB), Y10
+	VPADDQ       Y10, Y8, Y8
+	VBROADCASTSD constants<>+56(SB), Y10
+	VSUBPD       Y10, Y8, Y8
+	VBROADCASTSD constants<>+64(SB), Y10
+	VANDPD       Y10, Y7, Y7
+	VSUBPD       Y7, Y9, Y7
+	VBROADCASTSD constants<>+72(SB), Y9
+	VCMPPD       $0x00, Y9, Y3, Y9
+	VBLENDVPD    Y9, Y3, Y7, Y7
+	VBROADCASTSD constants<>+80(SB), Y9
+	VCMPPD       $0x00, Y9, Y3, Y9
+	VBROADCASTSD constants<>+88(SB), Y10
+	VBLENDVPD    Y9, Y10, Y7, Y7
+	VBROADCASTSD constants<>+80(SB), Y9
+	VCMPPD       $0x19, Y9, Y3, Y3
+	VBROADCASTSD constants<>+96(SB), Y9
+	VBLENDVPD    Y3, Y9, Y7, Y7
+	VMOVAPS      Y8, Y3
+
+skip9:
+	LEAQ         local-576(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y4, (R11)
+	VMOVUPS      Y5, 32(R11)
+	VMOVUPS      Y6, 64(R11)
+	VMOVUPS      Y7, 96(R11)
+	VBROADCASTSD constants<>+104(SB), Y4
+	VADDPD       Y4, Y0, Y5
+	VADDPD       Y4, Y1, Y6
+	VADDPD       Y4, Y2, Y7
+	VADDPD       Y4, Y3, Y4
+	VDIVPD       Y5, Y0, Y5
+	VDIVPD       Y6, Y1, Y6
+	VDIVPD       Y7, Y2, Y7
+	VDIVPD       Y4, Y3, Y4
+	VADDPD       Y5, Y5, Y8
+	VADDPD       Y6, Y6, Y9
+	VADDPD       Y7, Y7, Y10
+	VADDPD       Y4, Y4, Y11
+	LEAQ         local-736(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y8, (R11)
+	VMOVUPS      Y9, 32(R11)
+	VMOVUPS      Y10, 64(R11)
+	VMOVUPS      Y11, 96(R11)
+	LEAQ         local-736(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y8
+	VMOVUPS      32(R11), Y9
+	VMOVUPS      64(R11), Y10
+	VMOVUPS      96(R11), Y11
+	VSUBPD       Y8, Y0, Y8
+	VSUBPD       Y9, Y1, Y9
+	VSUBPD       Y10, Y2, Y10
+	VSUBPD       Y11, Y3, Y11
+	VFNMADD231PD Y0, Y5, Y8
+	VFNMADD231PD Y1, Y6, Y9
+	VFNMADD231PD Y2, Y7, Y10
+	VFNMADD231PD Y3, Y4, Y11
+	VMULPD       Y5, Y5, Y0
+	VMULPD       Y6, Y6, Y1
+	VMULPD       Y7, Y7, Y2
+	VMULPD       Y4, Y4, Y3
+	VSUBPD       Y5, Y0, Y12
+	VSUBPD       Y6, Y1, Y13
+	VSUBPD       Y7, Y2, Y14
+	VSUBPD       Y4, Y3, Y15
+	VFMADD231PD  Y12, Y8, Y8
+	VFMADD231PD  Y13, Y9, Y9
+	VFMADD231PD  Y14, Y10, Y10
+	VFMADD231PD  Y15, Y11, Y11
+	LEAQ         local-896(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y8, (R11)
+	VMOVUPS      Y9, 32(R11)
+	VMOVUPS      Y10, 64(R11)
+	VMOVUPS      Y11, 96(R11)
+	VMULPD       Y0, Y5, Y5
+	VMULPD       Y1, Y6, Y6
+	VMULPD       Y2, Y7, Y7
+	VMULPD       Y3, Y4, Y4
+	VBROADCASTSD constants<>+672(SB), Y8
+	VBROADCASTSD constants<>+680(SB), Y9
+	VMOVAPS      Y9, Y10
+	VFMADD231PD  Y0, Y8, Y10
+	VMOVAPS      Y9, Y11
+	VFMADD231PD  Y1, Y8, Y11
+	VMOVAPS      Y9, Y12
+	VFMADD231PD  Y2, Y8, Y12
+	VFMADD231PD  Y3, Y8, Y9
+	VBROADCASTSD constants<>+688(SB), Y8
+	VFMADD213PD  Y8, Y0, Y10
+	VFMADD213PD  Y8, Y1, Y11
+	VFMADD213PD  Y8, Y2, Y12
+	VFMADD231PD  Y3, Y9, Y8
+	VBROADCASTSD constants<>+696(SB), Y9
+	VFMADD213PD  Y9, Y0, Y10
+	VFMADD213PD  Y9, Y1, Y11
+	VFMADD213PD  Y9, Y2, Y12
+	VFMADD231PD  Y3, Y8, Y9
+	VBROADCASTSD constants<>+704(SB), Y8
+	VFMADD213PD  Y8, Y0, Y10
+	VFMADD213PD  Y8, Y1, Y11
+	VFMADD213PD  Y8, Y2, Y12
+	VFMADD231PD  Y3, Y9, Y8
+	VBROADCASTSD constants<>+712(SB), Y9
+	VFMADD213PD  Y9, Y0, Y10
+	VFMADD213PD  Y9, Y1, Y11
+	VFMADD213PD  Y9, Y2, Y12
+	VFMADD231PD  Y3, Y8, Y9
+	VBROADCASTSD constants<>+720(SB), Y8
+	VFMADD213PD  Y8, Y0, Y10
+	VFMADD213PD  Y8, Y1, Y11
+	VFMADD213PD  Y8, Y2, Y12
+	VFMADD231PD  Y3, Y9, Y8
+	VBROADCASTSD constants<>+728(SB), Y9
+	VFMADD213PD  Y9, Y0, Y10
+	VFMADD213PD  Y9, Y1, Y11
+	VFMADD213PD  Y9, Y2, Y12
+	VFMADD231PD  Y3, Y8, Y9
+	LEAQ         local-896(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y0
+	VMOVUPS      32(R11), Y1
+	VMOVUPS      64(R11), Y2
+	VMOVUPS      96(R11), Y3
+	VFMADD231PD  Y10, Y5, Y0
+	VFMADD231PD  Y11, Y6, Y1
+	VFMADD231PD  Y12, Y7, Y2
+	VFMADD231PD  Y9, Y4, Y3
+	LEAQ         local-576(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VMOVUPS      64(R11), Y6
+	VMOVUPS      96(R11), Y7
+	VBROADCASTSD constants<>+168(SB), Y8
+	VFMADD231PD  Y8, Y4, Y0
+	VFMADD231PD  Y8, Y5, Y1
+	VFMADD231PD  Y8, Y6, Y2
+	VFMADD231PD  Y8, Y7, Y3
+	LEAQ         local-1056(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y0, (R11)
+	VMOVUPS      Y1, 32(R11)
+	VMOVUPS      Y2, 64(R11)
+	VMOVUPS      Y3, 96(R11)
+	LEAQ         local-576(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y0
+	VMOVUPS      32(R11), Y1
+	VMOVUPS      64(R11), Y2
+	VMOVUPS      96(R11), Y3
+	VBROADCASTSD constants<>+176(SB), Y4
+	VMULPD       Y4, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VMULPD       Y4, Y2, Y2
+	VMULPD       Y4, Y3, Y3
+	LEAQ         local-736(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VMOVUPS      64(R11), Y6
+	VMOVUPS      96(R11), Y7
+	VADDPD       Y4, Y0, Y8
+	VADDPD       Y5, Y1, Y9
+	VADDPD       Y6, Y2, Y10
+	VADDPD       Y7, Y3, Y11
+	VSUBPD       Y0, Y8, Y0
+	VSUBPD       Y1, Y9, Y1
+	VSUBPD       Y2, Y10, Y2
+	VSUBPD       Y3, Y11, Y3
+	VSUBPD       Y0, Y4, Y0
+	VSUBPD       Y1, Y5, Y1
+	VSUBPD       Y2, Y6, Y2
+	VSUBPD       Y3, Y7, Y3
+	VCMPPD       $0x00, Y0, Y0, Y4
+	VCMPPD       $0x00, Y1, Y1, Y5
+	VCMPPD       $0x00, Y2, Y2, Y6
+	VCMPPD       $0x00, Y3, Y3, Y7
+	VANDPD       Y0, Y4, Y0
+	VANDPD       Y1, Y5, Y1
+	VANDPD       Y2, Y6, Y2
+	VANDPD       Y3, Y7, Y3
+	LEAQ         local-1056(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VMOVUPS      64(R11), Y6
+	VMOVUPS      96(R11), Y7
+	VADDPD       Y0, Y4, Y0
+	VADDPD       Y1, Y5, Y1
+	VADDPD       Y2, Y6, Y2
+	VADDPD       Y3, Y7, Y3
+	VADDPD       Y0, Y8, Y4
+	VADDPD       Y1, Y9, Y5
+	VADDPD       Y2, Y10, Y6
+	VADDPD       Y3, Y11, Y7
+	VSUBPD       Y8, Y4, Y8
+	VSUBPD       Y9, Y5, Y9
+	VSUBPD       Y10, Y6, Y10
+	VSUBPD       Y11, Y7, Y11
+	VSUBPD       Y8, Y0, Y0
+	VSUBPD       Y9, Y1, Y1
+	VSUBPD       Y10, Y2, Y2
+	VSUBPD       Y11, Y3, Y3
+	VBROADCASTSD degree+64(FP), Y8
+	VMULPD       Y4, Y8, Y9
+	VMULPD       Y5, Y8, Y10
+	VMULPD       Y6, Y8, Y11
+	VMULPD       Y7, Y8, Y12
+	VFNMADD213PD Y9, Y8, Y4
+	VFNMADD213PD Y10, Y8, Y5
+	VFNMADD213PD Y11, Y8, Y6
+	VFNMADD213PD Y12, Y8, Y7
+	VFNMADD231PD Y0, Y8, Y4
+	VFNMADD231PD Y1, Y8, Y5
+	VFNMADD231PD Y2, Y8, Y6
+	VFNMADD231PD Y3, Y8, Y7
+	VBROADCASTSD constants<>+464(SB), Y0
+	VANDPD       Y0, Y9, Y1
+	VANDPD       Y0, Y10, Y2
+	VANDPD       Y0, Y11, Y3
+	VANDPD       Y0, Y12, Y0
+	VBROADCASTSD constants<>+736(SB), Y8
+	VCMPPD       $0x11, Y8, Y1, Y1
+	VCMPPD       $0x11, Y8, Y2, Y2
+	VCMPPD       $0x11, Y8, Y3, Y3
+	VCMPPD       $0x11, Y8, Y0, Y0
+	VANDPD       Y4, Y1, Y1
+	VANDPD       Y5, Y2, Y2
+	VANDPD       Y6, Y3, Y3
+	VANDPD       Y7, Y0, Y0
+	LEAQ         local-1216(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y1, (R11)
+	VMOVUPS      Y2, 32(R11)
+	VMOVUPS      Y3, 64(R11)
+	VMOVUPS      Y0, 96(R11)
+	VBROADCASTSD constants<>+744(SB), Y0
+	VMINPD       Y9, Y0, Y1
+	VMINPD       Y10, Y0, Y2
+	VMINPD       Y11, Y0, Y3
+	VMINPD       Y12, Y0, Y0
+	VBROADCASTSD constants<>+752(SB), Y4
+	VMAXPD       Y1, Y4, Y1
+	VMAXPD       Y2, Y4, Y2
+	VMAXPD       Y3, Y4, Y3
+	VMAXPD       Y0, Y4, Y0
+	VBROADCASTSD constants<>+760(SB), Y4
+	VBROADCASTSD constants<>+768(SB), Y5
+	VMOVAPS      Y5, Y6
+	VFMADD231PD  Y4, Y1, Y6
+	VMOVAPS      Y5, Y7
+	VFMADD231PD  Y4, Y2, Y7
+	VMOVAPS      Y5, Y8
+	VFMADD231PD  Y4, Y3, Y8
+	VFMADD213PD  Y5, Y0, Y4
+	VSUBPD       Y5, Y6, Y9
+	VSUBPD       Y5, Y7, Y10
+	VSUBPD       Y5, Y8, Y11
+	VSUBPD       Y5, Y4, Y5
+	VBROADCASTSD constants<>+776(SB), Y12
+	VBROADCASTSD constants<>+784(SB), Y13
+	VFNMADD231PD Y13, Y9, Y1
+	VFNMADD231PD Y13, Y10, Y2
+	VFNMADD231PD Y13, Y11, Y3
+	VFNMADD231PD Y13, Y5, Y0
+	VFNMADD231PD Y12, Y9, Y1
+	VFNMADD231PD Y12, Y10, Y2
+	VFNMADD231PD Y12, Y11, Y3
+	VFNMADD231PD Y12, Y5, Y0
+	LEAQ         local-1216(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y5
+	VMOVUPS      32(R11), Y9
+	VMOVUPS      64(R11), Y10
+	VMOVUPS      96(R11), Y11
+	VSUBPD       Y5, Y1, Y1
+	VSUBPD       Y9, Y2, Y2
+	VSUBPD       Y10, Y3, Y3
+	VSUBPD       Y11, Y0, Y0
+	VBROADCASTSD constants<>+792(SB), Y5
+	VBROADCASTSD constants<>+800(SB), Y9
+	VMOVAPS      Y9, Y10
+	VFMADD231PD  Y1, Y5, Y10
+	VMOVAPS      Y9, Y11
+	VFMADD231PD  Y2, Y5, Y11
+	VMOVAPS      Y9, Y12
+	VFMADD231PD  Y3, Y5, Y12
+	VFMADD231PD  Y0, Y5, Y9
+	VBROADCASTSD constants<>+808(SB), Y5
+	VFMADD213PD  Y5, Y1, Y10
+	VFMADD213PD  Y5, Y2, Y11
+	VFMADD213PD  Y5, Y3, Y12
+	VFMADD231PD  Y0, Y9, Y5
+	VBROADCASTSD constants<>+816(SB), Y9
+	VFMADD213PD  Y9, Y1, Y10
+	VFMADD213PD  Y9, Y2, Y11
+	VFMADD213PD  Y9, Y3, Y12
+	VFMADD231PD  Y0, Y5, Y9
+	VBROADCASTSD constants<>+824(SB), Y5
+	VFMADD213PD  Y5, Y1, Y10
+	VFMADD213PD  Y5, Y2, Y11
+	VFMADD213PD  Y5, Y3, Y12
+	VFMADD231PD  Y0, Y9, Y5
+	VBROADCASTSD constants<>+832(SB), Y9
+	VFMADD213PD  Y9, Y1, Y10
+	VFMADD213PD  Y9, Y2, Y11
+	VFMADD213PD  Y9, Y3, Y12
+	VFMADD231PD  Y0, Y5, Y9
+	VBROADCASTSD constants<>+840(SB), Y5
+	VFMADD213PD  Y5, Y1, Y10
+	VFMADD213PD  Y5, Y2, Y11
+	VFMADD213PD  Y5, Y3, Y12
+	VFMADD231PD  Y0, Y9, Y5
+	VBROADCASTSD constants<>+848(SB), Y9
+	VFMADD213PD  Y9, Y1, Y10
+	VFMADD213PD  Y9, Y2, Y11
+	VFMADD213PD  Y9, Y3, Y12
+	VFMADD231PD  Y0, Y5, Y9
+	VBROADCASTSD constants<>+856(SB), Y5
+	VFMADD213PD  Y5, Y1, Y10
+	VFMADD213PD  Y5, Y2, Y11
+	VFMADD213PD  Y5, Y3, Y12
+	VFMADD231PD  Y0, Y9, Y5
+	VBROADCASTSD constants<>+864(SB), Y9
+	VFMADD213PD  Y9, Y1, Y10
+	VFMADD213PD  Y9, Y2, Y11
+	VFMADD213PD  Y9, Y3, Y12
+	VFMADD231PD  Y0, Y5, Y9
+	VBROADCASTSD constants<>+872(SB), Y5
+	VFMADD213PD  Y5, Y1, Y10
+	VFMADD213PD  Y5, Y2, Y11
+	VFMADD213PD  Y5, Y3, Y12
+	VFMADD231PD  Y0, Y9, Y5
+	VBROADCASTSD constants<>+872(SB), Y9
+	VFMADD213PD  Y9, Y1, Y10
+	VFMADD213PD  Y9, Y2, Y11
+	VFMADD213PD  Y9, Y3, Y12
+	VFMADD231PD  Y0, Y5, Y9
+	VBROADCASTSD constants<>+880(SB), Y0
+	VCMPPD       $0x11, Y6, Y0, Y1
+	VCMPPD       $0x11, Y7, Y0, Y2
+	VCMPPD       $0x11, Y8, Y0, Y3
+	VCMPPD       $0x11, Y4, Y0, Y0
+	VORPD        Y2, Y1, Y1
+	VORPD        Y3, Y1, Y1
+	VORPD        Y0, Y1, Y0
+	VMOVMSKPD    Y0, R11
+	CMPQ         R11, $+0
+	JEQ          skip10
+	VBROADCASTSD constants<>+768(SB), Y0
+	VCMPPD       $0x11, Y6, Y0, Y0
+	VBROADCASTSD constants<>+888(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+896(SB), Y1
+	VPADDQ       Y1, Y0, Y1
+	VPSLLQ       $0x34, Y1, Y1
+	VMULPD       Y1, Y10, Y10
+	VPSUBQ       Y0, Y6, Y6
+	VBROADCASTSD constants<>+768(SB), Y0
+	VCMPPD       $0x11, Y7, Y0, Y0
+	VBROADCASTSD constants<>+888(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+896(SB), Y1
+	VPADDQ       Y1, Y0, Y1
+	VPSLLQ       $0x34, Y1, Y1
+	VMULPD       Y1, Y11, Y11
+	VPSUBQ       Y0, Y7, Y7
+	VBROADCASTSD constants<>+768(SB), Y0
+	VCMPPD       $0x11, Y8, Y0, Y0
+	VBROADCASTSD constants<>+888(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+896(SB), Y1
+	VPADDQ       Y1, Y0, Y1
+	VPSLLQ       $0x34, Y1, Y1
+	VMULPD       Y1, Y12, Y12
+	VPSUBQ       Y0, Y8, Y8
+	VBROADCASTSD constants<>+768(SB), Y0
+	VCMPPD       $0x11, Y4, Y0, Y0
+	VBROADCASTSD constants<>+888(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+896(SB), Y1
+	VPADDQ       Y1, Y0, Y1
+	VPSLLQ       $0x34, Y1, Y1
+	VMULPD       Y1, Y9, Y9
+	VPSUBQ       Y0, Y4, Y4
+
+skip10:
+	VPSLLQ  $0x34, Y6, Y0
+	VPSLLQ  $0x34, Y7, Y1
+	VPSLLQ  $0x34, Y8, Y2
+	VPSLLQ  $0x34, Y4, Y3
+	VMULPD  Y0, Y10, Y0
+	VMULPD  Y1, Y11, Y1
+	VMULPD  Y2, Y12, Y2
+	VMULPD  Y3, Y9, Y3
+	LEAQ    local-256(SP), R11
+	ANDQ    $-32, R11
+	VMOVUPS (R11), Y4
+	VMOVUPS 32(R11), Y5
+	VMOVUPS 64(R11), Y6
+	VMOVUPS 96(R11), Y7
+	VORPD   Y0, Y4, Y0
+	VORPD   Y1, Y5, Y1
+	VORPD   Y2, Y6, Y2
+	VORPD   Y3, Y7, Y3
+	CMPQ    R9, $+0
+	JNE     skip12
+	VMOVUPS Y0, (CX)(DI*1)
+	VMOVUPS Y1, 32(CX)(DI*1)
+	VMOVUPS Y2, 64(CX)(DI*1)
+	VMOVUPS Y3, 96(CX)(DI*1)
+	JMP     done11
+
+skip12:
+	VMOVNTPS Y0, (CX)(DI*1)
+	VMOVNTPS Y1, 32(CX)(DI*1)
+	VMOVNTPS Y2, 64(CX)(DI*1)
+	VMOVNTPS Y3, 96(CX)(DI*1)
+
+done11:
+	ADDQ $+128, DI
+	CMPQ DI, R10
+	JLE  loop8
+
+skip7:
+	MOVQ R8, R10
+	SUBQ $+32, R10
+	CMPQ DI, R10
+	JGT  skip13
+
+loop14:
+	VMOVUPS      (DX)(DI*1), Y0
+	VBROADCASTSD scale+48(FP), Y1
+	VBROADCASTSD offset+56(FP), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	VBROADCASTSD constants<>+88(SB), Y0
+	VCMPPD       $0x11, Y2, Y0, Y0
+	VANDPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+80(SB), Y1
+	VCMPPD       $0x11, Y1, Y0, Y0
+	LEAQ         local-96(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VANDPD       Y1, Y0, Y0
+	LEAQ         local-32(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VANDPD       Y1, Y2, Y1
+	VORPD        Y1, Y0, Y0
+	LEAQ         local-1280(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y0, (R11)
+	VBROADCASTSD constants<>+464(SB), Y0
+	VANDPD       Y0, Y2, Y0
+	LEAQ         local-1344(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y0, (R11)
+	VBROADCASTSD constants<>+0(SB), Y1
+	VMAXPD       Y0, Y1, Y1
+	VBROADCASTSD constants<>+8(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VCMPPD       $0x04, Y1, Y0, Y1
+	VMOVMSKPD    Y1, R11
+	VBROADCASTSD constants<>+16(SB), Y1
+	VPADDQ       Y1, Y0, Y0
+	VPSRLQ       $0x34, Y0, Y1
+	VBROADCASTSD constants<>+24(SB), Y2
+	VORPD        Y2, Y1, Y1
+	VBROADCASTSD constants<>+32(SB), Y2
+	VSUBPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+40(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+48(SB), Y2
+	VPADDQ       Y2, Y0, Y0
+	VBROADCASTSD constants<>+56(SB), Y2
+	VSUBPD       Y2, Y0, Y0
+	CMPQ         R11, $+0
+	JEQ          skip15
+	LEAQ         local-1344(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y0
+	VBROADCASTSD constants<>+0(SB), Y1
+	VCMPPD       $0x11, Y1, Y0, Y1
+	VBROADCASTSD constants<>+24(SB), Y2
+	VMULPD       Y2, Y0, Y2
+	VBLENDVPD    Y1, Y2, Y0, Y2
+	VBROADCASTSD constants<>+16(SB), Y3
+	VPADDQ       Y3, Y2, Y2
+	VPSRLQ       $0x34, Y2, Y3
+	VBROADCASTSD constants<>+24(SB), Y4
+	VORPD        Y4, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+40(SB), Y4
+	VANDPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+48(SB), Y4
+	VPADDQ       Y4, Y2, Y2
+	VBROADCASTSD constants<>+56(SB), Y4
+	VSUBPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+64(SB), Y4
+	VANDPD       Y4, Y1, Y1
+	VSUBPD       Y1, Y3, Y1
+	VBROADCASTSD constants<>+72(SB), Y3
+	VCMPPD       $0x00, Y3, Y0, Y3
+	VBLENDVPD    Y3, Y0, Y1, Y1
+	VBROADCASTSD constants<>+80(SB), Y3
+	VCMPPD       $0x00, Y3, Y0, Y3
+	VBROADCASTSD constants<>+88(SB), Y4
+	VBLENDVPD    Y3, Y4, Y1, Y1
+	VBROADCASTSD constants<>+80(SB), Y3
+	VCMPPD       $0x19, Y3, Y0, Y0
+	VBROADCASTSD constants<>+96(SB), Y3
+	VBLENDVPD    Y0, Y3, Y1, Y1
+	VMOVAPS      Y2, Y0
+
+skip15:
+	LEAQ         local-1408(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y1, (R11)
+	VBROADCASTSD constants<>+104(SB), Y1
+	VADDPD       Y1, Y0, Y1
+	VDIVPD       Y1, Y0, Y1
+	VADDPD       Y1, Y1, Y2
+	LEAQ         local-1472(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y2, (R11)
+	LEAQ         local-1472(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y2
+	VSUBPD       Y2, Y0, Y2
+	VFNMADD231PD Y0, Y1, Y2
+	VMULPD       Y1, Y1, Y0
+	VSUBPD       Y1, Y0, Y3
+	VFMADD231PD  Y3, Y2, Y2
+	LEAQ         local-1536(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y2, (R11)
+	VMULPD       Y0, Y1, Y1
+	VBROADCASTSD constants<>+672(SB), Y2
+	VBROADCASTSD constants<>+680(SB), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VBROADCASTSD constants<>+688(SB), Y2
+	VFMADD231PD  Y0, Y3, Y2
+	VBROADCASTSD constants<>+696(SB), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VBROADCASTSD constants<>+704(SB), Y2
+	VFMADD231PD  Y0, Y3, Y2
+	VBROADCASTSD constants<>+712(SB), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VBROADCASTSD constants<>+720(SB), Y2
+	VFMADD231PD  Y0, Y3, Y2
+	VBROADCASTSD constants<>+728(SB), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	LEAQ         local-1536(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y0
+	VFMADD231PD  Y3, Y1, Y0
+	LEAQ         local-1408(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VBROADCASTSD constants<>+168(SB), Y2
+	VFMADD231PD  Y2, Y1, Y0
+	LEAQ         local-1600(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y0, (R11)
+	LEAQ         local-1408(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y0
+	VBROADCASTSD constants<>+176(SB), Y1
+	VMULPD       Y1, Y0, Y0
+	LEAQ         local-1472(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VADDPD       Y1, Y0, Y2
+	VSUBPD       Y0, Y2, Y0
+	VSUBPD       Y0, Y1, Y0
+	VCMPPD       $0x00, Y0, Y0, Y1
+	VANDPD       Y0, Y1, Y0
+	LEAQ         local-1600(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VADDPD       Y0, Y1, Y0
+	VADDPD       Y0, Y2, Y1
+	VSUBPD       Y2, Y1, Y2
+	VSUBPD       Y2, Y0, Y0
+	VBROADCASTSD degree+64(FP), Y2
+	VMULPD       Y1, Y2, Y3
+	VFNMADD213PD Y3, Y2, Y1
+	VFNMADD231PD Y0, Y2, Y1
+	VBROADCASTSD constants<>+464(SB), Y0
+	VANDPD       Y0, Y3, Y0
+	VBROADCASTSD constants<>+736(SB), Y2
+	VCMPPD       $0x11, Y2, Y0, Y0
+	VANDPD       Y1, Y0, Y0
+	LEAQ         local-1664(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y0, (R11)
+	VBROADCASTSD constants<>+744(SB), Y0
+	VMINPD       Y3, Y0, Y0
+	VBROADCASTSD constants<>+752(SB), Y1
+	VMAXPD       Y0, Y1, Y0
+	VBROADCASTSD constants<>+760(SB), Y1
+	VBROADCASTSD constants<>+768(SB), Y2
+	VFMADD213PD  Y2, Y0, Y1
+	VSUBPD       Y2, Y1, Y2
+	VBROADCASTSD constants<>+776(SB), Y3
+	VBROADCASTSD constants<>+784(SB), Y4
+	VFNMADD231PD Y4, Y2, Y0
+	VFNMADD231PD Y3, Y2, Y0
+	LEAQ         local-1664(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y2
+	VSUBPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+792(SB), Y2
+	VBROADCASTSD constants<>+800(SB), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VBROADCASTSD constants<>+808(SB), Y2
+	VFMADD231PD  Y0, Y3, Y2
+	VBROADCASTSD constants<>+816(SB), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VBROADCASTSD constants<>+824(SB), Y2
+	VFMADD231PD  Y0, Y3, Y2
+	VBROADCASTSD constants<>+832(SB), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VBROADCASTSD constants<>+840(SB), Y2
+	VFMADD231PD  Y0, Y3, Y2
+	VBROADCASTSD constants<>+848(SB), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VBROADCASTSD constants<>+856(SB), Y2
+	VFMADD231PD  Y0, Y3, Y2
+	VBROADCASTSD constants<>+864(SB), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VBROADCASTSD constants<>+872(SB), Y2
+	VFMADD231PD  Y0, Y3, Y2
+	VBROADCASTSD constants<>+872(SB), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VBROADCASTSD constants<>+880(SB), Y0
+	VCMPPD       $0x11, Y1, Y0, Y0
+	VMOVMSKPD    Y0, R11
+	CMPQ         R11, $+0
+	JEQ          skip16
+	VBROADCASTSD constants<>+768(SB), Y0
+	VCMPPD       $0x11, Y1, Y0, Y0
+	VBROADCASTSD constants<>+888(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+896(SB), Y2
+	VPADDQ       Y2, Y0, Y2
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y3, Y3
+	VPSUBQ       Y0, Y1, Y1
+
+skip16:
+	VPSLLQ  $0x34, Y1, Y0
+	VMULPD  Y0, Y3, Y0
+	LEAQ    local-1280(SP), R11
+	ANDQ    $-32, R11
+	VMOVUPS (R11), Y1
+	VORPD   Y0, Y1, Y0
+	CMPQ    R9, $+0
+	JNE     skip18
+	VMOVUPS Y0, (CX)(DI*1)
+	JMP     done17
+
+skip18:
+	VMOVNTPS Y0, (CX)(DI*1)
+
+done17:
+	ADDQ $+32, DI
+	CMPQ DI, R10
+	JLE  loop14
+
+skip13:
+	CMPQ         DI, R8
+	JGE          skip19
+	MOVQ         R8, R9
+	SUBQ         DI, R9
+	LEAQ         constants<>+224(SB), R10
+	SUBQ         R9, R10
+	VMOVUPS      (R10), Y0
+	VMASKMOVPD   (DX)(DI*1), Y0, Y1
+	VBROADCASTSD scale+48(FP), Y2
+	VBROADCASTSD offset+56(FP), Y3
+	VFMADD231PD  Y2, Y1, Y3
+	VBROADCASTSD constants<>+88(SB), Y1
+	VCMPPD       $0x11, Y3, Y1, Y1
+	VANDPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+80(SB), Y2
+	VCMPPD       $0x11, Y2, Y1, Y1
+	LEAQ         local-96(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y2
+	VANDPD       Y2, Y1, Y1
+	LEAQ         local-32(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y2
+	VANDPD       Y2, Y3, Y2
+	VORPD        Y2, Y1, Y1
+	LEAQ         local-1728(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y1, (R9)
+	VBROADCASTSD constants<>+464(SB), Y1
+	VANDPD       Y1, Y3, Y1
+	LEAQ         local-1792(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y1, (R9)
+	VBROADCASTSD constants<>+0(SB), Y2
+	VMAXPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+8(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VCMPPD       $0x04, Y2, Y1, Y2
+	VMOVMSKPD    Y2, R9
+	VBROADCASTSD constants<>+16(SB), Y2
+	VPADDQ       Y2, Y1, Y1
+	VPSRLQ       $0x34, Y1, Y2
+	VBROADCASTSD constants<>+24(SB), Y3
+	VORPD        Y3, Y2, Y2
+	VBROADCASTSD constants<>+32(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+40(SB), Y3
+	VANDPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+48(SB), Y3
+	VPADDQ       Y3, Y1, Y1
+	VBROADCASTSD constants<>+56(SB), Y3
+	VSUBPD       Y3, Y1, Y1
+	CMPQ         R9, $+0
+	JEQ          skip20
+	LEAQ         local-1792(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y1
+	VBROADCASTSD constants<>+0(SB), Y2
+	VCMPPD       $0x11, Y2, Y1, Y2
+	VBROADCASTSD constants<>+24(SB), Y3
+	VMULPD       Y3, Y1, Y3
+	VBLENDVPD    Y2, Y3, Y1, Y3
+	VBROADCASTSD constants<>+16(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VPSRLQ       $0x34, Y3, Y4
+	VBROADCASTSD constants<>+24(SB), Y5
+	VORPD        Y5, Y4, Y4
+	VBROADCASTSD constants<>+32(SB), Y5
+	VSUBPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+40(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+48(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VBROADCASTSD constants<>+56(SB), Y5
+	VSUBPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+64(SB), Y5
+	VANDPD       Y5, Y2, Y2
+	VSUBPD       Y2, Y4, Y2
+	VBROADCASTSD constants<>+72(SB), Y4
+	VCMPPD       $0x00, Y4, Y1, Y4
+	VBLENDVPD    Y4, Y1, Y2, Y2
+	VBROADCASTSD constants<>+80(SB), Y4
+	VCMPPD       $0x00, Y4, Y1, Y4
+	VBROADCASTSD constants<>+88(SB), Y5
+	VBLENDVPD    Y4, Y5, Y2, Y2
+	VBROADCASTSD constants<>+80(SB), Y4
+	VCMPPD       $0x19, Y4, Y1, Y1
+	VBROADCASTSD constants<>+96(SB), Y4
+	VBLENDVPD    Y1, Y4, Y2, Y2
+	VMOVAPS      Y3, Y1
+
+skip20:
+	LEAQ         local-1856(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y2, (R9)
+	VBROADCASTSD constants<>+104(SB), Y2
+	VADDPD       Y2, Y1, Y2
+	VDIVPD       Y2, Y1, Y2
+	VADDPD       Y2, Y2, Y3
+	LEAQ         local-1920(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y3, (R9)
+	LEAQ         local-1920(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y3
+	VSUBPD       Y3, Y1, Y3
+	VFNMADD231PD Y1, Y2, Y3
+	VMULPD       Y2, Y2, Y1
+	VSUBPD       Y2, Y1, Y4
+	VFMADD231PD  Y4, Y3, Y3
+	LEAQ         local-1984(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y3, (R9)
+	VMULPD       Y1, Y2, Y2
+	VBROADCASTSD constants<>+672(SB), Y3
+	VBROADCASTSD constants<>+680(SB), Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VBROADCASTSD constants<>+688(SB), Y3
+	VFMADD231PD  Y1, Y4, Y3
+	VBROADCASTSD constants<>+696(SB), Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VBROADCASTSD constants<>+704(SB), Y3
+	VFMADD231PD  Y1, Y4, Y3
+	VBROADCASTSD constants<>+712(SB), Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VBROADCASTSD constants<>+720(SB), Y3
+	VFMADD231PD  Y1, Y4, Y3
+	VBROADCASTSD constants<>+728(SB), Y4
+	VFMADD231PD  Y1, Y3, Y4
+	LEAQ         local-1984(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y1
+	VFMADD231PD  Y4, Y2, Y1
+	LEAQ         local-1856(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y2
+	VBROADCASTSD constants<>+168(SB), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	LEAQ         local-2048(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y1, (R9)
+	LEAQ         local-1856(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y1
+	VBROADCASTSD constants<>+176(SB), Y2
+	VMULPD       Y2, Y1, Y1
+	LEAQ         local-1920(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y2
+	VADDPD       Y2, Y1, Y3
+	VSUBPD       Y1, Y3, Y1
+	VSUBPD       Y1, Y2, Y1
+	VCMPPD       $0x00, Y1, Y1, Y2
+	VANDPD       Y1, Y2, Y1
+	LEAQ         local-2048(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y2
+	VADDPD       Y1, Y2, Y1
+	VADDPD       Y1, Y3, Y2
+	VSUBPD       Y3, Y2, Y3
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD degree+64(FP), Y3
+	VMULPD       Y2, Y3, Y4
+	VFNMADD213PD Y4, Y3, Y2
+	VFNMADD231PD Y1, Y3, Y2
+	VBROADCASTSD constants<>+464(SB), Y1
+	VANDPD       Y1, Y4, Y1
+	VBROADCASTSD constants<>+736(SB), Y3
+	VCMPPD       $0x11, Y3, Y1, Y1
+	VANDPD       Y2, Y1, Y1
+	LEAQ         local-2112(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y1, (R9)
+	VBROADCASTSD constants<>+744(SB), Y1
+	VMINPD       Y4, Y1, Y1
+	VBROADCASTSD constants<>+752(SB), Y2
+	VMAXPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+760(SB), Y2
+	VBROADCASTSD constants<>+768(SB), Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VSUBPD       Y3, Y2, Y3
+	VBROADCASTSD constants<>+776(SB), Y4
+	VBROADCASTSD constants<>+784(SB), Y5
+	VFNMADD231PD Y5, Y3, Y1
+	VFNMADD231PD Y4, Y3, Y1
+	LEAQ         local-2112(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y3
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+792(SB), Y3
+	VBROADCASTSD constants<>+800(SB), Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VBROADCASTSD constants<>+808(SB), Y3
+	VFMADD231PD  Y1, Y4, Y3
+	VBROADCASTSD constants<>+816(SB), Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VBROADCASTSD constants<>+824(SB), Y3
+	VFMADD231PD  Y1, Y4, Y3
+	VBROADCASTSD constants<>+832(SB), Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VBROADCASTSD constants<>+840(SB), Y3
+	VFMADD231PD  Y1, Y4, Y3
+	VBROADCASTSD constants<>+848(SB), Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VBROADCASTSD constants<>+856(SB), Y3
+	VFMADD231PD  Y1, Y4, Y3
+	VBROADCASTSD constants<>+864(SB), Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VBROADCASTSD constants<>+872(SB), Y3
+	VFMADD231PD  Y1, Y4, Y3
+	VBROADCASTSD constants<>+872(SB), Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VBROADCASTSD constants<>+880(SB), Y1
+	VCMPPD       $0x11, Y2, Y1, Y1
+	VMOVMSKPD    Y1, R9
+	CMPQ         R9, $+0
+	JEQ          skip21
+	VBROADCASTSD constants<>+768(SB), Y1
+	VCMPPD       $0x11, Y2, Y1, Y1
+	VBROADCASTSD constants<>+888(SB), Y3
+	VANDPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+896(SB), Y3
+	VPADDQ       Y3, Y1, Y3
+	VPSLLQ       $0x34, Y3, Y3
+	VMULPD       Y3, Y4, Y4
+	VPSUBQ       Y1, Y2, Y2
+
+skip21:
+	VPSLLQ     $0x34, Y2, Y1
+	VMULPD     Y1, Y4, Y1
+	LEAQ       local-1728(SP), R9
+	ANDQ       $-32, R9
+	VMOVUPS    (R9), Y2
+	VORPD      Y1, Y2, Y1
+	VMASKMOVPD Y1, Y0, (CX)(DI*1)
+
+skip19:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
@@ -3206,32 +6551,37 @@ skip1:
 	RET
 
 // func powAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, offset float32, degree float32, stream bool)
-TEXT ·powAVX2F32(SB), NOSPLIT, $0-61
-	VBROADCASTSS scale+48(FP), Y0
-	VBROADCASTSS offset+52(FP), Y1
+TEXT ·powAVX2F32(SB), $2144-61
+	VBROADCASTSS degree+56(FP), Y0
+	VBROADCASTSS constants<>+268(SB), Y1
+	VBROADCASTSS constants<>+592(SB), Y2
+	VANDPS       Y2, Y0, Y0
+	VMINPS       Y0, Y1, Y0
+	VADDPS       Y1, Y0, Y2
+	VSUBPS       Y1, Y2, Y1
+	VCMPPS       $0x04, Y1, Y0, Y0
+	VBROADCASTSS constants<>+296(SB), Y1
 	VBROADCASTSS degree+56(FP), Y2
-	VBROADCASTSS constants<>+260(SB), Y3
+	VBROADCASTSS constants<>+628(SB), Y3
+	VMULPS       Y3, Y2, Y2
+	VBROADCASTSS constants<>+268(SB), Y3
 	VBROADCASTSS constants<>+592(SB), Y4
-	VANDPS       Y4, Y2, Y4
-	VMINPS       Y4, Y3, Y4
-	VADDPS       Y3, Y4, Y5
-	VSUBPS       Y3, Y5, Y3
-	VCMPPS       $0x04, Y3, Y4, Y3
-	VBROADCASTSS constants<>+296(SB), Y4
-	VBROADCASTSS constants<>+628(SB), Y5
-	VMULPS       Y5, Y2, Y5
-	VBROADCASTSS constants<>+260(SB), Y6
-	VBROADCASTSS constants<>+592(SB), Y7
-	VANDPS       Y7, Y5, Y5
-	VMINPS       Y5, Y6, Y5
-	VADDPS       Y6, Y5, Y7
-	VSUBPS       Y6, Y7, Y6
-	VCMPPS       $0x04, Y6, Y5, Y5
-	VBROADCASTSS constants<>+456(SB), Y6
-	VANDPS       Y6, Y5, Y5
-	VBLENDVPS    Y3, Y4, Y5, Y4
-	VBROADCASTSS constants<>+304(SB), Y5
-	VANDPS       Y5, Y3, Y3
+	VANDPS       Y4, Y2, Y2
+	VMINPS       Y2, Y3, Y2
+	VADDPS       Y3, Y2, Y4
+	VSUBPS       Y3, Y4, Y3
+	VCMPPS       $0x04, Y3, Y2, Y2
+	VBROADCASTSS constants<>+456(SB), Y3
+	VANDPS       Y3, Y2, Y2
+	VBLENDVPS    Y0, Y1, Y2, Y1
+	LEAQ         local-32(SP), AX
+	ANDQ         $-32, AX
+	VMOVUPS      Y1, (AX)
+	VBROADCASTSS constants<>+304(SB), Y1
+	VANDPS       Y1, Y0, Y0
+	LEAQ         local-96(SP), AX
+	ANDQ         $-32, AX
+	VMOVUPS      Y0, (AX)
 	MOVQ         n+40(FP), AX
 	SHLQ         $0x02, AX
 	MOVQ         dst+0(FP), CX
@@ -3265,319 +6615,1093 @@ skip4:
 skip3:
 loop6:
 	MOVQ R8, R10
-	SUBQ $+32, R10
+	SUBQ $+128, R10
 	CMPQ DI, R10
 	JGT  skip7
 
 loop8:
-	VMOVUPS      (DX)(DI*1), Y5
-	VFMADD213PS  Y1, Y0, Y5
-	VBROADCASTSS constants<>+300(SB), Y6
-	VCMPPS       $0x11, Y5, Y6, Y6
-	VANDPS       Y5, Y6, Y6
-	VBROADCASTSS constants<>+296(SB), Y7
-	VCMPPS       $0x11, Y7, Y6, Y6
-	VANDPS       Y4, Y5, Y7
-	VANDPS       Y3, Y6, Y6
-	VORPS        Y6, Y7, Y6
-	VBROADCASTSS constants<>+592(SB), Y7
-	VANDPS       Y7, Y5, Y5
-	VBROADCASTSS constants<>+256(SB), Y7
-	VPADDD       Y7, Y5, Y7
-	VPSRLD       $0x17, Y7, Y8
-	VBROADCASTSS constants<>+260(SB), Y9
-	VORPS        Y9, Y8, Y8
-	VBROADCASTSS constants<>+264(SB), Y9
-	VSUBPS       Y9, Y8, Y8
-	VBROADCASTSS constants<>+268(SB), Y9
-	VANDPS       Y9, Y7, Y7
-	VBROADCASTSS constants<>+272(SB), Y9
-	VPADDD       Y9, Y7, Y7
-	VBROADCASTSS constants<>+276(SB), Y9
-	VSUBPS       Y9, Y7, Y7
-	VBROADCASTSS constants<>+280(SB), Y9
-	VMAXPS       Y5, Y9, Y9
-	VBROADCASTSS constants<>+284(SB), Y10
-	VMINPS       Y9, Y10, Y9
-	VCMPPS       $0x04, Y9, Y5, Y9
-	VMOVMSKPS    Y9, R11
+	VMOVUPS      (DX)(DI*1), Y0
+	VMOVUPS      32(DX)(DI*1), Y1
+	VMOVUPS      64(DX)(DI*1), Y2
+	VMOVUPS      96(DX)(DI*1), Y3
+	VBROADCASTSS scale+48(FP), Y4
+	VBROADCASTSS offset+52(FP), Y5
+	VFMADD213PS  Y5, Y4, Y0
+	VFMADD213PS  Y5, Y4, Y1
+	VFMADD213PS  Y5, Y4, Y2
+	VFMADD231PS  Y4, Y3, Y5
+	VBROADCASTSS constants<>+300(SB), Y3
+	VCMPPS       $0x11, Y0, Y3, Y4
+	VCMPPS       $0x11, Y1, Y3, Y6
+	VCMPPS       $0x11, Y2, Y3, Y7
+	VCMPPS       $0x11, Y5, Y3, Y3
+	VANDPS       Y0, Y4, Y4
+	VANDPS       Y1, Y6, Y6
+	VANDPS       Y2, Y7, Y7
+	VANDPS       Y5, Y3, Y3
+	VBROADCASTSS constants<>+296(SB), Y8
+	VCMPPS       $0x11, Y8, Y4, Y4
+	VCMPPS       $0x11, Y8, Y6, Y6
+	VCMPPS       $0x11, Y8, Y7, Y7
+	VCMPPS       $0x11, Y8, Y3, Y3
+	LEAQ         local-96(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y8
+	VANDPS       Y8, Y4, Y4
+	VANDPS       Y8, Y6, Y6
+	VANDPS       Y8, Y7, Y7
+	VANDPS       Y8, Y3, Y3
+	LEAQ         local-32(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y8
+	VANDPS       Y8, Y0, Y9
+	VANDPS       Y8, Y1, Y10
+	VANDPS       Y8, Y2, Y11
+	VANDPS       Y8, Y5, Y8
+	VORPS        Y9, Y4, Y4
+	VORPS        Y10, Y6, Y6
+	VORPS        Y11, Y7, Y7
+	VORPS        Y8, Y3, Y3
+	LEAQ         local-256(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y4, (R11)
+	VMOVUPS      Y6, 32(R11)
+	VMOVUPS      Y7, 64(R11)
+	VMOVUPS      Y3, 96(R11)
+	VBROADCASTSS constants<>+592(SB), Y3
+	VANDPS       Y3, Y0, Y0
+	VANDPS       Y3, Y1, Y1
+	VANDPS       Y3, Y2, Y2
+	VANDPS       Y3, Y5, Y3
+	LEAQ         local-416(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y0, (R11)
+	VMOVUPS      Y1, 32(R11)
+	VMOVUPS      Y2, 64(R11)
+	VMOVUPS      Y3, 96(R11)
+	VBROADCASTSS constants<>+256(SB), Y4
+	VMAXPS       Y0, Y4, Y5
+	VMAXPS       Y1, Y4, Y6
+	VMAXPS       Y2, Y4, Y7
+	VMAXPS       Y3, Y4, Y4
+	VBROADCASTSS constants<>+260(SB), Y8
+	VMINPS       Y5, Y8, Y5
+	VMINPS       Y6, Y8, Y6
+	VMINPS       Y7, Y8, Y7
+	VMINPS       Y4, Y8, Y4
+	VCMPPS       $0x04, Y5, Y0, Y5
+	VCMPPS       $0x04, Y6, Y1, Y6
+	VCMPPS       $0x04, Y7, Y2, Y7
+	VCMPPS       $0x04, Y4, Y3, Y4
+	VORPS        Y6, Y5, Y5
+	VORPS        Y7, Y5, Y5
+	VORPS        Y4, Y5, Y4
+	VMOVMSKPS    Y4, R11
+	VBROADCASTSS constants<>+264(SB), Y4
+	VPADDD       Y4, Y0, Y0
+	VPADDD       Y4, Y1, Y1
+	VPADDD       Y4, Y2, Y2
+	VPADDD       Y4, Y3, Y3
+	VPSRLD       $0x17, Y0, Y4
+	VPSRLD       $0x17, Y1, Y5
+	VPSRLD       $0x17, Y2, Y6
+	VPSRLD       $0x17, Y3, Y7
+	VBROADCASTSS constants<>+268(SB), Y8
+	VORPS        Y8, Y4, Y4
+	VORPS        Y8, Y5, Y5
+	VORPS        Y8, Y6, Y6
+	VORPS        Y8, Y7, Y7
+	VBROADCASTSS constants<>+272(SB), Y8
+	VSUBPS       Y8, Y4, Y4
+	VSUBPS       Y8, Y5, Y5
+	VSUBPS       Y8, Y6, Y6
+	VSUBPS       Y8, Y7, Y7
+	VBROADCASTSS constants<>+276(SB), Y8
+	VANDPS       Y8, Y0, Y0
+	VANDPS       Y8, Y1, Y1
+	VANDPS       Y8, Y2, Y2
+	VANDPS       Y8, Y3, Y3
+	VBROADCASTSS constants<>+280(SB), Y8
+	VPADDD       Y8, Y0, Y0
+	VPADDD       Y8, Y1, Y1
+	VPADDD       Y8, Y2, Y2
+	VPADDD       Y8, Y3, Y3
+	VBROADCASTSS constants<>+284(SB), Y8
+	VSUBPS       Y8, Y0, Y0
+	VSUBPS       Y8, Y1, Y1
+	VSUBPS       Y8, Y2, Y2
+	VSUBPS       Y8, Y3, Y3
 	CMPQ         R11, $+0
 	JEQ          skip9
-	VBROADCASTSS constants<>+280(SB), Y7
-	VCMPPS       $0x11, Y7, Y5, Y7
-	VBROADCASTSS constants<>+260(SB), Y8
-	VMULPS       Y8, Y5, Y8
-	VBLENDVPS    Y7, Y8, Y5, Y8
-	VBROADCASTSS constants<>+256(SB), Y9
+	LEAQ         local-416(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y0
+	VMOVUPS      32(R11), Y1
+	VMOVUPS      64(R11), Y1
+	VMOVUPS      96(R11), Y1
+	VBROADCASTSS constants<>+256(SB), Y1
+	VCMPPS       $0x11, Y1, Y0, Y1
+	VBROADCASTSS constants<>+268(SB), Y2
+	VMULPS       Y2, Y0, Y2
+	VBLENDVPS    Y1, Y2, Y0, Y2
+	VBROADCASTSS constants<>+264(SB), Y3
+	VPADDD       Y3, Y2, Y2
+	VPSRLD       $0x17, Y2, Y3
+	VBROADCASTSS constants<>+268(SB), Y4
+	VORPS        Y4, Y3, Y3
+	VBROADCASTSS constants<>+272(SB), Y4
+	VSUBPS       Y4, Y3, Y3
+	VBROADCASTSS constants<>+276(SB), Y4
+	VANDPS       Y4, Y2, Y2
+	VBROADCASTSS constants<>+280(SB), Y4
+	VPADDD       Y4, Y2, Y2
+	VBROADCASTSS constants<>+284(SB), Y4
+	VSUBPS       Y4, Y2, Y2
+	VBROADCASTSS constants<>+288(SB), Y4
+	VANDPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y3, Y1
+	VBROADCASTSS constants<>+292(SB), Y3
+	VCMPPS       $0x00, Y3, Y0, Y3
+	VBLENDVPS    Y3, Y0, Y1, Y1
+	VBROADCASTSS constants<>+296(SB), Y3
+	VCMPPS       $0x00, Y3, Y0, Y3
+	VBROADCASTSS constants<>+300(SB), Y4
+	VBLENDVPS    Y3, Y4, Y1, Y1
+	VBROADCASTSS constants<>+296(SB), Y3
+	VCMPPS       $0x19, Y3, Y0, Y0
+	VBROADCASTSS constants<>+304(SB), Y3
+	VBLENDVPS    Y0, Y3, Y1, Y4
+	VMOVAPS      Y2, Y0
+	LEAQ         local-416(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y1
+	VMOVUPS      64(R11), Y2
+	VMOVUPS      96(R11), Y2
+	VBROADCASTSS constants<>+256(SB), Y2
+	VCMPPS       $0x11, Y2, Y1, Y2
+	VBROADCASTSS constants<>+268(SB), Y3
+	VMULPS       Y3, Y1, Y3
+	VBLENDVPS    Y2, Y3, Y1, Y3
+	VBROADCASTSS constants<>+264(SB), Y5
+	VPADDD       Y5, Y3, Y3
+	VPSRLD       $0x17, Y3, Y5
+	VBROADCASTSS constants<>+268(SB), Y6
+	VORPS        Y6, Y5, Y5
+	VBROADCASTSS constants<>+272(SB), Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS constants<>+276(SB), Y6
+	VANDPS       Y6, Y3, Y3
+	VBROADCASTSS constants<>+280(SB), Y6
+	VPADDD       Y6, Y3, Y3
+	VBROADCASTSS constants<>+284(SB), Y6
+	VSUBPS       Y6, Y3, Y3
+	VBROADCASTSS constants<>+288(SB), Y6
+	VANDPS       Y6, Y2, Y2
+	VSUBPS       Y2, Y5, Y2
+	VBROADCASTSS constants<>+292(SB), Y5
+	VCMPPS       $0x00, Y5, Y1, Y5
+	VBLENDVPS    Y5, Y1, Y2, Y2
+	VBROADCASTSS constants<>+296(SB), Y5
+	VCMPPS       $0x00, Y5, Y1, Y5
+	VBROADCASTSS constants<>+300(SB), Y6
+	VBLENDVPS    Y5, Y6, Y2, Y2
+	VBROADCASTSS constants<>+296(SB), Y5
+	VCMPPS       $0x19, Y5, Y1, Y1
+	VBROADCASTSS constants<>+304(SB), Y5
+	VBLENDVPS    Y1, Y5, Y2, Y5
+	VMOVAPS      Y3, Y1
+	LEAQ         local-416(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y2
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y2
+	VMOVUPS      96(R11), Y3
+	VBROADCASTSS constants<>+256(SB), Y3
+	VCMPPS       $0x11, Y3, Y2, Y3
+	VBROADCASTSS constants<>+268(SB), Y6
+	VMULPS       Y6, Y2, Y6
+	VBLENDVPS    Y3, Y6, Y2, Y6
+	VBROADCASTSS constants<>+264(SB), Y7
+	VPADDD       Y7, Y6, Y6
+	VPSRLD       $0x17, Y6, Y7
+	VBROADCASTSS constants<>+268(SB), Y8
+	VORPS        Y8, Y7, Y7
+	VBROADCASTSS constants<>+272(SB), Y8
+	VSUBPS       Y8, Y7, Y7
+	VBROADCASTSS constants<>+276(SB), Y8
+	VANDPS       Y8, Y6, Y6
+	VBROADCASTSS constants<>+280(SB), Y8
+	VPADDD       Y8, Y6, Y6
+	VBROADCASTSS constants<>+284(SB), Y8
+	VSUBPS       Y8, Y6, Y8
+	VBROADCASTSS constants<>+288(SB), Y6
+	VANDPS       Y6, Y3, Y3
+	VSUBPS       Y3, Y7, Y3
+	VBROADCASTSS constants<>+292(SB), Y6
+	VCMPPS       $0x00, Y6, Y2, Y6
+	VBLENDVPS    Y6, Y2, Y3, Y3
+	VBROADCASTSS constants<>+296(SB), Y6
+	VCMPPS       $0x00, Y6, Y2, Y6
+	VBROADCASTSS constants<>+300(SB), Y7
+	VBLENDVPS    Y6, Y7, Y3, Y3
+	VBROADCASTSS constants<>+296(SB), Y6
+	VCMPPS       $0x19, Y6, Y2, Y2
+	VBROADCASTSS constants<>+304(SB), Y6
+	VBLENDVPS    Y2, Y6, Y3, Y6
+	VMOVAPS      Y8, Y2
+	LEAQ         local-416(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y3
+	VMOVUPS      32(R11), Y3
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y3
+	VBROADCASTSS constants<>+256(SB), Y7
+	VCMPPS       $0x11, Y7, Y3, Y7
+	VBROADCASTSS constants<>+268(SB), Y8
+	VMULPS       Y8, Y3, Y8
+	VBLENDVPS    Y7, Y8, Y3, Y8
+	VBROADCASTSS constants<>+264(SB), Y9
 	VPADDD       Y9, Y8, Y8
 	VPSRLD       $0x17, Y8, Y9
-	VBROADCASTSS constants<>+260(SB), Y10
-	VORPS        Y10, Y9, Y9
-	VBROADCASTSS constants<>+264(SB), Y10
-	VSUBPS       Y10, Y9, Y9
 	VBROADCASTSS constants<>+268(SB), Y10
-	VANDPS       Y10, Y8, Y8
+	VORPS        Y10, Y9, Y9
 	VBROADCASTSS constants<>+272(SB), Y10
-	VPADDD       Y10, Y8, Y8
+	VSUBPS       Y10, Y9, Y9
 	VBROADCASTSS constants<>+276(SB), Y10
-	VSUBPS       Y10, Y8, Y10
-	VBROADCASTSS constants<>+288(SB), Y8
-	VANDPS       Y8, Y7, Y7
+	VANDPS       Y10, Y8, Y8
+	VBROADCASTSS constants<>+280(SB), Y10
+	VPADDD       Y10, Y8, Y8
+	VBROADCASTSS constants<>+284(SB), Y10
+	VSUBPS       Y10, Y8, Y8
+	VBROADCASTSS constants<>+288(SB), Y10
+	VANDPS       Y10, Y7, Y7
 	VSUBPS       Y7, Y9, Y7
-	VBROADCASTSS constants<>+292(SB), Y8
-	VCMPPS       $0x00, Y8, Y5, Y8
-	VBLENDVPS    Y8, Y5, Y7, Y7
-	VBROADCASTSS constants<>+296(SB), Y8
-	VCMPPS       $0x00, Y8, Y5, Y8
-	VBROADCASTSS constants<>+300(SB), Y9
-	VBLENDVPS    Y8, Y9, Y7, Y7
-	VBROADCASTSS constants<>+296(SB), Y8
-	VCMPPS       $0x19, Y8, Y5, Y5
-	VBROADCASTSS constants<>+304(SB), Y8
-	VBLENDVPS    Y5, Y8, Y7, Y8
-	VMOVAPS      Y10, Y7
+	VBROADCASTSS constants<>+292(SB), Y9
+	VCMPPS       $0x00, Y9, Y3, Y9
+	VBLENDVPS    Y9, Y3, Y7, Y7
+	VBROADCASTSS constants<>+296(SB), Y9
+	VCMPPS       $0x00, Y9, Y3, Y9
+	VBROADCASTSS constants<>+300(SB), Y10
+	VBLENDVPS    Y9, Y10, Y7, Y7
+	VBROADCASTSS constants<>+296(SB), Y9
+	VCMPPS       $0x19, Y9, Y3, Y3
+	VBROADCASTSS constants<>+304(SB), Y9
+	VBLENDVPS    Y3, Y9, Y7, Y7
+	VMOVAPS      Y8, Y3
 
 skip9:
-	VBROADCASTSS constants<>+312(SB), Y5
-	VADDPS       Y5, Y7, Y5
-	VDIVPS       Y5, Y7, Y5
-	VADDPS       Y5, Y5, Y9
-	VMULPS       Y5, Y5, Y10
-	VSUBPS       Y9, Y7, Y11
-	VFNMADD231PS Y7, Y5, Y11
-	VSUBPS       Y5, Y10, Y7
-	VFMADD231PS  Y7, Y11, Y11
-	VMULPS       Y10, Y5, Y5
-	VBROADCASTSS constants<>+832(SB), Y7
-	VBROADCASTSS constants<>+836(SB), Y12
-	VFMADD231PS  Y10, Y7, Y12
-	VBROADCASTSS constants<>+840(SB), Y7
-	VFMADD231PS  Y10, Y12, Y7
-	VBROADCASTSS constants<>+844(SB), Y12
-	VFMADD231PS  Y10, Y7, Y12
-	VFMADD231PS  Y12, Y5, Y11
-	VBROADCASTSS constants<>+308(SB), Y5
-	VFMADD231PS  Y5, Y8, Y11
-	VBROADCASTSS constants<>+328(SB), Y5
-	VMULPS       Y5, Y8, Y5
-	VADDPS       Y9, Y5, Y7
-	VSUBPS       Y5, Y7, Y5
-	VSUBPS       Y5, Y9, Y5
-	VCMPPS       $0x00, Y5, Y5, Y8
-	VANDPS       Y5, Y8, Y5
-	VADDPS       Y5, Y11, Y5
-	VADDPS       Y5, Y7, Y8
-	VSUBPS       Y7, Y8, Y7
-	VSUBPS       Y7, Y5, Y5
-	VMULPS       Y8, Y2, Y7
-	VFNMADD213PS Y7, Y2, Y8
-	VFNMADD231PS Y5, Y2, Y8
-	VBROADCASTSS constants<>+592(SB), Y5
-	VANDPS       Y5, Y7, Y5
-	VBROADCASTSS constants<>+848(SB), Y9
-	VCMPPS       $0x11, Y9, Y5, Y5
-	VANDPS       Y8, Y5, Y5
-	VBROADCASTSS constants<>+852(SB), Y8
-	VCMPPS       $0x15, Y8, Y7, Y8
-	VBROADCASTSS constants<>+856(SB), Y9
-	VMINPS       Y7, Y9, Y7
-	VANDPS       Y7, Y8, Y7
-	VBROADCASTSS constants<>+860(SB), Y9
-	VBROADCASTSS constants<>+864(SB), Y10
-	VFMADD213PS  Y10, Y7, Y9
-	VSUBPS       Y10, Y9, Y10
-	VBROADCASTSS constants<>+868(SB), Y11
-	VBROADCASTSS constants<>+872(SB), Y12
-	VFNMADD231PS Y12, Y10, Y7
-	VFNMADD231PS Y11, Y10, Y7
-	VSUBPS       Y5, Y7, Y5
-	VBROADCASTSS constants<>+876(SB), Y7
-	VBROADCASTSS constants<>+880(SB), Y10
-	VFMADD231PS  Y5, Y7, Y10
-	VBROADCASTSS constants<>+884(SB), Y7
-	VFMADD231PS  Y5, Y10, Y7
-	VBROADCASTSS constants<>+888(SB), Y10
-	VFMADD231PS  Y5, Y7, Y10
-	VBROADCASTSS constants<>+628(SB), Y7
-	VFMADD231PS  Y5, Y10, Y7
-	VBROADCASTSS constants<>+276(SB), Y10
-	VFMADD231PS  Y5, Y7, Y10
-	VBROADCASTSS constants<>+276(SB), Y7
-	VFMADD231PS  Y5, Y10, Y7
-	VPSRLD       $0x01, Y9, Y5
-	VPSUBD       Y5, Y9, Y9
-	VPSLLD       $0x17, Y9, Y9
-	VMULPS       Y9, Y7, Y7
-	VPSLLD       $0x17, Y5, Y5
-	VMULPS       Y5, Y7, Y5
-	VANDPS       Y5, Y8, Y5
-	VORPS        Y5, Y6, Y5
-	CMPQ         R9, $+0
-	JNE          skip11
-	VMOVUPS      Y5, (CX)(DI*1)
-	JMP          done10
+	LEAQ         local-576(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y4, (R11)
+	VMOVUPS      Y5, 32(R11)
+	VMOVUPS      Y6, 64(R11)
+	VMOVUPS      Y7, 96(R11)
+	VBROADCASTSS constants<>+308(SB), Y4
+	VADDPS       Y4, Y0, Y5
+	VADDPS       Y4, Y1, Y6
+	VADDPS       Y4, Y2, Y7
+	VADDPS       Y4, Y3, Y4
+	VDIVPS       Y5, Y0, Y5
+	VDIVPS       Y6, Y1, Y6
+	VDIVPS       Y7, Y2, Y7
+	VDIVPS       Y4, Y3, Y4
+	VADDPS       Y5, Y5, Y8
+	VADDPS       Y6, Y6, Y9
+	VADDPS       Y7, Y7, Y10
+	VADDPS       Y4, Y4, Y11
+	LEAQ         local-736(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y8, (R11)
+	VMOVUPS      Y9, 32(R11)
+	VMOVUPS      Y10, 64(R11)
+	VMOVUPS      Y11, 96(R11)
+	LEAQ         local-736(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y8
+	VMOVUPS      32(R11), Y9
+	VMOVUPS      64(R11), Y10
+	VMOVUPS      96(R11), Y11
+	VSUBPS       Y8, Y0, Y8
+	VSUBPS       Y9, Y1, Y9
+	VSUBPS       Y10, Y2, Y10
+	VSUBPS       Y11, Y3, Y11
+	VFNMADD231PS Y0, Y5, Y8
+	VFNMADD231PS Y1, Y6, Y9
+	VFNMADD231PS Y2, Y7, Y10
+	VFNMADD231PS Y3, Y4, Y11
+	VMULPS       Y5, Y5, Y0
+	VMULPS       Y6, Y6, Y1
+	VMULPS       Y7, Y7, Y2
+	VMULPS       Y4, Y4, Y3
+	VSUBPS       Y5, Y0, Y12
+	VSUBPS       Y6, Y1, Y13
+	VSUBPS       Y7, Y2, Y14
+	VSUBPS       Y4, Y3, Y15
+	VFMADD231PS  Y12, Y8, Y8
+	VFMADD231PS  Y13, Y9, Y9
+	VFMADD231PS  Y14, Y10, Y10
+	VFMADD231PS  Y15, Y11, Y11
+	LEAQ         local-896(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y8, (R11)
+	VMOVUPS      Y9, 32(R11)
+	VMOVUPS      Y10, 64(R11)
+	VMOVUPS      Y11, 96(R11)
+	VMULPS       Y0, Y5, Y5
+	VMULPS       Y1, Y6, Y6
+	VMULPS       Y2, Y7, Y7
+	VMULPS       Y3, Y4, Y4
+	VBROADCASTSS constants<>+904(SB), Y8
+	VBROADCASTSS constants<>+908(SB), Y9
+	VMOVAPS      Y9, Y10
+	VFMADD231PS  Y0, Y8, Y10
+	VMOVAPS      Y9, Y11
+	VFMADD231PS  Y1, Y8, Y11
+	VMOVAPS      Y9, Y12
+	VFMADD231PS  Y2, Y8, Y12
+	VFMADD231PS  Y3, Y8, Y9
+	VBROADCASTSS constants<>+912(SB), Y8
+	VFMADD213PS  Y8, Y0, Y10
+	VFMADD213PS  Y8, Y1, Y11
+	VFMADD213PS  Y8, Y2, Y12
+	VFMADD231PS  Y3, Y9, Y8
+	VBROADCASTSS constants<>+916(SB), Y9
+	VFMADD213PS  Y9, Y0, Y10
+	VFMADD213PS  Y9, Y1, Y11
+	VFMADD213PS  Y9, Y2, Y12
+	VFMADD231PS  Y3, Y8, Y9
+	LEAQ         local-896(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y0
+	VMOVUPS      32(R11), Y1
+	VMOVUPS      64(R11), Y2
+	VMOVUPS      96(R11), Y3
+	VFMADD231PS  Y10, Y5, Y0
+	VFMADD231PS  Y11, Y6, Y1
+	VFMADD231PS  Y12, Y7, Y2
+	VFMADD231PS  Y9, Y4, Y3
+	LEAQ         local-576(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VMOVUPS      64(R11), Y6
+	VMOVUPS      96(R11), Y7
+	VBROADCASTSS constants<>+324(SB), Y8
+	VFMADD231PS  Y8, Y4, Y0
+	VFMADD231PS  Y8, Y5, Y1
+	VFMADD231PS  Y8, Y6, Y2
+	VFMADD231PS  Y8, Y7, Y3
+	LEAQ         local-1056(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y0, (R11)
+	VMOVUPS      Y1, 32(R11)
+	VMOVUPS      Y2, 64(R11)
+	VMOVUPS      Y3, 96(R11)
+	LEAQ         local-576(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y0
+	VMOVUPS      32(R11), Y1
+	VMOVUPS      64(R11), Y2
+	VMOVUPS      96(R11), Y3
+	VBROADCASTSS constants<>+328(SB), Y4
+	VMULPS       Y4, Y0, Y0
+	VMULPS       Y4, Y1, Y1
+	VMULPS       Y4, Y2, Y2
+	VMULPS       Y4, Y3, Y3
+	LEAQ         local-736(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VMOVUPS      64(R11), Y6
+	VMOVUPS      96(R11), Y7
+	VADDPS       Y4, Y0, Y8
+	VADDPS       Y5, Y1, Y9
+	VADDPS       Y6, Y2, Y10
+	VADDPS       Y7, Y3, Y11
+	VSUBPS       Y0, Y8, Y0
+	VSUBPS       Y1, Y9, Y1
+	VSUBPS       Y2, Y10, Y2
+	VSUBPS       Y3, Y11, Y3
+	VSUBPS       Y0, Y4, Y0
+	VSUBPS       Y1, Y5, Y1
+	VSUBPS       Y2, Y6, Y2
+	VSUBPS       Y3, Y7, Y3
+	VCMPPS       $0x00, Y0, Y0, Y4
+	VCMPPS       $0x00, Y1, Y1, Y5
+	VCMPPS       $0x00, Y2, Y2, Y6
+	VCMPPS       $0x00, Y3, Y3, Y7
+	VANDPS       Y0, Y4, Y0
+	VANDPS       Y1, Y5, Y1
+	VANDPS       Y2, Y6, Y2
+	VANDPS       Y3, Y7, Y3
+	LEAQ         local-1056(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VMOVUPS      64(R11), Y6
+	VMOVUPS      96(R11), Y7
+	VADDPS       Y0, Y4, Y0
+	VADDPS       Y1, Y5, Y1
+	VADDPS       Y2, Y6, Y2
+	VADDPS       Y3, Y7, Y3
+	VADDPS       Y0, Y8, Y4
+	VADDPS       Y1, Y9, Y5
+	VADDPS       Y2, Y10, Y6
+	VADDPS       Y3, Y11, Y7
+	VSUBPS       Y8, Y4, Y8
+	VSUBPS       Y9, Y5, Y9
+	VSUBPS       Y10, Y6, Y10
+	VSUBPS       Y11, Y7, Y11
+	VSUBPS       Y8, Y0, Y0
+	VSUBPS       Y9, Y1, Y1
+	VSUBPS       Y10, Y2, Y2
+	VSUBPS       Y11, Y3, Y3
+	VBROADCASTSS degree+56(FP), Y8
+	VMULPS       Y4, Y8, Y9
+	VMULPS       Y5, Y8, Y10
+	VMULPS       Y6, Y8, Y11
+	VMULPS       Y7, Y8, Y12
+	VFNMADD213PS Y9, Y8, Y4
+	VFNMADD213PS Y10, Y8, Y5
+	VFNMADD213PS Y11, Y8, Y6
+	VFNMADD213PS Y12, Y8, Y7
+	VFNMADD231PS Y0, Y8, Y4
+	VFNMADD231PS Y1, Y8, Y5
+	VFNMADD231PS Y2, Y8, Y6
+	VFNMADD231PS Y3, Y8, Y7
+	VBROADCASTSS constants<>+592(SB), Y0
+	VANDPS       Y0, Y9, Y1
+	VANDPS       Y0, Y10, Y2
+	VANDPS       Y0, Y11, Y3
+	VANDPS       Y0, Y12, Y0
+	VBROADCASTSS constants<>+920(SB), Y8
+	VCMPPS       $0x11, Y8, Y1, Y1
+	VCMPPS       $0x11, Y8, Y2, Y2
+	VCMPPS       $0x11, Y8, Y3, Y3
+	VCMPPS       $0x11, Y8, Y0, Y0
+	VANDPS       Y4, Y1, Y1
+	VANDPS       Y5, Y2, Y2
+	VANDPS       Y6, Y3, Y3
+	VANDPS       Y7, Y0, Y0
+	LEAQ         local-1216(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y1, (R11)
+	VMOVUPS      Y2, 32(R11)
+	VMOVUPS      Y3, 64(R11)
+	VMOVUPS      Y0, 96(R11)
+	VBROADCASTSS constants<>+924(SB), Y0
+	VMINPS       Y9, Y0, Y1
+	VMINPS       Y10, Y0, Y2
+	VMINPS       Y11, Y0, Y3
+	VMINPS       Y12, Y0, Y0
+	VBROADCASTSS constants<>+928(SB), Y4
+	VMAXPS       Y1, Y4, Y1
+	VMAXPS       Y2, Y4, Y2
+	VMAXPS       Y3, Y4, Y3
+	VMAXPS       Y0, Y4, Y0
+	VBROADCASTSS constants<>+932(SB), Y4
+	VBROADCASTSS constants<>+936(SB), Y5
+	VMOVAPS      Y5, Y6
+	VFMADD231PS  Y4, Y1, Y6
+	VMOVAPS      Y5, Y7
+	VFMADD231PS  Y4, Y2, Y7
+	VMOVAPS      Y5, Y8
+	VFMADD231PS  Y4, Y3, Y8
+	VFMADD213PS  Y5, Y0, Y4
+	VSUBPS       Y5, Y6, Y9
+	VSUBPS       Y5, Y7, Y10
+	VSUBPS       Y5, Y8, Y11
+	VSUBPS       Y5, Y4, Y5
+	VBROADCASTSS constants<>+940(SB), Y12
+	VBROADCASTSS constants<>+944(SB), Y13
+	VFNMADD231PS Y13, Y9, Y1
+	VFNMADD231PS Y13, Y10, Y2
+	VFNMADD231PS Y13, Y11, Y3
+	VFNMADD231PS Y13, Y5, Y0
+	VFNMADD231PS Y12, Y9, Y1
+	VFNMADD231PS Y12, Y10, Y2
+	VFNMADD231PS Y12, Y11, Y3
+	VFNMADD231PS Y12, Y5, Y0
+	LEAQ         local-1216(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y5
+	VMOVUPS      32(R11), Y9
+	VMOVUPS      64(R11), Y10
+	VMOVUPS      96(R11), Y11
+	VSUBPS       Y5, Y1, Y1
+	VSUBPS       Y9, Y2, Y2
+	VSUBPS       Y10, Y3, Y3
+	VSUBPS       Y11, Y0, Y0
+	VBROADCASTSS constants<>+948(SB), Y5
+	VBROADCASTSS constants<>+952(SB), Y9
+	VMOVAPS      Y9, Y10
+	VFMADD231PS  Y1, Y5, Y10
+	VMOVAPS      Y9, Y11
+	VFMADD231PS  Y2, Y5, Y11
+	VMOVAPS      Y9, Y12
+	VFMADD231PS  Y3, Y5, Y12
+	VFMADD231PS  Y0, Y5, Y9
+	VBROADCASTSS constants<>+956(SB), Y5
+	VFMADD213PS  Y5, Y1, Y10
+	VFMADD213PS  Y5, Y2, Y11
+	VFMADD213PS  Y5, Y3, Y12
+	VFMADD231PS  Y0, Y9, Y5
+	VBROADCASTSS constants<>+960(SB), Y9
+	VFMADD213PS  Y9, Y1, Y10
+	VFMADD213PS  Y9, Y2, Y11
+	VFMADD213PS  Y9, Y3, Y12
+	VFMADD231PS  Y0, Y5, Y9
+	VBROADCASTSS constants<>+964(SB), Y5
+	VFMADD213PS  Y5, Y1, Y10
+	VFMADD213PS  Y5, Y2, Y11
+	VFMADD213PS  Y5, Y3, Y12
+	VFMADD231PS  Y0, Y9, Y5
+	VBROADCASTSS constants<>+968(SB), Y9
+	VFMADD213PS  Y9, Y1, Y10
+	VFMADD213PS  Y9, Y2, Y11
+	VFMADD213PS  Y9, Y3, Y12
+	VFMADD231PS  Y0, Y5, Y9
+	VBROADCASTSS constants<>+968(SB), Y5
+	VFMADD213PS  Y5, Y1, Y10
+	VFMADD213PS  Y5, Y2, Y11
+	VFMADD213PS  Y5, Y3, Y12
+	VFMADD231PS  Y0, Y9, Y5
+	VBROADCASTSS constants<>+972(SB), Y0
+	VCMPPS       $0x11, Y6, Y0, Y1
+	VCMPPS       $0x11, Y7, Y0, Y2
+	VCMPPS       $0x11, Y8, Y0, Y3
+	VCMPPS       $0x11, Y4, Y0, Y0
+	VORPS        Y2, Y1, Y1
+	VORPS        Y3, Y1, Y1
+	VORPS        Y0, Y1, Y0
+	VMOVMSKPS    Y0, R11
+	CMPQ         R11, $+0
+	JEQ          skip10
+	VBROADCASTSS constants<>+936(SB), Y0
+	VCMPPS       $0x11, Y6, Y0, Y0
+	VBROADCASTSS constants<>+976(SB), Y1
+	VANDPS       Y1, Y0, Y0
+	VBROADCASTSS constants<>+980(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSLLD       $0x17, Y1, Y1
+	VMULPS       Y1, Y10, Y10
+	VPSUBD       Y0, Y6, Y6
+	VBROADCASTSS constants<>+936(SB), Y0
+	VCMPPS       $0x11, Y7, Y0, Y0
+	VBROADCASTSS constants<>+976(SB), Y1
+	VANDPS       Y1, Y0, Y0
+	VBROADCASTSS constants<>+980(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSLLD       $0x17, Y1, Y1
+	VMULPS       Y1, Y11, Y11
+	VPSUBD       Y0, Y7, Y7
+	VBROADCASTSS constants<>+936(SB), Y0
+	VCMPPS       $0x11, Y8, Y0, Y0
+	VBROADCASTSS constants<>+976(SB), Y1
+	VANDPS       Y1, Y0, Y0
+	VBROADCASTSS constants<>+980(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSLLD       $0x17, Y1, Y1
+	VMULPS       Y1, Y12, Y12
+	VPSUBD       Y0, Y8, Y8
+	VBROADCASTSS constants<>+936(SB), Y0
+	VCMPPS       $0x11, Y4, Y0, Y0
+	VBROADCASTSS constants<>+976(SB), Y1
+	VANDPS       Y1, Y0, Y0
+	VBROADCASTSS constants<>+980(SB), Y1
+	VPADDD       Y1, Y0, Y1
+	VPSLLD       $0x17, Y1, Y1
+	VMULPS       Y1, Y5, Y5
+	VPSUBD       Y0, Y4, Y4
 
-skip11:
-	VMOVNTPS Y5, (CX)(DI*1)
+skip10:
+	VPSLLD  $0x17, Y6, Y0
+	VPSLLD  $0x17, Y7, Y1
+	VPSLLD  $0x17, Y8, Y2
+	VPSLLD  $0x17, Y4, Y3
+	VMULPS  Y0, Y10, Y0
+	VMULPS  Y1, Y11, Y1
+	VMULPS  Y2, Y12, Y2
+	VMULPS  Y3, Y5, Y3
+	LEAQ    local-256(SP), R11
+	ANDQ    $-32, R11
+	VMOVUPS (R11), Y4
+	VMOVUPS 32(R11), Y5
+	VMOVUPS 64(R11), Y6
+	VMOVUPS 96(R11), Y7
+	VORPS   Y0, Y4, Y0
+	VORPS   Y1, Y5, Y1
+	VORPS   Y2, Y6, Y2
+	VORPS   Y3, Y7, Y3
+	CMPQ    R9, $+0
+	JNE     skip12
+	VMOVUPS Y0, (CX)(DI*1)
+	VMOVUPS Y1, 32(CX)(DI*1)
+	VMOVUPS Y2, 64(CX)(DI*1)
+	VMOVUPS Y3, 96(CX)(DI*1)
+	JMP     done11
 
-done10:
-	ADDQ $+32, DI
+skip12:
+	VMOVNTPS Y0, (CX)(DI*1)
+	VMOVNTPS Y1, 32(CX)(DI*1)
+	VMOVNTPS Y2, 64(CX)(DI*1)
+	VMOVNTPS Y3, 96(CX)(DI*1)
+
+done11:
+	ADDQ $+128, DI
 	CMPQ DI, R10
 	JLE  loop8
 
 skip7:
+	MOVQ R8, R10
+	SUBQ $+32, R10
+	CMPQ DI, R10
+	JGT  skip13
+
+loop14:
+	VMOVUPS      (DX)(DI*1), Y0
+	VBROADCASTSS scale+48(FP), Y1
+	VBROADCASTSS offset+52(FP), Y2
+	VFMADD231PS  Y1, Y0, Y2
+	VBROADCASTSS constants<>+300(SB), Y0
+	VCMPPS       $0x11, Y2, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VBROADCASTSS constants<>+296(SB), Y1
+	VCMPPS       $0x11, Y1, Y0, Y0
+	LEAQ         local-96(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VANDPS       Y1, Y0, Y0
+	LEAQ         local-32(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VANDPS       Y1, Y2, Y1
+	VORPS        Y1, Y0, Y0
+	LEAQ         local-1280(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y0, (R11)
+	VBROADCASTSS constants<>+592(SB), Y0
+	VANDPS       Y0, Y2, Y0
+	LEAQ         local-1344(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y0, (R11)
+	VBROADCASTSS constants<>+256(SB), Y1
+	VMAXPS       Y0, Y1, Y1
+	VBROADCASTSS constants<>+260(SB), Y2
+	VMINPS       Y1, Y2, Y1
+	VCMPPS       $0x04, Y1, Y0, Y1
+	VMOVMSKPS    Y1, R11
+	VBROADCASTSS constants<>+264(SB), Y1
+	VPADDD       Y1, Y0, Y0
+	VPSRLD       $0x17, Y0, Y1
+	VBROADCASTSS constants<>+268(SB), Y2
+	VORPS        Y2, Y1, Y1
+	VBROADCASTSS constants<>+272(SB), Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS constants<>+276(SB), Y2
+	VANDPS       Y2, Y0, Y0
+	VBROADCASTSS constants<>+280(SB), Y2
+	VPADDD       Y2, Y0, Y0
+	VBROADCASTSS constants<>+284(SB), Y2
+	VSUBPS       Y2, Y0, Y0
+	CMPQ         R11, $+0
+	JEQ          skip15
+	LEAQ         local-1344(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y0
+	VBROADCASTSS constants<>+256(SB), Y1
+	VCMPPS       $0x11, Y1, Y0, Y1
+	VBROADCASTSS constants<>+268(SB), Y2
+	VMULPS       Y2, Y0, Y2
+	VBLENDVPS    Y1, Y2, Y0, Y2
+	VBROADCASTSS constants<>+264(SB), Y3
+	VPADDD       Y3, Y2, Y2
+	VPSRLD       $0x17, Y2, Y3
+	VBROADCASTSS constants<>+268(SB), Y4
+	VORPS        Y4, Y3, Y3
+	VBROADCASTSS constants<>+272(SB), Y4
+	VSUBPS       Y4, Y3, Y3
+	VBROADCASTSS constants<>+276(SB), Y4
+	VANDPS       Y4, Y2, Y2
+	VBROADCASTSS constants<>+280(SB), Y4
+	VPADDD       Y4, Y2, Y2
+	VBROADCASTSS constants<>+284(SB), Y4
+	VSUBPS       Y4, Y2, Y2
+	VBROADCASTSS constants<>+288(SB), Y4
+	VANDPS       Y4, Y1, Y1
+	VSUBPS       Y1, Y3, Y1
+	VBROADCASTSS constants<>+292(SB), Y3
+	VCMPPS       $0x00, Y3, Y0, Y3
+	VBLENDVPS    Y3, Y0, Y1, Y1
+	VBROADCASTSS constants<>+296(SB), Y3
+	VCMPPS       $0x00, Y3, Y0, Y3
+	VBROADCASTSS constants<>+300(SB), Y4
+	VBLENDVPS    Y3, Y4, Y1, Y1
+	VBROADCASTSS constants<>+296(SB), Y3
+	VCMPPS       $0x19, Y3, Y0, Y0
+	VBROADCASTSS constants<>+304(SB), Y3
+	VBLENDVPS    Y0, Y3, Y1, Y1
+	VMOVAPS      Y2, Y0
+
+skip15:
+	LEAQ         local-1408(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y1, (R11)
+	VBROADCASTSS constants<>+308(SB), Y1
+	VADDPS       Y1, Y0, Y1
+	VDIVPS       Y1, Y0, Y1
+	VADDPS       Y1, Y1, Y2
+	LEAQ         local-1472(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y2, (R11)
+	LEAQ         local-1472(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y2
+	VSUBPS       Y2, Y0, Y2
+	VFNMADD231PS Y0, Y1, Y2
+	VMULPS       Y1, Y1, Y0
+	VSUBPS       Y1, Y0, Y3
+	VFMADD231PS  Y3, Y2, Y2
+	LEAQ         local-1536(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y2, (R11)
+	VMULPS       Y0, Y1, Y1
+	VBROADCASTSS constants<>+904(SB), Y2
+	VBROADCASTSS constants<>+908(SB), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VBROADCASTSS constants<>+912(SB), Y2
+	VFMADD231PS  Y0, Y3, Y2
+	VBROADCASTSS constants<>+916(SB), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	LEAQ         local-1536(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y0
+	VFMADD231PS  Y3, Y1, Y0
+	LEAQ         local-1408(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VBROADCASTSS constants<>+324(SB), Y2
+	VFMADD231PS  Y2, Y1, Y0
+	LEAQ         local-1600(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y0, (R11)
+	LEAQ         local-1408(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y0
+	VBROADCASTSS constants<>+328(SB), Y1
+	VMULPS       Y1, Y0, Y0
+	LEAQ         local-1472(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VADDPS       Y1, Y0, Y2
+	VSUBPS       Y0, Y2, Y0
+	VSUBPS       Y0, Y1, Y0
+	VCMPPS       $0x00, Y0, Y0, Y1
+	VANDPS       Y0, Y1, Y0
+	LEAQ         local-1600(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y1
+	VADDPS       Y0, Y1, Y0
+	VADDPS       Y0, Y2, Y1
+	VSUBPS       Y2, Y1, Y2
+	VSUBPS       Y2, Y0, Y0
+	VBROADCASTSS degree+56(FP), Y2
+	VMULPS       Y1, Y2, Y3
+	VFNMADD213PS Y3, Y2, Y1
+	VFNMADD231PS Y0, Y2, Y1
+	VBROADCASTSS constants<>+592(SB), Y0
+	VANDPS       Y0, Y3, Y0
+	VBROADCASTSS constants<>+920(SB), Y2
+	VCMPPS       $0x11, Y2, Y0, Y0
+	VANDPS       Y1, Y0, Y0
+	LEAQ         local-1664(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y0, (R11)
+	VBROADCASTSS constants<>+924(SB), Y0
+	VMINPS       Y3, Y0, Y0
+	VBROADCASTSS constants<>+928(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VBROADCASTSS constants<>+932(SB), Y1
+	VBROADCASTSS constants<>+936(SB), Y2
+	VFMADD213PS  Y2, Y0, Y1
+	VSUBPS       Y2, Y1, Y2
+	VBROADCASTSS constants<>+940(SB), Y3
+	VBROADCASTSS constants<>+944(SB), Y4
+	VFNMADD231PS Y4, Y2, Y0
+	VFNMADD231PS Y3, Y2, Y0
+	LEAQ         local-1664(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y2
+	VSUBPS       Y2, Y0, Y0
+	VBROADCASTSS constants<>+948(SB), Y2
+	VBROADCASTSS constants<>+952(SB), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VBROADCASTSS constants<>+956(SB), Y2
+	VFMADD231PS  Y0, Y3, Y2
+	VBROADCASTSS constants<>+960(SB), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VBROADCASTSS constants<>+964(SB), Y2
+	VFMADD231PS  Y0, Y3, Y2
+	VBROADCASTSS constants<>+968(SB), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VBROADCASTSS constants<>+968(SB), Y2
+	VFMADD231PS  Y0, Y3, Y2
+	VBROADCASTSS constants<>+972(SB), Y0
+	VCMPPS       $0x11, Y1, Y0, Y0
+	VMOVMSKPS    Y0, R11
+	CMPQ         R11, $+0
+	JEQ          skip16
+	VBROADCASTSS constants<>+936(SB), Y0
+	VCMPPS       $0x11, Y1, Y0, Y0
+	VBROADCASTSS constants<>+976(SB), Y3
+	VANDPS       Y3, Y0, Y0
+	VBROADCASTSS constants<>+980(SB), Y3
+	VPADDD       Y3, Y0, Y3
+	VPSLLD       $0x17, Y3, Y3
+	VMULPS       Y3, Y2, Y2
+	VPSUBD       Y0, Y1, Y1
+
+skip16:
+	VPSLLD  $0x17, Y1, Y0
+	VMULPS  Y0, Y2, Y0
+	LEAQ    local-1280(SP), R11
+	ANDQ    $-32, R11
+	VMOVUPS (R11), Y1
+	VORPS   Y0, Y1, Y0
+	CMPQ    R9, $+0
+	JNE     skip18
+	VMOVUPS Y0, (CX)(DI*1)
+	JMP     done17
+
+skip18:
+	VMOVNTPS Y0, (CX)(DI*1)
+
+done17:
+	ADDQ $+32, DI
+	CMPQ DI, R10
+	JLE  loop14
+
+skip13:
 	CMPQ         DI, R8
-	JGE          skip12
+	JGE          skip19
 	MOVQ         R8, R9
 	SUBQ         DI, R9
 	LEAQ         constants<>+416(SB), R10
 	SUBQ         R9, R10
-	VMOVUPS      (R10), Y5
-	VMASKMOVPS   (DX)(DI*1), Y5, Y6
-	VFMADD213PS  Y1, Y0, Y6
-	VBROADCASTSS constants<>+300(SB), Y7
-	VCMPPS       $0x11, Y6, Y7, Y7
-	VANDPS       Y6, Y7, Y7
-	VBROADCASTSS constants<>+296(SB), Y8
-	VCMPPS       $0x11, Y8, Y7, Y7
-	VANDPS       Y4, Y6, Y8
-	VANDPS       Y3, Y7, Y7
-	VORPS        Y7, Y8, Y7
-	VBROADCASTSS constants<>+592(SB), Y8
-	VANDPS       Y8, Y6, Y6
-	VBROADCASTSS constants<>+256(SB), Y8
-	VPADDD       Y8, Y6, Y8
-	VPSRLD       $0x17, Y8, Y9
-	VBROADCASTSS constants<>+260(SB), Y10
-	VORPS        Y10, Y9, Y9
-	VBROADCASTSS constants<>+264(SB), Y10
-	VSUBPS       Y10, Y9, Y9
-	VBROADCASTSS constants<>+268(SB), Y10
-	VANDPS       Y10, Y8, Y8
-	VBROADCASTSS constants<>+272(SB), Y10
-	VPADDD       Y10, Y8, Y8
-	VBROADCASTSS constants<>+276(SB), Y10
-	VSUBPS       Y10, Y8, Y8
-	VBROADCASTSS constants<>+280(SB), Y10
-	VMAXPS       Y6, Y10, Y10
-	VBROADCASTSS constants<>+284(SB), Y11
-	VMINPS       Y10, Y11, Y10
-	VCMPPS       $0x04, Y10, Y6, Y10
-	VMOVMSKPS    Y10, R9
+	VMOVUPS      (R10), Y0
+	VMASKMOVPS   (DX)(DI*1), Y0, Y1
+	VBROADCASTSS scale+48(FP), Y2
+	VBROADCASTSS offset+52(FP), Y3
+	VFMADD231PS  Y2, Y1, Y3
+	VBROADCASTSS constants<>+300(SB), Y1
+	VCMPPS       $0x11, Y3, Y1, Y1
+	VANDPS       Y3, Y1, Y1
+	VBROADCASTSS constants<>+296(SB), Y2
+	VCMPPS       $0x11, Y2, Y1, Y1
+	LEAQ         local-96(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y2
+	VANDPS       Y2, Y1, Y1
+	LEAQ         local-32(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y2
+	VANDPS       Y2, Y3, Y2
+	VORPS        Y2, Y1, Y1
+	LEAQ         local-1728(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y1, (R9)
+	VBROADCASTSS constants<>+592(SB), Y1
+	VANDPS       Y1, Y3, Y1
+	LEAQ         local-1792(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y1, (R9)
+	VBROADCASTSS constants<>+256(SB), Y2
+	VMAXPS       Y1, Y2, Y2
+	VBROADCASTSS constants<>+260(SB), Y3
+	VMINPS       Y2, Y3, Y2
+	VCMPPS       $0x04, Y2, Y1, Y2
+	VMOVMSKPS    Y2, R9
+	VBROADCASTSS constants<>+264(SB), Y2
+	VPADDD       Y2, Y1, Y1
+	VPSRLD       $0x17, Y1, Y2
+	VBROADCASTSS constants<>+268(SB), Y3
+	VORPS        Y3, Y2, Y2
+	VBROADCASTSS constants<>+272(SB), Y3
+	VSUBPS       Y3, Y2, Y2
+	VBROADCASTSS constants<>+276(SB), Y3
+	VANDPS       Y3, Y1, Y1
+	VBROADCASTSS constants<>+280(SB), Y3
+	VPADDD       Y3, Y1, Y1
+	VBROADCASTSS constants<>+284(SB), Y3
+	VSUBPS       Y3, Y1, Y1
 	CMPQ         R9, $+0
-	JEQ          skip13
-	VBROADCASTSS constants<>+280(SB), Y8
-	VCMPPS       $0x11, Y8, Y6, Y8
-	VBROADCASTSS constants<>+260(SB), Y9
-	VMULPS       Y9, Y6, Y9
-	VBLENDVPS    Y8, Y9, Y6, Y9
-	VBROADCASTSS constants<>+256(SB), Y10
-	VPADDD       Y10, Y9, Y9
-	VPSRLD       $0x17, Y9, Y10
-	VBROADCASTSS constants<>+260(SB), Y11
-	VORPS        Y11, Y10, Y10
-	VBROADCASTSS constants<>+264(SB), Y11
-	VSUBPS       Y11, Y10, Y10
-	VBROADCASTSS constants<>+268(SB), Y11
-	VANDPS       Y11, Y9, Y9
-	VBROADCASTSS constants<>+272(SB), Y11
-	VPADDD       Y11, Y9, Y9
-	VBROADCASTSS constants<>+276(SB), Y11
-	VSUBPS       Y11, Y9, Y11
-	VBROADCASTSS constants<>+288(SB), Y9
-	VANDPS       Y9, Y8, Y8
-	VSUBPS       Y8, Y10, Y8
-	VBROADCASTSS constants<>+292(SB), Y9
-	VCMPPS       $0x00, Y9, Y6, Y9
-	VBLENDVPS    Y9, Y6, Y8, Y8
-	VBROADCASTSS constants<>+296(SB), Y9
-	VCMPPS       $0x00, Y9, Y6, Y9
-	VBROADCASTSS constants<>+300(SB), Y10
-	VBLENDVPS    Y9, Y10, Y8, Y8
-	VBROADCASTSS constants<>+296(SB), Y9
-	VCMPPS       $0x19, Y9, Y6, Y6
-	VBROADCASTSS constants<>+304(SB), Y9
-	VBLENDVPS    Y6, Y9, Y8, Y9
-	VMOVAPS      Y11, Y8
+	JEQ          skip20
+	LEAQ         local-1792(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y1
+	VBROADCASTSS constants<>+256(SB), Y2
+	VCMPPS       $0x11, Y2, Y1, Y2
+	VBROADCASTSS constants<>+268(SB), Y3
+	VMULPS       Y3, Y1, Y3
+	VBLENDVPS    Y2, Y3, Y1, Y3
+	VBROADCASTSS constants<>+264(SB), Y4
+	VPADDD       Y4, Y3, Y3
+	VPSRLD       $0x17, Y3, Y4
+	VBROADCASTSS constants<>+268(SB), Y5
+	VORPS        Y5, Y4, Y4
+	VBROADCASTSS constants<>+272(SB), Y5
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS constants<>+276(SB), Y5
+	VANDPS       Y5, Y3, Y3
+	VBROADCASTSS constants<>+280(SB), Y5
+	VPADDD       Y5, Y3, Y3
+	VBROADCASTSS constants<>+284(SB), Y5
+	VSUBPS       Y5, Y3, Y3
+	VBROADCASTSS constants<>+288(SB), Y5
+	VANDPS       Y5, Y2, Y2
+	VSUBPS       Y2, Y4, Y2
+	VBROADCASTSS constants<>+292(SB), Y4
+	VCMPPS       $0x00, Y4, Y1, Y4
+	VBLENDVPS    Y4, Y1, Y2, Y2
+	VBROADCASTSS constants<>+296(SB), Y4
+	VCMPPS       $0x00, Y4, Y1, Y4
+	VBROADCASTSS constants<>+300(SB), Y5
+	VBLENDVPS    Y4, Y5, Y2, Y2
+	VBROADCASTSS constants<>+296(SB), Y4
+	VCMPPS       $0x19, Y4, Y1, Y1
+	VBROADCASTSS constants<>+304(SB), Y4
+	VBLENDVPS    Y1, Y4, Y2, Y2
+	VMOVAPS      Y3, Y1
 
-skip13:
-	VBROADCASTSS constants<>+312(SB), Y6
-	VADDPS       Y6, Y8, Y6
-	VDIVPS       Y6, Y8, Y6
-	VADDPS       Y6, Y6, Y10
-	VMULPS       Y6, Y6, Y11
-	VSUBPS       Y10, Y8, Y12
-	VFNMADD231PS Y8, Y6, Y12
-	VSUBPS       Y6, Y11, Y8
-	VFMADD231PS  Y8, Y12, Y12
-	VMULPS       Y11, Y6, Y6
-	VBROADCASTSS constants<>+832(SB), Y8
-	VBROADCASTSS constants<>+836(SB), Y13
-	VFMADD231PS  Y11, Y8, Y13
-	VBROADCASTSS constants<>+840(SB), Y8
-	VFMADD231PS  Y11, Y13, Y8
-	VBROADCASTSS constants<>+844(SB), Y13
-	VFMADD231PS  Y11, Y8, Y13
-	VFMADD231PS  Y13, Y6, Y12
-	VBROADCASTSS constants<>+308(SB), Y6
-	VFMADD231PS  Y6, Y9, Y12
-	VBROADCASTSS constants<>+328(SB), Y6
-	VMULPS       Y6, Y9, Y6
-	VADDPS       Y10, Y6, Y8
-	VSUBPS       Y6, Y8, Y6
-	VSUBPS       Y6, Y10, Y6
-	VCMPPS       $0x00, Y6, Y6, Y9
-	VANDPS       Y6, Y9, Y6
-	VADDPS       Y6, Y12, Y6
-	VADDPS       Y6, Y8, Y9
-	VSUBPS       Y8, Y9, Y8
-	VSUBPS       Y8, Y6, Y6
-	VMULPS       Y9, Y2, Y8
-	VFNMADD213PS Y8, Y2, Y9
-	VFNMADD231PS Y6, Y2, Y9
-	VBROADCASTSS constants<>+592(SB), Y6
-	VANDPS       Y6, Y8, Y6
-	VBROADCASTSS constants<>+848(SB), Y10
-	VCMPPS       $0x11, Y10, Y6, Y6
-	VANDPS       Y9, Y6, Y6
-	VBROADCASTSS constants<>+852(SB), Y9
-	VCMPPS       $0x15, Y9, Y8, Y9
-	VBROADCASTSS constants<>+856(SB), Y10
-	VMINPS       Y8, Y10, Y8
-	VANDPS       Y8, Y9, Y8
-	VBROADCASTSS constants<>+860(SB), Y10
-	VBROADCASTSS constants<>+864(SB), Y11
-	VFMADD213PS  Y11, Y8, Y10
-	VSUBPS       Y11, Y10, Y11
-	VBROADCASTSS constants<>+868(SB), Y12
-	VBROADCASTSS constants<>+872(SB), Y13
-	VFNMADD231PS Y13, Y11, Y8
-	VFNMADD231PS Y12, Y11, Y8
-	VSUBPS       Y6, Y8, Y6
-	VBROADCASTSS constants<>+876(SB), Y8
-	VBROADCASTSS constants<>+880(SB), Y11
-	VFMADD231PS  Y6, Y8, Y11
-	VBROADCASTSS constants<>+884(SB), Y8
-	VFMADD231PS  Y6, Y11, Y8
-	VBROADCASTSS constants<>+888(SB), Y11
-	VFMADD231PS  Y6, Y8, Y11
-	VBROADCASTSS constants<>+628(SB), Y8
-	VFMADD231PS  Y6, Y11, Y8
-	VBROADCASTSS constants<>+276(SB), Y11
-	VFMADD231PS  Y6, Y8, Y11
-	VBROADCASTSS constants<>+276(SB), Y8
-	VFMADD231PS  Y6, Y11, Y8
-	VPSRLD       $0x01, Y10, Y6
-	VPSUBD       Y6, Y10, Y10
-	VPSLLD       $0x17, Y10, Y10
-	VMULPS       Y10, Y8, Y8
-	VPSLLD       $0x17, Y6, Y6
-	VMULPS       Y6, Y8, Y6
-	VANDPS       Y6, Y9, Y6
-	VORPS        Y6, Y7, Y6
-	VMASKMOVPS   Y6, Y5, (CX)(DI*1)
+skip20:
+	LEAQ         local-1856(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y2, (R9)
+	VBROADCASTSS constants<>+308(SB), Y2
+	VADDPS       Y2, Y1, Y2
+	VDIVPS       Y2, Y1, Y2
+	VADDPS       Y2, Y2, Y3
+	LEAQ         local-1920(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y3, (R9)
+	LEAQ         local-1920(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y3
+	VSUBPS       Y3, Y1, Y3
+	VFNMADD231PS Y1, Y2, Y3
+	VMULPS       Y2, Y2, Y1
+	VSUBPS       Y2, Y1, Y4
+	VFMADD231PS  Y4, Y3, Y3
+	LEAQ         local-1984(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y3, (R9)
+	VMULPS       Y1, Y2, Y2
+	VBROADCASTSS constants<>+904(SB), Y3
+	VBROADCASTSS constants<>+908(SB), Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VBROADCASTSS constants<>+912(SB), Y3
+	VFMADD231PS  Y1, Y4, Y3
+	VBROADCASTSS constants<>+916(SB), Y4
+	VFMADD231PS  Y1, Y3, Y4
+	LEAQ         local-1984(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y1
+	VFMADD231PS  Y4, Y2, Y1
+	LEAQ         local-1856(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y2
+	VBROADCASTSS constants<>+324(SB), Y3
+	VFMADD231PS  Y3, Y2, Y1
+	LEAQ         local-2048(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y1, (R9)
+	LEAQ         local-1856(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y1
+	VBROADCASTSS constants<>+328(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	LEAQ         local-1920(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y2
+	VADDPS       Y2, Y1, Y3
+	VSUBPS       Y1, Y3, Y1
+	VSUBPS       Y1, Y2, Y1
+	VCMPPS       $0x00, Y1, Y1, Y2
+	VANDPS       Y1, Y2, Y1
+	LEAQ         local-2048(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y2
+	VADDPS       Y1, Y2, Y1
+	VADDPS       Y1, Y3, Y2
+	VSUBPS       Y3, Y2, Y3
+	VSUBPS       Y3, Y1, Y1
+	VBROADCASTSS degree+56(FP), Y3
+	VMULPS       Y2, Y3, Y4
+	VFNMADD213PS Y4, Y3, Y2
+	VFNMADD231PS Y1, Y3, Y2
+	VBROADCASTSS constants<>+592(SB), Y1
+	VANDPS       Y1, Y4, Y1
+	VBROADCASTSS constants<>+920(SB), Y3
+	VCMPPS       $0x11, Y3, Y1, Y1
+	VANDPS       Y2, Y1, Y1
+	LEAQ         local-2112(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      Y1, (R9)
+	VBROADCASTSS constants<>+924(SB), Y1
+	VMINPS       Y4, Y1, Y1
+	VBROADCASTSS constants<>+928(SB), Y2
+	VMAXPS       Y1, Y2, Y1
+	VBROADCASTSS constants<>+932(SB), Y2
+	VBROADCASTSS constants<>+936(SB), Y3
+	VFMADD213PS  Y3, Y1, Y2
+	VSUBPS       Y3, Y2, Y3
+	VBROADCASTSS constants<>+940(SB), Y4
+	VBROADCASTSS constants<>+944(SB), Y5
+	VFNMADD231PS Y5, Y3, Y1
+	VFNMADD231PS Y4, Y3, Y1
+	LEAQ         local-2112(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y3
+	VSUBPS       Y3, Y1, Y1
+	VBROADCASTSS constants<>+948(SB), Y3
+	VBROADCASTSS constants<>+952(SB), Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VBROADCASTSS constants<>+956(SB), Y3
+	VFMADD231PS  Y1, Y4, Y3
+	VBROADCASTSS constants<>+960(SB), Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VBROADCASTSS constants<>+964(SB), Y3
+	VFMADD231PS  Y1, Y4, Y3
+	VBROADCASTSS constants<>+968(SB), Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VBROADCASTSS constants<>+968(SB), Y3
+	VFMADD231PS  Y1, Y4, Y3
+	VBROADCASTSS constants<>+972(SB), Y1
+	VCMPPS       $0x11, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R9
+	CMPQ         R9, $+0
+	JEQ          skip21
+	VBROADCASTSS constants<>+936(SB), Y1
+	VCMPPS       $0x11, Y2, Y1, Y1
+	VBROADCASTSS constants<>+976(SB), Y4
+	VANDPS       Y4, Y1, Y1
+	VBROADCASTSS constants<>+980(SB), Y4
+	VPADDD       Y4, Y1, Y4
+	VPSLLD       $0x17, Y4, Y4
+	VMULPS       Y4, Y3, Y3
+	VPSUBD       Y1, Y2, Y2
 
-skip12:
+skip21:
+	VPSLLD     $0x17, Y2, Y1
+	VMULPS     Y1, Y3, Y1
+	LEAQ       local-1728(SP), R9
+	ANDQ       $-32, R9
+	VMOVUPS    (R9), Y2
+	VORPS      Y1, Y2, Y1
+	VMASKMOVPS Y1, Y0, (CX)(DI*1)
+
+skip19:
 	MOVQ R8, DI
 	MOVQ AX, R8
 	MOVQ $+1, R9
@@ -3637,127 +7761,144 @@ skip4:
 skip3:
 loop6:
 	MOVQ R10, R12
-	SUBQ $+64, R12
+	SUBQ $+96, R12
 	CMPQ R9, R12
 	JGT  skip7
 
 loop8:
 	VMOVUPS      (SI)(R9*1), Y1
 	VMOVUPS      32(SI)(R9*1), Y2
+	VMOVUPS      64(SI)(R9*1), Y3
 	VSQRTPD      Y1, Y1
 	VSQRTPD      Y2, Y2
+	VSQRTPD      Y3, Y3
 	VMULPD       Y0, Y1, Y1
 	VMULPD       Y0, Y2, Y2
-	VBROADCASTSD constants<>+896(SB), Y3
-	VMINPD       Y1, Y3, Y1
-	VMINPD       Y2, Y3, Y2
-	VBROADCASTSD constants<>+904(SB), Y3
-	VMULPD       Y3, Y1, Y4
-	VMULPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+704(SB), Y5
-	VCMPPD       $0x15, Y5, Y4, Y6
-	VCMPPD       $0x15, Y5, Y3, Y5
-	VBROADCASTSD constants<>+712(SB), Y7
-	VMINPD       Y4, Y7, Y4
-	VMINPD       Y3, Y7, Y3
-	VANDPD       Y4, Y6, Y4
-	VANDPD       Y3, Y5, Y3
-	VBROADCASTSD constants<>+720(SB), Y7
-	VBROADCASTSD constants<>+728(SB), Y8
-	VMOVAPS      Y8, Y9
-	VFMADD231PD  Y7, Y4, Y9
-	VFMADD213PD  Y8, Y3, Y7
-	VSUBPD       Y8, Y9, Y10
-	VSUBPD       Y8, Y7, Y8
-	VBROADCASTSD constants<>+736(SB), Y11
-	VBROADCASTSD constants<>+744(SB), Y12
-	VFNMADD231PD Y12, Y10, Y4
-	VFNMADD231PD Y12, Y8, Y3
-	VFNMADD231PD Y11, Y10, Y4
-	VFNMADD231PD Y11, Y8, Y3
-	VBROADCASTSD constants<>+752(SB), Y8
-	VBROADCASTSD constants<>+760(SB), Y10
-	VMOVAPS      Y10, Y11
-	VFMADD231PD  Y4, Y8, Y11
-	VFMADD231PD  Y3, Y8, Y10
+	VMULPD       Y0, Y3, Y3
+	VBROADCASTSD constants<>+984(SB), Y4
+	VMINPD       Y1, Y4, Y1
+	VMINPD       Y2, Y4, Y2
+	VMINPD       Y3, Y4, Y3
+	VBROADCASTSD constants<>+992(SB), Y4
+	VMULPD       Y4, Y1, Y5
+	VMULPD       Y4, Y2, Y6
+	VMULPD       Y4, Y3, Y4
+	VBROADCASTSD constants<>+752(SB), Y7
+	VMAXPD       Y5, Y7, Y5
+	VMAXPD       Y6, Y7, Y6
+	VMAXPD       Y4, Y7, Y4
+	VBROADCASTSD constants<>+760(SB), Y7
 	VBROADCASTSD constants<>+768(SB), Y8
-	VFMADD213PD  Y8, Y4, Y11
-	VFMADD231PD  Y3, Y10, Y8
-	VBROADCASTSD constants<>+776(SB), Y10
-	VFMADD213PD  Y10, Y4, Y11
-	VFMADD231PD  Y3, Y8, Y10
-	VBROADCASTSD constants<>+784(SB), Y8
-	VFMADD213PD  Y8, Y4, Y11
-	VFMADD231PD  Y3, Y10, Y8
-	VBROADCASTSD constants<>+792(SB), Y10
-	VFMADD213PD  Y10, Y4, Y11
-	VFMADD231PD  Y3, Y8, Y10
-	VBROADCASTSD constants<>+800(SB), Y8
-	VFMADD213PD  Y8, Y4, Y11
-	VFMADD231PD  Y3, Y10, Y8
-	VBROADCASTSD constants<>+808(SB), Y10
-	VFMADD213PD  Y10, Y4, Y11
-	VFMADD231PD  Y3, Y8, Y10
-	VBROADCASTSD constants<>+816(SB), Y8
-	VFMADD213PD  Y8, Y4, Y11
-	VFMADD231PD  Y3, Y10, Y8
-	VBROADCASTSD constants<>+824(SB), Y10
-	VFMADD213PD  Y10, Y4, Y11
-	VFMADD231PD  Y3, Y8, Y10
-	VBROADCASTSD constants<>+40(SB), Y8
-	VFMADD213PD  Y8, Y4, Y11
-	VFMADD231PD  Y3, Y10, Y8
-	VBROADCASTSD constants<>+40(SB), Y10
-	VFMADD213PD  Y10, Y4, Y11
-	VFMADD231PD  Y3, Y8, Y10
-	VPSRLQ       $0x01, Y9, Y3
-	VPSRLQ       $0x01, Y7, Y4
-	VPSUBQ       Y3, Y9, Y8
-	VPSUBQ       Y4, Y7, Y7
-	VPSLLQ       $0x34, Y8, Y8
-	VPSLLQ       $0x34, Y7, Y7
-	VMULPD       Y8, Y11, Y8
-	VMULPD       Y7, Y10, Y7
-	VPSLLQ       $0x34, Y3, Y3
-	VPSLLQ       $0x34, Y4, Y4
-	VMULPD       Y3, Y8, Y3
-	VMULPD       Y4, Y7, Y4
-	VANDPD       Y3, Y6, Y3
-	VANDPD       Y4, Y5, Y4
+	VMOVAPS      Y8, Y9
+	VFMADD231PD  Y7, Y5, Y9
+	VMOVAPS      Y8, Y10
+	VFMADD231PD  Y7, Y6, Y10
+	VFMADD213PD  Y8, Y4, Y7
+	VSUBPD       Y8, Y9, Y11
+	VSUBPD       Y8, Y10, Y12
+	VSUBPD       Y8, Y7, Y8
+	VBROADCASTSD constants<>+776(SB), Y13
+	VBROADCASTSD constants<>+784(SB), Y14
+	VFNMADD231PD Y14, Y11, Y5
+	VFNMADD231PD Y14, Y12, Y6
+	VFNMADD231PD Y14, Y8, Y4
+	VFNMADD231PD Y13, Y11, Y5
+	VFNMADD231PD Y13, Y12, Y6
+	VFNMADD231PD Y13, Y8, Y4
+	VBROADCASTSD constants<>+792(SB), Y8
+	VBROADCASTSD constants<>+800(SB), Y11
+	VMOVAPS      Y11, Y12
+	VFMADD231PD  Y5, Y8, Y12
+	VMOVAPS      Y11, Y13
+	VFMADD231PD  Y6, Y8, Y13
+	VFMADD231PD  Y4, Y8, Y11
+	VBROADCASTSD constants<>+808(SB), Y8
+	VFMADD213PD  Y8, Y5, Y12
+	VFMADD213PD  Y8, Y6, Y13
+	VFMADD231PD  Y4, Y11, Y8
+	VBROADCASTSD constants<>+816(SB), Y11
+	VFMADD213PD  Y11, Y5, Y12
+	VFMADD213PD  Y11, Y6, Y13
+	VFMADD231PD  Y4, Y8, Y11
+	VBROADCASTSD constants<>+824(SB), Y8
+	VFMADD213PD  Y8, Y5, Y12
+	VFMADD213PD  Y8, Y6, Y13
+	VFMADD231PD  Y4, Y11, Y8
+	VBROADCASTSD constants<>+832(SB), Y11
+	VFMADD213PD  Y11, Y5, Y12
+	VFMADD213PD  Y11, Y6, Y13
+	VFMADD231PD  Y4, Y8, Y11
+	VBROADCASTSD constants<>+840(SB), Y8
+	VFMADD213PD  Y8, Y5, Y12
+	VFMADD213PD  Y8, Y6, Y13
+	VFMADD231PD  Y4, Y11, Y8
+	VBROADCASTSD constants<>+848(SB), Y11
+	VFMADD213PD  Y11, Y5, Y12
+	VFMADD213PD  Y11, Y6, Y13
+	VFMADD231PD  Y4, Y8, Y11
+	VBROADCASTSD constants<>+856(SB), Y8
+	VFMADD213PD  Y8, Y5, Y12
+	VFMADD213PD  Y8, Y6, Y13
+	VFMADD231PD  Y4, Y11, Y8
+	VBROADCASTSD constants<>+864(SB), Y11
+	VFMADD213PD  Y11, Y5, Y12
+	VFMADD213PD  Y11, Y6, Y13
+	VFMADD231PD  Y4, Y8, Y11
+	VBROADCASTSD constants<>+872(SB), Y8
+	VFMADD213PD  Y8, Y5, Y12
+	VFMADD213PD  Y8, Y6, Y13
+	VFMADD231PD  Y4, Y11, Y8
+	VBROADCASTSD constants<>+872(SB), Y11
+	VFMADD213PD  Y11, Y5, Y12
+	VFMADD213PD  Y11, Y6, Y13
+	VFMADD231PD  Y4, Y8, Y11
+	VPSLLQ       $0x34, Y9, Y4
+	VPSLLQ       $0x34, Y10, Y5
+	VPSLLQ       $0x34, Y7, Y6
+	VMULPD       Y4, Y12, Y4
+	VMULPD       Y5, Y13, Y5
+	VMULPD       Y6, Y11, Y6
 	MOVQ         CX, R13
-	VBROADCASTSD (AX)(R13*1), Y5
-	VMOVAPS      Y5, Y6
+	VBROADCASTSD (AX)(R13*1), Y7
+	VMOVAPS      Y7, Y8
+	VMOVAPS      Y7, Y9
 	CMPQ         R13, $+0
 	JLE          skip9
 
 loop10:
 	ADDQ         $-8, R13
-	VBROADCASTSD (AX)(R13*1), Y7
-	VFMADD213PD  Y7, Y1, Y6
-	VFMADD213PD  Y7, Y2, Y5
+	VBROADCASTSD (AX)(R13*1), Y10
+	VFMADD213PD  Y10, Y1, Y8
+	VFMADD213PD  Y10, Y2, Y9
+	VFMADD213PD  Y10, Y3, Y7
 	CMPQ         R13, $+0
 	JGT          loop10
 
 skip9:
-	VMULPD       Y3, Y6, Y1
-	VMULPD       Y4, Y5, Y2
-	VMULPD       Y3, Y1, Y1
-	VMULPD       Y4, Y2, Y2
-	VBROADCASTSD constants<>+40(SB), Y3
-	VMINPD       Y1, Y3, Y1
-	VMINPD       Y2, Y3, Y2
+	VMULPD       Y4, Y8, Y1
+	VMULPD       Y5, Y9, Y2
+	VMULPD       Y6, Y7, Y3
+	VMULPD       Y4, Y1, Y1
+	VMULPD       Y5, Y2, Y2
+	VMULPD       Y6, Y3, Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VMINPD       Y1, Y4, Y1
+	VMINPD       Y2, Y4, Y2
+	VMINPD       Y3, Y4, Y3
 	CMPQ         R11, $+0
 	JNE          skip12
 	VMOVUPS      Y1, (BX)(R9*1)
 	VMOVUPS      Y2, 32(BX)(R9*1)
+	VMOVUPS      Y3, 64(BX)(R9*1)
 	JMP          done11
 
 skip12:
 	VMOVNTPS Y1, (BX)(R9*1)
 	VMOVNTPS Y2, 32(BX)(R9*1)
+	VMOVNTPS Y3, 64(BX)(R9*1)
 
 done11:
-	ADDQ $+64, R9
+	ADDQ $+96, R9
 	CMPQ R9, R12
 	JLE  loop8
 
@@ -3771,53 +7912,45 @@ loop14:
 	VMOVUPS      (SI)(R9*1), Y1
 	VSQRTPD      Y1, Y1
 	VMULPD       Y0, Y1, Y1
-	VBROADCASTSD constants<>+896(SB), Y2
+	VBROADCASTSD constants<>+984(SB), Y2
 	VMINPD       Y1, Y2, Y1
-	VBROADCASTSD constants<>+904(SB), Y2
+	VBROADCASTSD constants<>+992(SB), Y2
 	VMULPD       Y2, Y1, Y2
-	VBROADCASTSD constants<>+704(SB), Y3
-	VCMPPD       $0x15, Y3, Y2, Y3
-	VBROADCASTSD constants<>+712(SB), Y4
-	VMINPD       Y2, Y4, Y2
-	VANDPD       Y2, Y3, Y2
-	VBROADCASTSD constants<>+720(SB), Y4
-	VBROADCASTSD constants<>+728(SB), Y5
-	VFMADD213PD  Y5, Y2, Y4
-	VSUBPD       Y5, Y4, Y5
-	VBROADCASTSD constants<>+736(SB), Y6
-	VBROADCASTSD constants<>+744(SB), Y7
-	VFNMADD231PD Y7, Y5, Y2
-	VFNMADD231PD Y6, Y5, Y2
-	VBROADCASTSD constants<>+752(SB), Y5
-	VBROADCASTSD constants<>+760(SB), Y6
-	VFMADD231PD  Y2, Y5, Y6
-	VBROADCASTSD constants<>+768(SB), Y5
-	VFMADD231PD  Y2, Y6, Y5
-	VBROADCASTSD constants<>+776(SB), Y6
-	VFMADD231PD  Y2, Y5, Y6
-	VBROADCASTSD constants<>+784(SB), Y5
-	VFMADD231PD  Y2, Y6, Y5
-	VBROADCASTSD constants<>+792(SB), Y6
-	VFMADD231PD  Y2, Y5, Y6
+	VBROADCASTSD constants<>+752(SB), Y3
+	VMAXPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+760(SB), Y3
+	VBROADCASTSD constants<>+768(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VSUBPD       Y4, Y3, Y4
+	VBROADCASTSD constants<>+776(SB), Y5
+	VBROADCASTSD constants<>+784(SB), Y6
+	VFNMADD231PD Y6, Y4, Y2
+	VFNMADD231PD Y5, Y4, Y2
+	VBROADCASTSD constants<>+792(SB), Y4
 	VBROADCASTSD constants<>+800(SB), Y5
-	VFMADD231PD  Y2, Y6, Y5
-	VBROADCASTSD constants<>+808(SB), Y6
-	VFMADD231PD  Y2, Y5, Y6
+	VFMADD231PD  Y2, Y4, Y5
+	VBROADCASTSD constants<>+808(SB), Y4
+	VFMADD231PD  Y2, Y5, Y4
 	VBROADCASTSD constants<>+816(SB), Y5
-	VFMADD231PD  Y2, Y6, Y5
-	VBROADCASTSD constants<>+824(SB), Y6
-	VFMADD231PD  Y2, Y5, Y6
-	VBROADCASTSD constants<>+40(SB), Y5
-	VFMADD231PD  Y2, Y6, Y5
-	VBROADCASTSD constants<>+40(SB), Y6
-	VFMADD231PD  Y2, Y5, Y6
-	VPSRLQ       $0x01, Y4, Y2
-	VPSUBQ       Y2, Y4, Y4
-	VPSLLQ       $0x34, Y4, Y4
-	VMULPD       Y4, Y6, Y4
-	VPSLLQ       $0x34, Y2, Y2
-	VMULPD       Y2, Y4, Y2
-	VANDPD       Y2, Y3, Y2
+	VFMADD231PD  Y2, Y4, Y5
+	VBROADCASTSD constants<>+824(SB), Y4
+	VFMADD231PD  Y2, Y5, Y4
+	VBROADCASTSD constants<>+832(SB), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VBROADCASTSD constants<>+840(SB), Y4
+	VFMADD231PD  Y2, Y5, Y4
+	VBROADCASTSD constants<>+848(SB), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VBROADCASTSD constants<>+856(SB), Y4
+	VFMADD231PD  Y2, Y5, Y4
+	VBROADCASTSD constants<>+864(SB), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VBROADCASTSD constants<>+872(SB), Y4
+	VFMADD231PD  Y2, Y5, Y4
+	VBROADCASTSD constants<>+872(SB), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VPSLLQ       $0x34, Y3, Y2
+	VMULPD       Y2, Y5, Y2
 	MOVQ         CX, R13
 	VBROADCASTSD (AX)(R13*1), Y3
 	CMPQ         R13, $+0
@@ -3833,7 +7966,7 @@ loop16:
 skip15:
 	VMULPD       Y2, Y3, Y1
 	VMULPD       Y2, Y1, Y1
-	VBROADCASTSD constants<>+40(SB), Y2
+	VBROADCASTSD constants<>+56(SB), Y2
 	VMINPD       Y1, Y2, Y1
 	CMPQ         R11, $+0
 	JNE          skip18
@@ -3859,53 +7992,45 @@ skip13:
 	VMASKMOVPD   (SI)(R9*1), Y1, Y2
 	VSQRTPD      Y2, Y2
 	VMULPD       Y0, Y2, Y2
-	VBROADCASTSD constants<>+896(SB), Y3
+	VBROADCASTSD constants<>+984(SB), Y3
 	VMINPD       Y2, Y3, Y2
-	VBROADCASTSD constants<>+904(SB), Y3
+	VBROADCASTSD constants<>+992(SB), Y3
 	VMULPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+704(SB), Y4
-	VCMPPD       $0x15, Y4, Y3, Y4
-	VBROADCASTSD constants<>+712(SB), Y5
-	VMINPD       Y3, Y5, Y3
-	VANDPD       Y3, Y4, Y3
-	VBROADCASTSD constants<>+720(SB), Y5
-	VBROADCASTSD constants<>+728(SB), Y6
-	VFMADD213PD  Y6, Y3, Y5
-	VSUBPD       Y6, Y5, Y6
-	VBROADCASTSD constants<>+736(SB), Y7
-	VBROADCASTSD constants<>+744(SB), Y8
-	VFNMADD231PD Y8, Y6, Y3
-	VFNMADD231PD Y7, Y6, Y3
-	VBROADCASTSD constants<>+752(SB), Y6
-	VBROADCASTSD constants<>+760(SB), Y7
-	VFMADD231PD  Y3, Y6, Y7
-	VBROADCASTSD constants<>+768(SB), Y6
-	VFMADD231PD  Y3, Y7, Y6
-	VBROADCASTSD constants<>+776(SB), Y7
-	VFMADD231PD  Y3, Y6, Y7
-	VBROADCASTSD constants<>+784(SB), Y6
-	VFMADD231PD  Y3, Y7, Y6
-	VBROADCASTSD constants<>+792(SB), Y7
-	VFMADD231PD  Y3, Y6, Y7
+	VBROADCASTSD constants<>+752(SB), Y4
+	VMAXPD       Y3, Y4, Y3
+	VBROADCASTSD constants<>+760(SB), Y4
+	VBROADCASTSD constants<>+768(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VSUBPD       Y5, Y4, Y5
+	VBROADCASTSD constants<>+776(SB), Y6
+	VBROADCASTSD constants<>+784(SB), Y7
+	VFNMADD231PD Y7, Y5, Y3
+	VFNMADD231PD Y6, Y5, Y3
+	VBROADCASTSD constants<>+792(SB), Y5
 	VBROADCASTSD constants<>+800(SB), Y6
-	VFMADD231PD  Y3, Y7, Y6
-	VBROADCASTSD constants<>+808(SB), Y7
-	VFMADD231PD  Y3, Y6, Y7
+	VFMADD231PD  Y3, Y5, Y6
+	VBROADCASTSD constants<>+808(SB), Y5
+	VFMADD231PD  Y3, Y6, Y5
 	VBROADCASTSD constants<>+816(SB), Y6
-	VFMADD231PD  Y3, Y7, Y6
-	VBROADCASTSD constants<>+824(SB), Y7
-	VFMADD231PD  Y3, Y6, Y7
-	VBROADCASTSD constants<>+40(SB), Y6
-	VFMADD231PD  Y3, Y7, Y6
-	VBROADCASTSD constants<>+40(SB), Y7
-	VFMADD231PD  Y3, Y6, Y7
-	VPSRLQ       $0x01, Y5, Y3
-	VPSUBQ       Y3, Y5, Y5
-	VPSLLQ       $0x34, Y5, Y5
-	VMULPD       Y5, Y7, Y5
-	VPSLLQ       $0x34, Y3, Y3
-	VMULPD       Y3, Y5, Y3
-	VANDPD       Y3, Y4, Y3
+	VFMADD231PD  Y3, Y5, Y6
+	VBROADCASTSD constants<>+824(SB), Y5
+	VFMADD231PD  Y3, Y6, Y5
+	VBROADCASTSD constants<>+832(SB), Y6
+	VFMADD231PD  Y3, Y5, Y6
+	VBROADCASTSD constants<>+840(SB), Y5
+	VFMADD231PD  Y3, Y6, Y5
+	VBROADCASTSD constants<>+848(SB), Y6
+	VFMADD231PD  Y3, Y5, Y6
+	VBROADCASTSD constants<>+856(SB), Y5
+	VFMADD231PD  Y3, Y6, Y5
+	VBROADCASTSD constants<>+864(SB), Y6
+	VFMADD231PD  Y3, Y5, Y6
+	VBROADCASTSD constants<>+872(SB), Y5
+	VFMADD231PD  Y3, Y6, Y5
+	VBROADCASTSD constants<>+872(SB), Y6
+	VFMADD231PD  Y3, Y5, Y6
+	VPSLLQ       $0x34, Y4, Y3
+	VMULPD       Y3, Y6, Y3
 	MOVQ         CX, R11
 	VBROADCASTSD (AX)(R11*1), Y4
 	CMPQ         R11, $+0
@@ -3921,7 +8046,7 @@ loop21:
 skip20:
 	VMULPD       Y3, Y4, Y2
 	VMULPD       Y3, Y2, Y2
-	VBROADCASTSD constants<>+40(SB), Y3
+	VBROADCASTSD constants<>+56(SB), Y3
 	VMINPD       Y2, Y3, Y2
 	VMASKMOVPD   Y2, Y1, (BX)(R9*1)
 
@@ -3985,112 +8110,124 @@ skip4:
 skip3:
 loop6:
 	MOVQ R10, R12
-	SUBQ $+64, R12
+	SUBQ $+96, R12
 	CMPQ R9, R12
 	JGT  skip7
 
 loop8:
 	VMOVUPS      (SI)(R9*1), Y1
 	VMOVUPS      32(SI)(R9*1), Y2
+	VMOVUPS      64(SI)(R9*1), Y3
 	VSQRTPS      Y1, Y1
 	VSQRTPS      Y2, Y2
+	VSQRTPS      Y3, Y3
 	VMULPS       Y0, Y1, Y1
 	VMULPS       Y0, Y2, Y2
-	VBROADCASTSS constants<>+912(SB), Y3
-	VMINPS       Y1, Y3, Y1
-	VMINPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+916(SB), Y3
-	VMULPS       Y3, Y1, Y4
-	VMULPS       Y3, Y2, Y3
-	VBROADCASTSS constants<>+852(SB), Y5
-	VCMPPS       $0x15, Y5, Y4, Y6
-	VCMPPS       $0x15, Y5, Y3, Y5
-	VBROADCASTSS constants<>+856(SB), Y7
-	VMINPS       Y4, Y7, Y4
-	VMINPS       Y3, Y7, Y3
-	VANDPS       Y4, Y6, Y4
-	VANDPS       Y3, Y5, Y3
-	VBROADCASTSS constants<>+860(SB), Y7
-	VBROADCASTSS constants<>+864(SB), Y8
+	VMULPS       Y0, Y3, Y3
+	VBROADCASTSS constants<>+1000(SB), Y4
+	VMINPS       Y1, Y4, Y1
+	VMINPS       Y2, Y4, Y2
+	VMINPS       Y3, Y4, Y3
+	VBROADCASTSS constants<>+1004(SB), Y4
+	VMULPS       Y4, Y1, Y5
+	VMULPS       Y4, Y2, Y6
+	VMULPS       Y4, Y3, Y4
+	VBROADCASTSS constants<>+928(SB), Y7
+	VMAXPS       Y5, Y7, Y5
+	VMAXPS       Y6, Y7, Y6
+	VMAXPS       Y4, Y7, Y4
+	VBROADCASTSS constants<>+932(SB), Y7
+	VBROADCASTSS constants<>+936(SB), Y8
 	VMOVAPS      Y8, Y9
-	VFMADD231PS  Y7, Y4, Y9
-	VFMADD213PS  Y8, Y3, Y7
-	VSUBPS       Y8, Y9, Y10
+	VFMADD231PS  Y7, Y5, Y9
+	VMOVAPS      Y8, Y10
+	VFMADD231PS  Y7, Y6, Y10
+	VFMADD213PS  Y8, Y4, Y7
+	VSUBPS       Y8, Y9, Y11
+	VSUBPS       Y8, Y10, Y12
 	VSUBPS       Y8, Y7, Y8
-	VBROADCASTSS constants<>+868(SB), Y11
-	VBROADCASTSS constants<>+872(SB), Y12
-	VFNMADD231PS Y12, Y10, Y4
-	VFNMADD231PS Y12, Y8, Y3
-	VFNMADD231PS Y11, Y10, Y4
-	VFNMADD231PS Y11, Y8, Y3
-	VBROADCASTSS constants<>+876(SB), Y8
-	VBROADCASTSS constants<>+880(SB), Y10
-	VMOVAPS      Y10, Y11
+	VBROADCASTSS constants<>+940(SB), Y13
+	VBROADCASTSS constants<>+944(SB), Y14
+	VFNMADD231PS Y14, Y11, Y5
+	VFNMADD231PS Y14, Y12, Y6
+	VFNMADD231PS Y14, Y8, Y4
+	VFNMADD231PS Y13, Y11, Y5
+	VFNMADD231PS Y13, Y12, Y6
+	VFNMADD231PS Y13, Y8, Y4
+	VBROADCASTSS constants<>+948(SB), Y8
+	VBROADCASTSS constants<>+952(SB), Y11
+	VMOVAPS      Y11, Y12
+	VFMADD231PS  Y5, Y8, Y12
+	VMOVAPS      Y11, Y13
+	VFMADD231PS  Y6, Y8, Y13
 	VFMADD231PS  Y4, Y8, Y11
-	VFMADD231PS  Y3, Y8, Y10
-	VBROADCASTSS constants<>+884(SB), Y8
-	VFMADD213PS  Y8, Y4, Y11
-	VFMADD231PS  Y3, Y10, Y8
-	VBROADCASTSS constants<>+888(SB), Y10
-	VFMADD213PS  Y10, Y4, Y11
-	VFMADD231PS  Y3, Y8, Y10
-	VBROADCASTSS constants<>+628(SB), Y8
-	VFMADD213PS  Y8, Y4, Y11
-	VFMADD231PS  Y3, Y10, Y8
-	VBROADCASTSS constants<>+276(SB), Y10
-	VFMADD213PS  Y10, Y4, Y11
-	VFMADD231PS  Y3, Y8, Y10
-	VBROADCASTSS constants<>+276(SB), Y8
-	VFMADD213PS  Y8, Y4, Y11
-	VFMADD231PS  Y3, Y10, Y8
-	VPSRLD       $0x01, Y9, Y3
-	VPSRLD       $0x01, Y7, Y4
-	VPSUBD       Y3, Y9, Y9
-	VPSUBD       Y4, Y7, Y7
-	VPSLLD       $0x17, Y9, Y9
-	VPSLLD       $0x17, Y7, Y7
-	VMULPS       Y9, Y11, Y9
-	VMULPS       Y7, Y8, Y7
-	VPSLLD       $0x17, Y3, Y3
-	VPSLLD       $0x17, Y4, Y4
-	VMULPS       Y3, Y9, Y3
-	VMULPS       Y4, Y7, Y4
-	VANDPS       Y3, Y6, Y3
-	VANDPS       Y4, Y5, Y4
+	VBROADCASTSS constants<>+956(SB), Y8
+	VFMADD213PS  Y8, Y5, Y12
+	VFMADD213PS  Y8, Y6, Y13
+	VFMADD231PS  Y4, Y11, Y8
+	VBROADCASTSS constants<>+960(SB), Y11
+	VFMADD213PS  Y11, Y5, Y12
+	VFMADD213PS  Y11, Y6, Y13
+	VFMADD231PS  Y4, Y8, Y11
+	VBROADCASTSS constants<>+964(SB), Y8
+	VFMADD213PS  Y8, Y5, Y12
+	VFMADD213PS  Y8, Y6, Y13
+	VFMADD231PS  Y4, Y11, Y8
+	VBROADCASTSS constants<>+968(SB), Y11
+	VFMADD213PS  Y11, Y5, Y12
+	VFMADD213PS  Y11, Y6, Y13
+	VFMADD231PS  Y4, Y8, Y11
+	VBROADCASTSS constants<>+968(SB), Y8
+	VFMADD213PS  Y8, Y5, Y12
+	VFMADD213PS  Y8, Y6, Y13
+	VFMADD231PS  Y4, Y11, Y8
+	VPSLLD       $0x17, Y9, Y4
+	VPSLLD       $0x17, Y10, Y5
+	VPSLLD       $0x17, Y7, Y6
+	VMULPS       Y4, Y12, Y4
+	VMULPS       Y5, Y13, Y5
+	VMULPS       Y6, Y8, Y6
 	MOVQ         CX, R13
-	VBROADCASTSS (AX)(R13*1), Y5
-	VMOVAPS      Y5, Y6
+	VBROADCASTSS (AX)(R13*1), Y7
+	VMOVAPS      Y7, Y8
+	VMOVAPS      Y7, Y9
 	CMPQ         R13, $+0
 	JLE          skip9
 
 loop10:
 	ADDQ         $-4, R13
-	VBROADCASTSS (AX)(R13*1), Y7
-	VFMADD213PS  Y7, Y1, Y6
-	VFMADD213PS  Y7, Y2, Y5
+	VBROADCASTSS (AX)(R13*1), Y10
+	VFMADD213PS  Y10, Y1, Y8
+	VFMADD213PS  Y10, Y2, Y9
+	VFMADD213PS  Y10, Y3, Y7
 	CMPQ         R13, $+0
 	JGT          loop10
 
 skip9:
-	VMULPS       Y3, Y6, Y1
-	VMULPS       Y4, Y5, Y2
-	VMULPS       Y3, Y1, Y1
-	VMULPS       Y4, Y2, Y2
-	VBROADCASTSS constants<>+276(SB), Y3
-	VMINPS       Y1, Y3, Y1
-	VMINPS       Y2, Y3, Y2
+	VMULPS       Y4, Y8, Y1
+	VMULPS       Y5, Y9, Y2
+	VMULPS       Y6, Y7, Y3
+	VMULPS       Y4, Y1, Y1
+	VMULPS       Y5, Y2, Y2
+	VMULPS       Y6, Y3, Y3
+	VBROADCASTSS constants<>+284(SB), Y4
+	VMINPS       Y1, Y4, Y1
+	VMINPS       Y2, Y4, Y2
+	VMINPS       Y3, Y4, Y3
 	CMPQ         R11, $+0
 	JNE          skip12
 	VMOVUPS      Y1, (BX)(R9*1)
 	VMOVUPS      Y2, 32(BX)(R9*1)
+	VMOVUPS      Y3, 64(BX)(R9*1)
 	JMP          done11
 
 skip12:
 	VMOVNTPS Y1, (BX)(R9*1)
 	VMOVNTPS Y2, 32(BX)(R9*1)
+	VMOVNTPS Y3, 64(BX)(R9*1)
 
 done11:
-	ADDQ $+64, R9
+	ADDQ $+96, R9
 	CMPQ R9, R12
 	JLE  loop8
 
@@ -4104,43 +8241,35 @@ loop14:
 	VMOVUPS      (SI)(R9*1), Y1
 	VSQRTPS      Y1, Y1
 	VMULPS       Y0, Y1, Y1
-	VBROADCASTSS constants<>+912(SB), Y2
+	VBROADCASTSS constants<>+1000(SB), Y2
 	VMINPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+916(SB), Y2
+	VBROADCASTSS constants<>+1004(SB), Y2
 	VMULPS       Y2, Y1, Y2
-	VBROADCASTSS constants<>+852(SB), Y3
-	VCMPPS       $0x15, Y3, Y2, Y3
-	VBROADCASTSS constants<>+856(SB), Y4
-	VMINPS       Y2, Y4, Y2
-	VANDPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+860(SB), Y4
-	VBROADCASTSS constants<>+864(SB), Y5
-	VFMADD213PS  Y5, Y2, Y4
-	VSUBPS       Y5, Y4, Y5
-	VBROADCASTSS constants<>+868(SB), Y6
-	VBROADCASTSS constants<>+872(SB), Y7
-	VFNMADD231PS Y7, Y5, Y2
-	VFNMADD231PS Y6, Y5, Y2
-	VBROADCASTSS constants<>+876(SB), Y5
-	VBROADCASTSS constants<>+880(SB), Y6
-	VFMADD231PS  Y2, Y5, Y6
-	VBROADCASTSS constants<>+884(SB), Y5
-	VFMADD231PS  Y2, Y6, Y5
-	VBROADCASTSS constants<>+888(SB), Y6
-	VFMADD231PS  Y2, Y5, Y6
-	VBROADCASTSS constants<>+628(SB), Y5
-	VFMADD231PS  Y2, Y6, Y5
-	VBROADCASTSS constants<>+276(SB), Y6
-	VFMADD231PS  Y2, Y5, Y6
-	VBROADCASTSS constants<>+276(SB), Y5
-	VFMADD231PS  Y2, Y6, Y5
-	VPSRLD       $0x01, Y4, Y2
-	VPSUBD       Y2, Y4, Y4
-	VPSLLD       $0x17, Y4, Y4
-	VMULPS       Y4, Y5, Y4
-	VPSLLD       $0x17, Y2, Y2
+	VBROADCASTSS constants<>+928(SB), Y3
+	VMAXPS       Y2, Y3, Y2
+	VBROADCASTSS constants<>+932(SB), Y3
+	VBROADCASTSS constants<>+936(SB), Y4
+	VFMADD213PS  Y4, Y2, Y3
+	VSUBPS       Y4, Y3, Y4
+	VBROADCASTSS constants<>+940(SB), Y5
+	VBROADCASTSS constants<>+944(SB), Y6
+	VFNMADD231PS Y6, Y4, Y2
+	VFNMADD231PS Y5, Y4, Y2
+	VBROADCASTSS constants<>+948(SB), Y4
+	VBROADCASTSS constants<>+952(SB), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VBROADCASTSS constants<>+956(SB), Y4
+	VFMADD231PS  Y2, Y5, Y4
+	VBROADCASTSS constants<>+960(SB), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VBROADCASTSS constants<>+964(SB), Y4
+	VFMADD231PS  Y2, Y5, Y4
+	VBROADCASTSS constants<>+968(SB), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VBROADCASTSS constants<>+968(SB), Y4
+	VFMADD231PS  Y2, Y5, Y4
+	VPSLLD       $0x17, Y3, Y2
 	VMULPS       Y2, Y4, Y2
-	VANDPS       Y2, Y3, Y2
 	MOVQ         CX, R13
 	VBROADCASTSS (AX)(R13*1), Y3
 	CMPQ         R13, $+0
@@ -4156,7 +8285,7 @@ loop16:
 skip15:
 	VMULPS       Y2, Y3, Y1
 	VMULPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+276(SB), Y2
+	VBROADCASTSS constants<>+284(SB), Y2
 	VMINPS       Y1, Y2, Y1
 	CMPQ         R11, $+0
 	JNE          skip18
@@ -4182,43 +8311,35 @@ skip13:
 	VMASKMOVPS   (SI)(R9*1), Y1, Y2
 	VSQRTPS      Y2, Y2
 	VMULPS       Y0, Y2, Y2
-	VBROADCASTSS constants<>+912(SB), Y3
+	VBROADCASTSS constants<>+1000(SB), Y3
 	VMINPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+916(SB), Y3
+	VBROADCASTSS constants<>+1004(SB), Y3
 	VMULPS       Y3, Y2, Y3
-	VBROADCASTSS constants<>+852(SB), Y4
-	VCMPPS       $0x15, Y4, Y3, Y4
-	VBROADCASTSS constants<>+856(SB), Y5
-	VMINPS       Y3, Y5, Y3
-	VANDPS       Y3, Y4, Y3
-	VBROADCASTSS constants<>+860(SB), Y5
-	VBROADCASTSS constants<>+864(SB), Y6
-	VFMADD213PS  Y6, Y3, Y5
-	VSUBPS       Y6, Y5, Y6
-	VBROADCASTSS constants<>+868(SB), Y7
-	VBROADCASTSS constants<>+872(SB), Y8
-	VFNMADD231PS Y8, Y6, Y3
-	VFNMADD231PS Y7, Y6, Y3
-	VBROADCASTSS constants<>+876(SB), Y6
-	VBROADCASTSS constants<>+880(SB), Y7
-	VFMADD231PS  Y3, Y6, Y7
-	VBROADCASTSS constants<>+884(SB), Y6
-	VFMADD231PS  Y3, Y7, Y6
-	VBROADCASTSS constants<>+888(SB), Y7
-	VFMADD231PS  Y3, Y6, Y7
-	VBROADCASTSS constants<>+628(SB), Y6
-	VFMADD231PS  Y3, Y7, Y6
-	VBROADCASTSS constants<>+276(SB), Y7
-	VFMADD231PS  Y3, Y6, Y7
-	VBROADCASTSS constants<>+276(SB), Y6
-	VFMADD231PS  Y3, Y7, Y6
-	VPSRLD       $0x01, Y5, Y3
-	VPSUBD       Y3, Y5, Y5
-	VPSLLD       $0x17, Y5, Y5
-	VMULPS       Y5, Y6, Y5
-	VPSLLD       $0x17, Y3, Y3
+	VBROADCASTSS constants<>+928(SB), Y4
+	VMAXPS       Y3, Y4, Y3
+	VBROADCASTSS constants<>+932(SB), Y4
+	VBROADCASTSS constants<>+936(SB), Y5
+	VFMADD213PS  Y5, Y3, Y4
+	VSUBPS       Y5, Y4, Y5
+	VBROADCASTSS constants<>+940(SB), Y6
+	VBROADCASTSS constants<>+944(SB), Y7
+	VFNMADD231PS Y7, Y5, Y3
+	VFNMADD231PS Y6, Y5, Y3
+	VBROADCASTSS constants<>+948(SB), Y5
+	VBROADCASTSS constants<>+952(SB), Y6
+	VFMADD231PS  Y3, Y5, Y6
+	VBROADCASTSS constants<>+956(SB), Y5
+	VFMADD231PS  Y3, Y6, Y5
+	VBROADCASTSS constants<>+960(SB), Y6
+	VFMADD231PS  Y3, Y5, Y6
+	VBROADCASTSS constants<>+964(SB), Y5
+	VFMADD231PS  Y3, Y6, Y5
+	VBROADCASTSS constants<>+968(SB), Y6
+	VFMADD231PS  Y3, Y5, Y6
+	VBROADCASTSS constants<>+968(SB), Y5
+	VFMADD231PS  Y3, Y6, Y5
+	VPSLLD       $0x17, Y4, Y3
 	VMULPS       Y3, Y5, Y3
-	VANDPS       Y3, Y4, Y3
 	MOVQ         CX, R11
 	VBROADCASTSS (AX)(R11*1), Y4
 	CMPQ         R11, $+0
@@ -4234,7 +8355,7 @@ loop21:
 skip20:
 	VMULPS       Y3, Y4, Y2
 	VMULPS       Y3, Y2, Y2
-	VBROADCASTSS constants<>+276(SB), Y3
+	VBROADCASTSS constants<>+284(SB), Y3
 	VMINPS       Y2, Y3, Y2
 	VMASKMOVPS   Y2, Y1, (BX)(R9*1)
 
@@ -4259,10 +8380,10 @@ skip1:
 	RET
 
 // func maternAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, low float64, high float64, nu float64, logCusp float64, coeffs *byte, stream bool)
-TEXT ·maternAVX2F64(SB), NOSPLIT, $96-97
+TEXT ·maternAVX2F64(SB), $1728-97
 	VBROADCASTSD scale+48(FP), Y0
 	MOVQ         coeffs+88(FP), AX
-	LEAQ         local-64(SP), CX
+	LEAQ         local-96(SP), CX
 	ANDQ         $-32, CX
 	MOVQ         n+40(FP), DX
 	SHLQ         $0x03, DX
@@ -4297,485 +8418,830 @@ skip4:
 skip3:
 loop6:
 	MOVQ R10, R12
-	SUBQ $+64, R12
+	SUBQ $+96, R12
 	CMPQ R9, R12
 	JGT  skip7
 
 loop8:
 	VMOVUPS      (SI)(R9*1), Y1
 	VMOVUPS      32(SI)(R9*1), Y2
+	VMOVUPS      64(SI)(R9*1), Y3
 	VMULPD       Y0, Y1, Y1
 	VMULPD       Y0, Y2, Y2
-	VBROADCASTSD low+56(FP), Y3
-	VCMPPD       $0x19, Y3, Y1, Y4
-	VCMPPD       $0x19, Y3, Y2, Y3
-	VBROADCASTSD low+56(FP), Y5
-	VBROADCASTSD high+64(FP), Y6
-	VBROADCASTSD constants<>+920(SB), Y7
-	VPSUBQ       Y7, Y6, Y6
-	VMINPD       Y1, Y6, Y7
-	VMINPD       Y2, Y6, Y6
-	VBLENDVPD    Y4, Y5, Y7, Y4
-	VBLENDVPD    Y3, Y5, Y6, Y3
-	VBROADCASTSD low+56(FP), Y5
-	VPSUBQ       Y5, Y4, Y6
-	VPSUBQ       Y5, Y3, Y5
-	VPSRLQ       $0x30, Y6, Y6
-	VPSRLQ       $0x30, Y5, Y5
-	VPSLLQ       $0x06, Y6, Y6
-	VPSLLQ       $0x06, Y5, Y5
-	VMOVUPS      Y6, (CX)
-	VMOVUPS      Y5, 32(CX)
-	VBROADCASTSD constants<>+928(SB), Y5
-	VANDPD       Y5, Y4, Y6
-	VANDPD       Y5, Y3, Y5
-	VBROADCASTSD constants<>+40(SB), Y7
-	VORPD        Y7, Y6, Y6
-	VORPD        Y7, Y5, Y5
-	VBROADCASTSD constants<>+936(SB), Y7
-	VSUBPD       Y7, Y6, Y6
-	VSUBPD       Y7, Y5, Y5
+	VMULPD       Y0, Y3, Y3
+	VBROADCASTSD low+56(FP), Y4
+	VCMPPD       $0x19, Y4, Y1, Y5
+	VCMPPD       $0x19, Y4, Y2, Y6
+	VCMPPD       $0x19, Y4, Y3, Y4
+	VBROADCASTSD low+56(FP), Y7
+	VBROADCASTSD high+64(FP), Y8
+	VBROADCASTSD constants<>+1008(SB), Y9
+	VPSUBQ       Y9, Y8, Y8
+	VMINPD       Y1, Y8, Y9
+	VMINPD       Y2, Y8, Y10
+	VMINPD       Y3, Y8, Y8
+	VBLENDVPD    Y5, Y7, Y9, Y5
+	VBLENDVPD    Y6, Y7, Y10, Y6
+	VBLENDVPD    Y4, Y7, Y8, Y4
+	VBROADCASTSD low+56(FP), Y7
+	VPSUBQ       Y7, Y5, Y8
+	VPSUBQ       Y7, Y6, Y9
+	VPSUBQ       Y7, Y4, Y7
+	VPSRLQ       $0x30, Y8, Y8
+	VPSRLQ       $0x30, Y9, Y9
+	VPSRLQ       $0x30, Y7, Y7
+	VPSLLQ       $0x06, Y8, Y8
+	VPSLLQ       $0x06, Y9, Y9
+	VPSLLQ       $0x06, Y7, Y7
+	VMOVUPS      Y8, (CX)
+	VMOVUPS      Y9, 32(CX)
+	VMOVUPS      Y7, 64(CX)
+	VBROADCASTSD constants<>+1016(SB), Y7
+	VANDPD       Y7, Y5, Y8
+	VANDPD       Y7, Y6, Y9
+	VANDPD       Y7, Y4, Y7
+	VBROADCASTSD constants<>+56(SB), Y10
+	VORPD        Y10, Y8, Y8
+	VORPD        Y10, Y9, Y9
+	VORPD        Y10, Y7, Y7
+	VBROADCASTSD constants<>+1024(SB), Y10
+	VSUBPD       Y10, Y8, Y8
+	VSUBPD       Y10, Y9, Y9
+	VSUBPD       Y10, Y7, Y7
 	MOVQ         (CX), R13
-	VMOVUPS      32(AX)(R13*1), Y7
-	MOVQ         8(CX), R13
-	VMOVUPS      32(AX)(R13*1), Y8
-	MOVQ         16(CX), R13
-	VMOVUPS      32(AX)(R13*1), Y9
-	MOVQ         24(CX), R13
 	VMOVUPS      32(AX)(R13*1), Y10
-	VUNPCKLPD    Y8, Y7, Y11
-	VUNPCKHPD    Y8, Y7, Y7
-	VUNPCKLPD    Y10, Y9, Y8
-	VUNPCKHPD    Y10, Y9, Y9
-	VPERM2F128   $0x20, Y8, Y11, Y10
-	VPERM2F128   $0x31, Y8, Y11, Y8
-	VPERM2F128   $0x20, Y9, Y7, Y11
-	VPERM2F128   $0x31, Y9, Y7, Y7
-	VFMADD231PD  Y6, Y7, Y8
-	VFMADD231PD  Y6, Y8, Y11
-	VFMADD231PD  Y6, Y11, Y10
-	MOVQ         (CX), R13
-	VMOVUPS      (AX)(R13*1), Y7
 	MOVQ         8(CX), R13
-	VMOVUPS      (AX)(R13*1), Y8
+	VMOVUPS      32(AX)(R13*1), Y11
 	MOVQ         16(CX), R13
-	VMOVUPS      (AX)(R13*1), Y9
+	VMOVUPS      32(AX)(R13*1), Y12
 	MOVQ         24(CX), R13
-	VMOVUPS      (AX)(R13*1), Y11
-	VUNPCKLPD    Y8, Y7, Y12
-	VUNPCKHPD    Y8, Y7, Y7
-	VUNPCKLPD    Y11, Y9, Y8
-	VUNPCKHPD    Y11, Y9, Y9
-	VPERM2F128   $0x20, Y8, Y12, Y11
-	VPERM2F128   $0x31, Y8, Y12, Y8
-	VPERM2F128   $0x20, Y9, Y7, Y12
-	VPERM2F128   $0x31, Y9, Y7, Y7
-	VFMADD231PD  Y6, Y10, Y7
-	VFMADD231PD  Y6, Y7, Y8
-	VFMADD231PD  Y6, Y8, Y12
-	VFMADD231PD  Y6, Y12, Y11
-	MOVQ         32(CX), R13
-	VMOVUPS      32(AX)(R13*1), Y6
-	MOVQ         40(CX), R13
-	VMOVUPS      32(AX)(R13*1), Y7
-	MOVQ         48(CX), R13
-	VMOVUPS      32(AX)(R13*1), Y8
-	MOVQ         56(CX), R13
-	VMOVUPS      32(AX)(R13*1), Y9
-	VUNPCKLPD    Y7, Y6, Y10
-	VUNPCKHPD    Y7, Y6, Y6
-	VUNPCKLPD    Y9, Y8, Y7
-	VUNPCKHPD    Y9, Y8, Y8
-	VPERM2F128   $0x20, Y7, Y10, Y9
-	VPERM2F128   $0x31, Y7, Y10, Y7
-	VPERM2F128   $0x20, Y8, Y6, Y10
-	VPERM2F128   $0x31, Y8, Y6, Y6
-	VFMADD231PD  Y5, Y6, Y7
-	VFMADD231PD  Y5, Y7, Y10
-	VFMADD231PD  Y5, Y10, Y9
-	MOVQ         32(CX), R13
-	VMOVUPS      (AX)(R13*1), Y6
-	MOVQ         40(CX), R13
-	VMOVUPS      (AX)(R13*1), Y7
-	MOVQ         48(CX), R13
-	VMOVUPS      (AX)(R13*1), Y8
-	MOVQ         56(CX), R13
+	VMOVUPS      32(AX)(R13*1), Y13
+	VUNPCKLPD    Y11, Y10, Y14
+	VUNPCKHPD    Y11, Y10, Y10
+	VUNPCKLPD    Y13, Y12, Y11
+	VUNPCKHPD    Y13, Y12, Y12
+	VPERM2F128   $0x20, Y11, Y14, Y13
+	VPERM2F128   $0x31, Y11, Y14, Y11
+	VPERM2F128   $0x20, Y12, Y10, Y14
+	VPERM2F128   $0x31, Y12, Y10, Y10
+	VFMADD231PD  Y8, Y10, Y11
+	VFMADD231PD  Y8, Y11, Y14
+	VFMADD231PD  Y8, Y14, Y13
+	MOVQ         (CX), R13
 	VMOVUPS      (AX)(R13*1), Y10
-	VUNPCKLPD    Y7, Y6, Y12
-	VUNPCKHPD    Y7, Y6, Y6
-	VUNPCKLPD    Y10, Y8, Y7
+	MOVQ         8(CX), R13
+	VMOVUPS      (AX)(R13*1), Y11
+	MOVQ         16(CX), R13
+	VMOVUPS      (AX)(R13*1), Y12
+	MOVQ         24(CX), R13
+	VMOVUPS      (AX)(R13*1), Y14
+	VUNPCKLPD    Y11, Y10, Y15
+	VUNPCKHPD    Y11, Y10, Y10
+	VUNPCKLPD    Y14, Y12, Y11
+	VUNPCKHPD    Y14, Y12, Y12
+	VPERM2F128   $0x20, Y11, Y15, Y14
+	VPERM2F128   $0x31, Y11, Y15, Y11
+	VPERM2F128   $0x20, Y12, Y10, Y15
+	VPERM2F128   $0x31, Y12, Y10, Y10
+	VFMADD231PD  Y8, Y13, Y10
+	VFMADD231PD  Y8, Y10, Y11
+	VFMADD231PD  Y8, Y11, Y15
+	VFMADD231PD  Y8, Y15, Y14
+	MOVQ         32(CX), R13
+	VMOVUPS      32(AX)(R13*1), Y8
+	MOVQ         40(CX), R13
+	VMOVUPS      32(AX)(R13*1), Y10
+	MOVQ         48(CX), R13
+	VMOVUPS      32(AX)(R13*1), Y11
+	MOVQ         56(CX), R13
+	VMOVUPS      32(AX)(R13*1), Y12
+	VUNPCKLPD    Y10, Y8, Y13
 	VUNPCKHPD    Y10, Y8, Y8
-	VPERM2F128   $0x20, Y7, Y12, Y10
-	VPERM2F128   $0x31, Y7, Y12, Y7
-	VPERM2F128   $0x20, Y8, Y6, Y12
-	VPERM2F128   $0x31, Y8, Y6, Y6
-	VFMADD231PD  Y5, Y9, Y6
-	VFMADD231PD  Y5, Y6, Y7
-	VFMADD231PD  Y5, Y7, Y12
-	VFMADD231PD  Y5, Y12, Y10
-	VCMPPD       $0x00, Y4, Y1, Y4
-	VCMPPD       $0x00, Y3, Y2, Y3
-	VBROADCASTSD constants<>+448(SB), Y5
-	VXORPD       Y5, Y1, Y6
-	VXORPD       Y5, Y2, Y5
-	VBLENDVPD    Y4, Y11, Y6, Y4
-	VBLENDVPD    Y3, Y10, Y5, Y3
-	VBROADCASTSD constants<>+704(SB), Y5
-	VCMPPD       $0x15, Y5, Y4, Y6
-	VCMPPD       $0x15, Y5, Y3, Y5
-	VBROADCASTSD constants<>+712(SB), Y7
+	VUNPCKLPD    Y12, Y11, Y10
+	VUNPCKHPD    Y12, Y11, Y11
+	VPERM2F128   $0x20, Y10, Y13, Y12
+	VPERM2F128   $0x31, Y10, Y13, Y10
+	VPERM2F128   $0x20, Y11, Y8, Y13
+	VPERM2F128   $0x31, Y11, Y8, Y8
+	VFMADD231PD  Y9, Y8, Y10
+	VFMADD231PD  Y9, Y10, Y13
+	VFMADD231PD  Y9, Y13, Y12
+	MOVQ         32(CX), R13
+	VMOVUPS      (AX)(R13*1), Y8
+	MOVQ         40(CX), R13
+	VMOVUPS      (AX)(R13*1), Y10
+	MOVQ         48(CX), R13
+	VMOVUPS      (AX)(R13*1), Y11
+	MOVQ         56(CX), R13
+	VMOVUPS      (AX)(R13*1), Y13
+	VUNPCKLPD    Y10, Y8, Y15
+	VUNPCKHPD    Y10, Y8, Y8
+	VUNPCKLPD    Y13, Y11, Y10
+	VUNPCKHPD    Y13, Y11, Y11
+	VPERM2F128   $0x20, Y10, Y15, Y13
+	VPERM2F128   $0x31, Y10, Y15, Y10
+	VPERM2F128   $0x20, Y11, Y8, Y15
+	VPERM2F128   $0x31, Y11, Y8, Y8
+	VFMADD231PD  Y9, Y12, Y8
+	VFMADD231PD  Y9, Y8, Y10
+	VFMADD231PD  Y9, Y10, Y15
+	VFMADD231PD  Y9, Y15, Y13
+	MOVQ         64(CX), R13
+	VMOVUPS      32(AX)(R13*1), Y8
+	MOVQ         72(CX), R13
+	VMOVUPS      32(AX)(R13*1), Y9
+	MOVQ         80(CX), R13
+	VMOVUPS      32(AX)(R13*1), Y10
+	MOVQ         88(CX), R13
+	VMOVUPS      32(AX)(R13*1), Y11
+	VUNPCKLPD    Y9, Y8, Y12
+	VUNPCKHPD    Y9, Y8, Y8
+	VUNPCKLPD    Y11, Y10, Y9
+	VUNPCKHPD    Y11, Y10, Y10
+	VPERM2F128   $0x20, Y9, Y12, Y11
+	VPERM2F128   $0x31, Y9, Y12, Y9
+	VPERM2F128   $0x20, Y10, Y8, Y12
+	VPERM2F128   $0x31, Y10, Y8, Y8
+	VFMADD231PD  Y7, Y8, Y9
+	VFMADD231PD  Y7, Y9, Y12
+	VFMADD231PD  Y7, Y12, Y11
+	MOVQ         64(CX), R13
+	VMOVUPS      (AX)(R13*1), Y8
+	MOVQ         72(CX), R13
+	VMOVUPS      (AX)(R13*1), Y9
+	MOVQ         80(CX), R13
+	VMOVUPS      (AX)(R13*1), Y10
+	MOVQ         88(CX), R13
+	VMOVUPS      (AX)(R13*1), Y12
+	VUNPCKLPD    Y9, Y8, Y15
+	VUNPCKHPD    Y9, Y8, Y8
+	VUNPCKLPD    Y12, Y10, Y9
+	VUNPCKHPD    Y12, Y10, Y10
+	VPERM2F128   $0x20, Y9, Y15, Y12
+	VPERM2F128   $0x31, Y9, Y15, Y9
+	VPERM2F128   $0x20, Y10, Y8, Y15
+	VPERM2F128   $0x31, Y10, Y8, Y8
+	VFMADD231PD  Y7, Y11, Y8
+	VFMADD231PD  Y7, Y8, Y9
+	VFMADD231PD  Y7, Y9, Y15
+	VFMADD231PD  Y7, Y15, Y12
+	VCMPPD       $0x00, Y5, Y1, Y5
+	VCMPPD       $0x00, Y6, Y2, Y6
+	VCMPPD       $0x00, Y4, Y3, Y4
+	VBROADCASTSD constants<>+448(SB), Y7
+	VXORPD       Y7, Y1, Y8
+	VXORPD       Y7, Y2, Y9
+	VXORPD       Y7, Y3, Y7
+	VBLENDVPD    Y5, Y14, Y8, Y5
+	VBLENDVPD    Y6, Y13, Y9, Y6
+	VBLENDVPD    Y4, Y12, Y7, Y4
+	VBROADCASTSD constants<>+744(SB), Y7
+	VMINPD       Y5, Y7, Y5
+	VMINPD       Y6, Y7, Y6
 	VMINPD       Y4, Y7, Y4
-	VMINPD       Y3, Y7, Y3
-	VANDPD       Y4, Y6, Y4
-	VANDPD       Y3, Y5, Y3
-	VBROADCASTSD constants<>+720(SB), Y7
-	VBROADCASTSD constants<>+728(SB), Y8
-	VMOVAPS      Y8, Y9
-	VFMADD231PD  Y7, Y4, Y9
-	VFMADD213PD  Y8, Y3, Y7
-	VSUBPD       Y8, Y9, Y10
-	VSUBPD       Y8, Y7, Y8
-	VBROADCASTSD constants<>+736(SB), Y11
-	VBROADCASTSD constants<>+744(SB), Y12
-	VFNMADD231PD Y12, Y10, Y4
-	VFNMADD231PD Y12, Y8, Y3
-	VFNMADD231PD Y11, Y10, Y4
-	VFNMADD231PD Y11, Y8, Y3
-	VBROADCASTSD constants<>+752(SB), Y8
-	VBROADCASTSD constants<>+760(SB), Y10
-	VMOVAPS      Y10, Y11
-	VFMADD231PD  Y4, Y8, Y11
-	VFMADD231PD  Y3, Y8, Y10
+	VBROADCASTSD constants<>+752(SB), Y7
+	VMAXPD       Y5, Y7, Y5
+	VMAXPD       Y6, Y7, Y6
+	VMAXPD       Y4, Y7, Y4
+	VBROADCASTSD constants<>+760(SB), Y7
 	VBROADCASTSD constants<>+768(SB), Y8
-	VFMADD213PD  Y8, Y4, Y11
-	VFMADD231PD  Y3, Y10, Y8
-	VBROADCASTSD constants<>+776(SB), Y10
-	VFMADD213PD  Y10, Y4, Y11
-	VFMADD231PD  Y3, Y8, Y10
-	VBROADCASTSD constants<>+784(SB), Y8
-	VFMADD213PD  Y8, Y4, Y11
-	VFMADD231PD  Y3, Y10, Y8
-	VBROADCASTSD constants<>+792(SB), Y10
-	VFMADD213PD  Y10, Y4, Y11
-	VFMADD231PD  Y3, Y8, Y10
-	VBROADCASTSD constants<>+800(SB), Y8
-	VFMADD213PD  Y8, Y4, Y11
-	VFMADD231PD  Y3, Y10, Y8
-	VBROADCASTSD constants<>+808(SB), Y10
-	VFMADD213PD  Y10, Y4, Y11
-	VFMADD231PD  Y3, Y8, Y10
-	VBROADCASTSD constants<>+816(SB), Y8
-	VFMADD213PD  Y8, Y4, Y11
-	VFMADD231PD  Y3, Y10, Y8
-	VBROADCASTSD constants<>+824(SB), Y10
-	VFMADD213PD  Y10, Y4, Y11
-	VFMADD231PD  Y3, Y8, Y10
-	VBROADCASTSD constants<>+40(SB), Y8
-	VFMADD213PD  Y8, Y4, Y11
-	VFMADD231PD  Y3, Y10, Y8
-	VBROADCASTSD constants<>+40(SB), Y10
-	VFMADD213PD  Y10, Y4, Y11
-	VFMADD231PD  Y3, Y8, Y10
-	VPSRLQ       $0x01, Y9, Y3
-	VPSRLQ       $0x01, Y7, Y4
-	VPSUBQ       Y3, Y9, Y8
-	VPSUBQ       Y4, Y7, Y7
-	VPSLLQ       $0x34, Y8, Y8
-	VPSLLQ       $0x34, Y7, Y7
-	VMULPD       Y8, Y11, Y8
-	VMULPD       Y7, Y10, Y7
-	VPSLLQ       $0x34, Y3, Y3
-	VPSLLQ       $0x34, Y4, Y4
-	VMULPD       Y3, Y8, Y3
-	VMULPD       Y4, Y7, Y4
-	VANDPD       Y3, Y6, Y3
-	VANDPD       Y4, Y5, Y4
-	VBROADCASTSD constants<>+80(SB), Y5
-	VBROADCASTSD low+56(FP), Y6
-	VCMPPD       $0x11, Y6, Y1, Y7
-	VCMPPD       $0x11, Y6, Y2, Y6
-	VANDPD       Y1, Y7, Y7
-	VANDPD       Y2, Y6, Y6
-	VCMPPD       $0x11, Y7, Y5, Y7
-	VCMPPD       $0x11, Y6, Y5, Y5
-	VORPD        Y5, Y7, Y5
-	VMOVMSKPD    Y5, R13
+	VMOVAPS      Y8, Y9
+	VFMADD231PD  Y7, Y5, Y9
+	VMOVAPS      Y8, Y10
+	VFMADD231PD  Y7, Y6, Y10
+	VFMADD213PD  Y8, Y4, Y7
+	VSUBPD       Y8, Y9, Y11
+	VSUBPD       Y8, Y10, Y12
+	VSUBPD       Y8, Y7, Y8
+	VBROADCASTSD constants<>+776(SB), Y13
+	VBROADCASTSD constants<>+784(SB), Y14
+	VFNMADD231PD Y14, Y11, Y5
+	VFNMADD231PD Y14, Y12, Y6
+	VFNMADD231PD Y14, Y8, Y4
+	VFNMADD231PD Y13, Y11, Y5
+	VFNMADD231PD Y13, Y12, Y6
+	VFNMADD231PD Y13, Y8, Y4
+	VBROADCASTSD constants<>+792(SB), Y8
+	VBROADCASTSD constants<>+800(SB), Y11
+	VMOVAPS      Y11, Y12
+	VFMADD231PD  Y5, Y8, Y12
+	VMOVAPS      Y11, Y13
+	VFMADD231PD  Y6, Y8, Y13
+	VFMADD231PD  Y4, Y8, Y11
+	VBROADCASTSD constants<>+808(SB), Y8
+	VFMADD213PD  Y8, Y5, Y12
+	VFMADD213PD  Y8, Y6, Y13
+	VFMADD231PD  Y4, Y11, Y8
+	VBROADCASTSD constants<>+816(SB), Y11
+	VFMADD213PD  Y11, Y5, Y12
+	VFMADD213PD  Y11, Y6, Y13
+	VFMADD231PD  Y4, Y8, Y11
+	VBROADCASTSD constants<>+824(SB), Y8
+	VFMADD213PD  Y8, Y5, Y12
+	VFMADD213PD  Y8, Y6, Y13
+	VFMADD231PD  Y4, Y11, Y8
+	VBROADCASTSD constants<>+832(SB), Y11
+	VFMADD213PD  Y11, Y5, Y12
+	VFMADD213PD  Y11, Y6, Y13
+	VFMADD231PD  Y4, Y8, Y11
+	VBROADCASTSD constants<>+840(SB), Y8
+	VFMADD213PD  Y8, Y5, Y12
+	VFMADD213PD  Y8, Y6, Y13
+	VFMADD231PD  Y4, Y11, Y8
+	VBROADCASTSD constants<>+848(SB), Y11
+	VFMADD213PD  Y11, Y5, Y12
+	VFMADD213PD  Y11, Y6, Y13
+	VFMADD231PD  Y4, Y8, Y11
+	VBROADCASTSD constants<>+856(SB), Y8
+	VFMADD213PD  Y8, Y5, Y12
+	VFMADD213PD  Y8, Y6, Y13
+	VFMADD231PD  Y4, Y11, Y8
+	VBROADCASTSD constants<>+864(SB), Y11
+	VFMADD213PD  Y11, Y5, Y12
+	VFMADD213PD  Y11, Y6, Y13
+	VFMADD231PD  Y4, Y8, Y11
+	VBROADCASTSD constants<>+872(SB), Y8
+	VFMADD213PD  Y8, Y5, Y12
+	VFMADD213PD  Y8, Y6, Y13
+	VFMADD231PD  Y4, Y11, Y8
+	VBROADCASTSD constants<>+872(SB), Y11
+	VFMADD213PD  Y11, Y5, Y12
+	VFMADD213PD  Y11, Y6, Y13
+	VFMADD231PD  Y4, Y8, Y11
+	VBROADCASTSD constants<>+880(SB), Y4
+	VCMPPD       $0x11, Y9, Y4, Y5
+	VCMPPD       $0x11, Y10, Y4, Y6
+	VCMPPD       $0x11, Y7, Y4, Y4
+	VORPD        Y6, Y5, Y5
+	VORPD        Y4, Y5, Y4
+	VMOVMSKPD    Y4, R13
 	CMPQ         R13, $+0
 	JEQ          skip9
-	VBROADCASTSD constants<>+80(SB), Y5
-	VBROADCASTSD low+56(FP), Y6
-	VCMPPD       $0x11, Y6, Y1, Y6
-	VANDPD       Y1, Y6, Y6
-	VCMPPD       $0x11, Y6, Y5, Y5
-	VBROADCASTSD constants<>+0(SB), Y6
-	VPADDQ       Y6, Y1, Y6
-	VPSRLQ       $0x34, Y6, Y7
-	VBROADCASTSD constants<>+8(SB), Y8
-	VORPD        Y8, Y7, Y7
-	VBROADCASTSD constants<>+16(SB), Y8
-	VSUBPD       Y8, Y7, Y7
-	VBROADCASTSD constants<>+24(SB), Y8
-	VANDPD       Y8, Y6, Y6
-	VBROADCASTSD constants<>+32(SB), Y8
-	VPADDQ       Y8, Y6, Y6
-	VBROADCASTSD constants<>+40(SB), Y8
-	VSUBPD       Y8, Y6, Y6
-	VBROADCASTSD constants<>+48(SB), Y8
+	VBROADCASTSD constants<>+768(SB), Y4
+	VCMPPD       $0x11, Y9, Y4, Y4
+	VBROADCASTSD constants<>+888(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+896(SB), Y5
+	VPADDQ       Y5, Y4, Y5
+	VPSLLQ       $0x34, Y5, Y5
+	VMULPD       Y5, Y12, Y12
+	VPSUBQ       Y4, Y9, Y9
+	VBROADCASTSD constants<>+768(SB), Y4
+	VCMPPD       $0x11, Y10, Y4, Y4
+	VBROADCASTSD constants<>+888(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+896(SB), Y5
+	VPADDQ       Y5, Y4, Y5
+	VPSLLQ       $0x34, Y5, Y5
+	VMULPD       Y5, Y13, Y13
+	VPSUBQ       Y4, Y10, Y10
+	VBROADCASTSD constants<>+768(SB), Y4
+	VCMPPD       $0x11, Y7, Y4, Y4
+	VBROADCASTSD constants<>+888(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+896(SB), Y5
+	VPADDQ       Y5, Y4, Y5
+	VPSLLQ       $0x34, Y5, Y5
+	VMULPD       Y5, Y11, Y11
+	VPSUBQ       Y4, Y7, Y7
+
+skip9:
+	VPSLLQ       $0x34, Y9, Y4
+	VPSLLQ       $0x34, Y10, Y5
+	VPSLLQ       $0x34, Y7, Y6
+	VMULPD       Y4, Y12, Y4
+	VMULPD       Y5, Y13, Y5
+	VMULPD       Y6, Y11, Y6
+	VBROADCASTSD constants<>+80(SB), Y7
+	VBROADCASTSD low+56(FP), Y8
+	VCMPPD       $0x11, Y8, Y1, Y9
+	VCMPPD       $0x11, Y8, Y2, Y10
+	VCMPPD       $0x11, Y8, Y3, Y8
+	VANDPD       Y1, Y9, Y9
+	VANDPD       Y2, Y10, Y10
+	VANDPD       Y3, Y8, Y8
+	VCMPPD       $0x11, Y9, Y7, Y9
+	VCMPPD       $0x11, Y10, Y7, Y10
+	VCMPPD       $0x11, Y8, Y7, Y7
+	VORPD        Y10, Y9, Y8
+	VORPD        Y7, Y8, Y7
+	VMOVMSKPD    Y7, R13
+	CMPQ         R13, $+0
+	JEQ          skip10
+	VBROADCASTSD constants<>+80(SB), Y7
+	VBROADCASTSD low+56(FP), Y8
+	VCMPPD       $0x11, Y8, Y1, Y8
+	VANDPD       Y1, Y8, Y8
+	VCMPPD       $0x11, Y8, Y7, Y7
+	LEAQ         local-160(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y1, (R13)
+	VBROADCASTSD constants<>+0(SB), Y8
 	VMAXPD       Y1, Y8, Y8
-	VBROADCASTSD constants<>+56(SB), Y9
+	VBROADCASTSD constants<>+8(SB), Y9
 	VMINPD       Y8, Y9, Y8
 	VCMPPD       $0x04, Y8, Y1, Y8
 	VMOVMSKPD    Y8, R13
-	CMPQ         R13, $+0
-	JEQ          skip10
-	VBROADCASTSD constants<>+48(SB), Y6
-	VCMPPD       $0x11, Y6, Y1, Y6
-	VBROADCASTSD constants<>+8(SB), Y7
-	VMULPD       Y7, Y1, Y7
-	VBLENDVPD    Y6, Y7, Y1, Y7
-	VBROADCASTSD constants<>+0(SB), Y8
-	VPADDQ       Y8, Y7, Y7
-	VPSRLQ       $0x34, Y7, Y8
-	VBROADCASTSD constants<>+8(SB), Y9
-	VORPD        Y9, Y8, Y8
-	VBROADCASTSD constants<>+16(SB), Y9
-	VSUBPD       Y9, Y8, Y8
+	VBROADCASTSD constants<>+16(SB), Y8
+	VPADDQ       Y8, Y1, Y1
+	VPSRLQ       $0x34, Y1, Y8
 	VBROADCASTSD constants<>+24(SB), Y9
-	VANDPD       Y9, Y7, Y7
+	VORPD        Y9, Y8, Y8
 	VBROADCASTSD constants<>+32(SB), Y9
-	VPADDQ       Y9, Y7, Y7
+	VSUBPD       Y9, Y8, Y8
 	VBROADCASTSD constants<>+40(SB), Y9
-	VSUBPD       Y9, Y7, Y9
-	VBROADCASTSD constants<>+64(SB), Y7
-	VANDPD       Y7, Y6, Y6
-	VSUBPD       Y6, Y8, Y6
-	VBROADCASTSD constants<>+72(SB), Y7
-	VCMPPD       $0x00, Y7, Y1, Y7
-	VBLENDVPD    Y7, Y1, Y6, Y6
-	VBROADCASTSD constants<>+80(SB), Y7
-	VCMPPD       $0x00, Y7, Y1, Y7
-	VBROADCASTSD constants<>+88(SB), Y8
-	VBLENDVPD    Y7, Y8, Y6, Y6
-	VBROADCASTSD constants<>+80(SB), Y7
-	VCMPPD       $0x19, Y7, Y1, Y1
-	VBROADCASTSD constants<>+96(SB), Y7
-	VBLENDVPD    Y1, Y7, Y6, Y7
-	VMOVAPS      Y9, Y6
+	VANDPD       Y9, Y1, Y1
+	VBROADCASTSD constants<>+48(SB), Y9
+	VPADDQ       Y9, Y1, Y1
+	VBROADCASTSD constants<>+56(SB), Y9
+	VSUBPD       Y9, Y1, Y1
+	CMPQ         R13, $+0
+	JEQ          skip11
+	LEAQ         local-160(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y1
+	VBROADCASTSD constants<>+0(SB), Y8
+	VCMPPD       $0x11, Y8, Y1, Y8
+	VBROADCASTSD constants<>+24(SB), Y9
+	VMULPD       Y9, Y1, Y9
+	VBLENDVPD    Y8, Y9, Y1, Y9
+	VBROADCASTSD constants<>+16(SB), Y10
+	VPADDQ       Y10, Y9, Y9
+	VPSRLQ       $0x34, Y9, Y10
+	VBROADCASTSD constants<>+24(SB), Y11
+	VORPD        Y11, Y10, Y10
+	VBROADCASTSD constants<>+32(SB), Y11
+	VSUBPD       Y11, Y10, Y10
+	VBROADCASTSD constants<>+40(SB), Y11
+	VANDPD       Y11, Y9, Y9
+	VBROADCASTSD constants<>+48(SB), Y11
+	VPADDQ       Y11, Y9, Y9
+	VBROADCASTSD constants<>+56(SB), Y11
+	VSUBPD       Y11, Y9, Y9
+	VBROADCASTSD constants<>+64(SB), Y11
+	VANDPD       Y11, Y8, Y8
+	VSUBPD       Y8, Y10, Y8
+	VBROADCASTSD constants<>+72(SB), Y10
+	VCMPPD       $0x00, Y10, Y1, Y10
+	VBLENDVPD    Y10, Y1, Y8, Y8
+	VBROADCASTSD constants<>+80(SB), Y10
+	VCMPPD       $0x00, Y10, Y1, Y10
+	VBROADCASTSD constants<>+88(SB), Y11
+	VBLENDVPD    Y10, Y11, Y8, Y8
+	VBROADCASTSD constants<>+80(SB), Y10
+	VCMPPD       $0x19, Y10, Y1, Y1
+	VBROADCASTSD constants<>+96(SB), Y10
+	VBLENDVPD    Y1, Y10, Y8, Y8
+	VMOVAPS      Y9, Y1
 
-skip10:
-	VBROADCASTSD constants<>+104(SB), Y1
-	VMULPD       Y1, Y7, Y1
-	VBROADCASTSD constants<>+112(SB), Y8
-	VADDPD       Y8, Y6, Y8
-	VDIVPD       Y8, Y6, Y8
-	VMULPD       Y8, Y8, Y9
-	VBROADCASTSD constants<>+120(SB), Y10
-	VBROADCASTSD constants<>+128(SB), Y11
-	VFMADD231PD  Y9, Y10, Y11
-	VBROADCASTSD constants<>+136(SB), Y10
-	VFMADD231PD  Y9, Y11, Y10
-	VBROADCASTSD constants<>+144(SB), Y11
-	VFMADD231PD  Y9, Y10, Y11
-	VBROADCASTSD constants<>+152(SB), Y10
-	VFMADD231PD  Y9, Y11, Y10
-	VBROADCASTSD constants<>+160(SB), Y11
-	VFMADD231PD  Y9, Y10, Y11
-	VBROADCASTSD constants<>+168(SB), Y10
-	VFMADD231PD  Y9, Y11, Y10
-	VFNMADD213PD Y6, Y10, Y9
-	VBROADCASTSD constants<>+176(SB), Y10
+skip11:
+	LEAQ         local-224(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y8, (R13)
+	LEAQ         local-288(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y1, (R13)
+	VBROADCASTSD constants<>+104(SB), Y8
+	VADDPD       Y8, Y1, Y8
+	VDIVPD       Y8, Y1, Y1
+	VMULPD       Y1, Y1, Y8
+	LEAQ         local-352(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y1, (R13)
+	VBROADCASTSD constants<>+112(SB), Y1
+	VBROADCASTSD constants<>+120(SB), Y9
+	VFMADD231PD  Y8, Y1, Y9
+	VBROADCASTSD constants<>+128(SB), Y1
+	VFMADD231PD  Y8, Y9, Y1
+	VBROADCASTSD constants<>+136(SB), Y9
+	VFMADD231PD  Y8, Y1, Y9
+	VBROADCASTSD constants<>+144(SB), Y1
+	VFMADD231PD  Y8, Y9, Y1
+	VBROADCASTSD constants<>+152(SB), Y9
+	VFMADD231PD  Y8, Y1, Y9
+	VBROADCASTSD constants<>+160(SB), Y1
+	VFMADD231PD  Y8, Y9, Y1
+	LEAQ         local-288(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y9
+	VFNMADD231PD Y1, Y8, Y9
+	LEAQ         local-224(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y1
+	VBROADCASTSD constants<>+168(SB), Y8
+	VMULPD       Y8, Y1, Y1
+	LEAQ         local-352(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y8
 	VFNMADD231PD Y9, Y8, Y1
-	VADDPD       Y1, Y6, Y1
-	VFMADD231PD  Y10, Y7, Y1
-	VBROADCASTSD nu+72(FP), Y6
-	VBROADCASTSD logCusp+80(FP), Y7
-	VFMADD231PD  Y6, Y1, Y7
+	LEAQ         local-288(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y8
+	VADDPD       Y1, Y8, Y1
+	LEAQ         local-224(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y8
+	VBROADCASTSD constants<>+176(SB), Y9
+	VFMADD231PD  Y9, Y8, Y1
+	VBROADCASTSD nu+72(FP), Y8
+	VBROADCASTSD logCusp+80(FP), Y9
+	VFMADD231PD  Y8, Y1, Y9
 	VBROADCASTSD constants<>+584(SB), Y1
-	VMULPD       Y1, Y7, Y1
-	VBROADCASTSD constants<>+944(SB), Y6
-	VMAXPD       Y1, Y6, Y1
-	VBROADCASTSD constants<>+480(SB), Y6
-	VBROADCASTSD constants<>+488(SB), Y7
-	VFMADD213PD  Y6, Y1, Y7
-	VSUBPD       Y6, Y7, Y6
-	VBROADCASTSD constants<>+496(SB), Y8
-	VFNMADD231PD Y8, Y6, Y1
-	VMULPD       Y1, Y1, Y6
+	VMULPD       Y1, Y9, Y1
+	VBROADCASTSD constants<>+1032(SB), Y8
+	VMAXPD       Y1, Y8, Y1
+	VBROADCASTSD constants<>+480(SB), Y8
+	VBROADCASTSD constants<>+488(SB), Y9
+	VFMADD213PD  Y8, Y1, Y9
+	VSUBPD       Y8, Y9, Y8
+	VBROADCASTSD constants<>+496(SB), Y10
+	VFNMADD231PD Y10, Y8, Y1
+	LEAQ         local-416(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y9, (R13)
 	VBROADCASTSD constants<>+504(SB), Y8
 	VBROADCASTSD constants<>+512(SB), Y9
-	VBROADCASTSD constants<>+520(SB), Y10
-	VFMADD231PD  Y1, Y9, Y10
-	VFMADD231PD  Y6, Y8, Y10
-	VBROADCASTSD constants<>+528(SB), Y8
-	VBROADCASTSD constants<>+536(SB), Y9
 	VFMADD231PD  Y1, Y8, Y9
-	VFMADD231PD  Y6, Y10, Y9
-	VBROADCASTSD constants<>+544(SB), Y8
-	VBROADCASTSD constants<>+552(SB), Y10
-	VFMADD231PD  Y1, Y8, Y10
-	VFMADD231PD  Y6, Y9, Y10
-	VBROADCASTSD constants<>+560(SB), Y8
-	VBROADCASTSD constants<>+568(SB), Y9
+	VBROADCASTSD constants<>+520(SB), Y8
+	VFMADD231PD  Y1, Y9, Y8
+	VBROADCASTSD constants<>+528(SB), Y9
 	VFMADD231PD  Y1, Y8, Y9
-	VFMADD231PD  Y6, Y10, Y9
-	VBROADCASTSD constants<>+576(SB), Y8
-	VBROADCASTSD constants<>+40(SB), Y10
-	VFMADD231PD  Y1, Y8, Y10
-	VFMADD231PD  Y6, Y9, Y10
-	VFMADD231PD  Y10, Y6, Y1
-	VPSLLQ       $0x34, Y7, Y6
-	VBROADCASTSD constants<>+48(SB), Y7
-	VPSUBQ       Y7, Y6, Y7
-	VBROADCASTSD constants<>+584(SB), Y8
-	VSUBPD       Y8, Y7, Y7
-	VFMADD231PD  Y6, Y1, Y7
-	VBROADCASTSD constants<>+952(SB), Y1
-	VMULPD       Y1, Y7, Y1
-	VBLENDVPD    Y5, Y1, Y3, Y3
-	VBROADCASTSD constants<>+80(SB), Y1
-	VBROADCASTSD low+56(FP), Y5
-	VCMPPD       $0x11, Y5, Y2, Y5
-	VANDPD       Y2, Y5, Y5
-	VCMPPD       $0x11, Y5, Y1, Y1
-	VBROADCASTSD constants<>+0(SB), Y5
-	VPADDQ       Y5, Y2, Y5
-	VPSRLQ       $0x34, Y5, Y6
-	VBROADCASTSD constants<>+8(SB), Y7
-	VORPD        Y7, Y6, Y6
-	VBROADCASTSD constants<>+16(SB), Y7
-	VSUBPD       Y7, Y6, Y6
-	VBROADCASTSD constants<>+24(SB), Y7
-	VANDPD       Y7, Y5, Y5
-	VBROADCASTSD constants<>+32(SB), Y7
-	VPADDQ       Y7, Y5, Y5
-	VBROADCASTSD constants<>+40(SB), Y7
-	VSUBPD       Y7, Y5, Y5
-	VBROADCASTSD constants<>+48(SB), Y7
-	VMAXPD       Y2, Y7, Y7
+	VBROADCASTSD constants<>+536(SB), Y8
+	VFMADD231PD  Y1, Y9, Y8
+	VBROADCASTSD constants<>+544(SB), Y9
+	VFMADD231PD  Y1, Y8, Y9
+	VBROADCASTSD constants<>+552(SB), Y8
+	VFMADD231PD  Y1, Y9, Y8
+	VBROADCASTSD constants<>+560(SB), Y9
+	VFMADD231PD  Y1, Y8, Y9
+	VBROADCASTSD constants<>+568(SB), Y8
+	VFMADD231PD  Y1, Y9, Y8
+	VBROADCASTSD constants<>+576(SB), Y9
+	VFMADD231PD  Y1, Y8, Y9
 	VBROADCASTSD constants<>+56(SB), Y8
+	VFMADD231PD  Y1, Y9, Y8
+	VMULPD       Y1, Y1, Y9
+	VFMADD231PD  Y8, Y9, Y1
+	LEAQ         local-416(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y8
+	VPSLLQ       $0x34, Y8, Y8
+	VBROADCASTSD constants<>+0(SB), Y9
+	VPSUBQ       Y9, Y8, Y9
+	VBROADCASTSD constants<>+584(SB), Y10
+	VSUBPD       Y10, Y9, Y9
+	VFMADD231PD  Y8, Y1, Y9
+	VBROADCASTSD constants<>+1040(SB), Y1
+	VMULPD       Y1, Y9, Y1
+	VBLENDVPD    Y7, Y1, Y4, Y4
+	VBROADCASTSD constants<>+80(SB), Y1
+	VBROADCASTSD low+56(FP), Y7
+	VCMPPD       $0x11, Y7, Y2, Y7
+	VANDPD       Y2, Y7, Y7
+	VCMPPD       $0x11, Y7, Y1, Y1
+	LEAQ         local-480(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y2, (R13)
+	VBROADCASTSD constants<>+0(SB), Y7
+	VMAXPD       Y2, Y7, Y7
+	VBROADCASTSD constants<>+8(SB), Y8
 	VMINPD       Y7, Y8, Y7
 	VCMPPD       $0x04, Y7, Y2, Y7
 	VMOVMSKPD    Y7, R13
-	CMPQ         R13, $+0
-	JEQ          skip11
-	VBROADCASTSD constants<>+48(SB), Y5
-	VCMPPD       $0x11, Y5, Y2, Y5
-	VBROADCASTSD constants<>+8(SB), Y6
-	VMULPD       Y6, Y2, Y6
-	VBLENDVPD    Y5, Y6, Y2, Y6
-	VBROADCASTSD constants<>+0(SB), Y7
-	VPADDQ       Y7, Y6, Y6
-	VPSRLQ       $0x34, Y6, Y7
-	VBROADCASTSD constants<>+8(SB), Y8
-	VORPD        Y8, Y7, Y7
-	VBROADCASTSD constants<>+16(SB), Y8
-	VSUBPD       Y8, Y7, Y7
+	VBROADCASTSD constants<>+16(SB), Y7
+	VPADDQ       Y7, Y2, Y2
+	VPSRLQ       $0x34, Y2, Y7
 	VBROADCASTSD constants<>+24(SB), Y8
-	VANDPD       Y8, Y6, Y6
+	VORPD        Y8, Y7, Y7
 	VBROADCASTSD constants<>+32(SB), Y8
-	VPADDQ       Y8, Y6, Y6
+	VSUBPD       Y8, Y7, Y7
 	VBROADCASTSD constants<>+40(SB), Y8
-	VSUBPD       Y8, Y6, Y8
-	VBROADCASTSD constants<>+64(SB), Y6
-	VANDPD       Y6, Y5, Y5
-	VSUBPD       Y5, Y7, Y5
-	VBROADCASTSD constants<>+72(SB), Y6
-	VCMPPD       $0x00, Y6, Y2, Y6
-	VBLENDVPD    Y6, Y2, Y5, Y5
-	VBROADCASTSD constants<>+80(SB), Y6
-	VCMPPD       $0x00, Y6, Y2, Y6
-	VBROADCASTSD constants<>+88(SB), Y7
-	VBLENDVPD    Y6, Y7, Y5, Y5
-	VBROADCASTSD constants<>+80(SB), Y6
-	VCMPPD       $0x19, Y6, Y2, Y2
-	VBROADCASTSD constants<>+96(SB), Y6
-	VBLENDVPD    Y2, Y6, Y5, Y6
-	VMOVAPS      Y8, Y5
+	VANDPD       Y8, Y2, Y2
+	VBROADCASTSD constants<>+48(SB), Y8
+	VPADDQ       Y8, Y2, Y2
+	VBROADCASTSD constants<>+56(SB), Y8
+	VSUBPD       Y8, Y2, Y2
+	CMPQ         R13, $+0
+	JEQ          skip12
+	LEAQ         local-480(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y2
+	VBROADCASTSD constants<>+0(SB), Y7
+	VCMPPD       $0x11, Y7, Y2, Y7
+	VBROADCASTSD constants<>+24(SB), Y8
+	VMULPD       Y8, Y2, Y8
+	VBLENDVPD    Y7, Y8, Y2, Y8
+	VBROADCASTSD constants<>+16(SB), Y9
+	VPADDQ       Y9, Y8, Y8
+	VPSRLQ       $0x34, Y8, Y9
+	VBROADCASTSD constants<>+24(SB), Y10
+	VORPD        Y10, Y9, Y9
+	VBROADCASTSD constants<>+32(SB), Y10
+	VSUBPD       Y10, Y9, Y9
+	VBROADCASTSD constants<>+40(SB), Y10
+	VANDPD       Y10, Y8, Y8
+	VBROADCASTSD constants<>+48(SB), Y10
+	VPADDQ       Y10, Y8, Y8
+	VBROADCASTSD constants<>+56(SB), Y10
+	VSUBPD       Y10, Y8, Y8
+	VBROADCASTSD constants<>+64(SB), Y10
+	VANDPD       Y10, Y7, Y7
+	VSUBPD       Y7, Y9, Y7
+	VBROADCASTSD constants<>+72(SB), Y9
+	VCMPPD       $0x00, Y9, Y2, Y9
+	VBLENDVPD    Y9, Y2, Y7, Y7
+	VBROADCASTSD constants<>+80(SB), Y9
+	VCMPPD       $0x00, Y9, Y2, Y9
+	VBROADCASTSD constants<>+88(SB), Y10
+	VBLENDVPD    Y9, Y10, Y7, Y7
+	VBROADCASTSD constants<>+80(SB), Y9
+	VCMPPD       $0x19, Y9, Y2, Y2
+	VBROADCASTSD constants<>+96(SB), Y9
+	VBLENDVPD    Y2, Y9, Y7, Y7
+	VMOVAPS      Y8, Y2
 
-skip11:
-	VBROADCASTSD constants<>+104(SB), Y2
-	VMULPD       Y2, Y6, Y2
-	VBROADCASTSD constants<>+112(SB), Y7
-	VADDPD       Y7, Y5, Y7
-	VDIVPD       Y7, Y5, Y7
-	VMULPD       Y7, Y7, Y8
-	VBROADCASTSD constants<>+120(SB), Y9
-	VBROADCASTSD constants<>+128(SB), Y10
-	VFMADD231PD  Y8, Y9, Y10
-	VBROADCASTSD constants<>+136(SB), Y9
-	VFMADD231PD  Y8, Y10, Y9
-	VBROADCASTSD constants<>+144(SB), Y10
-	VFMADD231PD  Y8, Y9, Y10
-	VBROADCASTSD constants<>+152(SB), Y9
-	VFMADD231PD  Y8, Y10, Y9
-	VBROADCASTSD constants<>+160(SB), Y10
-	VFMADD231PD  Y8, Y9, Y10
-	VBROADCASTSD constants<>+168(SB), Y9
-	VFMADD231PD  Y8, Y10, Y9
-	VFNMADD213PD Y5, Y9, Y8
-	VBROADCASTSD constants<>+176(SB), Y9
+skip12:
+	LEAQ         local-544(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y7, (R13)
+	LEAQ         local-608(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y2, (R13)
+	VBROADCASTSD constants<>+104(SB), Y7
+	VADDPD       Y7, Y2, Y7
+	VDIVPD       Y7, Y2, Y2
+	VMULPD       Y2, Y2, Y7
+	LEAQ         local-672(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y2, (R13)
+	VBROADCASTSD constants<>+112(SB), Y2
+	VBROADCASTSD constants<>+120(SB), Y8
+	VFMADD231PD  Y7, Y2, Y8
+	VBROADCASTSD constants<>+128(SB), Y2
+	VFMADD231PD  Y7, Y8, Y2
+	VBROADCASTSD constants<>+136(SB), Y8
+	VFMADD231PD  Y7, Y2, Y8
+	VBROADCASTSD constants<>+144(SB), Y2
+	VFMADD231PD  Y7, Y8, Y2
+	VBROADCASTSD constants<>+152(SB), Y8
+	VFMADD231PD  Y7, Y2, Y8
+	VBROADCASTSD constants<>+160(SB), Y2
+	VFMADD231PD  Y7, Y8, Y2
+	LEAQ         local-608(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y8
+	VFNMADD231PD Y2, Y7, Y8
+	LEAQ         local-544(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y2
+	VBROADCASTSD constants<>+168(SB), Y7
+	VMULPD       Y7, Y2, Y2
+	LEAQ         local-672(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y7
 	VFNMADD231PD Y8, Y7, Y2
-	VADDPD       Y2, Y5, Y2
-	VFMADD231PD  Y9, Y6, Y2
-	VBROADCASTSD nu+72(FP), Y5
-	VBROADCASTSD logCusp+80(FP), Y6
-	VFMADD231PD  Y5, Y2, Y6
+	LEAQ         local-608(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y7
+	VADDPD       Y2, Y7, Y2
+	LEAQ         local-544(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y7
+	VBROADCASTSD constants<>+176(SB), Y8
+	VFMADD231PD  Y8, Y7, Y2
+	VBROADCASTSD nu+72(FP), Y7
+	VBROADCASTSD logCusp+80(FP), Y8
+	VFMADD231PD  Y7, Y2, Y8
 	VBROADCASTSD constants<>+584(SB), Y2
-	VMULPD       Y2, Y6, Y2
-	VBROADCASTSD constants<>+944(SB), Y5
-	VMAXPD       Y2, Y5, Y2
-	VBROADCASTSD constants<>+480(SB), Y5
-	VBROADCASTSD constants<>+488(SB), Y6
-	VFMADD213PD  Y5, Y2, Y6
-	VSUBPD       Y5, Y6, Y5
-	VBROADCASTSD constants<>+496(SB), Y7
-	VFNMADD231PD Y7, Y5, Y2
-	VMULPD       Y2, Y2, Y5
+	VMULPD       Y2, Y8, Y2
+	VBROADCASTSD constants<>+1032(SB), Y7
+	VMAXPD       Y2, Y7, Y2
+	VBROADCASTSD constants<>+480(SB), Y7
+	VBROADCASTSD constants<>+488(SB), Y8
+	VFMADD213PD  Y7, Y2, Y8
+	VSUBPD       Y7, Y8, Y7
+	VBROADCASTSD constants<>+496(SB), Y9
+	VFNMADD231PD Y9, Y7, Y2
+	LEAQ         local-736(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y8, (R13)
 	VBROADCASTSD constants<>+504(SB), Y7
 	VBROADCASTSD constants<>+512(SB), Y8
-	VBROADCASTSD constants<>+520(SB), Y9
-	VFMADD231PD  Y2, Y8, Y9
-	VFMADD231PD  Y5, Y7, Y9
-	VBROADCASTSD constants<>+528(SB), Y7
-	VBROADCASTSD constants<>+536(SB), Y8
 	VFMADD231PD  Y2, Y7, Y8
-	VFMADD231PD  Y5, Y9, Y8
-	VBROADCASTSD constants<>+544(SB), Y7
-	VBROADCASTSD constants<>+552(SB), Y9
-	VFMADD231PD  Y2, Y7, Y9
-	VFMADD231PD  Y5, Y8, Y9
-	VBROADCASTSD constants<>+560(SB), Y7
-	VBROADCASTSD constants<>+568(SB), Y8
+	VBROADCASTSD constants<>+520(SB), Y7
+	VFMADD231PD  Y2, Y8, Y7
+	VBROADCASTSD constants<>+528(SB), Y8
 	VFMADD231PD  Y2, Y7, Y8
-	VFMADD231PD  Y5, Y9, Y8
-	VBROADCASTSD constants<>+576(SB), Y7
+	VBROADCASTSD constants<>+536(SB), Y7
+	VFMADD231PD  Y2, Y8, Y7
+	VBROADCASTSD constants<>+544(SB), Y8
+	VFMADD231PD  Y2, Y7, Y8
+	VBROADCASTSD constants<>+552(SB), Y7
+	VFMADD231PD  Y2, Y8, Y7
+	VBROADCASTSD constants<>+560(SB), Y8
+	VFMADD231PD  Y2, Y7, Y8
+	VBROADCASTSD constants<>+568(SB), Y7
+	VFMADD231PD  Y2, Y8, Y7
+	VBROADCASTSD constants<>+576(SB), Y8
+	VFMADD231PD  Y2, Y7, Y8
+	VBROADCASTSD constants<>+56(SB), Y7
+	VFMADD231PD  Y2, Y8, Y7
+	VMULPD       Y2, Y2, Y8
+	VFMADD231PD  Y7, Y8, Y2
+	LEAQ         local-736(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y7
+	VPSLLQ       $0x34, Y7, Y7
+	VBROADCASTSD constants<>+0(SB), Y8
+	VPSUBQ       Y8, Y7, Y8
+	VBROADCASTSD constants<>+584(SB), Y9
+	VSUBPD       Y9, Y8, Y8
+	VFMADD231PD  Y7, Y2, Y8
+	VBROADCASTSD constants<>+1040(SB), Y2
+	VMULPD       Y2, Y8, Y2
+	VBLENDVPD    Y1, Y2, Y5, Y5
+	VBROADCASTSD constants<>+80(SB), Y1
+	VBROADCASTSD low+56(FP), Y2
+	VCMPPD       $0x11, Y2, Y3, Y2
+	VANDPD       Y3, Y2, Y2
+	VCMPPD       $0x11, Y2, Y1, Y1
+	LEAQ         local-800(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y3, (R13)
+	VBROADCASTSD constants<>+0(SB), Y2
+	VMAXPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+8(SB), Y7
+	VMINPD       Y2, Y7, Y2
+	VCMPPD       $0x04, Y2, Y3, Y2
+	VMOVMSKPD    Y2, R13
+	VBROADCASTSD constants<>+16(SB), Y2
+	VPADDQ       Y2, Y3, Y2
+	VPSRLQ       $0x34, Y2, Y3
+	VBROADCASTSD constants<>+24(SB), Y7
+	VORPD        Y7, Y3, Y3
+	VBROADCASTSD constants<>+32(SB), Y7
+	VSUBPD       Y7, Y3, Y3
+	VBROADCASTSD constants<>+40(SB), Y7
+	VANDPD       Y7, Y2, Y2
+	VBROADCASTSD constants<>+48(SB), Y7
+	VPADDQ       Y7, Y2, Y2
+	VBROADCASTSD constants<>+56(SB), Y7
+	VSUBPD       Y7, Y2, Y2
+	CMPQ         R13, $+0
+	JEQ          skip13
+	LEAQ         local-800(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y2
+	VBROADCASTSD constants<>+0(SB), Y3
+	VCMPPD       $0x11, Y3, Y2, Y3
+	VBROADCASTSD constants<>+24(SB), Y7
+	VMULPD       Y7, Y2, Y7
+	VBLENDVPD    Y3, Y7, Y2, Y7
+	VBROADCASTSD constants<>+16(SB), Y8
+	VPADDQ       Y8, Y7, Y7
+	VPSRLQ       $0x34, Y7, Y8
+	VBROADCASTSD constants<>+24(SB), Y9
+	VORPD        Y9, Y8, Y8
+	VBROADCASTSD constants<>+32(SB), Y9
+	VSUBPD       Y9, Y8, Y8
 	VBROADCASTSD constants<>+40(SB), Y9
-	VFMADD231PD  Y2, Y7, Y9
-	VFMADD231PD  Y5, Y8, Y9
-	VFMADD231PD  Y9, Y5, Y2
-	VPSLLQ       $0x34, Y6, Y5
-	VBROADCASTSD constants<>+48(SB), Y6
-	VPSUBQ       Y6, Y5, Y6
-	VBROADCASTSD constants<>+584(SB), Y7
-	VSUBPD       Y7, Y6, Y6
-	VFMADD231PD  Y5, Y2, Y6
-	VBROADCASTSD constants<>+952(SB), Y2
-	VMULPD       Y2, Y6, Y2
-	VBLENDVPD    Y1, Y2, Y4, Y4
-
-skip9:
-	CMPQ    R11, $+0
-	JNE     skip13
-	VMOVUPS Y3, (BX)(R9*1)
-	VMOVUPS Y4, 32(BX)(R9*1)
-	JMP     done12
+	VANDPD       Y9, Y7, Y7
+	VBROADCASTSD constants<>+48(SB), Y9
+	VPADDQ       Y9, Y7, Y7
+	VBROADCASTSD constants<>+56(SB), Y9
+	VSUBPD       Y9, Y7, Y7
+	VBROADCASTSD constants<>+64(SB), Y9
+	VANDPD       Y9, Y3, Y3
+	VSUBPD       Y3, Y8, Y3
+	VBROADCASTSD constants<>+72(SB), Y8
+	VCMPPD       $0x00, Y8, Y2, Y8
+	VBLENDVPD    Y8, Y2, Y3, Y3
+	VBROADCASTSD constants<>+80(SB), Y8
+	VCMPPD       $0x00, Y8, Y2, Y8
+	VBROADCASTSD constants<>+88(SB), Y9
+	VBLENDVPD    Y8, Y9, Y3, Y3
+	VBROADCASTSD constants<>+80(SB), Y8
+	VCMPPD       $0x19, Y8, Y2, Y2
+	VBROADCASTSD constants<>+96(SB), Y8
+	VBLENDVPD    Y2, Y8, Y3, Y3
+	VMOVAPS      Y7, Y2
 
 skip13:
-	VMOVNTPS Y3, (BX)(R9*1)
-	VMOVNTPS Y4, 32(BX)(R9*1)
+	LEAQ         local-864(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y3, (R13)
+	LEAQ         local-928(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y2, (R13)
+	VBROADCASTSD constants<>+104(SB), Y3
+	VADDPD       Y3, Y2, Y3
+	VDIVPD       Y3, Y2, Y2
+	VMULPD       Y2, Y2, Y3
+	LEAQ         local-992(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y2, (R13)
+	VBROADCASTSD constants<>+112(SB), Y2
+	VBROADCASTSD constants<>+120(SB), Y7
+	VFMADD231PD  Y3, Y2, Y7
+	VBROADCASTSD constants<>+128(SB), Y2
+	VFMADD231PD  Y3, Y7, Y2
+	VBROADCASTSD constants<>+136(SB), Y7
+	VFMADD231PD  Y3, Y2, Y7
+	VBROADCASTSD constants<>+144(SB), Y2
+	VFMADD231PD  Y3, Y7, Y2
+	VBROADCASTSD constants<>+152(SB), Y7
+	VFMADD231PD  Y3, Y2, Y7
+	VBROADCASTSD constants<>+160(SB), Y2
+	VFMADD231PD  Y3, Y7, Y2
+	LEAQ         local-928(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y7
+	VFNMADD231PD Y2, Y3, Y7
+	LEAQ         local-864(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y2
+	VBROADCASTSD constants<>+168(SB), Y3
+	VMULPD       Y3, Y2, Y2
+	LEAQ         local-992(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y3
+	VFNMADD231PD Y7, Y3, Y2
+	LEAQ         local-928(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y3
+	VADDPD       Y2, Y3, Y2
+	LEAQ         local-864(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y3
+	VBROADCASTSD constants<>+176(SB), Y7
+	VFMADD231PD  Y7, Y3, Y2
+	VBROADCASTSD nu+72(FP), Y3
+	VBROADCASTSD logCusp+80(FP), Y7
+	VFMADD231PD  Y3, Y2, Y7
+	VBROADCASTSD constants<>+584(SB), Y2
+	VMULPD       Y2, Y7, Y2
+	VBROADCASTSD constants<>+1032(SB), Y3
+	VMAXPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+480(SB), Y3
+	VBROADCASTSD constants<>+488(SB), Y7
+	VFMADD213PD  Y3, Y2, Y7
+	VSUBPD       Y3, Y7, Y3
+	VBROADCASTSD constants<>+496(SB), Y8
+	VFNMADD231PD Y8, Y3, Y2
+	LEAQ         local-1056(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y7, (R13)
+	VBROADCASTSD constants<>+504(SB), Y3
+	VBROADCASTSD constants<>+512(SB), Y7
+	VFMADD231PD  Y2, Y3, Y7
+	VBROADCASTSD constants<>+520(SB), Y3
+	VFMADD231PD  Y2, Y7, Y3
+	VBROADCASTSD constants<>+528(SB), Y7
+	VFMADD231PD  Y2, Y3, Y7
+	VBROADCASTSD constants<>+536(SB), Y3
+	VFMADD231PD  Y2, Y7, Y3
+	VBROADCASTSD constants<>+544(SB), Y7
+	VFMADD231PD  Y2, Y3, Y7
+	VBROADCASTSD constants<>+552(SB), Y3
+	VFMADD231PD  Y2, Y7, Y3
+	VBROADCASTSD constants<>+560(SB), Y7
+	VFMADD231PD  Y2, Y3, Y7
+	VBROADCASTSD constants<>+568(SB), Y3
+	VFMADD231PD  Y2, Y7, Y3
+	VBROADCASTSD constants<>+576(SB), Y7
+	VFMADD231PD  Y2, Y3, Y7
+	VBROADCASTSD constants<>+56(SB), Y3
+	VFMADD231PD  Y2, Y7, Y3
+	VMULPD       Y2, Y2, Y7
+	VFMADD231PD  Y3, Y7, Y2
+	LEAQ         local-1056(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y3
+	VPSLLQ       $0x34, Y3, Y3
+	VBROADCASTSD constants<>+0(SB), Y7
+	VPSUBQ       Y7, Y3, Y7
+	VBROADCASTSD constants<>+584(SB), Y8
+	VSUBPD       Y8, Y7, Y7
+	VFMADD231PD  Y3, Y2, Y7
+	VBROADCASTSD constants<>+1040(SB), Y2
+	VMULPD       Y2, Y7, Y2
+	VBLENDVPD    Y1, Y2, Y6, Y6
 
-done12:
-	ADDQ $+64, R9
+skip10:
+	CMPQ    R11, $+0
+	JNE     skip15
+	VMOVUPS Y4, (BX)(R9*1)
+	VMOVUPS Y5, 32(BX)(R9*1)
+	VMOVUPS Y6, 64(BX)(R9*1)
+	JMP     done14
+
+skip15:
+	VMOVNTPS Y4, (BX)(R9*1)
+	VMOVNTPS Y5, 32(BX)(R9*1)
+	VMOVNTPS Y6, 64(BX)(R9*1)
+
+done14:
+	ADDQ $+96, R9
 	CMPQ R9, R12
 	JLE  loop8
 
@@ -4783,16 +9249,16 @@ skip7:
 	MOVQ R10, R12
 	SUBQ $+32, R12
 	CMPQ R9, R12
-	JGT  skip14
+	JGT  skip16
 
-loop15:
+loop17:
 	VMOVUPS      (SI)(R9*1), Y1
 	VMULPD       Y0, Y1, Y1
 	VBROADCASTSD low+56(FP), Y2
 	VCMPPD       $0x19, Y2, Y1, Y2
 	VBROADCASTSD low+56(FP), Y3
 	VBROADCASTSD high+64(FP), Y4
-	VBROADCASTSD constants<>+920(SB), Y5
+	VBROADCASTSD constants<>+1008(SB), Y5
 	VPSUBQ       Y5, Y4, Y4
 	VMINPD       Y1, Y4, Y4
 	VBLENDVPD    Y2, Y3, Y4, Y2
@@ -4801,11 +9267,11 @@ loop15:
 	VPSRLQ       $0x30, Y3, Y3
 	VPSLLQ       $0x06, Y3, Y3
 	VMOVUPS      Y3, (CX)
-	VBROADCASTSD constants<>+928(SB), Y3
+	VBROADCASTSD constants<>+1016(SB), Y3
 	VANDPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+40(SB), Y4
+	VBROADCASTSD constants<>+56(SB), Y4
 	VORPD        Y4, Y3, Y3
-	VBROADCASTSD constants<>+936(SB), Y4
+	VBROADCASTSD constants<>+1024(SB), Y4
 	VSUBPD       Y4, Y3, Y3
 	MOVQ         (CX), R13
 	VMOVUPS      32(AX)(R13*1), Y4
@@ -4850,49 +9316,59 @@ loop15:
 	VBROADCASTSD constants<>+448(SB), Y3
 	VXORPD       Y3, Y1, Y3
 	VBLENDVPD    Y2, Y8, Y3, Y2
-	VBROADCASTSD constants<>+704(SB), Y3
-	VCMPPD       $0x15, Y3, Y2, Y3
-	VBROADCASTSD constants<>+712(SB), Y4
-	VMINPD       Y2, Y4, Y2
-	VANDPD       Y2, Y3, Y2
-	VBROADCASTSD constants<>+720(SB), Y4
-	VBROADCASTSD constants<>+728(SB), Y5
-	VFMADD213PD  Y5, Y2, Y4
-	VSUBPD       Y5, Y4, Y5
-	VBROADCASTSD constants<>+736(SB), Y6
-	VBROADCASTSD constants<>+744(SB), Y7
-	VFNMADD231PD Y7, Y5, Y2
-	VFNMADD231PD Y6, Y5, Y2
-	VBROADCASTSD constants<>+752(SB), Y5
-	VBROADCASTSD constants<>+760(SB), Y6
-	VFMADD231PD  Y2, Y5, Y6
-	VBROADCASTSD constants<>+768(SB), Y5
-	VFMADD231PD  Y2, Y6, Y5
-	VBROADCASTSD constants<>+776(SB), Y6
-	VFMADD231PD  Y2, Y5, Y6
-	VBROADCASTSD constants<>+784(SB), Y5
-	VFMADD231PD  Y2, Y6, Y5
-	VBROADCASTSD constants<>+792(SB), Y6
-	VFMADD231PD  Y2, Y5, Y6
+	VBROADCASTSD constants<>+744(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+752(SB), Y3
+	VMAXPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+760(SB), Y3
+	VBROADCASTSD constants<>+768(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VSUBPD       Y4, Y3, Y4
+	VBROADCASTSD constants<>+776(SB), Y5
+	VBROADCASTSD constants<>+784(SB), Y6
+	VFNMADD231PD Y6, Y4, Y2
+	VFNMADD231PD Y5, Y4, Y2
+	VBROADCASTSD constants<>+792(SB), Y4
 	VBROADCASTSD constants<>+800(SB), Y5
-	VFMADD231PD  Y2, Y6, Y5
-	VBROADCASTSD constants<>+808(SB), Y6
-	VFMADD231PD  Y2, Y5, Y6
+	VFMADD231PD  Y2, Y4, Y5
+	VBROADCASTSD constants<>+808(SB), Y4
+	VFMADD231PD  Y2, Y5, Y4
 	VBROADCASTSD constants<>+816(SB), Y5
-	VFMADD231PD  Y2, Y6, Y5
-	VBROADCASTSD constants<>+824(SB), Y6
-	VFMADD231PD  Y2, Y5, Y6
-	VBROADCASTSD constants<>+40(SB), Y5
-	VFMADD231PD  Y2, Y6, Y5
-	VBROADCASTSD constants<>+40(SB), Y6
-	VFMADD231PD  Y2, Y5, Y6
-	VPSRLQ       $0x01, Y4, Y2
-	VPSUBQ       Y2, Y4, Y4
+	VFMADD231PD  Y2, Y4, Y5
+	VBROADCASTSD constants<>+824(SB), Y4
+	VFMADD231PD  Y2, Y5, Y4
+	VBROADCASTSD constants<>+832(SB), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VBROADCASTSD constants<>+840(SB), Y4
+	VFMADD231PD  Y2, Y5, Y4
+	VBROADCASTSD constants<>+848(SB), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VBROADCASTSD constants<>+856(SB), Y4
+	VFMADD231PD  Y2, Y5, Y4
+	VBROADCASTSD constants<>+864(SB), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VBROADCASTSD constants<>+872(SB), Y4
+	VFMADD231PD  Y2, Y5, Y4
+	VBROADCASTSD constants<>+872(SB), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VBROADCASTSD constants<>+880(SB), Y2
+	VCMPPD       $0x11, Y3, Y2, Y2
+	VMOVMSKPD    Y2, R13
+	CMPQ         R13, $+0
+	JEQ          skip18
+	VBROADCASTSD constants<>+768(SB), Y2
+	VCMPPD       $0x11, Y3, Y2, Y2
+	VBROADCASTSD constants<>+888(SB), Y4
+	VANDPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+896(SB), Y4
+	VPADDQ       Y4, Y2, Y4
 	VPSLLQ       $0x34, Y4, Y4
-	VMULPD       Y4, Y6, Y4
-	VPSLLQ       $0x34, Y2, Y2
-	VMULPD       Y2, Y4, Y2
-	VANDPD       Y2, Y3, Y2
+	VMULPD       Y4, Y5, Y5
+	VPSUBQ       Y2, Y3, Y3
+
+skip18:
+	VPSLLQ       $0x34, Y3, Y2
+	VMULPD       Y2, Y5, Y2
 	VBROADCASTSD constants<>+80(SB), Y3
 	VBROADCASTSD low+56(FP), Y4
 	VCMPPD       $0x11, Y4, Y1, Y4
@@ -4900,98 +9376,128 @@ loop15:
 	VCMPPD       $0x11, Y4, Y3, Y3
 	VMOVMSKPD    Y3, R13
 	CMPQ         R13, $+0
-	JEQ          skip16
+	JEQ          skip19
 	VBROADCASTSD constants<>+80(SB), Y3
 	VBROADCASTSD low+56(FP), Y4
 	VCMPPD       $0x11, Y4, Y1, Y4
 	VANDPD       Y1, Y4, Y4
 	VCMPPD       $0x11, Y4, Y3, Y3
+	LEAQ         local-1120(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y1, (R13)
 	VBROADCASTSD constants<>+0(SB), Y4
-	VPADDQ       Y4, Y1, Y4
-	VPSRLQ       $0x34, Y4, Y5
-	VBROADCASTSD constants<>+8(SB), Y6
-	VORPD        Y6, Y5, Y5
-	VBROADCASTSD constants<>+16(SB), Y6
-	VSUBPD       Y6, Y5, Y5
-	VBROADCASTSD constants<>+24(SB), Y6
-	VANDPD       Y6, Y4, Y4
-	VBROADCASTSD constants<>+32(SB), Y6
-	VPADDQ       Y6, Y4, Y4
-	VBROADCASTSD constants<>+40(SB), Y6
-	VSUBPD       Y6, Y4, Y4
-	VBROADCASTSD constants<>+48(SB), Y6
-	VMAXPD       Y1, Y6, Y6
-	VBROADCASTSD constants<>+56(SB), Y7
-	VMINPD       Y6, Y7, Y6
-	VCMPPD       $0x04, Y6, Y1, Y6
-	VMOVMSKPD    Y6, R13
-	CMPQ         R13, $+0
-	JEQ          skip17
-	VBROADCASTSD constants<>+48(SB), Y4
-	VCMPPD       $0x11, Y4, Y1, Y4
+	VMAXPD       Y1, Y4, Y4
 	VBROADCASTSD constants<>+8(SB), Y5
+	VMINPD       Y4, Y5, Y4
+	VCMPPD       $0x04, Y4, Y1, Y4
+	VMOVMSKPD    Y4, R13
+	VBROADCASTSD constants<>+16(SB), Y4
+	VPADDQ       Y4, Y1, Y1
+	VPSRLQ       $0x34, Y1, Y4
+	VBROADCASTSD constants<>+24(SB), Y5
+	VORPD        Y5, Y4, Y4
+	VBROADCASTSD constants<>+32(SB), Y5
+	VSUBPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+40(SB), Y5
+	VANDPD       Y5, Y1, Y1
+	VBROADCASTSD constants<>+48(SB), Y5
+	VPADDQ       Y5, Y1, Y1
+	VBROADCASTSD constants<>+56(SB), Y5
+	VSUBPD       Y5, Y1, Y1
+	CMPQ         R13, $+0
+	JEQ          skip20
+	LEAQ         local-1120(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y1
+	VBROADCASTSD constants<>+0(SB), Y4
+	VCMPPD       $0x11, Y4, Y1, Y4
+	VBROADCASTSD constants<>+24(SB), Y5
 	VMULPD       Y5, Y1, Y5
 	VBLENDVPD    Y4, Y5, Y1, Y5
-	VBROADCASTSD constants<>+0(SB), Y6
+	VBROADCASTSD constants<>+16(SB), Y6
 	VPADDQ       Y6, Y5, Y5
 	VPSRLQ       $0x34, Y5, Y6
-	VBROADCASTSD constants<>+8(SB), Y7
-	VORPD        Y7, Y6, Y6
-	VBROADCASTSD constants<>+16(SB), Y7
-	VSUBPD       Y7, Y6, Y6
 	VBROADCASTSD constants<>+24(SB), Y7
-	VANDPD       Y7, Y5, Y5
+	VORPD        Y7, Y6, Y6
 	VBROADCASTSD constants<>+32(SB), Y7
-	VPADDQ       Y7, Y5, Y5
+	VSUBPD       Y7, Y6, Y6
 	VBROADCASTSD constants<>+40(SB), Y7
-	VSUBPD       Y7, Y5, Y7
-	VBROADCASTSD constants<>+64(SB), Y5
-	VANDPD       Y5, Y4, Y4
+	VANDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+48(SB), Y7
+	VPADDQ       Y7, Y5, Y5
+	VBROADCASTSD constants<>+56(SB), Y7
+	VSUBPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+64(SB), Y7
+	VANDPD       Y7, Y4, Y4
 	VSUBPD       Y4, Y6, Y4
-	VBROADCASTSD constants<>+72(SB), Y5
-	VCMPPD       $0x00, Y5, Y1, Y5
-	VBLENDVPD    Y5, Y1, Y4, Y4
-	VBROADCASTSD constants<>+80(SB), Y5
-	VCMPPD       $0x00, Y5, Y1, Y5
-	VBROADCASTSD constants<>+88(SB), Y6
-	VBLENDVPD    Y5, Y6, Y4, Y4
-	VBROADCASTSD constants<>+80(SB), Y5
-	VCMPPD       $0x19, Y5, Y1, Y1
-	VBROADCASTSD constants<>+96(SB), Y5
-	VBLENDVPD    Y1, Y5, Y4, Y5
-	VMOVAPS      Y7, Y4
+	VBROADCASTSD constants<>+72(SB), Y6
+	VCMPPD       $0x00, Y6, Y1, Y6
+	VBLENDVPD    Y6, Y1, Y4, Y4
+	VBROADCASTSD constants<>+80(SB), Y6
+	VCMPPD       $0x00, Y6, Y1, Y6
+	VBROADCASTSD constants<>+88(SB), Y7
+	VBLENDVPD    Y6, Y7, Y4, Y4
+	VBROADCASTSD constants<>+80(SB), Y6
+	VCMPPD       $0x19, Y6, Y1, Y1
+	VBROADCASTSD constants<>+96(SB), Y6
+	VBLENDVPD    Y1, Y6, Y4, Y4
+	VMOVAPS      Y5, Y1
 
-skip17:
-	VBROADCASTSD constants<>+104(SB), Y1
-	VMULPD       Y1, Y5, Y1
-	VBROADCASTSD constants<>+112(SB), Y6
-	VADDPD       Y6, Y4, Y6
-	VDIVPD       Y6, Y4, Y6
-	VMULPD       Y6, Y6, Y7
-	VBROADCASTSD constants<>+120(SB), Y8
-	VBROADCASTSD constants<>+128(SB), Y9
-	VFMADD231PD  Y7, Y8, Y9
-	VBROADCASTSD constants<>+136(SB), Y8
-	VFMADD231PD  Y7, Y9, Y8
-	VBROADCASTSD constants<>+144(SB), Y9
-	VFMADD231PD  Y7, Y8, Y9
-	VBROADCASTSD constants<>+152(SB), Y8
-	VFMADD231PD  Y7, Y9, Y8
-	VBROADCASTSD constants<>+160(SB), Y9
-	VFMADD231PD  Y7, Y8, Y9
-	VBROADCASTSD constants<>+168(SB), Y8
-	VFMADD231PD  Y7, Y9, Y8
-	VFNMADD213PD Y4, Y8, Y7
-	VBROADCASTSD constants<>+176(SB), Y8
-	VFNMADD231PD Y7, Y6, Y1
+skip20:
+	LEAQ         local-1184(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y4, (R13)
+	LEAQ         local-1248(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y1, (R13)
+	VBROADCASTSD constants<>+104(SB), Y4
+	VADDPD       Y4, Y1, Y4
+	VDIVPD       Y4, Y1, Y1
+	VMULPD       Y1, Y1, Y4
+	LEAQ         local-1312(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y1, (R13)
+	VBROADCASTSD constants<>+112(SB), Y1
+	VBROADCASTSD constants<>+120(SB), Y5
+	VFMADD231PD  Y4, Y1, Y5
+	VBROADCASTSD constants<>+128(SB), Y1
+	VFMADD231PD  Y4, Y5, Y1
+	VBROADCASTSD constants<>+136(SB), Y5
+	VFMADD231PD  Y4, Y1, Y5
+	VBROADCASTSD constants<>+144(SB), Y1
+	VFMADD231PD  Y4, Y5, Y1
+	VBROADCASTSD constants<>+152(SB), Y5
+	VFMADD231PD  Y4, Y1, Y5
+	VBROADCASTSD constants<>+160(SB), Y1
+	VFMADD231PD  Y4, Y5, Y1
+	LEAQ         local-1248(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y5
+	VFNMADD231PD Y1, Y4, Y5
+	LEAQ         local-1184(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y1
+	VBROADCASTSD constants<>+168(SB), Y4
+	VMULPD       Y4, Y1, Y1
+	LEAQ         local-1312(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y4
+	VFNMADD231PD Y5, Y4, Y1
+	LEAQ         local-1248(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y4
 	VADDPD       Y1, Y4, Y1
-	VFMADD231PD  Y8, Y5, Y1
+	LEAQ         local-1184(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y4
+	VBROADCASTSD constants<>+176(SB), Y5
+	VFMADD231PD  Y5, Y4, Y1
 	VBROADCASTSD nu+72(FP), Y4
 	VBROADCASTSD logCusp+80(FP), Y5
 	VFMADD231PD  Y4, Y1, Y5
 	VBROADCASTSD constants<>+584(SB), Y1
 	VMULPD       Y1, Y5, Y1
-	VBROADCASTSD constants<>+944(SB), Y4
+	VBROADCASTSD constants<>+1032(SB), Y4
 	VMAXPD       Y1, Y4, Y1
 	VBROADCASTSD constants<>+480(SB), Y4
 	VBROADCASTSD constants<>+488(SB), Y5
@@ -4999,56 +9505,62 @@ skip17:
 	VSUBPD       Y4, Y5, Y4
 	VBROADCASTSD constants<>+496(SB), Y6
 	VFNMADD231PD Y6, Y4, Y1
-	VMULPD       Y1, Y1, Y4
-	VBROADCASTSD constants<>+504(SB), Y6
-	VBROADCASTSD constants<>+512(SB), Y7
-	VBROADCASTSD constants<>+520(SB), Y8
-	VFMADD231PD  Y1, Y7, Y8
-	VFMADD231PD  Y4, Y6, Y8
-	VBROADCASTSD constants<>+528(SB), Y6
-	VBROADCASTSD constants<>+536(SB), Y7
-	VFMADD231PD  Y1, Y6, Y7
-	VFMADD231PD  Y4, Y8, Y7
-	VBROADCASTSD constants<>+544(SB), Y6
-	VBROADCASTSD constants<>+552(SB), Y8
-	VFMADD231PD  Y1, Y6, Y8
-	VFMADD231PD  Y4, Y7, Y8
-	VBROADCASTSD constants<>+560(SB), Y6
-	VBROADCASTSD constants<>+568(SB), Y7
-	VFMADD231PD  Y1, Y6, Y7
-	VFMADD231PD  Y4, Y8, Y7
-	VBROADCASTSD constants<>+576(SB), Y6
-	VBROADCASTSD constants<>+40(SB), Y8
-	VFMADD231PD  Y1, Y6, Y8
-	VFMADD231PD  Y4, Y7, Y8
-	VFMADD231PD  Y8, Y4, Y1
-	VPSLLQ       $0x34, Y5, Y4
-	VBROADCASTSD constants<>+48(SB), Y5
+	LEAQ         local-1376(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y5, (R13)
+	VBROADCASTSD constants<>+504(SB), Y4
+	VBROADCASTSD constants<>+512(SB), Y5
+	VFMADD231PD  Y1, Y4, Y5
+	VBROADCASTSD constants<>+520(SB), Y4
+	VFMADD231PD  Y1, Y5, Y4
+	VBROADCASTSD constants<>+528(SB), Y5
+	VFMADD231PD  Y1, Y4, Y5
+	VBROADCASTSD constants<>+536(SB), Y4
+	VFMADD231PD  Y1, Y5, Y4
+	VBROADCASTSD constants<>+544(SB), Y5
+	VFMADD231PD  Y1, Y4, Y5
+	VBROADCASTSD constants<>+552(SB), Y4
+	VFMADD231PD  Y1, Y5, Y4
+	VBROADCASTSD constants<>+560(SB), Y5
+	VFMADD231PD  Y1, Y4, Y5
+	VBROADCASTSD constants<>+568(SB), Y4
+	VFMADD231PD  Y1, Y5, Y4
+	VBROADCASTSD constants<>+576(SB), Y5
+	VFMADD231PD  Y1, Y4, Y5
+	VBROADCASTSD constants<>+56(SB), Y4
+	VFMADD231PD  Y1, Y5, Y4
+	VMULPD       Y1, Y1, Y5
+	VFMADD231PD  Y4, Y5, Y1
+	LEAQ         local-1376(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y4
+	VPSLLQ       $0x34, Y4, Y4
+	VBROADCASTSD constants<>+0(SB), Y5
 	VPSUBQ       Y5, Y4, Y5
 	VBROADCASTSD constants<>+584(SB), Y6
 	VSUBPD       Y6, Y5, Y5
 	VFMADD231PD  Y4, Y1, Y5
-	VBROADCASTSD constants<>+952(SB), Y1
+	VBROADCASTSD constants<>+1040(SB), Y1
 	VMULPD       Y1, Y5, Y1
 	VBLENDVPD    Y3, Y1, Y2, Y2
 
-skip16:
-	CMPQ    R11, $+0
-	JNE     skip19
-	VMOVUPS Y2, (BX)(R9*1)
-	JMP     done18
-
 skip19:
+	CMPQ    R11, $+0
+	JNE     skip22
+	VMOVUPS Y2, (BX)(R9*1)
+	JMP     done21
+
+skip22:
 	VMOVNTPS Y2, (BX)(R9*1)
 
-done18:
+done21:
 	ADDQ $+32, R9
 	CMPQ R9, R12
-	JLE  loop15
+	JLE  loop17
 
-skip14:
+skip16:
 	CMPQ         R9, R10
-	JGE          skip20
+	JGE          skip23
 	MOVQ         R10, R11
 	SUBQ         R9, R11
 	LEAQ         constants<>+224(SB), R12
@@ -5060,7 +9572,7 @@ skip14:
 	VCMPPD       $0x19, Y3, Y2, Y3
 	VBROADCASTSD low+56(FP), Y4
 	VBROADCASTSD high+64(FP), Y5
-	VBROADCASTSD constants<>+920(SB), Y6
+	VBROADCASTSD constants<>+1008(SB), Y6
 	VPSUBQ       Y6, Y5, Y5
 	VMINPD       Y2, Y5, Y5
 	VBLENDVPD    Y3, Y4, Y5, Y3
@@ -5069,11 +9581,11 @@ skip14:
 	VPSRLQ       $0x30, Y4, Y4
 	VPSLLQ       $0x06, Y4, Y4
 	VMOVUPS      Y4, (CX)
-	VBROADCASTSD constants<>+928(SB), Y4
+	VBROADCASTSD constants<>+1016(SB), Y4
 	VANDPD       Y4, Y3, Y4
-	VBROADCASTSD constants<>+40(SB), Y5
+	VBROADCASTSD constants<>+56(SB), Y5
 	VORPD        Y5, Y4, Y4
-	VBROADCASTSD constants<>+936(SB), Y5
+	VBROADCASTSD constants<>+1024(SB), Y5
 	VSUBPD       Y5, Y4, Y4
 	MOVQ         (CX), R11
 	VMOVUPS      32(AX)(R11*1), Y5
@@ -5118,49 +9630,59 @@ skip14:
 	VBROADCASTSD constants<>+448(SB), Y4
 	VXORPD       Y4, Y2, Y4
 	VBLENDVPD    Y3, Y9, Y4, Y3
-	VBROADCASTSD constants<>+704(SB), Y4
-	VCMPPD       $0x15, Y4, Y3, Y4
-	VBROADCASTSD constants<>+712(SB), Y5
-	VMINPD       Y3, Y5, Y3
-	VANDPD       Y3, Y4, Y3
-	VBROADCASTSD constants<>+720(SB), Y5
-	VBROADCASTSD constants<>+728(SB), Y6
-	VFMADD213PD  Y6, Y3, Y5
-	VSUBPD       Y6, Y5, Y6
-	VBROADCASTSD constants<>+736(SB), Y7
-	VBROADCASTSD constants<>+744(SB), Y8
-	VFNMADD231PD Y8, Y6, Y3
-	VFNMADD231PD Y7, Y6, Y3
-	VBROADCASTSD constants<>+752(SB), Y6
-	VBROADCASTSD constants<>+760(SB), Y7
-	VFMADD231PD  Y3, Y6, Y7
-	VBROADCASTSD constants<>+768(SB), Y6
-	VFMADD231PD  Y3, Y7, Y6
-	VBROADCASTSD constants<>+776(SB), Y7
-	VFMADD231PD  Y3, Y6, Y7
-	VBROADCASTSD constants<>+784(SB), Y6
-	VFMADD231PD  Y3, Y7, Y6
-	VBROADCASTSD constants<>+792(SB), Y7
-	VFMADD231PD  Y3, Y6, Y7
+	VBROADCASTSD constants<>+744(SB), Y4
+	VMINPD       Y3, Y4, Y3
+	VBROADCASTSD constants<>+752(SB), Y4
+	VMAXPD       Y3, Y4, Y3
+	VBROADCASTSD constants<>+760(SB), Y4
+	VBROADCASTSD constants<>+768(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VSUBPD       Y5, Y4, Y5
+	VBROADCASTSD constants<>+776(SB), Y6
+	VBROADCASTSD constants<>+784(SB), Y7
+	VFNMADD231PD Y7, Y5, Y3
+	VFNMADD231PD Y6, Y5, Y3
+	VBROADCASTSD constants<>+792(SB), Y5
 	VBROADCASTSD constants<>+800(SB), Y6
-	VFMADD231PD  Y3, Y7, Y6
-	VBROADCASTSD constants<>+808(SB), Y7
-	VFMADD231PD  Y3, Y6, Y7
+	VFMADD231PD  Y3, Y5, Y6
+	VBROADCASTSD constants<>+808(SB), Y5
+	VFMADD231PD  Y3, Y6, Y5
 	VBROADCASTSD constants<>+816(SB), Y6
-	VFMADD231PD  Y3, Y7, Y6
-	VBROADCASTSD constants<>+824(SB), Y7
-	VFMADD231PD  Y3, Y6, Y7
-	VBROADCASTSD constants<>+40(SB), Y6
-	VFMADD231PD  Y3, Y7, Y6
-	VBROADCASTSD constants<>+40(SB), Y7
-	VFMADD231PD  Y3, Y6, Y7
-	VPSRLQ       $0x01, Y5, Y3
-	VPSUBQ       Y3, Y5, Y5
+	VFMADD231PD  Y3, Y5, Y6
+	VBROADCASTSD constants<>+824(SB), Y5
+	VFMADD231PD  Y3, Y6, Y5
+	VBROADCASTSD constants<>+832(SB), Y6
+	VFMADD231PD  Y3, Y5, Y6
+	VBROADCASTSD constants<>+840(SB), Y5
+	VFMADD231PD  Y3, Y6, Y5
+	VBROADCASTSD constants<>+848(SB), Y6
+	VFMADD231PD  Y3, Y5, Y6
+	VBROADCASTSD constants<>+856(SB), Y5
+	VFMADD231PD  Y3, Y6, Y5
+	VBROADCASTSD constants<>+864(SB), Y6
+	VFMADD231PD  Y3, Y5, Y6
+	VBROADCASTSD constants<>+872(SB), Y5
+	VFMADD231PD  Y3, Y6, Y5
+	VBROADCASTSD constants<>+872(SB), Y6
+	VFMADD231PD  Y3, Y5, Y6
+	VBROADCASTSD constants<>+880(SB), Y3
+	VCMPPD       $0x11, Y4, Y3, Y3
+	VMOVMSKPD    Y3, R11
+	CMPQ         R11, $+0
+	JEQ          skip24
+	VBROADCASTSD constants<>+768(SB), Y3
+	VCMPPD       $0x11, Y4, Y3, Y3
+	VBROADCASTSD constants<>+888(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+896(SB), Y5
+	VPADDQ       Y5, Y3, Y5
 	VPSLLQ       $0x34, Y5, Y5
-	VMULPD       Y5, Y7, Y5
-	VPSLLQ       $0x34, Y3, Y3
-	VMULPD       Y3, Y5, Y3
-	VANDPD       Y3, Y4, Y3
+	VMULPD       Y5, Y6, Y6
+	VPSUBQ       Y3, Y4, Y4
+
+skip24:
+	VPSLLQ       $0x34, Y4, Y3
+	VMULPD       Y3, Y6, Y3
 	VBROADCASTSD constants<>+80(SB), Y4
 	VBROADCASTSD low+56(FP), Y5
 	VCMPPD       $0x11, Y5, Y2, Y5
@@ -5168,98 +9690,128 @@ skip14:
 	VCMPPD       $0x11, Y5, Y4, Y4
 	VMOVMSKPD    Y4, R11
 	CMPQ         R11, $+0
-	JEQ          skip21
+	JEQ          skip25
 	VBROADCASTSD constants<>+80(SB), Y4
 	VBROADCASTSD low+56(FP), Y5
 	VCMPPD       $0x11, Y5, Y2, Y5
 	VANDPD       Y2, Y5, Y5
 	VCMPPD       $0x11, Y5, Y4, Y4
+	LEAQ         local-1440(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y2, (R11)
 	VBROADCASTSD constants<>+0(SB), Y5
-	VPADDQ       Y5, Y2, Y5
-	VPSRLQ       $0x34, Y5, Y6
-	VBROADCASTSD constants<>+8(SB), Y7
-	VORPD        Y7, Y6, Y6
-	VBROADCASTSD constants<>+16(SB), Y7
-	VSUBPD       Y7, Y6, Y6
-	VBROADCASTSD constants<>+24(SB), Y7
-	VANDPD       Y7, Y5, Y5
-	VBROADCASTSD constants<>+32(SB), Y7
-	VPADDQ       Y7, Y5, Y5
-	VBROADCASTSD constants<>+40(SB), Y7
-	VSUBPD       Y7, Y5, Y5
-	VBROADCASTSD constants<>+48(SB), Y7
-	VMAXPD       Y2, Y7, Y7
-	VBROADCASTSD constants<>+56(SB), Y8
-	VMINPD       Y7, Y8, Y7
-	VCMPPD       $0x04, Y7, Y2, Y7
-	VMOVMSKPD    Y7, R11
-	CMPQ         R11, $+0
-	JEQ          skip22
-	VBROADCASTSD constants<>+48(SB), Y5
-	VCMPPD       $0x11, Y5, Y2, Y5
+	VMAXPD       Y2, Y5, Y5
 	VBROADCASTSD constants<>+8(SB), Y6
+	VMINPD       Y5, Y6, Y5
+	VCMPPD       $0x04, Y5, Y2, Y5
+	VMOVMSKPD    Y5, R11
+	VBROADCASTSD constants<>+16(SB), Y5
+	VPADDQ       Y5, Y2, Y2
+	VPSRLQ       $0x34, Y2, Y5
+	VBROADCASTSD constants<>+24(SB), Y6
+	VORPD        Y6, Y5, Y5
+	VBROADCASTSD constants<>+32(SB), Y6
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+40(SB), Y6
+	VANDPD       Y6, Y2, Y2
+	VBROADCASTSD constants<>+48(SB), Y6
+	VPADDQ       Y6, Y2, Y2
+	VBROADCASTSD constants<>+56(SB), Y6
+	VSUBPD       Y6, Y2, Y2
+	CMPQ         R11, $+0
+	JEQ          skip26
+	LEAQ         local-1440(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y2
+	VBROADCASTSD constants<>+0(SB), Y5
+	VCMPPD       $0x11, Y5, Y2, Y5
+	VBROADCASTSD constants<>+24(SB), Y6
 	VMULPD       Y6, Y2, Y6
 	VBLENDVPD    Y5, Y6, Y2, Y6
-	VBROADCASTSD constants<>+0(SB), Y7
+	VBROADCASTSD constants<>+16(SB), Y7
 	VPADDQ       Y7, Y6, Y6
 	VPSRLQ       $0x34, Y6, Y7
-	VBROADCASTSD constants<>+8(SB), Y8
-	VORPD        Y8, Y7, Y7
-	VBROADCASTSD constants<>+16(SB), Y8
-	VSUBPD       Y8, Y7, Y7
 	VBROADCASTSD constants<>+24(SB), Y8
-	VANDPD       Y8, Y6, Y6
+	VORPD        Y8, Y7, Y7
 	VBROADCASTSD constants<>+32(SB), Y8
-	VPADDQ       Y8, Y6, Y6
+	VSUBPD       Y8, Y7, Y7
 	VBROADCASTSD constants<>+40(SB), Y8
-	VSUBPD       Y8, Y6, Y8
-	VBROADCASTSD constants<>+64(SB), Y6
-	VANDPD       Y6, Y5, Y5
+	VANDPD       Y8, Y6, Y6
+	VBROADCASTSD constants<>+48(SB), Y8
+	VPADDQ       Y8, Y6, Y6
+	VBROADCASTSD constants<>+56(SB), Y8
+	VSUBPD       Y8, Y6, Y6
+	VBROADCASTSD constants<>+64(SB), Y8
+	VANDPD       Y8, Y5, Y5
 	VSUBPD       Y5, Y7, Y5
-	VBROADCASTSD constants<>+72(SB), Y6
-	VCMPPD       $0x00, Y6, Y2, Y6
-	VBLENDVPD    Y6, Y2, Y5, Y5
-	VBROADCASTSD constants<>+80(SB), Y6
-	VCMPPD       $0x00, Y6, Y2, Y6
-	VBROADCASTSD constants<>+88(SB), Y7
-	VBLENDVPD    Y6, Y7, Y5, Y5
-	VBROADCASTSD constants<>+80(SB), Y6
-	VCMPPD       $0x19, Y6, Y2, Y2
-	VBROADCASTSD constants<>+96(SB), Y6
-	VBLENDVPD    Y2, Y6, Y5, Y6
-	VMOVAPS      Y8, Y5
+	VBROADCASTSD constants<>+72(SB), Y7
+	VCMPPD       $0x00, Y7, Y2, Y7
+	VBLENDVPD    Y7, Y2, Y5, Y5
+	VBROADCASTSD constants<>+80(SB), Y7
+	VCMPPD       $0x00, Y7, Y2, Y7
+	VBROADCASTSD constants<>+88(SB), Y8
+	VBLENDVPD    Y7, Y8, Y5, Y5
+	VBROADCASTSD constants<>+80(SB), Y7
+	VCMPPD       $0x19, Y7, Y2, Y2
+	VBROADCASTSD constants<>+96(SB), Y7
+	VBLENDVPD    Y2, Y7, Y5, Y5
+	VMOVAPS      Y6, Y2
 
-skip22:
-	VBROADCASTSD constants<>+104(SB), Y2
-	VMULPD       Y2, Y6, Y2
-	VBROADCASTSD constants<>+112(SB), Y7
-	VADDPD       Y7, Y5, Y7
-	VDIVPD       Y7, Y5, Y7
-	VMULPD       Y7, Y7, Y8
-	VBROADCASTSD constants<>+120(SB), Y9
-	VBROADCASTSD constants<>+128(SB), Y10
-	VFMADD231PD  Y8, Y9, Y10
-	VBROADCASTSD constants<>+136(SB), Y9
-	VFMADD231PD  Y8, Y10, Y9
-	VBROADCASTSD constants<>+144(SB), Y10
-	VFMADD231PD  Y8, Y9, Y10
-	VBROADCASTSD constants<>+152(SB), Y9
-	VFMADD231PD  Y8, Y10, Y9
-	VBROADCASTSD constants<>+160(SB), Y10
-	VFMADD231PD  Y8, Y9, Y10
-	VBROADCASTSD constants<>+168(SB), Y9
-	VFMADD231PD  Y8, Y10, Y9
-	VFNMADD213PD Y5, Y9, Y8
-	VBROADCASTSD constants<>+176(SB), Y9
-	VFNMADD231PD Y8, Y7, Y2
+skip26:
+	LEAQ         local-1504(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y5, (R11)
+	LEAQ         local-1568(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y2, (R11)
+	VBROADCASTSD constants<>+104(SB), Y5
+	VADDPD       Y5, Y2, Y5
+	VDIVPD       Y5, Y2, Y2
+	VMULPD       Y2, Y2, Y5
+	LEAQ         local-1632(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y2, (R11)
+	VBROADCASTSD constants<>+112(SB), Y2
+	VBROADCASTSD constants<>+120(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD constants<>+128(SB), Y2
+	VFMADD231PD  Y5, Y6, Y2
+	VBROADCASTSD constants<>+136(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD constants<>+144(SB), Y2
+	VFMADD231PD  Y5, Y6, Y2
+	VBROADCASTSD constants<>+152(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD constants<>+160(SB), Y2
+	VFMADD231PD  Y5, Y6, Y2
+	LEAQ         local-1568(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y6
+	VFNMADD231PD Y2, Y5, Y6
+	LEAQ         local-1504(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y2
+	VBROADCASTSD constants<>+168(SB), Y5
+	VMULPD       Y5, Y2, Y2
+	LEAQ         local-1632(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y5
+	VFNMADD231PD Y6, Y5, Y2
+	LEAQ         local-1568(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y5
 	VADDPD       Y2, Y5, Y2
-	VFMADD231PD  Y9, Y6, Y2
+	LEAQ         local-1504(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y5
+	VBROADCASTSD constants<>+176(SB), Y6
+	VFMADD231PD  Y6, Y5, Y2
 	VBROADCASTSD nu+72(FP), Y5
 	VBROADCASTSD logCusp+80(FP), Y6
 	VFMADD231PD  Y5, Y2, Y6
 	VBROADCASTSD constants<>+584(SB), Y2
 	VMULPD       Y2, Y6, Y2
-	VBROADCASTSD constants<>+944(SB), Y5
+	VBROADCASTSD constants<>+1032(SB), Y5
 	VMAXPD       Y2, Y5, Y2
 	VBROADCASTSD constants<>+480(SB), Y5
 	VBROADCASTSD constants<>+488(SB), Y6
@@ -5267,43 +9819,49 @@ skip22:
 	VSUBPD       Y5, Y6, Y5
 	VBROADCASTSD constants<>+496(SB), Y7
 	VFNMADD231PD Y7, Y5, Y2
-	VMULPD       Y2, Y2, Y5
-	VBROADCASTSD constants<>+504(SB), Y7
-	VBROADCASTSD constants<>+512(SB), Y8
-	VBROADCASTSD constants<>+520(SB), Y9
-	VFMADD231PD  Y2, Y8, Y9
-	VFMADD231PD  Y5, Y7, Y9
-	VBROADCASTSD constants<>+528(SB), Y7
-	VBROADCASTSD constants<>+536(SB), Y8
-	VFMADD231PD  Y2, Y7, Y8
-	VFMADD231PD  Y5, Y9, Y8
-	VBROADCASTSD constants<>+544(SB), Y7
-	VBROADCASTSD constants<>+552(SB), Y9
-	VFMADD231PD  Y2, Y7, Y9
-	VFMADD231PD  Y5, Y8, Y9
-	VBROADCASTSD constants<>+560(SB), Y7
-	VBROADCASTSD constants<>+568(SB), Y8
-	VFMADD231PD  Y2, Y7, Y8
-	VFMADD231PD  Y5, Y9, Y8
-	VBROADCASTSD constants<>+576(SB), Y7
-	VBROADCASTSD constants<>+40(SB), Y9
-	VFMADD231PD  Y2, Y7, Y9
-	VFMADD231PD  Y5, Y8, Y9
-	VFMADD231PD  Y9, Y5, Y2
-	VPSLLQ       $0x34, Y6, Y5
-	VBROADCASTSD constants<>+48(SB), Y6
+	LEAQ         local-1696(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y6, (R11)
+	VBROADCASTSD constants<>+504(SB), Y5
+	VBROADCASTSD constants<>+512(SB), Y6
+	VFMADD231PD  Y2, Y5, Y6
+	VBROADCASTSD constants<>+520(SB), Y5
+	VFMADD231PD  Y2, Y6, Y5
+	VBROADCASTSD constants<>+528(SB), Y6
+	VFMADD231PD  Y2, Y5, Y6
+	VBROADCASTSD constants<>+536(SB), Y5
+	VFMADD231PD  Y2, Y6, Y5
+	VBROADCASTSD constants<>+544(SB), Y6
+	VFMADD231PD  Y2, Y5, Y6
+	VBROADCASTSD constants<>+552(SB), Y5
+	VFMADD231PD  Y2, Y6, Y5
+	VBROADCASTSD constants<>+560(SB), Y6
+	VFMADD231PD  Y2, Y5, Y6
+	VBROADCASTSD constants<>+568(SB), Y5
+	VFMADD231PD  Y2, Y6, Y5
+	VBROADCASTSD constants<>+576(SB), Y6
+	VFMADD231PD  Y2, Y5, Y6
+	VBROADCASTSD constants<>+56(SB), Y5
+	VFMADD231PD  Y2, Y6, Y5
+	VMULPD       Y2, Y2, Y6
+	VFMADD231PD  Y5, Y6, Y2
+	LEAQ         local-1696(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y5
+	VPSLLQ       $0x34, Y5, Y5
+	VBROADCASTSD constants<>+0(SB), Y6
 	VPSUBQ       Y6, Y5, Y6
 	VBROADCASTSD constants<>+584(SB), Y7
 	VSUBPD       Y7, Y6, Y6
 	VFMADD231PD  Y5, Y2, Y6
-	VBROADCASTSD constants<>+952(SB), Y2
+	VBROADCASTSD constants<>+1040(SB), Y2
 	VMULPD       Y2, Y6, Y2
 	VBLENDVPD    Y4, Y2, Y3, Y3
 
-skip21:
+skip25:
 	VMASKMOVPD Y3, Y1, (BX)(R9*1)
 
-skip20:
+skip23:
 	MOVQ R10, R9
 	MOVQ DX, R10
 	MOVQ $+1, R11
@@ -5324,10 +9882,10 @@ skip1:
 	RET
 
 // func maternAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, low float32, high float32, nu float32, logCusp float32, coeffs *byte, stream bool)
-TEXT ·maternAVX2F32(SB), NOSPLIT, $96-81
+TEXT ·maternAVX2F32(SB), $1728-81
 	VBROADCASTSS scale+48(FP), Y0
 	MOVQ         coeffs+72(FP), AX
-	LEAQ         local-64(SP), CX
+	LEAQ         local-96(SP), CX
 	ANDQ         $-32, CX
 	MOVQ         n+40(FP), DX
 	SHLQ         $0x02, DX
@@ -5362,422 +9920,738 @@ skip4:
 skip3:
 loop6:
 	MOVQ R10, R12
-	SUBQ $+64, R12
+	SUBQ $+96, R12
 	CMPQ R9, R12
 	JGT  skip7
 
 loop8:
 	VMOVUPS      (SI)(R9*1), Y1
 	VMOVUPS      32(SI)(R9*1), Y2
+	VMOVUPS      64(SI)(R9*1), Y3
 	VMULPS       Y0, Y1, Y1
 	VMULPS       Y0, Y2, Y2
-	VBROADCASTSS low+52(FP), Y3
-	VCMPPS       $0x19, Y3, Y1, Y4
-	VCMPPS       $0x19, Y3, Y2, Y3
-	VBROADCASTSS low+52(FP), Y5
-	VBROADCASTSS high+56(FP), Y6
-	VBROADCASTSS constants<>+960(SB), Y7
-	VPSUBD       Y7, Y6, Y6
-	VMINPS       Y1, Y6, Y7
-	VMINPS       Y2, Y6, Y6
-	VBLENDVPS    Y4, Y5, Y7, Y4
-	VBLENDVPS    Y3, Y5, Y6, Y3
-	VBROADCASTSS low+52(FP), Y5
-	VPSUBD       Y5, Y4, Y6
-	VPSUBD       Y5, Y3, Y5
-	VPSRLD       $0x13, Y6, Y6
-	VPSRLD       $0x13, Y5, Y5
-	VPSLLD       $0x04, Y6, Y6
-	VPSLLD       $0x04, Y5, Y5
-	VMOVUPS      Y6, (CX)
-	VMOVUPS      Y5, 32(CX)
-	VBROADCASTSS constants<>+964(SB), Y5
-	VANDPS       Y5, Y4, Y6
-	VANDPS       Y5, Y3, Y5
-	VBROADCASTSS constants<>+276(SB), Y7
-	VORPS        Y7, Y6, Y6
-	VORPS        Y7, Y5, Y5
-	VBROADCASTSS constants<>+968(SB), Y7
-	VSUBPS       Y7, Y6, Y6
-	VSUBPS       Y7, Y5, Y5
+	VMULPS       Y0, Y3, Y3
+	VBROADCASTSS low+52(FP), Y4
+	VCMPPS       $0x19, Y4, Y1, Y5
+	VCMPPS       $0x19, Y4, Y2, Y6
+	VCMPPS       $0x19, Y4, Y3, Y4
+	VBROADCASTSS low+52(FP), Y7
+	VBROADCASTSS high+56(FP), Y8
+	VBROADCASTSS constants<>+1048(SB), Y9
+	VPSUBD       Y9, Y8, Y8
+	VMINPS       Y1, Y8, Y9
+	VMINPS       Y2, Y8, Y10
+	VMINPS       Y3, Y8, Y8
+	VBLENDVPS    Y5, Y7, Y9, Y5
+	VBLENDVPS    Y6, Y7, Y10, Y6
+	VBLENDVPS    Y4, Y7, Y8, Y4
+	VBROADCASTSS low+52(FP), Y7
+	VPSUBD       Y7, Y5, Y8
+	VPSUBD       Y7, Y6, Y9
+	VPSUBD       Y7, Y4, Y7
+	VPSRLD       $0x13, Y8, Y8
+	VPSRLD       $0x13, Y9, Y9
+	VPSRLD       $0x13, Y7, Y7
+	VPSLLD       $0x04, Y8, Y8
+	VPSLLD       $0x04, Y9, Y9
+	VPSLLD       $0x04, Y7, Y7
+	VMOVUPS      Y8, (CX)
+	VMOVUPS      Y9, 32(CX)
+	VMOVUPS      Y7, 64(CX)
+	VBROADCASTSS constants<>+1052(SB), Y7
+	VANDPS       Y7, Y5, Y8
+	VANDPS       Y7, Y6, Y9
+	VANDPS       Y7, Y4, Y7
+	VBROADCASTSS constants<>+284(SB), Y10
+	VORPS        Y10, Y8, Y8
+	VORPS        Y10, Y9, Y9
+	VORPS        Y10, Y7, Y7
+	VBROADCASTSS constants<>+1056(SB), Y10
+	VSUBPS       Y10, Y8, Y8
+	VSUBPS       Y10, Y9, Y9
+	VSUBPS       Y10, Y7, Y7
 	MOVQ         (CX), R13
 	ANDQ         $+2147483647, R13
-	VMOVUPS      (AX)(R13*1), X7
+	VMOVUPS      (AX)(R13*1), X10
 	MOVQ         (CX), R13
 	SHRQ         $0x20, R13
-	VMOVUPS      (AX)(R13*1), X8
+	VMOVUPS      (AX)(R13*1), X11
 	MOVQ         8(CX), R13
 	ANDQ         $+2147483647, R13
-	VMOVUPS      (AX)(R13*1), X9
+	VMOVUPS      (AX)(R13*1), X12
 	MOVQ         8(CX), R13
+	SHRQ         $0x20, R13
+	VMOVUPS      (AX)(R13*1), X13
+	MOVQ         16(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF128  $0x01, (AX)(R13*1), Y10, Y10
+	MOVQ         16(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF128  $0x01, (AX)(R13*1), Y11, Y11
+	MOVQ         24(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF128  $0x01, (AX)(R13*1), Y12, Y12
+	MOVQ         24(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF128  $0x01, (AX)(R13*1), Y13, Y13
+	VSHUFPS      $0x88, Y11, Y10, Y14
+	VSHUFPS      $0xdd, Y11, Y10, Y10
+	VSHUFPS      $0x88, Y13, Y12, Y11
+	VSHUFPS      $0xdd, Y13, Y12, Y12
+	VSHUFPS      $0x88, Y11, Y14, Y13
+	VSHUFPS      $0xdd, Y11, Y14, Y11
+	VSHUFPS      $0x88, Y12, Y10, Y14
+	VSHUFPS      $0xdd, Y12, Y10, Y10
+	VFMADD231PS  Y8, Y10, Y11
+	VFMADD231PS  Y8, Y11, Y14
+	VFMADD231PS  Y8, Y14, Y13
+	MOVQ         32(CX), R13
+	ANDQ         $+2147483647, R13
+	VMOVUPS      (AX)(R13*1), X8
+	MOVQ         32(CX), R13
 	SHRQ         $0x20, R13
 	VMOVUPS      (AX)(R13*1), X10
-	MOVQ         16(CX), R13
+	MOVQ         40(CX), R13
 	ANDQ         $+2147483647, R13
-	VINSERTF128  $0x01, (AX)(R13*1), Y7, Y7
-	MOVQ         16(CX), R13
+	VMOVUPS      (AX)(R13*1), X11
+	MOVQ         40(CX), R13
 	SHRQ         $0x20, R13
-	VINSERTF128  $0x01, (AX)(R13*1), Y8, Y8
-	MOVQ         24(CX), R13
+	VMOVUPS      (AX)(R13*1), X12
+	MOVQ         48(CX), R13
 	ANDQ         $+2147483647, R13
-	VINSERTF128  $0x01, (AX)(R13*1), Y9, Y9
-	MOVQ         24(CX), R13
+	VINSERTF128  $0x01, (AX)(R13*1), Y8, Y8
+	MOVQ         48(CX), R13
 	SHRQ         $0x20, R13
 	VINSERTF128  $0x01, (AX)(R13*1), Y10, Y10
-	VSHUFPS      $0x88, Y8, Y7, Y11
-	VSHUFPS      $0xdd, Y8, Y7, Y7
-	VSHUFPS      $0x88, Y10, Y9, Y8
-	VSHUFPS      $0xdd, Y10, Y9, Y9
-	VSHUFPS      $0x88, Y8, Y11, Y10
-	VSHUFPS      $0xdd, Y8, Y11, Y8
-	VSHUFPS      $0x88, Y9, Y7, Y11
-	VSHUFPS      $0xdd, Y9, Y7, Y7
-	VFMADD231PS  Y6, Y7, Y8
-	VFMADD231PS  Y6, Y8, Y11
-	VFMADD231PS  Y6, Y11, Y10
-	MOVQ         32(CX), R13
+	MOVQ         56(CX), R13
 	ANDQ         $+2147483647, R13
-	VMOVUPS      (AX)(R13*1), X6
-	MOVQ         32(CX), R13
+	VINSERTF128  $0x01, (AX)(R13*1), Y11, Y11
+	MOVQ         56(CX), R13
 	SHRQ         $0x20, R13
-	VMOVUPS      (AX)(R13*1), X7
-	MOVQ         40(CX), R13
+	VINSERTF128  $0x01, (AX)(R13*1), Y12, Y12
+	VSHUFPS      $0x88, Y10, Y8, Y14
+	VSHUFPS      $0xdd, Y10, Y8, Y8
+	VSHUFPS      $0x88, Y12, Y11, Y10
+	VSHUFPS      $0xdd, Y12, Y11, Y11
+	VSHUFPS      $0x88, Y10, Y14, Y12
+	VSHUFPS      $0xdd, Y10, Y14, Y10
+	VSHUFPS      $0x88, Y11, Y8, Y14
+	VSHUFPS      $0xdd, Y11, Y8, Y8
+	VFMADD231PS  Y9, Y8, Y10
+	VFMADD231PS  Y9, Y10, Y14
+	VFMADD231PS  Y9, Y14, Y12
+	MOVQ         64(CX), R13
 	ANDQ         $+2147483647, R13
 	VMOVUPS      (AX)(R13*1), X8
-	MOVQ         40(CX), R13
+	MOVQ         64(CX), R13
 	SHRQ         $0x20, R13
 	VMOVUPS      (AX)(R13*1), X9
-	MOVQ         48(CX), R13
+	MOVQ         72(CX), R13
 	ANDQ         $+2147483647, R13
-	VINSERTF128  $0x01, (AX)(R13*1), Y6, Y6
-	MOVQ         48(CX), R13
+	VMOVUPS      (AX)(R13*1), X10
+	MOVQ         72(CX), R13
 	SHRQ         $0x20, R13
-	VINSERTF128  $0x01, (AX)(R13*1), Y7, Y7
-	MOVQ         56(CX), R13
+	VMOVUPS      (AX)(R13*1), X11
+	MOVQ         80(CX), R13
 	ANDQ         $+2147483647, R13
 	VINSERTF128  $0x01, (AX)(R13*1), Y8, Y8
-	MOVQ         56(CX), R13
+	MOVQ         80(CX), R13
 	SHRQ         $0x20, R13
 	VINSERTF128  $0x01, (AX)(R13*1), Y9, Y9
-	VSHUFPS      $0x88, Y7, Y6, Y11
-	VSHUFPS      $0xdd, Y7, Y6, Y6
-	VSHUFPS      $0x88, Y9, Y8, Y7
+	MOVQ         88(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF128  $0x01, (AX)(R13*1), Y10, Y10
+	MOVQ         88(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF128  $0x01, (AX)(R13*1), Y11, Y11
+	VSHUFPS      $0x88, Y9, Y8, Y14
 	VSHUFPS      $0xdd, Y9, Y8, Y8
-	VSHUFPS      $0x88, Y7, Y11, Y9
-	VSHUFPS      $0xdd, Y7, Y11, Y7
-	VSHUFPS      $0x88, Y8, Y6, Y11
-	VSHUFPS      $0xdd, Y8, Y6, Y6
-	VFMADD231PS  Y5, Y6, Y7
-	VFMADD231PS  Y5, Y7, Y11
-	VFMADD231PS  Y5, Y11, Y9
-	VCMPPS       $0x00, Y4, Y1, Y4
-	VCMPPS       $0x00, Y3, Y2, Y3
-	VBROADCASTSS constants<>+456(SB), Y5
-	VXORPS       Y5, Y1, Y6
-	VXORPS       Y5, Y2, Y5
-	VBLENDVPS    Y4, Y10, Y6, Y4
-	VBLENDVPS    Y3, Y9, Y5, Y3
-	VBROADCASTSS constants<>+852(SB), Y5
-	VCMPPS       $0x15, Y5, Y4, Y6
-	VCMPPS       $0x15, Y5, Y3, Y5
-	VBROADCASTSS constants<>+856(SB), Y7
+	VSHUFPS      $0x88, Y11, Y10, Y9
+	VSHUFPS      $0xdd, Y11, Y10, Y10
+	VSHUFPS      $0x88, Y9, Y14, Y11
+	VSHUFPS      $0xdd, Y9, Y14, Y9
+	VSHUFPS      $0x88, Y10, Y8, Y14
+	VSHUFPS      $0xdd, Y10, Y8, Y8
+	VFMADD231PS  Y7, Y8, Y9
+	VFMADD231PS  Y7, Y9, Y14
+	VFMADD231PS  Y7, Y14, Y11
+	VCMPPS       $0x00, Y5, Y1, Y5
+	VCMPPS       $0x00, Y6, Y2, Y6
+	VCMPPS       $0x00, Y4, Y3, Y4
+	VBROADCASTSS constants<>+456(SB), Y7
+	VXORPS       Y7, Y1, Y8
+	VXORPS       Y7, Y2, Y9
+	VXORPS       Y7, Y3, Y7
+	VBLENDVPS    Y5, Y13, Y8, Y5
+	VBLENDVPS    Y6, Y12, Y9, Y6
+	VBLENDVPS    Y4, Y11, Y7, Y4
+	VBROADCASTSS constants<>+924(SB), Y7
+	VMINPS       Y5, Y7, Y5
+	VMINPS       Y6, Y7, Y6
 	VMINPS       Y4, Y7, Y4
-	VMINPS       Y3, Y7, Y3
-	VANDPS       Y4, Y6, Y4
-	VANDPS       Y3, Y5, Y3
-	VBROADCASTSS constants<>+860(SB), Y7
-	VBROADCASTSS constants<>+864(SB), Y8
+	VBROADCASTSS constants<>+928(SB), Y7
+	VMAXPS       Y5, Y7, Y5
+	VMAXPS       Y6, Y7, Y6
+	VMAXPS       Y4, Y7, Y4
+	VBROADCASTSS constants<>+932(SB), Y7
+	VBROADCASTSS constants<>+936(SB), Y8
 	VMOVAPS      Y8, Y9
-	VFMADD231PS  Y7, Y4, Y9
-	VFMADD213PS  Y8, Y3, Y7
-	VSUBPS       Y8, Y9, Y10
+	VFMADD231PS  Y7, Y5, Y9
+	VMOVAPS      Y8, Y10
+	VFMADD231PS  Y7, Y6, Y10
+	VFMADD213PS  Y8, Y4, Y7
+	VSUBPS       Y8, Y9, Y11
+	VSUBPS       Y8, Y10, Y12
 	VSUBPS       Y8, Y7, Y8
-	VBROADCASTSS constants<>+868(SB), Y11
-	VBROADCASTSS constants<>+872(SB), Y12
-	VFNMADD231PS Y12, Y10, Y4
-	VFNMADD231PS Y12, Y8, Y3
-	VFNMADD231PS Y11, Y10, Y4
-	VFNMADD231PS Y11, Y8, Y3
-	VBROADCASTSS constants<>+876(SB), Y8
-	VBROADCASTSS constants<>+880(SB), Y10
-	VMOVAPS      Y10, Y11
+	VBROADCASTSS constants<>+940(SB), Y13
+	VBROADCASTSS constants<>+944(SB), Y14
+	VFNMADD231PS Y14, Y11, Y5
+	VFNMADD231PS Y14, Y12, Y6
+	VFNMADD231PS Y14, Y8, Y4
+	VFNMADD231PS Y13, Y11, Y5
+	VFNMADD231PS Y13, Y12, Y6
+	VFNMADD231PS Y13, Y8, Y4
+	VBROADCASTSS constants<>+948(SB), Y8
+	VBROADCASTSS constants<>+952(SB), Y11
+	VMOVAPS      Y11, Y12
+	VFMADD231PS  Y5, Y8, Y12
+	VMOVAPS      Y11, Y13
+	VFMADD231PS  Y6, Y8, Y13
 	VFMADD231PS  Y4, Y8, Y11
-	VFMADD231PS  Y3, Y8, Y10
-	VBROADCASTSS constants<>+884(SB), Y8
-	VFMADD213PS  Y8, Y4, Y11
-	VFMADD231PS  Y3, Y10, Y8
-	VBROADCASTSS constants<>+888(SB), Y10
-	VFMADD213PS  Y10, Y4, Y11
-	VFMADD231PS  Y3, Y8, Y10
-	VBROADCASTSS constants<>+628(SB), Y8
-	VFMADD213PS  Y8, Y4, Y11
-	VFMADD231PS  Y3, Y10, Y8
-	VBROADCASTSS constants<>+276(SB), Y10
-	VFMADD213PS  Y10, Y4, Y11
-	VFMADD231PS  Y3, Y8, Y10
-	VBROADCASTSS constants<>+276(SB), Y8
-	VFMADD213PS  Y8, Y4, Y11
-	VFMADD231PS  Y3, Y10, Y8
-	VPSRLD       $0x01, Y9, Y3
-	VPSRLD       $0x01, Y7, Y4
-	VPSUBD       Y3, Y9, Y9
-	VPSUBD       Y4, Y7, Y7
-	VPSLLD       $0x17, Y9, Y9
-	VPSLLD       $0x17, Y7, Y7
-	VMULPS       Y9, Y11, Y9
-	VMULPS       Y7, Y8, Y7
-	VPSLLD       $0x17, Y3, Y3
-	VPSLLD       $0x17, Y4, Y4
-	VMULPS       Y3, Y9, Y3
-	VMULPS       Y4, Y7, Y4
-	VANDPS       Y3, Y6, Y3
-	VANDPS       Y4, Y5, Y4
-	VBROADCASTSS constants<>+296(SB), Y5
-	VBROADCASTSS low+52(FP), Y6
-	VCMPPS       $0x11, Y6, Y1, Y7
-	VCMPPS       $0x11, Y6, Y2, Y6
-	VANDPS       Y1, Y7, Y7
-	VANDPS       Y2, Y6, Y6
-	VCMPPS       $0x11, Y7, Y5, Y7
-	VCMPPS       $0x11, Y6, Y5, Y5
-	VORPS        Y5, Y7, Y5
-	VMOVMSKPS    Y5, R13
+	VBROADCASTSS constants<>+956(SB), Y8
+	VFMADD213PS  Y8, Y5, Y12
+	VFMADD213PS  Y8, Y6, Y13
+	VFMADD231PS  Y4, Y11, Y8
+	VBROADCASTSS constants<>+960(SB), Y11
+	VFMADD213PS  Y11, Y5, Y12
+	VFMADD213PS  Y11, Y6, Y13
+	VFMADD231PS  Y4, Y8, Y11
+	VBROADCASTSS constants<>+964(SB), Y8
+	VFMADD213PS  Y8, Y5, Y12
+	VFMADD213PS  Y8, Y6, Y13
+	VFMADD231PS  Y4, Y11, Y8
+	VBROADCASTSS constants<>+968(SB), Y11
+	VFMADD213PS  Y11, Y5, Y12
+	VFMADD213PS  Y11, Y6, Y13
+	VFMADD231PS  Y4, Y8, Y11
+	VBROADCASTSS constants<>+968(SB), Y8
+	VFMADD213PS  Y8, Y5, Y12
+	VFMADD213PS  Y8, Y6, Y13
+	VFMADD231PS  Y4, Y11, Y8
+	VBROADCASTSS constants<>+972(SB), Y4
+	VCMPPS       $0x11, Y9, Y4, Y5
+	VCMPPS       $0x11, Y10, Y4, Y6
+	VCMPPS       $0x11, Y7, Y4, Y4
+	VORPS        Y6, Y5, Y5
+	VORPS        Y4, Y5, Y4
+	VMOVMSKPS    Y4, R13
 	CMPQ         R13, $+0
 	JEQ          skip9
-	VBROADCASTSS constants<>+296(SB), Y5
-	VBROADCASTSS low+52(FP), Y6
-	VCMPPS       $0x11, Y6, Y1, Y6
-	VANDPS       Y1, Y6, Y6
-	VCMPPS       $0x11, Y6, Y5, Y5
-	VBROADCASTSS constants<>+256(SB), Y6
-	VPADDD       Y6, Y1, Y6
-	VPSRLD       $0x17, Y6, Y7
-	VBROADCASTSS constants<>+260(SB), Y8
-	VORPS        Y8, Y7, Y7
-	VBROADCASTSS constants<>+264(SB), Y8
-	VSUBPS       Y8, Y7, Y7
-	VBROADCASTSS constants<>+268(SB), Y8
-	VANDPS       Y8, Y6, Y6
-	VBROADCASTSS constants<>+272(SB), Y8
-	VPADDD       Y8, Y6, Y6
-	VBROADCASTSS constants<>+276(SB), Y8
-	VSUBPS       Y8, Y6, Y6
-	VBROADCASTSS constants<>+280(SB), Y8
+	VBROADCASTSS constants<>+936(SB), Y4
+	VCMPPS       $0x11, Y9, Y4, Y4
+	VBROADCASTSS constants<>+976(SB), Y5
+	VANDPS       Y5, Y4, Y4
+	VBROADCASTSS constants<>+980(SB), Y5
+	VPADDD       Y5, Y4, Y5
+	VPSLLD       $0x17, Y5, Y5
+	VMULPS       Y5, Y12, Y12
+	VPSUBD       Y4, Y9, Y9
+	VBROADCASTSS constants<>+936(SB), Y4
+	VCMPPS       $0x11, Y10, Y4, Y4
+	VBROADCASTSS constants<>+976(SB), Y5
+	VANDPS       Y5, Y4, Y4
+	VBROADCASTSS constants<>+980(SB), Y5
+	VPADDD       Y5, Y4, Y5
+	VPSLLD       $0x17, Y5, Y5
+	VMULPS       Y5, Y13, Y13
+	VPSUBD       Y4, Y10, Y10
+	VBROADCASTSS constants<>+936(SB), Y4
+	VCMPPS       $0x11, Y7, Y4, Y4
+	VBROADCASTSS constants<>+976(SB), Y5
+	VANDPS       Y5, Y4, Y4
+	VBROADCASTSS constants<>+980(SB), Y5
+	VPADDD       Y5, Y4, Y5
+	VPSLLD       $0x17, Y5, Y5
+	VMULPS       Y5, Y8, Y8
+	VPSUBD       Y4, Y7, Y7
+
+skip9:
+	VPSLLD       $0x17, Y9, Y4
+	VPSLLD       $0x17, Y10, Y5
+	VPSLLD       $0x17, Y7, Y6
+	VMULPS       Y4, Y12, Y4
+	VMULPS       Y5, Y13, Y5
+	VMULPS       Y6, Y8, Y6
+	VBROADCASTSS constants<>+296(SB), Y7
+	VBROADCASTSS low+52(FP), Y8
+	VCMPPS       $0x11, Y8, Y1, Y9
+	VCMPPS       $0x11, Y8, Y2, Y10
+	VCMPPS       $0x11, Y8, Y3, Y8
+	VANDPS       Y1, Y9, Y9
+	VANDPS       Y2, Y10, Y10
+	VANDPS       Y3, Y8, Y8
+	VCMPPS       $0x11, Y9, Y7, Y9
+	VCMPPS       $0x11, Y10, Y7, Y10
+	VCMPPS       $0x11, Y8, Y7, Y7
+	VORPS        Y10, Y9, Y8
+	VORPS        Y7, Y8, Y7
+	VMOVMSKPS    Y7, R13
+	CMPQ         R13, $+0
+	JEQ          skip10
+	VBROADCASTSS constants<>+296(SB), Y7
+	VBROADCASTSS low+52(FP), Y8
+	VCMPPS       $0x11, Y8, Y1, Y8
+	VANDPS       Y1, Y8, Y8
+	VCMPPS       $0x11, Y8, Y7, Y7
+	LEAQ         local-160(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y1, (R13)
+	VBROADCASTSS constants<>+256(SB), Y8
 	VMAXPS       Y1, Y8, Y8
-	VBROADCASTSS constants<>+284(SB), Y9
+	VBROADCASTSS constants<>+260(SB), Y9
 	VMINPS       Y8, Y9, Y8
 	VCMPPS       $0x04, Y8, Y1, Y8
 	VMOVMSKPS    Y8, R13
-	CMPQ         R13, $+0
-	JEQ          skip10
-	VBROADCASTSS constants<>+280(SB), Y6
-	VCMPPS       $0x11, Y6, Y1, Y6
-	VBROADCASTSS constants<>+260(SB), Y7
-	VMULPS       Y7, Y1, Y7
-	VBLENDVPS    Y6, Y7, Y1, Y7
-	VBROADCASTSS constants<>+256(SB), Y8
-	VPADDD       Y8, Y7, Y7
-	VPSRLD       $0x17, Y7, Y8
-	VBROADCASTSS constants<>+260(SB), Y9
-	VORPS        Y9, Y8, Y8
-	VBROADCASTSS constants<>+264(SB), Y9
-	VSUBPS       Y9, Y8, Y8
+	VBROADCASTSS constants<>+264(SB), Y8
+	VPADDD       Y8, Y1, Y1
+	VPSRLD       $0x17, Y1, Y8
 	VBROADCASTSS constants<>+268(SB), Y9
-	VANDPS       Y9, Y7, Y7
+	VORPS        Y9, Y8, Y8
 	VBROADCASTSS constants<>+272(SB), Y9
-	VPADDD       Y9, Y7, Y7
+	VSUBPS       Y9, Y8, Y8
 	VBROADCASTSS constants<>+276(SB), Y9
-	VSUBPS       Y9, Y7, Y9
-	VBROADCASTSS constants<>+288(SB), Y7
-	VANDPS       Y7, Y6, Y6
-	VSUBPS       Y6, Y8, Y6
-	VBROADCASTSS constants<>+292(SB), Y7
-	VCMPPS       $0x00, Y7, Y1, Y7
-	VBLENDVPS    Y7, Y1, Y6, Y6
-	VBROADCASTSS constants<>+296(SB), Y7
-	VCMPPS       $0x00, Y7, Y1, Y7
-	VBROADCASTSS constants<>+300(SB), Y8
-	VBLENDVPS    Y7, Y8, Y6, Y6
-	VBROADCASTSS constants<>+296(SB), Y7
-	VCMPPS       $0x19, Y7, Y1, Y1
-	VBROADCASTSS constants<>+304(SB), Y7
-	VBLENDVPS    Y1, Y7, Y6, Y7
-	VMOVAPS      Y9, Y6
+	VANDPS       Y9, Y1, Y1
+	VBROADCASTSS constants<>+280(SB), Y9
+	VPADDD       Y9, Y1, Y1
+	VBROADCASTSS constants<>+284(SB), Y9
+	VSUBPS       Y9, Y1, Y1
+	CMPQ         R13, $+0
+	JEQ          skip11
+	LEAQ         local-160(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y1
+	VBROADCASTSS constants<>+256(SB), Y8
+	VCMPPS       $0x11, Y8, Y1, Y8
+	VBROADCASTSS constants<>+268(SB), Y9
+	VMULPS       Y9, Y1, Y9
+	VBLENDVPS    Y8, Y9, Y1, Y9
+	VBROADCASTSS constants<>+264(SB), Y10
+	VPADDD       Y10, Y9, Y9
+	VPSRLD       $0x17, Y9, Y10
+	VBROADCASTSS constants<>+268(SB), Y11
+	VORPS        Y11, Y10, Y10
+	VBROADCASTSS constants<>+272(SB), Y11
+	VSUBPS       Y11, Y10, Y10
+	VBROADCASTSS constants<>+276(SB), Y11
+	VANDPS       Y11, Y9, Y9
+	VBROADCASTSS constants<>+280(SB), Y11
+	VPADDD       Y11, Y9, Y9
+	VBROADCASTSS constants<>+284(SB), Y11
+	VSUBPS       Y11, Y9, Y9
+	VBROADCASTSS constants<>+288(SB), Y11
+	VANDPS       Y11, Y8, Y8
+	VSUBPS       Y8, Y10, Y8
+	VBROADCASTSS constants<>+292(SB), Y10
+	VCMPPS       $0x00, Y10, Y1, Y10
+	VBLENDVPS    Y10, Y1, Y8, Y8
+	VBROADCASTSS constants<>+296(SB), Y10
+	VCMPPS       $0x00, Y10, Y1, Y10
+	VBROADCASTSS constants<>+300(SB), Y11
+	VBLENDVPS    Y10, Y11, Y8, Y8
+	VBROADCASTSS constants<>+296(SB), Y10
+	VCMPPS       $0x19, Y10, Y1, Y1
+	VBROADCASTSS constants<>+304(SB), Y10
+	VBLENDVPS    Y1, Y10, Y8, Y8
+	VMOVAPS      Y9, Y1
 
-skip10:
-	VBROADCASTSS constants<>+308(SB), Y1
-	VMULPS       Y1, Y7, Y1
-	VBROADCASTSS constants<>+312(SB), Y8
-	VADDPS       Y8, Y6, Y8
-	VDIVPS       Y8, Y6, Y8
-	VMULPS       Y8, Y8, Y9
-	VBROADCASTSS constants<>+316(SB), Y10
-	VBROADCASTSS constants<>+320(SB), Y11
-	VFMADD231PS  Y9, Y10, Y11
-	VBROADCASTSS constants<>+324(SB), Y10
-	VFMADD231PS  Y9, Y11, Y10
-	VFNMADD213PS Y6, Y10, Y9
-	VBROADCASTSS constants<>+328(SB), Y10
+skip11:
+	LEAQ         local-224(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y8, (R13)
+	LEAQ         local-288(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y1, (R13)
+	VBROADCASTSS constants<>+308(SB), Y8
+	VADDPS       Y8, Y1, Y8
+	VDIVPS       Y8, Y1, Y1
+	VMULPS       Y1, Y1, Y8
+	LEAQ         local-352(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y1, (R13)
+	VBROADCASTSS constants<>+312(SB), Y1
+	VBROADCASTSS constants<>+316(SB), Y9
+	VFMADD231PS  Y8, Y1, Y9
+	VBROADCASTSS constants<>+320(SB), Y1
+	VFMADD231PS  Y8, Y9, Y1
+	LEAQ         local-288(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y9
+	VFNMADD231PS Y1, Y8, Y9
+	LEAQ         local-224(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y1
+	VBROADCASTSS constants<>+324(SB), Y8
+	VMULPS       Y8, Y1, Y1
+	LEAQ         local-352(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y8
 	VFNMADD231PS Y9, Y8, Y1
-	VADDPS       Y1, Y6, Y1
-	VFMADD231PS  Y10, Y7, Y1
-	VBROADCASTSS nu+60(FP), Y6
-	VBROADCASTSS logCusp+64(FP), Y7
-	VFMADD231PS  Y6, Y1, Y7
+	LEAQ         local-288(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y8
+	VADDPS       Y1, Y8, Y1
+	LEAQ         local-224(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y8
+	VBROADCASTSS constants<>+328(SB), Y9
+	VFMADD231PS  Y9, Y8, Y1
+	VBROADCASTSS nu+60(FP), Y8
+	VBROADCASTSS logCusp+64(FP), Y9
+	VFMADD231PS  Y8, Y1, Y9
 	VBROADCASTSS constants<>+628(SB), Y1
-	VMULPS       Y1, Y7, Y1
-	VBROADCASTSS constants<>+972(SB), Y6
-	VMAXPS       Y1, Y6, Y1
-	VBROADCASTSS constants<>+600(SB), Y6
-	VBROADCASTSS constants<>+604(SB), Y7
-	VFMADD213PS  Y6, Y1, Y7
-	VSUBPS       Y6, Y7, Y6
-	VBROADCASTSS constants<>+608(SB), Y8
-	VFNMADD231PS Y8, Y6, Y1
-	VMULPS       Y1, Y1, Y6
+	VMULPS       Y1, Y9, Y1
+	VBROADCASTSS constants<>+1060(SB), Y8
+	VMAXPS       Y1, Y8, Y1
+	VBROADCASTSS constants<>+600(SB), Y8
+	VBROADCASTSS constants<>+604(SB), Y9
+	VFMADD213PS  Y8, Y1, Y9
+	VSUBPS       Y8, Y9, Y8
+	VBROADCASTSS constants<>+608(SB), Y10
+	VFNMADD231PS Y10, Y8, Y1
+	LEAQ         local-416(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y9, (R13)
 	VBROADCASTSS constants<>+612(SB), Y8
 	VBROADCASTSS constants<>+616(SB), Y9
-	VBROADCASTSS constants<>+620(SB), Y10
-	VFMADD231PS  Y1, Y9, Y10
-	VFMADD231PS  Y6, Y8, Y10
-	VBROADCASTSS constants<>+624(SB), Y8
-	VBROADCASTSS constants<>+276(SB), Y9
 	VFMADD231PS  Y1, Y8, Y9
-	VFMADD231PS  Y6, Y10, Y9
-	VFMADD231PS  Y9, Y6, Y1
-	VPSLLD       $0x17, Y7, Y6
-	VBROADCASTSS constants<>+280(SB), Y7
-	VPSUBD       Y7, Y6, Y7
-	VBROADCASTSS constants<>+628(SB), Y8
-	VSUBPS       Y8, Y7, Y7
-	VFMADD231PS  Y6, Y1, Y7
-	VBROADCASTSS constants<>+976(SB), Y1
-	VMULPS       Y1, Y7, Y1
-	VBLENDVPS    Y5, Y1, Y3, Y3
-	VBROADCASTSS constants<>+296(SB), Y1
-	VBROADCASTSS low+52(FP), Y5
-	VCMPPS       $0x11, Y5, Y2, Y5
-	VANDPS       Y2, Y5, Y5
-	VCMPPS       $0x11, Y5, Y1, Y1
-	VBROADCASTSS constants<>+256(SB), Y5
-	VPADDD       Y5, Y2, Y5
-	VPSRLD       $0x17, Y5, Y6
-	VBROADCASTSS constants<>+260(SB), Y7
-	VORPS        Y7, Y6, Y6
-	VBROADCASTSS constants<>+264(SB), Y7
-	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS constants<>+268(SB), Y7
-	VANDPS       Y7, Y5, Y5
-	VBROADCASTSS constants<>+272(SB), Y7
-	VPADDD       Y7, Y5, Y5
-	VBROADCASTSS constants<>+276(SB), Y7
-	VSUBPS       Y7, Y5, Y5
-	VBROADCASTSS constants<>+280(SB), Y7
-	VMAXPS       Y2, Y7, Y7
+	VBROADCASTSS constants<>+620(SB), Y8
+	VFMADD231PS  Y1, Y9, Y8
+	VBROADCASTSS constants<>+624(SB), Y9
+	VFMADD231PS  Y1, Y8, Y9
 	VBROADCASTSS constants<>+284(SB), Y8
+	VFMADD231PS  Y1, Y9, Y8
+	VMULPS       Y1, Y1, Y9
+	VFMADD231PS  Y8, Y9, Y1
+	LEAQ         local-416(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y8
+	VPSLLD       $0x17, Y8, Y8
+	VBROADCASTSS constants<>+256(SB), Y9
+	VPSUBD       Y9, Y8, Y9
+	VBROADCASTSS constants<>+628(SB), Y10
+	VSUBPS       Y10, Y9, Y9
+	VFMADD231PS  Y8, Y1, Y9
+	VBROADCASTSS constants<>+1064(SB), Y1
+	VMULPS       Y1, Y9, Y1
+	VBLENDVPS    Y7, Y1, Y4, Y4
+	VBROADCASTSS constants<>+296(SB), Y1
+	VBROADCASTSS low+52(FP), Y7
+	VCMPPS       $0x11, Y7, Y2, Y7
+	VANDPS       Y2, Y7, Y7
+	VCMPPS       $0x11, Y7, Y1, Y1
+	LEAQ         local-480(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y2, (R13)
+	VBROADCASTSS constants<>+256(SB), Y7
+	VMAXPS       Y2, Y7, Y7
+	VBROADCASTSS constants<>+260(SB), Y8
 	VMINPS       Y7, Y8, Y7
 	VCMPPS       $0x04, Y7, Y2, Y7
 	VMOVMSKPS    Y7, R13
-	CMPQ         R13, $+0
-	JEQ          skip11
-	VBROADCASTSS constants<>+280(SB), Y5
-	VCMPPS       $0x11, Y5, Y2, Y5
-	VBROADCASTSS constants<>+260(SB), Y6
-	VMULPS       Y6, Y2, Y6
-	VBLENDVPS    Y5, Y6, Y2, Y6
-	VBROADCASTSS constants<>+256(SB), Y7
-	VPADDD       Y7, Y6, Y6
-	VPSRLD       $0x17, Y6, Y7
-	VBROADCASTSS constants<>+260(SB), Y8
-	VORPS        Y8, Y7, Y7
-	VBROADCASTSS constants<>+264(SB), Y8
-	VSUBPS       Y8, Y7, Y7
+	VBROADCASTSS constants<>+264(SB), Y7
+	VPADDD       Y7, Y2, Y2
+	VPSRLD       $0x17, Y2, Y7
 	VBROADCASTSS constants<>+268(SB), Y8
-	VANDPS       Y8, Y6, Y6
+	VORPS        Y8, Y7, Y7
 	VBROADCASTSS constants<>+272(SB), Y8
-	VPADDD       Y8, Y6, Y6
+	VSUBPS       Y8, Y7, Y7
 	VBROADCASTSS constants<>+276(SB), Y8
-	VSUBPS       Y8, Y6, Y8
-	VBROADCASTSS constants<>+288(SB), Y6
-	VANDPS       Y6, Y5, Y5
-	VSUBPS       Y5, Y7, Y5
-	VBROADCASTSS constants<>+292(SB), Y6
-	VCMPPS       $0x00, Y6, Y2, Y6
-	VBLENDVPS    Y6, Y2, Y5, Y5
-	VBROADCASTSS constants<>+296(SB), Y6
-	VCMPPS       $0x00, Y6, Y2, Y6
-	VBROADCASTSS constants<>+300(SB), Y7
-	VBLENDVPS    Y6, Y7, Y5, Y5
-	VBROADCASTSS constants<>+296(SB), Y6
-	VCMPPS       $0x19, Y6, Y2, Y2
-	VBROADCASTSS constants<>+304(SB), Y6
-	VBLENDVPS    Y2, Y6, Y5, Y6
-	VMOVAPS      Y8, Y5
+	VANDPS       Y8, Y2, Y2
+	VBROADCASTSS constants<>+280(SB), Y8
+	VPADDD       Y8, Y2, Y2
+	VBROADCASTSS constants<>+284(SB), Y8
+	VSUBPS       Y8, Y2, Y2
+	CMPQ         R13, $+0
+	JEQ          skip12
+	LEAQ         local-480(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y2
+	VBROADCASTSS constants<>+256(SB), Y7
+	VCMPPS       $0x11, Y7, Y2, Y7
+	VBROADCASTSS constants<>+268(SB), Y8
+	VMULPS       Y8, Y2, Y8
+	VBLENDVPS    Y7, Y8, Y2, Y8
+	VBROADCASTSS constants<>+264(SB), Y9
+	VPADDD       Y9, Y8, Y8
+	VPSRLD       $0x17, Y8, Y9
+	VBROADCASTSS constants<>+268(SB), Y10
+	VORPS        Y10, Y9, Y9
+	VBROADCASTSS constants<>+272(SB), Y10
+	VSUBPS       Y10, Y9, Y9
+	VBROADCASTSS constants<>+276(SB), Y10
+	VANDPS       Y10, Y8, Y8
+	VBROADCASTSS constants<>+280(SB), Y10
+	VPADDD       Y10, Y8, Y8
+	VBROADCASTSS constants<>+284(SB), Y10
+	VSUBPS       Y10, Y8, Y8
+	VBROADCASTSS constants<>+288(SB), Y10
+	VANDPS       Y10, Y7, Y7
+	VSUBPS       Y7, Y9, Y7
+	VBROADCASTSS constants<>+292(SB), Y9
+	VCMPPS       $0x00, Y9, Y2, Y9
+	VBLENDVPS    Y9, Y2, Y7, Y7
+	VBROADCASTSS constants<>+296(SB), Y9
+	VCMPPS       $0x00, Y9, Y2, Y9
+	VBROADCASTSS constants<>+300(SB), Y10
+	VBLENDVPS    Y9, Y10, Y7, Y7
+	VBROADCASTSS constants<>+296(SB), Y9
+	VCMPPS       $0x19, Y9, Y2, Y2
+	VBROADCASTSS constants<>+304(SB), Y9
+	VBLENDVPS    Y2, Y9, Y7, Y7
+	VMOVAPS      Y8, Y2
 
-skip11:
-	VBROADCASTSS constants<>+308(SB), Y2
-	VMULPS       Y2, Y6, Y2
-	VBROADCASTSS constants<>+312(SB), Y7
-	VADDPS       Y7, Y5, Y7
-	VDIVPS       Y7, Y5, Y7
-	VMULPS       Y7, Y7, Y8
-	VBROADCASTSS constants<>+316(SB), Y9
-	VBROADCASTSS constants<>+320(SB), Y10
-	VFMADD231PS  Y8, Y9, Y10
-	VBROADCASTSS constants<>+324(SB), Y9
-	VFMADD231PS  Y8, Y10, Y9
-	VFNMADD213PS Y5, Y9, Y8
-	VBROADCASTSS constants<>+328(SB), Y9
+skip12:
+	LEAQ         local-544(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y7, (R13)
+	LEAQ         local-608(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y2, (R13)
+	VBROADCASTSS constants<>+308(SB), Y7
+	VADDPS       Y7, Y2, Y7
+	VDIVPS       Y7, Y2, Y2
+	VMULPS       Y2, Y2, Y7
+	LEAQ         local-672(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y2, (R13)
+	VBROADCASTSS constants<>+312(SB), Y2
+	VBROADCASTSS constants<>+316(SB), Y8
+	VFMADD231PS  Y7, Y2, Y8
+	VBROADCASTSS constants<>+320(SB), Y2
+	VFMADD231PS  Y7, Y8, Y2
+	LEAQ         local-608(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y8
+	VFNMADD231PS Y2, Y7, Y8
+	LEAQ         local-544(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y2
+	VBROADCASTSS constants<>+324(SB), Y7
+	VMULPS       Y7, Y2, Y2
+	LEAQ         local-672(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y7
 	VFNMADD231PS Y8, Y7, Y2
-	VADDPS       Y2, Y5, Y2
-	VFMADD231PS  Y9, Y6, Y2
-	VBROADCASTSS nu+60(FP), Y5
-	VBROADCASTSS logCusp+64(FP), Y6
-	VFMADD231PS  Y5, Y2, Y6
+	LEAQ         local-608(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y7
+	VADDPS       Y2, Y7, Y2
+	LEAQ         local-544(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y7
+	VBROADCASTSS constants<>+328(SB), Y8
+	VFMADD231PS  Y8, Y7, Y2
+	VBROADCASTSS nu+60(FP), Y7
+	VBROADCASTSS logCusp+64(FP), Y8
+	VFMADD231PS  Y7, Y2, Y8
 	VBROADCASTSS constants<>+628(SB), Y2
-	VMULPS       Y2, Y6, Y2
-	VBROADCASTSS constants<>+972(SB), Y5
-	VMAXPS       Y2, Y5, Y2
-	VBROADCASTSS constants<>+600(SB), Y5
-	VBROADCASTSS constants<>+604(SB), Y6
-	VFMADD213PS  Y5, Y2, Y6
-	VSUBPS       Y5, Y6, Y5
-	VBROADCASTSS constants<>+608(SB), Y7
-	VFNMADD231PS Y7, Y5, Y2
-	VMULPS       Y2, Y2, Y5
+	VMULPS       Y2, Y8, Y2
+	VBROADCASTSS constants<>+1060(SB), Y7
+	VMAXPS       Y2, Y7, Y2
+	VBROADCASTSS constants<>+600(SB), Y7
+	VBROADCASTSS constants<>+604(SB), Y8
+	VFMADD213PS  Y7, Y2, Y8
+	VSUBPS       Y7, Y8, Y7
+	VBROADCASTSS constants<>+608(SB), Y9
+	VFNMADD231PS Y9, Y7, Y2
+	LEAQ         local-736(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y8, (R13)
 	VBROADCASTSS constants<>+612(SB), Y7
 	VBROADCASTSS constants<>+616(SB), Y8
-	VBROADCASTSS constants<>+620(SB), Y9
-	VFMADD231PS  Y2, Y8, Y9
-	VFMADD231PS  Y5, Y7, Y9
-	VBROADCASTSS constants<>+624(SB), Y7
-	VBROADCASTSS constants<>+276(SB), Y8
 	VFMADD231PS  Y2, Y7, Y8
-	VFMADD231PS  Y5, Y9, Y8
-	VFMADD231PS  Y8, Y5, Y2
-	VPSLLD       $0x17, Y6, Y5
-	VBROADCASTSS constants<>+280(SB), Y6
-	VPSUBD       Y6, Y5, Y6
-	VBROADCASTSS constants<>+628(SB), Y7
-	VSUBPS       Y7, Y6, Y6
-	VFMADD231PS  Y5, Y2, Y6
-	VBROADCASTSS constants<>+976(SB), Y2
-	VMULPS       Y2, Y6, Y2
-	VBLENDVPS    Y1, Y2, Y4, Y4
-
-skip9:
-	CMPQ    R11, $+0
-	JNE     skip13
-	VMOVUPS Y3, (BX)(R9*1)
-	VMOVUPS Y4, 32(BX)(R9*1)
-	JMP     done12
+	VBROADCASTSS constants<>+620(SB), Y7
+	VFMADD231PS  Y2, Y8, Y7
+	VBROADCASTSS constants<>+624(SB), Y8
+	VFMADD231PS  Y2, Y7, Y8
+	VBROADCASTSS constants<>+284(SB), Y7
+	VFMADD231PS  Y2, Y8, Y7
+	VMULPS       Y2, Y2, Y8
+	VFMADD231PS  Y7, Y8, Y2
+	LEAQ         local-736(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y7
+	VPSLLD       $0x17, Y7, Y7
+	VBROADCASTSS constants<>+256(SB), Y8
+	VPSUBD       Y8, Y7, Y8
+	VBROADCASTSS constants<>+628(SB), Y9
+	VSUBPS       Y9, Y8, Y8
+	VFMADD231PS  Y7, Y2, Y8
+	VBROADCASTSS constants<>+1064(SB), Y2
+	VMULPS       Y2, Y8, Y2
+	VBLENDVPS    Y1, Y2, Y5, Y5
+	VBROADCASTSS constants<>+296(SB), Y1
+	VBROADCASTSS low+52(FP), Y2
+	VCMPPS       $0x11, Y2, Y3, Y2
+	VANDPS       Y3, Y2, Y2
+	VCMPPS       $0x11, Y2, Y1, Y1
+	LEAQ         local-800(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y3, (R13)
+	VBROADCASTSS constants<>+256(SB), Y2
+	VMAXPS       Y3, Y2, Y2
+	VBROADCASTSS constants<>+260(SB), Y7
+	VMINPS       Y2, Y7, Y2
+	VCMPPS       $0x04, Y2, Y3, Y2
+	VMOVMSKPS    Y2, R13
+	VBROADCASTSS constants<>+264(SB), Y2
+	VPADDD       Y2, Y3, Y2
+	VPSRLD       $0x17, Y2, Y3
+	VBROADCASTSS constants<>+268(SB), Y7
+	VORPS        Y7, Y3, Y3
+	VBROADCASTSS constants<>+272(SB), Y7
+	VSUBPS       Y7, Y3, Y3
+	VBROADCASTSS constants<>+276(SB), Y7
+	VANDPS       Y7, Y2, Y2
+	VBROADCASTSS constants<>+280(SB), Y7
+	VPADDD       Y7, Y2, Y2
+	VBROADCASTSS constants<>+284(SB), Y7
+	VSUBPS       Y7, Y2, Y2
+	CMPQ         R13, $+0
+	JEQ          skip13
+	LEAQ         local-800(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y2
+	VBROADCASTSS constants<>+256(SB), Y3
+	VCMPPS       $0x11, Y3, Y2, Y3
+	VBROADCASTSS constants<>+268(SB), Y7
+	VMULPS       Y7, Y2, Y7
+	VBLENDVPS    Y3, Y7, Y2, Y7
+	VBROADCASTSS constants<>+264(SB), Y8
+	VPADDD       Y8, Y7, Y7
+	VPSRLD       $0x17, Y7, Y8
+	VBROADCASTSS constants<>+268(SB), Y9
+	VORPS        Y9, Y8, Y8
+	VBROADCASTSS constants<>+272(SB), Y9
+	VSUBPS       Y9, Y8, Y8
+	VBROADCASTSS constants<>+276(SB), Y9
+	VANDPS       Y9, Y7, Y7
+	VBROADCASTSS constants<>+280(SB), Y9
+	VPADDD       Y9, Y7, Y7
+	VBROADCASTSS constants<>+284(SB), Y9
+	VSUBPS       Y9, Y7, Y7
+	VBROADCASTSS constants<>+288(SB), Y9
+	VANDPS       Y9, Y3, Y3
+	VSUBPS       Y3, Y8, Y3
+	VBROADCASTSS constants<>+292(SB), Y8
+	VCMPPS       $0x00, Y8, Y2, Y8
+	VBLENDVPS    Y8, Y2, Y3, Y3
+	VBROADCASTSS constants<>+296(SB), Y8
+	VCMPPS       $0x00, Y8, Y2, Y8
+	VBROADCASTSS constants<>+300(SB), Y9
+	VBLENDVPS    Y8, Y9, Y3, Y3
+	VBROADCASTSS constants<>+296(SB), Y8
+	VCMPPS       $0x19, Y8, Y2, Y2
+	VBROADCASTSS constants<>+304(SB), Y8
+	VBLENDVPS    Y2, Y8, Y3, Y3
+	VMOVAPS      Y7, Y2
 
 skip13:
-	VMOVNTPS Y3, (BX)(R9*1)
-	VMOVNTPS Y4, 32(BX)(R9*1)
+	LEAQ         local-864(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y3, (R13)
+	LEAQ         local-928(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y2, (R13)
+	VBROADCASTSS constants<>+308(SB), Y3
+	VADDPS       Y3, Y2, Y3
+	VDIVPS       Y3, Y2, Y2
+	VMULPS       Y2, Y2, Y3
+	LEAQ         local-992(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y2, (R13)
+	VBROADCASTSS constants<>+312(SB), Y2
+	VBROADCASTSS constants<>+316(SB), Y7
+	VFMADD231PS  Y3, Y2, Y7
+	VBROADCASTSS constants<>+320(SB), Y2
+	VFMADD231PS  Y3, Y7, Y2
+	LEAQ         local-928(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y7
+	VFNMADD231PS Y2, Y3, Y7
+	LEAQ         local-864(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y2
+	VBROADCASTSS constants<>+324(SB), Y3
+	VMULPS       Y3, Y2, Y2
+	LEAQ         local-992(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y3
+	VFNMADD231PS Y7, Y3, Y2
+	LEAQ         local-928(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y3
+	VADDPS       Y2, Y3, Y2
+	LEAQ         local-864(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y3
+	VBROADCASTSS constants<>+328(SB), Y7
+	VFMADD231PS  Y7, Y3, Y2
+	VBROADCASTSS nu+60(FP), Y3
+	VBROADCASTSS logCusp+64(FP), Y7
+	VFMADD231PS  Y3, Y2, Y7
+	VBROADCASTSS constants<>+628(SB), Y2
+	VMULPS       Y2, Y7, Y2
+	VBROADCASTSS constants<>+1060(SB), Y3
+	VMAXPS       Y2, Y3, Y2
+	VBROADCASTSS constants<>+600(SB), Y3
+	VBROADCASTSS constants<>+604(SB), Y7
+	VFMADD213PS  Y3, Y2, Y7
+	VSUBPS       Y3, Y7, Y3
+	VBROADCASTSS constants<>+608(SB), Y8
+	VFNMADD231PS Y8, Y3, Y2
+	LEAQ         local-1056(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y7, (R13)
+	VBROADCASTSS constants<>+612(SB), Y3
+	VBROADCASTSS constants<>+616(SB), Y7
+	VFMADD231PS  Y2, Y3, Y7
+	VBROADCASTSS constants<>+620(SB), Y3
+	VFMADD231PS  Y2, Y7, Y3
+	VBROADCASTSS constants<>+624(SB), Y7
+	VFMADD231PS  Y2, Y3, Y7
+	VBROADCASTSS constants<>+284(SB), Y3
+	VFMADD231PS  Y2, Y7, Y3
+	VMULPS       Y2, Y2, Y7
+	VFMADD231PS  Y3, Y7, Y2
+	LEAQ         local-1056(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y3
+	VPSLLD       $0x17, Y3, Y3
+	VBROADCASTSS constants<>+256(SB), Y7
+	VPSUBD       Y7, Y3, Y7
+	VBROADCASTSS constants<>+628(SB), Y8
+	VSUBPS       Y8, Y7, Y7
+	VFMADD231PS  Y3, Y2, Y7
+	VBROADCASTSS constants<>+1064(SB), Y2
+	VMULPS       Y2, Y7, Y2
+	VBLENDVPS    Y1, Y2, Y6, Y6
 
-done12:
-	ADDQ $+64, R9
+skip10:
+	CMPQ    R11, $+0
+	JNE     skip15
+	VMOVUPS Y4, (BX)(R9*1)
+	VMOVUPS Y5, 32(BX)(R9*1)
+	VMOVUPS Y6, 64(BX)(R9*1)
+	JMP     done14
+
+skip15:
+	VMOVNTPS Y4, (BX)(R9*1)
+	VMOVNTPS Y5, 32(BX)(R9*1)
+	VMOVNTPS Y6, 64(BX)(R9*1)
+
+done14:
+	ADDQ $+96, R9
 	CMPQ R9, R12
 	JLE  loop8
 
@@ -5785,16 +10659,16 @@ skip7:
 	MOVQ R10, R12
 	SUBQ $+32, R12
 	CMPQ R9, R12
-	JGT  skip14
+	JGT  skip16
 
-loop15:
+loop17:
 	VMOVUPS      (SI)(R9*1), Y1
 	VMULPS       Y0, Y1, Y1
 	VBROADCASTSS low+52(FP), Y2
 	VCMPPS       $0x19, Y2, Y1, Y2
 	VBROADCASTSS low+52(FP), Y3
 	VBROADCASTSS high+56(FP), Y4
-	VBROADCASTSS constants<>+960(SB), Y5
+	VBROADCASTSS constants<>+1048(SB), Y5
 	VPSUBD       Y5, Y4, Y4
 	VMINPS       Y1, Y4, Y4
 	VBLENDVPS    Y2, Y3, Y4, Y2
@@ -5803,11 +10677,11 @@ loop15:
 	VPSRLD       $0x13, Y3, Y3
 	VPSLLD       $0x04, Y3, Y3
 	VMOVUPS      Y3, (CX)
-	VBROADCASTSS constants<>+964(SB), Y3
+	VBROADCASTSS constants<>+1052(SB), Y3
 	VANDPS       Y3, Y2, Y3
-	VBROADCASTSS constants<>+276(SB), Y4
+	VBROADCASTSS constants<>+284(SB), Y4
 	VORPS        Y4, Y3, Y3
-	VBROADCASTSS constants<>+968(SB), Y4
+	VBROADCASTSS constants<>+1056(SB), Y4
 	VSUBPS       Y4, Y3, Y3
 	MOVQ         (CX), R13
 	ANDQ         $+2147483647, R13
@@ -5848,39 +10722,49 @@ loop15:
 	VBROADCASTSS constants<>+456(SB), Y3
 	VXORPS       Y3, Y1, Y3
 	VBLENDVPS    Y2, Y7, Y3, Y2
-	VBROADCASTSS constants<>+852(SB), Y3
-	VCMPPS       $0x15, Y3, Y2, Y3
-	VBROADCASTSS constants<>+856(SB), Y4
-	VMINPS       Y2, Y4, Y2
-	VANDPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+860(SB), Y4
-	VBROADCASTSS constants<>+864(SB), Y5
-	VFMADD213PS  Y5, Y2, Y4
-	VSUBPS       Y5, Y4, Y5
-	VBROADCASTSS constants<>+868(SB), Y6
-	VBROADCASTSS constants<>+872(SB), Y7
-	VFNMADD231PS Y7, Y5, Y2
-	VFNMADD231PS Y6, Y5, Y2
-	VBROADCASTSS constants<>+876(SB), Y5
-	VBROADCASTSS constants<>+880(SB), Y6
-	VFMADD231PS  Y2, Y5, Y6
-	VBROADCASTSS constants<>+884(SB), Y5
-	VFMADD231PS  Y2, Y6, Y5
-	VBROADCASTSS constants<>+888(SB), Y6
-	VFMADD231PS  Y2, Y5, Y6
-	VBROADCASTSS constants<>+628(SB), Y5
-	VFMADD231PS  Y2, Y6, Y5
-	VBROADCASTSS constants<>+276(SB), Y6
-	VFMADD231PS  Y2, Y5, Y6
-	VBROADCASTSS constants<>+276(SB), Y5
-	VFMADD231PS  Y2, Y6, Y5
-	VPSRLD       $0x01, Y4, Y2
-	VPSUBD       Y2, Y4, Y4
-	VPSLLD       $0x17, Y4, Y4
-	VMULPS       Y4, Y5, Y4
-	VPSLLD       $0x17, Y2, Y2
+	VBROADCASTSS constants<>+924(SB), Y3
+	VMINPS       Y2, Y3, Y2
+	VBROADCASTSS constants<>+928(SB), Y3
+	VMAXPS       Y2, Y3, Y2
+	VBROADCASTSS constants<>+932(SB), Y3
+	VBROADCASTSS constants<>+936(SB), Y4
+	VFMADD213PS  Y4, Y2, Y3
+	VSUBPS       Y4, Y3, Y4
+	VBROADCASTSS constants<>+940(SB), Y5
+	VBROADCASTSS constants<>+944(SB), Y6
+	VFNMADD231PS Y6, Y4, Y2
+	VFNMADD231PS Y5, Y4, Y2
+	VBROADCASTSS constants<>+948(SB), Y4
+	VBROADCASTSS constants<>+952(SB), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VBROADCASTSS constants<>+956(SB), Y4
+	VFMADD231PS  Y2, Y5, Y4
+	VBROADCASTSS constants<>+960(SB), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VBROADCASTSS constants<>+964(SB), Y4
+	VFMADD231PS  Y2, Y5, Y4
+	VBROADCASTSS constants<>+968(SB), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VBROADCASTSS constants<>+968(SB), Y4
+	VFMADD231PS  Y2, Y5, Y4
+	VBROADCASTSS constants<>+972(SB), Y2
+	VCMPPS       $0x11, Y3, Y2, Y2
+	VMOVMSKPS    Y2, R13
+	CMPQ         R13, $+0
+	JEQ          skip18
+	VBROADCASTSS constants<>+936(SB), Y2
+	VCMPPS       $0x11, Y3, Y2, Y2
+	VBROADCASTSS constants<>+976(SB), Y5
+	VANDPS       Y5, Y2, Y2
+	VBROADCASTSS constants<>+980(SB), Y5
+	VPADDD       Y5, Y2, Y5
+	VPSLLD       $0x17, Y5, Y5
+	VMULPS       Y5, Y4, Y4
+	VPSUBD       Y2, Y3, Y3
+
+skip18:
+	VPSLLD       $0x17, Y3, Y2
 	VMULPS       Y2, Y4, Y2
-	VANDPS       Y2, Y3, Y2
 	VBROADCASTSS constants<>+296(SB), Y3
 	VBROADCASTSS low+52(FP), Y4
 	VCMPPS       $0x11, Y4, Y1, Y4
@@ -5888,90 +10772,120 @@ loop15:
 	VCMPPS       $0x11, Y4, Y3, Y3
 	VMOVMSKPS    Y3, R13
 	CMPQ         R13, $+0
-	JEQ          skip16
+	JEQ          skip19
 	VBROADCASTSS constants<>+296(SB), Y3
 	VBROADCASTSS low+52(FP), Y4
 	VCMPPS       $0x11, Y4, Y1, Y4
 	VANDPS       Y1, Y4, Y4
 	VCMPPS       $0x11, Y4, Y3, Y3
+	LEAQ         local-1120(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y1, (R13)
 	VBROADCASTSS constants<>+256(SB), Y4
-	VPADDD       Y4, Y1, Y4
-	VPSRLD       $0x17, Y4, Y5
-	VBROADCASTSS constants<>+260(SB), Y6
-	VORPS        Y6, Y5, Y5
-	VBROADCASTSS constants<>+264(SB), Y6
-	VSUBPS       Y6, Y5, Y5
-	VBROADCASTSS constants<>+268(SB), Y6
-	VANDPS       Y6, Y4, Y4
-	VBROADCASTSS constants<>+272(SB), Y6
-	VPADDD       Y6, Y4, Y4
-	VBROADCASTSS constants<>+276(SB), Y6
-	VSUBPS       Y6, Y4, Y4
-	VBROADCASTSS constants<>+280(SB), Y6
-	VMAXPS       Y1, Y6, Y6
-	VBROADCASTSS constants<>+284(SB), Y7
-	VMINPS       Y6, Y7, Y6
-	VCMPPS       $0x04, Y6, Y1, Y6
-	VMOVMSKPS    Y6, R13
-	CMPQ         R13, $+0
-	JEQ          skip17
-	VBROADCASTSS constants<>+280(SB), Y4
-	VCMPPS       $0x11, Y4, Y1, Y4
+	VMAXPS       Y1, Y4, Y4
 	VBROADCASTSS constants<>+260(SB), Y5
+	VMINPS       Y4, Y5, Y4
+	VCMPPS       $0x04, Y4, Y1, Y4
+	VMOVMSKPS    Y4, R13
+	VBROADCASTSS constants<>+264(SB), Y4
+	VPADDD       Y4, Y1, Y1
+	VPSRLD       $0x17, Y1, Y4
+	VBROADCASTSS constants<>+268(SB), Y5
+	VORPS        Y5, Y4, Y4
+	VBROADCASTSS constants<>+272(SB), Y5
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS constants<>+276(SB), Y5
+	VANDPS       Y5, Y1, Y1
+	VBROADCASTSS constants<>+280(SB), Y5
+	VPADDD       Y5, Y1, Y1
+	VBROADCASTSS constants<>+284(SB), Y5
+	VSUBPS       Y5, Y1, Y1
+	CMPQ         R13, $+0
+	JEQ          skip20
+	LEAQ         local-1120(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y1
+	VBROADCASTSS constants<>+256(SB), Y4
+	VCMPPS       $0x11, Y4, Y1, Y4
+	VBROADCASTSS constants<>+268(SB), Y5
 	VMULPS       Y5, Y1, Y5
 	VBLENDVPS    Y4, Y5, Y1, Y5
-	VBROADCASTSS constants<>+256(SB), Y6
+	VBROADCASTSS constants<>+264(SB), Y6
 	VPADDD       Y6, Y5, Y5
 	VPSRLD       $0x17, Y5, Y6
-	VBROADCASTSS constants<>+260(SB), Y7
-	VORPS        Y7, Y6, Y6
-	VBROADCASTSS constants<>+264(SB), Y7
-	VSUBPS       Y7, Y6, Y6
 	VBROADCASTSS constants<>+268(SB), Y7
-	VANDPS       Y7, Y5, Y5
+	VORPS        Y7, Y6, Y6
 	VBROADCASTSS constants<>+272(SB), Y7
-	VPADDD       Y7, Y5, Y5
+	VSUBPS       Y7, Y6, Y6
 	VBROADCASTSS constants<>+276(SB), Y7
-	VSUBPS       Y7, Y5, Y7
-	VBROADCASTSS constants<>+288(SB), Y5
-	VANDPS       Y5, Y4, Y4
+	VANDPS       Y7, Y5, Y5
+	VBROADCASTSS constants<>+280(SB), Y7
+	VPADDD       Y7, Y5, Y5
+	VBROADCASTSS constants<>+284(SB), Y7
+	VSUBPS       Y7, Y5, Y5
+	VBROADCASTSS constants<>+288(SB), Y7
+	VANDPS       Y7, Y4, Y4
 	VSUBPS       Y4, Y6, Y4
-	VBROADCASTSS constants<>+292(SB), Y5
-	VCMPPS       $0x00, Y5, Y1, Y5
-	VBLENDVPS    Y5, Y1, Y4, Y4
-	VBROADCASTSS constants<>+296(SB), Y5
-	VCMPPS       $0x00, Y5, Y1, Y5
-	VBROADCASTSS constants<>+300(SB), Y6
-	VBLENDVPS    Y5, Y6, Y4, Y4
-	VBROADCASTSS constants<>+296(SB), Y5
-	VCMPPS       $0x19, Y5, Y1, Y1
-	VBROADCASTSS constants<>+304(SB), Y5
-	VBLENDVPS    Y1, Y5, Y4, Y5
-	VMOVAPS      Y7, Y4
+	VBROADCASTSS constants<>+292(SB), Y6
+	VCMPPS       $0x00, Y6, Y1, Y6
+	VBLENDVPS    Y6, Y1, Y4, Y4
+	VBROADCASTSS constants<>+296(SB), Y6
+	VCMPPS       $0x00, Y6, Y1, Y6
+	VBROADCASTSS constants<>+300(SB), Y7
+	VBLENDVPS    Y6, Y7, Y4, Y4
+	VBROADCASTSS constants<>+296(SB), Y6
+	VCMPPS       $0x19, Y6, Y1, Y1
+	VBROADCASTSS constants<>+304(SB), Y6
+	VBLENDVPS    Y1, Y6, Y4, Y4
+	VMOVAPS      Y5, Y1
 
-skip17:
-	VBROADCASTSS constants<>+308(SB), Y1
-	VMULPS       Y1, Y5, Y1
-	VBROADCASTSS constants<>+312(SB), Y6
-	VADDPS       Y6, Y4, Y6
-	VDIVPS       Y6, Y4, Y6
-	VMULPS       Y6, Y6, Y7
-	VBROADCASTSS constants<>+316(SB), Y8
-	VBROADCASTSS constants<>+320(SB), Y9
-	VFMADD231PS  Y7, Y8, Y9
-	VBROADCASTSS constants<>+324(SB), Y8
-	VFMADD231PS  Y7, Y9, Y8
-	VFNMADD213PS Y4, Y8, Y7
-	VBROADCASTSS constants<>+328(SB), Y8
-	VFNMADD231PS Y7, Y6, Y1
+skip20:
+	LEAQ         local-1184(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y4, (R13)
+	LEAQ         local-1248(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y1, (R13)
+	VBROADCASTSS constants<>+308(SB), Y4
+	VADDPS       Y4, Y1, Y4
+	VDIVPS       Y4, Y1, Y1
+	VMULPS       Y1, Y1, Y4
+	LEAQ         local-1312(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y1, (R13)
+	VBROADCASTSS constants<>+312(SB), Y1
+	VBROADCASTSS constants<>+316(SB), Y5
+	VFMADD231PS  Y4, Y1, Y5
+	VBROADCASTSS constants<>+320(SB), Y1
+	VFMADD231PS  Y4, Y5, Y1
+	LEAQ         local-1248(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y5
+	VFNMADD231PS Y1, Y4, Y5
+	LEAQ         local-1184(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y1
+	VBROADCASTSS constants<>+324(SB), Y4
+	VMULPS       Y4, Y1, Y1
+	LEAQ         local-1312(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y4
+	VFNMADD231PS Y5, Y4, Y1
+	LEAQ         local-1248(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y4
 	VADDPS       Y1, Y4, Y1
-	VFMADD231PS  Y8, Y5, Y1
+	LEAQ         local-1184(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y4
+	VBROADCASTSS constants<>+328(SB), Y5
+	VFMADD231PS  Y5, Y4, Y1
 	VBROADCASTSS nu+60(FP), Y4
 	VBROADCASTSS logCusp+64(FP), Y5
 	VFMADD231PS  Y4, Y1, Y5
 	VBROADCASTSS constants<>+628(SB), Y1
 	VMULPS       Y1, Y5, Y1
-	VBROADCASTSS constants<>+972(SB), Y4
+	VBROADCASTSS constants<>+1060(SB), Y4
 	VMAXPS       Y1, Y4, Y1
 	VBROADCASTSS constants<>+600(SB), Y4
 	VBROADCASTSS constants<>+604(SB), Y5
@@ -5979,44 +10893,50 @@ skip17:
 	VSUBPS       Y4, Y5, Y4
 	VBROADCASTSS constants<>+608(SB), Y6
 	VFNMADD231PS Y6, Y4, Y1
-	VMULPS       Y1, Y1, Y4
-	VBROADCASTSS constants<>+612(SB), Y6
-	VBROADCASTSS constants<>+616(SB), Y7
-	VBROADCASTSS constants<>+620(SB), Y8
-	VFMADD231PS  Y1, Y7, Y8
-	VFMADD231PS  Y4, Y6, Y8
-	VBROADCASTSS constants<>+624(SB), Y6
-	VBROADCASTSS constants<>+276(SB), Y7
-	VFMADD231PS  Y1, Y6, Y7
-	VFMADD231PS  Y4, Y8, Y7
-	VFMADD231PS  Y7, Y4, Y1
-	VPSLLD       $0x17, Y5, Y4
-	VBROADCASTSS constants<>+280(SB), Y5
+	LEAQ         local-1376(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      Y5, (R13)
+	VBROADCASTSS constants<>+612(SB), Y4
+	VBROADCASTSS constants<>+616(SB), Y5
+	VFMADD231PS  Y1, Y4, Y5
+	VBROADCASTSS constants<>+620(SB), Y4
+	VFMADD231PS  Y1, Y5, Y4
+	VBROADCASTSS constants<>+624(SB), Y5
+	VFMADD231PS  Y1, Y4, Y5
+	VBROADCASTSS constants<>+284(SB), Y4
+	VFMADD231PS  Y1, Y5, Y4
+	VMULPS       Y1, Y1, Y5
+	VFMADD231PS  Y4, Y5, Y1
+	LEAQ         local-1376(SP), R13
+	ANDQ         $-32, R13
+	VMOVUPS      (R13), Y4
+	VPSLLD       $0x17, Y4, Y4
+	VBROADCASTSS constants<>+256(SB), Y5
 	VPSUBD       Y5, Y4, Y5
 	VBROADCASTSS constants<>+628(SB), Y6
 	VSUBPS       Y6, Y5, Y5
 	VFMADD231PS  Y4, Y1, Y5
-	VBROADCASTSS constants<>+976(SB), Y1
+	VBROADCASTSS constants<>+1064(SB), Y1
 	VMULPS       Y1, Y5, Y1
 	VBLENDVPS    Y3, Y1, Y2, Y2
 
-skip16:
-	CMPQ    R11, $+0
-	JNE     skip19
-	VMOVUPS Y2, (BX)(R9*1)
-	JMP     done18
-
 skip19:
+	CMPQ    R11, $+0
+	JNE     skip22
+	VMOVUPS Y2, (BX)(R9*1)
+	JMP     done21
+
+skip22:
 	VMOVNTPS Y2, (BX)(R9*1)
 
-done18:
+done21:
 	ADDQ $+32, R9
 	CMPQ R9, R12
-	JLE  loop15
+	JLE  loop17
 
-skip14:
+skip16:
 	CMPQ         R9, R10
-	JGE          skip20
+	JGE          skip23
 	MOVQ         R10, R11
 	SUBQ         R9, R11
 	LEAQ         constants<>+416(SB), R12
@@ -6028,7 +10948,7 @@ skip14:
 	VCMPPS       $0x19, Y3, Y2, Y3
 	VBROADCASTSS low+52(FP), Y4
 	VBROADCASTSS high+56(FP), Y5
-	VBROADCASTSS constants<>+960(SB), Y6
+	VBROADCASTSS constants<>+1048(SB), Y6
 	VPSUBD       Y6, Y5, Y5
 	VMINPS       Y2, Y5, Y5
 	VBLENDVPS    Y3, Y4, Y5, Y3
@@ -6037,11 +10957,11 @@ skip14:
 	VPSRLD       $0x13, Y4, Y4
 	VPSLLD       $0x04, Y4, Y4
 	VMOVUPS      Y4, (CX)
-	VBROADCASTSS constants<>+964(SB), Y4
+	VBROADCASTSS constants<>+1052(SB), Y4
 	VANDPS       Y4, Y3, Y4
-	VBROADCASTSS constants<>+276(SB), Y5
+	VBROADCASTSS constants<>+284(SB), Y5
 	VORPS        Y5, Y4, Y4
-	VBROADCASTSS constants<>+968(SB), Y5
+	VBROADCASTSS constants<>+1056(SB), Y5
 	VSUBPS       Y5, Y4, Y4
 	MOVQ         (CX), R11
 	ANDQ         $+2147483647, R11
@@ -6082,39 +11002,49 @@ skip14:
 	VBROADCASTSS constants<>+456(SB), Y4
 	VXORPS       Y4, Y2, Y4
 	VBLENDVPS    Y3, Y8, Y4, Y3
-	VBROADCASTSS constants<>+852(SB), Y4
-	VCMPPS       $0x15, Y4, Y3, Y4
-	VBROADCASTSS constants<>+856(SB), Y5
-	VMINPS       Y3, Y5, Y3
-	VANDPS       Y3, Y4, Y3
-	VBROADCASTSS constants<>+860(SB), Y5
-	VBROADCASTSS constants<>+864(SB), Y6
-	VFMADD213PS  Y6, Y3, Y5
-	VSUBPS       Y6, Y5, Y6
-	VBROADCASTSS constants<>+868(SB), Y7
-	VBROADCASTSS constants<>+872(SB), Y8
-	VFNMADD231PS Y8, Y6, Y3
-	VFNMADD231PS Y7, Y6, Y3
-	VBROADCASTSS constants<>+876(SB), Y6
-	VBROADCASTSS constants<>+880(SB), Y7
-	VFMADD231PS  Y3, Y6, Y7
-	VBROADCASTSS constants<>+884(SB), Y6
-	VFMADD231PS  Y3, Y7, Y6
-	VBROADCASTSS constants<>+888(SB), Y7
-	VFMADD231PS  Y3, Y6, Y7
-	VBROADCASTSS constants<>+628(SB), Y6
-	VFMADD231PS  Y3, Y7, Y6
-	VBROADCASTSS constants<>+276(SB), Y7
-	VFMADD231PS  Y3, Y6, Y7
-	VBROADCASTSS constants<>+276(SB), Y6
-	VFMADD231PS  Y3, Y7, Y6
-	VPSRLD       $0x01, Y5, Y3
-	VPSUBD       Y3, Y5, Y5
-	VPSLLD       $0x17, Y5, Y5
-	VMULPS       Y5, Y6, Y5
-	VPSLLD       $0x17, Y3, Y3
+	VBROADCASTSS constants<>+924(SB), Y4
+	VMINPS       Y3, Y4, Y3
+	VBROADCASTSS constants<>+928(SB), Y4
+	VMAXPS       Y3, Y4, Y3
+	VBROADCASTSS constants<>+932(SB), Y4
+	VBROADCASTSS constants<>+936(SB), Y5
+	VFMADD213PS  Y5, Y3, Y4
+	VSUBPS       Y5, Y4, Y5
+	VBROADCASTSS constants<>+940(SB), Y6
+	VBROADCASTSS constants<>+944(SB), Y7
+	VFNMADD231PS Y7, Y5, Y3
+	VFNMADD231PS Y6, Y5, Y3
+	VBROADCASTSS constants<>+948(SB), Y5
+	VBROADCASTSS constants<>+952(SB), Y6
+	VFMADD231PS  Y3, Y5, Y6
+	VBROADCASTSS constants<>+956(SB), Y5
+	VFMADD231PS  Y3, Y6, Y5
+	VBROADCASTSS constants<>+960(SB), Y6
+	VFMADD231PS  Y3, Y5, Y6
+	VBROADCASTSS constants<>+964(SB), Y5
+	VFMADD231PS  Y3, Y6, Y5
+	VBROADCASTSS constants<>+968(SB), Y6
+	VFMADD231PS  Y3, Y5, Y6
+	VBROADCASTSS constants<>+968(SB), Y5
+	VFMADD231PS  Y3, Y6, Y5
+	VBROADCASTSS constants<>+972(SB), Y3
+	VCMPPS       $0x11, Y4, Y3, Y3
+	VMOVMSKPS    Y3, R11
+	CMPQ         R11, $+0
+	JEQ          skip24
+	VBROADCASTSS constants<>+936(SB), Y3
+	VCMPPS       $0x11, Y4, Y3, Y3
+	VBROADCASTSS constants<>+976(SB), Y6
+	VANDPS       Y6, Y3, Y3
+	VBROADCASTSS constants<>+980(SB), Y6
+	VPADDD       Y6, Y3, Y6
+	VPSLLD       $0x17, Y6, Y6
+	VMULPS       Y6, Y5, Y5
+	VPSUBD       Y3, Y4, Y4
+
+skip24:
+	VPSLLD       $0x17, Y4, Y3
 	VMULPS       Y3, Y5, Y3
-	VANDPS       Y3, Y4, Y3
 	VBROADCASTSS constants<>+296(SB), Y4
 	VBROADCASTSS low+52(FP), Y5
 	VCMPPS       $0x11, Y5, Y2, Y5
@@ -6122,90 +11052,120 @@ skip14:
 	VCMPPS       $0x11, Y5, Y4, Y4
 	VMOVMSKPS    Y4, R11
 	CMPQ         R11, $+0
-	JEQ          skip21
+	JEQ          skip25
 	VBROADCASTSS constants<>+296(SB), Y4
 	VBROADCASTSS low+52(FP), Y5
 	VCMPPS       $0x11, Y5, Y2, Y5
 	VANDPS       Y2, Y5, Y5
 	VCMPPS       $0x11, Y5, Y4, Y4
+	LEAQ         local-1440(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y2, (R11)
 	VBROADCASTSS constants<>+256(SB), Y5
-	VPADDD       Y5, Y2, Y5
-	VPSRLD       $0x17, Y5, Y6
-	VBROADCASTSS constants<>+260(SB), Y7
-	VORPS        Y7, Y6, Y6
-	VBROADCASTSS constants<>+264(SB), Y7
-	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS constants<>+268(SB), Y7
-	VANDPS       Y7, Y5, Y5
-	VBROADCASTSS constants<>+272(SB), Y7
-	VPADDD       Y7, Y5, Y5
-	VBROADCASTSS constants<>+276(SB), Y7
-	VSUBPS       Y7, Y5, Y5
-	VBROADCASTSS constants<>+280(SB), Y7
-	VMAXPS       Y2, Y7, Y7
-	VBROADCASTSS constants<>+284(SB), Y8
-	VMINPS       Y7, Y8, Y7
-	VCMPPS       $0x04, Y7, Y2, Y7
-	VMOVMSKPS    Y7, R11
-	CMPQ         R11, $+0
-	JEQ          skip22
-	VBROADCASTSS constants<>+280(SB), Y5
-	VCMPPS       $0x11, Y5, Y2, Y5
+	VMAXPS       Y2, Y5, Y5
 	VBROADCASTSS constants<>+260(SB), Y6
+	VMINPS       Y5, Y6, Y5
+	VCMPPS       $0x04, Y5, Y2, Y5
+	VMOVMSKPS    Y5, R11
+	VBROADCASTSS constants<>+264(SB), Y5
+	VPADDD       Y5, Y2, Y2
+	VPSRLD       $0x17, Y2, Y5
+	VBROADCASTSS constants<>+268(SB), Y6
+	VORPS        Y6, Y5, Y5
+	VBROADCASTSS constants<>+272(SB), Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS constants<>+276(SB), Y6
+	VANDPS       Y6, Y2, Y2
+	VBROADCASTSS constants<>+280(SB), Y6
+	VPADDD       Y6, Y2, Y2
+	VBROADCASTSS constants<>+284(SB), Y6
+	VSUBPS       Y6, Y2, Y2
+	CMPQ         R11, $+0
+	JEQ          skip26
+	LEAQ         local-1440(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y2
+	VBROADCASTSS constants<>+256(SB), Y5
+	VCMPPS       $0x11, Y5, Y2, Y5
+	VBROADCASTSS constants<>+268(SB), Y6
 	VMULPS       Y6, Y2, Y6
 	VBLENDVPS    Y5, Y6, Y2, Y6
-	VBROADCASTSS constants<>+256(SB), Y7
+	VBROADCASTSS constants<>+264(SB), Y7
 	VPADDD       Y7, Y6, Y6
 	VPSRLD       $0x17, Y6, Y7
-	VBROADCASTSS constants<>+260(SB), Y8
-	VORPS        Y8, Y7, Y7
-	VBROADCASTSS constants<>+264(SB), Y8
-	VSUBPS       Y8, Y7, Y7
 	VBROADCASTSS constants<>+268(SB), Y8
-	VANDPS       Y8, Y6, Y6
+	VORPS        Y8, Y7, Y7
 	VBROADCASTSS constants<>+272(SB), Y8
-	VPADDD       Y8, Y6, Y6
+	VSUBPS       Y8, Y7, Y7
 	VBROADCASTSS constants<>+276(SB), Y8
-	VSUBPS       Y8, Y6, Y8
-	VBROADCASTSS constants<>+288(SB), Y6
-	VANDPS       Y6, Y5, Y5
+	VANDPS       Y8, Y6, Y6
+	VBROADCASTSS constants<>+280(SB), Y8
+	VPADDD       Y8, Y6, Y6
+	VBROADCASTSS constants<>+284(SB), Y8
+	VSUBPS       Y8, Y6, Y6
+	VBROADCASTSS constants<>+288(SB), Y8
+	VANDPS       Y8, Y5, Y5
 	VSUBPS       Y5, Y7, Y5
-	VBROADCASTSS constants<>+292(SB), Y6
-	VCMPPS       $0x00, Y6, Y2, Y6
-	VBLENDVPS    Y6, Y2, Y5, Y5
-	VBROADCASTSS constants<>+296(SB), Y6
-	VCMPPS       $0x00, Y6, Y2, Y6
-	VBROADCASTSS constants<>+300(SB), Y7
-	VBLENDVPS    Y6, Y7, Y5, Y5
-	VBROADCASTSS constants<>+296(SB), Y6
-	VCMPPS       $0x19, Y6, Y2, Y2
-	VBROADCASTSS constants<>+304(SB), Y6
-	VBLENDVPS    Y2, Y6, Y5, Y6
-	VMOVAPS      Y8, Y5
+	VBROADCASTSS constants<>+292(SB), Y7
+	VCMPPS       $0x00, Y7, Y2, Y7
+	VBLENDVPS    Y7, Y2, Y5, Y5
+	VBROADCASTSS constants<>+296(SB), Y7
+	VCMPPS       $0x00, Y7, Y2, Y7
+	VBROADCASTSS constants<>+300(SB), Y8
+	VBLENDVPS    Y7, Y8, Y5, Y5
+	VBROADCASTSS constants<>+296(SB), Y7
+	VCMPPS       $0x19, Y7, Y2, Y2
+	VBROADCASTSS constants<>+304(SB), Y7
+	VBLENDVPS    Y2, Y7, Y5, Y5
+	VMOVAPS      Y6, Y2
 
-skip22:
-	VBROADCASTSS constants<>+308(SB), Y2
-	VMULPS       Y2, Y6, Y2
-	VBROADCASTSS constants<>+312(SB), Y7
-	VADDPS       Y7, Y5, Y7
-	VDIVPS       Y7, Y5, Y7
-	VMULPS       Y7, Y7, Y8
-	VBROADCASTSS constants<>+316(SB), Y9
-	VBROADCASTSS constants<>+320(SB), Y10
-	VFMADD231PS  Y8, Y9, Y10
-	VBROADCASTSS constants<>+324(SB), Y9
-	VFMADD231PS  Y8, Y10, Y9
-	VFNMADD213PS Y5, Y9, Y8
-	VBROADCASTSS constants<>+328(SB), Y9
-	VFNMADD231PS Y8, Y7, Y2
+skip26:
+	LEAQ         local-1504(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y5, (R11)
+	LEAQ         local-1568(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y2, (R11)
+	VBROADCASTSS constants<>+308(SB), Y5
+	VADDPS       Y5, Y2, Y5
+	VDIVPS       Y5, Y2, Y2
+	VMULPS       Y2, Y2, Y5
+	LEAQ         local-1632(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y2, (R11)
+	VBROADCASTSS constants<>+312(SB), Y2
+	VBROADCASTSS constants<>+316(SB), Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VBROADCASTSS constants<>+320(SB), Y2
+	VFMADD231PS  Y5, Y6, Y2
+	LEAQ         local-1568(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y6
+	VFNMADD231PS Y2, Y5, Y6
+	LEAQ         local-1504(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y2
+	VBROADCASTSS constants<>+324(SB), Y5
+	VMULPS       Y5, Y2, Y2
+	LEAQ         local-1632(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y5
+	VFNMADD231PS Y6, Y5, Y2
+	LEAQ         local-1568(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y5
 	VADDPS       Y2, Y5, Y2
-	VFMADD231PS  Y9, Y6, Y2
+	LEAQ         local-1504(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y5
+	VBROADCASTSS constants<>+328(SB), Y6
+	VFMADD231PS  Y6, Y5, Y2
 	VBROADCASTSS nu+60(FP), Y5
 	VBROADCASTSS logCusp+64(FP), Y6
 	VFMADD231PS  Y5, Y2, Y6
 	VBROADCASTSS constants<>+628(SB), Y2
 	VMULPS       Y2, Y6, Y2
-	VBROADCASTSS constants<>+972(SB), Y5
+	VBROADCASTSS constants<>+1060(SB), Y5
 	VMAXPS       Y2, Y5, Y2
 	VBROADCASTSS constants<>+600(SB), Y5
 	VBROADCASTSS constants<>+604(SB), Y6
@@ -6213,31 +11173,37 @@ skip22:
 	VSUBPS       Y5, Y6, Y5
 	VBROADCASTSS constants<>+608(SB), Y7
 	VFNMADD231PS Y7, Y5, Y2
-	VMULPS       Y2, Y2, Y5
-	VBROADCASTSS constants<>+612(SB), Y7
-	VBROADCASTSS constants<>+616(SB), Y8
-	VBROADCASTSS constants<>+620(SB), Y9
-	VFMADD231PS  Y2, Y8, Y9
-	VFMADD231PS  Y5, Y7, Y9
-	VBROADCASTSS constants<>+624(SB), Y7
-	VBROADCASTSS constants<>+276(SB), Y8
-	VFMADD231PS  Y2, Y7, Y8
-	VFMADD231PS  Y5, Y9, Y8
-	VFMADD231PS  Y8, Y5, Y2
-	VPSLLD       $0x17, Y6, Y5
-	VBROADCASTSS constants<>+280(SB), Y6
+	LEAQ         local-1696(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      Y6, (R11)
+	VBROADCASTSS constants<>+612(SB), Y5
+	VBROADCASTSS constants<>+616(SB), Y6
+	VFMADD231PS  Y2, Y5, Y6
+	VBROADCASTSS constants<>+620(SB), Y5
+	VFMADD231PS  Y2, Y6, Y5
+	VBROADCASTSS constants<>+624(SB), Y6
+	VFMADD231PS  Y2, Y5, Y6
+	VBROADCASTSS constants<>+284(SB), Y5
+	VFMADD231PS  Y2, Y6, Y5
+	VMULPS       Y2, Y2, Y6
+	VFMADD231PS  Y5, Y6, Y2
+	LEAQ         local-1696(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y5
+	VPSLLD       $0x17, Y5, Y5
+	VBROADCASTSS constants<>+256(SB), Y6
 	VPSUBD       Y6, Y5, Y6
 	VBROADCASTSS constants<>+628(SB), Y7
 	VSUBPS       Y7, Y6, Y6
 	VFMADD231PS  Y5, Y2, Y6
-	VBROADCASTSS constants<>+976(SB), Y2
+	VBROADCASTSS constants<>+1064(SB), Y2
 	VMULPS       Y2, Y6, Y2
 	VBLENDVPS    Y4, Y2, Y3, Y3
 
-skip21:
+skip25:
 	VMASKMOVPS Y3, Y1, (BX)(R9*1)
 
-skip20:
+skip23:
 	MOVQ R10, R9
 	MOVQ DX, R10
 	MOVQ $+1, R11
@@ -6286,7 +11252,7 @@ loop4:
 	VMOVUPS      32(CX)(DI*1), Y3
 	VMOVUPS      64(CX)(DI*1), Y4
 	VMOVUPS      96(CX)(DI*1), Y5
-	VBROADCASTSD constants<>+984(SB), Y6
+	VBROADCASTSD constants<>+1072(SB), Y6
 	VMOVAPS      Y6, Y7
 	VFMADD231PD  Y0, Y2, Y7
 	VMOVAPS      Y6, Y8
@@ -6294,12 +11260,12 @@ loop4:
 	VMOVAPS      Y6, Y9
 	VFMADD231PD  Y0, Y4, Y9
 	VFMADD231PD  Y0, Y5, Y6
-	VBROADCASTSD constants<>+984(SB), Y10
+	VBROADCASTSD constants<>+1072(SB), Y10
 	VSUBPD       Y10, Y7, Y7
 	VSUBPD       Y10, Y8, Y8
 	VSUBPD       Y10, Y9, Y9
 	VSUBPD       Y10, Y6, Y6
-	VBROADCASTSD constants<>+992(SB), Y10
+	VBROADCASTSD constants<>+1080(SB), Y10
 	VBROADCASTSD constants<>+464(SB), Y11
 	VANDPD       Y11, Y7, Y12
 	VANDPD       Y11, Y8, Y13
@@ -6330,72 +11296,14 @@ skip5:
 	VMULPD       Y8, Y8, Y3
 	VMULPD       Y9, Y9, Y4
 	VMULPD       Y6, Y6, Y5
-	VBROADCASTSD constants<>+1000(SB), Y10
-	VBROADCASTSD constants<>+1008(SB), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PD  Y2, Y10, Y12
-	VMOVAPS      Y11, Y13
-	VFMADD231PD  Y3, Y10, Y13
-	VMOVAPS      Y11, Y14
-	VFMADD231PD  Y4, Y10, Y14
-	VFMADD231PD  Y5, Y10, Y11
-	VBROADCASTSD constants<>+1016(SB), Y10
-	VFMADD213PD  Y10, Y2, Y12
-	VFMADD213PD  Y10, Y3, Y13
-	VFMADD213PD  Y10, Y4, Y14
-	VFMADD231PD  Y5, Y11, Y10
-	VBROADCASTSD constants<>+1024(SB), Y11
-	VFMADD213PD  Y11, Y2, Y12
-	VFMADD213PD  Y11, Y3, Y13
-	VFMADD213PD  Y11, Y4, Y14
-	VFMADD231PD  Y5, Y10, Y11
-	VBROADCASTSD constants<>+1032(SB), Y10
-	VFMADD213PD  Y10, Y2, Y12
-	VFMADD213PD  Y10, Y3, Y13
-	VFMADD213PD  Y10, Y4, Y14
-	VFMADD231PD  Y5, Y11, Y10
-	VBROADCASTSD constants<>+1040(SB), Y11
-	VFMADD213PD  Y11, Y2, Y12
-	VFMADD213PD  Y11, Y3, Y13
-	VFMADD213PD  Y11, Y4, Y14
-	VFMADD231PD  Y5, Y10, Y11
-	VBROADCASTSD constants<>+1048(SB), Y10
-	VFMADD213PD  Y10, Y2, Y12
-	VFMADD213PD  Y10, Y3, Y13
-	VFMADD213PD  Y10, Y4, Y14
-	VFMADD231PD  Y5, Y11, Y10
-	VBROADCASTSD constants<>+1056(SB), Y11
-	VFMADD213PD  Y11, Y2, Y12
-	VFMADD213PD  Y11, Y3, Y13
-	VFMADD213PD  Y11, Y4, Y14
-	VFMADD231PD  Y5, Y10, Y11
-	VBROADCASTSD constants<>+1064(SB), Y10
-	VFMADD213PD  Y10, Y2, Y12
-	VFMADD213PD  Y10, Y3, Y13
-	VFMADD213PD  Y10, Y4, Y14
-	VFMADD231PD  Y5, Y11, Y10
-	VMULPD       Y12, Y7, Y7
-	VMULPD       Y13, Y8, Y8
-	VMULPD       Y14, Y9, Y9
-	VMULPD       Y10, Y6, Y6
-	VBROADCASTSD constants<>+1072(SB), Y10
-	VBROADCASTSD constants<>+1080(SB), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PD  Y2, Y10, Y12
-	VMOVAPS      Y11, Y13
-	VFMADD231PD  Y3, Y10, Y13
-	VMOVAPS      Y11, Y14
-	VFMADD231PD  Y4, Y10, Y14
-	VFMADD231PD  Y5, Y10, Y11
 	VBROADCASTSD constants<>+1088(SB), Y10
-	VFMADD213PD  Y10, Y2, Y12
-	VFMADD213PD  Y10, Y3, Y13
-	VFMADD213PD  Y10, Y4, Y14
-	VFMADD231PD  Y5, Y11, Y10
 	VBROADCASTSD constants<>+1096(SB), Y11
-	VFMADD213PD  Y11, Y2, Y12
-	VFMADD213PD  Y11, Y3, Y13
-	VFMADD213PD  Y11, Y4, Y14
+	VMOVAPS      Y11, Y12
+	VFMADD231PD  Y2, Y10, Y12
+	VMOVAPS      Y11, Y13
+	VFMADD231PD  Y3, Y10, Y13
+	VMOVAPS      Y11, Y14
+	VFMADD231PD  Y4, Y10, Y14
 	VFMADD231PD  Y5, Y10, Y11
 	VBROADCASTSD constants<>+1104(SB), Y10
 	VFMADD213PD  Y10, Y2, Y12
@@ -6417,7 +11325,65 @@ skip5:
 	VFMADD213PD  Y11, Y3, Y13
 	VFMADD213PD  Y11, Y4, Y14
 	VFMADD231PD  Y5, Y10, Y11
-	VBROADCASTSD constants<>+40(SB), Y10
+	VBROADCASTSD constants<>+1136(SB), Y10
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD213PD  Y10, Y4, Y14
+	VFMADD231PD  Y5, Y11, Y10
+	VBROADCASTSD constants<>+1144(SB), Y11
+	VFMADD213PD  Y11, Y2, Y12
+	VFMADD213PD  Y11, Y3, Y13
+	VFMADD213PD  Y11, Y4, Y14
+	VFMADD231PD  Y5, Y10, Y11
+	VBROADCASTSD constants<>+1152(SB), Y10
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD213PD  Y10, Y4, Y14
+	VFMADD231PD  Y5, Y11, Y10
+	VMULPD       Y12, Y7, Y7
+	VMULPD       Y13, Y8, Y8
+	VMULPD       Y14, Y9, Y9
+	VMULPD       Y10, Y6, Y6
+	VBROADCASTSD constants<>+1160(SB), Y10
+	VBROADCASTSD constants<>+1168(SB), Y11
+	VMOVAPS      Y11, Y12
+	VFMADD231PD  Y2, Y10, Y12
+	VMOVAPS      Y11, Y13
+	VFMADD231PD  Y3, Y10, Y13
+	VMOVAPS      Y11, Y14
+	VFMADD231PD  Y4, Y10, Y14
+	VFMADD231PD  Y5, Y10, Y11
+	VBROADCASTSD constants<>+1176(SB), Y10
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD213PD  Y10, Y4, Y14
+	VFMADD231PD  Y5, Y11, Y10
+	VBROADCASTSD constants<>+1184(SB), Y11
+	VFMADD213PD  Y11, Y2, Y12
+	VFMADD213PD  Y11, Y3, Y13
+	VFMADD213PD  Y11, Y4, Y14
+	VFMADD231PD  Y5, Y10, Y11
+	VBROADCASTSD constants<>+1192(SB), Y10
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD213PD  Y10, Y4, Y14
+	VFMADD231PD  Y5, Y11, Y10
+	VBROADCASTSD constants<>+1200(SB), Y11
+	VFMADD213PD  Y11, Y2, Y12
+	VFMADD213PD  Y11, Y3, Y13
+	VFMADD213PD  Y11, Y4, Y14
+	VFMADD231PD  Y5, Y10, Y11
+	VBROADCASTSD constants<>+1208(SB), Y10
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD213PD  Y10, Y4, Y14
+	VFMADD231PD  Y5, Y11, Y10
+	VBROADCASTSD constants<>+1216(SB), Y11
+	VFMADD213PD  Y11, Y2, Y12
+	VFMADD213PD  Y11, Y3, Y13
+	VFMADD213PD  Y11, Y4, Y14
+	VFMADD231PD  Y5, Y10, Y11
+	VBROADCASTSD constants<>+56(SB), Y10
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD213PD  Y10, Y4, Y14
@@ -6450,11 +11416,11 @@ skip3:
 
 loop7:
 	VMOVUPS      (CX)(DI*1), Y2
-	VBROADCASTSD constants<>+984(SB), Y3
+	VBROADCASTSD constants<>+1072(SB), Y3
 	VFMADD231PD  Y0, Y2, Y3
-	VBROADCASTSD constants<>+984(SB), Y4
+	VBROADCASTSD constants<>+1072(SB), Y4
 	VSUBPD       Y4, Y3, Y3
-	VBROADCASTSD constants<>+992(SB), Y4
+	VBROADCASTSD constants<>+1080(SB), Y4
 	VBROADCASTSD constants<>+464(SB), Y5
 	VANDPD       Y5, Y3, Y5
 	VCMPPD       $0x19, Y5, Y4, Y4
@@ -6467,29 +11433,7 @@ skip8:
 	VFNMADD231PD Y0, Y2, Y3
 	VFNMADD231PD Y1, Y2, Y3
 	VMULPD       Y3, Y3, Y2
-	VBROADCASTSD constants<>+1000(SB), Y4
-	VBROADCASTSD constants<>+1008(SB), Y5
-	VFMADD231PD  Y2, Y4, Y5
-	VBROADCASTSD constants<>+1016(SB), Y4
-	VFMADD231PD  Y2, Y5, Y4
-	VBROADCASTSD constants<>+1024(SB), Y5
-	VFMADD231PD  Y2, Y4, Y5
-	VBROADCASTSD constants<>+1032(SB), Y4
-	VFMADD231PD  Y2, Y5, Y4
-	VBROADCASTSD constants<>+1040(SB), Y5
-	VFMADD231PD  Y2, Y4, Y5
-	VBROADCASTSD constants<>+1048(SB), Y4
-	VFMADD231PD  Y2, Y5, Y4
-	VBROADCASTSD constants<>+1056(SB), Y5
-	VFMADD231PD  Y2, Y4, Y5
-	VBROADCASTSD constants<>+1064(SB), Y4
-	VFMADD231PD  Y2, Y5, Y4
-	VMULPD       Y4, Y3, Y3
-	VBROADCASTSD constants<>+1072(SB), Y4
-	VBROADCASTSD constants<>+1080(SB), Y5
-	VFMADD231PD  Y2, Y4, Y5
 	VBROADCASTSD constants<>+1088(SB), Y4
-	VFMADD231PD  Y2, Y5, Y4
 	VBROADCASTSD constants<>+1096(SB), Y5
 	VFMADD231PD  Y2, Y4, Y5
 	VBROADCASTSD constants<>+1104(SB), Y4
@@ -6500,7 +11444,29 @@ skip8:
 	VFMADD231PD  Y2, Y5, Y4
 	VBROADCASTSD constants<>+1128(SB), Y5
 	VFMADD231PD  Y2, Y4, Y5
-	VBROADCASTSD constants<>+40(SB), Y4
+	VBROADCASTSD constants<>+1136(SB), Y4
+	VFMADD231PD  Y2, Y5, Y4
+	VBROADCASTSD constants<>+1144(SB), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VBROADCASTSD constants<>+1152(SB), Y4
+	VFMADD231PD  Y2, Y5, Y4
+	VMULPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+1160(SB), Y4
+	VBROADCASTSD constants<>+1168(SB), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VBROADCASTSD constants<>+1176(SB), Y4
+	VFMADD231PD  Y2, Y5, Y4
+	VBROADCASTSD constants<>+1184(SB), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VBROADCASTSD constants<>+1192(SB), Y4
+	VFMADD231PD  Y2, Y5, Y4
+	VBROADCASTSD constants<>+1200(SB), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VBROADCASTSD constants<>+1208(SB), Y4
+	VFMADD231PD  Y2, Y5, Y4
+	VBROADCASTSD constants<>+1216(SB), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VBROADCASTSD constants<>+56(SB), Y4
 	VFMADD231PD  Y2, Y5, Y4
 	VMULPD       Y4, Y3, Y2
 	VMOVUPS      Y2, (DX)(DI*1)
@@ -6518,11 +11484,11 @@ skip6:
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y2
 	VMASKMOVPD   (CX)(DI*1), Y2, Y3
-	VBROADCASTSD constants<>+984(SB), Y4
+	VBROADCASTSD constants<>+1072(SB), Y4
 	VFMADD231PD  Y0, Y3, Y4
-	VBROADCASTSD constants<>+984(SB), Y5
+	VBROADCASTSD constants<>+1072(SB), Y5
 	VSUBPD       Y5, Y4, Y4
-	VBROADCASTSD constants<>+992(SB), Y5
+	VBROADCASTSD constants<>+1080(SB), Y5
 	VBROADCASTSD constants<>+464(SB), Y6
 	VANDPD       Y6, Y4, Y6
 	VCMPPD       $0x19, Y6, Y5, Y5
@@ -6536,40 +11502,40 @@ skip10:
 	VFNMADD231PD Y0, Y3, Y4
 	VFNMADD231PD Y1, Y3, Y4
 	VMULPD       Y4, Y4, Y0
-	VBROADCASTSD constants<>+1000(SB), Y1
-	VBROADCASTSD constants<>+1008(SB), Y3
+	VBROADCASTSD constants<>+1088(SB), Y1
+	VBROADCASTSD constants<>+1096(SB), Y3
 	VFMADD231PD  Y0, Y1, Y3
-	VBROADCASTSD constants<>+1016(SB), Y1
+	VBROADCASTSD constants<>+1104(SB), Y1
 	VFMADD231PD  Y0, Y3, Y1
-	VBROADCASTSD constants<>+1024(SB), Y3
+	VBROADCASTSD constants<>+1112(SB), Y3
 	VFMADD231PD  Y0, Y1, Y3
-	VBROADCASTSD constants<>+1032(SB), Y1
+	VBROADCASTSD constants<>+1120(SB), Y1
 	VFMADD231PD  Y0, Y3, Y1
-	VBROADCASTSD constants<>+1040(SB), Y3
+	VBROADCASTSD constants<>+1128(SB), Y3
 	VFMADD231PD  Y0, Y1, Y3
-	VBROADCASTSD constants<>+1048(SB), Y1
+	VBROADCASTSD constants<>+1136(SB), Y1
 	VFMADD231PD  Y0, Y3, Y1
-	VBROADCASTSD constants<>+1056(SB), Y3
+	VBROADCASTSD constants<>+1144(SB), Y3
 	VFMADD231PD  Y0, Y1, Y3
-	VBROADCASTSD constants<>+1064(SB), Y1
+	VBROADCASTSD constants<>+1152(SB), Y1
 	VFMADD231PD  Y0, Y3, Y1
 	VMULPD       Y1, Y4, Y1
-	VBROADCASTSD constants<>+1072(SB), Y3
-	VBROADCASTSD constants<>+1080(SB), Y4
+	VBROADCASTSD constants<>+1160(SB), Y3
+	VBROADCASTSD constants<>+1168(SB), Y4
 	VFMADD231PD  Y0, Y3, Y4
-	VBROADCASTSD constants<>+1088(SB), Y3
+	VBROADCASTSD constants<>+1176(SB), Y3
 	VFMADD231PD  Y0, Y4, Y3
-	VBROADCASTSD constants<>+1096(SB), Y4
+	VBROADCASTSD constants<>+1184(SB), Y4
 	VFMADD231PD  Y0, Y3, Y4
-	VBROADCASTSD constants<>+1104(SB), Y3
+	VBROADCASTSD constants<>+1192(SB), Y3
 	VFMADD231PD  Y0, Y4, Y3
-	VBROADCASTSD constants<>+1112(SB), Y4
+	VBROADCASTSD constants<>+1200(SB), Y4
 	VFMADD231PD  Y0, Y3, Y4
-	VBROADCASTSD constants<>+1120(SB), Y3
+	VBROADCASTSD constants<>+1208(SB), Y3
 	VFMADD231PD  Y0, Y4, Y3
-	VBROADCASTSD constants<>+1128(SB), Y4
+	VBROADCASTSD constants<>+1216(SB), Y4
 	VFMADD231PD  Y0, Y3, Y4
-	VBROADCASTSD constants<>+40(SB), Y3
+	VBROADCASTSD constants<>+56(SB), Y3
 	VFMADD231PD  Y0, Y4, Y3
 	VMULPD       Y3, Y1, Y0
 	VMASKMOVPD   Y0, Y2, (DX)(DI*1)
@@ -6621,7 +11587,7 @@ loop4:
 	VMOVUPS      32(CX)(DI*1), Y3
 	VMOVUPS      64(CX)(DI*1), Y4
 	VMOVUPS      96(CX)(DI*1), Y5
-	VBROADCASTSS constants<>+1136(SB), Y6
+	VBROADCASTSS constants<>+1224(SB), Y6
 	VMOVAPS      Y6, Y7
 	VFMADD231PS  Y0, Y2, Y7
 	VMOVAPS      Y6, Y8
@@ -6629,12 +11595,12 @@ loop4:
 	VMOVAPS      Y6, Y9
 	VFMADD231PS  Y0, Y4, Y9
 	VFMADD231PS  Y0, Y5, Y6
-	VBROADCASTSS constants<>+1136(SB), Y10
+	VBROADCASTSS constants<>+1224(SB), Y10
 	VSUBPS       Y10, Y7, Y7
 	VSUBPS       Y10, Y8, Y8
 	VSUBPS       Y10, Y9, Y9
 	VSUBPS       Y10, Y6, Y6
-	VBROADCASTSS constants<>+1140(SB), Y10
+	VBROADCASTSS constants<>+1228(SB), Y10
 	VBROADCASTSS constants<>+592(SB), Y11
 	VANDPS       Y11, Y7, Y12
 	VANDPS       Y11, Y8, Y13
@@ -6665,8 +11631,8 @@ skip5:
 	VMULPS       Y8, Y8, Y3
 	VMULPS       Y9, Y9, Y4
 	VMULPS       Y6, Y6, Y5
-	VBROADCASTSS constants<>+1144(SB), Y10
-	VBROADCASTSS constants<>+1148(SB), Y11
+	VBROADCASTSS constants<>+1232(SB), Y10
+	VBROADCASTSS constants<>+1236(SB), Y11
 	VMOVAPS      Y11, Y12
 	VFMADD231PS  Y2, Y10, Y12
 	VMOVAPS      Y11, Y13
@@ -6674,17 +11640,17 @@ skip5:
 	VMOVAPS      Y11, Y14
 	VFMADD231PS  Y4, Y10, Y14
 	VFMADD231PS  Y5, Y10, Y11
-	VBROADCASTSS constants<>+1152(SB), Y10
+	VBROADCASTSS constants<>+1240(SB), Y10
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD213PS  Y10, Y4, Y14
 	VFMADD231PS  Y5, Y11, Y10
-	VBROADCASTSS constants<>+1156(SB), Y11
+	VBROADCASTSS constants<>+1244(SB), Y11
 	VFMADD213PS  Y11, Y2, Y12
 	VFMADD213PS  Y11, Y3, Y13
 	VFMADD213PS  Y11, Y4, Y14
 	VFMADD231PS  Y5, Y10, Y11
-	VBROADCASTSS constants<>+1160(SB), Y10
+	VBROADCASTSS constants<>+1248(SB), Y10
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD213PS  Y10, Y4, Y14
@@ -6693,8 +11659,8 @@ skip5:
 	VMULPS       Y13, Y8, Y8
 	VMULPS       Y14, Y9, Y9
 	VMULPS       Y10, Y6, Y6
-	VBROADCASTSS constants<>+1164(SB), Y10
-	VBROADCASTSS constants<>+1168(SB), Y11
+	VBROADCASTSS constants<>+1252(SB), Y10
+	VBROADCASTSS constants<>+1256(SB), Y11
 	VMOVAPS      Y11, Y12
 	VFMADD231PS  Y2, Y10, Y12
 	VMOVAPS      Y11, Y13
@@ -6702,22 +11668,22 @@ skip5:
 	VMOVAPS      Y11, Y14
 	VFMADD231PS  Y4, Y10, Y14
 	VFMADD231PS  Y5, Y10, Y11
-	VBROADCASTSS constants<>+1172(SB), Y10
+	VBROADCASTSS constants<>+1260(SB), Y10
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD213PS  Y10, Y4, Y14
 	VFMADD231PS  Y5, Y11, Y10
-	VBROADCASTSS constants<>+1176(SB), Y11
+	VBROADCASTSS constants<>+1264(SB), Y11
 	VFMADD213PS  Y11, Y2, Y12
 	VFMADD213PS  Y11, Y3, Y13
 	VFMADD213PS  Y11, Y4, Y14
 	VFMADD231PS  Y5, Y10, Y11
-	VBROADCASTSS constants<>+1180(SB), Y10
+	VBROADCASTSS constants<>+1268(SB), Y10
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD213PS  Y10, Y4, Y14
 	VFMADD231PS  Y5, Y11, Y10
-	VBROADCASTSS constants<>+276(SB), Y11
+	VBROADCASTSS constants<>+284(SB), Y11
 	VFMADD213PS  Y11, Y2, Y12
 	VFMADD213PS  Y11, Y3, Y13
 	VFMADD213PS  Y11, Y4, Y14
@@ -6750,11 +11716,11 @@ skip3:
 
 loop7:
 	VMOVUPS      (CX)(DI*1), Y2
-	VBROADCASTSS constants<>+1136(SB), Y3
+	VBROADCASTSS constants<>+1224(SB), Y3
 	VFMADD231PS  Y0, Y2, Y3
-	VBROADCASTSS constants<>+1136(SB), Y4
+	VBROADCASTSS constants<>+1224(SB), Y4
 	VSUBPS       Y4, Y3, Y3
-	VBROADCASTSS constants<>+1140(SB), Y4
+	VBROADCASTSS constants<>+1228(SB), Y4
 	VBROADCASTSS constants<>+592(SB), Y5
 	VANDPS       Y5, Y3, Y5
 	VCMPPS       $0x19, Y5, Y4, Y4
@@ -6767,26 +11733,26 @@ skip8:
 	VFNMADD231PS Y0, Y2, Y3
 	VFNMADD231PS Y1, Y2, Y3
 	VMULPS       Y3, Y3, Y2
-	VBROADCASTSS constants<>+1144(SB), Y4
-	VBROADCASTSS constants<>+1148(SB), Y5
+	VBROADCASTSS constants<>+1232(SB), Y4
+	VBROADCASTSS constants<>+1236(SB), Y5
 	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS constants<>+1152(SB), Y4
+	VBROADCASTSS constants<>+1240(SB), Y4
 	VFMADD231PS  Y2, Y5, Y4
-	VBROADCASTSS constants<>+1156(SB), Y5
+	VBROADCASTSS constants<>+1244(SB), Y5
 	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS constants<>+1160(SB), Y4
+	VBROADCASTSS constants<>+1248(SB), Y4
 	VFMADD231PS  Y2, Y5, Y4
 	VMULPS       Y4, Y3, Y3
-	VBROADCASTSS constants<>+1164(SB), Y4
-	VBROADCASTSS constants<>+1168(SB), Y5
+	VBROADCASTSS constants<>+1252(SB), Y4
+	VBROADCASTSS constants<>+1256(SB), Y5
 	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS constants<>+1172(SB), Y4
+	VBROADCASTSS constants<>+1260(SB), Y4
 	VFMADD231PS  Y2, Y5, Y4
-	VBROADCASTSS constants<>+1176(SB), Y5
+	VBROADCASTSS constants<>+1264(SB), Y5
 	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS constants<>+1180(SB), Y4
+	VBROADCASTSS constants<>+1268(SB), Y4
 	VFMADD231PS  Y2, Y5, Y4
-	VBROADCASTSS constants<>+276(SB), Y5
+	VBROADCASTSS constants<>+284(SB), Y5
 	VFMADD231PS  Y2, Y4, Y5
 	VMULPS       Y5, Y3, Y2
 	VMOVUPS      Y2, (DX)(DI*1)
@@ -6804,11 +11770,11 @@ skip6:
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y2
 	VMASKMOVPS   (CX)(DI*1), Y2, Y3
-	VBROADCASTSS constants<>+1136(SB), Y4
+	VBROADCASTSS constants<>+1224(SB), Y4
 	VFMADD231PS  Y0, Y3, Y4
-	VBROADCASTSS constants<>+1136(SB), Y5
+	VBROADCASTSS constants<>+1224(SB), Y5
 	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS constants<>+1140(SB), Y5
+	VBROADCASTSS constants<>+1228(SB), Y5
 	VBROADCASTSS constants<>+592(SB), Y6
 	VANDPS       Y6, Y4, Y6
 	VCMPPS       $0x19, Y6, Y5, Y5
@@ -6822,26 +11788,26 @@ skip10:
 	VFNMADD231PS Y0, Y3, Y4
 	VFNMADD231PS Y1, Y3, Y4
 	VMULPS       Y4, Y4, Y0
-	VBROADCASTSS constants<>+1144(SB), Y1
-	VBROADCASTSS constants<>+1148(SB), Y3
+	VBROADCASTSS constants<>+1232(SB), Y1
+	VBROADCASTSS constants<>+1236(SB), Y3
 	VFMADD231PS  Y0, Y1, Y3
-	VBROADCASTSS constants<>+1152(SB), Y1
+	VBROADCASTSS constants<>+1240(SB), Y1
 	VFMADD231PS  Y0, Y3, Y1
-	VBROADCASTSS constants<>+1156(SB), Y3
+	VBROADCASTSS constants<>+1244(SB), Y3
 	VFMADD231PS  Y0, Y1, Y3
-	VBROADCASTSS constants<>+1160(SB), Y1
+	VBROADCASTSS constants<>+1248(SB), Y1
 	VFMADD231PS  Y0, Y3, Y1
 	VMULPS       Y1, Y4, Y1
-	VBROADCASTSS constants<>+1164(SB), Y3
-	VBROADCASTSS constants<>+1168(SB), Y4
+	VBROADCASTSS constants<>+1252(SB), Y3
+	VBROADCASTSS constants<>+1256(SB), Y4
 	VFMADD231PS  Y0, Y3, Y4
-	VBROADCASTSS constants<>+1172(SB), Y3
+	VBROADCASTSS constants<>+1260(SB), Y3
 	VFMADD231PS  Y0, Y4, Y3
-	VBROADCASTSS constants<>+1176(SB), Y4
+	VBROADCASTSS constants<>+1264(SB), Y4
 	VFMADD231PS  Y0, Y3, Y4
-	VBROADCASTSS constants<>+1180(SB), Y3
+	VBROADCASTSS constants<>+1268(SB), Y3
 	VFMADD231PS  Y0, Y4, Y3
-	VBROADCASTSS constants<>+276(SB), Y4
+	VBROADCASTSS constants<>+284(SB), Y4
 	VFMADD231PS  Y0, Y3, Y4
 	VMULPS       Y4, Y1, Y0
 	VMASKMOVPS   Y0, Y2, (DX)(DI*1)
@@ -6864,28 +11830,28 @@ skip1:
 	VZEROUPPER
 	RET
 
-DATA constants<>+0(SB)/8, $0x00095f619980c433
-DATA constants<>+8(SB)/8, $0x4330000000000000
-DATA constants<>+16(SB)/8, $0x43300000000003ff
-DATA constants<>+24(SB)/8, $0x000fffffffffffff
-DATA constants<>+32(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+40(SB)/8, $0x3ff0000000000000
-DATA constants<>+48(SB)/8, $0x0010000000000000
-DATA constants<>+56(SB)/8, $0x7fefffffffffffff
+DATA constants<>+0(SB)/8, $0x0010000000000000
+DATA constants<>+8(SB)/8, $0x7fefffffffffffff
+DATA constants<>+16(SB)/8, $0x00095f619980c433
+DATA constants<>+24(SB)/8, $0x4330000000000000
+DATA constants<>+32(SB)/8, $0x43300000000003ff
+DATA constants<>+40(SB)/8, $0x000fffffffffffff
+DATA constants<>+48(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+56(SB)/8, $0x3ff0000000000000
 DATA constants<>+64(SB)/8, $0x404a000000000000
 DATA constants<>+72(SB)/8, $0x7ff0000000000000
 DATA constants<>+80(SB)/8, $0x0000000000000000
 DATA constants<>+88(SB)/8, $0xfff0000000000000
 DATA constants<>+96(SB)/8, $0xffffffffffffffff
-DATA constants<>+104(SB)/8, $0x3d2ef35793c76730
-DATA constants<>+112(SB)/8, $0x4000000000000000
-DATA constants<>+120(SB)/8, $0x3fc2b584aaec1bad
-DATA constants<>+128(SB)/8, $0x3fc39fe60658ce8b
-DATA constants<>+136(SB)/8, $0x3fc7462b4ab29429
-DATA constants<>+144(SB)/8, $0x3fcc71c62e58030f
-DATA constants<>+152(SB)/8, $0x3fd2492492df1489
-DATA constants<>+160(SB)/8, $0x3fd99999999952e2
-DATA constants<>+168(SB)/8, $0x3fe5555555555558
+DATA constants<>+104(SB)/8, $0x4000000000000000
+DATA constants<>+112(SB)/8, $0x3fc2b584aaec1bad
+DATA constants<>+120(SB)/8, $0x3fc39fe60658ce8b
+DATA constants<>+128(SB)/8, $0x3fc7462b4ab29429
+DATA constants<>+136(SB)/8, $0x3fcc71c62e58030f
+DATA constants<>+144(SB)/8, $0x3fd2492492df1489
+DATA constants<>+152(SB)/8, $0x3fd99999999952e2
+DATA constants<>+160(SB)/8, $0x3fe5555555555558
+DATA constants<>+168(SB)/8, $0x3d2ef35793c76730
 DATA constants<>+176(SB)/8, $0x3fe62e42fefa3800
 DATA constants<>+192(SB)/8, $0xffffffffffffffff
 DATA constants<>+200(SB)/8, $0xffffffffffffffff
@@ -6895,24 +11861,24 @@ DATA constants<>+224(SB)/8, $0x0000000000000000
 DATA constants<>+232(SB)/8, $0x0000000000000000
 DATA constants<>+240(SB)/8, $0x0000000000000000
 DATA constants<>+248(SB)/8, $0x0000000000000000
-DATA constants<>+256(SB)/4, $0x004afb0d
-DATA constants<>+260(SB)/4, $0x4b000000
-DATA constants<>+264(SB)/4, $0x4b00007f
-DATA constants<>+268(SB)/4, $0x007fffff
-DATA constants<>+272(SB)/4, $0x3f3504f3
-DATA constants<>+276(SB)/4, $0x3f800000
-DATA constants<>+280(SB)/4, $0x00800000
-DATA constants<>+284(SB)/4, $0x7f7fffff
+DATA constants<>+256(SB)/4, $0x00800000
+DATA constants<>+260(SB)/4, $0x7f7fffff
+DATA constants<>+264(SB)/4, $0x004afb0d
+DATA constants<>+268(SB)/4, $0x4b000000
+DATA constants<>+272(SB)/4, $0x4b00007f
+DATA constants<>+276(SB)/4, $0x007fffff
+DATA constants<>+280(SB)/4, $0x3f3504f3
+DATA constants<>+284(SB)/4, $0x3f800000
 DATA constants<>+288(SB)/4, $0x41b80000
 DATA constants<>+292(SB)/4, $0x7f800000
 DATA constants<>+296(SB)/4, $0x00000000
 DATA constants<>+300(SB)/4, $0xff800000
 DATA constants<>+304(SB)/4, $0xffffffff
-DATA constants<>+308(SB)/4, $0x35bfbe8e
-DATA constants<>+312(SB)/4, $0x40000000
-DATA constants<>+316(SB)/4, $0x3e977308
-DATA constants<>+320(SB)/4, $0x3eccbe18
-DATA constants<>+324(SB)/4, $0x3f2aaaae
+DATA constants<>+308(SB)/4, $0x40000000
+DATA constants<>+312(SB)/4, $0x3e977308
+DATA constants<>+316(SB)/4, $0x3eccbe18
+DATA constants<>+320(SB)/4, $0x3f2aaaae
+DATA constants<>+324(SB)/4, $0x35bfbe8e
 DATA constants<>+328(SB)/4, $0x3f317200
 DATA constants<>+384(SB)/4, $0xffffffff
 DATA constants<>+388(SB)/4, $0xffffffff
@@ -6958,89 +11924,104 @@ DATA constants<>+616(SB)/4, $0x3e0905b1
 DATA constants<>+620(SB)/4, $0x3eaaaa8d
 DATA constants<>+624(SB)/4, $0x3f2aaa6f
 DATA constants<>+628(SB)/4, $0x3f000000
-DATA constants<>+632(SB)/8, $0x3fc0c039c49f5b42
-DATA constants<>+640(SB)/8, $0x3fc0fbe95d771cfe
-DATA constants<>+648(SB)/8, $0x3fc3b1c355a86ea4
-DATA constants<>+656(SB)/8, $0x3fc745cf9048e22f
-DATA constants<>+664(SB)/8, $0x3fcc71c720159165
-DATA constants<>+672(SB)/8, $0x3fd2492492476ccc
-DATA constants<>+680(SB)/8, $0x3fd9999999999a38
-DATA constants<>+688(SB)/8, $0x3fe5555555555555
-DATA constants<>+696(SB)/8, $0x408f400000000000
-DATA constants<>+704(SB)/8, $0xc08749999999999a
-DATA constants<>+712(SB)/8, $0x4086300000000000
-DATA constants<>+720(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+728(SB)/8, $0x43380000000007fe
-DATA constants<>+736(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+744(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+752(SB)/8, $0x3e5af389ecc2fd43
-DATA constants<>+760(SB)/8, $0x3e928917c86bb04a
-DATA constants<>+768(SB)/8, $0x3ec71de0db2f7f45
-DATA constants<>+776(SB)/8, $0x3efa019b9149c4e6
-DATA constants<>+784(SB)/8, $0x3f2a01a01a7c2efa
-DATA constants<>+792(SB)/8, $0x3f56c16c17889eeb
-DATA constants<>+800(SB)/8, $0x3f811111111109b5
-DATA constants<>+808(SB)/8, $0x3fa5555555553d68
-DATA constants<>+816(SB)/8, $0x3fc5555555555556
-DATA constants<>+824(SB)/8, $0x3fe0000000000001
-DATA constants<>+832(SB)/4, $0x3e6ee76c
-DATA constants<>+836(SB)/4, $0x3e922e22
-DATA constants<>+840(SB)/4, $0x3eccccf6
-DATA constants<>+844(SB)/4, $0x3f2aaaab
-DATA constants<>+848(SB)/4, $0x447a0000
-DATA constants<>+852(SB)/4, $0xc2d00000
-DATA constants<>+856(SB)/4, $0x42b20000
-DATA constants<>+860(SB)/4, $0x3fb8aa3b
-DATA constants<>+864(SB)/4, $0x4b4000fe
-DATA constants<>+868(SB)/4, $0xb102e308
-DATA constants<>+872(SB)/4, $0x3f317218
-DATA constants<>+876(SB)/4, $0x3ab6887e
-DATA constants<>+880(SB)/4, $0x3c0905b1
-DATA constants<>+884(SB)/4, $0x3d2aaa8d
-DATA constants<>+888(SB)/4, $0x3e2aaa6f
-DATA constants<>+896(SB)/8, $0x4097700000000000
-DATA constants<>+904(SB)/8, $0xbfe0000000000000
-DATA constants<>+912(SB)/4, $0x43520000
-DATA constants<>+916(SB)/4, $0xbf000000
-DATA constants<>+920(SB)/8, $0x0000000000000001
-DATA constants<>+928(SB)/8, $0x0000ffffffffffff
-DATA constants<>+936(SB)/8, $0x3ff0800000000000
-DATA constants<>+944(SB)/8, $0xc034000000000000
-DATA constants<>+952(SB)/8, $0xc000000000000000
-DATA constants<>+960(SB)/4, $0x00000001
-DATA constants<>+964(SB)/4, $0x0007ffff
-DATA constants<>+968(SB)/4, $0x3f840000
-DATA constants<>+972(SB)/4, $0xc1200000
-DATA constants<>+976(SB)/4, $0xc0000000
-DATA constants<>+984(SB)/8, $0x4338000000000000
-DATA constants<>+992(SB)/8, $0x42f0000000000000
-DATA constants<>+1000(SB)/8, $0xbea99b80131a71a0
-DATA constants<>+1008(SB)/8, $0x3ef6f5c99a059988
-DATA constants<>+1016(SB)/8, $0xbf3e8f296daffe73
-DATA constants<>+1024(SB)/8, $0x3f7e3074b0dd5808
-DATA constants<>+1032(SB)/8, $0xbfb5078347f80bb4
-DATA constants<>+1040(SB)/8, $0x3fe32d2cce61b435
-DATA constants<>+1048(SB)/8, $0xc00466bc6775a8d5
-DATA constants<>+1056(SB)/8, $0x4014abbce625be4f
-DATA constants<>+1064(SB)/8, $0xc00921fb54442d18
-DATA constants<>+1072(SB)/8, $0x3ed13cb77ece0dc7
-DATA constants<>+1080(SB)/8, $0xbf1b667fbbd554e2
-DATA constants<>+1088(SB)/8, $0x3f5f9d11a3d37a2a
-DATA constants<>+1096(SB)/8, $0xbf9a6d1eb6045bf7
-DATA constants<>+1104(SB)/8, $0x3fce1f5066fb4cb4
-DATA constants<>+1112(SB)/8, $0xbff55d3c7e39a075
-DATA constants<>+1120(SB)/8, $0x40103c1f081b549b
-DATA constants<>+1128(SB)/8, $0xc013bd3cc9be45cb
-DATA constants<>+1136(SB)/4, $0x4b400000
-DATA constants<>+1140(SB)/4, $0x49000000
-DATA constants<>+1144(SB)/4, $0xbd9cace8
-DATA constants<>+1148(SB)/4, $0x3f19040e
-DATA constants<>+1152(SB)/4, $0xc023330a
-DATA constants<>+1156(SB)/4, $0x40a55dd9
-DATA constants<>+1160(SB)/4, $0xc0490fda
-DATA constants<>+1164(SB)/4, $0xbcc4e109
-DATA constants<>+1168(SB)/4, $0x3e7056b9
-DATA constants<>+1172(SB)/4, $0xbfaae68c
-DATA constants<>+1176(SB)/4, $0x4081e0e8
-DATA constants<>+1180(SB)/4, $0xc09de9e6
-GLOBL constants<>(SB), RODATA|NOPTR, $1184
+DATA constants<>+632(SB)/8, $0x3c30000000000000
+DATA constants<>+640(SB)/8, $0x43b0000000000000
+DATA constants<>+648(SB)/8, $0x7fe0000000000000
+DATA constants<>+656(SB)/4, $0x30000000
+DATA constants<>+660(SB)/4, $0x4f000000
+DATA constants<>+664(SB)/4, $0x7f000000
+DATA constants<>+672(SB)/8, $0x3fc0c039c49f5b42
+DATA constants<>+680(SB)/8, $0x3fc0fbe95d771cfe
+DATA constants<>+688(SB)/8, $0x3fc3b1c355a86ea4
+DATA constants<>+696(SB)/8, $0x3fc745cf9048e22f
+DATA constants<>+704(SB)/8, $0x3fcc71c720159165
+DATA constants<>+712(SB)/8, $0x3fd2492492476ccc
+DATA constants<>+720(SB)/8, $0x3fd9999999999a38
+DATA constants<>+728(SB)/8, $0x3fe5555555555555
+DATA constants<>+736(SB)/8, $0x408f400000000000
+DATA constants<>+744(SB)/8, $0x4086300000000000
+DATA constants<>+752(SB)/8, $0xc0874e9c65eceee0
+DATA constants<>+760(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+768(SB)/8, $0x4338000000000434
+DATA constants<>+776(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+784(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+792(SB)/8, $0x3b0af389ecc2fd43
+DATA constants<>+800(SB)/8, $0x3b428917c86bb04a
+DATA constants<>+808(SB)/8, $0x3b771de0db2f7f45
+DATA constants<>+816(SB)/8, $0x3baa019b9149c4e6
+DATA constants<>+824(SB)/8, $0x3bda01a01a7c2efa
+DATA constants<>+832(SB)/8, $0x3c06c16c17889eeb
+DATA constants<>+840(SB)/8, $0x3c311111111109b5
+DATA constants<>+848(SB)/8, $0x3c55555555553d68
+DATA constants<>+856(SB)/8, $0x3c75555555555556
+DATA constants<>+864(SB)/8, $0x3c90000000000001
+DATA constants<>+872(SB)/8, $0x3ca0000000000000
+DATA constants<>+880(SB)/8, $0x43380000000007fe
+DATA constants<>+888(SB)/8, $0x000000000000006a
+DATA constants<>+896(SB)/8, $0x00000000000003ff
+DATA constants<>+904(SB)/4, $0x3e6ee76c
+DATA constants<>+908(SB)/4, $0x3e922e22
+DATA constants<>+912(SB)/4, $0x3eccccf6
+DATA constants<>+916(SB)/4, $0x3f2aaaab
+DATA constants<>+920(SB)/4, $0x447a0000
+DATA constants<>+924(SB)/4, $0x42b20000
+DATA constants<>+928(SB)/4, $0xc2d15498
+DATA constants<>+932(SB)/4, $0x3fb8aa3b
+DATA constants<>+936(SB)/4, $0x4b400097
+DATA constants<>+940(SB)/4, $0xb102e308
+DATA constants<>+944(SB)/4, $0x3f317218
+DATA constants<>+948(SB)/4, $0x2eb6887e
+DATA constants<>+952(SB)/4, $0x300905b1
+DATA constants<>+956(SB)/4, $0x312aaa8d
+DATA constants<>+960(SB)/4, $0x322aaa6f
+DATA constants<>+964(SB)/4, $0x33000000
+DATA constants<>+968(SB)/4, $0x33800000
+DATA constants<>+972(SB)/4, $0x4b4000fe
+DATA constants<>+976(SB)/4, $0x00000030
+DATA constants<>+980(SB)/4, $0x0000007f
+DATA constants<>+984(SB)/8, $0x4097700000000000
+DATA constants<>+992(SB)/8, $0xbfe0000000000000
+DATA constants<>+1000(SB)/4, $0x43520000
+DATA constants<>+1004(SB)/4, $0xbf000000
+DATA constants<>+1008(SB)/8, $0x0000000000000001
+DATA constants<>+1016(SB)/8, $0x0000ffffffffffff
+DATA constants<>+1024(SB)/8, $0x3ff0800000000000
+DATA constants<>+1032(SB)/8, $0xc034000000000000
+DATA constants<>+1040(SB)/8, $0xc000000000000000
+DATA constants<>+1048(SB)/4, $0x00000001
+DATA constants<>+1052(SB)/4, $0x0007ffff
+DATA constants<>+1056(SB)/4, $0x3f840000
+DATA constants<>+1060(SB)/4, $0xc1200000
+DATA constants<>+1064(SB)/4, $0xc0000000
+DATA constants<>+1072(SB)/8, $0x4338000000000000
+DATA constants<>+1080(SB)/8, $0x42f0000000000000
+DATA constants<>+1088(SB)/8, $0xbea99b80131a71a0
+DATA constants<>+1096(SB)/8, $0x3ef6f5c99a059988
+DATA constants<>+1104(SB)/8, $0xbf3e8f296daffe73
+DATA constants<>+1112(SB)/8, $0x3f7e3074b0dd5808
+DATA constants<>+1120(SB)/8, $0xbfb5078347f80bb4
+DATA constants<>+1128(SB)/8, $0x3fe32d2cce61b435
+DATA constants<>+1136(SB)/8, $0xc00466bc6775a8d5
+DATA constants<>+1144(SB)/8, $0x4014abbce625be4f
+DATA constants<>+1152(SB)/8, $0xc00921fb54442d18
+DATA constants<>+1160(SB)/8, $0x3ed13cb77ece0dc7
+DATA constants<>+1168(SB)/8, $0xbf1b667fbbd554e2
+DATA constants<>+1176(SB)/8, $0x3f5f9d11a3d37a2a
+DATA constants<>+1184(SB)/8, $0xbf9a6d1eb6045bf7
+DATA constants<>+1192(SB)/8, $0x3fce1f5066fb4cb4
+DATA constants<>+1200(SB)/8, $0xbff55d3c7e39a075
+DATA constants<>+1208(SB)/8, $0x40103c1f081b549b
+DATA constants<>+1216(SB)/8, $0xc013bd3cc9be45cb
+DATA constants<>+1224(SB)/4, $0x4b400000
+DATA constants<>+1228(SB)/4, $0x49000000
+DATA constants<>+1232(SB)/4, $0xbd9cace8
+DATA constants<>+1236(SB)/4, $0x3f19040e
+DATA constants<>+1240(SB)/4, $0xc023330a
+DATA constants<>+1244(SB)/4, $0x40a55dd9
+DATA constants<>+1248(SB)/4, $0xc0490fda
+DATA constants<>+1252(SB)/4, $0xbcc4e109
+DATA constants<>+1256(SB)/4, $0x3e7056b9
+DATA constants<>+1260(SB)/4, $0xbfaae68c
+DATA constants<>+1264(SB)/4, $0x4081e0e8
+DATA constants<>+1268(SB)/4, $0xc09de9e6
+GLOBL constants<>(SB), RODATA|NOPTR, $1272

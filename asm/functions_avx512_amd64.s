@@ -49,6 +49,24 @@ loop8:
 	VMOVUPS      128(DX)(DI*1), Z2
 	VMOVUPS      192(DX)(DI*1), Z3
 	VBROADCASTSD constants<>+0(SB), Z4
+	VMAXPD       Z0, Z4, Z5
+	VMAXPD       Z1, Z4, Z6
+	VMAXPD       Z2, Z4, Z7
+	VMAXPD       Z3, Z4, Z4
+	VBROADCASTSD constants<>+8(SB), Z8
+	VMINPD       Z5, Z8, Z5
+	VMINPD       Z6, Z8, Z6
+	VMINPD       Z7, Z8, Z7
+	VMINPD       Z4, Z8, Z4
+	VCMPPD       $0x04, Z5, Z0, K1
+	VCMPPD       $0x04, Z6, Z1, K2
+	VCMPPD       $0x04, Z7, Z2, K3
+	VCMPPD       $0x04, Z4, Z3, K4
+	KORW         K2, K1, K1
+	KORW         K3, K1, K1
+	KORW         K4, K1, K1
+	KMOVW        K1, R11
+	VBROADCASTSD constants<>+16(SB), Z4
 	VPADDQ       Z4, Z0, Z5
 	VPADDQ       Z4, Z1, Z6
 	VPADDQ       Z4, Z2, Z7
@@ -57,68 +75,50 @@ loop8:
 	VPSRLQ       $0x34, Z6, Z9
 	VPSRLQ       $0x34, Z7, Z10
 	VPSRLQ       $0x34, Z4, Z11
-	VBROADCASTSD constants<>+8(SB), Z12
+	VBROADCASTSD constants<>+24(SB), Z12
 	VORPD        Z12, Z8, Z8
 	VORPD        Z12, Z9, Z9
 	VORPD        Z12, Z10, Z10
 	VORPD        Z12, Z11, Z11
-	VBROADCASTSD constants<>+16(SB), Z12
+	VBROADCASTSD constants<>+32(SB), Z12
 	VSUBPD       Z12, Z8, Z8
 	VSUBPD       Z12, Z9, Z9
 	VSUBPD       Z12, Z10, Z10
 	VSUBPD       Z12, Z11, Z11
-	VBROADCASTSD constants<>+24(SB), Z12
+	VBROADCASTSD constants<>+40(SB), Z12
 	VANDPD       Z12, Z5, Z5
 	VANDPD       Z12, Z6, Z6
 	VANDPD       Z12, Z7, Z7
 	VANDPD       Z12, Z4, Z4
-	VBROADCASTSD constants<>+32(SB), Z12
+	VBROADCASTSD constants<>+48(SB), Z12
 	VPADDQ       Z12, Z5, Z5
 	VPADDQ       Z12, Z6, Z6
 	VPADDQ       Z12, Z7, Z7
 	VPADDQ       Z12, Z4, Z4
-	VBROADCASTSD constants<>+40(SB), Z12
+	VBROADCASTSD constants<>+56(SB), Z12
 	VSUBPD       Z12, Z5, Z5
 	VSUBPD       Z12, Z6, Z6
 	VSUBPD       Z12, Z7, Z7
 	VSUBPD       Z12, Z4, Z4
-	VBROADCASTSD constants<>+48(SB), Z12
-	VMAXPD       Z0, Z12, Z13
-	VMAXPD       Z1, Z12, Z14
-	VMAXPD       Z2, Z12, Z15
-	VMAXPD       Z3, Z12, Z12
-	VBROADCASTSD constants<>+56(SB), Z16
-	VMINPD       Z13, Z16, Z13
-	VMINPD       Z14, Z16, Z14
-	VMINPD       Z15, Z16, Z15
-	VMINPD       Z12, Z16, Z12
-	VCMPPD       $0x04, Z13, Z0, K1
-	VCMPPD       $0x04, Z14, Z1, K2
-	VCMPPD       $0x04, Z15, Z2, K3
-	VCMPPD       $0x04, Z12, Z3, K4
-	KORW         K2, K1, K1
-	KORW         K3, K1, K1
-	KORW         K4, K1, K1
-	KMOVW        K1, R11
 	CMPQ         R11, $+0
 	JEQ          skip9
-	VBROADCASTSD constants<>+48(SB), Z4
+	VBROADCASTSD constants<>+0(SB), Z4
 	VCMPPD       $0x11, Z4, Z0, K1
-	VBROADCASTSD constants<>+8(SB), Z4
+	VBROADCASTSD constants<>+24(SB), Z4
 	VMULPD       Z4, Z0, Z4
 	VBLENDMPD    Z4, Z0, K1, Z4
-	VBROADCASTSD constants<>+0(SB), Z5
+	VBROADCASTSD constants<>+16(SB), Z5
 	VPADDQ       Z5, Z4, Z4
 	VPSRLQ       $0x34, Z4, Z5
-	VBROADCASTSD constants<>+8(SB), Z6
-	VORPD        Z6, Z5, Z5
-	VBROADCASTSD constants<>+16(SB), Z6
-	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD constants<>+24(SB), Z6
-	VANDPD       Z6, Z4, Z4
+	VORPD        Z6, Z5, Z5
 	VBROADCASTSD constants<>+32(SB), Z6
-	VPADDQ       Z6, Z4, Z4
+	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD constants<>+40(SB), Z6
+	VANDPD       Z6, Z4, Z4
+	VBROADCASTSD constants<>+48(SB), Z6
+	VPADDQ       Z6, Z4, Z4
+	VBROADCASTSD constants<>+56(SB), Z6
 	VSUBPD       Z6, Z4, Z4
 	VBROADCASTSD constants<>+64(SB), Z6
 	VMOVUPD.Z    Z6, K1, Z6
@@ -135,23 +135,23 @@ loop8:
 	VBROADCASTSD constants<>+96(SB), Z0
 	VBLENDMPD    Z0, Z5, K1, Z8
 	VMOVAPS      Z4, Z5
-	VBROADCASTSD constants<>+48(SB), Z0
+	VBROADCASTSD constants<>+0(SB), Z0
 	VCMPPD       $0x11, Z0, Z1, K1
-	VBROADCASTSD constants<>+8(SB), Z0
+	VBROADCASTSD constants<>+24(SB), Z0
 	VMULPD       Z0, Z1, Z0
 	VBLENDMPD    Z0, Z1, K1, Z0
-	VBROADCASTSD constants<>+0(SB), Z4
+	VBROADCASTSD constants<>+16(SB), Z4
 	VPADDQ       Z4, Z0, Z0
 	VPSRLQ       $0x34, Z0, Z4
-	VBROADCASTSD constants<>+8(SB), Z6
-	VORPD        Z6, Z4, Z4
-	VBROADCASTSD constants<>+16(SB), Z6
-	VSUBPD       Z6, Z4, Z4
 	VBROADCASTSD constants<>+24(SB), Z6
-	VANDPD       Z6, Z0, Z0
+	VORPD        Z6, Z4, Z4
 	VBROADCASTSD constants<>+32(SB), Z6
-	VPADDQ       Z6, Z0, Z0
+	VSUBPD       Z6, Z4, Z4
 	VBROADCASTSD constants<>+40(SB), Z6
+	VANDPD       Z6, Z0, Z0
+	VBROADCASTSD constants<>+48(SB), Z6
+	VPADDQ       Z6, Z0, Z0
+	VBROADCASTSD constants<>+56(SB), Z6
 	VSUBPD       Z6, Z0, Z6
 	VBROADCASTSD constants<>+64(SB), Z0
 	VMOVUPD.Z    Z0, K1, Z0
@@ -167,23 +167,23 @@ loop8:
 	VCMPPD       $0x19, Z4, Z1, K1
 	VBROADCASTSD constants<>+96(SB), Z1
 	VBLENDMPD    Z1, Z0, K1, Z9
-	VBROADCASTSD constants<>+48(SB), Z0
+	VBROADCASTSD constants<>+0(SB), Z0
 	VCMPPD       $0x11, Z0, Z2, K1
-	VBROADCASTSD constants<>+8(SB), Z0
+	VBROADCASTSD constants<>+24(SB), Z0
 	VMULPD       Z0, Z2, Z0
 	VBLENDMPD    Z0, Z2, K1, Z0
-	VBROADCASTSD constants<>+0(SB), Z1
+	VBROADCASTSD constants<>+16(SB), Z1
 	VPADDQ       Z1, Z0, Z0
 	VPSRLQ       $0x34, Z0, Z1
-	VBROADCASTSD constants<>+8(SB), Z4
-	VORPD        Z4, Z1, Z1
-	VBROADCASTSD constants<>+16(SB), Z4
-	VSUBPD       Z4, Z1, Z1
 	VBROADCASTSD constants<>+24(SB), Z4
-	VANDPD       Z4, Z0, Z0
+	VORPD        Z4, Z1, Z1
 	VBROADCASTSD constants<>+32(SB), Z4
-	VPADDQ       Z4, Z0, Z0
+	VSUBPD       Z4, Z1, Z1
 	VBROADCASTSD constants<>+40(SB), Z4
+	VANDPD       Z4, Z0, Z0
+	VBROADCASTSD constants<>+48(SB), Z4
+	VPADDQ       Z4, Z0, Z0
+	VBROADCASTSD constants<>+56(SB), Z4
 	VSUBPD       Z4, Z0, Z7
 	VBROADCASTSD constants<>+64(SB), Z0
 	VMOVUPD.Z    Z0, K1, Z0
@@ -199,23 +199,23 @@ loop8:
 	VCMPPD       $0x19, Z1, Z2, K1
 	VBROADCASTSD constants<>+96(SB), Z1
 	VBLENDMPD    Z1, Z0, K1, Z10
-	VBROADCASTSD constants<>+48(SB), Z0
+	VBROADCASTSD constants<>+0(SB), Z0
 	VCMPPD       $0x11, Z0, Z3, K1
-	VBROADCASTSD constants<>+8(SB), Z0
+	VBROADCASTSD constants<>+24(SB), Z0
 	VMULPD       Z0, Z3, Z0
 	VBLENDMPD    Z0, Z3, K1, Z0
-	VBROADCASTSD constants<>+0(SB), Z1
+	VBROADCASTSD constants<>+16(SB), Z1
 	VPADDQ       Z1, Z0, Z0
 	VPSRLQ       $0x34, Z0, Z1
-	VBROADCASTSD constants<>+8(SB), Z2
-	VORPD        Z2, Z1, Z1
-	VBROADCASTSD constants<>+16(SB), Z2
-	VSUBPD       Z2, Z1, Z1
 	VBROADCASTSD constants<>+24(SB), Z2
-	VANDPD       Z2, Z0, Z0
+	VORPD        Z2, Z1, Z1
 	VBROADCASTSD constants<>+32(SB), Z2
-	VPADDQ       Z2, Z0, Z0
+	VSUBPD       Z2, Z1, Z1
 	VBROADCASTSD constants<>+40(SB), Z2
+	VANDPD       Z2, Z0, Z0
+	VBROADCASTSD constants<>+48(SB), Z2
+	VPADDQ       Z2, Z0, Z0
+	VBROADCASTSD constants<>+56(SB), Z2
 	VSUBPD       Z2, Z0, Z4
 	VBROADCASTSD constants<>+64(SB), Z0
 	VMOVUPD.Z    Z0, K1, Z0
@@ -234,87 +234,87 @@ loop8:
 
 skip9:
 	VBROADCASTSD constants<>+104(SB), Z0
-	VMULPD       Z0, Z8, Z1
-	VMULPD       Z0, Z9, Z2
-	VMULPD       Z0, Z10, Z3
-	VMULPD       Z0, Z11, Z0
-	VBROADCASTSD constants<>+112(SB), Z12
-	VADDPD       Z12, Z5, Z13
-	VADDPD       Z12, Z6, Z14
-	VADDPD       Z12, Z7, Z15
-	VADDPD       Z12, Z4, Z12
-	VDIVPD       Z13, Z5, Z13
-	VDIVPD       Z14, Z6, Z14
-	VDIVPD       Z15, Z7, Z15
-	VDIVPD       Z12, Z4, Z12
-	VMULPD       Z13, Z13, Z16
-	VMULPD       Z14, Z14, Z17
-	VMULPD       Z15, Z15, Z18
-	VMULPD       Z12, Z12, Z19
-	VBROADCASTSD constants<>+120(SB), Z20
-	VBROADCASTSD constants<>+128(SB), Z21
-	VMOVAPS      Z21, Z22
-	VFMADD231PD  Z16, Z20, Z22
-	VMOVAPS      Z21, Z23
-	VFMADD231PD  Z17, Z20, Z23
-	VMOVAPS      Z21, Z24
-	VFMADD231PD  Z18, Z20, Z24
-	VFMADD231PD  Z19, Z20, Z21
-	VBROADCASTSD constants<>+136(SB), Z20
-	VFMADD213PD  Z20, Z16, Z22
-	VFMADD213PD  Z20, Z17, Z23
-	VFMADD213PD  Z20, Z18, Z24
-	VFMADD231PD  Z19, Z21, Z20
-	VBROADCASTSD constants<>+144(SB), Z21
-	VFMADD213PD  Z21, Z16, Z22
-	VFMADD213PD  Z21, Z17, Z23
-	VFMADD213PD  Z21, Z18, Z24
-	VFMADD231PD  Z19, Z20, Z21
-	VBROADCASTSD constants<>+152(SB), Z20
-	VFMADD213PD  Z20, Z16, Z22
-	VFMADD213PD  Z20, Z17, Z23
-	VFMADD213PD  Z20, Z18, Z24
-	VFMADD231PD  Z19, Z21, Z20
-	VBROADCASTSD constants<>+160(SB), Z21
-	VFMADD213PD  Z21, Z16, Z22
-	VFMADD213PD  Z21, Z17, Z23
-	VFMADD213PD  Z21, Z18, Z24
-	VFMADD231PD  Z19, Z20, Z21
-	VBROADCASTSD constants<>+168(SB), Z20
-	VFMADD213PD  Z20, Z16, Z22
-	VFMADD213PD  Z20, Z17, Z23
-	VFMADD213PD  Z20, Z18, Z24
-	VFMADD231PD  Z19, Z21, Z20
-	VFNMADD213PD Z5, Z22, Z16
-	VFNMADD213PD Z6, Z23, Z17
-	VFNMADD213PD Z7, Z24, Z18
-	VFNMADD213PD Z4, Z20, Z19
-	VBROADCASTSD constants<>+176(SB), Z20
-	VFNMADD231PD Z16, Z13, Z1
-	VFNMADD231PD Z17, Z14, Z2
-	VFNMADD231PD Z18, Z15, Z3
-	VFNMADD231PD Z19, Z12, Z0
-	VADDPD       Z1, Z5, Z1
-	VADDPD       Z2, Z6, Z2
-	VADDPD       Z3, Z7, Z3
+	VADDPD       Z0, Z5, Z1
+	VADDPD       Z0, Z6, Z2
+	VADDPD       Z0, Z7, Z3
 	VADDPD       Z0, Z4, Z0
-	VFMADD231PD  Z20, Z8, Z1
-	VFMADD231PD  Z20, Z9, Z2
-	VFMADD231PD  Z20, Z10, Z3
-	VFMADD231PD  Z20, Z11, Z0
+	VDIVPD       Z1, Z5, Z1
+	VDIVPD       Z2, Z6, Z2
+	VDIVPD       Z3, Z7, Z3
+	VDIVPD       Z0, Z4, Z0
+	VMULPD       Z1, Z1, Z12
+	VMULPD       Z2, Z2, Z13
+	VMULPD       Z3, Z3, Z14
+	VMULPD       Z0, Z0, Z15
+	VBROADCASTSD constants<>+112(SB), Z16
+	VBROADCASTSD constants<>+120(SB), Z17
+	VMOVAPS      Z17, Z18
+	VFMADD231PD  Z12, Z16, Z18
+	VMOVAPS      Z17, Z19
+	VFMADD231PD  Z13, Z16, Z19
+	VMOVAPS      Z17, Z20
+	VFMADD231PD  Z14, Z16, Z20
+	VFMADD231PD  Z15, Z16, Z17
+	VBROADCASTSD constants<>+128(SB), Z16
+	VFMADD213PD  Z16, Z12, Z18
+	VFMADD213PD  Z16, Z13, Z19
+	VFMADD213PD  Z16, Z14, Z20
+	VFMADD231PD  Z15, Z17, Z16
+	VBROADCASTSD constants<>+136(SB), Z17
+	VFMADD213PD  Z17, Z12, Z18
+	VFMADD213PD  Z17, Z13, Z19
+	VFMADD213PD  Z17, Z14, Z20
+	VFMADD231PD  Z15, Z16, Z17
+	VBROADCASTSD constants<>+144(SB), Z16
+	VFMADD213PD  Z16, Z12, Z18
+	VFMADD213PD  Z16, Z13, Z19
+	VFMADD213PD  Z16, Z14, Z20
+	VFMADD231PD  Z15, Z17, Z16
+	VBROADCASTSD constants<>+152(SB), Z17
+	VFMADD213PD  Z17, Z12, Z18
+	VFMADD213PD  Z17, Z13, Z19
+	VFMADD213PD  Z17, Z14, Z20
+	VFMADD231PD  Z15, Z16, Z17
+	VBROADCASTSD constants<>+160(SB), Z16
+	VFMADD213PD  Z16, Z12, Z18
+	VFMADD213PD  Z16, Z13, Z19
+	VFMADD213PD  Z16, Z14, Z20
+	VFMADD231PD  Z15, Z17, Z16
+	VFNMADD213PD Z5, Z18, Z12
+	VFNMADD213PD Z6, Z19, Z13
+	VFNMADD213PD Z7, Z20, Z14
+	VFNMADD213PD Z4, Z16, Z15
+	VBROADCASTSD constants<>+168(SB), Z16
+	VMULPD       Z16, Z8, Z17
+	VMULPD       Z16, Z9, Z18
+	VMULPD       Z16, Z10, Z19
+	VMULPD       Z16, Z11, Z16
+	VFNMADD231PD Z12, Z1, Z17
+	VFNMADD231PD Z13, Z2, Z18
+	VFNMADD231PD Z14, Z3, Z19
+	VFNMADD231PD Z15, Z0, Z16
+	VADDPD       Z17, Z5, Z0
+	VADDPD       Z18, Z6, Z1
+	VADDPD       Z19, Z7, Z2
+	VADDPD       Z16, Z4, Z3
+	VBROADCASTSD constants<>+176(SB), Z4
+	VFMADD231PD  Z4, Z8, Z0
+	VFMADD231PD  Z4, Z9, Z1
+	VFMADD231PD  Z4, Z10, Z2
+	VFMADD231PD  Z4, Z11, Z3
 	CMPQ         R9, $+0
 	JNE          skip11
-	VMOVUPS      Z1, (CX)(DI*1)
-	VMOVUPS      Z2, 64(CX)(DI*1)
-	VMOVUPS      Z3, 128(CX)(DI*1)
-	VMOVUPS      Z0, 192(CX)(DI*1)
+	VMOVUPS      Z0, (CX)(DI*1)
+	VMOVUPS      Z1, 64(CX)(DI*1)
+	VMOVUPS      Z2, 128(CX)(DI*1)
+	VMOVUPS      Z3, 192(CX)(DI*1)
 	JMP          done10
 
 skip11:
-	VMOVNTPS Z1, (CX)(DI*1)
-	VMOVNTPS Z2, 64(CX)(DI*1)
-	VMOVNTPS Z3, 128(CX)(DI*1)
-	VMOVNTPS Z0, 192(CX)(DI*1)
+	VMOVNTPS Z0, (CX)(DI*1)
+	VMOVNTPS Z1, 64(CX)(DI*1)
+	VMOVNTPS Z2, 128(CX)(DI*1)
+	VMOVNTPS Z3, 192(CX)(DI*1)
 
 done10:
 	ADDQ $+256, DI
@@ -330,43 +330,43 @@ skip7:
 loop13:
 	VMOVUPS      (DX)(DI*1), Z0
 	VBROADCASTSD constants<>+0(SB), Z1
+	VMAXPD       Z0, Z1, Z1
+	VBROADCASTSD constants<>+8(SB), Z2
+	VMINPD       Z1, Z2, Z1
+	VCMPPD       $0x04, Z1, Z0, K1
+	KMOVW        K1, R11
+	VBROADCASTSD constants<>+16(SB), Z1
 	VPADDQ       Z1, Z0, Z1
 	VPSRLQ       $0x34, Z1, Z2
-	VBROADCASTSD constants<>+8(SB), Z3
-	VORPD        Z3, Z2, Z2
-	VBROADCASTSD constants<>+16(SB), Z3
-	VSUBPD       Z3, Z2, Z2
 	VBROADCASTSD constants<>+24(SB), Z3
-	VANDPD       Z3, Z1, Z1
+	VORPD        Z3, Z2, Z2
 	VBROADCASTSD constants<>+32(SB), Z3
-	VPADDQ       Z3, Z1, Z1
+	VSUBPD       Z3, Z2, Z2
 	VBROADCASTSD constants<>+40(SB), Z3
-	VSUBPD       Z3, Z1, Z1
+	VANDPD       Z3, Z1, Z1
 	VBROADCASTSD constants<>+48(SB), Z3
-	VMAXPD       Z0, Z3, Z3
-	VBROADCASTSD constants<>+56(SB), Z4
-	VMINPD       Z3, Z4, Z3
-	VCMPPD       $0x04, Z3, Z0, K1
-	KMOVW        K1, R11
+	VPADDQ       Z3, Z1, Z1
+	VBROADCASTSD constants<>+56(SB), Z3
+	VSUBPD       Z3, Z1, Z1
 	CMPQ         R11, $+0
 	JEQ          skip14
-	VBROADCASTSD constants<>+48(SB), Z1
+	VBROADCASTSD constants<>+0(SB), Z1
 	VCMPPD       $0x11, Z1, Z0, K1
-	VBROADCASTSD constants<>+8(SB), Z1
+	VBROADCASTSD constants<>+24(SB), Z1
 	VMULPD       Z1, Z0, Z1
 	VBLENDMPD    Z1, Z0, K1, Z1
-	VBROADCASTSD constants<>+0(SB), Z2
+	VBROADCASTSD constants<>+16(SB), Z2
 	VPADDQ       Z2, Z1, Z1
 	VPSRLQ       $0x34, Z1, Z2
-	VBROADCASTSD constants<>+8(SB), Z3
-	VORPD        Z3, Z2, Z2
-	VBROADCASTSD constants<>+16(SB), Z3
-	VSUBPD       Z3, Z2, Z2
 	VBROADCASTSD constants<>+24(SB), Z3
-	VANDPD       Z3, Z1, Z1
+	VORPD        Z3, Z2, Z2
 	VBROADCASTSD constants<>+32(SB), Z3
-	VPADDQ       Z3, Z1, Z1
+	VSUBPD       Z3, Z2, Z2
 	VBROADCASTSD constants<>+40(SB), Z3
+	VANDPD       Z3, Z1, Z1
+	VBROADCASTSD constants<>+48(SB), Z3
+	VPADDQ       Z3, Z1, Z1
+	VBROADCASTSD constants<>+56(SB), Z3
 	VSUBPD       Z3, Z1, Z1
 	VBROADCASTSD constants<>+64(SB), Z3
 	VMOVUPD.Z    Z3, K1, Z3
@@ -385,29 +385,29 @@ loop13:
 
 skip14:
 	VBROADCASTSD constants<>+104(SB), Z0
-	VMULPD       Z0, Z2, Z0
-	VBROADCASTSD constants<>+112(SB), Z3
-	VADDPD       Z3, Z1, Z3
-	VDIVPD       Z3, Z1, Z3
-	VMULPD       Z3, Z3, Z4
-	VBROADCASTSD constants<>+120(SB), Z5
-	VBROADCASTSD constants<>+128(SB), Z6
-	VFMADD231PD  Z4, Z5, Z6
-	VBROADCASTSD constants<>+136(SB), Z5
-	VFMADD231PD  Z4, Z6, Z5
-	VBROADCASTSD constants<>+144(SB), Z6
-	VFMADD231PD  Z4, Z5, Z6
-	VBROADCASTSD constants<>+152(SB), Z5
-	VFMADD231PD  Z4, Z6, Z5
-	VBROADCASTSD constants<>+160(SB), Z6
-	VFMADD231PD  Z4, Z5, Z6
-	VBROADCASTSD constants<>+168(SB), Z5
-	VFMADD231PD  Z4, Z6, Z5
-	VFNMADD213PD Z1, Z5, Z4
-	VBROADCASTSD constants<>+176(SB), Z5
-	VFNMADD231PD Z4, Z3, Z0
 	VADDPD       Z0, Z1, Z0
-	VFMADD231PD  Z5, Z2, Z0
+	VDIVPD       Z0, Z1, Z0
+	VMULPD       Z0, Z0, Z3
+	VBROADCASTSD constants<>+112(SB), Z4
+	VBROADCASTSD constants<>+120(SB), Z5
+	VFMADD231PD  Z3, Z4, Z5
+	VBROADCASTSD constants<>+128(SB), Z4
+	VFMADD231PD  Z3, Z5, Z4
+	VBROADCASTSD constants<>+136(SB), Z5
+	VFMADD231PD  Z3, Z4, Z5
+	VBROADCASTSD constants<>+144(SB), Z4
+	VFMADD231PD  Z3, Z5, Z4
+	VBROADCASTSD constants<>+152(SB), Z5
+	VFMADD231PD  Z3, Z4, Z5
+	VBROADCASTSD constants<>+160(SB), Z4
+	VFMADD231PD  Z3, Z5, Z4
+	VFNMADD213PD Z1, Z4, Z3
+	VBROADCASTSD constants<>+168(SB), Z4
+	VMULPD       Z4, Z2, Z4
+	VFNMADD231PD Z3, Z0, Z4
+	VADDPD       Z4, Z1, Z0
+	VBROADCASTSD constants<>+176(SB), Z1
+	VFMADD231PD  Z1, Z2, Z0
 	CMPQ         R9, $+0
 	JNE          skip16
 	VMOVUPS      Z0, (CX)(DI*1)
@@ -432,43 +432,43 @@ skip12:
 	KMOVW        R10, K1
 	VMOVUPD.Z    (DX)(DI*1), K1, Z0
 	VBROADCASTSD constants<>+0(SB), Z1
+	VMAXPD       Z0, Z1, Z1
+	VBROADCASTSD constants<>+8(SB), Z2
+	VMINPD       Z1, Z2, Z1
+	VCMPPD       $0x04, Z1, Z0, K2
+	KMOVW        K2, R9
+	VBROADCASTSD constants<>+16(SB), Z1
 	VPADDQ       Z1, Z0, Z1
 	VPSRLQ       $0x34, Z1, Z2
-	VBROADCASTSD constants<>+8(SB), Z3
-	VORPD        Z3, Z2, Z2
-	VBROADCASTSD constants<>+16(SB), Z3
-	VSUBPD       Z3, Z2, Z2
 	VBROADCASTSD constants<>+24(SB), Z3
-	VANDPD       Z3, Z1, Z1
+	VORPD        Z3, Z2, Z2
 	VBROADCASTSD constants<>+32(SB), Z3
-	VPADDQ       Z3, Z1, Z1
+	VSUBPD       Z3, Z2, Z2
 	VBROADCASTSD constants<>+40(SB), Z3
-	VSUBPD       Z3, Z1, Z1
+	VANDPD       Z3, Z1, Z1
 	VBROADCASTSD constants<>+48(SB), Z3
-	VMAXPD       Z0, Z3, Z3
-	VBROADCASTSD constants<>+56(SB), Z4
-	VMINPD       Z3, Z4, Z3
-	VCMPPD       $0x04, Z3, Z0, K2
-	KMOVW        K2, R9
+	VPADDQ       Z3, Z1, Z1
+	VBROADCASTSD constants<>+56(SB), Z3
+	VSUBPD       Z3, Z1, Z1
 	CMPQ         R9, $+0
 	JEQ          skip18
-	VBROADCASTSD constants<>+48(SB), Z1
+	VBROADCASTSD constants<>+0(SB), Z1
 	VCMPPD       $0x11, Z1, Z0, K2
-	VBROADCASTSD constants<>+8(SB), Z1
+	VBROADCASTSD constants<>+24(SB), Z1
 	VMULPD       Z1, Z0, Z1
 	VBLENDMPD    Z1, Z0, K2, Z1
-	VBROADCASTSD constants<>+0(SB), Z2
+	VBROADCASTSD constants<>+16(SB), Z2
 	VPADDQ       Z2, Z1, Z1
 	VPSRLQ       $0x34, Z1, Z2
-	VBROADCASTSD constants<>+8(SB), Z3
-	VORPD        Z3, Z2, Z2
-	VBROADCASTSD constants<>+16(SB), Z3
-	VSUBPD       Z3, Z2, Z2
 	VBROADCASTSD constants<>+24(SB), Z3
-	VANDPD       Z3, Z1, Z1
+	VORPD        Z3, Z2, Z2
 	VBROADCASTSD constants<>+32(SB), Z3
-	VPADDQ       Z3, Z1, Z1
+	VSUBPD       Z3, Z2, Z2
 	VBROADCASTSD constants<>+40(SB), Z3
+	VANDPD       Z3, Z1, Z1
+	VBROADCASTSD constants<>+48(SB), Z3
+	VPADDQ       Z3, Z1, Z1
+	VBROADCASTSD constants<>+56(SB), Z3
 	VSUBPD       Z3, Z1, Z1
 	VBROADCASTSD constants<>+64(SB), Z3
 	VMOVUPD.Z    Z3, K2, Z3
@@ -487,29 +487,29 @@ skip12:
 
 skip18:
 	VBROADCASTSD constants<>+104(SB), Z0
-	VMULPD       Z0, Z2, Z0
-	VBROADCASTSD constants<>+112(SB), Z3
-	VADDPD       Z3, Z1, Z3
-	VDIVPD       Z3, Z1, Z3
-	VMULPD       Z3, Z3, Z4
-	VBROADCASTSD constants<>+120(SB), Z5
-	VBROADCASTSD constants<>+128(SB), Z6
-	VFMADD231PD  Z4, Z5, Z6
-	VBROADCASTSD constants<>+136(SB), Z5
-	VFMADD231PD  Z4, Z6, Z5
-	VBROADCASTSD constants<>+144(SB), Z6
-	VFMADD231PD  Z4, Z5, Z6
-	VBROADCASTSD constants<>+152(SB), Z5
-	VFMADD231PD  Z4, Z6, Z5
-	VBROADCASTSD constants<>+160(SB), Z6
-	VFMADD231PD  Z4, Z5, Z6
-	VBROADCASTSD constants<>+168(SB), Z5
-	VFMADD231PD  Z4, Z6, Z5
-	VFNMADD213PD Z1, Z5, Z4
-	VBROADCASTSD constants<>+176(SB), Z5
-	VFNMADD231PD Z4, Z3, Z0
 	VADDPD       Z0, Z1, Z0
-	VFMADD231PD  Z5, Z2, Z0
+	VDIVPD       Z0, Z1, Z0
+	VMULPD       Z0, Z0, Z3
+	VBROADCASTSD constants<>+112(SB), Z4
+	VBROADCASTSD constants<>+120(SB), Z5
+	VFMADD231PD  Z3, Z4, Z5
+	VBROADCASTSD constants<>+128(SB), Z4
+	VFMADD231PD  Z3, Z5, Z4
+	VBROADCASTSD constants<>+136(SB), Z5
+	VFMADD231PD  Z3, Z4, Z5
+	VBROADCASTSD constants<>+144(SB), Z4
+	VFMADD231PD  Z3, Z5, Z4
+	VBROADCASTSD constants<>+152(SB), Z5
+	VFMADD231PD  Z3, Z4, Z5
+	VBROADCASTSD constants<>+160(SB), Z4
+	VFMADD231PD  Z3, Z5, Z4
+	VFNMADD213PD Z1, Z4, Z3
+	VBROADCASTSD constants<>+168(SB), Z4
+	VMULPD       Z4, Z2, Z4
+	VFNMADD231PD Z3, Z0, Z4
+	VADDPD       Z4, Z1, Z0
+	VBROADCASTSD constants<>+176(SB), Z1
+	VFMADD231PD  Z1, Z2, Z0
 	VMOVUPD      Z0, K1, (CX)(DI*1)
 
 skip17:
@@ -577,6 +577,24 @@ loop8:
 	VMOVUPS      128(DX)(DI*1), Z2
 	VMOVUPS      192(DX)(DI*1), Z3
 	VBROADCASTSS constants<>+184(SB), Z4
+	VMAXPS       Z0, Z4, Z5
+	VMAXPS       Z1, Z4, Z6
+	VMAXPS       Z2, Z4, Z7
+	VMAXPS       Z3, Z4, Z4
+	VBROADCASTSS constants<>+188(SB), Z8
+	VMINPS       Z5, Z8, Z5
+	VMINPS       Z6, Z8, Z6
+	VMINPS       Z7, Z8, Z7
+	VMINPS       Z4, Z8, Z4
+	VCMPPS       $0x04, Z5, Z0, K1
+	VCMPPS       $0x04, Z6, Z1, K2
+	VCMPPS       $0x04, Z7, Z2, K3
+	VCMPPS       $0x04, Z4, Z3, K4
+	KORW         K2, K1, K1
+	KORW         K3, K1, K1
+	KORW         K4, K1, K1
+	KMOVW        K1, R11
+	VBROADCASTSS constants<>+192(SB), Z4
 	VPADDD       Z4, Z0, Z5
 	VPADDD       Z4, Z1, Z6
 	VPADDD       Z4, Z2, Z7
@@ -585,68 +603,50 @@ loop8:
 	VPSRLD       $0x17, Z6, Z9
 	VPSRLD       $0x17, Z7, Z10
 	VPSRLD       $0x17, Z4, Z11
-	VBROADCASTSS constants<>+188(SB), Z12
+	VBROADCASTSS constants<>+196(SB), Z12
 	VORPS        Z12, Z8, Z8
 	VORPS        Z12, Z9, Z9
 	VORPS        Z12, Z10, Z10
 	VORPS        Z12, Z11, Z11
-	VBROADCASTSS constants<>+192(SB), Z12
+	VBROADCASTSS constants<>+200(SB), Z12
 	VSUBPS       Z12, Z8, Z8
 	VSUBPS       Z12, Z9, Z9
 	VSUBPS       Z12, Z10, Z10
 	VSUBPS       Z12, Z11, Z11
-	VBROADCASTSS constants<>+196(SB), Z12
+	VBROADCASTSS constants<>+204(SB), Z12
 	VANDPS       Z12, Z5, Z5
 	VANDPS       Z12, Z6, Z6
 	VANDPS       Z12, Z7, Z7
 	VANDPS       Z12, Z4, Z4
-	VBROADCASTSS constants<>+200(SB), Z12
+	VBROADCASTSS constants<>+208(SB), Z12
 	VPADDD       Z12, Z5, Z5
 	VPADDD       Z12, Z6, Z6
 	VPADDD       Z12, Z7, Z7
 	VPADDD       Z12, Z4, Z4
-	VBROADCASTSS constants<>+204(SB), Z12
+	VBROADCASTSS constants<>+212(SB), Z12
 	VSUBPS       Z12, Z5, Z5
 	VSUBPS       Z12, Z6, Z6
 	VSUBPS       Z12, Z7, Z7
 	VSUBPS       Z12, Z4, Z4
-	VBROADCASTSS constants<>+208(SB), Z12
-	VMAXPS       Z0, Z12, Z13
-	VMAXPS       Z1, Z12, Z14
-	VMAXPS       Z2, Z12, Z15
-	VMAXPS       Z3, Z12, Z12
-	VBROADCASTSS constants<>+212(SB), Z16
-	VMINPS       Z13, Z16, Z13
-	VMINPS       Z14, Z16, Z14
-	VMINPS       Z15, Z16, Z15
-	VMINPS       Z12, Z16, Z12
-	VCMPPS       $0x04, Z13, Z0, K1
-	VCMPPS       $0x04, Z14, Z1, K2
-	VCMPPS       $0x04, Z15, Z2, K3
-	VCMPPS       $0x04, Z12, Z3, K4
-	KORW         K2, K1, K1
-	KORW         K3, K1, K1
-	KORW         K4, K1, K1
-	KMOVW        K1, R11
 	CMPQ         R11, $+0
 	JEQ          skip9
-	VBROADCASTSS constants<>+208(SB), Z4
+	VBROADCASTSS constants<>+184(SB), Z4
 	VCMPPS       $0x11, Z4, Z0, K1
-	VBROADCASTSS constants<>+188(SB), Z4
+	VBROADCASTSS constants<>+196(SB), Z4
 	VMULPS       Z4, Z0, Z4
 	VBLENDMPS    Z4, Z0, K1, Z4
-	VBROADCASTSS constants<>+184(SB), Z5
+	VBROADCASTSS constants<>+192(SB), Z5
 	VPADDD       Z5, Z4, Z4
 	VPSRLD       $0x17, Z4, Z5
-	VBROADCASTSS constants<>+188(SB), Z6
-	VORPS        Z6, Z5, Z5
-	VBROADCASTSS constants<>+192(SB), Z6
-	VSUBPS       Z6, Z5, Z5
 	VBROADCASTSS constants<>+196(SB), Z6
-	VANDPS       Z6, Z4, Z4
+	VORPS        Z6, Z5, Z5
 	VBROADCASTSS constants<>+200(SB), Z6
-	VPADDD       Z6, Z4, Z4
+	VSUBPS       Z6, Z5, Z5
 	VBROADCASTSS constants<>+204(SB), Z6
+	VANDPS       Z6, Z4, Z4
+	VBROADCASTSS constants<>+208(SB), Z6
+	VPADDD       Z6, Z4, Z4
+	VBROADCASTSS constants<>+212(SB), Z6
 	VSUBPS       Z6, Z4, Z4
 	VBROADCASTSS constants<>+216(SB), Z6
 	VMOVUPS.Z    Z6, K1, Z6
@@ -663,23 +663,23 @@ loop8:
 	VBROADCASTSS constants<>+232(SB), Z0
 	VBLENDMPS    Z0, Z5, K1, Z8
 	VMOVAPS      Z4, Z5
-	VBROADCASTSS constants<>+208(SB), Z0
+	VBROADCASTSS constants<>+184(SB), Z0
 	VCMPPS       $0x11, Z0, Z1, K1
-	VBROADCASTSS constants<>+188(SB), Z0
+	VBROADCASTSS constants<>+196(SB), Z0
 	VMULPS       Z0, Z1, Z0
 	VBLENDMPS    Z0, Z1, K1, Z0
-	VBROADCASTSS constants<>+184(SB), Z4
+	VBROADCASTSS constants<>+192(SB), Z4
 	VPADDD       Z4, Z0, Z0
 	VPSRLD       $0x17, Z0, Z4
-	VBROADCASTSS constants<>+188(SB), Z6
-	VORPS        Z6, Z4, Z4
-	VBROADCASTSS constants<>+192(SB), Z6
-	VSUBPS       Z6, Z4, Z4
 	VBROADCASTSS constants<>+196(SB), Z6
-	VANDPS       Z6, Z0, Z0
+	VORPS        Z6, Z4, Z4
 	VBROADCASTSS constants<>+200(SB), Z6
-	VPADDD       Z6, Z0, Z0
+	VSUBPS       Z6, Z4, Z4
 	VBROADCASTSS constants<>+204(SB), Z6
+	VANDPS       Z6, Z0, Z0
+	VBROADCASTSS constants<>+208(SB), Z6
+	VPADDD       Z6, Z0, Z0
+	VBROADCASTSS constants<>+212(SB), Z6
 	VSUBPS       Z6, Z0, Z6
 	VBROADCASTSS constants<>+216(SB), Z0
 	VMOVUPS.Z    Z0, K1, Z0
@@ -695,23 +695,23 @@ loop8:
 	VCMPPS       $0x19, Z4, Z1, K1
 	VBROADCASTSS constants<>+232(SB), Z1
 	VBLENDMPS    Z1, Z0, K1, Z9
-	VBROADCASTSS constants<>+208(SB), Z0
+	VBROADCASTSS constants<>+184(SB), Z0
 	VCMPPS       $0x11, Z0, Z2, K1
-	VBROADCASTSS constants<>+188(SB), Z0
+	VBROADCASTSS constants<>+196(SB), Z0
 	VMULPS       Z0, Z2, Z0
 	VBLENDMPS    Z0, Z2, K1, Z0
-	VBROADCASTSS constants<>+184(SB), Z1
+	VBROADCASTSS constants<>+192(SB), Z1
 	VPADDD       Z1, Z0, Z0
 	VPSRLD       $0x17, Z0, Z1
-	VBROADCASTSS constants<>+188(SB), Z4
-	VORPS        Z4, Z1, Z1
-	VBROADCASTSS constants<>+192(SB), Z4
-	VSUBPS       Z4, Z1, Z1
 	VBROADCASTSS constants<>+196(SB), Z4
-	VANDPS       Z4, Z0, Z0
+	VORPS        Z4, Z1, Z1
 	VBROADCASTSS constants<>+200(SB), Z4
-	VPADDD       Z4, Z0, Z0
+	VSUBPS       Z4, Z1, Z1
 	VBROADCASTSS constants<>+204(SB), Z4
+	VANDPS       Z4, Z0, Z0
+	VBROADCASTSS constants<>+208(SB), Z4
+	VPADDD       Z4, Z0, Z0
+	VBROADCASTSS constants<>+212(SB), Z4
 	VSUBPS       Z4, Z0, Z7
 	VBROADCASTSS constants<>+216(SB), Z0
 	VMOVUPS.Z    Z0, K1, Z0
@@ -727,23 +727,23 @@ loop8:
 	VCMPPS       $0x19, Z1, Z2, K1
 	VBROADCASTSS constants<>+232(SB), Z1
 	VBLENDMPS    Z1, Z0, K1, Z10
-	VBROADCASTSS constants<>+208(SB), Z0
+	VBROADCASTSS constants<>+184(SB), Z0
 	VCMPPS       $0x11, Z0, Z3, K1
-	VBROADCASTSS constants<>+188(SB), Z0
+	VBROADCASTSS constants<>+196(SB), Z0
 	VMULPS       Z0, Z3, Z0
 	VBLENDMPS    Z0, Z3, K1, Z0
-	VBROADCASTSS constants<>+184(SB), Z1
+	VBROADCASTSS constants<>+192(SB), Z1
 	VPADDD       Z1, Z0, Z0
 	VPSRLD       $0x17, Z0, Z1
-	VBROADCASTSS constants<>+188(SB), Z2
-	VORPS        Z2, Z1, Z1
-	VBROADCASTSS constants<>+192(SB), Z2
-	VSUBPS       Z2, Z1, Z1
 	VBROADCASTSS constants<>+196(SB), Z2
-	VANDPS       Z2, Z0, Z0
+	VORPS        Z2, Z1, Z1
 	VBROADCASTSS constants<>+200(SB), Z2
-	VPADDD       Z2, Z0, Z0
+	VSUBPS       Z2, Z1, Z1
 	VBROADCASTSS constants<>+204(SB), Z2
+	VANDPS       Z2, Z0, Z0
+	VBROADCASTSS constants<>+208(SB), Z2
+	VPADDD       Z2, Z0, Z0
+	VBROADCASTSS constants<>+212(SB), Z2
 	VSUBPS       Z2, Z0, Z4
 	VBROADCASTSS constants<>+216(SB), Z0
 	VMOVUPS.Z    Z0, K1, Z0
@@ -762,67 +762,67 @@ loop8:
 
 skip9:
 	VBROADCASTSS constants<>+236(SB), Z0
-	VMULPS       Z0, Z8, Z1
-	VMULPS       Z0, Z9, Z2
-	VMULPS       Z0, Z10, Z3
-	VMULPS       Z0, Z11, Z0
-	VBROADCASTSS constants<>+240(SB), Z12
-	VADDPS       Z12, Z5, Z13
-	VADDPS       Z12, Z6, Z14
-	VADDPS       Z12, Z7, Z15
-	VADDPS       Z12, Z4, Z12
-	VDIVPS       Z13, Z5, Z13
-	VDIVPS       Z14, Z6, Z14
-	VDIVPS       Z15, Z7, Z15
-	VDIVPS       Z12, Z4, Z12
-	VMULPS       Z13, Z13, Z16
-	VMULPS       Z14, Z14, Z17
-	VMULPS       Z15, Z15, Z18
-	VMULPS       Z12, Z12, Z19
-	VBROADCASTSS constants<>+244(SB), Z20
-	VBROADCASTSS constants<>+248(SB), Z21
-	VMOVAPS      Z21, Z22
-	VFMADD231PS  Z16, Z20, Z22
-	VMOVAPS      Z21, Z23
-	VFMADD231PS  Z17, Z20, Z23
-	VMOVAPS      Z21, Z24
-	VFMADD231PS  Z18, Z20, Z24
-	VFMADD231PS  Z19, Z20, Z21
-	VBROADCASTSS constants<>+252(SB), Z20
-	VFMADD213PS  Z20, Z16, Z22
-	VFMADD213PS  Z20, Z17, Z23
-	VFMADD213PS  Z20, Z18, Z24
-	VFMADD231PS  Z19, Z21, Z20
-	VFNMADD213PS Z5, Z22, Z16
-	VFNMADD213PS Z6, Z23, Z17
-	VFNMADD213PS Z7, Z24, Z18
-	VFNMADD213PS Z4, Z20, Z19
-	VBROADCASTSS constants<>+256(SB), Z20
-	VFNMADD231PS Z16, Z13, Z1
-	VFNMADD231PS Z17, Z14, Z2
-	VFNMADD231PS Z18, Z15, Z3
-	VFNMADD231PS Z19, Z12, Z0
-	VADDPS       Z1, Z5, Z1
-	VADDPS       Z2, Z6, Z2
-	VADDPS       Z3, Z7, Z3
+	VADDPS       Z0, Z5, Z1
+	VADDPS       Z0, Z6, Z2
+	VADDPS       Z0, Z7, Z3
 	VADDPS       Z0, Z4, Z0
-	VFMADD231PS  Z20, Z8, Z1
-	VFMADD231PS  Z20, Z9, Z2
-	VFMADD231PS  Z20, Z10, Z3
-	VFMADD231PS  Z20, Z11, Z0
+	VDIVPS       Z1, Z5, Z1
+	VDIVPS       Z2, Z6, Z2
+	VDIVPS       Z3, Z7, Z3
+	VDIVPS       Z0, Z4, Z0
+	VMULPS       Z1, Z1, Z12
+	VMULPS       Z2, Z2, Z13
+	VMULPS       Z3, Z3, Z14
+	VMULPS       Z0, Z0, Z15
+	VBROADCASTSS constants<>+240(SB), Z16
+	VBROADCASTSS constants<>+244(SB), Z17
+	VMOVAPS      Z17, Z18
+	VFMADD231PS  Z12, Z16, Z18
+	VMOVAPS      Z17, Z19
+	VFMADD231PS  Z13, Z16, Z19
+	VMOVAPS      Z17, Z20
+	VFMADD231PS  Z14, Z16, Z20
+	VFMADD231PS  Z15, Z16, Z17
+	VBROADCASTSS constants<>+248(SB), Z16
+	VFMADD213PS  Z16, Z12, Z18
+	VFMADD213PS  Z16, Z13, Z19
+	VFMADD213PS  Z16, Z14, Z20
+	VFMADD231PS  Z15, Z17, Z16
+	VFNMADD213PS Z5, Z18, Z12
+	VFNMADD213PS Z6, Z19, Z13
+	VFNMADD213PS Z7, Z20, Z14
+	VFNMADD213PS Z4, Z16, Z15
+	VBROADCASTSS constants<>+252(SB), Z16
+	VMULPS       Z16, Z8, Z17
+	VMULPS       Z16, Z9, Z18
+	VMULPS       Z16, Z10, Z19
+	VMULPS       Z16, Z11, Z16
+	VFNMADD231PS Z12, Z1, Z17
+	VFNMADD231PS Z13, Z2, Z18
+	VFNMADD231PS Z14, Z3, Z19
+	VFNMADD231PS Z15, Z0, Z16
+	VADDPS       Z17, Z5, Z0
+	VADDPS       Z18, Z6, Z1
+	VADDPS       Z19, Z7, Z2
+	VADDPS       Z16, Z4, Z3
+	VBROADCASTSS constants<>+256(SB), Z4
+	VFMADD231PS  Z4, Z8, Z0
+	VFMADD231PS  Z4, Z9, Z1
+	VFMADD231PS  Z4, Z10, Z2
+	VFMADD231PS  Z4, Z11, Z3
 	CMPQ         R9, $+0
 	JNE          skip11
-	VMOVUPS      Z1, (CX)(DI*1)
-	VMOVUPS      Z2, 64(CX)(DI*1)
-	VMOVUPS      Z3, 128(CX)(DI*1)
-	VMOVUPS      Z0, 192(CX)(DI*1)
+	VMOVUPS      Z0, (CX)(DI*1)
+	VMOVUPS      Z1, 64(CX)(DI*1)
+	VMOVUPS      Z2, 128(CX)(DI*1)
+	VMOVUPS      Z3, 192(CX)(DI*1)
 	JMP          done10
 
 skip11:
-	VMOVNTPS Z1, (CX)(DI*1)
-	VMOVNTPS Z2, 64(CX)(DI*1)
-	VMOVNTPS Z3, 128(CX)(DI*1)
-	VMOVNTPS Z0, 192(CX)(DI*1)
+	VMOVNTPS Z0, (CX)(DI*1)
+	VMOVNTPS Z1, 64(CX)(DI*1)
+	VMOVNTPS Z2, 128(CX)(DI*1)
+	VMOVNTPS Z3, 192(CX)(DI*1)
 
 done10:
 	ADDQ $+256, DI
@@ -838,43 +838,43 @@ skip7:
 loop13:
 	VMOVUPS      (DX)(DI*1), Z0
 	VBROADCASTSS constants<>+184(SB), Z1
+	VMAXPS       Z0, Z1, Z1
+	VBROADCASTSS constants<>+188(SB), Z2
+	VMINPS       Z1, Z2, Z1
+	VCMPPS       $0x04, Z1, Z0, K1
+	KMOVW        K1, R11
+	VBROADCASTSS constants<>+192(SB), Z1
 	VPADDD       Z1, Z0, Z1
 	VPSRLD       $0x17, Z1, Z2
-	VBROADCASTSS constants<>+188(SB), Z3
-	VORPS        Z3, Z2, Z2
-	VBROADCASTSS constants<>+192(SB), Z3
-	VSUBPS       Z3, Z2, Z2
 	VBROADCASTSS constants<>+196(SB), Z3
-	VANDPS       Z3, Z1, Z1
+	VORPS        Z3, Z2, Z2
 	VBROADCASTSS constants<>+200(SB), Z3
-	VPADDD       Z3, Z1, Z1
+	VSUBPS       Z3, Z2, Z2
 	VBROADCASTSS constants<>+204(SB), Z3
-	VSUBPS       Z3, Z1, Z1
+	VANDPS       Z3, Z1, Z1
 	VBROADCASTSS constants<>+208(SB), Z3
-	VMAXPS       Z0, Z3, Z3
-	VBROADCASTSS constants<>+212(SB), Z4
-	VMINPS       Z3, Z4, Z3
-	VCMPPS       $0x04, Z3, Z0, K1
-	KMOVW        K1, R11
+	VPADDD       Z3, Z1, Z1
+	VBROADCASTSS constants<>+212(SB), Z3
+	VSUBPS       Z3, Z1, Z1
 	CMPQ         R11, $+0
 	JEQ          skip14
-	VBROADCASTSS constants<>+208(SB), Z1
+	VBROADCASTSS constants<>+184(SB), Z1
 	VCMPPS       $0x11, Z1, Z0, K1
-	VBROADCASTSS constants<>+188(SB), Z1
+	VBROADCASTSS constants<>+196(SB), Z1
 	VMULPS       Z1, Z0, Z1
 	VBLENDMPS    Z1, Z0, K1, Z1
-	VBROADCASTSS constants<>+184(SB), Z2
+	VBROADCASTSS constants<>+192(SB), Z2
 	VPADDD       Z2, Z1, Z1
 	VPSRLD       $0x17, Z1, Z2
-	VBROADCASTSS constants<>+188(SB), Z3
-	VORPS        Z3, Z2, Z2
-	VBROADCASTSS constants<>+192(SB), Z3
-	VSUBPS       Z3, Z2, Z2
 	VBROADCASTSS constants<>+196(SB), Z3
-	VANDPS       Z3, Z1, Z1
+	VORPS        Z3, Z2, Z2
 	VBROADCASTSS constants<>+200(SB), Z3
-	VPADDD       Z3, Z1, Z1
+	VSUBPS       Z3, Z2, Z2
 	VBROADCASTSS constants<>+204(SB), Z3
+	VANDPS       Z3, Z1, Z1
+	VBROADCASTSS constants<>+208(SB), Z3
+	VPADDD       Z3, Z1, Z1
+	VBROADCASTSS constants<>+212(SB), Z3
 	VSUBPS       Z3, Z1, Z1
 	VBROADCASTSS constants<>+216(SB), Z3
 	VMOVUPS.Z    Z3, K1, Z3
@@ -893,21 +893,21 @@ loop13:
 
 skip14:
 	VBROADCASTSS constants<>+236(SB), Z0
-	VMULPS       Z0, Z2, Z0
-	VBROADCASTSS constants<>+240(SB), Z3
-	VADDPS       Z3, Z1, Z3
-	VDIVPS       Z3, Z1, Z3
-	VMULPS       Z3, Z3, Z4
-	VBROADCASTSS constants<>+244(SB), Z5
-	VBROADCASTSS constants<>+248(SB), Z6
-	VFMADD231PS  Z4, Z5, Z6
-	VBROADCASTSS constants<>+252(SB), Z5
-	VFMADD231PS  Z4, Z6, Z5
-	VFNMADD213PS Z1, Z5, Z4
-	VBROADCASTSS constants<>+256(SB), Z5
-	VFNMADD231PS Z4, Z3, Z0
 	VADDPS       Z0, Z1, Z0
-	VFMADD231PS  Z5, Z2, Z0
+	VDIVPS       Z0, Z1, Z0
+	VMULPS       Z0, Z0, Z3
+	VBROADCASTSS constants<>+240(SB), Z4
+	VBROADCASTSS constants<>+244(SB), Z5
+	VFMADD231PS  Z3, Z4, Z5
+	VBROADCASTSS constants<>+248(SB), Z4
+	VFMADD231PS  Z3, Z5, Z4
+	VFNMADD213PS Z1, Z4, Z3
+	VBROADCASTSS constants<>+252(SB), Z4
+	VMULPS       Z4, Z2, Z4
+	VFNMADD231PS Z3, Z0, Z4
+	VADDPS       Z4, Z1, Z0
+	VBROADCASTSS constants<>+256(SB), Z1
+	VFMADD231PS  Z1, Z2, Z0
 	CMPQ         R9, $+0
 	JNE          skip16
 	VMOVUPS      Z0, (CX)(DI*1)
@@ -932,43 +932,43 @@ skip12:
 	KMOVW        R10, K1
 	VMOVUPS.Z    (DX)(DI*1), K1, Z0
 	VBROADCASTSS constants<>+184(SB), Z1
+	VMAXPS       Z0, Z1, Z1
+	VBROADCASTSS constants<>+188(SB), Z2
+	VMINPS       Z1, Z2, Z1
+	VCMPPS       $0x04, Z1, Z0, K2
+	KMOVW        K2, R9
+	VBROADCASTSS constants<>+192(SB), Z1
 	VPADDD       Z1, Z0, Z1
 	VPSRLD       $0x17, Z1, Z2
-	VBROADCASTSS constants<>+188(SB), Z3
-	VORPS        Z3, Z2, Z2
-	VBROADCASTSS constants<>+192(SB), Z3
-	VSUBPS       Z3, Z2, Z2
 	VBROADCASTSS constants<>+196(SB), Z3
-	VANDPS       Z3, Z1, Z1
+	VORPS        Z3, Z2, Z2
 	VBROADCASTSS constants<>+200(SB), Z3
-	VPADDD       Z3, Z1, Z1
+	VSUBPS       Z3, Z2, Z2
 	VBROADCASTSS constants<>+204(SB), Z3
-	VSUBPS       Z3, Z1, Z1
+	VANDPS       Z3, Z1, Z1
 	VBROADCASTSS constants<>+208(SB), Z3
-	VMAXPS       Z0, Z3, Z3
-	VBROADCASTSS constants<>+212(SB), Z4
-	VMINPS       Z3, Z4, Z3
-	VCMPPS       $0x04, Z3, Z0, K2
-	KMOVW        K2, R9
+	VPADDD       Z3, Z1, Z1
+	VBROADCASTSS constants<>+212(SB), Z3
+	VSUBPS       Z3, Z1, Z1
 	CMPQ         R9, $+0
 	JEQ          skip18
-	VBROADCASTSS constants<>+208(SB), Z1
+	VBROADCASTSS constants<>+184(SB), Z1
 	VCMPPS       $0x11, Z1, Z0, K2
-	VBROADCASTSS constants<>+188(SB), Z1
+	VBROADCASTSS constants<>+196(SB), Z1
 	VMULPS       Z1, Z0, Z1
 	VBLENDMPS    Z1, Z0, K2, Z1
-	VBROADCASTSS constants<>+184(SB), Z2
+	VBROADCASTSS constants<>+192(SB), Z2
 	VPADDD       Z2, Z1, Z1
 	VPSRLD       $0x17, Z1, Z2
-	VBROADCASTSS constants<>+188(SB), Z3
-	VORPS        Z3, Z2, Z2
-	VBROADCASTSS constants<>+192(SB), Z3
-	VSUBPS       Z3, Z2, Z2
 	VBROADCASTSS constants<>+196(SB), Z3
-	VANDPS       Z3, Z1, Z1
+	VORPS        Z3, Z2, Z2
 	VBROADCASTSS constants<>+200(SB), Z3
-	VPADDD       Z3, Z1, Z1
+	VSUBPS       Z3, Z2, Z2
 	VBROADCASTSS constants<>+204(SB), Z3
+	VANDPS       Z3, Z1, Z1
+	VBROADCASTSS constants<>+208(SB), Z3
+	VPADDD       Z3, Z1, Z1
+	VBROADCASTSS constants<>+212(SB), Z3
 	VSUBPS       Z3, Z1, Z1
 	VBROADCASTSS constants<>+216(SB), Z3
 	VMOVUPS.Z    Z3, K2, Z3
@@ -987,21 +987,21 @@ skip12:
 
 skip18:
 	VBROADCASTSS constants<>+236(SB), Z0
-	VMULPS       Z0, Z2, Z0
-	VBROADCASTSS constants<>+240(SB), Z3
-	VADDPS       Z3, Z1, Z3
-	VDIVPS       Z3, Z1, Z3
-	VMULPS       Z3, Z3, Z4
-	VBROADCASTSS constants<>+244(SB), Z5
-	VBROADCASTSS constants<>+248(SB), Z6
-	VFMADD231PS  Z4, Z5, Z6
-	VBROADCASTSS constants<>+252(SB), Z5
-	VFMADD231PS  Z4, Z6, Z5
-	VFNMADD213PS Z1, Z5, Z4
-	VBROADCASTSS constants<>+256(SB), Z5
-	VFNMADD231PS Z4, Z3, Z0
 	VADDPS       Z0, Z1, Z0
-	VFMADD231PS  Z5, Z2, Z0
+	VDIVPS       Z0, Z1, Z0
+	VMULPS       Z0, Z0, Z3
+	VBROADCASTSS constants<>+240(SB), Z4
+	VBROADCASTSS constants<>+244(SB), Z5
+	VFMADD231PS  Z3, Z4, Z5
+	VBROADCASTSS constants<>+248(SB), Z4
+	VFMADD231PS  Z3, Z5, Z4
+	VFNMADD213PS Z1, Z4, Z3
+	VBROADCASTSS constants<>+252(SB), Z4
+	VMULPS       Z4, Z2, Z4
+	VFNMADD231PS Z3, Z0, Z4
+	VADDPS       Z4, Z1, Z0
+	VBROADCASTSS constants<>+256(SB), Z1
+	VFMADD231PS  Z1, Z2, Z0
 	VMOVUPS      Z0, K1, (CX)(DI*1)
 
 skip17:
@@ -1073,12 +1073,12 @@ loop8:
 	VMULPD       Z0, Z2, Z2
 	VMULPD       Z0, Z3, Z3
 	VMULPD       Z0, Z4, Z4
-	VBROADCASTSD constants<>+40(SB), Z5
+	VBROADCASTSD constants<>+56(SB), Z5
 	VADDPD       Z5, Z1, Z6
 	VADDPD       Z5, Z2, Z7
 	VADDPD       Z5, Z3, Z8
 	VADDPD       Z5, Z4, Z5
-	VBROADCASTSD constants<>+40(SB), Z9
+	VBROADCASTSD constants<>+56(SB), Z9
 	VSUBPD       Z9, Z6, Z10
 	VSUBPD       Z9, Z7, Z11
 	VSUBPD       Z9, Z8, Z12
@@ -1100,6 +1100,24 @@ loop8:
 	VMOVUPD.Z    Z12, K3, Z12
 	VMOVUPD.Z    Z9, K4, Z9
 	VBROADCASTSD constants<>+0(SB), Z13
+	VMAXPD       Z6, Z13, Z14
+	VMAXPD       Z7, Z13, Z15
+	VMAXPD       Z8, Z13, Z16
+	VMAXPD       Z5, Z13, Z13
+	VBROADCASTSD constants<>+8(SB), Z17
+	VMINPD       Z14, Z17, Z14
+	VMINPD       Z15, Z17, Z15
+	VMINPD       Z16, Z17, Z16
+	VMINPD       Z13, Z17, Z13
+	VCMPPD       $0x04, Z14, Z6, K1
+	VCMPPD       $0x04, Z15, Z7, K2
+	VCMPPD       $0x04, Z16, Z8, K3
+	VCMPPD       $0x04, Z13, Z5, K4
+	KORW         K2, K1, K1
+	KORW         K3, K1, K1
+	KORW         K4, K1, K1
+	KMOVW        K1, R11
+	VBROADCASTSD constants<>+16(SB), Z13
 	VPADDQ       Z13, Z6, Z14
 	VPADDQ       Z13, Z7, Z15
 	VPADDQ       Z13, Z8, Z16
@@ -1108,68 +1126,50 @@ loop8:
 	VPSRLQ       $0x34, Z15, Z18
 	VPSRLQ       $0x34, Z16, Z19
 	VPSRLQ       $0x34, Z13, Z20
-	VBROADCASTSD constants<>+8(SB), Z21
+	VBROADCASTSD constants<>+24(SB), Z21
 	VORPD        Z21, Z17, Z17
 	VORPD        Z21, Z18, Z18
 	VORPD        Z21, Z19, Z19
 	VORPD        Z21, Z20, Z20
-	VBROADCASTSD constants<>+16(SB), Z21
+	VBROADCASTSD constants<>+32(SB), Z21
 	VSUBPD       Z21, Z17, Z17
 	VSUBPD       Z21, Z18, Z18
 	VSUBPD       Z21, Z19, Z19
 	VSUBPD       Z21, Z20, Z20
-	VBROADCASTSD constants<>+24(SB), Z21
+	VBROADCASTSD constants<>+40(SB), Z21
 	VANDPD       Z21, Z14, Z14
 	VANDPD       Z21, Z15, Z15
 	VANDPD       Z21, Z16, Z16
 	VANDPD       Z21, Z13, Z13
-	VBROADCASTSD constants<>+32(SB), Z21
+	VBROADCASTSD constants<>+48(SB), Z21
 	VPADDQ       Z21, Z14, Z14
 	VPADDQ       Z21, Z15, Z15
 	VPADDQ       Z21, Z16, Z16
 	VPADDQ       Z21, Z13, Z13
-	VBROADCASTSD constants<>+40(SB), Z21
+	VBROADCASTSD constants<>+56(SB), Z21
 	VSUBPD       Z21, Z14, Z14
 	VSUBPD       Z21, Z15, Z15
 	VSUBPD       Z21, Z16, Z16
 	VSUBPD       Z21, Z13, Z13
-	VBROADCASTSD constants<>+48(SB), Z21
-	VMAXPD       Z6, Z21, Z22
-	VMAXPD       Z7, Z21, Z23
-	VMAXPD       Z8, Z21, Z24
-	VMAXPD       Z5, Z21, Z21
-	VBROADCASTSD constants<>+56(SB), Z25
-	VMINPD       Z22, Z25, Z22
-	VMINPD       Z23, Z25, Z23
-	VMINPD       Z24, Z25, Z24
-	VMINPD       Z21, Z25, Z21
-	VCMPPD       $0x04, Z22, Z6, K1
-	VCMPPD       $0x04, Z23, Z7, K2
-	VCMPPD       $0x04, Z24, Z8, K3
-	VCMPPD       $0x04, Z21, Z5, K4
-	KORW         K2, K1, K1
-	KORW         K3, K1, K1
-	KORW         K4, K1, K1
-	KMOVW        K1, R11
 	CMPQ         R11, $+0
 	JEQ          skip9
-	VBROADCASTSD constants<>+48(SB), Z13
+	VBROADCASTSD constants<>+0(SB), Z13
 	VCMPPD       $0x11, Z13, Z6, K1
-	VBROADCASTSD constants<>+8(SB), Z13
+	VBROADCASTSD constants<>+24(SB), Z13
 	VMULPD       Z13, Z6, Z13
 	VBLENDMPD    Z13, Z6, K1, Z13
-	VBROADCASTSD constants<>+0(SB), Z14
+	VBROADCASTSD constants<>+16(SB), Z14
 	VPADDQ       Z14, Z13, Z13
 	VPSRLQ       $0x34, Z13, Z14
-	VBROADCASTSD constants<>+8(SB), Z15
-	VORPD        Z15, Z14, Z14
-	VBROADCASTSD constants<>+16(SB), Z15
-	VSUBPD       Z15, Z14, Z14
 	VBROADCASTSD constants<>+24(SB), Z15
-	VANDPD       Z15, Z13, Z13
+	VORPD        Z15, Z14, Z14
 	VBROADCASTSD constants<>+32(SB), Z15
-	VPADDQ       Z15, Z13, Z13
+	VSUBPD       Z15, Z14, Z14
 	VBROADCASTSD constants<>+40(SB), Z15
+	VANDPD       Z15, Z13, Z13
+	VBROADCASTSD constants<>+48(SB), Z15
+	VPADDQ       Z15, Z13, Z13
+	VBROADCASTSD constants<>+56(SB), Z15
 	VSUBPD       Z15, Z13, Z13
 	VBROADCASTSD constants<>+64(SB), Z15
 	VMOVUPD.Z    Z15, K1, Z15
@@ -1186,23 +1186,23 @@ loop8:
 	VBROADCASTSD constants<>+96(SB), Z6
 	VBLENDMPD    Z6, Z14, K1, Z17
 	VMOVAPS      Z13, Z14
-	VBROADCASTSD constants<>+48(SB), Z6
+	VBROADCASTSD constants<>+0(SB), Z6
 	VCMPPD       $0x11, Z6, Z7, K1
-	VBROADCASTSD constants<>+8(SB), Z6
+	VBROADCASTSD constants<>+24(SB), Z6
 	VMULPD       Z6, Z7, Z6
 	VBLENDMPD    Z6, Z7, K1, Z6
-	VBROADCASTSD constants<>+0(SB), Z13
+	VBROADCASTSD constants<>+16(SB), Z13
 	VPADDQ       Z13, Z6, Z6
 	VPSRLQ       $0x34, Z6, Z13
-	VBROADCASTSD constants<>+8(SB), Z15
-	VORPD        Z15, Z13, Z13
-	VBROADCASTSD constants<>+16(SB), Z15
-	VSUBPD       Z15, Z13, Z13
 	VBROADCASTSD constants<>+24(SB), Z15
-	VANDPD       Z15, Z6, Z6
+	VORPD        Z15, Z13, Z13
 	VBROADCASTSD constants<>+32(SB), Z15
-	VPADDQ       Z15, Z6, Z6
+	VSUBPD       Z15, Z13, Z13
 	VBROADCASTSD constants<>+40(SB), Z15
+	VANDPD       Z15, Z6, Z6
+	VBROADCASTSD constants<>+48(SB), Z15
+	VPADDQ       Z15, Z6, Z6
+	VBROADCASTSD constants<>+56(SB), Z15
 	VSUBPD       Z15, Z6, Z15
 	VBROADCASTSD constants<>+64(SB), Z6
 	VMOVUPD.Z    Z6, K1, Z6
@@ -1218,23 +1218,23 @@ loop8:
 	VCMPPD       $0x19, Z13, Z7, K1
 	VBROADCASTSD constants<>+96(SB), Z7
 	VBLENDMPD    Z7, Z6, K1, Z18
-	VBROADCASTSD constants<>+48(SB), Z6
+	VBROADCASTSD constants<>+0(SB), Z6
 	VCMPPD       $0x11, Z6, Z8, K1
-	VBROADCASTSD constants<>+8(SB), Z6
+	VBROADCASTSD constants<>+24(SB), Z6
 	VMULPD       Z6, Z8, Z6
 	VBLENDMPD    Z6, Z8, K1, Z6
-	VBROADCASTSD constants<>+0(SB), Z7
+	VBROADCASTSD constants<>+16(SB), Z7
 	VPADDQ       Z7, Z6, Z6
 	VPSRLQ       $0x34, Z6, Z7
-	VBROADCASTSD constants<>+8(SB), Z13
-	VORPD        Z13, Z7, Z7
-	VBROADCASTSD constants<>+16(SB), Z13
-	VSUBPD       Z13, Z7, Z7
 	VBROADCASTSD constants<>+24(SB), Z13
-	VANDPD       Z13, Z6, Z6
+	VORPD        Z13, Z7, Z7
 	VBROADCASTSD constants<>+32(SB), Z13
-	VPADDQ       Z13, Z6, Z6
+	VSUBPD       Z13, Z7, Z7
 	VBROADCASTSD constants<>+40(SB), Z13
+	VANDPD       Z13, Z6, Z6
+	VBROADCASTSD constants<>+48(SB), Z13
+	VPADDQ       Z13, Z6, Z6
+	VBROADCASTSD constants<>+56(SB), Z13
 	VSUBPD       Z13, Z6, Z16
 	VBROADCASTSD constants<>+64(SB), Z6
 	VMOVUPD.Z    Z6, K1, Z6
@@ -1250,23 +1250,23 @@ loop8:
 	VCMPPD       $0x19, Z7, Z8, K1
 	VBROADCASTSD constants<>+96(SB), Z7
 	VBLENDMPD    Z7, Z6, K1, Z19
-	VBROADCASTSD constants<>+48(SB), Z6
+	VBROADCASTSD constants<>+0(SB), Z6
 	VCMPPD       $0x11, Z6, Z5, K1
-	VBROADCASTSD constants<>+8(SB), Z6
+	VBROADCASTSD constants<>+24(SB), Z6
 	VMULPD       Z6, Z5, Z6
 	VBLENDMPD    Z6, Z5, K1, Z6
-	VBROADCASTSD constants<>+0(SB), Z7
+	VBROADCASTSD constants<>+16(SB), Z7
 	VPADDQ       Z7, Z6, Z6
 	VPSRLQ       $0x34, Z6, Z7
-	VBROADCASTSD constants<>+8(SB), Z8
-	VORPD        Z8, Z7, Z7
-	VBROADCASTSD constants<>+16(SB), Z8
-	VSUBPD       Z8, Z7, Z7
 	VBROADCASTSD constants<>+24(SB), Z8
-	VANDPD       Z8, Z6, Z6
+	VORPD        Z8, Z7, Z7
 	VBROADCASTSD constants<>+32(SB), Z8
-	VPADDQ       Z8, Z6, Z6
+	VSUBPD       Z8, Z7, Z7
 	VBROADCASTSD constants<>+40(SB), Z8
+	VANDPD       Z8, Z6, Z6
+	VBROADCASTSD constants<>+48(SB), Z8
+	VPADDQ       Z8, Z6, Z6
+	VBROADCASTSD constants<>+56(SB), Z8
 	VSUBPD       Z8, Z6, Z13
 	VBROADCASTSD constants<>+64(SB), Z6
 	VMOVUPD.Z    Z6, K1, Z6
@@ -1285,11 +1285,6 @@ loop8:
 
 skip9:
 	VBROADCASTSD constants<>+104(SB), Z5
-	VFMADD231PD  Z5, Z17, Z10
-	VFMADD231PD  Z5, Z18, Z11
-	VFMADD231PD  Z5, Z19, Z12
-	VFMADD231PD  Z5, Z20, Z9
-	VBROADCASTSD constants<>+112(SB), Z5
 	VADDPD       Z5, Z14, Z6
 	VADDPD       Z5, Z15, Z7
 	VADDPD       Z5, Z16, Z8
@@ -1302,8 +1297,8 @@ skip9:
 	VMULPD       Z7, Z7, Z22
 	VMULPD       Z8, Z8, Z23
 	VMULPD       Z5, Z5, Z24
-	VBROADCASTSD constants<>+120(SB), Z25
-	VBROADCASTSD constants<>+128(SB), Z26
+	VBROADCASTSD constants<>+112(SB), Z25
+	VBROADCASTSD constants<>+120(SB), Z26
 	VMOVAPS      Z26, Z27
 	VFMADD231PD  Z21, Z25, Z27
 	VMOVAPS      Z26, Z28
@@ -1311,27 +1306,27 @@ skip9:
 	VMOVAPS      Z26, Z29
 	VFMADD231PD  Z23, Z25, Z29
 	VFMADD231PD  Z24, Z25, Z26
-	VBROADCASTSD constants<>+136(SB), Z25
+	VBROADCASTSD constants<>+128(SB), Z25
 	VFMADD213PD  Z25, Z21, Z27
 	VFMADD213PD  Z25, Z22, Z28
 	VFMADD213PD  Z25, Z23, Z29
 	VFMADD231PD  Z24, Z26, Z25
-	VBROADCASTSD constants<>+144(SB), Z26
+	VBROADCASTSD constants<>+136(SB), Z26
 	VFMADD213PD  Z26, Z21, Z27
 	VFMADD213PD  Z26, Z22, Z28
 	VFMADD213PD  Z26, Z23, Z29
 	VFMADD231PD  Z24, Z25, Z26
-	VBROADCASTSD constants<>+152(SB), Z25
+	VBROADCASTSD constants<>+144(SB), Z25
 	VFMADD213PD  Z25, Z21, Z27
 	VFMADD213PD  Z25, Z22, Z28
 	VFMADD213PD  Z25, Z23, Z29
 	VFMADD231PD  Z24, Z26, Z25
-	VBROADCASTSD constants<>+160(SB), Z26
+	VBROADCASTSD constants<>+152(SB), Z26
 	VFMADD213PD  Z26, Z21, Z27
 	VFMADD213PD  Z26, Z22, Z28
 	VFMADD213PD  Z26, Z23, Z29
 	VFMADD231PD  Z24, Z25, Z26
-	VBROADCASTSD constants<>+168(SB), Z25
+	VBROADCASTSD constants<>+160(SB), Z25
 	VFMADD213PD  Z25, Z21, Z27
 	VFMADD213PD  Z25, Z22, Z28
 	VFMADD213PD  Z25, Z23, Z29
@@ -1340,7 +1335,11 @@ skip9:
 	VFNMADD213PD Z15, Z28, Z22
 	VFNMADD213PD Z16, Z29, Z23
 	VFNMADD213PD Z13, Z25, Z24
-	VBROADCASTSD constants<>+176(SB), Z25
+	VBROADCASTSD constants<>+168(SB), Z25
+	VFMADD231PD  Z25, Z17, Z10
+	VFMADD231PD  Z25, Z18, Z11
+	VFMADD231PD  Z25, Z19, Z12
+	VFMADD231PD  Z25, Z20, Z9
 	VFNMADD231PD Z21, Z6, Z10
 	VFNMADD231PD Z22, Z7, Z11
 	VFNMADD231PD Z23, Z8, Z12
@@ -1349,10 +1348,11 @@ skip9:
 	VADDPD       Z11, Z15, Z6
 	VADDPD       Z12, Z16, Z7
 	VADDPD       Z9, Z13, Z8
-	VFMADD231PD  Z25, Z17, Z5
-	VFMADD231PD  Z25, Z18, Z6
-	VFMADD231PD  Z25, Z19, Z7
-	VFMADD231PD  Z25, Z20, Z8
+	VBROADCASTSD constants<>+176(SB), Z9
+	VFMADD231PD  Z9, Z17, Z5
+	VFMADD231PD  Z9, Z18, Z6
+	VFMADD231PD  Z9, Z19, Z7
+	VFMADD231PD  Z9, Z20, Z8
 	VBROADCASTSD constants<>+264(SB), Z9
 	VANDPD       Z9, Z1, Z1
 	VANDPD       Z9, Z2, Z2
@@ -1390,52 +1390,52 @@ skip7:
 loop13:
 	VMOVUPS      (DX)(DI*1), Z1
 	VMULPD       Z0, Z1, Z1
-	VBROADCASTSD constants<>+40(SB), Z2
+	VBROADCASTSD constants<>+56(SB), Z2
 	VADDPD       Z2, Z1, Z2
-	VBROADCASTSD constants<>+40(SB), Z3
+	VBROADCASTSD constants<>+56(SB), Z3
 	VSUBPD       Z3, Z2, Z3
 	VSUBPD       Z3, Z1, Z3
 	VDIVPD       Z2, Z3, Z3
 	VCMPPD       $0x00, Z3, Z3, K1
 	VMOVUPD.Z    Z3, K1, Z3
 	VBROADCASTSD constants<>+0(SB), Z4
+	VMAXPD       Z2, Z4, Z4
+	VBROADCASTSD constants<>+8(SB), Z5
+	VMINPD       Z4, Z5, Z4
+	VCMPPD       $0x04, Z4, Z2, K1
+	KMOVW        K1, R11
+	VBROADCASTSD constants<>+16(SB), Z4
 	VPADDQ       Z4, Z2, Z4
 	VPSRLQ       $0x34, Z4, Z5
-	VBROADCASTSD constants<>+8(SB), Z6
-	VORPD        Z6, Z5, Z5
-	VBROADCASTSD constants<>+16(SB), Z6
-	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD constants<>+24(SB), Z6
-	VANDPD       Z6, Z4, Z4
+	VORPD        Z6, Z5, Z5
 	VBROADCASTSD constants<>+32(SB), Z6
-	VPADDQ       Z6, Z4, Z4
+	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD constants<>+40(SB), Z6
-	VSUBPD       Z6, Z4, Z4
+	VANDPD       Z6, Z4, Z4
 	VBROADCASTSD constants<>+48(SB), Z6
-	VMAXPD       Z2, Z6, Z6
-	VBROADCASTSD constants<>+56(SB), Z7
-	VMINPD       Z6, Z7, Z6
-	VCMPPD       $0x04, Z6, Z2, K1
-	KMOVW        K1, R11
+	VPADDQ       Z6, Z4, Z4
+	VBROADCASTSD constants<>+56(SB), Z6
+	VSUBPD       Z6, Z4, Z4
 	CMPQ         R11, $+0
 	JEQ          skip14
-	VBROADCASTSD constants<>+48(SB), Z4
+	VBROADCASTSD constants<>+0(SB), Z4
 	VCMPPD       $0x11, Z4, Z2, K1
-	VBROADCASTSD constants<>+8(SB), Z4
+	VBROADCASTSD constants<>+24(SB), Z4
 	VMULPD       Z4, Z2, Z4
 	VBLENDMPD    Z4, Z2, K1, Z4
-	VBROADCASTSD constants<>+0(SB), Z5
+	VBROADCASTSD constants<>+16(SB), Z5
 	VPADDQ       Z5, Z4, Z4
 	VPSRLQ       $0x34, Z4, Z5
-	VBROADCASTSD constants<>+8(SB), Z6
-	VORPD        Z6, Z5, Z5
-	VBROADCASTSD constants<>+16(SB), Z6
-	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD constants<>+24(SB), Z6
-	VANDPD       Z6, Z4, Z4
+	VORPD        Z6, Z5, Z5
 	VBROADCASTSD constants<>+32(SB), Z6
-	VPADDQ       Z6, Z4, Z4
+	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD constants<>+40(SB), Z6
+	VANDPD       Z6, Z4, Z4
+	VBROADCASTSD constants<>+48(SB), Z6
+	VPADDQ       Z6, Z4, Z4
+	VBROADCASTSD constants<>+56(SB), Z6
 	VSUBPD       Z6, Z4, Z4
 	VBROADCASTSD constants<>+64(SB), Z6
 	VMOVUPD.Z    Z6, K1, Z6
@@ -1454,29 +1454,29 @@ loop13:
 
 skip14:
 	VBROADCASTSD constants<>+104(SB), Z2
-	VFMADD231PD  Z2, Z5, Z3
-	VBROADCASTSD constants<>+112(SB), Z2
 	VADDPD       Z2, Z4, Z2
 	VDIVPD       Z2, Z4, Z2
 	VMULPD       Z2, Z2, Z6
-	VBROADCASTSD constants<>+120(SB), Z7
-	VBROADCASTSD constants<>+128(SB), Z8
+	VBROADCASTSD constants<>+112(SB), Z7
+	VBROADCASTSD constants<>+120(SB), Z8
 	VFMADD231PD  Z6, Z7, Z8
-	VBROADCASTSD constants<>+136(SB), Z7
+	VBROADCASTSD constants<>+128(SB), Z7
 	VFMADD231PD  Z6, Z8, Z7
-	VBROADCASTSD constants<>+144(SB), Z8
+	VBROADCASTSD constants<>+136(SB), Z8
 	VFMADD231PD  Z6, Z7, Z8
-	VBROADCASTSD constants<>+152(SB), Z7
+	VBROADCASTSD constants<>+144(SB), Z7
 	VFMADD231PD  Z6, Z8, Z7
-	VBROADCASTSD constants<>+160(SB), Z8
+	VBROADCASTSD constants<>+152(SB), Z8
 	VFMADD231PD  Z6, Z7, Z8
-	VBROADCASTSD constants<>+168(SB), Z7
+	VBROADCASTSD constants<>+160(SB), Z7
 	VFMADD231PD  Z6, Z8, Z7
 	VFNMADD213PD Z4, Z7, Z6
-	VBROADCASTSD constants<>+176(SB), Z7
+	VBROADCASTSD constants<>+168(SB), Z7
+	VFMADD231PD  Z7, Z5, Z3
 	VFNMADD231PD Z6, Z2, Z3
 	VADDPD       Z3, Z4, Z2
-	VFMADD231PD  Z7, Z5, Z2
+	VBROADCASTSD constants<>+176(SB), Z3
+	VFMADD231PD  Z3, Z5, Z2
 	VBROADCASTSD constants<>+264(SB), Z3
 	VANDPD       Z3, Z1, Z1
 	VORPD        Z1, Z2, Z1
@@ -1504,52 +1504,52 @@ skip12:
 	KMOVW        R10, K1
 	VMOVUPD.Z    (DX)(DI*1), K1, Z1
 	VMULPD       Z0, Z1, Z1
-	VBROADCASTSD constants<>+40(SB), Z2
+	VBROADCASTSD constants<>+56(SB), Z2
 	VADDPD       Z2, Z1, Z2
-	VBROADCASTSD constants<>+40(SB), Z3
+	VBROADCASTSD constants<>+56(SB), Z3
 	VSUBPD       Z3, Z2, Z3
 	VSUBPD       Z3, Z1, Z3
 	VDIVPD       Z2, Z3, Z3
 	VCMPPD       $0x00, Z3, Z3, K2
 	VMOVUPD.Z    Z3, K2, Z3
 	VBROADCASTSD constants<>+0(SB), Z4
+	VMAXPD       Z2, Z4, Z4
+	VBROADCASTSD constants<>+8(SB), Z5
+	VMINPD       Z4, Z5, Z4
+	VCMPPD       $0x04, Z4, Z2, K2
+	KMOVW        K2, R9
+	VBROADCASTSD constants<>+16(SB), Z4
 	VPADDQ       Z4, Z2, Z4
 	VPSRLQ       $0x34, Z4, Z5
-	VBROADCASTSD constants<>+8(SB), Z6
-	VORPD        Z6, Z5, Z5
-	VBROADCASTSD constants<>+16(SB), Z6
-	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD constants<>+24(SB), Z6
-	VANDPD       Z6, Z4, Z4
+	VORPD        Z6, Z5, Z5
 	VBROADCASTSD constants<>+32(SB), Z6
-	VPADDQ       Z6, Z4, Z4
+	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD constants<>+40(SB), Z6
-	VSUBPD       Z6, Z4, Z4
+	VANDPD       Z6, Z4, Z4
 	VBROADCASTSD constants<>+48(SB), Z6
-	VMAXPD       Z2, Z6, Z6
-	VBROADCASTSD constants<>+56(SB), Z7
-	VMINPD       Z6, Z7, Z6
-	VCMPPD       $0x04, Z6, Z2, K2
-	KMOVW        K2, R9
+	VPADDQ       Z6, Z4, Z4
+	VBROADCASTSD constants<>+56(SB), Z6
+	VSUBPD       Z6, Z4, Z4
 	CMPQ         R9, $+0
 	JEQ          skip18
-	VBROADCASTSD constants<>+48(SB), Z4
+	VBROADCASTSD constants<>+0(SB), Z4
 	VCMPPD       $0x11, Z4, Z2, K2
-	VBROADCASTSD constants<>+8(SB), Z4
+	VBROADCASTSD constants<>+24(SB), Z4
 	VMULPD       Z4, Z2, Z4
 	VBLENDMPD    Z4, Z2, K2, Z4
-	VBROADCASTSD constants<>+0(SB), Z5
+	VBROADCASTSD constants<>+16(SB), Z5
 	VPADDQ       Z5, Z4, Z4
 	VPSRLQ       $0x34, Z4, Z5
-	VBROADCASTSD constants<>+8(SB), Z6
-	VORPD        Z6, Z5, Z5
-	VBROADCASTSD constants<>+16(SB), Z6
-	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD constants<>+24(SB), Z6
-	VANDPD       Z6, Z4, Z4
+	VORPD        Z6, Z5, Z5
 	VBROADCASTSD constants<>+32(SB), Z6
-	VPADDQ       Z6, Z4, Z4
+	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD constants<>+40(SB), Z6
+	VANDPD       Z6, Z4, Z4
+	VBROADCASTSD constants<>+48(SB), Z6
+	VPADDQ       Z6, Z4, Z4
+	VBROADCASTSD constants<>+56(SB), Z6
 	VSUBPD       Z6, Z4, Z4
 	VBROADCASTSD constants<>+64(SB), Z6
 	VMOVUPD.Z    Z6, K2, Z6
@@ -1568,29 +1568,29 @@ skip12:
 
 skip18:
 	VBROADCASTSD constants<>+104(SB), Z2
-	VFMADD231PD  Z2, Z5, Z3
-	VBROADCASTSD constants<>+112(SB), Z2
 	VADDPD       Z2, Z4, Z2
 	VDIVPD       Z2, Z4, Z2
 	VMULPD       Z2, Z2, Z6
-	VBROADCASTSD constants<>+120(SB), Z7
-	VBROADCASTSD constants<>+128(SB), Z8
+	VBROADCASTSD constants<>+112(SB), Z7
+	VBROADCASTSD constants<>+120(SB), Z8
 	VFMADD231PD  Z6, Z7, Z8
-	VBROADCASTSD constants<>+136(SB), Z7
+	VBROADCASTSD constants<>+128(SB), Z7
 	VFMADD231PD  Z6, Z8, Z7
-	VBROADCASTSD constants<>+144(SB), Z8
+	VBROADCASTSD constants<>+136(SB), Z8
 	VFMADD231PD  Z6, Z7, Z8
-	VBROADCASTSD constants<>+152(SB), Z7
+	VBROADCASTSD constants<>+144(SB), Z7
 	VFMADD231PD  Z6, Z8, Z7
-	VBROADCASTSD constants<>+160(SB), Z8
+	VBROADCASTSD constants<>+152(SB), Z8
 	VFMADD231PD  Z6, Z7, Z8
-	VBROADCASTSD constants<>+168(SB), Z7
+	VBROADCASTSD constants<>+160(SB), Z7
 	VFMADD231PD  Z6, Z8, Z7
 	VFNMADD213PD Z4, Z7, Z6
-	VBROADCASTSD constants<>+176(SB), Z7
+	VBROADCASTSD constants<>+168(SB), Z7
+	VFMADD231PD  Z7, Z5, Z3
 	VFNMADD231PD Z6, Z2, Z3
 	VADDPD       Z3, Z4, Z2
-	VFMADD231PD  Z7, Z5, Z2
+	VBROADCASTSD constants<>+176(SB), Z3
+	VFMADD231PD  Z3, Z5, Z2
 	VBROADCASTSD constants<>+264(SB), Z3
 	VANDPD       Z3, Z1, Z1
 	VORPD        Z1, Z2, Z1
@@ -1665,12 +1665,12 @@ loop8:
 	VMULPS       Z0, Z2, Z2
 	VMULPS       Z0, Z3, Z3
 	VMULPS       Z0, Z4, Z4
-	VBROADCASTSS constants<>+204(SB), Z5
+	VBROADCASTSS constants<>+212(SB), Z5
 	VADDPS       Z5, Z1, Z6
 	VADDPS       Z5, Z2, Z7
 	VADDPS       Z5, Z3, Z8
 	VADDPS       Z5, Z4, Z5
-	VBROADCASTSS constants<>+204(SB), Z9
+	VBROADCASTSS constants<>+212(SB), Z9
 	VSUBPS       Z9, Z6, Z10
 	VSUBPS       Z9, Z7, Z11
 	VSUBPS       Z9, Z8, Z12
@@ -1692,6 +1692,24 @@ loop8:
 	VMOVUPS.Z    Z12, K3, Z12
 	VMOVUPS.Z    Z9, K4, Z9
 	VBROADCASTSS constants<>+184(SB), Z13
+	VMAXPS       Z6, Z13, Z14
+	VMAXPS       Z7, Z13, Z15
+	VMAXPS       Z8, Z13, Z16
+	VMAXPS       Z5, Z13, Z13
+	VBROADCASTSS constants<>+188(SB), Z17
+	VMINPS       Z14, Z17, Z14
+	VMINPS       Z15, Z17, Z15
+	VMINPS       Z16, Z17, Z16
+	VMINPS       Z13, Z17, Z13
+	VCMPPS       $0x04, Z14, Z6, K1
+	VCMPPS       $0x04, Z15, Z7, K2
+	VCMPPS       $0x04, Z16, Z8, K3
+	VCMPPS       $0x04, Z13, Z5, K4
+	KORW         K2, K1, K1
+	KORW         K3, K1, K1
+	KORW         K4, K1, K1
+	KMOVW        K1, R11
+	VBROADCASTSS constants<>+192(SB), Z13
 	VPADDD       Z13, Z6, Z14
 	VPADDD       Z13, Z7, Z15
 	VPADDD       Z13, Z8, Z16
@@ -1700,68 +1718,50 @@ loop8:
 	VPSRLD       $0x17, Z15, Z18
 	VPSRLD       $0x17, Z16, Z19
 	VPSRLD       $0x17, Z13, Z20
-	VBROADCASTSS constants<>+188(SB), Z21
+	VBROADCASTSS constants<>+196(SB), Z21
 	VORPS        Z21, Z17, Z17
 	VORPS        Z21, Z18, Z18
 	VORPS        Z21, Z19, Z19
 	VORPS        Z21, Z20, Z20
-	VBROADCASTSS constants<>+192(SB), Z21
+	VBROADCASTSS constants<>+200(SB), Z21
 	VSUBPS       Z21, Z17, Z17
 	VSUBPS       Z21, Z18, Z18
 	VSUBPS       Z21, Z19, Z19
 	VSUBPS       Z21, Z20, Z20
-	VBROADCASTSS constants<>+196(SB), Z21
+	VBROADCASTSS constants<>+204(SB), Z21
 	VANDPS       Z21, Z14, Z14
 	VANDPS       Z21, Z15, Z15
 	VANDPS       Z21, Z16, Z16
 	VANDPS       Z21, Z13, Z13
-	VBROADCASTSS constants<>+200(SB), Z21
+	VBROADCASTSS constants<>+208(SB), Z21
 	VPADDD       Z21, Z14, Z14
 	VPADDD       Z21, Z15, Z15
 	VPADDD       Z21, Z16, Z16
 	VPADDD       Z21, Z13, Z13
-	VBROADCASTSS constants<>+204(SB), Z21
+	VBROADCASTSS constants<>+212(SB), Z21
 	VSUBPS       Z21, Z14, Z14
 	VSUBPS       Z21, Z15, Z15
 	VSUBPS       Z21, Z16, Z16
 	VSUBPS       Z21, Z13, Z13
-	VBROADCASTSS constants<>+208(SB), Z21
-	VMAXPS       Z6, Z21, Z22
-	VMAXPS       Z7, Z21, Z23
-	VMAXPS       Z8, Z21, Z24
-	VMAXPS       Z5, Z21, Z21
-	VBROADCASTSS constants<>+212(SB), Z25
-	VMINPS       Z22, Z25, Z22
-	VMINPS       Z23, Z25, Z23
-	VMINPS       Z24, Z25, Z24
-	VMINPS       Z21, Z25, Z21
-	VCMPPS       $0x04, Z22, Z6, K1
-	VCMPPS       $0x04, Z23, Z7, K2
-	VCMPPS       $0x04, Z24, Z8, K3
-	VCMPPS       $0x04, Z21, Z5, K4
-	KORW         K2, K1, K1
-	KORW         K3, K1, K1
-	KORW         K4, K1, K1
-	KMOVW        K1, R11
 	CMPQ         R11, $+0
 	JEQ          skip9
-	VBROADCASTSS constants<>+208(SB), Z13
+	VBROADCASTSS constants<>+184(SB), Z13
 	VCMPPS       $0x11, Z13, Z6, K1
-	VBROADCASTSS constants<>+188(SB), Z13
+	VBROADCASTSS constants<>+196(SB), Z13
 	VMULPS       Z13, Z6, Z13
 	VBLENDMPS    Z13, Z6, K1, Z13
-	VBROADCASTSS constants<>+184(SB), Z14
+	VBROADCASTSS constants<>+192(SB), Z14
 	VPADDD       Z14, Z13, Z13
 	VPSRLD       $0x17, Z13, Z14
-	VBROADCASTSS constants<>+188(SB), Z15
-	VORPS        Z15, Z14, Z14
-	VBROADCASTSS constants<>+192(SB), Z15
-	VSUBPS       Z15, Z14, Z14
 	VBROADCASTSS constants<>+196(SB), Z15
-	VANDPS       Z15, Z13, Z13
+	VORPS        Z15, Z14, Z14
 	VBROADCASTSS constants<>+200(SB), Z15
-	VPADDD       Z15, Z13, Z13
+	VSUBPS       Z15, Z14, Z14
 	VBROADCASTSS constants<>+204(SB), Z15
+	VANDPS       Z15, Z13, Z13
+	VBROADCASTSS constants<>+208(SB), Z15
+	VPADDD       Z15, Z13, Z13
+	VBROADCASTSS constants<>+212(SB), Z15
 	VSUBPS       Z15, Z13, Z13
 	VBROADCASTSS constants<>+216(SB), Z15
 	VMOVUPS.Z    Z15, K1, Z15
@@ -1778,23 +1778,23 @@ loop8:
 	VBROADCASTSS constants<>+232(SB), Z6
 	VBLENDMPS    Z6, Z14, K1, Z17
 	VMOVAPS      Z13, Z14
-	VBROADCASTSS constants<>+208(SB), Z6
+	VBROADCASTSS constants<>+184(SB), Z6
 	VCMPPS       $0x11, Z6, Z7, K1
-	VBROADCASTSS constants<>+188(SB), Z6
+	VBROADCASTSS constants<>+196(SB), Z6
 	VMULPS       Z6, Z7, Z6
 	VBLENDMPS    Z6, Z7, K1, Z6
-	VBROADCASTSS constants<>+184(SB), Z13
+	VBROADCASTSS constants<>+192(SB), Z13
 	VPADDD       Z13, Z6, Z6
 	VPSRLD       $0x17, Z6, Z13
-	VBROADCASTSS constants<>+188(SB), Z15
-	VORPS        Z15, Z13, Z13
-	VBROADCASTSS constants<>+192(SB), Z15
-	VSUBPS       Z15, Z13, Z13
 	VBROADCASTSS constants<>+196(SB), Z15
-	VANDPS       Z15, Z6, Z6
+	VORPS        Z15, Z13, Z13
 	VBROADCASTSS constants<>+200(SB), Z15
-	VPADDD       Z15, Z6, Z6
+	VSUBPS       Z15, Z13, Z13
 	VBROADCASTSS constants<>+204(SB), Z15
+	VANDPS       Z15, Z6, Z6
+	VBROADCASTSS constants<>+208(SB), Z15
+	VPADDD       Z15, Z6, Z6
+	VBROADCASTSS constants<>+212(SB), Z15
 	VSUBPS       Z15, Z6, Z15
 	VBROADCASTSS constants<>+216(SB), Z6
 	VMOVUPS.Z    Z6, K1, Z6
@@ -1810,23 +1810,23 @@ loop8:
 	VCMPPS       $0x19, Z13, Z7, K1
 	VBROADCASTSS constants<>+232(SB), Z7
 	VBLENDMPS    Z7, Z6, K1, Z18
-	VBROADCASTSS constants<>+208(SB), Z6
+	VBROADCASTSS constants<>+184(SB), Z6
 	VCMPPS       $0x11, Z6, Z8, K1
-	VBROADCASTSS constants<>+188(SB), Z6
+	VBROADCASTSS constants<>+196(SB), Z6
 	VMULPS       Z6, Z8, Z6
 	VBLENDMPS    Z6, Z8, K1, Z6
-	VBROADCASTSS constants<>+184(SB), Z7
+	VBROADCASTSS constants<>+192(SB), Z7
 	VPADDD       Z7, Z6, Z6
 	VPSRLD       $0x17, Z6, Z7
-	VBROADCASTSS constants<>+188(SB), Z13
-	VORPS        Z13, Z7, Z7
-	VBROADCASTSS constants<>+192(SB), Z13
-	VSUBPS       Z13, Z7, Z7
 	VBROADCASTSS constants<>+196(SB), Z13
-	VANDPS       Z13, Z6, Z6
+	VORPS        Z13, Z7, Z7
 	VBROADCASTSS constants<>+200(SB), Z13
-	VPADDD       Z13, Z6, Z6
+	VSUBPS       Z13, Z7, Z7
 	VBROADCASTSS constants<>+204(SB), Z13
+	VANDPS       Z13, Z6, Z6
+	VBROADCASTSS constants<>+208(SB), Z13
+	VPADDD       Z13, Z6, Z6
+	VBROADCASTSS constants<>+212(SB), Z13
 	VSUBPS       Z13, Z6, Z16
 	VBROADCASTSS constants<>+216(SB), Z6
 	VMOVUPS.Z    Z6, K1, Z6
@@ -1842,23 +1842,23 @@ loop8:
 	VCMPPS       $0x19, Z7, Z8, K1
 	VBROADCASTSS constants<>+232(SB), Z7
 	VBLENDMPS    Z7, Z6, K1, Z19
-	VBROADCASTSS constants<>+208(SB), Z6
+	VBROADCASTSS constants<>+184(SB), Z6
 	VCMPPS       $0x11, Z6, Z5, K1
-	VBROADCASTSS constants<>+188(SB), Z6
+	VBROADCASTSS constants<>+196(SB), Z6
 	VMULPS       Z6, Z5, Z6
 	VBLENDMPS    Z6, Z5, K1, Z6
-	VBROADCASTSS constants<>+184(SB), Z7
+	VBROADCASTSS constants<>+192(SB), Z7
 	VPADDD       Z7, Z6, Z6
 	VPSRLD       $0x17, Z6, Z7
-	VBROADCASTSS constants<>+188(SB), Z8
-	VORPS        Z8, Z7, Z7
-	VBROADCASTSS constants<>+192(SB), Z8
-	VSUBPS       Z8, Z7, Z7
 	VBROADCASTSS constants<>+196(SB), Z8
-	VANDPS       Z8, Z6, Z6
+	VORPS        Z8, Z7, Z7
 	VBROADCASTSS constants<>+200(SB), Z8
-	VPADDD       Z8, Z6, Z6
+	VSUBPS       Z8, Z7, Z7
 	VBROADCASTSS constants<>+204(SB), Z8
+	VANDPS       Z8, Z6, Z6
+	VBROADCASTSS constants<>+208(SB), Z8
+	VPADDD       Z8, Z6, Z6
+	VBROADCASTSS constants<>+212(SB), Z8
 	VSUBPS       Z8, Z6, Z13
 	VBROADCASTSS constants<>+216(SB), Z6
 	VMOVUPS.Z    Z6, K1, Z6
@@ -1877,11 +1877,6 @@ loop8:
 
 skip9:
 	VBROADCASTSS constants<>+236(SB), Z5
-	VFMADD231PS  Z5, Z17, Z10
-	VFMADD231PS  Z5, Z18, Z11
-	VFMADD231PS  Z5, Z19, Z12
-	VFMADD231PS  Z5, Z20, Z9
-	VBROADCASTSS constants<>+240(SB), Z5
 	VADDPS       Z5, Z14, Z6
 	VADDPS       Z5, Z15, Z7
 	VADDPS       Z5, Z16, Z8
@@ -1894,8 +1889,8 @@ skip9:
 	VMULPS       Z7, Z7, Z22
 	VMULPS       Z8, Z8, Z23
 	VMULPS       Z5, Z5, Z24
-	VBROADCASTSS constants<>+244(SB), Z25
-	VBROADCASTSS constants<>+248(SB), Z26
+	VBROADCASTSS constants<>+240(SB), Z25
+	VBROADCASTSS constants<>+244(SB), Z26
 	VMOVAPS      Z26, Z27
 	VFMADD231PS  Z21, Z25, Z27
 	VMOVAPS      Z26, Z28
@@ -1903,7 +1898,7 @@ skip9:
 	VMOVAPS      Z26, Z29
 	VFMADD231PS  Z23, Z25, Z29
 	VFMADD231PS  Z24, Z25, Z26
-	VBROADCASTSS constants<>+252(SB), Z25
+	VBROADCASTSS constants<>+248(SB), Z25
 	VFMADD213PS  Z25, Z21, Z27
 	VFMADD213PS  Z25, Z22, Z28
 	VFMADD213PS  Z25, Z23, Z29
@@ -1912,7 +1907,11 @@ skip9:
 	VFNMADD213PS Z15, Z28, Z22
 	VFNMADD213PS Z16, Z29, Z23
 	VFNMADD213PS Z13, Z25, Z24
-	VBROADCASTSS constants<>+256(SB), Z25
+	VBROADCASTSS constants<>+252(SB), Z25
+	VFMADD231PS  Z25, Z17, Z10
+	VFMADD231PS  Z25, Z18, Z11
+	VFMADD231PS  Z25, Z19, Z12
+	VFMADD231PS  Z25, Z20, Z9
 	VFNMADD231PS Z21, Z6, Z10
 	VFNMADD231PS Z22, Z7, Z11
 	VFNMADD231PS Z23, Z8, Z12
@@ -1921,10 +1920,11 @@ skip9:
 	VADDPS       Z11, Z15, Z6
 	VADDPS       Z12, Z16, Z7
 	VADDPS       Z9, Z13, Z8
-	VFMADD231PS  Z25, Z17, Z5
-	VFMADD231PS  Z25, Z18, Z6
-	VFMADD231PS  Z25, Z19, Z7
-	VFMADD231PS  Z25, Z20, Z8
+	VBROADCASTSS constants<>+256(SB), Z9
+	VFMADD231PS  Z9, Z17, Z5
+	VFMADD231PS  Z9, Z18, Z6
+	VFMADD231PS  Z9, Z19, Z7
+	VFMADD231PS  Z9, Z20, Z8
 	VBROADCASTSS constants<>+272(SB), Z9
 	VANDPS       Z9, Z1, Z1
 	VANDPS       Z9, Z2, Z2
@@ -1962,52 +1962,52 @@ skip7:
 loop13:
 	VMOVUPS      (DX)(DI*1), Z1
 	VMULPS       Z0, Z1, Z1
-	VBROADCASTSS constants<>+204(SB), Z2
+	VBROADCASTSS constants<>+212(SB), Z2
 	VADDPS       Z2, Z1, Z2
-	VBROADCASTSS constants<>+204(SB), Z3
+	VBROADCASTSS constants<>+212(SB), Z3
 	VSUBPS       Z3, Z2, Z3
 	VSUBPS       Z3, Z1, Z3
 	VDIVPS       Z2, Z3, Z3
 	VCMPPS       $0x00, Z3, Z3, K1
 	VMOVUPS.Z    Z3, K1, Z3
 	VBROADCASTSS constants<>+184(SB), Z4
+	VMAXPS       Z2, Z4, Z4
+	VBROADCASTSS constants<>+188(SB), Z5
+	VMINPS       Z4, Z5, Z4
+	VCMPPS       $0x04, Z4, Z2, K1
+	KMOVW        K1, R11
+	VBROADCASTSS constants<>+192(SB), Z4
 	VPADDD       Z4, Z2, Z4
 	VPSRLD       $0x17, Z4, Z5
-	VBROADCASTSS constants<>+188(SB), Z6
-	VORPS        Z6, Z5, Z5
-	VBROADCASTSS constants<>+192(SB), Z6
-	VSUBPS       Z6, Z5, Z5
 	VBROADCASTSS constants<>+196(SB), Z6
-	VANDPS       Z6, Z4, Z4
+	VORPS        Z6, Z5, Z5
 	VBROADCASTSS constants<>+200(SB), Z6
-	VPADDD       Z6, Z4, Z4
+	VSUBPS       Z6, Z5, Z5
 	VBROADCASTSS constants<>+204(SB), Z6
-	VSUBPS       Z6, Z4, Z4
+	VANDPS       Z6, Z4, Z4
 	VBROADCASTSS constants<>+208(SB), Z6
-	VMAXPS       Z2, Z6, Z6
-	VBROADCASTSS constants<>+212(SB), Z7
-	VMINPS       Z6, Z7, Z6
-	VCMPPS       $0x04, Z6, Z2, K1
-	KMOVW        K1, R11
+	VPADDD       Z6, Z4, Z4
+	VBROADCASTSS constants<>+212(SB), Z6
+	VSUBPS       Z6, Z4, Z4
 	CMPQ         R11, $+0
 	JEQ          skip14
-	VBROADCASTSS constants<>+208(SB), Z4
+	VBROADCASTSS constants<>+184(SB), Z4
 	VCMPPS       $0x11, Z4, Z2, K1
-	VBROADCASTSS constants<>+188(SB), Z4
+	VBROADCASTSS constants<>+196(SB), Z4
 	VMULPS       Z4, Z2, Z4
 	VBLENDMPS    Z4, Z2, K1, Z4
-	VBROADCASTSS constants<>+184(SB), Z5
+	VBROADCASTSS constants<>+192(SB), Z5
 	VPADDD       Z5, Z4, Z4
 	VPSRLD       $0x17, Z4, Z5
-	VBROADCASTSS constants<>+188(SB), Z6
-	VORPS        Z6, Z5, Z5
-	VBROADCASTSS constants<>+192(SB), Z6
-	VSUBPS       Z6, Z5, Z5
 	VBROADCASTSS constants<>+196(SB), Z6
-	VANDPS       Z6, Z4, Z4
+	VORPS        Z6, Z5, Z5
 	VBROADCASTSS constants<>+200(SB), Z6
-	VPADDD       Z6, Z4, Z4
+	VSUBPS       Z6, Z5, Z5
 	VBROADCASTSS constants<>+204(SB), Z6
+	VANDPS       Z6, Z4, Z4
+	VBROADCASTSS constants<>+208(SB), Z6
+	VPADDD       Z6, Z4, Z4
+	VBROADCASTSS constants<>+212(SB), Z6
 	VSUBPS       Z6, Z4, Z4
 	VBROADCASTSS constants<>+216(SB), Z6
 	VMOVUPS.Z    Z6, K1, Z6
@@ -2026,21 +2026,21 @@ loop13:
 
 skip14:
 	VBROADCASTSS constants<>+236(SB), Z2
-	VFMADD231PS  Z2, Z5, Z3
-	VBROADCASTSS constants<>+240(SB), Z2
 	VADDPS       Z2, Z4, Z2
 	VDIVPS       Z2, Z4, Z2
 	VMULPS       Z2, Z2, Z6
-	VBROADCASTSS constants<>+244(SB), Z7
-	VBROADCASTSS constants<>+248(SB), Z8
+	VBROADCASTSS constants<>+240(SB), Z7
+	VBROADCASTSS constants<>+244(SB), Z8
 	VFMADD231PS  Z6, Z7, Z8
-	VBROADCASTSS constants<>+252(SB), Z7
+	VBROADCASTSS constants<>+248(SB), Z7
 	VFMADD231PS  Z6, Z8, Z7
 	VFNMADD213PS Z4, Z7, Z6
-	VBROADCASTSS constants<>+256(SB), Z7
+	VBROADCASTSS constants<>+252(SB), Z7
+	VFMADD231PS  Z7, Z5, Z3
 	VFNMADD231PS Z6, Z2, Z3
 	VADDPS       Z3, Z4, Z2
-	VFMADD231PS  Z7, Z5, Z2
+	VBROADCASTSS constants<>+256(SB), Z3
+	VFMADD231PS  Z3, Z5, Z2
 	VBROADCASTSS constants<>+272(SB), Z3
 	VANDPS       Z3, Z1, Z1
 	VORPS        Z1, Z2, Z1
@@ -2068,52 +2068,52 @@ skip12:
 	KMOVW        R10, K1
 	VMOVUPS.Z    (DX)(DI*1), K1, Z1
 	VMULPS       Z0, Z1, Z1
-	VBROADCASTSS constants<>+204(SB), Z2
+	VBROADCASTSS constants<>+212(SB), Z2
 	VADDPS       Z2, Z1, Z2
-	VBROADCASTSS constants<>+204(SB), Z3
+	VBROADCASTSS constants<>+212(SB), Z3
 	VSUBPS       Z3, Z2, Z3
 	VSUBPS       Z3, Z1, Z3
 	VDIVPS       Z2, Z3, Z3
 	VCMPPS       $0x00, Z3, Z3, K2
 	VMOVUPS.Z    Z3, K2, Z3
 	VBROADCASTSS constants<>+184(SB), Z4
+	VMAXPS       Z2, Z4, Z4
+	VBROADCASTSS constants<>+188(SB), Z5
+	VMINPS       Z4, Z5, Z4
+	VCMPPS       $0x04, Z4, Z2, K2
+	KMOVW        K2, R9
+	VBROADCASTSS constants<>+192(SB), Z4
 	VPADDD       Z4, Z2, Z4
 	VPSRLD       $0x17, Z4, Z5
-	VBROADCASTSS constants<>+188(SB), Z6
-	VORPS        Z6, Z5, Z5
-	VBROADCASTSS constants<>+192(SB), Z6
-	VSUBPS       Z6, Z5, Z5
 	VBROADCASTSS constants<>+196(SB), Z6
-	VANDPS       Z6, Z4, Z4
+	VORPS        Z6, Z5, Z5
 	VBROADCASTSS constants<>+200(SB), Z6
-	VPADDD       Z6, Z4, Z4
+	VSUBPS       Z6, Z5, Z5
 	VBROADCASTSS constants<>+204(SB), Z6
-	VSUBPS       Z6, Z4, Z4
+	VANDPS       Z6, Z4, Z4
 	VBROADCASTSS constants<>+208(SB), Z6
-	VMAXPS       Z2, Z6, Z6
-	VBROADCASTSS constants<>+212(SB), Z7
-	VMINPS       Z6, Z7, Z6
-	VCMPPS       $0x04, Z6, Z2, K2
-	KMOVW        K2, R9
+	VPADDD       Z6, Z4, Z4
+	VBROADCASTSS constants<>+212(SB), Z6
+	VSUBPS       Z6, Z4, Z4
 	CMPQ         R9, $+0
 	JEQ          skip18
-	VBROADCASTSS constants<>+208(SB), Z4
+	VBROADCASTSS constants<>+184(SB), Z4
 	VCMPPS       $0x11, Z4, Z2, K2
-	VBROADCASTSS constants<>+188(SB), Z4
+	VBROADCASTSS constants<>+196(SB), Z4
 	VMULPS       Z4, Z2, Z4
 	VBLENDMPS    Z4, Z2, K2, Z4
-	VBROADCASTSS constants<>+184(SB), Z5
+	VBROADCASTSS constants<>+192(SB), Z5
 	VPADDD       Z5, Z4, Z4
 	VPSRLD       $0x17, Z4, Z5
-	VBROADCASTSS constants<>+188(SB), Z6
-	VORPS        Z6, Z5, Z5
-	VBROADCASTSS constants<>+192(SB), Z6
-	VSUBPS       Z6, Z5, Z5
 	VBROADCASTSS constants<>+196(SB), Z6
-	VANDPS       Z6, Z4, Z4
+	VORPS        Z6, Z5, Z5
 	VBROADCASTSS constants<>+200(SB), Z6
-	VPADDD       Z6, Z4, Z4
+	VSUBPS       Z6, Z5, Z5
 	VBROADCASTSS constants<>+204(SB), Z6
+	VANDPS       Z6, Z4, Z4
+	VBROADCASTSS constants<>+208(SB), Z6
+	VPADDD       Z6, Z4, Z4
+	VBROADCASTSS constants<>+212(SB), Z6
 	VSUBPS       Z6, Z4, Z4
 	VBROADCASTSS constants<>+216(SB), Z6
 	VMOVUPS.Z    Z6, K2, Z6
@@ -2132,21 +2132,21 @@ skip12:
 
 skip18:
 	VBROADCASTSS constants<>+236(SB), Z2
-	VFMADD231PS  Z2, Z5, Z3
-	VBROADCASTSS constants<>+240(SB), Z2
 	VADDPS       Z2, Z4, Z2
 	VDIVPS       Z2, Z4, Z2
 	VMULPS       Z2, Z2, Z6
-	VBROADCASTSS constants<>+244(SB), Z7
-	VBROADCASTSS constants<>+248(SB), Z8
+	VBROADCASTSS constants<>+240(SB), Z7
+	VBROADCASTSS constants<>+244(SB), Z8
 	VFMADD231PS  Z6, Z7, Z8
-	VBROADCASTSS constants<>+252(SB), Z7
+	VBROADCASTSS constants<>+248(SB), Z7
 	VFMADD231PS  Z6, Z8, Z7
 	VFNMADD213PS Z4, Z7, Z6
-	VBROADCASTSS constants<>+256(SB), Z7
+	VBROADCASTSS constants<>+252(SB), Z7
+	VFMADD231PS  Z7, Z5, Z3
 	VFNMADD231PS Z6, Z2, Z3
 	VADDPS       Z3, Z4, Z2
-	VFMADD231PS  Z7, Z5, Z2
+	VBROADCASTSS constants<>+256(SB), Z3
+	VFMADD231PS  Z3, Z5, Z2
 	VBROADCASTSS constants<>+272(SB), Z3
 	VANDPS       Z3, Z1, Z1
 	VORPS        Z1, Z2, Z1
@@ -2250,85 +2250,73 @@ loop8:
 	VFNMADD231PD Z18, Z16, Z8
 	VFNMADD231PD Z18, Z17, Z9
 	VFNMADD231PD Z18, Z10, Z6
-	VMULPD       Z7, Z7, Z10
-	VMULPD       Z8, Z8, Z15
-	VMULPD       Z9, Z9, Z16
-	VMULPD       Z6, Z6, Z17
-	VBROADCASTSD constants<>+320(SB), Z18
-	VBROADCASTSD constants<>+328(SB), Z19
-	VBROADCASTSD constants<>+336(SB), Z20
-	VMOVAPS      Z20, Z21
-	VFMADD231PD  Z7, Z19, Z21
-	VMOVAPS      Z20, Z22
-	VFMADD231PD  Z8, Z19, Z22
-	VMOVAPS      Z20, Z23
-	VFMADD231PD  Z9, Z19, Z23
-	VFMADD231PD  Z6, Z19, Z20
-	VFMADD231PD  Z10, Z18, Z21
-	VFMADD231PD  Z15, Z18, Z22
-	VFMADD231PD  Z16, Z18, Z23
-	VFMADD231PD  Z17, Z18, Z20
-	VBROADCASTSD constants<>+344(SB), Z18
-	VBROADCASTSD constants<>+352(SB), Z19
-	VMOVAPS      Z19, Z24
-	VFMADD231PD  Z7, Z18, Z24
-	VMOVAPS      Z19, Z25
-	VFMADD231PD  Z8, Z18, Z25
-	VMOVAPS      Z19, Z26
-	VFMADD231PD  Z9, Z18, Z26
-	VFMADD231PD  Z6, Z18, Z19
-	VFMADD231PD  Z10, Z21, Z24
-	VFMADD231PD  Z15, Z22, Z25
-	VFMADD231PD  Z16, Z23, Z26
-	VFMADD231PD  Z17, Z20, Z19
-	VBROADCASTSD constants<>+360(SB), Z18
-	VBROADCASTSD constants<>+368(SB), Z20
-	VMOVAPS      Z20, Z21
-	VFMADD231PD  Z7, Z18, Z21
-	VMOVAPS      Z20, Z22
-	VFMADD231PD  Z8, Z18, Z22
-	VMOVAPS      Z20, Z23
-	VFMADD231PD  Z9, Z18, Z23
-	VFMADD231PD  Z6, Z18, Z20
-	VFMADD231PD  Z10, Z24, Z21
-	VFMADD231PD  Z15, Z25, Z22
-	VFMADD231PD  Z16, Z26, Z23
-	VFMADD231PD  Z17, Z19, Z20
-	VBROADCASTSD constants<>+376(SB), Z18
-	VBROADCASTSD constants<>+384(SB), Z19
-	VMOVAPS      Z19, Z24
-	VFMADD231PD  Z7, Z18, Z24
-	VMOVAPS      Z19, Z25
-	VFMADD231PD  Z8, Z18, Z25
-	VMOVAPS      Z19, Z26
-	VFMADD231PD  Z9, Z18, Z26
-	VFMADD231PD  Z6, Z18, Z19
-	VFMADD231PD  Z10, Z21, Z24
-	VFMADD231PD  Z15, Z22, Z25
-	VFMADD231PD  Z16, Z23, Z26
-	VFMADD231PD  Z17, Z20, Z19
-	VBROADCASTSD constants<>+392(SB), Z18
-	VBROADCASTSD constants<>+40(SB), Z20
-	VMOVAPS      Z20, Z21
-	VFMADD231PD  Z7, Z18, Z21
-	VMOVAPS      Z20, Z22
-	VFMADD231PD  Z8, Z18, Z22
-	VMOVAPS      Z20, Z23
-	VFMADD231PD  Z9, Z18, Z23
-	VFMADD231PD  Z6, Z18, Z20
-	VFMADD231PD  Z10, Z24, Z21
-	VFMADD231PD  Z15, Z25, Z22
-	VFMADD231PD  Z16, Z26, Z23
-	VFMADD231PD  Z17, Z19, Z20
-	VFMADD231PD  Z21, Z10, Z7
-	VFMADD231PD  Z22, Z15, Z8
-	VFMADD231PD  Z23, Z16, Z9
-	VFMADD231PD  Z20, Z17, Z6
+	VBROADCASTSD constants<>+320(SB), Z10
+	VBROADCASTSD constants<>+328(SB), Z15
+	VMOVAPS      Z15, Z16
+	VFMADD231PD  Z7, Z10, Z16
+	VMOVAPS      Z15, Z17
+	VFMADD231PD  Z8, Z10, Z17
+	VMOVAPS      Z15, Z18
+	VFMADD231PD  Z9, Z10, Z18
+	VFMADD231PD  Z6, Z10, Z15
+	VBROADCASTSD constants<>+336(SB), Z10
+	VFMADD213PD  Z10, Z7, Z16
+	VFMADD213PD  Z10, Z8, Z17
+	VFMADD213PD  Z10, Z9, Z18
+	VFMADD231PD  Z6, Z15, Z10
+	VBROADCASTSD constants<>+344(SB), Z15
+	VFMADD213PD  Z15, Z7, Z16
+	VFMADD213PD  Z15, Z8, Z17
+	VFMADD213PD  Z15, Z9, Z18
+	VFMADD231PD  Z6, Z10, Z15
+	VBROADCASTSD constants<>+352(SB), Z10
+	VFMADD213PD  Z10, Z7, Z16
+	VFMADD213PD  Z10, Z8, Z17
+	VFMADD213PD  Z10, Z9, Z18
+	VFMADD231PD  Z6, Z15, Z10
+	VBROADCASTSD constants<>+360(SB), Z15
+	VFMADD213PD  Z15, Z7, Z16
+	VFMADD213PD  Z15, Z8, Z17
+	VFMADD213PD  Z15, Z9, Z18
+	VFMADD231PD  Z6, Z10, Z15
+	VBROADCASTSD constants<>+368(SB), Z10
+	VFMADD213PD  Z10, Z7, Z16
+	VFMADD213PD  Z10, Z8, Z17
+	VFMADD213PD  Z10, Z9, Z18
+	VFMADD231PD  Z6, Z15, Z10
+	VBROADCASTSD constants<>+376(SB), Z15
+	VFMADD213PD  Z15, Z7, Z16
+	VFMADD213PD  Z15, Z8, Z17
+	VFMADD213PD  Z15, Z9, Z18
+	VFMADD231PD  Z6, Z10, Z15
+	VBROADCASTSD constants<>+384(SB), Z10
+	VFMADD213PD  Z10, Z7, Z16
+	VFMADD213PD  Z10, Z8, Z17
+	VFMADD213PD  Z10, Z9, Z18
+	VFMADD231PD  Z6, Z15, Z10
+	VBROADCASTSD constants<>+392(SB), Z15
+	VFMADD213PD  Z15, Z7, Z16
+	VFMADD213PD  Z15, Z8, Z17
+	VFMADD213PD  Z15, Z9, Z18
+	VFMADD231PD  Z6, Z10, Z15
+	VBROADCASTSD constants<>+56(SB), Z10
+	VFMADD213PD  Z10, Z7, Z16
+	VFMADD213PD  Z10, Z8, Z17
+	VFMADD213PD  Z10, Z9, Z18
+	VFMADD231PD  Z6, Z15, Z10
+	VMULPD       Z7, Z7, Z15
+	VMULPD       Z8, Z8, Z19
+	VMULPD       Z9, Z9, Z20
+	VMULPD       Z6, Z6, Z21
+	VFMADD231PD  Z16, Z15, Z7
+	VFMADD231PD  Z17, Z19, Z8
+	VFMADD231PD  Z18, Z20, Z9
+	VFMADD231PD  Z10, Z21, Z6
 	VPSLLQ       $0x34, Z12, Z10
 	VPSLLQ       $0x34, Z13, Z12
 	VPSLLQ       $0x34, Z14, Z13
 	VPSLLQ       $0x34, Z11, Z11
-	VBROADCASTSD constants<>+48(SB), Z14
+	VBROADCASTSD constants<>+0(SB), Z14
 	VPSUBQ       Z14, Z10, Z15
 	VPSUBQ       Z14, Z12, Z16
 	VPSUBQ       Z14, Z13, Z17
@@ -2342,7 +2330,7 @@ loop8:
 	VFMADD231PD  Z12, Z8, Z16
 	VFMADD231PD  Z13, Z9, Z17
 	VFMADD231PD  Z11, Z6, Z14
-	VBROADCASTSD constants<>+40(SB), Z6
+	VBROADCASTSD constants<>+56(SB), Z6
 	VADDPD       Z6, Z15, Z7
 	VADDPD       Z6, Z16, Z8
 	VADDPD       Z6, Z17, Z9
@@ -2398,36 +2386,36 @@ loop12:
 	VSUBPD       Z4, Z5, Z4
 	VBROADCASTSD constants<>+312(SB), Z6
 	VFNMADD231PD Z6, Z4, Z3
-	VMULPD       Z3, Z3, Z4
-	VBROADCASTSD constants<>+320(SB), Z6
-	VBROADCASTSD constants<>+328(SB), Z7
-	VBROADCASTSD constants<>+336(SB), Z8
-	VFMADD231PD  Z3, Z7, Z8
-	VFMADD231PD  Z4, Z6, Z8
+	VBROADCASTSD constants<>+320(SB), Z4
+	VBROADCASTSD constants<>+328(SB), Z6
+	VFMADD231PD  Z3, Z4, Z6
+	VBROADCASTSD constants<>+336(SB), Z4
+	VFMADD231PD  Z3, Z6, Z4
 	VBROADCASTSD constants<>+344(SB), Z6
-	VBROADCASTSD constants<>+352(SB), Z7
-	VFMADD231PD  Z3, Z6, Z7
-	VFMADD231PD  Z4, Z8, Z7
+	VFMADD231PD  Z3, Z4, Z6
+	VBROADCASTSD constants<>+352(SB), Z4
+	VFMADD231PD  Z3, Z6, Z4
 	VBROADCASTSD constants<>+360(SB), Z6
-	VBROADCASTSD constants<>+368(SB), Z8
-	VFMADD231PD  Z3, Z6, Z8
-	VFMADD231PD  Z4, Z7, Z8
+	VFMADD231PD  Z3, Z4, Z6
+	VBROADCASTSD constants<>+368(SB), Z4
+	VFMADD231PD  Z3, Z6, Z4
 	VBROADCASTSD constants<>+376(SB), Z6
-	VBROADCASTSD constants<>+384(SB), Z7
-	VFMADD231PD  Z3, Z6, Z7
-	VFMADD231PD  Z4, Z8, Z7
+	VFMADD231PD  Z3, Z4, Z6
+	VBROADCASTSD constants<>+384(SB), Z4
+	VFMADD231PD  Z3, Z6, Z4
 	VBROADCASTSD constants<>+392(SB), Z6
-	VBROADCASTSD constants<>+40(SB), Z8
-	VFMADD231PD  Z3, Z6, Z8
-	VFMADD231PD  Z4, Z7, Z8
-	VFMADD231PD  Z8, Z4, Z3
+	VFMADD231PD  Z3, Z4, Z6
+	VBROADCASTSD constants<>+56(SB), Z4
+	VFMADD231PD  Z3, Z6, Z4
+	VMULPD       Z3, Z3, Z6
+	VFMADD231PD  Z4, Z6, Z3
 	VPSLLQ       $0x34, Z5, Z4
-	VBROADCASTSD constants<>+48(SB), Z5
+	VBROADCASTSD constants<>+0(SB), Z5
 	VPSUBQ       Z5, Z4, Z5
 	VBROADCASTSD constants<>+400(SB), Z6
 	VSUBPD       Z6, Z5, Z5
 	VFMADD231PD  Z4, Z3, Z5
-	VBROADCASTSD constants<>+40(SB), Z3
+	VBROADCASTSD constants<>+56(SB), Z3
 	VADDPD       Z3, Z5, Z3
 	VDIVPD       Z3, Z5, Z3
 	VBROADCASTSD constants<>+264(SB), Z4
@@ -2467,36 +2455,36 @@ skip11:
 	VSUBPD       Z4, Z5, Z4
 	VBROADCASTSD constants<>+312(SB), Z6
 	VFNMADD231PD Z6, Z4, Z3
-	VMULPD       Z3, Z3, Z4
-	VBROADCASTSD constants<>+320(SB), Z6
-	VBROADCASTSD constants<>+328(SB), Z7
-	VBROADCASTSD constants<>+336(SB), Z8
-	VFMADD231PD  Z3, Z7, Z8
-	VFMADD231PD  Z4, Z6, Z8
+	VBROADCASTSD constants<>+320(SB), Z4
+	VBROADCASTSD constants<>+328(SB), Z6
+	VFMADD231PD  Z3, Z4, Z6
+	VBROADCASTSD constants<>+336(SB), Z4
+	VFMADD231PD  Z3, Z6, Z4
 	VBROADCASTSD constants<>+344(SB), Z6
-	VBROADCASTSD constants<>+352(SB), Z7
-	VFMADD231PD  Z3, Z6, Z7
-	VFMADD231PD  Z4, Z8, Z7
+	VFMADD231PD  Z3, Z4, Z6
+	VBROADCASTSD constants<>+352(SB), Z4
+	VFMADD231PD  Z3, Z6, Z4
 	VBROADCASTSD constants<>+360(SB), Z6
-	VBROADCASTSD constants<>+368(SB), Z8
-	VFMADD231PD  Z3, Z6, Z8
-	VFMADD231PD  Z4, Z7, Z8
+	VFMADD231PD  Z3, Z4, Z6
+	VBROADCASTSD constants<>+368(SB), Z4
+	VFMADD231PD  Z3, Z6, Z4
 	VBROADCASTSD constants<>+376(SB), Z6
-	VBROADCASTSD constants<>+384(SB), Z7
-	VFMADD231PD  Z3, Z6, Z7
-	VFMADD231PD  Z4, Z8, Z7
+	VFMADD231PD  Z3, Z4, Z6
+	VBROADCASTSD constants<>+384(SB), Z4
+	VFMADD231PD  Z3, Z6, Z4
 	VBROADCASTSD constants<>+392(SB), Z6
-	VBROADCASTSD constants<>+40(SB), Z8
-	VFMADD231PD  Z3, Z6, Z8
-	VFMADD231PD  Z4, Z7, Z8
-	VFMADD231PD  Z8, Z4, Z3
+	VFMADD231PD  Z3, Z4, Z6
+	VBROADCASTSD constants<>+56(SB), Z4
+	VFMADD231PD  Z3, Z6, Z4
+	VMULPD       Z3, Z3, Z6
+	VFMADD231PD  Z4, Z6, Z3
 	VPSLLQ       $0x34, Z5, Z4
-	VBROADCASTSD constants<>+48(SB), Z5
+	VBROADCASTSD constants<>+0(SB), Z5
 	VPSUBQ       Z5, Z4, Z5
 	VBROADCASTSD constants<>+400(SB), Z6
 	VSUBPD       Z6, Z5, Z5
 	VFMADD231PD  Z4, Z3, Z5
-	VBROADCASTSD constants<>+40(SB), Z3
+	VBROADCASTSD constants<>+56(SB), Z3
 	VADDPD       Z3, Z5, Z3
 	VDIVPD       Z3, Z5, Z3
 	VBROADCASTSD constants<>+264(SB), Z4
@@ -2602,46 +2590,43 @@ loop8:
 	VFNMADD231PS Z18, Z16, Z8
 	VFNMADD231PS Z18, Z17, Z9
 	VFNMADD231PS Z18, Z10, Z6
-	VMULPS       Z7, Z7, Z10
-	VMULPS       Z8, Z8, Z15
-	VMULPS       Z9, Z9, Z16
-	VMULPS       Z6, Z6, Z17
-	VBROADCASTSS constants<>+428(SB), Z18
-	VBROADCASTSS constants<>+432(SB), Z19
-	VBROADCASTSS constants<>+436(SB), Z20
-	VMOVAPS      Z20, Z21
-	VFMADD231PS  Z7, Z19, Z21
-	VMOVAPS      Z20, Z22
-	VFMADD231PS  Z8, Z19, Z22
-	VMOVAPS      Z20, Z23
-	VFMADD231PS  Z9, Z19, Z23
-	VFMADD231PS  Z6, Z19, Z20
-	VFMADD231PS  Z10, Z18, Z21
-	VFMADD231PS  Z15, Z18, Z22
-	VFMADD231PS  Z16, Z18, Z23
-	VFMADD231PS  Z17, Z18, Z20
-	VBROADCASTSS constants<>+440(SB), Z18
-	VBROADCASTSS constants<>+204(SB), Z19
-	VMOVAPS      Z19, Z24
-	VFMADD231PS  Z7, Z18, Z24
-	VMOVAPS      Z19, Z25
-	VFMADD231PS  Z8, Z18, Z25
-	VMOVAPS      Z19, Z26
-	VFMADD231PS  Z9, Z18, Z26
-	VFMADD231PS  Z6, Z18, Z19
-	VFMADD231PS  Z10, Z21, Z24
-	VFMADD231PS  Z15, Z22, Z25
-	VFMADD231PS  Z16, Z23, Z26
-	VFMADD231PS  Z17, Z20, Z19
-	VFMADD231PS  Z24, Z10, Z7
-	VFMADD231PS  Z25, Z15, Z8
-	VFMADD231PS  Z26, Z16, Z9
-	VFMADD231PS  Z19, Z17, Z6
+	VBROADCASTSS constants<>+428(SB), Z10
+	VBROADCASTSS constants<>+432(SB), Z15
+	VMOVAPS      Z15, Z16
+	VFMADD231PS  Z7, Z10, Z16
+	VMOVAPS      Z15, Z17
+	VFMADD231PS  Z8, Z10, Z17
+	VMOVAPS      Z15, Z18
+	VFMADD231PS  Z9, Z10, Z18
+	VFMADD231PS  Z6, Z10, Z15
+	VBROADCASTSS constants<>+436(SB), Z10
+	VFMADD213PS  Z10, Z7, Z16
+	VFMADD213PS  Z10, Z8, Z17
+	VFMADD213PS  Z10, Z9, Z18
+	VFMADD231PS  Z6, Z15, Z10
+	VBROADCASTSS constants<>+440(SB), Z15
+	VFMADD213PS  Z15, Z7, Z16
+	VFMADD213PS  Z15, Z8, Z17
+	VFMADD213PS  Z15, Z9, Z18
+	VFMADD231PS  Z6, Z10, Z15
+	VBROADCASTSS constants<>+212(SB), Z10
+	VFMADD213PS  Z10, Z7, Z16
+	VFMADD213PS  Z10, Z8, Z17
+	VFMADD213PS  Z10, Z9, Z18
+	VFMADD231PS  Z6, Z15, Z10
+	VMULPS       Z7, Z7, Z15
+	VMULPS       Z8, Z8, Z19
+	VMULPS       Z9, Z9, Z20
+	VMULPS       Z6, Z6, Z21
+	VFMADD231PS  Z16, Z15, Z7
+	VFMADD231PS  Z17, Z19, Z8
+	VFMADD231PS  Z18, Z20, Z9
+	VFMADD231PS  Z10, Z21, Z6
 	VPSLLD       $0x17, Z12, Z10
 	VPSLLD       $0x17, Z13, Z12
 	VPSLLD       $0x17, Z14, Z13
 	VPSLLD       $0x17, Z11, Z11
-	VBROADCASTSS constants<>+208(SB), Z14
+	VBROADCASTSS constants<>+184(SB), Z14
 	VPSUBD       Z14, Z10, Z15
 	VPSUBD       Z14, Z12, Z16
 	VPSUBD       Z14, Z13, Z17
@@ -2655,7 +2640,7 @@ loop8:
 	VFMADD231PS  Z12, Z8, Z16
 	VFMADD231PS  Z13, Z9, Z17
 	VFMADD231PS  Z11, Z6, Z14
-	VBROADCASTSS constants<>+204(SB), Z6
+	VBROADCASTSS constants<>+212(SB), Z6
 	VADDPS       Z6, Z15, Z7
 	VADDPS       Z6, Z16, Z8
 	VADDPS       Z6, Z17, Z9
@@ -2711,24 +2696,24 @@ loop12:
 	VSUBPS       Z4, Z5, Z4
 	VBROADCASTSS constants<>+424(SB), Z6
 	VFNMADD231PS Z6, Z4, Z3
-	VMULPS       Z3, Z3, Z4
-	VBROADCASTSS constants<>+428(SB), Z6
-	VBROADCASTSS constants<>+432(SB), Z7
-	VBROADCASTSS constants<>+436(SB), Z8
-	VFMADD231PS  Z3, Z7, Z8
-	VFMADD231PS  Z4, Z6, Z8
+	VBROADCASTSS constants<>+428(SB), Z4
+	VBROADCASTSS constants<>+432(SB), Z6
+	VFMADD231PS  Z3, Z4, Z6
+	VBROADCASTSS constants<>+436(SB), Z4
+	VFMADD231PS  Z3, Z6, Z4
 	VBROADCASTSS constants<>+440(SB), Z6
-	VBROADCASTSS constants<>+204(SB), Z7
-	VFMADD231PS  Z3, Z6, Z7
-	VFMADD231PS  Z4, Z8, Z7
-	VFMADD231PS  Z7, Z4, Z3
+	VFMADD231PS  Z3, Z4, Z6
+	VBROADCASTSS constants<>+212(SB), Z4
+	VFMADD231PS  Z3, Z6, Z4
+	VMULPS       Z3, Z3, Z6
+	VFMADD231PS  Z4, Z6, Z3
 	VPSLLD       $0x17, Z5, Z4
-	VBROADCASTSS constants<>+208(SB), Z5
+	VBROADCASTSS constants<>+184(SB), Z5
 	VPSUBD       Z5, Z4, Z5
 	VBROADCASTSS constants<>+444(SB), Z6
 	VSUBPS       Z6, Z5, Z5
 	VFMADD231PS  Z4, Z3, Z5
-	VBROADCASTSS constants<>+204(SB), Z3
+	VBROADCASTSS constants<>+212(SB), Z3
 	VADDPS       Z3, Z5, Z3
 	VDIVPS       Z3, Z5, Z3
 	VBROADCASTSS constants<>+272(SB), Z4
@@ -2768,24 +2753,24 @@ skip11:
 	VSUBPS       Z4, Z5, Z4
 	VBROADCASTSS constants<>+424(SB), Z6
 	VFNMADD231PS Z6, Z4, Z3
-	VMULPS       Z3, Z3, Z4
-	VBROADCASTSS constants<>+428(SB), Z6
-	VBROADCASTSS constants<>+432(SB), Z7
-	VBROADCASTSS constants<>+436(SB), Z8
-	VFMADD231PS  Z3, Z7, Z8
-	VFMADD231PS  Z4, Z6, Z8
+	VBROADCASTSS constants<>+428(SB), Z4
+	VBROADCASTSS constants<>+432(SB), Z6
+	VFMADD231PS  Z3, Z4, Z6
+	VBROADCASTSS constants<>+436(SB), Z4
+	VFMADD231PS  Z3, Z6, Z4
 	VBROADCASTSS constants<>+440(SB), Z6
-	VBROADCASTSS constants<>+204(SB), Z7
-	VFMADD231PS  Z3, Z6, Z7
-	VFMADD231PS  Z4, Z8, Z7
-	VFMADD231PS  Z7, Z4, Z3
+	VFMADD231PS  Z3, Z4, Z6
+	VBROADCASTSS constants<>+212(SB), Z4
+	VFMADD231PS  Z3, Z6, Z4
+	VMULPS       Z3, Z3, Z6
+	VFMADD231PS  Z4, Z6, Z3
 	VPSLLD       $0x17, Z5, Z4
-	VBROADCASTSS constants<>+208(SB), Z5
+	VBROADCASTSS constants<>+184(SB), Z5
 	VPSUBD       Z5, Z4, Z5
 	VBROADCASTSS constants<>+444(SB), Z6
 	VSUBPS       Z6, Z5, Z5
 	VFMADD231PS  Z4, Z3, Z5
-	VBROADCASTSS constants<>+204(SB), Z3
+	VBROADCASTSS constants<>+212(SB), Z3
 	VADDPS       Z3, Z5, Z3
 	VDIVPS       Z3, Z5, Z3
 	VBROADCASTSS constants<>+272(SB), Z4
@@ -2886,52 +2871,173 @@ skip10:
 	JMP    done11
 
 skip12:
+	MOVQ AX, R12
+	CMPQ AX, $+0
+	JGE  skip13
+	MOVQ $+0, R12
+	SUBQ AX, R12
+
+skip13:
 	VCMPPD       $0x00, Z2, Z2, K1
 	VCMPPD       $0x00, Z3, Z3, K2
 	VCMPPD       $0x00, Z4, Z4, K3
 	VCMPPD       $0x00, Z5, Z5, K4
-	VBROADCASTSD constants<>+40(SB), Z6
+	VBROADCASTSD constants<>+56(SB), Z6
 	VBLENDMPD    Z6, Z2, K1, Z7
 	VBLENDMPD    Z6, Z3, K2, Z8
 	VBLENDMPD    Z6, Z4, K3, Z9
 	VBLENDMPD    Z6, Z5, K4, Z6
-	MOVQ         AX, R12
-	CMPQ         AX, $+0
-	JGE          skip13
-	MOVQ         $+0, R12
-	SUBQ         AX, R12
+	VMOVAPS      Z2, Z10
+	VMOVAPS      Z3, Z11
+	VMOVAPS      Z4, Z12
+	VMOVAPS      Z5, Z13
+	MOVQ         R12, R13
 
-skip13:
 loop14:
-	MOVQ   R12, R13
-	ANDQ   $+1, R13
-	CMPQ   R13, $+0
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
 	JEQ    skip15
-	VMULPD Z2, Z7, Z7
-	VMULPD Z3, Z8, Z8
-	VMULPD Z4, Z9, Z9
-	VMULPD Z5, Z6, Z6
+	VMULPD Z10, Z7, Z7
+	VMULPD Z11, Z8, Z8
+	VMULPD Z12, Z9, Z9
+	VMULPD Z13, Z6, Z6
 
 skip15:
-	SHRQ   $0x01, R12
-	CMPQ   R12, $+0
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
 	JEQ    skip16
-	VMULPD Z2, Z2, Z2
-	VMULPD Z3, Z3, Z3
-	VMULPD Z4, Z4, Z4
-	VMULPD Z5, Z5, Z5
+	VMULPD Z10, Z10, Z10
+	VMULPD Z11, Z11, Z11
+	VMULPD Z12, Z12, Z12
+	VMULPD Z13, Z13, Z13
 
 skip16:
-	CMPQ         R12, $+0
+	CMPQ         R13, $+0
 	JNE          loop14
 	CMPQ         AX, $+0
 	JGE          skip17
-	VBROADCASTSD constants<>+40(SB), Z2
-	VDIVPD       Z7, Z2, Z7
-	VDIVPD       Z8, Z2, Z8
-	VDIVPD       Z9, Z2, Z9
-	VDIVPD       Z6, Z2, Z6
+	VBROADCASTSD constants<>+56(SB), Z10
+	VDIVPD       Z7, Z10, Z7
+	VDIVPD       Z8, Z10, Z8
+	VDIVPD       Z9, Z10, Z9
+	VDIVPD       Z6, Z10, Z6
+	VXORPS       Z10, Z10, Z10
+	VCMPPD       $0x00, Z10, Z7, K1
+	VCMPPD       $0x00, Z10, Z8, K2
+	VCMPPD       $0x00, Z10, Z9, K3
+	VCMPPD       $0x00, Z10, Z6, K4
+	KORW         K2, K1, K1
+	KORW         K3, K1, K1
+	KORW         K4, K1, K1
+	KMOVW        K1, R13
+	CMPQ         R13, $+0
+	JEQ          skip18
+	VXORPS       Z10, Z10, Z10
+	VCMPPD       $0x00, Z10, Z7, K1
+	VBROADCASTSD constants<>+56(SB), Z10
+	VDIVPD       Z2, Z10, Z2
+	VCMPPD       $0x00, Z2, Z2, K2
+	VBROADCASTSD constants<>+56(SB), Z10
+	VBLENDMPD    Z10, Z2, K2, Z10
+	MOVQ         R12, R13
 
+loop19:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip20
+	VMULPD Z2, Z10, Z10
+
+skip20:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip21
+	VMULPD Z2, Z2, Z2
+
+skip21:
+	CMPQ         R13, $+0
+	JNE          loop19
+	VBLENDMPD    Z10, Z7, K1, Z7
+	VXORPS       Z2, Z2, Z2
+	VCMPPD       $0x00, Z2, Z8, K1
+	VBROADCASTSD constants<>+56(SB), Z2
+	VDIVPD       Z3, Z2, Z2
+	VCMPPD       $0x00, Z2, Z2, K2
+	VBROADCASTSD constants<>+56(SB), Z3
+	VBLENDMPD    Z3, Z2, K2, Z3
+	MOVQ         R12, R13
+
+loop22:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip23
+	VMULPD Z2, Z3, Z3
+
+skip23:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip24
+	VMULPD Z2, Z2, Z2
+
+skip24:
+	CMPQ         R13, $+0
+	JNE          loop22
+	VBLENDMPD    Z3, Z8, K1, Z8
+	VXORPS       Z2, Z2, Z2
+	VCMPPD       $0x00, Z2, Z9, K1
+	VBROADCASTSD constants<>+56(SB), Z2
+	VDIVPD       Z4, Z2, Z2
+	VCMPPD       $0x00, Z2, Z2, K2
+	VBROADCASTSD constants<>+56(SB), Z3
+	VBLENDMPD    Z3, Z2, K2, Z3
+	MOVQ         R12, R13
+
+loop25:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip26
+	VMULPD Z2, Z3, Z3
+
+skip26:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip27
+	VMULPD Z2, Z2, Z2
+
+skip27:
+	CMPQ         R13, $+0
+	JNE          loop25
+	VBLENDMPD    Z3, Z9, K1, Z9
+	VXORPS       Z2, Z2, Z2
+	VCMPPD       $0x00, Z2, Z6, K1
+	VBROADCASTSD constants<>+56(SB), Z2
+	VDIVPD       Z5, Z2, Z2
+	VCMPPD       $0x00, Z2, Z2, K2
+	VBROADCASTSD constants<>+56(SB), Z3
+	VBLENDMPD    Z3, Z2, K2, Z3
+
+loop28:
+	MOVQ   R12, R13
+	ANDQ   $+1, R13
+	CMPQ   R13, $+0
+	JEQ    skip29
+	VMULPD Z2, Z3, Z3
+
+skip29:
+	SHRQ   $0x01, R12
+	CMPQ   R12, $+0
+	JEQ    skip30
+	VMULPD Z2, Z2, Z2
+
+skip30:
+	CMPQ      R12, $+0
+	JNE       loop28
+	VBLENDMPD Z3, Z6, K1, Z6
+
+skip18:
 skip17:
 	VMOVAPS Z7, Z2
 	VMOVAPS Z8, Z3
@@ -2941,20 +3047,20 @@ skip17:
 done11:
 done9:
 	CMPQ    R10, $+0
-	JNE     skip19
+	JNE     skip32
 	VMOVUPS Z2, (DX)(R8*1)
 	VMOVUPS Z3, 64(DX)(R8*1)
 	VMOVUPS Z4, 128(DX)(R8*1)
 	VMOVUPS Z5, 192(DX)(R8*1)
-	JMP     done18
+	JMP     done31
 
-skip19:
+skip32:
 	VMOVNTPS Z2, (DX)(R8*1)
 	VMOVNTPS Z3, 64(DX)(R8*1)
 	VMOVNTPS Z4, 128(DX)(R8*1)
 	VMOVNTPS Z5, 192(DX)(R8*1)
 
-done18:
+done31:
 	ADDQ $+256, R8
 	CMPQ R8, R11
 	JLE  loop8
@@ -2963,76 +3069,110 @@ skip7:
 	MOVQ R9, R11
 	SUBQ $+64, R11
 	CMPQ R8, R11
-	JGT  skip20
+	JGT  skip33
 
-loop21:
+loop34:
 	VMOVUPS     (BX)(R8*1), Z2
 	VFMADD213PD Z1, Z0, Z2
 	CMPQ        AX, $+3
-	JNE         skip23
+	JNE         skip36
 	VMULPD      Z2, Z2, Z3
 	VMULPD      Z2, Z3, Z2
-	JMP         done22
+	JMP         done35
 
-skip23:
+skip36:
 	CMPQ   AX, $+2
-	JNE    skip25
+	JNE    skip38
 	VMULPD Z2, Z2, Z2
-	JMP    done24
+	JMP    done37
 
-skip25:
+skip38:
+	MOVQ AX, R12
+	CMPQ AX, $+0
+	JGE  skip39
+	MOVQ $+0, R12
+	SUBQ AX, R12
+
+skip39:
 	VCMPPD       $0x00, Z2, Z2, K1
-	VBROADCASTSD constants<>+40(SB), Z3
+	VBROADCASTSD constants<>+56(SB), Z3
 	VBLENDMPD    Z3, Z2, K1, Z3
-	MOVQ         AX, R12
-	CMPQ         AX, $+0
-	JGE          skip26
-	MOVQ         $+0, R12
-	SUBQ         AX, R12
+	VMOVAPS      Z2, Z4
+	MOVQ         R12, R13
 
-skip26:
-loop27:
+loop40:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip41
+	VMULPD Z4, Z3, Z3
+
+skip41:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip42
+	VMULPD Z4, Z4, Z4
+
+skip42:
+	CMPQ         R13, $+0
+	JNE          loop40
+	CMPQ         AX, $+0
+	JGE          skip43
+	VBROADCASTSD constants<>+56(SB), Z4
+	VDIVPD       Z3, Z4, Z3
+	VXORPS       Z4, Z4, Z4
+	VCMPPD       $0x00, Z4, Z3, K1
+	KMOVW        K1, R13
+	CMPQ         R13, $+0
+	JEQ          skip44
+	VXORPS       Z4, Z4, Z4
+	VCMPPD       $0x00, Z4, Z3, K1
+	VBROADCASTSD constants<>+56(SB), Z4
+	VDIVPD       Z2, Z4, Z2
+	VCMPPD       $0x00, Z2, Z2, K2
+	VBROADCASTSD constants<>+56(SB), Z4
+	VBLENDMPD    Z4, Z2, K2, Z4
+
+loop45:
 	MOVQ   R12, R13
 	ANDQ   $+1, R13
 	CMPQ   R13, $+0
-	JEQ    skip28
-	VMULPD Z2, Z3, Z3
+	JEQ    skip46
+	VMULPD Z2, Z4, Z4
 
-skip28:
+skip46:
 	SHRQ   $0x01, R12
 	CMPQ   R12, $+0
-	JEQ    skip29
+	JEQ    skip47
 	VMULPD Z2, Z2, Z2
 
-skip29:
-	CMPQ         R12, $+0
-	JNE          loop27
-	CMPQ         AX, $+0
-	JGE          skip30
-	VBROADCASTSD constants<>+40(SB), Z2
-	VDIVPD       Z3, Z2, Z3
+skip47:
+	CMPQ      R12, $+0
+	JNE       loop45
+	VBLENDMPD Z4, Z3, K1, Z3
 
-skip30:
+skip44:
+skip43:
 	VMOVAPS Z3, Z2
 
-done24:
-done22:
+done37:
+done35:
 	CMPQ    R10, $+0
-	JNE     skip32
+	JNE     skip49
 	VMOVUPS Z2, (DX)(R8*1)
-	JMP     done31
+	JMP     done48
 
-skip32:
+skip49:
 	VMOVNTPS Z2, (DX)(R8*1)
 
-done31:
+done48:
 	ADDQ $+64, R8
 	CMPQ R8, R11
-	JLE  loop21
+	JLE  loop34
 
-skip20:
+skip33:
 	CMPQ        R8, R9
-	JGE         skip33
+	JGE         skip50
 	MOVQ        R9, R10
 	SUBQ        R8, R10
 	SHRQ        $0x03, R10
@@ -3042,57 +3182,91 @@ skip20:
 	VMOVUPD.Z   (BX)(R8*1), K1, Z2
 	VFMADD213PD Z1, Z0, Z2
 	CMPQ        AX, $+3
-	JNE         skip35
+	JNE         skip52
 	VMULPD      Z2, Z2, Z3
 	VMULPD      Z2, Z3, Z2
-	JMP         done34
+	JMP         done51
 
-skip35:
+skip52:
 	CMPQ   AX, $+2
-	JNE    skip37
+	JNE    skip54
 	VMULPD Z2, Z2, Z2
-	JMP    done36
+	JMP    done53
 
-skip37:
+skip54:
+	MOVQ AX, R10
+	CMPQ AX, $+0
+	JGE  skip55
+	MOVQ $+0, R10
+	SUBQ AX, R10
+
+skip55:
 	VCMPPD       $0x00, Z2, Z2, K2
-	VBROADCASTSD constants<>+40(SB), Z3
+	VBROADCASTSD constants<>+56(SB), Z3
 	VBLENDMPD    Z3, Z2, K2, Z3
-	MOVQ         AX, R10
-	CMPQ         AX, $+0
-	JGE          skip38
-	MOVQ         $+0, R10
-	SUBQ         AX, R10
+	VMOVAPS      Z2, Z4
+	MOVQ         R10, R11
 
-skip38:
-loop39:
+loop56:
+	MOVQ   R11, R12
+	ANDQ   $+1, R12
+	CMPQ   R12, $+0
+	JEQ    skip57
+	VMULPD Z4, Z3, Z3
+
+skip57:
+	SHRQ   $0x01, R11
+	CMPQ   R11, $+0
+	JEQ    skip58
+	VMULPD Z4, Z4, Z4
+
+skip58:
+	CMPQ         R11, $+0
+	JNE          loop56
+	CMPQ         AX, $+0
+	JGE          skip59
+	VBROADCASTSD constants<>+56(SB), Z4
+	VDIVPD       Z3, Z4, Z3
+	VXORPS       Z4, Z4, Z4
+	VCMPPD       $0x00, Z4, Z3, K2
+	KMOVW        K2, R11
+	CMPQ         R11, $+0
+	JEQ          skip60
+	VXORPS       Z4, Z4, Z4
+	VCMPPD       $0x00, Z4, Z3, K2
+	VBROADCASTSD constants<>+56(SB), Z4
+	VDIVPD       Z2, Z4, Z2
+	VCMPPD       $0x00, Z2, Z2, K3
+	VBROADCASTSD constants<>+56(SB), Z4
+	VBLENDMPD    Z4, Z2, K3, Z4
+
+loop61:
 	MOVQ   R10, R11
 	ANDQ   $+1, R11
 	CMPQ   R11, $+0
-	JEQ    skip40
-	VMULPD Z2, Z3, Z3
+	JEQ    skip62
+	VMULPD Z2, Z4, Z4
 
-skip40:
+skip62:
 	SHRQ   $0x01, R10
 	CMPQ   R10, $+0
-	JEQ    skip41
+	JEQ    skip63
 	VMULPD Z2, Z2, Z2
 
-skip41:
-	CMPQ         R10, $+0
-	JNE          loop39
-	CMPQ         AX, $+0
-	JGE          skip42
-	VBROADCASTSD constants<>+40(SB), Z2
-	VDIVPD       Z3, Z2, Z3
+skip63:
+	CMPQ      R10, $+0
+	JNE       loop61
+	VBLENDMPD Z4, Z3, K2, Z3
 
-skip42:
+skip60:
+skip59:
 	VMOVAPS Z3, Z2
 
-done36:
-done34:
+done53:
+done51:
 	VMOVUPD Z2, K1, (DX)(R8*1)
 
-skip33:
+skip50:
 	MOVQ R9, R8
 	MOVQ CX, R9
 	MOVQ $+1, R10
@@ -3185,52 +3359,173 @@ skip10:
 	JMP    done11
 
 skip12:
+	MOVQ AX, R12
+	CMPQ AX, $+0
+	JGE  skip13
+	MOVQ $+0, R12
+	SUBQ AX, R12
+
+skip13:
 	VCMPPS       $0x00, Z2, Z2, K1
 	VCMPPS       $0x00, Z3, Z3, K2
 	VCMPPS       $0x00, Z4, Z4, K3
 	VCMPPS       $0x00, Z5, Z5, K4
-	VBROADCASTSS constants<>+204(SB), Z6
+	VBROADCASTSS constants<>+212(SB), Z6
 	VBLENDMPS    Z6, Z2, K1, Z7
 	VBLENDMPS    Z6, Z3, K2, Z8
 	VBLENDMPS    Z6, Z4, K3, Z9
 	VBLENDMPS    Z6, Z5, K4, Z6
-	MOVQ         AX, R12
-	CMPQ         AX, $+0
-	JGE          skip13
-	MOVQ         $+0, R12
-	SUBQ         AX, R12
+	VMOVAPS      Z2, Z10
+	VMOVAPS      Z3, Z11
+	VMOVAPS      Z4, Z12
+	VMOVAPS      Z5, Z13
+	MOVQ         R12, R13
 
-skip13:
 loop14:
-	MOVQ   R12, R13
-	ANDQ   $+1, R13
-	CMPQ   R13, $+0
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
 	JEQ    skip15
-	VMULPS Z2, Z7, Z7
-	VMULPS Z3, Z8, Z8
-	VMULPS Z4, Z9, Z9
-	VMULPS Z5, Z6, Z6
+	VMULPS Z10, Z7, Z7
+	VMULPS Z11, Z8, Z8
+	VMULPS Z12, Z9, Z9
+	VMULPS Z13, Z6, Z6
 
 skip15:
-	SHRQ   $0x01, R12
-	CMPQ   R12, $+0
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
 	JEQ    skip16
-	VMULPS Z2, Z2, Z2
-	VMULPS Z3, Z3, Z3
-	VMULPS Z4, Z4, Z4
-	VMULPS Z5, Z5, Z5
+	VMULPS Z10, Z10, Z10
+	VMULPS Z11, Z11, Z11
+	VMULPS Z12, Z12, Z12
+	VMULPS Z13, Z13, Z13
 
 skip16:
-	CMPQ         R12, $+0
+	CMPQ         R13, $+0
 	JNE          loop14
 	CMPQ         AX, $+0
 	JGE          skip17
-	VBROADCASTSS constants<>+204(SB), Z2
-	VDIVPS       Z7, Z2, Z7
-	VDIVPS       Z8, Z2, Z8
-	VDIVPS       Z9, Z2, Z9
-	VDIVPS       Z6, Z2, Z6
+	VBROADCASTSS constants<>+212(SB), Z10
+	VDIVPS       Z7, Z10, Z7
+	VDIVPS       Z8, Z10, Z8
+	VDIVPS       Z9, Z10, Z9
+	VDIVPS       Z6, Z10, Z6
+	VXORPS       Z10, Z10, Z10
+	VCMPPS       $0x00, Z10, Z7, K1
+	VCMPPS       $0x00, Z10, Z8, K2
+	VCMPPS       $0x00, Z10, Z9, K3
+	VCMPPS       $0x00, Z10, Z6, K4
+	KORW         K2, K1, K1
+	KORW         K3, K1, K1
+	KORW         K4, K1, K1
+	KMOVW        K1, R13
+	CMPQ         R13, $+0
+	JEQ          skip18
+	VXORPS       Z10, Z10, Z10
+	VCMPPS       $0x00, Z10, Z7, K1
+	VBROADCASTSS constants<>+212(SB), Z10
+	VDIVPS       Z2, Z10, Z2
+	VCMPPS       $0x00, Z2, Z2, K2
+	VBROADCASTSS constants<>+212(SB), Z10
+	VBLENDMPS    Z10, Z2, K2, Z10
+	MOVQ         R12, R13
 
+loop19:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip20
+	VMULPS Z2, Z10, Z10
+
+skip20:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip21
+	VMULPS Z2, Z2, Z2
+
+skip21:
+	CMPQ         R13, $+0
+	JNE          loop19
+	VBLENDMPS    Z10, Z7, K1, Z7
+	VXORPS       Z2, Z2, Z2
+	VCMPPS       $0x00, Z2, Z8, K1
+	VBROADCASTSS constants<>+212(SB), Z2
+	VDIVPS       Z3, Z2, Z2
+	VCMPPS       $0x00, Z2, Z2, K2
+	VBROADCASTSS constants<>+212(SB), Z3
+	VBLENDMPS    Z3, Z2, K2, Z3
+	MOVQ         R12, R13
+
+loop22:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip23
+	VMULPS Z2, Z3, Z3
+
+skip23:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip24
+	VMULPS Z2, Z2, Z2
+
+skip24:
+	CMPQ         R13, $+0
+	JNE          loop22
+	VBLENDMPS    Z3, Z8, K1, Z8
+	VXORPS       Z2, Z2, Z2
+	VCMPPS       $0x00, Z2, Z9, K1
+	VBROADCASTSS constants<>+212(SB), Z2
+	VDIVPS       Z4, Z2, Z2
+	VCMPPS       $0x00, Z2, Z2, K2
+	VBROADCASTSS constants<>+212(SB), Z3
+	VBLENDMPS    Z3, Z2, K2, Z3
+	MOVQ         R12, R13
+
+loop25:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip26
+	VMULPS Z2, Z3, Z3
+
+skip26:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip27
+	VMULPS Z2, Z2, Z2
+
+skip27:
+	CMPQ         R13, $+0
+	JNE          loop25
+	VBLENDMPS    Z3, Z9, K1, Z9
+	VXORPS       Z2, Z2, Z2
+	VCMPPS       $0x00, Z2, Z6, K1
+	VBROADCASTSS constants<>+212(SB), Z2
+	VDIVPS       Z5, Z2, Z2
+	VCMPPS       $0x00, Z2, Z2, K2
+	VBROADCASTSS constants<>+212(SB), Z3
+	VBLENDMPS    Z3, Z2, K2, Z3
+
+loop28:
+	MOVQ   R12, R13
+	ANDQ   $+1, R13
+	CMPQ   R13, $+0
+	JEQ    skip29
+	VMULPS Z2, Z3, Z3
+
+skip29:
+	SHRQ   $0x01, R12
+	CMPQ   R12, $+0
+	JEQ    skip30
+	VMULPS Z2, Z2, Z2
+
+skip30:
+	CMPQ      R12, $+0
+	JNE       loop28
+	VBLENDMPS Z3, Z6, K1, Z6
+
+skip18:
 skip17:
 	VMOVAPS Z7, Z2
 	VMOVAPS Z8, Z3
@@ -3240,20 +3535,20 @@ skip17:
 done11:
 done9:
 	CMPQ    R10, $+0
-	JNE     skip19
+	JNE     skip32
 	VMOVUPS Z2, (DX)(R8*1)
 	VMOVUPS Z3, 64(DX)(R8*1)
 	VMOVUPS Z4, 128(DX)(R8*1)
 	VMOVUPS Z5, 192(DX)(R8*1)
-	JMP     done18
+	JMP     done31
 
-skip19:
+skip32:
 	VMOVNTPS Z2, (DX)(R8*1)
 	VMOVNTPS Z3, 64(DX)(R8*1)
 	VMOVNTPS Z4, 128(DX)(R8*1)
 	VMOVNTPS Z5, 192(DX)(R8*1)
 
-done18:
+done31:
 	ADDQ $+256, R8
 	CMPQ R8, R11
 	JLE  loop8
@@ -3262,76 +3557,110 @@ skip7:
 	MOVQ R9, R11
 	SUBQ $+64, R11
 	CMPQ R8, R11
-	JGT  skip20
+	JGT  skip33
 
-loop21:
+loop34:
 	VMOVUPS     (BX)(R8*1), Z2
 	VFMADD213PS Z1, Z0, Z2
 	CMPQ        AX, $+3
-	JNE         skip23
+	JNE         skip36
 	VMULPS      Z2, Z2, Z3
 	VMULPS      Z2, Z3, Z2
-	JMP         done22
+	JMP         done35
 
-skip23:
+skip36:
 	CMPQ   AX, $+2
-	JNE    skip25
+	JNE    skip38
 	VMULPS Z2, Z2, Z2
-	JMP    done24
+	JMP    done37
 
-skip25:
+skip38:
+	MOVQ AX, R12
+	CMPQ AX, $+0
+	JGE  skip39
+	MOVQ $+0, R12
+	SUBQ AX, R12
+
+skip39:
 	VCMPPS       $0x00, Z2, Z2, K1
-	VBROADCASTSS constants<>+204(SB), Z3
+	VBROADCASTSS constants<>+212(SB), Z3
 	VBLENDMPS    Z3, Z2, K1, Z3
-	MOVQ         AX, R12
-	CMPQ         AX, $+0
-	JGE          skip26
-	MOVQ         $+0, R12
-	SUBQ         AX, R12
+	VMOVAPS      Z2, Z4
+	MOVQ         R12, R13
 
-skip26:
-loop27:
+loop40:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip41
+	VMULPS Z4, Z3, Z3
+
+skip41:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip42
+	VMULPS Z4, Z4, Z4
+
+skip42:
+	CMPQ         R13, $+0
+	JNE          loop40
+	CMPQ         AX, $+0
+	JGE          skip43
+	VBROADCASTSS constants<>+212(SB), Z4
+	VDIVPS       Z3, Z4, Z3
+	VXORPS       Z4, Z4, Z4
+	VCMPPS       $0x00, Z4, Z3, K1
+	KMOVW        K1, R13
+	CMPQ         R13, $+0
+	JEQ          skip44
+	VXORPS       Z4, Z4, Z4
+	VCMPPS       $0x00, Z4, Z3, K1
+	VBROADCASTSS constants<>+212(SB), Z4
+	VDIVPS       Z2, Z4, Z2
+	VCMPPS       $0x00, Z2, Z2, K2
+	VBROADCASTSS constants<>+212(SB), Z4
+	VBLENDMPS    Z4, Z2, K2, Z4
+
+loop45:
 	MOVQ   R12, R13
 	ANDQ   $+1, R13
 	CMPQ   R13, $+0
-	JEQ    skip28
-	VMULPS Z2, Z3, Z3
+	JEQ    skip46
+	VMULPS Z2, Z4, Z4
 
-skip28:
+skip46:
 	SHRQ   $0x01, R12
 	CMPQ   R12, $+0
-	JEQ    skip29
+	JEQ    skip47
 	VMULPS Z2, Z2, Z2
 
-skip29:
-	CMPQ         R12, $+0
-	JNE          loop27
-	CMPQ         AX, $+0
-	JGE          skip30
-	VBROADCASTSS constants<>+204(SB), Z2
-	VDIVPS       Z3, Z2, Z3
+skip47:
+	CMPQ      R12, $+0
+	JNE       loop45
+	VBLENDMPS Z4, Z3, K1, Z3
 
-skip30:
+skip44:
+skip43:
 	VMOVAPS Z3, Z2
 
-done24:
-done22:
+done37:
+done35:
 	CMPQ    R10, $+0
-	JNE     skip32
+	JNE     skip49
 	VMOVUPS Z2, (DX)(R8*1)
-	JMP     done31
+	JMP     done48
 
-skip32:
+skip49:
 	VMOVNTPS Z2, (DX)(R8*1)
 
-done31:
+done48:
 	ADDQ $+64, R8
 	CMPQ R8, R11
-	JLE  loop21
+	JLE  loop34
 
-skip20:
+skip33:
 	CMPQ        R8, R9
-	JGE         skip33
+	JGE         skip50
 	MOVQ        R9, R10
 	SUBQ        R8, R10
 	SHRQ        $0x02, R10
@@ -3341,57 +3670,91 @@ skip20:
 	VMOVUPS.Z   (BX)(R8*1), K1, Z2
 	VFMADD213PS Z1, Z0, Z2
 	CMPQ        AX, $+3
-	JNE         skip35
+	JNE         skip52
 	VMULPS      Z2, Z2, Z3
 	VMULPS      Z2, Z3, Z2
-	JMP         done34
+	JMP         done51
 
-skip35:
+skip52:
 	CMPQ   AX, $+2
-	JNE    skip37
+	JNE    skip54
 	VMULPS Z2, Z2, Z2
-	JMP    done36
+	JMP    done53
 
-skip37:
+skip54:
+	MOVQ AX, R10
+	CMPQ AX, $+0
+	JGE  skip55
+	MOVQ $+0, R10
+	SUBQ AX, R10
+
+skip55:
 	VCMPPS       $0x00, Z2, Z2, K2
-	VBROADCASTSS constants<>+204(SB), Z3
+	VBROADCASTSS constants<>+212(SB), Z3
 	VBLENDMPS    Z3, Z2, K2, Z3
-	MOVQ         AX, R10
-	CMPQ         AX, $+0
-	JGE          skip38
-	MOVQ         $+0, R10
-	SUBQ         AX, R10
+	VMOVAPS      Z2, Z4
+	MOVQ         R10, R11
 
-skip38:
-loop39:
+loop56:
+	MOVQ   R11, R12
+	ANDQ   $+1, R12
+	CMPQ   R12, $+0
+	JEQ    skip57
+	VMULPS Z4, Z3, Z3
+
+skip57:
+	SHRQ   $0x01, R11
+	CMPQ   R11, $+0
+	JEQ    skip58
+	VMULPS Z4, Z4, Z4
+
+skip58:
+	CMPQ         R11, $+0
+	JNE          loop56
+	CMPQ         AX, $+0
+	JGE          skip59
+	VBROADCASTSS constants<>+212(SB), Z4
+	VDIVPS       Z3, Z4, Z3
+	VXORPS       Z4, Z4, Z4
+	VCMPPS       $0x00, Z4, Z3, K2
+	KMOVW        K2, R11
+	CMPQ         R11, $+0
+	JEQ          skip60
+	VXORPS       Z4, Z4, Z4
+	VCMPPS       $0x00, Z4, Z3, K2
+	VBROADCASTSS constants<>+212(SB), Z4
+	VDIVPS       Z2, Z4, Z2
+	VCMPPS       $0x00, Z2, Z2, K3
+	VBROADCASTSS constants<>+212(SB), Z4
+	VBLENDMPS    Z4, Z2, K3, Z4
+
+loop61:
 	MOVQ   R10, R11
 	ANDQ   $+1, R11
 	CMPQ   R11, $+0
-	JEQ    skip40
-	VMULPS Z2, Z3, Z3
+	JEQ    skip62
+	VMULPS Z2, Z4, Z4
 
-skip40:
+skip62:
 	SHRQ   $0x01, R10
 	CMPQ   R10, $+0
-	JEQ    skip41
+	JEQ    skip63
 	VMULPS Z2, Z2, Z2
 
-skip41:
-	CMPQ         R10, $+0
-	JNE          loop39
-	CMPQ         AX, $+0
-	JGE          skip42
-	VBROADCASTSS constants<>+204(SB), Z2
-	VDIVPS       Z3, Z2, Z3
+skip63:
+	CMPQ      R10, $+0
+	JNE       loop61
+	VBLENDMPS Z4, Z3, K2, Z3
 
-skip42:
+skip60:
+skip59:
 	VMOVAPS Z3, Z2
 
-done36:
-done34:
+done53:
+done51:
 	VMOVUPS Z2, K1, (DX)(R8*1)
 
-skip33:
+skip50:
 	MOVQ R9, R8
 	MOVQ CX, R9
 	MOVQ $+1, R10
@@ -3411,33 +3774,10 @@ skip1:
 	VZEROUPPER
 	RET
 
-// func powAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, offset float64, degree float64, stream bool)
-TEXT ·powAVX512F64(SB), NOSPLIT, $0-73
+// func rootPowerAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, offset float64, halves int, stream bool, steps int)
+TEXT ·rootPowerAVX512F64(SB), NOSPLIT, $0-88
 	VBROADCASTSD scale+48(FP), Z0
 	VBROADCASTSD offset+56(FP), Z1
-	VBROADCASTSD degree+64(FP), Z2
-	VBROADCASTSD constants<>+8(SB), Z3
-	VBROADCASTSD constants<>+280(SB), Z4
-	VANDPD       Z4, Z2, Z4
-	VMINPD       Z4, Z3, Z4
-	VADDPD       Z3, Z4, Z5
-	VSUBPD       Z3, Z5, Z3
-	VCMPPD       $0x04, Z3, Z4, K1
-	VBROADCASTSD constants<>+80(SB), Z3
-	VBROADCASTSD constants<>+400(SB), Z4
-	VMULPD       Z4, Z2, Z4
-	VBROADCASTSD constants<>+8(SB), Z5
-	VBROADCASTSD constants<>+280(SB), Z6
-	VANDPD       Z6, Z4, Z4
-	VMINPD       Z4, Z5, Z4
-	VADDPD       Z5, Z4, Z6
-	VSUBPD       Z5, Z6, Z5
-	VCMPPD       $0x04, Z5, Z4, K2
-	VBROADCASTSD constants<>+264(SB), Z4
-	VMOVUPD.Z    Z4, K2, Z4
-	VBLENDMPD    Z3, Z4, K1, Z3
-	VBROADCASTSD constants<>+96(SB), Z4
-	VMOVUPD.Z    Z4, K1, Z4
 	MOVQ         n+40(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         dst+0(FP), CX
@@ -3471,383 +3811,1190 @@ skip4:
 skip3:
 loop6:
 	MOVQ R8, R10
-	SUBQ $+192, R10
+	SUBQ $+256, R10
 	CMPQ DI, R10
 	JGT  skip7
 
 loop8:
-	VMOVUPS      (DX)(DI*1), Z5
-	VMOVUPS      64(DX)(DI*1), Z6
-	VMOVUPS      128(DX)(DI*1), Z7
+	VMOVUPS      (DX)(DI*1), Z2
+	VMOVUPS      64(DX)(DI*1), Z3
+	VMOVUPS      128(DX)(DI*1), Z4
+	VMOVUPS      192(DX)(DI*1), Z5
+	VFMADD213PD  Z1, Z0, Z2
+	VFMADD213PD  Z1, Z0, Z3
+	VFMADD213PD  Z1, Z0, Z4
 	VFMADD213PD  Z1, Z0, Z5
-	VFMADD213PD  Z1, Z0, Z6
-	VFMADD213PD  Z1, Z0, Z7
-	VBROADCASTSD constants<>+88(SB), Z8
-	VCMPPD       $0x11, Z5, Z8, K1
-	VCMPPD       $0x11, Z6, Z8, K2
-	VCMPPD       $0x11, Z7, Z8, K3
-	VMOVUPD.Z    Z5, K1, Z8
-	VMOVUPD.Z    Z6, K2, Z9
-	VMOVUPD.Z    Z7, K3, Z10
-	VBROADCASTSD constants<>+80(SB), Z11
-	VCMPPD       $0x11, Z11, Z8, K1
-	VCMPPD       $0x11, Z11, Z9, K2
-	VCMPPD       $0x11, Z11, Z10, K3
-	VANDPD       Z3, Z5, Z8
-	VANDPD       Z3, Z6, Z9
-	VANDPD       Z3, Z7, Z10
-	VMOVUPD.Z    Z4, K1, Z11
-	VMOVUPD.Z    Z4, K2, Z12
-	VMOVUPD.Z    Z4, K3, Z13
-	VORPD        Z11, Z8, Z8
-	VORPD        Z12, Z9, Z9
-	VORPD        Z13, Z10, Z10
-	VBROADCASTSD constants<>+280(SB), Z11
-	VANDPD       Z11, Z5, Z5
-	VANDPD       Z11, Z6, Z6
-	VANDPD       Z11, Z7, Z7
-	VBROADCASTSD constants<>+0(SB), Z11
-	VPADDQ       Z11, Z5, Z12
-	VPADDQ       Z11, Z6, Z13
-	VPADDQ       Z11, Z7, Z11
-	VPSRLQ       $0x34, Z12, Z14
-	VPSRLQ       $0x34, Z13, Z15
-	VPSRLQ       $0x34, Z11, Z16
-	VBROADCASTSD constants<>+8(SB), Z17
-	VORPD        Z17, Z14, Z14
-	VORPD        Z17, Z15, Z15
-	VORPD        Z17, Z16, Z16
-	VBROADCASTSD constants<>+16(SB), Z17
-	VSUBPD       Z17, Z14, Z14
-	VSUBPD       Z17, Z15, Z15
-	VSUBPD       Z17, Z16, Z16
-	VBROADCASTSD constants<>+24(SB), Z17
-	VANDPD       Z17, Z12, Z12
-	VANDPD       Z17, Z13, Z13
-	VANDPD       Z17, Z11, Z11
-	VBROADCASTSD constants<>+32(SB), Z17
-	VPADDQ       Z17, Z12, Z12
-	VPADDQ       Z17, Z13, Z13
-	VPADDQ       Z17, Z11, Z11
-	VBROADCASTSD constants<>+40(SB), Z17
-	VSUBPD       Z17, Z12, Z12
-	VSUBPD       Z17, Z13, Z13
-	VSUBPD       Z17, Z11, Z11
-	VBROADCASTSD constants<>+48(SB), Z17
-	VMAXPD       Z5, Z17, Z18
-	VMAXPD       Z6, Z17, Z19
-	VMAXPD       Z7, Z17, Z17
-	VBROADCASTSD constants<>+56(SB), Z20
-	VMINPD       Z18, Z20, Z18
-	VMINPD       Z19, Z20, Z19
-	VMINPD       Z17, Z20, Z17
-	VCMPPD       $0x04, Z18, Z5, K1
-	VCMPPD       $0x04, Z19, Z6, K2
-	VCMPPD       $0x04, Z17, Z7, K3
-	KORW         K2, K1, K1
-	KORW         K3, K1, K1
-	KMOVW        K1, R11
+	VXORPS       Z6, Z6, Z6
+	VADDPD       Z6, Z2, Z2
+	VADDPD       Z6, Z3, Z3
+	VADDPD       Z6, Z4, Z4
+	VADDPD       Z6, Z5, Z5
+	VBROADCASTSD constants<>+56(SB), Z6
+	VCMPPD       $0x11, Z2, Z6, K1
+	VCMPPD       $0x11, Z3, Z6, K2
+	VCMPPD       $0x11, Z4, Z6, K3
+	VCMPPD       $0x11, Z5, Z6, K4
+	VBROADCASTSD constants<>+448(SB), Z6
+	VBROADCASTSD constants<>+456(SB), Z7
+	VBLENDMPD    Z6, Z7, K1, Z8
+	VBLENDMPD    Z6, Z7, K2, Z9
+	VBLENDMPD    Z6, Z7, K3, Z10
+	VBLENDMPD    Z6, Z7, K4, Z6
+	VSQRTPD      Z2, Z7
+	VSQRTPD      Z3, Z11
+	VSQRTPD      Z4, Z12
+	VSQRTPD      Z5, Z13
+	VMULPD       Z8, Z7, Z7
+	VMULPD       Z9, Z11, Z11
+	VMULPD       Z10, Z12, Z12
+	VMULPD       Z6, Z13, Z13
+	VXORPS       Z14, Z14, Z14
+	VXORPS       Z15, Z15, Z15
+	VXORPS       Z16, Z16, Z16
+	VXORPS       Z17, Z17, Z17
+	MOVQ         steps+80(FP), R11
 	CMPQ         R11, $+0
-	JEQ          skip9
-	VBROADCASTSD constants<>+48(SB), Z11
-	VCMPPD       $0x11, Z11, Z5, K1
-	VBROADCASTSD constants<>+8(SB), Z11
-	VMULPD       Z11, Z5, Z11
-	VBLENDMPD    Z11, Z5, K1, Z11
-	VBROADCASTSD constants<>+0(SB), Z12
-	VPADDQ       Z12, Z11, Z11
-	VPSRLQ       $0x34, Z11, Z12
-	VBROADCASTSD constants<>+8(SB), Z13
-	VORPD        Z13, Z12, Z12
-	VBROADCASTSD constants<>+16(SB), Z13
-	VSUBPD       Z13, Z12, Z12
-	VBROADCASTSD constants<>+24(SB), Z13
-	VANDPD       Z13, Z11, Z11
-	VBROADCASTSD constants<>+32(SB), Z13
-	VPADDQ       Z13, Z11, Z11
-	VBROADCASTSD constants<>+40(SB), Z13
-	VSUBPD       Z13, Z11, Z11
-	VBROADCASTSD constants<>+64(SB), Z13
-	VMOVUPD.Z    Z13, K1, Z13
-	VSUBPD       Z13, Z12, Z12
-	VBROADCASTSD constants<>+72(SB), Z13
-	VCMPPD       $0x00, Z13, Z5, K1
-	VBLENDMPD    Z5, Z12, K1, Z12
-	VBROADCASTSD constants<>+80(SB), Z13
-	VCMPPD       $0x00, Z13, Z5, K1
-	VBROADCASTSD constants<>+88(SB), Z13
-	VBLENDMPD    Z13, Z12, K1, Z12
-	VBROADCASTSD constants<>+80(SB), Z13
-	VCMPPD       $0x19, Z13, Z5, K1
-	VBROADCASTSD constants<>+96(SB), Z5
-	VBLENDMPD    Z5, Z12, K1, Z14
-	VMOVAPS      Z11, Z12
-	VBROADCASTSD constants<>+48(SB), Z5
-	VCMPPD       $0x11, Z5, Z6, K1
-	VBROADCASTSD constants<>+8(SB), Z5
-	VMULPD       Z5, Z6, Z5
-	VBLENDMPD    Z5, Z6, K1, Z5
-	VBROADCASTSD constants<>+0(SB), Z11
-	VPADDQ       Z11, Z5, Z5
-	VPSRLQ       $0x34, Z5, Z11
-	VBROADCASTSD constants<>+8(SB), Z13
-	VORPD        Z13, Z11, Z11
-	VBROADCASTSD constants<>+16(SB), Z13
-	VSUBPD       Z13, Z11, Z11
-	VBROADCASTSD constants<>+24(SB), Z13
-	VANDPD       Z13, Z5, Z5
-	VBROADCASTSD constants<>+32(SB), Z13
-	VPADDQ       Z13, Z5, Z5
-	VBROADCASTSD constants<>+40(SB), Z13
-	VSUBPD       Z13, Z5, Z13
-	VBROADCASTSD constants<>+64(SB), Z5
-	VMOVUPD.Z    Z5, K1, Z5
-	VSUBPD       Z5, Z11, Z5
-	VBROADCASTSD constants<>+72(SB), Z11
-	VCMPPD       $0x00, Z11, Z6, K1
-	VBLENDMPD    Z6, Z5, K1, Z5
-	VBROADCASTSD constants<>+80(SB), Z11
-	VCMPPD       $0x00, Z11, Z6, K1
-	VBROADCASTSD constants<>+88(SB), Z11
-	VBLENDMPD    Z11, Z5, K1, Z5
-	VBROADCASTSD constants<>+80(SB), Z11
-	VCMPPD       $0x19, Z11, Z6, K1
-	VBROADCASTSD constants<>+96(SB), Z6
-	VBLENDMPD    Z6, Z5, K1, Z15
-	VBROADCASTSD constants<>+48(SB), Z5
-	VCMPPD       $0x11, Z5, Z7, K1
-	VBROADCASTSD constants<>+8(SB), Z5
-	VMULPD       Z5, Z7, Z5
-	VBLENDMPD    Z5, Z7, K1, Z5
-	VBROADCASTSD constants<>+0(SB), Z6
-	VPADDQ       Z6, Z5, Z5
-	VPSRLQ       $0x34, Z5, Z6
-	VBROADCASTSD constants<>+8(SB), Z11
-	VORPD        Z11, Z6, Z6
-	VBROADCASTSD constants<>+16(SB), Z11
-	VSUBPD       Z11, Z6, Z6
-	VBROADCASTSD constants<>+24(SB), Z11
-	VANDPD       Z11, Z5, Z5
-	VBROADCASTSD constants<>+32(SB), Z11
-	VPADDQ       Z11, Z5, Z5
-	VBROADCASTSD constants<>+40(SB), Z11
-	VSUBPD       Z11, Z5, Z11
-	VBROADCASTSD constants<>+64(SB), Z5
-	VMOVUPD.Z    Z5, K1, Z5
-	VSUBPD       Z5, Z6, Z5
-	VBROADCASTSD constants<>+72(SB), Z6
-	VCMPPD       $0x00, Z6, Z7, K1
-	VBLENDMPD    Z7, Z5, K1, Z5
-	VBROADCASTSD constants<>+80(SB), Z6
-	VCMPPD       $0x00, Z6, Z7, K1
-	VBROADCASTSD constants<>+88(SB), Z6
-	VBLENDMPD    Z6, Z5, K1, Z5
-	VBROADCASTSD constants<>+80(SB), Z6
-	VCMPPD       $0x19, Z6, Z7, K1
-	VBROADCASTSD constants<>+96(SB), Z6
-	VBLENDMPD    Z6, Z5, K1, Z16
+	JLE          skip9
+
+loop10:
+	VMULPD       Z2, Z7, Z18
+	VFNMADD213PD Z18, Z2, Z7
+	VFMADD213PD  Z7, Z2, Z14
+	VMOVAPS      Z18, Z7
+	VMULPD       Z3, Z11, Z18
+	VFNMADD213PD Z18, Z3, Z11
+	VFMADD213PD  Z11, Z3, Z15
+	VMOVAPS      Z18, Z11
+	VMULPD       Z4, Z12, Z18
+	VFNMADD213PD Z18, Z4, Z12
+	VFMADD213PD  Z12, Z4, Z16
+	VMOVAPS      Z18, Z12
+	VMULPD       Z5, Z13, Z18
+	VFNMADD213PD Z18, Z5, Z13
+	VFMADD213PD  Z13, Z5, Z17
+	VMOVAPS      Z18, Z13
+	ADDQ         $-1, R11
+	CMPQ         R11, $+0
+	JGT          loop10
 
 skip9:
-	VBROADCASTSD constants<>+112(SB), Z5
-	VADDPD       Z5, Z12, Z6
-	VADDPD       Z5, Z13, Z7
-	VADDPD       Z5, Z11, Z5
-	VDIVPD       Z6, Z12, Z6
-	VDIVPD       Z7, Z13, Z7
-	VDIVPD       Z5, Z11, Z5
-	VADDPD       Z6, Z6, Z17
-	VADDPD       Z7, Z7, Z18
-	VADDPD       Z5, Z5, Z19
-	VMULPD       Z6, Z6, Z20
-	VMULPD       Z7, Z7, Z21
-	VMULPD       Z5, Z5, Z22
-	VSUBPD       Z17, Z12, Z23
-	VSUBPD       Z18, Z13, Z24
-	VSUBPD       Z19, Z11, Z25
-	VFNMADD231PD Z12, Z6, Z23
-	VFNMADD231PD Z13, Z7, Z24
-	VFNMADD231PD Z11, Z5, Z25
-	VSUBPD       Z6, Z20, Z11
-	VSUBPD       Z7, Z21, Z12
-	VSUBPD       Z5, Z22, Z13
-	VFMADD231PD  Z11, Z23, Z23
-	VFMADD231PD  Z12, Z24, Z24
-	VFMADD231PD  Z13, Z25, Z25
-	VMULPD       Z20, Z6, Z6
-	VMULPD       Z21, Z7, Z7
-	VMULPD       Z22, Z5, Z5
-	VBROADCASTSD constants<>+448(SB), Z11
-	VBROADCASTSD constants<>+456(SB), Z12
-	VMOVAPS      Z12, Z13
-	VFMADD231PD  Z20, Z11, Z13
-	VMOVAPS      Z12, Z26
-	VFMADD231PD  Z21, Z11, Z26
-	VFMADD231PD  Z22, Z11, Z12
-	VBROADCASTSD constants<>+464(SB), Z11
-	VFMADD213PD  Z11, Z20, Z13
-	VFMADD213PD  Z11, Z21, Z26
-	VFMADD231PD  Z22, Z12, Z11
-	VBROADCASTSD constants<>+472(SB), Z12
-	VFMADD213PD  Z12, Z20, Z13
-	VFMADD213PD  Z12, Z21, Z26
-	VFMADD231PD  Z22, Z11, Z12
-	VBROADCASTSD constants<>+480(SB), Z11
-	VFMADD213PD  Z11, Z20, Z13
-	VFMADD213PD  Z11, Z21, Z26
-	VFMADD231PD  Z22, Z12, Z11
-	VBROADCASTSD constants<>+488(SB), Z12
-	VFMADD213PD  Z12, Z20, Z13
-	VFMADD213PD  Z12, Z21, Z26
-	VFMADD231PD  Z22, Z11, Z12
-	VBROADCASTSD constants<>+496(SB), Z11
-	VFMADD213PD  Z11, Z20, Z13
-	VFMADD213PD  Z11, Z21, Z26
-	VFMADD231PD  Z22, Z12, Z11
-	VBROADCASTSD constants<>+504(SB), Z12
-	VFMADD213PD  Z12, Z20, Z13
-	VFMADD213PD  Z12, Z21, Z26
-	VFMADD231PD  Z22, Z11, Z12
-	VFMADD231PD  Z13, Z6, Z23
-	VFMADD231PD  Z26, Z7, Z24
-	VFMADD231PD  Z12, Z5, Z25
-	VBROADCASTSD constants<>+104(SB), Z5
-	VFMADD231PD  Z5, Z14, Z23
-	VFMADD231PD  Z5, Z15, Z24
-	VFMADD231PD  Z5, Z16, Z25
-	VBROADCASTSD constants<>+176(SB), Z5
-	VMULPD       Z5, Z14, Z6
-	VMULPD       Z5, Z15, Z7
-	VMULPD       Z5, Z16, Z5
-	VADDPD       Z17, Z6, Z11
-	VADDPD       Z18, Z7, Z12
-	VADDPD       Z19, Z5, Z13
-	VSUBPD       Z6, Z11, Z6
-	VSUBPD       Z7, Z12, Z7
-	VSUBPD       Z5, Z13, Z5
-	VSUBPD       Z6, Z17, Z6
-	VSUBPD       Z7, Z18, Z7
-	VSUBPD       Z5, Z19, Z5
+	MOVQ         halves+64(FP), R11
+	CMPQ         R11, $+0
+	JGE          skip12
+	VBROADCASTSD constants<>+56(SB), Z2
+	VDIVPD       Z7, Z2, Z2
+	VBROADCASTSD constants<>+56(SB), Z3
+	VFNMADD231PD Z7, Z2, Z3
+	VFMADD231PD  Z14, Z2, Z3
+	VFMADD213PD  Z2, Z2, Z3
+	VCMPPD       $0x00, Z3, Z3, K1
+	VBLENDMPD    Z3, Z2, K1, Z7
+	VBROADCASTSD constants<>+56(SB), Z2
+	VDIVPD       Z11, Z2, Z2
+	VBROADCASTSD constants<>+56(SB), Z3
+	VFNMADD231PD Z11, Z2, Z3
+	VFMADD231PD  Z15, Z2, Z3
+	VFMADD213PD  Z2, Z2, Z3
+	VCMPPD       $0x00, Z3, Z3, K1
+	VBLENDMPD    Z3, Z2, K1, Z11
+	VBROADCASTSD constants<>+56(SB), Z2
+	VDIVPD       Z12, Z2, Z2
+	VBROADCASTSD constants<>+56(SB), Z3
+	VFNMADD231PD Z12, Z2, Z3
+	VFMADD231PD  Z16, Z2, Z3
+	VFMADD213PD  Z2, Z2, Z3
+	VCMPPD       $0x00, Z3, Z3, K1
+	VBLENDMPD    Z3, Z2, K1, Z12
+	VBROADCASTSD constants<>+56(SB), Z2
+	VDIVPD       Z13, Z2, Z2
+	VBROADCASTSD constants<>+56(SB), Z3
+	VFNMADD231PD Z13, Z2, Z3
+	VFMADD231PD  Z17, Z2, Z3
+	VFMADD213PD  Z2, Z2, Z3
+	VCMPPD       $0x00, Z3, Z3, K1
+	VBLENDMPD    Z3, Z2, K1, Z13
+	VMULPD       Z8, Z7, Z7
+	VMULPD       Z9, Z11, Z11
+	VMULPD       Z10, Z12, Z12
+	VMULPD       Z6, Z13, Z13
+	JMP          done11
+
+skip12:
+	VSUBPD       Z14, Z7, Z2
+	VSUBPD       Z15, Z11, Z3
+	VSUBPD       Z16, Z12, Z4
+	VSUBPD       Z17, Z13, Z5
+	VCMPPD       $0x00, Z2, Z2, K1
+	VCMPPD       $0x00, Z3, Z3, K2
+	VCMPPD       $0x00, Z4, Z4, K3
+	VCMPPD       $0x00, Z5, Z5, K4
+	VBLENDMPD    Z2, Z7, K1, Z7
+	VBLENDMPD    Z3, Z11, K2, Z11
+	VBLENDMPD    Z4, Z12, K3, Z12
+	VBLENDMPD    Z5, Z13, K4, Z13
+	VBROADCASTSD constants<>+464(SB), Z2
+	VPSUBQ       Z8, Z2, Z3
+	VPSUBQ       Z9, Z2, Z4
+	VPSUBQ       Z10, Z2, Z5
+	VPSUBQ       Z6, Z2, Z2
+	VMULPD       Z3, Z7, Z7
+	VMULPD       Z4, Z11, Z11
+	VMULPD       Z5, Z12, Z12
+	VMULPD       Z2, Z13, Z13
+
+done11:
+	CMPQ    R9, $+0
+	JNE     skip14
+	VMOVUPS Z7, (CX)(DI*1)
+	VMOVUPS Z11, 64(CX)(DI*1)
+	VMOVUPS Z12, 128(CX)(DI*1)
+	VMOVUPS Z13, 192(CX)(DI*1)
+	JMP     done13
+
+skip14:
+	VMOVNTPS Z7, (CX)(DI*1)
+	VMOVNTPS Z11, 64(CX)(DI*1)
+	VMOVNTPS Z12, 128(CX)(DI*1)
+	VMOVNTPS Z13, 192(CX)(DI*1)
+
+done13:
+	ADDQ $+256, DI
+	CMPQ DI, R10
+	JLE  loop8
+
+skip7:
+	MOVQ R8, R10
+	SUBQ $+64, R10
+	CMPQ DI, R10
+	JGT  skip15
+
+loop16:
+	VMOVUPS      (DX)(DI*1), Z2
+	VFMADD213PD  Z1, Z0, Z2
+	VXORPS       Z3, Z3, Z3
+	VADDPD       Z3, Z2, Z2
+	VBROADCASTSD constants<>+56(SB), Z3
+	VCMPPD       $0x11, Z2, Z3, K1
+	VBROADCASTSD constants<>+448(SB), Z3
+	VBROADCASTSD constants<>+456(SB), Z4
+	VBLENDMPD    Z3, Z4, K1, Z3
+	VSQRTPD      Z2, Z4
+	VMULPD       Z3, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	MOVQ         steps+80(FP), R11
+	CMPQ         R11, $+0
+	JLE          skip17
+
+loop18:
+	VMULPD       Z2, Z4, Z6
+	VFNMADD213PD Z6, Z2, Z4
+	VFMADD213PD  Z4, Z2, Z5
+	VMOVAPS      Z6, Z4
+	ADDQ         $-1, R11
+	CMPQ         R11, $+0
+	JGT          loop18
+
+skip17:
+	MOVQ         halves+64(FP), R11
+	CMPQ         R11, $+0
+	JGE          skip20
+	VBROADCASTSD constants<>+56(SB), Z2
+	VDIVPD       Z4, Z2, Z2
+	VBROADCASTSD constants<>+56(SB), Z6
+	VFNMADD231PD Z4, Z2, Z6
+	VFMADD231PD  Z5, Z2, Z6
+	VFMADD213PD  Z2, Z2, Z6
 	VCMPPD       $0x00, Z6, Z6, K1
-	VCMPPD       $0x00, Z7, Z7, K2
-	VCMPPD       $0x00, Z5, Z5, K3
-	VMOVUPD.Z    Z6, K1, Z6
-	VMOVUPD.Z    Z7, K2, Z7
-	VMOVUPD.Z    Z5, K3, Z5
-	VADDPD       Z6, Z23, Z6
-	VADDPD       Z7, Z24, Z7
-	VADDPD       Z5, Z25, Z5
-	VADDPD       Z6, Z11, Z14
-	VADDPD       Z7, Z12, Z15
-	VADDPD       Z5, Z13, Z16
-	VSUBPD       Z11, Z14, Z11
-	VSUBPD       Z12, Z15, Z12
-	VSUBPD       Z13, Z16, Z13
-	VSUBPD       Z11, Z6, Z6
-	VSUBPD       Z12, Z7, Z7
-	VSUBPD       Z13, Z5, Z5
-	VMULPD       Z14, Z2, Z11
-	VMULPD       Z15, Z2, Z12
-	VMULPD       Z16, Z2, Z13
-	VFNMADD213PD Z11, Z2, Z14
-	VFNMADD213PD Z12, Z2, Z15
-	VFNMADD213PD Z13, Z2, Z16
-	VFNMADD231PD Z6, Z2, Z14
-	VFNMADD231PD Z7, Z2, Z15
-	VFNMADD231PD Z5, Z2, Z16
-	VBROADCASTSD constants<>+280(SB), Z5
-	VANDPD       Z5, Z11, Z6
-	VANDPD       Z5, Z12, Z7
-	VANDPD       Z5, Z13, Z5
-	VBROADCASTSD constants<>+512(SB), Z17
-	VCMPPD       $0x11, Z17, Z6, K1
-	VCMPPD       $0x11, Z17, Z7, K2
-	VCMPPD       $0x11, Z17, Z5, K3
-	VMOVUPD.Z    Z14, K1, Z5
-	VMOVUPD.Z    Z15, K2, Z6
-	VMOVUPD.Z    Z16, K3, Z7
-	VBROADCASTSD constants<>+520(SB), Z14
-	VCMPPD       $0x15, Z14, Z11, K1
-	VCMPPD       $0x15, Z14, Z12, K2
-	VCMPPD       $0x15, Z14, Z13, K3
-	VBROADCASTSD constants<>+528(SB), Z14
+	VBLENDMPD    Z6, Z2, K1, Z4
+	VMULPD       Z3, Z4, Z4
+	JMP          done19
+
+skip20:
+	VSUBPD       Z5, Z4, Z2
+	VCMPPD       $0x00, Z2, Z2, K1
+	VBLENDMPD    Z2, Z4, K1, Z4
+	VBROADCASTSD constants<>+464(SB), Z2
+	VPSUBQ       Z3, Z2, Z2
+	VMULPD       Z2, Z4, Z4
+
+done19:
+	CMPQ    R9, $+0
+	JNE     skip22
+	VMOVUPS Z4, (CX)(DI*1)
+	JMP     done21
+
+skip22:
+	VMOVNTPS Z4, (CX)(DI*1)
+
+done21:
+	ADDQ $+64, DI
+	CMPQ DI, R10
+	JLE  loop16
+
+skip15:
+	CMPQ         DI, R8
+	JGE          skip23
+	MOVQ         R8, R9
+	SUBQ         DI, R9
+	SHRQ         $0x03, R9
+	MOVQ         $-1, R10
+	BZHIQ        R9, R10, R10
+	KMOVW        R10, K1
+	VMOVUPD.Z    (DX)(DI*1), K1, Z2
+	VFMADD213PD  Z1, Z0, Z2
+	VXORPS       Z3, Z3, Z3
+	VADDPD       Z3, Z2, Z2
+	VBROADCASTSD constants<>+56(SB), Z3
+	VCMPPD       $0x11, Z2, Z3, K2
+	VBROADCASTSD constants<>+448(SB), Z3
+	VBROADCASTSD constants<>+456(SB), Z4
+	VBLENDMPD    Z3, Z4, K2, Z3
+	VSQRTPD      Z2, Z4
+	VMULPD       Z3, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	MOVQ         steps+80(FP), R9
+	CMPQ         R9, $+0
+	JLE          skip24
+
+loop25:
+	VMULPD       Z2, Z4, Z6
+	VFNMADD213PD Z6, Z2, Z4
+	VFMADD213PD  Z4, Z2, Z5
+	VMOVAPS      Z6, Z4
+	ADDQ         $-1, R9
+	CMPQ         R9, $+0
+	JGT          loop25
+
+skip24:
+	MOVQ         halves+64(FP), R9
+	CMPQ         R9, $+0
+	JGE          skip27
+	VBROADCASTSD constants<>+56(SB), Z2
+	VDIVPD       Z4, Z2, Z2
+	VBROADCASTSD constants<>+56(SB), Z6
+	VFNMADD231PD Z4, Z2, Z6
+	VFMADD231PD  Z5, Z2, Z6
+	VFMADD213PD  Z2, Z2, Z6
+	VCMPPD       $0x00, Z6, Z6, K2
+	VBLENDMPD    Z6, Z2, K2, Z4
+	VMULPD       Z3, Z4, Z4
+	JMP          done26
+
+skip27:
+	VSUBPD       Z5, Z4, Z2
+	VCMPPD       $0x00, Z2, Z2, K2
+	VBLENDMPD    Z2, Z4, K2, Z4
+	VBROADCASTSD constants<>+464(SB), Z2
+	VPSUBQ       Z3, Z2, Z2
+	VMULPD       Z2, Z4, Z4
+
+done26:
+	VMOVUPD Z4, K1, (CX)(DI*1)
+
+skip23:
+	MOVQ R8, DI
+	MOVQ AX, R8
+	MOVQ $+1, R9
+	CMPQ DI, AX
+	JLT  loop6
+	MOVQ dstStride+8(FP), DI
+	SHLQ $0x03, DI
+	ADDQ DI, CX
+	MOVQ srcStride+24(FP), DI
+	SHLQ $0x03, DI
+	ADDQ DI, DX
+	ADDQ $+8, BX
+	CMPQ BX, SI
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func rootPowerAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, offset float32, halves int, stream bool, steps int)
+TEXT ·rootPowerAVX512F32(SB), NOSPLIT, $0-80
+	VBROADCASTSS scale+48(FP), Z0
+	VBROADCASTSS offset+52(FP), Z1
+	MOVQ         n+40(FP), AX
+	SHLQ         $0x02, AX
+	MOVQ         dst+0(FP), CX
+	MOVQ         src+16(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         m+32(FP), SI
+	SHLQ         $0x02, SI
+	CMPQ         BX, SI
+	JGE          skip1
+
+loop2:
+	MOVQ    $+0, DI
+	MOVQ    AX, R8
+	MOVQ    $+0, R9
+	MOVBQZX stream+64(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+3, R10
+	CMPQ    R10, $+0
+	JNE     skip4
+	MOVQ    DI, R8
+	SUBQ    CX, R8
+	ANDQ    $+63, R8
+	CMPQ    R8, AX
+	JLE     skip5
+	MOVQ    AX, R8
+
+skip5:
+skip4:
+skip3:
+loop6:
+	MOVQ R8, R10
+	SUBQ $+256, R10
+	CMPQ DI, R10
+	JGT  skip7
+
+loop8:
+	VMOVUPS      (DX)(DI*1), Z2
+	VMOVUPS      64(DX)(DI*1), Z3
+	VMOVUPS      128(DX)(DI*1), Z4
+	VMOVUPS      192(DX)(DI*1), Z5
+	VFMADD213PS  Z1, Z0, Z2
+	VFMADD213PS  Z1, Z0, Z3
+	VFMADD213PS  Z1, Z0, Z4
+	VFMADD213PS  Z1, Z0, Z5
+	VXORPS       Z6, Z6, Z6
+	VADDPS       Z6, Z2, Z2
+	VADDPS       Z6, Z3, Z3
+	VADDPS       Z6, Z4, Z4
+	VADDPS       Z6, Z5, Z5
+	VBROADCASTSS constants<>+212(SB), Z6
+	VCMPPS       $0x11, Z2, Z6, K1
+	VCMPPS       $0x11, Z3, Z6, K2
+	VCMPPS       $0x11, Z4, Z6, K3
+	VCMPPS       $0x11, Z5, Z6, K4
+	VBROADCASTSS constants<>+472(SB), Z6
+	VBROADCASTSS constants<>+476(SB), Z7
+	VBLENDMPS    Z6, Z7, K1, Z8
+	VBLENDMPS    Z6, Z7, K2, Z9
+	VBLENDMPS    Z6, Z7, K3, Z10
+	VBLENDMPS    Z6, Z7, K4, Z6
+	VSQRTPS      Z2, Z7
+	VSQRTPS      Z3, Z11
+	VSQRTPS      Z4, Z12
+	VSQRTPS      Z5, Z13
+	VMULPS       Z8, Z7, Z7
+	VMULPS       Z9, Z11, Z11
+	VMULPS       Z10, Z12, Z12
+	VMULPS       Z6, Z13, Z13
+	VXORPS       Z14, Z14, Z14
+	VXORPS       Z15, Z15, Z15
+	VXORPS       Z16, Z16, Z16
+	VXORPS       Z17, Z17, Z17
+	MOVQ         steps+72(FP), R11
+	CMPQ         R11, $+0
+	JLE          skip9
+
+loop10:
+	VMULPS       Z2, Z7, Z18
+	VFNMADD213PS Z18, Z2, Z7
+	VFMADD213PS  Z7, Z2, Z14
+	VMOVAPS      Z18, Z7
+	VMULPS       Z3, Z11, Z18
+	VFNMADD213PS Z18, Z3, Z11
+	VFMADD213PS  Z11, Z3, Z15
+	VMOVAPS      Z18, Z11
+	VMULPS       Z4, Z12, Z18
+	VFNMADD213PS Z18, Z4, Z12
+	VFMADD213PS  Z12, Z4, Z16
+	VMOVAPS      Z18, Z12
+	VMULPS       Z5, Z13, Z18
+	VFNMADD213PS Z18, Z5, Z13
+	VFMADD213PS  Z13, Z5, Z17
+	VMOVAPS      Z18, Z13
+	ADDQ         $-1, R11
+	CMPQ         R11, $+0
+	JGT          loop10
+
+skip9:
+	MOVQ         halves+56(FP), R11
+	CMPQ         R11, $+0
+	JGE          skip12
+	VBROADCASTSS constants<>+212(SB), Z2
+	VDIVPS       Z7, Z2, Z2
+	VBROADCASTSS constants<>+212(SB), Z3
+	VFNMADD231PS Z7, Z2, Z3
+	VFMADD231PS  Z14, Z2, Z3
+	VFMADD213PS  Z2, Z2, Z3
+	VCMPPS       $0x00, Z3, Z3, K1
+	VBLENDMPS    Z3, Z2, K1, Z7
+	VBROADCASTSS constants<>+212(SB), Z2
+	VDIVPS       Z11, Z2, Z2
+	VBROADCASTSS constants<>+212(SB), Z3
+	VFNMADD231PS Z11, Z2, Z3
+	VFMADD231PS  Z15, Z2, Z3
+	VFMADD213PS  Z2, Z2, Z3
+	VCMPPS       $0x00, Z3, Z3, K1
+	VBLENDMPS    Z3, Z2, K1, Z11
+	VBROADCASTSS constants<>+212(SB), Z2
+	VDIVPS       Z12, Z2, Z2
+	VBROADCASTSS constants<>+212(SB), Z3
+	VFNMADD231PS Z12, Z2, Z3
+	VFMADD231PS  Z16, Z2, Z3
+	VFMADD213PS  Z2, Z2, Z3
+	VCMPPS       $0x00, Z3, Z3, K1
+	VBLENDMPS    Z3, Z2, K1, Z12
+	VBROADCASTSS constants<>+212(SB), Z2
+	VDIVPS       Z13, Z2, Z2
+	VBROADCASTSS constants<>+212(SB), Z3
+	VFNMADD231PS Z13, Z2, Z3
+	VFMADD231PS  Z17, Z2, Z3
+	VFMADD213PS  Z2, Z2, Z3
+	VCMPPS       $0x00, Z3, Z3, K1
+	VBLENDMPS    Z3, Z2, K1, Z13
+	VMULPS       Z8, Z7, Z7
+	VMULPS       Z9, Z11, Z11
+	VMULPS       Z10, Z12, Z12
+	VMULPS       Z6, Z13, Z13
+	JMP          done11
+
+skip12:
+	VSUBPS       Z14, Z7, Z2
+	VSUBPS       Z15, Z11, Z3
+	VSUBPS       Z16, Z12, Z4
+	VSUBPS       Z17, Z13, Z5
+	VCMPPS       $0x00, Z2, Z2, K1
+	VCMPPS       $0x00, Z3, Z3, K2
+	VCMPPS       $0x00, Z4, Z4, K3
+	VCMPPS       $0x00, Z5, Z5, K4
+	VBLENDMPS    Z2, Z7, K1, Z7
+	VBLENDMPS    Z3, Z11, K2, Z11
+	VBLENDMPS    Z4, Z12, K3, Z12
+	VBLENDMPS    Z5, Z13, K4, Z13
+	VBROADCASTSS constants<>+480(SB), Z2
+	VPSUBD       Z8, Z2, Z3
+	VPSUBD       Z9, Z2, Z4
+	VPSUBD       Z10, Z2, Z5
+	VPSUBD       Z6, Z2, Z2
+	VMULPS       Z3, Z7, Z7
+	VMULPS       Z4, Z11, Z11
+	VMULPS       Z5, Z12, Z12
+	VMULPS       Z2, Z13, Z13
+
+done11:
+	CMPQ    R9, $+0
+	JNE     skip14
+	VMOVUPS Z7, (CX)(DI*1)
+	VMOVUPS Z11, 64(CX)(DI*1)
+	VMOVUPS Z12, 128(CX)(DI*1)
+	VMOVUPS Z13, 192(CX)(DI*1)
+	JMP     done13
+
+skip14:
+	VMOVNTPS Z7, (CX)(DI*1)
+	VMOVNTPS Z11, 64(CX)(DI*1)
+	VMOVNTPS Z12, 128(CX)(DI*1)
+	VMOVNTPS Z13, 192(CX)(DI*1)
+
+done13:
+	ADDQ $+256, DI
+	CMPQ DI, R10
+	JLE  loop8
+
+skip7:
+	MOVQ R8, R10
+	SUBQ $+64, R10
+	CMPQ DI, R10
+	JGT  skip15
+
+loop16:
+	VMOVUPS      (DX)(DI*1), Z2
+	VFMADD213PS  Z1, Z0, Z2
+	VXORPS       Z3, Z3, Z3
+	VADDPS       Z3, Z2, Z2
+	VBROADCASTSS constants<>+212(SB), Z3
+	VCMPPS       $0x11, Z2, Z3, K1
+	VBROADCASTSS constants<>+472(SB), Z3
+	VBROADCASTSS constants<>+476(SB), Z4
+	VBLENDMPS    Z3, Z4, K1, Z3
+	VSQRTPS      Z2, Z4
+	VMULPS       Z3, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	MOVQ         steps+72(FP), R11
+	CMPQ         R11, $+0
+	JLE          skip17
+
+loop18:
+	VMULPS       Z2, Z4, Z6
+	VFNMADD213PS Z6, Z2, Z4
+	VFMADD213PS  Z4, Z2, Z5
+	VMOVAPS      Z6, Z4
+	ADDQ         $-1, R11
+	CMPQ         R11, $+0
+	JGT          loop18
+
+skip17:
+	MOVQ         halves+56(FP), R11
+	CMPQ         R11, $+0
+	JGE          skip20
+	VBROADCASTSS constants<>+212(SB), Z2
+	VDIVPS       Z4, Z2, Z2
+	VBROADCASTSS constants<>+212(SB), Z6
+	VFNMADD231PS Z4, Z2, Z6
+	VFMADD231PS  Z5, Z2, Z6
+	VFMADD213PS  Z2, Z2, Z6
+	VCMPPS       $0x00, Z6, Z6, K1
+	VBLENDMPS    Z6, Z2, K1, Z4
+	VMULPS       Z3, Z4, Z4
+	JMP          done19
+
+skip20:
+	VSUBPS       Z5, Z4, Z2
+	VCMPPS       $0x00, Z2, Z2, K1
+	VBLENDMPS    Z2, Z4, K1, Z4
+	VBROADCASTSS constants<>+480(SB), Z2
+	VPSUBD       Z3, Z2, Z2
+	VMULPS       Z2, Z4, Z4
+
+done19:
+	CMPQ    R9, $+0
+	JNE     skip22
+	VMOVUPS Z4, (CX)(DI*1)
+	JMP     done21
+
+skip22:
+	VMOVNTPS Z4, (CX)(DI*1)
+
+done21:
+	ADDQ $+64, DI
+	CMPQ DI, R10
+	JLE  loop16
+
+skip15:
+	CMPQ         DI, R8
+	JGE          skip23
+	MOVQ         R8, R9
+	SUBQ         DI, R9
+	SHRQ         $0x02, R9
+	MOVQ         $-1, R10
+	BZHIQ        R9, R10, R10
+	KMOVW        R10, K1
+	VMOVUPS.Z    (DX)(DI*1), K1, Z2
+	VFMADD213PS  Z1, Z0, Z2
+	VXORPS       Z3, Z3, Z3
+	VADDPS       Z3, Z2, Z2
+	VBROADCASTSS constants<>+212(SB), Z3
+	VCMPPS       $0x11, Z2, Z3, K2
+	VBROADCASTSS constants<>+472(SB), Z3
+	VBROADCASTSS constants<>+476(SB), Z4
+	VBLENDMPS    Z3, Z4, K2, Z3
+	VSQRTPS      Z2, Z4
+	VMULPS       Z3, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	MOVQ         steps+72(FP), R9
+	CMPQ         R9, $+0
+	JLE          skip24
+
+loop25:
+	VMULPS       Z2, Z4, Z6
+	VFNMADD213PS Z6, Z2, Z4
+	VFMADD213PS  Z4, Z2, Z5
+	VMOVAPS      Z6, Z4
+	ADDQ         $-1, R9
+	CMPQ         R9, $+0
+	JGT          loop25
+
+skip24:
+	MOVQ         halves+56(FP), R9
+	CMPQ         R9, $+0
+	JGE          skip27
+	VBROADCASTSS constants<>+212(SB), Z2
+	VDIVPS       Z4, Z2, Z2
+	VBROADCASTSS constants<>+212(SB), Z6
+	VFNMADD231PS Z4, Z2, Z6
+	VFMADD231PS  Z5, Z2, Z6
+	VFMADD213PS  Z2, Z2, Z6
+	VCMPPS       $0x00, Z6, Z6, K2
+	VBLENDMPS    Z6, Z2, K2, Z4
+	VMULPS       Z3, Z4, Z4
+	JMP          done26
+
+skip27:
+	VSUBPS       Z5, Z4, Z2
+	VCMPPS       $0x00, Z2, Z2, K2
+	VBLENDMPS    Z2, Z4, K2, Z4
+	VBROADCASTSS constants<>+480(SB), Z2
+	VPSUBD       Z3, Z2, Z2
+	VMULPS       Z2, Z4, Z4
+
+done26:
+	VMOVUPS Z4, K1, (CX)(DI*1)
+
+skip23:
+	MOVQ R8, DI
+	MOVQ AX, R8
+	MOVQ $+1, R9
+	CMPQ DI, AX
+	JLT  loop6
+	MOVQ dstStride+8(FP), DI
+	SHLQ $0x02, DI
+	ADDQ DI, CX
+	MOVQ srcStride+24(FP), DI
+	SHLQ $0x02, DI
+	ADDQ DI, DX
+	ADDQ $+4, BX
+	CMPQ BX, SI
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func powAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, offset float64, degree float64, stream bool)
+TEXT ·powAVX512F64(SB), NOSPLIT, $0-73
+	VBROADCASTSD degree+64(FP), Z0
+	VBROADCASTSD constants<>+24(SB), Z1
+	VBROADCASTSD constants<>+280(SB), Z2
+	VANDPD       Z2, Z0, Z0
+	VMINPD       Z0, Z1, Z0
+	VADDPD       Z1, Z0, Z2
+	VSUBPD       Z1, Z2, Z1
+	VCMPPD       $0x04, Z1, Z0, K1
+	VBROADCASTSD constants<>+80(SB), Z0
+	VBROADCASTSD degree+64(FP), Z1
+	VBROADCASTSD constants<>+400(SB), Z2
+	VMULPD       Z2, Z1, Z1
+	VBROADCASTSD constants<>+24(SB), Z2
+	VBROADCASTSD constants<>+280(SB), Z3
+	VANDPD       Z3, Z1, Z1
+	VMINPD       Z1, Z2, Z1
+	VADDPD       Z2, Z1, Z3
+	VSUBPD       Z2, Z3, Z2
+	VCMPPD       $0x04, Z2, Z1, K2
+	VBROADCASTSD constants<>+264(SB), Z1
+	VMOVUPD.Z    Z1, K2, Z1
+	VBLENDMPD    Z0, Z1, K1, Z0
+	VBROADCASTSD constants<>+96(SB), Z1
+	VMOVUPD.Z    Z1, K1, Z1
+	MOVQ         n+40(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         dst+0(FP), CX
+	MOVQ         src+16(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         m+32(FP), SI
+	SHLQ         $0x03, SI
+	CMPQ         BX, SI
+	JGE          skip1
+
+loop2:
+	MOVQ    $+0, DI
+	MOVQ    AX, R8
+	MOVQ    $+0, R9
+	MOVBQZX stream+72(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip3
+	MOVQ    CX, R10
+	ANDQ    $+7, R10
+	CMPQ    R10, $+0
+	JNE     skip4
+	MOVQ    DI, R8
+	SUBQ    CX, R8
+	ANDQ    $+63, R8
+	CMPQ    R8, AX
+	JLE     skip5
+	MOVQ    AX, R8
+
+skip5:
+skip4:
+skip3:
+loop6:
+	MOVQ R8, R10
+	SUBQ $+256, R10
+	CMPQ DI, R10
+	JGT  skip7
+
+loop8:
+	VMOVUPS      (DX)(DI*1), Z2
+	VMOVUPS      64(DX)(DI*1), Z3
+	VMOVUPS      128(DX)(DI*1), Z4
+	VMOVUPS      192(DX)(DI*1), Z5
+	VBROADCASTSD scale+48(FP), Z6
+	VBROADCASTSD offset+56(FP), Z7
+	VFMADD213PD  Z7, Z6, Z2
+	VFMADD213PD  Z7, Z6, Z3
+	VFMADD213PD  Z7, Z6, Z4
+	VFMADD231PD  Z6, Z5, Z7
+	VBROADCASTSD constants<>+88(SB), Z5
+	VCMPPD       $0x11, Z2, Z5, K1
+	VCMPPD       $0x11, Z3, Z5, K2
+	VCMPPD       $0x11, Z4, Z5, K3
+	VCMPPD       $0x11, Z7, Z5, K4
+	VMOVUPD.Z    Z2, K1, Z5
+	VMOVUPD.Z    Z3, K2, Z6
+	VMOVUPD.Z    Z4, K3, Z8
+	VMOVUPD.Z    Z7, K4, Z9
+	VBROADCASTSD constants<>+80(SB), Z10
+	VCMPPD       $0x11, Z10, Z5, K1
+	VCMPPD       $0x11, Z10, Z6, K2
+	VCMPPD       $0x11, Z10, Z8, K3
+	VCMPPD       $0x11, Z10, Z9, K4
+	VMOVUPD.Z    Z1, K1, Z5
+	VMOVUPD.Z    Z1, K2, Z6
+	VMOVUPD.Z    Z1, K3, Z8
+	VMOVUPD.Z    Z1, K4, Z9
+	VANDPD       Z0, Z2, Z10
+	VANDPD       Z0, Z3, Z11
+	VANDPD       Z0, Z4, Z12
+	VANDPD       Z0, Z7, Z13
+	VORPD        Z10, Z5, Z5
+	VORPD        Z11, Z6, Z6
+	VORPD        Z12, Z8, Z8
+	VORPD        Z13, Z9, Z9
+	VBROADCASTSD constants<>+280(SB), Z10
+	VANDPD       Z10, Z2, Z2
+	VANDPD       Z10, Z3, Z3
+	VANDPD       Z10, Z4, Z4
+	VANDPD       Z10, Z7, Z7
+	VBROADCASTSD constants<>+0(SB), Z10
+	VMAXPD       Z2, Z10, Z11
+	VMAXPD       Z3, Z10, Z12
+	VMAXPD       Z4, Z10, Z13
+	VMAXPD       Z7, Z10, Z10
+	VBROADCASTSD constants<>+8(SB), Z14
 	VMINPD       Z11, Z14, Z11
 	VMINPD       Z12, Z14, Z12
 	VMINPD       Z13, Z14, Z13
-	VBROADCASTSD constants<>+536(SB), Z14
-	VBROADCASTSD constants<>+544(SB), Z15
+	VMINPD       Z10, Z14, Z10
+	VCMPPD       $0x04, Z11, Z2, K1
+	VCMPPD       $0x04, Z12, Z3, K2
+	VCMPPD       $0x04, Z13, Z4, K3
+	VCMPPD       $0x04, Z10, Z7, K4
+	KORW         K2, K1, K1
+	KORW         K3, K1, K1
+	KORW         K4, K1, K1
+	KMOVW        K1, R11
+	VBROADCASTSD constants<>+16(SB), Z10
+	VPADDQ       Z10, Z2, Z11
+	VPADDQ       Z10, Z3, Z12
+	VPADDQ       Z10, Z4, Z13
+	VPADDQ       Z10, Z7, Z10
+	VPSRLQ       $0x34, Z11, Z14
+	VPSRLQ       $0x34, Z12, Z15
+	VPSRLQ       $0x34, Z13, Z16
+	VPSRLQ       $0x34, Z10, Z17
+	VBROADCASTSD constants<>+24(SB), Z18
+	VORPD        Z18, Z14, Z14
+	VORPD        Z18, Z15, Z15
+	VORPD        Z18, Z16, Z16
+	VORPD        Z18, Z17, Z17
+	VBROADCASTSD constants<>+32(SB), Z18
+	VSUBPD       Z18, Z14, Z14
+	VSUBPD       Z18, Z15, Z15
+	VSUBPD       Z18, Z16, Z16
+	VSUBPD       Z18, Z17, Z17
+	VBROADCASTSD constants<>+40(SB), Z18
+	VANDPD       Z18, Z11, Z11
+	VANDPD       Z18, Z12, Z12
+	VANDPD       Z18, Z13, Z13
+	VANDPD       Z18, Z10, Z10
+	VBROADCASTSD constants<>+48(SB), Z18
+	VPADDQ       Z18, Z11, Z11
+	VPADDQ       Z18, Z12, Z12
+	VPADDQ       Z18, Z13, Z13
+	VPADDQ       Z18, Z10, Z10
+	VBROADCASTSD constants<>+56(SB), Z18
+	VSUBPD       Z18, Z11, Z11
+	VSUBPD       Z18, Z12, Z12
+	VSUBPD       Z18, Z13, Z13
+	VSUBPD       Z18, Z10, Z10
+	CMPQ         R11, $+0
+	JEQ          skip9
+	VBROADCASTSD constants<>+0(SB), Z10
+	VCMPPD       $0x11, Z10, Z2, K1
+	VBROADCASTSD constants<>+24(SB), Z10
+	VMULPD       Z10, Z2, Z10
+	VBLENDMPD    Z10, Z2, K1, Z10
+	VBROADCASTSD constants<>+16(SB), Z11
+	VPADDQ       Z11, Z10, Z10
+	VPSRLQ       $0x34, Z10, Z11
+	VBROADCASTSD constants<>+24(SB), Z12
+	VORPD        Z12, Z11, Z11
+	VBROADCASTSD constants<>+32(SB), Z12
+	VSUBPD       Z12, Z11, Z11
+	VBROADCASTSD constants<>+40(SB), Z12
+	VANDPD       Z12, Z10, Z10
+	VBROADCASTSD constants<>+48(SB), Z12
+	VPADDQ       Z12, Z10, Z10
+	VBROADCASTSD constants<>+56(SB), Z12
+	VSUBPD       Z12, Z10, Z10
+	VBROADCASTSD constants<>+64(SB), Z12
+	VMOVUPD.Z    Z12, K1, Z12
+	VSUBPD       Z12, Z11, Z11
+	VBROADCASTSD constants<>+72(SB), Z12
+	VCMPPD       $0x00, Z12, Z2, K1
+	VBLENDMPD    Z2, Z11, K1, Z11
+	VBROADCASTSD constants<>+80(SB), Z12
+	VCMPPD       $0x00, Z12, Z2, K1
+	VBROADCASTSD constants<>+88(SB), Z12
+	VBLENDMPD    Z12, Z11, K1, Z11
+	VBROADCASTSD constants<>+80(SB), Z12
+	VCMPPD       $0x19, Z12, Z2, K1
+	VBROADCASTSD constants<>+96(SB), Z2
+	VBLENDMPD    Z2, Z11, K1, Z14
+	VMOVAPS      Z10, Z11
+	VBROADCASTSD constants<>+0(SB), Z2
+	VCMPPD       $0x11, Z2, Z3, K1
+	VBROADCASTSD constants<>+24(SB), Z2
+	VMULPD       Z2, Z3, Z2
+	VBLENDMPD    Z2, Z3, K1, Z2
+	VBROADCASTSD constants<>+16(SB), Z10
+	VPADDQ       Z10, Z2, Z2
+	VPSRLQ       $0x34, Z2, Z10
+	VBROADCASTSD constants<>+24(SB), Z12
+	VORPD        Z12, Z10, Z10
+	VBROADCASTSD constants<>+32(SB), Z12
+	VSUBPD       Z12, Z10, Z10
+	VBROADCASTSD constants<>+40(SB), Z12
+	VANDPD       Z12, Z2, Z2
+	VBROADCASTSD constants<>+48(SB), Z12
+	VPADDQ       Z12, Z2, Z2
+	VBROADCASTSD constants<>+56(SB), Z12
+	VSUBPD       Z12, Z2, Z12
+	VBROADCASTSD constants<>+64(SB), Z2
+	VMOVUPD.Z    Z2, K1, Z2
+	VSUBPD       Z2, Z10, Z2
+	VBROADCASTSD constants<>+72(SB), Z10
+	VCMPPD       $0x00, Z10, Z3, K1
+	VBLENDMPD    Z3, Z2, K1, Z2
+	VBROADCASTSD constants<>+80(SB), Z10
+	VCMPPD       $0x00, Z10, Z3, K1
+	VBROADCASTSD constants<>+88(SB), Z10
+	VBLENDMPD    Z10, Z2, K1, Z2
+	VBROADCASTSD constants<>+80(SB), Z10
+	VCMPPD       $0x19, Z10, Z3, K1
+	VBROADCASTSD constants<>+96(SB), Z3
+	VBLENDMPD    Z3, Z2, K1, Z15
+	VBROADCASTSD constants<>+0(SB), Z2
+	VCMPPD       $0x11, Z2, Z4, K1
+	VBROADCASTSD constants<>+24(SB), Z2
+	VMULPD       Z2, Z4, Z2
+	VBLENDMPD    Z2, Z4, K1, Z2
+	VBROADCASTSD constants<>+16(SB), Z3
+	VPADDQ       Z3, Z2, Z2
+	VPSRLQ       $0x34, Z2, Z3
+	VBROADCASTSD constants<>+24(SB), Z10
+	VORPD        Z10, Z3, Z3
+	VBROADCASTSD constants<>+32(SB), Z10
+	VSUBPD       Z10, Z3, Z3
+	VBROADCASTSD constants<>+40(SB), Z10
+	VANDPD       Z10, Z2, Z2
+	VBROADCASTSD constants<>+48(SB), Z10
+	VPADDQ       Z10, Z2, Z2
+	VBROADCASTSD constants<>+56(SB), Z10
+	VSUBPD       Z10, Z2, Z13
+	VBROADCASTSD constants<>+64(SB), Z2
+	VMOVUPD.Z    Z2, K1, Z2
+	VSUBPD       Z2, Z3, Z2
+	VBROADCASTSD constants<>+72(SB), Z3
+	VCMPPD       $0x00, Z3, Z4, K1
+	VBLENDMPD    Z4, Z2, K1, Z2
+	VBROADCASTSD constants<>+80(SB), Z3
+	VCMPPD       $0x00, Z3, Z4, K1
+	VBROADCASTSD constants<>+88(SB), Z3
+	VBLENDMPD    Z3, Z2, K1, Z2
+	VBROADCASTSD constants<>+80(SB), Z3
+	VCMPPD       $0x19, Z3, Z4, K1
+	VBROADCASTSD constants<>+96(SB), Z3
+	VBLENDMPD    Z3, Z2, K1, Z16
+	VBROADCASTSD constants<>+0(SB), Z2
+	VCMPPD       $0x11, Z2, Z7, K1
+	VBROADCASTSD constants<>+24(SB), Z2
+	VMULPD       Z2, Z7, Z2
+	VBLENDMPD    Z2, Z7, K1, Z2
+	VBROADCASTSD constants<>+16(SB), Z3
+	VPADDQ       Z3, Z2, Z2
+	VPSRLQ       $0x34, Z2, Z3
+	VBROADCASTSD constants<>+24(SB), Z4
+	VORPD        Z4, Z3, Z3
+	VBROADCASTSD constants<>+32(SB), Z4
+	VSUBPD       Z4, Z3, Z3
+	VBROADCASTSD constants<>+40(SB), Z4
+	VANDPD       Z4, Z2, Z2
+	VBROADCASTSD constants<>+48(SB), Z4
+	VPADDQ       Z4, Z2, Z2
+	VBROADCASTSD constants<>+56(SB), Z4
+	VSUBPD       Z4, Z2, Z10
+	VBROADCASTSD constants<>+64(SB), Z2
+	VMOVUPD.Z    Z2, K1, Z2
+	VSUBPD       Z2, Z3, Z2
+	VBROADCASTSD constants<>+72(SB), Z3
+	VCMPPD       $0x00, Z3, Z7, K1
+	VBLENDMPD    Z7, Z2, K1, Z2
+	VBROADCASTSD constants<>+80(SB), Z3
+	VCMPPD       $0x00, Z3, Z7, K1
+	VBROADCASTSD constants<>+88(SB), Z3
+	VBLENDMPD    Z3, Z2, K1, Z2
+	VBROADCASTSD constants<>+80(SB), Z3
+	VCMPPD       $0x19, Z3, Z7, K1
+	VBROADCASTSD constants<>+96(SB), Z3
+	VBLENDMPD    Z3, Z2, K1, Z17
+
+skip9:
+	VBROADCASTSD constants<>+104(SB), Z2
+	VADDPD       Z2, Z11, Z3
+	VADDPD       Z2, Z12, Z4
+	VADDPD       Z2, Z13, Z7
+	VADDPD       Z2, Z10, Z2
+	VDIVPD       Z3, Z11, Z3
+	VDIVPD       Z4, Z12, Z4
+	VDIVPD       Z7, Z13, Z7
+	VDIVPD       Z2, Z10, Z2
+	VADDPD       Z3, Z3, Z18
+	VADDPD       Z4, Z4, Z19
+	VADDPD       Z7, Z7, Z20
+	VADDPD       Z2, Z2, Z21
+	VSUBPD       Z18, Z11, Z22
+	VSUBPD       Z19, Z12, Z23
+	VSUBPD       Z20, Z13, Z24
+	VSUBPD       Z21, Z10, Z25
+	VFNMADD231PD Z11, Z3, Z22
+	VFNMADD231PD Z12, Z4, Z23
+	VFNMADD231PD Z13, Z7, Z24
+	VFNMADD231PD Z10, Z2, Z25
+	VMULPD       Z3, Z3, Z10
+	VMULPD       Z4, Z4, Z11
+	VMULPD       Z7, Z7, Z12
+	VMULPD       Z2, Z2, Z13
+	VSUBPD       Z3, Z10, Z26
+	VSUBPD       Z4, Z11, Z27
+	VSUBPD       Z7, Z12, Z28
+	VSUBPD       Z2, Z13, Z29
+	VFMADD231PD  Z26, Z22, Z22
+	VFMADD231PD  Z27, Z23, Z23
+	VFMADD231PD  Z28, Z24, Z24
+	VFMADD231PD  Z29, Z25, Z25
+	VMULPD       Z10, Z3, Z3
+	VMULPD       Z11, Z4, Z4
+	VMULPD       Z12, Z7, Z7
+	VMULPD       Z13, Z2, Z2
+	VBROADCASTSD constants<>+488(SB), Z26
+	VBROADCASTSD constants<>+496(SB), Z27
+	VMOVAPS      Z27, Z28
+	VFMADD231PD  Z10, Z26, Z28
+	VMOVAPS      Z27, Z29
+	VFMADD231PD  Z11, Z26, Z29
+	VMOVAPS      Z27, Z30
+	VFMADD231PD  Z12, Z26, Z30
+	VFMADD231PD  Z13, Z26, Z27
+	VBROADCASTSD constants<>+504(SB), Z26
+	VFMADD213PD  Z26, Z10, Z28
+	VFMADD213PD  Z26, Z11, Z29
+	VFMADD213PD  Z26, Z12, Z30
+	VFMADD231PD  Z13, Z27, Z26
+	VBROADCASTSD constants<>+512(SB), Z27
+	VFMADD213PD  Z27, Z10, Z28
+	VFMADD213PD  Z27, Z11, Z29
+	VFMADD213PD  Z27, Z12, Z30
+	VFMADD231PD  Z13, Z26, Z27
+	VBROADCASTSD constants<>+520(SB), Z26
+	VFMADD213PD  Z26, Z10, Z28
+	VFMADD213PD  Z26, Z11, Z29
+	VFMADD213PD  Z26, Z12, Z30
+	VFMADD231PD  Z13, Z27, Z26
+	VBROADCASTSD constants<>+528(SB), Z27
+	VFMADD213PD  Z27, Z10, Z28
+	VFMADD213PD  Z27, Z11, Z29
+	VFMADD213PD  Z27, Z12, Z30
+	VFMADD231PD  Z13, Z26, Z27
+	VBROADCASTSD constants<>+536(SB), Z26
+	VFMADD213PD  Z26, Z10, Z28
+	VFMADD213PD  Z26, Z11, Z29
+	VFMADD213PD  Z26, Z12, Z30
+	VFMADD231PD  Z13, Z27, Z26
+	VBROADCASTSD constants<>+544(SB), Z27
+	VFMADD213PD  Z27, Z10, Z28
+	VFMADD213PD  Z27, Z11, Z29
+	VFMADD213PD  Z27, Z12, Z30
+	VFMADD231PD  Z13, Z26, Z27
+	VFMADD231PD  Z28, Z3, Z22
+	VFMADD231PD  Z29, Z4, Z23
+	VFMADD231PD  Z30, Z7, Z24
+	VFMADD231PD  Z27, Z2, Z25
+	VBROADCASTSD constants<>+168(SB), Z2
+	VFMADD231PD  Z2, Z14, Z22
+	VFMADD231PD  Z2, Z15, Z23
+	VFMADD231PD  Z2, Z16, Z24
+	VFMADD231PD  Z2, Z17, Z25
+	VBROADCASTSD constants<>+176(SB), Z2
+	VMULPD       Z2, Z14, Z3
+	VMULPD       Z2, Z15, Z4
+	VMULPD       Z2, Z16, Z7
+	VMULPD       Z2, Z17, Z2
+	VADDPD       Z18, Z3, Z10
+	VADDPD       Z19, Z4, Z11
+	VADDPD       Z20, Z7, Z12
+	VADDPD       Z21, Z2, Z13
+	VSUBPD       Z3, Z10, Z3
+	VSUBPD       Z4, Z11, Z4
+	VSUBPD       Z7, Z12, Z7
+	VSUBPD       Z2, Z13, Z2
+	VSUBPD       Z3, Z18, Z3
+	VSUBPD       Z4, Z19, Z4
+	VSUBPD       Z7, Z20, Z7
+	VSUBPD       Z2, Z21, Z2
+	VCMPPD       $0x00, Z3, Z3, K1
+	VCMPPD       $0x00, Z4, Z4, K2
+	VCMPPD       $0x00, Z7, Z7, K3
+	VCMPPD       $0x00, Z2, Z2, K4
+	VMOVUPD.Z    Z3, K1, Z3
+	VMOVUPD.Z    Z4, K2, Z4
+	VMOVUPD.Z    Z7, K3, Z7
+	VMOVUPD.Z    Z2, K4, Z2
+	VADDPD       Z3, Z22, Z3
+	VADDPD       Z4, Z23, Z4
+	VADDPD       Z7, Z24, Z7
+	VADDPD       Z2, Z25, Z2
+	VADDPD       Z3, Z10, Z14
+	VADDPD       Z4, Z11, Z15
+	VADDPD       Z7, Z12, Z16
+	VADDPD       Z2, Z13, Z17
+	VSUBPD       Z10, Z14, Z10
+	VSUBPD       Z11, Z15, Z11
+	VSUBPD       Z12, Z16, Z12
+	VSUBPD       Z13, Z17, Z13
+	VSUBPD       Z10, Z3, Z3
+	VSUBPD       Z11, Z4, Z4
+	VSUBPD       Z12, Z7, Z7
+	VSUBPD       Z13, Z2, Z2
+	VBROADCASTSD degree+64(FP), Z10
+	VMULPD       Z14, Z10, Z11
+	VMULPD       Z15, Z10, Z12
+	VMULPD       Z16, Z10, Z13
+	VMULPD       Z17, Z10, Z18
+	VFNMADD213PD Z11, Z10, Z14
+	VFNMADD213PD Z12, Z10, Z15
+	VFNMADD213PD Z13, Z10, Z16
+	VFNMADD213PD Z18, Z10, Z17
+	VFNMADD231PD Z3, Z10, Z14
+	VFNMADD231PD Z4, Z10, Z15
+	VFNMADD231PD Z7, Z10, Z16
+	VFNMADD231PD Z2, Z10, Z17
+	VBROADCASTSD constants<>+280(SB), Z2
+	VANDPD       Z2, Z11, Z3
+	VANDPD       Z2, Z12, Z4
+	VANDPD       Z2, Z13, Z7
+	VANDPD       Z2, Z18, Z2
+	VBROADCASTSD constants<>+552(SB), Z10
+	VCMPPD       $0x11, Z10, Z3, K1
+	VCMPPD       $0x11, Z10, Z4, K2
+	VCMPPD       $0x11, Z10, Z7, K3
+	VCMPPD       $0x11, Z10, Z2, K4
+	VMOVUPD.Z    Z14, K1, Z2
+	VMOVUPD.Z    Z15, K2, Z3
+	VMOVUPD.Z    Z16, K3, Z4
+	VMOVUPD.Z    Z17, K4, Z7
+	VBROADCASTSD constants<>+560(SB), Z10
+	VMINPD       Z11, Z10, Z11
+	VMINPD       Z12, Z10, Z12
+	VMINPD       Z13, Z10, Z13
+	VMINPD       Z18, Z10, Z10
+	VBROADCASTSD constants<>+568(SB), Z14
+	VCMPPD       $0x15, Z14, Z11, K1
+	VCMPPD       $0x15, Z14, Z12, K2
+	VCMPPD       $0x15, Z14, Z13, K3
+	VCMPPD       $0x15, Z14, Z10, K4
+	VBROADCASTSD constants<>+576(SB), Z14
+	VBROADCASTSD constants<>+584(SB), Z15
 	VMOVAPS      Z15, Z16
 	VFMADD231PD  Z14, Z11, Z16
 	VMOVAPS      Z15, Z17
 	VFMADD231PD  Z14, Z12, Z17
-	VFMADD213PD  Z15, Z13, Z14
-	VSUBPD       Z15, Z16, Z18
-	VSUBPD       Z15, Z17, Z19
+	VMOVAPS      Z15, Z18
+	VFMADD231PD  Z14, Z13, Z18
+	VFMADD213PD  Z15, Z10, Z14
+	VSUBPD       Z15, Z16, Z19
+	VSUBPD       Z15, Z17, Z20
+	VSUBPD       Z15, Z18, Z21
 	VSUBPD       Z15, Z14, Z15
-	VBROADCASTSD constants<>+552(SB), Z20
-	VBROADCASTSD constants<>+560(SB), Z21
-	VFNMADD231PD Z21, Z18, Z11
-	VFNMADD231PD Z21, Z19, Z12
-	VFNMADD231PD Z21, Z15, Z13
-	VFNMADD231PD Z20, Z18, Z11
-	VFNMADD231PD Z20, Z19, Z12
-	VFNMADD231PD Z20, Z15, Z13
-	VSUBPD       Z5, Z11, Z5
-	VSUBPD       Z6, Z12, Z6
-	VSUBPD       Z7, Z13, Z7
-	VMOVUPS      constants<>+576(SB), Z11
-	VMOVUPS      constants<>+640(SB), Z12
-	VPERMI2PD    Z12, Z11, Z16
-	VPERMI2PD    Z12, Z11, Z17
-	VPERMI2PD    Z12, Z11, Z14
-	VBROADCASTSD constants<>+704(SB), Z11
-	VBROADCASTSD constants<>+712(SB), Z12
-	VMOVAPS      Z12, Z13
-	VFMADD231PD  Z5, Z11, Z13
-	VMOVAPS      Z12, Z20
-	VFMADD231PD  Z6, Z11, Z20
-	VFMADD231PD  Z7, Z11, Z12
-	VBROADCASTSD constants<>+720(SB), Z11
-	VFMADD213PD  Z11, Z5, Z13
-	VFMADD213PD  Z11, Z6, Z20
-	VFMADD231PD  Z7, Z12, Z11
-	VBROADCASTSD constants<>+728(SB), Z12
-	VFMADD213PD  Z12, Z5, Z13
-	VFMADD213PD  Z12, Z6, Z20
-	VFMADD231PD  Z7, Z11, Z12
-	VBROADCASTSD constants<>+400(SB), Z11
-	VFMADD213PD  Z11, Z5, Z13
-	VFMADD213PD  Z11, Z6, Z20
-	VFMADD231PD  Z7, Z12, Z11
-	VBROADCASTSD constants<>+40(SB), Z12
-	VFMADD213PD  Z12, Z5, Z13
-	VFMADD213PD  Z12, Z6, Z20
-	VFMADD231PD  Z7, Z11, Z12
-	VMULPD       Z5, Z16, Z5
-	VMULPD       Z6, Z17, Z6
+	VBROADCASTSD constants<>+592(SB), Z22
+	VBROADCASTSD constants<>+600(SB), Z23
+	VFNMADD231PD Z23, Z19, Z11
+	VFNMADD231PD Z23, Z20, Z12
+	VFNMADD231PD Z23, Z21, Z13
+	VFNMADD231PD Z23, Z15, Z10
+	VFNMADD231PD Z22, Z19, Z11
+	VFNMADD231PD Z22, Z20, Z12
+	VFNMADD231PD Z22, Z21, Z13
+	VFNMADD231PD Z22, Z15, Z10
+	VSUBPD       Z2, Z11, Z2
+	VSUBPD       Z3, Z12, Z3
+	VSUBPD       Z4, Z13, Z4
+	VSUBPD       Z7, Z10, Z7
+	VMOVUPS      constants<>+640(SB), Z10
+	VMOVUPS      constants<>+704(SB), Z11
+	VPERMI2PD    Z11, Z10, Z16
+	VPERMI2PD    Z11, Z10, Z17
+	VPERMI2PD    Z11, Z10, Z18
+	VPERMI2PD    Z11, Z10, Z14
+	VBROADCASTSD constants<>+768(SB), Z10
+	VBROADCASTSD constants<>+776(SB), Z11
+	VMOVAPS      Z11, Z12
+	VFMADD231PD  Z2, Z10, Z12
+	VMOVAPS      Z11, Z13
+	VFMADD231PD  Z3, Z10, Z13
+	VMOVAPS      Z11, Z22
+	VFMADD231PD  Z4, Z10, Z22
+	VFMADD231PD  Z7, Z10, Z11
+	VBROADCASTSD constants<>+784(SB), Z10
+	VFMADD213PD  Z10, Z2, Z12
+	VFMADD213PD  Z10, Z3, Z13
+	VFMADD213PD  Z10, Z4, Z22
+	VFMADD231PD  Z7, Z11, Z10
+	VBROADCASTSD constants<>+792(SB), Z11
+	VFMADD213PD  Z11, Z2, Z12
+	VFMADD213PD  Z11, Z3, Z13
+	VFMADD213PD  Z11, Z4, Z22
+	VFMADD231PD  Z7, Z10, Z11
+	VBROADCASTSD constants<>+400(SB), Z10
+	VFMADD213PD  Z10, Z2, Z12
+	VFMADD213PD  Z10, Z3, Z13
+	VFMADD213PD  Z10, Z4, Z22
+	VFMADD231PD  Z7, Z11, Z10
+	VBROADCASTSD constants<>+56(SB), Z11
+	VFMADD213PD  Z11, Z2, Z12
+	VFMADD213PD  Z11, Z3, Z13
+	VFMADD213PD  Z11, Z4, Z22
+	VFMADD231PD  Z7, Z10, Z11
+	VMULPD       Z2, Z16, Z2
+	VMULPD       Z3, Z17, Z3
+	VMULPD       Z4, Z18, Z4
 	VMULPD       Z7, Z14, Z7
-	VFMADD231PD  Z5, Z13, Z16
-	VFMADD231PD  Z6, Z20, Z17
-	VFMADD231PD  Z7, Z12, Z14
-	VSCALEFPD.Z  Z18, Z16, K1, Z5
-	VSCALEFPD.Z  Z19, Z17, K2, Z6
-	VSCALEFPD.Z  Z15, Z14, K3, Z7
-	VORPD        Z5, Z8, Z5
-	VORPD        Z6, Z9, Z6
-	VORPD        Z7, Z10, Z7
+	VFMADD231PD  Z2, Z12, Z16
+	VFMADD231PD  Z3, Z13, Z17
+	VFMADD231PD  Z4, Z22, Z18
+	VFMADD231PD  Z7, Z11, Z14
+	VSCALEFPD.Z  Z19, Z16, K1, Z2
+	VSCALEFPD.Z  Z20, Z17, K2, Z3
+	VSCALEFPD.Z  Z21, Z18, K3, Z4
+	VSCALEFPD.Z  Z15, Z14, K4, Z7
+	VORPD        Z2, Z5, Z2
+	VORPD        Z3, Z6, Z3
+	VORPD        Z4, Z8, Z4
+	VORPD        Z7, Z9, Z5
 	CMPQ         R9, $+0
 	JNE          skip11
-	VMOVUPS      Z5, (CX)(DI*1)
-	VMOVUPS      Z6, 64(CX)(DI*1)
-	VMOVUPS      Z7, 128(CX)(DI*1)
+	VMOVUPS      Z2, (CX)(DI*1)
+	VMOVUPS      Z3, 64(CX)(DI*1)
+	VMOVUPS      Z4, 128(CX)(DI*1)
+	VMOVUPS      Z5, 192(CX)(DI*1)
 	JMP          done10
 
 skip11:
-	VMOVNTPS Z5, (CX)(DI*1)
-	VMOVNTPS Z6, 64(CX)(DI*1)
-	VMOVNTPS Z7, 128(CX)(DI*1)
+	VMOVNTPS Z2, (CX)(DI*1)
+	VMOVNTPS Z3, 64(CX)(DI*1)
+	VMOVNTPS Z4, 128(CX)(DI*1)
+	VMOVNTPS Z5, 192(CX)(DI*1)
 
 done10:
-	ADDQ $+192, DI
+	ADDQ $+256, DI
 	CMPQ DI, R10
 	JLE  loop8
 
@@ -3858,158 +5005,161 @@ skip7:
 	JGT  skip12
 
 loop13:
-	VMOVUPS      (DX)(DI*1), Z5
-	VFMADD213PD  Z1, Z0, Z5
-	VBROADCASTSD constants<>+88(SB), Z6
-	VCMPPD       $0x11, Z5, Z6, K1
-	VMOVUPD.Z    Z5, K1, Z6
-	VBROADCASTSD constants<>+80(SB), Z7
-	VCMPPD       $0x11, Z7, Z6, K1
-	VANDPD       Z3, Z5, Z6
-	VMOVUPD.Z    Z4, K1, Z7
-	VORPD        Z7, Z6, Z6
-	VBROADCASTSD constants<>+280(SB), Z7
-	VANDPD       Z7, Z5, Z5
-	VBROADCASTSD constants<>+0(SB), Z7
-	VPADDQ       Z7, Z5, Z7
-	VPSRLQ       $0x34, Z7, Z8
-	VBROADCASTSD constants<>+8(SB), Z9
-	VORPD        Z9, Z8, Z8
-	VBROADCASTSD constants<>+16(SB), Z9
-	VSUBPD       Z9, Z8, Z8
-	VBROADCASTSD constants<>+24(SB), Z9
-	VANDPD       Z9, Z7, Z7
-	VBROADCASTSD constants<>+32(SB), Z9
-	VPADDQ       Z9, Z7, Z7
-	VBROADCASTSD constants<>+40(SB), Z9
-	VSUBPD       Z9, Z7, Z7
-	VBROADCASTSD constants<>+48(SB), Z9
-	VMAXPD       Z5, Z9, Z9
-	VBROADCASTSD constants<>+56(SB), Z10
-	VMINPD       Z9, Z10, Z9
-	VCMPPD       $0x04, Z9, Z5, K1
+	VMOVUPS      (DX)(DI*1), Z2
+	VBROADCASTSD scale+48(FP), Z3
+	VBROADCASTSD offset+56(FP), Z4
+	VFMADD231PD  Z3, Z2, Z4
+	VBROADCASTSD constants<>+88(SB), Z2
+	VCMPPD       $0x11, Z4, Z2, K1
+	VMOVUPD.Z    Z4, K1, Z2
+	VBROADCASTSD constants<>+80(SB), Z3
+	VCMPPD       $0x11, Z3, Z2, K1
+	VMOVUPD.Z    Z1, K1, Z2
+	VANDPD       Z0, Z4, Z3
+	VORPD        Z3, Z2, Z2
+	VBROADCASTSD constants<>+280(SB), Z3
+	VANDPD       Z3, Z4, Z3
+	VBROADCASTSD constants<>+0(SB), Z4
+	VMAXPD       Z3, Z4, Z4
+	VBROADCASTSD constants<>+8(SB), Z5
+	VMINPD       Z4, Z5, Z4
+	VCMPPD       $0x04, Z4, Z3, K1
 	KMOVW        K1, R11
+	VBROADCASTSD constants<>+16(SB), Z4
+	VPADDQ       Z4, Z3, Z4
+	VPSRLQ       $0x34, Z4, Z5
+	VBROADCASTSD constants<>+24(SB), Z6
+	VORPD        Z6, Z5, Z5
+	VBROADCASTSD constants<>+32(SB), Z6
+	VSUBPD       Z6, Z5, Z5
+	VBROADCASTSD constants<>+40(SB), Z6
+	VANDPD       Z6, Z4, Z4
+	VBROADCASTSD constants<>+48(SB), Z6
+	VPADDQ       Z6, Z4, Z4
+	VBROADCASTSD constants<>+56(SB), Z6
+	VSUBPD       Z6, Z4, Z4
 	CMPQ         R11, $+0
 	JEQ          skip14
-	VBROADCASTSD constants<>+48(SB), Z7
-	VCMPPD       $0x11, Z7, Z5, K1
-	VBROADCASTSD constants<>+8(SB), Z7
-	VMULPD       Z7, Z5, Z7
-	VBLENDMPD    Z7, Z5, K1, Z7
-	VBROADCASTSD constants<>+0(SB), Z8
-	VPADDQ       Z8, Z7, Z7
-	VPSRLQ       $0x34, Z7, Z8
-	VBROADCASTSD constants<>+8(SB), Z9
-	VORPD        Z9, Z8, Z8
-	VBROADCASTSD constants<>+16(SB), Z9
-	VSUBPD       Z9, Z8, Z8
-	VBROADCASTSD constants<>+24(SB), Z9
-	VANDPD       Z9, Z7, Z7
-	VBROADCASTSD constants<>+32(SB), Z9
-	VPADDQ       Z9, Z7, Z7
-	VBROADCASTSD constants<>+40(SB), Z9
-	VSUBPD       Z9, Z7, Z7
-	VBROADCASTSD constants<>+64(SB), Z9
-	VMOVUPD.Z    Z9, K1, Z9
-	VSUBPD       Z9, Z8, Z8
-	VBROADCASTSD constants<>+72(SB), Z9
-	VCMPPD       $0x00, Z9, Z5, K1
-	VBLENDMPD    Z5, Z8, K1, Z8
-	VBROADCASTSD constants<>+80(SB), Z9
-	VCMPPD       $0x00, Z9, Z5, K1
-	VBROADCASTSD constants<>+88(SB), Z9
-	VBLENDMPD    Z9, Z8, K1, Z8
-	VBROADCASTSD constants<>+80(SB), Z9
-	VCMPPD       $0x19, Z9, Z5, K1
-	VBROADCASTSD constants<>+96(SB), Z5
-	VBLENDMPD    Z5, Z8, K1, Z8
+	VBROADCASTSD constants<>+0(SB), Z4
+	VCMPPD       $0x11, Z4, Z3, K1
+	VBROADCASTSD constants<>+24(SB), Z4
+	VMULPD       Z4, Z3, Z4
+	VBLENDMPD    Z4, Z3, K1, Z4
+	VBROADCASTSD constants<>+16(SB), Z5
+	VPADDQ       Z5, Z4, Z4
+	VPSRLQ       $0x34, Z4, Z5
+	VBROADCASTSD constants<>+24(SB), Z6
+	VORPD        Z6, Z5, Z5
+	VBROADCASTSD constants<>+32(SB), Z6
+	VSUBPD       Z6, Z5, Z5
+	VBROADCASTSD constants<>+40(SB), Z6
+	VANDPD       Z6, Z4, Z4
+	VBROADCASTSD constants<>+48(SB), Z6
+	VPADDQ       Z6, Z4, Z4
+	VBROADCASTSD constants<>+56(SB), Z6
+	VSUBPD       Z6, Z4, Z4
+	VBROADCASTSD constants<>+64(SB), Z6
+	VMOVUPD.Z    Z6, K1, Z6
+	VSUBPD       Z6, Z5, Z5
+	VBROADCASTSD constants<>+72(SB), Z6
+	VCMPPD       $0x00, Z6, Z3, K1
+	VBLENDMPD    Z3, Z5, K1, Z5
+	VBROADCASTSD constants<>+80(SB), Z6
+	VCMPPD       $0x00, Z6, Z3, K1
+	VBROADCASTSD constants<>+88(SB), Z6
+	VBLENDMPD    Z6, Z5, K1, Z5
+	VBROADCASTSD constants<>+80(SB), Z6
+	VCMPPD       $0x19, Z6, Z3, K1
+	VBROADCASTSD constants<>+96(SB), Z3
+	VBLENDMPD    Z3, Z5, K1, Z5
 
 skip14:
-	VBROADCASTSD constants<>+112(SB), Z5
-	VADDPD       Z5, Z7, Z5
-	VDIVPD       Z5, Z7, Z5
-	VADDPD       Z5, Z5, Z9
-	VMULPD       Z5, Z5, Z10
-	VSUBPD       Z9, Z7, Z11
-	VFNMADD231PD Z7, Z5, Z11
-	VSUBPD       Z5, Z10, Z7
-	VFMADD231PD  Z7, Z11, Z11
-	VMULPD       Z10, Z5, Z5
-	VBROADCASTSD constants<>+448(SB), Z7
-	VBROADCASTSD constants<>+456(SB), Z12
-	VFMADD231PD  Z10, Z7, Z12
-	VBROADCASTSD constants<>+464(SB), Z7
-	VFMADD231PD  Z10, Z12, Z7
-	VBROADCASTSD constants<>+472(SB), Z12
-	VFMADD231PD  Z10, Z7, Z12
-	VBROADCASTSD constants<>+480(SB), Z7
-	VFMADD231PD  Z10, Z12, Z7
-	VBROADCASTSD constants<>+488(SB), Z12
-	VFMADD231PD  Z10, Z7, Z12
-	VBROADCASTSD constants<>+496(SB), Z7
-	VFMADD231PD  Z10, Z12, Z7
-	VBROADCASTSD constants<>+504(SB), Z12
-	VFMADD231PD  Z10, Z7, Z12
-	VFMADD231PD  Z12, Z5, Z11
-	VBROADCASTSD constants<>+104(SB), Z5
-	VFMADD231PD  Z5, Z8, Z11
-	VBROADCASTSD constants<>+176(SB), Z5
-	VMULPD       Z5, Z8, Z5
-	VADDPD       Z9, Z5, Z7
-	VSUBPD       Z5, Z7, Z5
-	VSUBPD       Z5, Z9, Z5
-	VCMPPD       $0x00, Z5, Z5, K1
-	VMOVUPD.Z    Z5, K1, Z5
-	VADDPD       Z5, Z11, Z5
-	VADDPD       Z5, Z7, Z8
-	VSUBPD       Z7, Z8, Z7
-	VSUBPD       Z7, Z5, Z5
-	VMULPD       Z8, Z2, Z7
-	VFNMADD213PD Z7, Z2, Z8
-	VFNMADD231PD Z5, Z2, Z8
-	VBROADCASTSD constants<>+280(SB), Z5
-	VANDPD       Z5, Z7, Z5
+	VBROADCASTSD constants<>+104(SB), Z3
+	VADDPD       Z3, Z4, Z3
+	VDIVPD       Z3, Z4, Z3
+	VADDPD       Z3, Z3, Z6
+	VSUBPD       Z6, Z4, Z7
+	VFNMADD231PD Z4, Z3, Z7
+	VMULPD       Z3, Z3, Z4
+	VSUBPD       Z3, Z4, Z8
+	VFMADD231PD  Z8, Z7, Z7
+	VMULPD       Z4, Z3, Z3
+	VBROADCASTSD constants<>+488(SB), Z8
+	VBROADCASTSD constants<>+496(SB), Z9
+	VFMADD231PD  Z4, Z8, Z9
+	VBROADCASTSD constants<>+504(SB), Z8
+	VFMADD231PD  Z4, Z9, Z8
 	VBROADCASTSD constants<>+512(SB), Z9
-	VCMPPD       $0x11, Z9, Z5, K1
-	VMOVUPD.Z    Z8, K1, Z5
+	VFMADD231PD  Z4, Z8, Z9
 	VBROADCASTSD constants<>+520(SB), Z8
-	VCMPPD       $0x15, Z8, Z7, K1
-	VBROADCASTSD constants<>+528(SB), Z8
-	VMINPD       Z7, Z8, Z7
+	VFMADD231PD  Z4, Z9, Z8
+	VBROADCASTSD constants<>+528(SB), Z9
+	VFMADD231PD  Z4, Z8, Z9
 	VBROADCASTSD constants<>+536(SB), Z8
+	VFMADD231PD  Z4, Z9, Z8
 	VBROADCASTSD constants<>+544(SB), Z9
-	VFMADD213PD  Z9, Z7, Z8
-	VSUBPD       Z9, Z8, Z9
-	VBROADCASTSD constants<>+552(SB), Z10
-	VBROADCASTSD constants<>+560(SB), Z11
-	VFNMADD231PD Z11, Z9, Z7
-	VFNMADD231PD Z10, Z9, Z7
-	VSUBPD       Z5, Z7, Z5
-	VMOVUPS      constants<>+576(SB), Z7
-	VMOVUPS      constants<>+640(SB), Z10
-	VPERMI2PD    Z10, Z7, Z8
-	VBROADCASTSD constants<>+704(SB), Z7
-	VBROADCASTSD constants<>+712(SB), Z10
-	VFMADD231PD  Z5, Z7, Z10
-	VBROADCASTSD constants<>+720(SB), Z7
-	VFMADD231PD  Z5, Z10, Z7
-	VBROADCASTSD constants<>+728(SB), Z10
-	VFMADD231PD  Z5, Z7, Z10
-	VBROADCASTSD constants<>+400(SB), Z7
-	VFMADD231PD  Z5, Z10, Z7
-	VBROADCASTSD constants<>+40(SB), Z10
-	VFMADD231PD  Z5, Z7, Z10
-	VMULPD       Z5, Z8, Z5
-	VFMADD231PD  Z5, Z10, Z8
-	VSCALEFPD.Z  Z9, Z8, K1, Z5
-	VORPD        Z5, Z6, Z5
+	VFMADD231PD  Z4, Z8, Z9
+	VFMADD231PD  Z9, Z3, Z7
+	VBROADCASTSD constants<>+168(SB), Z3
+	VFMADD231PD  Z3, Z5, Z7
+	VBROADCASTSD constants<>+176(SB), Z3
+	VMULPD       Z3, Z5, Z3
+	VADDPD       Z6, Z3, Z4
+	VSUBPD       Z3, Z4, Z3
+	VSUBPD       Z3, Z6, Z3
+	VCMPPD       $0x00, Z3, Z3, K1
+	VMOVUPD.Z    Z3, K1, Z3
+	VADDPD       Z3, Z7, Z3
+	VADDPD       Z3, Z4, Z5
+	VSUBPD       Z4, Z5, Z4
+	VSUBPD       Z4, Z3, Z3
+	VBROADCASTSD degree+64(FP), Z4
+	VMULPD       Z5, Z4, Z6
+	VFNMADD213PD Z6, Z4, Z5
+	VFNMADD231PD Z3, Z4, Z5
+	VBROADCASTSD constants<>+280(SB), Z3
+	VANDPD       Z3, Z6, Z3
+	VBROADCASTSD constants<>+552(SB), Z4
+	VCMPPD       $0x11, Z4, Z3, K1
+	VMOVUPD.Z    Z5, K1, Z3
+	VBROADCASTSD constants<>+560(SB), Z4
+	VMINPD       Z6, Z4, Z4
+	VBROADCASTSD constants<>+568(SB), Z5
+	VCMPPD       $0x15, Z5, Z4, K1
+	VBROADCASTSD constants<>+576(SB), Z5
+	VBROADCASTSD constants<>+584(SB), Z6
+	VFMADD213PD  Z6, Z4, Z5
+	VSUBPD       Z6, Z5, Z6
+	VBROADCASTSD constants<>+592(SB), Z7
+	VBROADCASTSD constants<>+600(SB), Z8
+	VFNMADD231PD Z8, Z6, Z4
+	VFNMADD231PD Z7, Z6, Z4
+	VSUBPD       Z3, Z4, Z3
+	VMOVUPS      constants<>+640(SB), Z4
+	VMOVUPS      constants<>+704(SB), Z7
+	VPERMI2PD    Z7, Z4, Z5
+	VBROADCASTSD constants<>+768(SB), Z4
+	VBROADCASTSD constants<>+776(SB), Z7
+	VFMADD231PD  Z3, Z4, Z7
+	VBROADCASTSD constants<>+784(SB), Z4
+	VFMADD231PD  Z3, Z7, Z4
+	VBROADCASTSD constants<>+792(SB), Z7
+	VFMADD231PD  Z3, Z4, Z7
+	VBROADCASTSD constants<>+400(SB), Z4
+	VFMADD231PD  Z3, Z7, Z4
+	VBROADCASTSD constants<>+56(SB), Z7
+	VFMADD231PD  Z3, Z4, Z7
+	VMULPD       Z3, Z5, Z3
+	VFMADD231PD  Z3, Z7, Z5
+	VSCALEFPD.Z  Z6, Z5, K1, Z3
+	VORPD        Z3, Z2, Z2
 	CMPQ         R9, $+0
 	JNE          skip16
-	VMOVUPS      Z5, (CX)(DI*1)
+	VMOVUPS      Z2, (CX)(DI*1)
 	JMP          done15
 
 skip16:
-	VMOVNTPS Z5, (CX)(DI*1)
+	VMOVNTPS Z2, (CX)(DI*1)
 
 done15:
 	ADDQ $+64, DI
@@ -4025,152 +5175,155 @@ skip12:
 	MOVQ         $-1, R10
 	BZHIQ        R9, R10, R10
 	KMOVW        R10, K1
-	VMOVUPD.Z    (DX)(DI*1), K1, Z5
-	VFMADD213PD  Z1, Z0, Z5
-	VBROADCASTSD constants<>+88(SB), Z6
-	VCMPPD       $0x11, Z5, Z6, K2
-	VMOVUPD.Z    Z5, K2, Z6
-	VBROADCASTSD constants<>+80(SB), Z7
-	VCMPPD       $0x11, Z7, Z6, K2
-	VANDPD       Z3, Z5, Z6
-	VMOVUPD.Z    Z4, K2, Z7
-	VORPD        Z7, Z6, Z6
-	VBROADCASTSD constants<>+280(SB), Z7
-	VANDPD       Z7, Z5, Z5
-	VBROADCASTSD constants<>+0(SB), Z7
-	VPADDQ       Z7, Z5, Z7
-	VPSRLQ       $0x34, Z7, Z8
-	VBROADCASTSD constants<>+8(SB), Z9
-	VORPD        Z9, Z8, Z8
-	VBROADCASTSD constants<>+16(SB), Z9
-	VSUBPD       Z9, Z8, Z8
-	VBROADCASTSD constants<>+24(SB), Z9
-	VANDPD       Z9, Z7, Z7
-	VBROADCASTSD constants<>+32(SB), Z9
-	VPADDQ       Z9, Z7, Z7
-	VBROADCASTSD constants<>+40(SB), Z9
-	VSUBPD       Z9, Z7, Z7
-	VBROADCASTSD constants<>+48(SB), Z9
-	VMAXPD       Z5, Z9, Z9
-	VBROADCASTSD constants<>+56(SB), Z10
-	VMINPD       Z9, Z10, Z9
-	VCMPPD       $0x04, Z9, Z5, K2
+	VMOVUPD.Z    (DX)(DI*1), K1, Z2
+	VBROADCASTSD scale+48(FP), Z3
+	VBROADCASTSD offset+56(FP), Z4
+	VFMADD231PD  Z3, Z2, Z4
+	VBROADCASTSD constants<>+88(SB), Z2
+	VCMPPD       $0x11, Z4, Z2, K2
+	VMOVUPD.Z    Z4, K2, Z2
+	VBROADCASTSD constants<>+80(SB), Z3
+	VCMPPD       $0x11, Z3, Z2, K2
+	VMOVUPD.Z    Z1, K2, Z2
+	VANDPD       Z0, Z4, Z3
+	VORPD        Z3, Z2, Z2
+	VBROADCASTSD constants<>+280(SB), Z3
+	VANDPD       Z3, Z4, Z3
+	VBROADCASTSD constants<>+0(SB), Z4
+	VMAXPD       Z3, Z4, Z4
+	VBROADCASTSD constants<>+8(SB), Z5
+	VMINPD       Z4, Z5, Z4
+	VCMPPD       $0x04, Z4, Z3, K2
 	KMOVW        K2, R9
+	VBROADCASTSD constants<>+16(SB), Z4
+	VPADDQ       Z4, Z3, Z4
+	VPSRLQ       $0x34, Z4, Z5
+	VBROADCASTSD constants<>+24(SB), Z6
+	VORPD        Z6, Z5, Z5
+	VBROADCASTSD constants<>+32(SB), Z6
+	VSUBPD       Z6, Z5, Z5
+	VBROADCASTSD constants<>+40(SB), Z6
+	VANDPD       Z6, Z4, Z4
+	VBROADCASTSD constants<>+48(SB), Z6
+	VPADDQ       Z6, Z4, Z4
+	VBROADCASTSD constants<>+56(SB), Z6
+	VSUBPD       Z6, Z4, Z4
 	CMPQ         R9, $+0
 	JEQ          skip18
-	VBROADCASTSD constants<>+48(SB), Z7
-	VCMPPD       $0x11, Z7, Z5, K2
-	VBROADCASTSD constants<>+8(SB), Z7
-	VMULPD       Z7, Z5, Z7
-	VBLENDMPD    Z7, Z5, K2, Z7
-	VBROADCASTSD constants<>+0(SB), Z8
-	VPADDQ       Z8, Z7, Z7
-	VPSRLQ       $0x34, Z7, Z8
-	VBROADCASTSD constants<>+8(SB), Z9
-	VORPD        Z9, Z8, Z8
-	VBROADCASTSD constants<>+16(SB), Z9
-	VSUBPD       Z9, Z8, Z8
-	VBROADCASTSD constants<>+24(SB), Z9
-	VANDPD       Z9, Z7, Z7
-	VBROADCASTSD constants<>+32(SB), Z9
-	VPADDQ       Z9, Z7, Z7
-	VBROADCASTSD constants<>+40(SB), Z9
-	VSUBPD       Z9, Z7, Z7
-	VBROADCASTSD constants<>+64(SB), Z9
-	VMOVUPD.Z    Z9, K2, Z9
-	VSUBPD       Z9, Z8, Z8
-	VBROADCASTSD constants<>+72(SB), Z9
-	VCMPPD       $0x00, Z9, Z5, K2
-	VBLENDMPD    Z5, Z8, K2, Z8
-	VBROADCASTSD constants<>+80(SB), Z9
-	VCMPPD       $0x00, Z9, Z5, K2
-	VBROADCASTSD constants<>+88(SB), Z9
-	VBLENDMPD    Z9, Z8, K2, Z8
-	VBROADCASTSD constants<>+80(SB), Z9
-	VCMPPD       $0x19, Z9, Z5, K2
-	VBROADCASTSD constants<>+96(SB), Z5
-	VBLENDMPD    Z5, Z8, K2, Z8
+	VBROADCASTSD constants<>+0(SB), Z4
+	VCMPPD       $0x11, Z4, Z3, K2
+	VBROADCASTSD constants<>+24(SB), Z4
+	VMULPD       Z4, Z3, Z4
+	VBLENDMPD    Z4, Z3, K2, Z4
+	VBROADCASTSD constants<>+16(SB), Z5
+	VPADDQ       Z5, Z4, Z4
+	VPSRLQ       $0x34, Z4, Z5
+	VBROADCASTSD constants<>+24(SB), Z6
+	VORPD        Z6, Z5, Z5
+	VBROADCASTSD constants<>+32(SB), Z6
+	VSUBPD       Z6, Z5, Z5
+	VBROADCASTSD constants<>+40(SB), Z6
+	VANDPD       Z6, Z4, Z4
+	VBROADCASTSD constants<>+48(SB), Z6
+	VPADDQ       Z6, Z4, Z4
+	VBROADCASTSD constants<>+56(SB), Z6
+	VSUBPD       Z6, Z4, Z4
+	VBROADCASTSD constants<>+64(SB), Z6
+	VMOVUPD.Z    Z6, K2, Z6
+	VSUBPD       Z6, Z5, Z5
+	VBROADCASTSD constants<>+72(SB), Z6
+	VCMPPD       $0x00, Z6, Z3, K2
+	VBLENDMPD    Z3, Z5, K2, Z5
+	VBROADCASTSD constants<>+80(SB), Z6
+	VCMPPD       $0x00, Z6, Z3, K2
+	VBROADCASTSD constants<>+88(SB), Z6
+	VBLENDMPD    Z6, Z5, K2, Z5
+	VBROADCASTSD constants<>+80(SB), Z6
+	VCMPPD       $0x19, Z6, Z3, K2
+	VBROADCASTSD constants<>+96(SB), Z3
+	VBLENDMPD    Z3, Z5, K2, Z5
 
 skip18:
-	VBROADCASTSD constants<>+112(SB), Z5
-	VADDPD       Z5, Z7, Z5
-	VDIVPD       Z5, Z7, Z5
-	VADDPD       Z5, Z5, Z9
-	VMULPD       Z5, Z5, Z10
-	VSUBPD       Z9, Z7, Z11
-	VFNMADD231PD Z7, Z5, Z11
-	VSUBPD       Z5, Z10, Z7
-	VFMADD231PD  Z7, Z11, Z11
-	VMULPD       Z10, Z5, Z5
-	VBROADCASTSD constants<>+448(SB), Z7
-	VBROADCASTSD constants<>+456(SB), Z12
-	VFMADD231PD  Z10, Z7, Z12
-	VBROADCASTSD constants<>+464(SB), Z7
-	VFMADD231PD  Z10, Z12, Z7
-	VBROADCASTSD constants<>+472(SB), Z12
-	VFMADD231PD  Z10, Z7, Z12
-	VBROADCASTSD constants<>+480(SB), Z7
-	VFMADD231PD  Z10, Z12, Z7
-	VBROADCASTSD constants<>+488(SB), Z12
-	VFMADD231PD  Z10, Z7, Z12
-	VBROADCASTSD constants<>+496(SB), Z7
-	VFMADD231PD  Z10, Z12, Z7
-	VBROADCASTSD constants<>+504(SB), Z12
-	VFMADD231PD  Z10, Z7, Z12
-	VFMADD231PD  Z12, Z5, Z11
-	VBROADCASTSD constants<>+104(SB), Z5
-	VFMADD231PD  Z5, Z8, Z11
-	VBROADCASTSD constants<>+176(SB), Z5
-	VMULPD       Z5, Z8, Z5
-	VADDPD       Z9, Z5, Z7
-	VSUBPD       Z5, Z7, Z5
-	VSUBPD       Z5, Z9, Z5
-	VCMPPD       $0x00, Z5, Z5, K2
-	VMOVUPD.Z    Z5, K2, Z5
-	VADDPD       Z5, Z11, Z5
-	VADDPD       Z5, Z7, Z8
-	VSUBPD       Z7, Z8, Z7
-	VSUBPD       Z7, Z5, Z5
-	VMULPD       Z8, Z2, Z7
-	VFNMADD213PD Z7, Z2, Z8
-	VFNMADD231PD Z5, Z2, Z8
-	VBROADCASTSD constants<>+280(SB), Z5
-	VANDPD       Z5, Z7, Z5
+	VBROADCASTSD constants<>+104(SB), Z3
+	VADDPD       Z3, Z4, Z3
+	VDIVPD       Z3, Z4, Z3
+	VADDPD       Z3, Z3, Z6
+	VSUBPD       Z6, Z4, Z7
+	VFNMADD231PD Z4, Z3, Z7
+	VMULPD       Z3, Z3, Z4
+	VSUBPD       Z3, Z4, Z8
+	VFMADD231PD  Z8, Z7, Z7
+	VMULPD       Z4, Z3, Z3
+	VBROADCASTSD constants<>+488(SB), Z8
+	VBROADCASTSD constants<>+496(SB), Z9
+	VFMADD231PD  Z4, Z8, Z9
+	VBROADCASTSD constants<>+504(SB), Z8
+	VFMADD231PD  Z4, Z9, Z8
 	VBROADCASTSD constants<>+512(SB), Z9
-	VCMPPD       $0x11, Z9, Z5, K2
-	VMOVUPD.Z    Z8, K2, Z5
+	VFMADD231PD  Z4, Z8, Z9
 	VBROADCASTSD constants<>+520(SB), Z8
-	VCMPPD       $0x15, Z8, Z7, K2
-	VBROADCASTSD constants<>+528(SB), Z8
-	VMINPD       Z7, Z8, Z7
+	VFMADD231PD  Z4, Z9, Z8
+	VBROADCASTSD constants<>+528(SB), Z9
+	VFMADD231PD  Z4, Z8, Z9
 	VBROADCASTSD constants<>+536(SB), Z8
+	VFMADD231PD  Z4, Z9, Z8
 	VBROADCASTSD constants<>+544(SB), Z9
-	VFMADD213PD  Z9, Z7, Z8
-	VSUBPD       Z9, Z8, Z9
-	VBROADCASTSD constants<>+552(SB), Z10
-	VBROADCASTSD constants<>+560(SB), Z11
-	VFNMADD231PD Z11, Z9, Z7
-	VFNMADD231PD Z10, Z9, Z7
-	VSUBPD       Z5, Z7, Z5
-	VMOVUPS      constants<>+576(SB), Z7
-	VMOVUPS      constants<>+640(SB), Z10
-	VPERMI2PD    Z10, Z7, Z8
-	VBROADCASTSD constants<>+704(SB), Z7
-	VBROADCASTSD constants<>+712(SB), Z10
-	VFMADD231PD  Z5, Z7, Z10
-	VBROADCASTSD constants<>+720(SB), Z7
-	VFMADD231PD  Z5, Z10, Z7
-	VBROADCASTSD constants<>+728(SB), Z10
-	VFMADD231PD  Z5, Z7, Z10
-	VBROADCASTSD constants<>+400(SB), Z7
-	VFMADD231PD  Z5, Z10, Z7
-	VBROADCASTSD constants<>+40(SB), Z10
-	VFMADD231PD  Z5, Z7, Z10
-	VMULPD       Z5, Z8, Z5
-	VFMADD231PD  Z5, Z10, Z8
-	VSCALEFPD.Z  Z9, Z8, K2, Z5
-	VORPD        Z5, Z6, Z5
-	VMOVUPD      Z5, K1, (CX)(DI*1)
+	VFMADD231PD  Z4, Z8, Z9
+	VFMADD231PD  Z9, Z3, Z7
+	VBROADCASTSD constants<>+168(SB), Z3
+	VFMADD231PD  Z3, Z5, Z7
+	VBROADCASTSD constants<>+176(SB), Z3
+	VMULPD       Z3, Z5, Z3
+	VADDPD       Z6, Z3, Z4
+	VSUBPD       Z3, Z4, Z3
+	VSUBPD       Z3, Z6, Z3
+	VCMPPD       $0x00, Z3, Z3, K2
+	VMOVUPD.Z    Z3, K2, Z3
+	VADDPD       Z3, Z7, Z3
+	VADDPD       Z3, Z4, Z5
+	VSUBPD       Z4, Z5, Z4
+	VSUBPD       Z4, Z3, Z3
+	VBROADCASTSD degree+64(FP), Z4
+	VMULPD       Z5, Z4, Z6
+	VFNMADD213PD Z6, Z4, Z5
+	VFNMADD231PD Z3, Z4, Z5
+	VBROADCASTSD constants<>+280(SB), Z3
+	VANDPD       Z3, Z6, Z3
+	VBROADCASTSD constants<>+552(SB), Z4
+	VCMPPD       $0x11, Z4, Z3, K2
+	VMOVUPD.Z    Z5, K2, Z3
+	VBROADCASTSD constants<>+560(SB), Z4
+	VMINPD       Z6, Z4, Z4
+	VBROADCASTSD constants<>+568(SB), Z5
+	VCMPPD       $0x15, Z5, Z4, K2
+	VBROADCASTSD constants<>+576(SB), Z5
+	VBROADCASTSD constants<>+584(SB), Z6
+	VFMADD213PD  Z6, Z4, Z5
+	VSUBPD       Z6, Z5, Z6
+	VBROADCASTSD constants<>+592(SB), Z7
+	VBROADCASTSD constants<>+600(SB), Z8
+	VFNMADD231PD Z8, Z6, Z4
+	VFNMADD231PD Z7, Z6, Z4
+	VSUBPD       Z3, Z4, Z3
+	VMOVUPS      constants<>+640(SB), Z4
+	VMOVUPS      constants<>+704(SB), Z7
+	VPERMI2PD    Z7, Z4, Z5
+	VBROADCASTSD constants<>+768(SB), Z4
+	VBROADCASTSD constants<>+776(SB), Z7
+	VFMADD231PD  Z3, Z4, Z7
+	VBROADCASTSD constants<>+784(SB), Z4
+	VFMADD231PD  Z3, Z7, Z4
+	VBROADCASTSD constants<>+792(SB), Z7
+	VFMADD231PD  Z3, Z4, Z7
+	VBROADCASTSD constants<>+400(SB), Z4
+	VFMADD231PD  Z3, Z7, Z4
+	VBROADCASTSD constants<>+56(SB), Z7
+	VFMADD231PD  Z3, Z4, Z7
+	VMULPD       Z3, Z5, Z3
+	VFMADD231PD  Z3, Z7, Z5
+	VSCALEFPD.Z  Z6, Z5, K2, Z3
+	VORPD        Z3, Z2, Z2
+	VMOVUPD      Z2, K1, (CX)(DI*1)
 
 skip17:
 	MOVQ R8, DI
@@ -4194,31 +5347,30 @@ skip1:
 
 // func powAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, offset float32, degree float32, stream bool)
 TEXT ·powAVX512F32(SB), NOSPLIT, $0-61
-	VBROADCASTSS scale+48(FP), Z0
-	VBROADCASTSS offset+52(FP), Z1
-	VBROADCASTSS degree+56(FP), Z2
-	VBROADCASTSS constants<>+188(SB), Z3
-	VBROADCASTSS constants<>+408(SB), Z4
-	VANDPS       Z4, Z2, Z4
-	VMINPS       Z4, Z3, Z4
-	VADDPS       Z3, Z4, Z5
-	VSUBPS       Z3, Z5, Z3
-	VCMPPS       $0x04, Z3, Z4, K1
-	VBROADCASTSS constants<>+224(SB), Z3
-	VBROADCASTSS constants<>+444(SB), Z4
-	VMULPS       Z4, Z2, Z4
-	VBROADCASTSS constants<>+188(SB), Z5
-	VBROADCASTSS constants<>+408(SB), Z6
-	VANDPS       Z6, Z4, Z4
-	VMINPS       Z4, Z5, Z4
-	VADDPS       Z5, Z4, Z6
-	VSUBPS       Z5, Z6, Z5
-	VCMPPS       $0x04, Z5, Z4, K2
-	VBROADCASTSS constants<>+272(SB), Z4
-	VMOVUPS.Z    Z4, K2, Z4
-	VBLENDMPS    Z3, Z4, K1, Z3
-	VBROADCASTSS constants<>+232(SB), Z4
-	VMOVUPS.Z    Z4, K1, Z4
+	VBROADCASTSS degree+56(FP), Z0
+	VBROADCASTSS constants<>+196(SB), Z1
+	VBROADCASTSS constants<>+408(SB), Z2
+	VANDPS       Z2, Z0, Z0
+	VMINPS       Z0, Z1, Z0
+	VADDPS       Z1, Z0, Z2
+	VSUBPS       Z1, Z2, Z1
+	VCMPPS       $0x04, Z1, Z0, K1
+	VBROADCASTSS constants<>+224(SB), Z0
+	VBROADCASTSS degree+56(FP), Z1
+	VBROADCASTSS constants<>+444(SB), Z2
+	VMULPS       Z2, Z1, Z1
+	VBROADCASTSS constants<>+196(SB), Z2
+	VBROADCASTSS constants<>+408(SB), Z3
+	VANDPS       Z3, Z1, Z1
+	VMINPS       Z1, Z2, Z1
+	VADDPS       Z2, Z1, Z3
+	VSUBPS       Z2, Z3, Z2
+	VCMPPS       $0x04, Z2, Z1, K2
+	VBROADCASTSS constants<>+272(SB), Z1
+	VMOVUPS.Z    Z1, K2, Z1
+	VBLENDMPS    Z0, Z1, K1, Z0
+	VBROADCASTSS constants<>+232(SB), Z1
+	VMOVUPS.Z    Z1, K1, Z1
 	MOVQ         n+40(FP), AX
 	SHLQ         $0x02, AX
 	MOVQ         dst+0(FP), CX
@@ -4252,354 +5404,458 @@ skip4:
 skip3:
 loop6:
 	MOVQ R8, R10
-	SUBQ $+192, R10
+	SUBQ $+256, R10
 	CMPQ DI, R10
 	JGT  skip7
 
 loop8:
-	VMOVUPS      (DX)(DI*1), Z5
-	VMOVUPS      64(DX)(DI*1), Z6
-	VMOVUPS      128(DX)(DI*1), Z7
-	VFMADD213PS  Z1, Z0, Z5
-	VFMADD213PS  Z1, Z0, Z6
-	VFMADD213PS  Z1, Z0, Z7
-	VBROADCASTSS constants<>+228(SB), Z8
-	VCMPPS       $0x11, Z5, Z8, K1
-	VCMPPS       $0x11, Z6, Z8, K2
-	VCMPPS       $0x11, Z7, Z8, K3
-	VMOVUPS.Z    Z5, K1, Z8
-	VMOVUPS.Z    Z6, K2, Z9
-	VMOVUPS.Z    Z7, K3, Z10
-	VBROADCASTSS constants<>+224(SB), Z11
-	VCMPPS       $0x11, Z11, Z8, K1
-	VCMPPS       $0x11, Z11, Z9, K2
-	VCMPPS       $0x11, Z11, Z10, K3
-	VANDPS       Z3, Z5, Z8
-	VANDPS       Z3, Z6, Z9
-	VANDPS       Z3, Z7, Z10
-	VMOVUPS.Z    Z4, K1, Z11
-	VMOVUPS.Z    Z4, K2, Z12
-	VMOVUPS.Z    Z4, K3, Z13
-	VORPS        Z11, Z8, Z8
-	VORPS        Z12, Z9, Z9
-	VORPS        Z13, Z10, Z10
-	VBROADCASTSS constants<>+408(SB), Z11
-	VANDPS       Z11, Z5, Z5
-	VANDPS       Z11, Z6, Z6
-	VANDPS       Z11, Z7, Z7
-	VBROADCASTSS constants<>+184(SB), Z11
-	VPADDD       Z11, Z5, Z12
-	VPADDD       Z11, Z6, Z13
-	VPADDD       Z11, Z7, Z11
-	VPSRLD       $0x17, Z12, Z14
-	VPSRLD       $0x17, Z13, Z15
-	VPSRLD       $0x17, Z11, Z16
-	VBROADCASTSS constants<>+188(SB), Z17
-	VORPS        Z17, Z14, Z14
-	VORPS        Z17, Z15, Z15
-	VORPS        Z17, Z16, Z16
-	VBROADCASTSS constants<>+192(SB), Z17
-	VSUBPS       Z17, Z14, Z14
-	VSUBPS       Z17, Z15, Z15
-	VSUBPS       Z17, Z16, Z16
-	VBROADCASTSS constants<>+196(SB), Z17
-	VANDPS       Z17, Z12, Z12
-	VANDPS       Z17, Z13, Z13
-	VANDPS       Z17, Z11, Z11
-	VBROADCASTSS constants<>+200(SB), Z17
-	VPADDD       Z17, Z12, Z12
-	VPADDD       Z17, Z13, Z13
-	VPADDD       Z17, Z11, Z11
-	VBROADCASTSS constants<>+204(SB), Z17
-	VSUBPS       Z17, Z12, Z12
-	VSUBPS       Z17, Z13, Z13
-	VSUBPS       Z17, Z11, Z11
-	VBROADCASTSS constants<>+208(SB), Z17
-	VMAXPS       Z5, Z17, Z18
-	VMAXPS       Z6, Z17, Z19
-	VMAXPS       Z7, Z17, Z17
-	VBROADCASTSS constants<>+212(SB), Z20
-	VMINPS       Z18, Z20, Z18
-	VMINPS       Z19, Z20, Z19
-	VMINPS       Z17, Z20, Z17
-	VCMPPS       $0x04, Z18, Z5, K1
-	VCMPPS       $0x04, Z19, Z6, K2
-	VCMPPS       $0x04, Z17, Z7, K3
-	KORW         K2, K1, K1
-	KORW         K3, K1, K1
-	KMOVW        K1, R11
-	CMPQ         R11, $+0
-	JEQ          skip9
-	VBROADCASTSS constants<>+208(SB), Z11
-	VCMPPS       $0x11, Z11, Z5, K1
-	VBROADCASTSS constants<>+188(SB), Z11
-	VMULPS       Z11, Z5, Z11
-	VBLENDMPS    Z11, Z5, K1, Z11
-	VBROADCASTSS constants<>+184(SB), Z12
-	VPADDD       Z12, Z11, Z11
-	VPSRLD       $0x17, Z11, Z12
-	VBROADCASTSS constants<>+188(SB), Z13
-	VORPS        Z13, Z12, Z12
-	VBROADCASTSS constants<>+192(SB), Z13
-	VSUBPS       Z13, Z12, Z12
-	VBROADCASTSS constants<>+196(SB), Z13
-	VANDPS       Z13, Z11, Z11
-	VBROADCASTSS constants<>+200(SB), Z13
-	VPADDD       Z13, Z11, Z11
-	VBROADCASTSS constants<>+204(SB), Z13
-	VSUBPS       Z13, Z11, Z11
-	VBROADCASTSS constants<>+216(SB), Z13
-	VMOVUPS.Z    Z13, K1, Z13
-	VSUBPS       Z13, Z12, Z12
-	VBROADCASTSS constants<>+220(SB), Z13
-	VCMPPS       $0x00, Z13, Z5, K1
-	VBLENDMPS    Z5, Z12, K1, Z12
-	VBROADCASTSS constants<>+224(SB), Z13
-	VCMPPS       $0x00, Z13, Z5, K1
-	VBROADCASTSS constants<>+228(SB), Z13
-	VBLENDMPS    Z13, Z12, K1, Z12
-	VBROADCASTSS constants<>+224(SB), Z13
-	VCMPPS       $0x19, Z13, Z5, K1
-	VBROADCASTSS constants<>+232(SB), Z5
-	VBLENDMPS    Z5, Z12, K1, Z14
-	VMOVAPS      Z11, Z12
-	VBROADCASTSS constants<>+208(SB), Z5
-	VCMPPS       $0x11, Z5, Z6, K1
-	VBROADCASTSS constants<>+188(SB), Z5
-	VMULPS       Z5, Z6, Z5
-	VBLENDMPS    Z5, Z6, K1, Z5
-	VBROADCASTSS constants<>+184(SB), Z11
-	VPADDD       Z11, Z5, Z5
-	VPSRLD       $0x17, Z5, Z11
-	VBROADCASTSS constants<>+188(SB), Z13
-	VORPS        Z13, Z11, Z11
-	VBROADCASTSS constants<>+192(SB), Z13
-	VSUBPS       Z13, Z11, Z11
-	VBROADCASTSS constants<>+196(SB), Z13
-	VANDPS       Z13, Z5, Z5
-	VBROADCASTSS constants<>+200(SB), Z13
-	VPADDD       Z13, Z5, Z5
-	VBROADCASTSS constants<>+204(SB), Z13
-	VSUBPS       Z13, Z5, Z13
-	VBROADCASTSS constants<>+216(SB), Z5
-	VMOVUPS.Z    Z5, K1, Z5
-	VSUBPS       Z5, Z11, Z5
-	VBROADCASTSS constants<>+220(SB), Z11
-	VCMPPS       $0x00, Z11, Z6, K1
-	VBLENDMPS    Z6, Z5, K1, Z5
-	VBROADCASTSS constants<>+224(SB), Z11
-	VCMPPS       $0x00, Z11, Z6, K1
-	VBROADCASTSS constants<>+228(SB), Z11
-	VBLENDMPS    Z11, Z5, K1, Z5
-	VBROADCASTSS constants<>+224(SB), Z11
-	VCMPPS       $0x19, Z11, Z6, K1
-	VBROADCASTSS constants<>+232(SB), Z6
-	VBLENDMPS    Z6, Z5, K1, Z15
-	VBROADCASTSS constants<>+208(SB), Z5
-	VCMPPS       $0x11, Z5, Z7, K1
-	VBROADCASTSS constants<>+188(SB), Z5
-	VMULPS       Z5, Z7, Z5
-	VBLENDMPS    Z5, Z7, K1, Z5
-	VBROADCASTSS constants<>+184(SB), Z6
-	VPADDD       Z6, Z5, Z5
-	VPSRLD       $0x17, Z5, Z6
-	VBROADCASTSS constants<>+188(SB), Z11
+	VMOVUPS      (DX)(DI*1), Z2
+	VMOVUPS      64(DX)(DI*1), Z3
+	VMOVUPS      128(DX)(DI*1), Z4
+	VMOVUPS      192(DX)(DI*1), Z5
+	VBROADCASTSS scale+48(FP), Z6
+	VBROADCASTSS offset+52(FP), Z7
+	VFMADD213PS  Z7, Z6, Z2
+	VFMADD213PS  Z7, Z6, Z3
+	VFMADD213PS  Z7, Z6, Z4
+	VFMADD231PS  Z6, Z5, Z7
+	VBROADCASTSS constants<>+228(SB), Z5
+	VCMPPS       $0x11, Z2, Z5, K1
+	VCMPPS       $0x11, Z3, Z5, K2
+	VCMPPS       $0x11, Z4, Z5, K3
+	VCMPPS       $0x11, Z7, Z5, K4
+	VMOVUPS.Z    Z2, K1, Z5
+	VMOVUPS.Z    Z3, K2, Z6
+	VMOVUPS.Z    Z4, K3, Z8
+	VMOVUPS.Z    Z7, K4, Z9
+	VBROADCASTSS constants<>+224(SB), Z10
+	VCMPPS       $0x11, Z10, Z5, K1
+	VCMPPS       $0x11, Z10, Z6, K2
+	VCMPPS       $0x11, Z10, Z8, K3
+	VCMPPS       $0x11, Z10, Z9, K4
+	VMOVUPS.Z    Z1, K1, Z5
+	VMOVUPS.Z    Z1, K2, Z6
+	VMOVUPS.Z    Z1, K3, Z8
+	VMOVUPS.Z    Z1, K4, Z9
+	VANDPS       Z0, Z2, Z10
+	VANDPS       Z0, Z3, Z11
+	VANDPS       Z0, Z4, Z12
+	VANDPS       Z0, Z7, Z13
+	VORPS        Z10, Z5, Z5
 	VORPS        Z11, Z6, Z6
-	VBROADCASTSS constants<>+192(SB), Z11
-	VSUBPS       Z11, Z6, Z6
-	VBROADCASTSS constants<>+196(SB), Z11
-	VANDPS       Z11, Z5, Z5
-	VBROADCASTSS constants<>+200(SB), Z11
-	VPADDD       Z11, Z5, Z5
-	VBROADCASTSS constants<>+204(SB), Z11
-	VSUBPS       Z11, Z5, Z11
-	VBROADCASTSS constants<>+216(SB), Z5
-	VMOVUPS.Z    Z5, K1, Z5
-	VSUBPS       Z5, Z6, Z5
-	VBROADCASTSS constants<>+220(SB), Z6
-	VCMPPS       $0x00, Z6, Z7, K1
-	VBLENDMPS    Z7, Z5, K1, Z5
-	VBROADCASTSS constants<>+224(SB), Z6
-	VCMPPS       $0x00, Z6, Z7, K1
-	VBROADCASTSS constants<>+228(SB), Z6
-	VBLENDMPS    Z6, Z5, K1, Z5
-	VBROADCASTSS constants<>+224(SB), Z6
-	VCMPPS       $0x19, Z6, Z7, K1
-	VBROADCASTSS constants<>+232(SB), Z6
-	VBLENDMPS    Z6, Z5, K1, Z16
-
-skip9:
-	VBROADCASTSS constants<>+240(SB), Z5
-	VADDPS       Z5, Z12, Z6
-	VADDPS       Z5, Z13, Z7
-	VADDPS       Z5, Z11, Z5
-	VDIVPS       Z6, Z12, Z6
-	VDIVPS       Z7, Z13, Z7
-	VDIVPS       Z5, Z11, Z5
-	VADDPS       Z6, Z6, Z17
-	VADDPS       Z7, Z7, Z18
-	VADDPS       Z5, Z5, Z19
-	VMULPS       Z6, Z6, Z20
-	VMULPS       Z7, Z7, Z21
-	VMULPS       Z5, Z5, Z22
-	VSUBPS       Z17, Z12, Z23
-	VSUBPS       Z18, Z13, Z24
-	VSUBPS       Z19, Z11, Z25
-	VFNMADD231PS Z12, Z6, Z23
-	VFNMADD231PS Z13, Z7, Z24
-	VFNMADD231PS Z11, Z5, Z25
-	VSUBPS       Z6, Z20, Z11
-	VSUBPS       Z7, Z21, Z12
-	VSUBPS       Z5, Z22, Z13
-	VFMADD231PS  Z11, Z23, Z23
-	VFMADD231PS  Z12, Z24, Z24
-	VFMADD231PS  Z13, Z25, Z25
-	VMULPS       Z20, Z6, Z6
-	VMULPS       Z21, Z7, Z7
-	VMULPS       Z22, Z5, Z5
-	VBROADCASTSS constants<>+736(SB), Z11
-	VBROADCASTSS constants<>+740(SB), Z12
-	VMOVAPS      Z12, Z13
-	VFMADD231PS  Z20, Z11, Z13
-	VMOVAPS      Z12, Z26
-	VFMADD231PS  Z21, Z11, Z26
-	VFMADD231PS  Z22, Z11, Z12
-	VBROADCASTSS constants<>+744(SB), Z11
-	VFMADD213PS  Z11, Z20, Z13
-	VFMADD213PS  Z11, Z21, Z26
-	VFMADD231PS  Z22, Z12, Z11
-	VBROADCASTSS constants<>+748(SB), Z12
-	VFMADD213PS  Z12, Z20, Z13
-	VFMADD213PS  Z12, Z21, Z26
-	VFMADD231PS  Z22, Z11, Z12
-	VFMADD231PS  Z13, Z6, Z23
-	VFMADD231PS  Z26, Z7, Z24
-	VFMADD231PS  Z12, Z5, Z25
-	VBROADCASTSS constants<>+236(SB), Z5
-	VFMADD231PS  Z5, Z14, Z23
-	VFMADD231PS  Z5, Z15, Z24
-	VFMADD231PS  Z5, Z16, Z25
-	VBROADCASTSS constants<>+256(SB), Z5
-	VMULPS       Z5, Z14, Z6
-	VMULPS       Z5, Z15, Z7
-	VMULPS       Z5, Z16, Z5
-	VADDPS       Z17, Z6, Z11
-	VADDPS       Z18, Z7, Z12
-	VADDPS       Z19, Z5, Z13
-	VSUBPS       Z6, Z11, Z6
-	VSUBPS       Z7, Z12, Z7
-	VSUBPS       Z5, Z13, Z5
-	VSUBPS       Z6, Z17, Z6
-	VSUBPS       Z7, Z18, Z7
-	VSUBPS       Z5, Z19, Z5
-	VCMPPS       $0x00, Z6, Z6, K1
-	VCMPPS       $0x00, Z7, Z7, K2
-	VCMPPS       $0x00, Z5, Z5, K3
-	VMOVUPS.Z    Z6, K1, Z6
-	VMOVUPS.Z    Z7, K2, Z7
-	VMOVUPS.Z    Z5, K3, Z5
-	VADDPS       Z6, Z23, Z6
-	VADDPS       Z7, Z24, Z7
-	VADDPS       Z5, Z25, Z5
-	VADDPS       Z6, Z11, Z14
-	VADDPS       Z7, Z12, Z15
-	VADDPS       Z5, Z13, Z16
-	VSUBPS       Z11, Z14, Z11
-	VSUBPS       Z12, Z15, Z12
-	VSUBPS       Z13, Z16, Z13
-	VSUBPS       Z11, Z6, Z6
-	VSUBPS       Z12, Z7, Z7
-	VSUBPS       Z13, Z5, Z5
-	VMULPS       Z14, Z2, Z11
-	VMULPS       Z15, Z2, Z12
-	VMULPS       Z16, Z2, Z13
-	VFNMADD213PS Z11, Z2, Z14
-	VFNMADD213PS Z12, Z2, Z15
-	VFNMADD213PS Z13, Z2, Z16
-	VFNMADD231PS Z6, Z2, Z14
-	VFNMADD231PS Z7, Z2, Z15
-	VFNMADD231PS Z5, Z2, Z16
-	VBROADCASTSS constants<>+408(SB), Z5
-	VANDPS       Z5, Z11, Z6
-	VANDPS       Z5, Z12, Z7
-	VANDPS       Z5, Z13, Z5
-	VBROADCASTSS constants<>+752(SB), Z17
-	VCMPPS       $0x11, Z17, Z6, K1
-	VCMPPS       $0x11, Z17, Z7, K2
-	VCMPPS       $0x11, Z17, Z5, K3
-	VMOVUPS.Z    Z14, K1, Z5
-	VMOVUPS.Z    Z15, K2, Z6
-	VMOVUPS.Z    Z16, K3, Z7
-	VBROADCASTSS constants<>+756(SB), Z14
-	VCMPPS       $0x15, Z14, Z11, K1
-	VCMPPS       $0x15, Z14, Z12, K2
-	VCMPPS       $0x15, Z14, Z13, K3
-	VBROADCASTSS constants<>+760(SB), Z14
+	VORPS        Z12, Z8, Z8
+	VORPS        Z13, Z9, Z9
+	VBROADCASTSS constants<>+408(SB), Z10
+	VANDPS       Z10, Z2, Z2
+	VANDPS       Z10, Z3, Z3
+	VANDPS       Z10, Z4, Z4
+	VANDPS       Z10, Z7, Z7
+	VBROADCASTSS constants<>+184(SB), Z10
+	VMAXPS       Z2, Z10, Z11
+	VMAXPS       Z3, Z10, Z12
+	VMAXPS       Z4, Z10, Z13
+	VMAXPS       Z7, Z10, Z10
+	VBROADCASTSS constants<>+188(SB), Z14
 	VMINPS       Z11, Z14, Z11
 	VMINPS       Z12, Z14, Z12
 	VMINPS       Z13, Z14, Z13
-	VBROADCASTSS constants<>+764(SB), Z14
-	VBROADCASTSS constants<>+768(SB), Z15
+	VMINPS       Z10, Z14, Z10
+	VCMPPS       $0x04, Z11, Z2, K1
+	VCMPPS       $0x04, Z12, Z3, K2
+	VCMPPS       $0x04, Z13, Z4, K3
+	VCMPPS       $0x04, Z10, Z7, K4
+	KORW         K2, K1, K1
+	KORW         K3, K1, K1
+	KORW         K4, K1, K1
+	KMOVW        K1, R11
+	VBROADCASTSS constants<>+192(SB), Z10
+	VPADDD       Z10, Z2, Z11
+	VPADDD       Z10, Z3, Z12
+	VPADDD       Z10, Z4, Z13
+	VPADDD       Z10, Z7, Z10
+	VPSRLD       $0x17, Z11, Z14
+	VPSRLD       $0x17, Z12, Z15
+	VPSRLD       $0x17, Z13, Z16
+	VPSRLD       $0x17, Z10, Z17
+	VBROADCASTSS constants<>+196(SB), Z18
+	VORPS        Z18, Z14, Z14
+	VORPS        Z18, Z15, Z15
+	VORPS        Z18, Z16, Z16
+	VORPS        Z18, Z17, Z17
+	VBROADCASTSS constants<>+200(SB), Z18
+	VSUBPS       Z18, Z14, Z14
+	VSUBPS       Z18, Z15, Z15
+	VSUBPS       Z18, Z16, Z16
+	VSUBPS       Z18, Z17, Z17
+	VBROADCASTSS constants<>+204(SB), Z18
+	VANDPS       Z18, Z11, Z11
+	VANDPS       Z18, Z12, Z12
+	VANDPS       Z18, Z13, Z13
+	VANDPS       Z18, Z10, Z10
+	VBROADCASTSS constants<>+208(SB), Z18
+	VPADDD       Z18, Z11, Z11
+	VPADDD       Z18, Z12, Z12
+	VPADDD       Z18, Z13, Z13
+	VPADDD       Z18, Z10, Z10
+	VBROADCASTSS constants<>+212(SB), Z18
+	VSUBPS       Z18, Z11, Z11
+	VSUBPS       Z18, Z12, Z12
+	VSUBPS       Z18, Z13, Z13
+	VSUBPS       Z18, Z10, Z10
+	CMPQ         R11, $+0
+	JEQ          skip9
+	VBROADCASTSS constants<>+184(SB), Z10
+	VCMPPS       $0x11, Z10, Z2, K1
+	VBROADCASTSS constants<>+196(SB), Z10
+	VMULPS       Z10, Z2, Z10
+	VBLENDMPS    Z10, Z2, K1, Z10
+	VBROADCASTSS constants<>+192(SB), Z11
+	VPADDD       Z11, Z10, Z10
+	VPSRLD       $0x17, Z10, Z11
+	VBROADCASTSS constants<>+196(SB), Z12
+	VORPS        Z12, Z11, Z11
+	VBROADCASTSS constants<>+200(SB), Z12
+	VSUBPS       Z12, Z11, Z11
+	VBROADCASTSS constants<>+204(SB), Z12
+	VANDPS       Z12, Z10, Z10
+	VBROADCASTSS constants<>+208(SB), Z12
+	VPADDD       Z12, Z10, Z10
+	VBROADCASTSS constants<>+212(SB), Z12
+	VSUBPS       Z12, Z10, Z10
+	VBROADCASTSS constants<>+216(SB), Z12
+	VMOVUPS.Z    Z12, K1, Z12
+	VSUBPS       Z12, Z11, Z11
+	VBROADCASTSS constants<>+220(SB), Z12
+	VCMPPS       $0x00, Z12, Z2, K1
+	VBLENDMPS    Z2, Z11, K1, Z11
+	VBROADCASTSS constants<>+224(SB), Z12
+	VCMPPS       $0x00, Z12, Z2, K1
+	VBROADCASTSS constants<>+228(SB), Z12
+	VBLENDMPS    Z12, Z11, K1, Z11
+	VBROADCASTSS constants<>+224(SB), Z12
+	VCMPPS       $0x19, Z12, Z2, K1
+	VBROADCASTSS constants<>+232(SB), Z2
+	VBLENDMPS    Z2, Z11, K1, Z14
+	VMOVAPS      Z10, Z11
+	VBROADCASTSS constants<>+184(SB), Z2
+	VCMPPS       $0x11, Z2, Z3, K1
+	VBROADCASTSS constants<>+196(SB), Z2
+	VMULPS       Z2, Z3, Z2
+	VBLENDMPS    Z2, Z3, K1, Z2
+	VBROADCASTSS constants<>+192(SB), Z10
+	VPADDD       Z10, Z2, Z2
+	VPSRLD       $0x17, Z2, Z10
+	VBROADCASTSS constants<>+196(SB), Z12
+	VORPS        Z12, Z10, Z10
+	VBROADCASTSS constants<>+200(SB), Z12
+	VSUBPS       Z12, Z10, Z10
+	VBROADCASTSS constants<>+204(SB), Z12
+	VANDPS       Z12, Z2, Z2
+	VBROADCASTSS constants<>+208(SB), Z12
+	VPADDD       Z12, Z2, Z2
+	VBROADCASTSS constants<>+212(SB), Z12
+	VSUBPS       Z12, Z2, Z12
+	VBROADCASTSS constants<>+216(SB), Z2
+	VMOVUPS.Z    Z2, K1, Z2
+	VSUBPS       Z2, Z10, Z2
+	VBROADCASTSS constants<>+220(SB), Z10
+	VCMPPS       $0x00, Z10, Z3, K1
+	VBLENDMPS    Z3, Z2, K1, Z2
+	VBROADCASTSS constants<>+224(SB), Z10
+	VCMPPS       $0x00, Z10, Z3, K1
+	VBROADCASTSS constants<>+228(SB), Z10
+	VBLENDMPS    Z10, Z2, K1, Z2
+	VBROADCASTSS constants<>+224(SB), Z10
+	VCMPPS       $0x19, Z10, Z3, K1
+	VBROADCASTSS constants<>+232(SB), Z3
+	VBLENDMPS    Z3, Z2, K1, Z15
+	VBROADCASTSS constants<>+184(SB), Z2
+	VCMPPS       $0x11, Z2, Z4, K1
+	VBROADCASTSS constants<>+196(SB), Z2
+	VMULPS       Z2, Z4, Z2
+	VBLENDMPS    Z2, Z4, K1, Z2
+	VBROADCASTSS constants<>+192(SB), Z3
+	VPADDD       Z3, Z2, Z2
+	VPSRLD       $0x17, Z2, Z3
+	VBROADCASTSS constants<>+196(SB), Z10
+	VORPS        Z10, Z3, Z3
+	VBROADCASTSS constants<>+200(SB), Z10
+	VSUBPS       Z10, Z3, Z3
+	VBROADCASTSS constants<>+204(SB), Z10
+	VANDPS       Z10, Z2, Z2
+	VBROADCASTSS constants<>+208(SB), Z10
+	VPADDD       Z10, Z2, Z2
+	VBROADCASTSS constants<>+212(SB), Z10
+	VSUBPS       Z10, Z2, Z13
+	VBROADCASTSS constants<>+216(SB), Z2
+	VMOVUPS.Z    Z2, K1, Z2
+	VSUBPS       Z2, Z3, Z2
+	VBROADCASTSS constants<>+220(SB), Z3
+	VCMPPS       $0x00, Z3, Z4, K1
+	VBLENDMPS    Z4, Z2, K1, Z2
+	VBROADCASTSS constants<>+224(SB), Z3
+	VCMPPS       $0x00, Z3, Z4, K1
+	VBROADCASTSS constants<>+228(SB), Z3
+	VBLENDMPS    Z3, Z2, K1, Z2
+	VBROADCASTSS constants<>+224(SB), Z3
+	VCMPPS       $0x19, Z3, Z4, K1
+	VBROADCASTSS constants<>+232(SB), Z3
+	VBLENDMPS    Z3, Z2, K1, Z16
+	VBROADCASTSS constants<>+184(SB), Z2
+	VCMPPS       $0x11, Z2, Z7, K1
+	VBROADCASTSS constants<>+196(SB), Z2
+	VMULPS       Z2, Z7, Z2
+	VBLENDMPS    Z2, Z7, K1, Z2
+	VBROADCASTSS constants<>+192(SB), Z3
+	VPADDD       Z3, Z2, Z2
+	VPSRLD       $0x17, Z2, Z3
+	VBROADCASTSS constants<>+196(SB), Z4
+	VORPS        Z4, Z3, Z3
+	VBROADCASTSS constants<>+200(SB), Z4
+	VSUBPS       Z4, Z3, Z3
+	VBROADCASTSS constants<>+204(SB), Z4
+	VANDPS       Z4, Z2, Z2
+	VBROADCASTSS constants<>+208(SB), Z4
+	VPADDD       Z4, Z2, Z2
+	VBROADCASTSS constants<>+212(SB), Z4
+	VSUBPS       Z4, Z2, Z10
+	VBROADCASTSS constants<>+216(SB), Z2
+	VMOVUPS.Z    Z2, K1, Z2
+	VSUBPS       Z2, Z3, Z2
+	VBROADCASTSS constants<>+220(SB), Z3
+	VCMPPS       $0x00, Z3, Z7, K1
+	VBLENDMPS    Z7, Z2, K1, Z2
+	VBROADCASTSS constants<>+224(SB), Z3
+	VCMPPS       $0x00, Z3, Z7, K1
+	VBROADCASTSS constants<>+228(SB), Z3
+	VBLENDMPS    Z3, Z2, K1, Z2
+	VBROADCASTSS constants<>+224(SB), Z3
+	VCMPPS       $0x19, Z3, Z7, K1
+	VBROADCASTSS constants<>+232(SB), Z3
+	VBLENDMPS    Z3, Z2, K1, Z17
+
+skip9:
+	VBROADCASTSS constants<>+236(SB), Z2
+	VADDPS       Z2, Z11, Z3
+	VADDPS       Z2, Z12, Z4
+	VADDPS       Z2, Z13, Z7
+	VADDPS       Z2, Z10, Z2
+	VDIVPS       Z3, Z11, Z3
+	VDIVPS       Z4, Z12, Z4
+	VDIVPS       Z7, Z13, Z7
+	VDIVPS       Z2, Z10, Z2
+	VADDPS       Z3, Z3, Z18
+	VADDPS       Z4, Z4, Z19
+	VADDPS       Z7, Z7, Z20
+	VADDPS       Z2, Z2, Z21
+	VSUBPS       Z18, Z11, Z22
+	VSUBPS       Z19, Z12, Z23
+	VSUBPS       Z20, Z13, Z24
+	VSUBPS       Z21, Z10, Z25
+	VFNMADD231PS Z11, Z3, Z22
+	VFNMADD231PS Z12, Z4, Z23
+	VFNMADD231PS Z13, Z7, Z24
+	VFNMADD231PS Z10, Z2, Z25
+	VMULPS       Z3, Z3, Z10
+	VMULPS       Z4, Z4, Z11
+	VMULPS       Z7, Z7, Z12
+	VMULPS       Z2, Z2, Z13
+	VSUBPS       Z3, Z10, Z26
+	VSUBPS       Z4, Z11, Z27
+	VSUBPS       Z7, Z12, Z28
+	VSUBPS       Z2, Z13, Z29
+	VFMADD231PS  Z26, Z22, Z22
+	VFMADD231PS  Z27, Z23, Z23
+	VFMADD231PS  Z28, Z24, Z24
+	VFMADD231PS  Z29, Z25, Z25
+	VMULPS       Z10, Z3, Z3
+	VMULPS       Z11, Z4, Z4
+	VMULPS       Z12, Z7, Z7
+	VMULPS       Z13, Z2, Z2
+	VBROADCASTSS constants<>+800(SB), Z26
+	VBROADCASTSS constants<>+804(SB), Z27
+	VMOVAPS      Z27, Z28
+	VFMADD231PS  Z10, Z26, Z28
+	VMOVAPS      Z27, Z29
+	VFMADD231PS  Z11, Z26, Z29
+	VMOVAPS      Z27, Z30
+	VFMADD231PS  Z12, Z26, Z30
+	VFMADD231PS  Z13, Z26, Z27
+	VBROADCASTSS constants<>+808(SB), Z26
+	VFMADD213PS  Z26, Z10, Z28
+	VFMADD213PS  Z26, Z11, Z29
+	VFMADD213PS  Z26, Z12, Z30
+	VFMADD231PS  Z13, Z27, Z26
+	VBROADCASTSS constants<>+812(SB), Z27
+	VFMADD213PS  Z27, Z10, Z28
+	VFMADD213PS  Z27, Z11, Z29
+	VFMADD213PS  Z27, Z12, Z30
+	VFMADD231PS  Z13, Z26, Z27
+	VFMADD231PS  Z28, Z3, Z22
+	VFMADD231PS  Z29, Z4, Z23
+	VFMADD231PS  Z30, Z7, Z24
+	VFMADD231PS  Z27, Z2, Z25
+	VBROADCASTSS constants<>+252(SB), Z2
+	VFMADD231PS  Z2, Z14, Z22
+	VFMADD231PS  Z2, Z15, Z23
+	VFMADD231PS  Z2, Z16, Z24
+	VFMADD231PS  Z2, Z17, Z25
+	VBROADCASTSS constants<>+256(SB), Z2
+	VMULPS       Z2, Z14, Z3
+	VMULPS       Z2, Z15, Z4
+	VMULPS       Z2, Z16, Z7
+	VMULPS       Z2, Z17, Z2
+	VADDPS       Z18, Z3, Z10
+	VADDPS       Z19, Z4, Z11
+	VADDPS       Z20, Z7, Z12
+	VADDPS       Z21, Z2, Z13
+	VSUBPS       Z3, Z10, Z3
+	VSUBPS       Z4, Z11, Z4
+	VSUBPS       Z7, Z12, Z7
+	VSUBPS       Z2, Z13, Z2
+	VSUBPS       Z3, Z18, Z3
+	VSUBPS       Z4, Z19, Z4
+	VSUBPS       Z7, Z20, Z7
+	VSUBPS       Z2, Z21, Z2
+	VCMPPS       $0x00, Z3, Z3, K1
+	VCMPPS       $0x00, Z4, Z4, K2
+	VCMPPS       $0x00, Z7, Z7, K3
+	VCMPPS       $0x00, Z2, Z2, K4
+	VMOVUPS.Z    Z3, K1, Z3
+	VMOVUPS.Z    Z4, K2, Z4
+	VMOVUPS.Z    Z7, K3, Z7
+	VMOVUPS.Z    Z2, K4, Z2
+	VADDPS       Z3, Z22, Z3
+	VADDPS       Z4, Z23, Z4
+	VADDPS       Z7, Z24, Z7
+	VADDPS       Z2, Z25, Z2
+	VADDPS       Z3, Z10, Z14
+	VADDPS       Z4, Z11, Z15
+	VADDPS       Z7, Z12, Z16
+	VADDPS       Z2, Z13, Z17
+	VSUBPS       Z10, Z14, Z10
+	VSUBPS       Z11, Z15, Z11
+	VSUBPS       Z12, Z16, Z12
+	VSUBPS       Z13, Z17, Z13
+	VSUBPS       Z10, Z3, Z3
+	VSUBPS       Z11, Z4, Z4
+	VSUBPS       Z12, Z7, Z7
+	VSUBPS       Z13, Z2, Z2
+	VBROADCASTSS degree+56(FP), Z10
+	VMULPS       Z14, Z10, Z11
+	VMULPS       Z15, Z10, Z12
+	VMULPS       Z16, Z10, Z13
+	VMULPS       Z17, Z10, Z18
+	VFNMADD213PS Z11, Z10, Z14
+	VFNMADD213PS Z12, Z10, Z15
+	VFNMADD213PS Z13, Z10, Z16
+	VFNMADD213PS Z18, Z10, Z17
+	VFNMADD231PS Z3, Z10, Z14
+	VFNMADD231PS Z4, Z10, Z15
+	VFNMADD231PS Z7, Z10, Z16
+	VFNMADD231PS Z2, Z10, Z17
+	VBROADCASTSS constants<>+408(SB), Z2
+	VANDPS       Z2, Z11, Z3
+	VANDPS       Z2, Z12, Z4
+	VANDPS       Z2, Z13, Z7
+	VANDPS       Z2, Z18, Z2
+	VBROADCASTSS constants<>+816(SB), Z10
+	VCMPPS       $0x11, Z10, Z3, K1
+	VCMPPS       $0x11, Z10, Z4, K2
+	VCMPPS       $0x11, Z10, Z7, K3
+	VCMPPS       $0x11, Z10, Z2, K4
+	VMOVUPS.Z    Z14, K1, Z2
+	VMOVUPS.Z    Z15, K2, Z3
+	VMOVUPS.Z    Z16, K3, Z4
+	VMOVUPS.Z    Z17, K4, Z7
+	VBROADCASTSS constants<>+820(SB), Z10
+	VMINPS       Z11, Z10, Z11
+	VMINPS       Z12, Z10, Z12
+	VMINPS       Z13, Z10, Z13
+	VMINPS       Z18, Z10, Z10
+	VBROADCASTSS constants<>+824(SB), Z14
+	VCMPPS       $0x15, Z14, Z11, K1
+	VCMPPS       $0x15, Z14, Z12, K2
+	VCMPPS       $0x15, Z14, Z13, K3
+	VCMPPS       $0x15, Z14, Z10, K4
+	VBROADCASTSS constants<>+828(SB), Z14
+	VBROADCASTSS constants<>+832(SB), Z15
 	VMOVAPS      Z15, Z16
 	VFMADD231PS  Z14, Z11, Z16
 	VMOVAPS      Z15, Z17
 	VFMADD231PS  Z14, Z12, Z17
-	VFMADD213PS  Z15, Z13, Z14
-	VSUBPS       Z15, Z16, Z18
-	VSUBPS       Z15, Z17, Z19
+	VMOVAPS      Z15, Z18
+	VFMADD231PS  Z14, Z13, Z18
+	VFMADD213PS  Z15, Z10, Z14
+	VSUBPS       Z15, Z16, Z19
+	VSUBPS       Z15, Z17, Z20
+	VSUBPS       Z15, Z18, Z21
 	VSUBPS       Z15, Z14, Z15
-	VBROADCASTSS constants<>+772(SB), Z20
-	VBROADCASTSS constants<>+776(SB), Z21
-	VFNMADD231PS Z21, Z18, Z11
-	VFNMADD231PS Z21, Z19, Z12
-	VFNMADD231PS Z21, Z15, Z13
-	VFNMADD231PS Z20, Z18, Z11
-	VFNMADD231PS Z20, Z19, Z12
-	VFNMADD231PS Z20, Z15, Z13
-	VSUBPS       Z5, Z11, Z5
-	VSUBPS       Z6, Z12, Z6
-	VSUBPS       Z7, Z13, Z7
-	VMOVUPS      constants<>+832(SB), Z11
-	VPERMPS      Z11, Z16, Z12
-	VPERMPS      Z11, Z17, Z13
-	VPERMPS      Z11, Z14, Z11
-	VBROADCASTSS constants<>+896(SB), Z14
-	VBROADCASTSS constants<>+900(SB), Z16
+	VBROADCASTSS constants<>+836(SB), Z22
+	VBROADCASTSS constants<>+840(SB), Z23
+	VFNMADD231PS Z23, Z19, Z11
+	VFNMADD231PS Z23, Z20, Z12
+	VFNMADD231PS Z23, Z21, Z13
+	VFNMADD231PS Z23, Z15, Z10
+	VFNMADD231PS Z22, Z19, Z11
+	VFNMADD231PS Z22, Z20, Z12
+	VFNMADD231PS Z22, Z21, Z13
+	VFNMADD231PS Z22, Z15, Z10
+	VSUBPS       Z2, Z11, Z2
+	VSUBPS       Z3, Z12, Z3
+	VSUBPS       Z4, Z13, Z4
+	VSUBPS       Z7, Z10, Z7
+	VMOVUPS      constants<>+896(SB), Z10
+	VPERMPS      Z10, Z16, Z11
+	VPERMPS      Z10, Z17, Z12
+	VPERMPS      Z10, Z18, Z13
+	VPERMPS      Z10, Z14, Z10
+	VBROADCASTSS constants<>+960(SB), Z14
+	VBROADCASTSS constants<>+964(SB), Z16
 	VMOVAPS      Z16, Z17
-	VFMADD231PS  Z5, Z14, Z17
-	VMOVAPS      Z16, Z20
-	VFMADD231PS  Z6, Z14, Z20
+	VFMADD231PS  Z2, Z14, Z17
+	VMOVAPS      Z16, Z18
+	VFMADD231PS  Z3, Z14, Z18
+	VMOVAPS      Z16, Z22
+	VFMADD231PS  Z4, Z14, Z22
 	VFMADD231PS  Z7, Z14, Z16
-	VBROADCASTSS constants<>+204(SB), Z14
-	VFMADD213PS  Z14, Z5, Z17
-	VFMADD213PS  Z14, Z6, Z20
+	VBROADCASTSS constants<>+212(SB), Z14
+	VFMADD213PS  Z14, Z2, Z17
+	VFMADD213PS  Z14, Z3, Z18
+	VFMADD213PS  Z14, Z4, Z22
 	VFMADD231PS  Z7, Z16, Z14
-	VMULPS       Z5, Z12, Z5
-	VMULPS       Z6, Z13, Z6
-	VMULPS       Z7, Z11, Z7
-	VFMADD231PS  Z5, Z17, Z12
-	VFMADD231PS  Z6, Z20, Z13
-	VFMADD231PS  Z7, Z14, Z11
-	VSCALEFPS.Z  Z18, Z12, K1, Z5
-	VSCALEFPS.Z  Z19, Z13, K2, Z6
-	VSCALEFPS.Z  Z15, Z11, K3, Z7
-	VORPS        Z5, Z8, Z5
-	VORPS        Z6, Z9, Z6
-	VORPS        Z7, Z10, Z7
+	VMULPS       Z2, Z11, Z2
+	VMULPS       Z3, Z12, Z3
+	VMULPS       Z4, Z13, Z4
+	VMULPS       Z7, Z10, Z7
+	VFMADD231PS  Z2, Z17, Z11
+	VFMADD231PS  Z3, Z18, Z12
+	VFMADD231PS  Z4, Z22, Z13
+	VFMADD231PS  Z7, Z14, Z10
+	VSCALEFPS.Z  Z19, Z11, K1, Z2
+	VSCALEFPS.Z  Z20, Z12, K2, Z3
+	VSCALEFPS.Z  Z21, Z13, K3, Z4
+	VSCALEFPS.Z  Z15, Z10, K4, Z7
+	VORPS        Z2, Z5, Z2
+	VORPS        Z3, Z6, Z3
+	VORPS        Z4, Z8, Z4
+	VORPS        Z7, Z9, Z5
 	CMPQ         R9, $+0
 	JNE          skip11
-	VMOVUPS      Z5, (CX)(DI*1)
-	VMOVUPS      Z6, 64(CX)(DI*1)
-	VMOVUPS      Z7, 128(CX)(DI*1)
+	VMOVUPS      Z2, (CX)(DI*1)
+	VMOVUPS      Z3, 64(CX)(DI*1)
+	VMOVUPS      Z4, 128(CX)(DI*1)
+	VMOVUPS      Z5, 192(CX)(DI*1)
 	JMP          done10
 
 skip11:
-	VMOVNTPS Z5, (CX)(DI*1)
-	VMOVNTPS Z6, 64(CX)(DI*1)
-	VMOVNTPS Z7, 128(CX)(DI*1)
+	VMOVNTPS Z2, (CX)(DI*1)
+	VMOVNTPS Z3, 64(CX)(DI*1)
+	VMOVNTPS Z4, 128(CX)(DI*1)
+	VMOVNTPS Z5, 192(CX)(DI*1)
 
 done10:
-	ADDQ $+192, DI
+	ADDQ $+256, DI
 	CMPQ DI, R10
 	JLE  loop8
 
@@ -4610,143 +5866,146 @@ skip7:
 	JGT  skip12
 
 loop13:
-	VMOVUPS      (DX)(DI*1), Z5
-	VFMADD213PS  Z1, Z0, Z5
-	VBROADCASTSS constants<>+228(SB), Z6
-	VCMPPS       $0x11, Z5, Z6, K1
-	VMOVUPS.Z    Z5, K1, Z6
-	VBROADCASTSS constants<>+224(SB), Z7
-	VCMPPS       $0x11, Z7, Z6, K1
-	VANDPS       Z3, Z5, Z6
-	VMOVUPS.Z    Z4, K1, Z7
-	VORPS        Z7, Z6, Z6
-	VBROADCASTSS constants<>+408(SB), Z7
-	VANDPS       Z7, Z5, Z5
-	VBROADCASTSS constants<>+184(SB), Z7
-	VPADDD       Z7, Z5, Z7
-	VPSRLD       $0x17, Z7, Z8
-	VBROADCASTSS constants<>+188(SB), Z9
-	VORPS        Z9, Z8, Z8
-	VBROADCASTSS constants<>+192(SB), Z9
-	VSUBPS       Z9, Z8, Z8
-	VBROADCASTSS constants<>+196(SB), Z9
-	VANDPS       Z9, Z7, Z7
-	VBROADCASTSS constants<>+200(SB), Z9
-	VPADDD       Z9, Z7, Z7
-	VBROADCASTSS constants<>+204(SB), Z9
-	VSUBPS       Z9, Z7, Z7
-	VBROADCASTSS constants<>+208(SB), Z9
-	VMAXPS       Z5, Z9, Z9
-	VBROADCASTSS constants<>+212(SB), Z10
-	VMINPS       Z9, Z10, Z9
-	VCMPPS       $0x04, Z9, Z5, K1
+	VMOVUPS      (DX)(DI*1), Z2
+	VBROADCASTSS scale+48(FP), Z3
+	VBROADCASTSS offset+52(FP), Z4
+	VFMADD231PS  Z3, Z2, Z4
+	VBROADCASTSS constants<>+228(SB), Z2
+	VCMPPS       $0x11, Z4, Z2, K1
+	VMOVUPS.Z    Z4, K1, Z2
+	VBROADCASTSS constants<>+224(SB), Z3
+	VCMPPS       $0x11, Z3, Z2, K1
+	VMOVUPS.Z    Z1, K1, Z2
+	VANDPS       Z0, Z4, Z3
+	VORPS        Z3, Z2, Z2
+	VBROADCASTSS constants<>+408(SB), Z3
+	VANDPS       Z3, Z4, Z3
+	VBROADCASTSS constants<>+184(SB), Z4
+	VMAXPS       Z3, Z4, Z4
+	VBROADCASTSS constants<>+188(SB), Z5
+	VMINPS       Z4, Z5, Z4
+	VCMPPS       $0x04, Z4, Z3, K1
 	KMOVW        K1, R11
+	VBROADCASTSS constants<>+192(SB), Z4
+	VPADDD       Z4, Z3, Z4
+	VPSRLD       $0x17, Z4, Z5
+	VBROADCASTSS constants<>+196(SB), Z6
+	VORPS        Z6, Z5, Z5
+	VBROADCASTSS constants<>+200(SB), Z6
+	VSUBPS       Z6, Z5, Z5
+	VBROADCASTSS constants<>+204(SB), Z6
+	VANDPS       Z6, Z4, Z4
+	VBROADCASTSS constants<>+208(SB), Z6
+	VPADDD       Z6, Z4, Z4
+	VBROADCASTSS constants<>+212(SB), Z6
+	VSUBPS       Z6, Z4, Z4
 	CMPQ         R11, $+0
 	JEQ          skip14
-	VBROADCASTSS constants<>+208(SB), Z7
-	VCMPPS       $0x11, Z7, Z5, K1
-	VBROADCASTSS constants<>+188(SB), Z7
-	VMULPS       Z7, Z5, Z7
-	VBLENDMPS    Z7, Z5, K1, Z7
-	VBROADCASTSS constants<>+184(SB), Z8
-	VPADDD       Z8, Z7, Z7
-	VPSRLD       $0x17, Z7, Z8
-	VBROADCASTSS constants<>+188(SB), Z9
-	VORPS        Z9, Z8, Z8
-	VBROADCASTSS constants<>+192(SB), Z9
-	VSUBPS       Z9, Z8, Z8
-	VBROADCASTSS constants<>+196(SB), Z9
-	VANDPS       Z9, Z7, Z7
-	VBROADCASTSS constants<>+200(SB), Z9
-	VPADDD       Z9, Z7, Z7
-	VBROADCASTSS constants<>+204(SB), Z9
-	VSUBPS       Z9, Z7, Z7
-	VBROADCASTSS constants<>+216(SB), Z9
-	VMOVUPS.Z    Z9, K1, Z9
-	VSUBPS       Z9, Z8, Z8
-	VBROADCASTSS constants<>+220(SB), Z9
-	VCMPPS       $0x00, Z9, Z5, K1
-	VBLENDMPS    Z5, Z8, K1, Z8
-	VBROADCASTSS constants<>+224(SB), Z9
-	VCMPPS       $0x00, Z9, Z5, K1
-	VBROADCASTSS constants<>+228(SB), Z9
-	VBLENDMPS    Z9, Z8, K1, Z8
-	VBROADCASTSS constants<>+224(SB), Z9
-	VCMPPS       $0x19, Z9, Z5, K1
-	VBROADCASTSS constants<>+232(SB), Z5
-	VBLENDMPS    Z5, Z8, K1, Z8
+	VBROADCASTSS constants<>+184(SB), Z4
+	VCMPPS       $0x11, Z4, Z3, K1
+	VBROADCASTSS constants<>+196(SB), Z4
+	VMULPS       Z4, Z3, Z4
+	VBLENDMPS    Z4, Z3, K1, Z4
+	VBROADCASTSS constants<>+192(SB), Z5
+	VPADDD       Z5, Z4, Z4
+	VPSRLD       $0x17, Z4, Z5
+	VBROADCASTSS constants<>+196(SB), Z6
+	VORPS        Z6, Z5, Z5
+	VBROADCASTSS constants<>+200(SB), Z6
+	VSUBPS       Z6, Z5, Z5
+	VBROADCASTSS constants<>+204(SB), Z6
+	VANDPS       Z6, Z4, Z4
+	VBROADCASTSS constants<>+208(SB), Z6
+	VPADDD       Z6, Z4, Z4
+	VBROADCASTSS constants<>+212(SB), Z6
+	VSUBPS       Z6, Z4, Z4
+	VBROADCASTSS constants<>+216(SB), Z6
+	VMOVUPS.Z    Z6, K1, Z6
+	VSUBPS       Z6, Z5, Z5
+	VBROADCASTSS constants<>+220(SB), Z6
+	VCMPPS       $0x00, Z6, Z3, K1
+	VBLENDMPS    Z3, Z5, K1, Z5
+	VBROADCASTSS constants<>+224(SB), Z6
+	VCMPPS       $0x00, Z6, Z3, K1
+	VBROADCASTSS constants<>+228(SB), Z6
+	VBLENDMPS    Z6, Z5, K1, Z5
+	VBROADCASTSS constants<>+224(SB), Z6
+	VCMPPS       $0x19, Z6, Z3, K1
+	VBROADCASTSS constants<>+232(SB), Z3
+	VBLENDMPS    Z3, Z5, K1, Z5
 
 skip14:
-	VBROADCASTSS constants<>+240(SB), Z5
-	VADDPS       Z5, Z7, Z5
-	VDIVPS       Z5, Z7, Z5
-	VADDPS       Z5, Z5, Z9
-	VMULPS       Z5, Z5, Z10
-	VSUBPS       Z9, Z7, Z11
-	VFNMADD231PS Z7, Z5, Z11
-	VSUBPS       Z5, Z10, Z7
-	VFMADD231PS  Z7, Z11, Z11
-	VMULPS       Z10, Z5, Z5
-	VBROADCASTSS constants<>+736(SB), Z7
-	VBROADCASTSS constants<>+740(SB), Z12
-	VFMADD231PS  Z10, Z7, Z12
-	VBROADCASTSS constants<>+744(SB), Z7
-	VFMADD231PS  Z10, Z12, Z7
-	VBROADCASTSS constants<>+748(SB), Z12
-	VFMADD231PS  Z10, Z7, Z12
-	VFMADD231PS  Z12, Z5, Z11
-	VBROADCASTSS constants<>+236(SB), Z5
-	VFMADD231PS  Z5, Z8, Z11
-	VBROADCASTSS constants<>+256(SB), Z5
-	VMULPS       Z5, Z8, Z5
-	VADDPS       Z9, Z5, Z7
-	VSUBPS       Z5, Z7, Z5
-	VSUBPS       Z5, Z9, Z5
-	VCMPPS       $0x00, Z5, Z5, K1
-	VMOVUPS.Z    Z5, K1, Z5
-	VADDPS       Z5, Z11, Z5
-	VADDPS       Z5, Z7, Z8
-	VSUBPS       Z7, Z8, Z7
-	VSUBPS       Z7, Z5, Z5
-	VMULPS       Z8, Z2, Z7
-	VFNMADD213PS Z7, Z2, Z8
-	VFNMADD231PS Z5, Z2, Z8
-	VBROADCASTSS constants<>+408(SB), Z5
-	VANDPS       Z5, Z7, Z5
-	VBROADCASTSS constants<>+752(SB), Z9
-	VCMPPS       $0x11, Z9, Z5, K1
-	VMOVUPS.Z    Z8, K1, Z5
-	VBROADCASTSS constants<>+756(SB), Z8
-	VCMPPS       $0x15, Z8, Z7, K1
-	VBROADCASTSS constants<>+760(SB), Z8
-	VMINPS       Z7, Z8, Z7
-	VBROADCASTSS constants<>+764(SB), Z8
-	VBROADCASTSS constants<>+768(SB), Z9
-	VFMADD213PS  Z9, Z7, Z8
-	VSUBPS       Z9, Z8, Z9
-	VBROADCASTSS constants<>+772(SB), Z10
-	VBROADCASTSS constants<>+776(SB), Z11
-	VFNMADD231PS Z11, Z9, Z7
-	VFNMADD231PS Z10, Z9, Z7
-	VSUBPS       Z5, Z7, Z5
-	VMOVUPS      constants<>+832(SB), Z7
-	VPERMPS      Z7, Z8, Z7
-	VBROADCASTSS constants<>+896(SB), Z8
-	VBROADCASTSS constants<>+900(SB), Z10
-	VFMADD231PS  Z5, Z8, Z10
-	VBROADCASTSS constants<>+204(SB), Z8
-	VFMADD231PS  Z5, Z10, Z8
-	VMULPS       Z5, Z7, Z5
-	VFMADD231PS  Z5, Z8, Z7
-	VSCALEFPS.Z  Z9, Z7, K1, Z5
-	VORPS        Z5, Z6, Z5
+	VBROADCASTSS constants<>+236(SB), Z3
+	VADDPS       Z3, Z4, Z3
+	VDIVPS       Z3, Z4, Z3
+	VADDPS       Z3, Z3, Z6
+	VSUBPS       Z6, Z4, Z7
+	VFNMADD231PS Z4, Z3, Z7
+	VMULPS       Z3, Z3, Z4
+	VSUBPS       Z3, Z4, Z8
+	VFMADD231PS  Z8, Z7, Z7
+	VMULPS       Z4, Z3, Z3
+	VBROADCASTSS constants<>+800(SB), Z8
+	VBROADCASTSS constants<>+804(SB), Z9
+	VFMADD231PS  Z4, Z8, Z9
+	VBROADCASTSS constants<>+808(SB), Z8
+	VFMADD231PS  Z4, Z9, Z8
+	VBROADCASTSS constants<>+812(SB), Z9
+	VFMADD231PS  Z4, Z8, Z9
+	VFMADD231PS  Z9, Z3, Z7
+	VBROADCASTSS constants<>+252(SB), Z3
+	VFMADD231PS  Z3, Z5, Z7
+	VBROADCASTSS constants<>+256(SB), Z3
+	VMULPS       Z3, Z5, Z3
+	VADDPS       Z6, Z3, Z4
+	VSUBPS       Z3, Z4, Z3
+	VSUBPS       Z3, Z6, Z3
+	VCMPPS       $0x00, Z3, Z3, K1
+	VMOVUPS.Z    Z3, K1, Z3
+	VADDPS       Z3, Z7, Z3
+	VADDPS       Z3, Z4, Z5
+	VSUBPS       Z4, Z5, Z4
+	VSUBPS       Z4, Z3, Z3
+	VBROADCASTSS degree+56(FP), Z4
+	VMULPS       Z5, Z4, Z6
+	VFNMADD213PS Z6, Z4, Z5
+	VFNMADD231PS Z3, Z4, Z5
+	VBROADCASTSS constants<>+408(SB), Z3
+	VANDPS       Z3, Z6, Z3
+	VBROADCASTSS constants<>+816(SB), Z4
+	VCMPPS       $0x11, Z4, Z3, K1
+	VMOVUPS.Z    Z5, K1, Z3
+	VBROADCASTSS constants<>+820(SB), Z4
+	VMINPS       Z6, Z4, Z4
+	VBROADCASTSS constants<>+824(SB), Z5
+	VCMPPS       $0x15, Z5, Z4, K1
+	VBROADCASTSS constants<>+828(SB), Z5
+	VBROADCASTSS constants<>+832(SB), Z6
+	VFMADD213PS  Z6, Z4, Z5
+	VSUBPS       Z6, Z5, Z6
+	VBROADCASTSS constants<>+836(SB), Z7
+	VBROADCASTSS constants<>+840(SB), Z8
+	VFNMADD231PS Z8, Z6, Z4
+	VFNMADD231PS Z7, Z6, Z4
+	VSUBPS       Z3, Z4, Z3
+	VMOVUPS      constants<>+896(SB), Z4
+	VPERMPS      Z4, Z5, Z4
+	VBROADCASTSS constants<>+960(SB), Z5
+	VBROADCASTSS constants<>+964(SB), Z7
+	VFMADD231PS  Z3, Z5, Z7
+	VBROADCASTSS constants<>+212(SB), Z5
+	VFMADD231PS  Z3, Z7, Z5
+	VMULPS       Z3, Z4, Z3
+	VFMADD231PS  Z3, Z5, Z4
+	VSCALEFPS.Z  Z6, Z4, K1, Z3
+	VORPS        Z3, Z2, Z2
 	CMPQ         R9, $+0
 	JNE          skip16
-	VMOVUPS      Z5, (CX)(DI*1)
+	VMOVUPS      Z2, (CX)(DI*1)
 	JMP          done15
 
 skip16:
-	VMOVNTPS Z5, (CX)(DI*1)
+	VMOVNTPS Z2, (CX)(DI*1)
 
 done15:
 	ADDQ $+64, DI
@@ -4762,137 +6021,140 @@ skip12:
 	MOVQ         $-1, R10
 	BZHIQ        R9, R10, R10
 	KMOVW        R10, K1
-	VMOVUPS.Z    (DX)(DI*1), K1, Z5
-	VFMADD213PS  Z1, Z0, Z5
-	VBROADCASTSS constants<>+228(SB), Z6
-	VCMPPS       $0x11, Z5, Z6, K2
-	VMOVUPS.Z    Z5, K2, Z6
-	VBROADCASTSS constants<>+224(SB), Z7
-	VCMPPS       $0x11, Z7, Z6, K2
-	VANDPS       Z3, Z5, Z6
-	VMOVUPS.Z    Z4, K2, Z7
-	VORPS        Z7, Z6, Z6
-	VBROADCASTSS constants<>+408(SB), Z7
-	VANDPS       Z7, Z5, Z5
-	VBROADCASTSS constants<>+184(SB), Z7
-	VPADDD       Z7, Z5, Z7
-	VPSRLD       $0x17, Z7, Z8
-	VBROADCASTSS constants<>+188(SB), Z9
-	VORPS        Z9, Z8, Z8
-	VBROADCASTSS constants<>+192(SB), Z9
-	VSUBPS       Z9, Z8, Z8
-	VBROADCASTSS constants<>+196(SB), Z9
-	VANDPS       Z9, Z7, Z7
-	VBROADCASTSS constants<>+200(SB), Z9
-	VPADDD       Z9, Z7, Z7
-	VBROADCASTSS constants<>+204(SB), Z9
-	VSUBPS       Z9, Z7, Z7
-	VBROADCASTSS constants<>+208(SB), Z9
-	VMAXPS       Z5, Z9, Z9
-	VBROADCASTSS constants<>+212(SB), Z10
-	VMINPS       Z9, Z10, Z9
-	VCMPPS       $0x04, Z9, Z5, K2
+	VMOVUPS.Z    (DX)(DI*1), K1, Z2
+	VBROADCASTSS scale+48(FP), Z3
+	VBROADCASTSS offset+52(FP), Z4
+	VFMADD231PS  Z3, Z2, Z4
+	VBROADCASTSS constants<>+228(SB), Z2
+	VCMPPS       $0x11, Z4, Z2, K2
+	VMOVUPS.Z    Z4, K2, Z2
+	VBROADCASTSS constants<>+224(SB), Z3
+	VCMPPS       $0x11, Z3, Z2, K2
+	VMOVUPS.Z    Z1, K2, Z2
+	VANDPS       Z0, Z4, Z3
+	VORPS        Z3, Z2, Z2
+	VBROADCASTSS constants<>+408(SB), Z3
+	VANDPS       Z3, Z4, Z3
+	VBROADCASTSS constants<>+184(SB), Z4
+	VMAXPS       Z3, Z4, Z4
+	VBROADCASTSS constants<>+188(SB), Z5
+	VMINPS       Z4, Z5, Z4
+	VCMPPS       $0x04, Z4, Z3, K2
 	KMOVW        K2, R9
+	VBROADCASTSS constants<>+192(SB), Z4
+	VPADDD       Z4, Z3, Z4
+	VPSRLD       $0x17, Z4, Z5
+	VBROADCASTSS constants<>+196(SB), Z6
+	VORPS        Z6, Z5, Z5
+	VBROADCASTSS constants<>+200(SB), Z6
+	VSUBPS       Z6, Z5, Z5
+	VBROADCASTSS constants<>+204(SB), Z6
+	VANDPS       Z6, Z4, Z4
+	VBROADCASTSS constants<>+208(SB), Z6
+	VPADDD       Z6, Z4, Z4
+	VBROADCASTSS constants<>+212(SB), Z6
+	VSUBPS       Z6, Z4, Z4
 	CMPQ         R9, $+0
 	JEQ          skip18
-	VBROADCASTSS constants<>+208(SB), Z7
-	VCMPPS       $0x11, Z7, Z5, K2
-	VBROADCASTSS constants<>+188(SB), Z7
-	VMULPS       Z7, Z5, Z7
-	VBLENDMPS    Z7, Z5, K2, Z7
-	VBROADCASTSS constants<>+184(SB), Z8
-	VPADDD       Z8, Z7, Z7
-	VPSRLD       $0x17, Z7, Z8
-	VBROADCASTSS constants<>+188(SB), Z9
-	VORPS        Z9, Z8, Z8
-	VBROADCASTSS constants<>+192(SB), Z9
-	VSUBPS       Z9, Z8, Z8
-	VBROADCASTSS constants<>+196(SB), Z9
-	VANDPS       Z9, Z7, Z7
-	VBROADCASTSS constants<>+200(SB), Z9
-	VPADDD       Z9, Z7, Z7
-	VBROADCASTSS constants<>+204(SB), Z9
-	VSUBPS       Z9, Z7, Z7
-	VBROADCASTSS constants<>+216(SB), Z9
-	VMOVUPS.Z    Z9, K2, Z9
-	VSUBPS       Z9, Z8, Z8
-	VBROADCASTSS constants<>+220(SB), Z9
-	VCMPPS       $0x00, Z9, Z5, K2
-	VBLENDMPS    Z5, Z8, K2, Z8
-	VBROADCASTSS constants<>+224(SB), Z9
-	VCMPPS       $0x00, Z9, Z5, K2
-	VBROADCASTSS constants<>+228(SB), Z9
-	VBLENDMPS    Z9, Z8, K2, Z8
-	VBROADCASTSS constants<>+224(SB), Z9
-	VCMPPS       $0x19, Z9, Z5, K2
-	VBROADCASTSS constants<>+232(SB), Z5
-	VBLENDMPS    Z5, Z8, K2, Z8
+	VBROADCASTSS constants<>+184(SB), Z4
+	VCMPPS       $0x11, Z4, Z3, K2
+	VBROADCASTSS constants<>+196(SB), Z4
+	VMULPS       Z4, Z3, Z4
+	VBLENDMPS    Z4, Z3, K2, Z4
+	VBROADCASTSS constants<>+192(SB), Z5
+	VPADDD       Z5, Z4, Z4
+	VPSRLD       $0x17, Z4, Z5
+	VBROADCASTSS constants<>+196(SB), Z6
+	VORPS        Z6, Z5, Z5
+	VBROADCASTSS constants<>+200(SB), Z6
+	VSUBPS       Z6, Z5, Z5
+	VBROADCASTSS constants<>+204(SB), Z6
+	VANDPS       Z6, Z4, Z4
+	VBROADCASTSS constants<>+208(SB), Z6
+	VPADDD       Z6, Z4, Z4
+	VBROADCASTSS constants<>+212(SB), Z6
+	VSUBPS       Z6, Z4, Z4
+	VBROADCASTSS constants<>+216(SB), Z6
+	VMOVUPS.Z    Z6, K2, Z6
+	VSUBPS       Z6, Z5, Z5
+	VBROADCASTSS constants<>+220(SB), Z6
+	VCMPPS       $0x00, Z6, Z3, K2
+	VBLENDMPS    Z3, Z5, K2, Z5
+	VBROADCASTSS constants<>+224(SB), Z6
+	VCMPPS       $0x00, Z6, Z3, K2
+	VBROADCASTSS constants<>+228(SB), Z6
+	VBLENDMPS    Z6, Z5, K2, Z5
+	VBROADCASTSS constants<>+224(SB), Z6
+	VCMPPS       $0x19, Z6, Z3, K2
+	VBROADCASTSS constants<>+232(SB), Z3
+	VBLENDMPS    Z3, Z5, K2, Z5
 
 skip18:
-	VBROADCASTSS constants<>+240(SB), Z5
-	VADDPS       Z5, Z7, Z5
-	VDIVPS       Z5, Z7, Z5
-	VADDPS       Z5, Z5, Z9
-	VMULPS       Z5, Z5, Z10
-	VSUBPS       Z9, Z7, Z11
-	VFNMADD231PS Z7, Z5, Z11
-	VSUBPS       Z5, Z10, Z7
-	VFMADD231PS  Z7, Z11, Z11
-	VMULPS       Z10, Z5, Z5
-	VBROADCASTSS constants<>+736(SB), Z7
-	VBROADCASTSS constants<>+740(SB), Z12
-	VFMADD231PS  Z10, Z7, Z12
-	VBROADCASTSS constants<>+744(SB), Z7
-	VFMADD231PS  Z10, Z12, Z7
-	VBROADCASTSS constants<>+748(SB), Z12
-	VFMADD231PS  Z10, Z7, Z12
-	VFMADD231PS  Z12, Z5, Z11
-	VBROADCASTSS constants<>+236(SB), Z5
-	VFMADD231PS  Z5, Z8, Z11
-	VBROADCASTSS constants<>+256(SB), Z5
-	VMULPS       Z5, Z8, Z5
-	VADDPS       Z9, Z5, Z7
-	VSUBPS       Z5, Z7, Z5
-	VSUBPS       Z5, Z9, Z5
-	VCMPPS       $0x00, Z5, Z5, K2
-	VMOVUPS.Z    Z5, K2, Z5
-	VADDPS       Z5, Z11, Z5
-	VADDPS       Z5, Z7, Z8
-	VSUBPS       Z7, Z8, Z7
-	VSUBPS       Z7, Z5, Z5
-	VMULPS       Z8, Z2, Z7
-	VFNMADD213PS Z7, Z2, Z8
-	VFNMADD231PS Z5, Z2, Z8
-	VBROADCASTSS constants<>+408(SB), Z5
-	VANDPS       Z5, Z7, Z5
-	VBROADCASTSS constants<>+752(SB), Z9
-	VCMPPS       $0x11, Z9, Z5, K2
-	VMOVUPS.Z    Z8, K2, Z5
-	VBROADCASTSS constants<>+756(SB), Z8
-	VCMPPS       $0x15, Z8, Z7, K2
-	VBROADCASTSS constants<>+760(SB), Z8
-	VMINPS       Z7, Z8, Z7
-	VBROADCASTSS constants<>+764(SB), Z8
-	VBROADCASTSS constants<>+768(SB), Z9
-	VFMADD213PS  Z9, Z7, Z8
-	VSUBPS       Z9, Z8, Z9
-	VBROADCASTSS constants<>+772(SB), Z10
-	VBROADCASTSS constants<>+776(SB), Z11
-	VFNMADD231PS Z11, Z9, Z7
-	VFNMADD231PS Z10, Z9, Z7
-	VSUBPS       Z5, Z7, Z5
-	VMOVUPS      constants<>+832(SB), Z7
-	VPERMPS      Z7, Z8, Z7
-	VBROADCASTSS constants<>+896(SB), Z8
-	VBROADCASTSS constants<>+900(SB), Z10
-	VFMADD231PS  Z5, Z8, Z10
-	VBROADCASTSS constants<>+204(SB), Z8
-	VFMADD231PS  Z5, Z10, Z8
-	VMULPS       Z5, Z7, Z5
-	VFMADD231PS  Z5, Z8, Z7
-	VSCALEFPS.Z  Z9, Z7, K2, Z5
-	VORPS        Z5, Z6, Z5
-	VMOVUPS      Z5, K1, (CX)(DI*1)
+	VBROADCASTSS constants<>+236(SB), Z3
+	VADDPS       Z3, Z4, Z3
+	VDIVPS       Z3, Z4, Z3
+	VADDPS       Z3, Z3, Z6
+	VSUBPS       Z6, Z4, Z7
+	VFNMADD231PS Z4, Z3, Z7
+	VMULPS       Z3, Z3, Z4
+	VSUBPS       Z3, Z4, Z8
+	VFMADD231PS  Z8, Z7, Z7
+	VMULPS       Z4, Z3, Z3
+	VBROADCASTSS constants<>+800(SB), Z8
+	VBROADCASTSS constants<>+804(SB), Z9
+	VFMADD231PS  Z4, Z8, Z9
+	VBROADCASTSS constants<>+808(SB), Z8
+	VFMADD231PS  Z4, Z9, Z8
+	VBROADCASTSS constants<>+812(SB), Z9
+	VFMADD231PS  Z4, Z8, Z9
+	VFMADD231PS  Z9, Z3, Z7
+	VBROADCASTSS constants<>+252(SB), Z3
+	VFMADD231PS  Z3, Z5, Z7
+	VBROADCASTSS constants<>+256(SB), Z3
+	VMULPS       Z3, Z5, Z3
+	VADDPS       Z6, Z3, Z4
+	VSUBPS       Z3, Z4, Z3
+	VSUBPS       Z3, Z6, Z3
+	VCMPPS       $0x00, Z3, Z3, K2
+	VMOVUPS.Z    Z3, K2, Z3
+	VADDPS       Z3, Z7, Z3
+	VADDPS       Z3, Z4, Z5
+	VSUBPS       Z4, Z5, Z4
+	VSUBPS       Z4, Z3, Z3
+	VBROADCASTSS degree+56(FP), Z4
+	VMULPS       Z5, Z4, Z6
+	VFNMADD213PS Z6, Z4, Z5
+	VFNMADD231PS Z3, Z4, Z5
+	VBROADCASTSS constants<>+408(SB), Z3
+	VANDPS       Z3, Z6, Z3
+	VBROADCASTSS constants<>+816(SB), Z4
+	VCMPPS       $0x11, Z4, Z3, K2
+	VMOVUPS.Z    Z5, K2, Z3
+	VBROADCASTSS constants<>+820(SB), Z4
+	VMINPS       Z6, Z4, Z4
+	VBROADCASTSS constants<>+824(SB), Z5
+	VCMPPS       $0x15, Z5, Z4, K2
+	VBROADCASTSS constants<>+828(SB), Z5
+	VBROADCASTSS constants<>+832(SB), Z6
+	VFMADD213PS  Z6, Z4, Z5
+	VSUBPS       Z6, Z5, Z6
+	VBROADCASTSS constants<>+836(SB), Z7
+	VBROADCASTSS constants<>+840(SB), Z8
+	VFNMADD231PS Z8, Z6, Z4
+	VFNMADD231PS Z7, Z6, Z4
+	VSUBPS       Z3, Z4, Z3
+	VMOVUPS      constants<>+896(SB), Z4
+	VPERMPS      Z4, Z5, Z4
+	VBROADCASTSS constants<>+960(SB), Z5
+	VBROADCASTSS constants<>+964(SB), Z7
+	VFMADD231PS  Z3, Z5, Z7
+	VBROADCASTSS constants<>+212(SB), Z5
+	VFMADD231PS  Z3, Z7, Z5
+	VMULPS       Z3, Z4, Z3
+	VFMADD231PS  Z3, Z5, Z4
+	VSCALEFPS.Z  Z6, Z4, K2, Z3
+	VORPS        Z3, Z2, Z2
+	VMOVUPS      Z2, K1, (CX)(DI*1)
 
 skip17:
 	MOVQ R8, DI
@@ -4971,28 +6233,23 @@ loop8:
 	VMULPD       Z0, Z2, Z2
 	VMULPD       Z0, Z3, Z3
 	VMULPD       Z0, Z4, Z4
-	VBROADCASTSD constants<>+904(SB), Z5
+	VBROADCASTSD constants<>+968(SB), Z5
 	VMINPD       Z1, Z5, Z1
 	VMINPD       Z2, Z5, Z2
 	VMINPD       Z3, Z5, Z3
 	VMINPD       Z4, Z5, Z4
-	VBROADCASTSD constants<>+912(SB), Z5
+	VBROADCASTSD constants<>+976(SB), Z5
 	VMULPD       Z5, Z1, Z6
 	VMULPD       Z5, Z2, Z7
 	VMULPD       Z5, Z3, Z8
 	VMULPD       Z5, Z4, Z5
-	VBROADCASTSD constants<>+520(SB), Z9
+	VBROADCASTSD constants<>+568(SB), Z9
 	VCMPPD       $0x15, Z9, Z6, K1
 	VCMPPD       $0x15, Z9, Z7, K2
 	VCMPPD       $0x15, Z9, Z8, K3
 	VCMPPD       $0x15, Z9, Z5, K4
-	VBROADCASTSD constants<>+528(SB), Z9
-	VMINPD       Z6, Z9, Z6
-	VMINPD       Z7, Z9, Z7
-	VMINPD       Z8, Z9, Z8
-	VMINPD       Z5, Z9, Z5
-	VBROADCASTSD constants<>+536(SB), Z9
-	VBROADCASTSD constants<>+544(SB), Z10
+	VBROADCASTSD constants<>+576(SB), Z9
+	VBROADCASTSD constants<>+584(SB), Z10
 	VMOVAPS      Z10, Z11
 	VFMADD231PD  Z9, Z6, Z11
 	VMOVAPS      Z10, Z12
@@ -5004,8 +6261,8 @@ loop8:
 	VSUBPD       Z10, Z12, Z15
 	VSUBPD       Z10, Z13, Z16
 	VSUBPD       Z10, Z9, Z10
-	VBROADCASTSD constants<>+552(SB), Z17
-	VBROADCASTSD constants<>+560(SB), Z18
+	VBROADCASTSD constants<>+592(SB), Z17
+	VBROADCASTSD constants<>+600(SB), Z18
 	VFNMADD231PD Z18, Z14, Z6
 	VFNMADD231PD Z18, Z15, Z7
 	VFNMADD231PD Z18, Z16, Z8
@@ -5014,14 +6271,14 @@ loop8:
 	VFNMADD231PD Z17, Z15, Z7
 	VFNMADD231PD Z17, Z16, Z8
 	VFNMADD231PD Z17, Z10, Z5
-	VMOVUPS      constants<>+576(SB), Z17
-	VMOVUPS      constants<>+640(SB), Z18
+	VMOVUPS      constants<>+640(SB), Z17
+	VMOVUPS      constants<>+704(SB), Z18
 	VPERMI2PD    Z18, Z17, Z11
 	VPERMI2PD    Z18, Z17, Z12
 	VPERMI2PD    Z18, Z17, Z13
 	VPERMI2PD    Z18, Z17, Z9
-	VBROADCASTSD constants<>+704(SB), Z17
-	VBROADCASTSD constants<>+712(SB), Z18
+	VBROADCASTSD constants<>+768(SB), Z17
+	VBROADCASTSD constants<>+776(SB), Z18
 	VMOVAPS      Z18, Z19
 	VFMADD231PD  Z6, Z17, Z19
 	VMOVAPS      Z18, Z20
@@ -5029,12 +6286,12 @@ loop8:
 	VMOVAPS      Z18, Z21
 	VFMADD231PD  Z8, Z17, Z21
 	VFMADD231PD  Z5, Z17, Z18
-	VBROADCASTSD constants<>+720(SB), Z17
+	VBROADCASTSD constants<>+784(SB), Z17
 	VFMADD213PD  Z17, Z6, Z19
 	VFMADD213PD  Z17, Z7, Z20
 	VFMADD213PD  Z17, Z8, Z21
 	VFMADD231PD  Z5, Z18, Z17
-	VBROADCASTSD constants<>+728(SB), Z18
+	VBROADCASTSD constants<>+792(SB), Z18
 	VFMADD213PD  Z18, Z6, Z19
 	VFMADD213PD  Z18, Z7, Z20
 	VFMADD213PD  Z18, Z8, Z21
@@ -5044,7 +6301,7 @@ loop8:
 	VFMADD213PD  Z17, Z7, Z20
 	VFMADD213PD  Z17, Z8, Z21
 	VFMADD231PD  Z5, Z18, Z17
-	VBROADCASTSD constants<>+40(SB), Z18
+	VBROADCASTSD constants<>+56(SB), Z18
 	VFMADD213PD  Z18, Z6, Z19
 	VFMADD213PD  Z18, Z7, Z20
 	VFMADD213PD  Z18, Z8, Z21
@@ -5088,7 +6345,7 @@ skip9:
 	VMULPD       Z6, Z2, Z2
 	VMULPD       Z7, Z3, Z3
 	VMULPD       Z8, Z4, Z4
-	VBROADCASTSD constants<>+40(SB), Z5
+	VBROADCASTSD constants<>+56(SB), Z5
 	VMINPD       Z1, Z5, Z1
 	VMINPD       Z2, Z5, Z2
 	VMINPD       Z3, Z5, Z3
@@ -5122,35 +6379,33 @@ loop14:
 	VMOVUPS      (SI)(R9*1), Z1
 	VSQRTPD      Z1, Z1
 	VMULPD       Z0, Z1, Z1
-	VBROADCASTSD constants<>+904(SB), Z2
+	VBROADCASTSD constants<>+968(SB), Z2
 	VMINPD       Z1, Z2, Z1
-	VBROADCASTSD constants<>+912(SB), Z2
+	VBROADCASTSD constants<>+976(SB), Z2
 	VMULPD       Z2, Z1, Z2
-	VBROADCASTSD constants<>+520(SB), Z3
+	VBROADCASTSD constants<>+568(SB), Z3
 	VCMPPD       $0x15, Z3, Z2, K1
-	VBROADCASTSD constants<>+528(SB), Z3
-	VMINPD       Z2, Z3, Z2
-	VBROADCASTSD constants<>+536(SB), Z3
-	VBROADCASTSD constants<>+544(SB), Z4
+	VBROADCASTSD constants<>+576(SB), Z3
+	VBROADCASTSD constants<>+584(SB), Z4
 	VFMADD213PD  Z4, Z2, Z3
 	VSUBPD       Z4, Z3, Z4
-	VBROADCASTSD constants<>+552(SB), Z5
-	VBROADCASTSD constants<>+560(SB), Z6
+	VBROADCASTSD constants<>+592(SB), Z5
+	VBROADCASTSD constants<>+600(SB), Z6
 	VFNMADD231PD Z6, Z4, Z2
 	VFNMADD231PD Z5, Z4, Z2
-	VMOVUPS      constants<>+576(SB), Z5
-	VMOVUPS      constants<>+640(SB), Z6
+	VMOVUPS      constants<>+640(SB), Z5
+	VMOVUPS      constants<>+704(SB), Z6
 	VPERMI2PD    Z6, Z5, Z3
-	VBROADCASTSD constants<>+704(SB), Z5
-	VBROADCASTSD constants<>+712(SB), Z6
+	VBROADCASTSD constants<>+768(SB), Z5
+	VBROADCASTSD constants<>+776(SB), Z6
 	VFMADD231PD  Z2, Z5, Z6
-	VBROADCASTSD constants<>+720(SB), Z5
+	VBROADCASTSD constants<>+784(SB), Z5
 	VFMADD231PD  Z2, Z6, Z5
-	VBROADCASTSD constants<>+728(SB), Z6
+	VBROADCASTSD constants<>+792(SB), Z6
 	VFMADD231PD  Z2, Z5, Z6
 	VBROADCASTSD constants<>+400(SB), Z5
 	VFMADD231PD  Z2, Z6, Z5
-	VBROADCASTSD constants<>+40(SB), Z6
+	VBROADCASTSD constants<>+56(SB), Z6
 	VFMADD231PD  Z2, Z5, Z6
 	VMULPD       Z2, Z3, Z2
 	VFMADD231PD  Z2, Z6, Z3
@@ -5170,7 +6425,7 @@ loop16:
 skip15:
 	VMULPD       Z2, Z3, Z1
 	VMULPD       Z2, Z1, Z1
-	VBROADCASTSD constants<>+40(SB), Z2
+	VBROADCASTSD constants<>+56(SB), Z2
 	VMINPD       Z1, Z2, Z1
 	CMPQ         R11, $+0
 	JNE          skip18
@@ -5197,35 +6452,33 @@ skip13:
 	VMOVUPD.Z    (SI)(R9*1), K1, Z1
 	VSQRTPD      Z1, Z1
 	VMULPD       Z0, Z1, Z1
-	VBROADCASTSD constants<>+904(SB), Z2
+	VBROADCASTSD constants<>+968(SB), Z2
 	VMINPD       Z1, Z2, Z1
-	VBROADCASTSD constants<>+912(SB), Z2
+	VBROADCASTSD constants<>+976(SB), Z2
 	VMULPD       Z2, Z1, Z2
-	VBROADCASTSD constants<>+520(SB), Z3
+	VBROADCASTSD constants<>+568(SB), Z3
 	VCMPPD       $0x15, Z3, Z2, K2
-	VBROADCASTSD constants<>+528(SB), Z3
-	VMINPD       Z2, Z3, Z2
-	VBROADCASTSD constants<>+536(SB), Z3
-	VBROADCASTSD constants<>+544(SB), Z4
+	VBROADCASTSD constants<>+576(SB), Z3
+	VBROADCASTSD constants<>+584(SB), Z4
 	VFMADD213PD  Z4, Z2, Z3
 	VSUBPD       Z4, Z3, Z4
-	VBROADCASTSD constants<>+552(SB), Z5
-	VBROADCASTSD constants<>+560(SB), Z6
+	VBROADCASTSD constants<>+592(SB), Z5
+	VBROADCASTSD constants<>+600(SB), Z6
 	VFNMADD231PD Z6, Z4, Z2
 	VFNMADD231PD Z5, Z4, Z2
-	VMOVUPS      constants<>+576(SB), Z5
-	VMOVUPS      constants<>+640(SB), Z6
+	VMOVUPS      constants<>+640(SB), Z5
+	VMOVUPS      constants<>+704(SB), Z6
 	VPERMI2PD    Z6, Z5, Z3
-	VBROADCASTSD constants<>+704(SB), Z5
-	VBROADCASTSD constants<>+712(SB), Z6
+	VBROADCASTSD constants<>+768(SB), Z5
+	VBROADCASTSD constants<>+776(SB), Z6
 	VFMADD231PD  Z2, Z5, Z6
-	VBROADCASTSD constants<>+720(SB), Z5
+	VBROADCASTSD constants<>+784(SB), Z5
 	VFMADD231PD  Z2, Z6, Z5
-	VBROADCASTSD constants<>+728(SB), Z6
+	VBROADCASTSD constants<>+792(SB), Z6
 	VFMADD231PD  Z2, Z5, Z6
 	VBROADCASTSD constants<>+400(SB), Z5
 	VFMADD231PD  Z2, Z6, Z5
-	VBROADCASTSD constants<>+40(SB), Z6
+	VBROADCASTSD constants<>+56(SB), Z6
 	VFMADD231PD  Z2, Z5, Z6
 	VMULPD       Z2, Z3, Z2
 	VFMADD231PD  Z2, Z6, Z3
@@ -5245,7 +6498,7 @@ loop21:
 skip20:
 	VMULPD       Z2, Z3, Z1
 	VMULPD       Z2, Z1, Z1
-	VBROADCASTSD constants<>+40(SB), Z2
+	VBROADCASTSD constants<>+56(SB), Z2
 	VMINPD       Z1, Z2, Z1
 	VMOVUPD      Z1, K1, (BX)(R9*1)
 
@@ -5326,28 +6579,23 @@ loop8:
 	VMULPS       Z0, Z2, Z2
 	VMULPS       Z0, Z3, Z3
 	VMULPS       Z0, Z4, Z4
-	VBROADCASTSS constants<>+920(SB), Z5
+	VBROADCASTSS constants<>+984(SB), Z5
 	VMINPS       Z1, Z5, Z1
 	VMINPS       Z2, Z5, Z2
 	VMINPS       Z3, Z5, Z3
 	VMINPS       Z4, Z5, Z4
-	VBROADCASTSS constants<>+924(SB), Z5
+	VBROADCASTSS constants<>+988(SB), Z5
 	VMULPS       Z5, Z1, Z6
 	VMULPS       Z5, Z2, Z7
 	VMULPS       Z5, Z3, Z8
 	VMULPS       Z5, Z4, Z5
-	VBROADCASTSS constants<>+756(SB), Z9
+	VBROADCASTSS constants<>+824(SB), Z9
 	VCMPPS       $0x15, Z9, Z6, K1
 	VCMPPS       $0x15, Z9, Z7, K2
 	VCMPPS       $0x15, Z9, Z8, K3
 	VCMPPS       $0x15, Z9, Z5, K4
-	VBROADCASTSS constants<>+760(SB), Z9
-	VMINPS       Z6, Z9, Z6
-	VMINPS       Z7, Z9, Z7
-	VMINPS       Z8, Z9, Z8
-	VMINPS       Z5, Z9, Z5
-	VBROADCASTSS constants<>+764(SB), Z9
-	VBROADCASTSS constants<>+768(SB), Z10
+	VBROADCASTSS constants<>+828(SB), Z9
+	VBROADCASTSS constants<>+832(SB), Z10
 	VMOVAPS      Z10, Z11
 	VFMADD231PS  Z9, Z6, Z11
 	VMOVAPS      Z10, Z12
@@ -5359,8 +6607,8 @@ loop8:
 	VSUBPS       Z10, Z12, Z15
 	VSUBPS       Z10, Z13, Z16
 	VSUBPS       Z10, Z9, Z10
-	VBROADCASTSS constants<>+772(SB), Z17
-	VBROADCASTSS constants<>+776(SB), Z18
+	VBROADCASTSS constants<>+836(SB), Z17
+	VBROADCASTSS constants<>+840(SB), Z18
 	VFNMADD231PS Z18, Z14, Z6
 	VFNMADD231PS Z18, Z15, Z7
 	VFNMADD231PS Z18, Z16, Z8
@@ -5369,13 +6617,13 @@ loop8:
 	VFNMADD231PS Z17, Z15, Z7
 	VFNMADD231PS Z17, Z16, Z8
 	VFNMADD231PS Z17, Z10, Z5
-	VMOVUPS      constants<>+832(SB), Z17
+	VMOVUPS      constants<>+896(SB), Z17
 	VPERMPS      Z17, Z11, Z11
 	VPERMPS      Z17, Z12, Z12
 	VPERMPS      Z17, Z13, Z13
 	VPERMPS      Z17, Z9, Z9
-	VBROADCASTSS constants<>+896(SB), Z17
-	VBROADCASTSS constants<>+900(SB), Z18
+	VBROADCASTSS constants<>+960(SB), Z17
+	VBROADCASTSS constants<>+964(SB), Z18
 	VMOVAPS      Z18, Z19
 	VFMADD231PS  Z6, Z17, Z19
 	VMOVAPS      Z18, Z20
@@ -5383,7 +6631,7 @@ loop8:
 	VMOVAPS      Z18, Z21
 	VFMADD231PS  Z8, Z17, Z21
 	VFMADD231PS  Z5, Z17, Z18
-	VBROADCASTSS constants<>+204(SB), Z17
+	VBROADCASTSS constants<>+212(SB), Z17
 	VFMADD213PS  Z17, Z6, Z19
 	VFMADD213PS  Z17, Z7, Z20
 	VFMADD213PS  Z17, Z8, Z21
@@ -5427,7 +6675,7 @@ skip9:
 	VMULPS       Z6, Z2, Z2
 	VMULPS       Z7, Z3, Z3
 	VMULPS       Z8, Z4, Z4
-	VBROADCASTSS constants<>+204(SB), Z5
+	VBROADCASTSS constants<>+212(SB), Z5
 	VMINPS       Z1, Z5, Z1
 	VMINPS       Z2, Z5, Z2
 	VMINPS       Z3, Z5, Z3
@@ -5461,28 +6709,26 @@ loop14:
 	VMOVUPS      (SI)(R9*1), Z1
 	VSQRTPS      Z1, Z1
 	VMULPS       Z0, Z1, Z1
-	VBROADCASTSS constants<>+920(SB), Z2
+	VBROADCASTSS constants<>+984(SB), Z2
 	VMINPS       Z1, Z2, Z1
-	VBROADCASTSS constants<>+924(SB), Z2
+	VBROADCASTSS constants<>+988(SB), Z2
 	VMULPS       Z2, Z1, Z2
-	VBROADCASTSS constants<>+756(SB), Z3
+	VBROADCASTSS constants<>+824(SB), Z3
 	VCMPPS       $0x15, Z3, Z2, K1
-	VBROADCASTSS constants<>+760(SB), Z3
-	VMINPS       Z2, Z3, Z2
-	VBROADCASTSS constants<>+764(SB), Z3
-	VBROADCASTSS constants<>+768(SB), Z4
+	VBROADCASTSS constants<>+828(SB), Z3
+	VBROADCASTSS constants<>+832(SB), Z4
 	VFMADD213PS  Z4, Z2, Z3
 	VSUBPS       Z4, Z3, Z4
-	VBROADCASTSS constants<>+772(SB), Z5
-	VBROADCASTSS constants<>+776(SB), Z6
+	VBROADCASTSS constants<>+836(SB), Z5
+	VBROADCASTSS constants<>+840(SB), Z6
 	VFNMADD231PS Z6, Z4, Z2
 	VFNMADD231PS Z5, Z4, Z2
-	VMOVUPS      constants<>+832(SB), Z5
+	VMOVUPS      constants<>+896(SB), Z5
 	VPERMPS      Z5, Z3, Z3
-	VBROADCASTSS constants<>+896(SB), Z5
-	VBROADCASTSS constants<>+900(SB), Z6
+	VBROADCASTSS constants<>+960(SB), Z5
+	VBROADCASTSS constants<>+964(SB), Z6
 	VFMADD231PS  Z2, Z5, Z6
-	VBROADCASTSS constants<>+204(SB), Z5
+	VBROADCASTSS constants<>+212(SB), Z5
 	VFMADD231PS  Z2, Z6, Z5
 	VMULPS       Z2, Z3, Z2
 	VFMADD231PS  Z2, Z5, Z3
@@ -5502,7 +6748,7 @@ loop16:
 skip15:
 	VMULPS       Z2, Z3, Z1
 	VMULPS       Z2, Z1, Z1
-	VBROADCASTSS constants<>+204(SB), Z2
+	VBROADCASTSS constants<>+212(SB), Z2
 	VMINPS       Z1, Z2, Z1
 	CMPQ         R11, $+0
 	JNE          skip18
@@ -5529,28 +6775,26 @@ skip13:
 	VMOVUPS.Z    (SI)(R9*1), K1, Z1
 	VSQRTPS      Z1, Z1
 	VMULPS       Z0, Z1, Z1
-	VBROADCASTSS constants<>+920(SB), Z2
+	VBROADCASTSS constants<>+984(SB), Z2
 	VMINPS       Z1, Z2, Z1
-	VBROADCASTSS constants<>+924(SB), Z2
+	VBROADCASTSS constants<>+988(SB), Z2
 	VMULPS       Z2, Z1, Z2
-	VBROADCASTSS constants<>+756(SB), Z3
+	VBROADCASTSS constants<>+824(SB), Z3
 	VCMPPS       $0x15, Z3, Z2, K2
-	VBROADCASTSS constants<>+760(SB), Z3
-	VMINPS       Z2, Z3, Z2
-	VBROADCASTSS constants<>+764(SB), Z3
-	VBROADCASTSS constants<>+768(SB), Z4
+	VBROADCASTSS constants<>+828(SB), Z3
+	VBROADCASTSS constants<>+832(SB), Z4
 	VFMADD213PS  Z4, Z2, Z3
 	VSUBPS       Z4, Z3, Z4
-	VBROADCASTSS constants<>+772(SB), Z5
-	VBROADCASTSS constants<>+776(SB), Z6
+	VBROADCASTSS constants<>+836(SB), Z5
+	VBROADCASTSS constants<>+840(SB), Z6
 	VFNMADD231PS Z6, Z4, Z2
 	VFNMADD231PS Z5, Z4, Z2
-	VMOVUPS      constants<>+832(SB), Z5
+	VMOVUPS      constants<>+896(SB), Z5
 	VPERMPS      Z5, Z3, Z3
-	VBROADCASTSS constants<>+896(SB), Z5
-	VBROADCASTSS constants<>+900(SB), Z6
+	VBROADCASTSS constants<>+960(SB), Z5
+	VBROADCASTSS constants<>+964(SB), Z6
 	VFMADD231PS  Z2, Z5, Z6
-	VBROADCASTSS constants<>+204(SB), Z5
+	VBROADCASTSS constants<>+212(SB), Z5
 	VFMADD231PS  Z2, Z6, Z5
 	VMULPS       Z2, Z3, Z2
 	VFMADD231PS  Z2, Z5, Z3
@@ -5570,7 +6814,7 @@ loop21:
 skip20:
 	VMULPS       Z2, Z3, Z1
 	VMULPS       Z2, Z1, Z1
-	VBROADCASTSS constants<>+204(SB), Z2
+	VBROADCASTSS constants<>+212(SB), Z2
 	VMINPS       Z1, Z2, Z1
 	VMOVUPS      Z1, K1, (BX)(R9*1)
 
@@ -5653,7 +6897,7 @@ loop8:
 	VCMPPD       $0x19, Z5, Z4, K4
 	VBROADCASTSD low+56(FP), Z5
 	VBROADCASTSD high+64(FP), Z6
-	VBROADCASTSD constants<>+928(SB), Z7
+	VBROADCASTSD constants<>+992(SB), Z7
 	VPSUBQ       Z7, Z6, Z6
 	VMINPD       Z1, Z6, Z7
 	VMINPD       Z2, Z6, Z8
@@ -5680,17 +6924,17 @@ loop8:
 	VMOVUPS      Z11, 64(CX)
 	VMOVUPS      Z12, 128(CX)
 	VMOVUPS      Z6, 192(CX)
-	VBROADCASTSD constants<>+936(SB), Z6
+	VBROADCASTSD constants<>+1000(SB), Z6
 	VANDPD       Z6, Z7, Z10
 	VANDPD       Z6, Z8, Z11
 	VANDPD       Z6, Z9, Z12
 	VANDPD       Z6, Z5, Z6
-	VBROADCASTSD constants<>+40(SB), Z13
+	VBROADCASTSD constants<>+56(SB), Z13
 	VORPD        Z13, Z10, Z10
 	VORPD        Z13, Z11, Z11
 	VORPD        Z13, Z12, Z12
 	VORPD        Z13, Z6, Z6
-	VBROADCASTSD constants<>+944(SB), Z13
+	VBROADCASTSD constants<>+1008(SB), Z13
 	VSUBPD       Z13, Z10, Z10
 	VSUBPD       Z13, Z11, Z11
 	VSUBPD       Z13, Z12, Z12
@@ -5896,18 +7140,18 @@ loop8:
 	VBLENDMPD    Z18, Z7, K2, Z7
 	VBLENDMPD    Z17, Z8, K3, Z8
 	VBLENDMPD    Z16, Z5, K4, Z5
-	VBROADCASTSD constants<>+520(SB), Z9
-	VCMPPD       $0x15, Z9, Z6, K1
-	VCMPPD       $0x15, Z9, Z7, K2
-	VCMPPD       $0x15, Z9, Z8, K3
-	VCMPPD       $0x15, Z9, Z5, K4
-	VBROADCASTSD constants<>+528(SB), Z9
+	VBROADCASTSD constants<>+560(SB), Z9
 	VMINPD       Z6, Z9, Z6
 	VMINPD       Z7, Z9, Z7
 	VMINPD       Z8, Z9, Z8
 	VMINPD       Z5, Z9, Z5
-	VBROADCASTSD constants<>+536(SB), Z9
-	VBROADCASTSD constants<>+544(SB), Z10
+	VBROADCASTSD constants<>+568(SB), Z9
+	VCMPPD       $0x15, Z9, Z6, K1
+	VCMPPD       $0x15, Z9, Z7, K2
+	VCMPPD       $0x15, Z9, Z8, K3
+	VCMPPD       $0x15, Z9, Z5, K4
+	VBROADCASTSD constants<>+576(SB), Z9
+	VBROADCASTSD constants<>+584(SB), Z10
 	VMOVAPS      Z10, Z11
 	VFMADD231PD  Z9, Z6, Z11
 	VMOVAPS      Z10, Z12
@@ -5919,8 +7163,8 @@ loop8:
 	VSUBPD       Z10, Z12, Z15
 	VSUBPD       Z10, Z13, Z16
 	VSUBPD       Z10, Z9, Z10
-	VBROADCASTSD constants<>+552(SB), Z17
-	VBROADCASTSD constants<>+560(SB), Z18
+	VBROADCASTSD constants<>+592(SB), Z17
+	VBROADCASTSD constants<>+600(SB), Z18
 	VFNMADD231PD Z18, Z14, Z6
 	VFNMADD231PD Z18, Z15, Z7
 	VFNMADD231PD Z18, Z16, Z8
@@ -5929,14 +7173,14 @@ loop8:
 	VFNMADD231PD Z17, Z15, Z7
 	VFNMADD231PD Z17, Z16, Z8
 	VFNMADD231PD Z17, Z10, Z5
-	VMOVUPS      constants<>+576(SB), Z17
-	VMOVUPS      constants<>+640(SB), Z18
+	VMOVUPS      constants<>+640(SB), Z17
+	VMOVUPS      constants<>+704(SB), Z18
 	VPERMI2PD    Z18, Z17, Z11
 	VPERMI2PD    Z18, Z17, Z12
 	VPERMI2PD    Z18, Z17, Z13
 	VPERMI2PD    Z18, Z17, Z9
-	VBROADCASTSD constants<>+704(SB), Z17
-	VBROADCASTSD constants<>+712(SB), Z18
+	VBROADCASTSD constants<>+768(SB), Z17
+	VBROADCASTSD constants<>+776(SB), Z18
 	VMOVAPS      Z18, Z19
 	VFMADD231PD  Z6, Z17, Z19
 	VMOVAPS      Z18, Z20
@@ -5944,12 +7188,12 @@ loop8:
 	VMOVAPS      Z18, Z21
 	VFMADD231PD  Z8, Z17, Z21
 	VFMADD231PD  Z5, Z17, Z18
-	VBROADCASTSD constants<>+720(SB), Z17
+	VBROADCASTSD constants<>+784(SB), Z17
 	VFMADD213PD  Z17, Z6, Z19
 	VFMADD213PD  Z17, Z7, Z20
 	VFMADD213PD  Z17, Z8, Z21
 	VFMADD231PD  Z5, Z18, Z17
-	VBROADCASTSD constants<>+728(SB), Z18
+	VBROADCASTSD constants<>+792(SB), Z18
 	VFMADD213PD  Z18, Z6, Z19
 	VFMADD213PD  Z18, Z7, Z20
 	VFMADD213PD  Z18, Z8, Z21
@@ -5959,7 +7203,7 @@ loop8:
 	VFMADD213PD  Z17, Z7, Z20
 	VFMADD213PD  Z17, Z8, Z21
 	VFMADD231PD  Z5, Z18, Z17
-	VBROADCASTSD constants<>+40(SB), Z18
+	VBROADCASTSD constants<>+56(SB), Z18
 	VFMADD213PD  Z18, Z6, Z19
 	VFMADD213PD  Z18, Z7, Z20
 	VFMADD213PD  Z18, Z8, Z21
@@ -6002,43 +7246,43 @@ loop8:
 	VMOVUPD.Z    Z1, K1, Z10
 	VCMPPD       $0x11, Z10, Z9, K1
 	VBROADCASTSD constants<>+0(SB), Z9
+	VMAXPD       Z1, Z9, Z9
+	VBROADCASTSD constants<>+8(SB), Z10
+	VMINPD       Z9, Z10, Z9
+	VCMPPD       $0x04, Z9, Z1, K2
+	KMOVW        K2, R13
+	VBROADCASTSD constants<>+16(SB), Z9
 	VPADDQ       Z9, Z1, Z9
 	VPSRLQ       $0x34, Z9, Z10
-	VBROADCASTSD constants<>+8(SB), Z11
-	VORPD        Z11, Z10, Z10
-	VBROADCASTSD constants<>+16(SB), Z11
-	VSUBPD       Z11, Z10, Z10
 	VBROADCASTSD constants<>+24(SB), Z11
-	VANDPD       Z11, Z9, Z9
+	VORPD        Z11, Z10, Z10
 	VBROADCASTSD constants<>+32(SB), Z11
-	VPADDQ       Z11, Z9, Z9
+	VSUBPD       Z11, Z10, Z10
 	VBROADCASTSD constants<>+40(SB), Z11
-	VSUBPD       Z11, Z9, Z9
+	VANDPD       Z11, Z9, Z9
 	VBROADCASTSD constants<>+48(SB), Z11
-	VMAXPD       Z1, Z11, Z11
-	VBROADCASTSD constants<>+56(SB), Z12
-	VMINPD       Z11, Z12, Z11
-	VCMPPD       $0x04, Z11, Z1, K2
-	KMOVW        K2, R13
+	VPADDQ       Z11, Z9, Z9
+	VBROADCASTSD constants<>+56(SB), Z11
+	VSUBPD       Z11, Z9, Z9
 	CMPQ         R13, $+0
 	JEQ          skip10
-	VBROADCASTSD constants<>+48(SB), Z9
+	VBROADCASTSD constants<>+0(SB), Z9
 	VCMPPD       $0x11, Z9, Z1, K2
-	VBROADCASTSD constants<>+8(SB), Z9
+	VBROADCASTSD constants<>+24(SB), Z9
 	VMULPD       Z9, Z1, Z9
 	VBLENDMPD    Z9, Z1, K2, Z9
-	VBROADCASTSD constants<>+0(SB), Z10
+	VBROADCASTSD constants<>+16(SB), Z10
 	VPADDQ       Z10, Z9, Z9
 	VPSRLQ       $0x34, Z9, Z10
-	VBROADCASTSD constants<>+8(SB), Z11
-	VORPD        Z11, Z10, Z10
-	VBROADCASTSD constants<>+16(SB), Z11
-	VSUBPD       Z11, Z10, Z10
 	VBROADCASTSD constants<>+24(SB), Z11
-	VANDPD       Z11, Z9, Z9
+	VORPD        Z11, Z10, Z10
 	VBROADCASTSD constants<>+32(SB), Z11
-	VPADDQ       Z11, Z9, Z9
+	VSUBPD       Z11, Z10, Z10
 	VBROADCASTSD constants<>+40(SB), Z11
+	VANDPD       Z11, Z9, Z9
+	VBROADCASTSD constants<>+48(SB), Z11
+	VPADDQ       Z11, Z9, Z9
+	VBROADCASTSD constants<>+56(SB), Z11
 	VSUBPD       Z11, Z9, Z9
 	VBROADCASTSD constants<>+64(SB), Z11
 	VMOVUPD.Z    Z11, K2, Z11
@@ -6057,35 +7301,35 @@ loop8:
 
 skip10:
 	VBROADCASTSD constants<>+104(SB), Z1
-	VMULPD       Z1, Z10, Z1
-	VBROADCASTSD constants<>+112(SB), Z11
-	VADDPD       Z11, Z9, Z11
-	VDIVPD       Z11, Z9, Z11
-	VMULPD       Z11, Z11, Z12
-	VBROADCASTSD constants<>+120(SB), Z13
-	VBROADCASTSD constants<>+128(SB), Z14
-	VFMADD231PD  Z12, Z13, Z14
-	VBROADCASTSD constants<>+136(SB), Z13
-	VFMADD231PD  Z12, Z14, Z13
-	VBROADCASTSD constants<>+144(SB), Z14
-	VFMADD231PD  Z12, Z13, Z14
-	VBROADCASTSD constants<>+152(SB), Z13
-	VFMADD231PD  Z12, Z14, Z13
-	VBROADCASTSD constants<>+160(SB), Z14
-	VFMADD231PD  Z12, Z13, Z14
-	VBROADCASTSD constants<>+168(SB), Z13
-	VFMADD231PD  Z12, Z14, Z13
-	VFNMADD213PD Z9, Z13, Z12
-	VBROADCASTSD constants<>+176(SB), Z13
-	VFNMADD231PD Z12, Z11, Z1
 	VADDPD       Z1, Z9, Z1
-	VFMADD231PD  Z13, Z10, Z1
+	VDIVPD       Z1, Z9, Z1
+	VMULPD       Z1, Z1, Z11
+	VBROADCASTSD constants<>+112(SB), Z12
+	VBROADCASTSD constants<>+120(SB), Z13
+	VFMADD231PD  Z11, Z12, Z13
+	VBROADCASTSD constants<>+128(SB), Z12
+	VFMADD231PD  Z11, Z13, Z12
+	VBROADCASTSD constants<>+136(SB), Z13
+	VFMADD231PD  Z11, Z12, Z13
+	VBROADCASTSD constants<>+144(SB), Z12
+	VFMADD231PD  Z11, Z13, Z12
+	VBROADCASTSD constants<>+152(SB), Z13
+	VFMADD231PD  Z11, Z12, Z13
+	VBROADCASTSD constants<>+160(SB), Z12
+	VFMADD231PD  Z11, Z13, Z12
+	VFNMADD213PD Z9, Z12, Z11
+	VBROADCASTSD constants<>+168(SB), Z12
+	VMULPD       Z12, Z10, Z12
+	VFNMADD231PD Z11, Z1, Z12
+	VADDPD       Z12, Z9, Z1
+	VBROADCASTSD constants<>+176(SB), Z9
+	VFMADD231PD  Z9, Z10, Z1
 	VBROADCASTSD nu+72(FP), Z9
 	VBROADCASTSD logCusp+80(FP), Z10
 	VFMADD231PD  Z9, Z1, Z10
 	VBROADCASTSD constants<>+400(SB), Z1
 	VMULPD       Z1, Z10, Z1
-	VBROADCASTSD constants<>+952(SB), Z9
+	VBROADCASTSD constants<>+1016(SB), Z9
 	VMAXPD       Z1, Z9, Z1
 	VBROADCASTSD constants<>+296(SB), Z9
 	VBROADCASTSD constants<>+304(SB), Z10
@@ -6093,36 +7337,36 @@ skip10:
 	VSUBPD       Z9, Z10, Z9
 	VBROADCASTSD constants<>+312(SB), Z11
 	VFNMADD231PD Z11, Z9, Z1
-	VMULPD       Z1, Z1, Z9
-	VBROADCASTSD constants<>+320(SB), Z11
-	VBROADCASTSD constants<>+328(SB), Z12
-	VBROADCASTSD constants<>+336(SB), Z13
-	VFMADD231PD  Z1, Z12, Z13
-	VFMADD231PD  Z9, Z11, Z13
+	VBROADCASTSD constants<>+320(SB), Z9
+	VBROADCASTSD constants<>+328(SB), Z11
+	VFMADD231PD  Z1, Z9, Z11
+	VBROADCASTSD constants<>+336(SB), Z9
+	VFMADD231PD  Z1, Z11, Z9
 	VBROADCASTSD constants<>+344(SB), Z11
-	VBROADCASTSD constants<>+352(SB), Z12
-	VFMADD231PD  Z1, Z11, Z12
-	VFMADD231PD  Z9, Z13, Z12
+	VFMADD231PD  Z1, Z9, Z11
+	VBROADCASTSD constants<>+352(SB), Z9
+	VFMADD231PD  Z1, Z11, Z9
 	VBROADCASTSD constants<>+360(SB), Z11
-	VBROADCASTSD constants<>+368(SB), Z13
-	VFMADD231PD  Z1, Z11, Z13
-	VFMADD231PD  Z9, Z12, Z13
+	VFMADD231PD  Z1, Z9, Z11
+	VBROADCASTSD constants<>+368(SB), Z9
+	VFMADD231PD  Z1, Z11, Z9
 	VBROADCASTSD constants<>+376(SB), Z11
-	VBROADCASTSD constants<>+384(SB), Z12
-	VFMADD231PD  Z1, Z11, Z12
-	VFMADD231PD  Z9, Z13, Z12
+	VFMADD231PD  Z1, Z9, Z11
+	VBROADCASTSD constants<>+384(SB), Z9
+	VFMADD231PD  Z1, Z11, Z9
 	VBROADCASTSD constants<>+392(SB), Z11
-	VBROADCASTSD constants<>+40(SB), Z13
-	VFMADD231PD  Z1, Z11, Z13
-	VFMADD231PD  Z9, Z12, Z13
-	VFMADD231PD  Z13, Z9, Z1
+	VFMADD231PD  Z1, Z9, Z11
+	VBROADCASTSD constants<>+56(SB), Z9
+	VFMADD231PD  Z1, Z11, Z9
+	VMULPD       Z1, Z1, Z11
+	VFMADD231PD  Z9, Z11, Z1
 	VPSLLQ       $0x34, Z10, Z9
-	VBROADCASTSD constants<>+48(SB), Z10
+	VBROADCASTSD constants<>+0(SB), Z10
 	VPSUBQ       Z10, Z9, Z10
 	VBROADCASTSD constants<>+400(SB), Z11
 	VSUBPD       Z11, Z10, Z10
 	VFMADD231PD  Z9, Z1, Z10
-	VBROADCASTSD constants<>+960(SB), Z1
+	VBROADCASTSD constants<>+1024(SB), Z1
 	VMULPD       Z1, Z10, Z1
 	VBLENDMPD    Z1, Z5, K1, Z5
 	VBROADCASTSD constants<>+80(SB), Z1
@@ -6131,43 +7375,43 @@ skip10:
 	VMOVUPD.Z    Z2, K1, Z9
 	VCMPPD       $0x11, Z9, Z1, K1
 	VBROADCASTSD constants<>+0(SB), Z1
+	VMAXPD       Z2, Z1, Z1
+	VBROADCASTSD constants<>+8(SB), Z9
+	VMINPD       Z1, Z9, Z1
+	VCMPPD       $0x04, Z1, Z2, K2
+	KMOVW        K2, R13
+	VBROADCASTSD constants<>+16(SB), Z1
 	VPADDQ       Z1, Z2, Z1
 	VPSRLQ       $0x34, Z1, Z9
-	VBROADCASTSD constants<>+8(SB), Z10
-	VORPD        Z10, Z9, Z9
-	VBROADCASTSD constants<>+16(SB), Z10
-	VSUBPD       Z10, Z9, Z9
 	VBROADCASTSD constants<>+24(SB), Z10
-	VANDPD       Z10, Z1, Z1
+	VORPD        Z10, Z9, Z9
 	VBROADCASTSD constants<>+32(SB), Z10
-	VPADDQ       Z10, Z1, Z1
+	VSUBPD       Z10, Z9, Z9
 	VBROADCASTSD constants<>+40(SB), Z10
-	VSUBPD       Z10, Z1, Z1
+	VANDPD       Z10, Z1, Z1
 	VBROADCASTSD constants<>+48(SB), Z10
-	VMAXPD       Z2, Z10, Z10
-	VBROADCASTSD constants<>+56(SB), Z11
-	VMINPD       Z10, Z11, Z10
-	VCMPPD       $0x04, Z10, Z2, K2
-	KMOVW        K2, R13
+	VPADDQ       Z10, Z1, Z1
+	VBROADCASTSD constants<>+56(SB), Z10
+	VSUBPD       Z10, Z1, Z1
 	CMPQ         R13, $+0
 	JEQ          skip11
-	VBROADCASTSD constants<>+48(SB), Z1
+	VBROADCASTSD constants<>+0(SB), Z1
 	VCMPPD       $0x11, Z1, Z2, K2
-	VBROADCASTSD constants<>+8(SB), Z1
+	VBROADCASTSD constants<>+24(SB), Z1
 	VMULPD       Z1, Z2, Z1
 	VBLENDMPD    Z1, Z2, K2, Z1
-	VBROADCASTSD constants<>+0(SB), Z9
+	VBROADCASTSD constants<>+16(SB), Z9
 	VPADDQ       Z9, Z1, Z1
 	VPSRLQ       $0x34, Z1, Z9
-	VBROADCASTSD constants<>+8(SB), Z10
-	VORPD        Z10, Z9, Z9
-	VBROADCASTSD constants<>+16(SB), Z10
-	VSUBPD       Z10, Z9, Z9
 	VBROADCASTSD constants<>+24(SB), Z10
-	VANDPD       Z10, Z1, Z1
+	VORPD        Z10, Z9, Z9
 	VBROADCASTSD constants<>+32(SB), Z10
-	VPADDQ       Z10, Z1, Z1
+	VSUBPD       Z10, Z9, Z9
 	VBROADCASTSD constants<>+40(SB), Z10
+	VANDPD       Z10, Z1, Z1
+	VBROADCASTSD constants<>+48(SB), Z10
+	VPADDQ       Z10, Z1, Z1
+	VBROADCASTSD constants<>+56(SB), Z10
 	VSUBPD       Z10, Z1, Z1
 	VBROADCASTSD constants<>+64(SB), Z10
 	VMOVUPD.Z    Z10, K2, Z10
@@ -6186,35 +7430,35 @@ skip10:
 
 skip11:
 	VBROADCASTSD constants<>+104(SB), Z2
-	VMULPD       Z2, Z9, Z2
-	VBROADCASTSD constants<>+112(SB), Z10
-	VADDPD       Z10, Z1, Z10
-	VDIVPD       Z10, Z1, Z10
-	VMULPD       Z10, Z10, Z11
+	VADDPD       Z2, Z1, Z2
+	VDIVPD       Z2, Z1, Z2
+	VMULPD       Z2, Z2, Z10
+	VBROADCASTSD constants<>+112(SB), Z11
 	VBROADCASTSD constants<>+120(SB), Z12
-	VBROADCASTSD constants<>+128(SB), Z13
-	VFMADD231PD  Z11, Z12, Z13
+	VFMADD231PD  Z10, Z11, Z12
+	VBROADCASTSD constants<>+128(SB), Z11
+	VFMADD231PD  Z10, Z12, Z11
 	VBROADCASTSD constants<>+136(SB), Z12
-	VFMADD231PD  Z11, Z13, Z12
-	VBROADCASTSD constants<>+144(SB), Z13
-	VFMADD231PD  Z11, Z12, Z13
+	VFMADD231PD  Z10, Z11, Z12
+	VBROADCASTSD constants<>+144(SB), Z11
+	VFMADD231PD  Z10, Z12, Z11
 	VBROADCASTSD constants<>+152(SB), Z12
-	VFMADD231PD  Z11, Z13, Z12
-	VBROADCASTSD constants<>+160(SB), Z13
-	VFMADD231PD  Z11, Z12, Z13
-	VBROADCASTSD constants<>+168(SB), Z12
-	VFMADD231PD  Z11, Z13, Z12
-	VFNMADD213PD Z1, Z12, Z11
-	VBROADCASTSD constants<>+176(SB), Z12
-	VFNMADD231PD Z11, Z10, Z2
-	VADDPD       Z2, Z1, Z1
-	VFMADD231PD  Z12, Z9, Z1
+	VFMADD231PD  Z10, Z11, Z12
+	VBROADCASTSD constants<>+160(SB), Z11
+	VFMADD231PD  Z10, Z12, Z11
+	VFNMADD213PD Z1, Z11, Z10
+	VBROADCASTSD constants<>+168(SB), Z11
+	VMULPD       Z11, Z9, Z11
+	VFNMADD231PD Z10, Z2, Z11
+	VADDPD       Z11, Z1, Z1
+	VBROADCASTSD constants<>+176(SB), Z2
+	VFMADD231PD  Z2, Z9, Z1
 	VBROADCASTSD nu+72(FP), Z2
 	VBROADCASTSD logCusp+80(FP), Z9
 	VFMADD231PD  Z2, Z1, Z9
 	VBROADCASTSD constants<>+400(SB), Z1
 	VMULPD       Z1, Z9, Z1
-	VBROADCASTSD constants<>+952(SB), Z2
+	VBROADCASTSD constants<>+1016(SB), Z2
 	VMAXPD       Z1, Z2, Z1
 	VBROADCASTSD constants<>+296(SB), Z2
 	VBROADCASTSD constants<>+304(SB), Z9
@@ -6222,36 +7466,36 @@ skip11:
 	VSUBPD       Z2, Z9, Z2
 	VBROADCASTSD constants<>+312(SB), Z10
 	VFNMADD231PD Z10, Z2, Z1
-	VMULPD       Z1, Z1, Z2
-	VBROADCASTSD constants<>+320(SB), Z10
-	VBROADCASTSD constants<>+328(SB), Z11
-	VBROADCASTSD constants<>+336(SB), Z12
-	VFMADD231PD  Z1, Z11, Z12
-	VFMADD231PD  Z2, Z10, Z12
+	VBROADCASTSD constants<>+320(SB), Z2
+	VBROADCASTSD constants<>+328(SB), Z10
+	VFMADD231PD  Z1, Z2, Z10
+	VBROADCASTSD constants<>+336(SB), Z2
+	VFMADD231PD  Z1, Z10, Z2
 	VBROADCASTSD constants<>+344(SB), Z10
-	VBROADCASTSD constants<>+352(SB), Z11
-	VFMADD231PD  Z1, Z10, Z11
-	VFMADD231PD  Z2, Z12, Z11
+	VFMADD231PD  Z1, Z2, Z10
+	VBROADCASTSD constants<>+352(SB), Z2
+	VFMADD231PD  Z1, Z10, Z2
 	VBROADCASTSD constants<>+360(SB), Z10
-	VBROADCASTSD constants<>+368(SB), Z12
-	VFMADD231PD  Z1, Z10, Z12
-	VFMADD231PD  Z2, Z11, Z12
+	VFMADD231PD  Z1, Z2, Z10
+	VBROADCASTSD constants<>+368(SB), Z2
+	VFMADD231PD  Z1, Z10, Z2
 	VBROADCASTSD constants<>+376(SB), Z10
-	VBROADCASTSD constants<>+384(SB), Z11
-	VFMADD231PD  Z1, Z10, Z11
-	VFMADD231PD  Z2, Z12, Z11
+	VFMADD231PD  Z1, Z2, Z10
+	VBROADCASTSD constants<>+384(SB), Z2
+	VFMADD231PD  Z1, Z10, Z2
 	VBROADCASTSD constants<>+392(SB), Z10
-	VBROADCASTSD constants<>+40(SB), Z12
-	VFMADD231PD  Z1, Z10, Z12
-	VFMADD231PD  Z2, Z11, Z12
-	VFMADD231PD  Z12, Z2, Z1
+	VFMADD231PD  Z1, Z2, Z10
+	VBROADCASTSD constants<>+56(SB), Z2
+	VFMADD231PD  Z1, Z10, Z2
+	VMULPD       Z1, Z1, Z10
+	VFMADD231PD  Z2, Z10, Z1
 	VPSLLQ       $0x34, Z9, Z2
-	VBROADCASTSD constants<>+48(SB), Z9
+	VBROADCASTSD constants<>+0(SB), Z9
 	VPSUBQ       Z9, Z2, Z9
 	VBROADCASTSD constants<>+400(SB), Z10
 	VSUBPD       Z10, Z9, Z9
 	VFMADD231PD  Z2, Z1, Z9
-	VBROADCASTSD constants<>+960(SB), Z1
+	VBROADCASTSD constants<>+1024(SB), Z1
 	VMULPD       Z1, Z9, Z1
 	VBLENDMPD    Z1, Z6, K1, Z6
 	VBROADCASTSD constants<>+80(SB), Z1
@@ -6260,43 +7504,43 @@ skip11:
 	VMOVUPD.Z    Z3, K1, Z2
 	VCMPPD       $0x11, Z2, Z1, K1
 	VBROADCASTSD constants<>+0(SB), Z1
+	VMAXPD       Z3, Z1, Z1
+	VBROADCASTSD constants<>+8(SB), Z2
+	VMINPD       Z1, Z2, Z1
+	VCMPPD       $0x04, Z1, Z3, K2
+	KMOVW        K2, R13
+	VBROADCASTSD constants<>+16(SB), Z1
 	VPADDQ       Z1, Z3, Z1
 	VPSRLQ       $0x34, Z1, Z2
-	VBROADCASTSD constants<>+8(SB), Z9
-	VORPD        Z9, Z2, Z2
-	VBROADCASTSD constants<>+16(SB), Z9
-	VSUBPD       Z9, Z2, Z2
 	VBROADCASTSD constants<>+24(SB), Z9
-	VANDPD       Z9, Z1, Z1
+	VORPD        Z9, Z2, Z2
 	VBROADCASTSD constants<>+32(SB), Z9
-	VPADDQ       Z9, Z1, Z1
+	VSUBPD       Z9, Z2, Z2
 	VBROADCASTSD constants<>+40(SB), Z9
-	VSUBPD       Z9, Z1, Z1
+	VANDPD       Z9, Z1, Z1
 	VBROADCASTSD constants<>+48(SB), Z9
-	VMAXPD       Z3, Z9, Z9
-	VBROADCASTSD constants<>+56(SB), Z10
-	VMINPD       Z9, Z10, Z9
-	VCMPPD       $0x04, Z9, Z3, K2
-	KMOVW        K2, R13
+	VPADDQ       Z9, Z1, Z1
+	VBROADCASTSD constants<>+56(SB), Z9
+	VSUBPD       Z9, Z1, Z1
 	CMPQ         R13, $+0
 	JEQ          skip12
-	VBROADCASTSD constants<>+48(SB), Z1
+	VBROADCASTSD constants<>+0(SB), Z1
 	VCMPPD       $0x11, Z1, Z3, K2
-	VBROADCASTSD constants<>+8(SB), Z1
+	VBROADCASTSD constants<>+24(SB), Z1
 	VMULPD       Z1, Z3, Z1
 	VBLENDMPD    Z1, Z3, K2, Z1
-	VBROADCASTSD constants<>+0(SB), Z2
+	VBROADCASTSD constants<>+16(SB), Z2
 	VPADDQ       Z2, Z1, Z1
 	VPSRLQ       $0x34, Z1, Z2
-	VBROADCASTSD constants<>+8(SB), Z9
-	VORPD        Z9, Z2, Z2
-	VBROADCASTSD constants<>+16(SB), Z9
-	VSUBPD       Z9, Z2, Z2
 	VBROADCASTSD constants<>+24(SB), Z9
-	VANDPD       Z9, Z1, Z1
+	VORPD        Z9, Z2, Z2
 	VBROADCASTSD constants<>+32(SB), Z9
-	VPADDQ       Z9, Z1, Z1
+	VSUBPD       Z9, Z2, Z2
 	VBROADCASTSD constants<>+40(SB), Z9
+	VANDPD       Z9, Z1, Z1
+	VBROADCASTSD constants<>+48(SB), Z9
+	VPADDQ       Z9, Z1, Z1
+	VBROADCASTSD constants<>+56(SB), Z9
 	VSUBPD       Z9, Z1, Z1
 	VBROADCASTSD constants<>+64(SB), Z9
 	VMOVUPD.Z    Z9, K2, Z9
@@ -6315,35 +7559,35 @@ skip11:
 
 skip12:
 	VBROADCASTSD constants<>+104(SB), Z3
-	VMULPD       Z3, Z2, Z3
-	VBROADCASTSD constants<>+112(SB), Z9
-	VADDPD       Z9, Z1, Z9
-	VDIVPD       Z9, Z1, Z9
-	VMULPD       Z9, Z9, Z10
+	VADDPD       Z3, Z1, Z3
+	VDIVPD       Z3, Z1, Z3
+	VMULPD       Z3, Z3, Z9
+	VBROADCASTSD constants<>+112(SB), Z10
 	VBROADCASTSD constants<>+120(SB), Z11
-	VBROADCASTSD constants<>+128(SB), Z12
-	VFMADD231PD  Z10, Z11, Z12
+	VFMADD231PD  Z9, Z10, Z11
+	VBROADCASTSD constants<>+128(SB), Z10
+	VFMADD231PD  Z9, Z11, Z10
 	VBROADCASTSD constants<>+136(SB), Z11
-	VFMADD231PD  Z10, Z12, Z11
-	VBROADCASTSD constants<>+144(SB), Z12
-	VFMADD231PD  Z10, Z11, Z12
+	VFMADD231PD  Z9, Z10, Z11
+	VBROADCASTSD constants<>+144(SB), Z10
+	VFMADD231PD  Z9, Z11, Z10
 	VBROADCASTSD constants<>+152(SB), Z11
-	VFMADD231PD  Z10, Z12, Z11
-	VBROADCASTSD constants<>+160(SB), Z12
-	VFMADD231PD  Z10, Z11, Z12
-	VBROADCASTSD constants<>+168(SB), Z11
-	VFMADD231PD  Z10, Z12, Z11
-	VFNMADD213PD Z1, Z11, Z10
-	VBROADCASTSD constants<>+176(SB), Z11
-	VFNMADD231PD Z10, Z9, Z3
-	VADDPD       Z3, Z1, Z1
-	VFMADD231PD  Z11, Z2, Z1
+	VFMADD231PD  Z9, Z10, Z11
+	VBROADCASTSD constants<>+160(SB), Z10
+	VFMADD231PD  Z9, Z11, Z10
+	VFNMADD213PD Z1, Z10, Z9
+	VBROADCASTSD constants<>+168(SB), Z10
+	VMULPD       Z10, Z2, Z10
+	VFNMADD231PD Z9, Z3, Z10
+	VADDPD       Z10, Z1, Z1
+	VBROADCASTSD constants<>+176(SB), Z3
+	VFMADD231PD  Z3, Z2, Z1
 	VBROADCASTSD nu+72(FP), Z2
 	VBROADCASTSD logCusp+80(FP), Z3
 	VFMADD231PD  Z2, Z1, Z3
 	VBROADCASTSD constants<>+400(SB), Z1
 	VMULPD       Z1, Z3, Z1
-	VBROADCASTSD constants<>+952(SB), Z2
+	VBROADCASTSD constants<>+1016(SB), Z2
 	VMAXPD       Z1, Z2, Z1
 	VBROADCASTSD constants<>+296(SB), Z2
 	VBROADCASTSD constants<>+304(SB), Z3
@@ -6351,36 +7595,36 @@ skip12:
 	VSUBPD       Z2, Z3, Z2
 	VBROADCASTSD constants<>+312(SB), Z9
 	VFNMADD231PD Z9, Z2, Z1
-	VMULPD       Z1, Z1, Z2
-	VBROADCASTSD constants<>+320(SB), Z9
-	VBROADCASTSD constants<>+328(SB), Z10
-	VBROADCASTSD constants<>+336(SB), Z11
-	VFMADD231PD  Z1, Z10, Z11
-	VFMADD231PD  Z2, Z9, Z11
+	VBROADCASTSD constants<>+320(SB), Z2
+	VBROADCASTSD constants<>+328(SB), Z9
+	VFMADD231PD  Z1, Z2, Z9
+	VBROADCASTSD constants<>+336(SB), Z2
+	VFMADD231PD  Z1, Z9, Z2
 	VBROADCASTSD constants<>+344(SB), Z9
-	VBROADCASTSD constants<>+352(SB), Z10
-	VFMADD231PD  Z1, Z9, Z10
-	VFMADD231PD  Z2, Z11, Z10
+	VFMADD231PD  Z1, Z2, Z9
+	VBROADCASTSD constants<>+352(SB), Z2
+	VFMADD231PD  Z1, Z9, Z2
 	VBROADCASTSD constants<>+360(SB), Z9
-	VBROADCASTSD constants<>+368(SB), Z11
-	VFMADD231PD  Z1, Z9, Z11
-	VFMADD231PD  Z2, Z10, Z11
+	VFMADD231PD  Z1, Z2, Z9
+	VBROADCASTSD constants<>+368(SB), Z2
+	VFMADD231PD  Z1, Z9, Z2
 	VBROADCASTSD constants<>+376(SB), Z9
-	VBROADCASTSD constants<>+384(SB), Z10
-	VFMADD231PD  Z1, Z9, Z10
-	VFMADD231PD  Z2, Z11, Z10
+	VFMADD231PD  Z1, Z2, Z9
+	VBROADCASTSD constants<>+384(SB), Z2
+	VFMADD231PD  Z1, Z9, Z2
 	VBROADCASTSD constants<>+392(SB), Z9
-	VBROADCASTSD constants<>+40(SB), Z11
-	VFMADD231PD  Z1, Z9, Z11
-	VFMADD231PD  Z2, Z10, Z11
-	VFMADD231PD  Z11, Z2, Z1
+	VFMADD231PD  Z1, Z2, Z9
+	VBROADCASTSD constants<>+56(SB), Z2
+	VFMADD231PD  Z1, Z9, Z2
+	VMULPD       Z1, Z1, Z9
+	VFMADD231PD  Z2, Z9, Z1
 	VPSLLQ       $0x34, Z3, Z2
-	VBROADCASTSD constants<>+48(SB), Z3
+	VBROADCASTSD constants<>+0(SB), Z3
 	VPSUBQ       Z3, Z2, Z3
 	VBROADCASTSD constants<>+400(SB), Z9
 	VSUBPD       Z9, Z3, Z3
 	VFMADD231PD  Z2, Z1, Z3
-	VBROADCASTSD constants<>+960(SB), Z1
+	VBROADCASTSD constants<>+1024(SB), Z1
 	VMULPD       Z1, Z3, Z1
 	VBLENDMPD    Z1, Z7, K1, Z7
 	VBROADCASTSD constants<>+80(SB), Z1
@@ -6389,43 +7633,43 @@ skip12:
 	VMOVUPD.Z    Z4, K1, Z2
 	VCMPPD       $0x11, Z2, Z1, K1
 	VBROADCASTSD constants<>+0(SB), Z1
+	VMAXPD       Z4, Z1, Z1
+	VBROADCASTSD constants<>+8(SB), Z2
+	VMINPD       Z1, Z2, Z1
+	VCMPPD       $0x04, Z1, Z4, K2
+	KMOVW        K2, R13
+	VBROADCASTSD constants<>+16(SB), Z1
 	VPADDQ       Z1, Z4, Z1
 	VPSRLQ       $0x34, Z1, Z2
-	VBROADCASTSD constants<>+8(SB), Z3
-	VORPD        Z3, Z2, Z2
-	VBROADCASTSD constants<>+16(SB), Z3
-	VSUBPD       Z3, Z2, Z2
 	VBROADCASTSD constants<>+24(SB), Z3
-	VANDPD       Z3, Z1, Z1
+	VORPD        Z3, Z2, Z2
 	VBROADCASTSD constants<>+32(SB), Z3
-	VPADDQ       Z3, Z1, Z1
+	VSUBPD       Z3, Z2, Z2
 	VBROADCASTSD constants<>+40(SB), Z3
-	VSUBPD       Z3, Z1, Z1
+	VANDPD       Z3, Z1, Z1
 	VBROADCASTSD constants<>+48(SB), Z3
-	VMAXPD       Z4, Z3, Z3
-	VBROADCASTSD constants<>+56(SB), Z9
-	VMINPD       Z3, Z9, Z3
-	VCMPPD       $0x04, Z3, Z4, K2
-	KMOVW        K2, R13
+	VPADDQ       Z3, Z1, Z1
+	VBROADCASTSD constants<>+56(SB), Z3
+	VSUBPD       Z3, Z1, Z1
 	CMPQ         R13, $+0
 	JEQ          skip13
-	VBROADCASTSD constants<>+48(SB), Z1
+	VBROADCASTSD constants<>+0(SB), Z1
 	VCMPPD       $0x11, Z1, Z4, K2
-	VBROADCASTSD constants<>+8(SB), Z1
+	VBROADCASTSD constants<>+24(SB), Z1
 	VMULPD       Z1, Z4, Z1
 	VBLENDMPD    Z1, Z4, K2, Z1
-	VBROADCASTSD constants<>+0(SB), Z2
+	VBROADCASTSD constants<>+16(SB), Z2
 	VPADDQ       Z2, Z1, Z1
 	VPSRLQ       $0x34, Z1, Z2
-	VBROADCASTSD constants<>+8(SB), Z3
-	VORPD        Z3, Z2, Z2
-	VBROADCASTSD constants<>+16(SB), Z3
-	VSUBPD       Z3, Z2, Z2
 	VBROADCASTSD constants<>+24(SB), Z3
-	VANDPD       Z3, Z1, Z1
+	VORPD        Z3, Z2, Z2
 	VBROADCASTSD constants<>+32(SB), Z3
-	VPADDQ       Z3, Z1, Z1
+	VSUBPD       Z3, Z2, Z2
 	VBROADCASTSD constants<>+40(SB), Z3
+	VANDPD       Z3, Z1, Z1
+	VBROADCASTSD constants<>+48(SB), Z3
+	VPADDQ       Z3, Z1, Z1
+	VBROADCASTSD constants<>+56(SB), Z3
 	VSUBPD       Z3, Z1, Z1
 	VBROADCASTSD constants<>+64(SB), Z3
 	VMOVUPD.Z    Z3, K2, Z3
@@ -6444,35 +7688,35 @@ skip12:
 
 skip13:
 	VBROADCASTSD constants<>+104(SB), Z3
-	VMULPD       Z3, Z2, Z3
-	VBROADCASTSD constants<>+112(SB), Z4
-	VADDPD       Z4, Z1, Z4
-	VDIVPD       Z4, Z1, Z4
-	VMULPD       Z4, Z4, Z9
+	VADDPD       Z3, Z1, Z3
+	VDIVPD       Z3, Z1, Z3
+	VMULPD       Z3, Z3, Z4
+	VBROADCASTSD constants<>+112(SB), Z9
 	VBROADCASTSD constants<>+120(SB), Z10
-	VBROADCASTSD constants<>+128(SB), Z11
-	VFMADD231PD  Z9, Z10, Z11
+	VFMADD231PD  Z4, Z9, Z10
+	VBROADCASTSD constants<>+128(SB), Z9
+	VFMADD231PD  Z4, Z10, Z9
 	VBROADCASTSD constants<>+136(SB), Z10
-	VFMADD231PD  Z9, Z11, Z10
-	VBROADCASTSD constants<>+144(SB), Z11
-	VFMADD231PD  Z9, Z10, Z11
+	VFMADD231PD  Z4, Z9, Z10
+	VBROADCASTSD constants<>+144(SB), Z9
+	VFMADD231PD  Z4, Z10, Z9
 	VBROADCASTSD constants<>+152(SB), Z10
-	VFMADD231PD  Z9, Z11, Z10
-	VBROADCASTSD constants<>+160(SB), Z11
-	VFMADD231PD  Z9, Z10, Z11
-	VBROADCASTSD constants<>+168(SB), Z10
-	VFMADD231PD  Z9, Z11, Z10
-	VFNMADD213PD Z1, Z10, Z9
-	VBROADCASTSD constants<>+176(SB), Z10
-	VFNMADD231PD Z9, Z4, Z3
-	VADDPD       Z3, Z1, Z1
-	VFMADD231PD  Z10, Z2, Z1
+	VFMADD231PD  Z4, Z9, Z10
+	VBROADCASTSD constants<>+160(SB), Z9
+	VFMADD231PD  Z4, Z10, Z9
+	VFNMADD213PD Z1, Z9, Z4
+	VBROADCASTSD constants<>+168(SB), Z9
+	VMULPD       Z9, Z2, Z9
+	VFNMADD231PD Z4, Z3, Z9
+	VADDPD       Z9, Z1, Z1
+	VBROADCASTSD constants<>+176(SB), Z3
+	VFMADD231PD  Z3, Z2, Z1
 	VBROADCASTSD nu+72(FP), Z2
 	VBROADCASTSD logCusp+80(FP), Z3
 	VFMADD231PD  Z2, Z1, Z3
 	VBROADCASTSD constants<>+400(SB), Z1
 	VMULPD       Z1, Z3, Z1
-	VBROADCASTSD constants<>+952(SB), Z2
+	VBROADCASTSD constants<>+1016(SB), Z2
 	VMAXPD       Z1, Z2, Z1
 	VBROADCASTSD constants<>+296(SB), Z2
 	VBROADCASTSD constants<>+304(SB), Z3
@@ -6480,36 +7724,36 @@ skip13:
 	VSUBPD       Z2, Z3, Z2
 	VBROADCASTSD constants<>+312(SB), Z4
 	VFNMADD231PD Z4, Z2, Z1
-	VMULPD       Z1, Z1, Z2
-	VBROADCASTSD constants<>+320(SB), Z4
-	VBROADCASTSD constants<>+328(SB), Z9
-	VBROADCASTSD constants<>+336(SB), Z10
-	VFMADD231PD  Z1, Z9, Z10
-	VFMADD231PD  Z2, Z4, Z10
+	VBROADCASTSD constants<>+320(SB), Z2
+	VBROADCASTSD constants<>+328(SB), Z4
+	VFMADD231PD  Z1, Z2, Z4
+	VBROADCASTSD constants<>+336(SB), Z2
+	VFMADD231PD  Z1, Z4, Z2
 	VBROADCASTSD constants<>+344(SB), Z4
-	VBROADCASTSD constants<>+352(SB), Z9
-	VFMADD231PD  Z1, Z4, Z9
-	VFMADD231PD  Z2, Z10, Z9
+	VFMADD231PD  Z1, Z2, Z4
+	VBROADCASTSD constants<>+352(SB), Z2
+	VFMADD231PD  Z1, Z4, Z2
 	VBROADCASTSD constants<>+360(SB), Z4
-	VBROADCASTSD constants<>+368(SB), Z10
-	VFMADD231PD  Z1, Z4, Z10
-	VFMADD231PD  Z2, Z9, Z10
+	VFMADD231PD  Z1, Z2, Z4
+	VBROADCASTSD constants<>+368(SB), Z2
+	VFMADD231PD  Z1, Z4, Z2
 	VBROADCASTSD constants<>+376(SB), Z4
-	VBROADCASTSD constants<>+384(SB), Z9
-	VFMADD231PD  Z1, Z4, Z9
-	VFMADD231PD  Z2, Z10, Z9
+	VFMADD231PD  Z1, Z2, Z4
+	VBROADCASTSD constants<>+384(SB), Z2
+	VFMADD231PD  Z1, Z4, Z2
 	VBROADCASTSD constants<>+392(SB), Z4
-	VBROADCASTSD constants<>+40(SB), Z10
-	VFMADD231PD  Z1, Z4, Z10
-	VFMADD231PD  Z2, Z9, Z10
-	VFMADD231PD  Z10, Z2, Z1
+	VFMADD231PD  Z1, Z2, Z4
+	VBROADCASTSD constants<>+56(SB), Z2
+	VFMADD231PD  Z1, Z4, Z2
+	VMULPD       Z1, Z1, Z4
+	VFMADD231PD  Z2, Z4, Z1
 	VPSLLQ       $0x34, Z3, Z2
-	VBROADCASTSD constants<>+48(SB), Z3
+	VBROADCASTSD constants<>+0(SB), Z3
 	VPSUBQ       Z3, Z2, Z3
 	VBROADCASTSD constants<>+400(SB), Z4
 	VSUBPD       Z4, Z3, Z3
 	VFMADD231PD  Z2, Z1, Z3
-	VBROADCASTSD constants<>+960(SB), Z1
+	VBROADCASTSD constants<>+1024(SB), Z1
 	VMULPD       Z1, Z3, Z1
 	VBLENDMPD    Z1, Z8, K1, Z8
 
@@ -6546,7 +7790,7 @@ loop17:
 	VCMPPD       $0x19, Z2, Z1, K1
 	VBROADCASTSD low+56(FP), Z2
 	VBROADCASTSD high+64(FP), Z3
-	VBROADCASTSD constants<>+928(SB), Z4
+	VBROADCASTSD constants<>+992(SB), Z4
 	VPSUBQ       Z4, Z3, Z3
 	VMINPD       Z1, Z3, Z3
 	VBLENDMPD    Z2, Z3, K1, Z2
@@ -6555,11 +7799,11 @@ loop17:
 	VPSRLQ       $0x30, Z3, Z3
 	VPSLLQ       $0x06, Z3, Z3
 	VMOVUPS      Z3, (CX)
-	VBROADCASTSD constants<>+936(SB), Z3
+	VBROADCASTSD constants<>+1000(SB), Z3
 	VANDPD       Z3, Z2, Z3
-	VBROADCASTSD constants<>+40(SB), Z4
+	VBROADCASTSD constants<>+56(SB), Z4
 	VORPD        Z4, Z3, Z3
-	VBROADCASTSD constants<>+944(SB), Z4
+	VBROADCASTSD constants<>+1008(SB), Z4
 	VSUBPD       Z4, Z3, Z3
 	MOVQ         (CX), R13
 	VMOVUPS      (AX)(R13*1), Z4
@@ -6612,31 +7856,31 @@ loop17:
 	VBROADCASTSD constants<>+264(SB), Z2
 	VXORPD       Z2, Z1, Z2
 	VBLENDMPD    Z10, Z2, K1, Z2
-	VBROADCASTSD constants<>+520(SB), Z3
-	VCMPPD       $0x15, Z3, Z2, K1
-	VBROADCASTSD constants<>+528(SB), Z3
+	VBROADCASTSD constants<>+560(SB), Z3
 	VMINPD       Z2, Z3, Z2
-	VBROADCASTSD constants<>+536(SB), Z3
-	VBROADCASTSD constants<>+544(SB), Z4
+	VBROADCASTSD constants<>+568(SB), Z3
+	VCMPPD       $0x15, Z3, Z2, K1
+	VBROADCASTSD constants<>+576(SB), Z3
+	VBROADCASTSD constants<>+584(SB), Z4
 	VFMADD213PD  Z4, Z2, Z3
 	VSUBPD       Z4, Z3, Z4
-	VBROADCASTSD constants<>+552(SB), Z5
-	VBROADCASTSD constants<>+560(SB), Z6
+	VBROADCASTSD constants<>+592(SB), Z5
+	VBROADCASTSD constants<>+600(SB), Z6
 	VFNMADD231PD Z6, Z4, Z2
 	VFNMADD231PD Z5, Z4, Z2
-	VMOVUPS      constants<>+576(SB), Z5
-	VMOVUPS      constants<>+640(SB), Z6
+	VMOVUPS      constants<>+640(SB), Z5
+	VMOVUPS      constants<>+704(SB), Z6
 	VPERMI2PD    Z6, Z5, Z3
-	VBROADCASTSD constants<>+704(SB), Z5
-	VBROADCASTSD constants<>+712(SB), Z6
+	VBROADCASTSD constants<>+768(SB), Z5
+	VBROADCASTSD constants<>+776(SB), Z6
 	VFMADD231PD  Z2, Z5, Z6
-	VBROADCASTSD constants<>+720(SB), Z5
+	VBROADCASTSD constants<>+784(SB), Z5
 	VFMADD231PD  Z2, Z6, Z5
-	VBROADCASTSD constants<>+728(SB), Z6
+	VBROADCASTSD constants<>+792(SB), Z6
 	VFMADD231PD  Z2, Z5, Z6
 	VBROADCASTSD constants<>+400(SB), Z5
 	VFMADD231PD  Z2, Z6, Z5
-	VBROADCASTSD constants<>+40(SB), Z6
+	VBROADCASTSD constants<>+56(SB), Z6
 	VFMADD231PD  Z2, Z5, Z6
 	VMULPD       Z2, Z3, Z2
 	VFMADD231PD  Z2, Z6, Z3
@@ -6655,43 +7899,43 @@ loop17:
 	VMOVUPD.Z    Z1, K1, Z4
 	VCMPPD       $0x11, Z4, Z3, K1
 	VBROADCASTSD constants<>+0(SB), Z3
+	VMAXPD       Z1, Z3, Z3
+	VBROADCASTSD constants<>+8(SB), Z4
+	VMINPD       Z3, Z4, Z3
+	VCMPPD       $0x04, Z3, Z1, K2
+	KMOVW        K2, R13
+	VBROADCASTSD constants<>+16(SB), Z3
 	VPADDQ       Z3, Z1, Z3
 	VPSRLQ       $0x34, Z3, Z4
-	VBROADCASTSD constants<>+8(SB), Z5
-	VORPD        Z5, Z4, Z4
-	VBROADCASTSD constants<>+16(SB), Z5
-	VSUBPD       Z5, Z4, Z4
 	VBROADCASTSD constants<>+24(SB), Z5
-	VANDPD       Z5, Z3, Z3
+	VORPD        Z5, Z4, Z4
 	VBROADCASTSD constants<>+32(SB), Z5
-	VPADDQ       Z5, Z3, Z3
+	VSUBPD       Z5, Z4, Z4
 	VBROADCASTSD constants<>+40(SB), Z5
-	VSUBPD       Z5, Z3, Z3
+	VANDPD       Z5, Z3, Z3
 	VBROADCASTSD constants<>+48(SB), Z5
-	VMAXPD       Z1, Z5, Z5
-	VBROADCASTSD constants<>+56(SB), Z6
-	VMINPD       Z5, Z6, Z5
-	VCMPPD       $0x04, Z5, Z1, K2
-	KMOVW        K2, R13
+	VPADDQ       Z5, Z3, Z3
+	VBROADCASTSD constants<>+56(SB), Z5
+	VSUBPD       Z5, Z3, Z3
 	CMPQ         R13, $+0
 	JEQ          skip19
-	VBROADCASTSD constants<>+48(SB), Z3
+	VBROADCASTSD constants<>+0(SB), Z3
 	VCMPPD       $0x11, Z3, Z1, K2
-	VBROADCASTSD constants<>+8(SB), Z3
+	VBROADCASTSD constants<>+24(SB), Z3
 	VMULPD       Z3, Z1, Z3
 	VBLENDMPD    Z3, Z1, K2, Z3
-	VBROADCASTSD constants<>+0(SB), Z4
+	VBROADCASTSD constants<>+16(SB), Z4
 	VPADDQ       Z4, Z3, Z3
 	VPSRLQ       $0x34, Z3, Z4
-	VBROADCASTSD constants<>+8(SB), Z5
-	VORPD        Z5, Z4, Z4
-	VBROADCASTSD constants<>+16(SB), Z5
-	VSUBPD       Z5, Z4, Z4
 	VBROADCASTSD constants<>+24(SB), Z5
-	VANDPD       Z5, Z3, Z3
+	VORPD        Z5, Z4, Z4
 	VBROADCASTSD constants<>+32(SB), Z5
-	VPADDQ       Z5, Z3, Z3
+	VSUBPD       Z5, Z4, Z4
 	VBROADCASTSD constants<>+40(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+48(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VBROADCASTSD constants<>+56(SB), Z5
 	VSUBPD       Z5, Z3, Z3
 	VBROADCASTSD constants<>+64(SB), Z5
 	VMOVUPD.Z    Z5, K2, Z5
@@ -6710,35 +7954,35 @@ loop17:
 
 skip19:
 	VBROADCASTSD constants<>+104(SB), Z1
-	VMULPD       Z1, Z4, Z1
-	VBROADCASTSD constants<>+112(SB), Z5
-	VADDPD       Z5, Z3, Z5
-	VDIVPD       Z5, Z3, Z5
-	VMULPD       Z5, Z5, Z6
-	VBROADCASTSD constants<>+120(SB), Z7
-	VBROADCASTSD constants<>+128(SB), Z8
-	VFMADD231PD  Z6, Z7, Z8
-	VBROADCASTSD constants<>+136(SB), Z7
-	VFMADD231PD  Z6, Z8, Z7
-	VBROADCASTSD constants<>+144(SB), Z8
-	VFMADD231PD  Z6, Z7, Z8
-	VBROADCASTSD constants<>+152(SB), Z7
-	VFMADD231PD  Z6, Z8, Z7
-	VBROADCASTSD constants<>+160(SB), Z8
-	VFMADD231PD  Z6, Z7, Z8
-	VBROADCASTSD constants<>+168(SB), Z7
-	VFMADD231PD  Z6, Z8, Z7
-	VFNMADD213PD Z3, Z7, Z6
-	VBROADCASTSD constants<>+176(SB), Z7
-	VFNMADD231PD Z6, Z5, Z1
 	VADDPD       Z1, Z3, Z1
-	VFMADD231PD  Z7, Z4, Z1
+	VDIVPD       Z1, Z3, Z1
+	VMULPD       Z1, Z1, Z5
+	VBROADCASTSD constants<>+112(SB), Z6
+	VBROADCASTSD constants<>+120(SB), Z7
+	VFMADD231PD  Z5, Z6, Z7
+	VBROADCASTSD constants<>+128(SB), Z6
+	VFMADD231PD  Z5, Z7, Z6
+	VBROADCASTSD constants<>+136(SB), Z7
+	VFMADD231PD  Z5, Z6, Z7
+	VBROADCASTSD constants<>+144(SB), Z6
+	VFMADD231PD  Z5, Z7, Z6
+	VBROADCASTSD constants<>+152(SB), Z7
+	VFMADD231PD  Z5, Z6, Z7
+	VBROADCASTSD constants<>+160(SB), Z6
+	VFMADD231PD  Z5, Z7, Z6
+	VFNMADD213PD Z3, Z6, Z5
+	VBROADCASTSD constants<>+168(SB), Z6
+	VMULPD       Z6, Z4, Z6
+	VFNMADD231PD Z5, Z1, Z6
+	VADDPD       Z6, Z3, Z1
+	VBROADCASTSD constants<>+176(SB), Z3
+	VFMADD231PD  Z3, Z4, Z1
 	VBROADCASTSD nu+72(FP), Z3
 	VBROADCASTSD logCusp+80(FP), Z4
 	VFMADD231PD  Z3, Z1, Z4
 	VBROADCASTSD constants<>+400(SB), Z1
 	VMULPD       Z1, Z4, Z1
-	VBROADCASTSD constants<>+952(SB), Z3
+	VBROADCASTSD constants<>+1016(SB), Z3
 	VMAXPD       Z1, Z3, Z1
 	VBROADCASTSD constants<>+296(SB), Z3
 	VBROADCASTSD constants<>+304(SB), Z4
@@ -6746,36 +7990,36 @@ skip19:
 	VSUBPD       Z3, Z4, Z3
 	VBROADCASTSD constants<>+312(SB), Z5
 	VFNMADD231PD Z5, Z3, Z1
-	VMULPD       Z1, Z1, Z3
-	VBROADCASTSD constants<>+320(SB), Z5
-	VBROADCASTSD constants<>+328(SB), Z6
-	VBROADCASTSD constants<>+336(SB), Z7
-	VFMADD231PD  Z1, Z6, Z7
-	VFMADD231PD  Z3, Z5, Z7
+	VBROADCASTSD constants<>+320(SB), Z3
+	VBROADCASTSD constants<>+328(SB), Z5
+	VFMADD231PD  Z1, Z3, Z5
+	VBROADCASTSD constants<>+336(SB), Z3
+	VFMADD231PD  Z1, Z5, Z3
 	VBROADCASTSD constants<>+344(SB), Z5
-	VBROADCASTSD constants<>+352(SB), Z6
-	VFMADD231PD  Z1, Z5, Z6
-	VFMADD231PD  Z3, Z7, Z6
+	VFMADD231PD  Z1, Z3, Z5
+	VBROADCASTSD constants<>+352(SB), Z3
+	VFMADD231PD  Z1, Z5, Z3
 	VBROADCASTSD constants<>+360(SB), Z5
-	VBROADCASTSD constants<>+368(SB), Z7
-	VFMADD231PD  Z1, Z5, Z7
-	VFMADD231PD  Z3, Z6, Z7
+	VFMADD231PD  Z1, Z3, Z5
+	VBROADCASTSD constants<>+368(SB), Z3
+	VFMADD231PD  Z1, Z5, Z3
 	VBROADCASTSD constants<>+376(SB), Z5
-	VBROADCASTSD constants<>+384(SB), Z6
-	VFMADD231PD  Z1, Z5, Z6
-	VFMADD231PD  Z3, Z7, Z6
+	VFMADD231PD  Z1, Z3, Z5
+	VBROADCASTSD constants<>+384(SB), Z3
+	VFMADD231PD  Z1, Z5, Z3
 	VBROADCASTSD constants<>+392(SB), Z5
-	VBROADCASTSD constants<>+40(SB), Z7
-	VFMADD231PD  Z1, Z5, Z7
-	VFMADD231PD  Z3, Z6, Z7
-	VFMADD231PD  Z7, Z3, Z1
+	VFMADD231PD  Z1, Z3, Z5
+	VBROADCASTSD constants<>+56(SB), Z3
+	VFMADD231PD  Z1, Z5, Z3
+	VMULPD       Z1, Z1, Z5
+	VFMADD231PD  Z3, Z5, Z1
 	VPSLLQ       $0x34, Z4, Z3
-	VBROADCASTSD constants<>+48(SB), Z4
+	VBROADCASTSD constants<>+0(SB), Z4
 	VPSUBQ       Z4, Z3, Z4
 	VBROADCASTSD constants<>+400(SB), Z5
 	VSUBPD       Z5, Z4, Z4
 	VFMADD231PD  Z3, Z1, Z4
-	VBROADCASTSD constants<>+960(SB), Z1
+	VBROADCASTSD constants<>+1024(SB), Z1
 	VMULPD       Z1, Z4, Z1
 	VBLENDMPD    Z1, Z2, K1, Z2
 
@@ -6808,7 +8052,7 @@ skip16:
 	VCMPPD       $0x19, Z2, Z1, K2
 	VBROADCASTSD low+56(FP), Z2
 	VBROADCASTSD high+64(FP), Z3
-	VBROADCASTSD constants<>+928(SB), Z4
+	VBROADCASTSD constants<>+992(SB), Z4
 	VPSUBQ       Z4, Z3, Z3
 	VMINPD       Z1, Z3, Z3
 	VBLENDMPD    Z2, Z3, K2, Z2
@@ -6817,11 +8061,11 @@ skip16:
 	VPSRLQ       $0x30, Z3, Z3
 	VPSLLQ       $0x06, Z3, Z3
 	VMOVUPS      Z3, (CX)
-	VBROADCASTSD constants<>+936(SB), Z3
+	VBROADCASTSD constants<>+1000(SB), Z3
 	VANDPD       Z3, Z2, Z3
-	VBROADCASTSD constants<>+40(SB), Z4
+	VBROADCASTSD constants<>+56(SB), Z4
 	VORPD        Z4, Z3, Z3
-	VBROADCASTSD constants<>+944(SB), Z4
+	VBROADCASTSD constants<>+1008(SB), Z4
 	VSUBPD       Z4, Z3, Z3
 	MOVQ         (CX), R11
 	VMOVUPS      (AX)(R11*1), Z4
@@ -6874,31 +8118,31 @@ skip16:
 	VBROADCASTSD constants<>+264(SB), Z2
 	VXORPD       Z2, Z1, Z2
 	VBLENDMPD    Z10, Z2, K2, Z2
-	VBROADCASTSD constants<>+520(SB), Z3
-	VCMPPD       $0x15, Z3, Z2, K2
-	VBROADCASTSD constants<>+528(SB), Z3
+	VBROADCASTSD constants<>+560(SB), Z3
 	VMINPD       Z2, Z3, Z2
-	VBROADCASTSD constants<>+536(SB), Z3
-	VBROADCASTSD constants<>+544(SB), Z4
+	VBROADCASTSD constants<>+568(SB), Z3
+	VCMPPD       $0x15, Z3, Z2, K2
+	VBROADCASTSD constants<>+576(SB), Z3
+	VBROADCASTSD constants<>+584(SB), Z4
 	VFMADD213PD  Z4, Z2, Z3
 	VSUBPD       Z4, Z3, Z4
-	VBROADCASTSD constants<>+552(SB), Z5
-	VBROADCASTSD constants<>+560(SB), Z6
+	VBROADCASTSD constants<>+592(SB), Z5
+	VBROADCASTSD constants<>+600(SB), Z6
 	VFNMADD231PD Z6, Z4, Z2
 	VFNMADD231PD Z5, Z4, Z2
-	VMOVUPS      constants<>+576(SB), Z5
-	VMOVUPS      constants<>+640(SB), Z6
+	VMOVUPS      constants<>+640(SB), Z5
+	VMOVUPS      constants<>+704(SB), Z6
 	VPERMI2PD    Z6, Z5, Z3
-	VBROADCASTSD constants<>+704(SB), Z5
-	VBROADCASTSD constants<>+712(SB), Z6
+	VBROADCASTSD constants<>+768(SB), Z5
+	VBROADCASTSD constants<>+776(SB), Z6
 	VFMADD231PD  Z2, Z5, Z6
-	VBROADCASTSD constants<>+720(SB), Z5
+	VBROADCASTSD constants<>+784(SB), Z5
 	VFMADD231PD  Z2, Z6, Z5
-	VBROADCASTSD constants<>+728(SB), Z6
+	VBROADCASTSD constants<>+792(SB), Z6
 	VFMADD231PD  Z2, Z5, Z6
 	VBROADCASTSD constants<>+400(SB), Z5
 	VFMADD231PD  Z2, Z6, Z5
-	VBROADCASTSD constants<>+40(SB), Z6
+	VBROADCASTSD constants<>+56(SB), Z6
 	VFMADD231PD  Z2, Z5, Z6
 	VMULPD       Z2, Z3, Z2
 	VFMADD231PD  Z2, Z6, Z3
@@ -6917,43 +8161,43 @@ skip16:
 	VMOVUPD.Z    Z1, K2, Z4
 	VCMPPD       $0x11, Z4, Z3, K2
 	VBROADCASTSD constants<>+0(SB), Z3
+	VMAXPD       Z1, Z3, Z3
+	VBROADCASTSD constants<>+8(SB), Z4
+	VMINPD       Z3, Z4, Z3
+	VCMPPD       $0x04, Z3, Z1, K3
+	KMOVW        K3, R11
+	VBROADCASTSD constants<>+16(SB), Z3
 	VPADDQ       Z3, Z1, Z3
 	VPSRLQ       $0x34, Z3, Z4
-	VBROADCASTSD constants<>+8(SB), Z5
-	VORPD        Z5, Z4, Z4
-	VBROADCASTSD constants<>+16(SB), Z5
-	VSUBPD       Z5, Z4, Z4
 	VBROADCASTSD constants<>+24(SB), Z5
-	VANDPD       Z5, Z3, Z3
+	VORPD        Z5, Z4, Z4
 	VBROADCASTSD constants<>+32(SB), Z5
-	VPADDQ       Z5, Z3, Z3
+	VSUBPD       Z5, Z4, Z4
 	VBROADCASTSD constants<>+40(SB), Z5
-	VSUBPD       Z5, Z3, Z3
+	VANDPD       Z5, Z3, Z3
 	VBROADCASTSD constants<>+48(SB), Z5
-	VMAXPD       Z1, Z5, Z5
-	VBROADCASTSD constants<>+56(SB), Z6
-	VMINPD       Z5, Z6, Z5
-	VCMPPD       $0x04, Z5, Z1, K3
-	KMOVW        K3, R11
+	VPADDQ       Z5, Z3, Z3
+	VBROADCASTSD constants<>+56(SB), Z5
+	VSUBPD       Z5, Z3, Z3
 	CMPQ         R11, $+0
 	JEQ          skip24
-	VBROADCASTSD constants<>+48(SB), Z3
+	VBROADCASTSD constants<>+0(SB), Z3
 	VCMPPD       $0x11, Z3, Z1, K3
-	VBROADCASTSD constants<>+8(SB), Z3
+	VBROADCASTSD constants<>+24(SB), Z3
 	VMULPD       Z3, Z1, Z3
 	VBLENDMPD    Z3, Z1, K3, Z3
-	VBROADCASTSD constants<>+0(SB), Z4
+	VBROADCASTSD constants<>+16(SB), Z4
 	VPADDQ       Z4, Z3, Z3
 	VPSRLQ       $0x34, Z3, Z4
-	VBROADCASTSD constants<>+8(SB), Z5
-	VORPD        Z5, Z4, Z4
-	VBROADCASTSD constants<>+16(SB), Z5
-	VSUBPD       Z5, Z4, Z4
 	VBROADCASTSD constants<>+24(SB), Z5
-	VANDPD       Z5, Z3, Z3
+	VORPD        Z5, Z4, Z4
 	VBROADCASTSD constants<>+32(SB), Z5
-	VPADDQ       Z5, Z3, Z3
+	VSUBPD       Z5, Z4, Z4
 	VBROADCASTSD constants<>+40(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+48(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VBROADCASTSD constants<>+56(SB), Z5
 	VSUBPD       Z5, Z3, Z3
 	VBROADCASTSD constants<>+64(SB), Z5
 	VMOVUPD.Z    Z5, K3, Z5
@@ -6972,35 +8216,35 @@ skip16:
 
 skip24:
 	VBROADCASTSD constants<>+104(SB), Z1
-	VMULPD       Z1, Z4, Z1
-	VBROADCASTSD constants<>+112(SB), Z5
-	VADDPD       Z5, Z3, Z5
-	VDIVPD       Z5, Z3, Z5
-	VMULPD       Z5, Z5, Z6
-	VBROADCASTSD constants<>+120(SB), Z7
-	VBROADCASTSD constants<>+128(SB), Z8
-	VFMADD231PD  Z6, Z7, Z8
-	VBROADCASTSD constants<>+136(SB), Z7
-	VFMADD231PD  Z6, Z8, Z7
-	VBROADCASTSD constants<>+144(SB), Z8
-	VFMADD231PD  Z6, Z7, Z8
-	VBROADCASTSD constants<>+152(SB), Z7
-	VFMADD231PD  Z6, Z8, Z7
-	VBROADCASTSD constants<>+160(SB), Z8
-	VFMADD231PD  Z6, Z7, Z8
-	VBROADCASTSD constants<>+168(SB), Z7
-	VFMADD231PD  Z6, Z8, Z7
-	VFNMADD213PD Z3, Z7, Z6
-	VBROADCASTSD constants<>+176(SB), Z7
-	VFNMADD231PD Z6, Z5, Z1
 	VADDPD       Z1, Z3, Z1
-	VFMADD231PD  Z7, Z4, Z1
+	VDIVPD       Z1, Z3, Z1
+	VMULPD       Z1, Z1, Z5
+	VBROADCASTSD constants<>+112(SB), Z6
+	VBROADCASTSD constants<>+120(SB), Z7
+	VFMADD231PD  Z5, Z6, Z7
+	VBROADCASTSD constants<>+128(SB), Z6
+	VFMADD231PD  Z5, Z7, Z6
+	VBROADCASTSD constants<>+136(SB), Z7
+	VFMADD231PD  Z5, Z6, Z7
+	VBROADCASTSD constants<>+144(SB), Z6
+	VFMADD231PD  Z5, Z7, Z6
+	VBROADCASTSD constants<>+152(SB), Z7
+	VFMADD231PD  Z5, Z6, Z7
+	VBROADCASTSD constants<>+160(SB), Z6
+	VFMADD231PD  Z5, Z7, Z6
+	VFNMADD213PD Z3, Z6, Z5
+	VBROADCASTSD constants<>+168(SB), Z6
+	VMULPD       Z6, Z4, Z6
+	VFNMADD231PD Z5, Z1, Z6
+	VADDPD       Z6, Z3, Z1
+	VBROADCASTSD constants<>+176(SB), Z3
+	VFMADD231PD  Z3, Z4, Z1
 	VBROADCASTSD nu+72(FP), Z3
 	VBROADCASTSD logCusp+80(FP), Z4
 	VFMADD231PD  Z3, Z1, Z4
 	VBROADCASTSD constants<>+400(SB), Z1
 	VMULPD       Z1, Z4, Z1
-	VBROADCASTSD constants<>+952(SB), Z3
+	VBROADCASTSD constants<>+1016(SB), Z3
 	VMAXPD       Z1, Z3, Z1
 	VBROADCASTSD constants<>+296(SB), Z3
 	VBROADCASTSD constants<>+304(SB), Z4
@@ -7008,36 +8252,36 @@ skip24:
 	VSUBPD       Z3, Z4, Z3
 	VBROADCASTSD constants<>+312(SB), Z5
 	VFNMADD231PD Z5, Z3, Z1
-	VMULPD       Z1, Z1, Z3
-	VBROADCASTSD constants<>+320(SB), Z5
-	VBROADCASTSD constants<>+328(SB), Z6
-	VBROADCASTSD constants<>+336(SB), Z7
-	VFMADD231PD  Z1, Z6, Z7
-	VFMADD231PD  Z3, Z5, Z7
+	VBROADCASTSD constants<>+320(SB), Z3
+	VBROADCASTSD constants<>+328(SB), Z5
+	VFMADD231PD  Z1, Z3, Z5
+	VBROADCASTSD constants<>+336(SB), Z3
+	VFMADD231PD  Z1, Z5, Z3
 	VBROADCASTSD constants<>+344(SB), Z5
-	VBROADCASTSD constants<>+352(SB), Z6
-	VFMADD231PD  Z1, Z5, Z6
-	VFMADD231PD  Z3, Z7, Z6
+	VFMADD231PD  Z1, Z3, Z5
+	VBROADCASTSD constants<>+352(SB), Z3
+	VFMADD231PD  Z1, Z5, Z3
 	VBROADCASTSD constants<>+360(SB), Z5
-	VBROADCASTSD constants<>+368(SB), Z7
-	VFMADD231PD  Z1, Z5, Z7
-	VFMADD231PD  Z3, Z6, Z7
+	VFMADD231PD  Z1, Z3, Z5
+	VBROADCASTSD constants<>+368(SB), Z3
+	VFMADD231PD  Z1, Z5, Z3
 	VBROADCASTSD constants<>+376(SB), Z5
-	VBROADCASTSD constants<>+384(SB), Z6
-	VFMADD231PD  Z1, Z5, Z6
-	VFMADD231PD  Z3, Z7, Z6
+	VFMADD231PD  Z1, Z3, Z5
+	VBROADCASTSD constants<>+384(SB), Z3
+	VFMADD231PD  Z1, Z5, Z3
 	VBROADCASTSD constants<>+392(SB), Z5
-	VBROADCASTSD constants<>+40(SB), Z7
-	VFMADD231PD  Z1, Z5, Z7
-	VFMADD231PD  Z3, Z6, Z7
-	VFMADD231PD  Z7, Z3, Z1
+	VFMADD231PD  Z1, Z3, Z5
+	VBROADCASTSD constants<>+56(SB), Z3
+	VFMADD231PD  Z1, Z5, Z3
+	VMULPD       Z1, Z1, Z5
+	VFMADD231PD  Z3, Z5, Z1
 	VPSLLQ       $0x34, Z4, Z3
-	VBROADCASTSD constants<>+48(SB), Z4
+	VBROADCASTSD constants<>+0(SB), Z4
 	VPSUBQ       Z4, Z3, Z4
 	VBROADCASTSD constants<>+400(SB), Z5
 	VSUBPD       Z5, Z4, Z4
 	VFMADD231PD  Z3, Z1, Z4
-	VBROADCASTSD constants<>+960(SB), Z1
+	VBROADCASTSD constants<>+1024(SB), Z1
 	VMULPD       Z1, Z4, Z1
 	VBLENDMPD    Z1, Z2, K2, Z2
 
@@ -7123,7 +8367,7 @@ loop8:
 	VCMPPS       $0x19, Z5, Z4, K4
 	VBROADCASTSS low+52(FP), Z5
 	VBROADCASTSS high+56(FP), Z6
-	VBROADCASTSS constants<>+968(SB), Z7
+	VBROADCASTSS constants<>+1032(SB), Z7
 	VPSUBD       Z7, Z6, Z6
 	VMINPS       Z1, Z6, Z7
 	VMINPS       Z2, Z6, Z8
@@ -7150,17 +8394,17 @@ loop8:
 	VMOVUPS      Z11, 64(CX)
 	VMOVUPS      Z12, 128(CX)
 	VMOVUPS      Z6, 192(CX)
-	VBROADCASTSS constants<>+972(SB), Z6
+	VBROADCASTSS constants<>+1036(SB), Z6
 	VANDPS       Z6, Z7, Z10
 	VANDPS       Z6, Z8, Z11
 	VANDPS       Z6, Z9, Z12
 	VANDPS       Z6, Z5, Z6
-	VBROADCASTSS constants<>+204(SB), Z13
+	VBROADCASTSS constants<>+212(SB), Z13
 	VORPS        Z13, Z10, Z10
 	VORPS        Z13, Z11, Z11
 	VORPS        Z13, Z12, Z12
 	VORPS        Z13, Z6, Z6
-	VBROADCASTSS constants<>+976(SB), Z13
+	VBROADCASTSS constants<>+1040(SB), Z13
 	VSUBPS       Z13, Z10, Z10
 	VSUBPS       Z13, Z11, Z11
 	VSUBPS       Z13, Z12, Z12
@@ -7414,18 +8658,18 @@ loop8:
 	VBLENDMPS    Z15, Z7, K2, Z7
 	VBLENDMPS    Z14, Z8, K3, Z8
 	VBLENDMPS    Z13, Z5, K4, Z5
-	VBROADCASTSS constants<>+756(SB), Z9
-	VCMPPS       $0x15, Z9, Z6, K1
-	VCMPPS       $0x15, Z9, Z7, K2
-	VCMPPS       $0x15, Z9, Z8, K3
-	VCMPPS       $0x15, Z9, Z5, K4
-	VBROADCASTSS constants<>+760(SB), Z9
+	VBROADCASTSS constants<>+820(SB), Z9
 	VMINPS       Z6, Z9, Z6
 	VMINPS       Z7, Z9, Z7
 	VMINPS       Z8, Z9, Z8
 	VMINPS       Z5, Z9, Z5
-	VBROADCASTSS constants<>+764(SB), Z9
-	VBROADCASTSS constants<>+768(SB), Z10
+	VBROADCASTSS constants<>+824(SB), Z9
+	VCMPPS       $0x15, Z9, Z6, K1
+	VCMPPS       $0x15, Z9, Z7, K2
+	VCMPPS       $0x15, Z9, Z8, K3
+	VCMPPS       $0x15, Z9, Z5, K4
+	VBROADCASTSS constants<>+828(SB), Z9
+	VBROADCASTSS constants<>+832(SB), Z10
 	VMOVAPS      Z10, Z11
 	VFMADD231PS  Z9, Z6, Z11
 	VMOVAPS      Z10, Z12
@@ -7437,8 +8681,8 @@ loop8:
 	VSUBPS       Z10, Z12, Z15
 	VSUBPS       Z10, Z13, Z16
 	VSUBPS       Z10, Z9, Z10
-	VBROADCASTSS constants<>+772(SB), Z17
-	VBROADCASTSS constants<>+776(SB), Z18
+	VBROADCASTSS constants<>+836(SB), Z17
+	VBROADCASTSS constants<>+840(SB), Z18
 	VFNMADD231PS Z18, Z14, Z6
 	VFNMADD231PS Z18, Z15, Z7
 	VFNMADD231PS Z18, Z16, Z8
@@ -7447,13 +8691,13 @@ loop8:
 	VFNMADD231PS Z17, Z15, Z7
 	VFNMADD231PS Z17, Z16, Z8
 	VFNMADD231PS Z17, Z10, Z5
-	VMOVUPS      constants<>+832(SB), Z17
+	VMOVUPS      constants<>+896(SB), Z17
 	VPERMPS      Z17, Z11, Z11
 	VPERMPS      Z17, Z12, Z12
 	VPERMPS      Z17, Z13, Z13
 	VPERMPS      Z17, Z9, Z9
-	VBROADCASTSS constants<>+896(SB), Z17
-	VBROADCASTSS constants<>+900(SB), Z18
+	VBROADCASTSS constants<>+960(SB), Z17
+	VBROADCASTSS constants<>+964(SB), Z18
 	VMOVAPS      Z18, Z19
 	VFMADD231PS  Z6, Z17, Z19
 	VMOVAPS      Z18, Z20
@@ -7461,7 +8705,7 @@ loop8:
 	VMOVAPS      Z18, Z21
 	VFMADD231PS  Z8, Z17, Z21
 	VFMADD231PS  Z5, Z17, Z18
-	VBROADCASTSS constants<>+204(SB), Z17
+	VBROADCASTSS constants<>+212(SB), Z17
 	VFMADD213PS  Z17, Z6, Z19
 	VFMADD213PS  Z17, Z7, Z20
 	VFMADD213PS  Z17, Z8, Z21
@@ -7504,43 +8748,43 @@ loop8:
 	VMOVUPS.Z    Z1, K1, Z10
 	VCMPPS       $0x11, Z10, Z9, K1
 	VBROADCASTSS constants<>+184(SB), Z9
+	VMAXPS       Z1, Z9, Z9
+	VBROADCASTSS constants<>+188(SB), Z10
+	VMINPS       Z9, Z10, Z9
+	VCMPPS       $0x04, Z9, Z1, K2
+	KMOVW        K2, R13
+	VBROADCASTSS constants<>+192(SB), Z9
 	VPADDD       Z9, Z1, Z9
 	VPSRLD       $0x17, Z9, Z10
-	VBROADCASTSS constants<>+188(SB), Z11
-	VORPS        Z11, Z10, Z10
-	VBROADCASTSS constants<>+192(SB), Z11
-	VSUBPS       Z11, Z10, Z10
 	VBROADCASTSS constants<>+196(SB), Z11
-	VANDPS       Z11, Z9, Z9
+	VORPS        Z11, Z10, Z10
 	VBROADCASTSS constants<>+200(SB), Z11
-	VPADDD       Z11, Z9, Z9
+	VSUBPS       Z11, Z10, Z10
 	VBROADCASTSS constants<>+204(SB), Z11
-	VSUBPS       Z11, Z9, Z9
+	VANDPS       Z11, Z9, Z9
 	VBROADCASTSS constants<>+208(SB), Z11
-	VMAXPS       Z1, Z11, Z11
-	VBROADCASTSS constants<>+212(SB), Z12
-	VMINPS       Z11, Z12, Z11
-	VCMPPS       $0x04, Z11, Z1, K2
-	KMOVW        K2, R13
+	VPADDD       Z11, Z9, Z9
+	VBROADCASTSS constants<>+212(SB), Z11
+	VSUBPS       Z11, Z9, Z9
 	CMPQ         R13, $+0
 	JEQ          skip10
-	VBROADCASTSS constants<>+208(SB), Z9
+	VBROADCASTSS constants<>+184(SB), Z9
 	VCMPPS       $0x11, Z9, Z1, K2
-	VBROADCASTSS constants<>+188(SB), Z9
+	VBROADCASTSS constants<>+196(SB), Z9
 	VMULPS       Z9, Z1, Z9
 	VBLENDMPS    Z9, Z1, K2, Z9
-	VBROADCASTSS constants<>+184(SB), Z10
+	VBROADCASTSS constants<>+192(SB), Z10
 	VPADDD       Z10, Z9, Z9
 	VPSRLD       $0x17, Z9, Z10
-	VBROADCASTSS constants<>+188(SB), Z11
-	VORPS        Z11, Z10, Z10
-	VBROADCASTSS constants<>+192(SB), Z11
-	VSUBPS       Z11, Z10, Z10
 	VBROADCASTSS constants<>+196(SB), Z11
-	VANDPS       Z11, Z9, Z9
+	VORPS        Z11, Z10, Z10
 	VBROADCASTSS constants<>+200(SB), Z11
-	VPADDD       Z11, Z9, Z9
+	VSUBPS       Z11, Z10, Z10
 	VBROADCASTSS constants<>+204(SB), Z11
+	VANDPS       Z11, Z9, Z9
+	VBROADCASTSS constants<>+208(SB), Z11
+	VPADDD       Z11, Z9, Z9
+	VBROADCASTSS constants<>+212(SB), Z11
 	VSUBPS       Z11, Z9, Z9
 	VBROADCASTSS constants<>+216(SB), Z11
 	VMOVUPS.Z    Z11, K2, Z11
@@ -7559,27 +8803,27 @@ loop8:
 
 skip10:
 	VBROADCASTSS constants<>+236(SB), Z1
-	VMULPS       Z1, Z10, Z1
-	VBROADCASTSS constants<>+240(SB), Z11
-	VADDPS       Z11, Z9, Z11
-	VDIVPS       Z11, Z9, Z11
-	VMULPS       Z11, Z11, Z12
-	VBROADCASTSS constants<>+244(SB), Z13
-	VBROADCASTSS constants<>+248(SB), Z14
-	VFMADD231PS  Z12, Z13, Z14
-	VBROADCASTSS constants<>+252(SB), Z13
-	VFMADD231PS  Z12, Z14, Z13
-	VFNMADD213PS Z9, Z13, Z12
-	VBROADCASTSS constants<>+256(SB), Z13
-	VFNMADD231PS Z12, Z11, Z1
 	VADDPS       Z1, Z9, Z1
-	VFMADD231PS  Z13, Z10, Z1
+	VDIVPS       Z1, Z9, Z1
+	VMULPS       Z1, Z1, Z11
+	VBROADCASTSS constants<>+240(SB), Z12
+	VBROADCASTSS constants<>+244(SB), Z13
+	VFMADD231PS  Z11, Z12, Z13
+	VBROADCASTSS constants<>+248(SB), Z12
+	VFMADD231PS  Z11, Z13, Z12
+	VFNMADD213PS Z9, Z12, Z11
+	VBROADCASTSS constants<>+252(SB), Z12
+	VMULPS       Z12, Z10, Z12
+	VFNMADD231PS Z11, Z1, Z12
+	VADDPS       Z12, Z9, Z1
+	VBROADCASTSS constants<>+256(SB), Z9
+	VFMADD231PS  Z9, Z10, Z1
 	VBROADCASTSS nu+60(FP), Z9
 	VBROADCASTSS logCusp+64(FP), Z10
 	VFMADD231PS  Z9, Z1, Z10
 	VBROADCASTSS constants<>+444(SB), Z1
 	VMULPS       Z1, Z10, Z1
-	VBROADCASTSS constants<>+980(SB), Z9
+	VBROADCASTSS constants<>+1044(SB), Z9
 	VMAXPS       Z1, Z9, Z1
 	VBROADCASTSS constants<>+416(SB), Z9
 	VBROADCASTSS constants<>+420(SB), Z10
@@ -7587,24 +8831,24 @@ skip10:
 	VSUBPS       Z9, Z10, Z9
 	VBROADCASTSS constants<>+424(SB), Z11
 	VFNMADD231PS Z11, Z9, Z1
-	VMULPS       Z1, Z1, Z9
-	VBROADCASTSS constants<>+428(SB), Z11
-	VBROADCASTSS constants<>+432(SB), Z12
-	VBROADCASTSS constants<>+436(SB), Z13
-	VFMADD231PS  Z1, Z12, Z13
-	VFMADD231PS  Z9, Z11, Z13
+	VBROADCASTSS constants<>+428(SB), Z9
+	VBROADCASTSS constants<>+432(SB), Z11
+	VFMADD231PS  Z1, Z9, Z11
+	VBROADCASTSS constants<>+436(SB), Z9
+	VFMADD231PS  Z1, Z11, Z9
 	VBROADCASTSS constants<>+440(SB), Z11
-	VBROADCASTSS constants<>+204(SB), Z12
-	VFMADD231PS  Z1, Z11, Z12
-	VFMADD231PS  Z9, Z13, Z12
-	VFMADD231PS  Z12, Z9, Z1
+	VFMADD231PS  Z1, Z9, Z11
+	VBROADCASTSS constants<>+212(SB), Z9
+	VFMADD231PS  Z1, Z11, Z9
+	VMULPS       Z1, Z1, Z11
+	VFMADD231PS  Z9, Z11, Z1
 	VPSLLD       $0x17, Z10, Z9
-	VBROADCASTSS constants<>+208(SB), Z10
+	VBROADCASTSS constants<>+184(SB), Z10
 	VPSUBD       Z10, Z9, Z10
 	VBROADCASTSS constants<>+444(SB), Z11
 	VSUBPS       Z11, Z10, Z10
 	VFMADD231PS  Z9, Z1, Z10
-	VBROADCASTSS constants<>+984(SB), Z1
+	VBROADCASTSS constants<>+1048(SB), Z1
 	VMULPS       Z1, Z10, Z1
 	VBLENDMPS    Z1, Z5, K1, Z5
 	VBROADCASTSS constants<>+224(SB), Z1
@@ -7613,43 +8857,43 @@ skip10:
 	VMOVUPS.Z    Z2, K1, Z9
 	VCMPPS       $0x11, Z9, Z1, K1
 	VBROADCASTSS constants<>+184(SB), Z1
+	VMAXPS       Z2, Z1, Z1
+	VBROADCASTSS constants<>+188(SB), Z9
+	VMINPS       Z1, Z9, Z1
+	VCMPPS       $0x04, Z1, Z2, K2
+	KMOVW        K2, R13
+	VBROADCASTSS constants<>+192(SB), Z1
 	VPADDD       Z1, Z2, Z1
 	VPSRLD       $0x17, Z1, Z9
-	VBROADCASTSS constants<>+188(SB), Z10
-	VORPS        Z10, Z9, Z9
-	VBROADCASTSS constants<>+192(SB), Z10
-	VSUBPS       Z10, Z9, Z9
 	VBROADCASTSS constants<>+196(SB), Z10
-	VANDPS       Z10, Z1, Z1
+	VORPS        Z10, Z9, Z9
 	VBROADCASTSS constants<>+200(SB), Z10
-	VPADDD       Z10, Z1, Z1
+	VSUBPS       Z10, Z9, Z9
 	VBROADCASTSS constants<>+204(SB), Z10
-	VSUBPS       Z10, Z1, Z1
+	VANDPS       Z10, Z1, Z1
 	VBROADCASTSS constants<>+208(SB), Z10
-	VMAXPS       Z2, Z10, Z10
-	VBROADCASTSS constants<>+212(SB), Z11
-	VMINPS       Z10, Z11, Z10
-	VCMPPS       $0x04, Z10, Z2, K2
-	KMOVW        K2, R13
+	VPADDD       Z10, Z1, Z1
+	VBROADCASTSS constants<>+212(SB), Z10
+	VSUBPS       Z10, Z1, Z1
 	CMPQ         R13, $+0
 	JEQ          skip11
-	VBROADCASTSS constants<>+208(SB), Z1
+	VBROADCASTSS constants<>+184(SB), Z1
 	VCMPPS       $0x11, Z1, Z2, K2
-	VBROADCASTSS constants<>+188(SB), Z1
+	VBROADCASTSS constants<>+196(SB), Z1
 	VMULPS       Z1, Z2, Z1
 	VBLENDMPS    Z1, Z2, K2, Z1
-	VBROADCASTSS constants<>+184(SB), Z9
+	VBROADCASTSS constants<>+192(SB), Z9
 	VPADDD       Z9, Z1, Z1
 	VPSRLD       $0x17, Z1, Z9
-	VBROADCASTSS constants<>+188(SB), Z10
-	VORPS        Z10, Z9, Z9
-	VBROADCASTSS constants<>+192(SB), Z10
-	VSUBPS       Z10, Z9, Z9
 	VBROADCASTSS constants<>+196(SB), Z10
-	VANDPS       Z10, Z1, Z1
+	VORPS        Z10, Z9, Z9
 	VBROADCASTSS constants<>+200(SB), Z10
-	VPADDD       Z10, Z1, Z1
+	VSUBPS       Z10, Z9, Z9
 	VBROADCASTSS constants<>+204(SB), Z10
+	VANDPS       Z10, Z1, Z1
+	VBROADCASTSS constants<>+208(SB), Z10
+	VPADDD       Z10, Z1, Z1
+	VBROADCASTSS constants<>+212(SB), Z10
 	VSUBPS       Z10, Z1, Z1
 	VBROADCASTSS constants<>+216(SB), Z10
 	VMOVUPS.Z    Z10, K2, Z10
@@ -7668,27 +8912,27 @@ skip10:
 
 skip11:
 	VBROADCASTSS constants<>+236(SB), Z2
-	VMULPS       Z2, Z9, Z2
-	VBROADCASTSS constants<>+240(SB), Z10
-	VADDPS       Z10, Z1, Z10
-	VDIVPS       Z10, Z1, Z10
-	VMULPS       Z10, Z10, Z11
+	VADDPS       Z2, Z1, Z2
+	VDIVPS       Z2, Z1, Z2
+	VMULPS       Z2, Z2, Z10
+	VBROADCASTSS constants<>+240(SB), Z11
 	VBROADCASTSS constants<>+244(SB), Z12
-	VBROADCASTSS constants<>+248(SB), Z13
-	VFMADD231PS  Z11, Z12, Z13
-	VBROADCASTSS constants<>+252(SB), Z12
-	VFMADD231PS  Z11, Z13, Z12
-	VFNMADD213PS Z1, Z12, Z11
-	VBROADCASTSS constants<>+256(SB), Z12
-	VFNMADD231PS Z11, Z10, Z2
-	VADDPS       Z2, Z1, Z1
-	VFMADD231PS  Z12, Z9, Z1
+	VFMADD231PS  Z10, Z11, Z12
+	VBROADCASTSS constants<>+248(SB), Z11
+	VFMADD231PS  Z10, Z12, Z11
+	VFNMADD213PS Z1, Z11, Z10
+	VBROADCASTSS constants<>+252(SB), Z11
+	VMULPS       Z11, Z9, Z11
+	VFNMADD231PS Z10, Z2, Z11
+	VADDPS       Z11, Z1, Z1
+	VBROADCASTSS constants<>+256(SB), Z2
+	VFMADD231PS  Z2, Z9, Z1
 	VBROADCASTSS nu+60(FP), Z2
 	VBROADCASTSS logCusp+64(FP), Z9
 	VFMADD231PS  Z2, Z1, Z9
 	VBROADCASTSS constants<>+444(SB), Z1
 	VMULPS       Z1, Z9, Z1
-	VBROADCASTSS constants<>+980(SB), Z2
+	VBROADCASTSS constants<>+1044(SB), Z2
 	VMAXPS       Z1, Z2, Z1
 	VBROADCASTSS constants<>+416(SB), Z2
 	VBROADCASTSS constants<>+420(SB), Z9
@@ -7696,24 +8940,24 @@ skip11:
 	VSUBPS       Z2, Z9, Z2
 	VBROADCASTSS constants<>+424(SB), Z10
 	VFNMADD231PS Z10, Z2, Z1
-	VMULPS       Z1, Z1, Z2
-	VBROADCASTSS constants<>+428(SB), Z10
-	VBROADCASTSS constants<>+432(SB), Z11
-	VBROADCASTSS constants<>+436(SB), Z12
-	VFMADD231PS  Z1, Z11, Z12
-	VFMADD231PS  Z2, Z10, Z12
+	VBROADCASTSS constants<>+428(SB), Z2
+	VBROADCASTSS constants<>+432(SB), Z10
+	VFMADD231PS  Z1, Z2, Z10
+	VBROADCASTSS constants<>+436(SB), Z2
+	VFMADD231PS  Z1, Z10, Z2
 	VBROADCASTSS constants<>+440(SB), Z10
-	VBROADCASTSS constants<>+204(SB), Z11
-	VFMADD231PS  Z1, Z10, Z11
-	VFMADD231PS  Z2, Z12, Z11
-	VFMADD231PS  Z11, Z2, Z1
+	VFMADD231PS  Z1, Z2, Z10
+	VBROADCASTSS constants<>+212(SB), Z2
+	VFMADD231PS  Z1, Z10, Z2
+	VMULPS       Z1, Z1, Z10
+	VFMADD231PS  Z2, Z10, Z1
 	VPSLLD       $0x17, Z9, Z2
-	VBROADCASTSS constants<>+208(SB), Z9
+	VBROADCASTSS constants<>+184(SB), Z9
 	VPSUBD       Z9, Z2, Z9
 	VBROADCASTSS constants<>+444(SB), Z10
 	VSUBPS       Z10, Z9, Z9
 	VFMADD231PS  Z2, Z1, Z9
-	VBROADCASTSS constants<>+984(SB), Z1
+	VBROADCASTSS constants<>+1048(SB), Z1
 	VMULPS       Z1, Z9, Z1
 	VBLENDMPS    Z1, Z6, K1, Z6
 	VBROADCASTSS constants<>+224(SB), Z1
@@ -7722,43 +8966,43 @@ skip11:
 	VMOVUPS.Z    Z3, K1, Z2
 	VCMPPS       $0x11, Z2, Z1, K1
 	VBROADCASTSS constants<>+184(SB), Z1
+	VMAXPS       Z3, Z1, Z1
+	VBROADCASTSS constants<>+188(SB), Z2
+	VMINPS       Z1, Z2, Z1
+	VCMPPS       $0x04, Z1, Z3, K2
+	KMOVW        K2, R13
+	VBROADCASTSS constants<>+192(SB), Z1
 	VPADDD       Z1, Z3, Z1
 	VPSRLD       $0x17, Z1, Z2
-	VBROADCASTSS constants<>+188(SB), Z9
-	VORPS        Z9, Z2, Z2
-	VBROADCASTSS constants<>+192(SB), Z9
-	VSUBPS       Z9, Z2, Z2
 	VBROADCASTSS constants<>+196(SB), Z9
-	VANDPS       Z9, Z1, Z1
+	VORPS        Z9, Z2, Z2
 	VBROADCASTSS constants<>+200(SB), Z9
-	VPADDD       Z9, Z1, Z1
+	VSUBPS       Z9, Z2, Z2
 	VBROADCASTSS constants<>+204(SB), Z9
-	VSUBPS       Z9, Z1, Z1
+	VANDPS       Z9, Z1, Z1
 	VBROADCASTSS constants<>+208(SB), Z9
-	VMAXPS       Z3, Z9, Z9
-	VBROADCASTSS constants<>+212(SB), Z10
-	VMINPS       Z9, Z10, Z9
-	VCMPPS       $0x04, Z9, Z3, K2
-	KMOVW        K2, R13
+	VPADDD       Z9, Z1, Z1
+	VBROADCASTSS constants<>+212(SB), Z9
+	VSUBPS       Z9, Z1, Z1
 	CMPQ         R13, $+0
 	JEQ          skip12
-	VBROADCASTSS constants<>+208(SB), Z1
+	VBROADCASTSS constants<>+184(SB), Z1
 	VCMPPS       $0x11, Z1, Z3, K2
-	VBROADCASTSS constants<>+188(SB), Z1
+	VBROADCASTSS constants<>+196(SB), Z1
 	VMULPS       Z1, Z3, Z1
 	VBLENDMPS    Z1, Z3, K2, Z1
-	VBROADCASTSS constants<>+184(SB), Z2
+	VBROADCASTSS constants<>+192(SB), Z2
 	VPADDD       Z2, Z1, Z1
 	VPSRLD       $0x17, Z1, Z2
-	VBROADCASTSS constants<>+188(SB), Z9
-	VORPS        Z9, Z2, Z2
-	VBROADCASTSS constants<>+192(SB), Z9
-	VSUBPS       Z9, Z2, Z2
 	VBROADCASTSS constants<>+196(SB), Z9
-	VANDPS       Z9, Z1, Z1
+	VORPS        Z9, Z2, Z2
 	VBROADCASTSS constants<>+200(SB), Z9
-	VPADDD       Z9, Z1, Z1
+	VSUBPS       Z9, Z2, Z2
 	VBROADCASTSS constants<>+204(SB), Z9
+	VANDPS       Z9, Z1, Z1
+	VBROADCASTSS constants<>+208(SB), Z9
+	VPADDD       Z9, Z1, Z1
+	VBROADCASTSS constants<>+212(SB), Z9
 	VSUBPS       Z9, Z1, Z1
 	VBROADCASTSS constants<>+216(SB), Z9
 	VMOVUPS.Z    Z9, K2, Z9
@@ -7777,27 +9021,27 @@ skip11:
 
 skip12:
 	VBROADCASTSS constants<>+236(SB), Z3
-	VMULPS       Z3, Z2, Z3
-	VBROADCASTSS constants<>+240(SB), Z9
-	VADDPS       Z9, Z1, Z9
-	VDIVPS       Z9, Z1, Z9
-	VMULPS       Z9, Z9, Z10
+	VADDPS       Z3, Z1, Z3
+	VDIVPS       Z3, Z1, Z3
+	VMULPS       Z3, Z3, Z9
+	VBROADCASTSS constants<>+240(SB), Z10
 	VBROADCASTSS constants<>+244(SB), Z11
-	VBROADCASTSS constants<>+248(SB), Z12
-	VFMADD231PS  Z10, Z11, Z12
-	VBROADCASTSS constants<>+252(SB), Z11
-	VFMADD231PS  Z10, Z12, Z11
-	VFNMADD213PS Z1, Z11, Z10
-	VBROADCASTSS constants<>+256(SB), Z11
-	VFNMADD231PS Z10, Z9, Z3
-	VADDPS       Z3, Z1, Z1
-	VFMADD231PS  Z11, Z2, Z1
+	VFMADD231PS  Z9, Z10, Z11
+	VBROADCASTSS constants<>+248(SB), Z10
+	VFMADD231PS  Z9, Z11, Z10
+	VFNMADD213PS Z1, Z10, Z9
+	VBROADCASTSS constants<>+252(SB), Z10
+	VMULPS       Z10, Z2, Z10
+	VFNMADD231PS Z9, Z3, Z10
+	VADDPS       Z10, Z1, Z1
+	VBROADCASTSS constants<>+256(SB), Z3
+	VFMADD231PS  Z3, Z2, Z1
 	VBROADCASTSS nu+60(FP), Z2
 	VBROADCASTSS logCusp+64(FP), Z3
 	VFMADD231PS  Z2, Z1, Z3
 	VBROADCASTSS constants<>+444(SB), Z1
 	VMULPS       Z1, Z3, Z1
-	VBROADCASTSS constants<>+980(SB), Z2
+	VBROADCASTSS constants<>+1044(SB), Z2
 	VMAXPS       Z1, Z2, Z1
 	VBROADCASTSS constants<>+416(SB), Z2
 	VBROADCASTSS constants<>+420(SB), Z3
@@ -7805,24 +9049,24 @@ skip12:
 	VSUBPS       Z2, Z3, Z2
 	VBROADCASTSS constants<>+424(SB), Z9
 	VFNMADD231PS Z9, Z2, Z1
-	VMULPS       Z1, Z1, Z2
-	VBROADCASTSS constants<>+428(SB), Z9
-	VBROADCASTSS constants<>+432(SB), Z10
-	VBROADCASTSS constants<>+436(SB), Z11
-	VFMADD231PS  Z1, Z10, Z11
-	VFMADD231PS  Z2, Z9, Z11
+	VBROADCASTSS constants<>+428(SB), Z2
+	VBROADCASTSS constants<>+432(SB), Z9
+	VFMADD231PS  Z1, Z2, Z9
+	VBROADCASTSS constants<>+436(SB), Z2
+	VFMADD231PS  Z1, Z9, Z2
 	VBROADCASTSS constants<>+440(SB), Z9
-	VBROADCASTSS constants<>+204(SB), Z10
-	VFMADD231PS  Z1, Z9, Z10
-	VFMADD231PS  Z2, Z11, Z10
-	VFMADD231PS  Z10, Z2, Z1
+	VFMADD231PS  Z1, Z2, Z9
+	VBROADCASTSS constants<>+212(SB), Z2
+	VFMADD231PS  Z1, Z9, Z2
+	VMULPS       Z1, Z1, Z9
+	VFMADD231PS  Z2, Z9, Z1
 	VPSLLD       $0x17, Z3, Z2
-	VBROADCASTSS constants<>+208(SB), Z3
+	VBROADCASTSS constants<>+184(SB), Z3
 	VPSUBD       Z3, Z2, Z3
 	VBROADCASTSS constants<>+444(SB), Z9
 	VSUBPS       Z9, Z3, Z3
 	VFMADD231PS  Z2, Z1, Z3
-	VBROADCASTSS constants<>+984(SB), Z1
+	VBROADCASTSS constants<>+1048(SB), Z1
 	VMULPS       Z1, Z3, Z1
 	VBLENDMPS    Z1, Z7, K1, Z7
 	VBROADCASTSS constants<>+224(SB), Z1
@@ -7831,43 +9075,43 @@ skip12:
 	VMOVUPS.Z    Z4, K1, Z2
 	VCMPPS       $0x11, Z2, Z1, K1
 	VBROADCASTSS constants<>+184(SB), Z1
+	VMAXPS       Z4, Z1, Z1
+	VBROADCASTSS constants<>+188(SB), Z2
+	VMINPS       Z1, Z2, Z1
+	VCMPPS       $0x04, Z1, Z4, K2
+	KMOVW        K2, R13
+	VBROADCASTSS constants<>+192(SB), Z1
 	VPADDD       Z1, Z4, Z1
 	VPSRLD       $0x17, Z1, Z2
-	VBROADCASTSS constants<>+188(SB), Z3
-	VORPS        Z3, Z2, Z2
-	VBROADCASTSS constants<>+192(SB), Z3
-	VSUBPS       Z3, Z2, Z2
 	VBROADCASTSS constants<>+196(SB), Z3
-	VANDPS       Z3, Z1, Z1
+	VORPS        Z3, Z2, Z2
 	VBROADCASTSS constants<>+200(SB), Z3
-	VPADDD       Z3, Z1, Z1
+	VSUBPS       Z3, Z2, Z2
 	VBROADCASTSS constants<>+204(SB), Z3
-	VSUBPS       Z3, Z1, Z1
+	VANDPS       Z3, Z1, Z1
 	VBROADCASTSS constants<>+208(SB), Z3
-	VMAXPS       Z4, Z3, Z3
-	VBROADCASTSS constants<>+212(SB), Z9
-	VMINPS       Z3, Z9, Z3
-	VCMPPS       $0x04, Z3, Z4, K2
-	KMOVW        K2, R13
+	VPADDD       Z3, Z1, Z1
+	VBROADCASTSS constants<>+212(SB), Z3
+	VSUBPS       Z3, Z1, Z1
 	CMPQ         R13, $+0
 	JEQ          skip13
-	VBROADCASTSS constants<>+208(SB), Z1
+	VBROADCASTSS constants<>+184(SB), Z1
 	VCMPPS       $0x11, Z1, Z4, K2
-	VBROADCASTSS constants<>+188(SB), Z1
+	VBROADCASTSS constants<>+196(SB), Z1
 	VMULPS       Z1, Z4, Z1
 	VBLENDMPS    Z1, Z4, K2, Z1
-	VBROADCASTSS constants<>+184(SB), Z2
+	VBROADCASTSS constants<>+192(SB), Z2
 	VPADDD       Z2, Z1, Z1
 	VPSRLD       $0x17, Z1, Z2
-	VBROADCASTSS constants<>+188(SB), Z3
-	VORPS        Z3, Z2, Z2
-	VBROADCASTSS constants<>+192(SB), Z3
-	VSUBPS       Z3, Z2, Z2
 	VBROADCASTSS constants<>+196(SB), Z3
-	VANDPS       Z3, Z1, Z1
+	VORPS        Z3, Z2, Z2
 	VBROADCASTSS constants<>+200(SB), Z3
-	VPADDD       Z3, Z1, Z1
+	VSUBPS       Z3, Z2, Z2
 	VBROADCASTSS constants<>+204(SB), Z3
+	VANDPS       Z3, Z1, Z1
+	VBROADCASTSS constants<>+208(SB), Z3
+	VPADDD       Z3, Z1, Z1
+	VBROADCASTSS constants<>+212(SB), Z3
 	VSUBPS       Z3, Z1, Z1
 	VBROADCASTSS constants<>+216(SB), Z3
 	VMOVUPS.Z    Z3, K2, Z3
@@ -7886,27 +9130,27 @@ skip12:
 
 skip13:
 	VBROADCASTSS constants<>+236(SB), Z3
-	VMULPS       Z3, Z2, Z3
-	VBROADCASTSS constants<>+240(SB), Z4
-	VADDPS       Z4, Z1, Z4
-	VDIVPS       Z4, Z1, Z4
-	VMULPS       Z4, Z4, Z9
+	VADDPS       Z3, Z1, Z3
+	VDIVPS       Z3, Z1, Z3
+	VMULPS       Z3, Z3, Z4
+	VBROADCASTSS constants<>+240(SB), Z9
 	VBROADCASTSS constants<>+244(SB), Z10
-	VBROADCASTSS constants<>+248(SB), Z11
-	VFMADD231PS  Z9, Z10, Z11
-	VBROADCASTSS constants<>+252(SB), Z10
-	VFMADD231PS  Z9, Z11, Z10
-	VFNMADD213PS Z1, Z10, Z9
-	VBROADCASTSS constants<>+256(SB), Z10
-	VFNMADD231PS Z9, Z4, Z3
-	VADDPS       Z3, Z1, Z1
-	VFMADD231PS  Z10, Z2, Z1
+	VFMADD231PS  Z4, Z9, Z10
+	VBROADCASTSS constants<>+248(SB), Z9
+	VFMADD231PS  Z4, Z10, Z9
+	VFNMADD213PS Z1, Z9, Z4
+	VBROADCASTSS constants<>+252(SB), Z9
+	VMULPS       Z9, Z2, Z9
+	VFNMADD231PS Z4, Z3, Z9
+	VADDPS       Z9, Z1, Z1
+	VBROADCASTSS constants<>+256(SB), Z3
+	VFMADD231PS  Z3, Z2, Z1
 	VBROADCASTSS nu+60(FP), Z2
 	VBROADCASTSS logCusp+64(FP), Z3
 	VFMADD231PS  Z2, Z1, Z3
 	VBROADCASTSS constants<>+444(SB), Z1
 	VMULPS       Z1, Z3, Z1
-	VBROADCASTSS constants<>+980(SB), Z2
+	VBROADCASTSS constants<>+1044(SB), Z2
 	VMAXPS       Z1, Z2, Z1
 	VBROADCASTSS constants<>+416(SB), Z2
 	VBROADCASTSS constants<>+420(SB), Z3
@@ -7914,24 +9158,24 @@ skip13:
 	VSUBPS       Z2, Z3, Z2
 	VBROADCASTSS constants<>+424(SB), Z4
 	VFNMADD231PS Z4, Z2, Z1
-	VMULPS       Z1, Z1, Z2
-	VBROADCASTSS constants<>+428(SB), Z4
-	VBROADCASTSS constants<>+432(SB), Z9
-	VBROADCASTSS constants<>+436(SB), Z10
-	VFMADD231PS  Z1, Z9, Z10
-	VFMADD231PS  Z2, Z4, Z10
+	VBROADCASTSS constants<>+428(SB), Z2
+	VBROADCASTSS constants<>+432(SB), Z4
+	VFMADD231PS  Z1, Z2, Z4
+	VBROADCASTSS constants<>+436(SB), Z2
+	VFMADD231PS  Z1, Z4, Z2
 	VBROADCASTSS constants<>+440(SB), Z4
-	VBROADCASTSS constants<>+204(SB), Z9
-	VFMADD231PS  Z1, Z4, Z9
-	VFMADD231PS  Z2, Z10, Z9
-	VFMADD231PS  Z9, Z2, Z1
+	VFMADD231PS  Z1, Z2, Z4
+	VBROADCASTSS constants<>+212(SB), Z2
+	VFMADD231PS  Z1, Z4, Z2
+	VMULPS       Z1, Z1, Z4
+	VFMADD231PS  Z2, Z4, Z1
 	VPSLLD       $0x17, Z3, Z2
-	VBROADCASTSS constants<>+208(SB), Z3
+	VBROADCASTSS constants<>+184(SB), Z3
 	VPSUBD       Z3, Z2, Z3
 	VBROADCASTSS constants<>+444(SB), Z4
 	VSUBPS       Z4, Z3, Z3
 	VFMADD231PS  Z2, Z1, Z3
-	VBROADCASTSS constants<>+984(SB), Z1
+	VBROADCASTSS constants<>+1048(SB), Z1
 	VMULPS       Z1, Z3, Z1
 	VBLENDMPS    Z1, Z8, K1, Z8
 
@@ -7968,7 +9212,7 @@ loop17:
 	VCMPPS       $0x19, Z2, Z1, K1
 	VBROADCASTSS low+52(FP), Z2
 	VBROADCASTSS high+56(FP), Z3
-	VBROADCASTSS constants<>+968(SB), Z4
+	VBROADCASTSS constants<>+1032(SB), Z4
 	VPSUBD       Z4, Z3, Z3
 	VMINPS       Z1, Z3, Z3
 	VBLENDMPS    Z2, Z3, K1, Z2
@@ -7977,11 +9221,11 @@ loop17:
 	VPSRLD       $0x13, Z3, Z3
 	VPSLLD       $0x04, Z3, Z3
 	VMOVUPS      Z3, (CX)
-	VBROADCASTSS constants<>+972(SB), Z3
+	VBROADCASTSS constants<>+1036(SB), Z3
 	VANDPS       Z3, Z2, Z3
-	VBROADCASTSS constants<>+204(SB), Z4
+	VBROADCASTSS constants<>+212(SB), Z4
 	VORPS        Z4, Z3, Z3
-	VBROADCASTSS constants<>+976(SB), Z4
+	VBROADCASTSS constants<>+1040(SB), Z4
 	VSUBPS       Z4, Z3, Z3
 	MOVQ         (CX), R13
 	ANDQ         $+2147483647, R13
@@ -8046,24 +9290,24 @@ loop17:
 	VBROADCASTSS constants<>+272(SB), Z2
 	VXORPS       Z2, Z1, Z2
 	VBLENDMPS    Z7, Z2, K1, Z2
-	VBROADCASTSS constants<>+756(SB), Z3
-	VCMPPS       $0x15, Z3, Z2, K1
-	VBROADCASTSS constants<>+760(SB), Z3
+	VBROADCASTSS constants<>+820(SB), Z3
 	VMINPS       Z2, Z3, Z2
-	VBROADCASTSS constants<>+764(SB), Z3
-	VBROADCASTSS constants<>+768(SB), Z4
+	VBROADCASTSS constants<>+824(SB), Z3
+	VCMPPS       $0x15, Z3, Z2, K1
+	VBROADCASTSS constants<>+828(SB), Z3
+	VBROADCASTSS constants<>+832(SB), Z4
 	VFMADD213PS  Z4, Z2, Z3
 	VSUBPS       Z4, Z3, Z4
-	VBROADCASTSS constants<>+772(SB), Z5
-	VBROADCASTSS constants<>+776(SB), Z6
+	VBROADCASTSS constants<>+836(SB), Z5
+	VBROADCASTSS constants<>+840(SB), Z6
 	VFNMADD231PS Z6, Z4, Z2
 	VFNMADD231PS Z5, Z4, Z2
-	VMOVUPS      constants<>+832(SB), Z5
+	VMOVUPS      constants<>+896(SB), Z5
 	VPERMPS      Z5, Z3, Z3
-	VBROADCASTSS constants<>+896(SB), Z5
-	VBROADCASTSS constants<>+900(SB), Z6
+	VBROADCASTSS constants<>+960(SB), Z5
+	VBROADCASTSS constants<>+964(SB), Z6
 	VFMADD231PS  Z2, Z5, Z6
-	VBROADCASTSS constants<>+204(SB), Z5
+	VBROADCASTSS constants<>+212(SB), Z5
 	VFMADD231PS  Z2, Z6, Z5
 	VMULPS       Z2, Z3, Z2
 	VFMADD231PS  Z2, Z5, Z3
@@ -8082,43 +9326,43 @@ loop17:
 	VMOVUPS.Z    Z1, K1, Z4
 	VCMPPS       $0x11, Z4, Z3, K1
 	VBROADCASTSS constants<>+184(SB), Z3
+	VMAXPS       Z1, Z3, Z3
+	VBROADCASTSS constants<>+188(SB), Z4
+	VMINPS       Z3, Z4, Z3
+	VCMPPS       $0x04, Z3, Z1, K2
+	KMOVW        K2, R13
+	VBROADCASTSS constants<>+192(SB), Z3
 	VPADDD       Z3, Z1, Z3
 	VPSRLD       $0x17, Z3, Z4
-	VBROADCASTSS constants<>+188(SB), Z5
-	VORPS        Z5, Z4, Z4
-	VBROADCASTSS constants<>+192(SB), Z5
-	VSUBPS       Z5, Z4, Z4
 	VBROADCASTSS constants<>+196(SB), Z5
-	VANDPS       Z5, Z3, Z3
+	VORPS        Z5, Z4, Z4
 	VBROADCASTSS constants<>+200(SB), Z5
-	VPADDD       Z5, Z3, Z3
+	VSUBPS       Z5, Z4, Z4
 	VBROADCASTSS constants<>+204(SB), Z5
-	VSUBPS       Z5, Z3, Z3
+	VANDPS       Z5, Z3, Z3
 	VBROADCASTSS constants<>+208(SB), Z5
-	VMAXPS       Z1, Z5, Z5
-	VBROADCASTSS constants<>+212(SB), Z6
-	VMINPS       Z5, Z6, Z5
-	VCMPPS       $0x04, Z5, Z1, K2
-	KMOVW        K2, R13
+	VPADDD       Z5, Z3, Z3
+	VBROADCASTSS constants<>+212(SB), Z5
+	VSUBPS       Z5, Z3, Z3
 	CMPQ         R13, $+0
 	JEQ          skip19
-	VBROADCASTSS constants<>+208(SB), Z3
+	VBROADCASTSS constants<>+184(SB), Z3
 	VCMPPS       $0x11, Z3, Z1, K2
-	VBROADCASTSS constants<>+188(SB), Z3
+	VBROADCASTSS constants<>+196(SB), Z3
 	VMULPS       Z3, Z1, Z3
 	VBLENDMPS    Z3, Z1, K2, Z3
-	VBROADCASTSS constants<>+184(SB), Z4
+	VBROADCASTSS constants<>+192(SB), Z4
 	VPADDD       Z4, Z3, Z3
 	VPSRLD       $0x17, Z3, Z4
-	VBROADCASTSS constants<>+188(SB), Z5
-	VORPS        Z5, Z4, Z4
-	VBROADCASTSS constants<>+192(SB), Z5
-	VSUBPS       Z5, Z4, Z4
 	VBROADCASTSS constants<>+196(SB), Z5
-	VANDPS       Z5, Z3, Z3
+	VORPS        Z5, Z4, Z4
 	VBROADCASTSS constants<>+200(SB), Z5
-	VPADDD       Z5, Z3, Z3
+	VSUBPS       Z5, Z4, Z4
 	VBROADCASTSS constants<>+204(SB), Z5
+	VANDPS       Z5, Z3, Z3
+	VBROADCASTSS constants<>+208(SB), Z5
+	VPADDD       Z5, Z3, Z3
+	VBROADCASTSS constants<>+212(SB), Z5
 	VSUBPS       Z5, Z3, Z3
 	VBROADCASTSS constants<>+216(SB), Z5
 	VMOVUPS.Z    Z5, K2, Z5
@@ -8137,27 +9381,27 @@ loop17:
 
 skip19:
 	VBROADCASTSS constants<>+236(SB), Z1
-	VMULPS       Z1, Z4, Z1
-	VBROADCASTSS constants<>+240(SB), Z5
-	VADDPS       Z5, Z3, Z5
-	VDIVPS       Z5, Z3, Z5
-	VMULPS       Z5, Z5, Z6
-	VBROADCASTSS constants<>+244(SB), Z7
-	VBROADCASTSS constants<>+248(SB), Z8
-	VFMADD231PS  Z6, Z7, Z8
-	VBROADCASTSS constants<>+252(SB), Z7
-	VFMADD231PS  Z6, Z8, Z7
-	VFNMADD213PS Z3, Z7, Z6
-	VBROADCASTSS constants<>+256(SB), Z7
-	VFNMADD231PS Z6, Z5, Z1
 	VADDPS       Z1, Z3, Z1
-	VFMADD231PS  Z7, Z4, Z1
+	VDIVPS       Z1, Z3, Z1
+	VMULPS       Z1, Z1, Z5
+	VBROADCASTSS constants<>+240(SB), Z6
+	VBROADCASTSS constants<>+244(SB), Z7
+	VFMADD231PS  Z5, Z6, Z7
+	VBROADCASTSS constants<>+248(SB), Z6
+	VFMADD231PS  Z5, Z7, Z6
+	VFNMADD213PS Z3, Z6, Z5
+	VBROADCASTSS constants<>+252(SB), Z6
+	VMULPS       Z6, Z4, Z6
+	VFNMADD231PS Z5, Z1, Z6
+	VADDPS       Z6, Z3, Z1
+	VBROADCASTSS constants<>+256(SB), Z3
+	VFMADD231PS  Z3, Z4, Z1
 	VBROADCASTSS nu+60(FP), Z3
 	VBROADCASTSS logCusp+64(FP), Z4
 	VFMADD231PS  Z3, Z1, Z4
 	VBROADCASTSS constants<>+444(SB), Z1
 	VMULPS       Z1, Z4, Z1
-	VBROADCASTSS constants<>+980(SB), Z3
+	VBROADCASTSS constants<>+1044(SB), Z3
 	VMAXPS       Z1, Z3, Z1
 	VBROADCASTSS constants<>+416(SB), Z3
 	VBROADCASTSS constants<>+420(SB), Z4
@@ -8165,24 +9409,24 @@ skip19:
 	VSUBPS       Z3, Z4, Z3
 	VBROADCASTSS constants<>+424(SB), Z5
 	VFNMADD231PS Z5, Z3, Z1
-	VMULPS       Z1, Z1, Z3
-	VBROADCASTSS constants<>+428(SB), Z5
-	VBROADCASTSS constants<>+432(SB), Z6
-	VBROADCASTSS constants<>+436(SB), Z7
-	VFMADD231PS  Z1, Z6, Z7
-	VFMADD231PS  Z3, Z5, Z7
+	VBROADCASTSS constants<>+428(SB), Z3
+	VBROADCASTSS constants<>+432(SB), Z5
+	VFMADD231PS  Z1, Z3, Z5
+	VBROADCASTSS constants<>+436(SB), Z3
+	VFMADD231PS  Z1, Z5, Z3
 	VBROADCASTSS constants<>+440(SB), Z5
-	VBROADCASTSS constants<>+204(SB), Z6
-	VFMADD231PS  Z1, Z5, Z6
-	VFMADD231PS  Z3, Z7, Z6
-	VFMADD231PS  Z6, Z3, Z1
+	VFMADD231PS  Z1, Z3, Z5
+	VBROADCASTSS constants<>+212(SB), Z3
+	VFMADD231PS  Z1, Z5, Z3
+	VMULPS       Z1, Z1, Z5
+	VFMADD231PS  Z3, Z5, Z1
 	VPSLLD       $0x17, Z4, Z3
-	VBROADCASTSS constants<>+208(SB), Z4
+	VBROADCASTSS constants<>+184(SB), Z4
 	VPSUBD       Z4, Z3, Z4
 	VBROADCASTSS constants<>+444(SB), Z5
 	VSUBPS       Z5, Z4, Z4
 	VFMADD231PS  Z3, Z1, Z4
-	VBROADCASTSS constants<>+984(SB), Z1
+	VBROADCASTSS constants<>+1048(SB), Z1
 	VMULPS       Z1, Z4, Z1
 	VBLENDMPS    Z1, Z2, K1, Z2
 
@@ -8215,7 +9459,7 @@ skip16:
 	VCMPPS       $0x19, Z2, Z1, K2
 	VBROADCASTSS low+52(FP), Z2
 	VBROADCASTSS high+56(FP), Z3
-	VBROADCASTSS constants<>+968(SB), Z4
+	VBROADCASTSS constants<>+1032(SB), Z4
 	VPSUBD       Z4, Z3, Z3
 	VMINPS       Z1, Z3, Z3
 	VBLENDMPS    Z2, Z3, K2, Z2
@@ -8224,11 +9468,11 @@ skip16:
 	VPSRLD       $0x13, Z3, Z3
 	VPSLLD       $0x04, Z3, Z3
 	VMOVUPS      Z3, (CX)
-	VBROADCASTSS constants<>+972(SB), Z3
+	VBROADCASTSS constants<>+1036(SB), Z3
 	VANDPS       Z3, Z2, Z3
-	VBROADCASTSS constants<>+204(SB), Z4
+	VBROADCASTSS constants<>+212(SB), Z4
 	VORPS        Z4, Z3, Z3
-	VBROADCASTSS constants<>+976(SB), Z4
+	VBROADCASTSS constants<>+1040(SB), Z4
 	VSUBPS       Z4, Z3, Z3
 	MOVQ         (CX), R11
 	ANDQ         $+2147483647, R11
@@ -8293,24 +9537,24 @@ skip16:
 	VBROADCASTSS constants<>+272(SB), Z2
 	VXORPS       Z2, Z1, Z2
 	VBLENDMPS    Z7, Z2, K2, Z2
-	VBROADCASTSS constants<>+756(SB), Z3
-	VCMPPS       $0x15, Z3, Z2, K2
-	VBROADCASTSS constants<>+760(SB), Z3
+	VBROADCASTSS constants<>+820(SB), Z3
 	VMINPS       Z2, Z3, Z2
-	VBROADCASTSS constants<>+764(SB), Z3
-	VBROADCASTSS constants<>+768(SB), Z4
+	VBROADCASTSS constants<>+824(SB), Z3
+	VCMPPS       $0x15, Z3, Z2, K2
+	VBROADCASTSS constants<>+828(SB), Z3
+	VBROADCASTSS constants<>+832(SB), Z4
 	VFMADD213PS  Z4, Z2, Z3
 	VSUBPS       Z4, Z3, Z4
-	VBROADCASTSS constants<>+772(SB), Z5
-	VBROADCASTSS constants<>+776(SB), Z6
+	VBROADCASTSS constants<>+836(SB), Z5
+	VBROADCASTSS constants<>+840(SB), Z6
 	VFNMADD231PS Z6, Z4, Z2
 	VFNMADD231PS Z5, Z4, Z2
-	VMOVUPS      constants<>+832(SB), Z5
+	VMOVUPS      constants<>+896(SB), Z5
 	VPERMPS      Z5, Z3, Z3
-	VBROADCASTSS constants<>+896(SB), Z5
-	VBROADCASTSS constants<>+900(SB), Z6
+	VBROADCASTSS constants<>+960(SB), Z5
+	VBROADCASTSS constants<>+964(SB), Z6
 	VFMADD231PS  Z2, Z5, Z6
-	VBROADCASTSS constants<>+204(SB), Z5
+	VBROADCASTSS constants<>+212(SB), Z5
 	VFMADD231PS  Z2, Z6, Z5
 	VMULPS       Z2, Z3, Z2
 	VFMADD231PS  Z2, Z5, Z3
@@ -8329,43 +9573,43 @@ skip16:
 	VMOVUPS.Z    Z1, K2, Z4
 	VCMPPS       $0x11, Z4, Z3, K2
 	VBROADCASTSS constants<>+184(SB), Z3
+	VMAXPS       Z1, Z3, Z3
+	VBROADCASTSS constants<>+188(SB), Z4
+	VMINPS       Z3, Z4, Z3
+	VCMPPS       $0x04, Z3, Z1, K3
+	KMOVW        K3, R11
+	VBROADCASTSS constants<>+192(SB), Z3
 	VPADDD       Z3, Z1, Z3
 	VPSRLD       $0x17, Z3, Z4
-	VBROADCASTSS constants<>+188(SB), Z5
-	VORPS        Z5, Z4, Z4
-	VBROADCASTSS constants<>+192(SB), Z5
-	VSUBPS       Z5, Z4, Z4
 	VBROADCASTSS constants<>+196(SB), Z5
-	VANDPS       Z5, Z3, Z3
+	VORPS        Z5, Z4, Z4
 	VBROADCASTSS constants<>+200(SB), Z5
-	VPADDD       Z5, Z3, Z3
+	VSUBPS       Z5, Z4, Z4
 	VBROADCASTSS constants<>+204(SB), Z5
-	VSUBPS       Z5, Z3, Z3
+	VANDPS       Z5, Z3, Z3
 	VBROADCASTSS constants<>+208(SB), Z5
-	VMAXPS       Z1, Z5, Z5
-	VBROADCASTSS constants<>+212(SB), Z6
-	VMINPS       Z5, Z6, Z5
-	VCMPPS       $0x04, Z5, Z1, K3
-	KMOVW        K3, R11
+	VPADDD       Z5, Z3, Z3
+	VBROADCASTSS constants<>+212(SB), Z5
+	VSUBPS       Z5, Z3, Z3
 	CMPQ         R11, $+0
 	JEQ          skip24
-	VBROADCASTSS constants<>+208(SB), Z3
+	VBROADCASTSS constants<>+184(SB), Z3
 	VCMPPS       $0x11, Z3, Z1, K3
-	VBROADCASTSS constants<>+188(SB), Z3
+	VBROADCASTSS constants<>+196(SB), Z3
 	VMULPS       Z3, Z1, Z3
 	VBLENDMPS    Z3, Z1, K3, Z3
-	VBROADCASTSS constants<>+184(SB), Z4
+	VBROADCASTSS constants<>+192(SB), Z4
 	VPADDD       Z4, Z3, Z3
 	VPSRLD       $0x17, Z3, Z4
-	VBROADCASTSS constants<>+188(SB), Z5
-	VORPS        Z5, Z4, Z4
-	VBROADCASTSS constants<>+192(SB), Z5
-	VSUBPS       Z5, Z4, Z4
 	VBROADCASTSS constants<>+196(SB), Z5
-	VANDPS       Z5, Z3, Z3
+	VORPS        Z5, Z4, Z4
 	VBROADCASTSS constants<>+200(SB), Z5
-	VPADDD       Z5, Z3, Z3
+	VSUBPS       Z5, Z4, Z4
 	VBROADCASTSS constants<>+204(SB), Z5
+	VANDPS       Z5, Z3, Z3
+	VBROADCASTSS constants<>+208(SB), Z5
+	VPADDD       Z5, Z3, Z3
+	VBROADCASTSS constants<>+212(SB), Z5
 	VSUBPS       Z5, Z3, Z3
 	VBROADCASTSS constants<>+216(SB), Z5
 	VMOVUPS.Z    Z5, K3, Z5
@@ -8384,27 +9628,27 @@ skip16:
 
 skip24:
 	VBROADCASTSS constants<>+236(SB), Z1
-	VMULPS       Z1, Z4, Z1
-	VBROADCASTSS constants<>+240(SB), Z5
-	VADDPS       Z5, Z3, Z5
-	VDIVPS       Z5, Z3, Z5
-	VMULPS       Z5, Z5, Z6
-	VBROADCASTSS constants<>+244(SB), Z7
-	VBROADCASTSS constants<>+248(SB), Z8
-	VFMADD231PS  Z6, Z7, Z8
-	VBROADCASTSS constants<>+252(SB), Z7
-	VFMADD231PS  Z6, Z8, Z7
-	VFNMADD213PS Z3, Z7, Z6
-	VBROADCASTSS constants<>+256(SB), Z7
-	VFNMADD231PS Z6, Z5, Z1
 	VADDPS       Z1, Z3, Z1
-	VFMADD231PS  Z7, Z4, Z1
+	VDIVPS       Z1, Z3, Z1
+	VMULPS       Z1, Z1, Z5
+	VBROADCASTSS constants<>+240(SB), Z6
+	VBROADCASTSS constants<>+244(SB), Z7
+	VFMADD231PS  Z5, Z6, Z7
+	VBROADCASTSS constants<>+248(SB), Z6
+	VFMADD231PS  Z5, Z7, Z6
+	VFNMADD213PS Z3, Z6, Z5
+	VBROADCASTSS constants<>+252(SB), Z6
+	VMULPS       Z6, Z4, Z6
+	VFNMADD231PS Z5, Z1, Z6
+	VADDPS       Z6, Z3, Z1
+	VBROADCASTSS constants<>+256(SB), Z3
+	VFMADD231PS  Z3, Z4, Z1
 	VBROADCASTSS nu+60(FP), Z3
 	VBROADCASTSS logCusp+64(FP), Z4
 	VFMADD231PS  Z3, Z1, Z4
 	VBROADCASTSS constants<>+444(SB), Z1
 	VMULPS       Z1, Z4, Z1
-	VBROADCASTSS constants<>+980(SB), Z3
+	VBROADCASTSS constants<>+1044(SB), Z3
 	VMAXPS       Z1, Z3, Z1
 	VBROADCASTSS constants<>+416(SB), Z3
 	VBROADCASTSS constants<>+420(SB), Z4
@@ -8412,24 +9656,24 @@ skip24:
 	VSUBPS       Z3, Z4, Z3
 	VBROADCASTSS constants<>+424(SB), Z5
 	VFNMADD231PS Z5, Z3, Z1
-	VMULPS       Z1, Z1, Z3
-	VBROADCASTSS constants<>+428(SB), Z5
-	VBROADCASTSS constants<>+432(SB), Z6
-	VBROADCASTSS constants<>+436(SB), Z7
-	VFMADD231PS  Z1, Z6, Z7
-	VFMADD231PS  Z3, Z5, Z7
+	VBROADCASTSS constants<>+428(SB), Z3
+	VBROADCASTSS constants<>+432(SB), Z5
+	VFMADD231PS  Z1, Z3, Z5
+	VBROADCASTSS constants<>+436(SB), Z3
+	VFMADD231PS  Z1, Z5, Z3
 	VBROADCASTSS constants<>+440(SB), Z5
-	VBROADCASTSS constants<>+204(SB), Z6
-	VFMADD231PS  Z1, Z5, Z6
-	VFMADD231PS  Z3, Z7, Z6
-	VFMADD231PS  Z6, Z3, Z1
+	VFMADD231PS  Z1, Z3, Z5
+	VBROADCASTSS constants<>+212(SB), Z3
+	VFMADD231PS  Z1, Z5, Z3
+	VMULPS       Z1, Z1, Z5
+	VFMADD231PS  Z3, Z5, Z1
 	VPSLLD       $0x17, Z4, Z3
-	VBROADCASTSS constants<>+208(SB), Z4
+	VBROADCASTSS constants<>+184(SB), Z4
 	VPSUBD       Z4, Z3, Z4
 	VBROADCASTSS constants<>+444(SB), Z5
 	VSUBPS       Z5, Z4, Z4
 	VFMADD231PS  Z3, Z1, Z4
-	VBROADCASTSS constants<>+984(SB), Z1
+	VBROADCASTSS constants<>+1048(SB), Z1
 	VMULPS       Z1, Z4, Z1
 	VBLENDMPS    Z1, Z2, K2, Z2
 
@@ -8485,7 +9729,7 @@ loop4:
 	VMOVUPS      64(CX)(DI*1), Z3
 	VMOVUPS      128(CX)(DI*1), Z4
 	VMOVUPS      192(CX)(DI*1), Z5
-	VBROADCASTSD constants<>+992(SB), Z6
+	VBROADCASTSD constants<>+1056(SB), Z6
 	VMOVAPS      Z6, Z7
 	VFMADD231PD  Z0, Z2, Z7
 	VMOVAPS      Z6, Z8
@@ -8493,12 +9737,12 @@ loop4:
 	VMOVAPS      Z6, Z9
 	VFMADD231PD  Z0, Z4, Z9
 	VFMADD231PD  Z0, Z5, Z6
-	VBROADCASTSD constants<>+992(SB), Z10
+	VBROADCASTSD constants<>+1056(SB), Z10
 	VSUBPD       Z10, Z7, Z7
 	VSUBPD       Z10, Z8, Z8
 	VSUBPD       Z10, Z9, Z9
 	VSUBPD       Z10, Z6, Z6
-	VBROADCASTSD constants<>+1000(SB), Z10
+	VBROADCASTSD constants<>+1064(SB), Z10
 	VBROADCASTSD constants<>+280(SB), Z11
 	VANDPD       Z11, Z7, Z12
 	VANDPD       Z11, Z8, Z13
@@ -8529,8 +9773,8 @@ skip5:
 	VMULPD       Z8, Z8, Z3
 	VMULPD       Z9, Z9, Z4
 	VMULPD       Z6, Z6, Z5
-	VBROADCASTSD constants<>+1008(SB), Z10
-	VBROADCASTSD constants<>+1016(SB), Z11
+	VBROADCASTSD constants<>+1072(SB), Z10
+	VBROADCASTSD constants<>+1080(SB), Z11
 	VMOVAPS      Z11, Z12
 	VFMADD231PD  Z2, Z10, Z12
 	VMOVAPS      Z11, Z13
@@ -8538,37 +9782,37 @@ skip5:
 	VMOVAPS      Z11, Z14
 	VFMADD231PD  Z4, Z10, Z14
 	VFMADD231PD  Z5, Z10, Z11
-	VBROADCASTSD constants<>+1024(SB), Z10
+	VBROADCASTSD constants<>+1088(SB), Z10
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD213PD  Z10, Z4, Z14
 	VFMADD231PD  Z5, Z11, Z10
-	VBROADCASTSD constants<>+1032(SB), Z11
+	VBROADCASTSD constants<>+1096(SB), Z11
 	VFMADD213PD  Z11, Z2, Z12
 	VFMADD213PD  Z11, Z3, Z13
 	VFMADD213PD  Z11, Z4, Z14
 	VFMADD231PD  Z5, Z10, Z11
-	VBROADCASTSD constants<>+1040(SB), Z10
+	VBROADCASTSD constants<>+1104(SB), Z10
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD213PD  Z10, Z4, Z14
 	VFMADD231PD  Z5, Z11, Z10
-	VBROADCASTSD constants<>+1048(SB), Z11
+	VBROADCASTSD constants<>+1112(SB), Z11
 	VFMADD213PD  Z11, Z2, Z12
 	VFMADD213PD  Z11, Z3, Z13
 	VFMADD213PD  Z11, Z4, Z14
 	VFMADD231PD  Z5, Z10, Z11
-	VBROADCASTSD constants<>+1056(SB), Z10
+	VBROADCASTSD constants<>+1120(SB), Z10
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD213PD  Z10, Z4, Z14
 	VFMADD231PD  Z5, Z11, Z10
-	VBROADCASTSD constants<>+1064(SB), Z11
+	VBROADCASTSD constants<>+1128(SB), Z11
 	VFMADD213PD  Z11, Z2, Z12
 	VFMADD213PD  Z11, Z3, Z13
 	VFMADD213PD  Z11, Z4, Z14
 	VFMADD231PD  Z5, Z10, Z11
-	VBROADCASTSD constants<>+1072(SB), Z10
+	VBROADCASTSD constants<>+1136(SB), Z10
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD213PD  Z10, Z4, Z14
@@ -8577,8 +9821,8 @@ skip5:
 	VMULPD       Z13, Z8, Z8
 	VMULPD       Z14, Z9, Z9
 	VMULPD       Z10, Z6, Z6
-	VBROADCASTSD constants<>+1080(SB), Z10
-	VBROADCASTSD constants<>+1088(SB), Z11
+	VBROADCASTSD constants<>+1144(SB), Z10
+	VBROADCASTSD constants<>+1152(SB), Z11
 	VMOVAPS      Z11, Z12
 	VFMADD231PD  Z2, Z10, Z12
 	VMOVAPS      Z11, Z13
@@ -8586,37 +9830,37 @@ skip5:
 	VMOVAPS      Z11, Z14
 	VFMADD231PD  Z4, Z10, Z14
 	VFMADD231PD  Z5, Z10, Z11
-	VBROADCASTSD constants<>+1096(SB), Z10
+	VBROADCASTSD constants<>+1160(SB), Z10
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD213PD  Z10, Z4, Z14
 	VFMADD231PD  Z5, Z11, Z10
-	VBROADCASTSD constants<>+1104(SB), Z11
+	VBROADCASTSD constants<>+1168(SB), Z11
 	VFMADD213PD  Z11, Z2, Z12
 	VFMADD213PD  Z11, Z3, Z13
 	VFMADD213PD  Z11, Z4, Z14
 	VFMADD231PD  Z5, Z10, Z11
-	VBROADCASTSD constants<>+1112(SB), Z10
+	VBROADCASTSD constants<>+1176(SB), Z10
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD213PD  Z10, Z4, Z14
 	VFMADD231PD  Z5, Z11, Z10
-	VBROADCASTSD constants<>+1120(SB), Z11
+	VBROADCASTSD constants<>+1184(SB), Z11
 	VFMADD213PD  Z11, Z2, Z12
 	VFMADD213PD  Z11, Z3, Z13
 	VFMADD213PD  Z11, Z4, Z14
 	VFMADD231PD  Z5, Z10, Z11
-	VBROADCASTSD constants<>+1128(SB), Z10
+	VBROADCASTSD constants<>+1192(SB), Z10
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD213PD  Z10, Z4, Z14
 	VFMADD231PD  Z5, Z11, Z10
-	VBROADCASTSD constants<>+1136(SB), Z11
+	VBROADCASTSD constants<>+1200(SB), Z11
 	VFMADD213PD  Z11, Z2, Z12
 	VFMADD213PD  Z11, Z3, Z13
 	VFMADD213PD  Z11, Z4, Z14
 	VFMADD231PD  Z5, Z10, Z11
-	VBROADCASTSD constants<>+40(SB), Z10
+	VBROADCASTSD constants<>+56(SB), Z10
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD213PD  Z10, Z4, Z14
@@ -8649,11 +9893,11 @@ skip3:
 
 loop7:
 	VMOVUPS      (CX)(DI*1), Z2
-	VBROADCASTSD constants<>+992(SB), Z3
+	VBROADCASTSD constants<>+1056(SB), Z3
 	VFMADD231PD  Z0, Z2, Z3
-	VBROADCASTSD constants<>+992(SB), Z4
+	VBROADCASTSD constants<>+1056(SB), Z4
 	VSUBPD       Z4, Z3, Z3
-	VBROADCASTSD constants<>+1000(SB), Z4
+	VBROADCASTSD constants<>+1064(SB), Z4
 	VBROADCASTSD constants<>+280(SB), Z5
 	VANDPD       Z5, Z3, Z5
 	VCMPPD       $0x19, Z5, Z4, K1
@@ -8666,40 +9910,40 @@ skip8:
 	VFNMADD231PD Z0, Z2, Z3
 	VFNMADD231PD Z1, Z2, Z3
 	VMULPD       Z3, Z3, Z2
-	VBROADCASTSD constants<>+1008(SB), Z4
-	VBROADCASTSD constants<>+1016(SB), Z5
-	VFMADD231PD  Z2, Z4, Z5
-	VBROADCASTSD constants<>+1024(SB), Z4
-	VFMADD231PD  Z2, Z5, Z4
-	VBROADCASTSD constants<>+1032(SB), Z5
-	VFMADD231PD  Z2, Z4, Z5
-	VBROADCASTSD constants<>+1040(SB), Z4
-	VFMADD231PD  Z2, Z5, Z4
-	VBROADCASTSD constants<>+1048(SB), Z5
-	VFMADD231PD  Z2, Z4, Z5
-	VBROADCASTSD constants<>+1056(SB), Z4
-	VFMADD231PD  Z2, Z5, Z4
-	VBROADCASTSD constants<>+1064(SB), Z5
-	VFMADD231PD  Z2, Z4, Z5
 	VBROADCASTSD constants<>+1072(SB), Z4
+	VBROADCASTSD constants<>+1080(SB), Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VBROADCASTSD constants<>+1088(SB), Z4
+	VFMADD231PD  Z2, Z5, Z4
+	VBROADCASTSD constants<>+1096(SB), Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VBROADCASTSD constants<>+1104(SB), Z4
+	VFMADD231PD  Z2, Z5, Z4
+	VBROADCASTSD constants<>+1112(SB), Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VBROADCASTSD constants<>+1120(SB), Z4
+	VFMADD231PD  Z2, Z5, Z4
+	VBROADCASTSD constants<>+1128(SB), Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VBROADCASTSD constants<>+1136(SB), Z4
 	VFMADD231PD  Z2, Z5, Z4
 	VMULPD       Z4, Z3, Z3
-	VBROADCASTSD constants<>+1080(SB), Z4
-	VBROADCASTSD constants<>+1088(SB), Z5
+	VBROADCASTSD constants<>+1144(SB), Z4
+	VBROADCASTSD constants<>+1152(SB), Z5
 	VFMADD231PD  Z2, Z4, Z5
-	VBROADCASTSD constants<>+1096(SB), Z4
+	VBROADCASTSD constants<>+1160(SB), Z4
 	VFMADD231PD  Z2, Z5, Z4
-	VBROADCASTSD constants<>+1104(SB), Z5
+	VBROADCASTSD constants<>+1168(SB), Z5
 	VFMADD231PD  Z2, Z4, Z5
-	VBROADCASTSD constants<>+1112(SB), Z4
+	VBROADCASTSD constants<>+1176(SB), Z4
 	VFMADD231PD  Z2, Z5, Z4
-	VBROADCASTSD constants<>+1120(SB), Z5
+	VBROADCASTSD constants<>+1184(SB), Z5
 	VFMADD231PD  Z2, Z4, Z5
-	VBROADCASTSD constants<>+1128(SB), Z4
+	VBROADCASTSD constants<>+1192(SB), Z4
 	VFMADD231PD  Z2, Z5, Z4
-	VBROADCASTSD constants<>+1136(SB), Z5
+	VBROADCASTSD constants<>+1200(SB), Z5
 	VFMADD231PD  Z2, Z4, Z5
-	VBROADCASTSD constants<>+40(SB), Z4
+	VBROADCASTSD constants<>+56(SB), Z4
 	VFMADD231PD  Z2, Z5, Z4
 	VMULPD       Z4, Z3, Z2
 	VMOVUPS      Z2, (DX)(DI*1)
@@ -8718,11 +9962,11 @@ skip6:
 	BZHIQ        R8, R9, R9
 	KMOVW        R9, K1
 	VMOVUPD.Z    (CX)(DI*1), K1, Z2
-	VBROADCASTSD constants<>+992(SB), Z3
+	VBROADCASTSD constants<>+1056(SB), Z3
 	VFMADD231PD  Z0, Z2, Z3
-	VBROADCASTSD constants<>+992(SB), Z4
+	VBROADCASTSD constants<>+1056(SB), Z4
 	VSUBPD       Z4, Z3, Z3
-	VBROADCASTSD constants<>+1000(SB), Z4
+	VBROADCASTSD constants<>+1064(SB), Z4
 	VBROADCASTSD constants<>+280(SB), Z5
 	VANDPD       Z5, Z3, Z5
 	VCMPPD       $0x19, Z5, Z4, K2
@@ -8736,40 +9980,40 @@ skip10:
 	VFNMADD231PD Z0, Z2, Z3
 	VFNMADD231PD Z1, Z2, Z3
 	VMULPD       Z3, Z3, Z0
-	VBROADCASTSD constants<>+1008(SB), Z1
-	VBROADCASTSD constants<>+1016(SB), Z2
-	VFMADD231PD  Z0, Z1, Z2
-	VBROADCASTSD constants<>+1024(SB), Z1
-	VFMADD231PD  Z0, Z2, Z1
-	VBROADCASTSD constants<>+1032(SB), Z2
-	VFMADD231PD  Z0, Z1, Z2
-	VBROADCASTSD constants<>+1040(SB), Z1
-	VFMADD231PD  Z0, Z2, Z1
-	VBROADCASTSD constants<>+1048(SB), Z2
-	VFMADD231PD  Z0, Z1, Z2
-	VBROADCASTSD constants<>+1056(SB), Z1
-	VFMADD231PD  Z0, Z2, Z1
-	VBROADCASTSD constants<>+1064(SB), Z2
-	VFMADD231PD  Z0, Z1, Z2
 	VBROADCASTSD constants<>+1072(SB), Z1
+	VBROADCASTSD constants<>+1080(SB), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VBROADCASTSD constants<>+1088(SB), Z1
+	VFMADD231PD  Z0, Z2, Z1
+	VBROADCASTSD constants<>+1096(SB), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VBROADCASTSD constants<>+1104(SB), Z1
+	VFMADD231PD  Z0, Z2, Z1
+	VBROADCASTSD constants<>+1112(SB), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VBROADCASTSD constants<>+1120(SB), Z1
+	VFMADD231PD  Z0, Z2, Z1
+	VBROADCASTSD constants<>+1128(SB), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VBROADCASTSD constants<>+1136(SB), Z1
 	VFMADD231PD  Z0, Z2, Z1
 	VMULPD       Z1, Z3, Z1
-	VBROADCASTSD constants<>+1080(SB), Z2
-	VBROADCASTSD constants<>+1088(SB), Z3
+	VBROADCASTSD constants<>+1144(SB), Z2
+	VBROADCASTSD constants<>+1152(SB), Z3
 	VFMADD231PD  Z0, Z2, Z3
-	VBROADCASTSD constants<>+1096(SB), Z2
+	VBROADCASTSD constants<>+1160(SB), Z2
 	VFMADD231PD  Z0, Z3, Z2
-	VBROADCASTSD constants<>+1104(SB), Z3
+	VBROADCASTSD constants<>+1168(SB), Z3
 	VFMADD231PD  Z0, Z2, Z3
-	VBROADCASTSD constants<>+1112(SB), Z2
+	VBROADCASTSD constants<>+1176(SB), Z2
 	VFMADD231PD  Z0, Z3, Z2
-	VBROADCASTSD constants<>+1120(SB), Z3
+	VBROADCASTSD constants<>+1184(SB), Z3
 	VFMADD231PD  Z0, Z2, Z3
-	VBROADCASTSD constants<>+1128(SB), Z2
+	VBROADCASTSD constants<>+1192(SB), Z2
 	VFMADD231PD  Z0, Z3, Z2
-	VBROADCASTSD constants<>+1136(SB), Z3
+	VBROADCASTSD constants<>+1200(SB), Z3
 	VFMADD231PD  Z0, Z2, Z3
-	VBROADCASTSD constants<>+40(SB), Z2
+	VBROADCASTSD constants<>+56(SB), Z2
 	VFMADD231PD  Z0, Z3, Z2
 	VMULPD       Z2, Z1, Z0
 	VMOVUPD      Z0, K1, (DX)(DI*1)
@@ -8821,7 +10065,7 @@ loop4:
 	VMOVUPS      64(CX)(DI*1), Z3
 	VMOVUPS      128(CX)(DI*1), Z4
 	VMOVUPS      192(CX)(DI*1), Z5
-	VBROADCASTSS constants<>+1144(SB), Z6
+	VBROADCASTSS constants<>+1208(SB), Z6
 	VMOVAPS      Z6, Z7
 	VFMADD231PS  Z0, Z2, Z7
 	VMOVAPS      Z6, Z8
@@ -8829,12 +10073,12 @@ loop4:
 	VMOVAPS      Z6, Z9
 	VFMADD231PS  Z0, Z4, Z9
 	VFMADD231PS  Z0, Z5, Z6
-	VBROADCASTSS constants<>+1144(SB), Z10
+	VBROADCASTSS constants<>+1208(SB), Z10
 	VSUBPS       Z10, Z7, Z7
 	VSUBPS       Z10, Z8, Z8
 	VSUBPS       Z10, Z9, Z9
 	VSUBPS       Z10, Z6, Z6
-	VBROADCASTSS constants<>+1148(SB), Z10
+	VBROADCASTSS constants<>+1212(SB), Z10
 	VBROADCASTSS constants<>+408(SB), Z11
 	VANDPS       Z11, Z7, Z12
 	VANDPS       Z11, Z8, Z13
@@ -8865,8 +10109,8 @@ skip5:
 	VMULPS       Z8, Z8, Z3
 	VMULPS       Z9, Z9, Z4
 	VMULPS       Z6, Z6, Z5
-	VBROADCASTSS constants<>+1152(SB), Z10
-	VBROADCASTSS constants<>+1156(SB), Z11
+	VBROADCASTSS constants<>+1216(SB), Z10
+	VBROADCASTSS constants<>+1220(SB), Z11
 	VMOVAPS      Z11, Z12
 	VFMADD231PS  Z2, Z10, Z12
 	VMOVAPS      Z11, Z13
@@ -8874,17 +10118,17 @@ skip5:
 	VMOVAPS      Z11, Z14
 	VFMADD231PS  Z4, Z10, Z14
 	VFMADD231PS  Z5, Z10, Z11
-	VBROADCASTSS constants<>+1160(SB), Z10
+	VBROADCASTSS constants<>+1224(SB), Z10
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD213PS  Z10, Z4, Z14
 	VFMADD231PS  Z5, Z11, Z10
-	VBROADCASTSS constants<>+1164(SB), Z11
+	VBROADCASTSS constants<>+1228(SB), Z11
 	VFMADD213PS  Z11, Z2, Z12
 	VFMADD213PS  Z11, Z3, Z13
 	VFMADD213PS  Z11, Z4, Z14
 	VFMADD231PS  Z5, Z10, Z11
-	VBROADCASTSS constants<>+1168(SB), Z10
+	VBROADCASTSS constants<>+1232(SB), Z10
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD213PS  Z10, Z4, Z14
@@ -8893,8 +10137,8 @@ skip5:
 	VMULPS       Z13, Z8, Z8
 	VMULPS       Z14, Z9, Z9
 	VMULPS       Z10, Z6, Z6
-	VBROADCASTSS constants<>+1172(SB), Z10
-	VBROADCASTSS constants<>+1176(SB), Z11
+	VBROADCASTSS constants<>+1236(SB), Z10
+	VBROADCASTSS constants<>+1240(SB), Z11
 	VMOVAPS      Z11, Z12
 	VFMADD231PS  Z2, Z10, Z12
 	VMOVAPS      Z11, Z13
@@ -8902,22 +10146,22 @@ skip5:
 	VMOVAPS      Z11, Z14
 	VFMADD231PS  Z4, Z10, Z14
 	VFMADD231PS  Z5, Z10, Z11
-	VBROADCASTSS constants<>+1180(SB), Z10
+	VBROADCASTSS constants<>+1244(SB), Z10
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD213PS  Z10, Z4, Z14
 	VFMADD231PS  Z5, Z11, Z10
-	VBROADCASTSS constants<>+1184(SB), Z11
+	VBROADCASTSS constants<>+1248(SB), Z11
 	VFMADD213PS  Z11, Z2, Z12
 	VFMADD213PS  Z11, Z3, Z13
 	VFMADD213PS  Z11, Z4, Z14
 	VFMADD231PS  Z5, Z10, Z11
-	VBROADCASTSS constants<>+1188(SB), Z10
+	VBROADCASTSS constants<>+1252(SB), Z10
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD213PS  Z10, Z4, Z14
 	VFMADD231PS  Z5, Z11, Z10
-	VBROADCASTSS constants<>+204(SB), Z11
+	VBROADCASTSS constants<>+212(SB), Z11
 	VFMADD213PS  Z11, Z2, Z12
 	VFMADD213PS  Z11, Z3, Z13
 	VFMADD213PS  Z11, Z4, Z14
@@ -8950,11 +10194,11 @@ skip3:
 
 loop7:
 	VMOVUPS      (CX)(DI*1), Z2
-	VBROADCASTSS constants<>+1144(SB), Z3
+	VBROADCASTSS constants<>+1208(SB), Z3
 	VFMADD231PS  Z0, Z2, Z3
-	VBROADCASTSS constants<>+1144(SB), Z4
+	VBROADCASTSS constants<>+1208(SB), Z4
 	VSUBPS       Z4, Z3, Z3
-	VBROADCASTSS constants<>+1148(SB), Z4
+	VBROADCASTSS constants<>+1212(SB), Z4
 	VBROADCASTSS constants<>+408(SB), Z5
 	VANDPS       Z5, Z3, Z5
 	VCMPPS       $0x19, Z5, Z4, K1
@@ -8967,26 +10211,26 @@ skip8:
 	VFNMADD231PS Z0, Z2, Z3
 	VFNMADD231PS Z1, Z2, Z3
 	VMULPS       Z3, Z3, Z2
-	VBROADCASTSS constants<>+1152(SB), Z4
-	VBROADCASTSS constants<>+1156(SB), Z5
+	VBROADCASTSS constants<>+1216(SB), Z4
+	VBROADCASTSS constants<>+1220(SB), Z5
 	VFMADD231PS  Z2, Z4, Z5
-	VBROADCASTSS constants<>+1160(SB), Z4
+	VBROADCASTSS constants<>+1224(SB), Z4
 	VFMADD231PS  Z2, Z5, Z4
-	VBROADCASTSS constants<>+1164(SB), Z5
+	VBROADCASTSS constants<>+1228(SB), Z5
 	VFMADD231PS  Z2, Z4, Z5
-	VBROADCASTSS constants<>+1168(SB), Z4
+	VBROADCASTSS constants<>+1232(SB), Z4
 	VFMADD231PS  Z2, Z5, Z4
 	VMULPS       Z4, Z3, Z3
-	VBROADCASTSS constants<>+1172(SB), Z4
-	VBROADCASTSS constants<>+1176(SB), Z5
+	VBROADCASTSS constants<>+1236(SB), Z4
+	VBROADCASTSS constants<>+1240(SB), Z5
 	VFMADD231PS  Z2, Z4, Z5
-	VBROADCASTSS constants<>+1180(SB), Z4
+	VBROADCASTSS constants<>+1244(SB), Z4
 	VFMADD231PS  Z2, Z5, Z4
-	VBROADCASTSS constants<>+1184(SB), Z5
+	VBROADCASTSS constants<>+1248(SB), Z5
 	VFMADD231PS  Z2, Z4, Z5
-	VBROADCASTSS constants<>+1188(SB), Z4
+	VBROADCASTSS constants<>+1252(SB), Z4
 	VFMADD231PS  Z2, Z5, Z4
-	VBROADCASTSS constants<>+204(SB), Z5
+	VBROADCASTSS constants<>+212(SB), Z5
 	VFMADD231PS  Z2, Z4, Z5
 	VMULPS       Z5, Z3, Z2
 	VMOVUPS      Z2, (DX)(DI*1)
@@ -9005,11 +10249,11 @@ skip6:
 	BZHIQ        R8, R9, R9
 	KMOVW        R9, K1
 	VMOVUPS.Z    (CX)(DI*1), K1, Z2
-	VBROADCASTSS constants<>+1144(SB), Z3
+	VBROADCASTSS constants<>+1208(SB), Z3
 	VFMADD231PS  Z0, Z2, Z3
-	VBROADCASTSS constants<>+1144(SB), Z4
+	VBROADCASTSS constants<>+1208(SB), Z4
 	VSUBPS       Z4, Z3, Z3
-	VBROADCASTSS constants<>+1148(SB), Z4
+	VBROADCASTSS constants<>+1212(SB), Z4
 	VBROADCASTSS constants<>+408(SB), Z5
 	VANDPS       Z5, Z3, Z5
 	VCMPPS       $0x19, Z5, Z4, K2
@@ -9023,26 +10267,26 @@ skip10:
 	VFNMADD231PS Z0, Z2, Z3
 	VFNMADD231PS Z1, Z2, Z3
 	VMULPS       Z3, Z3, Z0
-	VBROADCASTSS constants<>+1152(SB), Z1
-	VBROADCASTSS constants<>+1156(SB), Z2
+	VBROADCASTSS constants<>+1216(SB), Z1
+	VBROADCASTSS constants<>+1220(SB), Z2
 	VFMADD231PS  Z0, Z1, Z2
-	VBROADCASTSS constants<>+1160(SB), Z1
+	VBROADCASTSS constants<>+1224(SB), Z1
 	VFMADD231PS  Z0, Z2, Z1
-	VBROADCASTSS constants<>+1164(SB), Z2
+	VBROADCASTSS constants<>+1228(SB), Z2
 	VFMADD231PS  Z0, Z1, Z2
-	VBROADCASTSS constants<>+1168(SB), Z1
+	VBROADCASTSS constants<>+1232(SB), Z1
 	VFMADD231PS  Z0, Z2, Z1
 	VMULPS       Z1, Z3, Z1
-	VBROADCASTSS constants<>+1172(SB), Z2
-	VBROADCASTSS constants<>+1176(SB), Z3
+	VBROADCASTSS constants<>+1236(SB), Z2
+	VBROADCASTSS constants<>+1240(SB), Z3
 	VFMADD231PS  Z0, Z2, Z3
-	VBROADCASTSS constants<>+1180(SB), Z2
+	VBROADCASTSS constants<>+1244(SB), Z2
 	VFMADD231PS  Z0, Z3, Z2
-	VBROADCASTSS constants<>+1184(SB), Z3
+	VBROADCASTSS constants<>+1248(SB), Z3
 	VFMADD231PS  Z0, Z2, Z3
-	VBROADCASTSS constants<>+1188(SB), Z2
+	VBROADCASTSS constants<>+1252(SB), Z2
 	VFMADD231PS  Z0, Z3, Z2
-	VBROADCASTSS constants<>+204(SB), Z3
+	VBROADCASTSS constants<>+212(SB), Z3
 	VFMADD231PS  Z0, Z2, Z3
 	VMULPS       Z3, Z1, Z0
 	VMOVUPS      Z0, K1, (DX)(DI*1)
@@ -9065,47 +10309,47 @@ skip1:
 	VZEROUPPER
 	RET
 
-DATA constants<>+0(SB)/8, $0x00095f619980c433
-DATA constants<>+8(SB)/8, $0x4330000000000000
-DATA constants<>+16(SB)/8, $0x43300000000003ff
-DATA constants<>+24(SB)/8, $0x000fffffffffffff
-DATA constants<>+32(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+40(SB)/8, $0x3ff0000000000000
-DATA constants<>+48(SB)/8, $0x0010000000000000
-DATA constants<>+56(SB)/8, $0x7fefffffffffffff
+DATA constants<>+0(SB)/8, $0x0010000000000000
+DATA constants<>+8(SB)/8, $0x7fefffffffffffff
+DATA constants<>+16(SB)/8, $0x00095f619980c433
+DATA constants<>+24(SB)/8, $0x4330000000000000
+DATA constants<>+32(SB)/8, $0x43300000000003ff
+DATA constants<>+40(SB)/8, $0x000fffffffffffff
+DATA constants<>+48(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+56(SB)/8, $0x3ff0000000000000
 DATA constants<>+64(SB)/8, $0x404a000000000000
 DATA constants<>+72(SB)/8, $0x7ff0000000000000
 DATA constants<>+80(SB)/8, $0x0000000000000000
 DATA constants<>+88(SB)/8, $0xfff0000000000000
 DATA constants<>+96(SB)/8, $0xffffffffffffffff
-DATA constants<>+104(SB)/8, $0x3d2ef35793c76730
-DATA constants<>+112(SB)/8, $0x4000000000000000
-DATA constants<>+120(SB)/8, $0x3fc2b584aaec1bad
-DATA constants<>+128(SB)/8, $0x3fc39fe60658ce8b
-DATA constants<>+136(SB)/8, $0x3fc7462b4ab29429
-DATA constants<>+144(SB)/8, $0x3fcc71c62e58030f
-DATA constants<>+152(SB)/8, $0x3fd2492492df1489
-DATA constants<>+160(SB)/8, $0x3fd99999999952e2
-DATA constants<>+168(SB)/8, $0x3fe5555555555558
+DATA constants<>+104(SB)/8, $0x4000000000000000
+DATA constants<>+112(SB)/8, $0x3fc2b584aaec1bad
+DATA constants<>+120(SB)/8, $0x3fc39fe60658ce8b
+DATA constants<>+128(SB)/8, $0x3fc7462b4ab29429
+DATA constants<>+136(SB)/8, $0x3fcc71c62e58030f
+DATA constants<>+144(SB)/8, $0x3fd2492492df1489
+DATA constants<>+152(SB)/8, $0x3fd99999999952e2
+DATA constants<>+160(SB)/8, $0x3fe5555555555558
+DATA constants<>+168(SB)/8, $0x3d2ef35793c76730
 DATA constants<>+176(SB)/8, $0x3fe62e42fefa3800
-DATA constants<>+184(SB)/4, $0x004afb0d
-DATA constants<>+188(SB)/4, $0x4b000000
-DATA constants<>+192(SB)/4, $0x4b00007f
-DATA constants<>+196(SB)/4, $0x007fffff
-DATA constants<>+200(SB)/4, $0x3f3504f3
-DATA constants<>+204(SB)/4, $0x3f800000
-DATA constants<>+208(SB)/4, $0x00800000
-DATA constants<>+212(SB)/4, $0x7f7fffff
+DATA constants<>+184(SB)/4, $0x00800000
+DATA constants<>+188(SB)/4, $0x7f7fffff
+DATA constants<>+192(SB)/4, $0x004afb0d
+DATA constants<>+196(SB)/4, $0x4b000000
+DATA constants<>+200(SB)/4, $0x4b00007f
+DATA constants<>+204(SB)/4, $0x007fffff
+DATA constants<>+208(SB)/4, $0x3f3504f3
+DATA constants<>+212(SB)/4, $0x3f800000
 DATA constants<>+216(SB)/4, $0x41b80000
 DATA constants<>+220(SB)/4, $0x7f800000
 DATA constants<>+224(SB)/4, $0x00000000
 DATA constants<>+228(SB)/4, $0xff800000
 DATA constants<>+232(SB)/4, $0xffffffff
-DATA constants<>+236(SB)/4, $0x35bfbe8e
-DATA constants<>+240(SB)/4, $0x40000000
-DATA constants<>+244(SB)/4, $0x3e977308
-DATA constants<>+248(SB)/4, $0x3eccbe18
-DATA constants<>+252(SB)/4, $0x3f2aaaae
+DATA constants<>+236(SB)/4, $0x40000000
+DATA constants<>+240(SB)/4, $0x3e977308
+DATA constants<>+244(SB)/4, $0x3eccbe18
+DATA constants<>+248(SB)/4, $0x3f2aaaae
+DATA constants<>+252(SB)/4, $0x35bfbe8e
 DATA constants<>+256(SB)/4, $0x3f317200
 DATA constants<>+264(SB)/8, $0x8000000000000000
 DATA constants<>+272(SB)/4, $0x80000000
@@ -9135,113 +10379,119 @@ DATA constants<>+432(SB)/4, $0x3e0905b1
 DATA constants<>+436(SB)/4, $0x3eaaaa8d
 DATA constants<>+440(SB)/4, $0x3f2aaa6f
 DATA constants<>+444(SB)/4, $0x3f000000
-DATA constants<>+448(SB)/8, $0x3fc0c039c49f5b42
-DATA constants<>+456(SB)/8, $0x3fc0fbe95d771cfe
-DATA constants<>+464(SB)/8, $0x3fc3b1c355a86ea4
-DATA constants<>+472(SB)/8, $0x3fc745cf9048e22f
-DATA constants<>+480(SB)/8, $0x3fcc71c720159165
-DATA constants<>+488(SB)/8, $0x3fd2492492476ccc
-DATA constants<>+496(SB)/8, $0x3fd9999999999a38
-DATA constants<>+504(SB)/8, $0x3fe5555555555555
-DATA constants<>+512(SB)/8, $0x408f400000000000
-DATA constants<>+520(SB)/8, $0xc08749999999999a
-DATA constants<>+528(SB)/8, $0x4086300000000000
-DATA constants<>+536(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+544(SB)/8, $0x42f8000000000000
-DATA constants<>+552(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+560(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+576(SB)/8, $0x3ff0000000000000
-DATA constants<>+584(SB)/8, $0x3ff0b5586cf9890f
-DATA constants<>+592(SB)/8, $0x3ff172b83c7d517b
-DATA constants<>+600(SB)/8, $0x3ff2387a6e756238
-DATA constants<>+608(SB)/8, $0x3ff306fe0a31b715
-DATA constants<>+616(SB)/8, $0x3ff3dea64c123422
-DATA constants<>+624(SB)/8, $0x3ff4bfdad5362a27
-DATA constants<>+632(SB)/8, $0x3ff5ab07dd485429
-DATA constants<>+640(SB)/8, $0x3ff6a09e667f3bcd
-DATA constants<>+648(SB)/8, $0x3ff7a11473eb0187
-DATA constants<>+656(SB)/8, $0x3ff8ace5422aa0db
-DATA constants<>+664(SB)/8, $0x3ff9c49182a3f090
-DATA constants<>+672(SB)/8, $0x3ffae89f995ad3ad
-DATA constants<>+680(SB)/8, $0x3ffc199bdd85529c
-DATA constants<>+688(SB)/8, $0x3ffd5818dcfba487
-DATA constants<>+696(SB)/8, $0x3ffea4afa2a490da
-DATA constants<>+704(SB)/8, $0x3f56c17bb51f8894
-DATA constants<>+712(SB)/8, $0x3f811120af708313
-DATA constants<>+720(SB)/8, $0x3fa55555555194d1
-DATA constants<>+728(SB)/8, $0x3fc55555554dd44c
-DATA constants<>+736(SB)/4, $0x3e6ee76c
-DATA constants<>+740(SB)/4, $0x3e922e22
-DATA constants<>+744(SB)/4, $0x3eccccf6
-DATA constants<>+748(SB)/4, $0x3f2aaaab
-DATA constants<>+752(SB)/4, $0x447a0000
-DATA constants<>+756(SB)/4, $0xc2d00000
-DATA constants<>+760(SB)/4, $0x42b20000
-DATA constants<>+764(SB)/4, $0x3fb8aa3b
-DATA constants<>+768(SB)/4, $0x49400000
-DATA constants<>+772(SB)/4, $0xb102e308
-DATA constants<>+776(SB)/4, $0x3f317218
-DATA constants<>+832(SB)/4, $0x3f800000
-DATA constants<>+836(SB)/4, $0x3f85aac3
-DATA constants<>+840(SB)/4, $0x3f8b95c2
-DATA constants<>+844(SB)/4, $0x3f91c3d3
-DATA constants<>+848(SB)/4, $0x3f9837f0
-DATA constants<>+852(SB)/4, $0x3f9ef532
-DATA constants<>+856(SB)/4, $0x3fa5fed7
-DATA constants<>+860(SB)/4, $0x3fad583f
-DATA constants<>+864(SB)/4, $0x3fb504f3
-DATA constants<>+868(SB)/4, $0x3fbd08a4
-DATA constants<>+872(SB)/4, $0x3fc5672a
-DATA constants<>+876(SB)/4, $0x3fce248c
-DATA constants<>+880(SB)/4, $0x3fd744fd
-DATA constants<>+884(SB)/4, $0x3fe0ccdf
-DATA constants<>+888(SB)/4, $0x3feac0c7
-DATA constants<>+892(SB)/4, $0x3ff5257d
-DATA constants<>+896(SB)/4, $0x3e2aab2e
-DATA constants<>+900(SB)/4, $0x3f0000a4
-DATA constants<>+904(SB)/8, $0x4097700000000000
-DATA constants<>+912(SB)/8, $0xbfe0000000000000
-DATA constants<>+920(SB)/4, $0x43520000
-DATA constants<>+924(SB)/4, $0xbf000000
-DATA constants<>+928(SB)/8, $0x0000000000000001
-DATA constants<>+936(SB)/8, $0x0000ffffffffffff
-DATA constants<>+944(SB)/8, $0x3ff0800000000000
-DATA constants<>+952(SB)/8, $0xc034000000000000
-DATA constants<>+960(SB)/8, $0xc000000000000000
-DATA constants<>+968(SB)/4, $0x00000001
-DATA constants<>+972(SB)/4, $0x0007ffff
-DATA constants<>+976(SB)/4, $0x3f840000
-DATA constants<>+980(SB)/4, $0xc1200000
-DATA constants<>+984(SB)/4, $0xc0000000
-DATA constants<>+992(SB)/8, $0x4338000000000000
-DATA constants<>+1000(SB)/8, $0x42f0000000000000
-DATA constants<>+1008(SB)/8, $0xbea99b80131a71a0
-DATA constants<>+1016(SB)/8, $0x3ef6f5c99a059988
-DATA constants<>+1024(SB)/8, $0xbf3e8f296daffe73
-DATA constants<>+1032(SB)/8, $0x3f7e3074b0dd5808
-DATA constants<>+1040(SB)/8, $0xbfb5078347f80bb4
-DATA constants<>+1048(SB)/8, $0x3fe32d2cce61b435
-DATA constants<>+1056(SB)/8, $0xc00466bc6775a8d5
-DATA constants<>+1064(SB)/8, $0x4014abbce625be4f
-DATA constants<>+1072(SB)/8, $0xc00921fb54442d18
-DATA constants<>+1080(SB)/8, $0x3ed13cb77ece0dc7
-DATA constants<>+1088(SB)/8, $0xbf1b667fbbd554e2
-DATA constants<>+1096(SB)/8, $0x3f5f9d11a3d37a2a
-DATA constants<>+1104(SB)/8, $0xbf9a6d1eb6045bf7
-DATA constants<>+1112(SB)/8, $0x3fce1f5066fb4cb4
-DATA constants<>+1120(SB)/8, $0xbff55d3c7e39a075
-DATA constants<>+1128(SB)/8, $0x40103c1f081b549b
-DATA constants<>+1136(SB)/8, $0xc013bd3cc9be45cb
-DATA constants<>+1144(SB)/4, $0x4b400000
-DATA constants<>+1148(SB)/4, $0x49000000
-DATA constants<>+1152(SB)/4, $0xbd9cace8
-DATA constants<>+1156(SB)/4, $0x3f19040e
-DATA constants<>+1160(SB)/4, $0xc023330a
-DATA constants<>+1164(SB)/4, $0x40a55dd9
-DATA constants<>+1168(SB)/4, $0xc0490fda
-DATA constants<>+1172(SB)/4, $0xbcc4e109
-DATA constants<>+1176(SB)/4, $0x3e7056b9
-DATA constants<>+1180(SB)/4, $0xbfaae68c
-DATA constants<>+1184(SB)/4, $0x4081e0e8
-DATA constants<>+1188(SB)/4, $0xc09de9e6
-GLOBL constants<>(SB), RODATA|NOPTR, $1192
+DATA constants<>+448(SB)/8, $0x3c30000000000000
+DATA constants<>+456(SB)/8, $0x43b0000000000000
+DATA constants<>+464(SB)/8, $0x7fe0000000000000
+DATA constants<>+472(SB)/4, $0x30000000
+DATA constants<>+476(SB)/4, $0x4f000000
+DATA constants<>+480(SB)/4, $0x7f000000
+DATA constants<>+488(SB)/8, $0x3fc0c039c49f5b42
+DATA constants<>+496(SB)/8, $0x3fc0fbe95d771cfe
+DATA constants<>+504(SB)/8, $0x3fc3b1c355a86ea4
+DATA constants<>+512(SB)/8, $0x3fc745cf9048e22f
+DATA constants<>+520(SB)/8, $0x3fcc71c720159165
+DATA constants<>+528(SB)/8, $0x3fd2492492476ccc
+DATA constants<>+536(SB)/8, $0x3fd9999999999a38
+DATA constants<>+544(SB)/8, $0x3fe5555555555555
+DATA constants<>+552(SB)/8, $0x408f400000000000
+DATA constants<>+560(SB)/8, $0x4086300000000000
+DATA constants<>+568(SB)/8, $0xc0874e9c65eceee0
+DATA constants<>+576(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+584(SB)/8, $0x42f8000000000000
+DATA constants<>+592(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+600(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+640(SB)/8, $0x3ff0000000000000
+DATA constants<>+648(SB)/8, $0x3ff0b5586cf9890f
+DATA constants<>+656(SB)/8, $0x3ff172b83c7d517b
+DATA constants<>+664(SB)/8, $0x3ff2387a6e756238
+DATA constants<>+672(SB)/8, $0x3ff306fe0a31b715
+DATA constants<>+680(SB)/8, $0x3ff3dea64c123422
+DATA constants<>+688(SB)/8, $0x3ff4bfdad5362a27
+DATA constants<>+696(SB)/8, $0x3ff5ab07dd485429
+DATA constants<>+704(SB)/8, $0x3ff6a09e667f3bcd
+DATA constants<>+712(SB)/8, $0x3ff7a11473eb0187
+DATA constants<>+720(SB)/8, $0x3ff8ace5422aa0db
+DATA constants<>+728(SB)/8, $0x3ff9c49182a3f090
+DATA constants<>+736(SB)/8, $0x3ffae89f995ad3ad
+DATA constants<>+744(SB)/8, $0x3ffc199bdd85529c
+DATA constants<>+752(SB)/8, $0x3ffd5818dcfba487
+DATA constants<>+760(SB)/8, $0x3ffea4afa2a490da
+DATA constants<>+768(SB)/8, $0x3f56c17bb51f8894
+DATA constants<>+776(SB)/8, $0x3f811120af708313
+DATA constants<>+784(SB)/8, $0x3fa55555555194d1
+DATA constants<>+792(SB)/8, $0x3fc55555554dd44c
+DATA constants<>+800(SB)/4, $0x3e6ee76c
+DATA constants<>+804(SB)/4, $0x3e922e22
+DATA constants<>+808(SB)/4, $0x3eccccf6
+DATA constants<>+812(SB)/4, $0x3f2aaaab
+DATA constants<>+816(SB)/4, $0x447a0000
+DATA constants<>+820(SB)/4, $0x42b20000
+DATA constants<>+824(SB)/4, $0xc2d15498
+DATA constants<>+828(SB)/4, $0x3fb8aa3b
+DATA constants<>+832(SB)/4, $0x49400000
+DATA constants<>+836(SB)/4, $0xb102e308
+DATA constants<>+840(SB)/4, $0x3f317218
+DATA constants<>+896(SB)/4, $0x3f800000
+DATA constants<>+900(SB)/4, $0x3f85aac3
+DATA constants<>+904(SB)/4, $0x3f8b95c2
+DATA constants<>+908(SB)/4, $0x3f91c3d3
+DATA constants<>+912(SB)/4, $0x3f9837f0
+DATA constants<>+916(SB)/4, $0x3f9ef532
+DATA constants<>+920(SB)/4, $0x3fa5fed7
+DATA constants<>+924(SB)/4, $0x3fad583f
+DATA constants<>+928(SB)/4, $0x3fb504f3
+DATA constants<>+932(SB)/4, $0x3fbd08a4
+DATA constants<>+936(SB)/4, $0x3fc5672a
+DATA constants<>+940(SB)/4, $0x3fce248c
+DATA constants<>+944(SB)/4, $0x3fd744fd
+DATA constants<>+948(SB)/4, $0x3fe0ccdf
+DATA constants<>+952(SB)/4, $0x3feac0c7
+DATA constants<>+956(SB)/4, $0x3ff5257d
+DATA constants<>+960(SB)/4, $0x3e2aab2e
+DATA constants<>+964(SB)/4, $0x3f0000a4
+DATA constants<>+968(SB)/8, $0x4097700000000000
+DATA constants<>+976(SB)/8, $0xbfe0000000000000
+DATA constants<>+984(SB)/4, $0x43520000
+DATA constants<>+988(SB)/4, $0xbf000000
+DATA constants<>+992(SB)/8, $0x0000000000000001
+DATA constants<>+1000(SB)/8, $0x0000ffffffffffff
+DATA constants<>+1008(SB)/8, $0x3ff0800000000000
+DATA constants<>+1016(SB)/8, $0xc034000000000000
+DATA constants<>+1024(SB)/8, $0xc000000000000000
+DATA constants<>+1032(SB)/4, $0x00000001
+DATA constants<>+1036(SB)/4, $0x0007ffff
+DATA constants<>+1040(SB)/4, $0x3f840000
+DATA constants<>+1044(SB)/4, $0xc1200000
+DATA constants<>+1048(SB)/4, $0xc0000000
+DATA constants<>+1056(SB)/8, $0x4338000000000000
+DATA constants<>+1064(SB)/8, $0x42f0000000000000
+DATA constants<>+1072(SB)/8, $0xbea99b80131a71a0
+DATA constants<>+1080(SB)/8, $0x3ef6f5c99a059988
+DATA constants<>+1088(SB)/8, $0xbf3e8f296daffe73
+DATA constants<>+1096(SB)/8, $0x3f7e3074b0dd5808
+DATA constants<>+1104(SB)/8, $0xbfb5078347f80bb4
+DATA constants<>+1112(SB)/8, $0x3fe32d2cce61b435
+DATA constants<>+1120(SB)/8, $0xc00466bc6775a8d5
+DATA constants<>+1128(SB)/8, $0x4014abbce625be4f
+DATA constants<>+1136(SB)/8, $0xc00921fb54442d18
+DATA constants<>+1144(SB)/8, $0x3ed13cb77ece0dc7
+DATA constants<>+1152(SB)/8, $0xbf1b667fbbd554e2
+DATA constants<>+1160(SB)/8, $0x3f5f9d11a3d37a2a
+DATA constants<>+1168(SB)/8, $0xbf9a6d1eb6045bf7
+DATA constants<>+1176(SB)/8, $0x3fce1f5066fb4cb4
+DATA constants<>+1184(SB)/8, $0xbff55d3c7e39a075
+DATA constants<>+1192(SB)/8, $0x40103c1f081b549b
+DATA constants<>+1200(SB)/8, $0xc013bd3cc9be45cb
+DATA constants<>+1208(SB)/4, $0x4b400000
+DATA constants<>+1212(SB)/4, $0x49000000
+DATA constants<>+1216(SB)/4, $0xbd9cace8
+DATA constants<>+1220(SB)/4, $0x3f19040e
+DATA constants<>+1224(SB)/4, $0xc023330a
+DATA constants<>+1228(SB)/4, $0x40a55dd9
+DATA constants<>+1232(SB)/4, $0xc0490fda
+DATA constants<>+1236(SB)/4, $0xbcc4e109
+DATA constants<>+1240(SB)/4, $0x3e7056b9
+DATA constants<>+1244(SB)/4, $0xbfaae68c
+DATA constants<>+1248(SB)/4, $0x4081e0e8
+DATA constants<>+1252(SB)/4, $0xc09de9e6
+GLOBL constants<>(SB), RODATA|NOPTR, $1256

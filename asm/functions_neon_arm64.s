@@ -28,6 +28,31 @@ loop4:
 	FLDPQ 0(R7), (F0, F1)
 	FLDPQ 32(R7), (F2, F3)
 	FMOVQ 0(R26), F4
+	WORD  $0x4e60f485 // fmax v5.2d, v4.2d, v0.2d
+	WORD  $0x4e61f486 // fmax v6.2d, v4.2d, v1.2d
+	WORD  $0x4e62f487 // fmax v7.2d, v4.2d, v2.2d
+	WORD  $0x4e63f484 // fmax v4.2d, v4.2d, v3.2d
+	FMOVQ 16(R26), F8
+	WORD  $0x4ee5f505 // fmin v5.2d, v8.2d, v5.2d
+	WORD  $0x4ee6f506 // fmin v6.2d, v8.2d, v6.2d
+	WORD  $0x4ee7f507 // fmin v7.2d, v8.2d, v7.2d
+	WORD  $0x4ee4f504 // fmin v4.2d, v8.2d, v4.2d
+	WORD  $0x4e65e405 // fcmeq v5.2d, v0.2d, v5.2d
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	WORD  $0x4e66e426 // fcmeq v6.2d, v1.2d, v6.2d
+	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
+	WORD  $0x4e67e447 // fcmeq v7.2d, v2.2d, v7.2d
+	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
+	WORD  $0x4e64e464 // fcmeq v4.2d, v3.2d, v4.2d
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
+	WORD  $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
+	WORD  $0x4ea41ca4 // orr v4.16b, v5.16b, v4.16b
+	FMOVQ 32(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R7
+	FMOVQ 48(R26), F4
 	WORD  $0x4ee48405 // add v5.2d, v0.2d, v4.2d
 	WORD  $0x4ee48426 // add v6.2d, v1.2d, v4.2d
 	WORD  $0x4ee48447 // add v7.2d, v2.2d, v4.2d
@@ -36,76 +61,51 @@ loop4:
 	WORD  $0x6f4c04c9 // ushr v9.2d, v6.2d, #52
 	WORD  $0x6f4c04ea // ushr v10.2d, v7.2d, #52
 	WORD  $0x6f4c048b // ushr v11.2d, v4.2d, #52
-	FMOVQ 16(R26), F12
+	FMOVQ 64(R26), F12
 	WORD  $0x4eac1d08 // orr v8.16b, v8.16b, v12.16b
 	WORD  $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
 	WORD  $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
 	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	FMOVQ 32(R26), F12
+	FMOVQ 80(R26), F12
 	WORD  $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
 	WORD  $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
 	WORD  $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
 	WORD  $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 48(R26), F12
+	FMOVQ 96(R26), F12
 	WORD  $0x4e2c1ca5 // and v5.16b, v5.16b, v12.16b
 	WORD  $0x4e2c1cc6 // and v6.16b, v6.16b, v12.16b
 	WORD  $0x4e2c1ce7 // and v7.16b, v7.16b, v12.16b
 	WORD  $0x4e2c1c84 // and v4.16b, v4.16b, v12.16b
-	FMOVQ 64(R26), F12
+	FMOVQ 112(R26), F12
 	WORD  $0x4eec84a5 // add v5.2d, v5.2d, v12.2d
 	WORD  $0x4eec84c6 // add v6.2d, v6.2d, v12.2d
 	WORD  $0x4eec84e7 // add v7.2d, v7.2d, v12.2d
 	WORD  $0x4eec8484 // add v4.2d, v4.2d, v12.2d
-	FMOVQ 80(R26), F12
+	FMOVQ 128(R26), F12
 	WORD  $0x4eecd4a5 // fsub v5.2d, v5.2d, v12.2d
 	WORD  $0x4eecd4c6 // fsub v6.2d, v6.2d, v12.2d
 	WORD  $0x4eecd4e7 // fsub v7.2d, v7.2d, v12.2d
 	WORD  $0x4eecd484 // fsub v4.2d, v4.2d, v12.2d
-	FMOVQ 96(R26), F12
-	WORD  $0x4e60f58d // fmax v13.2d, v12.2d, v0.2d
-	WORD  $0x4e61f58e // fmax v14.2d, v12.2d, v1.2d
-	WORD  $0x4e62f58f // fmax v15.2d, v12.2d, v2.2d
-	WORD  $0x4e63f58c // fmax v12.2d, v12.2d, v3.2d
-	FMOVQ 112(R26), F16
-	WORD  $0x4eedf60d // fmin v13.2d, v16.2d, v13.2d
-	WORD  $0x4eeef60e // fmin v14.2d, v16.2d, v14.2d
-	WORD  $0x4eeff60f // fmin v15.2d, v16.2d, v15.2d
-	WORD  $0x4eecf60c // fmin v12.2d, v16.2d, v12.2d
-	WORD  $0x4e6de40d // fcmeq v13.2d, v0.2d, v13.2d
-	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
-	WORD  $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
-	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
-	WORD  $0x4e6fe44f // fcmeq v15.2d, v2.2d, v15.2d
-	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
-	WORD  $0x4e6ce46c // fcmeq v12.2d, v3.2d, v12.2d
-	WORD  $0x6e20598c // mvn v12.16b, v12.16b
-	WORD  $0x4eae1dad // orr v13.16b, v13.16b, v14.16b
-	WORD  $0x4eaf1dad // orr v13.16b, v13.16b, v15.16b
-	WORD  $0x4eac1dac // orr v12.16b, v13.16b, v12.16b
-	FMOVQ 128(R26), F13
-	WORD  $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	VADDV V12.S4, V12
-	VMOV  V12.S[0], R7
 	CMP   $0, R7
 	BEQ   skip5
-	FMOVQ 96(R26), F4
+	FMOVQ 0(R26), F4
 	WORD  $0x6ee0e484 // fcmgt v4.2d, v4.2d, v0.2d
-	FMOVQ 16(R26), F5
+	FMOVQ 64(R26), F5
 	WORD  $0x6e65dc05 // fmul v5.2d, v0.2d, v5.2d
 	VMOV  V4.B16, V6.B16
 	WORD  $0x6e601ca6 // bsl v6.16b, v5.16b, v0.16b
-	FMOVQ 0(R26), F5
+	FMOVQ 48(R26), F5
 	WORD  $0x4ee584c5 // add v5.2d, v6.2d, v5.2d
 	WORD  $0x6f4c04a6 // ushr v6.2d, v5.2d, #52
-	FMOVQ 16(R26), F7
-	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
-	FMOVQ 32(R26), F7
-	WORD  $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	FMOVQ 48(R26), F7
-	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	FMOVQ 64(R26), F7
-	WORD  $0x4ee784a5 // add v5.2d, v5.2d, v7.2d
+	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	FMOVQ 80(R26), F7
+	WORD  $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
+	FMOVQ 96(R26), F7
+	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 112(R26), F7
+	WORD  $0x4ee784a5 // add v5.2d, v5.2d, v7.2d
+	FMOVQ 128(R26), F7
 	WORD  $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
 	FMOVQ 144(R26), F7
 	WORD  $0x4e271c84 // and v4.16b, v4.16b, v7.16b
@@ -123,24 +123,24 @@ loop4:
 	FMOVQ 208(R26), F6
 	WORD  $0x6e641cc0 // bsl v0.16b, v6.16b, v4.16b
 	VMOV  V0.B16, V8.B16
-	FMOVQ 96(R26), F0
+	FMOVQ 0(R26), F0
 	WORD  $0x6ee1e400 // fcmgt v0.2d, v0.2d, v1.2d
-	FMOVQ 16(R26), F4
+	FMOVQ 64(R26), F4
 	WORD  $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
 	VMOV  V0.B16, V6.B16
 	WORD  $0x6e611c86 // bsl v6.16b, v4.16b, v1.16b
-	FMOVQ 0(R26), F4
+	FMOVQ 48(R26), F4
 	WORD  $0x4ee484c4 // add v4.2d, v6.2d, v4.2d
 	WORD  $0x6f4c0486 // ushr v6.2d, v4.2d, #52
-	FMOVQ 16(R26), F7
-	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
-	FMOVQ 32(R26), F7
-	WORD  $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	FMOVQ 48(R26), F7
-	WORD  $0x4e271c84 // and v4.16b, v4.16b, v7.16b
 	FMOVQ 64(R26), F7
-	WORD  $0x4ee78484 // add v4.2d, v4.2d, v7.2d
+	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	FMOVQ 80(R26), F7
+	WORD  $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
+	FMOVQ 96(R26), F7
+	WORD  $0x4e271c84 // and v4.16b, v4.16b, v7.16b
+	FMOVQ 112(R26), F7
+	WORD  $0x4ee78484 // add v4.2d, v4.2d, v7.2d
+	FMOVQ 128(R26), F7
 	WORD  $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
 	FMOVQ 144(R26), F7
 	WORD  $0x4e271c00 // and v0.16b, v0.16b, v7.16b
@@ -159,24 +159,24 @@ loop4:
 	WORD  $0x6e601cc1 // bsl v1.16b, v6.16b, v0.16b
 	VMOV  V1.B16, V9.B16
 	VMOV  V4.B16, V6.B16
-	FMOVQ 96(R26), F0
+	FMOVQ 0(R26), F0
 	WORD  $0x6ee2e400 // fcmgt v0.2d, v0.2d, v2.2d
-	FMOVQ 16(R26), F1
+	FMOVQ 64(R26), F1
 	WORD  $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
 	VMOV  V0.B16, V4.B16
 	WORD  $0x6e621c24 // bsl v4.16b, v1.16b, v2.16b
-	FMOVQ 0(R26), F1
+	FMOVQ 48(R26), F1
 	WORD  $0x4ee18481 // add v1.2d, v4.2d, v1.2d
 	WORD  $0x6f4c0424 // ushr v4.2d, v1.2d, #52
-	FMOVQ 16(R26), F7
-	WORD  $0x4ea71c84 // orr v4.16b, v4.16b, v7.16b
-	FMOVQ 32(R26), F7
-	WORD  $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
-	FMOVQ 48(R26), F7
-	WORD  $0x4e271c21 // and v1.16b, v1.16b, v7.16b
 	FMOVQ 64(R26), F7
-	WORD  $0x4ee78421 // add v1.2d, v1.2d, v7.2d
+	WORD  $0x4ea71c84 // orr v4.16b, v4.16b, v7.16b
 	FMOVQ 80(R26), F7
+	WORD  $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
+	FMOVQ 96(R26), F7
+	WORD  $0x4e271c21 // and v1.16b, v1.16b, v7.16b
+	FMOVQ 112(R26), F7
+	WORD  $0x4ee78421 // add v1.2d, v1.2d, v7.2d
+	FMOVQ 128(R26), F7
 	WORD  $0x4ee7d427 // fsub v7.2d, v1.2d, v7.2d
 	FMOVQ 144(R26), F1
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
@@ -194,24 +194,24 @@ loop4:
 	FMOVQ 208(R26), F2
 	WORD  $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
 	VMOV  V1.B16, V10.B16
-	FMOVQ 96(R26), F0
+	FMOVQ 0(R26), F0
 	WORD  $0x6ee3e400 // fcmgt v0.2d, v0.2d, v3.2d
-	FMOVQ 16(R26), F1
+	FMOVQ 64(R26), F1
 	WORD  $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	VMOV  V0.B16, V2.B16
 	WORD  $0x6e631c22 // bsl v2.16b, v1.16b, v3.16b
-	FMOVQ 0(R26), F1
+	FMOVQ 48(R26), F1
 	WORD  $0x4ee18441 // add v1.2d, v2.2d, v1.2d
 	WORD  $0x6f4c0422 // ushr v2.2d, v1.2d, #52
-	FMOVQ 16(R26), F4
-	WORD  $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
-	FMOVQ 32(R26), F4
-	WORD  $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	FMOVQ 48(R26), F4
-	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	FMOVQ 64(R26), F4
-	WORD  $0x4ee48421 // add v1.2d, v1.2d, v4.2d
+	WORD  $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
 	FMOVQ 80(R26), F4
+	WORD  $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	FMOVQ 96(R26), F4
+	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
+	FMOVQ 112(R26), F4
+	WORD  $0x4ee48421 // add v1.2d, v1.2d, v4.2d
+	FMOVQ 128(R26), F4
 	WORD  $0x4ee4d424 // fsub v4.2d, v1.2d, v4.2d
 	FMOVQ 144(R26), F1
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
@@ -232,97 +232,97 @@ loop4:
 
 skip5:
 	FMOVQ 224(R26), F0
-	WORD  $0x6e60dd01 // fmul v1.2d, v8.2d, v0.2d
-	WORD  $0x6e60dd22 // fmul v2.2d, v9.2d, v0.2d
-	WORD  $0x6e60dd43 // fmul v3.2d, v10.2d, v0.2d
-	WORD  $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
-	FMOVQ 240(R26), F12
-	WORD  $0x4e6cd4ad // fadd v13.2d, v5.2d, v12.2d
-	WORD  $0x4e6cd4ce // fadd v14.2d, v6.2d, v12.2d
-	WORD  $0x4e6cd4ef // fadd v15.2d, v7.2d, v12.2d
-	WORD  $0x4e6cd48c // fadd v12.2d, v4.2d, v12.2d
-	WORD  $0x6e6dfcad // fdiv v13.2d, v5.2d, v13.2d
-	WORD  $0x6e6efcce // fdiv v14.2d, v6.2d, v14.2d
-	WORD  $0x6e6ffcef // fdiv v15.2d, v7.2d, v15.2d
-	WORD  $0x6e6cfc8c // fdiv v12.2d, v4.2d, v12.2d
-	WORD  $0x6e6dddb0 // fmul v16.2d, v13.2d, v13.2d
-	WORD  $0x6e6eddd1 // fmul v17.2d, v14.2d, v14.2d
-	WORD  $0x6e6fddf2 // fmul v18.2d, v15.2d, v15.2d
-	WORD  $0x6e6cdd93 // fmul v19.2d, v12.2d, v12.2d
-	WORD  $0x6e70de14 // fmul v20.2d, v16.2d, v16.2d
-	WORD  $0x6e71de35 // fmul v21.2d, v17.2d, v17.2d
-	WORD  $0x6e72de56 // fmul v22.2d, v18.2d, v18.2d
-	WORD  $0x6e73de77 // fmul v23.2d, v19.2d, v19.2d
-	FMOVQ 256(R26), F24
-	FMOVQ 272(R26), F25
-	FMOVQ 288(R26), F26
-	VMOV  V26.B16, V27.B16
-	WORD  $0x4e70cf3b // fmla v27.2d, v25.2d, v16.2d
-	WORD  $0x4e71cf3a // fmla v26.2d, v25.2d, v17.2d
-	FMOVQ 288(R26), F28
-	VMOV  V28.B16, V29.B16
-	WORD  $0x4e72cf3d // fmla v29.2d, v25.2d, v18.2d
-	WORD  $0x4e73cf3c // fmla v28.2d, v25.2d, v19.2d
-	WORD  $0x4e74cf1b // fmla v27.2d, v24.2d, v20.2d
-	WORD  $0x4e75cf1a // fmla v26.2d, v24.2d, v21.2d
-	WORD  $0x4e76cf1d // fmla v29.2d, v24.2d, v22.2d
-	WORD  $0x4e77cf1c // fmla v28.2d, v24.2d, v23.2d
+	WORD  $0x4e60d4a1 // fadd v1.2d, v5.2d, v0.2d
+	WORD  $0x4e60d4c2 // fadd v2.2d, v6.2d, v0.2d
+	WORD  $0x4e60d4e3 // fadd v3.2d, v7.2d, v0.2d
+	WORD  $0x4e60d480 // fadd v0.2d, v4.2d, v0.2d
+	WORD  $0x6e61fca1 // fdiv v1.2d, v5.2d, v1.2d
+	WORD  $0x6e62fcc2 // fdiv v2.2d, v6.2d, v2.2d
+	WORD  $0x6e63fce3 // fdiv v3.2d, v7.2d, v3.2d
+	WORD  $0x6e60fc80 // fdiv v0.2d, v4.2d, v0.2d
+	WORD  $0x6e61dc2c // fmul v12.2d, v1.2d, v1.2d
+	WORD  $0x6e62dc4d // fmul v13.2d, v2.2d, v2.2d
+	WORD  $0x6e63dc6e // fmul v14.2d, v3.2d, v3.2d
+	WORD  $0x6e60dc0f // fmul v15.2d, v0.2d, v0.2d
+	WORD  $0x6e6cdd90 // fmul v16.2d, v12.2d, v12.2d
+	WORD  $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
+	WORD  $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
+	WORD  $0x6e6fddf3 // fmul v19.2d, v15.2d, v15.2d
+	FMOVQ 240(R26), F20
+	FMOVQ 256(R26), F21
+	FMOVQ 272(R26), F22
+	VMOV  V22.B16, V23.B16
+	WORD  $0x4e6cceb7 // fmla v23.2d, v21.2d, v12.2d
+	WORD  $0x4e6dceb6 // fmla v22.2d, v21.2d, v13.2d
+	FMOVQ 272(R26), F24
+	VMOV  V24.B16, V25.B16
+	WORD  $0x4e6eceb9 // fmla v25.2d, v21.2d, v14.2d
+	WORD  $0x4e6fceb8 // fmla v24.2d, v21.2d, v15.2d
+	WORD  $0x4e70ce97 // fmla v23.2d, v20.2d, v16.2d
+	WORD  $0x4e71ce96 // fmla v22.2d, v20.2d, v17.2d
+	WORD  $0x4e72ce99 // fmla v25.2d, v20.2d, v18.2d
+	WORD  $0x4e73ce98 // fmla v24.2d, v20.2d, v19.2d
+	FMOVQ 288(R26), F16
+	VMOV  V16.B16, V17.B16
+	WORD  $0x4e6ccef1 // fmla v17.2d, v23.2d, v12.2d
+	WORD  $0x4e6dced0 // fmla v16.2d, v22.2d, v13.2d
+	FMOVQ 288(R26), F18
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e6ecf33 // fmla v19.2d, v25.2d, v14.2d
+	WORD  $0x4e6fcf12 // fmla v18.2d, v24.2d, v15.2d
 	FMOVQ 304(R26), F20
 	VMOV  V20.B16, V21.B16
-	WORD  $0x4e70cf75 // fmla v21.2d, v27.2d, v16.2d
-	WORD  $0x4e71cf54 // fmla v20.2d, v26.2d, v17.2d
-	FMOVQ 304(R26), F22
-	VMOV  V22.B16, V23.B16
-	WORD  $0x4e72cfb7 // fmla v23.2d, v29.2d, v18.2d
-	WORD  $0x4e73cf96 // fmla v22.2d, v28.2d, v19.2d
-	FMOVQ 320(R26), F24
-	VMOV  V24.B16, V25.B16
-	WORD  $0x4e70ceb9 // fmla v25.2d, v21.2d, v16.2d
-	WORD  $0x4e71ce98 // fmla v24.2d, v20.2d, v17.2d
+	WORD  $0x4e6cce35 // fmla v21.2d, v17.2d, v12.2d
+	WORD  $0x4e6dce14 // fmla v20.2d, v16.2d, v13.2d
+	FMOVQ 304(R26), F16
+	VMOV  V16.B16, V17.B16
+	WORD  $0x4e6ece71 // fmla v17.2d, v19.2d, v14.2d
+	WORD  $0x4e6fce50 // fmla v16.2d, v18.2d, v15.2d
+	FMOVQ 320(R26), F18
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e6cceb3 // fmla v19.2d, v21.2d, v12.2d
+	WORD  $0x4e6dce92 // fmla v18.2d, v20.2d, v13.2d
 	FMOVQ 320(R26), F20
 	VMOV  V20.B16, V21.B16
-	WORD  $0x4e72cef5 // fmla v21.2d, v23.2d, v18.2d
-	WORD  $0x4e73ced4 // fmla v20.2d, v22.2d, v19.2d
-	FMOVQ 336(R26), F22
-	VMOV  V22.B16, V23.B16
-	WORD  $0x4e70cf37 // fmla v23.2d, v25.2d, v16.2d
-	WORD  $0x4e71cf16 // fmla v22.2d, v24.2d, v17.2d
-	FMOVQ 336(R26), F24
-	VMOV  V24.B16, V25.B16
-	WORD  $0x4e72ceb9 // fmla v25.2d, v21.2d, v18.2d
-	WORD  $0x4e73ce98 // fmla v24.2d, v20.2d, v19.2d
-	FMOVQ 352(R26), F20
-	VMOV  V20.B16, V21.B16
-	WORD  $0x4e70cef5 // fmla v21.2d, v23.2d, v16.2d
-	WORD  $0x4e71ced4 // fmla v20.2d, v22.2d, v17.2d
-	FMOVQ 352(R26), F22
-	VMOV  V22.B16, V23.B16
-	WORD  $0x4e72cf37 // fmla v23.2d, v25.2d, v18.2d
-	WORD  $0x4e73cf16 // fmla v22.2d, v24.2d, v19.2d
-	VMOV  V5.B16, V24.B16
-	WORD  $0x4ef5ce18 // fmls v24.2d, v16.2d, v21.2d
-	VMOV  V6.B16, V16.B16
-	WORD  $0x4ef4ce30 // fmls v16.2d, v17.2d, v20.2d
-	VMOV  V7.B16, V17.B16
-	WORD  $0x4ef7ce51 // fmls v17.2d, v18.2d, v23.2d
-	VMOV  V4.B16, V18.B16
-	WORD  $0x4ef6ce72 // fmls v18.2d, v19.2d, v22.2d
-	FMOVQ 368(R26), F19
-	WORD  $0x4ef8cda1 // fmls v1.2d, v13.2d, v24.2d
-	WORD  $0x4ef0cdc2 // fmls v2.2d, v14.2d, v16.2d
-	WORD  $0x4ef1cde3 // fmls v3.2d, v15.2d, v17.2d
-	WORD  $0x4ef2cd80 // fmls v0.2d, v12.2d, v18.2d
-	WORD  $0x4e61d4a1 // fadd v1.2d, v5.2d, v1.2d
-	WORD  $0x4e62d4c2 // fadd v2.2d, v6.2d, v2.2d
-	WORD  $0x4e63d4e3 // fadd v3.2d, v7.2d, v3.2d
-	WORD  $0x4e60d480 // fadd v0.2d, v4.2d, v0.2d
-	WORD  $0x4e73cd01 // fmla v1.2d, v8.2d, v19.2d
-	WORD  $0x4e73cd22 // fmla v2.2d, v9.2d, v19.2d
-	WORD  $0x4e73cd43 // fmla v3.2d, v10.2d, v19.2d
-	WORD  $0x4e73cd60 // fmla v0.2d, v11.2d, v19.2d
+	WORD  $0x4e6ece35 // fmla v21.2d, v17.2d, v14.2d
+	WORD  $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
+	FMOVQ 336(R26), F16
+	VMOV  V16.B16, V17.B16
+	WORD  $0x4e6cce71 // fmla v17.2d, v19.2d, v12.2d
+	WORD  $0x4e6dce50 // fmla v16.2d, v18.2d, v13.2d
+	FMOVQ 336(R26), F18
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e6eceb3 // fmla v19.2d, v21.2d, v14.2d
+	WORD  $0x4e6fce92 // fmla v18.2d, v20.2d, v15.2d
+	VMOV  V5.B16, V20.B16
+	WORD  $0x4ef1cd94 // fmls v20.2d, v12.2d, v17.2d
+	VMOV  V6.B16, V12.B16
+	WORD  $0x4ef0cdac // fmls v12.2d, v13.2d, v16.2d
+	VMOV  V7.B16, V13.B16
+	WORD  $0x4ef3cdcd // fmls v13.2d, v14.2d, v19.2d
+	VMOV  V4.B16, V14.B16
+	WORD  $0x4ef2cdee // fmls v14.2d, v15.2d, v18.2d
+	FMOVQ 352(R26), F15
+	WORD  $0x6e6fdd10 // fmul v16.2d, v8.2d, v15.2d
+	WORD  $0x6e6fdd31 // fmul v17.2d, v9.2d, v15.2d
+	WORD  $0x6e6fdd52 // fmul v18.2d, v10.2d, v15.2d
+	WORD  $0x6e6fdd6f // fmul v15.2d, v11.2d, v15.2d
+	WORD  $0x4ef4cc30 // fmls v16.2d, v1.2d, v20.2d
+	WORD  $0x4eeccc51 // fmls v17.2d, v2.2d, v12.2d
+	WORD  $0x4eedcc72 // fmls v18.2d, v3.2d, v13.2d
+	WORD  $0x4eeecc0f // fmls v15.2d, v0.2d, v14.2d
+	WORD  $0x4e70d4a0 // fadd v0.2d, v5.2d, v16.2d
+	WORD  $0x4e71d4c1 // fadd v1.2d, v6.2d, v17.2d
+	WORD  $0x4e72d4e2 // fadd v2.2d, v7.2d, v18.2d
+	WORD  $0x4e6fd483 // fadd v3.2d, v4.2d, v15.2d
+	FMOVQ 368(R26), F4
+	WORD  $0x4e64cd00 // fmla v0.2d, v8.2d, v4.2d
+	WORD  $0x4e64cd21 // fmla v1.2d, v9.2d, v4.2d
+	WORD  $0x4e64cd42 // fmla v2.2d, v10.2d, v4.2d
+	WORD  $0x4e64cd63 // fmla v3.2d, v11.2d, v4.2d
 	ADD   R4, R0, R7
-	FSTPQ (F1, F2), 0(R7)
-	FSTPQ (F3, F0), 32(R7)
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
 	ADD   $64, R4, R4
 	CMP   R6, R4
 	BLE   loop4
@@ -335,48 +335,48 @@ skip3:
 loop7:
 	WORD  $0x3ce46820 // ldr q0, [x1,x4]
 	FMOVQ 0(R26), F1
+	WORD  $0x4e60f421 // fmax v1.2d, v1.2d, v0.2d
+	FMOVQ 16(R26), F2
+	WORD  $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
+	WORD  $0x4e61e401 // fcmeq v1.2d, v0.2d, v1.2d
+	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	FMOVQ 32(R26), F2
+	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	VADDV V1.S4, V1
+	VMOV  V1.S[0], R7
+	FMOVQ 48(R26), F1
 	WORD  $0x4ee18401 // add v1.2d, v0.2d, v1.2d
 	WORD  $0x6f4c0422 // ushr v2.2d, v1.2d, #52
-	FMOVQ 16(R26), F3
-	WORD  $0x4ea31c42 // orr v2.16b, v2.16b, v3.16b
-	FMOVQ 32(R26), F3
-	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	FMOVQ 48(R26), F3
-	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	FMOVQ 64(R26), F3
-	WORD  $0x4ee38421 // add v1.2d, v1.2d, v3.2d
+	WORD  $0x4ea31c42 // orr v2.16b, v2.16b, v3.16b
 	FMOVQ 80(R26), F3
-	WORD  $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
 	FMOVQ 96(R26), F3
-	WORD  $0x4e60f463 // fmax v3.2d, v3.2d, v0.2d
-	FMOVQ 112(R26), F4
-	WORD  $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
-	WORD  $0x4e63e403 // fcmeq v3.2d, v0.2d, v3.2d
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	FMOVQ 128(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	VADDV V3.S4, V3
-	VMOV  V3.S[0], R7
+	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	FMOVQ 112(R26), F3
+	WORD  $0x4ee38421 // add v1.2d, v1.2d, v3.2d
+	FMOVQ 128(R26), F3
+	WORD  $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
 	CMP   $0, R7
 	BEQ   skip8
-	FMOVQ 96(R26), F1
+	FMOVQ 0(R26), F1
 	WORD  $0x6ee0e421 // fcmgt v1.2d, v1.2d, v0.2d
-	FMOVQ 16(R26), F2
+	FMOVQ 64(R26), F2
 	WORD  $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
 	VMOV  V1.B16, V3.B16
 	WORD  $0x6e601c43 // bsl v3.16b, v2.16b, v0.16b
-	FMOVQ 0(R26), F2
+	FMOVQ 48(R26), F2
 	WORD  $0x4ee28462 // add v2.2d, v3.2d, v2.2d
 	WORD  $0x6f4c0443 // ushr v3.2d, v2.2d, #52
-	FMOVQ 16(R26), F4
-	WORD  $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
-	FMOVQ 32(R26), F4
-	WORD  $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	FMOVQ 48(R26), F4
-	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	FMOVQ 64(R26), F4
-	WORD  $0x4ee48442 // add v2.2d, v2.2d, v4.2d
+	WORD  $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
 	FMOVQ 80(R26), F4
+	WORD  $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	FMOVQ 96(R26), F4
+	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	FMOVQ 112(R26), F4
+	WORD  $0x4ee48442 // add v2.2d, v2.2d, v4.2d
+	FMOVQ 128(R26), F4
 	WORD  $0x4ee4d444 // fsub v4.2d, v2.2d, v4.2d
 	FMOVQ 144(R26), F2
 	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
@@ -398,31 +398,31 @@ loop7:
 
 skip8:
 	FMOVQ 224(R26), F0
-	WORD  $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
-	FMOVQ 240(R26), F3
-	WORD  $0x4e63d423 // fadd v3.2d, v1.2d, v3.2d
-	WORD  $0x6e63fc23 // fdiv v3.2d, v1.2d, v3.2d
+	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	WORD  $0x6e60fc20 // fdiv v0.2d, v1.2d, v0.2d
+	WORD  $0x6e60dc03 // fmul v3.2d, v0.2d, v0.2d
 	WORD  $0x6e63dc64 // fmul v4.2d, v3.2d, v3.2d
-	WORD  $0x6e64dc85 // fmul v5.2d, v4.2d, v4.2d
+	FMOVQ 240(R26), F5
 	FMOVQ 256(R26), F6
 	FMOVQ 272(R26), F7
-	FMOVQ 288(R26), F8
-	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	WORD  $0x4e65ccc8 // fmla v8.2d, v6.2d, v5.2d
+	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
+	WORD  $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
+	FMOVQ 288(R26), F4
+	WORD  $0x4e63cce4 // fmla v4.2d, v7.2d, v3.2d
 	FMOVQ 304(R26), F5
-	WORD  $0x4e64cd05 // fmla v5.2d, v8.2d, v4.2d
-	FMOVQ 320(R26), F6
-	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
+	WORD  $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
+	FMOVQ 320(R26), F4
+	WORD  $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
 	FMOVQ 336(R26), F5
-	WORD  $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	FMOVQ 352(R26), F6
-	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	VMOV  V1.B16, V5.B16
-	WORD  $0x4ee6cc85 // fmls v5.2d, v4.2d, v6.2d
-	FMOVQ 368(R26), F4
-	WORD  $0x4ee5cc60 // fmls v0.2d, v3.2d, v5.2d
-	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	WORD  $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
+	WORD  $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
+	VMOV  V1.B16, V4.B16
+	WORD  $0x4ee5cc64 // fmls v4.2d, v3.2d, v5.2d
+	FMOVQ 352(R26), F3
+	WORD  $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
+	WORD  $0x4ee4cc03 // fmls v3.2d, v0.2d, v4.2d
+	WORD  $0x4e63d420 // fadd v0.2d, v1.2d, v3.2d
+	FMOVQ 368(R26), F1
+	WORD  $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 	ADD   R4, R0, R7
 	FMOVQ F0, 0(R7)
 	ADD   $16, R4, R4
@@ -441,48 +441,48 @@ skip6:
 
 moved10:
 	FMOVQ 0(R26), F1
+	WORD  $0x4e60f421 // fmax v1.2d, v1.2d, v0.2d
+	FMOVQ 16(R26), F2
+	WORD  $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
+	WORD  $0x4e61e401 // fcmeq v1.2d, v0.2d, v1.2d
+	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	FMOVQ 32(R26), F2
+	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	VADDV V1.S4, V1
+	VMOV  V1.S[0], R6
+	FMOVQ 48(R26), F1
 	WORD  $0x4ee18401 // add v1.2d, v0.2d, v1.2d
 	WORD  $0x6f4c0422 // ushr v2.2d, v1.2d, #52
-	FMOVQ 16(R26), F3
-	WORD  $0x4ea31c42 // orr v2.16b, v2.16b, v3.16b
-	FMOVQ 32(R26), F3
-	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	FMOVQ 48(R26), F3
-	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	FMOVQ 64(R26), F3
-	WORD  $0x4ee38421 // add v1.2d, v1.2d, v3.2d
+	WORD  $0x4ea31c42 // orr v2.16b, v2.16b, v3.16b
 	FMOVQ 80(R26), F3
-	WORD  $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
 	FMOVQ 96(R26), F3
-	WORD  $0x4e60f463 // fmax v3.2d, v3.2d, v0.2d
-	FMOVQ 112(R26), F4
-	WORD  $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
-	WORD  $0x4e63e403 // fcmeq v3.2d, v0.2d, v3.2d
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	FMOVQ 128(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	VADDV V3.S4, V3
-	VMOV  V3.S[0], R6
+	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	FMOVQ 112(R26), F3
+	WORD  $0x4ee38421 // add v1.2d, v1.2d, v3.2d
+	FMOVQ 128(R26), F3
+	WORD  $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
 	CMP   $0, R6
 	BEQ   skip11
-	FMOVQ 96(R26), F1
+	FMOVQ 0(R26), F1
 	WORD  $0x6ee0e421 // fcmgt v1.2d, v1.2d, v0.2d
-	FMOVQ 16(R26), F2
+	FMOVQ 64(R26), F2
 	WORD  $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
 	VMOV  V1.B16, V3.B16
 	WORD  $0x6e601c43 // bsl v3.16b, v2.16b, v0.16b
-	FMOVQ 0(R26), F2
+	FMOVQ 48(R26), F2
 	WORD  $0x4ee28462 // add v2.2d, v3.2d, v2.2d
 	WORD  $0x6f4c0443 // ushr v3.2d, v2.2d, #52
-	FMOVQ 16(R26), F4
-	WORD  $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
-	FMOVQ 32(R26), F4
-	WORD  $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	FMOVQ 48(R26), F4
-	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	FMOVQ 64(R26), F4
-	WORD  $0x4ee48442 // add v2.2d, v2.2d, v4.2d
+	WORD  $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
 	FMOVQ 80(R26), F4
+	WORD  $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	FMOVQ 96(R26), F4
+	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	FMOVQ 112(R26), F4
+	WORD  $0x4ee48442 // add v2.2d, v2.2d, v4.2d
+	FMOVQ 128(R26), F4
 	WORD  $0x4ee4d444 // fsub v4.2d, v2.2d, v4.2d
 	FMOVQ 144(R26), F2
 	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
@@ -504,31 +504,31 @@ moved10:
 
 skip11:
 	FMOVQ 224(R26), F0
-	WORD  $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
-	FMOVQ 240(R26), F3
-	WORD  $0x4e63d423 // fadd v3.2d, v1.2d, v3.2d
-	WORD  $0x6e63fc23 // fdiv v3.2d, v1.2d, v3.2d
+	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	WORD  $0x6e60fc20 // fdiv v0.2d, v1.2d, v0.2d
+	WORD  $0x6e60dc03 // fmul v3.2d, v0.2d, v0.2d
 	WORD  $0x6e63dc64 // fmul v4.2d, v3.2d, v3.2d
-	WORD  $0x6e64dc85 // fmul v5.2d, v4.2d, v4.2d
+	FMOVQ 240(R26), F5
 	FMOVQ 256(R26), F6
 	FMOVQ 272(R26), F7
-	FMOVQ 288(R26), F8
-	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	WORD  $0x4e65ccc8 // fmla v8.2d, v6.2d, v5.2d
+	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
+	WORD  $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
+	FMOVQ 288(R26), F4
+	WORD  $0x4e63cce4 // fmla v4.2d, v7.2d, v3.2d
 	FMOVQ 304(R26), F5
-	WORD  $0x4e64cd05 // fmla v5.2d, v8.2d, v4.2d
-	FMOVQ 320(R26), F6
-	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
+	WORD  $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
+	FMOVQ 320(R26), F4
+	WORD  $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
 	FMOVQ 336(R26), F5
-	WORD  $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	FMOVQ 352(R26), F6
-	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	VMOV  V1.B16, V5.B16
-	WORD  $0x4ee6cc85 // fmls v5.2d, v4.2d, v6.2d
-	FMOVQ 368(R26), F4
-	WORD  $0x4ee5cc60 // fmls v0.2d, v3.2d, v5.2d
-	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	WORD  $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
+	WORD  $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
+	VMOV  V1.B16, V4.B16
+	WORD  $0x4ee5cc64 // fmls v4.2d, v3.2d, v5.2d
+	FMOVQ 352(R26), F3
+	WORD  $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
+	WORD  $0x4ee4cc03 // fmls v3.2d, v0.2d, v4.2d
+	WORD  $0x4e63d420 // fadd v0.2d, v1.2d, v3.2d
+	FMOVQ 368(R26), F1
+	WORD  $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 	ADD   R4, R0, R4
 	FMOVD F0, (R4)
 	CMP   $16, R5
@@ -574,6 +574,31 @@ loop4:
 	FLDPQ 0(R7), (F0, F1)
 	FLDPQ 32(R7), (F2, F3)
 	FMOVQ 384(R26), F4
+	WORD  $0x4e20f485 // fmax v5.4s, v4.4s, v0.4s
+	WORD  $0x4e21f486 // fmax v6.4s, v4.4s, v1.4s
+	WORD  $0x4e22f487 // fmax v7.4s, v4.4s, v2.4s
+	WORD  $0x4e23f484 // fmax v4.4s, v4.4s, v3.4s
+	FMOVQ 400(R26), F8
+	WORD  $0x4ea5f505 // fmin v5.4s, v8.4s, v5.4s
+	WORD  $0x4ea6f506 // fmin v6.4s, v8.4s, v6.4s
+	WORD  $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
+	WORD  $0x4ea4f504 // fmin v4.4s, v8.4s, v4.4s
+	WORD  $0x4e25e405 // fcmeq v5.4s, v0.4s, v5.4s
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	WORD  $0x4e26e426 // fcmeq v6.4s, v1.4s, v6.4s
+	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
+	WORD  $0x4e27e447 // fcmeq v7.4s, v2.4s, v7.4s
+	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
+	WORD  $0x4e24e464 // fcmeq v4.4s, v3.4s, v4.4s
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
+	WORD  $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
+	WORD  $0x4ea41ca4 // orr v4.16b, v5.16b, v4.16b
+	FMOVQ 416(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R7
+	FMOVQ 432(R26), F4
 	WORD  $0x4ea48405 // add v5.4s, v0.4s, v4.4s
 	WORD  $0x4ea48426 // add v6.4s, v1.4s, v4.4s
 	WORD  $0x4ea48447 // add v7.4s, v2.4s, v4.4s
@@ -582,76 +607,51 @@ loop4:
 	WORD  $0x6f2904c9 // ushr v9.4s, v6.4s, #23
 	WORD  $0x6f2904ea // ushr v10.4s, v7.4s, #23
 	WORD  $0x6f29048b // ushr v11.4s, v4.4s, #23
-	FMOVQ 400(R26), F12
+	FMOVQ 448(R26), F12
 	WORD  $0x4eac1d08 // orr v8.16b, v8.16b, v12.16b
 	WORD  $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
 	WORD  $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
 	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	FMOVQ 416(R26), F12
+	FMOVQ 464(R26), F12
 	WORD  $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
 	WORD  $0x4eacd529 // fsub v9.4s, v9.4s, v12.4s
 	WORD  $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
 	WORD  $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
-	FMOVQ 432(R26), F12
+	FMOVQ 480(R26), F12
 	WORD  $0x4e2c1ca5 // and v5.16b, v5.16b, v12.16b
 	WORD  $0x4e2c1cc6 // and v6.16b, v6.16b, v12.16b
 	WORD  $0x4e2c1ce7 // and v7.16b, v7.16b, v12.16b
 	WORD  $0x4e2c1c84 // and v4.16b, v4.16b, v12.16b
-	FMOVQ 448(R26), F12
+	FMOVQ 496(R26), F12
 	WORD  $0x4eac84a5 // add v5.4s, v5.4s, v12.4s
 	WORD  $0x4eac84c6 // add v6.4s, v6.4s, v12.4s
 	WORD  $0x4eac84e7 // add v7.4s, v7.4s, v12.4s
 	WORD  $0x4eac8484 // add v4.4s, v4.4s, v12.4s
-	FMOVQ 464(R26), F12
+	FMOVQ 512(R26), F12
 	WORD  $0x4eacd4a5 // fsub v5.4s, v5.4s, v12.4s
 	WORD  $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
 	WORD  $0x4eacd4e7 // fsub v7.4s, v7.4s, v12.4s
 	WORD  $0x4eacd484 // fsub v4.4s, v4.4s, v12.4s
-	FMOVQ 480(R26), F12
-	WORD  $0x4e20f58d // fmax v13.4s, v12.4s, v0.4s
-	WORD  $0x4e21f58e // fmax v14.4s, v12.4s, v1.4s
-	WORD  $0x4e22f58f // fmax v15.4s, v12.4s, v2.4s
-	WORD  $0x4e23f58c // fmax v12.4s, v12.4s, v3.4s
-	FMOVQ 496(R26), F16
-	WORD  $0x4eadf60d // fmin v13.4s, v16.4s, v13.4s
-	WORD  $0x4eaef60e // fmin v14.4s, v16.4s, v14.4s
-	WORD  $0x4eaff60f // fmin v15.4s, v16.4s, v15.4s
-	WORD  $0x4eacf60c // fmin v12.4s, v16.4s, v12.4s
-	WORD  $0x4e2de40d // fcmeq v13.4s, v0.4s, v13.4s
-	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
-	WORD  $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
-	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
-	WORD  $0x4e2fe44f // fcmeq v15.4s, v2.4s, v15.4s
-	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
-	WORD  $0x4e2ce46c // fcmeq v12.4s, v3.4s, v12.4s
-	WORD  $0x6e20598c // mvn v12.16b, v12.16b
-	WORD  $0x4eae1dad // orr v13.16b, v13.16b, v14.16b
-	WORD  $0x4eaf1dad // orr v13.16b, v13.16b, v15.16b
-	WORD  $0x4eac1dac // orr v12.16b, v13.16b, v12.16b
-	FMOVQ 512(R26), F13
-	WORD  $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	VADDV V12.S4, V12
-	VMOV  V12.S[0], R7
 	CMP   $0, R7
 	BEQ   skip5
-	FMOVQ 480(R26), F4
+	FMOVQ 384(R26), F4
 	WORD  $0x6ea0e484 // fcmgt v4.4s, v4.4s, v0.4s
-	FMOVQ 400(R26), F5
+	FMOVQ 448(R26), F5
 	WORD  $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
 	VMOV  V4.B16, V6.B16
 	WORD  $0x6e601ca6 // bsl v6.16b, v5.16b, v0.16b
-	FMOVQ 384(R26), F5
+	FMOVQ 432(R26), F5
 	WORD  $0x4ea584c5 // add v5.4s, v6.4s, v5.4s
 	WORD  $0x6f2904a6 // ushr v6.4s, v5.4s, #23
-	FMOVQ 400(R26), F7
-	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
-	FMOVQ 416(R26), F7
-	WORD  $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	FMOVQ 432(R26), F7
-	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	FMOVQ 448(R26), F7
-	WORD  $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	FMOVQ 464(R26), F7
+	WORD  $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	FMOVQ 480(R26), F7
+	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 496(R26), F7
+	WORD  $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	FMOVQ 512(R26), F7
 	WORD  $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
 	FMOVQ 528(R26), F7
 	WORD  $0x4e271c84 // and v4.16b, v4.16b, v7.16b
@@ -669,24 +669,24 @@ loop4:
 	FMOVQ 592(R26), F6
 	WORD  $0x6e641cc0 // bsl v0.16b, v6.16b, v4.16b
 	VMOV  V0.B16, V8.B16
-	FMOVQ 480(R26), F0
+	FMOVQ 384(R26), F0
 	WORD  $0x6ea1e400 // fcmgt v0.4s, v0.4s, v1.4s
-	FMOVQ 400(R26), F4
+	FMOVQ 448(R26), F4
 	WORD  $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
 	VMOV  V0.B16, V6.B16
 	WORD  $0x6e611c86 // bsl v6.16b, v4.16b, v1.16b
-	FMOVQ 384(R26), F4
+	FMOVQ 432(R26), F4
 	WORD  $0x4ea484c4 // add v4.4s, v6.4s, v4.4s
 	WORD  $0x6f290486 // ushr v6.4s, v4.4s, #23
-	FMOVQ 400(R26), F7
-	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
-	FMOVQ 416(R26), F7
-	WORD  $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	FMOVQ 432(R26), F7
-	WORD  $0x4e271c84 // and v4.16b, v4.16b, v7.16b
 	FMOVQ 448(R26), F7
-	WORD  $0x4ea78484 // add v4.4s, v4.4s, v7.4s
+	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	FMOVQ 464(R26), F7
+	WORD  $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	FMOVQ 480(R26), F7
+	WORD  $0x4e271c84 // and v4.16b, v4.16b, v7.16b
+	FMOVQ 496(R26), F7
+	WORD  $0x4ea78484 // add v4.4s, v4.4s, v7.4s
+	FMOVQ 512(R26), F7
 	WORD  $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
 	FMOVQ 528(R26), F7
 	WORD  $0x4e271c00 // and v0.16b, v0.16b, v7.16b
@@ -705,24 +705,24 @@ loop4:
 	WORD  $0x6e601cc1 // bsl v1.16b, v6.16b, v0.16b
 	VMOV  V1.B16, V9.B16
 	VMOV  V4.B16, V6.B16
-	FMOVQ 480(R26), F0
+	FMOVQ 384(R26), F0
 	WORD  $0x6ea2e400 // fcmgt v0.4s, v0.4s, v2.4s
-	FMOVQ 400(R26), F1
+	FMOVQ 448(R26), F1
 	WORD  $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
 	VMOV  V0.B16, V4.B16
 	WORD  $0x6e621c24 // bsl v4.16b, v1.16b, v2.16b
-	FMOVQ 384(R26), F1
+	FMOVQ 432(R26), F1
 	WORD  $0x4ea18481 // add v1.4s, v4.4s, v1.4s
 	WORD  $0x6f290424 // ushr v4.4s, v1.4s, #23
-	FMOVQ 400(R26), F7
-	WORD  $0x4ea71c84 // orr v4.16b, v4.16b, v7.16b
-	FMOVQ 416(R26), F7
-	WORD  $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
-	FMOVQ 432(R26), F7
-	WORD  $0x4e271c21 // and v1.16b, v1.16b, v7.16b
 	FMOVQ 448(R26), F7
-	WORD  $0x4ea78421 // add v1.4s, v1.4s, v7.4s
+	WORD  $0x4ea71c84 // orr v4.16b, v4.16b, v7.16b
 	FMOVQ 464(R26), F7
+	WORD  $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	FMOVQ 480(R26), F7
+	WORD  $0x4e271c21 // and v1.16b, v1.16b, v7.16b
+	FMOVQ 496(R26), F7
+	WORD  $0x4ea78421 // add v1.4s, v1.4s, v7.4s
+	FMOVQ 512(R26), F7
 	WORD  $0x4ea7d427 // fsub v7.4s, v1.4s, v7.4s
 	FMOVQ 528(R26), F1
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
@@ -740,24 +740,24 @@ loop4:
 	FMOVQ 592(R26), F2
 	WORD  $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
 	VMOV  V1.B16, V10.B16
-	FMOVQ 480(R26), F0
+	FMOVQ 384(R26), F0
 	WORD  $0x6ea3e400 // fcmgt v0.4s, v0.4s, v3.4s
-	FMOVQ 400(R26), F1
+	FMOVQ 448(R26), F1
 	WORD  $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
 	VMOV  V0.B16, V2.B16
 	WORD  $0x6e631c22 // bsl v2.16b, v1.16b, v3.16b
-	FMOVQ 384(R26), F1
+	FMOVQ 432(R26), F1
 	WORD  $0x4ea18441 // add v1.4s, v2.4s, v1.4s
 	WORD  $0x6f290422 // ushr v2.4s, v1.4s, #23
-	FMOVQ 400(R26), F4
-	WORD  $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
-	FMOVQ 416(R26), F4
-	WORD  $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	FMOVQ 432(R26), F4
-	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	FMOVQ 448(R26), F4
-	WORD  $0x4ea48421 // add v1.4s, v1.4s, v4.4s
+	WORD  $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
 	FMOVQ 464(R26), F4
+	WORD  $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	FMOVQ 480(R26), F4
+	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
+	FMOVQ 496(R26), F4
+	WORD  $0x4ea48421 // add v1.4s, v1.4s, v4.4s
+	FMOVQ 512(R26), F4
 	WORD  $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
 	FMOVQ 528(R26), F1
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
@@ -778,64 +778,64 @@ loop4:
 
 skip5:
 	FMOVQ 608(R26), F0
-	WORD  $0x6e20dd01 // fmul v1.4s, v8.4s, v0.4s
-	WORD  $0x6e20dd22 // fmul v2.4s, v9.4s, v0.4s
-	WORD  $0x6e20dd43 // fmul v3.4s, v10.4s, v0.4s
-	WORD  $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
-	FMOVQ 624(R26), F12
-	WORD  $0x4e2cd4ad // fadd v13.4s, v5.4s, v12.4s
-	WORD  $0x4e2cd4ce // fadd v14.4s, v6.4s, v12.4s
-	WORD  $0x4e2cd4ef // fadd v15.4s, v7.4s, v12.4s
-	WORD  $0x4e2cd48c // fadd v12.4s, v4.4s, v12.4s
-	WORD  $0x6e2dfcad // fdiv v13.4s, v5.4s, v13.4s
-	WORD  $0x6e2efcce // fdiv v14.4s, v6.4s, v14.4s
-	WORD  $0x6e2ffcef // fdiv v15.4s, v7.4s, v15.4s
-	WORD  $0x6e2cfc8c // fdiv v12.4s, v4.4s, v12.4s
-	WORD  $0x6e2dddb0 // fmul v16.4s, v13.4s, v13.4s
-	WORD  $0x6e2eddd1 // fmul v17.4s, v14.4s, v14.4s
-	WORD  $0x6e2fddf2 // fmul v18.4s, v15.4s, v15.4s
-	WORD  $0x6e2cdd93 // fmul v19.4s, v12.4s, v12.4s
-	FMOVQ 640(R26), F20
-	FMOVQ 656(R26), F21
-	VMOV  V21.B16, V22.B16
-	WORD  $0x4e30ce96 // fmla v22.4s, v20.4s, v16.4s
-	WORD  $0x4e31ce95 // fmla v21.4s, v20.4s, v17.4s
-	FMOVQ 656(R26), F23
-	VMOV  V23.B16, V24.B16
-	WORD  $0x4e32ce98 // fmla v24.4s, v20.4s, v18.4s
-	WORD  $0x4e33ce97 // fmla v23.4s, v20.4s, v19.4s
-	FMOVQ 672(R26), F20
-	VMOV  V20.B16, V25.B16
-	WORD  $0x4e30ced9 // fmla v25.4s, v22.4s, v16.4s
-	WORD  $0x4e31ceb4 // fmla v20.4s, v21.4s, v17.4s
-	FMOVQ 672(R26), F21
-	VMOV  V21.B16, V22.B16
-	WORD  $0x4e32cf16 // fmla v22.4s, v24.4s, v18.4s
-	WORD  $0x4e33cef5 // fmla v21.4s, v23.4s, v19.4s
-	VMOV  V5.B16, V23.B16
-	WORD  $0x4eb9ce17 // fmls v23.4s, v16.4s, v25.4s
-	VMOV  V6.B16, V16.B16
-	WORD  $0x4eb4ce30 // fmls v16.4s, v17.4s, v20.4s
-	VMOV  V7.B16, V17.B16
-	WORD  $0x4eb6ce51 // fmls v17.4s, v18.4s, v22.4s
-	VMOV  V4.B16, V18.B16
-	WORD  $0x4eb5ce72 // fmls v18.4s, v19.4s, v21.4s
-	FMOVQ 688(R26), F19
-	WORD  $0x4eb7cda1 // fmls v1.4s, v13.4s, v23.4s
-	WORD  $0x4eb0cdc2 // fmls v2.4s, v14.4s, v16.4s
-	WORD  $0x4eb1cde3 // fmls v3.4s, v15.4s, v17.4s
-	WORD  $0x4eb2cd80 // fmls v0.4s, v12.4s, v18.4s
-	WORD  $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
-	WORD  $0x4e22d4c2 // fadd v2.4s, v6.4s, v2.4s
-	WORD  $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
+	WORD  $0x4e20d4a1 // fadd v1.4s, v5.4s, v0.4s
+	WORD  $0x4e20d4c2 // fadd v2.4s, v6.4s, v0.4s
+	WORD  $0x4e20d4e3 // fadd v3.4s, v7.4s, v0.4s
 	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
-	WORD  $0x4e33cd01 // fmla v1.4s, v8.4s, v19.4s
-	WORD  $0x4e33cd22 // fmla v2.4s, v9.4s, v19.4s
-	WORD  $0x4e33cd43 // fmla v3.4s, v10.4s, v19.4s
-	WORD  $0x4e33cd60 // fmla v0.4s, v11.4s, v19.4s
+	WORD  $0x6e21fca1 // fdiv v1.4s, v5.4s, v1.4s
+	WORD  $0x6e22fcc2 // fdiv v2.4s, v6.4s, v2.4s
+	WORD  $0x6e23fce3 // fdiv v3.4s, v7.4s, v3.4s
+	WORD  $0x6e20fc80 // fdiv v0.4s, v4.4s, v0.4s
+	WORD  $0x6e21dc2c // fmul v12.4s, v1.4s, v1.4s
+	WORD  $0x6e22dc4d // fmul v13.4s, v2.4s, v2.4s
+	WORD  $0x6e23dc6e // fmul v14.4s, v3.4s, v3.4s
+	WORD  $0x6e20dc0f // fmul v15.4s, v0.4s, v0.4s
+	FMOVQ 624(R26), F16
+	FMOVQ 640(R26), F17
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e2cce12 // fmla v18.4s, v16.4s, v12.4s
+	WORD  $0x4e2dce11 // fmla v17.4s, v16.4s, v13.4s
+	FMOVQ 640(R26), F19
+	VMOV  V19.B16, V20.B16
+	WORD  $0x4e2ece14 // fmla v20.4s, v16.4s, v14.4s
+	WORD  $0x4e2fce13 // fmla v19.4s, v16.4s, v15.4s
+	FMOVQ 656(R26), F16
+	VMOV  V16.B16, V21.B16
+	WORD  $0x4e2cce55 // fmla v21.4s, v18.4s, v12.4s
+	WORD  $0x4e2dce30 // fmla v16.4s, v17.4s, v13.4s
+	FMOVQ 656(R26), F17
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e2ece92 // fmla v18.4s, v20.4s, v14.4s
+	WORD  $0x4e2fce71 // fmla v17.4s, v19.4s, v15.4s
+	VMOV  V5.B16, V19.B16
+	WORD  $0x4eb5cd93 // fmls v19.4s, v12.4s, v21.4s
+	VMOV  V6.B16, V12.B16
+	WORD  $0x4eb0cdac // fmls v12.4s, v13.4s, v16.4s
+	VMOV  V7.B16, V13.B16
+	WORD  $0x4eb2cdcd // fmls v13.4s, v14.4s, v18.4s
+	VMOV  V4.B16, V14.B16
+	WORD  $0x4eb1cdee // fmls v14.4s, v15.4s, v17.4s
+	FMOVQ 672(R26), F15
+	WORD  $0x6e2fdd10 // fmul v16.4s, v8.4s, v15.4s
+	WORD  $0x6e2fdd31 // fmul v17.4s, v9.4s, v15.4s
+	WORD  $0x6e2fdd52 // fmul v18.4s, v10.4s, v15.4s
+	WORD  $0x6e2fdd6f // fmul v15.4s, v11.4s, v15.4s
+	WORD  $0x4eb3cc30 // fmls v16.4s, v1.4s, v19.4s
+	WORD  $0x4eaccc51 // fmls v17.4s, v2.4s, v12.4s
+	WORD  $0x4eadcc72 // fmls v18.4s, v3.4s, v13.4s
+	WORD  $0x4eaecc0f // fmls v15.4s, v0.4s, v14.4s
+	WORD  $0x4e30d4a0 // fadd v0.4s, v5.4s, v16.4s
+	WORD  $0x4e31d4c1 // fadd v1.4s, v6.4s, v17.4s
+	WORD  $0x4e32d4e2 // fadd v2.4s, v7.4s, v18.4s
+	WORD  $0x4e2fd483 // fadd v3.4s, v4.4s, v15.4s
+	FMOVQ 688(R26), F4
+	WORD  $0x4e24cd00 // fmla v0.4s, v8.4s, v4.4s
+	WORD  $0x4e24cd21 // fmla v1.4s, v9.4s, v4.4s
+	WORD  $0x4e24cd42 // fmla v2.4s, v10.4s, v4.4s
+	WORD  $0x4e24cd63 // fmla v3.4s, v11.4s, v4.4s
 	ADD   R4, R0, R7
-	FSTPQ (F1, F2), 0(R7)
-	FSTPQ (F3, F0), 32(R7)
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
 	ADD   $64, R4, R4
 	CMP   R6, R4
 	BLE   loop4
@@ -848,48 +848,48 @@ skip3:
 loop7:
 	WORD  $0x3ce46820 // ldr q0, [x1,x4]
 	FMOVQ 384(R26), F1
+	WORD  $0x4e20f421 // fmax v1.4s, v1.4s, v0.4s
+	FMOVQ 400(R26), F2
+	WORD  $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
+	WORD  $0x4e21e401 // fcmeq v1.4s, v0.4s, v1.4s
+	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	FMOVQ 416(R26), F2
+	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	VADDV V1.S4, V1
+	VMOV  V1.S[0], R7
+	FMOVQ 432(R26), F1
 	WORD  $0x4ea18401 // add v1.4s, v0.4s, v1.4s
 	WORD  $0x6f290422 // ushr v2.4s, v1.4s, #23
-	FMOVQ 400(R26), F3
-	WORD  $0x4ea31c42 // orr v2.16b, v2.16b, v3.16b
-	FMOVQ 416(R26), F3
-	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	FMOVQ 432(R26), F3
-	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	FMOVQ 448(R26), F3
-	WORD  $0x4ea38421 // add v1.4s, v1.4s, v3.4s
+	WORD  $0x4ea31c42 // orr v2.16b, v2.16b, v3.16b
 	FMOVQ 464(R26), F3
-	WORD  $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
 	FMOVQ 480(R26), F3
-	WORD  $0x4e20f463 // fmax v3.4s, v3.4s, v0.4s
-	FMOVQ 496(R26), F4
-	WORD  $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	WORD  $0x4e23e403 // fcmeq v3.4s, v0.4s, v3.4s
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	FMOVQ 512(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	VADDV V3.S4, V3
-	VMOV  V3.S[0], R7
+	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	FMOVQ 496(R26), F3
+	WORD  $0x4ea38421 // add v1.4s, v1.4s, v3.4s
+	FMOVQ 512(R26), F3
+	WORD  $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
 	CMP   $0, R7
 	BEQ   skip8
-	FMOVQ 480(R26), F1
+	FMOVQ 384(R26), F1
 	WORD  $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
-	FMOVQ 400(R26), F2
+	FMOVQ 448(R26), F2
 	WORD  $0x6e22dc02 // fmul v2.4s, v0.4s, v2.4s
 	VMOV  V1.B16, V3.B16
 	WORD  $0x6e601c43 // bsl v3.16b, v2.16b, v0.16b
-	FMOVQ 384(R26), F2
+	FMOVQ 432(R26), F2
 	WORD  $0x4ea28462 // add v2.4s, v3.4s, v2.4s
 	WORD  $0x6f290443 // ushr v3.4s, v2.4s, #23
-	FMOVQ 400(R26), F4
-	WORD  $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
-	FMOVQ 416(R26), F4
-	WORD  $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	FMOVQ 432(R26), F4
-	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	FMOVQ 448(R26), F4
-	WORD  $0x4ea48442 // add v2.4s, v2.4s, v4.4s
+	WORD  $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
 	FMOVQ 464(R26), F4
+	WORD  $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	FMOVQ 480(R26), F4
+	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	FMOVQ 496(R26), F4
+	WORD  $0x4ea48442 // add v2.4s, v2.4s, v4.4s
+	FMOVQ 512(R26), F4
 	WORD  $0x4ea4d444 // fsub v4.4s, v2.4s, v4.4s
 	FMOVQ 528(R26), F2
 	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
@@ -911,22 +911,22 @@ loop7:
 
 skip8:
 	FMOVQ 608(R26), F0
-	WORD  $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
-	FMOVQ 624(R26), F3
-	WORD  $0x4e23d423 // fadd v3.4s, v1.4s, v3.4s
-	WORD  $0x6e23fc23 // fdiv v3.4s, v1.4s, v3.4s
-	WORD  $0x6e23dc64 // fmul v4.4s, v3.4s, v3.4s
-	FMOVQ 640(R26), F5
-	FMOVQ 656(R26), F6
-	WORD  $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
-	FMOVQ 672(R26), F5
-	WORD  $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
-	VMOV  V1.B16, V6.B16
-	WORD  $0x4ea5cc86 // fmls v6.4s, v4.4s, v5.4s
-	FMOVQ 688(R26), F4
-	WORD  $0x4ea6cc60 // fmls v0.4s, v3.4s, v6.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	WORD  $0x4e24cc40 // fmla v0.4s, v2.4s, v4.4s
+	WORD  $0x6e20fc20 // fdiv v0.4s, v1.4s, v0.4s
+	WORD  $0x6e20dc03 // fmul v3.4s, v0.4s, v0.4s
+	FMOVQ 624(R26), F4
+	FMOVQ 640(R26), F5
+	WORD  $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
+	FMOVQ 656(R26), F4
+	WORD  $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
+	VMOV  V1.B16, V5.B16
+	WORD  $0x4ea4cc65 // fmls v5.4s, v3.4s, v4.4s
+	FMOVQ 672(R26), F3
+	WORD  $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
+	WORD  $0x4ea5cc03 // fmls v3.4s, v0.4s, v5.4s
+	WORD  $0x4e23d420 // fadd v0.4s, v1.4s, v3.4s
+	FMOVQ 688(R26), F1
+	WORD  $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 	ADD   R4, R0, R7
 	FMOVQ F0, 0(R7)
 	ADD   $16, R4, R4
@@ -952,48 +952,48 @@ skip6:
 
 moved10:
 	FMOVQ 384(R26), F1
+	WORD  $0x4e20f421 // fmax v1.4s, v1.4s, v0.4s
+	FMOVQ 400(R26), F2
+	WORD  $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
+	WORD  $0x4e21e401 // fcmeq v1.4s, v0.4s, v1.4s
+	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	FMOVQ 416(R26), F2
+	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	VADDV V1.S4, V1
+	VMOV  V1.S[0], R6
+	FMOVQ 432(R26), F1
 	WORD  $0x4ea18401 // add v1.4s, v0.4s, v1.4s
 	WORD  $0x6f290422 // ushr v2.4s, v1.4s, #23
-	FMOVQ 400(R26), F3
-	WORD  $0x4ea31c42 // orr v2.16b, v2.16b, v3.16b
-	FMOVQ 416(R26), F3
-	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	FMOVQ 432(R26), F3
-	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	FMOVQ 448(R26), F3
-	WORD  $0x4ea38421 // add v1.4s, v1.4s, v3.4s
+	WORD  $0x4ea31c42 // orr v2.16b, v2.16b, v3.16b
 	FMOVQ 464(R26), F3
-	WORD  $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
 	FMOVQ 480(R26), F3
-	WORD  $0x4e20f463 // fmax v3.4s, v3.4s, v0.4s
-	FMOVQ 496(R26), F4
-	WORD  $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	WORD  $0x4e23e403 // fcmeq v3.4s, v0.4s, v3.4s
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	FMOVQ 512(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	VADDV V3.S4, V3
-	VMOV  V3.S[0], R6
+	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	FMOVQ 496(R26), F3
+	WORD  $0x4ea38421 // add v1.4s, v1.4s, v3.4s
+	FMOVQ 512(R26), F3
+	WORD  $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
 	CMP   $0, R6
 	BEQ   skip11
-	FMOVQ 480(R26), F1
+	FMOVQ 384(R26), F1
 	WORD  $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
-	FMOVQ 400(R26), F2
+	FMOVQ 448(R26), F2
 	WORD  $0x6e22dc02 // fmul v2.4s, v0.4s, v2.4s
 	VMOV  V1.B16, V3.B16
 	WORD  $0x6e601c43 // bsl v3.16b, v2.16b, v0.16b
-	FMOVQ 384(R26), F2
+	FMOVQ 432(R26), F2
 	WORD  $0x4ea28462 // add v2.4s, v3.4s, v2.4s
 	WORD  $0x6f290443 // ushr v3.4s, v2.4s, #23
-	FMOVQ 400(R26), F4
-	WORD  $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
-	FMOVQ 416(R26), F4
-	WORD  $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	FMOVQ 432(R26), F4
-	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	FMOVQ 448(R26), F4
-	WORD  $0x4ea48442 // add v2.4s, v2.4s, v4.4s
+	WORD  $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
 	FMOVQ 464(R26), F4
+	WORD  $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	FMOVQ 480(R26), F4
+	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	FMOVQ 496(R26), F4
+	WORD  $0x4ea48442 // add v2.4s, v2.4s, v4.4s
+	FMOVQ 512(R26), F4
 	WORD  $0x4ea4d444 // fsub v4.4s, v2.4s, v4.4s
 	FMOVQ 528(R26), F2
 	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
@@ -1015,22 +1015,22 @@ moved10:
 
 skip11:
 	FMOVQ 608(R26), F0
-	WORD  $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
-	FMOVQ 624(R26), F3
-	WORD  $0x4e23d423 // fadd v3.4s, v1.4s, v3.4s
-	WORD  $0x6e23fc23 // fdiv v3.4s, v1.4s, v3.4s
-	WORD  $0x6e23dc64 // fmul v4.4s, v3.4s, v3.4s
-	FMOVQ 640(R26), F5
-	FMOVQ 656(R26), F6
-	WORD  $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
-	FMOVQ 672(R26), F5
-	WORD  $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
-	VMOV  V1.B16, V6.B16
-	WORD  $0x4ea5cc86 // fmls v6.4s, v4.4s, v5.4s
-	FMOVQ 688(R26), F4
-	WORD  $0x4ea6cc60 // fmls v0.4s, v3.4s, v6.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	WORD  $0x4e24cc40 // fmla v0.4s, v2.4s, v4.4s
+	WORD  $0x6e20fc20 // fdiv v0.4s, v1.4s, v0.4s
+	WORD  $0x6e20dc03 // fmul v3.4s, v0.4s, v0.4s
+	FMOVQ 624(R26), F4
+	FMOVQ 640(R26), F5
+	WORD  $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
+	FMOVQ 656(R26), F4
+	WORD  $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
+	VMOV  V1.B16, V5.B16
+	WORD  $0x4ea4cc65 // fmls v5.4s, v3.4s, v4.4s
+	FMOVQ 672(R26), F3
+	WORD  $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
+	WORD  $0x4ea5cc03 // fmls v3.4s, v0.4s, v5.4s
+	WORD  $0x4e23d420 // fadd v0.4s, v1.4s, v3.4s
+	FMOVQ 688(R26), F1
+	WORD  $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 	ADD   R4, R0, R4
 	FMOVS F0, (R4)
 	CMP   $8, R5
@@ -1087,11 +1087,11 @@ loop4:
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	WORD  $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD  $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
-	FMOVQ 80(R26), F4
+	FMOVQ 128(R26), F4
 	WORD  $0x4e64d425 // fadd v5.2d, v1.2d, v4.2d
 	WORD  $0x4e64d446 // fadd v6.2d, v2.2d, v4.2d
 	WORD  $0x4e64d464 // fadd v4.2d, v3.2d, v4.2d
-	FMOVQ 80(R26), F7
+	FMOVQ 128(R26), F7
 	WORD  $0x4ee7d4a8 // fsub v8.2d, v5.2d, v7.2d
 	WORD  $0x4ee7d4c9 // fsub v9.2d, v6.2d, v7.2d
 	WORD  $0x4ee7d487 // fsub v7.2d, v4.2d, v7.2d
@@ -1108,72 +1108,72 @@ loop4:
 	WORD  $0x4e291d69 // and v9.16b, v11.16b, v9.16b
 	WORD  $0x4e271d87 // and v7.16b, v12.16b, v7.16b
 	FMOVQ 0(R26), F10
+	WORD  $0x4e65f54b // fmax v11.2d, v10.2d, v5.2d
+	WORD  $0x4e66f54c // fmax v12.2d, v10.2d, v6.2d
+	WORD  $0x4e64f54a // fmax v10.2d, v10.2d, v4.2d
+	FMOVQ 16(R26), F13
+	WORD  $0x4eebf5ab // fmin v11.2d, v13.2d, v11.2d
+	WORD  $0x4eecf5ac // fmin v12.2d, v13.2d, v12.2d
+	WORD  $0x4eeaf5aa // fmin v10.2d, v13.2d, v10.2d
+	WORD  $0x4e6be4ab // fcmeq v11.2d, v5.2d, v11.2d
+	WORD  $0x6e20596b // mvn v11.16b, v11.16b
+	WORD  $0x4e6ce4cc // fcmeq v12.2d, v6.2d, v12.2d
+	WORD  $0x6e20598c // mvn v12.16b, v12.16b
+	WORD  $0x4e6ae48a // fcmeq v10.2d, v4.2d, v10.2d
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
+	WORD  $0x4eaa1d6a // orr v10.16b, v11.16b, v10.16b
+	FMOVQ 32(R26), F11
+	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	VADDV V10.S4, V10
+	VMOV  V10.S[0], R7
+	FMOVQ 48(R26), F10
 	WORD  $0x4eea84ab // add v11.2d, v5.2d, v10.2d
 	WORD  $0x4eea84cc // add v12.2d, v6.2d, v10.2d
 	WORD  $0x4eea848a // add v10.2d, v4.2d, v10.2d
 	WORD  $0x6f4c056d // ushr v13.2d, v11.2d, #52
 	WORD  $0x6f4c058e // ushr v14.2d, v12.2d, #52
 	WORD  $0x6f4c054f // ushr v15.2d, v10.2d, #52
-	FMOVQ 16(R26), F16
+	FMOVQ 64(R26), F16
 	WORD  $0x4eb01dad // orr v13.16b, v13.16b, v16.16b
 	WORD  $0x4eb01dce // orr v14.16b, v14.16b, v16.16b
 	WORD  $0x4eb01def // orr v15.16b, v15.16b, v16.16b
-	FMOVQ 32(R26), F16
+	FMOVQ 80(R26), F16
 	WORD  $0x4ef0d5ad // fsub v13.2d, v13.2d, v16.2d
 	WORD  $0x4ef0d5ce // fsub v14.2d, v14.2d, v16.2d
 	WORD  $0x4ef0d5ef // fsub v15.2d, v15.2d, v16.2d
-	FMOVQ 48(R26), F16
+	FMOVQ 96(R26), F16
 	WORD  $0x4e301d6b // and v11.16b, v11.16b, v16.16b
 	WORD  $0x4e301d8c // and v12.16b, v12.16b, v16.16b
 	WORD  $0x4e301d4a // and v10.16b, v10.16b, v16.16b
-	FMOVQ 64(R26), F16
+	FMOVQ 112(R26), F16
 	WORD  $0x4ef0856b // add v11.2d, v11.2d, v16.2d
 	WORD  $0x4ef0858c // add v12.2d, v12.2d, v16.2d
 	WORD  $0x4ef0854a // add v10.2d, v10.2d, v16.2d
-	FMOVQ 80(R26), F16
+	FMOVQ 128(R26), F16
 	WORD  $0x4ef0d56b // fsub v11.2d, v11.2d, v16.2d
 	WORD  $0x4ef0d58c // fsub v12.2d, v12.2d, v16.2d
 	WORD  $0x4ef0d54a // fsub v10.2d, v10.2d, v16.2d
-	FMOVQ 96(R26), F16
-	WORD  $0x4e65f611 // fmax v17.2d, v16.2d, v5.2d
-	WORD  $0x4e66f612 // fmax v18.2d, v16.2d, v6.2d
-	WORD  $0x4e64f610 // fmax v16.2d, v16.2d, v4.2d
-	FMOVQ 112(R26), F19
-	WORD  $0x4ef1f671 // fmin v17.2d, v19.2d, v17.2d
-	WORD  $0x4ef2f672 // fmin v18.2d, v19.2d, v18.2d
-	WORD  $0x4ef0f670 // fmin v16.2d, v19.2d, v16.2d
-	WORD  $0x4e71e4b1 // fcmeq v17.2d, v5.2d, v17.2d
-	WORD  $0x6e205a31 // mvn v17.16b, v17.16b
-	WORD  $0x4e72e4d2 // fcmeq v18.2d, v6.2d, v18.2d
-	WORD  $0x6e205a52 // mvn v18.16b, v18.16b
-	WORD  $0x4e70e490 // fcmeq v16.2d, v4.2d, v16.2d
-	WORD  $0x6e205a10 // mvn v16.16b, v16.16b
-	WORD  $0x4eb21e31 // orr v17.16b, v17.16b, v18.16b
-	WORD  $0x4eb01e30 // orr v16.16b, v17.16b, v16.16b
-	FMOVQ 128(R26), F17
-	WORD  $0x4e311e10 // and v16.16b, v16.16b, v17.16b
-	VADDV V16.S4, V16
-	VMOV  V16.S[0], R7
 	CMP   $0, R7
 	BEQ   skip5
-	FMOVQ 96(R26), F10
+	FMOVQ 0(R26), F10
 	WORD  $0x6ee5e54a // fcmgt v10.2d, v10.2d, v5.2d
-	FMOVQ 16(R26), F11
+	FMOVQ 64(R26), F11
 	WORD  $0x6e6bdcab // fmul v11.2d, v5.2d, v11.2d
 	VMOV  V10.B16, V12.B16
 	WORD  $0x6e651d6c // bsl v12.16b, v11.16b, v5.16b
-	FMOVQ 0(R26), F11
+	FMOVQ 48(R26), F11
 	WORD  $0x4eeb858b // add v11.2d, v12.2d, v11.2d
 	WORD  $0x6f4c056c // ushr v12.2d, v11.2d, #52
-	FMOVQ 16(R26), F13
-	WORD  $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
-	FMOVQ 32(R26), F13
-	WORD  $0x4eedd58c // fsub v12.2d, v12.2d, v13.2d
-	FMOVQ 48(R26), F13
-	WORD  $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
 	FMOVQ 64(R26), F13
-	WORD  $0x4eed856b // add v11.2d, v11.2d, v13.2d
+	WORD  $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
 	FMOVQ 80(R26), F13
+	WORD  $0x4eedd58c // fsub v12.2d, v12.2d, v13.2d
+	FMOVQ 96(R26), F13
+	WORD  $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	FMOVQ 112(R26), F13
+	WORD  $0x4eed856b // add v11.2d, v11.2d, v13.2d
+	FMOVQ 128(R26), F13
 	WORD  $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
 	FMOVQ 144(R26), F13
 	WORD  $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
@@ -1191,24 +1191,24 @@ loop4:
 	FMOVQ 208(R26), F12
 	WORD  $0x6e6a1d85 // bsl v5.16b, v12.16b, v10.16b
 	VMOV  V5.B16, V13.B16
-	FMOVQ 96(R26), F5
+	FMOVQ 0(R26), F5
 	WORD  $0x6ee6e4a5 // fcmgt v5.2d, v5.2d, v6.2d
-	FMOVQ 16(R26), F10
+	FMOVQ 64(R26), F10
 	WORD  $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
 	VMOV  V5.B16, V12.B16
 	WORD  $0x6e661d4c // bsl v12.16b, v10.16b, v6.16b
-	FMOVQ 0(R26), F10
+	FMOVQ 48(R26), F10
 	WORD  $0x4eea858a // add v10.2d, v12.2d, v10.2d
 	WORD  $0x6f4c054c // ushr v12.2d, v10.2d, #52
-	FMOVQ 16(R26), F14
-	WORD  $0x4eae1d8c // orr v12.16b, v12.16b, v14.16b
-	FMOVQ 32(R26), F14
-	WORD  $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
-	FMOVQ 48(R26), F14
-	WORD  $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
 	FMOVQ 64(R26), F14
-	WORD  $0x4eee854a // add v10.2d, v10.2d, v14.2d
+	WORD  $0x4eae1d8c // orr v12.16b, v12.16b, v14.16b
 	FMOVQ 80(R26), F14
+	WORD  $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
+	FMOVQ 96(R26), F14
+	WORD  $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
+	FMOVQ 112(R26), F14
+	WORD  $0x4eee854a // add v10.2d, v10.2d, v14.2d
+	FMOVQ 128(R26), F14
 	WORD  $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
 	FMOVQ 144(R26), F14
 	WORD  $0x4e2e1ca5 // and v5.16b, v5.16b, v14.16b
@@ -1227,24 +1227,24 @@ loop4:
 	WORD  $0x6e651d86 // bsl v6.16b, v12.16b, v5.16b
 	VMOV  V6.B16, V14.B16
 	VMOV  V10.B16, V12.B16
-	FMOVQ 96(R26), F5
+	FMOVQ 0(R26), F5
 	WORD  $0x6ee4e4a5 // fcmgt v5.2d, v5.2d, v4.2d
-	FMOVQ 16(R26), F6
+	FMOVQ 64(R26), F6
 	WORD  $0x6e66dc86 // fmul v6.2d, v4.2d, v6.2d
 	VMOV  V5.B16, V10.B16
 	WORD  $0x6e641cca // bsl v10.16b, v6.16b, v4.16b
-	FMOVQ 0(R26), F6
+	FMOVQ 48(R26), F6
 	WORD  $0x4ee68546 // add v6.2d, v10.2d, v6.2d
 	WORD  $0x6f4c04ca // ushr v10.2d, v6.2d, #52
-	FMOVQ 16(R26), F15
-	WORD  $0x4eaf1d4a // orr v10.16b, v10.16b, v15.16b
-	FMOVQ 32(R26), F15
-	WORD  $0x4eefd54a // fsub v10.2d, v10.2d, v15.2d
-	FMOVQ 48(R26), F15
-	WORD  $0x4e2f1cc6 // and v6.16b, v6.16b, v15.16b
 	FMOVQ 64(R26), F15
-	WORD  $0x4eef84c6 // add v6.2d, v6.2d, v15.2d
+	WORD  $0x4eaf1d4a // orr v10.16b, v10.16b, v15.16b
 	FMOVQ 80(R26), F15
+	WORD  $0x4eefd54a // fsub v10.2d, v10.2d, v15.2d
+	FMOVQ 96(R26), F15
+	WORD  $0x4e2f1cc6 // and v6.16b, v6.16b, v15.16b
+	FMOVQ 112(R26), F15
+	WORD  $0x4eef84c6 // add v6.2d, v6.2d, v15.2d
+	FMOVQ 128(R26), F15
 	WORD  $0x4eefd4c6 // fsub v6.2d, v6.2d, v15.2d
 	FMOVQ 144(R26), F15
 	WORD  $0x4e2f1ca5 // and v5.16b, v5.16b, v15.16b
@@ -1266,10 +1266,6 @@ loop4:
 
 skip5:
 	FMOVQ 224(R26), F4
-	WORD  $0x4e64cda8 // fmla v8.2d, v13.2d, v4.2d
-	WORD  $0x4e64cdc9 // fmla v9.2d, v14.2d, v4.2d
-	WORD  $0x4e64cde7 // fmla v7.2d, v15.2d, v4.2d
-	FMOVQ 240(R26), F4
 	WORD  $0x4e64d565 // fadd v5.2d, v11.2d, v4.2d
 	WORD  $0x4e64d586 // fadd v6.2d, v12.2d, v4.2d
 	WORD  $0x4e64d544 // fadd v4.2d, v10.2d, v4.2d
@@ -1282,40 +1278,40 @@ skip5:
 	WORD  $0x6e70de13 // fmul v19.2d, v16.2d, v16.2d
 	WORD  $0x6e71de34 // fmul v20.2d, v17.2d, v17.2d
 	WORD  $0x6e72de55 // fmul v21.2d, v18.2d, v18.2d
-	FMOVQ 256(R26), F22
-	FMOVQ 272(R26), F23
-	FMOVQ 288(R26), F24
+	FMOVQ 240(R26), F22
+	FMOVQ 256(R26), F23
+	FMOVQ 272(R26), F24
 	VMOV  V24.B16, V25.B16
 	WORD  $0x4e70cef9 // fmla v25.2d, v23.2d, v16.2d
 	WORD  $0x4e71cef8 // fmla v24.2d, v23.2d, v17.2d
-	FMOVQ 288(R26), F26
+	FMOVQ 272(R26), F26
 	WORD  $0x4e72cefa // fmla v26.2d, v23.2d, v18.2d
 	WORD  $0x4e73ced9 // fmla v25.2d, v22.2d, v19.2d
 	WORD  $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
 	WORD  $0x4e75ceda // fmla v26.2d, v22.2d, v21.2d
-	FMOVQ 304(R26), F19
+	FMOVQ 288(R26), F19
 	VMOV  V19.B16, V20.B16
 	WORD  $0x4e70cf34 // fmla v20.2d, v25.2d, v16.2d
 	WORD  $0x4e71cf13 // fmla v19.2d, v24.2d, v17.2d
-	FMOVQ 304(R26), F21
+	FMOVQ 288(R26), F21
 	WORD  $0x4e72cf55 // fmla v21.2d, v26.2d, v18.2d
-	FMOVQ 320(R26), F22
+	FMOVQ 304(R26), F22
 	VMOV  V22.B16, V23.B16
 	WORD  $0x4e70ce97 // fmla v23.2d, v20.2d, v16.2d
 	WORD  $0x4e71ce76 // fmla v22.2d, v19.2d, v17.2d
-	FMOVQ 320(R26), F19
+	FMOVQ 304(R26), F19
 	WORD  $0x4e72ceb3 // fmla v19.2d, v21.2d, v18.2d
-	FMOVQ 336(R26), F20
+	FMOVQ 320(R26), F20
 	VMOV  V20.B16, V21.B16
 	WORD  $0x4e70cef5 // fmla v21.2d, v23.2d, v16.2d
 	WORD  $0x4e71ced4 // fmla v20.2d, v22.2d, v17.2d
-	FMOVQ 336(R26), F22
+	FMOVQ 320(R26), F22
 	WORD  $0x4e72ce76 // fmla v22.2d, v19.2d, v18.2d
-	FMOVQ 352(R26), F19
+	FMOVQ 336(R26), F19
 	VMOV  V19.B16, V23.B16
 	WORD  $0x4e70ceb7 // fmla v23.2d, v21.2d, v16.2d
 	WORD  $0x4e71ce93 // fmla v19.2d, v20.2d, v17.2d
-	FMOVQ 352(R26), F20
+	FMOVQ 336(R26), F20
 	WORD  $0x4e72ced4 // fmla v20.2d, v22.2d, v18.2d
 	VMOV  V11.B16, V21.B16
 	WORD  $0x4ef7ce15 // fmls v21.2d, v16.2d, v23.2d
@@ -1323,16 +1319,20 @@ skip5:
 	WORD  $0x4ef3ce30 // fmls v16.2d, v17.2d, v19.2d
 	VMOV  V10.B16, V17.B16
 	WORD  $0x4ef4ce51 // fmls v17.2d, v18.2d, v20.2d
-	FMOVQ 368(R26), F18
+	FMOVQ 352(R26), F18
+	WORD  $0x4e72cda8 // fmla v8.2d, v13.2d, v18.2d
+	WORD  $0x4e72cdc9 // fmla v9.2d, v14.2d, v18.2d
+	WORD  $0x4e72cde7 // fmla v7.2d, v15.2d, v18.2d
 	WORD  $0x4ef5cca8 // fmls v8.2d, v5.2d, v21.2d
 	WORD  $0x4ef0ccc9 // fmls v9.2d, v6.2d, v16.2d
 	WORD  $0x4ef1cc87 // fmls v7.2d, v4.2d, v17.2d
 	WORD  $0x4e68d564 // fadd v4.2d, v11.2d, v8.2d
 	WORD  $0x4e69d585 // fadd v5.2d, v12.2d, v9.2d
 	WORD  $0x4e67d546 // fadd v6.2d, v10.2d, v7.2d
-	WORD  $0x4e72cda4 // fmla v4.2d, v13.2d, v18.2d
-	WORD  $0x4e72cdc5 // fmla v5.2d, v14.2d, v18.2d
-	WORD  $0x4e72cde6 // fmla v6.2d, v15.2d, v18.2d
+	FMOVQ 368(R26), F7
+	WORD  $0x4e67cda4 // fmla v4.2d, v13.2d, v7.2d
+	WORD  $0x4e67cdc5 // fmla v5.2d, v14.2d, v7.2d
+	WORD  $0x4e67cde6 // fmla v6.2d, v15.2d, v7.2d
 	FMOVQ 704(R26), F7
 	WORD  $0x4e271c21 // and v1.16b, v1.16b, v7.16b
 	WORD  $0x4e271c42 // and v2.16b, v2.16b, v7.16b
@@ -1355,57 +1355,57 @@ skip3:
 loop7:
 	WORD  $0x3ce46821 // ldr q1, [x1,x4]
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	FMOVQ 80(R26), F2
+	FMOVQ 128(R26), F2
 	WORD  $0x4e62d422 // fadd v2.2d, v1.2d, v2.2d
-	FMOVQ 80(R26), F3
+	FMOVQ 128(R26), F3
 	WORD  $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
 	WORD  $0x4ee3d423 // fsub v3.2d, v1.2d, v3.2d
 	WORD  $0x6e62fc63 // fdiv v3.2d, v3.2d, v2.2d
 	WORD  $0x4e63e464 // fcmeq v4.2d, v3.2d, v3.2d
 	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
 	FMOVQ 0(R26), F4
+	WORD  $0x4e62f484 // fmax v4.2d, v4.2d, v2.2d
+	FMOVQ 16(R26), F5
+	WORD  $0x4ee4f4a4 // fmin v4.2d, v5.2d, v4.2d
+	WORD  $0x4e64e444 // fcmeq v4.2d, v2.2d, v4.2d
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	FMOVQ 32(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R7
+	FMOVQ 48(R26), F4
 	WORD  $0x4ee48444 // add v4.2d, v2.2d, v4.2d
 	WORD  $0x6f4c0485 // ushr v5.2d, v4.2d, #52
-	FMOVQ 16(R26), F6
-	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	FMOVQ 32(R26), F6
-	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
-	FMOVQ 48(R26), F6
-	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
 	FMOVQ 64(R26), F6
-	WORD  $0x4ee68484 // add v4.2d, v4.2d, v6.2d
+	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
 	FMOVQ 80(R26), F6
-	WORD  $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
 	FMOVQ 96(R26), F6
-	WORD  $0x4e62f4c6 // fmax v6.2d, v6.2d, v2.2d
-	FMOVQ 112(R26), F7
-	WORD  $0x4ee6f4e6 // fmin v6.2d, v7.2d, v6.2d
-	WORD  $0x4e66e446 // fcmeq v6.2d, v2.2d, v6.2d
-	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
-	FMOVQ 128(R26), F7
-	WORD  $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
-	VADDV V6.S4, V6
-	VMOV  V6.S[0], R7
+	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 112(R26), F6
+	WORD  $0x4ee68484 // add v4.2d, v4.2d, v6.2d
+	FMOVQ 128(R26), F6
+	WORD  $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
 	CMP   $0, R7
 	BEQ   skip8
-	FMOVQ 96(R26), F4
+	FMOVQ 0(R26), F4
 	WORD  $0x6ee2e484 // fcmgt v4.2d, v4.2d, v2.2d
-	FMOVQ 16(R26), F5
+	FMOVQ 64(R26), F5
 	WORD  $0x6e65dc45 // fmul v5.2d, v2.2d, v5.2d
 	VMOV  V4.B16, V6.B16
 	WORD  $0x6e621ca6 // bsl v6.16b, v5.16b, v2.16b
-	FMOVQ 0(R26), F5
+	FMOVQ 48(R26), F5
 	WORD  $0x4ee584c5 // add v5.2d, v6.2d, v5.2d
 	WORD  $0x6f4c04a6 // ushr v6.2d, v5.2d, #52
-	FMOVQ 16(R26), F7
-	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
-	FMOVQ 32(R26), F7
-	WORD  $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	FMOVQ 48(R26), F7
-	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	FMOVQ 64(R26), F7
-	WORD  $0x4ee784a5 // add v5.2d, v5.2d, v7.2d
+	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	FMOVQ 80(R26), F7
+	WORD  $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
+	FMOVQ 96(R26), F7
+	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 112(R26), F7
+	WORD  $0x4ee784a5 // add v5.2d, v5.2d, v7.2d
+	FMOVQ 128(R26), F7
 	WORD  $0x4ee7d4a7 // fsub v7.2d, v5.2d, v7.2d
 	FMOVQ 144(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
@@ -1427,31 +1427,31 @@ loop7:
 
 skip8:
 	FMOVQ 224(R26), F2
-	WORD  $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	FMOVQ 240(R26), F2
 	WORD  $0x4e62d482 // fadd v2.2d, v4.2d, v2.2d
 	WORD  $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
 	WORD  $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
 	WORD  $0x6e66dcc7 // fmul v7.2d, v6.2d, v6.2d
-	FMOVQ 256(R26), F8
-	FMOVQ 272(R26), F9
-	FMOVQ 288(R26), F10
+	FMOVQ 240(R26), F8
+	FMOVQ 256(R26), F9
+	FMOVQ 272(R26), F10
 	WORD  $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
 	WORD  $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
-	FMOVQ 304(R26), F7
+	FMOVQ 288(R26), F7
 	WORD  $0x4e66cd47 // fmla v7.2d, v10.2d, v6.2d
-	FMOVQ 320(R26), F8
+	FMOVQ 304(R26), F8
 	WORD  $0x4e66cce8 // fmla v8.2d, v7.2d, v6.2d
-	FMOVQ 336(R26), F7
+	FMOVQ 320(R26), F7
 	WORD  $0x4e66cd07 // fmla v7.2d, v8.2d, v6.2d
-	FMOVQ 352(R26), F8
+	FMOVQ 336(R26), F8
 	WORD  $0x4e66cce8 // fmla v8.2d, v7.2d, v6.2d
 	VMOV  V4.B16, V7.B16
 	WORD  $0x4ee8ccc7 // fmls v7.2d, v6.2d, v8.2d
-	FMOVQ 368(R26), F6
+	FMOVQ 352(R26), F6
+	WORD  $0x4e66cca3 // fmla v3.2d, v5.2d, v6.2d
 	WORD  $0x4ee7cc43 // fmls v3.2d, v2.2d, v7.2d
 	WORD  $0x4e63d482 // fadd v2.2d, v4.2d, v3.2d
-	WORD  $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
+	FMOVQ 368(R26), F3
+	WORD  $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
 	FMOVQ 704(R26), F3
 	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD  $0x4ea11c41 // orr v1.16b, v2.16b, v1.16b
@@ -1473,57 +1473,57 @@ skip6:
 
 moved10:
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	FMOVQ 80(R26), F2
+	FMOVQ 128(R26), F2
 	WORD  $0x4e62d422 // fadd v2.2d, v1.2d, v2.2d
-	FMOVQ 80(R26), F3
+	FMOVQ 128(R26), F3
 	WORD  $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
 	WORD  $0x4ee3d423 // fsub v3.2d, v1.2d, v3.2d
 	WORD  $0x6e62fc63 // fdiv v3.2d, v3.2d, v2.2d
 	WORD  $0x4e63e464 // fcmeq v4.2d, v3.2d, v3.2d
 	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
 	FMOVQ 0(R26), F4
+	WORD  $0x4e62f484 // fmax v4.2d, v4.2d, v2.2d
+	FMOVQ 16(R26), F5
+	WORD  $0x4ee4f4a4 // fmin v4.2d, v5.2d, v4.2d
+	WORD  $0x4e64e444 // fcmeq v4.2d, v2.2d, v4.2d
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	FMOVQ 32(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R6
+	FMOVQ 48(R26), F4
 	WORD  $0x4ee48444 // add v4.2d, v2.2d, v4.2d
 	WORD  $0x6f4c0485 // ushr v5.2d, v4.2d, #52
-	FMOVQ 16(R26), F6
-	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	FMOVQ 32(R26), F6
-	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
-	FMOVQ 48(R26), F6
-	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
 	FMOVQ 64(R26), F6
-	WORD  $0x4ee68484 // add v4.2d, v4.2d, v6.2d
+	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
 	FMOVQ 80(R26), F6
-	WORD  $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
 	FMOVQ 96(R26), F6
-	WORD  $0x4e62f4c6 // fmax v6.2d, v6.2d, v2.2d
-	FMOVQ 112(R26), F7
-	WORD  $0x4ee6f4e6 // fmin v6.2d, v7.2d, v6.2d
-	WORD  $0x4e66e446 // fcmeq v6.2d, v2.2d, v6.2d
-	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
-	FMOVQ 128(R26), F7
-	WORD  $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
-	VADDV V6.S4, V6
-	VMOV  V6.S[0], R6
+	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 112(R26), F6
+	WORD  $0x4ee68484 // add v4.2d, v4.2d, v6.2d
+	FMOVQ 128(R26), F6
+	WORD  $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
 	CMP   $0, R6
 	BEQ   skip11
-	FMOVQ 96(R26), F4
+	FMOVQ 0(R26), F4
 	WORD  $0x6ee2e484 // fcmgt v4.2d, v4.2d, v2.2d
-	FMOVQ 16(R26), F5
+	FMOVQ 64(R26), F5
 	WORD  $0x6e65dc45 // fmul v5.2d, v2.2d, v5.2d
 	VMOV  V4.B16, V6.B16
 	WORD  $0x6e621ca6 // bsl v6.16b, v5.16b, v2.16b
-	FMOVQ 0(R26), F5
+	FMOVQ 48(R26), F5
 	WORD  $0x4ee584c5 // add v5.2d, v6.2d, v5.2d
 	WORD  $0x6f4c04a6 // ushr v6.2d, v5.2d, #52
-	FMOVQ 16(R26), F7
-	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
-	FMOVQ 32(R26), F7
-	WORD  $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	FMOVQ 48(R26), F7
-	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	FMOVQ 64(R26), F7
-	WORD  $0x4ee784a5 // add v5.2d, v5.2d, v7.2d
+	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	FMOVQ 80(R26), F7
+	WORD  $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
+	FMOVQ 96(R26), F7
+	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 112(R26), F7
+	WORD  $0x4ee784a5 // add v5.2d, v5.2d, v7.2d
+	FMOVQ 128(R26), F7
 	WORD  $0x4ee7d4a7 // fsub v7.2d, v5.2d, v7.2d
 	FMOVQ 144(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
@@ -1545,31 +1545,31 @@ moved10:
 
 skip11:
 	FMOVQ 224(R26), F2
-	WORD  $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	FMOVQ 240(R26), F2
 	WORD  $0x4e62d482 // fadd v2.2d, v4.2d, v2.2d
 	WORD  $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
 	WORD  $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
 	WORD  $0x6e66dcc7 // fmul v7.2d, v6.2d, v6.2d
-	FMOVQ 256(R26), F8
-	FMOVQ 272(R26), F9
-	FMOVQ 288(R26), F10
+	FMOVQ 240(R26), F8
+	FMOVQ 256(R26), F9
+	FMOVQ 272(R26), F10
 	WORD  $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
 	WORD  $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
-	FMOVQ 304(R26), F7
+	FMOVQ 288(R26), F7
 	WORD  $0x4e66cd47 // fmla v7.2d, v10.2d, v6.2d
-	FMOVQ 320(R26), F8
+	FMOVQ 304(R26), F8
 	WORD  $0x4e66cce8 // fmla v8.2d, v7.2d, v6.2d
-	FMOVQ 336(R26), F7
+	FMOVQ 320(R26), F7
 	WORD  $0x4e66cd07 // fmla v7.2d, v8.2d, v6.2d
-	FMOVQ 352(R26), F8
+	FMOVQ 336(R26), F8
 	WORD  $0x4e66cce8 // fmla v8.2d, v7.2d, v6.2d
 	VMOV  V4.B16, V7.B16
 	WORD  $0x4ee8ccc7 // fmls v7.2d, v6.2d, v8.2d
-	FMOVQ 368(R26), F6
+	FMOVQ 352(R26), F6
+	WORD  $0x4e66cca3 // fmla v3.2d, v5.2d, v6.2d
 	WORD  $0x4ee7cc43 // fmls v3.2d, v2.2d, v7.2d
 	WORD  $0x4e63d482 // fadd v2.2d, v4.2d, v3.2d
-	WORD  $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
+	FMOVQ 368(R26), F3
+	WORD  $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
 	FMOVQ 704(R26), F3
 	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD  $0x4ea11c41 // orr v1.16b, v2.16b, v1.16b
@@ -1623,12 +1623,12 @@ loop4:
 	WORD  $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD  $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD  $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	FMOVQ 464(R26), F5
+	FMOVQ 512(R26), F5
 	WORD  $0x4e25d426 // fadd v6.4s, v1.4s, v5.4s
 	WORD  $0x4e25d447 // fadd v7.4s, v2.4s, v5.4s
 	WORD  $0x4e25d468 // fadd v8.4s, v3.4s, v5.4s
 	WORD  $0x4e25d485 // fadd v5.4s, v4.4s, v5.4s
-	FMOVQ 464(R26), F9
+	FMOVQ 512(R26), F9
 	WORD  $0x4ea9d4ca // fsub v10.4s, v6.4s, v9.4s
 	WORD  $0x4ea9d4eb // fsub v11.4s, v7.4s, v9.4s
 	WORD  $0x4ea9d50c // fsub v12.4s, v8.4s, v9.4s
@@ -1650,6 +1650,31 @@ loop4:
 	WORD  $0x4e2c1dec // and v12.16b, v15.16b, v12.16b
 	WORD  $0x4e291e09 // and v9.16b, v16.16b, v9.16b
 	FMOVQ 384(R26), F13
+	WORD  $0x4e26f5ae // fmax v14.4s, v13.4s, v6.4s
+	WORD  $0x4e27f5af // fmax v15.4s, v13.4s, v7.4s
+	WORD  $0x4e28f5b0 // fmax v16.4s, v13.4s, v8.4s
+	WORD  $0x4e25f5ad // fmax v13.4s, v13.4s, v5.4s
+	FMOVQ 400(R26), F17
+	WORD  $0x4eaef62e // fmin v14.4s, v17.4s, v14.4s
+	WORD  $0x4eaff62f // fmin v15.4s, v17.4s, v15.4s
+	WORD  $0x4eb0f630 // fmin v16.4s, v17.4s, v16.4s
+	WORD  $0x4eadf62d // fmin v13.4s, v17.4s, v13.4s
+	WORD  $0x4e2ee4ce // fcmeq v14.4s, v6.4s, v14.4s
+	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
+	WORD  $0x4e2fe4ef // fcmeq v15.4s, v7.4s, v15.4s
+	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
+	WORD  $0x4e30e510 // fcmeq v16.4s, v8.4s, v16.4s
+	WORD  $0x6e205a10 // mvn v16.16b, v16.16b
+	WORD  $0x4e2de4ad // fcmeq v13.4s, v5.4s, v13.4s
+	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
+	WORD  $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
+	WORD  $0x4eb01dce // orr v14.16b, v14.16b, v16.16b
+	WORD  $0x4ead1dcd // orr v13.16b, v14.16b, v13.16b
+	FMOVQ 416(R26), F14
+	WORD  $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	VADDV V13.S4, V13
+	VMOV  V13.S[0], R7
+	FMOVQ 432(R26), F13
 	WORD  $0x4ead84ce // add v14.4s, v6.4s, v13.4s
 	WORD  $0x4ead84ef // add v15.4s, v7.4s, v13.4s
 	WORD  $0x4ead8510 // add v16.4s, v8.4s, v13.4s
@@ -1658,76 +1683,51 @@ loop4:
 	WORD  $0x6f2905f2 // ushr v18.4s, v15.4s, #23
 	WORD  $0x6f290613 // ushr v19.4s, v16.4s, #23
 	WORD  $0x6f2905b4 // ushr v20.4s, v13.4s, #23
-	FMOVQ 400(R26), F21
+	FMOVQ 448(R26), F21
 	WORD  $0x4eb51e31 // orr v17.16b, v17.16b, v21.16b
 	WORD  $0x4eb51e52 // orr v18.16b, v18.16b, v21.16b
 	WORD  $0x4eb51e73 // orr v19.16b, v19.16b, v21.16b
 	WORD  $0x4eb51e94 // orr v20.16b, v20.16b, v21.16b
-	FMOVQ 416(R26), F21
+	FMOVQ 464(R26), F21
 	WORD  $0x4eb5d631 // fsub v17.4s, v17.4s, v21.4s
 	WORD  $0x4eb5d652 // fsub v18.4s, v18.4s, v21.4s
 	WORD  $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
 	WORD  $0x4eb5d694 // fsub v20.4s, v20.4s, v21.4s
-	FMOVQ 432(R26), F21
+	FMOVQ 480(R26), F21
 	WORD  $0x4e351dce // and v14.16b, v14.16b, v21.16b
 	WORD  $0x4e351def // and v15.16b, v15.16b, v21.16b
 	WORD  $0x4e351e10 // and v16.16b, v16.16b, v21.16b
 	WORD  $0x4e351dad // and v13.16b, v13.16b, v21.16b
-	FMOVQ 448(R26), F21
+	FMOVQ 496(R26), F21
 	WORD  $0x4eb585ce // add v14.4s, v14.4s, v21.4s
 	WORD  $0x4eb585ef // add v15.4s, v15.4s, v21.4s
 	WORD  $0x4eb58610 // add v16.4s, v16.4s, v21.4s
 	WORD  $0x4eb585ad // add v13.4s, v13.4s, v21.4s
-	FMOVQ 464(R26), F21
+	FMOVQ 512(R26), F21
 	WORD  $0x4eb5d5ce // fsub v14.4s, v14.4s, v21.4s
 	WORD  $0x4eb5d5ef // fsub v15.4s, v15.4s, v21.4s
 	WORD  $0x4eb5d610 // fsub v16.4s, v16.4s, v21.4s
 	WORD  $0x4eb5d5ad // fsub v13.4s, v13.4s, v21.4s
-	FMOVQ 480(R26), F21
-	WORD  $0x4e26f6b6 // fmax v22.4s, v21.4s, v6.4s
-	WORD  $0x4e27f6b7 // fmax v23.4s, v21.4s, v7.4s
-	WORD  $0x4e28f6b8 // fmax v24.4s, v21.4s, v8.4s
-	WORD  $0x4e25f6b5 // fmax v21.4s, v21.4s, v5.4s
-	FMOVQ 496(R26), F25
-	WORD  $0x4eb6f736 // fmin v22.4s, v25.4s, v22.4s
-	WORD  $0x4eb7f737 // fmin v23.4s, v25.4s, v23.4s
-	WORD  $0x4eb8f738 // fmin v24.4s, v25.4s, v24.4s
-	WORD  $0x4eb5f735 // fmin v21.4s, v25.4s, v21.4s
-	WORD  $0x4e36e4d6 // fcmeq v22.4s, v6.4s, v22.4s
-	WORD  $0x6e205ad6 // mvn v22.16b, v22.16b
-	WORD  $0x4e37e4f7 // fcmeq v23.4s, v7.4s, v23.4s
-	WORD  $0x6e205af7 // mvn v23.16b, v23.16b
-	WORD  $0x4e38e518 // fcmeq v24.4s, v8.4s, v24.4s
-	WORD  $0x6e205b18 // mvn v24.16b, v24.16b
-	WORD  $0x4e35e4b5 // fcmeq v21.4s, v5.4s, v21.4s
-	WORD  $0x6e205ab5 // mvn v21.16b, v21.16b
-	WORD  $0x4eb71ed6 // orr v22.16b, v22.16b, v23.16b
-	WORD  $0x4eb81ed6 // orr v22.16b, v22.16b, v24.16b
-	WORD  $0x4eb51ed5 // orr v21.16b, v22.16b, v21.16b
-	FMOVQ 512(R26), F22
-	WORD  $0x4e361eb5 // and v21.16b, v21.16b, v22.16b
-	VADDV V21.S4, V21
-	VMOV  V21.S[0], R7
 	CMP   $0, R7
 	BEQ   skip5
-	FMOVQ 480(R26), F13
+	FMOVQ 384(R26), F13
 	WORD  $0x6ea6e5ad // fcmgt v13.4s, v13.4s, v6.4s
-	FMOVQ 400(R26), F14
+	FMOVQ 448(R26), F14
 	WORD  $0x6e2edcce // fmul v14.4s, v6.4s, v14.4s
 	VMOV  V13.B16, V15.B16
 	WORD  $0x6e661dcf // bsl v15.16b, v14.16b, v6.16b
-	FMOVQ 384(R26), F14
+	FMOVQ 432(R26), F14
 	WORD  $0x4eae85ee // add v14.4s, v15.4s, v14.4s
 	WORD  $0x6f2905cf // ushr v15.4s, v14.4s, #23
-	FMOVQ 400(R26), F16
-	WORD  $0x4eb01def // orr v15.16b, v15.16b, v16.16b
-	FMOVQ 416(R26), F16
-	WORD  $0x4eb0d5ef // fsub v15.4s, v15.4s, v16.4s
-	FMOVQ 432(R26), F16
-	WORD  $0x4e301dce // and v14.16b, v14.16b, v16.16b
 	FMOVQ 448(R26), F16
-	WORD  $0x4eb085ce // add v14.4s, v14.4s, v16.4s
+	WORD  $0x4eb01def // orr v15.16b, v15.16b, v16.16b
 	FMOVQ 464(R26), F16
+	WORD  $0x4eb0d5ef // fsub v15.4s, v15.4s, v16.4s
+	FMOVQ 480(R26), F16
+	WORD  $0x4e301dce // and v14.16b, v14.16b, v16.16b
+	FMOVQ 496(R26), F16
+	WORD  $0x4eb085ce // add v14.4s, v14.4s, v16.4s
+	FMOVQ 512(R26), F16
 	WORD  $0x4eb0d5ce // fsub v14.4s, v14.4s, v16.4s
 	FMOVQ 528(R26), F16
 	WORD  $0x4e301dad // and v13.16b, v13.16b, v16.16b
@@ -1745,24 +1745,24 @@ loop4:
 	FMOVQ 592(R26), F15
 	WORD  $0x6e6d1de6 // bsl v6.16b, v15.16b, v13.16b
 	VMOV  V6.B16, V17.B16
-	FMOVQ 480(R26), F6
+	FMOVQ 384(R26), F6
 	WORD  $0x6ea7e4c6 // fcmgt v6.4s, v6.4s, v7.4s
-	FMOVQ 400(R26), F13
+	FMOVQ 448(R26), F13
 	WORD  $0x6e2ddced // fmul v13.4s, v7.4s, v13.4s
 	VMOV  V6.B16, V15.B16
 	WORD  $0x6e671daf // bsl v15.16b, v13.16b, v7.16b
-	FMOVQ 384(R26), F13
+	FMOVQ 432(R26), F13
 	WORD  $0x4ead85ed // add v13.4s, v15.4s, v13.4s
 	WORD  $0x6f2905af // ushr v15.4s, v13.4s, #23
-	FMOVQ 400(R26), F16
-	WORD  $0x4eb01def // orr v15.16b, v15.16b, v16.16b
-	FMOVQ 416(R26), F16
-	WORD  $0x4eb0d5ef // fsub v15.4s, v15.4s, v16.4s
-	FMOVQ 432(R26), F16
-	WORD  $0x4e301dad // and v13.16b, v13.16b, v16.16b
 	FMOVQ 448(R26), F16
-	WORD  $0x4eb085ad // add v13.4s, v13.4s, v16.4s
+	WORD  $0x4eb01def // orr v15.16b, v15.16b, v16.16b
 	FMOVQ 464(R26), F16
+	WORD  $0x4eb0d5ef // fsub v15.4s, v15.4s, v16.4s
+	FMOVQ 480(R26), F16
+	WORD  $0x4e301dad // and v13.16b, v13.16b, v16.16b
+	FMOVQ 496(R26), F16
+	WORD  $0x4eb085ad // add v13.4s, v13.4s, v16.4s
+	FMOVQ 512(R26), F16
 	WORD  $0x4eb0d5ad // fsub v13.4s, v13.4s, v16.4s
 	FMOVQ 528(R26), F16
 	WORD  $0x4e301cc6 // and v6.16b, v6.16b, v16.16b
@@ -1781,24 +1781,24 @@ loop4:
 	WORD  $0x6e661de7 // bsl v7.16b, v15.16b, v6.16b
 	VMOV  V7.B16, V18.B16
 	VMOV  V13.B16, V15.B16
-	FMOVQ 480(R26), F6
+	FMOVQ 384(R26), F6
 	WORD  $0x6ea8e4c6 // fcmgt v6.4s, v6.4s, v8.4s
-	FMOVQ 400(R26), F7
+	FMOVQ 448(R26), F7
 	WORD  $0x6e27dd07 // fmul v7.4s, v8.4s, v7.4s
 	VMOV  V6.B16, V13.B16
 	WORD  $0x6e681ced // bsl v13.16b, v7.16b, v8.16b
-	FMOVQ 384(R26), F7
+	FMOVQ 432(R26), F7
 	WORD  $0x4ea785a7 // add v7.4s, v13.4s, v7.4s
 	WORD  $0x6f2904ed // ushr v13.4s, v7.4s, #23
-	FMOVQ 400(R26), F16
-	WORD  $0x4eb01dad // orr v13.16b, v13.16b, v16.16b
-	FMOVQ 416(R26), F16
-	WORD  $0x4eb0d5ad // fsub v13.4s, v13.4s, v16.4s
-	FMOVQ 432(R26), F16
-	WORD  $0x4e301ce7 // and v7.16b, v7.16b, v16.16b
 	FMOVQ 448(R26), F16
-	WORD  $0x4eb084e7 // add v7.4s, v7.4s, v16.4s
+	WORD  $0x4eb01dad // orr v13.16b, v13.16b, v16.16b
 	FMOVQ 464(R26), F16
+	WORD  $0x4eb0d5ad // fsub v13.4s, v13.4s, v16.4s
+	FMOVQ 480(R26), F16
+	WORD  $0x4e301ce7 // and v7.16b, v7.16b, v16.16b
+	FMOVQ 496(R26), F16
+	WORD  $0x4eb084e7 // add v7.4s, v7.4s, v16.4s
+	FMOVQ 512(R26), F16
 	WORD  $0x4eb0d4f0 // fsub v16.4s, v7.4s, v16.4s
 	FMOVQ 528(R26), F7
 	WORD  $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
@@ -1816,24 +1816,24 @@ loop4:
 	FMOVQ 592(R26), F8
 	WORD  $0x6e661d07 // bsl v7.16b, v8.16b, v6.16b
 	VMOV  V7.B16, V19.B16
-	FMOVQ 480(R26), F6
+	FMOVQ 384(R26), F6
 	WORD  $0x6ea5e4c6 // fcmgt v6.4s, v6.4s, v5.4s
-	FMOVQ 400(R26), F7
+	FMOVQ 448(R26), F7
 	WORD  $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
 	VMOV  V6.B16, V8.B16
 	WORD  $0x6e651ce8 // bsl v8.16b, v7.16b, v5.16b
-	FMOVQ 384(R26), F7
+	FMOVQ 432(R26), F7
 	WORD  $0x4ea78507 // add v7.4s, v8.4s, v7.4s
 	WORD  $0x6f2904e8 // ushr v8.4s, v7.4s, #23
-	FMOVQ 400(R26), F13
-	WORD  $0x4ead1d08 // orr v8.16b, v8.16b, v13.16b
-	FMOVQ 416(R26), F13
-	WORD  $0x4eadd508 // fsub v8.4s, v8.4s, v13.4s
-	FMOVQ 432(R26), F13
-	WORD  $0x4e2d1ce7 // and v7.16b, v7.16b, v13.16b
 	FMOVQ 448(R26), F13
-	WORD  $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD  $0x4ead1d08 // orr v8.16b, v8.16b, v13.16b
 	FMOVQ 464(R26), F13
+	WORD  $0x4eadd508 // fsub v8.4s, v8.4s, v13.4s
+	FMOVQ 480(R26), F13
+	WORD  $0x4e2d1ce7 // and v7.16b, v7.16b, v13.16b
+	FMOVQ 496(R26), F13
+	WORD  $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	FMOVQ 512(R26), F13
 	WORD  $0x4eadd4ed // fsub v13.4s, v7.4s, v13.4s
 	FMOVQ 528(R26), F7
 	WORD  $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
@@ -1854,11 +1854,6 @@ loop4:
 
 skip5:
 	FMOVQ 608(R26), F5
-	WORD  $0x4e25ce2a // fmla v10.4s, v17.4s, v5.4s
-	WORD  $0x4e25ce4b // fmla v11.4s, v18.4s, v5.4s
-	WORD  $0x4e25ce6c // fmla v12.4s, v19.4s, v5.4s
-	WORD  $0x4e25ce89 // fmla v9.4s, v20.4s, v5.4s
-	FMOVQ 624(R26), F5
 	WORD  $0x4e25d5c6 // fadd v6.4s, v14.4s, v5.4s
 	WORD  $0x4e25d5e7 // fadd v7.4s, v15.4s, v5.4s
 	WORD  $0x4e25d608 // fadd v8.4s, v16.4s, v5.4s
@@ -1871,20 +1866,20 @@ skip5:
 	WORD  $0x6e27dcf6 // fmul v22.4s, v7.4s, v7.4s
 	WORD  $0x6e28dd17 // fmul v23.4s, v8.4s, v8.4s
 	WORD  $0x6e25dcb8 // fmul v24.4s, v5.4s, v5.4s
-	FMOVQ 640(R26), F25
-	FMOVQ 656(R26), F26
+	FMOVQ 624(R26), F25
+	FMOVQ 640(R26), F26
 	VMOV  V26.B16, V27.B16
 	WORD  $0x4e35cf3b // fmla v27.4s, v25.4s, v21.4s
 	WORD  $0x4e36cf3a // fmla v26.4s, v25.4s, v22.4s
-	FMOVQ 656(R26), F28
+	FMOVQ 640(R26), F28
 	VMOV  V28.B16, V29.B16
 	WORD  $0x4e37cf3d // fmla v29.4s, v25.4s, v23.4s
 	WORD  $0x4e38cf3c // fmla v28.4s, v25.4s, v24.4s
-	FMOVQ 672(R26), F25
+	FMOVQ 656(R26), F25
 	VMOV  V25.B16, V30.B16
 	WORD  $0x4e35cf7e // fmla v30.4s, v27.4s, v21.4s
 	WORD  $0x4e36cf59 // fmla v25.4s, v26.4s, v22.4s
-	FMOVQ 672(R26), F26
+	FMOVQ 656(R26), F26
 	VMOV  V26.B16, V27.B16
 	WORD  $0x4e37cfbb // fmla v27.4s, v29.4s, v23.4s
 	WORD  $0x4e38cf9a // fmla v26.4s, v28.4s, v24.4s
@@ -1896,7 +1891,11 @@ skip5:
 	WORD  $0x4ebbcef6 // fmls v22.4s, v23.4s, v27.4s
 	VMOV  V13.B16, V23.B16
 	WORD  $0x4ebacf17 // fmls v23.4s, v24.4s, v26.4s
-	FMOVQ 688(R26), F24
+	FMOVQ 672(R26), F24
+	WORD  $0x4e38ce2a // fmla v10.4s, v17.4s, v24.4s
+	WORD  $0x4e38ce4b // fmla v11.4s, v18.4s, v24.4s
+	WORD  $0x4e38ce6c // fmla v12.4s, v19.4s, v24.4s
+	WORD  $0x4e38ce89 // fmla v9.4s, v20.4s, v24.4s
 	WORD  $0x4ebcccca // fmls v10.4s, v6.4s, v28.4s
 	WORD  $0x4eb5cceb // fmls v11.4s, v7.4s, v21.4s
 	WORD  $0x4eb6cd0c // fmls v12.4s, v8.4s, v22.4s
@@ -1905,10 +1904,11 @@ skip5:
 	WORD  $0x4e2bd5e6 // fadd v6.4s, v15.4s, v11.4s
 	WORD  $0x4e2cd607 // fadd v7.4s, v16.4s, v12.4s
 	WORD  $0x4e29d5a8 // fadd v8.4s, v13.4s, v9.4s
-	WORD  $0x4e38ce25 // fmla v5.4s, v17.4s, v24.4s
-	WORD  $0x4e38ce46 // fmla v6.4s, v18.4s, v24.4s
-	WORD  $0x4e38ce67 // fmla v7.4s, v19.4s, v24.4s
-	WORD  $0x4e38ce88 // fmla v8.4s, v20.4s, v24.4s
+	FMOVQ 688(R26), F9
+	WORD  $0x4e29ce25 // fmla v5.4s, v17.4s, v9.4s
+	WORD  $0x4e29ce46 // fmla v6.4s, v18.4s, v9.4s
+	WORD  $0x4e29ce67 // fmla v7.4s, v19.4s, v9.4s
+	WORD  $0x4e29ce88 // fmla v8.4s, v20.4s, v9.4s
 	FMOVQ 720(R26), F9
 	WORD  $0x4e291c21 // and v1.16b, v1.16b, v9.16b
 	WORD  $0x4e291c42 // and v2.16b, v2.16b, v9.16b
@@ -1933,57 +1933,57 @@ skip3:
 loop7:
 	WORD  $0x3ce46821 // ldr q1, [x1,x4]
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	FMOVQ 464(R26), F2
+	FMOVQ 512(R26), F2
 	WORD  $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
-	FMOVQ 464(R26), F3
+	FMOVQ 512(R26), F3
 	WORD  $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
 	WORD  $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
 	WORD  $0x6e22fc63 // fdiv v3.4s, v3.4s, v2.4s
 	WORD  $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
 	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
 	FMOVQ 384(R26), F4
+	WORD  $0x4e22f484 // fmax v4.4s, v4.4s, v2.4s
+	FMOVQ 400(R26), F5
+	WORD  $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
+	WORD  $0x4e24e444 // fcmeq v4.4s, v2.4s, v4.4s
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	FMOVQ 416(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R7
+	FMOVQ 432(R26), F4
 	WORD  $0x4ea48444 // add v4.4s, v2.4s, v4.4s
 	WORD  $0x6f290485 // ushr v5.4s, v4.4s, #23
-	FMOVQ 400(R26), F6
-	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	FMOVQ 416(R26), F6
-	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	FMOVQ 432(R26), F6
-	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
 	FMOVQ 448(R26), F6
-	WORD  $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
 	FMOVQ 464(R26), F6
-	WORD  $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
 	FMOVQ 480(R26), F6
-	WORD  $0x4e22f4c6 // fmax v6.4s, v6.4s, v2.4s
-	FMOVQ 496(R26), F7
-	WORD  $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
-	WORD  $0x4e26e446 // fcmeq v6.4s, v2.4s, v6.4s
-	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
-	FMOVQ 512(R26), F7
-	WORD  $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
-	VADDV V6.S4, V6
-	VMOV  V6.S[0], R7
+	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 496(R26), F6
+	WORD  $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	FMOVQ 512(R26), F6
+	WORD  $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
 	CMP   $0, R7
 	BEQ   skip8
-	FMOVQ 480(R26), F4
+	FMOVQ 384(R26), F4
 	WORD  $0x6ea2e484 // fcmgt v4.4s, v4.4s, v2.4s
-	FMOVQ 400(R26), F5
+	FMOVQ 448(R26), F5
 	WORD  $0x6e25dc45 // fmul v5.4s, v2.4s, v5.4s
 	VMOV  V4.B16, V6.B16
 	WORD  $0x6e621ca6 // bsl v6.16b, v5.16b, v2.16b
-	FMOVQ 384(R26), F5
+	FMOVQ 432(R26), F5
 	WORD  $0x4ea584c5 // add v5.4s, v6.4s, v5.4s
 	WORD  $0x6f2904a6 // ushr v6.4s, v5.4s, #23
-	FMOVQ 400(R26), F7
-	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
-	FMOVQ 416(R26), F7
-	WORD  $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	FMOVQ 432(R26), F7
-	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	FMOVQ 448(R26), F7
-	WORD  $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	FMOVQ 464(R26), F7
+	WORD  $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	FMOVQ 480(R26), F7
+	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 496(R26), F7
+	WORD  $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	FMOVQ 512(R26), F7
 	WORD  $0x4ea7d4a7 // fsub v7.4s, v5.4s, v7.4s
 	FMOVQ 528(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
@@ -2005,22 +2005,22 @@ loop7:
 
 skip8:
 	FMOVQ 608(R26), F2
-	WORD  $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
-	FMOVQ 624(R26), F2
 	WORD  $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
 	WORD  $0x6e22fc82 // fdiv v2.4s, v4.4s, v2.4s
 	WORD  $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
-	FMOVQ 640(R26), F7
-	FMOVQ 656(R26), F8
+	FMOVQ 624(R26), F7
+	FMOVQ 640(R26), F8
 	WORD  $0x4e26cce8 // fmla v8.4s, v7.4s, v6.4s
-	FMOVQ 672(R26), F7
+	FMOVQ 656(R26), F7
 	WORD  $0x4e26cd07 // fmla v7.4s, v8.4s, v6.4s
 	VMOV  V4.B16, V8.B16
 	WORD  $0x4ea7ccc8 // fmls v8.4s, v6.4s, v7.4s
-	FMOVQ 688(R26), F6
+	FMOVQ 672(R26), F6
+	WORD  $0x4e26cca3 // fmla v3.4s, v5.4s, v6.4s
 	WORD  $0x4ea8cc43 // fmls v3.4s, v2.4s, v8.4s
 	WORD  $0x4e23d482 // fadd v2.4s, v4.4s, v3.4s
-	WORD  $0x4e26cca2 // fmla v2.4s, v5.4s, v6.4s
+	FMOVQ 688(R26), F3
+	WORD  $0x4e23cca2 // fmla v2.4s, v5.4s, v3.4s
 	FMOVQ 720(R26), F3
 	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD  $0x4ea11c41 // orr v1.16b, v2.16b, v1.16b
@@ -2049,57 +2049,57 @@ skip6:
 
 moved10:
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	FMOVQ 464(R26), F2
+	FMOVQ 512(R26), F2
 	WORD  $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
-	FMOVQ 464(R26), F3
+	FMOVQ 512(R26), F3
 	WORD  $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
 	WORD  $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
 	WORD  $0x6e22fc63 // fdiv v3.4s, v3.4s, v2.4s
 	WORD  $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
 	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
 	FMOVQ 384(R26), F4
+	WORD  $0x4e22f484 // fmax v4.4s, v4.4s, v2.4s
+	FMOVQ 400(R26), F5
+	WORD  $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
+	WORD  $0x4e24e444 // fcmeq v4.4s, v2.4s, v4.4s
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	FMOVQ 416(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R6
+	FMOVQ 432(R26), F4
 	WORD  $0x4ea48444 // add v4.4s, v2.4s, v4.4s
 	WORD  $0x6f290485 // ushr v5.4s, v4.4s, #23
-	FMOVQ 400(R26), F6
-	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	FMOVQ 416(R26), F6
-	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	FMOVQ 432(R26), F6
-	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
 	FMOVQ 448(R26), F6
-	WORD  $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
 	FMOVQ 464(R26), F6
-	WORD  $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
 	FMOVQ 480(R26), F6
-	WORD  $0x4e22f4c6 // fmax v6.4s, v6.4s, v2.4s
-	FMOVQ 496(R26), F7
-	WORD  $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
-	WORD  $0x4e26e446 // fcmeq v6.4s, v2.4s, v6.4s
-	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
-	FMOVQ 512(R26), F7
-	WORD  $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
-	VADDV V6.S4, V6
-	VMOV  V6.S[0], R6
+	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 496(R26), F6
+	WORD  $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	FMOVQ 512(R26), F6
+	WORD  $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
 	CMP   $0, R6
 	BEQ   skip11
-	FMOVQ 480(R26), F4
+	FMOVQ 384(R26), F4
 	WORD  $0x6ea2e484 // fcmgt v4.4s, v4.4s, v2.4s
-	FMOVQ 400(R26), F5
+	FMOVQ 448(R26), F5
 	WORD  $0x6e25dc45 // fmul v5.4s, v2.4s, v5.4s
 	VMOV  V4.B16, V6.B16
 	WORD  $0x6e621ca6 // bsl v6.16b, v5.16b, v2.16b
-	FMOVQ 384(R26), F5
+	FMOVQ 432(R26), F5
 	WORD  $0x4ea584c5 // add v5.4s, v6.4s, v5.4s
 	WORD  $0x6f2904a6 // ushr v6.4s, v5.4s, #23
-	FMOVQ 400(R26), F7
-	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
-	FMOVQ 416(R26), F7
-	WORD  $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	FMOVQ 432(R26), F7
-	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	FMOVQ 448(R26), F7
-	WORD  $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	FMOVQ 464(R26), F7
+	WORD  $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	FMOVQ 480(R26), F7
+	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 496(R26), F7
+	WORD  $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	FMOVQ 512(R26), F7
 	WORD  $0x4ea7d4a7 // fsub v7.4s, v5.4s, v7.4s
 	FMOVQ 528(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
@@ -2121,22 +2121,22 @@ moved10:
 
 skip11:
 	FMOVQ 608(R26), F2
-	WORD  $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
-	FMOVQ 624(R26), F2
 	WORD  $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
 	WORD  $0x6e22fc82 // fdiv v2.4s, v4.4s, v2.4s
 	WORD  $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
-	FMOVQ 640(R26), F7
-	FMOVQ 656(R26), F8
+	FMOVQ 624(R26), F7
+	FMOVQ 640(R26), F8
 	WORD  $0x4e26cce8 // fmla v8.4s, v7.4s, v6.4s
-	FMOVQ 672(R26), F7
+	FMOVQ 656(R26), F7
 	WORD  $0x4e26cd07 // fmla v7.4s, v8.4s, v6.4s
 	VMOV  V4.B16, V8.B16
 	WORD  $0x4ea7ccc8 // fmls v8.4s, v6.4s, v7.4s
-	FMOVQ 688(R26), F6
+	FMOVQ 672(R26), F6
+	WORD  $0x4e26cca3 // fmla v3.4s, v5.4s, v6.4s
 	WORD  $0x4ea8cc43 // fmls v3.4s, v2.4s, v8.4s
 	WORD  $0x4e23d482 // fadd v2.4s, v4.4s, v3.4s
-	WORD  $0x4e26cca2 // fmla v2.4s, v5.4s, v6.4s
+	FMOVQ 688(R26), F3
+	WORD  $0x4e23cca2 // fmla v2.4s, v5.4s, v3.4s
 	FMOVQ 720(R26), F3
 	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 	WORD  $0x4ea11c41 // orr v1.16b, v2.16b, v1.16b
@@ -2276,41 +2276,51 @@ loop4:
 	WORD  $0x4e6bce74 // fmla v20.2d, v19.2d, v11.2d
 	WORD  $0x4e70cf57 // fmla v23.2d, v26.2d, v16.2d
 	WORD  $0x4e71cf36 // fmla v22.2d, v25.2d, v17.2d
-	FMOVQ 928(R26), F18
-	FMOVQ 944(R26), F19
-	VMOV  V19.B16, V24.B16
-	WORD  $0x4e67ce58 // fmla v24.2d, v18.2d, v7.2d
-	WORD  $0x4e68ce53 // fmla v19.2d, v18.2d, v8.2d
-	FMOVQ 944(R26), F25
-	VMOV  V25.B16, V26.B16
-	WORD  $0x4e69ce5a // fmla v26.2d, v18.2d, v9.2d
-	WORD  $0x4e65ce59 // fmla v25.2d, v18.2d, v5.2d
-	WORD  $0x4e6aceb8 // fmla v24.2d, v21.2d, v10.2d
-	WORD  $0x4e6bce93 // fmla v19.2d, v20.2d, v11.2d
-	WORD  $0x4e70cefa // fmla v26.2d, v23.2d, v16.2d
-	WORD  $0x4e71ced9 // fmla v25.2d, v22.2d, v17.2d
+	FMOVQ 928(R26), F10
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e67ceab // fmla v11.2d, v21.2d, v7.2d
+	WORD  $0x4e68ce8a // fmla v10.2d, v20.2d, v8.2d
+	FMOVQ 928(R26), F16
+	VMOV  V16.B16, V17.B16
+	WORD  $0x4e69cef1 // fmla v17.2d, v23.2d, v9.2d
+	WORD  $0x4e65ced0 // fmla v16.2d, v22.2d, v5.2d
+	FMOVQ 944(R26), F18
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e67cd73 // fmla v19.2d, v11.2d, v7.2d
+	WORD  $0x4e68cd52 // fmla v18.2d, v10.2d, v8.2d
+	FMOVQ 944(R26), F10
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e69ce2b // fmla v11.2d, v17.2d, v9.2d
+	WORD  $0x4e65ce0a // fmla v10.2d, v16.2d, v5.2d
+	FMOVQ 960(R26), F16
+	VMOV  V16.B16, V17.B16
+	WORD  $0x4e67ce71 // fmla v17.2d, v19.2d, v7.2d
+	WORD  $0x4e68ce50 // fmla v16.2d, v18.2d, v8.2d
 	FMOVQ 960(R26), F18
-	FMOVQ 80(R26), F20
-	VMOV  V20.B16, V21.B16
-	WORD  $0x4e67ce55 // fmla v21.2d, v18.2d, v7.2d
-	WORD  $0x4e68ce54 // fmla v20.2d, v18.2d, v8.2d
-	FMOVQ 80(R26), F22
-	VMOV  V22.B16, V23.B16
-	WORD  $0x4e69ce57 // fmla v23.2d, v18.2d, v9.2d
-	WORD  $0x4e65ce56 // fmla v22.2d, v18.2d, v5.2d
-	WORD  $0x4e6acf15 // fmla v21.2d, v24.2d, v10.2d
-	WORD  $0x4e6bce74 // fmla v20.2d, v19.2d, v11.2d
-	WORD  $0x4e70cf57 // fmla v23.2d, v26.2d, v16.2d
-	WORD  $0x4e71cf36 // fmla v22.2d, v25.2d, v17.2d
-	WORD  $0x4e75cd47 // fmla v7.2d, v10.2d, v21.2d
-	WORD  $0x4e74cd68 // fmla v8.2d, v11.2d, v20.2d
-	WORD  $0x4e77ce09 // fmla v9.2d, v16.2d, v23.2d
-	WORD  $0x4e76ce25 // fmla v5.2d, v17.2d, v22.2d
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e69cd73 // fmla v19.2d, v11.2d, v9.2d
+	WORD  $0x4e65cd52 // fmla v18.2d, v10.2d, v5.2d
+	FMOVQ 128(R26), F10
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e67ce2b // fmla v11.2d, v17.2d, v7.2d
+	WORD  $0x4e68ce0a // fmla v10.2d, v16.2d, v8.2d
+	FMOVQ 128(R26), F16
+	VMOV  V16.B16, V17.B16
+	WORD  $0x4e69ce71 // fmla v17.2d, v19.2d, v9.2d
+	WORD  $0x4e65ce50 // fmla v16.2d, v18.2d, v5.2d
+	WORD  $0x6e67dcf2 // fmul v18.2d, v7.2d, v7.2d
+	WORD  $0x6e68dd13 // fmul v19.2d, v8.2d, v8.2d
+	WORD  $0x6e69dd34 // fmul v20.2d, v9.2d, v9.2d
+	WORD  $0x6e65dcb5 // fmul v21.2d, v5.2d, v5.2d
+	WORD  $0x4e6bce47 // fmla v7.2d, v18.2d, v11.2d
+	WORD  $0x4e6ace68 // fmla v8.2d, v19.2d, v10.2d
+	WORD  $0x4e71ce89 // fmla v9.2d, v20.2d, v17.2d
+	WORD  $0x4e70cea5 // fmla v5.2d, v21.2d, v16.2d
 	WORD  $0x4f74558a // shl v10.2d, v12.2d, #52
 	WORD  $0x4f7455ab // shl v11.2d, v13.2d, #52
 	WORD  $0x4f7455cc // shl v12.2d, v14.2d, #52
 	WORD  $0x4f7455ed // shl v13.2d, v15.2d, #52
-	FMOVQ 96(R26), F14
+	FMOVQ 0(R26), F14
 	WORD  $0x6eee854f // sub v15.2d, v10.2d, v14.2d
 	WORD  $0x6eee8570 // sub v16.2d, v11.2d, v14.2d
 	WORD  $0x6eee8591 // sub v17.2d, v12.2d, v14.2d
@@ -2324,7 +2334,7 @@ loop4:
 	WORD  $0x4e6bcd10 // fmla v16.2d, v8.2d, v11.2d
 	WORD  $0x4e6ccd31 // fmla v17.2d, v9.2d, v12.2d
 	WORD  $0x4e6dccae // fmla v14.2d, v5.2d, v13.2d
-	FMOVQ 80(R26), F5
+	FMOVQ 128(R26), F5
 	WORD  $0x4e65d5e7 // fadd v7.2d, v15.2d, v5.2d
 	WORD  $0x4e65d608 // fadd v8.2d, v16.2d, v5.2d
 	WORD  $0x4e65d629 // fadd v9.2d, v17.2d, v5.2d
@@ -2383,22 +2393,23 @@ loop6:
 	FMOVQ 912(R26), F8
 	WORD  $0x4e62cca8 // fmla v8.2d, v5.2d, v2.2d
 	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	FMOVQ 928(R26), F5
-	FMOVQ 944(R26), F7
-	WORD  $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
-	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	FMOVQ 960(R26), F5
-	FMOVQ 80(R26), F8
-	WORD  $0x4e62cca8 // fmla v8.2d, v5.2d, v2.2d
-	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	WORD  $0x4e68cc82 // fmla v2.2d, v4.2d, v8.2d
+	FMOVQ 928(R26), F4
+	WORD  $0x4e62cd04 // fmla v4.2d, v8.2d, v2.2d
+	FMOVQ 944(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 960(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 128(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
+	WORD  $0x4e65cc82 // fmla v2.2d, v4.2d, v5.2d
 	WORD  $0x4f7454c4 // shl v4.2d, v6.2d, #52
-	FMOVQ 96(R26), F5
+	FMOVQ 0(R26), F5
 	WORD  $0x6ee58485 // sub v5.2d, v4.2d, v5.2d
 	FMOVQ 976(R26), F6
 	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
 	WORD  $0x4e64cc45 // fmla v5.2d, v2.2d, v4.2d
-	FMOVQ 80(R26), F2
+	FMOVQ 128(R26), F2
 	WORD  $0x4e62d4a2 // fadd v2.2d, v5.2d, v2.2d
 	WORD  $0x6e62fca2 // fdiv v2.2d, v5.2d, v2.2d
 	FMOVQ 704(R26), F4
@@ -2448,22 +2459,23 @@ moved8:
 	FMOVQ 912(R26), F8
 	WORD  $0x4e62cca8 // fmla v8.2d, v5.2d, v2.2d
 	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	FMOVQ 928(R26), F5
-	FMOVQ 944(R26), F7
-	WORD  $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
-	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	FMOVQ 960(R26), F5
-	FMOVQ 80(R26), F8
-	WORD  $0x4e62cca8 // fmla v8.2d, v5.2d, v2.2d
-	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	WORD  $0x4e68cc82 // fmla v2.2d, v4.2d, v8.2d
+	FMOVQ 928(R26), F4
+	WORD  $0x4e62cd04 // fmla v4.2d, v8.2d, v2.2d
+	FMOVQ 944(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 960(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 128(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
+	WORD  $0x4e65cc82 // fmla v2.2d, v4.2d, v5.2d
 	WORD  $0x4f7454c4 // shl v4.2d, v6.2d, #52
-	FMOVQ 96(R26), F5
+	FMOVQ 0(R26), F5
 	WORD  $0x6ee58485 // sub v5.2d, v4.2d, v5.2d
 	FMOVQ 976(R26), F6
 	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
 	WORD  $0x4e64cc45 // fmla v5.2d, v2.2d, v4.2d
-	FMOVQ 80(R26), F2
+	FMOVQ 128(R26), F2
 	WORD  $0x4e62d4a2 // fadd v2.2d, v5.2d, v2.2d
 	WORD  $0x6e62fca2 // fdiv v2.2d, v5.2d, v2.2d
 	FMOVQ 704(R26), F4
@@ -2554,46 +2566,52 @@ loop4:
 	WORD  $0x4eb2ce08 // fmls v8.4s, v16.4s, v18.4s
 	WORD  $0x4eb2ce29 // fmls v9.4s, v17.4s, v18.4s
 	WORD  $0x4eb2cd45 // fmls v5.4s, v10.4s, v18.4s
+	FMOVQ 1072(R26), F10
+	FMOVQ 1088(R26), F11
+	VMOV  V11.B16, V16.B16
+	WORD  $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
+	WORD  $0x4e28cd4b // fmla v11.4s, v10.4s, v8.4s
+	FMOVQ 1088(R26), F17
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e29cd52 // fmla v18.4s, v10.4s, v9.4s
+	WORD  $0x4e25cd51 // fmla v17.4s, v10.4s, v5.4s
+	FMOVQ 1104(R26), F10
+	VMOV  V10.B16, V19.B16
+	WORD  $0x4e27ce13 // fmla v19.4s, v16.4s, v7.4s
+	WORD  $0x4e28cd6a // fmla v10.4s, v11.4s, v8.4s
+	FMOVQ 1104(R26), F11
+	VMOV  V11.B16, V16.B16
+	WORD  $0x4e29ce50 // fmla v16.4s, v18.4s, v9.4s
+	WORD  $0x4e25ce2b // fmla v11.4s, v17.4s, v5.4s
+	FMOVQ 1120(R26), F17
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e27ce72 // fmla v18.4s, v19.4s, v7.4s
+	WORD  $0x4e28cd51 // fmla v17.4s, v10.4s, v8.4s
+	FMOVQ 1120(R26), F10
+	VMOV  V10.B16, V19.B16
+	WORD  $0x4e29ce13 // fmla v19.4s, v16.4s, v9.4s
+	WORD  $0x4e25cd6a // fmla v10.4s, v11.4s, v5.4s
+	FMOVQ 512(R26), F11
+	VMOV  V11.B16, V16.B16
+	WORD  $0x4e27ce50 // fmla v16.4s, v18.4s, v7.4s
+	WORD  $0x4e28ce2b // fmla v11.4s, v17.4s, v8.4s
+	FMOVQ 512(R26), F17
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e29ce72 // fmla v18.4s, v19.4s, v9.4s
+	WORD  $0x4e25cd51 // fmla v17.4s, v10.4s, v5.4s
 	WORD  $0x6e27dcea // fmul v10.4s, v7.4s, v7.4s
-	WORD  $0x6e28dd0b // fmul v11.4s, v8.4s, v8.4s
-	WORD  $0x6e29dd30 // fmul v16.4s, v9.4s, v9.4s
-	WORD  $0x6e25dcb1 // fmul v17.4s, v5.4s, v5.4s
-	FMOVQ 1072(R26), F18
-	FMOVQ 1088(R26), F19
-	FMOVQ 1104(R26), F20
-	VMOV  V20.B16, V21.B16
-	WORD  $0x4e27ce75 // fmla v21.4s, v19.4s, v7.4s
-	WORD  $0x4e28ce74 // fmla v20.4s, v19.4s, v8.4s
-	FMOVQ 1104(R26), F22
-	VMOV  V22.B16, V23.B16
-	WORD  $0x4e29ce77 // fmla v23.4s, v19.4s, v9.4s
-	WORD  $0x4e25ce76 // fmla v22.4s, v19.4s, v5.4s
-	WORD  $0x4e2ace55 // fmla v21.4s, v18.4s, v10.4s
-	WORD  $0x4e2bce54 // fmla v20.4s, v18.4s, v11.4s
-	WORD  $0x4e30ce57 // fmla v23.4s, v18.4s, v16.4s
-	WORD  $0x4e31ce56 // fmla v22.4s, v18.4s, v17.4s
-	FMOVQ 1120(R26), F18
-	FMOVQ 464(R26), F19
-	VMOV  V19.B16, V24.B16
-	WORD  $0x4e27ce58 // fmla v24.4s, v18.4s, v7.4s
-	WORD  $0x4e28ce53 // fmla v19.4s, v18.4s, v8.4s
-	FMOVQ 464(R26), F25
-	VMOV  V25.B16, V26.B16
-	WORD  $0x4e29ce5a // fmla v26.4s, v18.4s, v9.4s
-	WORD  $0x4e25ce59 // fmla v25.4s, v18.4s, v5.4s
-	WORD  $0x4e2aceb8 // fmla v24.4s, v21.4s, v10.4s
-	WORD  $0x4e2bce93 // fmla v19.4s, v20.4s, v11.4s
-	WORD  $0x4e30cefa // fmla v26.4s, v23.4s, v16.4s
-	WORD  $0x4e31ced9 // fmla v25.4s, v22.4s, v17.4s
-	WORD  $0x4e38cd47 // fmla v7.4s, v10.4s, v24.4s
-	WORD  $0x4e33cd68 // fmla v8.4s, v11.4s, v19.4s
-	WORD  $0x4e3ace09 // fmla v9.4s, v16.4s, v26.4s
-	WORD  $0x4e39ce25 // fmla v5.4s, v17.4s, v25.4s
+	WORD  $0x6e28dd13 // fmul v19.4s, v8.4s, v8.4s
+	WORD  $0x6e29dd34 // fmul v20.4s, v9.4s, v9.4s
+	WORD  $0x6e25dcb5 // fmul v21.4s, v5.4s, v5.4s
+	WORD  $0x4e30cd47 // fmla v7.4s, v10.4s, v16.4s
+	WORD  $0x4e2bce68 // fmla v8.4s, v19.4s, v11.4s
+	WORD  $0x4e32ce89 // fmla v9.4s, v20.4s, v18.4s
+	WORD  $0x4e31cea5 // fmla v5.4s, v21.4s, v17.4s
 	WORD  $0x4f37558a // shl v10.4s, v12.4s, #23
 	WORD  $0x4f3755ab // shl v11.4s, v13.4s, #23
 	WORD  $0x4f3755cc // shl v12.4s, v14.4s, #23
 	WORD  $0x4f3755ed // shl v13.4s, v15.4s, #23
-	FMOVQ 480(R26), F14
+	FMOVQ 384(R26), F14
 	WORD  $0x6eae854f // sub v15.4s, v10.4s, v14.4s
 	WORD  $0x6eae8570 // sub v16.4s, v11.4s, v14.4s
 	WORD  $0x6eae8591 // sub v17.4s, v12.4s, v14.4s
@@ -2607,7 +2625,7 @@ loop4:
 	WORD  $0x4e2bcd10 // fmla v16.4s, v8.4s, v11.4s
 	WORD  $0x4e2ccd31 // fmla v17.4s, v9.4s, v12.4s
 	WORD  $0x4e2dccae // fmla v14.4s, v5.4s, v13.4s
-	FMOVQ 464(R26), F5
+	FMOVQ 512(R26), F5
 	WORD  $0x4e25d5e7 // fadd v7.4s, v15.4s, v5.4s
 	WORD  $0x4e25d608 // fadd v8.4s, v16.4s, v5.4s
 	WORD  $0x4e25d629 // fadd v9.4s, v17.4s, v5.4s
@@ -2652,24 +2670,24 @@ loop6:
 	WORD  $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
 	FMOVQ 1056(R26), F5
 	WORD  $0x4ea5cc82 // fmls v2.4s, v4.4s, v5.4s
-	WORD  $0x6e22dc44 // fmul v4.4s, v2.4s, v2.4s
-	FMOVQ 1072(R26), F5
-	FMOVQ 1088(R26), F7
-	FMOVQ 1104(R26), F8
-	WORD  $0x4e22cce8 // fmla v8.4s, v7.4s, v2.4s
-	WORD  $0x4e24cca8 // fmla v8.4s, v5.4s, v4.4s
+	FMOVQ 1072(R26), F4
+	FMOVQ 1088(R26), F5
+	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	FMOVQ 1104(R26), F4
+	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
 	FMOVQ 1120(R26), F5
-	FMOVQ 464(R26), F7
-	WORD  $0x4e22cca7 // fmla v7.4s, v5.4s, v2.4s
-	WORD  $0x4e24cd07 // fmla v7.4s, v8.4s, v4.4s
-	WORD  $0x4e27cc82 // fmla v2.4s, v4.4s, v7.4s
+	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	FMOVQ 512(R26), F4
+	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD  $0x6e22dc45 // fmul v5.4s, v2.4s, v2.4s
+	WORD  $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
 	WORD  $0x4f3754c4 // shl v4.4s, v6.4s, #23
-	FMOVQ 480(R26), F5
+	FMOVQ 384(R26), F5
 	WORD  $0x6ea58485 // sub v5.4s, v4.4s, v5.4s
 	FMOVQ 1136(R26), F6
 	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
 	WORD  $0x4e24cc45 // fmla v5.4s, v2.4s, v4.4s
-	FMOVQ 464(R26), F2
+	FMOVQ 512(R26), F2
 	WORD  $0x4e22d4a2 // fadd v2.4s, v5.4s, v2.4s
 	WORD  $0x6e22fca2 // fdiv v2.4s, v5.4s, v2.4s
 	FMOVQ 720(R26), F4
@@ -2712,24 +2730,24 @@ moved8:
 	WORD  $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
 	FMOVQ 1056(R26), F5
 	WORD  $0x4ea5cc82 // fmls v2.4s, v4.4s, v5.4s
-	WORD  $0x6e22dc44 // fmul v4.4s, v2.4s, v2.4s
-	FMOVQ 1072(R26), F5
-	FMOVQ 1088(R26), F7
-	FMOVQ 1104(R26), F8
-	WORD  $0x4e22cce8 // fmla v8.4s, v7.4s, v2.4s
-	WORD  $0x4e24cca8 // fmla v8.4s, v5.4s, v4.4s
+	FMOVQ 1072(R26), F4
+	FMOVQ 1088(R26), F5
+	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	FMOVQ 1104(R26), F4
+	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
 	FMOVQ 1120(R26), F5
-	FMOVQ 464(R26), F7
-	WORD  $0x4e22cca7 // fmla v7.4s, v5.4s, v2.4s
-	WORD  $0x4e24cd07 // fmla v7.4s, v8.4s, v4.4s
-	WORD  $0x4e27cc82 // fmla v2.4s, v4.4s, v7.4s
+	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	FMOVQ 512(R26), F4
+	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD  $0x6e22dc45 // fmul v5.4s, v2.4s, v2.4s
+	WORD  $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
 	WORD  $0x4f3754c4 // shl v4.4s, v6.4s, #23
-	FMOVQ 480(R26), F5
+	FMOVQ 384(R26), F5
 	WORD  $0x6ea58485 // sub v5.4s, v4.4s, v5.4s
 	FMOVQ 1136(R26), F6
 	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
 	WORD  $0x4e24cc45 // fmla v5.4s, v2.4s, v4.4s
-	FMOVQ 464(R26), F2
+	FMOVQ 512(R26), F2
 	WORD  $0x4e22d4a2 // fadd v2.4s, v5.4s, v2.4s
 	WORD  $0x6e22fca2 // fdiv v2.4s, v5.4s, v2.4s
 	FMOVQ 720(R26), F4
@@ -2821,51 +2839,175 @@ skip6:
 	B    done7
 
 skip8:
+	MOVD R0, R8
+	CMP  $0, R0
+	BGE  skip9
+	MOVD $0, R8
+	SUB  R0, R8, R8
+
+skip9:
 	WORD  $0x4e66e4c5 // fcmeq v5.2d, v6.2d, v6.2d
 	WORD  $0x4e62e447 // fcmeq v7.2d, v2.2d, v2.2d
 	WORD  $0x4e63e468 // fcmeq v8.2d, v3.2d, v3.2d
 	WORD  $0x4e64e489 // fcmeq v9.2d, v4.2d, v4.2d
-	FMOVQ 80(R26), F10
+	FMOVQ 128(R26), F10
 	WORD  $0x6e661d45 // bsl v5.16b, v10.16b, v6.16b
 	WORD  $0x6e621d47 // bsl v7.16b, v10.16b, v2.16b
 	WORD  $0x6e631d48 // bsl v8.16b, v10.16b, v3.16b
 	WORD  $0x6e641d49 // bsl v9.16b, v10.16b, v4.16b
-	MOVD  R0, R8
-	CMP   $0, R0
-	BGE   skip9
-	MOVD  $0, R8
-	SUB   R0, R8, R8
+	VMOV  V6.B16, V10.B16
+	VMOV  V2.B16, V11.B16
+	VMOV  V3.B16, V12.B16
+	VMOV  V4.B16, V13.B16
+	MOVD  R8, R9
 
-skip9:
 loop10:
-	AND  $1, R8, R9
-	CMP  $0, R9
+	AND  $1, R9, R10
+	CMP  $0, R10
 	BEQ  skip11
-	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	WORD $0x6e62dce7 // fmul v7.2d, v7.2d, v2.2d
-	WORD $0x6e63dd08 // fmul v8.2d, v8.2d, v3.2d
-	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
+	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
 
 skip11:
-	LSR  $1, R8, R8
-	CMP  $0, R8
+	LSR  $1, R9, R9
+	CMP  $0, R9
 	BEQ  skip12
-	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
-	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
-	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
-	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 
 skip12:
-	CMP   $0, R8
+	CMP   $0, R9
 	BNE   loop10
 	CMP   $0, R0
 	BGE   skip13
-	FMOVQ 80(R26), F2
-	WORD  $0x6e65fc45 // fdiv v5.2d, v2.2d, v5.2d
-	WORD  $0x6e67fc47 // fdiv v7.2d, v2.2d, v7.2d
-	WORD  $0x6e68fc48 // fdiv v8.2d, v2.2d, v8.2d
-	WORD  $0x6e69fc49 // fdiv v9.2d, v2.2d, v9.2d
+	FMOVQ 128(R26), F10
+	WORD  $0x6e65fd45 // fdiv v5.2d, v10.2d, v5.2d
+	WORD  $0x6e67fd47 // fdiv v7.2d, v10.2d, v7.2d
+	WORD  $0x6e68fd48 // fdiv v8.2d, v10.2d, v8.2d
+	WORD  $0x6e69fd49 // fdiv v9.2d, v10.2d, v9.2d
+	WORD  $0x6f00e40a // movi v10.2d, #0x0
+	WORD  $0x4e6ae4ab // fcmeq v11.2d, v5.2d, v10.2d
+	WORD  $0x4e6ae4ec // fcmeq v12.2d, v7.2d, v10.2d
+	WORD  $0x4e6ae50d // fcmeq v13.2d, v8.2d, v10.2d
+	WORD  $0x4e6ae52a // fcmeq v10.2d, v9.2d, v10.2d
+	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
+	WORD  $0x4ead1d6b // orr v11.16b, v11.16b, v13.16b
+	WORD  $0x4eaa1d6a // orr v10.16b, v11.16b, v10.16b
+	FMOVQ 32(R26), F11
+	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	VADDV V10.S4, V10
+	VMOV  V10.S[0], R9
+	CMP   $0, R9
+	BEQ   skip14
+	WORD  $0x6f00e40a // movi v10.2d, #0x0
+	WORD  $0x4e6ae4aa // fcmeq v10.2d, v5.2d, v10.2d
+	FMOVQ 128(R26), F11
+	WORD  $0x6e66fd66 // fdiv v6.2d, v11.2d, v6.2d
+	WORD  $0x4e66e4cb // fcmeq v11.2d, v6.2d, v6.2d
+	FMOVQ 128(R26), F12
+	WORD  $0x6e661d8b // bsl v11.16b, v12.16b, v6.16b
+	MOVD  R8, R9
 
+loop15:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip16
+	WORD $0x6e66dd6b // fmul v11.2d, v11.2d, v6.2d
+
+skip16:
+	LSR  $1, R9, R9
+	CMP  $0, R9
+	BEQ  skip17
+	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
+
+skip17:
+	CMP   $0, R9
+	BNE   loop15
+	WORD  $0x6e651d6a // bsl v10.16b, v11.16b, v5.16b
+	VMOV  V10.B16, V5.B16
+	WORD  $0x6f00e406 // movi v6.2d, #0x0
+	WORD  $0x4e66e4e6 // fcmeq v6.2d, v7.2d, v6.2d
+	FMOVQ 128(R26), F10
+	WORD  $0x6e62fd42 // fdiv v2.2d, v10.2d, v2.2d
+	WORD  $0x4e62e44a // fcmeq v10.2d, v2.2d, v2.2d
+	FMOVQ 128(R26), F11
+	WORD  $0x6e621d6a // bsl v10.16b, v11.16b, v2.16b
+	MOVD  R8, R9
+
+loop18:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip19
+	WORD $0x6e62dd4a // fmul v10.2d, v10.2d, v2.2d
+
+skip19:
+	LSR  $1, R9, R9
+	CMP  $0, R9
+	BEQ  skip20
+	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
+
+skip20:
+	CMP   $0, R9
+	BNE   loop18
+	WORD  $0x6e671d46 // bsl v6.16b, v10.16b, v7.16b
+	VMOV  V6.B16, V7.B16
+	WORD  $0x6f00e402 // movi v2.2d, #0x0
+	WORD  $0x4e62e502 // fcmeq v2.2d, v8.2d, v2.2d
+	FMOVQ 128(R26), F6
+	WORD  $0x6e63fcc3 // fdiv v3.2d, v6.2d, v3.2d
+	WORD  $0x4e63e466 // fcmeq v6.2d, v3.2d, v3.2d
+	FMOVQ 128(R26), F10
+	WORD  $0x6e631d46 // bsl v6.16b, v10.16b, v3.16b
+	MOVD  R8, R9
+
+loop21:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip22
+	WORD $0x6e63dcc6 // fmul v6.2d, v6.2d, v3.2d
+
+skip22:
+	LSR  $1, R9, R9
+	CMP  $0, R9
+	BEQ  skip23
+	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
+
+skip23:
+	CMP   $0, R9
+	BNE   loop21
+	WORD  $0x6e681cc2 // bsl v2.16b, v6.16b, v8.16b
+	VMOV  V2.B16, V8.B16
+	WORD  $0x6f00e402 // movi v2.2d, #0x0
+	WORD  $0x4e62e522 // fcmeq v2.2d, v9.2d, v2.2d
+	FMOVQ 128(R26), F3
+	WORD  $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
+	WORD  $0x4e63e464 // fcmeq v4.2d, v3.2d, v3.2d
+	FMOVQ 128(R26), F6
+	WORD  $0x6e631cc4 // bsl v4.16b, v6.16b, v3.16b
+
+loop24:
+	AND  $1, R8, R9
+	CMP  $0, R9
+	BEQ  skip25
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+
+skip25:
+	LSR  $1, R8, R8
+	CMP  $0, R8
+	BEQ  skip26
+	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
+
+skip26:
+	CMP  $0, R8
+	BNE  loop24
+	WORD $0x6e691c82 // bsl v2.16b, v4.16b, v9.16b
+	VMOV V2.B16, V9.B16
+
+skip14:
 skip13:
 	VMOV V5.B16, V6.B16
 	VMOV V7.B16, V2.B16
@@ -2884,135 +3026,209 @@ done5:
 skip3:
 	SUB $16, R6, R7
 	CMP R7, R5
-	BGT skip14
+	BGT skip27
 
-loop15:
+loop28:
 	WORD $0x3ce56842 // ldr q2, [x2,x5]
 	VMOV V1.B16, V3.B16
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	CMP  $3, R0
-	BNE  skip17
+	BNE  skip30
 	WORD $0x6e63dc62 // fmul v2.2d, v3.2d, v3.2d
 	WORD $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
-	B    done16
+	B    done29
 
-skip17:
+skip30:
 	CMP  $2, R0
-	BNE  skip19
+	BNE  skip32
 	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
-	B    done18
+	B    done31
 
-skip19:
+skip32:
+	MOVD R0, R8
+	CMP  $0, R0
+	BGE  skip33
+	MOVD $0, R8
+	SUB  R0, R8, R8
+
+skip33:
 	WORD  $0x4e63e462 // fcmeq v2.2d, v3.2d, v3.2d
-	FMOVQ 80(R26), F4
+	FMOVQ 128(R26), F4
 	WORD  $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
-	MOVD  R0, R8
-	CMP   $0, R0
-	BGE   skip20
-	MOVD  $0, R8
-	SUB   R0, R8, R8
+	VMOV  V3.B16, V4.B16
+	MOVD  R8, R9
 
-skip20:
-loop21:
+loop34:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip35
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+
+skip35:
+	LSR  $1, R9, R9
+	CMP  $0, R9
+	BEQ  skip36
+	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
+
+skip36:
+	CMP   $0, R9
+	BNE   loop34
+	CMP   $0, R0
+	BGE   skip37
+	FMOVQ 128(R26), F4
+	WORD  $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
+	WORD  $0x6f00e404 // movi v4.2d, #0x0
+	WORD  $0x4e64e444 // fcmeq v4.2d, v2.2d, v4.2d
+	FMOVQ 32(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R9
+	CMP   $0, R9
+	BEQ   skip38
+	WORD  $0x6f00e404 // movi v4.2d, #0x0
+	WORD  $0x4e64e444 // fcmeq v4.2d, v2.2d, v4.2d
+	FMOVQ 128(R26), F5
+	WORD  $0x6e63fca3 // fdiv v3.2d, v5.2d, v3.2d
+	WORD  $0x4e63e465 // fcmeq v5.2d, v3.2d, v3.2d
+	FMOVQ 128(R26), F6
+	WORD  $0x6e631cc5 // bsl v5.16b, v6.16b, v3.16b
+
+loop39:
 	AND  $1, R8, R9
 	CMP  $0, R9
-	BEQ  skip22
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	BEQ  skip40
+	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
 
-skip22:
+skip40:
 	LSR  $1, R8, R8
 	CMP  $0, R8
-	BEQ  skip23
+	BEQ  skip41
 	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
 
-skip23:
-	CMP   $0, R8
-	BNE   loop21
-	CMP   $0, R0
-	BGE   skip24
-	FMOVQ 80(R26), F3
-	WORD  $0x6e62fc62 // fdiv v2.2d, v3.2d, v2.2d
+skip41:
+	CMP  $0, R8
+	BNE  loop39
+	WORD $0x6e621ca4 // bsl v4.16b, v5.16b, v2.16b
+	VMOV V4.B16, V2.B16
 
-skip24:
+skip38:
+skip37:
 	VMOV V2.B16, V3.B16
 
-done18:
-done16:
+done31:
+done29:
 	ADD   R5, R1, R8
 	FMOVQ F3, 0(R8)
 	ADD   $16, R5, R5
 	CMP   R7, R5
-	BLE   loop15
+	BLE   loop28
 
-skip14:
+skip27:
 	CMP   R6, R5
-	BGE   skip25
+	BGE   skip42
 	SUB   R5, R6, R6
 	ADD   R5, R2, R7
 	FMOVD (R7), F2
 	CMP   $16, R6
-	BLT   moved26
+	BLT   moved43
 	FMOVQ (R7), F2
 
-moved26:
+moved43:
 	VMOV V1.B16, V3.B16
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	CMP  $3, R0
-	BNE  skip28
+	BNE  skip45
 	WORD $0x6e63dc62 // fmul v2.2d, v3.2d, v3.2d
 	WORD $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
-	B    done27
+	B    done44
 
-skip28:
+skip45:
 	CMP  $2, R0
-	BNE  skip30
+	BNE  skip47
 	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
-	B    done29
+	B    done46
 
-skip30:
+skip47:
+	MOVD R0, R7
+	CMP  $0, R0
+	BGE  skip48
+	MOVD $0, R7
+	SUB  R0, R7, R7
+
+skip48:
 	WORD  $0x4e63e462 // fcmeq v2.2d, v3.2d, v3.2d
-	FMOVQ 80(R26), F4
+	FMOVQ 128(R26), F4
 	WORD  $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
-	MOVD  R0, R7
-	CMP   $0, R0
-	BGE   skip31
-	MOVD  $0, R7
-	SUB   R0, R7, R7
+	VMOV  V3.B16, V4.B16
+	MOVD  R7, R8
 
-skip31:
-loop32:
+loop49:
+	AND  $1, R8, R9
+	CMP  $0, R9
+	BEQ  skip50
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+
+skip50:
+	LSR  $1, R8, R8
+	CMP  $0, R8
+	BEQ  skip51
+	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
+
+skip51:
+	CMP   $0, R8
+	BNE   loop49
+	CMP   $0, R0
+	BGE   skip52
+	FMOVQ 128(R26), F4
+	WORD  $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
+	WORD  $0x6f00e404 // movi v4.2d, #0x0
+	WORD  $0x4e64e444 // fcmeq v4.2d, v2.2d, v4.2d
+	FMOVQ 32(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R8
+	CMP   $0, R8
+	BEQ   skip53
+	WORD  $0x6f00e404 // movi v4.2d, #0x0
+	WORD  $0x4e64e444 // fcmeq v4.2d, v2.2d, v4.2d
+	FMOVQ 128(R26), F5
+	WORD  $0x6e63fca3 // fdiv v3.2d, v5.2d, v3.2d
+	WORD  $0x4e63e465 // fcmeq v5.2d, v3.2d, v3.2d
+	FMOVQ 128(R26), F6
+	WORD  $0x6e631cc5 // bsl v5.16b, v6.16b, v3.16b
+
+loop54:
 	AND  $1, R7, R8
 	CMP  $0, R8
-	BEQ  skip33
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	BEQ  skip55
+	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
 
-skip33:
+skip55:
 	LSR  $1, R7, R7
 	CMP  $0, R7
-	BEQ  skip34
+	BEQ  skip56
 	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
 
-skip34:
-	CMP   $0, R7
-	BNE   loop32
-	CMP   $0, R0
-	BGE   skip35
-	FMOVQ 80(R26), F3
-	WORD  $0x6e62fc62 // fdiv v2.2d, v3.2d, v2.2d
+skip56:
+	CMP  $0, R7
+	BNE  loop54
+	WORD $0x6e621ca4 // bsl v4.16b, v5.16b, v2.16b
+	VMOV V4.B16, V2.B16
 
-skip35:
+skip53:
+skip52:
 	VMOV V2.B16, V3.B16
 
-done29:
-done27:
+done46:
+done44:
 	ADD   R5, R1, R5
 	FMOVD F3, (R5)
 	CMP   $16, R6
-	BLT   moved36
+	BLT   moved57
 	FMOVQ F3, (R5)
 
-moved36:
-skip25:
+moved57:
+skip42:
 	MOVD dstStride+8(FP), R5
 	LSL  $3, R5, R5
 	ADD  R5, R1, R1
@@ -3084,51 +3300,175 @@ skip6:
 	B    done7
 
 skip8:
+	MOVD R0, R8
+	CMP  $0, R0
+	BGE  skip9
+	MOVD $0, R8
+	SUB  R0, R8, R8
+
+skip9:
 	WORD  $0x4e26e4c5 // fcmeq v5.4s, v6.4s, v6.4s
 	WORD  $0x4e22e447 // fcmeq v7.4s, v2.4s, v2.4s
 	WORD  $0x4e23e468 // fcmeq v8.4s, v3.4s, v3.4s
 	WORD  $0x4e24e489 // fcmeq v9.4s, v4.4s, v4.4s
-	FMOVQ 464(R26), F10
+	FMOVQ 512(R26), F10
 	WORD  $0x6e661d45 // bsl v5.16b, v10.16b, v6.16b
 	WORD  $0x6e621d47 // bsl v7.16b, v10.16b, v2.16b
 	WORD  $0x6e631d48 // bsl v8.16b, v10.16b, v3.16b
 	WORD  $0x6e641d49 // bsl v9.16b, v10.16b, v4.16b
-	MOVD  R0, R8
-	CMP   $0, R0
-	BGE   skip9
-	MOVD  $0, R8
-	SUB   R0, R8, R8
+	VMOV  V6.B16, V10.B16
+	VMOV  V2.B16, V11.B16
+	VMOV  V3.B16, V12.B16
+	VMOV  V4.B16, V13.B16
+	MOVD  R8, R9
 
-skip9:
 loop10:
-	AND  $1, R8, R9
-	CMP  $0, R9
+	AND  $1, R9, R10
+	CMP  $0, R10
 	BEQ  skip11
-	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	WORD $0x6e22dce7 // fmul v7.4s, v7.4s, v2.4s
-	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
-	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
+	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
 
 skip11:
-	LSR  $1, R8, R8
-	CMP  $0, R8
+	LSR  $1, R9, R9
+	CMP  $0, R9
 	BEQ  skip12
-	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
-	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
 
 skip12:
-	CMP   $0, R8
+	CMP   $0, R9
 	BNE   loop10
 	CMP   $0, R0
 	BGE   skip13
-	FMOVQ 464(R26), F2
-	WORD  $0x6e25fc45 // fdiv v5.4s, v2.4s, v5.4s
-	WORD  $0x6e27fc47 // fdiv v7.4s, v2.4s, v7.4s
-	WORD  $0x6e28fc48 // fdiv v8.4s, v2.4s, v8.4s
-	WORD  $0x6e29fc49 // fdiv v9.4s, v2.4s, v9.4s
+	FMOVQ 512(R26), F10
+	WORD  $0x6e25fd45 // fdiv v5.4s, v10.4s, v5.4s
+	WORD  $0x6e27fd47 // fdiv v7.4s, v10.4s, v7.4s
+	WORD  $0x6e28fd48 // fdiv v8.4s, v10.4s, v8.4s
+	WORD  $0x6e29fd49 // fdiv v9.4s, v10.4s, v9.4s
+	WORD  $0x6f00e40a // movi v10.2d, #0x0
+	WORD  $0x4e2ae4ab // fcmeq v11.4s, v5.4s, v10.4s
+	WORD  $0x4e2ae4ec // fcmeq v12.4s, v7.4s, v10.4s
+	WORD  $0x4e2ae50d // fcmeq v13.4s, v8.4s, v10.4s
+	WORD  $0x4e2ae52a // fcmeq v10.4s, v9.4s, v10.4s
+	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
+	WORD  $0x4ead1d6b // orr v11.16b, v11.16b, v13.16b
+	WORD  $0x4eaa1d6a // orr v10.16b, v11.16b, v10.16b
+	FMOVQ 416(R26), F11
+	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	VADDV V10.S4, V10
+	VMOV  V10.S[0], R9
+	CMP   $0, R9
+	BEQ   skip14
+	WORD  $0x6f00e40a // movi v10.2d, #0x0
+	WORD  $0x4e2ae4aa // fcmeq v10.4s, v5.4s, v10.4s
+	FMOVQ 512(R26), F11
+	WORD  $0x6e26fd66 // fdiv v6.4s, v11.4s, v6.4s
+	WORD  $0x4e26e4cb // fcmeq v11.4s, v6.4s, v6.4s
+	FMOVQ 512(R26), F12
+	WORD  $0x6e661d8b // bsl v11.16b, v12.16b, v6.16b
+	MOVD  R8, R9
 
+loop15:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip16
+	WORD $0x6e26dd6b // fmul v11.4s, v11.4s, v6.4s
+
+skip16:
+	LSR  $1, R9, R9
+	CMP  $0, R9
+	BEQ  skip17
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+
+skip17:
+	CMP   $0, R9
+	BNE   loop15
+	WORD  $0x6e651d6a // bsl v10.16b, v11.16b, v5.16b
+	VMOV  V10.B16, V5.B16
+	WORD  $0x6f00e406 // movi v6.2d, #0x0
+	WORD  $0x4e26e4e6 // fcmeq v6.4s, v7.4s, v6.4s
+	FMOVQ 512(R26), F10
+	WORD  $0x6e22fd42 // fdiv v2.4s, v10.4s, v2.4s
+	WORD  $0x4e22e44a // fcmeq v10.4s, v2.4s, v2.4s
+	FMOVQ 512(R26), F11
+	WORD  $0x6e621d6a // bsl v10.16b, v11.16b, v2.16b
+	MOVD  R8, R9
+
+loop18:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip19
+	WORD $0x6e22dd4a // fmul v10.4s, v10.4s, v2.4s
+
+skip19:
+	LSR  $1, R9, R9
+	CMP  $0, R9
+	BEQ  skip20
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+
+skip20:
+	CMP   $0, R9
+	BNE   loop18
+	WORD  $0x6e671d46 // bsl v6.16b, v10.16b, v7.16b
+	VMOV  V6.B16, V7.B16
+	WORD  $0x6f00e402 // movi v2.2d, #0x0
+	WORD  $0x4e22e502 // fcmeq v2.4s, v8.4s, v2.4s
+	FMOVQ 512(R26), F6
+	WORD  $0x6e23fcc3 // fdiv v3.4s, v6.4s, v3.4s
+	WORD  $0x4e23e466 // fcmeq v6.4s, v3.4s, v3.4s
+	FMOVQ 512(R26), F10
+	WORD  $0x6e631d46 // bsl v6.16b, v10.16b, v3.16b
+	MOVD  R8, R9
+
+loop21:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip22
+	WORD $0x6e23dcc6 // fmul v6.4s, v6.4s, v3.4s
+
+skip22:
+	LSR  $1, R9, R9
+	CMP  $0, R9
+	BEQ  skip23
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+
+skip23:
+	CMP   $0, R9
+	BNE   loop21
+	WORD  $0x6e681cc2 // bsl v2.16b, v6.16b, v8.16b
+	VMOV  V2.B16, V8.B16
+	WORD  $0x6f00e402 // movi v2.2d, #0x0
+	WORD  $0x4e22e522 // fcmeq v2.4s, v9.4s, v2.4s
+	FMOVQ 512(R26), F3
+	WORD  $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
+	WORD  $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
+	FMOVQ 512(R26), F6
+	WORD  $0x6e631cc4 // bsl v4.16b, v6.16b, v3.16b
+
+loop24:
+	AND  $1, R8, R9
+	CMP  $0, R9
+	BEQ  skip25
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+
+skip25:
+	LSR  $1, R8, R8
+	CMP  $0, R8
+	BEQ  skip26
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+
+skip26:
+	CMP  $0, R8
+	BNE  loop24
+	WORD $0x6e691c82 // bsl v2.16b, v4.16b, v9.16b
+	VMOV V2.B16, V9.B16
+
+skip14:
 skip13:
 	VMOV V5.B16, V6.B16
 	VMOV V7.B16, V2.B16
@@ -3147,149 +3487,223 @@ done5:
 skip3:
 	SUB $16, R6, R7
 	CMP R7, R5
-	BGT skip14
+	BGT skip27
 
-loop15:
+loop28:
 	WORD $0x3ce56842 // ldr q2, [x2,x5]
 	VMOV V1.B16, V3.B16
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	CMP  $3, R0
-	BNE  skip17
+	BNE  skip30
 	WORD $0x6e23dc62 // fmul v2.4s, v3.4s, v3.4s
 	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
-	B    done16
+	B    done29
 
-skip17:
+skip30:
 	CMP  $2, R0
-	BNE  skip19
+	BNE  skip32
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	B    done18
+	B    done31
 
-skip19:
+skip32:
+	MOVD R0, R8
+	CMP  $0, R0
+	BGE  skip33
+	MOVD $0, R8
+	SUB  R0, R8, R8
+
+skip33:
 	WORD  $0x4e23e462 // fcmeq v2.4s, v3.4s, v3.4s
-	FMOVQ 464(R26), F4
+	FMOVQ 512(R26), F4
 	WORD  $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
-	MOVD  R0, R8
-	CMP   $0, R0
-	BGE   skip20
-	MOVD  $0, R8
-	SUB   R0, R8, R8
+	VMOV  V3.B16, V4.B16
+	MOVD  R8, R9
 
-skip20:
-loop21:
+loop34:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip35
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+
+skip35:
+	LSR  $1, R9, R9
+	CMP  $0, R9
+	BEQ  skip36
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+
+skip36:
+	CMP   $0, R9
+	BNE   loop34
+	CMP   $0, R0
+	BGE   skip37
+	FMOVQ 512(R26), F4
+	WORD  $0x6e22fc82 // fdiv v2.4s, v4.4s, v2.4s
+	WORD  $0x6f00e404 // movi v4.2d, #0x0
+	WORD  $0x4e24e444 // fcmeq v4.4s, v2.4s, v4.4s
+	FMOVQ 416(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R9
+	CMP   $0, R9
+	BEQ   skip38
+	WORD  $0x6f00e404 // movi v4.2d, #0x0
+	WORD  $0x4e24e444 // fcmeq v4.4s, v2.4s, v4.4s
+	FMOVQ 512(R26), F5
+	WORD  $0x6e23fca3 // fdiv v3.4s, v5.4s, v3.4s
+	WORD  $0x4e23e465 // fcmeq v5.4s, v3.4s, v3.4s
+	FMOVQ 512(R26), F6
+	WORD  $0x6e631cc5 // bsl v5.16b, v6.16b, v3.16b
+
+loop39:
 	AND  $1, R8, R9
 	CMP  $0, R9
-	BEQ  skip22
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	BEQ  skip40
+	WORD $0x6e23dca5 // fmul v5.4s, v5.4s, v3.4s
 
-skip22:
+skip40:
 	LSR  $1, R8, R8
 	CMP  $0, R8
-	BEQ  skip23
+	BEQ  skip41
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
 
-skip23:
-	CMP   $0, R8
-	BNE   loop21
-	CMP   $0, R0
-	BGE   skip24
-	FMOVQ 464(R26), F3
-	WORD  $0x6e22fc62 // fdiv v2.4s, v3.4s, v2.4s
+skip41:
+	CMP  $0, R8
+	BNE  loop39
+	WORD $0x6e621ca4 // bsl v4.16b, v5.16b, v2.16b
+	VMOV V4.B16, V2.B16
 
-skip24:
+skip38:
+skip37:
 	VMOV V2.B16, V3.B16
 
-done18:
-done16:
+done31:
+done29:
 	ADD   R5, R1, R8
 	FMOVQ F3, 0(R8)
 	ADD   $16, R5, R5
 	CMP   R7, R5
-	BLE   loop15
+	BLE   loop28
 
-skip14:
+skip27:
 	CMP   R6, R5
-	BGE   skip25
+	BGE   skip42
 	SUB   R5, R6, R6
 	ADD   R5, R2, R7
 	FMOVS (R7), F2
 	CMP   $8, R6
-	BLT   moved26
+	BLT   moved43
 	FMOVD (R7), F2
 	CMP   $12, R6
-	BLT   moved26
+	BLT   moved43
 	ADD   $8, R7, R8
 	VLD1  (R8), V2.S[2]
 	CMP   $16, R6
-	BLT   moved26
+	BLT   moved43
 	FMOVQ (R7), F2
 
-moved26:
+moved43:
 	VMOV V1.B16, V3.B16
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	CMP  $3, R0
-	BNE  skip28
+	BNE  skip45
 	WORD $0x6e23dc62 // fmul v2.4s, v3.4s, v3.4s
 	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
-	B    done27
+	B    done44
 
-skip28:
+skip45:
 	CMP  $2, R0
-	BNE  skip30
+	BNE  skip47
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	B    done29
+	B    done46
 
-skip30:
+skip47:
+	MOVD R0, R7
+	CMP  $0, R0
+	BGE  skip48
+	MOVD $0, R7
+	SUB  R0, R7, R7
+
+skip48:
 	WORD  $0x4e23e462 // fcmeq v2.4s, v3.4s, v3.4s
-	FMOVQ 464(R26), F4
+	FMOVQ 512(R26), F4
 	WORD  $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
-	MOVD  R0, R7
-	CMP   $0, R0
-	BGE   skip31
-	MOVD  $0, R7
-	SUB   R0, R7, R7
+	VMOV  V3.B16, V4.B16
+	MOVD  R7, R8
 
-skip31:
-loop32:
+loop49:
+	AND  $1, R8, R9
+	CMP  $0, R9
+	BEQ  skip50
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+
+skip50:
+	LSR  $1, R8, R8
+	CMP  $0, R8
+	BEQ  skip51
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+
+skip51:
+	CMP   $0, R8
+	BNE   loop49
+	CMP   $0, R0
+	BGE   skip52
+	FMOVQ 512(R26), F4
+	WORD  $0x6e22fc82 // fdiv v2.4s, v4.4s, v2.4s
+	WORD  $0x6f00e404 // movi v4.2d, #0x0
+	WORD  $0x4e24e444 // fcmeq v4.4s, v2.4s, v4.4s
+	FMOVQ 416(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R8
+	CMP   $0, R8
+	BEQ   skip53
+	WORD  $0x6f00e404 // movi v4.2d, #0x0
+	WORD  $0x4e24e444 // fcmeq v4.4s, v2.4s, v4.4s
+	FMOVQ 512(R26), F5
+	WORD  $0x6e23fca3 // fdiv v3.4s, v5.4s, v3.4s
+	WORD  $0x4e23e465 // fcmeq v5.4s, v3.4s, v3.4s
+	FMOVQ 512(R26), F6
+	WORD  $0x6e631cc5 // bsl v5.16b, v6.16b, v3.16b
+
+loop54:
 	AND  $1, R7, R8
 	CMP  $0, R8
-	BEQ  skip33
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	BEQ  skip55
+	WORD $0x6e23dca5 // fmul v5.4s, v5.4s, v3.4s
 
-skip33:
+skip55:
 	LSR  $1, R7, R7
 	CMP  $0, R7
-	BEQ  skip34
+	BEQ  skip56
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
 
-skip34:
-	CMP   $0, R7
-	BNE   loop32
-	CMP   $0, R0
-	BGE   skip35
-	FMOVQ 464(R26), F3
-	WORD  $0x6e22fc62 // fdiv v2.4s, v3.4s, v2.4s
+skip56:
+	CMP  $0, R7
+	BNE  loop54
+	WORD $0x6e621ca4 // bsl v4.16b, v5.16b, v2.16b
+	VMOV V4.B16, V2.B16
 
-skip35:
+skip53:
+skip52:
 	VMOV V2.B16, V3.B16
 
-done29:
-done27:
+done46:
+done44:
 	ADD   R5, R1, R5
 	FMOVS F3, (R5)
 	CMP   $8, R6
-	BLT   moved36
+	BLT   moved57
 	FMOVD F3, (R5)
 	CMP   $12, R6
-	BLT   moved36
+	BLT   moved57
 	ADD   $8, R5, R7
 	VST1  V3.S[2], (R7)
 	CMP   $16, R6
-	BLT   moved36
+	BLT   moved57
 	FMOVQ F3, (R5)
 
-moved36:
-skip25:
+moved57:
+skip42:
 	MOVD dstStride+8(FP), R5
 	LSL  $2, R5, R5
 	ADD  R5, R1, R1
@@ -3303,40 +3717,13 @@ skip25:
 skip1:
 	RET
 
-// func powNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, offset float64, degree float64, stream bool)
-TEXT ·powNEONF64(SB), NOSPLIT, $0-73
+// func rootPowerNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, offset float64, halves int, stream bool, steps int)
+TEXT ·rootPowerNEONF64(SB), NOSPLIT, $0-88
 	MOVD  $constants<>(SB), R26
 	MOVD  $scale+48(FP), R0
 	VLD1R (R0), [V0.D2]
 	MOVD  $offset+56(FP), R0
 	VLD1R (R0), [V1.D2]
-	MOVD  $degree+64(FP), R0
-	VLD1R (R0), [V2.D2]
-	FMOVQ 16(R26), F3
-	FMOVQ 736(R26), F4
-	WORD  $0x4e241c44 // and v4.16b, v2.16b, v4.16b
-	WORD  $0x4ee4f464 // fmin v4.2d, v3.2d, v4.2d
-	WORD  $0x4e63d485 // fadd v5.2d, v4.2d, v3.2d
-	WORD  $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
-	WORD  $0x4e63e483 // fcmeq v3.2d, v4.2d, v3.2d
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	FMOVQ 176(R26), F4
-	FMOVQ 976(R26), F5
-	WORD  $0x6e65dc45 // fmul v5.2d, v2.2d, v5.2d
-	FMOVQ 16(R26), F6
-	FMOVQ 736(R26), F7
-	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	WORD  $0x4ee5f4c5 // fmin v5.2d, v6.2d, v5.2d
-	WORD  $0x4e66d4a7 // fadd v7.2d, v5.2d, v6.2d
-	WORD  $0x4ee6d4e6 // fsub v6.2d, v7.2d, v6.2d
-	WORD  $0x4e66e4a5 // fcmeq v5.2d, v5.2d, v6.2d
-	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	FMOVQ 704(R26), F6
-	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	VMOV  V3.B16, V6.B16
-	WORD  $0x6e651c86 // bsl v6.16b, v4.16b, v5.16b
-	FMOVQ 208(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	MOVD  dst+0(FP), R0
 	MOVD  src+16(FP), R1
 	MOVD  $0, R2
@@ -3349,705 +3736,1609 @@ loop2:
 	MOVD $0, R4
 	MOVD n+40(FP), R5
 	LSL  $3, R5, R5
-	SUB  $32, R5, R6
+	SUB  $64, R5, R6
 	CMP  R6, R4
 	BGT  skip3
 
 loop4:
 	ADD   R4, R1, R7
-	FLDPQ 0(R7), (F4, F5)
-	VMOV  V1.B16, V7.B16
-	WORD  $0x4e60cc87 // fmla v7.2d, v4.2d, v0.2d
+	FLDPQ 0(R7), (F2, F3)
+	FLDPQ 32(R7), (F4, F5)
+	VMOV  V1.B16, V6.B16
+	WORD  $0x4e60cc46 // fmla v6.2d, v2.2d, v0.2d
+	VMOV  V1.B16, V2.B16
+	WORD  $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	VMOV  V1.B16, V3.B16
+	WORD  $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
 	VMOV  V1.B16, V4.B16
 	WORD  $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
-	FMOVQ 192(R26), F5
-	WORD  $0x6ee5e4e8 // fcmgt v8.2d, v7.2d, v5.2d
+	WORD  $0x6f00e405 // movi v5.2d, #0x0
+	WORD  $0x4e65d4c6 // fadd v6.2d, v6.2d, v5.2d
+	WORD  $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	WORD  $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	WORD  $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
+	FMOVQ 128(R26), F5
+	WORD  $0x6ee5e4c7 // fcmgt v7.2d, v6.2d, v5.2d
+	WORD  $0x6ee5e448 // fcmgt v8.2d, v2.2d, v5.2d
+	WORD  $0x6ee5e469 // fcmgt v9.2d, v3.2d, v5.2d
 	WORD  $0x6ee5e485 // fcmgt v5.2d, v4.2d, v5.2d
-	WORD  $0x4e271d08 // and v8.16b, v8.16b, v7.16b
-	WORD  $0x4e241ca5 // and v5.16b, v5.16b, v4.16b
-	FMOVQ 176(R26), F9
-	WORD  $0x6ee8e528 // fcmgt v8.2d, v9.2d, v8.2d
-	WORD  $0x6ee5e525 // fcmgt v5.2d, v9.2d, v5.2d
-	WORD  $0x4e261ce9 // and v9.16b, v7.16b, v6.16b
-	WORD  $0x4e261c8a // and v10.16b, v4.16b, v6.16b
-	WORD  $0x4e231d08 // and v8.16b, v8.16b, v3.16b
-	WORD  $0x4e231ca5 // and v5.16b, v5.16b, v3.16b
-	WORD  $0x4ea81d28 // orr v8.16b, v9.16b, v8.16b
-	WORD  $0x4ea51d45 // orr v5.16b, v10.16b, v5.16b
-	FMOVQ 736(R26), F9
-	WORD  $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	WORD  $0x4e291c84 // and v4.16b, v4.16b, v9.16b
-	FMOVQ 0(R26), F9
-	WORD  $0x4ee984ea // add v10.2d, v7.2d, v9.2d
-	WORD  $0x4ee98489 // add v9.2d, v4.2d, v9.2d
-	WORD  $0x6f4c054b // ushr v11.2d, v10.2d, #52
-	WORD  $0x6f4c052c // ushr v12.2d, v9.2d, #52
-	FMOVQ 16(R26), F13
-	WORD  $0x4ead1d6b // orr v11.16b, v11.16b, v13.16b
-	WORD  $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
-	FMOVQ 32(R26), F13
-	WORD  $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
-	WORD  $0x4eedd58c // fsub v12.2d, v12.2d, v13.2d
-	FMOVQ 48(R26), F13
-	WORD  $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
-	WORD  $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
-	FMOVQ 64(R26), F13
-	WORD  $0x4eed854a // add v10.2d, v10.2d, v13.2d
-	WORD  $0x4eed8529 // add v9.2d, v9.2d, v13.2d
-	FMOVQ 80(R26), F13
-	WORD  $0x4eedd54a // fsub v10.2d, v10.2d, v13.2d
-	WORD  $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
-	FMOVQ 96(R26), F13
-	WORD  $0x4e67f5ae // fmax v14.2d, v13.2d, v7.2d
-	WORD  $0x4e64f5ad // fmax v13.2d, v13.2d, v4.2d
-	FMOVQ 112(R26), F15
-	WORD  $0x4eeef5ee // fmin v14.2d, v15.2d, v14.2d
-	WORD  $0x4eedf5ed // fmin v13.2d, v15.2d, v13.2d
-	WORD  $0x4e6ee4ee // fcmeq v14.2d, v7.2d, v14.2d
-	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
-	WORD  $0x4e6de48d // fcmeq v13.2d, v4.2d, v13.2d
-	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
-	WORD  $0x4ead1dcd // orr v13.16b, v14.16b, v13.16b
-	FMOVQ 128(R26), F14
-	WORD  $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	VADDV V13.S4, V13
-	VMOV  V13.S[0], R7
+	FMOVQ 1152(R26), F10
+	FMOVQ 1168(R26), F11
+	WORD  $0x6e6b1d47 // bsl v7.16b, v10.16b, v11.16b
+	WORD  $0x6e6b1d48 // bsl v8.16b, v10.16b, v11.16b
+	WORD  $0x6e6b1d49 // bsl v9.16b, v10.16b, v11.16b
+	WORD  $0x6e6b1d45 // bsl v5.16b, v10.16b, v11.16b
+	WORD  $0x6ee1f8ca // fsqrt v10.2d, v6.2d
+	WORD  $0x6ee1f84b // fsqrt v11.2d, v2.2d
+	WORD  $0x6ee1f86c // fsqrt v12.2d, v3.2d
+	WORD  $0x6ee1f88d // fsqrt v13.2d, v4.2d
+	WORD  $0x6e67dd4a // fmul v10.2d, v10.2d, v7.2d
+	WORD  $0x6e68dd6b // fmul v11.2d, v11.2d, v8.2d
+	WORD  $0x6e69dd8c // fmul v12.2d, v12.2d, v9.2d
+	WORD  $0x6e65ddad // fmul v13.2d, v13.2d, v5.2d
+	WORD  $0x6f00e40e // movi v14.2d, #0x0
+	WORD  $0x6f00e40f // movi v15.2d, #0x0
+	WORD  $0x6f00e410 // movi v16.2d, #0x0
+	WORD  $0x6f00e411 // movi v17.2d, #0x0
+	MOVD  steps+80(FP), R7
 	CMP   $0, R7
-	BEQ   skip5
-	FMOVQ 96(R26), F9
-	WORD  $0x6ee7e529 // fcmgt v9.2d, v9.2d, v7.2d
-	FMOVQ 16(R26), F10
-	WORD  $0x6e6adcea // fmul v10.2d, v7.2d, v10.2d
-	VMOV  V9.B16, V11.B16
-	WORD  $0x6e671d4b // bsl v11.16b, v10.16b, v7.16b
-	FMOVQ 0(R26), F10
-	WORD  $0x4eea856a // add v10.2d, v11.2d, v10.2d
-	WORD  $0x6f4c054b // ushr v11.2d, v10.2d, #52
-	FMOVQ 16(R26), F12
-	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	FMOVQ 32(R26), F12
-	WORD  $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 48(R26), F12
-	WORD  $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
-	FMOVQ 64(R26), F12
-	WORD  $0x4eec854a // add v10.2d, v10.2d, v12.2d
-	FMOVQ 80(R26), F12
-	WORD  $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
-	FMOVQ 144(R26), F12
-	WORD  $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
-	WORD  $0x4ee9d569 // fsub v9.2d, v11.2d, v9.2d
-	FMOVQ 160(R26), F11
-	WORD  $0x4e6be4eb // fcmeq v11.2d, v7.2d, v11.2d
-	WORD  $0x6e691ceb // bsl v11.16b, v7.16b, v9.16b
-	FMOVQ 176(R26), F9
-	WORD  $0x4e69e4e9 // fcmeq v9.2d, v7.2d, v9.2d
-	FMOVQ 192(R26), F12
-	WORD  $0x6e6b1d89 // bsl v9.16b, v12.16b, v11.16b
-	FMOVQ 176(R26), F11
-	WORD  $0x6e6be4e7 // fcmge v7.2d, v7.2d, v11.2d
-	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
-	FMOVQ 208(R26), F11
-	WORD  $0x6e691d67 // bsl v7.16b, v11.16b, v9.16b
-	VMOV  V7.B16, V11.B16
-	FMOVQ 96(R26), F7
-	WORD  $0x6ee4e4e7 // fcmgt v7.2d, v7.2d, v4.2d
-	FMOVQ 16(R26), F9
-	WORD  $0x6e69dc89 // fmul v9.2d, v4.2d, v9.2d
-	VMOV  V7.B16, V12.B16
-	WORD  $0x6e641d2c // bsl v12.16b, v9.16b, v4.16b
-	FMOVQ 0(R26), F9
-	WORD  $0x4ee98589 // add v9.2d, v12.2d, v9.2d
-	WORD  $0x6f4c052c // ushr v12.2d, v9.2d, #52
-	FMOVQ 16(R26), F13
-	WORD  $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
-	FMOVQ 32(R26), F13
-	WORD  $0x4eedd58c // fsub v12.2d, v12.2d, v13.2d
-	FMOVQ 48(R26), F13
-	WORD  $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
-	FMOVQ 64(R26), F13
-	WORD  $0x4eed8529 // add v9.2d, v9.2d, v13.2d
-	FMOVQ 80(R26), F13
-	WORD  $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
-	FMOVQ 144(R26), F13
-	WORD  $0x4e2d1ce7 // and v7.16b, v7.16b, v13.16b
-	WORD  $0x4ee7d587 // fsub v7.2d, v12.2d, v7.2d
-	FMOVQ 160(R26), F12
-	WORD  $0x4e6ce48c // fcmeq v12.2d, v4.2d, v12.2d
-	WORD  $0x6e671c8c // bsl v12.16b, v4.16b, v7.16b
-	FMOVQ 176(R26), F7
-	WORD  $0x4e67e487 // fcmeq v7.2d, v4.2d, v7.2d
-	FMOVQ 192(R26), F13
-	WORD  $0x6e6c1da7 // bsl v7.16b, v13.16b, v12.16b
-	FMOVQ 176(R26), F12
-	WORD  $0x6e6ce484 // fcmge v4.2d, v4.2d, v12.2d
-	WORD  $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 208(R26), F12
-	WORD  $0x6e671d84 // bsl v4.16b, v12.16b, v7.16b
-	VMOV  V4.B16, V12.B16
+	BLE   skip5
+
+loop6:
+	WORD $0x6e66dd52 // fmul v18.2d, v10.2d, v6.2d
+	VMOV V18.B16, V19.B16
+	WORD $0x4ee6cd53 // fmls v19.2d, v10.2d, v6.2d
+	WORD $0x4e66cdd3 // fmla v19.2d, v14.2d, v6.2d
+	VMOV V19.B16, V14.B16
+	VMOV V18.B16, V10.B16
+	WORD $0x6e62dd72 // fmul v18.2d, v11.2d, v2.2d
+	VMOV V18.B16, V19.B16
+	WORD $0x4ee2cd73 // fmls v19.2d, v11.2d, v2.2d
+	WORD $0x4e62cdf3 // fmla v19.2d, v15.2d, v2.2d
+	VMOV V19.B16, V15.B16
+	VMOV V18.B16, V11.B16
+	WORD $0x6e63dd92 // fmul v18.2d, v12.2d, v3.2d
+	VMOV V18.B16, V19.B16
+	WORD $0x4ee3cd93 // fmls v19.2d, v12.2d, v3.2d
+	WORD $0x4e63ce13 // fmla v19.2d, v16.2d, v3.2d
+	VMOV V19.B16, V16.B16
+	VMOV V18.B16, V12.B16
+	WORD $0x6e64ddb2 // fmul v18.2d, v13.2d, v4.2d
+	VMOV V18.B16, V19.B16
+	WORD $0x4ee4cdb3 // fmls v19.2d, v13.2d, v4.2d
+	WORD $0x4e64ce33 // fmla v19.2d, v17.2d, v4.2d
+	VMOV V19.B16, V17.B16
+	VMOV V18.B16, V13.B16
+	SUB  $1, R7, R7
+	CMP  $0, R7
+	BGT  loop6
 
 skip5:
-	FMOVQ 240(R26), F4
-	WORD  $0x4e64d547 // fadd v7.2d, v10.2d, v4.2d
-	WORD  $0x4e64d524 // fadd v4.2d, v9.2d, v4.2d
-	WORD  $0x6e67fd47 // fdiv v7.2d, v10.2d, v7.2d
-	WORD  $0x6e64fd24 // fdiv v4.2d, v9.2d, v4.2d
-	WORD  $0x4e67d4ed // fadd v13.2d, v7.2d, v7.2d
-	WORD  $0x4e64d48e // fadd v14.2d, v4.2d, v4.2d
-	WORD  $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
-	WORD  $0x6e64dc90 // fmul v16.2d, v4.2d, v4.2d
-	WORD  $0x4eedd551 // fsub v17.2d, v10.2d, v13.2d
-	WORD  $0x4eeed532 // fsub v18.2d, v9.2d, v14.2d
-	WORD  $0x4eeaccf1 // fmls v17.2d, v7.2d, v10.2d
-	WORD  $0x4ee9cc92 // fmls v18.2d, v4.2d, v9.2d
-	WORD  $0x4ee7d5e9 // fsub v9.2d, v15.2d, v7.2d
-	WORD  $0x4ee4d60a // fsub v10.2d, v16.2d, v4.2d
-	VMOV  V17.B16, V19.B16
-	WORD  $0x4e69ce33 // fmla v19.2d, v17.2d, v9.2d
-	VMOV  V18.B16, V9.B16
-	WORD  $0x4e6ace49 // fmla v9.2d, v18.2d, v10.2d
-	WORD  $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
-	WORD  $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
-	WORD  $0x6e6fddea // fmul v10.2d, v15.2d, v15.2d
-	WORD  $0x6e70de11 // fmul v17.2d, v16.2d, v16.2d
-	FMOVQ 1152(R26), F18
-	FMOVQ 1168(R26), F20
-	FMOVQ 1184(R26), F21
-	VMOV  V21.B16, V22.B16
-	WORD  $0x4e6fce96 // fmla v22.2d, v20.2d, v15.2d
-	WORD  $0x4e70ce95 // fmla v21.2d, v20.2d, v16.2d
-	WORD  $0x4e6ace56 // fmla v22.2d, v18.2d, v10.2d
-	WORD  $0x4e71ce55 // fmla v21.2d, v18.2d, v17.2d
-	FMOVQ 1200(R26), F18
-	FMOVQ 1216(R26), F20
-	VMOV  V20.B16, V23.B16
-	WORD  $0x4e6fce57 // fmla v23.2d, v18.2d, v15.2d
-	WORD  $0x4e70ce54 // fmla v20.2d, v18.2d, v16.2d
-	WORD  $0x4e6aced7 // fmla v23.2d, v22.2d, v10.2d
-	WORD  $0x4e71ceb4 // fmla v20.2d, v21.2d, v17.2d
-	FMOVQ 1232(R26), F10
-	VMOV  V10.B16, V17.B16
-	WORD  $0x4e6fcef1 // fmla v17.2d, v23.2d, v15.2d
-	WORD  $0x4e70ce8a // fmla v10.2d, v20.2d, v16.2d
-	FMOVQ 1248(R26), F18
-	VMOV  V18.B16, V20.B16
-	WORD  $0x4e6fce34 // fmla v20.2d, v17.2d, v15.2d
-	WORD  $0x4e70cd52 // fmla v18.2d, v10.2d, v16.2d
-	FMOVQ 1264(R26), F10
-	VMOV  V10.B16, V17.B16
-	WORD  $0x4e6fce91 // fmla v17.2d, v20.2d, v15.2d
-	WORD  $0x4e70ce4a // fmla v10.2d, v18.2d, v16.2d
-	WORD  $0x4e71ccf3 // fmla v19.2d, v7.2d, v17.2d
-	WORD  $0x4e6acc89 // fmla v9.2d, v4.2d, v10.2d
-	FMOVQ 224(R26), F4
-	WORD  $0x4e64cd73 // fmla v19.2d, v11.2d, v4.2d
-	WORD  $0x4e64cd89 // fmla v9.2d, v12.2d, v4.2d
-	FMOVQ 368(R26), F4
-	WORD  $0x6e64dd67 // fmul v7.2d, v11.2d, v4.2d
-	WORD  $0x6e64dd84 // fmul v4.2d, v12.2d, v4.2d
-	WORD  $0x4e6dd4ea // fadd v10.2d, v7.2d, v13.2d
-	WORD  $0x4e6ed48b // fadd v11.2d, v4.2d, v14.2d
-	WORD  $0x4ee7d547 // fsub v7.2d, v10.2d, v7.2d
-	WORD  $0x4ee4d564 // fsub v4.2d, v11.2d, v4.2d
-	WORD  $0x4ee7d5a7 // fsub v7.2d, v13.2d, v7.2d
-	WORD  $0x4ee4d5c4 // fsub v4.2d, v14.2d, v4.2d
-	WORD  $0x4e67e4ec // fcmeq v12.2d, v7.2d, v7.2d
-	WORD  $0x4e64e48d // fcmeq v13.2d, v4.2d, v4.2d
-	WORD  $0x4e271d87 // and v7.16b, v12.16b, v7.16b
-	WORD  $0x4e241da4 // and v4.16b, v13.16b, v4.16b
-	WORD  $0x4e67d667 // fadd v7.2d, v19.2d, v7.2d
-	WORD  $0x4e64d524 // fadd v4.2d, v9.2d, v4.2d
-	WORD  $0x4e67d549 // fadd v9.2d, v10.2d, v7.2d
-	WORD  $0x4e64d56c // fadd v12.2d, v11.2d, v4.2d
-	WORD  $0x4eead52a // fsub v10.2d, v9.2d, v10.2d
-	WORD  $0x4eebd58b // fsub v11.2d, v12.2d, v11.2d
-	WORD  $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
-	WORD  $0x4eebd484 // fsub v4.2d, v4.2d, v11.2d
-	WORD  $0x6e69dc4a // fmul v10.2d, v2.2d, v9.2d
-	WORD  $0x6e6cdc4b // fmul v11.2d, v2.2d, v12.2d
-	VMOV  V10.B16, V13.B16
-	WORD  $0x4ee9cc4d // fmls v13.2d, v2.2d, v9.2d
-	VMOV  V11.B16, V9.B16
-	WORD  $0x4eeccc49 // fmls v9.2d, v2.2d, v12.2d
-	WORD  $0x4ee7cc4d // fmls v13.2d, v2.2d, v7.2d
-	WORD  $0x4ee4cc49 // fmls v9.2d, v2.2d, v4.2d
-	FMOVQ 736(R26), F4
-	WORD  $0x4e241d47 // and v7.16b, v10.16b, v4.16b
-	WORD  $0x4e241d64 // and v4.16b, v11.16b, v4.16b
-	FMOVQ 1280(R26), F12
-	WORD  $0x6ee7e587 // fcmgt v7.2d, v12.2d, v7.2d
-	WORD  $0x6ee4e584 // fcmgt v4.2d, v12.2d, v4.2d
-	WORD  $0x4e2d1ce7 // and v7.16b, v7.16b, v13.16b
-	WORD  $0x4e291c84 // and v4.16b, v4.16b, v9.16b
-	FMOVQ 1296(R26), F9
-	WORD  $0x6eeae52c // fcmgt v12.2d, v9.2d, v10.2d
-	WORD  $0x6e20598c // mvn v12.16b, v12.16b
-	WORD  $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
-	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	FMOVQ 1312(R26), F13
-	WORD  $0x4eeaf5aa // fmin v10.2d, v13.2d, v10.2d
-	WORD  $0x4eebf5ab // fmin v11.2d, v13.2d, v11.2d
-	WORD  $0x4e2a1d8a // and v10.16b, v12.16b, v10.16b
-	WORD  $0x4e2b1d2b // and v11.16b, v9.16b, v11.16b
-	FMOVQ 1328(R26), F13
-	FMOVQ 1344(R26), F14
-	VMOV  V14.B16, V15.B16
-	WORD  $0x4e6dcd4f // fmla v15.2d, v10.2d, v13.2d
-	VMOV  V14.B16, V16.B16
-	WORD  $0x4e6dcd70 // fmla v16.2d, v11.2d, v13.2d
-	WORD  $0x4eeed5ed // fsub v13.2d, v15.2d, v14.2d
-	WORD  $0x4eeed60e // fsub v14.2d, v16.2d, v14.2d
-	FMOVQ 1360(R26), F17
-	FMOVQ 1376(R26), F18
-	WORD  $0x4ef2cdaa // fmls v10.2d, v13.2d, v18.2d
-	WORD  $0x4ef2cdcb // fmls v11.2d, v14.2d, v18.2d
-	WORD  $0x4ef1cdaa // fmls v10.2d, v13.2d, v17.2d
-	WORD  $0x4ef1cdcb // fmls v11.2d, v14.2d, v17.2d
-	WORD  $0x4ee7d547 // fsub v7.2d, v10.2d, v7.2d
-	WORD  $0x4ee4d564 // fsub v4.2d, v11.2d, v4.2d
-	WORD  $0x6e67dcea // fmul v10.2d, v7.2d, v7.2d
-	WORD  $0x6e64dc8b // fmul v11.2d, v4.2d, v4.2d
-	FMOVQ 1392(R26), F13
-	FMOVQ 1408(R26), F14
-	FMOVQ 1424(R26), F17
-	VMOV  V17.B16, V18.B16
-	WORD  $0x4e67cdd2 // fmla v18.2d, v14.2d, v7.2d
-	WORD  $0x4e64cdd1 // fmla v17.2d, v14.2d, v4.2d
-	WORD  $0x4e6acdb2 // fmla v18.2d, v13.2d, v10.2d
-	WORD  $0x4e6bcdb1 // fmla v17.2d, v13.2d, v11.2d
-	FMOVQ 1440(R26), F13
-	FMOVQ 1456(R26), F14
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e67cdb3 // fmla v19.2d, v13.2d, v7.2d
-	WORD  $0x4e64cdae // fmla v14.2d, v13.2d, v4.2d
-	WORD  $0x4e6ace53 // fmla v19.2d, v18.2d, v10.2d
-	WORD  $0x4e6bce2e // fmla v14.2d, v17.2d, v11.2d
-	FMOVQ 1472(R26), F13
-	FMOVQ 1488(R26), F17
-	VMOV  V17.B16, V18.B16
-	WORD  $0x4e67cdb2 // fmla v18.2d, v13.2d, v7.2d
-	WORD  $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
-	WORD  $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
-	WORD  $0x4e6bcdd1 // fmla v17.2d, v14.2d, v11.2d
-	FMOVQ 1504(R26), F10
-	VMOV  V10.B16, V11.B16
-	WORD  $0x4e67ce4b // fmla v11.2d, v18.2d, v7.2d
-	WORD  $0x4e64ce2a // fmla v10.2d, v17.2d, v4.2d
-	FMOVQ 1520(R26), F13
-	VMOV  V13.B16, V14.B16
-	WORD  $0x4e67cd6e // fmla v14.2d, v11.2d, v7.2d
-	WORD  $0x4e64cd4d // fmla v13.2d, v10.2d, v4.2d
-	FMOVQ 1536(R26), F10
-	VMOV  V10.B16, V11.B16
-	WORD  $0x4e67cdcb // fmla v11.2d, v14.2d, v7.2d
-	WORD  $0x4e64cdaa // fmla v10.2d, v13.2d, v4.2d
-	FMOVQ 80(R26), F13
-	VMOV  V13.B16, V14.B16
-	WORD  $0x4e67cd6e // fmla v14.2d, v11.2d, v7.2d
-	WORD  $0x4e64cd4d // fmla v13.2d, v10.2d, v4.2d
-	FMOVQ 80(R26), F10
-	VMOV  V10.B16, V11.B16
-	WORD  $0x4e67cdcb // fmla v11.2d, v14.2d, v7.2d
-	WORD  $0x4e64cdaa // fmla v10.2d, v13.2d, v4.2d
-	WORD  $0x6f7f05e4 // ushr v4.2d, v15.2d, #1
-	WORD  $0x6f7f0607 // ushr v7.2d, v16.2d, #1
-	WORD  $0x6ee485ed // sub v13.2d, v15.2d, v4.2d
-	WORD  $0x6ee7860e // sub v14.2d, v16.2d, v7.2d
-	WORD  $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD  $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD  $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD  $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
-	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD  $0x6e64dd64 // fmul v4.2d, v11.2d, v4.2d
-	WORD  $0x6e67dd47 // fmul v7.2d, v10.2d, v7.2d
-	WORD  $0x4e241d84 // and v4.16b, v12.16b, v4.16b
-	WORD  $0x4e271d27 // and v7.16b, v9.16b, v7.16b
-	WORD  $0x4ea41d04 // orr v4.16b, v8.16b, v4.16b
-	WORD  $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
+	MOVD  halves+64(FP), R7
+	CMP   $0, R7
+	BGE   skip8
+	FMOVQ 128(R26), F2
+	WORD  $0x6e6afc42 // fdiv v2.2d, v2.2d, v10.2d
+	FMOVQ 128(R26), F3
+	WORD  $0x4eeacc43 // fmls v3.2d, v2.2d, v10.2d
+	WORD  $0x4e6ecc43 // fmla v3.2d, v2.2d, v14.2d
+	VMOV  V2.B16, V4.B16
+	WORD  $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD  $0x4e64e483 // fcmeq v3.2d, v4.2d, v4.2d
+	WORD  $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
+	VMOV  V3.B16, V10.B16
+	FMOVQ 128(R26), F2
+	WORD  $0x6e6bfc42 // fdiv v2.2d, v2.2d, v11.2d
+	FMOVQ 128(R26), F3
+	WORD  $0x4eebcc43 // fmls v3.2d, v2.2d, v11.2d
+	WORD  $0x4e6fcc43 // fmla v3.2d, v2.2d, v15.2d
+	VMOV  V2.B16, V4.B16
+	WORD  $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD  $0x4e64e483 // fcmeq v3.2d, v4.2d, v4.2d
+	WORD  $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
+	VMOV  V3.B16, V11.B16
+	FMOVQ 128(R26), F2
+	WORD  $0x6e6cfc42 // fdiv v2.2d, v2.2d, v12.2d
+	FMOVQ 128(R26), F3
+	WORD  $0x4eeccc43 // fmls v3.2d, v2.2d, v12.2d
+	WORD  $0x4e70cc43 // fmla v3.2d, v2.2d, v16.2d
+	VMOV  V2.B16, V4.B16
+	WORD  $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD  $0x4e64e483 // fcmeq v3.2d, v4.2d, v4.2d
+	WORD  $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
+	VMOV  V3.B16, V12.B16
+	FMOVQ 128(R26), F2
+	WORD  $0x6e6dfc42 // fdiv v2.2d, v2.2d, v13.2d
+	FMOVQ 128(R26), F3
+	WORD  $0x4eedcc43 // fmls v3.2d, v2.2d, v13.2d
+	WORD  $0x4e71cc43 // fmla v3.2d, v2.2d, v17.2d
+	VMOV  V2.B16, V4.B16
+	WORD  $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD  $0x4e64e483 // fcmeq v3.2d, v4.2d, v4.2d
+	WORD  $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
+	VMOV  V3.B16, V13.B16
+	WORD  $0x6e67dd4a // fmul v10.2d, v10.2d, v7.2d
+	WORD  $0x6e68dd6b // fmul v11.2d, v11.2d, v8.2d
+	WORD  $0x6e69dd8c // fmul v12.2d, v12.2d, v9.2d
+	WORD  $0x6e65ddad // fmul v13.2d, v13.2d, v5.2d
+	B     done7
+
+skip8:
+	WORD  $0x4eeed542 // fsub v2.2d, v10.2d, v14.2d
+	WORD  $0x4eefd563 // fsub v3.2d, v11.2d, v15.2d
+	WORD  $0x4ef0d584 // fsub v4.2d, v12.2d, v16.2d
+	WORD  $0x4ef1d5a6 // fsub v6.2d, v13.2d, v17.2d
+	WORD  $0x4e62e44e // fcmeq v14.2d, v2.2d, v2.2d
+	WORD  $0x4e63e46f // fcmeq v15.2d, v3.2d, v3.2d
+	WORD  $0x4e64e490 // fcmeq v16.2d, v4.2d, v4.2d
+	WORD  $0x4e66e4d1 // fcmeq v17.2d, v6.2d, v6.2d
+	WORD  $0x6e6a1c4e // bsl v14.16b, v2.16b, v10.16b
+	WORD  $0x6e6b1c6f // bsl v15.16b, v3.16b, v11.16b
+	WORD  $0x6e6c1c90 // bsl v16.16b, v4.16b, v12.16b
+	WORD  $0x6e6d1cd1 // bsl v17.16b, v6.16b, v13.16b
+	VMOV  V14.B16, V10.B16
+	VMOV  V15.B16, V11.B16
+	VMOV  V16.B16, V12.B16
+	VMOV  V17.B16, V13.B16
+	FMOVQ 1184(R26), F2
+	WORD  $0x6ee78443 // sub v3.2d, v2.2d, v7.2d
+	WORD  $0x6ee88444 // sub v4.2d, v2.2d, v8.2d
+	WORD  $0x6ee98446 // sub v6.2d, v2.2d, v9.2d
+	WORD  $0x6ee58442 // sub v2.2d, v2.2d, v5.2d
+	WORD  $0x6e63dd4a // fmul v10.2d, v10.2d, v3.2d
+	WORD  $0x6e64dd6b // fmul v11.2d, v11.2d, v4.2d
+	WORD  $0x6e66dd8c // fmul v12.2d, v12.2d, v6.2d
+	WORD  $0x6e62ddad // fmul v13.2d, v13.2d, v2.2d
+
+done7:
 	ADD   R4, R0, R7
-	FSTPQ (F4, F5), 0(R7)
-	ADD   $32, R4, R4
+	FSTPQ (F10, F11), 0(R7)
+	FSTPQ (F12, F13), 32(R7)
+	ADD   $64, R4, R4
 	CMP   R6, R4
 	BLE   loop4
 
 skip3:
 	SUB $16, R5, R6
 	CMP R6, R4
-	BGT skip6
+	BGT skip9
 
-loop7:
-	WORD  $0x3ce46824 // ldr q4, [x1,x4]
-	VMOV  V1.B16, V5.B16
-	WORD  $0x4e60cc85 // fmla v5.2d, v4.2d, v0.2d
-	FMOVQ 192(R26), F4
-	WORD  $0x6ee4e4a4 // fcmgt v4.2d, v5.2d, v4.2d
-	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	FMOVQ 176(R26), F7
-	WORD  $0x6ee4e4e4 // fcmgt v4.2d, v7.2d, v4.2d
-	WORD  $0x4e261ca7 // and v7.16b, v5.16b, v6.16b
-	WORD  $0x4e231c84 // and v4.16b, v4.16b, v3.16b
-	WORD  $0x4ea41ce4 // orr v4.16b, v7.16b, v4.16b
-	FMOVQ 736(R26), F7
-	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	FMOVQ 0(R26), F7
-	WORD  $0x4ee784a7 // add v7.2d, v5.2d, v7.2d
-	WORD  $0x6f4c04e8 // ushr v8.2d, v7.2d, #52
-	FMOVQ 16(R26), F9
-	WORD  $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
-	FMOVQ 32(R26), F9
-	WORD  $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
-	FMOVQ 48(R26), F9
-	WORD  $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	FMOVQ 64(R26), F9
-	WORD  $0x4ee984e7 // add v7.2d, v7.2d, v9.2d
-	FMOVQ 80(R26), F9
-	WORD  $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
-	FMOVQ 96(R26), F9
-	WORD  $0x4e65f529 // fmax v9.2d, v9.2d, v5.2d
-	FMOVQ 112(R26), F10
-	WORD  $0x4ee9f549 // fmin v9.2d, v10.2d, v9.2d
-	WORD  $0x4e69e4a9 // fcmeq v9.2d, v5.2d, v9.2d
-	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	FMOVQ 128(R26), F10
-	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	VADDV V9.S4, V9
-	VMOV  V9.S[0], R7
+loop10:
+	WORD  $0x3ce46822 // ldr q2, [x1,x4]
+	VMOV  V1.B16, V3.B16
+	WORD  $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD  $0x6f00e402 // movi v2.2d, #0x0
+	WORD  $0x4e62d462 // fadd v2.2d, v3.2d, v2.2d
+	FMOVQ 128(R26), F3
+	WORD  $0x6ee3e443 // fcmgt v3.2d, v2.2d, v3.2d
+	FMOVQ 1152(R26), F4
+	FMOVQ 1168(R26), F5
+	WORD  $0x6e651c83 // bsl v3.16b, v4.16b, v5.16b
+	WORD  $0x6ee1f844 // fsqrt v4.2d, v2.2d
+	WORD  $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	WORD  $0x6f00e405 // movi v5.2d, #0x0
+	MOVD  steps+80(FP), R7
 	CMP   $0, R7
-	BEQ   skip8
-	FMOVQ 96(R26), F7
-	WORD  $0x6ee5e4e7 // fcmgt v7.2d, v7.2d, v5.2d
-	FMOVQ 16(R26), F8
-	WORD  $0x6e68dca8 // fmul v8.2d, v5.2d, v8.2d
-	VMOV  V7.B16, V9.B16
-	WORD  $0x6e651d09 // bsl v9.16b, v8.16b, v5.16b
-	FMOVQ 0(R26), F8
-	WORD  $0x4ee88528 // add v8.2d, v9.2d, v8.2d
-	WORD  $0x6f4c0509 // ushr v9.2d, v8.2d, #52
-	FMOVQ 16(R26), F10
-	WORD  $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
-	FMOVQ 32(R26), F10
-	WORD  $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
-	FMOVQ 48(R26), F10
-	WORD  $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
-	FMOVQ 64(R26), F10
-	WORD  $0x4eea8508 // add v8.2d, v8.2d, v10.2d
-	FMOVQ 80(R26), F10
-	WORD  $0x4eead50a // fsub v10.2d, v8.2d, v10.2d
-	FMOVQ 144(R26), F8
-	WORD  $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	WORD  $0x4ee7d527 // fsub v7.2d, v9.2d, v7.2d
-	FMOVQ 160(R26), F8
-	WORD  $0x4e68e4a8 // fcmeq v8.2d, v5.2d, v8.2d
-	WORD  $0x6e671ca8 // bsl v8.16b, v5.16b, v7.16b
-	FMOVQ 176(R26), F7
-	WORD  $0x4e67e4a7 // fcmeq v7.2d, v5.2d, v7.2d
-	FMOVQ 192(R26), F9
-	WORD  $0x6e681d27 // bsl v7.16b, v9.16b, v8.16b
-	FMOVQ 176(R26), F8
-	WORD  $0x6e68e4a5 // fcmge v5.2d, v5.2d, v8.2d
-	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	FMOVQ 208(R26), F8
-	WORD  $0x6e671d05 // bsl v5.16b, v8.16b, v7.16b
-	VMOV  V5.B16, V8.B16
-	VMOV  V10.B16, V7.B16
+	BLE   skip11
 
-skip8:
-	FMOVQ 240(R26), F5
-	WORD  $0x4e65d4e5 // fadd v5.2d, v7.2d, v5.2d
-	WORD  $0x6e65fce5 // fdiv v5.2d, v7.2d, v5.2d
-	WORD  $0x4e65d4a9 // fadd v9.2d, v5.2d, v5.2d
-	WORD  $0x6e65dcaa // fmul v10.2d, v5.2d, v5.2d
-	WORD  $0x4ee9d4eb // fsub v11.2d, v7.2d, v9.2d
-	WORD  $0x4ee7ccab // fmls v11.2d, v5.2d, v7.2d
-	WORD  $0x4ee5d547 // fsub v7.2d, v10.2d, v5.2d
-	VMOV  V11.B16, V12.B16
-	WORD  $0x4e67cd6c // fmla v12.2d, v11.2d, v7.2d
-	WORD  $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	WORD  $0x6e6add47 // fmul v7.2d, v10.2d, v10.2d
-	FMOVQ 1152(R26), F11
-	FMOVQ 1168(R26), F13
-	FMOVQ 1184(R26), F14
-	WORD  $0x4e6acdae // fmla v14.2d, v13.2d, v10.2d
-	WORD  $0x4e67cd6e // fmla v14.2d, v11.2d, v7.2d
-	FMOVQ 1200(R26), F11
-	FMOVQ 1216(R26), F13
-	WORD  $0x4e6acd6d // fmla v13.2d, v11.2d, v10.2d
-	WORD  $0x4e67cdcd // fmla v13.2d, v14.2d, v7.2d
-	FMOVQ 1232(R26), F7
-	WORD  $0x4e6acda7 // fmla v7.2d, v13.2d, v10.2d
-	FMOVQ 1248(R26), F11
-	WORD  $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
-	FMOVQ 1264(R26), F7
-	WORD  $0x4e6acd67 // fmla v7.2d, v11.2d, v10.2d
-	WORD  $0x4e67ccac // fmla v12.2d, v5.2d, v7.2d
-	FMOVQ 224(R26), F5
-	WORD  $0x4e65cd0c // fmla v12.2d, v8.2d, v5.2d
-	FMOVQ 368(R26), F5
-	WORD  $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
-	WORD  $0x4e69d4a7 // fadd v7.2d, v5.2d, v9.2d
-	WORD  $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
-	WORD  $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
-	WORD  $0x4e65e4a8 // fcmeq v8.2d, v5.2d, v5.2d
-	WORD  $0x4e251d05 // and v5.16b, v8.16b, v5.16b
-	WORD  $0x4e65d585 // fadd v5.2d, v12.2d, v5.2d
-	WORD  $0x4e65d4e8 // fadd v8.2d, v7.2d, v5.2d
-	WORD  $0x4ee7d507 // fsub v7.2d, v8.2d, v7.2d
-	WORD  $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
-	WORD  $0x6e68dc47 // fmul v7.2d, v2.2d, v8.2d
-	VMOV  V7.B16, V9.B16
-	WORD  $0x4ee8cc49 // fmls v9.2d, v2.2d, v8.2d
-	WORD  $0x4ee5cc49 // fmls v9.2d, v2.2d, v5.2d
-	FMOVQ 736(R26), F5
-	WORD  $0x4e251ce5 // and v5.16b, v7.16b, v5.16b
-	FMOVQ 1280(R26), F8
-	WORD  $0x6ee5e505 // fcmgt v5.2d, v8.2d, v5.2d
-	WORD  $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
-	FMOVQ 1296(R26), F8
-	WORD  $0x6ee7e508 // fcmgt v8.2d, v8.2d, v7.2d
-	WORD  $0x6e205908 // mvn v8.16b, v8.16b
-	FMOVQ 1312(R26), F9
-	WORD  $0x4ee7f527 // fmin v7.2d, v9.2d, v7.2d
-	WORD  $0x4e271d07 // and v7.16b, v8.16b, v7.16b
-	FMOVQ 1328(R26), F9
-	FMOVQ 1344(R26), F10
-	VMOV  V10.B16, V11.B16
-	WORD  $0x4e69cceb // fmla v11.2d, v7.2d, v9.2d
-	WORD  $0x4eead569 // fsub v9.2d, v11.2d, v10.2d
-	FMOVQ 1360(R26), F10
-	FMOVQ 1376(R26), F12
-	WORD  $0x4eeccd27 // fmls v7.2d, v9.2d, v12.2d
-	WORD  $0x4eeacd27 // fmls v7.2d, v9.2d, v10.2d
-	WORD  $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
-	WORD  $0x6e65dca7 // fmul v7.2d, v5.2d, v5.2d
-	FMOVQ 1392(R26), F9
-	FMOVQ 1408(R26), F10
-	FMOVQ 1424(R26), F12
-	WORD  $0x4e65cd4c // fmla v12.2d, v10.2d, v5.2d
-	WORD  $0x4e67cd2c // fmla v12.2d, v9.2d, v7.2d
-	FMOVQ 1440(R26), F9
-	FMOVQ 1456(R26), F10
-	WORD  $0x4e65cd2a // fmla v10.2d, v9.2d, v5.2d
-	WORD  $0x4e67cd8a // fmla v10.2d, v12.2d, v7.2d
-	FMOVQ 1472(R26), F9
-	FMOVQ 1488(R26), F12
-	WORD  $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
-	WORD  $0x4e67cd4c // fmla v12.2d, v10.2d, v7.2d
-	FMOVQ 1504(R26), F7
-	WORD  $0x4e65cd87 // fmla v7.2d, v12.2d, v5.2d
-	FMOVQ 1520(R26), F9
-	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
-	FMOVQ 1536(R26), F7
-	WORD  $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
-	FMOVQ 80(R26), F9
-	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
-	FMOVQ 80(R26), F7
-	WORD  $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
-	WORD  $0x6f7f0565 // ushr v5.2d, v11.2d, #1
-	WORD  $0x6ee58569 // sub v9.2d, v11.2d, v5.2d
-	WORD  $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD  $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD  $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
-	WORD  $0x4e251d05 // and v5.16b, v8.16b, v5.16b
-	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
+loop12:
+	WORD $0x6e62dc86 // fmul v6.2d, v4.2d, v2.2d
+	VMOV V6.B16, V7.B16
+	WORD $0x4ee2cc87 // fmls v7.2d, v4.2d, v2.2d
+	WORD $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
+	VMOV V7.B16, V5.B16
+	VMOV V6.B16, V4.B16
+	SUB  $1, R7, R7
+	CMP  $0, R7
+	BGT  loop12
+
+skip11:
+	MOVD  halves+64(FP), R7
+	CMP   $0, R7
+	BGE   skip14
+	FMOVQ 128(R26), F2
+	WORD  $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
+	FMOVQ 128(R26), F6
+	WORD  $0x4ee4cc46 // fmls v6.2d, v2.2d, v4.2d
+	WORD  $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
+	VMOV  V2.B16, V4.B16
+	WORD  $0x4e66cc44 // fmla v4.2d, v2.2d, v6.2d
+	WORD  $0x4e64e485 // fcmeq v5.2d, v4.2d, v4.2d
+	WORD  $0x6e621c85 // bsl v5.16b, v4.16b, v2.16b
+	VMOV  V5.B16, V4.B16
+	WORD  $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	B     done13
+
+skip14:
+	WORD  $0x4ee5d482 // fsub v2.2d, v4.2d, v5.2d
+	WORD  $0x4e62e445 // fcmeq v5.2d, v2.2d, v2.2d
+	WORD  $0x6e641c45 // bsl v5.16b, v2.16b, v4.16b
+	VMOV  V5.B16, V4.B16
+	FMOVQ 1184(R26), F2
+	WORD  $0x6ee38442 // sub v2.2d, v2.2d, v3.2d
+	WORD  $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+
+done13:
 	ADD   R4, R0, R7
 	FMOVQ F4, 0(R7)
 	ADD   $16, R4, R4
 	CMP   R6, R4
-	BLE   loop7
+	BLE   loop10
 
-skip6:
+skip9:
 	CMP   R5, R4
-	BGE   skip9
+	BGE   skip15
 	SUB   R4, R5, R5
 	ADD   R4, R1, R6
-	FMOVD (R6), F4
+	FMOVD (R6), F2
 	CMP   $16, R5
-	BLT   moved10
-	FMOVQ (R6), F4
+	BLT   moved16
+	FMOVQ (R6), F2
 
-moved10:
-	VMOV  V1.B16, V5.B16
-	WORD  $0x4e60cc85 // fmla v5.2d, v4.2d, v0.2d
-	FMOVQ 192(R26), F4
-	WORD  $0x6ee4e4a4 // fcmgt v4.2d, v5.2d, v4.2d
-	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	FMOVQ 176(R26), F7
-	WORD  $0x6ee4e4e4 // fcmgt v4.2d, v7.2d, v4.2d
-	WORD  $0x4e261ca7 // and v7.16b, v5.16b, v6.16b
-	WORD  $0x4e231c84 // and v4.16b, v4.16b, v3.16b
-	WORD  $0x4ea41ce4 // orr v4.16b, v7.16b, v4.16b
-	FMOVQ 736(R26), F7
-	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	FMOVQ 0(R26), F7
-	WORD  $0x4ee784a7 // add v7.2d, v5.2d, v7.2d
-	WORD  $0x6f4c04e8 // ushr v8.2d, v7.2d, #52
-	FMOVQ 16(R26), F9
-	WORD  $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
-	FMOVQ 32(R26), F9
-	WORD  $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
-	FMOVQ 48(R26), F9
-	WORD  $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	FMOVQ 64(R26), F9
-	WORD  $0x4ee984e7 // add v7.2d, v7.2d, v9.2d
-	FMOVQ 80(R26), F9
-	WORD  $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
-	FMOVQ 96(R26), F9
-	WORD  $0x4e65f529 // fmax v9.2d, v9.2d, v5.2d
-	FMOVQ 112(R26), F10
-	WORD  $0x4ee9f549 // fmin v9.2d, v10.2d, v9.2d
-	WORD  $0x4e69e4a9 // fcmeq v9.2d, v5.2d, v9.2d
-	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	FMOVQ 128(R26), F10
-	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	VADDV V9.S4, V9
-	VMOV  V9.S[0], R6
+moved16:
+	VMOV  V1.B16, V3.B16
+	WORD  $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD  $0x6f00e402 // movi v2.2d, #0x0
+	WORD  $0x4e62d462 // fadd v2.2d, v3.2d, v2.2d
+	FMOVQ 128(R26), F3
+	WORD  $0x6ee3e443 // fcmgt v3.2d, v2.2d, v3.2d
+	FMOVQ 1152(R26), F4
+	FMOVQ 1168(R26), F5
+	WORD  $0x6e651c83 // bsl v3.16b, v4.16b, v5.16b
+	WORD  $0x6ee1f844 // fsqrt v4.2d, v2.2d
+	WORD  $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	WORD  $0x6f00e405 // movi v5.2d, #0x0
+	MOVD  steps+80(FP), R6
 	CMP   $0, R6
-	BEQ   skip11
-	FMOVQ 96(R26), F7
-	WORD  $0x6ee5e4e7 // fcmgt v7.2d, v7.2d, v5.2d
-	FMOVQ 16(R26), F8
-	WORD  $0x6e68dca8 // fmul v8.2d, v5.2d, v8.2d
-	VMOV  V7.B16, V9.B16
-	WORD  $0x6e651d09 // bsl v9.16b, v8.16b, v5.16b
-	FMOVQ 0(R26), F8
-	WORD  $0x4ee88528 // add v8.2d, v9.2d, v8.2d
-	WORD  $0x6f4c0509 // ushr v9.2d, v8.2d, #52
-	FMOVQ 16(R26), F10
-	WORD  $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
-	FMOVQ 32(R26), F10
-	WORD  $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
-	FMOVQ 48(R26), F10
-	WORD  $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
-	FMOVQ 64(R26), F10
-	WORD  $0x4eea8508 // add v8.2d, v8.2d, v10.2d
-	FMOVQ 80(R26), F10
-	WORD  $0x4eead50a // fsub v10.2d, v8.2d, v10.2d
-	FMOVQ 144(R26), F8
-	WORD  $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	WORD  $0x4ee7d527 // fsub v7.2d, v9.2d, v7.2d
-	FMOVQ 160(R26), F8
-	WORD  $0x4e68e4a8 // fcmeq v8.2d, v5.2d, v8.2d
-	WORD  $0x6e671ca8 // bsl v8.16b, v5.16b, v7.16b
-	FMOVQ 176(R26), F7
-	WORD  $0x4e67e4a7 // fcmeq v7.2d, v5.2d, v7.2d
-	FMOVQ 192(R26), F9
-	WORD  $0x6e681d27 // bsl v7.16b, v9.16b, v8.16b
-	FMOVQ 176(R26), F8
-	WORD  $0x6e68e4a5 // fcmge v5.2d, v5.2d, v8.2d
-	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	FMOVQ 208(R26), F8
-	WORD  $0x6e671d05 // bsl v5.16b, v8.16b, v7.16b
-	VMOV  V5.B16, V8.B16
-	VMOV  V10.B16, V7.B16
+	BLE   skip17
 
-skip11:
-	FMOVQ 240(R26), F5
-	WORD  $0x4e65d4e5 // fadd v5.2d, v7.2d, v5.2d
-	WORD  $0x6e65fce5 // fdiv v5.2d, v7.2d, v5.2d
-	WORD  $0x4e65d4a9 // fadd v9.2d, v5.2d, v5.2d
-	WORD  $0x6e65dcaa // fmul v10.2d, v5.2d, v5.2d
-	WORD  $0x4ee9d4eb // fsub v11.2d, v7.2d, v9.2d
-	WORD  $0x4ee7ccab // fmls v11.2d, v5.2d, v7.2d
-	WORD  $0x4ee5d547 // fsub v7.2d, v10.2d, v5.2d
-	VMOV  V11.B16, V12.B16
-	WORD  $0x4e67cd6c // fmla v12.2d, v11.2d, v7.2d
-	WORD  $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	WORD  $0x6e6add47 // fmul v7.2d, v10.2d, v10.2d
-	FMOVQ 1152(R26), F11
-	FMOVQ 1168(R26), F13
-	FMOVQ 1184(R26), F14
-	WORD  $0x4e6acdae // fmla v14.2d, v13.2d, v10.2d
-	WORD  $0x4e67cd6e // fmla v14.2d, v11.2d, v7.2d
-	FMOVQ 1200(R26), F11
-	FMOVQ 1216(R26), F13
-	WORD  $0x4e6acd6d // fmla v13.2d, v11.2d, v10.2d
-	WORD  $0x4e67cdcd // fmla v13.2d, v14.2d, v7.2d
-	FMOVQ 1232(R26), F7
-	WORD  $0x4e6acda7 // fmla v7.2d, v13.2d, v10.2d
-	FMOVQ 1248(R26), F11
-	WORD  $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
-	FMOVQ 1264(R26), F7
-	WORD  $0x4e6acd67 // fmla v7.2d, v11.2d, v10.2d
-	WORD  $0x4e67ccac // fmla v12.2d, v5.2d, v7.2d
-	FMOVQ 224(R26), F5
-	WORD  $0x4e65cd0c // fmla v12.2d, v8.2d, v5.2d
-	FMOVQ 368(R26), F5
-	WORD  $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
-	WORD  $0x4e69d4a7 // fadd v7.2d, v5.2d, v9.2d
-	WORD  $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
-	WORD  $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
-	WORD  $0x4e65e4a8 // fcmeq v8.2d, v5.2d, v5.2d
-	WORD  $0x4e251d05 // and v5.16b, v8.16b, v5.16b
-	WORD  $0x4e65d585 // fadd v5.2d, v12.2d, v5.2d
-	WORD  $0x4e65d4e8 // fadd v8.2d, v7.2d, v5.2d
-	WORD  $0x4ee7d507 // fsub v7.2d, v8.2d, v7.2d
-	WORD  $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
-	WORD  $0x6e68dc47 // fmul v7.2d, v2.2d, v8.2d
-	VMOV  V7.B16, V9.B16
-	WORD  $0x4ee8cc49 // fmls v9.2d, v2.2d, v8.2d
-	WORD  $0x4ee5cc49 // fmls v9.2d, v2.2d, v5.2d
-	FMOVQ 736(R26), F5
-	WORD  $0x4e251ce5 // and v5.16b, v7.16b, v5.16b
-	FMOVQ 1280(R26), F8
-	WORD  $0x6ee5e505 // fcmgt v5.2d, v8.2d, v5.2d
-	WORD  $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
-	FMOVQ 1296(R26), F8
-	WORD  $0x6ee7e508 // fcmgt v8.2d, v8.2d, v7.2d
-	WORD  $0x6e205908 // mvn v8.16b, v8.16b
-	FMOVQ 1312(R26), F9
-	WORD  $0x4ee7f527 // fmin v7.2d, v9.2d, v7.2d
-	WORD  $0x4e271d07 // and v7.16b, v8.16b, v7.16b
-	FMOVQ 1328(R26), F9
-	FMOVQ 1344(R26), F10
-	VMOV  V10.B16, V11.B16
-	WORD  $0x4e69cceb // fmla v11.2d, v7.2d, v9.2d
-	WORD  $0x4eead569 // fsub v9.2d, v11.2d, v10.2d
-	FMOVQ 1360(R26), F10
-	FMOVQ 1376(R26), F12
-	WORD  $0x4eeccd27 // fmls v7.2d, v9.2d, v12.2d
-	WORD  $0x4eeacd27 // fmls v7.2d, v9.2d, v10.2d
-	WORD  $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
-	WORD  $0x6e65dca7 // fmul v7.2d, v5.2d, v5.2d
-	FMOVQ 1392(R26), F9
-	FMOVQ 1408(R26), F10
-	FMOVQ 1424(R26), F12
-	WORD  $0x4e65cd4c // fmla v12.2d, v10.2d, v5.2d
-	WORD  $0x4e67cd2c // fmla v12.2d, v9.2d, v7.2d
-	FMOVQ 1440(R26), F9
-	FMOVQ 1456(R26), F10
-	WORD  $0x4e65cd2a // fmla v10.2d, v9.2d, v5.2d
-	WORD  $0x4e67cd8a // fmla v10.2d, v12.2d, v7.2d
-	FMOVQ 1472(R26), F9
-	FMOVQ 1488(R26), F12
-	WORD  $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
-	WORD  $0x4e67cd4c // fmla v12.2d, v10.2d, v7.2d
-	FMOVQ 1504(R26), F7
-	WORD  $0x4e65cd87 // fmla v7.2d, v12.2d, v5.2d
-	FMOVQ 1520(R26), F9
-	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
-	FMOVQ 1536(R26), F7
-	WORD  $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
-	FMOVQ 80(R26), F9
-	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
-	FMOVQ 80(R26), F7
-	WORD  $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
-	WORD  $0x6f7f0565 // ushr v5.2d, v11.2d, #1
-	WORD  $0x6ee58569 // sub v9.2d, v11.2d, v5.2d
-	WORD  $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD  $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD  $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
-	WORD  $0x4e251d05 // and v5.16b, v8.16b, v5.16b
-	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
+loop18:
+	WORD $0x6e62dc86 // fmul v6.2d, v4.2d, v2.2d
+	VMOV V6.B16, V7.B16
+	WORD $0x4ee2cc87 // fmls v7.2d, v4.2d, v2.2d
+	WORD $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
+	VMOV V7.B16, V5.B16
+	VMOV V6.B16, V4.B16
+	SUB  $1, R6, R6
+	CMP  $0, R6
+	BGT  loop18
+
+skip17:
+	MOVD  halves+64(FP), R6
+	CMP   $0, R6
+	BGE   skip20
+	FMOVQ 128(R26), F2
+	WORD  $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
+	FMOVQ 128(R26), F6
+	WORD  $0x4ee4cc46 // fmls v6.2d, v2.2d, v4.2d
+	WORD  $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
+	VMOV  V2.B16, V4.B16
+	WORD  $0x4e66cc44 // fmla v4.2d, v2.2d, v6.2d
+	WORD  $0x4e64e485 // fcmeq v5.2d, v4.2d, v4.2d
+	WORD  $0x6e621c85 // bsl v5.16b, v4.16b, v2.16b
+	VMOV  V5.B16, V4.B16
+	WORD  $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	B     done19
+
+skip20:
+	WORD  $0x4ee5d482 // fsub v2.2d, v4.2d, v5.2d
+	WORD  $0x4e62e445 // fcmeq v5.2d, v2.2d, v2.2d
+	WORD  $0x6e641c45 // bsl v5.16b, v2.16b, v4.16b
+	VMOV  V5.B16, V4.B16
+	FMOVQ 1184(R26), F2
+	WORD  $0x6ee38442 // sub v2.2d, v2.2d, v3.2d
+	WORD  $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+
+done19:
 	ADD   R4, R0, R4
 	FMOVD F4, (R4)
 	CMP   $16, R5
-	BLT   moved12
+	BLT   moved21
 	FMOVQ F4, (R4)
 
-moved12:
+moved21:
+skip15:
+	MOVD dstStride+8(FP), R4
+	LSL  $3, R4, R4
+	ADD  R4, R0, R0
+	MOVD srcStride+24(FP), R4
+	LSL  $3, R4, R4
+	ADD  R4, R1, R1
+	ADD  $8, R2, R2
+	CMP  R3, R2
+	BLT  loop2
+
+skip1:
+	RET
+
+// func rootPowerNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, offset float32, halves int, stream bool, steps int)
+TEXT ·rootPowerNEONF32(SB), NOSPLIT, $0-80
+	MOVD  $constants<>(SB), R26
+	MOVD  $scale+48(FP), R0
+	VLD1R (R0), [V0.S4]
+	MOVD  $offset+52(FP), R0
+	VLD1R (R0), [V1.S4]
+	MOVD  dst+0(FP), R0
+	MOVD  src+16(FP), R1
+	MOVD  $0, R2
+	MOVD  m+32(FP), R3
+	LSL   $2, R3, R3
+	CMP   R3, R2
+	BGE   skip1
+
+loop2:
+	MOVD $0, R4
+	MOVD n+40(FP), R5
+	LSL  $2, R5, R5
+	SUB  $64, R5, R6
+	CMP  R6, R4
+	BGT  skip3
+
+loop4:
+	ADD   R4, R1, R7
+	FLDPQ 0(R7), (F2, F3)
+	FLDPQ 32(R7), (F4, F5)
+	VMOV  V1.B16, V6.B16
+	WORD  $0x4e20cc46 // fmla v6.4s, v2.4s, v0.4s
+	VMOV  V1.B16, V2.B16
+	WORD  $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	VMOV  V1.B16, V3.B16
+	WORD  $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
+	VMOV  V1.B16, V4.B16
+	WORD  $0x4e20cca4 // fmla v4.4s, v5.4s, v0.4s
+	WORD  $0x6f00e405 // movi v5.2d, #0x0
+	WORD  $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
+	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	WORD  $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	WORD  $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	FMOVQ 512(R26), F5
+	WORD  $0x6ea5e4c7 // fcmgt v7.4s, v6.4s, v5.4s
+	WORD  $0x6ea5e448 // fcmgt v8.4s, v2.4s, v5.4s
+	WORD  $0x6ea5e469 // fcmgt v9.4s, v3.4s, v5.4s
+	WORD  $0x6ea5e485 // fcmgt v5.4s, v4.4s, v5.4s
+	FMOVQ 1200(R26), F10
+	FMOVQ 1216(R26), F11
+	WORD  $0x6e6b1d47 // bsl v7.16b, v10.16b, v11.16b
+	WORD  $0x6e6b1d48 // bsl v8.16b, v10.16b, v11.16b
+	WORD  $0x6e6b1d49 // bsl v9.16b, v10.16b, v11.16b
+	WORD  $0x6e6b1d45 // bsl v5.16b, v10.16b, v11.16b
+	WORD  $0x6ea1f8ca // fsqrt v10.4s, v6.4s
+	WORD  $0x6ea1f84b // fsqrt v11.4s, v2.4s
+	WORD  $0x6ea1f86c // fsqrt v12.4s, v3.4s
+	WORD  $0x6ea1f88d // fsqrt v13.4s, v4.4s
+	WORD  $0x6e27dd4a // fmul v10.4s, v10.4s, v7.4s
+	WORD  $0x6e28dd6b // fmul v11.4s, v11.4s, v8.4s
+	WORD  $0x6e29dd8c // fmul v12.4s, v12.4s, v9.4s
+	WORD  $0x6e25ddad // fmul v13.4s, v13.4s, v5.4s
+	WORD  $0x6f00e40e // movi v14.2d, #0x0
+	WORD  $0x6f00e40f // movi v15.2d, #0x0
+	WORD  $0x6f00e410 // movi v16.2d, #0x0
+	WORD  $0x6f00e411 // movi v17.2d, #0x0
+	MOVD  steps+72(FP), R7
+	CMP   $0, R7
+	BLE   skip5
+
+loop6:
+	WORD $0x6e26dd52 // fmul v18.4s, v10.4s, v6.4s
+	VMOV V18.B16, V19.B16
+	WORD $0x4ea6cd53 // fmls v19.4s, v10.4s, v6.4s
+	WORD $0x4e26cdd3 // fmla v19.4s, v14.4s, v6.4s
+	VMOV V19.B16, V14.B16
+	VMOV V18.B16, V10.B16
+	WORD $0x6e22dd72 // fmul v18.4s, v11.4s, v2.4s
+	VMOV V18.B16, V19.B16
+	WORD $0x4ea2cd73 // fmls v19.4s, v11.4s, v2.4s
+	WORD $0x4e22cdf3 // fmla v19.4s, v15.4s, v2.4s
+	VMOV V19.B16, V15.B16
+	VMOV V18.B16, V11.B16
+	WORD $0x6e23dd92 // fmul v18.4s, v12.4s, v3.4s
+	VMOV V18.B16, V19.B16
+	WORD $0x4ea3cd93 // fmls v19.4s, v12.4s, v3.4s
+	WORD $0x4e23ce13 // fmla v19.4s, v16.4s, v3.4s
+	VMOV V19.B16, V16.B16
+	VMOV V18.B16, V12.B16
+	WORD $0x6e24ddb2 // fmul v18.4s, v13.4s, v4.4s
+	VMOV V18.B16, V19.B16
+	WORD $0x4ea4cdb3 // fmls v19.4s, v13.4s, v4.4s
+	WORD $0x4e24ce33 // fmla v19.4s, v17.4s, v4.4s
+	VMOV V19.B16, V17.B16
+	VMOV V18.B16, V13.B16
+	SUB  $1, R7, R7
+	CMP  $0, R7
+	BGT  loop6
+
+skip5:
+	MOVD  halves+56(FP), R7
+	CMP   $0, R7
+	BGE   skip8
+	FMOVQ 512(R26), F2
+	WORD  $0x6e2afc42 // fdiv v2.4s, v2.4s, v10.4s
+	FMOVQ 512(R26), F3
+	WORD  $0x4eaacc43 // fmls v3.4s, v2.4s, v10.4s
+	WORD  $0x4e2ecc43 // fmla v3.4s, v2.4s, v14.4s
+	VMOV  V2.B16, V4.B16
+	WORD  $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD  $0x4e24e483 // fcmeq v3.4s, v4.4s, v4.4s
+	WORD  $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
+	VMOV  V3.B16, V10.B16
+	FMOVQ 512(R26), F2
+	WORD  $0x6e2bfc42 // fdiv v2.4s, v2.4s, v11.4s
+	FMOVQ 512(R26), F3
+	WORD  $0x4eabcc43 // fmls v3.4s, v2.4s, v11.4s
+	WORD  $0x4e2fcc43 // fmla v3.4s, v2.4s, v15.4s
+	VMOV  V2.B16, V4.B16
+	WORD  $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD  $0x4e24e483 // fcmeq v3.4s, v4.4s, v4.4s
+	WORD  $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
+	VMOV  V3.B16, V11.B16
+	FMOVQ 512(R26), F2
+	WORD  $0x6e2cfc42 // fdiv v2.4s, v2.4s, v12.4s
+	FMOVQ 512(R26), F3
+	WORD  $0x4eaccc43 // fmls v3.4s, v2.4s, v12.4s
+	WORD  $0x4e30cc43 // fmla v3.4s, v2.4s, v16.4s
+	VMOV  V2.B16, V4.B16
+	WORD  $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD  $0x4e24e483 // fcmeq v3.4s, v4.4s, v4.4s
+	WORD  $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
+	VMOV  V3.B16, V12.B16
+	FMOVQ 512(R26), F2
+	WORD  $0x6e2dfc42 // fdiv v2.4s, v2.4s, v13.4s
+	FMOVQ 512(R26), F3
+	WORD  $0x4eadcc43 // fmls v3.4s, v2.4s, v13.4s
+	WORD  $0x4e31cc43 // fmla v3.4s, v2.4s, v17.4s
+	VMOV  V2.B16, V4.B16
+	WORD  $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD  $0x4e24e483 // fcmeq v3.4s, v4.4s, v4.4s
+	WORD  $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
+	VMOV  V3.B16, V13.B16
+	WORD  $0x6e27dd4a // fmul v10.4s, v10.4s, v7.4s
+	WORD  $0x6e28dd6b // fmul v11.4s, v11.4s, v8.4s
+	WORD  $0x6e29dd8c // fmul v12.4s, v12.4s, v9.4s
+	WORD  $0x6e25ddad // fmul v13.4s, v13.4s, v5.4s
+	B     done7
+
+skip8:
+	WORD  $0x4eaed542 // fsub v2.4s, v10.4s, v14.4s
+	WORD  $0x4eafd563 // fsub v3.4s, v11.4s, v15.4s
+	WORD  $0x4eb0d584 // fsub v4.4s, v12.4s, v16.4s
+	WORD  $0x4eb1d5a6 // fsub v6.4s, v13.4s, v17.4s
+	WORD  $0x4e22e44e // fcmeq v14.4s, v2.4s, v2.4s
+	WORD  $0x4e23e46f // fcmeq v15.4s, v3.4s, v3.4s
+	WORD  $0x4e24e490 // fcmeq v16.4s, v4.4s, v4.4s
+	WORD  $0x4e26e4d1 // fcmeq v17.4s, v6.4s, v6.4s
+	WORD  $0x6e6a1c4e // bsl v14.16b, v2.16b, v10.16b
+	WORD  $0x6e6b1c6f // bsl v15.16b, v3.16b, v11.16b
+	WORD  $0x6e6c1c90 // bsl v16.16b, v4.16b, v12.16b
+	WORD  $0x6e6d1cd1 // bsl v17.16b, v6.16b, v13.16b
+	VMOV  V14.B16, V10.B16
+	VMOV  V15.B16, V11.B16
+	VMOV  V16.B16, V12.B16
+	VMOV  V17.B16, V13.B16
+	FMOVQ 1232(R26), F2
+	WORD  $0x6ea78443 // sub v3.4s, v2.4s, v7.4s
+	WORD  $0x6ea88444 // sub v4.4s, v2.4s, v8.4s
+	WORD  $0x6ea98446 // sub v6.4s, v2.4s, v9.4s
+	WORD  $0x6ea58442 // sub v2.4s, v2.4s, v5.4s
+	WORD  $0x6e23dd4a // fmul v10.4s, v10.4s, v3.4s
+	WORD  $0x6e24dd6b // fmul v11.4s, v11.4s, v4.4s
+	WORD  $0x6e26dd8c // fmul v12.4s, v12.4s, v6.4s
+	WORD  $0x6e22ddad // fmul v13.4s, v13.4s, v2.4s
+
+done7:
+	ADD   R4, R0, R7
+	FSTPQ (F10, F11), 0(R7)
+	FSTPQ (F12, F13), 32(R7)
+	ADD   $64, R4, R4
+	CMP   R6, R4
+	BLE   loop4
+
+skip3:
+	SUB $16, R5, R6
+	CMP R6, R4
+	BGT skip9
+
+loop10:
+	WORD  $0x3ce46822 // ldr q2, [x1,x4]
+	VMOV  V1.B16, V3.B16
+	WORD  $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD  $0x6f00e402 // movi v2.2d, #0x0
+	WORD  $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
+	FMOVQ 512(R26), F3
+	WORD  $0x6ea3e443 // fcmgt v3.4s, v2.4s, v3.4s
+	FMOVQ 1200(R26), F4
+	FMOVQ 1216(R26), F5
+	WORD  $0x6e651c83 // bsl v3.16b, v4.16b, v5.16b
+	WORD  $0x6ea1f844 // fsqrt v4.4s, v2.4s
+	WORD  $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD  $0x6f00e405 // movi v5.2d, #0x0
+	MOVD  steps+72(FP), R7
+	CMP   $0, R7
+	BLE   skip11
+
+loop12:
+	WORD $0x6e22dc86 // fmul v6.4s, v4.4s, v2.4s
+	VMOV V6.B16, V7.B16
+	WORD $0x4ea2cc87 // fmls v7.4s, v4.4s, v2.4s
+	WORD $0x4e22cca7 // fmla v7.4s, v5.4s, v2.4s
+	VMOV V7.B16, V5.B16
+	VMOV V6.B16, V4.B16
+	SUB  $1, R7, R7
+	CMP  $0, R7
+	BGT  loop12
+
+skip11:
+	MOVD  halves+56(FP), R7
+	CMP   $0, R7
+	BGE   skip14
+	FMOVQ 512(R26), F2
+	WORD  $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
+	FMOVQ 512(R26), F6
+	WORD  $0x4ea4cc46 // fmls v6.4s, v2.4s, v4.4s
+	WORD  $0x4e25cc46 // fmla v6.4s, v2.4s, v5.4s
+	VMOV  V2.B16, V4.B16
+	WORD  $0x4e26cc44 // fmla v4.4s, v2.4s, v6.4s
+	WORD  $0x4e24e485 // fcmeq v5.4s, v4.4s, v4.4s
+	WORD  $0x6e621c85 // bsl v5.16b, v4.16b, v2.16b
+	VMOV  V5.B16, V4.B16
+	WORD  $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	B     done13
+
+skip14:
+	WORD  $0x4ea5d482 // fsub v2.4s, v4.4s, v5.4s
+	WORD  $0x4e22e445 // fcmeq v5.4s, v2.4s, v2.4s
+	WORD  $0x6e641c45 // bsl v5.16b, v2.16b, v4.16b
+	VMOV  V5.B16, V4.B16
+	FMOVQ 1232(R26), F2
+	WORD  $0x6ea38442 // sub v2.4s, v2.4s, v3.4s
+	WORD  $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
+
+done13:
+	ADD   R4, R0, R7
+	FMOVQ F4, 0(R7)
+	ADD   $16, R4, R4
+	CMP   R6, R4
+	BLE   loop10
+
 skip9:
+	CMP   R5, R4
+	BGE   skip15
+	SUB   R4, R5, R5
+	ADD   R4, R1, R6
+	FMOVS (R6), F2
+	CMP   $8, R5
+	BLT   moved16
+	FMOVD (R6), F2
+	CMP   $12, R5
+	BLT   moved16
+	ADD   $8, R6, R7
+	VLD1  (R7), V2.S[2]
+	CMP   $16, R5
+	BLT   moved16
+	FMOVQ (R6), F2
+
+moved16:
+	VMOV  V1.B16, V3.B16
+	WORD  $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD  $0x6f00e402 // movi v2.2d, #0x0
+	WORD  $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
+	FMOVQ 512(R26), F3
+	WORD  $0x6ea3e443 // fcmgt v3.4s, v2.4s, v3.4s
+	FMOVQ 1200(R26), F4
+	FMOVQ 1216(R26), F5
+	WORD  $0x6e651c83 // bsl v3.16b, v4.16b, v5.16b
+	WORD  $0x6ea1f844 // fsqrt v4.4s, v2.4s
+	WORD  $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD  $0x6f00e405 // movi v5.2d, #0x0
+	MOVD  steps+72(FP), R6
+	CMP   $0, R6
+	BLE   skip17
+
+loop18:
+	WORD $0x6e22dc86 // fmul v6.4s, v4.4s, v2.4s
+	VMOV V6.B16, V7.B16
+	WORD $0x4ea2cc87 // fmls v7.4s, v4.4s, v2.4s
+	WORD $0x4e22cca7 // fmla v7.4s, v5.4s, v2.4s
+	VMOV V7.B16, V5.B16
+	VMOV V6.B16, V4.B16
+	SUB  $1, R6, R6
+	CMP  $0, R6
+	BGT  loop18
+
+skip17:
+	MOVD  halves+56(FP), R6
+	CMP   $0, R6
+	BGE   skip20
+	FMOVQ 512(R26), F2
+	WORD  $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
+	FMOVQ 512(R26), F6
+	WORD  $0x4ea4cc46 // fmls v6.4s, v2.4s, v4.4s
+	WORD  $0x4e25cc46 // fmla v6.4s, v2.4s, v5.4s
+	VMOV  V2.B16, V4.B16
+	WORD  $0x4e26cc44 // fmla v4.4s, v2.4s, v6.4s
+	WORD  $0x4e24e485 // fcmeq v5.4s, v4.4s, v4.4s
+	WORD  $0x6e621c85 // bsl v5.16b, v4.16b, v2.16b
+	VMOV  V5.B16, V4.B16
+	WORD  $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	B     done19
+
+skip20:
+	WORD  $0x4ea5d482 // fsub v2.4s, v4.4s, v5.4s
+	WORD  $0x4e22e445 // fcmeq v5.4s, v2.4s, v2.4s
+	WORD  $0x6e641c45 // bsl v5.16b, v2.16b, v4.16b
+	VMOV  V5.B16, V4.B16
+	FMOVQ 1232(R26), F2
+	WORD  $0x6ea38442 // sub v2.4s, v2.4s, v3.4s
+	WORD  $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
+
+done19:
+	ADD   R4, R0, R4
+	FMOVS F4, (R4)
+	CMP   $8, R5
+	BLT   moved21
+	FMOVD F4, (R4)
+	CMP   $12, R5
+	BLT   moved21
+	ADD   $8, R4, R6
+	VST1  V4.S[2], (R6)
+	CMP   $16, R5
+	BLT   moved21
+	FMOVQ F4, (R4)
+
+moved21:
+skip15:
+	MOVD dstStride+8(FP), R4
+	LSL  $2, R4, R4
+	ADD  R4, R0, R0
+	MOVD srcStride+24(FP), R4
+	LSL  $2, R4, R4
+	ADD  R4, R1, R1
+	ADD  $4, R2, R2
+	CMP  R3, R2
+	BLT  loop2
+
+skip1:
+	RET
+
+// func powNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, offset float64, degree float64, stream bool)
+TEXT ·powNEONF64(SB), NOSPLIT, $0-73
+	MOVD  $constants<>(SB), R26
+	MOVD  $degree+64(FP), R0
+	VLD1R (R0), [V0.D2]
+	FMOVQ 64(R26), F1
+	FMOVQ 736(R26), F2
+	WORD  $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD  $0x4ee0f420 // fmin v0.2d, v1.2d, v0.2d
+	WORD  $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
+	WORD  $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD  $0x4e61e400 // fcmeq v0.2d, v0.2d, v1.2d
+	WORD  $0x6e205800 // mvn v0.16b, v0.16b
+	FMOVQ 176(R26), F1
+	MOVD  $degree+64(FP), R0
+	VLD1R (R0), [V2.D2]
+	FMOVQ 976(R26), F3
+	WORD  $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	FMOVQ 64(R26), F3
+	FMOVQ 736(R26), F4
+	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD  $0x4ee2f462 // fmin v2.2d, v3.2d, v2.2d
+	WORD  $0x4e63d444 // fadd v4.2d, v2.2d, v3.2d
+	WORD  $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
+	WORD  $0x4e63e442 // fcmeq v2.2d, v2.2d, v3.2d
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 704(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VMOV  V0.B16, V3.B16
+	WORD  $0x6e621c23 // bsl v3.16b, v1.16b, v2.16b
+	FMOVQ 208(R26), F1
+	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	MOVD  dst+0(FP), R0
+	MOVD  src+16(FP), R1
+	MOVD  $0, R2
+	MOVD  m+32(FP), R3
+	LSL   $3, R3, R3
+	CMP   R3, R2
+	BGE   skip1
+
+loop2:
+	MOVD $0, R4
+	MOVD n+40(FP), R5
+	LSL  $3, R5, R5
+	SUB  $48, R5, R6
+	CMP  R6, R4
+	BGT  skip3
+
+loop4:
+	ADD   R4, R1, R7
+	FLDPQ 0(R7), (F1, F2)
+	FMOVQ 32(R7), F4
+	MOVD  $scale+48(FP), R7
+	VLD1R (R7), [V5.D2]
+	MOVD  $offset+56(FP), R7
+	VLD1R (R7), [V6.D2]
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e65cc27 // fmla v7.2d, v1.2d, v5.2d
+	VMOV  V6.B16, V1.B16
+	WORD  $0x4e65cc41 // fmla v1.2d, v2.2d, v5.2d
+	WORD  $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	FMOVQ 192(R26), F2
+	WORD  $0x6ee2e4e4 // fcmgt v4.2d, v7.2d, v2.2d
+	WORD  $0x6ee2e425 // fcmgt v5.2d, v1.2d, v2.2d
+	WORD  $0x6ee2e4c2 // fcmgt v2.2d, v6.2d, v2.2d
+	WORD  $0x4e271c84 // and v4.16b, v4.16b, v7.16b
+	WORD  $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
+	WORD  $0x4e261c42 // and v2.16b, v2.16b, v6.16b
+	FMOVQ 176(R26), F8
+	WORD  $0x6ee4e504 // fcmgt v4.2d, v8.2d, v4.2d
+	WORD  $0x6ee5e505 // fcmgt v5.2d, v8.2d, v5.2d
+	WORD  $0x6ee2e502 // fcmgt v2.2d, v8.2d, v2.2d
+	WORD  $0x4e201c84 // and v4.16b, v4.16b, v0.16b
+	WORD  $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
+	WORD  $0x4e201c42 // and v2.16b, v2.16b, v0.16b
+	WORD  $0x4e231ce8 // and v8.16b, v7.16b, v3.16b
+	WORD  $0x4e231c29 // and v9.16b, v1.16b, v3.16b
+	WORD  $0x4e231cca // and v10.16b, v6.16b, v3.16b
+	WORD  $0x4ea81c84 // orr v4.16b, v4.16b, v8.16b
+	WORD  $0x4ea91ca5 // orr v5.16b, v5.16b, v9.16b
+	WORD  $0x4eaa1c42 // orr v2.16b, v2.16b, v10.16b
+	FMOVQ 736(R26), F8
+	WORD  $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
+	WORD  $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	WORD  $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	FMOVQ 0(R26), F8
+	WORD  $0x4e67f509 // fmax v9.2d, v8.2d, v7.2d
+	WORD  $0x4e61f50a // fmax v10.2d, v8.2d, v1.2d
+	WORD  $0x4e66f508 // fmax v8.2d, v8.2d, v6.2d
+	FMOVQ 16(R26), F11
+	WORD  $0x4ee9f569 // fmin v9.2d, v11.2d, v9.2d
+	WORD  $0x4eeaf56a // fmin v10.2d, v11.2d, v10.2d
+	WORD  $0x4ee8f568 // fmin v8.2d, v11.2d, v8.2d
+	WORD  $0x4e69e4e9 // fcmeq v9.2d, v7.2d, v9.2d
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	WORD  $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	WORD  $0x4e68e4c8 // fcmeq v8.2d, v6.2d, v8.2d
+	WORD  $0x6e205908 // mvn v8.16b, v8.16b
+	WORD  $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
+	WORD  $0x4ea81d28 // orr v8.16b, v9.16b, v8.16b
+	FMOVQ 32(R26), F9
+	WORD  $0x4e291d08 // and v8.16b, v8.16b, v9.16b
+	VADDV V8.S4, V8
+	VMOV  V8.S[0], R7
+	FMOVQ 48(R26), F8
+	WORD  $0x4ee884e9 // add v9.2d, v7.2d, v8.2d
+	WORD  $0x4ee8842a // add v10.2d, v1.2d, v8.2d
+	WORD  $0x4ee884c8 // add v8.2d, v6.2d, v8.2d
+	WORD  $0x6f4c052b // ushr v11.2d, v9.2d, #52
+	WORD  $0x6f4c054c // ushr v12.2d, v10.2d, #52
+	WORD  $0x6f4c050d // ushr v13.2d, v8.2d, #52
+	FMOVQ 64(R26), F14
+	WORD  $0x4eae1d6b // orr v11.16b, v11.16b, v14.16b
+	WORD  $0x4eae1d8c // orr v12.16b, v12.16b, v14.16b
+	WORD  $0x4eae1dad // orr v13.16b, v13.16b, v14.16b
+	FMOVQ 80(R26), F14
+	WORD  $0x4eeed56b // fsub v11.2d, v11.2d, v14.2d
+	WORD  $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
+	WORD  $0x4eeed5ad // fsub v13.2d, v13.2d, v14.2d
+	FMOVQ 96(R26), F14
+	WORD  $0x4e2e1d29 // and v9.16b, v9.16b, v14.16b
+	WORD  $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
+	WORD  $0x4e2e1d08 // and v8.16b, v8.16b, v14.16b
+	FMOVQ 112(R26), F14
+	WORD  $0x4eee8529 // add v9.2d, v9.2d, v14.2d
+	WORD  $0x4eee854a // add v10.2d, v10.2d, v14.2d
+	WORD  $0x4eee8508 // add v8.2d, v8.2d, v14.2d
+	FMOVQ 128(R26), F14
+	WORD  $0x4eeed529 // fsub v9.2d, v9.2d, v14.2d
+	WORD  $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
+	WORD  $0x4eeed508 // fsub v8.2d, v8.2d, v14.2d
+	CMP   $0, R7
+	BEQ   skip5
+	FMOVQ 0(R26), F8
+	WORD  $0x6ee7e508 // fcmgt v8.2d, v8.2d, v7.2d
+	FMOVQ 64(R26), F9
+	WORD  $0x6e69dce9 // fmul v9.2d, v7.2d, v9.2d
+	VMOV  V8.B16, V10.B16
+	WORD  $0x6e671d2a // bsl v10.16b, v9.16b, v7.16b
+	FMOVQ 48(R26), F9
+	WORD  $0x4ee98549 // add v9.2d, v10.2d, v9.2d
+	WORD  $0x6f4c052a // ushr v10.2d, v9.2d, #52
+	FMOVQ 64(R26), F11
+	WORD  $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	FMOVQ 80(R26), F11
+	WORD  $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	FMOVQ 96(R26), F11
+	WORD  $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	FMOVQ 112(R26), F11
+	WORD  $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
+	FMOVQ 128(R26), F11
+	WORD  $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
+	FMOVQ 144(R26), F11
+	WORD  $0x4e2b1d08 // and v8.16b, v8.16b, v11.16b
+	WORD  $0x4ee8d548 // fsub v8.2d, v10.2d, v8.2d
+	FMOVQ 160(R26), F10
+	WORD  $0x4e6ae4ea // fcmeq v10.2d, v7.2d, v10.2d
+	WORD  $0x6e681cea // bsl v10.16b, v7.16b, v8.16b
+	FMOVQ 176(R26), F8
+	WORD  $0x4e68e4e8 // fcmeq v8.2d, v7.2d, v8.2d
+	FMOVQ 192(R26), F11
+	WORD  $0x6e6a1d68 // bsl v8.16b, v11.16b, v10.16b
+	FMOVQ 176(R26), F10
+	WORD  $0x6e6ae4e7 // fcmge v7.2d, v7.2d, v10.2d
+	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
+	FMOVQ 208(R26), F10
+	WORD  $0x6e681d47 // bsl v7.16b, v10.16b, v8.16b
+	VMOV  V7.B16, V11.B16
+	FMOVQ 0(R26), F7
+	WORD  $0x6ee1e4e7 // fcmgt v7.2d, v7.2d, v1.2d
+	FMOVQ 64(R26), F8
+	WORD  $0x6e68dc28 // fmul v8.2d, v1.2d, v8.2d
+	VMOV  V7.B16, V10.B16
+	WORD  $0x6e611d0a // bsl v10.16b, v8.16b, v1.16b
+	FMOVQ 48(R26), F8
+	WORD  $0x4ee88548 // add v8.2d, v10.2d, v8.2d
+	WORD  $0x6f4c050a // ushr v10.2d, v8.2d, #52
+	FMOVQ 64(R26), F12
+	WORD  $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
+	FMOVQ 80(R26), F12
+	WORD  $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	FMOVQ 96(R26), F12
+	WORD  $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
+	FMOVQ 112(R26), F12
+	WORD  $0x4eec8508 // add v8.2d, v8.2d, v12.2d
+	FMOVQ 128(R26), F12
+	WORD  $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
+	FMOVQ 144(R26), F12
+	WORD  $0x4e2c1ce7 // and v7.16b, v7.16b, v12.16b
+	WORD  $0x4ee7d547 // fsub v7.2d, v10.2d, v7.2d
+	FMOVQ 160(R26), F10
+	WORD  $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	WORD  $0x6e671c2a // bsl v10.16b, v1.16b, v7.16b
+	FMOVQ 176(R26), F7
+	WORD  $0x4e67e427 // fcmeq v7.2d, v1.2d, v7.2d
+	FMOVQ 192(R26), F12
+	WORD  $0x6e6a1d87 // bsl v7.16b, v12.16b, v10.16b
+	FMOVQ 176(R26), F10
+	WORD  $0x6e6ae421 // fcmge v1.2d, v1.2d, v10.2d
+	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	FMOVQ 208(R26), F10
+	WORD  $0x6e671d41 // bsl v1.16b, v10.16b, v7.16b
+	VMOV  V1.B16, V12.B16
+	VMOV  V8.B16, V10.B16
+	FMOVQ 0(R26), F1
+	WORD  $0x6ee6e421 // fcmgt v1.2d, v1.2d, v6.2d
+	FMOVQ 64(R26), F7
+	WORD  $0x6e67dcc7 // fmul v7.2d, v6.2d, v7.2d
+	VMOV  V1.B16, V8.B16
+	WORD  $0x6e661ce8 // bsl v8.16b, v7.16b, v6.16b
+	FMOVQ 48(R26), F7
+	WORD  $0x4ee78507 // add v7.2d, v8.2d, v7.2d
+	WORD  $0x6f4c04e8 // ushr v8.2d, v7.2d, #52
+	FMOVQ 64(R26), F13
+	WORD  $0x4ead1d08 // orr v8.16b, v8.16b, v13.16b
+	FMOVQ 80(R26), F13
+	WORD  $0x4eedd508 // fsub v8.2d, v8.2d, v13.2d
+	FMOVQ 96(R26), F13
+	WORD  $0x4e2d1ce7 // and v7.16b, v7.16b, v13.16b
+	FMOVQ 112(R26), F13
+	WORD  $0x4eed84e7 // add v7.2d, v7.2d, v13.2d
+	FMOVQ 128(R26), F13
+	WORD  $0x4eedd4e7 // fsub v7.2d, v7.2d, v13.2d
+	FMOVQ 144(R26), F13
+	WORD  $0x4e2d1c21 // and v1.16b, v1.16b, v13.16b
+	WORD  $0x4ee1d501 // fsub v1.2d, v8.2d, v1.2d
+	FMOVQ 160(R26), F8
+	WORD  $0x4e68e4c8 // fcmeq v8.2d, v6.2d, v8.2d
+	WORD  $0x6e611cc8 // bsl v8.16b, v6.16b, v1.16b
+	FMOVQ 176(R26), F1
+	WORD  $0x4e61e4c1 // fcmeq v1.2d, v6.2d, v1.2d
+	FMOVQ 192(R26), F13
+	WORD  $0x6e681da1 // bsl v1.16b, v13.16b, v8.16b
+	FMOVQ 176(R26), F8
+	WORD  $0x6e68e4c6 // fcmge v6.2d, v6.2d, v8.2d
+	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
+	FMOVQ 208(R26), F8
+	WORD  $0x6e611d06 // bsl v6.16b, v8.16b, v1.16b
+	VMOV  V6.B16, V13.B16
+	VMOV  V7.B16, V8.B16
+
+skip5:
+	FMOVQ 224(R26), F1
+	WORD  $0x4e61d526 // fadd v6.2d, v9.2d, v1.2d
+	WORD  $0x4e61d547 // fadd v7.2d, v10.2d, v1.2d
+	WORD  $0x4e61d501 // fadd v1.2d, v8.2d, v1.2d
+	WORD  $0x6e66fd26 // fdiv v6.2d, v9.2d, v6.2d
+	WORD  $0x6e67fd47 // fdiv v7.2d, v10.2d, v7.2d
+	WORD  $0x6e61fd01 // fdiv v1.2d, v8.2d, v1.2d
+	WORD  $0x4e66d4ce // fadd v14.2d, v6.2d, v6.2d
+	WORD  $0x4e67d4ef // fadd v15.2d, v7.2d, v7.2d
+	WORD  $0x4e61d430 // fadd v16.2d, v1.2d, v1.2d
+	WORD  $0x4eeed531 // fsub v17.2d, v9.2d, v14.2d
+	WORD  $0x4eefd552 // fsub v18.2d, v10.2d, v15.2d
+	WORD  $0x4ef0d513 // fsub v19.2d, v8.2d, v16.2d
+	WORD  $0x4ee9ccd1 // fmls v17.2d, v6.2d, v9.2d
+	WORD  $0x4eeaccf2 // fmls v18.2d, v7.2d, v10.2d
+	WORD  $0x4ee8cc33 // fmls v19.2d, v1.2d, v8.2d
+	WORD  $0x6e66dcc8 // fmul v8.2d, v6.2d, v6.2d
+	WORD  $0x6e67dce9 // fmul v9.2d, v7.2d, v7.2d
+	WORD  $0x6e61dc2a // fmul v10.2d, v1.2d, v1.2d
+	WORD  $0x4ee6d514 // fsub v20.2d, v8.2d, v6.2d
+	WORD  $0x4ee7d535 // fsub v21.2d, v9.2d, v7.2d
+	WORD  $0x4ee1d556 // fsub v22.2d, v10.2d, v1.2d
+	VMOV  V17.B16, V23.B16
+	WORD  $0x4e74ce37 // fmla v23.2d, v17.2d, v20.2d
+	VMOV  V18.B16, V17.B16
+	WORD  $0x4e75ce51 // fmla v17.2d, v18.2d, v21.2d
+	VMOV  V19.B16, V18.B16
+	WORD  $0x4e76ce72 // fmla v18.2d, v19.2d, v22.2d
+	WORD  $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD  $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD  $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
+	WORD  $0x6e68dd13 // fmul v19.2d, v8.2d, v8.2d
+	WORD  $0x6e69dd34 // fmul v20.2d, v9.2d, v9.2d
+	WORD  $0x6e6add55 // fmul v21.2d, v10.2d, v10.2d
+	FMOVQ 1248(R26), F22
+	FMOVQ 1264(R26), F24
+	FMOVQ 1280(R26), F25
+	VMOV  V25.B16, V26.B16
+	WORD  $0x4e68cf1a // fmla v26.2d, v24.2d, v8.2d
+	WORD  $0x4e69cf19 // fmla v25.2d, v24.2d, v9.2d
+	FMOVQ 1280(R26), F27
+	WORD  $0x4e6acf1b // fmla v27.2d, v24.2d, v10.2d
+	WORD  $0x4e73ceda // fmla v26.2d, v22.2d, v19.2d
+	WORD  $0x4e74ced9 // fmla v25.2d, v22.2d, v20.2d
+	WORD  $0x4e75cedb // fmla v27.2d, v22.2d, v21.2d
+	FMOVQ 1296(R26), F22
+	FMOVQ 1312(R26), F24
+	VMOV  V24.B16, V28.B16
+	WORD  $0x4e68cedc // fmla v28.2d, v22.2d, v8.2d
+	WORD  $0x4e69ced8 // fmla v24.2d, v22.2d, v9.2d
+	FMOVQ 1312(R26), F29
+	WORD  $0x4e6acedd // fmla v29.2d, v22.2d, v10.2d
+	WORD  $0x4e73cf5c // fmla v28.2d, v26.2d, v19.2d
+	WORD  $0x4e74cf38 // fmla v24.2d, v25.2d, v20.2d
+	WORD  $0x4e75cf7d // fmla v29.2d, v27.2d, v21.2d
+	FMOVQ 1328(R26), F19
+	VMOV  V19.B16, V20.B16
+	WORD  $0x4e68cf94 // fmla v20.2d, v28.2d, v8.2d
+	WORD  $0x4e69cf13 // fmla v19.2d, v24.2d, v9.2d
+	FMOVQ 1328(R26), F21
+	WORD  $0x4e6acfb5 // fmla v21.2d, v29.2d, v10.2d
+	FMOVQ 1344(R26), F22
+	VMOV  V22.B16, V24.B16
+	WORD  $0x4e68ce98 // fmla v24.2d, v20.2d, v8.2d
+	WORD  $0x4e69ce76 // fmla v22.2d, v19.2d, v9.2d
+	FMOVQ 1344(R26), F19
+	WORD  $0x4e6aceb3 // fmla v19.2d, v21.2d, v10.2d
+	FMOVQ 1360(R26), F20
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e68cf15 // fmla v21.2d, v24.2d, v8.2d
+	WORD  $0x4e69ced4 // fmla v20.2d, v22.2d, v9.2d
+	FMOVQ 1360(R26), F8
+	WORD  $0x4e6ace68 // fmla v8.2d, v19.2d, v10.2d
+	WORD  $0x4e75ccd7 // fmla v23.2d, v6.2d, v21.2d
+	WORD  $0x4e74ccf1 // fmla v17.2d, v7.2d, v20.2d
+	WORD  $0x4e68cc32 // fmla v18.2d, v1.2d, v8.2d
+	FMOVQ 352(R26), F1
+	WORD  $0x4e61cd77 // fmla v23.2d, v11.2d, v1.2d
+	WORD  $0x4e61cd91 // fmla v17.2d, v12.2d, v1.2d
+	WORD  $0x4e61cdb2 // fmla v18.2d, v13.2d, v1.2d
+	FMOVQ 368(R26), F1
+	WORD  $0x6e61dd66 // fmul v6.2d, v11.2d, v1.2d
+	WORD  $0x6e61dd87 // fmul v7.2d, v12.2d, v1.2d
+	WORD  $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD  $0x4e6ed4c8 // fadd v8.2d, v6.2d, v14.2d
+	WORD  $0x4e6fd4e9 // fadd v9.2d, v7.2d, v15.2d
+	WORD  $0x4e70d42a // fadd v10.2d, v1.2d, v16.2d
+	WORD  $0x4ee6d506 // fsub v6.2d, v8.2d, v6.2d
+	WORD  $0x4ee7d527 // fsub v7.2d, v9.2d, v7.2d
+	WORD  $0x4ee1d541 // fsub v1.2d, v10.2d, v1.2d
+	WORD  $0x4ee6d5c6 // fsub v6.2d, v14.2d, v6.2d
+	WORD  $0x4ee7d5e7 // fsub v7.2d, v15.2d, v7.2d
+	WORD  $0x4ee1d601 // fsub v1.2d, v16.2d, v1.2d
+	WORD  $0x4e66e4cb // fcmeq v11.2d, v6.2d, v6.2d
+	WORD  $0x4e67e4ec // fcmeq v12.2d, v7.2d, v7.2d
+	WORD  $0x4e61e42d // fcmeq v13.2d, v1.2d, v1.2d
+	WORD  $0x4e261d66 // and v6.16b, v11.16b, v6.16b
+	WORD  $0x4e271d87 // and v7.16b, v12.16b, v7.16b
+	WORD  $0x4e211da1 // and v1.16b, v13.16b, v1.16b
+	WORD  $0x4e66d6e6 // fadd v6.2d, v23.2d, v6.2d
+	WORD  $0x4e67d627 // fadd v7.2d, v17.2d, v7.2d
+	WORD  $0x4e61d641 // fadd v1.2d, v18.2d, v1.2d
+	WORD  $0x4e66d50b // fadd v11.2d, v8.2d, v6.2d
+	WORD  $0x4e67d52c // fadd v12.2d, v9.2d, v7.2d
+	WORD  $0x4e61d54d // fadd v13.2d, v10.2d, v1.2d
+	WORD  $0x4ee8d568 // fsub v8.2d, v11.2d, v8.2d
+	WORD  $0x4ee9d589 // fsub v9.2d, v12.2d, v9.2d
+	WORD  $0x4eead5aa // fsub v10.2d, v13.2d, v10.2d
+	WORD  $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
+	WORD  $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
+	WORD  $0x4eead421 // fsub v1.2d, v1.2d, v10.2d
+	MOVD  $degree+64(FP), R7
+	VLD1R (R7), [V8.D2]
+	WORD  $0x6e6bdd09 // fmul v9.2d, v8.2d, v11.2d
+	WORD  $0x6e6cdd0a // fmul v10.2d, v8.2d, v12.2d
+	WORD  $0x6e6ddd0e // fmul v14.2d, v8.2d, v13.2d
+	VMOV  V9.B16, V15.B16
+	WORD  $0x4eebcd0f // fmls v15.2d, v8.2d, v11.2d
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4eeccd0b // fmls v11.2d, v8.2d, v12.2d
+	VMOV  V14.B16, V12.B16
+	WORD  $0x4eedcd0c // fmls v12.2d, v8.2d, v13.2d
+	WORD  $0x4ee6cd0f // fmls v15.2d, v8.2d, v6.2d
+	WORD  $0x4ee7cd0b // fmls v11.2d, v8.2d, v7.2d
+	WORD  $0x4ee1cd0c // fmls v12.2d, v8.2d, v1.2d
+	FMOVQ 736(R26), F1
+	WORD  $0x4e211d26 // and v6.16b, v9.16b, v1.16b
+	WORD  $0x4e211d47 // and v7.16b, v10.16b, v1.16b
+	WORD  $0x4e211dc1 // and v1.16b, v14.16b, v1.16b
+	FMOVQ 1376(R26), F8
+	WORD  $0x6ee6e506 // fcmgt v6.2d, v8.2d, v6.2d
+	WORD  $0x6ee7e507 // fcmgt v7.2d, v8.2d, v7.2d
+	WORD  $0x6ee1e501 // fcmgt v1.2d, v8.2d, v1.2d
+	WORD  $0x4e2f1cc6 // and v6.16b, v6.16b, v15.16b
+	WORD  $0x4e2b1ce7 // and v7.16b, v7.16b, v11.16b
+	WORD  $0x4e2c1c21 // and v1.16b, v1.16b, v12.16b
+	FMOVQ 1392(R26), F8
+	WORD  $0x4ee9f509 // fmin v9.2d, v8.2d, v9.2d
+	WORD  $0x4eeaf50a // fmin v10.2d, v8.2d, v10.2d
+	WORD  $0x4eeef508 // fmin v8.2d, v8.2d, v14.2d
+	FMOVQ 1408(R26), F11
+	WORD  $0x4e69f569 // fmax v9.2d, v11.2d, v9.2d
+	WORD  $0x4e6af56a // fmax v10.2d, v11.2d, v10.2d
+	WORD  $0x4e68f568 // fmax v8.2d, v11.2d, v8.2d
+	FMOVQ 1424(R26), F11
+	FMOVQ 1440(R26), F12
+	VMOV  V12.B16, V13.B16
+	WORD  $0x4e6bcd2d // fmla v13.2d, v9.2d, v11.2d
+	VMOV  V12.B16, V14.B16
+	WORD  $0x4e6bcd4e // fmla v14.2d, v10.2d, v11.2d
+	VMOV  V12.B16, V15.B16
+	WORD  $0x4e6bcd0f // fmla v15.2d, v8.2d, v11.2d
+	WORD  $0x4eecd5ab // fsub v11.2d, v13.2d, v12.2d
+	WORD  $0x4eecd5d0 // fsub v16.2d, v14.2d, v12.2d
+	WORD  $0x4eecd5ec // fsub v12.2d, v15.2d, v12.2d
+	FMOVQ 1456(R26), F17
+	FMOVQ 1472(R26), F18
+	WORD  $0x4ef2cd69 // fmls v9.2d, v11.2d, v18.2d
+	WORD  $0x4ef2ce0a // fmls v10.2d, v16.2d, v18.2d
+	WORD  $0x4ef2cd88 // fmls v8.2d, v12.2d, v18.2d
+	WORD  $0x4ef1cd69 // fmls v9.2d, v11.2d, v17.2d
+	WORD  $0x4ef1ce0a // fmls v10.2d, v16.2d, v17.2d
+	WORD  $0x4ef1cd88 // fmls v8.2d, v12.2d, v17.2d
+	WORD  $0x4ee6d526 // fsub v6.2d, v9.2d, v6.2d
+	WORD  $0x4ee7d547 // fsub v7.2d, v10.2d, v7.2d
+	WORD  $0x4ee1d501 // fsub v1.2d, v8.2d, v1.2d
+	WORD  $0x6e66dcc8 // fmul v8.2d, v6.2d, v6.2d
+	WORD  $0x6e67dce9 // fmul v9.2d, v7.2d, v7.2d
+	WORD  $0x6e61dc2a // fmul v10.2d, v1.2d, v1.2d
+	FMOVQ 1488(R26), F11
+	FMOVQ 1504(R26), F12
+	FMOVQ 1520(R26), F16
+	VMOV  V16.B16, V17.B16
+	WORD  $0x4e66cd91 // fmla v17.2d, v12.2d, v6.2d
+	WORD  $0x4e67cd90 // fmla v16.2d, v12.2d, v7.2d
+	FMOVQ 1520(R26), F18
+	WORD  $0x4e61cd92 // fmla v18.2d, v12.2d, v1.2d
+	WORD  $0x4e68cd71 // fmla v17.2d, v11.2d, v8.2d
+	WORD  $0x4e69cd70 // fmla v16.2d, v11.2d, v9.2d
+	WORD  $0x4e6acd72 // fmla v18.2d, v11.2d, v10.2d
+	FMOVQ 1536(R26), F11
+	FMOVQ 1552(R26), F12
+	VMOV  V12.B16, V19.B16
+	WORD  $0x4e66cd73 // fmla v19.2d, v11.2d, v6.2d
+	WORD  $0x4e67cd6c // fmla v12.2d, v11.2d, v7.2d
+	FMOVQ 1552(R26), F20
+	WORD  $0x4e61cd74 // fmla v20.2d, v11.2d, v1.2d
+	WORD  $0x4e68ce33 // fmla v19.2d, v17.2d, v8.2d
+	WORD  $0x4e69ce0c // fmla v12.2d, v16.2d, v9.2d
+	WORD  $0x4e6ace54 // fmla v20.2d, v18.2d, v10.2d
+	FMOVQ 1568(R26), F11
+	FMOVQ 1584(R26), F16
+	VMOV  V16.B16, V17.B16
+	WORD  $0x4e66cd71 // fmla v17.2d, v11.2d, v6.2d
+	WORD  $0x4e67cd70 // fmla v16.2d, v11.2d, v7.2d
+	FMOVQ 1584(R26), F18
+	WORD  $0x4e61cd72 // fmla v18.2d, v11.2d, v1.2d
+	WORD  $0x4e68ce71 // fmla v17.2d, v19.2d, v8.2d
+	WORD  $0x4e69cd90 // fmla v16.2d, v12.2d, v9.2d
+	WORD  $0x4e6ace92 // fmla v18.2d, v20.2d, v10.2d
+	FMOVQ 1600(R26), F11
+	FMOVQ 1616(R26), F12
+	VMOV  V12.B16, V19.B16
+	WORD  $0x4e66cd73 // fmla v19.2d, v11.2d, v6.2d
+	WORD  $0x4e67cd6c // fmla v12.2d, v11.2d, v7.2d
+	FMOVQ 1616(R26), F20
+	WORD  $0x4e61cd74 // fmla v20.2d, v11.2d, v1.2d
+	WORD  $0x4e68ce33 // fmla v19.2d, v17.2d, v8.2d
+	WORD  $0x4e69ce0c // fmla v12.2d, v16.2d, v9.2d
+	WORD  $0x4e6ace54 // fmla v20.2d, v18.2d, v10.2d
+	FMOVQ 1632(R26), F8
+	VMOV  V8.B16, V9.B16
+	WORD  $0x4e66ce69 // fmla v9.2d, v19.2d, v6.2d
+	WORD  $0x4e67cd88 // fmla v8.2d, v12.2d, v7.2d
+	FMOVQ 1632(R26), F10
+	WORD  $0x4e61ce8a // fmla v10.2d, v20.2d, v1.2d
+	FMOVQ 1648(R26), F11
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e66cd2c // fmla v12.2d, v9.2d, v6.2d
+	WORD  $0x4e67cd0b // fmla v11.2d, v8.2d, v7.2d
+	FMOVQ 1648(R26), F8
+	WORD  $0x4e61cd48 // fmla v8.2d, v10.2d, v1.2d
+	FMOVQ 1648(R26), F9
+	VMOV  V9.B16, V10.B16
+	WORD  $0x4e66cd8a // fmla v10.2d, v12.2d, v6.2d
+	WORD  $0x4e67cd69 // fmla v9.2d, v11.2d, v7.2d
+	FMOVQ 1648(R26), F6
+	WORD  $0x4e61cd06 // fmla v6.2d, v8.2d, v1.2d
+	FMOVQ 1664(R26), F1
+	WORD  $0x6ee1e5a7 // fcmgt v7.2d, v13.2d, v1.2d
+	WORD  $0x6ee1e5c8 // fcmgt v8.2d, v14.2d, v1.2d
+	WORD  $0x6ee1e5e1 // fcmgt v1.2d, v15.2d, v1.2d
+	WORD  $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
+	WORD  $0x4ea11ce1 // orr v1.16b, v7.16b, v1.16b
+	FMOVQ 32(R26), F7
+	WORD  $0x4e271c21 // and v1.16b, v1.16b, v7.16b
+	VADDV V1.S4, V1
+	VMOV  V1.S[0], R7
+	CMP   $0, R7
+	BEQ   skip6
+	FMOVQ 1440(R26), F1
+	WORD  $0x6ee1e5a1 // fcmgt v1.2d, v13.2d, v1.2d
+	FMOVQ 1680(R26), F7
+	WORD  $0x4e271c21 // and v1.16b, v1.16b, v7.16b
+	FMOVQ 1696(R26), F7
+	WORD  $0x4ee78427 // add v7.2d, v1.2d, v7.2d
+	WORD  $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD  $0x6e67dd4a // fmul v10.2d, v10.2d, v7.2d
+	WORD  $0x6ee185ad // sub v13.2d, v13.2d, v1.2d
+	FMOVQ 1440(R26), F1
+	WORD  $0x6ee1e5c1 // fcmgt v1.2d, v14.2d, v1.2d
+	FMOVQ 1680(R26), F7
+	WORD  $0x4e271c21 // and v1.16b, v1.16b, v7.16b
+	FMOVQ 1696(R26), F7
+	WORD  $0x4ee78427 // add v7.2d, v1.2d, v7.2d
+	WORD  $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD  $0x6e67dd29 // fmul v9.2d, v9.2d, v7.2d
+	WORD  $0x6ee185ce // sub v14.2d, v14.2d, v1.2d
+	FMOVQ 1440(R26), F1
+	WORD  $0x6ee1e5e1 // fcmgt v1.2d, v15.2d, v1.2d
+	FMOVQ 1680(R26), F7
+	WORD  $0x4e271c21 // and v1.16b, v1.16b, v7.16b
+	FMOVQ 1696(R26), F7
+	WORD  $0x4ee78427 // add v7.2d, v1.2d, v7.2d
+	WORD  $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD  $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
+	WORD  $0x6ee185ef // sub v15.2d, v15.2d, v1.2d
+
+skip6:
+	WORD  $0x4f7455a1 // shl v1.2d, v13.2d, #52
+	WORD  $0x4f7455c7 // shl v7.2d, v14.2d, #52
+	WORD  $0x4f7455e8 // shl v8.2d, v15.2d, #52
+	WORD  $0x6e61dd41 // fmul v1.2d, v10.2d, v1.2d
+	WORD  $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	WORD  $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD  $0x4ea11c81 // orr v1.16b, v4.16b, v1.16b
+	WORD  $0x4ea71ca4 // orr v4.16b, v5.16b, v7.16b
+	WORD  $0x4ea61c42 // orr v2.16b, v2.16b, v6.16b
+	ADD   R4, R0, R7
+	FSTPQ (F1, F4), 0(R7)
+	FMOVQ F2, 32(R7)
+	ADD   $48, R4, R4
+	CMP   R6, R4
+	BLE   loop4
+
+skip3:
+	SUB $16, R5, R6
+	CMP R6, R4
+	BGT skip7
+
+loop8:
+	WORD  $0x3ce46821 // ldr q1, [x1,x4]
+	MOVD  $scale+48(FP), R7
+	VLD1R (R7), [V2.D2]
+	MOVD  $offset+56(FP), R7
+	VLD1R (R7), [V4.D2]
+	WORD  $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
+	FMOVQ 192(R26), F1
+	WORD  $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
+	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
+	FMOVQ 176(R26), F2
+	WORD  $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
+	WORD  $0x4e201c21 // and v1.16b, v1.16b, v0.16b
+	WORD  $0x4e231c82 // and v2.16b, v4.16b, v3.16b
+	WORD  $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
+	FMOVQ 736(R26), F2
+	WORD  $0x4e221c82 // and v2.16b, v4.16b, v2.16b
+	FMOVQ 0(R26), F4
+	WORD  $0x4e62f484 // fmax v4.2d, v4.2d, v2.2d
+	FMOVQ 16(R26), F5
+	WORD  $0x4ee4f4a4 // fmin v4.2d, v5.2d, v4.2d
+	WORD  $0x4e64e444 // fcmeq v4.2d, v2.2d, v4.2d
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	FMOVQ 32(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R7
+	FMOVQ 48(R26), F4
+	WORD  $0x4ee48444 // add v4.2d, v2.2d, v4.2d
+	WORD  $0x6f4c0485 // ushr v5.2d, v4.2d, #52
+	FMOVQ 64(R26), F6
+	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
+	FMOVQ 80(R26), F6
+	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	FMOVQ 96(R26), F6
+	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 112(R26), F6
+	WORD  $0x4ee68484 // add v4.2d, v4.2d, v6.2d
+	FMOVQ 128(R26), F6
+	WORD  $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	CMP   $0, R7
+	BEQ   skip9
+	FMOVQ 0(R26), F4
+	WORD  $0x6ee2e484 // fcmgt v4.2d, v4.2d, v2.2d
+	FMOVQ 64(R26), F5
+	WORD  $0x6e65dc45 // fmul v5.2d, v2.2d, v5.2d
+	VMOV  V4.B16, V6.B16
+	WORD  $0x6e621ca6 // bsl v6.16b, v5.16b, v2.16b
+	FMOVQ 48(R26), F5
+	WORD  $0x4ee584c5 // add v5.2d, v6.2d, v5.2d
+	WORD  $0x6f4c04a6 // ushr v6.2d, v5.2d, #52
+	FMOVQ 64(R26), F7
+	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	FMOVQ 80(R26), F7
+	WORD  $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
+	FMOVQ 96(R26), F7
+	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 112(R26), F7
+	WORD  $0x4ee784a5 // add v5.2d, v5.2d, v7.2d
+	FMOVQ 128(R26), F7
+	WORD  $0x4ee7d4a7 // fsub v7.2d, v5.2d, v7.2d
+	FMOVQ 144(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD  $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	FMOVQ 160(R26), F5
+	WORD  $0x4e65e445 // fcmeq v5.2d, v2.2d, v5.2d
+	WORD  $0x6e641c45 // bsl v5.16b, v2.16b, v4.16b
+	FMOVQ 176(R26), F4
+	WORD  $0x4e64e444 // fcmeq v4.2d, v2.2d, v4.2d
+	FMOVQ 192(R26), F6
+	WORD  $0x6e651cc4 // bsl v4.16b, v6.16b, v5.16b
+	FMOVQ 176(R26), F5
+	WORD  $0x6e65e442 // fcmge v2.2d, v2.2d, v5.2d
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 208(R26), F5
+	WORD  $0x6e641ca2 // bsl v2.16b, v5.16b, v4.16b
+	VMOV  V2.B16, V5.B16
+	VMOV  V7.B16, V4.B16
+
+skip9:
+	FMOVQ 224(R26), F2
+	WORD  $0x4e62d482 // fadd v2.2d, v4.2d, v2.2d
+	WORD  $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
+	WORD  $0x4e62d446 // fadd v6.2d, v2.2d, v2.2d
+	WORD  $0x4ee6d487 // fsub v7.2d, v4.2d, v6.2d
+	WORD  $0x4ee4cc47 // fmls v7.2d, v2.2d, v4.2d
+	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
+	WORD  $0x4ee2d488 // fsub v8.2d, v4.2d, v2.2d
+	VMOV  V7.B16, V9.B16
+	WORD  $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
+	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD  $0x6e64dc87 // fmul v7.2d, v4.2d, v4.2d
+	FMOVQ 1248(R26), F8
+	FMOVQ 1264(R26), F10
+	FMOVQ 1280(R26), F11
+	WORD  $0x4e64cd4b // fmla v11.2d, v10.2d, v4.2d
+	WORD  $0x4e67cd0b // fmla v11.2d, v8.2d, v7.2d
+	FMOVQ 1296(R26), F8
+	FMOVQ 1312(R26), F10
+	WORD  $0x4e64cd0a // fmla v10.2d, v8.2d, v4.2d
+	WORD  $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
+	FMOVQ 1328(R26), F7
+	WORD  $0x4e64cd47 // fmla v7.2d, v10.2d, v4.2d
+	FMOVQ 1344(R26), F8
+	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
+	FMOVQ 1360(R26), F7
+	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
+	WORD  $0x4e67cc49 // fmla v9.2d, v2.2d, v7.2d
+	FMOVQ 352(R26), F2
+	WORD  $0x4e62cca9 // fmla v9.2d, v5.2d, v2.2d
+	FMOVQ 368(R26), F2
+	WORD  $0x6e62dca2 // fmul v2.2d, v5.2d, v2.2d
+	WORD  $0x4e66d444 // fadd v4.2d, v2.2d, v6.2d
+	WORD  $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
+	WORD  $0x4ee2d4c2 // fsub v2.2d, v6.2d, v2.2d
+	WORD  $0x4e62e445 // fcmeq v5.2d, v2.2d, v2.2d
+	WORD  $0x4e221ca2 // and v2.16b, v5.16b, v2.16b
+	WORD  $0x4e62d522 // fadd v2.2d, v9.2d, v2.2d
+	WORD  $0x4e62d485 // fadd v5.2d, v4.2d, v2.2d
+	WORD  $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
+	WORD  $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	MOVD  $degree+64(FP), R7
+	VLD1R (R7), [V4.D2]
+	WORD  $0x6e65dc86 // fmul v6.2d, v4.2d, v5.2d
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4ee5cc87 // fmls v7.2d, v4.2d, v5.2d
+	WORD  $0x4ee2cc87 // fmls v7.2d, v4.2d, v2.2d
+	FMOVQ 736(R26), F2
+	WORD  $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
+	FMOVQ 1376(R26), F4
+	WORD  $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
+	WORD  $0x4e271c42 // and v2.16b, v2.16b, v7.16b
+	FMOVQ 1392(R26), F4
+	WORD  $0x4ee6f484 // fmin v4.2d, v4.2d, v6.2d
+	FMOVQ 1408(R26), F5
+	WORD  $0x4e64f4a4 // fmax v4.2d, v5.2d, v4.2d
+	FMOVQ 1424(R26), F5
+	FMOVQ 1440(R26), F6
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e65cc87 // fmla v7.2d, v4.2d, v5.2d
+	WORD  $0x4ee6d4e5 // fsub v5.2d, v7.2d, v6.2d
+	FMOVQ 1456(R26), F6
+	FMOVQ 1472(R26), F8
+	WORD  $0x4ee8cca4 // fmls v4.2d, v5.2d, v8.2d
+	WORD  $0x4ee6cca4 // fmls v4.2d, v5.2d, v6.2d
+	WORD  $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
+	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
+	FMOVQ 1488(R26), F5
+	FMOVQ 1504(R26), F6
+	FMOVQ 1520(R26), F8
+	WORD  $0x4e62ccc8 // fmla v8.2d, v6.2d, v2.2d
+	WORD  $0x4e64cca8 // fmla v8.2d, v5.2d, v4.2d
+	FMOVQ 1536(R26), F5
+	FMOVQ 1552(R26), F6
+	WORD  $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD  $0x4e64cd06 // fmla v6.2d, v8.2d, v4.2d
+	FMOVQ 1568(R26), F5
+	FMOVQ 1584(R26), F8
+	WORD  $0x4e62cca8 // fmla v8.2d, v5.2d, v2.2d
+	WORD  $0x4e64ccc8 // fmla v8.2d, v6.2d, v4.2d
+	FMOVQ 1600(R26), F5
+	FMOVQ 1616(R26), F6
+	WORD  $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD  $0x4e64cd06 // fmla v6.2d, v8.2d, v4.2d
+	FMOVQ 1632(R26), F4
+	WORD  $0x4e62ccc4 // fmla v4.2d, v6.2d, v2.2d
+	FMOVQ 1648(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 1648(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 1664(R26), F2
+	WORD  $0x6ee2e4e2 // fcmgt v2.2d, v7.2d, v2.2d
+	FMOVQ 32(R26), F5
+	WORD  $0x4e251c42 // and v2.16b, v2.16b, v5.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R7
+	CMP   $0, R7
+	BEQ   skip10
+	FMOVQ 1440(R26), F2
+	WORD  $0x6ee2e4e2 // fcmgt v2.2d, v7.2d, v2.2d
+	FMOVQ 1680(R26), F5
+	WORD  $0x4e251c42 // and v2.16b, v2.16b, v5.16b
+	FMOVQ 1696(R26), F5
+	WORD  $0x4ee58445 // add v5.2d, v2.2d, v5.2d
+	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD  $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
+	WORD  $0x6ee284e7 // sub v7.2d, v7.2d, v2.2d
+
+skip10:
+	WORD  $0x4f7454e2 // shl v2.2d, v7.2d, #52
+	WORD  $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	WORD  $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
+	ADD   R4, R0, R7
+	FMOVQ F1, 0(R7)
+	ADD   $16, R4, R4
+	CMP   R6, R4
+	BLE   loop8
+
+skip7:
+	CMP   R5, R4
+	BGE   skip11
+	SUB   R4, R5, R5
+	ADD   R4, R1, R6
+	FMOVD (R6), F1
+	CMP   $16, R5
+	BLT   moved12
+	FMOVQ (R6), F1
+
+moved12:
+	MOVD  $scale+48(FP), R6
+	VLD1R (R6), [V2.D2]
+	MOVD  $offset+56(FP), R6
+	VLD1R (R6), [V4.D2]
+	WORD  $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
+	FMOVQ 192(R26), F1
+	WORD  $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
+	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
+	FMOVQ 176(R26), F2
+	WORD  $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
+	WORD  $0x4e201c21 // and v1.16b, v1.16b, v0.16b
+	WORD  $0x4e231c82 // and v2.16b, v4.16b, v3.16b
+	WORD  $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
+	FMOVQ 736(R26), F2
+	WORD  $0x4e221c82 // and v2.16b, v4.16b, v2.16b
+	FMOVQ 0(R26), F4
+	WORD  $0x4e62f484 // fmax v4.2d, v4.2d, v2.2d
+	FMOVQ 16(R26), F5
+	WORD  $0x4ee4f4a4 // fmin v4.2d, v5.2d, v4.2d
+	WORD  $0x4e64e444 // fcmeq v4.2d, v2.2d, v4.2d
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	FMOVQ 32(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R6
+	FMOVQ 48(R26), F4
+	WORD  $0x4ee48444 // add v4.2d, v2.2d, v4.2d
+	WORD  $0x6f4c0485 // ushr v5.2d, v4.2d, #52
+	FMOVQ 64(R26), F6
+	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
+	FMOVQ 80(R26), F6
+	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	FMOVQ 96(R26), F6
+	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 112(R26), F6
+	WORD  $0x4ee68484 // add v4.2d, v4.2d, v6.2d
+	FMOVQ 128(R26), F6
+	WORD  $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	CMP   $0, R6
+	BEQ   skip13
+	FMOVQ 0(R26), F4
+	WORD  $0x6ee2e484 // fcmgt v4.2d, v4.2d, v2.2d
+	FMOVQ 64(R26), F5
+	WORD  $0x6e65dc45 // fmul v5.2d, v2.2d, v5.2d
+	VMOV  V4.B16, V6.B16
+	WORD  $0x6e621ca6 // bsl v6.16b, v5.16b, v2.16b
+	FMOVQ 48(R26), F5
+	WORD  $0x4ee584c5 // add v5.2d, v6.2d, v5.2d
+	WORD  $0x6f4c04a6 // ushr v6.2d, v5.2d, #52
+	FMOVQ 64(R26), F7
+	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	FMOVQ 80(R26), F7
+	WORD  $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
+	FMOVQ 96(R26), F7
+	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 112(R26), F7
+	WORD  $0x4ee784a5 // add v5.2d, v5.2d, v7.2d
+	FMOVQ 128(R26), F7
+	WORD  $0x4ee7d4a7 // fsub v7.2d, v5.2d, v7.2d
+	FMOVQ 144(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD  $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	FMOVQ 160(R26), F5
+	WORD  $0x4e65e445 // fcmeq v5.2d, v2.2d, v5.2d
+	WORD  $0x6e641c45 // bsl v5.16b, v2.16b, v4.16b
+	FMOVQ 176(R26), F4
+	WORD  $0x4e64e444 // fcmeq v4.2d, v2.2d, v4.2d
+	FMOVQ 192(R26), F6
+	WORD  $0x6e651cc4 // bsl v4.16b, v6.16b, v5.16b
+	FMOVQ 176(R26), F5
+	WORD  $0x6e65e442 // fcmge v2.2d, v2.2d, v5.2d
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 208(R26), F5
+	WORD  $0x6e641ca2 // bsl v2.16b, v5.16b, v4.16b
+	VMOV  V2.B16, V5.B16
+	VMOV  V7.B16, V4.B16
+
+skip13:
+	FMOVQ 224(R26), F2
+	WORD  $0x4e62d482 // fadd v2.2d, v4.2d, v2.2d
+	WORD  $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
+	WORD  $0x4e62d446 // fadd v6.2d, v2.2d, v2.2d
+	WORD  $0x4ee6d487 // fsub v7.2d, v4.2d, v6.2d
+	WORD  $0x4ee4cc47 // fmls v7.2d, v2.2d, v4.2d
+	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
+	WORD  $0x4ee2d488 // fsub v8.2d, v4.2d, v2.2d
+	VMOV  V7.B16, V9.B16
+	WORD  $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
+	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD  $0x6e64dc87 // fmul v7.2d, v4.2d, v4.2d
+	FMOVQ 1248(R26), F8
+	FMOVQ 1264(R26), F10
+	FMOVQ 1280(R26), F11
+	WORD  $0x4e64cd4b // fmla v11.2d, v10.2d, v4.2d
+	WORD  $0x4e67cd0b // fmla v11.2d, v8.2d, v7.2d
+	FMOVQ 1296(R26), F8
+	FMOVQ 1312(R26), F10
+	WORD  $0x4e64cd0a // fmla v10.2d, v8.2d, v4.2d
+	WORD  $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
+	FMOVQ 1328(R26), F7
+	WORD  $0x4e64cd47 // fmla v7.2d, v10.2d, v4.2d
+	FMOVQ 1344(R26), F8
+	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
+	FMOVQ 1360(R26), F7
+	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
+	WORD  $0x4e67cc49 // fmla v9.2d, v2.2d, v7.2d
+	FMOVQ 352(R26), F2
+	WORD  $0x4e62cca9 // fmla v9.2d, v5.2d, v2.2d
+	FMOVQ 368(R26), F2
+	WORD  $0x6e62dca2 // fmul v2.2d, v5.2d, v2.2d
+	WORD  $0x4e66d444 // fadd v4.2d, v2.2d, v6.2d
+	WORD  $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
+	WORD  $0x4ee2d4c2 // fsub v2.2d, v6.2d, v2.2d
+	WORD  $0x4e62e445 // fcmeq v5.2d, v2.2d, v2.2d
+	WORD  $0x4e221ca2 // and v2.16b, v5.16b, v2.16b
+	WORD  $0x4e62d522 // fadd v2.2d, v9.2d, v2.2d
+	WORD  $0x4e62d485 // fadd v5.2d, v4.2d, v2.2d
+	WORD  $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
+	WORD  $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	MOVD  $degree+64(FP), R6
+	VLD1R (R6), [V4.D2]
+	WORD  $0x6e65dc86 // fmul v6.2d, v4.2d, v5.2d
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4ee5cc87 // fmls v7.2d, v4.2d, v5.2d
+	WORD  $0x4ee2cc87 // fmls v7.2d, v4.2d, v2.2d
+	FMOVQ 736(R26), F2
+	WORD  $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
+	FMOVQ 1376(R26), F4
+	WORD  $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
+	WORD  $0x4e271c42 // and v2.16b, v2.16b, v7.16b
+	FMOVQ 1392(R26), F4
+	WORD  $0x4ee6f484 // fmin v4.2d, v4.2d, v6.2d
+	FMOVQ 1408(R26), F5
+	WORD  $0x4e64f4a4 // fmax v4.2d, v5.2d, v4.2d
+	FMOVQ 1424(R26), F5
+	FMOVQ 1440(R26), F6
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e65cc87 // fmla v7.2d, v4.2d, v5.2d
+	WORD  $0x4ee6d4e5 // fsub v5.2d, v7.2d, v6.2d
+	FMOVQ 1456(R26), F6
+	FMOVQ 1472(R26), F8
+	WORD  $0x4ee8cca4 // fmls v4.2d, v5.2d, v8.2d
+	WORD  $0x4ee6cca4 // fmls v4.2d, v5.2d, v6.2d
+	WORD  $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
+	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
+	FMOVQ 1488(R26), F5
+	FMOVQ 1504(R26), F6
+	FMOVQ 1520(R26), F8
+	WORD  $0x4e62ccc8 // fmla v8.2d, v6.2d, v2.2d
+	WORD  $0x4e64cca8 // fmla v8.2d, v5.2d, v4.2d
+	FMOVQ 1536(R26), F5
+	FMOVQ 1552(R26), F6
+	WORD  $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD  $0x4e64cd06 // fmla v6.2d, v8.2d, v4.2d
+	FMOVQ 1568(R26), F5
+	FMOVQ 1584(R26), F8
+	WORD  $0x4e62cca8 // fmla v8.2d, v5.2d, v2.2d
+	WORD  $0x4e64ccc8 // fmla v8.2d, v6.2d, v4.2d
+	FMOVQ 1600(R26), F5
+	FMOVQ 1616(R26), F6
+	WORD  $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD  $0x4e64cd06 // fmla v6.2d, v8.2d, v4.2d
+	FMOVQ 1632(R26), F4
+	WORD  $0x4e62ccc4 // fmla v4.2d, v6.2d, v2.2d
+	FMOVQ 1648(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 1648(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 1664(R26), F2
+	WORD  $0x6ee2e4e2 // fcmgt v2.2d, v7.2d, v2.2d
+	FMOVQ 32(R26), F5
+	WORD  $0x4e251c42 // and v2.16b, v2.16b, v5.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R6
+	CMP   $0, R6
+	BEQ   skip14
+	FMOVQ 1440(R26), F2
+	WORD  $0x6ee2e4e2 // fcmgt v2.2d, v7.2d, v2.2d
+	FMOVQ 1680(R26), F5
+	WORD  $0x4e251c42 // and v2.16b, v2.16b, v5.16b
+	FMOVQ 1696(R26), F5
+	WORD  $0x4ee58445 // add v5.2d, v2.2d, v5.2d
+	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD  $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
+	WORD  $0x6ee284e7 // sub v7.2d, v7.2d, v2.2d
+
+skip14:
+	WORD  $0x4f7454e2 // shl v2.2d, v7.2d, #52
+	WORD  $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	WORD  $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
+	ADD   R4, R0, R4
+	FMOVD F1, (R4)
+	CMP   $16, R5
+	BLT   moved15
+	FMOVQ F1, (R4)
+
+moved15:
+skip11:
 	MOVD dstStride+8(FP), R4
 	LSL  $3, R4, R4
 	ADD  R4, R0, R0
@@ -4064,37 +5355,35 @@ skip1:
 // func powNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, offset float32, degree float32, stream bool)
 TEXT ·powNEONF32(SB), NOSPLIT, $0-61
 	MOVD  $constants<>(SB), R26
-	MOVD  $scale+48(FP), R0
+	MOVD  $degree+56(FP), R0
 	VLD1R (R0), [V0.S4]
-	MOVD  $offset+52(FP), R0
-	VLD1R (R0), [V1.S4]
+	FMOVQ 448(R26), F1
+	FMOVQ 992(R26), F2
+	WORD  $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD  $0x4ea0f420 // fmin v0.4s, v1.4s, v0.4s
+	WORD  $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
+	WORD  $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	WORD  $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
+	WORD  $0x6e205800 // mvn v0.16b, v0.16b
+	FMOVQ 560(R26), F1
 	MOVD  $degree+56(FP), R0
 	VLD1R (R0), [V2.S4]
-	FMOVQ 400(R26), F3
+	FMOVQ 1136(R26), F3
+	WORD  $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	FMOVQ 448(R26), F3
 	FMOVQ 992(R26), F4
-	WORD  $0x4e241c44 // and v4.16b, v2.16b, v4.16b
-	WORD  $0x4ea4f464 // fmin v4.4s, v3.4s, v4.4s
-	WORD  $0x4e23d485 // fadd v5.4s, v4.4s, v3.4s
-	WORD  $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
-	WORD  $0x4e23e483 // fcmeq v3.4s, v4.4s, v3.4s
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	FMOVQ 560(R26), F4
-	FMOVQ 1136(R26), F5
-	WORD  $0x6e25dc45 // fmul v5.4s, v2.4s, v5.4s
-	FMOVQ 400(R26), F6
-	FMOVQ 992(R26), F7
-	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	WORD  $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	WORD  $0x4e26d4a7 // fadd v7.4s, v5.4s, v6.4s
-	WORD  $0x4ea6d4e6 // fsub v6.4s, v7.4s, v6.4s
-	WORD  $0x4e26e4a5 // fcmeq v5.4s, v5.4s, v6.4s
-	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	FMOVQ 720(R26), F6
-	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	VMOV  V3.B16, V6.B16
-	WORD  $0x6e651c86 // bsl v6.16b, v4.16b, v5.16b
-	FMOVQ 592(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD  $0x4ea2f462 // fmin v2.4s, v3.4s, v2.4s
+	WORD  $0x4e23d444 // fadd v4.4s, v2.4s, v3.4s
+	WORD  $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	WORD  $0x4e23e442 // fcmeq v2.4s, v2.4s, v3.4s
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 720(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VMOV  V0.B16, V3.B16
+	WORD  $0x6e621c23 // bsl v3.16b, v1.16b, v2.16b
+	FMOVQ 592(R26), F1
+	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	MOVD  dst+0(FP), R0
 	MOVD  src+16(FP), R1
 	MOVD  $0, R2
@@ -4107,769 +5396,955 @@ loop2:
 	MOVD $0, R4
 	MOVD n+40(FP), R5
 	LSL  $2, R5, R5
-	SUB  $48, R5, R6
+	SUB  $64, R5, R6
 	CMP  R6, R4
 	BGT  skip3
 
 loop4:
 	ADD   R4, R1, R7
-	FLDPQ 0(R7), (F4, F5)
-	FMOVQ 32(R7), F7
-	VMOV  V1.B16, V8.B16
-	WORD  $0x4e20cc88 // fmla v8.4s, v4.4s, v0.4s
-	VMOV  V1.B16, V4.B16
-	WORD  $0x4e20cca4 // fmla v4.4s, v5.4s, v0.4s
-	VMOV  V1.B16, V5.B16
-	WORD  $0x4e20cce5 // fmla v5.4s, v7.4s, v0.4s
-	FMOVQ 576(R26), F7
-	WORD  $0x6ea7e509 // fcmgt v9.4s, v8.4s, v7.4s
-	WORD  $0x6ea7e48a // fcmgt v10.4s, v4.4s, v7.4s
-	WORD  $0x6ea7e4a7 // fcmgt v7.4s, v5.4s, v7.4s
-	WORD  $0x4e281d29 // and v9.16b, v9.16b, v8.16b
-	WORD  $0x4e241d4a // and v10.16b, v10.16b, v4.16b
-	WORD  $0x4e251ce7 // and v7.16b, v7.16b, v5.16b
-	FMOVQ 560(R26), F11
-	WORD  $0x6ea9e569 // fcmgt v9.4s, v11.4s, v9.4s
-	WORD  $0x6eaae56a // fcmgt v10.4s, v11.4s, v10.4s
-	WORD  $0x6ea7e567 // fcmgt v7.4s, v11.4s, v7.4s
-	WORD  $0x4e261d0b // and v11.16b, v8.16b, v6.16b
-	WORD  $0x4e261c8c // and v12.16b, v4.16b, v6.16b
-	WORD  $0x4e261cad // and v13.16b, v5.16b, v6.16b
-	WORD  $0x4e231d29 // and v9.16b, v9.16b, v3.16b
-	WORD  $0x4e231d4a // and v10.16b, v10.16b, v3.16b
-	WORD  $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
-	WORD  $0x4ea91d69 // orr v9.16b, v11.16b, v9.16b
-	WORD  $0x4eaa1d8a // orr v10.16b, v12.16b, v10.16b
-	WORD  $0x4ea71da7 // orr v7.16b, v13.16b, v7.16b
-	FMOVQ 992(R26), F11
-	WORD  $0x4e2b1d08 // and v8.16b, v8.16b, v11.16b
-	WORD  $0x4e2b1c84 // and v4.16b, v4.16b, v11.16b
-	WORD  $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
-	FMOVQ 384(R26), F11
-	WORD  $0x4eab850c // add v12.4s, v8.4s, v11.4s
-	WORD  $0x4eab848d // add v13.4s, v4.4s, v11.4s
-	WORD  $0x4eab84ab // add v11.4s, v5.4s, v11.4s
-	WORD  $0x6f29058e // ushr v14.4s, v12.4s, #23
-	WORD  $0x6f2905af // ushr v15.4s, v13.4s, #23
-	WORD  $0x6f290570 // ushr v16.4s, v11.4s, #23
-	FMOVQ 400(R26), F17
-	WORD  $0x4eb11dce // orr v14.16b, v14.16b, v17.16b
-	WORD  $0x4eb11def // orr v15.16b, v15.16b, v17.16b
-	WORD  $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
-	FMOVQ 416(R26), F17
-	WORD  $0x4eb1d5ce // fsub v14.4s, v14.4s, v17.4s
-	WORD  $0x4eb1d5ef // fsub v15.4s, v15.4s, v17.4s
-	WORD  $0x4eb1d610 // fsub v16.4s, v16.4s, v17.4s
-	FMOVQ 432(R26), F17
-	WORD  $0x4e311d8c // and v12.16b, v12.16b, v17.16b
-	WORD  $0x4e311dad // and v13.16b, v13.16b, v17.16b
-	WORD  $0x4e311d6b // and v11.16b, v11.16b, v17.16b
-	FMOVQ 448(R26), F17
-	WORD  $0x4eb1858c // add v12.4s, v12.4s, v17.4s
-	WORD  $0x4eb185ad // add v13.4s, v13.4s, v17.4s
-	WORD  $0x4eb1856b // add v11.4s, v11.4s, v17.4s
-	FMOVQ 464(R26), F17
-	WORD  $0x4eb1d58c // fsub v12.4s, v12.4s, v17.4s
-	WORD  $0x4eb1d5ad // fsub v13.4s, v13.4s, v17.4s
-	WORD  $0x4eb1d56b // fsub v11.4s, v11.4s, v17.4s
-	FMOVQ 480(R26), F17
-	WORD  $0x4e28f632 // fmax v18.4s, v17.4s, v8.4s
-	WORD  $0x4e24f633 // fmax v19.4s, v17.4s, v4.4s
-	WORD  $0x4e25f631 // fmax v17.4s, v17.4s, v5.4s
-	FMOVQ 496(R26), F20
-	WORD  $0x4eb2f692 // fmin v18.4s, v20.4s, v18.4s
-	WORD  $0x4eb3f693 // fmin v19.4s, v20.4s, v19.4s
-	WORD  $0x4eb1f691 // fmin v17.4s, v20.4s, v17.4s
-	WORD  $0x4e32e512 // fcmeq v18.4s, v8.4s, v18.4s
-	WORD  $0x6e205a52 // mvn v18.16b, v18.16b
-	WORD  $0x4e33e493 // fcmeq v19.4s, v4.4s, v19.4s
-	WORD  $0x6e205a73 // mvn v19.16b, v19.16b
-	WORD  $0x4e31e4b1 // fcmeq v17.4s, v5.4s, v17.4s
-	WORD  $0x6e205a31 // mvn v17.16b, v17.16b
-	WORD  $0x4eb31e52 // orr v18.16b, v18.16b, v19.16b
-	WORD  $0x4eb11e51 // orr v17.16b, v18.16b, v17.16b
+	FLDPQ 0(R7), (F1, F2)
+	FLDPQ 32(R7), (F4, F5)
+	MOVD  $scale+48(FP), R7
+	VLD1R (R7), [V6.S4]
+	MOVD  $offset+52(FP), R7
+	VLD1R (R7), [V7.S4]
+	VMOV  V7.B16, V8.B16
+	WORD  $0x4e26cc28 // fmla v8.4s, v1.4s, v6.4s
+	VMOV  V7.B16, V1.B16
+	WORD  $0x4e26cc41 // fmla v1.4s, v2.4s, v6.4s
+	VMOV  V7.B16, V2.B16
+	WORD  $0x4e26cc82 // fmla v2.4s, v4.4s, v6.4s
+	WORD  $0x4e26cca7 // fmla v7.4s, v5.4s, v6.4s
+	FMOVQ 576(R26), F4
+	WORD  $0x6ea4e505 // fcmgt v5.4s, v8.4s, v4.4s
+	WORD  $0x6ea4e426 // fcmgt v6.4s, v1.4s, v4.4s
+	WORD  $0x6ea4e449 // fcmgt v9.4s, v2.4s, v4.4s
+	WORD  $0x6ea4e4e4 // fcmgt v4.4s, v7.4s, v4.4s
+	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	WORD  $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
+	WORD  $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD  $0x4e271c84 // and v4.16b, v4.16b, v7.16b
+	FMOVQ 560(R26), F10
+	WORD  $0x6ea5e545 // fcmgt v5.4s, v10.4s, v5.4s
+	WORD  $0x6ea6e546 // fcmgt v6.4s, v10.4s, v6.4s
+	WORD  $0x6ea9e549 // fcmgt v9.4s, v10.4s, v9.4s
+	WORD  $0x6ea4e544 // fcmgt v4.4s, v10.4s, v4.4s
+	WORD  $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
+	WORD  $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
+	WORD  $0x4e201d29 // and v9.16b, v9.16b, v0.16b
+	WORD  $0x4e201c84 // and v4.16b, v4.16b, v0.16b
+	WORD  $0x4e231d0a // and v10.16b, v8.16b, v3.16b
+	WORD  $0x4e231c2b // and v11.16b, v1.16b, v3.16b
+	WORD  $0x4e231c4c // and v12.16b, v2.16b, v3.16b
+	WORD  $0x4e231ced // and v13.16b, v7.16b, v3.16b
+	WORD  $0x4eaa1ca5 // orr v5.16b, v5.16b, v10.16b
+	WORD  $0x4eab1cc6 // orr v6.16b, v6.16b, v11.16b
+	WORD  $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
+	WORD  $0x4ead1c84 // orr v4.16b, v4.16b, v13.16b
+	FMOVQ 992(R26), F10
+	WORD  $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
+	WORD  $0x4e2a1c21 // and v1.16b, v1.16b, v10.16b
+	WORD  $0x4e2a1c42 // and v2.16b, v2.16b, v10.16b
+	WORD  $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
+	FMOVQ 384(R26), F10
+	WORD  $0x4e28f54b // fmax v11.4s, v10.4s, v8.4s
+	WORD  $0x4e21f54c // fmax v12.4s, v10.4s, v1.4s
+	WORD  $0x4e22f54d // fmax v13.4s, v10.4s, v2.4s
+	WORD  $0x4e27f54a // fmax v10.4s, v10.4s, v7.4s
+	FMOVQ 400(R26), F14
+	WORD  $0x4eabf5cb // fmin v11.4s, v14.4s, v11.4s
+	WORD  $0x4eacf5cc // fmin v12.4s, v14.4s, v12.4s
+	WORD  $0x4eadf5cd // fmin v13.4s, v14.4s, v13.4s
+	WORD  $0x4eaaf5ca // fmin v10.4s, v14.4s, v10.4s
+	WORD  $0x4e2be50b // fcmeq v11.4s, v8.4s, v11.4s
+	WORD  $0x6e20596b // mvn v11.16b, v11.16b
+	WORD  $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD  $0x6e20598c // mvn v12.16b, v12.16b
+	WORD  $0x4e2de44d // fcmeq v13.4s, v2.4s, v13.4s
+	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
+	WORD  $0x4e2ae4ea // fcmeq v10.4s, v7.4s, v10.4s
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
+	WORD  $0x4ead1d6b // orr v11.16b, v11.16b, v13.16b
+	WORD  $0x4eaa1d6a // orr v10.16b, v11.16b, v10.16b
+	FMOVQ 416(R26), F11
+	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	VADDV V10.S4, V10
+	VMOV  V10.S[0], R7
+	FMOVQ 432(R26), F10
+	WORD  $0x4eaa850b // add v11.4s, v8.4s, v10.4s
+	WORD  $0x4eaa842c // add v12.4s, v1.4s, v10.4s
+	WORD  $0x4eaa844d // add v13.4s, v2.4s, v10.4s
+	WORD  $0x4eaa84ea // add v10.4s, v7.4s, v10.4s
+	WORD  $0x6f29056e // ushr v14.4s, v11.4s, #23
+	WORD  $0x6f29058f // ushr v15.4s, v12.4s, #23
+	WORD  $0x6f2905b0 // ushr v16.4s, v13.4s, #23
+	WORD  $0x6f290551 // ushr v17.4s, v10.4s, #23
+	FMOVQ 448(R26), F18
+	WORD  $0x4eb21dce // orr v14.16b, v14.16b, v18.16b
+	WORD  $0x4eb21def // orr v15.16b, v15.16b, v18.16b
+	WORD  $0x4eb21e10 // orr v16.16b, v16.16b, v18.16b
+	WORD  $0x4eb21e31 // orr v17.16b, v17.16b, v18.16b
+	FMOVQ 464(R26), F18
+	WORD  $0x4eb2d5ce // fsub v14.4s, v14.4s, v18.4s
+	WORD  $0x4eb2d5ef // fsub v15.4s, v15.4s, v18.4s
+	WORD  $0x4eb2d610 // fsub v16.4s, v16.4s, v18.4s
+	WORD  $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	FMOVQ 480(R26), F18
+	WORD  $0x4e321d6b // and v11.16b, v11.16b, v18.16b
+	WORD  $0x4e321d8c // and v12.16b, v12.16b, v18.16b
+	WORD  $0x4e321dad // and v13.16b, v13.16b, v18.16b
+	WORD  $0x4e321d4a // and v10.16b, v10.16b, v18.16b
+	FMOVQ 496(R26), F18
+	WORD  $0x4eb2856b // add v11.4s, v11.4s, v18.4s
+	WORD  $0x4eb2858c // add v12.4s, v12.4s, v18.4s
+	WORD  $0x4eb285ad // add v13.4s, v13.4s, v18.4s
+	WORD  $0x4eb2854a // add v10.4s, v10.4s, v18.4s
 	FMOVQ 512(R26), F18
-	WORD  $0x4e321e31 // and v17.16b, v17.16b, v18.16b
-	VADDV V17.S4, V17
-	VMOV  V17.S[0], R7
+	WORD  $0x4eb2d56b // fsub v11.4s, v11.4s, v18.4s
+	WORD  $0x4eb2d58c // fsub v12.4s, v12.4s, v18.4s
+	WORD  $0x4eb2d5ad // fsub v13.4s, v13.4s, v18.4s
+	WORD  $0x4eb2d54a // fsub v10.4s, v10.4s, v18.4s
 	CMP   $0, R7
 	BEQ   skip5
-	FMOVQ 480(R26), F11
-	WORD  $0x6ea8e56b // fcmgt v11.4s, v11.4s, v8.4s
-	FMOVQ 400(R26), F12
-	WORD  $0x6e2cdd0c // fmul v12.4s, v8.4s, v12.4s
-	VMOV  V11.B16, V13.B16
-	WORD  $0x6e681d8d // bsl v13.16b, v12.16b, v8.16b
-	FMOVQ 384(R26), F12
-	WORD  $0x4eac85ac // add v12.4s, v13.4s, v12.4s
-	WORD  $0x6f29058d // ushr v13.4s, v12.4s, #23
-	FMOVQ 400(R26), F14
-	WORD  $0x4eae1dad // orr v13.16b, v13.16b, v14.16b
-	FMOVQ 416(R26), F14
-	WORD  $0x4eaed5ad // fsub v13.4s, v13.4s, v14.4s
-	FMOVQ 432(R26), F14
-	WORD  $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	FMOVQ 448(R26), F14
-	WORD  $0x4eae858c // add v12.4s, v12.4s, v14.4s
-	FMOVQ 464(R26), F14
-	WORD  $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
-	FMOVQ 528(R26), F14
-	WORD  $0x4e2e1d6b // and v11.16b, v11.16b, v14.16b
-	WORD  $0x4eabd5ab // fsub v11.4s, v13.4s, v11.4s
-	FMOVQ 544(R26), F13
-	WORD  $0x4e2de50d // fcmeq v13.4s, v8.4s, v13.4s
-	WORD  $0x6e6b1d0d // bsl v13.16b, v8.16b, v11.16b
-	FMOVQ 560(R26), F11
-	WORD  $0x4e2be50b // fcmeq v11.4s, v8.4s, v11.4s
-	FMOVQ 576(R26), F14
-	WORD  $0x6e6d1dcb // bsl v11.16b, v14.16b, v13.16b
-	FMOVQ 560(R26), F13
-	WORD  $0x6e2de508 // fcmge v8.4s, v8.4s, v13.4s
+	FMOVQ 384(R26), F10
+	WORD  $0x6ea8e54a // fcmgt v10.4s, v10.4s, v8.4s
+	FMOVQ 448(R26), F11
+	WORD  $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
+	VMOV  V10.B16, V12.B16
+	WORD  $0x6e681d6c // bsl v12.16b, v11.16b, v8.16b
+	FMOVQ 432(R26), F11
+	WORD  $0x4eab858b // add v11.4s, v12.4s, v11.4s
+	WORD  $0x6f29056c // ushr v12.4s, v11.4s, #23
+	FMOVQ 448(R26), F13
+	WORD  $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	FMOVQ 464(R26), F13
+	WORD  $0x4eadd58c // fsub v12.4s, v12.4s, v13.4s
+	FMOVQ 480(R26), F13
+	WORD  $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	FMOVQ 496(R26), F13
+	WORD  $0x4ead856b // add v11.4s, v11.4s, v13.4s
+	FMOVQ 512(R26), F13
+	WORD  $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
+	FMOVQ 528(R26), F13
+	WORD  $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
+	WORD  $0x4eaad58a // fsub v10.4s, v12.4s, v10.4s
+	FMOVQ 544(R26), F12
+	WORD  $0x4e2ce50c // fcmeq v12.4s, v8.4s, v12.4s
+	WORD  $0x6e6a1d0c // bsl v12.16b, v8.16b, v10.16b
+	FMOVQ 560(R26), F10
+	WORD  $0x4e2ae50a // fcmeq v10.4s, v8.4s, v10.4s
+	FMOVQ 576(R26), F13
+	WORD  $0x6e6c1daa // bsl v10.16b, v13.16b, v12.16b
+	FMOVQ 560(R26), F12
+	WORD  $0x6e2ce508 // fcmge v8.4s, v8.4s, v12.4s
 	WORD  $0x6e205908 // mvn v8.16b, v8.16b
-	FMOVQ 592(R26), F13
-	WORD  $0x6e6b1da8 // bsl v8.16b, v13.16b, v11.16b
+	FMOVQ 592(R26), F12
+	WORD  $0x6e6a1d88 // bsl v8.16b, v12.16b, v10.16b
 	VMOV  V8.B16, V14.B16
-	FMOVQ 480(R26), F8
-	WORD  $0x6ea4e508 // fcmgt v8.4s, v8.4s, v4.4s
-	FMOVQ 400(R26), F11
-	WORD  $0x6e2bdc8b // fmul v11.4s, v4.4s, v11.4s
-	VMOV  V8.B16, V13.B16
-	WORD  $0x6e641d6d // bsl v13.16b, v11.16b, v4.16b
-	FMOVQ 384(R26), F11
-	WORD  $0x4eab85ab // add v11.4s, v13.4s, v11.4s
-	WORD  $0x6f29056d // ushr v13.4s, v11.4s, #23
-	FMOVQ 400(R26), F15
-	WORD  $0x4eaf1dad // orr v13.16b, v13.16b, v15.16b
-	FMOVQ 416(R26), F15
-	WORD  $0x4eafd5ad // fsub v13.4s, v13.4s, v15.4s
-	FMOVQ 432(R26), F15
-	WORD  $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
-	FMOVQ 448(R26), F15
-	WORD  $0x4eaf856b // add v11.4s, v11.4s, v15.4s
-	FMOVQ 464(R26), F15
-	WORD  $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
-	FMOVQ 528(R26), F15
-	WORD  $0x4e2f1d08 // and v8.16b, v8.16b, v15.16b
-	WORD  $0x4ea8d5a8 // fsub v8.4s, v13.4s, v8.4s
-	FMOVQ 544(R26), F13
-	WORD  $0x4e2de48d // fcmeq v13.4s, v4.4s, v13.4s
-	WORD  $0x6e681c8d // bsl v13.16b, v4.16b, v8.16b
-	FMOVQ 560(R26), F8
-	WORD  $0x4e28e488 // fcmeq v8.4s, v4.4s, v8.4s
-	FMOVQ 576(R26), F15
-	WORD  $0x6e6d1de8 // bsl v8.16b, v15.16b, v13.16b
-	FMOVQ 560(R26), F13
-	WORD  $0x6e2de484 // fcmge v4.4s, v4.4s, v13.4s
-	WORD  $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 592(R26), F13
-	WORD  $0x6e681da4 // bsl v4.16b, v13.16b, v8.16b
-	VMOV  V4.B16, V15.B16
-	VMOV  V11.B16, V13.B16
-	FMOVQ 480(R26), F4
-	WORD  $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
-	FMOVQ 400(R26), F8
-	WORD  $0x6e28dca8 // fmul v8.4s, v5.4s, v8.4s
-	VMOV  V4.B16, V11.B16
-	WORD  $0x6e651d0b // bsl v11.16b, v8.16b, v5.16b
 	FMOVQ 384(R26), F8
-	WORD  $0x4ea88568 // add v8.4s, v11.4s, v8.4s
-	WORD  $0x6f29050b // ushr v11.4s, v8.4s, #23
-	FMOVQ 400(R26), F16
-	WORD  $0x4eb01d6b // orr v11.16b, v11.16b, v16.16b
-	FMOVQ 416(R26), F16
-	WORD  $0x4eb0d56b // fsub v11.4s, v11.4s, v16.4s
-	FMOVQ 432(R26), F16
-	WORD  $0x4e301d08 // and v8.16b, v8.16b, v16.16b
-	FMOVQ 448(R26), F16
-	WORD  $0x4eb08508 // add v8.4s, v8.4s, v16.4s
-	FMOVQ 464(R26), F16
-	WORD  $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
-	FMOVQ 528(R26), F16
-	WORD  $0x4e301c84 // and v4.16b, v4.16b, v16.16b
-	WORD  $0x4ea4d564 // fsub v4.4s, v11.4s, v4.4s
-	FMOVQ 544(R26), F11
-	WORD  $0x4e2be4ab // fcmeq v11.4s, v5.4s, v11.4s
-	WORD  $0x6e641cab // bsl v11.16b, v5.16b, v4.16b
-	FMOVQ 560(R26), F4
-	WORD  $0x4e24e4a4 // fcmeq v4.4s, v5.4s, v4.4s
-	FMOVQ 576(R26), F16
-	WORD  $0x6e6b1e04 // bsl v4.16b, v16.16b, v11.16b
-	FMOVQ 560(R26), F11
-	WORD  $0x6e2be4a5 // fcmge v5.4s, v5.4s, v11.4s
-	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	FMOVQ 592(R26), F11
-	WORD  $0x6e641d65 // bsl v5.16b, v11.16b, v4.16b
-	VMOV  V5.B16, V16.B16
-	VMOV  V8.B16, V11.B16
+	WORD  $0x6ea1e508 // fcmgt v8.4s, v8.4s, v1.4s
+	FMOVQ 448(R26), F10
+	WORD  $0x6e2adc2a // fmul v10.4s, v1.4s, v10.4s
+	VMOV  V8.B16, V12.B16
+	WORD  $0x6e611d4c // bsl v12.16b, v10.16b, v1.16b
+	FMOVQ 432(R26), F10
+	WORD  $0x4eaa858a // add v10.4s, v12.4s, v10.4s
+	WORD  $0x6f29054c // ushr v12.4s, v10.4s, #23
+	FMOVQ 448(R26), F13
+	WORD  $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	FMOVQ 464(R26), F13
+	WORD  $0x4eadd58c // fsub v12.4s, v12.4s, v13.4s
+	FMOVQ 480(R26), F13
+	WORD  $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
+	FMOVQ 496(R26), F13
+	WORD  $0x4ead854a // add v10.4s, v10.4s, v13.4s
+	FMOVQ 512(R26), F13
+	WORD  $0x4eadd54a // fsub v10.4s, v10.4s, v13.4s
+	FMOVQ 528(R26), F13
+	WORD  $0x4e2d1d08 // and v8.16b, v8.16b, v13.16b
+	WORD  $0x4ea8d588 // fsub v8.4s, v12.4s, v8.4s
+	FMOVQ 544(R26), F12
+	WORD  $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD  $0x6e681c2c // bsl v12.16b, v1.16b, v8.16b
+	FMOVQ 560(R26), F8
+	WORD  $0x4e28e428 // fcmeq v8.4s, v1.4s, v8.4s
+	FMOVQ 576(R26), F13
+	WORD  $0x6e6c1da8 // bsl v8.16b, v13.16b, v12.16b
+	FMOVQ 560(R26), F12
+	WORD  $0x6e2ce421 // fcmge v1.4s, v1.4s, v12.4s
+	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	FMOVQ 592(R26), F12
+	WORD  $0x6e681d81 // bsl v1.16b, v12.16b, v8.16b
+	VMOV  V1.B16, V15.B16
+	VMOV  V10.B16, V12.B16
+	FMOVQ 384(R26), F1
+	WORD  $0x6ea2e421 // fcmgt v1.4s, v1.4s, v2.4s
+	FMOVQ 448(R26), F8
+	WORD  $0x6e28dc48 // fmul v8.4s, v2.4s, v8.4s
+	VMOV  V1.B16, V10.B16
+	WORD  $0x6e621d0a // bsl v10.16b, v8.16b, v2.16b
+	FMOVQ 432(R26), F8
+	WORD  $0x4ea88548 // add v8.4s, v10.4s, v8.4s
+	WORD  $0x6f29050a // ushr v10.4s, v8.4s, #23
+	FMOVQ 448(R26), F13
+	WORD  $0x4ead1d4a // orr v10.16b, v10.16b, v13.16b
+	FMOVQ 464(R26), F13
+	WORD  $0x4eadd54a // fsub v10.4s, v10.4s, v13.4s
+	FMOVQ 480(R26), F13
+	WORD  $0x4e2d1d08 // and v8.16b, v8.16b, v13.16b
+	FMOVQ 496(R26), F13
+	WORD  $0x4ead8508 // add v8.4s, v8.4s, v13.4s
+	FMOVQ 512(R26), F13
+	WORD  $0x4eadd50d // fsub v13.4s, v8.4s, v13.4s
+	FMOVQ 528(R26), F8
+	WORD  $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	WORD  $0x4ea1d541 // fsub v1.4s, v10.4s, v1.4s
+	FMOVQ 544(R26), F8
+	WORD  $0x4e28e448 // fcmeq v8.4s, v2.4s, v8.4s
+	WORD  $0x6e611c48 // bsl v8.16b, v2.16b, v1.16b
+	FMOVQ 560(R26), F1
+	WORD  $0x4e21e441 // fcmeq v1.4s, v2.4s, v1.4s
+	FMOVQ 576(R26), F10
+	WORD  $0x6e681d41 // bsl v1.16b, v10.16b, v8.16b
+	FMOVQ 560(R26), F8
+	WORD  $0x6e28e442 // fcmge v2.4s, v2.4s, v8.4s
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 592(R26), F8
+	WORD  $0x6e611d02 // bsl v2.16b, v8.16b, v1.16b
+	VMOV  V2.B16, V16.B16
+	FMOVQ 384(R26), F1
+	WORD  $0x6ea7e421 // fcmgt v1.4s, v1.4s, v7.4s
+	FMOVQ 448(R26), F2
+	WORD  $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
+	VMOV  V1.B16, V8.B16
+	WORD  $0x6e671c48 // bsl v8.16b, v2.16b, v7.16b
+	FMOVQ 432(R26), F2
+	WORD  $0x4ea28502 // add v2.4s, v8.4s, v2.4s
+	WORD  $0x6f290448 // ushr v8.4s, v2.4s, #23
+	FMOVQ 448(R26), F10
+	WORD  $0x4eaa1d08 // orr v8.16b, v8.16b, v10.16b
+	FMOVQ 464(R26), F10
+	WORD  $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
+	FMOVQ 480(R26), F10
+	WORD  $0x4e2a1c42 // and v2.16b, v2.16b, v10.16b
+	FMOVQ 496(R26), F10
+	WORD  $0x4eaa8442 // add v2.4s, v2.4s, v10.4s
+	FMOVQ 512(R26), F10
+	WORD  $0x4eaad44a // fsub v10.4s, v2.4s, v10.4s
+	FMOVQ 528(R26), F2
+	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD  $0x4ea1d501 // fsub v1.4s, v8.4s, v1.4s
+	FMOVQ 544(R26), F2
+	WORD  $0x4e22e4e2 // fcmeq v2.4s, v7.4s, v2.4s
+	WORD  $0x6e611ce2 // bsl v2.16b, v7.16b, v1.16b
+	FMOVQ 560(R26), F1
+	WORD  $0x4e21e4e1 // fcmeq v1.4s, v7.4s, v1.4s
+	FMOVQ 576(R26), F8
+	WORD  $0x6e621d01 // bsl v1.16b, v8.16b, v2.16b
+	FMOVQ 560(R26), F2
+	WORD  $0x6e22e4e2 // fcmge v2.4s, v7.4s, v2.4s
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 592(R26), F7
+	WORD  $0x6e611ce2 // bsl v2.16b, v7.16b, v1.16b
+	VMOV  V2.B16, V17.B16
 
 skip5:
-	FMOVQ 624(R26), F4
-	WORD  $0x4e24d585 // fadd v5.4s, v12.4s, v4.4s
-	WORD  $0x4e24d5a8 // fadd v8.4s, v13.4s, v4.4s
-	WORD  $0x4e24d564 // fadd v4.4s, v11.4s, v4.4s
-	WORD  $0x6e25fd85 // fdiv v5.4s, v12.4s, v5.4s
+	FMOVQ 608(R26), F1
+	WORD  $0x4e21d562 // fadd v2.4s, v11.4s, v1.4s
+	WORD  $0x4e21d587 // fadd v7.4s, v12.4s, v1.4s
+	WORD  $0x4e21d5a8 // fadd v8.4s, v13.4s, v1.4s
+	WORD  $0x4e21d541 // fadd v1.4s, v10.4s, v1.4s
+	WORD  $0x6e22fd62 // fdiv v2.4s, v11.4s, v2.4s
+	WORD  $0x6e27fd87 // fdiv v7.4s, v12.4s, v7.4s
 	WORD  $0x6e28fda8 // fdiv v8.4s, v13.4s, v8.4s
-	WORD  $0x6e24fd64 // fdiv v4.4s, v11.4s, v4.4s
-	WORD  $0x4e25d4b1 // fadd v17.4s, v5.4s, v5.4s
-	WORD  $0x4e28d512 // fadd v18.4s, v8.4s, v8.4s
-	WORD  $0x4e24d493 // fadd v19.4s, v4.4s, v4.4s
-	WORD  $0x6e25dcb4 // fmul v20.4s, v5.4s, v5.4s
-	WORD  $0x6e28dd15 // fmul v21.4s, v8.4s, v8.4s
-	WORD  $0x6e24dc96 // fmul v22.4s, v4.4s, v4.4s
-	WORD  $0x4eb1d597 // fsub v23.4s, v12.4s, v17.4s
-	WORD  $0x4eb2d5b8 // fsub v24.4s, v13.4s, v18.4s
-	WORD  $0x4eb3d579 // fsub v25.4s, v11.4s, v19.4s
-	WORD  $0x4eacccb7 // fmls v23.4s, v5.4s, v12.4s
+	WORD  $0x6e21fd41 // fdiv v1.4s, v10.4s, v1.4s
+	WORD  $0x4e22d452 // fadd v18.4s, v2.4s, v2.4s
+	WORD  $0x4e27d4f3 // fadd v19.4s, v7.4s, v7.4s
+	WORD  $0x4e28d514 // fadd v20.4s, v8.4s, v8.4s
+	WORD  $0x4e21d435 // fadd v21.4s, v1.4s, v1.4s
+	WORD  $0x4eb2d576 // fsub v22.4s, v11.4s, v18.4s
+	WORD  $0x4eb3d597 // fsub v23.4s, v12.4s, v19.4s
+	WORD  $0x4eb4d5b8 // fsub v24.4s, v13.4s, v20.4s
+	WORD  $0x4eb5d559 // fsub v25.4s, v10.4s, v21.4s
+	WORD  $0x4eabcc56 // fmls v22.4s, v2.4s, v11.4s
+	WORD  $0x4eacccf7 // fmls v23.4s, v7.4s, v12.4s
 	WORD  $0x4eadcd18 // fmls v24.4s, v8.4s, v13.4s
-	WORD  $0x4eabcc99 // fmls v25.4s, v4.4s, v11.4s
-	WORD  $0x4ea5d68b // fsub v11.4s, v20.4s, v5.4s
-	WORD  $0x4ea8d6ac // fsub v12.4s, v21.4s, v8.4s
-	WORD  $0x4ea4d6cd // fsub v13.4s, v22.4s, v4.4s
-	VMOV  V23.B16, V26.B16
-	WORD  $0x4e2bcefa // fmla v26.4s, v23.4s, v11.4s
-	VMOV  V24.B16, V11.B16
-	WORD  $0x4e2ccf0b // fmla v11.4s, v24.4s, v12.4s
-	VMOV  V25.B16, V12.B16
-	WORD  $0x4e2dcf2c // fmla v12.4s, v25.4s, v13.4s
-	WORD  $0x6e34dca5 // fmul v5.4s, v5.4s, v20.4s
-	WORD  $0x6e35dd08 // fmul v8.4s, v8.4s, v21.4s
-	WORD  $0x6e36dc84 // fmul v4.4s, v4.4s, v22.4s
-	FMOVQ 1552(R26), F13
-	FMOVQ 1568(R26), F23
-	VMOV  V23.B16, V24.B16
-	WORD  $0x4e34cdb8 // fmla v24.4s, v13.4s, v20.4s
-	WORD  $0x4e35cdb7 // fmla v23.4s, v13.4s, v21.4s
-	FMOVQ 1568(R26), F25
-	WORD  $0x4e36cdb9 // fmla v25.4s, v13.4s, v22.4s
-	FMOVQ 1584(R26), F13
-	VMOV  V13.B16, V27.B16
-	WORD  $0x4e34cf1b // fmla v27.4s, v24.4s, v20.4s
-	WORD  $0x4e35ceed // fmla v13.4s, v23.4s, v21.4s
-	FMOVQ 1584(R26), F23
-	WORD  $0x4e36cf37 // fmla v23.4s, v25.4s, v22.4s
-	FMOVQ 1600(R26), F24
-	VMOV  V24.B16, V25.B16
-	WORD  $0x4e34cf79 // fmla v25.4s, v27.4s, v20.4s
-	WORD  $0x4e35cdb8 // fmla v24.4s, v13.4s, v21.4s
-	FMOVQ 1600(R26), F13
-	WORD  $0x4e36ceed // fmla v13.4s, v23.4s, v22.4s
-	WORD  $0x4e39ccba // fmla v26.4s, v5.4s, v25.4s
-	WORD  $0x4e38cd0b // fmla v11.4s, v8.4s, v24.4s
-	WORD  $0x4e2dcc8c // fmla v12.4s, v4.4s, v13.4s
-	FMOVQ 608(R26), F4
-	WORD  $0x4e24cdda // fmla v26.4s, v14.4s, v4.4s
-	WORD  $0x4e24cdeb // fmla v11.4s, v15.4s, v4.4s
-	WORD  $0x4e24ce0c // fmla v12.4s, v16.4s, v4.4s
-	FMOVQ 688(R26), F4
-	WORD  $0x6e24ddc5 // fmul v5.4s, v14.4s, v4.4s
-	WORD  $0x6e24dde8 // fmul v8.4s, v15.4s, v4.4s
-	WORD  $0x6e24de04 // fmul v4.4s, v16.4s, v4.4s
-	WORD  $0x4e31d4ad // fadd v13.4s, v5.4s, v17.4s
-	WORD  $0x4e32d50e // fadd v14.4s, v8.4s, v18.4s
-	WORD  $0x4e33d48f // fadd v15.4s, v4.4s, v19.4s
-	WORD  $0x4ea5d5a5 // fsub v5.4s, v13.4s, v5.4s
-	WORD  $0x4ea8d5c8 // fsub v8.4s, v14.4s, v8.4s
-	WORD  $0x4ea4d5e4 // fsub v4.4s, v15.4s, v4.4s
-	WORD  $0x4ea5d625 // fsub v5.4s, v17.4s, v5.4s
-	WORD  $0x4ea8d648 // fsub v8.4s, v18.4s, v8.4s
-	WORD  $0x4ea4d664 // fsub v4.4s, v19.4s, v4.4s
-	WORD  $0x4e25e4b0 // fcmeq v16.4s, v5.4s, v5.4s
-	WORD  $0x4e28e511 // fcmeq v17.4s, v8.4s, v8.4s
-	WORD  $0x4e24e492 // fcmeq v18.4s, v4.4s, v4.4s
-	WORD  $0x4e251e05 // and v5.16b, v16.16b, v5.16b
-	WORD  $0x4e281e28 // and v8.16b, v17.16b, v8.16b
-	WORD  $0x4e241e44 // and v4.16b, v18.16b, v4.16b
-	WORD  $0x4e25d745 // fadd v5.4s, v26.4s, v5.4s
-	WORD  $0x4e28d568 // fadd v8.4s, v11.4s, v8.4s
-	WORD  $0x4e24d584 // fadd v4.4s, v12.4s, v4.4s
-	WORD  $0x4e25d5ab // fadd v11.4s, v13.4s, v5.4s
-	WORD  $0x4e28d5cc // fadd v12.4s, v14.4s, v8.4s
-	WORD  $0x4e24d5f0 // fadd v16.4s, v15.4s, v4.4s
-	WORD  $0x4eadd56d // fsub v13.4s, v11.4s, v13.4s
-	WORD  $0x4eaed58e // fsub v14.4s, v12.4s, v14.4s
-	WORD  $0x4eafd60f // fsub v15.4s, v16.4s, v15.4s
-	WORD  $0x4eadd4a5 // fsub v5.4s, v5.4s, v13.4s
-	WORD  $0x4eaed508 // fsub v8.4s, v8.4s, v14.4s
-	WORD  $0x4eafd484 // fsub v4.4s, v4.4s, v15.4s
-	WORD  $0x6e2bdc4d // fmul v13.4s, v2.4s, v11.4s
-	WORD  $0x6e2cdc4e // fmul v14.4s, v2.4s, v12.4s
-	WORD  $0x6e30dc4f // fmul v15.4s, v2.4s, v16.4s
-	VMOV  V13.B16, V17.B16
-	WORD  $0x4eabcc51 // fmls v17.4s, v2.4s, v11.4s
-	VMOV  V14.B16, V11.B16
-	WORD  $0x4eaccc4b // fmls v11.4s, v2.4s, v12.4s
-	VMOV  V15.B16, V12.B16
-	WORD  $0x4eb0cc4c // fmls v12.4s, v2.4s, v16.4s
-	WORD  $0x4ea5cc51 // fmls v17.4s, v2.4s, v5.4s
-	WORD  $0x4ea8cc4b // fmls v11.4s, v2.4s, v8.4s
-	WORD  $0x4ea4cc4c // fmls v12.4s, v2.4s, v4.4s
-	FMOVQ 992(R26), F4
-	WORD  $0x4e241da5 // and v5.16b, v13.16b, v4.16b
-	WORD  $0x4e241dc8 // and v8.16b, v14.16b, v4.16b
-	WORD  $0x4e241de4 // and v4.16b, v15.16b, v4.16b
-	FMOVQ 1616(R26), F16
-	WORD  $0x6ea5e605 // fcmgt v5.4s, v16.4s, v5.4s
-	WORD  $0x6ea8e608 // fcmgt v8.4s, v16.4s, v8.4s
-	WORD  $0x6ea4e604 // fcmgt v4.4s, v16.4s, v4.4s
-	WORD  $0x4e311ca5 // and v5.16b, v5.16b, v17.16b
-	WORD  $0x4e2b1d08 // and v8.16b, v8.16b, v11.16b
-	WORD  $0x4e2c1c84 // and v4.16b, v4.16b, v12.16b
-	FMOVQ 1632(R26), F11
-	WORD  $0x6eade56c // fcmgt v12.4s, v11.4s, v13.4s
-	WORD  $0x6e20598c // mvn v12.16b, v12.16b
-	WORD  $0x6eaee570 // fcmgt v16.4s, v11.4s, v14.4s
-	WORD  $0x6e205a10 // mvn v16.16b, v16.16b
-	WORD  $0x6eafe56b // fcmgt v11.4s, v11.4s, v15.4s
-	WORD  $0x6e20596b // mvn v11.16b, v11.16b
-	FMOVQ 1648(R26), F17
-	WORD  $0x4eadf62d // fmin v13.4s, v17.4s, v13.4s
-	WORD  $0x4eaef62e // fmin v14.4s, v17.4s, v14.4s
-	WORD  $0x4eaff62f // fmin v15.4s, v17.4s, v15.4s
-	WORD  $0x4e2d1d8d // and v13.16b, v12.16b, v13.16b
-	WORD  $0x4e2e1e0e // and v14.16b, v16.16b, v14.16b
-	WORD  $0x4e2f1d6f // and v15.16b, v11.16b, v15.16b
-	FMOVQ 1664(R26), F17
-	FMOVQ 1680(R26), F18
-	VMOV  V18.B16, V19.B16
-	WORD  $0x4e31cdb3 // fmla v19.4s, v13.4s, v17.4s
-	VMOV  V18.B16, V20.B16
-	WORD  $0x4e31cdd4 // fmla v20.4s, v14.4s, v17.4s
-	VMOV  V18.B16, V21.B16
-	WORD  $0x4e31cdf5 // fmla v21.4s, v15.4s, v17.4s
-	WORD  $0x4eb2d671 // fsub v17.4s, v19.4s, v18.4s
-	WORD  $0x4eb2d696 // fsub v22.4s, v20.4s, v18.4s
-	WORD  $0x4eb2d6b2 // fsub v18.4s, v21.4s, v18.4s
-	FMOVQ 1696(R26), F23
-	FMOVQ 1712(R26), F24
-	WORD  $0x4eb8ce2d // fmls v13.4s, v17.4s, v24.4s
-	WORD  $0x4eb8cece // fmls v14.4s, v22.4s, v24.4s
-	WORD  $0x4eb8ce4f // fmls v15.4s, v18.4s, v24.4s
-	WORD  $0x4eb7ce2d // fmls v13.4s, v17.4s, v23.4s
-	WORD  $0x4eb7cece // fmls v14.4s, v22.4s, v23.4s
-	WORD  $0x4eb7ce4f // fmls v15.4s, v18.4s, v23.4s
-	WORD  $0x4ea5d5a5 // fsub v5.4s, v13.4s, v5.4s
-	WORD  $0x4ea8d5c8 // fsub v8.4s, v14.4s, v8.4s
-	WORD  $0x4ea4d5e4 // fsub v4.4s, v15.4s, v4.4s
-	FMOVQ 1728(R26), F13
-	FMOVQ 1744(R26), F14
-	VMOV  V14.B16, V15.B16
-	WORD  $0x4e25cdaf // fmla v15.4s, v13.4s, v5.4s
-	WORD  $0x4e28cdae // fmla v14.4s, v13.4s, v8.4s
-	FMOVQ 1744(R26), F17
-	WORD  $0x4e24cdb1 // fmla v17.4s, v13.4s, v4.4s
-	FMOVQ 1760(R26), F13
-	VMOV  V13.B16, V18.B16
-	WORD  $0x4e25cdf2 // fmla v18.4s, v15.4s, v5.4s
-	WORD  $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	FMOVQ 1760(R26), F14
-	WORD  $0x4e24ce2e // fmla v14.4s, v17.4s, v4.4s
-	FMOVQ 1776(R26), F15
+	WORD  $0x4eaacc39 // fmls v25.4s, v1.4s, v10.4s
+	WORD  $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
+	WORD  $0x6e27dceb // fmul v11.4s, v7.4s, v7.4s
+	WORD  $0x6e28dd0c // fmul v12.4s, v8.4s, v8.4s
+	WORD  $0x6e21dc2d // fmul v13.4s, v1.4s, v1.4s
+	WORD  $0x4ea2d55a // fsub v26.4s, v10.4s, v2.4s
+	WORD  $0x4ea7d57b // fsub v27.4s, v11.4s, v7.4s
+	WORD  $0x4ea8d59c // fsub v28.4s, v12.4s, v8.4s
+	WORD  $0x4ea1d5bd // fsub v29.4s, v13.4s, v1.4s
+	VMOV  V22.B16, V30.B16
+	WORD  $0x4e3acede // fmla v30.4s, v22.4s, v26.4s
+	VMOV  V23.B16, V22.B16
+	WORD  $0x4e3bcef6 // fmla v22.4s, v23.4s, v27.4s
+	VMOV  V24.B16, V23.B16
+	WORD  $0x4e3ccf17 // fmla v23.4s, v24.4s, v28.4s
+	VMOV  V25.B16, V24.B16
+	WORD  $0x4e3dcf38 // fmla v24.4s, v25.4s, v29.4s
+	WORD  $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD  $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD  $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	WORD  $0x6e2ddc21 // fmul v1.4s, v1.4s, v13.4s
+	FMOVQ 1712(R26), F25
+	FMOVQ 1728(R26), F26
+	VMOV  V26.B16, V27.B16
+	WORD  $0x4e2acf3b // fmla v27.4s, v25.4s, v10.4s
+	WORD  $0x4e2bcf3a // fmla v26.4s, v25.4s, v11.4s
+	FMOVQ 1728(R26), F28
+	VMOV  V28.B16, V29.B16
+	WORD  $0x4e2ccf3d // fmla v29.4s, v25.4s, v12.4s
+	WORD  $0x4e2dcf3c // fmla v28.4s, v25.4s, v13.4s
+	FMOVQ 1744(R26), F25
+	VMOV  V25.B16, V31.B16
+	WORD  $0x4e2acf7f // fmla v31.4s, v27.4s, v10.4s
+	WORD  $0x4e2bcf59 // fmla v25.4s, v26.4s, v11.4s
+	FMOVQ 1744(R26), F26
+	VMOV  V26.B16, V27.B16
+	WORD  $0x4e2ccfbb // fmla v27.4s, v29.4s, v12.4s
+	WORD  $0x4e2dcf9a // fmla v26.4s, v28.4s, v13.4s
+	FMOVQ 1760(R26), F28
+	VMOV  V28.B16, V29.B16
+	WORD  $0x4e2acffd // fmla v29.4s, v31.4s, v10.4s
+	WORD  $0x4e2bcf3c // fmla v28.4s, v25.4s, v11.4s
+	FMOVQ 1760(R26), F10
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e2ccf6b // fmla v11.4s, v27.4s, v12.4s
+	WORD  $0x4e2dcf4a // fmla v10.4s, v26.4s, v13.4s
+	WORD  $0x4e3dcc5e // fmla v30.4s, v2.4s, v29.4s
+	WORD  $0x4e3cccf6 // fmla v22.4s, v7.4s, v28.4s
+	WORD  $0x4e2bcd17 // fmla v23.4s, v8.4s, v11.4s
+	WORD  $0x4e2acc38 // fmla v24.4s, v1.4s, v10.4s
+	FMOVQ 672(R26), F1
+	WORD  $0x4e21cdde // fmla v30.4s, v14.4s, v1.4s
+	WORD  $0x4e21cdf6 // fmla v22.4s, v15.4s, v1.4s
+	WORD  $0x4e21ce17 // fmla v23.4s, v16.4s, v1.4s
+	WORD  $0x4e21ce38 // fmla v24.4s, v17.4s, v1.4s
+	FMOVQ 688(R26), F1
+	WORD  $0x6e21ddc2 // fmul v2.4s, v14.4s, v1.4s
+	WORD  $0x6e21dde7 // fmul v7.4s, v15.4s, v1.4s
+	WORD  $0x6e21de08 // fmul v8.4s, v16.4s, v1.4s
+	WORD  $0x6e21de21 // fmul v1.4s, v17.4s, v1.4s
+	WORD  $0x4e32d44a // fadd v10.4s, v2.4s, v18.4s
+	WORD  $0x4e33d4eb // fadd v11.4s, v7.4s, v19.4s
+	WORD  $0x4e34d50c // fadd v12.4s, v8.4s, v20.4s
+	WORD  $0x4e35d42d // fadd v13.4s, v1.4s, v21.4s
+	WORD  $0x4ea2d542 // fsub v2.4s, v10.4s, v2.4s
+	WORD  $0x4ea7d567 // fsub v7.4s, v11.4s, v7.4s
+	WORD  $0x4ea8d588 // fsub v8.4s, v12.4s, v8.4s
+	WORD  $0x4ea1d5a1 // fsub v1.4s, v13.4s, v1.4s
+	WORD  $0x4ea2d642 // fsub v2.4s, v18.4s, v2.4s
+	WORD  $0x4ea7d667 // fsub v7.4s, v19.4s, v7.4s
+	WORD  $0x4ea8d688 // fsub v8.4s, v20.4s, v8.4s
+	WORD  $0x4ea1d6a1 // fsub v1.4s, v21.4s, v1.4s
+	WORD  $0x4e22e44e // fcmeq v14.4s, v2.4s, v2.4s
+	WORD  $0x4e27e4ef // fcmeq v15.4s, v7.4s, v7.4s
+	WORD  $0x4e28e510 // fcmeq v16.4s, v8.4s, v8.4s
+	WORD  $0x4e21e431 // fcmeq v17.4s, v1.4s, v1.4s
+	WORD  $0x4e221dc2 // and v2.16b, v14.16b, v2.16b
+	WORD  $0x4e271de7 // and v7.16b, v15.16b, v7.16b
+	WORD  $0x4e281e08 // and v8.16b, v16.16b, v8.16b
+	WORD  $0x4e211e21 // and v1.16b, v17.16b, v1.16b
+	WORD  $0x4e22d7c2 // fadd v2.4s, v30.4s, v2.4s
+	WORD  $0x4e27d6c7 // fadd v7.4s, v22.4s, v7.4s
+	WORD  $0x4e28d6e8 // fadd v8.4s, v23.4s, v8.4s
+	WORD  $0x4e21d701 // fadd v1.4s, v24.4s, v1.4s
+	WORD  $0x4e22d54e // fadd v14.4s, v10.4s, v2.4s
+	WORD  $0x4e27d56f // fadd v15.4s, v11.4s, v7.4s
+	WORD  $0x4e28d590 // fadd v16.4s, v12.4s, v8.4s
+	WORD  $0x4e21d5b1 // fadd v17.4s, v13.4s, v1.4s
+	WORD  $0x4eaad5ca // fsub v10.4s, v14.4s, v10.4s
+	WORD  $0x4eabd5eb // fsub v11.4s, v15.4s, v11.4s
+	WORD  $0x4eacd60c // fsub v12.4s, v16.4s, v12.4s
+	WORD  $0x4eadd62d // fsub v13.4s, v17.4s, v13.4s
+	WORD  $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
+	WORD  $0x4eabd4e7 // fsub v7.4s, v7.4s, v11.4s
+	WORD  $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
+	WORD  $0x4eadd421 // fsub v1.4s, v1.4s, v13.4s
+	MOVD  $degree+56(FP), R7
+	VLD1R (R7), [V10.S4]
+	WORD  $0x6e2edd4b // fmul v11.4s, v10.4s, v14.4s
+	WORD  $0x6e2fdd4c // fmul v12.4s, v10.4s, v15.4s
+	WORD  $0x6e30dd4d // fmul v13.4s, v10.4s, v16.4s
+	WORD  $0x6e31dd52 // fmul v18.4s, v10.4s, v17.4s
+	VMOV  V11.B16, V19.B16
+	WORD  $0x4eaecd53 // fmls v19.4s, v10.4s, v14.4s
+	VMOV  V12.B16, V14.B16
+	WORD  $0x4eafcd4e // fmls v14.4s, v10.4s, v15.4s
+	VMOV  V13.B16, V15.B16
+	WORD  $0x4eb0cd4f // fmls v15.4s, v10.4s, v16.4s
+	VMOV  V18.B16, V16.B16
+	WORD  $0x4eb1cd50 // fmls v16.4s, v10.4s, v17.4s
+	WORD  $0x4ea2cd53 // fmls v19.4s, v10.4s, v2.4s
+	WORD  $0x4ea7cd4e // fmls v14.4s, v10.4s, v7.4s
+	WORD  $0x4ea8cd4f // fmls v15.4s, v10.4s, v8.4s
+	WORD  $0x4ea1cd50 // fmls v16.4s, v10.4s, v1.4s
+	FMOVQ 992(R26), F1
+	WORD  $0x4e211d62 // and v2.16b, v11.16b, v1.16b
+	WORD  $0x4e211d87 // and v7.16b, v12.16b, v1.16b
+	WORD  $0x4e211da8 // and v8.16b, v13.16b, v1.16b
+	WORD  $0x4e211e41 // and v1.16b, v18.16b, v1.16b
+	FMOVQ 1776(R26), F10
+	WORD  $0x6ea2e542 // fcmgt v2.4s, v10.4s, v2.4s
+	WORD  $0x6ea7e547 // fcmgt v7.4s, v10.4s, v7.4s
+	WORD  $0x6ea8e548 // fcmgt v8.4s, v10.4s, v8.4s
+	WORD  $0x6ea1e541 // fcmgt v1.4s, v10.4s, v1.4s
+	WORD  $0x4e331c42 // and v2.16b, v2.16b, v19.16b
+	WORD  $0x4e2e1ce7 // and v7.16b, v7.16b, v14.16b
+	WORD  $0x4e2f1d08 // and v8.16b, v8.16b, v15.16b
+	WORD  $0x4e301c21 // and v1.16b, v1.16b, v16.16b
+	FMOVQ 1792(R26), F10
+	WORD  $0x4eabf54b // fmin v11.4s, v10.4s, v11.4s
+	WORD  $0x4eacf54c // fmin v12.4s, v10.4s, v12.4s
+	WORD  $0x4eadf54d // fmin v13.4s, v10.4s, v13.4s
+	WORD  $0x4eb2f54a // fmin v10.4s, v10.4s, v18.4s
+	FMOVQ 1808(R26), F14
+	WORD  $0x4e2bf5cb // fmax v11.4s, v14.4s, v11.4s
+	WORD  $0x4e2cf5cc // fmax v12.4s, v14.4s, v12.4s
+	WORD  $0x4e2df5cd // fmax v13.4s, v14.4s, v13.4s
+	WORD  $0x4e2af5ca // fmax v10.4s, v14.4s, v10.4s
+	FMOVQ 1824(R26), F14
+	FMOVQ 1840(R26), F15
+	VMOV  V15.B16, V16.B16
+	WORD  $0x4e2ecd70 // fmla v16.4s, v11.4s, v14.4s
 	VMOV  V15.B16, V17.B16
-	WORD  $0x4e25ce51 // fmla v17.4s, v18.4s, v5.4s
-	WORD  $0x4e28cdaf // fmla v15.4s, v13.4s, v8.4s
-	FMOVQ 1776(R26), F13
-	WORD  $0x4e24cdcd // fmla v13.4s, v14.4s, v4.4s
-	FMOVQ 1136(R26), F14
-	VMOV  V14.B16, V18.B16
-	WORD  $0x4e25ce32 // fmla v18.4s, v17.4s, v5.4s
-	WORD  $0x4e28cdee // fmla v14.4s, v15.4s, v8.4s
-	FMOVQ 1136(R26), F15
-	WORD  $0x4e24cdaf // fmla v15.4s, v13.4s, v4.4s
-	FMOVQ 464(R26), F13
-	VMOV  V13.B16, V17.B16
-	WORD  $0x4e25ce51 // fmla v17.4s, v18.4s, v5.4s
-	WORD  $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	FMOVQ 464(R26), F14
-	WORD  $0x4e24cdee // fmla v14.4s, v15.4s, v4.4s
-	FMOVQ 464(R26), F15
+	WORD  $0x4e2ecd91 // fmla v17.4s, v12.4s, v14.4s
 	VMOV  V15.B16, V18.B16
-	WORD  $0x4e25ce32 // fmla v18.4s, v17.4s, v5.4s
-	VMOV  V15.B16, V5.B16
-	WORD  $0x4e28cda5 // fmla v5.4s, v13.4s, v8.4s
-	WORD  $0x4e24cdcf // fmla v15.4s, v14.4s, v4.4s
-	WORD  $0x6f3f0664 // ushr v4.4s, v19.4s, #1
-	WORD  $0x6f3f0688 // ushr v8.4s, v20.4s, #1
-	WORD  $0x6f3f06ad // ushr v13.4s, v21.4s, #1
-	WORD  $0x6ea4866e // sub v14.4s, v19.4s, v4.4s
-	WORD  $0x6ea88691 // sub v17.4s, v20.4s, v8.4s
-	WORD  $0x6ead86b3 // sub v19.4s, v21.4s, v13.4s
-	WORD  $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD  $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD  $0x4f375673 // shl v19.4s, v19.4s, #23
-	WORD  $0x6e2ede4e // fmul v14.4s, v18.4s, v14.4s
-	WORD  $0x6e31dca5 // fmul v5.4s, v5.4s, v17.4s
-	WORD  $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
-	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD  $0x4e2ecdb2 // fmla v18.4s, v13.4s, v14.4s
+	VMOV  V15.B16, V19.B16
+	WORD  $0x4e2ecd53 // fmla v19.4s, v10.4s, v14.4s
+	WORD  $0x4eafd60e // fsub v14.4s, v16.4s, v15.4s
+	WORD  $0x4eafd634 // fsub v20.4s, v17.4s, v15.4s
+	WORD  $0x4eafd655 // fsub v21.4s, v18.4s, v15.4s
+	WORD  $0x4eafd66f // fsub v15.4s, v19.4s, v15.4s
+	FMOVQ 1856(R26), F22
+	FMOVQ 1872(R26), F23
+	WORD  $0x4eb7cdcb // fmls v11.4s, v14.4s, v23.4s
+	WORD  $0x4eb7ce8c // fmls v12.4s, v20.4s, v23.4s
+	WORD  $0x4eb7cead // fmls v13.4s, v21.4s, v23.4s
+	WORD  $0x4eb7cdea // fmls v10.4s, v15.4s, v23.4s
+	WORD  $0x4eb6cdcb // fmls v11.4s, v14.4s, v22.4s
+	WORD  $0x4eb6ce8c // fmls v12.4s, v20.4s, v22.4s
+	WORD  $0x4eb6cead // fmls v13.4s, v21.4s, v22.4s
+	WORD  $0x4eb6cdea // fmls v10.4s, v15.4s, v22.4s
+	WORD  $0x4ea2d562 // fsub v2.4s, v11.4s, v2.4s
+	WORD  $0x4ea7d587 // fsub v7.4s, v12.4s, v7.4s
+	WORD  $0x4ea8d5a8 // fsub v8.4s, v13.4s, v8.4s
+	WORD  $0x4ea1d541 // fsub v1.4s, v10.4s, v1.4s
+	WORD  $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
+	WORD  $0x6e27dceb // fmul v11.4s, v7.4s, v7.4s
+	WORD  $0x6e28dd0c // fmul v12.4s, v8.4s, v8.4s
+	WORD  $0x6e21dc2d // fmul v13.4s, v1.4s, v1.4s
+	FMOVQ 1888(R26), F14
+	FMOVQ 1904(R26), F15
+	FMOVQ 1920(R26), F20
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e22cdf5 // fmla v21.4s, v15.4s, v2.4s
+	WORD  $0x4e27cdf4 // fmla v20.4s, v15.4s, v7.4s
+	FMOVQ 1920(R26), F22
+	VMOV  V22.B16, V23.B16
+	WORD  $0x4e28cdf7 // fmla v23.4s, v15.4s, v8.4s
+	WORD  $0x4e21cdf6 // fmla v22.4s, v15.4s, v1.4s
+	WORD  $0x4e2acdd5 // fmla v21.4s, v14.4s, v10.4s
+	WORD  $0x4e2bcdd4 // fmla v20.4s, v14.4s, v11.4s
+	WORD  $0x4e2ccdd7 // fmla v23.4s, v14.4s, v12.4s
+	WORD  $0x4e2dcdd6 // fmla v22.4s, v14.4s, v13.4s
+	FMOVQ 1936(R26), F10
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e22ceab // fmla v11.4s, v21.4s, v2.4s
+	WORD  $0x4e27ce8a // fmla v10.4s, v20.4s, v7.4s
+	FMOVQ 1936(R26), F12
+	VMOV  V12.B16, V13.B16
+	WORD  $0x4e28ceed // fmla v13.4s, v23.4s, v8.4s
+	WORD  $0x4e21cecc // fmla v12.4s, v22.4s, v1.4s
+	FMOVQ 1952(R26), F14
+	VMOV  V14.B16, V15.B16
+	WORD  $0x4e22cd6f // fmla v15.4s, v11.4s, v2.4s
+	WORD  $0x4e27cd4e // fmla v14.4s, v10.4s, v7.4s
+	FMOVQ 1952(R26), F10
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e28cdab // fmla v11.4s, v13.4s, v8.4s
+	WORD  $0x4e21cd8a // fmla v10.4s, v12.4s, v1.4s
+	FMOVQ 1968(R26), F12
+	VMOV  V12.B16, V13.B16
+	WORD  $0x4e22cded // fmla v13.4s, v15.4s, v2.4s
+	WORD  $0x4e27cdcc // fmla v12.4s, v14.4s, v7.4s
+	FMOVQ 1968(R26), F14
+	VMOV  V14.B16, V15.B16
+	WORD  $0x4e28cd6f // fmla v15.4s, v11.4s, v8.4s
+	WORD  $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	FMOVQ 1968(R26), F10
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e22cdab // fmla v11.4s, v13.4s, v2.4s
+	WORD  $0x4e27cd8a // fmla v10.4s, v12.4s, v7.4s
+	FMOVQ 1968(R26), F2
+	VMOV  V2.B16, V7.B16
+	WORD  $0x4e28cde7 // fmla v7.4s, v15.4s, v8.4s
+	WORD  $0x4e21cdc2 // fmla v2.4s, v14.4s, v1.4s
+	FMOVQ 1984(R26), F1
+	WORD  $0x6ea1e608 // fcmgt v8.4s, v16.4s, v1.4s
+	WORD  $0x6ea1e62c // fcmgt v12.4s, v17.4s, v1.4s
+	WORD  $0x6ea1e64d // fcmgt v13.4s, v18.4s, v1.4s
+	WORD  $0x6ea1e661 // fcmgt v1.4s, v19.4s, v1.4s
+	WORD  $0x4eac1d08 // orr v8.16b, v8.16b, v12.16b
+	WORD  $0x4ead1d08 // orr v8.16b, v8.16b, v13.16b
+	WORD  $0x4ea11d01 // orr v1.16b, v8.16b, v1.16b
+	FMOVQ 416(R26), F8
+	WORD  $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	VADDV V1.S4, V1
+	VMOV  V1.S[0], R7
+	CMP   $0, R7
+	BEQ   skip6
+	FMOVQ 1840(R26), F1
+	WORD  $0x6ea1e601 // fcmgt v1.4s, v16.4s, v1.4s
+	FMOVQ 2000(R26), F8
+	WORD  $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	FMOVQ 2016(R26), F8
+	WORD  $0x4ea88428 // add v8.4s, v1.4s, v8.4s
 	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD  $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD  $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
-	WORD  $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
-	WORD  $0x6e2ddde8 // fmul v8.4s, v15.4s, v13.4s
-	WORD  $0x4e241d84 // and v4.16b, v12.16b, v4.16b
-	WORD  $0x4e251e05 // and v5.16b, v16.16b, v5.16b
-	WORD  $0x4e281d68 // and v8.16b, v11.16b, v8.16b
-	WORD  $0x4ea41d24 // orr v4.16b, v9.16b, v4.16b
-	WORD  $0x4ea51d45 // orr v5.16b, v10.16b, v5.16b
-	WORD  $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
+	WORD  $0x6e28dd6b // fmul v11.4s, v11.4s, v8.4s
+	WORD  $0x6ea18610 // sub v16.4s, v16.4s, v1.4s
+	FMOVQ 1840(R26), F1
+	WORD  $0x6ea1e621 // fcmgt v1.4s, v17.4s, v1.4s
+	FMOVQ 2000(R26), F8
+	WORD  $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	FMOVQ 2016(R26), F8
+	WORD  $0x4ea88428 // add v8.4s, v1.4s, v8.4s
+	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD  $0x6e28dd4a // fmul v10.4s, v10.4s, v8.4s
+	WORD  $0x6ea18631 // sub v17.4s, v17.4s, v1.4s
+	FMOVQ 1840(R26), F1
+	WORD  $0x6ea1e641 // fcmgt v1.4s, v18.4s, v1.4s
+	FMOVQ 2000(R26), F8
+	WORD  $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	FMOVQ 2016(R26), F8
+	WORD  $0x4ea88428 // add v8.4s, v1.4s, v8.4s
+	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD  $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD  $0x6ea18652 // sub v18.4s, v18.4s, v1.4s
+	FMOVQ 1840(R26), F1
+	WORD  $0x6ea1e661 // fcmgt v1.4s, v19.4s, v1.4s
+	FMOVQ 2000(R26), F8
+	WORD  $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	FMOVQ 2016(R26), F8
+	WORD  $0x4ea88428 // add v8.4s, v1.4s, v8.4s
+	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD  $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
+	WORD  $0x6ea18673 // sub v19.4s, v19.4s, v1.4s
+
+skip6:
+	WORD  $0x4f375601 // shl v1.4s, v16.4s, #23
+	WORD  $0x4f375628 // shl v8.4s, v17.4s, #23
+	WORD  $0x4f37564c // shl v12.4s, v18.4s, #23
+	WORD  $0x4f37566d // shl v13.4s, v19.4s, #23
+	WORD  $0x6e21dd61 // fmul v1.4s, v11.4s, v1.4s
+	WORD  $0x6e28dd48 // fmul v8.4s, v10.4s, v8.4s
+	WORD  $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
+	WORD  $0x6e2ddc42 // fmul v2.4s, v2.4s, v13.4s
+	WORD  $0x4ea11ca1 // orr v1.16b, v5.16b, v1.16b
+	WORD  $0x4ea81cc5 // orr v5.16b, v6.16b, v8.16b
+	WORD  $0x4ea71d26 // orr v6.16b, v9.16b, v7.16b
+	WORD  $0x4ea21c82 // orr v2.16b, v4.16b, v2.16b
 	ADD   R4, R0, R7
-	FSTPQ (F4, F5), 0(R7)
-	FMOVQ F7, 32(R7)
-	ADD   $48, R4, R4
+	FSTPQ (F1, F5), 0(R7)
+	FSTPQ (F6, F2), 32(R7)
+	ADD   $64, R4, R4
 	CMP   R6, R4
 	BLE   loop4
 
 skip3:
 	SUB $16, R5, R6
 	CMP R6, R4
-	BGT skip6
+	BGT skip7
 
-loop7:
-	WORD  $0x3ce46824 // ldr q4, [x1,x4]
-	VMOV  V1.B16, V5.B16
-	WORD  $0x4e20cc85 // fmla v5.4s, v4.4s, v0.4s
-	FMOVQ 576(R26), F4
-	WORD  $0x6ea4e4a4 // fcmgt v4.4s, v5.4s, v4.4s
+loop8:
+	WORD  $0x3ce46821 // ldr q1, [x1,x4]
+	MOVD  $scale+48(FP), R7
+	VLD1R (R7), [V2.S4]
+	MOVD  $offset+52(FP), R7
+	VLD1R (R7), [V4.S4]
+	WORD  $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
+	FMOVQ 576(R26), F1
+	WORD  $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
+	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
+	FMOVQ 560(R26), F2
+	WORD  $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
+	WORD  $0x4e201c21 // and v1.16b, v1.16b, v0.16b
+	WORD  $0x4e231c82 // and v2.16b, v4.16b, v3.16b
+	WORD  $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
+	FMOVQ 992(R26), F2
+	WORD  $0x4e221c82 // and v2.16b, v4.16b, v2.16b
+	FMOVQ 384(R26), F4
+	WORD  $0x4e22f484 // fmax v4.4s, v4.4s, v2.4s
+	FMOVQ 400(R26), F5
+	WORD  $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
+	WORD  $0x4e24e444 // fcmeq v4.4s, v2.4s, v4.4s
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	FMOVQ 416(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	FMOVQ 560(R26), F7
-	WORD  $0x6ea4e4e4 // fcmgt v4.4s, v7.4s, v4.4s
-	WORD  $0x4e261ca7 // and v7.16b, v5.16b, v6.16b
-	WORD  $0x4e231c84 // and v4.16b, v4.16b, v3.16b
-	WORD  $0x4ea41ce4 // orr v4.16b, v7.16b, v4.16b
-	FMOVQ 992(R26), F7
-	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	FMOVQ 384(R26), F7
-	WORD  $0x4ea784a7 // add v7.4s, v5.4s, v7.4s
-	WORD  $0x6f2904e8 // ushr v8.4s, v7.4s, #23
-	FMOVQ 400(R26), F9
-	WORD  $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
-	FMOVQ 416(R26), F9
-	WORD  $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
-	FMOVQ 432(R26), F9
-	WORD  $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	FMOVQ 448(R26), F9
-	WORD  $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
-	FMOVQ 464(R26), F9
-	WORD  $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
-	FMOVQ 480(R26), F9
-	WORD  $0x4e25f529 // fmax v9.4s, v9.4s, v5.4s
-	FMOVQ 496(R26), F10
-	WORD  $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
-	WORD  $0x4e29e4a9 // fcmeq v9.4s, v5.4s, v9.4s
-	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	FMOVQ 512(R26), F10
-	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	VADDV V9.S4, V9
-	VMOV  V9.S[0], R7
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R7
+	FMOVQ 432(R26), F4
+	WORD  $0x4ea48444 // add v4.4s, v2.4s, v4.4s
+	WORD  $0x6f290485 // ushr v5.4s, v4.4s, #23
+	FMOVQ 448(R26), F6
+	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
+	FMOVQ 464(R26), F6
+	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	FMOVQ 480(R26), F6
+	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 496(R26), F6
+	WORD  $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	FMOVQ 512(R26), F6
+	WORD  $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
 	CMP   $0, R7
-	BEQ   skip8
-	FMOVQ 480(R26), F7
-	WORD  $0x6ea5e4e7 // fcmgt v7.4s, v7.4s, v5.4s
-	FMOVQ 400(R26), F8
-	WORD  $0x6e28dca8 // fmul v8.4s, v5.4s, v8.4s
-	VMOV  V7.B16, V9.B16
-	WORD  $0x6e651d09 // bsl v9.16b, v8.16b, v5.16b
-	FMOVQ 384(R26), F8
-	WORD  $0x4ea88528 // add v8.4s, v9.4s, v8.4s
-	WORD  $0x6f290509 // ushr v9.4s, v8.4s, #23
-	FMOVQ 400(R26), F10
-	WORD  $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
-	FMOVQ 416(R26), F10
-	WORD  $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
-	FMOVQ 432(R26), F10
-	WORD  $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
-	FMOVQ 448(R26), F10
-	WORD  $0x4eaa8508 // add v8.4s, v8.4s, v10.4s
-	FMOVQ 464(R26), F10
-	WORD  $0x4eaad50a // fsub v10.4s, v8.4s, v10.4s
-	FMOVQ 528(R26), F8
-	WORD  $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	WORD  $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
-	FMOVQ 544(R26), F8
-	WORD  $0x4e28e4a8 // fcmeq v8.4s, v5.4s, v8.4s
-	WORD  $0x6e671ca8 // bsl v8.16b, v5.16b, v7.16b
-	FMOVQ 560(R26), F7
-	WORD  $0x4e27e4a7 // fcmeq v7.4s, v5.4s, v7.4s
-	FMOVQ 576(R26), F9
-	WORD  $0x6e681d27 // bsl v7.16b, v9.16b, v8.16b
-	FMOVQ 560(R26), F8
-	WORD  $0x6e28e4a5 // fcmge v5.4s, v5.4s, v8.4s
-	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	FMOVQ 592(R26), F8
-	WORD  $0x6e671d05 // bsl v5.16b, v8.16b, v7.16b
-	VMOV  V5.B16, V8.B16
-	VMOV  V10.B16, V7.B16
-
-skip8:
-	FMOVQ 624(R26), F5
-	WORD  $0x4e25d4e5 // fadd v5.4s, v7.4s, v5.4s
-	WORD  $0x6e25fce5 // fdiv v5.4s, v7.4s, v5.4s
-	WORD  $0x4e25d4a9 // fadd v9.4s, v5.4s, v5.4s
-	WORD  $0x6e25dcaa // fmul v10.4s, v5.4s, v5.4s
-	WORD  $0x4ea9d4eb // fsub v11.4s, v7.4s, v9.4s
-	WORD  $0x4ea7ccab // fmls v11.4s, v5.4s, v7.4s
-	WORD  $0x4ea5d547 // fsub v7.4s, v10.4s, v5.4s
-	VMOV  V11.B16, V12.B16
-	WORD  $0x4e27cd6c // fmla v12.4s, v11.4s, v7.4s
-	WORD  $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	FMOVQ 1552(R26), F7
-	FMOVQ 1568(R26), F11
-	WORD  $0x4e2acceb // fmla v11.4s, v7.4s, v10.4s
-	FMOVQ 1584(R26), F7
-	WORD  $0x4e2acd67 // fmla v7.4s, v11.4s, v10.4s
-	FMOVQ 1600(R26), F11
-	WORD  $0x4e2acceb // fmla v11.4s, v7.4s, v10.4s
-	WORD  $0x4e2bccac // fmla v12.4s, v5.4s, v11.4s
-	FMOVQ 608(R26), F5
-	WORD  $0x4e25cd0c // fmla v12.4s, v8.4s, v5.4s
-	FMOVQ 688(R26), F5
-	WORD  $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
-	WORD  $0x4e29d4a7 // fadd v7.4s, v5.4s, v9.4s
-	WORD  $0x4ea5d4e5 // fsub v5.4s, v7.4s, v5.4s
-	WORD  $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	WORD  $0x4e25e4a8 // fcmeq v8.4s, v5.4s, v5.4s
-	WORD  $0x4e251d05 // and v5.16b, v8.16b, v5.16b
-	WORD  $0x4e25d585 // fadd v5.4s, v12.4s, v5.4s
-	WORD  $0x4e25d4e8 // fadd v8.4s, v7.4s, v5.4s
-	WORD  $0x4ea7d507 // fsub v7.4s, v8.4s, v7.4s
-	WORD  $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
-	WORD  $0x6e28dc47 // fmul v7.4s, v2.4s, v8.4s
-	VMOV  V7.B16, V9.B16
-	WORD  $0x4ea8cc49 // fmls v9.4s, v2.4s, v8.4s
-	WORD  $0x4ea5cc49 // fmls v9.4s, v2.4s, v5.4s
-	FMOVQ 992(R26), F5
-	WORD  $0x4e251ce5 // and v5.16b, v7.16b, v5.16b
-	FMOVQ 1616(R26), F8
-	WORD  $0x6ea5e505 // fcmgt v5.4s, v8.4s, v5.4s
-	WORD  $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
-	FMOVQ 1632(R26), F8
-	WORD  $0x6ea7e508 // fcmgt v8.4s, v8.4s, v7.4s
-	WORD  $0x6e205908 // mvn v8.16b, v8.16b
-	FMOVQ 1648(R26), F9
-	WORD  $0x4ea7f527 // fmin v7.4s, v9.4s, v7.4s
-	WORD  $0x4e271d07 // and v7.16b, v8.16b, v7.16b
-	FMOVQ 1664(R26), F9
-	FMOVQ 1680(R26), F10
-	VMOV  V10.B16, V11.B16
-	WORD  $0x4e29cceb // fmla v11.4s, v7.4s, v9.4s
-	WORD  $0x4eaad569 // fsub v9.4s, v11.4s, v10.4s
-	FMOVQ 1696(R26), F10
-	FMOVQ 1712(R26), F12
-	WORD  $0x4eaccd27 // fmls v7.4s, v9.4s, v12.4s
-	WORD  $0x4eaacd27 // fmls v7.4s, v9.4s, v10.4s
-	WORD  $0x4ea5d4e5 // fsub v5.4s, v7.4s, v5.4s
-	FMOVQ 1728(R26), F7
-	FMOVQ 1744(R26), F9
-	WORD  $0x4e25cce9 // fmla v9.4s, v7.4s, v5.4s
-	FMOVQ 1760(R26), F7
-	WORD  $0x4e25cd27 // fmla v7.4s, v9.4s, v5.4s
-	FMOVQ 1776(R26), F9
-	WORD  $0x4e25cce9 // fmla v9.4s, v7.4s, v5.4s
-	FMOVQ 1136(R26), F7
-	WORD  $0x4e25cd27 // fmla v7.4s, v9.4s, v5.4s
-	FMOVQ 464(R26), F9
-	WORD  $0x4e25cce9 // fmla v9.4s, v7.4s, v5.4s
+	BEQ   skip9
+	FMOVQ 384(R26), F4
+	WORD  $0x6ea2e484 // fcmgt v4.4s, v4.4s, v2.4s
+	FMOVQ 448(R26), F5
+	WORD  $0x6e25dc45 // fmul v5.4s, v2.4s, v5.4s
+	VMOV  V4.B16, V6.B16
+	WORD  $0x6e621ca6 // bsl v6.16b, v5.16b, v2.16b
+	FMOVQ 432(R26), F5
+	WORD  $0x4ea584c5 // add v5.4s, v6.4s, v5.4s
+	WORD  $0x6f2904a6 // ushr v6.4s, v5.4s, #23
+	FMOVQ 448(R26), F7
+	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	FMOVQ 464(R26), F7
-	WORD  $0x4e25cd27 // fmla v7.4s, v9.4s, v5.4s
-	WORD  $0x6f3f0565 // ushr v5.4s, v11.4s, #1
-	WORD  $0x6ea58569 // sub v9.4s, v11.4s, v5.4s
-	WORD  $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD  $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD  $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD  $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
-	WORD  $0x4e251d05 // and v5.16b, v8.16b, v5.16b
-	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
+	WORD  $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	FMOVQ 480(R26), F7
+	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 496(R26), F7
+	WORD  $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	FMOVQ 512(R26), F7
+	WORD  $0x4ea7d4a7 // fsub v7.4s, v5.4s, v7.4s
+	FMOVQ 528(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD  $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	FMOVQ 544(R26), F5
+	WORD  $0x4e25e445 // fcmeq v5.4s, v2.4s, v5.4s
+	WORD  $0x6e641c45 // bsl v5.16b, v2.16b, v4.16b
+	FMOVQ 560(R26), F4
+	WORD  $0x4e24e444 // fcmeq v4.4s, v2.4s, v4.4s
+	FMOVQ 576(R26), F6
+	WORD  $0x6e651cc4 // bsl v4.16b, v6.16b, v5.16b
+	FMOVQ 560(R26), F5
+	WORD  $0x6e25e442 // fcmge v2.4s, v2.4s, v5.4s
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 592(R26), F5
+	WORD  $0x6e641ca2 // bsl v2.16b, v5.16b, v4.16b
+	VMOV  V2.B16, V5.B16
+	VMOV  V7.B16, V4.B16
+
+skip9:
+	FMOVQ 608(R26), F2
+	WORD  $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
+	WORD  $0x6e22fc82 // fdiv v2.4s, v4.4s, v2.4s
+	WORD  $0x4e22d446 // fadd v6.4s, v2.4s, v2.4s
+	WORD  $0x4ea6d487 // fsub v7.4s, v4.4s, v6.4s
+	WORD  $0x4ea4cc47 // fmls v7.4s, v2.4s, v4.4s
+	WORD  $0x6e22dc44 // fmul v4.4s, v2.4s, v2.4s
+	WORD  $0x4ea2d488 // fsub v8.4s, v4.4s, v2.4s
+	VMOV  V7.B16, V9.B16
+	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
+	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	FMOVQ 1712(R26), F7
+	FMOVQ 1728(R26), F8
+	WORD  $0x4e24cce8 // fmla v8.4s, v7.4s, v4.4s
+	FMOVQ 1744(R26), F7
+	WORD  $0x4e24cd07 // fmla v7.4s, v8.4s, v4.4s
+	FMOVQ 1760(R26), F8
+	WORD  $0x4e24cce8 // fmla v8.4s, v7.4s, v4.4s
+	WORD  $0x4e28cc49 // fmla v9.4s, v2.4s, v8.4s
+	FMOVQ 672(R26), F2
+	WORD  $0x4e22cca9 // fmla v9.4s, v5.4s, v2.4s
+	FMOVQ 688(R26), F2
+	WORD  $0x6e22dca2 // fmul v2.4s, v5.4s, v2.4s
+	WORD  $0x4e26d444 // fadd v4.4s, v2.4s, v6.4s
+	WORD  $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
+	WORD  $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
+	WORD  $0x4e22e445 // fcmeq v5.4s, v2.4s, v2.4s
+	WORD  $0x4e221ca2 // and v2.16b, v5.16b, v2.16b
+	WORD  $0x4e22d522 // fadd v2.4s, v9.4s, v2.4s
+	WORD  $0x4e22d485 // fadd v5.4s, v4.4s, v2.4s
+	WORD  $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
+	WORD  $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	MOVD  $degree+56(FP), R7
+	VLD1R (R7), [V4.S4]
+	WORD  $0x6e25dc86 // fmul v6.4s, v4.4s, v5.4s
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4ea5cc87 // fmls v7.4s, v4.4s, v5.4s
+	WORD  $0x4ea2cc87 // fmls v7.4s, v4.4s, v2.4s
+	FMOVQ 992(R26), F2
+	WORD  $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
+	FMOVQ 1776(R26), F4
+	WORD  $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
+	WORD  $0x4e271c42 // and v2.16b, v2.16b, v7.16b
+	FMOVQ 1792(R26), F4
+	WORD  $0x4ea6f484 // fmin v4.4s, v4.4s, v6.4s
+	FMOVQ 1808(R26), F5
+	WORD  $0x4e24f4a4 // fmax v4.4s, v5.4s, v4.4s
+	FMOVQ 1824(R26), F5
+	FMOVQ 1840(R26), F6
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e25cc87 // fmla v7.4s, v4.4s, v5.4s
+	WORD  $0x4ea6d4e5 // fsub v5.4s, v7.4s, v6.4s
+	FMOVQ 1856(R26), F6
+	FMOVQ 1872(R26), F8
+	WORD  $0x4ea8cca4 // fmls v4.4s, v5.4s, v8.4s
+	WORD  $0x4ea6cca4 // fmls v4.4s, v5.4s, v6.4s
+	WORD  $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
+	WORD  $0x6e22dc44 // fmul v4.4s, v2.4s, v2.4s
+	FMOVQ 1888(R26), F5
+	FMOVQ 1904(R26), F6
+	FMOVQ 1920(R26), F8
+	WORD  $0x4e22ccc8 // fmla v8.4s, v6.4s, v2.4s
+	WORD  $0x4e24cca8 // fmla v8.4s, v5.4s, v4.4s
+	FMOVQ 1936(R26), F4
+	WORD  $0x4e22cd04 // fmla v4.4s, v8.4s, v2.4s
+	FMOVQ 1952(R26), F5
+	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	FMOVQ 1968(R26), F4
+	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	FMOVQ 1968(R26), F5
+	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	FMOVQ 1984(R26), F2
+	WORD  $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
+	FMOVQ 416(R26), F4
+	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R7
+	CMP   $0, R7
+	BEQ   skip10
+	FMOVQ 1840(R26), F2
+	WORD  $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
+	FMOVQ 2000(R26), F4
+	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	FMOVQ 2016(R26), F4
+	WORD  $0x4ea48444 // add v4.4s, v2.4s, v4.4s
+	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD  $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD  $0x6ea284e7 // sub v7.4s, v7.4s, v2.4s
+
+skip10:
+	WORD  $0x4f3754e2 // shl v2.4s, v7.4s, #23
+	WORD  $0x6e22dca2 // fmul v2.4s, v5.4s, v2.4s
+	WORD  $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
 	ADD   R4, R0, R7
-	FMOVQ F4, 0(R7)
+	FMOVQ F1, 0(R7)
 	ADD   $16, R4, R4
 	CMP   R6, R4
-	BLE   loop7
+	BLE   loop8
 
-skip6:
+skip7:
 	CMP   R5, R4
-	BGE   skip9
+	BGE   skip11
 	SUB   R4, R5, R5
 	ADD   R4, R1, R6
-	FMOVS (R6), F4
+	FMOVS (R6), F1
 	CMP   $8, R5
-	BLT   moved10
-	FMOVD (R6), F4
+	BLT   moved12
+	FMOVD (R6), F1
 	CMP   $12, R5
-	BLT   moved10
+	BLT   moved12
 	ADD   $8, R6, R7
-	VLD1  (R7), V4.S[2]
-	CMP   $16, R5
-	BLT   moved10
-	FMOVQ (R6), F4
-
-moved10:
-	VMOV  V1.B16, V5.B16
-	WORD  $0x4e20cc85 // fmla v5.4s, v4.4s, v0.4s
-	FMOVQ 576(R26), F4
-	WORD  $0x6ea4e4a4 // fcmgt v4.4s, v5.4s, v4.4s
-	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	FMOVQ 560(R26), F7
-	WORD  $0x6ea4e4e4 // fcmgt v4.4s, v7.4s, v4.4s
-	WORD  $0x4e261ca7 // and v7.16b, v5.16b, v6.16b
-	WORD  $0x4e231c84 // and v4.16b, v4.16b, v3.16b
-	WORD  $0x4ea41ce4 // orr v4.16b, v7.16b, v4.16b
-	FMOVQ 992(R26), F7
-	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	FMOVQ 384(R26), F7
-	WORD  $0x4ea784a7 // add v7.4s, v5.4s, v7.4s
-	WORD  $0x6f2904e8 // ushr v8.4s, v7.4s, #23
-	FMOVQ 400(R26), F9
-	WORD  $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
-	FMOVQ 416(R26), F9
-	WORD  $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
-	FMOVQ 432(R26), F9
-	WORD  $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	FMOVQ 448(R26), F9
-	WORD  $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
-	FMOVQ 464(R26), F9
-	WORD  $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
-	FMOVQ 480(R26), F9
-	WORD  $0x4e25f529 // fmax v9.4s, v9.4s, v5.4s
-	FMOVQ 496(R26), F10
-	WORD  $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
-	WORD  $0x4e29e4a9 // fcmeq v9.4s, v5.4s, v9.4s
-	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	FMOVQ 512(R26), F10
-	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	VADDV V9.S4, V9
-	VMOV  V9.S[0], R6
-	CMP   $0, R6
-	BEQ   skip11
-	FMOVQ 480(R26), F7
-	WORD  $0x6ea5e4e7 // fcmgt v7.4s, v7.4s, v5.4s
-	FMOVQ 400(R26), F8
-	WORD  $0x6e28dca8 // fmul v8.4s, v5.4s, v8.4s
-	VMOV  V7.B16, V9.B16
-	WORD  $0x6e651d09 // bsl v9.16b, v8.16b, v5.16b
-	FMOVQ 384(R26), F8
-	WORD  $0x4ea88528 // add v8.4s, v9.4s, v8.4s
-	WORD  $0x6f290509 // ushr v9.4s, v8.4s, #23
-	FMOVQ 400(R26), F10
-	WORD  $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
-	FMOVQ 416(R26), F10
-	WORD  $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
-	FMOVQ 432(R26), F10
-	WORD  $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
-	FMOVQ 448(R26), F10
-	WORD  $0x4eaa8508 // add v8.4s, v8.4s, v10.4s
-	FMOVQ 464(R26), F10
-	WORD  $0x4eaad50a // fsub v10.4s, v8.4s, v10.4s
-	FMOVQ 528(R26), F8
-	WORD  $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	WORD  $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
-	FMOVQ 544(R26), F8
-	WORD  $0x4e28e4a8 // fcmeq v8.4s, v5.4s, v8.4s
-	WORD  $0x6e671ca8 // bsl v8.16b, v5.16b, v7.16b
-	FMOVQ 560(R26), F7
-	WORD  $0x4e27e4a7 // fcmeq v7.4s, v5.4s, v7.4s
-	FMOVQ 576(R26), F9
-	WORD  $0x6e681d27 // bsl v7.16b, v9.16b, v8.16b
-	FMOVQ 560(R26), F8
-	WORD  $0x6e28e4a5 // fcmge v5.4s, v5.4s, v8.4s
-	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	FMOVQ 592(R26), F8
-	WORD  $0x6e671d05 // bsl v5.16b, v8.16b, v7.16b
-	VMOV  V5.B16, V8.B16
-	VMOV  V10.B16, V7.B16
-
-skip11:
-	FMOVQ 624(R26), F5
-	WORD  $0x4e25d4e5 // fadd v5.4s, v7.4s, v5.4s
-	WORD  $0x6e25fce5 // fdiv v5.4s, v7.4s, v5.4s
-	WORD  $0x4e25d4a9 // fadd v9.4s, v5.4s, v5.4s
-	WORD  $0x6e25dcaa // fmul v10.4s, v5.4s, v5.4s
-	WORD  $0x4ea9d4eb // fsub v11.4s, v7.4s, v9.4s
-	WORD  $0x4ea7ccab // fmls v11.4s, v5.4s, v7.4s
-	WORD  $0x4ea5d547 // fsub v7.4s, v10.4s, v5.4s
-	VMOV  V11.B16, V12.B16
-	WORD  $0x4e27cd6c // fmla v12.4s, v11.4s, v7.4s
-	WORD  $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	FMOVQ 1552(R26), F7
-	FMOVQ 1568(R26), F11
-	WORD  $0x4e2acceb // fmla v11.4s, v7.4s, v10.4s
-	FMOVQ 1584(R26), F7
-	WORD  $0x4e2acd67 // fmla v7.4s, v11.4s, v10.4s
-	FMOVQ 1600(R26), F11
-	WORD  $0x4e2acceb // fmla v11.4s, v7.4s, v10.4s
-	WORD  $0x4e2bccac // fmla v12.4s, v5.4s, v11.4s
-	FMOVQ 608(R26), F5
-	WORD  $0x4e25cd0c // fmla v12.4s, v8.4s, v5.4s
-	FMOVQ 688(R26), F5
-	WORD  $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
-	WORD  $0x4e29d4a7 // fadd v7.4s, v5.4s, v9.4s
-	WORD  $0x4ea5d4e5 // fsub v5.4s, v7.4s, v5.4s
-	WORD  $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	WORD  $0x4e25e4a8 // fcmeq v8.4s, v5.4s, v5.4s
-	WORD  $0x4e251d05 // and v5.16b, v8.16b, v5.16b
-	WORD  $0x4e25d585 // fadd v5.4s, v12.4s, v5.4s
-	WORD  $0x4e25d4e8 // fadd v8.4s, v7.4s, v5.4s
-	WORD  $0x4ea7d507 // fsub v7.4s, v8.4s, v7.4s
-	WORD  $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
-	WORD  $0x6e28dc47 // fmul v7.4s, v2.4s, v8.4s
-	VMOV  V7.B16, V9.B16
-	WORD  $0x4ea8cc49 // fmls v9.4s, v2.4s, v8.4s
-	WORD  $0x4ea5cc49 // fmls v9.4s, v2.4s, v5.4s
-	FMOVQ 992(R26), F5
-	WORD  $0x4e251ce5 // and v5.16b, v7.16b, v5.16b
-	FMOVQ 1616(R26), F8
-	WORD  $0x6ea5e505 // fcmgt v5.4s, v8.4s, v5.4s
-	WORD  $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
-	FMOVQ 1632(R26), F8
-	WORD  $0x6ea7e508 // fcmgt v8.4s, v8.4s, v7.4s
-	WORD  $0x6e205908 // mvn v8.16b, v8.16b
-	FMOVQ 1648(R26), F9
-	WORD  $0x4ea7f527 // fmin v7.4s, v9.4s, v7.4s
-	WORD  $0x4e271d07 // and v7.16b, v8.16b, v7.16b
-	FMOVQ 1664(R26), F9
-	FMOVQ 1680(R26), F10
-	VMOV  V10.B16, V11.B16
-	WORD  $0x4e29cceb // fmla v11.4s, v7.4s, v9.4s
-	WORD  $0x4eaad569 // fsub v9.4s, v11.4s, v10.4s
-	FMOVQ 1696(R26), F10
-	FMOVQ 1712(R26), F12
-	WORD  $0x4eaccd27 // fmls v7.4s, v9.4s, v12.4s
-	WORD  $0x4eaacd27 // fmls v7.4s, v9.4s, v10.4s
-	WORD  $0x4ea5d4e5 // fsub v5.4s, v7.4s, v5.4s
-	FMOVQ 1728(R26), F7
-	FMOVQ 1744(R26), F9
-	WORD  $0x4e25cce9 // fmla v9.4s, v7.4s, v5.4s
-	FMOVQ 1760(R26), F7
-	WORD  $0x4e25cd27 // fmla v7.4s, v9.4s, v5.4s
-	FMOVQ 1776(R26), F9
-	WORD  $0x4e25cce9 // fmla v9.4s, v7.4s, v5.4s
-	FMOVQ 1136(R26), F7
-	WORD  $0x4e25cd27 // fmla v7.4s, v9.4s, v5.4s
-	FMOVQ 464(R26), F9
-	WORD  $0x4e25cce9 // fmla v9.4s, v7.4s, v5.4s
-	FMOVQ 464(R26), F7
-	WORD  $0x4e25cd27 // fmla v7.4s, v9.4s, v5.4s
-	WORD  $0x6f3f0565 // ushr v5.4s, v11.4s, #1
-	WORD  $0x6ea58569 // sub v9.4s, v11.4s, v5.4s
-	WORD  $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD  $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD  $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD  $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
-	WORD  $0x4e251d05 // and v5.16b, v8.16b, v5.16b
-	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	ADD   R4, R0, R4
-	FMOVS F4, (R4)
-	CMP   $8, R5
-	BLT   moved12
-	FMOVD F4, (R4)
-	CMP   $12, R5
-	BLT   moved12
-	ADD   $8, R4, R6
-	VST1  V4.S[2], (R6)
+	VLD1  (R7), V1.S[2]
 	CMP   $16, R5
 	BLT   moved12
-	FMOVQ F4, (R4)
+	FMOVQ (R6), F1
 
 moved12:
-skip9:
+	MOVD  $scale+48(FP), R6
+	VLD1R (R6), [V2.S4]
+	MOVD  $offset+52(FP), R6
+	VLD1R (R6), [V4.S4]
+	WORD  $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
+	FMOVQ 576(R26), F1
+	WORD  $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
+	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
+	FMOVQ 560(R26), F2
+	WORD  $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
+	WORD  $0x4e201c21 // and v1.16b, v1.16b, v0.16b
+	WORD  $0x4e231c82 // and v2.16b, v4.16b, v3.16b
+	WORD  $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
+	FMOVQ 992(R26), F2
+	WORD  $0x4e221c82 // and v2.16b, v4.16b, v2.16b
+	FMOVQ 384(R26), F4
+	WORD  $0x4e22f484 // fmax v4.4s, v4.4s, v2.4s
+	FMOVQ 400(R26), F5
+	WORD  $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
+	WORD  $0x4e24e444 // fcmeq v4.4s, v2.4s, v4.4s
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	FMOVQ 416(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R6
+	FMOVQ 432(R26), F4
+	WORD  $0x4ea48444 // add v4.4s, v2.4s, v4.4s
+	WORD  $0x6f290485 // ushr v5.4s, v4.4s, #23
+	FMOVQ 448(R26), F6
+	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
+	FMOVQ 464(R26), F6
+	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	FMOVQ 480(R26), F6
+	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 496(R26), F6
+	WORD  $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	FMOVQ 512(R26), F6
+	WORD  $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	CMP   $0, R6
+	BEQ   skip13
+	FMOVQ 384(R26), F4
+	WORD  $0x6ea2e484 // fcmgt v4.4s, v4.4s, v2.4s
+	FMOVQ 448(R26), F5
+	WORD  $0x6e25dc45 // fmul v5.4s, v2.4s, v5.4s
+	VMOV  V4.B16, V6.B16
+	WORD  $0x6e621ca6 // bsl v6.16b, v5.16b, v2.16b
+	FMOVQ 432(R26), F5
+	WORD  $0x4ea584c5 // add v5.4s, v6.4s, v5.4s
+	WORD  $0x6f2904a6 // ushr v6.4s, v5.4s, #23
+	FMOVQ 448(R26), F7
+	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	FMOVQ 464(R26), F7
+	WORD  $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	FMOVQ 480(R26), F7
+	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 496(R26), F7
+	WORD  $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	FMOVQ 512(R26), F7
+	WORD  $0x4ea7d4a7 // fsub v7.4s, v5.4s, v7.4s
+	FMOVQ 528(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD  $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	FMOVQ 544(R26), F5
+	WORD  $0x4e25e445 // fcmeq v5.4s, v2.4s, v5.4s
+	WORD  $0x6e641c45 // bsl v5.16b, v2.16b, v4.16b
+	FMOVQ 560(R26), F4
+	WORD  $0x4e24e444 // fcmeq v4.4s, v2.4s, v4.4s
+	FMOVQ 576(R26), F6
+	WORD  $0x6e651cc4 // bsl v4.16b, v6.16b, v5.16b
+	FMOVQ 560(R26), F5
+	WORD  $0x6e25e442 // fcmge v2.4s, v2.4s, v5.4s
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 592(R26), F5
+	WORD  $0x6e641ca2 // bsl v2.16b, v5.16b, v4.16b
+	VMOV  V2.B16, V5.B16
+	VMOV  V7.B16, V4.B16
+
+skip13:
+	FMOVQ 608(R26), F2
+	WORD  $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
+	WORD  $0x6e22fc82 // fdiv v2.4s, v4.4s, v2.4s
+	WORD  $0x4e22d446 // fadd v6.4s, v2.4s, v2.4s
+	WORD  $0x4ea6d487 // fsub v7.4s, v4.4s, v6.4s
+	WORD  $0x4ea4cc47 // fmls v7.4s, v2.4s, v4.4s
+	WORD  $0x6e22dc44 // fmul v4.4s, v2.4s, v2.4s
+	WORD  $0x4ea2d488 // fsub v8.4s, v4.4s, v2.4s
+	VMOV  V7.B16, V9.B16
+	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
+	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	FMOVQ 1712(R26), F7
+	FMOVQ 1728(R26), F8
+	WORD  $0x4e24cce8 // fmla v8.4s, v7.4s, v4.4s
+	FMOVQ 1744(R26), F7
+	WORD  $0x4e24cd07 // fmla v7.4s, v8.4s, v4.4s
+	FMOVQ 1760(R26), F8
+	WORD  $0x4e24cce8 // fmla v8.4s, v7.4s, v4.4s
+	WORD  $0x4e28cc49 // fmla v9.4s, v2.4s, v8.4s
+	FMOVQ 672(R26), F2
+	WORD  $0x4e22cca9 // fmla v9.4s, v5.4s, v2.4s
+	FMOVQ 688(R26), F2
+	WORD  $0x6e22dca2 // fmul v2.4s, v5.4s, v2.4s
+	WORD  $0x4e26d444 // fadd v4.4s, v2.4s, v6.4s
+	WORD  $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
+	WORD  $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
+	WORD  $0x4e22e445 // fcmeq v5.4s, v2.4s, v2.4s
+	WORD  $0x4e221ca2 // and v2.16b, v5.16b, v2.16b
+	WORD  $0x4e22d522 // fadd v2.4s, v9.4s, v2.4s
+	WORD  $0x4e22d485 // fadd v5.4s, v4.4s, v2.4s
+	WORD  $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
+	WORD  $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	MOVD  $degree+56(FP), R6
+	VLD1R (R6), [V4.S4]
+	WORD  $0x6e25dc86 // fmul v6.4s, v4.4s, v5.4s
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4ea5cc87 // fmls v7.4s, v4.4s, v5.4s
+	WORD  $0x4ea2cc87 // fmls v7.4s, v4.4s, v2.4s
+	FMOVQ 992(R26), F2
+	WORD  $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
+	FMOVQ 1776(R26), F4
+	WORD  $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
+	WORD  $0x4e271c42 // and v2.16b, v2.16b, v7.16b
+	FMOVQ 1792(R26), F4
+	WORD  $0x4ea6f484 // fmin v4.4s, v4.4s, v6.4s
+	FMOVQ 1808(R26), F5
+	WORD  $0x4e24f4a4 // fmax v4.4s, v5.4s, v4.4s
+	FMOVQ 1824(R26), F5
+	FMOVQ 1840(R26), F6
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e25cc87 // fmla v7.4s, v4.4s, v5.4s
+	WORD  $0x4ea6d4e5 // fsub v5.4s, v7.4s, v6.4s
+	FMOVQ 1856(R26), F6
+	FMOVQ 1872(R26), F8
+	WORD  $0x4ea8cca4 // fmls v4.4s, v5.4s, v8.4s
+	WORD  $0x4ea6cca4 // fmls v4.4s, v5.4s, v6.4s
+	WORD  $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
+	WORD  $0x6e22dc44 // fmul v4.4s, v2.4s, v2.4s
+	FMOVQ 1888(R26), F5
+	FMOVQ 1904(R26), F6
+	FMOVQ 1920(R26), F8
+	WORD  $0x4e22ccc8 // fmla v8.4s, v6.4s, v2.4s
+	WORD  $0x4e24cca8 // fmla v8.4s, v5.4s, v4.4s
+	FMOVQ 1936(R26), F4
+	WORD  $0x4e22cd04 // fmla v4.4s, v8.4s, v2.4s
+	FMOVQ 1952(R26), F5
+	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	FMOVQ 1968(R26), F4
+	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	FMOVQ 1968(R26), F5
+	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	FMOVQ 1984(R26), F2
+	WORD  $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
+	FMOVQ 416(R26), F4
+	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R6
+	CMP   $0, R6
+	BEQ   skip14
+	FMOVQ 1840(R26), F2
+	WORD  $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
+	FMOVQ 2000(R26), F4
+	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	FMOVQ 2016(R26), F4
+	WORD  $0x4ea48444 // add v4.4s, v2.4s, v4.4s
+	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD  $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD  $0x6ea284e7 // sub v7.4s, v7.4s, v2.4s
+
+skip14:
+	WORD  $0x4f3754e2 // shl v2.4s, v7.4s, #23
+	WORD  $0x6e22dca2 // fmul v2.4s, v5.4s, v2.4s
+	WORD  $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
+	ADD   R4, R0, R4
+	FMOVS F1, (R4)
+	CMP   $8, R5
+	BLT   moved15
+	FMOVD F1, (R4)
+	CMP   $12, R5
+	BLT   moved15
+	ADD   $8, R4, R6
+	VST1  V1.S[2], (R6)
+	CMP   $16, R5
+	BLT   moved15
+	FMOVQ F1, (R4)
+
+moved15:
+skip11:
 	MOVD dstStride+8(FP), R4
 	LSL  $2, R4, R4
 	ADD  R4, R0, R0
@@ -4920,170 +6395,134 @@ loop4:
 	WORD  $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD  $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD  $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
-	FMOVQ 1792(R26), F5
+	FMOVQ 2032(R26), F5
 	WORD  $0x4ee1f4a1 // fmin v1.2d, v5.2d, v1.2d
 	WORD  $0x4ee2f4a2 // fmin v2.2d, v5.2d, v2.2d
 	WORD  $0x4ee3f4a3 // fmin v3.2d, v5.2d, v3.2d
 	WORD  $0x4ee4f4a4 // fmin v4.2d, v5.2d, v4.2d
-	FMOVQ 1808(R26), F5
+	FMOVQ 2048(R26), F5
 	WORD  $0x6e65dc26 // fmul v6.2d, v1.2d, v5.2d
 	WORD  $0x6e65dc47 // fmul v7.2d, v2.2d, v5.2d
 	WORD  $0x6e65dc68 // fmul v8.2d, v3.2d, v5.2d
 	WORD  $0x6e65dc85 // fmul v5.2d, v4.2d, v5.2d
-	FMOVQ 1296(R26), F9
-	WORD  $0x6ee6e52a // fcmgt v10.2d, v9.2d, v6.2d
-	WORD  $0x6e20594a // mvn v10.16b, v10.16b
-	WORD  $0x6ee7e52b // fcmgt v11.2d, v9.2d, v7.2d
-	WORD  $0x6e20596b // mvn v11.16b, v11.16b
-	WORD  $0x6ee8e52c // fcmgt v12.2d, v9.2d, v8.2d
-	WORD  $0x6e20598c // mvn v12.16b, v12.16b
-	WORD  $0x6ee5e529 // fcmgt v9.2d, v9.2d, v5.2d
-	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	FMOVQ 1312(R26), F13
-	WORD  $0x4ee6f5a6 // fmin v6.2d, v13.2d, v6.2d
-	WORD  $0x4ee7f5a7 // fmin v7.2d, v13.2d, v7.2d
-	WORD  $0x4ee8f5a8 // fmin v8.2d, v13.2d, v8.2d
-	WORD  $0x4ee5f5a5 // fmin v5.2d, v13.2d, v5.2d
-	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
-	WORD  $0x4e271d67 // and v7.16b, v11.16b, v7.16b
-	WORD  $0x4e281d88 // and v8.16b, v12.16b, v8.16b
-	WORD  $0x4e251d25 // and v5.16b, v9.16b, v5.16b
-	FMOVQ 1328(R26), F13
-	FMOVQ 1344(R26), F14
-	VMOV  V14.B16, V15.B16
-	WORD  $0x4e6dcccf // fmla v15.2d, v6.2d, v13.2d
-	VMOV  V14.B16, V16.B16
-	WORD  $0x4e6dccf0 // fmla v16.2d, v7.2d, v13.2d
-	VMOV  V14.B16, V17.B16
-	WORD  $0x4e6dcd11 // fmla v17.2d, v8.2d, v13.2d
-	VMOV  V14.B16, V18.B16
-	WORD  $0x4e6dccb2 // fmla v18.2d, v5.2d, v13.2d
-	WORD  $0x4eeed5ed // fsub v13.2d, v15.2d, v14.2d
-	WORD  $0x4eeed613 // fsub v19.2d, v16.2d, v14.2d
-	WORD  $0x4eeed634 // fsub v20.2d, v17.2d, v14.2d
-	WORD  $0x4eeed64e // fsub v14.2d, v18.2d, v14.2d
-	FMOVQ 1360(R26), F21
-	FMOVQ 1376(R26), F22
-	WORD  $0x4ef6cda6 // fmls v6.2d, v13.2d, v22.2d
-	WORD  $0x4ef6ce67 // fmls v7.2d, v19.2d, v22.2d
-	WORD  $0x4ef6ce88 // fmls v8.2d, v20.2d, v22.2d
-	WORD  $0x4ef6cdc5 // fmls v5.2d, v14.2d, v22.2d
-	WORD  $0x4ef5cda6 // fmls v6.2d, v13.2d, v21.2d
-	WORD  $0x4ef5ce67 // fmls v7.2d, v19.2d, v21.2d
-	WORD  $0x4ef5ce88 // fmls v8.2d, v20.2d, v21.2d
-	WORD  $0x4ef5cdc5 // fmls v5.2d, v14.2d, v21.2d
-	WORD  $0x6e66dccd // fmul v13.2d, v6.2d, v6.2d
-	WORD  $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
-	WORD  $0x6e68dd13 // fmul v19.2d, v8.2d, v8.2d
-	WORD  $0x6e65dcb4 // fmul v20.2d, v5.2d, v5.2d
-	FMOVQ 1392(R26), F21
-	FMOVQ 1408(R26), F22
-	FMOVQ 1424(R26), F23
-	VMOV  V23.B16, V24.B16
-	WORD  $0x4e66ced8 // fmla v24.2d, v22.2d, v6.2d
-	WORD  $0x4e67ced7 // fmla v23.2d, v22.2d, v7.2d
-	FMOVQ 1424(R26), F25
-	VMOV  V25.B16, V26.B16
-	WORD  $0x4e68ceda // fmla v26.2d, v22.2d, v8.2d
-	WORD  $0x4e65ced9 // fmla v25.2d, v22.2d, v5.2d
-	WORD  $0x4e6dceb8 // fmla v24.2d, v21.2d, v13.2d
-	WORD  $0x4e6eceb7 // fmla v23.2d, v21.2d, v14.2d
-	WORD  $0x4e73ceba // fmla v26.2d, v21.2d, v19.2d
-	WORD  $0x4e74ceb9 // fmla v25.2d, v21.2d, v20.2d
-	FMOVQ 1440(R26), F21
-	FMOVQ 1456(R26), F22
-	VMOV  V22.B16, V27.B16
-	WORD  $0x4e66cebb // fmla v27.2d, v21.2d, v6.2d
-	WORD  $0x4e67ceb6 // fmla v22.2d, v21.2d, v7.2d
-	FMOVQ 1456(R26), F28
-	VMOV  V28.B16, V29.B16
-	WORD  $0x4e68cebd // fmla v29.2d, v21.2d, v8.2d
-	WORD  $0x4e65cebc // fmla v28.2d, v21.2d, v5.2d
-	WORD  $0x4e6dcf1b // fmla v27.2d, v24.2d, v13.2d
-	WORD  $0x4e6ecef6 // fmla v22.2d, v23.2d, v14.2d
-	WORD  $0x4e73cf5d // fmla v29.2d, v26.2d, v19.2d
-	WORD  $0x4e74cf3c // fmla v28.2d, v25.2d, v20.2d
-	FMOVQ 1472(R26), F21
-	FMOVQ 1488(R26), F23
-	VMOV  V23.B16, V24.B16
-	WORD  $0x4e66ceb8 // fmla v24.2d, v21.2d, v6.2d
-	WORD  $0x4e67ceb7 // fmla v23.2d, v21.2d, v7.2d
-	FMOVQ 1488(R26), F25
-	VMOV  V25.B16, V26.B16
-	WORD  $0x4e68ceba // fmla v26.2d, v21.2d, v8.2d
-	WORD  $0x4e65ceb9 // fmla v25.2d, v21.2d, v5.2d
-	WORD  $0x4e6dcf78 // fmla v24.2d, v27.2d, v13.2d
-	WORD  $0x4e6eced7 // fmla v23.2d, v22.2d, v14.2d
-	WORD  $0x4e73cfba // fmla v26.2d, v29.2d, v19.2d
-	WORD  $0x4e74cf99 // fmla v25.2d, v28.2d, v20.2d
-	FMOVQ 1504(R26), F13
-	VMOV  V13.B16, V14.B16
-	WORD  $0x4e66cf0e // fmla v14.2d, v24.2d, v6.2d
-	WORD  $0x4e67ceed // fmla v13.2d, v23.2d, v7.2d
-	FMOVQ 1504(R26), F19
+	FMOVQ 1408(R26), F9
+	WORD  $0x4e66f526 // fmax v6.2d, v9.2d, v6.2d
+	WORD  $0x4e67f527 // fmax v7.2d, v9.2d, v7.2d
+	WORD  $0x4e68f528 // fmax v8.2d, v9.2d, v8.2d
+	WORD  $0x4e65f525 // fmax v5.2d, v9.2d, v5.2d
+	FMOVQ 1424(R26), F9
+	FMOVQ 1440(R26), F10
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e69cccb // fmla v11.2d, v6.2d, v9.2d
+	VMOV  V10.B16, V12.B16
+	WORD  $0x4e69ccec // fmla v12.2d, v7.2d, v9.2d
+	VMOV  V10.B16, V13.B16
+	WORD  $0x4e69cd0d // fmla v13.2d, v8.2d, v9.2d
+	VMOV  V10.B16, V14.B16
+	WORD  $0x4e69ccae // fmla v14.2d, v5.2d, v9.2d
+	WORD  $0x4eead569 // fsub v9.2d, v11.2d, v10.2d
+	WORD  $0x4eead58f // fsub v15.2d, v12.2d, v10.2d
+	WORD  $0x4eead5b0 // fsub v16.2d, v13.2d, v10.2d
+	WORD  $0x4eead5ca // fsub v10.2d, v14.2d, v10.2d
+	FMOVQ 1456(R26), F17
+	FMOVQ 1472(R26), F18
+	WORD  $0x4ef2cd26 // fmls v6.2d, v9.2d, v18.2d
+	WORD  $0x4ef2cde7 // fmls v7.2d, v15.2d, v18.2d
+	WORD  $0x4ef2ce08 // fmls v8.2d, v16.2d, v18.2d
+	WORD  $0x4ef2cd45 // fmls v5.2d, v10.2d, v18.2d
+	WORD  $0x4ef1cd26 // fmls v6.2d, v9.2d, v17.2d
+	WORD  $0x4ef1cde7 // fmls v7.2d, v15.2d, v17.2d
+	WORD  $0x4ef1ce08 // fmls v8.2d, v16.2d, v17.2d
+	WORD  $0x4ef1cd45 // fmls v5.2d, v10.2d, v17.2d
+	WORD  $0x6e66dcc9 // fmul v9.2d, v6.2d, v6.2d
+	WORD  $0x6e67dcea // fmul v10.2d, v7.2d, v7.2d
+	WORD  $0x6e68dd0f // fmul v15.2d, v8.2d, v8.2d
+	WORD  $0x6e65dcb0 // fmul v16.2d, v5.2d, v5.2d
+	FMOVQ 1488(R26), F17
+	FMOVQ 1504(R26), F18
+	FMOVQ 1520(R26), F19
 	VMOV  V19.B16, V20.B16
-	WORD  $0x4e68cf54 // fmla v20.2d, v26.2d, v8.2d
-	WORD  $0x4e65cf33 // fmla v19.2d, v25.2d, v5.2d
+	WORD  $0x4e66ce54 // fmla v20.2d, v18.2d, v6.2d
+	WORD  $0x4e67ce53 // fmla v19.2d, v18.2d, v7.2d
 	FMOVQ 1520(R26), F21
 	VMOV  V21.B16, V22.B16
-	WORD  $0x4e66cdd6 // fmla v22.2d, v14.2d, v6.2d
-	WORD  $0x4e67cdb5 // fmla v21.2d, v13.2d, v7.2d
-	FMOVQ 1520(R26), F13
-	VMOV  V13.B16, V14.B16
-	WORD  $0x4e68ce8e // fmla v14.2d, v20.2d, v8.2d
-	WORD  $0x4e65ce6d // fmla v13.2d, v19.2d, v5.2d
-	FMOVQ 1536(R26), F19
+	WORD  $0x4e68ce56 // fmla v22.2d, v18.2d, v8.2d
+	WORD  $0x4e65ce55 // fmla v21.2d, v18.2d, v5.2d
+	WORD  $0x4e69ce34 // fmla v20.2d, v17.2d, v9.2d
+	WORD  $0x4e6ace33 // fmla v19.2d, v17.2d, v10.2d
+	WORD  $0x4e6fce36 // fmla v22.2d, v17.2d, v15.2d
+	WORD  $0x4e70ce35 // fmla v21.2d, v17.2d, v16.2d
+	FMOVQ 1536(R26), F17
+	FMOVQ 1552(R26), F18
+	VMOV  V18.B16, V23.B16
+	WORD  $0x4e66ce37 // fmla v23.2d, v17.2d, v6.2d
+	WORD  $0x4e67ce32 // fmla v18.2d, v17.2d, v7.2d
+	FMOVQ 1552(R26), F24
+	VMOV  V24.B16, V25.B16
+	WORD  $0x4e68ce39 // fmla v25.2d, v17.2d, v8.2d
+	WORD  $0x4e65ce38 // fmla v24.2d, v17.2d, v5.2d
+	WORD  $0x4e69ce97 // fmla v23.2d, v20.2d, v9.2d
+	WORD  $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
+	WORD  $0x4e6fced9 // fmla v25.2d, v22.2d, v15.2d
+	WORD  $0x4e70ceb8 // fmla v24.2d, v21.2d, v16.2d
+	FMOVQ 1568(R26), F17
+	FMOVQ 1584(R26), F19
 	VMOV  V19.B16, V20.B16
-	WORD  $0x4e66ced4 // fmla v20.2d, v22.2d, v6.2d
-	WORD  $0x4e67ceb3 // fmla v19.2d, v21.2d, v7.2d
-	FMOVQ 1536(R26), F21
+	WORD  $0x4e66ce34 // fmla v20.2d, v17.2d, v6.2d
+	WORD  $0x4e67ce33 // fmla v19.2d, v17.2d, v7.2d
+	FMOVQ 1584(R26), F21
 	VMOV  V21.B16, V22.B16
-	WORD  $0x4e68cdd6 // fmla v22.2d, v14.2d, v8.2d
-	WORD  $0x4e65cdb5 // fmla v21.2d, v13.2d, v5.2d
-	FMOVQ 80(R26), F13
-	VMOV  V13.B16, V14.B16
-	WORD  $0x4e66ce8e // fmla v14.2d, v20.2d, v6.2d
-	WORD  $0x4e67ce6d // fmla v13.2d, v19.2d, v7.2d
-	FMOVQ 80(R26), F19
-	VMOV  V19.B16, V20.B16
-	WORD  $0x4e68ced4 // fmla v20.2d, v22.2d, v8.2d
-	WORD  $0x4e65ceb3 // fmla v19.2d, v21.2d, v5.2d
-	FMOVQ 80(R26), F21
-	VMOV  V21.B16, V22.B16
-	WORD  $0x4e66cdd6 // fmla v22.2d, v14.2d, v6.2d
-	VMOV  V21.B16, V6.B16
-	WORD  $0x4e67cda6 // fmla v6.2d, v13.2d, v7.2d
-	VMOV  V21.B16, V7.B16
-	WORD  $0x4e68ce87 // fmla v7.2d, v20.2d, v8.2d
-	WORD  $0x4e65ce75 // fmla v21.2d, v19.2d, v5.2d
-	WORD  $0x6f7f05e5 // ushr v5.2d, v15.2d, #1
-	WORD  $0x6f7f0608 // ushr v8.2d, v16.2d, #1
-	WORD  $0x6f7f062d // ushr v13.2d, v17.2d, #1
-	WORD  $0x6f7f064e // ushr v14.2d, v18.2d, #1
-	WORD  $0x6ee585ef // sub v15.2d, v15.2d, v5.2d
-	WORD  $0x6ee88610 // sub v16.2d, v16.2d, v8.2d
-	WORD  $0x6eed8631 // sub v17.2d, v17.2d, v13.2d
-	WORD  $0x6eee8652 // sub v18.2d, v18.2d, v14.2d
-	WORD  $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD  $0x4f745610 // shl v16.2d, v16.2d, #52
-	WORD  $0x4f745631 // shl v17.2d, v17.2d, #52
-	WORD  $0x4f745652 // shl v18.2d, v18.2d, #52
-	WORD  $0x6e6fdecf // fmul v15.2d, v22.2d, v15.2d
-	WORD  $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
-	WORD  $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
-	WORD  $0x6e72deb0 // fmul v16.2d, v21.2d, v18.2d
-	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD  $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD  $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD  $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD  $0x6e65dde5 // fmul v5.2d, v15.2d, v5.2d
-	WORD  $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD  $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
-	WORD  $0x6e6ede08 // fmul v8.2d, v16.2d, v14.2d
-	WORD  $0x4e251d45 // and v5.16b, v10.16b, v5.16b
-	WORD  $0x4e261d66 // and v6.16b, v11.16b, v6.16b
-	WORD  $0x4e271d87 // and v7.16b, v12.16b, v7.16b
-	WORD  $0x4e281d28 // and v8.16b, v9.16b, v8.16b
+	WORD  $0x4e68ce36 // fmla v22.2d, v17.2d, v8.2d
+	WORD  $0x4e65ce35 // fmla v21.2d, v17.2d, v5.2d
+	WORD  $0x4e69cef4 // fmla v20.2d, v23.2d, v9.2d
+	WORD  $0x4e6ace53 // fmla v19.2d, v18.2d, v10.2d
+	WORD  $0x4e6fcf36 // fmla v22.2d, v25.2d, v15.2d
+	WORD  $0x4e70cf15 // fmla v21.2d, v24.2d, v16.2d
+	FMOVQ 1600(R26), F17
+	FMOVQ 1616(R26), F18
+	VMOV  V18.B16, V23.B16
+	WORD  $0x4e66ce37 // fmla v23.2d, v17.2d, v6.2d
+	WORD  $0x4e67ce32 // fmla v18.2d, v17.2d, v7.2d
+	FMOVQ 1616(R26), F24
+	VMOV  V24.B16, V25.B16
+	WORD  $0x4e68ce39 // fmla v25.2d, v17.2d, v8.2d
+	WORD  $0x4e65ce38 // fmla v24.2d, v17.2d, v5.2d
+	WORD  $0x4e69ce97 // fmla v23.2d, v20.2d, v9.2d
+	WORD  $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
+	WORD  $0x4e6fced9 // fmla v25.2d, v22.2d, v15.2d
+	WORD  $0x4e70ceb8 // fmla v24.2d, v21.2d, v16.2d
+	FMOVQ 1632(R26), F9
+	VMOV  V9.B16, V10.B16
+	WORD  $0x4e66ceea // fmla v10.2d, v23.2d, v6.2d
+	WORD  $0x4e67ce49 // fmla v9.2d, v18.2d, v7.2d
+	FMOVQ 1632(R26), F15
+	VMOV  V15.B16, V16.B16
+	WORD  $0x4e68cf30 // fmla v16.2d, v25.2d, v8.2d
+	WORD  $0x4e65cf0f // fmla v15.2d, v24.2d, v5.2d
+	FMOVQ 1648(R26), F17
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e66cd52 // fmla v18.2d, v10.2d, v6.2d
+	WORD  $0x4e67cd31 // fmla v17.2d, v9.2d, v7.2d
+	FMOVQ 1648(R26), F9
+	VMOV  V9.B16, V10.B16
+	WORD  $0x4e68ce0a // fmla v10.2d, v16.2d, v8.2d
+	WORD  $0x4e65cde9 // fmla v9.2d, v15.2d, v5.2d
+	FMOVQ 1648(R26), F15
+	VMOV  V15.B16, V16.B16
+	WORD  $0x4e66ce50 // fmla v16.2d, v18.2d, v6.2d
+	WORD  $0x4e67ce2f // fmla v15.2d, v17.2d, v7.2d
+	FMOVQ 1648(R26), F6
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e68cd47 // fmla v7.2d, v10.2d, v8.2d
+	WORD  $0x4e65cd26 // fmla v6.2d, v9.2d, v5.2d
+	WORD  $0x4f745565 // shl v5.2d, v11.2d, #52
+	WORD  $0x4f745588 // shl v8.2d, v12.2d, #52
+	WORD  $0x4f7455a9 // shl v9.2d, v13.2d, #52
+	WORD  $0x4f7455ca // shl v10.2d, v14.2d, #52
+	WORD  $0x6e65de05 // fmul v5.2d, v16.2d, v5.2d
+	WORD  $0x6e68dde8 // fmul v8.2d, v15.2d, v8.2d
+	WORD  $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD  $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
 	MOVD  R1, R9
 	ADD   R9, R0, R10
 	VLD1R (R10), [V9.D2]
@@ -5113,14 +6552,14 @@ loop6:
 
 skip5:
 	WORD  $0x6e65dd41 // fmul v1.2d, v10.2d, v5.2d
-	WORD  $0x6e66dd62 // fmul v2.2d, v11.2d, v6.2d
+	WORD  $0x6e68dd62 // fmul v2.2d, v11.2d, v8.2d
 	WORD  $0x6e67dd83 // fmul v3.2d, v12.2d, v7.2d
-	WORD  $0x6e68dd24 // fmul v4.2d, v9.2d, v8.2d
+	WORD  $0x6e66dd24 // fmul v4.2d, v9.2d, v6.2d
 	WORD  $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
-	WORD  $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD  $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
 	WORD  $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	WORD  $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	FMOVQ 80(R26), F5
+	WORD  $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	FMOVQ 128(R26), F5
 	WORD  $0x4ee1f4a1 // fmin v1.2d, v5.2d, v1.2d
 	WORD  $0x4ee2f4a2 // fmin v2.2d, v5.2d, v2.2d
 	WORD  $0x4ee3f4a3 // fmin v3.2d, v5.2d, v3.2d
@@ -5141,56 +6580,47 @@ loop8:
 	WORD  $0x3ce66861 // ldr q1, [x3,x6]
 	WORD  $0x6ee1f821 // fsqrt v1.2d, v1.2d
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	FMOVQ 1792(R26), F2
+	FMOVQ 2032(R26), F2
 	WORD  $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
-	FMOVQ 1808(R26), F2
+	FMOVQ 2048(R26), F2
 	WORD  $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
-	FMOVQ 1296(R26), F3
-	WORD  $0x6ee2e463 // fcmgt v3.2d, v3.2d, v2.2d
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	FMOVQ 1312(R26), F4
-	WORD  $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	FMOVQ 1328(R26), F4
-	FMOVQ 1344(R26), F5
-	VMOV  V5.B16, V6.B16
-	WORD  $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
-	WORD  $0x4ee5d4c4 // fsub v4.2d, v6.2d, v5.2d
-	FMOVQ 1360(R26), F5
-	FMOVQ 1376(R26), F7
-	WORD  $0x4ee7cc82 // fmls v2.2d, v4.2d, v7.2d
-	WORD  $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
-	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
-	FMOVQ 1392(R26), F5
-	FMOVQ 1408(R26), F7
-	FMOVQ 1424(R26), F8
-	WORD  $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD  $0x4e64cca8 // fmla v8.2d, v5.2d, v4.2d
-	FMOVQ 1440(R26), F5
-	FMOVQ 1456(R26), F7
-	WORD  $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
-	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	FMOVQ 1472(R26), F5
-	FMOVQ 1488(R26), F8
-	WORD  $0x4e62cca8 // fmla v8.2d, v5.2d, v2.2d
-	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	FMOVQ 1504(R26), F4
-	WORD  $0x4e62cd04 // fmla v4.2d, v8.2d, v2.2d
-	FMOVQ 1520(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 1408(R26), F3
+	WORD  $0x4e62f462 // fmax v2.2d, v3.2d, v2.2d
+	FMOVQ 1424(R26), F3
+	FMOVQ 1440(R26), F4
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
+	WORD  $0x4ee4d4a3 // fsub v3.2d, v5.2d, v4.2d
+	FMOVQ 1456(R26), F4
+	FMOVQ 1472(R26), F6
+	WORD  $0x4ee6cc62 // fmls v2.2d, v3.2d, v6.2d
+	WORD  $0x4ee4cc62 // fmls v2.2d, v3.2d, v4.2d
+	WORD  $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
+	FMOVQ 1488(R26), F4
+	FMOVQ 1504(R26), F6
+	FMOVQ 1520(R26), F7
+	WORD  $0x4e62ccc7 // fmla v7.2d, v6.2d, v2.2d
+	WORD  $0x4e63cc87 // fmla v7.2d, v4.2d, v3.2d
 	FMOVQ 1536(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 80(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 80(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD  $0x6f7f04c2 // ushr v2.2d, v6.2d, #1
-	WORD  $0x6ee284c5 // sub v5.2d, v6.2d, v2.2d
-	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD  $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD  $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD  $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 1552(R26), F6
+	WORD  $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
+	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	FMOVQ 1568(R26), F4
+	FMOVQ 1584(R26), F7
+	WORD  $0x4e62cc87 // fmla v7.2d, v4.2d, v2.2d
+	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
+	FMOVQ 1600(R26), F4
+	FMOVQ 1616(R26), F6
+	WORD  $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
+	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	FMOVQ 1632(R26), F3
+	WORD  $0x4e62ccc3 // fmla v3.2d, v6.2d, v2.2d
+	FMOVQ 1648(R26), F4
+	WORD  $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	FMOVQ 1648(R26), F3
+	WORD  $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD  $0x4f7454a2 // shl v2.2d, v5.2d, #52
+	WORD  $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
 	MOVD  R1, R9
 	ADD   R9, R0, R10
 	VLD1R (R10), [V3.D2]
@@ -5209,7 +6639,7 @@ loop10:
 skip9:
 	WORD  $0x6e62dc61 // fmul v1.2d, v3.2d, v2.2d
 	WORD  $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	FMOVQ 80(R26), F2
+	FMOVQ 128(R26), F2
 	WORD  $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
 	ADD   R6, R2, R9
 	FMOVQ F1, 0(R9)
@@ -5230,56 +6660,47 @@ skip7:
 moved12:
 	WORD  $0x6ee1f821 // fsqrt v1.2d, v1.2d
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	FMOVQ 1792(R26), F2
+	FMOVQ 2032(R26), F2
 	WORD  $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
-	FMOVQ 1808(R26), F2
+	FMOVQ 2048(R26), F2
 	WORD  $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
-	FMOVQ 1296(R26), F3
-	WORD  $0x6ee2e463 // fcmgt v3.2d, v3.2d, v2.2d
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	FMOVQ 1312(R26), F4
-	WORD  $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	FMOVQ 1328(R26), F4
-	FMOVQ 1344(R26), F5
-	VMOV  V5.B16, V6.B16
-	WORD  $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
-	WORD  $0x4ee5d4c4 // fsub v4.2d, v6.2d, v5.2d
-	FMOVQ 1360(R26), F5
-	FMOVQ 1376(R26), F7
-	WORD  $0x4ee7cc82 // fmls v2.2d, v4.2d, v7.2d
-	WORD  $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
-	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
-	FMOVQ 1392(R26), F5
-	FMOVQ 1408(R26), F7
-	FMOVQ 1424(R26), F8
-	WORD  $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD  $0x4e64cca8 // fmla v8.2d, v5.2d, v4.2d
-	FMOVQ 1440(R26), F5
-	FMOVQ 1456(R26), F7
-	WORD  $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
-	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	FMOVQ 1472(R26), F5
-	FMOVQ 1488(R26), F8
-	WORD  $0x4e62cca8 // fmla v8.2d, v5.2d, v2.2d
-	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	FMOVQ 1504(R26), F4
-	WORD  $0x4e62cd04 // fmla v4.2d, v8.2d, v2.2d
-	FMOVQ 1520(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 1408(R26), F3
+	WORD  $0x4e62f462 // fmax v2.2d, v3.2d, v2.2d
+	FMOVQ 1424(R26), F3
+	FMOVQ 1440(R26), F4
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
+	WORD  $0x4ee4d4a3 // fsub v3.2d, v5.2d, v4.2d
+	FMOVQ 1456(R26), F4
+	FMOVQ 1472(R26), F6
+	WORD  $0x4ee6cc62 // fmls v2.2d, v3.2d, v6.2d
+	WORD  $0x4ee4cc62 // fmls v2.2d, v3.2d, v4.2d
+	WORD  $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
+	FMOVQ 1488(R26), F4
+	FMOVQ 1504(R26), F6
+	FMOVQ 1520(R26), F7
+	WORD  $0x4e62ccc7 // fmla v7.2d, v6.2d, v2.2d
+	WORD  $0x4e63cc87 // fmla v7.2d, v4.2d, v3.2d
 	FMOVQ 1536(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 80(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 80(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD  $0x6f7f04c2 // ushr v2.2d, v6.2d, #1
-	WORD  $0x6ee284c5 // sub v5.2d, v6.2d, v2.2d
-	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD  $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD  $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD  $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 1552(R26), F6
+	WORD  $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
+	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	FMOVQ 1568(R26), F4
+	FMOVQ 1584(R26), F7
+	WORD  $0x4e62cc87 // fmla v7.2d, v4.2d, v2.2d
+	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
+	FMOVQ 1600(R26), F4
+	FMOVQ 1616(R26), F6
+	WORD  $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
+	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	FMOVQ 1632(R26), F3
+	WORD  $0x4e62ccc3 // fmla v3.2d, v6.2d, v2.2d
+	FMOVQ 1648(R26), F4
+	WORD  $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	FMOVQ 1648(R26), F3
+	WORD  $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD  $0x4f7454a2 // shl v2.2d, v5.2d, #52
+	WORD  $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
 	MOVD  R1, R8
 	ADD   R8, R0, R9
 	VLD1R (R9), [V3.D2]
@@ -5298,7 +6719,7 @@ loop14:
 skip13:
 	WORD  $0x6e62dc61 // fmul v1.2d, v3.2d, v2.2d
 	WORD  $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	FMOVQ 80(R26), F2
+	FMOVQ 128(R26), F2
 	WORD  $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
 	ADD   R6, R2, R6
 	FMOVD F1, (R6)
@@ -5358,135 +6779,103 @@ loop4:
 	WORD  $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD  $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD  $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	FMOVQ 1824(R26), F5
+	FMOVQ 2064(R26), F5
 	WORD  $0x4ea1f4a1 // fmin v1.4s, v5.4s, v1.4s
 	WORD  $0x4ea2f4a2 // fmin v2.4s, v5.4s, v2.4s
 	WORD  $0x4ea3f4a3 // fmin v3.4s, v5.4s, v3.4s
 	WORD  $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
-	FMOVQ 1840(R26), F5
+	FMOVQ 2080(R26), F5
 	WORD  $0x6e25dc26 // fmul v6.4s, v1.4s, v5.4s
 	WORD  $0x6e25dc47 // fmul v7.4s, v2.4s, v5.4s
 	WORD  $0x6e25dc68 // fmul v8.4s, v3.4s, v5.4s
 	WORD  $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
-	FMOVQ 1632(R26), F9
-	WORD  $0x6ea6e52a // fcmgt v10.4s, v9.4s, v6.4s
-	WORD  $0x6e20594a // mvn v10.16b, v10.16b
-	WORD  $0x6ea7e52b // fcmgt v11.4s, v9.4s, v7.4s
-	WORD  $0x6e20596b // mvn v11.16b, v11.16b
-	WORD  $0x6ea8e52c // fcmgt v12.4s, v9.4s, v8.4s
-	WORD  $0x6e20598c // mvn v12.16b, v12.16b
-	WORD  $0x6ea5e529 // fcmgt v9.4s, v9.4s, v5.4s
-	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	FMOVQ 1648(R26), F13
-	WORD  $0x4ea6f5a6 // fmin v6.4s, v13.4s, v6.4s
-	WORD  $0x4ea7f5a7 // fmin v7.4s, v13.4s, v7.4s
-	WORD  $0x4ea8f5a8 // fmin v8.4s, v13.4s, v8.4s
-	WORD  $0x4ea5f5a5 // fmin v5.4s, v13.4s, v5.4s
-	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
-	WORD  $0x4e271d67 // and v7.16b, v11.16b, v7.16b
-	WORD  $0x4e281d88 // and v8.16b, v12.16b, v8.16b
-	WORD  $0x4e251d25 // and v5.16b, v9.16b, v5.16b
-	FMOVQ 1664(R26), F13
-	FMOVQ 1680(R26), F14
-	VMOV  V14.B16, V15.B16
-	WORD  $0x4e2dcccf // fmla v15.4s, v6.4s, v13.4s
-	VMOV  V14.B16, V16.B16
-	WORD  $0x4e2dccf0 // fmla v16.4s, v7.4s, v13.4s
-	VMOV  V14.B16, V17.B16
-	WORD  $0x4e2dcd11 // fmla v17.4s, v8.4s, v13.4s
-	VMOV  V14.B16, V18.B16
-	WORD  $0x4e2dccb2 // fmla v18.4s, v5.4s, v13.4s
-	WORD  $0x4eaed5ed // fsub v13.4s, v15.4s, v14.4s
-	WORD  $0x4eaed613 // fsub v19.4s, v16.4s, v14.4s
-	WORD  $0x4eaed634 // fsub v20.4s, v17.4s, v14.4s
-	WORD  $0x4eaed64e // fsub v14.4s, v18.4s, v14.4s
-	FMOVQ 1696(R26), F21
-	FMOVQ 1712(R26), F22
-	WORD  $0x4eb6cda6 // fmls v6.4s, v13.4s, v22.4s
-	WORD  $0x4eb6ce67 // fmls v7.4s, v19.4s, v22.4s
-	WORD  $0x4eb6ce88 // fmls v8.4s, v20.4s, v22.4s
-	WORD  $0x4eb6cdc5 // fmls v5.4s, v14.4s, v22.4s
-	WORD  $0x4eb5cda6 // fmls v6.4s, v13.4s, v21.4s
-	WORD  $0x4eb5ce67 // fmls v7.4s, v19.4s, v21.4s
-	WORD  $0x4eb5ce88 // fmls v8.4s, v20.4s, v21.4s
-	WORD  $0x4eb5cdc5 // fmls v5.4s, v14.4s, v21.4s
-	FMOVQ 1728(R26), F13
-	FMOVQ 1744(R26), F14
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e26cdb3 // fmla v19.4s, v13.4s, v6.4s
-	WORD  $0x4e27cdae // fmla v14.4s, v13.4s, v7.4s
-	FMOVQ 1744(R26), F20
-	VMOV  V20.B16, V21.B16
-	WORD  $0x4e28cdb5 // fmla v21.4s, v13.4s, v8.4s
-	WORD  $0x4e25cdb4 // fmla v20.4s, v13.4s, v5.4s
-	FMOVQ 1760(R26), F13
-	VMOV  V13.B16, V22.B16
-	WORD  $0x4e26ce76 // fmla v22.4s, v19.4s, v6.4s
-	WORD  $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
-	FMOVQ 1760(R26), F14
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e28ceb3 // fmla v19.4s, v21.4s, v8.4s
-	WORD  $0x4e25ce8e // fmla v14.4s, v20.4s, v5.4s
-	FMOVQ 1776(R26), F20
-	VMOV  V20.B16, V21.B16
-	WORD  $0x4e26ced5 // fmla v21.4s, v22.4s, v6.4s
-	WORD  $0x4e27cdb4 // fmla v20.4s, v13.4s, v7.4s
-	FMOVQ 1776(R26), F13
-	VMOV  V13.B16, V22.B16
-	WORD  $0x4e28ce76 // fmla v22.4s, v19.4s, v8.4s
-	WORD  $0x4e25cdcd // fmla v13.4s, v14.4s, v5.4s
-	FMOVQ 1136(R26), F14
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e26ceb3 // fmla v19.4s, v21.4s, v6.4s
-	WORD  $0x4e27ce8e // fmla v14.4s, v20.4s, v7.4s
-	FMOVQ 1136(R26), F20
-	VMOV  V20.B16, V21.B16
-	WORD  $0x4e28ced5 // fmla v21.4s, v22.4s, v8.4s
-	WORD  $0x4e25cdb4 // fmla v20.4s, v13.4s, v5.4s
-	FMOVQ 464(R26), F13
-	VMOV  V13.B16, V22.B16
-	WORD  $0x4e26ce76 // fmla v22.4s, v19.4s, v6.4s
-	WORD  $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
-	FMOVQ 464(R26), F14
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e28ceb3 // fmla v19.4s, v21.4s, v8.4s
-	WORD  $0x4e25ce8e // fmla v14.4s, v20.4s, v5.4s
-	FMOVQ 464(R26), F20
-	VMOV  V20.B16, V21.B16
-	WORD  $0x4e26ced5 // fmla v21.4s, v22.4s, v6.4s
-	VMOV  V20.B16, V6.B16
-	WORD  $0x4e27cda6 // fmla v6.4s, v13.4s, v7.4s
-	VMOV  V20.B16, V7.B16
-	WORD  $0x4e28ce67 // fmla v7.4s, v19.4s, v8.4s
-	WORD  $0x4e25cdd4 // fmla v20.4s, v14.4s, v5.4s
-	WORD  $0x6f3f05e5 // ushr v5.4s, v15.4s, #1
-	WORD  $0x6f3f0608 // ushr v8.4s, v16.4s, #1
-	WORD  $0x6f3f062d // ushr v13.4s, v17.4s, #1
-	WORD  $0x6f3f064e // ushr v14.4s, v18.4s, #1
-	WORD  $0x6ea585ef // sub v15.4s, v15.4s, v5.4s
-	WORD  $0x6ea88610 // sub v16.4s, v16.4s, v8.4s
-	WORD  $0x6ead8631 // sub v17.4s, v17.4s, v13.4s
-	WORD  $0x6eae8652 // sub v18.4s, v18.4s, v14.4s
-	WORD  $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD  $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD  $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD  $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD  $0x6e2fdeaf // fmul v15.4s, v21.4s, v15.4s
-	WORD  $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
-	WORD  $0x6e31dce7 // fmul v7.4s, v7.4s, v17.4s
-	WORD  $0x6e32de90 // fmul v16.4s, v20.4s, v18.4s
-	WORD  $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD  $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD  $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD  $0x6e25dde5 // fmul v5.4s, v15.4s, v5.4s
-	WORD  $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD  $0x6e2ddce7 // fmul v7.4s, v7.4s, v13.4s
-	WORD  $0x6e2ede08 // fmul v8.4s, v16.4s, v14.4s
-	WORD  $0x4e251d45 // and v5.16b, v10.16b, v5.16b
-	WORD  $0x4e261d66 // and v6.16b, v11.16b, v6.16b
-	WORD  $0x4e271d87 // and v7.16b, v12.16b, v7.16b
-	WORD  $0x4e281d28 // and v8.16b, v9.16b, v8.16b
+	FMOVQ 1808(R26), F9
+	WORD  $0x4e26f526 // fmax v6.4s, v9.4s, v6.4s
+	WORD  $0x4e27f527 // fmax v7.4s, v9.4s, v7.4s
+	WORD  $0x4e28f528 // fmax v8.4s, v9.4s, v8.4s
+	WORD  $0x4e25f525 // fmax v5.4s, v9.4s, v5.4s
+	FMOVQ 1824(R26), F9
+	FMOVQ 1840(R26), F10
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e29cccb // fmla v11.4s, v6.4s, v9.4s
+	VMOV  V10.B16, V12.B16
+	WORD  $0x4e29ccec // fmla v12.4s, v7.4s, v9.4s
+	VMOV  V10.B16, V13.B16
+	WORD  $0x4e29cd0d // fmla v13.4s, v8.4s, v9.4s
+	VMOV  V10.B16, V14.B16
+	WORD  $0x4e29ccae // fmla v14.4s, v5.4s, v9.4s
+	WORD  $0x4eaad569 // fsub v9.4s, v11.4s, v10.4s
+	WORD  $0x4eaad58f // fsub v15.4s, v12.4s, v10.4s
+	WORD  $0x4eaad5b0 // fsub v16.4s, v13.4s, v10.4s
+	WORD  $0x4eaad5ca // fsub v10.4s, v14.4s, v10.4s
+	FMOVQ 1856(R26), F17
+	FMOVQ 1872(R26), F18
+	WORD  $0x4eb2cd26 // fmls v6.4s, v9.4s, v18.4s
+	WORD  $0x4eb2cde7 // fmls v7.4s, v15.4s, v18.4s
+	WORD  $0x4eb2ce08 // fmls v8.4s, v16.4s, v18.4s
+	WORD  $0x4eb2cd45 // fmls v5.4s, v10.4s, v18.4s
+	WORD  $0x4eb1cd26 // fmls v6.4s, v9.4s, v17.4s
+	WORD  $0x4eb1cde7 // fmls v7.4s, v15.4s, v17.4s
+	WORD  $0x4eb1ce08 // fmls v8.4s, v16.4s, v17.4s
+	WORD  $0x4eb1cd45 // fmls v5.4s, v10.4s, v17.4s
+	WORD  $0x6e26dcc9 // fmul v9.4s, v6.4s, v6.4s
+	WORD  $0x6e27dcea // fmul v10.4s, v7.4s, v7.4s
+	WORD  $0x6e28dd0f // fmul v15.4s, v8.4s, v8.4s
+	WORD  $0x6e25dcb0 // fmul v16.4s, v5.4s, v5.4s
+	FMOVQ 1888(R26), F17
+	FMOVQ 1904(R26), F18
+	FMOVQ 1920(R26), F19
+	VMOV  V19.B16, V20.B16
+	WORD  $0x4e26ce54 // fmla v20.4s, v18.4s, v6.4s
+	WORD  $0x4e27ce53 // fmla v19.4s, v18.4s, v7.4s
+	FMOVQ 1920(R26), F21
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e28ce56 // fmla v22.4s, v18.4s, v8.4s
+	WORD  $0x4e25ce55 // fmla v21.4s, v18.4s, v5.4s
+	WORD  $0x4e29ce34 // fmla v20.4s, v17.4s, v9.4s
+	WORD  $0x4e2ace33 // fmla v19.4s, v17.4s, v10.4s
+	WORD  $0x4e2fce36 // fmla v22.4s, v17.4s, v15.4s
+	WORD  $0x4e30ce35 // fmla v21.4s, v17.4s, v16.4s
+	FMOVQ 1936(R26), F9
+	VMOV  V9.B16, V10.B16
+	WORD  $0x4e26ce8a // fmla v10.4s, v20.4s, v6.4s
+	WORD  $0x4e27ce69 // fmla v9.4s, v19.4s, v7.4s
+	FMOVQ 1936(R26), F15
+	VMOV  V15.B16, V16.B16
+	WORD  $0x4e28ced0 // fmla v16.4s, v22.4s, v8.4s
+	WORD  $0x4e25ceaf // fmla v15.4s, v21.4s, v5.4s
+	FMOVQ 1952(R26), F17
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e26cd52 // fmla v18.4s, v10.4s, v6.4s
+	WORD  $0x4e27cd31 // fmla v17.4s, v9.4s, v7.4s
+	FMOVQ 1952(R26), F9
+	VMOV  V9.B16, V10.B16
+	WORD  $0x4e28ce0a // fmla v10.4s, v16.4s, v8.4s
+	WORD  $0x4e25cde9 // fmla v9.4s, v15.4s, v5.4s
+	FMOVQ 1968(R26), F15
+	VMOV  V15.B16, V16.B16
+	WORD  $0x4e26ce50 // fmla v16.4s, v18.4s, v6.4s
+	WORD  $0x4e27ce2f // fmla v15.4s, v17.4s, v7.4s
+	FMOVQ 1968(R26), F17
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e28cd52 // fmla v18.4s, v10.4s, v8.4s
+	WORD  $0x4e25cd31 // fmla v17.4s, v9.4s, v5.4s
+	FMOVQ 1968(R26), F9
+	VMOV  V9.B16, V10.B16
+	WORD  $0x4e26ce0a // fmla v10.4s, v16.4s, v6.4s
+	WORD  $0x4e27cde9 // fmla v9.4s, v15.4s, v7.4s
+	FMOVQ 1968(R26), F6
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e28ce47 // fmla v7.4s, v18.4s, v8.4s
+	WORD  $0x4e25ce26 // fmla v6.4s, v17.4s, v5.4s
+	WORD  $0x4f375565 // shl v5.4s, v11.4s, #23
+	WORD  $0x4f375588 // shl v8.4s, v12.4s, #23
+	WORD  $0x4f3755ab // shl v11.4s, v13.4s, #23
+	WORD  $0x4f3755cc // shl v12.4s, v14.4s, #23
+	WORD  $0x6e25dd45 // fmul v5.4s, v10.4s, v5.4s
+	WORD  $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
+	WORD  $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD  $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
 	MOVD  R1, R9
 	ADD   R9, R0, R10
 	VLD1R (R10), [V9.S4]
@@ -5516,14 +6905,14 @@ loop6:
 
 skip5:
 	WORD  $0x6e25dd41 // fmul v1.4s, v10.4s, v5.4s
-	WORD  $0x6e26dd62 // fmul v2.4s, v11.4s, v6.4s
+	WORD  $0x6e28dd62 // fmul v2.4s, v11.4s, v8.4s
 	WORD  $0x6e27dd83 // fmul v3.4s, v12.4s, v7.4s
-	WORD  $0x6e28dd24 // fmul v4.4s, v9.4s, v8.4s
+	WORD  $0x6e26dd24 // fmul v4.4s, v9.4s, v6.4s
 	WORD  $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
-	WORD  $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD  $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
 	WORD  $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD  $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	FMOVQ 464(R26), F5
+	WORD  $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	FMOVQ 512(R26), F5
 	WORD  $0x4ea1f4a1 // fmin v1.4s, v5.4s, v1.4s
 	WORD  $0x4ea2f4a2 // fmin v2.4s, v5.4s, v2.4s
 	WORD  $0x4ea3f4a3 // fmin v3.4s, v5.4s, v3.4s
@@ -5544,45 +6933,37 @@ loop8:
 	WORD  $0x3ce66861 // ldr q1, [x3,x6]
 	WORD  $0x6ea1f821 // fsqrt v1.4s, v1.4s
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	FMOVQ 1824(R26), F2
+	FMOVQ 2064(R26), F2
 	WORD  $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
-	FMOVQ 1840(R26), F2
+	FMOVQ 2080(R26), F2
 	WORD  $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
-	FMOVQ 1632(R26), F3
-	WORD  $0x6ea2e463 // fcmgt v3.4s, v3.4s, v2.4s
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	FMOVQ 1648(R26), F4
-	WORD  $0x4ea2f482 // fmin v2.4s, v4.4s, v2.4s
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	FMOVQ 1664(R26), F4
-	FMOVQ 1680(R26), F5
-	VMOV  V5.B16, V6.B16
-	WORD  $0x4e24cc46 // fmla v6.4s, v2.4s, v4.4s
-	WORD  $0x4ea5d4c4 // fsub v4.4s, v6.4s, v5.4s
-	FMOVQ 1696(R26), F5
-	FMOVQ 1712(R26), F7
-	WORD  $0x4ea7cc82 // fmls v2.4s, v4.4s, v7.4s
-	WORD  $0x4ea5cc82 // fmls v2.4s, v4.4s, v5.4s
-	FMOVQ 1728(R26), F4
-	FMOVQ 1744(R26), F5
-	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	FMOVQ 1760(R26), F4
-	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	FMOVQ 1776(R26), F5
-	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	FMOVQ 1136(R26), F4
-	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	FMOVQ 464(R26), F5
-	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	FMOVQ 464(R26), F4
-	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD  $0x6f3f04c2 // ushr v2.4s, v6.4s, #1
-	WORD  $0x6ea284c5 // sub v5.4s, v6.4s, v2.4s
-	WORD  $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD  $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD  $0x4f375442 // shl v2.4s, v2.4s, #23
+	FMOVQ 1808(R26), F3
+	WORD  $0x4e22f462 // fmax v2.4s, v3.4s, v2.4s
+	FMOVQ 1824(R26), F3
+	FMOVQ 1840(R26), F4
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
+	WORD  $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
+	FMOVQ 1856(R26), F4
+	FMOVQ 1872(R26), F6
+	WORD  $0x4ea6cc62 // fmls v2.4s, v3.4s, v6.4s
+	WORD  $0x4ea4cc62 // fmls v2.4s, v3.4s, v4.4s
+	WORD  $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
+	FMOVQ 1888(R26), F4
+	FMOVQ 1904(R26), F6
+	FMOVQ 1920(R26), F7
+	WORD  $0x4e22ccc7 // fmla v7.4s, v6.4s, v2.4s
+	WORD  $0x4e23cc87 // fmla v7.4s, v4.4s, v3.4s
+	FMOVQ 1936(R26), F3
+	WORD  $0x4e22cce3 // fmla v3.4s, v7.4s, v2.4s
+	FMOVQ 1952(R26), F4
+	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	FMOVQ 1968(R26), F3
+	WORD  $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
+	FMOVQ 1968(R26), F4
+	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	WORD  $0x4f3754a2 // shl v2.4s, v5.4s, #23
 	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	MOVD  R1, R9
 	ADD   R9, R0, R10
 	VLD1R (R10), [V3.S4]
@@ -5601,7 +6982,7 @@ loop10:
 skip9:
 	WORD  $0x6e22dc61 // fmul v1.4s, v3.4s, v2.4s
 	WORD  $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	FMOVQ 464(R26), F2
+	FMOVQ 512(R26), F2
 	WORD  $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
 	ADD   R6, R2, R9
 	FMOVQ F1, 0(R9)
@@ -5629,45 +7010,37 @@ skip7:
 moved12:
 	WORD  $0x6ea1f821 // fsqrt v1.4s, v1.4s
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	FMOVQ 1824(R26), F2
+	FMOVQ 2064(R26), F2
 	WORD  $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
-	FMOVQ 1840(R26), F2
+	FMOVQ 2080(R26), F2
 	WORD  $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
-	FMOVQ 1632(R26), F3
-	WORD  $0x6ea2e463 // fcmgt v3.4s, v3.4s, v2.4s
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	FMOVQ 1648(R26), F4
-	WORD  $0x4ea2f482 // fmin v2.4s, v4.4s, v2.4s
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	FMOVQ 1664(R26), F4
-	FMOVQ 1680(R26), F5
-	VMOV  V5.B16, V6.B16
-	WORD  $0x4e24cc46 // fmla v6.4s, v2.4s, v4.4s
-	WORD  $0x4ea5d4c4 // fsub v4.4s, v6.4s, v5.4s
-	FMOVQ 1696(R26), F5
-	FMOVQ 1712(R26), F7
-	WORD  $0x4ea7cc82 // fmls v2.4s, v4.4s, v7.4s
-	WORD  $0x4ea5cc82 // fmls v2.4s, v4.4s, v5.4s
-	FMOVQ 1728(R26), F4
-	FMOVQ 1744(R26), F5
-	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	FMOVQ 1760(R26), F4
-	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	FMOVQ 1776(R26), F5
-	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	FMOVQ 1136(R26), F4
-	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	FMOVQ 464(R26), F5
-	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	FMOVQ 464(R26), F4
-	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD  $0x6f3f04c2 // ushr v2.4s, v6.4s, #1
-	WORD  $0x6ea284c5 // sub v5.4s, v6.4s, v2.4s
-	WORD  $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD  $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD  $0x4f375442 // shl v2.4s, v2.4s, #23
+	FMOVQ 1808(R26), F3
+	WORD  $0x4e22f462 // fmax v2.4s, v3.4s, v2.4s
+	FMOVQ 1824(R26), F3
+	FMOVQ 1840(R26), F4
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
+	WORD  $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
+	FMOVQ 1856(R26), F4
+	FMOVQ 1872(R26), F6
+	WORD  $0x4ea6cc62 // fmls v2.4s, v3.4s, v6.4s
+	WORD  $0x4ea4cc62 // fmls v2.4s, v3.4s, v4.4s
+	WORD  $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
+	FMOVQ 1888(R26), F4
+	FMOVQ 1904(R26), F6
+	FMOVQ 1920(R26), F7
+	WORD  $0x4e22ccc7 // fmla v7.4s, v6.4s, v2.4s
+	WORD  $0x4e23cc87 // fmla v7.4s, v4.4s, v3.4s
+	FMOVQ 1936(R26), F3
+	WORD  $0x4e22cce3 // fmla v3.4s, v7.4s, v2.4s
+	FMOVQ 1952(R26), F4
+	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	FMOVQ 1968(R26), F3
+	WORD  $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
+	FMOVQ 1968(R26), F4
+	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	WORD  $0x4f3754a2 // shl v2.4s, v5.4s, #23
 	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	MOVD  R1, R8
 	ADD   R8, R0, R9
 	VLD1R (R9), [V3.S4]
@@ -5686,7 +7059,7 @@ loop14:
 skip13:
 	WORD  $0x6e22dc61 // fmul v1.4s, v3.4s, v2.4s
 	WORD  $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	FMOVQ 464(R26), F2
+	FMOVQ 512(R26), F2
 	WORD  $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
 	ADD   R6, R2, R6
 	FMOVS F1, (R6)
@@ -5762,7 +7135,7 @@ loop4:
 	VLD1R (R9), [V9.D2]
 	MOVD  $high+64(FP), R9
 	VLD1R (R9), [V10.D2]
-	FMOVQ 1856(R26), F11
+	FMOVQ 2096(R26), F11
 	WORD  $0x6eeb854a // sub v10.2d, v10.2d, v11.2d
 	WORD  $0x4ee1f54b // fmin v11.2d, v10.2d, v1.2d
 	WORD  $0x4ee2f54c // fmin v12.2d, v10.2d, v2.2d
@@ -5788,17 +7161,17 @@ loop4:
 	WORD  $0x4f465529 // shl v9.2d, v9.2d, #6
 	FSTPQ (F10, F11), 0(R1)
 	FSTPQ (F12, F9), 32(R1)
-	FMOVQ 1872(R26), F9
+	FMOVQ 2112(R26), F9
 	WORD  $0x4e291cca // and v10.16b, v6.16b, v9.16b
 	WORD  $0x4e291ceb // and v11.16b, v7.16b, v9.16b
 	WORD  $0x4e291d0c // and v12.16b, v8.16b, v9.16b
 	WORD  $0x4e291ca9 // and v9.16b, v5.16b, v9.16b
-	FMOVQ 80(R26), F13
+	FMOVQ 128(R26), F13
 	WORD  $0x4ead1d4a // orr v10.16b, v10.16b, v13.16b
 	WORD  $0x4ead1d6b // orr v11.16b, v11.16b, v13.16b
 	WORD  $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
 	WORD  $0x4ead1d29 // orr v9.16b, v9.16b, v13.16b
-	FMOVQ 1888(R26), F13
+	FMOVQ 2128(R26), F13
 	WORD  $0x4eedd54a // fsub v10.2d, v10.2d, v13.2d
 	WORD  $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
 	WORD  $0x4eedd58c // fsub v12.2d, v12.2d, v13.2d
@@ -5964,160 +7337,181 @@ loop4:
 	WORD  $0x6e6b1de7 // bsl v7.16b, v15.16b, v11.16b
 	WORD  $0x6e6c1dc8 // bsl v8.16b, v14.16b, v12.16b
 	WORD  $0x6e691da5 // bsl v5.16b, v13.16b, v9.16b
-	FMOVQ 1296(R26), F9
-	WORD  $0x6ee6e52a // fcmgt v10.2d, v9.2d, v6.2d
-	WORD  $0x6e20594a // mvn v10.16b, v10.16b
-	WORD  $0x6ee7e52b // fcmgt v11.2d, v9.2d, v7.2d
-	WORD  $0x6e20596b // mvn v11.16b, v11.16b
-	WORD  $0x6ee8e52c // fcmgt v12.2d, v9.2d, v8.2d
-	WORD  $0x6e20598c // mvn v12.16b, v12.16b
-	WORD  $0x6ee5e529 // fcmgt v9.2d, v9.2d, v5.2d
-	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	FMOVQ 1312(R26), F13
-	WORD  $0x4ee6f5a6 // fmin v6.2d, v13.2d, v6.2d
-	WORD  $0x4ee7f5a7 // fmin v7.2d, v13.2d, v7.2d
-	WORD  $0x4ee8f5a8 // fmin v8.2d, v13.2d, v8.2d
-	WORD  $0x4ee5f5a5 // fmin v5.2d, v13.2d, v5.2d
-	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
-	WORD  $0x4e271d67 // and v7.16b, v11.16b, v7.16b
-	WORD  $0x4e281d88 // and v8.16b, v12.16b, v8.16b
-	WORD  $0x4e251d25 // and v5.16b, v9.16b, v5.16b
-	FMOVQ 1328(R26), F13
-	FMOVQ 1344(R26), F14
-	VMOV  V14.B16, V15.B16
-	WORD  $0x4e6dcccf // fmla v15.2d, v6.2d, v13.2d
-	VMOV  V14.B16, V16.B16
-	WORD  $0x4e6dccf0 // fmla v16.2d, v7.2d, v13.2d
-	VMOV  V14.B16, V17.B16
-	WORD  $0x4e6dcd11 // fmla v17.2d, v8.2d, v13.2d
-	VMOV  V14.B16, V18.B16
-	WORD  $0x4e6dccb2 // fmla v18.2d, v5.2d, v13.2d
-	WORD  $0x4eeed5ed // fsub v13.2d, v15.2d, v14.2d
-	WORD  $0x4eeed613 // fsub v19.2d, v16.2d, v14.2d
-	WORD  $0x4eeed634 // fsub v20.2d, v17.2d, v14.2d
-	WORD  $0x4eeed64e // fsub v14.2d, v18.2d, v14.2d
-	FMOVQ 1360(R26), F21
-	FMOVQ 1376(R26), F22
-	WORD  $0x4ef6cda6 // fmls v6.2d, v13.2d, v22.2d
-	WORD  $0x4ef6ce67 // fmls v7.2d, v19.2d, v22.2d
-	WORD  $0x4ef6ce88 // fmls v8.2d, v20.2d, v22.2d
-	WORD  $0x4ef6cdc5 // fmls v5.2d, v14.2d, v22.2d
-	WORD  $0x4ef5cda6 // fmls v6.2d, v13.2d, v21.2d
-	WORD  $0x4ef5ce67 // fmls v7.2d, v19.2d, v21.2d
-	WORD  $0x4ef5ce88 // fmls v8.2d, v20.2d, v21.2d
-	WORD  $0x4ef5cdc5 // fmls v5.2d, v14.2d, v21.2d
-	WORD  $0x6e66dccd // fmul v13.2d, v6.2d, v6.2d
-	WORD  $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
-	WORD  $0x6e68dd13 // fmul v19.2d, v8.2d, v8.2d
-	WORD  $0x6e65dcb4 // fmul v20.2d, v5.2d, v5.2d
-	FMOVQ 1392(R26), F21
-	FMOVQ 1408(R26), F22
-	FMOVQ 1424(R26), F23
-	VMOV  V23.B16, V24.B16
-	WORD  $0x4e66ced8 // fmla v24.2d, v22.2d, v6.2d
-	WORD  $0x4e67ced7 // fmla v23.2d, v22.2d, v7.2d
-	FMOVQ 1424(R26), F25
-	VMOV  V25.B16, V26.B16
-	WORD  $0x4e68ceda // fmla v26.2d, v22.2d, v8.2d
-	WORD  $0x4e65ced9 // fmla v25.2d, v22.2d, v5.2d
-	WORD  $0x4e6dceb8 // fmla v24.2d, v21.2d, v13.2d
-	WORD  $0x4e6eceb7 // fmla v23.2d, v21.2d, v14.2d
-	WORD  $0x4e73ceba // fmla v26.2d, v21.2d, v19.2d
-	WORD  $0x4e74ceb9 // fmla v25.2d, v21.2d, v20.2d
-	FMOVQ 1440(R26), F21
-	FMOVQ 1456(R26), F22
-	VMOV  V22.B16, V27.B16
-	WORD  $0x4e66cebb // fmla v27.2d, v21.2d, v6.2d
-	WORD  $0x4e67ceb6 // fmla v22.2d, v21.2d, v7.2d
-	FMOVQ 1456(R26), F28
-	VMOV  V28.B16, V29.B16
-	WORD  $0x4e68cebd // fmla v29.2d, v21.2d, v8.2d
-	WORD  $0x4e65cebc // fmla v28.2d, v21.2d, v5.2d
-	WORD  $0x4e6dcf1b // fmla v27.2d, v24.2d, v13.2d
-	WORD  $0x4e6ecef6 // fmla v22.2d, v23.2d, v14.2d
-	WORD  $0x4e73cf5d // fmla v29.2d, v26.2d, v19.2d
-	WORD  $0x4e74cf3c // fmla v28.2d, v25.2d, v20.2d
-	FMOVQ 1472(R26), F21
-	FMOVQ 1488(R26), F23
-	VMOV  V23.B16, V24.B16
-	WORD  $0x4e66ceb8 // fmla v24.2d, v21.2d, v6.2d
-	WORD  $0x4e67ceb7 // fmla v23.2d, v21.2d, v7.2d
-	FMOVQ 1488(R26), F25
-	VMOV  V25.B16, V26.B16
-	WORD  $0x4e68ceba // fmla v26.2d, v21.2d, v8.2d
-	WORD  $0x4e65ceb9 // fmla v25.2d, v21.2d, v5.2d
-	WORD  $0x4e6dcf78 // fmla v24.2d, v27.2d, v13.2d
-	WORD  $0x4e6eced7 // fmla v23.2d, v22.2d, v14.2d
-	WORD  $0x4e73cfba // fmla v26.2d, v29.2d, v19.2d
-	WORD  $0x4e74cf99 // fmla v25.2d, v28.2d, v20.2d
-	FMOVQ 1504(R26), F13
-	VMOV  V13.B16, V14.B16
-	WORD  $0x4e66cf0e // fmla v14.2d, v24.2d, v6.2d
-	WORD  $0x4e67ceed // fmla v13.2d, v23.2d, v7.2d
-	FMOVQ 1504(R26), F19
+	FMOVQ 1392(R26), F9
+	WORD  $0x4ee6f526 // fmin v6.2d, v9.2d, v6.2d
+	WORD  $0x4ee7f527 // fmin v7.2d, v9.2d, v7.2d
+	WORD  $0x4ee8f528 // fmin v8.2d, v9.2d, v8.2d
+	WORD  $0x4ee5f525 // fmin v5.2d, v9.2d, v5.2d
+	FMOVQ 1408(R26), F9
+	WORD  $0x4e66f526 // fmax v6.2d, v9.2d, v6.2d
+	WORD  $0x4e67f527 // fmax v7.2d, v9.2d, v7.2d
+	WORD  $0x4e68f528 // fmax v8.2d, v9.2d, v8.2d
+	WORD  $0x4e65f525 // fmax v5.2d, v9.2d, v5.2d
+	FMOVQ 1424(R26), F9
+	FMOVQ 1440(R26), F10
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e69cccb // fmla v11.2d, v6.2d, v9.2d
+	VMOV  V10.B16, V12.B16
+	WORD  $0x4e69ccec // fmla v12.2d, v7.2d, v9.2d
+	VMOV  V10.B16, V13.B16
+	WORD  $0x4e69cd0d // fmla v13.2d, v8.2d, v9.2d
+	VMOV  V10.B16, V14.B16
+	WORD  $0x4e69ccae // fmla v14.2d, v5.2d, v9.2d
+	WORD  $0x4eead569 // fsub v9.2d, v11.2d, v10.2d
+	WORD  $0x4eead58f // fsub v15.2d, v12.2d, v10.2d
+	WORD  $0x4eead5b0 // fsub v16.2d, v13.2d, v10.2d
+	WORD  $0x4eead5ca // fsub v10.2d, v14.2d, v10.2d
+	FMOVQ 1456(R26), F17
+	FMOVQ 1472(R26), F18
+	WORD  $0x4ef2cd26 // fmls v6.2d, v9.2d, v18.2d
+	WORD  $0x4ef2cde7 // fmls v7.2d, v15.2d, v18.2d
+	WORD  $0x4ef2ce08 // fmls v8.2d, v16.2d, v18.2d
+	WORD  $0x4ef2cd45 // fmls v5.2d, v10.2d, v18.2d
+	WORD  $0x4ef1cd26 // fmls v6.2d, v9.2d, v17.2d
+	WORD  $0x4ef1cde7 // fmls v7.2d, v15.2d, v17.2d
+	WORD  $0x4ef1ce08 // fmls v8.2d, v16.2d, v17.2d
+	WORD  $0x4ef1cd45 // fmls v5.2d, v10.2d, v17.2d
+	WORD  $0x6e66dcc9 // fmul v9.2d, v6.2d, v6.2d
+	WORD  $0x6e67dcea // fmul v10.2d, v7.2d, v7.2d
+	WORD  $0x6e68dd0f // fmul v15.2d, v8.2d, v8.2d
+	WORD  $0x6e65dcb0 // fmul v16.2d, v5.2d, v5.2d
+	FMOVQ 1488(R26), F17
+	FMOVQ 1504(R26), F18
+	FMOVQ 1520(R26), F19
 	VMOV  V19.B16, V20.B16
-	WORD  $0x4e68cf54 // fmla v20.2d, v26.2d, v8.2d
-	WORD  $0x4e65cf33 // fmla v19.2d, v25.2d, v5.2d
+	WORD  $0x4e66ce54 // fmla v20.2d, v18.2d, v6.2d
+	WORD  $0x4e67ce53 // fmla v19.2d, v18.2d, v7.2d
 	FMOVQ 1520(R26), F21
 	VMOV  V21.B16, V22.B16
-	WORD  $0x4e66cdd6 // fmla v22.2d, v14.2d, v6.2d
-	WORD  $0x4e67cdb5 // fmla v21.2d, v13.2d, v7.2d
-	FMOVQ 1520(R26), F13
-	VMOV  V13.B16, V14.B16
-	WORD  $0x4e68ce8e // fmla v14.2d, v20.2d, v8.2d
-	WORD  $0x4e65ce6d // fmla v13.2d, v19.2d, v5.2d
-	FMOVQ 1536(R26), F19
+	WORD  $0x4e68ce56 // fmla v22.2d, v18.2d, v8.2d
+	WORD  $0x4e65ce55 // fmla v21.2d, v18.2d, v5.2d
+	WORD  $0x4e69ce34 // fmla v20.2d, v17.2d, v9.2d
+	WORD  $0x4e6ace33 // fmla v19.2d, v17.2d, v10.2d
+	WORD  $0x4e6fce36 // fmla v22.2d, v17.2d, v15.2d
+	WORD  $0x4e70ce35 // fmla v21.2d, v17.2d, v16.2d
+	FMOVQ 1536(R26), F17
+	FMOVQ 1552(R26), F18
+	VMOV  V18.B16, V23.B16
+	WORD  $0x4e66ce37 // fmla v23.2d, v17.2d, v6.2d
+	WORD  $0x4e67ce32 // fmla v18.2d, v17.2d, v7.2d
+	FMOVQ 1552(R26), F24
+	VMOV  V24.B16, V25.B16
+	WORD  $0x4e68ce39 // fmla v25.2d, v17.2d, v8.2d
+	WORD  $0x4e65ce38 // fmla v24.2d, v17.2d, v5.2d
+	WORD  $0x4e69ce97 // fmla v23.2d, v20.2d, v9.2d
+	WORD  $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
+	WORD  $0x4e6fced9 // fmla v25.2d, v22.2d, v15.2d
+	WORD  $0x4e70ceb8 // fmla v24.2d, v21.2d, v16.2d
+	FMOVQ 1568(R26), F17
+	FMOVQ 1584(R26), F19
 	VMOV  V19.B16, V20.B16
-	WORD  $0x4e66ced4 // fmla v20.2d, v22.2d, v6.2d
-	WORD  $0x4e67ceb3 // fmla v19.2d, v21.2d, v7.2d
-	FMOVQ 1536(R26), F21
+	WORD  $0x4e66ce34 // fmla v20.2d, v17.2d, v6.2d
+	WORD  $0x4e67ce33 // fmla v19.2d, v17.2d, v7.2d
+	FMOVQ 1584(R26), F21
 	VMOV  V21.B16, V22.B16
-	WORD  $0x4e68cdd6 // fmla v22.2d, v14.2d, v8.2d
-	WORD  $0x4e65cdb5 // fmla v21.2d, v13.2d, v5.2d
-	FMOVQ 80(R26), F13
-	VMOV  V13.B16, V14.B16
-	WORD  $0x4e66ce8e // fmla v14.2d, v20.2d, v6.2d
-	WORD  $0x4e67ce6d // fmla v13.2d, v19.2d, v7.2d
-	FMOVQ 80(R26), F19
-	VMOV  V19.B16, V20.B16
-	WORD  $0x4e68ced4 // fmla v20.2d, v22.2d, v8.2d
-	WORD  $0x4e65ceb3 // fmla v19.2d, v21.2d, v5.2d
-	FMOVQ 80(R26), F21
-	VMOV  V21.B16, V22.B16
-	WORD  $0x4e66cdd6 // fmla v22.2d, v14.2d, v6.2d
-	VMOV  V21.B16, V6.B16
-	WORD  $0x4e67cda6 // fmla v6.2d, v13.2d, v7.2d
-	VMOV  V21.B16, V7.B16
-	WORD  $0x4e68ce87 // fmla v7.2d, v20.2d, v8.2d
-	WORD  $0x4e65ce75 // fmla v21.2d, v19.2d, v5.2d
-	WORD  $0x6f7f05e5 // ushr v5.2d, v15.2d, #1
-	WORD  $0x6f7f0608 // ushr v8.2d, v16.2d, #1
-	WORD  $0x6f7f062d // ushr v13.2d, v17.2d, #1
-	WORD  $0x6f7f064e // ushr v14.2d, v18.2d, #1
-	WORD  $0x6ee585ef // sub v15.2d, v15.2d, v5.2d
-	WORD  $0x6ee88610 // sub v16.2d, v16.2d, v8.2d
-	WORD  $0x6eed8631 // sub v17.2d, v17.2d, v13.2d
-	WORD  $0x6eee8652 // sub v18.2d, v18.2d, v14.2d
-	WORD  $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD  $0x4f745610 // shl v16.2d, v16.2d, #52
-	WORD  $0x4f745631 // shl v17.2d, v17.2d, #52
-	WORD  $0x4f745652 // shl v18.2d, v18.2d, #52
-	WORD  $0x6e6fdecf // fmul v15.2d, v22.2d, v15.2d
-	WORD  $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
-	WORD  $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
-	WORD  $0x6e72deb0 // fmul v16.2d, v21.2d, v18.2d
-	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD  $0x4e68ce36 // fmla v22.2d, v17.2d, v8.2d
+	WORD  $0x4e65ce35 // fmla v21.2d, v17.2d, v5.2d
+	WORD  $0x4e69cef4 // fmla v20.2d, v23.2d, v9.2d
+	WORD  $0x4e6ace53 // fmla v19.2d, v18.2d, v10.2d
+	WORD  $0x4e6fcf36 // fmla v22.2d, v25.2d, v15.2d
+	WORD  $0x4e70cf15 // fmla v21.2d, v24.2d, v16.2d
+	FMOVQ 1600(R26), F17
+	FMOVQ 1616(R26), F18
+	VMOV  V18.B16, V23.B16
+	WORD  $0x4e66ce37 // fmla v23.2d, v17.2d, v6.2d
+	WORD  $0x4e67ce32 // fmla v18.2d, v17.2d, v7.2d
+	FMOVQ 1616(R26), F24
+	VMOV  V24.B16, V25.B16
+	WORD  $0x4e68ce39 // fmla v25.2d, v17.2d, v8.2d
+	WORD  $0x4e65ce38 // fmla v24.2d, v17.2d, v5.2d
+	WORD  $0x4e69ce97 // fmla v23.2d, v20.2d, v9.2d
+	WORD  $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
+	WORD  $0x4e6fced9 // fmla v25.2d, v22.2d, v15.2d
+	WORD  $0x4e70ceb8 // fmla v24.2d, v21.2d, v16.2d
+	FMOVQ 1632(R26), F9
+	VMOV  V9.B16, V10.B16
+	WORD  $0x4e66ceea // fmla v10.2d, v23.2d, v6.2d
+	WORD  $0x4e67ce49 // fmla v9.2d, v18.2d, v7.2d
+	FMOVQ 1632(R26), F15
+	VMOV  V15.B16, V16.B16
+	WORD  $0x4e68cf30 // fmla v16.2d, v25.2d, v8.2d
+	WORD  $0x4e65cf0f // fmla v15.2d, v24.2d, v5.2d
+	FMOVQ 1648(R26), F17
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e66cd52 // fmla v18.2d, v10.2d, v6.2d
+	WORD  $0x4e67cd31 // fmla v17.2d, v9.2d, v7.2d
+	FMOVQ 1648(R26), F9
+	VMOV  V9.B16, V10.B16
+	WORD  $0x4e68ce0a // fmla v10.2d, v16.2d, v8.2d
+	WORD  $0x4e65cde9 // fmla v9.2d, v15.2d, v5.2d
+	FMOVQ 1648(R26), F15
+	VMOV  V15.B16, V16.B16
+	WORD  $0x4e66ce50 // fmla v16.2d, v18.2d, v6.2d
+	WORD  $0x4e67ce2f // fmla v15.2d, v17.2d, v7.2d
+	FMOVQ 1648(R26), F6
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e68cd47 // fmla v7.2d, v10.2d, v8.2d
+	WORD  $0x4e65cd26 // fmla v6.2d, v9.2d, v5.2d
+	FMOVQ 1664(R26), F5
+	WORD  $0x6ee5e568 // fcmgt v8.2d, v11.2d, v5.2d
+	WORD  $0x6ee5e589 // fcmgt v9.2d, v12.2d, v5.2d
+	WORD  $0x6ee5e5aa // fcmgt v10.2d, v13.2d, v5.2d
+	WORD  $0x6ee5e5c5 // fcmgt v5.2d, v14.2d, v5.2d
+	WORD  $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
+	WORD  $0x4eaa1d08 // orr v8.16b, v8.16b, v10.16b
+	WORD  $0x4ea51d05 // orr v5.16b, v8.16b, v5.16b
+	FMOVQ 32(R26), F8
+	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	VADDV V5.S4, V5
+	VMOV  V5.S[0], R9
+	CMP   $0, R9
+	BEQ   skip5
+	FMOVQ 1440(R26), F5
+	WORD  $0x6ee5e565 // fcmgt v5.2d, v11.2d, v5.2d
+	FMOVQ 1680(R26), F8
+	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	FMOVQ 1696(R26), F8
+	WORD  $0x4ee884a8 // add v8.2d, v5.2d, v8.2d
 	WORD  $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD  $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD  $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD  $0x6e65dde5 // fmul v5.2d, v15.2d, v5.2d
+	WORD  $0x6e68de10 // fmul v16.2d, v16.2d, v8.2d
+	WORD  $0x6ee5856b // sub v11.2d, v11.2d, v5.2d
+	FMOVQ 1440(R26), F5
+	WORD  $0x6ee5e585 // fcmgt v5.2d, v12.2d, v5.2d
+	FMOVQ 1680(R26), F8
+	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	FMOVQ 1696(R26), F8
+	WORD  $0x4ee884a8 // add v8.2d, v5.2d, v8.2d
+	WORD  $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD  $0x6e68ddef // fmul v15.2d, v15.2d, v8.2d
+	WORD  $0x6ee5858c // sub v12.2d, v12.2d, v5.2d
+	FMOVQ 1440(R26), F5
+	WORD  $0x6ee5e5a5 // fcmgt v5.2d, v13.2d, v5.2d
+	FMOVQ 1680(R26), F8
+	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	FMOVQ 1696(R26), F8
+	WORD  $0x4ee884a8 // add v8.2d, v5.2d, v8.2d
+	WORD  $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD  $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+	WORD  $0x6ee585ad // sub v13.2d, v13.2d, v5.2d
+	FMOVQ 1440(R26), F5
+	WORD  $0x6ee5e5c5 // fcmgt v5.2d, v14.2d, v5.2d
+	FMOVQ 1680(R26), F8
+	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	FMOVQ 1696(R26), F8
+	WORD  $0x4ee884a8 // add v8.2d, v5.2d, v8.2d
+	WORD  $0x4f745508 // shl v8.2d, v8.2d, #52
 	WORD  $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD  $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
-	WORD  $0x6e6ede08 // fmul v8.2d, v16.2d, v14.2d
-	WORD  $0x4e251d45 // and v5.16b, v10.16b, v5.16b
-	WORD  $0x4e261d66 // and v6.16b, v11.16b, v6.16b
-	WORD  $0x4e271d87 // and v7.16b, v12.16b, v7.16b
-	WORD  $0x4e281d28 // and v8.16b, v9.16b, v8.16b
+	WORD  $0x6ee585ce // sub v14.2d, v14.2d, v5.2d
+
+skip5:
+	WORD  $0x4f745565 // shl v5.2d, v11.2d, #52
+	WORD  $0x4f745588 // shl v8.2d, v12.2d, #52
+	WORD  $0x4f7455a9 // shl v9.2d, v13.2d, #52
+	WORD  $0x4f7455ca // shl v10.2d, v14.2d, #52
+	WORD  $0x6e65de05 // fmul v5.2d, v16.2d, v5.2d
+	WORD  $0x6e68dde8 // fmul v8.2d, v15.2d, v8.2d
+	WORD  $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD  $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
 	FMOVQ 176(R26), F9
 	MOVD  $low+56(FP), R9
 	VLD1R (R9), [V10.D2]
@@ -6136,12 +7530,12 @@ loop4:
 	WORD  $0x4eac1d6a // orr v10.16b, v11.16b, v12.16b
 	WORD  $0x4ead1d4a // orr v10.16b, v10.16b, v13.16b
 	WORD  $0x4ea91d49 // orr v9.16b, v10.16b, v9.16b
-	FMOVQ 128(R26), F10
+	FMOVQ 32(R26), F10
 	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
 	VADDV V9.S4, V9
 	VMOV  V9.S[0], R9
 	CMP   $0, R9
-	BEQ   skip5
+	BEQ   skip6
 	FMOVQ 176(R26), F9
 	MOVD  $low+56(FP), R9
 	VLD1R (R9), [V10.D2]
@@ -6149,48 +7543,48 @@ loop4:
 	WORD  $0x4e211d4a // and v10.16b, v10.16b, v1.16b
 	WORD  $0x6ee9e549 // fcmgt v9.2d, v10.2d, v9.2d
 	FMOVQ 0(R26), F10
+	WORD  $0x4e61f54a // fmax v10.2d, v10.2d, v1.2d
+	FMOVQ 16(R26), F11
+	WORD  $0x4eeaf56a // fmin v10.2d, v11.2d, v10.2d
+	WORD  $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	FMOVQ 32(R26), F11
+	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	VADDV V10.S4, V10
+	VMOV  V10.S[0], R9
+	FMOVQ 48(R26), F10
 	WORD  $0x4eea842a // add v10.2d, v1.2d, v10.2d
 	WORD  $0x6f4c054b // ushr v11.2d, v10.2d, #52
-	FMOVQ 16(R26), F12
-	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	FMOVQ 32(R26), F12
-	WORD  $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 48(R26), F12
-	WORD  $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
 	FMOVQ 64(R26), F12
-	WORD  $0x4eec854a // add v10.2d, v10.2d, v12.2d
+	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
 	FMOVQ 80(R26), F12
-	WORD  $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	WORD  $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
 	FMOVQ 96(R26), F12
-	WORD  $0x4e61f58c // fmax v12.2d, v12.2d, v1.2d
-	FMOVQ 112(R26), F13
-	WORD  $0x4eecf5ac // fmin v12.2d, v13.2d, v12.2d
-	WORD  $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
-	WORD  $0x6e20598c // mvn v12.16b, v12.16b
-	FMOVQ 128(R26), F13
-	WORD  $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	VADDV V12.S4, V12
-	VMOV  V12.S[0], R9
+	WORD  $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 112(R26), F12
+	WORD  $0x4eec854a // add v10.2d, v10.2d, v12.2d
+	FMOVQ 128(R26), F12
+	WORD  $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
 	CMP   $0, R9
-	BEQ   skip6
-	FMOVQ 96(R26), F10
+	BEQ   skip7
+	FMOVQ 0(R26), F10
 	WORD  $0x6ee1e54a // fcmgt v10.2d, v10.2d, v1.2d
-	FMOVQ 16(R26), F11
+	FMOVQ 64(R26), F11
 	WORD  $0x6e6bdc2b // fmul v11.2d, v1.2d, v11.2d
 	VMOV  V10.B16, V12.B16
 	WORD  $0x6e611d6c // bsl v12.16b, v11.16b, v1.16b
-	FMOVQ 0(R26), F11
+	FMOVQ 48(R26), F11
 	WORD  $0x4eeb858b // add v11.2d, v12.2d, v11.2d
 	WORD  $0x6f4c056c // ushr v12.2d, v11.2d, #52
-	FMOVQ 16(R26), F13
-	WORD  $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
-	FMOVQ 32(R26), F13
-	WORD  $0x4eedd58c // fsub v12.2d, v12.2d, v13.2d
-	FMOVQ 48(R26), F13
-	WORD  $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
 	FMOVQ 64(R26), F13
-	WORD  $0x4eed856b // add v11.2d, v11.2d, v13.2d
+	WORD  $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
 	FMOVQ 80(R26), F13
+	WORD  $0x4eedd58c // fsub v12.2d, v12.2d, v13.2d
+	FMOVQ 96(R26), F13
+	WORD  $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	FMOVQ 112(R26), F13
+	WORD  $0x4eed856b // add v11.2d, v11.2d, v13.2d
+	FMOVQ 128(R26), F13
 	WORD  $0x4eedd56d // fsub v13.2d, v11.2d, v13.2d
 	FMOVQ 144(R26), F11
 	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
@@ -6210,33 +7604,33 @@ loop4:
 	VMOV  V1.B16, V11.B16
 	VMOV  V13.B16, V10.B16
 
-skip6:
+skip7:
 	FMOVQ 224(R26), F1
-	WORD  $0x6e61dd61 // fmul v1.2d, v11.2d, v1.2d
-	FMOVQ 240(R26), F12
-	WORD  $0x4e6cd54c // fadd v12.2d, v10.2d, v12.2d
-	WORD  $0x6e6cfd4c // fdiv v12.2d, v10.2d, v12.2d
+	WORD  $0x4e61d541 // fadd v1.2d, v10.2d, v1.2d
+	WORD  $0x6e61fd41 // fdiv v1.2d, v10.2d, v1.2d
+	WORD  $0x6e61dc2c // fmul v12.2d, v1.2d, v1.2d
 	WORD  $0x6e6cdd8d // fmul v13.2d, v12.2d, v12.2d
-	WORD  $0x6e6dddae // fmul v14.2d, v13.2d, v13.2d
+	FMOVQ 240(R26), F14
 	FMOVQ 256(R26), F15
 	FMOVQ 272(R26), F16
-	FMOVQ 288(R26), F17
-	WORD  $0x4e6dce11 // fmla v17.2d, v16.2d, v13.2d
-	WORD  $0x4e6ecdf1 // fmla v17.2d, v15.2d, v14.2d
+	WORD  $0x4e6ccdf0 // fmla v16.2d, v15.2d, v12.2d
+	WORD  $0x4e6dcdd0 // fmla v16.2d, v14.2d, v13.2d
+	FMOVQ 288(R26), F13
+	WORD  $0x4e6cce0d // fmla v13.2d, v16.2d, v12.2d
 	FMOVQ 304(R26), F14
-	WORD  $0x4e6dce2e // fmla v14.2d, v17.2d, v13.2d
-	FMOVQ 320(R26), F15
-	WORD  $0x4e6dcdcf // fmla v15.2d, v14.2d, v13.2d
+	WORD  $0x4e6ccdae // fmla v14.2d, v13.2d, v12.2d
+	FMOVQ 320(R26), F13
+	WORD  $0x4e6ccdcd // fmla v13.2d, v14.2d, v12.2d
 	FMOVQ 336(R26), F14
-	WORD  $0x4e6dcdee // fmla v14.2d, v15.2d, v13.2d
-	FMOVQ 352(R26), F15
-	WORD  $0x4e6dcdcf // fmla v15.2d, v14.2d, v13.2d
-	VMOV  V10.B16, V14.B16
-	WORD  $0x4eefcdae // fmls v14.2d, v13.2d, v15.2d
-	FMOVQ 368(R26), F13
-	WORD  $0x4eeecd81 // fmls v1.2d, v12.2d, v14.2d
-	WORD  $0x4e61d541 // fadd v1.2d, v10.2d, v1.2d
-	WORD  $0x4e6dcd61 // fmla v1.2d, v11.2d, v13.2d
+	WORD  $0x4e6ccdae // fmla v14.2d, v13.2d, v12.2d
+	VMOV  V10.B16, V13.B16
+	WORD  $0x4eeecd8d // fmls v13.2d, v12.2d, v14.2d
+	FMOVQ 352(R26), F12
+	WORD  $0x6e6cdd6c // fmul v12.2d, v11.2d, v12.2d
+	WORD  $0x4eedcc2c // fmls v12.2d, v1.2d, v13.2d
+	WORD  $0x4e6cd541 // fadd v1.2d, v10.2d, v12.2d
+	FMOVQ 368(R26), F10
+	WORD  $0x4e6acd61 // fmla v1.2d, v11.2d, v10.2d
 	MOVD  $nu+72(FP), R9
 	VLD1R (R9), [V10.D2]
 	MOVD  $logCusp+80(FP), R9
@@ -6244,7 +7638,7 @@ skip6:
 	WORD  $0x4e6acc2b // fmla v11.2d, v1.2d, v10.2d
 	FMOVQ 976(R26), F1
 	WORD  $0x6e61dd61 // fmul v1.2d, v11.2d, v1.2d
-	FMOVQ 1904(R26), F10
+	FMOVQ 2144(R26), F10
 	WORD  $0x4e61f541 // fmax v1.2d, v10.2d, v1.2d
 	FMOVQ 768(R26), F10
 	FMOVQ 784(R26), F11
@@ -6267,22 +7661,23 @@ skip6:
 	FMOVQ 912(R26), F14
 	WORD  $0x4e61cd6e // fmla v14.2d, v11.2d, v1.2d
 	WORD  $0x4e6acdae // fmla v14.2d, v13.2d, v10.2d
-	FMOVQ 928(R26), F11
-	FMOVQ 944(R26), F13
-	WORD  $0x4e61cd6d // fmla v13.2d, v11.2d, v1.2d
-	WORD  $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
-	FMOVQ 960(R26), F11
-	FMOVQ 80(R26), F14
-	WORD  $0x4e61cd6e // fmla v14.2d, v11.2d, v1.2d
-	WORD  $0x4e6acdae // fmla v14.2d, v13.2d, v10.2d
-	WORD  $0x4e6ecd41 // fmla v1.2d, v10.2d, v14.2d
+	FMOVQ 928(R26), F10
+	WORD  $0x4e61cdca // fmla v10.2d, v14.2d, v1.2d
+	FMOVQ 944(R26), F11
+	WORD  $0x4e61cd4b // fmla v11.2d, v10.2d, v1.2d
+	FMOVQ 960(R26), F10
+	WORD  $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
+	FMOVQ 128(R26), F11
+	WORD  $0x4e61cd4b // fmla v11.2d, v10.2d, v1.2d
+	WORD  $0x6e61dc2a // fmul v10.2d, v1.2d, v1.2d
+	WORD  $0x4e6bcd41 // fmla v1.2d, v10.2d, v11.2d
 	WORD  $0x4f74558a // shl v10.2d, v12.2d, #52
-	FMOVQ 96(R26), F11
+	FMOVQ 0(R26), F11
 	WORD  $0x6eeb854b // sub v11.2d, v10.2d, v11.2d
 	FMOVQ 976(R26), F12
 	WORD  $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
 	WORD  $0x4e6acc2b // fmla v11.2d, v1.2d, v10.2d
-	FMOVQ 1920(R26), F1
+	FMOVQ 2160(R26), F1
 	WORD  $0x6e61dd61 // fmul v1.2d, v11.2d, v1.2d
 	WORD  $0x6e651c29 // bsl v9.16b, v1.16b, v5.16b
 	VMOV  V9.B16, V5.B16
@@ -6293,48 +7688,48 @@ skip6:
 	WORD  $0x4e221d29 // and v9.16b, v9.16b, v2.16b
 	WORD  $0x6ee1e521 // fcmgt v1.2d, v9.2d, v1.2d
 	FMOVQ 0(R26), F9
+	WORD  $0x4e62f529 // fmax v9.2d, v9.2d, v2.2d
+	FMOVQ 16(R26), F10
+	WORD  $0x4ee9f549 // fmin v9.2d, v10.2d, v9.2d
+	WORD  $0x4e69e449 // fcmeq v9.2d, v2.2d, v9.2d
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	FMOVQ 32(R26), F10
+	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	VADDV V9.S4, V9
+	VMOV  V9.S[0], R9
+	FMOVQ 48(R26), F9
 	WORD  $0x4ee98449 // add v9.2d, v2.2d, v9.2d
 	WORD  $0x6f4c052a // ushr v10.2d, v9.2d, #52
-	FMOVQ 16(R26), F11
-	WORD  $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
-	FMOVQ 32(R26), F11
-	WORD  $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
-	FMOVQ 48(R26), F11
-	WORD  $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
 	FMOVQ 64(R26), F11
-	WORD  $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
+	WORD  $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
 	FMOVQ 80(R26), F11
-	WORD  $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
+	WORD  $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
 	FMOVQ 96(R26), F11
-	WORD  $0x4e62f56b // fmax v11.2d, v11.2d, v2.2d
-	FMOVQ 112(R26), F12
-	WORD  $0x4eebf58b // fmin v11.2d, v12.2d, v11.2d
-	WORD  $0x4e6be44b // fcmeq v11.2d, v2.2d, v11.2d
-	WORD  $0x6e20596b // mvn v11.16b, v11.16b
-	FMOVQ 128(R26), F12
-	WORD  $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	VADDV V11.S4, V11
-	VMOV  V11.S[0], R9
+	WORD  $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	FMOVQ 112(R26), F11
+	WORD  $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
+	FMOVQ 128(R26), F11
+	WORD  $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	CMP   $0, R9
-	BEQ   skip7
-	FMOVQ 96(R26), F9
+	BEQ   skip8
+	FMOVQ 0(R26), F9
 	WORD  $0x6ee2e529 // fcmgt v9.2d, v9.2d, v2.2d
-	FMOVQ 16(R26), F10
+	FMOVQ 64(R26), F10
 	WORD  $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
 	VMOV  V9.B16, V11.B16
 	WORD  $0x6e621d4b // bsl v11.16b, v10.16b, v2.16b
-	FMOVQ 0(R26), F10
+	FMOVQ 48(R26), F10
 	WORD  $0x4eea856a // add v10.2d, v11.2d, v10.2d
 	WORD  $0x6f4c054b // ushr v11.2d, v10.2d, #52
-	FMOVQ 16(R26), F12
-	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	FMOVQ 32(R26), F12
-	WORD  $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 48(R26), F12
-	WORD  $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
 	FMOVQ 64(R26), F12
-	WORD  $0x4eec854a // add v10.2d, v10.2d, v12.2d
+	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
 	FMOVQ 80(R26), F12
+	WORD  $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
+	FMOVQ 96(R26), F12
+	WORD  $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 112(R26), F12
+	WORD  $0x4eec854a // add v10.2d, v10.2d, v12.2d
+	FMOVQ 128(R26), F12
 	WORD  $0x4eecd54c // fsub v12.2d, v10.2d, v12.2d
 	FMOVQ 144(R26), F10
 	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
@@ -6354,33 +7749,33 @@ skip6:
 	VMOV  V2.B16, V10.B16
 	VMOV  V12.B16, V9.B16
 
-skip7:
+skip8:
 	FMOVQ 224(R26), F2
-	WORD  $0x6e62dd42 // fmul v2.2d, v10.2d, v2.2d
-	FMOVQ 240(R26), F11
-	WORD  $0x4e6bd52b // fadd v11.2d, v9.2d, v11.2d
-	WORD  $0x6e6bfd2b // fdiv v11.2d, v9.2d, v11.2d
+	WORD  $0x4e62d522 // fadd v2.2d, v9.2d, v2.2d
+	WORD  $0x6e62fd22 // fdiv v2.2d, v9.2d, v2.2d
+	WORD  $0x6e62dc4b // fmul v11.2d, v2.2d, v2.2d
 	WORD  $0x6e6bdd6c // fmul v12.2d, v11.2d, v11.2d
-	WORD  $0x6e6cdd8d // fmul v13.2d, v12.2d, v12.2d
+	FMOVQ 240(R26), F13
 	FMOVQ 256(R26), F14
 	FMOVQ 272(R26), F15
-	FMOVQ 288(R26), F16
-	WORD  $0x4e6ccdf0 // fmla v16.2d, v15.2d, v12.2d
-	WORD  $0x4e6dcdd0 // fmla v16.2d, v14.2d, v13.2d
+	WORD  $0x4e6bcdcf // fmla v15.2d, v14.2d, v11.2d
+	WORD  $0x4e6ccdaf // fmla v15.2d, v13.2d, v12.2d
+	FMOVQ 288(R26), F12
+	WORD  $0x4e6bcdec // fmla v12.2d, v15.2d, v11.2d
 	FMOVQ 304(R26), F13
-	WORD  $0x4e6cce0d // fmla v13.2d, v16.2d, v12.2d
-	FMOVQ 320(R26), F14
-	WORD  $0x4e6ccdae // fmla v14.2d, v13.2d, v12.2d
+	WORD  $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
+	FMOVQ 320(R26), F12
+	WORD  $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
 	FMOVQ 336(R26), F13
-	WORD  $0x4e6ccdcd // fmla v13.2d, v14.2d, v12.2d
-	FMOVQ 352(R26), F14
-	WORD  $0x4e6ccdae // fmla v14.2d, v13.2d, v12.2d
-	VMOV  V9.B16, V13.B16
-	WORD  $0x4eeecd8d // fmls v13.2d, v12.2d, v14.2d
-	FMOVQ 368(R26), F12
-	WORD  $0x4eedcd62 // fmls v2.2d, v11.2d, v13.2d
-	WORD  $0x4e62d522 // fadd v2.2d, v9.2d, v2.2d
-	WORD  $0x4e6ccd42 // fmla v2.2d, v10.2d, v12.2d
+	WORD  $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
+	VMOV  V9.B16, V12.B16
+	WORD  $0x4eedcd6c // fmls v12.2d, v11.2d, v13.2d
+	FMOVQ 352(R26), F11
+	WORD  $0x6e6bdd4b // fmul v11.2d, v10.2d, v11.2d
+	WORD  $0x4eeccc4b // fmls v11.2d, v2.2d, v12.2d
+	WORD  $0x4e6bd522 // fadd v2.2d, v9.2d, v11.2d
+	FMOVQ 368(R26), F9
+	WORD  $0x4e69cd42 // fmla v2.2d, v10.2d, v9.2d
 	MOVD  $nu+72(FP), R9
 	VLD1R (R9), [V9.D2]
 	MOVD  $logCusp+80(FP), R9
@@ -6388,7 +7783,7 @@ skip7:
 	WORD  $0x4e69cc4a // fmla v10.2d, v2.2d, v9.2d
 	FMOVQ 976(R26), F2
 	WORD  $0x6e62dd42 // fmul v2.2d, v10.2d, v2.2d
-	FMOVQ 1904(R26), F9
+	FMOVQ 2144(R26), F9
 	WORD  $0x4e62f522 // fmax v2.2d, v9.2d, v2.2d
 	FMOVQ 768(R26), F9
 	FMOVQ 784(R26), F10
@@ -6411,25 +7806,26 @@ skip7:
 	FMOVQ 912(R26), F13
 	WORD  $0x4e62cd4d // fmla v13.2d, v10.2d, v2.2d
 	WORD  $0x4e69cd8d // fmla v13.2d, v12.2d, v9.2d
-	FMOVQ 928(R26), F10
-	FMOVQ 944(R26), F12
-	WORD  $0x4e62cd4c // fmla v12.2d, v10.2d, v2.2d
-	WORD  $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
-	FMOVQ 960(R26), F10
-	FMOVQ 80(R26), F13
-	WORD  $0x4e62cd4d // fmla v13.2d, v10.2d, v2.2d
-	WORD  $0x4e69cd8d // fmla v13.2d, v12.2d, v9.2d
-	WORD  $0x4e6dcd22 // fmla v2.2d, v9.2d, v13.2d
+	FMOVQ 928(R26), F9
+	WORD  $0x4e62cda9 // fmla v9.2d, v13.2d, v2.2d
+	FMOVQ 944(R26), F10
+	WORD  $0x4e62cd2a // fmla v10.2d, v9.2d, v2.2d
+	FMOVQ 960(R26), F9
+	WORD  $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
+	FMOVQ 128(R26), F10
+	WORD  $0x4e62cd2a // fmla v10.2d, v9.2d, v2.2d
+	WORD  $0x6e62dc49 // fmul v9.2d, v2.2d, v2.2d
+	WORD  $0x4e6acd22 // fmla v2.2d, v9.2d, v10.2d
 	WORD  $0x4f745569 // shl v9.2d, v11.2d, #52
-	FMOVQ 96(R26), F10
+	FMOVQ 0(R26), F10
 	WORD  $0x6eea852a // sub v10.2d, v9.2d, v10.2d
 	FMOVQ 976(R26), F11
 	WORD  $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
 	WORD  $0x4e69cc4a // fmla v10.2d, v2.2d, v9.2d
-	FMOVQ 1920(R26), F2
+	FMOVQ 2160(R26), F2
 	WORD  $0x6e62dd42 // fmul v2.2d, v10.2d, v2.2d
-	WORD  $0x6e661c41 // bsl v1.16b, v2.16b, v6.16b
-	VMOV  V1.B16, V6.B16
+	WORD  $0x6e681c41 // bsl v1.16b, v2.16b, v8.16b
+	VMOV  V1.B16, V8.B16
 	FMOVQ 176(R26), F1
 	MOVD  $low+56(FP), R9
 	VLD1R (R9), [V2.D2]
@@ -6437,48 +7833,48 @@ skip7:
 	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD  $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
 	FMOVQ 0(R26), F2
+	WORD  $0x4e63f442 // fmax v2.2d, v2.2d, v3.2d
+	FMOVQ 16(R26), F9
+	WORD  $0x4ee2f522 // fmin v2.2d, v9.2d, v2.2d
+	WORD  $0x4e62e462 // fcmeq v2.2d, v3.2d, v2.2d
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 32(R26), F9
+	WORD  $0x4e291c42 // and v2.16b, v2.16b, v9.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R9
+	FMOVQ 48(R26), F2
 	WORD  $0x4ee28462 // add v2.2d, v3.2d, v2.2d
 	WORD  $0x6f4c0449 // ushr v9.2d, v2.2d, #52
-	FMOVQ 16(R26), F10
-	WORD  $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
-	FMOVQ 32(R26), F10
-	WORD  $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
-	FMOVQ 48(R26), F10
-	WORD  $0x4e2a1c42 // and v2.16b, v2.16b, v10.16b
 	FMOVQ 64(R26), F10
-	WORD  $0x4eea8442 // add v2.2d, v2.2d, v10.2d
+	WORD  $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
 	FMOVQ 80(R26), F10
-	WORD  $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
+	WORD  $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
 	FMOVQ 96(R26), F10
-	WORD  $0x4e63f54a // fmax v10.2d, v10.2d, v3.2d
-	FMOVQ 112(R26), F11
-	WORD  $0x4eeaf56a // fmin v10.2d, v11.2d, v10.2d
-	WORD  $0x4e6ae46a // fcmeq v10.2d, v3.2d, v10.2d
-	WORD  $0x6e20594a // mvn v10.16b, v10.16b
-	FMOVQ 128(R26), F11
-	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	VADDV V10.S4, V10
-	VMOV  V10.S[0], R9
+	WORD  $0x4e2a1c42 // and v2.16b, v2.16b, v10.16b
+	FMOVQ 112(R26), F10
+	WORD  $0x4eea8442 // add v2.2d, v2.2d, v10.2d
+	FMOVQ 128(R26), F10
+	WORD  $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
 	CMP   $0, R9
-	BEQ   skip8
-	FMOVQ 96(R26), F2
+	BEQ   skip9
+	FMOVQ 0(R26), F2
 	WORD  $0x6ee3e442 // fcmgt v2.2d, v2.2d, v3.2d
-	FMOVQ 16(R26), F9
+	FMOVQ 64(R26), F9
 	WORD  $0x6e69dc69 // fmul v9.2d, v3.2d, v9.2d
 	VMOV  V2.B16, V10.B16
 	WORD  $0x6e631d2a // bsl v10.16b, v9.16b, v3.16b
-	FMOVQ 0(R26), F9
+	FMOVQ 48(R26), F9
 	WORD  $0x4ee98549 // add v9.2d, v10.2d, v9.2d
 	WORD  $0x6f4c052a // ushr v10.2d, v9.2d, #52
-	FMOVQ 16(R26), F11
-	WORD  $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
-	FMOVQ 32(R26), F11
-	WORD  $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
-	FMOVQ 48(R26), F11
-	WORD  $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
 	FMOVQ 64(R26), F11
-	WORD  $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
+	WORD  $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
 	FMOVQ 80(R26), F11
+	WORD  $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	FMOVQ 96(R26), F11
+	WORD  $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	FMOVQ 112(R26), F11
+	WORD  $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
+	FMOVQ 128(R26), F11
 	WORD  $0x4eebd52b // fsub v11.2d, v9.2d, v11.2d
 	FMOVQ 144(R26), F9
 	WORD  $0x4e291c42 // and v2.16b, v2.16b, v9.16b
@@ -6498,33 +7894,33 @@ skip7:
 	VMOV  V3.B16, V9.B16
 	VMOV  V11.B16, V2.B16
 
-skip8:
+skip9:
 	FMOVQ 224(R26), F3
-	WORD  $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
-	FMOVQ 240(R26), F10
-	WORD  $0x4e6ad44a // fadd v10.2d, v2.2d, v10.2d
-	WORD  $0x6e6afc4a // fdiv v10.2d, v2.2d, v10.2d
+	WORD  $0x4e63d443 // fadd v3.2d, v2.2d, v3.2d
+	WORD  $0x6e63fc43 // fdiv v3.2d, v2.2d, v3.2d
+	WORD  $0x6e63dc6a // fmul v10.2d, v3.2d, v3.2d
 	WORD  $0x6e6add4b // fmul v11.2d, v10.2d, v10.2d
-	WORD  $0x6e6bdd6c // fmul v12.2d, v11.2d, v11.2d
+	FMOVQ 240(R26), F12
 	FMOVQ 256(R26), F13
 	FMOVQ 272(R26), F14
-	FMOVQ 288(R26), F15
-	WORD  $0x4e6bcdcf // fmla v15.2d, v14.2d, v11.2d
-	WORD  $0x4e6ccdaf // fmla v15.2d, v13.2d, v12.2d
+	WORD  $0x4e6acdae // fmla v14.2d, v13.2d, v10.2d
+	WORD  $0x4e6bcd8e // fmla v14.2d, v12.2d, v11.2d
+	FMOVQ 288(R26), F11
+	WORD  $0x4e6acdcb // fmla v11.2d, v14.2d, v10.2d
 	FMOVQ 304(R26), F12
-	WORD  $0x4e6bcdec // fmla v12.2d, v15.2d, v11.2d
-	FMOVQ 320(R26), F13
-	WORD  $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
+	WORD  $0x4e6acd6c // fmla v12.2d, v11.2d, v10.2d
+	FMOVQ 320(R26), F11
+	WORD  $0x4e6acd8b // fmla v11.2d, v12.2d, v10.2d
 	FMOVQ 336(R26), F12
-	WORD  $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	FMOVQ 352(R26), F13
-	WORD  $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	VMOV  V2.B16, V12.B16
-	WORD  $0x4eedcd6c // fmls v12.2d, v11.2d, v13.2d
-	FMOVQ 368(R26), F11
-	WORD  $0x4eeccd43 // fmls v3.2d, v10.2d, v12.2d
-	WORD  $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
-	WORD  $0x4e6bcd22 // fmla v2.2d, v9.2d, v11.2d
+	WORD  $0x4e6acd6c // fmla v12.2d, v11.2d, v10.2d
+	VMOV  V2.B16, V11.B16
+	WORD  $0x4eeccd4b // fmls v11.2d, v10.2d, v12.2d
+	FMOVQ 352(R26), F10
+	WORD  $0x6e6add2a // fmul v10.2d, v9.2d, v10.2d
+	WORD  $0x4eebcc6a // fmls v10.2d, v3.2d, v11.2d
+	WORD  $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	FMOVQ 368(R26), F3
+	WORD  $0x4e63cd22 // fmla v2.2d, v9.2d, v3.2d
 	MOVD  $nu+72(FP), R9
 	VLD1R (R9), [V3.D2]
 	MOVD  $logCusp+80(FP), R9
@@ -6532,7 +7928,7 @@ skip8:
 	WORD  $0x4e63cc49 // fmla v9.2d, v2.2d, v3.2d
 	FMOVQ 976(R26), F2
 	WORD  $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
-	FMOVQ 1904(R26), F3
+	FMOVQ 2144(R26), F3
 	WORD  $0x4e62f462 // fmax v2.2d, v3.2d, v2.2d
 	FMOVQ 768(R26), F3
 	FMOVQ 784(R26), F9
@@ -6555,22 +7951,23 @@ skip8:
 	FMOVQ 912(R26), F12
 	WORD  $0x4e62cd2c // fmla v12.2d, v9.2d, v2.2d
 	WORD  $0x4e63cd6c // fmla v12.2d, v11.2d, v3.2d
-	FMOVQ 928(R26), F9
-	FMOVQ 944(R26), F11
-	WORD  $0x4e62cd2b // fmla v11.2d, v9.2d, v2.2d
-	WORD  $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	FMOVQ 960(R26), F9
-	FMOVQ 80(R26), F12
-	WORD  $0x4e62cd2c // fmla v12.2d, v9.2d, v2.2d
-	WORD  $0x4e63cd6c // fmla v12.2d, v11.2d, v3.2d
-	WORD  $0x4e6ccc62 // fmla v2.2d, v3.2d, v12.2d
+	FMOVQ 928(R26), F3
+	WORD  $0x4e62cd83 // fmla v3.2d, v12.2d, v2.2d
+	FMOVQ 944(R26), F9
+	WORD  $0x4e62cc69 // fmla v9.2d, v3.2d, v2.2d
+	FMOVQ 960(R26), F3
+	WORD  $0x4e62cd23 // fmla v3.2d, v9.2d, v2.2d
+	FMOVQ 128(R26), F9
+	WORD  $0x4e62cc69 // fmla v9.2d, v3.2d, v2.2d
+	WORD  $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
+	WORD  $0x4e69cc62 // fmla v2.2d, v3.2d, v9.2d
 	WORD  $0x4f745543 // shl v3.2d, v10.2d, #52
-	FMOVQ 96(R26), F9
+	FMOVQ 0(R26), F9
 	WORD  $0x6ee98469 // sub v9.2d, v3.2d, v9.2d
 	FMOVQ 976(R26), F10
 	WORD  $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
 	WORD  $0x4e63cc49 // fmla v9.2d, v2.2d, v3.2d
-	FMOVQ 1920(R26), F2
+	FMOVQ 2160(R26), F2
 	WORD  $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
 	WORD  $0x6e671c41 // bsl v1.16b, v2.16b, v7.16b
 	VMOV  V1.B16, V7.B16
@@ -6581,48 +7978,48 @@ skip8:
 	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD  $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
 	FMOVQ 0(R26), F2
+	WORD  $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	FMOVQ 16(R26), F3
+	WORD  $0x4ee2f462 // fmin v2.2d, v3.2d, v2.2d
+	WORD  $0x4e62e482 // fcmeq v2.2d, v4.2d, v2.2d
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 32(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R9
+	FMOVQ 48(R26), F2
 	WORD  $0x4ee28482 // add v2.2d, v4.2d, v2.2d
 	WORD  $0x6f4c0443 // ushr v3.2d, v2.2d, #52
-	FMOVQ 16(R26), F9
-	WORD  $0x4ea91c63 // orr v3.16b, v3.16b, v9.16b
-	FMOVQ 32(R26), F9
-	WORD  $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
-	FMOVQ 48(R26), F9
-	WORD  $0x4e291c42 // and v2.16b, v2.16b, v9.16b
 	FMOVQ 64(R26), F9
-	WORD  $0x4ee98442 // add v2.2d, v2.2d, v9.2d
+	WORD  $0x4ea91c63 // orr v3.16b, v3.16b, v9.16b
 	FMOVQ 80(R26), F9
-	WORD  $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
+	WORD  $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
 	FMOVQ 96(R26), F9
-	WORD  $0x4e64f529 // fmax v9.2d, v9.2d, v4.2d
-	FMOVQ 112(R26), F10
-	WORD  $0x4ee9f549 // fmin v9.2d, v10.2d, v9.2d
-	WORD  $0x4e69e489 // fcmeq v9.2d, v4.2d, v9.2d
-	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	FMOVQ 128(R26), F10
-	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	VADDV V9.S4, V9
-	VMOV  V9.S[0], R9
+	WORD  $0x4e291c42 // and v2.16b, v2.16b, v9.16b
+	FMOVQ 112(R26), F9
+	WORD  $0x4ee98442 // add v2.2d, v2.2d, v9.2d
+	FMOVQ 128(R26), F9
+	WORD  $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
 	CMP   $0, R9
-	BEQ   skip9
-	FMOVQ 96(R26), F2
+	BEQ   skip10
+	FMOVQ 0(R26), F2
 	WORD  $0x6ee4e442 // fcmgt v2.2d, v2.2d, v4.2d
-	FMOVQ 16(R26), F3
+	FMOVQ 64(R26), F3
 	WORD  $0x6e63dc83 // fmul v3.2d, v4.2d, v3.2d
 	VMOV  V2.B16, V9.B16
 	WORD  $0x6e641c69 // bsl v9.16b, v3.16b, v4.16b
-	FMOVQ 0(R26), F3
+	FMOVQ 48(R26), F3
 	WORD  $0x4ee38523 // add v3.2d, v9.2d, v3.2d
 	WORD  $0x6f4c0469 // ushr v9.2d, v3.2d, #52
-	FMOVQ 16(R26), F10
-	WORD  $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
-	FMOVQ 32(R26), F10
-	WORD  $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
-	FMOVQ 48(R26), F10
-	WORD  $0x4e2a1c63 // and v3.16b, v3.16b, v10.16b
 	FMOVQ 64(R26), F10
-	WORD  $0x4eea8463 // add v3.2d, v3.2d, v10.2d
+	WORD  $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
 	FMOVQ 80(R26), F10
+	WORD  $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	FMOVQ 96(R26), F10
+	WORD  $0x4e2a1c63 // and v3.16b, v3.16b, v10.16b
+	FMOVQ 112(R26), F10
+	WORD  $0x4eea8463 // add v3.2d, v3.2d, v10.2d
+	FMOVQ 128(R26), F10
 	WORD  $0x4eead46a // fsub v10.2d, v3.2d, v10.2d
 	FMOVQ 144(R26), F3
 	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
@@ -6641,33 +8038,33 @@ skip8:
 	WORD  $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
 	VMOV  V10.B16, V2.B16
 
-skip9:
+skip10:
 	FMOVQ 224(R26), F4
-	WORD  $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
-	FMOVQ 240(R26), F9
-	WORD  $0x4e69d449 // fadd v9.2d, v2.2d, v9.2d
-	WORD  $0x6e69fc49 // fdiv v9.2d, v2.2d, v9.2d
+	WORD  $0x4e64d444 // fadd v4.2d, v2.2d, v4.2d
+	WORD  $0x6e64fc44 // fdiv v4.2d, v2.2d, v4.2d
+	WORD  $0x6e64dc89 // fmul v9.2d, v4.2d, v4.2d
 	WORD  $0x6e69dd2a // fmul v10.2d, v9.2d, v9.2d
-	WORD  $0x6e6add4b // fmul v11.2d, v10.2d, v10.2d
+	FMOVQ 240(R26), F11
 	FMOVQ 256(R26), F12
 	FMOVQ 272(R26), F13
-	FMOVQ 288(R26), F14
-	WORD  $0x4e6acdae // fmla v14.2d, v13.2d, v10.2d
-	WORD  $0x4e6bcd8e // fmla v14.2d, v12.2d, v11.2d
+	WORD  $0x4e69cd8d // fmla v13.2d, v12.2d, v9.2d
+	WORD  $0x4e6acd6d // fmla v13.2d, v11.2d, v10.2d
+	FMOVQ 288(R26), F10
+	WORD  $0x4e69cdaa // fmla v10.2d, v13.2d, v9.2d
 	FMOVQ 304(R26), F11
-	WORD  $0x4e6acdcb // fmla v11.2d, v14.2d, v10.2d
-	FMOVQ 320(R26), F12
-	WORD  $0x4e6acd6c // fmla v12.2d, v11.2d, v10.2d
+	WORD  $0x4e69cd4b // fmla v11.2d, v10.2d, v9.2d
+	FMOVQ 320(R26), F10
+	WORD  $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
 	FMOVQ 336(R26), F11
-	WORD  $0x4e6acd8b // fmla v11.2d, v12.2d, v10.2d
-	FMOVQ 352(R26), F12
-	WORD  $0x4e6acd6c // fmla v12.2d, v11.2d, v10.2d
-	VMOV  V2.B16, V11.B16
-	WORD  $0x4eeccd4b // fmls v11.2d, v10.2d, v12.2d
-	FMOVQ 368(R26), F10
-	WORD  $0x4eebcd24 // fmls v4.2d, v9.2d, v11.2d
-	WORD  $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
-	WORD  $0x4e6acc62 // fmla v2.2d, v3.2d, v10.2d
+	WORD  $0x4e69cd4b // fmla v11.2d, v10.2d, v9.2d
+	VMOV  V2.B16, V10.B16
+	WORD  $0x4eebcd2a // fmls v10.2d, v9.2d, v11.2d
+	FMOVQ 352(R26), F9
+	WORD  $0x6e69dc69 // fmul v9.2d, v3.2d, v9.2d
+	WORD  $0x4eeacc89 // fmls v9.2d, v4.2d, v10.2d
+	WORD  $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
+	FMOVQ 368(R26), F4
+	WORD  $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
 	MOVD  $nu+72(FP), R9
 	VLD1R (R9), [V3.D2]
 	MOVD  $logCusp+80(FP), R9
@@ -6675,7 +8072,7 @@ skip9:
 	WORD  $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
 	FMOVQ 976(R26), F2
 	WORD  $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	FMOVQ 1904(R26), F3
+	FMOVQ 2144(R26), F3
 	WORD  $0x4e62f462 // fmax v2.2d, v3.2d, v2.2d
 	FMOVQ 768(R26), F3
 	FMOVQ 784(R26), F4
@@ -6698,30 +8095,31 @@ skip9:
 	FMOVQ 912(R26), F11
 	WORD  $0x4e62cc8b // fmla v11.2d, v4.2d, v2.2d
 	WORD  $0x4e63cd4b // fmla v11.2d, v10.2d, v3.2d
-	FMOVQ 928(R26), F4
-	FMOVQ 944(R26), F10
-	WORD  $0x4e62cc8a // fmla v10.2d, v4.2d, v2.2d
-	WORD  $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	FMOVQ 960(R26), F4
-	FMOVQ 80(R26), F11
-	WORD  $0x4e62cc8b // fmla v11.2d, v4.2d, v2.2d
-	WORD  $0x4e63cd4b // fmla v11.2d, v10.2d, v3.2d
-	WORD  $0x4e6bcc62 // fmla v2.2d, v3.2d, v11.2d
+	FMOVQ 928(R26), F3
+	WORD  $0x4e62cd63 // fmla v3.2d, v11.2d, v2.2d
+	FMOVQ 944(R26), F4
+	WORD  $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	FMOVQ 960(R26), F3
+	WORD  $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	FMOVQ 128(R26), F4
+	WORD  $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD  $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
+	WORD  $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
 	WORD  $0x4f745523 // shl v3.2d, v9.2d, #52
-	FMOVQ 96(R26), F4
+	FMOVQ 0(R26), F4
 	WORD  $0x6ee48464 // sub v4.2d, v3.2d, v4.2d
 	FMOVQ 976(R26), F9
 	WORD  $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
 	WORD  $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	FMOVQ 1920(R26), F2
+	FMOVQ 2160(R26), F2
 	WORD  $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	WORD  $0x6e681c41 // bsl v1.16b, v2.16b, v8.16b
-	VMOV  V1.B16, V8.B16
+	WORD  $0x6e661c41 // bsl v1.16b, v2.16b, v6.16b
+	VMOV  V1.B16, V6.B16
 
-skip5:
+skip6:
 	ADD   R6, R2, R9
-	FSTPQ (F5, F6), 0(R9)
-	FSTPQ (F7, F8), 32(R9)
+	FSTPQ (F5, F8), 0(R9)
+	FSTPQ (F7, F6), 32(R9)
 	ADD   $64, R6, R6
 	CMP   R8, R6
 	BLE   loop4
@@ -6729,9 +8127,9 @@ skip5:
 skip3:
 	SUB $16, R7, R8
 	CMP R8, R6
-	BGT skip10
+	BGT skip11
 
-loop11:
+loop12:
 	WORD  $0x3ce66861 // ldr q1, [x3,x6]
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	MOVD  $low+56(FP), R9
@@ -6742,7 +8140,7 @@ loop11:
 	VLD1R (R9), [V3.D2]
 	MOVD  $high+64(FP), R9
 	VLD1R (R9), [V4.D2]
-	FMOVQ 1856(R26), F5
+	FMOVQ 2096(R26), F5
 	WORD  $0x6ee58484 // sub v4.2d, v4.2d, v5.2d
 	WORD  $0x4ee1f484 // fmin v4.2d, v4.2d, v1.2d
 	WORD  $0x6e641c62 // bsl v2.16b, v3.16b, v4.16b
@@ -6752,11 +8150,11 @@ loop11:
 	WORD  $0x6f500463 // ushr v3.2d, v3.2d, #48
 	WORD  $0x4f465463 // shl v3.2d, v3.2d, #6
 	FMOVQ F3, 0(R1)
-	FMOVQ 1872(R26), F3
+	FMOVQ 2112(R26), F3
 	WORD  $0x4e231c43 // and v3.16b, v2.16b, v3.16b
-	FMOVQ 80(R26), F4
+	FMOVQ 128(R26), F4
 	WORD  $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
-	FMOVQ 1888(R26), F4
+	FMOVQ 2128(R26), F4
 	WORD  $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
 	MOVD  0(R1), R9
 	ADD   R9, R0, R9
@@ -6799,64 +8197,76 @@ loop11:
 	FMOVQ 704(R26), F3
 	WORD  $0x6e231c23 // eor v3.16b, v1.16b, v3.16b
 	WORD  $0x6e631ce2 // bsl v2.16b, v7.16b, v3.16b
-	FMOVQ 1296(R26), F3
-	WORD  $0x6ee2e463 // fcmgt v3.2d, v3.2d, v2.2d
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	FMOVQ 1312(R26), F4
-	WORD  $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	FMOVQ 1328(R26), F4
-	FMOVQ 1344(R26), F5
-	VMOV  V5.B16, V6.B16
-	WORD  $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
-	WORD  $0x4ee5d4c4 // fsub v4.2d, v6.2d, v5.2d
-	FMOVQ 1360(R26), F5
-	FMOVQ 1376(R26), F7
-	WORD  $0x4ee7cc82 // fmls v2.2d, v4.2d, v7.2d
-	WORD  $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
-	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
-	FMOVQ 1392(R26), F5
-	FMOVQ 1408(R26), F7
-	FMOVQ 1424(R26), F8
-	WORD  $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD  $0x4e64cca8 // fmla v8.2d, v5.2d, v4.2d
-	FMOVQ 1440(R26), F5
-	FMOVQ 1456(R26), F7
-	WORD  $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
-	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	FMOVQ 1472(R26), F5
-	FMOVQ 1488(R26), F8
-	WORD  $0x4e62cca8 // fmla v8.2d, v5.2d, v2.2d
-	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	FMOVQ 1504(R26), F4
-	WORD  $0x4e62cd04 // fmla v4.2d, v8.2d, v2.2d
-	FMOVQ 1520(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 1392(R26), F3
+	WORD  $0x4ee2f462 // fmin v2.2d, v3.2d, v2.2d
+	FMOVQ 1408(R26), F3
+	WORD  $0x4e62f462 // fmax v2.2d, v3.2d, v2.2d
+	FMOVQ 1424(R26), F3
+	FMOVQ 1440(R26), F4
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
+	WORD  $0x4ee4d4a3 // fsub v3.2d, v5.2d, v4.2d
+	FMOVQ 1456(R26), F4
+	FMOVQ 1472(R26), F6
+	WORD  $0x4ee6cc62 // fmls v2.2d, v3.2d, v6.2d
+	WORD  $0x4ee4cc62 // fmls v2.2d, v3.2d, v4.2d
+	WORD  $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
+	FMOVQ 1488(R26), F4
+	FMOVQ 1504(R26), F6
+	FMOVQ 1520(R26), F7
+	WORD  $0x4e62ccc7 // fmla v7.2d, v6.2d, v2.2d
+	WORD  $0x4e63cc87 // fmla v7.2d, v4.2d, v3.2d
 	FMOVQ 1536(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 80(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 80(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD  $0x6f7f04c2 // ushr v2.2d, v6.2d, #1
-	WORD  $0x6ee284c5 // sub v5.2d, v6.2d, v2.2d
-	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD  $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD  $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD  $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 1552(R26), F6
+	WORD  $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
+	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	FMOVQ 1568(R26), F4
+	FMOVQ 1584(R26), F7
+	WORD  $0x4e62cc87 // fmla v7.2d, v4.2d, v2.2d
+	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
+	FMOVQ 1600(R26), F4
+	FMOVQ 1616(R26), F6
+	WORD  $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
+	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	FMOVQ 1632(R26), F3
+	WORD  $0x4e62ccc3 // fmla v3.2d, v6.2d, v2.2d
+	FMOVQ 1648(R26), F4
+	WORD  $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	FMOVQ 1648(R26), F3
+	WORD  $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	FMOVQ 1664(R26), F2
+	WORD  $0x6ee2e4a2 // fcmgt v2.2d, v5.2d, v2.2d
+	FMOVQ 32(R26), F4
+	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R9
+	CMP   $0, R9
+	BEQ   skip13
+	FMOVQ 1440(R26), F2
+	WORD  $0x6ee2e4a2 // fcmgt v2.2d, v5.2d, v2.2d
+	FMOVQ 1680(R26), F4
+	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	FMOVQ 1696(R26), F4
+	WORD  $0x4ee48444 // add v4.2d, v2.2d, v4.2d
+	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	WORD  $0x6ee284a5 // sub v5.2d, v5.2d, v2.2d
+
+skip13:
+	WORD  $0x4f7454a2 // shl v2.2d, v5.2d, #52
+	WORD  $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
 	FMOVQ 176(R26), F3
 	MOVD  $low+56(FP), R9
 	VLD1R (R9), [V4.D2]
 	WORD  $0x6ee1e484 // fcmgt v4.2d, v4.2d, v1.2d
 	WORD  $0x4e211c84 // and v4.16b, v4.16b, v1.16b
 	WORD  $0x6ee3e483 // fcmgt v3.2d, v4.2d, v3.2d
-	FMOVQ 128(R26), F4
+	FMOVQ 32(R26), F4
 	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	VADDV V3.S4, V3
 	VMOV  V3.S[0], R9
 	CMP   $0, R9
-	BEQ   skip12
+	BEQ   skip14
 	FMOVQ 176(R26), F3
 	MOVD  $low+56(FP), R9
 	VLD1R (R9), [V4.D2]
@@ -6864,48 +8274,48 @@ loop11:
 	WORD  $0x4e211c84 // and v4.16b, v4.16b, v1.16b
 	WORD  $0x6ee3e483 // fcmgt v3.2d, v4.2d, v3.2d
 	FMOVQ 0(R26), F4
+	WORD  $0x4e61f484 // fmax v4.2d, v4.2d, v1.2d
+	FMOVQ 16(R26), F5
+	WORD  $0x4ee4f4a4 // fmin v4.2d, v5.2d, v4.2d
+	WORD  $0x4e64e424 // fcmeq v4.2d, v1.2d, v4.2d
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	FMOVQ 32(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R9
+	FMOVQ 48(R26), F4
 	WORD  $0x4ee48424 // add v4.2d, v1.2d, v4.2d
 	WORD  $0x6f4c0485 // ushr v5.2d, v4.2d, #52
-	FMOVQ 16(R26), F6
-	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	FMOVQ 32(R26), F6
-	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
-	FMOVQ 48(R26), F6
-	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
 	FMOVQ 64(R26), F6
-	WORD  $0x4ee68484 // add v4.2d, v4.2d, v6.2d
+	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
 	FMOVQ 80(R26), F6
-	WORD  $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
 	FMOVQ 96(R26), F6
-	WORD  $0x4e61f4c6 // fmax v6.2d, v6.2d, v1.2d
-	FMOVQ 112(R26), F7
-	WORD  $0x4ee6f4e6 // fmin v6.2d, v7.2d, v6.2d
-	WORD  $0x4e66e426 // fcmeq v6.2d, v1.2d, v6.2d
-	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
-	FMOVQ 128(R26), F7
-	WORD  $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
-	VADDV V6.S4, V6
-	VMOV  V6.S[0], R9
+	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 112(R26), F6
+	WORD  $0x4ee68484 // add v4.2d, v4.2d, v6.2d
+	FMOVQ 128(R26), F6
+	WORD  $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
 	CMP   $0, R9
-	BEQ   skip13
-	FMOVQ 96(R26), F4
+	BEQ   skip15
+	FMOVQ 0(R26), F4
 	WORD  $0x6ee1e484 // fcmgt v4.2d, v4.2d, v1.2d
-	FMOVQ 16(R26), F5
+	FMOVQ 64(R26), F5
 	WORD  $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	VMOV  V4.B16, V6.B16
 	WORD  $0x6e611ca6 // bsl v6.16b, v5.16b, v1.16b
-	FMOVQ 0(R26), F5
+	FMOVQ 48(R26), F5
 	WORD  $0x4ee584c5 // add v5.2d, v6.2d, v5.2d
 	WORD  $0x6f4c04a6 // ushr v6.2d, v5.2d, #52
-	FMOVQ 16(R26), F7
-	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
-	FMOVQ 32(R26), F7
-	WORD  $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	FMOVQ 48(R26), F7
-	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	FMOVQ 64(R26), F7
-	WORD  $0x4ee784a5 // add v5.2d, v5.2d, v7.2d
+	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	FMOVQ 80(R26), F7
+	WORD  $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
+	FMOVQ 96(R26), F7
+	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 112(R26), F7
+	WORD  $0x4ee784a5 // add v5.2d, v5.2d, v7.2d
+	FMOVQ 128(R26), F7
 	WORD  $0x4ee7d4a7 // fsub v7.2d, v5.2d, v7.2d
 	FMOVQ 144(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
@@ -6925,33 +8335,33 @@ loop11:
 	VMOV  V1.B16, V5.B16
 	VMOV  V7.B16, V4.B16
 
-skip13:
+skip15:
 	FMOVQ 224(R26), F1
-	WORD  $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
-	FMOVQ 240(R26), F6
-	WORD  $0x4e66d486 // fadd v6.2d, v4.2d, v6.2d
-	WORD  $0x6e66fc86 // fdiv v6.2d, v4.2d, v6.2d
+	WORD  $0x4e61d481 // fadd v1.2d, v4.2d, v1.2d
+	WORD  $0x6e61fc81 // fdiv v1.2d, v4.2d, v1.2d
+	WORD  $0x6e61dc26 // fmul v6.2d, v1.2d, v1.2d
 	WORD  $0x6e66dcc7 // fmul v7.2d, v6.2d, v6.2d
-	WORD  $0x6e67dce8 // fmul v8.2d, v7.2d, v7.2d
+	FMOVQ 240(R26), F8
 	FMOVQ 256(R26), F9
 	FMOVQ 272(R26), F10
-	FMOVQ 288(R26), F11
-	WORD  $0x4e67cd4b // fmla v11.2d, v10.2d, v7.2d
-	WORD  $0x4e68cd2b // fmla v11.2d, v9.2d, v8.2d
+	WORD  $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
+	WORD  $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
+	FMOVQ 288(R26), F7
+	WORD  $0x4e66cd47 // fmla v7.2d, v10.2d, v6.2d
 	FMOVQ 304(R26), F8
-	WORD  $0x4e67cd68 // fmla v8.2d, v11.2d, v7.2d
-	FMOVQ 320(R26), F9
-	WORD  $0x4e67cd09 // fmla v9.2d, v8.2d, v7.2d
+	WORD  $0x4e66cce8 // fmla v8.2d, v7.2d, v6.2d
+	FMOVQ 320(R26), F7
+	WORD  $0x4e66cd07 // fmla v7.2d, v8.2d, v6.2d
 	FMOVQ 336(R26), F8
-	WORD  $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
-	FMOVQ 352(R26), F9
-	WORD  $0x4e67cd09 // fmla v9.2d, v8.2d, v7.2d
-	VMOV  V4.B16, V8.B16
-	WORD  $0x4ee9cce8 // fmls v8.2d, v7.2d, v9.2d
-	FMOVQ 368(R26), F7
-	WORD  $0x4ee8ccc1 // fmls v1.2d, v6.2d, v8.2d
-	WORD  $0x4e61d481 // fadd v1.2d, v4.2d, v1.2d
-	WORD  $0x4e67cca1 // fmla v1.2d, v5.2d, v7.2d
+	WORD  $0x4e66cce8 // fmla v8.2d, v7.2d, v6.2d
+	VMOV  V4.B16, V7.B16
+	WORD  $0x4ee8ccc7 // fmls v7.2d, v6.2d, v8.2d
+	FMOVQ 352(R26), F6
+	WORD  $0x6e66dca6 // fmul v6.2d, v5.2d, v6.2d
+	WORD  $0x4ee7cc26 // fmls v6.2d, v1.2d, v7.2d
+	WORD  $0x4e66d481 // fadd v1.2d, v4.2d, v6.2d
+	FMOVQ 368(R26), F4
+	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
 	MOVD  $nu+72(FP), R9
 	VLD1R (R9), [V4.D2]
 	MOVD  $logCusp+80(FP), R9
@@ -6959,7 +8369,7 @@ skip13:
 	WORD  $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
 	FMOVQ 976(R26), F1
 	WORD  $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
-	FMOVQ 1904(R26), F4
+	FMOVQ 2144(R26), F4
 	WORD  $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
 	FMOVQ 768(R26), F4
 	FMOVQ 784(R26), F5
@@ -6982,44 +8392,45 @@ skip13:
 	FMOVQ 912(R26), F8
 	WORD  $0x4e61cca8 // fmla v8.2d, v5.2d, v1.2d
 	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	FMOVQ 928(R26), F5
-	FMOVQ 944(R26), F7
-	WORD  $0x4e61cca7 // fmla v7.2d, v5.2d, v1.2d
-	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	FMOVQ 960(R26), F5
-	FMOVQ 80(R26), F8
-	WORD  $0x4e61cca8 // fmla v8.2d, v5.2d, v1.2d
-	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	WORD  $0x4e68cc81 // fmla v1.2d, v4.2d, v8.2d
+	FMOVQ 928(R26), F4
+	WORD  $0x4e61cd04 // fmla v4.2d, v8.2d, v1.2d
+	FMOVQ 944(R26), F5
+	WORD  $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	FMOVQ 960(R26), F4
+	WORD  $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	FMOVQ 128(R26), F5
+	WORD  $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD  $0x6e61dc24 // fmul v4.2d, v1.2d, v1.2d
+	WORD  $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
 	WORD  $0x4f7454c4 // shl v4.2d, v6.2d, #52
-	FMOVQ 96(R26), F5
+	FMOVQ 0(R26), F5
 	WORD  $0x6ee58485 // sub v5.2d, v4.2d, v5.2d
 	FMOVQ 976(R26), F6
 	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
 	WORD  $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
-	FMOVQ 1920(R26), F1
+	FMOVQ 2160(R26), F1
 	WORD  $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
 	WORD  $0x6e621c23 // bsl v3.16b, v1.16b, v2.16b
 	VMOV  V3.B16, V2.B16
 
-skip12:
+skip14:
 	ADD   R6, R2, R9
 	FMOVQ F2, 0(R9)
 	ADD   $16, R6, R6
 	CMP   R8, R6
-	BLE   loop11
+	BLE   loop12
 
-skip10:
+skip11:
 	CMP   R7, R6
-	BGE   skip14
+	BGE   skip16
 	SUB   R6, R7, R7
 	ADD   R6, R3, R8
 	FMOVD (R8), F1
 	CMP   $16, R7
-	BLT   moved15
+	BLT   moved17
 	FMOVQ (R8), F1
 
-moved15:
+moved17:
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	MOVD  $low+56(FP), R8
 	VLD1R (R8), [V2.D2]
@@ -7029,7 +8440,7 @@ moved15:
 	VLD1R (R8), [V3.D2]
 	MOVD  $high+64(FP), R8
 	VLD1R (R8), [V4.D2]
-	FMOVQ 1856(R26), F5
+	FMOVQ 2096(R26), F5
 	WORD  $0x6ee58484 // sub v4.2d, v4.2d, v5.2d
 	WORD  $0x4ee1f484 // fmin v4.2d, v4.2d, v1.2d
 	WORD  $0x6e641c62 // bsl v2.16b, v3.16b, v4.16b
@@ -7039,11 +8450,11 @@ moved15:
 	WORD  $0x6f500463 // ushr v3.2d, v3.2d, #48
 	WORD  $0x4f465463 // shl v3.2d, v3.2d, #6
 	FMOVQ F3, 0(R1)
-	FMOVQ 1872(R26), F3
+	FMOVQ 2112(R26), F3
 	WORD  $0x4e231c43 // and v3.16b, v2.16b, v3.16b
-	FMOVQ 80(R26), F4
+	FMOVQ 128(R26), F4
 	WORD  $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
-	FMOVQ 1888(R26), F4
+	FMOVQ 2128(R26), F4
 	WORD  $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
 	MOVD  0(R1), R8
 	ADD   R8, R0, R8
@@ -7086,64 +8497,76 @@ moved15:
 	FMOVQ 704(R26), F3
 	WORD  $0x6e231c23 // eor v3.16b, v1.16b, v3.16b
 	WORD  $0x6e631ce2 // bsl v2.16b, v7.16b, v3.16b
-	FMOVQ 1296(R26), F3
-	WORD  $0x6ee2e463 // fcmgt v3.2d, v3.2d, v2.2d
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	FMOVQ 1312(R26), F4
-	WORD  $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	FMOVQ 1328(R26), F4
-	FMOVQ 1344(R26), F5
-	VMOV  V5.B16, V6.B16
-	WORD  $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
-	WORD  $0x4ee5d4c4 // fsub v4.2d, v6.2d, v5.2d
-	FMOVQ 1360(R26), F5
-	FMOVQ 1376(R26), F7
-	WORD  $0x4ee7cc82 // fmls v2.2d, v4.2d, v7.2d
-	WORD  $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
-	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
-	FMOVQ 1392(R26), F5
-	FMOVQ 1408(R26), F7
-	FMOVQ 1424(R26), F8
-	WORD  $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD  $0x4e64cca8 // fmla v8.2d, v5.2d, v4.2d
-	FMOVQ 1440(R26), F5
-	FMOVQ 1456(R26), F7
-	WORD  $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
-	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	FMOVQ 1472(R26), F5
-	FMOVQ 1488(R26), F8
-	WORD  $0x4e62cca8 // fmla v8.2d, v5.2d, v2.2d
-	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	FMOVQ 1504(R26), F4
-	WORD  $0x4e62cd04 // fmla v4.2d, v8.2d, v2.2d
-	FMOVQ 1520(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 1392(R26), F3
+	WORD  $0x4ee2f462 // fmin v2.2d, v3.2d, v2.2d
+	FMOVQ 1408(R26), F3
+	WORD  $0x4e62f462 // fmax v2.2d, v3.2d, v2.2d
+	FMOVQ 1424(R26), F3
+	FMOVQ 1440(R26), F4
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
+	WORD  $0x4ee4d4a3 // fsub v3.2d, v5.2d, v4.2d
+	FMOVQ 1456(R26), F4
+	FMOVQ 1472(R26), F6
+	WORD  $0x4ee6cc62 // fmls v2.2d, v3.2d, v6.2d
+	WORD  $0x4ee4cc62 // fmls v2.2d, v3.2d, v4.2d
+	WORD  $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
+	FMOVQ 1488(R26), F4
+	FMOVQ 1504(R26), F6
+	FMOVQ 1520(R26), F7
+	WORD  $0x4e62ccc7 // fmla v7.2d, v6.2d, v2.2d
+	WORD  $0x4e63cc87 // fmla v7.2d, v4.2d, v3.2d
 	FMOVQ 1536(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 80(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 80(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD  $0x6f7f04c2 // ushr v2.2d, v6.2d, #1
-	WORD  $0x6ee284c5 // sub v5.2d, v6.2d, v2.2d
-	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD  $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD  $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD  $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 1552(R26), F6
+	WORD  $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
+	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	FMOVQ 1568(R26), F4
+	FMOVQ 1584(R26), F7
+	WORD  $0x4e62cc87 // fmla v7.2d, v4.2d, v2.2d
+	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
+	FMOVQ 1600(R26), F4
+	FMOVQ 1616(R26), F6
+	WORD  $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
+	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	FMOVQ 1632(R26), F3
+	WORD  $0x4e62ccc3 // fmla v3.2d, v6.2d, v2.2d
+	FMOVQ 1648(R26), F4
+	WORD  $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	FMOVQ 1648(R26), F3
+	WORD  $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	FMOVQ 1664(R26), F2
+	WORD  $0x6ee2e4a2 // fcmgt v2.2d, v5.2d, v2.2d
+	FMOVQ 32(R26), F4
+	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R8
+	CMP   $0, R8
+	BEQ   skip18
+	FMOVQ 1440(R26), F2
+	WORD  $0x6ee2e4a2 // fcmgt v2.2d, v5.2d, v2.2d
+	FMOVQ 1680(R26), F4
+	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	FMOVQ 1696(R26), F4
+	WORD  $0x4ee48444 // add v4.2d, v2.2d, v4.2d
+	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	WORD  $0x6ee284a5 // sub v5.2d, v5.2d, v2.2d
+
+skip18:
+	WORD  $0x4f7454a2 // shl v2.2d, v5.2d, #52
+	WORD  $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
 	FMOVQ 176(R26), F3
 	MOVD  $low+56(FP), R8
 	VLD1R (R8), [V4.D2]
 	WORD  $0x6ee1e484 // fcmgt v4.2d, v4.2d, v1.2d
 	WORD  $0x4e211c84 // and v4.16b, v4.16b, v1.16b
 	WORD  $0x6ee3e483 // fcmgt v3.2d, v4.2d, v3.2d
-	FMOVQ 128(R26), F4
+	FMOVQ 32(R26), F4
 	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	VADDV V3.S4, V3
 	VMOV  V3.S[0], R8
 	CMP   $0, R8
-	BEQ   skip16
+	BEQ   skip19
 	FMOVQ 176(R26), F3
 	MOVD  $low+56(FP), R8
 	VLD1R (R8), [V4.D2]
@@ -7151,48 +8574,48 @@ moved15:
 	WORD  $0x4e211c84 // and v4.16b, v4.16b, v1.16b
 	WORD  $0x6ee3e483 // fcmgt v3.2d, v4.2d, v3.2d
 	FMOVQ 0(R26), F4
+	WORD  $0x4e61f484 // fmax v4.2d, v4.2d, v1.2d
+	FMOVQ 16(R26), F5
+	WORD  $0x4ee4f4a4 // fmin v4.2d, v5.2d, v4.2d
+	WORD  $0x4e64e424 // fcmeq v4.2d, v1.2d, v4.2d
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	FMOVQ 32(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R8
+	FMOVQ 48(R26), F4
 	WORD  $0x4ee48424 // add v4.2d, v1.2d, v4.2d
 	WORD  $0x6f4c0485 // ushr v5.2d, v4.2d, #52
-	FMOVQ 16(R26), F6
-	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	FMOVQ 32(R26), F6
-	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
-	FMOVQ 48(R26), F6
-	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
 	FMOVQ 64(R26), F6
-	WORD  $0x4ee68484 // add v4.2d, v4.2d, v6.2d
+	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
 	FMOVQ 80(R26), F6
-	WORD  $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
 	FMOVQ 96(R26), F6
-	WORD  $0x4e61f4c6 // fmax v6.2d, v6.2d, v1.2d
-	FMOVQ 112(R26), F7
-	WORD  $0x4ee6f4e6 // fmin v6.2d, v7.2d, v6.2d
-	WORD  $0x4e66e426 // fcmeq v6.2d, v1.2d, v6.2d
-	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
-	FMOVQ 128(R26), F7
-	WORD  $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
-	VADDV V6.S4, V6
-	VMOV  V6.S[0], R8
+	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 112(R26), F6
+	WORD  $0x4ee68484 // add v4.2d, v4.2d, v6.2d
+	FMOVQ 128(R26), F6
+	WORD  $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
 	CMP   $0, R8
-	BEQ   skip17
-	FMOVQ 96(R26), F4
+	BEQ   skip20
+	FMOVQ 0(R26), F4
 	WORD  $0x6ee1e484 // fcmgt v4.2d, v4.2d, v1.2d
-	FMOVQ 16(R26), F5
+	FMOVQ 64(R26), F5
 	WORD  $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	VMOV  V4.B16, V6.B16
 	WORD  $0x6e611ca6 // bsl v6.16b, v5.16b, v1.16b
-	FMOVQ 0(R26), F5
+	FMOVQ 48(R26), F5
 	WORD  $0x4ee584c5 // add v5.2d, v6.2d, v5.2d
 	WORD  $0x6f4c04a6 // ushr v6.2d, v5.2d, #52
-	FMOVQ 16(R26), F7
-	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
-	FMOVQ 32(R26), F7
-	WORD  $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	FMOVQ 48(R26), F7
-	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	FMOVQ 64(R26), F7
-	WORD  $0x4ee784a5 // add v5.2d, v5.2d, v7.2d
+	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	FMOVQ 80(R26), F7
+	WORD  $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
+	FMOVQ 96(R26), F7
+	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 112(R26), F7
+	WORD  $0x4ee784a5 // add v5.2d, v5.2d, v7.2d
+	FMOVQ 128(R26), F7
 	WORD  $0x4ee7d4a7 // fsub v7.2d, v5.2d, v7.2d
 	FMOVQ 144(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
@@ -7212,33 +8635,33 @@ moved15:
 	VMOV  V1.B16, V5.B16
 	VMOV  V7.B16, V4.B16
 
-skip17:
+skip20:
 	FMOVQ 224(R26), F1
-	WORD  $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
-	FMOVQ 240(R26), F6
-	WORD  $0x4e66d486 // fadd v6.2d, v4.2d, v6.2d
-	WORD  $0x6e66fc86 // fdiv v6.2d, v4.2d, v6.2d
+	WORD  $0x4e61d481 // fadd v1.2d, v4.2d, v1.2d
+	WORD  $0x6e61fc81 // fdiv v1.2d, v4.2d, v1.2d
+	WORD  $0x6e61dc26 // fmul v6.2d, v1.2d, v1.2d
 	WORD  $0x6e66dcc7 // fmul v7.2d, v6.2d, v6.2d
-	WORD  $0x6e67dce8 // fmul v8.2d, v7.2d, v7.2d
+	FMOVQ 240(R26), F8
 	FMOVQ 256(R26), F9
 	FMOVQ 272(R26), F10
-	FMOVQ 288(R26), F11
-	WORD  $0x4e67cd4b // fmla v11.2d, v10.2d, v7.2d
-	WORD  $0x4e68cd2b // fmla v11.2d, v9.2d, v8.2d
+	WORD  $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
+	WORD  $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
+	FMOVQ 288(R26), F7
+	WORD  $0x4e66cd47 // fmla v7.2d, v10.2d, v6.2d
 	FMOVQ 304(R26), F8
-	WORD  $0x4e67cd68 // fmla v8.2d, v11.2d, v7.2d
-	FMOVQ 320(R26), F9
-	WORD  $0x4e67cd09 // fmla v9.2d, v8.2d, v7.2d
+	WORD  $0x4e66cce8 // fmla v8.2d, v7.2d, v6.2d
+	FMOVQ 320(R26), F7
+	WORD  $0x4e66cd07 // fmla v7.2d, v8.2d, v6.2d
 	FMOVQ 336(R26), F8
-	WORD  $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
-	FMOVQ 352(R26), F9
-	WORD  $0x4e67cd09 // fmla v9.2d, v8.2d, v7.2d
-	VMOV  V4.B16, V8.B16
-	WORD  $0x4ee9cce8 // fmls v8.2d, v7.2d, v9.2d
-	FMOVQ 368(R26), F7
-	WORD  $0x4ee8ccc1 // fmls v1.2d, v6.2d, v8.2d
-	WORD  $0x4e61d481 // fadd v1.2d, v4.2d, v1.2d
-	WORD  $0x4e67cca1 // fmla v1.2d, v5.2d, v7.2d
+	WORD  $0x4e66cce8 // fmla v8.2d, v7.2d, v6.2d
+	VMOV  V4.B16, V7.B16
+	WORD  $0x4ee8ccc7 // fmls v7.2d, v6.2d, v8.2d
+	FMOVQ 352(R26), F6
+	WORD  $0x6e66dca6 // fmul v6.2d, v5.2d, v6.2d
+	WORD  $0x4ee7cc26 // fmls v6.2d, v1.2d, v7.2d
+	WORD  $0x4e66d481 // fadd v1.2d, v4.2d, v6.2d
+	FMOVQ 368(R26), F4
+	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
 	MOVD  $nu+72(FP), R8
 	VLD1R (R8), [V4.D2]
 	MOVD  $logCusp+80(FP), R8
@@ -7246,7 +8669,7 @@ skip17:
 	WORD  $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
 	FMOVQ 976(R26), F1
 	WORD  $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
-	FMOVQ 1904(R26), F4
+	FMOVQ 2144(R26), F4
 	WORD  $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
 	FMOVQ 768(R26), F4
 	FMOVQ 784(R26), F5
@@ -7269,35 +8692,36 @@ skip17:
 	FMOVQ 912(R26), F8
 	WORD  $0x4e61cca8 // fmla v8.2d, v5.2d, v1.2d
 	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	FMOVQ 928(R26), F5
-	FMOVQ 944(R26), F7
-	WORD  $0x4e61cca7 // fmla v7.2d, v5.2d, v1.2d
-	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	FMOVQ 960(R26), F5
-	FMOVQ 80(R26), F8
-	WORD  $0x4e61cca8 // fmla v8.2d, v5.2d, v1.2d
-	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	WORD  $0x4e68cc81 // fmla v1.2d, v4.2d, v8.2d
+	FMOVQ 928(R26), F4
+	WORD  $0x4e61cd04 // fmla v4.2d, v8.2d, v1.2d
+	FMOVQ 944(R26), F5
+	WORD  $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	FMOVQ 960(R26), F4
+	WORD  $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	FMOVQ 128(R26), F5
+	WORD  $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD  $0x6e61dc24 // fmul v4.2d, v1.2d, v1.2d
+	WORD  $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
 	WORD  $0x4f7454c4 // shl v4.2d, v6.2d, #52
-	FMOVQ 96(R26), F5
+	FMOVQ 0(R26), F5
 	WORD  $0x6ee58485 // sub v5.2d, v4.2d, v5.2d
 	FMOVQ 976(R26), F6
 	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
 	WORD  $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
-	FMOVQ 1920(R26), F1
+	FMOVQ 2160(R26), F1
 	WORD  $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
 	WORD  $0x6e621c23 // bsl v3.16b, v1.16b, v2.16b
 	VMOV  V3.B16, V2.B16
 
-skip16:
+skip19:
 	ADD   R6, R2, R6
 	FMOVD F2, (R6)
 	CMP   $16, R7
-	BLT   moved18
+	BLT   moved21
 	FMOVQ F2, (R6)
 
-moved18:
-skip14:
+moved21:
+skip16:
 	MOVD dstStride+8(FP), R6
 	LSL  $3, R6, R6
 	ADD  R6, R2, R2
@@ -7357,7 +8781,7 @@ loop4:
 	VLD1R (R9), [V9.S4]
 	MOVD  $high+56(FP), R9
 	VLD1R (R9), [V10.S4]
-	FMOVQ 1936(R26), F11
+	FMOVQ 2176(R26), F11
 	WORD  $0x6eab854a // sub v10.4s, v10.4s, v11.4s
 	WORD  $0x4ea1f54b // fmin v11.4s, v10.4s, v1.4s
 	WORD  $0x4ea2f54c // fmin v12.4s, v10.4s, v2.4s
@@ -7383,17 +8807,17 @@ loop4:
 	WORD  $0x4f245529 // shl v9.4s, v9.4s, #4
 	FSTPQ (F10, F11), 0(R1)
 	FSTPQ (F12, F9), 32(R1)
-	FMOVQ 1952(R26), F9
+	FMOVQ 2192(R26), F9
 	WORD  $0x4e291cca // and v10.16b, v6.16b, v9.16b
 	WORD  $0x4e291ceb // and v11.16b, v7.16b, v9.16b
 	WORD  $0x4e291d0c // and v12.16b, v8.16b, v9.16b
 	WORD  $0x4e291ca9 // and v9.16b, v5.16b, v9.16b
-	FMOVQ 464(R26), F13
+	FMOVQ 512(R26), F13
 	WORD  $0x4ead1d4a // orr v10.16b, v10.16b, v13.16b
 	WORD  $0x4ead1d6b // orr v11.16b, v11.16b, v13.16b
 	WORD  $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
 	WORD  $0x4ead1d29 // orr v9.16b, v9.16b, v13.16b
-	FMOVQ 1968(R26), F13
+	FMOVQ 2208(R26), F13
 	WORD  $0x4eadd54a // fsub v10.4s, v10.4s, v13.4s
 	WORD  $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
 	WORD  $0x4eadd58c // fsub v12.4s, v12.4s, v13.4s
@@ -7503,125 +8927,150 @@ loop4:
 	WORD  $0x6e6b1de7 // bsl v7.16b, v15.16b, v11.16b
 	WORD  $0x6e6c1dc8 // bsl v8.16b, v14.16b, v12.16b
 	WORD  $0x6e691da5 // bsl v5.16b, v13.16b, v9.16b
-	FMOVQ 1632(R26), F9
-	WORD  $0x6ea6e52a // fcmgt v10.4s, v9.4s, v6.4s
-	WORD  $0x6e20594a // mvn v10.16b, v10.16b
-	WORD  $0x6ea7e52b // fcmgt v11.4s, v9.4s, v7.4s
-	WORD  $0x6e20596b // mvn v11.16b, v11.16b
-	WORD  $0x6ea8e52c // fcmgt v12.4s, v9.4s, v8.4s
-	WORD  $0x6e20598c // mvn v12.16b, v12.16b
-	WORD  $0x6ea5e529 // fcmgt v9.4s, v9.4s, v5.4s
-	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	FMOVQ 1648(R26), F13
-	WORD  $0x4ea6f5a6 // fmin v6.4s, v13.4s, v6.4s
-	WORD  $0x4ea7f5a7 // fmin v7.4s, v13.4s, v7.4s
-	WORD  $0x4ea8f5a8 // fmin v8.4s, v13.4s, v8.4s
-	WORD  $0x4ea5f5a5 // fmin v5.4s, v13.4s, v5.4s
-	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
-	WORD  $0x4e271d67 // and v7.16b, v11.16b, v7.16b
-	WORD  $0x4e281d88 // and v8.16b, v12.16b, v8.16b
-	WORD  $0x4e251d25 // and v5.16b, v9.16b, v5.16b
-	FMOVQ 1664(R26), F13
-	FMOVQ 1680(R26), F14
-	VMOV  V14.B16, V15.B16
-	WORD  $0x4e2dcccf // fmla v15.4s, v6.4s, v13.4s
-	VMOV  V14.B16, V16.B16
-	WORD  $0x4e2dccf0 // fmla v16.4s, v7.4s, v13.4s
-	VMOV  V14.B16, V17.B16
-	WORD  $0x4e2dcd11 // fmla v17.4s, v8.4s, v13.4s
-	VMOV  V14.B16, V18.B16
-	WORD  $0x4e2dccb2 // fmla v18.4s, v5.4s, v13.4s
-	WORD  $0x4eaed5ed // fsub v13.4s, v15.4s, v14.4s
-	WORD  $0x4eaed613 // fsub v19.4s, v16.4s, v14.4s
-	WORD  $0x4eaed634 // fsub v20.4s, v17.4s, v14.4s
-	WORD  $0x4eaed64e // fsub v14.4s, v18.4s, v14.4s
-	FMOVQ 1696(R26), F21
-	FMOVQ 1712(R26), F22
-	WORD  $0x4eb6cda6 // fmls v6.4s, v13.4s, v22.4s
-	WORD  $0x4eb6ce67 // fmls v7.4s, v19.4s, v22.4s
-	WORD  $0x4eb6ce88 // fmls v8.4s, v20.4s, v22.4s
-	WORD  $0x4eb6cdc5 // fmls v5.4s, v14.4s, v22.4s
-	WORD  $0x4eb5cda6 // fmls v6.4s, v13.4s, v21.4s
-	WORD  $0x4eb5ce67 // fmls v7.4s, v19.4s, v21.4s
-	WORD  $0x4eb5ce88 // fmls v8.4s, v20.4s, v21.4s
-	WORD  $0x4eb5cdc5 // fmls v5.4s, v14.4s, v21.4s
-	FMOVQ 1728(R26), F13
-	FMOVQ 1744(R26), F14
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e26cdb3 // fmla v19.4s, v13.4s, v6.4s
-	WORD  $0x4e27cdae // fmla v14.4s, v13.4s, v7.4s
-	FMOVQ 1744(R26), F20
-	VMOV  V20.B16, V21.B16
-	WORD  $0x4e28cdb5 // fmla v21.4s, v13.4s, v8.4s
-	WORD  $0x4e25cdb4 // fmla v20.4s, v13.4s, v5.4s
-	FMOVQ 1760(R26), F13
-	VMOV  V13.B16, V22.B16
-	WORD  $0x4e26ce76 // fmla v22.4s, v19.4s, v6.4s
-	WORD  $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
-	FMOVQ 1760(R26), F14
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e28ceb3 // fmla v19.4s, v21.4s, v8.4s
-	WORD  $0x4e25ce8e // fmla v14.4s, v20.4s, v5.4s
-	FMOVQ 1776(R26), F20
-	VMOV  V20.B16, V21.B16
-	WORD  $0x4e26ced5 // fmla v21.4s, v22.4s, v6.4s
-	WORD  $0x4e27cdb4 // fmla v20.4s, v13.4s, v7.4s
-	FMOVQ 1776(R26), F13
-	VMOV  V13.B16, V22.B16
-	WORD  $0x4e28ce76 // fmla v22.4s, v19.4s, v8.4s
-	WORD  $0x4e25cdcd // fmla v13.4s, v14.4s, v5.4s
-	FMOVQ 1136(R26), F14
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e26ceb3 // fmla v19.4s, v21.4s, v6.4s
-	WORD  $0x4e27ce8e // fmla v14.4s, v20.4s, v7.4s
-	FMOVQ 1136(R26), F20
-	VMOV  V20.B16, V21.B16
-	WORD  $0x4e28ced5 // fmla v21.4s, v22.4s, v8.4s
-	WORD  $0x4e25cdb4 // fmla v20.4s, v13.4s, v5.4s
-	FMOVQ 464(R26), F13
-	VMOV  V13.B16, V22.B16
-	WORD  $0x4e26ce76 // fmla v22.4s, v19.4s, v6.4s
-	WORD  $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
-	FMOVQ 464(R26), F14
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e28ceb3 // fmla v19.4s, v21.4s, v8.4s
-	WORD  $0x4e25ce8e // fmla v14.4s, v20.4s, v5.4s
-	FMOVQ 464(R26), F20
-	VMOV  V20.B16, V21.B16
-	WORD  $0x4e26ced5 // fmla v21.4s, v22.4s, v6.4s
-	VMOV  V20.B16, V6.B16
-	WORD  $0x4e27cda6 // fmla v6.4s, v13.4s, v7.4s
-	VMOV  V20.B16, V7.B16
-	WORD  $0x4e28ce67 // fmla v7.4s, v19.4s, v8.4s
-	WORD  $0x4e25cdd4 // fmla v20.4s, v14.4s, v5.4s
-	WORD  $0x6f3f05e5 // ushr v5.4s, v15.4s, #1
-	WORD  $0x6f3f0608 // ushr v8.4s, v16.4s, #1
-	WORD  $0x6f3f062d // ushr v13.4s, v17.4s, #1
-	WORD  $0x6f3f064e // ushr v14.4s, v18.4s, #1
-	WORD  $0x6ea585ef // sub v15.4s, v15.4s, v5.4s
-	WORD  $0x6ea88610 // sub v16.4s, v16.4s, v8.4s
-	WORD  $0x6ead8631 // sub v17.4s, v17.4s, v13.4s
-	WORD  $0x6eae8652 // sub v18.4s, v18.4s, v14.4s
-	WORD  $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD  $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD  $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD  $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD  $0x6e2fdeaf // fmul v15.4s, v21.4s, v15.4s
-	WORD  $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
-	WORD  $0x6e31dce7 // fmul v7.4s, v7.4s, v17.4s
-	WORD  $0x6e32de90 // fmul v16.4s, v20.4s, v18.4s
-	WORD  $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	FMOVQ 1792(R26), F9
+	WORD  $0x4ea6f526 // fmin v6.4s, v9.4s, v6.4s
+	WORD  $0x4ea7f527 // fmin v7.4s, v9.4s, v7.4s
+	WORD  $0x4ea8f528 // fmin v8.4s, v9.4s, v8.4s
+	WORD  $0x4ea5f525 // fmin v5.4s, v9.4s, v5.4s
+	FMOVQ 1808(R26), F9
+	WORD  $0x4e26f526 // fmax v6.4s, v9.4s, v6.4s
+	WORD  $0x4e27f527 // fmax v7.4s, v9.4s, v7.4s
+	WORD  $0x4e28f528 // fmax v8.4s, v9.4s, v8.4s
+	WORD  $0x4e25f525 // fmax v5.4s, v9.4s, v5.4s
+	FMOVQ 1824(R26), F9
+	FMOVQ 1840(R26), F10
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e29cccb // fmla v11.4s, v6.4s, v9.4s
+	VMOV  V10.B16, V12.B16
+	WORD  $0x4e29ccec // fmla v12.4s, v7.4s, v9.4s
+	VMOV  V10.B16, V13.B16
+	WORD  $0x4e29cd0d // fmla v13.4s, v8.4s, v9.4s
+	VMOV  V10.B16, V14.B16
+	WORD  $0x4e29ccae // fmla v14.4s, v5.4s, v9.4s
+	WORD  $0x4eaad569 // fsub v9.4s, v11.4s, v10.4s
+	WORD  $0x4eaad58f // fsub v15.4s, v12.4s, v10.4s
+	WORD  $0x4eaad5b0 // fsub v16.4s, v13.4s, v10.4s
+	WORD  $0x4eaad5ca // fsub v10.4s, v14.4s, v10.4s
+	FMOVQ 1856(R26), F17
+	FMOVQ 1872(R26), F18
+	WORD  $0x4eb2cd26 // fmls v6.4s, v9.4s, v18.4s
+	WORD  $0x4eb2cde7 // fmls v7.4s, v15.4s, v18.4s
+	WORD  $0x4eb2ce08 // fmls v8.4s, v16.4s, v18.4s
+	WORD  $0x4eb2cd45 // fmls v5.4s, v10.4s, v18.4s
+	WORD  $0x4eb1cd26 // fmls v6.4s, v9.4s, v17.4s
+	WORD  $0x4eb1cde7 // fmls v7.4s, v15.4s, v17.4s
+	WORD  $0x4eb1ce08 // fmls v8.4s, v16.4s, v17.4s
+	WORD  $0x4eb1cd45 // fmls v5.4s, v10.4s, v17.4s
+	WORD  $0x6e26dcc9 // fmul v9.4s, v6.4s, v6.4s
+	WORD  $0x6e27dcea // fmul v10.4s, v7.4s, v7.4s
+	WORD  $0x6e28dd0f // fmul v15.4s, v8.4s, v8.4s
+	WORD  $0x6e25dcb0 // fmul v16.4s, v5.4s, v5.4s
+	FMOVQ 1888(R26), F17
+	FMOVQ 1904(R26), F18
+	FMOVQ 1920(R26), F19
+	VMOV  V19.B16, V20.B16
+	WORD  $0x4e26ce54 // fmla v20.4s, v18.4s, v6.4s
+	WORD  $0x4e27ce53 // fmla v19.4s, v18.4s, v7.4s
+	FMOVQ 1920(R26), F21
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e28ce56 // fmla v22.4s, v18.4s, v8.4s
+	WORD  $0x4e25ce55 // fmla v21.4s, v18.4s, v5.4s
+	WORD  $0x4e29ce34 // fmla v20.4s, v17.4s, v9.4s
+	WORD  $0x4e2ace33 // fmla v19.4s, v17.4s, v10.4s
+	WORD  $0x4e2fce36 // fmla v22.4s, v17.4s, v15.4s
+	WORD  $0x4e30ce35 // fmla v21.4s, v17.4s, v16.4s
+	FMOVQ 1936(R26), F9
+	VMOV  V9.B16, V10.B16
+	WORD  $0x4e26ce8a // fmla v10.4s, v20.4s, v6.4s
+	WORD  $0x4e27ce69 // fmla v9.4s, v19.4s, v7.4s
+	FMOVQ 1936(R26), F15
+	VMOV  V15.B16, V16.B16
+	WORD  $0x4e28ced0 // fmla v16.4s, v22.4s, v8.4s
+	WORD  $0x4e25ceaf // fmla v15.4s, v21.4s, v5.4s
+	FMOVQ 1952(R26), F17
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e26cd52 // fmla v18.4s, v10.4s, v6.4s
+	WORD  $0x4e27cd31 // fmla v17.4s, v9.4s, v7.4s
+	FMOVQ 1952(R26), F9
+	VMOV  V9.B16, V10.B16
+	WORD  $0x4e28ce0a // fmla v10.4s, v16.4s, v8.4s
+	WORD  $0x4e25cde9 // fmla v9.4s, v15.4s, v5.4s
+	FMOVQ 1968(R26), F15
+	VMOV  V15.B16, V16.B16
+	WORD  $0x4e26ce50 // fmla v16.4s, v18.4s, v6.4s
+	WORD  $0x4e27ce2f // fmla v15.4s, v17.4s, v7.4s
+	FMOVQ 1968(R26), F17
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e28cd52 // fmla v18.4s, v10.4s, v8.4s
+	WORD  $0x4e25cd31 // fmla v17.4s, v9.4s, v5.4s
+	FMOVQ 1968(R26), F9
+	VMOV  V9.B16, V10.B16
+	WORD  $0x4e26ce0a // fmla v10.4s, v16.4s, v6.4s
+	WORD  $0x4e27cde9 // fmla v9.4s, v15.4s, v7.4s
+	FMOVQ 1968(R26), F6
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e28ce47 // fmla v7.4s, v18.4s, v8.4s
+	WORD  $0x4e25ce26 // fmla v6.4s, v17.4s, v5.4s
+	FMOVQ 1984(R26), F5
+	WORD  $0x6ea5e568 // fcmgt v8.4s, v11.4s, v5.4s
+	WORD  $0x6ea5e58f // fcmgt v15.4s, v12.4s, v5.4s
+	WORD  $0x6ea5e5b0 // fcmgt v16.4s, v13.4s, v5.4s
+	WORD  $0x6ea5e5c5 // fcmgt v5.4s, v14.4s, v5.4s
+	WORD  $0x4eaf1d08 // orr v8.16b, v8.16b, v15.16b
+	WORD  $0x4eb01d08 // orr v8.16b, v8.16b, v16.16b
+	WORD  $0x4ea51d05 // orr v5.16b, v8.16b, v5.16b
+	FMOVQ 416(R26), F8
+	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	VADDV V5.S4, V5
+	VMOV  V5.S[0], R9
+	CMP   $0, R9
+	BEQ   skip5
+	FMOVQ 1840(R26), F5
+	WORD  $0x6ea5e565 // fcmgt v5.4s, v11.4s, v5.4s
+	FMOVQ 2000(R26), F8
+	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	FMOVQ 2016(R26), F8
+	WORD  $0x4ea884a8 // add v8.4s, v5.4s, v8.4s
 	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD  $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD  $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD  $0x6e25dde5 // fmul v5.4s, v15.4s, v5.4s
+	WORD  $0x6e28dd4a // fmul v10.4s, v10.4s, v8.4s
+	WORD  $0x6ea5856b // sub v11.4s, v11.4s, v5.4s
+	FMOVQ 1840(R26), F5
+	WORD  $0x6ea5e585 // fcmgt v5.4s, v12.4s, v5.4s
+	FMOVQ 2000(R26), F8
+	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	FMOVQ 2016(R26), F8
+	WORD  $0x4ea884a8 // add v8.4s, v5.4s, v8.4s
+	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD  $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD  $0x6ea5858c // sub v12.4s, v12.4s, v5.4s
+	FMOVQ 1840(R26), F5
+	WORD  $0x6ea5e5a5 // fcmgt v5.4s, v13.4s, v5.4s
+	FMOVQ 2000(R26), F8
+	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	FMOVQ 2016(R26), F8
+	WORD  $0x4ea884a8 // add v8.4s, v5.4s, v8.4s
+	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD  $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD  $0x6ea585ad // sub v13.4s, v13.4s, v5.4s
+	FMOVQ 1840(R26), F5
+	WORD  $0x6ea5e5c5 // fcmgt v5.4s, v14.4s, v5.4s
+	FMOVQ 2000(R26), F8
+	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	FMOVQ 2016(R26), F8
+	WORD  $0x4ea884a8 // add v8.4s, v5.4s, v8.4s
+	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
 	WORD  $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD  $0x6e2ddce7 // fmul v7.4s, v7.4s, v13.4s
-	WORD  $0x6e2ede08 // fmul v8.4s, v16.4s, v14.4s
-	WORD  $0x4e251d45 // and v5.16b, v10.16b, v5.16b
-	WORD  $0x4e261d66 // and v6.16b, v11.16b, v6.16b
-	WORD  $0x4e271d87 // and v7.16b, v12.16b, v7.16b
-	WORD  $0x4e281d28 // and v8.16b, v9.16b, v8.16b
+	WORD  $0x6ea585ce // sub v14.4s, v14.4s, v5.4s
+
+skip5:
+	WORD  $0x4f375565 // shl v5.4s, v11.4s, #23
+	WORD  $0x4f375588 // shl v8.4s, v12.4s, #23
+	WORD  $0x4f3755ab // shl v11.4s, v13.4s, #23
+	WORD  $0x4f3755cc // shl v12.4s, v14.4s, #23
+	WORD  $0x6e25dd45 // fmul v5.4s, v10.4s, v5.4s
+	WORD  $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
+	WORD  $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD  $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
 	FMOVQ 560(R26), F9
 	MOVD  $low+52(FP), R9
 	VLD1R (R9), [V10.S4]
@@ -7640,12 +9089,12 @@ loop4:
 	WORD  $0x4eac1d6a // orr v10.16b, v11.16b, v12.16b
 	WORD  $0x4ead1d4a // orr v10.16b, v10.16b, v13.16b
 	WORD  $0x4ea91d49 // orr v9.16b, v10.16b, v9.16b
-	FMOVQ 512(R26), F10
+	FMOVQ 416(R26), F10
 	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
 	VADDV V9.S4, V9
 	VMOV  V9.S[0], R9
 	CMP   $0, R9
-	BEQ   skip5
+	BEQ   skip6
 	FMOVQ 560(R26), F9
 	MOVD  $low+52(FP), R9
 	VLD1R (R9), [V10.S4]
@@ -7653,48 +9102,48 @@ loop4:
 	WORD  $0x4e211d4a // and v10.16b, v10.16b, v1.16b
 	WORD  $0x6ea9e549 // fcmgt v9.4s, v10.4s, v9.4s
 	FMOVQ 384(R26), F10
+	WORD  $0x4e21f54a // fmax v10.4s, v10.4s, v1.4s
+	FMOVQ 400(R26), F11
+	WORD  $0x4eaaf56a // fmin v10.4s, v11.4s, v10.4s
+	WORD  $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	FMOVQ 416(R26), F11
+	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	VADDV V10.S4, V10
+	VMOV  V10.S[0], R9
+	FMOVQ 432(R26), F10
 	WORD  $0x4eaa842a // add v10.4s, v1.4s, v10.4s
 	WORD  $0x6f29054b // ushr v11.4s, v10.4s, #23
-	FMOVQ 400(R26), F12
-	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	FMOVQ 416(R26), F12
-	WORD  $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
-	FMOVQ 432(R26), F12
-	WORD  $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
 	FMOVQ 448(R26), F12
-	WORD  $0x4eac854a // add v10.4s, v10.4s, v12.4s
+	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
 	FMOVQ 464(R26), F12
-	WORD  $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
+	WORD  $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
 	FMOVQ 480(R26), F12
-	WORD  $0x4e21f58c // fmax v12.4s, v12.4s, v1.4s
-	FMOVQ 496(R26), F13
-	WORD  $0x4eacf5ac // fmin v12.4s, v13.4s, v12.4s
-	WORD  $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
-	WORD  $0x6e20598c // mvn v12.16b, v12.16b
-	FMOVQ 512(R26), F13
-	WORD  $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	VADDV V12.S4, V12
-	VMOV  V12.S[0], R9
+	WORD  $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 496(R26), F12
+	WORD  $0x4eac854a // add v10.4s, v10.4s, v12.4s
+	FMOVQ 512(R26), F12
+	WORD  $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
 	CMP   $0, R9
-	BEQ   skip6
-	FMOVQ 480(R26), F10
+	BEQ   skip7
+	FMOVQ 384(R26), F10
 	WORD  $0x6ea1e54a // fcmgt v10.4s, v10.4s, v1.4s
-	FMOVQ 400(R26), F11
+	FMOVQ 448(R26), F11
 	WORD  $0x6e2bdc2b // fmul v11.4s, v1.4s, v11.4s
 	VMOV  V10.B16, V12.B16
 	WORD  $0x6e611d6c // bsl v12.16b, v11.16b, v1.16b
-	FMOVQ 384(R26), F11
+	FMOVQ 432(R26), F11
 	WORD  $0x4eab858b // add v11.4s, v12.4s, v11.4s
 	WORD  $0x6f29056c // ushr v12.4s, v11.4s, #23
-	FMOVQ 400(R26), F13
-	WORD  $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
-	FMOVQ 416(R26), F13
-	WORD  $0x4eadd58c // fsub v12.4s, v12.4s, v13.4s
-	FMOVQ 432(R26), F13
-	WORD  $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
 	FMOVQ 448(R26), F13
-	WORD  $0x4ead856b // add v11.4s, v11.4s, v13.4s
+	WORD  $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
 	FMOVQ 464(R26), F13
+	WORD  $0x4eadd58c // fsub v12.4s, v12.4s, v13.4s
+	FMOVQ 480(R26), F13
+	WORD  $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	FMOVQ 496(R26), F13
+	WORD  $0x4ead856b // add v11.4s, v11.4s, v13.4s
+	FMOVQ 512(R26), F13
 	WORD  $0x4eadd56d // fsub v13.4s, v11.4s, v13.4s
 	FMOVQ 528(R26), F11
 	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
@@ -7714,24 +9163,24 @@ loop4:
 	VMOV  V1.B16, V11.B16
 	VMOV  V13.B16, V10.B16
 
-skip6:
+skip7:
 	FMOVQ 608(R26), F1
-	WORD  $0x6e21dd61 // fmul v1.4s, v11.4s, v1.4s
-	FMOVQ 624(R26), F12
-	WORD  $0x4e2cd54c // fadd v12.4s, v10.4s, v12.4s
-	WORD  $0x6e2cfd4c // fdiv v12.4s, v10.4s, v12.4s
-	WORD  $0x6e2cdd8d // fmul v13.4s, v12.4s, v12.4s
-	FMOVQ 640(R26), F14
-	FMOVQ 656(R26), F15
-	WORD  $0x4e2dcdcf // fmla v15.4s, v14.4s, v13.4s
-	FMOVQ 672(R26), F14
-	WORD  $0x4e2dcdee // fmla v14.4s, v15.4s, v13.4s
-	VMOV  V10.B16, V15.B16
-	WORD  $0x4eaecdaf // fmls v15.4s, v13.4s, v14.4s
-	FMOVQ 688(R26), F13
-	WORD  $0x4eafcd81 // fmls v1.4s, v12.4s, v15.4s
 	WORD  $0x4e21d541 // fadd v1.4s, v10.4s, v1.4s
-	WORD  $0x4e2dcd61 // fmla v1.4s, v11.4s, v13.4s
+	WORD  $0x6e21fd41 // fdiv v1.4s, v10.4s, v1.4s
+	WORD  $0x6e21dc2c // fmul v12.4s, v1.4s, v1.4s
+	FMOVQ 624(R26), F13
+	FMOVQ 640(R26), F14
+	WORD  $0x4e2ccdae // fmla v14.4s, v13.4s, v12.4s
+	FMOVQ 656(R26), F13
+	WORD  $0x4e2ccdcd // fmla v13.4s, v14.4s, v12.4s
+	VMOV  V10.B16, V14.B16
+	WORD  $0x4eadcd8e // fmls v14.4s, v12.4s, v13.4s
+	FMOVQ 672(R26), F12
+	WORD  $0x6e2cdd6c // fmul v12.4s, v11.4s, v12.4s
+	WORD  $0x4eaecc2c // fmls v12.4s, v1.4s, v14.4s
+	WORD  $0x4e2cd541 // fadd v1.4s, v10.4s, v12.4s
+	FMOVQ 688(R26), F10
+	WORD  $0x4e2acd61 // fmla v1.4s, v11.4s, v10.4s
 	MOVD  $nu+60(FP), R9
 	VLD1R (R9), [V10.S4]
 	MOVD  $logCusp+64(FP), R9
@@ -7739,7 +9188,7 @@ skip6:
 	WORD  $0x4e2acc2b // fmla v11.4s, v1.4s, v10.4s
 	FMOVQ 1136(R26), F1
 	WORD  $0x6e21dd61 // fmul v1.4s, v11.4s, v1.4s
-	FMOVQ 1984(R26), F10
+	FMOVQ 2224(R26), F10
 	WORD  $0x4e21f541 // fmax v1.4s, v10.4s, v1.4s
 	FMOVQ 1024(R26), F10
 	FMOVQ 1040(R26), F11
@@ -7748,24 +9197,24 @@ skip6:
 	WORD  $0x4eaad58a // fsub v10.4s, v12.4s, v10.4s
 	FMOVQ 1056(R26), F11
 	WORD  $0x4eabcd41 // fmls v1.4s, v10.4s, v11.4s
-	WORD  $0x6e21dc2a // fmul v10.4s, v1.4s, v1.4s
-	FMOVQ 1072(R26), F11
-	FMOVQ 1088(R26), F13
-	FMOVQ 1104(R26), F14
-	WORD  $0x4e21cdae // fmla v14.4s, v13.4s, v1.4s
-	WORD  $0x4e2acd6e // fmla v14.4s, v11.4s, v10.4s
+	FMOVQ 1072(R26), F10
+	FMOVQ 1088(R26), F11
+	WORD  $0x4e21cd4b // fmla v11.4s, v10.4s, v1.4s
+	FMOVQ 1104(R26), F10
+	WORD  $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
 	FMOVQ 1120(R26), F11
-	FMOVQ 464(R26), F13
-	WORD  $0x4e21cd6d // fmla v13.4s, v11.4s, v1.4s
-	WORD  $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
-	WORD  $0x4e2dcd41 // fmla v1.4s, v10.4s, v13.4s
+	WORD  $0x4e21cd4b // fmla v11.4s, v10.4s, v1.4s
+	FMOVQ 512(R26), F10
+	WORD  $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
+	WORD  $0x6e21dc2b // fmul v11.4s, v1.4s, v1.4s
+	WORD  $0x4e2acd61 // fmla v1.4s, v11.4s, v10.4s
 	WORD  $0x4f37558a // shl v10.4s, v12.4s, #23
-	FMOVQ 480(R26), F11
+	FMOVQ 384(R26), F11
 	WORD  $0x6eab854b // sub v11.4s, v10.4s, v11.4s
 	FMOVQ 1136(R26), F12
 	WORD  $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
 	WORD  $0x4e2acc2b // fmla v11.4s, v1.4s, v10.4s
-	FMOVQ 2000(R26), F1
+	FMOVQ 2240(R26), F1
 	WORD  $0x6e21dd61 // fmul v1.4s, v11.4s, v1.4s
 	WORD  $0x6e651c29 // bsl v9.16b, v1.16b, v5.16b
 	VMOV  V9.B16, V5.B16
@@ -7776,48 +9225,48 @@ skip6:
 	WORD  $0x4e221d29 // and v9.16b, v9.16b, v2.16b
 	WORD  $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
 	FMOVQ 384(R26), F9
+	WORD  $0x4e22f529 // fmax v9.4s, v9.4s, v2.4s
+	FMOVQ 400(R26), F10
+	WORD  $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
+	WORD  $0x4e29e449 // fcmeq v9.4s, v2.4s, v9.4s
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	FMOVQ 416(R26), F10
+	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	VADDV V9.S4, V9
+	VMOV  V9.S[0], R9
+	FMOVQ 432(R26), F9
 	WORD  $0x4ea98449 // add v9.4s, v2.4s, v9.4s
 	WORD  $0x6f29052a // ushr v10.4s, v9.4s, #23
-	FMOVQ 400(R26), F11
-	WORD  $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
-	FMOVQ 416(R26), F11
-	WORD  $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
-	FMOVQ 432(R26), F11
-	WORD  $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
 	FMOVQ 448(R26), F11
-	WORD  $0x4eab8529 // add v9.4s, v9.4s, v11.4s
+	WORD  $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
 	FMOVQ 464(R26), F11
-	WORD  $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
+	WORD  $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
 	FMOVQ 480(R26), F11
-	WORD  $0x4e22f56b // fmax v11.4s, v11.4s, v2.4s
-	FMOVQ 496(R26), F12
-	WORD  $0x4eabf58b // fmin v11.4s, v12.4s, v11.4s
-	WORD  $0x4e2be44b // fcmeq v11.4s, v2.4s, v11.4s
-	WORD  $0x6e20596b // mvn v11.16b, v11.16b
-	FMOVQ 512(R26), F12
-	WORD  $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	VADDV V11.S4, V11
-	VMOV  V11.S[0], R9
+	WORD  $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	FMOVQ 496(R26), F11
+	WORD  $0x4eab8529 // add v9.4s, v9.4s, v11.4s
+	FMOVQ 512(R26), F11
+	WORD  $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
 	CMP   $0, R9
-	BEQ   skip7
-	FMOVQ 480(R26), F9
+	BEQ   skip8
+	FMOVQ 384(R26), F9
 	WORD  $0x6ea2e529 // fcmgt v9.4s, v9.4s, v2.4s
-	FMOVQ 400(R26), F10
+	FMOVQ 448(R26), F10
 	WORD  $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
 	VMOV  V9.B16, V11.B16
 	WORD  $0x6e621d4b // bsl v11.16b, v10.16b, v2.16b
-	FMOVQ 384(R26), F10
+	FMOVQ 432(R26), F10
 	WORD  $0x4eaa856a // add v10.4s, v11.4s, v10.4s
 	WORD  $0x6f29054b // ushr v11.4s, v10.4s, #23
-	FMOVQ 400(R26), F12
-	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	FMOVQ 416(R26), F12
-	WORD  $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
-	FMOVQ 432(R26), F12
-	WORD  $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
 	FMOVQ 448(R26), F12
-	WORD  $0x4eac854a // add v10.4s, v10.4s, v12.4s
+	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
 	FMOVQ 464(R26), F12
+	WORD  $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
+	FMOVQ 480(R26), F12
+	WORD  $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 496(R26), F12
+	WORD  $0x4eac854a // add v10.4s, v10.4s, v12.4s
+	FMOVQ 512(R26), F12
 	WORD  $0x4eacd54c // fsub v12.4s, v10.4s, v12.4s
 	FMOVQ 528(R26), F10
 	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
@@ -7837,24 +9286,24 @@ skip6:
 	VMOV  V2.B16, V10.B16
 	VMOV  V12.B16, V9.B16
 
-skip7:
+skip8:
 	FMOVQ 608(R26), F2
-	WORD  $0x6e22dd42 // fmul v2.4s, v10.4s, v2.4s
-	FMOVQ 624(R26), F11
-	WORD  $0x4e2bd52b // fadd v11.4s, v9.4s, v11.4s
-	WORD  $0x6e2bfd2b // fdiv v11.4s, v9.4s, v11.4s
-	WORD  $0x6e2bdd6c // fmul v12.4s, v11.4s, v11.4s
-	FMOVQ 640(R26), F13
-	FMOVQ 656(R26), F14
-	WORD  $0x4e2ccdae // fmla v14.4s, v13.4s, v12.4s
-	FMOVQ 672(R26), F13
-	WORD  $0x4e2ccdcd // fmla v13.4s, v14.4s, v12.4s
-	VMOV  V9.B16, V14.B16
-	WORD  $0x4eadcd8e // fmls v14.4s, v12.4s, v13.4s
-	FMOVQ 688(R26), F12
-	WORD  $0x4eaecd62 // fmls v2.4s, v11.4s, v14.4s
 	WORD  $0x4e22d522 // fadd v2.4s, v9.4s, v2.4s
-	WORD  $0x4e2ccd42 // fmla v2.4s, v10.4s, v12.4s
+	WORD  $0x6e22fd22 // fdiv v2.4s, v9.4s, v2.4s
+	WORD  $0x6e22dc4b // fmul v11.4s, v2.4s, v2.4s
+	FMOVQ 624(R26), F12
+	FMOVQ 640(R26), F13
+	WORD  $0x4e2bcd8d // fmla v13.4s, v12.4s, v11.4s
+	FMOVQ 656(R26), F12
+	WORD  $0x4e2bcdac // fmla v12.4s, v13.4s, v11.4s
+	VMOV  V9.B16, V13.B16
+	WORD  $0x4eaccd6d // fmls v13.4s, v11.4s, v12.4s
+	FMOVQ 672(R26), F11
+	WORD  $0x6e2bdd4b // fmul v11.4s, v10.4s, v11.4s
+	WORD  $0x4eadcc4b // fmls v11.4s, v2.4s, v13.4s
+	WORD  $0x4e2bd522 // fadd v2.4s, v9.4s, v11.4s
+	FMOVQ 688(R26), F9
+	WORD  $0x4e29cd42 // fmla v2.4s, v10.4s, v9.4s
 	MOVD  $nu+60(FP), R9
 	VLD1R (R9), [V9.S4]
 	MOVD  $logCusp+64(FP), R9
@@ -7862,7 +9311,7 @@ skip7:
 	WORD  $0x4e29cc4a // fmla v10.4s, v2.4s, v9.4s
 	FMOVQ 1136(R26), F2
 	WORD  $0x6e22dd42 // fmul v2.4s, v10.4s, v2.4s
-	FMOVQ 1984(R26), F9
+	FMOVQ 2224(R26), F9
 	WORD  $0x4e22f522 // fmax v2.4s, v9.4s, v2.4s
 	FMOVQ 1024(R26), F9
 	FMOVQ 1040(R26), F10
@@ -7871,27 +9320,27 @@ skip7:
 	WORD  $0x4ea9d569 // fsub v9.4s, v11.4s, v9.4s
 	FMOVQ 1056(R26), F10
 	WORD  $0x4eaacd22 // fmls v2.4s, v9.4s, v10.4s
-	WORD  $0x6e22dc49 // fmul v9.4s, v2.4s, v2.4s
-	FMOVQ 1072(R26), F10
-	FMOVQ 1088(R26), F12
-	FMOVQ 1104(R26), F13
-	WORD  $0x4e22cd8d // fmla v13.4s, v12.4s, v2.4s
-	WORD  $0x4e29cd4d // fmla v13.4s, v10.4s, v9.4s
+	FMOVQ 1072(R26), F9
+	FMOVQ 1088(R26), F10
+	WORD  $0x4e22cd2a // fmla v10.4s, v9.4s, v2.4s
+	FMOVQ 1104(R26), F9
+	WORD  $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
 	FMOVQ 1120(R26), F10
-	FMOVQ 464(R26), F12
-	WORD  $0x4e22cd4c // fmla v12.4s, v10.4s, v2.4s
-	WORD  $0x4e29cdac // fmla v12.4s, v13.4s, v9.4s
-	WORD  $0x4e2ccd22 // fmla v2.4s, v9.4s, v12.4s
+	WORD  $0x4e22cd2a // fmla v10.4s, v9.4s, v2.4s
+	FMOVQ 512(R26), F9
+	WORD  $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
+	WORD  $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
+	WORD  $0x4e29cd42 // fmla v2.4s, v10.4s, v9.4s
 	WORD  $0x4f375569 // shl v9.4s, v11.4s, #23
-	FMOVQ 480(R26), F10
+	FMOVQ 384(R26), F10
 	WORD  $0x6eaa852a // sub v10.4s, v9.4s, v10.4s
 	FMOVQ 1136(R26), F11
 	WORD  $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
 	WORD  $0x4e29cc4a // fmla v10.4s, v2.4s, v9.4s
-	FMOVQ 2000(R26), F2
+	FMOVQ 2240(R26), F2
 	WORD  $0x6e22dd42 // fmul v2.4s, v10.4s, v2.4s
-	WORD  $0x6e661c41 // bsl v1.16b, v2.16b, v6.16b
-	VMOV  V1.B16, V6.B16
+	WORD  $0x6e681c41 // bsl v1.16b, v2.16b, v8.16b
+	VMOV  V1.B16, V8.B16
 	FMOVQ 560(R26), F1
 	MOVD  $low+52(FP), R9
 	VLD1R (R9), [V2.S4]
@@ -7899,48 +9348,48 @@ skip7:
 	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD  $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
 	FMOVQ 384(R26), F2
+	WORD  $0x4e23f442 // fmax v2.4s, v2.4s, v3.4s
+	FMOVQ 400(R26), F9
+	WORD  $0x4ea2f522 // fmin v2.4s, v9.4s, v2.4s
+	WORD  $0x4e22e462 // fcmeq v2.4s, v3.4s, v2.4s
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 416(R26), F9
+	WORD  $0x4e291c42 // and v2.16b, v2.16b, v9.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R9
+	FMOVQ 432(R26), F2
 	WORD  $0x4ea28462 // add v2.4s, v3.4s, v2.4s
 	WORD  $0x6f290449 // ushr v9.4s, v2.4s, #23
-	FMOVQ 400(R26), F10
-	WORD  $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
-	FMOVQ 416(R26), F10
-	WORD  $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
-	FMOVQ 432(R26), F10
-	WORD  $0x4e2a1c42 // and v2.16b, v2.16b, v10.16b
 	FMOVQ 448(R26), F10
-	WORD  $0x4eaa8442 // add v2.4s, v2.4s, v10.4s
+	WORD  $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
 	FMOVQ 464(R26), F10
-	WORD  $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
+	WORD  $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
 	FMOVQ 480(R26), F10
-	WORD  $0x4e23f54a // fmax v10.4s, v10.4s, v3.4s
-	FMOVQ 496(R26), F11
-	WORD  $0x4eaaf56a // fmin v10.4s, v11.4s, v10.4s
-	WORD  $0x4e2ae46a // fcmeq v10.4s, v3.4s, v10.4s
-	WORD  $0x6e20594a // mvn v10.16b, v10.16b
-	FMOVQ 512(R26), F11
-	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	VADDV V10.S4, V10
-	VMOV  V10.S[0], R9
+	WORD  $0x4e2a1c42 // and v2.16b, v2.16b, v10.16b
+	FMOVQ 496(R26), F10
+	WORD  $0x4eaa8442 // add v2.4s, v2.4s, v10.4s
+	FMOVQ 512(R26), F10
+	WORD  $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
 	CMP   $0, R9
-	BEQ   skip8
-	FMOVQ 480(R26), F2
+	BEQ   skip9
+	FMOVQ 384(R26), F2
 	WORD  $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
-	FMOVQ 400(R26), F9
+	FMOVQ 448(R26), F9
 	WORD  $0x6e29dc69 // fmul v9.4s, v3.4s, v9.4s
 	VMOV  V2.B16, V10.B16
 	WORD  $0x6e631d2a // bsl v10.16b, v9.16b, v3.16b
-	FMOVQ 384(R26), F9
+	FMOVQ 432(R26), F9
 	WORD  $0x4ea98549 // add v9.4s, v10.4s, v9.4s
 	WORD  $0x6f29052a // ushr v10.4s, v9.4s, #23
-	FMOVQ 400(R26), F11
-	WORD  $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
-	FMOVQ 416(R26), F11
-	WORD  $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
-	FMOVQ 432(R26), F11
-	WORD  $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
 	FMOVQ 448(R26), F11
-	WORD  $0x4eab8529 // add v9.4s, v9.4s, v11.4s
+	WORD  $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
 	FMOVQ 464(R26), F11
+	WORD  $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	FMOVQ 480(R26), F11
+	WORD  $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	FMOVQ 496(R26), F11
+	WORD  $0x4eab8529 // add v9.4s, v9.4s, v11.4s
+	FMOVQ 512(R26), F11
 	WORD  $0x4eabd52b // fsub v11.4s, v9.4s, v11.4s
 	FMOVQ 528(R26), F9
 	WORD  $0x4e291c42 // and v2.16b, v2.16b, v9.16b
@@ -7960,24 +9409,24 @@ skip7:
 	VMOV  V3.B16, V9.B16
 	VMOV  V11.B16, V2.B16
 
-skip8:
+skip9:
 	FMOVQ 608(R26), F3
-	WORD  $0x6e23dd23 // fmul v3.4s, v9.4s, v3.4s
-	FMOVQ 624(R26), F10
-	WORD  $0x4e2ad44a // fadd v10.4s, v2.4s, v10.4s
-	WORD  $0x6e2afc4a // fdiv v10.4s, v2.4s, v10.4s
-	WORD  $0x6e2add4b // fmul v11.4s, v10.4s, v10.4s
+	WORD  $0x4e23d443 // fadd v3.4s, v2.4s, v3.4s
+	WORD  $0x6e23fc43 // fdiv v3.4s, v2.4s, v3.4s
+	WORD  $0x6e23dc6a // fmul v10.4s, v3.4s, v3.4s
+	FMOVQ 624(R26), F11
 	FMOVQ 640(R26), F12
-	FMOVQ 656(R26), F13
-	WORD  $0x4e2bcd8d // fmla v13.4s, v12.4s, v11.4s
-	FMOVQ 672(R26), F12
-	WORD  $0x4e2bcdac // fmla v12.4s, v13.4s, v11.4s
-	VMOV  V2.B16, V13.B16
-	WORD  $0x4eaccd6d // fmls v13.4s, v11.4s, v12.4s
-	FMOVQ 688(R26), F11
-	WORD  $0x4eadcd43 // fmls v3.4s, v10.4s, v13.4s
-	WORD  $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	WORD  $0x4e2bcd22 // fmla v2.4s, v9.4s, v11.4s
+	WORD  $0x4e2acd6c // fmla v12.4s, v11.4s, v10.4s
+	FMOVQ 656(R26), F11
+	WORD  $0x4e2acd8b // fmla v11.4s, v12.4s, v10.4s
+	VMOV  V2.B16, V12.B16
+	WORD  $0x4eabcd4c // fmls v12.4s, v10.4s, v11.4s
+	FMOVQ 672(R26), F10
+	WORD  $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
+	WORD  $0x4eaccc6a // fmls v10.4s, v3.4s, v12.4s
+	WORD  $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
+	FMOVQ 688(R26), F3
+	WORD  $0x4e23cd22 // fmla v2.4s, v9.4s, v3.4s
 	MOVD  $nu+60(FP), R9
 	VLD1R (R9), [V3.S4]
 	MOVD  $logCusp+64(FP), R9
@@ -7985,7 +9434,7 @@ skip8:
 	WORD  $0x4e23cc49 // fmla v9.4s, v2.4s, v3.4s
 	FMOVQ 1136(R26), F2
 	WORD  $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
-	FMOVQ 1984(R26), F3
+	FMOVQ 2224(R26), F3
 	WORD  $0x4e22f462 // fmax v2.4s, v3.4s, v2.4s
 	FMOVQ 1024(R26), F3
 	FMOVQ 1040(R26), F9
@@ -7994,24 +9443,24 @@ skip8:
 	WORD  $0x4ea3d543 // fsub v3.4s, v10.4s, v3.4s
 	FMOVQ 1056(R26), F9
 	WORD  $0x4ea9cc62 // fmls v2.4s, v3.4s, v9.4s
-	WORD  $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
-	FMOVQ 1072(R26), F9
-	FMOVQ 1088(R26), F11
-	FMOVQ 1104(R26), F12
-	WORD  $0x4e22cd6c // fmla v12.4s, v11.4s, v2.4s
-	WORD  $0x4e23cd2c // fmla v12.4s, v9.4s, v3.4s
+	FMOVQ 1072(R26), F3
+	FMOVQ 1088(R26), F9
+	WORD  $0x4e22cc69 // fmla v9.4s, v3.4s, v2.4s
+	FMOVQ 1104(R26), F3
+	WORD  $0x4e22cd23 // fmla v3.4s, v9.4s, v2.4s
 	FMOVQ 1120(R26), F9
-	FMOVQ 464(R26), F11
-	WORD  $0x4e22cd2b // fmla v11.4s, v9.4s, v2.4s
-	WORD  $0x4e23cd8b // fmla v11.4s, v12.4s, v3.4s
-	WORD  $0x4e2bcc62 // fmla v2.4s, v3.4s, v11.4s
+	WORD  $0x4e22cc69 // fmla v9.4s, v3.4s, v2.4s
+	FMOVQ 512(R26), F3
+	WORD  $0x4e22cd23 // fmla v3.4s, v9.4s, v2.4s
+	WORD  $0x6e22dc49 // fmul v9.4s, v2.4s, v2.4s
+	WORD  $0x4e23cd22 // fmla v2.4s, v9.4s, v3.4s
 	WORD  $0x4f375543 // shl v3.4s, v10.4s, #23
-	FMOVQ 480(R26), F9
+	FMOVQ 384(R26), F9
 	WORD  $0x6ea98469 // sub v9.4s, v3.4s, v9.4s
 	FMOVQ 1136(R26), F10
 	WORD  $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
 	WORD  $0x4e23cc49 // fmla v9.4s, v2.4s, v3.4s
-	FMOVQ 2000(R26), F2
+	FMOVQ 2240(R26), F2
 	WORD  $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
 	WORD  $0x6e671c41 // bsl v1.16b, v2.16b, v7.16b
 	VMOV  V1.B16, V7.B16
@@ -8022,48 +9471,48 @@ skip8:
 	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD  $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
 	FMOVQ 384(R26), F2
+	WORD  $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	FMOVQ 400(R26), F3
+	WORD  $0x4ea2f462 // fmin v2.4s, v3.4s, v2.4s
+	WORD  $0x4e22e482 // fcmeq v2.4s, v4.4s, v2.4s
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 416(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R9
+	FMOVQ 432(R26), F2
 	WORD  $0x4ea28482 // add v2.4s, v4.4s, v2.4s
 	WORD  $0x6f290443 // ushr v3.4s, v2.4s, #23
-	FMOVQ 400(R26), F9
-	WORD  $0x4ea91c63 // orr v3.16b, v3.16b, v9.16b
-	FMOVQ 416(R26), F9
-	WORD  $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
-	FMOVQ 432(R26), F9
-	WORD  $0x4e291c42 // and v2.16b, v2.16b, v9.16b
 	FMOVQ 448(R26), F9
-	WORD  $0x4ea98442 // add v2.4s, v2.4s, v9.4s
+	WORD  $0x4ea91c63 // orr v3.16b, v3.16b, v9.16b
 	FMOVQ 464(R26), F9
-	WORD  $0x4ea9d442 // fsub v2.4s, v2.4s, v9.4s
+	WORD  $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
 	FMOVQ 480(R26), F9
-	WORD  $0x4e24f529 // fmax v9.4s, v9.4s, v4.4s
-	FMOVQ 496(R26), F10
-	WORD  $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
-	WORD  $0x4e29e489 // fcmeq v9.4s, v4.4s, v9.4s
-	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	FMOVQ 512(R26), F10
-	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	VADDV V9.S4, V9
-	VMOV  V9.S[0], R9
+	WORD  $0x4e291c42 // and v2.16b, v2.16b, v9.16b
+	FMOVQ 496(R26), F9
+	WORD  $0x4ea98442 // add v2.4s, v2.4s, v9.4s
+	FMOVQ 512(R26), F9
+	WORD  $0x4ea9d442 // fsub v2.4s, v2.4s, v9.4s
 	CMP   $0, R9
-	BEQ   skip9
-	FMOVQ 480(R26), F2
+	BEQ   skip10
+	FMOVQ 384(R26), F2
 	WORD  $0x6ea4e442 // fcmgt v2.4s, v2.4s, v4.4s
-	FMOVQ 400(R26), F3
+	FMOVQ 448(R26), F3
 	WORD  $0x6e23dc83 // fmul v3.4s, v4.4s, v3.4s
 	VMOV  V2.B16, V9.B16
 	WORD  $0x6e641c69 // bsl v9.16b, v3.16b, v4.16b
-	FMOVQ 384(R26), F3
+	FMOVQ 432(R26), F3
 	WORD  $0x4ea38523 // add v3.4s, v9.4s, v3.4s
 	WORD  $0x6f290469 // ushr v9.4s, v3.4s, #23
-	FMOVQ 400(R26), F10
-	WORD  $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
-	FMOVQ 416(R26), F10
-	WORD  $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
-	FMOVQ 432(R26), F10
-	WORD  $0x4e2a1c63 // and v3.16b, v3.16b, v10.16b
 	FMOVQ 448(R26), F10
-	WORD  $0x4eaa8463 // add v3.4s, v3.4s, v10.4s
+	WORD  $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
 	FMOVQ 464(R26), F10
+	WORD  $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
+	FMOVQ 480(R26), F10
+	WORD  $0x4e2a1c63 // and v3.16b, v3.16b, v10.16b
+	FMOVQ 496(R26), F10
+	WORD  $0x4eaa8463 // add v3.4s, v3.4s, v10.4s
+	FMOVQ 512(R26), F10
 	WORD  $0x4eaad46a // fsub v10.4s, v3.4s, v10.4s
 	FMOVQ 528(R26), F3
 	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
@@ -8082,24 +9531,24 @@ skip8:
 	WORD  $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
 	VMOV  V10.B16, V2.B16
 
-skip9:
+skip10:
 	FMOVQ 608(R26), F4
-	WORD  $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
-	FMOVQ 624(R26), F9
-	WORD  $0x4e29d449 // fadd v9.4s, v2.4s, v9.4s
-	WORD  $0x6e29fc49 // fdiv v9.4s, v2.4s, v9.4s
-	WORD  $0x6e29dd2a // fmul v10.4s, v9.4s, v9.4s
+	WORD  $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
+	WORD  $0x6e24fc44 // fdiv v4.4s, v2.4s, v4.4s
+	WORD  $0x6e24dc89 // fmul v9.4s, v4.4s, v4.4s
+	FMOVQ 624(R26), F10
 	FMOVQ 640(R26), F11
-	FMOVQ 656(R26), F12
-	WORD  $0x4e2acd6c // fmla v12.4s, v11.4s, v10.4s
-	FMOVQ 672(R26), F11
-	WORD  $0x4e2acd8b // fmla v11.4s, v12.4s, v10.4s
-	VMOV  V2.B16, V12.B16
-	WORD  $0x4eabcd4c // fmls v12.4s, v10.4s, v11.4s
-	FMOVQ 688(R26), F10
-	WORD  $0x4eaccd24 // fmls v4.4s, v9.4s, v12.4s
-	WORD  $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
-	WORD  $0x4e2acc62 // fmla v2.4s, v3.4s, v10.4s
+	WORD  $0x4e29cd4b // fmla v11.4s, v10.4s, v9.4s
+	FMOVQ 656(R26), F10
+	WORD  $0x4e29cd6a // fmla v10.4s, v11.4s, v9.4s
+	VMOV  V2.B16, V11.B16
+	WORD  $0x4eaacd2b // fmls v11.4s, v9.4s, v10.4s
+	FMOVQ 672(R26), F9
+	WORD  $0x6e29dc69 // fmul v9.4s, v3.4s, v9.4s
+	WORD  $0x4eabcc89 // fmls v9.4s, v4.4s, v11.4s
+	WORD  $0x4e29d442 // fadd v2.4s, v2.4s, v9.4s
+	FMOVQ 688(R26), F4
+	WORD  $0x4e24cc62 // fmla v2.4s, v3.4s, v4.4s
 	MOVD  $nu+60(FP), R9
 	VLD1R (R9), [V3.S4]
 	MOVD  $logCusp+64(FP), R9
@@ -8107,7 +9556,7 @@ skip9:
 	WORD  $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
 	FMOVQ 1136(R26), F2
 	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	FMOVQ 1984(R26), F3
+	FMOVQ 2224(R26), F3
 	WORD  $0x4e22f462 // fmax v2.4s, v3.4s, v2.4s
 	FMOVQ 1024(R26), F3
 	FMOVQ 1040(R26), F4
@@ -8116,32 +9565,32 @@ skip9:
 	WORD  $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
 	FMOVQ 1056(R26), F4
 	WORD  $0x4ea4cc62 // fmls v2.4s, v3.4s, v4.4s
-	WORD  $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
-	FMOVQ 1072(R26), F4
-	FMOVQ 1088(R26), F10
-	FMOVQ 1104(R26), F11
-	WORD  $0x4e22cd4b // fmla v11.4s, v10.4s, v2.4s
-	WORD  $0x4e23cc8b // fmla v11.4s, v4.4s, v3.4s
+	FMOVQ 1072(R26), F3
+	FMOVQ 1088(R26), F4
+	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	FMOVQ 1104(R26), F3
+	WORD  $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
 	FMOVQ 1120(R26), F4
-	FMOVQ 464(R26), F10
-	WORD  $0x4e22cc8a // fmla v10.4s, v4.4s, v2.4s
-	WORD  $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD  $0x4e2acc62 // fmla v2.4s, v3.4s, v10.4s
+	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	FMOVQ 512(R26), F3
+	WORD  $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
+	WORD  $0x6e22dc44 // fmul v4.4s, v2.4s, v2.4s
+	WORD  $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
 	WORD  $0x4f375523 // shl v3.4s, v9.4s, #23
-	FMOVQ 480(R26), F4
+	FMOVQ 384(R26), F4
 	WORD  $0x6ea48464 // sub v4.4s, v3.4s, v4.4s
 	FMOVQ 1136(R26), F9
 	WORD  $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
 	WORD  $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	FMOVQ 2000(R26), F2
+	FMOVQ 2240(R26), F2
 	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	WORD  $0x6e681c41 // bsl v1.16b, v2.16b, v8.16b
-	VMOV  V1.B16, V8.B16
+	WORD  $0x6e661c41 // bsl v1.16b, v2.16b, v6.16b
+	VMOV  V1.B16, V6.B16
 
-skip5:
+skip6:
 	ADD   R6, R2, R9
-	FSTPQ (F5, F6), 0(R9)
-	FSTPQ (F7, F8), 32(R9)
+	FSTPQ (F5, F8), 0(R9)
+	FSTPQ (F7, F6), 32(R9)
 	ADD   $64, R6, R6
 	CMP   R8, R6
 	BLE   loop4
@@ -8149,9 +9598,9 @@ skip5:
 skip3:
 	SUB $16, R7, R8
 	CMP R8, R6
-	BGT skip10
+	BGT skip11
 
-loop11:
+loop12:
 	WORD  $0x3ce66861 // ldr q1, [x3,x6]
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	MOVD  $low+52(FP), R9
@@ -8162,7 +9611,7 @@ loop11:
 	VLD1R (R9), [V3.S4]
 	MOVD  $high+56(FP), R9
 	VLD1R (R9), [V4.S4]
-	FMOVQ 1936(R26), F5
+	FMOVQ 2176(R26), F5
 	WORD  $0x6ea58484 // sub v4.4s, v4.4s, v5.4s
 	WORD  $0x4ea1f484 // fmin v4.4s, v4.4s, v1.4s
 	WORD  $0x6e641c62 // bsl v2.16b, v3.16b, v4.16b
@@ -8172,11 +9621,11 @@ loop11:
 	WORD  $0x6f2d0463 // ushr v3.4s, v3.4s, #19
 	WORD  $0x4f245463 // shl v3.4s, v3.4s, #4
 	FMOVQ F3, 0(R1)
-	FMOVQ 1952(R26), F3
+	FMOVQ 2192(R26), F3
 	WORD  $0x4e231c43 // and v3.16b, v2.16b, v3.16b
-	FMOVQ 464(R26), F4
+	FMOVQ 512(R26), F4
 	WORD  $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
-	FMOVQ 1968(R26), F4
+	FMOVQ 2208(R26), F4
 	WORD  $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
 	MOVD  0(R1), R9
 	AND   $2147483647, R9, R9
@@ -8205,53 +9654,66 @@ loop11:
 	FMOVQ 720(R26), F3
 	WORD  $0x6e231c23 // eor v3.16b, v1.16b, v3.16b
 	WORD  $0x6e631ce2 // bsl v2.16b, v7.16b, v3.16b
-	FMOVQ 1632(R26), F3
-	WORD  $0x6ea2e463 // fcmgt v3.4s, v3.4s, v2.4s
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	FMOVQ 1648(R26), F4
-	WORD  $0x4ea2f482 // fmin v2.4s, v4.4s, v2.4s
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	FMOVQ 1664(R26), F4
-	FMOVQ 1680(R26), F5
-	VMOV  V5.B16, V6.B16
-	WORD  $0x4e24cc46 // fmla v6.4s, v2.4s, v4.4s
-	WORD  $0x4ea5d4c4 // fsub v4.4s, v6.4s, v5.4s
-	FMOVQ 1696(R26), F5
-	FMOVQ 1712(R26), F7
-	WORD  $0x4ea7cc82 // fmls v2.4s, v4.4s, v7.4s
-	WORD  $0x4ea5cc82 // fmls v2.4s, v4.4s, v5.4s
-	FMOVQ 1728(R26), F4
-	FMOVQ 1744(R26), F5
-	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	FMOVQ 1760(R26), F4
-	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	FMOVQ 1776(R26), F5
-	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	FMOVQ 1136(R26), F4
-	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	FMOVQ 464(R26), F5
-	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	FMOVQ 464(R26), F4
-	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD  $0x6f3f04c2 // ushr v2.4s, v6.4s, #1
-	WORD  $0x6ea284c5 // sub v5.4s, v6.4s, v2.4s
-	WORD  $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD  $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD  $0x4f375442 // shl v2.4s, v2.4s, #23
+	FMOVQ 1792(R26), F3
+	WORD  $0x4ea2f462 // fmin v2.4s, v3.4s, v2.4s
+	FMOVQ 1808(R26), F3
+	WORD  $0x4e22f462 // fmax v2.4s, v3.4s, v2.4s
+	FMOVQ 1824(R26), F3
+	FMOVQ 1840(R26), F4
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
+	WORD  $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
+	FMOVQ 1856(R26), F4
+	FMOVQ 1872(R26), F6
+	WORD  $0x4ea6cc62 // fmls v2.4s, v3.4s, v6.4s
+	WORD  $0x4ea4cc62 // fmls v2.4s, v3.4s, v4.4s
+	WORD  $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
+	FMOVQ 1888(R26), F4
+	FMOVQ 1904(R26), F6
+	FMOVQ 1920(R26), F7
+	WORD  $0x4e22ccc7 // fmla v7.4s, v6.4s, v2.4s
+	WORD  $0x4e23cc87 // fmla v7.4s, v4.4s, v3.4s
+	FMOVQ 1936(R26), F3
+	WORD  $0x4e22cce3 // fmla v3.4s, v7.4s, v2.4s
+	FMOVQ 1952(R26), F4
+	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	FMOVQ 1968(R26), F3
+	WORD  $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
+	FMOVQ 1968(R26), F4
+	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	FMOVQ 1984(R26), F2
+	WORD  $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
+	FMOVQ 416(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R9
+	CMP   $0, R9
+	BEQ   skip13
+	FMOVQ 1840(R26), F2
+	WORD  $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
+	FMOVQ 2000(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	FMOVQ 2016(R26), F3
+	WORD  $0x4ea38443 // add v3.4s, v2.4s, v3.4s
+	WORD  $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD  $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD  $0x6ea284a5 // sub v5.4s, v5.4s, v2.4s
+
+skip13:
+	WORD  $0x4f3754a2 // shl v2.4s, v5.4s, #23
 	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	FMOVQ 560(R26), F3
 	MOVD  $low+52(FP), R9
 	VLD1R (R9), [V4.S4]
 	WORD  $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
 	WORD  $0x4e211c84 // and v4.16b, v4.16b, v1.16b
 	WORD  $0x6ea3e483 // fcmgt v3.4s, v4.4s, v3.4s
-	FMOVQ 512(R26), F4
+	FMOVQ 416(R26), F4
 	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	VADDV V3.S4, V3
 	VMOV  V3.S[0], R9
 	CMP   $0, R9
-	BEQ   skip12
+	BEQ   skip14
 	FMOVQ 560(R26), F3
 	MOVD  $low+52(FP), R9
 	VLD1R (R9), [V4.S4]
@@ -8259,48 +9721,48 @@ loop11:
 	WORD  $0x4e211c84 // and v4.16b, v4.16b, v1.16b
 	WORD  $0x6ea3e483 // fcmgt v3.4s, v4.4s, v3.4s
 	FMOVQ 384(R26), F4
+	WORD  $0x4e21f484 // fmax v4.4s, v4.4s, v1.4s
+	FMOVQ 400(R26), F5
+	WORD  $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
+	WORD  $0x4e24e424 // fcmeq v4.4s, v1.4s, v4.4s
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	FMOVQ 416(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R9
+	FMOVQ 432(R26), F4
 	WORD  $0x4ea48424 // add v4.4s, v1.4s, v4.4s
 	WORD  $0x6f290485 // ushr v5.4s, v4.4s, #23
-	FMOVQ 400(R26), F6
-	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	FMOVQ 416(R26), F6
-	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	FMOVQ 432(R26), F6
-	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
 	FMOVQ 448(R26), F6
-	WORD  $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
 	FMOVQ 464(R26), F6
-	WORD  $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
 	FMOVQ 480(R26), F6
-	WORD  $0x4e21f4c6 // fmax v6.4s, v6.4s, v1.4s
-	FMOVQ 496(R26), F7
-	WORD  $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
-	WORD  $0x4e26e426 // fcmeq v6.4s, v1.4s, v6.4s
-	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
-	FMOVQ 512(R26), F7
-	WORD  $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
-	VADDV V6.S4, V6
-	VMOV  V6.S[0], R9
+	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 496(R26), F6
+	WORD  $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	FMOVQ 512(R26), F6
+	WORD  $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
 	CMP   $0, R9
-	BEQ   skip13
-	FMOVQ 480(R26), F4
+	BEQ   skip15
+	FMOVQ 384(R26), F4
 	WORD  $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
-	FMOVQ 400(R26), F5
+	FMOVQ 448(R26), F5
 	WORD  $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	VMOV  V4.B16, V6.B16
 	WORD  $0x6e611ca6 // bsl v6.16b, v5.16b, v1.16b
-	FMOVQ 384(R26), F5
+	FMOVQ 432(R26), F5
 	WORD  $0x4ea584c5 // add v5.4s, v6.4s, v5.4s
 	WORD  $0x6f2904a6 // ushr v6.4s, v5.4s, #23
-	FMOVQ 400(R26), F7
-	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
-	FMOVQ 416(R26), F7
-	WORD  $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	FMOVQ 432(R26), F7
-	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	FMOVQ 448(R26), F7
-	WORD  $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	FMOVQ 464(R26), F7
+	WORD  $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	FMOVQ 480(R26), F7
+	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 496(R26), F7
+	WORD  $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	FMOVQ 512(R26), F7
 	WORD  $0x4ea7d4a7 // fsub v7.4s, v5.4s, v7.4s
 	FMOVQ 528(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
@@ -8320,24 +9782,24 @@ loop11:
 	VMOV  V1.B16, V5.B16
 	VMOV  V7.B16, V4.B16
 
-skip13:
+skip15:
 	FMOVQ 608(R26), F1
-	WORD  $0x6e21dca1 // fmul v1.4s, v5.4s, v1.4s
-	FMOVQ 624(R26), F6
-	WORD  $0x4e26d486 // fadd v6.4s, v4.4s, v6.4s
-	WORD  $0x6e26fc86 // fdiv v6.4s, v4.4s, v6.4s
-	WORD  $0x6e26dcc7 // fmul v7.4s, v6.4s, v6.4s
-	FMOVQ 640(R26), F8
-	FMOVQ 656(R26), F9
-	WORD  $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
-	FMOVQ 672(R26), F8
-	WORD  $0x4e27cd28 // fmla v8.4s, v9.4s, v7.4s
-	VMOV  V4.B16, V9.B16
-	WORD  $0x4ea8cce9 // fmls v9.4s, v7.4s, v8.4s
-	FMOVQ 688(R26), F7
-	WORD  $0x4ea9ccc1 // fmls v1.4s, v6.4s, v9.4s
 	WORD  $0x4e21d481 // fadd v1.4s, v4.4s, v1.4s
-	WORD  $0x4e27cca1 // fmla v1.4s, v5.4s, v7.4s
+	WORD  $0x6e21fc81 // fdiv v1.4s, v4.4s, v1.4s
+	WORD  $0x6e21dc26 // fmul v6.4s, v1.4s, v1.4s
+	FMOVQ 624(R26), F7
+	FMOVQ 640(R26), F8
+	WORD  $0x4e26cce8 // fmla v8.4s, v7.4s, v6.4s
+	FMOVQ 656(R26), F7
+	WORD  $0x4e26cd07 // fmla v7.4s, v8.4s, v6.4s
+	VMOV  V4.B16, V8.B16
+	WORD  $0x4ea7ccc8 // fmls v8.4s, v6.4s, v7.4s
+	FMOVQ 672(R26), F6
+	WORD  $0x6e26dca6 // fmul v6.4s, v5.4s, v6.4s
+	WORD  $0x4ea8cc26 // fmls v6.4s, v1.4s, v8.4s
+	WORD  $0x4e26d481 // fadd v1.4s, v4.4s, v6.4s
+	FMOVQ 688(R26), F4
+	WORD  $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
 	MOVD  $nu+60(FP), R9
 	VLD1R (R9), [V4.S4]
 	MOVD  $logCusp+64(FP), R9
@@ -8345,7 +9807,7 @@ skip13:
 	WORD  $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
 	FMOVQ 1136(R26), F1
 	WORD  $0x6e21dca1 // fmul v1.4s, v5.4s, v1.4s
-	FMOVQ 1984(R26), F4
+	FMOVQ 2224(R26), F4
 	WORD  $0x4e21f481 // fmax v1.4s, v4.4s, v1.4s
 	FMOVQ 1024(R26), F4
 	FMOVQ 1040(R26), F5
@@ -8354,53 +9816,53 @@ skip13:
 	WORD  $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
 	FMOVQ 1056(R26), F5
 	WORD  $0x4ea5cc81 // fmls v1.4s, v4.4s, v5.4s
-	WORD  $0x6e21dc24 // fmul v4.4s, v1.4s, v1.4s
-	FMOVQ 1072(R26), F5
-	FMOVQ 1088(R26), F7
-	FMOVQ 1104(R26), F8
-	WORD  $0x4e21cce8 // fmla v8.4s, v7.4s, v1.4s
-	WORD  $0x4e24cca8 // fmla v8.4s, v5.4s, v4.4s
+	FMOVQ 1072(R26), F4
+	FMOVQ 1088(R26), F5
+	WORD  $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
+	FMOVQ 1104(R26), F4
+	WORD  $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
 	FMOVQ 1120(R26), F5
-	FMOVQ 464(R26), F7
-	WORD  $0x4e21cca7 // fmla v7.4s, v5.4s, v1.4s
-	WORD  $0x4e24cd07 // fmla v7.4s, v8.4s, v4.4s
-	WORD  $0x4e27cc81 // fmla v1.4s, v4.4s, v7.4s
+	WORD  $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
+	FMOVQ 512(R26), F4
+	WORD  $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
+	WORD  $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD  $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
 	WORD  $0x4f3754c4 // shl v4.4s, v6.4s, #23
-	FMOVQ 480(R26), F5
+	FMOVQ 384(R26), F5
 	WORD  $0x6ea58485 // sub v5.4s, v4.4s, v5.4s
 	FMOVQ 1136(R26), F6
 	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
 	WORD  $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
-	FMOVQ 2000(R26), F1
+	FMOVQ 2240(R26), F1
 	WORD  $0x6e21dca1 // fmul v1.4s, v5.4s, v1.4s
 	WORD  $0x6e621c23 // bsl v3.16b, v1.16b, v2.16b
 	VMOV  V3.B16, V2.B16
 
-skip12:
+skip14:
 	ADD   R6, R2, R9
 	FMOVQ F2, 0(R9)
 	ADD   $16, R6, R6
 	CMP   R8, R6
-	BLE   loop11
+	BLE   loop12
 
-skip10:
+skip11:
 	CMP   R7, R6
-	BGE   skip14
+	BGE   skip16
 	SUB   R6, R7, R7
 	ADD   R6, R3, R8
 	FMOVS (R8), F1
 	CMP   $8, R7
-	BLT   moved15
+	BLT   moved17
 	FMOVD (R8), F1
 	CMP   $12, R7
-	BLT   moved15
+	BLT   moved17
 	ADD   $8, R8, R9
 	VLD1  (R9), V1.S[2]
 	CMP   $16, R7
-	BLT   moved15
+	BLT   moved17
 	FMOVQ (R8), F1
 
-moved15:
+moved17:
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	MOVD  $low+52(FP), R8
 	VLD1R (R8), [V2.S4]
@@ -8410,7 +9872,7 @@ moved15:
 	VLD1R (R8), [V3.S4]
 	MOVD  $high+56(FP), R8
 	VLD1R (R8), [V4.S4]
-	FMOVQ 1936(R26), F5
+	FMOVQ 2176(R26), F5
 	WORD  $0x6ea58484 // sub v4.4s, v4.4s, v5.4s
 	WORD  $0x4ea1f484 // fmin v4.4s, v4.4s, v1.4s
 	WORD  $0x6e641c62 // bsl v2.16b, v3.16b, v4.16b
@@ -8420,11 +9882,11 @@ moved15:
 	WORD  $0x6f2d0463 // ushr v3.4s, v3.4s, #19
 	WORD  $0x4f245463 // shl v3.4s, v3.4s, #4
 	FMOVQ F3, 0(R1)
-	FMOVQ 1952(R26), F3
+	FMOVQ 2192(R26), F3
 	WORD  $0x4e231c43 // and v3.16b, v2.16b, v3.16b
-	FMOVQ 464(R26), F4
+	FMOVQ 512(R26), F4
 	WORD  $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
-	FMOVQ 1968(R26), F4
+	FMOVQ 2208(R26), F4
 	WORD  $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
 	MOVD  0(R1), R8
 	AND   $2147483647, R8, R8
@@ -8453,53 +9915,66 @@ moved15:
 	FMOVQ 720(R26), F3
 	WORD  $0x6e231c23 // eor v3.16b, v1.16b, v3.16b
 	WORD  $0x6e631ce2 // bsl v2.16b, v7.16b, v3.16b
-	FMOVQ 1632(R26), F3
-	WORD  $0x6ea2e463 // fcmgt v3.4s, v3.4s, v2.4s
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	FMOVQ 1648(R26), F4
-	WORD  $0x4ea2f482 // fmin v2.4s, v4.4s, v2.4s
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	FMOVQ 1664(R26), F4
-	FMOVQ 1680(R26), F5
-	VMOV  V5.B16, V6.B16
-	WORD  $0x4e24cc46 // fmla v6.4s, v2.4s, v4.4s
-	WORD  $0x4ea5d4c4 // fsub v4.4s, v6.4s, v5.4s
-	FMOVQ 1696(R26), F5
-	FMOVQ 1712(R26), F7
-	WORD  $0x4ea7cc82 // fmls v2.4s, v4.4s, v7.4s
-	WORD  $0x4ea5cc82 // fmls v2.4s, v4.4s, v5.4s
-	FMOVQ 1728(R26), F4
-	FMOVQ 1744(R26), F5
-	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	FMOVQ 1760(R26), F4
-	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	FMOVQ 1776(R26), F5
-	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	FMOVQ 1136(R26), F4
-	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	FMOVQ 464(R26), F5
-	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	FMOVQ 464(R26), F4
-	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD  $0x6f3f04c2 // ushr v2.4s, v6.4s, #1
-	WORD  $0x6ea284c5 // sub v5.4s, v6.4s, v2.4s
-	WORD  $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD  $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD  $0x4f375442 // shl v2.4s, v2.4s, #23
+	FMOVQ 1792(R26), F3
+	WORD  $0x4ea2f462 // fmin v2.4s, v3.4s, v2.4s
+	FMOVQ 1808(R26), F3
+	WORD  $0x4e22f462 // fmax v2.4s, v3.4s, v2.4s
+	FMOVQ 1824(R26), F3
+	FMOVQ 1840(R26), F4
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
+	WORD  $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
+	FMOVQ 1856(R26), F4
+	FMOVQ 1872(R26), F6
+	WORD  $0x4ea6cc62 // fmls v2.4s, v3.4s, v6.4s
+	WORD  $0x4ea4cc62 // fmls v2.4s, v3.4s, v4.4s
+	WORD  $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
+	FMOVQ 1888(R26), F4
+	FMOVQ 1904(R26), F6
+	FMOVQ 1920(R26), F7
+	WORD  $0x4e22ccc7 // fmla v7.4s, v6.4s, v2.4s
+	WORD  $0x4e23cc87 // fmla v7.4s, v4.4s, v3.4s
+	FMOVQ 1936(R26), F3
+	WORD  $0x4e22cce3 // fmla v3.4s, v7.4s, v2.4s
+	FMOVQ 1952(R26), F4
+	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	FMOVQ 1968(R26), F3
+	WORD  $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
+	FMOVQ 1968(R26), F4
+	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	FMOVQ 1984(R26), F2
+	WORD  $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
+	FMOVQ 416(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R8
+	CMP   $0, R8
+	BEQ   skip18
+	FMOVQ 1840(R26), F2
+	WORD  $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
+	FMOVQ 2000(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	FMOVQ 2016(R26), F3
+	WORD  $0x4ea38443 // add v3.4s, v2.4s, v3.4s
+	WORD  $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD  $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD  $0x6ea284a5 // sub v5.4s, v5.4s, v2.4s
+
+skip18:
+	WORD  $0x4f3754a2 // shl v2.4s, v5.4s, #23
 	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	FMOVQ 560(R26), F3
 	MOVD  $low+52(FP), R8
 	VLD1R (R8), [V4.S4]
 	WORD  $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
 	WORD  $0x4e211c84 // and v4.16b, v4.16b, v1.16b
 	WORD  $0x6ea3e483 // fcmgt v3.4s, v4.4s, v3.4s
-	FMOVQ 512(R26), F4
+	FMOVQ 416(R26), F4
 	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	VADDV V3.S4, V3
 	VMOV  V3.S[0], R8
 	CMP   $0, R8
-	BEQ   skip16
+	BEQ   skip19
 	FMOVQ 560(R26), F3
 	MOVD  $low+52(FP), R8
 	VLD1R (R8), [V4.S4]
@@ -8507,48 +9982,48 @@ moved15:
 	WORD  $0x4e211c84 // and v4.16b, v4.16b, v1.16b
 	WORD  $0x6ea3e483 // fcmgt v3.4s, v4.4s, v3.4s
 	FMOVQ 384(R26), F4
+	WORD  $0x4e21f484 // fmax v4.4s, v4.4s, v1.4s
+	FMOVQ 400(R26), F5
+	WORD  $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
+	WORD  $0x4e24e424 // fcmeq v4.4s, v1.4s, v4.4s
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	FMOVQ 416(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R8
+	FMOVQ 432(R26), F4
 	WORD  $0x4ea48424 // add v4.4s, v1.4s, v4.4s
 	WORD  $0x6f290485 // ushr v5.4s, v4.4s, #23
-	FMOVQ 400(R26), F6
-	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	FMOVQ 416(R26), F6
-	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	FMOVQ 432(R26), F6
-	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
 	FMOVQ 448(R26), F6
-	WORD  $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
 	FMOVQ 464(R26), F6
-	WORD  $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
 	FMOVQ 480(R26), F6
-	WORD  $0x4e21f4c6 // fmax v6.4s, v6.4s, v1.4s
-	FMOVQ 496(R26), F7
-	WORD  $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
-	WORD  $0x4e26e426 // fcmeq v6.4s, v1.4s, v6.4s
-	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
-	FMOVQ 512(R26), F7
-	WORD  $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
-	VADDV V6.S4, V6
-	VMOV  V6.S[0], R8
+	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 496(R26), F6
+	WORD  $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	FMOVQ 512(R26), F6
+	WORD  $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
 	CMP   $0, R8
-	BEQ   skip17
-	FMOVQ 480(R26), F4
+	BEQ   skip20
+	FMOVQ 384(R26), F4
 	WORD  $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
-	FMOVQ 400(R26), F5
+	FMOVQ 448(R26), F5
 	WORD  $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
 	VMOV  V4.B16, V6.B16
 	WORD  $0x6e611ca6 // bsl v6.16b, v5.16b, v1.16b
-	FMOVQ 384(R26), F5
+	FMOVQ 432(R26), F5
 	WORD  $0x4ea584c5 // add v5.4s, v6.4s, v5.4s
 	WORD  $0x6f2904a6 // ushr v6.4s, v5.4s, #23
-	FMOVQ 400(R26), F7
-	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
-	FMOVQ 416(R26), F7
-	WORD  $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	FMOVQ 432(R26), F7
-	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	FMOVQ 448(R26), F7
-	WORD  $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	FMOVQ 464(R26), F7
+	WORD  $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	FMOVQ 480(R26), F7
+	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 496(R26), F7
+	WORD  $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	FMOVQ 512(R26), F7
 	WORD  $0x4ea7d4a7 // fsub v7.4s, v5.4s, v7.4s
 	FMOVQ 528(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
@@ -8568,24 +10043,24 @@ moved15:
 	VMOV  V1.B16, V5.B16
 	VMOV  V7.B16, V4.B16
 
-skip17:
+skip20:
 	FMOVQ 608(R26), F1
-	WORD  $0x6e21dca1 // fmul v1.4s, v5.4s, v1.4s
-	FMOVQ 624(R26), F6
-	WORD  $0x4e26d486 // fadd v6.4s, v4.4s, v6.4s
-	WORD  $0x6e26fc86 // fdiv v6.4s, v4.4s, v6.4s
-	WORD  $0x6e26dcc7 // fmul v7.4s, v6.4s, v6.4s
-	FMOVQ 640(R26), F8
-	FMOVQ 656(R26), F9
-	WORD  $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
-	FMOVQ 672(R26), F8
-	WORD  $0x4e27cd28 // fmla v8.4s, v9.4s, v7.4s
-	VMOV  V4.B16, V9.B16
-	WORD  $0x4ea8cce9 // fmls v9.4s, v7.4s, v8.4s
-	FMOVQ 688(R26), F7
-	WORD  $0x4ea9ccc1 // fmls v1.4s, v6.4s, v9.4s
 	WORD  $0x4e21d481 // fadd v1.4s, v4.4s, v1.4s
-	WORD  $0x4e27cca1 // fmla v1.4s, v5.4s, v7.4s
+	WORD  $0x6e21fc81 // fdiv v1.4s, v4.4s, v1.4s
+	WORD  $0x6e21dc26 // fmul v6.4s, v1.4s, v1.4s
+	FMOVQ 624(R26), F7
+	FMOVQ 640(R26), F8
+	WORD  $0x4e26cce8 // fmla v8.4s, v7.4s, v6.4s
+	FMOVQ 656(R26), F7
+	WORD  $0x4e26cd07 // fmla v7.4s, v8.4s, v6.4s
+	VMOV  V4.B16, V8.B16
+	WORD  $0x4ea7ccc8 // fmls v8.4s, v6.4s, v7.4s
+	FMOVQ 672(R26), F6
+	WORD  $0x6e26dca6 // fmul v6.4s, v5.4s, v6.4s
+	WORD  $0x4ea8cc26 // fmls v6.4s, v1.4s, v8.4s
+	WORD  $0x4e26d481 // fadd v1.4s, v4.4s, v6.4s
+	FMOVQ 688(R26), F4
+	WORD  $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
 	MOVD  $nu+60(FP), R8
 	VLD1R (R8), [V4.S4]
 	MOVD  $logCusp+64(FP), R8
@@ -8593,7 +10068,7 @@ skip17:
 	WORD  $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
 	FMOVQ 1136(R26), F1
 	WORD  $0x6e21dca1 // fmul v1.4s, v5.4s, v1.4s
-	FMOVQ 1984(R26), F4
+	FMOVQ 2224(R26), F4
 	WORD  $0x4e21f481 // fmax v1.4s, v4.4s, v1.4s
 	FMOVQ 1024(R26), F4
 	FMOVQ 1040(R26), F5
@@ -8602,44 +10077,44 @@ skip17:
 	WORD  $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
 	FMOVQ 1056(R26), F5
 	WORD  $0x4ea5cc81 // fmls v1.4s, v4.4s, v5.4s
-	WORD  $0x6e21dc24 // fmul v4.4s, v1.4s, v1.4s
-	FMOVQ 1072(R26), F5
-	FMOVQ 1088(R26), F7
-	FMOVQ 1104(R26), F8
-	WORD  $0x4e21cce8 // fmla v8.4s, v7.4s, v1.4s
-	WORD  $0x4e24cca8 // fmla v8.4s, v5.4s, v4.4s
+	FMOVQ 1072(R26), F4
+	FMOVQ 1088(R26), F5
+	WORD  $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
+	FMOVQ 1104(R26), F4
+	WORD  $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
 	FMOVQ 1120(R26), F5
-	FMOVQ 464(R26), F7
-	WORD  $0x4e21cca7 // fmla v7.4s, v5.4s, v1.4s
-	WORD  $0x4e24cd07 // fmla v7.4s, v8.4s, v4.4s
-	WORD  $0x4e27cc81 // fmla v1.4s, v4.4s, v7.4s
+	WORD  $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
+	FMOVQ 512(R26), F4
+	WORD  $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
+	WORD  $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD  $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
 	WORD  $0x4f3754c4 // shl v4.4s, v6.4s, #23
-	FMOVQ 480(R26), F5
+	FMOVQ 384(R26), F5
 	WORD  $0x6ea58485 // sub v5.4s, v4.4s, v5.4s
 	FMOVQ 1136(R26), F6
 	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
 	WORD  $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
-	FMOVQ 2000(R26), F1
+	FMOVQ 2240(R26), F1
 	WORD  $0x6e21dca1 // fmul v1.4s, v5.4s, v1.4s
 	WORD  $0x6e621c23 // bsl v3.16b, v1.16b, v2.16b
 	VMOV  V3.B16, V2.B16
 
-skip16:
+skip19:
 	ADD   R6, R2, R6
 	FMOVS F2, (R6)
 	CMP   $8, R7
-	BLT   moved18
+	BLT   moved21
 	FMOVD F2, (R6)
 	CMP   $12, R7
-	BLT   moved18
+	BLT   moved21
 	ADD   $8, R6, R8
 	VST1  V2.S[2], (R8)
 	CMP   $16, R7
-	BLT   moved18
+	BLT   moved21
 	FMOVQ F2, (R6)
 
-moved18:
-skip14:
+moved21:
+skip16:
 	MOVD dstStride+8(FP), R6
 	LSL  $2, R6, R6
 	ADD  R6, R2, R2
@@ -8683,7 +10158,7 @@ loop4:
 	ADD   R5, R1, R8
 	FLDPQ 0(R8), (F2, F3)
 	FLDPQ 32(R8), (F4, F5)
-	FMOVQ 2016(R26), F6
+	FMOVQ 2256(R26), F6
 	VMOV  V6.B16, V7.B16
 	WORD  $0x4e60cc47 // fmla v7.2d, v2.2d, v0.2d
 	VMOV  V6.B16, V8.B16
@@ -8691,12 +10166,12 @@ loop4:
 	VMOV  V6.B16, V9.B16
 	WORD  $0x4e60cc89 // fmla v9.2d, v4.2d, v0.2d
 	WORD  $0x4e60cca6 // fmla v6.2d, v5.2d, v0.2d
-	FMOVQ 2016(R26), F10
+	FMOVQ 2256(R26), F10
 	WORD  $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
 	WORD  $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
 	WORD  $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
 	WORD  $0x4eead4c6 // fsub v6.2d, v6.2d, v10.2d
-	FMOVQ 2032(R26), F10
+	FMOVQ 2272(R26), F10
 	FMOVQ 736(R26), F11
 	WORD  $0x4e2b1cec // and v12.16b, v7.16b, v11.16b
 	WORD  $0x4e2b1d0d // and v13.16b, v8.16b, v11.16b
@@ -8713,7 +10188,7 @@ loop4:
 	WORD  $0x4ead1d8b // orr v11.16b, v12.16b, v13.16b
 	WORD  $0x4eae1d6b // orr v11.16b, v11.16b, v14.16b
 	WORD  $0x4eaa1d6a // orr v10.16b, v11.16b, v10.16b
-	FMOVQ 128(R26), F11
+	FMOVQ 32(R26), F11
 	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	VADDV V10.S4, V10
 	VMOV  V10.S[0], R8
@@ -8738,13 +10213,13 @@ skip5:
 	WORD  $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
 	WORD  $0x6e64dc8c // fmul v12.2d, v4.2d, v4.2d
 	WORD  $0x6e65dcad // fmul v13.2d, v5.2d, v5.2d
-	FMOVQ 2048(R26), F14
-	FMOVQ 2064(R26), F15
-	FMOVQ 2080(R26), F16
+	FMOVQ 2288(R26), F14
+	FMOVQ 2304(R26), F15
+	FMOVQ 2320(R26), F16
 	VMOV  V16.B16, V17.B16
 	WORD  $0x4e62cdf1 // fmla v17.2d, v15.2d, v2.2d
 	WORD  $0x4e63cdf0 // fmla v16.2d, v15.2d, v3.2d
-	FMOVQ 2080(R26), F18
+	FMOVQ 2320(R26), F18
 	VMOV  V18.B16, V19.B16
 	WORD  $0x4e64cdf3 // fmla v19.2d, v15.2d, v4.2d
 	WORD  $0x4e65cdf2 // fmla v18.2d, v15.2d, v5.2d
@@ -8752,12 +10227,12 @@ skip5:
 	WORD  $0x4e6bcdd0 // fmla v16.2d, v14.2d, v11.2d
 	WORD  $0x4e6ccdd3 // fmla v19.2d, v14.2d, v12.2d
 	WORD  $0x4e6dcdd2 // fmla v18.2d, v14.2d, v13.2d
-	FMOVQ 2096(R26), F14
-	FMOVQ 2112(R26), F15
+	FMOVQ 2336(R26), F14
+	FMOVQ 2352(R26), F15
 	VMOV  V15.B16, V20.B16
 	WORD  $0x4e62cdd4 // fmla v20.2d, v14.2d, v2.2d
 	WORD  $0x4e63cdcf // fmla v15.2d, v14.2d, v3.2d
-	FMOVQ 2112(R26), F21
+	FMOVQ 2352(R26), F21
 	VMOV  V21.B16, V22.B16
 	WORD  $0x4e64cdd6 // fmla v22.2d, v14.2d, v4.2d
 	WORD  $0x4e65cdd5 // fmla v21.2d, v14.2d, v5.2d
@@ -8765,35 +10240,35 @@ skip5:
 	WORD  $0x4e6bce0f // fmla v15.2d, v16.2d, v11.2d
 	WORD  $0x4e6cce76 // fmla v22.2d, v19.2d, v12.2d
 	WORD  $0x4e6dce55 // fmla v21.2d, v18.2d, v13.2d
-	FMOVQ 2128(R26), F10
+	FMOVQ 2368(R26), F10
 	VMOV  V10.B16, V11.B16
 	WORD  $0x4e62ce8b // fmla v11.2d, v20.2d, v2.2d
 	WORD  $0x4e63cdea // fmla v10.2d, v15.2d, v3.2d
-	FMOVQ 2128(R26), F12
+	FMOVQ 2368(R26), F12
 	VMOV  V12.B16, V13.B16
 	WORD  $0x4e64cecd // fmla v13.2d, v22.2d, v4.2d
 	WORD  $0x4e65ceac // fmla v12.2d, v21.2d, v5.2d
-	FMOVQ 2144(R26), F14
+	FMOVQ 2384(R26), F14
 	VMOV  V14.B16, V15.B16
 	WORD  $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
 	WORD  $0x4e63cd4e // fmla v14.2d, v10.2d, v3.2d
-	FMOVQ 2144(R26), F10
+	FMOVQ 2384(R26), F10
 	VMOV  V10.B16, V11.B16
 	WORD  $0x4e64cdab // fmla v11.2d, v13.2d, v4.2d
 	WORD  $0x4e65cd8a // fmla v10.2d, v12.2d, v5.2d
-	FMOVQ 2160(R26), F12
+	FMOVQ 2400(R26), F12
 	VMOV  V12.B16, V13.B16
 	WORD  $0x4e62cded // fmla v13.2d, v15.2d, v2.2d
 	WORD  $0x4e63cdcc // fmla v12.2d, v14.2d, v3.2d
-	FMOVQ 2160(R26), F14
+	FMOVQ 2400(R26), F14
 	VMOV  V14.B16, V15.B16
 	WORD  $0x4e64cd6f // fmla v15.2d, v11.2d, v4.2d
 	WORD  $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
-	FMOVQ 2176(R26), F10
+	FMOVQ 2416(R26), F10
 	VMOV  V10.B16, V11.B16
 	WORD  $0x4e62cdab // fmla v11.2d, v13.2d, v2.2d
 	WORD  $0x4e63cd8a // fmla v10.2d, v12.2d, v3.2d
-	FMOVQ 2176(R26), F12
+	FMOVQ 2416(R26), F12
 	VMOV  V12.B16, V13.B16
 	WORD  $0x4e64cded // fmla v13.2d, v15.2d, v4.2d
 	WORD  $0x4e65cdcc // fmla v12.2d, v14.2d, v5.2d
@@ -8805,13 +10280,13 @@ skip5:
 	WORD  $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
 	WORD  $0x6e64dc8c // fmul v12.2d, v4.2d, v4.2d
 	WORD  $0x6e65dcad // fmul v13.2d, v5.2d, v5.2d
-	FMOVQ 2192(R26), F14
-	FMOVQ 2208(R26), F15
-	FMOVQ 2224(R26), F16
+	FMOVQ 2432(R26), F14
+	FMOVQ 2448(R26), F15
+	FMOVQ 2464(R26), F16
 	VMOV  V16.B16, V17.B16
 	WORD  $0x4e62cdf1 // fmla v17.2d, v15.2d, v2.2d
 	WORD  $0x4e63cdf0 // fmla v16.2d, v15.2d, v3.2d
-	FMOVQ 2224(R26), F18
+	FMOVQ 2464(R26), F18
 	VMOV  V18.B16, V19.B16
 	WORD  $0x4e64cdf3 // fmla v19.2d, v15.2d, v4.2d
 	WORD  $0x4e65cdf2 // fmla v18.2d, v15.2d, v5.2d
@@ -8819,12 +10294,12 @@ skip5:
 	WORD  $0x4e6bcdd0 // fmla v16.2d, v14.2d, v11.2d
 	WORD  $0x4e6ccdd3 // fmla v19.2d, v14.2d, v12.2d
 	WORD  $0x4e6dcdd2 // fmla v18.2d, v14.2d, v13.2d
-	FMOVQ 2240(R26), F14
-	FMOVQ 2256(R26), F15
+	FMOVQ 2480(R26), F14
+	FMOVQ 2496(R26), F15
 	VMOV  V15.B16, V20.B16
 	WORD  $0x4e62cdd4 // fmla v20.2d, v14.2d, v2.2d
 	WORD  $0x4e63cdcf // fmla v15.2d, v14.2d, v3.2d
-	FMOVQ 2256(R26), F21
+	FMOVQ 2496(R26), F21
 	VMOV  V21.B16, V22.B16
 	WORD  $0x4e64cdd6 // fmla v22.2d, v14.2d, v4.2d
 	WORD  $0x4e65cdd5 // fmla v21.2d, v14.2d, v5.2d
@@ -8832,35 +10307,35 @@ skip5:
 	WORD  $0x4e6bce0f // fmla v15.2d, v16.2d, v11.2d
 	WORD  $0x4e6cce76 // fmla v22.2d, v19.2d, v12.2d
 	WORD  $0x4e6dce55 // fmla v21.2d, v18.2d, v13.2d
-	FMOVQ 2272(R26), F10
+	FMOVQ 2512(R26), F10
 	VMOV  V10.B16, V11.B16
 	WORD  $0x4e62ce8b // fmla v11.2d, v20.2d, v2.2d
 	WORD  $0x4e63cdea // fmla v10.2d, v15.2d, v3.2d
-	FMOVQ 2272(R26), F12
+	FMOVQ 2512(R26), F12
 	VMOV  V12.B16, V13.B16
 	WORD  $0x4e64cecd // fmla v13.2d, v22.2d, v4.2d
 	WORD  $0x4e65ceac // fmla v12.2d, v21.2d, v5.2d
-	FMOVQ 2288(R26), F14
+	FMOVQ 2528(R26), F14
 	VMOV  V14.B16, V15.B16
 	WORD  $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
 	WORD  $0x4e63cd4e // fmla v14.2d, v10.2d, v3.2d
-	FMOVQ 2288(R26), F10
+	FMOVQ 2528(R26), F10
 	VMOV  V10.B16, V11.B16
 	WORD  $0x4e64cdab // fmla v11.2d, v13.2d, v4.2d
 	WORD  $0x4e65cd8a // fmla v10.2d, v12.2d, v5.2d
-	FMOVQ 2304(R26), F12
+	FMOVQ 2544(R26), F12
 	VMOV  V12.B16, V13.B16
 	WORD  $0x4e62cded // fmla v13.2d, v15.2d, v2.2d
 	WORD  $0x4e63cdcc // fmla v12.2d, v14.2d, v3.2d
-	FMOVQ 2304(R26), F14
+	FMOVQ 2544(R26), F14
 	VMOV  V14.B16, V15.B16
 	WORD  $0x4e64cd6f // fmla v15.2d, v11.2d, v4.2d
 	WORD  $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
-	FMOVQ 80(R26), F10
+	FMOVQ 128(R26), F10
 	VMOV  V10.B16, V11.B16
 	WORD  $0x4e62cdab // fmla v11.2d, v13.2d, v2.2d
 	WORD  $0x4e63cd8a // fmla v10.2d, v12.2d, v3.2d
-	FMOVQ 80(R26), F2
+	FMOVQ 128(R26), F2
 	VMOV  V2.B16, V3.B16
 	WORD  $0x4e64cde3 // fmla v3.2d, v15.2d, v4.2d
 	WORD  $0x4e65cdc2 // fmla v2.2d, v14.2d, v5.2d
@@ -8889,16 +10364,16 @@ skip3:
 
 loop7:
 	WORD  $0x3ce56822 // ldr q2, [x1,x5]
-	FMOVQ 2016(R26), F3
+	FMOVQ 2256(R26), F3
 	WORD  $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	FMOVQ 2016(R26), F4
+	FMOVQ 2256(R26), F4
 	WORD  $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	FMOVQ 2032(R26), F4
+	FMOVQ 2272(R26), F4
 	FMOVQ 736(R26), F5
 	WORD  $0x4e251c65 // and v5.16b, v3.16b, v5.16b
 	WORD  $0x6e65e484 // fcmge v4.2d, v4.2d, v5.2d
 	WORD  $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 128(R26), F5
+	FMOVQ 32(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	VADDV V4.S4, V4
 	VMOV  V4.S[0], R8
@@ -8911,41 +10386,41 @@ skip8:
 	WORD  $0x4ee1cc43 // fmls v3.2d, v2.2d, v1.2d
 	WORD  $0x6e63dc62 // fmul v2.2d, v3.2d, v3.2d
 	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
-	FMOVQ 2048(R26), F5
-	FMOVQ 2064(R26), F6
-	FMOVQ 2080(R26), F7
+	FMOVQ 2288(R26), F5
+	FMOVQ 2304(R26), F6
+	FMOVQ 2320(R26), F7
 	WORD  $0x4e62ccc7 // fmla v7.2d, v6.2d, v2.2d
 	WORD  $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
-	FMOVQ 2096(R26), F5
-	FMOVQ 2112(R26), F6
+	FMOVQ 2336(R26), F5
+	FMOVQ 2352(R26), F6
 	WORD  $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
 	WORD  $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
-	FMOVQ 2128(R26), F4
+	FMOVQ 2368(R26), F4
 	WORD  $0x4e62ccc4 // fmla v4.2d, v6.2d, v2.2d
-	FMOVQ 2144(R26), F5
+	FMOVQ 2384(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 2160(R26), F4
+	FMOVQ 2400(R26), F4
 	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 2176(R26), F5
+	FMOVQ 2416(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
 	WORD  $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
-	FMOVQ 2192(R26), F5
-	FMOVQ 2208(R26), F6
-	FMOVQ 2224(R26), F7
+	FMOVQ 2432(R26), F5
+	FMOVQ 2448(R26), F6
+	FMOVQ 2464(R26), F7
 	WORD  $0x4e62ccc7 // fmla v7.2d, v6.2d, v2.2d
 	WORD  $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
-	FMOVQ 2240(R26), F5
-	FMOVQ 2256(R26), F6
+	FMOVQ 2480(R26), F5
+	FMOVQ 2496(R26), F6
 	WORD  $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
 	WORD  $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
-	FMOVQ 2272(R26), F4
+	FMOVQ 2512(R26), F4
 	WORD  $0x4e62ccc4 // fmla v4.2d, v6.2d, v2.2d
-	FMOVQ 2288(R26), F5
+	FMOVQ 2528(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 2304(R26), F4
+	FMOVQ 2544(R26), F4
 	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 80(R26), F5
+	FMOVQ 128(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
 	WORD  $0x6e65dc62 // fmul v2.2d, v3.2d, v5.2d
 	ADD   R5, R2, R8
@@ -8968,20 +10443,20 @@ skip6:
 	FMOVQ (R7), F2
 
 moved10:
-	FMOVQ 2016(R26), F3
+	FMOVQ 2256(R26), F3
 	WORD  $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	FMOVQ 2016(R26), F4
+	FMOVQ 2256(R26), F4
 	WORD  $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	FMOVQ 2032(R26), F4
+	FMOVQ 2272(R26), F4
 	FMOVQ 736(R26), F5
 	WORD  $0x4e251c65 // and v5.16b, v3.16b, v5.16b
 	WORD  $0x6e65e484 // fcmge v4.2d, v4.2d, v5.2d
 	WORD  $0x6e205884 // mvn v4.16b, v4.16b
 	VDUP  R6, V5.D2
-	FMOVQ 2320(R26), F6
+	FMOVQ 2560(R26), F6
 	WORD  $0x6ee63ca5 // cmhs v5.2d, v5.2d, v6.2d
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	FMOVQ 128(R26), F5
+	FMOVQ 32(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	VADDV V4.S4, V4
 	VMOV  V4.S[0], R7
@@ -8994,41 +10469,41 @@ skip11:
 	WORD  $0x4ee1cc43 // fmls v3.2d, v2.2d, v1.2d
 	WORD  $0x6e63dc60 // fmul v0.2d, v3.2d, v3.2d
 	WORD  $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	FMOVQ 2048(R26), F2
-	FMOVQ 2064(R26), F4
-	FMOVQ 2080(R26), F5
+	FMOVQ 2288(R26), F2
+	FMOVQ 2304(R26), F4
+	FMOVQ 2320(R26), F5
 	WORD  $0x4e60cc85 // fmla v5.2d, v4.2d, v0.2d
 	WORD  $0x4e61cc45 // fmla v5.2d, v2.2d, v1.2d
-	FMOVQ 2096(R26), F2
-	FMOVQ 2112(R26), F4
+	FMOVQ 2336(R26), F2
+	FMOVQ 2352(R26), F4
 	WORD  $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
 	WORD  $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	FMOVQ 2128(R26), F1
+	FMOVQ 2368(R26), F1
 	WORD  $0x4e60cc81 // fmla v1.2d, v4.2d, v0.2d
-	FMOVQ 2144(R26), F2
+	FMOVQ 2384(R26), F2
 	WORD  $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
-	FMOVQ 2160(R26), F1
+	FMOVQ 2400(R26), F1
 	WORD  $0x4e60cc41 // fmla v1.2d, v2.2d, v0.2d
-	FMOVQ 2176(R26), F2
+	FMOVQ 2416(R26), F2
 	WORD  $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
 	WORD  $0x6e62dc61 // fmul v1.2d, v3.2d, v2.2d
 	WORD  $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
-	FMOVQ 2192(R26), F3
-	FMOVQ 2208(R26), F4
-	FMOVQ 2224(R26), F5
+	FMOVQ 2432(R26), F3
+	FMOVQ 2448(R26), F4
+	FMOVQ 2464(R26), F5
 	WORD  $0x4e60cc85 // fmla v5.2d, v4.2d, v0.2d
 	WORD  $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	FMOVQ 2240(R26), F3
-	FMOVQ 2256(R26), F4
+	FMOVQ 2480(R26), F3
+	FMOVQ 2496(R26), F4
 	WORD  $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
 	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 2272(R26), F2
+	FMOVQ 2512(R26), F2
 	WORD  $0x4e60cc82 // fmla v2.2d, v4.2d, v0.2d
-	FMOVQ 2288(R26), F3
+	FMOVQ 2528(R26), F3
 	WORD  $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	FMOVQ 2304(R26), F2
+	FMOVQ 2544(R26), F2
 	WORD  $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	FMOVQ 80(R26), F3
+	FMOVQ 128(R26), F3
 	WORD  $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD  $0x6e63dc20 // fmul v0.2d, v1.2d, v3.2d
 	ADD   R5, R2, R7
@@ -9091,7 +10566,7 @@ loop4:
 	ADD   R5, R1, R8
 	FLDPQ 0(R8), (F2, F3)
 	FLDPQ 32(R8), (F4, F5)
-	FMOVQ 2336(R26), F6
+	FMOVQ 2576(R26), F6
 	VMOV  V6.B16, V7.B16
 	WORD  $0x4e20cc47 // fmla v7.4s, v2.4s, v0.4s
 	VMOV  V6.B16, V8.B16
@@ -9099,12 +10574,12 @@ loop4:
 	VMOV  V6.B16, V9.B16
 	WORD  $0x4e20cc89 // fmla v9.4s, v4.4s, v0.4s
 	WORD  $0x4e20cca6 // fmla v6.4s, v5.4s, v0.4s
-	FMOVQ 2336(R26), F10
+	FMOVQ 2576(R26), F10
 	WORD  $0x4eaad4e7 // fsub v7.4s, v7.4s, v10.4s
 	WORD  $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
 	WORD  $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
 	WORD  $0x4eaad4c6 // fsub v6.4s, v6.4s, v10.4s
-	FMOVQ 2352(R26), F10
+	FMOVQ 2592(R26), F10
 	FMOVQ 992(R26), F11
 	WORD  $0x4e2b1cec // and v12.16b, v7.16b, v11.16b
 	WORD  $0x4e2b1d0d // and v13.16b, v8.16b, v11.16b
@@ -9121,7 +10596,7 @@ loop4:
 	WORD  $0x4ead1d8b // orr v11.16b, v12.16b, v13.16b
 	WORD  $0x4eae1d6b // orr v11.16b, v11.16b, v14.16b
 	WORD  $0x4eaa1d6a // orr v10.16b, v11.16b, v10.16b
-	FMOVQ 512(R26), F11
+	FMOVQ 416(R26), F11
 	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	VADDV V10.S4, V10
 	VMOV  V10.S[0], R8
@@ -9142,36 +10617,36 @@ skip5:
 	WORD  $0x6e28dd03 // fmul v3.4s, v8.4s, v8.4s
 	WORD  $0x6e29dd24 // fmul v4.4s, v9.4s, v9.4s
 	WORD  $0x6e26dcc5 // fmul v5.4s, v6.4s, v6.4s
-	FMOVQ 2368(R26), F10
-	FMOVQ 2384(R26), F11
+	FMOVQ 2608(R26), F10
+	FMOVQ 2624(R26), F11
 	VMOV  V11.B16, V12.B16
 	WORD  $0x4e22cd4c // fmla v12.4s, v10.4s, v2.4s
 	WORD  $0x4e23cd4b // fmla v11.4s, v10.4s, v3.4s
-	FMOVQ 2384(R26), F13
+	FMOVQ 2624(R26), F13
 	VMOV  V13.B16, V14.B16
 	WORD  $0x4e24cd4e // fmla v14.4s, v10.4s, v4.4s
 	WORD  $0x4e25cd4d // fmla v13.4s, v10.4s, v5.4s
-	FMOVQ 2400(R26), F10
+	FMOVQ 2640(R26), F10
 	VMOV  V10.B16, V15.B16
 	WORD  $0x4e22cd8f // fmla v15.4s, v12.4s, v2.4s
 	WORD  $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	FMOVQ 2400(R26), F11
+	FMOVQ 2640(R26), F11
 	VMOV  V11.B16, V12.B16
 	WORD  $0x4e24cdcc // fmla v12.4s, v14.4s, v4.4s
 	WORD  $0x4e25cdab // fmla v11.4s, v13.4s, v5.4s
-	FMOVQ 2416(R26), F13
+	FMOVQ 2656(R26), F13
 	VMOV  V13.B16, V14.B16
 	WORD  $0x4e22cdee // fmla v14.4s, v15.4s, v2.4s
 	WORD  $0x4e23cd4d // fmla v13.4s, v10.4s, v3.4s
-	FMOVQ 2416(R26), F10
+	FMOVQ 2656(R26), F10
 	VMOV  V10.B16, V15.B16
 	WORD  $0x4e24cd8f // fmla v15.4s, v12.4s, v4.4s
 	WORD  $0x4e25cd6a // fmla v10.4s, v11.4s, v5.4s
-	FMOVQ 2432(R26), F11
+	FMOVQ 2672(R26), F11
 	VMOV  V11.B16, V12.B16
 	WORD  $0x4e22cdcc // fmla v12.4s, v14.4s, v2.4s
 	WORD  $0x4e23cdab // fmla v11.4s, v13.4s, v3.4s
-	FMOVQ 2432(R26), F13
+	FMOVQ 2672(R26), F13
 	VMOV  V13.B16, V14.B16
 	WORD  $0x4e24cdee // fmla v14.4s, v15.4s, v4.4s
 	WORD  $0x4e25cd4d // fmla v13.4s, v10.4s, v5.4s
@@ -9179,44 +10654,44 @@ skip5:
 	WORD  $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
 	WORD  $0x6e2edd29 // fmul v9.4s, v9.4s, v14.4s
 	WORD  $0x6e2ddcc6 // fmul v6.4s, v6.4s, v13.4s
-	FMOVQ 2448(R26), F10
-	FMOVQ 2464(R26), F11
+	FMOVQ 2688(R26), F10
+	FMOVQ 2704(R26), F11
 	VMOV  V11.B16, V12.B16
 	WORD  $0x4e22cd4c // fmla v12.4s, v10.4s, v2.4s
 	WORD  $0x4e23cd4b // fmla v11.4s, v10.4s, v3.4s
-	FMOVQ 2464(R26), F13
+	FMOVQ 2704(R26), F13
 	VMOV  V13.B16, V14.B16
 	WORD  $0x4e24cd4e // fmla v14.4s, v10.4s, v4.4s
 	WORD  $0x4e25cd4d // fmla v13.4s, v10.4s, v5.4s
-	FMOVQ 2480(R26), F10
+	FMOVQ 2720(R26), F10
 	VMOV  V10.B16, V15.B16
 	WORD  $0x4e22cd8f // fmla v15.4s, v12.4s, v2.4s
 	WORD  $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	FMOVQ 2480(R26), F11
+	FMOVQ 2720(R26), F11
 	VMOV  V11.B16, V12.B16
 	WORD  $0x4e24cdcc // fmla v12.4s, v14.4s, v4.4s
 	WORD  $0x4e25cdab // fmla v11.4s, v13.4s, v5.4s
-	FMOVQ 2496(R26), F13
+	FMOVQ 2736(R26), F13
 	VMOV  V13.B16, V14.B16
 	WORD  $0x4e22cdee // fmla v14.4s, v15.4s, v2.4s
 	WORD  $0x4e23cd4d // fmla v13.4s, v10.4s, v3.4s
-	FMOVQ 2496(R26), F10
+	FMOVQ 2736(R26), F10
 	VMOV  V10.B16, V15.B16
 	WORD  $0x4e24cd8f // fmla v15.4s, v12.4s, v4.4s
 	WORD  $0x4e25cd6a // fmla v10.4s, v11.4s, v5.4s
-	FMOVQ 2512(R26), F11
+	FMOVQ 2752(R26), F11
 	VMOV  V11.B16, V12.B16
 	WORD  $0x4e22cdcc // fmla v12.4s, v14.4s, v2.4s
 	WORD  $0x4e23cdab // fmla v11.4s, v13.4s, v3.4s
-	FMOVQ 2512(R26), F13
+	FMOVQ 2752(R26), F13
 	VMOV  V13.B16, V14.B16
 	WORD  $0x4e24cdee // fmla v14.4s, v15.4s, v4.4s
 	WORD  $0x4e25cd4d // fmla v13.4s, v10.4s, v5.4s
-	FMOVQ 464(R26), F10
+	FMOVQ 512(R26), F10
 	VMOV  V10.B16, V15.B16
 	WORD  $0x4e22cd8f // fmla v15.4s, v12.4s, v2.4s
 	WORD  $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	FMOVQ 464(R26), F2
+	FMOVQ 512(R26), F2
 	VMOV  V2.B16, V3.B16
 	WORD  $0x4e24cdc3 // fmla v3.4s, v14.4s, v4.4s
 	WORD  $0x4e25cda2 // fmla v2.4s, v13.4s, v5.4s
@@ -9245,16 +10720,16 @@ skip3:
 
 loop7:
 	WORD  $0x3ce56822 // ldr q2, [x1,x5]
-	FMOVQ 2336(R26), F3
+	FMOVQ 2576(R26), F3
 	WORD  $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	FMOVQ 2336(R26), F4
+	FMOVQ 2576(R26), F4
 	WORD  $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	FMOVQ 2352(R26), F4
+	FMOVQ 2592(R26), F4
 	FMOVQ 992(R26), F5
 	WORD  $0x4e251c65 // and v5.16b, v3.16b, v5.16b
 	WORD  $0x6e25e484 // fcmge v4.4s, v4.4s, v5.4s
 	WORD  $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 512(R26), F5
+	FMOVQ 416(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	VADDV V4.S4, V4
 	VMOV  V4.S[0], R8
@@ -9266,26 +10741,26 @@ skip8:
 	WORD  $0x4ea0cc43 // fmls v3.4s, v2.4s, v0.4s
 	WORD  $0x4ea1cc43 // fmls v3.4s, v2.4s, v1.4s
 	WORD  $0x6e23dc62 // fmul v2.4s, v3.4s, v3.4s
-	FMOVQ 2368(R26), F4
-	FMOVQ 2384(R26), F5
+	FMOVQ 2608(R26), F4
+	FMOVQ 2624(R26), F5
 	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	FMOVQ 2400(R26), F4
+	FMOVQ 2640(R26), F4
 	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	FMOVQ 2416(R26), F5
+	FMOVQ 2656(R26), F5
 	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	FMOVQ 2432(R26), F4
+	FMOVQ 2672(R26), F4
 	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
 	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	FMOVQ 2448(R26), F4
-	FMOVQ 2464(R26), F5
+	FMOVQ 2688(R26), F4
+	FMOVQ 2704(R26), F5
 	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	FMOVQ 2480(R26), F4
+	FMOVQ 2720(R26), F4
 	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	FMOVQ 2496(R26), F5
+	FMOVQ 2736(R26), F5
 	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	FMOVQ 2512(R26), F4
+	FMOVQ 2752(R26), F4
 	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	FMOVQ 464(R26), F5
+	FMOVQ 512(R26), F5
 	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
 	WORD  $0x6e25dc62 // fmul v2.4s, v3.4s, v5.4s
 	ADD   R5, R2, R8
@@ -9315,20 +10790,20 @@ skip6:
 	FMOVQ (R7), F2
 
 moved10:
-	FMOVQ 2336(R26), F3
+	FMOVQ 2576(R26), F3
 	WORD  $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	FMOVQ 2336(R26), F4
+	FMOVQ 2576(R26), F4
 	WORD  $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	FMOVQ 2352(R26), F4
+	FMOVQ 2592(R26), F4
 	FMOVQ 992(R26), F5
 	WORD  $0x4e251c65 // and v5.16b, v3.16b, v5.16b
 	WORD  $0x6e25e484 // fcmge v4.4s, v4.4s, v5.4s
 	WORD  $0x6e205884 // mvn v4.16b, v4.16b
 	VDUP  R6, V5.S4
-	FMOVQ 2528(R26), F6
+	FMOVQ 2768(R26), F6
 	WORD  $0x6ea63ca5 // cmhs v5.4s, v5.4s, v6.4s
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	FMOVQ 512(R26), F5
+	FMOVQ 416(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	VADDV V4.S4, V4
 	VMOV  V4.S[0], R7
@@ -9340,26 +10815,26 @@ skip11:
 	WORD  $0x4ea0cc43 // fmls v3.4s, v2.4s, v0.4s
 	WORD  $0x4ea1cc43 // fmls v3.4s, v2.4s, v1.4s
 	WORD  $0x6e23dc60 // fmul v0.4s, v3.4s, v3.4s
-	FMOVQ 2368(R26), F1
-	FMOVQ 2384(R26), F2
+	FMOVQ 2608(R26), F1
+	FMOVQ 2624(R26), F2
 	WORD  $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
-	FMOVQ 2400(R26), F1
+	FMOVQ 2640(R26), F1
 	WORD  $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
-	FMOVQ 2416(R26), F2
+	FMOVQ 2656(R26), F2
 	WORD  $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
-	FMOVQ 2432(R26), F1
+	FMOVQ 2672(R26), F1
 	WORD  $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
 	WORD  $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
-	FMOVQ 2448(R26), F2
-	FMOVQ 2464(R26), F3
+	FMOVQ 2688(R26), F2
+	FMOVQ 2704(R26), F3
 	WORD  $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	FMOVQ 2480(R26), F2
+	FMOVQ 2720(R26), F2
 	WORD  $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	FMOVQ 2496(R26), F3
+	FMOVQ 2736(R26), F3
 	WORD  $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	FMOVQ 2512(R26), F2
+	FMOVQ 2752(R26), F2
 	WORD  $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	FMOVQ 464(R26), F3
+	FMOVQ 512(R26), F3
 	WORD  $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD  $0x6e23dc20 // fmul v0.4s, v1.4s, v3.4s
 	ADD   R5, R2, R7
@@ -9406,24 +10881,24 @@ skip1:
 	MOVD R0, ret+64(FP)
 	RET
 
-DATA constants<>+0(SB)/8, $0x00095f619980c433
-DATA constants<>+8(SB)/8, $0x00095f619980c433
-DATA constants<>+16(SB)/8, $0x4330000000000000
-DATA constants<>+24(SB)/8, $0x4330000000000000
-DATA constants<>+32(SB)/8, $0x43300000000003ff
-DATA constants<>+40(SB)/8, $0x43300000000003ff
-DATA constants<>+48(SB)/8, $0x000fffffffffffff
-DATA constants<>+56(SB)/8, $0x000fffffffffffff
-DATA constants<>+64(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+72(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+80(SB)/8, $0x3ff0000000000000
-DATA constants<>+88(SB)/8, $0x3ff0000000000000
-DATA constants<>+96(SB)/8, $0x0010000000000000
-DATA constants<>+104(SB)/8, $0x0010000000000000
-DATA constants<>+112(SB)/8, $0x7fefffffffffffff
-DATA constants<>+120(SB)/8, $0x7fefffffffffffff
-DATA constants<>+128(SB)/8, $0x0000000000000001
-DATA constants<>+136(SB)/8, $0x0000000000000002
+DATA constants<>+0(SB)/8, $0x0010000000000000
+DATA constants<>+8(SB)/8, $0x0010000000000000
+DATA constants<>+16(SB)/8, $0x7fefffffffffffff
+DATA constants<>+24(SB)/8, $0x7fefffffffffffff
+DATA constants<>+32(SB)/8, $0x0000000000000001
+DATA constants<>+40(SB)/8, $0x0000000000000002
+DATA constants<>+48(SB)/8, $0x00095f619980c433
+DATA constants<>+56(SB)/8, $0x00095f619980c433
+DATA constants<>+64(SB)/8, $0x4330000000000000
+DATA constants<>+72(SB)/8, $0x4330000000000000
+DATA constants<>+80(SB)/8, $0x43300000000003ff
+DATA constants<>+88(SB)/8, $0x43300000000003ff
+DATA constants<>+96(SB)/8, $0x000fffffffffffff
+DATA constants<>+104(SB)/8, $0x000fffffffffffff
+DATA constants<>+112(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+120(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+128(SB)/8, $0x3ff0000000000000
+DATA constants<>+136(SB)/8, $0x3ff0000000000000
 DATA constants<>+144(SB)/8, $0x404a000000000000
 DATA constants<>+152(SB)/8, $0x404a000000000000
 DATA constants<>+160(SB)/8, $0x7ff0000000000000
@@ -9434,62 +10909,62 @@ DATA constants<>+192(SB)/8, $0xfff0000000000000
 DATA constants<>+200(SB)/8, $0xfff0000000000000
 DATA constants<>+208(SB)/8, $0xffffffffffffffff
 DATA constants<>+216(SB)/8, $0xffffffffffffffff
-DATA constants<>+224(SB)/8, $0x3d2ef35793c76730
-DATA constants<>+232(SB)/8, $0x3d2ef35793c76730
-DATA constants<>+240(SB)/8, $0x4000000000000000
-DATA constants<>+248(SB)/8, $0x4000000000000000
-DATA constants<>+256(SB)/8, $0x3fc2b584aaec1bad
-DATA constants<>+264(SB)/8, $0x3fc2b584aaec1bad
-DATA constants<>+272(SB)/8, $0x3fc39fe60658ce8b
-DATA constants<>+280(SB)/8, $0x3fc39fe60658ce8b
-DATA constants<>+288(SB)/8, $0x3fc7462b4ab29429
-DATA constants<>+296(SB)/8, $0x3fc7462b4ab29429
-DATA constants<>+304(SB)/8, $0x3fcc71c62e58030f
-DATA constants<>+312(SB)/8, $0x3fcc71c62e58030f
-DATA constants<>+320(SB)/8, $0x3fd2492492df1489
-DATA constants<>+328(SB)/8, $0x3fd2492492df1489
-DATA constants<>+336(SB)/8, $0x3fd99999999952e2
-DATA constants<>+344(SB)/8, $0x3fd99999999952e2
-DATA constants<>+352(SB)/8, $0x3fe5555555555558
-DATA constants<>+360(SB)/8, $0x3fe5555555555558
+DATA constants<>+224(SB)/8, $0x4000000000000000
+DATA constants<>+232(SB)/8, $0x4000000000000000
+DATA constants<>+240(SB)/8, $0x3fc2b584aaec1bad
+DATA constants<>+248(SB)/8, $0x3fc2b584aaec1bad
+DATA constants<>+256(SB)/8, $0x3fc39fe60658ce8b
+DATA constants<>+264(SB)/8, $0x3fc39fe60658ce8b
+DATA constants<>+272(SB)/8, $0x3fc7462b4ab29429
+DATA constants<>+280(SB)/8, $0x3fc7462b4ab29429
+DATA constants<>+288(SB)/8, $0x3fcc71c62e58030f
+DATA constants<>+296(SB)/8, $0x3fcc71c62e58030f
+DATA constants<>+304(SB)/8, $0x3fd2492492df1489
+DATA constants<>+312(SB)/8, $0x3fd2492492df1489
+DATA constants<>+320(SB)/8, $0x3fd99999999952e2
+DATA constants<>+328(SB)/8, $0x3fd99999999952e2
+DATA constants<>+336(SB)/8, $0x3fe5555555555558
+DATA constants<>+344(SB)/8, $0x3fe5555555555558
+DATA constants<>+352(SB)/8, $0x3d2ef35793c76730
+DATA constants<>+360(SB)/8, $0x3d2ef35793c76730
 DATA constants<>+368(SB)/8, $0x3fe62e42fefa3800
 DATA constants<>+376(SB)/8, $0x3fe62e42fefa3800
-DATA constants<>+384(SB)/4, $0x004afb0d
-DATA constants<>+388(SB)/4, $0x004afb0d
-DATA constants<>+392(SB)/4, $0x004afb0d
-DATA constants<>+396(SB)/4, $0x004afb0d
-DATA constants<>+400(SB)/4, $0x4b000000
-DATA constants<>+404(SB)/4, $0x4b000000
-DATA constants<>+408(SB)/4, $0x4b000000
-DATA constants<>+412(SB)/4, $0x4b000000
-DATA constants<>+416(SB)/4, $0x4b00007f
-DATA constants<>+420(SB)/4, $0x4b00007f
-DATA constants<>+424(SB)/4, $0x4b00007f
-DATA constants<>+428(SB)/4, $0x4b00007f
-DATA constants<>+432(SB)/4, $0x007fffff
-DATA constants<>+436(SB)/4, $0x007fffff
-DATA constants<>+440(SB)/4, $0x007fffff
-DATA constants<>+444(SB)/4, $0x007fffff
-DATA constants<>+448(SB)/4, $0x3f3504f3
-DATA constants<>+452(SB)/4, $0x3f3504f3
-DATA constants<>+456(SB)/4, $0x3f3504f3
-DATA constants<>+460(SB)/4, $0x3f3504f3
-DATA constants<>+464(SB)/4, $0x3f800000
-DATA constants<>+468(SB)/4, $0x3f800000
-DATA constants<>+472(SB)/4, $0x3f800000
-DATA constants<>+476(SB)/4, $0x3f800000
-DATA constants<>+480(SB)/4, $0x00800000
-DATA constants<>+484(SB)/4, $0x00800000
-DATA constants<>+488(SB)/4, $0x00800000
-DATA constants<>+492(SB)/4, $0x00800000
-DATA constants<>+496(SB)/4, $0x7f7fffff
-DATA constants<>+500(SB)/4, $0x7f7fffff
-DATA constants<>+504(SB)/4, $0x7f7fffff
-DATA constants<>+508(SB)/4, $0x7f7fffff
-DATA constants<>+512(SB)/4, $0x00000001
-DATA constants<>+516(SB)/4, $0x00000002
-DATA constants<>+520(SB)/4, $0x00000004
-DATA constants<>+524(SB)/4, $0x00000008
+DATA constants<>+384(SB)/4, $0x00800000
+DATA constants<>+388(SB)/4, $0x00800000
+DATA constants<>+392(SB)/4, $0x00800000
+DATA constants<>+396(SB)/4, $0x00800000
+DATA constants<>+400(SB)/4, $0x7f7fffff
+DATA constants<>+404(SB)/4, $0x7f7fffff
+DATA constants<>+408(SB)/4, $0x7f7fffff
+DATA constants<>+412(SB)/4, $0x7f7fffff
+DATA constants<>+416(SB)/4, $0x00000001
+DATA constants<>+420(SB)/4, $0x00000002
+DATA constants<>+424(SB)/4, $0x00000004
+DATA constants<>+428(SB)/4, $0x00000008
+DATA constants<>+432(SB)/4, $0x004afb0d
+DATA constants<>+436(SB)/4, $0x004afb0d
+DATA constants<>+440(SB)/4, $0x004afb0d
+DATA constants<>+444(SB)/4, $0x004afb0d
+DATA constants<>+448(SB)/4, $0x4b000000
+DATA constants<>+452(SB)/4, $0x4b000000
+DATA constants<>+456(SB)/4, $0x4b000000
+DATA constants<>+460(SB)/4, $0x4b000000
+DATA constants<>+464(SB)/4, $0x4b00007f
+DATA constants<>+468(SB)/4, $0x4b00007f
+DATA constants<>+472(SB)/4, $0x4b00007f
+DATA constants<>+476(SB)/4, $0x4b00007f
+DATA constants<>+480(SB)/4, $0x007fffff
+DATA constants<>+484(SB)/4, $0x007fffff
+DATA constants<>+488(SB)/4, $0x007fffff
+DATA constants<>+492(SB)/4, $0x007fffff
+DATA constants<>+496(SB)/4, $0x3f3504f3
+DATA constants<>+500(SB)/4, $0x3f3504f3
+DATA constants<>+504(SB)/4, $0x3f3504f3
+DATA constants<>+508(SB)/4, $0x3f3504f3
+DATA constants<>+512(SB)/4, $0x3f800000
+DATA constants<>+516(SB)/4, $0x3f800000
+DATA constants<>+520(SB)/4, $0x3f800000
+DATA constants<>+524(SB)/4, $0x3f800000
 DATA constants<>+528(SB)/4, $0x41b80000
 DATA constants<>+532(SB)/4, $0x41b80000
 DATA constants<>+536(SB)/4, $0x41b80000
@@ -9510,26 +10985,26 @@ DATA constants<>+592(SB)/4, $0xffffffff
 DATA constants<>+596(SB)/4, $0xffffffff
 DATA constants<>+600(SB)/4, $0xffffffff
 DATA constants<>+604(SB)/4, $0xffffffff
-DATA constants<>+608(SB)/4, $0x35bfbe8e
-DATA constants<>+612(SB)/4, $0x35bfbe8e
-DATA constants<>+616(SB)/4, $0x35bfbe8e
-DATA constants<>+620(SB)/4, $0x35bfbe8e
-DATA constants<>+624(SB)/4, $0x40000000
-DATA constants<>+628(SB)/4, $0x40000000
-DATA constants<>+632(SB)/4, $0x40000000
-DATA constants<>+636(SB)/4, $0x40000000
-DATA constants<>+640(SB)/4, $0x3e977308
-DATA constants<>+644(SB)/4, $0x3e977308
-DATA constants<>+648(SB)/4, $0x3e977308
-DATA constants<>+652(SB)/4, $0x3e977308
-DATA constants<>+656(SB)/4, $0x3eccbe18
-DATA constants<>+660(SB)/4, $0x3eccbe18
-DATA constants<>+664(SB)/4, $0x3eccbe18
-DATA constants<>+668(SB)/4, $0x3eccbe18
-DATA constants<>+672(SB)/4, $0x3f2aaaae
-DATA constants<>+676(SB)/4, $0x3f2aaaae
-DATA constants<>+680(SB)/4, $0x3f2aaaae
-DATA constants<>+684(SB)/4, $0x3f2aaaae
+DATA constants<>+608(SB)/4, $0x40000000
+DATA constants<>+612(SB)/4, $0x40000000
+DATA constants<>+616(SB)/4, $0x40000000
+DATA constants<>+620(SB)/4, $0x40000000
+DATA constants<>+624(SB)/4, $0x3e977308
+DATA constants<>+628(SB)/4, $0x3e977308
+DATA constants<>+632(SB)/4, $0x3e977308
+DATA constants<>+636(SB)/4, $0x3e977308
+DATA constants<>+640(SB)/4, $0x3eccbe18
+DATA constants<>+644(SB)/4, $0x3eccbe18
+DATA constants<>+648(SB)/4, $0x3eccbe18
+DATA constants<>+652(SB)/4, $0x3eccbe18
+DATA constants<>+656(SB)/4, $0x3f2aaaae
+DATA constants<>+660(SB)/4, $0x3f2aaaae
+DATA constants<>+664(SB)/4, $0x3f2aaaae
+DATA constants<>+668(SB)/4, $0x3f2aaaae
+DATA constants<>+672(SB)/4, $0x35bfbe8e
+DATA constants<>+676(SB)/4, $0x35bfbe8e
+DATA constants<>+680(SB)/4, $0x35bfbe8e
+DATA constants<>+684(SB)/4, $0x35bfbe8e
 DATA constants<>+688(SB)/4, $0x3f317200
 DATA constants<>+692(SB)/4, $0x3f317200
 DATA constants<>+696(SB)/4, $0x3f317200
@@ -9612,248 +11087,294 @@ DATA constants<>+1136(SB)/4, $0x3f000000
 DATA constants<>+1140(SB)/4, $0x3f000000
 DATA constants<>+1144(SB)/4, $0x3f000000
 DATA constants<>+1148(SB)/4, $0x3f000000
-DATA constants<>+1152(SB)/8, $0x3fc0c039c49f5b42
-DATA constants<>+1160(SB)/8, $0x3fc0c039c49f5b42
-DATA constants<>+1168(SB)/8, $0x3fc0fbe95d771cfe
-DATA constants<>+1176(SB)/8, $0x3fc0fbe95d771cfe
-DATA constants<>+1184(SB)/8, $0x3fc3b1c355a86ea4
-DATA constants<>+1192(SB)/8, $0x3fc3b1c355a86ea4
-DATA constants<>+1200(SB)/8, $0x3fc745cf9048e22f
-DATA constants<>+1208(SB)/8, $0x3fc745cf9048e22f
-DATA constants<>+1216(SB)/8, $0x3fcc71c720159165
-DATA constants<>+1224(SB)/8, $0x3fcc71c720159165
-DATA constants<>+1232(SB)/8, $0x3fd2492492476ccc
-DATA constants<>+1240(SB)/8, $0x3fd2492492476ccc
-DATA constants<>+1248(SB)/8, $0x3fd9999999999a38
-DATA constants<>+1256(SB)/8, $0x3fd9999999999a38
-DATA constants<>+1264(SB)/8, $0x3fe5555555555555
-DATA constants<>+1272(SB)/8, $0x3fe5555555555555
-DATA constants<>+1280(SB)/8, $0x408f400000000000
-DATA constants<>+1288(SB)/8, $0x408f400000000000
-DATA constants<>+1296(SB)/8, $0xc08749999999999a
-DATA constants<>+1304(SB)/8, $0xc08749999999999a
-DATA constants<>+1312(SB)/8, $0x4086300000000000
-DATA constants<>+1320(SB)/8, $0x4086300000000000
-DATA constants<>+1328(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1336(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1344(SB)/8, $0x43380000000007fe
-DATA constants<>+1352(SB)/8, $0x43380000000007fe
-DATA constants<>+1360(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+1368(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+1376(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+1384(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+1392(SB)/8, $0x3e5af389ecc2fd43
-DATA constants<>+1400(SB)/8, $0x3e5af389ecc2fd43
-DATA constants<>+1408(SB)/8, $0x3e928917c86bb04a
-DATA constants<>+1416(SB)/8, $0x3e928917c86bb04a
-DATA constants<>+1424(SB)/8, $0x3ec71de0db2f7f45
-DATA constants<>+1432(SB)/8, $0x3ec71de0db2f7f45
-DATA constants<>+1440(SB)/8, $0x3efa019b9149c4e6
-DATA constants<>+1448(SB)/8, $0x3efa019b9149c4e6
-DATA constants<>+1456(SB)/8, $0x3f2a01a01a7c2efa
-DATA constants<>+1464(SB)/8, $0x3f2a01a01a7c2efa
-DATA constants<>+1472(SB)/8, $0x3f56c16c17889eeb
-DATA constants<>+1480(SB)/8, $0x3f56c16c17889eeb
-DATA constants<>+1488(SB)/8, $0x3f811111111109b5
-DATA constants<>+1496(SB)/8, $0x3f811111111109b5
-DATA constants<>+1504(SB)/8, $0x3fa5555555553d68
-DATA constants<>+1512(SB)/8, $0x3fa5555555553d68
-DATA constants<>+1520(SB)/8, $0x3fc5555555555556
-DATA constants<>+1528(SB)/8, $0x3fc5555555555556
-DATA constants<>+1536(SB)/8, $0x3fe0000000000001
-DATA constants<>+1544(SB)/8, $0x3fe0000000000001
-DATA constants<>+1552(SB)/4, $0x3e6ee76c
-DATA constants<>+1556(SB)/4, $0x3e6ee76c
-DATA constants<>+1560(SB)/4, $0x3e6ee76c
-DATA constants<>+1564(SB)/4, $0x3e6ee76c
-DATA constants<>+1568(SB)/4, $0x3e922e22
-DATA constants<>+1572(SB)/4, $0x3e922e22
-DATA constants<>+1576(SB)/4, $0x3e922e22
-DATA constants<>+1580(SB)/4, $0x3e922e22
-DATA constants<>+1584(SB)/4, $0x3eccccf6
-DATA constants<>+1588(SB)/4, $0x3eccccf6
-DATA constants<>+1592(SB)/4, $0x3eccccf6
-DATA constants<>+1596(SB)/4, $0x3eccccf6
-DATA constants<>+1600(SB)/4, $0x3f2aaaab
-DATA constants<>+1604(SB)/4, $0x3f2aaaab
-DATA constants<>+1608(SB)/4, $0x3f2aaaab
-DATA constants<>+1612(SB)/4, $0x3f2aaaab
-DATA constants<>+1616(SB)/4, $0x447a0000
-DATA constants<>+1620(SB)/4, $0x447a0000
-DATA constants<>+1624(SB)/4, $0x447a0000
-DATA constants<>+1628(SB)/4, $0x447a0000
-DATA constants<>+1632(SB)/4, $0xc2d00000
-DATA constants<>+1636(SB)/4, $0xc2d00000
-DATA constants<>+1640(SB)/4, $0xc2d00000
-DATA constants<>+1644(SB)/4, $0xc2d00000
-DATA constants<>+1648(SB)/4, $0x42b20000
-DATA constants<>+1652(SB)/4, $0x42b20000
-DATA constants<>+1656(SB)/4, $0x42b20000
-DATA constants<>+1660(SB)/4, $0x42b20000
-DATA constants<>+1664(SB)/4, $0x3fb8aa3b
-DATA constants<>+1668(SB)/4, $0x3fb8aa3b
-DATA constants<>+1672(SB)/4, $0x3fb8aa3b
-DATA constants<>+1676(SB)/4, $0x3fb8aa3b
-DATA constants<>+1680(SB)/4, $0x4b4000fe
-DATA constants<>+1684(SB)/4, $0x4b4000fe
-DATA constants<>+1688(SB)/4, $0x4b4000fe
-DATA constants<>+1692(SB)/4, $0x4b4000fe
-DATA constants<>+1696(SB)/4, $0xb102e308
-DATA constants<>+1700(SB)/4, $0xb102e308
-DATA constants<>+1704(SB)/4, $0xb102e308
-DATA constants<>+1708(SB)/4, $0xb102e308
-DATA constants<>+1712(SB)/4, $0x3f317218
-DATA constants<>+1716(SB)/4, $0x3f317218
-DATA constants<>+1720(SB)/4, $0x3f317218
-DATA constants<>+1724(SB)/4, $0x3f317218
-DATA constants<>+1728(SB)/4, $0x3ab6887e
-DATA constants<>+1732(SB)/4, $0x3ab6887e
-DATA constants<>+1736(SB)/4, $0x3ab6887e
-DATA constants<>+1740(SB)/4, $0x3ab6887e
-DATA constants<>+1744(SB)/4, $0x3c0905b1
-DATA constants<>+1748(SB)/4, $0x3c0905b1
-DATA constants<>+1752(SB)/4, $0x3c0905b1
-DATA constants<>+1756(SB)/4, $0x3c0905b1
-DATA constants<>+1760(SB)/4, $0x3d2aaa8d
-DATA constants<>+1764(SB)/4, $0x3d2aaa8d
-DATA constants<>+1768(SB)/4, $0x3d2aaa8d
-DATA constants<>+1772(SB)/4, $0x3d2aaa8d
-DATA constants<>+1776(SB)/4, $0x3e2aaa6f
-DATA constants<>+1780(SB)/4, $0x3e2aaa6f
-DATA constants<>+1784(SB)/4, $0x3e2aaa6f
-DATA constants<>+1788(SB)/4, $0x3e2aaa6f
-DATA constants<>+1792(SB)/8, $0x4097700000000000
-DATA constants<>+1800(SB)/8, $0x4097700000000000
-DATA constants<>+1808(SB)/8, $0xbfe0000000000000
-DATA constants<>+1816(SB)/8, $0xbfe0000000000000
-DATA constants<>+1824(SB)/4, $0x43520000
-DATA constants<>+1828(SB)/4, $0x43520000
-DATA constants<>+1832(SB)/4, $0x43520000
-DATA constants<>+1836(SB)/4, $0x43520000
-DATA constants<>+1840(SB)/4, $0xbf000000
-DATA constants<>+1844(SB)/4, $0xbf000000
-DATA constants<>+1848(SB)/4, $0xbf000000
-DATA constants<>+1852(SB)/4, $0xbf000000
-DATA constants<>+1856(SB)/8, $0x0000000000000001
-DATA constants<>+1864(SB)/8, $0x0000000000000001
-DATA constants<>+1872(SB)/8, $0x0000ffffffffffff
-DATA constants<>+1880(SB)/8, $0x0000ffffffffffff
-DATA constants<>+1888(SB)/8, $0x3ff0800000000000
-DATA constants<>+1896(SB)/8, $0x3ff0800000000000
-DATA constants<>+1904(SB)/8, $0xc034000000000000
-DATA constants<>+1912(SB)/8, $0xc034000000000000
-DATA constants<>+1920(SB)/8, $0xc000000000000000
-DATA constants<>+1928(SB)/8, $0xc000000000000000
-DATA constants<>+1936(SB)/4, $0x00000001
-DATA constants<>+1940(SB)/4, $0x00000001
-DATA constants<>+1944(SB)/4, $0x00000001
-DATA constants<>+1948(SB)/4, $0x00000001
-DATA constants<>+1952(SB)/4, $0x0007ffff
-DATA constants<>+1956(SB)/4, $0x0007ffff
-DATA constants<>+1960(SB)/4, $0x0007ffff
-DATA constants<>+1964(SB)/4, $0x0007ffff
-DATA constants<>+1968(SB)/4, $0x3f840000
-DATA constants<>+1972(SB)/4, $0x3f840000
-DATA constants<>+1976(SB)/4, $0x3f840000
-DATA constants<>+1980(SB)/4, $0x3f840000
-DATA constants<>+1984(SB)/4, $0xc1200000
-DATA constants<>+1988(SB)/4, $0xc1200000
-DATA constants<>+1992(SB)/4, $0xc1200000
-DATA constants<>+1996(SB)/4, $0xc1200000
-DATA constants<>+2000(SB)/4, $0xc0000000
-DATA constants<>+2004(SB)/4, $0xc0000000
-DATA constants<>+2008(SB)/4, $0xc0000000
-DATA constants<>+2012(SB)/4, $0xc0000000
-DATA constants<>+2016(SB)/8, $0x4338000000000000
-DATA constants<>+2024(SB)/8, $0x4338000000000000
-DATA constants<>+2032(SB)/8, $0x42f0000000000000
-DATA constants<>+2040(SB)/8, $0x42f0000000000000
-DATA constants<>+2048(SB)/8, $0xbea99b80131a71a0
-DATA constants<>+2056(SB)/8, $0xbea99b80131a71a0
-DATA constants<>+2064(SB)/8, $0x3ef6f5c99a059988
-DATA constants<>+2072(SB)/8, $0x3ef6f5c99a059988
-DATA constants<>+2080(SB)/8, $0xbf3e8f296daffe73
-DATA constants<>+2088(SB)/8, $0xbf3e8f296daffe73
-DATA constants<>+2096(SB)/8, $0x3f7e3074b0dd5808
-DATA constants<>+2104(SB)/8, $0x3f7e3074b0dd5808
-DATA constants<>+2112(SB)/8, $0xbfb5078347f80bb4
-DATA constants<>+2120(SB)/8, $0xbfb5078347f80bb4
-DATA constants<>+2128(SB)/8, $0x3fe32d2cce61b435
-DATA constants<>+2136(SB)/8, $0x3fe32d2cce61b435
-DATA constants<>+2144(SB)/8, $0xc00466bc6775a8d5
-DATA constants<>+2152(SB)/8, $0xc00466bc6775a8d5
-DATA constants<>+2160(SB)/8, $0x4014abbce625be4f
-DATA constants<>+2168(SB)/8, $0x4014abbce625be4f
-DATA constants<>+2176(SB)/8, $0xc00921fb54442d18
-DATA constants<>+2184(SB)/8, $0xc00921fb54442d18
-DATA constants<>+2192(SB)/8, $0x3ed13cb77ece0dc7
-DATA constants<>+2200(SB)/8, $0x3ed13cb77ece0dc7
-DATA constants<>+2208(SB)/8, $0xbf1b667fbbd554e2
-DATA constants<>+2216(SB)/8, $0xbf1b667fbbd554e2
-DATA constants<>+2224(SB)/8, $0x3f5f9d11a3d37a2a
-DATA constants<>+2232(SB)/8, $0x3f5f9d11a3d37a2a
-DATA constants<>+2240(SB)/8, $0xbf9a6d1eb6045bf7
-DATA constants<>+2248(SB)/8, $0xbf9a6d1eb6045bf7
-DATA constants<>+2256(SB)/8, $0x3fce1f5066fb4cb4
-DATA constants<>+2264(SB)/8, $0x3fce1f5066fb4cb4
-DATA constants<>+2272(SB)/8, $0xbff55d3c7e39a075
-DATA constants<>+2280(SB)/8, $0xbff55d3c7e39a075
-DATA constants<>+2288(SB)/8, $0x40103c1f081b549b
-DATA constants<>+2296(SB)/8, $0x40103c1f081b549b
-DATA constants<>+2304(SB)/8, $0xc013bd3cc9be45cb
-DATA constants<>+2312(SB)/8, $0xc013bd3cc9be45cb
-DATA constants<>+2320(SB)/8, $0x0000000000000008
-DATA constants<>+2328(SB)/8, $0x0000000000000010
-DATA constants<>+2336(SB)/4, $0x4b400000
-DATA constants<>+2340(SB)/4, $0x4b400000
-DATA constants<>+2344(SB)/4, $0x4b400000
-DATA constants<>+2348(SB)/4, $0x4b400000
-DATA constants<>+2352(SB)/4, $0x49000000
-DATA constants<>+2356(SB)/4, $0x49000000
-DATA constants<>+2360(SB)/4, $0x49000000
-DATA constants<>+2364(SB)/4, $0x49000000
-DATA constants<>+2368(SB)/4, $0xbd9cace8
-DATA constants<>+2372(SB)/4, $0xbd9cace8
-DATA constants<>+2376(SB)/4, $0xbd9cace8
-DATA constants<>+2380(SB)/4, $0xbd9cace8
-DATA constants<>+2384(SB)/4, $0x3f19040e
-DATA constants<>+2388(SB)/4, $0x3f19040e
-DATA constants<>+2392(SB)/4, $0x3f19040e
-DATA constants<>+2396(SB)/4, $0x3f19040e
-DATA constants<>+2400(SB)/4, $0xc023330a
-DATA constants<>+2404(SB)/4, $0xc023330a
-DATA constants<>+2408(SB)/4, $0xc023330a
-DATA constants<>+2412(SB)/4, $0xc023330a
-DATA constants<>+2416(SB)/4, $0x40a55dd9
-DATA constants<>+2420(SB)/4, $0x40a55dd9
-DATA constants<>+2424(SB)/4, $0x40a55dd9
-DATA constants<>+2428(SB)/4, $0x40a55dd9
-DATA constants<>+2432(SB)/4, $0xc0490fda
-DATA constants<>+2436(SB)/4, $0xc0490fda
-DATA constants<>+2440(SB)/4, $0xc0490fda
-DATA constants<>+2444(SB)/4, $0xc0490fda
-DATA constants<>+2448(SB)/4, $0xbcc4e109
-DATA constants<>+2452(SB)/4, $0xbcc4e109
-DATA constants<>+2456(SB)/4, $0xbcc4e109
-DATA constants<>+2460(SB)/4, $0xbcc4e109
-DATA constants<>+2464(SB)/4, $0x3e7056b9
-DATA constants<>+2468(SB)/4, $0x3e7056b9
-DATA constants<>+2472(SB)/4, $0x3e7056b9
-DATA constants<>+2476(SB)/4, $0x3e7056b9
-DATA constants<>+2480(SB)/4, $0xbfaae68c
-DATA constants<>+2484(SB)/4, $0xbfaae68c
-DATA constants<>+2488(SB)/4, $0xbfaae68c
-DATA constants<>+2492(SB)/4, $0xbfaae68c
-DATA constants<>+2496(SB)/4, $0x4081e0e8
-DATA constants<>+2500(SB)/4, $0x4081e0e8
-DATA constants<>+2504(SB)/4, $0x4081e0e8
-DATA constants<>+2508(SB)/4, $0x4081e0e8
-DATA constants<>+2512(SB)/4, $0xc09de9e6
-DATA constants<>+2516(SB)/4, $0xc09de9e6
-DATA constants<>+2520(SB)/4, $0xc09de9e6
-DATA constants<>+2524(SB)/4, $0xc09de9e6
-DATA constants<>+2528(SB)/4, $0x00000004
-DATA constants<>+2532(SB)/4, $0x00000008
-DATA constants<>+2536(SB)/4, $0x0000000c
-DATA constants<>+2540(SB)/4, $0x00000010
-GLOBL constants<>(SB), RODATA|NOPTR, $2544
+DATA constants<>+1152(SB)/8, $0x3c30000000000000
+DATA constants<>+1160(SB)/8, $0x3c30000000000000
+DATA constants<>+1168(SB)/8, $0x43b0000000000000
+DATA constants<>+1176(SB)/8, $0x43b0000000000000
+DATA constants<>+1184(SB)/8, $0x7fe0000000000000
+DATA constants<>+1192(SB)/8, $0x7fe0000000000000
+DATA constants<>+1200(SB)/4, $0x30000000
+DATA constants<>+1204(SB)/4, $0x30000000
+DATA constants<>+1208(SB)/4, $0x30000000
+DATA constants<>+1212(SB)/4, $0x30000000
+DATA constants<>+1216(SB)/4, $0x4f000000
+DATA constants<>+1220(SB)/4, $0x4f000000
+DATA constants<>+1224(SB)/4, $0x4f000000
+DATA constants<>+1228(SB)/4, $0x4f000000
+DATA constants<>+1232(SB)/4, $0x7f000000
+DATA constants<>+1236(SB)/4, $0x7f000000
+DATA constants<>+1240(SB)/4, $0x7f000000
+DATA constants<>+1244(SB)/4, $0x7f000000
+DATA constants<>+1248(SB)/8, $0x3fc0c039c49f5b42
+DATA constants<>+1256(SB)/8, $0x3fc0c039c49f5b42
+DATA constants<>+1264(SB)/8, $0x3fc0fbe95d771cfe
+DATA constants<>+1272(SB)/8, $0x3fc0fbe95d771cfe
+DATA constants<>+1280(SB)/8, $0x3fc3b1c355a86ea4
+DATA constants<>+1288(SB)/8, $0x3fc3b1c355a86ea4
+DATA constants<>+1296(SB)/8, $0x3fc745cf9048e22f
+DATA constants<>+1304(SB)/8, $0x3fc745cf9048e22f
+DATA constants<>+1312(SB)/8, $0x3fcc71c720159165
+DATA constants<>+1320(SB)/8, $0x3fcc71c720159165
+DATA constants<>+1328(SB)/8, $0x3fd2492492476ccc
+DATA constants<>+1336(SB)/8, $0x3fd2492492476ccc
+DATA constants<>+1344(SB)/8, $0x3fd9999999999a38
+DATA constants<>+1352(SB)/8, $0x3fd9999999999a38
+DATA constants<>+1360(SB)/8, $0x3fe5555555555555
+DATA constants<>+1368(SB)/8, $0x3fe5555555555555
+DATA constants<>+1376(SB)/8, $0x408f400000000000
+DATA constants<>+1384(SB)/8, $0x408f400000000000
+DATA constants<>+1392(SB)/8, $0x4086300000000000
+DATA constants<>+1400(SB)/8, $0x4086300000000000
+DATA constants<>+1408(SB)/8, $0xc0874e9c65eceee0
+DATA constants<>+1416(SB)/8, $0xc0874e9c65eceee0
+DATA constants<>+1424(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1432(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1440(SB)/8, $0x4338000000000434
+DATA constants<>+1448(SB)/8, $0x4338000000000434
+DATA constants<>+1456(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1464(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1472(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+1480(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+1488(SB)/8, $0x3b0af389ecc2fd43
+DATA constants<>+1496(SB)/8, $0x3b0af389ecc2fd43
+DATA constants<>+1504(SB)/8, $0x3b428917c86bb04a
+DATA constants<>+1512(SB)/8, $0x3b428917c86bb04a
+DATA constants<>+1520(SB)/8, $0x3b771de0db2f7f45
+DATA constants<>+1528(SB)/8, $0x3b771de0db2f7f45
+DATA constants<>+1536(SB)/8, $0x3baa019b9149c4e6
+DATA constants<>+1544(SB)/8, $0x3baa019b9149c4e6
+DATA constants<>+1552(SB)/8, $0x3bda01a01a7c2efa
+DATA constants<>+1560(SB)/8, $0x3bda01a01a7c2efa
+DATA constants<>+1568(SB)/8, $0x3c06c16c17889eeb
+DATA constants<>+1576(SB)/8, $0x3c06c16c17889eeb
+DATA constants<>+1584(SB)/8, $0x3c311111111109b5
+DATA constants<>+1592(SB)/8, $0x3c311111111109b5
+DATA constants<>+1600(SB)/8, $0x3c55555555553d68
+DATA constants<>+1608(SB)/8, $0x3c55555555553d68
+DATA constants<>+1616(SB)/8, $0x3c75555555555556
+DATA constants<>+1624(SB)/8, $0x3c75555555555556
+DATA constants<>+1632(SB)/8, $0x3c90000000000001
+DATA constants<>+1640(SB)/8, $0x3c90000000000001
+DATA constants<>+1648(SB)/8, $0x3ca0000000000000
+DATA constants<>+1656(SB)/8, $0x3ca0000000000000
+DATA constants<>+1664(SB)/8, $0x43380000000007fe
+DATA constants<>+1672(SB)/8, $0x43380000000007fe
+DATA constants<>+1680(SB)/8, $0x000000000000006a
+DATA constants<>+1688(SB)/8, $0x000000000000006a
+DATA constants<>+1696(SB)/8, $0x00000000000003ff
+DATA constants<>+1704(SB)/8, $0x00000000000003ff
+DATA constants<>+1712(SB)/4, $0x3e6ee76c
+DATA constants<>+1716(SB)/4, $0x3e6ee76c
+DATA constants<>+1720(SB)/4, $0x3e6ee76c
+DATA constants<>+1724(SB)/4, $0x3e6ee76c
+DATA constants<>+1728(SB)/4, $0x3e922e22
+DATA constants<>+1732(SB)/4, $0x3e922e22
+DATA constants<>+1736(SB)/4, $0x3e922e22
+DATA constants<>+1740(SB)/4, $0x3e922e22
+DATA constants<>+1744(SB)/4, $0x3eccccf6
+DATA constants<>+1748(SB)/4, $0x3eccccf6
+DATA constants<>+1752(SB)/4, $0x3eccccf6
+DATA constants<>+1756(SB)/4, $0x3eccccf6
+DATA constants<>+1760(SB)/4, $0x3f2aaaab
+DATA constants<>+1764(SB)/4, $0x3f2aaaab
+DATA constants<>+1768(SB)/4, $0x3f2aaaab
+DATA constants<>+1772(SB)/4, $0x3f2aaaab
+DATA constants<>+1776(SB)/4, $0x447a0000
+DATA constants<>+1780(SB)/4, $0x447a0000
+DATA constants<>+1784(SB)/4, $0x447a0000
+DATA constants<>+1788(SB)/4, $0x447a0000
+DATA constants<>+1792(SB)/4, $0x42b20000
+DATA constants<>+1796(SB)/4, $0x42b20000
+DATA constants<>+1800(SB)/4, $0x42b20000
+DATA constants<>+1804(SB)/4, $0x42b20000
+DATA constants<>+1808(SB)/4, $0xc2d15498
+DATA constants<>+1812(SB)/4, $0xc2d15498
+DATA constants<>+1816(SB)/4, $0xc2d15498
+DATA constants<>+1820(SB)/4, $0xc2d15498
+DATA constants<>+1824(SB)/4, $0x3fb8aa3b
+DATA constants<>+1828(SB)/4, $0x3fb8aa3b
+DATA constants<>+1832(SB)/4, $0x3fb8aa3b
+DATA constants<>+1836(SB)/4, $0x3fb8aa3b
+DATA constants<>+1840(SB)/4, $0x4b400097
+DATA constants<>+1844(SB)/4, $0x4b400097
+DATA constants<>+1848(SB)/4, $0x4b400097
+DATA constants<>+1852(SB)/4, $0x4b400097
+DATA constants<>+1856(SB)/4, $0xb102e308
+DATA constants<>+1860(SB)/4, $0xb102e308
+DATA constants<>+1864(SB)/4, $0xb102e308
+DATA constants<>+1868(SB)/4, $0xb102e308
+DATA constants<>+1872(SB)/4, $0x3f317218
+DATA constants<>+1876(SB)/4, $0x3f317218
+DATA constants<>+1880(SB)/4, $0x3f317218
+DATA constants<>+1884(SB)/4, $0x3f317218
+DATA constants<>+1888(SB)/4, $0x2eb6887e
+DATA constants<>+1892(SB)/4, $0x2eb6887e
+DATA constants<>+1896(SB)/4, $0x2eb6887e
+DATA constants<>+1900(SB)/4, $0x2eb6887e
+DATA constants<>+1904(SB)/4, $0x300905b1
+DATA constants<>+1908(SB)/4, $0x300905b1
+DATA constants<>+1912(SB)/4, $0x300905b1
+DATA constants<>+1916(SB)/4, $0x300905b1
+DATA constants<>+1920(SB)/4, $0x312aaa8d
+DATA constants<>+1924(SB)/4, $0x312aaa8d
+DATA constants<>+1928(SB)/4, $0x312aaa8d
+DATA constants<>+1932(SB)/4, $0x312aaa8d
+DATA constants<>+1936(SB)/4, $0x322aaa6f
+DATA constants<>+1940(SB)/4, $0x322aaa6f
+DATA constants<>+1944(SB)/4, $0x322aaa6f
+DATA constants<>+1948(SB)/4, $0x322aaa6f
+DATA constants<>+1952(SB)/4, $0x33000000
+DATA constants<>+1956(SB)/4, $0x33000000
+DATA constants<>+1960(SB)/4, $0x33000000
+DATA constants<>+1964(SB)/4, $0x33000000
+DATA constants<>+1968(SB)/4, $0x33800000
+DATA constants<>+1972(SB)/4, $0x33800000
+DATA constants<>+1976(SB)/4, $0x33800000
+DATA constants<>+1980(SB)/4, $0x33800000
+DATA constants<>+1984(SB)/4, $0x4b4000fe
+DATA constants<>+1988(SB)/4, $0x4b4000fe
+DATA constants<>+1992(SB)/4, $0x4b4000fe
+DATA constants<>+1996(SB)/4, $0x4b4000fe
+DATA constants<>+2000(SB)/4, $0x00000030
+DATA constants<>+2004(SB)/4, $0x00000030
+DATA constants<>+2008(SB)/4, $0x00000030
+DATA constants<>+2012(SB)/4, $0x00000030
+DATA constants<>+2016(SB)/4, $0x0000007f
+DATA constants<>+2020(SB)/4, $0x0000007f
+DATA constants<>+2024(SB)/4, $0x0000007f
+DATA constants<>+2028(SB)/4, $0x0000007f
+DATA constants<>+2032(SB)/8, $0x4097700000000000
+DATA constants<>+2040(SB)/8, $0x4097700000000000
+DATA constants<>+2048(SB)/8, $0xbfe0000000000000
+DATA constants<>+2056(SB)/8, $0xbfe0000000000000
+DATA constants<>+2064(SB)/4, $0x43520000
+DATA constants<>+2068(SB)/4, $0x43520000
+DATA constants<>+2072(SB)/4, $0x43520000
+DATA constants<>+2076(SB)/4, $0x43520000
+DATA constants<>+2080(SB)/4, $0xbf000000
+DATA constants<>+2084(SB)/4, $0xbf000000
+DATA constants<>+2088(SB)/4, $0xbf000000
+DATA constants<>+2092(SB)/4, $0xbf000000
+DATA constants<>+2096(SB)/8, $0x0000000000000001
+DATA constants<>+2104(SB)/8, $0x0000000000000001
+DATA constants<>+2112(SB)/8, $0x0000ffffffffffff
+DATA constants<>+2120(SB)/8, $0x0000ffffffffffff
+DATA constants<>+2128(SB)/8, $0x3ff0800000000000
+DATA constants<>+2136(SB)/8, $0x3ff0800000000000
+DATA constants<>+2144(SB)/8, $0xc034000000000000
+DATA constants<>+2152(SB)/8, $0xc034000000000000
+DATA constants<>+2160(SB)/8, $0xc000000000000000
+DATA constants<>+2168(SB)/8, $0xc000000000000000
+DATA constants<>+2176(SB)/4, $0x00000001
+DATA constants<>+2180(SB)/4, $0x00000001
+DATA constants<>+2184(SB)/4, $0x00000001
+DATA constants<>+2188(SB)/4, $0x00000001
+DATA constants<>+2192(SB)/4, $0x0007ffff
+DATA constants<>+2196(SB)/4, $0x0007ffff
+DATA constants<>+2200(SB)/4, $0x0007ffff
+DATA constants<>+2204(SB)/4, $0x0007ffff
+DATA constants<>+2208(SB)/4, $0x3f840000
+DATA constants<>+2212(SB)/4, $0x3f840000
+DATA constants<>+2216(SB)/4, $0x3f840000
+DATA constants<>+2220(SB)/4, $0x3f840000
+DATA constants<>+2224(SB)/4, $0xc1200000
+DATA constants<>+2228(SB)/4, $0xc1200000
+DATA constants<>+2232(SB)/4, $0xc1200000
+DATA constants<>+2236(SB)/4, $0xc1200000
+DATA constants<>+2240(SB)/4, $0xc0000000
+DATA constants<>+2244(SB)/4, $0xc0000000
+DATA constants<>+2248(SB)/4, $0xc0000000
+DATA constants<>+2252(SB)/4, $0xc0000000
+DATA constants<>+2256(SB)/8, $0x4338000000000000
+DATA constants<>+2264(SB)/8, $0x4338000000000000
+DATA constants<>+2272(SB)/8, $0x42f0000000000000
+DATA constants<>+2280(SB)/8, $0x42f0000000000000
+DATA constants<>+2288(SB)/8, $0xbea99b80131a71a0
+DATA constants<>+2296(SB)/8, $0xbea99b80131a71a0
+DATA constants<>+2304(SB)/8, $0x3ef6f5c99a059988
+DATA constants<>+2312(SB)/8, $0x3ef6f5c99a059988
+DATA constants<>+2320(SB)/8, $0xbf3e8f296daffe73
+DATA constants<>+2328(SB)/8, $0xbf3e8f296daffe73
+DATA constants<>+2336(SB)/8, $0x3f7e3074b0dd5808
+DATA constants<>+2344(SB)/8, $0x3f7e3074b0dd5808
+DATA constants<>+2352(SB)/8, $0xbfb5078347f80bb4
+DATA constants<>+2360(SB)/8, $0xbfb5078347f80bb4
+DATA constants<>+2368(SB)/8, $0x3fe32d2cce61b435
+DATA constants<>+2376(SB)/8, $0x3fe32d2cce61b435
+DATA constants<>+2384(SB)/8, $0xc00466bc6775a8d5
+DATA constants<>+2392(SB)/8, $0xc00466bc6775a8d5
+DATA constants<>+2400(SB)/8, $0x4014abbce625be4f
+DATA constants<>+2408(SB)/8, $0x4014abbce625be4f
+DATA constants<>+2416(SB)/8, $0xc00921fb54442d18
+DATA constants<>+2424(SB)/8, $0xc00921fb54442d18
+DATA constants<>+2432(SB)/8, $0x3ed13cb77ece0dc7
+DATA constants<>+2440(SB)/8, $0x3ed13cb77ece0dc7
+DATA constants<>+2448(SB)/8, $0xbf1b667fbbd554e2
+DATA constants<>+2456(SB)/8, $0xbf1b667fbbd554e2
+DATA constants<>+2464(SB)/8, $0x3f5f9d11a3d37a2a
+DATA constants<>+2472(SB)/8, $0x3f5f9d11a3d37a2a
+DATA constants<>+2480(SB)/8, $0xbf9a6d1eb6045bf7
+DATA constants<>+2488(SB)/8, $0xbf9a6d1eb6045bf7
+DATA constants<>+2496(SB)/8, $0x3fce1f5066fb4cb4
+DATA constants<>+2504(SB)/8, $0x3fce1f5066fb4cb4
+DATA constants<>+2512(SB)/8, $0xbff55d3c7e39a075
+DATA constants<>+2520(SB)/8, $0xbff55d3c7e39a075
+DATA constants<>+2528(SB)/8, $0x40103c1f081b549b
+DATA constants<>+2536(SB)/8, $0x40103c1f081b549b
+DATA constants<>+2544(SB)/8, $0xc013bd3cc9be45cb
+DATA constants<>+2552(SB)/8, $0xc013bd3cc9be45cb
+DATA constants<>+2560(SB)/8, $0x0000000000000008
+DATA constants<>+2568(SB)/8, $0x0000000000000010
+DATA constants<>+2576(SB)/4, $0x4b400000
+DATA constants<>+2580(SB)/4, $0x4b400000
+DATA constants<>+2584(SB)/4, $0x4b400000
+DATA constants<>+2588(SB)/4, $0x4b400000
+DATA constants<>+2592(SB)/4, $0x49000000
+DATA constants<>+2596(SB)/4, $0x49000000
+DATA constants<>+2600(SB)/4, $0x49000000
+DATA constants<>+2604(SB)/4, $0x49000000
+DATA constants<>+2608(SB)/4, $0xbd9cace8
+DATA constants<>+2612(SB)/4, $0xbd9cace8
+DATA constants<>+2616(SB)/4, $0xbd9cace8
+DATA constants<>+2620(SB)/4, $0xbd9cace8
+DATA constants<>+2624(SB)/4, $0x3f19040e
+DATA constants<>+2628(SB)/4, $0x3f19040e
+DATA constants<>+2632(SB)/4, $0x3f19040e
+DATA constants<>+2636(SB)/4, $0x3f19040e
+DATA constants<>+2640(SB)/4, $0xc023330a
+DATA constants<>+2644(SB)/4, $0xc023330a
+DATA constants<>+2648(SB)/4, $0xc023330a
+DATA constants<>+2652(SB)/4, $0xc023330a
+DATA constants<>+2656(SB)/4, $0x40a55dd9
+DATA constants<>+2660(SB)/4, $0x40a55dd9
+DATA constants<>+2664(SB)/4, $0x40a55dd9
+DATA constants<>+2668(SB)/4, $0x40a55dd9
+DATA constants<>+2672(SB)/4, $0xc0490fda
+DATA constants<>+2676(SB)/4, $0xc0490fda
+DATA constants<>+2680(SB)/4, $0xc0490fda
+DATA constants<>+2684(SB)/4, $0xc0490fda
+DATA constants<>+2688(SB)/4, $0xbcc4e109
+DATA constants<>+2692(SB)/4, $0xbcc4e109
+DATA constants<>+2696(SB)/4, $0xbcc4e109
+DATA constants<>+2700(SB)/4, $0xbcc4e109
+DATA constants<>+2704(SB)/4, $0x3e7056b9
+DATA constants<>+2708(SB)/4, $0x3e7056b9
+DATA constants<>+2712(SB)/4, $0x3e7056b9
+DATA constants<>+2716(SB)/4, $0x3e7056b9
+DATA constants<>+2720(SB)/4, $0xbfaae68c
+DATA constants<>+2724(SB)/4, $0xbfaae68c
+DATA constants<>+2728(SB)/4, $0xbfaae68c
+DATA constants<>+2732(SB)/4, $0xbfaae68c
+DATA constants<>+2736(SB)/4, $0x4081e0e8
+DATA constants<>+2740(SB)/4, $0x4081e0e8
+DATA constants<>+2744(SB)/4, $0x4081e0e8
+DATA constants<>+2748(SB)/4, $0x4081e0e8
+DATA constants<>+2752(SB)/4, $0xc09de9e6
+DATA constants<>+2756(SB)/4, $0xc09de9e6
+DATA constants<>+2760(SB)/4, $0xc09de9e6
+DATA constants<>+2764(SB)/4, $0xc09de9e6
+DATA constants<>+2768(SB)/4, $0x00000004
+DATA constants<>+2772(SB)/4, $0x00000008
+DATA constants<>+2776(SB)/4, $0x0000000c
+DATA constants<>+2780(SB)/4, $0x00000010
+GLOBL constants<>(SB), RODATA|NOPTR, $2784

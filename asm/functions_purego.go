@@ -34,6 +34,13 @@ func WholePower[T Float](dst Strided[T], src Strided[T], m int, n int, scale T, 
 	purego.WholePower[T](dst, src, m, n, scale, offset, degree, stream)
 }
 
+// RootPower is [purego.RootPower] on the best instruction set.
+//
+//go:noinline
+func RootPower[T Float](dst Strided[T], src Strided[T], m int, n int, scale T, offset T, halves int, stream bool) {
+	purego.RootPower[T](dst, src, m, n, scale, offset, halves, stream)
+}
+
 // Pow is [purego.Pow] on the best instruction set.
 //
 //go:noinline

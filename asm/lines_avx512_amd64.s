@@ -1370,21 +1370,14 @@ TEXT ·expSumAVX512F64(SB), NOSPLIT, $0-112
 	JGE  skip3
 
 loop4:
-	MOVQ         peaks+40(FP), R10
-	VBROADCASTSD (R10)(R8*1), Z0
-	VBROADCASTSD constants<>+56(SB), Z1
-	VMAXPD       Z0, Z1, Z0
-	VBROADCASTSD constants<>+40(SB), Z1
-	VMOVAPS      Z1, Z2
-	VMOVAPS      Z1, Z3
-	VMOVAPS      Z1, Z4
-	MOVQ         $+0, R10
-	MOVQ         n+32(FP), R11
-	SHLQ         $0x03, R11
-	MOVQ         R11, R12
-	SUBQ         $+256, R12
-	CMPQ         R10, R12
-	JGT          skip5
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, R10
+	MOVQ   n+32(FP), R11
+	SHLQ   $0x03, R11
+	MOVQ   R11, R12
+	SUBQ   $+256, R12
+	CMPQ   R10, R12
+	JGT    skip5
 
 loop6:
 	PREFETCHT0 (DI)(R10*1)
@@ -1395,14 +1388,14 @@ loop6:
 	ADDQ       $+256, R13
 	CMPQ       R13, BX
 	JGT        skip8
-	VMOVUPS    (CX), Z5
-	VMOVNTPS   Z5, (AX)
-	VMOVUPS    64(CX), Z5
-	VMOVNTPS   Z5, 64(AX)
-	VMOVUPS    128(CX), Z5
-	VMOVNTPS   Z5, 128(AX)
-	VMOVUPS    192(CX), Z5
-	VMOVNTPS   Z5, 192(AX)
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	VMOVUPS    64(CX), Z1
+	VMOVNTPS   Z1, 64(AX)
+	VMOVUPS    128(CX), Z1
+	VMOVNTPS   Z1, 128(AX)
+	VMOVUPS    192(CX), Z1
+	VMOVNTPS   Z1, 192(AX)
 	ADDQ       $+256, AX
 	ADDQ       $+256, CX
 	JMP        done7
@@ -1412,8 +1405,8 @@ skip8:
 	JGE  skip9
 
 loop10:
-	VMOVUPS  (CX), Z5
-	VMOVNTPS Z5, (AX)
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
@@ -1421,97 +1414,101 @@ loop10:
 
 skip9:
 done7:
-	VMOVUPS      (DX)(R10*1), Z5
-	VMOVUPS      64(DX)(R10*1), Z6
-	VMOVUPS      128(DX)(R10*1), Z7
-	VMOVUPS      192(DX)(R10*1), Z8
-	VSUBPD       Z0, Z5, Z5
-	VSUBPD       Z0, Z6, Z6
-	VSUBPD       Z0, Z7, Z7
-	VSUBPD       Z0, Z8, Z8
-	VBROADCASTSD constants<>+64(SB), Z9
-	VCMPPD       $0x15, Z9, Z5, K1
-	VCMPPD       $0x15, Z9, Z6, K2
-	VCMPPD       $0x15, Z9, Z7, K3
-	VCMPPD       $0x15, Z9, Z8, K4
-	VBROADCASTSD constants<>+72(SB), Z9
-	VBROADCASTSD constants<>+80(SB), Z10
-	VMOVAPS      Z10, Z11
-	VFMADD231PD  Z9, Z5, Z11
-	VMOVAPS      Z10, Z12
-	VFMADD231PD  Z9, Z6, Z12
-	VMOVAPS      Z10, Z13
-	VFMADD231PD  Z9, Z7, Z13
-	VFMADD213PD  Z10, Z8, Z9
-	VSUBPD       Z10, Z11, Z14
-	VSUBPD       Z10, Z12, Z15
-	VSUBPD       Z10, Z13, Z16
-	VSUBPD       Z10, Z9, Z10
-	VBROADCASTSD constants<>+88(SB), Z17
-	VBROADCASTSD constants<>+96(SB), Z18
-	VFNMADD231PD Z18, Z14, Z5
-	VFNMADD231PD Z18, Z15, Z6
-	VFNMADD231PD Z18, Z16, Z7
-	VFNMADD231PD Z18, Z10, Z8
-	VFNMADD231PD Z17, Z14, Z5
-	VFNMADD231PD Z17, Z15, Z6
-	VFNMADD231PD Z17, Z16, Z7
-	VFNMADD231PD Z17, Z10, Z8
-	VMOVUPS      constants<>+128(SB), Z17
-	VMOVUPS      constants<>+192(SB), Z18
-	VPERMI2PD    Z18, Z17, Z11
-	VPERMI2PD    Z18, Z17, Z12
-	VPERMI2PD    Z18, Z17, Z13
-	VPERMI2PD    Z18, Z17, Z9
-	VBROADCASTSD constants<>+256(SB), Z17
-	VBROADCASTSD constants<>+264(SB), Z18
-	VMOVAPS      Z18, Z19
-	VFMADD231PD  Z5, Z17, Z19
-	VMOVAPS      Z18, Z20
-	VFMADD231PD  Z6, Z17, Z20
-	VMOVAPS      Z18, Z21
-	VFMADD231PD  Z7, Z17, Z21
-	VFMADD231PD  Z8, Z17, Z18
-	VBROADCASTSD constants<>+272(SB), Z17
-	VFMADD213PD  Z17, Z5, Z19
-	VFMADD213PD  Z17, Z6, Z20
-	VFMADD213PD  Z17, Z7, Z21
-	VFMADD231PD  Z8, Z18, Z17
-	VBROADCASTSD constants<>+280(SB), Z18
-	VFMADD213PD  Z18, Z5, Z19
-	VFMADD213PD  Z18, Z6, Z20
-	VFMADD213PD  Z18, Z7, Z21
-	VFMADD231PD  Z8, Z17, Z18
-	VBROADCASTSD constants<>+288(SB), Z17
-	VFMADD213PD  Z17, Z5, Z19
-	VFMADD213PD  Z17, Z6, Z20
-	VFMADD213PD  Z17, Z7, Z21
-	VFMADD231PD  Z8, Z18, Z17
-	VBROADCASTSD constants<>+296(SB), Z18
-	VFMADD213PD  Z18, Z5, Z19
-	VFMADD213PD  Z18, Z6, Z20
-	VFMADD213PD  Z18, Z7, Z21
-	VFMADD231PD  Z8, Z17, Z18
-	VMULPD       Z5, Z11, Z5
-	VMULPD       Z6, Z12, Z6
-	VMULPD       Z7, Z13, Z7
-	VMULPD       Z8, Z9, Z8
-	VFMADD231PD  Z5, Z19, Z11
-	VFMADD231PD  Z6, Z20, Z12
-	VFMADD231PD  Z7, Z21, Z13
-	VFMADD231PD  Z8, Z18, Z9
-	VSCALEFPD.Z  Z14, Z11, K1, Z5
-	VSCALEFPD.Z  Z15, Z12, K2, Z6
-	VSCALEFPD.Z  Z16, Z13, K3, Z7
-	VSCALEFPD.Z  Z10, Z9, K4, Z8
-	VMOVUPS      Z5, (SI)(R10*1)
-	VMOVUPS      Z6, 64(SI)(R10*1)
-	VMOVUPS      Z7, 128(SI)(R10*1)
-	VMOVUPS      Z8, 192(SI)(R10*1)
-	VADDPD       Z5, Z2, Z2
-	VADDPD       Z6, Z3, Z3
-	VADDPD       Z7, Z4, Z4
-	VADDPD       Z8, Z1, Z1
+	MOVQ         peaks+40(FP), R13
+	VBROADCASTSD (R13)(R8*1), Z1
+	VBROADCASTSD constants<>+56(SB), Z2
+	VMAXPD       Z1, Z2, Z1
+	VMOVUPS      (DX)(R10*1), Z2
+	VMOVUPS      64(DX)(R10*1), Z3
+	VMOVUPS      128(DX)(R10*1), Z4
+	VMOVUPS      192(DX)(R10*1), Z5
+	VSUBPD       Z1, Z2, Z2
+	VSUBPD       Z1, Z3, Z3
+	VSUBPD       Z1, Z4, Z4
+	VSUBPD       Z1, Z5, Z1
+	VBROADCASTSD constants<>+64(SB), Z5
+	VCMPPD       $0x15, Z5, Z2, K1
+	VCMPPD       $0x15, Z5, Z3, K2
+	VCMPPD       $0x15, Z5, Z4, K3
+	VCMPPD       $0x15, Z5, Z1, K4
+	VBROADCASTSD constants<>+72(SB), Z5
+	VBROADCASTSD constants<>+80(SB), Z6
+	VMOVAPS      Z6, Z7
+	VFMADD231PD  Z5, Z2, Z7
+	VMOVAPS      Z6, Z8
+	VFMADD231PD  Z5, Z3, Z8
+	VMOVAPS      Z6, Z9
+	VFMADD231PD  Z5, Z4, Z9
+	VFMADD213PD  Z6, Z1, Z5
+	VSUBPD       Z6, Z7, Z10
+	VSUBPD       Z6, Z8, Z11
+	VSUBPD       Z6, Z9, Z12
+	VSUBPD       Z6, Z5, Z6
+	VBROADCASTSD constants<>+88(SB), Z13
+	VBROADCASTSD constants<>+96(SB), Z14
+	VFNMADD231PD Z14, Z10, Z2
+	VFNMADD231PD Z14, Z11, Z3
+	VFNMADD231PD Z14, Z12, Z4
+	VFNMADD231PD Z14, Z6, Z1
+	VFNMADD231PD Z13, Z10, Z2
+	VFNMADD231PD Z13, Z11, Z3
+	VFNMADD231PD Z13, Z12, Z4
+	VFNMADD231PD Z13, Z6, Z1
+	VMOVUPS      constants<>+128(SB), Z13
+	VMOVUPS      constants<>+192(SB), Z14
+	VPERMI2PD    Z14, Z13, Z7
+	VPERMI2PD    Z14, Z13, Z8
+	VPERMI2PD    Z14, Z13, Z9
+	VPERMI2PD    Z14, Z13, Z5
+	VBROADCASTSD constants<>+256(SB), Z13
+	VBROADCASTSD constants<>+264(SB), Z14
+	VMOVAPS      Z14, Z15
+	VFMADD231PD  Z2, Z13, Z15
+	VMOVAPS      Z14, Z16
+	VFMADD231PD  Z3, Z13, Z16
+	VMOVAPS      Z14, Z17
+	VFMADD231PD  Z4, Z13, Z17
+	VFMADD231PD  Z1, Z13, Z14
+	VBROADCASTSD constants<>+272(SB), Z13
+	VFMADD213PD  Z13, Z2, Z15
+	VFMADD213PD  Z13, Z3, Z16
+	VFMADD213PD  Z13, Z4, Z17
+	VFMADD231PD  Z1, Z14, Z13
+	VBROADCASTSD constants<>+280(SB), Z14
+	VFMADD213PD  Z14, Z2, Z15
+	VFMADD213PD  Z14, Z3, Z16
+	VFMADD213PD  Z14, Z4, Z17
+	VFMADD231PD  Z1, Z13, Z14
+	VBROADCASTSD constants<>+288(SB), Z13
+	VFMADD213PD  Z13, Z2, Z15
+	VFMADD213PD  Z13, Z3, Z16
+	VFMADD213PD  Z13, Z4, Z17
+	VFMADD231PD  Z1, Z14, Z13
+	VBROADCASTSD constants<>+296(SB), Z14
+	VFMADD213PD  Z14, Z2, Z15
+	VFMADD213PD  Z14, Z3, Z16
+	VFMADD213PD  Z14, Z4, Z17
+	VFMADD231PD  Z1, Z13, Z14
+	VMULPD       Z2, Z7, Z2
+	VMULPD       Z3, Z8, Z3
+	VMULPD       Z4, Z9, Z4
+	VMULPD       Z1, Z5, Z1
+	VFMADD231PD  Z2, Z15, Z7
+	VFMADD231PD  Z3, Z16, Z8
+	VFMADD231PD  Z4, Z17, Z9
+	VFMADD231PD  Z1, Z14, Z5
+	VSCALEFPD.Z  Z10, Z7, K1, Z1
+	VSCALEFPD.Z  Z11, Z8, K2, Z2
+	VSCALEFPD.Z  Z12, Z9, K3, Z3
+	VSCALEFPD.Z  Z6, Z5, K4, Z4
+	VMOVUPS      Z1, (SI)(R10*1)
+	VMOVUPS      Z2, 64(SI)(R10*1)
+	VMOVUPS      Z3, 128(SI)(R10*1)
+	VMOVUPS      Z4, 192(SI)(R10*1)
+	VADDPD       Z3, Z1, Z1
+	VADDPD       Z4, Z2, Z2
+	VADDPD       Z2, Z1, Z1
+	VADDPD       Z1, Z0, Z0
 	ADDQ         $+256, R10
 	CMPQ         R10, R12
 	JLE          loop6
@@ -1528,8 +1525,8 @@ loop12:
 	ADDQ       $+64, R13
 	CMPQ       R13, BX
 	JGT        skip14
-	VMOVUPS    (CX), Z5
-	VMOVNTPS   Z5, (AX)
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
 	JMP        done13
@@ -1539,8 +1536,8 @@ skip14:
 	JGE  skip15
 
 loop16:
-	VMOVUPS  (CX), Z5
-	VMOVNTPS Z5, (AX)
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
@@ -1548,37 +1545,41 @@ loop16:
 
 skip15:
 done13:
-	VMOVUPS      (DX)(R10*1), Z5
-	VSUBPD       Z0, Z5, Z5
-	VBROADCASTSD constants<>+64(SB), Z6
-	VCMPPD       $0x15, Z6, Z5, K1
-	VBROADCASTSD constants<>+72(SB), Z6
-	VBROADCASTSD constants<>+80(SB), Z7
-	VFMADD213PD  Z7, Z5, Z6
-	VSUBPD       Z7, Z6, Z7
-	VBROADCASTSD constants<>+88(SB), Z8
-	VBROADCASTSD constants<>+96(SB), Z9
-	VFNMADD231PD Z9, Z7, Z5
-	VFNMADD231PD Z8, Z7, Z5
-	VMOVUPS      constants<>+128(SB), Z8
-	VMOVUPS      constants<>+192(SB), Z9
-	VPERMI2PD    Z9, Z8, Z6
-	VBROADCASTSD constants<>+256(SB), Z8
-	VBROADCASTSD constants<>+264(SB), Z9
-	VFMADD231PD  Z5, Z8, Z9
-	VBROADCASTSD constants<>+272(SB), Z8
-	VFMADD231PD  Z5, Z9, Z8
-	VBROADCASTSD constants<>+280(SB), Z9
-	VFMADD231PD  Z5, Z8, Z9
-	VBROADCASTSD constants<>+288(SB), Z8
-	VFMADD231PD  Z5, Z9, Z8
-	VBROADCASTSD constants<>+296(SB), Z9
-	VFMADD231PD  Z5, Z8, Z9
-	VMULPD       Z5, Z6, Z5
-	VFMADD231PD  Z5, Z9, Z6
-	VSCALEFPD.Z  Z7, Z6, K1, Z5
-	VMOVUPS      Z5, (SI)(R10*1)
-	VADDPD       Z5, Z2, Z2
+	MOVQ         peaks+40(FP), R13
+	VBROADCASTSD (R13)(R8*1), Z1
+	VBROADCASTSD constants<>+56(SB), Z2
+	VMAXPD       Z1, Z2, Z1
+	VMOVUPS      (DX)(R10*1), Z2
+	VSUBPD       Z1, Z2, Z1
+	VBROADCASTSD constants<>+64(SB), Z2
+	VCMPPD       $0x15, Z2, Z1, K1
+	VBROADCASTSD constants<>+72(SB), Z2
+	VBROADCASTSD constants<>+80(SB), Z3
+	VFMADD213PD  Z3, Z1, Z2
+	VSUBPD       Z3, Z2, Z3
+	VBROADCASTSD constants<>+88(SB), Z4
+	VBROADCASTSD constants<>+96(SB), Z5
+	VFNMADD231PD Z5, Z3, Z1
+	VFNMADD231PD Z4, Z3, Z1
+	VMOVUPS      constants<>+128(SB), Z4
+	VMOVUPS      constants<>+192(SB), Z5
+	VPERMI2PD    Z5, Z4, Z2
+	VBROADCASTSD constants<>+256(SB), Z4
+	VBROADCASTSD constants<>+264(SB), Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VBROADCASTSD constants<>+272(SB), Z4
+	VFMADD231PD  Z1, Z5, Z4
+	VBROADCASTSD constants<>+280(SB), Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VBROADCASTSD constants<>+288(SB), Z4
+	VFMADD231PD  Z1, Z5, Z4
+	VBROADCASTSD constants<>+296(SB), Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VMULPD       Z1, Z2, Z1
+	VFMADD231PD  Z1, Z5, Z2
+	VSCALEFPD.Z  Z3, Z2, K1, Z1
+	VMOVUPS      Z1, (SI)(R10*1)
+	VADDPD       Z1, Z0, Z0
 	ADDQ         $+64, R10
 	CMPQ         R10, R12
 	JLE          loop12
@@ -1596,8 +1597,8 @@ skip11:
 	ADDQ       $+64, R11
 	CMPQ       R11, BX
 	JGT        skip19
-	VMOVUPS    (CX), Z5
-	VMOVNTPS   Z5, (AX)
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
 	JMP        done18
@@ -1607,8 +1608,8 @@ skip19:
 	JGE  skip20
 
 loop21:
-	VMOVUPS  (CX), Z5
-	VMOVNTPS Z5, (AX)
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
@@ -1616,43 +1617,44 @@ loop21:
 
 skip20:
 done18:
-	VMOVUPD.Z    (DX)(R10*1), K1, Z5
-	VSUBPD       Z0, Z5, Z0
-	VBROADCASTSD constants<>+64(SB), Z5
-	VCMPPD       $0x15, Z5, Z0, K2
-	VBROADCASTSD constants<>+72(SB), Z5
-	VBROADCASTSD constants<>+80(SB), Z6
-	VFMADD213PD  Z6, Z0, Z5
-	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD constants<>+88(SB), Z7
-	VBROADCASTSD constants<>+96(SB), Z8
-	VFNMADD231PD Z8, Z6, Z0
-	VFNMADD231PD Z7, Z6, Z0
-	VMOVUPS      constants<>+128(SB), Z7
-	VMOVUPS      constants<>+192(SB), Z8
-	VPERMI2PD    Z8, Z7, Z5
-	VBROADCASTSD constants<>+256(SB), Z7
-	VBROADCASTSD constants<>+264(SB), Z8
-	VFMADD231PD  Z0, Z7, Z8
-	VBROADCASTSD constants<>+272(SB), Z7
-	VFMADD231PD  Z0, Z8, Z7
-	VBROADCASTSD constants<>+280(SB), Z8
-	VFMADD231PD  Z0, Z7, Z8
-	VBROADCASTSD constants<>+288(SB), Z7
-	VFMADD231PD  Z0, Z8, Z7
-	VBROADCASTSD constants<>+296(SB), Z8
-	VFMADD231PD  Z0, Z7, Z8
-	VMULPD       Z0, Z5, Z0
-	VFMADD231PD  Z0, Z8, Z5
-	VSCALEFPD.Z  Z6, Z5, K2, Z0
-	VMOVUPD      Z0, K1, (SI)(R10*1)
-	VADDPD       Z0, Z2, Z0
-	VBLENDMPD    Z0, Z2, K1, Z2
+	MOVQ         peaks+40(FP), R11
+	VBROADCASTSD (R11)(R8*1), Z1
+	VBROADCASTSD constants<>+56(SB), Z2
+	VMAXPD       Z1, Z2, Z1
+	VMOVUPD.Z    (DX)(R10*1), K1, Z2
+	VSUBPD       Z1, Z2, Z1
+	VBROADCASTSD constants<>+64(SB), Z2
+	VCMPPD       $0x15, Z2, Z1, K2
+	VBROADCASTSD constants<>+72(SB), Z2
+	VBROADCASTSD constants<>+80(SB), Z3
+	VFMADD213PD  Z3, Z1, Z2
+	VSUBPD       Z3, Z2, Z3
+	VBROADCASTSD constants<>+88(SB), Z4
+	VBROADCASTSD constants<>+96(SB), Z5
+	VFNMADD231PD Z5, Z3, Z1
+	VFNMADD231PD Z4, Z3, Z1
+	VMOVUPS      constants<>+128(SB), Z4
+	VMOVUPS      constants<>+192(SB), Z5
+	VPERMI2PD    Z5, Z4, Z2
+	VBROADCASTSD constants<>+256(SB), Z4
+	VBROADCASTSD constants<>+264(SB), Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VBROADCASTSD constants<>+272(SB), Z4
+	VFMADD231PD  Z1, Z5, Z4
+	VBROADCASTSD constants<>+280(SB), Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VBROADCASTSD constants<>+288(SB), Z4
+	VFMADD231PD  Z1, Z5, Z4
+	VBROADCASTSD constants<>+296(SB), Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VMULPD       Z1, Z2, Z1
+	VFMADD231PD  Z1, Z5, Z2
+	VSCALEFPD.Z  Z3, Z2, K2, Z1
+	VMOVUPD      Z1, K1, (SI)(R10*1)
+	VMOVUPD.Z    Z1, K1, Z1
+	VADDPD       Z1, Z0, Z0
 
 skip17:
-	VADDPD     Z4, Z2, Z0
-	VADDPD     Z1, Z3, Z1
-	VADDPD     Z1, Z0, Z0
 	VUNPCKLPD  Z0, Z0, Z1
 	VUNPCKHPD  Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
@@ -1691,28 +1693,18 @@ skip2:
 	JGT  skip22
 
 loop23:
-	MOVQ         peaks+40(FP), DX
-	VMOVUPS      (DX)(R8*1), Z0
-	VMOVUPS      64(DX)(R8*1), Z1
-	VMOVUPS      128(DX)(R8*1), Z2
-	VMOVUPS      192(DX)(R8*1), Z3
-	VBROADCASTSD constants<>+56(SB), Z4
-	VMAXPD       Z0, Z4, Z0
-	VMAXPD       Z1, Z4, Z1
-	VMAXPD       Z2, Z4, Z2
-	VMAXPD       Z3, Z4, Z3
-	VBROADCASTSD constants<>+40(SB), Z4
-	VMOVAPS      Z4, Z5
-	VMOVAPS      Z4, Z6
-	VMOVAPS      Z4, Z7
-	MOVQ         src+8(FP), DX
-	MOVQ         dst+48(FP), SI
-	MOVQ         ahead+72(FP), DI
-	MOVQ         $+0, R11
-	MOVQ         m+24(FP), R12
-	SHLQ         $0x03, R12
-	CMPQ         R11, R12
-	JGE          skip24
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   src+8(FP), DX
+	MOVQ   dst+48(FP), SI
+	MOVQ   ahead+72(FP), DI
+	MOVQ   $+0, R11
+	MOVQ   m+24(FP), R12
+	SHLQ   $0x03, R12
+	CMPQ   R11, R12
+	JGE    skip24
 
 loop25:
 	PREFETCHT0 (DI)(R8*1)
@@ -1722,6 +1714,1433 @@ loop25:
 	MOVQ       AX, R13
 	ADDQ       $+256, R13
 	CMPQ       R13, BX
+	JGT        skip27
+	VMOVUPS    (CX), Z4
+	VMOVNTPS   Z4, (AX)
+	VMOVUPS    64(CX), Z4
+	VMOVNTPS   Z4, 64(AX)
+	VMOVUPS    128(CX), Z4
+	VMOVNTPS   Z4, 128(AX)
+	VMOVUPS    192(CX), Z4
+	VMOVNTPS   Z4, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done26
+
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
+
+loop29:
+	VMOVUPS  (CX), Z4
+	VMOVNTPS Z4, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop29
+
+skip28:
+done26:
+	MOVQ         peaks+40(FP), R13
+	VMOVUPS      (R13)(R8*1), Z4
+	VMOVUPS      64(R13)(R8*1), Z5
+	VMOVUPS      128(R13)(R8*1), Z6
+	VMOVUPS      192(R13)(R8*1), Z7
+	VBROADCASTSD constants<>+56(SB), Z8
+	VMAXPD       Z4, Z8, Z4
+	VMAXPD       Z5, Z8, Z5
+	VMAXPD       Z6, Z8, Z6
+	VMAXPD       Z7, Z8, Z7
+	VMOVUPS      (DX)(R8*1), Z8
+	VMOVUPS      64(DX)(R8*1), Z9
+	VMOVUPS      128(DX)(R8*1), Z10
+	VMOVUPS      192(DX)(R8*1), Z11
+	VSUBPD       Z4, Z8, Z4
+	VSUBPD       Z5, Z9, Z5
+	VSUBPD       Z6, Z10, Z6
+	VSUBPD       Z7, Z11, Z7
+	VBROADCASTSD constants<>+64(SB), Z8
+	VCMPPD       $0x15, Z8, Z4, K1
+	VCMPPD       $0x15, Z8, Z5, K2
+	VCMPPD       $0x15, Z8, Z6, K3
+	VCMPPD       $0x15, Z8, Z7, K4
+	VBROADCASTSD constants<>+72(SB), Z8
+	VBROADCASTSD constants<>+80(SB), Z9
+	VMOVAPS      Z9, Z10
+	VFMADD231PD  Z8, Z4, Z10
+	VMOVAPS      Z9, Z11
+	VFMADD231PD  Z8, Z5, Z11
+	VMOVAPS      Z9, Z12
+	VFMADD231PD  Z8, Z6, Z12
+	VFMADD213PD  Z9, Z7, Z8
+	VSUBPD       Z9, Z10, Z13
+	VSUBPD       Z9, Z11, Z14
+	VSUBPD       Z9, Z12, Z15
+	VSUBPD       Z9, Z8, Z9
+	VBROADCASTSD constants<>+88(SB), Z16
+	VBROADCASTSD constants<>+96(SB), Z17
+	VFNMADD231PD Z17, Z13, Z4
+	VFNMADD231PD Z17, Z14, Z5
+	VFNMADD231PD Z17, Z15, Z6
+	VFNMADD231PD Z17, Z9, Z7
+	VFNMADD231PD Z16, Z13, Z4
+	VFNMADD231PD Z16, Z14, Z5
+	VFNMADD231PD Z16, Z15, Z6
+	VFNMADD231PD Z16, Z9, Z7
+	VMOVUPS      constants<>+128(SB), Z16
+	VMOVUPS      constants<>+192(SB), Z17
+	VPERMI2PD    Z17, Z16, Z10
+	VPERMI2PD    Z17, Z16, Z11
+	VPERMI2PD    Z17, Z16, Z12
+	VPERMI2PD    Z17, Z16, Z8
+	VBROADCASTSD constants<>+256(SB), Z16
+	VBROADCASTSD constants<>+264(SB), Z17
+	VMOVAPS      Z17, Z18
+	VFMADD231PD  Z4, Z16, Z18
+	VMOVAPS      Z17, Z19
+	VFMADD231PD  Z5, Z16, Z19
+	VMOVAPS      Z17, Z20
+	VFMADD231PD  Z6, Z16, Z20
+	VFMADD231PD  Z7, Z16, Z17
+	VBROADCASTSD constants<>+272(SB), Z16
+	VFMADD213PD  Z16, Z4, Z18
+	VFMADD213PD  Z16, Z5, Z19
+	VFMADD213PD  Z16, Z6, Z20
+	VFMADD231PD  Z7, Z17, Z16
+	VBROADCASTSD constants<>+280(SB), Z17
+	VFMADD213PD  Z17, Z4, Z18
+	VFMADD213PD  Z17, Z5, Z19
+	VFMADD213PD  Z17, Z6, Z20
+	VFMADD231PD  Z7, Z16, Z17
+	VBROADCASTSD constants<>+288(SB), Z16
+	VFMADD213PD  Z16, Z4, Z18
+	VFMADD213PD  Z16, Z5, Z19
+	VFMADD213PD  Z16, Z6, Z20
+	VFMADD231PD  Z7, Z17, Z16
+	VBROADCASTSD constants<>+296(SB), Z17
+	VFMADD213PD  Z17, Z4, Z18
+	VFMADD213PD  Z17, Z5, Z19
+	VFMADD213PD  Z17, Z6, Z20
+	VFMADD231PD  Z7, Z16, Z17
+	VMULPD       Z4, Z10, Z4
+	VMULPD       Z5, Z11, Z5
+	VMULPD       Z6, Z12, Z6
+	VMULPD       Z7, Z8, Z7
+	VFMADD231PD  Z4, Z18, Z10
+	VFMADD231PD  Z5, Z19, Z11
+	VFMADD231PD  Z6, Z20, Z12
+	VFMADD231PD  Z7, Z17, Z8
+	VSCALEFPD.Z  Z13, Z10, K1, Z4
+	VSCALEFPD.Z  Z14, Z11, K2, Z5
+	VSCALEFPD.Z  Z15, Z12, K3, Z6
+	VSCALEFPD.Z  Z9, Z8, K4, Z7
+	VMOVUPS      Z4, (SI)(R8*1)
+	VMOVUPS      Z5, 64(SI)(R8*1)
+	VMOVUPS      Z6, 128(SI)(R8*1)
+	VMOVUPS      Z7, 192(SI)(R8*1)
+	VADDPD       Z4, Z0, Z0
+	VADDPD       Z5, Z1, Z1
+	VADDPD       Z6, Z2, Z2
+	VADDPD       Z7, Z3, Z3
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, DX
+	MOVQ         dstStride+56(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, SI
+	MOVQ         aheadStride+80(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, DI
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JLT          loop25
+
+skip24:
+	MOVQ    sums+64(FP), DX
+	VMOVUPS Z0, (DX)(R8*1)
+	VMOVUPS Z1, 64(DX)(R8*1)
+	VMOVUPS Z2, 128(DX)(R8*1)
+	VMOVUPS Z3, 192(DX)(R8*1)
+	ADDQ    $+256, R8
+	CMPQ    R8, R10
+	JLE     loop23
+
+skip22:
+	MOVQ R9, R10
+	SUBQ $+64, R10
+	CMPQ R8, R10
+	JGT  skip30
+
+loop31:
+	VXORPS Z0, Z0, Z0
+	MOVQ   src+8(FP), DX
+	MOVQ   dst+48(FP), SI
+	MOVQ   ahead+72(FP), DI
+	MOVQ   $+0, R11
+	MOVQ   m+24(FP), R12
+	SHLQ   $0x03, R12
+	CMPQ   R11, R12
+	JGE    skip32
+
+loop33:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip35
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	MOVQ         peaks+40(FP), R13
+	VMOVUPS      (R13)(R8*1), Z1
+	VBROADCASTSD constants<>+56(SB), Z2
+	VMAXPD       Z1, Z2, Z1
+	VMOVUPS      (DX)(R8*1), Z2
+	VSUBPD       Z1, Z2, Z1
+	VBROADCASTSD constants<>+64(SB), Z2
+	VCMPPD       $0x15, Z2, Z1, K1
+	VBROADCASTSD constants<>+72(SB), Z2
+	VBROADCASTSD constants<>+80(SB), Z3
+	VFMADD213PD  Z3, Z1, Z2
+	VSUBPD       Z3, Z2, Z3
+	VBROADCASTSD constants<>+88(SB), Z4
+	VBROADCASTSD constants<>+96(SB), Z5
+	VFNMADD231PD Z5, Z3, Z1
+	VFNMADD231PD Z4, Z3, Z1
+	VMOVUPS      constants<>+128(SB), Z4
+	VMOVUPS      constants<>+192(SB), Z5
+	VPERMI2PD    Z5, Z4, Z2
+	VBROADCASTSD constants<>+256(SB), Z4
+	VBROADCASTSD constants<>+264(SB), Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VBROADCASTSD constants<>+272(SB), Z4
+	VFMADD231PD  Z1, Z5, Z4
+	VBROADCASTSD constants<>+280(SB), Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VBROADCASTSD constants<>+288(SB), Z4
+	VFMADD231PD  Z1, Z5, Z4
+	VBROADCASTSD constants<>+296(SB), Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VMULPD       Z1, Z2, Z1
+	VFMADD231PD  Z1, Z5, Z2
+	VSCALEFPD.Z  Z3, Z2, K1, Z1
+	VMOVUPS      Z1, (SI)(R8*1)
+	VADDPD       Z1, Z0, Z0
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, DX
+	MOVQ         dstStride+56(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, SI
+	MOVQ         aheadStride+80(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, DI
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JLT          loop33
+
+skip32:
+	MOVQ    sums+64(FP), DX
+	VMOVUPS Z0, (DX)(R8*1)
+	ADDQ    $+64, R8
+	CMPQ    R8, R10
+	JLE     loop31
+
+skip30:
+	CMPQ   R8, R9
+	JGE    skip38
+	SUBQ   R8, R9
+	SHRQ   $0x03, R9
+	MOVQ   $-1, DX
+	BZHIQ  R9, DX, DX
+	KMOVW  DX, K1
+	VXORPS Z0, Z0, Z0
+	MOVQ   src+8(FP), DX
+	MOVQ   dst+48(FP), SI
+	MOVQ   ahead+72(FP), DI
+	MOVQ   $+0, R9
+	MOVQ   m+24(FP), R10
+	SHLQ   $0x03, R10
+	CMPQ   R9, R10
+	JGE    skip39
+
+loop40:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, BX
+	JGT        skip42
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done41
+
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	MOVQ         peaks+40(FP), R11
+	VMOVUPD.Z    (R11)(R8*1), K1, Z1
+	VBROADCASTSD constants<>+56(SB), Z2
+	VMAXPD       Z1, Z2, Z1
+	VMOVUPD.Z    (DX)(R8*1), K1, Z2
+	VSUBPD       Z1, Z2, Z1
+	VBROADCASTSD constants<>+64(SB), Z2
+	VCMPPD       $0x15, Z2, Z1, K2
+	VBROADCASTSD constants<>+72(SB), Z2
+	VBROADCASTSD constants<>+80(SB), Z3
+	VFMADD213PD  Z3, Z1, Z2
+	VSUBPD       Z3, Z2, Z3
+	VBROADCASTSD constants<>+88(SB), Z4
+	VBROADCASTSD constants<>+96(SB), Z5
+	VFNMADD231PD Z5, Z3, Z1
+	VFNMADD231PD Z4, Z3, Z1
+	VMOVUPS      constants<>+128(SB), Z4
+	VMOVUPS      constants<>+192(SB), Z5
+	VPERMI2PD    Z5, Z4, Z2
+	VBROADCASTSD constants<>+256(SB), Z4
+	VBROADCASTSD constants<>+264(SB), Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VBROADCASTSD constants<>+272(SB), Z4
+	VFMADD231PD  Z1, Z5, Z4
+	VBROADCASTSD constants<>+280(SB), Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VBROADCASTSD constants<>+288(SB), Z4
+	VFMADD231PD  Z1, Z5, Z4
+	VBROADCASTSD constants<>+296(SB), Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VMULPD       Z1, Z2, Z1
+	VFMADD231PD  Z1, Z5, Z2
+	VSCALEFPD.Z  Z3, Z2, K2, Z1
+	VMOVUPD      Z1, K1, (SI)(R8*1)
+	VADDPD       Z1, Z0, Z0
+	MOVQ         srcStride+16(FP), R11
+	SHLQ         $0x03, R11
+	ADDQ         R11, DX
+	MOVQ         dstStride+56(FP), R11
+	SHLQ         $0x03, R11
+	ADDQ         R11, SI
+	MOVQ         aheadStride+80(FP), R11
+	SHLQ         $0x03, R11
+	ADDQ         R11, DI
+	ADDQ         $+8, R9
+	CMPQ         R9, R10
+	JLT          loop40
+
+skip39:
+	MOVQ    sums+64(FP), DX
+	VMOVUPD Z0, K1, (DX)(R8*1)
+
+skip38:
+done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Z0
+	VMOVNTPS Z0, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
+	VZEROUPPER
+	RET
+
+// func expSumAVX512F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·expSumAVX512F32(SB), NOSPLIT, $0-112
+	MOVQ to+88(FP), AX
+	MOVQ from+96(FP), CX
+	MOVQ toLen+104(FP), DX
+	SHLQ $0x02, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
+	JNE  skip2
+	MOVQ src+8(FP), DX
+	MOVQ dst+48(FP), SI
+	MOVQ ahead+72(FP), DI
+	MOVQ $+0, R8
+	MOVQ m+24(FP), R9
+	SHLQ $0x02, R9
+	CMPQ R8, R9
+	JGE  skip3
+
+loop4:
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, R10
+	MOVQ   n+32(FP), R11
+	SHLQ   $0x02, R11
+	MOVQ   R11, R12
+	SUBQ   $+256, R12
+	CMPQ   R10, R12
+	JGT    skip5
+
+loop6:
+	PREFETCHT0 (DI)(R10*1)
+	PREFETCHT0 64(DI)(R10*1)
+	PREFETCHT0 128(DI)(R10*1)
+	PREFETCHT0 192(DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+256, R13
+	CMPQ       R13, BX
+	JGT        skip8
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	VMOVUPS    64(CX), Z1
+	VMOVNTPS   Z1, 64(AX)
+	VMOVUPS    128(CX), Z1
+	VMOVNTPS   Z1, 128(AX)
+	VMOVUPS    192(CX), Z1
+	VMOVNTPS   Z1, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done7
+
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
+
+loop10:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop10
+
+skip9:
+done7:
+	MOVQ         peaks+40(FP), R13
+	VBROADCASTSS (R13)(R8*1), Z1
+	VBROADCASTSS constants<>+304(SB), Z2
+	VMAXPS       Z1, Z2, Z1
+	VMOVUPS      (DX)(R10*1), Z2
+	VMOVUPS      64(DX)(R10*1), Z3
+	VMOVUPS      128(DX)(R10*1), Z4
+	VMOVUPS      192(DX)(R10*1), Z5
+	VSUBPS       Z1, Z2, Z2
+	VSUBPS       Z1, Z3, Z3
+	VSUBPS       Z1, Z4, Z4
+	VSUBPS       Z1, Z5, Z1
+	VBROADCASTSS constants<>+308(SB), Z5
+	VCMPPS       $0x15, Z5, Z2, K1
+	VCMPPS       $0x15, Z5, Z3, K2
+	VCMPPS       $0x15, Z5, Z4, K3
+	VCMPPS       $0x15, Z5, Z1, K4
+	VBROADCASTSS constants<>+312(SB), Z5
+	VBROADCASTSS constants<>+316(SB), Z6
+	VMOVAPS      Z6, Z7
+	VFMADD231PS  Z5, Z2, Z7
+	VMOVAPS      Z6, Z8
+	VFMADD231PS  Z5, Z3, Z8
+	VMOVAPS      Z6, Z9
+	VFMADD231PS  Z5, Z4, Z9
+	VFMADD213PS  Z6, Z1, Z5
+	VSUBPS       Z6, Z7, Z10
+	VSUBPS       Z6, Z8, Z11
+	VSUBPS       Z6, Z9, Z12
+	VSUBPS       Z6, Z5, Z6
+	VBROADCASTSS constants<>+320(SB), Z13
+	VBROADCASTSS constants<>+324(SB), Z14
+	VFNMADD231PS Z14, Z10, Z2
+	VFNMADD231PS Z14, Z11, Z3
+	VFNMADD231PS Z14, Z12, Z4
+	VFNMADD231PS Z14, Z6, Z1
+	VFNMADD231PS Z13, Z10, Z2
+	VFNMADD231PS Z13, Z11, Z3
+	VFNMADD231PS Z13, Z12, Z4
+	VFNMADD231PS Z13, Z6, Z1
+	VMOVUPS      constants<>+384(SB), Z13
+	VPERMPS      Z13, Z7, Z7
+	VPERMPS      Z13, Z8, Z8
+	VPERMPS      Z13, Z9, Z9
+	VPERMPS      Z13, Z5, Z5
+	VBROADCASTSS constants<>+448(SB), Z13
+	VBROADCASTSS constants<>+452(SB), Z14
+	VMOVAPS      Z14, Z15
+	VFMADD231PS  Z2, Z13, Z15
+	VMOVAPS      Z14, Z16
+	VFMADD231PS  Z3, Z13, Z16
+	VMOVAPS      Z14, Z17
+	VFMADD231PS  Z4, Z13, Z17
+	VFMADD231PS  Z1, Z13, Z14
+	VBROADCASTSS constants<>+456(SB), Z13
+	VFMADD213PS  Z13, Z2, Z15
+	VFMADD213PS  Z13, Z3, Z16
+	VFMADD213PS  Z13, Z4, Z17
+	VFMADD231PS  Z1, Z14, Z13
+	VMULPS       Z2, Z7, Z2
+	VMULPS       Z3, Z8, Z3
+	VMULPS       Z4, Z9, Z4
+	VMULPS       Z1, Z5, Z1
+	VFMADD231PS  Z2, Z15, Z7
+	VFMADD231PS  Z3, Z16, Z8
+	VFMADD231PS  Z4, Z17, Z9
+	VFMADD231PS  Z1, Z13, Z5
+	VSCALEFPS.Z  Z10, Z7, K1, Z1
+	VSCALEFPS.Z  Z11, Z8, K2, Z2
+	VSCALEFPS.Z  Z12, Z9, K3, Z3
+	VSCALEFPS.Z  Z6, Z5, K4, Z4
+	VMOVUPS      Z1, (SI)(R10*1)
+	VMOVUPS      Z2, 64(SI)(R10*1)
+	VMOVUPS      Z3, 128(SI)(R10*1)
+	VMOVUPS      Z4, 192(SI)(R10*1)
+	VADDPS       Z3, Z1, Z1
+	VADDPS       Z4, Z2, Z2
+	VADDPS       Z2, Z1, Z1
+	VADDPS       Z1, Z0, Z0
+	ADDQ         $+256, R10
+	CMPQ         R10, R12
+	JLE          loop6
+
+skip5:
+	MOVQ R11, R12
+	SUBQ $+64, R12
+	CMPQ R10, R12
+	JGT  skip11
+
+loop12:
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip14
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done13
+
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	MOVQ         peaks+40(FP), R13
+	VBROADCASTSS (R13)(R8*1), Z1
+	VBROADCASTSS constants<>+304(SB), Z2
+	VMAXPS       Z1, Z2, Z1
+	VMOVUPS      (DX)(R10*1), Z2
+	VSUBPS       Z1, Z2, Z1
+	VBROADCASTSS constants<>+308(SB), Z2
+	VCMPPS       $0x15, Z2, Z1, K1
+	VBROADCASTSS constants<>+312(SB), Z2
+	VBROADCASTSS constants<>+316(SB), Z3
+	VFMADD213PS  Z3, Z1, Z2
+	VSUBPS       Z3, Z2, Z3
+	VBROADCASTSS constants<>+320(SB), Z4
+	VBROADCASTSS constants<>+324(SB), Z5
+	VFNMADD231PS Z5, Z3, Z1
+	VFNMADD231PS Z4, Z3, Z1
+	VMOVUPS      constants<>+384(SB), Z4
+	VPERMPS      Z4, Z2, Z2
+	VBROADCASTSS constants<>+448(SB), Z4
+	VBROADCASTSS constants<>+452(SB), Z5
+	VFMADD231PS  Z1, Z4, Z5
+	VBROADCASTSS constants<>+456(SB), Z4
+	VFMADD231PS  Z1, Z5, Z4
+	VMULPS       Z1, Z2, Z1
+	VFMADD231PS  Z1, Z4, Z2
+	VSCALEFPS.Z  Z3, Z2, K1, Z1
+	VMOVUPS      Z1, (SI)(R10*1)
+	VADDPS       Z1, Z0, Z0
+	ADDQ         $+64, R10
+	CMPQ         R10, R12
+	JLE          loop12
+
+skip11:
+	CMPQ       R10, R11
+	JGE        skip17
+	SUBQ       R10, R11
+	SHRQ       $0x02, R11
+	MOVQ       $-1, R12
+	BZHIQ      R11, R12, R12
+	KMOVW      R12, K1
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, BX
+	JGT        skip19
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	MOVQ         peaks+40(FP), R11
+	VBROADCASTSS (R11)(R8*1), Z1
+	VBROADCASTSS constants<>+304(SB), Z2
+	VMAXPS       Z1, Z2, Z1
+	VMOVUPS.Z    (DX)(R10*1), K1, Z2
+	VSUBPS       Z1, Z2, Z1
+	VBROADCASTSS constants<>+308(SB), Z2
+	VCMPPS       $0x15, Z2, Z1, K2
+	VBROADCASTSS constants<>+312(SB), Z2
+	VBROADCASTSS constants<>+316(SB), Z3
+	VFMADD213PS  Z3, Z1, Z2
+	VSUBPS       Z3, Z2, Z3
+	VBROADCASTSS constants<>+320(SB), Z4
+	VBROADCASTSS constants<>+324(SB), Z5
+	VFNMADD231PS Z5, Z3, Z1
+	VFNMADD231PS Z4, Z3, Z1
+	VMOVUPS      constants<>+384(SB), Z4
+	VPERMPS      Z4, Z2, Z2
+	VBROADCASTSS constants<>+448(SB), Z4
+	VBROADCASTSS constants<>+452(SB), Z5
+	VFMADD231PS  Z1, Z4, Z5
+	VBROADCASTSS constants<>+456(SB), Z4
+	VFMADD231PS  Z1, Z5, Z4
+	VMULPS       Z1, Z2, Z1
+	VFMADD231PS  Z1, Z4, Z2
+	VSCALEFPS.Z  Z3, Z2, K2, Z1
+	VMOVUPS      Z1, K1, (SI)(R10*1)
+	VMOVUPS.Z    Z1, K1, Z1
+	VADDPS       Z1, Z0, Z0
+
+skip17:
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	MOVQ       sums+64(FP), R10
+	VMOVSS     X0, (R10)(R8*1)
+	MOVQ       srcStride+16(FP), R10
+	SHLQ       $0x02, R10
+	ADDQ       R10, DX
+	MOVQ       dstStride+56(FP), R10
+	SHLQ       $0x02, R10
+	ADDQ       R10, SI
+	MOVQ       aheadStride+80(FP), R10
+	SHLQ       $0x02, R10
+	ADDQ       R10, DI
+	ADDQ       $+4, R8
+	CMPQ       R8, R9
+	JLT        loop4
+
+skip3:
+	JMP done1
+
+skip2:
+	MOVQ $+0, R8
+	MOVQ n+32(FP), DX
+	MOVQ DX, R9
+	SHLQ $0x02, R9
+	MOVQ R9, R10
+	SUBQ $+256, R10
+	CMPQ R8, R10
+	JGT  skip22
+
+loop23:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   src+8(FP), DX
+	MOVQ   dst+48(FP), SI
+	MOVQ   ahead+72(FP), DI
+	MOVQ   $+0, R11
+	MOVQ   m+24(FP), R12
+	SHLQ   $0x02, R12
+	CMPQ   R11, R12
+	JGE    skip24
+
+loop25:
+	PREFETCHT0 (DI)(R8*1)
+	PREFETCHT0 64(DI)(R8*1)
+	PREFETCHT0 128(DI)(R8*1)
+	PREFETCHT0 192(DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+256, R13
+	CMPQ       R13, BX
+	JGT        skip27
+	VMOVUPS    (CX), Z4
+	VMOVNTPS   Z4, (AX)
+	VMOVUPS    64(CX), Z4
+	VMOVNTPS   Z4, 64(AX)
+	VMOVUPS    128(CX), Z4
+	VMOVNTPS   Z4, 128(AX)
+	VMOVUPS    192(CX), Z4
+	VMOVNTPS   Z4, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done26
+
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
+
+loop29:
+	VMOVUPS  (CX), Z4
+	VMOVNTPS Z4, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop29
+
+skip28:
+done26:
+	MOVQ         peaks+40(FP), R13
+	VMOVUPS      (R13)(R8*1), Z4
+	VMOVUPS      64(R13)(R8*1), Z5
+	VMOVUPS      128(R13)(R8*1), Z6
+	VMOVUPS      192(R13)(R8*1), Z7
+	VBROADCASTSS constants<>+304(SB), Z8
+	VMAXPS       Z4, Z8, Z4
+	VMAXPS       Z5, Z8, Z5
+	VMAXPS       Z6, Z8, Z6
+	VMAXPS       Z7, Z8, Z7
+	VMOVUPS      (DX)(R8*1), Z8
+	VMOVUPS      64(DX)(R8*1), Z9
+	VMOVUPS      128(DX)(R8*1), Z10
+	VMOVUPS      192(DX)(R8*1), Z11
+	VSUBPS       Z4, Z8, Z4
+	VSUBPS       Z5, Z9, Z5
+	VSUBPS       Z6, Z10, Z6
+	VSUBPS       Z7, Z11, Z7
+	VBROADCASTSS constants<>+308(SB), Z8
+	VCMPPS       $0x15, Z8, Z4, K1
+	VCMPPS       $0x15, Z8, Z5, K2
+	VCMPPS       $0x15, Z8, Z6, K3
+	VCMPPS       $0x15, Z8, Z7, K4
+	VBROADCASTSS constants<>+312(SB), Z8
+	VBROADCASTSS constants<>+316(SB), Z9
+	VMOVAPS      Z9, Z10
+	VFMADD231PS  Z8, Z4, Z10
+	VMOVAPS      Z9, Z11
+	VFMADD231PS  Z8, Z5, Z11
+	VMOVAPS      Z9, Z12
+	VFMADD231PS  Z8, Z6, Z12
+	VFMADD213PS  Z9, Z7, Z8
+	VSUBPS       Z9, Z10, Z13
+	VSUBPS       Z9, Z11, Z14
+	VSUBPS       Z9, Z12, Z15
+	VSUBPS       Z9, Z8, Z9
+	VBROADCASTSS constants<>+320(SB), Z16
+	VBROADCASTSS constants<>+324(SB), Z17
+	VFNMADD231PS Z17, Z13, Z4
+	VFNMADD231PS Z17, Z14, Z5
+	VFNMADD231PS Z17, Z15, Z6
+	VFNMADD231PS Z17, Z9, Z7
+	VFNMADD231PS Z16, Z13, Z4
+	VFNMADD231PS Z16, Z14, Z5
+	VFNMADD231PS Z16, Z15, Z6
+	VFNMADD231PS Z16, Z9, Z7
+	VMOVUPS      constants<>+384(SB), Z16
+	VPERMPS      Z16, Z10, Z10
+	VPERMPS      Z16, Z11, Z11
+	VPERMPS      Z16, Z12, Z12
+	VPERMPS      Z16, Z8, Z8
+	VBROADCASTSS constants<>+448(SB), Z16
+	VBROADCASTSS constants<>+452(SB), Z17
+	VMOVAPS      Z17, Z18
+	VFMADD231PS  Z4, Z16, Z18
+	VMOVAPS      Z17, Z19
+	VFMADD231PS  Z5, Z16, Z19
+	VMOVAPS      Z17, Z20
+	VFMADD231PS  Z6, Z16, Z20
+	VFMADD231PS  Z7, Z16, Z17
+	VBROADCASTSS constants<>+456(SB), Z16
+	VFMADD213PS  Z16, Z4, Z18
+	VFMADD213PS  Z16, Z5, Z19
+	VFMADD213PS  Z16, Z6, Z20
+	VFMADD231PS  Z7, Z17, Z16
+	VMULPS       Z4, Z10, Z4
+	VMULPS       Z5, Z11, Z5
+	VMULPS       Z6, Z12, Z6
+	VMULPS       Z7, Z8, Z7
+	VFMADD231PS  Z4, Z18, Z10
+	VFMADD231PS  Z5, Z19, Z11
+	VFMADD231PS  Z6, Z20, Z12
+	VFMADD231PS  Z7, Z16, Z8
+	VSCALEFPS.Z  Z13, Z10, K1, Z4
+	VSCALEFPS.Z  Z14, Z11, K2, Z5
+	VSCALEFPS.Z  Z15, Z12, K3, Z6
+	VSCALEFPS.Z  Z9, Z8, K4, Z7
+	VMOVUPS      Z4, (SI)(R8*1)
+	VMOVUPS      Z5, 64(SI)(R8*1)
+	VMOVUPS      Z6, 128(SI)(R8*1)
+	VMOVUPS      Z7, 192(SI)(R8*1)
+	VADDPS       Z4, Z0, Z0
+	VADDPS       Z5, Z1, Z1
+	VADDPS       Z6, Z2, Z2
+	VADDPS       Z7, Z3, Z3
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, DX
+	MOVQ         dstStride+56(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, SI
+	MOVQ         aheadStride+80(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, DI
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JLT          loop25
+
+skip24:
+	MOVQ    sums+64(FP), DX
+	VMOVUPS Z0, (DX)(R8*1)
+	VMOVUPS Z1, 64(DX)(R8*1)
+	VMOVUPS Z2, 128(DX)(R8*1)
+	VMOVUPS Z3, 192(DX)(R8*1)
+	ADDQ    $+256, R8
+	CMPQ    R8, R10
+	JLE     loop23
+
+skip22:
+	MOVQ R9, R10
+	SUBQ $+64, R10
+	CMPQ R8, R10
+	JGT  skip30
+
+loop31:
+	VXORPS Z0, Z0, Z0
+	MOVQ   src+8(FP), DX
+	MOVQ   dst+48(FP), SI
+	MOVQ   ahead+72(FP), DI
+	MOVQ   $+0, R11
+	MOVQ   m+24(FP), R12
+	SHLQ   $0x02, R12
+	CMPQ   R11, R12
+	JGE    skip32
+
+loop33:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip35
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	MOVQ         peaks+40(FP), R13
+	VMOVUPS      (R13)(R8*1), Z1
+	VBROADCASTSS constants<>+304(SB), Z2
+	VMAXPS       Z1, Z2, Z1
+	VMOVUPS      (DX)(R8*1), Z2
+	VSUBPS       Z1, Z2, Z1
+	VBROADCASTSS constants<>+308(SB), Z2
+	VCMPPS       $0x15, Z2, Z1, K1
+	VBROADCASTSS constants<>+312(SB), Z2
+	VBROADCASTSS constants<>+316(SB), Z3
+	VFMADD213PS  Z3, Z1, Z2
+	VSUBPS       Z3, Z2, Z3
+	VBROADCASTSS constants<>+320(SB), Z4
+	VBROADCASTSS constants<>+324(SB), Z5
+	VFNMADD231PS Z5, Z3, Z1
+	VFNMADD231PS Z4, Z3, Z1
+	VMOVUPS      constants<>+384(SB), Z4
+	VPERMPS      Z4, Z2, Z2
+	VBROADCASTSS constants<>+448(SB), Z4
+	VBROADCASTSS constants<>+452(SB), Z5
+	VFMADD231PS  Z1, Z4, Z5
+	VBROADCASTSS constants<>+456(SB), Z4
+	VFMADD231PS  Z1, Z5, Z4
+	VMULPS       Z1, Z2, Z1
+	VFMADD231PS  Z1, Z4, Z2
+	VSCALEFPS.Z  Z3, Z2, K1, Z1
+	VMOVUPS      Z1, (SI)(R8*1)
+	VADDPS       Z1, Z0, Z0
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, DX
+	MOVQ         dstStride+56(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, SI
+	MOVQ         aheadStride+80(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, DI
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JLT          loop33
+
+skip32:
+	MOVQ    sums+64(FP), DX
+	VMOVUPS Z0, (DX)(R8*1)
+	ADDQ    $+64, R8
+	CMPQ    R8, R10
+	JLE     loop31
+
+skip30:
+	CMPQ   R8, R9
+	JGE    skip38
+	SUBQ   R8, R9
+	SHRQ   $0x02, R9
+	MOVQ   $-1, DX
+	BZHIQ  R9, DX, DX
+	KMOVW  DX, K1
+	VXORPS Z0, Z0, Z0
+	MOVQ   src+8(FP), DX
+	MOVQ   dst+48(FP), SI
+	MOVQ   ahead+72(FP), DI
+	MOVQ   $+0, R9
+	MOVQ   m+24(FP), R10
+	SHLQ   $0x02, R10
+	CMPQ   R9, R10
+	JGE    skip39
+
+loop40:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, BX
+	JGT        skip42
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done41
+
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	MOVQ         peaks+40(FP), R11
+	VMOVUPS.Z    (R11)(R8*1), K1, Z1
+	VBROADCASTSS constants<>+304(SB), Z2
+	VMAXPS       Z1, Z2, Z1
+	VMOVUPS.Z    (DX)(R8*1), K1, Z2
+	VSUBPS       Z1, Z2, Z1
+	VBROADCASTSS constants<>+308(SB), Z2
+	VCMPPS       $0x15, Z2, Z1, K2
+	VBROADCASTSS constants<>+312(SB), Z2
+	VBROADCASTSS constants<>+316(SB), Z3
+	VFMADD213PS  Z3, Z1, Z2
+	VSUBPS       Z3, Z2, Z3
+	VBROADCASTSS constants<>+320(SB), Z4
+	VBROADCASTSS constants<>+324(SB), Z5
+	VFNMADD231PS Z5, Z3, Z1
+	VFNMADD231PS Z4, Z3, Z1
+	VMOVUPS      constants<>+384(SB), Z4
+	VPERMPS      Z4, Z2, Z2
+	VBROADCASTSS constants<>+448(SB), Z4
+	VBROADCASTSS constants<>+452(SB), Z5
+	VFMADD231PS  Z1, Z4, Z5
+	VBROADCASTSS constants<>+456(SB), Z4
+	VFMADD231PS  Z1, Z5, Z4
+	VMULPS       Z1, Z2, Z1
+	VFMADD231PS  Z1, Z4, Z2
+	VSCALEFPS.Z  Z3, Z2, K2, Z1
+	VMOVUPS      Z1, K1, (SI)(R8*1)
+	VADDPS       Z1, Z0, Z0
+	MOVQ         srcStride+16(FP), R11
+	SHLQ         $0x02, R11
+	ADDQ         R11, DX
+	MOVQ         dstStride+56(FP), R11
+	SHLQ         $0x02, R11
+	ADDQ         R11, SI
+	MOVQ         aheadStride+80(FP), R11
+	SHLQ         $0x02, R11
+	ADDQ         R11, DI
+	ADDQ         $+4, R9
+	CMPQ         R9, R10
+	JLT          loop40
+
+skip39:
+	MOVQ    sums+64(FP), DX
+	VMOVUPS Z0, K1, (DX)(R8*1)
+
+skip38:
+done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Z0
+	VMOVNTPS Z0, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
+	VZEROUPPER
+	RET
+
+// func expTailAVX512F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·expTailAVX512F64(SB), NOSPLIT, $0-104
+	MOVQ to+80(FP), AX
+	MOVQ from+88(FP), CX
+	MOVQ toLen+96(FP), DX
+	SHLQ $0x03, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
+	JNE  skip2
+	MOVQ src+8(FP), DX
+	MOVQ ahead+64(FP), SI
+	MOVQ $+0, DI
+	MOVQ m+24(FP), R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
+	JGE  skip3
+
+loop4:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   $+0, R9
+	MOVQ   n+32(FP), R10
+	SHLQ   $0x03, R10
+	MOVQ   R10, R11
+	SUBQ   $+256, R11
+	CMPQ   R9, R11
+	JGT    skip5
+
+loop6:
+	PREFETCHT0 (SI)(R9*1)
+	PREFETCHT0 64(SI)(R9*1)
+	PREFETCHT0 128(SI)(R9*1)
+	PREFETCHT0 192(SI)(R9*1)
+	MOVQ       AX, R12
+	ADDQ       $+256, R12
+	CMPQ       R12, BX
+	JGT        skip8
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	VMOVUPS    64(CX), Z2
+	VMOVNTPS   Z2, 64(AX)
+	VMOVUPS    128(CX), Z2
+	VMOVNTPS   Z2, 128(AX)
+	VMOVUPS    192(CX), Z2
+	VMOVNTPS   Z2, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done7
+
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
+
+loop10:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop10
+
+skip9:
+done7:
+	VMOVUPS      (DX)(R9*1), Z2
+	VMOVUPS      64(DX)(R9*1), Z3
+	VMOVUPS      128(DX)(R9*1), Z4
+	VMOVUPS      192(DX)(R9*1), Z5
+	MOVQ         peaks+40(FP), R12
+	VBROADCASTSD (R12)(DI*1), Z6
+	VCMPPD       $0x00, Z6, Z2, K1
+	VCMPPD       $0x00, Z6, Z3, K2
+	VCMPPD       $0x00, Z6, Z4, K3
+	VCMPPD       $0x00, Z6, Z5, K4
+	VSUBPD       Z6, Z2, Z2
+	VSUBPD       Z6, Z3, Z3
+	VSUBPD       Z6, Z4, Z4
+	VSUBPD       Z6, Z5, Z5
+	VBROADCASTSD constants<>+296(SB), Z6
+	VMOVUPD.Z    Z6, K1, Z7
+	VMOVUPD.Z    Z6, K2, Z8
+	VMOVUPD.Z    Z6, K3, Z9
+	VMOVUPD.Z    Z6, K4, Z6
+	VADDPD       Z9, Z7, Z7
+	VADDPD       Z6, Z8, Z6
+	VADDPD       Z6, Z7, Z6
+	VADDPD       Z6, Z0, Z0
+	VBROADCASTSD constants<>+24(SB), Z6
+	VBLENDMPD    Z6, Z2, K1, Z2
+	VBLENDMPD    Z6, Z3, K2, Z3
+	VBLENDMPD    Z6, Z4, K3, Z4
+	VBLENDMPD    Z6, Z5, K4, Z5
+	VBROADCASTSD constants<>+64(SB), Z6
+	VCMPPD       $0x15, Z6, Z2, K1
+	VCMPPD       $0x15, Z6, Z3, K2
+	VCMPPD       $0x15, Z6, Z4, K3
+	VCMPPD       $0x15, Z6, Z5, K4
+	VBROADCASTSD constants<>+72(SB), Z6
+	VBROADCASTSD constants<>+80(SB), Z7
+	VMOVAPS      Z7, Z8
+	VFMADD231PD  Z6, Z2, Z8
+	VMOVAPS      Z7, Z9
+	VFMADD231PD  Z6, Z3, Z9
+	VMOVAPS      Z7, Z10
+	VFMADD231PD  Z6, Z4, Z10
+	VFMADD213PD  Z7, Z5, Z6
+	VSUBPD       Z7, Z8, Z11
+	VSUBPD       Z7, Z9, Z12
+	VSUBPD       Z7, Z10, Z13
+	VSUBPD       Z7, Z6, Z7
+	VBROADCASTSD constants<>+88(SB), Z14
+	VBROADCASTSD constants<>+96(SB), Z15
+	VFNMADD231PD Z15, Z11, Z2
+	VFNMADD231PD Z15, Z12, Z3
+	VFNMADD231PD Z15, Z13, Z4
+	VFNMADD231PD Z15, Z7, Z5
+	VFNMADD231PD Z14, Z11, Z2
+	VFNMADD231PD Z14, Z12, Z3
+	VFNMADD231PD Z14, Z13, Z4
+	VFNMADD231PD Z14, Z7, Z5
+	VMOVUPS      constants<>+128(SB), Z14
+	VMOVUPS      constants<>+192(SB), Z15
+	VPERMI2PD    Z15, Z14, Z8
+	VPERMI2PD    Z15, Z14, Z9
+	VPERMI2PD    Z15, Z14, Z10
+	VPERMI2PD    Z15, Z14, Z6
+	VBROADCASTSD constants<>+256(SB), Z14
+	VBROADCASTSD constants<>+264(SB), Z15
+	VMOVAPS      Z15, Z16
+	VFMADD231PD  Z2, Z14, Z16
+	VMOVAPS      Z15, Z17
+	VFMADD231PD  Z3, Z14, Z17
+	VMOVAPS      Z15, Z18
+	VFMADD231PD  Z4, Z14, Z18
+	VFMADD231PD  Z5, Z14, Z15
+	VBROADCASTSD constants<>+272(SB), Z14
+	VFMADD213PD  Z14, Z2, Z16
+	VFMADD213PD  Z14, Z3, Z17
+	VFMADD213PD  Z14, Z4, Z18
+	VFMADD231PD  Z5, Z15, Z14
+	VBROADCASTSD constants<>+280(SB), Z15
+	VFMADD213PD  Z15, Z2, Z16
+	VFMADD213PD  Z15, Z3, Z17
+	VFMADD213PD  Z15, Z4, Z18
+	VFMADD231PD  Z5, Z14, Z15
+	VBROADCASTSD constants<>+288(SB), Z14
+	VFMADD213PD  Z14, Z2, Z16
+	VFMADD213PD  Z14, Z3, Z17
+	VFMADD213PD  Z14, Z4, Z18
+	VFMADD231PD  Z5, Z15, Z14
+	VBROADCASTSD constants<>+296(SB), Z15
+	VFMADD213PD  Z15, Z2, Z16
+	VFMADD213PD  Z15, Z3, Z17
+	VFMADD213PD  Z15, Z4, Z18
+	VFMADD231PD  Z5, Z14, Z15
+	VMULPD       Z2, Z8, Z2
+	VMULPD       Z3, Z9, Z3
+	VMULPD       Z4, Z10, Z4
+	VMULPD       Z5, Z6, Z5
+	VFMADD231PD  Z2, Z16, Z8
+	VFMADD231PD  Z3, Z17, Z9
+	VFMADD231PD  Z4, Z18, Z10
+	VFMADD231PD  Z5, Z15, Z6
+	VSCALEFPD.Z  Z11, Z8, K1, Z2
+	VSCALEFPD.Z  Z12, Z9, K2, Z3
+	VSCALEFPD.Z  Z13, Z10, K3, Z4
+	VSCALEFPD.Z  Z7, Z6, K4, Z5
+	VADDPD       Z4, Z2, Z2
+	VADDPD       Z5, Z3, Z3
+	VADDPD       Z3, Z2, Z2
+	VADDPD       Z2, Z1, Z1
+	ADDQ         $+256, R9
+	CMPQ         R9, R11
+	JLE          loop6
+
+skip5:
+	MOVQ R10, R11
+	SUBQ $+64, R11
+	CMPQ R9, R11
+	JGT  skip11
+
+loop12:
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R12
+	ADDQ       $+64, R12
+	CMPQ       R12, BX
+	JGT        skip14
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done13
+
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS      (DX)(R9*1), Z2
+	MOVQ         peaks+40(FP), R12
+	VBROADCASTSD (R12)(DI*1), Z3
+	VCMPPD       $0x00, Z3, Z2, K1
+	VSUBPD       Z3, Z2, Z2
+	VBROADCASTSD constants<>+296(SB), Z3
+	VMOVUPD.Z    Z3, K1, Z3
+	VADDPD       Z3, Z0, Z0
+	VBROADCASTSD constants<>+24(SB), Z3
+	VBLENDMPD    Z3, Z2, K1, Z2
+	VBROADCASTSD constants<>+64(SB), Z3
+	VCMPPD       $0x15, Z3, Z2, K1
+	VBROADCASTSD constants<>+72(SB), Z3
+	VBROADCASTSD constants<>+80(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VSUBPD       Z4, Z3, Z4
+	VBROADCASTSD constants<>+88(SB), Z5
+	VBROADCASTSD constants<>+96(SB), Z6
+	VFNMADD231PD Z6, Z4, Z2
+	VFNMADD231PD Z5, Z4, Z2
+	VMOVUPS      constants<>+128(SB), Z5
+	VMOVUPS      constants<>+192(SB), Z6
+	VPERMI2PD    Z6, Z5, Z3
+	VBROADCASTSD constants<>+256(SB), Z5
+	VBROADCASTSD constants<>+264(SB), Z6
+	VFMADD231PD  Z2, Z5, Z6
+	VBROADCASTSD constants<>+272(SB), Z5
+	VFMADD231PD  Z2, Z6, Z5
+	VBROADCASTSD constants<>+280(SB), Z6
+	VFMADD231PD  Z2, Z5, Z6
+	VBROADCASTSD constants<>+288(SB), Z5
+	VFMADD231PD  Z2, Z6, Z5
+	VBROADCASTSD constants<>+296(SB), Z6
+	VFMADD231PD  Z2, Z5, Z6
+	VMULPD       Z2, Z3, Z2
+	VFMADD231PD  Z2, Z6, Z3
+	VSCALEFPD.Z  Z4, Z3, K1, Z2
+	VADDPD       Z2, Z1, Z1
+	ADDQ         $+64, R9
+	CMPQ         R9, R11
+	JLE          loop12
+
+skip11:
+	CMPQ       R9, R10
+	JGE        skip17
+	SUBQ       R9, R10
+	SHRQ       $0x03, R10
+	MOVQ       $-1, R11
+	BZHIQ      R10, R11, R11
+	KMOVW      R11, K1
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip19
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMOVUPD.Z    (DX)(R9*1), K1, Z2
+	MOVQ         peaks+40(FP), R9
+	VBROADCASTSD (R9)(DI*1), Z3
+	VCMPPD       $0x00, Z3, Z2, K2
+	VSUBPD       Z3, Z2, Z2
+	VBROADCASTSD constants<>+296(SB), Z3
+	VMOVUPD.Z    Z3, K2, Z3
+	VMOVUPD.Z    Z3, K1, Z3
+	VADDPD       Z3, Z0, Z0
+	VBROADCASTSD constants<>+24(SB), Z3
+	VBLENDMPD    Z3, Z2, K2, Z2
+	VBROADCASTSD constants<>+64(SB), Z3
+	VCMPPD       $0x15, Z3, Z2, K2
+	VBROADCASTSD constants<>+72(SB), Z3
+	VBROADCASTSD constants<>+80(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VSUBPD       Z4, Z3, Z4
+	VBROADCASTSD constants<>+88(SB), Z5
+	VBROADCASTSD constants<>+96(SB), Z6
+	VFNMADD231PD Z6, Z4, Z2
+	VFNMADD231PD Z5, Z4, Z2
+	VMOVUPS      constants<>+128(SB), Z5
+	VMOVUPS      constants<>+192(SB), Z6
+	VPERMI2PD    Z6, Z5, Z3
+	VBROADCASTSD constants<>+256(SB), Z5
+	VBROADCASTSD constants<>+264(SB), Z6
+	VFMADD231PD  Z2, Z5, Z6
+	VBROADCASTSD constants<>+272(SB), Z5
+	VFMADD231PD  Z2, Z6, Z5
+	VBROADCASTSD constants<>+280(SB), Z6
+	VFMADD231PD  Z2, Z5, Z6
+	VBROADCASTSD constants<>+288(SB), Z5
+	VFMADD231PD  Z2, Z6, Z5
+	VBROADCASTSD constants<>+296(SB), Z6
+	VFMADD231PD  Z2, Z5, Z6
+	VMULPD       Z2, Z3, Z2
+	VFMADD231PD  Z2, Z6, Z3
+	VSCALEFPD.Z  Z4, Z3, K2, Z2
+	VMOVUPD.Z    Z2, K1, Z2
+	VADDPD       Z2, Z1, Z1
+
+skip17:
+	VUNPCKLPD  Z0, Z0, Z2
+	VUNPCKHPD  Z0, Z0, Z0
+	VADDPD     Z0, Z2, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z2
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z2, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z2
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z2, Z0
+	MOVQ       ties+48(FP), R9
+	VMOVSD     X0, (R9)(DI*1)
+	VUNPCKLPD  Z1, Z1, Z0
+	VUNPCKHPD  Z1, Z1, Z1
+	VADDPD     Z1, Z0, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	MOVQ       tails+56(FP), R9
+	VMOVSD     X0, (R9)(DI*1)
+	MOVQ       srcStride+16(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, DX
+	MOVQ       aheadStride+72(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, SI
+	ADDQ       $+8, DI
+	CMPQ       DI, R8
+	JLT        loop4
+
+skip3:
+	JMP done1
+
+skip2:
+	MOVQ $+0, DI
+	MOVQ n+32(FP), DX
+	MOVQ DX, R8
+	SHLQ $0x03, R8
+	MOVQ R8, R9
+	SUBQ $+256, R9
+	CMPQ DI, R9
+	JGT  skip22
+
+loop23:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   src+8(FP), DX
+	MOVQ   ahead+64(FP), SI
+	MOVQ   $+0, R10
+	MOVQ   m+24(FP), R11
+	SHLQ   $0x03, R11
+	CMPQ   R10, R11
+	JGE    skip24
+
+loop25:
+	PREFETCHT0 (SI)(DI*1)
+	PREFETCHT0 64(SI)(DI*1)
+	PREFETCHT0 128(SI)(DI*1)
+	PREFETCHT0 192(SI)(DI*1)
+	MOVQ       AX, R12
+	ADDQ       $+256, R12
+	CMPQ       R12, BX
 	JGT        skip27
 	VMOVUPS    (CX), Z8
 	VMOVNTPS   Z8, (AX)
@@ -1749,14 +3168,37 @@ loop29:
 
 skip28:
 done26:
-	VMOVUPS      (DX)(R8*1), Z8
-	VMOVUPS      64(DX)(R8*1), Z9
-	VMOVUPS      128(DX)(R8*1), Z10
-	VMOVUPS      192(DX)(R8*1), Z11
-	VSUBPD       Z0, Z8, Z8
-	VSUBPD       Z1, Z9, Z9
-	VSUBPD       Z2, Z10, Z10
-	VSUBPD       Z3, Z11, Z11
+	VMOVUPS      (DX)(DI*1), Z8
+	VMOVUPS      64(DX)(DI*1), Z9
+	VMOVUPS      128(DX)(DI*1), Z10
+	VMOVUPS      192(DX)(DI*1), Z11
+	MOVQ         peaks+40(FP), R12
+	VMOVUPS      (R12)(DI*1), Z12
+	VMOVUPS      64(R12)(DI*1), Z13
+	VMOVUPS      128(R12)(DI*1), Z14
+	VMOVUPS      192(R12)(DI*1), Z15
+	VCMPPD       $0x00, Z12, Z8, K1
+	VCMPPD       $0x00, Z13, Z9, K2
+	VCMPPD       $0x00, Z14, Z10, K3
+	VCMPPD       $0x00, Z15, Z11, K4
+	VSUBPD       Z12, Z8, Z8
+	VSUBPD       Z13, Z9, Z9
+	VSUBPD       Z14, Z10, Z10
+	VSUBPD       Z15, Z11, Z11
+	VBROADCASTSD constants<>+296(SB), Z12
+	VMOVUPD.Z    Z12, K1, Z13
+	VMOVUPD.Z    Z12, K2, Z14
+	VMOVUPD.Z    Z12, K3, Z15
+	VMOVUPD.Z    Z12, K4, Z12
+	VADDPD       Z13, Z0, Z0
+	VADDPD       Z14, Z1, Z1
+	VADDPD       Z15, Z2, Z2
+	VADDPD       Z12, Z3, Z3
+	VBROADCASTSD constants<>+24(SB), Z12
+	VBLENDMPD    Z12, Z8, K1, Z8
+	VBLENDMPD    Z12, Z9, K2, Z9
+	VBLENDMPD    Z12, Z10, K3, Z10
+	VBLENDMPD    Z12, Z11, K4, Z11
 	VBROADCASTSD constants<>+64(SB), Z12
 	VCMPPD       $0x15, Z12, Z8, K1
 	VCMPPD       $0x15, Z12, Z9, K2
@@ -1832,63 +3274,57 @@ done26:
 	VSCALEFPD.Z  Z18, Z15, K2, Z9
 	VSCALEFPD.Z  Z19, Z16, K3, Z10
 	VSCALEFPD.Z  Z13, Z12, K4, Z11
-	VMOVUPS      Z8, (SI)(R8*1)
-	VMOVUPS      Z9, 64(SI)(R8*1)
-	VMOVUPS      Z10, 128(SI)(R8*1)
-	VMOVUPS      Z11, 192(SI)(R8*1)
-	VADDPD       Z8, Z5, Z5
-	VADDPD       Z9, Z6, Z6
-	VADDPD       Z10, Z7, Z7
-	VADDPD       Z11, Z4, Z4
-	MOVQ         srcStride+16(FP), R13
-	SHLQ         $0x03, R13
-	ADDQ         R13, DX
-	MOVQ         dstStride+56(FP), R13
-	SHLQ         $0x03, R13
-	ADDQ         R13, SI
-	MOVQ         aheadStride+80(FP), R13
-	SHLQ         $0x03, R13
-	ADDQ         R13, DI
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
+	VADDPD       Z8, Z4, Z4
+	VADDPD       Z9, Z5, Z5
+	VADDPD       Z10, Z6, Z6
+	VADDPD       Z11, Z7, Z7
+	MOVQ         srcStride+16(FP), R12
+	SHLQ         $0x03, R12
+	ADDQ         R12, DX
+	MOVQ         aheadStride+72(FP), R12
+	SHLQ         $0x03, R12
+	ADDQ         R12, SI
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
 	JLT          loop25
 
 skip24:
-	MOVQ    sums+64(FP), DX
-	VMOVUPS Z5, (DX)(R8*1)
-	VMOVUPS Z6, 64(DX)(R8*1)
-	VMOVUPS Z7, 128(DX)(R8*1)
-	VMOVUPS Z4, 192(DX)(R8*1)
-	ADDQ    $+256, R8
-	CMPQ    R8, R10
+	MOVQ    ties+48(FP), DX
+	VMOVUPS Z0, (DX)(DI*1)
+	VMOVUPS Z1, 64(DX)(DI*1)
+	VMOVUPS Z2, 128(DX)(DI*1)
+	VMOVUPS Z3, 192(DX)(DI*1)
+	MOVQ    tails+56(FP), DX
+	VMOVUPS Z4, (DX)(DI*1)
+	VMOVUPS Z5, 64(DX)(DI*1)
+	VMOVUPS Z6, 128(DX)(DI*1)
+	VMOVUPS Z7, 192(DX)(DI*1)
+	ADDQ    $+256, DI
+	CMPQ    DI, R9
 	JLE     loop23
 
 skip22:
-	MOVQ R9, R10
-	SUBQ $+64, R10
-	CMPQ R8, R10
+	MOVQ R8, R9
+	SUBQ $+64, R9
+	CMPQ DI, R9
 	JGT  skip30
 
 loop31:
-	MOVQ         peaks+40(FP), DX
-	VMOVUPS      (DX)(R8*1), Z0
-	VBROADCASTSD constants<>+56(SB), Z1
-	VMAXPD       Z0, Z1, Z0
-	VBROADCASTSD constants<>+40(SB), Z1
-	MOVQ         src+8(FP), DX
-	MOVQ         dst+48(FP), SI
-	MOVQ         ahead+72(FP), DI
-	MOVQ         $+0, R11
-	MOVQ         m+24(FP), R12
-	SHLQ         $0x03, R12
-	CMPQ         R11, R12
-	JGE          skip32
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   src+8(FP), DX
+	MOVQ   ahead+64(FP), SI
+	MOVQ   $+0, R10
+	MOVQ   m+24(FP), R11
+	SHLQ   $0x03, R11
+	CMPQ   R10, R11
+	JGE    skip32
 
 loop33:
-	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R13
-	ADDQ       $+64, R13
-	CMPQ       R13, BX
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R12
+	ADDQ       $+64, R12
+	CMPQ       R12, BX
 	JGT        skip35
 	VMOVUPS    (CX), Z2
 	VMOVNTPS   Z2, (AX)
@@ -1910,8 +3346,16 @@ loop37:
 
 skip36:
 done34:
-	VMOVUPS      (DX)(R8*1), Z2
-	VSUBPD       Z0, Z2, Z2
+	VMOVUPS      (DX)(DI*1), Z2
+	MOVQ         peaks+40(FP), R12
+	VMOVUPS      (R12)(DI*1), Z3
+	VCMPPD       $0x00, Z3, Z2, K1
+	VSUBPD       Z3, Z2, Z2
+	VBROADCASTSD constants<>+296(SB), Z3
+	VMOVUPD.Z    Z3, K1, Z3
+	VADDPD       Z3, Z0, Z0
+	VBROADCASTSD constants<>+24(SB), Z3
+	VBLENDMPD    Z3, Z2, K1, Z2
 	VBROADCASTSD constants<>+64(SB), Z3
 	VCMPPD       $0x15, Z3, Z2, K1
 	VBROADCASTSD constants<>+72(SB), Z3
@@ -1939,55 +3383,49 @@ done34:
 	VMULPD       Z2, Z3, Z2
 	VFMADD231PD  Z2, Z6, Z3
 	VSCALEFPD.Z  Z4, Z3, K1, Z2
-	VMOVUPS      Z2, (SI)(R8*1)
 	VADDPD       Z2, Z1, Z1
-	MOVQ         srcStride+16(FP), R13
-	SHLQ         $0x03, R13
-	ADDQ         R13, DX
-	MOVQ         dstStride+56(FP), R13
-	SHLQ         $0x03, R13
-	ADDQ         R13, SI
-	MOVQ         aheadStride+80(FP), R13
-	SHLQ         $0x03, R13
-	ADDQ         R13, DI
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
+	MOVQ         srcStride+16(FP), R12
+	SHLQ         $0x03, R12
+	ADDQ         R12, DX
+	MOVQ         aheadStride+72(FP), R12
+	SHLQ         $0x03, R12
+	ADDQ         R12, SI
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
 	JLT          loop33
 
 skip32:
-	MOVQ    sums+64(FP), DX
-	VMOVUPS Z1, (DX)(R8*1)
-	ADDQ    $+64, R8
-	CMPQ    R8, R10
+	MOVQ    ties+48(FP), DX
+	VMOVUPS Z0, (DX)(DI*1)
+	MOVQ    tails+56(FP), DX
+	VMOVUPS Z1, (DX)(DI*1)
+	ADDQ    $+64, DI
+	CMPQ    DI, R9
 	JLE     loop31
 
 skip30:
-	CMPQ         R8, R9
-	JGE          skip38
-	SUBQ         R8, R9
-	SHRQ         $0x03, R9
-	MOVQ         $-1, DX
-	BZHIQ        R9, DX, DX
-	KMOVW        DX, K1
-	MOVQ         peaks+40(FP), DX
-	VMOVUPD.Z    (DX)(R8*1), K1, Z0
-	VBROADCASTSD constants<>+56(SB), Z1
-	VMAXPD       Z0, Z1, Z0
-	VBROADCASTSD constants<>+40(SB), Z1
-	MOVQ         src+8(FP), DX
-	MOVQ         dst+48(FP), SI
-	MOVQ         ahead+72(FP), DI
-	MOVQ         $+0, R9
-	MOVQ         m+24(FP), R10
-	SHLQ         $0x03, R10
-	CMPQ         R9, R10
-	JGE          skip39
+	CMPQ   DI, R8
+	JGE    skip38
+	SUBQ   DI, R8
+	SHRQ   $0x03, R8
+	MOVQ   $-1, DX
+	BZHIQ  R8, DX, DX
+	KMOVW  DX, K1
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   src+8(FP), DX
+	MOVQ   ahead+64(FP), SI
+	MOVQ   $+0, R8
+	MOVQ   m+24(FP), R9
+	SHLQ   $0x03, R9
+	CMPQ   R8, R9
+	JGE    skip39
 
 loop40:
-	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R11
-	ADDQ       $+64, R11
-	CMPQ       R11, BX
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
 	JGT        skip42
 	VMOVUPS    (CX), Z2
 	VMOVNTPS   Z2, (AX)
@@ -2009,8 +3447,16 @@ loop44:
 
 skip43:
 done41:
-	VMOVUPD.Z    (DX)(R8*1), K1, Z2
-	VSUBPD       Z0, Z2, Z2
+	VMOVUPD.Z    (DX)(DI*1), K1, Z2
+	MOVQ         peaks+40(FP), R10
+	VMOVUPD.Z    (R10)(DI*1), K1, Z3
+	VCMPPD       $0x00, Z3, Z2, K2
+	VSUBPD       Z3, Z2, Z2
+	VBROADCASTSD constants<>+296(SB), Z3
+	VMOVUPD.Z    Z3, K2, Z3
+	VADDPD       Z3, Z0, Z0
+	VBROADCASTSD constants<>+24(SB), Z3
+	VBLENDMPD    Z3, Z2, K2, Z2
 	VBROADCASTSD constants<>+64(SB), Z3
 	VCMPPD       $0x15, Z3, Z2, K2
 	VBROADCASTSD constants<>+72(SB), Z3
@@ -2038,24 +3484,22 @@ done41:
 	VMULPD       Z2, Z3, Z2
 	VFMADD231PD  Z2, Z6, Z3
 	VSCALEFPD.Z  Z4, Z3, K2, Z2
-	VMOVUPD      Z2, K1, (SI)(R8*1)
 	VADDPD       Z2, Z1, Z1
-	MOVQ         srcStride+16(FP), R11
-	SHLQ         $0x03, R11
-	ADDQ         R11, DX
-	MOVQ         dstStride+56(FP), R11
-	SHLQ         $0x03, R11
-	ADDQ         R11, SI
-	MOVQ         aheadStride+80(FP), R11
-	SHLQ         $0x03, R11
-	ADDQ         R11, DI
-	ADDQ         $+8, R9
-	CMPQ         R9, R10
+	MOVQ         srcStride+16(FP), R10
+	SHLQ         $0x03, R10
+	ADDQ         R10, DX
+	MOVQ         aheadStride+72(FP), R10
+	SHLQ         $0x03, R10
+	ADDQ         R10, SI
+	ADDQ         $+8, R8
+	CMPQ         R8, R9
 	JLT          loop40
 
 skip39:
-	MOVQ    sums+64(FP), DX
-	VMOVUPD Z1, K1, (DX)(R8*1)
+	MOVQ    ties+48(FP), DX
+	VMOVUPD Z0, K1, (DX)(DI*1)
+	MOVQ    tails+56(FP), DX
+	VMOVUPD Z1, K1, (DX)(DI*1)
 
 skip38:
 done1:
@@ -2074,11 +3518,11 @@ skip45:
 	VZEROUPPER
 	RET
 
-// func expSumAVX512F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
-TEXT ·expSumAVX512F32(SB), NOSPLIT, $0-112
-	MOVQ to+88(FP), AX
-	MOVQ from+96(FP), CX
-	MOVQ toLen+104(FP), DX
+// func expTailAVX512F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·expTailAVX512F32(SB), NOSPLIT, $0-104
+	MOVQ to+80(FP), AX
+	MOVQ from+88(FP), CX
+	MOVQ toLen+96(FP), DX
 	SHLQ $0x02, DX
 	MOVQ AX, BX
 	ADDQ DX, BX
@@ -2086,48 +3530,41 @@ TEXT ·expSumAVX512F32(SB), NOSPLIT, $0-112
 	CMPQ DX, $+0
 	JNE  skip2
 	MOVQ src+8(FP), DX
-	MOVQ dst+48(FP), SI
-	MOVQ ahead+72(FP), DI
-	MOVQ $+0, R8
-	MOVQ m+24(FP), R9
-	SHLQ $0x02, R9
-	CMPQ R8, R9
+	MOVQ ahead+64(FP), SI
+	MOVQ $+0, DI
+	MOVQ m+24(FP), R8
+	SHLQ $0x02, R8
+	CMPQ DI, R8
 	JGE  skip3
 
 loop4:
-	MOVQ         peaks+40(FP), R10
-	VBROADCASTSS (R10)(R8*1), Z0
-	VBROADCASTSS constants<>+304(SB), Z1
-	VMAXPS       Z0, Z1, Z0
-	VBROADCASTSS constants<>+48(SB), Z1
-	VMOVAPS      Z1, Z2
-	VMOVAPS      Z1, Z3
-	VMOVAPS      Z1, Z4
-	MOVQ         $+0, R10
-	MOVQ         n+32(FP), R11
-	SHLQ         $0x02, R11
-	MOVQ         R11, R12
-	SUBQ         $+256, R12
-	CMPQ         R10, R12
-	JGT          skip5
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   $+0, R9
+	MOVQ   n+32(FP), R10
+	SHLQ   $0x02, R10
+	MOVQ   R10, R11
+	SUBQ   $+256, R11
+	CMPQ   R9, R11
+	JGT    skip5
 
 loop6:
-	PREFETCHT0 (DI)(R10*1)
-	PREFETCHT0 64(DI)(R10*1)
-	PREFETCHT0 128(DI)(R10*1)
-	PREFETCHT0 192(DI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+256, R13
-	CMPQ       R13, BX
+	PREFETCHT0 (SI)(R9*1)
+	PREFETCHT0 64(SI)(R9*1)
+	PREFETCHT0 128(SI)(R9*1)
+	PREFETCHT0 192(SI)(R9*1)
+	MOVQ       AX, R12
+	ADDQ       $+256, R12
+	CMPQ       R12, BX
 	JGT        skip8
-	VMOVUPS    (CX), Z5
-	VMOVNTPS   Z5, (AX)
-	VMOVUPS    64(CX), Z5
-	VMOVNTPS   Z5, 64(AX)
-	VMOVUPS    128(CX), Z5
-	VMOVNTPS   Z5, 128(AX)
-	VMOVUPS    192(CX), Z5
-	VMOVNTPS   Z5, 192(AX)
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	VMOVUPS    64(CX), Z2
+	VMOVNTPS   Z2, 64(AX)
+	VMOVUPS    128(CX), Z2
+	VMOVNTPS   Z2, 128(AX)
+	VMOVUPS    192(CX), Z2
+	VMOVNTPS   Z2, 192(AX)
 	ADDQ       $+256, AX
 	ADDQ       $+256, CX
 	JMP        done7
@@ -2137,8 +3574,8 @@ skip8:
 	JGE  skip9
 
 loop10:
-	VMOVUPS  (CX), Z5
-	VMOVNTPS Z5, (AX)
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
@@ -2146,99 +3583,115 @@ loop10:
 
 skip9:
 done7:
-	VMOVUPS      (DX)(R10*1), Z5
-	VMOVUPS      64(DX)(R10*1), Z6
-	VMOVUPS      128(DX)(R10*1), Z7
-	VMOVUPS      192(DX)(R10*1), Z8
-	VSUBPS       Z0, Z5, Z5
-	VSUBPS       Z0, Z6, Z6
-	VSUBPS       Z0, Z7, Z7
-	VSUBPS       Z0, Z8, Z8
-	VBROADCASTSS constants<>+308(SB), Z9
-	VCMPPS       $0x15, Z9, Z5, K1
-	VCMPPS       $0x15, Z9, Z6, K2
-	VCMPPS       $0x15, Z9, Z7, K3
-	VCMPPS       $0x15, Z9, Z8, K4
-	VBROADCASTSS constants<>+312(SB), Z9
-	VBROADCASTSS constants<>+316(SB), Z10
-	VMOVAPS      Z10, Z11
-	VFMADD231PS  Z9, Z5, Z11
-	VMOVAPS      Z10, Z12
-	VFMADD231PS  Z9, Z6, Z12
-	VMOVAPS      Z10, Z13
-	VFMADD231PS  Z9, Z7, Z13
-	VFMADD213PS  Z10, Z8, Z9
-	VSUBPS       Z10, Z11, Z14
-	VSUBPS       Z10, Z12, Z15
-	VSUBPS       Z10, Z13, Z16
-	VSUBPS       Z10, Z9, Z10
-	VBROADCASTSS constants<>+320(SB), Z17
-	VBROADCASTSS constants<>+324(SB), Z18
-	VFNMADD231PS Z18, Z14, Z5
-	VFNMADD231PS Z18, Z15, Z6
-	VFNMADD231PS Z18, Z16, Z7
-	VFNMADD231PS Z18, Z10, Z8
-	VFNMADD231PS Z17, Z14, Z5
-	VFNMADD231PS Z17, Z15, Z6
-	VFNMADD231PS Z17, Z16, Z7
-	VFNMADD231PS Z17, Z10, Z8
-	VMOVUPS      constants<>+384(SB), Z17
-	VPERMPS      Z17, Z11, Z11
-	VPERMPS      Z17, Z12, Z12
-	VPERMPS      Z17, Z13, Z13
-	VPERMPS      Z17, Z9, Z9
-	VBROADCASTSS constants<>+448(SB), Z17
-	VBROADCASTSS constants<>+452(SB), Z18
-	VMOVAPS      Z18, Z19
-	VFMADD231PS  Z5, Z17, Z19
-	VMOVAPS      Z18, Z20
-	VFMADD231PS  Z6, Z17, Z20
-	VMOVAPS      Z18, Z21
-	VFMADD231PS  Z7, Z17, Z21
-	VFMADD231PS  Z8, Z17, Z18
-	VBROADCASTSS constants<>+456(SB), Z17
-	VFMADD213PS  Z17, Z5, Z19
-	VFMADD213PS  Z17, Z6, Z20
-	VFMADD213PS  Z17, Z7, Z21
-	VFMADD231PS  Z8, Z18, Z17
-	VMULPS       Z5, Z11, Z5
-	VMULPS       Z6, Z12, Z6
-	VMULPS       Z7, Z13, Z7
-	VMULPS       Z8, Z9, Z8
-	VFMADD231PS  Z5, Z19, Z11
-	VFMADD231PS  Z6, Z20, Z12
-	VFMADD231PS  Z7, Z21, Z13
-	VFMADD231PS  Z8, Z17, Z9
-	VSCALEFPS.Z  Z14, Z11, K1, Z5
-	VSCALEFPS.Z  Z15, Z12, K2, Z6
-	VSCALEFPS.Z  Z16, Z13, K3, Z7
-	VSCALEFPS.Z  Z10, Z9, K4, Z8
-	VMOVUPS      Z5, (SI)(R10*1)
-	VMOVUPS      Z6, 64(SI)(R10*1)
-	VMOVUPS      Z7, 128(SI)(R10*1)
-	VMOVUPS      Z8, 192(SI)(R10*1)
-	VADDPS       Z5, Z2, Z2
-	VADDPS       Z6, Z3, Z3
-	VADDPS       Z7, Z4, Z4
-	VADDPS       Z8, Z1, Z1
-	ADDQ         $+256, R10
-	CMPQ         R10, R12
+	VMOVUPS      (DX)(R9*1), Z2
+	VMOVUPS      64(DX)(R9*1), Z3
+	VMOVUPS      128(DX)(R9*1), Z4
+	VMOVUPS      192(DX)(R9*1), Z5
+	MOVQ         peaks+40(FP), R12
+	VBROADCASTSS (R12)(DI*1), Z6
+	VCMPPS       $0x00, Z6, Z2, K1
+	VCMPPS       $0x00, Z6, Z3, K2
+	VCMPPS       $0x00, Z6, Z4, K3
+	VCMPPS       $0x00, Z6, Z5, K4
+	VSUBPS       Z6, Z2, Z2
+	VSUBPS       Z6, Z3, Z3
+	VSUBPS       Z6, Z4, Z4
+	VSUBPS       Z6, Z5, Z5
+	VBROADCASTSS constants<>+456(SB), Z6
+	VMOVUPS.Z    Z6, K1, Z7
+	VMOVUPS.Z    Z6, K2, Z8
+	VMOVUPS.Z    Z6, K3, Z9
+	VMOVUPS.Z    Z6, K4, Z6
+	VADDPS       Z9, Z7, Z7
+	VADDPS       Z6, Z8, Z6
+	VADDPS       Z6, Z7, Z6
+	VADDPS       Z6, Z0, Z0
+	VBROADCASTSS constants<>+32(SB), Z6
+	VBLENDMPS    Z6, Z2, K1, Z2
+	VBLENDMPS    Z6, Z3, K2, Z3
+	VBLENDMPS    Z6, Z4, K3, Z4
+	VBLENDMPS    Z6, Z5, K4, Z5
+	VBROADCASTSS constants<>+308(SB), Z6
+	VCMPPS       $0x15, Z6, Z2, K1
+	VCMPPS       $0x15, Z6, Z3, K2
+	VCMPPS       $0x15, Z6, Z4, K3
+	VCMPPS       $0x15, Z6, Z5, K4
+	VBROADCASTSS constants<>+312(SB), Z6
+	VBROADCASTSS constants<>+316(SB), Z7
+	VMOVAPS      Z7, Z8
+	VFMADD231PS  Z6, Z2, Z8
+	VMOVAPS      Z7, Z9
+	VFMADD231PS  Z6, Z3, Z9
+	VMOVAPS      Z7, Z10
+	VFMADD231PS  Z6, Z4, Z10
+	VFMADD213PS  Z7, Z5, Z6
+	VSUBPS       Z7, Z8, Z11
+	VSUBPS       Z7, Z9, Z12
+	VSUBPS       Z7, Z10, Z13
+	VSUBPS       Z7, Z6, Z7
+	VBROADCASTSS constants<>+320(SB), Z14
+	VBROADCASTSS constants<>+324(SB), Z15
+	VFNMADD231PS Z15, Z11, Z2
+	VFNMADD231PS Z15, Z12, Z3
+	VFNMADD231PS Z15, Z13, Z4
+	VFNMADD231PS Z15, Z7, Z5
+	VFNMADD231PS Z14, Z11, Z2
+	VFNMADD231PS Z14, Z12, Z3
+	VFNMADD231PS Z14, Z13, Z4
+	VFNMADD231PS Z14, Z7, Z5
+	VMOVUPS      constants<>+384(SB), Z14
+	VPERMPS      Z14, Z8, Z8
+	VPERMPS      Z14, Z9, Z9
+	VPERMPS      Z14, Z10, Z10
+	VPERMPS      Z14, Z6, Z6
+	VBROADCASTSS constants<>+448(SB), Z14
+	VBROADCASTSS constants<>+452(SB), Z15
+	VMOVAPS      Z15, Z16
+	VFMADD231PS  Z2, Z14, Z16
+	VMOVAPS      Z15, Z17
+	VFMADD231PS  Z3, Z14, Z17
+	VMOVAPS      Z15, Z18
+	VFMADD231PS  Z4, Z14, Z18
+	VFMADD231PS  Z5, Z14, Z15
+	VBROADCASTSS constants<>+456(SB), Z14
+	VFMADD213PS  Z14, Z2, Z16
+	VFMADD213PS  Z14, Z3, Z17
+	VFMADD213PS  Z14, Z4, Z18
+	VFMADD231PS  Z5, Z15, Z14
+	VMULPS       Z2, Z8, Z2
+	VMULPS       Z3, Z9, Z3
+	VMULPS       Z4, Z10, Z4
+	VMULPS       Z5, Z6, Z5
+	VFMADD231PS  Z2, Z16, Z8
+	VFMADD231PS  Z3, Z17, Z9
+	VFMADD231PS  Z4, Z18, Z10
+	VFMADD231PS  Z5, Z14, Z6
+	VSCALEFPS.Z  Z11, Z8, K1, Z2
+	VSCALEFPS.Z  Z12, Z9, K2, Z3
+	VSCALEFPS.Z  Z13, Z10, K3, Z4
+	VSCALEFPS.Z  Z7, Z6, K4, Z5
+	VADDPS       Z4, Z2, Z2
+	VADDPS       Z5, Z3, Z3
+	VADDPS       Z3, Z2, Z2
+	VADDPS       Z2, Z1, Z1
+	ADDQ         $+256, R9
+	CMPQ         R9, R11
 	JLE          loop6
 
 skip5:
-	MOVQ R11, R12
-	SUBQ $+64, R12
-	CMPQ R10, R12
+	MOVQ R10, R11
+	SUBQ $+64, R11
+	CMPQ R9, R11
 	JGT  skip11
 
 loop12:
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+64, R13
-	CMPQ       R13, BX
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R12
+	ADDQ       $+64, R12
+	CMPQ       R12, BX
 	JGT        skip14
-	VMOVUPS    (CX), Z5
-	VMOVNTPS   Z5, (AX)
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
 	JMP        done13
@@ -2248,8 +3701,8 @@ skip14:
 	JGE  skip15
 
 loop16:
-	VMOVUPS  (CX), Z5
-	VMOVNTPS Z5, (AX)
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
@@ -2257,49 +3710,56 @@ loop16:
 
 skip15:
 done13:
-	VMOVUPS      (DX)(R10*1), Z5
-	VSUBPS       Z0, Z5, Z5
-	VBROADCASTSS constants<>+308(SB), Z6
-	VCMPPS       $0x15, Z6, Z5, K1
-	VBROADCASTSS constants<>+312(SB), Z6
-	VBROADCASTSS constants<>+316(SB), Z7
-	VFMADD213PS  Z7, Z5, Z6
-	VSUBPS       Z7, Z6, Z7
-	VBROADCASTSS constants<>+320(SB), Z8
-	VBROADCASTSS constants<>+324(SB), Z9
-	VFNMADD231PS Z9, Z7, Z5
-	VFNMADD231PS Z8, Z7, Z5
-	VMOVUPS      constants<>+384(SB), Z8
-	VPERMPS      Z8, Z6, Z6
-	VBROADCASTSS constants<>+448(SB), Z8
-	VBROADCASTSS constants<>+452(SB), Z9
-	VFMADD231PS  Z5, Z8, Z9
-	VBROADCASTSS constants<>+456(SB), Z8
-	VFMADD231PS  Z5, Z9, Z8
-	VMULPS       Z5, Z6, Z5
-	VFMADD231PS  Z5, Z8, Z6
-	VSCALEFPS.Z  Z7, Z6, K1, Z5
-	VMOVUPS      Z5, (SI)(R10*1)
-	VADDPS       Z5, Z2, Z2
-	ADDQ         $+64, R10
-	CMPQ         R10, R12
+	VMOVUPS      (DX)(R9*1), Z2
+	MOVQ         peaks+40(FP), R12
+	VBROADCASTSS (R12)(DI*1), Z3
+	VCMPPS       $0x00, Z3, Z2, K1
+	VSUBPS       Z3, Z2, Z2
+	VBROADCASTSS constants<>+456(SB), Z3
+	VMOVUPS.Z    Z3, K1, Z3
+	VADDPS       Z3, Z0, Z0
+	VBROADCASTSS constants<>+32(SB), Z3
+	VBLENDMPS    Z3, Z2, K1, Z2
+	VBROADCASTSS constants<>+308(SB), Z3
+	VCMPPS       $0x15, Z3, Z2, K1
+	VBROADCASTSS constants<>+312(SB), Z3
+	VBROADCASTSS constants<>+316(SB), Z4
+	VFMADD213PS  Z4, Z2, Z3
+	VSUBPS       Z4, Z3, Z4
+	VBROADCASTSS constants<>+320(SB), Z5
+	VBROADCASTSS constants<>+324(SB), Z6
+	VFNMADD231PS Z6, Z4, Z2
+	VFNMADD231PS Z5, Z4, Z2
+	VMOVUPS      constants<>+384(SB), Z5
+	VPERMPS      Z5, Z3, Z3
+	VBROADCASTSS constants<>+448(SB), Z5
+	VBROADCASTSS constants<>+452(SB), Z6
+	VFMADD231PS  Z2, Z5, Z6
+	VBROADCASTSS constants<>+456(SB), Z5
+	VFMADD231PS  Z2, Z6, Z5
+	VMULPS       Z2, Z3, Z2
+	VFMADD231PS  Z2, Z5, Z3
+	VSCALEFPS.Z  Z4, Z3, K1, Z2
+	VADDPS       Z2, Z1, Z1
+	ADDQ         $+64, R9
+	CMPQ         R9, R11
 	JLE          loop12
 
 skip11:
-	CMPQ       R10, R11
+	CMPQ       R9, R10
 	JGE        skip17
-	SUBQ       R10, R11
-	SHRQ       $0x02, R11
-	MOVQ       $-1, R12
-	BZHIQ      R11, R12, R12
-	KMOVW      R12, K1
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R11
-	ADDQ       $+64, R11
-	CMPQ       R11, BX
+	SUBQ       R9, R10
+	SHRQ       $0x02, R10
+	MOVQ       $-1, R11
+	BZHIQ      R10, R11, R11
+	KMOVW      R11, K1
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
 	JGT        skip19
-	VMOVUPS    (CX), Z5
-	VMOVNTPS   Z5, (AX)
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
 	JMP        done18
@@ -2309,8 +3769,8 @@ skip19:
 	JGE  skip20
 
 loop21:
-	VMOVUPS  (CX), Z5
-	VMOVNTPS Z5, (AX)
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
@@ -2318,108 +3778,117 @@ loop21:
 
 skip20:
 done18:
-	VMOVUPS.Z    (DX)(R10*1), K1, Z5
-	VSUBPS       Z0, Z5, Z0
-	VBROADCASTSS constants<>+308(SB), Z5
-	VCMPPS       $0x15, Z5, Z0, K2
-	VBROADCASTSS constants<>+312(SB), Z5
-	VBROADCASTSS constants<>+316(SB), Z6
-	VFMADD213PS  Z6, Z0, Z5
-	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS constants<>+320(SB), Z7
-	VBROADCASTSS constants<>+324(SB), Z8
-	VFNMADD231PS Z8, Z6, Z0
-	VFNMADD231PS Z7, Z6, Z0
-	VMOVUPS      constants<>+384(SB), Z7
-	VPERMPS      Z7, Z5, Z5
-	VBROADCASTSS constants<>+448(SB), Z7
-	VBROADCASTSS constants<>+452(SB), Z8
-	VFMADD231PS  Z0, Z7, Z8
-	VBROADCASTSS constants<>+456(SB), Z7
-	VFMADD231PS  Z0, Z8, Z7
-	VMULPS       Z0, Z5, Z0
-	VFMADD231PS  Z0, Z7, Z5
-	VSCALEFPS.Z  Z6, Z5, K2, Z0
-	VMOVUPS      Z0, K1, (SI)(R10*1)
-	VADDPS       Z0, Z2, Z0
-	VBLENDMPS    Z0, Z2, K1, Z2
+	VMOVUPS.Z    (DX)(R9*1), K1, Z2
+	MOVQ         peaks+40(FP), R9
+	VBROADCASTSS (R9)(DI*1), Z3
+	VCMPPS       $0x00, Z3, Z2, K2
+	VSUBPS       Z3, Z2, Z2
+	VBROADCASTSS constants<>+456(SB), Z3
+	VMOVUPS.Z    Z3, K2, Z3
+	VMOVUPS.Z    Z3, K1, Z3
+	VADDPS       Z3, Z0, Z0
+	VBROADCASTSS constants<>+32(SB), Z3
+	VBLENDMPS    Z3, Z2, K2, Z2
+	VBROADCASTSS constants<>+308(SB), Z3
+	VCMPPS       $0x15, Z3, Z2, K2
+	VBROADCASTSS constants<>+312(SB), Z3
+	VBROADCASTSS constants<>+316(SB), Z4
+	VFMADD213PS  Z4, Z2, Z3
+	VSUBPS       Z4, Z3, Z4
+	VBROADCASTSS constants<>+320(SB), Z5
+	VBROADCASTSS constants<>+324(SB), Z6
+	VFNMADD231PS Z6, Z4, Z2
+	VFNMADD231PS Z5, Z4, Z2
+	VMOVUPS      constants<>+384(SB), Z5
+	VPERMPS      Z5, Z3, Z3
+	VBROADCASTSS constants<>+448(SB), Z5
+	VBROADCASTSS constants<>+452(SB), Z6
+	VFMADD231PS  Z2, Z5, Z6
+	VBROADCASTSS constants<>+456(SB), Z5
+	VFMADD231PS  Z2, Z6, Z5
+	VMULPS       Z2, Z3, Z2
+	VFMADD231PS  Z2, Z5, Z3
+	VSCALEFPS.Z  Z4, Z3, K2, Z2
+	VMOVUPS.Z    Z2, K1, Z2
+	VADDPS       Z2, Z1, Z1
 
 skip17:
-	VADDPS     Z4, Z2, Z0
-	VADDPS     Z1, Z3, Z1
+	VSHUFPS    $0x88, Z0, Z0, Z2
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z2, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z2
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z2, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z2
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z2, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z2
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z2, Z0
+	MOVQ       ties+48(FP), R9
+	VMOVSS     X0, (R9)(DI*1)
+	VSHUFPS    $0x88, Z1, Z1, Z0
+	VSHUFPS    $0xdd, Z1, Z1, Z1
 	VADDPS     Z1, Z0, Z0
 	VSHUFPS    $0x88, Z0, Z0, Z1
 	VSHUFPS    $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
-	MOVQ       sums+64(FP), R10
-	VMOVSS     X0, (R10)(R8*1)
-	MOVQ       srcStride+16(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, DX
-	MOVQ       dstStride+56(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, SI
-	MOVQ       aheadStride+80(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, DI
-	ADDQ       $+4, R8
-	CMPQ       R8, R9
+	MOVQ       tails+56(FP), R9
+	VMOVSS     X0, (R9)(DI*1)
+	MOVQ       srcStride+16(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, DX
+	MOVQ       aheadStride+72(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, SI
+	ADDQ       $+4, DI
+	CMPQ       DI, R8
 	JLT        loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, R8
+	MOVQ $+0, DI
 	MOVQ n+32(FP), DX
-	MOVQ DX, R9
-	SHLQ $0x02, R9
-	MOVQ R9, R10
-	SUBQ $+256, R10
-	CMPQ R8, R10
+	MOVQ DX, R8
+	SHLQ $0x02, R8
+	MOVQ R8, R9
+	SUBQ $+256, R9
+	CMPQ DI, R9
 	JGT  skip22
 
 loop23:
-	MOVQ         peaks+40(FP), DX
-	VMOVUPS      (DX)(R8*1), Z0
-	VMOVUPS      64(DX)(R8*1), Z1
-	VMOVUPS      128(DX)(R8*1), Z2
-	VMOVUPS      192(DX)(R8*1), Z3
-	VBROADCASTSS constants<>+304(SB), Z4
-	VMAXPS       Z0, Z4, Z0
-	VMAXPS       Z1, Z4, Z1
-	VMAXPS       Z2, Z4, Z2
-	VMAXPS       Z3, Z4, Z3
-	VBROADCASTSS constants<>+48(SB), Z4
-	VMOVAPS      Z4, Z5
-	VMOVAPS      Z4, Z6
-	VMOVAPS      Z4, Z7
-	MOVQ         src+8(FP), DX
-	MOVQ         dst+48(FP), SI
-	MOVQ         ahead+72(FP), DI
-	MOVQ         $+0, R11
-	MOVQ         m+24(FP), R12
-	SHLQ         $0x02, R12
-	CMPQ         R11, R12
-	JGE          skip24
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   src+8(FP), DX
+	MOVQ   ahead+64(FP), SI
+	MOVQ   $+0, R10
+	MOVQ   m+24(FP), R11
+	SHLQ   $0x02, R11
+	CMPQ   R10, R11
+	JGE    skip24
 
 loop25:
-	PREFETCHT0 (DI)(R8*1)
-	PREFETCHT0 64(DI)(R8*1)
-	PREFETCHT0 128(DI)(R8*1)
-	PREFETCHT0 192(DI)(R8*1)
-	MOVQ       AX, R13
-	ADDQ       $+256, R13
-	CMPQ       R13, BX
+	PREFETCHT0 (SI)(DI*1)
+	PREFETCHT0 64(SI)(DI*1)
+	PREFETCHT0 128(SI)(DI*1)
+	PREFETCHT0 192(SI)(DI*1)
+	MOVQ       AX, R12
+	ADDQ       $+256, R12
+	CMPQ       R12, BX
 	JGT        skip27
 	VMOVUPS    (CX), Z8
 	VMOVNTPS   Z8, (AX)
@@ -2447,14 +3916,37 @@ loop29:
 
 skip28:
 done26:
-	VMOVUPS      (DX)(R8*1), Z8
-	VMOVUPS      64(DX)(R8*1), Z9
-	VMOVUPS      128(DX)(R8*1), Z10
-	VMOVUPS      192(DX)(R8*1), Z11
-	VSUBPS       Z0, Z8, Z8
-	VSUBPS       Z1, Z9, Z9
-	VSUBPS       Z2, Z10, Z10
-	VSUBPS       Z3, Z11, Z11
+	VMOVUPS      (DX)(DI*1), Z8
+	VMOVUPS      64(DX)(DI*1), Z9
+	VMOVUPS      128(DX)(DI*1), Z10
+	VMOVUPS      192(DX)(DI*1), Z11
+	MOVQ         peaks+40(FP), R12
+	VMOVUPS      (R12)(DI*1), Z12
+	VMOVUPS      64(R12)(DI*1), Z13
+	VMOVUPS      128(R12)(DI*1), Z14
+	VMOVUPS      192(R12)(DI*1), Z15
+	VCMPPS       $0x00, Z12, Z8, K1
+	VCMPPS       $0x00, Z13, Z9, K2
+	VCMPPS       $0x00, Z14, Z10, K3
+	VCMPPS       $0x00, Z15, Z11, K4
+	VSUBPS       Z12, Z8, Z8
+	VSUBPS       Z13, Z9, Z9
+	VSUBPS       Z14, Z10, Z10
+	VSUBPS       Z15, Z11, Z11
+	VBROADCASTSS constants<>+456(SB), Z12
+	VMOVUPS.Z    Z12, K1, Z13
+	VMOVUPS.Z    Z12, K2, Z14
+	VMOVUPS.Z    Z12, K3, Z15
+	VMOVUPS.Z    Z12, K4, Z12
+	VADDPS       Z13, Z0, Z0
+	VADDPS       Z14, Z1, Z1
+	VADDPS       Z15, Z2, Z2
+	VADDPS       Z12, Z3, Z3
+	VBROADCASTSS constants<>+32(SB), Z12
+	VBLENDMPS    Z12, Z8, K1, Z8
+	VBLENDMPS    Z12, Z9, K2, Z9
+	VBLENDMPS    Z12, Z10, K3, Z10
+	VBLENDMPS    Z12, Z11, K4, Z11
 	VBROADCASTSS constants<>+308(SB), Z12
 	VCMPPS       $0x15, Z12, Z8, K1
 	VCMPPS       $0x15, Z12, Z9, K2
@@ -2514,63 +4006,57 @@ done26:
 	VSCALEFPS.Z  Z18, Z15, K2, Z9
 	VSCALEFPS.Z  Z19, Z16, K3, Z10
 	VSCALEFPS.Z  Z13, Z12, K4, Z11
-	VMOVUPS      Z8, (SI)(R8*1)
-	VMOVUPS      Z9, 64(SI)(R8*1)
-	VMOVUPS      Z10, 128(SI)(R8*1)
-	VMOVUPS      Z11, 192(SI)(R8*1)
-	VADDPS       Z8, Z5, Z5
-	VADDPS       Z9, Z6, Z6
-	VADDPS       Z10, Z7, Z7
-	VADDPS       Z11, Z4, Z4
-	MOVQ         srcStride+16(FP), R13
-	SHLQ         $0x02, R13
-	ADDQ         R13, DX
-	MOVQ         dstStride+56(FP), R13
-	SHLQ         $0x02, R13
-	ADDQ         R13, SI
-	MOVQ         aheadStride+80(FP), R13
-	SHLQ         $0x02, R13
-	ADDQ         R13, DI
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
+	VADDPS       Z8, Z4, Z4
+	VADDPS       Z9, Z5, Z5
+	VADDPS       Z10, Z6, Z6
+	VADDPS       Z11, Z7, Z7
+	MOVQ         srcStride+16(FP), R12
+	SHLQ         $0x02, R12
+	ADDQ         R12, DX
+	MOVQ         aheadStride+72(FP), R12
+	SHLQ         $0x02, R12
+	ADDQ         R12, SI
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
 	JLT          loop25
 
 skip24:
-	MOVQ    sums+64(FP), DX
-	VMOVUPS Z5, (DX)(R8*1)
-	VMOVUPS Z6, 64(DX)(R8*1)
-	VMOVUPS Z7, 128(DX)(R8*1)
-	VMOVUPS Z4, 192(DX)(R8*1)
-	ADDQ    $+256, R8
-	CMPQ    R8, R10
+	MOVQ    ties+48(FP), DX
+	VMOVUPS Z0, (DX)(DI*1)
+	VMOVUPS Z1, 64(DX)(DI*1)
+	VMOVUPS Z2, 128(DX)(DI*1)
+	VMOVUPS Z3, 192(DX)(DI*1)
+	MOVQ    tails+56(FP), DX
+	VMOVUPS Z4, (DX)(DI*1)
+	VMOVUPS Z5, 64(DX)(DI*1)
+	VMOVUPS Z6, 128(DX)(DI*1)
+	VMOVUPS Z7, 192(DX)(DI*1)
+	ADDQ    $+256, DI
+	CMPQ    DI, R9
 	JLE     loop23
 
 skip22:
-	MOVQ R9, R10
-	SUBQ $+64, R10
-	CMPQ R8, R10
+	MOVQ R8, R9
+	SUBQ $+64, R9
+	CMPQ DI, R9
 	JGT  skip30
 
 loop31:
-	MOVQ         peaks+40(FP), DX
-	VMOVUPS      (DX)(R8*1), Z0
-	VBROADCASTSS constants<>+304(SB), Z1
-	VMAXPS       Z0, Z1, Z0
-	VBROADCASTSS constants<>+48(SB), Z1
-	MOVQ         src+8(FP), DX
-	MOVQ         dst+48(FP), SI
-	MOVQ         ahead+72(FP), DI
-	MOVQ         $+0, R11
-	MOVQ         m+24(FP), R12
-	SHLQ         $0x02, R12
-	CMPQ         R11, R12
-	JGE          skip32
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   src+8(FP), DX
+	MOVQ   ahead+64(FP), SI
+	MOVQ   $+0, R10
+	MOVQ   m+24(FP), R11
+	SHLQ   $0x02, R11
+	CMPQ   R10, R11
+	JGE    skip32
 
 loop33:
-	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R13
-	ADDQ       $+64, R13
-	CMPQ       R13, BX
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R12
+	ADDQ       $+64, R12
+	CMPQ       R12, BX
 	JGT        skip35
 	VMOVUPS    (CX), Z2
 	VMOVNTPS   Z2, (AX)
@@ -2592,8 +4078,16 @@ loop37:
 
 skip36:
 done34:
-	VMOVUPS      (DX)(R8*1), Z2
-	VSUBPS       Z0, Z2, Z2
+	VMOVUPS      (DX)(DI*1), Z2
+	MOVQ         peaks+40(FP), R12
+	VMOVUPS      (R12)(DI*1), Z3
+	VCMPPS       $0x00, Z3, Z2, K1
+	VSUBPS       Z3, Z2, Z2
+	VBROADCASTSS constants<>+456(SB), Z3
+	VMOVUPS.Z    Z3, K1, Z3
+	VADDPS       Z3, Z0, Z0
+	VBROADCASTSS constants<>+32(SB), Z3
+	VBLENDMPS    Z3, Z2, K1, Z2
 	VBROADCASTSS constants<>+308(SB), Z3
 	VCMPPS       $0x15, Z3, Z2, K1
 	VBROADCASTSS constants<>+312(SB), Z3
@@ -2614,55 +4108,49 @@ done34:
 	VMULPS       Z2, Z3, Z2
 	VFMADD231PS  Z2, Z5, Z3
 	VSCALEFPS.Z  Z4, Z3, K1, Z2
-	VMOVUPS      Z2, (SI)(R8*1)
 	VADDPS       Z2, Z1, Z1
-	MOVQ         srcStride+16(FP), R13
-	SHLQ         $0x02, R13
-	ADDQ         R13, DX
-	MOVQ         dstStride+56(FP), R13
-	SHLQ         $0x02, R13
-	ADDQ         R13, SI
-	MOVQ         aheadStride+80(FP), R13
-	SHLQ         $0x02, R13
-	ADDQ         R13, DI
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
+	MOVQ         srcStride+16(FP), R12
+	SHLQ         $0x02, R12
+	ADDQ         R12, DX
+	MOVQ         aheadStride+72(FP), R12
+	SHLQ         $0x02, R12
+	ADDQ         R12, SI
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
 	JLT          loop33
 
 skip32:
-	MOVQ    sums+64(FP), DX
-	VMOVUPS Z1, (DX)(R8*1)
-	ADDQ    $+64, R8
-	CMPQ    R8, R10
+	MOVQ    ties+48(FP), DX
+	VMOVUPS Z0, (DX)(DI*1)
+	MOVQ    tails+56(FP), DX
+	VMOVUPS Z1, (DX)(DI*1)
+	ADDQ    $+64, DI
+	CMPQ    DI, R9
 	JLE     loop31
 
 skip30:
-	CMPQ         R8, R9
-	JGE          skip38
-	SUBQ         R8, R9
-	SHRQ         $0x02, R9
-	MOVQ         $-1, DX
-	BZHIQ        R9, DX, DX
-	KMOVW        DX, K1
-	MOVQ         peaks+40(FP), DX
-	VMOVUPS.Z    (DX)(R8*1), K1, Z0
-	VBROADCASTSS constants<>+304(SB), Z1
-	VMAXPS       Z0, Z1, Z0
-	VBROADCASTSS constants<>+48(SB), Z1
-	MOVQ         src+8(FP), DX
-	MOVQ         dst+48(FP), SI
-	MOVQ         ahead+72(FP), DI
-	MOVQ         $+0, R9
-	MOVQ         m+24(FP), R10
-	SHLQ         $0x02, R10
-	CMPQ         R9, R10
-	JGE          skip39
+	CMPQ   DI, R8
+	JGE    skip38
+	SUBQ   DI, R8
+	SHRQ   $0x02, R8
+	MOVQ   $-1, DX
+	BZHIQ  R8, DX, DX
+	KMOVW  DX, K1
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   src+8(FP), DX
+	MOVQ   ahead+64(FP), SI
+	MOVQ   $+0, R8
+	MOVQ   m+24(FP), R9
+	SHLQ   $0x02, R9
+	CMPQ   R8, R9
+	JGE    skip39
 
 loop40:
-	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R11
-	ADDQ       $+64, R11
-	CMPQ       R11, BX
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
 	JGT        skip42
 	VMOVUPS    (CX), Z2
 	VMOVNTPS   Z2, (AX)
@@ -2684,8 +4172,16 @@ loop44:
 
 skip43:
 done41:
-	VMOVUPS.Z    (DX)(R8*1), K1, Z2
-	VSUBPS       Z0, Z2, Z2
+	VMOVUPS.Z    (DX)(DI*1), K1, Z2
+	MOVQ         peaks+40(FP), R10
+	VMOVUPS.Z    (R10)(DI*1), K1, Z3
+	VCMPPS       $0x00, Z3, Z2, K2
+	VSUBPS       Z3, Z2, Z2
+	VBROADCASTSS constants<>+456(SB), Z3
+	VMOVUPS.Z    Z3, K2, Z3
+	VADDPS       Z3, Z0, Z0
+	VBROADCASTSS constants<>+32(SB), Z3
+	VBLENDMPS    Z3, Z2, K2, Z2
 	VBROADCASTSS constants<>+308(SB), Z3
 	VCMPPS       $0x15, Z3, Z2, K2
 	VBROADCASTSS constants<>+312(SB), Z3
@@ -2706,1399 +4202,7 @@ done41:
 	VMULPS       Z2, Z3, Z2
 	VFMADD231PS  Z2, Z5, Z3
 	VSCALEFPS.Z  Z4, Z3, K2, Z2
-	VMOVUPS      Z2, K1, (SI)(R8*1)
 	VADDPS       Z2, Z1, Z1
-	MOVQ         srcStride+16(FP), R11
-	SHLQ         $0x02, R11
-	ADDQ         R11, DX
-	MOVQ         dstStride+56(FP), R11
-	SHLQ         $0x02, R11
-	ADDQ         R11, SI
-	MOVQ         aheadStride+80(FP), R11
-	SHLQ         $0x02, R11
-	ADDQ         R11, DI
-	ADDQ         $+4, R9
-	CMPQ         R9, R10
-	JLT          loop40
-
-skip39:
-	MOVQ    sums+64(FP), DX
-	VMOVUPS Z1, K1, (DX)(R8*1)
-
-skip38:
-done1:
-	CMPQ AX, BX
-	JGE  skip45
-
-loop46:
-	VMOVUPS  (CX), Z0
-	VMOVNTPS Z0, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop46
-
-skip45:
-	VZEROUPPER
-	RET
-
-// func expTailAVX512F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
-TEXT ·expTailAVX512F64(SB), NOSPLIT, $0-104
-	MOVQ to+80(FP), AX
-	MOVQ from+88(FP), CX
-	MOVQ toLen+96(FP), DX
-	SHLQ $0x03, DX
-	MOVQ AX, BX
-	ADDQ DX, BX
-	MOVQ axis+0(FP), DX
-	CMPQ DX, $+0
-	JNE  skip2
-	MOVQ src+8(FP), DX
-	MOVQ ahead+64(FP), SI
-	MOVQ $+0, DI
-	MOVQ m+24(FP), R8
-	SHLQ $0x03, R8
-	CMPQ DI, R8
-	JGE  skip3
-
-loop4:
-	MOVQ         peaks+40(FP), R9
-	VBROADCASTSD (R9)(DI*1), Z0
-	VBROADCASTSD constants<>+40(SB), Z1
-	VMOVAPS      Z1, Z2
-	VMOVAPS      Z1, Z3
-	VBROADCASTSD constants<>+40(SB), Z4
-	VMOVAPS      Z4, Z5
-	VMOVAPS      Z4, Z6
-	MOVQ         $+0, R9
-	MOVQ         n+32(FP), R10
-	SHLQ         $0x03, R10
-	MOVQ         R10, R11
-	SUBQ         $+192, R11
-	CMPQ         R9, R11
-	JGT          skip5
-
-loop6:
-	PREFETCHT0 (SI)(R9*1)
-	PREFETCHT0 64(SI)(R9*1)
-	PREFETCHT0 128(SI)(R9*1)
-	MOVQ       AX, R12
-	ADDQ       $+192, R12
-	CMPQ       R12, BX
-	JGT        skip8
-	VMOVUPS    (CX), Z7
-	VMOVNTPS   Z7, (AX)
-	VMOVUPS    64(CX), Z7
-	VMOVNTPS   Z7, 64(AX)
-	VMOVUPS    128(CX), Z7
-	VMOVNTPS   Z7, 128(AX)
-	ADDQ       $+192, AX
-	ADDQ       $+192, CX
-	JMP        done7
-
-skip8:
-	CMPQ AX, BX
-	JGE  skip9
-
-loop10:
-	VMOVUPS  (CX), Z7
-	VMOVNTPS Z7, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop10
-
-skip9:
-done7:
-	VMOVUPS      (DX)(R9*1), Z7
-	VMOVUPS      64(DX)(R9*1), Z8
-	VMOVUPS      128(DX)(R9*1), Z9
-	VCMPPD       $0x04, Z0, Z7, K1
-	VCMPPD       $0x04, Z0, Z8, K2
-	VCMPPD       $0x04, Z0, Z9, K3
-	VXORPS       Z10, Z10, Z10
-	VBROADCASTSD constants<>+296(SB), Z11
-	VBLENDMPD    Z10, Z11, K1, Z12
-	VBLENDMPD    Z10, Z11, K2, Z13
-	VBLENDMPD    Z10, Z11, K3, Z10
-	VADDPD       Z12, Z2, Z2
-	VADDPD       Z13, Z3, Z3
-	VADDPD       Z10, Z1, Z1
-	VSUBPD       Z0, Z7, Z7
-	VSUBPD       Z0, Z8, Z8
-	VSUBPD       Z0, Z9, Z9
-	VBROADCASTSD constants<>+64(SB), Z10
-	VCMPPD       $0x15, Z10, Z7, K4
-	VCMPPD       $0x15, Z10, Z8, K5
-	VCMPPD       $0x15, Z10, Z9, K6
-	KANDW        K4, K1, K1
-	KANDW        K5, K2, K2
-	KANDW        K6, K3, K3
-	VBROADCASTSD constants<>+72(SB), Z10
-	VBROADCASTSD constants<>+80(SB), Z11
-	VMOVAPS      Z11, Z12
-	VFMADD231PD  Z10, Z7, Z12
-	VMOVAPS      Z11, Z13
-	VFMADD231PD  Z10, Z8, Z13
-	VFMADD213PD  Z11, Z9, Z10
-	VSUBPD       Z11, Z12, Z14
-	VSUBPD       Z11, Z13, Z15
-	VSUBPD       Z11, Z10, Z11
-	VBROADCASTSD constants<>+88(SB), Z16
-	VBROADCASTSD constants<>+96(SB), Z17
-	VFNMADD231PD Z17, Z14, Z7
-	VFNMADD231PD Z17, Z15, Z8
-	VFNMADD231PD Z17, Z11, Z9
-	VFNMADD231PD Z16, Z14, Z7
-	VFNMADD231PD Z16, Z15, Z8
-	VFNMADD231PD Z16, Z11, Z9
-	VMOVUPS      constants<>+128(SB), Z16
-	VMOVUPS      constants<>+192(SB), Z17
-	VPERMI2PD    Z17, Z16, Z12
-	VPERMI2PD    Z17, Z16, Z13
-	VPERMI2PD    Z17, Z16, Z10
-	VBROADCASTSD constants<>+256(SB), Z16
-	VBROADCASTSD constants<>+264(SB), Z17
-	VMOVAPS      Z17, Z18
-	VFMADD231PD  Z7, Z16, Z18
-	VMOVAPS      Z17, Z19
-	VFMADD231PD  Z8, Z16, Z19
-	VFMADD231PD  Z9, Z16, Z17
-	VBROADCASTSD constants<>+272(SB), Z16
-	VFMADD213PD  Z16, Z7, Z18
-	VFMADD213PD  Z16, Z8, Z19
-	VFMADD231PD  Z9, Z17, Z16
-	VBROADCASTSD constants<>+280(SB), Z17
-	VFMADD213PD  Z17, Z7, Z18
-	VFMADD213PD  Z17, Z8, Z19
-	VFMADD231PD  Z9, Z16, Z17
-	VBROADCASTSD constants<>+288(SB), Z16
-	VFMADD213PD  Z16, Z7, Z18
-	VFMADD213PD  Z16, Z8, Z19
-	VFMADD231PD  Z9, Z17, Z16
-	VBROADCASTSD constants<>+296(SB), Z17
-	VFMADD213PD  Z17, Z7, Z18
-	VFMADD213PD  Z17, Z8, Z19
-	VFMADD231PD  Z9, Z16, Z17
-	VMULPD       Z7, Z12, Z7
-	VMULPD       Z8, Z13, Z8
-	VMULPD       Z9, Z10, Z9
-	VFMADD231PD  Z7, Z18, Z12
-	VFMADD231PD  Z8, Z19, Z13
-	VFMADD231PD  Z9, Z17, Z10
-	VSCALEFPD.Z  Z14, Z12, K1, Z7
-	VSCALEFPD.Z  Z15, Z13, K2, Z8
-	VSCALEFPD.Z  Z11, Z10, K3, Z9
-	VADDPD       Z7, Z5, Z5
-	VADDPD       Z8, Z6, Z6
-	VADDPD       Z9, Z4, Z4
-	ADDQ         $+192, R9
-	CMPQ         R9, R11
-	JLE          loop6
-
-skip5:
-	MOVQ R10, R11
-	SUBQ $+64, R11
-	CMPQ R9, R11
-	JGT  skip11
-
-loop12:
-	PREFETCHT0 (SI)(R9*1)
-	MOVQ       AX, R12
-	ADDQ       $+64, R12
-	CMPQ       R12, BX
-	JGT        skip14
-	VMOVUPS    (CX), Z7
-	VMOVNTPS   Z7, (AX)
-	ADDQ       $+64, AX
-	ADDQ       $+64, CX
-	JMP        done13
-
-skip14:
-	CMPQ AX, BX
-	JGE  skip15
-
-loop16:
-	VMOVUPS  (CX), Z7
-	VMOVNTPS Z7, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop16
-
-skip15:
-done13:
-	VMOVUPS      (DX)(R9*1), Z7
-	VCMPPD       $0x04, Z0, Z7, K1
-	VXORPS       Z8, Z8, Z8
-	VBROADCASTSD constants<>+296(SB), Z9
-	VBLENDMPD    Z8, Z9, K1, Z8
-	VADDPD       Z8, Z2, Z2
-	VSUBPD       Z0, Z7, Z7
-	VBROADCASTSD constants<>+64(SB), Z8
-	VCMPPD       $0x15, Z8, Z7, K2
-	KANDW        K2, K1, K1
-	VBROADCASTSD constants<>+72(SB), Z8
-	VBROADCASTSD constants<>+80(SB), Z9
-	VFMADD213PD  Z9, Z7, Z8
-	VSUBPD       Z9, Z8, Z9
-	VBROADCASTSD constants<>+88(SB), Z10
-	VBROADCASTSD constants<>+96(SB), Z11
-	VFNMADD231PD Z11, Z9, Z7
-	VFNMADD231PD Z10, Z9, Z7
-	VMOVUPS      constants<>+128(SB), Z10
-	VMOVUPS      constants<>+192(SB), Z11
-	VPERMI2PD    Z11, Z10, Z8
-	VBROADCASTSD constants<>+256(SB), Z10
-	VBROADCASTSD constants<>+264(SB), Z11
-	VFMADD231PD  Z7, Z10, Z11
-	VBROADCASTSD constants<>+272(SB), Z10
-	VFMADD231PD  Z7, Z11, Z10
-	VBROADCASTSD constants<>+280(SB), Z11
-	VFMADD231PD  Z7, Z10, Z11
-	VBROADCASTSD constants<>+288(SB), Z10
-	VFMADD231PD  Z7, Z11, Z10
-	VBROADCASTSD constants<>+296(SB), Z11
-	VFMADD231PD  Z7, Z10, Z11
-	VMULPD       Z7, Z8, Z7
-	VFMADD231PD  Z7, Z11, Z8
-	VSCALEFPD.Z  Z9, Z8, K1, Z7
-	VADDPD       Z7, Z5, Z5
-	ADDQ         $+64, R9
-	CMPQ         R9, R11
-	JLE          loop12
-
-skip11:
-	CMPQ       R9, R10
-	JGE        skip17
-	SUBQ       R9, R10
-	SHRQ       $0x03, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	PREFETCHT0 (SI)(R9*1)
-	MOVQ       AX, R10
-	ADDQ       $+64, R10
-	CMPQ       R10, BX
-	JGT        skip19
-	VMOVUPS    (CX), Z7
-	VMOVNTPS   Z7, (AX)
-	ADDQ       $+64, AX
-	ADDQ       $+64, CX
-	JMP        done18
-
-skip19:
-	CMPQ AX, BX
-	JGE  skip20
-
-loop21:
-	VMOVUPS  (CX), Z7
-	VMOVNTPS Z7, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop21
-
-skip20:
-done18:
-	VMOVUPD.Z    (DX)(R9*1), K1, Z7
-	VCMPPD       $0x04, Z0, Z7, K2
-	VXORPS       Z8, Z8, Z8
-	VBROADCASTSD constants<>+296(SB), Z9
-	VBLENDMPD    Z8, Z9, K2, Z8
-	VADDPD       Z8, Z2, Z8
-	VBLENDMPD    Z8, Z2, K1, Z2
-	VSUBPD       Z0, Z7, Z0
-	VBROADCASTSD constants<>+64(SB), Z7
-	VCMPPD       $0x15, Z7, Z0, K3
-	KANDW        K3, K2, K2
-	VBROADCASTSD constants<>+72(SB), Z7
-	VBROADCASTSD constants<>+80(SB), Z8
-	VFMADD213PD  Z8, Z0, Z7
-	VSUBPD       Z8, Z7, Z8
-	VBROADCASTSD constants<>+88(SB), Z9
-	VBROADCASTSD constants<>+96(SB), Z10
-	VFNMADD231PD Z10, Z8, Z0
-	VFNMADD231PD Z9, Z8, Z0
-	VMOVUPS      constants<>+128(SB), Z9
-	VMOVUPS      constants<>+192(SB), Z10
-	VPERMI2PD    Z10, Z9, Z7
-	VBROADCASTSD constants<>+256(SB), Z9
-	VBROADCASTSD constants<>+264(SB), Z10
-	VFMADD231PD  Z0, Z9, Z10
-	VBROADCASTSD constants<>+272(SB), Z9
-	VFMADD231PD  Z0, Z10, Z9
-	VBROADCASTSD constants<>+280(SB), Z10
-	VFMADD231PD  Z0, Z9, Z10
-	VBROADCASTSD constants<>+288(SB), Z9
-	VFMADD231PD  Z0, Z10, Z9
-	VBROADCASTSD constants<>+296(SB), Z10
-	VFMADD231PD  Z0, Z9, Z10
-	VMULPD       Z0, Z7, Z0
-	VFMADD231PD  Z0, Z10, Z7
-	VSCALEFPD.Z  Z8, Z7, K2, Z0
-	VADDPD       Z0, Z5, Z0
-	VBLENDMPD    Z0, Z5, K1, Z5
-
-skip17:
-	VADDPD     Z1, Z2, Z0
-	VADDPD     Z3, Z0, Z0
-	VUNPCKLPD  Z0, Z0, Z1
-	VUNPCKHPD  Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	MOVQ       ties+48(FP), R9
-	VMOVSD     X0, (R9)(DI*1)
-	VADDPD     Z4, Z5, Z0
-	VADDPD     Z6, Z0, Z0
-	VUNPCKLPD  Z0, Z0, Z1
-	VUNPCKHPD  Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	MOVQ       tails+56(FP), R9
-	VMOVSD     X0, (R9)(DI*1)
-	MOVQ       srcStride+16(FP), R9
-	SHLQ       $0x03, R9
-	ADDQ       R9, DX
-	MOVQ       aheadStride+72(FP), R9
-	SHLQ       $0x03, R9
-	ADDQ       R9, SI
-	ADDQ       $+8, DI
-	CMPQ       DI, R8
-	JLT        loop4
-
-skip3:
-	JMP done1
-
-skip2:
-	MOVQ $+0, DI
-	MOVQ n+32(FP), DX
-	MOVQ DX, R8
-	SHLQ $0x03, R8
-	MOVQ R8, R9
-	SUBQ $+192, R9
-	CMPQ DI, R9
-	JGT  skip22
-
-loop23:
-	MOVQ         peaks+40(FP), DX
-	VMOVUPS      (DX)(DI*1), Z0
-	VMOVUPS      64(DX)(DI*1), Z1
-	VMOVUPS      128(DX)(DI*1), Z2
-	VBROADCASTSD constants<>+40(SB), Z3
-	VMOVAPS      Z3, Z4
-	VMOVAPS      Z3, Z5
-	VBROADCASTSD constants<>+40(SB), Z6
-	VMOVAPS      Z6, Z7
-	VMOVAPS      Z6, Z8
-	MOVQ         src+8(FP), DX
-	MOVQ         ahead+64(FP), SI
-	MOVQ         $+0, R10
-	MOVQ         m+24(FP), R11
-	SHLQ         $0x03, R11
-	CMPQ         R10, R11
-	JGE          skip24
-
-loop25:
-	PREFETCHT0 (SI)(DI*1)
-	PREFETCHT0 64(SI)(DI*1)
-	PREFETCHT0 128(SI)(DI*1)
-	MOVQ       AX, R12
-	ADDQ       $+192, R12
-	CMPQ       R12, BX
-	JGT        skip27
-	VMOVUPS    (CX), Z9
-	VMOVNTPS   Z9, (AX)
-	VMOVUPS    64(CX), Z9
-	VMOVNTPS   Z9, 64(AX)
-	VMOVUPS    128(CX), Z9
-	VMOVNTPS   Z9, 128(AX)
-	ADDQ       $+192, AX
-	ADDQ       $+192, CX
-	JMP        done26
-
-skip27:
-	CMPQ AX, BX
-	JGE  skip28
-
-loop29:
-	VMOVUPS  (CX), Z9
-	VMOVNTPS Z9, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop29
-
-skip28:
-done26:
-	VMOVUPS      (DX)(DI*1), Z9
-	VMOVUPS      64(DX)(DI*1), Z10
-	VMOVUPS      128(DX)(DI*1), Z11
-	VCMPPD       $0x04, Z0, Z9, K1
-	VCMPPD       $0x04, Z1, Z10, K2
-	VCMPPD       $0x04, Z2, Z11, K3
-	VXORPS       Z12, Z12, Z12
-	VBROADCASTSD constants<>+296(SB), Z13
-	VBLENDMPD    Z12, Z13, K1, Z14
-	VBLENDMPD    Z12, Z13, K2, Z15
-	VBLENDMPD    Z12, Z13, K3, Z12
-	VADDPD       Z14, Z4, Z4
-	VADDPD       Z15, Z5, Z5
-	VADDPD       Z12, Z3, Z3
-	VSUBPD       Z0, Z9, Z9
-	VSUBPD       Z1, Z10, Z10
-	VSUBPD       Z2, Z11, Z11
-	VBROADCASTSD constants<>+64(SB), Z12
-	VCMPPD       $0x15, Z12, Z9, K4
-	VCMPPD       $0x15, Z12, Z10, K5
-	VCMPPD       $0x15, Z12, Z11, K6
-	KANDW        K4, K1, K1
-	KANDW        K5, K2, K2
-	KANDW        K6, K3, K3
-	VBROADCASTSD constants<>+72(SB), Z12
-	VBROADCASTSD constants<>+80(SB), Z13
-	VMOVAPS      Z13, Z14
-	VFMADD231PD  Z12, Z9, Z14
-	VMOVAPS      Z13, Z15
-	VFMADD231PD  Z12, Z10, Z15
-	VFMADD213PD  Z13, Z11, Z12
-	VSUBPD       Z13, Z14, Z16
-	VSUBPD       Z13, Z15, Z17
-	VSUBPD       Z13, Z12, Z13
-	VBROADCASTSD constants<>+88(SB), Z18
-	VBROADCASTSD constants<>+96(SB), Z19
-	VFNMADD231PD Z19, Z16, Z9
-	VFNMADD231PD Z19, Z17, Z10
-	VFNMADD231PD Z19, Z13, Z11
-	VFNMADD231PD Z18, Z16, Z9
-	VFNMADD231PD Z18, Z17, Z10
-	VFNMADD231PD Z18, Z13, Z11
-	VMOVUPS      constants<>+128(SB), Z18
-	VMOVUPS      constants<>+192(SB), Z19
-	VPERMI2PD    Z19, Z18, Z14
-	VPERMI2PD    Z19, Z18, Z15
-	VPERMI2PD    Z19, Z18, Z12
-	VBROADCASTSD constants<>+256(SB), Z18
-	VBROADCASTSD constants<>+264(SB), Z19
-	VMOVAPS      Z19, Z20
-	VFMADD231PD  Z9, Z18, Z20
-	VMOVAPS      Z19, Z21
-	VFMADD231PD  Z10, Z18, Z21
-	VFMADD231PD  Z11, Z18, Z19
-	VBROADCASTSD constants<>+272(SB), Z18
-	VFMADD213PD  Z18, Z9, Z20
-	VFMADD213PD  Z18, Z10, Z21
-	VFMADD231PD  Z11, Z19, Z18
-	VBROADCASTSD constants<>+280(SB), Z19
-	VFMADD213PD  Z19, Z9, Z20
-	VFMADD213PD  Z19, Z10, Z21
-	VFMADD231PD  Z11, Z18, Z19
-	VBROADCASTSD constants<>+288(SB), Z18
-	VFMADD213PD  Z18, Z9, Z20
-	VFMADD213PD  Z18, Z10, Z21
-	VFMADD231PD  Z11, Z19, Z18
-	VBROADCASTSD constants<>+296(SB), Z19
-	VFMADD213PD  Z19, Z9, Z20
-	VFMADD213PD  Z19, Z10, Z21
-	VFMADD231PD  Z11, Z18, Z19
-	VMULPD       Z9, Z14, Z9
-	VMULPD       Z10, Z15, Z10
-	VMULPD       Z11, Z12, Z11
-	VFMADD231PD  Z9, Z20, Z14
-	VFMADD231PD  Z10, Z21, Z15
-	VFMADD231PD  Z11, Z19, Z12
-	VSCALEFPD.Z  Z16, Z14, K1, Z9
-	VSCALEFPD.Z  Z17, Z15, K2, Z10
-	VSCALEFPD.Z  Z13, Z12, K3, Z11
-	VADDPD       Z9, Z7, Z7
-	VADDPD       Z10, Z8, Z8
-	VADDPD       Z11, Z6, Z6
-	MOVQ         srcStride+16(FP), R12
-	SHLQ         $0x03, R12
-	ADDQ         R12, DX
-	MOVQ         aheadStride+72(FP), R12
-	SHLQ         $0x03, R12
-	ADDQ         R12, SI
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JLT          loop25
-
-skip24:
-	MOVQ    ties+48(FP), DX
-	VMOVUPS Z4, (DX)(DI*1)
-	VMOVUPS Z5, 64(DX)(DI*1)
-	VMOVUPS Z3, 128(DX)(DI*1)
-	MOVQ    tails+56(FP), DX
-	VMOVUPS Z7, (DX)(DI*1)
-	VMOVUPS Z8, 64(DX)(DI*1)
-	VMOVUPS Z6, 128(DX)(DI*1)
-	ADDQ    $+192, DI
-	CMPQ    DI, R9
-	JLE     loop23
-
-skip22:
-	MOVQ R8, R9
-	SUBQ $+64, R9
-	CMPQ DI, R9
-	JGT  skip30
-
-loop31:
-	MOVQ         peaks+40(FP), DX
-	VMOVUPS      (DX)(DI*1), Z0
-	VBROADCASTSD constants<>+40(SB), Z1
-	VBROADCASTSD constants<>+40(SB), Z2
-	MOVQ         src+8(FP), DX
-	MOVQ         ahead+64(FP), SI
-	MOVQ         $+0, R10
-	MOVQ         m+24(FP), R11
-	SHLQ         $0x03, R11
-	CMPQ         R10, R11
-	JGE          skip32
-
-loop33:
-	PREFETCHT0 (SI)(DI*1)
-	MOVQ       AX, R12
-	ADDQ       $+64, R12
-	CMPQ       R12, BX
-	JGT        skip35
-	VMOVUPS    (CX), Z3
-	VMOVNTPS   Z3, (AX)
-	ADDQ       $+64, AX
-	ADDQ       $+64, CX
-	JMP        done34
-
-skip35:
-	CMPQ AX, BX
-	JGE  skip36
-
-loop37:
-	VMOVUPS  (CX), Z3
-	VMOVNTPS Z3, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop37
-
-skip36:
-done34:
-	VMOVUPS      (DX)(DI*1), Z3
-	VCMPPD       $0x04, Z0, Z3, K1
-	VXORPS       Z4, Z4, Z4
-	VBROADCASTSD constants<>+296(SB), Z5
-	VBLENDMPD    Z4, Z5, K1, Z4
-	VADDPD       Z4, Z1, Z1
-	VSUBPD       Z0, Z3, Z3
-	VBROADCASTSD constants<>+64(SB), Z4
-	VCMPPD       $0x15, Z4, Z3, K2
-	KANDW        K2, K1, K1
-	VBROADCASTSD constants<>+72(SB), Z4
-	VBROADCASTSD constants<>+80(SB), Z5
-	VFMADD213PD  Z5, Z3, Z4
-	VSUBPD       Z5, Z4, Z5
-	VBROADCASTSD constants<>+88(SB), Z6
-	VBROADCASTSD constants<>+96(SB), Z7
-	VFNMADD231PD Z7, Z5, Z3
-	VFNMADD231PD Z6, Z5, Z3
-	VMOVUPS      constants<>+128(SB), Z6
-	VMOVUPS      constants<>+192(SB), Z7
-	VPERMI2PD    Z7, Z6, Z4
-	VBROADCASTSD constants<>+256(SB), Z6
-	VBROADCASTSD constants<>+264(SB), Z7
-	VFMADD231PD  Z3, Z6, Z7
-	VBROADCASTSD constants<>+272(SB), Z6
-	VFMADD231PD  Z3, Z7, Z6
-	VBROADCASTSD constants<>+280(SB), Z7
-	VFMADD231PD  Z3, Z6, Z7
-	VBROADCASTSD constants<>+288(SB), Z6
-	VFMADD231PD  Z3, Z7, Z6
-	VBROADCASTSD constants<>+296(SB), Z7
-	VFMADD231PD  Z3, Z6, Z7
-	VMULPD       Z3, Z4, Z3
-	VFMADD231PD  Z3, Z7, Z4
-	VSCALEFPD.Z  Z5, Z4, K1, Z3
-	VADDPD       Z3, Z2, Z2
-	MOVQ         srcStride+16(FP), R12
-	SHLQ         $0x03, R12
-	ADDQ         R12, DX
-	MOVQ         aheadStride+72(FP), R12
-	SHLQ         $0x03, R12
-	ADDQ         R12, SI
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JLT          loop33
-
-skip32:
-	MOVQ    ties+48(FP), DX
-	VMOVUPS Z1, (DX)(DI*1)
-	MOVQ    tails+56(FP), DX
-	VMOVUPS Z2, (DX)(DI*1)
-	ADDQ    $+64, DI
-	CMPQ    DI, R9
-	JLE     loop31
-
-skip30:
-	CMPQ         DI, R8
-	JGE          skip38
-	SUBQ         DI, R8
-	SHRQ         $0x03, R8
-	MOVQ         $-1, DX
-	BZHIQ        R8, DX, DX
-	KMOVW        DX, K1
-	MOVQ         peaks+40(FP), DX
-	VMOVUPD.Z    (DX)(DI*1), K1, Z0
-	VBROADCASTSD constants<>+40(SB), Z1
-	VBROADCASTSD constants<>+40(SB), Z2
-	MOVQ         src+8(FP), DX
-	MOVQ         ahead+64(FP), SI
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x03, R9
-	CMPQ         R8, R9
-	JGE          skip39
-
-loop40:
-	PREFETCHT0 (SI)(DI*1)
-	MOVQ       AX, R10
-	ADDQ       $+64, R10
-	CMPQ       R10, BX
-	JGT        skip42
-	VMOVUPS    (CX), Z3
-	VMOVNTPS   Z3, (AX)
-	ADDQ       $+64, AX
-	ADDQ       $+64, CX
-	JMP        done41
-
-skip42:
-	CMPQ AX, BX
-	JGE  skip43
-
-loop44:
-	VMOVUPS  (CX), Z3
-	VMOVNTPS Z3, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop44
-
-skip43:
-done41:
-	VMOVUPD.Z    (DX)(DI*1), K1, Z3
-	VCMPPD       $0x04, Z0, Z3, K2
-	VXORPS       Z4, Z4, Z4
-	VBROADCASTSD constants<>+296(SB), Z5
-	VBLENDMPD    Z4, Z5, K2, Z4
-	VADDPD       Z4, Z1, Z1
-	VSUBPD       Z0, Z3, Z3
-	VBROADCASTSD constants<>+64(SB), Z4
-	VCMPPD       $0x15, Z4, Z3, K3
-	KANDW        K3, K2, K2
-	VBROADCASTSD constants<>+72(SB), Z4
-	VBROADCASTSD constants<>+80(SB), Z5
-	VFMADD213PD  Z5, Z3, Z4
-	VSUBPD       Z5, Z4, Z5
-	VBROADCASTSD constants<>+88(SB), Z6
-	VBROADCASTSD constants<>+96(SB), Z7
-	VFNMADD231PD Z7, Z5, Z3
-	VFNMADD231PD Z6, Z5, Z3
-	VMOVUPS      constants<>+128(SB), Z6
-	VMOVUPS      constants<>+192(SB), Z7
-	VPERMI2PD    Z7, Z6, Z4
-	VBROADCASTSD constants<>+256(SB), Z6
-	VBROADCASTSD constants<>+264(SB), Z7
-	VFMADD231PD  Z3, Z6, Z7
-	VBROADCASTSD constants<>+272(SB), Z6
-	VFMADD231PD  Z3, Z7, Z6
-	VBROADCASTSD constants<>+280(SB), Z7
-	VFMADD231PD  Z3, Z6, Z7
-	VBROADCASTSD constants<>+288(SB), Z6
-	VFMADD231PD  Z3, Z7, Z6
-	VBROADCASTSD constants<>+296(SB), Z7
-	VFMADD231PD  Z3, Z6, Z7
-	VMULPD       Z3, Z4, Z3
-	VFMADD231PD  Z3, Z7, Z4
-	VSCALEFPD.Z  Z5, Z4, K2, Z3
-	VADDPD       Z3, Z2, Z2
-	MOVQ         srcStride+16(FP), R10
-	SHLQ         $0x03, R10
-	ADDQ         R10, DX
-	MOVQ         aheadStride+72(FP), R10
-	SHLQ         $0x03, R10
-	ADDQ         R10, SI
-	ADDQ         $+8, R8
-	CMPQ         R8, R9
-	JLT          loop40
-
-skip39:
-	MOVQ    ties+48(FP), DX
-	VMOVUPD Z1, K1, (DX)(DI*1)
-	MOVQ    tails+56(FP), DX
-	VMOVUPD Z2, K1, (DX)(DI*1)
-
-skip38:
-done1:
-	CMPQ AX, BX
-	JGE  skip45
-
-loop46:
-	VMOVUPS  (CX), Z0
-	VMOVNTPS Z0, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop46
-
-skip45:
-	VZEROUPPER
-	RET
-
-// func expTailAVX512F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
-TEXT ·expTailAVX512F32(SB), NOSPLIT, $0-104
-	MOVQ to+80(FP), AX
-	MOVQ from+88(FP), CX
-	MOVQ toLen+96(FP), DX
-	SHLQ $0x02, DX
-	MOVQ AX, BX
-	ADDQ DX, BX
-	MOVQ axis+0(FP), DX
-	CMPQ DX, $+0
-	JNE  skip2
-	MOVQ src+8(FP), DX
-	MOVQ ahead+64(FP), SI
-	MOVQ $+0, DI
-	MOVQ m+24(FP), R8
-	SHLQ $0x02, R8
-	CMPQ DI, R8
-	JGE  skip3
-
-loop4:
-	MOVQ         peaks+40(FP), R9
-	VBROADCASTSS (R9)(DI*1), Z0
-	VBROADCASTSS constants<>+48(SB), Z1
-	VMOVAPS      Z1, Z2
-	VMOVAPS      Z1, Z3
-	VBROADCASTSS constants<>+48(SB), Z4
-	VMOVAPS      Z4, Z5
-	VMOVAPS      Z4, Z6
-	MOVQ         $+0, R9
-	MOVQ         n+32(FP), R10
-	SHLQ         $0x02, R10
-	MOVQ         R10, R11
-	SUBQ         $+192, R11
-	CMPQ         R9, R11
-	JGT          skip5
-
-loop6:
-	PREFETCHT0 (SI)(R9*1)
-	PREFETCHT0 64(SI)(R9*1)
-	PREFETCHT0 128(SI)(R9*1)
-	MOVQ       AX, R12
-	ADDQ       $+192, R12
-	CMPQ       R12, BX
-	JGT        skip8
-	VMOVUPS    (CX), Z7
-	VMOVNTPS   Z7, (AX)
-	VMOVUPS    64(CX), Z7
-	VMOVNTPS   Z7, 64(AX)
-	VMOVUPS    128(CX), Z7
-	VMOVNTPS   Z7, 128(AX)
-	ADDQ       $+192, AX
-	ADDQ       $+192, CX
-	JMP        done7
-
-skip8:
-	CMPQ AX, BX
-	JGE  skip9
-
-loop10:
-	VMOVUPS  (CX), Z7
-	VMOVNTPS Z7, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop10
-
-skip9:
-done7:
-	VMOVUPS      (DX)(R9*1), Z7
-	VMOVUPS      64(DX)(R9*1), Z8
-	VMOVUPS      128(DX)(R9*1), Z9
-	VCMPPS       $0x04, Z0, Z7, K1
-	VCMPPS       $0x04, Z0, Z8, K2
-	VCMPPS       $0x04, Z0, Z9, K3
-	VXORPS       Z10, Z10, Z10
-	VBROADCASTSS constants<>+456(SB), Z11
-	VBLENDMPS    Z10, Z11, K1, Z12
-	VBLENDMPS    Z10, Z11, K2, Z13
-	VBLENDMPS    Z10, Z11, K3, Z10
-	VADDPS       Z12, Z2, Z2
-	VADDPS       Z13, Z3, Z3
-	VADDPS       Z10, Z1, Z1
-	VSUBPS       Z0, Z7, Z7
-	VSUBPS       Z0, Z8, Z8
-	VSUBPS       Z0, Z9, Z9
-	VBROADCASTSS constants<>+308(SB), Z10
-	VCMPPS       $0x15, Z10, Z7, K4
-	VCMPPS       $0x15, Z10, Z8, K5
-	VCMPPS       $0x15, Z10, Z9, K6
-	KANDW        K4, K1, K1
-	KANDW        K5, K2, K2
-	KANDW        K6, K3, K3
-	VBROADCASTSS constants<>+312(SB), Z10
-	VBROADCASTSS constants<>+316(SB), Z11
-	VMOVAPS      Z11, Z12
-	VFMADD231PS  Z10, Z7, Z12
-	VMOVAPS      Z11, Z13
-	VFMADD231PS  Z10, Z8, Z13
-	VFMADD213PS  Z11, Z9, Z10
-	VSUBPS       Z11, Z12, Z14
-	VSUBPS       Z11, Z13, Z15
-	VSUBPS       Z11, Z10, Z11
-	VBROADCASTSS constants<>+320(SB), Z16
-	VBROADCASTSS constants<>+324(SB), Z17
-	VFNMADD231PS Z17, Z14, Z7
-	VFNMADD231PS Z17, Z15, Z8
-	VFNMADD231PS Z17, Z11, Z9
-	VFNMADD231PS Z16, Z14, Z7
-	VFNMADD231PS Z16, Z15, Z8
-	VFNMADD231PS Z16, Z11, Z9
-	VMOVUPS      constants<>+384(SB), Z16
-	VPERMPS      Z16, Z12, Z12
-	VPERMPS      Z16, Z13, Z13
-	VPERMPS      Z16, Z10, Z10
-	VBROADCASTSS constants<>+448(SB), Z16
-	VBROADCASTSS constants<>+452(SB), Z17
-	VMOVAPS      Z17, Z18
-	VFMADD231PS  Z7, Z16, Z18
-	VMOVAPS      Z17, Z19
-	VFMADD231PS  Z8, Z16, Z19
-	VFMADD231PS  Z9, Z16, Z17
-	VBROADCASTSS constants<>+456(SB), Z16
-	VFMADD213PS  Z16, Z7, Z18
-	VFMADD213PS  Z16, Z8, Z19
-	VFMADD231PS  Z9, Z17, Z16
-	VMULPS       Z7, Z12, Z7
-	VMULPS       Z8, Z13, Z8
-	VMULPS       Z9, Z10, Z9
-	VFMADD231PS  Z7, Z18, Z12
-	VFMADD231PS  Z8, Z19, Z13
-	VFMADD231PS  Z9, Z16, Z10
-	VSCALEFPS.Z  Z14, Z12, K1, Z7
-	VSCALEFPS.Z  Z15, Z13, K2, Z8
-	VSCALEFPS.Z  Z11, Z10, K3, Z9
-	VADDPS       Z7, Z5, Z5
-	VADDPS       Z8, Z6, Z6
-	VADDPS       Z9, Z4, Z4
-	ADDQ         $+192, R9
-	CMPQ         R9, R11
-	JLE          loop6
-
-skip5:
-	MOVQ R10, R11
-	SUBQ $+64, R11
-	CMPQ R9, R11
-	JGT  skip11
-
-loop12:
-	PREFETCHT0 (SI)(R9*1)
-	MOVQ       AX, R12
-	ADDQ       $+64, R12
-	CMPQ       R12, BX
-	JGT        skip14
-	VMOVUPS    (CX), Z7
-	VMOVNTPS   Z7, (AX)
-	ADDQ       $+64, AX
-	ADDQ       $+64, CX
-	JMP        done13
-
-skip14:
-	CMPQ AX, BX
-	JGE  skip15
-
-loop16:
-	VMOVUPS  (CX), Z7
-	VMOVNTPS Z7, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop16
-
-skip15:
-done13:
-	VMOVUPS      (DX)(R9*1), Z7
-	VCMPPS       $0x04, Z0, Z7, K1
-	VXORPS       Z8, Z8, Z8
-	VBROADCASTSS constants<>+456(SB), Z9
-	VBLENDMPS    Z8, Z9, K1, Z8
-	VADDPS       Z8, Z2, Z2
-	VSUBPS       Z0, Z7, Z7
-	VBROADCASTSS constants<>+308(SB), Z8
-	VCMPPS       $0x15, Z8, Z7, K2
-	KANDW        K2, K1, K1
-	VBROADCASTSS constants<>+312(SB), Z8
-	VBROADCASTSS constants<>+316(SB), Z9
-	VFMADD213PS  Z9, Z7, Z8
-	VSUBPS       Z9, Z8, Z9
-	VBROADCASTSS constants<>+320(SB), Z10
-	VBROADCASTSS constants<>+324(SB), Z11
-	VFNMADD231PS Z11, Z9, Z7
-	VFNMADD231PS Z10, Z9, Z7
-	VMOVUPS      constants<>+384(SB), Z10
-	VPERMPS      Z10, Z8, Z8
-	VBROADCASTSS constants<>+448(SB), Z10
-	VBROADCASTSS constants<>+452(SB), Z11
-	VFMADD231PS  Z7, Z10, Z11
-	VBROADCASTSS constants<>+456(SB), Z10
-	VFMADD231PS  Z7, Z11, Z10
-	VMULPS       Z7, Z8, Z7
-	VFMADD231PS  Z7, Z10, Z8
-	VSCALEFPS.Z  Z9, Z8, K1, Z7
-	VADDPS       Z7, Z5, Z5
-	ADDQ         $+64, R9
-	CMPQ         R9, R11
-	JLE          loop12
-
-skip11:
-	CMPQ       R9, R10
-	JGE        skip17
-	SUBQ       R9, R10
-	SHRQ       $0x02, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	PREFETCHT0 (SI)(R9*1)
-	MOVQ       AX, R10
-	ADDQ       $+64, R10
-	CMPQ       R10, BX
-	JGT        skip19
-	VMOVUPS    (CX), Z7
-	VMOVNTPS   Z7, (AX)
-	ADDQ       $+64, AX
-	ADDQ       $+64, CX
-	JMP        done18
-
-skip19:
-	CMPQ AX, BX
-	JGE  skip20
-
-loop21:
-	VMOVUPS  (CX), Z7
-	VMOVNTPS Z7, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop21
-
-skip20:
-done18:
-	VMOVUPS.Z    (DX)(R9*1), K1, Z7
-	VCMPPS       $0x04, Z0, Z7, K2
-	VXORPS       Z8, Z8, Z8
-	VBROADCASTSS constants<>+456(SB), Z9
-	VBLENDMPS    Z8, Z9, K2, Z8
-	VADDPS       Z8, Z2, Z8
-	VBLENDMPS    Z8, Z2, K1, Z2
-	VSUBPS       Z0, Z7, Z0
-	VBROADCASTSS constants<>+308(SB), Z7
-	VCMPPS       $0x15, Z7, Z0, K3
-	KANDW        K3, K2, K2
-	VBROADCASTSS constants<>+312(SB), Z7
-	VBROADCASTSS constants<>+316(SB), Z8
-	VFMADD213PS  Z8, Z0, Z7
-	VSUBPS       Z8, Z7, Z8
-	VBROADCASTSS constants<>+320(SB), Z9
-	VBROADCASTSS constants<>+324(SB), Z10
-	VFNMADD231PS Z10, Z8, Z0
-	VFNMADD231PS Z9, Z8, Z0
-	VMOVUPS      constants<>+384(SB), Z9
-	VPERMPS      Z9, Z7, Z7
-	VBROADCASTSS constants<>+448(SB), Z9
-	VBROADCASTSS constants<>+452(SB), Z10
-	VFMADD231PS  Z0, Z9, Z10
-	VBROADCASTSS constants<>+456(SB), Z9
-	VFMADD231PS  Z0, Z10, Z9
-	VMULPS       Z0, Z7, Z0
-	VFMADD231PS  Z0, Z9, Z7
-	VSCALEFPS.Z  Z8, Z7, K2, Z0
-	VADDPS       Z0, Z5, Z0
-	VBLENDMPS    Z0, Z5, K1, Z5
-
-skip17:
-	VADDPS     Z1, Z2, Z0
-	VADDPS     Z3, Z0, Z0
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	MOVQ       ties+48(FP), R9
-	VMOVSS     X0, (R9)(DI*1)
-	VADDPS     Z4, Z5, Z0
-	VADDPS     Z6, Z0, Z0
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	MOVQ       tails+56(FP), R9
-	VMOVSS     X0, (R9)(DI*1)
-	MOVQ       srcStride+16(FP), R9
-	SHLQ       $0x02, R9
-	ADDQ       R9, DX
-	MOVQ       aheadStride+72(FP), R9
-	SHLQ       $0x02, R9
-	ADDQ       R9, SI
-	ADDQ       $+4, DI
-	CMPQ       DI, R8
-	JLT        loop4
-
-skip3:
-	JMP done1
-
-skip2:
-	MOVQ $+0, DI
-	MOVQ n+32(FP), DX
-	MOVQ DX, R8
-	SHLQ $0x02, R8
-	MOVQ R8, R9
-	SUBQ $+192, R9
-	CMPQ DI, R9
-	JGT  skip22
-
-loop23:
-	MOVQ         peaks+40(FP), DX
-	VMOVUPS      (DX)(DI*1), Z0
-	VMOVUPS      64(DX)(DI*1), Z1
-	VMOVUPS      128(DX)(DI*1), Z2
-	VBROADCASTSS constants<>+48(SB), Z3
-	VMOVAPS      Z3, Z4
-	VMOVAPS      Z3, Z5
-	VBROADCASTSS constants<>+48(SB), Z6
-	VMOVAPS      Z6, Z7
-	VMOVAPS      Z6, Z8
-	MOVQ         src+8(FP), DX
-	MOVQ         ahead+64(FP), SI
-	MOVQ         $+0, R10
-	MOVQ         m+24(FP), R11
-	SHLQ         $0x02, R11
-	CMPQ         R10, R11
-	JGE          skip24
-
-loop25:
-	PREFETCHT0 (SI)(DI*1)
-	PREFETCHT0 64(SI)(DI*1)
-	PREFETCHT0 128(SI)(DI*1)
-	MOVQ       AX, R12
-	ADDQ       $+192, R12
-	CMPQ       R12, BX
-	JGT        skip27
-	VMOVUPS    (CX), Z9
-	VMOVNTPS   Z9, (AX)
-	VMOVUPS    64(CX), Z9
-	VMOVNTPS   Z9, 64(AX)
-	VMOVUPS    128(CX), Z9
-	VMOVNTPS   Z9, 128(AX)
-	ADDQ       $+192, AX
-	ADDQ       $+192, CX
-	JMP        done26
-
-skip27:
-	CMPQ AX, BX
-	JGE  skip28
-
-loop29:
-	VMOVUPS  (CX), Z9
-	VMOVNTPS Z9, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop29
-
-skip28:
-done26:
-	VMOVUPS      (DX)(DI*1), Z9
-	VMOVUPS      64(DX)(DI*1), Z10
-	VMOVUPS      128(DX)(DI*1), Z11
-	VCMPPS       $0x04, Z0, Z9, K1
-	VCMPPS       $0x04, Z1, Z10, K2
-	VCMPPS       $0x04, Z2, Z11, K3
-	VXORPS       Z12, Z12, Z12
-	VBROADCASTSS constants<>+456(SB), Z13
-	VBLENDMPS    Z12, Z13, K1, Z14
-	VBLENDMPS    Z12, Z13, K2, Z15
-	VBLENDMPS    Z12, Z13, K3, Z12
-	VADDPS       Z14, Z4, Z4
-	VADDPS       Z15, Z5, Z5
-	VADDPS       Z12, Z3, Z3
-	VSUBPS       Z0, Z9, Z9
-	VSUBPS       Z1, Z10, Z10
-	VSUBPS       Z2, Z11, Z11
-	VBROADCASTSS constants<>+308(SB), Z12
-	VCMPPS       $0x15, Z12, Z9, K4
-	VCMPPS       $0x15, Z12, Z10, K5
-	VCMPPS       $0x15, Z12, Z11, K6
-	KANDW        K4, K1, K1
-	KANDW        K5, K2, K2
-	KANDW        K6, K3, K3
-	VBROADCASTSS constants<>+312(SB), Z12
-	VBROADCASTSS constants<>+316(SB), Z13
-	VMOVAPS      Z13, Z14
-	VFMADD231PS  Z12, Z9, Z14
-	VMOVAPS      Z13, Z15
-	VFMADD231PS  Z12, Z10, Z15
-	VFMADD213PS  Z13, Z11, Z12
-	VSUBPS       Z13, Z14, Z16
-	VSUBPS       Z13, Z15, Z17
-	VSUBPS       Z13, Z12, Z13
-	VBROADCASTSS constants<>+320(SB), Z18
-	VBROADCASTSS constants<>+324(SB), Z19
-	VFNMADD231PS Z19, Z16, Z9
-	VFNMADD231PS Z19, Z17, Z10
-	VFNMADD231PS Z19, Z13, Z11
-	VFNMADD231PS Z18, Z16, Z9
-	VFNMADD231PS Z18, Z17, Z10
-	VFNMADD231PS Z18, Z13, Z11
-	VMOVUPS      constants<>+384(SB), Z18
-	VPERMPS      Z18, Z14, Z14
-	VPERMPS      Z18, Z15, Z15
-	VPERMPS      Z18, Z12, Z12
-	VBROADCASTSS constants<>+448(SB), Z18
-	VBROADCASTSS constants<>+452(SB), Z19
-	VMOVAPS      Z19, Z20
-	VFMADD231PS  Z9, Z18, Z20
-	VMOVAPS      Z19, Z21
-	VFMADD231PS  Z10, Z18, Z21
-	VFMADD231PS  Z11, Z18, Z19
-	VBROADCASTSS constants<>+456(SB), Z18
-	VFMADD213PS  Z18, Z9, Z20
-	VFMADD213PS  Z18, Z10, Z21
-	VFMADD231PS  Z11, Z19, Z18
-	VMULPS       Z9, Z14, Z9
-	VMULPS       Z10, Z15, Z10
-	VMULPS       Z11, Z12, Z11
-	VFMADD231PS  Z9, Z20, Z14
-	VFMADD231PS  Z10, Z21, Z15
-	VFMADD231PS  Z11, Z18, Z12
-	VSCALEFPS.Z  Z16, Z14, K1, Z9
-	VSCALEFPS.Z  Z17, Z15, K2, Z10
-	VSCALEFPS.Z  Z13, Z12, K3, Z11
-	VADDPS       Z9, Z7, Z7
-	VADDPS       Z10, Z8, Z8
-	VADDPS       Z11, Z6, Z6
-	MOVQ         srcStride+16(FP), R12
-	SHLQ         $0x02, R12
-	ADDQ         R12, DX
-	MOVQ         aheadStride+72(FP), R12
-	SHLQ         $0x02, R12
-	ADDQ         R12, SI
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JLT          loop25
-
-skip24:
-	MOVQ    ties+48(FP), DX
-	VMOVUPS Z4, (DX)(DI*1)
-	VMOVUPS Z5, 64(DX)(DI*1)
-	VMOVUPS Z3, 128(DX)(DI*1)
-	MOVQ    tails+56(FP), DX
-	VMOVUPS Z7, (DX)(DI*1)
-	VMOVUPS Z8, 64(DX)(DI*1)
-	VMOVUPS Z6, 128(DX)(DI*1)
-	ADDQ    $+192, DI
-	CMPQ    DI, R9
-	JLE     loop23
-
-skip22:
-	MOVQ R8, R9
-	SUBQ $+64, R9
-	CMPQ DI, R9
-	JGT  skip30
-
-loop31:
-	MOVQ         peaks+40(FP), DX
-	VMOVUPS      (DX)(DI*1), Z0
-	VBROADCASTSS constants<>+48(SB), Z1
-	VBROADCASTSS constants<>+48(SB), Z2
-	MOVQ         src+8(FP), DX
-	MOVQ         ahead+64(FP), SI
-	MOVQ         $+0, R10
-	MOVQ         m+24(FP), R11
-	SHLQ         $0x02, R11
-	CMPQ         R10, R11
-	JGE          skip32
-
-loop33:
-	PREFETCHT0 (SI)(DI*1)
-	MOVQ       AX, R12
-	ADDQ       $+64, R12
-	CMPQ       R12, BX
-	JGT        skip35
-	VMOVUPS    (CX), Z3
-	VMOVNTPS   Z3, (AX)
-	ADDQ       $+64, AX
-	ADDQ       $+64, CX
-	JMP        done34
-
-skip35:
-	CMPQ AX, BX
-	JGE  skip36
-
-loop37:
-	VMOVUPS  (CX), Z3
-	VMOVNTPS Z3, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop37
-
-skip36:
-done34:
-	VMOVUPS      (DX)(DI*1), Z3
-	VCMPPS       $0x04, Z0, Z3, K1
-	VXORPS       Z4, Z4, Z4
-	VBROADCASTSS constants<>+456(SB), Z5
-	VBLENDMPS    Z4, Z5, K1, Z4
-	VADDPS       Z4, Z1, Z1
-	VSUBPS       Z0, Z3, Z3
-	VBROADCASTSS constants<>+308(SB), Z4
-	VCMPPS       $0x15, Z4, Z3, K2
-	KANDW        K2, K1, K1
-	VBROADCASTSS constants<>+312(SB), Z4
-	VBROADCASTSS constants<>+316(SB), Z5
-	VFMADD213PS  Z5, Z3, Z4
-	VSUBPS       Z5, Z4, Z5
-	VBROADCASTSS constants<>+320(SB), Z6
-	VBROADCASTSS constants<>+324(SB), Z7
-	VFNMADD231PS Z7, Z5, Z3
-	VFNMADD231PS Z6, Z5, Z3
-	VMOVUPS      constants<>+384(SB), Z6
-	VPERMPS      Z6, Z4, Z4
-	VBROADCASTSS constants<>+448(SB), Z6
-	VBROADCASTSS constants<>+452(SB), Z7
-	VFMADD231PS  Z3, Z6, Z7
-	VBROADCASTSS constants<>+456(SB), Z6
-	VFMADD231PS  Z3, Z7, Z6
-	VMULPS       Z3, Z4, Z3
-	VFMADD231PS  Z3, Z6, Z4
-	VSCALEFPS.Z  Z5, Z4, K1, Z3
-	VADDPS       Z3, Z2, Z2
-	MOVQ         srcStride+16(FP), R12
-	SHLQ         $0x02, R12
-	ADDQ         R12, DX
-	MOVQ         aheadStride+72(FP), R12
-	SHLQ         $0x02, R12
-	ADDQ         R12, SI
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JLT          loop33
-
-skip32:
-	MOVQ    ties+48(FP), DX
-	VMOVUPS Z1, (DX)(DI*1)
-	MOVQ    tails+56(FP), DX
-	VMOVUPS Z2, (DX)(DI*1)
-	ADDQ    $+64, DI
-	CMPQ    DI, R9
-	JLE     loop31
-
-skip30:
-	CMPQ         DI, R8
-	JGE          skip38
-	SUBQ         DI, R8
-	SHRQ         $0x02, R8
-	MOVQ         $-1, DX
-	BZHIQ        R8, DX, DX
-	KMOVW        DX, K1
-	MOVQ         peaks+40(FP), DX
-	VMOVUPS.Z    (DX)(DI*1), K1, Z0
-	VBROADCASTSS constants<>+48(SB), Z1
-	VBROADCASTSS constants<>+48(SB), Z2
-	MOVQ         src+8(FP), DX
-	MOVQ         ahead+64(FP), SI
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x02, R9
-	CMPQ         R8, R9
-	JGE          skip39
-
-loop40:
-	PREFETCHT0 (SI)(DI*1)
-	MOVQ       AX, R10
-	ADDQ       $+64, R10
-	CMPQ       R10, BX
-	JGT        skip42
-	VMOVUPS    (CX), Z3
-	VMOVNTPS   Z3, (AX)
-	ADDQ       $+64, AX
-	ADDQ       $+64, CX
-	JMP        done41
-
-skip42:
-	CMPQ AX, BX
-	JGE  skip43
-
-loop44:
-	VMOVUPS  (CX), Z3
-	VMOVNTPS Z3, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop44
-
-skip43:
-done41:
-	VMOVUPS.Z    (DX)(DI*1), K1, Z3
-	VCMPPS       $0x04, Z0, Z3, K2
-	VXORPS       Z4, Z4, Z4
-	VBROADCASTSS constants<>+456(SB), Z5
-	VBLENDMPS    Z4, Z5, K2, Z4
-	VADDPS       Z4, Z1, Z1
-	VSUBPS       Z0, Z3, Z3
-	VBROADCASTSS constants<>+308(SB), Z4
-	VCMPPS       $0x15, Z4, Z3, K3
-	KANDW        K3, K2, K2
-	VBROADCASTSS constants<>+312(SB), Z4
-	VBROADCASTSS constants<>+316(SB), Z5
-	VFMADD213PS  Z5, Z3, Z4
-	VSUBPS       Z5, Z4, Z5
-	VBROADCASTSS constants<>+320(SB), Z6
-	VBROADCASTSS constants<>+324(SB), Z7
-	VFNMADD231PS Z7, Z5, Z3
-	VFNMADD231PS Z6, Z5, Z3
-	VMOVUPS      constants<>+384(SB), Z6
-	VPERMPS      Z6, Z4, Z4
-	VBROADCASTSS constants<>+448(SB), Z6
-	VBROADCASTSS constants<>+452(SB), Z7
-	VFMADD231PS  Z3, Z6, Z7
-	VBROADCASTSS constants<>+456(SB), Z6
-	VFMADD231PS  Z3, Z7, Z6
-	VMULPS       Z3, Z4, Z3
-	VFMADD231PS  Z3, Z6, Z4
-	VSCALEFPS.Z  Z5, Z4, K2, Z3
-	VADDPS       Z3, Z2, Z2
 	MOVQ         srcStride+16(FP), R10
 	SHLQ         $0x02, R10
 	ADDQ         R10, DX
@@ -4111,9 +4215,9 @@ done41:
 
 skip39:
 	MOVQ    ties+48(FP), DX
-	VMOVUPS Z1, K1, (DX)(DI*1)
+	VMOVUPS Z0, K1, (DX)(DI*1)
 	MOVQ    tails+56(FP), DX
-	VMOVUPS Z2, K1, (DX)(DI*1)
+	VMOVUPS Z1, K1, (DX)(DI*1)
 
 skip38:
 done1:
@@ -4603,6 +4707,24 @@ loop2:
 	VMOVUPD.Z    Z11, K3, Z11
 	VMOVUPD.Z    Z8, K4, Z8
 	VBROADCASTSD constants<>+464(SB), Z12
+	VMAXPD       Z5, Z12, Z13
+	VMAXPD       Z6, Z12, Z14
+	VMAXPD       Z7, Z12, Z15
+	VMAXPD       Z4, Z12, Z12
+	VBROADCASTSD constants<>+472(SB), Z16
+	VMINPD       Z13, Z16, Z13
+	VMINPD       Z14, Z16, Z14
+	VMINPD       Z15, Z16, Z15
+	VMINPD       Z12, Z16, Z12
+	VCMPPD       $0x04, Z13, Z5, K1
+	VCMPPD       $0x04, Z14, Z6, K2
+	VCMPPD       $0x04, Z15, Z7, K3
+	VCMPPD       $0x04, Z12, Z4, K4
+	KORW         K2, K1, K1
+	KORW         K3, K1, K1
+	KORW         K4, K1, K1
+	KMOVW        K1, BX
+	VBROADCASTSD constants<>+480(SB), Z12
 	VPADDQ       Z12, Z5, Z13
 	VPADDQ       Z12, Z6, Z14
 	VPADDQ       Z12, Z7, Z15
@@ -4611,22 +4733,22 @@ loop2:
 	VPSRLQ       $0x34, Z14, Z17
 	VPSRLQ       $0x34, Z15, Z18
 	VPSRLQ       $0x34, Z12, Z19
-	VBROADCASTSD constants<>+472(SB), Z20
+	VBROADCASTSD constants<>+488(SB), Z20
 	VORPD        Z20, Z16, Z16
 	VORPD        Z20, Z17, Z17
 	VORPD        Z20, Z18, Z18
 	VORPD        Z20, Z19, Z19
-	VBROADCASTSD constants<>+480(SB), Z20
+	VBROADCASTSD constants<>+496(SB), Z20
 	VSUBPD       Z20, Z16, Z16
 	VSUBPD       Z20, Z17, Z17
 	VSUBPD       Z20, Z18, Z18
 	VSUBPD       Z20, Z19, Z19
-	VBROADCASTSD constants<>+488(SB), Z20
+	VBROADCASTSD constants<>+504(SB), Z20
 	VANDPD       Z20, Z13, Z13
 	VANDPD       Z20, Z14, Z14
 	VANDPD       Z20, Z15, Z15
 	VANDPD       Z20, Z12, Z12
-	VBROADCASTSD constants<>+496(SB), Z20
+	VBROADCASTSD constants<>+512(SB), Z20
 	VPADDQ       Z20, Z13, Z13
 	VPADDQ       Z20, Z14, Z14
 	VPADDQ       Z20, Z15, Z15
@@ -4636,41 +4758,23 @@ loop2:
 	VSUBPD       Z20, Z14, Z14
 	VSUBPD       Z20, Z15, Z15
 	VSUBPD       Z20, Z12, Z12
-	VBROADCASTSD constants<>+504(SB), Z20
-	VMAXPD       Z5, Z20, Z21
-	VMAXPD       Z6, Z20, Z22
-	VMAXPD       Z7, Z20, Z23
-	VMAXPD       Z4, Z20, Z20
-	VBROADCASTSD constants<>+512(SB), Z24
-	VMINPD       Z21, Z24, Z21
-	VMINPD       Z22, Z24, Z22
-	VMINPD       Z23, Z24, Z23
-	VMINPD       Z20, Z24, Z20
-	VCMPPD       $0x04, Z21, Z5, K1
-	VCMPPD       $0x04, Z22, Z6, K2
-	VCMPPD       $0x04, Z23, Z7, K3
-	VCMPPD       $0x04, Z20, Z4, K4
-	KORW         K2, K1, K1
-	KORW         K3, K1, K1
-	KORW         K4, K1, K1
-	KMOVW        K1, BX
 	CMPQ         BX, $+0
 	JEQ          skip3
-	VBROADCASTSD constants<>+504(SB), Z12
+	VBROADCASTSD constants<>+464(SB), Z12
 	VCMPPD       $0x11, Z12, Z5, K1
-	VBROADCASTSD constants<>+472(SB), Z12
+	VBROADCASTSD constants<>+488(SB), Z12
 	VMULPD       Z12, Z5, Z12
 	VBLENDMPD    Z12, Z5, K1, Z12
-	VBROADCASTSD constants<>+464(SB), Z13
+	VBROADCASTSD constants<>+480(SB), Z13
 	VPADDQ       Z13, Z12, Z12
 	VPSRLQ       $0x34, Z12, Z13
-	VBROADCASTSD constants<>+472(SB), Z14
-	VORPD        Z14, Z13, Z13
-	VBROADCASTSD constants<>+480(SB), Z14
-	VSUBPD       Z14, Z13, Z13
 	VBROADCASTSD constants<>+488(SB), Z14
-	VANDPD       Z14, Z12, Z12
+	VORPD        Z14, Z13, Z13
 	VBROADCASTSD constants<>+496(SB), Z14
+	VSUBPD       Z14, Z13, Z13
+	VBROADCASTSD constants<>+504(SB), Z14
+	VANDPD       Z14, Z12, Z12
+	VBROADCASTSD constants<>+512(SB), Z14
 	VPADDQ       Z14, Z12, Z12
 	VBROADCASTSD constants<>+296(SB), Z14
 	VSUBPD       Z14, Z12, Z12
@@ -4689,21 +4793,21 @@ loop2:
 	VBROADCASTSD constants<>+528(SB), Z5
 	VBLENDMPD    Z5, Z13, K1, Z16
 	VMOVAPS      Z12, Z13
-	VBROADCASTSD constants<>+504(SB), Z5
+	VBROADCASTSD constants<>+464(SB), Z5
 	VCMPPD       $0x11, Z5, Z6, K1
-	VBROADCASTSD constants<>+472(SB), Z5
+	VBROADCASTSD constants<>+488(SB), Z5
 	VMULPD       Z5, Z6, Z5
 	VBLENDMPD    Z5, Z6, K1, Z5
-	VBROADCASTSD constants<>+464(SB), Z12
+	VBROADCASTSD constants<>+480(SB), Z12
 	VPADDQ       Z12, Z5, Z5
 	VPSRLQ       $0x34, Z5, Z12
-	VBROADCASTSD constants<>+472(SB), Z14
-	VORPD        Z14, Z12, Z12
-	VBROADCASTSD constants<>+480(SB), Z14
-	VSUBPD       Z14, Z12, Z12
 	VBROADCASTSD constants<>+488(SB), Z14
-	VANDPD       Z14, Z5, Z5
+	VORPD        Z14, Z12, Z12
 	VBROADCASTSD constants<>+496(SB), Z14
+	VSUBPD       Z14, Z12, Z12
+	VBROADCASTSD constants<>+504(SB), Z14
+	VANDPD       Z14, Z5, Z5
+	VBROADCASTSD constants<>+512(SB), Z14
 	VPADDQ       Z14, Z5, Z5
 	VBROADCASTSD constants<>+296(SB), Z14
 	VSUBPD       Z14, Z5, Z14
@@ -4721,21 +4825,21 @@ loop2:
 	VCMPPD       $0x19, Z12, Z6, K1
 	VBROADCASTSD constants<>+528(SB), Z6
 	VBLENDMPD    Z6, Z5, K1, Z17
-	VBROADCASTSD constants<>+504(SB), Z5
+	VBROADCASTSD constants<>+464(SB), Z5
 	VCMPPD       $0x11, Z5, Z7, K1
-	VBROADCASTSD constants<>+472(SB), Z5
+	VBROADCASTSD constants<>+488(SB), Z5
 	VMULPD       Z5, Z7, Z5
 	VBLENDMPD    Z5, Z7, K1, Z5
-	VBROADCASTSD constants<>+464(SB), Z6
+	VBROADCASTSD constants<>+480(SB), Z6
 	VPADDQ       Z6, Z5, Z5
 	VPSRLQ       $0x34, Z5, Z6
-	VBROADCASTSD constants<>+472(SB), Z12
-	VORPD        Z12, Z6, Z6
-	VBROADCASTSD constants<>+480(SB), Z12
-	VSUBPD       Z12, Z6, Z6
 	VBROADCASTSD constants<>+488(SB), Z12
-	VANDPD       Z12, Z5, Z5
+	VORPD        Z12, Z6, Z6
 	VBROADCASTSD constants<>+496(SB), Z12
+	VSUBPD       Z12, Z6, Z6
+	VBROADCASTSD constants<>+504(SB), Z12
+	VANDPD       Z12, Z5, Z5
+	VBROADCASTSD constants<>+512(SB), Z12
 	VPADDQ       Z12, Z5, Z5
 	VBROADCASTSD constants<>+296(SB), Z12
 	VSUBPD       Z12, Z5, Z15
@@ -4753,21 +4857,21 @@ loop2:
 	VCMPPD       $0x19, Z6, Z7, K1
 	VBROADCASTSD constants<>+528(SB), Z6
 	VBLENDMPD    Z6, Z5, K1, Z18
-	VBROADCASTSD constants<>+504(SB), Z5
+	VBROADCASTSD constants<>+464(SB), Z5
 	VCMPPD       $0x11, Z5, Z4, K1
-	VBROADCASTSD constants<>+472(SB), Z5
+	VBROADCASTSD constants<>+488(SB), Z5
 	VMULPD       Z5, Z4, Z5
 	VBLENDMPD    Z5, Z4, K1, Z5
-	VBROADCASTSD constants<>+464(SB), Z6
+	VBROADCASTSD constants<>+480(SB), Z6
 	VPADDQ       Z6, Z5, Z5
 	VPSRLQ       $0x34, Z5, Z6
-	VBROADCASTSD constants<>+472(SB), Z7
-	VORPD        Z7, Z6, Z6
-	VBROADCASTSD constants<>+480(SB), Z7
-	VSUBPD       Z7, Z6, Z6
 	VBROADCASTSD constants<>+488(SB), Z7
-	VANDPD       Z7, Z5, Z5
+	VORPD        Z7, Z6, Z6
 	VBROADCASTSD constants<>+496(SB), Z7
+	VSUBPD       Z7, Z6, Z6
+	VBROADCASTSD constants<>+504(SB), Z7
+	VANDPD       Z7, Z5, Z5
+	VBROADCASTSD constants<>+512(SB), Z7
 	VPADDQ       Z7, Z5, Z5
 	VBROADCASTSD constants<>+296(SB), Z7
 	VSUBPD       Z7, Z5, Z12
@@ -4788,11 +4892,6 @@ loop2:
 
 skip3:
 	VBROADCASTSD constants<>+536(SB), Z4
-	VFMADD231PD  Z4, Z16, Z9
-	VFMADD231PD  Z4, Z17, Z10
-	VFMADD231PD  Z4, Z18, Z11
-	VFMADD231PD  Z4, Z19, Z8
-	VBROADCASTSD constants<>+544(SB), Z4
 	VADDPD       Z4, Z13, Z5
 	VADDPD       Z4, Z14, Z6
 	VADDPD       Z4, Z15, Z7
@@ -4805,8 +4904,8 @@ skip3:
 	VMULPD       Z6, Z6, Z21
 	VMULPD       Z7, Z7, Z22
 	VMULPD       Z4, Z4, Z23
-	VBROADCASTSD constants<>+552(SB), Z24
-	VBROADCASTSD constants<>+560(SB), Z25
+	VBROADCASTSD constants<>+544(SB), Z24
+	VBROADCASTSD constants<>+552(SB), Z25
 	VMOVAPS      Z25, Z26
 	VFMADD231PD  Z20, Z24, Z26
 	VMOVAPS      Z25, Z27
@@ -4814,27 +4913,27 @@ skip3:
 	VMOVAPS      Z25, Z28
 	VFMADD231PD  Z22, Z24, Z28
 	VFMADD231PD  Z23, Z24, Z25
-	VBROADCASTSD constants<>+568(SB), Z24
+	VBROADCASTSD constants<>+560(SB), Z24
 	VFMADD213PD  Z24, Z20, Z26
 	VFMADD213PD  Z24, Z21, Z27
 	VFMADD213PD  Z24, Z22, Z28
 	VFMADD231PD  Z23, Z25, Z24
-	VBROADCASTSD constants<>+576(SB), Z25
+	VBROADCASTSD constants<>+568(SB), Z25
 	VFMADD213PD  Z25, Z20, Z26
 	VFMADD213PD  Z25, Z21, Z27
 	VFMADD213PD  Z25, Z22, Z28
 	VFMADD231PD  Z23, Z24, Z25
-	VBROADCASTSD constants<>+584(SB), Z24
+	VBROADCASTSD constants<>+576(SB), Z24
 	VFMADD213PD  Z24, Z20, Z26
 	VFMADD213PD  Z24, Z21, Z27
 	VFMADD213PD  Z24, Z22, Z28
 	VFMADD231PD  Z23, Z25, Z24
-	VBROADCASTSD constants<>+592(SB), Z25
+	VBROADCASTSD constants<>+584(SB), Z25
 	VFMADD213PD  Z25, Z20, Z26
 	VFMADD213PD  Z25, Z21, Z27
 	VFMADD213PD  Z25, Z22, Z28
 	VFMADD231PD  Z23, Z24, Z25
-	VBROADCASTSD constants<>+600(SB), Z24
+	VBROADCASTSD constants<>+592(SB), Z24
 	VFMADD213PD  Z24, Z20, Z26
 	VFMADD213PD  Z24, Z21, Z27
 	VFMADD213PD  Z24, Z22, Z28
@@ -4843,7 +4942,11 @@ skip3:
 	VFNMADD213PD Z14, Z27, Z21
 	VFNMADD213PD Z15, Z28, Z22
 	VFNMADD213PD Z12, Z24, Z23
-	VBROADCASTSD constants<>+608(SB), Z24
+	VBROADCASTSD constants<>+600(SB), Z24
+	VFMADD231PD  Z24, Z16, Z9
+	VFMADD231PD  Z24, Z17, Z10
+	VFMADD231PD  Z24, Z18, Z11
+	VFMADD231PD  Z24, Z19, Z8
 	VFNMADD231PD Z20, Z5, Z9
 	VFNMADD231PD Z21, Z6, Z10
 	VFNMADD231PD Z22, Z7, Z11
@@ -4852,10 +4955,11 @@ skip3:
 	VADDPD       Z10, Z14, Z5
 	VADDPD       Z11, Z15, Z6
 	VADDPD       Z8, Z12, Z7
-	VFMADD231PD  Z24, Z16, Z4
-	VFMADD231PD  Z24, Z17, Z5
-	VFMADD231PD  Z24, Z18, Z6
-	VFMADD231PD  Z24, Z19, Z7
+	VBROADCASTSD constants<>+608(SB), Z8
+	VFMADD231PD  Z8, Z16, Z4
+	VFMADD231PD  Z8, Z17, Z5
+	VFMADD231PD  Z8, Z18, Z6
+	VFMADD231PD  Z8, Z19, Z7
 	VBROADCASTSD constants<>+0(SB), Z8
 	VANDPD       Z8, Z0, Z0
 	VANDPD       Z8, Z1, Z1
@@ -4919,41 +5023,41 @@ loop5:
 	VCMPPD       $0x00, Z2, Z2, K1
 	VMOVUPD.Z    Z2, K1, Z2
 	VBROADCASTSD constants<>+464(SB), Z3
+	VMAXPD       Z1, Z3, Z3
+	VBROADCASTSD constants<>+472(SB), Z4
+	VMINPD       Z3, Z4, Z3
+	VCMPPD       $0x04, Z3, Z1, K1
+	KMOVW        K1, BX
+	VBROADCASTSD constants<>+480(SB), Z3
 	VPADDQ       Z3, Z1, Z3
 	VPSRLQ       $0x34, Z3, Z4
-	VBROADCASTSD constants<>+472(SB), Z5
-	VORPD        Z5, Z4, Z4
-	VBROADCASTSD constants<>+480(SB), Z5
-	VSUBPD       Z5, Z4, Z4
 	VBROADCASTSD constants<>+488(SB), Z5
-	VANDPD       Z5, Z3, Z3
+	VORPD        Z5, Z4, Z4
 	VBROADCASTSD constants<>+496(SB), Z5
+	VSUBPD       Z5, Z4, Z4
+	VBROADCASTSD constants<>+504(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+512(SB), Z5
 	VPADDQ       Z5, Z3, Z3
 	VBROADCASTSD constants<>+296(SB), Z5
 	VSUBPD       Z5, Z3, Z3
-	VBROADCASTSD constants<>+504(SB), Z5
-	VMAXPD       Z1, Z5, Z5
-	VBROADCASTSD constants<>+512(SB), Z6
-	VMINPD       Z5, Z6, Z5
-	VCMPPD       $0x04, Z5, Z1, K1
-	KMOVW        K1, BX
 	CMPQ         BX, $+0
 	JEQ          skip6
-	VBROADCASTSD constants<>+504(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z3
 	VCMPPD       $0x11, Z3, Z1, K1
-	VBROADCASTSD constants<>+472(SB), Z3
+	VBROADCASTSD constants<>+488(SB), Z3
 	VMULPD       Z3, Z1, Z3
 	VBLENDMPD    Z3, Z1, K1, Z3
-	VBROADCASTSD constants<>+464(SB), Z4
+	VBROADCASTSD constants<>+480(SB), Z4
 	VPADDQ       Z4, Z3, Z3
 	VPSRLQ       $0x34, Z3, Z4
-	VBROADCASTSD constants<>+472(SB), Z5
-	VORPD        Z5, Z4, Z4
-	VBROADCASTSD constants<>+480(SB), Z5
-	VSUBPD       Z5, Z4, Z4
 	VBROADCASTSD constants<>+488(SB), Z5
-	VANDPD       Z5, Z3, Z3
+	VORPD        Z5, Z4, Z4
 	VBROADCASTSD constants<>+496(SB), Z5
+	VSUBPD       Z5, Z4, Z4
+	VBROADCASTSD constants<>+504(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+512(SB), Z5
 	VPADDQ       Z5, Z3, Z3
 	VBROADCASTSD constants<>+296(SB), Z5
 	VSUBPD       Z5, Z3, Z3
@@ -4974,29 +5078,29 @@ loop5:
 
 skip6:
 	VBROADCASTSD constants<>+536(SB), Z1
-	VFMADD231PD  Z1, Z4, Z2
-	VBROADCASTSD constants<>+544(SB), Z1
 	VADDPD       Z1, Z3, Z1
 	VDIVPD       Z1, Z3, Z1
 	VMULPD       Z1, Z1, Z5
-	VBROADCASTSD constants<>+552(SB), Z6
-	VBROADCASTSD constants<>+560(SB), Z7
+	VBROADCASTSD constants<>+544(SB), Z6
+	VBROADCASTSD constants<>+552(SB), Z7
 	VFMADD231PD  Z5, Z6, Z7
-	VBROADCASTSD constants<>+568(SB), Z6
+	VBROADCASTSD constants<>+560(SB), Z6
 	VFMADD231PD  Z5, Z7, Z6
-	VBROADCASTSD constants<>+576(SB), Z7
+	VBROADCASTSD constants<>+568(SB), Z7
 	VFMADD231PD  Z5, Z6, Z7
-	VBROADCASTSD constants<>+584(SB), Z6
+	VBROADCASTSD constants<>+576(SB), Z6
 	VFMADD231PD  Z5, Z7, Z6
-	VBROADCASTSD constants<>+592(SB), Z7
+	VBROADCASTSD constants<>+584(SB), Z7
 	VFMADD231PD  Z5, Z6, Z7
-	VBROADCASTSD constants<>+600(SB), Z6
+	VBROADCASTSD constants<>+592(SB), Z6
 	VFMADD231PD  Z5, Z7, Z6
 	VFNMADD213PD Z3, Z6, Z5
-	VBROADCASTSD constants<>+608(SB), Z6
+	VBROADCASTSD constants<>+600(SB), Z6
+	VFMADD231PD  Z6, Z4, Z2
 	VFNMADD231PD Z5, Z1, Z2
 	VADDPD       Z2, Z3, Z1
-	VFMADD231PD  Z6, Z4, Z1
+	VBROADCASTSD constants<>+608(SB), Z2
+	VFMADD231PD  Z2, Z4, Z1
 	VBROADCASTSD constants<>+0(SB), Z2
 	VANDPD       Z2, Z0, Z0
 	VORPD        Z0, Z1, Z0
@@ -5037,41 +5141,41 @@ skip4:
 	VCMPPD       $0x00, Z2, Z2, K2
 	VMOVUPD.Z    Z2, K2, Z2
 	VBROADCASTSD constants<>+464(SB), Z3
+	VMAXPD       Z1, Z3, Z3
+	VBROADCASTSD constants<>+472(SB), Z4
+	VMINPD       Z3, Z4, Z3
+	VCMPPD       $0x04, Z3, Z1, K2
+	KMOVW        K2, CX
+	VBROADCASTSD constants<>+480(SB), Z3
 	VPADDQ       Z3, Z1, Z3
 	VPSRLQ       $0x34, Z3, Z4
-	VBROADCASTSD constants<>+472(SB), Z5
-	VORPD        Z5, Z4, Z4
-	VBROADCASTSD constants<>+480(SB), Z5
-	VSUBPD       Z5, Z4, Z4
 	VBROADCASTSD constants<>+488(SB), Z5
-	VANDPD       Z5, Z3, Z3
+	VORPD        Z5, Z4, Z4
 	VBROADCASTSD constants<>+496(SB), Z5
+	VSUBPD       Z5, Z4, Z4
+	VBROADCASTSD constants<>+504(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+512(SB), Z5
 	VPADDQ       Z5, Z3, Z3
 	VBROADCASTSD constants<>+296(SB), Z5
 	VSUBPD       Z5, Z3, Z3
-	VBROADCASTSD constants<>+504(SB), Z5
-	VMAXPD       Z1, Z5, Z5
-	VBROADCASTSD constants<>+512(SB), Z6
-	VMINPD       Z5, Z6, Z5
-	VCMPPD       $0x04, Z5, Z1, K2
-	KMOVW        K2, CX
 	CMPQ         CX, $+0
 	JEQ          skip8
-	VBROADCASTSD constants<>+504(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z3
 	VCMPPD       $0x11, Z3, Z1, K2
-	VBROADCASTSD constants<>+472(SB), Z3
+	VBROADCASTSD constants<>+488(SB), Z3
 	VMULPD       Z3, Z1, Z3
 	VBLENDMPD    Z3, Z1, K2, Z3
-	VBROADCASTSD constants<>+464(SB), Z4
+	VBROADCASTSD constants<>+480(SB), Z4
 	VPADDQ       Z4, Z3, Z3
 	VPSRLQ       $0x34, Z3, Z4
-	VBROADCASTSD constants<>+472(SB), Z5
-	VORPD        Z5, Z4, Z4
-	VBROADCASTSD constants<>+480(SB), Z5
-	VSUBPD       Z5, Z4, Z4
 	VBROADCASTSD constants<>+488(SB), Z5
-	VANDPD       Z5, Z3, Z3
+	VORPD        Z5, Z4, Z4
 	VBROADCASTSD constants<>+496(SB), Z5
+	VSUBPD       Z5, Z4, Z4
+	VBROADCASTSD constants<>+504(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+512(SB), Z5
 	VPADDQ       Z5, Z3, Z3
 	VBROADCASTSD constants<>+296(SB), Z5
 	VSUBPD       Z5, Z3, Z3
@@ -5092,29 +5196,29 @@ skip4:
 
 skip8:
 	VBROADCASTSD constants<>+536(SB), Z1
-	VFMADD231PD  Z1, Z4, Z2
-	VBROADCASTSD constants<>+544(SB), Z1
 	VADDPD       Z1, Z3, Z1
 	VDIVPD       Z1, Z3, Z1
 	VMULPD       Z1, Z1, Z5
-	VBROADCASTSD constants<>+552(SB), Z6
-	VBROADCASTSD constants<>+560(SB), Z7
+	VBROADCASTSD constants<>+544(SB), Z6
+	VBROADCASTSD constants<>+552(SB), Z7
 	VFMADD231PD  Z5, Z6, Z7
-	VBROADCASTSD constants<>+568(SB), Z6
+	VBROADCASTSD constants<>+560(SB), Z6
 	VFMADD231PD  Z5, Z7, Z6
-	VBROADCASTSD constants<>+576(SB), Z7
+	VBROADCASTSD constants<>+568(SB), Z7
 	VFMADD231PD  Z5, Z6, Z7
-	VBROADCASTSD constants<>+584(SB), Z6
+	VBROADCASTSD constants<>+576(SB), Z6
 	VFMADD231PD  Z5, Z7, Z6
-	VBROADCASTSD constants<>+592(SB), Z7
+	VBROADCASTSD constants<>+584(SB), Z7
 	VFMADD231PD  Z5, Z6, Z7
-	VBROADCASTSD constants<>+600(SB), Z6
+	VBROADCASTSD constants<>+592(SB), Z6
 	VFMADD231PD  Z5, Z7, Z6
 	VFNMADD213PD Z3, Z6, Z5
-	VBROADCASTSD constants<>+608(SB), Z6
+	VBROADCASTSD constants<>+600(SB), Z6
+	VFMADD231PD  Z6, Z4, Z2
 	VFNMADD231PD Z5, Z1, Z2
 	VADDPD       Z2, Z3, Z1
-	VFMADD231PD  Z6, Z4, Z1
+	VBROADCASTSD constants<>+608(SB), Z2
+	VFMADD231PD  Z2, Z4, Z1
 	VBROADCASTSD constants<>+0(SB), Z2
 	VANDPD       Z2, Z0, Z0
 	VORPD        Z0, Z1, Z0
@@ -5189,6 +5293,24 @@ loop2:
 	VMOVUPS.Z    Z11, K3, Z11
 	VMOVUPS.Z    Z8, K4, Z8
 	VBROADCASTSS constants<>+616(SB), Z12
+	VMAXPS       Z5, Z12, Z13
+	VMAXPS       Z6, Z12, Z14
+	VMAXPS       Z7, Z12, Z15
+	VMAXPS       Z4, Z12, Z12
+	VBROADCASTSS constants<>+620(SB), Z16
+	VMINPS       Z13, Z16, Z13
+	VMINPS       Z14, Z16, Z14
+	VMINPS       Z15, Z16, Z15
+	VMINPS       Z12, Z16, Z12
+	VCMPPS       $0x04, Z13, Z5, K1
+	VCMPPS       $0x04, Z14, Z6, K2
+	VCMPPS       $0x04, Z15, Z7, K3
+	VCMPPS       $0x04, Z12, Z4, K4
+	KORW         K2, K1, K1
+	KORW         K3, K1, K1
+	KORW         K4, K1, K1
+	KMOVW        K1, BX
+	VBROADCASTSS constants<>+624(SB), Z12
 	VPADDD       Z12, Z5, Z13
 	VPADDD       Z12, Z6, Z14
 	VPADDD       Z12, Z7, Z15
@@ -5197,22 +5319,22 @@ loop2:
 	VPSRLD       $0x17, Z14, Z17
 	VPSRLD       $0x17, Z15, Z18
 	VPSRLD       $0x17, Z12, Z19
-	VBROADCASTSS constants<>+620(SB), Z20
+	VBROADCASTSS constants<>+628(SB), Z20
 	VORPS        Z20, Z16, Z16
 	VORPS        Z20, Z17, Z17
 	VORPS        Z20, Z18, Z18
 	VORPS        Z20, Z19, Z19
-	VBROADCASTSS constants<>+624(SB), Z20
+	VBROADCASTSS constants<>+632(SB), Z20
 	VSUBPS       Z20, Z16, Z16
 	VSUBPS       Z20, Z17, Z17
 	VSUBPS       Z20, Z18, Z18
 	VSUBPS       Z20, Z19, Z19
-	VBROADCASTSS constants<>+628(SB), Z20
+	VBROADCASTSS constants<>+636(SB), Z20
 	VANDPS       Z20, Z13, Z13
 	VANDPS       Z20, Z14, Z14
 	VANDPS       Z20, Z15, Z15
 	VANDPS       Z20, Z12, Z12
-	VBROADCASTSS constants<>+632(SB), Z20
+	VBROADCASTSS constants<>+640(SB), Z20
 	VPADDD       Z20, Z13, Z13
 	VPADDD       Z20, Z14, Z14
 	VPADDD       Z20, Z15, Z15
@@ -5222,41 +5344,23 @@ loop2:
 	VSUBPS       Z20, Z14, Z14
 	VSUBPS       Z20, Z15, Z15
 	VSUBPS       Z20, Z12, Z12
-	VBROADCASTSS constants<>+636(SB), Z20
-	VMAXPS       Z5, Z20, Z21
-	VMAXPS       Z6, Z20, Z22
-	VMAXPS       Z7, Z20, Z23
-	VMAXPS       Z4, Z20, Z20
-	VBROADCASTSS constants<>+640(SB), Z24
-	VMINPS       Z21, Z24, Z21
-	VMINPS       Z22, Z24, Z22
-	VMINPS       Z23, Z24, Z23
-	VMINPS       Z20, Z24, Z20
-	VCMPPS       $0x04, Z21, Z5, K1
-	VCMPPS       $0x04, Z22, Z6, K2
-	VCMPPS       $0x04, Z23, Z7, K3
-	VCMPPS       $0x04, Z20, Z4, K4
-	KORW         K2, K1, K1
-	KORW         K3, K1, K1
-	KORW         K4, K1, K1
-	KMOVW        K1, BX
 	CMPQ         BX, $+0
 	JEQ          skip3
-	VBROADCASTSS constants<>+636(SB), Z12
+	VBROADCASTSS constants<>+616(SB), Z12
 	VCMPPS       $0x11, Z12, Z5, K1
-	VBROADCASTSS constants<>+620(SB), Z12
+	VBROADCASTSS constants<>+628(SB), Z12
 	VMULPS       Z12, Z5, Z12
 	VBLENDMPS    Z12, Z5, K1, Z12
-	VBROADCASTSS constants<>+616(SB), Z13
+	VBROADCASTSS constants<>+624(SB), Z13
 	VPADDD       Z13, Z12, Z12
 	VPSRLD       $0x17, Z12, Z13
-	VBROADCASTSS constants<>+620(SB), Z14
-	VORPS        Z14, Z13, Z13
-	VBROADCASTSS constants<>+624(SB), Z14
-	VSUBPS       Z14, Z13, Z13
 	VBROADCASTSS constants<>+628(SB), Z14
-	VANDPS       Z14, Z12, Z12
+	VORPS        Z14, Z13, Z13
 	VBROADCASTSS constants<>+632(SB), Z14
+	VSUBPS       Z14, Z13, Z13
+	VBROADCASTSS constants<>+636(SB), Z14
+	VANDPS       Z14, Z12, Z12
+	VBROADCASTSS constants<>+640(SB), Z14
 	VPADDD       Z14, Z12, Z12
 	VBROADCASTSS constants<>+456(SB), Z14
 	VSUBPS       Z14, Z12, Z12
@@ -5275,21 +5379,21 @@ loop2:
 	VBROADCASTSS constants<>+648(SB), Z5
 	VBLENDMPS    Z5, Z13, K1, Z16
 	VMOVAPS      Z12, Z13
-	VBROADCASTSS constants<>+636(SB), Z5
+	VBROADCASTSS constants<>+616(SB), Z5
 	VCMPPS       $0x11, Z5, Z6, K1
-	VBROADCASTSS constants<>+620(SB), Z5
+	VBROADCASTSS constants<>+628(SB), Z5
 	VMULPS       Z5, Z6, Z5
 	VBLENDMPS    Z5, Z6, K1, Z5
-	VBROADCASTSS constants<>+616(SB), Z12
+	VBROADCASTSS constants<>+624(SB), Z12
 	VPADDD       Z12, Z5, Z5
 	VPSRLD       $0x17, Z5, Z12
-	VBROADCASTSS constants<>+620(SB), Z14
-	VORPS        Z14, Z12, Z12
-	VBROADCASTSS constants<>+624(SB), Z14
-	VSUBPS       Z14, Z12, Z12
 	VBROADCASTSS constants<>+628(SB), Z14
-	VANDPS       Z14, Z5, Z5
+	VORPS        Z14, Z12, Z12
 	VBROADCASTSS constants<>+632(SB), Z14
+	VSUBPS       Z14, Z12, Z12
+	VBROADCASTSS constants<>+636(SB), Z14
+	VANDPS       Z14, Z5, Z5
+	VBROADCASTSS constants<>+640(SB), Z14
 	VPADDD       Z14, Z5, Z5
 	VBROADCASTSS constants<>+456(SB), Z14
 	VSUBPS       Z14, Z5, Z14
@@ -5307,21 +5411,21 @@ loop2:
 	VCMPPS       $0x19, Z12, Z6, K1
 	VBROADCASTSS constants<>+648(SB), Z6
 	VBLENDMPS    Z6, Z5, K1, Z17
-	VBROADCASTSS constants<>+636(SB), Z5
+	VBROADCASTSS constants<>+616(SB), Z5
 	VCMPPS       $0x11, Z5, Z7, K1
-	VBROADCASTSS constants<>+620(SB), Z5
+	VBROADCASTSS constants<>+628(SB), Z5
 	VMULPS       Z5, Z7, Z5
 	VBLENDMPS    Z5, Z7, K1, Z5
-	VBROADCASTSS constants<>+616(SB), Z6
+	VBROADCASTSS constants<>+624(SB), Z6
 	VPADDD       Z6, Z5, Z5
 	VPSRLD       $0x17, Z5, Z6
-	VBROADCASTSS constants<>+620(SB), Z12
-	VORPS        Z12, Z6, Z6
-	VBROADCASTSS constants<>+624(SB), Z12
-	VSUBPS       Z12, Z6, Z6
 	VBROADCASTSS constants<>+628(SB), Z12
-	VANDPS       Z12, Z5, Z5
+	VORPS        Z12, Z6, Z6
 	VBROADCASTSS constants<>+632(SB), Z12
+	VSUBPS       Z12, Z6, Z6
+	VBROADCASTSS constants<>+636(SB), Z12
+	VANDPS       Z12, Z5, Z5
+	VBROADCASTSS constants<>+640(SB), Z12
 	VPADDD       Z12, Z5, Z5
 	VBROADCASTSS constants<>+456(SB), Z12
 	VSUBPS       Z12, Z5, Z15
@@ -5339,21 +5443,21 @@ loop2:
 	VCMPPS       $0x19, Z6, Z7, K1
 	VBROADCASTSS constants<>+648(SB), Z6
 	VBLENDMPS    Z6, Z5, K1, Z18
-	VBROADCASTSS constants<>+636(SB), Z5
+	VBROADCASTSS constants<>+616(SB), Z5
 	VCMPPS       $0x11, Z5, Z4, K1
-	VBROADCASTSS constants<>+620(SB), Z5
+	VBROADCASTSS constants<>+628(SB), Z5
 	VMULPS       Z5, Z4, Z5
 	VBLENDMPS    Z5, Z4, K1, Z5
-	VBROADCASTSS constants<>+616(SB), Z6
+	VBROADCASTSS constants<>+624(SB), Z6
 	VPADDD       Z6, Z5, Z5
 	VPSRLD       $0x17, Z5, Z6
-	VBROADCASTSS constants<>+620(SB), Z7
-	VORPS        Z7, Z6, Z6
-	VBROADCASTSS constants<>+624(SB), Z7
-	VSUBPS       Z7, Z6, Z6
 	VBROADCASTSS constants<>+628(SB), Z7
-	VANDPS       Z7, Z5, Z5
+	VORPS        Z7, Z6, Z6
 	VBROADCASTSS constants<>+632(SB), Z7
+	VSUBPS       Z7, Z6, Z6
+	VBROADCASTSS constants<>+636(SB), Z7
+	VANDPS       Z7, Z5, Z5
+	VBROADCASTSS constants<>+640(SB), Z7
 	VPADDD       Z7, Z5, Z5
 	VBROADCASTSS constants<>+456(SB), Z7
 	VSUBPS       Z7, Z5, Z12
@@ -5374,11 +5478,6 @@ loop2:
 
 skip3:
 	VBROADCASTSS constants<>+652(SB), Z4
-	VFMADD231PS  Z4, Z16, Z9
-	VFMADD231PS  Z4, Z17, Z10
-	VFMADD231PS  Z4, Z18, Z11
-	VFMADD231PS  Z4, Z19, Z8
-	VBROADCASTSS constants<>+656(SB), Z4
 	VADDPS       Z4, Z13, Z5
 	VADDPS       Z4, Z14, Z6
 	VADDPS       Z4, Z15, Z7
@@ -5391,8 +5490,8 @@ skip3:
 	VMULPS       Z6, Z6, Z21
 	VMULPS       Z7, Z7, Z22
 	VMULPS       Z4, Z4, Z23
-	VBROADCASTSS constants<>+660(SB), Z24
-	VBROADCASTSS constants<>+664(SB), Z25
+	VBROADCASTSS constants<>+656(SB), Z24
+	VBROADCASTSS constants<>+660(SB), Z25
 	VMOVAPS      Z25, Z26
 	VFMADD231PS  Z20, Z24, Z26
 	VMOVAPS      Z25, Z27
@@ -5400,7 +5499,7 @@ skip3:
 	VMOVAPS      Z25, Z28
 	VFMADD231PS  Z22, Z24, Z28
 	VFMADD231PS  Z23, Z24, Z25
-	VBROADCASTSS constants<>+668(SB), Z24
+	VBROADCASTSS constants<>+664(SB), Z24
 	VFMADD213PS  Z24, Z20, Z26
 	VFMADD213PS  Z24, Z21, Z27
 	VFMADD213PS  Z24, Z22, Z28
@@ -5409,7 +5508,11 @@ skip3:
 	VFNMADD213PS Z14, Z27, Z21
 	VFNMADD213PS Z15, Z28, Z22
 	VFNMADD213PS Z12, Z24, Z23
-	VBROADCASTSS constants<>+672(SB), Z24
+	VBROADCASTSS constants<>+668(SB), Z24
+	VFMADD231PS  Z24, Z16, Z9
+	VFMADD231PS  Z24, Z17, Z10
+	VFMADD231PS  Z24, Z18, Z11
+	VFMADD231PS  Z24, Z19, Z8
 	VFNMADD231PS Z20, Z5, Z9
 	VFNMADD231PS Z21, Z6, Z10
 	VFNMADD231PS Z22, Z7, Z11
@@ -5418,10 +5521,11 @@ skip3:
 	VADDPS       Z10, Z14, Z5
 	VADDPS       Z11, Z15, Z6
 	VADDPS       Z8, Z12, Z7
-	VFMADD231PS  Z24, Z16, Z4
-	VFMADD231PS  Z24, Z17, Z5
-	VFMADD231PS  Z24, Z18, Z6
-	VFMADD231PS  Z24, Z19, Z7
+	VBROADCASTSS constants<>+672(SB), Z8
+	VFMADD231PS  Z8, Z16, Z4
+	VFMADD231PS  Z8, Z17, Z5
+	VFMADD231PS  Z8, Z18, Z6
+	VFMADD231PS  Z8, Z19, Z7
 	VBROADCASTSS constants<>+16(SB), Z8
 	VANDPS       Z8, Z0, Z0
 	VANDPS       Z8, Z1, Z1
@@ -5485,41 +5589,41 @@ loop5:
 	VCMPPS       $0x00, Z2, Z2, K1
 	VMOVUPS.Z    Z2, K1, Z2
 	VBROADCASTSS constants<>+616(SB), Z3
+	VMAXPS       Z1, Z3, Z3
+	VBROADCASTSS constants<>+620(SB), Z4
+	VMINPS       Z3, Z4, Z3
+	VCMPPS       $0x04, Z3, Z1, K1
+	KMOVW        K1, BX
+	VBROADCASTSS constants<>+624(SB), Z3
 	VPADDD       Z3, Z1, Z3
 	VPSRLD       $0x17, Z3, Z4
-	VBROADCASTSS constants<>+620(SB), Z5
-	VORPS        Z5, Z4, Z4
-	VBROADCASTSS constants<>+624(SB), Z5
-	VSUBPS       Z5, Z4, Z4
 	VBROADCASTSS constants<>+628(SB), Z5
-	VANDPS       Z5, Z3, Z3
+	VORPS        Z5, Z4, Z4
 	VBROADCASTSS constants<>+632(SB), Z5
+	VSUBPS       Z5, Z4, Z4
+	VBROADCASTSS constants<>+636(SB), Z5
+	VANDPS       Z5, Z3, Z3
+	VBROADCASTSS constants<>+640(SB), Z5
 	VPADDD       Z5, Z3, Z3
 	VBROADCASTSS constants<>+456(SB), Z5
 	VSUBPS       Z5, Z3, Z3
-	VBROADCASTSS constants<>+636(SB), Z5
-	VMAXPS       Z1, Z5, Z5
-	VBROADCASTSS constants<>+640(SB), Z6
-	VMINPS       Z5, Z6, Z5
-	VCMPPS       $0x04, Z5, Z1, K1
-	KMOVW        K1, BX
 	CMPQ         BX, $+0
 	JEQ          skip6
-	VBROADCASTSS constants<>+636(SB), Z3
+	VBROADCASTSS constants<>+616(SB), Z3
 	VCMPPS       $0x11, Z3, Z1, K1
-	VBROADCASTSS constants<>+620(SB), Z3
+	VBROADCASTSS constants<>+628(SB), Z3
 	VMULPS       Z3, Z1, Z3
 	VBLENDMPS    Z3, Z1, K1, Z3
-	VBROADCASTSS constants<>+616(SB), Z4
+	VBROADCASTSS constants<>+624(SB), Z4
 	VPADDD       Z4, Z3, Z3
 	VPSRLD       $0x17, Z3, Z4
-	VBROADCASTSS constants<>+620(SB), Z5
-	VORPS        Z5, Z4, Z4
-	VBROADCASTSS constants<>+624(SB), Z5
-	VSUBPS       Z5, Z4, Z4
 	VBROADCASTSS constants<>+628(SB), Z5
-	VANDPS       Z5, Z3, Z3
+	VORPS        Z5, Z4, Z4
 	VBROADCASTSS constants<>+632(SB), Z5
+	VSUBPS       Z5, Z4, Z4
+	VBROADCASTSS constants<>+636(SB), Z5
+	VANDPS       Z5, Z3, Z3
+	VBROADCASTSS constants<>+640(SB), Z5
 	VPADDD       Z5, Z3, Z3
 	VBROADCASTSS constants<>+456(SB), Z5
 	VSUBPS       Z5, Z3, Z3
@@ -5540,21 +5644,21 @@ loop5:
 
 skip6:
 	VBROADCASTSS constants<>+652(SB), Z1
-	VFMADD231PS  Z1, Z4, Z2
-	VBROADCASTSS constants<>+656(SB), Z1
 	VADDPS       Z1, Z3, Z1
 	VDIVPS       Z1, Z3, Z1
 	VMULPS       Z1, Z1, Z5
-	VBROADCASTSS constants<>+660(SB), Z6
-	VBROADCASTSS constants<>+664(SB), Z7
+	VBROADCASTSS constants<>+656(SB), Z6
+	VBROADCASTSS constants<>+660(SB), Z7
 	VFMADD231PS  Z5, Z6, Z7
-	VBROADCASTSS constants<>+668(SB), Z6
+	VBROADCASTSS constants<>+664(SB), Z6
 	VFMADD231PS  Z5, Z7, Z6
 	VFNMADD213PS Z3, Z6, Z5
-	VBROADCASTSS constants<>+672(SB), Z6
+	VBROADCASTSS constants<>+668(SB), Z6
+	VFMADD231PS  Z6, Z4, Z2
 	VFNMADD231PS Z5, Z1, Z2
 	VADDPS       Z2, Z3, Z1
-	VFMADD231PS  Z6, Z4, Z1
+	VBROADCASTSS constants<>+672(SB), Z2
+	VFMADD231PS  Z2, Z4, Z1
 	VBROADCASTSS constants<>+16(SB), Z2
 	VANDPS       Z2, Z0, Z0
 	VORPS        Z0, Z1, Z0
@@ -5595,41 +5699,41 @@ skip4:
 	VCMPPS       $0x00, Z2, Z2, K2
 	VMOVUPS.Z    Z2, K2, Z2
 	VBROADCASTSS constants<>+616(SB), Z3
+	VMAXPS       Z1, Z3, Z3
+	VBROADCASTSS constants<>+620(SB), Z4
+	VMINPS       Z3, Z4, Z3
+	VCMPPS       $0x04, Z3, Z1, K2
+	KMOVW        K2, CX
+	VBROADCASTSS constants<>+624(SB), Z3
 	VPADDD       Z3, Z1, Z3
 	VPSRLD       $0x17, Z3, Z4
-	VBROADCASTSS constants<>+620(SB), Z5
-	VORPS        Z5, Z4, Z4
-	VBROADCASTSS constants<>+624(SB), Z5
-	VSUBPS       Z5, Z4, Z4
 	VBROADCASTSS constants<>+628(SB), Z5
-	VANDPS       Z5, Z3, Z3
+	VORPS        Z5, Z4, Z4
 	VBROADCASTSS constants<>+632(SB), Z5
+	VSUBPS       Z5, Z4, Z4
+	VBROADCASTSS constants<>+636(SB), Z5
+	VANDPS       Z5, Z3, Z3
+	VBROADCASTSS constants<>+640(SB), Z5
 	VPADDD       Z5, Z3, Z3
 	VBROADCASTSS constants<>+456(SB), Z5
 	VSUBPS       Z5, Z3, Z3
-	VBROADCASTSS constants<>+636(SB), Z5
-	VMAXPS       Z1, Z5, Z5
-	VBROADCASTSS constants<>+640(SB), Z6
-	VMINPS       Z5, Z6, Z5
-	VCMPPS       $0x04, Z5, Z1, K2
-	KMOVW        K2, CX
 	CMPQ         CX, $+0
 	JEQ          skip8
-	VBROADCASTSS constants<>+636(SB), Z3
+	VBROADCASTSS constants<>+616(SB), Z3
 	VCMPPS       $0x11, Z3, Z1, K2
-	VBROADCASTSS constants<>+620(SB), Z3
+	VBROADCASTSS constants<>+628(SB), Z3
 	VMULPS       Z3, Z1, Z3
 	VBLENDMPS    Z3, Z1, K2, Z3
-	VBROADCASTSS constants<>+616(SB), Z4
+	VBROADCASTSS constants<>+624(SB), Z4
 	VPADDD       Z4, Z3, Z3
 	VPSRLD       $0x17, Z3, Z4
-	VBROADCASTSS constants<>+620(SB), Z5
-	VORPS        Z5, Z4, Z4
-	VBROADCASTSS constants<>+624(SB), Z5
-	VSUBPS       Z5, Z4, Z4
 	VBROADCASTSS constants<>+628(SB), Z5
-	VANDPS       Z5, Z3, Z3
+	VORPS        Z5, Z4, Z4
 	VBROADCASTSS constants<>+632(SB), Z5
+	VSUBPS       Z5, Z4, Z4
+	VBROADCASTSS constants<>+636(SB), Z5
+	VANDPS       Z5, Z3, Z3
+	VBROADCASTSS constants<>+640(SB), Z5
 	VPADDD       Z5, Z3, Z3
 	VBROADCASTSS constants<>+456(SB), Z5
 	VSUBPS       Z5, Z3, Z3
@@ -5650,21 +5754,21 @@ skip4:
 
 skip8:
 	VBROADCASTSS constants<>+652(SB), Z1
-	VFMADD231PS  Z1, Z4, Z2
-	VBROADCASTSS constants<>+656(SB), Z1
 	VADDPS       Z1, Z3, Z1
 	VDIVPS       Z1, Z3, Z1
 	VMULPS       Z1, Z1, Z5
-	VBROADCASTSS constants<>+660(SB), Z6
-	VBROADCASTSS constants<>+664(SB), Z7
+	VBROADCASTSS constants<>+656(SB), Z6
+	VBROADCASTSS constants<>+660(SB), Z7
 	VFMADD231PS  Z5, Z6, Z7
-	VBROADCASTSS constants<>+668(SB), Z6
+	VBROADCASTSS constants<>+664(SB), Z6
 	VFMADD231PS  Z5, Z7, Z6
 	VFNMADD213PS Z3, Z6, Z5
-	VBROADCASTSS constants<>+672(SB), Z6
+	VBROADCASTSS constants<>+668(SB), Z6
+	VFMADD231PS  Z6, Z4, Z2
 	VFNMADD231PS Z5, Z1, Z2
 	VADDPS       Z2, Z3, Z1
-	VFMADD231PS  Z6, Z4, Z1
+	VBROADCASTSS constants<>+672(SB), Z2
+	VFMADD231PS  Z2, Z4, Z1
 	VBROADCASTSS constants<>+16(SB), Z2
 	VANDPS       Z2, Z0, Z0
 	VORPS        Z0, Z1, Z0
@@ -5691,7 +5795,7 @@ DATA constants<>+32(SB)/4, $0xff800000
 DATA constants<>+40(SB)/8, $0x0000000000000000
 DATA constants<>+48(SB)/4, $0x00000000
 DATA constants<>+56(SB)/8, $0xffefffffffffffff
-DATA constants<>+64(SB)/8, $0xc08749999999999a
+DATA constants<>+64(SB)/8, $0xc0874e9c65eceee0
 DATA constants<>+72(SB)/8, $0x3ff71547652b82fe
 DATA constants<>+80(SB)/8, $0x42f8000000000000
 DATA constants<>+88(SB)/8, $0x3c7abc9e3b39803f
@@ -5719,7 +5823,7 @@ DATA constants<>+280(SB)/8, $0x3fc55555554dd44c
 DATA constants<>+288(SB)/8, $0x3fe0000000000000
 DATA constants<>+296(SB)/8, $0x3ff0000000000000
 DATA constants<>+304(SB)/4, $0xff7fffff
-DATA constants<>+308(SB)/4, $0xc2d00000
+DATA constants<>+308(SB)/4, $0xc2d15498
 DATA constants<>+312(SB)/4, $0x3fb8aa3b
 DATA constants<>+316(SB)/4, $0x49400000
 DATA constants<>+320(SB)/4, $0xb102e308
@@ -5743,38 +5847,38 @@ DATA constants<>+444(SB)/4, $0x3ff5257d
 DATA constants<>+448(SB)/4, $0x3e2aab2e
 DATA constants<>+452(SB)/4, $0x3f0000a4
 DATA constants<>+456(SB)/4, $0x3f800000
-DATA constants<>+464(SB)/8, $0x00095f619980c433
-DATA constants<>+472(SB)/8, $0x4330000000000000
-DATA constants<>+480(SB)/8, $0x43300000000003ff
-DATA constants<>+488(SB)/8, $0x000fffffffffffff
-DATA constants<>+496(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+504(SB)/8, $0x0010000000000000
-DATA constants<>+512(SB)/8, $0x7fefffffffffffff
+DATA constants<>+464(SB)/8, $0x0010000000000000
+DATA constants<>+472(SB)/8, $0x7fefffffffffffff
+DATA constants<>+480(SB)/8, $0x00095f619980c433
+DATA constants<>+488(SB)/8, $0x4330000000000000
+DATA constants<>+496(SB)/8, $0x43300000000003ff
+DATA constants<>+504(SB)/8, $0x000fffffffffffff
+DATA constants<>+512(SB)/8, $0x3fe6a09e667f3bcd
 DATA constants<>+520(SB)/8, $0x404a000000000000
 DATA constants<>+528(SB)/8, $0xffffffffffffffff
-DATA constants<>+536(SB)/8, $0x3d2ef35793c76730
-DATA constants<>+544(SB)/8, $0x4000000000000000
-DATA constants<>+552(SB)/8, $0x3fc2b584aaec1bad
-DATA constants<>+560(SB)/8, $0x3fc39fe60658ce8b
-DATA constants<>+568(SB)/8, $0x3fc7462b4ab29429
-DATA constants<>+576(SB)/8, $0x3fcc71c62e58030f
-DATA constants<>+584(SB)/8, $0x3fd2492492df1489
-DATA constants<>+592(SB)/8, $0x3fd99999999952e2
-DATA constants<>+600(SB)/8, $0x3fe5555555555558
+DATA constants<>+536(SB)/8, $0x4000000000000000
+DATA constants<>+544(SB)/8, $0x3fc2b584aaec1bad
+DATA constants<>+552(SB)/8, $0x3fc39fe60658ce8b
+DATA constants<>+560(SB)/8, $0x3fc7462b4ab29429
+DATA constants<>+568(SB)/8, $0x3fcc71c62e58030f
+DATA constants<>+576(SB)/8, $0x3fd2492492df1489
+DATA constants<>+584(SB)/8, $0x3fd99999999952e2
+DATA constants<>+592(SB)/8, $0x3fe5555555555558
+DATA constants<>+600(SB)/8, $0x3d2ef35793c76730
 DATA constants<>+608(SB)/8, $0x3fe62e42fefa3800
-DATA constants<>+616(SB)/4, $0x004afb0d
-DATA constants<>+620(SB)/4, $0x4b000000
-DATA constants<>+624(SB)/4, $0x4b00007f
-DATA constants<>+628(SB)/4, $0x007fffff
-DATA constants<>+632(SB)/4, $0x3f3504f3
-DATA constants<>+636(SB)/4, $0x00800000
-DATA constants<>+640(SB)/4, $0x7f7fffff
+DATA constants<>+616(SB)/4, $0x00800000
+DATA constants<>+620(SB)/4, $0x7f7fffff
+DATA constants<>+624(SB)/4, $0x004afb0d
+DATA constants<>+628(SB)/4, $0x4b000000
+DATA constants<>+632(SB)/4, $0x4b00007f
+DATA constants<>+636(SB)/4, $0x007fffff
+DATA constants<>+640(SB)/4, $0x3f3504f3
 DATA constants<>+644(SB)/4, $0x41b80000
 DATA constants<>+648(SB)/4, $0xffffffff
-DATA constants<>+652(SB)/4, $0x35bfbe8e
-DATA constants<>+656(SB)/4, $0x40000000
-DATA constants<>+660(SB)/4, $0x3e977308
-DATA constants<>+664(SB)/4, $0x3eccbe18
-DATA constants<>+668(SB)/4, $0x3f2aaaae
+DATA constants<>+652(SB)/4, $0x40000000
+DATA constants<>+656(SB)/4, $0x3e977308
+DATA constants<>+660(SB)/4, $0x3eccbe18
+DATA constants<>+664(SB)/4, $0x3f2aaaae
+DATA constants<>+668(SB)/4, $0x35bfbe8e
 DATA constants<>+672(SB)/4, $0x3f317200
 GLOBL constants<>(SB), RODATA|NOPTR, $676

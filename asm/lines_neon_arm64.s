@@ -1419,35 +1419,30 @@ TEXT ·expSumNEONF64(SB), NOSPLIT, $0-112
 	BGE  skip3
 
 loop4:
-	MOVD  peaks+40(FP), R8
-	ADD   R6, R8, R8
-	VLD1R (R8), [V0.D2]
-	FMOVQ 160(R26), F1
-	WORD  $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
-	FMOVQ 128(R26), F1
-	VMOV  V1.B16, V2.B16
-	VMOV  V1.B16, V3.B16
-	MOVD  $0, R8
-	MOVD  n+32(FP), R9
-	LSL   $3, R9, R9
-	SUB   $48, R9, R10
-	CMP   R10, R8
-	BGT   skip5
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R8
+	MOVD n+32(FP), R9
+	LSL  $3, R9, R9
+	SUB  $64, R9, R10
+	CMP  R10, R8
+	BGT  skip5
 
 loop6:
 	ADD   R8, R5, R11
 	PRFM  0(R11), PLDL1KEEP
-	ADD   $48, R0, R11
+	ADD   $64, R0, R11
 	CMP   R2, R11
 	BGT   skip8
-	FMOVQ 0(R1), F4
-	FMOVQ F4, 0(R0)
-	FMOVQ 16(R1), F4
-	FMOVQ F4, 16(R0)
-	FMOVQ 32(R1), F4
-	FMOVQ F4, 32(R0)
-	ADD   $48, R0, R0
-	ADD   $48, R1, R1
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	FMOVQ 16(R1), F1
+	FMOVQ F1, 16(R0)
+	FMOVQ 32(R1), F1
+	FMOVQ F1, 32(R0)
+	FMOVQ 48(R1), F1
+	FMOVQ F1, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
 	B     done7
 
 skip8:
@@ -1455,8 +1450,8 @@ skip8:
 	BGE skip9
 
 loop10:
-	FMOVQ 0(R1), F4
-	FMOVQ F4, 0(R0)
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
@@ -1464,133 +1459,144 @@ loop10:
 
 skip9:
 done7:
+	MOVD  peaks+40(FP), R11
+	ADD   R6, R11, R11
+	VLD1R (R11), [V1.D2]
+	FMOVQ 160(R26), F2
+	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
 	ADD   R8, R3, R11
-	FLDPQ 0(R11), (F4, F5)
-	FMOVQ 32(R11), F6
-	WORD  $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD  $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
-	WORD  $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
-	FMOVQ 176(R26), F7
-	WORD  $0x6ee4e4e8 // fcmgt v8.2d, v7.2d, v4.2d
-	WORD  $0x6e205908 // mvn v8.16b, v8.16b
-	WORD  $0x6ee5e4e9 // fcmgt v9.2d, v7.2d, v5.2d
-	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	WORD  $0x6ee6e4e7 // fcmgt v7.2d, v7.2d, v6.2d
-	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
-	WORD  $0x4e241d04 // and v4.16b, v8.16b, v4.16b
-	WORD  $0x4e251d25 // and v5.16b, v9.16b, v5.16b
-	WORD  $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
-	FMOVQ 192(R26), F10
-	FMOVQ 208(R26), F11
-	VMOV  V11.B16, V12.B16
-	WORD  $0x4e6acc8c // fmla v12.2d, v4.2d, v10.2d
-	VMOV  V11.B16, V13.B16
-	WORD  $0x4e6accad // fmla v13.2d, v5.2d, v10.2d
-	VMOV  V11.B16, V14.B16
-	WORD  $0x4e6accce // fmla v14.2d, v6.2d, v10.2d
-	WORD  $0x4eebd58a // fsub v10.2d, v12.2d, v11.2d
-	WORD  $0x4eebd5af // fsub v15.2d, v13.2d, v11.2d
-	WORD  $0x4eebd5cb // fsub v11.2d, v14.2d, v11.2d
-	FMOVQ 224(R26), F16
-	FMOVQ 240(R26), F17
-	WORD  $0x4ef1cd44 // fmls v4.2d, v10.2d, v17.2d
-	WORD  $0x4ef1cde5 // fmls v5.2d, v15.2d, v17.2d
-	WORD  $0x4ef1cd66 // fmls v6.2d, v11.2d, v17.2d
-	WORD  $0x4ef0cd44 // fmls v4.2d, v10.2d, v16.2d
-	WORD  $0x4ef0cde5 // fmls v5.2d, v15.2d, v16.2d
-	WORD  $0x4ef0cd66 // fmls v6.2d, v11.2d, v16.2d
-	WORD  $0x6e64dc8a // fmul v10.2d, v4.2d, v4.2d
-	WORD  $0x6e65dcab // fmul v11.2d, v5.2d, v5.2d
-	WORD  $0x6e66dccf // fmul v15.2d, v6.2d, v6.2d
-	FMOVQ 256(R26), F16
-	FMOVQ 272(R26), F17
-	FMOVQ 288(R26), F18
-	VMOV  V18.B16, V19.B16
-	WORD  $0x4e64ce33 // fmla v19.2d, v17.2d, v4.2d
-	WORD  $0x4e65ce32 // fmla v18.2d, v17.2d, v5.2d
-	FMOVQ 288(R26), F20
-	WORD  $0x4e66ce34 // fmla v20.2d, v17.2d, v6.2d
-	WORD  $0x4e6ace13 // fmla v19.2d, v16.2d, v10.2d
-	WORD  $0x4e6bce12 // fmla v18.2d, v16.2d, v11.2d
-	WORD  $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
-	FMOVQ 304(R26), F16
-	FMOVQ 320(R26), F17
-	VMOV  V17.B16, V21.B16
-	WORD  $0x4e64ce15 // fmla v21.2d, v16.2d, v4.2d
-	WORD  $0x4e65ce11 // fmla v17.2d, v16.2d, v5.2d
-	FMOVQ 320(R26), F22
-	WORD  $0x4e66ce16 // fmla v22.2d, v16.2d, v6.2d
-	WORD  $0x4e6ace75 // fmla v21.2d, v19.2d, v10.2d
-	WORD  $0x4e6bce51 // fmla v17.2d, v18.2d, v11.2d
-	WORD  $0x4e6fce96 // fmla v22.2d, v20.2d, v15.2d
-	FMOVQ 336(R26), F16
-	FMOVQ 352(R26), F18
-	VMOV  V18.B16, V19.B16
-	WORD  $0x4e64ce13 // fmla v19.2d, v16.2d, v4.2d
-	WORD  $0x4e65ce12 // fmla v18.2d, v16.2d, v5.2d
-	FMOVQ 352(R26), F20
-	WORD  $0x4e66ce14 // fmla v20.2d, v16.2d, v6.2d
-	WORD  $0x4e6aceb3 // fmla v19.2d, v21.2d, v10.2d
-	WORD  $0x4e6bce32 // fmla v18.2d, v17.2d, v11.2d
-	WORD  $0x4e6fced4 // fmla v20.2d, v22.2d, v15.2d
-	FMOVQ 368(R26), F10
-	VMOV  V10.B16, V11.B16
-	WORD  $0x4e64ce6b // fmla v11.2d, v19.2d, v4.2d
-	WORD  $0x4e65ce4a // fmla v10.2d, v18.2d, v5.2d
-	FMOVQ 368(R26), F15
-	WORD  $0x4e66ce8f // fmla v15.2d, v20.2d, v6.2d
-	FMOVQ 384(R26), F16
-	VMOV  V16.B16, V17.B16
-	WORD  $0x4e64cd71 // fmla v17.2d, v11.2d, v4.2d
-	WORD  $0x4e65cd50 // fmla v16.2d, v10.2d, v5.2d
-	FMOVQ 384(R26), F10
-	WORD  $0x4e66cdea // fmla v10.2d, v15.2d, v6.2d
-	FMOVQ 400(R26), F11
-	VMOV  V11.B16, V15.B16
-	WORD  $0x4e64ce2f // fmla v15.2d, v17.2d, v4.2d
-	WORD  $0x4e65ce0b // fmla v11.2d, v16.2d, v5.2d
-	FMOVQ 400(R26), F16
-	WORD  $0x4e66cd50 // fmla v16.2d, v10.2d, v6.2d
-	FMOVQ 416(R26), F10
-	VMOV  V10.B16, V17.B16
-	WORD  $0x4e64cdf1 // fmla v17.2d, v15.2d, v4.2d
-	WORD  $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
-	FMOVQ 416(R26), F11
-	WORD  $0x4e66ce0b // fmla v11.2d, v16.2d, v6.2d
-	FMOVQ 416(R26), F15
+	FLDPQ 0(R11), (F2, F3)
+	FLDPQ 32(R11), (F4, F5)
+	WORD  $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
+	WORD  $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
+	WORD  $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
+	WORD  $0x4ee1d4a1 // fsub v1.2d, v5.2d, v1.2d
+	FMOVQ 176(R26), F5
+	WORD  $0x4e62f4a2 // fmax v2.2d, v5.2d, v2.2d
+	WORD  $0x4e63f4a3 // fmax v3.2d, v5.2d, v3.2d
+	WORD  $0x4e64f4a4 // fmax v4.2d, v5.2d, v4.2d
+	WORD  $0x4e61f4a1 // fmax v1.2d, v5.2d, v1.2d
+	FMOVQ 192(R26), F5
+	FMOVQ 208(R26), F6
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e65cc47 // fmla v7.2d, v2.2d, v5.2d
+	VMOV  V6.B16, V8.B16
+	WORD  $0x4e65cc68 // fmla v8.2d, v3.2d, v5.2d
+	VMOV  V6.B16, V9.B16
+	WORD  $0x4e65cc89 // fmla v9.2d, v4.2d, v5.2d
+	VMOV  V6.B16, V10.B16
+	WORD  $0x4e65cc2a // fmla v10.2d, v1.2d, v5.2d
+	WORD  $0x4ee6d4e5 // fsub v5.2d, v7.2d, v6.2d
+	WORD  $0x4ee6d50b // fsub v11.2d, v8.2d, v6.2d
+	WORD  $0x4ee6d52c // fsub v12.2d, v9.2d, v6.2d
+	WORD  $0x4ee6d546 // fsub v6.2d, v10.2d, v6.2d
+	FMOVQ 224(R26), F13
+	FMOVQ 240(R26), F14
+	WORD  $0x4eeecca2 // fmls v2.2d, v5.2d, v14.2d
+	WORD  $0x4eeecd63 // fmls v3.2d, v11.2d, v14.2d
+	WORD  $0x4eeecd84 // fmls v4.2d, v12.2d, v14.2d
+	WORD  $0x4eeeccc1 // fmls v1.2d, v6.2d, v14.2d
+	WORD  $0x4eedcca2 // fmls v2.2d, v5.2d, v13.2d
+	WORD  $0x4eedcd63 // fmls v3.2d, v11.2d, v13.2d
+	WORD  $0x4eedcd84 // fmls v4.2d, v12.2d, v13.2d
+	WORD  $0x4eedccc1 // fmls v1.2d, v6.2d, v13.2d
+	WORD  $0x6e62dc45 // fmul v5.2d, v2.2d, v2.2d
+	WORD  $0x6e63dc66 // fmul v6.2d, v3.2d, v3.2d
+	WORD  $0x6e64dc8b // fmul v11.2d, v4.2d, v4.2d
+	WORD  $0x6e61dc2c // fmul v12.2d, v1.2d, v1.2d
+	FMOVQ 256(R26), F13
+	FMOVQ 272(R26), F14
+	FMOVQ 288(R26), F15
 	VMOV  V15.B16, V16.B16
-	WORD  $0x4e64ce30 // fmla v16.2d, v17.2d, v4.2d
-	VMOV  V15.B16, V4.B16
-	WORD  $0x4e65cd44 // fmla v4.2d, v10.2d, v5.2d
-	WORD  $0x4e66cd6f // fmla v15.2d, v11.2d, v6.2d
-	WORD  $0x6f7f0585 // ushr v5.2d, v12.2d, #1
-	WORD  $0x6f7f05a6 // ushr v6.2d, v13.2d, #1
-	WORD  $0x6f7f05ca // ushr v10.2d, v14.2d, #1
-	WORD  $0x6ee5858b // sub v11.2d, v12.2d, v5.2d
-	WORD  $0x6ee685ac // sub v12.2d, v13.2d, v6.2d
-	WORD  $0x6eea85cd // sub v13.2d, v14.2d, v10.2d
-	WORD  $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD  $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD  $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD  $0x6e6bde0b // fmul v11.2d, v16.2d, v11.2d
-	WORD  $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
-	WORD  $0x6e6dddec // fmul v12.2d, v15.2d, v13.2d
-	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD  $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD  $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD  $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
-	WORD  $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD  $0x6e6add86 // fmul v6.2d, v12.2d, v10.2d
-	WORD  $0x4e251d05 // and v5.16b, v8.16b, v5.16b
-	WORD  $0x4e241d24 // and v4.16b, v9.16b, v4.16b
-	WORD  $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
+	WORD  $0x4e62cdd0 // fmla v16.2d, v14.2d, v2.2d
+	WORD  $0x4e63cdcf // fmla v15.2d, v14.2d, v3.2d
+	FMOVQ 288(R26), F17
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e64cdd2 // fmla v18.2d, v14.2d, v4.2d
+	WORD  $0x4e61cdd1 // fmla v17.2d, v14.2d, v1.2d
+	WORD  $0x4e65cdb0 // fmla v16.2d, v13.2d, v5.2d
+	WORD  $0x4e66cdaf // fmla v15.2d, v13.2d, v6.2d
+	WORD  $0x4e6bcdb2 // fmla v18.2d, v13.2d, v11.2d
+	WORD  $0x4e6ccdb1 // fmla v17.2d, v13.2d, v12.2d
+	FMOVQ 304(R26), F13
+	FMOVQ 320(R26), F14
+	VMOV  V14.B16, V19.B16
+	WORD  $0x4e62cdb3 // fmla v19.2d, v13.2d, v2.2d
+	WORD  $0x4e63cdae // fmla v14.2d, v13.2d, v3.2d
+	FMOVQ 320(R26), F20
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e64cdb5 // fmla v21.2d, v13.2d, v4.2d
+	WORD  $0x4e61cdb4 // fmla v20.2d, v13.2d, v1.2d
+	WORD  $0x4e65ce13 // fmla v19.2d, v16.2d, v5.2d
+	WORD  $0x4e66cdee // fmla v14.2d, v15.2d, v6.2d
+	WORD  $0x4e6bce55 // fmla v21.2d, v18.2d, v11.2d
+	WORD  $0x4e6cce34 // fmla v20.2d, v17.2d, v12.2d
+	FMOVQ 336(R26), F13
+	FMOVQ 352(R26), F15
+	VMOV  V15.B16, V16.B16
+	WORD  $0x4e62cdb0 // fmla v16.2d, v13.2d, v2.2d
+	WORD  $0x4e63cdaf // fmla v15.2d, v13.2d, v3.2d
+	FMOVQ 352(R26), F17
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e64cdb2 // fmla v18.2d, v13.2d, v4.2d
+	WORD  $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
+	WORD  $0x4e65ce70 // fmla v16.2d, v19.2d, v5.2d
+	WORD  $0x4e66cdcf // fmla v15.2d, v14.2d, v6.2d
+	WORD  $0x4e6bceb2 // fmla v18.2d, v21.2d, v11.2d
+	WORD  $0x4e6cce91 // fmla v17.2d, v20.2d, v12.2d
+	FMOVQ 368(R26), F13
+	FMOVQ 384(R26), F14
+	VMOV  V14.B16, V19.B16
+	WORD  $0x4e62cdb3 // fmla v19.2d, v13.2d, v2.2d
+	WORD  $0x4e63cdae // fmla v14.2d, v13.2d, v3.2d
+	FMOVQ 384(R26), F20
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e64cdb5 // fmla v21.2d, v13.2d, v4.2d
+	WORD  $0x4e61cdb4 // fmla v20.2d, v13.2d, v1.2d
+	WORD  $0x4e65ce13 // fmla v19.2d, v16.2d, v5.2d
+	WORD  $0x4e66cdee // fmla v14.2d, v15.2d, v6.2d
+	WORD  $0x4e6bce55 // fmla v21.2d, v18.2d, v11.2d
+	WORD  $0x4e6cce34 // fmla v20.2d, v17.2d, v12.2d
+	FMOVQ 400(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e62ce66 // fmla v6.2d, v19.2d, v2.2d
+	WORD  $0x4e63cdc5 // fmla v5.2d, v14.2d, v3.2d
+	FMOVQ 400(R26), F11
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e64ceac // fmla v12.2d, v21.2d, v4.2d
+	WORD  $0x4e61ce8b // fmla v11.2d, v20.2d, v1.2d
+	FMOVQ 416(R26), F13
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e62ccce // fmla v14.2d, v6.2d, v2.2d
+	WORD  $0x4e63ccad // fmla v13.2d, v5.2d, v3.2d
+	FMOVQ 416(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e64cd86 // fmla v6.2d, v12.2d, v4.2d
+	WORD  $0x4e61cd65 // fmla v5.2d, v11.2d, v1.2d
+	FMOVQ 416(R26), F11
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e62cdcc // fmla v12.2d, v14.2d, v2.2d
+	WORD  $0x4e63cdab // fmla v11.2d, v13.2d, v3.2d
+	FMOVQ 416(R26), F2
+	VMOV  V2.B16, V3.B16
+	WORD  $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
+	WORD  $0x4e61cca2 // fmla v2.2d, v5.2d, v1.2d
+	WORD  $0x4f7454e1 // shl v1.2d, v7.2d, #52
+	WORD  $0x4f745504 // shl v4.2d, v8.2d, #52
+	WORD  $0x4f745525 // shl v5.2d, v9.2d, #52
+	WORD  $0x4f745546 // shl v6.2d, v10.2d, #52
+	WORD  $0x6e61dd81 // fmul v1.2d, v12.2d, v1.2d
+	WORD  $0x6e64dd64 // fmul v4.2d, v11.2d, v4.2d
+	WORD  $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD  $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	ADD   R8, R4, R11
-	FSTPQ (F5, F4), 0(R11)
-	FMOVQ F6, 32(R11)
-	WORD  $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
-	WORD  $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
-	WORD  $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
-	ADD   $48, R8, R8
+	FSTPQ (F1, F4), 0(R11)
+	FSTPQ (F3, F2), 32(R11)
+	WORD  $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD  $0x4e62d482 // fadd v2.2d, v4.2d, v2.2d
+	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	ADD   $64, R8, R8
 	CMP   R10, R8
 	BLE   loop6
 
@@ -1605,8 +1611,8 @@ loop12:
 	ADD   $16, R0, R11
 	CMP   R2, R11
 	BGT   skip14
-	FMOVQ 0(R1), F4
-	FMOVQ F4, 0(R0)
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	B     done13
@@ -1616,8 +1622,8 @@ skip14:
 	BGE skip15
 
 loop16:
-	FMOVQ 0(R1), F4
-	FMOVQ F4, 0(R0)
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
@@ -1625,55 +1631,53 @@ loop16:
 
 skip15:
 done13:
-	WORD  $0x3ce86864 // ldr q4, [x3,x8]
-	WORD  $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	FMOVQ 176(R26), F5
-	WORD  $0x6ee4e4a5 // fcmgt v5.2d, v5.2d, v4.2d
-	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	FMOVQ 192(R26), F6
-	FMOVQ 208(R26), F7
-	VMOV  V7.B16, V8.B16
-	WORD  $0x4e66cc88 // fmla v8.2d, v4.2d, v6.2d
-	WORD  $0x4ee7d506 // fsub v6.2d, v8.2d, v7.2d
-	FMOVQ 224(R26), F7
-	FMOVQ 240(R26), F9
-	WORD  $0x4ee9ccc4 // fmls v4.2d, v6.2d, v9.2d
-	WORD  $0x4ee7ccc4 // fmls v4.2d, v6.2d, v7.2d
-	WORD  $0x6e64dc86 // fmul v6.2d, v4.2d, v4.2d
-	FMOVQ 256(R26), F7
-	FMOVQ 272(R26), F9
-	FMOVQ 288(R26), F10
-	WORD  $0x4e64cd2a // fmla v10.2d, v9.2d, v4.2d
-	WORD  $0x4e66ccea // fmla v10.2d, v7.2d, v6.2d
-	FMOVQ 304(R26), F7
-	FMOVQ 320(R26), F9
-	WORD  $0x4e64cce9 // fmla v9.2d, v7.2d, v4.2d
-	WORD  $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
-	FMOVQ 336(R26), F7
-	FMOVQ 352(R26), F10
-	WORD  $0x4e64ccea // fmla v10.2d, v7.2d, v4.2d
-	WORD  $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
-	FMOVQ 368(R26), F6
-	WORD  $0x4e64cd46 // fmla v6.2d, v10.2d, v4.2d
-	FMOVQ 384(R26), F7
-	WORD  $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
-	FMOVQ 400(R26), F6
-	WORD  $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
-	FMOVQ 416(R26), F7
-	WORD  $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
-	FMOVQ 416(R26), F6
-	WORD  $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
-	WORD  $0x6f7f0504 // ushr v4.2d, v8.2d, #1
-	WORD  $0x6ee48507 // sub v7.2d, v8.2d, v4.2d
-	WORD  $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD  $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
-	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
+	MOVD  peaks+40(FP), R11
+	ADD   R6, R11, R11
+	VLD1R (R11), [V1.D2]
+	FMOVQ 160(R26), F2
+	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
+	WORD  $0x3ce86862 // ldr q2, [x3,x8]
+	WORD  $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	FMOVQ 176(R26), F2
+	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
+	FMOVQ 192(R26), F2
+	FMOVQ 208(R26), F3
+	VMOV  V3.B16, V4.B16
+	WORD  $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
+	WORD  $0x4ee3d482 // fsub v2.2d, v4.2d, v3.2d
+	FMOVQ 224(R26), F3
+	FMOVQ 240(R26), F5
+	WORD  $0x4ee5cc41 // fmls v1.2d, v2.2d, v5.2d
+	WORD  $0x4ee3cc41 // fmls v1.2d, v2.2d, v3.2d
+	WORD  $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
+	FMOVQ 256(R26), F3
+	FMOVQ 272(R26), F5
+	FMOVQ 288(R26), F6
+	WORD  $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD  $0x4e62cc66 // fmla v6.2d, v3.2d, v2.2d
+	FMOVQ 304(R26), F3
+	FMOVQ 320(R26), F5
+	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD  $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	FMOVQ 336(R26), F3
+	FMOVQ 352(R26), F6
+	WORD  $0x4e61cc66 // fmla v6.2d, v3.2d, v1.2d
+	WORD  $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	FMOVQ 368(R26), F3
+	FMOVQ 384(R26), F5
+	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD  $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	FMOVQ 400(R26), F2
+	WORD  $0x4e61cca2 // fmla v2.2d, v5.2d, v1.2d
+	FMOVQ 416(R26), F3
+	WORD  $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	FMOVQ 416(R26), F2
+	WORD  $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
+	WORD  $0x4f745481 // shl v1.2d, v4.2d, #52
+	WORD  $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
 	ADD   R8, R4, R11
-	FMOVQ F4, 0(R11)
-	WORD  $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	FMOVQ F1, 0(R11)
+	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	ADD   $16, R8, R8
 	CMP   R10, R8
 	BLE   loop12
@@ -1687,8 +1691,8 @@ skip11:
 	ADD   $16, R0, R10
 	CMP   R2, R10
 	BGT   skip19
-	FMOVQ 0(R1), F4
-	FMOVQ F4, 0(R0)
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	B     done18
@@ -1698,8 +1702,8 @@ skip19:
 	BGE skip20
 
 loop21:
-	FMOVQ 0(R1), F4
-	FMOVQ F4, 0(R0)
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
@@ -1707,75 +1711,70 @@ loop21:
 
 skip20:
 done18:
+	MOVD  peaks+40(FP), R10
+	ADD   R6, R10, R10
+	VLD1R (R10), [V1.D2]
+	FMOVQ 160(R26), F2
+	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
 	ADD   R8, R3, R10
-	FMOVD (R10), F4
+	FMOVD (R10), F2
 	CMP   $16, R9
 	BLT   moved22
-	FMOVQ (R10), F4
+	FMOVQ (R10), F2
 
 moved22:
-	WORD  $0x4ee0d480 // fsub v0.2d, v4.2d, v0.2d
-	FMOVQ 176(R26), F4
-	WORD  $0x6ee0e484 // fcmgt v4.2d, v4.2d, v0.2d
-	WORD  $0x6e205884 // mvn v4.16b, v4.16b
-	WORD  $0x4e201c80 // and v0.16b, v4.16b, v0.16b
-	FMOVQ 192(R26), F5
-	FMOVQ 208(R26), F6
-	VMOV  V6.B16, V7.B16
-	WORD  $0x4e65cc07 // fmla v7.2d, v0.2d, v5.2d
-	WORD  $0x4ee6d4e5 // fsub v5.2d, v7.2d, v6.2d
-	FMOVQ 224(R26), F6
-	FMOVQ 240(R26), F8
-	WORD  $0x4ee8cca0 // fmls v0.2d, v5.2d, v8.2d
-	WORD  $0x4ee6cca0 // fmls v0.2d, v5.2d, v6.2d
-	WORD  $0x6e60dc05 // fmul v5.2d, v0.2d, v0.2d
-	FMOVQ 256(R26), F6
-	FMOVQ 272(R26), F8
-	FMOVQ 288(R26), F9
-	WORD  $0x4e60cd09 // fmla v9.2d, v8.2d, v0.2d
-	WORD  $0x4e65ccc9 // fmla v9.2d, v6.2d, v5.2d
-	FMOVQ 304(R26), F6
-	FMOVQ 320(R26), F8
-	WORD  $0x4e60ccc8 // fmla v8.2d, v6.2d, v0.2d
-	WORD  $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	FMOVQ 336(R26), F6
-	FMOVQ 352(R26), F9
-	WORD  $0x4e60ccc9 // fmla v9.2d, v6.2d, v0.2d
-	WORD  $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
-	FMOVQ 368(R26), F5
-	WORD  $0x4e60cd25 // fmla v5.2d, v9.2d, v0.2d
-	FMOVQ 384(R26), F6
-	WORD  $0x4e60cca6 // fmla v6.2d, v5.2d, v0.2d
-	FMOVQ 400(R26), F5
-	WORD  $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	FMOVQ 416(R26), F6
-	WORD  $0x4e60cca6 // fmla v6.2d, v5.2d, v0.2d
-	FMOVQ 416(R26), F5
-	WORD  $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	WORD  $0x6f7f04e0 // ushr v0.2d, v7.2d, #1
-	WORD  $0x6ee084e6 // sub v6.2d, v7.2d, v0.2d
-	WORD  $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD  $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	WORD  $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD  $0x6e60dca0 // fmul v0.2d, v5.2d, v0.2d
-	WORD  $0x4e201c80 // and v0.16b, v4.16b, v0.16b
+	WORD  $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	FMOVQ 176(R26), F2
+	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
+	FMOVQ 192(R26), F2
+	FMOVQ 208(R26), F3
+	VMOV  V3.B16, V4.B16
+	WORD  $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
+	WORD  $0x4ee3d482 // fsub v2.2d, v4.2d, v3.2d
+	FMOVQ 224(R26), F3
+	FMOVQ 240(R26), F5
+	WORD  $0x4ee5cc41 // fmls v1.2d, v2.2d, v5.2d
+	WORD  $0x4ee3cc41 // fmls v1.2d, v2.2d, v3.2d
+	WORD  $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
+	FMOVQ 256(R26), F3
+	FMOVQ 272(R26), F5
+	FMOVQ 288(R26), F6
+	WORD  $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD  $0x4e62cc66 // fmla v6.2d, v3.2d, v2.2d
+	FMOVQ 304(R26), F3
+	FMOVQ 320(R26), F5
+	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD  $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	FMOVQ 336(R26), F3
+	FMOVQ 352(R26), F6
+	WORD  $0x4e61cc66 // fmla v6.2d, v3.2d, v1.2d
+	WORD  $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	FMOVQ 368(R26), F3
+	FMOVQ 384(R26), F5
+	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD  $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	FMOVQ 400(R26), F2
+	WORD  $0x4e61cca2 // fmla v2.2d, v5.2d, v1.2d
+	FMOVQ 416(R26), F3
+	WORD  $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	FMOVQ 416(R26), F2
+	WORD  $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
+	WORD  $0x4f745481 // shl v1.2d, v4.2d, #52
+	WORD  $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
 	ADD   R8, R4, R8
-	FMOVD F0, (R8)
+	FMOVD F1, (R8)
 	CMP   $16, R9
 	BLT   moved23
-	FMOVQ F0, (R8)
+	FMOVQ F1, (R8)
 
 moved23:
-	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	VDUP  R9, V4.D2
-	FMOVQ 32(R26), F5
-	WORD  $0x6ee53c84 // cmhs v4.2d, v4.2d, v5.2d
-	WORD  $0x6e621c04 // bsl v4.16b, v0.16b, v2.16b
-	VMOV  V4.B16, V2.B16
+	VDUP  R9, V2.D2
+	FMOVQ 32(R26), F3
+	WORD  $0x6ee33c42 // cmhs v2.2d, v2.2d, v3.2d
+	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 
 skip17:
-	WORD  $0x4e61d440 // fadd v0.2d, v2.2d, v1.2d
-	WORD  $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
@@ -1801,45 +1800,40 @@ skip2:
 	MOVD $0, R6
 	MOVD n+32(FP), R3
 	LSL  $3, R3, R7
-	SUB  $48, R7, R8
+	SUB  $64, R7, R8
 	CMP  R8, R6
 	BGT  skip24
 
 loop25:
-	MOVD  peaks+40(FP), R3
-	ADD   R6, R3, R3
-	FLDPQ 0(R3), (F0, F1)
-	FMOVQ 32(R3), F2
-	FMOVQ 160(R26), F3
-	WORD  $0x4e60f460 // fmax v0.2d, v3.2d, v0.2d
-	WORD  $0x4e61f461 // fmax v1.2d, v3.2d, v1.2d
-	WORD  $0x4e62f462 // fmax v2.2d, v3.2d, v2.2d
-	FMOVQ 128(R26), F3
-	VMOV  V3.B16, V4.B16
-	VMOV  V3.B16, V5.B16
-	MOVD  src+8(FP), R3
-	MOVD  dst+48(FP), R4
-	MOVD  ahead+72(FP), R5
-	MOVD  $0, R9
-	MOVD  m+24(FP), R10
-	LSL   $3, R10, R10
-	CMP   R10, R9
-	BGE   skip26
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	MOVD src+8(FP), R3
+	MOVD dst+48(FP), R4
+	MOVD ahead+72(FP), R5
+	MOVD $0, R9
+	MOVD m+24(FP), R10
+	LSL  $3, R10, R10
+	CMP  R10, R9
+	BGE  skip26
 
 loop27:
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
-	ADD   $48, R0, R11
+	ADD   $64, R0, R11
 	CMP   R2, R11
 	BGT   skip29
-	FMOVQ 0(R1), F6
-	FMOVQ F6, 0(R0)
-	FMOVQ 16(R1), F6
-	FMOVQ F6, 16(R0)
-	FMOVQ 32(R1), F6
-	FMOVQ F6, 32(R0)
-	ADD   $48, R0, R0
-	ADD   $48, R1, R1
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
+	FMOVQ 16(R1), F4
+	FMOVQ F4, 16(R0)
+	FMOVQ 32(R1), F4
+	FMOVQ F4, 32(R0)
+	FMOVQ 48(R1), F4
+	FMOVQ F4, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
 	B     done28
 
 skip29:
@@ -1847,8 +1841,8 @@ skip29:
 	BGE skip30
 
 loop31:
-	FMOVQ 0(R1), F6
-	FMOVQ F6, 0(R0)
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
@@ -1856,132 +1850,147 @@ loop31:
 
 skip30:
 done28:
+	MOVD  peaks+40(FP), R11
+	ADD   R6, R11, R11
+	FLDPQ 0(R11), (F4, F5)
+	FLDPQ 32(R11), (F6, F7)
+	FMOVQ 160(R26), F8
+	WORD  $0x4e64f504 // fmax v4.2d, v8.2d, v4.2d
+	WORD  $0x4e65f505 // fmax v5.2d, v8.2d, v5.2d
+	WORD  $0x4e66f506 // fmax v6.2d, v8.2d, v6.2d
+	WORD  $0x4e67f507 // fmax v7.2d, v8.2d, v7.2d
 	ADD   R6, R3, R11
-	FLDPQ 0(R11), (F6, F7)
-	FMOVQ 32(R11), F8
-	WORD  $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
-	WORD  $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
-	WORD  $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
-	FMOVQ 176(R26), F9
-	WORD  $0x6ee6e52a // fcmgt v10.2d, v9.2d, v6.2d
-	WORD  $0x6e20594a // mvn v10.16b, v10.16b
-	WORD  $0x6ee7e52b // fcmgt v11.2d, v9.2d, v7.2d
-	WORD  $0x6e20596b // mvn v11.16b, v11.16b
-	WORD  $0x6ee8e529 // fcmgt v9.2d, v9.2d, v8.2d
-	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
-	WORD  $0x4e271d67 // and v7.16b, v11.16b, v7.16b
-	WORD  $0x4e281d28 // and v8.16b, v9.16b, v8.16b
-	FMOVQ 192(R26), F12
-	FMOVQ 208(R26), F13
-	VMOV  V13.B16, V14.B16
-	WORD  $0x4e6cccce // fmla v14.2d, v6.2d, v12.2d
-	VMOV  V13.B16, V15.B16
-	WORD  $0x4e6cccef // fmla v15.2d, v7.2d, v12.2d
-	VMOV  V13.B16, V16.B16
-	WORD  $0x4e6ccd10 // fmla v16.2d, v8.2d, v12.2d
-	WORD  $0x4eedd5cc // fsub v12.2d, v14.2d, v13.2d
-	WORD  $0x4eedd5f1 // fsub v17.2d, v15.2d, v13.2d
-	WORD  $0x4eedd60d // fsub v13.2d, v16.2d, v13.2d
-	FMOVQ 224(R26), F18
-	FMOVQ 240(R26), F19
-	WORD  $0x4ef3cd86 // fmls v6.2d, v12.2d, v19.2d
-	WORD  $0x4ef3ce27 // fmls v7.2d, v17.2d, v19.2d
-	WORD  $0x4ef3cda8 // fmls v8.2d, v13.2d, v19.2d
-	WORD  $0x4ef2cd86 // fmls v6.2d, v12.2d, v18.2d
-	WORD  $0x4ef2ce27 // fmls v7.2d, v17.2d, v18.2d
-	WORD  $0x4ef2cda8 // fmls v8.2d, v13.2d, v18.2d
-	WORD  $0x6e66dccc // fmul v12.2d, v6.2d, v6.2d
-	WORD  $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
-	WORD  $0x6e68dd11 // fmul v17.2d, v8.2d, v8.2d
-	FMOVQ 256(R26), F18
-	FMOVQ 272(R26), F19
+	FLDPQ 0(R11), (F8, F9)
+	FLDPQ 32(R11), (F10, F11)
+	WORD  $0x4ee4d504 // fsub v4.2d, v8.2d, v4.2d
+	WORD  $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
+	WORD  $0x4ee6d546 // fsub v6.2d, v10.2d, v6.2d
+	WORD  $0x4ee7d567 // fsub v7.2d, v11.2d, v7.2d
+	FMOVQ 176(R26), F8
+	WORD  $0x4e64f504 // fmax v4.2d, v8.2d, v4.2d
+	WORD  $0x4e65f505 // fmax v5.2d, v8.2d, v5.2d
+	WORD  $0x4e66f506 // fmax v6.2d, v8.2d, v6.2d
+	WORD  $0x4e67f507 // fmax v7.2d, v8.2d, v7.2d
+	FMOVQ 192(R26), F8
+	FMOVQ 208(R26), F9
+	VMOV  V9.B16, V10.B16
+	WORD  $0x4e68cc8a // fmla v10.2d, v4.2d, v8.2d
+	VMOV  V9.B16, V11.B16
+	WORD  $0x4e68ccab // fmla v11.2d, v5.2d, v8.2d
+	VMOV  V9.B16, V12.B16
+	WORD  $0x4e68cccc // fmla v12.2d, v6.2d, v8.2d
+	VMOV  V9.B16, V13.B16
+	WORD  $0x4e68cced // fmla v13.2d, v7.2d, v8.2d
+	WORD  $0x4ee9d548 // fsub v8.2d, v10.2d, v9.2d
+	WORD  $0x4ee9d56e // fsub v14.2d, v11.2d, v9.2d
+	WORD  $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
+	WORD  $0x4ee9d5a9 // fsub v9.2d, v13.2d, v9.2d
+	FMOVQ 224(R26), F16
+	FMOVQ 240(R26), F17
+	WORD  $0x4ef1cd04 // fmls v4.2d, v8.2d, v17.2d
+	WORD  $0x4ef1cdc5 // fmls v5.2d, v14.2d, v17.2d
+	WORD  $0x4ef1cde6 // fmls v6.2d, v15.2d, v17.2d
+	WORD  $0x4ef1cd27 // fmls v7.2d, v9.2d, v17.2d
+	WORD  $0x4ef0cd04 // fmls v4.2d, v8.2d, v16.2d
+	WORD  $0x4ef0cdc5 // fmls v5.2d, v14.2d, v16.2d
+	WORD  $0x4ef0cde6 // fmls v6.2d, v15.2d, v16.2d
+	WORD  $0x4ef0cd27 // fmls v7.2d, v9.2d, v16.2d
+	WORD  $0x6e64dc88 // fmul v8.2d, v4.2d, v4.2d
+	WORD  $0x6e65dca9 // fmul v9.2d, v5.2d, v5.2d
+	WORD  $0x6e66dcce // fmul v14.2d, v6.2d, v6.2d
+	WORD  $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
+	FMOVQ 256(R26), F16
+	FMOVQ 272(R26), F17
+	FMOVQ 288(R26), F18
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e64ce33 // fmla v19.2d, v17.2d, v4.2d
+	WORD  $0x4e65ce32 // fmla v18.2d, v17.2d, v5.2d
 	FMOVQ 288(R26), F20
 	VMOV  V20.B16, V21.B16
-	WORD  $0x4e66ce75 // fmla v21.2d, v19.2d, v6.2d
-	WORD  $0x4e67ce74 // fmla v20.2d, v19.2d, v7.2d
-	FMOVQ 288(R26), F22
+	WORD  $0x4e66ce35 // fmla v21.2d, v17.2d, v6.2d
+	WORD  $0x4e67ce34 // fmla v20.2d, v17.2d, v7.2d
+	WORD  $0x4e68ce13 // fmla v19.2d, v16.2d, v8.2d
+	WORD  $0x4e69ce12 // fmla v18.2d, v16.2d, v9.2d
+	WORD  $0x4e6ece15 // fmla v21.2d, v16.2d, v14.2d
+	WORD  $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
+	FMOVQ 304(R26), F16
+	FMOVQ 320(R26), F17
+	VMOV  V17.B16, V22.B16
+	WORD  $0x4e64ce16 // fmla v22.2d, v16.2d, v4.2d
+	WORD  $0x4e65ce11 // fmla v17.2d, v16.2d, v5.2d
+	FMOVQ 320(R26), F23
+	VMOV  V23.B16, V24.B16
+	WORD  $0x4e66ce18 // fmla v24.2d, v16.2d, v6.2d
+	WORD  $0x4e67ce17 // fmla v23.2d, v16.2d, v7.2d
 	WORD  $0x4e68ce76 // fmla v22.2d, v19.2d, v8.2d
-	WORD  $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
-	WORD  $0x4e6dce54 // fmla v20.2d, v18.2d, v13.2d
-	WORD  $0x4e71ce56 // fmla v22.2d, v18.2d, v17.2d
-	FMOVQ 304(R26), F18
-	FMOVQ 320(R26), F19
-	VMOV  V19.B16, V23.B16
-	WORD  $0x4e66ce57 // fmla v23.2d, v18.2d, v6.2d
-	WORD  $0x4e67ce53 // fmla v19.2d, v18.2d, v7.2d
-	FMOVQ 320(R26), F24
-	WORD  $0x4e68ce58 // fmla v24.2d, v18.2d, v8.2d
-	WORD  $0x4e6cceb7 // fmla v23.2d, v21.2d, v12.2d
-	WORD  $0x4e6dce93 // fmla v19.2d, v20.2d, v13.2d
-	WORD  $0x4e71ced8 // fmla v24.2d, v22.2d, v17.2d
-	FMOVQ 336(R26), F18
+	WORD  $0x4e69ce51 // fmla v17.2d, v18.2d, v9.2d
+	WORD  $0x4e6eceb8 // fmla v24.2d, v21.2d, v14.2d
+	WORD  $0x4e6fce97 // fmla v23.2d, v20.2d, v15.2d
+	FMOVQ 336(R26), F16
+	FMOVQ 352(R26), F18
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e64ce13 // fmla v19.2d, v16.2d, v4.2d
+	WORD  $0x4e65ce12 // fmla v18.2d, v16.2d, v5.2d
 	FMOVQ 352(R26), F20
 	VMOV  V20.B16, V21.B16
-	WORD  $0x4e66ce55 // fmla v21.2d, v18.2d, v6.2d
-	WORD  $0x4e67ce54 // fmla v20.2d, v18.2d, v7.2d
-	FMOVQ 352(R26), F22
-	WORD  $0x4e68ce56 // fmla v22.2d, v18.2d, v8.2d
-	WORD  $0x4e6ccef5 // fmla v21.2d, v23.2d, v12.2d
-	WORD  $0x4e6dce74 // fmla v20.2d, v19.2d, v13.2d
-	WORD  $0x4e71cf16 // fmla v22.2d, v24.2d, v17.2d
-	FMOVQ 368(R26), F12
-	VMOV  V12.B16, V13.B16
-	WORD  $0x4e66cead // fmla v13.2d, v21.2d, v6.2d
-	WORD  $0x4e67ce8c // fmla v12.2d, v20.2d, v7.2d
-	FMOVQ 368(R26), F17
-	WORD  $0x4e68ced1 // fmla v17.2d, v22.2d, v8.2d
-	FMOVQ 384(R26), F18
-	VMOV  V18.B16, V19.B16
-	WORD  $0x4e66cdb3 // fmla v19.2d, v13.2d, v6.2d
-	WORD  $0x4e67cd92 // fmla v18.2d, v12.2d, v7.2d
-	FMOVQ 384(R26), F12
-	WORD  $0x4e68ce2c // fmla v12.2d, v17.2d, v8.2d
-	FMOVQ 400(R26), F13
-	VMOV  V13.B16, V17.B16
-	WORD  $0x4e66ce71 // fmla v17.2d, v19.2d, v6.2d
-	WORD  $0x4e67ce4d // fmla v13.2d, v18.2d, v7.2d
-	FMOVQ 400(R26), F18
-	WORD  $0x4e68cd92 // fmla v18.2d, v12.2d, v8.2d
-	FMOVQ 416(R26), F12
-	VMOV  V12.B16, V19.B16
-	WORD  $0x4e66ce33 // fmla v19.2d, v17.2d, v6.2d
-	WORD  $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
-	FMOVQ 416(R26), F13
-	WORD  $0x4e68ce4d // fmla v13.2d, v18.2d, v8.2d
-	FMOVQ 416(R26), F17
-	VMOV  V17.B16, V18.B16
-	WORD  $0x4e66ce72 // fmla v18.2d, v19.2d, v6.2d
-	VMOV  V17.B16, V6.B16
-	WORD  $0x4e67cd86 // fmla v6.2d, v12.2d, v7.2d
-	WORD  $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
-	WORD  $0x6f7f05c7 // ushr v7.2d, v14.2d, #1
-	WORD  $0x6f7f05e8 // ushr v8.2d, v15.2d, #1
-	WORD  $0x6f7f060c // ushr v12.2d, v16.2d, #1
-	WORD  $0x6ee785cd // sub v13.2d, v14.2d, v7.2d
-	WORD  $0x6ee885ee // sub v14.2d, v15.2d, v8.2d
-	WORD  $0x6eec860f // sub v15.2d, v16.2d, v12.2d
-	WORD  $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD  $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD  $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD  $0x6e6dde4d // fmul v13.2d, v18.2d, v13.2d
-	WORD  $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
-	WORD  $0x6e6fde2e // fmul v14.2d, v17.2d, v15.2d
-	WORD  $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD  $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD  $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD  $0x6e67dda7 // fmul v7.2d, v13.2d, v7.2d
-	WORD  $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD  $0x6e6cddc8 // fmul v8.2d, v14.2d, v12.2d
-	WORD  $0x4e271d47 // and v7.16b, v10.16b, v7.16b
-	WORD  $0x4e261d66 // and v6.16b, v11.16b, v6.16b
-	WORD  $0x4e281d28 // and v8.16b, v9.16b, v8.16b
+	WORD  $0x4e66ce15 // fmla v21.2d, v16.2d, v6.2d
+	WORD  $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	WORD  $0x4e68ced3 // fmla v19.2d, v22.2d, v8.2d
+	WORD  $0x4e69ce32 // fmla v18.2d, v17.2d, v9.2d
+	WORD  $0x4e6ecf15 // fmla v21.2d, v24.2d, v14.2d
+	WORD  $0x4e6fcef4 // fmla v20.2d, v23.2d, v15.2d
+	FMOVQ 368(R26), F16
+	FMOVQ 384(R26), F17
+	VMOV  V17.B16, V22.B16
+	WORD  $0x4e64ce16 // fmla v22.2d, v16.2d, v4.2d
+	WORD  $0x4e65ce11 // fmla v17.2d, v16.2d, v5.2d
+	FMOVQ 384(R26), F23
+	VMOV  V23.B16, V24.B16
+	WORD  $0x4e66ce18 // fmla v24.2d, v16.2d, v6.2d
+	WORD  $0x4e67ce17 // fmla v23.2d, v16.2d, v7.2d
+	WORD  $0x4e68ce76 // fmla v22.2d, v19.2d, v8.2d
+	WORD  $0x4e69ce51 // fmla v17.2d, v18.2d, v9.2d
+	WORD  $0x4e6eceb8 // fmla v24.2d, v21.2d, v14.2d
+	WORD  $0x4e6fce97 // fmla v23.2d, v20.2d, v15.2d
+	FMOVQ 400(R26), F8
+	VMOV  V8.B16, V9.B16
+	WORD  $0x4e64cec9 // fmla v9.2d, v22.2d, v4.2d
+	WORD  $0x4e65ce28 // fmla v8.2d, v17.2d, v5.2d
+	FMOVQ 400(R26), F14
+	VMOV  V14.B16, V15.B16
+	WORD  $0x4e66cf0f // fmla v15.2d, v24.2d, v6.2d
+	WORD  $0x4e67ceee // fmla v14.2d, v23.2d, v7.2d
+	FMOVQ 416(R26), F16
+	VMOV  V16.B16, V17.B16
+	WORD  $0x4e64cd31 // fmla v17.2d, v9.2d, v4.2d
+	WORD  $0x4e65cd10 // fmla v16.2d, v8.2d, v5.2d
+	FMOVQ 416(R26), F8
+	VMOV  V8.B16, V9.B16
+	WORD  $0x4e66cde9 // fmla v9.2d, v15.2d, v6.2d
+	WORD  $0x4e67cdc8 // fmla v8.2d, v14.2d, v7.2d
+	FMOVQ 416(R26), F14
+	VMOV  V14.B16, V15.B16
+	WORD  $0x4e64ce2f // fmla v15.2d, v17.2d, v4.2d
+	WORD  $0x4e65ce0e // fmla v14.2d, v16.2d, v5.2d
+	FMOVQ 416(R26), F4
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e66cd25 // fmla v5.2d, v9.2d, v6.2d
+	WORD  $0x4e67cd04 // fmla v4.2d, v8.2d, v7.2d
+	WORD  $0x4f745546 // shl v6.2d, v10.2d, #52
+	WORD  $0x4f745567 // shl v7.2d, v11.2d, #52
+	WORD  $0x4f745588 // shl v8.2d, v12.2d, #52
+	WORD  $0x4f7455a9 // shl v9.2d, v13.2d, #52
+	WORD  $0x6e66dde6 // fmul v6.2d, v15.2d, v6.2d
+	WORD  $0x6e67ddc7 // fmul v7.2d, v14.2d, v7.2d
+	WORD  $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
+	WORD  $0x6e69dc84 // fmul v4.2d, v4.2d, v9.2d
 	ADD   R6, R4, R11
-	FSTPQ (F7, F6), 0(R11)
-	FMOVQ F8, 32(R11)
-	WORD  $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
-	WORD  $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
-	WORD  $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	FSTPQ (F6, F7), 0(R11)
+	FSTPQ (F5, F4), 32(R11)
+	WORD  $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
+	WORD  $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
+	WORD  $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	WORD  $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
 	MOVD  srcStride+16(FP), R11
 	LSL   $3, R11, R11
 	ADD   R11, R3, R3
@@ -1998,9 +2007,9 @@ done28:
 skip26:
 	MOVD  sums+64(FP), R3
 	ADD   R6, R3, R3
-	FSTPQ (F4, F5), 0(R3)
-	FMOVQ F3, 32(R3)
-	ADD   $48, R6, R6
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
+	ADD   $64, R6, R6
 	CMP   R8, R6
 	BLE   loop25
 
@@ -2010,19 +2019,15 @@ skip24:
 	BGT skip32
 
 loop33:
-	MOVD  peaks+40(FP), R3
-	WORD  $0x3ce66860 // ldr q0, [x3,x6]
-	FMOVQ 160(R26), F1
-	WORD  $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
-	FMOVQ 128(R26), F1
-	MOVD  src+8(FP), R3
-	MOVD  dst+48(FP), R4
-	MOVD  ahead+72(FP), R5
-	MOVD  $0, R9
-	MOVD  m+24(FP), R10
-	LSL   $3, R10, R10
-	CMP   R10, R9
-	BGE   skip34
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD src+8(FP), R3
+	MOVD dst+48(FP), R4
+	MOVD ahead+72(FP), R5
+	MOVD $0, R9
+	MOVD m+24(FP), R10
+	LSL  $3, R10, R10
+	CMP  R10, R9
+	BGE  skip34
 
 loop35:
 	ADD   R6, R5, R11
@@ -2030,8 +2035,8 @@ loop35:
 	ADD   $16, R0, R11
 	CMP   R2, R11
 	BGT   skip37
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	B     done36
@@ -2041,8 +2046,8 @@ skip37:
 	BGE skip38
 
 loop39:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
@@ -2050,55 +2055,52 @@ loop39:
 
 skip38:
 done36:
+	MOVD  peaks+40(FP), R11
+	WORD  $0x3ce66961 // ldr q1, [x11,x6]
+	FMOVQ 160(R26), F2
+	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
 	WORD  $0x3ce66862 // ldr q2, [x3,x6]
-	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
-	FMOVQ 176(R26), F3
-	WORD  $0x6ee2e463 // fcmgt v3.2d, v3.2d, v2.2d
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	FMOVQ 192(R26), F4
-	FMOVQ 208(R26), F5
-	VMOV  V5.B16, V6.B16
-	WORD  $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
-	WORD  $0x4ee5d4c4 // fsub v4.2d, v6.2d, v5.2d
-	FMOVQ 224(R26), F5
-	FMOVQ 240(R26), F7
-	WORD  $0x4ee7cc82 // fmls v2.2d, v4.2d, v7.2d
-	WORD  $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
-	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
-	FMOVQ 256(R26), F5
-	FMOVQ 272(R26), F7
-	FMOVQ 288(R26), F8
-	WORD  $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD  $0x4e64cca8 // fmla v8.2d, v5.2d, v4.2d
-	FMOVQ 304(R26), F5
-	FMOVQ 320(R26), F7
-	WORD  $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
-	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	FMOVQ 336(R26), F5
-	FMOVQ 352(R26), F8
-	WORD  $0x4e62cca8 // fmla v8.2d, v5.2d, v2.2d
-	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	FMOVQ 368(R26), F4
-	WORD  $0x4e62cd04 // fmla v4.2d, v8.2d, v2.2d
+	WORD  $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	FMOVQ 176(R26), F2
+	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
+	FMOVQ 192(R26), F2
+	FMOVQ 208(R26), F3
+	VMOV  V3.B16, V4.B16
+	WORD  $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
+	WORD  $0x4ee3d482 // fsub v2.2d, v4.2d, v3.2d
+	FMOVQ 224(R26), F3
+	FMOVQ 240(R26), F5
+	WORD  $0x4ee5cc41 // fmls v1.2d, v2.2d, v5.2d
+	WORD  $0x4ee3cc41 // fmls v1.2d, v2.2d, v3.2d
+	WORD  $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
+	FMOVQ 256(R26), F3
+	FMOVQ 272(R26), F5
+	FMOVQ 288(R26), F6
+	WORD  $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD  $0x4e62cc66 // fmla v6.2d, v3.2d, v2.2d
+	FMOVQ 304(R26), F3
+	FMOVQ 320(R26), F5
+	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD  $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	FMOVQ 336(R26), F3
+	FMOVQ 352(R26), F6
+	WORD  $0x4e61cc66 // fmla v6.2d, v3.2d, v1.2d
+	WORD  $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	FMOVQ 368(R26), F3
 	FMOVQ 384(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 400(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 416(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 416(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD  $0x6f7f04c2 // ushr v2.2d, v6.2d, #1
-	WORD  $0x6ee284c5 // sub v5.2d, v6.2d, v2.2d
-	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD  $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD  $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD  $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD  $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	FMOVQ 400(R26), F2
+	WORD  $0x4e61cca2 // fmla v2.2d, v5.2d, v1.2d
+	FMOVQ 416(R26), F3
+	WORD  $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	FMOVQ 416(R26), F2
+	WORD  $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
+	WORD  $0x4f745481 // shl v1.2d, v4.2d, #52
+	WORD  $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
 	ADD   R6, R4, R11
-	FMOVQ F2, 0(R11)
-	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	FMOVQ F1, 0(R11)
+	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	MOVD  srcStride+16(FP), R11
 	LSL   $3, R11, R11
 	ADD   R11, R3, R3
@@ -2115,62 +2117,62 @@ done36:
 skip34:
 	MOVD  sums+64(FP), R3
 	ADD   R6, R3, R3
-	FMOVQ F1, 0(R3)
+	FMOVQ F0, 0(R3)
 	ADD   $16, R6, R6
 	CMP   R8, R6
 	BLE   loop33
 
 skip32:
-	CMP   R7, R6
-	BGE   skip40
-	SUB   R6, R7, R3
-	MOVD  R3, R7
-	MOVD  peaks+40(FP), R3
-	ADD   R6, R3, R3
-	FMOVD (R3), F0
-	CMP   $16, R7
-	BLT   moved41
-	FMOVQ (R3), F0
+	CMP  R7, R6
+	BGE  skip40
+	SUB  R6, R7, R3
+	MOVD R3, R7
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD src+8(FP), R3
+	MOVD dst+48(FP), R4
+	MOVD ahead+72(FP), R5
+	MOVD $0, R8
+	MOVD m+24(FP), R9
+	LSL  $3, R9, R9
+	CMP  R9, R8
+	BGE  skip41
 
-moved41:
-	FMOVQ 160(R26), F1
-	WORD  $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
-	FMOVQ 128(R26), F1
-	MOVD  src+8(FP), R3
-	MOVD  dst+48(FP), R4
-	MOVD  ahead+72(FP), R5
-	MOVD  $0, R8
-	MOVD  m+24(FP), R9
-	LSL   $3, R9, R9
-	CMP   R9, R8
-	BGE   skip42
-
-loop43:
+loop42:
 	ADD   R6, R5, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $16, R0, R10
 	CMP   R2, R10
-	BGT   skip45
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+	BGT   skip44
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done44
+	B     done43
 
-skip45:
+skip44:
 	CMP R2, R0
-	BGE skip46
+	BGE skip45
 
-loop47:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+loop46:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop47
+	BLT   loop46
 
-skip46:
-done44:
+skip45:
+done43:
+	MOVD  peaks+40(FP), R10
+	ADD   R6, R10, R10
+	FMOVD (R10), F1
+	CMP   $16, R7
+	BLT   moved47
+	FMOVQ (R10), F1
+
+moved47:
+	FMOVQ 160(R26), F2
+	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
 	ADD   R6, R3, R10
 	FMOVD (R10), F2
 	CMP   $16, R7
@@ -2178,59 +2180,52 @@ done44:
 	FMOVQ (R10), F2
 
 moved48:
-	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
-	FMOVQ 176(R26), F3
-	WORD  $0x6ee2e463 // fcmgt v3.2d, v3.2d, v2.2d
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	FMOVQ 192(R26), F4
-	FMOVQ 208(R26), F5
-	VMOV  V5.B16, V6.B16
-	WORD  $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
-	WORD  $0x4ee5d4c4 // fsub v4.2d, v6.2d, v5.2d
-	FMOVQ 224(R26), F5
-	FMOVQ 240(R26), F7
-	WORD  $0x4ee7cc82 // fmls v2.2d, v4.2d, v7.2d
-	WORD  $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
-	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
-	FMOVQ 256(R26), F5
-	FMOVQ 272(R26), F7
-	FMOVQ 288(R26), F8
-	WORD  $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD  $0x4e64cca8 // fmla v8.2d, v5.2d, v4.2d
-	FMOVQ 304(R26), F5
-	FMOVQ 320(R26), F7
-	WORD  $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
-	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	FMOVQ 336(R26), F5
-	FMOVQ 352(R26), F8
-	WORD  $0x4e62cca8 // fmla v8.2d, v5.2d, v2.2d
-	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	FMOVQ 368(R26), F4
-	WORD  $0x4e62cd04 // fmla v4.2d, v8.2d, v2.2d
+	WORD  $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	FMOVQ 176(R26), F2
+	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
+	FMOVQ 192(R26), F2
+	FMOVQ 208(R26), F3
+	VMOV  V3.B16, V4.B16
+	WORD  $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
+	WORD  $0x4ee3d482 // fsub v2.2d, v4.2d, v3.2d
+	FMOVQ 224(R26), F3
+	FMOVQ 240(R26), F5
+	WORD  $0x4ee5cc41 // fmls v1.2d, v2.2d, v5.2d
+	WORD  $0x4ee3cc41 // fmls v1.2d, v2.2d, v3.2d
+	WORD  $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
+	FMOVQ 256(R26), F3
+	FMOVQ 272(R26), F5
+	FMOVQ 288(R26), F6
+	WORD  $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD  $0x4e62cc66 // fmla v6.2d, v3.2d, v2.2d
+	FMOVQ 304(R26), F3
+	FMOVQ 320(R26), F5
+	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD  $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	FMOVQ 336(R26), F3
+	FMOVQ 352(R26), F6
+	WORD  $0x4e61cc66 // fmla v6.2d, v3.2d, v1.2d
+	WORD  $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	FMOVQ 368(R26), F3
 	FMOVQ 384(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 400(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 416(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 416(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD  $0x6f7f04c2 // ushr v2.2d, v6.2d, #1
-	WORD  $0x6ee284c5 // sub v5.2d, v6.2d, v2.2d
-	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD  $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD  $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD  $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD  $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	FMOVQ 400(R26), F2
+	WORD  $0x4e61cca2 // fmla v2.2d, v5.2d, v1.2d
+	FMOVQ 416(R26), F3
+	WORD  $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	FMOVQ 416(R26), F2
+	WORD  $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
+	WORD  $0x4f745481 // shl v1.2d, v4.2d, #52
+	WORD  $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
 	ADD   R6, R4, R10
-	FMOVD F2, (R10)
+	FMOVD F1, (R10)
 	CMP   $16, R7
 	BLT   moved49
-	FMOVQ F2, (R10)
+	FMOVQ F1, (R10)
 
 moved49:
-	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	MOVD srcStride+16(FP), R10
 	LSL  $3, R10, R10
 	ADD  R10, R3, R3
@@ -2242,15 +2237,15 @@ moved49:
 	ADD  R10, R5, R5
 	ADD  $8, R8, R8
 	CMP  R9, R8
-	BLT  loop43
+	BLT  loop42
 
-skip42:
+skip41:
 	MOVD  sums+64(FP), R3
 	ADD   R6, R3, R3
-	FMOVD F1, (R3)
+	FMOVD F0, (R3)
 	CMP   $16, R7
 	BLT   moved50
-	FMOVQ F1, (R3)
+	FMOVQ F0, (R3)
 
 moved50:
 skip40:
@@ -2290,21 +2285,13 @@ TEXT ·expSumNEONF32(SB), NOSPLIT, $0-112
 	BGE  skip3
 
 loop4:
-	MOVD  peaks+40(FP), R8
-	ADD   R6, R8, R8
-	VLD1R (R8), [V0.S4]
-	FMOVQ 432(R26), F1
-	WORD  $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
-	FMOVQ 144(R26), F1
-	VMOV  V1.B16, V2.B16
-	VMOV  V1.B16, V3.B16
-	VMOV  V1.B16, V4.B16
-	MOVD  $0, R8
-	MOVD  n+32(FP), R9
-	LSL   $2, R9, R9
-	SUB   $64, R9, R10
-	CMP   R10, R8
-	BGT   skip5
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R8
+	MOVD n+32(FP), R9
+	LSL  $2, R9, R9
+	SUB  $64, R9, R10
+	CMP  R10, R8
+	BGT  skip5
 
 loop6:
 	ADD   R8, R5, R11
@@ -2312,14 +2299,14 @@ loop6:
 	ADD   $64, R0, R11
 	CMP   R2, R11
 	BGT   skip8
-	FMOVQ 0(R1), F5
-	FMOVQ F5, 0(R0)
-	FMOVQ 16(R1), F5
-	FMOVQ F5, 16(R0)
-	FMOVQ 32(R1), F5
-	FMOVQ F5, 32(R0)
-	FMOVQ 48(R1), F5
-	FMOVQ F5, 48(R0)
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	FMOVQ 16(R1), F1
+	FMOVQ F1, 16(R0)
+	FMOVQ 32(R1), F1
+	FMOVQ F1, 32(R0)
+	FMOVQ 48(R1), F1
+	FMOVQ F1, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
 	B     done7
@@ -2329,8 +2316,8 @@ skip8:
 	BGE skip9
 
 loop10:
-	FMOVQ 0(R1), F5
-	FMOVQ F5, 0(R0)
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
@@ -2338,134 +2325,112 @@ loop10:
 
 skip9:
 done7:
+	MOVD  peaks+40(FP), R11
+	ADD   R6, R11, R11
+	VLD1R (R11), [V1.S4]
+	FMOVQ 432(R26), F2
+	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
 	ADD   R8, R3, R11
-	FLDPQ 0(R11), (F5, F6)
-	FLDPQ 32(R11), (F7, F8)
-	WORD  $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	WORD  $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
-	WORD  $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
-	WORD  $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
-	FMOVQ 448(R26), F9
-	WORD  $0x6ea5e52a // fcmgt v10.4s, v9.4s, v5.4s
-	WORD  $0x6e20594a // mvn v10.16b, v10.16b
-	WORD  $0x6ea6e52b // fcmgt v11.4s, v9.4s, v6.4s
-	WORD  $0x6e20596b // mvn v11.16b, v11.16b
-	WORD  $0x6ea7e52c // fcmgt v12.4s, v9.4s, v7.4s
-	WORD  $0x6e20598c // mvn v12.16b, v12.16b
-	WORD  $0x6ea8e529 // fcmgt v9.4s, v9.4s, v8.4s
-	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	WORD  $0x4e251d45 // and v5.16b, v10.16b, v5.16b
-	WORD  $0x4e261d66 // and v6.16b, v11.16b, v6.16b
-	WORD  $0x4e271d87 // and v7.16b, v12.16b, v7.16b
-	WORD  $0x4e281d28 // and v8.16b, v9.16b, v8.16b
-	FMOVQ 464(R26), F13
-	FMOVQ 480(R26), F14
-	VMOV  V14.B16, V15.B16
-	WORD  $0x4e2dccaf // fmla v15.4s, v5.4s, v13.4s
-	VMOV  V14.B16, V16.B16
-	WORD  $0x4e2dccd0 // fmla v16.4s, v6.4s, v13.4s
-	VMOV  V14.B16, V17.B16
-	WORD  $0x4e2dccf1 // fmla v17.4s, v7.4s, v13.4s
-	VMOV  V14.B16, V18.B16
-	WORD  $0x4e2dcd12 // fmla v18.4s, v8.4s, v13.4s
-	WORD  $0x4eaed5ed // fsub v13.4s, v15.4s, v14.4s
-	WORD  $0x4eaed613 // fsub v19.4s, v16.4s, v14.4s
-	WORD  $0x4eaed634 // fsub v20.4s, v17.4s, v14.4s
-	WORD  $0x4eaed64e // fsub v14.4s, v18.4s, v14.4s
-	FMOVQ 496(R26), F21
-	FMOVQ 512(R26), F22
-	WORD  $0x4eb6cda5 // fmls v5.4s, v13.4s, v22.4s
-	WORD  $0x4eb6ce66 // fmls v6.4s, v19.4s, v22.4s
-	WORD  $0x4eb6ce87 // fmls v7.4s, v20.4s, v22.4s
-	WORD  $0x4eb6cdc8 // fmls v8.4s, v14.4s, v22.4s
-	WORD  $0x4eb5cda5 // fmls v5.4s, v13.4s, v21.4s
-	WORD  $0x4eb5ce66 // fmls v6.4s, v19.4s, v21.4s
-	WORD  $0x4eb5ce87 // fmls v7.4s, v20.4s, v21.4s
-	WORD  $0x4eb5cdc8 // fmls v8.4s, v14.4s, v21.4s
+	FLDPQ 0(R11), (F2, F3)
+	FLDPQ 32(R11), (F4, F5)
+	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD  $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD  $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	WORD  $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
+	FMOVQ 448(R26), F5
+	WORD  $0x4e22f4a2 // fmax v2.4s, v5.4s, v2.4s
+	WORD  $0x4e23f4a3 // fmax v3.4s, v5.4s, v3.4s
+	WORD  $0x4e24f4a4 // fmax v4.4s, v5.4s, v4.4s
+	WORD  $0x4e21f4a1 // fmax v1.4s, v5.4s, v1.4s
+	FMOVQ 464(R26), F5
+	FMOVQ 480(R26), F6
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e25cc47 // fmla v7.4s, v2.4s, v5.4s
+	VMOV  V6.B16, V8.B16
+	WORD  $0x4e25cc68 // fmla v8.4s, v3.4s, v5.4s
+	VMOV  V6.B16, V9.B16
+	WORD  $0x4e25cc89 // fmla v9.4s, v4.4s, v5.4s
+	VMOV  V6.B16, V10.B16
+	WORD  $0x4e25cc2a // fmla v10.4s, v1.4s, v5.4s
+	WORD  $0x4ea6d4e5 // fsub v5.4s, v7.4s, v6.4s
+	WORD  $0x4ea6d50b // fsub v11.4s, v8.4s, v6.4s
+	WORD  $0x4ea6d52c // fsub v12.4s, v9.4s, v6.4s
+	WORD  $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
+	FMOVQ 496(R26), F13
+	FMOVQ 512(R26), F14
+	WORD  $0x4eaecca2 // fmls v2.4s, v5.4s, v14.4s
+	WORD  $0x4eaecd63 // fmls v3.4s, v11.4s, v14.4s
+	WORD  $0x4eaecd84 // fmls v4.4s, v12.4s, v14.4s
+	WORD  $0x4eaeccc1 // fmls v1.4s, v6.4s, v14.4s
+	WORD  $0x4eadcca2 // fmls v2.4s, v5.4s, v13.4s
+	WORD  $0x4eadcd63 // fmls v3.4s, v11.4s, v13.4s
+	WORD  $0x4eadcd84 // fmls v4.4s, v12.4s, v13.4s
+	WORD  $0x4eadccc1 // fmls v1.4s, v6.4s, v13.4s
+	WORD  $0x6e22dc45 // fmul v5.4s, v2.4s, v2.4s
+	WORD  $0x6e23dc66 // fmul v6.4s, v3.4s, v3.4s
+	WORD  $0x6e24dc8b // fmul v11.4s, v4.4s, v4.4s
+	WORD  $0x6e21dc2c // fmul v12.4s, v1.4s, v1.4s
 	FMOVQ 528(R26), F13
 	FMOVQ 544(R26), F14
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e25cdb3 // fmla v19.4s, v13.4s, v5.4s
-	WORD  $0x4e26cdae // fmla v14.4s, v13.4s, v6.4s
-	FMOVQ 544(R26), F20
-	VMOV  V20.B16, V21.B16
-	WORD  $0x4e27cdb5 // fmla v21.4s, v13.4s, v7.4s
-	WORD  $0x4e28cdb4 // fmla v20.4s, v13.4s, v8.4s
-	FMOVQ 560(R26), F13
-	VMOV  V13.B16, V22.B16
-	WORD  $0x4e25ce76 // fmla v22.4s, v19.4s, v5.4s
-	WORD  $0x4e26cdcd // fmla v13.4s, v14.4s, v6.4s
-	FMOVQ 560(R26), F14
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e27ceb3 // fmla v19.4s, v21.4s, v7.4s
-	WORD  $0x4e28ce8e // fmla v14.4s, v20.4s, v8.4s
-	FMOVQ 576(R26), F20
-	VMOV  V20.B16, V21.B16
-	WORD  $0x4e25ced5 // fmla v21.4s, v22.4s, v5.4s
-	WORD  $0x4e26cdb4 // fmla v20.4s, v13.4s, v6.4s
-	FMOVQ 576(R26), F13
-	VMOV  V13.B16, V22.B16
-	WORD  $0x4e27ce76 // fmla v22.4s, v19.4s, v7.4s
-	WORD  $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	FMOVQ 592(R26), F14
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e25ceb3 // fmla v19.4s, v21.4s, v5.4s
-	WORD  $0x4e26ce8e // fmla v14.4s, v20.4s, v6.4s
-	FMOVQ 592(R26), F20
-	VMOV  V20.B16, V21.B16
-	WORD  $0x4e27ced5 // fmla v21.4s, v22.4s, v7.4s
-	WORD  $0x4e28cdb4 // fmla v20.4s, v13.4s, v8.4s
+	FMOVQ 560(R26), F15
+	VMOV  V15.B16, V16.B16
+	WORD  $0x4e22cdd0 // fmla v16.4s, v14.4s, v2.4s
+	WORD  $0x4e23cdcf // fmla v15.4s, v14.4s, v3.4s
+	FMOVQ 560(R26), F17
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e24cdd2 // fmla v18.4s, v14.4s, v4.4s
+	WORD  $0x4e21cdd1 // fmla v17.4s, v14.4s, v1.4s
+	WORD  $0x4e25cdb0 // fmla v16.4s, v13.4s, v5.4s
+	WORD  $0x4e26cdaf // fmla v15.4s, v13.4s, v6.4s
+	WORD  $0x4e2bcdb2 // fmla v18.4s, v13.4s, v11.4s
+	WORD  $0x4e2ccdb1 // fmla v17.4s, v13.4s, v12.4s
+	FMOVQ 576(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e22ce06 // fmla v6.4s, v16.4s, v2.4s
+	WORD  $0x4e23cde5 // fmla v5.4s, v15.4s, v3.4s
+	FMOVQ 576(R26), F11
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e24ce4c // fmla v12.4s, v18.4s, v4.4s
+	WORD  $0x4e21ce2b // fmla v11.4s, v17.4s, v1.4s
+	FMOVQ 592(R26), F13
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e22ccce // fmla v14.4s, v6.4s, v2.4s
+	WORD  $0x4e23ccad // fmla v13.4s, v5.4s, v3.4s
+	FMOVQ 592(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e24cd86 // fmla v6.4s, v12.4s, v4.4s
+	WORD  $0x4e21cd65 // fmla v5.4s, v11.4s, v1.4s
+	FMOVQ 608(R26), F11
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e22cdcc // fmla v12.4s, v14.4s, v2.4s
+	WORD  $0x4e23cdab // fmla v11.4s, v13.4s, v3.4s
 	FMOVQ 608(R26), F13
-	VMOV  V13.B16, V22.B16
-	WORD  $0x4e25ce76 // fmla v22.4s, v19.4s, v5.4s
-	WORD  $0x4e26cdcd // fmla v13.4s, v14.4s, v6.4s
-	FMOVQ 608(R26), F14
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e27ceb3 // fmla v19.4s, v21.4s, v7.4s
-	WORD  $0x4e28ce8e // fmla v14.4s, v20.4s, v8.4s
-	FMOVQ 608(R26), F20
-	VMOV  V20.B16, V21.B16
-	WORD  $0x4e25ced5 // fmla v21.4s, v22.4s, v5.4s
-	VMOV  V20.B16, V5.B16
-	WORD  $0x4e26cda5 // fmla v5.4s, v13.4s, v6.4s
-	VMOV  V20.B16, V6.B16
-	WORD  $0x4e27ce66 // fmla v6.4s, v19.4s, v7.4s
-	WORD  $0x4e28cdd4 // fmla v20.4s, v14.4s, v8.4s
-	WORD  $0x6f3f05e7 // ushr v7.4s, v15.4s, #1
-	WORD  $0x6f3f0608 // ushr v8.4s, v16.4s, #1
-	WORD  $0x6f3f062d // ushr v13.4s, v17.4s, #1
-	WORD  $0x6f3f064e // ushr v14.4s, v18.4s, #1
-	WORD  $0x6ea785ef // sub v15.4s, v15.4s, v7.4s
-	WORD  $0x6ea88610 // sub v16.4s, v16.4s, v8.4s
-	WORD  $0x6ead8631 // sub v17.4s, v17.4s, v13.4s
-	WORD  $0x6eae8652 // sub v18.4s, v18.4s, v14.4s
-	WORD  $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD  $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD  $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD  $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD  $0x6e2fdeaf // fmul v15.4s, v21.4s, v15.4s
-	WORD  $0x6e30dca5 // fmul v5.4s, v5.4s, v16.4s
-	WORD  $0x6e31dcc6 // fmul v6.4s, v6.4s, v17.4s
-	WORD  $0x6e32de90 // fmul v16.4s, v20.4s, v18.4s
-	WORD  $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD  $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD  $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD  $0x6e27dde7 // fmul v7.4s, v15.4s, v7.4s
-	WORD  $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
-	WORD  $0x6e2ddcc6 // fmul v6.4s, v6.4s, v13.4s
-	WORD  $0x6e2ede08 // fmul v8.4s, v16.4s, v14.4s
-	WORD  $0x4e271d47 // and v7.16b, v10.16b, v7.16b
-	WORD  $0x4e251d65 // and v5.16b, v11.16b, v5.16b
-	WORD  $0x4e261d86 // and v6.16b, v12.16b, v6.16b
-	WORD  $0x4e281d28 // and v8.16b, v9.16b, v8.16b
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e24ccce // fmla v14.4s, v6.4s, v4.4s
+	WORD  $0x4e21ccad // fmla v13.4s, v5.4s, v1.4s
+	FMOVQ 608(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e22cd86 // fmla v6.4s, v12.4s, v2.4s
+	WORD  $0x4e23cd65 // fmla v5.4s, v11.4s, v3.4s
+	FMOVQ 608(R26), F2
+	VMOV  V2.B16, V3.B16
+	WORD  $0x4e24cdc3 // fmla v3.4s, v14.4s, v4.4s
+	WORD  $0x4e21cda2 // fmla v2.4s, v13.4s, v1.4s
+	WORD  $0x4f3754e1 // shl v1.4s, v7.4s, #23
+	WORD  $0x4f375504 // shl v4.4s, v8.4s, #23
+	WORD  $0x4f375527 // shl v7.4s, v9.4s, #23
+	WORD  $0x4f375548 // shl v8.4s, v10.4s, #23
+	WORD  $0x6e21dcc1 // fmul v1.4s, v6.4s, v1.4s
+	WORD  $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
+	WORD  $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD  $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
 	ADD   R8, R4, R11
-	FSTPQ (F7, F5), 0(R11)
-	FSTPQ (F6, F8), 32(R11)
-	WORD  $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
-	WORD  $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
-	WORD  $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
-	WORD  $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
+	FSTPQ (F1, F4), 0(R11)
+	FSTPQ (F3, F2), 32(R11)
+	WORD  $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD  $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	ADD   $64, R8, R8
 	CMP   R10, R8
 	BLE   loop6
@@ -2481,8 +2446,8 @@ loop12:
 	ADD   $16, R0, R11
 	CMP   R2, R11
 	BGT   skip14
-	FMOVQ 0(R1), F5
-	FMOVQ F5, 0(R0)
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	B     done13
@@ -2492,8 +2457,8 @@ skip14:
 	BGE skip15
 
 loop16:
-	FMOVQ 0(R1), F5
-	FMOVQ F5, 0(R0)
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
@@ -2501,44 +2466,43 @@ loop16:
 
 skip15:
 done13:
-	WORD  $0x3ce86865 // ldr q5, [x3,x8]
-	WORD  $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	FMOVQ 448(R26), F6
-	WORD  $0x6ea5e4c6 // fcmgt v6.4s, v6.4s, v5.4s
-	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
-	WORD  $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
-	FMOVQ 464(R26), F7
-	FMOVQ 480(R26), F8
-	VMOV  V8.B16, V9.B16
-	WORD  $0x4e27cca9 // fmla v9.4s, v5.4s, v7.4s
-	WORD  $0x4ea8d527 // fsub v7.4s, v9.4s, v8.4s
-	FMOVQ 496(R26), F8
-	FMOVQ 512(R26), F10
-	WORD  $0x4eaacce5 // fmls v5.4s, v7.4s, v10.4s
-	WORD  $0x4ea8cce5 // fmls v5.4s, v7.4s, v8.4s
-	FMOVQ 528(R26), F7
-	FMOVQ 544(R26), F8
-	WORD  $0x4e25cce8 // fmla v8.4s, v7.4s, v5.4s
-	FMOVQ 560(R26), F7
-	WORD  $0x4e25cd07 // fmla v7.4s, v8.4s, v5.4s
-	FMOVQ 576(R26), F8
-	WORD  $0x4e25cce8 // fmla v8.4s, v7.4s, v5.4s
-	FMOVQ 592(R26), F7
-	WORD  $0x4e25cd07 // fmla v7.4s, v8.4s, v5.4s
-	FMOVQ 608(R26), F8
-	WORD  $0x4e25cce8 // fmla v8.4s, v7.4s, v5.4s
-	FMOVQ 608(R26), F7
-	WORD  $0x4e25cd07 // fmla v7.4s, v8.4s, v5.4s
-	WORD  $0x6f3f0525 // ushr v5.4s, v9.4s, #1
-	WORD  $0x6ea58528 // sub v8.4s, v9.4s, v5.4s
-	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD  $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD  $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD  $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
-	WORD  $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
+	MOVD  peaks+40(FP), R11
+	ADD   R6, R11, R11
+	VLD1R (R11), [V1.S4]
+	FMOVQ 432(R26), F2
+	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
+	WORD  $0x3ce86862 // ldr q2, [x3,x8]
+	WORD  $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	FMOVQ 448(R26), F2
+	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
+	FMOVQ 464(R26), F2
+	FMOVQ 480(R26), F3
+	VMOV  V3.B16, V4.B16
+	WORD  $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
+	WORD  $0x4ea3d482 // fsub v2.4s, v4.4s, v3.4s
+	FMOVQ 496(R26), F3
+	FMOVQ 512(R26), F5
+	WORD  $0x4ea5cc41 // fmls v1.4s, v2.4s, v5.4s
+	WORD  $0x4ea3cc41 // fmls v1.4s, v2.4s, v3.4s
+	WORD  $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
+	FMOVQ 528(R26), F3
+	FMOVQ 544(R26), F5
+	FMOVQ 560(R26), F6
+	WORD  $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
+	WORD  $0x4e22cc66 // fmla v6.4s, v3.4s, v2.4s
+	FMOVQ 576(R26), F2
+	WORD  $0x4e21ccc2 // fmla v2.4s, v6.4s, v1.4s
+	FMOVQ 592(R26), F3
+	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	FMOVQ 608(R26), F2
+	WORD  $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	FMOVQ 608(R26), F3
+	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD  $0x4f375481 // shl v1.4s, v4.4s, #23
+	WORD  $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
 	ADD   R8, R4, R11
-	FMOVQ F5, 0(R11)
-	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	FMOVQ F1, 0(R11)
+	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	ADD   $16, R8, R8
 	CMP   R10, R8
 	BLE   loop12
@@ -2552,8 +2516,8 @@ skip11:
 	ADD   $16, R0, R10
 	CMP   R2, R10
 	BGT   skip19
-	FMOVQ 0(R1), F5
-	FMOVQ F5, 0(R0)
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	B     done18
@@ -2563,8 +2527,8 @@ skip19:
 	BGE skip20
 
 loop21:
-	FMOVQ 0(R1), F5
-	FMOVQ F5, 0(R0)
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
@@ -2572,79 +2536,74 @@ loop21:
 
 skip20:
 done18:
+	MOVD  peaks+40(FP), R10
+	ADD   R6, R10, R10
+	VLD1R (R10), [V1.S4]
+	FMOVQ 432(R26), F2
+	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
 	ADD   R8, R3, R10
-	FMOVS (R10), F5
+	FMOVS (R10), F2
 	CMP   $8, R9
 	BLT   moved22
-	FMOVD (R10), F5
+	FMOVD (R10), F2
 	CMP   $12, R9
 	BLT   moved22
 	ADD   $8, R10, R11
-	VLD1  (R11), V5.S[2]
+	VLD1  (R11), V2.S[2]
 	CMP   $16, R9
 	BLT   moved22
-	FMOVQ (R10), F5
+	FMOVQ (R10), F2
 
 moved22:
-	WORD  $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
-	FMOVQ 448(R26), F5
-	WORD  $0x6ea0e4a5 // fcmgt v5.4s, v5.4s, v0.4s
-	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	WORD  $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
-	FMOVQ 464(R26), F6
-	FMOVQ 480(R26), F7
-	VMOV  V7.B16, V8.B16
-	WORD  $0x4e26cc08 // fmla v8.4s, v0.4s, v6.4s
-	WORD  $0x4ea7d506 // fsub v6.4s, v8.4s, v7.4s
-	FMOVQ 496(R26), F7
-	FMOVQ 512(R26), F9
-	WORD  $0x4ea9ccc0 // fmls v0.4s, v6.4s, v9.4s
-	WORD  $0x4ea7ccc0 // fmls v0.4s, v6.4s, v7.4s
-	FMOVQ 528(R26), F6
-	FMOVQ 544(R26), F7
-	WORD  $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
+	WORD  $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	FMOVQ 448(R26), F2
+	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
+	FMOVQ 464(R26), F2
+	FMOVQ 480(R26), F3
+	VMOV  V3.B16, V4.B16
+	WORD  $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
+	WORD  $0x4ea3d482 // fsub v2.4s, v4.4s, v3.4s
+	FMOVQ 496(R26), F3
+	FMOVQ 512(R26), F5
+	WORD  $0x4ea5cc41 // fmls v1.4s, v2.4s, v5.4s
+	WORD  $0x4ea3cc41 // fmls v1.4s, v2.4s, v3.4s
+	WORD  $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
+	FMOVQ 528(R26), F3
+	FMOVQ 544(R26), F5
 	FMOVQ 560(R26), F6
-	WORD  $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
-	FMOVQ 576(R26), F7
-	WORD  $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
-	FMOVQ 592(R26), F6
-	WORD  $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
-	FMOVQ 608(R26), F7
-	WORD  $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
-	FMOVQ 608(R26), F6
-	WORD  $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
-	WORD  $0x6f3f0500 // ushr v0.4s, v8.4s, #1
-	WORD  $0x6ea08507 // sub v7.4s, v8.4s, v0.4s
-	WORD  $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD  $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD  $0x4f375400 // shl v0.4s, v0.4s, #23
-	WORD  $0x6e20dcc0 // fmul v0.4s, v6.4s, v0.4s
-	WORD  $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
+	WORD  $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
+	WORD  $0x4e22cc66 // fmla v6.4s, v3.4s, v2.4s
+	FMOVQ 576(R26), F2
+	WORD  $0x4e21ccc2 // fmla v2.4s, v6.4s, v1.4s
+	FMOVQ 592(R26), F3
+	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	FMOVQ 608(R26), F2
+	WORD  $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	FMOVQ 608(R26), F3
+	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD  $0x4f375481 // shl v1.4s, v4.4s, #23
+	WORD  $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
 	ADD   R8, R4, R8
-	FMOVS F0, (R8)
+	FMOVS F1, (R8)
 	CMP   $8, R9
 	BLT   moved23
-	FMOVD F0, (R8)
+	FMOVD F1, (R8)
 	CMP   $12, R9
 	BLT   moved23
 	ADD   $8, R8, R10
-	VST1  V0.S[2], (R10)
+	VST1  V1.S[2], (R10)
 	CMP   $16, R9
 	BLT   moved23
-	FMOVQ F0, (R8)
+	FMOVQ F1, (R8)
 
 moved23:
-	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	VDUP  R9, V5.S4
-	FMOVQ 80(R26), F6
-	WORD  $0x6ea63ca5 // cmhs v5.4s, v5.4s, v6.4s
-	WORD  $0x6e621c05 // bsl v5.16b, v0.16b, v2.16b
-	VMOV  V5.B16, V2.B16
+	VDUP  R9, V2.S4
+	FMOVQ 80(R26), F3
+	WORD  $0x6ea33c42 // cmhs v2.4s, v2.4s, v3.4s
+	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 
 skip17:
-	WORD  $0x4e24d440 // fadd v0.4s, v2.4s, v4.4s
-	WORD  $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
-	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
@@ -2678,27 +2637,18 @@ skip2:
 	BGT  skip24
 
 loop25:
-	MOVD  peaks+40(FP), R3
-	ADD   R6, R3, R3
-	FLDPQ 0(R3), (F0, F1)
-	FLDPQ 32(R3), (F2, F3)
-	FMOVQ 432(R26), F4
-	WORD  $0x4e20f480 // fmax v0.4s, v4.4s, v0.4s
-	WORD  $0x4e21f481 // fmax v1.4s, v4.4s, v1.4s
-	WORD  $0x4e22f482 // fmax v2.4s, v4.4s, v2.4s
-	WORD  $0x4e23f483 // fmax v3.4s, v4.4s, v3.4s
-	FMOVQ 144(R26), F4
-	VMOV  V4.B16, V5.B16
-	VMOV  V4.B16, V6.B16
-	VMOV  V4.B16, V7.B16
-	MOVD  src+8(FP), R3
-	MOVD  dst+48(FP), R4
-	MOVD  ahead+72(FP), R5
-	MOVD  $0, R9
-	MOVD  m+24(FP), R10
-	LSL   $2, R10, R10
-	CMP   R10, R9
-	BGE   skip26
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	MOVD src+8(FP), R3
+	MOVD dst+48(FP), R4
+	MOVD ahead+72(FP), R5
+	MOVD $0, R9
+	MOVD m+24(FP), R10
+	LSL  $2, R10, R10
+	CMP  R10, R9
+	BGE  skip26
 
 loop27:
 	ADD   R6, R5, R11
@@ -2706,14 +2656,14 @@ loop27:
 	ADD   $64, R0, R11
 	CMP   R2, R11
 	BGT   skip29
-	FMOVQ 0(R1), F8
-	FMOVQ F8, 0(R0)
-	FMOVQ 16(R1), F8
-	FMOVQ F8, 16(R0)
-	FMOVQ 32(R1), F8
-	FMOVQ F8, 32(R0)
-	FMOVQ 48(R1), F8
-	FMOVQ F8, 48(R0)
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
+	FMOVQ 16(R1), F4
+	FMOVQ F4, 16(R0)
+	FMOVQ 32(R1), F4
+	FMOVQ F4, 32(R0)
+	FMOVQ 48(R1), F4
+	FMOVQ F4, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
 	B     done28
@@ -2723,8 +2673,8 @@ skip29:
 	BGE skip30
 
 loop31:
-	FMOVQ 0(R1), F8
-	FMOVQ F8, 0(R0)
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
@@ -2732,134 +2682,116 @@ loop31:
 
 skip30:
 done28:
+	MOVD  peaks+40(FP), R11
+	ADD   R6, R11, R11
+	FLDPQ 0(R11), (F4, F5)
+	FLDPQ 32(R11), (F6, F7)
+	FMOVQ 432(R26), F8
+	WORD  $0x4e24f504 // fmax v4.4s, v8.4s, v4.4s
+	WORD  $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
+	WORD  $0x4e26f506 // fmax v6.4s, v8.4s, v6.4s
+	WORD  $0x4e27f507 // fmax v7.4s, v8.4s, v7.4s
 	ADD   R6, R3, R11
 	FLDPQ 0(R11), (F8, F9)
 	FLDPQ 32(R11), (F10, F11)
-	WORD  $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
-	WORD  $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
-	WORD  $0x4ea2d54a // fsub v10.4s, v10.4s, v2.4s
-	WORD  $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
-	FMOVQ 448(R26), F12
-	WORD  $0x6ea8e58d // fcmgt v13.4s, v12.4s, v8.4s
-	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
-	WORD  $0x6ea9e58e // fcmgt v14.4s, v12.4s, v9.4s
-	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
-	WORD  $0x6eaae58f // fcmgt v15.4s, v12.4s, v10.4s
-	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
-	WORD  $0x6eabe58c // fcmgt v12.4s, v12.4s, v11.4s
-	WORD  $0x6e20598c // mvn v12.16b, v12.16b
-	WORD  $0x4e281da8 // and v8.16b, v13.16b, v8.16b
-	WORD  $0x4e291dc9 // and v9.16b, v14.16b, v9.16b
-	WORD  $0x4e2a1dea // and v10.16b, v15.16b, v10.16b
-	WORD  $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
-	FMOVQ 464(R26), F16
-	FMOVQ 480(R26), F17
-	VMOV  V17.B16, V18.B16
-	WORD  $0x4e30cd12 // fmla v18.4s, v8.4s, v16.4s
-	VMOV  V17.B16, V19.B16
-	WORD  $0x4e30cd33 // fmla v19.4s, v9.4s, v16.4s
-	VMOV  V17.B16, V20.B16
-	WORD  $0x4e30cd54 // fmla v20.4s, v10.4s, v16.4s
-	VMOV  V17.B16, V21.B16
-	WORD  $0x4e30cd75 // fmla v21.4s, v11.4s, v16.4s
-	WORD  $0x4eb1d650 // fsub v16.4s, v18.4s, v17.4s
-	WORD  $0x4eb1d676 // fsub v22.4s, v19.4s, v17.4s
-	WORD  $0x4eb1d697 // fsub v23.4s, v20.4s, v17.4s
-	WORD  $0x4eb1d6b1 // fsub v17.4s, v21.4s, v17.4s
-	FMOVQ 496(R26), F24
-	FMOVQ 512(R26), F25
-	WORD  $0x4eb9ce08 // fmls v8.4s, v16.4s, v25.4s
-	WORD  $0x4eb9cec9 // fmls v9.4s, v22.4s, v25.4s
-	WORD  $0x4eb9ceea // fmls v10.4s, v23.4s, v25.4s
-	WORD  $0x4eb9ce2b // fmls v11.4s, v17.4s, v25.4s
-	WORD  $0x4eb8ce08 // fmls v8.4s, v16.4s, v24.4s
-	WORD  $0x4eb8cec9 // fmls v9.4s, v22.4s, v24.4s
-	WORD  $0x4eb8ceea // fmls v10.4s, v23.4s, v24.4s
-	WORD  $0x4eb8ce2b // fmls v11.4s, v17.4s, v24.4s
+	WORD  $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
+	WORD  $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
+	WORD  $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
+	WORD  $0x4ea7d567 // fsub v7.4s, v11.4s, v7.4s
+	FMOVQ 448(R26), F8
+	WORD  $0x4e24f504 // fmax v4.4s, v8.4s, v4.4s
+	WORD  $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
+	WORD  $0x4e26f506 // fmax v6.4s, v8.4s, v6.4s
+	WORD  $0x4e27f507 // fmax v7.4s, v8.4s, v7.4s
+	FMOVQ 464(R26), F8
+	FMOVQ 480(R26), F9
+	VMOV  V9.B16, V10.B16
+	WORD  $0x4e28cc8a // fmla v10.4s, v4.4s, v8.4s
+	VMOV  V9.B16, V11.B16
+	WORD  $0x4e28ccab // fmla v11.4s, v5.4s, v8.4s
+	VMOV  V9.B16, V12.B16
+	WORD  $0x4e28cccc // fmla v12.4s, v6.4s, v8.4s
+	VMOV  V9.B16, V13.B16
+	WORD  $0x4e28cced // fmla v13.4s, v7.4s, v8.4s
+	WORD  $0x4ea9d548 // fsub v8.4s, v10.4s, v9.4s
+	WORD  $0x4ea9d56e // fsub v14.4s, v11.4s, v9.4s
+	WORD  $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
+	WORD  $0x4ea9d5a9 // fsub v9.4s, v13.4s, v9.4s
+	FMOVQ 496(R26), F16
+	FMOVQ 512(R26), F17
+	WORD  $0x4eb1cd04 // fmls v4.4s, v8.4s, v17.4s
+	WORD  $0x4eb1cdc5 // fmls v5.4s, v14.4s, v17.4s
+	WORD  $0x4eb1cde6 // fmls v6.4s, v15.4s, v17.4s
+	WORD  $0x4eb1cd27 // fmls v7.4s, v9.4s, v17.4s
+	WORD  $0x4eb0cd04 // fmls v4.4s, v8.4s, v16.4s
+	WORD  $0x4eb0cdc5 // fmls v5.4s, v14.4s, v16.4s
+	WORD  $0x4eb0cde6 // fmls v6.4s, v15.4s, v16.4s
+	WORD  $0x4eb0cd27 // fmls v7.4s, v9.4s, v16.4s
+	WORD  $0x6e24dc88 // fmul v8.4s, v4.4s, v4.4s
+	WORD  $0x6e25dca9 // fmul v9.4s, v5.4s, v5.4s
+	WORD  $0x6e26dcce // fmul v14.4s, v6.4s, v6.4s
+	WORD  $0x6e27dcef // fmul v15.4s, v7.4s, v7.4s
 	FMOVQ 528(R26), F16
 	FMOVQ 544(R26), F17
-	VMOV  V17.B16, V22.B16
-	WORD  $0x4e28ce16 // fmla v22.4s, v16.4s, v8.4s
-	WORD  $0x4e29ce11 // fmla v17.4s, v16.4s, v9.4s
-	FMOVQ 544(R26), F23
-	VMOV  V23.B16, V24.B16
-	WORD  $0x4e2ace18 // fmla v24.4s, v16.4s, v10.4s
-	WORD  $0x4e2bce17 // fmla v23.4s, v16.4s, v11.4s
-	FMOVQ 560(R26), F16
-	VMOV  V16.B16, V25.B16
-	WORD  $0x4e28ced9 // fmla v25.4s, v22.4s, v8.4s
-	WORD  $0x4e29ce30 // fmla v16.4s, v17.4s, v9.4s
-	FMOVQ 560(R26), F17
-	VMOV  V17.B16, V22.B16
-	WORD  $0x4e2acf16 // fmla v22.4s, v24.4s, v10.4s
-	WORD  $0x4e2bcef1 // fmla v17.4s, v23.4s, v11.4s
-	FMOVQ 576(R26), F23
-	VMOV  V23.B16, V24.B16
-	WORD  $0x4e28cf38 // fmla v24.4s, v25.4s, v8.4s
-	WORD  $0x4e29ce17 // fmla v23.4s, v16.4s, v9.4s
-	FMOVQ 576(R26), F16
-	VMOV  V16.B16, V25.B16
-	WORD  $0x4e2aced9 // fmla v25.4s, v22.4s, v10.4s
-	WORD  $0x4e2bce30 // fmla v16.4s, v17.4s, v11.4s
-	FMOVQ 592(R26), F17
-	VMOV  V17.B16, V22.B16
-	WORD  $0x4e28cf16 // fmla v22.4s, v24.4s, v8.4s
-	WORD  $0x4e29cef1 // fmla v17.4s, v23.4s, v9.4s
-	FMOVQ 592(R26), F23
-	VMOV  V23.B16, V24.B16
-	WORD  $0x4e2acf38 // fmla v24.4s, v25.4s, v10.4s
-	WORD  $0x4e2bce17 // fmla v23.4s, v16.4s, v11.4s
+	FMOVQ 560(R26), F18
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e24ce33 // fmla v19.4s, v17.4s, v4.4s
+	WORD  $0x4e25ce32 // fmla v18.4s, v17.4s, v5.4s
+	FMOVQ 560(R26), F20
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e26ce35 // fmla v21.4s, v17.4s, v6.4s
+	WORD  $0x4e27ce34 // fmla v20.4s, v17.4s, v7.4s
+	WORD  $0x4e28ce13 // fmla v19.4s, v16.4s, v8.4s
+	WORD  $0x4e29ce12 // fmla v18.4s, v16.4s, v9.4s
+	WORD  $0x4e2ece15 // fmla v21.4s, v16.4s, v14.4s
+	WORD  $0x4e2fce14 // fmla v20.4s, v16.4s, v15.4s
+	FMOVQ 576(R26), F8
+	VMOV  V8.B16, V9.B16
+	WORD  $0x4e24ce69 // fmla v9.4s, v19.4s, v4.4s
+	WORD  $0x4e25ce48 // fmla v8.4s, v18.4s, v5.4s
+	FMOVQ 576(R26), F14
+	VMOV  V14.B16, V15.B16
+	WORD  $0x4e26ceaf // fmla v15.4s, v21.4s, v6.4s
+	WORD  $0x4e27ce8e // fmla v14.4s, v20.4s, v7.4s
+	FMOVQ 592(R26), F16
+	VMOV  V16.B16, V17.B16
+	WORD  $0x4e24cd31 // fmla v17.4s, v9.4s, v4.4s
+	WORD  $0x4e25cd10 // fmla v16.4s, v8.4s, v5.4s
+	FMOVQ 592(R26), F8
+	VMOV  V8.B16, V9.B16
+	WORD  $0x4e26cde9 // fmla v9.4s, v15.4s, v6.4s
+	WORD  $0x4e27cdc8 // fmla v8.4s, v14.4s, v7.4s
+	FMOVQ 608(R26), F14
+	VMOV  V14.B16, V15.B16
+	WORD  $0x4e24ce2f // fmla v15.4s, v17.4s, v4.4s
+	WORD  $0x4e25ce0e // fmla v14.4s, v16.4s, v5.4s
 	FMOVQ 608(R26), F16
-	VMOV  V16.B16, V25.B16
-	WORD  $0x4e28ced9 // fmla v25.4s, v22.4s, v8.4s
-	WORD  $0x4e29ce30 // fmla v16.4s, v17.4s, v9.4s
-	FMOVQ 608(R26), F17
-	VMOV  V17.B16, V22.B16
-	WORD  $0x4e2acf16 // fmla v22.4s, v24.4s, v10.4s
-	WORD  $0x4e2bcef1 // fmla v17.4s, v23.4s, v11.4s
-	FMOVQ 608(R26), F23
-	VMOV  V23.B16, V24.B16
-	WORD  $0x4e28cf38 // fmla v24.4s, v25.4s, v8.4s
-	VMOV  V23.B16, V8.B16
-	WORD  $0x4e29ce08 // fmla v8.4s, v16.4s, v9.4s
-	VMOV  V23.B16, V9.B16
-	WORD  $0x4e2acec9 // fmla v9.4s, v22.4s, v10.4s
-	WORD  $0x4e2bce37 // fmla v23.4s, v17.4s, v11.4s
-	WORD  $0x6f3f064a // ushr v10.4s, v18.4s, #1
-	WORD  $0x6f3f066b // ushr v11.4s, v19.4s, #1
-	WORD  $0x6f3f0690 // ushr v16.4s, v20.4s, #1
-	WORD  $0x6f3f06b1 // ushr v17.4s, v21.4s, #1
-	WORD  $0x6eaa8652 // sub v18.4s, v18.4s, v10.4s
-	WORD  $0x6eab8673 // sub v19.4s, v19.4s, v11.4s
-	WORD  $0x6eb08694 // sub v20.4s, v20.4s, v16.4s
-	WORD  $0x6eb186b5 // sub v21.4s, v21.4s, v17.4s
-	WORD  $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD  $0x4f375673 // shl v19.4s, v19.4s, #23
-	WORD  $0x4f375694 // shl v20.4s, v20.4s, #23
-	WORD  $0x4f3756b5 // shl v21.4s, v21.4s, #23
-	WORD  $0x6e32df12 // fmul v18.4s, v24.4s, v18.4s
-	WORD  $0x6e33dd08 // fmul v8.4s, v8.4s, v19.4s
-	WORD  $0x6e34dd29 // fmul v9.4s, v9.4s, v20.4s
-	WORD  $0x6e35def3 // fmul v19.4s, v23.4s, v21.4s
-	WORD  $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD  $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD  $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD  $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD  $0x6e2ade4a // fmul v10.4s, v18.4s, v10.4s
-	WORD  $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
-	WORD  $0x6e30dd29 // fmul v9.4s, v9.4s, v16.4s
-	WORD  $0x6e31de6b // fmul v11.4s, v19.4s, v17.4s
-	WORD  $0x4e2a1daa // and v10.16b, v13.16b, v10.16b
-	WORD  $0x4e281dc8 // and v8.16b, v14.16b, v8.16b
-	WORD  $0x4e291de9 // and v9.16b, v15.16b, v9.16b
-	WORD  $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
+	VMOV  V16.B16, V17.B16
+	WORD  $0x4e26cd31 // fmla v17.4s, v9.4s, v6.4s
+	WORD  $0x4e27cd10 // fmla v16.4s, v8.4s, v7.4s
+	FMOVQ 608(R26), F8
+	VMOV  V8.B16, V9.B16
+	WORD  $0x4e24cde9 // fmla v9.4s, v15.4s, v4.4s
+	WORD  $0x4e25cdc8 // fmla v8.4s, v14.4s, v5.4s
+	FMOVQ 608(R26), F4
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e26ce25 // fmla v5.4s, v17.4s, v6.4s
+	WORD  $0x4e27ce04 // fmla v4.4s, v16.4s, v7.4s
+	WORD  $0x4f375546 // shl v6.4s, v10.4s, #23
+	WORD  $0x4f375567 // shl v7.4s, v11.4s, #23
+	WORD  $0x4f37558a // shl v10.4s, v12.4s, #23
+	WORD  $0x4f3755ab // shl v11.4s, v13.4s, #23
+	WORD  $0x6e26dd26 // fmul v6.4s, v9.4s, v6.4s
+	WORD  $0x6e27dd07 // fmul v7.4s, v8.4s, v7.4s
+	WORD  $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
+	WORD  $0x6e2bdc84 // fmul v4.4s, v4.4s, v11.4s
 	ADD   R6, R4, R11
-	FSTPQ (F10, F8), 0(R11)
-	FSTPQ (F9, F11), 32(R11)
-	WORD  $0x4e2ad4a5 // fadd v5.4s, v5.4s, v10.4s
-	WORD  $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
-	WORD  $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
-	WORD  $0x4e2bd484 // fadd v4.4s, v4.4s, v11.4s
+	FSTPQ (F6, F7), 0(R11)
+	FSTPQ (F5, F4), 32(R11)
+	WORD  $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	WORD  $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
+	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	WORD  $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
 	MOVD  srcStride+16(FP), R11
 	LSL   $2, R11, R11
 	ADD   R11, R3, R3
@@ -2876,8 +2808,8 @@ done28:
 skip26:
 	MOVD  sums+64(FP), R3
 	ADD   R6, R3, R3
-	FSTPQ (F5, F6), 0(R3)
-	FSTPQ (F7, F4), 32(R3)
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
 	ADD   $64, R6, R6
 	CMP   R8, R6
 	BLE   loop25
@@ -2888,19 +2820,15 @@ skip24:
 	BGT skip32
 
 loop33:
-	MOVD  peaks+40(FP), R3
-	WORD  $0x3ce66860 // ldr q0, [x3,x6]
-	FMOVQ 432(R26), F1
-	WORD  $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
-	FMOVQ 144(R26), F1
-	MOVD  src+8(FP), R3
-	MOVD  dst+48(FP), R4
-	MOVD  ahead+72(FP), R5
-	MOVD  $0, R9
-	MOVD  m+24(FP), R10
-	LSL   $2, R10, R10
-	CMP   R10, R9
-	BGE   skip34
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD src+8(FP), R3
+	MOVD dst+48(FP), R4
+	MOVD ahead+72(FP), R5
+	MOVD $0, R9
+	MOVD m+24(FP), R10
+	LSL  $2, R10, R10
+	CMP  R10, R9
+	BGE  skip34
 
 loop35:
 	ADD   R6, R5, R11
@@ -2908,8 +2836,8 @@ loop35:
 	ADD   $16, R0, R11
 	CMP   R2, R11
 	BGT   skip37
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	B     done36
@@ -2919,8 +2847,8 @@ skip37:
 	BGE skip38
 
 loop39:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
@@ -2928,44 +2856,42 @@ loop39:
 
 skip38:
 done36:
+	MOVD  peaks+40(FP), R11
+	WORD  $0x3ce66961 // ldr q1, [x11,x6]
+	FMOVQ 432(R26), F2
+	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
 	WORD  $0x3ce66862 // ldr q2, [x3,x6]
-	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
-	FMOVQ 448(R26), F3
-	WORD  $0x6ea2e463 // fcmgt v3.4s, v3.4s, v2.4s
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	FMOVQ 464(R26), F4
-	FMOVQ 480(R26), F5
-	VMOV  V5.B16, V6.B16
-	WORD  $0x4e24cc46 // fmla v6.4s, v2.4s, v4.4s
-	WORD  $0x4ea5d4c4 // fsub v4.4s, v6.4s, v5.4s
-	FMOVQ 496(R26), F5
-	FMOVQ 512(R26), F7
-	WORD  $0x4ea7cc82 // fmls v2.4s, v4.4s, v7.4s
-	WORD  $0x4ea5cc82 // fmls v2.4s, v4.4s, v5.4s
-	FMOVQ 528(R26), F4
+	WORD  $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	FMOVQ 448(R26), F2
+	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
+	FMOVQ 464(R26), F2
+	FMOVQ 480(R26), F3
+	VMOV  V3.B16, V4.B16
+	WORD  $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
+	WORD  $0x4ea3d482 // fsub v2.4s, v4.4s, v3.4s
+	FMOVQ 496(R26), F3
+	FMOVQ 512(R26), F5
+	WORD  $0x4ea5cc41 // fmls v1.4s, v2.4s, v5.4s
+	WORD  $0x4ea3cc41 // fmls v1.4s, v2.4s, v3.4s
+	WORD  $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
+	FMOVQ 528(R26), F3
 	FMOVQ 544(R26), F5
-	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	FMOVQ 560(R26), F4
-	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	FMOVQ 576(R26), F5
-	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	FMOVQ 592(R26), F4
-	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	FMOVQ 608(R26), F5
-	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	FMOVQ 608(R26), F4
-	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD  $0x6f3f04c2 // ushr v2.4s, v6.4s, #1
-	WORD  $0x6ea284c5 // sub v5.4s, v6.4s, v2.4s
-	WORD  $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD  $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD  $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 560(R26), F6
+	WORD  $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
+	WORD  $0x4e22cc66 // fmla v6.4s, v3.4s, v2.4s
+	FMOVQ 576(R26), F2
+	WORD  $0x4e21ccc2 // fmla v2.4s, v6.4s, v1.4s
+	FMOVQ 592(R26), F3
+	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	FMOVQ 608(R26), F2
+	WORD  $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	FMOVQ 608(R26), F3
+	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD  $0x4f375481 // shl v1.4s, v4.4s, #23
+	WORD  $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
 	ADD   R6, R4, R11
-	FMOVQ F2, 0(R11)
-	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	FMOVQ F1, 0(R11)
+	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	MOVD  srcStride+16(FP), R11
 	LSL   $2, R11, R11
 	ADD   R11, R3, R3
@@ -2982,69 +2908,69 @@ done36:
 skip34:
 	MOVD  sums+64(FP), R3
 	ADD   R6, R3, R3
-	FMOVQ F1, 0(R3)
+	FMOVQ F0, 0(R3)
 	ADD   $16, R6, R6
 	CMP   R8, R6
 	BLE   loop33
 
 skip32:
-	CMP   R7, R6
-	BGE   skip40
-	SUB   R6, R7, R3
-	MOVD  R3, R7
-	MOVD  peaks+40(FP), R3
-	ADD   R6, R3, R3
-	FMOVS (R3), F0
-	CMP   $8, R7
-	BLT   moved41
-	FMOVD (R3), F0
-	CMP   $12, R7
-	BLT   moved41
-	ADD   $8, R3, R4
-	VLD1  (R4), V0.S[2]
-	CMP   $16, R7
-	BLT   moved41
-	FMOVQ (R3), F0
+	CMP  R7, R6
+	BGE  skip40
+	SUB  R6, R7, R3
+	MOVD R3, R7
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD src+8(FP), R3
+	MOVD dst+48(FP), R4
+	MOVD ahead+72(FP), R5
+	MOVD $0, R8
+	MOVD m+24(FP), R9
+	LSL  $2, R9, R9
+	CMP  R9, R8
+	BGE  skip41
 
-moved41:
-	FMOVQ 432(R26), F1
-	WORD  $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
-	FMOVQ 144(R26), F1
-	MOVD  src+8(FP), R3
-	MOVD  dst+48(FP), R4
-	MOVD  ahead+72(FP), R5
-	MOVD  $0, R8
-	MOVD  m+24(FP), R9
-	LSL   $2, R9, R9
-	CMP   R9, R8
-	BGE   skip42
-
-loop43:
+loop42:
 	ADD   R6, R5, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $16, R0, R10
 	CMP   R2, R10
-	BGT   skip45
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+	BGT   skip44
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done44
+	B     done43
 
-skip45:
+skip44:
 	CMP R2, R0
-	BGE skip46
+	BGE skip45
 
-loop47:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+loop46:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop47
+	BLT   loop46
 
-skip46:
-done44:
+skip45:
+done43:
+	MOVD  peaks+40(FP), R10
+	ADD   R6, R10, R10
+	FMOVS (R10), F1
+	CMP   $8, R7
+	BLT   moved47
+	FMOVD (R10), F1
+	CMP   $12, R7
+	BLT   moved47
+	ADD   $8, R10, R11
+	VLD1  (R11), V1.S[2]
+	CMP   $16, R7
+	BLT   moved47
+	FMOVQ (R10), F1
+
+moved47:
+	FMOVQ 432(R26), F2
+	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
 	ADD   R6, R3, R10
 	FMOVS (R10), F2
 	CMP   $8, R7
@@ -3059,55 +2985,49 @@ done44:
 	FMOVQ (R10), F2
 
 moved48:
-	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
-	FMOVQ 448(R26), F3
-	WORD  $0x6ea2e463 // fcmgt v3.4s, v3.4s, v2.4s
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	FMOVQ 464(R26), F4
-	FMOVQ 480(R26), F5
-	VMOV  V5.B16, V6.B16
-	WORD  $0x4e24cc46 // fmla v6.4s, v2.4s, v4.4s
-	WORD  $0x4ea5d4c4 // fsub v4.4s, v6.4s, v5.4s
-	FMOVQ 496(R26), F5
-	FMOVQ 512(R26), F7
-	WORD  $0x4ea7cc82 // fmls v2.4s, v4.4s, v7.4s
-	WORD  $0x4ea5cc82 // fmls v2.4s, v4.4s, v5.4s
-	FMOVQ 528(R26), F4
+	WORD  $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	FMOVQ 448(R26), F2
+	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
+	FMOVQ 464(R26), F2
+	FMOVQ 480(R26), F3
+	VMOV  V3.B16, V4.B16
+	WORD  $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
+	WORD  $0x4ea3d482 // fsub v2.4s, v4.4s, v3.4s
+	FMOVQ 496(R26), F3
+	FMOVQ 512(R26), F5
+	WORD  $0x4ea5cc41 // fmls v1.4s, v2.4s, v5.4s
+	WORD  $0x4ea3cc41 // fmls v1.4s, v2.4s, v3.4s
+	WORD  $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
+	FMOVQ 528(R26), F3
 	FMOVQ 544(R26), F5
-	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	FMOVQ 560(R26), F4
-	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	FMOVQ 576(R26), F5
-	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	FMOVQ 592(R26), F4
-	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	FMOVQ 608(R26), F5
-	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	FMOVQ 608(R26), F4
-	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD  $0x6f3f04c2 // ushr v2.4s, v6.4s, #1
-	WORD  $0x6ea284c5 // sub v5.4s, v6.4s, v2.4s
-	WORD  $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD  $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD  $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 560(R26), F6
+	WORD  $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
+	WORD  $0x4e22cc66 // fmla v6.4s, v3.4s, v2.4s
+	FMOVQ 576(R26), F2
+	WORD  $0x4e21ccc2 // fmla v2.4s, v6.4s, v1.4s
+	FMOVQ 592(R26), F3
+	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	FMOVQ 608(R26), F2
+	WORD  $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	FMOVQ 608(R26), F3
+	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD  $0x4f375481 // shl v1.4s, v4.4s, #23
+	WORD  $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
 	ADD   R6, R4, R10
-	FMOVS F2, (R10)
+	FMOVS F1, (R10)
 	CMP   $8, R7
 	BLT   moved49
-	FMOVD F2, (R10)
+	FMOVD F1, (R10)
 	CMP   $12, R7
 	BLT   moved49
 	ADD   $8, R10, R11
-	VST1  V2.S[2], (R11)
+	VST1  V1.S[2], (R11)
 	CMP   $16, R7
 	BLT   moved49
-	FMOVQ F2, (R10)
+	FMOVQ F1, (R10)
 
 moved49:
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	MOVD srcStride+16(FP), R10
 	LSL  $2, R10, R10
 	ADD  R10, R3, R3
@@ -3119,22 +3039,22 @@ moved49:
 	ADD  R10, R5, R5
 	ADD  $4, R8, R8
 	CMP  R9, R8
-	BLT  loop43
+	BLT  loop42
 
-skip42:
+skip41:
 	MOVD  sums+64(FP), R3
 	ADD   R6, R3, R3
-	FMOVS F1, (R3)
+	FMOVS F0, (R3)
 	CMP   $8, R7
 	BLT   moved50
-	FMOVD F1, (R3)
+	FMOVD F0, (R3)
 	CMP   $12, R7
 	BLT   moved50
 	ADD   $8, R3, R4
-	VST1  V1.S[2], (R4)
+	VST1  V0.S[2], (R4)
 	CMP   $16, R7
 	BLT   moved50
-	FMOVQ F1, (R3)
+	FMOVQ F0, (R3)
 
 moved50:
 skip40:
@@ -3173,36 +3093,31 @@ TEXT ·expTailNEONF64(SB), NOSPLIT, $0-104
 	BGE  skip3
 
 loop4:
-	MOVD  peaks+40(FP), R7
-	ADD   R5, R7, R7
-	VLD1R (R7), [V0.D2]
-	FMOVQ 128(R26), F1
-	VMOV  V1.B16, V2.B16
-	VMOV  V1.B16, V3.B16
-	FMOVQ 128(R26), F4
-	VMOV  V4.B16, V5.B16
-	VMOV  V4.B16, V6.B16
-	MOVD  $0, R7
-	MOVD  n+32(FP), R8
-	LSL   $3, R8, R8
-	SUB   $48, R8, R9
-	CMP   R9, R7
-	BGT   skip5
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD $0, R7
+	MOVD n+32(FP), R8
+	LSL  $3, R8, R8
+	SUB  $64, R8, R9
+	CMP  R9, R7
+	BGT  skip5
 
 loop6:
 	ADD   R7, R4, R10
 	PRFM  0(R10), PLDL1KEEP
-	ADD   $48, R0, R10
+	ADD   $64, R0, R10
 	CMP   R2, R10
 	BGT   skip8
-	FMOVQ 0(R1), F7
-	FMOVQ F7, 0(R0)
-	FMOVQ 16(R1), F7
-	FMOVQ F7, 16(R0)
-	FMOVQ 32(R1), F7
-	FMOVQ F7, 32(R0)
-	ADD   $48, R0, R0
-	ADD   $48, R1, R1
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	FMOVQ 16(R1), F2
+	FMOVQ F2, 16(R0)
+	FMOVQ 32(R1), F2
+	FMOVQ F2, 32(R0)
+	FMOVQ 48(R1), F2
+	FMOVQ F2, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
 	B     done7
 
 skip8:
@@ -3210,8 +3125,8 @@ skip8:
 	BGE skip9
 
 loop10:
-	FMOVQ 0(R1), F7
-	FMOVQ F7, 0(R0)
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
@@ -3220,149 +3135,156 @@ loop10:
 skip9:
 done7:
 	ADD   R7, R3, R10
-	FLDPQ 0(R10), (F7, F8)
-	FMOVQ 32(R10), F9
-	WORD  $0x4e60e4ea // fcmeq v10.2d, v7.2d, v0.2d
-	WORD  $0x6e20594a // mvn v10.16b, v10.16b
-	WORD  $0x4e60e50b // fcmeq v11.2d, v8.2d, v0.2d
-	WORD  $0x6e20596b // mvn v11.16b, v11.16b
-	WORD  $0x4e60e52c // fcmeq v12.2d, v9.2d, v0.2d
-	WORD  $0x6e20598c // mvn v12.16b, v12.16b
-	WORD  $0x6f00e40d // movi v13.2d, #0x0
-	FMOVQ 416(R26), F14
-	VMOV  V10.B16, V15.B16
-	WORD  $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
-	VMOV  V11.B16, V16.B16
-	WORD  $0x6e6e1db0 // bsl v16.16b, v13.16b, v14.16b
-	VMOV  V12.B16, V17.B16
-	WORD  $0x6e6e1db1 // bsl v17.16b, v13.16b, v14.16b
-	WORD  $0x4e6fd442 // fadd v2.2d, v2.2d, v15.2d
-	WORD  $0x4e70d463 // fadd v3.2d, v3.2d, v16.2d
-	WORD  $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
-	WORD  $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
-	WORD  $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
-	WORD  $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
-	FMOVQ 176(R26), F13
-	WORD  $0x6ee7e5ae // fcmgt v14.2d, v13.2d, v7.2d
-	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
-	WORD  $0x6ee8e5af // fcmgt v15.2d, v13.2d, v8.2d
-	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
-	WORD  $0x6ee9e5ad // fcmgt v13.2d, v13.2d, v9.2d
-	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
-	WORD  $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
-	WORD  $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
-	WORD  $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	WORD  $0x4e271d47 // and v7.16b, v10.16b, v7.16b
-	WORD  $0x4e281d68 // and v8.16b, v11.16b, v8.16b
-	WORD  $0x4e291d89 // and v9.16b, v12.16b, v9.16b
-	FMOVQ 192(R26), F13
-	FMOVQ 208(R26), F14
-	VMOV  V14.B16, V15.B16
-	WORD  $0x4e6dccef // fmla v15.2d, v7.2d, v13.2d
-	VMOV  V14.B16, V16.B16
-	WORD  $0x4e6dcd10 // fmla v16.2d, v8.2d, v13.2d
-	VMOV  V14.B16, V17.B16
-	WORD  $0x4e6dcd31 // fmla v17.2d, v9.2d, v13.2d
-	WORD  $0x4eeed5ed // fsub v13.2d, v15.2d, v14.2d
-	WORD  $0x4eeed612 // fsub v18.2d, v16.2d, v14.2d
-	WORD  $0x4eeed62e // fsub v14.2d, v17.2d, v14.2d
-	FMOVQ 224(R26), F19
-	FMOVQ 240(R26), F20
-	WORD  $0x4ef4cda7 // fmls v7.2d, v13.2d, v20.2d
-	WORD  $0x4ef4ce48 // fmls v8.2d, v18.2d, v20.2d
-	WORD  $0x4ef4cdc9 // fmls v9.2d, v14.2d, v20.2d
-	WORD  $0x4ef3cda7 // fmls v7.2d, v13.2d, v19.2d
-	WORD  $0x4ef3ce48 // fmls v8.2d, v18.2d, v19.2d
-	WORD  $0x4ef3cdc9 // fmls v9.2d, v14.2d, v19.2d
-	WORD  $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
-	WORD  $0x6e68dd0e // fmul v14.2d, v8.2d, v8.2d
-	WORD  $0x6e69dd32 // fmul v18.2d, v9.2d, v9.2d
-	FMOVQ 256(R26), F19
-	FMOVQ 272(R26), F20
-	FMOVQ 288(R26), F21
-	VMOV  V21.B16, V22.B16
-	WORD  $0x4e67ce96 // fmla v22.2d, v20.2d, v7.2d
-	WORD  $0x4e68ce95 // fmla v21.2d, v20.2d, v8.2d
-	FMOVQ 288(R26), F23
-	WORD  $0x4e69ce97 // fmla v23.2d, v20.2d, v9.2d
-	WORD  $0x4e6dce76 // fmla v22.2d, v19.2d, v13.2d
-	WORD  $0x4e6ece75 // fmla v21.2d, v19.2d, v14.2d
-	WORD  $0x4e72ce77 // fmla v23.2d, v19.2d, v18.2d
-	FMOVQ 304(R26), F19
-	FMOVQ 320(R26), F20
-	VMOV  V20.B16, V24.B16
-	WORD  $0x4e67ce78 // fmla v24.2d, v19.2d, v7.2d
-	WORD  $0x4e68ce74 // fmla v20.2d, v19.2d, v8.2d
-	FMOVQ 320(R26), F25
-	WORD  $0x4e69ce79 // fmla v25.2d, v19.2d, v9.2d
-	WORD  $0x4e6dced8 // fmla v24.2d, v22.2d, v13.2d
-	WORD  $0x4e6eceb4 // fmla v20.2d, v21.2d, v14.2d
-	WORD  $0x4e72cef9 // fmla v25.2d, v23.2d, v18.2d
-	FMOVQ 336(R26), F19
-	FMOVQ 352(R26), F21
-	VMOV  V21.B16, V22.B16
-	WORD  $0x4e67ce76 // fmla v22.2d, v19.2d, v7.2d
-	WORD  $0x4e68ce75 // fmla v21.2d, v19.2d, v8.2d
-	FMOVQ 352(R26), F23
-	WORD  $0x4e69ce77 // fmla v23.2d, v19.2d, v9.2d
-	WORD  $0x4e6dcf16 // fmla v22.2d, v24.2d, v13.2d
-	WORD  $0x4e6ece95 // fmla v21.2d, v20.2d, v14.2d
-	WORD  $0x4e72cf37 // fmla v23.2d, v25.2d, v18.2d
-	FMOVQ 368(R26), F13
-	VMOV  V13.B16, V14.B16
-	WORD  $0x4e67cece // fmla v14.2d, v22.2d, v7.2d
-	WORD  $0x4e68cead // fmla v13.2d, v21.2d, v8.2d
-	FMOVQ 368(R26), F18
-	WORD  $0x4e69cef2 // fmla v18.2d, v23.2d, v9.2d
-	FMOVQ 384(R26), F19
-	VMOV  V19.B16, V20.B16
-	WORD  $0x4e67cdd4 // fmla v20.2d, v14.2d, v7.2d
-	WORD  $0x4e68cdb3 // fmla v19.2d, v13.2d, v8.2d
-	FMOVQ 384(R26), F13
-	WORD  $0x4e69ce4d // fmla v13.2d, v18.2d, v9.2d
-	FMOVQ 400(R26), F14
-	VMOV  V14.B16, V18.B16
-	WORD  $0x4e67ce92 // fmla v18.2d, v20.2d, v7.2d
-	WORD  $0x4e68ce6e // fmla v14.2d, v19.2d, v8.2d
-	FMOVQ 400(R26), F19
-	WORD  $0x4e69cdb3 // fmla v19.2d, v13.2d, v9.2d
-	FMOVQ 416(R26), F13
-	VMOV  V13.B16, V20.B16
-	WORD  $0x4e67ce54 // fmla v20.2d, v18.2d, v7.2d
-	WORD  $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
-	FMOVQ 416(R26), F14
-	WORD  $0x4e69ce6e // fmla v14.2d, v19.2d, v9.2d
-	FMOVQ 416(R26), F18
+	FLDPQ 0(R10), (F2, F3)
+	FLDPQ 32(R10), (F4, F5)
+	MOVD  peaks+40(FP), R10
+	ADD   R5, R10, R10
+	VLD1R (R10), [V6.D2]
+	WORD  $0x4e66e447 // fcmeq v7.2d, v2.2d, v6.2d
+	WORD  $0x4e66e468 // fcmeq v8.2d, v3.2d, v6.2d
+	WORD  $0x4e66e489 // fcmeq v9.2d, v4.2d, v6.2d
+	WORD  $0x4e66e4aa // fcmeq v10.2d, v5.2d, v6.2d
+	WORD  $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
+	WORD  $0x4ee6d463 // fsub v3.2d, v3.2d, v6.2d
+	WORD  $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	FMOVQ 624(R26), F6
+	WORD  $0x4e261ceb // and v11.16b, v7.16b, v6.16b
+	WORD  $0x4e261d0c // and v12.16b, v8.16b, v6.16b
+	WORD  $0x4e261d2d // and v13.16b, v9.16b, v6.16b
+	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
+	WORD  $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD  $0x4e66d586 // fadd v6.2d, v12.2d, v6.2d
+	WORD  $0x4e66d566 // fadd v6.2d, v11.2d, v6.2d
+	WORD  $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
+	FMOVQ 96(R26), F6
+	WORD  $0x6e621cc7 // bsl v7.16b, v6.16b, v2.16b
+	WORD  $0x6e631cc8 // bsl v8.16b, v6.16b, v3.16b
+	WORD  $0x6e641cc9 // bsl v9.16b, v6.16b, v4.16b
+	WORD  $0x6e651cca // bsl v10.16b, v6.16b, v5.16b
+	FMOVQ 176(R26), F2
+	WORD  $0x4e67f443 // fmax v3.2d, v2.2d, v7.2d
+	WORD  $0x4e68f444 // fmax v4.2d, v2.2d, v8.2d
+	WORD  $0x4e69f445 // fmax v5.2d, v2.2d, v9.2d
+	WORD  $0x4e6af442 // fmax v2.2d, v2.2d, v10.2d
+	FMOVQ 192(R26), F6
+	FMOVQ 208(R26), F7
+	VMOV  V7.B16, V8.B16
+	WORD  $0x4e66cc68 // fmla v8.2d, v3.2d, v6.2d
+	VMOV  V7.B16, V9.B16
+	WORD  $0x4e66cc89 // fmla v9.2d, v4.2d, v6.2d
+	VMOV  V7.B16, V10.B16
+	WORD  $0x4e66ccaa // fmla v10.2d, v5.2d, v6.2d
+	VMOV  V7.B16, V11.B16
+	WORD  $0x4e66cc4b // fmla v11.2d, v2.2d, v6.2d
+	WORD  $0x4ee7d506 // fsub v6.2d, v8.2d, v7.2d
+	WORD  $0x4ee7d52c // fsub v12.2d, v9.2d, v7.2d
+	WORD  $0x4ee7d54d // fsub v13.2d, v10.2d, v7.2d
+	WORD  $0x4ee7d567 // fsub v7.2d, v11.2d, v7.2d
+	FMOVQ 224(R26), F14
+	FMOVQ 240(R26), F15
+	WORD  $0x4eefccc3 // fmls v3.2d, v6.2d, v15.2d
+	WORD  $0x4eefcd84 // fmls v4.2d, v12.2d, v15.2d
+	WORD  $0x4eefcda5 // fmls v5.2d, v13.2d, v15.2d
+	WORD  $0x4eefcce2 // fmls v2.2d, v7.2d, v15.2d
+	WORD  $0x4eeeccc3 // fmls v3.2d, v6.2d, v14.2d
+	WORD  $0x4eeecd84 // fmls v4.2d, v12.2d, v14.2d
+	WORD  $0x4eeecda5 // fmls v5.2d, v13.2d, v14.2d
+	WORD  $0x4eeecce2 // fmls v2.2d, v7.2d, v14.2d
+	WORD  $0x6e63dc66 // fmul v6.2d, v3.2d, v3.2d
+	WORD  $0x6e64dc87 // fmul v7.2d, v4.2d, v4.2d
+	WORD  $0x6e65dcac // fmul v12.2d, v5.2d, v5.2d
+	WORD  $0x6e62dc4d // fmul v13.2d, v2.2d, v2.2d
+	FMOVQ 256(R26), F14
+	FMOVQ 272(R26), F15
+	FMOVQ 288(R26), F16
+	VMOV  V16.B16, V17.B16
+	WORD  $0x4e63cdf1 // fmla v17.2d, v15.2d, v3.2d
+	WORD  $0x4e64cdf0 // fmla v16.2d, v15.2d, v4.2d
+	FMOVQ 288(R26), F18
 	VMOV  V18.B16, V19.B16
-	WORD  $0x4e67ce93 // fmla v19.2d, v20.2d, v7.2d
-	VMOV  V18.B16, V7.B16
-	WORD  $0x4e68cda7 // fmla v7.2d, v13.2d, v8.2d
-	WORD  $0x4e69cdd2 // fmla v18.2d, v14.2d, v9.2d
-	WORD  $0x6f7f05e8 // ushr v8.2d, v15.2d, #1
-	WORD  $0x6f7f0609 // ushr v9.2d, v16.2d, #1
-	WORD  $0x6f7f062d // ushr v13.2d, v17.2d, #1
-	WORD  $0x6ee885ee // sub v14.2d, v15.2d, v8.2d
-	WORD  $0x6ee9860f // sub v15.2d, v16.2d, v9.2d
-	WORD  $0x6eed8630 // sub v16.2d, v17.2d, v13.2d
-	WORD  $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD  $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD  $0x4f745610 // shl v16.2d, v16.2d, #52
-	WORD  $0x6e6ede6e // fmul v14.2d, v19.2d, v14.2d
-	WORD  $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
-	WORD  $0x6e70de4f // fmul v15.2d, v18.2d, v16.2d
-	WORD  $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD  $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD  $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD  $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
-	WORD  $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD  $0x6e6ddde9 // fmul v9.2d, v15.2d, v13.2d
-	WORD  $0x4e281d48 // and v8.16b, v10.16b, v8.16b
-	WORD  $0x4e271d67 // and v7.16b, v11.16b, v7.16b
-	WORD  $0x4e291d89 // and v9.16b, v12.16b, v9.16b
-	WORD  $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
-	WORD  $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
-	WORD  $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
-	ADD   $48, R7, R7
+	WORD  $0x4e65cdf3 // fmla v19.2d, v15.2d, v5.2d
+	WORD  $0x4e62cdf2 // fmla v18.2d, v15.2d, v2.2d
+	WORD  $0x4e66cdd1 // fmla v17.2d, v14.2d, v6.2d
+	WORD  $0x4e67cdd0 // fmla v16.2d, v14.2d, v7.2d
+	WORD  $0x4e6ccdd3 // fmla v19.2d, v14.2d, v12.2d
+	WORD  $0x4e6dcdd2 // fmla v18.2d, v14.2d, v13.2d
+	FMOVQ 304(R26), F14
+	FMOVQ 320(R26), F15
+	VMOV  V15.B16, V20.B16
+	WORD  $0x4e63cdd4 // fmla v20.2d, v14.2d, v3.2d
+	WORD  $0x4e64cdcf // fmla v15.2d, v14.2d, v4.2d
+	FMOVQ 320(R26), F21
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e65cdd6 // fmla v22.2d, v14.2d, v5.2d
+	WORD  $0x4e62cdd5 // fmla v21.2d, v14.2d, v2.2d
+	WORD  $0x4e66ce34 // fmla v20.2d, v17.2d, v6.2d
+	WORD  $0x4e67ce0f // fmla v15.2d, v16.2d, v7.2d
+	WORD  $0x4e6cce76 // fmla v22.2d, v19.2d, v12.2d
+	WORD  $0x4e6dce55 // fmla v21.2d, v18.2d, v13.2d
+	FMOVQ 336(R26), F14
+	FMOVQ 352(R26), F16
+	VMOV  V16.B16, V17.B16
+	WORD  $0x4e63cdd1 // fmla v17.2d, v14.2d, v3.2d
+	WORD  $0x4e64cdd0 // fmla v16.2d, v14.2d, v4.2d
+	FMOVQ 352(R26), F18
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e65cdd3 // fmla v19.2d, v14.2d, v5.2d
+	WORD  $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
+	WORD  $0x4e66ce91 // fmla v17.2d, v20.2d, v6.2d
+	WORD  $0x4e67cdf0 // fmla v16.2d, v15.2d, v7.2d
+	WORD  $0x4e6cced3 // fmla v19.2d, v22.2d, v12.2d
+	WORD  $0x4e6dceb2 // fmla v18.2d, v21.2d, v13.2d
+	FMOVQ 368(R26), F14
+	FMOVQ 384(R26), F15
+	VMOV  V15.B16, V20.B16
+	WORD  $0x4e63cdd4 // fmla v20.2d, v14.2d, v3.2d
+	WORD  $0x4e64cdcf // fmla v15.2d, v14.2d, v4.2d
+	FMOVQ 384(R26), F21
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e65cdd6 // fmla v22.2d, v14.2d, v5.2d
+	WORD  $0x4e62cdd5 // fmla v21.2d, v14.2d, v2.2d
+	WORD  $0x4e66ce34 // fmla v20.2d, v17.2d, v6.2d
+	WORD  $0x4e67ce0f // fmla v15.2d, v16.2d, v7.2d
+	WORD  $0x4e6cce76 // fmla v22.2d, v19.2d, v12.2d
+	WORD  $0x4e6dce55 // fmla v21.2d, v18.2d, v13.2d
+	FMOVQ 400(R26), F6
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e63ce87 // fmla v7.2d, v20.2d, v3.2d
+	WORD  $0x4e64cde6 // fmla v6.2d, v15.2d, v4.2d
+	FMOVQ 400(R26), F12
+	VMOV  V12.B16, V13.B16
+	WORD  $0x4e65cecd // fmla v13.2d, v22.2d, v5.2d
+	WORD  $0x4e62ceac // fmla v12.2d, v21.2d, v2.2d
+	FMOVQ 416(R26), F14
+	VMOV  V14.B16, V15.B16
+	WORD  $0x4e63ccef // fmla v15.2d, v7.2d, v3.2d
+	WORD  $0x4e64ccce // fmla v14.2d, v6.2d, v4.2d
+	FMOVQ 416(R26), F6
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e65cda7 // fmla v7.2d, v13.2d, v5.2d
+	WORD  $0x4e62cd86 // fmla v6.2d, v12.2d, v2.2d
+	FMOVQ 416(R26), F12
+	VMOV  V12.B16, V13.B16
+	WORD  $0x4e63cded // fmla v13.2d, v15.2d, v3.2d
+	WORD  $0x4e64cdcc // fmla v12.2d, v14.2d, v4.2d
+	FMOVQ 416(R26), F3
+	VMOV  V3.B16, V4.B16
+	WORD  $0x4e65cce4 // fmla v4.2d, v7.2d, v5.2d
+	WORD  $0x4e62ccc3 // fmla v3.2d, v6.2d, v2.2d
+	WORD  $0x4f745502 // shl v2.2d, v8.2d, #52
+	WORD  $0x4f745525 // shl v5.2d, v9.2d, #52
+	WORD  $0x4f745546 // shl v6.2d, v10.2d, #52
+	WORD  $0x4f745567 // shl v7.2d, v11.2d, #52
+	WORD  $0x6e62dda2 // fmul v2.2d, v13.2d, v2.2d
+	WORD  $0x6e65dd85 // fmul v5.2d, v12.2d, v5.2d
+	WORD  $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD  $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD  $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD  $0x4e63d4a3 // fadd v3.2d, v5.2d, v3.2d
+	WORD  $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	ADD   $64, R7, R7
 	CMP   R9, R7
 	BLE   loop6
 
@@ -3377,8 +3299,8 @@ loop12:
 	ADD   $16, R0, R10
 	CMP   R2, R10
 	BGT   skip14
-	FMOVQ 0(R1), F7
-	FMOVQ F7, 0(R0)
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	B     done13
@@ -3388,8 +3310,8 @@ skip14:
 	BGE skip15
 
 loop16:
-	FMOVQ 0(R1), F7
-	FMOVQ F7, 0(R0)
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
@@ -3397,61 +3319,55 @@ loop16:
 
 skip15:
 done13:
-	WORD  $0x3ce76867 // ldr q7, [x3,x7]
-	WORD  $0x4e60e4e8 // fcmeq v8.2d, v7.2d, v0.2d
-	WORD  $0x6e205908 // mvn v8.16b, v8.16b
-	WORD  $0x6f00e409 // movi v9.2d, #0x0
-	FMOVQ 416(R26), F10
-	VMOV  V8.B16, V11.B16
-	WORD  $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
-	WORD  $0x4e6bd442 // fadd v2.2d, v2.2d, v11.2d
-	WORD  $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
-	FMOVQ 176(R26), F9
-	WORD  $0x6ee7e529 // fcmgt v9.2d, v9.2d, v7.2d
-	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	WORD  $0x4e291d08 // and v8.16b, v8.16b, v9.16b
-	WORD  $0x4e271d07 // and v7.16b, v8.16b, v7.16b
-	FMOVQ 192(R26), F9
-	FMOVQ 208(R26), F10
-	VMOV  V10.B16, V11.B16
-	WORD  $0x4e69cceb // fmla v11.2d, v7.2d, v9.2d
-	WORD  $0x4eead569 // fsub v9.2d, v11.2d, v10.2d
-	FMOVQ 224(R26), F10
-	FMOVQ 240(R26), F12
-	WORD  $0x4eeccd27 // fmls v7.2d, v9.2d, v12.2d
-	WORD  $0x4eeacd27 // fmls v7.2d, v9.2d, v10.2d
-	WORD  $0x6e67dce9 // fmul v9.2d, v7.2d, v7.2d
-	FMOVQ 256(R26), F10
-	FMOVQ 272(R26), F12
-	FMOVQ 288(R26), F13
-	WORD  $0x4e67cd8d // fmla v13.2d, v12.2d, v7.2d
-	WORD  $0x4e69cd4d // fmla v13.2d, v10.2d, v9.2d
-	FMOVQ 304(R26), F10
-	FMOVQ 320(R26), F12
-	WORD  $0x4e67cd4c // fmla v12.2d, v10.2d, v7.2d
-	WORD  $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
-	FMOVQ 336(R26), F10
-	FMOVQ 352(R26), F13
-	WORD  $0x4e67cd4d // fmla v13.2d, v10.2d, v7.2d
-	WORD  $0x4e69cd8d // fmla v13.2d, v12.2d, v9.2d
-	FMOVQ 368(R26), F9
-	WORD  $0x4e67cda9 // fmla v9.2d, v13.2d, v7.2d
-	FMOVQ 384(R26), F10
-	WORD  $0x4e67cd2a // fmla v10.2d, v9.2d, v7.2d
-	FMOVQ 400(R26), F9
-	WORD  $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
-	FMOVQ 416(R26), F10
-	WORD  $0x4e67cd2a // fmla v10.2d, v9.2d, v7.2d
-	FMOVQ 416(R26), F9
-	WORD  $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
-	WORD  $0x6f7f0567 // ushr v7.2d, v11.2d, #1
-	WORD  $0x6ee7856a // sub v10.2d, v11.2d, v7.2d
-	WORD  $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD  $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
-	WORD  $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD  $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
-	WORD  $0x4e271d07 // and v7.16b, v8.16b, v7.16b
-	WORD  $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	WORD  $0x3ce76862 // ldr q2, [x3,x7]
+	MOVD  peaks+40(FP), R10
+	ADD   R5, R10, R10
+	VLD1R (R10), [V3.D2]
+	WORD  $0x4e63e444 // fcmeq v4.2d, v2.2d, v3.2d
+	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	FMOVQ 624(R26), F3
+	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
+	WORD  $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	FMOVQ 96(R26), F3
+	WORD  $0x6e621c64 // bsl v4.16b, v3.16b, v2.16b
+	FMOVQ 176(R26), F2
+	WORD  $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	FMOVQ 192(R26), F3
+	FMOVQ 208(R26), F4
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
+	WORD  $0x4ee4d4a3 // fsub v3.2d, v5.2d, v4.2d
+	FMOVQ 224(R26), F4
+	FMOVQ 240(R26), F6
+	WORD  $0x4ee6cc62 // fmls v2.2d, v3.2d, v6.2d
+	WORD  $0x4ee4cc62 // fmls v2.2d, v3.2d, v4.2d
+	WORD  $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
+	FMOVQ 256(R26), F4
+	FMOVQ 272(R26), F6
+	FMOVQ 288(R26), F7
+	WORD  $0x4e62ccc7 // fmla v7.2d, v6.2d, v2.2d
+	WORD  $0x4e63cc87 // fmla v7.2d, v4.2d, v3.2d
+	FMOVQ 304(R26), F4
+	FMOVQ 320(R26), F6
+	WORD  $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
+	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	FMOVQ 336(R26), F4
+	FMOVQ 352(R26), F7
+	WORD  $0x4e62cc87 // fmla v7.2d, v4.2d, v2.2d
+	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
+	FMOVQ 368(R26), F4
+	FMOVQ 384(R26), F6
+	WORD  $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
+	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	FMOVQ 400(R26), F3
+	WORD  $0x4e62ccc3 // fmla v3.2d, v6.2d, v2.2d
+	FMOVQ 416(R26), F4
+	WORD  $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	FMOVQ 416(R26), F3
+	WORD  $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD  $0x4f7454a2 // shl v2.2d, v5.2d, #52
+	WORD  $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
+	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
 	ADD   $16, R7, R7
 	CMP   R9, R7
 	BLE   loop12
@@ -3465,8 +3381,8 @@ skip11:
 	ADD   $16, R0, R9
 	CMP   R2, R9
 	BGT   skip19
-	FMOVQ 0(R1), F7
-	FMOVQ F7, 0(R0)
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	B     done18
@@ -3476,8 +3392,8 @@ skip19:
 	BGE skip20
 
 loop21:
-	FMOVQ 0(R1), F7
-	FMOVQ F7, 0(R0)
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
@@ -3486,90 +3402,78 @@ loop21:
 skip20:
 done18:
 	ADD   R7, R3, R7
-	FMOVD (R7), F7
+	FMOVD (R7), F2
 	CMP   $16, R8
 	BLT   moved22
-	FMOVQ (R7), F7
+	FMOVQ (R7), F2
 
 moved22:
-	WORD  $0x4e60e4e8 // fcmeq v8.2d, v7.2d, v0.2d
-	WORD  $0x6e205908 // mvn v8.16b, v8.16b
-	WORD  $0x6f00e409 // movi v9.2d, #0x0
-	FMOVQ 416(R26), F10
-	VMOV  V8.B16, V11.B16
-	WORD  $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
-	WORD  $0x4e6bd449 // fadd v9.2d, v2.2d, v11.2d
-	VDUP  R8, V10.D2
-	FMOVQ 32(R26), F11
-	WORD  $0x6eeb3d4a // cmhs v10.2d, v10.2d, v11.2d
-	WORD  $0x6e621d2a // bsl v10.16b, v9.16b, v2.16b
-	VMOV  V10.B16, V2.B16
-	WORD  $0x4ee0d4e0 // fsub v0.2d, v7.2d, v0.2d
-	FMOVQ 176(R26), F7
-	WORD  $0x6ee0e4e7 // fcmgt v7.2d, v7.2d, v0.2d
-	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
-	WORD  $0x4e271d07 // and v7.16b, v8.16b, v7.16b
-	WORD  $0x4e201ce0 // and v0.16b, v7.16b, v0.16b
-	FMOVQ 192(R26), F8
-	FMOVQ 208(R26), F9
-	VMOV  V9.B16, V10.B16
-	WORD  $0x4e68cc0a // fmla v10.2d, v0.2d, v8.2d
-	WORD  $0x4ee9d548 // fsub v8.2d, v10.2d, v9.2d
-	FMOVQ 224(R26), F9
-	FMOVQ 240(R26), F11
-	WORD  $0x4eebcd00 // fmls v0.2d, v8.2d, v11.2d
-	WORD  $0x4ee9cd00 // fmls v0.2d, v8.2d, v9.2d
-	WORD  $0x6e60dc08 // fmul v8.2d, v0.2d, v0.2d
-	FMOVQ 256(R26), F9
-	FMOVQ 272(R26), F11
-	FMOVQ 288(R26), F12
-	WORD  $0x4e60cd6c // fmla v12.2d, v11.2d, v0.2d
-	WORD  $0x4e68cd2c // fmla v12.2d, v9.2d, v8.2d
-	FMOVQ 304(R26), F9
-	FMOVQ 320(R26), F11
-	WORD  $0x4e60cd2b // fmla v11.2d, v9.2d, v0.2d
-	WORD  $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
-	FMOVQ 336(R26), F9
-	FMOVQ 352(R26), F12
-	WORD  $0x4e60cd2c // fmla v12.2d, v9.2d, v0.2d
-	WORD  $0x4e68cd6c // fmla v12.2d, v11.2d, v8.2d
-	FMOVQ 368(R26), F8
-	WORD  $0x4e60cd88 // fmla v8.2d, v12.2d, v0.2d
-	FMOVQ 384(R26), F9
-	WORD  $0x4e60cd09 // fmla v9.2d, v8.2d, v0.2d
-	FMOVQ 400(R26), F8
-	WORD  $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	FMOVQ 416(R26), F9
-	WORD  $0x4e60cd09 // fmla v9.2d, v8.2d, v0.2d
-	FMOVQ 416(R26), F8
-	WORD  $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	WORD  $0x6f7f0540 // ushr v0.2d, v10.2d, #1
-	WORD  $0x6ee08549 // sub v9.2d, v10.2d, v0.2d
-	WORD  $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD  $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-	WORD  $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD  $0x6e60dd00 // fmul v0.2d, v8.2d, v0.2d
-	WORD  $0x4e201ce0 // and v0.16b, v7.16b, v0.16b
-	WORD  $0x4e60d4a0 // fadd v0.2d, v5.2d, v0.2d
-	VDUP  R8, V7.D2
-	FMOVQ 32(R26), F8
-	WORD  $0x6ee83ce7 // cmhs v7.2d, v7.2d, v8.2d
-	WORD  $0x6e651c07 // bsl v7.16b, v0.16b, v5.16b
-	VMOV  V7.B16, V5.B16
+	MOVD  peaks+40(FP), R7
+	ADD   R5, R7, R7
+	VLD1R (R7), [V3.D2]
+	WORD  $0x4e63e444 // fcmeq v4.2d, v2.2d, v3.2d
+	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	FMOVQ 624(R26), F3
+	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
+	VDUP  R8, V5.D2
+	FMOVQ 32(R26), F6
+	WORD  $0x6ee63ca5 // cmhs v5.2d, v5.2d, v6.2d
+	WORD  $0x4e231ca3 // and v3.16b, v5.16b, v3.16b
+	WORD  $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	FMOVQ 96(R26), F3
+	WORD  $0x6e621c64 // bsl v4.16b, v3.16b, v2.16b
+	FMOVQ 176(R26), F2
+	WORD  $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	FMOVQ 192(R26), F3
+	FMOVQ 208(R26), F4
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
+	WORD  $0x4ee4d4a3 // fsub v3.2d, v5.2d, v4.2d
+	FMOVQ 224(R26), F4
+	FMOVQ 240(R26), F6
+	WORD  $0x4ee6cc62 // fmls v2.2d, v3.2d, v6.2d
+	WORD  $0x4ee4cc62 // fmls v2.2d, v3.2d, v4.2d
+	WORD  $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
+	FMOVQ 256(R26), F4
+	FMOVQ 272(R26), F6
+	FMOVQ 288(R26), F7
+	WORD  $0x4e62ccc7 // fmla v7.2d, v6.2d, v2.2d
+	WORD  $0x4e63cc87 // fmla v7.2d, v4.2d, v3.2d
+	FMOVQ 304(R26), F4
+	FMOVQ 320(R26), F6
+	WORD  $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
+	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	FMOVQ 336(R26), F4
+	FMOVQ 352(R26), F7
+	WORD  $0x4e62cc87 // fmla v7.2d, v4.2d, v2.2d
+	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
+	FMOVQ 368(R26), F4
+	FMOVQ 384(R26), F6
+	WORD  $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
+	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	FMOVQ 400(R26), F3
+	WORD  $0x4e62ccc3 // fmla v3.2d, v6.2d, v2.2d
+	FMOVQ 416(R26), F4
+	WORD  $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	FMOVQ 416(R26), F3
+	WORD  $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD  $0x4f7454a2 // shl v2.2d, v5.2d, #52
+	WORD  $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
+	VDUP  R8, V3.D2
+	FMOVQ 32(R26), F4
+	WORD  $0x6ee43c63 // cmhs v3.2d, v3.2d, v4.2d
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
 
 skip17:
-	WORD  $0x4e61d440 // fadd v0.2d, v2.2d, v1.2d
-	WORD  $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
+	WORD  $0x4ec01802 // uzp1 v2.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
-	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
 	MOVD  ties+48(FP), R7
 	FMOVD F0, (R7)(R5)
-	WORD  $0x4e64d4a0 // fadd v0.2d, v5.2d, v4.2d
-	WORD  $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
-	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
-	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
-	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	WORD  $0x4ec11820 // uzp1 v0.2d, v1.2d, v1.2d
+	WORD  $0x4ec15821 // uzp2 v1.2d, v1.2d, v1.2d
+	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	MOVD  tails+56(FP), R7
 	FMOVD F0, (R7)(R5)
 	MOVD  srcStride+16(FP), R7
@@ -3589,43 +3493,43 @@ skip2:
 	MOVD $0, R5
 	MOVD n+32(FP), R3
 	LSL  $3, R3, R6
-	SUB  $48, R6, R7
+	SUB  $64, R6, R7
 	CMP  R7, R5
 	BGT  skip23
 
 loop24:
-	MOVD  peaks+40(FP), R3
-	ADD   R5, R3, R3
-	FLDPQ 0(R3), (F0, F1)
-	FMOVQ 32(R3), F2
-	FMOVQ 128(R26), F3
-	VMOV  V3.B16, V4.B16
-	VMOV  V3.B16, V5.B16
-	FMOVQ 128(R26), F6
-	VMOV  V6.B16, V7.B16
-	VMOV  V6.B16, V8.B16
-	MOVD  src+8(FP), R3
-	MOVD  ahead+64(FP), R4
-	MOVD  $0, R8
-	MOVD  m+24(FP), R9
-	LSL   $3, R9, R9
-	CMP   R9, R8
-	BGE   skip25
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x6f00e406 // movi v6.2d, #0x0
+	WORD $0x6f00e407 // movi v7.2d, #0x0
+	MOVD src+8(FP), R3
+	MOVD ahead+64(FP), R4
+	MOVD $0, R8
+	MOVD m+24(FP), R9
+	LSL  $3, R9, R9
+	CMP  R9, R8
+	BGE  skip25
 
 loop26:
 	ADD   R5, R4, R10
 	PRFM  0(R10), PLDL1KEEP
-	ADD   $48, R0, R10
+	ADD   $64, R0, R10
 	CMP   R2, R10
 	BGT   skip28
-	FMOVQ 0(R1), F9
-	FMOVQ F9, 0(R0)
-	FMOVQ 16(R1), F9
-	FMOVQ F9, 16(R0)
-	FMOVQ 32(R1), F9
-	FMOVQ F9, 32(R0)
-	ADD   $48, R0, R0
-	ADD   $48, R1, R1
+	FMOVQ 0(R1), F8
+	FMOVQ F8, 0(R0)
+	FMOVQ 16(R1), F8
+	FMOVQ F8, 16(R0)
+	FMOVQ 32(R1), F8
+	FMOVQ F8, 32(R0)
+	FMOVQ 48(R1), F8
+	FMOVQ F8, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
 	B     done27
 
 skip28:
@@ -3633,8 +3537,8 @@ skip28:
 	BGE skip29
 
 loop30:
-	FMOVQ 0(R1), F9
-	FMOVQ F9, 0(R0)
+	FMOVQ 0(R1), F8
+	FMOVQ F8, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
@@ -3643,148 +3547,156 @@ loop30:
 skip29:
 done27:
 	ADD   R5, R3, R10
-	FLDPQ 0(R10), (F9, F10)
-	FMOVQ 32(R10), F11
-	WORD  $0x4e60e52c // fcmeq v12.2d, v9.2d, v0.2d
-	WORD  $0x6e20598c // mvn v12.16b, v12.16b
-	WORD  $0x4e61e54d // fcmeq v13.2d, v10.2d, v1.2d
-	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
-	WORD  $0x4e62e56e // fcmeq v14.2d, v11.2d, v2.2d
-	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
-	WORD  $0x6f00e40f // movi v15.2d, #0x0
-	FMOVQ 416(R26), F16
-	VMOV  V12.B16, V17.B16
-	WORD  $0x6e701df1 // bsl v17.16b, v15.16b, v16.16b
-	VMOV  V13.B16, V18.B16
-	WORD  $0x6e701df2 // bsl v18.16b, v15.16b, v16.16b
-	VMOV  V14.B16, V19.B16
-	WORD  $0x6e701df3 // bsl v19.16b, v15.16b, v16.16b
-	WORD  $0x4e71d484 // fadd v4.2d, v4.2d, v17.2d
-	WORD  $0x4e72d4a5 // fadd v5.2d, v5.2d, v18.2d
-	WORD  $0x4e73d463 // fadd v3.2d, v3.2d, v19.2d
-	WORD  $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
-	WORD  $0x4ee1d54a // fsub v10.2d, v10.2d, v1.2d
-	WORD  $0x4ee2d56b // fsub v11.2d, v11.2d, v2.2d
-	FMOVQ 176(R26), F15
-	WORD  $0x6ee9e5f0 // fcmgt v16.2d, v15.2d, v9.2d
-	WORD  $0x6e205a10 // mvn v16.16b, v16.16b
-	WORD  $0x6eeae5f1 // fcmgt v17.2d, v15.2d, v10.2d
-	WORD  $0x6e205a31 // mvn v17.16b, v17.16b
-	WORD  $0x6eebe5ef // fcmgt v15.2d, v15.2d, v11.2d
-	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
-	WORD  $0x4e301d8c // and v12.16b, v12.16b, v16.16b
-	WORD  $0x4e311dad // and v13.16b, v13.16b, v17.16b
-	WORD  $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD  $0x4e291d89 // and v9.16b, v12.16b, v9.16b
-	WORD  $0x4e2a1daa // and v10.16b, v13.16b, v10.16b
-	WORD  $0x4e2b1dcb // and v11.16b, v14.16b, v11.16b
-	FMOVQ 192(R26), F15
-	FMOVQ 208(R26), F16
-	VMOV  V16.B16, V17.B16
-	WORD  $0x4e6fcd31 // fmla v17.2d, v9.2d, v15.2d
-	VMOV  V16.B16, V18.B16
-	WORD  $0x4e6fcd52 // fmla v18.2d, v10.2d, v15.2d
-	VMOV  V16.B16, V19.B16
-	WORD  $0x4e6fcd73 // fmla v19.2d, v11.2d, v15.2d
-	WORD  $0x4ef0d62f // fsub v15.2d, v17.2d, v16.2d
-	WORD  $0x4ef0d654 // fsub v20.2d, v18.2d, v16.2d
-	WORD  $0x4ef0d670 // fsub v16.2d, v19.2d, v16.2d
-	FMOVQ 224(R26), F21
-	FMOVQ 240(R26), F22
-	WORD  $0x4ef6cde9 // fmls v9.2d, v15.2d, v22.2d
-	WORD  $0x4ef6ce8a // fmls v10.2d, v20.2d, v22.2d
-	WORD  $0x4ef6ce0b // fmls v11.2d, v16.2d, v22.2d
-	WORD  $0x4ef5cde9 // fmls v9.2d, v15.2d, v21.2d
-	WORD  $0x4ef5ce8a // fmls v10.2d, v20.2d, v21.2d
-	WORD  $0x4ef5ce0b // fmls v11.2d, v16.2d, v21.2d
-	WORD  $0x6e69dd2f // fmul v15.2d, v9.2d, v9.2d
-	WORD  $0x6e6add50 // fmul v16.2d, v10.2d, v10.2d
-	WORD  $0x6e6bdd74 // fmul v20.2d, v11.2d, v11.2d
-	FMOVQ 256(R26), F21
-	FMOVQ 272(R26), F22
-	FMOVQ 288(R26), F23
-	VMOV  V23.B16, V24.B16
-	WORD  $0x4e69ced8 // fmla v24.2d, v22.2d, v9.2d
-	WORD  $0x4e6aced7 // fmla v23.2d, v22.2d, v10.2d
-	FMOVQ 288(R26), F25
-	WORD  $0x4e6bced9 // fmla v25.2d, v22.2d, v11.2d
-	WORD  $0x4e6fceb8 // fmla v24.2d, v21.2d, v15.2d
-	WORD  $0x4e70ceb7 // fmla v23.2d, v21.2d, v16.2d
-	WORD  $0x4e74ceb9 // fmla v25.2d, v21.2d, v20.2d
-	FMOVQ 304(R26), F21
-	FMOVQ 320(R26), F22
-	VMOV  V22.B16, V26.B16
-	WORD  $0x4e69ceba // fmla v26.2d, v21.2d, v9.2d
+	FLDPQ 0(R10), (F8, F9)
+	FLDPQ 32(R10), (F10, F11)
+	MOVD  peaks+40(FP), R10
+	ADD   R5, R10, R10
+	FLDPQ 0(R10), (F12, F13)
+	FLDPQ 32(R10), (F14, F15)
+	WORD  $0x4e6ce510 // fcmeq v16.2d, v8.2d, v12.2d
+	WORD  $0x4e6de531 // fcmeq v17.2d, v9.2d, v13.2d
+	WORD  $0x4e6ee552 // fcmeq v18.2d, v10.2d, v14.2d
+	WORD  $0x4e6fe573 // fcmeq v19.2d, v11.2d, v15.2d
+	WORD  $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
+	WORD  $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
+	WORD  $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
+	WORD  $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
+	FMOVQ 624(R26), F12
+	WORD  $0x4e2c1e0d // and v13.16b, v16.16b, v12.16b
+	WORD  $0x4e2c1e2e // and v14.16b, v17.16b, v12.16b
+	WORD  $0x4e2c1e4f // and v15.16b, v18.16b, v12.16b
+	WORD  $0x4e2c1e6c // and v12.16b, v19.16b, v12.16b
+	WORD  $0x4e6dd400 // fadd v0.2d, v0.2d, v13.2d
+	WORD  $0x4e6ed421 // fadd v1.2d, v1.2d, v14.2d
+	WORD  $0x4e6fd442 // fadd v2.2d, v2.2d, v15.2d
+	WORD  $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
+	FMOVQ 96(R26), F12
+	WORD  $0x6e681d90 // bsl v16.16b, v12.16b, v8.16b
+	WORD  $0x6e691d91 // bsl v17.16b, v12.16b, v9.16b
+	WORD  $0x6e6a1d92 // bsl v18.16b, v12.16b, v10.16b
+	WORD  $0x6e6b1d93 // bsl v19.16b, v12.16b, v11.16b
+	FMOVQ 176(R26), F8
+	WORD  $0x4e70f509 // fmax v9.2d, v8.2d, v16.2d
+	WORD  $0x4e71f50a // fmax v10.2d, v8.2d, v17.2d
+	WORD  $0x4e72f50b // fmax v11.2d, v8.2d, v18.2d
+	WORD  $0x4e73f508 // fmax v8.2d, v8.2d, v19.2d
+	FMOVQ 192(R26), F12
+	FMOVQ 208(R26), F13
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e6ccd2e // fmla v14.2d, v9.2d, v12.2d
+	VMOV  V13.B16, V15.B16
+	WORD  $0x4e6ccd4f // fmla v15.2d, v10.2d, v12.2d
+	VMOV  V13.B16, V16.B16
+	WORD  $0x4e6ccd70 // fmla v16.2d, v11.2d, v12.2d
+	VMOV  V13.B16, V17.B16
+	WORD  $0x4e6ccd11 // fmla v17.2d, v8.2d, v12.2d
+	WORD  $0x4eedd5cc // fsub v12.2d, v14.2d, v13.2d
+	WORD  $0x4eedd5f2 // fsub v18.2d, v15.2d, v13.2d
+	WORD  $0x4eedd613 // fsub v19.2d, v16.2d, v13.2d
+	WORD  $0x4eedd62d // fsub v13.2d, v17.2d, v13.2d
+	FMOVQ 224(R26), F20
+	FMOVQ 240(R26), F21
+	WORD  $0x4ef5cd89 // fmls v9.2d, v12.2d, v21.2d
+	WORD  $0x4ef5ce4a // fmls v10.2d, v18.2d, v21.2d
+	WORD  $0x4ef5ce6b // fmls v11.2d, v19.2d, v21.2d
+	WORD  $0x4ef5cda8 // fmls v8.2d, v13.2d, v21.2d
+	WORD  $0x4ef4cd89 // fmls v9.2d, v12.2d, v20.2d
+	WORD  $0x4ef4ce4a // fmls v10.2d, v18.2d, v20.2d
+	WORD  $0x4ef4ce6b // fmls v11.2d, v19.2d, v20.2d
+	WORD  $0x4ef4cda8 // fmls v8.2d, v13.2d, v20.2d
+	WORD  $0x6e69dd2c // fmul v12.2d, v9.2d, v9.2d
+	WORD  $0x6e6add4d // fmul v13.2d, v10.2d, v10.2d
+	WORD  $0x6e6bdd72 // fmul v18.2d, v11.2d, v11.2d
+	WORD  $0x6e68dd13 // fmul v19.2d, v8.2d, v8.2d
+	FMOVQ 256(R26), F20
+	FMOVQ 272(R26), F21
+	FMOVQ 288(R26), F22
+	VMOV  V22.B16, V23.B16
+	WORD  $0x4e69ceb7 // fmla v23.2d, v21.2d, v9.2d
 	WORD  $0x4e6aceb6 // fmla v22.2d, v21.2d, v10.2d
-	FMOVQ 320(R26), F27
-	WORD  $0x4e6bcebb // fmla v27.2d, v21.2d, v11.2d
-	WORD  $0x4e6fcf1a // fmla v26.2d, v24.2d, v15.2d
-	WORD  $0x4e70cef6 // fmla v22.2d, v23.2d, v16.2d
-	WORD  $0x4e74cf3b // fmla v27.2d, v25.2d, v20.2d
-	FMOVQ 336(R26), F21
-	FMOVQ 352(R26), F23
-	VMOV  V23.B16, V24.B16
-	WORD  $0x4e69ceb8 // fmla v24.2d, v21.2d, v9.2d
-	WORD  $0x4e6aceb7 // fmla v23.2d, v21.2d, v10.2d
-	FMOVQ 352(R26), F25
+	FMOVQ 288(R26), F24
+	VMOV  V24.B16, V25.B16
 	WORD  $0x4e6bceb9 // fmla v25.2d, v21.2d, v11.2d
-	WORD  $0x4e6fcf58 // fmla v24.2d, v26.2d, v15.2d
-	WORD  $0x4e70ced7 // fmla v23.2d, v22.2d, v16.2d
-	WORD  $0x4e74cf79 // fmla v25.2d, v27.2d, v20.2d
-	FMOVQ 368(R26), F15
-	VMOV  V15.B16, V16.B16
-	WORD  $0x4e69cf10 // fmla v16.2d, v24.2d, v9.2d
-	WORD  $0x4e6aceef // fmla v15.2d, v23.2d, v10.2d
+	WORD  $0x4e68ceb8 // fmla v24.2d, v21.2d, v8.2d
+	WORD  $0x4e6cce97 // fmla v23.2d, v20.2d, v12.2d
+	WORD  $0x4e6dce96 // fmla v22.2d, v20.2d, v13.2d
+	WORD  $0x4e72ce99 // fmla v25.2d, v20.2d, v18.2d
+	WORD  $0x4e73ce98 // fmla v24.2d, v20.2d, v19.2d
+	FMOVQ 304(R26), F20
+	FMOVQ 320(R26), F21
+	VMOV  V21.B16, V26.B16
+	WORD  $0x4e69ce9a // fmla v26.2d, v20.2d, v9.2d
+	WORD  $0x4e6ace95 // fmla v21.2d, v20.2d, v10.2d
+	FMOVQ 320(R26), F27
+	VMOV  V27.B16, V28.B16
+	WORD  $0x4e6bce9c // fmla v28.2d, v20.2d, v11.2d
+	WORD  $0x4e68ce9b // fmla v27.2d, v20.2d, v8.2d
+	WORD  $0x4e6ccefa // fmla v26.2d, v23.2d, v12.2d
+	WORD  $0x4e6dced5 // fmla v21.2d, v22.2d, v13.2d
+	WORD  $0x4e72cf3c // fmla v28.2d, v25.2d, v18.2d
+	WORD  $0x4e73cf1b // fmla v27.2d, v24.2d, v19.2d
+	FMOVQ 336(R26), F20
+	FMOVQ 352(R26), F22
+	VMOV  V22.B16, V23.B16
+	WORD  $0x4e69ce97 // fmla v23.2d, v20.2d, v9.2d
+	WORD  $0x4e6ace96 // fmla v22.2d, v20.2d, v10.2d
+	FMOVQ 352(R26), F24
+	VMOV  V24.B16, V25.B16
+	WORD  $0x4e6bce99 // fmla v25.2d, v20.2d, v11.2d
+	WORD  $0x4e68ce98 // fmla v24.2d, v20.2d, v8.2d
+	WORD  $0x4e6ccf57 // fmla v23.2d, v26.2d, v12.2d
+	WORD  $0x4e6dceb6 // fmla v22.2d, v21.2d, v13.2d
+	WORD  $0x4e72cf99 // fmla v25.2d, v28.2d, v18.2d
+	WORD  $0x4e73cf78 // fmla v24.2d, v27.2d, v19.2d
 	FMOVQ 368(R26), F20
-	WORD  $0x4e6bcf34 // fmla v20.2d, v25.2d, v11.2d
 	FMOVQ 384(R26), F21
-	VMOV  V21.B16, V22.B16
-	WORD  $0x4e69ce16 // fmla v22.2d, v16.2d, v9.2d
-	WORD  $0x4e6acdf5 // fmla v21.2d, v15.2d, v10.2d
-	FMOVQ 384(R26), F15
-	WORD  $0x4e6bce8f // fmla v15.2d, v20.2d, v11.2d
-	FMOVQ 400(R26), F16
-	VMOV  V16.B16, V20.B16
-	WORD  $0x4e69ced4 // fmla v20.2d, v22.2d, v9.2d
-	WORD  $0x4e6aceb0 // fmla v16.2d, v21.2d, v10.2d
-	FMOVQ 400(R26), F21
-	WORD  $0x4e6bcdf5 // fmla v21.2d, v15.2d, v11.2d
-	FMOVQ 416(R26), F15
-	VMOV  V15.B16, V22.B16
-	WORD  $0x4e69ce96 // fmla v22.2d, v20.2d, v9.2d
-	WORD  $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
-	FMOVQ 416(R26), F16
-	WORD  $0x4e6bceb0 // fmla v16.2d, v21.2d, v11.2d
+	VMOV  V21.B16, V26.B16
+	WORD  $0x4e69ce9a // fmla v26.2d, v20.2d, v9.2d
+	WORD  $0x4e6ace95 // fmla v21.2d, v20.2d, v10.2d
+	FMOVQ 384(R26), F27
+	VMOV  V27.B16, V28.B16
+	WORD  $0x4e6bce9c // fmla v28.2d, v20.2d, v11.2d
+	WORD  $0x4e68ce9b // fmla v27.2d, v20.2d, v8.2d
+	WORD  $0x4e6ccefa // fmla v26.2d, v23.2d, v12.2d
+	WORD  $0x4e6dced5 // fmla v21.2d, v22.2d, v13.2d
+	WORD  $0x4e72cf3c // fmla v28.2d, v25.2d, v18.2d
+	WORD  $0x4e73cf1b // fmla v27.2d, v24.2d, v19.2d
+	FMOVQ 400(R26), F12
+	VMOV  V12.B16, V13.B16
+	WORD  $0x4e69cf4d // fmla v13.2d, v26.2d, v9.2d
+	WORD  $0x4e6aceac // fmla v12.2d, v21.2d, v10.2d
+	FMOVQ 400(R26), F18
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e6bcf93 // fmla v19.2d, v28.2d, v11.2d
+	WORD  $0x4e68cf72 // fmla v18.2d, v27.2d, v8.2d
 	FMOVQ 416(R26), F20
 	VMOV  V20.B16, V21.B16
-	WORD  $0x4e69ced5 // fmla v21.2d, v22.2d, v9.2d
-	VMOV  V20.B16, V9.B16
-	WORD  $0x4e6acde9 // fmla v9.2d, v15.2d, v10.2d
-	WORD  $0x4e6bce14 // fmla v20.2d, v16.2d, v11.2d
-	WORD  $0x6f7f062a // ushr v10.2d, v17.2d, #1
-	WORD  $0x6f7f064b // ushr v11.2d, v18.2d, #1
-	WORD  $0x6f7f066f // ushr v15.2d, v19.2d, #1
-	WORD  $0x6eea8630 // sub v16.2d, v17.2d, v10.2d
-	WORD  $0x6eeb8651 // sub v17.2d, v18.2d, v11.2d
-	WORD  $0x6eef8672 // sub v18.2d, v19.2d, v15.2d
-	WORD  $0x4f745610 // shl v16.2d, v16.2d, #52
-	WORD  $0x4f745631 // shl v17.2d, v17.2d, #52
-	WORD  $0x4f745652 // shl v18.2d, v18.2d, #52
-	WORD  $0x6e70deb0 // fmul v16.2d, v21.2d, v16.2d
-	WORD  $0x6e71dd29 // fmul v9.2d, v9.2d, v17.2d
-	WORD  $0x6e72de91 // fmul v17.2d, v20.2d, v18.2d
-	WORD  $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD  $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD  $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD  $0x6e6ade0a // fmul v10.2d, v16.2d, v10.2d
-	WORD  $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD  $0x6e6fde2b // fmul v11.2d, v17.2d, v15.2d
-	WORD  $0x4e2a1d8a // and v10.16b, v12.16b, v10.16b
-	WORD  $0x4e291da9 // and v9.16b, v13.16b, v9.16b
-	WORD  $0x4e2b1dcb // and v11.16b, v14.16b, v11.16b
-	WORD  $0x4e6ad4e7 // fadd v7.2d, v7.2d, v10.2d
-	WORD  $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
-	WORD  $0x4e6bd4c6 // fadd v6.2d, v6.2d, v11.2d
+	WORD  $0x4e69cdb5 // fmla v21.2d, v13.2d, v9.2d
+	WORD  $0x4e6acd94 // fmla v20.2d, v12.2d, v10.2d
+	FMOVQ 416(R26), F12
+	VMOV  V12.B16, V13.B16
+	WORD  $0x4e6bce6d // fmla v13.2d, v19.2d, v11.2d
+	WORD  $0x4e68ce4c // fmla v12.2d, v18.2d, v8.2d
+	FMOVQ 416(R26), F18
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e69ceb3 // fmla v19.2d, v21.2d, v9.2d
+	WORD  $0x4e6ace92 // fmla v18.2d, v20.2d, v10.2d
+	FMOVQ 416(R26), F9
+	VMOV  V9.B16, V10.B16
+	WORD  $0x4e6bcdaa // fmla v10.2d, v13.2d, v11.2d
+	WORD  $0x4e68cd89 // fmla v9.2d, v12.2d, v8.2d
+	WORD  $0x4f7455c8 // shl v8.2d, v14.2d, #52
+	WORD  $0x4f7455eb // shl v11.2d, v15.2d, #52
+	WORD  $0x4f74560c // shl v12.2d, v16.2d, #52
+	WORD  $0x4f74562d // shl v13.2d, v17.2d, #52
+	WORD  $0x6e68de68 // fmul v8.2d, v19.2d, v8.2d
+	WORD  $0x6e6bde4b // fmul v11.2d, v18.2d, v11.2d
+	WORD  $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD  $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	WORD  $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD  $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
+	WORD  $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD  $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
 	MOVD  srcStride+16(FP), R10
 	LSL   $3, R10, R10
 	ADD   R10, R3, R3
@@ -3798,13 +3710,13 @@ done27:
 skip25:
 	MOVD  ties+48(FP), R3
 	ADD   R5, R3, R3
-	FSTPQ (F4, F5), 0(R3)
-	FMOVQ F3, 32(R3)
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
 	MOVD  tails+56(FP), R3
 	ADD   R5, R3, R3
-	FSTPQ (F7, F8), 0(R3)
-	FMOVQ F6, 32(R3)
-	ADD   $48, R5, R5
+	FSTPQ (F4, F5), 0(R3)
+	FSTPQ (F6, F7), 32(R3)
+	ADD   $64, R5, R5
 	CMP   R7, R5
 	BLE   loop24
 
@@ -3814,17 +3726,15 @@ skip23:
 	BGT skip31
 
 loop32:
-	MOVD  peaks+40(FP), R3
-	WORD  $0x3ce56860 // ldr q0, [x3,x5]
-	FMOVQ 128(R26), F1
-	FMOVQ 128(R26), F2
-	MOVD  src+8(FP), R3
-	MOVD  ahead+64(FP), R4
-	MOVD  $0, R8
-	MOVD  m+24(FP), R9
-	LSL   $3, R9, R9
-	CMP   R9, R8
-	BGE   skip33
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD src+8(FP), R3
+	MOVD ahead+64(FP), R4
+	MOVD $0, R8
+	MOVD m+24(FP), R9
+	LSL  $3, R9, R9
+	CMP  R9, R8
+	BGE  skip33
 
 loop34:
 	ADD   R5, R4, R10
@@ -3832,8 +3742,8 @@ loop34:
 	ADD   $16, R0, R10
 	CMP   R2, R10
 	BGT   skip36
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	B     done35
@@ -3843,8 +3753,8 @@ skip36:
 	BGE skip37
 
 loop38:
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
@@ -3852,61 +3762,54 @@ loop38:
 
 skip37:
 done35:
-	WORD  $0x3ce56863 // ldr q3, [x3,x5]
-	WORD  $0x4e60e464 // fcmeq v4.2d, v3.2d, v0.2d
-	WORD  $0x6e205884 // mvn v4.16b, v4.16b
-	WORD  $0x6f00e405 // movi v5.2d, #0x0
-	FMOVQ 416(R26), F6
-	VMOV  V4.B16, V7.B16
-	WORD  $0x6e661ca7 // bsl v7.16b, v5.16b, v6.16b
-	WORD  $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
-	WORD  $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	FMOVQ 176(R26), F5
-	WORD  $0x6ee3e4a5 // fcmgt v5.2d, v5.2d, v3.2d
-	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD  $0x3ce56862 // ldr q2, [x3,x5]
+	MOVD  peaks+40(FP), R10
+	WORD  $0x3ce56943 // ldr q3, [x10,x5]
+	WORD  $0x4e63e444 // fcmeq v4.2d, v2.2d, v3.2d
+	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	FMOVQ 624(R26), F3
 	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	FMOVQ 192(R26), F5
-	FMOVQ 208(R26), F6
-	VMOV  V6.B16, V7.B16
-	WORD  $0x4e65cc67 // fmla v7.2d, v3.2d, v5.2d
-	WORD  $0x4ee6d4e5 // fsub v5.2d, v7.2d, v6.2d
-	FMOVQ 224(R26), F6
-	FMOVQ 240(R26), F8
-	WORD  $0x4ee8cca3 // fmls v3.2d, v5.2d, v8.2d
-	WORD  $0x4ee6cca3 // fmls v3.2d, v5.2d, v6.2d
-	WORD  $0x6e63dc65 // fmul v5.2d, v3.2d, v3.2d
-	FMOVQ 256(R26), F6
-	FMOVQ 272(R26), F8
-	FMOVQ 288(R26), F9
-	WORD  $0x4e63cd09 // fmla v9.2d, v8.2d, v3.2d
-	WORD  $0x4e65ccc9 // fmla v9.2d, v6.2d, v5.2d
-	FMOVQ 304(R26), F6
-	FMOVQ 320(R26), F8
-	WORD  $0x4e63ccc8 // fmla v8.2d, v6.2d, v3.2d
-	WORD  $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	FMOVQ 336(R26), F6
-	FMOVQ 352(R26), F9
-	WORD  $0x4e63ccc9 // fmla v9.2d, v6.2d, v3.2d
-	WORD  $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
-	FMOVQ 368(R26), F5
-	WORD  $0x4e63cd25 // fmla v5.2d, v9.2d, v3.2d
+	WORD  $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	FMOVQ 96(R26), F3
+	WORD  $0x6e621c64 // bsl v4.16b, v3.16b, v2.16b
+	FMOVQ 176(R26), F2
+	WORD  $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	FMOVQ 192(R26), F3
+	FMOVQ 208(R26), F4
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
+	WORD  $0x4ee4d4a3 // fsub v3.2d, v5.2d, v4.2d
+	FMOVQ 224(R26), F4
+	FMOVQ 240(R26), F6
+	WORD  $0x4ee6cc62 // fmls v2.2d, v3.2d, v6.2d
+	WORD  $0x4ee4cc62 // fmls v2.2d, v3.2d, v4.2d
+	WORD  $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
+	FMOVQ 256(R26), F4
+	FMOVQ 272(R26), F6
+	FMOVQ 288(R26), F7
+	WORD  $0x4e62ccc7 // fmla v7.2d, v6.2d, v2.2d
+	WORD  $0x4e63cc87 // fmla v7.2d, v4.2d, v3.2d
+	FMOVQ 304(R26), F4
+	FMOVQ 320(R26), F6
+	WORD  $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
+	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	FMOVQ 336(R26), F4
+	FMOVQ 352(R26), F7
+	WORD  $0x4e62cc87 // fmla v7.2d, v4.2d, v2.2d
+	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
+	FMOVQ 368(R26), F4
 	FMOVQ 384(R26), F6
-	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	FMOVQ 400(R26), F5
-	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	FMOVQ 416(R26), F6
-	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	FMOVQ 416(R26), F5
-	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	WORD  $0x6f7f04e3 // ushr v3.2d, v7.2d, #1
-	WORD  $0x6ee384e6 // sub v6.2d, v7.2d, v3.2d
-	WORD  $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD  $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD  $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
-	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	WORD  $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD  $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
+	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	FMOVQ 400(R26), F3
+	WORD  $0x4e62ccc3 // fmla v3.2d, v6.2d, v2.2d
+	FMOVQ 416(R26), F4
+	WORD  $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	FMOVQ 416(R26), F3
+	WORD  $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD  $0x4f7454a2 // shl v2.2d, v5.2d, #52
+	WORD  $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
+	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
 	MOVD  srcStride+16(FP), R10
 	LSL   $3, R10, R10
 	ADD   R10, R3, R3
@@ -3920,124 +3823,115 @@ done35:
 skip33:
 	MOVD  ties+48(FP), R3
 	ADD   R5, R3, R3
-	FMOVQ F1, 0(R3)
+	FMOVQ F0, 0(R3)
 	MOVD  tails+56(FP), R3
 	ADD   R5, R3, R3
-	FMOVQ F2, 0(R3)
+	FMOVQ F1, 0(R3)
 	ADD   $16, R5, R5
 	CMP   R7, R5
 	BLE   loop32
 
 skip31:
-	CMP   R6, R5
-	BGE   skip39
-	SUB   R5, R6, R3
-	MOVD  R3, R6
-	MOVD  peaks+40(FP), R3
-	ADD   R5, R3, R3
-	FMOVD (R3), F0
-	CMP   $16, R6
-	BLT   moved40
-	FMOVQ (R3), F0
+	CMP  R6, R5
+	BGE  skip39
+	SUB  R5, R6, R3
+	MOVD R3, R6
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD src+8(FP), R3
+	MOVD ahead+64(FP), R4
+	MOVD $0, R7
+	MOVD m+24(FP), R8
+	LSL  $3, R8, R8
+	CMP  R8, R7
+	BGE  skip40
 
-moved40:
-	FMOVQ 128(R26), F1
-	FMOVQ 128(R26), F2
-	MOVD  src+8(FP), R3
-	MOVD  ahead+64(FP), R4
-	MOVD  $0, R7
-	MOVD  m+24(FP), R8
-	LSL   $3, R8, R8
-	CMP   R8, R7
-	BGE   skip41
-
-loop42:
+loop41:
 	ADD   R5, R4, R9
 	PRFM  0(R9), PLDL1KEEP
 	ADD   $16, R0, R9
 	CMP   R2, R9
-	BGT   skip44
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
+	BGT   skip43
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done43
+	B     done42
 
-skip44:
+skip43:
 	CMP R2, R0
-	BGE skip45
+	BGE skip44
 
-loop46:
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
+loop45:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop46
+	BLT   loop45
 
-skip45:
-done43:
+skip44:
+done42:
 	ADD   R5, R3, R9
+	FMOVD (R9), F2
+	CMP   $16, R6
+	BLT   moved46
+	FMOVQ (R9), F2
+
+moved46:
+	MOVD  peaks+40(FP), R9
+	ADD   R5, R9, R9
 	FMOVD (R9), F3
 	CMP   $16, R6
 	BLT   moved47
 	FMOVQ (R9), F3
 
 moved47:
-	WORD  $0x4e60e464 // fcmeq v4.2d, v3.2d, v0.2d
-	WORD  $0x6e205884 // mvn v4.16b, v4.16b
-	WORD  $0x6f00e405 // movi v5.2d, #0x0
-	FMOVQ 416(R26), F6
-	VMOV  V4.B16, V7.B16
-	WORD  $0x6e661ca7 // bsl v7.16b, v5.16b, v6.16b
-	WORD  $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
-	WORD  $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	FMOVQ 176(R26), F5
-	WORD  $0x6ee3e4a5 // fcmgt v5.2d, v5.2d, v3.2d
-	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD  $0x4e63e444 // fcmeq v4.2d, v2.2d, v3.2d
+	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	FMOVQ 624(R26), F3
 	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	FMOVQ 192(R26), F5
-	FMOVQ 208(R26), F6
-	VMOV  V6.B16, V7.B16
-	WORD  $0x4e65cc67 // fmla v7.2d, v3.2d, v5.2d
-	WORD  $0x4ee6d4e5 // fsub v5.2d, v7.2d, v6.2d
-	FMOVQ 224(R26), F6
-	FMOVQ 240(R26), F8
-	WORD  $0x4ee8cca3 // fmls v3.2d, v5.2d, v8.2d
-	WORD  $0x4ee6cca3 // fmls v3.2d, v5.2d, v6.2d
-	WORD  $0x6e63dc65 // fmul v5.2d, v3.2d, v3.2d
-	FMOVQ 256(R26), F6
-	FMOVQ 272(R26), F8
-	FMOVQ 288(R26), F9
-	WORD  $0x4e63cd09 // fmla v9.2d, v8.2d, v3.2d
-	WORD  $0x4e65ccc9 // fmla v9.2d, v6.2d, v5.2d
-	FMOVQ 304(R26), F6
-	FMOVQ 320(R26), F8
-	WORD  $0x4e63ccc8 // fmla v8.2d, v6.2d, v3.2d
-	WORD  $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	FMOVQ 336(R26), F6
-	FMOVQ 352(R26), F9
-	WORD  $0x4e63ccc9 // fmla v9.2d, v6.2d, v3.2d
-	WORD  $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
-	FMOVQ 368(R26), F5
-	WORD  $0x4e63cd25 // fmla v5.2d, v9.2d, v3.2d
+	WORD  $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	FMOVQ 96(R26), F3
+	WORD  $0x6e621c64 // bsl v4.16b, v3.16b, v2.16b
+	FMOVQ 176(R26), F2
+	WORD  $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	FMOVQ 192(R26), F3
+	FMOVQ 208(R26), F4
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
+	WORD  $0x4ee4d4a3 // fsub v3.2d, v5.2d, v4.2d
+	FMOVQ 224(R26), F4
+	FMOVQ 240(R26), F6
+	WORD  $0x4ee6cc62 // fmls v2.2d, v3.2d, v6.2d
+	WORD  $0x4ee4cc62 // fmls v2.2d, v3.2d, v4.2d
+	WORD  $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
+	FMOVQ 256(R26), F4
+	FMOVQ 272(R26), F6
+	FMOVQ 288(R26), F7
+	WORD  $0x4e62ccc7 // fmla v7.2d, v6.2d, v2.2d
+	WORD  $0x4e63cc87 // fmla v7.2d, v4.2d, v3.2d
+	FMOVQ 304(R26), F4
+	FMOVQ 320(R26), F6
+	WORD  $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
+	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	FMOVQ 336(R26), F4
+	FMOVQ 352(R26), F7
+	WORD  $0x4e62cc87 // fmla v7.2d, v4.2d, v2.2d
+	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
+	FMOVQ 368(R26), F4
 	FMOVQ 384(R26), F6
-	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	FMOVQ 400(R26), F5
-	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	FMOVQ 416(R26), F6
-	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	FMOVQ 416(R26), F5
-	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	WORD  $0x6f7f04e3 // ushr v3.2d, v7.2d, #1
-	WORD  $0x6ee384e6 // sub v6.2d, v7.2d, v3.2d
-	WORD  $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD  $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD  $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
-	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	WORD  $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD  $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
+	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	FMOVQ 400(R26), F3
+	WORD  $0x4e62ccc3 // fmla v3.2d, v6.2d, v2.2d
+	FMOVQ 416(R26), F4
+	WORD  $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	FMOVQ 416(R26), F3
+	WORD  $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD  $0x4f7454a2 // shl v2.2d, v5.2d, #52
+	WORD  $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
+	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
 	MOVD  srcStride+16(FP), R9
 	LSL   $3, R9, R9
 	ADD   R9, R3, R3
@@ -4046,23 +3940,23 @@ moved47:
 	ADD   R9, R4, R4
 	ADD   $8, R7, R7
 	CMP   R8, R7
-	BLT   loop42
+	BLT   loop41
 
-skip41:
+skip40:
 	MOVD  ties+48(FP), R3
 	ADD   R5, R3, R3
-	FMOVD F1, (R3)
+	FMOVD F0, (R3)
 	CMP   $16, R6
 	BLT   moved48
-	FMOVQ F1, (R3)
+	FMOVQ F0, (R3)
 
 moved48:
 	MOVD  tails+56(FP), R3
 	ADD   R5, R3, R3
-	FMOVD F2, (R3)
+	FMOVD F1, (R3)
 	CMP   $16, R6
 	BLT   moved49
-	FMOVQ F2, (R3)
+	FMOVQ F1, (R3)
 
 moved49:
 skip39:
@@ -4101,23 +3995,14 @@ TEXT ·expTailNEONF32(SB), NOSPLIT, $0-104
 	BGE  skip3
 
 loop4:
-	MOVD  peaks+40(FP), R7
-	ADD   R5, R7, R7
-	VLD1R (R7), [V0.S4]
-	FMOVQ 144(R26), F1
-	VMOV  V1.B16, V2.B16
-	VMOV  V1.B16, V3.B16
-	VMOV  V1.B16, V4.B16
-	FMOVQ 144(R26), F5
-	VMOV  V5.B16, V6.B16
-	VMOV  V5.B16, V7.B16
-	VMOV  V5.B16, V8.B16
-	MOVD  $0, R7
-	MOVD  n+32(FP), R8
-	LSL   $2, R8, R8
-	SUB   $64, R8, R9
-	CMP   R9, R7
-	BGT   skip5
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD $0, R7
+	MOVD n+32(FP), R8
+	LSL  $2, R8, R8
+	SUB  $64, R8, R9
+	CMP  R9, R7
+	BGT  skip5
 
 loop6:
 	ADD   R7, R4, R10
@@ -4125,14 +4010,14 @@ loop6:
 	ADD   $64, R0, R10
 	CMP   R2, R10
 	BGT   skip8
-	FMOVQ 0(R1), F9
-	FMOVQ F9, 0(R0)
-	FMOVQ 16(R1), F9
-	FMOVQ F9, 16(R0)
-	FMOVQ 32(R1), F9
-	FMOVQ F9, 32(R0)
-	FMOVQ 48(R1), F9
-	FMOVQ F9, 48(R0)
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	FMOVQ 16(R1), F2
+	FMOVQ F2, 16(R0)
+	FMOVQ 32(R1), F2
+	FMOVQ F2, 32(R0)
+	FMOVQ 48(R1), F2
+	FMOVQ F2, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
 	B     done7
@@ -4142,8 +4027,8 @@ skip8:
 	BGE skip9
 
 loop10:
-	FMOVQ 0(R1), F9
-	FMOVQ F9, 0(R0)
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
@@ -4152,156 +4037,124 @@ loop10:
 skip9:
 done7:
 	ADD   R7, R3, R10
-	FLDPQ 0(R10), (F9, F10)
-	FLDPQ 32(R10), (F11, F12)
-	WORD  $0x4e20e52d // fcmeq v13.4s, v9.4s, v0.4s
-	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
-	WORD  $0x4e20e54e // fcmeq v14.4s, v10.4s, v0.4s
-	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
-	WORD  $0x4e20e56f // fcmeq v15.4s, v11.4s, v0.4s
-	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
-	WORD  $0x4e20e590 // fcmeq v16.4s, v12.4s, v0.4s
-	WORD  $0x6e205a10 // mvn v16.16b, v16.16b
-	WORD  $0x6f00e411 // movi v17.2d, #0x0
-	FMOVQ 608(R26), F18
-	VMOV  V13.B16, V19.B16
-	WORD  $0x6e721e33 // bsl v19.16b, v17.16b, v18.16b
-	VMOV  V14.B16, V20.B16
-	WORD  $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
-	VMOV  V15.B16, V21.B16
-	WORD  $0x6e721e35 // bsl v21.16b, v17.16b, v18.16b
-	VMOV  V16.B16, V22.B16
-	WORD  $0x6e721e36 // bsl v22.16b, v17.16b, v18.16b
-	WORD  $0x4e33d442 // fadd v2.4s, v2.4s, v19.4s
-	WORD  $0x4e34d463 // fadd v3.4s, v3.4s, v20.4s
-	WORD  $0x4e35d484 // fadd v4.4s, v4.4s, v21.4s
-	WORD  $0x4e36d421 // fadd v1.4s, v1.4s, v22.4s
-	WORD  $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
-	WORD  $0x4ea0d54a // fsub v10.4s, v10.4s, v0.4s
-	WORD  $0x4ea0d56b // fsub v11.4s, v11.4s, v0.4s
-	WORD  $0x4ea0d58c // fsub v12.4s, v12.4s, v0.4s
-	FMOVQ 448(R26), F17
-	WORD  $0x6ea9e632 // fcmgt v18.4s, v17.4s, v9.4s
-	WORD  $0x6e205a52 // mvn v18.16b, v18.16b
-	WORD  $0x6eaae633 // fcmgt v19.4s, v17.4s, v10.4s
-	WORD  $0x6e205a73 // mvn v19.16b, v19.16b
-	WORD  $0x6eabe634 // fcmgt v20.4s, v17.4s, v11.4s
-	WORD  $0x6e205a94 // mvn v20.16b, v20.16b
-	WORD  $0x6eace631 // fcmgt v17.4s, v17.4s, v12.4s
-	WORD  $0x6e205a31 // mvn v17.16b, v17.16b
-	WORD  $0x4e321dad // and v13.16b, v13.16b, v18.16b
-	WORD  $0x4e331dce // and v14.16b, v14.16b, v19.16b
-	WORD  $0x4e341def // and v15.16b, v15.16b, v20.16b
-	WORD  $0x4e311e10 // and v16.16b, v16.16b, v17.16b
-	WORD  $0x4e291da9 // and v9.16b, v13.16b, v9.16b
-	WORD  $0x4e2a1dca // and v10.16b, v14.16b, v10.16b
-	WORD  $0x4e2b1deb // and v11.16b, v15.16b, v11.16b
-	WORD  $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
-	FMOVQ 464(R26), F17
-	FMOVQ 480(R26), F18
-	VMOV  V18.B16, V19.B16
-	WORD  $0x4e31cd33 // fmla v19.4s, v9.4s, v17.4s
-	VMOV  V18.B16, V20.B16
-	WORD  $0x4e31cd54 // fmla v20.4s, v10.4s, v17.4s
-	VMOV  V18.B16, V21.B16
-	WORD  $0x4e31cd75 // fmla v21.4s, v11.4s, v17.4s
-	VMOV  V18.B16, V22.B16
-	WORD  $0x4e31cd96 // fmla v22.4s, v12.4s, v17.4s
-	WORD  $0x4eb2d671 // fsub v17.4s, v19.4s, v18.4s
-	WORD  $0x4eb2d697 // fsub v23.4s, v20.4s, v18.4s
-	WORD  $0x4eb2d6b8 // fsub v24.4s, v21.4s, v18.4s
-	WORD  $0x4eb2d6d2 // fsub v18.4s, v22.4s, v18.4s
-	FMOVQ 496(R26), F25
-	FMOVQ 512(R26), F26
-	WORD  $0x4ebace29 // fmls v9.4s, v17.4s, v26.4s
-	WORD  $0x4ebaceea // fmls v10.4s, v23.4s, v26.4s
-	WORD  $0x4ebacf0b // fmls v11.4s, v24.4s, v26.4s
-	WORD  $0x4ebace4c // fmls v12.4s, v18.4s, v26.4s
-	WORD  $0x4eb9ce29 // fmls v9.4s, v17.4s, v25.4s
-	WORD  $0x4eb9ceea // fmls v10.4s, v23.4s, v25.4s
-	WORD  $0x4eb9cf0b // fmls v11.4s, v24.4s, v25.4s
-	WORD  $0x4eb9ce4c // fmls v12.4s, v18.4s, v25.4s
-	FMOVQ 528(R26), F17
-	FMOVQ 544(R26), F18
-	VMOV  V18.B16, V23.B16
-	WORD  $0x4e29ce37 // fmla v23.4s, v17.4s, v9.4s
-	WORD  $0x4e2ace32 // fmla v18.4s, v17.4s, v10.4s
-	FMOVQ 544(R26), F24
-	VMOV  V24.B16, V25.B16
-	WORD  $0x4e2bce39 // fmla v25.4s, v17.4s, v11.4s
-	WORD  $0x4e2cce38 // fmla v24.4s, v17.4s, v12.4s
-	FMOVQ 560(R26), F17
-	VMOV  V17.B16, V26.B16
-	WORD  $0x4e29cefa // fmla v26.4s, v23.4s, v9.4s
-	WORD  $0x4e2ace51 // fmla v17.4s, v18.4s, v10.4s
+	FLDPQ 0(R10), (F2, F3)
+	FLDPQ 32(R10), (F4, F5)
+	MOVD  peaks+40(FP), R10
+	ADD   R5, R10, R10
+	VLD1R (R10), [V6.S4]
+	WORD  $0x4e26e447 // fcmeq v7.4s, v2.4s, v6.4s
+	WORD  $0x4e26e468 // fcmeq v8.4s, v3.4s, v6.4s
+	WORD  $0x4e26e489 // fcmeq v9.4s, v4.4s, v6.4s
+	WORD  $0x4e26e4aa // fcmeq v10.4s, v5.4s, v6.4s
+	WORD  $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD  $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	WORD  $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	FMOVQ 640(R26), F6
+	WORD  $0x4e261ceb // and v11.16b, v7.16b, v6.16b
+	WORD  $0x4e261d0c // and v12.16b, v8.16b, v6.16b
+	WORD  $0x4e261d2d // and v13.16b, v9.16b, v6.16b
+	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
+	WORD  $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD  $0x4e26d586 // fadd v6.4s, v12.4s, v6.4s
+	WORD  $0x4e26d566 // fadd v6.4s, v11.4s, v6.4s
+	WORD  $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	FMOVQ 112(R26), F6
+	WORD  $0x6e621cc7 // bsl v7.16b, v6.16b, v2.16b
+	WORD  $0x6e631cc8 // bsl v8.16b, v6.16b, v3.16b
+	WORD  $0x6e641cc9 // bsl v9.16b, v6.16b, v4.16b
+	WORD  $0x6e651cca // bsl v10.16b, v6.16b, v5.16b
+	FMOVQ 448(R26), F2
+	WORD  $0x4e27f443 // fmax v3.4s, v2.4s, v7.4s
+	WORD  $0x4e28f444 // fmax v4.4s, v2.4s, v8.4s
+	WORD  $0x4e29f445 // fmax v5.4s, v2.4s, v9.4s
+	WORD  $0x4e2af442 // fmax v2.4s, v2.4s, v10.4s
+	FMOVQ 464(R26), F6
+	FMOVQ 480(R26), F7
+	VMOV  V7.B16, V8.B16
+	WORD  $0x4e26cc68 // fmla v8.4s, v3.4s, v6.4s
+	VMOV  V7.B16, V9.B16
+	WORD  $0x4e26cc89 // fmla v9.4s, v4.4s, v6.4s
+	VMOV  V7.B16, V10.B16
+	WORD  $0x4e26ccaa // fmla v10.4s, v5.4s, v6.4s
+	VMOV  V7.B16, V11.B16
+	WORD  $0x4e26cc4b // fmla v11.4s, v2.4s, v6.4s
+	WORD  $0x4ea7d506 // fsub v6.4s, v8.4s, v7.4s
+	WORD  $0x4ea7d52c // fsub v12.4s, v9.4s, v7.4s
+	WORD  $0x4ea7d54d // fsub v13.4s, v10.4s, v7.4s
+	WORD  $0x4ea7d567 // fsub v7.4s, v11.4s, v7.4s
+	FMOVQ 496(R26), F14
+	FMOVQ 512(R26), F15
+	WORD  $0x4eafccc3 // fmls v3.4s, v6.4s, v15.4s
+	WORD  $0x4eafcd84 // fmls v4.4s, v12.4s, v15.4s
+	WORD  $0x4eafcda5 // fmls v5.4s, v13.4s, v15.4s
+	WORD  $0x4eafcce2 // fmls v2.4s, v7.4s, v15.4s
+	WORD  $0x4eaeccc3 // fmls v3.4s, v6.4s, v14.4s
+	WORD  $0x4eaecd84 // fmls v4.4s, v12.4s, v14.4s
+	WORD  $0x4eaecda5 // fmls v5.4s, v13.4s, v14.4s
+	WORD  $0x4eaecce2 // fmls v2.4s, v7.4s, v14.4s
+	WORD  $0x6e23dc66 // fmul v6.4s, v3.4s, v3.4s
+	WORD  $0x6e24dc87 // fmul v7.4s, v4.4s, v4.4s
+	WORD  $0x6e25dcac // fmul v12.4s, v5.4s, v5.4s
+	WORD  $0x6e22dc4d // fmul v13.4s, v2.4s, v2.4s
+	FMOVQ 528(R26), F14
+	FMOVQ 544(R26), F15
+	FMOVQ 560(R26), F16
+	VMOV  V16.B16, V17.B16
+	WORD  $0x4e23cdf1 // fmla v17.4s, v15.4s, v3.4s
+	WORD  $0x4e24cdf0 // fmla v16.4s, v15.4s, v4.4s
 	FMOVQ 560(R26), F18
-	VMOV  V18.B16, V23.B16
-	WORD  $0x4e2bcf37 // fmla v23.4s, v25.4s, v11.4s
-	WORD  $0x4e2ccf12 // fmla v18.4s, v24.4s, v12.4s
-	FMOVQ 576(R26), F24
-	VMOV  V24.B16, V25.B16
-	WORD  $0x4e29cf59 // fmla v25.4s, v26.4s, v9.4s
-	WORD  $0x4e2ace38 // fmla v24.4s, v17.4s, v10.4s
-	FMOVQ 576(R26), F17
-	VMOV  V17.B16, V26.B16
-	WORD  $0x4e2bcefa // fmla v26.4s, v23.4s, v11.4s
-	WORD  $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	FMOVQ 592(R26), F18
-	VMOV  V18.B16, V23.B16
-	WORD  $0x4e29cf37 // fmla v23.4s, v25.4s, v9.4s
-	WORD  $0x4e2acf12 // fmla v18.4s, v24.4s, v10.4s
-	FMOVQ 592(R26), F24
-	VMOV  V24.B16, V25.B16
-	WORD  $0x4e2bcf59 // fmla v25.4s, v26.4s, v11.4s
-	WORD  $0x4e2cce38 // fmla v24.4s, v17.4s, v12.4s
-	FMOVQ 608(R26), F17
-	VMOV  V17.B16, V26.B16
-	WORD  $0x4e29cefa // fmla v26.4s, v23.4s, v9.4s
-	WORD  $0x4e2ace51 // fmla v17.4s, v18.4s, v10.4s
-	FMOVQ 608(R26), F18
-	VMOV  V18.B16, V23.B16
-	WORD  $0x4e2bcf37 // fmla v23.4s, v25.4s, v11.4s
-	WORD  $0x4e2ccf12 // fmla v18.4s, v24.4s, v12.4s
-	FMOVQ 608(R26), F24
-	VMOV  V24.B16, V25.B16
-	WORD  $0x4e29cf59 // fmla v25.4s, v26.4s, v9.4s
-	VMOV  V24.B16, V9.B16
-	WORD  $0x4e2ace29 // fmla v9.4s, v17.4s, v10.4s
-	VMOV  V24.B16, V10.B16
-	WORD  $0x4e2bceea // fmla v10.4s, v23.4s, v11.4s
-	WORD  $0x4e2cce58 // fmla v24.4s, v18.4s, v12.4s
-	WORD  $0x6f3f066b // ushr v11.4s, v19.4s, #1
-	WORD  $0x6f3f068c // ushr v12.4s, v20.4s, #1
-	WORD  $0x6f3f06b1 // ushr v17.4s, v21.4s, #1
-	WORD  $0x6f3f06d2 // ushr v18.4s, v22.4s, #1
-	WORD  $0x6eab8673 // sub v19.4s, v19.4s, v11.4s
-	WORD  $0x6eac8694 // sub v20.4s, v20.4s, v12.4s
-	WORD  $0x6eb186b5 // sub v21.4s, v21.4s, v17.4s
-	WORD  $0x6eb286d6 // sub v22.4s, v22.4s, v18.4s
-	WORD  $0x4f375673 // shl v19.4s, v19.4s, #23
-	WORD  $0x4f375694 // shl v20.4s, v20.4s, #23
-	WORD  $0x4f3756b5 // shl v21.4s, v21.4s, #23
-	WORD  $0x4f3756d6 // shl v22.4s, v22.4s, #23
-	WORD  $0x6e33df33 // fmul v19.4s, v25.4s, v19.4s
-	WORD  $0x6e34dd29 // fmul v9.4s, v9.4s, v20.4s
-	WORD  $0x6e35dd4a // fmul v10.4s, v10.4s, v21.4s
-	WORD  $0x6e36df14 // fmul v20.4s, v24.4s, v22.4s
-	WORD  $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD  $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD  $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD  $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD  $0x6e2bde6b // fmul v11.4s, v19.4s, v11.4s
-	WORD  $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
-	WORD  $0x6e31dd4a // fmul v10.4s, v10.4s, v17.4s
-	WORD  $0x6e32de8c // fmul v12.4s, v20.4s, v18.4s
-	WORD  $0x4e2b1dab // and v11.16b, v13.16b, v11.16b
-	WORD  $0x4e291dc9 // and v9.16b, v14.16b, v9.16b
-	WORD  $0x4e2a1dea // and v10.16b, v15.16b, v10.16b
-	WORD  $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
-	WORD  $0x4e2bd4c6 // fadd v6.4s, v6.4s, v11.4s
-	WORD  $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
-	WORD  $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
-	WORD  $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
+	WORD  $0x4e22cdf2 // fmla v18.4s, v15.4s, v2.4s
+	WORD  $0x4e26cdd1 // fmla v17.4s, v14.4s, v6.4s
+	WORD  $0x4e27cdd0 // fmla v16.4s, v14.4s, v7.4s
+	WORD  $0x4e2ccdd3 // fmla v19.4s, v14.4s, v12.4s
+	WORD  $0x4e2dcdd2 // fmla v18.4s, v14.4s, v13.4s
+	FMOVQ 576(R26), F6
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e23ce27 // fmla v7.4s, v17.4s, v3.4s
+	WORD  $0x4e24ce06 // fmla v6.4s, v16.4s, v4.4s
+	FMOVQ 576(R26), F12
+	VMOV  V12.B16, V13.B16
+	WORD  $0x4e25ce6d // fmla v13.4s, v19.4s, v5.4s
+	WORD  $0x4e22ce4c // fmla v12.4s, v18.4s, v2.4s
+	FMOVQ 592(R26), F14
+	VMOV  V14.B16, V15.B16
+	WORD  $0x4e23ccef // fmla v15.4s, v7.4s, v3.4s
+	WORD  $0x4e24ccce // fmla v14.4s, v6.4s, v4.4s
+	FMOVQ 592(R26), F6
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e25cda7 // fmla v7.4s, v13.4s, v5.4s
+	WORD  $0x4e22cd86 // fmla v6.4s, v12.4s, v2.4s
+	FMOVQ 608(R26), F12
+	VMOV  V12.B16, V13.B16
+	WORD  $0x4e23cded // fmla v13.4s, v15.4s, v3.4s
+	WORD  $0x4e24cdcc // fmla v12.4s, v14.4s, v4.4s
+	FMOVQ 608(R26), F14
+	VMOV  V14.B16, V15.B16
+	WORD  $0x4e25ccef // fmla v15.4s, v7.4s, v5.4s
+	WORD  $0x4e22ccce // fmla v14.4s, v6.4s, v2.4s
+	FMOVQ 608(R26), F6
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e23cda7 // fmla v7.4s, v13.4s, v3.4s
+	WORD  $0x4e24cd86 // fmla v6.4s, v12.4s, v4.4s
+	FMOVQ 608(R26), F3
+	VMOV  V3.B16, V4.B16
+	WORD  $0x4e25cde4 // fmla v4.4s, v15.4s, v5.4s
+	WORD  $0x4e22cdc3 // fmla v3.4s, v14.4s, v2.4s
+	WORD  $0x4f375502 // shl v2.4s, v8.4s, #23
+	WORD  $0x4f375525 // shl v5.4s, v9.4s, #23
+	WORD  $0x4f375548 // shl v8.4s, v10.4s, #23
+	WORD  $0x4f375569 // shl v9.4s, v11.4s, #23
+	WORD  $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
+	WORD  $0x6e25dcc5 // fmul v5.4s, v6.4s, v5.4s
+	WORD  $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD  $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	WORD  $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	WORD  $0x4e23d4a3 // fadd v3.4s, v5.4s, v3.4s
+	WORD  $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	ADD   $64, R7, R7
 	CMP   R9, R7
 	BLE   loop6
@@ -4317,8 +4170,8 @@ loop12:
 	ADD   $16, R0, R10
 	CMP   R2, R10
 	BGT   skip14
-	FMOVQ 0(R1), F9
-	FMOVQ F9, 0(R0)
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	B     done13
@@ -4328,8 +4181,8 @@ skip14:
 	BGE skip15
 
 loop16:
-	FMOVQ 0(R1), F9
-	FMOVQ F9, 0(R0)
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
@@ -4337,50 +4190,45 @@ loop16:
 
 skip15:
 done13:
-	WORD  $0x3ce76869 // ldr q9, [x3,x7]
-	WORD  $0x4e20e52a // fcmeq v10.4s, v9.4s, v0.4s
-	WORD  $0x6e20594a // mvn v10.16b, v10.16b
-	WORD  $0x6f00e40b // movi v11.2d, #0x0
-	FMOVQ 608(R26), F12
-	VMOV  V10.B16, V13.B16
-	WORD  $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
-	WORD  $0x4e2dd442 // fadd v2.4s, v2.4s, v13.4s
-	WORD  $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
-	FMOVQ 448(R26), F11
-	WORD  $0x6ea9e56b // fcmgt v11.4s, v11.4s, v9.4s
-	WORD  $0x6e20596b // mvn v11.16b, v11.16b
-	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	WORD  $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	FMOVQ 464(R26), F11
-	FMOVQ 480(R26), F12
-	VMOV  V12.B16, V13.B16
-	WORD  $0x4e2bcd2d // fmla v13.4s, v9.4s, v11.4s
-	WORD  $0x4eacd5ab // fsub v11.4s, v13.4s, v12.4s
-	FMOVQ 496(R26), F12
-	FMOVQ 512(R26), F14
-	WORD  $0x4eaecd69 // fmls v9.4s, v11.4s, v14.4s
-	WORD  $0x4eaccd69 // fmls v9.4s, v11.4s, v12.4s
-	FMOVQ 528(R26), F11
-	FMOVQ 544(R26), F12
-	WORD  $0x4e29cd6c // fmla v12.4s, v11.4s, v9.4s
-	FMOVQ 560(R26), F11
-	WORD  $0x4e29cd8b // fmla v11.4s, v12.4s, v9.4s
-	FMOVQ 576(R26), F12
-	WORD  $0x4e29cd6c // fmla v12.4s, v11.4s, v9.4s
-	FMOVQ 592(R26), F11
-	WORD  $0x4e29cd8b // fmla v11.4s, v12.4s, v9.4s
-	FMOVQ 608(R26), F12
-	WORD  $0x4e29cd6c // fmla v12.4s, v11.4s, v9.4s
-	FMOVQ 608(R26), F11
-	WORD  $0x4e29cd8b // fmla v11.4s, v12.4s, v9.4s
-	WORD  $0x6f3f05a9 // ushr v9.4s, v13.4s, #1
-	WORD  $0x6ea985ac // sub v12.4s, v13.4s, v9.4s
-	WORD  $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD  $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-	WORD  $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD  $0x6e29dd69 // fmul v9.4s, v11.4s, v9.4s
-	WORD  $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	WORD  $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
+	WORD  $0x3ce76862 // ldr q2, [x3,x7]
+	MOVD  peaks+40(FP), R10
+	ADD   R5, R10, R10
+	VLD1R (R10), [V3.S4]
+	WORD  $0x4e23e444 // fcmeq v4.4s, v2.4s, v3.4s
+	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	FMOVQ 640(R26), F3
+	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
+	WORD  $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	FMOVQ 112(R26), F3
+	WORD  $0x6e621c64 // bsl v4.16b, v3.16b, v2.16b
+	FMOVQ 448(R26), F2
+	WORD  $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	FMOVQ 464(R26), F3
+	FMOVQ 480(R26), F4
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
+	WORD  $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
+	FMOVQ 496(R26), F4
+	FMOVQ 512(R26), F6
+	WORD  $0x4ea6cc62 // fmls v2.4s, v3.4s, v6.4s
+	WORD  $0x4ea4cc62 // fmls v2.4s, v3.4s, v4.4s
+	WORD  $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
+	FMOVQ 528(R26), F4
+	FMOVQ 544(R26), F6
+	FMOVQ 560(R26), F7
+	WORD  $0x4e22ccc7 // fmla v7.4s, v6.4s, v2.4s
+	WORD  $0x4e23cc87 // fmla v7.4s, v4.4s, v3.4s
+	FMOVQ 576(R26), F3
+	WORD  $0x4e22cce3 // fmla v3.4s, v7.4s, v2.4s
+	FMOVQ 592(R26), F4
+	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	FMOVQ 608(R26), F3
+	WORD  $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
+	FMOVQ 608(R26), F4
+	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	WORD  $0x4f3754a2 // shl v2.4s, v5.4s, #23
+	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	ADD   $16, R7, R7
 	CMP   R9, R7
 	BLE   loop12
@@ -4394,8 +4242,8 @@ skip11:
 	ADD   $16, R0, R9
 	CMP   R2, R9
 	BGT   skip19
-	FMOVQ 0(R1), F9
-	FMOVQ F9, 0(R0)
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	B     done18
@@ -4405,8 +4253,8 @@ skip19:
 	BGE skip20
 
 loop21:
-	FMOVQ 0(R1), F9
-	FMOVQ F9, 0(R0)
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
@@ -4415,91 +4263,78 @@ loop21:
 skip20:
 done18:
 	ADD   R7, R3, R7
-	FMOVS (R7), F9
+	FMOVS (R7), F2
 	CMP   $8, R8
 	BLT   moved22
-	FMOVD (R7), F9
+	FMOVD (R7), F2
 	CMP   $12, R8
 	BLT   moved22
 	ADD   $8, R7, R9
-	VLD1  (R9), V9.S[2]
+	VLD1  (R9), V2.S[2]
 	CMP   $16, R8
 	BLT   moved22
-	FMOVQ (R7), F9
+	FMOVQ (R7), F2
 
 moved22:
-	WORD  $0x4e20e52a // fcmeq v10.4s, v9.4s, v0.4s
-	WORD  $0x6e20594a // mvn v10.16b, v10.16b
-	WORD  $0x6f00e40b // movi v11.2d, #0x0
-	FMOVQ 608(R26), F12
-	VMOV  V10.B16, V13.B16
-	WORD  $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
-	WORD  $0x4e2dd44b // fadd v11.4s, v2.4s, v13.4s
-	VDUP  R8, V12.S4
-	FMOVQ 80(R26), F13
-	WORD  $0x6ead3d8c // cmhs v12.4s, v12.4s, v13.4s
-	WORD  $0x6e621d6c // bsl v12.16b, v11.16b, v2.16b
-	VMOV  V12.B16, V2.B16
-	WORD  $0x4ea0d520 // fsub v0.4s, v9.4s, v0.4s
-	FMOVQ 448(R26), F9
-	WORD  $0x6ea0e529 // fcmgt v9.4s, v9.4s, v0.4s
-	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	WORD  $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	WORD  $0x4e201d20 // and v0.16b, v9.16b, v0.16b
-	FMOVQ 464(R26), F10
-	FMOVQ 480(R26), F11
-	VMOV  V11.B16, V12.B16
-	WORD  $0x4e2acc0c // fmla v12.4s, v0.4s, v10.4s
-	WORD  $0x4eabd58a // fsub v10.4s, v12.4s, v11.4s
-	FMOVQ 496(R26), F11
-	FMOVQ 512(R26), F13
-	WORD  $0x4eadcd40 // fmls v0.4s, v10.4s, v13.4s
-	WORD  $0x4eabcd40 // fmls v0.4s, v10.4s, v11.4s
-	FMOVQ 528(R26), F10
-	FMOVQ 544(R26), F11
-	WORD  $0x4e20cd4b // fmla v11.4s, v10.4s, v0.4s
-	FMOVQ 560(R26), F10
-	WORD  $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	FMOVQ 576(R26), F11
-	WORD  $0x4e20cd4b // fmla v11.4s, v10.4s, v0.4s
-	FMOVQ 592(R26), F10
-	WORD  $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	FMOVQ 608(R26), F11
-	WORD  $0x4e20cd4b // fmla v11.4s, v10.4s, v0.4s
-	FMOVQ 608(R26), F10
-	WORD  $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD  $0x6f3f0580 // ushr v0.4s, v12.4s, #1
-	WORD  $0x6ea0858b // sub v11.4s, v12.4s, v0.4s
-	WORD  $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD  $0x6e2bdd4a // fmul v10.4s, v10.4s, v11.4s
-	WORD  $0x4f375400 // shl v0.4s, v0.4s, #23
-	WORD  $0x6e20dd40 // fmul v0.4s, v10.4s, v0.4s
-	WORD  $0x4e201d20 // and v0.16b, v9.16b, v0.16b
-	WORD  $0x4e20d4c0 // fadd v0.4s, v6.4s, v0.4s
-	VDUP  R8, V9.S4
-	FMOVQ 80(R26), F10
-	WORD  $0x6eaa3d29 // cmhs v9.4s, v9.4s, v10.4s
-	WORD  $0x6e661c09 // bsl v9.16b, v0.16b, v6.16b
-	VMOV  V9.B16, V6.B16
+	MOVD  peaks+40(FP), R7
+	ADD   R5, R7, R7
+	VLD1R (R7), [V3.S4]
+	WORD  $0x4e23e444 // fcmeq v4.4s, v2.4s, v3.4s
+	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	FMOVQ 640(R26), F3
+	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
+	VDUP  R8, V5.S4
+	FMOVQ 80(R26), F6
+	WORD  $0x6ea63ca5 // cmhs v5.4s, v5.4s, v6.4s
+	WORD  $0x4e231ca3 // and v3.16b, v5.16b, v3.16b
+	WORD  $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	FMOVQ 112(R26), F3
+	WORD  $0x6e621c64 // bsl v4.16b, v3.16b, v2.16b
+	FMOVQ 448(R26), F2
+	WORD  $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	FMOVQ 464(R26), F3
+	FMOVQ 480(R26), F4
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
+	WORD  $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
+	FMOVQ 496(R26), F4
+	FMOVQ 512(R26), F6
+	WORD  $0x4ea6cc62 // fmls v2.4s, v3.4s, v6.4s
+	WORD  $0x4ea4cc62 // fmls v2.4s, v3.4s, v4.4s
+	WORD  $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
+	FMOVQ 528(R26), F4
+	FMOVQ 544(R26), F6
+	FMOVQ 560(R26), F7
+	WORD  $0x4e22ccc7 // fmla v7.4s, v6.4s, v2.4s
+	WORD  $0x4e23cc87 // fmla v7.4s, v4.4s, v3.4s
+	FMOVQ 576(R26), F3
+	WORD  $0x4e22cce3 // fmla v3.4s, v7.4s, v2.4s
+	FMOVQ 592(R26), F4
+	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	FMOVQ 608(R26), F3
+	WORD  $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
+	FMOVQ 608(R26), F4
+	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	WORD  $0x4f3754a2 // shl v2.4s, v5.4s, #23
+	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
+	VDUP  R8, V3.S4
+	FMOVQ 80(R26), F4
+	WORD  $0x6ea43c63 // cmhs v3.4s, v3.4s, v4.4s
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 
 skip17:
-	WORD  $0x4e24d440 // fadd v0.4s, v2.4s, v4.4s
-	WORD  $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
-	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e801802 // uzp1 v2.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	WORD  $0x4e801802 // uzp1 v2.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
 	MOVD  ties+48(FP), R7
 	FMOVS F0, (R7)(R5)
-	WORD  $0x4e28d4c0 // fadd v0.4s, v6.4s, v8.4s
-	WORD  $0x4e25d4e1 // fadd v1.4s, v7.4s, v5.4s
+	WORD  $0x4e811820 // uzp1 v0.4s, v1.4s, v1.4s
+	WORD  $0x4e815821 // uzp2 v1.4s, v1.4s, v1.4s
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
@@ -4527,25 +4362,21 @@ skip2:
 	BGT  skip23
 
 loop24:
-	MOVD  peaks+40(FP), R3
-	ADD   R5, R3, R3
-	FLDPQ 0(R3), (F0, F1)
-	FLDPQ 32(R3), (F2, F3)
-	FMOVQ 144(R26), F4
-	VMOV  V4.B16, V5.B16
-	VMOV  V4.B16, V6.B16
-	VMOV  V4.B16, V7.B16
-	FMOVQ 144(R26), F8
-	VMOV  V8.B16, V9.B16
-	VMOV  V8.B16, V10.B16
-	VMOV  V8.B16, V11.B16
-	MOVD  src+8(FP), R3
-	MOVD  ahead+64(FP), R4
-	MOVD  $0, R8
-	MOVD  m+24(FP), R9
-	LSL   $2, R9, R9
-	CMP   R9, R8
-	BGE   skip25
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x6f00e406 // movi v6.2d, #0x0
+	WORD $0x6f00e407 // movi v7.2d, #0x0
+	MOVD src+8(FP), R3
+	MOVD ahead+64(FP), R4
+	MOVD $0, R8
+	MOVD m+24(FP), R9
+	LSL  $2, R9, R9
+	CMP  R9, R8
+	BGE  skip25
 
 loop26:
 	ADD   R5, R4, R10
@@ -4553,14 +4384,14 @@ loop26:
 	ADD   $64, R0, R10
 	CMP   R2, R10
 	BGT   skip28
-	FMOVQ 0(R1), F12
-	FMOVQ F12, 0(R0)
-	FMOVQ 16(R1), F12
-	FMOVQ F12, 16(R0)
-	FMOVQ 32(R1), F12
-	FMOVQ F12, 32(R0)
-	FMOVQ 48(R1), F12
-	FMOVQ F12, 48(R0)
+	FMOVQ 0(R1), F8
+	FMOVQ F8, 0(R0)
+	FMOVQ 16(R1), F8
+	FMOVQ F8, 16(R0)
+	FMOVQ 32(R1), F8
+	FMOVQ F8, 32(R0)
+	FMOVQ 48(R1), F8
+	FMOVQ F8, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
 	B     done27
@@ -4570,8 +4401,8 @@ skip28:
 	BGE skip29
 
 loop30:
-	FMOVQ 0(R1), F12
-	FMOVQ F12, 0(R0)
+	FMOVQ 0(R1), F8
+	FMOVQ F8, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
@@ -4580,156 +4411,125 @@ loop30:
 skip29:
 done27:
 	ADD   R5, R3, R10
+	FLDPQ 0(R10), (F8, F9)
+	FLDPQ 32(R10), (F10, F11)
+	MOVD  peaks+40(FP), R10
+	ADD   R5, R10, R10
 	FLDPQ 0(R10), (F12, F13)
 	FLDPQ 32(R10), (F14, F15)
-	WORD  $0x4e20e590 // fcmeq v16.4s, v12.4s, v0.4s
-	WORD  $0x6e205a10 // mvn v16.16b, v16.16b
-	WORD  $0x4e21e5b1 // fcmeq v17.4s, v13.4s, v1.4s
-	WORD  $0x6e205a31 // mvn v17.16b, v17.16b
-	WORD  $0x4e22e5d2 // fcmeq v18.4s, v14.4s, v2.4s
-	WORD  $0x6e205a52 // mvn v18.16b, v18.16b
-	WORD  $0x4e23e5f3 // fcmeq v19.4s, v15.4s, v3.4s
-	WORD  $0x6e205a73 // mvn v19.16b, v19.16b
-	WORD  $0x6f00e414 // movi v20.2d, #0x0
-	FMOVQ 608(R26), F21
-	VMOV  V16.B16, V22.B16
-	WORD  $0x6e751e96 // bsl v22.16b, v20.16b, v21.16b
-	VMOV  V17.B16, V23.B16
-	WORD  $0x6e751e97 // bsl v23.16b, v20.16b, v21.16b
-	VMOV  V18.B16, V24.B16
-	WORD  $0x6e751e98 // bsl v24.16b, v20.16b, v21.16b
-	VMOV  V19.B16, V25.B16
-	WORD  $0x6e751e99 // bsl v25.16b, v20.16b, v21.16b
-	WORD  $0x4e36d4a5 // fadd v5.4s, v5.4s, v22.4s
-	WORD  $0x4e37d4c6 // fadd v6.4s, v6.4s, v23.4s
-	WORD  $0x4e38d4e7 // fadd v7.4s, v7.4s, v24.4s
-	WORD  $0x4e39d484 // fadd v4.4s, v4.4s, v25.4s
-	WORD  $0x4ea0d58c // fsub v12.4s, v12.4s, v0.4s
-	WORD  $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
-	WORD  $0x4ea2d5ce // fsub v14.4s, v14.4s, v2.4s
-	WORD  $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
-	FMOVQ 448(R26), F20
-	WORD  $0x6eace695 // fcmgt v21.4s, v20.4s, v12.4s
-	WORD  $0x6e205ab5 // mvn v21.16b, v21.16b
-	WORD  $0x6eade696 // fcmgt v22.4s, v20.4s, v13.4s
-	WORD  $0x6e205ad6 // mvn v22.16b, v22.16b
-	WORD  $0x6eaee697 // fcmgt v23.4s, v20.4s, v14.4s
-	WORD  $0x6e205af7 // mvn v23.16b, v23.16b
-	WORD  $0x6eafe694 // fcmgt v20.4s, v20.4s, v15.4s
-	WORD  $0x6e205a94 // mvn v20.16b, v20.16b
-	WORD  $0x4e351e10 // and v16.16b, v16.16b, v21.16b
-	WORD  $0x4e361e31 // and v17.16b, v17.16b, v22.16b
-	WORD  $0x4e371e52 // and v18.16b, v18.16b, v23.16b
-	WORD  $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	WORD  $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
-	WORD  $0x4e2d1e2d // and v13.16b, v17.16b, v13.16b
-	WORD  $0x4e2e1e4e // and v14.16b, v18.16b, v14.16b
-	WORD  $0x4e2f1e6f // and v15.16b, v19.16b, v15.16b
-	FMOVQ 464(R26), F20
-	FMOVQ 480(R26), F21
-	VMOV  V21.B16, V22.B16
-	WORD  $0x4e34cd96 // fmla v22.4s, v12.4s, v20.4s
-	VMOV  V21.B16, V23.B16
-	WORD  $0x4e34cdb7 // fmla v23.4s, v13.4s, v20.4s
-	VMOV  V21.B16, V24.B16
-	WORD  $0x4e34cdd8 // fmla v24.4s, v14.4s, v20.4s
-	VMOV  V21.B16, V25.B16
-	WORD  $0x4e34cdf9 // fmla v25.4s, v15.4s, v20.4s
-	WORD  $0x4eb5d6d4 // fsub v20.4s, v22.4s, v21.4s
-	WORD  $0x4eb5d6fa // fsub v26.4s, v23.4s, v21.4s
-	WORD  $0x4eb5d71b // fsub v27.4s, v24.4s, v21.4s
-	WORD  $0x4eb5d735 // fsub v21.4s, v25.4s, v21.4s
-	FMOVQ 496(R26), F28
-	FMOVQ 512(R26), F29
-	WORD  $0x4ebdce8c // fmls v12.4s, v20.4s, v29.4s
-	WORD  $0x4ebdcf4d // fmls v13.4s, v26.4s, v29.4s
-	WORD  $0x4ebdcf6e // fmls v14.4s, v27.4s, v29.4s
-	WORD  $0x4ebdceaf // fmls v15.4s, v21.4s, v29.4s
-	WORD  $0x4ebcce8c // fmls v12.4s, v20.4s, v28.4s
-	WORD  $0x4ebccf4d // fmls v13.4s, v26.4s, v28.4s
-	WORD  $0x4ebccf6e // fmls v14.4s, v27.4s, v28.4s
-	WORD  $0x4ebcceaf // fmls v15.4s, v21.4s, v28.4s
+	WORD  $0x4e2ce510 // fcmeq v16.4s, v8.4s, v12.4s
+	WORD  $0x4e2de531 // fcmeq v17.4s, v9.4s, v13.4s
+	WORD  $0x4e2ee552 // fcmeq v18.4s, v10.4s, v14.4s
+	WORD  $0x4e2fe573 // fcmeq v19.4s, v11.4s, v15.4s
+	WORD  $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
+	WORD  $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
+	WORD  $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
+	WORD  $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
+	FMOVQ 640(R26), F12
+	WORD  $0x4e2c1e0d // and v13.16b, v16.16b, v12.16b
+	WORD  $0x4e2c1e2e // and v14.16b, v17.16b, v12.16b
+	WORD  $0x4e2c1e4f // and v15.16b, v18.16b, v12.16b
+	WORD  $0x4e2c1e6c // and v12.16b, v19.16b, v12.16b
+	WORD  $0x4e2dd400 // fadd v0.4s, v0.4s, v13.4s
+	WORD  $0x4e2ed421 // fadd v1.4s, v1.4s, v14.4s
+	WORD  $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
+	WORD  $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
+	FMOVQ 112(R26), F12
+	WORD  $0x6e681d90 // bsl v16.16b, v12.16b, v8.16b
+	WORD  $0x6e691d91 // bsl v17.16b, v12.16b, v9.16b
+	WORD  $0x6e6a1d92 // bsl v18.16b, v12.16b, v10.16b
+	WORD  $0x6e6b1d93 // bsl v19.16b, v12.16b, v11.16b
+	FMOVQ 448(R26), F8
+	WORD  $0x4e30f509 // fmax v9.4s, v8.4s, v16.4s
+	WORD  $0x4e31f50a // fmax v10.4s, v8.4s, v17.4s
+	WORD  $0x4e32f50b // fmax v11.4s, v8.4s, v18.4s
+	WORD  $0x4e33f508 // fmax v8.4s, v8.4s, v19.4s
+	FMOVQ 464(R26), F12
+	FMOVQ 480(R26), F13
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e2ccd2e // fmla v14.4s, v9.4s, v12.4s
+	VMOV  V13.B16, V15.B16
+	WORD  $0x4e2ccd4f // fmla v15.4s, v10.4s, v12.4s
+	VMOV  V13.B16, V16.B16
+	WORD  $0x4e2ccd70 // fmla v16.4s, v11.4s, v12.4s
+	VMOV  V13.B16, V17.B16
+	WORD  $0x4e2ccd11 // fmla v17.4s, v8.4s, v12.4s
+	WORD  $0x4eadd5cc // fsub v12.4s, v14.4s, v13.4s
+	WORD  $0x4eadd5f2 // fsub v18.4s, v15.4s, v13.4s
+	WORD  $0x4eadd613 // fsub v19.4s, v16.4s, v13.4s
+	WORD  $0x4eadd62d // fsub v13.4s, v17.4s, v13.4s
+	FMOVQ 496(R26), F20
+	FMOVQ 512(R26), F21
+	WORD  $0x4eb5cd89 // fmls v9.4s, v12.4s, v21.4s
+	WORD  $0x4eb5ce4a // fmls v10.4s, v18.4s, v21.4s
+	WORD  $0x4eb5ce6b // fmls v11.4s, v19.4s, v21.4s
+	WORD  $0x4eb5cda8 // fmls v8.4s, v13.4s, v21.4s
+	WORD  $0x4eb4cd89 // fmls v9.4s, v12.4s, v20.4s
+	WORD  $0x4eb4ce4a // fmls v10.4s, v18.4s, v20.4s
+	WORD  $0x4eb4ce6b // fmls v11.4s, v19.4s, v20.4s
+	WORD  $0x4eb4cda8 // fmls v8.4s, v13.4s, v20.4s
+	WORD  $0x6e29dd2c // fmul v12.4s, v9.4s, v9.4s
+	WORD  $0x6e2add4d // fmul v13.4s, v10.4s, v10.4s
+	WORD  $0x6e2bdd72 // fmul v18.4s, v11.4s, v11.4s
+	WORD  $0x6e28dd13 // fmul v19.4s, v8.4s, v8.4s
 	FMOVQ 528(R26), F20
 	FMOVQ 544(R26), F21
-	VMOV  V21.B16, V26.B16
-	WORD  $0x4e2cce9a // fmla v26.4s, v20.4s, v12.4s
-	WORD  $0x4e2dce95 // fmla v21.4s, v20.4s, v13.4s
-	FMOVQ 544(R26), F27
-	VMOV  V27.B16, V28.B16
-	WORD  $0x4e2ece9c // fmla v28.4s, v20.4s, v14.4s
-	WORD  $0x4e2fce9b // fmla v27.4s, v20.4s, v15.4s
-	FMOVQ 560(R26), F20
-	VMOV  V20.B16, V29.B16
-	WORD  $0x4e2ccf5d // fmla v29.4s, v26.4s, v12.4s
-	WORD  $0x4e2dceb4 // fmla v20.4s, v21.4s, v13.4s
-	FMOVQ 560(R26), F21
-	VMOV  V21.B16, V26.B16
-	WORD  $0x4e2ecf9a // fmla v26.4s, v28.4s, v14.4s
-	WORD  $0x4e2fcf75 // fmla v21.4s, v27.4s, v15.4s
-	FMOVQ 576(R26), F27
-	VMOV  V27.B16, V28.B16
-	WORD  $0x4e2ccfbc // fmla v28.4s, v29.4s, v12.4s
-	WORD  $0x4e2dce9b // fmla v27.4s, v20.4s, v13.4s
-	FMOVQ 576(R26), F20
-	VMOV  V20.B16, V29.B16
-	WORD  $0x4e2ecf5d // fmla v29.4s, v26.4s, v14.4s
-	WORD  $0x4e2fceb4 // fmla v20.4s, v21.4s, v15.4s
-	FMOVQ 592(R26), F21
-	VMOV  V21.B16, V26.B16
-	WORD  $0x4e2ccf9a // fmla v26.4s, v28.4s, v12.4s
-	WORD  $0x4e2dcf75 // fmla v21.4s, v27.4s, v13.4s
-	FMOVQ 592(R26), F27
-	VMOV  V27.B16, V28.B16
-	WORD  $0x4e2ecfbc // fmla v28.4s, v29.4s, v14.4s
-	WORD  $0x4e2fce9b // fmla v27.4s, v20.4s, v15.4s
+	FMOVQ 560(R26), F22
+	VMOV  V22.B16, V23.B16
+	WORD  $0x4e29ceb7 // fmla v23.4s, v21.4s, v9.4s
+	WORD  $0x4e2aceb6 // fmla v22.4s, v21.4s, v10.4s
+	FMOVQ 560(R26), F24
+	VMOV  V24.B16, V25.B16
+	WORD  $0x4e2bceb9 // fmla v25.4s, v21.4s, v11.4s
+	WORD  $0x4e28ceb8 // fmla v24.4s, v21.4s, v8.4s
+	WORD  $0x4e2cce97 // fmla v23.4s, v20.4s, v12.4s
+	WORD  $0x4e2dce96 // fmla v22.4s, v20.4s, v13.4s
+	WORD  $0x4e32ce99 // fmla v25.4s, v20.4s, v18.4s
+	WORD  $0x4e33ce98 // fmla v24.4s, v20.4s, v19.4s
+	FMOVQ 576(R26), F12
+	VMOV  V12.B16, V13.B16
+	WORD  $0x4e29ceed // fmla v13.4s, v23.4s, v9.4s
+	WORD  $0x4e2acecc // fmla v12.4s, v22.4s, v10.4s
+	FMOVQ 576(R26), F18
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e2bcf33 // fmla v19.4s, v25.4s, v11.4s
+	WORD  $0x4e28cf12 // fmla v18.4s, v24.4s, v8.4s
+	FMOVQ 592(R26), F20
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e29cdb5 // fmla v21.4s, v13.4s, v9.4s
+	WORD  $0x4e2acd94 // fmla v20.4s, v12.4s, v10.4s
+	FMOVQ 592(R26), F12
+	VMOV  V12.B16, V13.B16
+	WORD  $0x4e2bce6d // fmla v13.4s, v19.4s, v11.4s
+	WORD  $0x4e28ce4c // fmla v12.4s, v18.4s, v8.4s
+	FMOVQ 608(R26), F18
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e29ceb3 // fmla v19.4s, v21.4s, v9.4s
+	WORD  $0x4e2ace92 // fmla v18.4s, v20.4s, v10.4s
 	FMOVQ 608(R26), F20
-	VMOV  V20.B16, V29.B16
-	WORD  $0x4e2ccf5d // fmla v29.4s, v26.4s, v12.4s
-	WORD  $0x4e2dceb4 // fmla v20.4s, v21.4s, v13.4s
-	FMOVQ 608(R26), F21
-	VMOV  V21.B16, V26.B16
-	WORD  $0x4e2ecf9a // fmla v26.4s, v28.4s, v14.4s
-	WORD  $0x4e2fcf75 // fmla v21.4s, v27.4s, v15.4s
-	FMOVQ 608(R26), F27
-	VMOV  V27.B16, V28.B16
-	WORD  $0x4e2ccfbc // fmla v28.4s, v29.4s, v12.4s
-	VMOV  V27.B16, V12.B16
-	WORD  $0x4e2dce8c // fmla v12.4s, v20.4s, v13.4s
-	VMOV  V27.B16, V13.B16
-	WORD  $0x4e2ecf4d // fmla v13.4s, v26.4s, v14.4s
-	WORD  $0x4e2fcebb // fmla v27.4s, v21.4s, v15.4s
-	WORD  $0x6f3f06ce // ushr v14.4s, v22.4s, #1
-	WORD  $0x6f3f06ef // ushr v15.4s, v23.4s, #1
-	WORD  $0x6f3f0714 // ushr v20.4s, v24.4s, #1
-	WORD  $0x6f3f0735 // ushr v21.4s, v25.4s, #1
-	WORD  $0x6eae86d6 // sub v22.4s, v22.4s, v14.4s
-	WORD  $0x6eaf86f7 // sub v23.4s, v23.4s, v15.4s
-	WORD  $0x6eb48718 // sub v24.4s, v24.4s, v20.4s
-	WORD  $0x6eb58739 // sub v25.4s, v25.4s, v21.4s
-	WORD  $0x4f3756d6 // shl v22.4s, v22.4s, #23
-	WORD  $0x4f3756f7 // shl v23.4s, v23.4s, #23
-	WORD  $0x4f375718 // shl v24.4s, v24.4s, #23
-	WORD  $0x4f375739 // shl v25.4s, v25.4s, #23
-	WORD  $0x6e36df96 // fmul v22.4s, v28.4s, v22.4s
-	WORD  $0x6e37dd8c // fmul v12.4s, v12.4s, v23.4s
-	WORD  $0x6e38ddad // fmul v13.4s, v13.4s, v24.4s
-	WORD  $0x6e39df77 // fmul v23.4s, v27.4s, v25.4s
-	WORD  $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD  $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD  $0x4f375694 // shl v20.4s, v20.4s, #23
-	WORD  $0x4f3756b5 // shl v21.4s, v21.4s, #23
-	WORD  $0x6e2edece // fmul v14.4s, v22.4s, v14.4s
-	WORD  $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
-	WORD  $0x6e34ddad // fmul v13.4s, v13.4s, v20.4s
-	WORD  $0x6e35deef // fmul v15.4s, v23.4s, v21.4s
-	WORD  $0x4e2e1e0e // and v14.16b, v16.16b, v14.16b
-	WORD  $0x4e2c1e2c // and v12.16b, v17.16b, v12.16b
-	WORD  $0x4e2d1e4d // and v13.16b, v18.16b, v13.16b
-	WORD  $0x4e2f1e6f // and v15.16b, v19.16b, v15.16b
-	WORD  $0x4e2ed529 // fadd v9.4s, v9.4s, v14.4s
-	WORD  $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	WORD  $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
-	WORD  $0x4e2fd508 // fadd v8.4s, v8.4s, v15.4s
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e2bcdb5 // fmla v21.4s, v13.4s, v11.4s
+	WORD  $0x4e28cd94 // fmla v20.4s, v12.4s, v8.4s
+	FMOVQ 608(R26), F12
+	VMOV  V12.B16, V13.B16
+	WORD  $0x4e29ce6d // fmla v13.4s, v19.4s, v9.4s
+	WORD  $0x4e2ace4c // fmla v12.4s, v18.4s, v10.4s
+	FMOVQ 608(R26), F9
+	VMOV  V9.B16, V10.B16
+	WORD  $0x4e2bceaa // fmla v10.4s, v21.4s, v11.4s
+	WORD  $0x4e28ce89 // fmla v9.4s, v20.4s, v8.4s
+	WORD  $0x4f3755c8 // shl v8.4s, v14.4s, #23
+	WORD  $0x4f3755eb // shl v11.4s, v15.4s, #23
+	WORD  $0x4f37560e // shl v14.4s, v16.4s, #23
+	WORD  $0x4f37562f // shl v15.4s, v17.4s, #23
+	WORD  $0x6e28dda8 // fmul v8.4s, v13.4s, v8.4s
+	WORD  $0x6e2bdd8b // fmul v11.4s, v12.4s, v11.4s
+	WORD  $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	WORD  $0x6e2fdd29 // fmul v9.4s, v9.4s, v15.4s
+	WORD  $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD  $0x4e2bd4a5 // fadd v5.4s, v5.4s, v11.4s
+	WORD  $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD  $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
 	MOVD  srcStride+16(FP), R10
 	LSL   $2, R10, R10
 	ADD   R10, R3, R3
@@ -4743,12 +4543,12 @@ done27:
 skip25:
 	MOVD  ties+48(FP), R3
 	ADD   R5, R3, R3
-	FSTPQ (F5, F6), 0(R3)
-	FSTPQ (F7, F4), 32(R3)
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
 	MOVD  tails+56(FP), R3
 	ADD   R5, R3, R3
-	FSTPQ (F9, F10), 0(R3)
-	FSTPQ (F11, F8), 32(R3)
+	FSTPQ (F4, F5), 0(R3)
+	FSTPQ (F6, F7), 32(R3)
 	ADD   $64, R5, R5
 	CMP   R7, R5
 	BLE   loop24
@@ -4759,17 +4559,15 @@ skip23:
 	BGT skip31
 
 loop32:
-	MOVD  peaks+40(FP), R3
-	WORD  $0x3ce56860 // ldr q0, [x3,x5]
-	FMOVQ 144(R26), F1
-	FMOVQ 144(R26), F2
-	MOVD  src+8(FP), R3
-	MOVD  ahead+64(FP), R4
-	MOVD  $0, R8
-	MOVD  m+24(FP), R9
-	LSL   $2, R9, R9
-	CMP   R9, R8
-	BGE   skip33
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD src+8(FP), R3
+	MOVD ahead+64(FP), R4
+	MOVD $0, R8
+	MOVD m+24(FP), R9
+	LSL  $2, R9, R9
+	CMP  R9, R8
+	BGE  skip33
 
 loop34:
 	ADD   R5, R4, R10
@@ -4777,8 +4575,8 @@ loop34:
 	ADD   $16, R0, R10
 	CMP   R2, R10
 	BGT   skip36
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	B     done35
@@ -4788,8 +4586,8 @@ skip36:
 	BGE skip37
 
 loop38:
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
@@ -4797,50 +4595,44 @@ loop38:
 
 skip37:
 done35:
-	WORD  $0x3ce56863 // ldr q3, [x3,x5]
-	WORD  $0x4e20e464 // fcmeq v4.4s, v3.4s, v0.4s
-	WORD  $0x6e205884 // mvn v4.16b, v4.16b
-	WORD  $0x6f00e405 // movi v5.2d, #0x0
-	FMOVQ 608(R26), F6
-	VMOV  V4.B16, V7.B16
-	WORD  $0x6e661ca7 // bsl v7.16b, v5.16b, v6.16b
-	WORD  $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
-	WORD  $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	FMOVQ 448(R26), F5
-	WORD  $0x6ea3e4a5 // fcmgt v5.4s, v5.4s, v3.4s
-	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD  $0x3ce56862 // ldr q2, [x3,x5]
+	MOVD  peaks+40(FP), R10
+	WORD  $0x3ce56943 // ldr q3, [x10,x5]
+	WORD  $0x4e23e444 // fcmeq v4.4s, v2.4s, v3.4s
+	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	FMOVQ 640(R26), F3
 	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	FMOVQ 464(R26), F5
-	FMOVQ 480(R26), F6
-	VMOV  V6.B16, V7.B16
-	WORD  $0x4e25cc67 // fmla v7.4s, v3.4s, v5.4s
-	WORD  $0x4ea6d4e5 // fsub v5.4s, v7.4s, v6.4s
-	FMOVQ 496(R26), F6
-	FMOVQ 512(R26), F8
-	WORD  $0x4ea8cca3 // fmls v3.4s, v5.4s, v8.4s
-	WORD  $0x4ea6cca3 // fmls v3.4s, v5.4s, v6.4s
-	FMOVQ 528(R26), F5
+	WORD  $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	FMOVQ 112(R26), F3
+	WORD  $0x6e621c64 // bsl v4.16b, v3.16b, v2.16b
+	FMOVQ 448(R26), F2
+	WORD  $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	FMOVQ 464(R26), F3
+	FMOVQ 480(R26), F4
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
+	WORD  $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
+	FMOVQ 496(R26), F4
+	FMOVQ 512(R26), F6
+	WORD  $0x4ea6cc62 // fmls v2.4s, v3.4s, v6.4s
+	WORD  $0x4ea4cc62 // fmls v2.4s, v3.4s, v4.4s
+	WORD  $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
+	FMOVQ 528(R26), F4
 	FMOVQ 544(R26), F6
-	WORD  $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
-	FMOVQ 560(R26), F5
-	WORD  $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	FMOVQ 576(R26), F6
-	WORD  $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
-	FMOVQ 592(R26), F5
-	WORD  $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	FMOVQ 608(R26), F6
-	WORD  $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
-	FMOVQ 608(R26), F5
-	WORD  $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	WORD  $0x6f3f04e3 // ushr v3.4s, v7.4s, #1
-	WORD  $0x6ea384e6 // sub v6.4s, v7.4s, v3.4s
-	WORD  $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD  $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	WORD  $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD  $0x6e23dca3 // fmul v3.4s, v5.4s, v3.4s
-	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	WORD  $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	FMOVQ 560(R26), F7
+	WORD  $0x4e22ccc7 // fmla v7.4s, v6.4s, v2.4s
+	WORD  $0x4e23cc87 // fmla v7.4s, v4.4s, v3.4s
+	FMOVQ 576(R26), F3
+	WORD  $0x4e22cce3 // fmla v3.4s, v7.4s, v2.4s
+	FMOVQ 592(R26), F4
+	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	FMOVQ 608(R26), F3
+	WORD  $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
+	FMOVQ 608(R26), F4
+	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	WORD  $0x4f3754a2 // shl v2.4s, v5.4s, #23
+	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	MOVD  srcStride+16(FP), R10
 	LSL   $2, R10, R10
 	ADD   R10, R3, R3
@@ -4854,71 +4646,71 @@ done35:
 skip33:
 	MOVD  ties+48(FP), R3
 	ADD   R5, R3, R3
-	FMOVQ F1, 0(R3)
+	FMOVQ F0, 0(R3)
 	MOVD  tails+56(FP), R3
 	ADD   R5, R3, R3
-	FMOVQ F2, 0(R3)
+	FMOVQ F1, 0(R3)
 	ADD   $16, R5, R5
 	CMP   R7, R5
 	BLE   loop32
 
 skip31:
-	CMP   R6, R5
-	BGE   skip39
-	SUB   R5, R6, R3
-	MOVD  R3, R6
-	MOVD  peaks+40(FP), R3
-	ADD   R5, R3, R3
-	FMOVS (R3), F0
-	CMP   $8, R6
-	BLT   moved40
-	FMOVD (R3), F0
-	CMP   $12, R6
-	BLT   moved40
-	ADD   $8, R3, R4
-	VLD1  (R4), V0.S[2]
-	CMP   $16, R6
-	BLT   moved40
-	FMOVQ (R3), F0
+	CMP  R6, R5
+	BGE  skip39
+	SUB  R5, R6, R3
+	MOVD R3, R6
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD src+8(FP), R3
+	MOVD ahead+64(FP), R4
+	MOVD $0, R7
+	MOVD m+24(FP), R8
+	LSL  $2, R8, R8
+	CMP  R8, R7
+	BGE  skip40
 
-moved40:
-	FMOVQ 144(R26), F1
-	FMOVQ 144(R26), F2
-	MOVD  src+8(FP), R3
-	MOVD  ahead+64(FP), R4
-	MOVD  $0, R7
-	MOVD  m+24(FP), R8
-	LSL   $2, R8, R8
-	CMP   R8, R7
-	BGE   skip41
-
-loop42:
+loop41:
 	ADD   R5, R4, R9
 	PRFM  0(R9), PLDL1KEEP
 	ADD   $16, R0, R9
 	CMP   R2, R9
-	BGT   skip44
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
+	BGT   skip43
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done43
+	B     done42
 
-skip44:
+skip43:
 	CMP R2, R0
-	BGE skip45
+	BGE skip44
 
-loop46:
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
+loop45:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop46
+	BLT   loop45
 
-skip45:
-done43:
+skip44:
+done42:
 	ADD   R5, R3, R9
+	FMOVS (R9), F2
+	CMP   $8, R6
+	BLT   moved46
+	FMOVD (R9), F2
+	CMP   $12, R6
+	BLT   moved46
+	ADD   $8, R9, R10
+	VLD1  (R10), V2.S[2]
+	CMP   $16, R6
+	BLT   moved46
+	FMOVQ (R9), F2
+
+moved46:
+	MOVD  peaks+40(FP), R9
+	ADD   R5, R9, R9
 	FMOVS (R9), F3
 	CMP   $8, R6
 	BLT   moved47
@@ -4932,49 +4724,41 @@ done43:
 	FMOVQ (R9), F3
 
 moved47:
-	WORD  $0x4e20e464 // fcmeq v4.4s, v3.4s, v0.4s
-	WORD  $0x6e205884 // mvn v4.16b, v4.16b
-	WORD  $0x6f00e405 // movi v5.2d, #0x0
-	FMOVQ 608(R26), F6
-	VMOV  V4.B16, V7.B16
-	WORD  $0x6e661ca7 // bsl v7.16b, v5.16b, v6.16b
-	WORD  $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
-	WORD  $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	FMOVQ 448(R26), F5
-	WORD  $0x6ea3e4a5 // fcmgt v5.4s, v5.4s, v3.4s
-	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD  $0x4e23e444 // fcmeq v4.4s, v2.4s, v3.4s
+	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	FMOVQ 640(R26), F3
 	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	FMOVQ 464(R26), F5
-	FMOVQ 480(R26), F6
-	VMOV  V6.B16, V7.B16
-	WORD  $0x4e25cc67 // fmla v7.4s, v3.4s, v5.4s
-	WORD  $0x4ea6d4e5 // fsub v5.4s, v7.4s, v6.4s
-	FMOVQ 496(R26), F6
-	FMOVQ 512(R26), F8
-	WORD  $0x4ea8cca3 // fmls v3.4s, v5.4s, v8.4s
-	WORD  $0x4ea6cca3 // fmls v3.4s, v5.4s, v6.4s
-	FMOVQ 528(R26), F5
+	WORD  $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	FMOVQ 112(R26), F3
+	WORD  $0x6e621c64 // bsl v4.16b, v3.16b, v2.16b
+	FMOVQ 448(R26), F2
+	WORD  $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	FMOVQ 464(R26), F3
+	FMOVQ 480(R26), F4
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
+	WORD  $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
+	FMOVQ 496(R26), F4
+	FMOVQ 512(R26), F6
+	WORD  $0x4ea6cc62 // fmls v2.4s, v3.4s, v6.4s
+	WORD  $0x4ea4cc62 // fmls v2.4s, v3.4s, v4.4s
+	WORD  $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
+	FMOVQ 528(R26), F4
 	FMOVQ 544(R26), F6
-	WORD  $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
-	FMOVQ 560(R26), F5
-	WORD  $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	FMOVQ 576(R26), F6
-	WORD  $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
-	FMOVQ 592(R26), F5
-	WORD  $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	FMOVQ 608(R26), F6
-	WORD  $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
-	FMOVQ 608(R26), F5
-	WORD  $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	WORD  $0x6f3f04e3 // ushr v3.4s, v7.4s, #1
-	WORD  $0x6ea384e6 // sub v6.4s, v7.4s, v3.4s
-	WORD  $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD  $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	WORD  $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD  $0x6e23dca3 // fmul v3.4s, v5.4s, v3.4s
-	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	WORD  $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	FMOVQ 560(R26), F7
+	WORD  $0x4e22ccc7 // fmla v7.4s, v6.4s, v2.4s
+	WORD  $0x4e23cc87 // fmla v7.4s, v4.4s, v3.4s
+	FMOVQ 576(R26), F3
+	WORD  $0x4e22cce3 // fmla v3.4s, v7.4s, v2.4s
+	FMOVQ 592(R26), F4
+	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	FMOVQ 608(R26), F3
+	WORD  $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
+	FMOVQ 608(R26), F4
+	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	WORD  $0x4f3754a2 // shl v2.4s, v5.4s, #23
+	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	MOVD  srcStride+16(FP), R9
 	LSL   $2, R9, R9
 	ADD   R9, R3, R3
@@ -4983,37 +4767,37 @@ moved47:
 	ADD   R9, R4, R4
 	ADD   $4, R7, R7
 	CMP   R8, R7
-	BLT   loop42
+	BLT   loop41
 
-skip41:
+skip40:
 	MOVD  ties+48(FP), R3
 	ADD   R5, R3, R3
-	FMOVS F1, (R3)
+	FMOVS F0, (R3)
 	CMP   $8, R6
 	BLT   moved48
-	FMOVD F1, (R3)
+	FMOVD F0, (R3)
 	CMP   $12, R6
 	BLT   moved48
 	ADD   $8, R3, R4
-	VST1  V1.S[2], (R4)
+	VST1  V0.S[2], (R4)
 	CMP   $16, R6
 	BLT   moved48
-	FMOVQ F1, (R3)
+	FMOVQ F0, (R3)
 
 moved48:
 	MOVD  tails+56(FP), R3
 	ADD   R5, R3, R3
-	FMOVS F2, (R3)
+	FMOVS F1, (R3)
 	CMP   $8, R6
 	BLT   moved49
-	FMOVD F2, (R3)
+	FMOVD F1, (R3)
 	CMP   $12, R6
 	BLT   moved49
 	ADD   $8, R3, R4
-	VST1  V2.S[2], (R4)
+	VST1  V1.S[2], (R4)
 	CMP   $16, R6
 	BLT   moved49
-	FMOVQ F2, (R3)
+	FMOVQ F1, (R3)
 
 moved49:
 skip39:
@@ -5526,7 +5310,7 @@ loop2:
 	ADD   R0, R3, R3
 	FLDPQ 0(R3), (F0, F1)
 	FMOVQ 32(R3), F2
-	FMOVQ 416(R26), F3
+	FMOVQ 624(R26), F3
 	WORD  $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
 	WORD  $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
 	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
@@ -5537,11 +5321,11 @@ loop2:
 	WORD  $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
 	WORD  $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
 	WORD  $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
-	FMOVQ 416(R26), F3
+	FMOVQ 624(R26), F3
 	WORD  $0x4e63d404 // fadd v4.2d, v0.2d, v3.2d
 	WORD  $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD  $0x4e63d443 // fadd v3.2d, v2.2d, v3.2d
-	FMOVQ 416(R26), F6
+	FMOVQ 624(R26), F6
 	WORD  $0x4ee6d487 // fsub v7.2d, v4.2d, v6.2d
 	WORD  $0x4ee6d4a8 // fsub v8.2d, v5.2d, v6.2d
 	WORD  $0x4ee6d466 // fsub v6.2d, v3.2d, v6.2d
@@ -5557,75 +5341,75 @@ loop2:
 	WORD  $0x4e271d27 // and v7.16b, v9.16b, v7.16b
 	WORD  $0x4e281d48 // and v8.16b, v10.16b, v8.16b
 	WORD  $0x4e261d66 // and v6.16b, v11.16b, v6.16b
-	FMOVQ 624(R26), F9
+	FMOVQ 656(R26), F9
+	WORD  $0x4e64f52a // fmax v10.2d, v9.2d, v4.2d
+	WORD  $0x4e65f52b // fmax v11.2d, v9.2d, v5.2d
+	WORD  $0x4e63f529 // fmax v9.2d, v9.2d, v3.2d
+	FMOVQ 672(R26), F12
+	WORD  $0x4eeaf58a // fmin v10.2d, v12.2d, v10.2d
+	WORD  $0x4eebf58b // fmin v11.2d, v12.2d, v11.2d
+	WORD  $0x4ee9f589 // fmin v9.2d, v12.2d, v9.2d
+	WORD  $0x4e6ae48a // fcmeq v10.2d, v4.2d, v10.2d
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	WORD  $0x4e6be4ab // fcmeq v11.2d, v5.2d, v11.2d
+	WORD  $0x6e20596b // mvn v11.16b, v11.16b
+	WORD  $0x4e69e469 // fcmeq v9.2d, v3.2d, v9.2d
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	WORD  $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	WORD  $0x4ea91d49 // orr v9.16b, v10.16b, v9.16b
+	FMOVQ 688(R26), F10
+	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	VADDV V9.S4, V9
+	VMOV  V9.S[0], R3
+	FMOVQ 704(R26), F9
 	WORD  $0x4ee9848a // add v10.2d, v4.2d, v9.2d
 	WORD  $0x4ee984ab // add v11.2d, v5.2d, v9.2d
 	WORD  $0x4ee98469 // add v9.2d, v3.2d, v9.2d
 	WORD  $0x6f4c054c // ushr v12.2d, v10.2d, #52
 	WORD  $0x6f4c056d // ushr v13.2d, v11.2d, #52
 	WORD  $0x6f4c052e // ushr v14.2d, v9.2d, #52
-	FMOVQ 640(R26), F15
+	FMOVQ 720(R26), F15
 	WORD  $0x4eaf1d8c // orr v12.16b, v12.16b, v15.16b
 	WORD  $0x4eaf1dad // orr v13.16b, v13.16b, v15.16b
 	WORD  $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
-	FMOVQ 656(R26), F15
+	FMOVQ 736(R26), F15
 	WORD  $0x4eefd58c // fsub v12.2d, v12.2d, v15.2d
 	WORD  $0x4eefd5ad // fsub v13.2d, v13.2d, v15.2d
 	WORD  $0x4eefd5ce // fsub v14.2d, v14.2d, v15.2d
-	FMOVQ 672(R26), F15
+	FMOVQ 752(R26), F15
 	WORD  $0x4e2f1d4a // and v10.16b, v10.16b, v15.16b
 	WORD  $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
 	WORD  $0x4e2f1d29 // and v9.16b, v9.16b, v15.16b
-	FMOVQ 688(R26), F15
+	FMOVQ 768(R26), F15
 	WORD  $0x4eef854a // add v10.2d, v10.2d, v15.2d
 	WORD  $0x4eef856b // add v11.2d, v11.2d, v15.2d
 	WORD  $0x4eef8529 // add v9.2d, v9.2d, v15.2d
-	FMOVQ 416(R26), F15
+	FMOVQ 624(R26), F15
 	WORD  $0x4eefd54a // fsub v10.2d, v10.2d, v15.2d
 	WORD  $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
 	WORD  $0x4eefd529 // fsub v9.2d, v9.2d, v15.2d
-	FMOVQ 704(R26), F15
-	WORD  $0x4e64f5f0 // fmax v16.2d, v15.2d, v4.2d
-	WORD  $0x4e65f5f1 // fmax v17.2d, v15.2d, v5.2d
-	WORD  $0x4e63f5ef // fmax v15.2d, v15.2d, v3.2d
-	FMOVQ 720(R26), F18
-	WORD  $0x4ef0f650 // fmin v16.2d, v18.2d, v16.2d
-	WORD  $0x4ef1f651 // fmin v17.2d, v18.2d, v17.2d
-	WORD  $0x4eeff64f // fmin v15.2d, v18.2d, v15.2d
-	WORD  $0x4e70e490 // fcmeq v16.2d, v4.2d, v16.2d
-	WORD  $0x6e205a10 // mvn v16.16b, v16.16b
-	WORD  $0x4e71e4b1 // fcmeq v17.2d, v5.2d, v17.2d
-	WORD  $0x6e205a31 // mvn v17.16b, v17.16b
-	WORD  $0x4e6fe46f // fcmeq v15.2d, v3.2d, v15.2d
-	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
-	WORD  $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
-	WORD  $0x4eaf1e0f // orr v15.16b, v16.16b, v15.16b
-	FMOVQ 736(R26), F16
-	WORD  $0x4e301def // and v15.16b, v15.16b, v16.16b
-	VADDV V15.S4, V15
-	VMOV  V15.S[0], R3
 	CMP   $0, R3
 	BEQ   skip3
-	FMOVQ 704(R26), F9
+	FMOVQ 656(R26), F9
 	WORD  $0x6ee4e529 // fcmgt v9.2d, v9.2d, v4.2d
-	FMOVQ 640(R26), F10
+	FMOVQ 720(R26), F10
 	WORD  $0x6e6adc8a // fmul v10.2d, v4.2d, v10.2d
 	VMOV  V9.B16, V11.B16
 	WORD  $0x6e641d4b // bsl v11.16b, v10.16b, v4.16b
-	FMOVQ 624(R26), F10
+	FMOVQ 704(R26), F10
 	WORD  $0x4eea856a // add v10.2d, v11.2d, v10.2d
 	WORD  $0x6f4c054b // ushr v11.2d, v10.2d, #52
-	FMOVQ 640(R26), F12
+	FMOVQ 720(R26), F12
 	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	FMOVQ 656(R26), F12
+	FMOVQ 736(R26), F12
 	WORD  $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ 672(R26), F12
-	WORD  $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
-	FMOVQ 688(R26), F12
-	WORD  $0x4eec854a // add v10.2d, v10.2d, v12.2d
-	FMOVQ 416(R26), F12
-	WORD  $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
 	FMOVQ 752(R26), F12
+	WORD  $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 768(R26), F12
+	WORD  $0x4eec854a // add v10.2d, v10.2d, v12.2d
+	FMOVQ 624(R26), F12
+	WORD  $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	FMOVQ 784(R26), F12
 	WORD  $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
 	WORD  $0x4ee9d569 // fsub v9.2d, v11.2d, v9.2d
 	FMOVQ 16(R26), F11
@@ -5638,29 +5422,29 @@ loop2:
 	FMOVQ 128(R26), F11
 	WORD  $0x6e6be484 // fcmge v4.2d, v4.2d, v11.2d
 	WORD  $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 768(R26), F11
+	FMOVQ 800(R26), F11
 	WORD  $0x6e691d64 // bsl v4.16b, v11.16b, v9.16b
 	VMOV  V4.B16, V12.B16
-	FMOVQ 704(R26), F4
+	FMOVQ 656(R26), F4
 	WORD  $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
-	FMOVQ 640(R26), F9
+	FMOVQ 720(R26), F9
 	WORD  $0x6e69dca9 // fmul v9.2d, v5.2d, v9.2d
 	VMOV  V4.B16, V11.B16
 	WORD  $0x6e651d2b // bsl v11.16b, v9.16b, v5.16b
-	FMOVQ 624(R26), F9
+	FMOVQ 704(R26), F9
 	WORD  $0x4ee98569 // add v9.2d, v11.2d, v9.2d
 	WORD  $0x6f4c052b // ushr v11.2d, v9.2d, #52
-	FMOVQ 640(R26), F13
+	FMOVQ 720(R26), F13
 	WORD  $0x4ead1d6b // orr v11.16b, v11.16b, v13.16b
-	FMOVQ 656(R26), F13
+	FMOVQ 736(R26), F13
 	WORD  $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
-	FMOVQ 672(R26), F13
-	WORD  $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
-	FMOVQ 688(R26), F13
-	WORD  $0x4eed8529 // add v9.2d, v9.2d, v13.2d
-	FMOVQ 416(R26), F13
-	WORD  $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
 	FMOVQ 752(R26), F13
+	WORD  $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
+	FMOVQ 768(R26), F13
+	WORD  $0x4eed8529 // add v9.2d, v9.2d, v13.2d
+	FMOVQ 624(R26), F13
+	WORD  $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
+	FMOVQ 784(R26), F13
 	WORD  $0x4e2d1c84 // and v4.16b, v4.16b, v13.16b
 	WORD  $0x4ee4d564 // fsub v4.2d, v11.2d, v4.2d
 	FMOVQ 16(R26), F11
@@ -5673,30 +5457,30 @@ loop2:
 	FMOVQ 128(R26), F11
 	WORD  $0x6e6be4a5 // fcmge v5.2d, v5.2d, v11.2d
 	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	FMOVQ 768(R26), F11
+	FMOVQ 800(R26), F11
 	WORD  $0x6e641d65 // bsl v5.16b, v11.16b, v4.16b
 	VMOV  V5.B16, V13.B16
 	VMOV  V9.B16, V11.B16
-	FMOVQ 704(R26), F4
+	FMOVQ 656(R26), F4
 	WORD  $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
-	FMOVQ 640(R26), F5
+	FMOVQ 720(R26), F5
 	WORD  $0x6e65dc65 // fmul v5.2d, v3.2d, v5.2d
 	VMOV  V4.B16, V9.B16
 	WORD  $0x6e631ca9 // bsl v9.16b, v5.16b, v3.16b
-	FMOVQ 624(R26), F5
+	FMOVQ 704(R26), F5
 	WORD  $0x4ee58525 // add v5.2d, v9.2d, v5.2d
 	WORD  $0x6f4c04a9 // ushr v9.2d, v5.2d, #52
-	FMOVQ 640(R26), F14
+	FMOVQ 720(R26), F14
 	WORD  $0x4eae1d29 // orr v9.16b, v9.16b, v14.16b
-	FMOVQ 656(R26), F14
+	FMOVQ 736(R26), F14
 	WORD  $0x4eeed529 // fsub v9.2d, v9.2d, v14.2d
-	FMOVQ 672(R26), F14
-	WORD  $0x4e2e1ca5 // and v5.16b, v5.16b, v14.16b
-	FMOVQ 688(R26), F14
-	WORD  $0x4eee84a5 // add v5.2d, v5.2d, v14.2d
-	FMOVQ 416(R26), F14
-	WORD  $0x4eeed4a5 // fsub v5.2d, v5.2d, v14.2d
 	FMOVQ 752(R26), F14
+	WORD  $0x4e2e1ca5 // and v5.16b, v5.16b, v14.16b
+	FMOVQ 768(R26), F14
+	WORD  $0x4eee84a5 // add v5.2d, v5.2d, v14.2d
+	FMOVQ 624(R26), F14
+	WORD  $0x4eeed4a5 // fsub v5.2d, v5.2d, v14.2d
+	FMOVQ 784(R26), F14
 	WORD  $0x4e2e1c84 // and v4.16b, v4.16b, v14.16b
 	WORD  $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
 	FMOVQ 16(R26), F9
@@ -5709,17 +5493,13 @@ loop2:
 	FMOVQ 128(R26), F9
 	WORD  $0x6e69e463 // fcmge v3.2d, v3.2d, v9.2d
 	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	FMOVQ 768(R26), F9
+	FMOVQ 800(R26), F9
 	WORD  $0x6e641d23 // bsl v3.16b, v9.16b, v4.16b
 	VMOV  V3.B16, V14.B16
 	VMOV  V5.B16, V9.B16
 
 skip3:
-	FMOVQ 784(R26), F3
-	WORD  $0x4e63cd87 // fmla v7.2d, v12.2d, v3.2d
-	WORD  $0x4e63cda8 // fmla v8.2d, v13.2d, v3.2d
-	WORD  $0x4e63cdc6 // fmla v6.2d, v14.2d, v3.2d
-	FMOVQ 800(R26), F3
+	FMOVQ 816(R26), F3
 	WORD  $0x4e63d544 // fadd v4.2d, v10.2d, v3.2d
 	WORD  $0x4e63d565 // fadd v5.2d, v11.2d, v3.2d
 	WORD  $0x4e63d523 // fadd v3.2d, v9.2d, v3.2d
@@ -5732,40 +5512,40 @@ skip3:
 	WORD  $0x6e6fddf2 // fmul v18.2d, v15.2d, v15.2d
 	WORD  $0x6e70de13 // fmul v19.2d, v16.2d, v16.2d
 	WORD  $0x6e71de34 // fmul v20.2d, v17.2d, v17.2d
-	FMOVQ 816(R26), F21
-	FMOVQ 832(R26), F22
-	FMOVQ 848(R26), F23
+	FMOVQ 832(R26), F21
+	FMOVQ 848(R26), F22
+	FMOVQ 864(R26), F23
 	VMOV  V23.B16, V24.B16
 	WORD  $0x4e6fced8 // fmla v24.2d, v22.2d, v15.2d
 	WORD  $0x4e70ced7 // fmla v23.2d, v22.2d, v16.2d
-	FMOVQ 848(R26), F25
+	FMOVQ 864(R26), F25
 	WORD  $0x4e71ced9 // fmla v25.2d, v22.2d, v17.2d
 	WORD  $0x4e72ceb8 // fmla v24.2d, v21.2d, v18.2d
 	WORD  $0x4e73ceb7 // fmla v23.2d, v21.2d, v19.2d
 	WORD  $0x4e74ceb9 // fmla v25.2d, v21.2d, v20.2d
-	FMOVQ 864(R26), F18
+	FMOVQ 880(R26), F18
 	VMOV  V18.B16, V19.B16
 	WORD  $0x4e6fcf13 // fmla v19.2d, v24.2d, v15.2d
 	WORD  $0x4e70cef2 // fmla v18.2d, v23.2d, v16.2d
-	FMOVQ 864(R26), F20
+	FMOVQ 880(R26), F20
 	WORD  $0x4e71cf34 // fmla v20.2d, v25.2d, v17.2d
-	FMOVQ 880(R26), F21
+	FMOVQ 896(R26), F21
 	VMOV  V21.B16, V22.B16
 	WORD  $0x4e6fce76 // fmla v22.2d, v19.2d, v15.2d
 	WORD  $0x4e70ce55 // fmla v21.2d, v18.2d, v16.2d
-	FMOVQ 880(R26), F18
+	FMOVQ 896(R26), F18
 	WORD  $0x4e71ce92 // fmla v18.2d, v20.2d, v17.2d
-	FMOVQ 896(R26), F19
+	FMOVQ 912(R26), F19
 	VMOV  V19.B16, V20.B16
 	WORD  $0x4e6fced4 // fmla v20.2d, v22.2d, v15.2d
 	WORD  $0x4e70ceb3 // fmla v19.2d, v21.2d, v16.2d
-	FMOVQ 896(R26), F21
+	FMOVQ 912(R26), F21
 	WORD  $0x4e71ce55 // fmla v21.2d, v18.2d, v17.2d
-	FMOVQ 912(R26), F18
+	FMOVQ 928(R26), F18
 	VMOV  V18.B16, V22.B16
 	WORD  $0x4e6fce96 // fmla v22.2d, v20.2d, v15.2d
 	WORD  $0x4e70ce72 // fmla v18.2d, v19.2d, v16.2d
-	FMOVQ 912(R26), F19
+	FMOVQ 928(R26), F19
 	WORD  $0x4e71ceb3 // fmla v19.2d, v21.2d, v17.2d
 	VMOV  V10.B16, V20.B16
 	WORD  $0x4ef6cdf4 // fmls v20.2d, v15.2d, v22.2d
@@ -5773,16 +5553,20 @@ skip3:
 	WORD  $0x4ef2ce0f // fmls v15.2d, v16.2d, v18.2d
 	VMOV  V9.B16, V16.B16
 	WORD  $0x4ef3ce30 // fmls v16.2d, v17.2d, v19.2d
-	FMOVQ 928(R26), F17
+	FMOVQ 944(R26), F17
+	WORD  $0x4e71cd87 // fmla v7.2d, v12.2d, v17.2d
+	WORD  $0x4e71cda8 // fmla v8.2d, v13.2d, v17.2d
+	WORD  $0x4e71cdc6 // fmla v6.2d, v14.2d, v17.2d
 	WORD  $0x4ef4cc87 // fmls v7.2d, v4.2d, v20.2d
 	WORD  $0x4eefcca8 // fmls v8.2d, v5.2d, v15.2d
 	WORD  $0x4ef0cc66 // fmls v6.2d, v3.2d, v16.2d
 	WORD  $0x4e67d543 // fadd v3.2d, v10.2d, v7.2d
 	WORD  $0x4e68d564 // fadd v4.2d, v11.2d, v8.2d
 	WORD  $0x4e66d525 // fadd v5.2d, v9.2d, v6.2d
-	WORD  $0x4e71cd83 // fmla v3.2d, v12.2d, v17.2d
-	WORD  $0x4e71cda4 // fmla v4.2d, v13.2d, v17.2d
-	WORD  $0x4e71cdc5 // fmla v5.2d, v14.2d, v17.2d
+	FMOVQ 960(R26), F6
+	WORD  $0x4e66cd83 // fmla v3.2d, v12.2d, v6.2d
+	WORD  $0x4e66cda4 // fmla v4.2d, v13.2d, v6.2d
+	WORD  $0x4e66cdc5 // fmla v5.2d, v14.2d, v6.2d
 	FMOVQ 0(R26), F6
 	WORD  $0x4e261c00 // and v0.16b, v0.16b, v6.16b
 	WORD  $0x4e261c21 // and v1.16b, v1.16b, v6.16b
@@ -5823,64 +5607,64 @@ skip1:
 loop5:
 	MOVD  ties+8(FP), R3
 	WORD  $0x3ce06860 // ldr q0, [x3,x0]
-	FMOVQ 416(R26), F1
+	FMOVQ 624(R26), F1
 	WORD  $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	MOVD  tails+16(FP), R3
 	WORD  $0x3ce06861 // ldr q1, [x3,x0]
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	FMOVQ 416(R26), F1
+	FMOVQ 624(R26), F1
 	WORD  $0x4e61d401 // fadd v1.2d, v0.2d, v1.2d
-	FMOVQ 416(R26), F2
+	FMOVQ 624(R26), F2
 	WORD  $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
 	WORD  $0x4ee2d402 // fsub v2.2d, v0.2d, v2.2d
 	WORD  $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
 	WORD  $0x4e62e443 // fcmeq v3.2d, v2.2d, v2.2d
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	FMOVQ 624(R26), F3
+	FMOVQ 656(R26), F3
+	WORD  $0x4e61f463 // fmax v3.2d, v3.2d, v1.2d
+	FMOVQ 672(R26), F4
+	WORD  $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
+	WORD  $0x4e63e423 // fcmeq v3.2d, v1.2d, v3.2d
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	FMOVQ 688(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R3
+	FMOVQ 704(R26), F3
 	WORD  $0x4ee38423 // add v3.2d, v1.2d, v3.2d
 	WORD  $0x6f4c0464 // ushr v4.2d, v3.2d, #52
-	FMOVQ 640(R26), F5
+	FMOVQ 720(R26), F5
 	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	FMOVQ 656(R26), F5
+	FMOVQ 736(R26), F5
 	WORD  $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
-	FMOVQ 672(R26), F5
+	FMOVQ 752(R26), F5
 	WORD  $0x4e251c63 // and v3.16b, v3.16b, v5.16b
-	FMOVQ 688(R26), F5
+	FMOVQ 768(R26), F5
 	WORD  $0x4ee58463 // add v3.2d, v3.2d, v5.2d
-	FMOVQ 416(R26), F5
+	FMOVQ 624(R26), F5
 	WORD  $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
-	FMOVQ 704(R26), F5
-	WORD  $0x4e61f4a5 // fmax v5.2d, v5.2d, v1.2d
-	FMOVQ 720(R26), F6
-	WORD  $0x4ee5f4c5 // fmin v5.2d, v6.2d, v5.2d
-	WORD  $0x4e65e425 // fcmeq v5.2d, v1.2d, v5.2d
-	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	FMOVQ 736(R26), F6
-	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	VADDV V5.S4, V5
-	VMOV  V5.S[0], R3
 	CMP   $0, R3
 	BEQ   skip6
-	FMOVQ 704(R26), F3
+	FMOVQ 656(R26), F3
 	WORD  $0x6ee1e463 // fcmgt v3.2d, v3.2d, v1.2d
-	FMOVQ 640(R26), F4
+	FMOVQ 720(R26), F4
 	WORD  $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
 	VMOV  V3.B16, V5.B16
 	WORD  $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
-	FMOVQ 624(R26), F4
+	FMOVQ 704(R26), F4
 	WORD  $0x4ee484a4 // add v4.2d, v5.2d, v4.2d
 	WORD  $0x6f4c0485 // ushr v5.2d, v4.2d, #52
-	FMOVQ 640(R26), F6
+	FMOVQ 720(R26), F6
 	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	FMOVQ 656(R26), F6
+	FMOVQ 736(R26), F6
 	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
-	FMOVQ 672(R26), F6
+	FMOVQ 752(R26), F6
 	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	FMOVQ 688(R26), F6
+	FMOVQ 768(R26), F6
 	WORD  $0x4ee68484 // add v4.2d, v4.2d, v6.2d
-	FMOVQ 416(R26), F6
+	FMOVQ 624(R26), F6
 	WORD  $0x4ee6d486 // fsub v6.2d, v4.2d, v6.2d
-	FMOVQ 752(R26), F4
+	FMOVQ 784(R26), F4
 	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD  $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
 	FMOVQ 16(R26), F4
@@ -5893,38 +5677,38 @@ loop5:
 	FMOVQ 128(R26), F4
 	WORD  $0x6e64e421 // fcmge v1.2d, v1.2d, v4.2d
 	WORD  $0x6e205821 // mvn v1.16b, v1.16b
-	FMOVQ 768(R26), F4
+	FMOVQ 800(R26), F4
 	WORD  $0x6e631c81 // bsl v1.16b, v4.16b, v3.16b
 	VMOV  V1.B16, V4.B16
 	VMOV  V6.B16, V3.B16
 
 skip6:
-	FMOVQ 784(R26), F1
-	WORD  $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	FMOVQ 800(R26), F1
+	FMOVQ 816(R26), F1
 	WORD  $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
 	WORD  $0x6e61fc61 // fdiv v1.2d, v3.2d, v1.2d
 	WORD  $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
 	WORD  $0x6e65dca6 // fmul v6.2d, v5.2d, v5.2d
-	FMOVQ 816(R26), F7
-	FMOVQ 832(R26), F8
-	FMOVQ 848(R26), F9
+	FMOVQ 832(R26), F7
+	FMOVQ 848(R26), F8
+	FMOVQ 864(R26), F9
 	WORD  $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
 	WORD  $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
-	FMOVQ 864(R26), F6
+	FMOVQ 880(R26), F6
 	WORD  $0x4e65cd26 // fmla v6.2d, v9.2d, v5.2d
-	FMOVQ 880(R26), F7
+	FMOVQ 896(R26), F7
 	WORD  $0x4e65ccc7 // fmla v7.2d, v6.2d, v5.2d
-	FMOVQ 896(R26), F6
+	FMOVQ 912(R26), F6
 	WORD  $0x4e65cce6 // fmla v6.2d, v7.2d, v5.2d
-	FMOVQ 912(R26), F7
+	FMOVQ 928(R26), F7
 	WORD  $0x4e65ccc7 // fmla v7.2d, v6.2d, v5.2d
 	VMOV  V3.B16, V6.B16
 	WORD  $0x4ee7cca6 // fmls v6.2d, v5.2d, v7.2d
-	FMOVQ 928(R26), F5
+	FMOVQ 944(R26), F5
+	WORD  $0x4e65cc82 // fmla v2.2d, v4.2d, v5.2d
 	WORD  $0x4ee6cc22 // fmls v2.2d, v1.2d, v6.2d
 	WORD  $0x4e62d461 // fadd v1.2d, v3.2d, v2.2d
-	WORD  $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
+	FMOVQ 960(R26), F2
+	WORD  $0x4e62cc81 // fmla v1.2d, v4.2d, v2.2d
 	FMOVQ 0(R26), F2
 	WORD  $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD  $0x4ea01c20 // orr v0.16b, v1.16b, v0.16b
@@ -5955,7 +5739,7 @@ skip4:
 	FMOVQ (R2), F0
 
 moved8:
-	FMOVQ 416(R26), F1
+	FMOVQ 624(R26), F1
 	WORD  $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	MOVD  tails+16(FP), R2
 	ADD   R0, R2, R2
@@ -5966,59 +5750,59 @@ moved8:
 
 moved9:
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	FMOVQ 416(R26), F1
+	FMOVQ 624(R26), F1
 	WORD  $0x4e61d401 // fadd v1.2d, v0.2d, v1.2d
-	FMOVQ 416(R26), F2
+	FMOVQ 624(R26), F2
 	WORD  $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
 	WORD  $0x4ee2d402 // fsub v2.2d, v0.2d, v2.2d
 	WORD  $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
 	WORD  $0x4e62e443 // fcmeq v3.2d, v2.2d, v2.2d
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	FMOVQ 624(R26), F3
+	FMOVQ 656(R26), F3
+	WORD  $0x4e61f463 // fmax v3.2d, v3.2d, v1.2d
+	FMOVQ 672(R26), F4
+	WORD  $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
+	WORD  $0x4e63e423 // fcmeq v3.2d, v1.2d, v3.2d
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	FMOVQ 688(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R2
+	FMOVQ 704(R26), F3
 	WORD  $0x4ee38423 // add v3.2d, v1.2d, v3.2d
 	WORD  $0x6f4c0464 // ushr v4.2d, v3.2d, #52
-	FMOVQ 640(R26), F5
+	FMOVQ 720(R26), F5
 	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	FMOVQ 656(R26), F5
+	FMOVQ 736(R26), F5
 	WORD  $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
-	FMOVQ 672(R26), F5
+	FMOVQ 752(R26), F5
 	WORD  $0x4e251c63 // and v3.16b, v3.16b, v5.16b
-	FMOVQ 688(R26), F5
+	FMOVQ 768(R26), F5
 	WORD  $0x4ee58463 // add v3.2d, v3.2d, v5.2d
-	FMOVQ 416(R26), F5
+	FMOVQ 624(R26), F5
 	WORD  $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
-	FMOVQ 704(R26), F5
-	WORD  $0x4e61f4a5 // fmax v5.2d, v5.2d, v1.2d
-	FMOVQ 720(R26), F6
-	WORD  $0x4ee5f4c5 // fmin v5.2d, v6.2d, v5.2d
-	WORD  $0x4e65e425 // fcmeq v5.2d, v1.2d, v5.2d
-	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	FMOVQ 736(R26), F6
-	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	VADDV V5.S4, V5
-	VMOV  V5.S[0], R2
 	CMP   $0, R2
 	BEQ   skip10
-	FMOVQ 704(R26), F3
+	FMOVQ 656(R26), F3
 	WORD  $0x6ee1e463 // fcmgt v3.2d, v3.2d, v1.2d
-	FMOVQ 640(R26), F4
+	FMOVQ 720(R26), F4
 	WORD  $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
 	VMOV  V3.B16, V5.B16
 	WORD  $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
-	FMOVQ 624(R26), F4
+	FMOVQ 704(R26), F4
 	WORD  $0x4ee484a4 // add v4.2d, v5.2d, v4.2d
 	WORD  $0x6f4c0485 // ushr v5.2d, v4.2d, #52
-	FMOVQ 640(R26), F6
+	FMOVQ 720(R26), F6
 	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	FMOVQ 656(R26), F6
+	FMOVQ 736(R26), F6
 	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
-	FMOVQ 672(R26), F6
+	FMOVQ 752(R26), F6
 	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	FMOVQ 688(R26), F6
+	FMOVQ 768(R26), F6
 	WORD  $0x4ee68484 // add v4.2d, v4.2d, v6.2d
-	FMOVQ 416(R26), F6
+	FMOVQ 624(R26), F6
 	WORD  $0x4ee6d486 // fsub v6.2d, v4.2d, v6.2d
-	FMOVQ 752(R26), F4
+	FMOVQ 784(R26), F4
 	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD  $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
 	FMOVQ 16(R26), F4
@@ -6031,38 +5815,38 @@ moved9:
 	FMOVQ 128(R26), F4
 	WORD  $0x6e64e421 // fcmge v1.2d, v1.2d, v4.2d
 	WORD  $0x6e205821 // mvn v1.16b, v1.16b
-	FMOVQ 768(R26), F4
+	FMOVQ 800(R26), F4
 	WORD  $0x6e631c81 // bsl v1.16b, v4.16b, v3.16b
 	VMOV  V1.B16, V4.B16
 	VMOV  V6.B16, V3.B16
 
 skip10:
-	FMOVQ 784(R26), F1
-	WORD  $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	FMOVQ 800(R26), F1
+	FMOVQ 816(R26), F1
 	WORD  $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
 	WORD  $0x6e61fc61 // fdiv v1.2d, v3.2d, v1.2d
 	WORD  $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
 	WORD  $0x6e65dca6 // fmul v6.2d, v5.2d, v5.2d
-	FMOVQ 816(R26), F7
-	FMOVQ 832(R26), F8
-	FMOVQ 848(R26), F9
+	FMOVQ 832(R26), F7
+	FMOVQ 848(R26), F8
+	FMOVQ 864(R26), F9
 	WORD  $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
 	WORD  $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
-	FMOVQ 864(R26), F6
+	FMOVQ 880(R26), F6
 	WORD  $0x4e65cd26 // fmla v6.2d, v9.2d, v5.2d
-	FMOVQ 880(R26), F7
+	FMOVQ 896(R26), F7
 	WORD  $0x4e65ccc7 // fmla v7.2d, v6.2d, v5.2d
-	FMOVQ 896(R26), F6
+	FMOVQ 912(R26), F6
 	WORD  $0x4e65cce6 // fmla v6.2d, v7.2d, v5.2d
-	FMOVQ 912(R26), F7
+	FMOVQ 928(R26), F7
 	WORD  $0x4e65ccc7 // fmla v7.2d, v6.2d, v5.2d
 	VMOV  V3.B16, V6.B16
 	WORD  $0x4ee7cca6 // fmls v6.2d, v5.2d, v7.2d
-	FMOVQ 928(R26), F5
+	FMOVQ 944(R26), F5
+	WORD  $0x4e65cc82 // fmla v2.2d, v4.2d, v5.2d
 	WORD  $0x4ee6cc22 // fmls v2.2d, v1.2d, v6.2d
 	WORD  $0x4e62d461 // fadd v1.2d, v3.2d, v2.2d
-	WORD  $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
+	FMOVQ 960(R26), F2
+	WORD  $0x4e62cc81 // fmla v1.2d, v4.2d, v2.2d
 	FMOVQ 0(R26), F2
 	WORD  $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD  $0x4ea01c20 // orr v0.16b, v1.16b, v0.16b
@@ -6111,7 +5895,7 @@ loop2:
 	ADD   R0, R3, R3
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
-	FMOVQ 608(R26), F4
+	FMOVQ 640(R26), F4
 	WORD  $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
 	WORD  $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
 	WORD  $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
@@ -6124,12 +5908,12 @@ loop2:
 	WORD  $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD  $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD  $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	FMOVQ 608(R26), F4
+	FMOVQ 640(R26), F4
 	WORD  $0x4e24d405 // fadd v5.4s, v0.4s, v4.4s
 	WORD  $0x4e24d426 // fadd v6.4s, v1.4s, v4.4s
 	WORD  $0x4e24d447 // fadd v7.4s, v2.4s, v4.4s
 	WORD  $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
-	FMOVQ 608(R26), F8
+	FMOVQ 640(R26), F8
 	WORD  $0x4ea8d4a9 // fsub v9.4s, v5.4s, v8.4s
 	WORD  $0x4ea8d4ca // fsub v10.4s, v6.4s, v8.4s
 	WORD  $0x4ea8d4eb // fsub v11.4s, v7.4s, v8.4s
@@ -6150,7 +5934,32 @@ loop2:
 	WORD  $0x4e2a1daa // and v10.16b, v13.16b, v10.16b
 	WORD  $0x4e2b1dcb // and v11.16b, v14.16b, v11.16b
 	WORD  $0x4e281de8 // and v8.16b, v15.16b, v8.16b
-	FMOVQ 944(R26), F12
+	FMOVQ 976(R26), F12
+	WORD  $0x4e25f58d // fmax v13.4s, v12.4s, v5.4s
+	WORD  $0x4e26f58e // fmax v14.4s, v12.4s, v6.4s
+	WORD  $0x4e27f58f // fmax v15.4s, v12.4s, v7.4s
+	WORD  $0x4e24f58c // fmax v12.4s, v12.4s, v4.4s
+	FMOVQ 992(R26), F16
+	WORD  $0x4eadf60d // fmin v13.4s, v16.4s, v13.4s
+	WORD  $0x4eaef60e // fmin v14.4s, v16.4s, v14.4s
+	WORD  $0x4eaff60f // fmin v15.4s, v16.4s, v15.4s
+	WORD  $0x4eacf60c // fmin v12.4s, v16.4s, v12.4s
+	WORD  $0x4e2de4ad // fcmeq v13.4s, v5.4s, v13.4s
+	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
+	WORD  $0x4e2ee4ce // fcmeq v14.4s, v6.4s, v14.4s
+	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
+	WORD  $0x4e2fe4ef // fcmeq v15.4s, v7.4s, v15.4s
+	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
+	WORD  $0x4e2ce48c // fcmeq v12.4s, v4.4s, v12.4s
+	WORD  $0x6e20598c // mvn v12.16b, v12.16b
+	WORD  $0x4eae1dad // orr v13.16b, v13.16b, v14.16b
+	WORD  $0x4eaf1dad // orr v13.16b, v13.16b, v15.16b
+	WORD  $0x4eac1dac // orr v12.16b, v13.16b, v12.16b
+	FMOVQ 1008(R26), F13
+	WORD  $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	VADDV V12.S4, V12
+	VMOV  V12.S[0], R3
+	FMOVQ 1024(R26), F12
 	WORD  $0x4eac84ad // add v13.4s, v5.4s, v12.4s
 	WORD  $0x4eac84ce // add v14.4s, v6.4s, v12.4s
 	WORD  $0x4eac84ef // add v15.4s, v7.4s, v12.4s
@@ -6159,78 +5968,53 @@ loop2:
 	WORD  $0x6f2905d1 // ushr v17.4s, v14.4s, #23
 	WORD  $0x6f2905f2 // ushr v18.4s, v15.4s, #23
 	WORD  $0x6f290593 // ushr v19.4s, v12.4s, #23
-	FMOVQ 960(R26), F20
+	FMOVQ 1040(R26), F20
 	WORD  $0x4eb41e10 // orr v16.16b, v16.16b, v20.16b
 	WORD  $0x4eb41e31 // orr v17.16b, v17.16b, v20.16b
 	WORD  $0x4eb41e52 // orr v18.16b, v18.16b, v20.16b
 	WORD  $0x4eb41e73 // orr v19.16b, v19.16b, v20.16b
-	FMOVQ 976(R26), F20
+	FMOVQ 1056(R26), F20
 	WORD  $0x4eb4d610 // fsub v16.4s, v16.4s, v20.4s
 	WORD  $0x4eb4d631 // fsub v17.4s, v17.4s, v20.4s
 	WORD  $0x4eb4d652 // fsub v18.4s, v18.4s, v20.4s
 	WORD  $0x4eb4d673 // fsub v19.4s, v19.4s, v20.4s
-	FMOVQ 992(R26), F20
+	FMOVQ 1072(R26), F20
 	WORD  $0x4e341dad // and v13.16b, v13.16b, v20.16b
 	WORD  $0x4e341dce // and v14.16b, v14.16b, v20.16b
 	WORD  $0x4e341def // and v15.16b, v15.16b, v20.16b
 	WORD  $0x4e341d8c // and v12.16b, v12.16b, v20.16b
-	FMOVQ 1008(R26), F20
+	FMOVQ 1088(R26), F20
 	WORD  $0x4eb485ad // add v13.4s, v13.4s, v20.4s
 	WORD  $0x4eb485ce // add v14.4s, v14.4s, v20.4s
 	WORD  $0x4eb485ef // add v15.4s, v15.4s, v20.4s
 	WORD  $0x4eb4858c // add v12.4s, v12.4s, v20.4s
-	FMOVQ 608(R26), F20
+	FMOVQ 640(R26), F20
 	WORD  $0x4eb4d5ad // fsub v13.4s, v13.4s, v20.4s
 	WORD  $0x4eb4d5ce // fsub v14.4s, v14.4s, v20.4s
 	WORD  $0x4eb4d5ef // fsub v15.4s, v15.4s, v20.4s
 	WORD  $0x4eb4d58c // fsub v12.4s, v12.4s, v20.4s
-	FMOVQ 1024(R26), F20
-	WORD  $0x4e25f695 // fmax v21.4s, v20.4s, v5.4s
-	WORD  $0x4e26f696 // fmax v22.4s, v20.4s, v6.4s
-	WORD  $0x4e27f697 // fmax v23.4s, v20.4s, v7.4s
-	WORD  $0x4e24f694 // fmax v20.4s, v20.4s, v4.4s
-	FMOVQ 1040(R26), F24
-	WORD  $0x4eb5f715 // fmin v21.4s, v24.4s, v21.4s
-	WORD  $0x4eb6f716 // fmin v22.4s, v24.4s, v22.4s
-	WORD  $0x4eb7f717 // fmin v23.4s, v24.4s, v23.4s
-	WORD  $0x4eb4f714 // fmin v20.4s, v24.4s, v20.4s
-	WORD  $0x4e35e4b5 // fcmeq v21.4s, v5.4s, v21.4s
-	WORD  $0x6e205ab5 // mvn v21.16b, v21.16b
-	WORD  $0x4e36e4d6 // fcmeq v22.4s, v6.4s, v22.4s
-	WORD  $0x6e205ad6 // mvn v22.16b, v22.16b
-	WORD  $0x4e37e4f7 // fcmeq v23.4s, v7.4s, v23.4s
-	WORD  $0x6e205af7 // mvn v23.16b, v23.16b
-	WORD  $0x4e34e494 // fcmeq v20.4s, v4.4s, v20.4s
-	WORD  $0x6e205a94 // mvn v20.16b, v20.16b
-	WORD  $0x4eb61eb5 // orr v21.16b, v21.16b, v22.16b
-	WORD  $0x4eb71eb5 // orr v21.16b, v21.16b, v23.16b
-	WORD  $0x4eb41eb4 // orr v20.16b, v21.16b, v20.16b
-	FMOVQ 1056(R26), F21
-	WORD  $0x4e351e94 // and v20.16b, v20.16b, v21.16b
-	VADDV V20.S4, V20
-	VMOV  V20.S[0], R3
 	CMP   $0, R3
 	BEQ   skip3
-	FMOVQ 1024(R26), F12
+	FMOVQ 976(R26), F12
 	WORD  $0x6ea5e58c // fcmgt v12.4s, v12.4s, v5.4s
-	FMOVQ 960(R26), F13
+	FMOVQ 1040(R26), F13
 	WORD  $0x6e2ddcad // fmul v13.4s, v5.4s, v13.4s
 	VMOV  V12.B16, V14.B16
 	WORD  $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
-	FMOVQ 944(R26), F13
+	FMOVQ 1024(R26), F13
 	WORD  $0x4ead85cd // add v13.4s, v14.4s, v13.4s
 	WORD  $0x6f2905ae // ushr v14.4s, v13.4s, #23
-	FMOVQ 960(R26), F15
+	FMOVQ 1040(R26), F15
 	WORD  $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
-	FMOVQ 976(R26), F15
+	FMOVQ 1056(R26), F15
 	WORD  $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
-	FMOVQ 992(R26), F15
-	WORD  $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
-	FMOVQ 1008(R26), F15
-	WORD  $0x4eaf85ad // add v13.4s, v13.4s, v15.4s
-	FMOVQ 608(R26), F15
-	WORD  $0x4eafd5ad // fsub v13.4s, v13.4s, v15.4s
 	FMOVQ 1072(R26), F15
+	WORD  $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
+	FMOVQ 1088(R26), F15
+	WORD  $0x4eaf85ad // add v13.4s, v13.4s, v15.4s
+	FMOVQ 640(R26), F15
+	WORD  $0x4eafd5ad // fsub v13.4s, v13.4s, v15.4s
+	FMOVQ 1104(R26), F15
 	WORD  $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
 	WORD  $0x4eacd5cc // fsub v12.4s, v14.4s, v12.4s
 	FMOVQ 64(R26), F14
@@ -6243,29 +6027,29 @@ loop2:
 	FMOVQ 144(R26), F14
 	WORD  $0x6e2ee4a5 // fcmge v5.4s, v5.4s, v14.4s
 	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	FMOVQ 1088(R26), F14
+	FMOVQ 1120(R26), F14
 	WORD  $0x6e6c1dc5 // bsl v5.16b, v14.16b, v12.16b
 	VMOV  V5.B16, V16.B16
-	FMOVQ 1024(R26), F5
+	FMOVQ 976(R26), F5
 	WORD  $0x6ea6e4a5 // fcmgt v5.4s, v5.4s, v6.4s
-	FMOVQ 960(R26), F12
+	FMOVQ 1040(R26), F12
 	WORD  $0x6e2cdccc // fmul v12.4s, v6.4s, v12.4s
 	VMOV  V5.B16, V14.B16
 	WORD  $0x6e661d8e // bsl v14.16b, v12.16b, v6.16b
-	FMOVQ 944(R26), F12
+	FMOVQ 1024(R26), F12
 	WORD  $0x4eac85cc // add v12.4s, v14.4s, v12.4s
 	WORD  $0x6f29058e // ushr v14.4s, v12.4s, #23
-	FMOVQ 960(R26), F15
+	FMOVQ 1040(R26), F15
 	WORD  $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
-	FMOVQ 976(R26), F15
+	FMOVQ 1056(R26), F15
 	WORD  $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
-	FMOVQ 992(R26), F15
-	WORD  $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
-	FMOVQ 1008(R26), F15
-	WORD  $0x4eaf858c // add v12.4s, v12.4s, v15.4s
-	FMOVQ 608(R26), F15
-	WORD  $0x4eafd58c // fsub v12.4s, v12.4s, v15.4s
 	FMOVQ 1072(R26), F15
+	WORD  $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
+	FMOVQ 1088(R26), F15
+	WORD  $0x4eaf858c // add v12.4s, v12.4s, v15.4s
+	FMOVQ 640(R26), F15
+	WORD  $0x4eafd58c // fsub v12.4s, v12.4s, v15.4s
+	FMOVQ 1104(R26), F15
 	WORD  $0x4e2f1ca5 // and v5.16b, v5.16b, v15.16b
 	WORD  $0x4ea5d5c5 // fsub v5.4s, v14.4s, v5.4s
 	FMOVQ 64(R26), F14
@@ -6278,30 +6062,30 @@ loop2:
 	FMOVQ 144(R26), F14
 	WORD  $0x6e2ee4c6 // fcmge v6.4s, v6.4s, v14.4s
 	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
-	FMOVQ 1088(R26), F14
+	FMOVQ 1120(R26), F14
 	WORD  $0x6e651dc6 // bsl v6.16b, v14.16b, v5.16b
 	VMOV  V6.B16, V17.B16
 	VMOV  V12.B16, V14.B16
-	FMOVQ 1024(R26), F5
+	FMOVQ 976(R26), F5
 	WORD  $0x6ea7e4a5 // fcmgt v5.4s, v5.4s, v7.4s
-	FMOVQ 960(R26), F6
+	FMOVQ 1040(R26), F6
 	WORD  $0x6e26dce6 // fmul v6.4s, v7.4s, v6.4s
 	VMOV  V5.B16, V12.B16
 	WORD  $0x6e671ccc // bsl v12.16b, v6.16b, v7.16b
-	FMOVQ 944(R26), F6
+	FMOVQ 1024(R26), F6
 	WORD  $0x4ea68586 // add v6.4s, v12.4s, v6.4s
 	WORD  $0x6f2904cc // ushr v12.4s, v6.4s, #23
-	FMOVQ 960(R26), F15
+	FMOVQ 1040(R26), F15
 	WORD  $0x4eaf1d8c // orr v12.16b, v12.16b, v15.16b
-	FMOVQ 976(R26), F15
+	FMOVQ 1056(R26), F15
 	WORD  $0x4eafd58c // fsub v12.4s, v12.4s, v15.4s
-	FMOVQ 992(R26), F15
+	FMOVQ 1072(R26), F15
 	WORD  $0x4e2f1cc6 // and v6.16b, v6.16b, v15.16b
-	FMOVQ 1008(R26), F15
+	FMOVQ 1088(R26), F15
 	WORD  $0x4eaf84c6 // add v6.4s, v6.4s, v15.4s
-	FMOVQ 608(R26), F15
+	FMOVQ 640(R26), F15
 	WORD  $0x4eafd4cf // fsub v15.4s, v6.4s, v15.4s
-	FMOVQ 1072(R26), F6
+	FMOVQ 1104(R26), F6
 	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
 	WORD  $0x4ea5d585 // fsub v5.4s, v12.4s, v5.4s
 	FMOVQ 64(R26), F6
@@ -6314,29 +6098,29 @@ loop2:
 	FMOVQ 144(R26), F6
 	WORD  $0x6e26e4e6 // fcmge v6.4s, v7.4s, v6.4s
 	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
-	FMOVQ 1088(R26), F7
+	FMOVQ 1120(R26), F7
 	WORD  $0x6e651ce6 // bsl v6.16b, v7.16b, v5.16b
 	VMOV  V6.B16, V18.B16
-	FMOVQ 1024(R26), F5
+	FMOVQ 976(R26), F5
 	WORD  $0x6ea4e4a5 // fcmgt v5.4s, v5.4s, v4.4s
-	FMOVQ 960(R26), F6
+	FMOVQ 1040(R26), F6
 	WORD  $0x6e26dc86 // fmul v6.4s, v4.4s, v6.4s
 	VMOV  V5.B16, V7.B16
 	WORD  $0x6e641cc7 // bsl v7.16b, v6.16b, v4.16b
-	FMOVQ 944(R26), F6
+	FMOVQ 1024(R26), F6
 	WORD  $0x4ea684e6 // add v6.4s, v7.4s, v6.4s
 	WORD  $0x6f2904c7 // ushr v7.4s, v6.4s, #23
-	FMOVQ 960(R26), F12
+	FMOVQ 1040(R26), F12
 	WORD  $0x4eac1ce7 // orr v7.16b, v7.16b, v12.16b
-	FMOVQ 976(R26), F12
+	FMOVQ 1056(R26), F12
 	WORD  $0x4eacd4e7 // fsub v7.4s, v7.4s, v12.4s
-	FMOVQ 992(R26), F12
+	FMOVQ 1072(R26), F12
 	WORD  $0x4e2c1cc6 // and v6.16b, v6.16b, v12.16b
-	FMOVQ 1008(R26), F12
+	FMOVQ 1088(R26), F12
 	WORD  $0x4eac84c6 // add v6.4s, v6.4s, v12.4s
-	FMOVQ 608(R26), F12
+	FMOVQ 640(R26), F12
 	WORD  $0x4eacd4cc // fsub v12.4s, v6.4s, v12.4s
-	FMOVQ 1072(R26), F6
+	FMOVQ 1104(R26), F6
 	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
 	WORD  $0x4ea5d4e5 // fsub v5.4s, v7.4s, v5.4s
 	FMOVQ 64(R26), F6
@@ -6349,17 +6133,12 @@ loop2:
 	FMOVQ 144(R26), F6
 	WORD  $0x6e26e484 // fcmge v4.4s, v4.4s, v6.4s
 	WORD  $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 1088(R26), F6
+	FMOVQ 1120(R26), F6
 	WORD  $0x6e651cc4 // bsl v4.16b, v6.16b, v5.16b
 	VMOV  V4.B16, V19.B16
 
 skip3:
-	FMOVQ 1104(R26), F4
-	WORD  $0x4e24ce09 // fmla v9.4s, v16.4s, v4.4s
-	WORD  $0x4e24ce2a // fmla v10.4s, v17.4s, v4.4s
-	WORD  $0x4e24ce4b // fmla v11.4s, v18.4s, v4.4s
-	WORD  $0x4e24ce68 // fmla v8.4s, v19.4s, v4.4s
-	FMOVQ 1120(R26), F4
+	FMOVQ 1136(R26), F4
 	WORD  $0x4e24d5a5 // fadd v5.4s, v13.4s, v4.4s
 	WORD  $0x4e24d5c6 // fadd v6.4s, v14.4s, v4.4s
 	WORD  $0x4e24d5e7 // fadd v7.4s, v15.4s, v4.4s
@@ -6372,20 +6151,20 @@ skip3:
 	WORD  $0x6e26dcd5 // fmul v21.4s, v6.4s, v6.4s
 	WORD  $0x6e27dcf6 // fmul v22.4s, v7.4s, v7.4s
 	WORD  $0x6e24dc97 // fmul v23.4s, v4.4s, v4.4s
-	FMOVQ 1136(R26), F24
-	FMOVQ 1152(R26), F25
+	FMOVQ 1152(R26), F24
+	FMOVQ 1168(R26), F25
 	VMOV  V25.B16, V26.B16
 	WORD  $0x4e34cf1a // fmla v26.4s, v24.4s, v20.4s
 	WORD  $0x4e35cf19 // fmla v25.4s, v24.4s, v21.4s
-	FMOVQ 1152(R26), F27
+	FMOVQ 1168(R26), F27
 	VMOV  V27.B16, V28.B16
 	WORD  $0x4e36cf1c // fmla v28.4s, v24.4s, v22.4s
 	WORD  $0x4e37cf1b // fmla v27.4s, v24.4s, v23.4s
-	FMOVQ 1168(R26), F24
+	FMOVQ 1184(R26), F24
 	VMOV  V24.B16, V29.B16
 	WORD  $0x4e34cf5d // fmla v29.4s, v26.4s, v20.4s
 	WORD  $0x4e35cf38 // fmla v24.4s, v25.4s, v21.4s
-	FMOVQ 1168(R26), F25
+	FMOVQ 1184(R26), F25
 	VMOV  V25.B16, V26.B16
 	WORD  $0x4e36cf9a // fmla v26.4s, v28.4s, v22.4s
 	WORD  $0x4e37cf79 // fmla v25.4s, v27.4s, v23.4s
@@ -6397,7 +6176,11 @@ skip3:
 	WORD  $0x4ebaced5 // fmls v21.4s, v22.4s, v26.4s
 	VMOV  V12.B16, V22.B16
 	WORD  $0x4eb9cef6 // fmls v22.4s, v23.4s, v25.4s
-	FMOVQ 1184(R26), F23
+	FMOVQ 1200(R26), F23
+	WORD  $0x4e37ce09 // fmla v9.4s, v16.4s, v23.4s
+	WORD  $0x4e37ce2a // fmla v10.4s, v17.4s, v23.4s
+	WORD  $0x4e37ce4b // fmla v11.4s, v18.4s, v23.4s
+	WORD  $0x4e37ce68 // fmla v8.4s, v19.4s, v23.4s
 	WORD  $0x4ebbcca9 // fmls v9.4s, v5.4s, v27.4s
 	WORD  $0x4eb4ccca // fmls v10.4s, v6.4s, v20.4s
 	WORD  $0x4eb5cceb // fmls v11.4s, v7.4s, v21.4s
@@ -6406,10 +6189,11 @@ skip3:
 	WORD  $0x4e2ad5c5 // fadd v5.4s, v14.4s, v10.4s
 	WORD  $0x4e2bd5e6 // fadd v6.4s, v15.4s, v11.4s
 	WORD  $0x4e28d587 // fadd v7.4s, v12.4s, v8.4s
-	WORD  $0x4e37ce04 // fmla v4.4s, v16.4s, v23.4s
-	WORD  $0x4e37ce25 // fmla v5.4s, v17.4s, v23.4s
-	WORD  $0x4e37ce46 // fmla v6.4s, v18.4s, v23.4s
-	WORD  $0x4e37ce67 // fmla v7.4s, v19.4s, v23.4s
+	FMOVQ 1216(R26), F8
+	WORD  $0x4e28ce04 // fmla v4.4s, v16.4s, v8.4s
+	WORD  $0x4e28ce25 // fmla v5.4s, v17.4s, v8.4s
+	WORD  $0x4e28ce46 // fmla v6.4s, v18.4s, v8.4s
+	WORD  $0x4e28ce67 // fmla v7.4s, v19.4s, v8.4s
 	FMOVQ 48(R26), F8
 	WORD  $0x4e281c00 // and v0.16b, v0.16b, v8.16b
 	WORD  $0x4e281c21 // and v1.16b, v1.16b, v8.16b
@@ -6455,64 +6239,64 @@ skip1:
 loop5:
 	MOVD  ties+8(FP), R3
 	WORD  $0x3ce06860 // ldr q0, [x3,x0]
-	FMOVQ 608(R26), F1
+	FMOVQ 640(R26), F1
 	WORD  $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	MOVD  tails+16(FP), R3
 	WORD  $0x3ce06861 // ldr q1, [x3,x0]
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	FMOVQ 608(R26), F1
+	FMOVQ 640(R26), F1
 	WORD  $0x4e21d401 // fadd v1.4s, v0.4s, v1.4s
-	FMOVQ 608(R26), F2
+	FMOVQ 640(R26), F2
 	WORD  $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
 	WORD  $0x4ea2d402 // fsub v2.4s, v0.4s, v2.4s
 	WORD  $0x6e21fc42 // fdiv v2.4s, v2.4s, v1.4s
 	WORD  $0x4e22e443 // fcmeq v3.4s, v2.4s, v2.4s
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	FMOVQ 944(R26), F3
+	FMOVQ 976(R26), F3
+	WORD  $0x4e21f463 // fmax v3.4s, v3.4s, v1.4s
+	FMOVQ 992(R26), F4
+	WORD  $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
+	WORD  $0x4e23e423 // fcmeq v3.4s, v1.4s, v3.4s
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	FMOVQ 1008(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R3
+	FMOVQ 1024(R26), F3
 	WORD  $0x4ea38423 // add v3.4s, v1.4s, v3.4s
 	WORD  $0x6f290464 // ushr v4.4s, v3.4s, #23
-	FMOVQ 960(R26), F5
+	FMOVQ 1040(R26), F5
 	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	FMOVQ 976(R26), F5
+	FMOVQ 1056(R26), F5
 	WORD  $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	FMOVQ 992(R26), F5
+	FMOVQ 1072(R26), F5
 	WORD  $0x4e251c63 // and v3.16b, v3.16b, v5.16b
-	FMOVQ 1008(R26), F5
+	FMOVQ 1088(R26), F5
 	WORD  $0x4ea58463 // add v3.4s, v3.4s, v5.4s
-	FMOVQ 608(R26), F5
+	FMOVQ 640(R26), F5
 	WORD  $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
-	FMOVQ 1024(R26), F5
-	WORD  $0x4e21f4a5 // fmax v5.4s, v5.4s, v1.4s
-	FMOVQ 1040(R26), F6
-	WORD  $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	WORD  $0x4e25e425 // fcmeq v5.4s, v1.4s, v5.4s
-	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	FMOVQ 1056(R26), F6
-	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	VADDV V5.S4, V5
-	VMOV  V5.S[0], R3
 	CMP   $0, R3
 	BEQ   skip6
-	FMOVQ 1024(R26), F3
+	FMOVQ 976(R26), F3
 	WORD  $0x6ea1e463 // fcmgt v3.4s, v3.4s, v1.4s
-	FMOVQ 960(R26), F4
+	FMOVQ 1040(R26), F4
 	WORD  $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
 	VMOV  V3.B16, V5.B16
 	WORD  $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
-	FMOVQ 944(R26), F4
+	FMOVQ 1024(R26), F4
 	WORD  $0x4ea484a4 // add v4.4s, v5.4s, v4.4s
 	WORD  $0x6f290485 // ushr v5.4s, v4.4s, #23
-	FMOVQ 960(R26), F6
+	FMOVQ 1040(R26), F6
 	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	FMOVQ 976(R26), F6
+	FMOVQ 1056(R26), F6
 	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	FMOVQ 992(R26), F6
+	FMOVQ 1072(R26), F6
 	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	FMOVQ 1008(R26), F6
+	FMOVQ 1088(R26), F6
 	WORD  $0x4ea68484 // add v4.4s, v4.4s, v6.4s
-	FMOVQ 608(R26), F6
+	FMOVQ 640(R26), F6
 	WORD  $0x4ea6d486 // fsub v6.4s, v4.4s, v6.4s
-	FMOVQ 1072(R26), F4
+	FMOVQ 1104(R26), F4
 	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD  $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
 	FMOVQ 64(R26), F4
@@ -6525,29 +6309,29 @@ loop5:
 	FMOVQ 144(R26), F4
 	WORD  $0x6e24e421 // fcmge v1.4s, v1.4s, v4.4s
 	WORD  $0x6e205821 // mvn v1.16b, v1.16b
-	FMOVQ 1088(R26), F4
+	FMOVQ 1120(R26), F4
 	WORD  $0x6e631c81 // bsl v1.16b, v4.16b, v3.16b
 	VMOV  V1.B16, V4.B16
 	VMOV  V6.B16, V3.B16
 
 skip6:
-	FMOVQ 1104(R26), F1
-	WORD  $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	FMOVQ 1120(R26), F1
+	FMOVQ 1136(R26), F1
 	WORD  $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
 	WORD  $0x6e21fc61 // fdiv v1.4s, v3.4s, v1.4s
 	WORD  $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
-	FMOVQ 1136(R26), F6
-	FMOVQ 1152(R26), F7
+	FMOVQ 1152(R26), F6
+	FMOVQ 1168(R26), F7
 	WORD  $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
-	FMOVQ 1168(R26), F6
+	FMOVQ 1184(R26), F6
 	WORD  $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
 	VMOV  V3.B16, V7.B16
 	WORD  $0x4ea6cca7 // fmls v7.4s, v5.4s, v6.4s
-	FMOVQ 1184(R26), F5
+	FMOVQ 1200(R26), F5
+	WORD  $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
 	WORD  $0x4ea7cc22 // fmls v2.4s, v1.4s, v7.4s
 	WORD  $0x4e22d461 // fadd v1.4s, v3.4s, v2.4s
-	WORD  $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
+	FMOVQ 1216(R26), F2
+	WORD  $0x4e22cc81 // fmla v1.4s, v4.4s, v2.4s
 	FMOVQ 48(R26), F2
 	WORD  $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD  $0x4ea01c20 // orr v0.16b, v1.16b, v0.16b
@@ -6585,7 +6369,7 @@ skip4:
 	FMOVQ (R2), F0
 
 moved8:
-	FMOVQ 608(R26), F1
+	FMOVQ 640(R26), F1
 	WORD  $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	MOVD  tails+16(FP), R2
 	ADD   R0, R2, R2
@@ -6603,59 +6387,59 @@ moved8:
 
 moved9:
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	FMOVQ 608(R26), F1
+	FMOVQ 640(R26), F1
 	WORD  $0x4e21d401 // fadd v1.4s, v0.4s, v1.4s
-	FMOVQ 608(R26), F2
+	FMOVQ 640(R26), F2
 	WORD  $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
 	WORD  $0x4ea2d402 // fsub v2.4s, v0.4s, v2.4s
 	WORD  $0x6e21fc42 // fdiv v2.4s, v2.4s, v1.4s
 	WORD  $0x4e22e443 // fcmeq v3.4s, v2.4s, v2.4s
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	FMOVQ 944(R26), F3
+	FMOVQ 976(R26), F3
+	WORD  $0x4e21f463 // fmax v3.4s, v3.4s, v1.4s
+	FMOVQ 992(R26), F4
+	WORD  $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
+	WORD  $0x4e23e423 // fcmeq v3.4s, v1.4s, v3.4s
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	FMOVQ 1008(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R2
+	FMOVQ 1024(R26), F3
 	WORD  $0x4ea38423 // add v3.4s, v1.4s, v3.4s
 	WORD  $0x6f290464 // ushr v4.4s, v3.4s, #23
-	FMOVQ 960(R26), F5
+	FMOVQ 1040(R26), F5
 	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	FMOVQ 976(R26), F5
+	FMOVQ 1056(R26), F5
 	WORD  $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	FMOVQ 992(R26), F5
+	FMOVQ 1072(R26), F5
 	WORD  $0x4e251c63 // and v3.16b, v3.16b, v5.16b
-	FMOVQ 1008(R26), F5
+	FMOVQ 1088(R26), F5
 	WORD  $0x4ea58463 // add v3.4s, v3.4s, v5.4s
-	FMOVQ 608(R26), F5
+	FMOVQ 640(R26), F5
 	WORD  $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
-	FMOVQ 1024(R26), F5
-	WORD  $0x4e21f4a5 // fmax v5.4s, v5.4s, v1.4s
-	FMOVQ 1040(R26), F6
-	WORD  $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	WORD  $0x4e25e425 // fcmeq v5.4s, v1.4s, v5.4s
-	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	FMOVQ 1056(R26), F6
-	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	VADDV V5.S4, V5
-	VMOV  V5.S[0], R2
 	CMP   $0, R2
 	BEQ   skip10
-	FMOVQ 1024(R26), F3
+	FMOVQ 976(R26), F3
 	WORD  $0x6ea1e463 // fcmgt v3.4s, v3.4s, v1.4s
-	FMOVQ 960(R26), F4
+	FMOVQ 1040(R26), F4
 	WORD  $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
 	VMOV  V3.B16, V5.B16
 	WORD  $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
-	FMOVQ 944(R26), F4
+	FMOVQ 1024(R26), F4
 	WORD  $0x4ea484a4 // add v4.4s, v5.4s, v4.4s
 	WORD  $0x6f290485 // ushr v5.4s, v4.4s, #23
-	FMOVQ 960(R26), F6
+	FMOVQ 1040(R26), F6
 	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	FMOVQ 976(R26), F6
+	FMOVQ 1056(R26), F6
 	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	FMOVQ 992(R26), F6
+	FMOVQ 1072(R26), F6
 	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	FMOVQ 1008(R26), F6
+	FMOVQ 1088(R26), F6
 	WORD  $0x4ea68484 // add v4.4s, v4.4s, v6.4s
-	FMOVQ 608(R26), F6
+	FMOVQ 640(R26), F6
 	WORD  $0x4ea6d486 // fsub v6.4s, v4.4s, v6.4s
-	FMOVQ 1072(R26), F4
+	FMOVQ 1104(R26), F4
 	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD  $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
 	FMOVQ 64(R26), F4
@@ -6668,29 +6452,29 @@ moved9:
 	FMOVQ 144(R26), F4
 	WORD  $0x6e24e421 // fcmge v1.4s, v1.4s, v4.4s
 	WORD  $0x6e205821 // mvn v1.16b, v1.16b
-	FMOVQ 1088(R26), F4
+	FMOVQ 1120(R26), F4
 	WORD  $0x6e631c81 // bsl v1.16b, v4.16b, v3.16b
 	VMOV  V1.B16, V4.B16
 	VMOV  V6.B16, V3.B16
 
 skip10:
-	FMOVQ 1104(R26), F1
-	WORD  $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	FMOVQ 1120(R26), F1
+	FMOVQ 1136(R26), F1
 	WORD  $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
 	WORD  $0x6e21fc61 // fdiv v1.4s, v3.4s, v1.4s
 	WORD  $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
-	FMOVQ 1136(R26), F6
-	FMOVQ 1152(R26), F7
+	FMOVQ 1152(R26), F6
+	FMOVQ 1168(R26), F7
 	WORD  $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
-	FMOVQ 1168(R26), F6
+	FMOVQ 1184(R26), F6
 	WORD  $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
 	VMOV  V3.B16, V7.B16
 	WORD  $0x4ea6cca7 // fmls v7.4s, v5.4s, v6.4s
-	FMOVQ 1184(R26), F5
+	FMOVQ 1200(R26), F5
+	WORD  $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
 	WORD  $0x4ea7cc22 // fmls v2.4s, v1.4s, v7.4s
 	WORD  $0x4e22d461 // fadd v1.4s, v3.4s, v2.4s
-	WORD  $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
+	FMOVQ 1216(R26), F2
+	WORD  $0x4e22cc81 // fmla v1.4s, v4.4s, v2.4s
 	FMOVQ 48(R26), F2
 	WORD  $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD  $0x4ea01c20 // orr v0.16b, v1.16b, v0.16b
@@ -6777,54 +6561,54 @@ DATA constants<>+152(SB)/4, $0x00000000
 DATA constants<>+156(SB)/4, $0x00000000
 DATA constants<>+160(SB)/8, $0xffefffffffffffff
 DATA constants<>+168(SB)/8, $0xffefffffffffffff
-DATA constants<>+176(SB)/8, $0xc08749999999999a
-DATA constants<>+184(SB)/8, $0xc08749999999999a
+DATA constants<>+176(SB)/8, $0xc0874e9c65eceee0
+DATA constants<>+184(SB)/8, $0xc0874e9c65eceee0
 DATA constants<>+192(SB)/8, $0x3ff71547652b82fe
 DATA constants<>+200(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+208(SB)/8, $0x43380000000007fe
-DATA constants<>+216(SB)/8, $0x43380000000007fe
+DATA constants<>+208(SB)/8, $0x4338000000000434
+DATA constants<>+216(SB)/8, $0x4338000000000434
 DATA constants<>+224(SB)/8, $0x3c7abc9e3b39803f
 DATA constants<>+232(SB)/8, $0x3c7abc9e3b39803f
 DATA constants<>+240(SB)/8, $0x3fe62e42fefa39ef
 DATA constants<>+248(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+256(SB)/8, $0x3e5af389ecc2fd43
-DATA constants<>+264(SB)/8, $0x3e5af389ecc2fd43
-DATA constants<>+272(SB)/8, $0x3e928917c86bb04a
-DATA constants<>+280(SB)/8, $0x3e928917c86bb04a
-DATA constants<>+288(SB)/8, $0x3ec71de0db2f7f45
-DATA constants<>+296(SB)/8, $0x3ec71de0db2f7f45
-DATA constants<>+304(SB)/8, $0x3efa019b9149c4e6
-DATA constants<>+312(SB)/8, $0x3efa019b9149c4e6
-DATA constants<>+320(SB)/8, $0x3f2a01a01a7c2efa
-DATA constants<>+328(SB)/8, $0x3f2a01a01a7c2efa
-DATA constants<>+336(SB)/8, $0x3f56c16c17889eeb
-DATA constants<>+344(SB)/8, $0x3f56c16c17889eeb
-DATA constants<>+352(SB)/8, $0x3f811111111109b5
-DATA constants<>+360(SB)/8, $0x3f811111111109b5
-DATA constants<>+368(SB)/8, $0x3fa5555555553d68
-DATA constants<>+376(SB)/8, $0x3fa5555555553d68
-DATA constants<>+384(SB)/8, $0x3fc5555555555556
-DATA constants<>+392(SB)/8, $0x3fc5555555555556
-DATA constants<>+400(SB)/8, $0x3fe0000000000001
-DATA constants<>+408(SB)/8, $0x3fe0000000000001
-DATA constants<>+416(SB)/8, $0x3ff0000000000000
-DATA constants<>+424(SB)/8, $0x3ff0000000000000
+DATA constants<>+256(SB)/8, $0x3b0af389ecc2fd43
+DATA constants<>+264(SB)/8, $0x3b0af389ecc2fd43
+DATA constants<>+272(SB)/8, $0x3b428917c86bb04a
+DATA constants<>+280(SB)/8, $0x3b428917c86bb04a
+DATA constants<>+288(SB)/8, $0x3b771de0db2f7f45
+DATA constants<>+296(SB)/8, $0x3b771de0db2f7f45
+DATA constants<>+304(SB)/8, $0x3baa019b9149c4e6
+DATA constants<>+312(SB)/8, $0x3baa019b9149c4e6
+DATA constants<>+320(SB)/8, $0x3bda01a01a7c2efa
+DATA constants<>+328(SB)/8, $0x3bda01a01a7c2efa
+DATA constants<>+336(SB)/8, $0x3c06c16c17889eeb
+DATA constants<>+344(SB)/8, $0x3c06c16c17889eeb
+DATA constants<>+352(SB)/8, $0x3c311111111109b5
+DATA constants<>+360(SB)/8, $0x3c311111111109b5
+DATA constants<>+368(SB)/8, $0x3c55555555553d68
+DATA constants<>+376(SB)/8, $0x3c55555555553d68
+DATA constants<>+384(SB)/8, $0x3c75555555555556
+DATA constants<>+392(SB)/8, $0x3c75555555555556
+DATA constants<>+400(SB)/8, $0x3c90000000000001
+DATA constants<>+408(SB)/8, $0x3c90000000000001
+DATA constants<>+416(SB)/8, $0x3ca0000000000000
+DATA constants<>+424(SB)/8, $0x3ca0000000000000
 DATA constants<>+432(SB)/4, $0xff7fffff
 DATA constants<>+436(SB)/4, $0xff7fffff
 DATA constants<>+440(SB)/4, $0xff7fffff
 DATA constants<>+444(SB)/4, $0xff7fffff
-DATA constants<>+448(SB)/4, $0xc2d00000
-DATA constants<>+452(SB)/4, $0xc2d00000
-DATA constants<>+456(SB)/4, $0xc2d00000
-DATA constants<>+460(SB)/4, $0xc2d00000
+DATA constants<>+448(SB)/4, $0xc2d15498
+DATA constants<>+452(SB)/4, $0xc2d15498
+DATA constants<>+456(SB)/4, $0xc2d15498
+DATA constants<>+460(SB)/4, $0xc2d15498
 DATA constants<>+464(SB)/4, $0x3fb8aa3b
 DATA constants<>+468(SB)/4, $0x3fb8aa3b
 DATA constants<>+472(SB)/4, $0x3fb8aa3b
 DATA constants<>+476(SB)/4, $0x3fb8aa3b
-DATA constants<>+480(SB)/4, $0x4b4000fe
-DATA constants<>+484(SB)/4, $0x4b4000fe
-DATA constants<>+488(SB)/4, $0x4b4000fe
-DATA constants<>+492(SB)/4, $0x4b4000fe
+DATA constants<>+480(SB)/4, $0x4b400097
+DATA constants<>+484(SB)/4, $0x4b400097
+DATA constants<>+488(SB)/4, $0x4b400097
+DATA constants<>+492(SB)/4, $0x4b400097
 DATA constants<>+496(SB)/4, $0xb102e308
 DATA constants<>+500(SB)/4, $0xb102e308
 DATA constants<>+504(SB)/4, $0xb102e308
@@ -6833,132 +6617,138 @@ DATA constants<>+512(SB)/4, $0x3f317218
 DATA constants<>+516(SB)/4, $0x3f317218
 DATA constants<>+520(SB)/4, $0x3f317218
 DATA constants<>+524(SB)/4, $0x3f317218
-DATA constants<>+528(SB)/4, $0x3ab6887e
-DATA constants<>+532(SB)/4, $0x3ab6887e
-DATA constants<>+536(SB)/4, $0x3ab6887e
-DATA constants<>+540(SB)/4, $0x3ab6887e
-DATA constants<>+544(SB)/4, $0x3c0905b1
-DATA constants<>+548(SB)/4, $0x3c0905b1
-DATA constants<>+552(SB)/4, $0x3c0905b1
-DATA constants<>+556(SB)/4, $0x3c0905b1
-DATA constants<>+560(SB)/4, $0x3d2aaa8d
-DATA constants<>+564(SB)/4, $0x3d2aaa8d
-DATA constants<>+568(SB)/4, $0x3d2aaa8d
-DATA constants<>+572(SB)/4, $0x3d2aaa8d
-DATA constants<>+576(SB)/4, $0x3e2aaa6f
-DATA constants<>+580(SB)/4, $0x3e2aaa6f
-DATA constants<>+584(SB)/4, $0x3e2aaa6f
-DATA constants<>+588(SB)/4, $0x3e2aaa6f
-DATA constants<>+592(SB)/4, $0x3f000000
-DATA constants<>+596(SB)/4, $0x3f000000
-DATA constants<>+600(SB)/4, $0x3f000000
-DATA constants<>+604(SB)/4, $0x3f000000
-DATA constants<>+608(SB)/4, $0x3f800000
-DATA constants<>+612(SB)/4, $0x3f800000
-DATA constants<>+616(SB)/4, $0x3f800000
-DATA constants<>+620(SB)/4, $0x3f800000
-DATA constants<>+624(SB)/8, $0x00095f619980c433
-DATA constants<>+632(SB)/8, $0x00095f619980c433
-DATA constants<>+640(SB)/8, $0x4330000000000000
-DATA constants<>+648(SB)/8, $0x4330000000000000
-DATA constants<>+656(SB)/8, $0x43300000000003ff
-DATA constants<>+664(SB)/8, $0x43300000000003ff
-DATA constants<>+672(SB)/8, $0x000fffffffffffff
-DATA constants<>+680(SB)/8, $0x000fffffffffffff
-DATA constants<>+688(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+696(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+704(SB)/8, $0x0010000000000000
-DATA constants<>+712(SB)/8, $0x0010000000000000
-DATA constants<>+720(SB)/8, $0x7fefffffffffffff
-DATA constants<>+728(SB)/8, $0x7fefffffffffffff
-DATA constants<>+736(SB)/8, $0x0000000000000001
-DATA constants<>+744(SB)/8, $0x0000000000000002
-DATA constants<>+752(SB)/8, $0x404a000000000000
-DATA constants<>+760(SB)/8, $0x404a000000000000
-DATA constants<>+768(SB)/8, $0xffffffffffffffff
-DATA constants<>+776(SB)/8, $0xffffffffffffffff
-DATA constants<>+784(SB)/8, $0x3d2ef35793c76730
-DATA constants<>+792(SB)/8, $0x3d2ef35793c76730
-DATA constants<>+800(SB)/8, $0x4000000000000000
-DATA constants<>+808(SB)/8, $0x4000000000000000
-DATA constants<>+816(SB)/8, $0x3fc2b584aaec1bad
-DATA constants<>+824(SB)/8, $0x3fc2b584aaec1bad
-DATA constants<>+832(SB)/8, $0x3fc39fe60658ce8b
-DATA constants<>+840(SB)/8, $0x3fc39fe60658ce8b
-DATA constants<>+848(SB)/8, $0x3fc7462b4ab29429
-DATA constants<>+856(SB)/8, $0x3fc7462b4ab29429
-DATA constants<>+864(SB)/8, $0x3fcc71c62e58030f
-DATA constants<>+872(SB)/8, $0x3fcc71c62e58030f
-DATA constants<>+880(SB)/8, $0x3fd2492492df1489
-DATA constants<>+888(SB)/8, $0x3fd2492492df1489
-DATA constants<>+896(SB)/8, $0x3fd99999999952e2
-DATA constants<>+904(SB)/8, $0x3fd99999999952e2
-DATA constants<>+912(SB)/8, $0x3fe5555555555558
-DATA constants<>+920(SB)/8, $0x3fe5555555555558
-DATA constants<>+928(SB)/8, $0x3fe62e42fefa3800
-DATA constants<>+936(SB)/8, $0x3fe62e42fefa3800
-DATA constants<>+944(SB)/4, $0x004afb0d
-DATA constants<>+948(SB)/4, $0x004afb0d
-DATA constants<>+952(SB)/4, $0x004afb0d
-DATA constants<>+956(SB)/4, $0x004afb0d
-DATA constants<>+960(SB)/4, $0x4b000000
-DATA constants<>+964(SB)/4, $0x4b000000
-DATA constants<>+968(SB)/4, $0x4b000000
-DATA constants<>+972(SB)/4, $0x4b000000
-DATA constants<>+976(SB)/4, $0x4b00007f
-DATA constants<>+980(SB)/4, $0x4b00007f
-DATA constants<>+984(SB)/4, $0x4b00007f
-DATA constants<>+988(SB)/4, $0x4b00007f
-DATA constants<>+992(SB)/4, $0x007fffff
-DATA constants<>+996(SB)/4, $0x007fffff
-DATA constants<>+1000(SB)/4, $0x007fffff
-DATA constants<>+1004(SB)/4, $0x007fffff
-DATA constants<>+1008(SB)/4, $0x3f3504f3
-DATA constants<>+1012(SB)/4, $0x3f3504f3
-DATA constants<>+1016(SB)/4, $0x3f3504f3
-DATA constants<>+1020(SB)/4, $0x3f3504f3
-DATA constants<>+1024(SB)/4, $0x00800000
-DATA constants<>+1028(SB)/4, $0x00800000
-DATA constants<>+1032(SB)/4, $0x00800000
-DATA constants<>+1036(SB)/4, $0x00800000
-DATA constants<>+1040(SB)/4, $0x7f7fffff
-DATA constants<>+1044(SB)/4, $0x7f7fffff
-DATA constants<>+1048(SB)/4, $0x7f7fffff
-DATA constants<>+1052(SB)/4, $0x7f7fffff
-DATA constants<>+1056(SB)/4, $0x00000001
-DATA constants<>+1060(SB)/4, $0x00000002
-DATA constants<>+1064(SB)/4, $0x00000004
-DATA constants<>+1068(SB)/4, $0x00000008
-DATA constants<>+1072(SB)/4, $0x41b80000
-DATA constants<>+1076(SB)/4, $0x41b80000
-DATA constants<>+1080(SB)/4, $0x41b80000
-DATA constants<>+1084(SB)/4, $0x41b80000
-DATA constants<>+1088(SB)/4, $0xffffffff
-DATA constants<>+1092(SB)/4, $0xffffffff
-DATA constants<>+1096(SB)/4, $0xffffffff
-DATA constants<>+1100(SB)/4, $0xffffffff
-DATA constants<>+1104(SB)/4, $0x35bfbe8e
-DATA constants<>+1108(SB)/4, $0x35bfbe8e
-DATA constants<>+1112(SB)/4, $0x35bfbe8e
-DATA constants<>+1116(SB)/4, $0x35bfbe8e
-DATA constants<>+1120(SB)/4, $0x40000000
-DATA constants<>+1124(SB)/4, $0x40000000
-DATA constants<>+1128(SB)/4, $0x40000000
-DATA constants<>+1132(SB)/4, $0x40000000
-DATA constants<>+1136(SB)/4, $0x3e977308
-DATA constants<>+1140(SB)/4, $0x3e977308
-DATA constants<>+1144(SB)/4, $0x3e977308
-DATA constants<>+1148(SB)/4, $0x3e977308
-DATA constants<>+1152(SB)/4, $0x3eccbe18
-DATA constants<>+1156(SB)/4, $0x3eccbe18
-DATA constants<>+1160(SB)/4, $0x3eccbe18
-DATA constants<>+1164(SB)/4, $0x3eccbe18
-DATA constants<>+1168(SB)/4, $0x3f2aaaae
-DATA constants<>+1172(SB)/4, $0x3f2aaaae
-DATA constants<>+1176(SB)/4, $0x3f2aaaae
-DATA constants<>+1180(SB)/4, $0x3f2aaaae
-DATA constants<>+1184(SB)/4, $0x3f317200
-DATA constants<>+1188(SB)/4, $0x3f317200
-DATA constants<>+1192(SB)/4, $0x3f317200
-DATA constants<>+1196(SB)/4, $0x3f317200
-GLOBL constants<>(SB), RODATA|NOPTR, $1200
+DATA constants<>+528(SB)/4, $0x2eb6887e
+DATA constants<>+532(SB)/4, $0x2eb6887e
+DATA constants<>+536(SB)/4, $0x2eb6887e
+DATA constants<>+540(SB)/4, $0x2eb6887e
+DATA constants<>+544(SB)/4, $0x300905b1
+DATA constants<>+548(SB)/4, $0x300905b1
+DATA constants<>+552(SB)/4, $0x300905b1
+DATA constants<>+556(SB)/4, $0x300905b1
+DATA constants<>+560(SB)/4, $0x312aaa8d
+DATA constants<>+564(SB)/4, $0x312aaa8d
+DATA constants<>+568(SB)/4, $0x312aaa8d
+DATA constants<>+572(SB)/4, $0x312aaa8d
+DATA constants<>+576(SB)/4, $0x322aaa6f
+DATA constants<>+580(SB)/4, $0x322aaa6f
+DATA constants<>+584(SB)/4, $0x322aaa6f
+DATA constants<>+588(SB)/4, $0x322aaa6f
+DATA constants<>+592(SB)/4, $0x33000000
+DATA constants<>+596(SB)/4, $0x33000000
+DATA constants<>+600(SB)/4, $0x33000000
+DATA constants<>+604(SB)/4, $0x33000000
+DATA constants<>+608(SB)/4, $0x33800000
+DATA constants<>+612(SB)/4, $0x33800000
+DATA constants<>+616(SB)/4, $0x33800000
+DATA constants<>+620(SB)/4, $0x33800000
+DATA constants<>+624(SB)/8, $0x3ff0000000000000
+DATA constants<>+632(SB)/8, $0x3ff0000000000000
+DATA constants<>+640(SB)/4, $0x3f800000
+DATA constants<>+644(SB)/4, $0x3f800000
+DATA constants<>+648(SB)/4, $0x3f800000
+DATA constants<>+652(SB)/4, $0x3f800000
+DATA constants<>+656(SB)/8, $0x0010000000000000
+DATA constants<>+664(SB)/8, $0x0010000000000000
+DATA constants<>+672(SB)/8, $0x7fefffffffffffff
+DATA constants<>+680(SB)/8, $0x7fefffffffffffff
+DATA constants<>+688(SB)/8, $0x0000000000000001
+DATA constants<>+696(SB)/8, $0x0000000000000002
+DATA constants<>+704(SB)/8, $0x00095f619980c433
+DATA constants<>+712(SB)/8, $0x00095f619980c433
+DATA constants<>+720(SB)/8, $0x4330000000000000
+DATA constants<>+728(SB)/8, $0x4330000000000000
+DATA constants<>+736(SB)/8, $0x43300000000003ff
+DATA constants<>+744(SB)/8, $0x43300000000003ff
+DATA constants<>+752(SB)/8, $0x000fffffffffffff
+DATA constants<>+760(SB)/8, $0x000fffffffffffff
+DATA constants<>+768(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+776(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+784(SB)/8, $0x404a000000000000
+DATA constants<>+792(SB)/8, $0x404a000000000000
+DATA constants<>+800(SB)/8, $0xffffffffffffffff
+DATA constants<>+808(SB)/8, $0xffffffffffffffff
+DATA constants<>+816(SB)/8, $0x4000000000000000
+DATA constants<>+824(SB)/8, $0x4000000000000000
+DATA constants<>+832(SB)/8, $0x3fc2b584aaec1bad
+DATA constants<>+840(SB)/8, $0x3fc2b584aaec1bad
+DATA constants<>+848(SB)/8, $0x3fc39fe60658ce8b
+DATA constants<>+856(SB)/8, $0x3fc39fe60658ce8b
+DATA constants<>+864(SB)/8, $0x3fc7462b4ab29429
+DATA constants<>+872(SB)/8, $0x3fc7462b4ab29429
+DATA constants<>+880(SB)/8, $0x3fcc71c62e58030f
+DATA constants<>+888(SB)/8, $0x3fcc71c62e58030f
+DATA constants<>+896(SB)/8, $0x3fd2492492df1489
+DATA constants<>+904(SB)/8, $0x3fd2492492df1489
+DATA constants<>+912(SB)/8, $0x3fd99999999952e2
+DATA constants<>+920(SB)/8, $0x3fd99999999952e2
+DATA constants<>+928(SB)/8, $0x3fe5555555555558
+DATA constants<>+936(SB)/8, $0x3fe5555555555558
+DATA constants<>+944(SB)/8, $0x3d2ef35793c76730
+DATA constants<>+952(SB)/8, $0x3d2ef35793c76730
+DATA constants<>+960(SB)/8, $0x3fe62e42fefa3800
+DATA constants<>+968(SB)/8, $0x3fe62e42fefa3800
+DATA constants<>+976(SB)/4, $0x00800000
+DATA constants<>+980(SB)/4, $0x00800000
+DATA constants<>+984(SB)/4, $0x00800000
+DATA constants<>+988(SB)/4, $0x00800000
+DATA constants<>+992(SB)/4, $0x7f7fffff
+DATA constants<>+996(SB)/4, $0x7f7fffff
+DATA constants<>+1000(SB)/4, $0x7f7fffff
+DATA constants<>+1004(SB)/4, $0x7f7fffff
+DATA constants<>+1008(SB)/4, $0x00000001
+DATA constants<>+1012(SB)/4, $0x00000002
+DATA constants<>+1016(SB)/4, $0x00000004
+DATA constants<>+1020(SB)/4, $0x00000008
+DATA constants<>+1024(SB)/4, $0x004afb0d
+DATA constants<>+1028(SB)/4, $0x004afb0d
+DATA constants<>+1032(SB)/4, $0x004afb0d
+DATA constants<>+1036(SB)/4, $0x004afb0d
+DATA constants<>+1040(SB)/4, $0x4b000000
+DATA constants<>+1044(SB)/4, $0x4b000000
+DATA constants<>+1048(SB)/4, $0x4b000000
+DATA constants<>+1052(SB)/4, $0x4b000000
+DATA constants<>+1056(SB)/4, $0x4b00007f
+DATA constants<>+1060(SB)/4, $0x4b00007f
+DATA constants<>+1064(SB)/4, $0x4b00007f
+DATA constants<>+1068(SB)/4, $0x4b00007f
+DATA constants<>+1072(SB)/4, $0x007fffff
+DATA constants<>+1076(SB)/4, $0x007fffff
+DATA constants<>+1080(SB)/4, $0x007fffff
+DATA constants<>+1084(SB)/4, $0x007fffff
+DATA constants<>+1088(SB)/4, $0x3f3504f3
+DATA constants<>+1092(SB)/4, $0x3f3504f3
+DATA constants<>+1096(SB)/4, $0x3f3504f3
+DATA constants<>+1100(SB)/4, $0x3f3504f3
+DATA constants<>+1104(SB)/4, $0x41b80000
+DATA constants<>+1108(SB)/4, $0x41b80000
+DATA constants<>+1112(SB)/4, $0x41b80000
+DATA constants<>+1116(SB)/4, $0x41b80000
+DATA constants<>+1120(SB)/4, $0xffffffff
+DATA constants<>+1124(SB)/4, $0xffffffff
+DATA constants<>+1128(SB)/4, $0xffffffff
+DATA constants<>+1132(SB)/4, $0xffffffff
+DATA constants<>+1136(SB)/4, $0x40000000
+DATA constants<>+1140(SB)/4, $0x40000000
+DATA constants<>+1144(SB)/4, $0x40000000
+DATA constants<>+1148(SB)/4, $0x40000000
+DATA constants<>+1152(SB)/4, $0x3e977308
+DATA constants<>+1156(SB)/4, $0x3e977308
+DATA constants<>+1160(SB)/4, $0x3e977308
+DATA constants<>+1164(SB)/4, $0x3e977308
+DATA constants<>+1168(SB)/4, $0x3eccbe18
+DATA constants<>+1172(SB)/4, $0x3eccbe18
+DATA constants<>+1176(SB)/4, $0x3eccbe18
+DATA constants<>+1180(SB)/4, $0x3eccbe18
+DATA constants<>+1184(SB)/4, $0x3f2aaaae
+DATA constants<>+1188(SB)/4, $0x3f2aaaae
+DATA constants<>+1192(SB)/4, $0x3f2aaaae
+DATA constants<>+1196(SB)/4, $0x3f2aaaae
+DATA constants<>+1200(SB)/4, $0x35bfbe8e
+DATA constants<>+1204(SB)/4, $0x35bfbe8e
+DATA constants<>+1208(SB)/4, $0x35bfbe8e
+DATA constants<>+1212(SB)/4, $0x35bfbe8e
+DATA constants<>+1216(SB)/4, $0x3f317200
+DATA constants<>+1220(SB)/4, $0x3f317200
+DATA constants<>+1224(SB)/4, $0x3f317200
+DATA constants<>+1228(SB)/4, $0x3f317200
+GLOBL constants<>(SB), RODATA|NOPTR, $1232

@@ -546,15 +546,15 @@ loop8:
 	VMULPD       Z0, Z3, Z3
 	VMULPD       Z0, Z4, Z4
 	VBROADCASTSD constants<>+0(SB), Z5
-	VCMPPD       $0x15, Z5, Z1, K1
-	VCMPPD       $0x15, Z5, Z2, K2
-	VCMPPD       $0x15, Z5, Z3, K3
-	VCMPPD       $0x15, Z5, Z4, K4
-	VBROADCASTSD constants<>+8(SB), Z5
 	VMINPD       Z1, Z5, Z1
 	VMINPD       Z2, Z5, Z2
 	VMINPD       Z3, Z5, Z3
 	VMINPD       Z4, Z5, Z4
+	VBROADCASTSD constants<>+8(SB), Z5
+	VCMPPD       $0x15, Z5, Z1, K1
+	VCMPPD       $0x15, Z5, Z2, K2
+	VCMPPD       $0x15, Z5, Z3, K3
+	VCMPPD       $0x15, Z5, Z4, K4
 	VBROADCASTSD constants<>+16(SB), Z5
 	VBROADCASTSD constants<>+24(SB), Z6
 	VMOVAPS      Z6, Z7
@@ -654,9 +654,9 @@ loop12:
 	VMOVUPS      (DX)(DI*1), Z1
 	VMULPD       Z0, Z1, Z1
 	VBROADCASTSD constants<>+0(SB), Z2
-	VCMPPD       $0x15, Z2, Z1, K1
-	VBROADCASTSD constants<>+8(SB), Z2
 	VMINPD       Z1, Z2, Z1
+	VBROADCASTSD constants<>+8(SB), Z2
+	VCMPPD       $0x15, Z2, Z1, K1
 	VBROADCASTSD constants<>+16(SB), Z2
 	VBROADCASTSD constants<>+24(SB), Z3
 	VFMADD213PD  Z3, Z1, Z2
@@ -707,9 +707,9 @@ skip11:
 	VMOVUPD.Z    (DX)(DI*1), K1, Z1
 	VMULPD       Z0, Z1, Z1
 	VBROADCASTSD constants<>+0(SB), Z2
-	VCMPPD       $0x15, Z2, Z1, K2
-	VBROADCASTSD constants<>+8(SB), Z2
 	VMINPD       Z1, Z2, Z1
+	VBROADCASTSD constants<>+8(SB), Z2
+	VCMPPD       $0x15, Z2, Z1, K2
 	VBROADCASTSD constants<>+16(SB), Z2
 	VBROADCASTSD constants<>+24(SB), Z3
 	VFMADD213PD  Z3, Z1, Z2
@@ -807,15 +807,15 @@ loop8:
 	VMULPS       Z0, Z3, Z3
 	VMULPS       Z0, Z4, Z4
 	VBROADCASTSS constants<>+240(SB), Z5
-	VCMPPS       $0x15, Z5, Z1, K1
-	VCMPPS       $0x15, Z5, Z2, K2
-	VCMPPS       $0x15, Z5, Z3, K3
-	VCMPPS       $0x15, Z5, Z4, K4
-	VBROADCASTSS constants<>+244(SB), Z5
 	VMINPS       Z1, Z5, Z1
 	VMINPS       Z2, Z5, Z2
 	VMINPS       Z3, Z5, Z3
 	VMINPS       Z4, Z5, Z4
+	VBROADCASTSS constants<>+244(SB), Z5
+	VCMPPS       $0x15, Z5, Z1, K1
+	VCMPPS       $0x15, Z5, Z2, K2
+	VCMPPS       $0x15, Z5, Z3, K3
+	VCMPPS       $0x15, Z5, Z4, K4
 	VBROADCASTSS constants<>+248(SB), Z5
 	VBROADCASTSS constants<>+252(SB), Z6
 	VMOVAPS      Z6, Z7
@@ -899,9 +899,9 @@ loop12:
 	VMOVUPS      (DX)(DI*1), Z1
 	VMULPS       Z0, Z1, Z1
 	VBROADCASTSS constants<>+240(SB), Z2
-	VCMPPS       $0x15, Z2, Z1, K1
-	VBROADCASTSS constants<>+244(SB), Z2
 	VMINPS       Z1, Z2, Z1
+	VBROADCASTSS constants<>+244(SB), Z2
+	VCMPPS       $0x15, Z2, Z1, K1
 	VBROADCASTSS constants<>+248(SB), Z2
 	VBROADCASTSS constants<>+252(SB), Z3
 	VFMADD213PS  Z3, Z1, Z2
@@ -945,9 +945,9 @@ skip11:
 	VMOVUPS.Z    (DX)(DI*1), K1, Z1
 	VMULPS       Z0, Z1, Z1
 	VBROADCASTSS constants<>+240(SB), Z2
-	VCMPPS       $0x15, Z2, Z1, K2
-	VBROADCASTSS constants<>+244(SB), Z2
 	VMINPS       Z1, Z2, Z1
+	VBROADCASTSS constants<>+244(SB), Z2
+	VCMPPS       $0x15, Z2, Z1, K2
 	VBROADCASTSS constants<>+248(SB), Z2
 	VBROADCASTSS constants<>+252(SB), Z3
 	VFMADD213PS  Z3, Z1, Z2
@@ -1518,15 +1518,15 @@ loop8:
 	VMULPD       Z0, Z3, Z3
 	VMULPD       Z0, Z4, Z4
 	VBROADCASTSD constants<>+0(SB), Z5
-	VCMPPD       $0x15, Z5, Z1, K1
-	VCMPPD       $0x15, Z5, Z2, K2
-	VCMPPD       $0x15, Z5, Z3, K3
-	VCMPPD       $0x15, Z5, Z4, K4
-	VBROADCASTSD constants<>+8(SB), Z5
 	VMINPD       Z1, Z5, Z1
 	VMINPD       Z2, Z5, Z2
 	VMINPD       Z3, Z5, Z3
 	VMINPD       Z4, Z5, Z4
+	VBROADCASTSD constants<>+8(SB), Z5
+	VCMPPD       $0x15, Z5, Z1, K1
+	VCMPPD       $0x15, Z5, Z2, K2
+	VCMPPD       $0x15, Z5, Z3, K3
+	VCMPPD       $0x15, Z5, Z4, K4
 	VBROADCASTSD constants<>+16(SB), Z5
 	VBROADCASTSD constants<>+24(SB), Z6
 	VMOVAPS      Z6, Z7
@@ -1627,9 +1627,9 @@ loop12:
 	VSQRTPD      Z1, Z1
 	VMULPD       Z0, Z1, Z1
 	VBROADCASTSD constants<>+0(SB), Z2
-	VCMPPD       $0x15, Z2, Z1, K1
-	VBROADCASTSD constants<>+8(SB), Z2
 	VMINPD       Z1, Z2, Z1
+	VBROADCASTSD constants<>+8(SB), Z2
+	VCMPPD       $0x15, Z2, Z1, K1
 	VBROADCASTSD constants<>+16(SB), Z2
 	VBROADCASTSD constants<>+24(SB), Z3
 	VFMADD213PD  Z3, Z1, Z2
@@ -1681,9 +1681,9 @@ skip11:
 	VSQRTPD      Z1, Z1
 	VMULPD       Z0, Z1, Z1
 	VBROADCASTSD constants<>+0(SB), Z2
-	VCMPPD       $0x15, Z2, Z1, K2
-	VBROADCASTSD constants<>+8(SB), Z2
 	VMINPD       Z1, Z2, Z1
+	VBROADCASTSD constants<>+8(SB), Z2
+	VCMPPD       $0x15, Z2, Z1, K2
 	VBROADCASTSD constants<>+16(SB), Z2
 	VBROADCASTSD constants<>+24(SB), Z3
 	VFMADD213PD  Z3, Z1, Z2
@@ -1785,15 +1785,15 @@ loop8:
 	VMULPS       Z0, Z3, Z3
 	VMULPS       Z0, Z4, Z4
 	VBROADCASTSS constants<>+240(SB), Z5
-	VCMPPS       $0x15, Z5, Z1, K1
-	VCMPPS       $0x15, Z5, Z2, K2
-	VCMPPS       $0x15, Z5, Z3, K3
-	VCMPPS       $0x15, Z5, Z4, K4
-	VBROADCASTSS constants<>+244(SB), Z5
 	VMINPS       Z1, Z5, Z1
 	VMINPS       Z2, Z5, Z2
 	VMINPS       Z3, Z5, Z3
 	VMINPS       Z4, Z5, Z4
+	VBROADCASTSS constants<>+244(SB), Z5
+	VCMPPS       $0x15, Z5, Z1, K1
+	VCMPPS       $0x15, Z5, Z2, K2
+	VCMPPS       $0x15, Z5, Z3, K3
+	VCMPPS       $0x15, Z5, Z4, K4
 	VBROADCASTSS constants<>+248(SB), Z5
 	VBROADCASTSS constants<>+252(SB), Z6
 	VMOVAPS      Z6, Z7
@@ -1878,9 +1878,9 @@ loop12:
 	VSQRTPS      Z1, Z1
 	VMULPS       Z0, Z1, Z1
 	VBROADCASTSS constants<>+240(SB), Z2
-	VCMPPS       $0x15, Z2, Z1, K1
-	VBROADCASTSS constants<>+244(SB), Z2
 	VMINPS       Z1, Z2, Z1
+	VBROADCASTSS constants<>+244(SB), Z2
+	VCMPPS       $0x15, Z2, Z1, K1
 	VBROADCASTSS constants<>+248(SB), Z2
 	VBROADCASTSS constants<>+252(SB), Z3
 	VFMADD213PS  Z3, Z1, Z2
@@ -1925,9 +1925,9 @@ skip11:
 	VSQRTPS      Z1, Z1
 	VMULPS       Z0, Z1, Z1
 	VBROADCASTSS constants<>+240(SB), Z2
-	VCMPPS       $0x15, Z2, Z1, K2
-	VBROADCASTSS constants<>+244(SB), Z2
 	VMINPS       Z1, Z2, Z1
+	VBROADCASTSS constants<>+244(SB), Z2
+	VCMPPS       $0x15, Z2, Z1, K2
 	VBROADCASTSS constants<>+248(SB), Z2
 	VBROADCASTSS constants<>+252(SB), Z3
 	VFMADD213PS  Z3, Z1, Z2
@@ -2496,8 +2496,8 @@ skip1:
 	VZEROUPPER
 	RET
 
-DATA constants<>+0(SB)/8, $0xc08749999999999a
-DATA constants<>+8(SB)/8, $0x4086300000000000
+DATA constants<>+0(SB)/8, $0x4086300000000000
+DATA constants<>+8(SB)/8, $0xc0874e9c65eceee0
 DATA constants<>+16(SB)/8, $0x3ff71547652b82fe
 DATA constants<>+24(SB)/8, $0x42f8000000000000
 DATA constants<>+32(SB)/8, $0x3c7abc9e3b39803f
@@ -2524,8 +2524,8 @@ DATA constants<>+208(SB)/8, $0x3fa55555555194d1
 DATA constants<>+216(SB)/8, $0x3fc55555554dd44c
 DATA constants<>+224(SB)/8, $0x3fe0000000000000
 DATA constants<>+232(SB)/8, $0x3ff0000000000000
-DATA constants<>+240(SB)/4, $0xc2d00000
-DATA constants<>+244(SB)/4, $0x42b20000
+DATA constants<>+240(SB)/4, $0x42b20000
+DATA constants<>+244(SB)/4, $0xc2d15498
 DATA constants<>+248(SB)/4, $0x3fb8aa3b
 DATA constants<>+252(SB)/4, $0x49400000
 DATA constants<>+256(SB)/4, $0xb102e308
@@ -2552,7 +2552,7 @@ DATA constants<>+392(SB)/4, $0x3f800000
 DATA constants<>+400(SB)/8, $0xbff71547652b82fe
 DATA constants<>+408(SB)/8, $0xbc7777d0ffda0d24
 DATA constants<>+416(SB)/8, $0x8000000000000000
-DATA constants<>+424(SB)/8, $0x408749999999999a
+DATA constants<>+424(SB)/8, $0x40874e9c65eceee0
 DATA constants<>+432(SB)/8, $0x3f24309f0b0d3395
 DATA constants<>+440(SB)/8, $0xbf55d893e58b4ddd
 DATA constants<>+448(SB)/8, $0x3f83b2ab6fb6d794
@@ -2562,7 +2562,7 @@ DATA constants<>+472(SB)/8, $0xbfe62e42fefa39ef
 DATA constants<>+480(SB)/4, $0xbfb8aa3b
 DATA constants<>+484(SB)/4, $0xb2a57060
 DATA constants<>+488(SB)/4, $0x80000000
-DATA constants<>+492(SB)/4, $0x42d00000
+DATA constants<>+492(SB)/4, $0x42d15498
 DATA constants<>+496(SB)/4, $0xbd6358f5
 DATA constants<>+500(SB)/4, $0x3e75ff2b
 DATA constants<>+504(SB)/4, $0xbf317218

@@ -406,162 +406,183 @@ loop4:
 	WORD  $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD  $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
 	FMOVQ 0(R26), F5
-	WORD  $0x6ee1e4a6 // fcmgt v6.2d, v5.2d, v1.2d
-	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
-	WORD  $0x6ee2e4a7 // fcmgt v7.2d, v5.2d, v2.2d
-	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
-	WORD  $0x6ee3e4a8 // fcmgt v8.2d, v5.2d, v3.2d
-	WORD  $0x6e205908 // mvn v8.16b, v8.16b
-	WORD  $0x6ee4e4a5 // fcmgt v5.2d, v5.2d, v4.2d
-	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	FMOVQ 16(R26), F9
-	WORD  $0x4ee1f521 // fmin v1.2d, v9.2d, v1.2d
-	WORD  $0x4ee2f522 // fmin v2.2d, v9.2d, v2.2d
-	WORD  $0x4ee3f523 // fmin v3.2d, v9.2d, v3.2d
-	WORD  $0x4ee4f524 // fmin v4.2d, v9.2d, v4.2d
-	WORD  $0x4e211cc1 // and v1.16b, v6.16b, v1.16b
-	WORD  $0x4e221ce2 // and v2.16b, v7.16b, v2.16b
-	WORD  $0x4e231d03 // and v3.16b, v8.16b, v3.16b
-	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	FMOVQ 32(R26), F9
-	FMOVQ 48(R26), F10
-	VMOV  V10.B16, V11.B16
-	WORD  $0x4e69cc2b // fmla v11.2d, v1.2d, v9.2d
-	VMOV  V10.B16, V12.B16
-	WORD  $0x4e69cc4c // fmla v12.2d, v2.2d, v9.2d
-	VMOV  V10.B16, V13.B16
-	WORD  $0x4e69cc6d // fmla v13.2d, v3.2d, v9.2d
-	VMOV  V10.B16, V14.B16
-	WORD  $0x4e69cc8e // fmla v14.2d, v4.2d, v9.2d
-	WORD  $0x4eead569 // fsub v9.2d, v11.2d, v10.2d
-	WORD  $0x4eead58f // fsub v15.2d, v12.2d, v10.2d
-	WORD  $0x4eead5b0 // fsub v16.2d, v13.2d, v10.2d
-	WORD  $0x4eead5ca // fsub v10.2d, v14.2d, v10.2d
-	FMOVQ 64(R26), F17
-	FMOVQ 80(R26), F18
-	WORD  $0x4ef2cd21 // fmls v1.2d, v9.2d, v18.2d
-	WORD  $0x4ef2cde2 // fmls v2.2d, v15.2d, v18.2d
-	WORD  $0x4ef2ce03 // fmls v3.2d, v16.2d, v18.2d
-	WORD  $0x4ef2cd44 // fmls v4.2d, v10.2d, v18.2d
-	WORD  $0x4ef1cd21 // fmls v1.2d, v9.2d, v17.2d
-	WORD  $0x4ef1cde2 // fmls v2.2d, v15.2d, v17.2d
-	WORD  $0x4ef1ce03 // fmls v3.2d, v16.2d, v17.2d
-	WORD  $0x4ef1cd44 // fmls v4.2d, v10.2d, v17.2d
-	WORD  $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
-	WORD  $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
-	WORD  $0x6e63dc6f // fmul v15.2d, v3.2d, v3.2d
-	WORD  $0x6e64dc90 // fmul v16.2d, v4.2d, v4.2d
-	FMOVQ 96(R26), F17
-	FMOVQ 112(R26), F18
-	FMOVQ 128(R26), F19
-	VMOV  V19.B16, V20.B16
-	WORD  $0x4e61ce54 // fmla v20.2d, v18.2d, v1.2d
-	WORD  $0x4e62ce53 // fmla v19.2d, v18.2d, v2.2d
-	FMOVQ 128(R26), F21
-	VMOV  V21.B16, V22.B16
-	WORD  $0x4e63ce56 // fmla v22.2d, v18.2d, v3.2d
-	WORD  $0x4e64ce55 // fmla v21.2d, v18.2d, v4.2d
-	WORD  $0x4e69ce34 // fmla v20.2d, v17.2d, v9.2d
-	WORD  $0x4e6ace33 // fmla v19.2d, v17.2d, v10.2d
-	WORD  $0x4e6fce36 // fmla v22.2d, v17.2d, v15.2d
-	WORD  $0x4e70ce35 // fmla v21.2d, v17.2d, v16.2d
-	FMOVQ 144(R26), F17
-	FMOVQ 160(R26), F18
-	VMOV  V18.B16, V23.B16
-	WORD  $0x4e61ce37 // fmla v23.2d, v17.2d, v1.2d
-	WORD  $0x4e62ce32 // fmla v18.2d, v17.2d, v2.2d
-	FMOVQ 160(R26), F24
-	VMOV  V24.B16, V25.B16
-	WORD  $0x4e63ce39 // fmla v25.2d, v17.2d, v3.2d
-	WORD  $0x4e64ce38 // fmla v24.2d, v17.2d, v4.2d
-	WORD  $0x4e69ce97 // fmla v23.2d, v20.2d, v9.2d
-	WORD  $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
-	WORD  $0x4e6fced9 // fmla v25.2d, v22.2d, v15.2d
-	WORD  $0x4e70ceb8 // fmla v24.2d, v21.2d, v16.2d
-	FMOVQ 176(R26), F17
-	FMOVQ 192(R26), F19
-	VMOV  V19.B16, V20.B16
-	WORD  $0x4e61ce34 // fmla v20.2d, v17.2d, v1.2d
-	WORD  $0x4e62ce33 // fmla v19.2d, v17.2d, v2.2d
-	FMOVQ 192(R26), F21
-	VMOV  V21.B16, V22.B16
-	WORD  $0x4e63ce36 // fmla v22.2d, v17.2d, v3.2d
-	WORD  $0x4e64ce35 // fmla v21.2d, v17.2d, v4.2d
-	WORD  $0x4e69cef4 // fmla v20.2d, v23.2d, v9.2d
-	WORD  $0x4e6ace53 // fmla v19.2d, v18.2d, v10.2d
-	WORD  $0x4e6fcf36 // fmla v22.2d, v25.2d, v15.2d
-	WORD  $0x4e70cf15 // fmla v21.2d, v24.2d, v16.2d
-	FMOVQ 208(R26), F9
-	VMOV  V9.B16, V10.B16
-	WORD  $0x4e61ce8a // fmla v10.2d, v20.2d, v1.2d
-	WORD  $0x4e62ce69 // fmla v9.2d, v19.2d, v2.2d
-	FMOVQ 208(R26), F15
+	WORD  $0x4ee1f4a1 // fmin v1.2d, v5.2d, v1.2d
+	WORD  $0x4ee2f4a2 // fmin v2.2d, v5.2d, v2.2d
+	WORD  $0x4ee3f4a3 // fmin v3.2d, v5.2d, v3.2d
+	WORD  $0x4ee4f4a4 // fmin v4.2d, v5.2d, v4.2d
+	FMOVQ 16(R26), F5
+	WORD  $0x4e61f4a1 // fmax v1.2d, v5.2d, v1.2d
+	WORD  $0x4e62f4a2 // fmax v2.2d, v5.2d, v2.2d
+	WORD  $0x4e63f4a3 // fmax v3.2d, v5.2d, v3.2d
+	WORD  $0x4e64f4a4 // fmax v4.2d, v5.2d, v4.2d
+	FMOVQ 32(R26), F5
+	FMOVQ 48(R26), F6
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e65cc27 // fmla v7.2d, v1.2d, v5.2d
+	VMOV  V6.B16, V8.B16
+	WORD  $0x4e65cc48 // fmla v8.2d, v2.2d, v5.2d
+	VMOV  V6.B16, V9.B16
+	WORD  $0x4e65cc69 // fmla v9.2d, v3.2d, v5.2d
+	VMOV  V6.B16, V10.B16
+	WORD  $0x4e65cc8a // fmla v10.2d, v4.2d, v5.2d
+	WORD  $0x4ee6d4e5 // fsub v5.2d, v7.2d, v6.2d
+	WORD  $0x4ee6d50b // fsub v11.2d, v8.2d, v6.2d
+	WORD  $0x4ee6d52c // fsub v12.2d, v9.2d, v6.2d
+	WORD  $0x4ee6d546 // fsub v6.2d, v10.2d, v6.2d
+	FMOVQ 64(R26), F13
+	FMOVQ 80(R26), F14
+	WORD  $0x4eeecca1 // fmls v1.2d, v5.2d, v14.2d
+	WORD  $0x4eeecd62 // fmls v2.2d, v11.2d, v14.2d
+	WORD  $0x4eeecd83 // fmls v3.2d, v12.2d, v14.2d
+	WORD  $0x4eeeccc4 // fmls v4.2d, v6.2d, v14.2d
+	WORD  $0x4eedcca1 // fmls v1.2d, v5.2d, v13.2d
+	WORD  $0x4eedcd62 // fmls v2.2d, v11.2d, v13.2d
+	WORD  $0x4eedcd83 // fmls v3.2d, v12.2d, v13.2d
+	WORD  $0x4eedccc4 // fmls v4.2d, v6.2d, v13.2d
+	WORD  $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD  $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
+	WORD  $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	WORD  $0x6e64dc8c // fmul v12.2d, v4.2d, v4.2d
+	FMOVQ 96(R26), F13
+	FMOVQ 112(R26), F14
+	FMOVQ 128(R26), F15
 	VMOV  V15.B16, V16.B16
-	WORD  $0x4e63ced0 // fmla v16.2d, v22.2d, v3.2d
-	WORD  $0x4e64ceaf // fmla v15.2d, v21.2d, v4.2d
-	FMOVQ 224(R26), F17
+	WORD  $0x4e61cdd0 // fmla v16.2d, v14.2d, v1.2d
+	WORD  $0x4e62cdcf // fmla v15.2d, v14.2d, v2.2d
+	FMOVQ 128(R26), F17
 	VMOV  V17.B16, V18.B16
-	WORD  $0x4e61cd52 // fmla v18.2d, v10.2d, v1.2d
-	WORD  $0x4e62cd31 // fmla v17.2d, v9.2d, v2.2d
-	FMOVQ 224(R26), F9
-	VMOV  V9.B16, V10.B16
-	WORD  $0x4e63ce0a // fmla v10.2d, v16.2d, v3.2d
-	WORD  $0x4e64cde9 // fmla v9.2d, v15.2d, v4.2d
-	FMOVQ 240(R26), F15
+	WORD  $0x4e63cdd2 // fmla v18.2d, v14.2d, v3.2d
+	WORD  $0x4e64cdd1 // fmla v17.2d, v14.2d, v4.2d
+	WORD  $0x4e65cdb0 // fmla v16.2d, v13.2d, v5.2d
+	WORD  $0x4e66cdaf // fmla v15.2d, v13.2d, v6.2d
+	WORD  $0x4e6bcdb2 // fmla v18.2d, v13.2d, v11.2d
+	WORD  $0x4e6ccdb1 // fmla v17.2d, v13.2d, v12.2d
+	FMOVQ 144(R26), F13
+	FMOVQ 160(R26), F14
+	VMOV  V14.B16, V19.B16
+	WORD  $0x4e61cdb3 // fmla v19.2d, v13.2d, v1.2d
+	WORD  $0x4e62cdae // fmla v14.2d, v13.2d, v2.2d
+	FMOVQ 160(R26), F20
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e63cdb5 // fmla v21.2d, v13.2d, v3.2d
+	WORD  $0x4e64cdb4 // fmla v20.2d, v13.2d, v4.2d
+	WORD  $0x4e65ce13 // fmla v19.2d, v16.2d, v5.2d
+	WORD  $0x4e66cdee // fmla v14.2d, v15.2d, v6.2d
+	WORD  $0x4e6bce55 // fmla v21.2d, v18.2d, v11.2d
+	WORD  $0x4e6cce34 // fmla v20.2d, v17.2d, v12.2d
+	FMOVQ 176(R26), F13
+	FMOVQ 192(R26), F15
 	VMOV  V15.B16, V16.B16
-	WORD  $0x4e61ce50 // fmla v16.2d, v18.2d, v1.2d
-	WORD  $0x4e62ce2f // fmla v15.2d, v17.2d, v2.2d
-	FMOVQ 240(R26), F17
+	WORD  $0x4e61cdb0 // fmla v16.2d, v13.2d, v1.2d
+	WORD  $0x4e62cdaf // fmla v15.2d, v13.2d, v2.2d
+	FMOVQ 192(R26), F17
 	VMOV  V17.B16, V18.B16
-	WORD  $0x4e63cd52 // fmla v18.2d, v10.2d, v3.2d
-	WORD  $0x4e64cd31 // fmla v17.2d, v9.2d, v4.2d
-	FMOVQ 256(R26), F9
-	VMOV  V9.B16, V10.B16
-	WORD  $0x4e61ce0a // fmla v10.2d, v16.2d, v1.2d
-	WORD  $0x4e62cde9 // fmla v9.2d, v15.2d, v2.2d
-	FMOVQ 256(R26), F15
-	VMOV  V15.B16, V16.B16
-	WORD  $0x4e63ce50 // fmla v16.2d, v18.2d, v3.2d
-	WORD  $0x4e64ce2f // fmla v15.2d, v17.2d, v4.2d
-	FMOVQ 256(R26), F17
-	VMOV  V17.B16, V18.B16
-	WORD  $0x4e61cd52 // fmla v18.2d, v10.2d, v1.2d
-	VMOV  V17.B16, V1.B16
-	WORD  $0x4e62cd21 // fmla v1.2d, v9.2d, v2.2d
-	VMOV  V17.B16, V2.B16
-	WORD  $0x4e63ce02 // fmla v2.2d, v16.2d, v3.2d
-	WORD  $0x4e64cdf1 // fmla v17.2d, v15.2d, v4.2d
-	WORD  $0x6f7f0563 // ushr v3.2d, v11.2d, #1
-	WORD  $0x6f7f0584 // ushr v4.2d, v12.2d, #1
-	WORD  $0x6f7f05a9 // ushr v9.2d, v13.2d, #1
-	WORD  $0x6f7f05ca // ushr v10.2d, v14.2d, #1
-	WORD  $0x6ee3856b // sub v11.2d, v11.2d, v3.2d
-	WORD  $0x6ee4858c // sub v12.2d, v12.2d, v4.2d
-	WORD  $0x6ee985ad // sub v13.2d, v13.2d, v9.2d
-	WORD  $0x6eea85ce // sub v14.2d, v14.2d, v10.2d
-	WORD  $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD  $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD  $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD  $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD  $0x6e6bde4b // fmul v11.2d, v18.2d, v11.2d
-	WORD  $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
-	WORD  $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
-	WORD  $0x6e6ede2c // fmul v12.2d, v17.2d, v14.2d
-	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD  $0x4e63cdb2 // fmla v18.2d, v13.2d, v3.2d
+	WORD  $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD  $0x4e65ce70 // fmla v16.2d, v19.2d, v5.2d
+	WORD  $0x4e66cdcf // fmla v15.2d, v14.2d, v6.2d
+	WORD  $0x4e6bceb2 // fmla v18.2d, v21.2d, v11.2d
+	WORD  $0x4e6cce91 // fmla v17.2d, v20.2d, v12.2d
+	FMOVQ 208(R26), F13
+	FMOVQ 224(R26), F14
+	VMOV  V14.B16, V19.B16
+	WORD  $0x4e61cdb3 // fmla v19.2d, v13.2d, v1.2d
+	WORD  $0x4e62cdae // fmla v14.2d, v13.2d, v2.2d
+	FMOVQ 224(R26), F20
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e63cdb5 // fmla v21.2d, v13.2d, v3.2d
+	WORD  $0x4e64cdb4 // fmla v20.2d, v13.2d, v4.2d
+	WORD  $0x4e65ce13 // fmla v19.2d, v16.2d, v5.2d
+	WORD  $0x4e66cdee // fmla v14.2d, v15.2d, v6.2d
+	WORD  $0x4e6bce55 // fmla v21.2d, v18.2d, v11.2d
+	WORD  $0x4e6cce34 // fmla v20.2d, v17.2d, v12.2d
+	FMOVQ 240(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e61ce66 // fmla v6.2d, v19.2d, v1.2d
+	WORD  $0x4e62cdc5 // fmla v5.2d, v14.2d, v2.2d
+	FMOVQ 240(R26), F11
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e63ceac // fmla v12.2d, v21.2d, v3.2d
+	WORD  $0x4e64ce8b // fmla v11.2d, v20.2d, v4.2d
+	FMOVQ 256(R26), F13
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e61ccce // fmla v14.2d, v6.2d, v1.2d
+	WORD  $0x4e62ccad // fmla v13.2d, v5.2d, v2.2d
+	FMOVQ 256(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e63cd86 // fmla v6.2d, v12.2d, v3.2d
+	WORD  $0x4e64cd65 // fmla v5.2d, v11.2d, v4.2d
+	FMOVQ 256(R26), F11
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e61cdcc // fmla v12.2d, v14.2d, v1.2d
+	WORD  $0x4e62cdab // fmla v11.2d, v13.2d, v2.2d
+	FMOVQ 256(R26), F1
+	VMOV  V1.B16, V2.B16
+	WORD  $0x4e63ccc2 // fmla v2.2d, v6.2d, v3.2d
+	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	FMOVQ 272(R26), F3
+	WORD  $0x6ee3e4e4 // fcmgt v4.2d, v7.2d, v3.2d
+	WORD  $0x6ee3e505 // fcmgt v5.2d, v8.2d, v3.2d
+	WORD  $0x6ee3e526 // fcmgt v6.2d, v9.2d, v3.2d
+	WORD  $0x6ee3e543 // fcmgt v3.2d, v10.2d, v3.2d
+	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
+	WORD  $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
+	WORD  $0x4ea31c83 // orr v3.16b, v4.16b, v3.16b
+	FMOVQ 288(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R7
+	CMP   $0, R7
+	BEQ   skip5
+	FMOVQ 48(R26), F3
+	WORD  $0x6ee3e4e3 // fcmgt v3.2d, v7.2d, v3.2d
+	FMOVQ 304(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	FMOVQ 320(R26), F4
+	WORD  $0x4ee48464 // add v4.2d, v3.2d, v4.2d
 	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD  $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD  $0x6e63dd63 // fmul v3.2d, v11.2d, v3.2d
+	WORD  $0x6e64dd8c // fmul v12.2d, v12.2d, v4.2d
+	WORD  $0x6ee384e7 // sub v7.2d, v7.2d, v3.2d
+	FMOVQ 48(R26), F3
+	WORD  $0x6ee3e503 // fcmgt v3.2d, v8.2d, v3.2d
+	FMOVQ 304(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	FMOVQ 320(R26), F4
+	WORD  $0x4ee48464 // add v4.2d, v3.2d, v4.2d
+	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD  $0x6e64dd6b // fmul v11.2d, v11.2d, v4.2d
+	WORD  $0x6ee38508 // sub v8.2d, v8.2d, v3.2d
+	FMOVQ 48(R26), F3
+	WORD  $0x6ee3e523 // fcmgt v3.2d, v9.2d, v3.2d
+	FMOVQ 304(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	FMOVQ 320(R26), F4
+	WORD  $0x4ee48464 // add v4.2d, v3.2d, v4.2d
+	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD  $0x6ee38529 // sub v9.2d, v9.2d, v3.2d
+	FMOVQ 48(R26), F3
+	WORD  $0x6ee3e543 // fcmgt v3.2d, v10.2d, v3.2d
+	FMOVQ 304(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	FMOVQ 320(R26), F4
+	WORD  $0x4ee48464 // add v4.2d, v3.2d, v4.2d
+	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD  $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
-	WORD  $0x6e69dc42 // fmul v2.2d, v2.2d, v9.2d
-	WORD  $0x6e6add84 // fmul v4.2d, v12.2d, v10.2d
-	WORD  $0x4e231cc3 // and v3.16b, v6.16b, v3.16b
-	WORD  $0x4e211ce1 // and v1.16b, v7.16b, v1.16b
-	WORD  $0x4e221d02 // and v2.16b, v8.16b, v2.16b
-	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
+	WORD  $0x6ee3854a // sub v10.2d, v10.2d, v3.2d
+
+skip5:
+	WORD  $0x4f7454e3 // shl v3.2d, v7.2d, #52
+	WORD  $0x4f745504 // shl v4.2d, v8.2d, #52
+	WORD  $0x4f745525 // shl v5.2d, v9.2d, #52
+	WORD  $0x4f745546 // shl v6.2d, v10.2d, #52
+	WORD  $0x6e63dd83 // fmul v3.2d, v12.2d, v3.2d
+	WORD  $0x6e64dd64 // fmul v4.2d, v11.2d, v4.2d
+	WORD  $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
+	WORD  $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
 	ADD   R4, R0, R7
-	FSTPQ (F3, F1), 0(R7)
-	FSTPQ (F2, F4), 32(R7)
+	FSTPQ (F3, F4), 0(R7)
+	FSTPQ (F2, F1), 32(R7)
 	ADD   $64, R4, R4
 	CMP   R6, R4
 	BLE   loop4
@@ -569,129 +590,153 @@ loop4:
 skip3:
 	SUB $16, R5, R6
 	CMP R6, R4
-	BGT skip5
+	BGT skip6
 
-loop6:
+loop7:
 	WORD  $0x3ce46821 // ldr q1, [x1,x4]
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	FMOVQ 0(R26), F2
-	WORD  $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
-	WORD  $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 16(R26), F3
-	WORD  $0x4ee1f461 // fmin v1.2d, v3.2d, v1.2d
-	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
-	FMOVQ 32(R26), F3
-	FMOVQ 48(R26), F4
-	VMOV  V4.B16, V5.B16
-	WORD  $0x4e63cc25 // fmla v5.2d, v1.2d, v3.2d
-	WORD  $0x4ee4d4a3 // fsub v3.2d, v5.2d, v4.2d
-	FMOVQ 64(R26), F4
-	FMOVQ 80(R26), F6
-	WORD  $0x4ee6cc61 // fmls v1.2d, v3.2d, v6.2d
-	WORD  $0x4ee4cc61 // fmls v1.2d, v3.2d, v4.2d
-	WORD  $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
-	FMOVQ 96(R26), F4
-	FMOVQ 112(R26), F6
-	FMOVQ 128(R26), F7
-	WORD  $0x4e61ccc7 // fmla v7.2d, v6.2d, v1.2d
-	WORD  $0x4e63cc87 // fmla v7.2d, v4.2d, v3.2d
-	FMOVQ 144(R26), F4
-	FMOVQ 160(R26), F6
-	WORD  $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
-	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	FMOVQ 176(R26), F4
-	FMOVQ 192(R26), F7
-	WORD  $0x4e61cc87 // fmla v7.2d, v4.2d, v1.2d
-	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
+	WORD  $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
+	FMOVQ 16(R26), F2
+	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
+	FMOVQ 32(R26), F2
+	FMOVQ 48(R26), F3
+	VMOV  V3.B16, V4.B16
+	WORD  $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
+	WORD  $0x4ee3d482 // fsub v2.2d, v4.2d, v3.2d
+	FMOVQ 64(R26), F3
+	FMOVQ 80(R26), F5
+	WORD  $0x4ee5cc41 // fmls v1.2d, v2.2d, v5.2d
+	WORD  $0x4ee3cc41 // fmls v1.2d, v2.2d, v3.2d
+	WORD  $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
+	FMOVQ 96(R26), F3
+	FMOVQ 112(R26), F5
+	FMOVQ 128(R26), F6
+	WORD  $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD  $0x4e62cc66 // fmla v6.2d, v3.2d, v2.2d
+	FMOVQ 144(R26), F3
+	FMOVQ 160(R26), F5
+	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD  $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	FMOVQ 176(R26), F3
+	FMOVQ 192(R26), F6
+	WORD  $0x4e61cc66 // fmla v6.2d, v3.2d, v1.2d
+	WORD  $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
 	FMOVQ 208(R26), F3
-	WORD  $0x4e61cce3 // fmla v3.2d, v7.2d, v1.2d
-	FMOVQ 224(R26), F4
-	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 240(R26), F3
-	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	FMOVQ 256(R26), F4
-	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	FMOVQ 224(R26), F5
+	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD  $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	FMOVQ 240(R26), F2
+	WORD  $0x4e61cca2 // fmla v2.2d, v5.2d, v1.2d
 	FMOVQ 256(R26), F3
-	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD  $0x6f7f04a1 // ushr v1.2d, v5.2d, #1
-	WORD  $0x6ee184a4 // sub v4.2d, v5.2d, v1.2d
-	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD  $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD  $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
-	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	WORD  $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	FMOVQ 256(R26), F2
+	WORD  $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
+	FMOVQ 272(R26), F1
+	WORD  $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
+	FMOVQ 288(R26), F3
+	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	VADDV V1.S4, V1
+	VMOV  V1.S[0], R7
+	CMP   $0, R7
+	BEQ   skip8
+	FMOVQ 48(R26), F1
+	WORD  $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
+	FMOVQ 304(R26), F3
+	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	FMOVQ 320(R26), F3
+	WORD  $0x4ee38423 // add v3.2d, v1.2d, v3.2d
+	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD  $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD  $0x6ee18484 // sub v4.2d, v4.2d, v1.2d
+
+skip8:
+	WORD  $0x4f745481 // shl v1.2d, v4.2d, #52
+	WORD  $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
 	ADD   R4, R0, R7
 	FMOVQ F1, 0(R7)
 	ADD   $16, R4, R4
 	CMP   R6, R4
-	BLE   loop6
+	BLE   loop7
 
-skip5:
+skip6:
 	CMP   R5, R4
-	BGE   skip7
+	BGE   skip9
 	SUB   R4, R5, R5
 	ADD   R4, R1, R6
 	FMOVD (R6), F1
 	CMP   $16, R5
-	BLT   moved8
+	BLT   moved10
 	FMOVQ (R6), F1
 
-moved8:
+moved10:
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	FMOVQ 0(R26), F2
-	WORD  $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
-	WORD  $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 16(R26), F3
-	WORD  $0x4ee1f461 // fmin v1.2d, v3.2d, v1.2d
-	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
-	FMOVQ 32(R26), F3
-	FMOVQ 48(R26), F4
-	VMOV  V4.B16, V5.B16
-	WORD  $0x4e63cc25 // fmla v5.2d, v1.2d, v3.2d
-	WORD  $0x4ee4d4a3 // fsub v3.2d, v5.2d, v4.2d
-	FMOVQ 64(R26), F4
-	FMOVQ 80(R26), F6
-	WORD  $0x4ee6cc61 // fmls v1.2d, v3.2d, v6.2d
-	WORD  $0x4ee4cc61 // fmls v1.2d, v3.2d, v4.2d
-	WORD  $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
-	FMOVQ 96(R26), F4
-	FMOVQ 112(R26), F6
-	FMOVQ 128(R26), F7
-	WORD  $0x4e61ccc7 // fmla v7.2d, v6.2d, v1.2d
-	WORD  $0x4e63cc87 // fmla v7.2d, v4.2d, v3.2d
-	FMOVQ 144(R26), F4
-	FMOVQ 160(R26), F6
-	WORD  $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
-	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	FMOVQ 176(R26), F4
-	FMOVQ 192(R26), F7
-	WORD  $0x4e61cc87 // fmla v7.2d, v4.2d, v1.2d
-	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
+	WORD  $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
+	FMOVQ 16(R26), F2
+	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
+	FMOVQ 32(R26), F2
+	FMOVQ 48(R26), F3
+	VMOV  V3.B16, V4.B16
+	WORD  $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
+	WORD  $0x4ee3d482 // fsub v2.2d, v4.2d, v3.2d
+	FMOVQ 64(R26), F3
+	FMOVQ 80(R26), F5
+	WORD  $0x4ee5cc41 // fmls v1.2d, v2.2d, v5.2d
+	WORD  $0x4ee3cc41 // fmls v1.2d, v2.2d, v3.2d
+	WORD  $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
+	FMOVQ 96(R26), F3
+	FMOVQ 112(R26), F5
+	FMOVQ 128(R26), F6
+	WORD  $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD  $0x4e62cc66 // fmla v6.2d, v3.2d, v2.2d
+	FMOVQ 144(R26), F3
+	FMOVQ 160(R26), F5
+	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD  $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	FMOVQ 176(R26), F3
+	FMOVQ 192(R26), F6
+	WORD  $0x4e61cc66 // fmla v6.2d, v3.2d, v1.2d
+	WORD  $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
 	FMOVQ 208(R26), F3
-	WORD  $0x4e61cce3 // fmla v3.2d, v7.2d, v1.2d
-	FMOVQ 224(R26), F4
-	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 240(R26), F3
-	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	FMOVQ 256(R26), F4
-	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	FMOVQ 224(R26), F5
+	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD  $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	FMOVQ 240(R26), F2
+	WORD  $0x4e61cca2 // fmla v2.2d, v5.2d, v1.2d
 	FMOVQ 256(R26), F3
-	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD  $0x6f7f04a1 // ushr v1.2d, v5.2d, #1
-	WORD  $0x6ee184a4 // sub v4.2d, v5.2d, v1.2d
-	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD  $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD  $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
-	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	WORD  $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	FMOVQ 256(R26), F2
+	WORD  $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
+	FMOVQ 272(R26), F1
+	WORD  $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
+	FMOVQ 288(R26), F3
+	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	VADDV V1.S4, V1
+	VMOV  V1.S[0], R6
+	CMP   $0, R6
+	BEQ   skip11
+	FMOVQ 48(R26), F1
+	WORD  $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
+	FMOVQ 304(R26), F3
+	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	FMOVQ 320(R26), F3
+	WORD  $0x4ee38423 // add v3.2d, v1.2d, v3.2d
+	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD  $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD  $0x6ee18484 // sub v4.2d, v4.2d, v1.2d
+
+skip11:
+	WORD  $0x4f745481 // shl v1.2d, v4.2d, #52
+	WORD  $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
 	ADD   R4, R0, R4
 	FMOVD F1, (R4)
 	CMP   $16, R5
-	BLT   moved9
+	BLT   moved12
 	FMOVQ F1, (R4)
 
-moved9:
-skip7:
+moved12:
+skip9:
 	MOVD dstStride+8(FP), R4
 	LSL  $3, R4, R4
 	ADD  R4, R0, R0
@@ -734,128 +779,153 @@ loop4:
 	WORD  $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD  $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD  $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	FMOVQ 272(R26), F5
-	WORD  $0x6ea1e4a6 // fcmgt v6.4s, v5.4s, v1.4s
-	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
-	WORD  $0x6ea2e4a7 // fcmgt v7.4s, v5.4s, v2.4s
-	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
-	WORD  $0x6ea3e4a8 // fcmgt v8.4s, v5.4s, v3.4s
-	WORD  $0x6e205908 // mvn v8.16b, v8.16b
-	WORD  $0x6ea4e4a5 // fcmgt v5.4s, v5.4s, v4.4s
-	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	FMOVQ 288(R26), F9
-	WORD  $0x4ea1f521 // fmin v1.4s, v9.4s, v1.4s
-	WORD  $0x4ea2f522 // fmin v2.4s, v9.4s, v2.4s
-	WORD  $0x4ea3f523 // fmin v3.4s, v9.4s, v3.4s
-	WORD  $0x4ea4f524 // fmin v4.4s, v9.4s, v4.4s
-	WORD  $0x4e211cc1 // and v1.16b, v6.16b, v1.16b
-	WORD  $0x4e221ce2 // and v2.16b, v7.16b, v2.16b
-	WORD  $0x4e231d03 // and v3.16b, v8.16b, v3.16b
-	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	FMOVQ 304(R26), F9
-	FMOVQ 320(R26), F10
-	VMOV  V10.B16, V11.B16
-	WORD  $0x4e29cc2b // fmla v11.4s, v1.4s, v9.4s
-	VMOV  V10.B16, V12.B16
-	WORD  $0x4e29cc4c // fmla v12.4s, v2.4s, v9.4s
-	VMOV  V10.B16, V13.B16
-	WORD  $0x4e29cc6d // fmla v13.4s, v3.4s, v9.4s
-	VMOV  V10.B16, V14.B16
-	WORD  $0x4e29cc8e // fmla v14.4s, v4.4s, v9.4s
-	WORD  $0x4eaad569 // fsub v9.4s, v11.4s, v10.4s
-	WORD  $0x4eaad58f // fsub v15.4s, v12.4s, v10.4s
-	WORD  $0x4eaad5b0 // fsub v16.4s, v13.4s, v10.4s
-	WORD  $0x4eaad5ca // fsub v10.4s, v14.4s, v10.4s
-	FMOVQ 336(R26), F17
-	FMOVQ 352(R26), F18
-	WORD  $0x4eb2cd21 // fmls v1.4s, v9.4s, v18.4s
-	WORD  $0x4eb2cde2 // fmls v2.4s, v15.4s, v18.4s
-	WORD  $0x4eb2ce03 // fmls v3.4s, v16.4s, v18.4s
-	WORD  $0x4eb2cd44 // fmls v4.4s, v10.4s, v18.4s
-	WORD  $0x4eb1cd21 // fmls v1.4s, v9.4s, v17.4s
-	WORD  $0x4eb1cde2 // fmls v2.4s, v15.4s, v17.4s
-	WORD  $0x4eb1ce03 // fmls v3.4s, v16.4s, v17.4s
-	WORD  $0x4eb1cd44 // fmls v4.4s, v10.4s, v17.4s
-	FMOVQ 368(R26), F9
-	FMOVQ 384(R26), F10
-	VMOV  V10.B16, V15.B16
-	WORD  $0x4e21cd2f // fmla v15.4s, v9.4s, v1.4s
-	WORD  $0x4e22cd2a // fmla v10.4s, v9.4s, v2.4s
-	FMOVQ 384(R26), F16
-	VMOV  V16.B16, V17.B16
-	WORD  $0x4e23cd31 // fmla v17.4s, v9.4s, v3.4s
-	WORD  $0x4e24cd30 // fmla v16.4s, v9.4s, v4.4s
-	FMOVQ 400(R26), F9
-	VMOV  V9.B16, V18.B16
-	WORD  $0x4e21cdf2 // fmla v18.4s, v15.4s, v1.4s
-	WORD  $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	FMOVQ 400(R26), F10
-	VMOV  V10.B16, V15.B16
-	WORD  $0x4e23ce2f // fmla v15.4s, v17.4s, v3.4s
-	WORD  $0x4e24ce0a // fmla v10.4s, v16.4s, v4.4s
-	FMOVQ 416(R26), F16
-	VMOV  V16.B16, V17.B16
-	WORD  $0x4e21ce51 // fmla v17.4s, v18.4s, v1.4s
-	WORD  $0x4e22cd30 // fmla v16.4s, v9.4s, v2.4s
-	FMOVQ 416(R26), F9
-	VMOV  V9.B16, V18.B16
-	WORD  $0x4e23cdf2 // fmla v18.4s, v15.4s, v3.4s
-	WORD  $0x4e24cd49 // fmla v9.4s, v10.4s, v4.4s
-	FMOVQ 432(R26), F10
-	VMOV  V10.B16, V15.B16
-	WORD  $0x4e21ce2f // fmla v15.4s, v17.4s, v1.4s
-	WORD  $0x4e22ce0a // fmla v10.4s, v16.4s, v2.4s
-	FMOVQ 432(R26), F16
-	VMOV  V16.B16, V17.B16
-	WORD  $0x4e23ce51 // fmla v17.4s, v18.4s, v3.4s
-	WORD  $0x4e24cd30 // fmla v16.4s, v9.4s, v4.4s
-	FMOVQ 448(R26), F9
-	VMOV  V9.B16, V18.B16
-	WORD  $0x4e21cdf2 // fmla v18.4s, v15.4s, v1.4s
-	WORD  $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	FMOVQ 448(R26), F10
-	VMOV  V10.B16, V15.B16
-	WORD  $0x4e23ce2f // fmla v15.4s, v17.4s, v3.4s
-	WORD  $0x4e24ce0a // fmla v10.4s, v16.4s, v4.4s
-	FMOVQ 448(R26), F16
-	VMOV  V16.B16, V17.B16
-	WORD  $0x4e21ce51 // fmla v17.4s, v18.4s, v1.4s
-	VMOV  V16.B16, V1.B16
-	WORD  $0x4e22cd21 // fmla v1.4s, v9.4s, v2.4s
-	VMOV  V16.B16, V2.B16
-	WORD  $0x4e23cde2 // fmla v2.4s, v15.4s, v3.4s
-	WORD  $0x4e24cd50 // fmla v16.4s, v10.4s, v4.4s
-	WORD  $0x6f3f0563 // ushr v3.4s, v11.4s, #1
-	WORD  $0x6f3f0584 // ushr v4.4s, v12.4s, #1
-	WORD  $0x6f3f05a9 // ushr v9.4s, v13.4s, #1
-	WORD  $0x6f3f05ca // ushr v10.4s, v14.4s, #1
-	WORD  $0x6ea3856b // sub v11.4s, v11.4s, v3.4s
-	WORD  $0x6ea4858c // sub v12.4s, v12.4s, v4.4s
-	WORD  $0x6ea985ad // sub v13.4s, v13.4s, v9.4s
-	WORD  $0x6eaa85ce // sub v14.4s, v14.4s, v10.4s
-	WORD  $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD  $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD  $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD  $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD  $0x6e2bde2b // fmul v11.4s, v17.4s, v11.4s
-	WORD  $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
-	WORD  $0x6e2ddc42 // fmul v2.4s, v2.4s, v13.4s
-	WORD  $0x6e2ede0c // fmul v12.4s, v16.4s, v14.4s
-	WORD  $0x4f375463 // shl v3.4s, v3.4s, #23
+	FMOVQ 336(R26), F5
+	WORD  $0x4ea1f4a1 // fmin v1.4s, v5.4s, v1.4s
+	WORD  $0x4ea2f4a2 // fmin v2.4s, v5.4s, v2.4s
+	WORD  $0x4ea3f4a3 // fmin v3.4s, v5.4s, v3.4s
+	WORD  $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
+	FMOVQ 352(R26), F5
+	WORD  $0x4e21f4a1 // fmax v1.4s, v5.4s, v1.4s
+	WORD  $0x4e22f4a2 // fmax v2.4s, v5.4s, v2.4s
+	WORD  $0x4e23f4a3 // fmax v3.4s, v5.4s, v3.4s
+	WORD  $0x4e24f4a4 // fmax v4.4s, v5.4s, v4.4s
+	FMOVQ 368(R26), F5
+	FMOVQ 384(R26), F6
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e25cc27 // fmla v7.4s, v1.4s, v5.4s
+	VMOV  V6.B16, V8.B16
+	WORD  $0x4e25cc48 // fmla v8.4s, v2.4s, v5.4s
+	VMOV  V6.B16, V9.B16
+	WORD  $0x4e25cc69 // fmla v9.4s, v3.4s, v5.4s
+	VMOV  V6.B16, V10.B16
+	WORD  $0x4e25cc8a // fmla v10.4s, v4.4s, v5.4s
+	WORD  $0x4ea6d4e5 // fsub v5.4s, v7.4s, v6.4s
+	WORD  $0x4ea6d50b // fsub v11.4s, v8.4s, v6.4s
+	WORD  $0x4ea6d52c // fsub v12.4s, v9.4s, v6.4s
+	WORD  $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
+	FMOVQ 400(R26), F13
+	FMOVQ 416(R26), F14
+	WORD  $0x4eaecca1 // fmls v1.4s, v5.4s, v14.4s
+	WORD  $0x4eaecd62 // fmls v2.4s, v11.4s, v14.4s
+	WORD  $0x4eaecd83 // fmls v3.4s, v12.4s, v14.4s
+	WORD  $0x4eaeccc4 // fmls v4.4s, v6.4s, v14.4s
+	WORD  $0x4eadcca1 // fmls v1.4s, v5.4s, v13.4s
+	WORD  $0x4eadcd62 // fmls v2.4s, v11.4s, v13.4s
+	WORD  $0x4eadcd83 // fmls v3.4s, v12.4s, v13.4s
+	WORD  $0x4eadccc4 // fmls v4.4s, v6.4s, v13.4s
+	WORD  $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD  $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
+	WORD  $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
+	WORD  $0x6e24dc8c // fmul v12.4s, v4.4s, v4.4s
+	FMOVQ 432(R26), F13
+	FMOVQ 448(R26), F14
+	FMOVQ 464(R26), F15
+	VMOV  V15.B16, V16.B16
+	WORD  $0x4e21cdd0 // fmla v16.4s, v14.4s, v1.4s
+	WORD  $0x4e22cdcf // fmla v15.4s, v14.4s, v2.4s
+	FMOVQ 464(R26), F17
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
+	WORD  $0x4e24cdd1 // fmla v17.4s, v14.4s, v4.4s
+	WORD  $0x4e25cdb0 // fmla v16.4s, v13.4s, v5.4s
+	WORD  $0x4e26cdaf // fmla v15.4s, v13.4s, v6.4s
+	WORD  $0x4e2bcdb2 // fmla v18.4s, v13.4s, v11.4s
+	WORD  $0x4e2ccdb1 // fmla v17.4s, v13.4s, v12.4s
+	FMOVQ 480(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e21ce06 // fmla v6.4s, v16.4s, v1.4s
+	WORD  $0x4e22cde5 // fmla v5.4s, v15.4s, v2.4s
+	FMOVQ 480(R26), F11
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e23ce4c // fmla v12.4s, v18.4s, v3.4s
+	WORD  $0x4e24ce2b // fmla v11.4s, v17.4s, v4.4s
+	FMOVQ 496(R26), F13
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e21ccce // fmla v14.4s, v6.4s, v1.4s
+	WORD  $0x4e22ccad // fmla v13.4s, v5.4s, v2.4s
+	FMOVQ 496(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e23cd86 // fmla v6.4s, v12.4s, v3.4s
+	WORD  $0x4e24cd65 // fmla v5.4s, v11.4s, v4.4s
+	FMOVQ 512(R26), F11
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e21cdcc // fmla v12.4s, v14.4s, v1.4s
+	WORD  $0x4e22cdab // fmla v11.4s, v13.4s, v2.4s
+	FMOVQ 512(R26), F13
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e23ccce // fmla v14.4s, v6.4s, v3.4s
+	WORD  $0x4e24ccad // fmla v13.4s, v5.4s, v4.4s
+	FMOVQ 512(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e21cd86 // fmla v6.4s, v12.4s, v1.4s
+	WORD  $0x4e22cd65 // fmla v5.4s, v11.4s, v2.4s
+	FMOVQ 512(R26), F1
+	VMOV  V1.B16, V2.B16
+	WORD  $0x4e23cdc2 // fmla v2.4s, v14.4s, v3.4s
+	WORD  $0x4e24cda1 // fmla v1.4s, v13.4s, v4.4s
+	FMOVQ 528(R26), F3
+	WORD  $0x6ea3e4e4 // fcmgt v4.4s, v7.4s, v3.4s
+	WORD  $0x6ea3e50b // fcmgt v11.4s, v8.4s, v3.4s
+	WORD  $0x6ea3e52c // fcmgt v12.4s, v9.4s, v3.4s
+	WORD  $0x6ea3e543 // fcmgt v3.4s, v10.4s, v3.4s
+	WORD  $0x4eab1c84 // orr v4.16b, v4.16b, v11.16b
+	WORD  $0x4eac1c84 // orr v4.16b, v4.16b, v12.16b
+	WORD  $0x4ea31c83 // orr v3.16b, v4.16b, v3.16b
+	FMOVQ 544(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R7
+	CMP   $0, R7
+	BEQ   skip5
+	FMOVQ 384(R26), F3
+	WORD  $0x6ea3e4e3 // fcmgt v3.4s, v7.4s, v3.4s
+	FMOVQ 560(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	FMOVQ 576(R26), F4
+	WORD  $0x4ea48464 // add v4.4s, v3.4s, v4.4s
 	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD  $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD  $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD  $0x6e23dd63 // fmul v3.4s, v11.4s, v3.4s
+	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD  $0x6ea384e7 // sub v7.4s, v7.4s, v3.4s
+	FMOVQ 384(R26), F3
+	WORD  $0x6ea3e503 // fcmgt v3.4s, v8.4s, v3.4s
+	FMOVQ 560(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	FMOVQ 576(R26), F4
+	WORD  $0x4ea48464 // add v4.4s, v3.4s, v4.4s
+	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD  $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD  $0x6ea38508 // sub v8.4s, v8.4s, v3.4s
+	FMOVQ 384(R26), F3
+	WORD  $0x6ea3e523 // fcmgt v3.4s, v9.4s, v3.4s
+	FMOVQ 560(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	FMOVQ 576(R26), F4
+	WORD  $0x4ea48464 // add v4.4s, v3.4s, v4.4s
+	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD  $0x6ea38529 // sub v9.4s, v9.4s, v3.4s
+	FMOVQ 384(R26), F3
+	WORD  $0x6ea3e543 // fcmgt v3.4s, v10.4s, v3.4s
+	FMOVQ 560(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	FMOVQ 576(R26), F4
+	WORD  $0x4ea48464 // add v4.4s, v3.4s, v4.4s
+	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD  $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
-	WORD  $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
-	WORD  $0x6e2add84 // fmul v4.4s, v12.4s, v10.4s
-	WORD  $0x4e231cc3 // and v3.16b, v6.16b, v3.16b
-	WORD  $0x4e211ce1 // and v1.16b, v7.16b, v1.16b
-	WORD  $0x4e221d02 // and v2.16b, v8.16b, v2.16b
-	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
+	WORD  $0x6ea3854a // sub v10.4s, v10.4s, v3.4s
+
+skip5:
+	WORD  $0x4f3754e3 // shl v3.4s, v7.4s, #23
+	WORD  $0x4f375504 // shl v4.4s, v8.4s, #23
+	WORD  $0x4f375527 // shl v7.4s, v9.4s, #23
+	WORD  $0x4f375548 // shl v8.4s, v10.4s, #23
+	WORD  $0x6e23dcc3 // fmul v3.4s, v6.4s, v3.4s
+	WORD  $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
+	WORD  $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	WORD  $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
 	ADD   R4, R0, R7
-	FSTPQ (F3, F1), 0(R7)
-	FSTPQ (F2, F4), 32(R7)
+	FSTPQ (F3, F4), 0(R7)
+	FSTPQ (F2, F1), 32(R7)
 	ADD   $64, R4, R4
 	CMP   R6, R4
 	BLE   loop4
@@ -863,121 +933,147 @@ loop4:
 skip3:
 	SUB $16, R5, R6
 	CMP R6, R4
-	BGT skip5
+	BGT skip6
 
-loop6:
+loop7:
 	WORD  $0x3ce46821 // ldr q1, [x1,x4]
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	FMOVQ 272(R26), F2
-	WORD  $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	WORD  $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 288(R26), F3
-	WORD  $0x4ea1f461 // fmin v1.4s, v3.4s, v1.4s
-	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
-	FMOVQ 304(R26), F3
-	FMOVQ 320(R26), F4
-	VMOV  V4.B16, V5.B16
-	WORD  $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
-	WORD  $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
-	FMOVQ 336(R26), F4
-	FMOVQ 352(R26), F6
-	WORD  $0x4ea6cc61 // fmls v1.4s, v3.4s, v6.4s
-	WORD  $0x4ea4cc61 // fmls v1.4s, v3.4s, v4.4s
-	FMOVQ 368(R26), F3
-	FMOVQ 384(R26), F4
-	WORD  $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	FMOVQ 336(R26), F2
+	WORD  $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
+	FMOVQ 352(R26), F2
+	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
+	FMOVQ 368(R26), F2
+	FMOVQ 384(R26), F3
+	VMOV  V3.B16, V4.B16
+	WORD  $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
+	WORD  $0x4ea3d482 // fsub v2.4s, v4.4s, v3.4s
 	FMOVQ 400(R26), F3
-	WORD  $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	FMOVQ 416(R26), F4
-	WORD  $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	FMOVQ 416(R26), F5
+	WORD  $0x4ea5cc41 // fmls v1.4s, v2.4s, v5.4s
+	WORD  $0x4ea3cc41 // fmls v1.4s, v2.4s, v3.4s
+	WORD  $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
 	FMOVQ 432(R26), F3
-	WORD  $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	FMOVQ 448(R26), F4
-	WORD  $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	FMOVQ 448(R26), F3
-	WORD  $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD  $0x6f3f04a1 // ushr v1.4s, v5.4s, #1
-	WORD  $0x6ea184a4 // sub v4.4s, v5.4s, v1.4s
-	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD  $0x4f375421 // shl v1.4s, v1.4s, #23
+	FMOVQ 448(R26), F5
+	FMOVQ 464(R26), F6
+	WORD  $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
+	WORD  $0x4e22cc66 // fmla v6.4s, v3.4s, v2.4s
+	FMOVQ 480(R26), F2
+	WORD  $0x4e21ccc2 // fmla v2.4s, v6.4s, v1.4s
+	FMOVQ 496(R26), F3
+	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	FMOVQ 512(R26), F2
+	WORD  $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	FMOVQ 512(R26), F3
+	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	FMOVQ 528(R26), F1
+	WORD  $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
+	FMOVQ 544(R26), F2
+	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	VADDV V1.S4, V1
+	VMOV  V1.S[0], R7
+	CMP   $0, R7
+	BEQ   skip8
+	FMOVQ 384(R26), F1
+	WORD  $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
+	FMOVQ 560(R26), F2
+	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	FMOVQ 576(R26), F2
+	WORD  $0x4ea28422 // add v2.4s, v1.4s, v2.4s
+	WORD  $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD  $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD  $0x6ea18484 // sub v4.4s, v4.4s, v1.4s
+
+skip8:
+	WORD  $0x4f375481 // shl v1.4s, v4.4s, #23
 	WORD  $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
-	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	ADD   R4, R0, R7
 	FMOVQ F1, 0(R7)
 	ADD   $16, R4, R4
 	CMP   R6, R4
-	BLE   loop6
+	BLE   loop7
 
-skip5:
+skip6:
 	CMP   R5, R4
-	BGE   skip7
+	BGE   skip9
 	SUB   R4, R5, R5
 	ADD   R4, R1, R6
 	FMOVS (R6), F1
 	CMP   $8, R5
-	BLT   moved8
+	BLT   moved10
 	FMOVD (R6), F1
 	CMP   $12, R5
-	BLT   moved8
+	BLT   moved10
 	ADD   $8, R6, R7
 	VLD1  (R7), V1.S[2]
 	CMP   $16, R5
-	BLT   moved8
+	BLT   moved10
 	FMOVQ (R6), F1
 
-moved8:
+moved10:
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	FMOVQ 272(R26), F2
-	WORD  $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	WORD  $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 288(R26), F3
-	WORD  $0x4ea1f461 // fmin v1.4s, v3.4s, v1.4s
-	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
-	FMOVQ 304(R26), F3
-	FMOVQ 320(R26), F4
-	VMOV  V4.B16, V5.B16
-	WORD  $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
-	WORD  $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
-	FMOVQ 336(R26), F4
-	FMOVQ 352(R26), F6
-	WORD  $0x4ea6cc61 // fmls v1.4s, v3.4s, v6.4s
-	WORD  $0x4ea4cc61 // fmls v1.4s, v3.4s, v4.4s
-	FMOVQ 368(R26), F3
-	FMOVQ 384(R26), F4
-	WORD  $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	FMOVQ 336(R26), F2
+	WORD  $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
+	FMOVQ 352(R26), F2
+	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
+	FMOVQ 368(R26), F2
+	FMOVQ 384(R26), F3
+	VMOV  V3.B16, V4.B16
+	WORD  $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
+	WORD  $0x4ea3d482 // fsub v2.4s, v4.4s, v3.4s
 	FMOVQ 400(R26), F3
-	WORD  $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	FMOVQ 416(R26), F4
-	WORD  $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	FMOVQ 416(R26), F5
+	WORD  $0x4ea5cc41 // fmls v1.4s, v2.4s, v5.4s
+	WORD  $0x4ea3cc41 // fmls v1.4s, v2.4s, v3.4s
+	WORD  $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
 	FMOVQ 432(R26), F3
-	WORD  $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	FMOVQ 448(R26), F4
-	WORD  $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	FMOVQ 448(R26), F3
-	WORD  $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD  $0x6f3f04a1 // ushr v1.4s, v5.4s, #1
-	WORD  $0x6ea184a4 // sub v4.4s, v5.4s, v1.4s
-	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD  $0x4f375421 // shl v1.4s, v1.4s, #23
+	FMOVQ 448(R26), F5
+	FMOVQ 464(R26), F6
+	WORD  $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
+	WORD  $0x4e22cc66 // fmla v6.4s, v3.4s, v2.4s
+	FMOVQ 480(R26), F2
+	WORD  $0x4e21ccc2 // fmla v2.4s, v6.4s, v1.4s
+	FMOVQ 496(R26), F3
+	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	FMOVQ 512(R26), F2
+	WORD  $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	FMOVQ 512(R26), F3
+	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	FMOVQ 528(R26), F1
+	WORD  $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
+	FMOVQ 544(R26), F2
+	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	VADDV V1.S4, V1
+	VMOV  V1.S[0], R6
+	CMP   $0, R6
+	BEQ   skip11
+	FMOVQ 384(R26), F1
+	WORD  $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
+	FMOVQ 560(R26), F2
+	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	FMOVQ 576(R26), F2
+	WORD  $0x4ea28422 // add v2.4s, v1.4s, v2.4s
+	WORD  $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD  $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD  $0x6ea18484 // sub v4.4s, v4.4s, v1.4s
+
+skip11:
+	WORD  $0x4f375481 // shl v1.4s, v4.4s, #23
 	WORD  $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
-	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	ADD   R4, R0, R4
 	FMOVS F1, (R4)
 	CMP   $8, R5
-	BLT   moved9
+	BLT   moved12
 	FMOVD F1, (R4)
 	CMP   $12, R5
-	BLT   moved9
+	BLT   moved12
 	ADD   $8, R4, R6
 	VST1  V1.S[2], (R6)
 	CMP   $16, R5
-	BLT   moved9
+	BLT   moved12
 	FMOVQ F1, (R4)
 
-moved9:
-skip7:
+moved12:
+skip9:
 	MOVD dstStride+8(FP), R4
 	LSL  $2, R4, R4
 	ADD  R4, R0, R0
@@ -996,15 +1092,15 @@ TEXT ·decayNEONF64(SB), NOSPLIT, $0-57
 	MOVD  $constants<>(SB), R26
 	MOVD  $rate+48(FP), R0
 	VLD1R (R0), [V0.D2]
-	FMOVQ 464(R26), F1
+	FMOVQ 592(R26), F1
 	WORD  $0x6e61dc01 // fmul v1.2d, v0.2d, v1.2d
-	FMOVQ 480(R26), F2
+	FMOVQ 608(R26), F2
 	FMOVQ 32(R26), F3
-	FMOVQ 496(R26), F4
+	FMOVQ 624(R26), F4
 	WORD  $0x6e241c24 // eor v4.16b, v1.16b, v4.16b
 	WORD  $0x4ee3cc04 // fmls v4.2d, v0.2d, v3.2d
 	WORD  $0x4e62cc04 // fmla v4.2d, v0.2d, v2.2d
-	FMOVQ 512(R26), F2
+	FMOVQ 640(R26), F2
 	WORD  $0x6e60fc40 // fdiv v0.2d, v2.2d, v0.2d
 	MOVD  dst+0(FP), R0
 	MOVD  src+16(FP), R1
@@ -1026,154 +1122,123 @@ loop4:
 	ADD   R4, R1, R7
 	FLDPQ 0(R7), (F2, F3)
 	FLDPQ 32(R7), (F5, F6)
-	WORD  $0x6ee0e447 // fcmgt v7.2d, v2.2d, v0.2d
-	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
-	WORD  $0x6ee0e468 // fcmgt v8.2d, v3.2d, v0.2d
-	WORD  $0x6e205908 // mvn v8.16b, v8.16b
-	WORD  $0x6ee0e4a9 // fcmgt v9.2d, v5.2d, v0.2d
-	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	WORD  $0x6ee0e4ca // fcmgt v10.2d, v6.2d, v0.2d
-	WORD  $0x6e20594a // mvn v10.16b, v10.16b
-	WORD  $0x4e221ce2 // and v2.16b, v7.16b, v2.16b
-	WORD  $0x4e231d03 // and v3.16b, v8.16b, v3.16b
-	WORD  $0x4e251d25 // and v5.16b, v9.16b, v5.16b
-	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
-	FMOVQ 48(R26), F11
-	VMOV  V11.B16, V12.B16
-	WORD  $0x4e61cc4c // fmla v12.2d, v2.2d, v1.2d
-	VMOV  V11.B16, V13.B16
-	WORD  $0x4e61cc6d // fmla v13.2d, v3.2d, v1.2d
-	VMOV  V11.B16, V14.B16
-	WORD  $0x4e61ccae // fmla v14.2d, v5.2d, v1.2d
-	VMOV  V11.B16, V15.B16
-	WORD  $0x4e61cccf // fmla v15.2d, v6.2d, v1.2d
-	WORD  $0x4eebd590 // fsub v16.2d, v12.2d, v11.2d
-	WORD  $0x4eebd5b1 // fsub v17.2d, v13.2d, v11.2d
-	WORD  $0x4eebd5d2 // fsub v18.2d, v14.2d, v11.2d
-	WORD  $0x4eebd5eb // fsub v11.2d, v15.2d, v11.2d
-	WORD  $0x4ee1cc50 // fmls v16.2d, v2.2d, v1.2d
-	WORD  $0x4ee1cc71 // fmls v17.2d, v3.2d, v1.2d
-	WORD  $0x4ee1ccb2 // fmls v18.2d, v5.2d, v1.2d
-	WORD  $0x4ee1cccb // fmls v11.2d, v6.2d, v1.2d
-	WORD  $0x4ee4cc50 // fmls v16.2d, v2.2d, v4.2d
-	WORD  $0x4ee4cc71 // fmls v17.2d, v3.2d, v4.2d
-	WORD  $0x4ee4ccb2 // fmls v18.2d, v5.2d, v4.2d
-	WORD  $0x4ee4cccb // fmls v11.2d, v6.2d, v4.2d
-	WORD  $0x6e70de02 // fmul v2.2d, v16.2d, v16.2d
-	WORD  $0x6e71de23 // fmul v3.2d, v17.2d, v17.2d
-	WORD  $0x6e72de45 // fmul v5.2d, v18.2d, v18.2d
-	WORD  $0x6e6bdd66 // fmul v6.2d, v11.2d, v11.2d
-	FMOVQ 528(R26), F19
-	FMOVQ 544(R26), F20
-	FMOVQ 560(R26), F21
-	VMOV  V21.B16, V22.B16
-	WORD  $0x4e70ce96 // fmla v22.2d, v20.2d, v16.2d
-	WORD  $0x4e71ce95 // fmla v21.2d, v20.2d, v17.2d
-	FMOVQ 560(R26), F23
-	VMOV  V23.B16, V24.B16
-	WORD  $0x4e72ce98 // fmla v24.2d, v20.2d, v18.2d
-	WORD  $0x4e6bce97 // fmla v23.2d, v20.2d, v11.2d
-	WORD  $0x4e62ce76 // fmla v22.2d, v19.2d, v2.2d
-	WORD  $0x4e63ce75 // fmla v21.2d, v19.2d, v3.2d
-	WORD  $0x4e65ce78 // fmla v24.2d, v19.2d, v5.2d
-	WORD  $0x4e66ce77 // fmla v23.2d, v19.2d, v6.2d
-	FMOVQ 576(R26), F19
-	FMOVQ 592(R26), F20
-	VMOV  V20.B16, V25.B16
-	WORD  $0x4e70ce79 // fmla v25.2d, v19.2d, v16.2d
-	WORD  $0x4e71ce74 // fmla v20.2d, v19.2d, v17.2d
-	FMOVQ 592(R26), F26
-	VMOV  V26.B16, V27.B16
-	WORD  $0x4e72ce7b // fmla v27.2d, v19.2d, v18.2d
-	WORD  $0x4e6bce7a // fmla v26.2d, v19.2d, v11.2d
-	WORD  $0x4e62ced9 // fmla v25.2d, v22.2d, v2.2d
-	WORD  $0x4e63ceb4 // fmla v20.2d, v21.2d, v3.2d
-	WORD  $0x4e65cf1b // fmla v27.2d, v24.2d, v5.2d
-	WORD  $0x4e66cefa // fmla v26.2d, v23.2d, v6.2d
-	FMOVQ 608(R26), F19
-	FMOVQ 624(R26), F21
-	VMOV  V21.B16, V22.B16
-	WORD  $0x4e70ce76 // fmla v22.2d, v19.2d, v16.2d
-	WORD  $0x4e71ce75 // fmla v21.2d, v19.2d, v17.2d
-	FMOVQ 624(R26), F23
-	VMOV  V23.B16, V24.B16
-	WORD  $0x4e72ce78 // fmla v24.2d, v19.2d, v18.2d
-	WORD  $0x4e6bce77 // fmla v23.2d, v19.2d, v11.2d
-	WORD  $0x4e62cf36 // fmla v22.2d, v25.2d, v2.2d
-	WORD  $0x4e63ce95 // fmla v21.2d, v20.2d, v3.2d
-	WORD  $0x4e65cf78 // fmla v24.2d, v27.2d, v5.2d
-	WORD  $0x4e66cf57 // fmla v23.2d, v26.2d, v6.2d
-	FMOVQ 640(R26), F2
-	VMOV  V2.B16, V3.B16
-	WORD  $0x4e70cec3 // fmla v3.2d, v22.2d, v16.2d
-	WORD  $0x4e71cea2 // fmla v2.2d, v21.2d, v17.2d
-	FMOVQ 640(R26), F5
-	VMOV  V5.B16, V6.B16
-	WORD  $0x4e72cf06 // fmla v6.2d, v24.2d, v18.2d
-	WORD  $0x4e6bcee5 // fmla v5.2d, v23.2d, v11.2d
-	FMOVQ 656(R26), F19
+	WORD  $0x4ee2f402 // fmin v2.2d, v0.2d, v2.2d
+	WORD  $0x4ee3f403 // fmin v3.2d, v0.2d, v3.2d
+	WORD  $0x4ee5f405 // fmin v5.2d, v0.2d, v5.2d
+	WORD  $0x4ee6f406 // fmin v6.2d, v0.2d, v6.2d
+	FMOVQ 48(R26), F7
+	VMOV  V7.B16, V8.B16
+	WORD  $0x4e61cc48 // fmla v8.2d, v2.2d, v1.2d
+	VMOV  V7.B16, V9.B16
+	WORD  $0x4e61cc69 // fmla v9.2d, v3.2d, v1.2d
+	VMOV  V7.B16, V10.B16
+	WORD  $0x4e61ccaa // fmla v10.2d, v5.2d, v1.2d
+	VMOV  V7.B16, V11.B16
+	WORD  $0x4e61cccb // fmla v11.2d, v6.2d, v1.2d
+	WORD  $0x4ee7d50c // fsub v12.2d, v8.2d, v7.2d
+	WORD  $0x4ee7d52d // fsub v13.2d, v9.2d, v7.2d
+	WORD  $0x4ee7d54e // fsub v14.2d, v10.2d, v7.2d
+	WORD  $0x4ee7d567 // fsub v7.2d, v11.2d, v7.2d
+	WORD  $0x4ee1cc4c // fmls v12.2d, v2.2d, v1.2d
+	WORD  $0x4ee1cc6d // fmls v13.2d, v3.2d, v1.2d
+	WORD  $0x4ee1ccae // fmls v14.2d, v5.2d, v1.2d
+	WORD  $0x4ee1ccc7 // fmls v7.2d, v6.2d, v1.2d
+	WORD  $0x4ee4cc4c // fmls v12.2d, v2.2d, v4.2d
+	WORD  $0x4ee4cc6d // fmls v13.2d, v3.2d, v4.2d
+	WORD  $0x4ee4ccae // fmls v14.2d, v5.2d, v4.2d
+	WORD  $0x4ee4ccc7 // fmls v7.2d, v6.2d, v4.2d
+	WORD  $0x6e6cdd82 // fmul v2.2d, v12.2d, v12.2d
+	WORD  $0x6e6ddda3 // fmul v3.2d, v13.2d, v13.2d
+	WORD  $0x6e6eddc5 // fmul v5.2d, v14.2d, v14.2d
+	WORD  $0x6e67dce6 // fmul v6.2d, v7.2d, v7.2d
+	FMOVQ 656(R26), F15
+	FMOVQ 672(R26), F16
+	FMOVQ 688(R26), F17
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
+	WORD  $0x4e6dce11 // fmla v17.2d, v16.2d, v13.2d
+	FMOVQ 688(R26), F19
 	VMOV  V19.B16, V20.B16
-	WORD  $0x4e70cc74 // fmla v20.2d, v3.2d, v16.2d
-	WORD  $0x4e71cc53 // fmla v19.2d, v2.2d, v17.2d
-	FMOVQ 656(R26), F2
-	VMOV  V2.B16, V3.B16
-	WORD  $0x4e72ccc3 // fmla v3.2d, v6.2d, v18.2d
-	WORD  $0x4e6bcca2 // fmla v2.2d, v5.2d, v11.2d
-	FMOVQ 672(R26), F5
-	VMOV  V5.B16, V6.B16
-	WORD  $0x4e70ce86 // fmla v6.2d, v20.2d, v16.2d
-	WORD  $0x4e71ce65 // fmla v5.2d, v19.2d, v17.2d
-	FMOVQ 672(R26), F19
+	WORD  $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
+	WORD  $0x4e67ce13 // fmla v19.2d, v16.2d, v7.2d
+	WORD  $0x4e62cdf2 // fmla v18.2d, v15.2d, v2.2d
+	WORD  $0x4e63cdf1 // fmla v17.2d, v15.2d, v3.2d
+	WORD  $0x4e65cdf4 // fmla v20.2d, v15.2d, v5.2d
+	WORD  $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
+	FMOVQ 704(R26), F15
+	FMOVQ 720(R26), F16
+	VMOV  V16.B16, V21.B16
+	WORD  $0x4e6ccdf5 // fmla v21.2d, v15.2d, v12.2d
+	WORD  $0x4e6dcdf0 // fmla v16.2d, v15.2d, v13.2d
+	FMOVQ 720(R26), F22
+	VMOV  V22.B16, V23.B16
+	WORD  $0x4e6ecdf7 // fmla v23.2d, v15.2d, v14.2d
+	WORD  $0x4e67cdf6 // fmla v22.2d, v15.2d, v7.2d
+	WORD  $0x4e62ce55 // fmla v21.2d, v18.2d, v2.2d
+	WORD  $0x4e63ce30 // fmla v16.2d, v17.2d, v3.2d
+	WORD  $0x4e65ce97 // fmla v23.2d, v20.2d, v5.2d
+	WORD  $0x4e66ce76 // fmla v22.2d, v19.2d, v6.2d
+	FMOVQ 736(R26), F15
+	FMOVQ 752(R26), F17
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e6ccdf2 // fmla v18.2d, v15.2d, v12.2d
+	WORD  $0x4e6dcdf1 // fmla v17.2d, v15.2d, v13.2d
+	FMOVQ 752(R26), F19
 	VMOV  V19.B16, V20.B16
-	WORD  $0x4e72cc74 // fmla v20.2d, v3.2d, v18.2d
-	WORD  $0x4e6bcc53 // fmla v19.2d, v2.2d, v11.2d
-	FMOVQ 688(R26), F2
+	WORD  $0x4e6ecdf4 // fmla v20.2d, v15.2d, v14.2d
+	WORD  $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
+	WORD  $0x4e62ceb2 // fmla v18.2d, v21.2d, v2.2d
+	WORD  $0x4e63ce11 // fmla v17.2d, v16.2d, v3.2d
+	WORD  $0x4e65cef4 // fmla v20.2d, v23.2d, v5.2d
+	WORD  $0x4e66ced3 // fmla v19.2d, v22.2d, v6.2d
+	FMOVQ 768(R26), F15
+	FMOVQ 784(R26), F16
+	VMOV  V16.B16, V21.B16
+	WORD  $0x4e6ccdf5 // fmla v21.2d, v15.2d, v12.2d
+	WORD  $0x4e6dcdf0 // fmla v16.2d, v15.2d, v13.2d
+	FMOVQ 784(R26), F22
+	VMOV  V22.B16, V23.B16
+	WORD  $0x4e6ecdf7 // fmla v23.2d, v15.2d, v14.2d
+	WORD  $0x4e67cdf6 // fmla v22.2d, v15.2d, v7.2d
+	WORD  $0x4e62ce55 // fmla v21.2d, v18.2d, v2.2d
+	WORD  $0x4e63ce30 // fmla v16.2d, v17.2d, v3.2d
+	WORD  $0x4e65ce97 // fmla v23.2d, v20.2d, v5.2d
+	WORD  $0x4e66ce76 // fmla v22.2d, v19.2d, v6.2d
+	FMOVQ 800(R26), F2
 	VMOV  V2.B16, V3.B16
-	WORD  $0x4e70ccc3 // fmla v3.2d, v6.2d, v16.2d
-	WORD  $0x4e71cca2 // fmla v2.2d, v5.2d, v17.2d
-	FMOVQ 688(R26), F5
+	WORD  $0x4e6ccea3 // fmla v3.2d, v21.2d, v12.2d
+	WORD  $0x4e6dce02 // fmla v2.2d, v16.2d, v13.2d
+	FMOVQ 800(R26), F5
 	VMOV  V5.B16, V6.B16
-	WORD  $0x4e72ce86 // fmla v6.2d, v20.2d, v18.2d
-	WORD  $0x4e6bce65 // fmla v5.2d, v19.2d, v11.2d
-	FMOVQ 256(R26), F19
-	VMOV  V19.B16, V20.B16
-	WORD  $0x4e70cc74 // fmla v20.2d, v3.2d, v16.2d
-	VMOV  V19.B16, V3.B16
-	WORD  $0x4e71cc43 // fmla v3.2d, v2.2d, v17.2d
-	VMOV  V19.B16, V2.B16
-	WORD  $0x4e72ccc2 // fmla v2.2d, v6.2d, v18.2d
-	WORD  $0x4e6bccb3 // fmla v19.2d, v5.2d, v11.2d
-	WORD  $0x6f7f0585 // ushr v5.2d, v12.2d, #1
-	WORD  $0x6f7f05a6 // ushr v6.2d, v13.2d, #1
-	WORD  $0x6f7f05cb // ushr v11.2d, v14.2d, #1
-	WORD  $0x6f7f05f0 // ushr v16.2d, v15.2d, #1
-	WORD  $0x6ee5858c // sub v12.2d, v12.2d, v5.2d
-	WORD  $0x6ee685ad // sub v13.2d, v13.2d, v6.2d
-	WORD  $0x6eeb85ce // sub v14.2d, v14.2d, v11.2d
-	WORD  $0x6ef085ef // sub v15.2d, v15.2d, v16.2d
-	WORD  $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD  $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD  $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD  $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD  $0x6e6cde8c // fmul v12.2d, v20.2d, v12.2d
-	WORD  $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	WORD  $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	WORD  $0x6e6fde6d // fmul v13.2d, v19.2d, v15.2d
-	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD  $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD  $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD  $0x4f74560e // shl v14.2d, v16.2d, #52
-	WORD  $0x6e65dd85 // fmul v5.2d, v12.2d, v5.2d
-	WORD  $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
-	WORD  $0x6e6bdc42 // fmul v2.2d, v2.2d, v11.2d
-	WORD  $0x6e6edda6 // fmul v6.2d, v13.2d, v14.2d
-	WORD  $0x4e251ce5 // and v5.16b, v7.16b, v5.16b
-	WORD  $0x4e231d03 // and v3.16b, v8.16b, v3.16b
-	WORD  $0x4e221d22 // and v2.16b, v9.16b, v2.16b
-	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
+	WORD  $0x4e6ecee6 // fmla v6.2d, v23.2d, v14.2d
+	WORD  $0x4e67cec5 // fmla v5.2d, v22.2d, v7.2d
+	FMOVQ 816(R26), F15
+	VMOV  V15.B16, V16.B16
+	WORD  $0x4e6ccc70 // fmla v16.2d, v3.2d, v12.2d
+	WORD  $0x4e6dcc4f // fmla v15.2d, v2.2d, v13.2d
+	FMOVQ 816(R26), F2
+	VMOV  V2.B16, V3.B16
+	WORD  $0x4e6eccc3 // fmla v3.2d, v6.2d, v14.2d
+	WORD  $0x4e67cca2 // fmla v2.2d, v5.2d, v7.2d
+	FMOVQ 256(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e6cce06 // fmla v6.2d, v16.2d, v12.2d
+	WORD  $0x4e6dcde5 // fmla v5.2d, v15.2d, v13.2d
+	FMOVQ 256(R26), F12
+	VMOV  V12.B16, V13.B16
+	WORD  $0x4e6ecc6d // fmla v13.2d, v3.2d, v14.2d
+	WORD  $0x4e67cc4c // fmla v12.2d, v2.2d, v7.2d
+	WORD  $0x4f745502 // shl v2.2d, v8.2d, #52
+	WORD  $0x4f745523 // shl v3.2d, v9.2d, #52
+	WORD  $0x4f745547 // shl v7.2d, v10.2d, #52
+	WORD  $0x4f745568 // shl v8.2d, v11.2d, #52
+	WORD  $0x6e62dcc2 // fmul v2.2d, v6.2d, v2.2d
+	WORD  $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
+	WORD  $0x6e67dda5 // fmul v5.2d, v13.2d, v7.2d
+	WORD  $0x6e68dd86 // fmul v6.2d, v12.2d, v8.2d
 	ADD   R4, R0, R7
-	FSTPQ (F5, F3), 0(R7)
-	FSTPQ (F2, F6), 32(R7)
+	FSTPQ (F2, F3), 0(R7)
+	FSTPQ (F5, F6), 32(R7)
 	ADD   $64, R4, R4
 	CMP   R6, R4
 	BLE   loop4
@@ -1185,46 +1250,39 @@ skip3:
 
 loop6:
 	WORD  $0x3ce46822 // ldr q2, [x1,x4]
-	WORD  $0x6ee0e443 // fcmgt v3.2d, v2.2d, v0.2d
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	FMOVQ 48(R26), F5
-	VMOV  V5.B16, V6.B16
-	WORD  $0x4e61cc46 // fmla v6.2d, v2.2d, v1.2d
-	WORD  $0x4ee5d4c5 // fsub v5.2d, v6.2d, v5.2d
-	WORD  $0x4ee1cc45 // fmls v5.2d, v2.2d, v1.2d
-	WORD  $0x4ee4cc45 // fmls v5.2d, v2.2d, v4.2d
-	WORD  $0x6e65dca2 // fmul v2.2d, v5.2d, v5.2d
-	FMOVQ 528(R26), F7
-	FMOVQ 544(R26), F8
-	FMOVQ 560(R26), F9
-	WORD  $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
-	WORD  $0x4e62cce9 // fmla v9.2d, v7.2d, v2.2d
-	FMOVQ 576(R26), F7
-	FMOVQ 592(R26), F8
-	WORD  $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
-	WORD  $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	FMOVQ 608(R26), F7
-	FMOVQ 624(R26), F9
-	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
-	WORD  $0x4e62cd09 // fmla v9.2d, v8.2d, v2.2d
-	FMOVQ 640(R26), F2
-	WORD  $0x4e65cd22 // fmla v2.2d, v9.2d, v5.2d
-	FMOVQ 656(R26), F7
-	WORD  $0x4e65cc47 // fmla v7.2d, v2.2d, v5.2d
-	FMOVQ 672(R26), F2
-	WORD  $0x4e65cce2 // fmla v2.2d, v7.2d, v5.2d
-	FMOVQ 688(R26), F7
-	WORD  $0x4e65cc47 // fmla v7.2d, v2.2d, v5.2d
+	WORD  $0x4ee2f402 // fmin v2.2d, v0.2d, v2.2d
+	FMOVQ 48(R26), F3
+	VMOV  V3.B16, V5.B16
+	WORD  $0x4e61cc45 // fmla v5.2d, v2.2d, v1.2d
+	WORD  $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
+	WORD  $0x4ee1cc43 // fmls v3.2d, v2.2d, v1.2d
+	WORD  $0x4ee4cc43 // fmls v3.2d, v2.2d, v4.2d
+	WORD  $0x6e63dc62 // fmul v2.2d, v3.2d, v3.2d
+	FMOVQ 656(R26), F6
+	FMOVQ 672(R26), F7
+	FMOVQ 688(R26), F8
+	WORD  $0x4e63cce8 // fmla v8.2d, v7.2d, v3.2d
+	WORD  $0x4e62ccc8 // fmla v8.2d, v6.2d, v2.2d
+	FMOVQ 704(R26), F6
+	FMOVQ 720(R26), F7
+	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
+	WORD  $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
+	FMOVQ 736(R26), F6
+	FMOVQ 752(R26), F8
+	WORD  $0x4e63ccc8 // fmla v8.2d, v6.2d, v3.2d
+	WORD  $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
+	FMOVQ 768(R26), F6
+	FMOVQ 784(R26), F7
+	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
+	WORD  $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
+	FMOVQ 800(R26), F2
+	WORD  $0x4e63cce2 // fmla v2.2d, v7.2d, v3.2d
+	FMOVQ 816(R26), F6
+	WORD  $0x4e63cc46 // fmla v6.2d, v2.2d, v3.2d
 	FMOVQ 256(R26), F2
-	WORD  $0x4e65cce2 // fmla v2.2d, v7.2d, v5.2d
-	WORD  $0x6f7f04c5 // ushr v5.2d, v6.2d, #1
-	WORD  $0x6ee584c6 // sub v6.2d, v6.2d, v5.2d
-	WORD  $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD  $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD  $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD  $0x4e63ccc2 // fmla v2.2d, v6.2d, v3.2d
+	WORD  $0x4f7454a3 // shl v3.2d, v5.2d, #52
+	WORD  $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 	ADD   R4, R0, R7
 	FMOVQ F2, 0(R7)
 	ADD   $16, R4, R4
@@ -1242,46 +1300,39 @@ skip5:
 	FMOVQ (R6), F2
 
 moved8:
-	WORD  $0x6ee0e443 // fcmgt v3.2d, v2.2d, v0.2d
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	FMOVQ 48(R26), F5
-	VMOV  V5.B16, V6.B16
-	WORD  $0x4e61cc46 // fmla v6.2d, v2.2d, v1.2d
-	WORD  $0x4ee5d4c5 // fsub v5.2d, v6.2d, v5.2d
-	WORD  $0x4ee1cc45 // fmls v5.2d, v2.2d, v1.2d
-	WORD  $0x4ee4cc45 // fmls v5.2d, v2.2d, v4.2d
-	WORD  $0x6e65dca2 // fmul v2.2d, v5.2d, v5.2d
-	FMOVQ 528(R26), F7
-	FMOVQ 544(R26), F8
-	FMOVQ 560(R26), F9
-	WORD  $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
-	WORD  $0x4e62cce9 // fmla v9.2d, v7.2d, v2.2d
-	FMOVQ 576(R26), F7
-	FMOVQ 592(R26), F8
-	WORD  $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
-	WORD  $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	FMOVQ 608(R26), F7
-	FMOVQ 624(R26), F9
-	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
-	WORD  $0x4e62cd09 // fmla v9.2d, v8.2d, v2.2d
-	FMOVQ 640(R26), F2
-	WORD  $0x4e65cd22 // fmla v2.2d, v9.2d, v5.2d
-	FMOVQ 656(R26), F7
-	WORD  $0x4e65cc47 // fmla v7.2d, v2.2d, v5.2d
-	FMOVQ 672(R26), F2
-	WORD  $0x4e65cce2 // fmla v2.2d, v7.2d, v5.2d
-	FMOVQ 688(R26), F7
-	WORD  $0x4e65cc47 // fmla v7.2d, v2.2d, v5.2d
+	WORD  $0x4ee2f402 // fmin v2.2d, v0.2d, v2.2d
+	FMOVQ 48(R26), F3
+	VMOV  V3.B16, V5.B16
+	WORD  $0x4e61cc45 // fmla v5.2d, v2.2d, v1.2d
+	WORD  $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
+	WORD  $0x4ee1cc43 // fmls v3.2d, v2.2d, v1.2d
+	WORD  $0x4ee4cc43 // fmls v3.2d, v2.2d, v4.2d
+	WORD  $0x6e63dc62 // fmul v2.2d, v3.2d, v3.2d
+	FMOVQ 656(R26), F6
+	FMOVQ 672(R26), F7
+	FMOVQ 688(R26), F8
+	WORD  $0x4e63cce8 // fmla v8.2d, v7.2d, v3.2d
+	WORD  $0x4e62ccc8 // fmla v8.2d, v6.2d, v2.2d
+	FMOVQ 704(R26), F6
+	FMOVQ 720(R26), F7
+	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
+	WORD  $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
+	FMOVQ 736(R26), F6
+	FMOVQ 752(R26), F8
+	WORD  $0x4e63ccc8 // fmla v8.2d, v6.2d, v3.2d
+	WORD  $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
+	FMOVQ 768(R26), F6
+	FMOVQ 784(R26), F7
+	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
+	WORD  $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
+	FMOVQ 800(R26), F2
+	WORD  $0x4e63cce2 // fmla v2.2d, v7.2d, v3.2d
+	FMOVQ 816(R26), F6
+	WORD  $0x4e63cc46 // fmla v6.2d, v2.2d, v3.2d
 	FMOVQ 256(R26), F2
-	WORD  $0x4e65cce2 // fmla v2.2d, v7.2d, v5.2d
-	WORD  $0x6f7f04c5 // ushr v5.2d, v6.2d, #1
-	WORD  $0x6ee584c6 // sub v6.2d, v6.2d, v5.2d
-	WORD  $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD  $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD  $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD  $0x4e63ccc2 // fmla v2.2d, v6.2d, v3.2d
+	WORD  $0x4f7454a3 // shl v3.2d, v5.2d, #52
+	WORD  $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 	ADD   R4, R0, R4
 	FMOVD F2, (R4)
 	CMP   $16, R5
@@ -1308,15 +1359,15 @@ TEXT ·decayNEONF32(SB), NOSPLIT, $0-53
 	MOVD  $constants<>(SB), R26
 	MOVD  $rate+48(FP), R0
 	VLD1R (R0), [V0.S4]
-	FMOVQ 704(R26), F1
+	FMOVQ 832(R26), F1
 	WORD  $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
-	FMOVQ 720(R26), F2
-	FMOVQ 304(R26), F3
-	FMOVQ 736(R26), F4
+	FMOVQ 848(R26), F2
+	FMOVQ 368(R26), F3
+	FMOVQ 864(R26), F4
 	WORD  $0x6e241c24 // eor v4.16b, v1.16b, v4.16b
 	WORD  $0x4ea3cc04 // fmls v4.4s, v0.4s, v3.4s
 	WORD  $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
-	FMOVQ 752(R26), F2
+	FMOVQ 880(R26), F2
 	WORD  $0x6e20fc40 // fdiv v0.4s, v2.4s, v0.4s
 	MOVD  dst+0(FP), R0
 	MOVD  src+16(FP), R1
@@ -1338,119 +1389,92 @@ loop4:
 	ADD   R4, R1, R7
 	FLDPQ 0(R7), (F2, F3)
 	FLDPQ 32(R7), (F5, F6)
-	WORD  $0x6ea0e447 // fcmgt v7.4s, v2.4s, v0.4s
-	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
-	WORD  $0x6ea0e468 // fcmgt v8.4s, v3.4s, v0.4s
-	WORD  $0x6e205908 // mvn v8.16b, v8.16b
-	WORD  $0x6ea0e4a9 // fcmgt v9.4s, v5.4s, v0.4s
-	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	WORD  $0x6ea0e4ca // fcmgt v10.4s, v6.4s, v0.4s
-	WORD  $0x6e20594a // mvn v10.16b, v10.16b
-	WORD  $0x4e221ce2 // and v2.16b, v7.16b, v2.16b
-	WORD  $0x4e231d03 // and v3.16b, v8.16b, v3.16b
-	WORD  $0x4e251d25 // and v5.16b, v9.16b, v5.16b
-	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
-	FMOVQ 320(R26), F11
-	VMOV  V11.B16, V12.B16
-	WORD  $0x4e21cc4c // fmla v12.4s, v2.4s, v1.4s
-	VMOV  V11.B16, V13.B16
-	WORD  $0x4e21cc6d // fmla v13.4s, v3.4s, v1.4s
-	VMOV  V11.B16, V14.B16
-	WORD  $0x4e21ccae // fmla v14.4s, v5.4s, v1.4s
-	VMOV  V11.B16, V15.B16
-	WORD  $0x4e21cccf // fmla v15.4s, v6.4s, v1.4s
-	WORD  $0x4eabd590 // fsub v16.4s, v12.4s, v11.4s
-	WORD  $0x4eabd5b1 // fsub v17.4s, v13.4s, v11.4s
-	WORD  $0x4eabd5d2 // fsub v18.4s, v14.4s, v11.4s
-	WORD  $0x4eabd5eb // fsub v11.4s, v15.4s, v11.4s
-	WORD  $0x4ea1cc50 // fmls v16.4s, v2.4s, v1.4s
-	WORD  $0x4ea1cc71 // fmls v17.4s, v3.4s, v1.4s
-	WORD  $0x4ea1ccb2 // fmls v18.4s, v5.4s, v1.4s
-	WORD  $0x4ea1cccb // fmls v11.4s, v6.4s, v1.4s
-	WORD  $0x4ea4cc50 // fmls v16.4s, v2.4s, v4.4s
-	WORD  $0x4ea4cc71 // fmls v17.4s, v3.4s, v4.4s
-	WORD  $0x4ea4ccb2 // fmls v18.4s, v5.4s, v4.4s
-	WORD  $0x4ea4cccb // fmls v11.4s, v6.4s, v4.4s
-	FMOVQ 768(R26), F2
-	FMOVQ 784(R26), F3
-	VMOV  V3.B16, V5.B16
-	WORD  $0x4e30cc45 // fmla v5.4s, v2.4s, v16.4s
-	WORD  $0x4e31cc43 // fmla v3.4s, v2.4s, v17.4s
-	FMOVQ 784(R26), F6
-	VMOV  V6.B16, V19.B16
-	WORD  $0x4e32cc53 // fmla v19.4s, v2.4s, v18.4s
-	WORD  $0x4e2bcc46 // fmla v6.4s, v2.4s, v11.4s
-	FMOVQ 800(R26), F2
-	VMOV  V2.B16, V20.B16
-	WORD  $0x4e30ccb4 // fmla v20.4s, v5.4s, v16.4s
-	WORD  $0x4e31cc62 // fmla v2.4s, v3.4s, v17.4s
-	FMOVQ 800(R26), F3
-	VMOV  V3.B16, V5.B16
-	WORD  $0x4e32ce65 // fmla v5.4s, v19.4s, v18.4s
-	WORD  $0x4e2bccc3 // fmla v3.4s, v6.4s, v11.4s
-	FMOVQ 816(R26), F6
-	VMOV  V6.B16, V19.B16
-	WORD  $0x4e30ce93 // fmla v19.4s, v20.4s, v16.4s
-	WORD  $0x4e31cc46 // fmla v6.4s, v2.4s, v17.4s
-	FMOVQ 816(R26), F2
-	VMOV  V2.B16, V20.B16
-	WORD  $0x4e32ccb4 // fmla v20.4s, v5.4s, v18.4s
-	WORD  $0x4e2bcc62 // fmla v2.4s, v3.4s, v11.4s
-	FMOVQ 832(R26), F3
-	VMOV  V3.B16, V5.B16
-	WORD  $0x4e30ce65 // fmla v5.4s, v19.4s, v16.4s
-	WORD  $0x4e31ccc3 // fmla v3.4s, v6.4s, v17.4s
-	FMOVQ 832(R26), F6
-	VMOV  V6.B16, V19.B16
-	WORD  $0x4e32ce93 // fmla v19.4s, v20.4s, v18.4s
-	WORD  $0x4e2bcc46 // fmla v6.4s, v2.4s, v11.4s
-	FMOVQ 848(R26), F2
-	VMOV  V2.B16, V20.B16
-	WORD  $0x4e30ccb4 // fmla v20.4s, v5.4s, v16.4s
-	WORD  $0x4e31cc62 // fmla v2.4s, v3.4s, v17.4s
-	FMOVQ 848(R26), F3
-	VMOV  V3.B16, V5.B16
-	WORD  $0x4e32ce65 // fmla v5.4s, v19.4s, v18.4s
-	WORD  $0x4e2bccc3 // fmla v3.4s, v6.4s, v11.4s
-	FMOVQ 448(R26), F6
-	VMOV  V6.B16, V19.B16
-	WORD  $0x4e30ce93 // fmla v19.4s, v20.4s, v16.4s
-	VMOV  V6.B16, V16.B16
-	WORD  $0x4e31cc50 // fmla v16.4s, v2.4s, v17.4s
-	VMOV  V6.B16, V2.B16
-	WORD  $0x4e32cca2 // fmla v2.4s, v5.4s, v18.4s
-	WORD  $0x4e2bcc66 // fmla v6.4s, v3.4s, v11.4s
-	WORD  $0x6f3f0583 // ushr v3.4s, v12.4s, #1
-	WORD  $0x6f3f05a5 // ushr v5.4s, v13.4s, #1
-	WORD  $0x6f3f05cb // ushr v11.4s, v14.4s, #1
-	WORD  $0x6f3f05f1 // ushr v17.4s, v15.4s, #1
-	WORD  $0x6ea3858c // sub v12.4s, v12.4s, v3.4s
-	WORD  $0x6ea585ad // sub v13.4s, v13.4s, v5.4s
-	WORD  $0x6eab85ce // sub v14.4s, v14.4s, v11.4s
-	WORD  $0x6eb185ef // sub v15.4s, v15.4s, v17.4s
-	WORD  $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD  $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD  $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD  $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD  $0x6e2cde6c // fmul v12.4s, v19.4s, v12.4s
-	WORD  $0x6e2dde0d // fmul v13.4s, v16.4s, v13.4s
-	WORD  $0x6e2edc42 // fmul v2.4s, v2.4s, v14.4s
-	WORD  $0x6e2fdcc6 // fmul v6.4s, v6.4s, v15.4s
-	WORD  $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD  $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD  $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD  $0x4f37562e // shl v14.4s, v17.4s, #23
-	WORD  $0x6e23dd83 // fmul v3.4s, v12.4s, v3.4s
-	WORD  $0x6e25dda5 // fmul v5.4s, v13.4s, v5.4s
-	WORD  $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
-	WORD  $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
-	WORD  $0x4e231ce3 // and v3.16b, v7.16b, v3.16b
-	WORD  $0x4e251d05 // and v5.16b, v8.16b, v5.16b
-	WORD  $0x4e221d22 // and v2.16b, v9.16b, v2.16b
-	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
+	WORD  $0x4ea2f402 // fmin v2.4s, v0.4s, v2.4s
+	WORD  $0x4ea3f403 // fmin v3.4s, v0.4s, v3.4s
+	WORD  $0x4ea5f405 // fmin v5.4s, v0.4s, v5.4s
+	WORD  $0x4ea6f406 // fmin v6.4s, v0.4s, v6.4s
+	FMOVQ 384(R26), F7
+	VMOV  V7.B16, V8.B16
+	WORD  $0x4e21cc48 // fmla v8.4s, v2.4s, v1.4s
+	VMOV  V7.B16, V9.B16
+	WORD  $0x4e21cc69 // fmla v9.4s, v3.4s, v1.4s
+	VMOV  V7.B16, V10.B16
+	WORD  $0x4e21ccaa // fmla v10.4s, v5.4s, v1.4s
+	VMOV  V7.B16, V11.B16
+	WORD  $0x4e21cccb // fmla v11.4s, v6.4s, v1.4s
+	WORD  $0x4ea7d50c // fsub v12.4s, v8.4s, v7.4s
+	WORD  $0x4ea7d52d // fsub v13.4s, v9.4s, v7.4s
+	WORD  $0x4ea7d54e // fsub v14.4s, v10.4s, v7.4s
+	WORD  $0x4ea7d567 // fsub v7.4s, v11.4s, v7.4s
+	WORD  $0x4ea1cc4c // fmls v12.4s, v2.4s, v1.4s
+	WORD  $0x4ea1cc6d // fmls v13.4s, v3.4s, v1.4s
+	WORD  $0x4ea1ccae // fmls v14.4s, v5.4s, v1.4s
+	WORD  $0x4ea1ccc7 // fmls v7.4s, v6.4s, v1.4s
+	WORD  $0x4ea4cc4c // fmls v12.4s, v2.4s, v4.4s
+	WORD  $0x4ea4cc6d // fmls v13.4s, v3.4s, v4.4s
+	WORD  $0x4ea4ccae // fmls v14.4s, v5.4s, v4.4s
+	WORD  $0x4ea4ccc7 // fmls v7.4s, v6.4s, v4.4s
+	WORD  $0x6e2cdd82 // fmul v2.4s, v12.4s, v12.4s
+	WORD  $0x6e2ddda3 // fmul v3.4s, v13.4s, v13.4s
+	WORD  $0x6e2eddc5 // fmul v5.4s, v14.4s, v14.4s
+	WORD  $0x6e27dce6 // fmul v6.4s, v7.4s, v7.4s
+	FMOVQ 896(R26), F15
+	FMOVQ 912(R26), F16
+	FMOVQ 928(R26), F17
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e2cce12 // fmla v18.4s, v16.4s, v12.4s
+	WORD  $0x4e2dce11 // fmla v17.4s, v16.4s, v13.4s
+	FMOVQ 928(R26), F19
+	VMOV  V19.B16, V20.B16
+	WORD  $0x4e2ece14 // fmla v20.4s, v16.4s, v14.4s
+	WORD  $0x4e27ce13 // fmla v19.4s, v16.4s, v7.4s
+	WORD  $0x4e22cdf2 // fmla v18.4s, v15.4s, v2.4s
+	WORD  $0x4e23cdf1 // fmla v17.4s, v15.4s, v3.4s
+	WORD  $0x4e25cdf4 // fmla v20.4s, v15.4s, v5.4s
+	WORD  $0x4e26cdf3 // fmla v19.4s, v15.4s, v6.4s
+	FMOVQ 944(R26), F2
+	VMOV  V2.B16, V3.B16
+	WORD  $0x4e2cce43 // fmla v3.4s, v18.4s, v12.4s
+	WORD  $0x4e2dce22 // fmla v2.4s, v17.4s, v13.4s
+	FMOVQ 944(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e2ece86 // fmla v6.4s, v20.4s, v14.4s
+	WORD  $0x4e27ce65 // fmla v5.4s, v19.4s, v7.4s
+	FMOVQ 960(R26), F15
+	VMOV  V15.B16, V16.B16
+	WORD  $0x4e2ccc70 // fmla v16.4s, v3.4s, v12.4s
+	WORD  $0x4e2dcc4f // fmla v15.4s, v2.4s, v13.4s
+	FMOVQ 960(R26), F2
+	VMOV  V2.B16, V3.B16
+	WORD  $0x4e2eccc3 // fmla v3.4s, v6.4s, v14.4s
+	WORD  $0x4e27cca2 // fmla v2.4s, v5.4s, v7.4s
+	FMOVQ 976(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e2cce06 // fmla v6.4s, v16.4s, v12.4s
+	WORD  $0x4e2dcde5 // fmla v5.4s, v15.4s, v13.4s
+	FMOVQ 976(R26), F15
+	VMOV  V15.B16, V16.B16
+	WORD  $0x4e2ecc70 // fmla v16.4s, v3.4s, v14.4s
+	WORD  $0x4e27cc4f // fmla v15.4s, v2.4s, v7.4s
+	FMOVQ 512(R26), F2
+	VMOV  V2.B16, V3.B16
+	WORD  $0x4e2cccc3 // fmla v3.4s, v6.4s, v12.4s
+	WORD  $0x4e2dcca2 // fmla v2.4s, v5.4s, v13.4s
+	FMOVQ 512(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e2ece06 // fmla v6.4s, v16.4s, v14.4s
+	WORD  $0x4e27cde5 // fmla v5.4s, v15.4s, v7.4s
+	WORD  $0x4f375507 // shl v7.4s, v8.4s, #23
+	WORD  $0x4f375528 // shl v8.4s, v9.4s, #23
+	WORD  $0x4f375549 // shl v9.4s, v10.4s, #23
+	WORD  $0x4f37556a // shl v10.4s, v11.4s, #23
+	WORD  $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD  $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
+	WORD  $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
+	WORD  $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
 	ADD   R4, R0, R7
-	FSTPQ (F3, F5), 0(R7)
-	FSTPQ (F2, F6), 32(R7)
+	FSTPQ (F3, F2), 0(R7)
+	FSTPQ (F6, F5), 32(R7)
 	ADD   $64, R4, R4
 	CMP   R6, R4
 	BLE   loop4
@@ -1462,35 +1486,29 @@ skip3:
 
 loop6:
 	WORD  $0x3ce46822 // ldr q2, [x1,x4]
-	WORD  $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	FMOVQ 320(R26), F5
-	VMOV  V5.B16, V6.B16
-	WORD  $0x4e21cc46 // fmla v6.4s, v2.4s, v1.4s
-	WORD  $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
-	WORD  $0x4ea1cc45 // fmls v5.4s, v2.4s, v1.4s
-	WORD  $0x4ea4cc45 // fmls v5.4s, v2.4s, v4.4s
-	FMOVQ 768(R26), F2
-	FMOVQ 784(R26), F7
-	WORD  $0x4e25cc47 // fmla v7.4s, v2.4s, v5.4s
-	FMOVQ 800(R26), F2
-	WORD  $0x4e25cce2 // fmla v2.4s, v7.4s, v5.4s
-	FMOVQ 816(R26), F7
-	WORD  $0x4e25cc47 // fmla v7.4s, v2.4s, v5.4s
-	FMOVQ 832(R26), F2
-	WORD  $0x4e25cce2 // fmla v2.4s, v7.4s, v5.4s
-	FMOVQ 848(R26), F7
-	WORD  $0x4e25cc47 // fmla v7.4s, v2.4s, v5.4s
-	FMOVQ 448(R26), F2
-	WORD  $0x4e25cce2 // fmla v2.4s, v7.4s, v5.4s
-	WORD  $0x6f3f04c5 // ushr v5.4s, v6.4s, #1
-	WORD  $0x6ea584c6 // sub v6.4s, v6.4s, v5.4s
-	WORD  $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD  $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
-	WORD  $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD  $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD  $0x4ea2f402 // fmin v2.4s, v0.4s, v2.4s
+	FMOVQ 384(R26), F3
+	VMOV  V3.B16, V5.B16
+	WORD  $0x4e21cc45 // fmla v5.4s, v2.4s, v1.4s
+	WORD  $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
+	WORD  $0x4ea1cc43 // fmls v3.4s, v2.4s, v1.4s
+	WORD  $0x4ea4cc43 // fmls v3.4s, v2.4s, v4.4s
+	WORD  $0x6e23dc62 // fmul v2.4s, v3.4s, v3.4s
+	FMOVQ 896(R26), F6
+	FMOVQ 912(R26), F7
+	FMOVQ 928(R26), F8
+	WORD  $0x4e23cce8 // fmla v8.4s, v7.4s, v3.4s
+	WORD  $0x4e22ccc8 // fmla v8.4s, v6.4s, v2.4s
+	FMOVQ 944(R26), F2
+	WORD  $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
+	FMOVQ 960(R26), F6
+	WORD  $0x4e23cc46 // fmla v6.4s, v2.4s, v3.4s
+	FMOVQ 976(R26), F2
+	WORD  $0x4e23ccc2 // fmla v2.4s, v6.4s, v3.4s
+	FMOVQ 512(R26), F6
+	WORD  $0x4e23cc46 // fmla v6.4s, v2.4s, v3.4s
+	WORD  $0x4f3754a2 // shl v2.4s, v5.4s, #23
+	WORD  $0x6e22dcc2 // fmul v2.4s, v6.4s, v2.4s
 	ADD   R4, R0, R7
 	FMOVQ F2, 0(R7)
 	ADD   $16, R4, R4
@@ -1515,35 +1533,29 @@ skip5:
 	FMOVQ (R6), F2
 
 moved8:
-	WORD  $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	FMOVQ 320(R26), F5
-	VMOV  V5.B16, V6.B16
-	WORD  $0x4e21cc46 // fmla v6.4s, v2.4s, v1.4s
-	WORD  $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
-	WORD  $0x4ea1cc45 // fmls v5.4s, v2.4s, v1.4s
-	WORD  $0x4ea4cc45 // fmls v5.4s, v2.4s, v4.4s
-	FMOVQ 768(R26), F2
-	FMOVQ 784(R26), F7
-	WORD  $0x4e25cc47 // fmla v7.4s, v2.4s, v5.4s
-	FMOVQ 800(R26), F2
-	WORD  $0x4e25cce2 // fmla v2.4s, v7.4s, v5.4s
-	FMOVQ 816(R26), F7
-	WORD  $0x4e25cc47 // fmla v7.4s, v2.4s, v5.4s
-	FMOVQ 832(R26), F2
-	WORD  $0x4e25cce2 // fmla v2.4s, v7.4s, v5.4s
-	FMOVQ 848(R26), F7
-	WORD  $0x4e25cc47 // fmla v7.4s, v2.4s, v5.4s
-	FMOVQ 448(R26), F2
-	WORD  $0x4e25cce2 // fmla v2.4s, v7.4s, v5.4s
-	WORD  $0x6f3f04c5 // ushr v5.4s, v6.4s, #1
-	WORD  $0x6ea584c6 // sub v6.4s, v6.4s, v5.4s
-	WORD  $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD  $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
-	WORD  $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD  $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
-	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD  $0x4ea2f402 // fmin v2.4s, v0.4s, v2.4s
+	FMOVQ 384(R26), F3
+	VMOV  V3.B16, V5.B16
+	WORD  $0x4e21cc45 // fmla v5.4s, v2.4s, v1.4s
+	WORD  $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
+	WORD  $0x4ea1cc43 // fmls v3.4s, v2.4s, v1.4s
+	WORD  $0x4ea4cc43 // fmls v3.4s, v2.4s, v4.4s
+	WORD  $0x6e23dc62 // fmul v2.4s, v3.4s, v3.4s
+	FMOVQ 896(R26), F6
+	FMOVQ 912(R26), F7
+	FMOVQ 928(R26), F8
+	WORD  $0x4e23cce8 // fmla v8.4s, v7.4s, v3.4s
+	WORD  $0x4e22ccc8 // fmla v8.4s, v6.4s, v2.4s
+	FMOVQ 944(R26), F2
+	WORD  $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
+	FMOVQ 960(R26), F6
+	WORD  $0x4e23cc46 // fmla v6.4s, v2.4s, v3.4s
+	FMOVQ 976(R26), F2
+	WORD  $0x4e23ccc2 // fmla v2.4s, v6.4s, v3.4s
+	FMOVQ 512(R26), F6
+	WORD  $0x4e23cc46 // fmla v6.4s, v2.4s, v3.4s
+	WORD  $0x4f3754a2 // shl v2.4s, v5.4s, #23
+	WORD  $0x6e22dcc2 // fmul v2.4s, v6.4s, v2.4s
 	ADD   R4, R0, R4
 	FMOVS F2, (R4)
 	CMP   $8, R5
@@ -1606,162 +1618,183 @@ loop4:
 	WORD  $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD  $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
 	FMOVQ 0(R26), F5
-	WORD  $0x6ee1e4a6 // fcmgt v6.2d, v5.2d, v1.2d
-	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
-	WORD  $0x6ee2e4a7 // fcmgt v7.2d, v5.2d, v2.2d
-	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
-	WORD  $0x6ee3e4a8 // fcmgt v8.2d, v5.2d, v3.2d
-	WORD  $0x6e205908 // mvn v8.16b, v8.16b
-	WORD  $0x6ee4e4a5 // fcmgt v5.2d, v5.2d, v4.2d
-	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	FMOVQ 16(R26), F9
-	WORD  $0x4ee1f521 // fmin v1.2d, v9.2d, v1.2d
-	WORD  $0x4ee2f522 // fmin v2.2d, v9.2d, v2.2d
-	WORD  $0x4ee3f523 // fmin v3.2d, v9.2d, v3.2d
-	WORD  $0x4ee4f524 // fmin v4.2d, v9.2d, v4.2d
-	WORD  $0x4e211cc1 // and v1.16b, v6.16b, v1.16b
-	WORD  $0x4e221ce2 // and v2.16b, v7.16b, v2.16b
-	WORD  $0x4e231d03 // and v3.16b, v8.16b, v3.16b
-	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	FMOVQ 32(R26), F9
-	FMOVQ 48(R26), F10
-	VMOV  V10.B16, V11.B16
-	WORD  $0x4e69cc2b // fmla v11.2d, v1.2d, v9.2d
-	VMOV  V10.B16, V12.B16
-	WORD  $0x4e69cc4c // fmla v12.2d, v2.2d, v9.2d
-	VMOV  V10.B16, V13.B16
-	WORD  $0x4e69cc6d // fmla v13.2d, v3.2d, v9.2d
-	VMOV  V10.B16, V14.B16
-	WORD  $0x4e69cc8e // fmla v14.2d, v4.2d, v9.2d
-	WORD  $0x4eead569 // fsub v9.2d, v11.2d, v10.2d
-	WORD  $0x4eead58f // fsub v15.2d, v12.2d, v10.2d
-	WORD  $0x4eead5b0 // fsub v16.2d, v13.2d, v10.2d
-	WORD  $0x4eead5ca // fsub v10.2d, v14.2d, v10.2d
-	FMOVQ 64(R26), F17
-	FMOVQ 80(R26), F18
-	WORD  $0x4ef2cd21 // fmls v1.2d, v9.2d, v18.2d
-	WORD  $0x4ef2cde2 // fmls v2.2d, v15.2d, v18.2d
-	WORD  $0x4ef2ce03 // fmls v3.2d, v16.2d, v18.2d
-	WORD  $0x4ef2cd44 // fmls v4.2d, v10.2d, v18.2d
-	WORD  $0x4ef1cd21 // fmls v1.2d, v9.2d, v17.2d
-	WORD  $0x4ef1cde2 // fmls v2.2d, v15.2d, v17.2d
-	WORD  $0x4ef1ce03 // fmls v3.2d, v16.2d, v17.2d
-	WORD  $0x4ef1cd44 // fmls v4.2d, v10.2d, v17.2d
-	WORD  $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
-	WORD  $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
-	WORD  $0x6e63dc6f // fmul v15.2d, v3.2d, v3.2d
-	WORD  $0x6e64dc90 // fmul v16.2d, v4.2d, v4.2d
-	FMOVQ 96(R26), F17
-	FMOVQ 112(R26), F18
-	FMOVQ 128(R26), F19
-	VMOV  V19.B16, V20.B16
-	WORD  $0x4e61ce54 // fmla v20.2d, v18.2d, v1.2d
-	WORD  $0x4e62ce53 // fmla v19.2d, v18.2d, v2.2d
-	FMOVQ 128(R26), F21
-	VMOV  V21.B16, V22.B16
-	WORD  $0x4e63ce56 // fmla v22.2d, v18.2d, v3.2d
-	WORD  $0x4e64ce55 // fmla v21.2d, v18.2d, v4.2d
-	WORD  $0x4e69ce34 // fmla v20.2d, v17.2d, v9.2d
-	WORD  $0x4e6ace33 // fmla v19.2d, v17.2d, v10.2d
-	WORD  $0x4e6fce36 // fmla v22.2d, v17.2d, v15.2d
-	WORD  $0x4e70ce35 // fmla v21.2d, v17.2d, v16.2d
-	FMOVQ 144(R26), F17
-	FMOVQ 160(R26), F18
-	VMOV  V18.B16, V23.B16
-	WORD  $0x4e61ce37 // fmla v23.2d, v17.2d, v1.2d
-	WORD  $0x4e62ce32 // fmla v18.2d, v17.2d, v2.2d
-	FMOVQ 160(R26), F24
-	VMOV  V24.B16, V25.B16
-	WORD  $0x4e63ce39 // fmla v25.2d, v17.2d, v3.2d
-	WORD  $0x4e64ce38 // fmla v24.2d, v17.2d, v4.2d
-	WORD  $0x4e69ce97 // fmla v23.2d, v20.2d, v9.2d
-	WORD  $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
-	WORD  $0x4e6fced9 // fmla v25.2d, v22.2d, v15.2d
-	WORD  $0x4e70ceb8 // fmla v24.2d, v21.2d, v16.2d
-	FMOVQ 176(R26), F17
-	FMOVQ 192(R26), F19
-	VMOV  V19.B16, V20.B16
-	WORD  $0x4e61ce34 // fmla v20.2d, v17.2d, v1.2d
-	WORD  $0x4e62ce33 // fmla v19.2d, v17.2d, v2.2d
-	FMOVQ 192(R26), F21
-	VMOV  V21.B16, V22.B16
-	WORD  $0x4e63ce36 // fmla v22.2d, v17.2d, v3.2d
-	WORD  $0x4e64ce35 // fmla v21.2d, v17.2d, v4.2d
-	WORD  $0x4e69cef4 // fmla v20.2d, v23.2d, v9.2d
-	WORD  $0x4e6ace53 // fmla v19.2d, v18.2d, v10.2d
-	WORD  $0x4e6fcf36 // fmla v22.2d, v25.2d, v15.2d
-	WORD  $0x4e70cf15 // fmla v21.2d, v24.2d, v16.2d
-	FMOVQ 208(R26), F9
-	VMOV  V9.B16, V10.B16
-	WORD  $0x4e61ce8a // fmla v10.2d, v20.2d, v1.2d
-	WORD  $0x4e62ce69 // fmla v9.2d, v19.2d, v2.2d
-	FMOVQ 208(R26), F15
+	WORD  $0x4ee1f4a1 // fmin v1.2d, v5.2d, v1.2d
+	WORD  $0x4ee2f4a2 // fmin v2.2d, v5.2d, v2.2d
+	WORD  $0x4ee3f4a3 // fmin v3.2d, v5.2d, v3.2d
+	WORD  $0x4ee4f4a4 // fmin v4.2d, v5.2d, v4.2d
+	FMOVQ 16(R26), F5
+	WORD  $0x4e61f4a1 // fmax v1.2d, v5.2d, v1.2d
+	WORD  $0x4e62f4a2 // fmax v2.2d, v5.2d, v2.2d
+	WORD  $0x4e63f4a3 // fmax v3.2d, v5.2d, v3.2d
+	WORD  $0x4e64f4a4 // fmax v4.2d, v5.2d, v4.2d
+	FMOVQ 32(R26), F5
+	FMOVQ 48(R26), F6
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e65cc27 // fmla v7.2d, v1.2d, v5.2d
+	VMOV  V6.B16, V8.B16
+	WORD  $0x4e65cc48 // fmla v8.2d, v2.2d, v5.2d
+	VMOV  V6.B16, V9.B16
+	WORD  $0x4e65cc69 // fmla v9.2d, v3.2d, v5.2d
+	VMOV  V6.B16, V10.B16
+	WORD  $0x4e65cc8a // fmla v10.2d, v4.2d, v5.2d
+	WORD  $0x4ee6d4e5 // fsub v5.2d, v7.2d, v6.2d
+	WORD  $0x4ee6d50b // fsub v11.2d, v8.2d, v6.2d
+	WORD  $0x4ee6d52c // fsub v12.2d, v9.2d, v6.2d
+	WORD  $0x4ee6d546 // fsub v6.2d, v10.2d, v6.2d
+	FMOVQ 64(R26), F13
+	FMOVQ 80(R26), F14
+	WORD  $0x4eeecca1 // fmls v1.2d, v5.2d, v14.2d
+	WORD  $0x4eeecd62 // fmls v2.2d, v11.2d, v14.2d
+	WORD  $0x4eeecd83 // fmls v3.2d, v12.2d, v14.2d
+	WORD  $0x4eeeccc4 // fmls v4.2d, v6.2d, v14.2d
+	WORD  $0x4eedcca1 // fmls v1.2d, v5.2d, v13.2d
+	WORD  $0x4eedcd62 // fmls v2.2d, v11.2d, v13.2d
+	WORD  $0x4eedcd83 // fmls v3.2d, v12.2d, v13.2d
+	WORD  $0x4eedccc4 // fmls v4.2d, v6.2d, v13.2d
+	WORD  $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD  $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
+	WORD  $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	WORD  $0x6e64dc8c // fmul v12.2d, v4.2d, v4.2d
+	FMOVQ 96(R26), F13
+	FMOVQ 112(R26), F14
+	FMOVQ 128(R26), F15
 	VMOV  V15.B16, V16.B16
-	WORD  $0x4e63ced0 // fmla v16.2d, v22.2d, v3.2d
-	WORD  $0x4e64ceaf // fmla v15.2d, v21.2d, v4.2d
-	FMOVQ 224(R26), F17
+	WORD  $0x4e61cdd0 // fmla v16.2d, v14.2d, v1.2d
+	WORD  $0x4e62cdcf // fmla v15.2d, v14.2d, v2.2d
+	FMOVQ 128(R26), F17
 	VMOV  V17.B16, V18.B16
-	WORD  $0x4e61cd52 // fmla v18.2d, v10.2d, v1.2d
-	WORD  $0x4e62cd31 // fmla v17.2d, v9.2d, v2.2d
-	FMOVQ 224(R26), F9
-	VMOV  V9.B16, V10.B16
-	WORD  $0x4e63ce0a // fmla v10.2d, v16.2d, v3.2d
-	WORD  $0x4e64cde9 // fmla v9.2d, v15.2d, v4.2d
-	FMOVQ 240(R26), F15
+	WORD  $0x4e63cdd2 // fmla v18.2d, v14.2d, v3.2d
+	WORD  $0x4e64cdd1 // fmla v17.2d, v14.2d, v4.2d
+	WORD  $0x4e65cdb0 // fmla v16.2d, v13.2d, v5.2d
+	WORD  $0x4e66cdaf // fmla v15.2d, v13.2d, v6.2d
+	WORD  $0x4e6bcdb2 // fmla v18.2d, v13.2d, v11.2d
+	WORD  $0x4e6ccdb1 // fmla v17.2d, v13.2d, v12.2d
+	FMOVQ 144(R26), F13
+	FMOVQ 160(R26), F14
+	VMOV  V14.B16, V19.B16
+	WORD  $0x4e61cdb3 // fmla v19.2d, v13.2d, v1.2d
+	WORD  $0x4e62cdae // fmla v14.2d, v13.2d, v2.2d
+	FMOVQ 160(R26), F20
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e63cdb5 // fmla v21.2d, v13.2d, v3.2d
+	WORD  $0x4e64cdb4 // fmla v20.2d, v13.2d, v4.2d
+	WORD  $0x4e65ce13 // fmla v19.2d, v16.2d, v5.2d
+	WORD  $0x4e66cdee // fmla v14.2d, v15.2d, v6.2d
+	WORD  $0x4e6bce55 // fmla v21.2d, v18.2d, v11.2d
+	WORD  $0x4e6cce34 // fmla v20.2d, v17.2d, v12.2d
+	FMOVQ 176(R26), F13
+	FMOVQ 192(R26), F15
 	VMOV  V15.B16, V16.B16
-	WORD  $0x4e61ce50 // fmla v16.2d, v18.2d, v1.2d
-	WORD  $0x4e62ce2f // fmla v15.2d, v17.2d, v2.2d
-	FMOVQ 240(R26), F17
+	WORD  $0x4e61cdb0 // fmla v16.2d, v13.2d, v1.2d
+	WORD  $0x4e62cdaf // fmla v15.2d, v13.2d, v2.2d
+	FMOVQ 192(R26), F17
 	VMOV  V17.B16, V18.B16
-	WORD  $0x4e63cd52 // fmla v18.2d, v10.2d, v3.2d
-	WORD  $0x4e64cd31 // fmla v17.2d, v9.2d, v4.2d
-	FMOVQ 256(R26), F9
-	VMOV  V9.B16, V10.B16
-	WORD  $0x4e61ce0a // fmla v10.2d, v16.2d, v1.2d
-	WORD  $0x4e62cde9 // fmla v9.2d, v15.2d, v2.2d
-	FMOVQ 256(R26), F15
-	VMOV  V15.B16, V16.B16
-	WORD  $0x4e63ce50 // fmla v16.2d, v18.2d, v3.2d
-	WORD  $0x4e64ce2f // fmla v15.2d, v17.2d, v4.2d
-	FMOVQ 256(R26), F17
-	VMOV  V17.B16, V18.B16
-	WORD  $0x4e61cd52 // fmla v18.2d, v10.2d, v1.2d
-	VMOV  V17.B16, V1.B16
-	WORD  $0x4e62cd21 // fmla v1.2d, v9.2d, v2.2d
-	VMOV  V17.B16, V2.B16
-	WORD  $0x4e63ce02 // fmla v2.2d, v16.2d, v3.2d
-	WORD  $0x4e64cdf1 // fmla v17.2d, v15.2d, v4.2d
-	WORD  $0x6f7f0563 // ushr v3.2d, v11.2d, #1
-	WORD  $0x6f7f0584 // ushr v4.2d, v12.2d, #1
-	WORD  $0x6f7f05a9 // ushr v9.2d, v13.2d, #1
-	WORD  $0x6f7f05ca // ushr v10.2d, v14.2d, #1
-	WORD  $0x6ee3856b // sub v11.2d, v11.2d, v3.2d
-	WORD  $0x6ee4858c // sub v12.2d, v12.2d, v4.2d
-	WORD  $0x6ee985ad // sub v13.2d, v13.2d, v9.2d
-	WORD  $0x6eea85ce // sub v14.2d, v14.2d, v10.2d
-	WORD  $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD  $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD  $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD  $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD  $0x6e6bde4b // fmul v11.2d, v18.2d, v11.2d
-	WORD  $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
-	WORD  $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
-	WORD  $0x6e6ede2c // fmul v12.2d, v17.2d, v14.2d
-	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD  $0x4e63cdb2 // fmla v18.2d, v13.2d, v3.2d
+	WORD  $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD  $0x4e65ce70 // fmla v16.2d, v19.2d, v5.2d
+	WORD  $0x4e66cdcf // fmla v15.2d, v14.2d, v6.2d
+	WORD  $0x4e6bceb2 // fmla v18.2d, v21.2d, v11.2d
+	WORD  $0x4e6cce91 // fmla v17.2d, v20.2d, v12.2d
+	FMOVQ 208(R26), F13
+	FMOVQ 224(R26), F14
+	VMOV  V14.B16, V19.B16
+	WORD  $0x4e61cdb3 // fmla v19.2d, v13.2d, v1.2d
+	WORD  $0x4e62cdae // fmla v14.2d, v13.2d, v2.2d
+	FMOVQ 224(R26), F20
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e63cdb5 // fmla v21.2d, v13.2d, v3.2d
+	WORD  $0x4e64cdb4 // fmla v20.2d, v13.2d, v4.2d
+	WORD  $0x4e65ce13 // fmla v19.2d, v16.2d, v5.2d
+	WORD  $0x4e66cdee // fmla v14.2d, v15.2d, v6.2d
+	WORD  $0x4e6bce55 // fmla v21.2d, v18.2d, v11.2d
+	WORD  $0x4e6cce34 // fmla v20.2d, v17.2d, v12.2d
+	FMOVQ 240(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e61ce66 // fmla v6.2d, v19.2d, v1.2d
+	WORD  $0x4e62cdc5 // fmla v5.2d, v14.2d, v2.2d
+	FMOVQ 240(R26), F11
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e63ceac // fmla v12.2d, v21.2d, v3.2d
+	WORD  $0x4e64ce8b // fmla v11.2d, v20.2d, v4.2d
+	FMOVQ 256(R26), F13
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e61ccce // fmla v14.2d, v6.2d, v1.2d
+	WORD  $0x4e62ccad // fmla v13.2d, v5.2d, v2.2d
+	FMOVQ 256(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e63cd86 // fmla v6.2d, v12.2d, v3.2d
+	WORD  $0x4e64cd65 // fmla v5.2d, v11.2d, v4.2d
+	FMOVQ 256(R26), F11
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e61cdcc // fmla v12.2d, v14.2d, v1.2d
+	WORD  $0x4e62cdab // fmla v11.2d, v13.2d, v2.2d
+	FMOVQ 256(R26), F1
+	VMOV  V1.B16, V2.B16
+	WORD  $0x4e63ccc2 // fmla v2.2d, v6.2d, v3.2d
+	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	FMOVQ 272(R26), F3
+	WORD  $0x6ee3e4e4 // fcmgt v4.2d, v7.2d, v3.2d
+	WORD  $0x6ee3e505 // fcmgt v5.2d, v8.2d, v3.2d
+	WORD  $0x6ee3e526 // fcmgt v6.2d, v9.2d, v3.2d
+	WORD  $0x6ee3e543 // fcmgt v3.2d, v10.2d, v3.2d
+	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
+	WORD  $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
+	WORD  $0x4ea31c83 // orr v3.16b, v4.16b, v3.16b
+	FMOVQ 288(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R7
+	CMP   $0, R7
+	BEQ   skip5
+	FMOVQ 48(R26), F3
+	WORD  $0x6ee3e4e3 // fcmgt v3.2d, v7.2d, v3.2d
+	FMOVQ 304(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	FMOVQ 320(R26), F4
+	WORD  $0x4ee48464 // add v4.2d, v3.2d, v4.2d
 	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD  $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD  $0x6e63dd63 // fmul v3.2d, v11.2d, v3.2d
+	WORD  $0x6e64dd8c // fmul v12.2d, v12.2d, v4.2d
+	WORD  $0x6ee384e7 // sub v7.2d, v7.2d, v3.2d
+	FMOVQ 48(R26), F3
+	WORD  $0x6ee3e503 // fcmgt v3.2d, v8.2d, v3.2d
+	FMOVQ 304(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	FMOVQ 320(R26), F4
+	WORD  $0x4ee48464 // add v4.2d, v3.2d, v4.2d
+	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD  $0x6e64dd6b // fmul v11.2d, v11.2d, v4.2d
+	WORD  $0x6ee38508 // sub v8.2d, v8.2d, v3.2d
+	FMOVQ 48(R26), F3
+	WORD  $0x6ee3e523 // fcmgt v3.2d, v9.2d, v3.2d
+	FMOVQ 304(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	FMOVQ 320(R26), F4
+	WORD  $0x4ee48464 // add v4.2d, v3.2d, v4.2d
+	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD  $0x6ee38529 // sub v9.2d, v9.2d, v3.2d
+	FMOVQ 48(R26), F3
+	WORD  $0x6ee3e543 // fcmgt v3.2d, v10.2d, v3.2d
+	FMOVQ 304(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	FMOVQ 320(R26), F4
+	WORD  $0x4ee48464 // add v4.2d, v3.2d, v4.2d
+	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD  $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
-	WORD  $0x6e69dc42 // fmul v2.2d, v2.2d, v9.2d
-	WORD  $0x6e6add84 // fmul v4.2d, v12.2d, v10.2d
-	WORD  $0x4e231cc3 // and v3.16b, v6.16b, v3.16b
-	WORD  $0x4e211ce1 // and v1.16b, v7.16b, v1.16b
-	WORD  $0x4e221d02 // and v2.16b, v8.16b, v2.16b
-	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
+	WORD  $0x6ee3854a // sub v10.2d, v10.2d, v3.2d
+
+skip5:
+	WORD  $0x4f7454e3 // shl v3.2d, v7.2d, #52
+	WORD  $0x4f745504 // shl v4.2d, v8.2d, #52
+	WORD  $0x4f745525 // shl v5.2d, v9.2d, #52
+	WORD  $0x4f745546 // shl v6.2d, v10.2d, #52
+	WORD  $0x6e63dd83 // fmul v3.2d, v12.2d, v3.2d
+	WORD  $0x6e64dd64 // fmul v4.2d, v11.2d, v4.2d
+	WORD  $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
+	WORD  $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
 	ADD   R4, R0, R7
-	FSTPQ (F3, F1), 0(R7)
-	FSTPQ (F2, F4), 32(R7)
+	FSTPQ (F3, F4), 0(R7)
+	FSTPQ (F2, F1), 32(R7)
 	ADD   $64, R4, R4
 	CMP   R6, R4
 	BLE   loop4
@@ -1769,131 +1802,155 @@ loop4:
 skip3:
 	SUB $16, R5, R6
 	CMP R6, R4
-	BGT skip5
+	BGT skip6
 
-loop6:
+loop7:
 	WORD  $0x3ce46821 // ldr q1, [x1,x4]
 	WORD  $0x6ee1f821 // fsqrt v1.2d, v1.2d
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	FMOVQ 0(R26), F2
-	WORD  $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
-	WORD  $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 16(R26), F3
-	WORD  $0x4ee1f461 // fmin v1.2d, v3.2d, v1.2d
-	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
-	FMOVQ 32(R26), F3
-	FMOVQ 48(R26), F4
-	VMOV  V4.B16, V5.B16
-	WORD  $0x4e63cc25 // fmla v5.2d, v1.2d, v3.2d
-	WORD  $0x4ee4d4a3 // fsub v3.2d, v5.2d, v4.2d
-	FMOVQ 64(R26), F4
-	FMOVQ 80(R26), F6
-	WORD  $0x4ee6cc61 // fmls v1.2d, v3.2d, v6.2d
-	WORD  $0x4ee4cc61 // fmls v1.2d, v3.2d, v4.2d
-	WORD  $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
-	FMOVQ 96(R26), F4
-	FMOVQ 112(R26), F6
-	FMOVQ 128(R26), F7
-	WORD  $0x4e61ccc7 // fmla v7.2d, v6.2d, v1.2d
-	WORD  $0x4e63cc87 // fmla v7.2d, v4.2d, v3.2d
-	FMOVQ 144(R26), F4
-	FMOVQ 160(R26), F6
-	WORD  $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
-	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	FMOVQ 176(R26), F4
-	FMOVQ 192(R26), F7
-	WORD  $0x4e61cc87 // fmla v7.2d, v4.2d, v1.2d
-	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
+	WORD  $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
+	FMOVQ 16(R26), F2
+	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
+	FMOVQ 32(R26), F2
+	FMOVQ 48(R26), F3
+	VMOV  V3.B16, V4.B16
+	WORD  $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
+	WORD  $0x4ee3d482 // fsub v2.2d, v4.2d, v3.2d
+	FMOVQ 64(R26), F3
+	FMOVQ 80(R26), F5
+	WORD  $0x4ee5cc41 // fmls v1.2d, v2.2d, v5.2d
+	WORD  $0x4ee3cc41 // fmls v1.2d, v2.2d, v3.2d
+	WORD  $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
+	FMOVQ 96(R26), F3
+	FMOVQ 112(R26), F5
+	FMOVQ 128(R26), F6
+	WORD  $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD  $0x4e62cc66 // fmla v6.2d, v3.2d, v2.2d
+	FMOVQ 144(R26), F3
+	FMOVQ 160(R26), F5
+	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD  $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	FMOVQ 176(R26), F3
+	FMOVQ 192(R26), F6
+	WORD  $0x4e61cc66 // fmla v6.2d, v3.2d, v1.2d
+	WORD  $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
 	FMOVQ 208(R26), F3
-	WORD  $0x4e61cce3 // fmla v3.2d, v7.2d, v1.2d
-	FMOVQ 224(R26), F4
-	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 240(R26), F3
-	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	FMOVQ 256(R26), F4
-	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	FMOVQ 224(R26), F5
+	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD  $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	FMOVQ 240(R26), F2
+	WORD  $0x4e61cca2 // fmla v2.2d, v5.2d, v1.2d
 	FMOVQ 256(R26), F3
-	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD  $0x6f7f04a1 // ushr v1.2d, v5.2d, #1
-	WORD  $0x6ee184a4 // sub v4.2d, v5.2d, v1.2d
-	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD  $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD  $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
-	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	WORD  $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	FMOVQ 256(R26), F2
+	WORD  $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
+	FMOVQ 272(R26), F1
+	WORD  $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
+	FMOVQ 288(R26), F3
+	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	VADDV V1.S4, V1
+	VMOV  V1.S[0], R7
+	CMP   $0, R7
+	BEQ   skip8
+	FMOVQ 48(R26), F1
+	WORD  $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
+	FMOVQ 304(R26), F3
+	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	FMOVQ 320(R26), F3
+	WORD  $0x4ee38423 // add v3.2d, v1.2d, v3.2d
+	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD  $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD  $0x6ee18484 // sub v4.2d, v4.2d, v1.2d
+
+skip8:
+	WORD  $0x4f745481 // shl v1.2d, v4.2d, #52
+	WORD  $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
 	ADD   R4, R0, R7
 	FMOVQ F1, 0(R7)
 	ADD   $16, R4, R4
 	CMP   R6, R4
-	BLE   loop6
+	BLE   loop7
 
-skip5:
+skip6:
 	CMP   R5, R4
-	BGE   skip7
+	BGE   skip9
 	SUB   R4, R5, R5
 	ADD   R4, R1, R6
 	FMOVD (R6), F1
 	CMP   $16, R5
-	BLT   moved8
+	BLT   moved10
 	FMOVQ (R6), F1
 
-moved8:
+moved10:
 	WORD  $0x6ee1f821 // fsqrt v1.2d, v1.2d
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	FMOVQ 0(R26), F2
-	WORD  $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
-	WORD  $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 16(R26), F3
-	WORD  $0x4ee1f461 // fmin v1.2d, v3.2d, v1.2d
-	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
-	FMOVQ 32(R26), F3
-	FMOVQ 48(R26), F4
-	VMOV  V4.B16, V5.B16
-	WORD  $0x4e63cc25 // fmla v5.2d, v1.2d, v3.2d
-	WORD  $0x4ee4d4a3 // fsub v3.2d, v5.2d, v4.2d
-	FMOVQ 64(R26), F4
-	FMOVQ 80(R26), F6
-	WORD  $0x4ee6cc61 // fmls v1.2d, v3.2d, v6.2d
-	WORD  $0x4ee4cc61 // fmls v1.2d, v3.2d, v4.2d
-	WORD  $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
-	FMOVQ 96(R26), F4
-	FMOVQ 112(R26), F6
-	FMOVQ 128(R26), F7
-	WORD  $0x4e61ccc7 // fmla v7.2d, v6.2d, v1.2d
-	WORD  $0x4e63cc87 // fmla v7.2d, v4.2d, v3.2d
-	FMOVQ 144(R26), F4
-	FMOVQ 160(R26), F6
-	WORD  $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
-	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	FMOVQ 176(R26), F4
-	FMOVQ 192(R26), F7
-	WORD  $0x4e61cc87 // fmla v7.2d, v4.2d, v1.2d
-	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
+	WORD  $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
+	FMOVQ 16(R26), F2
+	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
+	FMOVQ 32(R26), F2
+	FMOVQ 48(R26), F3
+	VMOV  V3.B16, V4.B16
+	WORD  $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
+	WORD  $0x4ee3d482 // fsub v2.2d, v4.2d, v3.2d
+	FMOVQ 64(R26), F3
+	FMOVQ 80(R26), F5
+	WORD  $0x4ee5cc41 // fmls v1.2d, v2.2d, v5.2d
+	WORD  $0x4ee3cc41 // fmls v1.2d, v2.2d, v3.2d
+	WORD  $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
+	FMOVQ 96(R26), F3
+	FMOVQ 112(R26), F5
+	FMOVQ 128(R26), F6
+	WORD  $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD  $0x4e62cc66 // fmla v6.2d, v3.2d, v2.2d
+	FMOVQ 144(R26), F3
+	FMOVQ 160(R26), F5
+	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD  $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	FMOVQ 176(R26), F3
+	FMOVQ 192(R26), F6
+	WORD  $0x4e61cc66 // fmla v6.2d, v3.2d, v1.2d
+	WORD  $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
 	FMOVQ 208(R26), F3
-	WORD  $0x4e61cce3 // fmla v3.2d, v7.2d, v1.2d
-	FMOVQ 224(R26), F4
-	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 240(R26), F3
-	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	FMOVQ 256(R26), F4
-	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	FMOVQ 224(R26), F5
+	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD  $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	FMOVQ 240(R26), F2
+	WORD  $0x4e61cca2 // fmla v2.2d, v5.2d, v1.2d
 	FMOVQ 256(R26), F3
-	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD  $0x6f7f04a1 // ushr v1.2d, v5.2d, #1
-	WORD  $0x6ee184a4 // sub v4.2d, v5.2d, v1.2d
-	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD  $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD  $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
-	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	WORD  $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	FMOVQ 256(R26), F2
+	WORD  $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
+	FMOVQ 272(R26), F1
+	WORD  $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
+	FMOVQ 288(R26), F3
+	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	VADDV V1.S4, V1
+	VMOV  V1.S[0], R6
+	CMP   $0, R6
+	BEQ   skip11
+	FMOVQ 48(R26), F1
+	WORD  $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
+	FMOVQ 304(R26), F3
+	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	FMOVQ 320(R26), F3
+	WORD  $0x4ee38423 // add v3.2d, v1.2d, v3.2d
+	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD  $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD  $0x6ee18484 // sub v4.2d, v4.2d, v1.2d
+
+skip11:
+	WORD  $0x4f745481 // shl v1.2d, v4.2d, #52
+	WORD  $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
 	ADD   R4, R0, R4
 	FMOVD F1, (R4)
 	CMP   $16, R5
-	BLT   moved9
+	BLT   moved12
 	FMOVQ F1, (R4)
 
-moved9:
-skip7:
+moved12:
+skip9:
 	MOVD dstStride+8(FP), R4
 	LSL  $3, R4, R4
 	ADD  R4, R0, R0
@@ -1940,128 +1997,153 @@ loop4:
 	WORD  $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD  $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD  $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	FMOVQ 272(R26), F5
-	WORD  $0x6ea1e4a6 // fcmgt v6.4s, v5.4s, v1.4s
-	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
-	WORD  $0x6ea2e4a7 // fcmgt v7.4s, v5.4s, v2.4s
-	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
-	WORD  $0x6ea3e4a8 // fcmgt v8.4s, v5.4s, v3.4s
-	WORD  $0x6e205908 // mvn v8.16b, v8.16b
-	WORD  $0x6ea4e4a5 // fcmgt v5.4s, v5.4s, v4.4s
-	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	FMOVQ 288(R26), F9
-	WORD  $0x4ea1f521 // fmin v1.4s, v9.4s, v1.4s
-	WORD  $0x4ea2f522 // fmin v2.4s, v9.4s, v2.4s
-	WORD  $0x4ea3f523 // fmin v3.4s, v9.4s, v3.4s
-	WORD  $0x4ea4f524 // fmin v4.4s, v9.4s, v4.4s
-	WORD  $0x4e211cc1 // and v1.16b, v6.16b, v1.16b
-	WORD  $0x4e221ce2 // and v2.16b, v7.16b, v2.16b
-	WORD  $0x4e231d03 // and v3.16b, v8.16b, v3.16b
-	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	FMOVQ 304(R26), F9
-	FMOVQ 320(R26), F10
-	VMOV  V10.B16, V11.B16
-	WORD  $0x4e29cc2b // fmla v11.4s, v1.4s, v9.4s
-	VMOV  V10.B16, V12.B16
-	WORD  $0x4e29cc4c // fmla v12.4s, v2.4s, v9.4s
-	VMOV  V10.B16, V13.B16
-	WORD  $0x4e29cc6d // fmla v13.4s, v3.4s, v9.4s
-	VMOV  V10.B16, V14.B16
-	WORD  $0x4e29cc8e // fmla v14.4s, v4.4s, v9.4s
-	WORD  $0x4eaad569 // fsub v9.4s, v11.4s, v10.4s
-	WORD  $0x4eaad58f // fsub v15.4s, v12.4s, v10.4s
-	WORD  $0x4eaad5b0 // fsub v16.4s, v13.4s, v10.4s
-	WORD  $0x4eaad5ca // fsub v10.4s, v14.4s, v10.4s
-	FMOVQ 336(R26), F17
-	FMOVQ 352(R26), F18
-	WORD  $0x4eb2cd21 // fmls v1.4s, v9.4s, v18.4s
-	WORD  $0x4eb2cde2 // fmls v2.4s, v15.4s, v18.4s
-	WORD  $0x4eb2ce03 // fmls v3.4s, v16.4s, v18.4s
-	WORD  $0x4eb2cd44 // fmls v4.4s, v10.4s, v18.4s
-	WORD  $0x4eb1cd21 // fmls v1.4s, v9.4s, v17.4s
-	WORD  $0x4eb1cde2 // fmls v2.4s, v15.4s, v17.4s
-	WORD  $0x4eb1ce03 // fmls v3.4s, v16.4s, v17.4s
-	WORD  $0x4eb1cd44 // fmls v4.4s, v10.4s, v17.4s
-	FMOVQ 368(R26), F9
-	FMOVQ 384(R26), F10
-	VMOV  V10.B16, V15.B16
-	WORD  $0x4e21cd2f // fmla v15.4s, v9.4s, v1.4s
-	WORD  $0x4e22cd2a // fmla v10.4s, v9.4s, v2.4s
-	FMOVQ 384(R26), F16
-	VMOV  V16.B16, V17.B16
-	WORD  $0x4e23cd31 // fmla v17.4s, v9.4s, v3.4s
-	WORD  $0x4e24cd30 // fmla v16.4s, v9.4s, v4.4s
-	FMOVQ 400(R26), F9
-	VMOV  V9.B16, V18.B16
-	WORD  $0x4e21cdf2 // fmla v18.4s, v15.4s, v1.4s
-	WORD  $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	FMOVQ 400(R26), F10
-	VMOV  V10.B16, V15.B16
-	WORD  $0x4e23ce2f // fmla v15.4s, v17.4s, v3.4s
-	WORD  $0x4e24ce0a // fmla v10.4s, v16.4s, v4.4s
-	FMOVQ 416(R26), F16
-	VMOV  V16.B16, V17.B16
-	WORD  $0x4e21ce51 // fmla v17.4s, v18.4s, v1.4s
-	WORD  $0x4e22cd30 // fmla v16.4s, v9.4s, v2.4s
-	FMOVQ 416(R26), F9
-	VMOV  V9.B16, V18.B16
-	WORD  $0x4e23cdf2 // fmla v18.4s, v15.4s, v3.4s
-	WORD  $0x4e24cd49 // fmla v9.4s, v10.4s, v4.4s
-	FMOVQ 432(R26), F10
-	VMOV  V10.B16, V15.B16
-	WORD  $0x4e21ce2f // fmla v15.4s, v17.4s, v1.4s
-	WORD  $0x4e22ce0a // fmla v10.4s, v16.4s, v2.4s
-	FMOVQ 432(R26), F16
-	VMOV  V16.B16, V17.B16
-	WORD  $0x4e23ce51 // fmla v17.4s, v18.4s, v3.4s
-	WORD  $0x4e24cd30 // fmla v16.4s, v9.4s, v4.4s
-	FMOVQ 448(R26), F9
-	VMOV  V9.B16, V18.B16
-	WORD  $0x4e21cdf2 // fmla v18.4s, v15.4s, v1.4s
-	WORD  $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	FMOVQ 448(R26), F10
-	VMOV  V10.B16, V15.B16
-	WORD  $0x4e23ce2f // fmla v15.4s, v17.4s, v3.4s
-	WORD  $0x4e24ce0a // fmla v10.4s, v16.4s, v4.4s
-	FMOVQ 448(R26), F16
-	VMOV  V16.B16, V17.B16
-	WORD  $0x4e21ce51 // fmla v17.4s, v18.4s, v1.4s
-	VMOV  V16.B16, V1.B16
-	WORD  $0x4e22cd21 // fmla v1.4s, v9.4s, v2.4s
-	VMOV  V16.B16, V2.B16
-	WORD  $0x4e23cde2 // fmla v2.4s, v15.4s, v3.4s
-	WORD  $0x4e24cd50 // fmla v16.4s, v10.4s, v4.4s
-	WORD  $0x6f3f0563 // ushr v3.4s, v11.4s, #1
-	WORD  $0x6f3f0584 // ushr v4.4s, v12.4s, #1
-	WORD  $0x6f3f05a9 // ushr v9.4s, v13.4s, #1
-	WORD  $0x6f3f05ca // ushr v10.4s, v14.4s, #1
-	WORD  $0x6ea3856b // sub v11.4s, v11.4s, v3.4s
-	WORD  $0x6ea4858c // sub v12.4s, v12.4s, v4.4s
-	WORD  $0x6ea985ad // sub v13.4s, v13.4s, v9.4s
-	WORD  $0x6eaa85ce // sub v14.4s, v14.4s, v10.4s
-	WORD  $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD  $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD  $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD  $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD  $0x6e2bde2b // fmul v11.4s, v17.4s, v11.4s
-	WORD  $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
-	WORD  $0x6e2ddc42 // fmul v2.4s, v2.4s, v13.4s
-	WORD  $0x6e2ede0c // fmul v12.4s, v16.4s, v14.4s
-	WORD  $0x4f375463 // shl v3.4s, v3.4s, #23
+	FMOVQ 336(R26), F5
+	WORD  $0x4ea1f4a1 // fmin v1.4s, v5.4s, v1.4s
+	WORD  $0x4ea2f4a2 // fmin v2.4s, v5.4s, v2.4s
+	WORD  $0x4ea3f4a3 // fmin v3.4s, v5.4s, v3.4s
+	WORD  $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
+	FMOVQ 352(R26), F5
+	WORD  $0x4e21f4a1 // fmax v1.4s, v5.4s, v1.4s
+	WORD  $0x4e22f4a2 // fmax v2.4s, v5.4s, v2.4s
+	WORD  $0x4e23f4a3 // fmax v3.4s, v5.4s, v3.4s
+	WORD  $0x4e24f4a4 // fmax v4.4s, v5.4s, v4.4s
+	FMOVQ 368(R26), F5
+	FMOVQ 384(R26), F6
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e25cc27 // fmla v7.4s, v1.4s, v5.4s
+	VMOV  V6.B16, V8.B16
+	WORD  $0x4e25cc48 // fmla v8.4s, v2.4s, v5.4s
+	VMOV  V6.B16, V9.B16
+	WORD  $0x4e25cc69 // fmla v9.4s, v3.4s, v5.4s
+	VMOV  V6.B16, V10.B16
+	WORD  $0x4e25cc8a // fmla v10.4s, v4.4s, v5.4s
+	WORD  $0x4ea6d4e5 // fsub v5.4s, v7.4s, v6.4s
+	WORD  $0x4ea6d50b // fsub v11.4s, v8.4s, v6.4s
+	WORD  $0x4ea6d52c // fsub v12.4s, v9.4s, v6.4s
+	WORD  $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
+	FMOVQ 400(R26), F13
+	FMOVQ 416(R26), F14
+	WORD  $0x4eaecca1 // fmls v1.4s, v5.4s, v14.4s
+	WORD  $0x4eaecd62 // fmls v2.4s, v11.4s, v14.4s
+	WORD  $0x4eaecd83 // fmls v3.4s, v12.4s, v14.4s
+	WORD  $0x4eaeccc4 // fmls v4.4s, v6.4s, v14.4s
+	WORD  $0x4eadcca1 // fmls v1.4s, v5.4s, v13.4s
+	WORD  $0x4eadcd62 // fmls v2.4s, v11.4s, v13.4s
+	WORD  $0x4eadcd83 // fmls v3.4s, v12.4s, v13.4s
+	WORD  $0x4eadccc4 // fmls v4.4s, v6.4s, v13.4s
+	WORD  $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	WORD  $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
+	WORD  $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
+	WORD  $0x6e24dc8c // fmul v12.4s, v4.4s, v4.4s
+	FMOVQ 432(R26), F13
+	FMOVQ 448(R26), F14
+	FMOVQ 464(R26), F15
+	VMOV  V15.B16, V16.B16
+	WORD  $0x4e21cdd0 // fmla v16.4s, v14.4s, v1.4s
+	WORD  $0x4e22cdcf // fmla v15.4s, v14.4s, v2.4s
+	FMOVQ 464(R26), F17
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
+	WORD  $0x4e24cdd1 // fmla v17.4s, v14.4s, v4.4s
+	WORD  $0x4e25cdb0 // fmla v16.4s, v13.4s, v5.4s
+	WORD  $0x4e26cdaf // fmla v15.4s, v13.4s, v6.4s
+	WORD  $0x4e2bcdb2 // fmla v18.4s, v13.4s, v11.4s
+	WORD  $0x4e2ccdb1 // fmla v17.4s, v13.4s, v12.4s
+	FMOVQ 480(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e21ce06 // fmla v6.4s, v16.4s, v1.4s
+	WORD  $0x4e22cde5 // fmla v5.4s, v15.4s, v2.4s
+	FMOVQ 480(R26), F11
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e23ce4c // fmla v12.4s, v18.4s, v3.4s
+	WORD  $0x4e24ce2b // fmla v11.4s, v17.4s, v4.4s
+	FMOVQ 496(R26), F13
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e21ccce // fmla v14.4s, v6.4s, v1.4s
+	WORD  $0x4e22ccad // fmla v13.4s, v5.4s, v2.4s
+	FMOVQ 496(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e23cd86 // fmla v6.4s, v12.4s, v3.4s
+	WORD  $0x4e24cd65 // fmla v5.4s, v11.4s, v4.4s
+	FMOVQ 512(R26), F11
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e21cdcc // fmla v12.4s, v14.4s, v1.4s
+	WORD  $0x4e22cdab // fmla v11.4s, v13.4s, v2.4s
+	FMOVQ 512(R26), F13
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e23ccce // fmla v14.4s, v6.4s, v3.4s
+	WORD  $0x4e24ccad // fmla v13.4s, v5.4s, v4.4s
+	FMOVQ 512(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e21cd86 // fmla v6.4s, v12.4s, v1.4s
+	WORD  $0x4e22cd65 // fmla v5.4s, v11.4s, v2.4s
+	FMOVQ 512(R26), F1
+	VMOV  V1.B16, V2.B16
+	WORD  $0x4e23cdc2 // fmla v2.4s, v14.4s, v3.4s
+	WORD  $0x4e24cda1 // fmla v1.4s, v13.4s, v4.4s
+	FMOVQ 528(R26), F3
+	WORD  $0x6ea3e4e4 // fcmgt v4.4s, v7.4s, v3.4s
+	WORD  $0x6ea3e50b // fcmgt v11.4s, v8.4s, v3.4s
+	WORD  $0x6ea3e52c // fcmgt v12.4s, v9.4s, v3.4s
+	WORD  $0x6ea3e543 // fcmgt v3.4s, v10.4s, v3.4s
+	WORD  $0x4eab1c84 // orr v4.16b, v4.16b, v11.16b
+	WORD  $0x4eac1c84 // orr v4.16b, v4.16b, v12.16b
+	WORD  $0x4ea31c83 // orr v3.16b, v4.16b, v3.16b
+	FMOVQ 544(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R7
+	CMP   $0, R7
+	BEQ   skip5
+	FMOVQ 384(R26), F3
+	WORD  $0x6ea3e4e3 // fcmgt v3.4s, v7.4s, v3.4s
+	FMOVQ 560(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	FMOVQ 576(R26), F4
+	WORD  $0x4ea48464 // add v4.4s, v3.4s, v4.4s
 	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD  $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD  $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD  $0x6e23dd63 // fmul v3.4s, v11.4s, v3.4s
+	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD  $0x6ea384e7 // sub v7.4s, v7.4s, v3.4s
+	FMOVQ 384(R26), F3
+	WORD  $0x6ea3e503 // fcmgt v3.4s, v8.4s, v3.4s
+	FMOVQ 560(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	FMOVQ 576(R26), F4
+	WORD  $0x4ea48464 // add v4.4s, v3.4s, v4.4s
+	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD  $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD  $0x6ea38508 // sub v8.4s, v8.4s, v3.4s
+	FMOVQ 384(R26), F3
+	WORD  $0x6ea3e523 // fcmgt v3.4s, v9.4s, v3.4s
+	FMOVQ 560(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	FMOVQ 576(R26), F4
+	WORD  $0x4ea48464 // add v4.4s, v3.4s, v4.4s
+	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD  $0x6ea38529 // sub v9.4s, v9.4s, v3.4s
+	FMOVQ 384(R26), F3
+	WORD  $0x6ea3e543 // fcmgt v3.4s, v10.4s, v3.4s
+	FMOVQ 560(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	FMOVQ 576(R26), F4
+	WORD  $0x4ea48464 // add v4.4s, v3.4s, v4.4s
+	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD  $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
-	WORD  $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
-	WORD  $0x6e2add84 // fmul v4.4s, v12.4s, v10.4s
-	WORD  $0x4e231cc3 // and v3.16b, v6.16b, v3.16b
-	WORD  $0x4e211ce1 // and v1.16b, v7.16b, v1.16b
-	WORD  $0x4e221d02 // and v2.16b, v8.16b, v2.16b
-	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
+	WORD  $0x6ea3854a // sub v10.4s, v10.4s, v3.4s
+
+skip5:
+	WORD  $0x4f3754e3 // shl v3.4s, v7.4s, #23
+	WORD  $0x4f375504 // shl v4.4s, v8.4s, #23
+	WORD  $0x4f375527 // shl v7.4s, v9.4s, #23
+	WORD  $0x4f375548 // shl v8.4s, v10.4s, #23
+	WORD  $0x6e23dcc3 // fmul v3.4s, v6.4s, v3.4s
+	WORD  $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
+	WORD  $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	WORD  $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
 	ADD   R4, R0, R7
-	FSTPQ (F3, F1), 0(R7)
-	FSTPQ (F2, F4), 32(R7)
+	FSTPQ (F3, F4), 0(R7)
+	FSTPQ (F2, F1), 32(R7)
 	ADD   $64, R4, R4
 	CMP   R6, R4
 	BLE   loop4
@@ -2069,123 +2151,149 @@ loop4:
 skip3:
 	SUB $16, R5, R6
 	CMP R6, R4
-	BGT skip5
+	BGT skip6
 
-loop6:
+loop7:
 	WORD  $0x3ce46821 // ldr q1, [x1,x4]
 	WORD  $0x6ea1f821 // fsqrt v1.4s, v1.4s
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	FMOVQ 272(R26), F2
-	WORD  $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	WORD  $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 288(R26), F3
-	WORD  $0x4ea1f461 // fmin v1.4s, v3.4s, v1.4s
-	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
-	FMOVQ 304(R26), F3
-	FMOVQ 320(R26), F4
-	VMOV  V4.B16, V5.B16
-	WORD  $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
-	WORD  $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
-	FMOVQ 336(R26), F4
-	FMOVQ 352(R26), F6
-	WORD  $0x4ea6cc61 // fmls v1.4s, v3.4s, v6.4s
-	WORD  $0x4ea4cc61 // fmls v1.4s, v3.4s, v4.4s
-	FMOVQ 368(R26), F3
-	FMOVQ 384(R26), F4
-	WORD  $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	FMOVQ 336(R26), F2
+	WORD  $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
+	FMOVQ 352(R26), F2
+	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
+	FMOVQ 368(R26), F2
+	FMOVQ 384(R26), F3
+	VMOV  V3.B16, V4.B16
+	WORD  $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
+	WORD  $0x4ea3d482 // fsub v2.4s, v4.4s, v3.4s
 	FMOVQ 400(R26), F3
-	WORD  $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	FMOVQ 416(R26), F4
-	WORD  $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	FMOVQ 416(R26), F5
+	WORD  $0x4ea5cc41 // fmls v1.4s, v2.4s, v5.4s
+	WORD  $0x4ea3cc41 // fmls v1.4s, v2.4s, v3.4s
+	WORD  $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
 	FMOVQ 432(R26), F3
-	WORD  $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	FMOVQ 448(R26), F4
-	WORD  $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	FMOVQ 448(R26), F3
-	WORD  $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD  $0x6f3f04a1 // ushr v1.4s, v5.4s, #1
-	WORD  $0x6ea184a4 // sub v4.4s, v5.4s, v1.4s
-	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD  $0x4f375421 // shl v1.4s, v1.4s, #23
+	FMOVQ 448(R26), F5
+	FMOVQ 464(R26), F6
+	WORD  $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
+	WORD  $0x4e22cc66 // fmla v6.4s, v3.4s, v2.4s
+	FMOVQ 480(R26), F2
+	WORD  $0x4e21ccc2 // fmla v2.4s, v6.4s, v1.4s
+	FMOVQ 496(R26), F3
+	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	FMOVQ 512(R26), F2
+	WORD  $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	FMOVQ 512(R26), F3
+	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	FMOVQ 528(R26), F1
+	WORD  $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
+	FMOVQ 544(R26), F2
+	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	VADDV V1.S4, V1
+	VMOV  V1.S[0], R7
+	CMP   $0, R7
+	BEQ   skip8
+	FMOVQ 384(R26), F1
+	WORD  $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
+	FMOVQ 560(R26), F2
+	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	FMOVQ 576(R26), F2
+	WORD  $0x4ea28422 // add v2.4s, v1.4s, v2.4s
+	WORD  $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD  $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD  $0x6ea18484 // sub v4.4s, v4.4s, v1.4s
+
+skip8:
+	WORD  $0x4f375481 // shl v1.4s, v4.4s, #23
 	WORD  $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
-	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	ADD   R4, R0, R7
 	FMOVQ F1, 0(R7)
 	ADD   $16, R4, R4
 	CMP   R6, R4
-	BLE   loop6
+	BLE   loop7
 
-skip5:
+skip6:
 	CMP   R5, R4
-	BGE   skip7
+	BGE   skip9
 	SUB   R4, R5, R5
 	ADD   R4, R1, R6
 	FMOVS (R6), F1
 	CMP   $8, R5
-	BLT   moved8
+	BLT   moved10
 	FMOVD (R6), F1
 	CMP   $12, R5
-	BLT   moved8
+	BLT   moved10
 	ADD   $8, R6, R7
 	VLD1  (R7), V1.S[2]
 	CMP   $16, R5
-	BLT   moved8
+	BLT   moved10
 	FMOVQ (R6), F1
 
-moved8:
+moved10:
 	WORD  $0x6ea1f821 // fsqrt v1.4s, v1.4s
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	FMOVQ 272(R26), F2
-	WORD  $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	WORD  $0x6e205842 // mvn v2.16b, v2.16b
-	FMOVQ 288(R26), F3
-	WORD  $0x4ea1f461 // fmin v1.4s, v3.4s, v1.4s
-	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
-	FMOVQ 304(R26), F3
-	FMOVQ 320(R26), F4
-	VMOV  V4.B16, V5.B16
-	WORD  $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
-	WORD  $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
-	FMOVQ 336(R26), F4
-	FMOVQ 352(R26), F6
-	WORD  $0x4ea6cc61 // fmls v1.4s, v3.4s, v6.4s
-	WORD  $0x4ea4cc61 // fmls v1.4s, v3.4s, v4.4s
-	FMOVQ 368(R26), F3
-	FMOVQ 384(R26), F4
-	WORD  $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	FMOVQ 336(R26), F2
+	WORD  $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
+	FMOVQ 352(R26), F2
+	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
+	FMOVQ 368(R26), F2
+	FMOVQ 384(R26), F3
+	VMOV  V3.B16, V4.B16
+	WORD  $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
+	WORD  $0x4ea3d482 // fsub v2.4s, v4.4s, v3.4s
 	FMOVQ 400(R26), F3
-	WORD  $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	FMOVQ 416(R26), F4
-	WORD  $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	FMOVQ 416(R26), F5
+	WORD  $0x4ea5cc41 // fmls v1.4s, v2.4s, v5.4s
+	WORD  $0x4ea3cc41 // fmls v1.4s, v2.4s, v3.4s
+	WORD  $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
 	FMOVQ 432(R26), F3
-	WORD  $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	FMOVQ 448(R26), F4
-	WORD  $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	FMOVQ 448(R26), F3
-	WORD  $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD  $0x6f3f04a1 // ushr v1.4s, v5.4s, #1
-	WORD  $0x6ea184a4 // sub v4.4s, v5.4s, v1.4s
-	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD  $0x4f375421 // shl v1.4s, v1.4s, #23
+	FMOVQ 448(R26), F5
+	FMOVQ 464(R26), F6
+	WORD  $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
+	WORD  $0x4e22cc66 // fmla v6.4s, v3.4s, v2.4s
+	FMOVQ 480(R26), F2
+	WORD  $0x4e21ccc2 // fmla v2.4s, v6.4s, v1.4s
+	FMOVQ 496(R26), F3
+	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	FMOVQ 512(R26), F2
+	WORD  $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	FMOVQ 512(R26), F3
+	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	FMOVQ 528(R26), F1
+	WORD  $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
+	FMOVQ 544(R26), F2
+	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	VADDV V1.S4, V1
+	VMOV  V1.S[0], R6
+	CMP   $0, R6
+	BEQ   skip11
+	FMOVQ 384(R26), F1
+	WORD  $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
+	FMOVQ 560(R26), F2
+	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	FMOVQ 576(R26), F2
+	WORD  $0x4ea28422 // add v2.4s, v1.4s, v2.4s
+	WORD  $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD  $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD  $0x6ea18484 // sub v4.4s, v4.4s, v1.4s
+
+skip11:
+	WORD  $0x4f375481 // shl v1.4s, v4.4s, #23
 	WORD  $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
-	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	ADD   R4, R0, R4
 	FMOVS F1, (R4)
 	CMP   $8, R5
-	BLT   moved9
+	BLT   moved12
 	FMOVD F1, (R4)
 	CMP   $12, R5
-	BLT   moved9
+	BLT   moved12
 	ADD   $8, R4, R6
 	VST1  V1.S[2], (R6)
 	CMP   $16, R5
-	BLT   moved9
+	BLT   moved12
 	FMOVQ F1, (R4)
 
-moved9:
-skip7:
+moved12:
+skip9:
 	MOVD dstStride+8(FP), R4
 	LSL  $2, R4, R4
 	ADD  R4, R0, R0
@@ -2625,156 +2733,180 @@ skip7:
 skip1:
 	RET
 
-DATA constants<>+0(SB)/8, $0xc08749999999999a
-DATA constants<>+8(SB)/8, $0xc08749999999999a
-DATA constants<>+16(SB)/8, $0x4086300000000000
-DATA constants<>+24(SB)/8, $0x4086300000000000
+DATA constants<>+0(SB)/8, $0x4086300000000000
+DATA constants<>+8(SB)/8, $0x4086300000000000
+DATA constants<>+16(SB)/8, $0xc0874e9c65eceee0
+DATA constants<>+24(SB)/8, $0xc0874e9c65eceee0
 DATA constants<>+32(SB)/8, $0x3ff71547652b82fe
 DATA constants<>+40(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+48(SB)/8, $0x43380000000007fe
-DATA constants<>+56(SB)/8, $0x43380000000007fe
+DATA constants<>+48(SB)/8, $0x4338000000000434
+DATA constants<>+56(SB)/8, $0x4338000000000434
 DATA constants<>+64(SB)/8, $0x3c7abc9e3b39803f
 DATA constants<>+72(SB)/8, $0x3c7abc9e3b39803f
 DATA constants<>+80(SB)/8, $0x3fe62e42fefa39ef
 DATA constants<>+88(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+96(SB)/8, $0x3e5af389ecc2fd43
-DATA constants<>+104(SB)/8, $0x3e5af389ecc2fd43
-DATA constants<>+112(SB)/8, $0x3e928917c86bb04a
-DATA constants<>+120(SB)/8, $0x3e928917c86bb04a
-DATA constants<>+128(SB)/8, $0x3ec71de0db2f7f45
-DATA constants<>+136(SB)/8, $0x3ec71de0db2f7f45
-DATA constants<>+144(SB)/8, $0x3efa019b9149c4e6
-DATA constants<>+152(SB)/8, $0x3efa019b9149c4e6
-DATA constants<>+160(SB)/8, $0x3f2a01a01a7c2efa
-DATA constants<>+168(SB)/8, $0x3f2a01a01a7c2efa
-DATA constants<>+176(SB)/8, $0x3f56c16c17889eeb
-DATA constants<>+184(SB)/8, $0x3f56c16c17889eeb
-DATA constants<>+192(SB)/8, $0x3f811111111109b5
-DATA constants<>+200(SB)/8, $0x3f811111111109b5
-DATA constants<>+208(SB)/8, $0x3fa5555555553d68
-DATA constants<>+216(SB)/8, $0x3fa5555555553d68
-DATA constants<>+224(SB)/8, $0x3fc5555555555556
-DATA constants<>+232(SB)/8, $0x3fc5555555555556
-DATA constants<>+240(SB)/8, $0x3fe0000000000001
-DATA constants<>+248(SB)/8, $0x3fe0000000000001
-DATA constants<>+256(SB)/8, $0x3ff0000000000000
-DATA constants<>+264(SB)/8, $0x3ff0000000000000
-DATA constants<>+272(SB)/4, $0xc2d00000
-DATA constants<>+276(SB)/4, $0xc2d00000
-DATA constants<>+280(SB)/4, $0xc2d00000
-DATA constants<>+284(SB)/4, $0xc2d00000
-DATA constants<>+288(SB)/4, $0x42b20000
-DATA constants<>+292(SB)/4, $0x42b20000
-DATA constants<>+296(SB)/4, $0x42b20000
-DATA constants<>+300(SB)/4, $0x42b20000
-DATA constants<>+304(SB)/4, $0x3fb8aa3b
-DATA constants<>+308(SB)/4, $0x3fb8aa3b
-DATA constants<>+312(SB)/4, $0x3fb8aa3b
-DATA constants<>+316(SB)/4, $0x3fb8aa3b
-DATA constants<>+320(SB)/4, $0x4b4000fe
-DATA constants<>+324(SB)/4, $0x4b4000fe
-DATA constants<>+328(SB)/4, $0x4b4000fe
-DATA constants<>+332(SB)/4, $0x4b4000fe
-DATA constants<>+336(SB)/4, $0xb102e308
-DATA constants<>+340(SB)/4, $0xb102e308
-DATA constants<>+344(SB)/4, $0xb102e308
-DATA constants<>+348(SB)/4, $0xb102e308
-DATA constants<>+352(SB)/4, $0x3f317218
-DATA constants<>+356(SB)/4, $0x3f317218
-DATA constants<>+360(SB)/4, $0x3f317218
-DATA constants<>+364(SB)/4, $0x3f317218
-DATA constants<>+368(SB)/4, $0x3ab6887e
-DATA constants<>+372(SB)/4, $0x3ab6887e
-DATA constants<>+376(SB)/4, $0x3ab6887e
-DATA constants<>+380(SB)/4, $0x3ab6887e
-DATA constants<>+384(SB)/4, $0x3c0905b1
-DATA constants<>+388(SB)/4, $0x3c0905b1
-DATA constants<>+392(SB)/4, $0x3c0905b1
-DATA constants<>+396(SB)/4, $0x3c0905b1
-DATA constants<>+400(SB)/4, $0x3d2aaa8d
-DATA constants<>+404(SB)/4, $0x3d2aaa8d
-DATA constants<>+408(SB)/4, $0x3d2aaa8d
-DATA constants<>+412(SB)/4, $0x3d2aaa8d
-DATA constants<>+416(SB)/4, $0x3e2aaa6f
-DATA constants<>+420(SB)/4, $0x3e2aaa6f
-DATA constants<>+424(SB)/4, $0x3e2aaa6f
-DATA constants<>+428(SB)/4, $0x3e2aaa6f
-DATA constants<>+432(SB)/4, $0x3f000000
-DATA constants<>+436(SB)/4, $0x3f000000
-DATA constants<>+440(SB)/4, $0x3f000000
-DATA constants<>+444(SB)/4, $0x3f000000
-DATA constants<>+448(SB)/4, $0x3f800000
-DATA constants<>+452(SB)/4, $0x3f800000
-DATA constants<>+456(SB)/4, $0x3f800000
-DATA constants<>+460(SB)/4, $0x3f800000
-DATA constants<>+464(SB)/8, $0xbff71547652b82fe
-DATA constants<>+472(SB)/8, $0xbff71547652b82fe
-DATA constants<>+480(SB)/8, $0xbc7777d0ffda0d24
-DATA constants<>+488(SB)/8, $0xbc7777d0ffda0d24
-DATA constants<>+496(SB)/8, $0x8000000000000000
-DATA constants<>+504(SB)/8, $0x8000000000000000
-DATA constants<>+512(SB)/8, $0x408749999999999a
-DATA constants<>+520(SB)/8, $0x408749999999999a
-DATA constants<>+528(SB)/8, $0xbdfe9bbdd8539d98
-DATA constants<>+536(SB)/8, $0xbdfe9bbdd8539d98
-DATA constants<>+544(SB)/8, $0x3e3e5e9f5442073d
-DATA constants<>+552(SB)/8, $0x3e3e5e9f5442073d
-DATA constants<>+560(SB)/8, $0xbe7b52508787de36
-DATA constants<>+568(SB)/8, $0xbe7b52508787de36
-DATA constants<>+576(SB)/8, $0x3eb62bfe46119038
-DATA constants<>+584(SB)/8, $0x3eb62bfe46119038
-DATA constants<>+592(SB)/8, $0xbeeffcbfc61f6f40
-DATA constants<>+600(SB)/8, $0xbeeffcbfc61f6f40
-DATA constants<>+608(SB)/8, $0x3f24309130378459
-DATA constants<>+616(SB)/8, $0x3f24309130378459
-DATA constants<>+624(SB)/8, $0xbf55d87fe78a5dc4
-DATA constants<>+632(SB)/8, $0xbf55d87fe78a5dc4
-DATA constants<>+640(SB)/8, $0x3f83b2ab6fba385f
-DATA constants<>+648(SB)/8, $0x3f83b2ab6fba385f
-DATA constants<>+656(SB)/8, $0xbfac6b08d704a0c0
-DATA constants<>+664(SB)/8, $0xbfac6b08d704a0c0
-DATA constants<>+672(SB)/8, $0x3fcebfbdff82c590
-DATA constants<>+680(SB)/8, $0x3fcebfbdff82c590
-DATA constants<>+688(SB)/8, $0xbfe62e42fefa39ef
-DATA constants<>+696(SB)/8, $0xbfe62e42fefa39ef
-DATA constants<>+704(SB)/4, $0xbfb8aa3b
-DATA constants<>+708(SB)/4, $0xbfb8aa3b
-DATA constants<>+712(SB)/4, $0xbfb8aa3b
-DATA constants<>+716(SB)/4, $0xbfb8aa3b
-DATA constants<>+720(SB)/4, $0xb2a57060
-DATA constants<>+724(SB)/4, $0xb2a57060
-DATA constants<>+728(SB)/4, $0xb2a57060
-DATA constants<>+732(SB)/4, $0xb2a57060
-DATA constants<>+736(SB)/4, $0x80000000
-DATA constants<>+740(SB)/4, $0x80000000
-DATA constants<>+744(SB)/4, $0x80000000
-DATA constants<>+748(SB)/4, $0x80000000
-DATA constants<>+752(SB)/4, $0x42d00000
-DATA constants<>+756(SB)/4, $0x42d00000
-DATA constants<>+760(SB)/4, $0x42d00000
-DATA constants<>+764(SB)/4, $0x42d00000
-DATA constants<>+768(SB)/4, $0x3921f38b
-DATA constants<>+772(SB)/4, $0x3921f38b
-DATA constants<>+776(SB)/4, $0x3921f38b
-DATA constants<>+780(SB)/4, $0x3921f38b
-DATA constants<>+784(SB)/4, $0xbaaf6433
-DATA constants<>+788(SB)/4, $0xbaaf6433
-DATA constants<>+792(SB)/4, $0xbaaf6433
-DATA constants<>+796(SB)/4, $0xbaaf6433
-DATA constants<>+800(SB)/4, $0x3c1d9540
-DATA constants<>+804(SB)/4, $0x3c1d9540
-DATA constants<>+808(SB)/4, $0x3c1d9540
-DATA constants<>+812(SB)/4, $0x3c1d9540
-DATA constants<>+816(SB)/4, $0xbd6357f7
-DATA constants<>+820(SB)/4, $0xbd6357f7
-DATA constants<>+824(SB)/4, $0xbd6357f7
-DATA constants<>+828(SB)/4, $0xbd6357f7
-DATA constants<>+832(SB)/4, $0x3e75fdf0
-DATA constants<>+836(SB)/4, $0x3e75fdf0
-DATA constants<>+840(SB)/4, $0x3e75fdf0
-DATA constants<>+844(SB)/4, $0x3e75fdf0
-DATA constants<>+848(SB)/4, $0xbf317218
-DATA constants<>+852(SB)/4, $0xbf317218
-DATA constants<>+856(SB)/4, $0xbf317218
-DATA constants<>+860(SB)/4, $0xbf317218
-GLOBL constants<>(SB), RODATA|NOPTR, $864
+DATA constants<>+96(SB)/8, $0x3b0af389ecc2fd43
+DATA constants<>+104(SB)/8, $0x3b0af389ecc2fd43
+DATA constants<>+112(SB)/8, $0x3b428917c86bb04a
+DATA constants<>+120(SB)/8, $0x3b428917c86bb04a
+DATA constants<>+128(SB)/8, $0x3b771de0db2f7f45
+DATA constants<>+136(SB)/8, $0x3b771de0db2f7f45
+DATA constants<>+144(SB)/8, $0x3baa019b9149c4e6
+DATA constants<>+152(SB)/8, $0x3baa019b9149c4e6
+DATA constants<>+160(SB)/8, $0x3bda01a01a7c2efa
+DATA constants<>+168(SB)/8, $0x3bda01a01a7c2efa
+DATA constants<>+176(SB)/8, $0x3c06c16c17889eeb
+DATA constants<>+184(SB)/8, $0x3c06c16c17889eeb
+DATA constants<>+192(SB)/8, $0x3c311111111109b5
+DATA constants<>+200(SB)/8, $0x3c311111111109b5
+DATA constants<>+208(SB)/8, $0x3c55555555553d68
+DATA constants<>+216(SB)/8, $0x3c55555555553d68
+DATA constants<>+224(SB)/8, $0x3c75555555555556
+DATA constants<>+232(SB)/8, $0x3c75555555555556
+DATA constants<>+240(SB)/8, $0x3c90000000000001
+DATA constants<>+248(SB)/8, $0x3c90000000000001
+DATA constants<>+256(SB)/8, $0x3ca0000000000000
+DATA constants<>+264(SB)/8, $0x3ca0000000000000
+DATA constants<>+272(SB)/8, $0x43380000000007fe
+DATA constants<>+280(SB)/8, $0x43380000000007fe
+DATA constants<>+288(SB)/8, $0x0000000000000001
+DATA constants<>+296(SB)/8, $0x0000000000000002
+DATA constants<>+304(SB)/8, $0x000000000000006a
+DATA constants<>+312(SB)/8, $0x000000000000006a
+DATA constants<>+320(SB)/8, $0x00000000000003ff
+DATA constants<>+328(SB)/8, $0x00000000000003ff
+DATA constants<>+336(SB)/4, $0x42b20000
+DATA constants<>+340(SB)/4, $0x42b20000
+DATA constants<>+344(SB)/4, $0x42b20000
+DATA constants<>+348(SB)/4, $0x42b20000
+DATA constants<>+352(SB)/4, $0xc2d15498
+DATA constants<>+356(SB)/4, $0xc2d15498
+DATA constants<>+360(SB)/4, $0xc2d15498
+DATA constants<>+364(SB)/4, $0xc2d15498
+DATA constants<>+368(SB)/4, $0x3fb8aa3b
+DATA constants<>+372(SB)/4, $0x3fb8aa3b
+DATA constants<>+376(SB)/4, $0x3fb8aa3b
+DATA constants<>+380(SB)/4, $0x3fb8aa3b
+DATA constants<>+384(SB)/4, $0x4b400097
+DATA constants<>+388(SB)/4, $0x4b400097
+DATA constants<>+392(SB)/4, $0x4b400097
+DATA constants<>+396(SB)/4, $0x4b400097
+DATA constants<>+400(SB)/4, $0xb102e308
+DATA constants<>+404(SB)/4, $0xb102e308
+DATA constants<>+408(SB)/4, $0xb102e308
+DATA constants<>+412(SB)/4, $0xb102e308
+DATA constants<>+416(SB)/4, $0x3f317218
+DATA constants<>+420(SB)/4, $0x3f317218
+DATA constants<>+424(SB)/4, $0x3f317218
+DATA constants<>+428(SB)/4, $0x3f317218
+DATA constants<>+432(SB)/4, $0x2eb6887e
+DATA constants<>+436(SB)/4, $0x2eb6887e
+DATA constants<>+440(SB)/4, $0x2eb6887e
+DATA constants<>+444(SB)/4, $0x2eb6887e
+DATA constants<>+448(SB)/4, $0x300905b1
+DATA constants<>+452(SB)/4, $0x300905b1
+DATA constants<>+456(SB)/4, $0x300905b1
+DATA constants<>+460(SB)/4, $0x300905b1
+DATA constants<>+464(SB)/4, $0x312aaa8d
+DATA constants<>+468(SB)/4, $0x312aaa8d
+DATA constants<>+472(SB)/4, $0x312aaa8d
+DATA constants<>+476(SB)/4, $0x312aaa8d
+DATA constants<>+480(SB)/4, $0x322aaa6f
+DATA constants<>+484(SB)/4, $0x322aaa6f
+DATA constants<>+488(SB)/4, $0x322aaa6f
+DATA constants<>+492(SB)/4, $0x322aaa6f
+DATA constants<>+496(SB)/4, $0x33000000
+DATA constants<>+500(SB)/4, $0x33000000
+DATA constants<>+504(SB)/4, $0x33000000
+DATA constants<>+508(SB)/4, $0x33000000
+DATA constants<>+512(SB)/4, $0x33800000
+DATA constants<>+516(SB)/4, $0x33800000
+DATA constants<>+520(SB)/4, $0x33800000
+DATA constants<>+524(SB)/4, $0x33800000
+DATA constants<>+528(SB)/4, $0x4b4000fe
+DATA constants<>+532(SB)/4, $0x4b4000fe
+DATA constants<>+536(SB)/4, $0x4b4000fe
+DATA constants<>+540(SB)/4, $0x4b4000fe
+DATA constants<>+544(SB)/4, $0x00000001
+DATA constants<>+548(SB)/4, $0x00000002
+DATA constants<>+552(SB)/4, $0x00000004
+DATA constants<>+556(SB)/4, $0x00000008
+DATA constants<>+560(SB)/4, $0x00000030
+DATA constants<>+564(SB)/4, $0x00000030
+DATA constants<>+568(SB)/4, $0x00000030
+DATA constants<>+572(SB)/4, $0x00000030
+DATA constants<>+576(SB)/4, $0x0000007f
+DATA constants<>+580(SB)/4, $0x0000007f
+DATA constants<>+584(SB)/4, $0x0000007f
+DATA constants<>+588(SB)/4, $0x0000007f
+DATA constants<>+592(SB)/8, $0xbff71547652b82fe
+DATA constants<>+600(SB)/8, $0xbff71547652b82fe
+DATA constants<>+608(SB)/8, $0xbc7777d0ffda0d24
+DATA constants<>+616(SB)/8, $0xbc7777d0ffda0d24
+DATA constants<>+624(SB)/8, $0x8000000000000000
+DATA constants<>+632(SB)/8, $0x8000000000000000
+DATA constants<>+640(SB)/8, $0x40874e9c65eceee0
+DATA constants<>+648(SB)/8, $0x40874e9c65eceee0
+DATA constants<>+656(SB)/8, $0xbaae9bbdd8539d98
+DATA constants<>+664(SB)/8, $0xbaae9bbdd8539d98
+DATA constants<>+672(SB)/8, $0x3aee5e9f5442073d
+DATA constants<>+680(SB)/8, $0x3aee5e9f5442073d
+DATA constants<>+688(SB)/8, $0xbb2b52508787de36
+DATA constants<>+696(SB)/8, $0xbb2b52508787de36
+DATA constants<>+704(SB)/8, $0x3b662bfe46119038
+DATA constants<>+712(SB)/8, $0x3b662bfe46119038
+DATA constants<>+720(SB)/8, $0xbb9ffcbfc61f6f40
+DATA constants<>+728(SB)/8, $0xbb9ffcbfc61f6f40
+DATA constants<>+736(SB)/8, $0x3bd4309130378459
+DATA constants<>+744(SB)/8, $0x3bd4309130378459
+DATA constants<>+752(SB)/8, $0xbc05d87fe78a5dc4
+DATA constants<>+760(SB)/8, $0xbc05d87fe78a5dc4
+DATA constants<>+768(SB)/8, $0x3c33b2ab6fba385f
+DATA constants<>+776(SB)/8, $0x3c33b2ab6fba385f
+DATA constants<>+784(SB)/8, $0xbc5c6b08d704a0c0
+DATA constants<>+792(SB)/8, $0xbc5c6b08d704a0c0
+DATA constants<>+800(SB)/8, $0x3c7ebfbdff82c590
+DATA constants<>+808(SB)/8, $0x3c7ebfbdff82c590
+DATA constants<>+816(SB)/8, $0xbc962e42fefa39ef
+DATA constants<>+824(SB)/8, $0xbc962e42fefa39ef
+DATA constants<>+832(SB)/4, $0xbfb8aa3b
+DATA constants<>+836(SB)/4, $0xbfb8aa3b
+DATA constants<>+840(SB)/4, $0xbfb8aa3b
+DATA constants<>+844(SB)/4, $0xbfb8aa3b
+DATA constants<>+848(SB)/4, $0xb2a57060
+DATA constants<>+852(SB)/4, $0xb2a57060
+DATA constants<>+856(SB)/4, $0xb2a57060
+DATA constants<>+860(SB)/4, $0xb2a57060
+DATA constants<>+864(SB)/4, $0x80000000
+DATA constants<>+868(SB)/4, $0x80000000
+DATA constants<>+872(SB)/4, $0x80000000
+DATA constants<>+876(SB)/4, $0x80000000
+DATA constants<>+880(SB)/4, $0x42d15498
+DATA constants<>+884(SB)/4, $0x42d15498
+DATA constants<>+888(SB)/4, $0x42d15498
+DATA constants<>+892(SB)/4, $0x42d15498
+DATA constants<>+896(SB)/4, $0x2d21f38b
+DATA constants<>+900(SB)/4, $0x2d21f38b
+DATA constants<>+904(SB)/4, $0x2d21f38b
+DATA constants<>+908(SB)/4, $0x2d21f38b
+DATA constants<>+912(SB)/4, $0xaeaf6433
+DATA constants<>+916(SB)/4, $0xaeaf6433
+DATA constants<>+920(SB)/4, $0xaeaf6433
+DATA constants<>+924(SB)/4, $0xaeaf6433
+DATA constants<>+928(SB)/4, $0x301d9540
+DATA constants<>+932(SB)/4, $0x301d9540
+DATA constants<>+936(SB)/4, $0x301d9540
+DATA constants<>+940(SB)/4, $0x301d9540
+DATA constants<>+944(SB)/4, $0xb16357f7
+DATA constants<>+948(SB)/4, $0xb16357f7
+DATA constants<>+952(SB)/4, $0xb16357f7
+DATA constants<>+956(SB)/4, $0xb16357f7
+DATA constants<>+960(SB)/4, $0x3275fdf0
+DATA constants<>+964(SB)/4, $0x3275fdf0
+DATA constants<>+968(SB)/4, $0x3275fdf0
+DATA constants<>+972(SB)/4, $0x3275fdf0
+DATA constants<>+976(SB)/4, $0xb3317218
+DATA constants<>+980(SB)/4, $0xb3317218
+DATA constants<>+984(SB)/4, $0xb3317218
+DATA constants<>+988(SB)/4, $0xb3317218
+GLOBL constants<>(SB), RODATA|NOPTR, $992

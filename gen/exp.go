@@ -9,60 +9,86 @@ import (
 	"github.com/simdkern/simdkern/gen/simd"
 )
 
-// exp returns e^x = 2^n·e^r, where n is x/ln 2 rounded and r is what remains.
+// An exponential is 2^n·e^r, where n is x/ln 2 rounded and r is what remains.
 //
-// Lanes that underflow to 0 are masked, not computed: many cores take a slow
-// microcode path for each result that underflows.
+// Many cores take a slow microcode path for each result that underflows, and
+// kernels are full of them. So a result of 0 never comes from an underflow. With
+// Tables its lane is masked. Without, 2^n is an exponent field that is too high by
+// [lift], and e^r is too low by as much. The field then reaches 0 just where the
+// result does, and one multiplication gives the subnormal results too.
+
+// lift is how many binades below the least normal number a result rounds to 0.
+func lift(f *simd.Func) int { return f.Mantissa() + 1 }
+
+// vanishing is an x whose exponential rounds to 0, and whose lifted exponent field is 0.
+func vanishing(f *simd.Func) float64 { return -float64(f.Bias()+lift(f)) * math.Ln2 }
+
+// exp returns e^x.
 func exp(f *simd.Func, x simd.Vec) simd.Vec { return expAdjusted(f, x, unchanged(f)) }
 
 // expAdjusted is exp with a hook that may add digits to r which x could not hold.
 func expAdjusted(f *simd.Func, x simd.Vec, adjust mapper) simd.Vec {
-	return expWhere(f, expIsLive(f, x), expBound(f, x), adjust)
+	e := reduce(f, f.AtMost(x, f.Const(simd.Pick(f.Variant, 710.0, 89))))
+	if e.r = adjust(e.r); f.Tables {
+		return e.raise()
+	}
+	// The lift leaves the largest results no room in the field, so they take it in two halves.
+	y := e.fraction()
+	f.If(f.Any(f.Less(f.Const(shifter(f)+float64(f.Bias()-lift(f))), e.bits)), func() {
+		for i := range y {
+			y, bits := y[i:i+1], e.bits[i:i+1]
+			excess := f.Keep(f.Less(f.Const(shifter(f)), bits), f.ConstBits(2*uint64(lift(f))))
+			f.Set(y, f.Mul(y, f.ShiftBits(f.AddBits(excess, f.ConstBits(uint64(f.Bias()))), f.Mantissa())))
+			f.Set(bits, f.SubBits(bits, excess))
+		}
+	})
+	return f.Mul(y, f.ShiftBits(e.bits, f.Mantissa()))
 }
 
-// expBound lowers x to just past overflow.
-func expBound(f *simd.Func, x simd.Vec) simd.Vec {
-	return f.AtMost(x, f.Const(simd.Pick(f.Variant, 710.0, 89)))
-}
+// expOfNegative is exp for an x that is not positive.
+func expOfNegative(f *simd.Func, x simd.Vec) simd.Vec { return reduce(f, x).raise() }
 
-// expIsLive is false where e^x underflows to 0.
-func expIsLive(f *simd.Func, x simd.Vec) simd.Mask {
-	return f.NotLess(x, f.Const(expUnderflow(f)))
-}
-
-func expUnderflow(f *simd.Func) float64 { return simd.Pick(f.Variant, -745.2, -104) }
-
-// expWhere is e^x where live is true and 0 elsewhere, for an x that is not far past overflow.
-func expWhere(f *simd.Func, live simd.Mask, x simd.Vec, adjust mapper) simd.Vec {
-	x = harmless(f, live, x)
-	bits, n := roundExponent(f, x, f.Const(math.Log2E))
-	high, low := split(f, ln2())
-	r := f.MulSub(n, f.Const(low), f.MulSub(n, f.Const(high), x))
-	return raise(f, live, bits, n, adjust(r), 1)
-}
-
-// decay is e^(−rate·x) for x ≥ 0. It cannot overflow, and it works in base 2,
-// where the rate joins a constant: that saves two operations and a rounding.
+// decay is e^(−rate·x) for x ≥ 0. It works in base 2, where the rate joins a
+// constant: that saves an operation and a rounding.
 func decay(f *simd.Func) mapper {
 	rate := f.Splat("rate")
 	log2High, log2Low := split(f, approx.Number(0).Quo(approx.Number(-1), ln2()))
 	high := f.Mul(rate, f.Const(log2High))
 	low := f.MulAdd(rate, f.Const(log2Low), f.MulSub(rate, f.Const(-log2High), f.Xor(high, f.SignBit())))
-	last := f.Div(f.Const(-expUnderflow(f)), rate)
+	last := f.Div(f.Const(-vanishing(f)), rate)
 	return func(x simd.Vec) simd.Vec {
-		live := f.NotLess(last, x)
-		x = harmless(f, live, x)
-		bits, n := roundExponent(f, x, high)
-		return raise(f, live, bits, n, f.MulSub(x, low, f.MulSub(x, high, n)), -math.Ln2)
+		e := reduced{Func: f, unit: -math.Ln2}
+		if f.Tables {
+			e.live = f.NotLess(last, x)
+		} else {
+			x = f.AtMost(x, last)
+		}
+		e.round(x, high)
+		e.r = f.MulSub(x, low, f.MulSub(x, high, e.n))
+		return e.raise()
 	}
 }
 
-// harmless clears the lanes that would underflow, unless [raise] can mask them.
-func harmless(f *simd.Func, live simd.Mask, x simd.Vec) simd.Vec {
+// reduced stands for 2^n·e^(unit·r).
+type reduced struct {
+	*simd.Func
+	n, r simd.Vec
+	unit float64
+	bits simd.Vec  // n as an integer, in the low bits of a number
+	live simd.Mask // with Tables, false where the result is 0
+}
+
+func reduce(f *simd.Func, x simd.Vec) reduced {
+	e := reduced{Func: f, unit: 1}
 	if f.Tables {
-		return x
+		e.live = f.NotLess(x, f.Const(vanishing(f)))
+	} else {
+		x = f.AtLeast(x, f.Const(vanishing(f)))
 	}
-	return f.Keep(live, x)
+	e.round(x, f.Const(math.Log2E))
+	high, low := split(f, ln2())
+	e.r = f.MulSub(e.n, f.Const(low), f.MulSub(e.n, f.Const(high), x))
+	return e
 }
 
 // expSteps is how finely n is rounded: to sixteenths where a table can hold their powers.
@@ -73,29 +99,39 @@ func expSteps(f *simd.Func) float64 {
 	return 1
 }
 
-// roundExponent returns n, which is x·factor rounded, and the same as an integer in the low bits of a number.
-func roundExponent(f *simd.Func, x, factor simd.Vec) (bits, n simd.Vec) {
-	shift := math.Ldexp(1.5, f.Mantissa()) / expSteps(f)
-	if !f.Tables {
-		shift += float64(2 * f.Bias()) // one for each half of 2^n
+// shifter is so large that adding it rounds a number to whole steps. Without Tables it adds the field's bias too.
+func shifter(f *simd.Func) float64 {
+	if f.Tables {
+		return math.Ldexp(1.5, f.Mantissa()) / expSteps(f)
 	}
-	shifter := f.Const(shift)
-	bits = f.MulAdd(x, factor, shifter)
-	return bits, f.Sub(bits, shifter)
+	return math.Ldexp(1.5, f.Mantissa()) + float64(f.Bias()+lift(f))
 }
 
-// raise returns 2^n·e^(unit·r) where live is true, and 0 elsewhere.
-func raise(f *simd.Func, live simd.Mask, bits, n, r simd.Vec, unit float64) simd.Vec {
-	if f.Tables {
-		power := f.Lookup(f.Table(sixteenthsOfTwo()), bits)
-		slope := f.Polynomial(r, expSlope(f, simd.Pick(f.Variant, 6, 3), unit))
-		return f.Scale(live, f.MulAdd(slope, f.Mul(power, r), power), n)
+// round sets n to x·factor, rounded.
+func (e *reduced) round(x, factor simd.Vec) {
+	shift := e.Const(shifter(e.Func))
+	e.bits = e.MulAdd(x, factor, shift)
+	e.n = e.Sub(e.bits, shift)
+}
+
+// raise returns the value. Without Tables, n is not positive.
+func (e reduced) raise() simd.Vec {
+	f := e.Func
+	if !f.Tables {
+		return f.Mul(e.fraction(), f.ShiftBits(e.bits, f.Mantissa()))
 	}
-	y := f.MulAdd(f.Polynomial(r, expSlope(f, simd.Pick(f.Variant, 11, 6), unit)), r, f.Const(1))
-	// 2^n comes in two halves, each a normal number, so that a subnormal result rounds once.
-	half := f.ShiftBits(bits, -1)
-	y = f.Mul(y, f.ShiftBits(f.SubBits(bits, half), f.Mantissa()))
-	return f.Keep(live, f.Mul(y, f.ShiftBits(half, f.Mantissa())))
+	power := f.Lookup(f.Table(sixteenthsOfTwo()), e.bits)
+	slope := f.Polynomial(e.r, expSlope(f, simd.Pick(f.Variant, 6, 3), e.unit))
+	return f.Scale(e.live, f.MulAdd(slope, f.Mul(power, e.r), power), e.n)
+}
+
+// fraction returns e^(unit·r), lowered by the lift.
+func (e reduced) fraction() simd.Vec {
+	coefficients := append([]float64{1}, expSlope(e.Func, simd.Pick(e.Variant, 11, 6), e.unit)...)
+	for i, c := range coefficients {
+		coefficients[i] = math.Ldexp(c, -lift(e.Func))
+	}
+	return e.Polynomial(e.r, coefficients)
 }
 
 // split returns x as the sum of two numbers of the routine's precision.

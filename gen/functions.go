@@ -11,6 +11,7 @@ var functionRoutines = simd.Group{Name: "functions", Routines: []simd.Routine{
 	mapping("Log1p", "scale T,", of(log1p, scaled)),
 	mapping("Tanh", "scale, offset T,", of(tanh, affine)),
 	mapping("WholePower", "scale, offset T, degree int,", wholePower),
+	mapping("RootPower", "scale, offset T, halves int,", rootPower),
 	mapping("Pow", "scale, offset, degree T,", realPower),
 	mapping("PolyExpSqrt", "scale T, coeffs [1]T,", polyExpSqrt),
 	mapping("Matern", "scale, low, high, nu, logCusp T, coeffs [purego.MaternCoeffs(low, high)]T,", tabulatedMatern),

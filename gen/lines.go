@@ -67,17 +67,18 @@ func sum(f *simd.Func, b block) {
 	})
 }
 
+// The two routines below read the peak at each step, which frees its registers.
+
 func expSum(f *simd.Func, b block) {
 	peaks, dst, sums, errand := f.Array("peaks"), f.Array("dst"), f.Array("sums"), f.Errand()
 	b.lines(func(l simd.Line) {
-		peak := f.AtLeast(l.Get(peaks), f.Const(-simd.Pick(f.Variant, math.MaxFloat64, math.MaxFloat32)))
-		total := l.Reduce(0, f.Add)
+		total := l.Tally()
 		l.Each(func(at simd.Step) {
 			errand.Step(at)
-			x := f.Sub(at.Load(b.src), peak)
-			e := expWhere(f, expIsLive(f, x), x, unchanged(f))
+			peak := f.AtLeast(l.Get(peaks), f.Const(-largest(f)))
+			e := expOfNegative(f, f.Sub(at.Load(b.src), peak))
 			at.Store(dst, e)
-			at.Include(total, e)
+			at.Add(total, e)
 		})
 		l.Put(sums, total.Total())
 	})
@@ -87,14 +88,13 @@ func expSum(f *simd.Func, b block) {
 func expTail(f *simd.Func, b block) {
 	peaks, tieCounts, tails, errand := f.Array("peaks"), f.Array("ties"), f.Array("tails"), f.Errand()
 	b.lines(func(l simd.Line) {
-		peak, ties, tail := l.Get(peaks), l.Reduce(0, f.Add), l.Reduce(0, f.Add)
+		ties, tail := l.Tally(), l.Tally()
 		l.Each(func(at simd.Step) {
 			errand.Step(at)
-			x := at.Load(b.src)
-			apart := f.NotEqual(x, peak)
-			at.Include(ties, f.Select(apart, f.Zeros(1), f.Const(1)))
-			x = f.Sub(x, peak)
-			at.Include(tail, expWhere(f, f.Both(apart, expIsLive(f, x)), x, unchanged(f)))
+			x, peak := at.Load(b.src), l.Get(peaks)
+			tied, gap := f.Equal(x, peak), f.Sub(x, peak)
+			at.Add(ties, f.Keep(tied, f.Const(1)))
+			at.Add(tail, expOfNegative(f, f.Select(tied, f.Const(math.Inf(-1)), gap)))
 		})
 		l.Put(tieCounts, ties.Total())
 		l.Put(tails, tail.Total())

@@ -10,40 +10,51 @@ import (
 // logarithm returns the natural logarithm of x, within 2 ULP.
 func logarithm(f *simd.Func, x simd.Vec) simd.Vec {
 	k, t := splitOctave(f, x)
-	return joinLog(f, k, t, f.Mul(k, f.Const(ln2Low(f))))
+	return joinLog(f, k, t, func(k simd.Vec) simd.Vec { return f.Mul(k, f.Const(ln2Low(f))) })
 }
 
 // log1p returns log(1+x), within 2 ULP. It corrects the logarithm of the
 // rounded sum by what the rounding lost.
 func log1p(f *simd.Func, x simd.Vec) simd.Vec {
-	sum := f.Add(x, f.Const(1))
-	lost := zeroIfNaN(f, f.Div(f.Sub(x, f.Sub(sum, f.Const(1))), sum))
+	signed, sum := f.Park(x), f.Add(x, f.Const(1))
+	lost := f.Park(zeroIfNaN(f, f.Div(f.Sub(x, f.Sub(sum, f.Const(1))), sum)))
 	k, t := splitOctave(f, sum)
-	return withSignOf(f, x, joinLog(f, k, t, f.MulAdd(k, f.Const(ln2Low(f)), lost)))
+	y := joinLog(f, k, t, func(k simd.Vec) simd.Vec { return f.MulAdd(k, f.Const(ln2Low(f)), lost()) })
+	return withSignOf(f, signed(), y)
 }
 
 // joinLog returns k·ln2High + log(1+t) + small. With s = t/(2+t), log(1+t) is
 // 2·atanh s, and 2s = t − s·t keeps the rounding of s out of the leading term.
-func joinLog(f *simd.Func, k, t, small simd.Vec) simd.Vec {
+func joinLog(f *simd.Func, k, t simd.Vec, small mapper) simd.Vec {
+	octave, fraction := f.Park(k), f.Park(t)
 	s := f.Div(t, f.Add(t, f.Const(2)))
 	z := f.Mul(s, s)
-	bend := f.MulSub(z, f.Polynomial(z, atanhTail(simd.Pick(f.Variant, 6, 2))), t)
-	return f.MulAdd(k, f.Const(ln2High(f)), f.Add(t, f.MulSub(s, bend, small)))
+	quotient := f.Park(s)
+	tail := f.Polynomial(z, atanhTail(simd.Pick(f.Variant, 6, 2)))
+	bend := f.MulSub(z, tail, fraction())
+	rest := small(octave())
+	rest = f.MulSub(quotient(), bend, rest)
+	rest = f.Add(fraction(), rest)
+	return f.MulAdd(octave(), f.Const(ln2High(f)), rest)
 }
 
 // logInParts returns log x as a sum that is good to about six more bits.
 // The low part means nothing where the high part is not finite.
 func logInParts(f *simd.Func, x simd.Vec) (high, low simd.Vec) {
 	k, t := splitOctave(f, x)
+	octave := f.Park(k)
 	s := f.Div(t, f.Add(t, f.Const(2)))
-	twice, z := f.Add(s, s), f.Mul(s, s)
+	twice := f.Park(f.Add(s, s))
 	// The division's remainder, times the slope of 2·atanh s and over 2+t, is remainder/(1+s).
-	remainder := f.MulSub(s, t, f.Sub(t, twice))
-	low = f.MulAdd(remainder, f.Sub(z, s), remainder)
-	low = f.MulAdd(f.Mul(s, z), f.Polynomial(z, atanhTail(simd.Pick(f.Variant, 7, 3))), low)
-	low = f.MulAdd(k, f.Const(ln2Low(f)), low)
-	high, lost := addExactly(f, f.Mul(k, f.Const(ln2High(f))), twice)
-	return addExactly(f, high, f.Add(low, zeroIfNaN(f, lost)))
+	remainder, z := f.MulSub(s, t, f.Sub(t, twice())), f.Mul(s, s)
+	correction := f.Park(f.MulAdd(remainder, f.Sub(z, s), remainder))
+	cube := f.Mul(s, z)
+	tail := f.Polynomial(z, atanhTail(simd.Pick(f.Variant, 7, 3)))
+	low = f.MulAdd(cube, tail, correction())
+	small := f.Park(f.MulAdd(octave(), f.Const(ln2Low(f)), low))
+	high, lost := addExactly(f, f.Mul(octave(), f.Const(ln2High(f))), twice())
+	lost = zeroIfNaN(f, lost)
+	return addExactly(f, high, f.Add(small(), lost))
 }
 
 // addExactly returns the rounded sum and its error. Large is 0, or no smaller than small.
@@ -56,11 +67,12 @@ func addExactly(f *simd.Func, large, small simd.Vec) (sum, lost simd.Vec) {
 // finite, k is that value and t is harmless.
 func splitOctave(f *simd.Func, x simd.Vec) (k, t simd.Vec) {
 	smallest, inf := math.Ldexp(1, 1-f.Bias()), math.Inf(1)
+	parked := f.Park(x)
+	rare := f.Any(f.NotEqual(x, f.AtMost(f.AtLeast(x, f.Const(smallest)), f.Const(largest(f)))))
 	k, t = splitNormal(f, x)
-	normal := f.AtMost(f.AtLeast(x, f.Const(smallest)), f.Const(largest(f)))
-	f.If(f.Any(f.NotEqual(x, normal)), func() {
+	f.If(rare, func() {
 		for i := range x {
-			x := x[i : i+1]
+			x := parked()[i : i+1]
 			tiny := f.Less(x, f.Const(smallest))
 			kRare, tRare := splitNormal(f, f.Select(tiny, f.Mul(x, f.Const(math.Ldexp(1, f.Mantissa()))), x))
 			kRare = f.Sub(kRare, f.Keep(tiny, f.Const(float64(f.Mantissa()))))

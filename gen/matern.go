@@ -14,7 +14,7 @@ func polyExpSqrt(f *simd.Func) mapper {
 	coeffs, last := slice.Start(), f.Minus(f.Len(slice).Bytes(), simd.Imm(f.ElemBytes()))
 	return func(x simd.Vec) simd.Vec {
 		z := f.AtMost(f.Mul(f.Sqrt(x), scale), f.Const(simd.Pick(f.Variant, 1500.0, 210)))
-		half := exp(f, f.Mul(z, f.Const(-0.5)))
+		half := expOfNegative(f, f.Mul(z, f.Const(-0.5)))
 		at := f.Int(last)
 		p := f.Var(len(x), f.Broadcast(simd.At(coeffs).Index(at)))
 		f.While(at.Greater(simd.Imm(0)), func() {

@@ -10,8 +10,9 @@ import (
 // tanh is h/(h+1) with h = (e^2|x| − 1)/2. It is odd, never beyond ±1, and
 // within 3 ULP. The error is largest near |x| = 0.21.
 func tanh(f *simd.Func, x simd.Vec) simd.Vec {
+	signed := f.Park(x)
 	h := halfExpm1(f, f.AtMost(f.Abs(x), f.Const(saturation(f))))
-	return withSignOf(f, x, f.Div(h, f.Add(h, f.Const(1))))
+	return withSignOf(f, signed(), f.Div(h, f.Add(h, f.Const(1))))
 }
 
 // saturation is an x at which e^−2x is lost beside 1.
@@ -23,19 +24,12 @@ func halfExpm1(f *simd.Func, x simd.Vec) simd.Vec {
 	shifter := f.Const(math.Ldexp(1.5, f.Mantissa()) + float64(f.Bias()))
 	bits := f.MulAdd(x, f.Const(2*math.Log2E), shifter)
 	r := f.MulSub(f.Sub(bits, shifter), f.Const(math.Ln2/2), x)
-	square := f.Mul(r, r)
-	reduced := f.MulAdd(square, inPairs(f, r, square, halfExpm1Tail(simd.Pick(f.Variant, 10, 4))), r)
-	power := f.ShiftBits(bits, f.Mantissa())
+	parked := f.Park(bits)
+	tail := f.Polynomial(r, halfExpm1Tail(simd.Pick(f.Variant, 10, 4)))
+	reduced := f.MulAdd(f.Mul(r, r), tail, r)
+	power := f.ShiftBits(parked(), f.Mantissa())
 	halfPower := f.SubBits(power, f.ConstBits(1<<f.Mantissa()))
 	return f.MulAdd(reduced, power, f.Sub(halfPower, f.Const(0.5)))
-}
-
-// inPairs evaluates a polynomial two terms at a time, which halves the chain of dependent steps.
-func inPairs(f *simd.Func, x, square simd.Vec, coefficients []float64) simd.Vec {
-	if len(coefficients) <= 2 {
-		return f.Polynomial(x, coefficients)
-	}
-	return f.MulAdd(inPairs(f, x, square, coefficients[2:]), square, f.Polynomial(x, coefficients[:2]))
 }
 
 // halfExpm1Tail approximates ((e^2r − 1)/2 − r)/r² for |r| ≤ ln 2/4.

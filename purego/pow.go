@@ -7,24 +7,49 @@ import (
 
 // WholePower sets the m×n matrix dst to (scale·src + offset)^degree by
 // multiplication, within a relative |degree|·eps/2 of that function of the
-// rounded base. A negative degree takes the reciprocal last. Degree 0 gives 1,
-// except that a NaN stays.
+// rounded base. Degree 0 gives 1, except that a NaN stays.
 func WholePower[T Float](dst, src Strided[T], m, n int, scale, offset T, degree int, _ bool) {
 	each(dst, src, m, n, func(x T) T {
-		square, product := scale*x+offset, T(1)
-		if math.IsNaN(float64(square)) {
-			return square
+		base := scale*x + offset
+		if math.IsNaN(float64(base)) {
+			return base
 		}
-		for bits := max(degree, -degree); bits != 0; bits >>= 1 {
-			if bits&1 != 0 {
-				product *= square
-			}
-			square *= square
+		if degree >= 0 {
+			return bySquaring(base, degree)
 		}
-		if degree < 0 {
-			return 1 / product
+		if power := 1 / bySquaring(base, -degree); power != 0 {
+			return power
 		}
-		return product
+		return bySquaring(1/base, -degree) // a power that has overflowed may have a subnormal reciprocal
+	})
+}
+
+func bySquaring[T Float](x T, degree int) T {
+	product := T(1)
+	for ; degree != 0; degree, x = degree>>1, x*x {
+		if degree&1 != 0 {
+			product *= x
+		}
+	}
+	return product
+}
+
+// RootPower is [Pow] for the degree halves/2, where halves is odd. It takes a step
+// for each whole unit of the degree. The base −Inf gives NaN, as other negative ones do.
+func RootPower[T Float](dst, src Strided[T], m, n int, scale, offset T, halves int, _ bool) {
+	each(dst, src, m, n, func(x T) T {
+		base := float64(scale*x + offset)
+		switch root := math.Sqrt(base + 0); {
+		case halves == 1 || math.IsNaN(root):
+			return T(root)
+		case halves == -1:
+			return T(1 / root)
+		case halves == 3:
+			return T(root * (base + 0))
+		case halves == -3:
+			return T(math.Sqrt(1/(base+0)) / (base + 0))
+		}
+		return T(pow(base, float64(halves)/2))
 	})
 }
 

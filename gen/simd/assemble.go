@@ -110,18 +110,25 @@ func (r Routine) compile(v Variant, data *constants) (f *Func, fn *ir.Function, 
 			return f, nil, fmt.Errorf("the body never uses %v", slices.Sorted(maps.Keys(f.unused)))
 		}
 		if fn, err = f.finish(f.symbol()); !errors.Is(err, errRegisters) {
+			if unroll < 4 {
+				println(f.symbol(), unroll)
 			break
 		}
 	}
 	return f, fn, err
 }
 
+// uncheckedFrame is the most bytes of locals that the linker allows a routine which does not check its stack.
+const uncheckedFrame = 640
+
 func (f *Func) finish(name string) (*ir.Function, error) {
 	if len(f.nodes) >= 1<<16 {
 		return nil, errors.New("too long for avo to number its registers")
 	}
 	fn := ir.NewFunction(name)
-	fn.Attributes, fn.Nodes, fn.LocalSize = attr.NOSPLIT, f.nodes, f.locals
+	if fn.Nodes, fn.LocalSize = f.nodes, f.locals; f.locals <= uncheckedFrame {
+		fn.Attributes = attr.NOSPLIT
+	}
 	numbers, err := f.allocate(fn)
 	if err != nil {
 		return nil, err

@@ -37,6 +37,9 @@ var Targets = []Target{
 	{Name: "NEON", Arch: "arm64", VectorBytes: 16, Registers: 32, LaneProducts: true, integers: armIntegers, backend: newNEON},
 }
 
+// Cramped reports whether the target has too few registers to hold a long function's values for a wide bundle.
+func (t Target) Cramped() bool { return t.Registers <= 16 }
+
 // A feature is an extension that some CPUs of a level lack. A variant that uses
 // one runs only where package asm's function has<feature> says that it may.
 type feature string

@@ -91,6 +91,57 @@ func (r Reduction) Total() Vec {
 	return r.line.f.Fold(r.partial, r.combine)
 }
 
+// A Tally is a sum along a line that leaves the registers to the arithmetic. Along
+// a row it takes one. Down the columns it lies in the frame, where they are few.
+type Tally struct {
+	line    Line
+	partial Vec
+	frame   *Addr
+}
+
+// Tally starts a sum.
+func (l Line) Tally() Tally {
+	f := l.f
+	switch {
+	case l.IsRow():
+		return Tally{line: l, partial: f.Zeros(1)}
+	case !f.Cramped():
+		return Tally{line: l, partial: f.Zeros(l.Width())}
+	}
+	frame := f.Local(l.Width() * f.VectorBytes)
+	f.Store(frame, f.Zeros(l.Width()), nil)
+	return Tally{line: l, frame: &frame}
+}
+
+// Add adds v to t.
+func (at Step) Add(t Tally, v Vec) {
+	f := at.f
+	if t.frame != nil {
+		for i := range v {
+			own := t.frame.Plus(i * f.VectorBytes)
+			f.Store(own, f.Add(f.Load(own, 1, nil), v[i:i+1]), nil)
+		}
+		return
+	}
+	if t.line.IsRow() {
+		if v = foldBundle(v, f.Add); at.part != nil {
+			v = f.Keep(Mask{f.isa.partMask(at.part)}, v)
+		}
+	}
+	f.Set(t.partial, f.Add(t.partial, v))
+}
+
+// Total is the sum of the line.
+func (t Tally) Total() Vec {
+	switch f := t.line.f; {
+	case t.frame != nil:
+		return f.Load(*t.frame, t.line.Width(), nil)
+	case t.line.IsRow():
+		return f.Fold(t.partial, f.Add)
+	}
+	return t.partial
+}
+
 // Width is how many registers the widest step along the line spans.
 func (l Line) Width() int {
 	if l.cols != nil {

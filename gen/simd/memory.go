@@ -32,7 +32,23 @@ func (a Addr) Plus(bytes int) Addr {
 // that a store to it can be forwarded to the loads that follow.
 func (f *Func) Local(bytes int) Addr {
 	f.locals += bytes + f.VectorBytes
-	return At(f.Masked(f.isa.localAddr(f.locals-f.VectorBytes), Imm(-f.VectorBytes)))
+	return f.alignedLocal(f.locals - f.VectorBytes)
+}
+
+func (f *Func) alignedLocal(depth int) Addr {
+	return At(f.Masked(f.isa.localAddr(depth), Imm(-f.VectorBytes)))
+}
+
+// Park sets v aside and returns what fetches it. Where registers are few it
+// waits in the frame, so that a long chain of steps can have wider bundles.
+func (f *Func) Park(v Vec) func() Vec {
+	if !f.Cramped() {
+		return func() Vec { return v }
+	}
+	f.locals += len(v)*f.VectorBytes + f.VectorBytes
+	depth := f.locals - f.VectorBytes
+	f.Store(f.alignedLocal(depth), v, nil)
+	return func() Vec { return f.Load(f.alignedLocal(depth), len(v), nil) }
 }
 
 // A Part selects the leading lanes of a register. Memory beyond them is not touched.

@@ -277,11 +277,16 @@ func (f *Func) Scale(live Mask, a, n Vec) Vec {
 
 // Fold combines all lanes of v, and leaves the result in every lane of one register.
 func (f *Func) Fold(v Vec, combine func(a, b Vec) Vec) Vec {
+	return f.FoldEach(foldBundle(v, combine), 1, combine)
+}
+
+// foldBundle combines the registers of v into one.
+func foldBundle(v Vec, combine func(a, b Vec) Vec) Vec {
 	for len(v) > 1 {
 		half := len(v) / 2
 		v = append(combine(v[:half], v[len(v)-half:]), v[half:len(v)-half]...)
 	}
-	return f.FoldEach(v, 1, combine)
+	return v
 }
 
 // FoldEach combines the lanes within each register of v and gathers the

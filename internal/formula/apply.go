@@ -104,6 +104,8 @@ func (p *Pass[T]) apply(c *Curve, dst, work, src asm.Strided[T], stream bool, le
 		asm.Affine(dst, src, m, n, scale, offset, stream)
 	case wholePower:
 		asm.WholePower(dst, src, m, n, scale, offset, int(c.degree), stream)
+	case rootPower:
+		asm.RootPower(dst, src, m, n, scale, offset, int(2*c.degree), stream)
 	case realPower:
 		asm.Pow(dst, src, m, n, scale, offset, T(c.degree), stream)
 	case steepPower:

@@ -22,6 +22,7 @@ const (
 	same         shape = iota // w
 	affine                    // scale·w + offset
 	wholePower                // (scale·w + offset)^degree, by multiplication
+	rootPower                 // the same for a half-integer, by a root and multiplication
 	realPower                 // the same for any degree
 	steepPower                // (1 + scale·w)^degree, where rounding the base would cost too many digits
 	squareRoot                // √w
@@ -45,8 +46,8 @@ func scaling(s shape, scale, gamma float64) Curve {
 	return Curve{shape: s, gamma: gamma, scale: scale}
 }
 
-// longestProduct is the highest degree that is multiplied out.
-const longestProduct = 64
+// These are the highest whole and half-integer degrees that are multiplied out.
+const longestProduct, longestRootProduct = 64, 7.5
 
 // power is (scale·x^gamma + offset)^degree.
 func power(scale, gamma, offset, degree float64) Curve {
@@ -61,6 +62,8 @@ func power(scale, gamma, offset, degree float64) Curve {
 		c.shape = affine
 	case degree == math.Trunc(degree) && math.Abs(degree) <= longestProduct:
 		c.shape = wholePower
+	case 2*degree == math.Trunc(2*degree) && math.Abs(degree) <= longestRootProduct:
+		c.shape = rootPower
 	}
 	return c
 }
@@ -135,14 +138,15 @@ func (c *Curve) inner() Curve { return power(1, 1, 0, c.gamma) }
 func (c *Curve) takesRoot() bool { return c.shape == expSqrt || c.shape == closedMatern }
 
 func (c *Curve) isPower() bool {
-	return c.shape == wholePower || c.shape == realPower || c.shape == steepPower
+	return c.shape == wholePower || c.shape == rootPower || c.shape == realPower || c.shape == steepPower
 }
 
 // cycles estimates the work for 64 bytes of values.
 func (c *Curve) cycles() float64 {
 	t := &tune.Active.Cycles
 	of := [...]float64{
-		affine: t.Arithmetic, wholePower: 1.5 * t.Arithmetic, realPower: t.Pow, steepPower: t.Log + t.Exp, squareRoot: t.Root,
+		affine: t.Arithmetic, wholePower: 1.5 * t.Arithmetic, rootPower: 2 * t.Root, realPower: t.Pow,
+		steepPower: t.Log + t.Exp, squareRoot: t.Root,
 		exp: t.Exp, decay: t.Exp, expSqrt: t.Root + t.Exp/2, tanh: t.Tanh, log1p: t.Log, closedMatern: t.Matern, tabledMatern: t.Table,
 	}
 	if c.gamma == 1 {

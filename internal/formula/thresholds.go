@@ -16,7 +16,7 @@ func (c *Curve) wobble(limits precision.Limits) float64 {
 		return 0
 	case closedMatern, tabledMatern:
 		return min(1e4*limits.Eps, 7e-5)
-	case wholePower, realPower:
+	case wholePower, rootPower, realPower:
 		return (8 + math.Abs(c.degree)) * limits.Eps
 	}
 	return 8 * limits.Eps
