@@ -101,35 +101,35 @@ func extentAVX2F64(src *byte, srcStride int, m int, n int) (float64, float64)
 //go:noescape
 func extentAVX2F32(src *byte, srcStride int, m int, n int) (float32, float32)
 
-// Expand is [purego.Expand] on the best instruction set.
+// Doubts is [purego.Doubts] on the best instruction set.
 //
 //go:noinline
-func Expand[T Float](c Strided[T], m int, n int, rowNorms []T, colNorms []T, margin T, floor T, hits []Hit) int {
+func Doubts[T Float](c Strided[T], m int, n int, rowNorms []T, colNorms []T, margin T, floor T, hits []Hit) int {
 	switch {
 	case is[T](avx512, 64):
-		return int(expandAVX512F64(area(c, m, n), c.Stride, m, n, span(rowNorms, m), span(colNorms, n), float64(margin), float64(floor), span(hits, m*((n+8-1)/8))))
+		return int(doubtsAVX512F64(area(c, m, n), c.Stride, m, n, span(rowNorms, m), span(colNorms, n), float64(margin), float64(floor), span(hits, m*((n+8-1)/8))))
 	case is[T](avx512, 32):
-		return int(expandAVX512F32(area(c, m, n), c.Stride, m, n, span(rowNorms, m), span(colNorms, n), float32(margin), float32(floor), span(hits, m*((n+16-1)/16))))
+		return int(doubtsAVX512F32(area(c, m, n), c.Stride, m, n, span(rowNorms, m), span(colNorms, n), float32(margin), float32(floor), span(hits, m*((n+16-1)/16))))
 	case is[T](avx2, 64):
-		return int(expandAVX2F64(area(c, m, n), c.Stride, m, n, span(rowNorms, m), span(colNorms, n), float64(margin), float64(floor), span(hits, m*((n+4-1)/4))))
+		return int(doubtsAVX2F64(area(c, m, n), c.Stride, m, n, span(rowNorms, m), span(colNorms, n), float64(margin), float64(floor), span(hits, m*((n+4-1)/4))))
 	case is[T](avx2, 32):
-		return int(expandAVX2F32(area(c, m, n), c.Stride, m, n, span(rowNorms, m), span(colNorms, n), float32(margin), float32(floor), span(hits, m*((n+8-1)/8))))
+		return int(doubtsAVX2F32(area(c, m, n), c.Stride, m, n, span(rowNorms, m), span(colNorms, n), float32(margin), float32(floor), span(hits, m*((n+8-1)/8))))
 	default:
-		return int(purego.Expand[T](c, m, n, rowNorms, colNorms, margin, floor, hits))
+		return int(purego.Doubts[T](c, m, n, rowNorms, colNorms, margin, floor, hits))
 	}
 }
 
 //go:noescape
-func expandAVX512F64(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float64, floor float64, hits *byte) int
+func doubtsAVX512F64(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float64, floor float64, hits *byte) int
 
 //go:noescape
-func expandAVX512F32(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float32, floor float32, hits *byte) int
+func doubtsAVX512F32(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float32, floor float32, hits *byte) int
 
 //go:noescape
-func expandAVX2F64(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float64, floor float64, hits *byte) int
+func doubtsAVX2F64(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float64, floor float64, hits *byte) int
 
 //go:noescape
-func expandAVX2F32(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float32, floor float32, hits *byte) int
+func doubtsAVX2F32(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float32, floor float32, hits *byte) int
 
 // InvertNorms is [purego.InvertNorms] on the best instruction set.
 //

@@ -69,25 +69,25 @@ func extentNEONF64(src *byte, srcStride int, m int, n int) (float64, float64)
 //go:noescape
 func extentNEONF32(src *byte, srcStride int, m int, n int) (float32, float32)
 
-// Expand is [purego.Expand] on the best instruction set.
+// Doubts is [purego.Doubts] on the best instruction set.
 //
 //go:noinline
-func Expand[T Float](c Strided[T], m int, n int, rowNorms []T, colNorms []T, margin T, floor T, hits []Hit) int {
+func Doubts[T Float](c Strided[T], m int, n int, rowNorms []T, colNorms []T, margin T, floor T, hits []Hit) int {
 	switch {
 	case is[T](neon, 64):
-		return int(expandNEONF64(area(c, m, n), c.Stride, m, n, span(rowNorms, m), span(colNorms, n), float64(margin), float64(floor), span(hits, m*((n+2-1)/2))))
+		return int(doubtsNEONF64(area(c, m, n), c.Stride, m, n, span(rowNorms, m), span(colNorms, n), float64(margin), float64(floor), span(hits, m*((n+2-1)/2))))
 	case is[T](neon, 32):
-		return int(expandNEONF32(area(c, m, n), c.Stride, m, n, span(rowNorms, m), span(colNorms, n), float32(margin), float32(floor), span(hits, m*((n+4-1)/4))))
+		return int(doubtsNEONF32(area(c, m, n), c.Stride, m, n, span(rowNorms, m), span(colNorms, n), float32(margin), float32(floor), span(hits, m*((n+4-1)/4))))
 	default:
-		return int(purego.Expand[T](c, m, n, rowNorms, colNorms, margin, floor, hits))
+		return int(purego.Doubts[T](c, m, n, rowNorms, colNorms, margin, floor, hits))
 	}
 }
 
 //go:noescape
-func expandNEONF64(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float64, floor float64, hits *byte) int
+func doubtsNEONF64(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float64, floor float64, hits *byte) int
 
 //go:noescape
-func expandNEONF32(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float32, floor float32, hits *byte) int
+func doubtsNEONF32(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float32, floor float32, hits *byte) int
 
 // InvertNorms is [purego.InvertNorms] on the best instruction set.
 //

@@ -1430,8 +1430,8 @@ skip1:
 	VZEROUPPER
 	RET
 
-// func expandAVX2F64(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float64, floor float64, hits *byte) int
-TEXT ·expandAVX2F64(SB), NOSPLIT, $0-80
+// func doubtsAVX2F64(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float64, floor float64, hits *byte) int
+TEXT ·doubtsAVX2F64(SB), NOSPLIT, $0-80
 	VBROADCASTSD margin+48(FP), Y0
 	VBROADCASTSD floor+56(FP), Y1
 	MOVQ         hits+64(FP), AX
@@ -1464,18 +1464,6 @@ loop4:
 	VMOVUPS      32(DX)(R8*1), Y8
 	VMOVUPS      64(DX)(R8*1), Y9
 	VMOVUPS      96(DX)(R8*1), Y10
-	VSUBPD       Y3, Y2, Y11
-	VSUBPD       Y4, Y2, Y12
-	VSUBPD       Y5, Y2, Y13
-	VSUBPD       Y6, Y2, Y14
-	VSUBPD       Y3, Y7, Y3
-	VSUBPD       Y4, Y8, Y4
-	VSUBPD       Y5, Y9, Y5
-	VSUBPD       Y6, Y10, Y6
-	VADDPD       Y3, Y11, Y3
-	VADDPD       Y4, Y12, Y4
-	VADDPD       Y5, Y13, Y5
-	VADDPD       Y6, Y14, Y6
 	VADDPD       Y7, Y2, Y7
 	VADDPD       Y8, Y2, Y8
 	VADDPD       Y9, Y2, Y9
@@ -1489,18 +1477,18 @@ loop4:
 	VCMPPD       $0x11, Y11, Y4, Y13
 	VCMPPD       $0x11, Y11, Y5, Y14
 	VCMPPD       $0x11, Y11, Y6, Y11
-	VANDPD       Y3, Y12, Y12
-	VANDPD       Y4, Y13, Y13
-	VANDPD       Y5, Y14, Y14
-	VANDPD       Y6, Y11, Y11
-	VCMPPD       $0x15, Y12, Y7, Y7
-	VCMPPD       $0x15, Y13, Y8, Y8
-	VCMPPD       $0x15, Y14, Y9, Y9
-	VCMPPD       $0x15, Y11, Y10, Y10
-	VORPD        Y8, Y7, Y11
-	VORPD        Y9, Y11, Y11
-	VORPD        Y10, Y11, Y11
-	VMOVMSKPD    Y11, R11
+	VANDPD       Y3, Y12, Y3
+	VANDPD       Y4, Y13, Y4
+	VANDPD       Y5, Y14, Y5
+	VANDPD       Y6, Y11, Y6
+	VCMPPD       $0x15, Y3, Y7, Y3
+	VCMPPD       $0x15, Y4, Y8, Y4
+	VCMPPD       $0x15, Y5, Y9, Y5
+	VCMPPD       $0x15, Y6, Y10, Y6
+	VORPD        Y4, Y3, Y7
+	VORPD        Y5, Y7, Y7
+	VORPD        Y6, Y7, Y7
+	VMOVMSKPD    Y7, R11
 	CMPQ         R11, $+0
 	JEQ          skip5
 	MOVQ         SI, R11
@@ -1509,14 +1497,14 @@ loop4:
 	SHRQ         $0x03, R12
 	MOVQ         R11, (AX)
 	MOVQ         R12, 8(AX)
-	VMOVMSKPD    Y7, R11
-	VMOVMSKPD    Y8, R12
+	VMOVMSKPD    Y3, R11
+	VMOVMSKPD    Y4, R12
 	SHLQ         $0x04, R12
 	ORQ          R12, R11
-	VMOVMSKPD    Y9, R12
+	VMOVMSKPD    Y5, R12
 	SHLQ         $0x08, R12
 	ORQ          R12, R11
-	VMOVMSKPD    Y10, R12
+	VMOVMSKPD    Y6, R12
 	SHLQ         $0x0c, R12
 	ORQ          R12, R11
 	MOVQ         R11, 16(AX)
@@ -1524,13 +1512,9 @@ loop4:
 	ADDQ         $+1, CX
 
 skip5:
-	VMOVUPS Y3, (BX)(R8*1)
-	VMOVUPS Y4, 32(BX)(R8*1)
-	VMOVUPS Y5, 64(BX)(R8*1)
-	VMOVUPS Y6, 96(BX)(R8*1)
-	ADDQ    $+128, R8
-	CMPQ    R8, R10
-	JLE     loop4
+	ADDQ $+128, R8
+	CMPQ R8, R10
+	JLE  loop4
 
 skip3:
 	MOVQ R9, R10
@@ -1541,16 +1525,13 @@ skip3:
 loop7:
 	VMOVUPS      (BX)(R8*1), Y3
 	VMOVUPS      (DX)(R8*1), Y4
-	VSUBPD       Y3, Y2, Y5
-	VSUBPD       Y3, Y4, Y3
-	VADDPD       Y3, Y5, Y3
 	VADDPD       Y4, Y2, Y4
 	VFMADD213PD  Y1, Y0, Y4
 	VBROADCASTSD constants<>+256(SB), Y5
 	VCMPPD       $0x11, Y5, Y3, Y5
-	VANDPD       Y3, Y5, Y5
-	VCMPPD       $0x15, Y5, Y4, Y4
-	VMOVMSKPD    Y4, R11
+	VANDPD       Y3, Y5, Y3
+	VCMPPD       $0x15, Y3, Y4, Y3
+	VMOVMSKPD    Y3, R11
 	CMPQ         R11, $+0
 	JEQ          skip8
 	MOVQ         SI, R11
@@ -1559,16 +1540,15 @@ loop7:
 	SHRQ         $0x03, R12
 	MOVQ         R11, (AX)
 	MOVQ         R12, 8(AX)
-	VMOVMSKPD    Y4, R11
+	VMOVMSKPD    Y3, R11
 	MOVQ         R11, 16(AX)
 	ADDQ         $+24, AX
 	ADDQ         $+1, CX
 
 skip8:
-	VMOVUPS Y3, (BX)(R8*1)
-	ADDQ    $+32, R8
-	CMPQ    R8, R10
-	JLE     loop7
+	ADDQ $+32, R8
+	CMPQ R8, R10
+	JLE  loop7
 
 skip6:
 	CMPQ         R8, R9
@@ -1579,33 +1559,27 @@ skip6:
 	VMOVUPS      (R10), Y3
 	VMASKMOVPD   (BX)(R8*1), Y3, Y4
 	VMASKMOVPD   (DX)(R8*1), Y3, Y5
-	VSUBPD       Y4, Y2, Y6
-	VSUBPD       Y4, Y5, Y4
-	VADDPD       Y4, Y6, Y4
 	VADDPD       Y5, Y2, Y2
 	VFMADD213PD  Y1, Y0, Y2
 	VBROADCASTSD constants<>+256(SB), Y5
 	VCMPPD       $0x11, Y5, Y4, Y5
-	VANDPD       Y4, Y5, Y5
-	VCMPPD       $0x15, Y5, Y2, Y2
+	VANDPD       Y4, Y5, Y4
+	VCMPPD       $0x15, Y4, Y2, Y2
 	VANDPD       Y3, Y2, Y2
 	VMOVMSKPD    Y2, R9
 	CMPQ         R9, $+0
 	JEQ          skip10
 	MOVQ         SI, R9
 	SHRQ         $0x03, R9
-	MOVQ         R8, R10
-	SHRQ         $0x03, R10
+	SHRQ         $0x03, R8
 	MOVQ         R9, (AX)
-	MOVQ         R10, 8(AX)
-	VMOVMSKPD    Y2, R9
-	MOVQ         R9, 16(AX)
+	MOVQ         R8, 8(AX)
+	VMOVMSKPD    Y2, R8
+	MOVQ         R8, 16(AX)
 	ADDQ         $+24, AX
 	ADDQ         $+1, CX
 
 skip10:
-	VMASKMOVPD Y4, Y3, (BX)(R8*1)
-
 skip9:
 	MOVQ cStride+8(FP), R8
 	SHLQ $0x03, R8
@@ -1619,8 +1593,8 @@ skip1:
 	VZEROUPPER
 	RET
 
-// func expandAVX2F32(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float32, floor float32, hits *byte) int
-TEXT ·expandAVX2F32(SB), NOSPLIT, $0-72
+// func doubtsAVX2F32(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float32, floor float32, hits *byte) int
+TEXT ·doubtsAVX2F32(SB), NOSPLIT, $0-72
 	VBROADCASTSS margin+48(FP), Y0
 	VBROADCASTSS floor+52(FP), Y1
 	MOVQ         hits+56(FP), AX
@@ -1653,18 +1627,6 @@ loop4:
 	VMOVUPS      32(DX)(R8*1), Y8
 	VMOVUPS      64(DX)(R8*1), Y9
 	VMOVUPS      96(DX)(R8*1), Y10
-	VSUBPS       Y3, Y2, Y11
-	VSUBPS       Y4, Y2, Y12
-	VSUBPS       Y5, Y2, Y13
-	VSUBPS       Y6, Y2, Y14
-	VSUBPS       Y3, Y7, Y3
-	VSUBPS       Y4, Y8, Y4
-	VSUBPS       Y5, Y9, Y5
-	VSUBPS       Y6, Y10, Y6
-	VADDPS       Y3, Y11, Y3
-	VADDPS       Y4, Y12, Y4
-	VADDPS       Y5, Y13, Y5
-	VADDPS       Y6, Y14, Y6
 	VADDPS       Y7, Y2, Y7
 	VADDPS       Y8, Y2, Y8
 	VADDPS       Y9, Y2, Y9
@@ -1678,18 +1640,18 @@ loop4:
 	VCMPPS       $0x11, Y11, Y4, Y13
 	VCMPPS       $0x11, Y11, Y5, Y14
 	VCMPPS       $0x11, Y11, Y6, Y11
-	VANDPS       Y3, Y12, Y12
-	VANDPS       Y4, Y13, Y13
-	VANDPS       Y5, Y14, Y14
-	VANDPS       Y6, Y11, Y11
-	VCMPPS       $0x15, Y12, Y7, Y7
-	VCMPPS       $0x15, Y13, Y8, Y8
-	VCMPPS       $0x15, Y14, Y9, Y9
-	VCMPPS       $0x15, Y11, Y10, Y10
-	VORPS        Y8, Y7, Y11
-	VORPS        Y9, Y11, Y11
-	VORPS        Y10, Y11, Y11
-	VMOVMSKPS    Y11, R11
+	VANDPS       Y3, Y12, Y3
+	VANDPS       Y4, Y13, Y4
+	VANDPS       Y5, Y14, Y5
+	VANDPS       Y6, Y11, Y6
+	VCMPPS       $0x15, Y3, Y7, Y3
+	VCMPPS       $0x15, Y4, Y8, Y4
+	VCMPPS       $0x15, Y5, Y9, Y5
+	VCMPPS       $0x15, Y6, Y10, Y6
+	VORPS        Y4, Y3, Y7
+	VORPS        Y5, Y7, Y7
+	VORPS        Y6, Y7, Y7
+	VMOVMSKPS    Y7, R11
 	CMPQ         R11, $+0
 	JEQ          skip5
 	MOVQ         SI, R11
@@ -1698,14 +1660,14 @@ loop4:
 	SHRQ         $0x02, R12
 	MOVQ         R11, (AX)
 	MOVQ         R12, 8(AX)
-	VMOVMSKPS    Y7, R11
-	VMOVMSKPS    Y8, R12
+	VMOVMSKPS    Y3, R11
+	VMOVMSKPS    Y4, R12
 	SHLQ         $0x08, R12
 	ORQ          R12, R11
-	VMOVMSKPS    Y9, R12
+	VMOVMSKPS    Y5, R12
 	SHLQ         $0x10, R12
 	ORQ          R12, R11
-	VMOVMSKPS    Y10, R12
+	VMOVMSKPS    Y6, R12
 	SHLQ         $0x18, R12
 	ORQ          R12, R11
 	MOVQ         R11, 16(AX)
@@ -1713,13 +1675,9 @@ loop4:
 	ADDQ         $+1, CX
 
 skip5:
-	VMOVUPS Y3, (BX)(R8*1)
-	VMOVUPS Y4, 32(BX)(R8*1)
-	VMOVUPS Y5, 64(BX)(R8*1)
-	VMOVUPS Y6, 96(BX)(R8*1)
-	ADDQ    $+128, R8
-	CMPQ    R8, R10
-	JLE     loop4
+	ADDQ $+128, R8
+	CMPQ R8, R10
+	JLE  loop4
 
 skip3:
 	MOVQ R9, R10
@@ -1730,16 +1688,13 @@ skip3:
 loop7:
 	VMOVUPS      (BX)(R8*1), Y3
 	VMOVUPS      (DX)(R8*1), Y4
-	VSUBPS       Y3, Y2, Y5
-	VSUBPS       Y3, Y4, Y3
-	VADDPS       Y3, Y5, Y3
 	VADDPS       Y4, Y2, Y4
 	VFMADD213PS  Y1, Y0, Y4
 	VBROADCASTSS constants<>+272(SB), Y5
 	VCMPPS       $0x11, Y5, Y3, Y5
-	VANDPS       Y3, Y5, Y5
-	VCMPPS       $0x15, Y5, Y4, Y4
-	VMOVMSKPS    Y4, R11
+	VANDPS       Y3, Y5, Y3
+	VCMPPS       $0x15, Y3, Y4, Y3
+	VMOVMSKPS    Y3, R11
 	CMPQ         R11, $+0
 	JEQ          skip8
 	MOVQ         SI, R11
@@ -1748,16 +1703,15 @@ loop7:
 	SHRQ         $0x02, R12
 	MOVQ         R11, (AX)
 	MOVQ         R12, 8(AX)
-	VMOVMSKPS    Y4, R11
+	VMOVMSKPS    Y3, R11
 	MOVQ         R11, 16(AX)
 	ADDQ         $+24, AX
 	ADDQ         $+1, CX
 
 skip8:
-	VMOVUPS Y3, (BX)(R8*1)
-	ADDQ    $+32, R8
-	CMPQ    R8, R10
-	JLE     loop7
+	ADDQ $+32, R8
+	CMPQ R8, R10
+	JLE  loop7
 
 skip6:
 	CMPQ         R8, R9
@@ -1768,33 +1722,27 @@ skip6:
 	VMOVUPS      (R10), Y3
 	VMASKMOVPS   (BX)(R8*1), Y3, Y4
 	VMASKMOVPS   (DX)(R8*1), Y3, Y5
-	VSUBPS       Y4, Y2, Y6
-	VSUBPS       Y4, Y5, Y4
-	VADDPS       Y4, Y6, Y4
 	VADDPS       Y5, Y2, Y2
 	VFMADD213PS  Y1, Y0, Y2
 	VBROADCASTSS constants<>+272(SB), Y5
 	VCMPPS       $0x11, Y5, Y4, Y5
-	VANDPS       Y4, Y5, Y5
-	VCMPPS       $0x15, Y5, Y2, Y2
+	VANDPS       Y4, Y5, Y4
+	VCMPPS       $0x15, Y4, Y2, Y2
 	VANDPS       Y3, Y2, Y2
 	VMOVMSKPS    Y2, R9
 	CMPQ         R9, $+0
 	JEQ          skip10
 	MOVQ         SI, R9
 	SHRQ         $0x02, R9
-	MOVQ         R8, R10
-	SHRQ         $0x02, R10
+	SHRQ         $0x02, R8
 	MOVQ         R9, (AX)
-	MOVQ         R10, 8(AX)
-	VMOVMSKPS    Y2, R9
-	MOVQ         R9, 16(AX)
+	MOVQ         R8, 8(AX)
+	VMOVMSKPS    Y2, R8
+	MOVQ         R8, 16(AX)
 	ADDQ         $+24, AX
 	ADDQ         $+1, CX
 
 skip10:
-	VMASKMOVPS Y4, Y3, (BX)(R8*1)
-
 skip9:
 	MOVQ cStride+8(FP), R8
 	SHLQ $0x02, R8

@@ -1458,8 +1458,8 @@ skip1:
 	VZEROUPPER
 	RET
 
-// func expandAVX512F64(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float64, floor float64, hits *byte) int
-TEXT ·expandAVX512F64(SB), NOSPLIT, $0-80
+// func doubtsAVX512F64(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float64, floor float64, hits *byte) int
+TEXT ·doubtsAVX512F64(SB), NOSPLIT, $0-80
 	VBROADCASTSD margin+48(FP), Z0
 	VBROADCASTSD floor+56(FP), Z1
 	MOVQ         hits+64(FP), AX
@@ -1492,18 +1492,6 @@ loop4:
 	VMOVUPS      64(DX)(R8*1), Z8
 	VMOVUPS      128(DX)(R8*1), Z9
 	VMOVUPS      192(DX)(R8*1), Z10
-	VSUBPD       Z3, Z2, Z11
-	VSUBPD       Z4, Z2, Z12
-	VSUBPD       Z5, Z2, Z13
-	VSUBPD       Z6, Z2, Z14
-	VSUBPD       Z3, Z7, Z3
-	VSUBPD       Z4, Z8, Z4
-	VSUBPD       Z5, Z9, Z5
-	VSUBPD       Z6, Z10, Z6
-	VADDPD       Z3, Z11, Z3
-	VADDPD       Z4, Z12, Z4
-	VADDPD       Z5, Z13, Z5
-	VADDPD       Z6, Z14, Z6
 	VADDPD       Z7, Z2, Z7
 	VADDPD       Z8, Z2, Z8
 	VADDPD       Z9, Z2, Z9
@@ -1517,14 +1505,14 @@ loop4:
 	VCMPPD       $0x11, Z11, Z4, K2
 	VCMPPD       $0x11, Z11, Z5, K3
 	VCMPPD       $0x11, Z11, Z6, K4
-	VMOVUPD.Z    Z3, K1, Z11
-	VMOVUPD.Z    Z4, K2, Z12
-	VMOVUPD.Z    Z5, K3, Z13
-	VMOVUPD.Z    Z6, K4, Z14
-	VCMPPD       $0x15, Z11, Z7, K1
-	VCMPPD       $0x15, Z12, Z8, K2
-	VCMPPD       $0x15, Z13, Z9, K3
-	VCMPPD       $0x15, Z14, Z10, K4
+	VMOVUPD.Z    Z3, K1, Z3
+	VMOVUPD.Z    Z4, K2, Z4
+	VMOVUPD.Z    Z5, K3, Z5
+	VMOVUPD.Z    Z6, K4, Z6
+	VCMPPD       $0x15, Z3, Z7, K1
+	VCMPPD       $0x15, Z4, Z8, K2
+	VCMPPD       $0x15, Z5, Z9, K3
+	VCMPPD       $0x15, Z6, Z10, K4
 	KORW         K2, K1, K5
 	KORW         K3, K5, K5
 	KORW         K4, K5, K5
@@ -1552,13 +1540,9 @@ loop4:
 	ADDQ         $+1, CX
 
 skip5:
-	VMOVUPS Z3, (BX)(R8*1)
-	VMOVUPS Z4, 64(BX)(R8*1)
-	VMOVUPS Z5, 128(BX)(R8*1)
-	VMOVUPS Z6, 192(BX)(R8*1)
-	ADDQ    $+256, R8
-	CMPQ    R8, R10
-	JLE     loop4
+	ADDQ $+256, R8
+	CMPQ R8, R10
+	JLE  loop4
 
 skip3:
 	MOVQ R9, R10
@@ -1569,15 +1553,12 @@ skip3:
 loop7:
 	VMOVUPS      (BX)(R8*1), Z3
 	VMOVUPS      (DX)(R8*1), Z4
-	VSUBPD       Z3, Z2, Z5
-	VSUBPD       Z3, Z4, Z3
-	VADDPD       Z3, Z5, Z3
 	VADDPD       Z4, Z2, Z4
 	VFMADD213PD  Z1, Z0, Z4
 	VBROADCASTSD constants<>+16(SB), Z5
 	VCMPPD       $0x11, Z5, Z3, K1
-	VMOVUPD.Z    Z3, K1, Z5
-	VCMPPD       $0x15, Z5, Z4, K1
+	VMOVUPD.Z    Z3, K1, Z3
+	VCMPPD       $0x15, Z3, Z4, K1
 	KMOVW        K1, R11
 	CMPQ         R11, $+0
 	JEQ          skip8
@@ -1593,10 +1574,9 @@ loop7:
 	ADDQ         $+1, CX
 
 skip8:
-	VMOVUPS Z3, (BX)(R8*1)
-	ADDQ    $+64, R8
-	CMPQ    R8, R10
-	JLE     loop7
+	ADDQ $+64, R8
+	CMPQ R8, R10
+	JLE  loop7
 
 skip6:
 	CMPQ         R8, R9
@@ -1608,33 +1588,27 @@ skip6:
 	KMOVW        R10, K1
 	VMOVUPD.Z    (BX)(R8*1), K1, Z3
 	VMOVUPD.Z    (DX)(R8*1), K1, Z4
-	VSUBPD       Z3, Z2, Z5
-	VSUBPD       Z3, Z4, Z3
-	VADDPD       Z3, Z5, Z3
 	VADDPD       Z4, Z2, Z2
 	VFMADD213PD  Z1, Z0, Z2
 	VBROADCASTSD constants<>+16(SB), Z4
 	VCMPPD       $0x11, Z4, Z3, K2
-	VMOVUPD.Z    Z3, K2, Z4
-	VCMPPD       $0x15, Z4, Z2, K2
-	KANDW        K1, K2, K2
-	KMOVW        K2, R9
+	VMOVUPD.Z    Z3, K2, Z3
+	VCMPPD       $0x15, Z3, Z2, K2
+	KANDW        K1, K2, K1
+	KMOVW        K1, R9
 	CMPQ         R9, $+0
 	JEQ          skip10
 	MOVQ         SI, R9
 	SHRQ         $0x03, R9
-	MOVQ         R8, R10
-	SHRQ         $0x03, R10
+	SHRQ         $0x03, R8
 	MOVQ         R9, (AX)
-	MOVQ         R10, 8(AX)
-	KMOVW        K2, R9
-	MOVQ         R9, 16(AX)
+	MOVQ         R8, 8(AX)
+	KMOVW        K1, R8
+	MOVQ         R8, 16(AX)
 	ADDQ         $+24, AX
 	ADDQ         $+1, CX
 
 skip10:
-	VMOVUPD Z3, K1, (BX)(R8*1)
-
 skip9:
 	MOVQ cStride+8(FP), R8
 	SHLQ $0x03, R8
@@ -1648,8 +1622,8 @@ skip1:
 	VZEROUPPER
 	RET
 
-// func expandAVX512F32(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float32, floor float32, hits *byte) int
-TEXT ·expandAVX512F32(SB), NOSPLIT, $0-72
+// func doubtsAVX512F32(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float32, floor float32, hits *byte) int
+TEXT ·doubtsAVX512F32(SB), NOSPLIT, $0-72
 	VBROADCASTSS margin+48(FP), Z0
 	VBROADCASTSS floor+52(FP), Z1
 	MOVQ         hits+56(FP), AX
@@ -1682,18 +1656,6 @@ loop4:
 	VMOVUPS      64(DX)(R8*1), Z8
 	VMOVUPS      128(DX)(R8*1), Z9
 	VMOVUPS      192(DX)(R8*1), Z10
-	VSUBPS       Z3, Z2, Z11
-	VSUBPS       Z4, Z2, Z12
-	VSUBPS       Z5, Z2, Z13
-	VSUBPS       Z6, Z2, Z14
-	VSUBPS       Z3, Z7, Z3
-	VSUBPS       Z4, Z8, Z4
-	VSUBPS       Z5, Z9, Z5
-	VSUBPS       Z6, Z10, Z6
-	VADDPS       Z3, Z11, Z3
-	VADDPS       Z4, Z12, Z4
-	VADDPS       Z5, Z13, Z5
-	VADDPS       Z6, Z14, Z6
 	VADDPS       Z7, Z2, Z7
 	VADDPS       Z8, Z2, Z8
 	VADDPS       Z9, Z2, Z9
@@ -1707,14 +1669,14 @@ loop4:
 	VCMPPS       $0x11, Z11, Z4, K2
 	VCMPPS       $0x11, Z11, Z5, K3
 	VCMPPS       $0x11, Z11, Z6, K4
-	VMOVUPS.Z    Z3, K1, Z11
-	VMOVUPS.Z    Z4, K2, Z12
-	VMOVUPS.Z    Z5, K3, Z13
-	VMOVUPS.Z    Z6, K4, Z14
-	VCMPPS       $0x15, Z11, Z7, K1
-	VCMPPS       $0x15, Z12, Z8, K2
-	VCMPPS       $0x15, Z13, Z9, K3
-	VCMPPS       $0x15, Z14, Z10, K4
+	VMOVUPS.Z    Z3, K1, Z3
+	VMOVUPS.Z    Z4, K2, Z4
+	VMOVUPS.Z    Z5, K3, Z5
+	VMOVUPS.Z    Z6, K4, Z6
+	VCMPPS       $0x15, Z3, Z7, K1
+	VCMPPS       $0x15, Z4, Z8, K2
+	VCMPPS       $0x15, Z5, Z9, K3
+	VCMPPS       $0x15, Z6, Z10, K4
 	KORW         K2, K1, K5
 	KORW         K3, K5, K5
 	KORW         K4, K5, K5
@@ -1742,13 +1704,9 @@ loop4:
 	ADDQ         $+1, CX
 
 skip5:
-	VMOVUPS Z3, (BX)(R8*1)
-	VMOVUPS Z4, 64(BX)(R8*1)
-	VMOVUPS Z5, 128(BX)(R8*1)
-	VMOVUPS Z6, 192(BX)(R8*1)
-	ADDQ    $+256, R8
-	CMPQ    R8, R10
-	JLE     loop4
+	ADDQ $+256, R8
+	CMPQ R8, R10
+	JLE  loop4
 
 skip3:
 	MOVQ R9, R10
@@ -1759,15 +1717,12 @@ skip3:
 loop7:
 	VMOVUPS      (BX)(R8*1), Z3
 	VMOVUPS      (DX)(R8*1), Z4
-	VSUBPS       Z3, Z2, Z5
-	VSUBPS       Z3, Z4, Z3
-	VADDPS       Z3, Z5, Z3
 	VADDPS       Z4, Z2, Z4
 	VFMADD213PS  Z1, Z0, Z4
 	VBROADCASTSS constants<>+32(SB), Z5
 	VCMPPS       $0x11, Z5, Z3, K1
-	VMOVUPS.Z    Z3, K1, Z5
-	VCMPPS       $0x15, Z5, Z4, K1
+	VMOVUPS.Z    Z3, K1, Z3
+	VCMPPS       $0x15, Z3, Z4, K1
 	KMOVW        K1, R11
 	CMPQ         R11, $+0
 	JEQ          skip8
@@ -1783,10 +1738,9 @@ loop7:
 	ADDQ         $+1, CX
 
 skip8:
-	VMOVUPS Z3, (BX)(R8*1)
-	ADDQ    $+64, R8
-	CMPQ    R8, R10
-	JLE     loop7
+	ADDQ $+64, R8
+	CMPQ R8, R10
+	JLE  loop7
 
 skip6:
 	CMPQ         R8, R9
@@ -1798,33 +1752,27 @@ skip6:
 	KMOVW        R10, K1
 	VMOVUPS.Z    (BX)(R8*1), K1, Z3
 	VMOVUPS.Z    (DX)(R8*1), K1, Z4
-	VSUBPS       Z3, Z2, Z5
-	VSUBPS       Z3, Z4, Z3
-	VADDPS       Z3, Z5, Z3
 	VADDPS       Z4, Z2, Z2
 	VFMADD213PS  Z1, Z0, Z2
 	VBROADCASTSS constants<>+32(SB), Z4
 	VCMPPS       $0x11, Z4, Z3, K2
-	VMOVUPS.Z    Z3, K2, Z4
-	VCMPPS       $0x15, Z4, Z2, K2
-	KANDW        K1, K2, K2
-	KMOVW        K2, R9
+	VMOVUPS.Z    Z3, K2, Z3
+	VCMPPS       $0x15, Z3, Z2, K2
+	KANDW        K1, K2, K1
+	KMOVW        K1, R9
 	CMPQ         R9, $+0
 	JEQ          skip10
 	MOVQ         SI, R9
 	SHRQ         $0x02, R9
-	MOVQ         R8, R10
-	SHRQ         $0x02, R10
+	SHRQ         $0x02, R8
 	MOVQ         R9, (AX)
-	MOVQ         R10, 8(AX)
-	KMOVW        K2, R9
-	MOVQ         R9, 16(AX)
+	MOVQ         R8, 8(AX)
+	KMOVW        K1, R8
+	MOVQ         R8, 16(AX)
 	ADDQ         $+24, AX
 	ADDQ         $+1, CX
 
 skip10:
-	VMOVUPS Z3, K1, (BX)(R8*1)
-
 skip9:
 	MOVQ cStride+8(FP), R8
 	SHLQ $0x02, R8

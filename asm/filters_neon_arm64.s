@@ -1961,8 +1961,8 @@ skip1:
 	FMOVS F1, 0(R0)
 	RET
 
-// func expandNEONF64(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float64, floor float64, hits *byte) int
-TEXT ·expandNEONF64(SB), NOSPLIT, $0-80
+// func doubtsNEONF64(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float64, floor float64, hits *byte) int
+TEXT ·doubtsNEONF64(SB), NOSPLIT, $0-80
 	MOVD  $constants<>(SB), R26
 	MOVD  $margin+48(FP), R0
 	VLD1R (R0), [V0.D2]
@@ -1996,18 +1996,6 @@ loop4:
 	ADD   R6, R2, R9
 	FLDPQ 0(R9), (F7, F8)
 	FLDPQ 32(R9), (F9, F10)
-	WORD  $0x4ee3d44b // fsub v11.2d, v2.2d, v3.2d
-	WORD  $0x4ee4d44c // fsub v12.2d, v2.2d, v4.2d
-	WORD  $0x4ee5d44d // fsub v13.2d, v2.2d, v5.2d
-	WORD  $0x4ee6d44e // fsub v14.2d, v2.2d, v6.2d
-	WORD  $0x4ee3d4e3 // fsub v3.2d, v7.2d, v3.2d
-	WORD  $0x4ee4d504 // fsub v4.2d, v8.2d, v4.2d
-	WORD  $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
-	WORD  $0x4ee6d546 // fsub v6.2d, v10.2d, v6.2d
-	WORD  $0x4e63d563 // fadd v3.2d, v11.2d, v3.2d
-	WORD  $0x4e64d584 // fadd v4.2d, v12.2d, v4.2d
-	WORD  $0x4e65d5a5 // fadd v5.2d, v13.2d, v5.2d
-	WORD  $0x4e66d5c6 // fadd v6.2d, v14.2d, v6.2d
 	WORD  $0x4e67d447 // fadd v7.2d, v2.2d, v7.2d
 	WORD  $0x4e68d448 // fadd v8.2d, v2.2d, v8.2d
 	WORD  $0x4e69d449 // fadd v9.2d, v2.2d, v9.2d
@@ -2025,51 +2013,51 @@ loop4:
 	WORD  $0x6ee4e54d // fcmgt v13.2d, v10.2d, v4.2d
 	WORD  $0x6ee5e54e // fcmgt v14.2d, v10.2d, v5.2d
 	WORD  $0x6ee6e54a // fcmgt v10.2d, v10.2d, v6.2d
-	WORD  $0x4e231d8c // and v12.16b, v12.16b, v3.16b
-	WORD  $0x4e241dad // and v13.16b, v13.16b, v4.16b
-	WORD  $0x4e251dce // and v14.16b, v14.16b, v5.16b
-	WORD  $0x4e261d4a // and v10.16b, v10.16b, v6.16b
-	WORD  $0x6eebe58b // fcmgt v11.2d, v12.2d, v11.2d
-	WORD  $0x6e20596b // mvn v11.16b, v11.16b
-	WORD  $0x6ee7e5a7 // fcmgt v7.2d, v13.2d, v7.2d
-	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
-	WORD  $0x6ee8e5c8 // fcmgt v8.2d, v14.2d, v8.2d
-	WORD  $0x6e205908 // mvn v8.16b, v8.16b
-	WORD  $0x6ee9e549 // fcmgt v9.2d, v10.2d, v9.2d
-	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	WORD  $0x4ea71d6a // orr v10.16b, v11.16b, v7.16b
-	WORD  $0x4ea81d4a // orr v10.16b, v10.16b, v8.16b
-	WORD  $0x4ea91d4a // orr v10.16b, v10.16b, v9.16b
-	FMOVQ 16(R26), F12
-	WORD  $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
-	VADDV V10.S4, V10
-	VMOV  V10.S[0], R9
+	WORD  $0x4e231d83 // and v3.16b, v12.16b, v3.16b
+	WORD  $0x4e241da4 // and v4.16b, v13.16b, v4.16b
+	WORD  $0x4e251dc5 // and v5.16b, v14.16b, v5.16b
+	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
+	WORD  $0x6eebe463 // fcmgt v3.2d, v3.2d, v11.2d
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	WORD  $0x6ee7e484 // fcmgt v4.2d, v4.2d, v7.2d
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	WORD  $0x6ee8e4a5 // fcmgt v5.2d, v5.2d, v8.2d
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	WORD  $0x6ee9e4c6 // fcmgt v6.2d, v6.2d, v9.2d
+	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
+	WORD  $0x4ea41c67 // orr v7.16b, v3.16b, v4.16b
+	WORD  $0x4ea51ce7 // orr v7.16b, v7.16b, v5.16b
+	WORD  $0x4ea61ce7 // orr v7.16b, v7.16b, v6.16b
+	FMOVQ 16(R26), F8
+	WORD  $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
+	VADDV V7.S4, V7
+	VMOV  V7.S[0], R9
 	CMP   $0, R9
 	BEQ   skip5
 	LSR   $3, R4, R9
 	LSR   $3, R6, R10
 	MOVD  R9, 0(R0)
 	MOVD  R10, 8(R0)
-	FMOVQ 16(R26), F10
-	WORD  $0x4e2a1d6a // and v10.16b, v11.16b, v10.16b
-	VADDV V10.S4, V10
-	VMOV  V10.S[0], R9
-	FMOVQ 16(R26), F10
-	WORD  $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
-	VADDV V7.S4, V7
-	VMOV  V7.S[0], R10
+	FMOVQ 16(R26), F7
+	WORD  $0x4e271c63 // and v3.16b, v3.16b, v7.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R9
+	FMOVQ 16(R26), F3
+	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R10
 	LSL   $2, R10, R10
 	ORR   R10, R9, R9
-	FMOVQ 16(R26), F7
-	WORD  $0x4e271d07 // and v7.16b, v8.16b, v7.16b
-	VADDV V7.S4, V7
-	VMOV  V7.S[0], R10
+	FMOVQ 16(R26), F3
+	WORD  $0x4e231ca3 // and v3.16b, v5.16b, v3.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R10
 	LSL   $4, R10, R10
 	ORR   R10, R9, R9
-	FMOVQ 16(R26), F7
-	WORD  $0x4e271d27 // and v7.16b, v9.16b, v7.16b
-	VADDV V7.S4, V7
-	VMOV  V7.S[0], R10
+	FMOVQ 16(R26), F3
+	WORD  $0x4e231cc3 // and v3.16b, v6.16b, v3.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R10
 	LSL   $6, R10, R10
 	ORR   R10, R9, R9
 	MOVD  R9, 16(R0)
@@ -2077,12 +2065,9 @@ loop4:
 	ADD   $1, R1, R1
 
 skip5:
-	ADD   R6, R3, R9
-	FSTPQ (F3, F4), 0(R9)
-	FSTPQ (F5, F6), 32(R9)
-	ADD   $64, R6, R6
-	CMP   R8, R6
-	BLE   loop4
+	ADD $64, R6, R6
+	CMP R8, R6
+	BLE loop4
 
 skip3:
 	SUB $16, R7, R8
@@ -2092,41 +2077,36 @@ skip3:
 loop7:
 	WORD  $0x3ce66863 // ldr q3, [x3,x6]
 	WORD  $0x3ce66844 // ldr q4, [x2,x6]
-	WORD  $0x4ee3d445 // fsub v5.2d, v2.2d, v3.2d
-	WORD  $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
-	WORD  $0x4e63d4a3 // fadd v3.2d, v5.2d, v3.2d
 	WORD  $0x4e64d444 // fadd v4.2d, v2.2d, v4.2d
 	VMOV  V1.B16, V5.B16
 	WORD  $0x4e60cc85 // fmla v5.2d, v4.2d, v0.2d
 	FMOVQ 96(R26), F4
 	WORD  $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
-	WORD  $0x4e231c84 // and v4.16b, v4.16b, v3.16b
-	WORD  $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
-	WORD  $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 16(R26), F5
-	WORD  $0x4e251c85 // and v5.16b, v4.16b, v5.16b
-	VADDV V5.S4, V5
-	VMOV  V5.S[0], R9
+	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
+	WORD  $0x6ee5e463 // fcmgt v3.2d, v3.2d, v5.2d
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	FMOVQ 16(R26), F4
+	WORD  $0x4e241c64 // and v4.16b, v3.16b, v4.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R9
 	CMP   $0, R9
 	BEQ   skip8
 	LSR   $3, R4, R9
 	LSR   $3, R6, R10
 	MOVD  R9, 0(R0)
 	MOVD  R10, 8(R0)
-	FMOVQ 16(R26), F5
-	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	VADDV V4.S4, V4
-	VMOV  V4.S[0], R9
+	FMOVQ 16(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R9
 	MOVD  R9, 16(R0)
 	ADD   $24, R0, R0
 	ADD   $1, R1, R1
 
 skip8:
-	ADD   R6, R3, R9
-	FMOVQ F3, 0(R9)
-	ADD   $16, R6, R6
-	CMP   R8, R6
-	BLE   loop7
+	ADD $16, R6, R6
+	CMP R8, R6
+	BLE loop7
 
 skip6:
 	CMP   R7, R6
@@ -2146,9 +2126,6 @@ moved10:
 	FMOVQ (R8), F4
 
 moved11:
-	WORD  $0x4ee3d445 // fsub v5.2d, v2.2d, v3.2d
-	WORD  $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
-	WORD  $0x4e63d4a3 // fadd v3.2d, v5.2d, v3.2d
 	WORD  $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
 	VMOV  V1.B16, V4.B16
 	WORD  $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
@@ -2157,36 +2134,29 @@ moved11:
 	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD  $0x6ee4e442 // fcmgt v2.2d, v2.2d, v4.2d
 	WORD  $0x6e205842 // mvn v2.16b, v2.16b
-	VDUP  R7, V4.D2
-	FMOVQ 32(R26), F5
-	WORD  $0x6ee53c84 // cmhs v4.2d, v4.2d, v5.2d
-	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	FMOVQ 16(R26), F4
-	WORD  $0x4e241c44 // and v4.16b, v2.16b, v4.16b
-	VADDV V4.S4, V4
-	VMOV  V4.S[0], R8
-	CMP   $0, R8
+	VDUP  R7, V3.D2
+	FMOVQ 32(R26), F4
+	WORD  $0x6ee43c63 // cmhs v3.2d, v3.2d, v4.2d
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	FMOVQ 16(R26), F3
+	WORD  $0x4e231c43 // and v3.16b, v2.16b, v3.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R7
+	CMP   $0, R7
 	BEQ   skip12
-	LSR   $3, R4, R8
-	LSR   $3, R6, R9
-	MOVD  R8, 0(R0)
-	MOVD  R9, 8(R0)
-	FMOVQ 16(R26), F4
-	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	LSR   $3, R4, R7
+	LSR   $3, R6, R6
+	MOVD  R7, 0(R0)
+	MOVD  R6, 8(R0)
+	FMOVQ 16(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	VADDV V2.S4, V2
-	VMOV  V2.S[0], R8
-	MOVD  R8, 16(R0)
+	VMOV  V2.S[0], R6
+	MOVD  R6, 16(R0)
 	ADD   $24, R0, R0
 	ADD   $1, R1, R1
 
 skip12:
-	ADD   R6, R3, R6
-	FMOVD F3, (R6)
-	CMP   $16, R7
-	BLT   moved13
-	FMOVQ F3, (R6)
-
-moved13:
 skip9:
 	MOVD cStride+8(FP), R6
 	LSL  $3, R6, R6
@@ -2199,8 +2169,8 @@ skip1:
 	MOVD R1, ret+72(FP)
 	RET
 
-// func expandNEONF32(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float32, floor float32, hits *byte) int
-TEXT ·expandNEONF32(SB), NOSPLIT, $0-72
+// func doubtsNEONF32(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float32, floor float32, hits *byte) int
+TEXT ·doubtsNEONF32(SB), NOSPLIT, $0-72
 	MOVD  $constants<>(SB), R26
 	MOVD  $margin+48(FP), R0
 	VLD1R (R0), [V0.S4]
@@ -2234,18 +2204,6 @@ loop4:
 	ADD   R6, R2, R9
 	FLDPQ 0(R9), (F7, F8)
 	FLDPQ 32(R9), (F9, F10)
-	WORD  $0x4ea3d44b // fsub v11.4s, v2.4s, v3.4s
-	WORD  $0x4ea4d44c // fsub v12.4s, v2.4s, v4.4s
-	WORD  $0x4ea5d44d // fsub v13.4s, v2.4s, v5.4s
-	WORD  $0x4ea6d44e // fsub v14.4s, v2.4s, v6.4s
-	WORD  $0x4ea3d4e3 // fsub v3.4s, v7.4s, v3.4s
-	WORD  $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
-	WORD  $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	WORD  $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
-	WORD  $0x4e23d563 // fadd v3.4s, v11.4s, v3.4s
-	WORD  $0x4e24d584 // fadd v4.4s, v12.4s, v4.4s
-	WORD  $0x4e25d5a5 // fadd v5.4s, v13.4s, v5.4s
-	WORD  $0x4e26d5c6 // fadd v6.4s, v14.4s, v6.4s
 	WORD  $0x4e27d447 // fadd v7.4s, v2.4s, v7.4s
 	WORD  $0x4e28d448 // fadd v8.4s, v2.4s, v8.4s
 	WORD  $0x4e29d449 // fadd v9.4s, v2.4s, v9.4s
@@ -2263,51 +2221,51 @@ loop4:
 	WORD  $0x6ea4e54d // fcmgt v13.4s, v10.4s, v4.4s
 	WORD  $0x6ea5e54e // fcmgt v14.4s, v10.4s, v5.4s
 	WORD  $0x6ea6e54a // fcmgt v10.4s, v10.4s, v6.4s
-	WORD  $0x4e231d8c // and v12.16b, v12.16b, v3.16b
-	WORD  $0x4e241dad // and v13.16b, v13.16b, v4.16b
-	WORD  $0x4e251dce // and v14.16b, v14.16b, v5.16b
-	WORD  $0x4e261d4a // and v10.16b, v10.16b, v6.16b
-	WORD  $0x6eabe58b // fcmgt v11.4s, v12.4s, v11.4s
-	WORD  $0x6e20596b // mvn v11.16b, v11.16b
-	WORD  $0x6ea7e5a7 // fcmgt v7.4s, v13.4s, v7.4s
-	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
-	WORD  $0x6ea8e5c8 // fcmgt v8.4s, v14.4s, v8.4s
-	WORD  $0x6e205908 // mvn v8.16b, v8.16b
-	WORD  $0x6ea9e549 // fcmgt v9.4s, v10.4s, v9.4s
-	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	WORD  $0x4ea71d6a // orr v10.16b, v11.16b, v7.16b
-	WORD  $0x4ea81d4a // orr v10.16b, v10.16b, v8.16b
-	WORD  $0x4ea91d4a // orr v10.16b, v10.16b, v9.16b
-	FMOVQ 64(R26), F12
-	WORD  $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
-	VADDV V10.S4, V10
-	VMOV  V10.S[0], R9
+	WORD  $0x4e231d83 // and v3.16b, v12.16b, v3.16b
+	WORD  $0x4e241da4 // and v4.16b, v13.16b, v4.16b
+	WORD  $0x4e251dc5 // and v5.16b, v14.16b, v5.16b
+	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
+	WORD  $0x6eabe463 // fcmgt v3.4s, v3.4s, v11.4s
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	WORD  $0x6ea7e484 // fcmgt v4.4s, v4.4s, v7.4s
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	WORD  $0x6ea8e4a5 // fcmgt v5.4s, v5.4s, v8.4s
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	WORD  $0x6ea9e4c6 // fcmgt v6.4s, v6.4s, v9.4s
+	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
+	WORD  $0x4ea41c67 // orr v7.16b, v3.16b, v4.16b
+	WORD  $0x4ea51ce7 // orr v7.16b, v7.16b, v5.16b
+	WORD  $0x4ea61ce7 // orr v7.16b, v7.16b, v6.16b
+	FMOVQ 64(R26), F8
+	WORD  $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
+	VADDV V7.S4, V7
+	VMOV  V7.S[0], R9
 	CMP   $0, R9
 	BEQ   skip5
 	LSR   $2, R4, R9
 	LSR   $2, R6, R10
 	MOVD  R9, 0(R0)
 	MOVD  R10, 8(R0)
-	FMOVQ 64(R26), F10
-	WORD  $0x4e2a1d6a // and v10.16b, v11.16b, v10.16b
-	VADDV V10.S4, V10
-	VMOV  V10.S[0], R9
-	FMOVQ 64(R26), F10
-	WORD  $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
-	VADDV V7.S4, V7
-	VMOV  V7.S[0], R10
+	FMOVQ 64(R26), F7
+	WORD  $0x4e271c63 // and v3.16b, v3.16b, v7.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R9
+	FMOVQ 64(R26), F3
+	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R10
 	LSL   $4, R10, R10
 	ORR   R10, R9, R9
-	FMOVQ 64(R26), F7
-	WORD  $0x4e271d07 // and v7.16b, v8.16b, v7.16b
-	VADDV V7.S4, V7
-	VMOV  V7.S[0], R10
+	FMOVQ 64(R26), F3
+	WORD  $0x4e231ca3 // and v3.16b, v5.16b, v3.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R10
 	LSL   $8, R10, R10
 	ORR   R10, R9, R9
-	FMOVQ 64(R26), F7
-	WORD  $0x4e271d27 // and v7.16b, v9.16b, v7.16b
-	VADDV V7.S4, V7
-	VMOV  V7.S[0], R10
+	FMOVQ 64(R26), F3
+	WORD  $0x4e231cc3 // and v3.16b, v6.16b, v3.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R10
 	LSL   $12, R10, R10
 	ORR   R10, R9, R9
 	MOVD  R9, 16(R0)
@@ -2315,12 +2273,9 @@ loop4:
 	ADD   $1, R1, R1
 
 skip5:
-	ADD   R6, R3, R9
-	FSTPQ (F3, F4), 0(R9)
-	FSTPQ (F5, F6), 32(R9)
-	ADD   $64, R6, R6
-	CMP   R8, R6
-	BLE   loop4
+	ADD $64, R6, R6
+	CMP R8, R6
+	BLE loop4
 
 skip3:
 	SUB $16, R7, R8
@@ -2330,41 +2285,36 @@ skip3:
 loop7:
 	WORD  $0x3ce66863 // ldr q3, [x3,x6]
 	WORD  $0x3ce66844 // ldr q4, [x2,x6]
-	WORD  $0x4ea3d445 // fsub v5.4s, v2.4s, v3.4s
-	WORD  $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	WORD  $0x4e23d4a3 // fadd v3.4s, v5.4s, v3.4s
 	WORD  $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
 	VMOV  V1.B16, V5.B16
 	WORD  $0x4e20cc85 // fmla v5.4s, v4.4s, v0.4s
 	FMOVQ 128(R26), F4
 	WORD  $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
-	WORD  $0x4e231c84 // and v4.16b, v4.16b, v3.16b
-	WORD  $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
-	WORD  $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 64(R26), F5
-	WORD  $0x4e251c85 // and v5.16b, v4.16b, v5.16b
-	VADDV V5.S4, V5
-	VMOV  V5.S[0], R9
+	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
+	WORD  $0x6ea5e463 // fcmgt v3.4s, v3.4s, v5.4s
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	FMOVQ 64(R26), F4
+	WORD  $0x4e241c64 // and v4.16b, v3.16b, v4.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R9
 	CMP   $0, R9
 	BEQ   skip8
 	LSR   $2, R4, R9
 	LSR   $2, R6, R10
 	MOVD  R9, 0(R0)
 	MOVD  R10, 8(R0)
-	FMOVQ 64(R26), F5
-	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	VADDV V4.S4, V4
-	VMOV  V4.S[0], R9
+	FMOVQ 64(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R9
 	MOVD  R9, 16(R0)
 	ADD   $24, R0, R0
 	ADD   $1, R1, R1
 
 skip8:
-	ADD   R6, R3, R9
-	FMOVQ F3, 0(R9)
-	ADD   $16, R6, R6
-	CMP   R8, R6
-	BLE   loop7
+	ADD $16, R6, R6
+	CMP R8, R6
+	BLE loop7
 
 skip6:
 	CMP   R7, R6
@@ -2398,9 +2348,6 @@ moved10:
 	FMOVQ (R8), F4
 
 moved11:
-	WORD  $0x4ea3d445 // fsub v5.4s, v2.4s, v3.4s
-	WORD  $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	WORD  $0x4e23d4a3 // fadd v3.4s, v5.4s, v3.4s
 	WORD  $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
 	VMOV  V1.B16, V4.B16
 	WORD  $0x4e20cc44 // fmla v4.4s, v2.4s, v0.4s
@@ -2409,43 +2356,29 @@ moved11:
 	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD  $0x6ea4e442 // fcmgt v2.4s, v2.4s, v4.4s
 	WORD  $0x6e205842 // mvn v2.16b, v2.16b
-	VDUP  R7, V4.S4
-	FMOVQ 80(R26), F5
-	WORD  $0x6ea53c84 // cmhs v4.4s, v4.4s, v5.4s
-	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	FMOVQ 64(R26), F4
-	WORD  $0x4e241c44 // and v4.16b, v2.16b, v4.16b
-	VADDV V4.S4, V4
-	VMOV  V4.S[0], R8
-	CMP   $0, R8
+	VDUP  R7, V3.S4
+	FMOVQ 80(R26), F4
+	WORD  $0x6ea43c63 // cmhs v3.4s, v3.4s, v4.4s
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	FMOVQ 64(R26), F3
+	WORD  $0x4e231c43 // and v3.16b, v2.16b, v3.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R7
+	CMP   $0, R7
 	BEQ   skip12
-	LSR   $2, R4, R8
-	LSR   $2, R6, R9
-	MOVD  R8, 0(R0)
-	MOVD  R9, 8(R0)
-	FMOVQ 64(R26), F4
-	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	LSR   $2, R4, R7
+	LSR   $2, R6, R6
+	MOVD  R7, 0(R0)
+	MOVD  R6, 8(R0)
+	FMOVQ 64(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	VADDV V2.S4, V2
-	VMOV  V2.S[0], R8
-	MOVD  R8, 16(R0)
+	VMOV  V2.S[0], R6
+	MOVD  R6, 16(R0)
 	ADD   $24, R0, R0
 	ADD   $1, R1, R1
 
 skip12:
-	ADD   R6, R3, R6
-	FMOVS F3, (R6)
-	CMP   $8, R7
-	BLT   moved13
-	FMOVD F3, (R6)
-	CMP   $12, R7
-	BLT   moved13
-	ADD   $8, R6, R8
-	VST1  V3.S[2], (R8)
-	CMP   $16, R7
-	BLT   moved13
-	FMOVQ F3, (R6)
-
-moved13:
 skip9:
 	MOVD cStride+8(FP), R6
 	LSL  $2, R6, R6

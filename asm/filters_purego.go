@@ -28,11 +28,11 @@ func Extent[T Float](src Strided[T], m int, n int) (T, T) {
 	return T(r0), T(r1)
 }
 
-// Expand is [purego.Expand] on the best instruction set.
+// Doubts is [purego.Doubts] on the best instruction set.
 //
 //go:noinline
-func Expand[T Float](c Strided[T], m int, n int, rowNorms []T, colNorms []T, margin T, floor T, hits []Hit) int {
-	return int(purego.Expand[T](c, m, n, rowNorms, colNorms, margin, floor, hits))
+func Doubts[T Float](c Strided[T], m int, n int, rowNorms []T, colNorms []T, margin T, floor T, hits []Hit) int {
+	return int(purego.Doubts[T](c, m, n, rowNorms, colNorms, margin, floor, hits))
 }
 
 // InvertNorms is [purego.InvertNorms] on the best instruction set.

@@ -39,7 +39,7 @@ func testFilters[T asm.Float](t *testing.T) {
 		lines := axis.Lines(m, n)
 		sign, cutoffs, worsts, lasts := T(1-2*b.rng.IntN(2)), b.slice(lines), b.slice(lines), b.slice(lines)
 		perRow, perCol, least, greatest := b.slice(m), b.slice(n), T(math.Inf(1)), T(0)
-		sifted, outside, doubtful, distances, cosines := entries{}, entries{}, entries{}, clone(src), clone(src)
+		sifted, outside, doubtful, cosines := entries{}, entries{}, entries{}, clone(src)
 		for i := range perRow {
 			perRow[i] *= perRow[i] / 8
 		}
@@ -47,15 +47,14 @@ func testFilters[T asm.Float](t *testing.T) {
 			perCol[j] *= perCol[j] / 8
 		}
 		each(func(i, j, l int, x T) {
-			d := perRow[i] + perCol[j] - 2*x
-			*distances.At(i, j), *cosines.At(i, j) = d, max(-1, min(1, x*(perRow[i]*perCol[j])))
+			*cosines.At(i, j) = max(-1, min(1, x*(perRow[i]*perCol[j])))
 			if lost := lasts[l] < 2 && (sign*x == worsts[l] || math.IsNaN(float64(x))); !(sign*x > cutoffs[l]) && !lost {
 				sifted[[2]int{i, j}] = true
 			}
 			if !(-3 <= x && x <= 5) {
 				outside[[2]int{i, j}] = true
 			}
-			if !(d > (perRow[i]+perCol[j])/2+1) || math.IsInf(float64(d), 0) {
+			if !(x > (perRow[i]+perCol[j])/2+1) || math.IsInf(float64(x), 0) {
 				doubtful[[2]int{i, j}] = true
 			}
 			if size := max(x, -x); size > 0 && !math.IsInf(float64(size), 0) {
@@ -67,10 +66,7 @@ func testFilters[T asm.Float](t *testing.T) {
 		low, high := asm.Extent(src, m, n)
 		b.equal("Extent", m, n, []T{low, high}, []T{least, greatest})
 
-		products := clone(src)
-		b.checkHits("Expand", m, n, doubtful, func(hits []asm.Hit) int { return asm.Expand(src, m, n, perRow, perCol, 0.5, 1, hits) })
-		b.equal("Expand", m, n, src.Data, distances.Data)
-		copy(src.Data, products.Data)
+		b.checkHits("Doubts", m, n, doubtful, func(hits []asm.Hit) int { return asm.Doubts(src, m, n, perRow, perCol, 0.5, 1, hits) })
 		asm.Normalize(src, m, n, perRow, perCol)
 		b.equal("Normalize", m, n, src.Data, cosines.Data)
 	})

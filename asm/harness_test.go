@@ -71,9 +71,9 @@ func (b *bench[T]) shapes(rows []int, body func(m, n int)) {
 
 func longest() int {
 	if testing.Short() {
-		return 4*asm.ShapeOf[float32]().Lanes + 5
+		return 8*min(asm.ShapeOf[float32]().Lanes, 8) + 5
 	}
-	return 130
+	return 140
 }
 
 func clone[T asm.Float](m asm.Strided[T]) asm.Strided[T] {

@@ -266,7 +266,6 @@ loop4:
 	SHRQ        $0x04, R10
 	ANDQ        $+3, R10
 	ADDQ        $+4, R10
-	SHLQ        $0x00, R10
 	IMULQ       AX, R10
 	ADDQ        DI, R10
 	PREFETCHT0  (R10)
@@ -338,7 +337,6 @@ loop8:
 	SHRQ       $0x04, R9
 	ANDQ       $+3, R9
 	ADDQ       $+4, R9
-	SHLQ       $0x00, R9
 	IMULQ      AX, R9
 	ADDQ       SI, R9
 	PREFETCHT0 (R9)

@@ -346,7 +346,6 @@ loop4:
 	LSR   $4, R7, R8
 	AND   $3, R8, R8
 	ADD   $4, R8, R8
-	LSL   $0, R8, R8
 	MUL   R0, R8, R8
 	ADD   R5, R8, R8
 	PRFM  0(R8), PLDL1KEEP
@@ -485,7 +484,6 @@ loop14:
 	LSR   $4, R6, R8
 	AND   $3, R8, R8
 	ADD   $4, R8, R8
-	LSL   $0, R8, R8
 	MUL   R0, R8, R8
 	ADD   R4, R8, R8
 	PRFM  0(R8), PLDL1KEEP

@@ -13,29 +13,60 @@ func TileProduct[T Float](args *Tile[T]) {
 	C, M, N, K, A, AStep, B, BPanel, Beta, Stream, Alpha, Ahead := args.C, args.M, args.N, args.K, args.A, args.AStep, args.B, args.BPanel, args.Beta, args.Stream, args.Alpha, args.Ahead
 	switch {
 	case is[T](avx512, 64):
-		tileProductAVX512F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 8*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, float64(Alpha), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, 0, Alpha != 1, pace(Ahead, M, N, K, 6, 32))
+		tileProductAVX512F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 8*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, float64(Alpha), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 32), Alpha != 1)
 	case is[T](avx512, 32):
-		tileProductAVX512F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 16*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, float32(Alpha), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, 0, Alpha != 1, pace(Ahead, M, N, K, 6, 64))
+		tileProductAVX512F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 16*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, float32(Alpha), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 64), Alpha != 1)
 	case is[T](avx2, 64):
-		tileProductAVX2F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 4*16/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, float64(Alpha), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, 0, Alpha != 1, pace(Ahead, M, N, K, 6, 8))
+		tileProductAVX2F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 4*16/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, float64(Alpha), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 8), Alpha != 1)
 	case is[T](avx2, 32):
-		tileProductAVX2F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 8*16/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, float32(Alpha), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, 0, Alpha != 1, pace(Ahead, M, N, K, 6, 16))
+		tileProductAVX2F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 8*16/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, float32(Alpha), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 16), Alpha != 1)
 	default:
 		purego.TileProduct[T](args)
 	}
 }
 
 //go:noescape
-func tileProductAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, accumulates bool, fetches bool, row int, scales bool, pace int)
+func tileProductAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, accumulates bool, fetches bool, pace int, scales bool)
 
 //go:noescape
-func tileProductAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, accumulates bool, fetches bool, row int, scales bool, pace int)
+func tileProductAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, accumulates bool, fetches bool, pace int, scales bool)
 
 //go:noescape
-func tileProductAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, accumulates bool, fetches bool, row int, scales bool, pace int)
+func tileProductAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, accumulates bool, fetches bool, pace int, scales bool)
 
 //go:noescape
-func tileProductAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, accumulates bool, fetches bool, row int, scales bool, pace int)
+func tileProductAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, accumulates bool, fetches bool, pace int, scales bool)
+
+// TileExpansion is [purego.TileExpansion] on the best instruction set.
+//
+//go:noinline
+func TileExpansion[T Float](args *Tile[T]) T {
+	C, M, N, K, A, AStep, B, BPanel, Beta, Stream, RowNorms, ColNorms, Ahead := args.C, args.M, args.N, args.K, args.A, args.AStep, args.B, args.BPanel, args.Beta, args.Stream, args.RowNorms, args.ColNorms, args.Ahead
+	switch {
+	case is[T](avx512, 64):
+		return T(tileExpansionAVX512F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 8*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(RowNorms, M), span(ColNorms, N), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 32)))
+	case is[T](avx512, 32):
+		return T(tileExpansionAVX512F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 16*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(RowNorms, M), span(ColNorms, N), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 64)))
+	case is[T](avx2, 64):
+		return T(tileExpansionAVX2F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 4*16/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(RowNorms, M), span(ColNorms, N), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 8)))
+	case is[T](avx2, 32):
+		return T(tileExpansionAVX2F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 8*16/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(RowNorms, M), span(ColNorms, N), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 16)))
+	default:
+		return T(purego.TileExpansion[T](args))
+	}
+}
+
+//go:noescape
+func tileExpansionAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float64
+
+//go:noescape
+func tileExpansionAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float32
+
+//go:noescape
+func tileExpansionAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float64
+
+//go:noescape
+func tileExpansionAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float32
 
 // TileSquaredDifference is [purego.TileSquaredDifference] on the best instruction set.
 //
@@ -44,29 +75,29 @@ func TileSquaredDifference[T Float](args *Tile[T]) {
 	C, M, N, K, A, AStep, B, BPanel, Beta, Stream, Ahead := args.C, args.M, args.N, args.K, args.A, args.AStep, args.B, args.BPanel, args.Beta, args.Stream, args.Ahead
 	switch {
 	case is[T](avx512, 64):
-		tileSquaredDifferenceAVX512F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 8*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, 0, pace(Ahead, M, N, K, 6, 32))
+		tileSquaredDifferenceAVX512F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 8*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 32))
 	case is[T](avx512, 32):
-		tileSquaredDifferenceAVX512F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 16*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, 0, pace(Ahead, M, N, K, 6, 64))
+		tileSquaredDifferenceAVX512F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 16*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 64))
 	case is[T](avx2, 64):
-		tileSquaredDifferenceAVX2F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 4*16/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, 0, pace(Ahead, M, N, K, 6, 8))
+		tileSquaredDifferenceAVX2F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 4*16/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 8))
 	case is[T](avx2, 32):
-		tileSquaredDifferenceAVX2F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 8*16/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, 0, pace(Ahead, M, N, K, 6, 16))
+		tileSquaredDifferenceAVX2F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 8*16/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 16))
 	default:
 		purego.TileSquaredDifference[T](args)
 	}
 }
 
 //go:noescape
-func tileSquaredDifferenceAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, ahead *byte, accumulates bool, fetches bool, row int, pace int)
+func tileSquaredDifferenceAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
 
 //go:noescape
-func tileSquaredDifferenceAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, ahead *byte, accumulates bool, fetches bool, row int, pace int)
+func tileSquaredDifferenceAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
 
 //go:noescape
-func tileSquaredDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, ahead *byte, accumulates bool, fetches bool, row int, pace int)
+func tileSquaredDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
 
 //go:noescape
-func tileSquaredDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, ahead *byte, accumulates bool, fetches bool, row int, pace int)
+func tileSquaredDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
 
 // TileScaledDifference is [purego.TileScaledDifference] on the best instruction set.
 //
@@ -75,29 +106,29 @@ func TileScaledDifference[T Float](args *Tile[T]) {
 	C, M, N, K, A, AStep, B, BPanel, Beta, Stream, Weights := args.C, args.M, args.N, args.K, args.A, args.AStep, args.B, args.BPanel, args.Beta, args.Stream, args.Weights
 	switch {
 	case is[T](avx512, 64):
-		tileScaledDifferenceAVX512F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 8*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream, 0)
+		tileScaledDifferenceAVX512F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 8*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream)
 	case is[T](avx512, 32):
-		tileScaledDifferenceAVX512F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 16*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream, 0)
+		tileScaledDifferenceAVX512F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 16*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream)
 	case is[T](avx2, 64):
-		tileScaledDifferenceAVX2F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 4*16/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream, 0)
+		tileScaledDifferenceAVX2F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 4*16/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream)
 	case is[T](avx2, 32):
-		tileScaledDifferenceAVX2F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 8*16/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream, 0)
+		tileScaledDifferenceAVX2F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 8*16/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream)
 	default:
 		purego.TileScaledDifference[T](args)
 	}
 }
 
 //go:noescape
-func tileScaledDifferenceAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool, row int)
+func tileScaledDifferenceAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool)
 
 //go:noescape
-func tileScaledDifferenceAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool, row int)
+func tileScaledDifferenceAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool)
 
 //go:noescape
-func tileScaledDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool, row int)
+func tileScaledDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool)
 
 //go:noescape
-func tileScaledDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool, row int)
+func tileScaledDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool)
 
 // TileAbsoluteDifference is [purego.TileAbsoluteDifference] on the best instruction set.
 //
@@ -106,26 +137,26 @@ func TileAbsoluteDifference[T Float](args *Tile[T]) {
 	C, M, N, K, A, AStep, B, BPanel, Beta, Stream, Weights := args.C, args.M, args.N, args.K, args.A, args.AStep, args.B, args.BPanel, args.Beta, args.Stream, args.Weights
 	switch {
 	case is[T](avx512, 64):
-		tileAbsoluteDifferenceAVX512F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 8*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream, 0)
+		tileAbsoluteDifferenceAVX512F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 8*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream)
 	case is[T](avx512, 32):
-		tileAbsoluteDifferenceAVX512F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 16*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream, 0)
+		tileAbsoluteDifferenceAVX512F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 16*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream)
 	case is[T](avx2, 64):
-		tileAbsoluteDifferenceAVX2F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 4*16/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream, 0)
+		tileAbsoluteDifferenceAVX2F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 4*16/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream)
 	case is[T](avx2, 32):
-		tileAbsoluteDifferenceAVX2F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 8*16/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream, 0)
+		tileAbsoluteDifferenceAVX2F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 8*16/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream)
 	default:
 		purego.TileAbsoluteDifference[T](args)
 	}
 }
 
 //go:noescape
-func tileAbsoluteDifferenceAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool, row int)
+func tileAbsoluteDifferenceAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool)
 
 //go:noescape
-func tileAbsoluteDifferenceAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool, row int)
+func tileAbsoluteDifferenceAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool)
 
 //go:noescape
-func tileAbsoluteDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool, row int)
+func tileAbsoluteDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool)
 
 //go:noescape
-func tileAbsoluteDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool, row int)
+func tileAbsoluteDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool)

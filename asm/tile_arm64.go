@@ -13,19 +13,40 @@ func TileProduct[T Float](args *Tile[T]) {
 	C, M, N, K, A, AStep, B, BPanel, Beta, Stream, Alpha, Ahead := args.C, args.M, args.N, args.K, args.A, args.AStep, args.B, args.BPanel, args.Beta, args.Stream, args.Alpha, args.Ahead
 	switch {
 	case is[T](neon, 64):
-		tileProductNEONF64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 2*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, float64(Alpha), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, 0, Alpha != 1, pace(Ahead, M, N, K, 6, 8))
+		tileProductNEONF64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 2*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, float64(Alpha), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 8), Alpha != 1)
 	case is[T](neon, 32):
-		tileProductNEONF32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 4*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, float32(Alpha), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, 0, Alpha != 1, pace(Ahead, M, N, K, 6, 16))
+		tileProductNEONF32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 4*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, float32(Alpha), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 16), Alpha != 1)
 	default:
 		purego.TileProduct[T](args)
 	}
 }
 
 //go:noescape
-func tileProductNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, accumulates bool, fetches bool, row int, scales bool, pace int)
+func tileProductNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, accumulates bool, fetches bool, pace int, scales bool)
 
 //go:noescape
-func tileProductNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, accumulates bool, fetches bool, row int, scales bool, pace int)
+func tileProductNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, accumulates bool, fetches bool, pace int, scales bool)
+
+// TileExpansion is [purego.TileExpansion] on the best instruction set.
+//
+//go:noinline
+func TileExpansion[T Float](args *Tile[T]) T {
+	C, M, N, K, A, AStep, B, BPanel, Beta, Stream, RowNorms, ColNorms, Ahead := args.C, args.M, args.N, args.K, args.A, args.AStep, args.B, args.BPanel, args.Beta, args.Stream, args.RowNorms, args.ColNorms, args.Ahead
+	switch {
+	case is[T](neon, 64):
+		return T(tileExpansionNEONF64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 2*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(RowNorms, M), span(ColNorms, N), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 8)))
+	case is[T](neon, 32):
+		return T(tileExpansionNEONF32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 4*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(RowNorms, M), span(ColNorms, N), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 16)))
+	default:
+		return T(purego.TileExpansion[T](args))
+	}
+}
+
+//go:noescape
+func tileExpansionNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float64
+
+//go:noescape
+func tileExpansionNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float32
 
 // TileSquaredDifference is [purego.TileSquaredDifference] on the best instruction set.
 //
@@ -34,19 +55,19 @@ func TileSquaredDifference[T Float](args *Tile[T]) {
 	C, M, N, K, A, AStep, B, BPanel, Beta, Stream, Ahead := args.C, args.M, args.N, args.K, args.A, args.AStep, args.B, args.BPanel, args.Beta, args.Stream, args.Ahead
 	switch {
 	case is[T](neon, 64):
-		tileSquaredDifferenceNEONF64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 2*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, 0, pace(Ahead, M, N, K, 6, 8))
+		tileSquaredDifferenceNEONF64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 2*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 8))
 	case is[T](neon, 32):
-		tileSquaredDifferenceNEONF32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 4*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, 0, pace(Ahead, M, N, K, 6, 16))
+		tileSquaredDifferenceNEONF32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 4*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 16))
 	default:
 		purego.TileSquaredDifference[T](args)
 	}
 }
 
 //go:noescape
-func tileSquaredDifferenceNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, ahead *byte, accumulates bool, fetches bool, row int, pace int)
+func tileSquaredDifferenceNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
 
 //go:noescape
-func tileSquaredDifferenceNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, ahead *byte, accumulates bool, fetches bool, row int, pace int)
+func tileSquaredDifferenceNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
 
 // TileScaledDifference is [purego.TileScaledDifference] on the best instruction set.
 //
@@ -55,19 +76,19 @@ func TileScaledDifference[T Float](args *Tile[T]) {
 	C, M, N, K, A, AStep, B, BPanel, Beta, Stream, Weights := args.C, args.M, args.N, args.K, args.A, args.AStep, args.B, args.BPanel, args.Beta, args.Stream, args.Weights
 	switch {
 	case is[T](neon, 64):
-		tileScaledDifferenceNEONF64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 2*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream, 0)
+		tileScaledDifferenceNEONF64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 2*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream)
 	case is[T](neon, 32):
-		tileScaledDifferenceNEONF32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 4*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream, 0)
+		tileScaledDifferenceNEONF32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 4*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream)
 	default:
 		purego.TileScaledDifference[T](args)
 	}
 }
 
 //go:noescape
-func tileScaledDifferenceNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool, row int)
+func tileScaledDifferenceNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool)
 
 //go:noescape
-func tileScaledDifferenceNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool, row int)
+func tileScaledDifferenceNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool)
 
 // TileAbsoluteDifference is [purego.TileAbsoluteDifference] on the best instruction set.
 //
@@ -76,16 +97,16 @@ func TileAbsoluteDifference[T Float](args *Tile[T]) {
 	C, M, N, K, A, AStep, B, BPanel, Beta, Stream, Weights := args.C, args.M, args.N, args.K, args.A, args.AStep, args.B, args.BPanel, args.Beta, args.Stream, args.Weights
 	switch {
 	case is[T](neon, 64):
-		tileAbsoluteDifferenceNEONF64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 2*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream, 0)
+		tileAbsoluteDifferenceNEONF64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 2*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream)
 	case is[T](neon, 32):
-		tileAbsoluteDifferenceNEONF32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 4*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream, 0)
+		tileAbsoluteDifferenceNEONF32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 4*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream)
 	default:
 		purego.TileAbsoluteDifference[T](args)
 	}
 }
 
 //go:noescape
-func tileAbsoluteDifferenceNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool, row int)
+func tileAbsoluteDifferenceNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool)
 
 //go:noescape
-func tileAbsoluteDifferenceNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool, row int)
+func tileAbsoluteDifferenceNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool)

@@ -4,86 +4,102 @@
 
 #include "textflag.h"
 
-// func tileProductAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, accumulates bool, fetches bool, row int, scales bool, pace int)
-TEXT ·tileProductAVX2F64(SB), NOSPLIT, $0-152
-	MOVQ ahead+112(FP), AX
-	MOVQ pace+144(FP), CX
-	CMPQ CX, $+0
-	JNE  skip1
-	MOVQ b+64(FP), AX
+// func tileProductAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, accumulates bool, fetches bool, pace int, scales bool)
+TEXT ·tileProductAVX2F64(SB), NOSPLIT, $80-137
+	MOVQ  n+24(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-8(SP)
+	MOVQ  k+32(FP), AX
+	MOVQ  aStep+56(FP), CX
+	SHLQ  $0x03, CX
+	IMULQ CX, AX
+	MOVQ  AX, local-16(SP)
+	MOVQ  aStep+56(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-24(SP)
+	MOVQ  bStride+72(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-32(SP)
+	MOVQ  bPanel+80(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-40(SP)
+	MOVQ  cStride+8(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-48(SP)
+	MOVQ  c+0(FP), AX
+	MOVQ  AX, local-56(SP)
+	MOVQ  b+64(FP), AX
+	MOVQ  AX, local-64(SP)
+	MOVQ  $+0, AX
+	MOVQ  AX, local-72(SP)
+	MOVQ  pace+128(FP), AX
+	MOVQ  AX, local-80(SP)
+	MOVQ  ahead+112(FP), AX
+	MOVQ  local-80(SP), CX
+	CMPQ  CX, $+0
+	JNE   skip1
+	MOVQ  b+64(FP), AX
 
 skip1:
 loop2:
-	MOVQ row+128(FP), CX
-	ADDQ $+6, CX
-	MOVQ m+16(FP), DX
-	CMPQ CX, DX
-	JGT  skip3
-	MOVQ $+0, CX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+6, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip3
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  BX, SI
+	ADDQ  CX, SI
+	MOVQ  SI, DI
+	ADDQ  CX, DI
+	MOVQ  DI, R8
+	ADDQ  CX, R8
+	MOVQ  R8, R9
+	ADDQ  CX, R9
+	MOVQ  $+0, CX
+	MOVQ  b+64(FP), R10
+	MOVQ  R10, local-64(SP)
 
 loop4:
-	MOVQ CX, DX
-	ADDQ $+64, DX
-	MOVQ n+24(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ CX, R10
+	ADDQ $+64, R10
+	MOVQ local-8(SP), R11
+	CMPQ R10, R11
 	JGT  skip5
 
 	// product, 6 rows of 2 registers
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
+	MOVBQZX    fetches+121(FP), R10
+	CMPQ       R10, $+0
 	JEQ        skip6
-	MOVQ       row+128(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
 
 skip6:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x03, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+128(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    R9, R10
-	ADDQ    SI, R10
-	MOVQ    R10, R11
-	ADDQ    SI, R11
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    k+32(FP), R12
-	IMULQ   SI, R12
-	MOVQ    $+0, R13
-	MOVQ    bStride+72(FP), R14
-	SHLQ    $0x03, R14
-	MOVQ    pace+144(FP), R15
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -101,32 +117,32 @@ skip6:
 loop7:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
-	VMOVUPS      (BX), Y12
-	VMOVUPS      32(BX), Y13
-	VBROADCASTSD (DI)(R13*1), Y14
+	VMOVUPS      (R10), Y12
+	VMOVUPS      32(R10), Y13
+	VBROADCASTSD (DX)(R12*1), Y14
 	VFMADD231PD  Y14, Y12, Y0
 	VFMADD231PD  Y14, Y13, Y1
-	VBROADCASTSD (DX)(R13*1), Y14
+	VBROADCASTSD (BX)(R12*1), Y14
 	VFMADD231PD  Y14, Y12, Y2
 	VFMADD231PD  Y14, Y13, Y3
-	VBROADCASTSD (R8)(R13*1), Y14
+	VBROADCASTSD (SI)(R12*1), Y14
 	VFMADD231PD  Y14, Y12, Y4
 	VFMADD231PD  Y14, Y13, Y5
-	VBROADCASTSD (R9)(R13*1), Y14
+	VBROADCASTSD (DI)(R12*1), Y14
 	VFMADD231PD  Y14, Y12, Y6
 	VFMADD231PD  Y14, Y13, Y7
-	VBROADCASTSD (R10)(R13*1), Y14
+	VBROADCASTSD (R8)(R12*1), Y14
 	VFMADD231PD  Y14, Y12, Y8
 	VFMADD231PD  Y14, Y13, Y9
-	VBROADCASTSD (R11)(R13*1), Y14
+	VBROADCASTSD (R9)(R12*1), Y14
 	VFMADD231PD  Y14, Y12, Y10
 	VFMADD231PD  Y14, Y13, Y11
-	ADDQ         R14, BX
-	ADDQ         SI, R13
-	CMPQ         R13, R12
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
 	JLT          loop7
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
+	MOVBQZX      scales+136(FP), R10
+	CMPQ         R10, $+0
 	JEQ          skip8
 	VBROADCASTSD alpha+104(FP), Y12
 	VMULPD       Y12, Y0, Y0
@@ -143,182 +159,142 @@ loop7:
 	VMULPD       Y12, Y11, Y11
 
 skip8:
-	MOVBQZX      accumulates+120(FP), DX
-	CMPQ         DX, $+0
+	MOVBQZX      accumulates+120(FP), R10
+	CMPQ         R10, $+0
 	JEQ          skip9
 	VBROADCASTSD beta+88(FP), Y12
-	MOVQ         row+128(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y13
-	VMOVUPS      32(SI), Y14
+	MOVQ         local-56(SP), R10
+	ADDQ         CX, R10
+	MOVQ         local-48(SP), R11
+	VMOVUPS      (R10), Y13
 	VFMADD231PD  Y12, Y13, Y0
-	VFMADD231PD  Y12, Y14, Y1
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y13
-	VMOVUPS      32(SI), Y14
+	VMOVUPS      32(R10), Y13
+	VFMADD231PD  Y12, Y13, Y1
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
 	VFMADD231PD  Y12, Y13, Y2
-	VFMADD231PD  Y12, Y14, Y3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y13
-	VMOVUPS      32(SI), Y14
+	VMOVUPS      32(R10), Y13
+	VFMADD231PD  Y12, Y13, Y3
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
 	VFMADD231PD  Y12, Y13, Y4
-	VFMADD231PD  Y12, Y14, Y5
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y13
-	VMOVUPS      32(SI), Y14
+	VMOVUPS      32(R10), Y13
+	VFMADD231PD  Y12, Y13, Y5
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
 	VFMADD231PD  Y12, Y13, Y6
-	VFMADD231PD  Y12, Y14, Y7
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y13
-	VMOVUPS      32(SI), Y14
+	VMOVUPS      32(R10), Y13
+	VFMADD231PD  Y12, Y13, Y7
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
 	VFMADD231PD  Y12, Y13, Y8
-	VFMADD231PD  Y12, Y14, Y9
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y13
-	VMOVUPS      32(SI), Y14
+	VMOVUPS      32(R10), Y13
+	VFMADD231PD  Y12, Y13, Y9
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
 	VFMADD231PD  Y12, Y13, Y10
-	VFMADD231PD  Y12, Y14, Y11
+	VMOVUPS      32(R10), Y13
+	VFMADD231PD  Y12, Y13, Y11
 
 skip9:
-	MOVBQZX  stream+96(FP), DX
-	CMPQ     DX, $+0
+	MOVBQZX  stream+96(FP), R10
+	CMPQ     R10, $+0
 	JEQ      skip11
-	MOVQ     row+128(FP), DX
-	MOVQ     cStride+8(FP), BX
-	SHLQ     $0x03, BX
-	MOVQ     c+0(FP), SI
-	IMULQ    BX, DX
-	ADDQ     DX, SI
-	ADDQ     CX, SI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y2, (SI)
-	VMOVNTPS Y3, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y4, (SI)
-	VMOVNTPS Y5, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y6, (SI)
-	VMOVNTPS Y7, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y8, (SI)
-	VMOVNTPS Y9, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y10, (SI)
-	VMOVNTPS Y11, 32(SI)
+	MOVQ     local-56(SP), R10
+	ADDQ     CX, R10
+	MOVQ     local-48(SP), R11
+	VMOVNTPS Y0, (R10)
+	VMOVNTPS Y1, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y2, (R10)
+	VMOVNTPS Y3, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y4, (R10)
+	VMOVNTPS Y5, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y6, (R10)
+	VMOVNTPS Y7, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y8, (R10)
+	VMOVNTPS Y9, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y10, (R10)
+	VMOVNTPS Y11, 32(R10)
 	JMP      done10
 
 skip11:
-	MOVQ    row+128(FP), DX
-	MOVQ    cStride+8(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+0(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y2, (SI)
-	VMOVUPS Y3, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y4, (SI)
-	VMOVUPS Y5, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y6, (SI)
-	VMOVUPS Y7, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y8, (SI)
-	VMOVUPS Y9, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y10, (SI)
-	VMOVUPS Y11, 32(SI)
+	MOVQ    local-56(SP), R10
+	ADDQ    CX, R10
+	MOVQ    local-48(SP), R11
+	VMOVUPS Y0, (R10)
+	VMOVUPS Y1, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y2, (R10)
+	VMOVUPS Y3, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y4, (R10)
+	VMOVUPS Y5, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y6, (R10)
+	VMOVUPS Y7, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y8, (R10)
+	VMOVUPS Y9, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y10, (R10)
+	VMOVUPS Y11, 32(R10)
 
 done10:
 	ADDQ $+64, CX
+	MOVQ local-40(SP), R10
+	MOVQ local-64(SP), R11
+	ADDQ R10, R11
+	MOVQ R11, local-64(SP)
 	JMP  loop4
 
 skip5:
-	MOVQ n+24(FP), DX
-	SHLQ $0x03, DX
-	CMPQ CX, DX
+	MOVQ local-8(SP), R10
+	CMPQ CX, R10
 	JGE  skip12
-	MOVQ n+24(FP), DX
-	SHLQ $0x03, DX
-	SUBQ CX, DX
-	ADDQ $-1, DX
-	SHRQ $0x05, DX
-	CMPQ DX, $+0
+	MOVQ local-8(SP), R10
+	SUBQ CX, R10
+	ADDQ $-1, R10
+	SHRQ $0x05, R10
+	CMPQ R10, $+0
 	JNE  skip14
 
 	// product, 6 rows of 1 registers
-	MOVQ       n+24(FP), DX
-	SHLQ       $0x03, DX
-	SUBQ       CX, DX
-	SUBQ       $+0, DX
-	LEAQ       constants<>+32(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
+	MOVQ       local-8(SP), R10
+	SUBQ       CX, R10
+	SUBQ       $+0, R10
+	LEAQ       constants<>+32(SB), R11
+	SUBQ       R10, R11
+	VMOVUPS    (R11), Y0
+	MOVBQZX    fetches+121(FP), R10
+	CMPQ       R10, $+0
 	JEQ        skip15
-	MOVQ       row+128(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
 
 skip15:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x03, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+128(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    R9, R10
-	ADDQ    SI, R10
-	MOVQ    R10, R11
-	ADDQ    SI, R11
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    k+32(FP), R12
-	IMULQ   SI, R12
-	MOVQ    $+0, R13
-	MOVQ    bStride+72(FP), R14
-	SHLQ    $0x03, R14
-	MOVQ    pace+144(FP), R15
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -330,22 +306,22 @@ skip15:
 loop16:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
-	VMASKMOVPD   (BX), Y0, Y7
-	VBROADCASTSD (DI)(R13*1), Y8
+	VMASKMOVPD   (R10), Y0, Y7
+	VBROADCASTSD (DX)(R12*1), Y8
 	VFMADD231PD  Y8, Y7, Y1
-	VBROADCASTSD (DX)(R13*1), Y8
+	VBROADCASTSD (BX)(R12*1), Y8
 	VFMADD231PD  Y8, Y7, Y2
-	VBROADCASTSD (R8)(R13*1), Y8
+	VBROADCASTSD (SI)(R12*1), Y8
 	VFMADD231PD  Y8, Y7, Y3
-	VBROADCASTSD (R9)(R13*1), Y8
+	VBROADCASTSD (DI)(R12*1), Y8
 	VFMADD231PD  Y8, Y7, Y4
-	VBROADCASTSD (R10)(R13*1), Y8
+	VBROADCASTSD (R8)(R12*1), Y8
 	VFMADD231PD  Y8, Y7, Y5
-	VBROADCASTSD (R11)(R13*1), Y8
+	VBROADCASTSD (R9)(R12*1), Y8
 	VFMADD231PD  Y8, Y7, Y6
-	ADDQ         R14, BX
-	ADDQ         SI, R13
-	CMPQ         R13, R12
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
 	JLT          loop16
 	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
@@ -363,115 +339,77 @@ skip17:
 	CMPQ         DX, $+0
 	JEQ          skip18
 	VBROADCASTSD beta+88(FP), Y7
-	MOVQ         row+128(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMASKMOVPD   (SI), Y0, Y8
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPD   (DX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y1
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y0, Y8
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y2
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y0, Y8
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y3
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y0, Y8
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y4
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y0, Y8
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y5
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y0, Y8
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
 skip18:
-	MOVQ       row+128(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMASKMOVPD Y1, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPD Y2, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPD Y3, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPD Y4, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPD Y5, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPD Y6, Y0, (SI)
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), CX
+	VMASKMOVPD Y1, Y0, (DX)
+	ADDQ       CX, DX
+	VMASKMOVPD Y2, Y0, (DX)
+	ADDQ       CX, DX
+	VMASKMOVPD Y3, Y0, (DX)
+	ADDQ       CX, DX
+	VMASKMOVPD Y4, Y0, (DX)
+	ADDQ       CX, DX
+	VMASKMOVPD Y5, Y0, (DX)
+	ADDQ       CX, DX
+	VMASKMOVPD Y6, Y0, (DX)
 	JMP        done13
 
 skip14:
 	// product, 6 rows of 2 registers
-	MOVQ       n+24(FP), DX
-	SHLQ       $0x03, DX
-	SUBQ       CX, DX
-	SUBQ       $+32, DX
-	LEAQ       constants<>+32(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
+	MOVQ       local-8(SP), R10
+	SUBQ       CX, R10
+	SUBQ       $+32, R10
+	LEAQ       constants<>+32(SB), R11
+	SUBQ       R10, R11
+	VMOVUPS    (R11), Y0
+	MOVBQZX    fetches+121(FP), R10
+	CMPQ       R10, $+0
 	JEQ        skip19
-	MOVQ       row+128(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
 
 skip19:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x03, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+128(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    R9, R10
-	ADDQ    SI, R10
-	MOVQ    R10, R11
-	ADDQ    SI, R11
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    k+32(FP), R12
-	IMULQ   SI, R12
-	MOVQ    $+0, R13
-	MOVQ    bStride+72(FP), R14
-	SHLQ    $0x03, R14
-	MOVQ    pace+144(FP), R15
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -489,29 +427,29 @@ skip19:
 loop20:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
-	VMOVUPS      (BX), Y13
-	VMASKMOVPD   32(BX), Y0, Y14
-	VBROADCASTSD (DI)(R13*1), Y15
+	VMOVUPS      (R10), Y13
+	VMASKMOVPD   32(R10), Y0, Y14
+	VBROADCASTSD (DX)(R12*1), Y15
 	VFMADD231PD  Y15, Y13, Y1
 	VFMADD231PD  Y15, Y14, Y2
-	VBROADCASTSD (DX)(R13*1), Y15
+	VBROADCASTSD (BX)(R12*1), Y15
 	VFMADD231PD  Y15, Y13, Y3
 	VFMADD231PD  Y15, Y14, Y4
-	VBROADCASTSD (R8)(R13*1), Y15
+	VBROADCASTSD (SI)(R12*1), Y15
 	VFMADD231PD  Y15, Y13, Y5
 	VFMADD231PD  Y15, Y14, Y6
-	VBROADCASTSD (R9)(R13*1), Y15
+	VBROADCASTSD (DI)(R12*1), Y15
 	VFMADD231PD  Y15, Y13, Y7
 	VFMADD231PD  Y15, Y14, Y8
-	VBROADCASTSD (R10)(R13*1), Y15
+	VBROADCASTSD (R8)(R12*1), Y15
 	VFMADD231PD  Y15, Y13, Y9
 	VFMADD231PD  Y15, Y14, Y10
-	VBROADCASTSD (R11)(R13*1), Y15
+	VBROADCASTSD (R9)(R12*1), Y15
 	VFMADD231PD  Y15, Y13, Y11
 	VFMADD231PD  Y15, Y14, Y12
-	ADDQ         R14, BX
-	ADDQ         SI, R13
-	CMPQ         R13, R12
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
 	JLT          loop20
 	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
@@ -535,140 +473,126 @@ skip21:
 	CMPQ         DX, $+0
 	JEQ          skip22
 	VBROADCASTSD beta+88(FP), Y13
-	MOVQ         row+128(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y14
-	VMASKMOVPD   32(SI), Y0, Y15
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y14
 	VFMADD231PD  Y13, Y14, Y1
-	VFMADD231PD  Y13, Y15, Y2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y14
-	VMASKMOVPD   32(SI), Y0, Y15
+	VMASKMOVPD   32(DX), Y0, Y14
+	VFMADD231PD  Y13, Y14, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
 	VFMADD231PD  Y13, Y14, Y3
-	VFMADD231PD  Y13, Y15, Y4
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y14
-	VMASKMOVPD   32(SI), Y0, Y15
+	VMASKMOVPD   32(DX), Y0, Y14
+	VFMADD231PD  Y13, Y14, Y4
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
 	VFMADD231PD  Y13, Y14, Y5
-	VFMADD231PD  Y13, Y15, Y6
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y14
-	VMASKMOVPD   32(SI), Y0, Y15
+	VMASKMOVPD   32(DX), Y0, Y14
+	VFMADD231PD  Y13, Y14, Y6
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
 	VFMADD231PD  Y13, Y14, Y7
-	VFMADD231PD  Y13, Y15, Y8
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y14
-	VMASKMOVPD   32(SI), Y0, Y15
+	VMASKMOVPD   32(DX), Y0, Y14
+	VFMADD231PD  Y13, Y14, Y8
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
 	VFMADD231PD  Y13, Y14, Y9
-	VFMADD231PD  Y13, Y15, Y10
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y14
-	VMASKMOVPD   32(SI), Y0, Y15
+	VMASKMOVPD   32(DX), Y0, Y14
+	VFMADD231PD  Y13, Y14, Y10
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
 	VFMADD231PD  Y13, Y14, Y11
-	VFMADD231PD  Y13, Y15, Y12
+	VMASKMOVPD   32(DX), Y0, Y14
+	VFMADD231PD  Y13, Y14, Y12
 
 skip22:
-	MOVQ       row+128(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPD Y2, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y3, (SI)
-	VMASKMOVPD Y4, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y5, (SI)
-	VMASKMOVPD Y6, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y7, (SI)
-	VMASKMOVPD Y8, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y9, (SI)
-	VMASKMOVPD Y10, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y11, (SI)
-	VMASKMOVPD Y12, Y0, 32(SI)
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), CX
+	VMOVUPS    Y1, (DX)
+	VMASKMOVPD Y2, Y0, 32(DX)
+	ADDQ       CX, DX
+	VMOVUPS    Y3, (DX)
+	VMASKMOVPD Y4, Y0, 32(DX)
+	ADDQ       CX, DX
+	VMOVUPS    Y5, (DX)
+	VMASKMOVPD Y6, Y0, 32(DX)
+	ADDQ       CX, DX
+	VMOVUPS    Y7, (DX)
+	VMASKMOVPD Y8, Y0, 32(DX)
+	ADDQ       CX, DX
+	VMOVUPS    Y9, (DX)
+	VMASKMOVPD Y10, Y0, 32(DX)
+	ADDQ       CX, DX
+	VMOVUPS    Y11, (DX)
+	VMASKMOVPD Y12, Y0, 32(DX)
 
 done13:
 skip12:
-	MOVQ row+128(FP), CX
-	ADDQ $+6, CX
-	MOVQ CX, row+128(FP)
-	JMP  loop2
+	MOVQ  local-72(SP), CX
+	ADDQ  $+6, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+6, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop2
 
 skip3:
 loop23:
-	MOVQ row+128(FP), CX
-	ADDQ $+4, CX
-	MOVQ m+16(FP), DX
-	CMPQ CX, DX
-	JGT  skip24
-	MOVQ $+0, CX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+4, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip24
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  BX, SI
+	ADDQ  CX, SI
+	MOVQ  SI, DI
+	ADDQ  CX, DI
+	MOVQ  $+0, CX
+	MOVQ  b+64(FP), R8
+	MOVQ  R8, local-64(SP)
 
 loop25:
-	MOVQ CX, DX
-	ADDQ $+64, DX
-	MOVQ n+24(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ CX, R8
+	ADDQ $+64, R8
+	MOVQ local-8(SP), R9
+	CMPQ R8, R9
 	JGT  skip26
 
 	// product, 4 rows of 2 registers
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
+	MOVBQZX    fetches+121(FP), R8
+	CMPQ       R8, $+0
 	JEQ        skip27
-	MOVQ       row+128(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       local-56(SP), R8
+	ADDQ       CX, R8
+	MOVQ       local-48(SP), R9
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
 
 skip27:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x03, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+128(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    k+32(FP), R10
-	IMULQ   SI, R10
-	MOVQ    $+0, R11
-	MOVQ    bStride+72(FP), R12
-	SHLQ    $0x03, R12
-	MOVQ    pace+144(FP), R13
+	MOVQ    local-64(SP), R8
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    local-80(SP), R13
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -682,26 +606,26 @@ skip27:
 loop28:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
-	VMOVUPS      (BX), Y8
-	VMOVUPS      32(BX), Y9
-	VBROADCASTSD (DI)(R11*1), Y10
+	VMOVUPS      (R8), Y8
+	VMOVUPS      32(R8), Y9
+	VBROADCASTSD (DX)(R10*1), Y10
 	VFMADD231PD  Y10, Y8, Y0
 	VFMADD231PD  Y10, Y9, Y1
-	VBROADCASTSD (DX)(R11*1), Y10
+	VBROADCASTSD (BX)(R10*1), Y10
 	VFMADD231PD  Y10, Y8, Y2
 	VFMADD231PD  Y10, Y9, Y3
-	VBROADCASTSD (R8)(R11*1), Y10
+	VBROADCASTSD (SI)(R10*1), Y10
 	VFMADD231PD  Y10, Y8, Y4
 	VFMADD231PD  Y10, Y9, Y5
-	VBROADCASTSD (R9)(R11*1), Y10
+	VBROADCASTSD (DI)(R10*1), Y10
 	VFMADD231PD  Y10, Y8, Y6
 	VFMADD231PD  Y10, Y9, Y7
-	ADDQ         R12, BX
-	ADDQ         SI, R11
-	CMPQ         R11, R10
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	CMPQ         R10, R12
 	JLT          loop28
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
+	MOVBQZX      scales+136(FP), R8
+	CMPQ         R8, $+0
 	JEQ          skip29
 	VBROADCASTSD alpha+104(FP), Y8
 	VMULPD       Y8, Y0, Y0
@@ -714,152 +638,116 @@ loop28:
 	VMULPD       Y8, Y7, Y7
 
 skip29:
-	MOVBQZX      accumulates+120(FP), DX
-	CMPQ         DX, $+0
+	MOVBQZX      accumulates+120(FP), R8
+	CMPQ         R8, $+0
 	JEQ          skip30
 	VBROADCASTSD beta+88(FP), Y8
-	MOVQ         row+128(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y9
-	VMOVUPS      32(SI), Y10
+	MOVQ         local-56(SP), R8
+	ADDQ         CX, R8
+	MOVQ         local-48(SP), R9
+	VMOVUPS      (R8), Y9
 	VFMADD231PD  Y8, Y9, Y0
-	VFMADD231PD  Y8, Y10, Y1
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y9
-	VMOVUPS      32(SI), Y10
+	VMOVUPS      32(R8), Y9
+	VFMADD231PD  Y8, Y9, Y1
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y9
 	VFMADD231PD  Y8, Y9, Y2
-	VFMADD231PD  Y8, Y10, Y3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y9
-	VMOVUPS      32(SI), Y10
+	VMOVUPS      32(R8), Y9
+	VFMADD231PD  Y8, Y9, Y3
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y9
 	VFMADD231PD  Y8, Y9, Y4
-	VFMADD231PD  Y8, Y10, Y5
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y9
-	VMOVUPS      32(SI), Y10
+	VMOVUPS      32(R8), Y9
+	VFMADD231PD  Y8, Y9, Y5
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y9
 	VFMADD231PD  Y8, Y9, Y6
-	VFMADD231PD  Y8, Y10, Y7
+	VMOVUPS      32(R8), Y9
+	VFMADD231PD  Y8, Y9, Y7
 
 skip30:
-	MOVBQZX  stream+96(FP), DX
-	CMPQ     DX, $+0
+	MOVBQZX  stream+96(FP), R8
+	CMPQ     R8, $+0
 	JEQ      skip32
-	MOVQ     row+128(FP), DX
-	MOVQ     cStride+8(FP), BX
-	SHLQ     $0x03, BX
-	MOVQ     c+0(FP), SI
-	IMULQ    BX, DX
-	ADDQ     DX, SI
-	ADDQ     CX, SI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y2, (SI)
-	VMOVNTPS Y3, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y4, (SI)
-	VMOVNTPS Y5, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y6, (SI)
-	VMOVNTPS Y7, 32(SI)
+	MOVQ     local-56(SP), R8
+	ADDQ     CX, R8
+	MOVQ     local-48(SP), R9
+	VMOVNTPS Y0, (R8)
+	VMOVNTPS Y1, 32(R8)
+	ADDQ     R9, R8
+	VMOVNTPS Y2, (R8)
+	VMOVNTPS Y3, 32(R8)
+	ADDQ     R9, R8
+	VMOVNTPS Y4, (R8)
+	VMOVNTPS Y5, 32(R8)
+	ADDQ     R9, R8
+	VMOVNTPS Y6, (R8)
+	VMOVNTPS Y7, 32(R8)
 	JMP      done31
 
 skip32:
-	MOVQ    row+128(FP), DX
-	MOVQ    cStride+8(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+0(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y2, (SI)
-	VMOVUPS Y3, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y4, (SI)
-	VMOVUPS Y5, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y6, (SI)
-	VMOVUPS Y7, 32(SI)
+	MOVQ    local-56(SP), R8
+	ADDQ    CX, R8
+	MOVQ    local-48(SP), R9
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
+	ADDQ    R9, R8
+	VMOVUPS Y2, (R8)
+	VMOVUPS Y3, 32(R8)
+	ADDQ    R9, R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, 32(R8)
+	ADDQ    R9, R8
+	VMOVUPS Y6, (R8)
+	VMOVUPS Y7, 32(R8)
 
 done31:
 	ADDQ $+64, CX
+	MOVQ local-40(SP), R8
+	MOVQ local-64(SP), R9
+	ADDQ R8, R9
+	MOVQ R9, local-64(SP)
 	JMP  loop25
 
 skip26:
-	MOVQ n+24(FP), DX
-	SHLQ $0x03, DX
-	CMPQ CX, DX
+	MOVQ local-8(SP), R8
+	CMPQ CX, R8
 	JGE  skip33
-	MOVQ n+24(FP), DX
-	SHLQ $0x03, DX
-	SUBQ CX, DX
-	ADDQ $-1, DX
-	SHRQ $0x05, DX
-	CMPQ DX, $+0
+	MOVQ local-8(SP), R8
+	SUBQ CX, R8
+	ADDQ $-1, R8
+	SHRQ $0x05, R8
+	CMPQ R8, $+0
 	JNE  skip35
 
 	// product, 4 rows of 1 registers
-	MOVQ       n+24(FP), DX
-	SHLQ       $0x03, DX
-	SUBQ       CX, DX
-	SUBQ       $+0, DX
-	LEAQ       constants<>+32(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
+	MOVQ       local-8(SP), R8
+	SUBQ       CX, R8
+	SUBQ       $+0, R8
+	LEAQ       constants<>+32(SB), R9
+	SUBQ       R8, R9
+	VMOVUPS    (R9), Y0
+	MOVBQZX    fetches+121(FP), R8
+	CMPQ       R8, $+0
 	JEQ        skip36
-	MOVQ       row+128(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       local-56(SP), R8
+	ADDQ       CX, R8
+	MOVQ       local-48(SP), R9
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
 
 skip36:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x03, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+128(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    k+32(FP), R10
-	IMULQ   SI, R10
-	MOVQ    $+0, R11
-	MOVQ    bStride+72(FP), R12
-	SHLQ    $0x03, R12
-	MOVQ    pace+144(FP), R13
+	MOVQ    local-64(SP), R8
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    local-80(SP), R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -869,18 +757,18 @@ skip36:
 loop37:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
-	VMASKMOVPD   (BX), Y0, Y5
-	VBROADCASTSD (DI)(R11*1), Y6
+	VMASKMOVPD   (R8), Y0, Y5
+	VBROADCASTSD (DX)(R10*1), Y6
 	VFMADD231PD  Y6, Y5, Y1
-	VBROADCASTSD (DX)(R11*1), Y6
+	VBROADCASTSD (BX)(R10*1), Y6
 	VFMADD231PD  Y6, Y5, Y2
-	VBROADCASTSD (R8)(R11*1), Y6
+	VBROADCASTSD (SI)(R10*1), Y6
 	VFMADD231PD  Y6, Y5, Y3
-	VBROADCASTSD (R9)(R11*1), Y6
+	VBROADCASTSD (DI)(R10*1), Y6
 	VFMADD231PD  Y6, Y5, Y4
-	ADDQ         R12, BX
-	ADDQ         SI, R11
-	CMPQ         R11, R10
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	CMPQ         R10, R12
 	JLT          loop37
 	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
@@ -896,97 +784,63 @@ skip38:
 	CMPQ         DX, $+0
 	JEQ          skip39
 	VBROADCASTSD beta+88(FP), Y5
-	MOVQ         row+128(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMASKMOVPD   (SI), Y0, Y6
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPD   (DX), Y0, Y6
 	VFMADD231PD  Y5, Y6, Y1
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y0, Y6
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y6
 	VFMADD231PD  Y5, Y6, Y2
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y0, Y6
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y6
 	VFMADD231PD  Y5, Y6, Y3
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y0, Y6
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y6
 	VFMADD231PD  Y5, Y6, Y4
 
 skip39:
-	MOVQ       row+128(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMASKMOVPD Y1, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPD Y2, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPD Y3, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPD Y4, Y0, (SI)
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), CX
+	VMASKMOVPD Y1, Y0, (DX)
+	ADDQ       CX, DX
+	VMASKMOVPD Y2, Y0, (DX)
+	ADDQ       CX, DX
+	VMASKMOVPD Y3, Y0, (DX)
+	ADDQ       CX, DX
+	VMASKMOVPD Y4, Y0, (DX)
 	JMP        done34
 
 skip35:
 	// product, 4 rows of 2 registers
-	MOVQ       n+24(FP), DX
-	SHLQ       $0x03, DX
-	SUBQ       CX, DX
-	SUBQ       $+32, DX
-	LEAQ       constants<>+32(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
+	MOVQ       local-8(SP), R8
+	SUBQ       CX, R8
+	SUBQ       $+32, R8
+	LEAQ       constants<>+32(SB), R9
+	SUBQ       R8, R9
+	VMOVUPS    (R9), Y0
+	MOVBQZX    fetches+121(FP), R8
+	CMPQ       R8, $+0
 	JEQ        skip40
-	MOVQ       row+128(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       local-56(SP), R8
+	ADDQ       CX, R8
+	MOVQ       local-48(SP), R9
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
 
 skip40:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x03, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+128(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    k+32(FP), R10
-	IMULQ   SI, R10
-	MOVQ    $+0, R11
-	MOVQ    bStride+72(FP), R12
-	SHLQ    $0x03, R12
-	MOVQ    pace+144(FP), R13
+	MOVQ    local-64(SP), R8
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    local-80(SP), R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -1000,23 +854,23 @@ skip40:
 loop41:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
-	VMOVUPS      (BX), Y9
-	VMASKMOVPD   32(BX), Y0, Y10
-	VBROADCASTSD (DI)(R11*1), Y11
+	VMOVUPS      (R8), Y9
+	VMASKMOVPD   32(R8), Y0, Y10
+	VBROADCASTSD (DX)(R10*1), Y11
 	VFMADD231PD  Y11, Y9, Y1
 	VFMADD231PD  Y11, Y10, Y2
-	VBROADCASTSD (DX)(R11*1), Y11
+	VBROADCASTSD (BX)(R10*1), Y11
 	VFMADD231PD  Y11, Y9, Y3
 	VFMADD231PD  Y11, Y10, Y4
-	VBROADCASTSD (R8)(R11*1), Y11
+	VBROADCASTSD (SI)(R10*1), Y11
 	VFMADD231PD  Y11, Y9, Y5
 	VFMADD231PD  Y11, Y10, Y6
-	VBROADCASTSD (R9)(R11*1), Y11
+	VBROADCASTSD (DI)(R10*1), Y11
 	VFMADD231PD  Y11, Y9, Y7
 	VFMADD231PD  Y11, Y10, Y8
-	ADDQ         R12, BX
-	ADDQ         SI, R11
-	CMPQ         R11, R10
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	CMPQ         R10, R12
 	JLT          loop41
 	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
@@ -1036,844 +890,999 @@ skip42:
 	CMPQ         DX, $+0
 	JEQ          skip43
 	VBROADCASTSD beta+88(FP), Y9
-	MOVQ         row+128(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y10
-	VMASKMOVPD   32(SI), Y0, Y11
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y10
 	VFMADD231PD  Y9, Y10, Y1
-	VFMADD231PD  Y9, Y11, Y2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y10
-	VMASKMOVPD   32(SI), Y0, Y11
+	VMASKMOVPD   32(DX), Y0, Y10
+	VFMADD231PD  Y9, Y10, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y10
 	VFMADD231PD  Y9, Y10, Y3
-	VFMADD231PD  Y9, Y11, Y4
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y10
-	VMASKMOVPD   32(SI), Y0, Y11
+	VMASKMOVPD   32(DX), Y0, Y10
+	VFMADD231PD  Y9, Y10, Y4
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y10
 	VFMADD231PD  Y9, Y10, Y5
-	VFMADD231PD  Y9, Y11, Y6
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y10
-	VMASKMOVPD   32(SI), Y0, Y11
+	VMASKMOVPD   32(DX), Y0, Y10
+	VFMADD231PD  Y9, Y10, Y6
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y10
 	VFMADD231PD  Y9, Y10, Y7
-	VFMADD231PD  Y9, Y11, Y8
+	VMASKMOVPD   32(DX), Y0, Y10
+	VFMADD231PD  Y9, Y10, Y8
 
 skip43:
-	MOVQ       row+128(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPD Y2, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y3, (SI)
-	VMASKMOVPD Y4, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y5, (SI)
-	VMASKMOVPD Y6, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y7, (SI)
-	VMASKMOVPD Y8, Y0, 32(SI)
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), CX
+	VMOVUPS    Y1, (DX)
+	VMASKMOVPD Y2, Y0, 32(DX)
+	ADDQ       CX, DX
+	VMOVUPS    Y3, (DX)
+	VMASKMOVPD Y4, Y0, 32(DX)
+	ADDQ       CX, DX
+	VMOVUPS    Y5, (DX)
+	VMASKMOVPD Y6, Y0, 32(DX)
+	ADDQ       CX, DX
+	VMOVUPS    Y7, (DX)
+	VMASKMOVPD Y8, Y0, 32(DX)
 
 done34:
 skip33:
-	MOVQ row+128(FP), CX
-	ADDQ $+4, CX
-	MOVQ CX, row+128(FP)
-	JMP  loop23
+	MOVQ  local-72(SP), CX
+	ADDQ  $+4, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+4, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop23
 
 skip24:
 loop44:
-	MOVQ row+128(FP), CX
-	ADDQ $+2, CX
-	MOVQ m+16(FP), DX
-	CMPQ CX, DX
-	JGT  skip45
-	MOVQ $+0, CX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip45
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  $+0, CX
+	MOVQ  b+64(FP), SI
+	MOVQ  SI, local-64(SP)
 
 loop46:
-	MOVQ CX, DX
-	ADDQ $+64, DX
-	MOVQ n+24(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ CX, SI
+	ADDQ $+128, SI
+	MOVQ local-8(SP), DI
+	CMPQ SI, DI
 	JGT  skip47
 
-	// product, 2 rows of 2 registers
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
+	// product, 2 rows of 4 registers
+	MOVBQZX    fetches+121(FP), SI
+	CMPQ       SI, $+0
 	JEQ        skip48
-	MOVQ       row+128(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
+	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
-	ADDQ       BX, SI
+	PREFETCHT0 64(SI)
+	ADDQ       DI, SI
 	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
 
 skip48:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x03, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+128(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    k+32(FP), R8
-	IMULQ   SI, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+72(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    pace+144(FP), R11
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-40(SP), R11
+	MOVQ    $+1, R12
+	IMULQ   R12, R11
+	MOVQ    local-80(SP), R12
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	PCALIGN $+32
+
+loop49:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (SI), Y8
+	VMOVUPS      32(SI), Y9
+	VBROADCASTSD (DX)(R8*1), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y1
+	VBROADCASTSD (BX)(R8*1), Y11
+	VFMADD231PD  Y11, Y8, Y4
+	VFMADD231PD  Y11, Y9, Y5
+	VMOVUPS      (SI)(R11*1), Y8
+	VMOVUPS      32(SI)(R11*1), Y9
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y3
+	VFMADD231PD  Y11, Y8, Y6
+	VFMADD231PD  Y11, Y9, Y7
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop49
+	MOVBQZX      scales+136(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip50
+	VBROADCASTSD alpha+104(FP), Y8
+	VMULPD       Y8, Y0, Y0
+	VMULPD       Y8, Y1, Y1
+	VMULPD       Y8, Y2, Y2
+	VMULPD       Y8, Y3, Y3
+	VMULPD       Y8, Y4, Y4
+	VMULPD       Y8, Y5, Y5
+	VMULPD       Y8, Y6, Y6
+	VMULPD       Y8, Y7, Y7
+
+skip50:
+	MOVBQZX      accumulates+120(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip51
+	VBROADCASTSD beta+88(FP), Y8
+	MOVQ         local-56(SP), SI
+	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
+	VMOVUPS      (SI), Y9
+	VFMADD231PD  Y8, Y9, Y0
+	VMOVUPS      32(SI), Y9
+	VFMADD231PD  Y8, Y9, Y1
+	VMOVUPS      64(SI), Y9
+	VFMADD231PD  Y8, Y9, Y2
+	VMOVUPS      96(SI), Y9
+	VFMADD231PD  Y8, Y9, Y3
+	ADDQ         DI, SI
+	VMOVUPS      (SI), Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPS      32(SI), Y9
+	VFMADD231PD  Y8, Y9, Y5
+	VMOVUPS      64(SI), Y9
+	VFMADD231PD  Y8, Y9, Y6
+	VMOVUPS      96(SI), Y9
+	VFMADD231PD  Y8, Y9, Y7
+
+skip51:
+	MOVBQZX  stream+96(FP), SI
+	CMPQ     SI, $+0
+	JEQ      skip53
+	MOVQ     local-56(SP), SI
+	ADDQ     CX, SI
+	MOVQ     local-48(SP), DI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	VMOVNTPS Y2, 64(SI)
+	VMOVNTPS Y3, 96(SI)
+	ADDQ     DI, SI
+	VMOVNTPS Y4, (SI)
+	VMOVNTPS Y5, 32(SI)
+	VMOVNTPS Y6, 64(SI)
+	VMOVNTPS Y7, 96(SI)
+	JMP      done52
+
+skip53:
+	MOVQ    local-56(SP), SI
+	ADDQ    CX, SI
+	MOVQ    local-48(SP), DI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	ADDQ    DI, SI
+	VMOVUPS Y4, (SI)
+	VMOVUPS Y5, 32(SI)
+	VMOVUPS Y6, 64(SI)
+	VMOVUPS Y7, 96(SI)
+
+done52:
+	ADDQ $+128, CX
+	MOVQ local-40(SP), SI
+	SHLQ $0x01, SI
+	MOVQ local-64(SP), DI
+	ADDQ SI, DI
+	MOVQ DI, local-64(SP)
+	JMP  loop46
+
+skip47:
+loop54:
+	MOVQ CX, SI
+	ADDQ $+64, SI
+	MOVQ local-8(SP), DI
+	CMPQ SI, DI
+	JGT  skip55
+
+	// product, 2 rows of 2 registers
+	MOVBQZX    fetches+121(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip56
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip56:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop49:
+loop57:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
-	VMOVUPS      (BX), Y4
-	VMOVUPS      32(BX), Y5
-	VBROADCASTSD (DI)(R9*1), Y6
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VBROADCASTSD (DX)(R8*1), Y6
 	VFMADD231PD  Y6, Y4, Y0
 	VFMADD231PD  Y6, Y5, Y1
-	VBROADCASTSD (DX)(R9*1), Y6
+	VBROADCASTSD (BX)(R8*1), Y6
 	VFMADD231PD  Y6, Y4, Y2
 	VFMADD231PD  Y6, Y5, Y3
-	ADDQ         R10, BX
-	ADDQ         SI, R9
-	CMPQ         R9, R8
-	JLT          loop49
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip50
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop57
+	MOVBQZX      scales+136(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip58
 	VBROADCASTSD alpha+104(FP), Y4
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 	VMULPD       Y4, Y2, Y2
 	VMULPD       Y4, Y3, Y3
 
-skip50:
-	MOVBQZX      accumulates+120(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip51
+skip58:
+	MOVBQZX      accumulates+120(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip59
 	VBROADCASTSD beta+88(FP), Y4
-	MOVQ         row+128(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
+	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
 	VMOVUPS      (SI), Y5
-	VMOVUPS      32(SI), Y6
 	VFMADD231PD  Y4, Y5, Y0
-	VFMADD231PD  Y4, Y6, Y1
-	ADDQ         BX, SI
+	VMOVUPS      32(SI), Y5
+	VFMADD231PD  Y4, Y5, Y1
+	ADDQ         DI, SI
 	VMOVUPS      (SI), Y5
-	VMOVUPS      32(SI), Y6
 	VFMADD231PD  Y4, Y5, Y2
-	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPS      32(SI), Y5
+	VFMADD231PD  Y4, Y5, Y3
 
-skip51:
-	MOVBQZX  stream+96(FP), DX
-	CMPQ     DX, $+0
-	JEQ      skip53
-	MOVQ     row+128(FP), DX
-	MOVQ     cStride+8(FP), BX
-	SHLQ     $0x03, BX
-	MOVQ     c+0(FP), SI
-	IMULQ    BX, DX
-	ADDQ     DX, SI
+skip59:
+	MOVBQZX  stream+96(FP), SI
+	CMPQ     SI, $+0
+	JEQ      skip61
+	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
+	MOVQ     local-48(SP), DI
 	VMOVNTPS Y0, (SI)
 	VMOVNTPS Y1, 32(SI)
-	ADDQ     BX, SI
+	ADDQ     DI, SI
 	VMOVNTPS Y2, (SI)
 	VMOVNTPS Y3, 32(SI)
-	JMP      done52
+	JMP      done60
 
-skip53:
-	MOVQ    row+128(FP), DX
-	MOVQ    cStride+8(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+0(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
+skip61:
+	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
+	MOVQ    local-48(SP), DI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
-	ADDQ    BX, SI
+	ADDQ    DI, SI
 	VMOVUPS Y2, (SI)
 	VMOVUPS Y3, 32(SI)
 
-done52:
+done60:
 	ADDQ $+64, CX
-	JMP  loop46
+	MOVQ local-40(SP), SI
+	MOVQ local-64(SP), DI
+	ADDQ SI, DI
+	MOVQ DI, local-64(SP)
+	JMP  loop54
 
-skip47:
-	MOVQ n+24(FP), DX
-	SHLQ $0x03, DX
-	CMPQ CX, DX
-	JGE  skip54
-	MOVQ n+24(FP), DX
-	SHLQ $0x03, DX
-	SUBQ CX, DX
-	ADDQ $-1, DX
-	SHRQ $0x05, DX
-	CMPQ DX, $+0
-	JNE  skip56
+skip55:
+	MOVQ local-8(SP), SI
+	CMPQ CX, SI
+	JGE  skip62
+	MOVQ local-8(SP), SI
+	SUBQ CX, SI
+	ADDQ $-1, SI
+	SHRQ $0x05, SI
+	CMPQ SI, $+0
+	JNE  skip64
 
 	// product, 2 rows of 1 registers
-	MOVQ       n+24(FP), DX
-	SHLQ       $0x03, DX
-	SUBQ       CX, DX
-	SUBQ       $+0, DX
-	LEAQ       constants<>+32(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip57
-	MOVQ       row+128(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
+	MOVQ       local-8(SP), SI
+	SUBQ       CX, SI
+	SUBQ       $+0, SI
+	LEAQ       constants<>+32(SB), DI
+	SUBQ       SI, DI
+	VMOVUPS    (DI), Y0
+	MOVBQZX    fetches+121(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip65
+	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
-	ADDQ       BX, SI
+	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip57:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x03, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+128(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    k+32(FP), R8
-	IMULQ   SI, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+72(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    pace+144(FP), R11
+skip65:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop58:
+loop66:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
-	VMASKMOVPD   (BX), Y0, Y3
-	VBROADCASTSD (DI)(R9*1), Y4
+	VMASKMOVPD   (SI), Y0, Y3
+	VBROADCASTSD (DX)(R8*1), Y4
 	VFMADD231PD  Y4, Y3, Y1
-	VBROADCASTSD (DX)(R9*1), Y4
+	VBROADCASTSD (BX)(R8*1), Y4
 	VFMADD231PD  Y4, Y3, Y2
-	ADDQ         R10, BX
-	ADDQ         SI, R9
-	CMPQ         R9, R8
-	JLT          loop58
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop66
 	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip59
+	JEQ          skip67
 	VBROADCASTSD alpha+104(FP), Y3
 	VMULPD       Y3, Y1, Y1
 	VMULPD       Y3, Y2, Y2
 
-skip59:
+skip67:
 	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip60
+	JEQ          skip68
 	VBROADCASTSD beta+88(FP), Y3
-	MOVQ         row+128(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMASKMOVPD   (SI), Y0, Y4
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPD   (DX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y1
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y0, Y4
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip60:
-	MOVQ       row+128(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMASKMOVPD Y1, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPD Y2, Y0, (SI)
-	JMP        done55
+skip68:
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), CX
+	VMASKMOVPD Y1, Y0, (DX)
+	ADDQ       CX, DX
+	VMASKMOVPD Y2, Y0, (DX)
+	JMP        done63
 
-skip56:
+skip64:
 	// product, 2 rows of 2 registers
-	MOVQ       n+24(FP), DX
-	SHLQ       $0x03, DX
-	SUBQ       CX, DX
-	SUBQ       $+32, DX
-	LEAQ       constants<>+32(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip61
-	MOVQ       row+128(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
+	MOVQ       local-8(SP), SI
+	SUBQ       CX, SI
+	SUBQ       $+32, SI
+	LEAQ       constants<>+32(SB), DI
+	SUBQ       SI, DI
+	VMOVUPS    (DI), Y0
+	MOVBQZX    fetches+121(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip69
+	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
-	ADDQ       BX, SI
+	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip61:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x03, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+128(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    k+32(FP), R8
-	IMULQ   SI, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+72(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    pace+144(FP), R11
+skip69:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop62:
+loop70:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
-	VMOVUPS      (BX), Y5
-	VMASKMOVPD   32(BX), Y0, Y6
-	VBROADCASTSD (DI)(R9*1), Y7
+	VMOVUPS      (SI), Y5
+	VMASKMOVPD   32(SI), Y0, Y6
+	VBROADCASTSD (DX)(R8*1), Y7
 	VFMADD231PD  Y7, Y5, Y1
 	VFMADD231PD  Y7, Y6, Y2
-	VBROADCASTSD (DX)(R9*1), Y7
+	VBROADCASTSD (BX)(R8*1), Y7
 	VFMADD231PD  Y7, Y5, Y3
 	VFMADD231PD  Y7, Y6, Y4
-	ADDQ         R10, BX
-	ADDQ         SI, R9
-	CMPQ         R9, R8
-	JLT          loop62
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop70
 	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip63
+	JEQ          skip71
 	VBROADCASTSD alpha+104(FP), Y5
 	VMULPD       Y5, Y1, Y1
 	VMULPD       Y5, Y2, Y2
 	VMULPD       Y5, Y3, Y3
 	VMULPD       Y5, Y4, Y4
 
-skip63:
-	MOVBQZX      accumulates+120(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip64
-	VBROADCASTSD beta+88(FP), Y5
-	MOVQ         row+128(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y6
-	VMASKMOVPD   32(SI), Y0, Y7
-	VFMADD231PD  Y5, Y6, Y1
-	VFMADD231PD  Y5, Y7, Y2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y6
-	VMASKMOVPD   32(SI), Y0, Y7
-	VFMADD231PD  Y5, Y6, Y3
-	VFMADD231PD  Y5, Y7, Y4
-
-skip64:
-	MOVQ       row+128(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPD Y2, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y3, (SI)
-	VMASKMOVPD Y4, Y0, 32(SI)
-
-done55:
-skip54:
-	MOVQ row+128(FP), CX
-	ADDQ $+2, CX
-	MOVQ CX, row+128(FP)
-	JMP  loop44
-
-skip45:
-loop65:
-	MOVQ row+128(FP), CX
-	ADDQ $+1, CX
-	MOVQ m+16(FP), DX
-	CMPQ CX, DX
-	JGT  skip66
-	MOVQ $+0, CX
-
-loop67:
-	MOVQ CX, DX
-	ADDQ $+64, DX
-	MOVQ n+24(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
-	JGT  skip68
-
-	// product, 1 rows of 2 registers
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip69
-	MOVQ       row+128(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-
-skip69:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x03, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+128(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    aStep+56(FP), DX
-	SHLQ    $0x03, DX
-	MOVQ    k+32(FP), SI
-	IMULQ   DX, SI
-	MOVQ    $+0, R8
-	MOVQ    bStride+72(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    pace+144(FP), R10
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	PCALIGN $+32
-
-loop70:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Y2
-	VMOVUPS      32(BX), Y3
-	VBROADCASTSD (DI)(R8*1), Y4
-	VFMADD231PD  Y4, Y2, Y0
-	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         R9, BX
-	ADDQ         DX, R8
-	CMPQ         R8, SI
-	JLT          loop70
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip71
-	VBROADCASTSD alpha+104(FP), Y2
-	VMULPD       Y2, Y0, Y0
-	VMULPD       Y2, Y1, Y1
-
 skip71:
 	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip72
-	VBROADCASTSD beta+88(FP), Y2
-	MOVQ         row+128(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y3
-	VMOVUPS      32(SI), Y4
-	VFMADD231PD  Y2, Y3, Y0
-	VFMADD231PD  Y2, Y4, Y1
+	VBROADCASTSD beta+88(FP), Y5
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y6
+	VFMADD231PD  Y5, Y6, Y1
+	VMASKMOVPD   32(DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y6
+	VFMADD231PD  Y5, Y6, Y3
+	VMASKMOVPD   32(DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y4
 
 skip72:
-	MOVBQZX  stream+96(FP), DX
-	CMPQ     DX, $+0
-	JEQ      skip74
-	MOVQ     row+128(FP), DX
-	MOVQ     cStride+8(FP), BX
-	SHLQ     $0x03, BX
-	MOVQ     c+0(FP), SI
-	IMULQ    BX, DX
-	ADDQ     DX, SI
-	ADDQ     CX, SI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	JMP      done73
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), CX
+	VMOVUPS    Y1, (DX)
+	VMASKMOVPD Y2, Y0, 32(DX)
+	ADDQ       CX, DX
+	VMOVUPS    Y3, (DX)
+	VMASKMOVPD Y4, Y0, 32(DX)
 
-skip74:
-	MOVQ    row+128(FP), DX
-	MOVQ    cStride+8(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+0(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
+done63:
+skip62:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+2, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop44
 
-done73:
-	ADDQ $+64, CX
-	JMP  loop67
+skip45:
+loop73:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip74
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  $+0, CX
+	MOVQ  b+64(FP), BX
+	MOVQ  BX, local-64(SP)
 
-skip68:
-	MOVQ n+24(FP), DX
-	SHLQ $0x03, DX
-	CMPQ CX, DX
-	JGE  skip75
-	MOVQ n+24(FP), DX
-	SHLQ $0x03, DX
-	SUBQ CX, DX
-	ADDQ $-1, DX
-	SHRQ $0x05, DX
-	CMPQ DX, $+0
-	JNE  skip77
+loop75:
+	MOVQ CX, BX
+	ADDQ $+256, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
+	JGT  skip76
 
-	// product, 1 rows of 1 registers
-	MOVQ       n+24(FP), DX
-	SHLQ       $0x03, DX
-	SUBQ       CX, DX
-	SUBQ       $+0, DX
-	LEAQ       constants<>+32(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip78
-	MOVQ       row+128(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
+	// product, 1 rows of 8 registers
+	MOVBQZX    fetches+121(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip77
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
 
-skip78:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x03, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+128(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    aStep+56(FP), DX
-	SHLQ    $0x03, DX
-	MOVQ    k+32(FP), SI
-	IMULQ   DX, SI
-	MOVQ    $+0, R8
-	MOVQ    bStride+72(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    pace+144(FP), R10
+skip77:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-40(SP), R10
+	MOVQ    $+1, R11
+	IMULQ   R11, R10
+	MOVQ    local-40(SP), R11
+	MOVQ    $+2, R12
+	IMULQ   R12, R11
+	MOVQ    local-40(SP), R12
+	MOVQ    $+3, R13
+	IMULQ   R13, R12
+	MOVQ    local-80(SP), R13
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	PCALIGN $+32
+
+loop78:
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (BX), Y8
+	VMOVUPS      32(BX), Y9
+	VBROADCASTSD (DX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y1
+	VMOVUPS      (BX)(R10*1), Y8
+	VMOVUPS      32(BX)(R10*1), Y9
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y3
+	VMOVUPS      (BX)(R11*1), Y8
+	VMOVUPS      32(BX)(R11*1), Y9
+	VFMADD231PD  Y10, Y8, Y4
+	VFMADD231PD  Y10, Y9, Y5
+	VMOVUPS      (BX)(R12*1), Y8
+	VMOVUPS      32(BX)(R12*1), Y9
+	VFMADD231PD  Y10, Y8, Y6
+	VFMADD231PD  Y10, Y9, Y7
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop78
+	MOVBQZX      scales+136(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip79
+	VBROADCASTSD alpha+104(FP), Y8
+	VMULPD       Y8, Y0, Y0
+	VMULPD       Y8, Y1, Y1
+	VMULPD       Y8, Y2, Y2
+	VMULPD       Y8, Y3, Y3
+	VMULPD       Y8, Y4, Y4
+	VMULPD       Y8, Y5, Y5
+	VMULPD       Y8, Y6, Y6
+	VMULPD       Y8, Y7, Y7
+
+skip79:
+	MOVBQZX      accumulates+120(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip80
+	VBROADCASTSD beta+88(FP), Y8
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (BX), Y9
+	VFMADD231PD  Y8, Y9, Y0
+	VMOVUPS      32(BX), Y9
+	VFMADD231PD  Y8, Y9, Y1
+	VMOVUPS      64(BX), Y9
+	VFMADD231PD  Y8, Y9, Y2
+	VMOVUPS      96(BX), Y9
+	VFMADD231PD  Y8, Y9, Y3
+	VMOVUPS      128(BX), Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPS      160(BX), Y9
+	VFMADD231PD  Y8, Y9, Y5
+	VMOVUPS      192(BX), Y9
+	VFMADD231PD  Y8, Y9, Y6
+	VMOVUPS      224(BX), Y9
+	VFMADD231PD  Y8, Y9, Y7
+
+skip80:
+	MOVBQZX  stream+96(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip82
+	MOVQ     local-56(SP), BX
+	ADDQ     CX, BX
+	MOVQ     local-48(SP), SI
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	VMOVNTPS Y2, 64(BX)
+	VMOVNTPS Y3, 96(BX)
+	VMOVNTPS Y4, 128(BX)
+	VMOVNTPS Y5, 160(BX)
+	VMOVNTPS Y6, 192(BX)
+	VMOVNTPS Y7, 224(BX)
+	JMP      done81
+
+skip82:
+	MOVQ    local-56(SP), BX
+	ADDQ    CX, BX
+	MOVQ    local-48(SP), SI
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 128(BX)
+	VMOVUPS Y5, 160(BX)
+	VMOVUPS Y6, 192(BX)
+	VMOVUPS Y7, 224(BX)
+
+done81:
+	ADDQ $+256, CX
+	MOVQ local-40(SP), BX
+	SHLQ $0x02, BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop75
+
+skip76:
+loop83:
+	MOVQ CX, BX
+	ADDQ $+64, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
+	JGT  skip84
+
+	// product, 1 rows of 2 registers
+	MOVBQZX    fetches+121(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip85
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip85:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop79:
+loop86:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
+	VBROADCASTSD (DX)(DI*1), Y4
+	VFMADD231PD  Y4, Y2, Y0
+	VFMADD231PD  Y4, Y3, Y1
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop86
+	MOVBQZX      scales+136(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip87
+	VBROADCASTSD alpha+104(FP), Y2
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y2, Y1, Y1
+
+skip87:
+	MOVBQZX      accumulates+120(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip88
+	VBROADCASTSD beta+88(FP), Y2
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (BX), Y3
+	VFMADD231PD  Y2, Y3, Y0
+	VMOVUPS      32(BX), Y3
+	VFMADD231PD  Y2, Y3, Y1
+
+skip88:
+	MOVBQZX  stream+96(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip90
+	MOVQ     local-56(SP), BX
+	ADDQ     CX, BX
+	MOVQ     local-48(SP), SI
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	JMP      done89
+
+skip90:
+	MOVQ    local-56(SP), BX
+	ADDQ    CX, BX
+	MOVQ    local-48(SP), SI
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+
+done89:
+	ADDQ $+64, CX
+	MOVQ local-40(SP), BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop83
+
+skip84:
+	MOVQ local-8(SP), BX
+	CMPQ CX, BX
+	JGE  skip91
+	MOVQ local-8(SP), BX
+	SUBQ CX, BX
+	ADDQ $-1, BX
+	SHRQ $0x05, BX
+	CMPQ BX, $+0
+	JNE  skip93
+
+	// product, 1 rows of 1 registers
+	MOVQ       local-8(SP), BX
+	SUBQ       CX, BX
+	SUBQ       $+0, BX
+	LEAQ       constants<>+32(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+121(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip94
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip94:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
+	VXORPS  Y1, Y1, Y1
+	PCALIGN $+32
+
+loop95:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMASKMOVPD   (BX), Y0, Y2
-	VBROADCASTSD (DI)(R8*1), Y3
+	VBROADCASTSD (DX)(DI*1), Y3
 	VFMADD231PD  Y3, Y2, Y1
-	ADDQ         R9, BX
-	ADDQ         DX, R8
-	CMPQ         R8, SI
-	JLT          loop79
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop95
 	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip80
+	JEQ          skip96
 	VBROADCASTSD alpha+104(FP), Y2
 	VMULPD       Y2, Y1, Y1
 
-skip80:
+skip96:
 	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip81
+	JEQ          skip97
 	VBROADCASTSD beta+88(FP), Y2
-	MOVQ         row+128(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMASKMOVPD   (SI), Y0, Y3
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPD   (DX), Y0, Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip81:
-	MOVQ       row+128(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMASKMOVPD Y1, Y0, (SI)
-	JMP        done76
+skip97:
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), CX
+	VMASKMOVPD Y1, Y0, (DX)
+	JMP        done92
 
-skip77:
+skip93:
 	// product, 1 rows of 2 registers
-	MOVQ       n+24(FP), DX
-	SHLQ       $0x03, DX
-	SUBQ       CX, DX
-	SUBQ       $+32, DX
-	LEAQ       constants<>+32(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip82
-	MOVQ       row+128(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
+	MOVQ       local-8(SP), BX
+	SUBQ       CX, BX
+	SUBQ       $+32, BX
+	LEAQ       constants<>+32(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+121(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip98
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
 
-skip82:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x03, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+128(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    aStep+56(FP), DX
-	SHLQ    $0x03, DX
-	MOVQ    k+32(FP), SI
-	IMULQ   DX, SI
-	MOVQ    $+0, R8
-	MOVQ    bStride+72(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    pace+144(FP), R10
+skip98:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop83:
+loop99:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Y3
 	VMASKMOVPD   32(BX), Y0, Y4
-	VBROADCASTSD (DI)(R8*1), Y5
+	VBROADCASTSD (DX)(DI*1), Y5
 	VFMADD231PD  Y5, Y3, Y1
 	VFMADD231PD  Y5, Y4, Y2
-	ADDQ         R9, BX
-	ADDQ         DX, R8
-	CMPQ         R8, SI
-	JLT          loop83
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop99
 	MOVBQZX      scales+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip84
+	JEQ          skip100
 	VBROADCASTSD alpha+104(FP), Y3
 	VMULPD       Y3, Y1, Y1
 	VMULPD       Y3, Y2, Y2
 
-skip84:
+skip100:
 	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip85
+	JEQ          skip101
 	VBROADCASTSD beta+88(FP), Y3
-	MOVQ         row+128(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y4
-	VMASKMOVPD   32(SI), Y0, Y5
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y4
 	VFMADD231PD  Y3, Y4, Y1
-	VFMADD231PD  Y3, Y5, Y2
+	VMASKMOVPD   32(DX), Y0, Y4
+	VFMADD231PD  Y3, Y4, Y2
 
-skip85:
-	MOVQ       row+128(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPD Y2, Y0, 32(SI)
+skip101:
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), CX
+	VMOVUPS    Y1, (DX)
+	VMASKMOVPD Y2, Y0, 32(DX)
 
-done76:
-skip75:
-	MOVQ row+128(FP), CX
-	ADDQ $+1, CX
-	MOVQ CX, row+128(FP)
-	JMP  loop65
+done92:
+skip91:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+1, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop73
 
-skip66:
+skip74:
 	VZEROUPPER
 	RET
 
-// func tileProductAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, accumulates bool, fetches bool, row int, scales bool, pace int)
-TEXT ·tileProductAVX2F32(SB), NOSPLIT, $0-144
-	MOVQ ahead+104(FP), AX
-	MOVQ pace+136(FP), CX
-	CMPQ CX, $+0
-	JNE  skip1
-	MOVQ b+64(FP), AX
+// func tileProductAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, accumulates bool, fetches bool, pace int, scales bool)
+TEXT ·tileProductAVX2F32(SB), NOSPLIT, $80-129
+	MOVQ  n+24(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-8(SP)
+	MOVQ  k+32(FP), AX
+	MOVQ  aStep+56(FP), CX
+	SHLQ  $0x02, CX
+	IMULQ CX, AX
+	MOVQ  AX, local-16(SP)
+	MOVQ  aStep+56(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-24(SP)
+	MOVQ  bStride+72(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-32(SP)
+	MOVQ  bPanel+80(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-40(SP)
+	MOVQ  cStride+8(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-48(SP)
+	MOVQ  c+0(FP), AX
+	MOVQ  AX, local-56(SP)
+	MOVQ  b+64(FP), AX
+	MOVQ  AX, local-64(SP)
+	MOVQ  $+0, AX
+	MOVQ  AX, local-72(SP)
+	MOVQ  pace+120(FP), AX
+	MOVQ  AX, local-80(SP)
+	MOVQ  ahead+104(FP), AX
+	MOVQ  local-80(SP), CX
+	CMPQ  CX, $+0
+	JNE   skip1
+	MOVQ  b+64(FP), AX
 
 skip1:
 loop2:
-	MOVQ row+120(FP), CX
-	ADDQ $+6, CX
-	MOVQ m+16(FP), DX
-	CMPQ CX, DX
-	JGT  skip3
-	MOVQ $+0, CX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+6, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip3
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  BX, SI
+	ADDQ  CX, SI
+	MOVQ  SI, DI
+	ADDQ  CX, DI
+	MOVQ  DI, R8
+	ADDQ  CX, R8
+	MOVQ  R8, R9
+	ADDQ  CX, R9
+	MOVQ  $+0, CX
+	MOVQ  b+64(FP), R10
+	MOVQ  R10, local-64(SP)
 
 loop4:
-	MOVQ CX, DX
-	ADDQ $+64, DX
-	MOVQ n+24(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ CX, R10
+	ADDQ $+64, R10
+	MOVQ local-8(SP), R11
+	CMPQ R10, R11
 	JGT  skip5
 
 	// product, 6 rows of 2 registers
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
+	MOVBQZX    fetches+113(FP), R10
+	CMPQ       R10, $+0
 	JEQ        skip6
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
 
 skip6:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+120(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    R9, R10
-	ADDQ    SI, R10
-	MOVQ    R10, R11
-	ADDQ    SI, R11
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+32(FP), R12
-	IMULQ   SI, R12
-	MOVQ    $+0, R13
-	MOVQ    bStride+72(FP), R14
-	SHLQ    $0x02, R14
-	MOVQ    pace+136(FP), R15
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -1891,32 +1900,32 @@ skip6:
 loop7:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
-	VMOVUPS      (BX), Y12
-	VMOVUPS      32(BX), Y13
-	VBROADCASTSS (DI)(R13*1), Y14
+	VMOVUPS      (R10), Y12
+	VMOVUPS      32(R10), Y13
+	VBROADCASTSS (DX)(R12*1), Y14
 	VFMADD231PS  Y14, Y12, Y0
 	VFMADD231PS  Y14, Y13, Y1
-	VBROADCASTSS (DX)(R13*1), Y14
+	VBROADCASTSS (BX)(R12*1), Y14
 	VFMADD231PS  Y14, Y12, Y2
 	VFMADD231PS  Y14, Y13, Y3
-	VBROADCASTSS (R8)(R13*1), Y14
+	VBROADCASTSS (SI)(R12*1), Y14
 	VFMADD231PS  Y14, Y12, Y4
 	VFMADD231PS  Y14, Y13, Y5
-	VBROADCASTSS (R9)(R13*1), Y14
+	VBROADCASTSS (DI)(R12*1), Y14
 	VFMADD231PS  Y14, Y12, Y6
 	VFMADD231PS  Y14, Y13, Y7
-	VBROADCASTSS (R10)(R13*1), Y14
+	VBROADCASTSS (R8)(R12*1), Y14
 	VFMADD231PS  Y14, Y12, Y8
 	VFMADD231PS  Y14, Y13, Y9
-	VBROADCASTSS (R11)(R13*1), Y14
+	VBROADCASTSS (R9)(R12*1), Y14
 	VFMADD231PS  Y14, Y12, Y10
 	VFMADD231PS  Y14, Y13, Y11
-	ADDQ         R14, BX
-	ADDQ         SI, R13
-	CMPQ         R13, R12
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
 	JLT          loop7
-	MOVBQZX      scales+128(FP), DX
-	CMPQ         DX, $+0
+	MOVBQZX      scales+128(FP), R10
+	CMPQ         R10, $+0
 	JEQ          skip8
 	VBROADCASTSS alpha+96(FP), Y12
 	VMULPS       Y12, Y0, Y0
@@ -1933,182 +1942,142 @@ loop7:
 	VMULPS       Y12, Y11, Y11
 
 skip8:
-	MOVBQZX      accumulates+112(FP), DX
-	CMPQ         DX, $+0
+	MOVBQZX      accumulates+112(FP), R10
+	CMPQ         R10, $+0
 	JEQ          skip9
 	VBROADCASTSS beta+88(FP), Y12
-	MOVQ         row+120(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y13
-	VMOVUPS      32(SI), Y14
+	MOVQ         local-56(SP), R10
+	ADDQ         CX, R10
+	MOVQ         local-48(SP), R11
+	VMOVUPS      (R10), Y13
 	VFMADD231PS  Y12, Y13, Y0
-	VFMADD231PS  Y12, Y14, Y1
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y13
-	VMOVUPS      32(SI), Y14
+	VMOVUPS      32(R10), Y13
+	VFMADD231PS  Y12, Y13, Y1
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
 	VFMADD231PS  Y12, Y13, Y2
-	VFMADD231PS  Y12, Y14, Y3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y13
-	VMOVUPS      32(SI), Y14
+	VMOVUPS      32(R10), Y13
+	VFMADD231PS  Y12, Y13, Y3
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
 	VFMADD231PS  Y12, Y13, Y4
-	VFMADD231PS  Y12, Y14, Y5
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y13
-	VMOVUPS      32(SI), Y14
+	VMOVUPS      32(R10), Y13
+	VFMADD231PS  Y12, Y13, Y5
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
 	VFMADD231PS  Y12, Y13, Y6
-	VFMADD231PS  Y12, Y14, Y7
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y13
-	VMOVUPS      32(SI), Y14
+	VMOVUPS      32(R10), Y13
+	VFMADD231PS  Y12, Y13, Y7
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
 	VFMADD231PS  Y12, Y13, Y8
-	VFMADD231PS  Y12, Y14, Y9
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y13
-	VMOVUPS      32(SI), Y14
+	VMOVUPS      32(R10), Y13
+	VFMADD231PS  Y12, Y13, Y9
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
 	VFMADD231PS  Y12, Y13, Y10
-	VFMADD231PS  Y12, Y14, Y11
+	VMOVUPS      32(R10), Y13
+	VFMADD231PS  Y12, Y13, Y11
 
 skip9:
-	MOVBQZX  stream+92(FP), DX
-	CMPQ     DX, $+0
+	MOVBQZX  stream+92(FP), R10
+	CMPQ     R10, $+0
 	JEQ      skip11
-	MOVQ     row+120(FP), DX
-	MOVQ     cStride+8(FP), BX
-	SHLQ     $0x02, BX
-	MOVQ     c+0(FP), SI
-	IMULQ    BX, DX
-	ADDQ     DX, SI
-	ADDQ     CX, SI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y2, (SI)
-	VMOVNTPS Y3, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y4, (SI)
-	VMOVNTPS Y5, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y6, (SI)
-	VMOVNTPS Y7, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y8, (SI)
-	VMOVNTPS Y9, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y10, (SI)
-	VMOVNTPS Y11, 32(SI)
+	MOVQ     local-56(SP), R10
+	ADDQ     CX, R10
+	MOVQ     local-48(SP), R11
+	VMOVNTPS Y0, (R10)
+	VMOVNTPS Y1, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y2, (R10)
+	VMOVNTPS Y3, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y4, (R10)
+	VMOVNTPS Y5, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y6, (R10)
+	VMOVNTPS Y7, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y8, (R10)
+	VMOVNTPS Y9, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y10, (R10)
+	VMOVNTPS Y11, 32(R10)
 	JMP      done10
 
 skip11:
-	MOVQ    row+120(FP), DX
-	MOVQ    cStride+8(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+0(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y2, (SI)
-	VMOVUPS Y3, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y4, (SI)
-	VMOVUPS Y5, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y6, (SI)
-	VMOVUPS Y7, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y8, (SI)
-	VMOVUPS Y9, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y10, (SI)
-	VMOVUPS Y11, 32(SI)
+	MOVQ    local-56(SP), R10
+	ADDQ    CX, R10
+	MOVQ    local-48(SP), R11
+	VMOVUPS Y0, (R10)
+	VMOVUPS Y1, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y2, (R10)
+	VMOVUPS Y3, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y4, (R10)
+	VMOVUPS Y5, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y6, (R10)
+	VMOVUPS Y7, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y8, (R10)
+	VMOVUPS Y9, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y10, (R10)
+	VMOVUPS Y11, 32(R10)
 
 done10:
 	ADDQ $+64, CX
+	MOVQ local-40(SP), R10
+	MOVQ local-64(SP), R11
+	ADDQ R10, R11
+	MOVQ R11, local-64(SP)
 	JMP  loop4
 
 skip5:
-	MOVQ n+24(FP), DX
-	SHLQ $0x02, DX
-	CMPQ CX, DX
+	MOVQ local-8(SP), R10
+	CMPQ CX, R10
 	JGE  skip12
-	MOVQ n+24(FP), DX
-	SHLQ $0x02, DX
-	SUBQ CX, DX
-	ADDQ $-1, DX
-	SHRQ $0x05, DX
-	CMPQ DX, $+0
+	MOVQ local-8(SP), R10
+	SUBQ CX, R10
+	ADDQ $-1, R10
+	SHRQ $0x05, R10
+	CMPQ R10, $+0
 	JNE  skip14
 
 	// product, 6 rows of 1 registers
-	MOVQ       n+24(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+0, DX
-	LEAQ       constants<>+96(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
+	MOVQ       local-8(SP), R10
+	SUBQ       CX, R10
+	SUBQ       $+0, R10
+	LEAQ       constants<>+96(SB), R11
+	SUBQ       R10, R11
+	VMOVUPS    (R11), Y0
+	MOVBQZX    fetches+113(FP), R10
+	CMPQ       R10, $+0
 	JEQ        skip15
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
 
 skip15:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+120(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    R9, R10
-	ADDQ    SI, R10
-	MOVQ    R10, R11
-	ADDQ    SI, R11
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+32(FP), R12
-	IMULQ   SI, R12
-	MOVQ    $+0, R13
-	MOVQ    bStride+72(FP), R14
-	SHLQ    $0x02, R14
-	MOVQ    pace+136(FP), R15
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -2120,22 +2089,22 @@ skip15:
 loop16:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
-	VMASKMOVPS   (BX), Y0, Y7
-	VBROADCASTSS (DI)(R13*1), Y8
+	VMASKMOVPS   (R10), Y0, Y7
+	VBROADCASTSS (DX)(R12*1), Y8
 	VFMADD231PS  Y8, Y7, Y1
-	VBROADCASTSS (DX)(R13*1), Y8
+	VBROADCASTSS (BX)(R12*1), Y8
 	VFMADD231PS  Y8, Y7, Y2
-	VBROADCASTSS (R8)(R13*1), Y8
+	VBROADCASTSS (SI)(R12*1), Y8
 	VFMADD231PS  Y8, Y7, Y3
-	VBROADCASTSS (R9)(R13*1), Y8
+	VBROADCASTSS (DI)(R12*1), Y8
 	VFMADD231PS  Y8, Y7, Y4
-	VBROADCASTSS (R10)(R13*1), Y8
+	VBROADCASTSS (R8)(R12*1), Y8
 	VFMADD231PS  Y8, Y7, Y5
-	VBROADCASTSS (R11)(R13*1), Y8
+	VBROADCASTSS (R9)(R12*1), Y8
 	VFMADD231PS  Y8, Y7, Y6
-	ADDQ         R14, BX
-	ADDQ         SI, R13
-	CMPQ         R13, R12
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
 	JLT          loop16
 	MOVBQZX      scales+128(FP), DX
 	CMPQ         DX, $+0
@@ -2153,115 +2122,77 @@ skip17:
 	CMPQ         DX, $+0
 	JEQ          skip18
 	VBROADCASTSS beta+88(FP), Y7
-	MOVQ         row+120(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMASKMOVPS   (SI), Y0, Y8
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPS   (DX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y1
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y8
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y2
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y8
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y3
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y8
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y4
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y8
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y5
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y8
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
 skip18:
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMASKMOVPS Y1, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y2, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y3, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y4, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y5, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y6, Y0, (SI)
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), CX
+	VMASKMOVPS Y1, Y0, (DX)
+	ADDQ       CX, DX
+	VMASKMOVPS Y2, Y0, (DX)
+	ADDQ       CX, DX
+	VMASKMOVPS Y3, Y0, (DX)
+	ADDQ       CX, DX
+	VMASKMOVPS Y4, Y0, (DX)
+	ADDQ       CX, DX
+	VMASKMOVPS Y5, Y0, (DX)
+	ADDQ       CX, DX
+	VMASKMOVPS Y6, Y0, (DX)
 	JMP        done13
 
 skip14:
 	// product, 6 rows of 2 registers
-	MOVQ       n+24(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+32, DX
-	LEAQ       constants<>+96(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
+	MOVQ       local-8(SP), R10
+	SUBQ       CX, R10
+	SUBQ       $+32, R10
+	LEAQ       constants<>+96(SB), R11
+	SUBQ       R10, R11
+	VMOVUPS    (R11), Y0
+	MOVBQZX    fetches+113(FP), R10
+	CMPQ       R10, $+0
 	JEQ        skip19
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
 
 skip19:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+120(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    R9, R10
-	ADDQ    SI, R10
-	MOVQ    R10, R11
-	ADDQ    SI, R11
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+32(FP), R12
-	IMULQ   SI, R12
-	MOVQ    $+0, R13
-	MOVQ    bStride+72(FP), R14
-	SHLQ    $0x02, R14
-	MOVQ    pace+136(FP), R15
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -2279,29 +2210,29 @@ skip19:
 loop20:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
-	VMOVUPS      (BX), Y13
-	VMASKMOVPS   32(BX), Y0, Y14
-	VBROADCASTSS (DI)(R13*1), Y15
+	VMOVUPS      (R10), Y13
+	VMASKMOVPS   32(R10), Y0, Y14
+	VBROADCASTSS (DX)(R12*1), Y15
 	VFMADD231PS  Y15, Y13, Y1
 	VFMADD231PS  Y15, Y14, Y2
-	VBROADCASTSS (DX)(R13*1), Y15
+	VBROADCASTSS (BX)(R12*1), Y15
 	VFMADD231PS  Y15, Y13, Y3
 	VFMADD231PS  Y15, Y14, Y4
-	VBROADCASTSS (R8)(R13*1), Y15
+	VBROADCASTSS (SI)(R12*1), Y15
 	VFMADD231PS  Y15, Y13, Y5
 	VFMADD231PS  Y15, Y14, Y6
-	VBROADCASTSS (R9)(R13*1), Y15
+	VBROADCASTSS (DI)(R12*1), Y15
 	VFMADD231PS  Y15, Y13, Y7
 	VFMADD231PS  Y15, Y14, Y8
-	VBROADCASTSS (R10)(R13*1), Y15
+	VBROADCASTSS (R8)(R12*1), Y15
 	VFMADD231PS  Y15, Y13, Y9
 	VFMADD231PS  Y15, Y14, Y10
-	VBROADCASTSS (R11)(R13*1), Y15
+	VBROADCASTSS (R9)(R12*1), Y15
 	VFMADD231PS  Y15, Y13, Y11
 	VFMADD231PS  Y15, Y14, Y12
-	ADDQ         R14, BX
-	ADDQ         SI, R13
-	CMPQ         R13, R12
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
 	JLT          loop20
 	MOVBQZX      scales+128(FP), DX
 	CMPQ         DX, $+0
@@ -2325,140 +2256,126 @@ skip21:
 	CMPQ         DX, $+0
 	JEQ          skip22
 	VBROADCASTSS beta+88(FP), Y13
-	MOVQ         row+120(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y14
-	VMASKMOVPS   32(SI), Y0, Y15
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y14
 	VFMADD231PS  Y13, Y14, Y1
-	VFMADD231PS  Y13, Y15, Y2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y14
-	VMASKMOVPS   32(SI), Y0, Y15
+	VMASKMOVPS   32(DX), Y0, Y14
+	VFMADD231PS  Y13, Y14, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
 	VFMADD231PS  Y13, Y14, Y3
-	VFMADD231PS  Y13, Y15, Y4
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y14
-	VMASKMOVPS   32(SI), Y0, Y15
+	VMASKMOVPS   32(DX), Y0, Y14
+	VFMADD231PS  Y13, Y14, Y4
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
 	VFMADD231PS  Y13, Y14, Y5
-	VFMADD231PS  Y13, Y15, Y6
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y14
-	VMASKMOVPS   32(SI), Y0, Y15
+	VMASKMOVPS   32(DX), Y0, Y14
+	VFMADD231PS  Y13, Y14, Y6
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
 	VFMADD231PS  Y13, Y14, Y7
-	VFMADD231PS  Y13, Y15, Y8
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y14
-	VMASKMOVPS   32(SI), Y0, Y15
+	VMASKMOVPS   32(DX), Y0, Y14
+	VFMADD231PS  Y13, Y14, Y8
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
 	VFMADD231PS  Y13, Y14, Y9
-	VFMADD231PS  Y13, Y15, Y10
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y14
-	VMASKMOVPS   32(SI), Y0, Y15
+	VMASKMOVPS   32(DX), Y0, Y14
+	VFMADD231PS  Y13, Y14, Y10
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
 	VFMADD231PS  Y13, Y14, Y11
-	VFMADD231PS  Y13, Y15, Y12
+	VMASKMOVPS   32(DX), Y0, Y14
+	VFMADD231PS  Y13, Y14, Y12
 
 skip22:
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPS Y2, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y3, (SI)
-	VMASKMOVPS Y4, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y5, (SI)
-	VMASKMOVPS Y6, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y7, (SI)
-	VMASKMOVPS Y8, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y9, (SI)
-	VMASKMOVPS Y10, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y11, (SI)
-	VMASKMOVPS Y12, Y0, 32(SI)
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), CX
+	VMOVUPS    Y1, (DX)
+	VMASKMOVPS Y2, Y0, 32(DX)
+	ADDQ       CX, DX
+	VMOVUPS    Y3, (DX)
+	VMASKMOVPS Y4, Y0, 32(DX)
+	ADDQ       CX, DX
+	VMOVUPS    Y5, (DX)
+	VMASKMOVPS Y6, Y0, 32(DX)
+	ADDQ       CX, DX
+	VMOVUPS    Y7, (DX)
+	VMASKMOVPS Y8, Y0, 32(DX)
+	ADDQ       CX, DX
+	VMOVUPS    Y9, (DX)
+	VMASKMOVPS Y10, Y0, 32(DX)
+	ADDQ       CX, DX
+	VMOVUPS    Y11, (DX)
+	VMASKMOVPS Y12, Y0, 32(DX)
 
 done13:
 skip12:
-	MOVQ row+120(FP), CX
-	ADDQ $+6, CX
-	MOVQ CX, row+120(FP)
-	JMP  loop2
+	MOVQ  local-72(SP), CX
+	ADDQ  $+6, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+6, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop2
 
 skip3:
 loop23:
-	MOVQ row+120(FP), CX
-	ADDQ $+4, CX
-	MOVQ m+16(FP), DX
-	CMPQ CX, DX
-	JGT  skip24
-	MOVQ $+0, CX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+4, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip24
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  BX, SI
+	ADDQ  CX, SI
+	MOVQ  SI, DI
+	ADDQ  CX, DI
+	MOVQ  $+0, CX
+	MOVQ  b+64(FP), R8
+	MOVQ  R8, local-64(SP)
 
 loop25:
-	MOVQ CX, DX
-	ADDQ $+64, DX
-	MOVQ n+24(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ CX, R8
+	ADDQ $+64, R8
+	MOVQ local-8(SP), R9
+	CMPQ R8, R9
 	JGT  skip26
 
 	// product, 4 rows of 2 registers
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
+	MOVBQZX    fetches+113(FP), R8
+	CMPQ       R8, $+0
 	JEQ        skip27
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       local-56(SP), R8
+	ADDQ       CX, R8
+	MOVQ       local-48(SP), R9
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
 
 skip27:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+120(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+32(FP), R10
-	IMULQ   SI, R10
-	MOVQ    $+0, R11
-	MOVQ    bStride+72(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    pace+136(FP), R13
+	MOVQ    local-64(SP), R8
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    local-80(SP), R13
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -2472,26 +2389,26 @@ skip27:
 loop28:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
-	VMOVUPS      (BX), Y8
-	VMOVUPS      32(BX), Y9
-	VBROADCASTSS (DI)(R11*1), Y10
+	VMOVUPS      (R8), Y8
+	VMOVUPS      32(R8), Y9
+	VBROADCASTSS (DX)(R10*1), Y10
 	VFMADD231PS  Y10, Y8, Y0
 	VFMADD231PS  Y10, Y9, Y1
-	VBROADCASTSS (DX)(R11*1), Y10
+	VBROADCASTSS (BX)(R10*1), Y10
 	VFMADD231PS  Y10, Y8, Y2
 	VFMADD231PS  Y10, Y9, Y3
-	VBROADCASTSS (R8)(R11*1), Y10
+	VBROADCASTSS (SI)(R10*1), Y10
 	VFMADD231PS  Y10, Y8, Y4
 	VFMADD231PS  Y10, Y9, Y5
-	VBROADCASTSS (R9)(R11*1), Y10
+	VBROADCASTSS (DI)(R10*1), Y10
 	VFMADD231PS  Y10, Y8, Y6
 	VFMADD231PS  Y10, Y9, Y7
-	ADDQ         R12, BX
-	ADDQ         SI, R11
-	CMPQ         R11, R10
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	CMPQ         R10, R12
 	JLT          loop28
-	MOVBQZX      scales+128(FP), DX
-	CMPQ         DX, $+0
+	MOVBQZX      scales+128(FP), R8
+	CMPQ         R8, $+0
 	JEQ          skip29
 	VBROADCASTSS alpha+96(FP), Y8
 	VMULPS       Y8, Y0, Y0
@@ -2504,152 +2421,116 @@ loop28:
 	VMULPS       Y8, Y7, Y7
 
 skip29:
-	MOVBQZX      accumulates+112(FP), DX
-	CMPQ         DX, $+0
+	MOVBQZX      accumulates+112(FP), R8
+	CMPQ         R8, $+0
 	JEQ          skip30
 	VBROADCASTSS beta+88(FP), Y8
-	MOVQ         row+120(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y9
-	VMOVUPS      32(SI), Y10
+	MOVQ         local-56(SP), R8
+	ADDQ         CX, R8
+	MOVQ         local-48(SP), R9
+	VMOVUPS      (R8), Y9
 	VFMADD231PS  Y8, Y9, Y0
-	VFMADD231PS  Y8, Y10, Y1
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y9
-	VMOVUPS      32(SI), Y10
+	VMOVUPS      32(R8), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y9
 	VFMADD231PS  Y8, Y9, Y2
-	VFMADD231PS  Y8, Y10, Y3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y9
-	VMOVUPS      32(SI), Y10
+	VMOVUPS      32(R8), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y9
 	VFMADD231PS  Y8, Y9, Y4
-	VFMADD231PS  Y8, Y10, Y5
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y9
-	VMOVUPS      32(SI), Y10
+	VMOVUPS      32(R8), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y9
 	VFMADD231PS  Y8, Y9, Y6
-	VFMADD231PS  Y8, Y10, Y7
+	VMOVUPS      32(R8), Y9
+	VFMADD231PS  Y8, Y9, Y7
 
 skip30:
-	MOVBQZX  stream+92(FP), DX
-	CMPQ     DX, $+0
+	MOVBQZX  stream+92(FP), R8
+	CMPQ     R8, $+0
 	JEQ      skip32
-	MOVQ     row+120(FP), DX
-	MOVQ     cStride+8(FP), BX
-	SHLQ     $0x02, BX
-	MOVQ     c+0(FP), SI
-	IMULQ    BX, DX
-	ADDQ     DX, SI
-	ADDQ     CX, SI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y2, (SI)
-	VMOVNTPS Y3, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y4, (SI)
-	VMOVNTPS Y5, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y6, (SI)
-	VMOVNTPS Y7, 32(SI)
+	MOVQ     local-56(SP), R8
+	ADDQ     CX, R8
+	MOVQ     local-48(SP), R9
+	VMOVNTPS Y0, (R8)
+	VMOVNTPS Y1, 32(R8)
+	ADDQ     R9, R8
+	VMOVNTPS Y2, (R8)
+	VMOVNTPS Y3, 32(R8)
+	ADDQ     R9, R8
+	VMOVNTPS Y4, (R8)
+	VMOVNTPS Y5, 32(R8)
+	ADDQ     R9, R8
+	VMOVNTPS Y6, (R8)
+	VMOVNTPS Y7, 32(R8)
 	JMP      done31
 
 skip32:
-	MOVQ    row+120(FP), DX
-	MOVQ    cStride+8(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+0(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y2, (SI)
-	VMOVUPS Y3, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y4, (SI)
-	VMOVUPS Y5, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y6, (SI)
-	VMOVUPS Y7, 32(SI)
+	MOVQ    local-56(SP), R8
+	ADDQ    CX, R8
+	MOVQ    local-48(SP), R9
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
+	ADDQ    R9, R8
+	VMOVUPS Y2, (R8)
+	VMOVUPS Y3, 32(R8)
+	ADDQ    R9, R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, 32(R8)
+	ADDQ    R9, R8
+	VMOVUPS Y6, (R8)
+	VMOVUPS Y7, 32(R8)
 
 done31:
 	ADDQ $+64, CX
+	MOVQ local-40(SP), R8
+	MOVQ local-64(SP), R9
+	ADDQ R8, R9
+	MOVQ R9, local-64(SP)
 	JMP  loop25
 
 skip26:
-	MOVQ n+24(FP), DX
-	SHLQ $0x02, DX
-	CMPQ CX, DX
+	MOVQ local-8(SP), R8
+	CMPQ CX, R8
 	JGE  skip33
-	MOVQ n+24(FP), DX
-	SHLQ $0x02, DX
-	SUBQ CX, DX
-	ADDQ $-1, DX
-	SHRQ $0x05, DX
-	CMPQ DX, $+0
+	MOVQ local-8(SP), R8
+	SUBQ CX, R8
+	ADDQ $-1, R8
+	SHRQ $0x05, R8
+	CMPQ R8, $+0
 	JNE  skip35
 
 	// product, 4 rows of 1 registers
-	MOVQ       n+24(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+0, DX
-	LEAQ       constants<>+96(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
+	MOVQ       local-8(SP), R8
+	SUBQ       CX, R8
+	SUBQ       $+0, R8
+	LEAQ       constants<>+96(SB), R9
+	SUBQ       R8, R9
+	VMOVUPS    (R9), Y0
+	MOVBQZX    fetches+113(FP), R8
+	CMPQ       R8, $+0
 	JEQ        skip36
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       local-56(SP), R8
+	ADDQ       CX, R8
+	MOVQ       local-48(SP), R9
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
 
 skip36:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+120(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+32(FP), R10
-	IMULQ   SI, R10
-	MOVQ    $+0, R11
-	MOVQ    bStride+72(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    pace+136(FP), R13
+	MOVQ    local-64(SP), R8
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    local-80(SP), R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -2659,18 +2540,18 @@ skip36:
 loop37:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
-	VMASKMOVPS   (BX), Y0, Y5
-	VBROADCASTSS (DI)(R11*1), Y6
+	VMASKMOVPS   (R8), Y0, Y5
+	VBROADCASTSS (DX)(R10*1), Y6
 	VFMADD231PS  Y6, Y5, Y1
-	VBROADCASTSS (DX)(R11*1), Y6
+	VBROADCASTSS (BX)(R10*1), Y6
 	VFMADD231PS  Y6, Y5, Y2
-	VBROADCASTSS (R8)(R11*1), Y6
+	VBROADCASTSS (SI)(R10*1), Y6
 	VFMADD231PS  Y6, Y5, Y3
-	VBROADCASTSS (R9)(R11*1), Y6
+	VBROADCASTSS (DI)(R10*1), Y6
 	VFMADD231PS  Y6, Y5, Y4
-	ADDQ         R12, BX
-	ADDQ         SI, R11
-	CMPQ         R11, R10
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	CMPQ         R10, R12
 	JLT          loop37
 	MOVBQZX      scales+128(FP), DX
 	CMPQ         DX, $+0
@@ -2686,97 +2567,63 @@ skip38:
 	CMPQ         DX, $+0
 	JEQ          skip39
 	VBROADCASTSS beta+88(FP), Y5
-	MOVQ         row+120(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMASKMOVPS   (SI), Y0, Y6
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPS   (DX), Y0, Y6
 	VFMADD231PS  Y5, Y6, Y1
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y6
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y6
 	VFMADD231PS  Y5, Y6, Y2
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y6
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y6
 	VFMADD231PS  Y5, Y6, Y3
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y6
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y6
 	VFMADD231PS  Y5, Y6, Y4
 
 skip39:
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMASKMOVPS Y1, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y2, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y3, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y4, Y0, (SI)
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), CX
+	VMASKMOVPS Y1, Y0, (DX)
+	ADDQ       CX, DX
+	VMASKMOVPS Y2, Y0, (DX)
+	ADDQ       CX, DX
+	VMASKMOVPS Y3, Y0, (DX)
+	ADDQ       CX, DX
+	VMASKMOVPS Y4, Y0, (DX)
 	JMP        done34
 
 skip35:
 	// product, 4 rows of 2 registers
-	MOVQ       n+24(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+32, DX
-	LEAQ       constants<>+96(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
+	MOVQ       local-8(SP), R8
+	SUBQ       CX, R8
+	SUBQ       $+32, R8
+	LEAQ       constants<>+96(SB), R9
+	SUBQ       R8, R9
+	VMOVUPS    (R9), Y0
+	MOVBQZX    fetches+113(FP), R8
+	CMPQ       R8, $+0
 	JEQ        skip40
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       local-56(SP), R8
+	ADDQ       CX, R8
+	MOVQ       local-48(SP), R9
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
 
 skip40:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+120(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+32(FP), R10
-	IMULQ   SI, R10
-	MOVQ    $+0, R11
-	MOVQ    bStride+72(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    pace+136(FP), R13
+	MOVQ    local-64(SP), R8
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    local-80(SP), R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -2790,23 +2637,23 @@ skip40:
 loop41:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
-	VMOVUPS      (BX), Y9
-	VMASKMOVPS   32(BX), Y0, Y10
-	VBROADCASTSS (DI)(R11*1), Y11
+	VMOVUPS      (R8), Y9
+	VMASKMOVPS   32(R8), Y0, Y10
+	VBROADCASTSS (DX)(R10*1), Y11
 	VFMADD231PS  Y11, Y9, Y1
 	VFMADD231PS  Y11, Y10, Y2
-	VBROADCASTSS (DX)(R11*1), Y11
+	VBROADCASTSS (BX)(R10*1), Y11
 	VFMADD231PS  Y11, Y9, Y3
 	VFMADD231PS  Y11, Y10, Y4
-	VBROADCASTSS (R8)(R11*1), Y11
+	VBROADCASTSS (SI)(R10*1), Y11
 	VFMADD231PS  Y11, Y9, Y5
 	VFMADD231PS  Y11, Y10, Y6
-	VBROADCASTSS (R9)(R11*1), Y11
+	VBROADCASTSS (DI)(R10*1), Y11
 	VFMADD231PS  Y11, Y9, Y7
 	VFMADD231PS  Y11, Y10, Y8
-	ADDQ         R12, BX
-	ADDQ         SI, R11
-	CMPQ         R11, R10
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	CMPQ         R10, R12
 	JLT          loop41
 	MOVBQZX      scales+128(FP), DX
 	CMPQ         DX, $+0
@@ -2826,844 +2673,1004 @@ skip42:
 	CMPQ         DX, $+0
 	JEQ          skip43
 	VBROADCASTSS beta+88(FP), Y9
-	MOVQ         row+120(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y10
-	VMASKMOVPS   32(SI), Y0, Y11
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y10
 	VFMADD231PS  Y9, Y10, Y1
-	VFMADD231PS  Y9, Y11, Y2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y10
-	VMASKMOVPS   32(SI), Y0, Y11
+	VMASKMOVPS   32(DX), Y0, Y10
+	VFMADD231PS  Y9, Y10, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y10
 	VFMADD231PS  Y9, Y10, Y3
-	VFMADD231PS  Y9, Y11, Y4
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y10
-	VMASKMOVPS   32(SI), Y0, Y11
+	VMASKMOVPS   32(DX), Y0, Y10
+	VFMADD231PS  Y9, Y10, Y4
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y10
 	VFMADD231PS  Y9, Y10, Y5
-	VFMADD231PS  Y9, Y11, Y6
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y10
-	VMASKMOVPS   32(SI), Y0, Y11
+	VMASKMOVPS   32(DX), Y0, Y10
+	VFMADD231PS  Y9, Y10, Y6
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y10
 	VFMADD231PS  Y9, Y10, Y7
-	VFMADD231PS  Y9, Y11, Y8
+	VMASKMOVPS   32(DX), Y0, Y10
+	VFMADD231PS  Y9, Y10, Y8
 
 skip43:
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPS Y2, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y3, (SI)
-	VMASKMOVPS Y4, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y5, (SI)
-	VMASKMOVPS Y6, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y7, (SI)
-	VMASKMOVPS Y8, Y0, 32(SI)
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), CX
+	VMOVUPS    Y1, (DX)
+	VMASKMOVPS Y2, Y0, 32(DX)
+	ADDQ       CX, DX
+	VMOVUPS    Y3, (DX)
+	VMASKMOVPS Y4, Y0, 32(DX)
+	ADDQ       CX, DX
+	VMOVUPS    Y5, (DX)
+	VMASKMOVPS Y6, Y0, 32(DX)
+	ADDQ       CX, DX
+	VMOVUPS    Y7, (DX)
+	VMASKMOVPS Y8, Y0, 32(DX)
 
 done34:
 skip33:
-	MOVQ row+120(FP), CX
-	ADDQ $+4, CX
-	MOVQ CX, row+120(FP)
-	JMP  loop23
+	MOVQ  local-72(SP), CX
+	ADDQ  $+4, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+4, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop23
 
 skip24:
 loop44:
-	MOVQ row+120(FP), CX
-	ADDQ $+2, CX
-	MOVQ m+16(FP), DX
-	CMPQ CX, DX
-	JGT  skip45
-	MOVQ $+0, CX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip45
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  $+0, CX
+	MOVQ  b+64(FP), SI
+	MOVQ  SI, local-64(SP)
 
 loop46:
-	MOVQ CX, DX
-	ADDQ $+64, DX
-	MOVQ n+24(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ CX, SI
+	ADDQ $+128, SI
+	MOVQ local-8(SP), DI
+	CMPQ SI, DI
 	JGT  skip47
 
-	// product, 2 rows of 2 registers
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
+	// product, 2 rows of 4 registers
+	MOVBQZX    fetches+113(FP), SI
+	CMPQ       SI, $+0
 	JEQ        skip48
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
+	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
-	ADDQ       BX, SI
+	PREFETCHT0 64(SI)
+	ADDQ       DI, SI
 	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
 
 skip48:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+120(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+32(FP), R8
-	IMULQ   SI, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+72(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    pace+136(FP), R11
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-40(SP), R11
+	MOVQ    $+1, R12
+	IMULQ   R12, R11
+	MOVQ    local-80(SP), R12
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	PCALIGN $+32
+
+loop49:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (SI), Y8
+	VMOVUPS      32(SI), Y9
+	VBROADCASTSS (DX)(R8*1), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSS (BX)(R8*1), Y11
+	VFMADD231PS  Y11, Y8, Y4
+	VFMADD231PS  Y11, Y9, Y5
+	VMOVUPS      (SI)(R11*1), Y8
+	VMOVUPS      32(SI)(R11*1), Y9
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VFMADD231PS  Y11, Y8, Y6
+	VFMADD231PS  Y11, Y9, Y7
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop49
+	MOVBQZX      scales+128(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip50
+	VBROADCASTSS alpha+96(FP), Y8
+	VMULPS       Y8, Y0, Y0
+	VMULPS       Y8, Y1, Y1
+	VMULPS       Y8, Y2, Y2
+	VMULPS       Y8, Y3, Y3
+	VMULPS       Y8, Y4, Y4
+	VMULPS       Y8, Y5, Y5
+	VMULPS       Y8, Y6, Y6
+	VMULPS       Y8, Y7, Y7
+
+skip50:
+	MOVBQZX      accumulates+112(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip51
+	VBROADCASTSS beta+88(FP), Y8
+	MOVQ         local-56(SP), SI
+	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
+	VMOVUPS      (SI), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VMOVUPS      32(SI), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	VMOVUPS      64(SI), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VMOVUPS      96(SI), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	ADDQ         DI, SI
+	VMOVUPS      (SI), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VMOVUPS      32(SI), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	VMOVUPS      64(SI), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VMOVUPS      96(SI), Y9
+	VFMADD231PS  Y8, Y9, Y7
+
+skip51:
+	MOVBQZX  stream+92(FP), SI
+	CMPQ     SI, $+0
+	JEQ      skip53
+	MOVQ     local-56(SP), SI
+	ADDQ     CX, SI
+	MOVQ     local-48(SP), DI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	VMOVNTPS Y2, 64(SI)
+	VMOVNTPS Y3, 96(SI)
+	ADDQ     DI, SI
+	VMOVNTPS Y4, (SI)
+	VMOVNTPS Y5, 32(SI)
+	VMOVNTPS Y6, 64(SI)
+	VMOVNTPS Y7, 96(SI)
+	JMP      done52
+
+skip53:
+	MOVQ    local-56(SP), SI
+	ADDQ    CX, SI
+	MOVQ    local-48(SP), DI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	ADDQ    DI, SI
+	VMOVUPS Y4, (SI)
+	VMOVUPS Y5, 32(SI)
+	VMOVUPS Y6, 64(SI)
+	VMOVUPS Y7, 96(SI)
+
+done52:
+	ADDQ $+128, CX
+	MOVQ local-40(SP), SI
+	SHLQ $0x01, SI
+	MOVQ local-64(SP), DI
+	ADDQ SI, DI
+	MOVQ DI, local-64(SP)
+	JMP  loop46
+
+skip47:
+loop54:
+	MOVQ CX, SI
+	ADDQ $+64, SI
+	MOVQ local-8(SP), DI
+	CMPQ SI, DI
+	JGT  skip55
+
+	// product, 2 rows of 2 registers
+	MOVBQZX    fetches+113(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip56
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip56:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop49:
+loop57:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
-	VMOVUPS      (BX), Y4
-	VMOVUPS      32(BX), Y5
-	VBROADCASTSS (DI)(R9*1), Y6
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VBROADCASTSS (DX)(R8*1), Y6
 	VFMADD231PS  Y6, Y4, Y0
 	VFMADD231PS  Y6, Y5, Y1
-	VBROADCASTSS (DX)(R9*1), Y6
+	VBROADCASTSS (BX)(R8*1), Y6
 	VFMADD231PS  Y6, Y4, Y2
 	VFMADD231PS  Y6, Y5, Y3
-	ADDQ         R10, BX
-	ADDQ         SI, R9
-	CMPQ         R9, R8
-	JLT          loop49
-	MOVBQZX      scales+128(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip50
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop57
+	MOVBQZX      scales+128(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip58
 	VBROADCASTSS alpha+96(FP), Y4
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
 	VMULPS       Y4, Y3, Y3
 
-skip50:
-	MOVBQZX      accumulates+112(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip51
+skip58:
+	MOVBQZX      accumulates+112(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip59
 	VBROADCASTSS beta+88(FP), Y4
-	MOVQ         row+120(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
+	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
 	VMOVUPS      (SI), Y5
-	VMOVUPS      32(SI), Y6
 	VFMADD231PS  Y4, Y5, Y0
-	VFMADD231PS  Y4, Y6, Y1
-	ADDQ         BX, SI
+	VMOVUPS      32(SI), Y5
+	VFMADD231PS  Y4, Y5, Y1
+	ADDQ         DI, SI
 	VMOVUPS      (SI), Y5
-	VMOVUPS      32(SI), Y6
 	VFMADD231PS  Y4, Y5, Y2
-	VFMADD231PS  Y4, Y6, Y3
+	VMOVUPS      32(SI), Y5
+	VFMADD231PS  Y4, Y5, Y3
 
-skip51:
-	MOVBQZX  stream+92(FP), DX
-	CMPQ     DX, $+0
-	JEQ      skip53
-	MOVQ     row+120(FP), DX
-	MOVQ     cStride+8(FP), BX
-	SHLQ     $0x02, BX
-	MOVQ     c+0(FP), SI
-	IMULQ    BX, DX
-	ADDQ     DX, SI
+skip59:
+	MOVBQZX  stream+92(FP), SI
+	CMPQ     SI, $+0
+	JEQ      skip61
+	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
+	MOVQ     local-48(SP), DI
 	VMOVNTPS Y0, (SI)
 	VMOVNTPS Y1, 32(SI)
-	ADDQ     BX, SI
+	ADDQ     DI, SI
 	VMOVNTPS Y2, (SI)
 	VMOVNTPS Y3, 32(SI)
-	JMP      done52
+	JMP      done60
 
-skip53:
-	MOVQ    row+120(FP), DX
-	MOVQ    cStride+8(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+0(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
+skip61:
+	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
+	MOVQ    local-48(SP), DI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
-	ADDQ    BX, SI
+	ADDQ    DI, SI
 	VMOVUPS Y2, (SI)
 	VMOVUPS Y3, 32(SI)
 
-done52:
+done60:
 	ADDQ $+64, CX
-	JMP  loop46
+	MOVQ local-40(SP), SI
+	MOVQ local-64(SP), DI
+	ADDQ SI, DI
+	MOVQ DI, local-64(SP)
+	JMP  loop54
 
-skip47:
-	MOVQ n+24(FP), DX
-	SHLQ $0x02, DX
-	CMPQ CX, DX
-	JGE  skip54
-	MOVQ n+24(FP), DX
-	SHLQ $0x02, DX
-	SUBQ CX, DX
-	ADDQ $-1, DX
-	SHRQ $0x05, DX
-	CMPQ DX, $+0
-	JNE  skip56
+skip55:
+	MOVQ local-8(SP), SI
+	CMPQ CX, SI
+	JGE  skip62
+	MOVQ local-8(SP), SI
+	SUBQ CX, SI
+	ADDQ $-1, SI
+	SHRQ $0x05, SI
+	CMPQ SI, $+0
+	JNE  skip64
 
 	// product, 2 rows of 1 registers
-	MOVQ       n+24(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+0, DX
-	LEAQ       constants<>+96(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip57
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
+	MOVQ       local-8(SP), SI
+	SUBQ       CX, SI
+	SUBQ       $+0, SI
+	LEAQ       constants<>+96(SB), DI
+	SUBQ       SI, DI
+	VMOVUPS    (DI), Y0
+	MOVBQZX    fetches+113(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip65
+	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
-	ADDQ       BX, SI
+	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip57:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+120(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+32(FP), R8
-	IMULQ   SI, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+72(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    pace+136(FP), R11
+skip65:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop58:
+loop66:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
-	VMASKMOVPS   (BX), Y0, Y3
-	VBROADCASTSS (DI)(R9*1), Y4
+	VMASKMOVPS   (SI), Y0, Y3
+	VBROADCASTSS (DX)(R8*1), Y4
 	VFMADD231PS  Y4, Y3, Y1
-	VBROADCASTSS (DX)(R9*1), Y4
+	VBROADCASTSS (BX)(R8*1), Y4
 	VFMADD231PS  Y4, Y3, Y2
-	ADDQ         R10, BX
-	ADDQ         SI, R9
-	CMPQ         R9, R8
-	JLT          loop58
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop66
 	MOVBQZX      scales+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip59
+	JEQ          skip67
 	VBROADCASTSS alpha+96(FP), Y3
 	VMULPS       Y3, Y1, Y1
 	VMULPS       Y3, Y2, Y2
 
-skip59:
+skip67:
 	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip60
+	JEQ          skip68
 	VBROADCASTSS beta+88(FP), Y3
-	MOVQ         row+120(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMASKMOVPS   (SI), Y0, Y4
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPS   (DX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y1
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y4
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip60:
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMASKMOVPS Y1, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y2, Y0, (SI)
-	JMP        done55
+skip68:
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), CX
+	VMASKMOVPS Y1, Y0, (DX)
+	ADDQ       CX, DX
+	VMASKMOVPS Y2, Y0, (DX)
+	JMP        done63
 
-skip56:
+skip64:
 	// product, 2 rows of 2 registers
-	MOVQ       n+24(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+32, DX
-	LEAQ       constants<>+96(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip61
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
+	MOVQ       local-8(SP), SI
+	SUBQ       CX, SI
+	SUBQ       $+32, SI
+	LEAQ       constants<>+96(SB), DI
+	SUBQ       SI, DI
+	VMOVUPS    (DI), Y0
+	MOVBQZX    fetches+113(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip69
+	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
-	ADDQ       BX, SI
+	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip61:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+120(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+32(FP), R8
-	IMULQ   SI, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+72(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    pace+136(FP), R11
+skip69:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop62:
+loop70:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
-	VMOVUPS      (BX), Y5
-	VMASKMOVPS   32(BX), Y0, Y6
-	VBROADCASTSS (DI)(R9*1), Y7
+	VMOVUPS      (SI), Y5
+	VMASKMOVPS   32(SI), Y0, Y6
+	VBROADCASTSS (DX)(R8*1), Y7
 	VFMADD231PS  Y7, Y5, Y1
 	VFMADD231PS  Y7, Y6, Y2
-	VBROADCASTSS (DX)(R9*1), Y7
+	VBROADCASTSS (BX)(R8*1), Y7
 	VFMADD231PS  Y7, Y5, Y3
 	VFMADD231PS  Y7, Y6, Y4
-	ADDQ         R10, BX
-	ADDQ         SI, R9
-	CMPQ         R9, R8
-	JLT          loop62
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop70
 	MOVBQZX      scales+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip63
+	JEQ          skip71
 	VBROADCASTSS alpha+96(FP), Y5
 	VMULPS       Y5, Y1, Y1
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	VMULPS       Y5, Y4, Y4
 
-skip63:
-	MOVBQZX      accumulates+112(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip64
-	VBROADCASTSS beta+88(FP), Y5
-	MOVQ         row+120(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y6
-	VMASKMOVPS   32(SI), Y0, Y7
-	VFMADD231PS  Y5, Y6, Y1
-	VFMADD231PS  Y5, Y7, Y2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y6
-	VMASKMOVPS   32(SI), Y0, Y7
-	VFMADD231PS  Y5, Y6, Y3
-	VFMADD231PS  Y5, Y7, Y4
-
-skip64:
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPS Y2, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y3, (SI)
-	VMASKMOVPS Y4, Y0, 32(SI)
-
-done55:
-skip54:
-	MOVQ row+120(FP), CX
-	ADDQ $+2, CX
-	MOVQ CX, row+120(FP)
-	JMP  loop44
-
-skip45:
-loop65:
-	MOVQ row+120(FP), CX
-	ADDQ $+1, CX
-	MOVQ m+16(FP), DX
-	CMPQ CX, DX
-	JGT  skip66
-	MOVQ $+0, CX
-
-loop67:
-	MOVQ CX, DX
-	ADDQ $+64, DX
-	MOVQ n+24(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
-	JGT  skip68
-
-	// product, 1 rows of 2 registers
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip69
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-
-skip69:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+120(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    aStep+56(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    k+32(FP), SI
-	IMULQ   DX, SI
-	MOVQ    $+0, R8
-	MOVQ    bStride+72(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+136(FP), R10
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	PCALIGN $+32
-
-loop70:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Y2
-	VMOVUPS      32(BX), Y3
-	VBROADCASTSS (DI)(R8*1), Y4
-	VFMADD231PS  Y4, Y2, Y0
-	VFMADD231PS  Y4, Y3, Y1
-	ADDQ         R9, BX
-	ADDQ         DX, R8
-	CMPQ         R8, SI
-	JLT          loop70
-	MOVBQZX      scales+128(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip71
-	VBROADCASTSS alpha+96(FP), Y2
-	VMULPS       Y2, Y0, Y0
-	VMULPS       Y2, Y1, Y1
-
 skip71:
 	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip72
-	VBROADCASTSS beta+88(FP), Y2
-	MOVQ         row+120(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y3
-	VMOVUPS      32(SI), Y4
-	VFMADD231PS  Y2, Y3, Y0
-	VFMADD231PS  Y2, Y4, Y1
+	VBROADCASTSS beta+88(FP), Y5
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y6
+	VFMADD231PS  Y5, Y6, Y1
+	VMASKMOVPS   32(DX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y6
+	VFMADD231PS  Y5, Y6, Y3
+	VMASKMOVPS   32(DX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y4
 
 skip72:
-	MOVBQZX  stream+92(FP), DX
-	CMPQ     DX, $+0
-	JEQ      skip74
-	MOVQ     row+120(FP), DX
-	MOVQ     cStride+8(FP), BX
-	SHLQ     $0x02, BX
-	MOVQ     c+0(FP), SI
-	IMULQ    BX, DX
-	ADDQ     DX, SI
-	ADDQ     CX, SI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	JMP      done73
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), CX
+	VMOVUPS    Y1, (DX)
+	VMASKMOVPS Y2, Y0, 32(DX)
+	ADDQ       CX, DX
+	VMOVUPS    Y3, (DX)
+	VMASKMOVPS Y4, Y0, 32(DX)
 
-skip74:
-	MOVQ    row+120(FP), DX
-	MOVQ    cStride+8(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+0(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
+done63:
+skip62:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+2, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop44
 
-done73:
-	ADDQ $+64, CX
-	JMP  loop67
+skip45:
+loop73:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip74
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  $+0, CX
+	MOVQ  b+64(FP), BX
+	MOVQ  BX, local-64(SP)
 
-skip68:
-	MOVQ n+24(FP), DX
-	SHLQ $0x02, DX
-	CMPQ CX, DX
-	JGE  skip75
-	MOVQ n+24(FP), DX
-	SHLQ $0x02, DX
-	SUBQ CX, DX
-	ADDQ $-1, DX
-	SHRQ $0x05, DX
-	CMPQ DX, $+0
-	JNE  skip77
+loop75:
+	MOVQ CX, BX
+	ADDQ $+256, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
+	JGT  skip76
 
-	// product, 1 rows of 1 registers
-	MOVQ       n+24(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+0, DX
-	LEAQ       constants<>+96(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip78
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
+	// product, 1 rows of 8 registers
+	MOVBQZX    fetches+113(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip77
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
 
-skip78:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+120(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    aStep+56(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    k+32(FP), SI
-	IMULQ   DX, SI
-	MOVQ    $+0, R8
-	MOVQ    bStride+72(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+136(FP), R10
+skip77:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-40(SP), R10
+	MOVQ    $+1, R11
+	IMULQ   R11, R10
+	MOVQ    local-40(SP), R11
+	MOVQ    $+2, R12
+	IMULQ   R12, R11
+	MOVQ    local-40(SP), R12
+	MOVQ    $+3, R13
+	IMULQ   R13, R12
+	MOVQ    local-80(SP), R13
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	PCALIGN $+32
+
+loop78:
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (BX), Y8
+	VMOVUPS      32(BX), Y9
+	VBROADCASTSS (DX)(DI*1), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
+	VMOVUPS      (BX)(R10*1), Y8
+	VMOVUPS      32(BX)(R10*1), Y9
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VMOVUPS      (BX)(R11*1), Y8
+	VMOVUPS      32(BX)(R11*1), Y9
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
+	VMOVUPS      (BX)(R12*1), Y8
+	VMOVUPS      32(BX)(R12*1), Y9
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop78
+	MOVBQZX      scales+128(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip79
+	VBROADCASTSS alpha+96(FP), Y8
+	VMULPS       Y8, Y0, Y0
+	VMULPS       Y8, Y1, Y1
+	VMULPS       Y8, Y2, Y2
+	VMULPS       Y8, Y3, Y3
+	VMULPS       Y8, Y4, Y4
+	VMULPS       Y8, Y5, Y5
+	VMULPS       Y8, Y6, Y6
+	VMULPS       Y8, Y7, Y7
+
+skip79:
+	MOVBQZX      accumulates+112(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip80
+	VBROADCASTSS beta+88(FP), Y8
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (BX), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VMOVUPS      32(BX), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	VMOVUPS      64(BX), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VMOVUPS      96(BX), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	VMOVUPS      128(BX), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VMOVUPS      160(BX), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	VMOVUPS      192(BX), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VMOVUPS      224(BX), Y9
+	VFMADD231PS  Y8, Y9, Y7
+
+skip80:
+	MOVBQZX  stream+92(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip82
+	MOVQ     local-56(SP), BX
+	ADDQ     CX, BX
+	MOVQ     local-48(SP), SI
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	VMOVNTPS Y2, 64(BX)
+	VMOVNTPS Y3, 96(BX)
+	VMOVNTPS Y4, 128(BX)
+	VMOVNTPS Y5, 160(BX)
+	VMOVNTPS Y6, 192(BX)
+	VMOVNTPS Y7, 224(BX)
+	JMP      done81
+
+skip82:
+	MOVQ    local-56(SP), BX
+	ADDQ    CX, BX
+	MOVQ    local-48(SP), SI
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 128(BX)
+	VMOVUPS Y5, 160(BX)
+	VMOVUPS Y6, 192(BX)
+	VMOVUPS Y7, 224(BX)
+
+done81:
+	ADDQ $+256, CX
+	MOVQ local-40(SP), BX
+	SHLQ $0x02, BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop75
+
+skip76:
+loop83:
+	MOVQ CX, BX
+	ADDQ $+64, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
+	JGT  skip84
+
+	// product, 1 rows of 2 registers
+	MOVBQZX    fetches+113(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip85
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip85:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop79:
+loop86:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
+	VBROADCASTSS (DX)(DI*1), Y4
+	VFMADD231PS  Y4, Y2, Y0
+	VFMADD231PS  Y4, Y3, Y1
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop86
+	MOVBQZX      scales+128(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip87
+	VBROADCASTSS alpha+96(FP), Y2
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y2, Y1, Y1
+
+skip87:
+	MOVBQZX      accumulates+112(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip88
+	VBROADCASTSS beta+88(FP), Y2
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (BX), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VMOVUPS      32(BX), Y3
+	VFMADD231PS  Y2, Y3, Y1
+
+skip88:
+	MOVBQZX  stream+92(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip90
+	MOVQ     local-56(SP), BX
+	ADDQ     CX, BX
+	MOVQ     local-48(SP), SI
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	JMP      done89
+
+skip90:
+	MOVQ    local-56(SP), BX
+	ADDQ    CX, BX
+	MOVQ    local-48(SP), SI
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+
+done89:
+	ADDQ $+64, CX
+	MOVQ local-40(SP), BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop83
+
+skip84:
+	MOVQ local-8(SP), BX
+	CMPQ CX, BX
+	JGE  skip91
+	MOVQ local-8(SP), BX
+	SUBQ CX, BX
+	ADDQ $-1, BX
+	SHRQ $0x05, BX
+	CMPQ BX, $+0
+	JNE  skip93
+
+	// product, 1 rows of 1 registers
+	MOVQ       local-8(SP), BX
+	SUBQ       CX, BX
+	SUBQ       $+0, BX
+	LEAQ       constants<>+96(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+113(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip94
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip94:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
+	VXORPS  Y1, Y1, Y1
+	PCALIGN $+32
+
+loop95:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMASKMOVPS   (BX), Y0, Y2
-	VBROADCASTSS (DI)(R8*1), Y3
+	VBROADCASTSS (DX)(DI*1), Y3
 	VFMADD231PS  Y3, Y2, Y1
-	ADDQ         R9, BX
-	ADDQ         DX, R8
-	CMPQ         R8, SI
-	JLT          loop79
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop95
 	MOVBQZX      scales+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip80
+	JEQ          skip96
 	VBROADCASTSS alpha+96(FP), Y2
 	VMULPS       Y2, Y1, Y1
 
-skip80:
+skip96:
 	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip81
+	JEQ          skip97
 	VBROADCASTSS beta+88(FP), Y2
-	MOVQ         row+120(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMASKMOVPS   (SI), Y0, Y3
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPS   (DX), Y0, Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip81:
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMASKMOVPS Y1, Y0, (SI)
-	JMP        done76
+skip97:
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), CX
+	VMASKMOVPS Y1, Y0, (DX)
+	JMP        done92
 
-skip77:
+skip93:
 	// product, 1 rows of 2 registers
-	MOVQ       n+24(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+32, DX
-	LEAQ       constants<>+96(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip82
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
+	MOVQ       local-8(SP), BX
+	SUBQ       CX, BX
+	SUBQ       $+32, BX
+	LEAQ       constants<>+96(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+113(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip98
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
 
-skip82:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+120(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    aStep+56(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    k+32(FP), SI
-	IMULQ   DX, SI
-	MOVQ    $+0, R8
-	MOVQ    bStride+72(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+136(FP), R10
+skip98:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop83:
+loop99:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Y3
 	VMASKMOVPS   32(BX), Y0, Y4
-	VBROADCASTSS (DI)(R8*1), Y5
+	VBROADCASTSS (DX)(DI*1), Y5
 	VFMADD231PS  Y5, Y3, Y1
 	VFMADD231PS  Y5, Y4, Y2
-	ADDQ         R9, BX
-	ADDQ         DX, R8
-	CMPQ         R8, SI
-	JLT          loop83
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop99
 	MOVBQZX      scales+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip84
+	JEQ          skip100
 	VBROADCASTSS alpha+96(FP), Y3
 	VMULPS       Y3, Y1, Y1
 	VMULPS       Y3, Y2, Y2
 
-skip84:
+skip100:
 	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip85
+	JEQ          skip101
 	VBROADCASTSS beta+88(FP), Y3
-	MOVQ         row+120(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y4
-	VMASKMOVPS   32(SI), Y0, Y5
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y4
 	VFMADD231PS  Y3, Y4, Y1
-	VFMADD231PS  Y3, Y5, Y2
+	VMASKMOVPS   32(DX), Y0, Y4
+	VFMADD231PS  Y3, Y4, Y2
 
-skip85:
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPS Y2, Y0, 32(SI)
+skip101:
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), CX
+	VMOVUPS    Y1, (DX)
+	VMASKMOVPS Y2, Y0, 32(DX)
 
-done76:
-skip75:
-	MOVQ row+120(FP), CX
-	ADDQ $+1, CX
-	MOVQ CX, row+120(FP)
-	JMP  loop65
+done92:
+skip91:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+1, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop73
 
-skip66:
+skip74:
 	VZEROUPPER
 	RET
 
-// func tileSquaredDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, ahead *byte, accumulates bool, fetches bool, row int, pace int)
-TEXT ·tileSquaredDifferenceAVX2F64(SB), NOSPLIT, $0-136
-	MOVQ ahead+104(FP), AX
-	MOVQ pace+128(FP), CX
-	CMPQ CX, $+0
-	JNE  skip1
-	MOVQ b+64(FP), AX
+// func tileExpansionAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float64
+TEXT ·tileExpansionAVX2F64(SB), NOSPLIT, $144-152
+	MOVQ  n+24(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-8(SP)
+	MOVQ  k+32(FP), AX
+	MOVQ  aStep+56(FP), CX
+	SHLQ  $0x03, CX
+	IMULQ CX, AX
+	MOVQ  AX, local-16(SP)
+	MOVQ  aStep+56(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-24(SP)
+	MOVQ  bStride+72(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-32(SP)
+	MOVQ  bPanel+80(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-40(SP)
+	MOVQ  cStride+8(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-48(SP)
+	MOVQ  c+0(FP), AX
+	MOVQ  AX, local-56(SP)
+	MOVQ  b+64(FP), AX
+	MOVQ  AX, local-64(SP)
+	MOVQ  $+0, AX
+	MOVQ  AX, local-72(SP)
+	MOVQ  pace+136(FP), AX
+	MOVQ  AX, local-80(SP)
+	MOVQ  ahead+120(FP), AX
+	MOVQ  local-80(SP), CX
+	CMPQ  CX, $+0
+	JNE   skip1
+	MOVQ  b+64(FP), AX
 
 skip1:
+	LEAQ         local-112(SP), CX
+	ANDQ         $-32, CX
+	VBROADCASTSD constants<>+128(SB), Y0
+	VMOVUPS      Y0, (CX)
+
 loop2:
-	MOVQ row+120(FP), CX
-	ADDQ $+6, CX
-	MOVQ m+16(FP), DX
-	CMPQ CX, DX
-	JGT  skip3
-	MOVQ $+0, CX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+6, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip3
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  BX, SI
+	ADDQ  CX, SI
+	MOVQ  SI, DI
+	ADDQ  CX, DI
+	MOVQ  DI, R8
+	ADDQ  CX, R8
+	MOVQ  R8, R9
+	ADDQ  CX, R9
+	MOVQ  $+0, CX
+	MOVQ  b+64(FP), R10
+	MOVQ  R10, local-64(SP)
 
 loop4:
-	MOVQ CX, DX
-	ADDQ $+64, DX
-	MOVQ n+24(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ CX, R10
+	ADDQ $+64, R10
+	MOVQ local-8(SP), R11
+	CMPQ R10, R11
 	JGT  skip5
 
-	// squared difference, 6 rows of 2 registers
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
+	// product, 6 rows of 2 registers
+	MOVBQZX    fetches+129(FP), R10
+	CMPQ       R10, $+0
 	JEQ        skip6
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
 
 skip6:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x03, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+120(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    R9, R10
-	ADDQ    SI, R10
-	MOVQ    R10, R11
-	ADDQ    SI, R11
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    k+32(FP), R12
-	IMULQ   SI, R12
-	MOVQ    $+0, R13
-	MOVQ    bStride+72(FP), R14
-	SHLQ    $0x03, R14
-	MOVQ    pace+128(FP), R15
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -3681,218 +3688,246 @@ skip6:
 loop7:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
-	VMOVUPS      (BX), Y12
-	VMOVUPS      32(BX), Y13
-	VBROADCASTSD (DI)(R13*1), Y14
-	VSUBPD       Y14, Y12, Y15
-	VFMADD231PD  Y15, Y15, Y0
-	VSUBPD       Y14, Y13, Y14
-	VFMADD231PD  Y14, Y14, Y1
-	VBROADCASTSD (DX)(R13*1), Y14
-	VSUBPD       Y14, Y12, Y15
-	VFMADD231PD  Y15, Y15, Y2
-	VSUBPD       Y14, Y13, Y14
-	VFMADD231PD  Y14, Y14, Y3
-	VBROADCASTSD (R8)(R13*1), Y14
-	VSUBPD       Y14, Y12, Y15
-	VFMADD231PD  Y15, Y15, Y4
-	VSUBPD       Y14, Y13, Y14
-	VFMADD231PD  Y14, Y14, Y5
-	VBROADCASTSD (R9)(R13*1), Y14
-	VSUBPD       Y14, Y12, Y15
-	VFMADD231PD  Y15, Y15, Y6
-	VSUBPD       Y14, Y13, Y14
-	VFMADD231PD  Y14, Y14, Y7
-	VBROADCASTSD (R10)(R13*1), Y14
-	VSUBPD       Y14, Y12, Y15
-	VFMADD231PD  Y15, Y15, Y8
-	VSUBPD       Y14, Y13, Y14
-	VFMADD231PD  Y14, Y14, Y9
-	VBROADCASTSD (R11)(R13*1), Y14
-	VSUBPD       Y14, Y12, Y12
-	VFMADD231PD  Y12, Y12, Y10
-	VSUBPD       Y14, Y13, Y12
-	VFMADD231PD  Y12, Y12, Y11
-	ADDQ         R14, BX
-	ADDQ         SI, R13
-	CMPQ         R13, R12
+	VMOVUPS      (R10), Y12
+	VMOVUPS      32(R10), Y13
+	VBROADCASTSD (DX)(R12*1), Y14
+	VFMADD231PD  Y14, Y12, Y0
+	VFMADD231PD  Y14, Y13, Y1
+	VBROADCASTSD (BX)(R12*1), Y14
+	VFMADD231PD  Y14, Y12, Y2
+	VFMADD231PD  Y14, Y13, Y3
+	VBROADCASTSD (SI)(R12*1), Y14
+	VFMADD231PD  Y14, Y12, Y4
+	VFMADD231PD  Y14, Y13, Y5
+	VBROADCASTSD (DI)(R12*1), Y14
+	VFMADD231PD  Y14, Y12, Y6
+	VFMADD231PD  Y14, Y13, Y7
+	VBROADCASTSD (R8)(R12*1), Y14
+	VFMADD231PD  Y14, Y12, Y8
+	VFMADD231PD  Y14, Y13, Y9
+	VBROADCASTSD (R9)(R12*1), Y14
+	VFMADD231PD  Y14, Y12, Y10
+	VFMADD231PD  Y14, Y13, Y11
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
 	JLT          loop7
-	MOVBQZX      accumulates+112(FP), DX
-	CMPQ         DX, $+0
+	MOVBQZX      accumulates+128(FP), R10
+	CMPQ         R10, $+0
 	JEQ          skip8
 	VBROADCASTSD beta+88(FP), Y12
-	MOVQ         row+120(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y13
-	VMOVUPS      32(SI), Y14
+	MOVQ         local-56(SP), R10
+	ADDQ         CX, R10
+	MOVQ         local-48(SP), R11
+	VMOVUPS      (R10), Y13
 	VFMADD231PD  Y12, Y13, Y0
-	VFMADD231PD  Y12, Y14, Y1
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y13
-	VMOVUPS      32(SI), Y14
+	VMOVUPS      32(R10), Y13
+	VFMADD231PD  Y12, Y13, Y1
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
 	VFMADD231PD  Y12, Y13, Y2
-	VFMADD231PD  Y12, Y14, Y3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y13
-	VMOVUPS      32(SI), Y14
+	VMOVUPS      32(R10), Y13
+	VFMADD231PD  Y12, Y13, Y3
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
 	VFMADD231PD  Y12, Y13, Y4
-	VFMADD231PD  Y12, Y14, Y5
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y13
-	VMOVUPS      32(SI), Y14
+	VMOVUPS      32(R10), Y13
+	VFMADD231PD  Y12, Y13, Y5
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
 	VFMADD231PD  Y12, Y13, Y6
-	VFMADD231PD  Y12, Y14, Y7
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y13
-	VMOVUPS      32(SI), Y14
+	VMOVUPS      32(R10), Y13
+	VFMADD231PD  Y12, Y13, Y7
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
 	VFMADD231PD  Y12, Y13, Y8
-	VFMADD231PD  Y12, Y14, Y9
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y13
-	VMOVUPS      32(SI), Y14
+	VMOVUPS      32(R10), Y13
+	VFMADD231PD  Y12, Y13, Y9
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
 	VFMADD231PD  Y12, Y13, Y10
-	VFMADD231PD  Y12, Y14, Y11
+	VMOVUPS      32(R10), Y13
+	VFMADD231PD  Y12, Y13, Y11
 
 skip8:
-	MOVBQZX  stream+96(FP), DX
-	CMPQ     DX, $+0
-	JEQ      skip10
-	MOVQ     row+120(FP), DX
-	MOVQ     cStride+8(FP), BX
-	SHLQ     $0x03, BX
-	MOVQ     c+0(FP), SI
-	IMULQ    BX, DX
-	ADDQ     DX, SI
-	ADDQ     CX, SI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y2, (SI)
-	VMOVNTPS Y3, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y4, (SI)
-	VMOVNTPS Y5, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y6, (SI)
-	VMOVNTPS Y7, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y8, (SI)
-	VMOVNTPS Y9, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y10, (SI)
-	VMOVNTPS Y11, 32(SI)
-	JMP      done9
+	MOVQ         rowNorms+104(FP), R10
+	MOVQ         local-72(SP), R11
+	SHLQ         $0x03, R11
+	ADDQ         R11, R10
+	MOVQ         colNorms+112(FP), R11
+	ADDQ         CX, R11
+	VMOVUPS      (R11), Y12
+	VBROADCASTSD (R10), Y13
+	VSUBPD       Y0, Y13, Y13
+	VSUBPD       Y0, Y12, Y0
+	VADDPD       Y0, Y13, Y0
+	VBROADCASTSD 8(R10), Y13
+	VSUBPD       Y2, Y13, Y13
+	VSUBPD       Y2, Y12, Y2
+	VADDPD       Y2, Y13, Y2
+	VBROADCASTSD 16(R10), Y13
+	VSUBPD       Y4, Y13, Y13
+	VSUBPD       Y4, Y12, Y4
+	VADDPD       Y4, Y13, Y4
+	VBROADCASTSD 24(R10), Y13
+	VSUBPD       Y6, Y13, Y13
+	VSUBPD       Y6, Y12, Y6
+	VADDPD       Y6, Y13, Y6
+	VBROADCASTSD 32(R10), Y13
+	VSUBPD       Y8, Y13, Y13
+	VSUBPD       Y8, Y12, Y8
+	VADDPD       Y8, Y13, Y8
+	VBROADCASTSD 40(R10), Y13
+	VSUBPD       Y10, Y13, Y13
+	VSUBPD       Y10, Y12, Y10
+	VADDPD       Y10, Y13, Y10
+	VMOVUPS      32(R11), Y12
+	VBROADCASTSD (R10), Y13
+	VSUBPD       Y1, Y13, Y13
+	VSUBPD       Y1, Y12, Y1
+	VADDPD       Y1, Y13, Y1
+	VBROADCASTSD 8(R10), Y13
+	VSUBPD       Y3, Y13, Y13
+	VSUBPD       Y3, Y12, Y3
+	VADDPD       Y3, Y13, Y3
+	VBROADCASTSD 16(R10), Y13
+	VSUBPD       Y5, Y13, Y13
+	VSUBPD       Y5, Y12, Y5
+	VADDPD       Y5, Y13, Y5
+	VBROADCASTSD 24(R10), Y13
+	VSUBPD       Y7, Y13, Y13
+	VSUBPD       Y7, Y12, Y7
+	VADDPD       Y7, Y13, Y7
+	VBROADCASTSD 32(R10), Y13
+	VSUBPD       Y9, Y13, Y13
+	VSUBPD       Y9, Y12, Y9
+	VADDPD       Y9, Y13, Y9
+	VBROADCASTSD 40(R10), Y13
+	VSUBPD       Y11, Y13, Y13
+	VSUBPD       Y11, Y12, Y11
+	VADDPD       Y11, Y13, Y11
+	VMINPD       Y0, Y2, Y12
+	VMINPD       Y12, Y4, Y12
+	VMINPD       Y12, Y6, Y12
+	VMINPD       Y12, Y8, Y12
+	VMINPD       Y12, Y10, Y12
+	LEAQ         local-112(SP), R10
+	ANDQ         $-32, R10
+	LEAQ         local-112(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y13
+	VMINPD       Y13, Y12, Y12
+	VMOVUPS      Y12, (R10)
+	VMINPD       Y1, Y3, Y12
+	VMINPD       Y12, Y5, Y12
+	VMINPD       Y12, Y7, Y12
+	VMINPD       Y12, Y9, Y12
+	VMINPD       Y12, Y11, Y12
+	LEAQ         local-112(SP), R10
+	ANDQ         $-32, R10
+	LEAQ         local-112(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y13
+	VMINPD       Y13, Y12, Y12
+	VMOVUPS      Y12, (R10)
+	MOVBQZX      stream+96(FP), R10
+	CMPQ         R10, $+0
+	JEQ          skip10
+	MOVQ         local-56(SP), R10
+	ADDQ         CX, R10
+	MOVQ         local-48(SP), R11
+	VMOVNTPS     Y0, (R10)
+	VMOVNTPS     Y1, 32(R10)
+	ADDQ         R11, R10
+	VMOVNTPS     Y2, (R10)
+	VMOVNTPS     Y3, 32(R10)
+	ADDQ         R11, R10
+	VMOVNTPS     Y4, (R10)
+	VMOVNTPS     Y5, 32(R10)
+	ADDQ         R11, R10
+	VMOVNTPS     Y6, (R10)
+	VMOVNTPS     Y7, 32(R10)
+	ADDQ         R11, R10
+	VMOVNTPS     Y8, (R10)
+	VMOVNTPS     Y9, 32(R10)
+	ADDQ         R11, R10
+	VMOVNTPS     Y10, (R10)
+	VMOVNTPS     Y11, 32(R10)
+	JMP          done9
 
 skip10:
-	MOVQ    row+120(FP), DX
-	MOVQ    cStride+8(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+0(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y2, (SI)
-	VMOVUPS Y3, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y4, (SI)
-	VMOVUPS Y5, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y6, (SI)
-	VMOVUPS Y7, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y8, (SI)
-	VMOVUPS Y9, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y10, (SI)
-	VMOVUPS Y11, 32(SI)
+	MOVQ    local-56(SP), R10
+	ADDQ    CX, R10
+	MOVQ    local-48(SP), R11
+	VMOVUPS Y0, (R10)
+	VMOVUPS Y1, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y2, (R10)
+	VMOVUPS Y3, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y4, (R10)
+	VMOVUPS Y5, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y6, (R10)
+	VMOVUPS Y7, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y8, (R10)
+	VMOVUPS Y9, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y10, (R10)
+	VMOVUPS Y11, 32(R10)
 
 done9:
 	ADDQ $+64, CX
+	MOVQ local-40(SP), R10
+	MOVQ local-64(SP), R11
+	ADDQ R10, R11
+	MOVQ R11, local-64(SP)
 	JMP  loop4
 
 skip5:
-	MOVQ n+24(FP), DX
-	SHLQ $0x03, DX
-	CMPQ CX, DX
+	MOVQ local-8(SP), R10
+	CMPQ CX, R10
 	JGE  skip11
-	MOVQ n+24(FP), DX
-	SHLQ $0x03, DX
-	SUBQ CX, DX
-	ADDQ $-1, DX
-	SHRQ $0x05, DX
-	CMPQ DX, $+0
+	MOVQ local-8(SP), R10
+	SUBQ CX, R10
+	ADDQ $-1, R10
+	SHRQ $0x05, R10
+	CMPQ R10, $+0
 	JNE  skip13
 
-	// squared difference, 6 rows of 1 registers
-	MOVQ       n+24(FP), DX
-	SHLQ       $0x03, DX
-	SUBQ       CX, DX
-	SUBQ       $+0, DX
-	LEAQ       constants<>+32(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
+	// product, 6 rows of 1 registers
+	MOVQ       local-8(SP), R10
+	SUBQ       CX, R10
+	SUBQ       $+0, R10
+	LEAQ       constants<>+32(SB), R11
+	SUBQ       R10, R11
+	VMOVUPS    (R11), Y0
+	MOVBQZX    fetches+129(FP), R10
+	CMPQ       R10, $+0
 	JEQ        skip14
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
 
 skip14:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x03, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+120(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    R9, R10
-	ADDQ    SI, R10
-	MOVQ    R10, R11
-	ADDQ    SI, R11
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    k+32(FP), R12
-	IMULQ   SI, R12
-	MOVQ    $+0, R13
-	MOVQ    bStride+72(FP), R14
-	SHLQ    $0x03, R14
-	MOVQ    pace+128(FP), R15
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -3904,1089 +3939,1580 @@ skip14:
 loop15:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
-	VMASKMOVPD   (BX), Y0, Y7
-	VBROADCASTSD (DI)(R13*1), Y8
-	VSUBPD       Y8, Y7, Y8
-	VFMADD231PD  Y8, Y8, Y1
-	VBROADCASTSD (DX)(R13*1), Y8
-	VSUBPD       Y8, Y7, Y8
-	VFMADD231PD  Y8, Y8, Y2
-	VBROADCASTSD (R8)(R13*1), Y8
-	VSUBPD       Y8, Y7, Y8
-	VFMADD231PD  Y8, Y8, Y3
-	VBROADCASTSD (R9)(R13*1), Y8
-	VSUBPD       Y8, Y7, Y8
-	VFMADD231PD  Y8, Y8, Y4
-	VBROADCASTSD (R10)(R13*1), Y8
-	VSUBPD       Y8, Y7, Y8
-	VFMADD231PD  Y8, Y8, Y5
-	VBROADCASTSD (R11)(R13*1), Y8
-	VSUBPD       Y8, Y7, Y7
-	VFMADD231PD  Y7, Y7, Y6
-	ADDQ         R14, BX
-	ADDQ         SI, R13
-	CMPQ         R13, R12
+	VMASKMOVPD   (R10), Y0, Y7
+	VBROADCASTSD (DX)(R12*1), Y8
+	VFMADD231PD  Y8, Y7, Y1
+	VBROADCASTSD (BX)(R12*1), Y8
+	VFMADD231PD  Y8, Y7, Y2
+	VBROADCASTSD (SI)(R12*1), Y8
+	VFMADD231PD  Y8, Y7, Y3
+	VBROADCASTSD (DI)(R12*1), Y8
+	VFMADD231PD  Y8, Y7, Y4
+	VBROADCASTSD (R8)(R12*1), Y8
+	VFMADD231PD  Y8, Y7, Y5
+	VBROADCASTSD (R9)(R12*1), Y8
+	VFMADD231PD  Y8, Y7, Y6
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
 	JLT          loop15
-	MOVBQZX      accumulates+112(FP), DX
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip16
 	VBROADCASTSD beta+88(FP), Y7
-	MOVQ         row+120(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMASKMOVPD   (SI), Y0, Y8
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPD   (DX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y1
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y0, Y8
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y2
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y0, Y8
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y3
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y0, Y8
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y4
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y0, Y8
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y5
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y0, Y8
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
 skip16:
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMASKMOVPD Y1, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPD Y2, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPD Y3, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPD Y4, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPD Y5, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPD Y6, Y0, (SI)
-	JMP        done12
+	MOVQ         rowNorms+104(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+112(FP), BX
+	ADDQ         CX, BX
+	VMASKMOVPD   (BX), Y0, Y7
+	VBROADCASTSD (DX), Y8
+	VSUBPD       Y1, Y8, Y8
+	VSUBPD       Y1, Y7, Y1
+	VADDPD       Y1, Y8, Y1
+	VBROADCASTSD 8(DX), Y8
+	VSUBPD       Y2, Y8, Y8
+	VSUBPD       Y2, Y7, Y2
+	VADDPD       Y2, Y8, Y2
+	VBROADCASTSD 16(DX), Y8
+	VSUBPD       Y3, Y8, Y8
+	VSUBPD       Y3, Y7, Y3
+	VADDPD       Y3, Y8, Y3
+	VBROADCASTSD 24(DX), Y8
+	VSUBPD       Y4, Y8, Y8
+	VSUBPD       Y4, Y7, Y4
+	VADDPD       Y4, Y8, Y4
+	VBROADCASTSD 32(DX), Y8
+	VSUBPD       Y5, Y8, Y8
+	VSUBPD       Y5, Y7, Y5
+	VADDPD       Y5, Y8, Y5
+	VBROADCASTSD 40(DX), Y8
+	VSUBPD       Y6, Y8, Y8
+	VSUBPD       Y6, Y7, Y6
+	VADDPD       Y6, Y8, Y6
+	VMINPD       Y1, Y2, Y7
+	VMINPD       Y7, Y3, Y7
+	VMINPD       Y7, Y4, Y7
+	VMINPD       Y7, Y5, Y7
+	VMINPD       Y7, Y6, Y7
+	VBROADCASTSD constants<>+128(SB), Y8
+	VBLENDVPD    Y0, Y7, Y8, Y7
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y8
+	VMINPD       Y8, Y7, Y7
+	VMOVUPS      Y7, (DX)
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), CX
+	VMASKMOVPD   Y1, Y0, (DX)
+	ADDQ         CX, DX
+	VMASKMOVPD   Y2, Y0, (DX)
+	ADDQ         CX, DX
+	VMASKMOVPD   Y3, Y0, (DX)
+	ADDQ         CX, DX
+	VMASKMOVPD   Y4, Y0, (DX)
+	ADDQ         CX, DX
+	VMASKMOVPD   Y5, Y0, (DX)
+	ADDQ         CX, DX
+	VMASKMOVPD   Y6, Y0, (DX)
+	JMP          done12
 
 skip13:
-	// squared difference, 3 rows of 2 registers
-	MOVQ       n+24(FP), DX
-	SHLQ       $0x03, DX
-	SUBQ       CX, DX
-	SUBQ       $+32, DX
-	LEAQ       constants<>+32(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
+	// product, 6 rows of 2 registers
+	MOVQ       local-8(SP), R10
+	SUBQ       CX, R10
+	SUBQ       $+32, R10
+	LEAQ       constants<>+32(SB), R11
+	SUBQ       R10, R11
+	VMOVUPS    (R11), Y0
+	MOVBQZX    fetches+129(FP), R10
+	CMPQ       R10, $+0
 	JEQ        skip17
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
 
 skip17:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x03, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+120(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    k+32(FP), R9
-	IMULQ   SI, R9
-	MOVQ    $+0, R10
-	MOVQ    bStride+72(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    pace+128(FP), R12
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	VXORPS  Y12, Y12, Y12
 	PCALIGN $+32
 
 loop18:
 	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS      (BX), Y7
-	VMASKMOVPD   32(BX), Y0, Y8
-	VBROADCASTSD (DI)(R10*1), Y9
-	VSUBPD       Y9, Y7, Y10
-	VFMADD231PD  Y10, Y10, Y1
-	VSUBPD       Y9, Y8, Y9
-	VFMADD231PD  Y9, Y9, Y2
-	VBROADCASTSD (DX)(R10*1), Y9
-	VSUBPD       Y9, Y7, Y10
-	VFMADD231PD  Y10, Y10, Y3
-	VSUBPD       Y9, Y8, Y9
-	VFMADD231PD  Y9, Y9, Y4
-	VBROADCASTSD (R8)(R10*1), Y9
-	VSUBPD       Y9, Y7, Y7
-	VFMADD231PD  Y7, Y7, Y5
-	VSUBPD       Y9, Y8, Y7
-	VFMADD231PD  Y7, Y7, Y6
-	ADDQ         R11, BX
-	ADDQ         SI, R10
-	CMPQ         R10, R9
+	ADDQ         R15, AX
+	VMOVUPS      (R10), Y13
+	VMASKMOVPD   32(R10), Y0, Y14
+	VBROADCASTSD (DX)(R12*1), Y15
+	VFMADD231PD  Y15, Y13, Y1
+	VFMADD231PD  Y15, Y14, Y2
+	VBROADCASTSD (BX)(R12*1), Y15
+	VFMADD231PD  Y15, Y13, Y3
+	VFMADD231PD  Y15, Y14, Y4
+	VBROADCASTSD (SI)(R12*1), Y15
+	VFMADD231PD  Y15, Y13, Y5
+	VFMADD231PD  Y15, Y14, Y6
+	VBROADCASTSD (DI)(R12*1), Y15
+	VFMADD231PD  Y15, Y13, Y7
+	VFMADD231PD  Y15, Y14, Y8
+	VBROADCASTSD (R8)(R12*1), Y15
+	VFMADD231PD  Y15, Y13, Y9
+	VFMADD231PD  Y15, Y14, Y10
+	VBROADCASTSD (R9)(R12*1), Y15
+	VFMADD231PD  Y15, Y13, Y11
+	VFMADD231PD  Y15, Y14, Y12
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
 	JLT          loop18
-	MOVBQZX      accumulates+112(FP), DX
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip19
-	VBROADCASTSD beta+88(FP), Y7
-	MOVQ         row+120(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y8
-	VMASKMOVPD   32(SI), Y0, Y9
-	VFMADD231PD  Y7, Y8, Y1
-	VFMADD231PD  Y7, Y9, Y2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y8
-	VMASKMOVPD   32(SI), Y0, Y9
-	VFMADD231PD  Y7, Y8, Y3
-	VFMADD231PD  Y7, Y9, Y4
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y8
-	VMASKMOVPD   32(SI), Y0, Y9
-	VFMADD231PD  Y7, Y8, Y5
-	VFMADD231PD  Y7, Y9, Y6
+	VBROADCASTSD beta+88(FP), Y13
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y14
+	VFMADD231PD  Y13, Y14, Y1
+	VMASKMOVPD   32(DX), Y0, Y14
+	VFMADD231PD  Y13, Y14, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
+	VFMADD231PD  Y13, Y14, Y3
+	VMASKMOVPD   32(DX), Y0, Y14
+	VFMADD231PD  Y13, Y14, Y4
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
+	VFMADD231PD  Y13, Y14, Y5
+	VMASKMOVPD   32(DX), Y0, Y14
+	VFMADD231PD  Y13, Y14, Y6
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
+	VFMADD231PD  Y13, Y14, Y7
+	VMASKMOVPD   32(DX), Y0, Y14
+	VFMADD231PD  Y13, Y14, Y8
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
+	VFMADD231PD  Y13, Y14, Y9
+	VMASKMOVPD   32(DX), Y0, Y14
+	VFMADD231PD  Y13, Y14, Y10
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
+	VFMADD231PD  Y13, Y14, Y11
+	VMASKMOVPD   32(DX), Y0, Y14
+	VFMADD231PD  Y13, Y14, Y12
 
 skip19:
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPD Y2, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y3, (SI)
-	VMASKMOVPD Y4, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y5, (SI)
-	VMASKMOVPD Y6, Y0, 32(SI)
+	MOVQ         rowNorms+104(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+112(FP), BX
+	ADDQ         CX, BX
+	VMOVUPS      (BX), Y13
+	VBROADCASTSD (DX), Y14
+	VSUBPD       Y1, Y14, Y14
+	VSUBPD       Y1, Y13, Y1
+	VADDPD       Y1, Y14, Y1
+	VBROADCASTSD 8(DX), Y14
+	VSUBPD       Y3, Y14, Y14
+	VSUBPD       Y3, Y13, Y3
+	VADDPD       Y3, Y14, Y3
+	VBROADCASTSD 16(DX), Y14
+	VSUBPD       Y5, Y14, Y14
+	VSUBPD       Y5, Y13, Y5
+	VADDPD       Y5, Y14, Y5
+	VBROADCASTSD 24(DX), Y14
+	VSUBPD       Y7, Y14, Y14
+	VSUBPD       Y7, Y13, Y7
+	VADDPD       Y7, Y14, Y7
+	VBROADCASTSD 32(DX), Y14
+	VSUBPD       Y9, Y14, Y14
+	VSUBPD       Y9, Y13, Y9
+	VADDPD       Y9, Y14, Y9
+	VBROADCASTSD 40(DX), Y14
+	VSUBPD       Y11, Y14, Y14
+	VSUBPD       Y11, Y13, Y11
+	VADDPD       Y11, Y14, Y11
+	VMASKMOVPD   32(BX), Y0, Y13
+	VBROADCASTSD (DX), Y14
+	VSUBPD       Y2, Y14, Y14
+	VSUBPD       Y2, Y13, Y2
+	VADDPD       Y2, Y14, Y2
+	VBROADCASTSD 8(DX), Y14
+	VSUBPD       Y4, Y14, Y14
+	VSUBPD       Y4, Y13, Y4
+	VADDPD       Y4, Y14, Y4
+	VBROADCASTSD 16(DX), Y14
+	VSUBPD       Y6, Y14, Y14
+	VSUBPD       Y6, Y13, Y6
+	VADDPD       Y6, Y14, Y6
+	VBROADCASTSD 24(DX), Y14
+	VSUBPD       Y8, Y14, Y14
+	VSUBPD       Y8, Y13, Y8
+	VADDPD       Y8, Y14, Y8
+	VBROADCASTSD 32(DX), Y14
+	VSUBPD       Y10, Y14, Y14
+	VSUBPD       Y10, Y13, Y10
+	VADDPD       Y10, Y14, Y10
+	VBROADCASTSD 40(DX), Y14
+	VSUBPD       Y12, Y14, Y14
+	VSUBPD       Y12, Y13, Y12
+	VADDPD       Y12, Y14, Y12
+	VMINPD       Y1, Y3, Y13
+	VMINPD       Y13, Y5, Y13
+	VMINPD       Y13, Y7, Y13
+	VMINPD       Y13, Y9, Y13
+	VMINPD       Y13, Y11, Y13
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y14
+	VMINPD       Y14, Y13, Y13
+	VMOVUPS      Y13, (DX)
+	VMINPD       Y2, Y4, Y13
+	VMINPD       Y13, Y6, Y13
+	VMINPD       Y13, Y8, Y13
+	VMINPD       Y13, Y10, Y13
+	VMINPD       Y13, Y12, Y13
+	VBROADCASTSD constants<>+128(SB), Y14
+	VBLENDVPD    Y0, Y13, Y14, Y13
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y14
+	VMINPD       Y14, Y13, Y13
+	VMOVUPS      Y13, (DX)
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), CX
+	VMOVUPS      Y1, (DX)
+	VMASKMOVPD   Y2, Y0, 32(DX)
+	ADDQ         CX, DX
+	VMOVUPS      Y3, (DX)
+	VMASKMOVPD   Y4, Y0, 32(DX)
+	ADDQ         CX, DX
+	VMOVUPS      Y5, (DX)
+	VMASKMOVPD   Y6, Y0, 32(DX)
+	ADDQ         CX, DX
+	VMOVUPS      Y7, (DX)
+	VMASKMOVPD   Y8, Y0, 32(DX)
+	ADDQ         CX, DX
+	VMOVUPS      Y9, (DX)
+	VMASKMOVPD   Y10, Y0, 32(DX)
+	ADDQ         CX, DX
+	VMOVUPS      Y11, (DX)
+	VMASKMOVPD   Y12, Y0, 32(DX)
 
-	// squared difference, 3 rows of 2 registers
-	MOVQ       n+24(FP), DX
-	SHLQ       $0x03, DX
-	SUBQ       CX, DX
-	SUBQ       $+32, DX
-	LEAQ       constants<>+32(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip20
-	MOVQ       row+120(FP), DX
-	ADDQ       $+3, DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+done12:
+skip11:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+6, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+6, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop2
 
-skip20:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x03, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+120(FP), DX
-	ADDQ    $+3, DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    k+32(FP), R9
-	IMULQ   SI, R9
-	MOVQ    $+0, R10
-	MOVQ    bStride+72(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    pace+128(FP), R12
+skip3:
+loop20:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip21
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  $+0, CX
+	MOVQ  b+64(FP), SI
+	MOVQ  SI, local-64(SP)
+
+loop22:
+	MOVQ CX, SI
+	ADDQ $+128, SI
+	MOVQ local-8(SP), DI
+	CMPQ SI, DI
+	JGT  skip23
+
+	// product, 2 rows of 4 registers
+	MOVBQZX    fetches+129(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip24
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+
+skip24:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-40(SP), R11
+	MOVQ    $+1, R12
+	IMULQ   R12, R11
+	MOVQ    local-80(SP), R12
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop21:
+loop25:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
-	VMOVUPS      (BX), Y7
-	VMASKMOVPD   32(BX), Y0, Y8
-	VBROADCASTSD (DI)(R10*1), Y9
-	VSUBPD       Y9, Y7, Y10
-	VFMADD231PD  Y10, Y10, Y1
-	VSUBPD       Y9, Y8, Y9
-	VFMADD231PD  Y9, Y9, Y2
-	VBROADCASTSD (DX)(R10*1), Y9
-	VSUBPD       Y9, Y7, Y10
-	VFMADD231PD  Y10, Y10, Y3
-	VSUBPD       Y9, Y8, Y9
-	VFMADD231PD  Y9, Y9, Y4
-	VBROADCASTSD (R8)(R10*1), Y9
-	VSUBPD       Y9, Y7, Y7
-	VFMADD231PD  Y7, Y7, Y5
-	VSUBPD       Y9, Y8, Y7
-	VFMADD231PD  Y7, Y7, Y6
-	ADDQ         R11, BX
-	ADDQ         SI, R10
-	CMPQ         R10, R9
-	JLT          loop21
-	MOVBQZX      accumulates+112(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip22
-	VBROADCASTSD beta+88(FP), Y7
-	MOVQ         row+120(FP), DX
-	ADDQ         $+3, DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
+	VMOVUPS      (SI), Y8
+	VMOVUPS      32(SI), Y9
+	VBROADCASTSD (DX)(R8*1), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y1
+	VBROADCASTSD (BX)(R8*1), Y11
+	VFMADD231PD  Y11, Y8, Y4
+	VFMADD231PD  Y11, Y9, Y5
+	VMOVUPS      (SI)(R11*1), Y8
+	VMOVUPS      32(SI)(R11*1), Y9
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y3
+	VFMADD231PD  Y11, Y8, Y6
+	VFMADD231PD  Y11, Y9, Y7
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop25
+	MOVBQZX      accumulates+128(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip26
+	VBROADCASTSD beta+88(FP), Y8
+	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
-	VMOVUPS      (SI), Y8
-	VMASKMOVPD   32(SI), Y0, Y9
-	VFMADD231PD  Y7, Y8, Y1
-	VFMADD231PD  Y7, Y9, Y2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y8
-	VMASKMOVPD   32(SI), Y0, Y9
-	VFMADD231PD  Y7, Y8, Y3
-	VFMADD231PD  Y7, Y9, Y4
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y8
-	VMASKMOVPD   32(SI), Y0, Y9
-	VFMADD231PD  Y7, Y8, Y5
-	VFMADD231PD  Y7, Y9, Y6
+	MOVQ         local-48(SP), DI
+	VMOVUPS      (SI), Y9
+	VFMADD231PD  Y8, Y9, Y0
+	VMOVUPS      32(SI), Y9
+	VFMADD231PD  Y8, Y9, Y1
+	VMOVUPS      64(SI), Y9
+	VFMADD231PD  Y8, Y9, Y2
+	VMOVUPS      96(SI), Y9
+	VFMADD231PD  Y8, Y9, Y3
+	ADDQ         DI, SI
+	VMOVUPS      (SI), Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPS      32(SI), Y9
+	VFMADD231PD  Y8, Y9, Y5
+	VMOVUPS      64(SI), Y9
+	VFMADD231PD  Y8, Y9, Y6
+	VMOVUPS      96(SI), Y9
+	VFMADD231PD  Y8, Y9, Y7
 
-skip22:
-	MOVQ       row+120(FP), DX
-	ADDQ       $+3, DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
+skip26:
+	MOVQ         rowNorms+104(FP), SI
+	MOVQ         local-72(SP), DI
+	SHLQ         $0x03, DI
+	ADDQ         DI, SI
+	MOVQ         colNorms+112(FP), DI
+	ADDQ         CX, DI
+	VMOVUPS      (DI), Y8
+	VBROADCASTSD (SI), Y9
+	VSUBPD       Y0, Y9, Y9
+	VSUBPD       Y0, Y8, Y0
+	VADDPD       Y0, Y9, Y0
+	VBROADCASTSD 8(SI), Y9
+	VSUBPD       Y4, Y9, Y9
+	VSUBPD       Y4, Y8, Y4
+	VADDPD       Y4, Y9, Y4
+	VMOVUPS      32(DI), Y8
+	VBROADCASTSD (SI), Y9
+	VSUBPD       Y1, Y9, Y9
+	VSUBPD       Y1, Y8, Y1
+	VADDPD       Y1, Y9, Y1
+	VBROADCASTSD 8(SI), Y9
+	VSUBPD       Y5, Y9, Y9
+	VSUBPD       Y5, Y8, Y5
+	VADDPD       Y5, Y9, Y5
+	VMOVUPS      64(DI), Y8
+	VBROADCASTSD (SI), Y9
+	VSUBPD       Y2, Y9, Y9
+	VSUBPD       Y2, Y8, Y2
+	VADDPD       Y2, Y9, Y2
+	VBROADCASTSD 8(SI), Y9
+	VSUBPD       Y6, Y9, Y9
+	VSUBPD       Y6, Y8, Y6
+	VADDPD       Y6, Y9, Y6
+	VMOVUPS      96(DI), Y8
+	VBROADCASTSD (SI), Y9
+	VSUBPD       Y3, Y9, Y9
+	VSUBPD       Y3, Y8, Y3
+	VADDPD       Y3, Y9, Y3
+	VBROADCASTSD 8(SI), Y9
+	VSUBPD       Y7, Y9, Y9
+	VSUBPD       Y7, Y8, Y7
+	VADDPD       Y7, Y9, Y7
+	VMINPD       Y0, Y4, Y8
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y9
+	VMINPD       Y9, Y8, Y8
+	VMOVUPS      Y8, (SI)
+	VMINPD       Y1, Y5, Y8
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y9
+	VMINPD       Y9, Y8, Y8
+	VMOVUPS      Y8, (SI)
+	VMINPD       Y2, Y6, Y8
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y9
+	VMINPD       Y9, Y8, Y8
+	VMOVUPS      Y8, (SI)
+	VMINPD       Y3, Y7, Y8
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y9
+	VMINPD       Y9, Y8, Y8
+	VMOVUPS      Y8, (SI)
+	MOVBQZX      stream+96(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip28
+	MOVQ         local-56(SP), SI
+	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
+	VMOVNTPS     Y0, (SI)
+	VMOVNTPS     Y1, 32(SI)
+	VMOVNTPS     Y2, 64(SI)
+	VMOVNTPS     Y3, 96(SI)
+	ADDQ         DI, SI
+	VMOVNTPS     Y4, (SI)
+	VMOVNTPS     Y5, 32(SI)
+	VMOVNTPS     Y6, 64(SI)
+	VMOVNTPS     Y7, 96(SI)
+	JMP          done27
+
+skip28:
+	MOVQ    local-56(SP), SI
+	ADDQ    CX, SI
+	MOVQ    local-48(SP), DI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	ADDQ    DI, SI
+	VMOVUPS Y4, (SI)
+	VMOVUPS Y5, 32(SI)
+	VMOVUPS Y6, 64(SI)
+	VMOVUPS Y7, 96(SI)
+
+done27:
+	ADDQ $+128, CX
+	MOVQ local-40(SP), SI
+	SHLQ $0x01, SI
+	MOVQ local-64(SP), DI
+	ADDQ SI, DI
+	MOVQ DI, local-64(SP)
+	JMP  loop22
+
+skip23:
+loop29:
+	MOVQ CX, SI
+	ADDQ $+64, SI
+	MOVQ local-8(SP), DI
+	CMPQ SI, DI
+	JGT  skip30
+
+	// product, 2 rows of 2 registers
+	MOVBQZX    fetches+129(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip31
+	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPD Y2, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y3, (SI)
-	VMASKMOVPD Y4, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y5, (SI)
-	VMASKMOVPD Y6, Y0, 32(SI)
-
-done12:
-skip11:
-	MOVQ row+120(FP), CX
-	ADDQ $+6, CX
-	MOVQ CX, row+120(FP)
-	JMP  loop2
-
-skip3:
-loop23:
-	MOVQ row+120(FP), CX
-	ADDQ $+2, CX
-	MOVQ m+16(FP), DX
-	CMPQ CX, DX
-	JGT  skip24
-	MOVQ $+0, CX
-
-loop25:
-	MOVQ CX, DX
-	ADDQ $+64, DX
-	MOVQ n+24(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
-	JGT  skip26
-
-	// squared difference, 2 rows of 2 registers
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip27
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
-	ADDQ       BX, SI
+	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip27:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x03, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+120(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    k+32(FP), R8
-	IMULQ   SI, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+72(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    pace+128(FP), R11
+skip31:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop28:
+loop32:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
-	VMOVUPS      (BX), Y4
-	VMOVUPS      32(BX), Y5
-	VBROADCASTSD (DI)(R9*1), Y6
-	VSUBPD       Y6, Y4, Y7
-	VFMADD231PD  Y7, Y7, Y0
-	VSUBPD       Y6, Y5, Y6
-	VFMADD231PD  Y6, Y6, Y1
-	VBROADCASTSD (DX)(R9*1), Y6
-	VSUBPD       Y6, Y4, Y4
-	VFMADD231PD  Y4, Y4, Y2
-	VSUBPD       Y6, Y5, Y4
-	VFMADD231PD  Y4, Y4, Y3
-	ADDQ         R10, BX
-	ADDQ         SI, R9
-	CMPQ         R9, R8
-	JLT          loop28
-	MOVBQZX      accumulates+112(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip29
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VBROADCASTSD (DX)(R8*1), Y6
+	VFMADD231PD  Y6, Y4, Y0
+	VFMADD231PD  Y6, Y5, Y1
+	VBROADCASTSD (BX)(R8*1), Y6
+	VFMADD231PD  Y6, Y4, Y2
+	VFMADD231PD  Y6, Y5, Y3
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop32
+	MOVBQZX      accumulates+128(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip33
 	VBROADCASTSD beta+88(FP), Y4
-	MOVQ         row+120(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
+	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
 	VMOVUPS      (SI), Y5
-	VMOVUPS      32(SI), Y6
 	VFMADD231PD  Y4, Y5, Y0
-	VFMADD231PD  Y4, Y6, Y1
-	ADDQ         BX, SI
+	VMOVUPS      32(SI), Y5
+	VFMADD231PD  Y4, Y5, Y1
+	ADDQ         DI, SI
 	VMOVUPS      (SI), Y5
-	VMOVUPS      32(SI), Y6
 	VFMADD231PD  Y4, Y5, Y2
-	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPS      32(SI), Y5
+	VFMADD231PD  Y4, Y5, Y3
 
-skip29:
-	MOVBQZX  stream+96(FP), DX
-	CMPQ     DX, $+0
-	JEQ      skip31
-	MOVQ     row+120(FP), DX
-	MOVQ     cStride+8(FP), BX
-	SHLQ     $0x03, BX
-	MOVQ     c+0(FP), SI
-	IMULQ    BX, DX
-	ADDQ     DX, SI
-	ADDQ     CX, SI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y2, (SI)
-	VMOVNTPS Y3, 32(SI)
-	JMP      done30
+skip33:
+	MOVQ         rowNorms+104(FP), SI
+	MOVQ         local-72(SP), DI
+	SHLQ         $0x03, DI
+	ADDQ         DI, SI
+	MOVQ         colNorms+112(FP), DI
+	ADDQ         CX, DI
+	VMOVUPS      (DI), Y4
+	VBROADCASTSD (SI), Y5
+	VSUBPD       Y0, Y5, Y5
+	VSUBPD       Y0, Y4, Y0
+	VADDPD       Y0, Y5, Y0
+	VBROADCASTSD 8(SI), Y5
+	VSUBPD       Y2, Y5, Y5
+	VSUBPD       Y2, Y4, Y2
+	VADDPD       Y2, Y5, Y2
+	VMOVUPS      32(DI), Y4
+	VBROADCASTSD (SI), Y5
+	VSUBPD       Y1, Y5, Y5
+	VSUBPD       Y1, Y4, Y1
+	VADDPD       Y1, Y5, Y1
+	VBROADCASTSD 8(SI), Y5
+	VSUBPD       Y3, Y5, Y5
+	VSUBPD       Y3, Y4, Y3
+	VADDPD       Y3, Y5, Y3
+	VMINPD       Y0, Y2, Y4
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y5
+	VMINPD       Y5, Y4, Y4
+	VMOVUPS      Y4, (SI)
+	VMINPD       Y1, Y3, Y4
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y5
+	VMINPD       Y5, Y4, Y4
+	VMOVUPS      Y4, (SI)
+	MOVBQZX      stream+96(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip35
+	MOVQ         local-56(SP), SI
+	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
+	VMOVNTPS     Y0, (SI)
+	VMOVNTPS     Y1, 32(SI)
+	ADDQ         DI, SI
+	VMOVNTPS     Y2, (SI)
+	VMOVNTPS     Y3, 32(SI)
+	JMP          done34
 
-skip31:
-	MOVQ    row+120(FP), DX
-	MOVQ    cStride+8(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+0(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
+skip35:
+	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
+	MOVQ    local-48(SP), DI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
-	ADDQ    BX, SI
+	ADDQ    DI, SI
 	VMOVUPS Y2, (SI)
 	VMOVUPS Y3, 32(SI)
 
-done30:
+done34:
 	ADDQ $+64, CX
-	JMP  loop25
+	MOVQ local-40(SP), SI
+	MOVQ local-64(SP), DI
+	ADDQ SI, DI
+	MOVQ DI, local-64(SP)
+	JMP  loop29
 
-skip26:
-	MOVQ n+24(FP), DX
-	SHLQ $0x03, DX
-	CMPQ CX, DX
-	JGE  skip32
-	MOVQ n+24(FP), DX
-	SHLQ $0x03, DX
-	SUBQ CX, DX
-	ADDQ $-1, DX
-	SHRQ $0x05, DX
-	CMPQ DX, $+0
-	JNE  skip34
+skip30:
+	MOVQ local-8(SP), SI
+	CMPQ CX, SI
+	JGE  skip36
+	MOVQ local-8(SP), SI
+	SUBQ CX, SI
+	ADDQ $-1, SI
+	SHRQ $0x05, SI
+	CMPQ SI, $+0
+	JNE  skip38
 
-	// squared difference, 2 rows of 1 registers
-	MOVQ       n+24(FP), DX
-	SHLQ       $0x03, DX
-	SUBQ       CX, DX
-	SUBQ       $+0, DX
-	LEAQ       constants<>+32(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip35
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
+	// product, 2 rows of 1 registers
+	MOVQ       local-8(SP), SI
+	SUBQ       CX, SI
+	SUBQ       $+0, SI
+	LEAQ       constants<>+32(SB), DI
+	SUBQ       SI, DI
+	VMOVUPS    (DI), Y0
+	MOVBQZX    fetches+129(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip39
+	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
-	ADDQ       BX, SI
+	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip35:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x03, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+120(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    k+32(FP), R8
-	IMULQ   SI, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+72(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    pace+128(FP), R11
+skip39:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop36:
+loop40:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
-	VMASKMOVPD   (BX), Y0, Y3
-	VBROADCASTSD (DI)(R9*1), Y4
-	VSUBPD       Y4, Y3, Y4
-	VFMADD231PD  Y4, Y4, Y1
-	VBROADCASTSD (DX)(R9*1), Y4
-	VSUBPD       Y4, Y3, Y3
-	VFMADD231PD  Y3, Y3, Y2
-	ADDQ         R10, BX
-	ADDQ         SI, R9
-	CMPQ         R9, R8
-	JLT          loop36
-	MOVBQZX      accumulates+112(FP), DX
+	VMASKMOVPD   (SI), Y0, Y3
+	VBROADCASTSD (DX)(R8*1), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VBROADCASTSD (BX)(R8*1), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop40
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip37
+	JEQ          skip41
 	VBROADCASTSD beta+88(FP), Y3
-	MOVQ         row+120(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMASKMOVPD   (SI), Y0, Y4
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPD   (DX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y1
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y0, Y4
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip37:
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMASKMOVPD Y1, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPD Y2, Y0, (SI)
-	JMP        done33
-
-skip34:
-	// squared difference, 2 rows of 2 registers
-	MOVQ       n+24(FP), DX
-	SHLQ       $0x03, DX
-	SUBQ       CX, DX
-	SUBQ       $+32, DX
-	LEAQ       constants<>+32(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip38
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+skip41:
+	MOVQ         rowNorms+104(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+112(FP), BX
+	ADDQ         CX, BX
+	VMASKMOVPD   (BX), Y0, Y3
+	VBROADCASTSD (DX), Y4
+	VSUBPD       Y1, Y4, Y4
+	VSUBPD       Y1, Y3, Y1
+	VADDPD       Y1, Y4, Y1
+	VBROADCASTSD 8(DX), Y4
+	VSUBPD       Y2, Y4, Y4
+	VSUBPD       Y2, Y3, Y2
+	VADDPD       Y2, Y4, Y2
+	VMINPD       Y1, Y2, Y3
+	VBROADCASTSD constants<>+128(SB), Y4
+	VBLENDVPD    Y0, Y3, Y4, Y3
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y4
+	VMINPD       Y4, Y3, Y3
+	VMOVUPS      Y3, (DX)
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), CX
+	VMASKMOVPD   Y1, Y0, (DX)
+	ADDQ         CX, DX
+	VMASKMOVPD   Y2, Y0, (DX)
+	JMP          done37
 
 skip38:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x03, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+120(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    k+32(FP), R8
-	IMULQ   SI, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+72(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    pace+128(FP), R11
+	// product, 2 rows of 2 registers
+	MOVQ       local-8(SP), SI
+	SUBQ       CX, SI
+	SUBQ       $+32, SI
+	LEAQ       constants<>+32(SB), DI
+	SUBQ       SI, DI
+	VMOVUPS    (DI), Y0
+	MOVBQZX    fetches+129(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip42
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip42:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop39:
+loop43:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
-	VMOVUPS      (BX), Y5
-	VMASKMOVPD   32(BX), Y0, Y6
-	VBROADCASTSD (DI)(R9*1), Y7
-	VSUBPD       Y7, Y5, Y8
-	VFMADD231PD  Y8, Y8, Y1
-	VSUBPD       Y7, Y6, Y7
-	VFMADD231PD  Y7, Y7, Y2
-	VBROADCASTSD (DX)(R9*1), Y7
-	VSUBPD       Y7, Y5, Y5
-	VFMADD231PD  Y5, Y5, Y3
-	VSUBPD       Y7, Y6, Y5
-	VFMADD231PD  Y5, Y5, Y4
-	ADDQ         R10, BX
-	ADDQ         SI, R9
-	CMPQ         R9, R8
-	JLT          loop39
-	MOVBQZX      accumulates+112(FP), DX
+	VMOVUPS      (SI), Y5
+	VMASKMOVPD   32(SI), Y0, Y6
+	VBROADCASTSD (DX)(R8*1), Y7
+	VFMADD231PD  Y7, Y5, Y1
+	VFMADD231PD  Y7, Y6, Y2
+	VBROADCASTSD (BX)(R8*1), Y7
+	VFMADD231PD  Y7, Y5, Y3
+	VFMADD231PD  Y7, Y6, Y4
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop43
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip40
+	JEQ          skip44
 	VBROADCASTSD beta+88(FP), Y5
-	MOVQ         row+120(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y6
-	VMASKMOVPD   32(SI), Y0, Y7
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y6
 	VFMADD231PD  Y5, Y6, Y1
-	VFMADD231PD  Y5, Y7, Y2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y6
-	VMASKMOVPD   32(SI), Y0, Y7
+	VMASKMOVPD   32(DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y6
 	VFMADD231PD  Y5, Y6, Y3
-	VFMADD231PD  Y5, Y7, Y4
+	VMASKMOVPD   32(DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y4
 
-skip40:
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPD Y2, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y3, (SI)
-	VMASKMOVPD Y4, Y0, 32(SI)
+skip44:
+	MOVQ         rowNorms+104(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+112(FP), BX
+	ADDQ         CX, BX
+	VMOVUPS      (BX), Y5
+	VBROADCASTSD (DX), Y6
+	VSUBPD       Y1, Y6, Y6
+	VSUBPD       Y1, Y5, Y1
+	VADDPD       Y1, Y6, Y1
+	VBROADCASTSD 8(DX), Y6
+	VSUBPD       Y3, Y6, Y6
+	VSUBPD       Y3, Y5, Y3
+	VADDPD       Y3, Y6, Y3
+	VMASKMOVPD   32(BX), Y0, Y5
+	VBROADCASTSD (DX), Y6
+	VSUBPD       Y2, Y6, Y6
+	VSUBPD       Y2, Y5, Y2
+	VADDPD       Y2, Y6, Y2
+	VBROADCASTSD 8(DX), Y6
+	VSUBPD       Y4, Y6, Y6
+	VSUBPD       Y4, Y5, Y4
+	VADDPD       Y4, Y6, Y4
+	VMINPD       Y1, Y3, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPD       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+	VMINPD       Y2, Y4, Y5
+	VBROADCASTSD constants<>+128(SB), Y6
+	VBLENDVPD    Y0, Y5, Y6, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPD       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), CX
+	VMOVUPS      Y1, (DX)
+	VMASKMOVPD   Y2, Y0, 32(DX)
+	ADDQ         CX, DX
+	VMOVUPS      Y3, (DX)
+	VMASKMOVPD   Y4, Y0, 32(DX)
 
-done33:
-skip32:
-	MOVQ row+120(FP), CX
-	ADDQ $+2, CX
-	MOVQ CX, row+120(FP)
-	JMP  loop23
+done37:
+skip36:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+2, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop20
 
-skip24:
-loop41:
-	MOVQ row+120(FP), CX
-	ADDQ $+1, CX
-	MOVQ m+16(FP), DX
-	CMPQ CX, DX
-	JGT  skip42
-	MOVQ $+0, CX
+skip21:
+loop45:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip46
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  $+0, CX
+	MOVQ  b+64(FP), BX
+	MOVQ  BX, local-64(SP)
 
-loop43:
-	MOVQ CX, DX
-	ADDQ $+64, DX
-	MOVQ n+24(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
-	JGT  skip44
+loop47:
+	MOVQ CX, BX
+	ADDQ $+256, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
+	JGT  skip48
 
-	// squared difference, 1 rows of 2 registers
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip45
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
+	// product, 1 rows of 8 registers
+	MOVBQZX    fetches+129(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip49
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
 
-skip45:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x03, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+120(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    aStep+56(FP), DX
-	SHLQ    $0x03, DX
-	MOVQ    k+32(FP), SI
-	IMULQ   DX, SI
-	MOVQ    $+0, R8
-	MOVQ    bStride+72(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    pace+128(FP), R10
+skip49:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-40(SP), R10
+	MOVQ    $+1, R11
+	IMULQ   R11, R10
+	MOVQ    local-40(SP), R11
+	MOVQ    $+2, R12
+	IMULQ   R12, R11
+	MOVQ    local-40(SP), R12
+	MOVQ    $+3, R13
+	IMULQ   R13, R12
+	MOVQ    local-80(SP), R13
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	PCALIGN $+32
+
+loop50:
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (BX), Y8
+	VMOVUPS      32(BX), Y9
+	VBROADCASTSD (DX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y1
+	VMOVUPS      (BX)(R10*1), Y8
+	VMOVUPS      32(BX)(R10*1), Y9
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y3
+	VMOVUPS      (BX)(R11*1), Y8
+	VMOVUPS      32(BX)(R11*1), Y9
+	VFMADD231PD  Y10, Y8, Y4
+	VFMADD231PD  Y10, Y9, Y5
+	VMOVUPS      (BX)(R12*1), Y8
+	VMOVUPS      32(BX)(R12*1), Y9
+	VFMADD231PD  Y10, Y8, Y6
+	VFMADD231PD  Y10, Y9, Y7
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop50
+	MOVBQZX      accumulates+128(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip51
+	VBROADCASTSD beta+88(FP), Y8
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (BX), Y9
+	VFMADD231PD  Y8, Y9, Y0
+	VMOVUPS      32(BX), Y9
+	VFMADD231PD  Y8, Y9, Y1
+	VMOVUPS      64(BX), Y9
+	VFMADD231PD  Y8, Y9, Y2
+	VMOVUPS      96(BX), Y9
+	VFMADD231PD  Y8, Y9, Y3
+	VMOVUPS      128(BX), Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPS      160(BX), Y9
+	VFMADD231PD  Y8, Y9, Y5
+	VMOVUPS      192(BX), Y9
+	VFMADD231PD  Y8, Y9, Y6
+	VMOVUPS      224(BX), Y9
+	VFMADD231PD  Y8, Y9, Y7
+
+skip51:
+	MOVQ         rowNorms+104(FP), BX
+	MOVQ         local-72(SP), SI
+	SHLQ         $0x03, SI
+	ADDQ         SI, BX
+	MOVQ         colNorms+112(FP), SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Y8
+	VBROADCASTSD (BX), Y9
+	VSUBPD       Y0, Y9, Y9
+	VSUBPD       Y0, Y8, Y0
+	VADDPD       Y0, Y9, Y0
+	VMOVUPS      32(SI), Y8
+	VBROADCASTSD (BX), Y9
+	VSUBPD       Y1, Y9, Y9
+	VSUBPD       Y1, Y8, Y1
+	VADDPD       Y1, Y9, Y1
+	VMOVUPS      64(SI), Y8
+	VBROADCASTSD (BX), Y9
+	VSUBPD       Y2, Y9, Y9
+	VSUBPD       Y2, Y8, Y2
+	VADDPD       Y2, Y9, Y2
+	VMOVUPS      96(SI), Y8
+	VBROADCASTSD (BX), Y9
+	VSUBPD       Y3, Y9, Y9
+	VSUBPD       Y3, Y8, Y3
+	VADDPD       Y3, Y9, Y3
+	VMOVUPS      128(SI), Y8
+	VBROADCASTSD (BX), Y9
+	VSUBPD       Y4, Y9, Y9
+	VSUBPD       Y4, Y8, Y4
+	VADDPD       Y4, Y9, Y4
+	VMOVUPS      160(SI), Y8
+	VBROADCASTSD (BX), Y9
+	VSUBPD       Y5, Y9, Y9
+	VSUBPD       Y5, Y8, Y5
+	VADDPD       Y5, Y9, Y5
+	VMOVUPS      192(SI), Y8
+	VBROADCASTSD (BX), Y9
+	VSUBPD       Y6, Y9, Y9
+	VSUBPD       Y6, Y8, Y6
+	VADDPD       Y6, Y9, Y6
+	VMOVUPS      224(SI), Y8
+	VBROADCASTSD (BX), Y9
+	VSUBPD       Y7, Y9, Y9
+	VSUBPD       Y7, Y8, Y7
+	VADDPD       Y7, Y9, Y7
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPD       Y8, Y0, Y8
+	VMOVUPS      Y8, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPD       Y8, Y1, Y8
+	VMOVUPS      Y8, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPD       Y8, Y2, Y8
+	VMOVUPS      Y8, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPD       Y8, Y3, Y8
+	VMOVUPS      Y8, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPD       Y8, Y4, Y8
+	VMOVUPS      Y8, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPD       Y8, Y5, Y8
+	VMOVUPS      Y8, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPD       Y8, Y6, Y8
+	VMOVUPS      Y8, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPD       Y8, Y7, Y8
+	VMOVUPS      Y8, (BX)
+	MOVBQZX      stream+96(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip53
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVNTPS     Y0, (BX)
+	VMOVNTPS     Y1, 32(BX)
+	VMOVNTPS     Y2, 64(BX)
+	VMOVNTPS     Y3, 96(BX)
+	VMOVNTPS     Y4, 128(BX)
+	VMOVNTPS     Y5, 160(BX)
+	VMOVNTPS     Y6, 192(BX)
+	VMOVNTPS     Y7, 224(BX)
+	JMP          done52
+
+skip53:
+	MOVQ    local-56(SP), BX
+	ADDQ    CX, BX
+	MOVQ    local-48(SP), SI
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 128(BX)
+	VMOVUPS Y5, 160(BX)
+	VMOVUPS Y6, 192(BX)
+	VMOVUPS Y7, 224(BX)
+
+done52:
+	ADDQ $+256, CX
+	MOVQ local-40(SP), BX
+	SHLQ $0x02, BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop47
+
+skip48:
+loop54:
+	MOVQ CX, BX
+	ADDQ $+64, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
+	JGT  skip55
+
+	// product, 1 rows of 2 registers
+	MOVBQZX    fetches+129(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip56
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip56:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop46:
+loop57:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Y2
 	VMOVUPS      32(BX), Y3
-	VBROADCASTSD (DI)(R8*1), Y4
-	VSUBPD       Y4, Y2, Y2
-	VFMADD231PD  Y2, Y2, Y0
-	VSUBPD       Y4, Y3, Y2
-	VFMADD231PD  Y2, Y2, Y1
-	ADDQ         R9, BX
-	ADDQ         DX, R8
-	CMPQ         R8, SI
-	JLT          loop46
-	MOVBQZX      accumulates+112(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip47
+	VBROADCASTSD (DX)(DI*1), Y4
+	VFMADD231PD  Y4, Y2, Y0
+	VFMADD231PD  Y4, Y3, Y1
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop57
+	MOVBQZX      accumulates+128(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip58
 	VBROADCASTSD beta+88(FP), Y2
-	MOVQ         row+120(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y3
-	VMOVUPS      32(SI), Y4
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (BX), Y3
 	VFMADD231PD  Y2, Y3, Y0
-	VFMADD231PD  Y2, Y4, Y1
+	VMOVUPS      32(BX), Y3
+	VFMADD231PD  Y2, Y3, Y1
 
-skip47:
-	MOVBQZX  stream+96(FP), DX
-	CMPQ     DX, $+0
-	JEQ      skip49
-	MOVQ     row+120(FP), DX
-	MOVQ     cStride+8(FP), BX
-	SHLQ     $0x03, BX
-	MOVQ     c+0(FP), SI
-	IMULQ    BX, DX
-	ADDQ     DX, SI
-	ADDQ     CX, SI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	JMP      done48
+skip58:
+	MOVQ         rowNorms+104(FP), BX
+	MOVQ         local-72(SP), SI
+	SHLQ         $0x03, SI
+	ADDQ         SI, BX
+	MOVQ         colNorms+112(FP), SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Y2
+	VBROADCASTSD (BX), Y3
+	VSUBPD       Y0, Y3, Y3
+	VSUBPD       Y0, Y2, Y0
+	VADDPD       Y0, Y3, Y0
+	VMOVUPS      32(SI), Y2
+	VBROADCASTSD (BX), Y3
+	VSUBPD       Y1, Y3, Y3
+	VSUBPD       Y1, Y2, Y1
+	VADDPD       Y1, Y3, Y1
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y2
+	VMINPD       Y2, Y0, Y2
+	VMOVUPS      Y2, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y2
+	VMINPD       Y2, Y1, Y2
+	VMOVUPS      Y2, (BX)
+	MOVBQZX      stream+96(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip60
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVNTPS     Y0, (BX)
+	VMOVNTPS     Y1, 32(BX)
+	JMP          done59
 
-skip49:
-	MOVQ    row+120(FP), DX
-	MOVQ    cStride+8(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+0(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
+skip60:
+	MOVQ    local-56(SP), BX
+	ADDQ    CX, BX
+	MOVQ    local-48(SP), SI
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
 
-done48:
+done59:
 	ADDQ $+64, CX
-	JMP  loop43
+	MOVQ local-40(SP), BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop54
 
-skip44:
-	MOVQ n+24(FP), DX
-	SHLQ $0x03, DX
-	CMPQ CX, DX
-	JGE  skip50
-	MOVQ n+24(FP), DX
-	SHLQ $0x03, DX
-	SUBQ CX, DX
-	ADDQ $-1, DX
-	SHRQ $0x05, DX
-	CMPQ DX, $+0
-	JNE  skip52
+skip55:
+	MOVQ local-8(SP), BX
+	CMPQ CX, BX
+	JGE  skip61
+	MOVQ local-8(SP), BX
+	SUBQ CX, BX
+	ADDQ $-1, BX
+	SHRQ $0x05, BX
+	CMPQ BX, $+0
+	JNE  skip63
 
-	// squared difference, 1 rows of 1 registers
-	MOVQ       n+24(FP), DX
-	SHLQ       $0x03, DX
-	SUBQ       CX, DX
-	SUBQ       $+0, DX
-	LEAQ       constants<>+32(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip53
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
+	// product, 1 rows of 1 registers
+	MOVQ       local-8(SP), BX
+	SUBQ       CX, BX
+	SUBQ       $+0, BX
+	LEAQ       constants<>+32(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+129(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip64
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
 
-skip53:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x03, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+120(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    aStep+56(FP), DX
-	SHLQ    $0x03, DX
-	MOVQ    k+32(FP), SI
-	IMULQ   DX, SI
-	MOVQ    $+0, R8
-	MOVQ    bStride+72(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    pace+128(FP), R10
+skip64:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop54:
+loop65:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMASKMOVPD   (BX), Y0, Y2
-	VBROADCASTSD (DI)(R8*1), Y3
-	VSUBPD       Y3, Y2, Y2
-	VFMADD231PD  Y2, Y2, Y1
-	ADDQ         R9, BX
-	ADDQ         DX, R8
-	CMPQ         R8, SI
-	JLT          loop54
-	MOVBQZX      accumulates+112(FP), DX
+	VBROADCASTSD (DX)(DI*1), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop65
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip55
+	JEQ          skip66
 	VBROADCASTSD beta+88(FP), Y2
-	MOVQ         row+120(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMASKMOVPD   (SI), Y0, Y3
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPD   (DX), Y0, Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip55:
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMASKMOVPD Y1, Y0, (SI)
-	JMP        done51
+skip66:
+	MOVQ         rowNorms+104(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+112(FP), BX
+	ADDQ         CX, BX
+	VMASKMOVPD   (BX), Y0, Y2
+	VBROADCASTSD (DX), Y3
+	VSUBPD       Y1, Y3, Y3
+	VSUBPD       Y1, Y2, Y1
+	VADDPD       Y1, Y3, Y1
+	VBROADCASTSD constants<>+128(SB), Y2
+	VBLENDVPD    Y0, Y1, Y2, Y2
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y3
+	VMINPD       Y3, Y2, Y2
+	VMOVUPS      Y2, (DX)
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), CX
+	VMASKMOVPD   Y1, Y0, (DX)
+	JMP          done62
 
-skip52:
-	// squared difference, 1 rows of 2 registers
-	MOVQ       n+24(FP), DX
-	SHLQ       $0x03, DX
-	SUBQ       CX, DX
-	SUBQ       $+32, DX
-	LEAQ       constants<>+32(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip56
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
+skip63:
+	// product, 1 rows of 2 registers
+	MOVQ       local-8(SP), BX
+	SUBQ       CX, BX
+	SUBQ       $+32, BX
+	LEAQ       constants<>+32(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+129(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip67
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
 
-skip56:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x03, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+120(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    aStep+56(FP), DX
-	SHLQ    $0x03, DX
-	MOVQ    k+32(FP), SI
-	IMULQ   DX, SI
-	MOVQ    $+0, R8
-	MOVQ    bStride+72(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    pace+128(FP), R10
+skip67:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop57:
+loop68:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Y3
 	VMASKMOVPD   32(BX), Y0, Y4
-	VBROADCASTSD (DI)(R8*1), Y5
-	VSUBPD       Y5, Y3, Y3
-	VFMADD231PD  Y3, Y3, Y1
-	VSUBPD       Y5, Y4, Y3
-	VFMADD231PD  Y3, Y3, Y2
-	ADDQ         R9, BX
-	ADDQ         DX, R8
-	CMPQ         R8, SI
-	JLT          loop57
-	MOVBQZX      accumulates+112(FP), DX
+	VBROADCASTSD (DX)(DI*1), Y5
+	VFMADD231PD  Y5, Y3, Y1
+	VFMADD231PD  Y5, Y4, Y2
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop68
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip58
+	JEQ          skip69
 	VBROADCASTSD beta+88(FP), Y3
-	MOVQ         row+120(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y4
-	VMASKMOVPD   32(SI), Y0, Y5
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y4
 	VFMADD231PD  Y3, Y4, Y1
-	VFMADD231PD  Y3, Y5, Y2
+	VMASKMOVPD   32(DX), Y0, Y4
+	VFMADD231PD  Y3, Y4, Y2
 
-skip58:
-	MOVQ       row+120(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPD Y2, Y0, 32(SI)
+skip69:
+	MOVQ         rowNorms+104(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+112(FP), BX
+	ADDQ         CX, BX
+	VMOVUPS      (BX), Y3
+	VBROADCASTSD (DX), Y4
+	VSUBPD       Y1, Y4, Y4
+	VSUBPD       Y1, Y3, Y1
+	VADDPD       Y1, Y4, Y1
+	VMASKMOVPD   32(BX), Y0, Y3
+	VBROADCASTSD (DX), Y4
+	VSUBPD       Y2, Y4, Y4
+	VSUBPD       Y2, Y3, Y2
+	VADDPD       Y2, Y4, Y2
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y3
+	VMINPD       Y3, Y1, Y3
+	VMOVUPS      Y3, (DX)
+	VBROADCASTSD constants<>+128(SB), Y3
+	VBLENDVPD    Y0, Y2, Y3, Y3
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y4
+	VMINPD       Y4, Y3, Y3
+	VMOVUPS      Y3, (DX)
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), CX
+	VMOVUPS      Y1, (DX)
+	VMASKMOVPD   Y2, Y0, 32(DX)
 
-done51:
-skip50:
-	MOVQ row+120(FP), CX
-	ADDQ $+1, CX
-	MOVQ CX, row+120(FP)
-	JMP  loop41
+done62:
+skip61:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+1, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop45
 
-skip42:
+skip46:
+	LEAQ       local-112(SP), AX
+	ANDQ       $-32, AX
+	VMOVUPS    (AX), Y0
+	VUNPCKLPD  Y0, Y0, Y1
+	VUNPCKHPD  Y0, Y0, Y0
+	VMINPD     Y1, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VMINPD     Y1, Y0, Y0
+	VMOVSD     X0, ret+144(FP)
 	VZEROUPPER
 	RET
 
-// func tileSquaredDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, ahead *byte, accumulates bool, fetches bool, row int, pace int)
-TEXT ·tileSquaredDifferenceAVX2F32(SB), NOSPLIT, $0-128
-	MOVQ ahead+96(FP), AX
-	MOVQ pace+120(FP), CX
-	CMPQ CX, $+0
-	JNE  skip1
-	MOVQ b+64(FP), AX
+// func tileExpansionAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float32
+TEXT ·tileExpansionAVX2F32(SB), NOSPLIT, $144-140
+	MOVQ  n+24(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-8(SP)
+	MOVQ  k+32(FP), AX
+	MOVQ  aStep+56(FP), CX
+	SHLQ  $0x02, CX
+	IMULQ CX, AX
+	MOVQ  AX, local-16(SP)
+	MOVQ  aStep+56(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-24(SP)
+	MOVQ  bStride+72(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-32(SP)
+	MOVQ  bPanel+80(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-40(SP)
+	MOVQ  cStride+8(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-48(SP)
+	MOVQ  c+0(FP), AX
+	MOVQ  AX, local-56(SP)
+	MOVQ  b+64(FP), AX
+	MOVQ  AX, local-64(SP)
+	MOVQ  $+0, AX
+	MOVQ  AX, local-72(SP)
+	MOVQ  pace+128(FP), AX
+	MOVQ  AX, local-80(SP)
+	MOVQ  ahead+112(FP), AX
+	MOVQ  local-80(SP), CX
+	CMPQ  CX, $+0
+	JNE   skip1
+	MOVQ  b+64(FP), AX
 
 skip1:
+	LEAQ         local-112(SP), CX
+	ANDQ         $-32, CX
+	VBROADCASTSS constants<>+136(SB), Y0
+	VMOVUPS      Y0, (CX)
+
 loop2:
-	MOVQ row+112(FP), CX
-	ADDQ $+6, CX
-	MOVQ m+16(FP), DX
-	CMPQ CX, DX
-	JGT  skip3
-	MOVQ $+0, CX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+6, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip3
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  BX, SI
+	ADDQ  CX, SI
+	MOVQ  SI, DI
+	ADDQ  CX, DI
+	MOVQ  DI, R8
+	ADDQ  CX, R8
+	MOVQ  R8, R9
+	ADDQ  CX, R9
+	MOVQ  $+0, CX
+	MOVQ  b+64(FP), R10
+	MOVQ  R10, local-64(SP)
 
 loop4:
-	MOVQ CX, DX
-	ADDQ $+64, DX
-	MOVQ n+24(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ CX, R10
+	ADDQ $+64, R10
+	MOVQ local-8(SP), R11
+	CMPQ R10, R11
 	JGT  skip5
 
-	// squared difference, 6 rows of 2 registers
-	MOVBQZX    fetches+105(FP), DX
-	CMPQ       DX, $+0
+	// product, 6 rows of 2 registers
+	MOVBQZX    fetches+121(FP), R10
+	CMPQ       R10, $+0
 	JEQ        skip6
-	MOVQ       row+112(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
 
 skip6:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+112(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    R9, R10
-	ADDQ    SI, R10
-	MOVQ    R10, R11
-	ADDQ    SI, R11
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+32(FP), R12
-	IMULQ   SI, R12
-	MOVQ    $+0, R13
-	MOVQ    bStride+72(FP), R14
-	SHLQ    $0x02, R14
-	MOVQ    pace+120(FP), R15
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -5004,218 +5530,246 @@ skip6:
 loop7:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
-	VMOVUPS      (BX), Y12
-	VMOVUPS      32(BX), Y13
-	VBROADCASTSS (DI)(R13*1), Y14
-	VSUBPS       Y14, Y12, Y15
-	VFMADD231PS  Y15, Y15, Y0
-	VSUBPS       Y14, Y13, Y14
-	VFMADD231PS  Y14, Y14, Y1
-	VBROADCASTSS (DX)(R13*1), Y14
-	VSUBPS       Y14, Y12, Y15
-	VFMADD231PS  Y15, Y15, Y2
-	VSUBPS       Y14, Y13, Y14
-	VFMADD231PS  Y14, Y14, Y3
-	VBROADCASTSS (R8)(R13*1), Y14
-	VSUBPS       Y14, Y12, Y15
-	VFMADD231PS  Y15, Y15, Y4
-	VSUBPS       Y14, Y13, Y14
-	VFMADD231PS  Y14, Y14, Y5
-	VBROADCASTSS (R9)(R13*1), Y14
-	VSUBPS       Y14, Y12, Y15
-	VFMADD231PS  Y15, Y15, Y6
-	VSUBPS       Y14, Y13, Y14
-	VFMADD231PS  Y14, Y14, Y7
-	VBROADCASTSS (R10)(R13*1), Y14
-	VSUBPS       Y14, Y12, Y15
-	VFMADD231PS  Y15, Y15, Y8
-	VSUBPS       Y14, Y13, Y14
-	VFMADD231PS  Y14, Y14, Y9
-	VBROADCASTSS (R11)(R13*1), Y14
-	VSUBPS       Y14, Y12, Y12
-	VFMADD231PS  Y12, Y12, Y10
-	VSUBPS       Y14, Y13, Y12
-	VFMADD231PS  Y12, Y12, Y11
-	ADDQ         R14, BX
-	ADDQ         SI, R13
-	CMPQ         R13, R12
+	VMOVUPS      (R10), Y12
+	VMOVUPS      32(R10), Y13
+	VBROADCASTSS (DX)(R12*1), Y14
+	VFMADD231PS  Y14, Y12, Y0
+	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSS (BX)(R12*1), Y14
+	VFMADD231PS  Y14, Y12, Y2
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSS (SI)(R12*1), Y14
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y5
+	VBROADCASTSS (DI)(R12*1), Y14
+	VFMADD231PS  Y14, Y12, Y6
+	VFMADD231PS  Y14, Y13, Y7
+	VBROADCASTSS (R8)(R12*1), Y14
+	VFMADD231PS  Y14, Y12, Y8
+	VFMADD231PS  Y14, Y13, Y9
+	VBROADCASTSS (R9)(R12*1), Y14
+	VFMADD231PS  Y14, Y12, Y10
+	VFMADD231PS  Y14, Y13, Y11
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
 	JLT          loop7
-	MOVBQZX      accumulates+104(FP), DX
-	CMPQ         DX, $+0
+	MOVBQZX      accumulates+120(FP), R10
+	CMPQ         R10, $+0
 	JEQ          skip8
 	VBROADCASTSS beta+88(FP), Y12
-	MOVQ         row+112(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y13
-	VMOVUPS      32(SI), Y14
+	MOVQ         local-56(SP), R10
+	ADDQ         CX, R10
+	MOVQ         local-48(SP), R11
+	VMOVUPS      (R10), Y13
 	VFMADD231PS  Y12, Y13, Y0
-	VFMADD231PS  Y12, Y14, Y1
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y13
-	VMOVUPS      32(SI), Y14
+	VMOVUPS      32(R10), Y13
+	VFMADD231PS  Y12, Y13, Y1
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
 	VFMADD231PS  Y12, Y13, Y2
-	VFMADD231PS  Y12, Y14, Y3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y13
-	VMOVUPS      32(SI), Y14
+	VMOVUPS      32(R10), Y13
+	VFMADD231PS  Y12, Y13, Y3
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
 	VFMADD231PS  Y12, Y13, Y4
-	VFMADD231PS  Y12, Y14, Y5
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y13
-	VMOVUPS      32(SI), Y14
+	VMOVUPS      32(R10), Y13
+	VFMADD231PS  Y12, Y13, Y5
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
 	VFMADD231PS  Y12, Y13, Y6
-	VFMADD231PS  Y12, Y14, Y7
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y13
-	VMOVUPS      32(SI), Y14
+	VMOVUPS      32(R10), Y13
+	VFMADD231PS  Y12, Y13, Y7
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
 	VFMADD231PS  Y12, Y13, Y8
-	VFMADD231PS  Y12, Y14, Y9
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y13
-	VMOVUPS      32(SI), Y14
+	VMOVUPS      32(R10), Y13
+	VFMADD231PS  Y12, Y13, Y9
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
 	VFMADD231PS  Y12, Y13, Y10
-	VFMADD231PS  Y12, Y14, Y11
+	VMOVUPS      32(R10), Y13
+	VFMADD231PS  Y12, Y13, Y11
 
 skip8:
-	MOVBQZX  stream+92(FP), DX
-	CMPQ     DX, $+0
-	JEQ      skip10
-	MOVQ     row+112(FP), DX
-	MOVQ     cStride+8(FP), BX
-	SHLQ     $0x02, BX
-	MOVQ     c+0(FP), SI
-	IMULQ    BX, DX
-	ADDQ     DX, SI
-	ADDQ     CX, SI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y2, (SI)
-	VMOVNTPS Y3, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y4, (SI)
-	VMOVNTPS Y5, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y6, (SI)
-	VMOVNTPS Y7, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y8, (SI)
-	VMOVNTPS Y9, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y10, (SI)
-	VMOVNTPS Y11, 32(SI)
-	JMP      done9
+	MOVQ         rowNorms+96(FP), R10
+	MOVQ         local-72(SP), R11
+	SHLQ         $0x02, R11
+	ADDQ         R11, R10
+	MOVQ         colNorms+104(FP), R11
+	ADDQ         CX, R11
+	VMOVUPS      (R11), Y12
+	VBROADCASTSS (R10), Y13
+	VSUBPS       Y0, Y13, Y13
+	VSUBPS       Y0, Y12, Y0
+	VADDPS       Y0, Y13, Y0
+	VBROADCASTSS 4(R10), Y13
+	VSUBPS       Y2, Y13, Y13
+	VSUBPS       Y2, Y12, Y2
+	VADDPS       Y2, Y13, Y2
+	VBROADCASTSS 8(R10), Y13
+	VSUBPS       Y4, Y13, Y13
+	VSUBPS       Y4, Y12, Y4
+	VADDPS       Y4, Y13, Y4
+	VBROADCASTSS 12(R10), Y13
+	VSUBPS       Y6, Y13, Y13
+	VSUBPS       Y6, Y12, Y6
+	VADDPS       Y6, Y13, Y6
+	VBROADCASTSS 16(R10), Y13
+	VSUBPS       Y8, Y13, Y13
+	VSUBPS       Y8, Y12, Y8
+	VADDPS       Y8, Y13, Y8
+	VBROADCASTSS 20(R10), Y13
+	VSUBPS       Y10, Y13, Y13
+	VSUBPS       Y10, Y12, Y10
+	VADDPS       Y10, Y13, Y10
+	VMOVUPS      32(R11), Y12
+	VBROADCASTSS (R10), Y13
+	VSUBPS       Y1, Y13, Y13
+	VSUBPS       Y1, Y12, Y1
+	VADDPS       Y1, Y13, Y1
+	VBROADCASTSS 4(R10), Y13
+	VSUBPS       Y3, Y13, Y13
+	VSUBPS       Y3, Y12, Y3
+	VADDPS       Y3, Y13, Y3
+	VBROADCASTSS 8(R10), Y13
+	VSUBPS       Y5, Y13, Y13
+	VSUBPS       Y5, Y12, Y5
+	VADDPS       Y5, Y13, Y5
+	VBROADCASTSS 12(R10), Y13
+	VSUBPS       Y7, Y13, Y13
+	VSUBPS       Y7, Y12, Y7
+	VADDPS       Y7, Y13, Y7
+	VBROADCASTSS 16(R10), Y13
+	VSUBPS       Y9, Y13, Y13
+	VSUBPS       Y9, Y12, Y9
+	VADDPS       Y9, Y13, Y9
+	VBROADCASTSS 20(R10), Y13
+	VSUBPS       Y11, Y13, Y13
+	VSUBPS       Y11, Y12, Y11
+	VADDPS       Y11, Y13, Y11
+	VMINPS       Y0, Y2, Y12
+	VMINPS       Y12, Y4, Y12
+	VMINPS       Y12, Y6, Y12
+	VMINPS       Y12, Y8, Y12
+	VMINPS       Y12, Y10, Y12
+	LEAQ         local-112(SP), R10
+	ANDQ         $-32, R10
+	LEAQ         local-112(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y13
+	VMINPS       Y13, Y12, Y12
+	VMOVUPS      Y12, (R10)
+	VMINPS       Y1, Y3, Y12
+	VMINPS       Y12, Y5, Y12
+	VMINPS       Y12, Y7, Y12
+	VMINPS       Y12, Y9, Y12
+	VMINPS       Y12, Y11, Y12
+	LEAQ         local-112(SP), R10
+	ANDQ         $-32, R10
+	LEAQ         local-112(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y13
+	VMINPS       Y13, Y12, Y12
+	VMOVUPS      Y12, (R10)
+	MOVBQZX      stream+92(FP), R10
+	CMPQ         R10, $+0
+	JEQ          skip10
+	MOVQ         local-56(SP), R10
+	ADDQ         CX, R10
+	MOVQ         local-48(SP), R11
+	VMOVNTPS     Y0, (R10)
+	VMOVNTPS     Y1, 32(R10)
+	ADDQ         R11, R10
+	VMOVNTPS     Y2, (R10)
+	VMOVNTPS     Y3, 32(R10)
+	ADDQ         R11, R10
+	VMOVNTPS     Y4, (R10)
+	VMOVNTPS     Y5, 32(R10)
+	ADDQ         R11, R10
+	VMOVNTPS     Y6, (R10)
+	VMOVNTPS     Y7, 32(R10)
+	ADDQ         R11, R10
+	VMOVNTPS     Y8, (R10)
+	VMOVNTPS     Y9, 32(R10)
+	ADDQ         R11, R10
+	VMOVNTPS     Y10, (R10)
+	VMOVNTPS     Y11, 32(R10)
+	JMP          done9
 
 skip10:
-	MOVQ    row+112(FP), DX
-	MOVQ    cStride+8(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+0(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y2, (SI)
-	VMOVUPS Y3, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y4, (SI)
-	VMOVUPS Y5, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y6, (SI)
-	VMOVUPS Y7, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y8, (SI)
-	VMOVUPS Y9, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y10, (SI)
-	VMOVUPS Y11, 32(SI)
+	MOVQ    local-56(SP), R10
+	ADDQ    CX, R10
+	MOVQ    local-48(SP), R11
+	VMOVUPS Y0, (R10)
+	VMOVUPS Y1, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y2, (R10)
+	VMOVUPS Y3, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y4, (R10)
+	VMOVUPS Y5, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y6, (R10)
+	VMOVUPS Y7, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y8, (R10)
+	VMOVUPS Y9, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y10, (R10)
+	VMOVUPS Y11, 32(R10)
 
 done9:
 	ADDQ $+64, CX
+	MOVQ local-40(SP), R10
+	MOVQ local-64(SP), R11
+	ADDQ R10, R11
+	MOVQ R11, local-64(SP)
 	JMP  loop4
 
 skip5:
-	MOVQ n+24(FP), DX
-	SHLQ $0x02, DX
-	CMPQ CX, DX
+	MOVQ local-8(SP), R10
+	CMPQ CX, R10
 	JGE  skip11
-	MOVQ n+24(FP), DX
-	SHLQ $0x02, DX
-	SUBQ CX, DX
-	ADDQ $-1, DX
-	SHRQ $0x05, DX
-	CMPQ DX, $+0
+	MOVQ local-8(SP), R10
+	SUBQ CX, R10
+	ADDQ $-1, R10
+	SHRQ $0x05, R10
+	CMPQ R10, $+0
 	JNE  skip13
 
-	// squared difference, 6 rows of 1 registers
-	MOVQ       n+24(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+0, DX
-	LEAQ       constants<>+96(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+105(FP), DX
-	CMPQ       DX, $+0
+	// product, 6 rows of 1 registers
+	MOVQ       local-8(SP), R10
+	SUBQ       CX, R10
+	SUBQ       $+0, R10
+	LEAQ       constants<>+96(SB), R11
+	SUBQ       R10, R11
+	VMOVUPS    (R11), Y0
+	MOVBQZX    fetches+121(FP), R10
+	CMPQ       R10, $+0
 	JEQ        skip14
-	MOVQ       row+112(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
 
 skip14:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+112(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	MOVQ    R9, R10
-	ADDQ    SI, R10
-	MOVQ    R10, R11
-	ADDQ    SI, R11
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+32(FP), R12
-	IMULQ   SI, R12
-	MOVQ    $+0, R13
-	MOVQ    bStride+72(FP), R14
-	SHLQ    $0x02, R14
-	MOVQ    pace+120(FP), R15
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -5227,130 +5781,1870 @@ skip14:
 loop15:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
-	VMASKMOVPS   (BX), Y0, Y7
-	VBROADCASTSS (DI)(R13*1), Y8
-	VSUBPS       Y8, Y7, Y8
-	VFMADD231PS  Y8, Y8, Y1
-	VBROADCASTSS (DX)(R13*1), Y8
-	VSUBPS       Y8, Y7, Y8
-	VFMADD231PS  Y8, Y8, Y2
-	VBROADCASTSS (R8)(R13*1), Y8
-	VSUBPS       Y8, Y7, Y8
-	VFMADD231PS  Y8, Y8, Y3
-	VBROADCASTSS (R9)(R13*1), Y8
-	VSUBPS       Y8, Y7, Y8
-	VFMADD231PS  Y8, Y8, Y4
-	VBROADCASTSS (R10)(R13*1), Y8
-	VSUBPS       Y8, Y7, Y8
-	VFMADD231PS  Y8, Y8, Y5
-	VBROADCASTSS (R11)(R13*1), Y8
-	VSUBPS       Y8, Y7, Y7
-	VFMADD231PS  Y7, Y7, Y6
-	ADDQ         R14, BX
-	ADDQ         SI, R13
-	CMPQ         R13, R12
+	VMASKMOVPS   (R10), Y0, Y7
+	VBROADCASTSS (DX)(R12*1), Y8
+	VFMADD231PS  Y8, Y7, Y1
+	VBROADCASTSS (BX)(R12*1), Y8
+	VFMADD231PS  Y8, Y7, Y2
+	VBROADCASTSS (SI)(R12*1), Y8
+	VFMADD231PS  Y8, Y7, Y3
+	VBROADCASTSS (DI)(R12*1), Y8
+	VFMADD231PS  Y8, Y7, Y4
+	VBROADCASTSS (R8)(R12*1), Y8
+	VFMADD231PS  Y8, Y7, Y5
+	VBROADCASTSS (R9)(R12*1), Y8
+	VFMADD231PS  Y8, Y7, Y6
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
 	JLT          loop15
-	MOVBQZX      accumulates+104(FP), DX
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip16
 	VBROADCASTSS beta+88(FP), Y7
-	MOVQ         row+112(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMASKMOVPS   (SI), Y0, Y8
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPS   (DX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y1
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y8
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y2
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y8
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y3
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y8
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y4
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y8
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y5
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y8
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
 skip16:
-	MOVQ       row+112(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
+	MOVQ         rowNorms+96(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+104(FP), BX
+	ADDQ         CX, BX
+	VMASKMOVPS   (BX), Y0, Y7
+	VBROADCASTSS (DX), Y8
+	VSUBPS       Y1, Y8, Y8
+	VSUBPS       Y1, Y7, Y1
+	VADDPS       Y1, Y8, Y1
+	VBROADCASTSS 4(DX), Y8
+	VSUBPS       Y2, Y8, Y8
+	VSUBPS       Y2, Y7, Y2
+	VADDPS       Y2, Y8, Y2
+	VBROADCASTSS 8(DX), Y8
+	VSUBPS       Y3, Y8, Y8
+	VSUBPS       Y3, Y7, Y3
+	VADDPS       Y3, Y8, Y3
+	VBROADCASTSS 12(DX), Y8
+	VSUBPS       Y4, Y8, Y8
+	VSUBPS       Y4, Y7, Y4
+	VADDPS       Y4, Y8, Y4
+	VBROADCASTSS 16(DX), Y8
+	VSUBPS       Y5, Y8, Y8
+	VSUBPS       Y5, Y7, Y5
+	VADDPS       Y5, Y8, Y5
+	VBROADCASTSS 20(DX), Y8
+	VSUBPS       Y6, Y8, Y8
+	VSUBPS       Y6, Y7, Y6
+	VADDPS       Y6, Y8, Y6
+	VMINPS       Y1, Y2, Y7
+	VMINPS       Y7, Y3, Y7
+	VMINPS       Y7, Y4, Y7
+	VMINPS       Y7, Y5, Y7
+	VMINPS       Y7, Y6, Y7
+	VBROADCASTSS constants<>+136(SB), Y8
+	VBLENDVPS    Y0, Y7, Y8, Y7
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y8
+	VMINPS       Y8, Y7, Y7
+	VMOVUPS      Y7, (DX)
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), CX
+	VMASKMOVPS   Y1, Y0, (DX)
+	ADDQ         CX, DX
+	VMASKMOVPS   Y2, Y0, (DX)
+	ADDQ         CX, DX
+	VMASKMOVPS   Y3, Y0, (DX)
+	ADDQ         CX, DX
+	VMASKMOVPS   Y4, Y0, (DX)
+	ADDQ         CX, DX
+	VMASKMOVPS   Y5, Y0, (DX)
+	ADDQ         CX, DX
+	VMASKMOVPS   Y6, Y0, (DX)
+	JMP          done12
+
+skip13:
+	// product, 6 rows of 2 registers
+	MOVQ       local-8(SP), R10
+	SUBQ       CX, R10
+	SUBQ       $+32, R10
+	LEAQ       constants<>+96(SB), R11
+	SUBQ       R10, R11
+	VMOVUPS    (R11), Y0
+	MOVBQZX    fetches+121(FP), R10
+	CMPQ       R10, $+0
+	JEQ        skip17
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+
+skip17:
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	VXORPS  Y12, Y12, Y12
+	PCALIGN $+32
+
+loop18:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (R10), Y13
+	VMASKMOVPS   32(R10), Y0, Y14
+	VBROADCASTSS (DX)(R12*1), Y15
+	VFMADD231PS  Y15, Y13, Y1
+	VFMADD231PS  Y15, Y14, Y2
+	VBROADCASTSS (BX)(R12*1), Y15
+	VFMADD231PS  Y15, Y13, Y3
+	VFMADD231PS  Y15, Y14, Y4
+	VBROADCASTSS (SI)(R12*1), Y15
+	VFMADD231PS  Y15, Y13, Y5
+	VFMADD231PS  Y15, Y14, Y6
+	VBROADCASTSS (DI)(R12*1), Y15
+	VFMADD231PS  Y15, Y13, Y7
+	VFMADD231PS  Y15, Y14, Y8
+	VBROADCASTSS (R8)(R12*1), Y15
+	VFMADD231PS  Y15, Y13, Y9
+	VFMADD231PS  Y15, Y14, Y10
+	VBROADCASTSS (R9)(R12*1), Y15
+	VFMADD231PS  Y15, Y13, Y11
+	VFMADD231PS  Y15, Y14, Y12
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
+	JLT          loop18
+	MOVBQZX      accumulates+120(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip19
+	VBROADCASTSS beta+88(FP), Y13
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y14
+	VFMADD231PS  Y13, Y14, Y1
+	VMASKMOVPS   32(DX), Y0, Y14
+	VFMADD231PS  Y13, Y14, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
+	VFMADD231PS  Y13, Y14, Y3
+	VMASKMOVPS   32(DX), Y0, Y14
+	VFMADD231PS  Y13, Y14, Y4
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
+	VFMADD231PS  Y13, Y14, Y5
+	VMASKMOVPS   32(DX), Y0, Y14
+	VFMADD231PS  Y13, Y14, Y6
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
+	VFMADD231PS  Y13, Y14, Y7
+	VMASKMOVPS   32(DX), Y0, Y14
+	VFMADD231PS  Y13, Y14, Y8
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
+	VFMADD231PS  Y13, Y14, Y9
+	VMASKMOVPS   32(DX), Y0, Y14
+	VFMADD231PS  Y13, Y14, Y10
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
+	VFMADD231PS  Y13, Y14, Y11
+	VMASKMOVPS   32(DX), Y0, Y14
+	VFMADD231PS  Y13, Y14, Y12
+
+skip19:
+	MOVQ         rowNorms+96(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+104(FP), BX
+	ADDQ         CX, BX
+	VMOVUPS      (BX), Y13
+	VBROADCASTSS (DX), Y14
+	VSUBPS       Y1, Y14, Y14
+	VSUBPS       Y1, Y13, Y1
+	VADDPS       Y1, Y14, Y1
+	VBROADCASTSS 4(DX), Y14
+	VSUBPS       Y3, Y14, Y14
+	VSUBPS       Y3, Y13, Y3
+	VADDPS       Y3, Y14, Y3
+	VBROADCASTSS 8(DX), Y14
+	VSUBPS       Y5, Y14, Y14
+	VSUBPS       Y5, Y13, Y5
+	VADDPS       Y5, Y14, Y5
+	VBROADCASTSS 12(DX), Y14
+	VSUBPS       Y7, Y14, Y14
+	VSUBPS       Y7, Y13, Y7
+	VADDPS       Y7, Y14, Y7
+	VBROADCASTSS 16(DX), Y14
+	VSUBPS       Y9, Y14, Y14
+	VSUBPS       Y9, Y13, Y9
+	VADDPS       Y9, Y14, Y9
+	VBROADCASTSS 20(DX), Y14
+	VSUBPS       Y11, Y14, Y14
+	VSUBPS       Y11, Y13, Y11
+	VADDPS       Y11, Y14, Y11
+	VMASKMOVPS   32(BX), Y0, Y13
+	VBROADCASTSS (DX), Y14
+	VSUBPS       Y2, Y14, Y14
+	VSUBPS       Y2, Y13, Y2
+	VADDPS       Y2, Y14, Y2
+	VBROADCASTSS 4(DX), Y14
+	VSUBPS       Y4, Y14, Y14
+	VSUBPS       Y4, Y13, Y4
+	VADDPS       Y4, Y14, Y4
+	VBROADCASTSS 8(DX), Y14
+	VSUBPS       Y6, Y14, Y14
+	VSUBPS       Y6, Y13, Y6
+	VADDPS       Y6, Y14, Y6
+	VBROADCASTSS 12(DX), Y14
+	VSUBPS       Y8, Y14, Y14
+	VSUBPS       Y8, Y13, Y8
+	VADDPS       Y8, Y14, Y8
+	VBROADCASTSS 16(DX), Y14
+	VSUBPS       Y10, Y14, Y14
+	VSUBPS       Y10, Y13, Y10
+	VADDPS       Y10, Y14, Y10
+	VBROADCASTSS 20(DX), Y14
+	VSUBPS       Y12, Y14, Y14
+	VSUBPS       Y12, Y13, Y12
+	VADDPS       Y12, Y14, Y12
+	VMINPS       Y1, Y3, Y13
+	VMINPS       Y13, Y5, Y13
+	VMINPS       Y13, Y7, Y13
+	VMINPS       Y13, Y9, Y13
+	VMINPS       Y13, Y11, Y13
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y14
+	VMINPS       Y14, Y13, Y13
+	VMOVUPS      Y13, (DX)
+	VMINPS       Y2, Y4, Y13
+	VMINPS       Y13, Y6, Y13
+	VMINPS       Y13, Y8, Y13
+	VMINPS       Y13, Y10, Y13
+	VMINPS       Y13, Y12, Y13
+	VBROADCASTSS constants<>+136(SB), Y14
+	VBLENDVPS    Y0, Y13, Y14, Y13
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y14
+	VMINPS       Y14, Y13, Y13
+	VMOVUPS      Y13, (DX)
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), CX
+	VMOVUPS      Y1, (DX)
+	VMASKMOVPS   Y2, Y0, 32(DX)
+	ADDQ         CX, DX
+	VMOVUPS      Y3, (DX)
+	VMASKMOVPS   Y4, Y0, 32(DX)
+	ADDQ         CX, DX
+	VMOVUPS      Y5, (DX)
+	VMASKMOVPS   Y6, Y0, 32(DX)
+	ADDQ         CX, DX
+	VMOVUPS      Y7, (DX)
+	VMASKMOVPS   Y8, Y0, 32(DX)
+	ADDQ         CX, DX
+	VMOVUPS      Y9, (DX)
+	VMASKMOVPS   Y10, Y0, 32(DX)
+	ADDQ         CX, DX
+	VMOVUPS      Y11, (DX)
+	VMASKMOVPS   Y12, Y0, 32(DX)
+
+done12:
+skip11:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+6, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+6, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop2
+
+skip3:
+loop20:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip21
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  $+0, CX
+	MOVQ  b+64(FP), SI
+	MOVQ  SI, local-64(SP)
+
+loop22:
+	MOVQ CX, SI
+	ADDQ $+128, SI
+	MOVQ local-8(SP), DI
+	CMPQ SI, DI
+	JGT  skip23
+
+	// product, 2 rows of 4 registers
+	MOVBQZX    fetches+121(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip24
+	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
-	VMASKMOVPS Y1, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y2, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y3, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y4, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y5, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y6, Y0, (SI)
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+
+skip24:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-40(SP), R11
+	MOVQ    $+1, R12
+	IMULQ   R12, R11
+	MOVQ    local-80(SP), R12
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	PCALIGN $+32
+
+loop25:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (SI), Y8
+	VMOVUPS      32(SI), Y9
+	VBROADCASTSS (DX)(R8*1), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSS (BX)(R8*1), Y11
+	VFMADD231PS  Y11, Y8, Y4
+	VFMADD231PS  Y11, Y9, Y5
+	VMOVUPS      (SI)(R11*1), Y8
+	VMOVUPS      32(SI)(R11*1), Y9
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VFMADD231PS  Y11, Y8, Y6
+	VFMADD231PS  Y11, Y9, Y7
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop25
+	MOVBQZX      accumulates+120(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip26
+	VBROADCASTSS beta+88(FP), Y8
+	MOVQ         local-56(SP), SI
+	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
+	VMOVUPS      (SI), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VMOVUPS      32(SI), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	VMOVUPS      64(SI), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VMOVUPS      96(SI), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	ADDQ         DI, SI
+	VMOVUPS      (SI), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VMOVUPS      32(SI), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	VMOVUPS      64(SI), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VMOVUPS      96(SI), Y9
+	VFMADD231PS  Y8, Y9, Y7
+
+skip26:
+	MOVQ         rowNorms+96(FP), SI
+	MOVQ         local-72(SP), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, SI
+	MOVQ         colNorms+104(FP), DI
+	ADDQ         CX, DI
+	VMOVUPS      (DI), Y8
+	VBROADCASTSS (SI), Y9
+	VSUBPS       Y0, Y9, Y9
+	VSUBPS       Y0, Y8, Y0
+	VADDPS       Y0, Y9, Y0
+	VBROADCASTSS 4(SI), Y9
+	VSUBPS       Y4, Y9, Y9
+	VSUBPS       Y4, Y8, Y4
+	VADDPS       Y4, Y9, Y4
+	VMOVUPS      32(DI), Y8
+	VBROADCASTSS (SI), Y9
+	VSUBPS       Y1, Y9, Y9
+	VSUBPS       Y1, Y8, Y1
+	VADDPS       Y1, Y9, Y1
+	VBROADCASTSS 4(SI), Y9
+	VSUBPS       Y5, Y9, Y9
+	VSUBPS       Y5, Y8, Y5
+	VADDPS       Y5, Y9, Y5
+	VMOVUPS      64(DI), Y8
+	VBROADCASTSS (SI), Y9
+	VSUBPS       Y2, Y9, Y9
+	VSUBPS       Y2, Y8, Y2
+	VADDPS       Y2, Y9, Y2
+	VBROADCASTSS 4(SI), Y9
+	VSUBPS       Y6, Y9, Y9
+	VSUBPS       Y6, Y8, Y6
+	VADDPS       Y6, Y9, Y6
+	VMOVUPS      96(DI), Y8
+	VBROADCASTSS (SI), Y9
+	VSUBPS       Y3, Y9, Y9
+	VSUBPS       Y3, Y8, Y3
+	VADDPS       Y3, Y9, Y3
+	VBROADCASTSS 4(SI), Y9
+	VSUBPS       Y7, Y9, Y9
+	VSUBPS       Y7, Y8, Y7
+	VADDPS       Y7, Y9, Y7
+	VMINPS       Y0, Y4, Y8
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y9
+	VMINPS       Y9, Y8, Y8
+	VMOVUPS      Y8, (SI)
+	VMINPS       Y1, Y5, Y8
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y9
+	VMINPS       Y9, Y8, Y8
+	VMOVUPS      Y8, (SI)
+	VMINPS       Y2, Y6, Y8
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y9
+	VMINPS       Y9, Y8, Y8
+	VMOVUPS      Y8, (SI)
+	VMINPS       Y3, Y7, Y8
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y9
+	VMINPS       Y9, Y8, Y8
+	VMOVUPS      Y8, (SI)
+	MOVBQZX      stream+92(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip28
+	MOVQ         local-56(SP), SI
+	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
+	VMOVNTPS     Y0, (SI)
+	VMOVNTPS     Y1, 32(SI)
+	VMOVNTPS     Y2, 64(SI)
+	VMOVNTPS     Y3, 96(SI)
+	ADDQ         DI, SI
+	VMOVNTPS     Y4, (SI)
+	VMOVNTPS     Y5, 32(SI)
+	VMOVNTPS     Y6, 64(SI)
+	VMOVNTPS     Y7, 96(SI)
+	JMP          done27
+
+skip28:
+	MOVQ    local-56(SP), SI
+	ADDQ    CX, SI
+	MOVQ    local-48(SP), DI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	ADDQ    DI, SI
+	VMOVUPS Y4, (SI)
+	VMOVUPS Y5, 32(SI)
+	VMOVUPS Y6, 64(SI)
+	VMOVUPS Y7, 96(SI)
+
+done27:
+	ADDQ $+128, CX
+	MOVQ local-40(SP), SI
+	SHLQ $0x01, SI
+	MOVQ local-64(SP), DI
+	ADDQ SI, DI
+	MOVQ DI, local-64(SP)
+	JMP  loop22
+
+skip23:
+loop29:
+	MOVQ CX, SI
+	ADDQ $+64, SI
+	MOVQ local-8(SP), DI
+	CMPQ SI, DI
+	JGT  skip30
+
+	// product, 2 rows of 2 registers
+	MOVBQZX    fetches+121(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip31
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip31:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	PCALIGN $+32
+
+loop32:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VBROADCASTSS (DX)(R8*1), Y6
+	VFMADD231PS  Y6, Y4, Y0
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (BX)(R8*1), Y6
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y6, Y5, Y3
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop32
+	MOVBQZX      accumulates+120(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip33
+	VBROADCASTSS beta+88(FP), Y4
+	MOVQ         local-56(SP), SI
+	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
+	VMOVUPS      (SI), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VMOVUPS      32(SI), Y5
+	VFMADD231PS  Y4, Y5, Y1
+	ADDQ         DI, SI
+	VMOVUPS      (SI), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VMOVUPS      32(SI), Y5
+	VFMADD231PS  Y4, Y5, Y3
+
+skip33:
+	MOVQ         rowNorms+96(FP), SI
+	MOVQ         local-72(SP), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, SI
+	MOVQ         colNorms+104(FP), DI
+	ADDQ         CX, DI
+	VMOVUPS      (DI), Y4
+	VBROADCASTSS (SI), Y5
+	VSUBPS       Y0, Y5, Y5
+	VSUBPS       Y0, Y4, Y0
+	VADDPS       Y0, Y5, Y0
+	VBROADCASTSS 4(SI), Y5
+	VSUBPS       Y2, Y5, Y5
+	VSUBPS       Y2, Y4, Y2
+	VADDPS       Y2, Y5, Y2
+	VMOVUPS      32(DI), Y4
+	VBROADCASTSS (SI), Y5
+	VSUBPS       Y1, Y5, Y5
+	VSUBPS       Y1, Y4, Y1
+	VADDPS       Y1, Y5, Y1
+	VBROADCASTSS 4(SI), Y5
+	VSUBPS       Y3, Y5, Y5
+	VSUBPS       Y3, Y4, Y3
+	VADDPS       Y3, Y5, Y3
+	VMINPS       Y0, Y2, Y4
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y5
+	VMINPS       Y5, Y4, Y4
+	VMOVUPS      Y4, (SI)
+	VMINPS       Y1, Y3, Y4
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y5
+	VMINPS       Y5, Y4, Y4
+	VMOVUPS      Y4, (SI)
+	MOVBQZX      stream+92(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip35
+	MOVQ         local-56(SP), SI
+	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
+	VMOVNTPS     Y0, (SI)
+	VMOVNTPS     Y1, 32(SI)
+	ADDQ         DI, SI
+	VMOVNTPS     Y2, (SI)
+	VMOVNTPS     Y3, 32(SI)
+	JMP          done34
+
+skip35:
+	MOVQ    local-56(SP), SI
+	ADDQ    CX, SI
+	MOVQ    local-48(SP), DI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    DI, SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
+
+done34:
+	ADDQ $+64, CX
+	MOVQ local-40(SP), SI
+	MOVQ local-64(SP), DI
+	ADDQ SI, DI
+	MOVQ DI, local-64(SP)
+	JMP  loop29
+
+skip30:
+	MOVQ local-8(SP), SI
+	CMPQ CX, SI
+	JGE  skip36
+	MOVQ local-8(SP), SI
+	SUBQ CX, SI
+	ADDQ $-1, SI
+	SHRQ $0x05, SI
+	CMPQ SI, $+0
+	JNE  skip38
+
+	// product, 2 rows of 1 registers
+	MOVQ       local-8(SP), SI
+	SUBQ       CX, SI
+	SUBQ       $+0, SI
+	LEAQ       constants<>+96(SB), DI
+	SUBQ       SI, DI
+	VMOVUPS    (DI), Y0
+	MOVBQZX    fetches+121(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip39
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip39:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	PCALIGN $+32
+
+loop40:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMASKMOVPS   (SI), Y0, Y3
+	VBROADCASTSS (DX)(R8*1), Y4
+	VFMADD231PS  Y4, Y3, Y1
+	VBROADCASTSS (BX)(R8*1), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop40
+	MOVBQZX      accumulates+120(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip41
+	VBROADCASTSS beta+88(FP), Y3
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPS   (DX), Y0, Y4
+	VFMADD231PS  Y3, Y4, Y1
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y4
+	VFMADD231PS  Y3, Y4, Y2
+
+skip41:
+	MOVQ         rowNorms+96(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+104(FP), BX
+	ADDQ         CX, BX
+	VMASKMOVPS   (BX), Y0, Y3
+	VBROADCASTSS (DX), Y4
+	VSUBPS       Y1, Y4, Y4
+	VSUBPS       Y1, Y3, Y1
+	VADDPS       Y1, Y4, Y1
+	VBROADCASTSS 4(DX), Y4
+	VSUBPS       Y2, Y4, Y4
+	VSUBPS       Y2, Y3, Y2
+	VADDPS       Y2, Y4, Y2
+	VMINPS       Y1, Y2, Y3
+	VBROADCASTSS constants<>+136(SB), Y4
+	VBLENDVPS    Y0, Y3, Y4, Y3
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y4
+	VMINPS       Y4, Y3, Y3
+	VMOVUPS      Y3, (DX)
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), CX
+	VMASKMOVPS   Y1, Y0, (DX)
+	ADDQ         CX, DX
+	VMASKMOVPS   Y2, Y0, (DX)
+	JMP          done37
+
+skip38:
+	// product, 2 rows of 2 registers
+	MOVQ       local-8(SP), SI
+	SUBQ       CX, SI
+	SUBQ       $+32, SI
+	LEAQ       constants<>+96(SB), DI
+	SUBQ       SI, DI
+	VMOVUPS    (DI), Y0
+	MOVBQZX    fetches+121(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip42
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip42:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	PCALIGN $+32
+
+loop43:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (SI), Y5
+	VMASKMOVPS   32(SI), Y0, Y6
+	VBROADCASTSS (DX)(R8*1), Y7
+	VFMADD231PS  Y7, Y5, Y1
+	VFMADD231PS  Y7, Y6, Y2
+	VBROADCASTSS (BX)(R8*1), Y7
+	VFMADD231PS  Y7, Y5, Y3
+	VFMADD231PS  Y7, Y6, Y4
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop43
+	MOVBQZX      accumulates+120(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip44
+	VBROADCASTSS beta+88(FP), Y5
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y6
+	VFMADD231PS  Y5, Y6, Y1
+	VMASKMOVPS   32(DX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y6
+	VFMADD231PS  Y5, Y6, Y3
+	VMASKMOVPS   32(DX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y4
+
+skip44:
+	MOVQ         rowNorms+96(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+104(FP), BX
+	ADDQ         CX, BX
+	VMOVUPS      (BX), Y5
+	VBROADCASTSS (DX), Y6
+	VSUBPS       Y1, Y6, Y6
+	VSUBPS       Y1, Y5, Y1
+	VADDPS       Y1, Y6, Y1
+	VBROADCASTSS 4(DX), Y6
+	VSUBPS       Y3, Y6, Y6
+	VSUBPS       Y3, Y5, Y3
+	VADDPS       Y3, Y6, Y3
+	VMASKMOVPS   32(BX), Y0, Y5
+	VBROADCASTSS (DX), Y6
+	VSUBPS       Y2, Y6, Y6
+	VSUBPS       Y2, Y5, Y2
+	VADDPS       Y2, Y6, Y2
+	VBROADCASTSS 4(DX), Y6
+	VSUBPS       Y4, Y6, Y6
+	VSUBPS       Y4, Y5, Y4
+	VADDPS       Y4, Y6, Y4
+	VMINPS       Y1, Y3, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPS       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+	VMINPS       Y2, Y4, Y5
+	VBROADCASTSS constants<>+136(SB), Y6
+	VBLENDVPS    Y0, Y5, Y6, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPS       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), CX
+	VMOVUPS      Y1, (DX)
+	VMASKMOVPS   Y2, Y0, 32(DX)
+	ADDQ         CX, DX
+	VMOVUPS      Y3, (DX)
+	VMASKMOVPS   Y4, Y0, 32(DX)
+
+done37:
+skip36:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+2, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop20
+
+skip21:
+loop45:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip46
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  $+0, CX
+	MOVQ  b+64(FP), BX
+	MOVQ  BX, local-64(SP)
+
+loop47:
+	MOVQ CX, BX
+	ADDQ $+256, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
+	JGT  skip48
+
+	// product, 1 rows of 8 registers
+	MOVBQZX    fetches+121(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip49
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+
+skip49:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-40(SP), R10
+	MOVQ    $+1, R11
+	IMULQ   R11, R10
+	MOVQ    local-40(SP), R11
+	MOVQ    $+2, R12
+	IMULQ   R12, R11
+	MOVQ    local-40(SP), R12
+	MOVQ    $+3, R13
+	IMULQ   R13, R12
+	MOVQ    local-80(SP), R13
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	PCALIGN $+32
+
+loop50:
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (BX), Y8
+	VMOVUPS      32(BX), Y9
+	VBROADCASTSS (DX)(DI*1), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
+	VMOVUPS      (BX)(R10*1), Y8
+	VMOVUPS      32(BX)(R10*1), Y9
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VMOVUPS      (BX)(R11*1), Y8
+	VMOVUPS      32(BX)(R11*1), Y9
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
+	VMOVUPS      (BX)(R12*1), Y8
+	VMOVUPS      32(BX)(R12*1), Y9
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop50
+	MOVBQZX      accumulates+120(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip51
+	VBROADCASTSS beta+88(FP), Y8
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (BX), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VMOVUPS      32(BX), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	VMOVUPS      64(BX), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VMOVUPS      96(BX), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	VMOVUPS      128(BX), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VMOVUPS      160(BX), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	VMOVUPS      192(BX), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VMOVUPS      224(BX), Y9
+	VFMADD231PS  Y8, Y9, Y7
+
+skip51:
+	MOVQ         rowNorms+96(FP), BX
+	MOVQ         local-72(SP), SI
+	SHLQ         $0x02, SI
+	ADDQ         SI, BX
+	MOVQ         colNorms+104(FP), SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Y8
+	VBROADCASTSS (BX), Y9
+	VSUBPS       Y0, Y9, Y9
+	VSUBPS       Y0, Y8, Y0
+	VADDPS       Y0, Y9, Y0
+	VMOVUPS      32(SI), Y8
+	VBROADCASTSS (BX), Y9
+	VSUBPS       Y1, Y9, Y9
+	VSUBPS       Y1, Y8, Y1
+	VADDPS       Y1, Y9, Y1
+	VMOVUPS      64(SI), Y8
+	VBROADCASTSS (BX), Y9
+	VSUBPS       Y2, Y9, Y9
+	VSUBPS       Y2, Y8, Y2
+	VADDPS       Y2, Y9, Y2
+	VMOVUPS      96(SI), Y8
+	VBROADCASTSS (BX), Y9
+	VSUBPS       Y3, Y9, Y9
+	VSUBPS       Y3, Y8, Y3
+	VADDPS       Y3, Y9, Y3
+	VMOVUPS      128(SI), Y8
+	VBROADCASTSS (BX), Y9
+	VSUBPS       Y4, Y9, Y9
+	VSUBPS       Y4, Y8, Y4
+	VADDPS       Y4, Y9, Y4
+	VMOVUPS      160(SI), Y8
+	VBROADCASTSS (BX), Y9
+	VSUBPS       Y5, Y9, Y9
+	VSUBPS       Y5, Y8, Y5
+	VADDPS       Y5, Y9, Y5
+	VMOVUPS      192(SI), Y8
+	VBROADCASTSS (BX), Y9
+	VSUBPS       Y6, Y9, Y9
+	VSUBPS       Y6, Y8, Y6
+	VADDPS       Y6, Y9, Y6
+	VMOVUPS      224(SI), Y8
+	VBROADCASTSS (BX), Y9
+	VSUBPS       Y7, Y9, Y9
+	VSUBPS       Y7, Y8, Y7
+	VADDPS       Y7, Y9, Y7
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPS       Y8, Y0, Y8
+	VMOVUPS      Y8, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPS       Y8, Y1, Y8
+	VMOVUPS      Y8, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPS       Y8, Y2, Y8
+	VMOVUPS      Y8, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPS       Y8, Y3, Y8
+	VMOVUPS      Y8, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPS       Y8, Y4, Y8
+	VMOVUPS      Y8, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPS       Y8, Y5, Y8
+	VMOVUPS      Y8, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPS       Y8, Y6, Y8
+	VMOVUPS      Y8, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPS       Y8, Y7, Y8
+	VMOVUPS      Y8, (BX)
+	MOVBQZX      stream+92(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip53
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVNTPS     Y0, (BX)
+	VMOVNTPS     Y1, 32(BX)
+	VMOVNTPS     Y2, 64(BX)
+	VMOVNTPS     Y3, 96(BX)
+	VMOVNTPS     Y4, 128(BX)
+	VMOVNTPS     Y5, 160(BX)
+	VMOVNTPS     Y6, 192(BX)
+	VMOVNTPS     Y7, 224(BX)
+	JMP          done52
+
+skip53:
+	MOVQ    local-56(SP), BX
+	ADDQ    CX, BX
+	MOVQ    local-48(SP), SI
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 128(BX)
+	VMOVUPS Y5, 160(BX)
+	VMOVUPS Y6, 192(BX)
+	VMOVUPS Y7, 224(BX)
+
+done52:
+	ADDQ $+256, CX
+	MOVQ local-40(SP), BX
+	SHLQ $0x02, BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop47
+
+skip48:
+loop54:
+	MOVQ CX, BX
+	ADDQ $+64, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
+	JGT  skip55
+
+	// product, 1 rows of 2 registers
+	MOVBQZX    fetches+121(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip56
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip56:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	PCALIGN $+32
+
+loop57:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
+	VBROADCASTSS (DX)(DI*1), Y4
+	VFMADD231PS  Y4, Y2, Y0
+	VFMADD231PS  Y4, Y3, Y1
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop57
+	MOVBQZX      accumulates+120(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip58
+	VBROADCASTSS beta+88(FP), Y2
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (BX), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VMOVUPS      32(BX), Y3
+	VFMADD231PS  Y2, Y3, Y1
+
+skip58:
+	MOVQ         rowNorms+96(FP), BX
+	MOVQ         local-72(SP), SI
+	SHLQ         $0x02, SI
+	ADDQ         SI, BX
+	MOVQ         colNorms+104(FP), SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Y2
+	VBROADCASTSS (BX), Y3
+	VSUBPS       Y0, Y3, Y3
+	VSUBPS       Y0, Y2, Y0
+	VADDPS       Y0, Y3, Y0
+	VMOVUPS      32(SI), Y2
+	VBROADCASTSS (BX), Y3
+	VSUBPS       Y1, Y3, Y3
+	VSUBPS       Y1, Y2, Y1
+	VADDPS       Y1, Y3, Y1
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y2
+	VMINPS       Y2, Y0, Y2
+	VMOVUPS      Y2, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y2
+	VMINPS       Y2, Y1, Y2
+	VMOVUPS      Y2, (BX)
+	MOVBQZX      stream+92(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip60
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVNTPS     Y0, (BX)
+	VMOVNTPS     Y1, 32(BX)
+	JMP          done59
+
+skip60:
+	MOVQ    local-56(SP), BX
+	ADDQ    CX, BX
+	MOVQ    local-48(SP), SI
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+
+done59:
+	ADDQ $+64, CX
+	MOVQ local-40(SP), BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop54
+
+skip55:
+	MOVQ local-8(SP), BX
+	CMPQ CX, BX
+	JGE  skip61
+	MOVQ local-8(SP), BX
+	SUBQ CX, BX
+	ADDQ $-1, BX
+	SHRQ $0x05, BX
+	CMPQ BX, $+0
+	JNE  skip63
+
+	// product, 1 rows of 1 registers
+	MOVQ       local-8(SP), BX
+	SUBQ       CX, BX
+	SUBQ       $+0, BX
+	LEAQ       constants<>+96(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+121(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip64
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip64:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
+	VXORPS  Y1, Y1, Y1
+	PCALIGN $+32
+
+loop65:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMASKMOVPS   (BX), Y0, Y2
+	VBROADCASTSS (DX)(DI*1), Y3
+	VFMADD231PS  Y3, Y2, Y1
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop65
+	MOVBQZX      accumulates+120(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip66
+	VBROADCASTSS beta+88(FP), Y2
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPS   (DX), Y0, Y3
+	VFMADD231PS  Y2, Y3, Y1
+
+skip66:
+	MOVQ         rowNorms+96(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+104(FP), BX
+	ADDQ         CX, BX
+	VMASKMOVPS   (BX), Y0, Y2
+	VBROADCASTSS (DX), Y3
+	VSUBPS       Y1, Y3, Y3
+	VSUBPS       Y1, Y2, Y1
+	VADDPS       Y1, Y3, Y1
+	VBROADCASTSS constants<>+136(SB), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y3
+	VMINPS       Y3, Y2, Y2
+	VMOVUPS      Y2, (DX)
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), CX
+	VMASKMOVPS   Y1, Y0, (DX)
+	JMP          done62
+
+skip63:
+	// product, 1 rows of 2 registers
+	MOVQ       local-8(SP), BX
+	SUBQ       CX, BX
+	SUBQ       $+32, BX
+	LEAQ       constants<>+96(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+121(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip67
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip67:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	PCALIGN $+32
+
+loop68:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Y3
+	VMASKMOVPS   32(BX), Y0, Y4
+	VBROADCASTSS (DX)(DI*1), Y5
+	VFMADD231PS  Y5, Y3, Y1
+	VFMADD231PS  Y5, Y4, Y2
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop68
+	MOVBQZX      accumulates+120(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip69
+	VBROADCASTSS beta+88(FP), Y3
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y4
+	VFMADD231PS  Y3, Y4, Y1
+	VMASKMOVPS   32(DX), Y0, Y4
+	VFMADD231PS  Y3, Y4, Y2
+
+skip69:
+	MOVQ         rowNorms+96(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+104(FP), BX
+	ADDQ         CX, BX
+	VMOVUPS      (BX), Y3
+	VBROADCASTSS (DX), Y4
+	VSUBPS       Y1, Y4, Y4
+	VSUBPS       Y1, Y3, Y1
+	VADDPS       Y1, Y4, Y1
+	VMASKMOVPS   32(BX), Y0, Y3
+	VBROADCASTSS (DX), Y4
+	VSUBPS       Y2, Y4, Y4
+	VSUBPS       Y2, Y3, Y2
+	VADDPS       Y2, Y4, Y2
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y3
+	VMINPS       Y3, Y1, Y3
+	VMOVUPS      Y3, (DX)
+	VBROADCASTSS constants<>+136(SB), Y3
+	VBLENDVPS    Y0, Y2, Y3, Y3
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y4
+	VMINPS       Y4, Y3, Y3
+	VMOVUPS      Y3, (DX)
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), CX
+	VMOVUPS      Y1, (DX)
+	VMASKMOVPS   Y2, Y0, 32(DX)
+
+done62:
+skip61:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+1, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop45
+
+skip46:
+	LEAQ       local-112(SP), AX
+	ANDQ       $-32, AX
+	VMOVUPS    (AX), Y0
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VMINPS     Y1, Y0, Y0
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VMINPS     Y1, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VMINPS     Y1, Y0, Y0
+	VMOVSS     X0, ret+136(FP)
+	VZEROUPPER
+	RET
+
+// func tileSquaredDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
+TEXT ·tileSquaredDifferenceAVX2F64(SB), NOSPLIT, $80-128
+	MOVQ  n+24(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-8(SP)
+	MOVQ  k+32(FP), AX
+	MOVQ  aStep+56(FP), CX
+	SHLQ  $0x03, CX
+	IMULQ CX, AX
+	MOVQ  AX, local-16(SP)
+	MOVQ  aStep+56(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-24(SP)
+	MOVQ  bStride+72(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-32(SP)
+	MOVQ  bPanel+80(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-40(SP)
+	MOVQ  cStride+8(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-48(SP)
+	MOVQ  c+0(FP), AX
+	MOVQ  AX, local-56(SP)
+	MOVQ  b+64(FP), AX
+	MOVQ  AX, local-64(SP)
+	MOVQ  $+0, AX
+	MOVQ  AX, local-72(SP)
+	MOVQ  pace+120(FP), AX
+	MOVQ  AX, local-80(SP)
+	MOVQ  ahead+104(FP), AX
+	MOVQ  local-80(SP), CX
+	CMPQ  CX, $+0
+	JNE   skip1
+	MOVQ  b+64(FP), AX
+
+skip1:
+loop2:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+6, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip3
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  BX, SI
+	ADDQ  CX, SI
+	MOVQ  SI, DI
+	ADDQ  CX, DI
+	MOVQ  DI, R8
+	ADDQ  CX, R8
+	MOVQ  R8, R9
+	ADDQ  CX, R9
+	MOVQ  $+0, CX
+	MOVQ  b+64(FP), R10
+	MOVQ  R10, local-64(SP)
+
+loop4:
+	MOVQ CX, R10
+	ADDQ $+64, R10
+	MOVQ local-8(SP), R11
+	CMPQ R10, R11
+	JGT  skip5
+
+	// squared difference, 6 rows of 2 registers
+	MOVBQZX    fetches+113(FP), R10
+	CMPQ       R10, $+0
+	JEQ        skip6
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+
+skip6:
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	PCALIGN $+32
+
+loop7:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (R10), Y12
+	VMOVUPS      32(R10), Y13
+	VBROADCASTSD (DX)(R12*1), Y14
+	VSUBPD       Y14, Y12, Y15
+	VFMADD231PD  Y15, Y15, Y0
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y1
+	VBROADCASTSD (BX)(R12*1), Y14
+	VSUBPD       Y14, Y12, Y15
+	VFMADD231PD  Y15, Y15, Y2
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y3
+	VBROADCASTSD (SI)(R12*1), Y14
+	VSUBPD       Y14, Y12, Y15
+	VFMADD231PD  Y15, Y15, Y4
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y5
+	VBROADCASTSD (DI)(R12*1), Y14
+	VSUBPD       Y14, Y12, Y15
+	VFMADD231PD  Y15, Y15, Y6
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y7
+	VBROADCASTSD (R8)(R12*1), Y14
+	VSUBPD       Y14, Y12, Y15
+	VFMADD231PD  Y15, Y15, Y8
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y9
+	VBROADCASTSD (R9)(R12*1), Y14
+	VSUBPD       Y14, Y12, Y12
+	VFMADD231PD  Y12, Y12, Y10
+	VSUBPD       Y14, Y13, Y12
+	VFMADD231PD  Y12, Y12, Y11
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
+	JLT          loop7
+	MOVBQZX      accumulates+112(FP), R10
+	CMPQ         R10, $+0
+	JEQ          skip8
+	VBROADCASTSD beta+88(FP), Y12
+	MOVQ         local-56(SP), R10
+	ADDQ         CX, R10
+	MOVQ         local-48(SP), R11
+	VMOVUPS      (R10), Y13
+	VFMADD231PD  Y12, Y13, Y0
+	VMOVUPS      32(R10), Y13
+	VFMADD231PD  Y12, Y13, Y1
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
+	VFMADD231PD  Y12, Y13, Y2
+	VMOVUPS      32(R10), Y13
+	VFMADD231PD  Y12, Y13, Y3
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
+	VFMADD231PD  Y12, Y13, Y4
+	VMOVUPS      32(R10), Y13
+	VFMADD231PD  Y12, Y13, Y5
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
+	VFMADD231PD  Y12, Y13, Y6
+	VMOVUPS      32(R10), Y13
+	VFMADD231PD  Y12, Y13, Y7
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
+	VFMADD231PD  Y12, Y13, Y8
+	VMOVUPS      32(R10), Y13
+	VFMADD231PD  Y12, Y13, Y9
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
+	VFMADD231PD  Y12, Y13, Y10
+	VMOVUPS      32(R10), Y13
+	VFMADD231PD  Y12, Y13, Y11
+
+skip8:
+	MOVBQZX  stream+96(FP), R10
+	CMPQ     R10, $+0
+	JEQ      skip10
+	MOVQ     local-56(SP), R10
+	ADDQ     CX, R10
+	MOVQ     local-48(SP), R11
+	VMOVNTPS Y0, (R10)
+	VMOVNTPS Y1, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y2, (R10)
+	VMOVNTPS Y3, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y4, (R10)
+	VMOVNTPS Y5, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y6, (R10)
+	VMOVNTPS Y7, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y8, (R10)
+	VMOVNTPS Y9, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y10, (R10)
+	VMOVNTPS Y11, 32(R10)
+	JMP      done9
+
+skip10:
+	MOVQ    local-56(SP), R10
+	ADDQ    CX, R10
+	MOVQ    local-48(SP), R11
+	VMOVUPS Y0, (R10)
+	VMOVUPS Y1, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y2, (R10)
+	VMOVUPS Y3, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y4, (R10)
+	VMOVUPS Y5, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y6, (R10)
+	VMOVUPS Y7, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y8, (R10)
+	VMOVUPS Y9, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y10, (R10)
+	VMOVUPS Y11, 32(R10)
+
+done9:
+	ADDQ $+64, CX
+	MOVQ local-40(SP), R10
+	MOVQ local-64(SP), R11
+	ADDQ R10, R11
+	MOVQ R11, local-64(SP)
+	JMP  loop4
+
+skip5:
+	MOVQ local-8(SP), R10
+	CMPQ CX, R10
+	JGE  skip11
+	MOVQ local-8(SP), R10
+	SUBQ CX, R10
+	ADDQ $-1, R10
+	SHRQ $0x05, R10
+	CMPQ R10, $+0
+	JNE  skip13
+
+	// squared difference, 6 rows of 1 registers
+	MOVQ       local-8(SP), R10
+	SUBQ       CX, R10
+	SUBQ       $+0, R10
+	LEAQ       constants<>+32(SB), R11
+	SUBQ       R10, R11
+	VMOVUPS    (R11), Y0
+	MOVBQZX    fetches+113(FP), R10
+	CMPQ       R10, $+0
+	JEQ        skip14
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+
+skip14:
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	PCALIGN $+32
+
+loop15:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMASKMOVPD   (R10), Y0, Y7
+	VBROADCASTSD (DX)(R12*1), Y8
+	VSUBPD       Y8, Y7, Y8
+	VFMADD231PD  Y8, Y8, Y1
+	VBROADCASTSD (BX)(R12*1), Y8
+	VSUBPD       Y8, Y7, Y8
+	VFMADD231PD  Y8, Y8, Y2
+	VBROADCASTSD (SI)(R12*1), Y8
+	VSUBPD       Y8, Y7, Y8
+	VFMADD231PD  Y8, Y8, Y3
+	VBROADCASTSD (DI)(R12*1), Y8
+	VSUBPD       Y8, Y7, Y8
+	VFMADD231PD  Y8, Y8, Y4
+	VBROADCASTSD (R8)(R12*1), Y8
+	VSUBPD       Y8, Y7, Y8
+	VFMADD231PD  Y8, Y8, Y5
+	VBROADCASTSD (R9)(R12*1), Y8
+	VSUBPD       Y8, Y7, Y7
+	VFMADD231PD  Y7, Y7, Y6
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
+	JLT          loop15
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip16
+	VBROADCASTSD beta+88(FP), Y7
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPD   (DX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y1
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y2
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y3
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y4
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y5
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y6
+
+skip16:
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), CX
+	VMASKMOVPD Y1, Y0, (DX)
+	ADDQ       CX, DX
+	VMASKMOVPD Y2, Y0, (DX)
+	ADDQ       CX, DX
+	VMASKMOVPD Y3, Y0, (DX)
+	ADDQ       CX, DX
+	VMASKMOVPD Y4, Y0, (DX)
+	ADDQ       CX, DX
+	VMASKMOVPD Y5, Y0, (DX)
+	ADDQ       CX, DX
+	VMASKMOVPD Y6, Y0, (DX)
 	JMP        done12
 
 skip13:
 	// squared difference, 3 rows of 2 registers
-	MOVQ       n+24(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+32, DX
-	LEAQ       constants<>+96(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+105(FP), DX
-	CMPQ       DX, $+0
+	MOVQ       local-8(SP), R10
+	SUBQ       CX, R10
+	SUBQ       $+32, R10
+	LEAQ       constants<>+32(SB), R11
+	SUBQ       R10, R11
+	VMOVUPS    (R11), Y0
+	MOVBQZX    fetches+113(FP), R10
+	CMPQ       R10, $+0
 	JEQ        skip17
-	MOVQ       row+112(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
 
 skip17:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+112(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+32(FP), R9
-	IMULQ   SI, R9
-	MOVQ    $+0, R10
-	MOVQ    bStride+72(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    pace+120(FP), R12
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -5361,123 +7655,92 @@ skip17:
 
 loop18:
 	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS      (BX), Y7
-	VMASKMOVPS   32(BX), Y0, Y8
-	VBROADCASTSS (DI)(R10*1), Y9
-	VSUBPS       Y9, Y7, Y10
-	VFMADD231PS  Y10, Y10, Y1
-	VSUBPS       Y9, Y8, Y9
-	VFMADD231PS  Y9, Y9, Y2
-	VBROADCASTSS (DX)(R10*1), Y9
-	VSUBPS       Y9, Y7, Y10
-	VFMADD231PS  Y10, Y10, Y3
-	VSUBPS       Y9, Y8, Y9
-	VFMADD231PS  Y9, Y9, Y4
-	VBROADCASTSS (R8)(R10*1), Y9
-	VSUBPS       Y9, Y7, Y7
-	VFMADD231PS  Y7, Y7, Y5
-	VSUBPS       Y9, Y8, Y7
-	VFMADD231PS  Y7, Y7, Y6
-	ADDQ         R11, BX
-	ADDQ         SI, R10
-	CMPQ         R10, R9
+	ADDQ         R15, AX
+	VMOVUPS      (R10), Y7
+	VMASKMOVPD   32(R10), Y0, Y8
+	VBROADCASTSD (DX)(R12*1), Y9
+	VSUBPD       Y9, Y7, Y10
+	VFMADD231PD  Y10, Y10, Y1
+	VSUBPD       Y9, Y8, Y9
+	VFMADD231PD  Y9, Y9, Y2
+	VBROADCASTSD (BX)(R12*1), Y9
+	VSUBPD       Y9, Y7, Y10
+	VFMADD231PD  Y10, Y10, Y3
+	VSUBPD       Y9, Y8, Y9
+	VFMADD231PD  Y9, Y9, Y4
+	VBROADCASTSD (SI)(R12*1), Y9
+	VSUBPD       Y9, Y7, Y7
+	VFMADD231PD  Y7, Y7, Y5
+	VSUBPD       Y9, Y8, Y7
+	VFMADD231PD  Y7, Y7, Y6
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
 	JLT          loop18
-	MOVBQZX      accumulates+104(FP), DX
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip19
-	VBROADCASTSS beta+88(FP), Y7
-	MOVQ         row+112(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y8
-	VMASKMOVPS   32(SI), Y0, Y9
-	VFMADD231PS  Y7, Y8, Y1
-	VFMADD231PS  Y7, Y9, Y2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y8
-	VMASKMOVPS   32(SI), Y0, Y9
-	VFMADD231PS  Y7, Y8, Y3
-	VFMADD231PS  Y7, Y9, Y4
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y8
-	VMASKMOVPS   32(SI), Y0, Y9
-	VFMADD231PS  Y7, Y8, Y5
-	VFMADD231PS  Y7, Y9, Y6
+	VBROADCASTSD beta+88(FP), Y7
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y8
+	VFMADD231PD  Y7, Y8, Y1
+	VMASKMOVPD   32(DX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y8
+	VFMADD231PD  Y7, Y8, Y3
+	VMASKMOVPD   32(DX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y4
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y8
+	VFMADD231PD  Y7, Y8, Y5
+	VMASKMOVPD   32(DX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y6
 
 skip19:
-	MOVQ       row+112(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPS Y2, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y3, (SI)
-	VMASKMOVPS Y4, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y5, (SI)
-	VMASKMOVPS Y6, Y0, 32(SI)
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), BX
+	VMOVUPS    Y1, (DX)
+	VMASKMOVPD Y2, Y0, 32(DX)
+	ADDQ       BX, DX
+	VMOVUPS    Y3, (DX)
+	VMASKMOVPD Y4, Y0, 32(DX)
+	ADDQ       BX, DX
+	VMOVUPS    Y5, (DX)
+	VMASKMOVPD Y6, Y0, 32(DX)
 
 	// squared difference, 3 rows of 2 registers
-	MOVQ       n+24(FP), DX
-	SHLQ       $0x02, DX
+	MOVQ       local-8(SP), DX
 	SUBQ       CX, DX
 	SUBQ       $+32, DX
-	LEAQ       constants<>+96(SB), BX
+	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+105(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
 	JEQ        skip20
-	MOVQ       row+112(FP), DX
-	ADDQ       $+3, DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), BX
+	ADDQ       BX, DX
+	ADDQ       BX, DX
+	ADDQ       BX, DX
+	PREFETCHT0 (DX)
+	ADDQ       BX, DX
+	PREFETCHT0 (DX)
+	ADDQ       BX, DX
+	PREFETCHT0 (DX)
 
 skip20:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+112(FP), DX
-	ADDQ    $+3, DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    DX, R8
-	ADDQ    SI, R8
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+32(FP), R9
-	IMULQ   SI, R9
-	MOVQ    $+0, R10
-	MOVQ    bStride+72(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    pace+120(FP), R12
+	MOVQ    local-64(SP), DX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), R10
+	MOVQ    local-16(SP), R11
+	MOVQ    local-80(SP), R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -5489,652 +7752,1335 @@ skip20:
 loop21:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
-	VMOVUPS      (BX), Y7
-	VMASKMOVPS   32(BX), Y0, Y8
-	VBROADCASTSS (DI)(R10*1), Y9
-	VSUBPS       Y9, Y7, Y10
-	VFMADD231PS  Y10, Y10, Y1
-	VSUBPS       Y9, Y8, Y9
-	VFMADD231PS  Y9, Y9, Y2
-	VBROADCASTSS (DX)(R10*1), Y9
-	VSUBPS       Y9, Y7, Y10
-	VFMADD231PS  Y10, Y10, Y3
-	VSUBPS       Y9, Y8, Y9
-	VFMADD231PS  Y9, Y9, Y4
-	VBROADCASTSS (R8)(R10*1), Y9
-	VSUBPS       Y9, Y7, Y7
-	VFMADD231PS  Y7, Y7, Y5
-	VSUBPS       Y9, Y8, Y7
-	VFMADD231PS  Y7, Y7, Y6
-	ADDQ         R11, BX
-	ADDQ         SI, R10
-	CMPQ         R10, R9
+	VMOVUPS      (DX), Y7
+	VMASKMOVPD   32(DX), Y0, Y8
+	VBROADCASTSD (DI)(SI*1), Y9
+	VSUBPD       Y9, Y7, Y10
+	VFMADD231PD  Y10, Y10, Y1
+	VSUBPD       Y9, Y8, Y9
+	VFMADD231PD  Y9, Y9, Y2
+	VBROADCASTSD (R8)(SI*1), Y9
+	VSUBPD       Y9, Y7, Y10
+	VFMADD231PD  Y10, Y10, Y3
+	VSUBPD       Y9, Y8, Y9
+	VFMADD231PD  Y9, Y9, Y4
+	VBROADCASTSD (R9)(SI*1), Y9
+	VSUBPD       Y9, Y7, Y7
+	VFMADD231PD  Y7, Y7, Y5
+	VSUBPD       Y9, Y8, Y7
+	VFMADD231PD  Y7, Y7, Y6
+	ADDQ         BX, DX
+	ADDQ         R10, SI
+	CMPQ         SI, R11
 	JLT          loop21
-	MOVBQZX      accumulates+104(FP), DX
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip22
-	VBROADCASTSS beta+88(FP), Y7
-	MOVQ         row+112(FP), DX
-	ADDQ         $+3, DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y8
-	VMASKMOVPS   32(SI), Y0, Y9
-	VFMADD231PS  Y7, Y8, Y1
-	VFMADD231PS  Y7, Y9, Y2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y8
-	VMASKMOVPS   32(SI), Y0, Y9
-	VFMADD231PS  Y7, Y8, Y3
-	VFMADD231PS  Y7, Y9, Y4
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y8
-	VMASKMOVPS   32(SI), Y0, Y9
-	VFMADD231PS  Y7, Y8, Y5
-	VFMADD231PS  Y7, Y9, Y6
+	VBROADCASTSD beta+88(FP), Y7
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	ADDQ         BX, DX
+	ADDQ         BX, DX
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y8
+	VFMADD231PD  Y7, Y8, Y1
+	VMASKMOVPD   32(DX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y8
+	VFMADD231PD  Y7, Y8, Y3
+	VMASKMOVPD   32(DX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y4
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y8
+	VFMADD231PD  Y7, Y8, Y5
+	VMASKMOVPD   32(DX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y6
 
 skip22:
-	MOVQ       row+112(FP), DX
-	ADDQ       $+3, DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPS Y2, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y3, (SI)
-	VMASKMOVPS Y4, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y5, (SI)
-	VMASKMOVPS Y6, Y0, 32(SI)
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), CX
+	ADDQ       CX, DX
+	ADDQ       CX, DX
+	ADDQ       CX, DX
+	VMOVUPS    Y1, (DX)
+	VMASKMOVPD Y2, Y0, 32(DX)
+	ADDQ       CX, DX
+	VMOVUPS    Y3, (DX)
+	VMASKMOVPD Y4, Y0, 32(DX)
+	ADDQ       CX, DX
+	VMOVUPS    Y5, (DX)
+	VMASKMOVPD Y6, Y0, 32(DX)
 
 done12:
 skip11:
-	MOVQ row+112(FP), CX
-	ADDQ $+6, CX
-	MOVQ CX, row+112(FP)
-	JMP  loop2
+	MOVQ  local-72(SP), CX
+	ADDQ  $+6, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+6, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop2
 
 skip3:
 loop23:
-	MOVQ row+112(FP), CX
-	ADDQ $+2, CX
-	MOVQ m+16(FP), DX
-	CMPQ CX, DX
-	JGT  skip24
-	MOVQ $+0, CX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip24
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  $+0, CX
+	MOVQ  b+64(FP), SI
+	MOVQ  SI, local-64(SP)
 
 loop25:
-	MOVQ CX, DX
-	ADDQ $+64, DX
-	MOVQ n+24(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ CX, SI
+	ADDQ $+128, SI
+	MOVQ local-8(SP), DI
+	CMPQ SI, DI
 	JGT  skip26
 
-	// squared difference, 2 rows of 2 registers
-	MOVBQZX    fetches+105(FP), DX
-	CMPQ       DX, $+0
+	// squared difference, 2 rows of 4 registers
+	MOVBQZX    fetches+113(FP), SI
+	CMPQ       SI, $+0
 	JEQ        skip27
-	MOVQ       row+112(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
+	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
-	ADDQ       BX, SI
+	PREFETCHT0 64(SI)
+	ADDQ       DI, SI
 	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
 
 skip27:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+112(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+32(FP), R8
-	IMULQ   SI, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+72(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    pace+120(FP), R11
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-40(SP), R11
+	MOVQ    $+1, R12
+	IMULQ   R12, R11
+	MOVQ    local-80(SP), R12
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	PCALIGN $+32
+
+loop28:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (SI), Y8
+	VMOVUPS      32(SI), Y9
+	VBROADCASTSD (DX)(R8*1), Y10
+	VSUBPD       Y10, Y8, Y11
+	VFMADD231PD  Y11, Y11, Y0
+	VSUBPD       Y10, Y9, Y11
+	VFMADD231PD  Y11, Y11, Y1
+	VBROADCASTSD (BX)(R8*1), Y11
+	VSUBPD       Y11, Y8, Y8
+	VFMADD231PD  Y8, Y8, Y4
+	VSUBPD       Y11, Y9, Y8
+	VFMADD231PD  Y8, Y8, Y5
+	VMOVUPS      (SI)(R11*1), Y8
+	VMOVUPS      32(SI)(R11*1), Y9
+	VSUBPD       Y10, Y8, Y12
+	VFMADD231PD  Y12, Y12, Y2
+	VSUBPD       Y10, Y9, Y10
+	VFMADD231PD  Y10, Y10, Y3
+	VSUBPD       Y11, Y8, Y8
+	VFMADD231PD  Y8, Y8, Y6
+	VSUBPD       Y11, Y9, Y8
+	VFMADD231PD  Y8, Y8, Y7
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop28
+	MOVBQZX      accumulates+112(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip29
+	VBROADCASTSD beta+88(FP), Y8
+	MOVQ         local-56(SP), SI
+	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
+	VMOVUPS      (SI), Y9
+	VFMADD231PD  Y8, Y9, Y0
+	VMOVUPS      32(SI), Y9
+	VFMADD231PD  Y8, Y9, Y1
+	VMOVUPS      64(SI), Y9
+	VFMADD231PD  Y8, Y9, Y2
+	VMOVUPS      96(SI), Y9
+	VFMADD231PD  Y8, Y9, Y3
+	ADDQ         DI, SI
+	VMOVUPS      (SI), Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPS      32(SI), Y9
+	VFMADD231PD  Y8, Y9, Y5
+	VMOVUPS      64(SI), Y9
+	VFMADD231PD  Y8, Y9, Y6
+	VMOVUPS      96(SI), Y9
+	VFMADD231PD  Y8, Y9, Y7
+
+skip29:
+	MOVBQZX  stream+96(FP), SI
+	CMPQ     SI, $+0
+	JEQ      skip31
+	MOVQ     local-56(SP), SI
+	ADDQ     CX, SI
+	MOVQ     local-48(SP), DI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	VMOVNTPS Y2, 64(SI)
+	VMOVNTPS Y3, 96(SI)
+	ADDQ     DI, SI
+	VMOVNTPS Y4, (SI)
+	VMOVNTPS Y5, 32(SI)
+	VMOVNTPS Y6, 64(SI)
+	VMOVNTPS Y7, 96(SI)
+	JMP      done30
+
+skip31:
+	MOVQ    local-56(SP), SI
+	ADDQ    CX, SI
+	MOVQ    local-48(SP), DI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	ADDQ    DI, SI
+	VMOVUPS Y4, (SI)
+	VMOVUPS Y5, 32(SI)
+	VMOVUPS Y6, 64(SI)
+	VMOVUPS Y7, 96(SI)
+
+done30:
+	ADDQ $+128, CX
+	MOVQ local-40(SP), SI
+	SHLQ $0x01, SI
+	MOVQ local-64(SP), DI
+	ADDQ SI, DI
+	MOVQ DI, local-64(SP)
+	JMP  loop25
+
+skip26:
+loop32:
+	MOVQ CX, SI
+	ADDQ $+64, SI
+	MOVQ local-8(SP), DI
+	CMPQ SI, DI
+	JGT  skip33
+
+	// squared difference, 2 rows of 2 registers
+	MOVBQZX    fetches+113(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip34
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip34:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop28:
+loop35:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
-	VMOVUPS      (BX), Y4
-	VMOVUPS      32(BX), Y5
-	VBROADCASTSS (DI)(R9*1), Y6
-	VSUBPS       Y6, Y4, Y7
-	VFMADD231PS  Y7, Y7, Y0
-	VSUBPS       Y6, Y5, Y6
-	VFMADD231PS  Y6, Y6, Y1
-	VBROADCASTSS (DX)(R9*1), Y6
-	VSUBPS       Y6, Y4, Y4
-	VFMADD231PS  Y4, Y4, Y2
-	VSUBPS       Y6, Y5, Y4
-	VFMADD231PS  Y4, Y4, Y3
-	ADDQ         R10, BX
-	ADDQ         SI, R9
-	CMPQ         R9, R8
-	JLT          loop28
-	MOVBQZX      accumulates+104(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip29
-	VBROADCASTSS beta+88(FP), Y4
-	MOVQ         row+112(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VBROADCASTSD (DX)(R8*1), Y6
+	VSUBPD       Y6, Y4, Y7
+	VFMADD231PD  Y7, Y7, Y0
+	VSUBPD       Y6, Y5, Y6
+	VFMADD231PD  Y6, Y6, Y1
+	VBROADCASTSD (BX)(R8*1), Y6
+	VSUBPD       Y6, Y4, Y4
+	VFMADD231PD  Y4, Y4, Y2
+	VSUBPD       Y6, Y5, Y4
+	VFMADD231PD  Y4, Y4, Y3
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop35
+	MOVBQZX      accumulates+112(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip36
+	VBROADCASTSD beta+88(FP), Y4
+	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
 	VMOVUPS      (SI), Y5
-	VMOVUPS      32(SI), Y6
-	VFMADD231PS  Y4, Y5, Y0
-	VFMADD231PS  Y4, Y6, Y1
-	ADDQ         BX, SI
+	VFMADD231PD  Y4, Y5, Y0
+	VMOVUPS      32(SI), Y5
+	VFMADD231PD  Y4, Y5, Y1
+	ADDQ         DI, SI
 	VMOVUPS      (SI), Y5
-	VMOVUPS      32(SI), Y6
-	VFMADD231PS  Y4, Y5, Y2
-	VFMADD231PS  Y4, Y6, Y3
+	VFMADD231PD  Y4, Y5, Y2
+	VMOVUPS      32(SI), Y5
+	VFMADD231PD  Y4, Y5, Y3
 
-skip29:
-	MOVBQZX  stream+92(FP), DX
-	CMPQ     DX, $+0
-	JEQ      skip31
-	MOVQ     row+112(FP), DX
-	MOVQ     cStride+8(FP), BX
-	SHLQ     $0x02, BX
-	MOVQ     c+0(FP), SI
-	IMULQ    BX, DX
-	ADDQ     DX, SI
+skip36:
+	MOVBQZX  stream+96(FP), SI
+	CMPQ     SI, $+0
+	JEQ      skip38
+	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
+	MOVQ     local-48(SP), DI
 	VMOVNTPS Y0, (SI)
 	VMOVNTPS Y1, 32(SI)
-	ADDQ     BX, SI
+	ADDQ     DI, SI
 	VMOVNTPS Y2, (SI)
 	VMOVNTPS Y3, 32(SI)
-	JMP      done30
+	JMP      done37
 
-skip31:
-	MOVQ    row+112(FP), DX
-	MOVQ    cStride+8(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+0(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
+skip38:
+	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
+	MOVQ    local-48(SP), DI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
-	ADDQ    BX, SI
+	ADDQ    DI, SI
 	VMOVUPS Y2, (SI)
 	VMOVUPS Y3, 32(SI)
 
-done30:
+done37:
 	ADDQ $+64, CX
-	JMP  loop25
+	MOVQ local-40(SP), SI
+	MOVQ local-64(SP), DI
+	ADDQ SI, DI
+	MOVQ DI, local-64(SP)
+	JMP  loop32
 
-skip26:
-	MOVQ n+24(FP), DX
-	SHLQ $0x02, DX
-	CMPQ CX, DX
-	JGE  skip32
-	MOVQ n+24(FP), DX
-	SHLQ $0x02, DX
-	SUBQ CX, DX
-	ADDQ $-1, DX
-	SHRQ $0x05, DX
-	CMPQ DX, $+0
-	JNE  skip34
+skip33:
+	MOVQ local-8(SP), SI
+	CMPQ CX, SI
+	JGE  skip39
+	MOVQ local-8(SP), SI
+	SUBQ CX, SI
+	ADDQ $-1, SI
+	SHRQ $0x05, SI
+	CMPQ SI, $+0
+	JNE  skip41
 
 	// squared difference, 2 rows of 1 registers
-	MOVQ       n+24(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+0, DX
-	LEAQ       constants<>+96(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+105(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip35
-	MOVQ       row+112(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
+	MOVQ       local-8(SP), SI
+	SUBQ       CX, SI
+	SUBQ       $+0, SI
+	LEAQ       constants<>+32(SB), DI
+	SUBQ       SI, DI
+	VMOVUPS    (DI), Y0
+	MOVBQZX    fetches+113(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip42
+	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
-	ADDQ       BX, SI
+	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip35:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+112(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+32(FP), R8
-	IMULQ   SI, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+72(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    pace+120(FP), R11
+skip42:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop36:
+loop43:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
-	VMASKMOVPS   (BX), Y0, Y3
-	VBROADCASTSS (DI)(R9*1), Y4
-	VSUBPS       Y4, Y3, Y4
-	VFMADD231PS  Y4, Y4, Y1
-	VBROADCASTSS (DX)(R9*1), Y4
-	VSUBPS       Y4, Y3, Y3
-	VFMADD231PS  Y3, Y3, Y2
-	ADDQ         R10, BX
-	ADDQ         SI, R9
-	CMPQ         R9, R8
-	JLT          loop36
-	MOVBQZX      accumulates+104(FP), DX
+	VMASKMOVPD   (SI), Y0, Y3
+	VBROADCASTSD (DX)(R8*1), Y4
+	VSUBPD       Y4, Y3, Y4
+	VFMADD231PD  Y4, Y4, Y1
+	VBROADCASTSD (BX)(R8*1), Y4
+	VSUBPD       Y4, Y3, Y3
+	VFMADD231PD  Y3, Y3, Y2
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop43
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip37
-	VBROADCASTSS beta+88(FP), Y3
-	MOVQ         row+112(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMASKMOVPS   (SI), Y0, Y4
-	VFMADD231PS  Y3, Y4, Y1
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y4
-	VFMADD231PS  Y3, Y4, Y2
+	JEQ          skip44
+	VBROADCASTSD beta+88(FP), Y3
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPD   (DX), Y0, Y4
+	VFMADD231PD  Y3, Y4, Y1
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y4
+	VFMADD231PD  Y3, Y4, Y2
 
-skip37:
-	MOVQ       row+112(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMASKMOVPS Y1, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y2, Y0, (SI)
-	JMP        done33
+skip44:
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), CX
+	VMASKMOVPD Y1, Y0, (DX)
+	ADDQ       CX, DX
+	VMASKMOVPD Y2, Y0, (DX)
+	JMP        done40
 
-skip34:
+skip41:
 	// squared difference, 2 rows of 2 registers
-	MOVQ       n+24(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+32, DX
-	LEAQ       constants<>+96(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+105(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip38
-	MOVQ       row+112(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
+	MOVQ       local-8(SP), SI
+	SUBQ       CX, SI
+	SUBQ       $+32, SI
+	LEAQ       constants<>+32(SB), DI
+	SUBQ       SI, DI
+	VMOVUPS    (DI), Y0
+	MOVBQZX    fetches+113(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip45
+	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
-	ADDQ       BX, SI
+	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip38:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+112(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    DI, DX
-	ADDQ    SI, DX
-	MOVQ    aStep+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+32(FP), R8
-	IMULQ   SI, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+72(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    pace+120(FP), R11
+skip45:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop39:
+loop46:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
-	VMOVUPS      (BX), Y5
-	VMASKMOVPS   32(BX), Y0, Y6
-	VBROADCASTSS (DI)(R9*1), Y7
-	VSUBPS       Y7, Y5, Y8
-	VFMADD231PS  Y8, Y8, Y1
-	VSUBPS       Y7, Y6, Y7
-	VFMADD231PS  Y7, Y7, Y2
-	VBROADCASTSS (DX)(R9*1), Y7
-	VSUBPS       Y7, Y5, Y5
-	VFMADD231PS  Y5, Y5, Y3
-	VSUBPS       Y7, Y6, Y5
-	VFMADD231PS  Y5, Y5, Y4
-	ADDQ         R10, BX
-	ADDQ         SI, R9
-	CMPQ         R9, R8
-	JLT          loop39
-	MOVBQZX      accumulates+104(FP), DX
+	VMOVUPS      (SI), Y5
+	VMASKMOVPD   32(SI), Y0, Y6
+	VBROADCASTSD (DX)(R8*1), Y7
+	VSUBPD       Y7, Y5, Y8
+	VFMADD231PD  Y8, Y8, Y1
+	VSUBPD       Y7, Y6, Y7
+	VFMADD231PD  Y7, Y7, Y2
+	VBROADCASTSD (BX)(R8*1), Y7
+	VSUBPD       Y7, Y5, Y5
+	VFMADD231PD  Y5, Y5, Y3
+	VSUBPD       Y7, Y6, Y5
+	VFMADD231PD  Y5, Y5, Y4
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop46
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip40
-	VBROADCASTSS beta+88(FP), Y5
-	MOVQ         row+112(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y6
-	VMASKMOVPS   32(SI), Y0, Y7
-	VFMADD231PS  Y5, Y6, Y1
-	VFMADD231PS  Y5, Y7, Y2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y6
-	VMASKMOVPS   32(SI), Y0, Y7
-	VFMADD231PS  Y5, Y6, Y3
-	VFMADD231PS  Y5, Y7, Y4
+	JEQ          skip47
+	VBROADCASTSD beta+88(FP), Y5
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y6
+	VFMADD231PD  Y5, Y6, Y1
+	VMASKMOVPD   32(DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y6
+	VFMADD231PD  Y5, Y6, Y3
+	VMASKMOVPD   32(DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y4
 
-skip40:
-	MOVQ       row+112(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPS Y2, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y3, (SI)
-	VMASKMOVPS Y4, Y0, 32(SI)
+skip47:
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), CX
+	VMOVUPS    Y1, (DX)
+	VMASKMOVPD Y2, Y0, 32(DX)
+	ADDQ       CX, DX
+	VMOVUPS    Y3, (DX)
+	VMASKMOVPD Y4, Y0, 32(DX)
 
-done33:
-skip32:
-	MOVQ row+112(FP), CX
-	ADDQ $+2, CX
-	MOVQ CX, row+112(FP)
-	JMP  loop23
+done40:
+skip39:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+2, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop23
 
 skip24:
-loop41:
-	MOVQ row+112(FP), CX
-	ADDQ $+1, CX
-	MOVQ m+16(FP), DX
-	CMPQ CX, DX
-	JGT  skip42
-	MOVQ $+0, CX
+loop48:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip49
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  $+0, CX
+	MOVQ  b+64(FP), BX
+	MOVQ  BX, local-64(SP)
 
-loop43:
-	MOVQ CX, DX
-	ADDQ $+64, DX
-	MOVQ n+24(FP), BX
+loop50:
+	MOVQ CX, BX
+	ADDQ $+256, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
+	JGT  skip51
+
+	// squared difference, 1 rows of 8 registers
+	MOVBQZX    fetches+113(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip52
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+
+skip52:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-40(SP), R10
+	MOVQ    $+1, R11
+	IMULQ   R11, R10
+	MOVQ    local-40(SP), R11
+	MOVQ    $+2, R12
+	IMULQ   R12, R11
+	MOVQ    local-40(SP), R12
+	MOVQ    $+3, R13
+	IMULQ   R13, R12
+	MOVQ    local-80(SP), R13
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	PCALIGN $+32
+
+loop53:
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (BX), Y8
+	VMOVUPS      32(BX), Y9
+	VBROADCASTSD (DX)(DI*1), Y10
+	VSUBPD       Y10, Y8, Y8
+	VFMADD231PD  Y8, Y8, Y0
+	VSUBPD       Y10, Y9, Y8
+	VFMADD231PD  Y8, Y8, Y1
+	VMOVUPS      (BX)(R10*1), Y8
+	VMOVUPS      32(BX)(R10*1), Y9
+	VSUBPD       Y10, Y8, Y8
+	VFMADD231PD  Y8, Y8, Y2
+	VSUBPD       Y10, Y9, Y8
+	VFMADD231PD  Y8, Y8, Y3
+	VMOVUPS      (BX)(R11*1), Y8
+	VMOVUPS      32(BX)(R11*1), Y9
+	VSUBPD       Y10, Y8, Y8
+	VFMADD231PD  Y8, Y8, Y4
+	VSUBPD       Y10, Y9, Y8
+	VFMADD231PD  Y8, Y8, Y5
+	VMOVUPS      (BX)(R12*1), Y8
+	VMOVUPS      32(BX)(R12*1), Y9
+	VSUBPD       Y10, Y8, Y8
+	VFMADD231PD  Y8, Y8, Y6
+	VSUBPD       Y10, Y9, Y8
+	VFMADD231PD  Y8, Y8, Y7
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop53
+	MOVBQZX      accumulates+112(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip54
+	VBROADCASTSD beta+88(FP), Y8
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (BX), Y9
+	VFMADD231PD  Y8, Y9, Y0
+	VMOVUPS      32(BX), Y9
+	VFMADD231PD  Y8, Y9, Y1
+	VMOVUPS      64(BX), Y9
+	VFMADD231PD  Y8, Y9, Y2
+	VMOVUPS      96(BX), Y9
+	VFMADD231PD  Y8, Y9, Y3
+	VMOVUPS      128(BX), Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPS      160(BX), Y9
+	VFMADD231PD  Y8, Y9, Y5
+	VMOVUPS      192(BX), Y9
+	VFMADD231PD  Y8, Y9, Y6
+	VMOVUPS      224(BX), Y9
+	VFMADD231PD  Y8, Y9, Y7
+
+skip54:
+	MOVBQZX  stream+96(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip56
+	MOVQ     local-56(SP), BX
+	ADDQ     CX, BX
+	MOVQ     local-48(SP), SI
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	VMOVNTPS Y2, 64(BX)
+	VMOVNTPS Y3, 96(BX)
+	VMOVNTPS Y4, 128(BX)
+	VMOVNTPS Y5, 160(BX)
+	VMOVNTPS Y6, 192(BX)
+	VMOVNTPS Y7, 224(BX)
+	JMP      done55
+
+skip56:
+	MOVQ    local-56(SP), BX
+	ADDQ    CX, BX
+	MOVQ    local-48(SP), SI
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 128(BX)
+	VMOVUPS Y5, 160(BX)
+	VMOVUPS Y6, 192(BX)
+	VMOVUPS Y7, 224(BX)
+
+done55:
+	ADDQ $+256, CX
+	MOVQ local-40(SP), BX
 	SHLQ $0x02, BX
-	CMPQ DX, BX
-	JGT  skip44
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop50
+
+skip51:
+loop57:
+	MOVQ CX, BX
+	ADDQ $+64, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
+	JGT  skip58
 
 	// squared difference, 1 rows of 2 registers
-	MOVBQZX    fetches+105(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip45
-	MOVQ       row+112(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
+	MOVBQZX    fetches+113(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip59
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
 
-skip45:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+112(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    aStep+56(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    k+32(FP), SI
-	IMULQ   DX, SI
-	MOVQ    $+0, R8
-	MOVQ    bStride+72(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+120(FP), R10
+skip59:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop46:
+loop60:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Y2
 	VMOVUPS      32(BX), Y3
-	VBROADCASTSS (DI)(R8*1), Y4
-	VSUBPS       Y4, Y2, Y2
-	VFMADD231PS  Y2, Y2, Y0
-	VSUBPS       Y4, Y3, Y2
-	VFMADD231PS  Y2, Y2, Y1
-	ADDQ         R9, BX
-	ADDQ         DX, R8
-	CMPQ         R8, SI
-	JLT          loop46
-	MOVBQZX      accumulates+104(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip47
-	VBROADCASTSS beta+88(FP), Y2
-	MOVQ         row+112(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y3
-	VMOVUPS      32(SI), Y4
-	VFMADD231PS  Y2, Y3, Y0
-	VFMADD231PS  Y2, Y4, Y1
+	VBROADCASTSD (DX)(DI*1), Y4
+	VSUBPD       Y4, Y2, Y2
+	VFMADD231PD  Y2, Y2, Y0
+	VSUBPD       Y4, Y3, Y2
+	VFMADD231PD  Y2, Y2, Y1
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop60
+	MOVBQZX      accumulates+112(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip61
+	VBROADCASTSD beta+88(FP), Y2
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (BX), Y3
+	VFMADD231PD  Y2, Y3, Y0
+	VMOVUPS      32(BX), Y3
+	VFMADD231PD  Y2, Y3, Y1
 
-skip47:
-	MOVBQZX  stream+92(FP), DX
-	CMPQ     DX, $+0
-	JEQ      skip49
-	MOVQ     row+112(FP), DX
-	MOVQ     cStride+8(FP), BX
-	SHLQ     $0x02, BX
-	MOVQ     c+0(FP), SI
-	IMULQ    BX, DX
-	ADDQ     DX, SI
-	ADDQ     CX, SI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	JMP      done48
+skip61:
+	MOVBQZX  stream+96(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip63
+	MOVQ     local-56(SP), BX
+	ADDQ     CX, BX
+	MOVQ     local-48(SP), SI
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	JMP      done62
 
-skip49:
-	MOVQ    row+112(FP), DX
-	MOVQ    cStride+8(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+0(FP), SI
-	IMULQ   BX, DX
-	ADDQ    DX, SI
-	ADDQ    CX, SI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
+skip63:
+	MOVQ    local-56(SP), BX
+	ADDQ    CX, BX
+	MOVQ    local-48(SP), SI
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
 
-done48:
+done62:
 	ADDQ $+64, CX
-	JMP  loop43
+	MOVQ local-40(SP), BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop57
 
-skip44:
-	MOVQ n+24(FP), DX
-	SHLQ $0x02, DX
-	CMPQ CX, DX
-	JGE  skip50
-	MOVQ n+24(FP), DX
-	SHLQ $0x02, DX
-	SUBQ CX, DX
-	ADDQ $-1, DX
-	SHRQ $0x05, DX
-	CMPQ DX, $+0
-	JNE  skip52
+skip58:
+	MOVQ local-8(SP), BX
+	CMPQ CX, BX
+	JGE  skip64
+	MOVQ local-8(SP), BX
+	SUBQ CX, BX
+	ADDQ $-1, BX
+	SHRQ $0x05, BX
+	CMPQ BX, $+0
+	JNE  skip66
 
 	// squared difference, 1 rows of 1 registers
-	MOVQ       n+24(FP), DX
-	SHLQ       $0x02, DX
-	SUBQ       CX, DX
-	SUBQ       $+0, DX
-	LEAQ       constants<>+96(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+105(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip53
-	MOVQ       row+112(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	PREFETCHT0 (SI)
+	MOVQ       local-8(SP), BX
+	SUBQ       CX, BX
+	SUBQ       $+0, BX
+	LEAQ       constants<>+32(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+113(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip67
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
 
-skip53:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+112(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    aStep+56(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    k+32(FP), SI
-	IMULQ   DX, SI
-	MOVQ    $+0, R8
-	MOVQ    bStride+72(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+120(FP), R10
+skip67:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop54:
+loop68:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
-	VMASKMOVPS   (BX), Y0, Y2
-	VBROADCASTSS (DI)(R8*1), Y3
-	VSUBPS       Y3, Y2, Y2
-	VFMADD231PS  Y2, Y2, Y1
-	ADDQ         R9, BX
-	ADDQ         DX, R8
-	CMPQ         R8, SI
-	JLT          loop54
+	VMASKMOVPD   (BX), Y0, Y2
+	VBROADCASTSD (DX)(DI*1), Y3
+	VSUBPD       Y3, Y2, Y2
+	VFMADD231PD  Y2, Y2, Y1
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop68
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip69
+	VBROADCASTSD beta+88(FP), Y2
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPD   (DX), Y0, Y3
+	VFMADD231PD  Y2, Y3, Y1
+
+skip69:
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), CX
+	VMASKMOVPD Y1, Y0, (DX)
+	JMP        done65
+
+skip66:
+	// squared difference, 1 rows of 2 registers
+	MOVQ       local-8(SP), BX
+	SUBQ       CX, BX
+	SUBQ       $+32, BX
+	LEAQ       constants<>+32(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+113(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip70
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip70:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	PCALIGN $+32
+
+loop71:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Y3
+	VMASKMOVPD   32(BX), Y0, Y4
+	VBROADCASTSD (DX)(DI*1), Y5
+	VSUBPD       Y5, Y3, Y3
+	VFMADD231PD  Y3, Y3, Y1
+	VSUBPD       Y5, Y4, Y3
+	VFMADD231PD  Y3, Y3, Y2
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop71
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip72
+	VBROADCASTSD beta+88(FP), Y3
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y4
+	VFMADD231PD  Y3, Y4, Y1
+	VMASKMOVPD   32(DX), Y0, Y4
+	VFMADD231PD  Y3, Y4, Y2
+
+skip72:
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), CX
+	VMOVUPS    Y1, (DX)
+	VMASKMOVPD Y2, Y0, 32(DX)
+
+done65:
+skip64:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+1, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop48
+
+skip49:
+	VZEROUPPER
+	RET
+
+// func tileSquaredDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
+TEXT ·tileSquaredDifferenceAVX2F32(SB), NOSPLIT, $80-120
+	MOVQ  n+24(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-8(SP)
+	MOVQ  k+32(FP), AX
+	MOVQ  aStep+56(FP), CX
+	SHLQ  $0x02, CX
+	IMULQ CX, AX
+	MOVQ  AX, local-16(SP)
+	MOVQ  aStep+56(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-24(SP)
+	MOVQ  bStride+72(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-32(SP)
+	MOVQ  bPanel+80(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-40(SP)
+	MOVQ  cStride+8(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-48(SP)
+	MOVQ  c+0(FP), AX
+	MOVQ  AX, local-56(SP)
+	MOVQ  b+64(FP), AX
+	MOVQ  AX, local-64(SP)
+	MOVQ  $+0, AX
+	MOVQ  AX, local-72(SP)
+	MOVQ  pace+112(FP), AX
+	MOVQ  AX, local-80(SP)
+	MOVQ  ahead+96(FP), AX
+	MOVQ  local-80(SP), CX
+	CMPQ  CX, $+0
+	JNE   skip1
+	MOVQ  b+64(FP), AX
+
+skip1:
+loop2:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+6, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip3
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  BX, SI
+	ADDQ  CX, SI
+	MOVQ  SI, DI
+	ADDQ  CX, DI
+	MOVQ  DI, R8
+	ADDQ  CX, R8
+	MOVQ  R8, R9
+	ADDQ  CX, R9
+	MOVQ  $+0, CX
+	MOVQ  b+64(FP), R10
+	MOVQ  R10, local-64(SP)
+
+loop4:
+	MOVQ CX, R10
+	ADDQ $+64, R10
+	MOVQ local-8(SP), R11
+	CMPQ R10, R11
+	JGT  skip5
+
+	// squared difference, 6 rows of 2 registers
+	MOVBQZX    fetches+105(FP), R10
+	CMPQ       R10, $+0
+	JEQ        skip6
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+
+skip6:
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	PCALIGN $+32
+
+loop7:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (R10), Y12
+	VMOVUPS      32(R10), Y13
+	VBROADCASTSS (DX)(R12*1), Y14
+	VSUBPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y15, Y0
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y1
+	VBROADCASTSS (BX)(R12*1), Y14
+	VSUBPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y15, Y2
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y3
+	VBROADCASTSS (SI)(R12*1), Y14
+	VSUBPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y15, Y4
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y5
+	VBROADCASTSS (DI)(R12*1), Y14
+	VSUBPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y15, Y6
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y7
+	VBROADCASTSS (R8)(R12*1), Y14
+	VSUBPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y15, Y8
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y9
+	VBROADCASTSS (R9)(R12*1), Y14
+	VSUBPS       Y14, Y12, Y12
+	VFMADD231PS  Y12, Y12, Y10
+	VSUBPS       Y14, Y13, Y12
+	VFMADD231PS  Y12, Y12, Y11
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
+	JLT          loop7
+	MOVBQZX      accumulates+104(FP), R10
+	CMPQ         R10, $+0
+	JEQ          skip8
+	VBROADCASTSS beta+88(FP), Y12
+	MOVQ         local-56(SP), R10
+	ADDQ         CX, R10
+	MOVQ         local-48(SP), R11
+	VMOVUPS      (R10), Y13
+	VFMADD231PS  Y12, Y13, Y0
+	VMOVUPS      32(R10), Y13
+	VFMADD231PS  Y12, Y13, Y1
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
+	VFMADD231PS  Y12, Y13, Y2
+	VMOVUPS      32(R10), Y13
+	VFMADD231PS  Y12, Y13, Y3
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
+	VFMADD231PS  Y12, Y13, Y4
+	VMOVUPS      32(R10), Y13
+	VFMADD231PS  Y12, Y13, Y5
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
+	VFMADD231PS  Y12, Y13, Y6
+	VMOVUPS      32(R10), Y13
+	VFMADD231PS  Y12, Y13, Y7
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
+	VFMADD231PS  Y12, Y13, Y8
+	VMOVUPS      32(R10), Y13
+	VFMADD231PS  Y12, Y13, Y9
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
+	VFMADD231PS  Y12, Y13, Y10
+	VMOVUPS      32(R10), Y13
+	VFMADD231PS  Y12, Y13, Y11
+
+skip8:
+	MOVBQZX  stream+92(FP), R10
+	CMPQ     R10, $+0
+	JEQ      skip10
+	MOVQ     local-56(SP), R10
+	ADDQ     CX, R10
+	MOVQ     local-48(SP), R11
+	VMOVNTPS Y0, (R10)
+	VMOVNTPS Y1, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y2, (R10)
+	VMOVNTPS Y3, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y4, (R10)
+	VMOVNTPS Y5, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y6, (R10)
+	VMOVNTPS Y7, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y8, (R10)
+	VMOVNTPS Y9, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y10, (R10)
+	VMOVNTPS Y11, 32(R10)
+	JMP      done9
+
+skip10:
+	MOVQ    local-56(SP), R10
+	ADDQ    CX, R10
+	MOVQ    local-48(SP), R11
+	VMOVUPS Y0, (R10)
+	VMOVUPS Y1, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y2, (R10)
+	VMOVUPS Y3, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y4, (R10)
+	VMOVUPS Y5, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y6, (R10)
+	VMOVUPS Y7, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y8, (R10)
+	VMOVUPS Y9, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y10, (R10)
+	VMOVUPS Y11, 32(R10)
+
+done9:
+	ADDQ $+64, CX
+	MOVQ local-40(SP), R10
+	MOVQ local-64(SP), R11
+	ADDQ R10, R11
+	MOVQ R11, local-64(SP)
+	JMP  loop4
+
+skip5:
+	MOVQ local-8(SP), R10
+	CMPQ CX, R10
+	JGE  skip11
+	MOVQ local-8(SP), R10
+	SUBQ CX, R10
+	ADDQ $-1, R10
+	SHRQ $0x05, R10
+	CMPQ R10, $+0
+	JNE  skip13
+
+	// squared difference, 6 rows of 1 registers
+	MOVQ       local-8(SP), R10
+	SUBQ       CX, R10
+	SUBQ       $+0, R10
+	LEAQ       constants<>+96(SB), R11
+	SUBQ       R10, R11
+	VMOVUPS    (R11), Y0
+	MOVBQZX    fetches+105(FP), R10
+	CMPQ       R10, $+0
+	JEQ        skip14
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+
+skip14:
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	PCALIGN $+32
+
+loop15:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMASKMOVPS   (R10), Y0, Y7
+	VBROADCASTSS (DX)(R12*1), Y8
+	VSUBPS       Y8, Y7, Y8
+	VFMADD231PS  Y8, Y8, Y1
+	VBROADCASTSS (BX)(R12*1), Y8
+	VSUBPS       Y8, Y7, Y8
+	VFMADD231PS  Y8, Y8, Y2
+	VBROADCASTSS (SI)(R12*1), Y8
+	VSUBPS       Y8, Y7, Y8
+	VFMADD231PS  Y8, Y8, Y3
+	VBROADCASTSS (DI)(R12*1), Y8
+	VSUBPS       Y8, Y7, Y8
+	VFMADD231PS  Y8, Y8, Y4
+	VBROADCASTSS (R8)(R12*1), Y8
+	VSUBPS       Y8, Y7, Y8
+	VFMADD231PS  Y8, Y8, Y5
+	VBROADCASTSS (R9)(R12*1), Y8
+	VSUBPS       Y8, Y7, Y7
+	VFMADD231PS  Y7, Y7, Y6
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
+	JLT          loop15
 	MOVBQZX      accumulates+104(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip55
-	VBROADCASTSS beta+88(FP), Y2
-	MOVQ         row+112(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMASKMOVPS   (SI), Y0, Y3
-	VFMADD231PS  Y2, Y3, Y1
+	JEQ          skip16
+	VBROADCASTSS beta+88(FP), Y7
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPS   (DX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y1
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y2
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y3
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y4
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y5
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y6
 
-skip55:
-	MOVQ       row+112(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMASKMOVPS Y1, Y0, (SI)
-	JMP        done51
+skip16:
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), CX
+	VMASKMOVPS Y1, Y0, (DX)
+	ADDQ       CX, DX
+	VMASKMOVPS Y2, Y0, (DX)
+	ADDQ       CX, DX
+	VMASKMOVPS Y3, Y0, (DX)
+	ADDQ       CX, DX
+	VMASKMOVPS Y4, Y0, (DX)
+	ADDQ       CX, DX
+	VMASKMOVPS Y5, Y0, (DX)
+	ADDQ       CX, DX
+	VMASKMOVPS Y6, Y0, (DX)
+	JMP        done12
 
-skip52:
-	// squared difference, 1 rows of 2 registers
-	MOVQ       n+24(FP), DX
-	SHLQ       $0x02, DX
+skip13:
+	// squared difference, 3 rows of 2 registers
+	MOVQ       local-8(SP), R10
+	SUBQ       CX, R10
+	SUBQ       $+32, R10
+	LEAQ       constants<>+96(SB), R11
+	SUBQ       R10, R11
+	VMOVUPS    (R11), Y0
+	MOVBQZX    fetches+105(FP), R10
+	CMPQ       R10, $+0
+	JEQ        skip17
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+
+skip17:
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	PCALIGN $+32
+
+loop18:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (R10), Y7
+	VMASKMOVPS   32(R10), Y0, Y8
+	VBROADCASTSS (DX)(R12*1), Y9
+	VSUBPS       Y9, Y7, Y10
+	VFMADD231PS  Y10, Y10, Y1
+	VSUBPS       Y9, Y8, Y9
+	VFMADD231PS  Y9, Y9, Y2
+	VBROADCASTSS (BX)(R12*1), Y9
+	VSUBPS       Y9, Y7, Y10
+	VFMADD231PS  Y10, Y10, Y3
+	VSUBPS       Y9, Y8, Y9
+	VFMADD231PS  Y9, Y9, Y4
+	VBROADCASTSS (SI)(R12*1), Y9
+	VSUBPS       Y9, Y7, Y7
+	VFMADD231PS  Y7, Y7, Y5
+	VSUBPS       Y9, Y8, Y7
+	VFMADD231PS  Y7, Y7, Y6
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
+	JLT          loop18
+	MOVBQZX      accumulates+104(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip19
+	VBROADCASTSS beta+88(FP), Y7
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y8
+	VFMADD231PS  Y7, Y8, Y1
+	VMASKMOVPS   32(DX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y8
+	VFMADD231PS  Y7, Y8, Y3
+	VMASKMOVPS   32(DX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y4
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y8
+	VFMADD231PS  Y7, Y8, Y5
+	VMASKMOVPS   32(DX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y6
+
+skip19:
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), BX
+	VMOVUPS    Y1, (DX)
+	VMASKMOVPS Y2, Y0, 32(DX)
+	ADDQ       BX, DX
+	VMOVUPS    Y3, (DX)
+	VMASKMOVPS Y4, Y0, 32(DX)
+	ADDQ       BX, DX
+	VMOVUPS    Y5, (DX)
+	VMASKMOVPS Y6, Y0, 32(DX)
+
+	// squared difference, 3 rows of 2 registers
+	MOVQ       local-8(SP), DX
 	SUBQ       CX, DX
 	SUBQ       $+32, DX
 	LEAQ       constants<>+96(SB), BX
@@ -6142,155 +9088,991 @@ skip52:
 	VMOVUPS    (BX), Y0
 	MOVBQZX    fetches+105(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip56
-	MOVQ       row+112(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
+	JEQ        skip20
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), BX
+	ADDQ       BX, DX
+	ADDQ       BX, DX
+	ADDQ       BX, DX
+	PREFETCHT0 (DX)
+	ADDQ       BX, DX
+	PREFETCHT0 (DX)
+	ADDQ       BX, DX
+	PREFETCHT0 (DX)
+
+skip20:
+	MOVQ    local-64(SP), DX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), R10
+	MOVQ    local-16(SP), R11
+	MOVQ    local-80(SP), R12
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	PCALIGN $+32
+
+loop21:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (DX), Y7
+	VMASKMOVPS   32(DX), Y0, Y8
+	VBROADCASTSS (DI)(SI*1), Y9
+	VSUBPS       Y9, Y7, Y10
+	VFMADD231PS  Y10, Y10, Y1
+	VSUBPS       Y9, Y8, Y9
+	VFMADD231PS  Y9, Y9, Y2
+	VBROADCASTSS (R8)(SI*1), Y9
+	VSUBPS       Y9, Y7, Y10
+	VFMADD231PS  Y10, Y10, Y3
+	VSUBPS       Y9, Y8, Y9
+	VFMADD231PS  Y9, Y9, Y4
+	VBROADCASTSS (R9)(SI*1), Y9
+	VSUBPS       Y9, Y7, Y7
+	VFMADD231PS  Y7, Y7, Y5
+	VSUBPS       Y9, Y8, Y7
+	VFMADD231PS  Y7, Y7, Y6
+	ADDQ         BX, DX
+	ADDQ         R10, SI
+	CMPQ         SI, R11
+	JLT          loop21
+	MOVBQZX      accumulates+104(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip22
+	VBROADCASTSS beta+88(FP), Y7
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	ADDQ         BX, DX
+	ADDQ         BX, DX
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y8
+	VFMADD231PS  Y7, Y8, Y1
+	VMASKMOVPS   32(DX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y8
+	VFMADD231PS  Y7, Y8, Y3
+	VMASKMOVPS   32(DX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y4
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y8
+	VFMADD231PS  Y7, Y8, Y5
+	VMASKMOVPS   32(DX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y6
+
+skip22:
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), CX
+	ADDQ       CX, DX
+	ADDQ       CX, DX
+	ADDQ       CX, DX
+	VMOVUPS    Y1, (DX)
+	VMASKMOVPS Y2, Y0, 32(DX)
+	ADDQ       CX, DX
+	VMOVUPS    Y3, (DX)
+	VMASKMOVPS Y4, Y0, 32(DX)
+	ADDQ       CX, DX
+	VMOVUPS    Y5, (DX)
+	VMASKMOVPS Y6, Y0, 32(DX)
+
+done12:
+skip11:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+6, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+6, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop2
+
+skip3:
+loop23:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip24
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  $+0, CX
+	MOVQ  b+64(FP), SI
+	MOVQ  SI, local-64(SP)
+
+loop25:
+	MOVQ CX, SI
+	ADDQ $+128, SI
+	MOVQ local-8(SP), DI
+	CMPQ SI, DI
+	JGT  skip26
+
+	// squared difference, 2 rows of 4 registers
+	MOVBQZX    fetches+105(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip27
+	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+
+skip27:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-40(SP), R11
+	MOVQ    $+1, R12
+	IMULQ   R12, R11
+	MOVQ    local-80(SP), R12
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	PCALIGN $+32
+
+loop28:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (SI), Y8
+	VMOVUPS      32(SI), Y9
+	VBROADCASTSS (DX)(R8*1), Y10
+	VSUBPS       Y10, Y8, Y11
+	VFMADD231PS  Y11, Y11, Y0
+	VSUBPS       Y10, Y9, Y11
+	VFMADD231PS  Y11, Y11, Y1
+	VBROADCASTSS (BX)(R8*1), Y11
+	VSUBPS       Y11, Y8, Y8
+	VFMADD231PS  Y8, Y8, Y4
+	VSUBPS       Y11, Y9, Y8
+	VFMADD231PS  Y8, Y8, Y5
+	VMOVUPS      (SI)(R11*1), Y8
+	VMOVUPS      32(SI)(R11*1), Y9
+	VSUBPS       Y10, Y8, Y12
+	VFMADD231PS  Y12, Y12, Y2
+	VSUBPS       Y10, Y9, Y10
+	VFMADD231PS  Y10, Y10, Y3
+	VSUBPS       Y11, Y8, Y8
+	VFMADD231PS  Y8, Y8, Y6
+	VSUBPS       Y11, Y9, Y8
+	VFMADD231PS  Y8, Y8, Y7
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop28
+	MOVBQZX      accumulates+104(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip29
+	VBROADCASTSS beta+88(FP), Y8
+	MOVQ         local-56(SP), SI
+	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
+	VMOVUPS      (SI), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VMOVUPS      32(SI), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	VMOVUPS      64(SI), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VMOVUPS      96(SI), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	ADDQ         DI, SI
+	VMOVUPS      (SI), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VMOVUPS      32(SI), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	VMOVUPS      64(SI), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VMOVUPS      96(SI), Y9
+	VFMADD231PS  Y8, Y9, Y7
+
+skip29:
+	MOVBQZX  stream+92(FP), SI
+	CMPQ     SI, $+0
+	JEQ      skip31
+	MOVQ     local-56(SP), SI
+	ADDQ     CX, SI
+	MOVQ     local-48(SP), DI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	VMOVNTPS Y2, 64(SI)
+	VMOVNTPS Y3, 96(SI)
+	ADDQ     DI, SI
+	VMOVNTPS Y4, (SI)
+	VMOVNTPS Y5, 32(SI)
+	VMOVNTPS Y6, 64(SI)
+	VMOVNTPS Y7, 96(SI)
+	JMP      done30
+
+skip31:
+	MOVQ    local-56(SP), SI
+	ADDQ    CX, SI
+	MOVQ    local-48(SP), DI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	ADDQ    DI, SI
+	VMOVUPS Y4, (SI)
+	VMOVUPS Y5, 32(SI)
+	VMOVUPS Y6, 64(SI)
+	VMOVUPS Y7, 96(SI)
+
+done30:
+	ADDQ $+128, CX
+	MOVQ local-40(SP), SI
+	SHLQ $0x01, SI
+	MOVQ local-64(SP), DI
+	ADDQ SI, DI
+	MOVQ DI, local-64(SP)
+	JMP  loop25
+
+skip26:
+loop32:
+	MOVQ CX, SI
+	ADDQ $+64, SI
+	MOVQ local-8(SP), DI
+	CMPQ SI, DI
+	JGT  skip33
+
+	// squared difference, 2 rows of 2 registers
+	MOVBQZX    fetches+105(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip34
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip56:
-	MOVQ    CX, DX
-	SHRQ    $0x06, DX
-	MOVQ    b+64(FP), BX
-	MOVQ    bPanel+80(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, DX
-	ADDQ    DX, BX
-	MOVQ    row+112(FP), DX
-	MOVQ    aStride+48(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+40(FP), DI
-	IMULQ   SI, DX
-	ADDQ    DX, DI
-	MOVQ    aStep+56(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    k+32(FP), SI
-	IMULQ   DX, SI
+skip34:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
-	MOVQ    bStride+72(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+120(FP), R10
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	PCALIGN $+32
+
+loop35:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VBROADCASTSS (DX)(R8*1), Y6
+	VSUBPS       Y6, Y4, Y7
+	VFMADD231PS  Y7, Y7, Y0
+	VSUBPS       Y6, Y5, Y6
+	VFMADD231PS  Y6, Y6, Y1
+	VBROADCASTSS (BX)(R8*1), Y6
+	VSUBPS       Y6, Y4, Y4
+	VFMADD231PS  Y4, Y4, Y2
+	VSUBPS       Y6, Y5, Y4
+	VFMADD231PS  Y4, Y4, Y3
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop35
+	MOVBQZX      accumulates+104(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip36
+	VBROADCASTSS beta+88(FP), Y4
+	MOVQ         local-56(SP), SI
+	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
+	VMOVUPS      (SI), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VMOVUPS      32(SI), Y5
+	VFMADD231PS  Y4, Y5, Y1
+	ADDQ         DI, SI
+	VMOVUPS      (SI), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VMOVUPS      32(SI), Y5
+	VFMADD231PS  Y4, Y5, Y3
+
+skip36:
+	MOVBQZX  stream+92(FP), SI
+	CMPQ     SI, $+0
+	JEQ      skip38
+	MOVQ     local-56(SP), SI
+	ADDQ     CX, SI
+	MOVQ     local-48(SP), DI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	ADDQ     DI, SI
+	VMOVNTPS Y2, (SI)
+	VMOVNTPS Y3, 32(SI)
+	JMP      done37
+
+skip38:
+	MOVQ    local-56(SP), SI
+	ADDQ    CX, SI
+	MOVQ    local-48(SP), DI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    DI, SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
+
+done37:
+	ADDQ $+64, CX
+	MOVQ local-40(SP), SI
+	MOVQ local-64(SP), DI
+	ADDQ SI, DI
+	MOVQ DI, local-64(SP)
+	JMP  loop32
+
+skip33:
+	MOVQ local-8(SP), SI
+	CMPQ CX, SI
+	JGE  skip39
+	MOVQ local-8(SP), SI
+	SUBQ CX, SI
+	ADDQ $-1, SI
+	SHRQ $0x05, SI
+	CMPQ SI, $+0
+	JNE  skip41
+
+	// squared difference, 2 rows of 1 registers
+	MOVQ       local-8(SP), SI
+	SUBQ       CX, SI
+	SUBQ       $+0, SI
+	LEAQ       constants<>+96(SB), DI
+	SUBQ       SI, DI
+	VMOVUPS    (DI), Y0
+	MOVBQZX    fetches+105(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip42
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip42:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
+loop43:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMASKMOVPS   (SI), Y0, Y3
+	VBROADCASTSS (DX)(R8*1), Y4
+	VSUBPS       Y4, Y3, Y4
+	VFMADD231PS  Y4, Y4, Y1
+	VBROADCASTSS (BX)(R8*1), Y4
+	VSUBPS       Y4, Y3, Y3
+	VFMADD231PS  Y3, Y3, Y2
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop43
+	MOVBQZX      accumulates+104(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip44
+	VBROADCASTSS beta+88(FP), Y3
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPS   (DX), Y0, Y4
+	VFMADD231PS  Y3, Y4, Y1
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y4
+	VFMADD231PS  Y3, Y4, Y2
+
+skip44:
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), CX
+	VMASKMOVPS Y1, Y0, (DX)
+	ADDQ       CX, DX
+	VMASKMOVPS Y2, Y0, (DX)
+	JMP        done40
+
+skip41:
+	// squared difference, 2 rows of 2 registers
+	MOVQ       local-8(SP), SI
+	SUBQ       CX, SI
+	SUBQ       $+32, SI
+	LEAQ       constants<>+96(SB), DI
+	SUBQ       SI, DI
+	VMOVUPS    (DI), Y0
+	MOVBQZX    fetches+105(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip45
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip45:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	PCALIGN $+32
+
+loop46:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (SI), Y5
+	VMASKMOVPS   32(SI), Y0, Y6
+	VBROADCASTSS (DX)(R8*1), Y7
+	VSUBPS       Y7, Y5, Y8
+	VFMADD231PS  Y8, Y8, Y1
+	VSUBPS       Y7, Y6, Y7
+	VFMADD231PS  Y7, Y7, Y2
+	VBROADCASTSS (BX)(R8*1), Y7
+	VSUBPS       Y7, Y5, Y5
+	VFMADD231PS  Y5, Y5, Y3
+	VSUBPS       Y7, Y6, Y5
+	VFMADD231PS  Y5, Y5, Y4
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop46
+	MOVBQZX      accumulates+104(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip47
+	VBROADCASTSS beta+88(FP), Y5
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y6
+	VFMADD231PS  Y5, Y6, Y1
+	VMASKMOVPS   32(DX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y6
+	VFMADD231PS  Y5, Y6, Y3
+	VMASKMOVPS   32(DX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y4
+
+skip47:
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), CX
+	VMOVUPS    Y1, (DX)
+	VMASKMOVPS Y2, Y0, 32(DX)
+	ADDQ       CX, DX
+	VMOVUPS    Y3, (DX)
+	VMASKMOVPS Y4, Y0, 32(DX)
+
+done40:
+skip39:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+2, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop23
+
+skip24:
+loop48:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip49
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  $+0, CX
+	MOVQ  b+64(FP), BX
+	MOVQ  BX, local-64(SP)
+
+loop50:
+	MOVQ CX, BX
+	ADDQ $+256, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
+	JGT  skip51
+
+	// squared difference, 1 rows of 8 registers
+	MOVBQZX    fetches+105(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip52
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+
+skip52:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-40(SP), R10
+	MOVQ    $+1, R11
+	IMULQ   R11, R10
+	MOVQ    local-40(SP), R11
+	MOVQ    $+2, R12
+	IMULQ   R12, R11
+	MOVQ    local-40(SP), R12
+	MOVQ    $+3, R13
+	IMULQ   R13, R12
+	MOVQ    local-80(SP), R13
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	PCALIGN $+32
+
+loop53:
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (BX), Y8
+	VMOVUPS      32(BX), Y9
+	VBROADCASTSS (DX)(DI*1), Y10
+	VSUBPS       Y10, Y8, Y8
+	VFMADD231PS  Y8, Y8, Y0
+	VSUBPS       Y10, Y9, Y8
+	VFMADD231PS  Y8, Y8, Y1
+	VMOVUPS      (BX)(R10*1), Y8
+	VMOVUPS      32(BX)(R10*1), Y9
+	VSUBPS       Y10, Y8, Y8
+	VFMADD231PS  Y8, Y8, Y2
+	VSUBPS       Y10, Y9, Y8
+	VFMADD231PS  Y8, Y8, Y3
+	VMOVUPS      (BX)(R11*1), Y8
+	VMOVUPS      32(BX)(R11*1), Y9
+	VSUBPS       Y10, Y8, Y8
+	VFMADD231PS  Y8, Y8, Y4
+	VSUBPS       Y10, Y9, Y8
+	VFMADD231PS  Y8, Y8, Y5
+	VMOVUPS      (BX)(R12*1), Y8
+	VMOVUPS      32(BX)(R12*1), Y9
+	VSUBPS       Y10, Y8, Y8
+	VFMADD231PS  Y8, Y8, Y6
+	VSUBPS       Y10, Y9, Y8
+	VFMADD231PS  Y8, Y8, Y7
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop53
+	MOVBQZX      accumulates+104(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip54
+	VBROADCASTSS beta+88(FP), Y8
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (BX), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VMOVUPS      32(BX), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	VMOVUPS      64(BX), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VMOVUPS      96(BX), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	VMOVUPS      128(BX), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VMOVUPS      160(BX), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	VMOVUPS      192(BX), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VMOVUPS      224(BX), Y9
+	VFMADD231PS  Y8, Y9, Y7
+
+skip54:
+	MOVBQZX  stream+92(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip56
+	MOVQ     local-56(SP), BX
+	ADDQ     CX, BX
+	MOVQ     local-48(SP), SI
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	VMOVNTPS Y2, 64(BX)
+	VMOVNTPS Y3, 96(BX)
+	VMOVNTPS Y4, 128(BX)
+	VMOVNTPS Y5, 160(BX)
+	VMOVNTPS Y6, 192(BX)
+	VMOVNTPS Y7, 224(BX)
+	JMP      done55
+
+skip56:
+	MOVQ    local-56(SP), BX
+	ADDQ    CX, BX
+	MOVQ    local-48(SP), SI
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 128(BX)
+	VMOVUPS Y5, 160(BX)
+	VMOVUPS Y6, 192(BX)
+	VMOVUPS Y7, 224(BX)
+
+done55:
+	ADDQ $+256, CX
+	MOVQ local-40(SP), BX
+	SHLQ $0x02, BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop50
+
+skip51:
 loop57:
+	MOVQ CX, BX
+	ADDQ $+64, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
+	JGT  skip58
+
+	// squared difference, 1 rows of 2 registers
+	MOVBQZX    fetches+105(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip59
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip59:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	PCALIGN $+32
+
+loop60:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
+	VBROADCASTSS (DX)(DI*1), Y4
+	VSUBPS       Y4, Y2, Y2
+	VFMADD231PS  Y2, Y2, Y0
+	VSUBPS       Y4, Y3, Y2
+	VFMADD231PS  Y2, Y2, Y1
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop60
+	MOVBQZX      accumulates+104(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip61
+	VBROADCASTSS beta+88(FP), Y2
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (BX), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VMOVUPS      32(BX), Y3
+	VFMADD231PS  Y2, Y3, Y1
+
+skip61:
+	MOVBQZX  stream+92(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip63
+	MOVQ     local-56(SP), BX
+	ADDQ     CX, BX
+	MOVQ     local-48(SP), SI
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	JMP      done62
+
+skip63:
+	MOVQ    local-56(SP), BX
+	ADDQ    CX, BX
+	MOVQ    local-48(SP), SI
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+
+done62:
+	ADDQ $+64, CX
+	MOVQ local-40(SP), BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop57
+
+skip58:
+	MOVQ local-8(SP), BX
+	CMPQ CX, BX
+	JGE  skip64
+	MOVQ local-8(SP), BX
+	SUBQ CX, BX
+	ADDQ $-1, BX
+	SHRQ $0x05, BX
+	CMPQ BX, $+0
+	JNE  skip66
+
+	// squared difference, 1 rows of 1 registers
+	MOVQ       local-8(SP), BX
+	SUBQ       CX, BX
+	SUBQ       $+0, BX
+	LEAQ       constants<>+96(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+105(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip67
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip67:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
+	VXORPS  Y1, Y1, Y1
+	PCALIGN $+32
+
+loop68:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMASKMOVPS   (BX), Y0, Y2
+	VBROADCASTSS (DX)(DI*1), Y3
+	VSUBPS       Y3, Y2, Y2
+	VFMADD231PS  Y2, Y2, Y1
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop68
+	MOVBQZX      accumulates+104(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip69
+	VBROADCASTSS beta+88(FP), Y2
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPS   (DX), Y0, Y3
+	VFMADD231PS  Y2, Y3, Y1
+
+skip69:
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), CX
+	VMASKMOVPS Y1, Y0, (DX)
+	JMP        done65
+
+skip66:
+	// squared difference, 1 rows of 2 registers
+	MOVQ       local-8(SP), BX
+	SUBQ       CX, BX
+	SUBQ       $+32, BX
+	LEAQ       constants<>+96(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+105(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip70
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip70:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	PCALIGN $+32
+
+loop71:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Y3
 	VMASKMOVPS   32(BX), Y0, Y4
-	VBROADCASTSS (DI)(R8*1), Y5
+	VBROADCASTSS (DX)(DI*1), Y5
 	VSUBPS       Y5, Y3, Y3
 	VFMADD231PS  Y3, Y3, Y1
 	VSUBPS       Y5, Y4, Y3
 	VFMADD231PS  Y3, Y3, Y2
-	ADDQ         R9, BX
-	ADDQ         DX, R8
-	CMPQ         R8, SI
-	JLT          loop57
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop71
 	MOVBQZX      accumulates+104(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip58
+	JEQ          skip72
 	VBROADCASTSS beta+88(FP), Y3
-	MOVQ         row+112(FP), DX
-	MOVQ         cStride+8(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+0(FP), SI
-	IMULQ        BX, DX
-	ADDQ         DX, SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y4
-	VMASKMOVPS   32(SI), Y0, Y5
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y4
 	VFMADD231PS  Y3, Y4, Y1
-	VFMADD231PS  Y3, Y5, Y2
+	VMASKMOVPS   32(DX), Y0, Y4
+	VFMADD231PS  Y3, Y4, Y2
 
-skip58:
-	MOVQ       row+112(FP), DX
-	MOVQ       cStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+0(FP), SI
-	IMULQ      BX, DX
-	ADDQ       DX, SI
-	ADDQ       CX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPS Y2, Y0, 32(SI)
+skip72:
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), CX
+	VMOVUPS    Y1, (DX)
+	VMASKMOVPS Y2, Y0, 32(DX)
 
-done51:
-skip50:
-	MOVQ row+112(FP), CX
-	ADDQ $+1, CX
-	MOVQ CX, row+112(FP)
-	JMP  loop41
+done65:
+skip64:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+1, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop48
 
-skip42:
+skip49:
 	VZEROUPPER
 	RET
 
-// func tileScaledDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool, row int)
-TEXT ·tileScaledDifferenceAVX2F64(SB), NOSPLIT, $0-128
+// func tileScaledDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool)
+TEXT ·tileScaledDifferenceAVX2F64(SB), NOSPLIT, $72-114
+	MOVQ  n+24(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-8(SP)
+	MOVQ  k+32(FP), AX
+	MOVQ  aStep+56(FP), CX
+	SHLQ  $0x03, CX
+	IMULQ CX, AX
+	MOVQ  AX, local-16(SP)
+	MOVQ  aStep+56(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-24(SP)
+	MOVQ  bStride+72(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-32(SP)
+	MOVQ  bPanel+80(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-40(SP)
+	MOVQ  cStride+8(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-48(SP)
+	MOVQ  c+0(FP), AX
+	MOVQ  AX, local-56(SP)
+	MOVQ  b+64(FP), AX
+	MOVQ  AX, local-64(SP)
+	MOVQ  $+0, AX
+	MOVQ  AX, local-72(SP)
+
 loop1:
-	MOVQ row+120(FP), AX
-	ADDQ $+6, AX
-	MOVQ m+16(FP), CX
-	CMPQ AX, CX
-	JGT  skip2
-	MOVQ $+0, AX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+6, AX
+	MOVQ  m+16(FP), CX
+	CMPQ  AX, CX
+	JGT   skip2
+	MOVQ  aStride+48(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  a+40(FP), CX
+	MOVQ  local-72(SP), DX
+	IMULQ AX, DX
+	ADDQ  DX, CX
+	MOVQ  CX, DX
+	ADDQ  AX, DX
+	MOVQ  DX, BX
+	ADDQ  AX, BX
+	MOVQ  BX, SI
+	ADDQ  AX, SI
+	MOVQ  SI, DI
+	ADDQ  AX, DI
+	MOVQ  DI, R8
+	ADDQ  AX, R8
+	MOVQ  $+0, AX
+	MOVQ  b+64(FP), R9
+	MOVQ  R9, local-64(SP)
 
 loop3:
-	MOVQ AX, CX
-	ADDQ $+64, CX
-	MOVQ n+24(FP), DX
-	SHLQ $0x03, DX
-	CMPQ CX, DX
+	MOVQ AX, R9
+	ADDQ $+64, R9
+	MOVQ local-8(SP), R10
+	CMPQ R9, R10
 	JGT  skip4
 
 	// scaled squared difference, 3 rows of 2 registers
-	MOVBQZX    fetches+113(FP), CX
-	CMPQ       CX, $+0
+	MOVBQZX    fetches+113(FP), R9
+	CMPQ       R9, $+0
 	JEQ        skip5
-	MOVQ       row+120(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
+	MOVQ       local-56(SP), R9
+	ADDQ       AX, R9
+	MOVQ       local-48(SP), R10
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
 
 skip5:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+120(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+32(FP), R8
-	IMULQ   BX, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+72(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    weights+104(FP), R11
+	MOVQ    local-64(SP), R9
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    weights+104(FP), R14
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -6300,145 +10082,111 @@ skip5:
 	PCALIGN $+32
 
 loop6:
-	VBROADCASTSD (R11), Y6
-	ADDQ         $+8, R11
-	VMOVUPS      (DX), Y7
-	VMOVUPS      32(DX), Y8
-	VBROADCASTSD (SI)(R9*1), Y9
+	VBROADCASTSD (R14), Y6
+	ADDQ         $+8, R14
+	VMOVUPS      (R9), Y7
+	VMOVUPS      32(R9), Y8
+	VBROADCASTSD (CX)(R11*1), Y9
 	VSUBPD       Y9, Y7, Y10
 	VMULPD       Y6, Y10, Y10
 	VFMADD231PD  Y10, Y10, Y0
 	VSUBPD       Y9, Y8, Y9
 	VMULPD       Y6, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y1
-	VBROADCASTSD (CX)(R9*1), Y9
+	VBROADCASTSD (DX)(R11*1), Y9
 	VSUBPD       Y9, Y7, Y10
 	VMULPD       Y6, Y10, Y10
 	VFMADD231PD  Y10, Y10, Y2
 	VSUBPD       Y9, Y8, Y9
 	VMULPD       Y6, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y3
-	VBROADCASTSD (DI)(R9*1), Y9
+	VBROADCASTSD (BX)(R11*1), Y9
 	VSUBPD       Y9, Y7, Y7
 	VMULPD       Y6, Y7, Y7
 	VFMADD231PD  Y7, Y7, Y4
 	VSUBPD       Y9, Y8, Y7
 	VMULPD       Y6, Y7, Y6
 	VFMADD231PD  Y6, Y6, Y5
-	ADDQ         R10, DX
-	ADDQ         BX, R9
-	CMPQ         R9, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R11
+	CMPQ         R11, R13
 	JLT          loop6
-	MOVBQZX      accumulates+112(FP), CX
-	CMPQ         CX, $+0
+	MOVBQZX      accumulates+112(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip7
 	VBROADCASTSD beta+88(FP), Y6
-	MOVQ         row+120(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
+	MOVQ         local-56(SP), R9
+	ADDQ         AX, R9
+	MOVQ         local-48(SP), R10
+	VMOVUPS      (R9), Y7
 	VFMADD231PD  Y6, Y7, Y0
-	VFMADD231PD  Y6, Y8, Y1
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
+	VMOVUPS      32(R9), Y7
+	VFMADD231PD  Y6, Y7, Y1
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y7
 	VFMADD231PD  Y6, Y7, Y2
-	VFMADD231PD  Y6, Y8, Y3
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
+	VMOVUPS      32(R9), Y7
+	VFMADD231PD  Y6, Y7, Y3
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y7
 	VFMADD231PD  Y6, Y7, Y4
-	VFMADD231PD  Y6, Y8, Y5
+	VMOVUPS      32(R9), Y7
+	VFMADD231PD  Y6, Y7, Y5
 
 skip7:
-	MOVBQZX  stream+96(FP), CX
-	CMPQ     CX, $+0
+	MOVBQZX  stream+96(FP), R9
+	CMPQ     R9, $+0
 	JEQ      skip9
-	MOVQ     row+120(FP), CX
-	MOVQ     cStride+8(FP), DX
-	SHLQ     $0x03, DX
-	MOVQ     c+0(FP), BX
-	IMULQ    DX, CX
-	ADDQ     CX, BX
-	ADDQ     AX, BX
-	VMOVNTPS Y0, (BX)
-	VMOVNTPS Y1, 32(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Y2, (BX)
-	VMOVNTPS Y3, 32(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Y4, (BX)
-	VMOVNTPS Y5, 32(BX)
+	MOVQ     local-56(SP), R9
+	ADDQ     AX, R9
+	MOVQ     local-48(SP), R10
+	VMOVNTPS Y0, (R9)
+	VMOVNTPS Y1, 32(R9)
+	ADDQ     R10, R9
+	VMOVNTPS Y2, (R9)
+	VMOVNTPS Y3, 32(R9)
+	ADDQ     R10, R9
+	VMOVNTPS Y4, (R9)
+	VMOVNTPS Y5, 32(R9)
 	JMP      done8
 
 skip9:
-	MOVQ    row+120(FP), CX
-	MOVQ    cStride+8(FP), DX
-	SHLQ    $0x03, DX
-	MOVQ    c+0(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y1, 32(BX)
-	ADDQ    DX, BX
-	VMOVUPS Y2, (BX)
-	VMOVUPS Y3, 32(BX)
-	ADDQ    DX, BX
-	VMOVUPS Y4, (BX)
-	VMOVUPS Y5, 32(BX)
+	MOVQ    local-56(SP), R9
+	ADDQ    AX, R9
+	MOVQ    local-48(SP), R10
+	VMOVUPS Y0, (R9)
+	VMOVUPS Y1, 32(R9)
+	ADDQ    R10, R9
+	VMOVUPS Y2, (R9)
+	VMOVUPS Y3, 32(R9)
+	ADDQ    R10, R9
+	VMOVUPS Y4, (R9)
+	VMOVUPS Y5, 32(R9)
 
 done8:
 	// scaled squared difference, 3 rows of 2 registers
-	MOVBQZX    fetches+113(FP), CX
-	CMPQ       CX, $+0
+	MOVBQZX    fetches+113(FP), R9
+	CMPQ       R9, $+0
 	JEQ        skip10
-	MOVQ       row+120(FP), CX
-	ADDQ       $+3, CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
+	MOVQ       local-56(SP), R9
+	ADDQ       AX, R9
+	MOVQ       local-48(SP), R10
+	ADDQ       R10, R9
+	ADDQ       R10, R9
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
 
 skip10:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+120(FP), CX
-	ADDQ    $+3, CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+32(FP), R8
-	IMULQ   BX, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+72(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    weights+104(FP), R11
+	MOVQ    local-64(SP), R9
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    weights+104(FP), R14
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -6448,180 +10196,146 @@ skip10:
 	PCALIGN $+32
 
 loop11:
-	VBROADCASTSD (R11), Y6
-	ADDQ         $+8, R11
-	VMOVUPS      (DX), Y7
-	VMOVUPS      32(DX), Y8
-	VBROADCASTSD (SI)(R9*1), Y9
+	VBROADCASTSD (R14), Y6
+	ADDQ         $+8, R14
+	VMOVUPS      (R9), Y7
+	VMOVUPS      32(R9), Y8
+	VBROADCASTSD (SI)(R11*1), Y9
 	VSUBPD       Y9, Y7, Y10
 	VMULPD       Y6, Y10, Y10
 	VFMADD231PD  Y10, Y10, Y0
 	VSUBPD       Y9, Y8, Y9
 	VMULPD       Y6, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y1
-	VBROADCASTSD (CX)(R9*1), Y9
+	VBROADCASTSD (DI)(R11*1), Y9
 	VSUBPD       Y9, Y7, Y10
 	VMULPD       Y6, Y10, Y10
 	VFMADD231PD  Y10, Y10, Y2
 	VSUBPD       Y9, Y8, Y9
 	VMULPD       Y6, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y3
-	VBROADCASTSD (DI)(R9*1), Y9
+	VBROADCASTSD (R8)(R11*1), Y9
 	VSUBPD       Y9, Y7, Y7
 	VMULPD       Y6, Y7, Y7
 	VFMADD231PD  Y7, Y7, Y4
 	VSUBPD       Y9, Y8, Y7
 	VMULPD       Y6, Y7, Y6
 	VFMADD231PD  Y6, Y6, Y5
-	ADDQ         R10, DX
-	ADDQ         BX, R9
-	CMPQ         R9, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R11
+	CMPQ         R11, R13
 	JLT          loop11
-	MOVBQZX      accumulates+112(FP), CX
-	CMPQ         CX, $+0
+	MOVBQZX      accumulates+112(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip12
 	VBROADCASTSD beta+88(FP), Y6
-	MOVQ         row+120(FP), CX
-	ADDQ         $+3, CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
+	MOVQ         local-56(SP), R9
+	ADDQ         AX, R9
+	MOVQ         local-48(SP), R10
+	ADDQ         R10, R9
+	ADDQ         R10, R9
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y7
 	VFMADD231PD  Y6, Y7, Y0
-	VFMADD231PD  Y6, Y8, Y1
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
+	VMOVUPS      32(R9), Y7
+	VFMADD231PD  Y6, Y7, Y1
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y7
 	VFMADD231PD  Y6, Y7, Y2
-	VFMADD231PD  Y6, Y8, Y3
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
+	VMOVUPS      32(R9), Y7
+	VFMADD231PD  Y6, Y7, Y3
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y7
 	VFMADD231PD  Y6, Y7, Y4
-	VFMADD231PD  Y6, Y8, Y5
+	VMOVUPS      32(R9), Y7
+	VFMADD231PD  Y6, Y7, Y5
 
 skip12:
-	MOVBQZX  stream+96(FP), CX
-	CMPQ     CX, $+0
+	MOVBQZX  stream+96(FP), R9
+	CMPQ     R9, $+0
 	JEQ      skip14
-	MOVQ     row+120(FP), CX
-	ADDQ     $+3, CX
-	MOVQ     cStride+8(FP), DX
-	SHLQ     $0x03, DX
-	MOVQ     c+0(FP), BX
-	IMULQ    DX, CX
-	ADDQ     CX, BX
-	ADDQ     AX, BX
-	VMOVNTPS Y0, (BX)
-	VMOVNTPS Y1, 32(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Y2, (BX)
-	VMOVNTPS Y3, 32(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Y4, (BX)
-	VMOVNTPS Y5, 32(BX)
+	MOVQ     local-56(SP), R9
+	ADDQ     AX, R9
+	MOVQ     local-48(SP), R10
+	ADDQ     R10, R9
+	ADDQ     R10, R9
+	ADDQ     R10, R9
+	VMOVNTPS Y0, (R9)
+	VMOVNTPS Y1, 32(R9)
+	ADDQ     R10, R9
+	VMOVNTPS Y2, (R9)
+	VMOVNTPS Y3, 32(R9)
+	ADDQ     R10, R9
+	VMOVNTPS Y4, (R9)
+	VMOVNTPS Y5, 32(R9)
 	JMP      done13
 
 skip14:
-	MOVQ    row+120(FP), CX
-	ADDQ    $+3, CX
-	MOVQ    cStride+8(FP), DX
-	SHLQ    $0x03, DX
-	MOVQ    c+0(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y1, 32(BX)
-	ADDQ    DX, BX
-	VMOVUPS Y2, (BX)
-	VMOVUPS Y3, 32(BX)
-	ADDQ    DX, BX
-	VMOVUPS Y4, (BX)
-	VMOVUPS Y5, 32(BX)
+	MOVQ    local-56(SP), R9
+	ADDQ    AX, R9
+	MOVQ    local-48(SP), R10
+	ADDQ    R10, R9
+	ADDQ    R10, R9
+	ADDQ    R10, R9
+	VMOVUPS Y0, (R9)
+	VMOVUPS Y1, 32(R9)
+	ADDQ    R10, R9
+	VMOVUPS Y2, (R9)
+	VMOVUPS Y3, 32(R9)
+	ADDQ    R10, R9
+	VMOVUPS Y4, (R9)
+	VMOVUPS Y5, 32(R9)
 
 done13:
 	ADDQ $+64, AX
+	MOVQ local-40(SP), R9
+	MOVQ local-64(SP), R10
+	ADDQ R9, R10
+	MOVQ R10, local-64(SP)
 	JMP  loop3
 
 skip4:
-	MOVQ n+24(FP), CX
-	SHLQ $0x03, CX
-	CMPQ AX, CX
+	MOVQ local-8(SP), R9
+	CMPQ AX, R9
 	JGE  skip15
-	MOVQ n+24(FP), CX
-	SHLQ $0x03, CX
-	SUBQ AX, CX
-	ADDQ $-1, CX
-	SHRQ $0x05, CX
-	CMPQ CX, $+0
+	MOVQ local-8(SP), R9
+	SUBQ AX, R9
+	ADDQ $-1, R9
+	SHRQ $0x05, R9
+	CMPQ R9, $+0
 	JNE  skip17
 
 	// scaled squared difference, 6 rows of 1 registers
-	MOVQ       n+24(FP), CX
-	SHLQ       $0x03, CX
-	SUBQ       AX, CX
-	SUBQ       $+0, CX
-	LEAQ       constants<>+32(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+113(FP), CX
-	CMPQ       CX, $+0
+	MOVQ       local-8(SP), R9
+	SUBQ       AX, R9
+	SUBQ       $+0, R9
+	LEAQ       constants<>+32(SB), R10
+	SUBQ       R9, R10
+	VMOVUPS    (R10), Y0
+	MOVBQZX    fetches+113(FP), R9
+	CMPQ       R9, $+0
 	JEQ        skip18
-	MOVQ       row+120(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
+	MOVQ       local-56(SP), R9
+	ADDQ       AX, R9
+	MOVQ       local-48(SP), R10
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
 
 skip18:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+120(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	MOVQ    R8, R9
-	ADDQ    BX, R9
-	MOVQ    R9, R10
-	ADDQ    BX, R10
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+32(FP), R11
-	IMULQ   BX, R11
-	MOVQ    $+0, R12
-	MOVQ    bStride+72(FP), R13
-	SHLQ    $0x03, R13
+	MOVQ    local-64(SP), R9
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
 	MOVQ    weights+104(FP), R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -6634,136 +10348,104 @@ skip18:
 loop19:
 	VBROADCASTSD (R14), Y7
 	ADDQ         $+8, R14
-	VMASKMOVPD   (DX), Y0, Y8
-	VBROADCASTSD (SI)(R12*1), Y9
+	VMASKMOVPD   (R9), Y0, Y8
+	VBROADCASTSD (CX)(R11*1), Y9
 	VSUBPD       Y9, Y8, Y9
 	VMULPD       Y7, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y1
-	VBROADCASTSD (CX)(R12*1), Y9
+	VBROADCASTSD (DX)(R11*1), Y9
 	VSUBPD       Y9, Y8, Y9
 	VMULPD       Y7, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y2
-	VBROADCASTSD (DI)(R12*1), Y9
+	VBROADCASTSD (BX)(R11*1), Y9
 	VSUBPD       Y9, Y8, Y9
 	VMULPD       Y7, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y3
-	VBROADCASTSD (R8)(R12*1), Y9
+	VBROADCASTSD (SI)(R11*1), Y9
 	VSUBPD       Y9, Y8, Y9
 	VMULPD       Y7, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y4
-	VBROADCASTSD (R9)(R12*1), Y9
+	VBROADCASTSD (DI)(R11*1), Y9
 	VSUBPD       Y9, Y8, Y9
 	VMULPD       Y7, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y5
-	VBROADCASTSD (R10)(R12*1), Y9
+	VBROADCASTSD (R8)(R11*1), Y9
 	VSUBPD       Y9, Y8, Y8
 	VMULPD       Y7, Y8, Y7
 	VFMADD231PD  Y7, Y7, Y6
-	ADDQ         R13, DX
-	ADDQ         BX, R12
-	CMPQ         R12, R11
+	ADDQ         R10, R9
+	ADDQ         R12, R11
+	CMPQ         R11, R13
 	JLT          loop19
 	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
 	JEQ          skip20
 	VBROADCASTSD beta+88(FP), Y7
-	MOVQ         row+120(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMASKMOVPD   (BX), Y0, Y8
+	MOVQ         local-56(SP), CX
+	ADDQ         AX, CX
+	MOVQ         local-48(SP), DX
+	VMASKMOVPD   (CX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y1
-	ADDQ         DX, BX
-	VMASKMOVPD   (BX), Y0, Y8
+	ADDQ         DX, CX
+	VMASKMOVPD   (CX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y2
-	ADDQ         DX, BX
-	VMASKMOVPD   (BX), Y0, Y8
+	ADDQ         DX, CX
+	VMASKMOVPD   (CX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y3
-	ADDQ         DX, BX
-	VMASKMOVPD   (BX), Y0, Y8
+	ADDQ         DX, CX
+	VMASKMOVPD   (CX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y4
-	ADDQ         DX, BX
-	VMASKMOVPD   (BX), Y0, Y8
+	ADDQ         DX, CX
+	VMASKMOVPD   (CX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y5
-	ADDQ         DX, BX
-	VMASKMOVPD   (BX), Y0, Y8
+	ADDQ         DX, CX
+	VMASKMOVPD   (CX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
 skip20:
-	MOVQ       row+120(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMASKMOVPD Y1, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPD Y2, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPD Y3, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPD Y4, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPD Y5, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPD Y6, Y0, (BX)
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), AX
+	VMASKMOVPD Y1, Y0, (CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y2, Y0, (CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y3, Y0, (CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y4, Y0, (CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y5, Y0, (CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y6, Y0, (CX)
 	JMP        done16
 
 skip17:
 	// scaled squared difference, 3 rows of 2 registers
-	MOVQ       n+24(FP), CX
-	SHLQ       $0x03, CX
-	SUBQ       AX, CX
-	SUBQ       $+32, CX
-	LEAQ       constants<>+32(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+113(FP), CX
-	CMPQ       CX, $+0
+	MOVQ       local-8(SP), R9
+	SUBQ       AX, R9
+	SUBQ       $+32, R9
+	LEAQ       constants<>+32(SB), R10
+	SUBQ       R9, R10
+	VMOVUPS    (R10), Y0
+	MOVBQZX    fetches+113(FP), R9
+	CMPQ       R9, $+0
 	JEQ        skip21
-	MOVQ       row+120(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
+	MOVQ       local-56(SP), R9
+	ADDQ       AX, R9
+	MOVQ       local-48(SP), R10
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
 
 skip21:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+120(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+32(FP), R8
-	IMULQ   BX, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+72(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    weights+104(FP), R11
+	MOVQ    local-64(SP), R9
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    weights+104(FP), R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -6773,81 +10455,72 @@ skip21:
 	PCALIGN $+32
 
 loop22:
-	VBROADCASTSD (R11), Y7
-	ADDQ         $+8, R11
-	VMOVUPS      (DX), Y8
-	VMASKMOVPD   32(DX), Y0, Y9
-	VBROADCASTSD (SI)(R9*1), Y10
+	VBROADCASTSD (R14), Y7
+	ADDQ         $+8, R14
+	VMOVUPS      (R9), Y8
+	VMASKMOVPD   32(R9), Y0, Y9
+	VBROADCASTSD (CX)(R11*1), Y10
 	VSUBPD       Y10, Y8, Y11
 	VMULPD       Y7, Y11, Y11
 	VFMADD231PD  Y11, Y11, Y1
 	VSUBPD       Y10, Y9, Y10
 	VMULPD       Y7, Y10, Y10
 	VFMADD231PD  Y10, Y10, Y2
-	VBROADCASTSD (CX)(R9*1), Y10
+	VBROADCASTSD (DX)(R11*1), Y10
 	VSUBPD       Y10, Y8, Y11
 	VMULPD       Y7, Y11, Y11
 	VFMADD231PD  Y11, Y11, Y3
 	VSUBPD       Y10, Y9, Y10
 	VMULPD       Y7, Y10, Y10
 	VFMADD231PD  Y10, Y10, Y4
-	VBROADCASTSD (DI)(R9*1), Y10
+	VBROADCASTSD (BX)(R11*1), Y10
 	VSUBPD       Y10, Y8, Y8
 	VMULPD       Y7, Y8, Y8
 	VFMADD231PD  Y8, Y8, Y5
 	VSUBPD       Y10, Y9, Y8
 	VMULPD       Y7, Y8, Y7
 	VFMADD231PD  Y7, Y7, Y6
-	ADDQ         R10, DX
-	ADDQ         BX, R9
-	CMPQ         R9, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R11
+	CMPQ         R11, R13
 	JLT          loop22
 	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
 	JEQ          skip23
 	VBROADCASTSD beta+88(FP), Y7
-	MOVQ         row+120(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPD   32(BX), Y0, Y9
+	MOVQ         local-56(SP), CX
+	ADDQ         AX, CX
+	MOVQ         local-48(SP), DX
+	VMOVUPS      (CX), Y8
 	VFMADD231PD  Y7, Y8, Y1
-	VFMADD231PD  Y7, Y9, Y2
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPD   32(BX), Y0, Y9
+	VMASKMOVPD   32(CX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y2
+	ADDQ         DX, CX
+	VMOVUPS      (CX), Y8
 	VFMADD231PD  Y7, Y8, Y3
-	VFMADD231PD  Y7, Y9, Y4
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPD   32(BX), Y0, Y9
+	VMASKMOVPD   32(CX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y4
+	ADDQ         DX, CX
+	VMOVUPS      (CX), Y8
 	VFMADD231PD  Y7, Y8, Y5
-	VFMADD231PD  Y7, Y9, Y6
+	VMASKMOVPD   32(CX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y6
 
 skip23:
-	MOVQ       row+120(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMOVUPS    Y1, (BX)
-	VMASKMOVPD Y2, Y0, 32(BX)
-	ADDQ       DX, BX
-	VMOVUPS    Y3, (BX)
-	VMASKMOVPD Y4, Y0, 32(BX)
-	ADDQ       DX, BX
-	VMOVUPS    Y5, (BX)
-	VMASKMOVPD Y6, Y0, 32(BX)
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), DX
+	VMOVUPS    Y1, (CX)
+	VMASKMOVPD Y2, Y0, 32(CX)
+	ADDQ       DX, CX
+	VMOVUPS    Y3, (CX)
+	VMASKMOVPD Y4, Y0, 32(CX)
+	ADDQ       DX, CX
+	VMOVUPS    Y5, (CX)
+	VMASKMOVPD Y6, Y0, 32(CX)
 
 	// scaled squared difference, 3 rows of 2 registers
-	MOVQ       n+24(FP), CX
-	SHLQ       $0x03, CX
+	MOVQ       local-8(SP), CX
 	SUBQ       AX, CX
 	SUBQ       $+32, CX
 	LEAQ       constants<>+32(SB), DX
@@ -6856,46 +10529,24 @@ skip23:
 	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
 	JEQ        skip24
-	MOVQ       row+120(FP), CX
-	ADDQ       $+3, CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), DX
+	ADDQ       DX, CX
+	ADDQ       DX, CX
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
 
 skip24:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+120(FP), CX
-	ADDQ    $+3, CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+32(FP), R8
-	IMULQ   BX, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+72(FP), R10
-	SHLQ    $0x03, R10
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), DX
+	MOVQ    $+0, BX
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
 	MOVQ    weights+104(FP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -6908,140 +10559,274 @@ skip24:
 loop25:
 	VBROADCASTSD (R11), Y7
 	ADDQ         $+8, R11
-	VMOVUPS      (DX), Y8
-	VMASKMOVPD   32(DX), Y0, Y9
-	VBROADCASTSD (SI)(R9*1), Y10
+	VMOVUPS      (CX), Y8
+	VMASKMOVPD   32(CX), Y0, Y9
+	VBROADCASTSD (SI)(BX*1), Y10
 	VSUBPD       Y10, Y8, Y11
 	VMULPD       Y7, Y11, Y11
 	VFMADD231PD  Y11, Y11, Y1
 	VSUBPD       Y10, Y9, Y10
 	VMULPD       Y7, Y10, Y10
 	VFMADD231PD  Y10, Y10, Y2
-	VBROADCASTSD (CX)(R9*1), Y10
+	VBROADCASTSD (DI)(BX*1), Y10
 	VSUBPD       Y10, Y8, Y11
 	VMULPD       Y7, Y11, Y11
 	VFMADD231PD  Y11, Y11, Y3
 	VSUBPD       Y10, Y9, Y10
 	VMULPD       Y7, Y10, Y10
 	VFMADD231PD  Y10, Y10, Y4
-	VBROADCASTSD (DI)(R9*1), Y10
+	VBROADCASTSD (R8)(BX*1), Y10
 	VSUBPD       Y10, Y8, Y8
 	VMULPD       Y7, Y8, Y8
 	VFMADD231PD  Y8, Y8, Y5
 	VSUBPD       Y10, Y9, Y8
 	VMULPD       Y7, Y8, Y7
 	VFMADD231PD  Y7, Y7, Y6
-	ADDQ         R10, DX
-	ADDQ         BX, R9
-	CMPQ         R9, R8
+	ADDQ         DX, CX
+	ADDQ         R9, BX
+	CMPQ         BX, R10
 	JLT          loop25
 	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
 	JEQ          skip26
 	VBROADCASTSD beta+88(FP), Y7
-	MOVQ         row+120(FP), CX
-	ADDQ         $+3, CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPD   32(BX), Y0, Y9
+	MOVQ         local-56(SP), CX
+	ADDQ         AX, CX
+	MOVQ         local-48(SP), DX
+	ADDQ         DX, CX
+	ADDQ         DX, CX
+	ADDQ         DX, CX
+	VMOVUPS      (CX), Y8
 	VFMADD231PD  Y7, Y8, Y1
-	VFMADD231PD  Y7, Y9, Y2
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPD   32(BX), Y0, Y9
+	VMASKMOVPD   32(CX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y2
+	ADDQ         DX, CX
+	VMOVUPS      (CX), Y8
 	VFMADD231PD  Y7, Y8, Y3
-	VFMADD231PD  Y7, Y9, Y4
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPD   32(BX), Y0, Y9
+	VMASKMOVPD   32(CX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y4
+	ADDQ         DX, CX
+	VMOVUPS      (CX), Y8
 	VFMADD231PD  Y7, Y8, Y5
-	VFMADD231PD  Y7, Y9, Y6
+	VMASKMOVPD   32(CX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y6
 
 skip26:
-	MOVQ       row+120(FP), CX
-	ADDQ       $+3, CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMOVUPS    Y1, (BX)
-	VMASKMOVPD Y2, Y0, 32(BX)
-	ADDQ       DX, BX
-	VMOVUPS    Y3, (BX)
-	VMASKMOVPD Y4, Y0, 32(BX)
-	ADDQ       DX, BX
-	VMOVUPS    Y5, (BX)
-	VMASKMOVPD Y6, Y0, 32(BX)
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), AX
+	ADDQ       AX, CX
+	ADDQ       AX, CX
+	ADDQ       AX, CX
+	VMOVUPS    Y1, (CX)
+	VMASKMOVPD Y2, Y0, 32(CX)
+	ADDQ       AX, CX
+	VMOVUPS    Y3, (CX)
+	VMASKMOVPD Y4, Y0, 32(CX)
+	ADDQ       AX, CX
+	VMOVUPS    Y5, (CX)
+	VMASKMOVPD Y6, Y0, 32(CX)
 
 done16:
 skip15:
-	MOVQ row+120(FP), AX
-	ADDQ $+6, AX
-	MOVQ AX, row+120(FP)
-	JMP  loop1
+	MOVQ  local-72(SP), AX
+	ADDQ  $+6, AX
+	MOVQ  AX, local-72(SP)
+	MOVQ  local-48(SP), AX
+	MOVQ  $+6, CX
+	IMULQ CX, AX
+	MOVQ  local-56(SP), CX
+	ADDQ  AX, CX
+	MOVQ  CX, local-56(SP)
+	JMP   loop1
 
 skip2:
 loop27:
-	MOVQ row+120(FP), AX
-	ADDQ $+2, AX
-	MOVQ m+16(FP), CX
-	CMPQ AX, CX
-	JGT  skip28
-	MOVQ $+0, AX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+2, AX
+	MOVQ  m+16(FP), CX
+	CMPQ  AX, CX
+	JGT   skip28
+	MOVQ  aStride+48(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  a+40(FP), CX
+	MOVQ  local-72(SP), DX
+	IMULQ AX, DX
+	ADDQ  DX, CX
+	MOVQ  CX, DX
+	ADDQ  AX, DX
+	MOVQ  $+0, AX
+	MOVQ  b+64(FP), BX
+	MOVQ  BX, local-64(SP)
 
 loop29:
-	MOVQ AX, CX
-	ADDQ $+64, CX
-	MOVQ n+24(FP), DX
-	SHLQ $0x03, DX
-	CMPQ CX, DX
+	MOVQ AX, BX
+	ADDQ $+128, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
 	JGT  skip30
 
-	// scaled squared difference, 2 rows of 2 registers
-	MOVBQZX    fetches+113(FP), CX
-	CMPQ       CX, $+0
+	// scaled squared difference, 2 rows of 4 registers
+	MOVBQZX    fetches+113(FP), BX
+	CMPQ       BX, $+0
 	JEQ        skip31
-	MOVQ       row+120(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
+	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
+	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
-	ADDQ       DX, BX
+	PREFETCHT0 64(BX)
+	ADDQ       SI, BX
 	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
 
 skip31:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+120(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+32(FP), DI
-	IMULQ   BX, DI
-	MOVQ    $+0, R8
-	MOVQ    bStride+72(FP), R9
-	SHLQ    $0x03, R9
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-40(SP), R10
+	MOVQ    $+1, R11
+	IMULQ   R11, R10
+	MOVQ    weights+104(FP), R11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	PCALIGN $+32
+
+loop32:
+	VBROADCASTSD (R11), Y8
+	ADDQ         $+8, R11
+	VMOVUPS      (BX), Y9
+	VMOVUPS      32(BX), Y10
+	VBROADCASTSD (CX)(DI*1), Y11
+	VSUBPD       Y11, Y9, Y12
+	VMULPD       Y8, Y12, Y12
+	VFMADD231PD  Y12, Y12, Y0
+	VSUBPD       Y11, Y10, Y12
+	VMULPD       Y8, Y12, Y12
+	VFMADD231PD  Y12, Y12, Y1
+	VBROADCASTSD (DX)(DI*1), Y12
+	VSUBPD       Y12, Y9, Y9
+	VMULPD       Y8, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y4
+	VSUBPD       Y12, Y10, Y9
+	VMULPD       Y8, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y5
+	VMOVUPS      (BX)(R10*1), Y9
+	VMOVUPS      32(BX)(R10*1), Y10
+	VSUBPD       Y11, Y9, Y13
+	VMULPD       Y8, Y13, Y13
+	VFMADD231PD  Y13, Y13, Y2
+	VSUBPD       Y11, Y10, Y11
+	VMULPD       Y8, Y11, Y11
+	VFMADD231PD  Y11, Y11, Y3
+	VSUBPD       Y12, Y9, Y9
+	VMULPD       Y8, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y6
+	VSUBPD       Y12, Y10, Y9
+	VMULPD       Y8, Y9, Y8
+	VFMADD231PD  Y8, Y8, Y7
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop32
+	MOVBQZX      accumulates+112(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip33
+	VBROADCASTSD beta+88(FP), Y8
+	MOVQ         local-56(SP), BX
+	ADDQ         AX, BX
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (BX), Y9
+	VFMADD231PD  Y8, Y9, Y0
+	VMOVUPS      32(BX), Y9
+	VFMADD231PD  Y8, Y9, Y1
+	VMOVUPS      64(BX), Y9
+	VFMADD231PD  Y8, Y9, Y2
+	VMOVUPS      96(BX), Y9
+	VFMADD231PD  Y8, Y9, Y3
+	ADDQ         SI, BX
+	VMOVUPS      (BX), Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPS      32(BX), Y9
+	VFMADD231PD  Y8, Y9, Y5
+	VMOVUPS      64(BX), Y9
+	VFMADD231PD  Y8, Y9, Y6
+	VMOVUPS      96(BX), Y9
+	VFMADD231PD  Y8, Y9, Y7
+
+skip33:
+	MOVBQZX  stream+96(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip35
+	MOVQ     local-56(SP), BX
+	ADDQ     AX, BX
+	MOVQ     local-48(SP), SI
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	VMOVNTPS Y2, 64(BX)
+	VMOVNTPS Y3, 96(BX)
+	ADDQ     SI, BX
+	VMOVNTPS Y4, (BX)
+	VMOVNTPS Y5, 32(BX)
+	VMOVNTPS Y6, 64(BX)
+	VMOVNTPS Y7, 96(BX)
+	JMP      done34
+
+skip35:
+	MOVQ    local-56(SP), BX
+	ADDQ    AX, BX
+	MOVQ    local-48(SP), SI
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	ADDQ    SI, BX
+	VMOVUPS Y4, (BX)
+	VMOVUPS Y5, 32(BX)
+	VMOVUPS Y6, 64(BX)
+	VMOVUPS Y7, 96(BX)
+
+done34:
+	ADDQ $+128, AX
+	MOVQ local-40(SP), BX
+	SHLQ $0x01, BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop29
+
+skip30:
+loop36:
+	MOVQ AX, BX
+	ADDQ $+64, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
+	JGT  skip37
+
+	// scaled squared difference, 2 rows of 2 registers
+	MOVBQZX    fetches+113(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip38
+	MOVQ       local-56(SP), BX
+	ADDQ       AX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+	ADDQ       SI, BX
+	PREFETCHT0 (BX)
+
+skip38:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
 	MOVQ    weights+104(FP), R10
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
@@ -7049,241 +10834,179 @@ skip31:
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop32:
+loop39:
 	VBROADCASTSD (R10), Y4
 	ADDQ         $+8, R10
-	VMOVUPS      (DX), Y5
-	VMOVUPS      32(DX), Y6
-	VBROADCASTSD (SI)(R8*1), Y7
+	VMOVUPS      (BX), Y5
+	VMOVUPS      32(BX), Y6
+	VBROADCASTSD (CX)(DI*1), Y7
 	VSUBPD       Y7, Y5, Y8
 	VMULPD       Y4, Y8, Y8
 	VFMADD231PD  Y8, Y8, Y0
 	VSUBPD       Y7, Y6, Y7
 	VMULPD       Y4, Y7, Y7
 	VFMADD231PD  Y7, Y7, Y1
-	VBROADCASTSD (CX)(R8*1), Y7
+	VBROADCASTSD (DX)(DI*1), Y7
 	VSUBPD       Y7, Y5, Y5
 	VMULPD       Y4, Y5, Y5
 	VFMADD231PD  Y5, Y5, Y2
 	VSUBPD       Y7, Y6, Y5
 	VMULPD       Y4, Y5, Y4
 	VFMADD231PD  Y4, Y4, Y3
-	ADDQ         R9, DX
-	ADDQ         BX, R8
-	CMPQ         R8, DI
-	JLT          loop32
-	MOVBQZX      accumulates+112(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip33
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop39
+	MOVBQZX      accumulates+112(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip40
 	VBROADCASTSD beta+88(FP), Y4
-	MOVQ         row+120(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
+	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
+	MOVQ         local-48(SP), SI
 	VMOVUPS      (BX), Y5
-	VMOVUPS      32(BX), Y6
 	VFMADD231PD  Y4, Y5, Y0
-	VFMADD231PD  Y4, Y6, Y1
-	ADDQ         DX, BX
+	VMOVUPS      32(BX), Y5
+	VFMADD231PD  Y4, Y5, Y1
+	ADDQ         SI, BX
 	VMOVUPS      (BX), Y5
-	VMOVUPS      32(BX), Y6
 	VFMADD231PD  Y4, Y5, Y2
-	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPS      32(BX), Y5
+	VFMADD231PD  Y4, Y5, Y3
 
-skip33:
-	MOVBQZX  stream+96(FP), CX
-	CMPQ     CX, $+0
-	JEQ      skip35
-	MOVQ     row+120(FP), CX
-	MOVQ     cStride+8(FP), DX
-	SHLQ     $0x03, DX
-	MOVQ     c+0(FP), BX
-	IMULQ    DX, CX
-	ADDQ     CX, BX
+skip40:
+	MOVBQZX  stream+96(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip42
+	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
+	MOVQ     local-48(SP), SI
 	VMOVNTPS Y0, (BX)
 	VMOVNTPS Y1, 32(BX)
-	ADDQ     DX, BX
+	ADDQ     SI, BX
 	VMOVNTPS Y2, (BX)
 	VMOVNTPS Y3, 32(BX)
-	JMP      done34
+	JMP      done41
 
-skip35:
-	MOVQ    row+120(FP), CX
-	MOVQ    cStride+8(FP), DX
-	SHLQ    $0x03, DX
-	MOVQ    c+0(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
+skip42:
+	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
+	MOVQ    local-48(SP), SI
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
-	ADDQ    DX, BX
+	ADDQ    SI, BX
 	VMOVUPS Y2, (BX)
 	VMOVUPS Y3, 32(BX)
 
-done34:
+done41:
 	ADDQ $+64, AX
-	JMP  loop29
+	MOVQ local-40(SP), BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop36
 
-skip30:
-	MOVQ n+24(FP), CX
-	SHLQ $0x03, CX
-	CMPQ AX, CX
-	JGE  skip36
-	MOVQ n+24(FP), CX
-	SHLQ $0x03, CX
-	SUBQ AX, CX
-	ADDQ $-1, CX
-	SHRQ $0x05, CX
-	CMPQ CX, $+0
-	JNE  skip38
+skip37:
+	MOVQ local-8(SP), BX
+	CMPQ AX, BX
+	JGE  skip43
+	MOVQ local-8(SP), BX
+	SUBQ AX, BX
+	ADDQ $-1, BX
+	SHRQ $0x05, BX
+	CMPQ BX, $+0
+	JNE  skip45
 
 	// scaled squared difference, 2 rows of 1 registers
-	MOVQ       n+24(FP), CX
-	SHLQ       $0x03, CX
-	SUBQ       AX, CX
-	SUBQ       $+0, CX
-	LEAQ       constants<>+32(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+113(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip39
-	MOVQ       row+120(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
+	MOVQ       local-8(SP), BX
+	SUBQ       AX, BX
+	SUBQ       $+0, BX
+	LEAQ       constants<>+32(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+113(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip46
+	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
+	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
-	ADDQ       DX, BX
+	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip39:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+120(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+32(FP), DI
-	IMULQ   BX, DI
-	MOVQ    $+0, R8
-	MOVQ    bStride+72(FP), R9
-	SHLQ    $0x03, R9
+skip46:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
 	MOVQ    weights+104(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop40:
+loop47:
 	VBROADCASTSD (R10), Y3
 	ADDQ         $+8, R10
-	VMASKMOVPD   (DX), Y0, Y4
-	VBROADCASTSD (SI)(R8*1), Y5
+	VMASKMOVPD   (BX), Y0, Y4
+	VBROADCASTSD (CX)(DI*1), Y5
 	VSUBPD       Y5, Y4, Y5
 	VMULPD       Y3, Y5, Y5
 	VFMADD231PD  Y5, Y5, Y1
-	VBROADCASTSD (CX)(R8*1), Y5
+	VBROADCASTSD (DX)(DI*1), Y5
 	VSUBPD       Y5, Y4, Y4
 	VMULPD       Y3, Y4, Y3
 	VFMADD231PD  Y3, Y3, Y2
-	ADDQ         R9, DX
-	ADDQ         BX, R8
-	CMPQ         R8, DI
-	JLT          loop40
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop47
 	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip41
+	JEQ          skip48
 	VBROADCASTSD beta+88(FP), Y3
-	MOVQ         row+120(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMASKMOVPD   (BX), Y0, Y4
+	MOVQ         local-56(SP), CX
+	ADDQ         AX, CX
+	MOVQ         local-48(SP), DX
+	VMASKMOVPD   (CX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y1
-	ADDQ         DX, BX
-	VMASKMOVPD   (BX), Y0, Y4
+	ADDQ         DX, CX
+	VMASKMOVPD   (CX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip41:
-	MOVQ       row+120(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMASKMOVPD Y1, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPD Y2, Y0, (BX)
-	JMP        done37
+skip48:
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), AX
+	VMASKMOVPD Y1, Y0, (CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y2, Y0, (CX)
+	JMP        done44
 
-skip38:
+skip45:
 	// scaled squared difference, 2 rows of 2 registers
-	MOVQ       n+24(FP), CX
-	SHLQ       $0x03, CX
-	SUBQ       AX, CX
-	SUBQ       $+32, CX
-	LEAQ       constants<>+32(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+113(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip42
-	MOVQ       row+120(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
+	MOVQ       local-8(SP), BX
+	SUBQ       AX, BX
+	SUBQ       $+32, BX
+	LEAQ       constants<>+32(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+113(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip49
+	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
+	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
-	ADDQ       DX, BX
+	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip42:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+120(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+32(FP), DI
-	IMULQ   BX, DI
-	MOVQ    $+0, R8
-	MOVQ    bStride+72(FP), R9
-	SHLQ    $0x03, R9
+skip49:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
 	MOVQ    weights+104(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -7291,446 +11014,542 @@ skip42:
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop43:
+loop50:
 	VBROADCASTSD (R10), Y5
 	ADDQ         $+8, R10
-	VMOVUPS      (DX), Y6
-	VMASKMOVPD   32(DX), Y0, Y7
-	VBROADCASTSD (SI)(R8*1), Y8
+	VMOVUPS      (BX), Y6
+	VMASKMOVPD   32(BX), Y0, Y7
+	VBROADCASTSD (CX)(DI*1), Y8
 	VSUBPD       Y8, Y6, Y9
 	VMULPD       Y5, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y1
 	VSUBPD       Y8, Y7, Y8
 	VMULPD       Y5, Y8, Y8
 	VFMADD231PD  Y8, Y8, Y2
-	VBROADCASTSD (CX)(R8*1), Y8
+	VBROADCASTSD (DX)(DI*1), Y8
 	VSUBPD       Y8, Y6, Y6
 	VMULPD       Y5, Y6, Y6
 	VFMADD231PD  Y6, Y6, Y3
 	VSUBPD       Y8, Y7, Y6
 	VMULPD       Y5, Y6, Y5
 	VFMADD231PD  Y5, Y5, Y4
-	ADDQ         R9, DX
-	ADDQ         BX, R8
-	CMPQ         R8, DI
-	JLT          loop43
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop50
 	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip44
+	JEQ          skip51
 	VBROADCASTSD beta+88(FP), Y5
-	MOVQ         row+120(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y6
-	VMASKMOVPD   32(BX), Y0, Y7
+	MOVQ         local-56(SP), CX
+	ADDQ         AX, CX
+	MOVQ         local-48(SP), DX
+	VMOVUPS      (CX), Y6
 	VFMADD231PD  Y5, Y6, Y1
-	VFMADD231PD  Y5, Y7, Y2
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y6
-	VMASKMOVPD   32(BX), Y0, Y7
+	VMASKMOVPD   32(CX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y2
+	ADDQ         DX, CX
+	VMOVUPS      (CX), Y6
 	VFMADD231PD  Y5, Y6, Y3
-	VFMADD231PD  Y5, Y7, Y4
+	VMASKMOVPD   32(CX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y4
 
-skip44:
-	MOVQ       row+120(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMOVUPS    Y1, (BX)
-	VMASKMOVPD Y2, Y0, 32(BX)
-	ADDQ       DX, BX
-	VMOVUPS    Y3, (BX)
-	VMASKMOVPD Y4, Y0, 32(BX)
+skip51:
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), AX
+	VMOVUPS    Y1, (CX)
+	VMASKMOVPD Y2, Y0, 32(CX)
+	ADDQ       AX, CX
+	VMOVUPS    Y3, (CX)
+	VMASKMOVPD Y4, Y0, 32(CX)
 
-done37:
-skip36:
-	MOVQ row+120(FP), AX
-	ADDQ $+2, AX
-	MOVQ AX, row+120(FP)
-	JMP  loop27
+done44:
+skip43:
+	MOVQ  local-72(SP), AX
+	ADDQ  $+2, AX
+	MOVQ  AX, local-72(SP)
+	MOVQ  local-48(SP), AX
+	MOVQ  $+2, CX
+	IMULQ CX, AX
+	MOVQ  local-56(SP), CX
+	ADDQ  AX, CX
+	MOVQ  CX, local-56(SP)
+	JMP   loop27
 
 skip28:
-loop45:
-	MOVQ row+120(FP), AX
-	ADDQ $+1, AX
-	MOVQ m+16(FP), CX
-	CMPQ AX, CX
-	JGT  skip46
-	MOVQ $+0, AX
+loop52:
+	MOVQ  local-72(SP), AX
+	ADDQ  $+1, AX
+	MOVQ  m+16(FP), CX
+	CMPQ  AX, CX
+	JGT   skip53
+	MOVQ  aStride+48(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  a+40(FP), CX
+	MOVQ  local-72(SP), DX
+	IMULQ AX, DX
+	ADDQ  DX, CX
+	MOVQ  $+0, AX
+	MOVQ  b+64(FP), DX
+	MOVQ  DX, local-64(SP)
 
-loop47:
-	MOVQ AX, CX
-	ADDQ $+64, CX
-	MOVQ n+24(FP), DX
-	SHLQ $0x03, DX
-	CMPQ CX, DX
-	JGT  skip48
+loop54:
+	MOVQ AX, DX
+	ADDQ $+256, DX
+	MOVQ local-8(SP), BX
+	CMPQ DX, BX
+	JGT  skip55
+
+	// scaled squared difference, 1 rows of 8 registers
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip56
+	MOVQ       local-56(SP), DX
+	ADDQ       AX, DX
+	MOVQ       local-48(SP), BX
+	PREFETCHT0 (DX)
+	PREFETCHT0 64(DX)
+	PREFETCHT0 128(DX)
+	PREFETCHT0 192(DX)
+
+skip56:
+	MOVQ    local-64(SP), DX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-40(SP), R9
+	MOVQ    $+1, R10
+	IMULQ   R10, R9
+	MOVQ    local-40(SP), R10
+	MOVQ    $+2, R11
+	IMULQ   R11, R10
+	MOVQ    local-40(SP), R11
+	MOVQ    $+3, R12
+	IMULQ   R12, R11
+	MOVQ    weights+104(FP), R12
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	PCALIGN $+32
+
+loop57:
+	VBROADCASTSD (R12), Y8
+	ADDQ         $+8, R12
+	VMOVUPS      (DX), Y9
+	VMOVUPS      32(DX), Y10
+	VBROADCASTSD (CX)(SI*1), Y11
+	VSUBPD       Y11, Y9, Y9
+	VMULPD       Y8, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y0
+	VSUBPD       Y11, Y10, Y9
+	VMULPD       Y8, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y1
+	VMOVUPS      (DX)(R9*1), Y9
+	VMOVUPS      32(DX)(R9*1), Y10
+	VSUBPD       Y11, Y9, Y9
+	VMULPD       Y8, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y2
+	VSUBPD       Y11, Y10, Y9
+	VMULPD       Y8, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y3
+	VMOVUPS      (DX)(R10*1), Y9
+	VMOVUPS      32(DX)(R10*1), Y10
+	VSUBPD       Y11, Y9, Y9
+	VMULPD       Y8, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y4
+	VSUBPD       Y11, Y10, Y9
+	VMULPD       Y8, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y5
+	VMOVUPS      (DX)(R11*1), Y9
+	VMOVUPS      32(DX)(R11*1), Y10
+	VSUBPD       Y11, Y9, Y9
+	VMULPD       Y8, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y6
+	VSUBPD       Y11, Y10, Y9
+	VMULPD       Y8, Y9, Y8
+	VFMADD231PD  Y8, Y8, Y7
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop57
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip58
+	VBROADCASTSD beta+88(FP), Y8
+	MOVQ         local-56(SP), DX
+	ADDQ         AX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y9
+	VFMADD231PD  Y8, Y9, Y0
+	VMOVUPS      32(DX), Y9
+	VFMADD231PD  Y8, Y9, Y1
+	VMOVUPS      64(DX), Y9
+	VFMADD231PD  Y8, Y9, Y2
+	VMOVUPS      96(DX), Y9
+	VFMADD231PD  Y8, Y9, Y3
+	VMOVUPS      128(DX), Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPS      160(DX), Y9
+	VFMADD231PD  Y8, Y9, Y5
+	VMOVUPS      192(DX), Y9
+	VFMADD231PD  Y8, Y9, Y6
+	VMOVUPS      224(DX), Y9
+	VFMADD231PD  Y8, Y9, Y7
+
+skip58:
+	MOVBQZX  stream+96(FP), DX
+	CMPQ     DX, $+0
+	JEQ      skip60
+	MOVQ     local-56(SP), DX
+	ADDQ     AX, DX
+	MOVQ     local-48(SP), BX
+	VMOVNTPS Y0, (DX)
+	VMOVNTPS Y1, 32(DX)
+	VMOVNTPS Y2, 64(DX)
+	VMOVNTPS Y3, 96(DX)
+	VMOVNTPS Y4, 128(DX)
+	VMOVNTPS Y5, 160(DX)
+	VMOVNTPS Y6, 192(DX)
+	VMOVNTPS Y7, 224(DX)
+	JMP      done59
+
+skip60:
+	MOVQ    local-56(SP), DX
+	ADDQ    AX, DX
+	MOVQ    local-48(SP), BX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)
+	VMOVUPS Y3, 96(DX)
+	VMOVUPS Y4, 128(DX)
+	VMOVUPS Y5, 160(DX)
+	VMOVUPS Y6, 192(DX)
+	VMOVUPS Y7, 224(DX)
+
+done59:
+	ADDQ $+256, AX
+	MOVQ local-40(SP), DX
+	SHLQ $0x02, DX
+	MOVQ local-64(SP), BX
+	ADDQ DX, BX
+	MOVQ BX, local-64(SP)
+	JMP  loop54
+
+skip55:
+loop61:
+	MOVQ AX, DX
+	ADDQ $+64, DX
+	MOVQ local-8(SP), BX
+	CMPQ DX, BX
+	JGT  skip62
 
 	// scaled squared difference, 1 rows of 2 registers
-	MOVBQZX    fetches+113(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip49
-	MOVQ       row+120(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip63
+	MOVQ       local-56(SP), DX
+	ADDQ       AX, DX
+	MOVQ       local-48(SP), BX
+	PREFETCHT0 (DX)
 
-skip49:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+120(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    aStep+56(FP), CX
-	SHLQ    $0x03, CX
-	MOVQ    k+32(FP), BX
-	IMULQ   CX, BX
-	MOVQ    $+0, DI
-	MOVQ    bStride+72(FP), R8
-	SHLQ    $0x03, R8
+skip63:
+	MOVQ    local-64(SP), DX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
 	MOVQ    weights+104(FP), R9
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop50:
+loop64:
 	VBROADCASTSD (R9), Y2
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Y3
 	VMOVUPS      32(DX), Y4
-	VBROADCASTSD (SI)(DI*1), Y5
+	VBROADCASTSD (CX)(SI*1), Y5
 	VSUBPD       Y5, Y3, Y3
 	VMULPD       Y2, Y3, Y3
 	VFMADD231PD  Y3, Y3, Y0
 	VSUBPD       Y5, Y4, Y3
 	VMULPD       Y2, Y3, Y2
 	VFMADD231PD  Y2, Y2, Y1
-	ADDQ         R8, DX
-	ADDQ         CX, DI
-	CMPQ         DI, BX
-	JLT          loop50
-	MOVBQZX      accumulates+112(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip51
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop64
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip65
 	VBROADCASTSD beta+88(FP), Y2
-	MOVQ         row+120(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y3
-	VMOVUPS      32(BX), Y4
+	MOVQ         local-56(SP), DX
+	ADDQ         AX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y3
 	VFMADD231PD  Y2, Y3, Y0
-	VFMADD231PD  Y2, Y4, Y1
+	VMOVUPS      32(DX), Y3
+	VFMADD231PD  Y2, Y3, Y1
 
-skip51:
-	MOVBQZX  stream+96(FP), CX
-	CMPQ     CX, $+0
-	JEQ      skip53
-	MOVQ     row+120(FP), CX
-	MOVQ     cStride+8(FP), DX
-	SHLQ     $0x03, DX
-	MOVQ     c+0(FP), BX
-	IMULQ    DX, CX
-	ADDQ     CX, BX
-	ADDQ     AX, BX
-	VMOVNTPS Y0, (BX)
-	VMOVNTPS Y1, 32(BX)
-	JMP      done52
+skip65:
+	MOVBQZX  stream+96(FP), DX
+	CMPQ     DX, $+0
+	JEQ      skip67
+	MOVQ     local-56(SP), DX
+	ADDQ     AX, DX
+	MOVQ     local-48(SP), BX
+	VMOVNTPS Y0, (DX)
+	VMOVNTPS Y1, 32(DX)
+	JMP      done66
 
-skip53:
-	MOVQ    row+120(FP), CX
-	MOVQ    cStride+8(FP), DX
-	SHLQ    $0x03, DX
-	MOVQ    c+0(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y1, 32(BX)
+skip67:
+	MOVQ    local-56(SP), DX
+	ADDQ    AX, DX
+	MOVQ    local-48(SP), BX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
 
-done52:
+done66:
 	ADDQ $+64, AX
-	JMP  loop47
+	MOVQ local-40(SP), DX
+	MOVQ local-64(SP), BX
+	ADDQ DX, BX
+	MOVQ BX, local-64(SP)
+	JMP  loop61
 
-skip48:
-	MOVQ n+24(FP), CX
-	SHLQ $0x03, CX
-	CMPQ AX, CX
-	JGE  skip54
-	MOVQ n+24(FP), CX
-	SHLQ $0x03, CX
-	SUBQ AX, CX
-	ADDQ $-1, CX
-	SHRQ $0x05, CX
-	CMPQ CX, $+0
-	JNE  skip56
+skip62:
+	MOVQ local-8(SP), DX
+	CMPQ AX, DX
+	JGE  skip68
+	MOVQ local-8(SP), DX
+	SUBQ AX, DX
+	ADDQ $-1, DX
+	SHRQ $0x05, DX
+	CMPQ DX, $+0
+	JNE  skip70
 
 	// scaled squared difference, 1 rows of 1 registers
-	MOVQ       n+24(FP), CX
-	SHLQ       $0x03, CX
-	SUBQ       AX, CX
-	SUBQ       $+0, CX
-	LEAQ       constants<>+32(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+113(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip57
-	MOVQ       row+120(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
+	MOVQ       local-8(SP), DX
+	SUBQ       AX, DX
+	SUBQ       $+0, DX
+	LEAQ       constants<>+32(SB), BX
+	SUBQ       DX, BX
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip71
+	MOVQ       local-56(SP), DX
+	ADDQ       AX, DX
+	MOVQ       local-48(SP), BX
+	PREFETCHT0 (DX)
 
-skip57:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+120(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    aStep+56(FP), CX
-	SHLQ    $0x03, CX
-	MOVQ    k+32(FP), BX
-	IMULQ   CX, BX
-	MOVQ    $+0, DI
-	MOVQ    bStride+72(FP), R8
-	SHLQ    $0x03, R8
+skip71:
+	MOVQ    local-64(SP), DX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
 	MOVQ    weights+104(FP), R9
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop58:
+loop72:
 	VBROADCASTSD (R9), Y2
 	ADDQ         $+8, R9
 	VMASKMOVPD   (DX), Y0, Y3
-	VBROADCASTSD (SI)(DI*1), Y4
+	VBROADCASTSD (CX)(SI*1), Y4
 	VSUBPD       Y4, Y3, Y3
 	VMULPD       Y2, Y3, Y2
 	VFMADD231PD  Y2, Y2, Y1
-	ADDQ         R8, DX
-	ADDQ         CX, DI
-	CMPQ         DI, BX
-	JLT          loop58
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop72
 	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip59
+	JEQ          skip73
 	VBROADCASTSD beta+88(FP), Y2
-	MOVQ         row+120(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMASKMOVPD   (BX), Y0, Y3
+	MOVQ         local-56(SP), CX
+	ADDQ         AX, CX
+	MOVQ         local-48(SP), DX
+	VMASKMOVPD   (CX), Y0, Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip59:
-	MOVQ       row+120(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMASKMOVPD Y1, Y0, (BX)
-	JMP        done55
+skip73:
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), AX
+	VMASKMOVPD Y1, Y0, (CX)
+	JMP        done69
 
-skip56:
+skip70:
 	// scaled squared difference, 1 rows of 2 registers
-	MOVQ       n+24(FP), CX
-	SHLQ       $0x03, CX
-	SUBQ       AX, CX
-	SUBQ       $+32, CX
-	LEAQ       constants<>+32(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+113(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip60
-	MOVQ       row+120(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
+	MOVQ       local-8(SP), DX
+	SUBQ       AX, DX
+	SUBQ       $+32, DX
+	LEAQ       constants<>+32(SB), BX
+	SUBQ       DX, BX
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip74
+	MOVQ       local-56(SP), DX
+	ADDQ       AX, DX
+	MOVQ       local-48(SP), BX
+	PREFETCHT0 (DX)
 
-skip60:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+120(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    aStep+56(FP), CX
-	SHLQ    $0x03, CX
-	MOVQ    k+32(FP), BX
-	IMULQ   CX, BX
-	MOVQ    $+0, DI
-	MOVQ    bStride+72(FP), R8
-	SHLQ    $0x03, R8
+skip74:
+	MOVQ    local-64(SP), DX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
 	MOVQ    weights+104(FP), R9
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop61:
+loop75:
 	VBROADCASTSD (R9), Y3
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Y4
 	VMASKMOVPD   32(DX), Y0, Y5
-	VBROADCASTSD (SI)(DI*1), Y6
+	VBROADCASTSD (CX)(SI*1), Y6
 	VSUBPD       Y6, Y4, Y4
 	VMULPD       Y3, Y4, Y4
 	VFMADD231PD  Y4, Y4, Y1
 	VSUBPD       Y6, Y5, Y4
 	VMULPD       Y3, Y4, Y3
 	VFMADD231PD  Y3, Y3, Y2
-	ADDQ         R8, DX
-	ADDQ         CX, DI
-	CMPQ         DI, BX
-	JLT          loop61
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop75
 	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip62
+	JEQ          skip76
 	VBROADCASTSD beta+88(FP), Y3
-	MOVQ         row+120(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y4
-	VMASKMOVPD   32(BX), Y0, Y5
+	MOVQ         local-56(SP), CX
+	ADDQ         AX, CX
+	MOVQ         local-48(SP), DX
+	VMOVUPS      (CX), Y4
 	VFMADD231PD  Y3, Y4, Y1
-	VFMADD231PD  Y3, Y5, Y2
+	VMASKMOVPD   32(CX), Y0, Y4
+	VFMADD231PD  Y3, Y4, Y2
 
-skip62:
-	MOVQ       row+120(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMOVUPS    Y1, (BX)
-	VMASKMOVPD Y2, Y0, 32(BX)
+skip76:
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), AX
+	VMOVUPS    Y1, (CX)
+	VMASKMOVPD Y2, Y0, 32(CX)
 
-done55:
-skip54:
-	MOVQ row+120(FP), AX
-	ADDQ $+1, AX
-	MOVQ AX, row+120(FP)
-	JMP  loop45
+done69:
+skip68:
+	MOVQ  local-72(SP), AX
+	ADDQ  $+1, AX
+	MOVQ  AX, local-72(SP)
+	MOVQ  local-48(SP), AX
+	MOVQ  $+1, CX
+	IMULQ CX, AX
+	MOVQ  local-56(SP), CX
+	ADDQ  AX, CX
+	MOVQ  CX, local-56(SP)
+	JMP   loop52
 
-skip46:
+skip53:
 	VZEROUPPER
 	RET
 
-// func tileScaledDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool, row int)
-TEXT ·tileScaledDifferenceAVX2F32(SB), NOSPLIT, $0-120
+// func tileScaledDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool)
+TEXT ·tileScaledDifferenceAVX2F32(SB), NOSPLIT, $72-106
+	MOVQ  n+24(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-8(SP)
+	MOVQ  k+32(FP), AX
+	MOVQ  aStep+56(FP), CX
+	SHLQ  $0x02, CX
+	IMULQ CX, AX
+	MOVQ  AX, local-16(SP)
+	MOVQ  aStep+56(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-24(SP)
+	MOVQ  bStride+72(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-32(SP)
+	MOVQ  bPanel+80(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-40(SP)
+	MOVQ  cStride+8(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-48(SP)
+	MOVQ  c+0(FP), AX
+	MOVQ  AX, local-56(SP)
+	MOVQ  b+64(FP), AX
+	MOVQ  AX, local-64(SP)
+	MOVQ  $+0, AX
+	MOVQ  AX, local-72(SP)
+
 loop1:
-	MOVQ row+112(FP), AX
-	ADDQ $+6, AX
-	MOVQ m+16(FP), CX
-	CMPQ AX, CX
-	JGT  skip2
-	MOVQ $+0, AX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+6, AX
+	MOVQ  m+16(FP), CX
+	CMPQ  AX, CX
+	JGT   skip2
+	MOVQ  aStride+48(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  a+40(FP), CX
+	MOVQ  local-72(SP), DX
+	IMULQ AX, DX
+	ADDQ  DX, CX
+	MOVQ  CX, DX
+	ADDQ  AX, DX
+	MOVQ  DX, BX
+	ADDQ  AX, BX
+	MOVQ  BX, SI
+	ADDQ  AX, SI
+	MOVQ  SI, DI
+	ADDQ  AX, DI
+	MOVQ  DI, R8
+	ADDQ  AX, R8
+	MOVQ  $+0, AX
+	MOVQ  b+64(FP), R9
+	MOVQ  R9, local-64(SP)
 
 loop3:
-	MOVQ AX, CX
-	ADDQ $+64, CX
-	MOVQ n+24(FP), DX
-	SHLQ $0x02, DX
-	CMPQ CX, DX
+	MOVQ AX, R9
+	ADDQ $+64, R9
+	MOVQ local-8(SP), R10
+	CMPQ R9, R10
 	JGT  skip4
 
 	// scaled squared difference, 3 rows of 2 registers
-	MOVBQZX    fetches+105(FP), CX
-	CMPQ       CX, $+0
+	MOVBQZX    fetches+105(FP), R9
+	CMPQ       R9, $+0
 	JEQ        skip5
-	MOVQ       row+112(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
+	MOVQ       local-56(SP), R9
+	ADDQ       AX, R9
+	MOVQ       local-48(SP), R10
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
 
 skip5:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+112(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+32(FP), R8
-	IMULQ   BX, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+72(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    weights+96(FP), R11
+	MOVQ    local-64(SP), R9
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    weights+96(FP), R14
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -7740,145 +11559,111 @@ skip5:
 	PCALIGN $+32
 
 loop6:
-	VBROADCASTSS (R11), Y6
-	ADDQ         $+4, R11
-	VMOVUPS      (DX), Y7
-	VMOVUPS      32(DX), Y8
-	VBROADCASTSS (SI)(R9*1), Y9
+	VBROADCASTSS (R14), Y6
+	ADDQ         $+4, R14
+	VMOVUPS      (R9), Y7
+	VMOVUPS      32(R9), Y8
+	VBROADCASTSS (CX)(R11*1), Y9
 	VSUBPS       Y9, Y7, Y10
 	VMULPS       Y6, Y10, Y10
 	VFMADD231PS  Y10, Y10, Y0
 	VSUBPS       Y9, Y8, Y9
 	VMULPS       Y6, Y9, Y9
 	VFMADD231PS  Y9, Y9, Y1
-	VBROADCASTSS (CX)(R9*1), Y9
+	VBROADCASTSS (DX)(R11*1), Y9
 	VSUBPS       Y9, Y7, Y10
 	VMULPS       Y6, Y10, Y10
 	VFMADD231PS  Y10, Y10, Y2
 	VSUBPS       Y9, Y8, Y9
 	VMULPS       Y6, Y9, Y9
 	VFMADD231PS  Y9, Y9, Y3
-	VBROADCASTSS (DI)(R9*1), Y9
+	VBROADCASTSS (BX)(R11*1), Y9
 	VSUBPS       Y9, Y7, Y7
 	VMULPS       Y6, Y7, Y7
 	VFMADD231PS  Y7, Y7, Y4
 	VSUBPS       Y9, Y8, Y7
 	VMULPS       Y6, Y7, Y6
 	VFMADD231PS  Y6, Y6, Y5
-	ADDQ         R10, DX
-	ADDQ         BX, R9
-	CMPQ         R9, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R11
+	CMPQ         R11, R13
 	JLT          loop6
-	MOVBQZX      accumulates+104(FP), CX
-	CMPQ         CX, $+0
+	MOVBQZX      accumulates+104(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip7
 	VBROADCASTSS beta+88(FP), Y6
-	MOVQ         row+112(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
+	MOVQ         local-56(SP), R9
+	ADDQ         AX, R9
+	MOVQ         local-48(SP), R10
+	VMOVUPS      (R9), Y7
 	VFMADD231PS  Y6, Y7, Y0
-	VFMADD231PS  Y6, Y8, Y1
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
+	VMOVUPS      32(R9), Y7
+	VFMADD231PS  Y6, Y7, Y1
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y7
 	VFMADD231PS  Y6, Y7, Y2
-	VFMADD231PS  Y6, Y8, Y3
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
+	VMOVUPS      32(R9), Y7
+	VFMADD231PS  Y6, Y7, Y3
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y7
 	VFMADD231PS  Y6, Y7, Y4
-	VFMADD231PS  Y6, Y8, Y5
+	VMOVUPS      32(R9), Y7
+	VFMADD231PS  Y6, Y7, Y5
 
 skip7:
-	MOVBQZX  stream+92(FP), CX
-	CMPQ     CX, $+0
+	MOVBQZX  stream+92(FP), R9
+	CMPQ     R9, $+0
 	JEQ      skip9
-	MOVQ     row+112(FP), CX
-	MOVQ     cStride+8(FP), DX
-	SHLQ     $0x02, DX
-	MOVQ     c+0(FP), BX
-	IMULQ    DX, CX
-	ADDQ     CX, BX
-	ADDQ     AX, BX
-	VMOVNTPS Y0, (BX)
-	VMOVNTPS Y1, 32(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Y2, (BX)
-	VMOVNTPS Y3, 32(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Y4, (BX)
-	VMOVNTPS Y5, 32(BX)
+	MOVQ     local-56(SP), R9
+	ADDQ     AX, R9
+	MOVQ     local-48(SP), R10
+	VMOVNTPS Y0, (R9)
+	VMOVNTPS Y1, 32(R9)
+	ADDQ     R10, R9
+	VMOVNTPS Y2, (R9)
+	VMOVNTPS Y3, 32(R9)
+	ADDQ     R10, R9
+	VMOVNTPS Y4, (R9)
+	VMOVNTPS Y5, 32(R9)
 	JMP      done8
 
 skip9:
-	MOVQ    row+112(FP), CX
-	MOVQ    cStride+8(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    c+0(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y1, 32(BX)
-	ADDQ    DX, BX
-	VMOVUPS Y2, (BX)
-	VMOVUPS Y3, 32(BX)
-	ADDQ    DX, BX
-	VMOVUPS Y4, (BX)
-	VMOVUPS Y5, 32(BX)
+	MOVQ    local-56(SP), R9
+	ADDQ    AX, R9
+	MOVQ    local-48(SP), R10
+	VMOVUPS Y0, (R9)
+	VMOVUPS Y1, 32(R9)
+	ADDQ    R10, R9
+	VMOVUPS Y2, (R9)
+	VMOVUPS Y3, 32(R9)
+	ADDQ    R10, R9
+	VMOVUPS Y4, (R9)
+	VMOVUPS Y5, 32(R9)
 
 done8:
 	// scaled squared difference, 3 rows of 2 registers
-	MOVBQZX    fetches+105(FP), CX
-	CMPQ       CX, $+0
+	MOVBQZX    fetches+105(FP), R9
+	CMPQ       R9, $+0
 	JEQ        skip10
-	MOVQ       row+112(FP), CX
-	ADDQ       $+3, CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
+	MOVQ       local-56(SP), R9
+	ADDQ       AX, R9
+	MOVQ       local-48(SP), R10
+	ADDQ       R10, R9
+	ADDQ       R10, R9
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
 
 skip10:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+112(FP), CX
-	ADDQ    $+3, CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+32(FP), R8
-	IMULQ   BX, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+72(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    weights+96(FP), R11
+	MOVQ    local-64(SP), R9
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    weights+96(FP), R14
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -7888,180 +11673,146 @@ skip10:
 	PCALIGN $+32
 
 loop11:
-	VBROADCASTSS (R11), Y6
-	ADDQ         $+4, R11
-	VMOVUPS      (DX), Y7
-	VMOVUPS      32(DX), Y8
-	VBROADCASTSS (SI)(R9*1), Y9
+	VBROADCASTSS (R14), Y6
+	ADDQ         $+4, R14
+	VMOVUPS      (R9), Y7
+	VMOVUPS      32(R9), Y8
+	VBROADCASTSS (SI)(R11*1), Y9
 	VSUBPS       Y9, Y7, Y10
 	VMULPS       Y6, Y10, Y10
 	VFMADD231PS  Y10, Y10, Y0
 	VSUBPS       Y9, Y8, Y9
 	VMULPS       Y6, Y9, Y9
 	VFMADD231PS  Y9, Y9, Y1
-	VBROADCASTSS (CX)(R9*1), Y9
+	VBROADCASTSS (DI)(R11*1), Y9
 	VSUBPS       Y9, Y7, Y10
 	VMULPS       Y6, Y10, Y10
 	VFMADD231PS  Y10, Y10, Y2
 	VSUBPS       Y9, Y8, Y9
 	VMULPS       Y6, Y9, Y9
 	VFMADD231PS  Y9, Y9, Y3
-	VBROADCASTSS (DI)(R9*1), Y9
+	VBROADCASTSS (R8)(R11*1), Y9
 	VSUBPS       Y9, Y7, Y7
 	VMULPS       Y6, Y7, Y7
 	VFMADD231PS  Y7, Y7, Y4
 	VSUBPS       Y9, Y8, Y7
 	VMULPS       Y6, Y7, Y6
 	VFMADD231PS  Y6, Y6, Y5
-	ADDQ         R10, DX
-	ADDQ         BX, R9
-	CMPQ         R9, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R11
+	CMPQ         R11, R13
 	JLT          loop11
-	MOVBQZX      accumulates+104(FP), CX
-	CMPQ         CX, $+0
+	MOVBQZX      accumulates+104(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip12
 	VBROADCASTSS beta+88(FP), Y6
-	MOVQ         row+112(FP), CX
-	ADDQ         $+3, CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
+	MOVQ         local-56(SP), R9
+	ADDQ         AX, R9
+	MOVQ         local-48(SP), R10
+	ADDQ         R10, R9
+	ADDQ         R10, R9
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y7
 	VFMADD231PS  Y6, Y7, Y0
-	VFMADD231PS  Y6, Y8, Y1
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
+	VMOVUPS      32(R9), Y7
+	VFMADD231PS  Y6, Y7, Y1
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y7
 	VFMADD231PS  Y6, Y7, Y2
-	VFMADD231PS  Y6, Y8, Y3
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
+	VMOVUPS      32(R9), Y7
+	VFMADD231PS  Y6, Y7, Y3
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y7
 	VFMADD231PS  Y6, Y7, Y4
-	VFMADD231PS  Y6, Y8, Y5
+	VMOVUPS      32(R9), Y7
+	VFMADD231PS  Y6, Y7, Y5
 
 skip12:
-	MOVBQZX  stream+92(FP), CX
-	CMPQ     CX, $+0
+	MOVBQZX  stream+92(FP), R9
+	CMPQ     R9, $+0
 	JEQ      skip14
-	MOVQ     row+112(FP), CX
-	ADDQ     $+3, CX
-	MOVQ     cStride+8(FP), DX
-	SHLQ     $0x02, DX
-	MOVQ     c+0(FP), BX
-	IMULQ    DX, CX
-	ADDQ     CX, BX
-	ADDQ     AX, BX
-	VMOVNTPS Y0, (BX)
-	VMOVNTPS Y1, 32(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Y2, (BX)
-	VMOVNTPS Y3, 32(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Y4, (BX)
-	VMOVNTPS Y5, 32(BX)
+	MOVQ     local-56(SP), R9
+	ADDQ     AX, R9
+	MOVQ     local-48(SP), R10
+	ADDQ     R10, R9
+	ADDQ     R10, R9
+	ADDQ     R10, R9
+	VMOVNTPS Y0, (R9)
+	VMOVNTPS Y1, 32(R9)
+	ADDQ     R10, R9
+	VMOVNTPS Y2, (R9)
+	VMOVNTPS Y3, 32(R9)
+	ADDQ     R10, R9
+	VMOVNTPS Y4, (R9)
+	VMOVNTPS Y5, 32(R9)
 	JMP      done13
 
 skip14:
-	MOVQ    row+112(FP), CX
-	ADDQ    $+3, CX
-	MOVQ    cStride+8(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    c+0(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y1, 32(BX)
-	ADDQ    DX, BX
-	VMOVUPS Y2, (BX)
-	VMOVUPS Y3, 32(BX)
-	ADDQ    DX, BX
-	VMOVUPS Y4, (BX)
-	VMOVUPS Y5, 32(BX)
+	MOVQ    local-56(SP), R9
+	ADDQ    AX, R9
+	MOVQ    local-48(SP), R10
+	ADDQ    R10, R9
+	ADDQ    R10, R9
+	ADDQ    R10, R9
+	VMOVUPS Y0, (R9)
+	VMOVUPS Y1, 32(R9)
+	ADDQ    R10, R9
+	VMOVUPS Y2, (R9)
+	VMOVUPS Y3, 32(R9)
+	ADDQ    R10, R9
+	VMOVUPS Y4, (R9)
+	VMOVUPS Y5, 32(R9)
 
 done13:
 	ADDQ $+64, AX
+	MOVQ local-40(SP), R9
+	MOVQ local-64(SP), R10
+	ADDQ R9, R10
+	MOVQ R10, local-64(SP)
 	JMP  loop3
 
 skip4:
-	MOVQ n+24(FP), CX
-	SHLQ $0x02, CX
-	CMPQ AX, CX
+	MOVQ local-8(SP), R9
+	CMPQ AX, R9
 	JGE  skip15
-	MOVQ n+24(FP), CX
-	SHLQ $0x02, CX
-	SUBQ AX, CX
-	ADDQ $-1, CX
-	SHRQ $0x05, CX
-	CMPQ CX, $+0
+	MOVQ local-8(SP), R9
+	SUBQ AX, R9
+	ADDQ $-1, R9
+	SHRQ $0x05, R9
+	CMPQ R9, $+0
 	JNE  skip17
 
 	// scaled squared difference, 6 rows of 1 registers
-	MOVQ       n+24(FP), CX
-	SHLQ       $0x02, CX
-	SUBQ       AX, CX
-	SUBQ       $+0, CX
-	LEAQ       constants<>+96(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+105(FP), CX
-	CMPQ       CX, $+0
+	MOVQ       local-8(SP), R9
+	SUBQ       AX, R9
+	SUBQ       $+0, R9
+	LEAQ       constants<>+96(SB), R10
+	SUBQ       R9, R10
+	VMOVUPS    (R10), Y0
+	MOVBQZX    fetches+105(FP), R9
+	CMPQ       R9, $+0
 	JEQ        skip18
-	MOVQ       row+112(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
+	MOVQ       local-56(SP), R9
+	ADDQ       AX, R9
+	MOVQ       local-48(SP), R10
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
 
 skip18:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+112(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	MOVQ    R8, R9
-	ADDQ    BX, R9
-	MOVQ    R9, R10
-	ADDQ    BX, R10
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+32(FP), R11
-	IMULQ   BX, R11
-	MOVQ    $+0, R12
-	MOVQ    bStride+72(FP), R13
-	SHLQ    $0x02, R13
+	MOVQ    local-64(SP), R9
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
 	MOVQ    weights+96(FP), R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -8074,136 +11825,104 @@ skip18:
 loop19:
 	VBROADCASTSS (R14), Y7
 	ADDQ         $+4, R14
-	VMASKMOVPS   (DX), Y0, Y8
-	VBROADCASTSS (SI)(R12*1), Y9
+	VMASKMOVPS   (R9), Y0, Y8
+	VBROADCASTSS (CX)(R11*1), Y9
 	VSUBPS       Y9, Y8, Y9
 	VMULPS       Y7, Y9, Y9
 	VFMADD231PS  Y9, Y9, Y1
-	VBROADCASTSS (CX)(R12*1), Y9
+	VBROADCASTSS (DX)(R11*1), Y9
 	VSUBPS       Y9, Y8, Y9
 	VMULPS       Y7, Y9, Y9
 	VFMADD231PS  Y9, Y9, Y2
-	VBROADCASTSS (DI)(R12*1), Y9
+	VBROADCASTSS (BX)(R11*1), Y9
 	VSUBPS       Y9, Y8, Y9
 	VMULPS       Y7, Y9, Y9
 	VFMADD231PS  Y9, Y9, Y3
-	VBROADCASTSS (R8)(R12*1), Y9
+	VBROADCASTSS (SI)(R11*1), Y9
 	VSUBPS       Y9, Y8, Y9
 	VMULPS       Y7, Y9, Y9
 	VFMADD231PS  Y9, Y9, Y4
-	VBROADCASTSS (R9)(R12*1), Y9
+	VBROADCASTSS (DI)(R11*1), Y9
 	VSUBPS       Y9, Y8, Y9
 	VMULPS       Y7, Y9, Y9
 	VFMADD231PS  Y9, Y9, Y5
-	VBROADCASTSS (R10)(R12*1), Y9
+	VBROADCASTSS (R8)(R11*1), Y9
 	VSUBPS       Y9, Y8, Y8
 	VMULPS       Y7, Y8, Y7
 	VFMADD231PS  Y7, Y7, Y6
-	ADDQ         R13, DX
-	ADDQ         BX, R12
-	CMPQ         R12, R11
+	ADDQ         R10, R9
+	ADDQ         R12, R11
+	CMPQ         R11, R13
 	JLT          loop19
 	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
 	JEQ          skip20
 	VBROADCASTSS beta+88(FP), Y7
-	MOVQ         row+112(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMASKMOVPS   (BX), Y0, Y8
+	MOVQ         local-56(SP), CX
+	ADDQ         AX, CX
+	MOVQ         local-48(SP), DX
+	VMASKMOVPS   (CX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y1
-	ADDQ         DX, BX
-	VMASKMOVPS   (BX), Y0, Y8
+	ADDQ         DX, CX
+	VMASKMOVPS   (CX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y2
-	ADDQ         DX, BX
-	VMASKMOVPS   (BX), Y0, Y8
+	ADDQ         DX, CX
+	VMASKMOVPS   (CX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y3
-	ADDQ         DX, BX
-	VMASKMOVPS   (BX), Y0, Y8
+	ADDQ         DX, CX
+	VMASKMOVPS   (CX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y4
-	ADDQ         DX, BX
-	VMASKMOVPS   (BX), Y0, Y8
+	ADDQ         DX, CX
+	VMASKMOVPS   (CX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y5
-	ADDQ         DX, BX
-	VMASKMOVPS   (BX), Y0, Y8
+	ADDQ         DX, CX
+	VMASKMOVPS   (CX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
 skip20:
-	MOVQ       row+112(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMASKMOVPS Y1, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPS Y2, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPS Y3, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPS Y4, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPS Y5, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPS Y6, Y0, (BX)
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), AX
+	VMASKMOVPS Y1, Y0, (CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y2, Y0, (CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y3, Y0, (CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y4, Y0, (CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y5, Y0, (CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y6, Y0, (CX)
 	JMP        done16
 
 skip17:
 	// scaled squared difference, 3 rows of 2 registers
-	MOVQ       n+24(FP), CX
-	SHLQ       $0x02, CX
-	SUBQ       AX, CX
-	SUBQ       $+32, CX
-	LEAQ       constants<>+96(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+105(FP), CX
-	CMPQ       CX, $+0
+	MOVQ       local-8(SP), R9
+	SUBQ       AX, R9
+	SUBQ       $+32, R9
+	LEAQ       constants<>+96(SB), R10
+	SUBQ       R9, R10
+	VMOVUPS    (R10), Y0
+	MOVBQZX    fetches+105(FP), R9
+	CMPQ       R9, $+0
 	JEQ        skip21
-	MOVQ       row+112(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
+	MOVQ       local-56(SP), R9
+	ADDQ       AX, R9
+	MOVQ       local-48(SP), R10
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
 
 skip21:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+112(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+32(FP), R8
-	IMULQ   BX, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+72(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    weights+96(FP), R11
+	MOVQ    local-64(SP), R9
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    weights+96(FP), R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -8213,81 +11932,72 @@ skip21:
 	PCALIGN $+32
 
 loop22:
-	VBROADCASTSS (R11), Y7
-	ADDQ         $+4, R11
-	VMOVUPS      (DX), Y8
-	VMASKMOVPS   32(DX), Y0, Y9
-	VBROADCASTSS (SI)(R9*1), Y10
+	VBROADCASTSS (R14), Y7
+	ADDQ         $+4, R14
+	VMOVUPS      (R9), Y8
+	VMASKMOVPS   32(R9), Y0, Y9
+	VBROADCASTSS (CX)(R11*1), Y10
 	VSUBPS       Y10, Y8, Y11
 	VMULPS       Y7, Y11, Y11
 	VFMADD231PS  Y11, Y11, Y1
 	VSUBPS       Y10, Y9, Y10
 	VMULPS       Y7, Y10, Y10
 	VFMADD231PS  Y10, Y10, Y2
-	VBROADCASTSS (CX)(R9*1), Y10
+	VBROADCASTSS (DX)(R11*1), Y10
 	VSUBPS       Y10, Y8, Y11
 	VMULPS       Y7, Y11, Y11
 	VFMADD231PS  Y11, Y11, Y3
 	VSUBPS       Y10, Y9, Y10
 	VMULPS       Y7, Y10, Y10
 	VFMADD231PS  Y10, Y10, Y4
-	VBROADCASTSS (DI)(R9*1), Y10
+	VBROADCASTSS (BX)(R11*1), Y10
 	VSUBPS       Y10, Y8, Y8
 	VMULPS       Y7, Y8, Y8
 	VFMADD231PS  Y8, Y8, Y5
 	VSUBPS       Y10, Y9, Y8
 	VMULPS       Y7, Y8, Y7
 	VFMADD231PS  Y7, Y7, Y6
-	ADDQ         R10, DX
-	ADDQ         BX, R9
-	CMPQ         R9, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R11
+	CMPQ         R11, R13
 	JLT          loop22
 	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
 	JEQ          skip23
 	VBROADCASTSS beta+88(FP), Y7
-	MOVQ         row+112(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPS   32(BX), Y0, Y9
+	MOVQ         local-56(SP), CX
+	ADDQ         AX, CX
+	MOVQ         local-48(SP), DX
+	VMOVUPS      (CX), Y8
 	VFMADD231PS  Y7, Y8, Y1
-	VFMADD231PS  Y7, Y9, Y2
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPS   32(BX), Y0, Y9
+	VMASKMOVPS   32(CX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y2
+	ADDQ         DX, CX
+	VMOVUPS      (CX), Y8
 	VFMADD231PS  Y7, Y8, Y3
-	VFMADD231PS  Y7, Y9, Y4
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPS   32(BX), Y0, Y9
+	VMASKMOVPS   32(CX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y4
+	ADDQ         DX, CX
+	VMOVUPS      (CX), Y8
 	VFMADD231PS  Y7, Y8, Y5
-	VFMADD231PS  Y7, Y9, Y6
+	VMASKMOVPS   32(CX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y6
 
 skip23:
-	MOVQ       row+112(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMOVUPS    Y1, (BX)
-	VMASKMOVPS Y2, Y0, 32(BX)
-	ADDQ       DX, BX
-	VMOVUPS    Y3, (BX)
-	VMASKMOVPS Y4, Y0, 32(BX)
-	ADDQ       DX, BX
-	VMOVUPS    Y5, (BX)
-	VMASKMOVPS Y6, Y0, 32(BX)
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), DX
+	VMOVUPS    Y1, (CX)
+	VMASKMOVPS Y2, Y0, 32(CX)
+	ADDQ       DX, CX
+	VMOVUPS    Y3, (CX)
+	VMASKMOVPS Y4, Y0, 32(CX)
+	ADDQ       DX, CX
+	VMOVUPS    Y5, (CX)
+	VMASKMOVPS Y6, Y0, 32(CX)
 
 	// scaled squared difference, 3 rows of 2 registers
-	MOVQ       n+24(FP), CX
-	SHLQ       $0x02, CX
+	MOVQ       local-8(SP), CX
 	SUBQ       AX, CX
 	SUBQ       $+32, CX
 	LEAQ       constants<>+96(SB), DX
@@ -8296,46 +12006,24 @@ skip23:
 	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
 	JEQ        skip24
-	MOVQ       row+112(FP), CX
-	ADDQ       $+3, CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), DX
+	ADDQ       DX, CX
+	ADDQ       DX, CX
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
 
 skip24:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+112(FP), CX
-	ADDQ    $+3, CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+32(FP), R8
-	IMULQ   BX, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+72(FP), R10
-	SHLQ    $0x02, R10
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), DX
+	MOVQ    $+0, BX
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
 	MOVQ    weights+96(FP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -8348,140 +12036,274 @@ skip24:
 loop25:
 	VBROADCASTSS (R11), Y7
 	ADDQ         $+4, R11
-	VMOVUPS      (DX), Y8
-	VMASKMOVPS   32(DX), Y0, Y9
-	VBROADCASTSS (SI)(R9*1), Y10
+	VMOVUPS      (CX), Y8
+	VMASKMOVPS   32(CX), Y0, Y9
+	VBROADCASTSS (SI)(BX*1), Y10
 	VSUBPS       Y10, Y8, Y11
 	VMULPS       Y7, Y11, Y11
 	VFMADD231PS  Y11, Y11, Y1
 	VSUBPS       Y10, Y9, Y10
 	VMULPS       Y7, Y10, Y10
 	VFMADD231PS  Y10, Y10, Y2
-	VBROADCASTSS (CX)(R9*1), Y10
+	VBROADCASTSS (DI)(BX*1), Y10
 	VSUBPS       Y10, Y8, Y11
 	VMULPS       Y7, Y11, Y11
 	VFMADD231PS  Y11, Y11, Y3
 	VSUBPS       Y10, Y9, Y10
 	VMULPS       Y7, Y10, Y10
 	VFMADD231PS  Y10, Y10, Y4
-	VBROADCASTSS (DI)(R9*1), Y10
+	VBROADCASTSS (R8)(BX*1), Y10
 	VSUBPS       Y10, Y8, Y8
 	VMULPS       Y7, Y8, Y8
 	VFMADD231PS  Y8, Y8, Y5
 	VSUBPS       Y10, Y9, Y8
 	VMULPS       Y7, Y8, Y7
 	VFMADD231PS  Y7, Y7, Y6
-	ADDQ         R10, DX
-	ADDQ         BX, R9
-	CMPQ         R9, R8
+	ADDQ         DX, CX
+	ADDQ         R9, BX
+	CMPQ         BX, R10
 	JLT          loop25
 	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
 	JEQ          skip26
 	VBROADCASTSS beta+88(FP), Y7
-	MOVQ         row+112(FP), CX
-	ADDQ         $+3, CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPS   32(BX), Y0, Y9
+	MOVQ         local-56(SP), CX
+	ADDQ         AX, CX
+	MOVQ         local-48(SP), DX
+	ADDQ         DX, CX
+	ADDQ         DX, CX
+	ADDQ         DX, CX
+	VMOVUPS      (CX), Y8
 	VFMADD231PS  Y7, Y8, Y1
-	VFMADD231PS  Y7, Y9, Y2
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPS   32(BX), Y0, Y9
+	VMASKMOVPS   32(CX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y2
+	ADDQ         DX, CX
+	VMOVUPS      (CX), Y8
 	VFMADD231PS  Y7, Y8, Y3
-	VFMADD231PS  Y7, Y9, Y4
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPS   32(BX), Y0, Y9
+	VMASKMOVPS   32(CX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y4
+	ADDQ         DX, CX
+	VMOVUPS      (CX), Y8
 	VFMADD231PS  Y7, Y8, Y5
-	VFMADD231PS  Y7, Y9, Y6
+	VMASKMOVPS   32(CX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y6
 
 skip26:
-	MOVQ       row+112(FP), CX
-	ADDQ       $+3, CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMOVUPS    Y1, (BX)
-	VMASKMOVPS Y2, Y0, 32(BX)
-	ADDQ       DX, BX
-	VMOVUPS    Y3, (BX)
-	VMASKMOVPS Y4, Y0, 32(BX)
-	ADDQ       DX, BX
-	VMOVUPS    Y5, (BX)
-	VMASKMOVPS Y6, Y0, 32(BX)
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), AX
+	ADDQ       AX, CX
+	ADDQ       AX, CX
+	ADDQ       AX, CX
+	VMOVUPS    Y1, (CX)
+	VMASKMOVPS Y2, Y0, 32(CX)
+	ADDQ       AX, CX
+	VMOVUPS    Y3, (CX)
+	VMASKMOVPS Y4, Y0, 32(CX)
+	ADDQ       AX, CX
+	VMOVUPS    Y5, (CX)
+	VMASKMOVPS Y6, Y0, 32(CX)
 
 done16:
 skip15:
-	MOVQ row+112(FP), AX
-	ADDQ $+6, AX
-	MOVQ AX, row+112(FP)
-	JMP  loop1
+	MOVQ  local-72(SP), AX
+	ADDQ  $+6, AX
+	MOVQ  AX, local-72(SP)
+	MOVQ  local-48(SP), AX
+	MOVQ  $+6, CX
+	IMULQ CX, AX
+	MOVQ  local-56(SP), CX
+	ADDQ  AX, CX
+	MOVQ  CX, local-56(SP)
+	JMP   loop1
 
 skip2:
 loop27:
-	MOVQ row+112(FP), AX
-	ADDQ $+2, AX
-	MOVQ m+16(FP), CX
-	CMPQ AX, CX
-	JGT  skip28
-	MOVQ $+0, AX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+2, AX
+	MOVQ  m+16(FP), CX
+	CMPQ  AX, CX
+	JGT   skip28
+	MOVQ  aStride+48(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  a+40(FP), CX
+	MOVQ  local-72(SP), DX
+	IMULQ AX, DX
+	ADDQ  DX, CX
+	MOVQ  CX, DX
+	ADDQ  AX, DX
+	MOVQ  $+0, AX
+	MOVQ  b+64(FP), BX
+	MOVQ  BX, local-64(SP)
 
 loop29:
-	MOVQ AX, CX
-	ADDQ $+64, CX
-	MOVQ n+24(FP), DX
-	SHLQ $0x02, DX
-	CMPQ CX, DX
+	MOVQ AX, BX
+	ADDQ $+128, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
 	JGT  skip30
 
-	// scaled squared difference, 2 rows of 2 registers
-	MOVBQZX    fetches+105(FP), CX
-	CMPQ       CX, $+0
+	// scaled squared difference, 2 rows of 4 registers
+	MOVBQZX    fetches+105(FP), BX
+	CMPQ       BX, $+0
 	JEQ        skip31
-	MOVQ       row+112(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
+	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
+	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
-	ADDQ       DX, BX
+	PREFETCHT0 64(BX)
+	ADDQ       SI, BX
 	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
 
 skip31:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+112(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+32(FP), DI
-	IMULQ   BX, DI
-	MOVQ    $+0, R8
-	MOVQ    bStride+72(FP), R9
-	SHLQ    $0x02, R9
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-40(SP), R10
+	MOVQ    $+1, R11
+	IMULQ   R11, R10
+	MOVQ    weights+96(FP), R11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	PCALIGN $+32
+
+loop32:
+	VBROADCASTSS (R11), Y8
+	ADDQ         $+4, R11
+	VMOVUPS      (BX), Y9
+	VMOVUPS      32(BX), Y10
+	VBROADCASTSS (CX)(DI*1), Y11
+	VSUBPS       Y11, Y9, Y12
+	VMULPS       Y8, Y12, Y12
+	VFMADD231PS  Y12, Y12, Y0
+	VSUBPS       Y11, Y10, Y12
+	VMULPS       Y8, Y12, Y12
+	VFMADD231PS  Y12, Y12, Y1
+	VBROADCASTSS (DX)(DI*1), Y12
+	VSUBPS       Y12, Y9, Y9
+	VMULPS       Y8, Y9, Y9
+	VFMADD231PS  Y9, Y9, Y4
+	VSUBPS       Y12, Y10, Y9
+	VMULPS       Y8, Y9, Y9
+	VFMADD231PS  Y9, Y9, Y5
+	VMOVUPS      (BX)(R10*1), Y9
+	VMOVUPS      32(BX)(R10*1), Y10
+	VSUBPS       Y11, Y9, Y13
+	VMULPS       Y8, Y13, Y13
+	VFMADD231PS  Y13, Y13, Y2
+	VSUBPS       Y11, Y10, Y11
+	VMULPS       Y8, Y11, Y11
+	VFMADD231PS  Y11, Y11, Y3
+	VSUBPS       Y12, Y9, Y9
+	VMULPS       Y8, Y9, Y9
+	VFMADD231PS  Y9, Y9, Y6
+	VSUBPS       Y12, Y10, Y9
+	VMULPS       Y8, Y9, Y8
+	VFMADD231PS  Y8, Y8, Y7
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop32
+	MOVBQZX      accumulates+104(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip33
+	VBROADCASTSS beta+88(FP), Y8
+	MOVQ         local-56(SP), BX
+	ADDQ         AX, BX
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (BX), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VMOVUPS      32(BX), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	VMOVUPS      64(BX), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VMOVUPS      96(BX), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	ADDQ         SI, BX
+	VMOVUPS      (BX), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VMOVUPS      32(BX), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	VMOVUPS      64(BX), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VMOVUPS      96(BX), Y9
+	VFMADD231PS  Y8, Y9, Y7
+
+skip33:
+	MOVBQZX  stream+92(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip35
+	MOVQ     local-56(SP), BX
+	ADDQ     AX, BX
+	MOVQ     local-48(SP), SI
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	VMOVNTPS Y2, 64(BX)
+	VMOVNTPS Y3, 96(BX)
+	ADDQ     SI, BX
+	VMOVNTPS Y4, (BX)
+	VMOVNTPS Y5, 32(BX)
+	VMOVNTPS Y6, 64(BX)
+	VMOVNTPS Y7, 96(BX)
+	JMP      done34
+
+skip35:
+	MOVQ    local-56(SP), BX
+	ADDQ    AX, BX
+	MOVQ    local-48(SP), SI
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	ADDQ    SI, BX
+	VMOVUPS Y4, (BX)
+	VMOVUPS Y5, 32(BX)
+	VMOVUPS Y6, 64(BX)
+	VMOVUPS Y7, 96(BX)
+
+done34:
+	ADDQ $+128, AX
+	MOVQ local-40(SP), BX
+	SHLQ $0x01, BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop29
+
+skip30:
+loop36:
+	MOVQ AX, BX
+	ADDQ $+64, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
+	JGT  skip37
+
+	// scaled squared difference, 2 rows of 2 registers
+	MOVBQZX    fetches+105(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip38
+	MOVQ       local-56(SP), BX
+	ADDQ       AX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+	ADDQ       SI, BX
+	PREFETCHT0 (BX)
+
+skip38:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
 	MOVQ    weights+96(FP), R10
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
@@ -8489,241 +12311,179 @@ skip31:
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop32:
+loop39:
 	VBROADCASTSS (R10), Y4
 	ADDQ         $+4, R10
-	VMOVUPS      (DX), Y5
-	VMOVUPS      32(DX), Y6
-	VBROADCASTSS (SI)(R8*1), Y7
+	VMOVUPS      (BX), Y5
+	VMOVUPS      32(BX), Y6
+	VBROADCASTSS (CX)(DI*1), Y7
 	VSUBPS       Y7, Y5, Y8
 	VMULPS       Y4, Y8, Y8
 	VFMADD231PS  Y8, Y8, Y0
 	VSUBPS       Y7, Y6, Y7
 	VMULPS       Y4, Y7, Y7
 	VFMADD231PS  Y7, Y7, Y1
-	VBROADCASTSS (CX)(R8*1), Y7
+	VBROADCASTSS (DX)(DI*1), Y7
 	VSUBPS       Y7, Y5, Y5
 	VMULPS       Y4, Y5, Y5
 	VFMADD231PS  Y5, Y5, Y2
 	VSUBPS       Y7, Y6, Y5
 	VMULPS       Y4, Y5, Y4
 	VFMADD231PS  Y4, Y4, Y3
-	ADDQ         R9, DX
-	ADDQ         BX, R8
-	CMPQ         R8, DI
-	JLT          loop32
-	MOVBQZX      accumulates+104(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip33
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop39
+	MOVBQZX      accumulates+104(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip40
 	VBROADCASTSS beta+88(FP), Y4
-	MOVQ         row+112(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
+	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
+	MOVQ         local-48(SP), SI
 	VMOVUPS      (BX), Y5
-	VMOVUPS      32(BX), Y6
 	VFMADD231PS  Y4, Y5, Y0
-	VFMADD231PS  Y4, Y6, Y1
-	ADDQ         DX, BX
+	VMOVUPS      32(BX), Y5
+	VFMADD231PS  Y4, Y5, Y1
+	ADDQ         SI, BX
 	VMOVUPS      (BX), Y5
-	VMOVUPS      32(BX), Y6
 	VFMADD231PS  Y4, Y5, Y2
-	VFMADD231PS  Y4, Y6, Y3
+	VMOVUPS      32(BX), Y5
+	VFMADD231PS  Y4, Y5, Y3
 
-skip33:
-	MOVBQZX  stream+92(FP), CX
-	CMPQ     CX, $+0
-	JEQ      skip35
-	MOVQ     row+112(FP), CX
-	MOVQ     cStride+8(FP), DX
-	SHLQ     $0x02, DX
-	MOVQ     c+0(FP), BX
-	IMULQ    DX, CX
-	ADDQ     CX, BX
+skip40:
+	MOVBQZX  stream+92(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip42
+	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
+	MOVQ     local-48(SP), SI
 	VMOVNTPS Y0, (BX)
 	VMOVNTPS Y1, 32(BX)
-	ADDQ     DX, BX
+	ADDQ     SI, BX
 	VMOVNTPS Y2, (BX)
 	VMOVNTPS Y3, 32(BX)
-	JMP      done34
+	JMP      done41
 
-skip35:
-	MOVQ    row+112(FP), CX
-	MOVQ    cStride+8(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    c+0(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
+skip42:
+	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
+	MOVQ    local-48(SP), SI
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
-	ADDQ    DX, BX
+	ADDQ    SI, BX
 	VMOVUPS Y2, (BX)
 	VMOVUPS Y3, 32(BX)
 
-done34:
+done41:
 	ADDQ $+64, AX
-	JMP  loop29
+	MOVQ local-40(SP), BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop36
 
-skip30:
-	MOVQ n+24(FP), CX
-	SHLQ $0x02, CX
-	CMPQ AX, CX
-	JGE  skip36
-	MOVQ n+24(FP), CX
-	SHLQ $0x02, CX
-	SUBQ AX, CX
-	ADDQ $-1, CX
-	SHRQ $0x05, CX
-	CMPQ CX, $+0
-	JNE  skip38
+skip37:
+	MOVQ local-8(SP), BX
+	CMPQ AX, BX
+	JGE  skip43
+	MOVQ local-8(SP), BX
+	SUBQ AX, BX
+	ADDQ $-1, BX
+	SHRQ $0x05, BX
+	CMPQ BX, $+0
+	JNE  skip45
 
 	// scaled squared difference, 2 rows of 1 registers
-	MOVQ       n+24(FP), CX
-	SHLQ       $0x02, CX
-	SUBQ       AX, CX
-	SUBQ       $+0, CX
-	LEAQ       constants<>+96(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+105(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip39
-	MOVQ       row+112(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
+	MOVQ       local-8(SP), BX
+	SUBQ       AX, BX
+	SUBQ       $+0, BX
+	LEAQ       constants<>+96(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+105(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip46
+	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
+	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
-	ADDQ       DX, BX
+	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip39:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+112(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+32(FP), DI
-	IMULQ   BX, DI
-	MOVQ    $+0, R8
-	MOVQ    bStride+72(FP), R9
-	SHLQ    $0x02, R9
+skip46:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
 	MOVQ    weights+96(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop40:
+loop47:
 	VBROADCASTSS (R10), Y3
 	ADDQ         $+4, R10
-	VMASKMOVPS   (DX), Y0, Y4
-	VBROADCASTSS (SI)(R8*1), Y5
+	VMASKMOVPS   (BX), Y0, Y4
+	VBROADCASTSS (CX)(DI*1), Y5
 	VSUBPS       Y5, Y4, Y5
 	VMULPS       Y3, Y5, Y5
 	VFMADD231PS  Y5, Y5, Y1
-	VBROADCASTSS (CX)(R8*1), Y5
+	VBROADCASTSS (DX)(DI*1), Y5
 	VSUBPS       Y5, Y4, Y4
 	VMULPS       Y3, Y4, Y3
 	VFMADD231PS  Y3, Y3, Y2
-	ADDQ         R9, DX
-	ADDQ         BX, R8
-	CMPQ         R8, DI
-	JLT          loop40
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop47
 	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip41
+	JEQ          skip48
 	VBROADCASTSS beta+88(FP), Y3
-	MOVQ         row+112(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMASKMOVPS   (BX), Y0, Y4
+	MOVQ         local-56(SP), CX
+	ADDQ         AX, CX
+	MOVQ         local-48(SP), DX
+	VMASKMOVPS   (CX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y1
-	ADDQ         DX, BX
-	VMASKMOVPS   (BX), Y0, Y4
+	ADDQ         DX, CX
+	VMASKMOVPS   (CX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip41:
-	MOVQ       row+112(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMASKMOVPS Y1, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPS Y2, Y0, (BX)
-	JMP        done37
+skip48:
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), AX
+	VMASKMOVPS Y1, Y0, (CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y2, Y0, (CX)
+	JMP        done44
 
-skip38:
+skip45:
 	// scaled squared difference, 2 rows of 2 registers
-	MOVQ       n+24(FP), CX
-	SHLQ       $0x02, CX
-	SUBQ       AX, CX
-	SUBQ       $+32, CX
-	LEAQ       constants<>+96(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+105(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip42
-	MOVQ       row+112(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
+	MOVQ       local-8(SP), BX
+	SUBQ       AX, BX
+	SUBQ       $+32, BX
+	LEAQ       constants<>+96(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+105(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip49
+	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
+	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
-	ADDQ       DX, BX
+	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip42:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+112(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+32(FP), DI
-	IMULQ   BX, DI
-	MOVQ    $+0, R8
-	MOVQ    bStride+72(FP), R9
-	SHLQ    $0x02, R9
+skip49:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
 	MOVQ    weights+96(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -8731,446 +12491,542 @@ skip42:
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop43:
+loop50:
 	VBROADCASTSS (R10), Y5
 	ADDQ         $+4, R10
-	VMOVUPS      (DX), Y6
-	VMASKMOVPS   32(DX), Y0, Y7
-	VBROADCASTSS (SI)(R8*1), Y8
+	VMOVUPS      (BX), Y6
+	VMASKMOVPS   32(BX), Y0, Y7
+	VBROADCASTSS (CX)(DI*1), Y8
 	VSUBPS       Y8, Y6, Y9
 	VMULPS       Y5, Y9, Y9
 	VFMADD231PS  Y9, Y9, Y1
 	VSUBPS       Y8, Y7, Y8
 	VMULPS       Y5, Y8, Y8
 	VFMADD231PS  Y8, Y8, Y2
-	VBROADCASTSS (CX)(R8*1), Y8
+	VBROADCASTSS (DX)(DI*1), Y8
 	VSUBPS       Y8, Y6, Y6
 	VMULPS       Y5, Y6, Y6
 	VFMADD231PS  Y6, Y6, Y3
 	VSUBPS       Y8, Y7, Y6
 	VMULPS       Y5, Y6, Y5
 	VFMADD231PS  Y5, Y5, Y4
-	ADDQ         R9, DX
-	ADDQ         BX, R8
-	CMPQ         R8, DI
-	JLT          loop43
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop50
 	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip44
+	JEQ          skip51
 	VBROADCASTSS beta+88(FP), Y5
-	MOVQ         row+112(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y6
-	VMASKMOVPS   32(BX), Y0, Y7
+	MOVQ         local-56(SP), CX
+	ADDQ         AX, CX
+	MOVQ         local-48(SP), DX
+	VMOVUPS      (CX), Y6
 	VFMADD231PS  Y5, Y6, Y1
-	VFMADD231PS  Y5, Y7, Y2
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y6
-	VMASKMOVPS   32(BX), Y0, Y7
+	VMASKMOVPS   32(CX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y2
+	ADDQ         DX, CX
+	VMOVUPS      (CX), Y6
 	VFMADD231PS  Y5, Y6, Y3
-	VFMADD231PS  Y5, Y7, Y4
+	VMASKMOVPS   32(CX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y4
 
-skip44:
-	MOVQ       row+112(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMOVUPS    Y1, (BX)
-	VMASKMOVPS Y2, Y0, 32(BX)
-	ADDQ       DX, BX
-	VMOVUPS    Y3, (BX)
-	VMASKMOVPS Y4, Y0, 32(BX)
+skip51:
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), AX
+	VMOVUPS    Y1, (CX)
+	VMASKMOVPS Y2, Y0, 32(CX)
+	ADDQ       AX, CX
+	VMOVUPS    Y3, (CX)
+	VMASKMOVPS Y4, Y0, 32(CX)
 
-done37:
-skip36:
-	MOVQ row+112(FP), AX
-	ADDQ $+2, AX
-	MOVQ AX, row+112(FP)
-	JMP  loop27
+done44:
+skip43:
+	MOVQ  local-72(SP), AX
+	ADDQ  $+2, AX
+	MOVQ  AX, local-72(SP)
+	MOVQ  local-48(SP), AX
+	MOVQ  $+2, CX
+	IMULQ CX, AX
+	MOVQ  local-56(SP), CX
+	ADDQ  AX, CX
+	MOVQ  CX, local-56(SP)
+	JMP   loop27
 
 skip28:
-loop45:
-	MOVQ row+112(FP), AX
-	ADDQ $+1, AX
-	MOVQ m+16(FP), CX
-	CMPQ AX, CX
-	JGT  skip46
-	MOVQ $+0, AX
+loop52:
+	MOVQ  local-72(SP), AX
+	ADDQ  $+1, AX
+	MOVQ  m+16(FP), CX
+	CMPQ  AX, CX
+	JGT   skip53
+	MOVQ  aStride+48(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  a+40(FP), CX
+	MOVQ  local-72(SP), DX
+	IMULQ AX, DX
+	ADDQ  DX, CX
+	MOVQ  $+0, AX
+	MOVQ  b+64(FP), DX
+	MOVQ  DX, local-64(SP)
 
-loop47:
-	MOVQ AX, CX
-	ADDQ $+64, CX
-	MOVQ n+24(FP), DX
+loop54:
+	MOVQ AX, DX
+	ADDQ $+256, DX
+	MOVQ local-8(SP), BX
+	CMPQ DX, BX
+	JGT  skip55
+
+	// scaled squared difference, 1 rows of 8 registers
+	MOVBQZX    fetches+105(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip56
+	MOVQ       local-56(SP), DX
+	ADDQ       AX, DX
+	MOVQ       local-48(SP), BX
+	PREFETCHT0 (DX)
+	PREFETCHT0 64(DX)
+	PREFETCHT0 128(DX)
+	PREFETCHT0 192(DX)
+
+skip56:
+	MOVQ    local-64(SP), DX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-40(SP), R9
+	MOVQ    $+1, R10
+	IMULQ   R10, R9
+	MOVQ    local-40(SP), R10
+	MOVQ    $+2, R11
+	IMULQ   R11, R10
+	MOVQ    local-40(SP), R11
+	MOVQ    $+3, R12
+	IMULQ   R12, R11
+	MOVQ    weights+96(FP), R12
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	PCALIGN $+32
+
+loop57:
+	VBROADCASTSS (R12), Y8
+	ADDQ         $+4, R12
+	VMOVUPS      (DX), Y9
+	VMOVUPS      32(DX), Y10
+	VBROADCASTSS (CX)(SI*1), Y11
+	VSUBPS       Y11, Y9, Y9
+	VMULPS       Y8, Y9, Y9
+	VFMADD231PS  Y9, Y9, Y0
+	VSUBPS       Y11, Y10, Y9
+	VMULPS       Y8, Y9, Y9
+	VFMADD231PS  Y9, Y9, Y1
+	VMOVUPS      (DX)(R9*1), Y9
+	VMOVUPS      32(DX)(R9*1), Y10
+	VSUBPS       Y11, Y9, Y9
+	VMULPS       Y8, Y9, Y9
+	VFMADD231PS  Y9, Y9, Y2
+	VSUBPS       Y11, Y10, Y9
+	VMULPS       Y8, Y9, Y9
+	VFMADD231PS  Y9, Y9, Y3
+	VMOVUPS      (DX)(R10*1), Y9
+	VMOVUPS      32(DX)(R10*1), Y10
+	VSUBPS       Y11, Y9, Y9
+	VMULPS       Y8, Y9, Y9
+	VFMADD231PS  Y9, Y9, Y4
+	VSUBPS       Y11, Y10, Y9
+	VMULPS       Y8, Y9, Y9
+	VFMADD231PS  Y9, Y9, Y5
+	VMOVUPS      (DX)(R11*1), Y9
+	VMOVUPS      32(DX)(R11*1), Y10
+	VSUBPS       Y11, Y9, Y9
+	VMULPS       Y8, Y9, Y9
+	VFMADD231PS  Y9, Y9, Y6
+	VSUBPS       Y11, Y10, Y9
+	VMULPS       Y8, Y9, Y8
+	VFMADD231PS  Y8, Y8, Y7
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop57
+	MOVBQZX      accumulates+104(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip58
+	VBROADCASTSS beta+88(FP), Y8
+	MOVQ         local-56(SP), DX
+	ADDQ         AX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VMOVUPS      32(DX), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	VMOVUPS      64(DX), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VMOVUPS      96(DX), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	VMOVUPS      128(DX), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VMOVUPS      160(DX), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	VMOVUPS      192(DX), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VMOVUPS      224(DX), Y9
+	VFMADD231PS  Y8, Y9, Y7
+
+skip58:
+	MOVBQZX  stream+92(FP), DX
+	CMPQ     DX, $+0
+	JEQ      skip60
+	MOVQ     local-56(SP), DX
+	ADDQ     AX, DX
+	MOVQ     local-48(SP), BX
+	VMOVNTPS Y0, (DX)
+	VMOVNTPS Y1, 32(DX)
+	VMOVNTPS Y2, 64(DX)
+	VMOVNTPS Y3, 96(DX)
+	VMOVNTPS Y4, 128(DX)
+	VMOVNTPS Y5, 160(DX)
+	VMOVNTPS Y6, 192(DX)
+	VMOVNTPS Y7, 224(DX)
+	JMP      done59
+
+skip60:
+	MOVQ    local-56(SP), DX
+	ADDQ    AX, DX
+	MOVQ    local-48(SP), BX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)
+	VMOVUPS Y3, 96(DX)
+	VMOVUPS Y4, 128(DX)
+	VMOVUPS Y5, 160(DX)
+	VMOVUPS Y6, 192(DX)
+	VMOVUPS Y7, 224(DX)
+
+done59:
+	ADDQ $+256, AX
+	MOVQ local-40(SP), DX
 	SHLQ $0x02, DX
-	CMPQ CX, DX
-	JGT  skip48
+	MOVQ local-64(SP), BX
+	ADDQ DX, BX
+	MOVQ BX, local-64(SP)
+	JMP  loop54
+
+skip55:
+loop61:
+	MOVQ AX, DX
+	ADDQ $+64, DX
+	MOVQ local-8(SP), BX
+	CMPQ DX, BX
+	JGT  skip62
 
 	// scaled squared difference, 1 rows of 2 registers
-	MOVBQZX    fetches+105(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip49
-	MOVQ       row+112(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
+	MOVBQZX    fetches+105(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip63
+	MOVQ       local-56(SP), DX
+	ADDQ       AX, DX
+	MOVQ       local-48(SP), BX
+	PREFETCHT0 (DX)
 
-skip49:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+112(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    aStep+56(FP), CX
-	SHLQ    $0x02, CX
-	MOVQ    k+32(FP), BX
-	IMULQ   CX, BX
-	MOVQ    $+0, DI
-	MOVQ    bStride+72(FP), R8
-	SHLQ    $0x02, R8
+skip63:
+	MOVQ    local-64(SP), DX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
 	MOVQ    weights+96(FP), R9
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop50:
+loop64:
 	VBROADCASTSS (R9), Y2
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Y3
 	VMOVUPS      32(DX), Y4
-	VBROADCASTSS (SI)(DI*1), Y5
+	VBROADCASTSS (CX)(SI*1), Y5
 	VSUBPS       Y5, Y3, Y3
 	VMULPS       Y2, Y3, Y3
 	VFMADD231PS  Y3, Y3, Y0
 	VSUBPS       Y5, Y4, Y3
 	VMULPS       Y2, Y3, Y2
 	VFMADD231PS  Y2, Y2, Y1
-	ADDQ         R8, DX
-	ADDQ         CX, DI
-	CMPQ         DI, BX
-	JLT          loop50
-	MOVBQZX      accumulates+104(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip51
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop64
+	MOVBQZX      accumulates+104(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip65
 	VBROADCASTSS beta+88(FP), Y2
-	MOVQ         row+112(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y3
-	VMOVUPS      32(BX), Y4
+	MOVQ         local-56(SP), DX
+	ADDQ         AX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y3
 	VFMADD231PS  Y2, Y3, Y0
-	VFMADD231PS  Y2, Y4, Y1
+	VMOVUPS      32(DX), Y3
+	VFMADD231PS  Y2, Y3, Y1
 
-skip51:
-	MOVBQZX  stream+92(FP), CX
-	CMPQ     CX, $+0
-	JEQ      skip53
-	MOVQ     row+112(FP), CX
-	MOVQ     cStride+8(FP), DX
-	SHLQ     $0x02, DX
-	MOVQ     c+0(FP), BX
-	IMULQ    DX, CX
-	ADDQ     CX, BX
-	ADDQ     AX, BX
-	VMOVNTPS Y0, (BX)
-	VMOVNTPS Y1, 32(BX)
-	JMP      done52
+skip65:
+	MOVBQZX  stream+92(FP), DX
+	CMPQ     DX, $+0
+	JEQ      skip67
+	MOVQ     local-56(SP), DX
+	ADDQ     AX, DX
+	MOVQ     local-48(SP), BX
+	VMOVNTPS Y0, (DX)
+	VMOVNTPS Y1, 32(DX)
+	JMP      done66
 
-skip53:
-	MOVQ    row+112(FP), CX
-	MOVQ    cStride+8(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    c+0(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y1, 32(BX)
+skip67:
+	MOVQ    local-56(SP), DX
+	ADDQ    AX, DX
+	MOVQ    local-48(SP), BX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
 
-done52:
+done66:
 	ADDQ $+64, AX
-	JMP  loop47
+	MOVQ local-40(SP), DX
+	MOVQ local-64(SP), BX
+	ADDQ DX, BX
+	MOVQ BX, local-64(SP)
+	JMP  loop61
 
-skip48:
-	MOVQ n+24(FP), CX
-	SHLQ $0x02, CX
-	CMPQ AX, CX
-	JGE  skip54
-	MOVQ n+24(FP), CX
-	SHLQ $0x02, CX
-	SUBQ AX, CX
-	ADDQ $-1, CX
-	SHRQ $0x05, CX
-	CMPQ CX, $+0
-	JNE  skip56
+skip62:
+	MOVQ local-8(SP), DX
+	CMPQ AX, DX
+	JGE  skip68
+	MOVQ local-8(SP), DX
+	SUBQ AX, DX
+	ADDQ $-1, DX
+	SHRQ $0x05, DX
+	CMPQ DX, $+0
+	JNE  skip70
 
 	// scaled squared difference, 1 rows of 1 registers
-	MOVQ       n+24(FP), CX
-	SHLQ       $0x02, CX
-	SUBQ       AX, CX
-	SUBQ       $+0, CX
-	LEAQ       constants<>+96(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+105(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip57
-	MOVQ       row+112(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
+	MOVQ       local-8(SP), DX
+	SUBQ       AX, DX
+	SUBQ       $+0, DX
+	LEAQ       constants<>+96(SB), BX
+	SUBQ       DX, BX
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+105(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip71
+	MOVQ       local-56(SP), DX
+	ADDQ       AX, DX
+	MOVQ       local-48(SP), BX
+	PREFETCHT0 (DX)
 
-skip57:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+112(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    aStep+56(FP), CX
-	SHLQ    $0x02, CX
-	MOVQ    k+32(FP), BX
-	IMULQ   CX, BX
-	MOVQ    $+0, DI
-	MOVQ    bStride+72(FP), R8
-	SHLQ    $0x02, R8
+skip71:
+	MOVQ    local-64(SP), DX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
 	MOVQ    weights+96(FP), R9
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop58:
+loop72:
 	VBROADCASTSS (R9), Y2
 	ADDQ         $+4, R9
 	VMASKMOVPS   (DX), Y0, Y3
-	VBROADCASTSS (SI)(DI*1), Y4
+	VBROADCASTSS (CX)(SI*1), Y4
 	VSUBPS       Y4, Y3, Y3
 	VMULPS       Y2, Y3, Y2
 	VFMADD231PS  Y2, Y2, Y1
-	ADDQ         R8, DX
-	ADDQ         CX, DI
-	CMPQ         DI, BX
-	JLT          loop58
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop72
 	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip59
+	JEQ          skip73
 	VBROADCASTSS beta+88(FP), Y2
-	MOVQ         row+112(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMASKMOVPS   (BX), Y0, Y3
+	MOVQ         local-56(SP), CX
+	ADDQ         AX, CX
+	MOVQ         local-48(SP), DX
+	VMASKMOVPS   (CX), Y0, Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip59:
-	MOVQ       row+112(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMASKMOVPS Y1, Y0, (BX)
-	JMP        done55
+skip73:
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), AX
+	VMASKMOVPS Y1, Y0, (CX)
+	JMP        done69
 
-skip56:
+skip70:
 	// scaled squared difference, 1 rows of 2 registers
-	MOVQ       n+24(FP), CX
-	SHLQ       $0x02, CX
-	SUBQ       AX, CX
-	SUBQ       $+32, CX
-	LEAQ       constants<>+96(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+105(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip60
-	MOVQ       row+112(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
+	MOVQ       local-8(SP), DX
+	SUBQ       AX, DX
+	SUBQ       $+32, DX
+	LEAQ       constants<>+96(SB), BX
+	SUBQ       DX, BX
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+105(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip74
+	MOVQ       local-56(SP), DX
+	ADDQ       AX, DX
+	MOVQ       local-48(SP), BX
+	PREFETCHT0 (DX)
 
-skip60:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+112(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    aStep+56(FP), CX
-	SHLQ    $0x02, CX
-	MOVQ    k+32(FP), BX
-	IMULQ   CX, BX
-	MOVQ    $+0, DI
-	MOVQ    bStride+72(FP), R8
-	SHLQ    $0x02, R8
+skip74:
+	MOVQ    local-64(SP), DX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
 	MOVQ    weights+96(FP), R9
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop61:
+loop75:
 	VBROADCASTSS (R9), Y3
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Y4
 	VMASKMOVPS   32(DX), Y0, Y5
-	VBROADCASTSS (SI)(DI*1), Y6
+	VBROADCASTSS (CX)(SI*1), Y6
 	VSUBPS       Y6, Y4, Y4
 	VMULPS       Y3, Y4, Y4
 	VFMADD231PS  Y4, Y4, Y1
 	VSUBPS       Y6, Y5, Y4
 	VMULPS       Y3, Y4, Y3
 	VFMADD231PS  Y3, Y3, Y2
-	ADDQ         R8, DX
-	ADDQ         CX, DI
-	CMPQ         DI, BX
-	JLT          loop61
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop75
 	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip62
+	JEQ          skip76
 	VBROADCASTSS beta+88(FP), Y3
-	MOVQ         row+112(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y4
-	VMASKMOVPS   32(BX), Y0, Y5
+	MOVQ         local-56(SP), CX
+	ADDQ         AX, CX
+	MOVQ         local-48(SP), DX
+	VMOVUPS      (CX), Y4
 	VFMADD231PS  Y3, Y4, Y1
-	VFMADD231PS  Y3, Y5, Y2
+	VMASKMOVPS   32(CX), Y0, Y4
+	VFMADD231PS  Y3, Y4, Y2
 
-skip62:
-	MOVQ       row+112(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMOVUPS    Y1, (BX)
-	VMASKMOVPS Y2, Y0, 32(BX)
+skip76:
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), AX
+	VMOVUPS    Y1, (CX)
+	VMASKMOVPS Y2, Y0, 32(CX)
 
-done55:
-skip54:
-	MOVQ row+112(FP), AX
-	ADDQ $+1, AX
-	MOVQ AX, row+112(FP)
-	JMP  loop45
+done69:
+skip68:
+	MOVQ  local-72(SP), AX
+	ADDQ  $+1, AX
+	MOVQ  AX, local-72(SP)
+	MOVQ  local-48(SP), AX
+	MOVQ  $+1, CX
+	IMULQ CX, AX
+	MOVQ  local-56(SP), CX
+	ADDQ  AX, CX
+	MOVQ  CX, local-56(SP)
+	JMP   loop52
 
-skip46:
+skip53:
 	VZEROUPPER
 	RET
 
-// func tileAbsoluteDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool, row int)
-TEXT ·tileAbsoluteDifferenceAVX2F64(SB), NOSPLIT, $0-128
+// func tileAbsoluteDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool)
+TEXT ·tileAbsoluteDifferenceAVX2F64(SB), NOSPLIT, $72-114
+	MOVQ  n+24(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-8(SP)
+	MOVQ  k+32(FP), AX
+	MOVQ  aStep+56(FP), CX
+	SHLQ  $0x03, CX
+	IMULQ CX, AX
+	MOVQ  AX, local-16(SP)
+	MOVQ  aStep+56(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-24(SP)
+	MOVQ  bStride+72(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-32(SP)
+	MOVQ  bPanel+80(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-40(SP)
+	MOVQ  cStride+8(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-48(SP)
+	MOVQ  c+0(FP), AX
+	MOVQ  AX, local-56(SP)
+	MOVQ  b+64(FP), AX
+	MOVQ  AX, local-64(SP)
+	MOVQ  $+0, AX
+	MOVQ  AX, local-72(SP)
+
 loop1:
-	MOVQ row+120(FP), AX
-	ADDQ $+6, AX
-	MOVQ m+16(FP), CX
-	CMPQ AX, CX
-	JGT  skip2
-	MOVQ $+0, AX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+6, AX
+	MOVQ  m+16(FP), CX
+	CMPQ  AX, CX
+	JGT   skip2
+	MOVQ  aStride+48(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  a+40(FP), CX
+	MOVQ  local-72(SP), DX
+	IMULQ AX, DX
+	ADDQ  DX, CX
+	MOVQ  CX, DX
+	ADDQ  AX, DX
+	MOVQ  DX, BX
+	ADDQ  AX, BX
+	MOVQ  BX, SI
+	ADDQ  AX, SI
+	MOVQ  SI, DI
+	ADDQ  AX, DI
+	MOVQ  DI, R8
+	ADDQ  AX, R8
+	MOVQ  $+0, AX
+	MOVQ  b+64(FP), R9
+	MOVQ  R9, local-64(SP)
 
 loop3:
-	MOVQ AX, CX
-	ADDQ $+64, CX
-	MOVQ n+24(FP), DX
-	SHLQ $0x03, DX
-	CMPQ CX, DX
+	MOVQ AX, R9
+	ADDQ $+64, R9
+	MOVQ local-8(SP), R10
+	CMPQ R9, R10
 	JGT  skip4
 
 	// absolute difference, 3 rows of 2 registers
-	MOVBQZX    fetches+113(FP), CX
-	CMPQ       CX, $+0
+	MOVBQZX    fetches+113(FP), R9
+	CMPQ       R9, $+0
 	JEQ        skip5
-	MOVQ       row+120(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
+	MOVQ       local-56(SP), R9
+	ADDQ       AX, R9
+	MOVQ       local-48(SP), R10
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
 
 skip5:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+120(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+32(FP), R8
-	IMULQ   BX, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+72(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    weights+104(FP), R11
+	MOVQ    local-64(SP), R9
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    weights+104(FP), R14
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -9180,151 +13036,117 @@ skip5:
 	PCALIGN $+32
 
 loop6:
-	VBROADCASTSD (R11), Y6
-	ADDQ         $+8, R11
-	VMOVUPS      (DX), Y7
-	VMOVUPS      32(DX), Y8
-	VBROADCASTSD (SI)(R9*1), Y9
+	VBROADCASTSD (R14), Y6
+	ADDQ         $+8, R14
+	VMOVUPS      (R9), Y7
+	VMOVUPS      32(R9), Y8
+	VBROADCASTSD (CX)(R11*1), Y9
 	VSUBPD       Y9, Y7, Y10
-	VBROADCASTSD constants<>+128(SB), Y11
+	VBROADCASTSD constants<>+144(SB), Y11
 	VANDPD       Y11, Y10, Y10
 	VFMADD231PD  Y6, Y10, Y0
 	VSUBPD       Y9, Y8, Y9
-	VBROADCASTSD constants<>+128(SB), Y10
+	VBROADCASTSD constants<>+144(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y6, Y9, Y1
-	VBROADCASTSD (CX)(R9*1), Y9
+	VBROADCASTSD (DX)(R11*1), Y9
 	VSUBPD       Y9, Y7, Y10
-	VBROADCASTSD constants<>+128(SB), Y11
+	VBROADCASTSD constants<>+144(SB), Y11
 	VANDPD       Y11, Y10, Y10
 	VFMADD231PD  Y6, Y10, Y2
 	VSUBPD       Y9, Y8, Y9
-	VBROADCASTSD constants<>+128(SB), Y10
+	VBROADCASTSD constants<>+144(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y6, Y9, Y3
-	VBROADCASTSD (DI)(R9*1), Y9
+	VBROADCASTSD (BX)(R11*1), Y9
 	VSUBPD       Y9, Y7, Y7
-	VBROADCASTSD constants<>+128(SB), Y10
+	VBROADCASTSD constants<>+144(SB), Y10
 	VANDPD       Y10, Y7, Y7
 	VFMADD231PD  Y6, Y7, Y4
 	VSUBPD       Y9, Y8, Y7
-	VBROADCASTSD constants<>+128(SB), Y8
+	VBROADCASTSD constants<>+144(SB), Y8
 	VANDPD       Y8, Y7, Y7
 	VFMADD231PD  Y6, Y7, Y5
-	ADDQ         R10, DX
-	ADDQ         BX, R9
-	CMPQ         R9, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R11
+	CMPQ         R11, R13
 	JLT          loop6
-	MOVBQZX      accumulates+112(FP), CX
-	CMPQ         CX, $+0
+	MOVBQZX      accumulates+112(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip7
 	VBROADCASTSD beta+88(FP), Y6
-	MOVQ         row+120(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
+	MOVQ         local-56(SP), R9
+	ADDQ         AX, R9
+	MOVQ         local-48(SP), R10
+	VMOVUPS      (R9), Y7
 	VFMADD231PD  Y6, Y7, Y0
-	VFMADD231PD  Y6, Y8, Y1
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
+	VMOVUPS      32(R9), Y7
+	VFMADD231PD  Y6, Y7, Y1
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y7
 	VFMADD231PD  Y6, Y7, Y2
-	VFMADD231PD  Y6, Y8, Y3
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
+	VMOVUPS      32(R9), Y7
+	VFMADD231PD  Y6, Y7, Y3
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y7
 	VFMADD231PD  Y6, Y7, Y4
-	VFMADD231PD  Y6, Y8, Y5
+	VMOVUPS      32(R9), Y7
+	VFMADD231PD  Y6, Y7, Y5
 
 skip7:
-	MOVBQZX  stream+96(FP), CX
-	CMPQ     CX, $+0
+	MOVBQZX  stream+96(FP), R9
+	CMPQ     R9, $+0
 	JEQ      skip9
-	MOVQ     row+120(FP), CX
-	MOVQ     cStride+8(FP), DX
-	SHLQ     $0x03, DX
-	MOVQ     c+0(FP), BX
-	IMULQ    DX, CX
-	ADDQ     CX, BX
-	ADDQ     AX, BX
-	VMOVNTPS Y0, (BX)
-	VMOVNTPS Y1, 32(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Y2, (BX)
-	VMOVNTPS Y3, 32(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Y4, (BX)
-	VMOVNTPS Y5, 32(BX)
+	MOVQ     local-56(SP), R9
+	ADDQ     AX, R9
+	MOVQ     local-48(SP), R10
+	VMOVNTPS Y0, (R9)
+	VMOVNTPS Y1, 32(R9)
+	ADDQ     R10, R9
+	VMOVNTPS Y2, (R9)
+	VMOVNTPS Y3, 32(R9)
+	ADDQ     R10, R9
+	VMOVNTPS Y4, (R9)
+	VMOVNTPS Y5, 32(R9)
 	JMP      done8
 
 skip9:
-	MOVQ    row+120(FP), CX
-	MOVQ    cStride+8(FP), DX
-	SHLQ    $0x03, DX
-	MOVQ    c+0(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y1, 32(BX)
-	ADDQ    DX, BX
-	VMOVUPS Y2, (BX)
-	VMOVUPS Y3, 32(BX)
-	ADDQ    DX, BX
-	VMOVUPS Y4, (BX)
-	VMOVUPS Y5, 32(BX)
+	MOVQ    local-56(SP), R9
+	ADDQ    AX, R9
+	MOVQ    local-48(SP), R10
+	VMOVUPS Y0, (R9)
+	VMOVUPS Y1, 32(R9)
+	ADDQ    R10, R9
+	VMOVUPS Y2, (R9)
+	VMOVUPS Y3, 32(R9)
+	ADDQ    R10, R9
+	VMOVUPS Y4, (R9)
+	VMOVUPS Y5, 32(R9)
 
 done8:
 	// absolute difference, 3 rows of 2 registers
-	MOVBQZX    fetches+113(FP), CX
-	CMPQ       CX, $+0
+	MOVBQZX    fetches+113(FP), R9
+	CMPQ       R9, $+0
 	JEQ        skip10
-	MOVQ       row+120(FP), CX
-	ADDQ       $+3, CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
+	MOVQ       local-56(SP), R9
+	ADDQ       AX, R9
+	MOVQ       local-48(SP), R10
+	ADDQ       R10, R9
+	ADDQ       R10, R9
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
 
 skip10:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+120(FP), CX
-	ADDQ    $+3, CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+32(FP), R8
-	IMULQ   BX, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+72(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    weights+104(FP), R11
+	MOVQ    local-64(SP), R9
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    weights+104(FP), R14
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -9334,186 +13156,152 @@ skip10:
 	PCALIGN $+32
 
 loop11:
-	VBROADCASTSD (R11), Y6
-	ADDQ         $+8, R11
-	VMOVUPS      (DX), Y7
-	VMOVUPS      32(DX), Y8
-	VBROADCASTSD (SI)(R9*1), Y9
+	VBROADCASTSD (R14), Y6
+	ADDQ         $+8, R14
+	VMOVUPS      (R9), Y7
+	VMOVUPS      32(R9), Y8
+	VBROADCASTSD (SI)(R11*1), Y9
 	VSUBPD       Y9, Y7, Y10
-	VBROADCASTSD constants<>+128(SB), Y11
+	VBROADCASTSD constants<>+144(SB), Y11
 	VANDPD       Y11, Y10, Y10
 	VFMADD231PD  Y6, Y10, Y0
 	VSUBPD       Y9, Y8, Y9
-	VBROADCASTSD constants<>+128(SB), Y10
+	VBROADCASTSD constants<>+144(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y6, Y9, Y1
-	VBROADCASTSD (CX)(R9*1), Y9
+	VBROADCASTSD (DI)(R11*1), Y9
 	VSUBPD       Y9, Y7, Y10
-	VBROADCASTSD constants<>+128(SB), Y11
+	VBROADCASTSD constants<>+144(SB), Y11
 	VANDPD       Y11, Y10, Y10
 	VFMADD231PD  Y6, Y10, Y2
 	VSUBPD       Y9, Y8, Y9
-	VBROADCASTSD constants<>+128(SB), Y10
+	VBROADCASTSD constants<>+144(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y6, Y9, Y3
-	VBROADCASTSD (DI)(R9*1), Y9
+	VBROADCASTSD (R8)(R11*1), Y9
 	VSUBPD       Y9, Y7, Y7
-	VBROADCASTSD constants<>+128(SB), Y10
+	VBROADCASTSD constants<>+144(SB), Y10
 	VANDPD       Y10, Y7, Y7
 	VFMADD231PD  Y6, Y7, Y4
 	VSUBPD       Y9, Y8, Y7
-	VBROADCASTSD constants<>+128(SB), Y8
+	VBROADCASTSD constants<>+144(SB), Y8
 	VANDPD       Y8, Y7, Y7
 	VFMADD231PD  Y6, Y7, Y5
-	ADDQ         R10, DX
-	ADDQ         BX, R9
-	CMPQ         R9, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R11
+	CMPQ         R11, R13
 	JLT          loop11
-	MOVBQZX      accumulates+112(FP), CX
-	CMPQ         CX, $+0
+	MOVBQZX      accumulates+112(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip12
 	VBROADCASTSD beta+88(FP), Y6
-	MOVQ         row+120(FP), CX
-	ADDQ         $+3, CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
+	MOVQ         local-56(SP), R9
+	ADDQ         AX, R9
+	MOVQ         local-48(SP), R10
+	ADDQ         R10, R9
+	ADDQ         R10, R9
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y7
 	VFMADD231PD  Y6, Y7, Y0
-	VFMADD231PD  Y6, Y8, Y1
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
+	VMOVUPS      32(R9), Y7
+	VFMADD231PD  Y6, Y7, Y1
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y7
 	VFMADD231PD  Y6, Y7, Y2
-	VFMADD231PD  Y6, Y8, Y3
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
+	VMOVUPS      32(R9), Y7
+	VFMADD231PD  Y6, Y7, Y3
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y7
 	VFMADD231PD  Y6, Y7, Y4
-	VFMADD231PD  Y6, Y8, Y5
+	VMOVUPS      32(R9), Y7
+	VFMADD231PD  Y6, Y7, Y5
 
 skip12:
-	MOVBQZX  stream+96(FP), CX
-	CMPQ     CX, $+0
+	MOVBQZX  stream+96(FP), R9
+	CMPQ     R9, $+0
 	JEQ      skip14
-	MOVQ     row+120(FP), CX
-	ADDQ     $+3, CX
-	MOVQ     cStride+8(FP), DX
-	SHLQ     $0x03, DX
-	MOVQ     c+0(FP), BX
-	IMULQ    DX, CX
-	ADDQ     CX, BX
-	ADDQ     AX, BX
-	VMOVNTPS Y0, (BX)
-	VMOVNTPS Y1, 32(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Y2, (BX)
-	VMOVNTPS Y3, 32(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Y4, (BX)
-	VMOVNTPS Y5, 32(BX)
+	MOVQ     local-56(SP), R9
+	ADDQ     AX, R9
+	MOVQ     local-48(SP), R10
+	ADDQ     R10, R9
+	ADDQ     R10, R9
+	ADDQ     R10, R9
+	VMOVNTPS Y0, (R9)
+	VMOVNTPS Y1, 32(R9)
+	ADDQ     R10, R9
+	VMOVNTPS Y2, (R9)
+	VMOVNTPS Y3, 32(R9)
+	ADDQ     R10, R9
+	VMOVNTPS Y4, (R9)
+	VMOVNTPS Y5, 32(R9)
 	JMP      done13
 
 skip14:
-	MOVQ    row+120(FP), CX
-	ADDQ    $+3, CX
-	MOVQ    cStride+8(FP), DX
-	SHLQ    $0x03, DX
-	MOVQ    c+0(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y1, 32(BX)
-	ADDQ    DX, BX
-	VMOVUPS Y2, (BX)
-	VMOVUPS Y3, 32(BX)
-	ADDQ    DX, BX
-	VMOVUPS Y4, (BX)
-	VMOVUPS Y5, 32(BX)
+	MOVQ    local-56(SP), R9
+	ADDQ    AX, R9
+	MOVQ    local-48(SP), R10
+	ADDQ    R10, R9
+	ADDQ    R10, R9
+	ADDQ    R10, R9
+	VMOVUPS Y0, (R9)
+	VMOVUPS Y1, 32(R9)
+	ADDQ    R10, R9
+	VMOVUPS Y2, (R9)
+	VMOVUPS Y3, 32(R9)
+	ADDQ    R10, R9
+	VMOVUPS Y4, (R9)
+	VMOVUPS Y5, 32(R9)
 
 done13:
 	ADDQ $+64, AX
+	MOVQ local-40(SP), R9
+	MOVQ local-64(SP), R10
+	ADDQ R9, R10
+	MOVQ R10, local-64(SP)
 	JMP  loop3
 
 skip4:
-	MOVQ n+24(FP), CX
-	SHLQ $0x03, CX
-	CMPQ AX, CX
+	MOVQ local-8(SP), R9
+	CMPQ AX, R9
 	JGE  skip15
-	MOVQ n+24(FP), CX
-	SHLQ $0x03, CX
-	SUBQ AX, CX
-	ADDQ $-1, CX
-	SHRQ $0x05, CX
-	CMPQ CX, $+0
+	MOVQ local-8(SP), R9
+	SUBQ AX, R9
+	ADDQ $-1, R9
+	SHRQ $0x05, R9
+	CMPQ R9, $+0
 	JNE  skip17
 
 	// absolute difference, 6 rows of 1 registers
-	MOVQ       n+24(FP), CX
-	SHLQ       $0x03, CX
-	SUBQ       AX, CX
-	SUBQ       $+0, CX
-	LEAQ       constants<>+32(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+113(FP), CX
-	CMPQ       CX, $+0
+	MOVQ       local-8(SP), R9
+	SUBQ       AX, R9
+	SUBQ       $+0, R9
+	LEAQ       constants<>+32(SB), R10
+	SUBQ       R9, R10
+	VMOVUPS    (R10), Y0
+	MOVBQZX    fetches+113(FP), R9
+	CMPQ       R9, $+0
 	JEQ        skip18
-	MOVQ       row+120(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
+	MOVQ       local-56(SP), R9
+	ADDQ       AX, R9
+	MOVQ       local-48(SP), R10
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
 
 skip18:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+120(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	MOVQ    R8, R9
-	ADDQ    BX, R9
-	MOVQ    R9, R10
-	ADDQ    BX, R10
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+32(FP), R11
-	IMULQ   BX, R11
-	MOVQ    $+0, R12
-	MOVQ    bStride+72(FP), R13
-	SHLQ    $0x03, R13
+	MOVQ    local-64(SP), R9
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
 	MOVQ    weights+104(FP), R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -9526,142 +13314,110 @@ skip18:
 loop19:
 	VBROADCASTSD (R14), Y7
 	ADDQ         $+8, R14
-	VMASKMOVPD   (DX), Y0, Y8
-	VBROADCASTSD (SI)(R12*1), Y9
+	VMASKMOVPD   (R9), Y0, Y8
+	VBROADCASTSD (CX)(R11*1), Y9
 	VSUBPD       Y9, Y8, Y9
-	VBROADCASTSD constants<>+128(SB), Y10
+	VBROADCASTSD constants<>+144(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y7, Y9, Y1
-	VBROADCASTSD (CX)(R12*1), Y9
+	VBROADCASTSD (DX)(R11*1), Y9
 	VSUBPD       Y9, Y8, Y9
-	VBROADCASTSD constants<>+128(SB), Y10
+	VBROADCASTSD constants<>+144(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y7, Y9, Y2
-	VBROADCASTSD (DI)(R12*1), Y9
+	VBROADCASTSD (BX)(R11*1), Y9
 	VSUBPD       Y9, Y8, Y9
-	VBROADCASTSD constants<>+128(SB), Y10
+	VBROADCASTSD constants<>+144(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y7, Y9, Y3
-	VBROADCASTSD (R8)(R12*1), Y9
+	VBROADCASTSD (SI)(R11*1), Y9
 	VSUBPD       Y9, Y8, Y9
-	VBROADCASTSD constants<>+128(SB), Y10
+	VBROADCASTSD constants<>+144(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y7, Y9, Y4
-	VBROADCASTSD (R9)(R12*1), Y9
+	VBROADCASTSD (DI)(R11*1), Y9
 	VSUBPD       Y9, Y8, Y9
-	VBROADCASTSD constants<>+128(SB), Y10
+	VBROADCASTSD constants<>+144(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y7, Y9, Y5
-	VBROADCASTSD (R10)(R12*1), Y9
+	VBROADCASTSD (R8)(R11*1), Y9
 	VSUBPD       Y9, Y8, Y8
-	VBROADCASTSD constants<>+128(SB), Y9
+	VBROADCASTSD constants<>+144(SB), Y9
 	VANDPD       Y9, Y8, Y8
 	VFMADD231PD  Y7, Y8, Y6
-	ADDQ         R13, DX
-	ADDQ         BX, R12
-	CMPQ         R12, R11
+	ADDQ         R10, R9
+	ADDQ         R12, R11
+	CMPQ         R11, R13
 	JLT          loop19
 	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
 	JEQ          skip20
 	VBROADCASTSD beta+88(FP), Y7
-	MOVQ         row+120(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMASKMOVPD   (BX), Y0, Y8
+	MOVQ         local-56(SP), CX
+	ADDQ         AX, CX
+	MOVQ         local-48(SP), DX
+	VMASKMOVPD   (CX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y1
-	ADDQ         DX, BX
-	VMASKMOVPD   (BX), Y0, Y8
+	ADDQ         DX, CX
+	VMASKMOVPD   (CX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y2
-	ADDQ         DX, BX
-	VMASKMOVPD   (BX), Y0, Y8
+	ADDQ         DX, CX
+	VMASKMOVPD   (CX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y3
-	ADDQ         DX, BX
-	VMASKMOVPD   (BX), Y0, Y8
+	ADDQ         DX, CX
+	VMASKMOVPD   (CX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y4
-	ADDQ         DX, BX
-	VMASKMOVPD   (BX), Y0, Y8
+	ADDQ         DX, CX
+	VMASKMOVPD   (CX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y5
-	ADDQ         DX, BX
-	VMASKMOVPD   (BX), Y0, Y8
+	ADDQ         DX, CX
+	VMASKMOVPD   (CX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
 skip20:
-	MOVQ       row+120(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMASKMOVPD Y1, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPD Y2, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPD Y3, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPD Y4, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPD Y5, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPD Y6, Y0, (BX)
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), AX
+	VMASKMOVPD Y1, Y0, (CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y2, Y0, (CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y3, Y0, (CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y4, Y0, (CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y5, Y0, (CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y6, Y0, (CX)
 	JMP        done16
 
 skip17:
 	// absolute difference, 3 rows of 2 registers
-	MOVQ       n+24(FP), CX
-	SHLQ       $0x03, CX
-	SUBQ       AX, CX
-	SUBQ       $+32, CX
-	LEAQ       constants<>+32(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+113(FP), CX
-	CMPQ       CX, $+0
+	MOVQ       local-8(SP), R9
+	SUBQ       AX, R9
+	SUBQ       $+32, R9
+	LEAQ       constants<>+32(SB), R10
+	SUBQ       R9, R10
+	VMOVUPS    (R10), Y0
+	MOVBQZX    fetches+113(FP), R9
+	CMPQ       R9, $+0
 	JEQ        skip21
-	MOVQ       row+120(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
+	MOVQ       local-56(SP), R9
+	ADDQ       AX, R9
+	MOVQ       local-48(SP), R10
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
 
 skip21:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+120(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+32(FP), R8
-	IMULQ   BX, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+72(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    weights+104(FP), R11
+	MOVQ    local-64(SP), R9
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    weights+104(FP), R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -9671,87 +13427,78 @@ skip21:
 	PCALIGN $+32
 
 loop22:
-	VBROADCASTSD (R11), Y7
-	ADDQ         $+8, R11
-	VMOVUPS      (DX), Y8
-	VMASKMOVPD   32(DX), Y0, Y9
-	VBROADCASTSD (SI)(R9*1), Y10
+	VBROADCASTSD (R14), Y7
+	ADDQ         $+8, R14
+	VMOVUPS      (R9), Y8
+	VMASKMOVPD   32(R9), Y0, Y9
+	VBROADCASTSD (CX)(R11*1), Y10
 	VSUBPD       Y10, Y8, Y11
-	VBROADCASTSD constants<>+128(SB), Y12
+	VBROADCASTSD constants<>+144(SB), Y12
 	VANDPD       Y12, Y11, Y11
 	VFMADD231PD  Y7, Y11, Y1
 	VSUBPD       Y10, Y9, Y10
-	VBROADCASTSD constants<>+128(SB), Y11
+	VBROADCASTSD constants<>+144(SB), Y11
 	VANDPD       Y11, Y10, Y10
 	VFMADD231PD  Y7, Y10, Y2
-	VBROADCASTSD (CX)(R9*1), Y10
+	VBROADCASTSD (DX)(R11*1), Y10
 	VSUBPD       Y10, Y8, Y11
-	VBROADCASTSD constants<>+128(SB), Y12
+	VBROADCASTSD constants<>+144(SB), Y12
 	VANDPD       Y12, Y11, Y11
 	VFMADD231PD  Y7, Y11, Y3
 	VSUBPD       Y10, Y9, Y10
-	VBROADCASTSD constants<>+128(SB), Y11
+	VBROADCASTSD constants<>+144(SB), Y11
 	VANDPD       Y11, Y10, Y10
 	VFMADD231PD  Y7, Y10, Y4
-	VBROADCASTSD (DI)(R9*1), Y10
+	VBROADCASTSD (BX)(R11*1), Y10
 	VSUBPD       Y10, Y8, Y8
-	VBROADCASTSD constants<>+128(SB), Y11
+	VBROADCASTSD constants<>+144(SB), Y11
 	VANDPD       Y11, Y8, Y8
 	VFMADD231PD  Y7, Y8, Y5
 	VSUBPD       Y10, Y9, Y8
-	VBROADCASTSD constants<>+128(SB), Y9
+	VBROADCASTSD constants<>+144(SB), Y9
 	VANDPD       Y9, Y8, Y8
 	VFMADD231PD  Y7, Y8, Y6
-	ADDQ         R10, DX
-	ADDQ         BX, R9
-	CMPQ         R9, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R11
+	CMPQ         R11, R13
 	JLT          loop22
 	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
 	JEQ          skip23
 	VBROADCASTSD beta+88(FP), Y7
-	MOVQ         row+120(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPD   32(BX), Y0, Y9
+	MOVQ         local-56(SP), CX
+	ADDQ         AX, CX
+	MOVQ         local-48(SP), DX
+	VMOVUPS      (CX), Y8
 	VFMADD231PD  Y7, Y8, Y1
-	VFMADD231PD  Y7, Y9, Y2
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPD   32(BX), Y0, Y9
+	VMASKMOVPD   32(CX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y2
+	ADDQ         DX, CX
+	VMOVUPS      (CX), Y8
 	VFMADD231PD  Y7, Y8, Y3
-	VFMADD231PD  Y7, Y9, Y4
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPD   32(BX), Y0, Y9
+	VMASKMOVPD   32(CX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y4
+	ADDQ         DX, CX
+	VMOVUPS      (CX), Y8
 	VFMADD231PD  Y7, Y8, Y5
-	VFMADD231PD  Y7, Y9, Y6
+	VMASKMOVPD   32(CX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y6
 
 skip23:
-	MOVQ       row+120(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMOVUPS    Y1, (BX)
-	VMASKMOVPD Y2, Y0, 32(BX)
-	ADDQ       DX, BX
-	VMOVUPS    Y3, (BX)
-	VMASKMOVPD Y4, Y0, 32(BX)
-	ADDQ       DX, BX
-	VMOVUPS    Y5, (BX)
-	VMASKMOVPD Y6, Y0, 32(BX)
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), DX
+	VMOVUPS    Y1, (CX)
+	VMASKMOVPD Y2, Y0, 32(CX)
+	ADDQ       DX, CX
+	VMOVUPS    Y3, (CX)
+	VMASKMOVPD Y4, Y0, 32(CX)
+	ADDQ       DX, CX
+	VMOVUPS    Y5, (CX)
+	VMASKMOVPD Y6, Y0, 32(CX)
 
 	// absolute difference, 3 rows of 2 registers
-	MOVQ       n+24(FP), CX
-	SHLQ       $0x03, CX
+	MOVQ       local-8(SP), CX
 	SUBQ       AX, CX
 	SUBQ       $+32, CX
 	LEAQ       constants<>+32(SB), DX
@@ -9760,46 +13507,24 @@ skip23:
 	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
 	JEQ        skip24
-	MOVQ       row+120(FP), CX
-	ADDQ       $+3, CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), DX
+	ADDQ       DX, CX
+	ADDQ       DX, CX
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
 
 skip24:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+120(FP), CX
-	ADDQ    $+3, CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+32(FP), R8
-	IMULQ   BX, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+72(FP), R10
-	SHLQ    $0x03, R10
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), DX
+	MOVQ    $+0, BX
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
 	MOVQ    weights+104(FP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -9812,146 +13537,288 @@ skip24:
 loop25:
 	VBROADCASTSD (R11), Y7
 	ADDQ         $+8, R11
-	VMOVUPS      (DX), Y8
-	VMASKMOVPD   32(DX), Y0, Y9
-	VBROADCASTSD (SI)(R9*1), Y10
+	VMOVUPS      (CX), Y8
+	VMASKMOVPD   32(CX), Y0, Y9
+	VBROADCASTSD (SI)(BX*1), Y10
 	VSUBPD       Y10, Y8, Y11
-	VBROADCASTSD constants<>+128(SB), Y12
+	VBROADCASTSD constants<>+144(SB), Y12
 	VANDPD       Y12, Y11, Y11
 	VFMADD231PD  Y7, Y11, Y1
 	VSUBPD       Y10, Y9, Y10
-	VBROADCASTSD constants<>+128(SB), Y11
+	VBROADCASTSD constants<>+144(SB), Y11
 	VANDPD       Y11, Y10, Y10
 	VFMADD231PD  Y7, Y10, Y2
-	VBROADCASTSD (CX)(R9*1), Y10
+	VBROADCASTSD (DI)(BX*1), Y10
 	VSUBPD       Y10, Y8, Y11
-	VBROADCASTSD constants<>+128(SB), Y12
+	VBROADCASTSD constants<>+144(SB), Y12
 	VANDPD       Y12, Y11, Y11
 	VFMADD231PD  Y7, Y11, Y3
 	VSUBPD       Y10, Y9, Y10
-	VBROADCASTSD constants<>+128(SB), Y11
+	VBROADCASTSD constants<>+144(SB), Y11
 	VANDPD       Y11, Y10, Y10
 	VFMADD231PD  Y7, Y10, Y4
-	VBROADCASTSD (DI)(R9*1), Y10
+	VBROADCASTSD (R8)(BX*1), Y10
 	VSUBPD       Y10, Y8, Y8
-	VBROADCASTSD constants<>+128(SB), Y11
+	VBROADCASTSD constants<>+144(SB), Y11
 	VANDPD       Y11, Y8, Y8
 	VFMADD231PD  Y7, Y8, Y5
 	VSUBPD       Y10, Y9, Y8
-	VBROADCASTSD constants<>+128(SB), Y9
+	VBROADCASTSD constants<>+144(SB), Y9
 	VANDPD       Y9, Y8, Y8
 	VFMADD231PD  Y7, Y8, Y6
-	ADDQ         R10, DX
-	ADDQ         BX, R9
-	CMPQ         R9, R8
+	ADDQ         DX, CX
+	ADDQ         R9, BX
+	CMPQ         BX, R10
 	JLT          loop25
 	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
 	JEQ          skip26
 	VBROADCASTSD beta+88(FP), Y7
-	MOVQ         row+120(FP), CX
-	ADDQ         $+3, CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPD   32(BX), Y0, Y9
+	MOVQ         local-56(SP), CX
+	ADDQ         AX, CX
+	MOVQ         local-48(SP), DX
+	ADDQ         DX, CX
+	ADDQ         DX, CX
+	ADDQ         DX, CX
+	VMOVUPS      (CX), Y8
 	VFMADD231PD  Y7, Y8, Y1
-	VFMADD231PD  Y7, Y9, Y2
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPD   32(BX), Y0, Y9
+	VMASKMOVPD   32(CX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y2
+	ADDQ         DX, CX
+	VMOVUPS      (CX), Y8
 	VFMADD231PD  Y7, Y8, Y3
-	VFMADD231PD  Y7, Y9, Y4
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPD   32(BX), Y0, Y9
+	VMASKMOVPD   32(CX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y4
+	ADDQ         DX, CX
+	VMOVUPS      (CX), Y8
 	VFMADD231PD  Y7, Y8, Y5
-	VFMADD231PD  Y7, Y9, Y6
+	VMASKMOVPD   32(CX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y6
 
 skip26:
-	MOVQ       row+120(FP), CX
-	ADDQ       $+3, CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMOVUPS    Y1, (BX)
-	VMASKMOVPD Y2, Y0, 32(BX)
-	ADDQ       DX, BX
-	VMOVUPS    Y3, (BX)
-	VMASKMOVPD Y4, Y0, 32(BX)
-	ADDQ       DX, BX
-	VMOVUPS    Y5, (BX)
-	VMASKMOVPD Y6, Y0, 32(BX)
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), AX
+	ADDQ       AX, CX
+	ADDQ       AX, CX
+	ADDQ       AX, CX
+	VMOVUPS    Y1, (CX)
+	VMASKMOVPD Y2, Y0, 32(CX)
+	ADDQ       AX, CX
+	VMOVUPS    Y3, (CX)
+	VMASKMOVPD Y4, Y0, 32(CX)
+	ADDQ       AX, CX
+	VMOVUPS    Y5, (CX)
+	VMASKMOVPD Y6, Y0, 32(CX)
 
 done16:
 skip15:
-	MOVQ row+120(FP), AX
-	ADDQ $+6, AX
-	MOVQ AX, row+120(FP)
-	JMP  loop1
+	MOVQ  local-72(SP), AX
+	ADDQ  $+6, AX
+	MOVQ  AX, local-72(SP)
+	MOVQ  local-48(SP), AX
+	MOVQ  $+6, CX
+	IMULQ CX, AX
+	MOVQ  local-56(SP), CX
+	ADDQ  AX, CX
+	MOVQ  CX, local-56(SP)
+	JMP   loop1
 
 skip2:
 loop27:
-	MOVQ row+120(FP), AX
-	ADDQ $+2, AX
-	MOVQ m+16(FP), CX
-	CMPQ AX, CX
-	JGT  skip28
-	MOVQ $+0, AX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+2, AX
+	MOVQ  m+16(FP), CX
+	CMPQ  AX, CX
+	JGT   skip28
+	MOVQ  aStride+48(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  a+40(FP), CX
+	MOVQ  local-72(SP), DX
+	IMULQ AX, DX
+	ADDQ  DX, CX
+	MOVQ  CX, DX
+	ADDQ  AX, DX
+	MOVQ  $+0, AX
+	MOVQ  b+64(FP), BX
+	MOVQ  BX, local-64(SP)
 
 loop29:
-	MOVQ AX, CX
-	ADDQ $+64, CX
-	MOVQ n+24(FP), DX
-	SHLQ $0x03, DX
-	CMPQ CX, DX
+	MOVQ AX, BX
+	ADDQ $+128, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
 	JGT  skip30
 
-	// absolute difference, 2 rows of 2 registers
-	MOVBQZX    fetches+113(FP), CX
-	CMPQ       CX, $+0
+	// absolute difference, 2 rows of 4 registers
+	MOVBQZX    fetches+113(FP), BX
+	CMPQ       BX, $+0
 	JEQ        skip31
-	MOVQ       row+120(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
+	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
+	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
-	ADDQ       DX, BX
+	PREFETCHT0 64(BX)
+	ADDQ       SI, BX
 	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
 
 skip31:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+120(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+32(FP), DI
-	IMULQ   BX, DI
-	MOVQ    $+0, R8
-	MOVQ    bStride+72(FP), R9
-	SHLQ    $0x03, R9
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-40(SP), R10
+	MOVQ    $+1, R11
+	IMULQ   R11, R10
+	MOVQ    weights+104(FP), R11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	PCALIGN $+32
+
+loop32:
+	VBROADCASTSD (R11), Y8
+	ADDQ         $+8, R11
+	VMOVUPS      (BX), Y9
+	VMOVUPS      32(BX), Y10
+	VBROADCASTSD (CX)(DI*1), Y11
+	VSUBPD       Y11, Y9, Y12
+	VBROADCASTSD constants<>+144(SB), Y13
+	VANDPD       Y13, Y12, Y12
+	VFMADD231PD  Y8, Y12, Y0
+	VSUBPD       Y11, Y10, Y12
+	VBROADCASTSD constants<>+144(SB), Y13
+	VANDPD       Y13, Y12, Y12
+	VFMADD231PD  Y8, Y12, Y1
+	VBROADCASTSD (DX)(DI*1), Y12
+	VSUBPD       Y12, Y9, Y9
+	VBROADCASTSD constants<>+144(SB), Y13
+	VANDPD       Y13, Y9, Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VSUBPD       Y12, Y10, Y9
+	VBROADCASTSD constants<>+144(SB), Y10
+	VANDPD       Y10, Y9, Y9
+	VFMADD231PD  Y8, Y9, Y5
+	VMOVUPS      (BX)(R10*1), Y9
+	VMOVUPS      32(BX)(R10*1), Y10
+	VSUBPD       Y11, Y9, Y13
+	VBROADCASTSD constants<>+144(SB), Y14
+	VANDPD       Y14, Y13, Y13
+	VFMADD231PD  Y8, Y13, Y2
+	VSUBPD       Y11, Y10, Y11
+	VBROADCASTSD constants<>+144(SB), Y13
+	VANDPD       Y13, Y11, Y11
+	VFMADD231PD  Y8, Y11, Y3
+	VSUBPD       Y12, Y9, Y9
+	VBROADCASTSD constants<>+144(SB), Y11
+	VANDPD       Y11, Y9, Y9
+	VFMADD231PD  Y8, Y9, Y6
+	VSUBPD       Y12, Y10, Y9
+	VBROADCASTSD constants<>+144(SB), Y10
+	VANDPD       Y10, Y9, Y9
+	VFMADD231PD  Y8, Y9, Y7
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop32
+	MOVBQZX      accumulates+112(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip33
+	VBROADCASTSD beta+88(FP), Y8
+	MOVQ         local-56(SP), BX
+	ADDQ         AX, BX
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (BX), Y9
+	VFMADD231PD  Y8, Y9, Y0
+	VMOVUPS      32(BX), Y9
+	VFMADD231PD  Y8, Y9, Y1
+	VMOVUPS      64(BX), Y9
+	VFMADD231PD  Y8, Y9, Y2
+	VMOVUPS      96(BX), Y9
+	VFMADD231PD  Y8, Y9, Y3
+	ADDQ         SI, BX
+	VMOVUPS      (BX), Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPS      32(BX), Y9
+	VFMADD231PD  Y8, Y9, Y5
+	VMOVUPS      64(BX), Y9
+	VFMADD231PD  Y8, Y9, Y6
+	VMOVUPS      96(BX), Y9
+	VFMADD231PD  Y8, Y9, Y7
+
+skip33:
+	MOVBQZX  stream+96(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip35
+	MOVQ     local-56(SP), BX
+	ADDQ     AX, BX
+	MOVQ     local-48(SP), SI
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	VMOVNTPS Y2, 64(BX)
+	VMOVNTPS Y3, 96(BX)
+	ADDQ     SI, BX
+	VMOVNTPS Y4, (BX)
+	VMOVNTPS Y5, 32(BX)
+	VMOVNTPS Y6, 64(BX)
+	VMOVNTPS Y7, 96(BX)
+	JMP      done34
+
+skip35:
+	MOVQ    local-56(SP), BX
+	ADDQ    AX, BX
+	MOVQ    local-48(SP), SI
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	ADDQ    SI, BX
+	VMOVUPS Y4, (BX)
+	VMOVUPS Y5, 32(BX)
+	VMOVUPS Y6, 64(BX)
+	VMOVUPS Y7, 96(BX)
+
+done34:
+	ADDQ $+128, AX
+	MOVQ local-40(SP), BX
+	SHLQ $0x01, BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop29
+
+skip30:
+loop36:
+	MOVQ AX, BX
+	ADDQ $+64, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
+	JGT  skip37
+
+	// absolute difference, 2 rows of 2 registers
+	MOVBQZX    fetches+113(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip38
+	MOVQ       local-56(SP), BX
+	ADDQ       AX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+	ADDQ       SI, BX
+	PREFETCHT0 (BX)
+
+skip38:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
 	MOVQ    weights+104(FP), R10
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
@@ -9959,247 +13826,185 @@ skip31:
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop32:
+loop39:
 	VBROADCASTSD (R10), Y4
 	ADDQ         $+8, R10
-	VMOVUPS      (DX), Y5
-	VMOVUPS      32(DX), Y6
-	VBROADCASTSD (SI)(R8*1), Y7
+	VMOVUPS      (BX), Y5
+	VMOVUPS      32(BX), Y6
+	VBROADCASTSD (CX)(DI*1), Y7
 	VSUBPD       Y7, Y5, Y8
-	VBROADCASTSD constants<>+128(SB), Y9
+	VBROADCASTSD constants<>+144(SB), Y9
 	VANDPD       Y9, Y8, Y8
 	VFMADD231PD  Y4, Y8, Y0
 	VSUBPD       Y7, Y6, Y7
-	VBROADCASTSD constants<>+128(SB), Y8
+	VBROADCASTSD constants<>+144(SB), Y8
 	VANDPD       Y8, Y7, Y7
 	VFMADD231PD  Y4, Y7, Y1
-	VBROADCASTSD (CX)(R8*1), Y7
+	VBROADCASTSD (DX)(DI*1), Y7
 	VSUBPD       Y7, Y5, Y5
-	VBROADCASTSD constants<>+128(SB), Y8
+	VBROADCASTSD constants<>+144(SB), Y8
 	VANDPD       Y8, Y5, Y5
 	VFMADD231PD  Y4, Y5, Y2
 	VSUBPD       Y7, Y6, Y5
-	VBROADCASTSD constants<>+128(SB), Y6
+	VBROADCASTSD constants<>+144(SB), Y6
 	VANDPD       Y6, Y5, Y5
 	VFMADD231PD  Y4, Y5, Y3
-	ADDQ         R9, DX
-	ADDQ         BX, R8
-	CMPQ         R8, DI
-	JLT          loop32
-	MOVBQZX      accumulates+112(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip33
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop39
+	MOVBQZX      accumulates+112(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip40
 	VBROADCASTSD beta+88(FP), Y4
-	MOVQ         row+120(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
+	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
+	MOVQ         local-48(SP), SI
 	VMOVUPS      (BX), Y5
-	VMOVUPS      32(BX), Y6
 	VFMADD231PD  Y4, Y5, Y0
-	VFMADD231PD  Y4, Y6, Y1
-	ADDQ         DX, BX
+	VMOVUPS      32(BX), Y5
+	VFMADD231PD  Y4, Y5, Y1
+	ADDQ         SI, BX
 	VMOVUPS      (BX), Y5
-	VMOVUPS      32(BX), Y6
 	VFMADD231PD  Y4, Y5, Y2
-	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPS      32(BX), Y5
+	VFMADD231PD  Y4, Y5, Y3
 
-skip33:
-	MOVBQZX  stream+96(FP), CX
-	CMPQ     CX, $+0
-	JEQ      skip35
-	MOVQ     row+120(FP), CX
-	MOVQ     cStride+8(FP), DX
-	SHLQ     $0x03, DX
-	MOVQ     c+0(FP), BX
-	IMULQ    DX, CX
-	ADDQ     CX, BX
+skip40:
+	MOVBQZX  stream+96(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip42
+	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
+	MOVQ     local-48(SP), SI
 	VMOVNTPS Y0, (BX)
 	VMOVNTPS Y1, 32(BX)
-	ADDQ     DX, BX
+	ADDQ     SI, BX
 	VMOVNTPS Y2, (BX)
 	VMOVNTPS Y3, 32(BX)
-	JMP      done34
+	JMP      done41
 
-skip35:
-	MOVQ    row+120(FP), CX
-	MOVQ    cStride+8(FP), DX
-	SHLQ    $0x03, DX
-	MOVQ    c+0(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
+skip42:
+	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
+	MOVQ    local-48(SP), SI
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
-	ADDQ    DX, BX
+	ADDQ    SI, BX
 	VMOVUPS Y2, (BX)
 	VMOVUPS Y3, 32(BX)
 
-done34:
+done41:
 	ADDQ $+64, AX
-	JMP  loop29
+	MOVQ local-40(SP), BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop36
 
-skip30:
-	MOVQ n+24(FP), CX
-	SHLQ $0x03, CX
-	CMPQ AX, CX
-	JGE  skip36
-	MOVQ n+24(FP), CX
-	SHLQ $0x03, CX
-	SUBQ AX, CX
-	ADDQ $-1, CX
-	SHRQ $0x05, CX
-	CMPQ CX, $+0
-	JNE  skip38
+skip37:
+	MOVQ local-8(SP), BX
+	CMPQ AX, BX
+	JGE  skip43
+	MOVQ local-8(SP), BX
+	SUBQ AX, BX
+	ADDQ $-1, BX
+	SHRQ $0x05, BX
+	CMPQ BX, $+0
+	JNE  skip45
 
 	// absolute difference, 2 rows of 1 registers
-	MOVQ       n+24(FP), CX
-	SHLQ       $0x03, CX
-	SUBQ       AX, CX
-	SUBQ       $+0, CX
-	LEAQ       constants<>+32(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+113(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip39
-	MOVQ       row+120(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
+	MOVQ       local-8(SP), BX
+	SUBQ       AX, BX
+	SUBQ       $+0, BX
+	LEAQ       constants<>+32(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+113(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip46
+	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
+	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
-	ADDQ       DX, BX
+	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip39:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+120(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+32(FP), DI
-	IMULQ   BX, DI
-	MOVQ    $+0, R8
-	MOVQ    bStride+72(FP), R9
-	SHLQ    $0x03, R9
+skip46:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
 	MOVQ    weights+104(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop40:
+loop47:
 	VBROADCASTSD (R10), Y3
 	ADDQ         $+8, R10
-	VMASKMOVPD   (DX), Y0, Y4
-	VBROADCASTSD (SI)(R8*1), Y5
+	VMASKMOVPD   (BX), Y0, Y4
+	VBROADCASTSD (CX)(DI*1), Y5
 	VSUBPD       Y5, Y4, Y5
-	VBROADCASTSD constants<>+128(SB), Y6
+	VBROADCASTSD constants<>+144(SB), Y6
 	VANDPD       Y6, Y5, Y5
 	VFMADD231PD  Y3, Y5, Y1
-	VBROADCASTSD (CX)(R8*1), Y5
+	VBROADCASTSD (DX)(DI*1), Y5
 	VSUBPD       Y5, Y4, Y4
-	VBROADCASTSD constants<>+128(SB), Y5
+	VBROADCASTSD constants<>+144(SB), Y5
 	VANDPD       Y5, Y4, Y4
 	VFMADD231PD  Y3, Y4, Y2
-	ADDQ         R9, DX
-	ADDQ         BX, R8
-	CMPQ         R8, DI
-	JLT          loop40
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop47
 	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip41
+	JEQ          skip48
 	VBROADCASTSD beta+88(FP), Y3
-	MOVQ         row+120(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMASKMOVPD   (BX), Y0, Y4
+	MOVQ         local-56(SP), CX
+	ADDQ         AX, CX
+	MOVQ         local-48(SP), DX
+	VMASKMOVPD   (CX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y1
-	ADDQ         DX, BX
-	VMASKMOVPD   (BX), Y0, Y4
+	ADDQ         DX, CX
+	VMASKMOVPD   (CX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip41:
-	MOVQ       row+120(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMASKMOVPD Y1, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPD Y2, Y0, (BX)
-	JMP        done37
+skip48:
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), AX
+	VMASKMOVPD Y1, Y0, (CX)
+	ADDQ       AX, CX
+	VMASKMOVPD Y2, Y0, (CX)
+	JMP        done44
 
-skip38:
+skip45:
 	// absolute difference, 2 rows of 2 registers
-	MOVQ       n+24(FP), CX
-	SHLQ       $0x03, CX
-	SUBQ       AX, CX
-	SUBQ       $+32, CX
-	LEAQ       constants<>+32(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+113(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip42
-	MOVQ       row+120(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
+	MOVQ       local-8(SP), BX
+	SUBQ       AX, BX
+	SUBQ       $+32, BX
+	LEAQ       constants<>+32(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+113(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip49
+	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
+	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
-	ADDQ       DX, BX
+	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip42:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+120(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    k+32(FP), DI
-	IMULQ   BX, DI
-	MOVQ    $+0, R8
-	MOVQ    bStride+72(FP), R9
-	SHLQ    $0x03, R9
+skip49:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
 	MOVQ    weights+104(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -10207,455 +14012,559 @@ skip42:
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop43:
+loop50:
 	VBROADCASTSD (R10), Y5
 	ADDQ         $+8, R10
-	VMOVUPS      (DX), Y6
-	VMASKMOVPD   32(DX), Y0, Y7
-	VBROADCASTSD (SI)(R8*1), Y8
+	VMOVUPS      (BX), Y6
+	VMASKMOVPD   32(BX), Y0, Y7
+	VBROADCASTSD (CX)(DI*1), Y8
 	VSUBPD       Y8, Y6, Y9
-	VBROADCASTSD constants<>+128(SB), Y10
+	VBROADCASTSD constants<>+144(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y5, Y9, Y1
 	VSUBPD       Y8, Y7, Y8
-	VBROADCASTSD constants<>+128(SB), Y9
+	VBROADCASTSD constants<>+144(SB), Y9
 	VANDPD       Y9, Y8, Y8
 	VFMADD231PD  Y5, Y8, Y2
-	VBROADCASTSD (CX)(R8*1), Y8
+	VBROADCASTSD (DX)(DI*1), Y8
 	VSUBPD       Y8, Y6, Y6
-	VBROADCASTSD constants<>+128(SB), Y9
+	VBROADCASTSD constants<>+144(SB), Y9
 	VANDPD       Y9, Y6, Y6
 	VFMADD231PD  Y5, Y6, Y3
 	VSUBPD       Y8, Y7, Y6
-	VBROADCASTSD constants<>+128(SB), Y7
+	VBROADCASTSD constants<>+144(SB), Y7
 	VANDPD       Y7, Y6, Y6
 	VFMADD231PD  Y5, Y6, Y4
-	ADDQ         R9, DX
-	ADDQ         BX, R8
-	CMPQ         R8, DI
-	JLT          loop43
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop50
 	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip44
+	JEQ          skip51
 	VBROADCASTSD beta+88(FP), Y5
-	MOVQ         row+120(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y6
-	VMASKMOVPD   32(BX), Y0, Y7
+	MOVQ         local-56(SP), CX
+	ADDQ         AX, CX
+	MOVQ         local-48(SP), DX
+	VMOVUPS      (CX), Y6
 	VFMADD231PD  Y5, Y6, Y1
-	VFMADD231PD  Y5, Y7, Y2
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y6
-	VMASKMOVPD   32(BX), Y0, Y7
+	VMASKMOVPD   32(CX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y2
+	ADDQ         DX, CX
+	VMOVUPS      (CX), Y6
 	VFMADD231PD  Y5, Y6, Y3
-	VFMADD231PD  Y5, Y7, Y4
+	VMASKMOVPD   32(CX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y4
 
-skip44:
-	MOVQ       row+120(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMOVUPS    Y1, (BX)
-	VMASKMOVPD Y2, Y0, 32(BX)
-	ADDQ       DX, BX
-	VMOVUPS    Y3, (BX)
-	VMASKMOVPD Y4, Y0, 32(BX)
+skip51:
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), AX
+	VMOVUPS    Y1, (CX)
+	VMASKMOVPD Y2, Y0, 32(CX)
+	ADDQ       AX, CX
+	VMOVUPS    Y3, (CX)
+	VMASKMOVPD Y4, Y0, 32(CX)
 
-done37:
-skip36:
-	MOVQ row+120(FP), AX
-	ADDQ $+2, AX
-	MOVQ AX, row+120(FP)
-	JMP  loop27
+done44:
+skip43:
+	MOVQ  local-72(SP), AX
+	ADDQ  $+2, AX
+	MOVQ  AX, local-72(SP)
+	MOVQ  local-48(SP), AX
+	MOVQ  $+2, CX
+	IMULQ CX, AX
+	MOVQ  local-56(SP), CX
+	ADDQ  AX, CX
+	MOVQ  CX, local-56(SP)
+	JMP   loop27
 
 skip28:
-loop45:
-	MOVQ row+120(FP), AX
-	ADDQ $+1, AX
-	MOVQ m+16(FP), CX
-	CMPQ AX, CX
-	JGT  skip46
-	MOVQ $+0, AX
+loop52:
+	MOVQ  local-72(SP), AX
+	ADDQ  $+1, AX
+	MOVQ  m+16(FP), CX
+	CMPQ  AX, CX
+	JGT   skip53
+	MOVQ  aStride+48(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  a+40(FP), CX
+	MOVQ  local-72(SP), DX
+	IMULQ AX, DX
+	ADDQ  DX, CX
+	MOVQ  $+0, AX
+	MOVQ  b+64(FP), DX
+	MOVQ  DX, local-64(SP)
 
-loop47:
-	MOVQ AX, CX
-	ADDQ $+64, CX
-	MOVQ n+24(FP), DX
-	SHLQ $0x03, DX
-	CMPQ CX, DX
-	JGT  skip48
+loop54:
+	MOVQ AX, DX
+	ADDQ $+256, DX
+	MOVQ local-8(SP), BX
+	CMPQ DX, BX
+	JGT  skip55
+
+	// absolute difference, 1 rows of 8 registers
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip56
+	MOVQ       local-56(SP), DX
+	ADDQ       AX, DX
+	MOVQ       local-48(SP), BX
+	PREFETCHT0 (DX)
+	PREFETCHT0 64(DX)
+	PREFETCHT0 128(DX)
+	PREFETCHT0 192(DX)
+
+skip56:
+	MOVQ    local-64(SP), DX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-40(SP), R9
+	MOVQ    $+1, R10
+	IMULQ   R10, R9
+	MOVQ    local-40(SP), R10
+	MOVQ    $+2, R11
+	IMULQ   R11, R10
+	MOVQ    local-40(SP), R11
+	MOVQ    $+3, R12
+	IMULQ   R12, R11
+	MOVQ    weights+104(FP), R12
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	PCALIGN $+32
+
+loop57:
+	VBROADCASTSD (R12), Y8
+	ADDQ         $+8, R12
+	VMOVUPS      (DX), Y9
+	VMOVUPS      32(DX), Y10
+	VBROADCASTSD (CX)(SI*1), Y11
+	VSUBPD       Y11, Y9, Y9
+	VBROADCASTSD constants<>+144(SB), Y12
+	VANDPD       Y12, Y9, Y9
+	VFMADD231PD  Y8, Y9, Y0
+	VSUBPD       Y11, Y10, Y9
+	VBROADCASTSD constants<>+144(SB), Y10
+	VANDPD       Y10, Y9, Y9
+	VFMADD231PD  Y8, Y9, Y1
+	VMOVUPS      (DX)(R9*1), Y9
+	VMOVUPS      32(DX)(R9*1), Y10
+	VSUBPD       Y11, Y9, Y9
+	VBROADCASTSD constants<>+144(SB), Y12
+	VANDPD       Y12, Y9, Y9
+	VFMADD231PD  Y8, Y9, Y2
+	VSUBPD       Y11, Y10, Y9
+	VBROADCASTSD constants<>+144(SB), Y10
+	VANDPD       Y10, Y9, Y9
+	VFMADD231PD  Y8, Y9, Y3
+	VMOVUPS      (DX)(R10*1), Y9
+	VMOVUPS      32(DX)(R10*1), Y10
+	VSUBPD       Y11, Y9, Y9
+	VBROADCASTSD constants<>+144(SB), Y12
+	VANDPD       Y12, Y9, Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VSUBPD       Y11, Y10, Y9
+	VBROADCASTSD constants<>+144(SB), Y10
+	VANDPD       Y10, Y9, Y9
+	VFMADD231PD  Y8, Y9, Y5
+	VMOVUPS      (DX)(R11*1), Y9
+	VMOVUPS      32(DX)(R11*1), Y10
+	VSUBPD       Y11, Y9, Y9
+	VBROADCASTSD constants<>+144(SB), Y12
+	VANDPD       Y12, Y9, Y9
+	VFMADD231PD  Y8, Y9, Y6
+	VSUBPD       Y11, Y10, Y9
+	VBROADCASTSD constants<>+144(SB), Y10
+	VANDPD       Y10, Y9, Y9
+	VFMADD231PD  Y8, Y9, Y7
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop57
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip58
+	VBROADCASTSD beta+88(FP), Y8
+	MOVQ         local-56(SP), DX
+	ADDQ         AX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y9
+	VFMADD231PD  Y8, Y9, Y0
+	VMOVUPS      32(DX), Y9
+	VFMADD231PD  Y8, Y9, Y1
+	VMOVUPS      64(DX), Y9
+	VFMADD231PD  Y8, Y9, Y2
+	VMOVUPS      96(DX), Y9
+	VFMADD231PD  Y8, Y9, Y3
+	VMOVUPS      128(DX), Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPS      160(DX), Y9
+	VFMADD231PD  Y8, Y9, Y5
+	VMOVUPS      192(DX), Y9
+	VFMADD231PD  Y8, Y9, Y6
+	VMOVUPS      224(DX), Y9
+	VFMADD231PD  Y8, Y9, Y7
+
+skip58:
+	MOVBQZX  stream+96(FP), DX
+	CMPQ     DX, $+0
+	JEQ      skip60
+	MOVQ     local-56(SP), DX
+	ADDQ     AX, DX
+	MOVQ     local-48(SP), BX
+	VMOVNTPS Y0, (DX)
+	VMOVNTPS Y1, 32(DX)
+	VMOVNTPS Y2, 64(DX)
+	VMOVNTPS Y3, 96(DX)
+	VMOVNTPS Y4, 128(DX)
+	VMOVNTPS Y5, 160(DX)
+	VMOVNTPS Y6, 192(DX)
+	VMOVNTPS Y7, 224(DX)
+	JMP      done59
+
+skip60:
+	MOVQ    local-56(SP), DX
+	ADDQ    AX, DX
+	MOVQ    local-48(SP), BX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)
+	VMOVUPS Y3, 96(DX)
+	VMOVUPS Y4, 128(DX)
+	VMOVUPS Y5, 160(DX)
+	VMOVUPS Y6, 192(DX)
+	VMOVUPS Y7, 224(DX)
+
+done59:
+	ADDQ $+256, AX
+	MOVQ local-40(SP), DX
+	SHLQ $0x02, DX
+	MOVQ local-64(SP), BX
+	ADDQ DX, BX
+	MOVQ BX, local-64(SP)
+	JMP  loop54
+
+skip55:
+loop61:
+	MOVQ AX, DX
+	ADDQ $+64, DX
+	MOVQ local-8(SP), BX
+	CMPQ DX, BX
+	JGT  skip62
 
 	// absolute difference, 1 rows of 2 registers
-	MOVBQZX    fetches+113(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip49
-	MOVQ       row+120(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip63
+	MOVQ       local-56(SP), DX
+	ADDQ       AX, DX
+	MOVQ       local-48(SP), BX
+	PREFETCHT0 (DX)
 
-skip49:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+120(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    aStep+56(FP), CX
-	SHLQ    $0x03, CX
-	MOVQ    k+32(FP), BX
-	IMULQ   CX, BX
-	MOVQ    $+0, DI
-	MOVQ    bStride+72(FP), R8
-	SHLQ    $0x03, R8
+skip63:
+	MOVQ    local-64(SP), DX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
 	MOVQ    weights+104(FP), R9
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop50:
+loop64:
 	VBROADCASTSD (R9), Y2
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Y3
 	VMOVUPS      32(DX), Y4
-	VBROADCASTSD (SI)(DI*1), Y5
+	VBROADCASTSD (CX)(SI*1), Y5
 	VSUBPD       Y5, Y3, Y3
-	VBROADCASTSD constants<>+128(SB), Y6
+	VBROADCASTSD constants<>+144(SB), Y6
 	VANDPD       Y6, Y3, Y3
 	VFMADD231PD  Y2, Y3, Y0
 	VSUBPD       Y5, Y4, Y3
-	VBROADCASTSD constants<>+128(SB), Y4
+	VBROADCASTSD constants<>+144(SB), Y4
 	VANDPD       Y4, Y3, Y3
 	VFMADD231PD  Y2, Y3, Y1
-	ADDQ         R8, DX
-	ADDQ         CX, DI
-	CMPQ         DI, BX
-	JLT          loop50
-	MOVBQZX      accumulates+112(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip51
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop64
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip65
 	VBROADCASTSD beta+88(FP), Y2
-	MOVQ         row+120(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y3
-	VMOVUPS      32(BX), Y4
+	MOVQ         local-56(SP), DX
+	ADDQ         AX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y3
 	VFMADD231PD  Y2, Y3, Y0
-	VFMADD231PD  Y2, Y4, Y1
+	VMOVUPS      32(DX), Y3
+	VFMADD231PD  Y2, Y3, Y1
 
-skip51:
-	MOVBQZX  stream+96(FP), CX
-	CMPQ     CX, $+0
-	JEQ      skip53
-	MOVQ     row+120(FP), CX
-	MOVQ     cStride+8(FP), DX
-	SHLQ     $0x03, DX
-	MOVQ     c+0(FP), BX
-	IMULQ    DX, CX
-	ADDQ     CX, BX
-	ADDQ     AX, BX
-	VMOVNTPS Y0, (BX)
-	VMOVNTPS Y1, 32(BX)
-	JMP      done52
+skip65:
+	MOVBQZX  stream+96(FP), DX
+	CMPQ     DX, $+0
+	JEQ      skip67
+	MOVQ     local-56(SP), DX
+	ADDQ     AX, DX
+	MOVQ     local-48(SP), BX
+	VMOVNTPS Y0, (DX)
+	VMOVNTPS Y1, 32(DX)
+	JMP      done66
 
-skip53:
-	MOVQ    row+120(FP), CX
-	MOVQ    cStride+8(FP), DX
-	SHLQ    $0x03, DX
-	MOVQ    c+0(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y1, 32(BX)
+skip67:
+	MOVQ    local-56(SP), DX
+	ADDQ    AX, DX
+	MOVQ    local-48(SP), BX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
 
-done52:
+done66:
 	ADDQ $+64, AX
-	JMP  loop47
+	MOVQ local-40(SP), DX
+	MOVQ local-64(SP), BX
+	ADDQ DX, BX
+	MOVQ BX, local-64(SP)
+	JMP  loop61
 
-skip48:
-	MOVQ n+24(FP), CX
-	SHLQ $0x03, CX
-	CMPQ AX, CX
-	JGE  skip54
-	MOVQ n+24(FP), CX
-	SHLQ $0x03, CX
-	SUBQ AX, CX
-	ADDQ $-1, CX
-	SHRQ $0x05, CX
-	CMPQ CX, $+0
-	JNE  skip56
+skip62:
+	MOVQ local-8(SP), DX
+	CMPQ AX, DX
+	JGE  skip68
+	MOVQ local-8(SP), DX
+	SUBQ AX, DX
+	ADDQ $-1, DX
+	SHRQ $0x05, DX
+	CMPQ DX, $+0
+	JNE  skip70
 
 	// absolute difference, 1 rows of 1 registers
-	MOVQ       n+24(FP), CX
-	SHLQ       $0x03, CX
-	SUBQ       AX, CX
-	SUBQ       $+0, CX
-	LEAQ       constants<>+32(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+113(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip57
-	MOVQ       row+120(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
+	MOVQ       local-8(SP), DX
+	SUBQ       AX, DX
+	SUBQ       $+0, DX
+	LEAQ       constants<>+32(SB), BX
+	SUBQ       DX, BX
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip71
+	MOVQ       local-56(SP), DX
+	ADDQ       AX, DX
+	MOVQ       local-48(SP), BX
+	PREFETCHT0 (DX)
 
-skip57:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+120(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    aStep+56(FP), CX
-	SHLQ    $0x03, CX
-	MOVQ    k+32(FP), BX
-	IMULQ   CX, BX
-	MOVQ    $+0, DI
-	MOVQ    bStride+72(FP), R8
-	SHLQ    $0x03, R8
+skip71:
+	MOVQ    local-64(SP), DX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
 	MOVQ    weights+104(FP), R9
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop58:
+loop72:
 	VBROADCASTSD (R9), Y2
 	ADDQ         $+8, R9
 	VMASKMOVPD   (DX), Y0, Y3
-	VBROADCASTSD (SI)(DI*1), Y4
+	VBROADCASTSD (CX)(SI*1), Y4
 	VSUBPD       Y4, Y3, Y3
-	VBROADCASTSD constants<>+128(SB), Y4
+	VBROADCASTSD constants<>+144(SB), Y4
 	VANDPD       Y4, Y3, Y3
 	VFMADD231PD  Y2, Y3, Y1
-	ADDQ         R8, DX
-	ADDQ         CX, DI
-	CMPQ         DI, BX
-	JLT          loop58
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop72
 	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip59
+	JEQ          skip73
 	VBROADCASTSD beta+88(FP), Y2
-	MOVQ         row+120(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMASKMOVPD   (BX), Y0, Y3
+	MOVQ         local-56(SP), CX
+	ADDQ         AX, CX
+	MOVQ         local-48(SP), DX
+	VMASKMOVPD   (CX), Y0, Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip59:
-	MOVQ       row+120(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMASKMOVPD Y1, Y0, (BX)
-	JMP        done55
+skip73:
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), AX
+	VMASKMOVPD Y1, Y0, (CX)
+	JMP        done69
 
-skip56:
+skip70:
 	// absolute difference, 1 rows of 2 registers
-	MOVQ       n+24(FP), CX
-	SHLQ       $0x03, CX
-	SUBQ       AX, CX
-	SUBQ       $+32, CX
-	LEAQ       constants<>+32(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+113(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip60
-	MOVQ       row+120(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
+	MOVQ       local-8(SP), DX
+	SUBQ       AX, DX
+	SUBQ       $+32, DX
+	LEAQ       constants<>+32(SB), BX
+	SUBQ       DX, BX
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip74
+	MOVQ       local-56(SP), DX
+	ADDQ       AX, DX
+	MOVQ       local-48(SP), BX
+	PREFETCHT0 (DX)
 
-skip60:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x03, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+120(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    aStep+56(FP), CX
-	SHLQ    $0x03, CX
-	MOVQ    k+32(FP), BX
-	IMULQ   CX, BX
-	MOVQ    $+0, DI
-	MOVQ    bStride+72(FP), R8
-	SHLQ    $0x03, R8
+skip74:
+	MOVQ    local-64(SP), DX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
 	MOVQ    weights+104(FP), R9
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop61:
+loop75:
 	VBROADCASTSD (R9), Y3
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Y4
 	VMASKMOVPD   32(DX), Y0, Y5
-	VBROADCASTSD (SI)(DI*1), Y6
+	VBROADCASTSD (CX)(SI*1), Y6
 	VSUBPD       Y6, Y4, Y4
-	VBROADCASTSD constants<>+128(SB), Y7
+	VBROADCASTSD constants<>+144(SB), Y7
 	VANDPD       Y7, Y4, Y4
 	VFMADD231PD  Y3, Y4, Y1
 	VSUBPD       Y6, Y5, Y4
-	VBROADCASTSD constants<>+128(SB), Y5
+	VBROADCASTSD constants<>+144(SB), Y5
 	VANDPD       Y5, Y4, Y4
 	VFMADD231PD  Y3, Y4, Y2
-	ADDQ         R8, DX
-	ADDQ         CX, DI
-	CMPQ         DI, BX
-	JLT          loop61
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop75
 	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip62
+	JEQ          skip76
 	VBROADCASTSD beta+88(FP), Y3
-	MOVQ         row+120(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y4
-	VMASKMOVPD   32(BX), Y0, Y5
+	MOVQ         local-56(SP), CX
+	ADDQ         AX, CX
+	MOVQ         local-48(SP), DX
+	VMOVUPS      (CX), Y4
 	VFMADD231PD  Y3, Y4, Y1
-	VFMADD231PD  Y3, Y5, Y2
+	VMASKMOVPD   32(CX), Y0, Y4
+	VFMADD231PD  Y3, Y4, Y2
 
-skip62:
-	MOVQ       row+120(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x03, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMOVUPS    Y1, (BX)
-	VMASKMOVPD Y2, Y0, 32(BX)
+skip76:
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), AX
+	VMOVUPS    Y1, (CX)
+	VMASKMOVPD Y2, Y0, 32(CX)
 
-done55:
-skip54:
-	MOVQ row+120(FP), AX
-	ADDQ $+1, AX
-	MOVQ AX, row+120(FP)
-	JMP  loop45
+done69:
+skip68:
+	MOVQ  local-72(SP), AX
+	ADDQ  $+1, AX
+	MOVQ  AX, local-72(SP)
+	MOVQ  local-48(SP), AX
+	MOVQ  $+1, CX
+	IMULQ CX, AX
+	MOVQ  local-56(SP), CX
+	ADDQ  AX, CX
+	MOVQ  CX, local-56(SP)
+	JMP   loop52
 
-skip46:
+skip53:
 	VZEROUPPER
 	RET
 
-// func tileAbsoluteDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool, row int)
-TEXT ·tileAbsoluteDifferenceAVX2F32(SB), NOSPLIT, $0-120
+// func tileAbsoluteDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool)
+TEXT ·tileAbsoluteDifferenceAVX2F32(SB), NOSPLIT, $72-106
+	MOVQ  n+24(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-8(SP)
+	MOVQ  k+32(FP), AX
+	MOVQ  aStep+56(FP), CX
+	SHLQ  $0x02, CX
+	IMULQ CX, AX
+	MOVQ  AX, local-16(SP)
+	MOVQ  aStep+56(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-24(SP)
+	MOVQ  bStride+72(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-32(SP)
+	MOVQ  bPanel+80(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-40(SP)
+	MOVQ  cStride+8(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-48(SP)
+	MOVQ  c+0(FP), AX
+	MOVQ  AX, local-56(SP)
+	MOVQ  b+64(FP), AX
+	MOVQ  AX, local-64(SP)
+	MOVQ  $+0, AX
+	MOVQ  AX, local-72(SP)
+
 loop1:
-	MOVQ row+112(FP), AX
-	ADDQ $+6, AX
-	MOVQ m+16(FP), CX
-	CMPQ AX, CX
-	JGT  skip2
-	MOVQ $+0, AX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+6, AX
+	MOVQ  m+16(FP), CX
+	CMPQ  AX, CX
+	JGT   skip2
+	MOVQ  aStride+48(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  a+40(FP), CX
+	MOVQ  local-72(SP), DX
+	IMULQ AX, DX
+	ADDQ  DX, CX
+	MOVQ  CX, DX
+	ADDQ  AX, DX
+	MOVQ  DX, BX
+	ADDQ  AX, BX
+	MOVQ  BX, SI
+	ADDQ  AX, SI
+	MOVQ  SI, DI
+	ADDQ  AX, DI
+	MOVQ  DI, R8
+	ADDQ  AX, R8
+	MOVQ  $+0, AX
+	MOVQ  b+64(FP), R9
+	MOVQ  R9, local-64(SP)
 
 loop3:
-	MOVQ AX, CX
-	ADDQ $+64, CX
-	MOVQ n+24(FP), DX
-	SHLQ $0x02, DX
-	CMPQ CX, DX
+	MOVQ AX, R9
+	ADDQ $+64, R9
+	MOVQ local-8(SP), R10
+	CMPQ R9, R10
 	JGT  skip4
 
 	// absolute difference, 3 rows of 2 registers
-	MOVBQZX    fetches+105(FP), CX
-	CMPQ       CX, $+0
+	MOVBQZX    fetches+105(FP), R9
+	CMPQ       R9, $+0
 	JEQ        skip5
-	MOVQ       row+112(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
+	MOVQ       local-56(SP), R9
+	ADDQ       AX, R9
+	MOVQ       local-48(SP), R10
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
 
 skip5:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+112(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+32(FP), R8
-	IMULQ   BX, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+72(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    weights+96(FP), R11
+	MOVQ    local-64(SP), R9
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    weights+96(FP), R14
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -10665,151 +14574,117 @@ skip5:
 	PCALIGN $+32
 
 loop6:
-	VBROADCASTSS (R11), Y6
-	ADDQ         $+4, R11
-	VMOVUPS      (DX), Y7
-	VMOVUPS      32(DX), Y8
-	VBROADCASTSS (SI)(R9*1), Y9
+	VBROADCASTSS (R14), Y6
+	ADDQ         $+4, R14
+	VMOVUPS      (R9), Y7
+	VMOVUPS      32(R9), Y8
+	VBROADCASTSS (CX)(R11*1), Y9
 	VSUBPS       Y9, Y7, Y10
-	VBROADCASTSS constants<>+136(SB), Y11
+	VBROADCASTSS constants<>+152(SB), Y11
 	VANDPS       Y11, Y10, Y10
 	VFMADD231PS  Y6, Y10, Y0
 	VSUBPS       Y9, Y8, Y9
-	VBROADCASTSS constants<>+136(SB), Y10
+	VBROADCASTSS constants<>+152(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y6, Y9, Y1
-	VBROADCASTSS (CX)(R9*1), Y9
+	VBROADCASTSS (DX)(R11*1), Y9
 	VSUBPS       Y9, Y7, Y10
-	VBROADCASTSS constants<>+136(SB), Y11
+	VBROADCASTSS constants<>+152(SB), Y11
 	VANDPS       Y11, Y10, Y10
 	VFMADD231PS  Y6, Y10, Y2
 	VSUBPS       Y9, Y8, Y9
-	VBROADCASTSS constants<>+136(SB), Y10
+	VBROADCASTSS constants<>+152(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y6, Y9, Y3
-	VBROADCASTSS (DI)(R9*1), Y9
+	VBROADCASTSS (BX)(R11*1), Y9
 	VSUBPS       Y9, Y7, Y7
-	VBROADCASTSS constants<>+136(SB), Y10
+	VBROADCASTSS constants<>+152(SB), Y10
 	VANDPS       Y10, Y7, Y7
 	VFMADD231PS  Y6, Y7, Y4
 	VSUBPS       Y9, Y8, Y7
-	VBROADCASTSS constants<>+136(SB), Y8
+	VBROADCASTSS constants<>+152(SB), Y8
 	VANDPS       Y8, Y7, Y7
 	VFMADD231PS  Y6, Y7, Y5
-	ADDQ         R10, DX
-	ADDQ         BX, R9
-	CMPQ         R9, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R11
+	CMPQ         R11, R13
 	JLT          loop6
-	MOVBQZX      accumulates+104(FP), CX
-	CMPQ         CX, $+0
+	MOVBQZX      accumulates+104(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip7
 	VBROADCASTSS beta+88(FP), Y6
-	MOVQ         row+112(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
+	MOVQ         local-56(SP), R9
+	ADDQ         AX, R9
+	MOVQ         local-48(SP), R10
+	VMOVUPS      (R9), Y7
 	VFMADD231PS  Y6, Y7, Y0
-	VFMADD231PS  Y6, Y8, Y1
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
+	VMOVUPS      32(R9), Y7
+	VFMADD231PS  Y6, Y7, Y1
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y7
 	VFMADD231PS  Y6, Y7, Y2
-	VFMADD231PS  Y6, Y8, Y3
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
+	VMOVUPS      32(R9), Y7
+	VFMADD231PS  Y6, Y7, Y3
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y7
 	VFMADD231PS  Y6, Y7, Y4
-	VFMADD231PS  Y6, Y8, Y5
+	VMOVUPS      32(R9), Y7
+	VFMADD231PS  Y6, Y7, Y5
 
 skip7:
-	MOVBQZX  stream+92(FP), CX
-	CMPQ     CX, $+0
+	MOVBQZX  stream+92(FP), R9
+	CMPQ     R9, $+0
 	JEQ      skip9
-	MOVQ     row+112(FP), CX
-	MOVQ     cStride+8(FP), DX
-	SHLQ     $0x02, DX
-	MOVQ     c+0(FP), BX
-	IMULQ    DX, CX
-	ADDQ     CX, BX
-	ADDQ     AX, BX
-	VMOVNTPS Y0, (BX)
-	VMOVNTPS Y1, 32(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Y2, (BX)
-	VMOVNTPS Y3, 32(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Y4, (BX)
-	VMOVNTPS Y5, 32(BX)
+	MOVQ     local-56(SP), R9
+	ADDQ     AX, R9
+	MOVQ     local-48(SP), R10
+	VMOVNTPS Y0, (R9)
+	VMOVNTPS Y1, 32(R9)
+	ADDQ     R10, R9
+	VMOVNTPS Y2, (R9)
+	VMOVNTPS Y3, 32(R9)
+	ADDQ     R10, R9
+	VMOVNTPS Y4, (R9)
+	VMOVNTPS Y5, 32(R9)
 	JMP      done8
 
 skip9:
-	MOVQ    row+112(FP), CX
-	MOVQ    cStride+8(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    c+0(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y1, 32(BX)
-	ADDQ    DX, BX
-	VMOVUPS Y2, (BX)
-	VMOVUPS Y3, 32(BX)
-	ADDQ    DX, BX
-	VMOVUPS Y4, (BX)
-	VMOVUPS Y5, 32(BX)
+	MOVQ    local-56(SP), R9
+	ADDQ    AX, R9
+	MOVQ    local-48(SP), R10
+	VMOVUPS Y0, (R9)
+	VMOVUPS Y1, 32(R9)
+	ADDQ    R10, R9
+	VMOVUPS Y2, (R9)
+	VMOVUPS Y3, 32(R9)
+	ADDQ    R10, R9
+	VMOVUPS Y4, (R9)
+	VMOVUPS Y5, 32(R9)
 
 done8:
 	// absolute difference, 3 rows of 2 registers
-	MOVBQZX    fetches+105(FP), CX
-	CMPQ       CX, $+0
+	MOVBQZX    fetches+105(FP), R9
+	CMPQ       R9, $+0
 	JEQ        skip10
-	MOVQ       row+112(FP), CX
-	ADDQ       $+3, CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
+	MOVQ       local-56(SP), R9
+	ADDQ       AX, R9
+	MOVQ       local-48(SP), R10
+	ADDQ       R10, R9
+	ADDQ       R10, R9
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
 
 skip10:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+112(FP), CX
-	ADDQ    $+3, CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+32(FP), R8
-	IMULQ   BX, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+72(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    weights+96(FP), R11
+	MOVQ    local-64(SP), R9
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    weights+96(FP), R14
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -10819,186 +14694,152 @@ skip10:
 	PCALIGN $+32
 
 loop11:
-	VBROADCASTSS (R11), Y6
-	ADDQ         $+4, R11
-	VMOVUPS      (DX), Y7
-	VMOVUPS      32(DX), Y8
-	VBROADCASTSS (SI)(R9*1), Y9
+	VBROADCASTSS (R14), Y6
+	ADDQ         $+4, R14
+	VMOVUPS      (R9), Y7
+	VMOVUPS      32(R9), Y8
+	VBROADCASTSS (SI)(R11*1), Y9
 	VSUBPS       Y9, Y7, Y10
-	VBROADCASTSS constants<>+136(SB), Y11
+	VBROADCASTSS constants<>+152(SB), Y11
 	VANDPS       Y11, Y10, Y10
 	VFMADD231PS  Y6, Y10, Y0
 	VSUBPS       Y9, Y8, Y9
-	VBROADCASTSS constants<>+136(SB), Y10
+	VBROADCASTSS constants<>+152(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y6, Y9, Y1
-	VBROADCASTSS (CX)(R9*1), Y9
+	VBROADCASTSS (DI)(R11*1), Y9
 	VSUBPS       Y9, Y7, Y10
-	VBROADCASTSS constants<>+136(SB), Y11
+	VBROADCASTSS constants<>+152(SB), Y11
 	VANDPS       Y11, Y10, Y10
 	VFMADD231PS  Y6, Y10, Y2
 	VSUBPS       Y9, Y8, Y9
-	VBROADCASTSS constants<>+136(SB), Y10
+	VBROADCASTSS constants<>+152(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y6, Y9, Y3
-	VBROADCASTSS (DI)(R9*1), Y9
+	VBROADCASTSS (R8)(R11*1), Y9
 	VSUBPS       Y9, Y7, Y7
-	VBROADCASTSS constants<>+136(SB), Y10
+	VBROADCASTSS constants<>+152(SB), Y10
 	VANDPS       Y10, Y7, Y7
 	VFMADD231PS  Y6, Y7, Y4
 	VSUBPS       Y9, Y8, Y7
-	VBROADCASTSS constants<>+136(SB), Y8
+	VBROADCASTSS constants<>+152(SB), Y8
 	VANDPS       Y8, Y7, Y7
 	VFMADD231PS  Y6, Y7, Y5
-	ADDQ         R10, DX
-	ADDQ         BX, R9
-	CMPQ         R9, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R11
+	CMPQ         R11, R13
 	JLT          loop11
-	MOVBQZX      accumulates+104(FP), CX
-	CMPQ         CX, $+0
+	MOVBQZX      accumulates+104(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip12
 	VBROADCASTSS beta+88(FP), Y6
-	MOVQ         row+112(FP), CX
-	ADDQ         $+3, CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
+	MOVQ         local-56(SP), R9
+	ADDQ         AX, R9
+	MOVQ         local-48(SP), R10
+	ADDQ         R10, R9
+	ADDQ         R10, R9
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y7
 	VFMADD231PS  Y6, Y7, Y0
-	VFMADD231PS  Y6, Y8, Y1
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
+	VMOVUPS      32(R9), Y7
+	VFMADD231PS  Y6, Y7, Y1
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y7
 	VFMADD231PS  Y6, Y7, Y2
-	VFMADD231PS  Y6, Y8, Y3
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y7
-	VMOVUPS      32(BX), Y8
+	VMOVUPS      32(R9), Y7
+	VFMADD231PS  Y6, Y7, Y3
+	ADDQ         R10, R9
+	VMOVUPS      (R9), Y7
 	VFMADD231PS  Y6, Y7, Y4
-	VFMADD231PS  Y6, Y8, Y5
+	VMOVUPS      32(R9), Y7
+	VFMADD231PS  Y6, Y7, Y5
 
 skip12:
-	MOVBQZX  stream+92(FP), CX
-	CMPQ     CX, $+0
+	MOVBQZX  stream+92(FP), R9
+	CMPQ     R9, $+0
 	JEQ      skip14
-	MOVQ     row+112(FP), CX
-	ADDQ     $+3, CX
-	MOVQ     cStride+8(FP), DX
-	SHLQ     $0x02, DX
-	MOVQ     c+0(FP), BX
-	IMULQ    DX, CX
-	ADDQ     CX, BX
-	ADDQ     AX, BX
-	VMOVNTPS Y0, (BX)
-	VMOVNTPS Y1, 32(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Y2, (BX)
-	VMOVNTPS Y3, 32(BX)
-	ADDQ     DX, BX
-	VMOVNTPS Y4, (BX)
-	VMOVNTPS Y5, 32(BX)
+	MOVQ     local-56(SP), R9
+	ADDQ     AX, R9
+	MOVQ     local-48(SP), R10
+	ADDQ     R10, R9
+	ADDQ     R10, R9
+	ADDQ     R10, R9
+	VMOVNTPS Y0, (R9)
+	VMOVNTPS Y1, 32(R9)
+	ADDQ     R10, R9
+	VMOVNTPS Y2, (R9)
+	VMOVNTPS Y3, 32(R9)
+	ADDQ     R10, R9
+	VMOVNTPS Y4, (R9)
+	VMOVNTPS Y5, 32(R9)
 	JMP      done13
 
 skip14:
-	MOVQ    row+112(FP), CX
-	ADDQ    $+3, CX
-	MOVQ    cStride+8(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    c+0(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y1, 32(BX)
-	ADDQ    DX, BX
-	VMOVUPS Y2, (BX)
-	VMOVUPS Y3, 32(BX)
-	ADDQ    DX, BX
-	VMOVUPS Y4, (BX)
-	VMOVUPS Y5, 32(BX)
+	MOVQ    local-56(SP), R9
+	ADDQ    AX, R9
+	MOVQ    local-48(SP), R10
+	ADDQ    R10, R9
+	ADDQ    R10, R9
+	ADDQ    R10, R9
+	VMOVUPS Y0, (R9)
+	VMOVUPS Y1, 32(R9)
+	ADDQ    R10, R9
+	VMOVUPS Y2, (R9)
+	VMOVUPS Y3, 32(R9)
+	ADDQ    R10, R9
+	VMOVUPS Y4, (R9)
+	VMOVUPS Y5, 32(R9)
 
 done13:
 	ADDQ $+64, AX
+	MOVQ local-40(SP), R9
+	MOVQ local-64(SP), R10
+	ADDQ R9, R10
+	MOVQ R10, local-64(SP)
 	JMP  loop3
 
 skip4:
-	MOVQ n+24(FP), CX
-	SHLQ $0x02, CX
-	CMPQ AX, CX
+	MOVQ local-8(SP), R9
+	CMPQ AX, R9
 	JGE  skip15
-	MOVQ n+24(FP), CX
-	SHLQ $0x02, CX
-	SUBQ AX, CX
-	ADDQ $-1, CX
-	SHRQ $0x05, CX
-	CMPQ CX, $+0
+	MOVQ local-8(SP), R9
+	SUBQ AX, R9
+	ADDQ $-1, R9
+	SHRQ $0x05, R9
+	CMPQ R9, $+0
 	JNE  skip17
 
 	// absolute difference, 6 rows of 1 registers
-	MOVQ       n+24(FP), CX
-	SHLQ       $0x02, CX
-	SUBQ       AX, CX
-	SUBQ       $+0, CX
-	LEAQ       constants<>+96(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+105(FP), CX
-	CMPQ       CX, $+0
+	MOVQ       local-8(SP), R9
+	SUBQ       AX, R9
+	SUBQ       $+0, R9
+	LEAQ       constants<>+96(SB), R10
+	SUBQ       R9, R10
+	VMOVUPS    (R10), Y0
+	MOVBQZX    fetches+105(FP), R9
+	CMPQ       R9, $+0
 	JEQ        skip18
-	MOVQ       row+112(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
+	MOVQ       local-56(SP), R9
+	ADDQ       AX, R9
+	MOVQ       local-48(SP), R10
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
 
 skip18:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+112(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	MOVQ    R8, R9
-	ADDQ    BX, R9
-	MOVQ    R9, R10
-	ADDQ    BX, R10
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+32(FP), R11
-	IMULQ   BX, R11
-	MOVQ    $+0, R12
-	MOVQ    bStride+72(FP), R13
-	SHLQ    $0x02, R13
+	MOVQ    local-64(SP), R9
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
 	MOVQ    weights+96(FP), R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -11011,142 +14852,110 @@ skip18:
 loop19:
 	VBROADCASTSS (R14), Y7
 	ADDQ         $+4, R14
-	VMASKMOVPS   (DX), Y0, Y8
-	VBROADCASTSS (SI)(R12*1), Y9
+	VMASKMOVPS   (R9), Y0, Y8
+	VBROADCASTSS (CX)(R11*1), Y9
 	VSUBPS       Y9, Y8, Y9
-	VBROADCASTSS constants<>+136(SB), Y10
+	VBROADCASTSS constants<>+152(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y7, Y9, Y1
-	VBROADCASTSS (CX)(R12*1), Y9
+	VBROADCASTSS (DX)(R11*1), Y9
 	VSUBPS       Y9, Y8, Y9
-	VBROADCASTSS constants<>+136(SB), Y10
+	VBROADCASTSS constants<>+152(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y7, Y9, Y2
-	VBROADCASTSS (DI)(R12*1), Y9
+	VBROADCASTSS (BX)(R11*1), Y9
 	VSUBPS       Y9, Y8, Y9
-	VBROADCASTSS constants<>+136(SB), Y10
+	VBROADCASTSS constants<>+152(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y7, Y9, Y3
-	VBROADCASTSS (R8)(R12*1), Y9
+	VBROADCASTSS (SI)(R11*1), Y9
 	VSUBPS       Y9, Y8, Y9
-	VBROADCASTSS constants<>+136(SB), Y10
+	VBROADCASTSS constants<>+152(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y7, Y9, Y4
-	VBROADCASTSS (R9)(R12*1), Y9
+	VBROADCASTSS (DI)(R11*1), Y9
 	VSUBPS       Y9, Y8, Y9
-	VBROADCASTSS constants<>+136(SB), Y10
+	VBROADCASTSS constants<>+152(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y7, Y9, Y5
-	VBROADCASTSS (R10)(R12*1), Y9
+	VBROADCASTSS (R8)(R11*1), Y9
 	VSUBPS       Y9, Y8, Y8
-	VBROADCASTSS constants<>+136(SB), Y9
+	VBROADCASTSS constants<>+152(SB), Y9
 	VANDPS       Y9, Y8, Y8
 	VFMADD231PS  Y7, Y8, Y6
-	ADDQ         R13, DX
-	ADDQ         BX, R12
-	CMPQ         R12, R11
+	ADDQ         R10, R9
+	ADDQ         R12, R11
+	CMPQ         R11, R13
 	JLT          loop19
 	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
 	JEQ          skip20
 	VBROADCASTSS beta+88(FP), Y7
-	MOVQ         row+112(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMASKMOVPS   (BX), Y0, Y8
+	MOVQ         local-56(SP), CX
+	ADDQ         AX, CX
+	MOVQ         local-48(SP), DX
+	VMASKMOVPS   (CX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y1
-	ADDQ         DX, BX
-	VMASKMOVPS   (BX), Y0, Y8
+	ADDQ         DX, CX
+	VMASKMOVPS   (CX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y2
-	ADDQ         DX, BX
-	VMASKMOVPS   (BX), Y0, Y8
+	ADDQ         DX, CX
+	VMASKMOVPS   (CX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y3
-	ADDQ         DX, BX
-	VMASKMOVPS   (BX), Y0, Y8
+	ADDQ         DX, CX
+	VMASKMOVPS   (CX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y4
-	ADDQ         DX, BX
-	VMASKMOVPS   (BX), Y0, Y8
+	ADDQ         DX, CX
+	VMASKMOVPS   (CX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y5
-	ADDQ         DX, BX
-	VMASKMOVPS   (BX), Y0, Y8
+	ADDQ         DX, CX
+	VMASKMOVPS   (CX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
 skip20:
-	MOVQ       row+112(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMASKMOVPS Y1, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPS Y2, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPS Y3, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPS Y4, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPS Y5, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPS Y6, Y0, (BX)
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), AX
+	VMASKMOVPS Y1, Y0, (CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y2, Y0, (CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y3, Y0, (CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y4, Y0, (CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y5, Y0, (CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y6, Y0, (CX)
 	JMP        done16
 
 skip17:
 	// absolute difference, 3 rows of 2 registers
-	MOVQ       n+24(FP), CX
-	SHLQ       $0x02, CX
-	SUBQ       AX, CX
-	SUBQ       $+32, CX
-	LEAQ       constants<>+96(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+105(FP), CX
-	CMPQ       CX, $+0
+	MOVQ       local-8(SP), R9
+	SUBQ       AX, R9
+	SUBQ       $+32, R9
+	LEAQ       constants<>+96(SB), R10
+	SUBQ       R9, R10
+	VMOVUPS    (R10), Y0
+	MOVBQZX    fetches+105(FP), R9
+	CMPQ       R9, $+0
 	JEQ        skip21
-	MOVQ       row+112(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
+	MOVQ       local-56(SP), R9
+	ADDQ       AX, R9
+	MOVQ       local-48(SP), R10
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
 
 skip21:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+112(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+32(FP), R8
-	IMULQ   BX, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+72(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    weights+96(FP), R11
+	MOVQ    local-64(SP), R9
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    weights+96(FP), R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -11156,87 +14965,78 @@ skip21:
 	PCALIGN $+32
 
 loop22:
-	VBROADCASTSS (R11), Y7
-	ADDQ         $+4, R11
-	VMOVUPS      (DX), Y8
-	VMASKMOVPS   32(DX), Y0, Y9
-	VBROADCASTSS (SI)(R9*1), Y10
+	VBROADCASTSS (R14), Y7
+	ADDQ         $+4, R14
+	VMOVUPS      (R9), Y8
+	VMASKMOVPS   32(R9), Y0, Y9
+	VBROADCASTSS (CX)(R11*1), Y10
 	VSUBPS       Y10, Y8, Y11
-	VBROADCASTSS constants<>+136(SB), Y12
+	VBROADCASTSS constants<>+152(SB), Y12
 	VANDPS       Y12, Y11, Y11
 	VFMADD231PS  Y7, Y11, Y1
 	VSUBPS       Y10, Y9, Y10
-	VBROADCASTSS constants<>+136(SB), Y11
+	VBROADCASTSS constants<>+152(SB), Y11
 	VANDPS       Y11, Y10, Y10
 	VFMADD231PS  Y7, Y10, Y2
-	VBROADCASTSS (CX)(R9*1), Y10
+	VBROADCASTSS (DX)(R11*1), Y10
 	VSUBPS       Y10, Y8, Y11
-	VBROADCASTSS constants<>+136(SB), Y12
+	VBROADCASTSS constants<>+152(SB), Y12
 	VANDPS       Y12, Y11, Y11
 	VFMADD231PS  Y7, Y11, Y3
 	VSUBPS       Y10, Y9, Y10
-	VBROADCASTSS constants<>+136(SB), Y11
+	VBROADCASTSS constants<>+152(SB), Y11
 	VANDPS       Y11, Y10, Y10
 	VFMADD231PS  Y7, Y10, Y4
-	VBROADCASTSS (DI)(R9*1), Y10
+	VBROADCASTSS (BX)(R11*1), Y10
 	VSUBPS       Y10, Y8, Y8
-	VBROADCASTSS constants<>+136(SB), Y11
+	VBROADCASTSS constants<>+152(SB), Y11
 	VANDPS       Y11, Y8, Y8
 	VFMADD231PS  Y7, Y8, Y5
 	VSUBPS       Y10, Y9, Y8
-	VBROADCASTSS constants<>+136(SB), Y9
+	VBROADCASTSS constants<>+152(SB), Y9
 	VANDPS       Y9, Y8, Y8
 	VFMADD231PS  Y7, Y8, Y6
-	ADDQ         R10, DX
-	ADDQ         BX, R9
-	CMPQ         R9, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R11
+	CMPQ         R11, R13
 	JLT          loop22
 	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
 	JEQ          skip23
 	VBROADCASTSS beta+88(FP), Y7
-	MOVQ         row+112(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPS   32(BX), Y0, Y9
+	MOVQ         local-56(SP), CX
+	ADDQ         AX, CX
+	MOVQ         local-48(SP), DX
+	VMOVUPS      (CX), Y8
 	VFMADD231PS  Y7, Y8, Y1
-	VFMADD231PS  Y7, Y9, Y2
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPS   32(BX), Y0, Y9
+	VMASKMOVPS   32(CX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y2
+	ADDQ         DX, CX
+	VMOVUPS      (CX), Y8
 	VFMADD231PS  Y7, Y8, Y3
-	VFMADD231PS  Y7, Y9, Y4
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPS   32(BX), Y0, Y9
+	VMASKMOVPS   32(CX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y4
+	ADDQ         DX, CX
+	VMOVUPS      (CX), Y8
 	VFMADD231PS  Y7, Y8, Y5
-	VFMADD231PS  Y7, Y9, Y6
+	VMASKMOVPS   32(CX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y6
 
 skip23:
-	MOVQ       row+112(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMOVUPS    Y1, (BX)
-	VMASKMOVPS Y2, Y0, 32(BX)
-	ADDQ       DX, BX
-	VMOVUPS    Y3, (BX)
-	VMASKMOVPS Y4, Y0, 32(BX)
-	ADDQ       DX, BX
-	VMOVUPS    Y5, (BX)
-	VMASKMOVPS Y6, Y0, 32(BX)
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), DX
+	VMOVUPS    Y1, (CX)
+	VMASKMOVPS Y2, Y0, 32(CX)
+	ADDQ       DX, CX
+	VMOVUPS    Y3, (CX)
+	VMASKMOVPS Y4, Y0, 32(CX)
+	ADDQ       DX, CX
+	VMOVUPS    Y5, (CX)
+	VMASKMOVPS Y6, Y0, 32(CX)
 
 	// absolute difference, 3 rows of 2 registers
-	MOVQ       n+24(FP), CX
-	SHLQ       $0x02, CX
+	MOVQ       local-8(SP), CX
 	SUBQ       AX, CX
 	SUBQ       $+32, CX
 	LEAQ       constants<>+96(SB), DX
@@ -11245,46 +15045,24 @@ skip23:
 	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
 	JEQ        skip24
-	MOVQ       row+112(FP), CX
-	ADDQ       $+3, CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
-	ADDQ       DX, BX
-	PREFETCHT0 (BX)
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), DX
+	ADDQ       DX, CX
+	ADDQ       DX, CX
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
 
 skip24:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+112(FP), CX
-	ADDQ    $+3, CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    CX, DI
-	ADDQ    BX, DI
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+32(FP), R8
-	IMULQ   BX, R8
-	MOVQ    $+0, R9
-	MOVQ    bStride+72(FP), R10
-	SHLQ    $0x02, R10
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), DX
+	MOVQ    $+0, BX
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
 	MOVQ    weights+96(FP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -11297,146 +15075,288 @@ skip24:
 loop25:
 	VBROADCASTSS (R11), Y7
 	ADDQ         $+4, R11
-	VMOVUPS      (DX), Y8
-	VMASKMOVPS   32(DX), Y0, Y9
-	VBROADCASTSS (SI)(R9*1), Y10
+	VMOVUPS      (CX), Y8
+	VMASKMOVPS   32(CX), Y0, Y9
+	VBROADCASTSS (SI)(BX*1), Y10
 	VSUBPS       Y10, Y8, Y11
-	VBROADCASTSS constants<>+136(SB), Y12
+	VBROADCASTSS constants<>+152(SB), Y12
 	VANDPS       Y12, Y11, Y11
 	VFMADD231PS  Y7, Y11, Y1
 	VSUBPS       Y10, Y9, Y10
-	VBROADCASTSS constants<>+136(SB), Y11
+	VBROADCASTSS constants<>+152(SB), Y11
 	VANDPS       Y11, Y10, Y10
 	VFMADD231PS  Y7, Y10, Y2
-	VBROADCASTSS (CX)(R9*1), Y10
+	VBROADCASTSS (DI)(BX*1), Y10
 	VSUBPS       Y10, Y8, Y11
-	VBROADCASTSS constants<>+136(SB), Y12
+	VBROADCASTSS constants<>+152(SB), Y12
 	VANDPS       Y12, Y11, Y11
 	VFMADD231PS  Y7, Y11, Y3
 	VSUBPS       Y10, Y9, Y10
-	VBROADCASTSS constants<>+136(SB), Y11
+	VBROADCASTSS constants<>+152(SB), Y11
 	VANDPS       Y11, Y10, Y10
 	VFMADD231PS  Y7, Y10, Y4
-	VBROADCASTSS (DI)(R9*1), Y10
+	VBROADCASTSS (R8)(BX*1), Y10
 	VSUBPS       Y10, Y8, Y8
-	VBROADCASTSS constants<>+136(SB), Y11
+	VBROADCASTSS constants<>+152(SB), Y11
 	VANDPS       Y11, Y8, Y8
 	VFMADD231PS  Y7, Y8, Y5
 	VSUBPS       Y10, Y9, Y8
-	VBROADCASTSS constants<>+136(SB), Y9
+	VBROADCASTSS constants<>+152(SB), Y9
 	VANDPS       Y9, Y8, Y8
 	VFMADD231PS  Y7, Y8, Y6
-	ADDQ         R10, DX
-	ADDQ         BX, R9
-	CMPQ         R9, R8
+	ADDQ         DX, CX
+	ADDQ         R9, BX
+	CMPQ         BX, R10
 	JLT          loop25
 	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
 	JEQ          skip26
 	VBROADCASTSS beta+88(FP), Y7
-	MOVQ         row+112(FP), CX
-	ADDQ         $+3, CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPS   32(BX), Y0, Y9
+	MOVQ         local-56(SP), CX
+	ADDQ         AX, CX
+	MOVQ         local-48(SP), DX
+	ADDQ         DX, CX
+	ADDQ         DX, CX
+	ADDQ         DX, CX
+	VMOVUPS      (CX), Y8
 	VFMADD231PS  Y7, Y8, Y1
-	VFMADD231PS  Y7, Y9, Y2
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPS   32(BX), Y0, Y9
+	VMASKMOVPS   32(CX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y2
+	ADDQ         DX, CX
+	VMOVUPS      (CX), Y8
 	VFMADD231PS  Y7, Y8, Y3
-	VFMADD231PS  Y7, Y9, Y4
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y8
-	VMASKMOVPS   32(BX), Y0, Y9
+	VMASKMOVPS   32(CX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y4
+	ADDQ         DX, CX
+	VMOVUPS      (CX), Y8
 	VFMADD231PS  Y7, Y8, Y5
-	VFMADD231PS  Y7, Y9, Y6
+	VMASKMOVPS   32(CX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y6
 
 skip26:
-	MOVQ       row+112(FP), CX
-	ADDQ       $+3, CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMOVUPS    Y1, (BX)
-	VMASKMOVPS Y2, Y0, 32(BX)
-	ADDQ       DX, BX
-	VMOVUPS    Y3, (BX)
-	VMASKMOVPS Y4, Y0, 32(BX)
-	ADDQ       DX, BX
-	VMOVUPS    Y5, (BX)
-	VMASKMOVPS Y6, Y0, 32(BX)
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), AX
+	ADDQ       AX, CX
+	ADDQ       AX, CX
+	ADDQ       AX, CX
+	VMOVUPS    Y1, (CX)
+	VMASKMOVPS Y2, Y0, 32(CX)
+	ADDQ       AX, CX
+	VMOVUPS    Y3, (CX)
+	VMASKMOVPS Y4, Y0, 32(CX)
+	ADDQ       AX, CX
+	VMOVUPS    Y5, (CX)
+	VMASKMOVPS Y6, Y0, 32(CX)
 
 done16:
 skip15:
-	MOVQ row+112(FP), AX
-	ADDQ $+6, AX
-	MOVQ AX, row+112(FP)
-	JMP  loop1
+	MOVQ  local-72(SP), AX
+	ADDQ  $+6, AX
+	MOVQ  AX, local-72(SP)
+	MOVQ  local-48(SP), AX
+	MOVQ  $+6, CX
+	IMULQ CX, AX
+	MOVQ  local-56(SP), CX
+	ADDQ  AX, CX
+	MOVQ  CX, local-56(SP)
+	JMP   loop1
 
 skip2:
 loop27:
-	MOVQ row+112(FP), AX
-	ADDQ $+2, AX
-	MOVQ m+16(FP), CX
-	CMPQ AX, CX
-	JGT  skip28
-	MOVQ $+0, AX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+2, AX
+	MOVQ  m+16(FP), CX
+	CMPQ  AX, CX
+	JGT   skip28
+	MOVQ  aStride+48(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  a+40(FP), CX
+	MOVQ  local-72(SP), DX
+	IMULQ AX, DX
+	ADDQ  DX, CX
+	MOVQ  CX, DX
+	ADDQ  AX, DX
+	MOVQ  $+0, AX
+	MOVQ  b+64(FP), BX
+	MOVQ  BX, local-64(SP)
 
 loop29:
-	MOVQ AX, CX
-	ADDQ $+64, CX
-	MOVQ n+24(FP), DX
-	SHLQ $0x02, DX
-	CMPQ CX, DX
+	MOVQ AX, BX
+	ADDQ $+128, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
 	JGT  skip30
 
-	// absolute difference, 2 rows of 2 registers
-	MOVBQZX    fetches+105(FP), CX
-	CMPQ       CX, $+0
+	// absolute difference, 2 rows of 4 registers
+	MOVBQZX    fetches+105(FP), BX
+	CMPQ       BX, $+0
 	JEQ        skip31
-	MOVQ       row+112(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
+	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
+	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
-	ADDQ       DX, BX
+	PREFETCHT0 64(BX)
+	ADDQ       SI, BX
 	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
 
 skip31:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+112(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+32(FP), DI
-	IMULQ   BX, DI
-	MOVQ    $+0, R8
-	MOVQ    bStride+72(FP), R9
-	SHLQ    $0x02, R9
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-40(SP), R10
+	MOVQ    $+1, R11
+	IMULQ   R11, R10
+	MOVQ    weights+96(FP), R11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	PCALIGN $+32
+
+loop32:
+	VBROADCASTSS (R11), Y8
+	ADDQ         $+4, R11
+	VMOVUPS      (BX), Y9
+	VMOVUPS      32(BX), Y10
+	VBROADCASTSS (CX)(DI*1), Y11
+	VSUBPS       Y11, Y9, Y12
+	VBROADCASTSS constants<>+152(SB), Y13
+	VANDPS       Y13, Y12, Y12
+	VFMADD231PS  Y8, Y12, Y0
+	VSUBPS       Y11, Y10, Y12
+	VBROADCASTSS constants<>+152(SB), Y13
+	VANDPS       Y13, Y12, Y12
+	VFMADD231PS  Y8, Y12, Y1
+	VBROADCASTSS (DX)(DI*1), Y12
+	VSUBPS       Y12, Y9, Y9
+	VBROADCASTSS constants<>+152(SB), Y13
+	VANDPS       Y13, Y9, Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VSUBPS       Y12, Y10, Y9
+	VBROADCASTSS constants<>+152(SB), Y10
+	VANDPS       Y10, Y9, Y9
+	VFMADD231PS  Y8, Y9, Y5
+	VMOVUPS      (BX)(R10*1), Y9
+	VMOVUPS      32(BX)(R10*1), Y10
+	VSUBPS       Y11, Y9, Y13
+	VBROADCASTSS constants<>+152(SB), Y14
+	VANDPS       Y14, Y13, Y13
+	VFMADD231PS  Y8, Y13, Y2
+	VSUBPS       Y11, Y10, Y11
+	VBROADCASTSS constants<>+152(SB), Y13
+	VANDPS       Y13, Y11, Y11
+	VFMADD231PS  Y8, Y11, Y3
+	VSUBPS       Y12, Y9, Y9
+	VBROADCASTSS constants<>+152(SB), Y11
+	VANDPS       Y11, Y9, Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VSUBPS       Y12, Y10, Y9
+	VBROADCASTSS constants<>+152(SB), Y10
+	VANDPS       Y10, Y9, Y9
+	VFMADD231PS  Y8, Y9, Y7
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop32
+	MOVBQZX      accumulates+104(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip33
+	VBROADCASTSS beta+88(FP), Y8
+	MOVQ         local-56(SP), BX
+	ADDQ         AX, BX
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (BX), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VMOVUPS      32(BX), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	VMOVUPS      64(BX), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VMOVUPS      96(BX), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	ADDQ         SI, BX
+	VMOVUPS      (BX), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VMOVUPS      32(BX), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	VMOVUPS      64(BX), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VMOVUPS      96(BX), Y9
+	VFMADD231PS  Y8, Y9, Y7
+
+skip33:
+	MOVBQZX  stream+92(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip35
+	MOVQ     local-56(SP), BX
+	ADDQ     AX, BX
+	MOVQ     local-48(SP), SI
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	VMOVNTPS Y2, 64(BX)
+	VMOVNTPS Y3, 96(BX)
+	ADDQ     SI, BX
+	VMOVNTPS Y4, (BX)
+	VMOVNTPS Y5, 32(BX)
+	VMOVNTPS Y6, 64(BX)
+	VMOVNTPS Y7, 96(BX)
+	JMP      done34
+
+skip35:
+	MOVQ    local-56(SP), BX
+	ADDQ    AX, BX
+	MOVQ    local-48(SP), SI
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	ADDQ    SI, BX
+	VMOVUPS Y4, (BX)
+	VMOVUPS Y5, 32(BX)
+	VMOVUPS Y6, 64(BX)
+	VMOVUPS Y7, 96(BX)
+
+done34:
+	ADDQ $+128, AX
+	MOVQ local-40(SP), BX
+	SHLQ $0x01, BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop29
+
+skip30:
+loop36:
+	MOVQ AX, BX
+	ADDQ $+64, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
+	JGT  skip37
+
+	// absolute difference, 2 rows of 2 registers
+	MOVBQZX    fetches+105(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip38
+	MOVQ       local-56(SP), BX
+	ADDQ       AX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+	ADDQ       SI, BX
+	PREFETCHT0 (BX)
+
+skip38:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
 	MOVQ    weights+96(FP), R10
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
@@ -11444,247 +15364,185 @@ skip31:
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop32:
+loop39:
 	VBROADCASTSS (R10), Y4
 	ADDQ         $+4, R10
-	VMOVUPS      (DX), Y5
-	VMOVUPS      32(DX), Y6
-	VBROADCASTSS (SI)(R8*1), Y7
+	VMOVUPS      (BX), Y5
+	VMOVUPS      32(BX), Y6
+	VBROADCASTSS (CX)(DI*1), Y7
 	VSUBPS       Y7, Y5, Y8
-	VBROADCASTSS constants<>+136(SB), Y9
+	VBROADCASTSS constants<>+152(SB), Y9
 	VANDPS       Y9, Y8, Y8
 	VFMADD231PS  Y4, Y8, Y0
 	VSUBPS       Y7, Y6, Y7
-	VBROADCASTSS constants<>+136(SB), Y8
+	VBROADCASTSS constants<>+152(SB), Y8
 	VANDPS       Y8, Y7, Y7
 	VFMADD231PS  Y4, Y7, Y1
-	VBROADCASTSS (CX)(R8*1), Y7
+	VBROADCASTSS (DX)(DI*1), Y7
 	VSUBPS       Y7, Y5, Y5
-	VBROADCASTSS constants<>+136(SB), Y8
+	VBROADCASTSS constants<>+152(SB), Y8
 	VANDPS       Y8, Y5, Y5
 	VFMADD231PS  Y4, Y5, Y2
 	VSUBPS       Y7, Y6, Y5
-	VBROADCASTSS constants<>+136(SB), Y6
+	VBROADCASTSS constants<>+152(SB), Y6
 	VANDPS       Y6, Y5, Y5
 	VFMADD231PS  Y4, Y5, Y3
-	ADDQ         R9, DX
-	ADDQ         BX, R8
-	CMPQ         R8, DI
-	JLT          loop32
-	MOVBQZX      accumulates+104(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip33
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop39
+	MOVBQZX      accumulates+104(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip40
 	VBROADCASTSS beta+88(FP), Y4
-	MOVQ         row+112(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
+	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
+	MOVQ         local-48(SP), SI
 	VMOVUPS      (BX), Y5
-	VMOVUPS      32(BX), Y6
 	VFMADD231PS  Y4, Y5, Y0
-	VFMADD231PS  Y4, Y6, Y1
-	ADDQ         DX, BX
+	VMOVUPS      32(BX), Y5
+	VFMADD231PS  Y4, Y5, Y1
+	ADDQ         SI, BX
 	VMOVUPS      (BX), Y5
-	VMOVUPS      32(BX), Y6
 	VFMADD231PS  Y4, Y5, Y2
-	VFMADD231PS  Y4, Y6, Y3
+	VMOVUPS      32(BX), Y5
+	VFMADD231PS  Y4, Y5, Y3
 
-skip33:
-	MOVBQZX  stream+92(FP), CX
-	CMPQ     CX, $+0
-	JEQ      skip35
-	MOVQ     row+112(FP), CX
-	MOVQ     cStride+8(FP), DX
-	SHLQ     $0x02, DX
-	MOVQ     c+0(FP), BX
-	IMULQ    DX, CX
-	ADDQ     CX, BX
+skip40:
+	MOVBQZX  stream+92(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip42
+	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
+	MOVQ     local-48(SP), SI
 	VMOVNTPS Y0, (BX)
 	VMOVNTPS Y1, 32(BX)
-	ADDQ     DX, BX
+	ADDQ     SI, BX
 	VMOVNTPS Y2, (BX)
 	VMOVNTPS Y3, 32(BX)
-	JMP      done34
+	JMP      done41
 
-skip35:
-	MOVQ    row+112(FP), CX
-	MOVQ    cStride+8(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    c+0(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
+skip42:
+	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
+	MOVQ    local-48(SP), SI
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
-	ADDQ    DX, BX
+	ADDQ    SI, BX
 	VMOVUPS Y2, (BX)
 	VMOVUPS Y3, 32(BX)
 
-done34:
+done41:
 	ADDQ $+64, AX
-	JMP  loop29
+	MOVQ local-40(SP), BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop36
 
-skip30:
-	MOVQ n+24(FP), CX
-	SHLQ $0x02, CX
-	CMPQ AX, CX
-	JGE  skip36
-	MOVQ n+24(FP), CX
-	SHLQ $0x02, CX
-	SUBQ AX, CX
-	ADDQ $-1, CX
-	SHRQ $0x05, CX
-	CMPQ CX, $+0
-	JNE  skip38
+skip37:
+	MOVQ local-8(SP), BX
+	CMPQ AX, BX
+	JGE  skip43
+	MOVQ local-8(SP), BX
+	SUBQ AX, BX
+	ADDQ $-1, BX
+	SHRQ $0x05, BX
+	CMPQ BX, $+0
+	JNE  skip45
 
 	// absolute difference, 2 rows of 1 registers
-	MOVQ       n+24(FP), CX
-	SHLQ       $0x02, CX
-	SUBQ       AX, CX
-	SUBQ       $+0, CX
-	LEAQ       constants<>+96(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+105(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip39
-	MOVQ       row+112(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
+	MOVQ       local-8(SP), BX
+	SUBQ       AX, BX
+	SUBQ       $+0, BX
+	LEAQ       constants<>+96(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+105(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip46
+	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
+	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
-	ADDQ       DX, BX
+	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip39:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+112(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+32(FP), DI
-	IMULQ   BX, DI
-	MOVQ    $+0, R8
-	MOVQ    bStride+72(FP), R9
-	SHLQ    $0x02, R9
+skip46:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
 	MOVQ    weights+96(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop40:
+loop47:
 	VBROADCASTSS (R10), Y3
 	ADDQ         $+4, R10
-	VMASKMOVPS   (DX), Y0, Y4
-	VBROADCASTSS (SI)(R8*1), Y5
+	VMASKMOVPS   (BX), Y0, Y4
+	VBROADCASTSS (CX)(DI*1), Y5
 	VSUBPS       Y5, Y4, Y5
-	VBROADCASTSS constants<>+136(SB), Y6
+	VBROADCASTSS constants<>+152(SB), Y6
 	VANDPS       Y6, Y5, Y5
 	VFMADD231PS  Y3, Y5, Y1
-	VBROADCASTSS (CX)(R8*1), Y5
+	VBROADCASTSS (DX)(DI*1), Y5
 	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS constants<>+136(SB), Y5
+	VBROADCASTSS constants<>+152(SB), Y5
 	VANDPS       Y5, Y4, Y4
 	VFMADD231PS  Y3, Y4, Y2
-	ADDQ         R9, DX
-	ADDQ         BX, R8
-	CMPQ         R8, DI
-	JLT          loop40
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop47
 	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip41
+	JEQ          skip48
 	VBROADCASTSS beta+88(FP), Y3
-	MOVQ         row+112(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMASKMOVPS   (BX), Y0, Y4
+	MOVQ         local-56(SP), CX
+	ADDQ         AX, CX
+	MOVQ         local-48(SP), DX
+	VMASKMOVPS   (CX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y1
-	ADDQ         DX, BX
-	VMASKMOVPS   (BX), Y0, Y4
+	ADDQ         DX, CX
+	VMASKMOVPS   (CX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip41:
-	MOVQ       row+112(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMASKMOVPS Y1, Y0, (BX)
-	ADDQ       DX, BX
-	VMASKMOVPS Y2, Y0, (BX)
-	JMP        done37
+skip48:
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), AX
+	VMASKMOVPS Y1, Y0, (CX)
+	ADDQ       AX, CX
+	VMASKMOVPS Y2, Y0, (CX)
+	JMP        done44
 
-skip38:
+skip45:
 	// absolute difference, 2 rows of 2 registers
-	MOVQ       n+24(FP), CX
-	SHLQ       $0x02, CX
-	SUBQ       AX, CX
-	SUBQ       $+32, CX
-	LEAQ       constants<>+96(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+105(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip42
-	MOVQ       row+112(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
+	MOVQ       local-8(SP), BX
+	SUBQ       AX, BX
+	SUBQ       $+32, BX
+	LEAQ       constants<>+96(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+105(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip49
+	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
+	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
-	ADDQ       DX, BX
+	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip42:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+112(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    SI, CX
-	ADDQ    BX, CX
-	MOVQ    aStep+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+32(FP), DI
-	IMULQ   BX, DI
-	MOVQ    $+0, R8
-	MOVQ    bStride+72(FP), R9
-	SHLQ    $0x02, R9
+skip49:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
 	MOVQ    weights+96(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -11692,391 +15550,474 @@ skip42:
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop43:
+loop50:
 	VBROADCASTSS (R10), Y5
 	ADDQ         $+4, R10
-	VMOVUPS      (DX), Y6
-	VMASKMOVPS   32(DX), Y0, Y7
-	VBROADCASTSS (SI)(R8*1), Y8
+	VMOVUPS      (BX), Y6
+	VMASKMOVPS   32(BX), Y0, Y7
+	VBROADCASTSS (CX)(DI*1), Y8
 	VSUBPS       Y8, Y6, Y9
-	VBROADCASTSS constants<>+136(SB), Y10
+	VBROADCASTSS constants<>+152(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y5, Y9, Y1
 	VSUBPS       Y8, Y7, Y8
-	VBROADCASTSS constants<>+136(SB), Y9
+	VBROADCASTSS constants<>+152(SB), Y9
 	VANDPS       Y9, Y8, Y8
 	VFMADD231PS  Y5, Y8, Y2
-	VBROADCASTSS (CX)(R8*1), Y8
+	VBROADCASTSS (DX)(DI*1), Y8
 	VSUBPS       Y8, Y6, Y6
-	VBROADCASTSS constants<>+136(SB), Y9
+	VBROADCASTSS constants<>+152(SB), Y9
 	VANDPS       Y9, Y6, Y6
 	VFMADD231PS  Y5, Y6, Y3
 	VSUBPS       Y8, Y7, Y6
-	VBROADCASTSS constants<>+136(SB), Y7
+	VBROADCASTSS constants<>+152(SB), Y7
 	VANDPS       Y7, Y6, Y6
 	VFMADD231PS  Y5, Y6, Y4
-	ADDQ         R9, DX
-	ADDQ         BX, R8
-	CMPQ         R8, DI
-	JLT          loop43
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop50
 	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip44
+	JEQ          skip51
 	VBROADCASTSS beta+88(FP), Y5
-	MOVQ         row+112(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y6
-	VMASKMOVPS   32(BX), Y0, Y7
+	MOVQ         local-56(SP), CX
+	ADDQ         AX, CX
+	MOVQ         local-48(SP), DX
+	VMOVUPS      (CX), Y6
 	VFMADD231PS  Y5, Y6, Y1
-	VFMADD231PS  Y5, Y7, Y2
-	ADDQ         DX, BX
-	VMOVUPS      (BX), Y6
-	VMASKMOVPS   32(BX), Y0, Y7
+	VMASKMOVPS   32(CX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y2
+	ADDQ         DX, CX
+	VMOVUPS      (CX), Y6
 	VFMADD231PS  Y5, Y6, Y3
-	VFMADD231PS  Y5, Y7, Y4
+	VMASKMOVPS   32(CX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y4
 
-skip44:
-	MOVQ       row+112(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMOVUPS    Y1, (BX)
-	VMASKMOVPS Y2, Y0, 32(BX)
-	ADDQ       DX, BX
-	VMOVUPS    Y3, (BX)
-	VMASKMOVPS Y4, Y0, 32(BX)
+skip51:
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), AX
+	VMOVUPS    Y1, (CX)
+	VMASKMOVPS Y2, Y0, 32(CX)
+	ADDQ       AX, CX
+	VMOVUPS    Y3, (CX)
+	VMASKMOVPS Y4, Y0, 32(CX)
 
-done37:
-skip36:
-	MOVQ row+112(FP), AX
-	ADDQ $+2, AX
-	MOVQ AX, row+112(FP)
-	JMP  loop27
+done44:
+skip43:
+	MOVQ  local-72(SP), AX
+	ADDQ  $+2, AX
+	MOVQ  AX, local-72(SP)
+	MOVQ  local-48(SP), AX
+	MOVQ  $+2, CX
+	IMULQ CX, AX
+	MOVQ  local-56(SP), CX
+	ADDQ  AX, CX
+	MOVQ  CX, local-56(SP)
+	JMP   loop27
 
 skip28:
-loop45:
-	MOVQ row+112(FP), AX
-	ADDQ $+1, AX
-	MOVQ m+16(FP), CX
-	CMPQ AX, CX
-	JGT  skip46
-	MOVQ $+0, AX
+loop52:
+	MOVQ  local-72(SP), AX
+	ADDQ  $+1, AX
+	MOVQ  m+16(FP), CX
+	CMPQ  AX, CX
+	JGT   skip53
+	MOVQ  aStride+48(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  a+40(FP), CX
+	MOVQ  local-72(SP), DX
+	IMULQ AX, DX
+	ADDQ  DX, CX
+	MOVQ  $+0, AX
+	MOVQ  b+64(FP), DX
+	MOVQ  DX, local-64(SP)
 
-loop47:
-	MOVQ AX, CX
-	ADDQ $+64, CX
-	MOVQ n+24(FP), DX
+loop54:
+	MOVQ AX, DX
+	ADDQ $+256, DX
+	MOVQ local-8(SP), BX
+	CMPQ DX, BX
+	JGT  skip55
+
+	// absolute difference, 1 rows of 8 registers
+	MOVBQZX    fetches+105(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip56
+	MOVQ       local-56(SP), DX
+	ADDQ       AX, DX
+	MOVQ       local-48(SP), BX
+	PREFETCHT0 (DX)
+	PREFETCHT0 64(DX)
+	PREFETCHT0 128(DX)
+	PREFETCHT0 192(DX)
+
+skip56:
+	MOVQ    local-64(SP), DX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-40(SP), R9
+	MOVQ    $+1, R10
+	IMULQ   R10, R9
+	MOVQ    local-40(SP), R10
+	MOVQ    $+2, R11
+	IMULQ   R11, R10
+	MOVQ    local-40(SP), R11
+	MOVQ    $+3, R12
+	IMULQ   R12, R11
+	MOVQ    weights+96(FP), R12
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	PCALIGN $+32
+
+loop57:
+	VBROADCASTSS (R12), Y8
+	ADDQ         $+4, R12
+	VMOVUPS      (DX), Y9
+	VMOVUPS      32(DX), Y10
+	VBROADCASTSS (CX)(SI*1), Y11
+	VSUBPS       Y11, Y9, Y9
+	VBROADCASTSS constants<>+152(SB), Y12
+	VANDPS       Y12, Y9, Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VSUBPS       Y11, Y10, Y9
+	VBROADCASTSS constants<>+152(SB), Y10
+	VANDPS       Y10, Y9, Y9
+	VFMADD231PS  Y8, Y9, Y1
+	VMOVUPS      (DX)(R9*1), Y9
+	VMOVUPS      32(DX)(R9*1), Y10
+	VSUBPS       Y11, Y9, Y9
+	VBROADCASTSS constants<>+152(SB), Y12
+	VANDPS       Y12, Y9, Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VSUBPS       Y11, Y10, Y9
+	VBROADCASTSS constants<>+152(SB), Y10
+	VANDPS       Y10, Y9, Y9
+	VFMADD231PS  Y8, Y9, Y3
+	VMOVUPS      (DX)(R10*1), Y9
+	VMOVUPS      32(DX)(R10*1), Y10
+	VSUBPS       Y11, Y9, Y9
+	VBROADCASTSS constants<>+152(SB), Y12
+	VANDPS       Y12, Y9, Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VSUBPS       Y11, Y10, Y9
+	VBROADCASTSS constants<>+152(SB), Y10
+	VANDPS       Y10, Y9, Y9
+	VFMADD231PS  Y8, Y9, Y5
+	VMOVUPS      (DX)(R11*1), Y9
+	VMOVUPS      32(DX)(R11*1), Y10
+	VSUBPS       Y11, Y9, Y9
+	VBROADCASTSS constants<>+152(SB), Y12
+	VANDPS       Y12, Y9, Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VSUBPS       Y11, Y10, Y9
+	VBROADCASTSS constants<>+152(SB), Y10
+	VANDPS       Y10, Y9, Y9
+	VFMADD231PS  Y8, Y9, Y7
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop57
+	MOVBQZX      accumulates+104(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip58
+	VBROADCASTSS beta+88(FP), Y8
+	MOVQ         local-56(SP), DX
+	ADDQ         AX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VMOVUPS      32(DX), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	VMOVUPS      64(DX), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VMOVUPS      96(DX), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	VMOVUPS      128(DX), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VMOVUPS      160(DX), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	VMOVUPS      192(DX), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VMOVUPS      224(DX), Y9
+	VFMADD231PS  Y8, Y9, Y7
+
+skip58:
+	MOVBQZX  stream+92(FP), DX
+	CMPQ     DX, $+0
+	JEQ      skip60
+	MOVQ     local-56(SP), DX
+	ADDQ     AX, DX
+	MOVQ     local-48(SP), BX
+	VMOVNTPS Y0, (DX)
+	VMOVNTPS Y1, 32(DX)
+	VMOVNTPS Y2, 64(DX)
+	VMOVNTPS Y3, 96(DX)
+	VMOVNTPS Y4, 128(DX)
+	VMOVNTPS Y5, 160(DX)
+	VMOVNTPS Y6, 192(DX)
+	VMOVNTPS Y7, 224(DX)
+	JMP      done59
+
+skip60:
+	MOVQ    local-56(SP), DX
+	ADDQ    AX, DX
+	MOVQ    local-48(SP), BX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)
+	VMOVUPS Y3, 96(DX)
+	VMOVUPS Y4, 128(DX)
+	VMOVUPS Y5, 160(DX)
+	VMOVUPS Y6, 192(DX)
+	VMOVUPS Y7, 224(DX)
+
+done59:
+	ADDQ $+256, AX
+	MOVQ local-40(SP), DX
 	SHLQ $0x02, DX
-	CMPQ CX, DX
-	JGT  skip48
+	MOVQ local-64(SP), BX
+	ADDQ DX, BX
+	MOVQ BX, local-64(SP)
+	JMP  loop54
+
+skip55:
+loop61:
+	MOVQ AX, DX
+	ADDQ $+64, DX
+	MOVQ local-8(SP), BX
+	CMPQ DX, BX
+	JGT  skip62
 
 	// absolute difference, 1 rows of 2 registers
-	MOVBQZX    fetches+105(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip49
-	MOVQ       row+112(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
+	MOVBQZX    fetches+105(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip63
+	MOVQ       local-56(SP), DX
+	ADDQ       AX, DX
+	MOVQ       local-48(SP), BX
+	PREFETCHT0 (DX)
 
-skip49:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+112(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    aStep+56(FP), CX
-	SHLQ    $0x02, CX
-	MOVQ    k+32(FP), BX
-	IMULQ   CX, BX
-	MOVQ    $+0, DI
-	MOVQ    bStride+72(FP), R8
-	SHLQ    $0x02, R8
+skip63:
+	MOVQ    local-64(SP), DX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
 	MOVQ    weights+96(FP), R9
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop50:
+loop64:
 	VBROADCASTSS (R9), Y2
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Y3
 	VMOVUPS      32(DX), Y4
-	VBROADCASTSS (SI)(DI*1), Y5
+	VBROADCASTSS (CX)(SI*1), Y5
 	VSUBPS       Y5, Y3, Y3
-	VBROADCASTSS constants<>+136(SB), Y6
+	VBROADCASTSS constants<>+152(SB), Y6
 	VANDPS       Y6, Y3, Y3
 	VFMADD231PS  Y2, Y3, Y0
 	VSUBPS       Y5, Y4, Y3
-	VBROADCASTSS constants<>+136(SB), Y4
+	VBROADCASTSS constants<>+152(SB), Y4
 	VANDPS       Y4, Y3, Y3
 	VFMADD231PS  Y2, Y3, Y1
-	ADDQ         R8, DX
-	ADDQ         CX, DI
-	CMPQ         DI, BX
-	JLT          loop50
-	MOVBQZX      accumulates+104(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip51
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop64
+	MOVBQZX      accumulates+104(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip65
 	VBROADCASTSS beta+88(FP), Y2
-	MOVQ         row+112(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y3
-	VMOVUPS      32(BX), Y4
+	MOVQ         local-56(SP), DX
+	ADDQ         AX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y3
 	VFMADD231PS  Y2, Y3, Y0
-	VFMADD231PS  Y2, Y4, Y1
+	VMOVUPS      32(DX), Y3
+	VFMADD231PS  Y2, Y3, Y1
 
-skip51:
-	MOVBQZX  stream+92(FP), CX
-	CMPQ     CX, $+0
-	JEQ      skip53
-	MOVQ     row+112(FP), CX
-	MOVQ     cStride+8(FP), DX
-	SHLQ     $0x02, DX
-	MOVQ     c+0(FP), BX
-	IMULQ    DX, CX
-	ADDQ     CX, BX
-	ADDQ     AX, BX
-	VMOVNTPS Y0, (BX)
-	VMOVNTPS Y1, 32(BX)
-	JMP      done52
+skip65:
+	MOVBQZX  stream+92(FP), DX
+	CMPQ     DX, $+0
+	JEQ      skip67
+	MOVQ     local-56(SP), DX
+	ADDQ     AX, DX
+	MOVQ     local-48(SP), BX
+	VMOVNTPS Y0, (DX)
+	VMOVNTPS Y1, 32(DX)
+	JMP      done66
 
-skip53:
-	MOVQ    row+112(FP), CX
-	MOVQ    cStride+8(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    c+0(FP), BX
-	IMULQ   DX, CX
-	ADDQ    CX, BX
-	ADDQ    AX, BX
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y1, 32(BX)
+skip67:
+	MOVQ    local-56(SP), DX
+	ADDQ    AX, DX
+	MOVQ    local-48(SP), BX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
 
-done52:
+done66:
 	ADDQ $+64, AX
-	JMP  loop47
+	MOVQ local-40(SP), DX
+	MOVQ local-64(SP), BX
+	ADDQ DX, BX
+	MOVQ BX, local-64(SP)
+	JMP  loop61
 
-skip48:
-	MOVQ n+24(FP), CX
-	SHLQ $0x02, CX
-	CMPQ AX, CX
-	JGE  skip54
-	MOVQ n+24(FP), CX
-	SHLQ $0x02, CX
-	SUBQ AX, CX
-	ADDQ $-1, CX
-	SHRQ $0x05, CX
-	CMPQ CX, $+0
-	JNE  skip56
+skip62:
+	MOVQ local-8(SP), DX
+	CMPQ AX, DX
+	JGE  skip68
+	MOVQ local-8(SP), DX
+	SUBQ AX, DX
+	ADDQ $-1, DX
+	SHRQ $0x05, DX
+	CMPQ DX, $+0
+	JNE  skip70
 
 	// absolute difference, 1 rows of 1 registers
-	MOVQ       n+24(FP), CX
-	SHLQ       $0x02, CX
-	SUBQ       AX, CX
-	SUBQ       $+0, CX
-	LEAQ       constants<>+96(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+105(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip57
-	MOVQ       row+112(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
+	MOVQ       local-8(SP), DX
+	SUBQ       AX, DX
+	SUBQ       $+0, DX
+	LEAQ       constants<>+96(SB), BX
+	SUBQ       DX, BX
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+105(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip71
+	MOVQ       local-56(SP), DX
+	ADDQ       AX, DX
+	MOVQ       local-48(SP), BX
+	PREFETCHT0 (DX)
 
-skip57:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+112(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    aStep+56(FP), CX
-	SHLQ    $0x02, CX
-	MOVQ    k+32(FP), BX
-	IMULQ   CX, BX
-	MOVQ    $+0, DI
-	MOVQ    bStride+72(FP), R8
-	SHLQ    $0x02, R8
+skip71:
+	MOVQ    local-64(SP), DX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
 	MOVQ    weights+96(FP), R9
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop58:
+loop72:
 	VBROADCASTSS (R9), Y2
 	ADDQ         $+4, R9
 	VMASKMOVPS   (DX), Y0, Y3
-	VBROADCASTSS (SI)(DI*1), Y4
+	VBROADCASTSS (CX)(SI*1), Y4
 	VSUBPS       Y4, Y3, Y3
-	VBROADCASTSS constants<>+136(SB), Y4
+	VBROADCASTSS constants<>+152(SB), Y4
 	VANDPS       Y4, Y3, Y3
 	VFMADD231PS  Y2, Y3, Y1
-	ADDQ         R8, DX
-	ADDQ         CX, DI
-	CMPQ         DI, BX
-	JLT          loop58
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop72
 	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip59
+	JEQ          skip73
 	VBROADCASTSS beta+88(FP), Y2
-	MOVQ         row+112(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMASKMOVPS   (BX), Y0, Y3
+	MOVQ         local-56(SP), CX
+	ADDQ         AX, CX
+	MOVQ         local-48(SP), DX
+	VMASKMOVPS   (CX), Y0, Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip59:
-	MOVQ       row+112(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMASKMOVPS Y1, Y0, (BX)
-	JMP        done55
+skip73:
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), AX
+	VMASKMOVPS Y1, Y0, (CX)
+	JMP        done69
 
-skip56:
+skip70:
 	// absolute difference, 1 rows of 2 registers
-	MOVQ       n+24(FP), CX
-	SHLQ       $0x02, CX
-	SUBQ       AX, CX
-	SUBQ       $+32, CX
-	LEAQ       constants<>+96(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+105(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip60
-	MOVQ       row+112(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	PREFETCHT0 (BX)
+	MOVQ       local-8(SP), DX
+	SUBQ       AX, DX
+	SUBQ       $+32, DX
+	LEAQ       constants<>+96(SB), BX
+	SUBQ       DX, BX
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+105(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip74
+	MOVQ       local-56(SP), DX
+	ADDQ       AX, DX
+	MOVQ       local-48(SP), BX
+	PREFETCHT0 (DX)
 
-skip60:
-	MOVQ    AX, CX
-	SHRQ    $0x06, CX
-	MOVQ    b+64(FP), DX
-	MOVQ    bPanel+80(FP), BX
-	SHLQ    $0x02, BX
-	IMULQ   BX, CX
-	ADDQ    CX, DX
-	MOVQ    row+112(FP), CX
-	MOVQ    aStride+48(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+40(FP), SI
-	IMULQ   BX, CX
-	ADDQ    CX, SI
-	MOVQ    aStep+56(FP), CX
-	SHLQ    $0x02, CX
-	MOVQ    k+32(FP), BX
-	IMULQ   CX, BX
-	MOVQ    $+0, DI
-	MOVQ    bStride+72(FP), R8
-	SHLQ    $0x02, R8
+skip74:
+	MOVQ    local-64(SP), DX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
 	MOVQ    weights+96(FP), R9
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop61:
+loop75:
 	VBROADCASTSS (R9), Y3
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Y4
 	VMASKMOVPS   32(DX), Y0, Y5
-	VBROADCASTSS (SI)(DI*1), Y6
+	VBROADCASTSS (CX)(SI*1), Y6
 	VSUBPS       Y6, Y4, Y4
-	VBROADCASTSS constants<>+136(SB), Y7
+	VBROADCASTSS constants<>+152(SB), Y7
 	VANDPS       Y7, Y4, Y4
 	VFMADD231PS  Y3, Y4, Y1
 	VSUBPS       Y6, Y5, Y4
-	VBROADCASTSS constants<>+136(SB), Y5
+	VBROADCASTSS constants<>+152(SB), Y5
 	VANDPS       Y5, Y4, Y4
 	VFMADD231PS  Y3, Y4, Y2
-	ADDQ         R8, DX
-	ADDQ         CX, DI
-	CMPQ         DI, BX
-	JLT          loop61
+	ADDQ         BX, DX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop75
 	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip62
+	JEQ          skip76
 	VBROADCASTSS beta+88(FP), Y3
-	MOVQ         row+112(FP), CX
-	MOVQ         cStride+8(FP), DX
-	SHLQ         $0x02, DX
-	MOVQ         c+0(FP), BX
-	IMULQ        DX, CX
-	ADDQ         CX, BX
-	ADDQ         AX, BX
-	VMOVUPS      (BX), Y4
-	VMASKMOVPS   32(BX), Y0, Y5
+	MOVQ         local-56(SP), CX
+	ADDQ         AX, CX
+	MOVQ         local-48(SP), DX
+	VMOVUPS      (CX), Y4
 	VFMADD231PS  Y3, Y4, Y1
-	VFMADD231PS  Y3, Y5, Y2
+	VMASKMOVPS   32(CX), Y0, Y4
+	VFMADD231PS  Y3, Y4, Y2
 
-skip62:
-	MOVQ       row+112(FP), CX
-	MOVQ       cStride+8(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       c+0(FP), BX
-	IMULQ      DX, CX
-	ADDQ       CX, BX
-	ADDQ       AX, BX
-	VMOVUPS    Y1, (BX)
-	VMASKMOVPS Y2, Y0, 32(BX)
+skip76:
+	MOVQ       local-56(SP), CX
+	ADDQ       AX, CX
+	MOVQ       local-48(SP), AX
+	VMOVUPS    Y1, (CX)
+	VMASKMOVPS Y2, Y0, 32(CX)
 
-done55:
-skip54:
-	MOVQ row+112(FP), AX
-	ADDQ $+1, AX
-	MOVQ AX, row+112(FP)
-	JMP  loop45
+done69:
+skip68:
+	MOVQ  local-72(SP), AX
+	ADDQ  $+1, AX
+	MOVQ  AX, local-72(SP)
+	MOVQ  local-48(SP), AX
+	MOVQ  $+1, CX
+	IMULQ CX, AX
+	MOVQ  local-56(SP), CX
+	ADDQ  AX, CX
+	MOVQ  CX, local-56(SP)
+	JMP   loop52
 
-skip46:
+skip53:
 	VZEROUPPER
 	RET
 
@@ -12104,6 +16045,8 @@ DATA constants<>+112(SB)/4, $0x00000000
 DATA constants<>+116(SB)/4, $0x00000000
 DATA constants<>+120(SB)/4, $0x00000000
 DATA constants<>+124(SB)/4, $0x00000000
-DATA constants<>+128(SB)/8, $0x7fffffffffffffff
-DATA constants<>+136(SB)/4, $0x7fffffff
-GLOBL constants<>(SB), RODATA|NOPTR, $140
+DATA constants<>+128(SB)/8, $0x7ff0000000000000
+DATA constants<>+136(SB)/4, $0x7f800000
+DATA constants<>+144(SB)/8, $0x7fffffffffffffff
+DATA constants<>+152(SB)/4, $0x7fffffff
+GLOBL constants<>(SB), RODATA|NOPTR, $156

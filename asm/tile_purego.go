@@ -13,6 +13,13 @@ func TileProduct[T Float](args *Tile[T]) {
 	purego.TileProduct[T](args)
 }
 
+// TileExpansion is [purego.TileExpansion] on the best instruction set.
+//
+//go:noinline
+func TileExpansion[T Float](args *Tile[T]) T {
+	return T(purego.TileExpansion[T](args))
+}
+
 // TileSquaredDifference is [purego.TileSquaredDifference] on the best instruction set.
 //
 //go:noinline

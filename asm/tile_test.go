@@ -42,7 +42,8 @@ func testTile[T asm.Float](t *testing.T) {
 			if term == asm.Product {
 				alpha = T(1 + b.rng.IntN(2))
 			}
-			want := clone(c)
+			want, rowNorms, colNorms, least := clone(c), b.slice(m), b.slice(n), T(math.Inf(1))
+			expands := term == asm.Product && n > 0 && b.rng.IntN(2) == 0
 			for i := range m {
 				for j := range n {
 					var sum T
@@ -50,14 +51,24 @@ func testTile[T asm.Float](t *testing.T) {
 						sum += termOf(term, *x.At(i, l*step), *y.At(l, j/width*panel+j%width), weights[l])
 					}
 					*want.At(i, j) = alpha*sum + beta**c.At(i, j)
+					if expands {
+						*want.At(i, j) = rowNorms[i] + colNorms[j] - 2*(sum+beta**c.At(i, j))
+						least = min(least, *want.At(i, j))
+					}
 					if beta == 0 {
 						*c.At(i, j) = T(math.NaN())
 					}
 				}
 			}
-			asm.TileOf(term, &asm.Tile[T]{
-				C: c, M: m, N: n, K: k, A: x, AStep: step, B: y, BPanel: panel, Weights: weights, Alpha: alpha, Beta: beta, Stream: asm.Aligned(c),
-			})
+			tile := asm.Tile[T]{
+				C: c, M: m, N: n, K: k, A: x, AStep: step, B: y, BPanel: panel, Stream: asm.Aligned(c),
+				Weights: weights, Alpha: alpha, Beta: beta, RowNorms: rowNorms, ColNorms: colNorms,
+			}
+			if expands {
+				b.equal("the least of TileExpansion", m, n, []T{asm.TileExpansion(&tile)}, []T{least})
+			} else {
+				asm.TileOf(term, &tile)
+			}
 			b.equal(fmt.Sprint("Tile term ", term), m, n, c.Data, want.Data)
 		})
 	}

@@ -30,7 +30,7 @@ var (
 
 	nkp         = []string{"n", "k", "p"}
 	pairShapes  = [][]int{{1000, 1000, 3}, {1000, 1000, 64}, {1, 20_000, 64}, {50_000, 10, 8}}
-	pairOptions = slices.Concat(dataOptions, layoutOptions, pointsOptions, gramOptions, []string{"expanded"})
+	pairOptions = slices.Concat(dataOptions, layoutOptions, pointsOptions, gramOptions, []string{"expanded", "direct"})
 
 	vectorFamily = &family{[]string{"n"}, false, []string{"unaligned", "underflow"}, [][]int{lengths}, [][]int{{1000}, {100_000}}}
 	rowFamily    = &family{[]string{"n", "k"}, true, append([]string{"duplicated", "underflow"}, layoutOptions...),

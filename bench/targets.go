@@ -5,8 +5,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-
-	"github.com/simdkern/simdkern/internal/tune"
 )
 
 // A row is a workload, whom it is compared with, and what is asked of it.
@@ -144,11 +142,7 @@ func solverRows() (rows []row) {
 }
 
 func variantRows() (rows []row) {
-	const sharedAdders = 2.2
-	hardData := sharedAdders
-	if tune.Active.SeparateAdders {
-		hardData = 1.5
-	}
+	const hardData = 2.2
 	for _, precision := range precisions {
 		narrow, wide := "rbf:"+precision+":4000:4000:32", "rbf:"+precision+":4000:4000:256"
 		rows = append(rows, variant(wide, "gram", costs(0.6)))
@@ -160,10 +154,6 @@ func variantRows() (rows []row) {
 		}
 		for _, shape := range []string{":4000:4000:3", ":4000:4000:32"} {
 			rows = append(rows, row{name: "matern:" + precision + shape, against: "rbf:" + precision + shape, baseline: true, target: costs(5)})
-		}
-		if tune.Active.SeparateAdders { // other CPUs take this route anyway
-			rows = append(rows, variant(narrow, "expanded", target{}), variant(wide, "expanded", target{}),
-				variant(narrow+":expanded", "clustered", costs(sharedAdders)), variant(narrow+":expanded", "far", costs(sharedAdders)))
 		}
 		for _, name := range []string{wide, "gemm:" + precision + ":1536:1536:1536"} {
 			if runtime.GOMAXPROCS(0) > 1 {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,7 +25,7 @@ var (
 	layoutOptions  = []string{"odd", "pow2", "unaligned"}
 	pointsOptions  = []string{"bycols", "slices", "select", "packed"}
 	gramOptions    = []string{"gram", "upper", "offdiagonal"}
-	callOptions    = []string{"alloc", "serial", "expanded"}
+	callOptions    = []string{"alloc", "serial", "expanded", "direct"}
 	backendOptions = []string{"purego", "avx2", "avx512", "neon"}
 
 	allOptions = slices.Concat(dataOptions, layoutOptions, pointsOptions, gramOptions, callOptions, backendOptions)
@@ -98,14 +99,18 @@ func (w workload) level() (cpu.Level, bool) {
 
 // enter puts the library in the state that the options ask for.
 func (w workload) enter() (leave func()) {
-	level, adders, workers := cpu.Active, tune.Active.SeparateAdders, simdkern.SetWorkers(0)
+	level, table, workers := cpu.Active, tune.Active, simdkern.SetWorkers(0)
 	cpu.Active, _ = w.level()
-	tune.Active.SeparateAdders = adders && !w.has("expanded")
+	if w.has("expanded") {
+		tune.Active.Pairs.ExpandFeatures = 1
+	} else if w.has("direct") {
+		tune.Active.Pairs.ExpandFeatures = math.MaxInt
+	}
 	if w.has("serial") {
 		simdkern.SetWorkers(1)
 	}
 	return func() {
-		cpu.Active, tune.Active.SeparateAdders = level, adders
+		cpu.Active, tune.Active = level, table
 		simdkern.SetWorkers(workers)
 	}
 }

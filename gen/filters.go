@@ -13,7 +13,7 @@ var filterRoutines = simd.Group{Name: "filters", Routines: []simd.Routine{
 	overLines("Sift(block, sign, first T, cutoffs, worsts, lasts perLine, hits "+roomForHits+") int", sift),
 	{Signature: "Outside(src [m][n]T, m, n int, low, high T, hits " + roomForHits + ") int", Body: outside},
 	{Signature: "Extent(src [m][n]T, m, n int) (T, T)", Body: extent},
-	{Signature: "Expand(c [m][n]T, m, n int, rowNorms [m]T, colNorms [n]T, margin, floor T, hits " + roomForHits + ") int", Body: expand},
+	{Signature: "Doubts(c [m][n]T, m, n int, rowNorms [m]T, colNorms [n]T, margin, floor T, hits " + roomForHits + ") int", Body: doubts},
 	{Signature: "InvertNorms(norms []T)", Body: invertNorms},
 	{Signature: "Normalize(c [m][n]T, m, n int, rowFactors [m]T, colFactors [n]T)", Body: normalize},
 }}
@@ -81,22 +81,20 @@ func extent(f *simd.Func) {
 	f.Return(f.Fold(least, f.Lower), f.Fold(greatest, f.Higher))
 }
 
-// rewriteEntries replaces each entry of c by a function of it and of a number for its row and for its column.
-func rewriteEntries(f *simd.Func, perRow, perCol string, g func(at simd.Step, entry, row, col simd.Vec) simd.Vec) {
+// eachEntry runs body on the entries of c, with a number for their row and for their columns.
+func eachEntry(f *simd.Func, perRow, perCol string, body func(at simd.Step, entry, row, col simd.Vec)) {
 	c, rows, cols := f.Array("c"), f.Array(perRow), f.Array(perCol).Pin()
 	f.Rows(f.Arg("m"), f.Arg("n"), func(l simd.Line) {
 		row := l.Get(rows)
-		l.Each(func(at simd.Step) { at.Store(c, g(at, at.Load(c), row, at.Load(cols))) })
+		l.Each(func(at simd.Step) { body(at, at.Load(c), row, at.Load(cols)) })
 	})
 }
 
-func expand(f *simd.Func) {
+func doubts(f *simd.Func) {
 	margin, floor, hits := f.Splat("margin"), f.Splat("floor"), newHitList(f)
-	rewriteEntries(f, "rowNorms", "colNorms", func(at simd.Step, s, x, y simd.Vec) simd.Vec {
-		d := f.Add(f.Sub(x, s), f.Sub(y, s))
+	eachEntry(f, "rowNorms", "colNorms", func(at simd.Step, d, x, y simd.Vec) {
 		// A d that is not finite counts as 0.
 		hits.record(at, f.NotLess(f.MulAdd(f.Add(x, y), margin, floor), f.Keep(f.Less(d, f.Const(math.Inf(1))), d)))
-		return d
 	})
 	f.ReturnInt(hits.count)
 }
@@ -116,7 +114,7 @@ func invertNorms(f *simd.Func) {
 
 func normalize(f *simd.Func) {
 	high, low := f.Const(1), f.Const(-1)
-	rewriteEntries(f, "rowFactors", "colFactors", func(_ simd.Step, s, x, y simd.Vec) simd.Vec {
-		return f.AtLeast(f.AtMost(f.Mul(s, f.Mul(x, y)), high), low)
+	eachEntry(f, "rowFactors", "colFactors", func(at simd.Step, s, x, y simd.Vec) {
+		at.Store(f.Array("c"), f.AtLeast(f.AtMost(f.Mul(s, f.Mul(x, y)), high), low))
 	})
 }

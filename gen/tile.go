@@ -3,27 +3,33 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/simdkern/simdkern/gen/simd"
 )
 
 var tileRoutines = simd.Group{Name: "tile", Routines: []simd.Routine{
-	tileOf("TileProduct", product, "Alpha T, Ahead []T"),
-	tileOf("TileSquaredDifference", squaredDifference, "Ahead []T"),
-	tileOf("TileScaledDifference", scaledDifference, "Weights [K]T"),
-	tileOf("TileAbsoluteDifference", absoluteDifference, "Weights [K]T"),
+	tileOf("TileProduct", "Alpha T, Ahead []T)", tiler{term: product}),
+	tileOf("TileExpansion", "RowNorms [M]T, ColNorms [N]T, Ahead []T) T", tiler{term: product, expands: true}),
+	tileOf("TileSquaredDifference", "Ahead []T)", tiler{term: squaredDifference}),
+	tileOf("TileScaledDifference", "Weights [K]T)", tiler{term: scaledDifference}),
+	tileOf("TileAbsoluteDifference", "Weights [K]T)", tiler{term: absoluteDifference}),
 }}
 
-// tileOf is the tile for a term, which reads some more fields of a purego.Tile than all do.
-func tileOf(name string, of term, fields string) simd.Routine {
+// tileOf is a tile whose signature goes on from the fields of a purego.Tile that all read.
+func tileOf(name, rest string, t tiler) simd.Routine {
 	const shared = "C [M][N]T, M, N, K int, A [M][(K-1)*AStep+1]T, AStep int, " +
 		"B [K][panelsExtent(N, lanes*registers/8, BPanel)]T, BPanel int, Beta T, Stream bool, "
-	return simd.Routine{Signature: name + "(" + shared + fields + ")", Struct: "Tile[T]", Body: func(f *simd.Func) { tile(f, of) }}
+	return simd.Routine{Signature: name + "(" + shared + rest, Struct: "Tile[T]", Body: t.emit}
 }
 
 // A tile's sums fill three quarters of the registers.
 const tileRows = 6
+
+// busySums is how many independent sums keep two FMA pipes busy.
+const busySums = 8
 
 func tileRegisters(v simd.Variant) int { return v.Registers / 8 }
 func panelWidth(v simd.Variant) int    { return tileRegisters(v) * v.Lanes() }
@@ -43,42 +49,53 @@ func shapesFile() []byte {
 	return w.Bytes()
 }
 
-// tiler emits Tile. Between tiles nearly all of its state is in the frame,
-// to leave room for the inner loop.
+// tiler emits a tile routine. The inner loop needs all the general registers, so
+// between tiles only the rows of A keep theirs, and the rest is in the frame.
 type tiler struct {
 	*simd.Func
-	m, n, k, aStep, bPanel, pace simd.Arg
-	alpha, beta, stream          simd.Arg
-	scales, accumulates, fetches simd.Arg
-	a, b, c, weights             simd.Array
+	term    term
+	expands bool
 
-	term  term
-	row   simd.Arg
-	col   simd.Int // in bytes
-	ahead simd.Int // the next address to prefetch
+	m, stream, accumulates, fetches simd.Arg
+	a, b, c                         simd.Array
+	// These are in bytes.
+	width, depth, aStep, bStride, bPanel, cStride, pace simd.Variable
+	row                                                 simd.Variable // a count
+	panel, strip                                        simd.Variable // where this tile's B and this strip's C start
+
+	rows   []simd.Int // where this strip's rows of A start
+	col    simd.Int   // in bytes
+	ahead  simd.Int   // the next address to prefetch
+	scales simd.Arg
+	least  func() simd.Addr // of the expansion's entries so far
 }
 
-func tile(f *simd.Func, of term) {
-	t := tiler{Func: f, term: of, a: f.Array("A"), b: f.Array("B"), c: f.Array("C")}
-	t.m, t.n, t.k, t.aStep, t.bPanel = f.Arg("M"), f.Arg("N"), f.Arg("K"), f.Arg("AStep"), f.Arg("BPanel")
-	t.beta, t.stream = f.Arg("Beta"), f.Arg("Stream")
+func (t tiler) emit(f *simd.Func) {
+	t.Func, t.a, t.b, t.c = f, f.Array("A"), f.Array("B"), f.Array("C")
+	t.m, t.stream = f.Arg("M"), f.Arg("Stream")
 	t.accumulates, t.fetches = f.Derived("accumulates", "Beta != 0"), f.Derived("fetches", "K >= 16 && !Stream")
-	t.row = f.DerivedInt("row", "0")
-	heights := []int{tileRows, 2, 1}
-	if t.isProduct() {
-		t.alpha, t.scales = f.Arg("Alpha"), f.Derived("scales", "Alpha != 1")
-		heights = []int{tileRows, 4, 2, 1}
-	}
-	if of.weighted {
-		t.weights = f.Array("Weights")
-	} else {
-		t.pace = f.DerivedInt("pace", fmt.Sprintf("pace(Ahead, M, N, K, %d, %d)", tileRows, panelWidth(f.Variant)))
+	t.width, t.depth = f.Variable(f.Arg("N").Bytes()), f.Variable(f.Times(f.Arg("K").Load(), f.Arg("AStep").Bytes()))
+	t.aStep, t.bStride, t.bPanel = f.Variable(f.Arg("AStep").Bytes()), f.Variable(t.b.Stride()), f.Variable(f.Arg("BPanel").Bytes())
+	t.cStride, t.strip, t.panel, t.row = f.Variable(t.c.Stride()), f.Variable(t.c.Start()), f.Variable(t.b.Start()), f.Variable(f.Int(simd.Imm(0)))
+	if !t.term.weighted {
+		t.pace = f.Variable(f.DerivedInt("pace", fmt.Sprintf("pace(Ahead, M, N, K, %d, %d)", tileRows, panelWidth(f.Variant))).Load())
 		// With nothing to fetch, any address that is in the cache will do.
 		t.ahead = f.Array("Ahead").Start()
 		f.If(t.pace.Load().Equal(simd.Imm(0)), func() { f.SetInt(t.ahead, t.b.Start()) })
 	}
+	heights := []int{tileRows, 2, 1}
+	switch {
+	case t.expands:
+		t.least = f.Slot(1)
+		f.Store(t.least(), f.Const(math.Inf(1)), nil)
+	case t.isProduct():
+		t.scales, heights = f.Derived("scales", "Alpha != 1"), []int{tileRows, 4, 2, 1}
+	}
 	for _, height := range heights {
 		t.strips(height)
+	}
+	if t.expands {
+		f.Return(f.Fold(f.Load(t.least(), 1, nil), f.Lower))
 	}
 }
 
@@ -87,24 +104,35 @@ func (t *tiler) isProduct() bool { return t.term.name == product.name }
 // strips covers c with rows of tiles for as long as the height fits.
 func (t *tiler) strips(height int) {
 	full := tileRegisters(t.Variant)
-	panelBytes := simd.Imm(full * t.VectorBytes)
 	t.Repeat(func() simd.Cond { return t.Plus(t.row.Load(), simd.Imm(height)).AtMost(t.m.Load()) }, func() {
+		stride := t.a.Stride()
+		t.rows = []simd.Int{t.Plus(t.a.Start(), t.Times(t.row.Load(), stride))}
+		for len(t.rows) < height {
+			t.rows = append(t.rows, t.Plus(t.rows[len(t.rows)-1], stride))
+		}
 		t.col = t.Int(simd.Imm(0))
-		t.Repeat(func() simd.Cond { return t.Plus(t.col, panelBytes).AtMost(t.n.Bytes()) }, func() {
-			t.fit(0, height, full, false)
-			t.Advance(t.col, panelBytes)
-		})
-		t.If(t.col.Less(t.n.Bytes()), func() {
-			wholeRegisters := t.Shifted(t.Plus(t.Minus(t.n.Bytes(), t.col), simd.Imm(-1)), -simd.Log2(t.VectorBytes))
+		t.panel.Store(t.b.Start())
+		// A low tile takes several panels at once, or its few sums would wait for each other.
+		for _, panels := range slices.Compact([]int{max(busySums/(height*full), 1), 1}) {
+			step := simd.Imm(panels * full * t.VectorBytes)
+			t.Repeat(func() simd.Cond { return t.Plus(t.col, step).AtMost(t.width.Load()) }, func() {
+				t.fit(0, height, panels*full, false)
+				t.Advance(t.col, step)
+				t.panel.Add(t.Shifted(t.bPanel.Load(), simd.Log2(panels)))
+			})
+		}
+		t.If(t.col.Less(t.width.Load()), func() {
+			wholeRegisters := t.Shifted(t.Plus(t.Minus(t.width.Load(), t.col), simd.Imm(-1)), -simd.Log2(t.VectorBytes))
 			t.Switch(wholeRegisters, full, func(whole int) { t.fit(0, height, whole+1, true) })
 		})
-		t.row.Store(t.Plus(t.row.Load(), simd.Imm(height)))
+		t.row.Add(simd.Imm(height))
+		t.strip.Add(t.Times(t.cStride.Load(), t.Int(simd.Imm(height))))
 	})
 }
 
 // fit emits a tile, in halves if it would not fit the registers.
 func (t *tiler) fit(top, height, width int, edge bool) {
-	needed := height*width + width + 1 + t.term.spare
+	needed := height*width + min(width, tileRegisters(t.Variant)) + 1 + t.term.spare
 	if edge {
 		needed++ // AVX2's mask
 	}
@@ -116,7 +144,7 @@ func (t *tiler) fit(top, height, width int, edge bool) {
 	t.Comment("%s, %d rows of %d registers", t.term.name, height, width)
 	var last *simd.Part
 	if edge {
-		last = t.Part(t.Minus(t.Minus(t.n.Bytes(), t.col), simd.Imm((width-1)*t.VectorBytes)))
+		last = t.Part(t.Minus(t.Minus(t.width.Load(), t.col), simd.Imm((width-1)*t.VectorBytes)))
 	}
 	t.If(t.fetches.IsSet(), func() {
 		t.eachRowOfC(top, height, func(_ int, at simd.Addr) {
@@ -125,46 +153,34 @@ func (t *tiler) fit(top, height, width int, edge bool) {
 			}
 		})
 	})
-	t.write(top, t.accumulate(top, height, width, last), last)
-}
-
-// rowStart returns the address of a row of the tile in a or c, and the stride.
-func (t *tiler) rowStart(matrix simd.Array, top int) (start, stride simd.Int) {
-	row := t.row.Load()
-	if top > 0 {
-		t.Advance(row, simd.Imm(top))
-	}
-	stride = matrix.Stride()
-	return t.Plus(matrix.Start(), t.Times(row, stride)), stride
+	t.write(top, t.accumulate(t.rows[top:][:height], width, last), last)
 }
 
 func (t *tiler) eachRowOfC(top, height int, body func(i int, at simd.Addr)) {
-	c, stride := t.rowStart(t.c, top)
-	t.Advance(c, t.col)
-	for i := range height {
+	c, stride := t.Plus(t.strip.Load(), t.col), t.cStride.Load()
+	for i := range top + height {
 		if i > 0 {
 			t.Advance(c, stride)
 		}
-		body(i, simd.At(c))
+		if i >= top {
+			body(i-top, simd.At(c))
+		}
 	}
 }
 
 // accumulate is the inner loop: it returns the sums, one Vec for each row.
-func (t *tiler) accumulate(top, height, width int, last *simd.Part) []simd.Vec {
-	panel := t.Shifted(t.col, -simd.Log2(tileRegisters(t.Variant)*t.VectorBytes))
-	b := t.Plus(t.b.Start(), t.Times(panel, t.bPanel.Bytes()))
-	first, aStride := t.rowStart(t.a, top)
-	a := []simd.Int{first}
-	for len(a) < height {
-		a = append(a, t.Plus(a[len(a)-1], aStride))
+func (t *tiler) accumulate(a []simd.Int, width int, last *simd.Part) []simd.Vec {
+	height, b, bStride := len(a), t.panel.Load(), t.bStride.Load()
+	along, aStep, end := t.Int(simd.Imm(0)), t.aStep.Load(), t.depth.Load()
+	full, panels := tileRegisters(t.Variant), []simd.Addr{simd.At(b)}
+	for len(panels)*full < width {
+		panels = append(panels, simd.At(b).Index(t.Times(t.bPanel.Load(), t.Int(simd.Imm(len(panels))))))
 	}
-	aStep := t.aStep.Bytes()
-	end, along, bStride := t.Times(t.k.Load(), aStep), t.Int(simd.Imm(0)), t.b.Stride()
 
 	// There are registers for the weights or for prefetching, but not for both.
 	var weights, pace simd.Int
 	if t.term.weighted {
-		weights = t.weights.Start()
+		weights = t.Array("Weights").Start()
 	} else {
 		pace = t.pace.Load()
 	}
@@ -201,11 +217,16 @@ func (t *tiler) accumulate(top, height, width int, last *simd.Part) []simd.Vec {
 			t.Prefetch(simd.At(t.ahead))
 			t.Advance(t.ahead, pace)
 		}
-		y := t.Load(simd.At(b), width, last)
-		for i, sum := range sums {
-			x := load(simd.At(a[i]).Index(along))
-			for j := range sum {
-				t.term.add(t.Func, sum[j:j+1], y[j:j+1], x, weight)
+		x := make([]simd.Vec, height)
+		for panel, at := range panels {
+			y := t.Load(at, min(width, full), last)
+			for i, sum := range sums {
+				if panel == 0 {
+					x[i] = load(simd.At(a[i]).Index(along))
+				}
+				for j := range y {
+					t.term.add(t.Func, sum[panel*full+j:][:1], y[j:j+1], x[i], weight)
+				}
 			}
 		}
 		t.Advance(b, bStride)
@@ -230,34 +251,4 @@ func (t *tiler) laneSteps(sums []simd.Vec, a []simd.Int, along, b, bStride simd.
 		t.Advance(b, bStride)
 	}
 	t.Advance(along, simd.Imm(t.VectorBytes))
-}
-
-// write sets c to alpha·sums + beta·c.
-func (t *tiler) write(top int, sums []simd.Vec, last *simd.Part) {
-	if t.isProduct() {
-		t.If(t.scales.IsSet(), func() {
-			alpha := t.alpha.Splat()
-			for _, sum := range sums {
-				for j := range sum {
-					t.Set(sum[j:j+1], t.Mul(sum[j:j+1], alpha))
-				}
-			}
-		})
-	}
-	t.If(t.accumulates.IsSet(), func() {
-		beta := t.beta.Splat()
-		t.eachRowOfC(top, len(sums), func(i int, at simd.Addr) {
-			t.AddProduct(sums[i], t.Load(at, len(sums[i]), last), beta)
-		})
-	})
-	store := func() {
-		t.eachRowOfC(top, len(sums), func(i int, at simd.Addr) { t.Store(at, sums[i], last) })
-	}
-	if last != nil || !t.Streams {
-		store()
-		return
-	}
-	t.IfElse(t.stream.IsSet(), func() {
-		t.eachRowOfC(top, len(sums), func(i int, at simd.Addr) { t.Stream(at, sums[i]) })
-	}, store)
 }

@@ -71,14 +71,12 @@ func Extent[T Float](src Strided[T], m, n int) (least, greatest T) {
 	return least, greatest
 }
 
-// Expand turns products into squared distances, given the points' squared
-// norms. It lists the results that are not finite, or not above floor plus
-// margin times the sum of the norms: those have lost too many digits.
-func Expand[T Float](c Strided[T], m, n int, rowNorms, colNorms []T, margin, floor T, hits []Hit) int {
+// Doubts lists the expanded distances that are not finite, or not above floor plus
+// margin times the sum of their points' squared norms: those have lost too many digits.
+func Doubts[T Float](c Strided[T], m, n int, rowNorms, colNorms []T, margin, floor T, hits []Hit) int {
 	return listHits(m, n, hits, func(i, j int) bool {
-		s, x, y := c.At(i, j), rowNorms[i], colNorms[j]
-		*s = (x - *s) + (y - *s)
-		return !(*s > margin*(x+y)+floor) || float64(*s) > math.MaxFloat64
+		d := *c.At(i, j)
+		return !(d > margin*(rowNorms[i]+colNorms[j])+floor) || float64(d) > math.MaxFloat64
 	})
 }
 

@@ -37,13 +37,32 @@ type Tile[T Float] struct {
 
 	Weights []T // of each l, for a weighted term
 	Alpha   T   // multiplies S, for Product alone
-	Beta    T
-	Stream  bool // needs each row of C to start a cache line
-	Ahead   []T  // memory that the caller reads next, which the assembly prefetches as it computes
+	// RowNorms and ColNorms are the points' squared norms, for [TileExpansion] alone.
+	RowNorms, ColNorms []T
+
+	Beta   T
+	Stream bool // needs each row of C to start a cache line
+	Ahead  []T  // memory that the caller reads next, which the assembly prefetches as it computes
 }
 
 // TileProduct computes a tile of [Product].
 func TileProduct[T Float](t *Tile[T]) { t.compute(Product, t.Alpha) }
+
+// TileExpansion computes a tile of [Product], and turns each entry s into ‖x‖²+‖y‖²−2s.
+// It returns the least entry, which means nothing if any is NaN.
+func TileExpansion[T Float](t *Tile[T]) T {
+	t.compute(Product, 1)
+	least := T(math.Inf(1))
+	for i, norm := range t.RowNorms[:t.M] {
+		row := t.C.Row(i, t.N)
+		for j, other := range t.ColNorms[:t.N] {
+			if row[j] = (norm - row[j]) + (other - row[j]); row[j] < least {
+				least = row[j]
+			}
+		}
+	}
+	return least
+}
 
 // TileSquaredDifference computes a tile of [SquaredDifference].
 func TileSquaredDifference[T Float](t *Tile[T]) { t.compute(SquaredDifference, 1) }

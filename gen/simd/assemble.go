@@ -110,8 +110,6 @@ func (r Routine) compile(v Variant, data *constants) (f *Func, fn *ir.Function, 
 			return f, nil, fmt.Errorf("the body never uses %v", slices.Sorted(maps.Keys(f.unused)))
 		}
 		if fn, err = f.finish(f.symbol()); !errors.Is(err, errRegisters) {
-			if unroll < 4 {
-				println(f.symbol(), unroll)
 			break
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 )
 
 // A frame is the assembly's arguments: first those that follow from the
@@ -32,7 +33,13 @@ type Arg struct {
 	size   int
 }
 
-func (a Arg) mem() operand.Mem { return operand.NewParamAddr(a.name, a.offset) }
+// mem is the slot's address. A negative offset is among the locals.
+func (a Arg) mem() operand.Mem {
+	if a.offset < 0 {
+		return operand.Mem{Symbol: operand.Symbol{Name: "local"}, Base: reg.StackPointer, Disp: a.offset}
+	}
+	return operand.NewParamAddr(a.name, a.offset)
+}
 
 var sizes = map[string]int{"bool": 1, "int8": 1, "uint8": 1, "int32": 4, "float32": 4, "float64": 8, "int": 8, "*byte": 8}
 
@@ -128,9 +135,6 @@ func (a Arg) Load() Int {
 	return v
 }
 
-// Store overwrites an int argument, which so serves as a variable that needs no register.
-func (a Arg) Store(v Int) { a.f.isa.storeArg(a, v) }
-
 // Bytes reads a count of numbers as the bytes that they take in registers.
 func (a Arg) Bytes() Int { return a.f.ToBytes(a.Load()) }
 
@@ -144,6 +148,26 @@ func (a Arg) Splat() Vec {
 	}
 	return a.f.Broadcast(a.f.isa.argAddr(a))
 }
+
+// A Variable is an integer in the frame, which so needs no register.
+type Variable struct{ slot Arg }
+
+// Variable returns one that starts as v.
+func (f *Func) Variable(v Int) Variable {
+	f.locals += 8
+	variable := Variable{Arg{f: f, offset: -f.locals, size: 8}}
+	variable.Store(v)
+	return variable
+}
+
+// Load reads the variable into a new register.
+func (v Variable) Load() Int { return v.slot.Load() }
+
+// Store sets the variable.
+func (v Variable) Store(to Int) { v.slot.f.isa.storeArg(v.slot, to) }
+
+// Add adds to the variable.
+func (v Variable) Add(by Operand) { v.Store(v.slot.f.Plus(v.Load(), by)) }
 
 // An Array is a slice or a matrix. Loops keep a matrix pointing at the current row.
 type Array struct {

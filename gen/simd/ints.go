@@ -65,6 +65,9 @@ func (f *Func) Masked(a Int, b Operand) Int { return f.intOp(intAnd, a, b) }
 
 // Shifted returns a<<left, or a>>−left.
 func (f *Func) Shifted(a Int, left int) Int {
+	if left == 0 {
+		return f.Int(a)
+	}
 	if left < 0 {
 		return f.intOp(intShiftRight, a, Imm(-left))
 	}

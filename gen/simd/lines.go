@@ -78,7 +78,7 @@ func (at Step) Include(r Reduction, v Vec) {
 	f, partial := at.f, r.partial[:at.Width]
 	next := r.combine(partial, v)
 	if at.part != nil && at.line.cols == nil {
-		next = f.Select(Mask{f.isa.partMask(at.part)}, next, partial)
+		next = f.Select(f.Inside(at.part), next, partial)
 	}
 	f.Set(partial, next)
 }
@@ -125,7 +125,7 @@ func (at Step) Add(t Tally, v Vec) {
 	}
 	if t.line.IsRow() {
 		if v = foldBundle(v, f.Add); at.part != nil {
-			v = f.Keep(Mask{f.isa.partMask(at.part)}, v)
+			v = f.Keep(f.Inside(at.part), v)
 		}
 	}
 	f.Set(t.partial, f.Add(t.partial, v))

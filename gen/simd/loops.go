@@ -113,7 +113,7 @@ func (at Lanes) Within(m Mask) Mask {
 	if at.part == nil {
 		return m
 	}
-	return at.f.Both(m, Mask{at.f.isa.partMask(at.part)})
+	return at.f.Both(m, at.f.Inside(at.part))
 }
 
 // CacheLine is the size of a cache line in bytes.

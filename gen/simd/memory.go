@@ -28,16 +28,16 @@ func (a Addr) Plus(bytes int) Addr {
 	return a
 }
 
-// Local reserves memory in the routine's frame. It is aligned to a register, so
-// that a store to it can be forwarded to the loads that follow.
-func (f *Func) Local(bytes int) Addr {
-	f.locals += bytes + f.VectorBytes
-	return f.alignedLocal(f.locals - f.VectorBytes)
+// Slot reserves so many registers' worth of the routine's frame, and returns what gives
+// its address. That is aligned, so that a store can be forwarded to the loads that follow.
+func (f *Func) Slot(width int) func() Addr {
+	depth := f.locals + width*f.VectorBytes
+	f.locals = depth + f.VectorBytes
+	return func() Addr { return At(f.Masked(f.isa.localAddr(depth), Imm(-f.VectorBytes))) }
 }
 
-func (f *Func) alignedLocal(depth int) Addr {
-	return At(f.Masked(f.isa.localAddr(depth), Imm(-f.VectorBytes)))
-}
+// Local is a [Func.Slot] of so many bytes, whose address stays in a register.
+func (f *Func) Local(bytes int) Addr { return f.Slot((bytes + f.VectorBytes - 1) / f.VectorBytes)() }
 
 // Park sets v aside and returns what fetches it. Where registers are few it
 // waits in the frame, so that a long chain of steps can have wider bundles.
@@ -45,10 +45,9 @@ func (f *Func) Park(v Vec) func() Vec {
 	if !f.Cramped() {
 		return func() Vec { return v }
 	}
-	f.locals += len(v)*f.VectorBytes + f.VectorBytes
-	depth := f.locals - f.VectorBytes
-	f.Store(f.alignedLocal(depth), v, nil)
-	return func() Vec { return f.Load(f.alignedLocal(depth), len(v), nil) }
+	slot := f.Slot(len(v))
+	f.Store(slot(), v, nil)
+	return func() Vec { return f.Load(slot(), len(v), nil) }
 }
 
 // A Part selects the leading lanes of a register. Memory beyond them is not touched.
@@ -59,6 +58,9 @@ type Part struct {
 
 // Part selects from one lane up to a whole register.
 func (f *Func) Part(bytes Int) *Part { return &Part{r: f.isa.part(bytes)} }
+
+// Inside is true for the lanes that a part selects.
+func (f *Func) Inside(p *Part) Mask { return Mask{f.isa.partMask(p)} }
 
 // Load reads width registers. If last is not nil it applies to the last of
 // them, whose other lanes become 0.

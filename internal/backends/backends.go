@@ -38,10 +38,11 @@ func Both(t *testing.T, float64s, float32s func(*testing.T)) {
 // Routes runs test as a core that takes distances directly, and as one that expands them.
 func Routes(t *testing.T, test func(*testing.T)) {
 	t.Helper()
-	defer func(separate bool) { tune.Active.SeparateAdders = separate }(tune.Active.SeparateAdders)
-	tune.Active.SeparateAdders = true
+	from := &tune.Active.Pairs.ExpandFeatures
+	defer func(own int) { *from = own }(*from)
+	*from = tune.For(cpu.Core{Kind: cpu.Zen5}).Pairs.ExpandFeatures
 	t.Run("direct", test)
-	tune.Active.SeparateAdders = false
+	*from = tune.For(cpu.Core{Kind: cpu.Intel}).Pairs.ExpandFeatures
 	t.Run("expanded", test)
 }
 

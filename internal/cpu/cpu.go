@@ -26,7 +26,8 @@ type Kind int
 // The kinds.
 const (
 	Other Kind = iota
-	Zen
+	Zen        // up to Zen 4
+	Zen5       // and later
 	Intel
 	Arm
 )

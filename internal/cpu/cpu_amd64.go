@@ -20,14 +20,16 @@ func assemblyLevels() []Level {
 func Describe() Core {
 	const (
 		authenticAMD, genuineIntel = 0x68747541, 0x756e6547 // the first four letters
-		firstZenFamily             = 0x17
+		zenFamily, zen5Family      = 0x17, 0x1a
 		amdCaches, intelCaches     = 0x8000001d, 4
 		hybridBit                  = 1 << 15
 	)
 	lastLeaf, maker, _, _ := cpuid(0, 0)
 	signature, _, _, _ := cpuid(1, 0)
-	switch {
-	case maker == authenticAMD && signature>>8&0xf+signature>>20&0xff >= firstZenFamily:
+	switch family := signature>>8&0xf + signature>>20&0xff; {
+	case maker == authenticAMD && family >= zen5Family:
+		return withCaches(Zen5, amdCaches)
+	case maker == authenticAMD && family >= zenFamily:
 		return withCaches(Zen, amdCaches)
 	case maker != genuineIntel || lastLeaf < 7:
 		return Core{}

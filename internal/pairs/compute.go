@@ -12,8 +12,9 @@ import (
 // A stripe is what one measure keeps of the wide side while the tall side passes by.
 type stripe[T asm.Float] struct {
 	group[T]
-	panels dense.Panels[T] // nil where each block reads the points itself
-	norms  []T             // for a cosine or an expansion
+	panels       dense.Panels[T] // nil where each block reads the points itself
+	norms        []T             // for a cosine or an expansion
+	greatestNorm T               // for an expansion
 }
 
 // prepareStripe readies the wide side of a region for each measure.
@@ -38,12 +39,12 @@ func (w *walker[T]) prepareStripe(r *region) {
 		}
 		switch {
 		case m.Base == formula.Cosine:
-			if s.group, s.norms = w.cosineFactors(s.group, s.panels); s.boosts != nil && s.panels.Data != nil {
+			if s.group, s.norms = w.cosineFactors(m, s.group, s.panels); s.boosts != nil && s.panels.Data != nil {
 				s.panels.Data = nil
 				pack()
 			}
 		case m.margin != 0:
-			s.norms = w.expansionNorms(m, s.group)
+			s.norms, s.greatestNorm = w.expansionNorms(m, s.group)
 		}
 	}
 }
@@ -68,7 +69,7 @@ func (w *walker[T]) sides(which int, r *region) (tall group[T], wide *stripe[T])
 func (w *walker[T]) compute(r *region, dst asm.Strided[T], stream bool) {
 	c := w.call
 	if m := &c.measures[0]; c.program.Bare() && m.tame {
-		oneWrite := c.route.Method != Scanned && m.Base != formula.Cosine && m.margin == 0 && m.x.features <= c.route.Chunk &&
+		oneWrite := c.route.Method != Scanned && m.Base != formula.Cosine && !w.doubted && m.x.features <= c.route.Chunk &&
 			asm.Aligned(dst) && r.wide.Len() >= asm.ShapeOf[T]().Panel
 		if !stream || oneWrite {
 			w.measure(0, r, dst, stream)
@@ -111,15 +112,16 @@ func (w *walker[T]) measure(which int, r *region, dst asm.Strided[T], stream boo
 	case m.Base == formula.Cosine:
 		w.cosines(m, tall, wide, dst)
 	case m.margin != 0 && w.call.needs.Search.Sign == 0:
-		w.expandGuarded(m, r, tall, wide, dst)
+		w.expandGuarded(m, r, tall, wide, dst, stream)
 	default:
 		w.tiles(m, m.term, tall, wide, dst, stream)
 	}
 	w.arena.Release(mark)
 }
 
-// tiles sums a term over all the features of a region.
-func (w *walker[T]) tiles(m *measure[T], term asm.Term, tall group[T], wide *stripe[T], dst asm.Strided[T], stream bool) {
+// tiles sums a term over all the features of a region. If the walker's tile has
+// norms, it expands distances from the products, and returns the least.
+func (w *walker[T]) tiles(m *measure[T], term asm.Term, tall group[T], wide *stripe[T], dst asm.Strided[T], stream bool) (least T) {
 	route, features, t, ahead := &w.call.route, m.x.features, &w.tile, w.ahead(tall, wide.group)
 	t.M, t.N, t.Alpha, t.Stream = tall.len(), wide.len(), 1, stream
 	add := func(dst asm.Strided[T], slab dense.Span, fresh bool) {
@@ -144,7 +146,11 @@ func (w *walker[T]) tiles(m *measure[T], term asm.Term, tall group[T], wide *str
 			if t.K < features-l {
 				t.Ahead = ahead[:len(ahead)/(features-l)*t.K]
 			}
-			asm.TileOf(term, t)
+			if t.RowNorms != nil && l+t.K == features {
+				least = asm.TileExpansion(t)
+			} else {
+				asm.TileOf(term, t)
+			}
 			if ahead, l = ahead[len(t.Ahead):], l+t.K; l == slab.End {
 				return
 			}
@@ -155,6 +161,7 @@ func (w *walker[T]) tiles(m *measure[T], term asm.Term, tall group[T], wide *str
 	} else {
 		precision.OverFeatures(dst, t.M, t.N, features, route.Slab, route.Chunk, w.arena, add)
 	}
+	return least
 }
 
 // ahead returns the memory that is worth prefetching while a region is

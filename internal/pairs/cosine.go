@@ -5,7 +5,6 @@ import (
 
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/dense"
-	"github.com/simdkern/simdkern/internal/points"
 	"github.com/simdkern/simdkern/internal/precision"
 	"github.com/simdkern/simdkern/internal/scratch"
 )
@@ -18,37 +17,22 @@ import (
 func (w *walker[T]) cosines(m *measure[T], tall group[T], wide *stripe[T], dst asm.Strided[T]) {
 	if wide.norms == nil {
 		own := *wide
-		own.group, own.norms = w.cosineFactors(wide.group, dense.Panels[T]{})
+		own.group, own.norms = w.cosineFactors(m, wide.group, dense.Panels[T]{})
 		wide = &own
 	}
-	tall, factors := w.cosineFactors(tall, dense.Panels[T]{})
+	tall, factors := w.cosineFactors(m, tall, dense.Panels[T]{})
 	w.tiles(m, asm.Product, tall, wide, dst, false)
 	asm.Normalize(dst, tall.len(), wide.len(), factors, wide.norms)
 }
 
 // cosineFactors returns a group, boosted if need be, and its factors. Its panels may be at hand.
-func (w *walker[T]) cosineFactors(g group[T], panels dense.Panels[T]) (group[T], []T) {
-	norms := scratch.Take[T](w.arena, g.len())
-	switch {
-	case g.storage() == points.InPanels && w.call.route.Chunk == precision.ChunkFor[T](g.P):
-		copy(norms, g.Packed().Norms[g.at.Start:])
-	case panels.Data != nil:
-		points.PanelNorms(norms, panels, g.features, w.arena)
-	default:
-		w.tileNorms(norms, g)
-	}
+func (w *walker[T]) cosineFactors(m *measure[T], g group[T], panels dense.Panels[T]) (group[T], []T) {
+	norms := w.squaredNorms(m, g, panels)
 	if w.boost(&g, norms) {
-		w.tileNorms(norms, g)
+		norms = w.squaredNorms(m, g, dense.Panels[T]{})
 	}
 	asm.InvertNorms(norms)
 	return g, norms
-}
-
-func (w *walker[T]) tileNorms(norms []T, g group[T]) {
-	for i, width := 0, asm.ShapeOf[T]().Panel; i < len(norms); i += width {
-		panel := g.part(dense.Upto(len(norms)).Piece(i, width))
-		w.paired(asm.Product, norms[i:][:panel.len()], panel, panel, nil)
-	}
 }
 
 // boost gives each point whose squared norm is near the ends of the range a power

@@ -8,7 +8,6 @@ import (
 	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/points"
 	"github.com/simdkern/simdkern/internal/precision"
-	"github.com/simdkern/simdkern/internal/scratch"
 )
 
 // Where subtractions take turns with the FMAs, ‖x‖²+‖y‖²−2x·y is twice as fast
@@ -57,38 +56,43 @@ func (c *Call[T]) surveyExpansion(m *measure[T]) {
 	}
 }
 
-// expansionNorms returns the squared norms of a group. For a search they are
-// moved by the margin, so that the expansion errs in each pair's favour.
-func (w *walker[T]) expansionNorms(m *measure[T], g group[T]) []T {
-	norms, limits := scratch.Take[T](w.arena, g.len()), precision.Of[T]()
-	if g.storage() == points.InPanels {
-		copy(norms, g.Packed().Norms[g.at.Start:])
-	} else {
-		w.scanSums(asm.Vector(norms), 1, group[T]{}, g, asm.SquaredDifference, nil)
-	}
+// expansionNorms returns the squared norms of a group, and the greatest. For a search
+// they are moved by the margin, so that the expansion errs in each pair's favour.
+func (w *walker[T]) expansionNorms(m *measure[T], g group[T]) (_ []T, greatest T) {
+	norms, limits := w.squaredNorms(m, g, dense.Panels[T]{}), precision.Of[T]()
 	if w.call.needs.Search.Sign == 0 {
-		return norms
+		var peak [1]T
+		asm.Least(asm.Rows, asm.Vector(norms), 1, len(norms), -1, peak[:])
+		return norms, peak[0]
 	}
 	for _, i := range Outside(asm.Vector(norms), 1, len(norms), 0, limits.Largest/8, w.arena).Entries {
 		norms[i] = T(math.NaN()) // its sums may overflow, and a NaN rules nothing out
 	}
 	toward := T(w.call.Toward())
 	asm.Affine(asm.Vector(norms), asm.Vector(norms), 1, len(norms), 1-toward*m.margin, -toward*T(limits.SquaresFloor()), false)
-	return norms
+	return norms, 0
 }
 
-// expand fills dst, and returns the entries that are not finite, or not above the floor plus a margin times the norms.
-func (w *walker[T]) expand(m *measure[T], tall group[T], wide *stripe[T], dst asm.Strided[T], margin, floor T) Hits {
-	w.tiles(m, asm.Product, tall, wide, dst, false)
-	rows, cols := tall.len(), wide.len()
-	norms, hits := w.expansionNorms(m, tall), roomForHits[T](rows, cols, w.arena)
-	return hits[:asm.Expand(dst, rows, cols, norms, wide.norms, margin, floor, hits)]
+// expand fills dst, given the norms of the tall side, and returns its least entry.
+func (w *walker[T]) expand(m *measure[T], tall group[T], norms []T, wide *stripe[T], dst asm.Strided[T], stream bool) T {
+	w.tile.RowNorms, w.tile.ColNorms = norms, wide.norms
+	least := w.tiles(m, asm.Product, tall, wide, dst, stream)
+	w.tile.RowNorms = nil
+	return least
 }
 
 // expandGuarded fills dst with distances that are as accurate as promised.
-func (w *walker[T]) expandGuarded(m *measure[T], r *region, tall group[T], wide *stripe[T], dst asm.Strided[T]) {
-	limits := precision.Of[T]()
-	for row, col := range w.expand(m, tall, wide, dst, m.margin/T(limits.DistanceTolerance), T(limits.SquaresFloor())).Entries {
+func (w *walker[T]) expandGuarded(m *measure[T], r *region, tall group[T], wide *stripe[T], dst asm.Strided[T], stream bool) {
+	limits, rows, cols := precision.Of[T](), tall.len(), wide.len()
+	margin, floor := m.margin/T(limits.DistanceTolerance), T(limits.SquaresFloor())
+	norms, greatest := w.expansionNorms(m, tall)
+	// Most blocks show at a glance that all their entries are sure. The factor allows for the glance's own rounding.
+	least, both := w.expand(m, tall, norms, wide, dst, stream), greatest+wide.greatestNorm
+	if w.doubted = !(both < T(limits.Largest/8) && least > 1.001*(margin*both+floor)); !w.doubted {
+		return
+	}
+	hits := roomForHits[T](rows, cols, w.arena)
+	for row, col := range hits[:asm.Doubts(dst, rows, cols, norms, wide.norms, margin, floor, hits)].Entries {
 		pair := r.part(dense.Span{Start: row, End: row + 1}, dense.Span{Start: col, End: col + 1})
 		x, y := tallAndWide(r.axis, pair.tall, pair.wide)
 		if w.measureOneByOne(m, dst.From(row, col).Data[:1], x, y); w.call.Stopped() {

@@ -24,8 +24,8 @@ func (w *walker[T]) measureInLanes(m *measure[T], out []T, x, y dense.Places) {
 			w.paired(m.term, sums, xs, ys, m)
 			continue
 		}
-		xs, factors := w.cosineFactors(xs, dense.Panels[T]{})
-		ys, others := w.cosineFactors(ys, dense.Panels[T]{})
+		xs, factors := w.cosineFactors(m, xs, dense.Panels[T]{})
+		ys, others := w.cosineFactors(m, ys, dense.Panels[T]{})
 		w.paired(asm.Product, sums, xs, ys, nil)
 		asm.Mul(asm.Vector(factors), asm.Vector(factors), asm.Vector(others), 1, len(sums), false)
 		asm.Normalize(asm.Vector(sums), 1, len(sums), []T{1}, factors)

@@ -124,7 +124,7 @@ func (s *Shape) method(need *Needs, axis asm.Axis) (Method, Bound) {
 	_, storage := tallAndWide(axis, s.X, s.Y)
 	t, searching := s.Table, need.Search.Sign != 0
 	scans := s.Scannable && tall <= t.ScanRows && storage.Contiguous() && (s.Features >= s.Tile.Lanes || wide < s.Tile.Lanes && !searching)
-	expands := s.Expandable && !t.SeparateAdders && s.Features >= t.Pairs.ExpandFeatures && s.Features <= precision.Chain*precision.Chunk &&
+	expands := s.Expandable && s.Features >= t.Pairs.ExpandFeatures && s.Features <= precision.Chain*precision.Chunk &&
 		min(s.N, s.K) >= t.Pairs.ExpandPoints && float64(s.N)*float64(s.K) >= max(t.Pairs.ExpandProducts/float64(s.Features), 16*samplePairs)
 	switch {
 	case scans && !searching:

@@ -40,6 +40,9 @@ func (c *Call[T]) survey() error {
 	for i := range c.measures {
 		c.surveyRange(i)
 		c.surveyExpansion(&c.measures[i])
+		if err := c.surveyNorms(&c.measures[i]); err != nil {
+			return err
+		}
 	}
 	return c.ctx.Err()
 }

@@ -13,6 +13,7 @@ type side[T asm.Float] struct {
 	features int
 	factors  []T // multiply the features, if not nil
 	circle   circle[T]
+	norms    []T // squared, if the call has worked them out beforehand
 	// boosts, if not nil, multiply the points of one group, which starts at firstBoosted. See [walker.boost].
 	boosts       []T
 	firstBoosted int

@@ -45,6 +45,7 @@ type walker[T asm.Float] struct {
 	strays             [][]formula.Stray // for each measure
 	block              Block[T]
 	sieve              sieve[T]
+	doubted            bool // the last block of an expansion had to be read again, and so the next had better not be streamed
 }
 
 var walkers scratch.Recycler

@@ -5,6 +5,7 @@ package tune
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/simdkern/simdkern/internal/cpu"
 )
@@ -15,8 +16,6 @@ type Table struct {
 	L1, L2, L3 int
 	// Streams is how many rows of memory the hardware can prefetch at once.
 	Streams int
-	// SeparateAdders says that vector subtractions run beside the FMAs, so that (x−y)² costs no more than x·y.
-	SeparateAdders bool
 	// Grain is the least work, in cycles, that is worth handing to a helper.
 	Grain float64
 	// ScanRows is how few points on one side make packing the other cost more than it saves.
@@ -34,8 +33,8 @@ type Table struct {
 // ManyCores is how many workers a sum is cut for when its bits must not depend on their real number.
 const ManyCores = 64
 
-// BlockBytes is the size of a block of values, which shares the first-level cache with what it is made from.
-func (t *Table) BlockBytes() int { return t.L1 * 3 / 4 }
+// BlockBytes is the size of a block of values, which stays in the first-level cache from pass to pass.
+func (t *Table) BlockBytes() int { return t.L1 }
 
 // PackedBytes is the size of the packed points that stay in the second-level cache while others pass by.
 func (t *Table) PackedBytes() int { return t.L2 / 2 }
@@ -149,7 +148,9 @@ func For(core cpu.Core) Table {
 	t := common
 	switch core.Kind {
 	case cpu.Zen:
-		t.SeparateAdders = true
+		t.Pairs.ExpandFeatures = 24 // subtractions have pipes of their own, but the core cannot issue enough to fill all four
+	case cpu.Zen5:
+		t.Pairs.ExpandFeatures = math.MaxInt // (x−y)² costs no more than x·y
 	case cpu.Arm:
 		t.L1 = 64 << 10
 	}

@@ -1,0 +1,79 @@
+package main
+
+import (
+	"math"
+
+	"github.com/simdkern/simdkern/gen/simd"
+)
+
+// write finishes the sums, adds beta·c, and stores them.
+func (t *tiler) write(top int, sums []simd.Vec, last *simd.Part) {
+	if t.isProduct() && !t.expands {
+		t.If(t.scales.IsSet(), func() {
+			alpha := t.Splat("Alpha")
+			for _, sum := range sums {
+				for j := range sum {
+					t.Set(sum[j:j+1], t.Mul(sum[j:j+1], alpha))
+				}
+			}
+		})
+	}
+	t.If(t.accumulates.IsSet(), func() {
+		beta := t.Splat("Beta")
+		t.eachRowOfC(top, len(sums), func(i int, at simd.Addr) {
+			for j := range sums[i] {
+				t.AddProduct(sums[i][j:j+1], t.loadRegister(at, j, len(sums[i]), last), beta)
+			}
+		})
+	})
+	if t.expands {
+		t.addNorms(top, sums, last)
+		t.noteLeast(sums, last)
+	}
+	store := func() {
+		t.eachRowOfC(top, len(sums), func(i int, at simd.Addr) { t.Store(at, sums[i], last) })
+	}
+	if last != nil || !t.Streams {
+		store()
+		return
+	}
+	t.IfElse(t.stream.IsSet(), func() {
+		t.eachRowOfC(top, len(sums), func(i int, at simd.Addr) { t.Stream(at, sums[i]) })
+	}, store)
+}
+
+// loadRegister reads register j of a row of a tile.
+func (t *tiler) loadRegister(row simd.Addr, j, width int, last *simd.Part) simd.Vec {
+	if j < width-1 {
+		last = nil
+	}
+	return t.Load(row.Plus(j*t.VectorBytes), 1, last)
+}
+
+// addNorms turns products into squared distances. Each norm meets the product by
+// itself, so that whole numbers stay exact and swapping two points changes no bit.
+func (t *tiler) addNorms(top int, sums []simd.Vec, last *simd.Part) {
+	rows := simd.At(t.Plus(t.Array("RowNorms").Start(), t.ToBytes(t.row.Load())))
+	cols := simd.At(t.Plus(t.Array("ColNorms").Start(), t.col))
+	for j := range sums[0] {
+		norms := t.loadRegister(cols, j, len(sums[0]), last)
+		for i, sum := range sums {
+			s := sum[j : j+1]
+			t.Set(s, t.Add(t.Sub(t.Broadcast(rows.Plus((top+i)*t.ElemBytes())), s), t.Sub(norms, s)))
+		}
+	}
+}
+
+// noteLeast lowers the least entry so far.
+func (t *tiler) noteLeast(sums []simd.Vec, last *simd.Part) {
+	for j := range sums[0] {
+		least := sums[0][j : j+1]
+		for _, sum := range sums[1:] {
+			least = t.Lower(least, sum[j:j+1])
+		}
+		if last != nil && j == len(sums[0])-1 {
+			least = t.Select(t.Inside(last), least, t.Const(math.Inf(1)))
+		}
+		t.Store(t.least(), t.Lower(t.Load(t.least(), 1, nil), least), nil)
+	}
+}
