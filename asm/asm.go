@@ -64,6 +64,9 @@ func Vector[T Float](x []T) Strided[T] { return purego.Vector(x) }
 // Place is [purego.Place].
 func Place[T Float](place T) int { return purego.Place(place) }
 
+// Gap is [purego.Gap].
+func Gap(a, b float64, squared bool) float64 { return purego.Gap(a, b, squared) }
+
 // NearTurns is [purego.NearTurns].
 func NearTurns[T Float]() T { return purego.NearTurns[T]() }
 
@@ -109,6 +112,8 @@ const CacheLine = 64
 func Aligned[T Float](m Strided[T]) bool {
 	return (uintptr(unsafe.Pointer(unsafe.SliceData(m.Data)))|uintptr(m.Stride*SizeOf[T]()))%CacheLine == 0
 }
+
+func runs(level cpu.Level) bool { return cpu.Active == level }
 
 func is[T Float](level cpu.Level, bits uintptr) bool {
 	return unsafe.Sizeof(T(0))*8 == bits && cpu.Active == level

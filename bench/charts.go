@@ -53,6 +53,9 @@ func writeCharts(dir string, results map[string][]result) error {
 		}
 	}
 	for _, r := range results["gonumx"] {
+		if r.needsPython { // It is not against plain gonum.
+			continue
+		}
 		solvers = append(solvers, bar{r.workload.title(), "gonum with gonumx", r.ratio(), duration(r.ours)})
 		for _, t := range r.others {
 			solvers = append(solvers, bar{r.workload.title(), t.name, r.against.seconds / t.seconds, duration(t.seconds)})

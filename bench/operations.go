@@ -68,6 +68,7 @@ var operations = func() map[string]operation {
 	register(all, "f64", catalogueOf[float64]())
 	register(all, "f32", catalogueOf[float32]())
 	register(all, "f64", catalogue[float64]{solverFamily: solverOperations})
+	register(all, "f64", lapackOperations)
 	return all
 }()
 

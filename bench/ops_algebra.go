@@ -1,12 +1,9 @@
 package main
 
 import (
-	"math"
-
 	"github.com/viterin/vek"
 	"github.com/viterin/vek/vek32"
 	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/blas/gonum"
 	"gonum.org/v1/gonum/mat"
 
@@ -207,23 +204,17 @@ var solverOperations = descriptions[float64]{
 
 func onBothBLAS(cubes float64, prepare solver) func(*stage[float64]) {
 	return func(s *stage[float64]) {
-		a, b, n := s.input(s.n, s.n), s.input(s.n, s.n), float64(s.n)
-		update(a, func(i, j int, v float64) float64 {
-			if i == j {
-				return v + 5 + 3*math.Sqrt(n) // the spectrum of the rest is within 2√n
-			}
-			return a.At(min(i, j), max(i, j))
-		})
-		run, result := prepare(gonumx.Sym(a), gonumx.Dense(b))
-		on := func(impl blas.Float64) func() {
+		a, b, n := definite(s), s.input(s.n, s.n), float64(s.n)
+		run, result := prepare(a, gonumx.Dense(b))
+		on := func(use func()) func() {
 			return func() {
-				if blas64.Use(impl); !run() {
+				if use(); !run() {
 					s.err = mat.ErrSingular
 				}
 			}
 		}
-		s.flops, s.run = cubes*n*n*n, on(fastBLAS)
+		s.flops, s.run = cubes*n*n*n, on(gonumx.Use)
 		s.result = func() []float64 { return sample(gonumx.From(mat.DenseCopyOf(result()))) }
-		s.rival("gonum", on(plainBLAS))
+		s.rival("gonum", on(usePlainGonum))
 	}
 }

@@ -109,7 +109,7 @@ func (py *python) ask(q request) (r reply, err error) {
 		err = py.replies.Decode(&r)
 	}
 	if err != nil {
-		return r, fmt.Errorf("Python stopped (the .yml files in peers/ list what it needs): %w", err)
+		return r, fmt.Errorf("the peers stopped (the .yml files in peers/ list what it needs): %w", err)
 	}
 	return r, nil
 }

@@ -112,7 +112,7 @@ func sections() []section {
 		{"allocating", "Allocating forms", byRule("",
 			"sqdist:4000:4000:32:alloc", "rbf:4000:4000:32:alloc", "rbf:100:100:16:alloc", "nearest:100000:256:32:alloc")},
 		{"go", "Against Go libraries", goRows()},
-		{"gonumx", "gonum with gonumx.Use against plain gonum", solverRows()},
+		{"gonumx", "gonum with gonumx.Use against plain gonum and SciPy", append(solverRows(), lapackRows()...)},
 		{"variants", "Data, storage, workers and routes", variantRows()},
 	}
 }

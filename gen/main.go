@@ -32,6 +32,8 @@ var groups = []simd.Group{
 	filterRoutines,
 	listRoutines,
 	algebraRoutines,
+	factorRoutines,
+	poleRoutines,
 }
 
 func main() {

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/lapack/lapack64"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/simdkern/simdkern/internal/check"
@@ -32,10 +33,12 @@ type BLAS struct {
 	_ *byte
 }
 
-// Use installs [BLAS] in blas64 and blas32. Call it before other goroutines use gonum.
+// Use installs [BLAS] in blas64 and blas32, and [LAPACK] in lapack64. Call it
+// before other goroutines use gonum.
 func Use() {
 	blas64.Use(BLAS{})
 	blas32.Use(BLAS{})
+	lapack64.Use(LAPACK{})
 }
 
 // From returns a matrix that shares m's data.

@@ -10,6 +10,8 @@ import (
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/blas/gonum"
 	"gonum.org/v1/gonum/blas/testblas"
+	"gonum.org/v1/gonum/lapack"
+	"gonum.org/v1/gonum/lapack/lapack64"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/simdkern/simdkern/internal/backends"
@@ -45,16 +47,18 @@ func TestGonumSuite(t *testing.T) {
 func restoreGonum() {
 	blas64.Use(gonum.Implementation{})
 	blas32.Use(gonum.Implementation{})
+	lapack64.Use(plainLAPACK{})
 }
 
 // LAPACK passes views that interleave within one matrix, which no test of a single routine does.
 func TestFactorizations(t *testing.T) {
-	testFactorizations(t)
+	testFactorizations(t, LAPACK{})
+	testFactorizations(t, plainLAPACK{})
 	takeAll(t)
-	t.Run("without thresholds", testFactorizations)
+	t.Run("without thresholds", func(t *testing.T) { testFactorizations(t, plainLAPACK{}) })
 }
 
-func testFactorizations(t *testing.T) {
+func testFactorizations(t *testing.T, drivers lapack.Float64) {
 	defer restoreGonum()
 	n := 200
 	if testing.Short() {
@@ -66,6 +70,7 @@ func testFactorizations(t *testing.T) {
 	if Use(); blas64.Implementation() != (BLAS{}) || blas32.Implementation() != (BLAS{}) {
 		t.Fatal("Use installed nothing")
 	}
+	lapack64.Use(drivers)
 	var (
 		cholesky                     mat.Cholesky
 		qr                           mat.QR

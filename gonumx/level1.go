@@ -1,11 +1,9 @@
 package gonumx
 
 import (
-	"math"
-	"slices"
-
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/check"
+	"github.com/simdkern/simdkern/internal/linalg"
 	"github.com/simdkern/simdkern/internal/scratch"
 	"github.com/simdkern/simdkern/internal/vector"
 )
@@ -78,22 +76,11 @@ func nrm2[T asm.Float](n int, x []T, incX int) (T, bool) {
 	return vector.Norm(x[:n]), true
 }
 
-// iamax passes over NaN, as gonum does unless the first number is one.
 func iamax[T asm.Float](n int, x []T, incX int) (int, bool) {
-	if !isRun(n, x, incX) || math.IsNaN(float64(x[0])) {
+	if !isRun(n, x, incX) {
 		return 0, false
 	}
-	first, largest := 0, T(0)
-	for at := 0; at < n; at += vector.Chunk {
-		if v := asm.LargestAbs(x[at:min(at+vector.Chunk, n)]); v > largest {
-			first, largest = at, v
-		}
-	}
-	const stretch = 64
-	for first+stretch < n && asm.LargestAbs(x[first:first+stretch]) < largest {
-		first += stretch
-	}
-	return first + slices.IndexFunc(x[first:n], func(v T) bool { return v == largest || v == -largest }), true
+	return linalg.IndexOfLargest(x[:n]), true
 }
 
 // start returns the index of a vector's first number, which is the highest if it runs backwards.

@@ -2,17 +2,17 @@ package nystrom
 
 import (
 	"context"
-	"errors"
 	"math"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/gemm"
+	"github.com/simdkern/simdkern/internal/linalg"
+	"github.com/simdkern/simdkern/internal/linalg/spectral"
 	"github.com/simdkern/simdkern/kern"
 )
 
-// byEigenvalues factors any symmetric A, slowly. Where there is more than one way
-// to scale it, the first that finds the greatest rank wins.
+// byEigenvalues factors any symmetric A. Where there is more than one way to
+// scale it, the first that finds the greatest rank wins.
 func byEigenvalues[T kern.Float](ctx context.Context, g gram[T]) (best inverse, err error) {
 	a, err := g.upper(ctx)
 	if err != nil {
@@ -48,8 +48,8 @@ func spectrum(ctx context.Context, a kern.Matrix[float64], scales []float64) (in
 	if err != nil {
 		return inv, err
 	}
-	values, vectors, err := eigen(scaled)
-	if err != nil {
+	values, vectors := make([]float64, a.Rows), linalg.Matrix{Strided: strided(scaled)}
+	if err := (spectral.Eigen{A: vectors.Strided, Half: gemm.Upper, Values: values, Vectors: vectors}).Run(ctx); err != nil {
 		return inv, err
 	}
 	// Every eigenvalue has the rounding error of the greatest.
@@ -58,7 +58,7 @@ func spectrum(ctx context.Context, a kern.Matrix[float64], scales []float64) (in
 		if math.Abs(value) <= negligible {
 			continue
 		}
-		vectors.CopyPoint(scaled.Row(inv.rank), j)
+		copy(scaled.Row(inv.rank), scaled.Row(j))
 		inv.values, inv.weakest = append(inv.values, value), min(inv.weakest, math.Abs(value)/largest)
 		if inv.rank++; value < 0 {
 			inv.negative++
@@ -66,16 +66,4 @@ func spectrum(ctx context.Context, a kern.Matrix[float64], scales []float64) (in
 	}
 	inv.vectors = scaled.Slice(0, inv.rank, 0, a.Rows)
 	return inv, ctx.Err()
-}
-
-// eigen returns the eigenvalues, in ascending order, and the unit eigenvectors
-// of the symmetric matrix whose upper triangle is in a.
-func eigen(a kern.Matrix[float64]) (values []float64, vectors kern.Points[float64], err error) {
-	var e mat.EigenSym
-	if !e.Factorize(mat.NewSymDense(a.Rows, a.Data), true) {
-		return nil, nil, errors.New("the eigenvalues of the landmarks' Gram matrix did not converge")
-	}
-	var columns mat.Dense
-	e.VectorsTo(&columns)
-	return e.RawValues(), kern.ByCols(kern.Matrix[float64](columns.RawMatrix())), nil
 }

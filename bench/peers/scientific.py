@@ -18,6 +18,7 @@ from sklearn.metrics import pairwise
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import KernelCenterer
 
+import decompositions
 import native
 
 jax.config.update("jax_enable_x64", True)
@@ -199,7 +200,7 @@ OPERATIONS = {f.__name__: f for f in (gemm, sqdist, rbf, laplacian, polynomial, 
     "inverse": lapack(lambda a, b: linalg.inv(b, check_finite=False)),
     "eigensym": lapack(lambda a, b: linalg.eigh(a, driver="evd", check_finite=False)[0]),
     "svd": lapack(lambda a, b: linalg.svdvals(b, check_finite=False)),
-}
+} | decompositions.OPERATIONS
 
 
 def describe():

@@ -25,8 +25,8 @@ func fromLeft[T asm.Float](side Side, m, n int, b asm.Strided[T]) (order, lines 
 	return m, n, dense.Operand[T]{Strided: b, Transposed: side == Right}
 }
 
-// product describes c = alpha·a·b + beta·c for a c that may be transposed.
-func product[T asm.Float](m, n, k int, alpha T, a, b dense.Operand[T], beta T, c dense.Operand[T]) gemm.Product[T] {
+// Product describes c = alpha·a·b + beta·c for a c that may be transposed.
+func Product[T asm.Float](m, n, k int, alpha T, a, b dense.Operand[T], beta T, c dense.Operand[T]) gemm.Product[T] {
 	if c.Transposed {
 		m, n, a, b = n, m, b.T(), a.T()
 	}

@@ -1,7 +1,8 @@
-// Package linalg holds the symmetric and triangular operations, blocked so that
-// package gemm does nearly all the work. They are threaded, give the same bits
-// at any number of workers, and validate nothing. Only a context can make one
-// fail, and its output is then unspecified.
+// Package linalg holds the symmetric and triangular operations and the
+// factorizations into triangles, blocked so that package gemm does nearly all
+// the work. They are threaded, give the same bits at any number of workers, and
+// validate nothing. Only a context can make one return an error, and its output
+// is then unspecified. The same holds for the packages below this one.
 //
 // Of a symmetric or triangular matrix, the other half is neither read nor written.
 package linalg
@@ -63,7 +64,7 @@ func (s *symmetric[T]) run(ctx context.Context, row, n int) error {
 				*whole.At(i, j), *whole.At(j, i) = v, v
 			}
 		}
-		return product(n, s.lines, n, s.alpha, whole, s.b.From(row, 0), s.beta, s.c.From(row, 0)).Run(ctx)
+		return Product(n, s.lines, n, s.alpha, whole, s.b.From(row, 0), s.beta, s.c.From(row, 0)).Run(ctx)
 	}
 	top := firstHalf[T](n)
 	middle, bottom := row+top, n-top
@@ -73,10 +74,10 @@ func (s *symmetric[T]) run(ctx context.Context, row, n int) error {
 		err = s.run(ctx, middle, bottom)
 	}
 	if err == nil {
-		err = product(top, s.lines, bottom, s.alpha, between, s.b.From(middle, 0), 1, s.c.From(row, 0)).Run(ctx)
+		err = Product(top, s.lines, bottom, s.alpha, between, s.b.From(middle, 0), 1, s.c.From(row, 0)).Run(ctx)
 	}
 	if err == nil {
-		err = product(bottom, s.lines, top, s.alpha, between.T(), s.b.From(row, 0), 1, s.c.From(middle, 0)).Run(ctx)
+		err = Product(bottom, s.lines, top, s.alpha, between.T(), s.b.From(row, 0), 1, s.c.From(middle, 0)).Run(ctx)
 	}
 	return err
 }

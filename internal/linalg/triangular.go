@@ -18,6 +18,12 @@ type Triangular[T asm.Float] struct {
 	Unit bool      // the diagonal is all ones, and is not read
 }
 
+// T returns the transpose.
+func (t Triangular[T]) T() Triangular[T] {
+	t.Transposed = !t.Transposed
+	return t
+}
+
 // Trmm sets the m×n matrix b to alpha·a·b, or from the right to alpha·b·a.
 func Trmm[T asm.Float](ctx context.Context, side Side, m, n int, alpha T, a Triangular[T], b asm.Strided[T]) error {
 	return newSweep(side, m, n, alpha, a, b, false).run(ctx)
@@ -26,6 +32,11 @@ func Trmm[T asm.Float](ctx context.Context, side Side, m, n int, alpha T, a Tria
 // Trsm is Trmm with the inverse of a.
 func Trsm[T asm.Float](ctx context.Context, side Side, m, n int, alpha T, a Triangular[T], b asm.Strided[T]) error {
 	return newSweep(side, m, n, alpha, a, b, true).run(ctx)
+}
+
+// Solve is Trsm from the left, for a b that may be transposed.
+func Solve[T asm.Float](ctx context.Context, m, n int, a Triangular[T], b dense.Operand[T]) error {
+	return sweep[T]{a: a, b: b, order: m, lines: n, alpha: 1, solve: true}.run(ctx)
 }
 
 // A sweep applies a triangle, or its inverse, from the left to each column of b.
@@ -59,7 +70,7 @@ func (s sweep[T]) run(ctx context.Context) error {
 	case s.order == 0 || s.lines == 0:
 		return nil
 	case s.alpha == 0:
-		return product(s.order, s.lines, 0, 0, s.b, s.b, 0, s.b).Run(ctx)
+		return Product(s.order, s.lines, 0, 0, s.b, s.b, 0, s.b).Run(ctx)
 	case isLeaf(s.order, s.lines):
 		return s.share(ctx)
 	}
@@ -77,7 +88,7 @@ func (s sweep[T]) run(ctx context.Context) error {
 	if err := first.run(ctx); err != nil {
 		return err
 	}
-	if err := product(target.order, s.lines, source.order, alpha, between, source.b, beta, target.b).Run(ctx); err != nil {
+	if err := Product(target.order, s.lines, source.order, alpha, between, source.b, beta, target.b).Run(ctx); err != nil {
 		return err
 	}
 	return last.run(ctx)

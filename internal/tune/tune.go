@@ -28,6 +28,7 @@ type Table struct {
 	Rows   Rows
 	Linalg Linalg
 	BLAS   BLAS
+	LAPACK LAPACK
 }
 
 // ManyCores is how many workers a sum is cut for when its bits must not depend on their real number.
@@ -187,4 +188,5 @@ var common = Table{
 	},
 	Linalg: Linalg{TaskWidth: 1024, BandRows: 512},
 	BLAS:   commonBLAS,
+	LAPACK: commonLAPACK,
 }

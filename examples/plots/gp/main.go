@@ -11,6 +11,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/plot"
@@ -26,6 +28,7 @@ import (
 func main() {
 	path := flag.String("o", "gp.png", "the PNG `file` to create; it must not exist")
 	flag.Parse()
+	gonumx.Use()
 	covered, err := run(*path)
 	if err != nil {
 		log.Fatal(err)
@@ -79,11 +82,10 @@ func posterior(k kern.Kernel, noise float64, x kern.Matrix[float64], y []float64
 	mean = kern.Pairwise(k, at, x).MulVec(weights.RawVector().Data)
 
 	// The data take ‖U⁻ᵀ·k(x, point)‖² from each point's prior variance.
-	var solved mat.Dense
-	if err := solved.Solve(cholesky.RawU().T(), gonumx.Dense(kern.Pairwise(k, x, at).Matrix())); err != nil {
-		return nil, nil, err
-	}
-	explained := kern.Gram(kern.Linear(), kern.ByCols(gonumx.From(&solved))).Diag()
+	// Trsm only solves. Dense.Solve would also estimate U's condition on every call.
+	solved := kern.Pairwise(k, x, at).Matrix()
+	blas64.Trsm(blas.Left, blas.Trans, 1, cholesky.RawU().(mat.RawTriangular).RawTriangular(), blas64.General(solved))
+	explained := kern.Gram(kern.Linear(), kern.ByCols(solved)).Diag()
 	deviation = kern.Gram(k, at).Diag()
 	for i, prior := range deviation {
 		deviation[i] = math.Sqrt(max(prior-explained[i], 0))
