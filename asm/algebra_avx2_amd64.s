@@ -295,16 +295,38 @@ skip22:
 	VDIVPD       Y2, Y1, Y1
 
 skip24:
-	MOVQ       x+0(FP), DX
-	MOVQ       xStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       CX, SI
-	IMULQ      BX, SI
-	ADDQ       SI, DX
-	VMASKMOVPD Y1, Y0, (DX)(AX*1)
-	ADDQ       $-1, CX
-	CMPQ       CX, $+0
-	JGE        loop21
+	MOVQ      x+0(FP), DX
+	MOVQ      xStride+8(FP), BX
+	SHLQ      $0x03, BX
+	MOVQ      CX, SI
+	IMULQ     BX, SI
+	ADDQ      SI, DX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip26
+	VMOVUPS   Y1, (DX)(AX*1)
+	JMP       done25
+
+skip26:
+	CMPQ         BX, $+3
+	JLT          skip28
+	VMOVUPS      X1, (DX)(AX*1)
+	CMPQ         BX, $+7
+	JLT          skip29
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(DX)(AX*1)
+
+skip29:
+	JMP done27
+
+skip28:
+	VMOVSD X1, (DX)(AX*1)
+
+done27:
+done25:
+	ADDQ $-1, CX
+	CMPQ CX, $+0
+	JGE  loop21
 
 skip20:
 skip19:
@@ -317,15 +339,15 @@ skip4:
 	MOVQ CX, DX
 	SUBQ $+128, DX
 	CMPQ AX, DX
-	JGT  skip25
+	JGT  skip30
 
-loop26:
+loop31:
 	MOVQ $+0, BX
 	MOVQ m+16(FP), SI
 	CMPQ BX, SI
-	JGE  skip27
+	JGE  skip32
 
-loop28:
+loop33:
 	MOVQ    x+0(FP), DI
 	MOVQ    xStride+8(FP), R8
 	SHLQ    $0x03, R8
@@ -355,9 +377,9 @@ loop28:
 	IMULQ   R10, R11
 	ADDQ    R11, R9
 	CMPQ    DI, BX
-	JGE     skip29
+	JGE     skip34
 
-loop30:
+loop35:
 	VBROADCASTSD (R8), Y4
 	VMOVUPS      (R9)(AX*1), Y5
 	VMOVUPS      32(R9)(AX*1), Y6
@@ -375,12 +397,12 @@ loop30:
 	ADDQ         R10, R9
 	ADDQ         $+1, DI
 	CMPQ         DI, BX
-	JLT          loop30
+	JLT          loop35
 
-skip29:
+skip34:
 	MOVBQZX      unit+57(FP), DI
 	CMPQ         DI, $+0
-	JNE          skip31
+	JNE          skip36
 	MOVQ         t+32(FP), DI
 	MOVQ         tStride+40(FP), R8
 	SHLQ         $0x03, R8
@@ -398,7 +420,7 @@ skip29:
 	VDIVPD       Y4, Y2, Y2
 	VDIVPD       Y4, Y3, Y3
 
-skip31:
+skip36:
 	MOVQ    x+0(FP), DI
 	MOVQ    xStride+8(FP), R8
 	SHLQ    $0x03, R8
@@ -411,26 +433,26 @@ skip31:
 	VMOVUPS Y3, 96(DI)(AX*1)
 	ADDQ    $+1, BX
 	CMPQ    BX, SI
-	JLT     loop28
+	JLT     loop33
 
-skip27:
+skip32:
 	ADDQ $+128, AX
 	CMPQ AX, DX
-	JLE  loop26
+	JLE  loop31
 
-skip25:
+skip30:
 	MOVQ CX, DX
 	SUBQ $+32, DX
 	CMPQ AX, DX
-	JGT  skip32
+	JGT  skip37
 
-loop33:
+loop38:
 	MOVQ $+0, BX
 	MOVQ m+16(FP), SI
 	CMPQ BX, SI
-	JGE  skip34
+	JGE  skip39
 
-loop35:
+loop40:
 	MOVQ    x+0(FP), DI
 	MOVQ    xStride+8(FP), R8
 	SHLQ    $0x03, R8
@@ -457,9 +479,9 @@ loop35:
 	IMULQ   R10, R11
 	ADDQ    R11, R9
 	CMPQ    DI, BX
-	JGE     skip36
+	JGE     skip41
 
-loop37:
+loop42:
 	VBROADCASTSD (R8), Y1
 	VMOVUPS      (R9)(AX*1), Y2
 	VFNMADD231PD Y2, Y1, Y0
@@ -471,12 +493,12 @@ loop37:
 	ADDQ         R10, R9
 	ADDQ         $+1, DI
 	CMPQ         DI, BX
-	JLT          loop37
+	JLT          loop42
 
-skip36:
+skip41:
 	MOVBQZX      unit+57(FP), DI
 	CMPQ         DI, $+0
-	JNE          skip38
+	JNE          skip43
 	MOVQ         t+32(FP), DI
 	MOVQ         tStride+40(FP), R8
 	SHLQ         $0x03, R8
@@ -491,7 +513,7 @@ skip36:
 	VBROADCASTSD (DI), Y1
 	VDIVPD       Y1, Y0, Y0
 
-skip38:
+skip43:
 	MOVQ    x+0(FP), DI
 	MOVQ    xStride+8(FP), R8
 	SHLQ    $0x03, R8
@@ -501,16 +523,16 @@ skip38:
 	VMOVUPS Y0, (DI)(AX*1)
 	ADDQ    $+1, BX
 	CMPQ    BX, SI
-	JLT     loop35
+	JLT     loop40
 
-skip34:
+skip39:
 	ADDQ $+32, AX
 	CMPQ AX, DX
-	JLE  loop33
+	JLE  loop38
 
-skip32:
+skip37:
 	CMPQ    AX, CX
-	JGE     skip39
+	JGE     skip44
 	SUBQ    AX, CX
 	LEAQ    constants<>+32(SB), DX
 	SUBQ    CX, DX
@@ -518,9 +540,9 @@ skip32:
 	MOVQ    $+0, CX
 	MOVQ    m+16(FP), DX
 	CMPQ    CX, DX
-	JGE     skip40
+	JGE     skip45
 
-loop41:
+loop46:
 	MOVQ       x+0(FP), BX
 	MOVQ       xStride+8(FP), SI
 	SHLQ       $0x03, SI
@@ -547,9 +569,9 @@ loop41:
 	IMULQ      R8, R9
 	ADDQ       R9, DI
 	CMPQ       BX, CX
-	JGE        skip42
+	JGE        skip47
 
-loop43:
+loop48:
 	VBROADCASTSD (SI), Y2
 	VMASKMOVPD   (DI)(AX*1), Y0, Y3
 	VFNMADD231PD Y3, Y2, Y1
@@ -561,12 +583,12 @@ loop43:
 	ADDQ         R8, DI
 	ADDQ         $+1, BX
 	CMPQ         BX, CX
-	JLT          loop43
+	JLT          loop48
 
-skip42:
+skip47:
 	MOVBQZX      unit+57(FP), BX
 	CMPQ         BX, $+0
-	JNE          skip44
+	JNE          skip49
 	MOVQ         t+32(FP), BX
 	MOVQ         tStride+40(FP), SI
 	SHLQ         $0x03, SI
@@ -581,42 +603,64 @@ skip42:
 	VBROADCASTSD (BX), Y2
 	VDIVPD       Y2, Y1, Y1
 
-skip44:
-	MOVQ       x+0(FP), BX
-	MOVQ       xStride+8(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       CX, DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	VMASKMOVPD Y1, Y0, (BX)(AX*1)
-	ADDQ       $+1, CX
-	CMPQ       CX, DX
-	JLT        loop41
+skip49:
+	MOVQ      x+0(FP), BX
+	MOVQ      xStride+8(FP), SI
+	SHLQ      $0x03, SI
+	MOVQ      CX, DI
+	IMULQ     SI, DI
+	ADDQ      DI, BX
+	VMOVMSKPD Y0, SI
+	CMPQ      SI, $+15
+	JLT       skip51
+	VMOVUPS   Y1, (BX)(AX*1)
+	JMP       done50
 
-skip40:
-skip39:
+skip51:
+	CMPQ         SI, $+3
+	JLT          skip53
+	VMOVUPS      X1, (BX)(AX*1)
+	CMPQ         SI, $+7
+	JLT          skip54
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(BX)(AX*1)
+
+skip54:
+	JMP done52
+
+skip53:
+	VMOVSD X1, (BX)(AX*1)
+
+done52:
+done50:
+	ADDQ $+1, CX
+	CMPQ CX, DX
+	JLT  loop46
+
+skip45:
+skip44:
 done3:
 	JMP done1
 
 skip2:
 	MOVBQZX upper+56(FP), AX
 	CMPQ    AX, $+0
-	JEQ     skip46
+	JEQ     skip56
 	MOVQ    $+0, AX
 	MOVQ    n+24(FP), CX
 	SHLQ    $0x03, CX
 	MOVQ    CX, DX
 	SUBQ    $+128, DX
 	CMPQ    AX, DX
-	JGT     skip47
+	JGT     skip57
 
-loop48:
+loop58:
 	MOVQ $+0, BX
 	MOVQ m+16(FP), SI
 	CMPQ BX, SI
-	JGE  skip49
+	JGE  skip59
 
-loop50:
+loop60:
 	MOVQ         x+0(FP), DI
 	MOVQ         xStride+8(FP), R8
 	SHLQ         $0x03, R8
@@ -629,7 +673,7 @@ loop50:
 	VMOVUPS      96(DI)(AX*1), Y3
 	MOVBQZX      unit+57(FP), DI
 	CMPQ         DI, $+0
-	JNE          skip51
+	JNE          skip61
 	MOVQ         t+32(FP), DI
 	MOVQ         tStride+40(FP), R8
 	SHLQ         $0x03, R8
@@ -647,7 +691,7 @@ loop50:
 	VMULPD       Y4, Y2, Y2
 	VMULPD       Y4, Y3, Y3
 
-skip51:
+skip61:
 	MOVQ  $+0, DI
 	MOVQ  BX, DI
 	ADDQ  $+1, DI
@@ -670,9 +714,9 @@ skip51:
 	IMULQ R11, R12
 	ADDQ  R12, R10
 	CMPQ  DI, R8
-	JGE   skip52
+	JGE   skip62
 
-loop53:
+loop63:
 	VBROADCASTSD (R9), Y4
 	VMOVUPS      (R10)(AX*1), Y5
 	VMOVUPS      32(R10)(AX*1), Y6
@@ -690,9 +734,9 @@ loop53:
 	ADDQ         R11, R10
 	ADDQ         $+1, DI
 	CMPQ         DI, R8
-	JLT          loop53
+	JLT          loop63
 
-skip52:
+skip62:
 	MOVQ    x+0(FP), DI
 	MOVQ    xStride+8(FP), R8
 	SHLQ    $0x03, R8
@@ -705,26 +749,26 @@ skip52:
 	VMOVUPS Y3, 96(DI)(AX*1)
 	ADDQ    $+1, BX
 	CMPQ    BX, SI
-	JLT     loop50
+	JLT     loop60
 
-skip49:
+skip59:
 	ADDQ $+128, AX
 	CMPQ AX, DX
-	JLE  loop48
+	JLE  loop58
 
-skip47:
+skip57:
 	MOVQ CX, DX
 	SUBQ $+32, DX
 	CMPQ AX, DX
-	JGT  skip54
+	JGT  skip64
 
-loop55:
+loop65:
 	MOVQ $+0, BX
 	MOVQ m+16(FP), SI
 	CMPQ BX, SI
-	JGE  skip56
+	JGE  skip66
 
-loop57:
+loop67:
 	MOVQ         x+0(FP), DI
 	MOVQ         xStride+8(FP), R8
 	SHLQ         $0x03, R8
@@ -734,7 +778,7 @@ loop57:
 	VMOVUPS      (DI)(AX*1), Y0
 	MOVBQZX      unit+57(FP), DI
 	CMPQ         DI, $+0
-	JNE          skip58
+	JNE          skip68
 	MOVQ         t+32(FP), DI
 	MOVQ         tStride+40(FP), R8
 	SHLQ         $0x03, R8
@@ -749,7 +793,7 @@ loop57:
 	VBROADCASTSD (DI), Y1
 	VMULPD       Y1, Y0, Y0
 
-skip58:
+skip68:
 	MOVQ  $+0, DI
 	MOVQ  BX, DI
 	ADDQ  $+1, DI
@@ -772,9 +816,9 @@ skip58:
 	IMULQ R11, R12
 	ADDQ  R12, R10
 	CMPQ  DI, R8
-	JGE   skip59
+	JGE   skip69
 
-loop60:
+loop70:
 	VBROADCASTSD (R9), Y1
 	VMOVUPS      (R10)(AX*1), Y2
 	VFMADD231PD  Y2, Y1, Y0
@@ -786,9 +830,9 @@ loop60:
 	ADDQ         R11, R10
 	ADDQ         $+1, DI
 	CMPQ         DI, R8
-	JLT          loop60
+	JLT          loop70
 
-skip59:
+skip69:
 	MOVQ    x+0(FP), DI
 	MOVQ    xStride+8(FP), R8
 	SHLQ    $0x03, R8
@@ -798,16 +842,16 @@ skip59:
 	VMOVUPS Y0, (DI)(AX*1)
 	ADDQ    $+1, BX
 	CMPQ    BX, SI
-	JLT     loop57
+	JLT     loop67
 
-skip56:
+skip66:
 	ADDQ $+32, AX
 	CMPQ AX, DX
-	JLE  loop55
+	JLE  loop65
 
-skip54:
+skip64:
 	CMPQ    AX, CX
-	JGE     skip61
+	JGE     skip71
 	SUBQ    AX, CX
 	LEAQ    constants<>+32(SB), DX
 	SUBQ    CX, DX
@@ -815,9 +859,9 @@ skip54:
 	MOVQ    $+0, CX
 	MOVQ    m+16(FP), DX
 	CMPQ    CX, DX
-	JGE     skip62
+	JGE     skip72
 
-loop63:
+loop73:
 	MOVQ         x+0(FP), BX
 	MOVQ         xStride+8(FP), SI
 	SHLQ         $0x03, SI
@@ -827,7 +871,7 @@ loop63:
 	VMASKMOVPD   (BX)(AX*1), Y0, Y1
 	MOVBQZX      unit+57(FP), BX
 	CMPQ         BX, $+0
-	JNE          skip64
+	JNE          skip74
 	MOVQ         t+32(FP), BX
 	MOVQ         tStride+40(FP), SI
 	SHLQ         $0x03, SI
@@ -842,7 +886,7 @@ loop63:
 	VBROADCASTSD (BX), Y2
 	VMULPD       Y2, Y1, Y1
 
-skip64:
+skip74:
 	MOVQ  $+0, BX
 	MOVQ  CX, BX
 	ADDQ  $+1, BX
@@ -865,9 +909,9 @@ skip64:
 	IMULQ R9, R10
 	ADDQ  R10, R8
 	CMPQ  BX, SI
-	JGE   skip65
+	JGE   skip75
 
-loop66:
+loop76:
 	VBROADCASTSD (DI), Y2
 	VMASKMOVPD   (R8)(AX*1), Y0, Y3
 	VFMADD231PD  Y3, Y2, Y1
@@ -879,41 +923,63 @@ loop66:
 	ADDQ         R9, R8
 	ADDQ         $+1, BX
 	CMPQ         BX, SI
-	JLT          loop66
+	JLT          loop76
 
-skip65:
-	MOVQ       x+0(FP), BX
-	MOVQ       xStride+8(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       CX, DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	VMASKMOVPD Y1, Y0, (BX)(AX*1)
-	ADDQ       $+1, CX
-	CMPQ       CX, DX
-	JLT        loop63
+skip75:
+	MOVQ      x+0(FP), BX
+	MOVQ      xStride+8(FP), SI
+	SHLQ      $0x03, SI
+	MOVQ      CX, DI
+	IMULQ     SI, DI
+	ADDQ      DI, BX
+	VMOVMSKPD Y0, SI
+	CMPQ      SI, $+15
+	JLT       skip78
+	VMOVUPS   Y1, (BX)(AX*1)
+	JMP       done77
 
-skip62:
-skip61:
-	JMP done45
+skip78:
+	CMPQ         SI, $+3
+	JLT          skip80
+	VMOVUPS      X1, (BX)(AX*1)
+	CMPQ         SI, $+7
+	JLT          skip81
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(BX)(AX*1)
 
-skip46:
+skip81:
+	JMP done79
+
+skip80:
+	VMOVSD X1, (BX)(AX*1)
+
+done79:
+done77:
+	ADDQ $+1, CX
+	CMPQ CX, DX
+	JLT  loop73
+
+skip72:
+skip71:
+	JMP done55
+
+skip56:
 	MOVQ $+0, AX
 	MOVQ n+24(FP), CX
 	SHLQ $0x03, CX
 	MOVQ CX, DX
 	SUBQ $+128, DX
 	CMPQ AX, DX
-	JGT  skip67
+	JGT  skip82
 
-loop68:
+loop83:
 	MOVQ $+0, BX
 	MOVQ m+16(FP), BX
 	SUBQ $+1, BX
 	CMPQ BX, $+0
-	JLT  skip69
+	JLT  skip84
 
-loop70:
+loop85:
 	MOVQ         x+0(FP), SI
 	MOVQ         xStride+8(FP), DI
 	SHLQ         $0x03, DI
@@ -926,7 +992,7 @@ loop70:
 	VMOVUPS      96(SI)(AX*1), Y3
 	MOVBQZX      unit+57(FP), SI
 	CMPQ         SI, $+0
-	JNE          skip71
+	JNE          skip86
 	MOVQ         t+32(FP), SI
 	MOVQ         tStride+40(FP), DI
 	SHLQ         $0x03, DI
@@ -944,7 +1010,7 @@ loop70:
 	VMULPD       Y4, Y2, Y2
 	VMULPD       Y4, Y3, Y3
 
-skip71:
+skip86:
 	MOVQ  $+0, SI
 	MOVQ  t+32(FP), DI
 	MOVQ  tStride+40(FP), R8
@@ -964,9 +1030,9 @@ skip71:
 	IMULQ R9, R10
 	ADDQ  R10, R8
 	CMPQ  SI, BX
-	JGE   skip72
+	JGE   skip87
 
-loop73:
+loop88:
 	VBROADCASTSD (DI), Y4
 	VMOVUPS      (R8)(AX*1), Y5
 	VMOVUPS      32(R8)(AX*1), Y6
@@ -984,9 +1050,9 @@ loop73:
 	ADDQ         R9, R8
 	ADDQ         $+1, SI
 	CMPQ         SI, BX
-	JLT          loop73
+	JLT          loop88
 
-skip72:
+skip87:
 	MOVQ    x+0(FP), SI
 	MOVQ    xStride+8(FP), DI
 	SHLQ    $0x03, DI
@@ -999,27 +1065,27 @@ skip72:
 	VMOVUPS Y3, 96(SI)(AX*1)
 	ADDQ    $-1, BX
 	CMPQ    BX, $+0
-	JGE     loop70
+	JGE     loop85
 
-skip69:
+skip84:
 	ADDQ $+128, AX
 	CMPQ AX, DX
-	JLE  loop68
+	JLE  loop83
 
-skip67:
+skip82:
 	MOVQ CX, DX
 	SUBQ $+32, DX
 	CMPQ AX, DX
-	JGT  skip74
+	JGT  skip89
 
-loop75:
+loop90:
 	MOVQ $+0, BX
 	MOVQ m+16(FP), BX
 	SUBQ $+1, BX
 	CMPQ BX, $+0
-	JLT  skip76
+	JLT  skip91
 
-loop77:
+loop92:
 	MOVQ         x+0(FP), SI
 	MOVQ         xStride+8(FP), DI
 	SHLQ         $0x03, DI
@@ -1029,7 +1095,7 @@ loop77:
 	VMOVUPS      (SI)(AX*1), Y0
 	MOVBQZX      unit+57(FP), SI
 	CMPQ         SI, $+0
-	JNE          skip78
+	JNE          skip93
 	MOVQ         t+32(FP), SI
 	MOVQ         tStride+40(FP), DI
 	SHLQ         $0x03, DI
@@ -1044,7 +1110,7 @@ loop77:
 	VBROADCASTSD (SI), Y1
 	VMULPD       Y1, Y0, Y0
 
-skip78:
+skip93:
 	MOVQ  $+0, SI
 	MOVQ  t+32(FP), DI
 	MOVQ  tStride+40(FP), R8
@@ -1064,9 +1130,9 @@ skip78:
 	IMULQ R9, R10
 	ADDQ  R10, R8
 	CMPQ  SI, BX
-	JGE   skip79
+	JGE   skip94
 
-loop80:
+loop95:
 	VBROADCASTSD (DI), Y1
 	VMOVUPS      (R8)(AX*1), Y2
 	VFMADD231PD  Y2, Y1, Y0
@@ -1078,9 +1144,9 @@ loop80:
 	ADDQ         R9, R8
 	ADDQ         $+1, SI
 	CMPQ         SI, BX
-	JLT          loop80
+	JLT          loop95
 
-skip79:
+skip94:
 	MOVQ    x+0(FP), SI
 	MOVQ    xStride+8(FP), DI
 	SHLQ    $0x03, DI
@@ -1090,16 +1156,16 @@ skip79:
 	VMOVUPS Y0, (SI)(AX*1)
 	ADDQ    $-1, BX
 	CMPQ    BX, $+0
-	JGE     loop77
+	JGE     loop92
 
-skip76:
+skip91:
 	ADDQ $+32, AX
 	CMPQ AX, DX
-	JLE  loop75
+	JLE  loop90
 
-skip74:
+skip89:
 	CMPQ    AX, CX
-	JGE     skip81
+	JGE     skip96
 	SUBQ    AX, CX
 	LEAQ    constants<>+32(SB), DX
 	SUBQ    CX, DX
@@ -1108,9 +1174,9 @@ skip74:
 	MOVQ    m+16(FP), CX
 	SUBQ    $+1, CX
 	CMPQ    CX, $+0
-	JLT     skip82
+	JLT     skip97
 
-loop83:
+loop98:
 	MOVQ         x+0(FP), DX
 	MOVQ         xStride+8(FP), BX
 	SHLQ         $0x03, BX
@@ -1120,7 +1186,7 @@ loop83:
 	VMASKMOVPD   (DX)(AX*1), Y0, Y1
 	MOVBQZX      unit+57(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip84
+	JNE          skip99
 	MOVQ         t+32(FP), DX
 	MOVQ         tStride+40(FP), BX
 	SHLQ         $0x03, BX
@@ -1135,7 +1201,7 @@ loop83:
 	VBROADCASTSD (DX), Y2
 	VMULPD       Y2, Y1, Y1
 
-skip84:
+skip99:
 	MOVQ  $+0, DX
 	MOVQ  t+32(FP), BX
 	MOVQ  tStride+40(FP), SI
@@ -1155,9 +1221,9 @@ skip84:
 	IMULQ DI, R8
 	ADDQ  R8, SI
 	CMPQ  DX, CX
-	JGE   skip85
+	JGE   skip100
 
-loop86:
+loop101:
 	VBROADCASTSD (BX), Y2
 	VMASKMOVPD   (SI)(AX*1), Y0, Y3
 	VFMADD231PD  Y3, Y2, Y1
@@ -1169,23 +1235,45 @@ loop86:
 	ADDQ         DI, SI
 	ADDQ         $+1, DX
 	CMPQ         DX, CX
-	JLT          loop86
+	JLT          loop101
 
-skip85:
-	MOVQ       x+0(FP), DX
-	MOVQ       xStride+8(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       CX, SI
-	IMULQ      BX, SI
-	ADDQ       SI, DX
-	VMASKMOVPD Y1, Y0, (DX)(AX*1)
-	ADDQ       $-1, CX
-	CMPQ       CX, $+0
-	JGE        loop83
+skip100:
+	MOVQ      x+0(FP), DX
+	MOVQ      xStride+8(FP), BX
+	SHLQ      $0x03, BX
+	MOVQ      CX, SI
+	IMULQ     BX, SI
+	ADDQ      SI, DX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip103
+	VMOVUPS   Y1, (DX)(AX*1)
+	JMP       done102
 
-skip82:
-skip81:
-done45:
+skip103:
+	CMPQ         BX, $+3
+	JLT          skip105
+	VMOVUPS      X1, (DX)(AX*1)
+	CMPQ         BX, $+7
+	JLT          skip106
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(DX)(AX*1)
+
+skip106:
+	JMP done104
+
+skip105:
+	VMOVSD X1, (DX)(AX*1)
+
+done104:
+done102:
+	ADDQ $-1, CX
+	CMPQ CX, $+0
+	JGE  loop98
+
+skip97:
+skip96:
+done55:
 done1:
 	VZEROUPPER
 	RET
@@ -1481,16 +1569,64 @@ skip22:
 	VDIVPS       Y2, Y1, Y1
 
 skip24:
-	MOVQ       x+0(FP), DX
-	MOVQ       xStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       CX, SI
-	IMULQ      BX, SI
-	ADDQ       SI, DX
-	VMASKMOVPS Y1, Y0, (DX)(AX*1)
-	ADDQ       $-1, CX
-	CMPQ       CX, $+0
-	JGE        loop21
+	MOVQ      x+0(FP), DX
+	MOVQ      xStride+8(FP), BX
+	SHLQ      $0x02, BX
+	MOVQ      CX, SI
+	IMULQ     BX, SI
+	ADDQ      SI, DX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip26
+	VMOVUPS   Y1, (DX)(AX*1)
+	JMP       done25
+
+skip26:
+	CMPQ         BX, $+15
+	JLT          skip28
+	VMOVUPS      X1, (DX)(AX*1)
+	CMPQ         BX, $+31
+	JLT          skip29
+	VEXTRACTF128 $0x01, Y1, X1
+	CMPQ         BX, $+63
+	JLT          skip31
+	VMOVSD       X1, 16(DX)(AX*1)
+	CMPQ         BX, $+127
+	JLT          skip32
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)(AX*1)
+
+skip32:
+	JMP done30
+
+skip31:
+	VMOVSS X1, 16(DX)(AX*1)
+
+done30:
+skip29:
+	JMP done27
+
+skip28:
+	CMPQ     BX, $+3
+	JLT      skip34
+	VMOVSD   X1, (DX)(AX*1)
+	CMPQ     BX, $+7
+	JLT      skip35
+	VMOVHLPS X1, X1, X1
+	VMOVSS   X1, 8(DX)(AX*1)
+
+skip35:
+	JMP done33
+
+skip34:
+	VMOVSS X1, (DX)(AX*1)
+
+done33:
+done27:
+done25:
+	ADDQ $-1, CX
+	CMPQ CX, $+0
+	JGE  loop21
 
 skip20:
 skip19:
@@ -1503,15 +1639,15 @@ skip4:
 	MOVQ CX, DX
 	SUBQ $+128, DX
 	CMPQ AX, DX
-	JGT  skip25
+	JGT  skip36
 
-loop26:
+loop37:
 	MOVQ $+0, BX
 	MOVQ m+16(FP), SI
 	CMPQ BX, SI
-	JGE  skip27
+	JGE  skip38
 
-loop28:
+loop39:
 	MOVQ    x+0(FP), DI
 	MOVQ    xStride+8(FP), R8
 	SHLQ    $0x02, R8
@@ -1541,9 +1677,9 @@ loop28:
 	IMULQ   R10, R11
 	ADDQ    R11, R9
 	CMPQ    DI, BX
-	JGE     skip29
+	JGE     skip40
 
-loop30:
+loop41:
 	VBROADCASTSS (R8), Y4
 	VMOVUPS      (R9)(AX*1), Y5
 	VMOVUPS      32(R9)(AX*1), Y6
@@ -1561,12 +1697,12 @@ loop30:
 	ADDQ         R10, R9
 	ADDQ         $+1, DI
 	CMPQ         DI, BX
-	JLT          loop30
+	JLT          loop41
 
-skip29:
+skip40:
 	MOVBQZX      unit+57(FP), DI
 	CMPQ         DI, $+0
-	JNE          skip31
+	JNE          skip42
 	MOVQ         t+32(FP), DI
 	MOVQ         tStride+40(FP), R8
 	SHLQ         $0x02, R8
@@ -1584,7 +1720,7 @@ skip29:
 	VDIVPS       Y4, Y2, Y2
 	VDIVPS       Y4, Y3, Y3
 
-skip31:
+skip42:
 	MOVQ    x+0(FP), DI
 	MOVQ    xStride+8(FP), R8
 	SHLQ    $0x02, R8
@@ -1597,26 +1733,26 @@ skip31:
 	VMOVUPS Y3, 96(DI)(AX*1)
 	ADDQ    $+1, BX
 	CMPQ    BX, SI
-	JLT     loop28
+	JLT     loop39
 
-skip27:
+skip38:
 	ADDQ $+128, AX
 	CMPQ AX, DX
-	JLE  loop26
+	JLE  loop37
 
-skip25:
+skip36:
 	MOVQ CX, DX
 	SUBQ $+32, DX
 	CMPQ AX, DX
-	JGT  skip32
+	JGT  skip43
 
-loop33:
+loop44:
 	MOVQ $+0, BX
 	MOVQ m+16(FP), SI
 	CMPQ BX, SI
-	JGE  skip34
+	JGE  skip45
 
-loop35:
+loop46:
 	MOVQ    x+0(FP), DI
 	MOVQ    xStride+8(FP), R8
 	SHLQ    $0x02, R8
@@ -1643,9 +1779,9 @@ loop35:
 	IMULQ   R10, R11
 	ADDQ    R11, R9
 	CMPQ    DI, BX
-	JGE     skip36
+	JGE     skip47
 
-loop37:
+loop48:
 	VBROADCASTSS (R8), Y1
 	VMOVUPS      (R9)(AX*1), Y2
 	VFNMADD231PS Y2, Y1, Y0
@@ -1657,12 +1793,12 @@ loop37:
 	ADDQ         R10, R9
 	ADDQ         $+1, DI
 	CMPQ         DI, BX
-	JLT          loop37
+	JLT          loop48
 
-skip36:
+skip47:
 	MOVBQZX      unit+57(FP), DI
 	CMPQ         DI, $+0
-	JNE          skip38
+	JNE          skip49
 	MOVQ         t+32(FP), DI
 	MOVQ         tStride+40(FP), R8
 	SHLQ         $0x02, R8
@@ -1677,7 +1813,7 @@ skip36:
 	VBROADCASTSS (DI), Y1
 	VDIVPS       Y1, Y0, Y0
 
-skip38:
+skip49:
 	MOVQ    x+0(FP), DI
 	MOVQ    xStride+8(FP), R8
 	SHLQ    $0x02, R8
@@ -1687,16 +1823,16 @@ skip38:
 	VMOVUPS Y0, (DI)(AX*1)
 	ADDQ    $+1, BX
 	CMPQ    BX, SI
-	JLT     loop35
+	JLT     loop46
 
-skip34:
+skip45:
 	ADDQ $+32, AX
 	CMPQ AX, DX
-	JLE  loop33
+	JLE  loop44
 
-skip32:
+skip43:
 	CMPQ    AX, CX
-	JGE     skip39
+	JGE     skip50
 	SUBQ    AX, CX
 	LEAQ    constants<>+96(SB), DX
 	SUBQ    CX, DX
@@ -1704,9 +1840,9 @@ skip32:
 	MOVQ    $+0, CX
 	MOVQ    m+16(FP), DX
 	CMPQ    CX, DX
-	JGE     skip40
+	JGE     skip51
 
-loop41:
+loop52:
 	MOVQ       x+0(FP), BX
 	MOVQ       xStride+8(FP), SI
 	SHLQ       $0x02, SI
@@ -1733,9 +1869,9 @@ loop41:
 	IMULQ      R8, R9
 	ADDQ       R9, DI
 	CMPQ       BX, CX
-	JGE        skip42
+	JGE        skip53
 
-loop43:
+loop54:
 	VBROADCASTSS (SI), Y2
 	VMASKMOVPS   (DI)(AX*1), Y0, Y3
 	VFNMADD231PS Y3, Y2, Y1
@@ -1747,12 +1883,12 @@ loop43:
 	ADDQ         R8, DI
 	ADDQ         $+1, BX
 	CMPQ         BX, CX
-	JLT          loop43
+	JLT          loop54
 
-skip42:
+skip53:
 	MOVBQZX      unit+57(FP), BX
 	CMPQ         BX, $+0
-	JNE          skip44
+	JNE          skip55
 	MOVQ         t+32(FP), BX
 	MOVQ         tStride+40(FP), SI
 	SHLQ         $0x02, SI
@@ -1767,42 +1903,90 @@ skip42:
 	VBROADCASTSS (BX), Y2
 	VDIVPS       Y2, Y1, Y1
 
-skip44:
-	MOVQ       x+0(FP), BX
-	MOVQ       xStride+8(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       CX, DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	VMASKMOVPS Y1, Y0, (BX)(AX*1)
-	ADDQ       $+1, CX
-	CMPQ       CX, DX
-	JLT        loop41
+skip55:
+	MOVQ      x+0(FP), BX
+	MOVQ      xStride+8(FP), SI
+	SHLQ      $0x02, SI
+	MOVQ      CX, DI
+	IMULQ     SI, DI
+	ADDQ      DI, BX
+	VMOVMSKPS Y0, SI
+	CMPQ      SI, $+255
+	JLT       skip57
+	VMOVUPS   Y1, (BX)(AX*1)
+	JMP       done56
 
-skip40:
-skip39:
+skip57:
+	CMPQ         SI, $+15
+	JLT          skip59
+	VMOVUPS      X1, (BX)(AX*1)
+	CMPQ         SI, $+31
+	JLT          skip60
+	VEXTRACTF128 $0x01, Y1, X1
+	CMPQ         SI, $+63
+	JLT          skip62
+	VMOVSD       X1, 16(BX)(AX*1)
+	CMPQ         SI, $+127
+	JLT          skip63
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(BX)(AX*1)
+
+skip63:
+	JMP done61
+
+skip62:
+	VMOVSS X1, 16(BX)(AX*1)
+
+done61:
+skip60:
+	JMP done58
+
+skip59:
+	CMPQ     SI, $+3
+	JLT      skip65
+	VMOVSD   X1, (BX)(AX*1)
+	CMPQ     SI, $+7
+	JLT      skip66
+	VMOVHLPS X1, X1, X1
+	VMOVSS   X1, 8(BX)(AX*1)
+
+skip66:
+	JMP done64
+
+skip65:
+	VMOVSS X1, (BX)(AX*1)
+
+done64:
+done58:
+done56:
+	ADDQ $+1, CX
+	CMPQ CX, DX
+	JLT  loop52
+
+skip51:
+skip50:
 done3:
 	JMP done1
 
 skip2:
 	MOVBQZX upper+56(FP), AX
 	CMPQ    AX, $+0
-	JEQ     skip46
+	JEQ     skip68
 	MOVQ    $+0, AX
 	MOVQ    n+24(FP), CX
 	SHLQ    $0x02, CX
 	MOVQ    CX, DX
 	SUBQ    $+128, DX
 	CMPQ    AX, DX
-	JGT     skip47
+	JGT     skip69
 
-loop48:
+loop70:
 	MOVQ $+0, BX
 	MOVQ m+16(FP), SI
 	CMPQ BX, SI
-	JGE  skip49
+	JGE  skip71
 
-loop50:
+loop72:
 	MOVQ         x+0(FP), DI
 	MOVQ         xStride+8(FP), R8
 	SHLQ         $0x02, R8
@@ -1815,7 +1999,7 @@ loop50:
 	VMOVUPS      96(DI)(AX*1), Y3
 	MOVBQZX      unit+57(FP), DI
 	CMPQ         DI, $+0
-	JNE          skip51
+	JNE          skip73
 	MOVQ         t+32(FP), DI
 	MOVQ         tStride+40(FP), R8
 	SHLQ         $0x02, R8
@@ -1833,7 +2017,7 @@ loop50:
 	VMULPS       Y4, Y2, Y2
 	VMULPS       Y4, Y3, Y3
 
-skip51:
+skip73:
 	MOVQ  $+0, DI
 	MOVQ  BX, DI
 	ADDQ  $+1, DI
@@ -1856,9 +2040,9 @@ skip51:
 	IMULQ R11, R12
 	ADDQ  R12, R10
 	CMPQ  DI, R8
-	JGE   skip52
+	JGE   skip74
 
-loop53:
+loop75:
 	VBROADCASTSS (R9), Y4
 	VMOVUPS      (R10)(AX*1), Y5
 	VMOVUPS      32(R10)(AX*1), Y6
@@ -1876,9 +2060,9 @@ loop53:
 	ADDQ         R11, R10
 	ADDQ         $+1, DI
 	CMPQ         DI, R8
-	JLT          loop53
+	JLT          loop75
 
-skip52:
+skip74:
 	MOVQ    x+0(FP), DI
 	MOVQ    xStride+8(FP), R8
 	SHLQ    $0x02, R8
@@ -1891,26 +2075,26 @@ skip52:
 	VMOVUPS Y3, 96(DI)(AX*1)
 	ADDQ    $+1, BX
 	CMPQ    BX, SI
-	JLT     loop50
+	JLT     loop72
 
-skip49:
+skip71:
 	ADDQ $+128, AX
 	CMPQ AX, DX
-	JLE  loop48
+	JLE  loop70
 
-skip47:
+skip69:
 	MOVQ CX, DX
 	SUBQ $+32, DX
 	CMPQ AX, DX
-	JGT  skip54
+	JGT  skip76
 
-loop55:
+loop77:
 	MOVQ $+0, BX
 	MOVQ m+16(FP), SI
 	CMPQ BX, SI
-	JGE  skip56
+	JGE  skip78
 
-loop57:
+loop79:
 	MOVQ         x+0(FP), DI
 	MOVQ         xStride+8(FP), R8
 	SHLQ         $0x02, R8
@@ -1920,7 +2104,7 @@ loop57:
 	VMOVUPS      (DI)(AX*1), Y0
 	MOVBQZX      unit+57(FP), DI
 	CMPQ         DI, $+0
-	JNE          skip58
+	JNE          skip80
 	MOVQ         t+32(FP), DI
 	MOVQ         tStride+40(FP), R8
 	SHLQ         $0x02, R8
@@ -1935,7 +2119,7 @@ loop57:
 	VBROADCASTSS (DI), Y1
 	VMULPS       Y1, Y0, Y0
 
-skip58:
+skip80:
 	MOVQ  $+0, DI
 	MOVQ  BX, DI
 	ADDQ  $+1, DI
@@ -1958,9 +2142,9 @@ skip58:
 	IMULQ R11, R12
 	ADDQ  R12, R10
 	CMPQ  DI, R8
-	JGE   skip59
+	JGE   skip81
 
-loop60:
+loop82:
 	VBROADCASTSS (R9), Y1
 	VMOVUPS      (R10)(AX*1), Y2
 	VFMADD231PS  Y2, Y1, Y0
@@ -1972,9 +2156,9 @@ loop60:
 	ADDQ         R11, R10
 	ADDQ         $+1, DI
 	CMPQ         DI, R8
-	JLT          loop60
+	JLT          loop82
 
-skip59:
+skip81:
 	MOVQ    x+0(FP), DI
 	MOVQ    xStride+8(FP), R8
 	SHLQ    $0x02, R8
@@ -1984,16 +2168,16 @@ skip59:
 	VMOVUPS Y0, (DI)(AX*1)
 	ADDQ    $+1, BX
 	CMPQ    BX, SI
-	JLT     loop57
+	JLT     loop79
 
-skip56:
+skip78:
 	ADDQ $+32, AX
 	CMPQ AX, DX
-	JLE  loop55
+	JLE  loop77
 
-skip54:
+skip76:
 	CMPQ    AX, CX
-	JGE     skip61
+	JGE     skip83
 	SUBQ    AX, CX
 	LEAQ    constants<>+96(SB), DX
 	SUBQ    CX, DX
@@ -2001,9 +2185,9 @@ skip54:
 	MOVQ    $+0, CX
 	MOVQ    m+16(FP), DX
 	CMPQ    CX, DX
-	JGE     skip62
+	JGE     skip84
 
-loop63:
+loop85:
 	MOVQ         x+0(FP), BX
 	MOVQ         xStride+8(FP), SI
 	SHLQ         $0x02, SI
@@ -2013,7 +2197,7 @@ loop63:
 	VMASKMOVPS   (BX)(AX*1), Y0, Y1
 	MOVBQZX      unit+57(FP), BX
 	CMPQ         BX, $+0
-	JNE          skip64
+	JNE          skip86
 	MOVQ         t+32(FP), BX
 	MOVQ         tStride+40(FP), SI
 	SHLQ         $0x02, SI
@@ -2028,7 +2212,7 @@ loop63:
 	VBROADCASTSS (BX), Y2
 	VMULPS       Y2, Y1, Y1
 
-skip64:
+skip86:
 	MOVQ  $+0, BX
 	MOVQ  CX, BX
 	ADDQ  $+1, BX
@@ -2051,9 +2235,9 @@ skip64:
 	IMULQ R9, R10
 	ADDQ  R10, R8
 	CMPQ  BX, SI
-	JGE   skip65
+	JGE   skip87
 
-loop66:
+loop88:
 	VBROADCASTSS (DI), Y2
 	VMASKMOVPS   (R8)(AX*1), Y0, Y3
 	VFMADD231PS  Y3, Y2, Y1
@@ -2065,41 +2249,89 @@ loop66:
 	ADDQ         R9, R8
 	ADDQ         $+1, BX
 	CMPQ         BX, SI
-	JLT          loop66
+	JLT          loop88
 
-skip65:
-	MOVQ       x+0(FP), BX
-	MOVQ       xStride+8(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       CX, DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	VMASKMOVPS Y1, Y0, (BX)(AX*1)
-	ADDQ       $+1, CX
-	CMPQ       CX, DX
-	JLT        loop63
+skip87:
+	MOVQ      x+0(FP), BX
+	MOVQ      xStride+8(FP), SI
+	SHLQ      $0x02, SI
+	MOVQ      CX, DI
+	IMULQ     SI, DI
+	ADDQ      DI, BX
+	VMOVMSKPS Y0, SI
+	CMPQ      SI, $+255
+	JLT       skip90
+	VMOVUPS   Y1, (BX)(AX*1)
+	JMP       done89
 
-skip62:
-skip61:
-	JMP done45
+skip90:
+	CMPQ         SI, $+15
+	JLT          skip92
+	VMOVUPS      X1, (BX)(AX*1)
+	CMPQ         SI, $+31
+	JLT          skip93
+	VEXTRACTF128 $0x01, Y1, X1
+	CMPQ         SI, $+63
+	JLT          skip95
+	VMOVSD       X1, 16(BX)(AX*1)
+	CMPQ         SI, $+127
+	JLT          skip96
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(BX)(AX*1)
 
-skip46:
+skip96:
+	JMP done94
+
+skip95:
+	VMOVSS X1, 16(BX)(AX*1)
+
+done94:
+skip93:
+	JMP done91
+
+skip92:
+	CMPQ     SI, $+3
+	JLT      skip98
+	VMOVSD   X1, (BX)(AX*1)
+	CMPQ     SI, $+7
+	JLT      skip99
+	VMOVHLPS X1, X1, X1
+	VMOVSS   X1, 8(BX)(AX*1)
+
+skip99:
+	JMP done97
+
+skip98:
+	VMOVSS X1, (BX)(AX*1)
+
+done97:
+done91:
+done89:
+	ADDQ $+1, CX
+	CMPQ CX, DX
+	JLT  loop85
+
+skip84:
+skip83:
+	JMP done67
+
+skip68:
 	MOVQ $+0, AX
 	MOVQ n+24(FP), CX
 	SHLQ $0x02, CX
 	MOVQ CX, DX
 	SUBQ $+128, DX
 	CMPQ AX, DX
-	JGT  skip67
+	JGT  skip100
 
-loop68:
+loop101:
 	MOVQ $+0, BX
 	MOVQ m+16(FP), BX
 	SUBQ $+1, BX
 	CMPQ BX, $+0
-	JLT  skip69
+	JLT  skip102
 
-loop70:
+loop103:
 	MOVQ         x+0(FP), SI
 	MOVQ         xStride+8(FP), DI
 	SHLQ         $0x02, DI
@@ -2112,7 +2344,7 @@ loop70:
 	VMOVUPS      96(SI)(AX*1), Y3
 	MOVBQZX      unit+57(FP), SI
 	CMPQ         SI, $+0
-	JNE          skip71
+	JNE          skip104
 	MOVQ         t+32(FP), SI
 	MOVQ         tStride+40(FP), DI
 	SHLQ         $0x02, DI
@@ -2130,7 +2362,7 @@ loop70:
 	VMULPS       Y4, Y2, Y2
 	VMULPS       Y4, Y3, Y3
 
-skip71:
+skip104:
 	MOVQ  $+0, SI
 	MOVQ  t+32(FP), DI
 	MOVQ  tStride+40(FP), R8
@@ -2150,9 +2382,9 @@ skip71:
 	IMULQ R9, R10
 	ADDQ  R10, R8
 	CMPQ  SI, BX
-	JGE   skip72
+	JGE   skip105
 
-loop73:
+loop106:
 	VBROADCASTSS (DI), Y4
 	VMOVUPS      (R8)(AX*1), Y5
 	VMOVUPS      32(R8)(AX*1), Y6
@@ -2170,9 +2402,9 @@ loop73:
 	ADDQ         R9, R8
 	ADDQ         $+1, SI
 	CMPQ         SI, BX
-	JLT          loop73
+	JLT          loop106
 
-skip72:
+skip105:
 	MOVQ    x+0(FP), SI
 	MOVQ    xStride+8(FP), DI
 	SHLQ    $0x02, DI
@@ -2185,27 +2417,27 @@ skip72:
 	VMOVUPS Y3, 96(SI)(AX*1)
 	ADDQ    $-1, BX
 	CMPQ    BX, $+0
-	JGE     loop70
+	JGE     loop103
 
-skip69:
+skip102:
 	ADDQ $+128, AX
 	CMPQ AX, DX
-	JLE  loop68
+	JLE  loop101
 
-skip67:
+skip100:
 	MOVQ CX, DX
 	SUBQ $+32, DX
 	CMPQ AX, DX
-	JGT  skip74
+	JGT  skip107
 
-loop75:
+loop108:
 	MOVQ $+0, BX
 	MOVQ m+16(FP), BX
 	SUBQ $+1, BX
 	CMPQ BX, $+0
-	JLT  skip76
+	JLT  skip109
 
-loop77:
+loop110:
 	MOVQ         x+0(FP), SI
 	MOVQ         xStride+8(FP), DI
 	SHLQ         $0x02, DI
@@ -2215,7 +2447,7 @@ loop77:
 	VMOVUPS      (SI)(AX*1), Y0
 	MOVBQZX      unit+57(FP), SI
 	CMPQ         SI, $+0
-	JNE          skip78
+	JNE          skip111
 	MOVQ         t+32(FP), SI
 	MOVQ         tStride+40(FP), DI
 	SHLQ         $0x02, DI
@@ -2230,7 +2462,7 @@ loop77:
 	VBROADCASTSS (SI), Y1
 	VMULPS       Y1, Y0, Y0
 
-skip78:
+skip111:
 	MOVQ  $+0, SI
 	MOVQ  t+32(FP), DI
 	MOVQ  tStride+40(FP), R8
@@ -2250,9 +2482,9 @@ skip78:
 	IMULQ R9, R10
 	ADDQ  R10, R8
 	CMPQ  SI, BX
-	JGE   skip79
+	JGE   skip112
 
-loop80:
+loop113:
 	VBROADCASTSS (DI), Y1
 	VMOVUPS      (R8)(AX*1), Y2
 	VFMADD231PS  Y2, Y1, Y0
@@ -2264,9 +2496,9 @@ loop80:
 	ADDQ         R9, R8
 	ADDQ         $+1, SI
 	CMPQ         SI, BX
-	JLT          loop80
+	JLT          loop113
 
-skip79:
+skip112:
 	MOVQ    x+0(FP), SI
 	MOVQ    xStride+8(FP), DI
 	SHLQ    $0x02, DI
@@ -2276,16 +2508,16 @@ skip79:
 	VMOVUPS Y0, (SI)(AX*1)
 	ADDQ    $-1, BX
 	CMPQ    BX, $+0
-	JGE     loop77
+	JGE     loop110
 
-skip76:
+skip109:
 	ADDQ $+32, AX
 	CMPQ AX, DX
-	JLE  loop75
+	JLE  loop108
 
-skip74:
+skip107:
 	CMPQ    AX, CX
-	JGE     skip81
+	JGE     skip114
 	SUBQ    AX, CX
 	LEAQ    constants<>+96(SB), DX
 	SUBQ    CX, DX
@@ -2294,9 +2526,9 @@ skip74:
 	MOVQ    m+16(FP), CX
 	SUBQ    $+1, CX
 	CMPQ    CX, $+0
-	JLT     skip82
+	JLT     skip115
 
-loop83:
+loop116:
 	MOVQ         x+0(FP), DX
 	MOVQ         xStride+8(FP), BX
 	SHLQ         $0x02, BX
@@ -2306,7 +2538,7 @@ loop83:
 	VMASKMOVPS   (DX)(AX*1), Y0, Y1
 	MOVBQZX      unit+57(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip84
+	JNE          skip117
 	MOVQ         t+32(FP), DX
 	MOVQ         tStride+40(FP), BX
 	SHLQ         $0x02, BX
@@ -2321,7 +2553,7 @@ loop83:
 	VBROADCASTSS (DX), Y2
 	VMULPS       Y2, Y1, Y1
 
-skip84:
+skip117:
 	MOVQ  $+0, DX
 	MOVQ  t+32(FP), BX
 	MOVQ  tStride+40(FP), SI
@@ -2341,9 +2573,9 @@ skip84:
 	IMULQ DI, R8
 	ADDQ  R8, SI
 	CMPQ  DX, CX
-	JGE   skip85
+	JGE   skip118
 
-loop86:
+loop119:
 	VBROADCASTSS (BX), Y2
 	VMASKMOVPS   (SI)(AX*1), Y0, Y3
 	VFMADD231PS  Y3, Y2, Y1
@@ -2355,23 +2587,71 @@ loop86:
 	ADDQ         DI, SI
 	ADDQ         $+1, DX
 	CMPQ         DX, CX
-	JLT          loop86
+	JLT          loop119
 
-skip85:
-	MOVQ       x+0(FP), DX
-	MOVQ       xStride+8(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       CX, SI
-	IMULQ      BX, SI
-	ADDQ       SI, DX
-	VMASKMOVPS Y1, Y0, (DX)(AX*1)
-	ADDQ       $-1, CX
-	CMPQ       CX, $+0
-	JGE        loop83
+skip118:
+	MOVQ      x+0(FP), DX
+	MOVQ      xStride+8(FP), BX
+	SHLQ      $0x02, BX
+	MOVQ      CX, SI
+	IMULQ     BX, SI
+	ADDQ      SI, DX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip121
+	VMOVUPS   Y1, (DX)(AX*1)
+	JMP       done120
 
-skip82:
-skip81:
-done45:
+skip121:
+	CMPQ         BX, $+15
+	JLT          skip123
+	VMOVUPS      X1, (DX)(AX*1)
+	CMPQ         BX, $+31
+	JLT          skip124
+	VEXTRACTF128 $0x01, Y1, X1
+	CMPQ         BX, $+63
+	JLT          skip126
+	VMOVSD       X1, 16(DX)(AX*1)
+	CMPQ         BX, $+127
+	JLT          skip127
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)(AX*1)
+
+skip127:
+	JMP done125
+
+skip126:
+	VMOVSS X1, 16(DX)(AX*1)
+
+done125:
+skip124:
+	JMP done122
+
+skip123:
+	CMPQ     BX, $+3
+	JLT      skip129
+	VMOVSD   X1, (DX)(AX*1)
+	CMPQ     BX, $+7
+	JLT      skip130
+	VMOVHLPS X1, X1, X1
+	VMOVSS   X1, 8(DX)(AX*1)
+
+skip130:
+	JMP done128
+
+skip129:
+	VMOVSS X1, (DX)(AX*1)
+
+done128:
+done122:
+done120:
+	ADDQ $-1, CX
+	CMPQ CX, $+0
+	JGE  loop116
+
+skip115:
+skip114:
+done67:
 done1:
 	VZEROUPPER
 	RET
@@ -2584,9 +2864,52 @@ skip3:
 	VMOVUPS    (SI), Y0
 	VMASKMOVPD (AX)(DX*1), Y0, Y1
 	VMASKMOVPD (CX)(DX*1), Y0, Y2
-	VMASKMOVPD Y2, Y0, (AX)(DX*1)
-	VMASKMOVPD Y1, Y0, (CX)(DX*1)
+	VMOVMSKPD  Y0, BX
+	CMPQ       BX, $+15
+	JLT        skip7
+	VMOVUPS    Y2, (AX)(DX*1)
+	JMP        done6
 
+skip7:
+	CMPQ         BX, $+3
+	JLT          skip9
+	VMOVUPS      X2, (AX)(DX*1)
+	CMPQ         BX, $+7
+	JLT          skip10
+	VEXTRACTF128 $0x01, Y2, X2
+	VMOVSD       X2, 16(AX)(DX*1)
+
+skip10:
+	JMP done8
+
+skip9:
+	VMOVSD X2, (AX)(DX*1)
+
+done8:
+done6:
+	VMOVMSKPD Y0, AX
+	CMPQ      AX, $+15
+	JLT       skip12
+	VMOVUPS   Y1, (CX)(DX*1)
+	JMP       done11
+
+skip12:
+	CMPQ         AX, $+3
+	JLT          skip14
+	VMOVUPS      X1, (CX)(DX*1)
+	CMPQ         AX, $+7
+	JLT          skip15
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(CX)(DX*1)
+
+skip15:
+	JMP done13
+
+skip14:
+	VMOVSD X1, (CX)(DX*1)
+
+done13:
+done11:
 skip5:
 	VZEROUPPER
 	RET
@@ -2648,9 +2971,104 @@ skip3:
 	VMOVUPS    (SI), Y0
 	VMASKMOVPS (AX)(DX*1), Y0, Y1
 	VMASKMOVPS (CX)(DX*1), Y0, Y2
-	VMASKMOVPS Y2, Y0, (AX)(DX*1)
-	VMASKMOVPS Y1, Y0, (CX)(DX*1)
+	VMOVMSKPS  Y0, BX
+	CMPQ       BX, $+255
+	JLT        skip7
+	VMOVUPS    Y2, (AX)(DX*1)
+	JMP        done6
 
+skip7:
+	CMPQ         BX, $+15
+	JLT          skip9
+	VMOVUPS      X2, (AX)(DX*1)
+	CMPQ         BX, $+31
+	JLT          skip10
+	VEXTRACTF128 $0x01, Y2, X2
+	CMPQ         BX, $+63
+	JLT          skip12
+	VMOVSD       X2, 16(AX)(DX*1)
+	CMPQ         BX, $+127
+	JLT          skip13
+	VMOVHLPS     X2, X2, X2
+	VMOVSS       X2, 24(AX)(DX*1)
+
+skip13:
+	JMP done11
+
+skip12:
+	VMOVSS X2, 16(AX)(DX*1)
+
+done11:
+skip10:
+	JMP done8
+
+skip9:
+	CMPQ     BX, $+3
+	JLT      skip15
+	VMOVSD   X2, (AX)(DX*1)
+	CMPQ     BX, $+7
+	JLT      skip16
+	VMOVHLPS X2, X2, X2
+	VMOVSS   X2, 8(AX)(DX*1)
+
+skip16:
+	JMP done14
+
+skip15:
+	VMOVSS X2, (AX)(DX*1)
+
+done14:
+done8:
+done6:
+	VMOVMSKPS Y0, AX
+	CMPQ      AX, $+255
+	JLT       skip18
+	VMOVUPS   Y1, (CX)(DX*1)
+	JMP       done17
+
+skip18:
+	CMPQ         AX, $+15
+	JLT          skip20
+	VMOVUPS      X1, (CX)(DX*1)
+	CMPQ         AX, $+31
+	JLT          skip21
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         AX, $+63
+	JLT          skip23
+	VMOVSD       X0, 16(CX)(DX*1)
+	CMPQ         AX, $+127
+	JLT          skip24
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(CX)(DX*1)
+
+skip24:
+	JMP done22
+
+skip23:
+	VMOVSS X0, 16(CX)(DX*1)
+
+done22:
+skip21:
+	JMP done19
+
+skip20:
+	CMPQ     AX, $+3
+	JLT      skip26
+	VMOVSD   X1, (CX)(DX*1)
+	CMPQ     AX, $+7
+	JLT      skip27
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(CX)(DX*1)
+
+skip27:
+	JMP done25
+
+skip26:
+	VMOVSS X1, (CX)(DX*1)
+
+done25:
+done19:
+done17:
 skip5:
 	VZEROUPPER
 	RET

@@ -61,8 +61,8 @@ const (
 // Vector views a slice as one row.
 func Vector[T Float](x []T) Strided[T] { return purego.Vector(x) }
 
-// Place is [purego.Place].
-func Place[T Float](place T) int { return purego.Place(place) }
+// ReadPlaces is [purego.ReadPlaces].
+func ReadPlaces[T Float](dst []int, stride int, places []T) { purego.ReadPlaces(dst, stride, places) }
 
 // Gap is [purego.Gap].
 func Gap(a, b float64, squared bool) float64 { return purego.Gap(a, b, squared) }

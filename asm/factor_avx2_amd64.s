@@ -80,8 +80,30 @@ skip3:
 	VANDPD       Y6, Y5, Y5
 	VMASKMOVPD   (AX)(DX*1), Y4, Y6
 	VADDPD       Y5, Y6, Y6
-	VMASKMOVPD   Y6, Y4, (AX)(DX*1)
-	VADDPD       Y5, Y0, Y0
+	VMOVMSKPD    Y4, CX
+	CMPQ         CX, $+15
+	JLT          skip7
+	VMOVUPS      Y6, (AX)(DX*1)
+	JMP          done6
+
+skip7:
+	CMPQ         CX, $+3
+	JLT          skip9
+	VMOVUPS      X6, (AX)(DX*1)
+	CMPQ         CX, $+7
+	JLT          skip10
+	VEXTRACTF128 $0x01, Y6, X4
+	VMOVSD       X4, 16(AX)(DX*1)
+
+skip10:
+	JMP done8
+
+skip9:
+	VMOVSD X6, (AX)(DX*1)
+
+done8:
+done6:
+	VADDPD Y5, Y0, Y0
 
 skip5:
 	VADDPD     Y2, Y0, Y0
@@ -202,20 +224,41 @@ skip5:
 	VFMADD231PD Y2, Y0, Y5
 	VMASKMOVPD  (R9)(R10*1), Y4, Y0
 	VFMADD231PD Y3, Y0, Y5
-	VMASKMOVPD  Y5, Y4, (AX)(R10*1)
+	VMOVMSKPD   Y4, SI
+	CMPQ        SI, $+15
+	JLT         skip9
+	VMOVUPS     Y5, (AX)(R10*1)
+	JMP         done8
 
+skip9:
+	CMPQ         SI, $+3
+	JLT          skip11
+	VMOVUPS      X5, (AX)(R10*1)
+	CMPQ         SI, $+7
+	JLT          skip12
+	VEXTRACTF128 $0x01, Y5, X0
+	VMOVSD       X0, 16(AX)(R10*1)
+
+skip12:
+	JMP done10
+
+skip11:
+	VMOVSD X5, (AX)(R10*1)
+
+done10:
+done8:
 skip7:
 	ADDQ $+32, BX
 	JMP  loop1
 
 skip2:
-loop8:
+loop13:
 	MOVQ         BX, SI
 	ADDQ         $+8, SI
 	MOVQ         factorsLen+32(FP), DI
 	SHLQ         $0x03, DI
 	CMPQ         SI, DI
-	JGT          skip9
+	JGT          skip14
 	MOVQ         CX, SI
 	ADDQ         DX, CX
 	MOVQ         factors+8(FP), DI
@@ -227,9 +270,9 @@ loop8:
 	MOVQ         R8, R9
 	SUBQ         $+64, R9
 	CMPQ         DI, R9
-	JGT          skip10
+	JGT          skip15
 
-loop11:
+loop16:
 	VMOVUPS     (AX)(DI*1), Y1
 	VMOVUPS     32(AX)(DI*1), Y2
 	VMOVUPS     (SI)(DI*1), Y3
@@ -240,26 +283,26 @@ loop11:
 	VMOVUPS     Y2, 32(AX)(DI*1)
 	ADDQ        $+64, DI
 	CMPQ        DI, R9
-	JLE         loop11
+	JLE         loop16
 
-skip10:
+skip15:
 	MOVQ R8, R9
 	SUBQ $+32, R9
 	CMPQ DI, R9
-	JGT  skip12
+	JGT  skip17
 
-loop13:
+loop18:
 	VMOVUPS     (AX)(DI*1), Y1
 	VMOVUPS     (SI)(DI*1), Y2
 	VFMADD231PD Y0, Y2, Y1
 	VMOVUPS     Y1, (AX)(DI*1)
 	ADDQ        $+32, DI
 	CMPQ        DI, R9
-	JLE         loop13
+	JLE         loop18
 
-skip12:
+skip17:
 	CMPQ        DI, R8
-	JGE         skip14
+	JGE         skip19
 	SUBQ        DI, R8
 	LEAQ        constants<>+96(SB), R9
 	SUBQ        R8, R9
@@ -267,13 +310,34 @@ skip12:
 	VMASKMOVPD  (AX)(DI*1), Y1, Y2
 	VMASKMOVPD  (SI)(DI*1), Y1, Y3
 	VFMADD231PD Y0, Y3, Y2
-	VMASKMOVPD  Y2, Y1, (AX)(DI*1)
+	VMOVMSKPD   Y1, SI
+	CMPQ        SI, $+15
+	JLT         skip21
+	VMOVUPS     Y2, (AX)(DI*1)
+	JMP         done20
+
+skip21:
+	CMPQ         SI, $+3
+	JLT          skip23
+	VMOVUPS      X2, (AX)(DI*1)
+	CMPQ         SI, $+7
+	JLT          skip24
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 16(AX)(DI*1)
+
+skip24:
+	JMP done22
+
+skip23:
+	VMOVSD X2, (AX)(DI*1)
+
+done22:
+done20:
+skip19:
+	ADDQ $+8, BX
+	JMP  loop13
 
 skip14:
-	ADDQ $+8, BX
-	JMP  loop8
-
-skip9:
 	VZEROUPPER
 	RET
 
@@ -366,8 +430,29 @@ skip3:
 	VMASKMOVPD  (R10)(R11*1), Y8, Y0
 	VFMADD231PD Y6, Y0, Y9
 	VFMADD231PD Y10, Y0, Y7
-	VMASKMOVPD  Y9, Y8, (AX)(R11*1)
+	VMOVMSKPD   Y8, DI
+	CMPQ        DI, $+15
+	JLT         skip7
+	VMOVUPS     Y9, (AX)(R11*1)
+	JMP         done6
 
+skip7:
+	CMPQ         DI, $+3
+	JLT          skip9
+	VMOVUPS      X9, (AX)(R11*1)
+	CMPQ         DI, $+7
+	JLT          skip10
+	VEXTRACTF128 $0x01, Y9, X0
+	VMOVSD       X0, 16(AX)(R11*1)
+
+skip10:
+	JMP done8
+
+skip9:
+	VMOVSD X9, (AX)(R11*1)
+
+done8:
+done6:
 skip5:
 	MOVQ       dots+32(FP), DI
 	ADDQ       BX, DI
@@ -409,13 +494,13 @@ skip5:
 	JMP        loop1
 
 skip2:
-loop6:
+loop11:
 	MOVQ         BX, DI
 	ADDQ         $+8, DI
 	MOVQ         factorsLen+48(FP), R8
 	SHLQ         $0x03, R8
 	CMPQ         DI, R8
-	JGT          skip7
+	JGT          skip12
 	MOVQ         CX, DI
 	ADDQ         DX, CX
 	MOVQ         factors+8(FP), R8
@@ -428,9 +513,9 @@ loop6:
 	MOVQ         R9, R10
 	SUBQ         $+32, R10
 	CMPQ         R8, R10
-	JGT          skip8
+	JGT          skip13
 
-loop9:
+loop14:
 	VMOVUPS     (AX)(R8*1), Y2
 	VMOVUPS     (SI)(R8*1), Y3
 	VMOVUPS     (DI)(R8*1), Y4
@@ -439,11 +524,11 @@ loop9:
 	VMOVUPS     Y2, (AX)(R8*1)
 	ADDQ        $+32, R8
 	CMPQ        R8, R10
-	JLE         loop9
+	JLE         loop14
 
-skip8:
+skip13:
 	CMPQ        R8, R9
-	JGE         skip10
+	JGE         skip15
 	SUBQ        R8, R9
 	LEAQ        constants<>+96(SB), R10
 	SUBQ        R9, R10
@@ -453,9 +538,30 @@ skip8:
 	VMASKMOVPD  (DI)(R8*1), Y2, Y5
 	VFMADD231PD Y0, Y5, Y3
 	VFMADD231PD Y4, Y5, Y1
-	VMASKMOVPD  Y3, Y2, (AX)(R8*1)
+	VMOVMSKPD   Y2, DI
+	CMPQ        DI, $+15
+	JLT         skip17
+	VMOVUPS     Y3, (AX)(R8*1)
+	JMP         done16
 
-skip10:
+skip17:
+	CMPQ         DI, $+3
+	JLT          skip19
+	VMOVUPS      X3, (AX)(R8*1)
+	CMPQ         DI, $+7
+	JLT          skip20
+	VEXTRACTF128 $0x01, Y3, X0
+	VMOVSD       X0, 16(AX)(R8*1)
+
+skip20:
+	JMP done18
+
+skip19:
+	VMOVSD X3, (AX)(R8*1)
+
+done18:
+done16:
+skip15:
 	MOVQ       dots+32(FP), DI
 	ADDQ       BX, DI
 	VUNPCKLPD  Y1, Y1, Y0
@@ -466,9 +572,9 @@ skip10:
 	VADDPD     Y0, Y1, Y0
 	VMOVSD     X0, (DI)
 	ADDQ       $+8, BX
-	JMP        loop6
+	JMP        loop11
 
-skip7:
+skip12:
 	VZEROUPPER
 	RET
 

@@ -1933,8 +1933,29 @@ skip3:
 	VCMPPD       $0x04, Y3, Y2, Y2
 	VANDPD       Y0, Y2, Y0
 	MOVQ         norms+0(FP), CX
-	VMASKMOVPD   Y0, Y1, (CX)(AX*1)
+	VMOVMSKPD    Y1, DX
+	CMPQ         DX, $+15
+	JLT          skip7
+	VMOVUPS      Y0, (CX)(AX*1)
+	JMP          done6
 
+skip7:
+	CMPQ         DX, $+3
+	JLT          skip9
+	VMOVUPS      X0, (CX)(AX*1)
+	CMPQ         DX, $+7
+	JLT          skip10
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(CX)(AX*1)
+
+skip10:
+	JMP done8
+
+skip9:
+	VMOVSD X0, (CX)(AX*1)
+
+done8:
+done6:
 skip5:
 	VZEROUPPER
 	RET
@@ -2116,8 +2137,55 @@ skip3:
 	VCMPPS       $0x04, Y3, Y2, Y2
 	VANDPS       Y0, Y2, Y0
 	MOVQ         norms+0(FP), CX
-	VMASKMOVPS   Y0, Y1, (CX)(AX*1)
+	VMOVMSKPS    Y1, DX
+	CMPQ         DX, $+255
+	JLT          skip7
+	VMOVUPS      Y0, (CX)(AX*1)
+	JMP          done6
 
+skip7:
+	CMPQ         DX, $+15
+	JLT          skip9
+	VMOVUPS      X0, (CX)(AX*1)
+	CMPQ         DX, $+31
+	JLT          skip10
+	VEXTRACTF128 $0x01, Y0, X0
+	CMPQ         DX, $+63
+	JLT          skip12
+	VMOVSD       X0, 16(CX)(AX*1)
+	CMPQ         DX, $+127
+	JLT          skip13
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(CX)(AX*1)
+
+skip13:
+	JMP done11
+
+skip12:
+	VMOVSS X0, 16(CX)(AX*1)
+
+done11:
+skip10:
+	JMP done8
+
+skip9:
+	CMPQ     DX, $+3
+	JLT      skip15
+	VMOVSD   X0, (CX)(AX*1)
+	CMPQ     DX, $+7
+	JLT      skip16
+	VMOVHLPS X0, X0, X0
+	VMOVSS   X0, 8(CX)(AX*1)
+
+skip16:
+	JMP done14
+
+skip15:
+	VMOVSS X0, (CX)(AX*1)
+
+done14:
+done8:
+done6:
 skip5:
 	VZEROUPPER
 	RET
@@ -2209,8 +2277,29 @@ skip5:
 	VMULPD     Y2, Y4, Y2
 	VMINPD     Y2, Y0, Y2
 	VMAXPD     Y2, Y1, Y2
-	VMASKMOVPD Y2, Y3, (CX)(SI*1)
+	VMOVMSKPD  Y3, DI
+	CMPQ       DI, $+15
+	JLT        skip9
+	VMOVUPS    Y2, (CX)(SI*1)
+	JMP        done8
 
+skip9:
+	CMPQ         DI, $+3
+	JLT          skip11
+	VMOVUPS      X2, (CX)(SI*1)
+	CMPQ         DI, $+7
+	JLT          skip12
+	VEXTRACTF128 $0x01, Y2, X2
+	VMOVSD       X2, 16(CX)(SI*1)
+
+skip12:
+	JMP done10
+
+skip11:
+	VMOVSD X2, (CX)(SI*1)
+
+done10:
+done8:
 skip7:
 	MOVQ cStride+8(FP), SI
 	SHLQ $0x03, SI
@@ -2310,8 +2399,55 @@ skip5:
 	VMULPS     Y2, Y4, Y2
 	VMINPS     Y2, Y0, Y2
 	VMAXPS     Y2, Y1, Y2
-	VMASKMOVPS Y2, Y3, (CX)(SI*1)
+	VMOVMSKPS  Y3, DI
+	CMPQ       DI, $+255
+	JLT        skip9
+	VMOVUPS    Y2, (CX)(SI*1)
+	JMP        done8
 
+skip9:
+	CMPQ         DI, $+15
+	JLT          skip11
+	VMOVUPS      X2, (CX)(SI*1)
+	CMPQ         DI, $+31
+	JLT          skip12
+	VEXTRACTF128 $0x01, Y2, X2
+	CMPQ         DI, $+63
+	JLT          skip14
+	VMOVSD       X2, 16(CX)(SI*1)
+	CMPQ         DI, $+127
+	JLT          skip15
+	VMOVHLPS     X2, X2, X2
+	VMOVSS       X2, 24(CX)(SI*1)
+
+skip15:
+	JMP done13
+
+skip14:
+	VMOVSS X2, 16(CX)(SI*1)
+
+done13:
+skip12:
+	JMP done10
+
+skip11:
+	CMPQ     DI, $+3
+	JLT      skip17
+	VMOVSD   X2, (CX)(SI*1)
+	CMPQ     DI, $+7
+	JLT      skip18
+	VMOVHLPS X2, X2, X2
+	VMOVSS   X2, 8(CX)(SI*1)
+
+skip18:
+	JMP done16
+
+skip17:
+	VMOVSS X2, (CX)(SI*1)
+
+done16:
+done10:
+done8:
 skip7:
 	MOVQ cStride+8(FP), SI
 	SHLQ $0x02, SI

@@ -652,8 +652,29 @@ skip18:
 	VMOVUPS      (R9), Y2
 	VBROADCASTSD constants<>+176(SB), Y3
 	VFMADD231PD  Y3, Y2, Y1
-	VMASKMOVPD   Y1, Y0, (CX)(DI*1)
+	VMOVMSKPD    Y0, R9
+	CMPQ         R9, $+15
+	JLT          skip20
+	VMOVUPS      Y1, (CX)(DI*1)
+	JMP          done19
 
+skip20:
+	CMPQ         R9, $+3
+	JLT          skip22
+	VMOVUPS      X1, (CX)(DI*1)
+	CMPQ         R9, $+7
+	JLT          skip23
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(CX)(DI*1)
+
+skip23:
+	JMP done21
+
+skip22:
+	VMOVSD X1, (CX)(DI*1)
+
+done21:
+done19:
 skip17:
 	MOVQ R8, DI
 	MOVQ AX, R8
@@ -1286,8 +1307,55 @@ skip18:
 	VMOVUPS      (R9), Y2
 	VBROADCASTSS constants<>+328(SB), Y3
 	VFMADD231PS  Y3, Y2, Y1
-	VMASKMOVPS   Y1, Y0, (CX)(DI*1)
+	VMOVMSKPS    Y0, R9
+	CMPQ         R9, $+255
+	JLT          skip20
+	VMOVUPS      Y1, (CX)(DI*1)
+	JMP          done19
 
+skip20:
+	CMPQ         R9, $+15
+	JLT          skip22
+	VMOVUPS      X1, (CX)(DI*1)
+	CMPQ         R9, $+31
+	JLT          skip23
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         R9, $+63
+	JLT          skip25
+	VMOVSD       X0, 16(CX)(DI*1)
+	CMPQ         R9, $+127
+	JLT          skip26
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(CX)(DI*1)
+
+skip26:
+	JMP done24
+
+skip25:
+	VMOVSS X0, 16(CX)(DI*1)
+
+done24:
+skip23:
+	JMP done21
+
+skip22:
+	CMPQ     R9, $+3
+	JLT      skip28
+	VMOVSD   X1, (CX)(DI*1)
+	CMPQ     R9, $+7
+	JLT      skip29
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(CX)(DI*1)
+
+skip29:
+	JMP done27
+
+skip28:
+	VMOVSS X1, (CX)(DI*1)
+
+done27:
+done21:
+done19:
 skip17:
 	MOVQ R8, DI
 	MOVQ AX, R8
@@ -2068,8 +2136,29 @@ skip18:
 	VBROADCASTSD constants<>+448(SB), Y4
 	VANDPD       Y4, Y3, Y3
 	VORPD        Y3, Y2, Y2
-	VMASKMOVPD   Y2, Y1, (CX)(DI*1)
+	VMOVMSKPD    Y1, R9
+	CMPQ         R9, $+15
+	JLT          skip20
+	VMOVUPS      Y2, (CX)(DI*1)
+	JMP          done19
 
+skip20:
+	CMPQ         R9, $+3
+	JLT          skip22
+	VMOVUPS      X2, (CX)(DI*1)
+	CMPQ         R9, $+7
+	JLT          skip23
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 16(CX)(DI*1)
+
+skip23:
+	JMP done21
+
+skip22:
+	VMOVSD X2, (CX)(DI*1)
+
+done21:
+done19:
 skip17:
 	MOVQ R8, DI
 	MOVQ AX, R8
@@ -2814,8 +2903,55 @@ skip18:
 	VBROADCASTSS constants<>+456(SB), Y4
 	VANDPS       Y4, Y3, Y3
 	VORPS        Y3, Y2, Y2
-	VMASKMOVPS   Y2, Y1, (CX)(DI*1)
+	VMOVMSKPS    Y1, R9
+	CMPQ         R9, $+255
+	JLT          skip20
+	VMOVUPS      Y2, (CX)(DI*1)
+	JMP          done19
 
+skip20:
+	CMPQ         R9, $+15
+	JLT          skip22
+	VMOVUPS      X2, (CX)(DI*1)
+	CMPQ         R9, $+31
+	JLT          skip23
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         R9, $+63
+	JLT          skip25
+	VMOVSD       X1, 16(CX)(DI*1)
+	CMPQ         R9, $+127
+	JLT          skip26
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(CX)(DI*1)
+
+skip26:
+	JMP done24
+
+skip25:
+	VMOVSS X1, 16(CX)(DI*1)
+
+done24:
+skip23:
+	JMP done21
+
+skip22:
+	CMPQ     R9, $+3
+	JLT      skip28
+	VMOVSD   X2, (CX)(DI*1)
+	CMPQ     R9, $+7
+	JLT      skip29
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 8(CX)(DI*1)
+
+skip29:
+	JMP done27
+
+skip28:
+	VMOVSS X2, (CX)(DI*1)
+
+done27:
+done21:
+done19:
 skip17:
 	MOVQ R8, DI
 	MOVQ AX, R8
@@ -3201,8 +3337,29 @@ skip11:
 	VBROADCASTSD constants<>+448(SB), Y5
 	VANDPD       Y5, Y3, Y3
 	VORPD        Y3, Y4, Y3
-	VMASKMOVPD   Y3, Y2, (CX)(DI*1)
+	VMOVMSKPD    Y2, R9
+	CMPQ         R9, $+15
+	JLT          skip17
+	VMOVUPS      Y3, (CX)(DI*1)
+	JMP          done16
 
+skip17:
+	CMPQ         R9, $+3
+	JLT          skip19
+	VMOVUPS      X3, (CX)(DI*1)
+	CMPQ         R9, $+7
+	JLT          skip20
+	VEXTRACTF128 $0x01, Y3, X2
+	VMOVSD       X2, 16(CX)(DI*1)
+
+skip20:
+	JMP done18
+
+skip19:
+	VMOVSD X3, (CX)(DI*1)
+
+done18:
+done16:
 skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
@@ -3534,8 +3691,55 @@ skip11:
 	VBROADCASTSS constants<>+456(SB), Y5
 	VANDPS       Y5, Y3, Y3
 	VORPS        Y3, Y4, Y3
-	VMASKMOVPS   Y3, Y2, (CX)(DI*1)
+	VMOVMSKPS    Y2, R9
+	CMPQ         R9, $+255
+	JLT          skip17
+	VMOVUPS      Y3, (CX)(DI*1)
+	JMP          done16
 
+skip17:
+	CMPQ         R9, $+15
+	JLT          skip19
+	VMOVUPS      X3, (CX)(DI*1)
+	CMPQ         R9, $+31
+	JLT          skip20
+	VEXTRACTF128 $0x01, Y3, X2
+	CMPQ         R9, $+63
+	JLT          skip22
+	VMOVSD       X2, 16(CX)(DI*1)
+	CMPQ         R9, $+127
+	JLT          skip23
+	VMOVHLPS     X2, X2, X2
+	VMOVSS       X2, 24(CX)(DI*1)
+
+skip23:
+	JMP done21
+
+skip22:
+	VMOVSS X2, 16(CX)(DI*1)
+
+done21:
+skip20:
+	JMP done18
+
+skip19:
+	CMPQ     R9, $+3
+	JLT      skip25
+	VMOVSD   X3, (CX)(DI*1)
+	CMPQ     R9, $+7
+	JLT      skip26
+	VMOVHLPS X3, X3, X2
+	VMOVSS   X2, 8(CX)(DI*1)
+
+skip26:
+	JMP done24
+
+skip25:
+	VMOVSS X3, (CX)(DI*1)
+
+done24:
+done18:
+done16:
 skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
@@ -4021,8 +4225,29 @@ skip59:
 
 done53:
 done51:
-	VMASKMOVPD Y3, Y2, (DX)(R8*1)
+	VMOVMSKPD Y2, R10
+	CMPQ      R10, $+15
+	JLT       skip65
+	VMOVUPS   Y3, (DX)(R8*1)
+	JMP       done64
 
+skip65:
+	CMPQ         R10, $+3
+	JLT          skip67
+	VMOVUPS      X3, (DX)(R8*1)
+	CMPQ         R10, $+7
+	JLT          skip68
+	VEXTRACTF128 $0x01, Y3, X2
+	VMOVSD       X2, 16(DX)(R8*1)
+
+skip68:
+	JMP done66
+
+skip67:
+	VMOVSD X3, (DX)(R8*1)
+
+done66:
+done64:
 skip50:
 	MOVQ R9, R8
 	MOVQ CX, R9
@@ -4508,8 +4733,55 @@ skip59:
 
 done53:
 done51:
-	VMASKMOVPS Y3, Y2, (DX)(R8*1)
+	VMOVMSKPS Y2, R10
+	CMPQ      R10, $+255
+	JLT       skip65
+	VMOVUPS   Y3, (DX)(R8*1)
+	JMP       done64
 
+skip65:
+	CMPQ         R10, $+15
+	JLT          skip67
+	VMOVUPS      X3, (DX)(R8*1)
+	CMPQ         R10, $+31
+	JLT          skip68
+	VEXTRACTF128 $0x01, Y3, X2
+	CMPQ         R10, $+63
+	JLT          skip70
+	VMOVSD       X2, 16(DX)(R8*1)
+	CMPQ         R10, $+127
+	JLT          skip71
+	VMOVHLPS     X2, X2, X2
+	VMOVSS       X2, 24(DX)(R8*1)
+
+skip71:
+	JMP done69
+
+skip70:
+	VMOVSS X2, 16(DX)(R8*1)
+
+done69:
+skip68:
+	JMP done66
+
+skip67:
+	CMPQ     R10, $+3
+	JLT      skip73
+	VMOVSD   X3, (DX)(R8*1)
+	CMPQ     R10, $+7
+	JLT      skip74
+	VMOVHLPS X3, X3, X2
+	VMOVSS   X2, 8(DX)(R8*1)
+
+skip74:
+	JMP done72
+
+skip73:
+	VMOVSS X3, (DX)(R8*1)
+
+done72:
+done66:
+done64:
 skip50:
 	MOVQ R9, R8
 	MOVQ CX, R9
@@ -4892,8 +5164,29 @@ skip27:
 	VMULPD       Y3, Y4, Y4
 
 done26:
-	VMASKMOVPD Y4, Y2, (CX)(DI*1)
+	VMOVMSKPD Y2, R9
+	CMPQ      R9, $+15
+	JLT       skip29
+	VMOVUPS   Y4, (CX)(DI*1)
+	JMP       done28
 
+skip29:
+	CMPQ         R9, $+3
+	JLT          skip31
+	VMOVUPS      X4, (CX)(DI*1)
+	CMPQ         R9, $+7
+	JLT          skip32
+	VEXTRACTF128 $0x01, Y4, X2
+	VMOVSD       X2, 16(CX)(DI*1)
+
+skip32:
+	JMP done30
+
+skip31:
+	VMOVSD X4, (CX)(DI*1)
+
+done30:
+done28:
 skip23:
 	MOVQ R8, DI
 	MOVQ AX, R8
@@ -5276,8 +5569,55 @@ skip27:
 	VMULPS       Y3, Y4, Y4
 
 done26:
-	VMASKMOVPS Y4, Y2, (CX)(DI*1)
+	VMOVMSKPS Y2, R9
+	CMPQ      R9, $+255
+	JLT       skip29
+	VMOVUPS   Y4, (CX)(DI*1)
+	JMP       done28
 
+skip29:
+	CMPQ         R9, $+15
+	JLT          skip31
+	VMOVUPS      X4, (CX)(DI*1)
+	CMPQ         R9, $+31
+	JLT          skip32
+	VEXTRACTF128 $0x01, Y4, X2
+	CMPQ         R9, $+63
+	JLT          skip34
+	VMOVSD       X2, 16(CX)(DI*1)
+	CMPQ         R9, $+127
+	JLT          skip35
+	VMOVHLPS     X2, X2, X2
+	VMOVSS       X2, 24(CX)(DI*1)
+
+skip35:
+	JMP done33
+
+skip34:
+	VMOVSS X2, 16(CX)(DI*1)
+
+done33:
+skip32:
+	JMP done30
+
+skip31:
+	CMPQ     R9, $+3
+	JLT      skip37
+	VMOVSD   X4, (CX)(DI*1)
+	CMPQ     R9, $+7
+	JLT      skip38
+	VMOVHLPS X4, X4, X2
+	VMOVSS   X2, 8(CX)(DI*1)
+
+skip38:
+	JMP done36
+
+skip37:
+	VMOVSS X4, (CX)(DI*1)
+
+done36:
+done30:
+done28:
 skip23:
 	MOVQ R8, DI
 	MOVQ AX, R8
@@ -5859,17 +6199,12 @@ skip9:
 	VMOVUPS      Y3, 64(R11)
 	VMOVUPS      Y0, 96(R11)
 	VBROADCASTSD constants<>+744(SB), Y0
-	VMINPD       Y9, Y0, Y1
-	VMINPD       Y10, Y0, Y2
-	VMINPD       Y11, Y0, Y3
-	VMINPD       Y12, Y0, Y0
+	VMAXPD       Y9, Y0, Y1
+	VMAXPD       Y10, Y0, Y2
+	VMAXPD       Y11, Y0, Y3
+	VMAXPD       Y12, Y0, Y0
 	VBROADCASTSD constants<>+752(SB), Y4
-	VMAXPD       Y1, Y4, Y1
-	VMAXPD       Y2, Y4, Y2
-	VMAXPD       Y3, Y4, Y3
-	VMAXPD       Y0, Y4, Y0
-	VBROADCASTSD constants<>+760(SB), Y4
-	VBROADCASTSD constants<>+768(SB), Y5
+	VBROADCASTSD constants<>+760(SB), Y5
 	VMOVAPS      Y5, Y6
 	VFMADD231PD  Y4, Y1, Y6
 	VMOVAPS      Y5, Y7
@@ -5881,8 +6216,8 @@ skip9:
 	VSUBPD       Y5, Y7, Y10
 	VSUBPD       Y5, Y8, Y11
 	VSUBPD       Y5, Y4, Y5
-	VBROADCASTSD constants<>+776(SB), Y12
-	VBROADCASTSD constants<>+784(SB), Y13
+	VBROADCASTSD constants<>+768(SB), Y12
+	VBROADCASTSD constants<>+776(SB), Y13
 	VFNMADD231PD Y13, Y9, Y1
 	VFNMADD231PD Y13, Y10, Y2
 	VFNMADD231PD Y13, Y11, Y3
@@ -5901,6 +6236,14 @@ skip9:
 	VSUBPD       Y9, Y2, Y2
 	VSUBPD       Y10, Y3, Y3
 	VSUBPD       Y11, Y0, Y0
+	VBROADCASTSD constants<>+760(SB), Y5
+	VMAXPD       Y5, Y6, Y5
+	VMAXPD       Y5, Y7, Y5
+	VMAXPD       Y5, Y8, Y5
+	VMAXPD       Y5, Y4, Y5
+	VBROADCASTSD constants<>+784(SB), Y9
+	VCMPPD       $0x11, Y5, Y9, Y5
+	VMOVMSKPD    Y5, R11
 	VBROADCASTSD constants<>+792(SB), Y5
 	VBROADCASTSD constants<>+800(SB), Y9
 	VMOVAPS      Y9, Y10
@@ -5960,18 +6303,15 @@ skip9:
 	VFMADD213PD  Y9, Y2, Y11
 	VFMADD213PD  Y9, Y3, Y12
 	VFMADD231PD  Y0, Y5, Y9
-	VBROADCASTSD constants<>+880(SB), Y0
-	VCMPPD       $0x11, Y6, Y0, Y1
-	VCMPPD       $0x11, Y7, Y0, Y2
-	VCMPPD       $0x11, Y8, Y0, Y3
-	VCMPPD       $0x11, Y4, Y0, Y0
-	VORPD        Y2, Y1, Y1
-	VORPD        Y3, Y1, Y1
-	VORPD        Y0, Y1, Y0
-	VMOVMSKPD    Y0, R11
 	CMPQ         R11, $+0
 	JEQ          skip10
-	VBROADCASTSD constants<>+768(SB), Y0
+	VBROADCASTSD constants<>+880(SB), Y0
+	VCMPPD       $0x11, Y6, Y0, Y0
+	VBROADCASTSD constants<>+72(SB), Y1
+	VBLENDVPD    Y0, Y1, Y10, Y10
+	VBROADCASTSD constants<>+880(SB), Y0
+	VMINPD       Y6, Y0, Y6
+	VBROADCASTSD constants<>+760(SB), Y0
 	VCMPPD       $0x11, Y6, Y0, Y0
 	VBROADCASTSD constants<>+888(SB), Y1
 	VANDPD       Y1, Y0, Y0
@@ -5980,7 +6320,13 @@ skip9:
 	VPSLLQ       $0x34, Y1, Y1
 	VMULPD       Y1, Y10, Y10
 	VPSUBQ       Y0, Y6, Y6
-	VBROADCASTSD constants<>+768(SB), Y0
+	VBROADCASTSD constants<>+880(SB), Y0
+	VCMPPD       $0x11, Y7, Y0, Y0
+	VBROADCASTSD constants<>+72(SB), Y1
+	VBLENDVPD    Y0, Y1, Y11, Y11
+	VBROADCASTSD constants<>+880(SB), Y0
+	VMINPD       Y7, Y0, Y7
+	VBROADCASTSD constants<>+760(SB), Y0
 	VCMPPD       $0x11, Y7, Y0, Y0
 	VBROADCASTSD constants<>+888(SB), Y1
 	VANDPD       Y1, Y0, Y0
@@ -5989,7 +6335,13 @@ skip9:
 	VPSLLQ       $0x34, Y1, Y1
 	VMULPD       Y1, Y11, Y11
 	VPSUBQ       Y0, Y7, Y7
-	VBROADCASTSD constants<>+768(SB), Y0
+	VBROADCASTSD constants<>+880(SB), Y0
+	VCMPPD       $0x11, Y8, Y0, Y0
+	VBROADCASTSD constants<>+72(SB), Y1
+	VBLENDVPD    Y0, Y1, Y12, Y12
+	VBROADCASTSD constants<>+880(SB), Y0
+	VMINPD       Y8, Y0, Y8
+	VBROADCASTSD constants<>+760(SB), Y0
 	VCMPPD       $0x11, Y8, Y0, Y0
 	VBROADCASTSD constants<>+888(SB), Y1
 	VANDPD       Y1, Y0, Y0
@@ -5998,7 +6350,13 @@ skip9:
 	VPSLLQ       $0x34, Y1, Y1
 	VMULPD       Y1, Y12, Y12
 	VPSUBQ       Y0, Y8, Y8
-	VBROADCASTSD constants<>+768(SB), Y0
+	VBROADCASTSD constants<>+880(SB), Y0
+	VCMPPD       $0x11, Y4, Y0, Y0
+	VBROADCASTSD constants<>+72(SB), Y1
+	VBLENDVPD    Y0, Y1, Y9, Y9
+	VBROADCASTSD constants<>+880(SB), Y0
+	VMINPD       Y4, Y0, Y4
+	VBROADCASTSD constants<>+760(SB), Y0
 	VCMPPD       $0x11, Y4, Y0, Y0
 	VBROADCASTSD constants<>+888(SB), Y1
 	VANDPD       Y1, Y0, Y0
@@ -6220,21 +6578,24 @@ skip15:
 	ANDQ         $-32, R11
 	VMOVUPS      Y0, (R11)
 	VBROADCASTSD constants<>+744(SB), Y0
-	VMINPD       Y3, Y0, Y0
+	VMAXPD       Y3, Y0, Y0
 	VBROADCASTSD constants<>+752(SB), Y1
-	VMAXPD       Y0, Y1, Y0
-	VBROADCASTSD constants<>+760(SB), Y1
-	VBROADCASTSD constants<>+768(SB), Y2
+	VBROADCASTSD constants<>+760(SB), Y2
 	VFMADD213PD  Y2, Y0, Y1
 	VSUBPD       Y2, Y1, Y2
-	VBROADCASTSD constants<>+776(SB), Y3
-	VBROADCASTSD constants<>+784(SB), Y4
+	VBROADCASTSD constants<>+768(SB), Y3
+	VBROADCASTSD constants<>+776(SB), Y4
 	VFNMADD231PD Y4, Y2, Y0
 	VFNMADD231PD Y3, Y2, Y0
 	LEAQ         local-1664(SP), R11
 	ANDQ         $-32, R11
 	VMOVUPS      (R11), Y2
 	VSUBPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+760(SB), Y2
+	VMAXPD       Y2, Y1, Y2
+	VBROADCASTSD constants<>+784(SB), Y3
+	VCMPPD       $0x11, Y2, Y3, Y2
+	VMOVMSKPD    Y2, R11
 	VBROADCASTSD constants<>+792(SB), Y2
 	VBROADCASTSD constants<>+800(SB), Y3
 	VFMADD231PD  Y0, Y2, Y3
@@ -6258,12 +6619,15 @@ skip15:
 	VFMADD231PD  Y0, Y3, Y2
 	VBROADCASTSD constants<>+872(SB), Y3
 	VFMADD231PD  Y0, Y2, Y3
-	VBROADCASTSD constants<>+880(SB), Y0
-	VCMPPD       $0x11, Y1, Y0, Y0
-	VMOVMSKPD    Y0, R11
 	CMPQ         R11, $+0
 	JEQ          skip16
-	VBROADCASTSD constants<>+768(SB), Y0
+	VBROADCASTSD constants<>+880(SB), Y0
+	VCMPPD       $0x11, Y1, Y0, Y0
+	VBROADCASTSD constants<>+72(SB), Y2
+	VBLENDVPD    Y0, Y2, Y3, Y3
+	VBROADCASTSD constants<>+880(SB), Y0
+	VMINPD       Y1, Y0, Y1
+	VBROADCASTSD constants<>+760(SB), Y0
 	VCMPPD       $0x11, Y1, Y0, Y0
 	VBROADCASTSD constants<>+888(SB), Y2
 	VANDPD       Y2, Y0, Y0
@@ -6468,21 +6832,24 @@ skip20:
 	ANDQ         $-32, R9
 	VMOVUPS      Y1, (R9)
 	VBROADCASTSD constants<>+744(SB), Y1
-	VMINPD       Y4, Y1, Y1
+	VMAXPD       Y4, Y1, Y1
 	VBROADCASTSD constants<>+752(SB), Y2
-	VMAXPD       Y1, Y2, Y1
-	VBROADCASTSD constants<>+760(SB), Y2
-	VBROADCASTSD constants<>+768(SB), Y3
+	VBROADCASTSD constants<>+760(SB), Y3
 	VFMADD213PD  Y3, Y1, Y2
 	VSUBPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+776(SB), Y4
-	VBROADCASTSD constants<>+784(SB), Y5
+	VBROADCASTSD constants<>+768(SB), Y4
+	VBROADCASTSD constants<>+776(SB), Y5
 	VFNMADD231PD Y5, Y3, Y1
 	VFNMADD231PD Y4, Y3, Y1
 	LEAQ         local-2112(SP), R9
 	ANDQ         $-32, R9
 	VMOVUPS      (R9), Y3
 	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+760(SB), Y3
+	VMAXPD       Y3, Y2, Y3
+	VBROADCASTSD constants<>+784(SB), Y4
+	VCMPPD       $0x11, Y3, Y4, Y3
+	VMOVMSKPD    Y3, R9
 	VBROADCASTSD constants<>+792(SB), Y3
 	VBROADCASTSD constants<>+800(SB), Y4
 	VFMADD231PD  Y1, Y3, Y4
@@ -6506,12 +6873,15 @@ skip20:
 	VFMADD231PD  Y1, Y4, Y3
 	VBROADCASTSD constants<>+872(SB), Y4
 	VFMADD231PD  Y1, Y3, Y4
-	VBROADCASTSD constants<>+880(SB), Y1
-	VCMPPD       $0x11, Y2, Y1, Y1
-	VMOVMSKPD    Y1, R9
 	CMPQ         R9, $+0
 	JEQ          skip21
-	VBROADCASTSD constants<>+768(SB), Y1
+	VBROADCASTSD constants<>+880(SB), Y1
+	VCMPPD       $0x11, Y2, Y1, Y1
+	VBROADCASTSD constants<>+72(SB), Y3
+	VBLENDVPD    Y1, Y3, Y4, Y4
+	VBROADCASTSD constants<>+880(SB), Y1
+	VMINPD       Y2, Y1, Y2
+	VBROADCASTSD constants<>+760(SB), Y1
 	VCMPPD       $0x11, Y2, Y1, Y1
 	VBROADCASTSD constants<>+888(SB), Y3
 	VANDPD       Y3, Y1, Y1
@@ -6522,14 +6892,35 @@ skip20:
 	VPSUBQ       Y1, Y2, Y2
 
 skip21:
-	VPSLLQ     $0x34, Y2, Y1
-	VMULPD     Y1, Y4, Y1
-	LEAQ       local-1728(SP), R9
-	ANDQ       $-32, R9
-	VMOVUPS    (R9), Y2
-	VORPD      Y1, Y2, Y1
-	VMASKMOVPD Y1, Y0, (CX)(DI*1)
+	VPSLLQ    $0x34, Y2, Y1
+	VMULPD    Y1, Y4, Y1
+	LEAQ      local-1728(SP), R9
+	ANDQ      $-32, R9
+	VMOVUPS   (R9), Y2
+	VORPD     Y1, Y2, Y1
+	VMOVMSKPD Y0, R9
+	CMPQ      R9, $+15
+	JLT       skip23
+	VMOVUPS   Y1, (CX)(DI*1)
+	JMP       done22
 
+skip23:
+	CMPQ         R9, $+3
+	JLT          skip25
+	VMOVUPS      X1, (CX)(DI*1)
+	CMPQ         R9, $+7
+	JLT          skip26
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(CX)(DI*1)
+
+skip26:
+	JMP done24
+
+skip25:
+	VMOVSD X1, (CX)(DI*1)
+
+done24:
+done22:
 skip19:
 	MOVQ R8, DI
 	MOVQ AX, R8
@@ -7091,17 +7482,12 @@ skip9:
 	VMOVUPS      Y3, 64(R11)
 	VMOVUPS      Y0, 96(R11)
 	VBROADCASTSS constants<>+924(SB), Y0
-	VMINPS       Y9, Y0, Y1
-	VMINPS       Y10, Y0, Y2
-	VMINPS       Y11, Y0, Y3
-	VMINPS       Y12, Y0, Y0
+	VMAXPS       Y9, Y0, Y1
+	VMAXPS       Y10, Y0, Y2
+	VMAXPS       Y11, Y0, Y3
+	VMAXPS       Y12, Y0, Y0
 	VBROADCASTSS constants<>+928(SB), Y4
-	VMAXPS       Y1, Y4, Y1
-	VMAXPS       Y2, Y4, Y2
-	VMAXPS       Y3, Y4, Y3
-	VMAXPS       Y0, Y4, Y0
-	VBROADCASTSS constants<>+932(SB), Y4
-	VBROADCASTSS constants<>+936(SB), Y5
+	VBROADCASTSS constants<>+932(SB), Y5
 	VMOVAPS      Y5, Y6
 	VFMADD231PS  Y4, Y1, Y6
 	VMOVAPS      Y5, Y7
@@ -7113,8 +7499,8 @@ skip9:
 	VSUBPS       Y5, Y7, Y10
 	VSUBPS       Y5, Y8, Y11
 	VSUBPS       Y5, Y4, Y5
-	VBROADCASTSS constants<>+940(SB), Y12
-	VBROADCASTSS constants<>+944(SB), Y13
+	VBROADCASTSS constants<>+936(SB), Y12
+	VBROADCASTSS constants<>+940(SB), Y13
 	VFNMADD231PS Y13, Y9, Y1
 	VFNMADD231PS Y13, Y10, Y2
 	VFNMADD231PS Y13, Y11, Y3
@@ -7133,6 +7519,14 @@ skip9:
 	VSUBPS       Y9, Y2, Y2
 	VSUBPS       Y10, Y3, Y3
 	VSUBPS       Y11, Y0, Y0
+	VBROADCASTSS constants<>+932(SB), Y5
+	VMAXPS       Y5, Y6, Y5
+	VMAXPS       Y5, Y7, Y5
+	VMAXPS       Y5, Y8, Y5
+	VMAXPS       Y5, Y4, Y5
+	VBROADCASTSS constants<>+944(SB), Y9
+	VCMPPS       $0x11, Y5, Y9, Y5
+	VMOVMSKPS    Y5, R11
 	VBROADCASTSS constants<>+948(SB), Y5
 	VBROADCASTSS constants<>+952(SB), Y9
 	VMOVAPS      Y9, Y10
@@ -7167,18 +7561,15 @@ skip9:
 	VFMADD213PS  Y5, Y2, Y11
 	VFMADD213PS  Y5, Y3, Y12
 	VFMADD231PS  Y0, Y9, Y5
-	VBROADCASTSS constants<>+972(SB), Y0
-	VCMPPS       $0x11, Y6, Y0, Y1
-	VCMPPS       $0x11, Y7, Y0, Y2
-	VCMPPS       $0x11, Y8, Y0, Y3
-	VCMPPS       $0x11, Y4, Y0, Y0
-	VORPS        Y2, Y1, Y1
-	VORPS        Y3, Y1, Y1
-	VORPS        Y0, Y1, Y0
-	VMOVMSKPS    Y0, R11
 	CMPQ         R11, $+0
 	JEQ          skip10
-	VBROADCASTSS constants<>+936(SB), Y0
+	VBROADCASTSS constants<>+972(SB), Y0
+	VCMPPS       $0x11, Y6, Y0, Y0
+	VBROADCASTSS constants<>+292(SB), Y1
+	VBLENDVPS    Y0, Y1, Y10, Y10
+	VBROADCASTSS constants<>+972(SB), Y0
+	VMINPS       Y6, Y0, Y6
+	VBROADCASTSS constants<>+932(SB), Y0
 	VCMPPS       $0x11, Y6, Y0, Y0
 	VBROADCASTSS constants<>+976(SB), Y1
 	VANDPS       Y1, Y0, Y0
@@ -7187,7 +7578,13 @@ skip9:
 	VPSLLD       $0x17, Y1, Y1
 	VMULPS       Y1, Y10, Y10
 	VPSUBD       Y0, Y6, Y6
-	VBROADCASTSS constants<>+936(SB), Y0
+	VBROADCASTSS constants<>+972(SB), Y0
+	VCMPPS       $0x11, Y7, Y0, Y0
+	VBROADCASTSS constants<>+292(SB), Y1
+	VBLENDVPS    Y0, Y1, Y11, Y11
+	VBROADCASTSS constants<>+972(SB), Y0
+	VMINPS       Y7, Y0, Y7
+	VBROADCASTSS constants<>+932(SB), Y0
 	VCMPPS       $0x11, Y7, Y0, Y0
 	VBROADCASTSS constants<>+976(SB), Y1
 	VANDPS       Y1, Y0, Y0
@@ -7196,7 +7593,13 @@ skip9:
 	VPSLLD       $0x17, Y1, Y1
 	VMULPS       Y1, Y11, Y11
 	VPSUBD       Y0, Y7, Y7
-	VBROADCASTSS constants<>+936(SB), Y0
+	VBROADCASTSS constants<>+972(SB), Y0
+	VCMPPS       $0x11, Y8, Y0, Y0
+	VBROADCASTSS constants<>+292(SB), Y1
+	VBLENDVPS    Y0, Y1, Y12, Y12
+	VBROADCASTSS constants<>+972(SB), Y0
+	VMINPS       Y8, Y0, Y8
+	VBROADCASTSS constants<>+932(SB), Y0
 	VCMPPS       $0x11, Y8, Y0, Y0
 	VBROADCASTSS constants<>+976(SB), Y1
 	VANDPS       Y1, Y0, Y0
@@ -7205,7 +7608,13 @@ skip9:
 	VPSLLD       $0x17, Y1, Y1
 	VMULPS       Y1, Y12, Y12
 	VPSUBD       Y0, Y8, Y8
-	VBROADCASTSS constants<>+936(SB), Y0
+	VBROADCASTSS constants<>+972(SB), Y0
+	VCMPPS       $0x11, Y4, Y0, Y0
+	VBROADCASTSS constants<>+292(SB), Y1
+	VBLENDVPS    Y0, Y1, Y5, Y5
+	VBROADCASTSS constants<>+972(SB), Y0
+	VMINPS       Y4, Y0, Y4
+	VBROADCASTSS constants<>+932(SB), Y0
 	VCMPPS       $0x11, Y4, Y0, Y0
 	VBROADCASTSS constants<>+976(SB), Y1
 	VANDPS       Y1, Y0, Y0
@@ -7419,21 +7828,24 @@ skip15:
 	ANDQ         $-32, R11
 	VMOVUPS      Y0, (R11)
 	VBROADCASTSS constants<>+924(SB), Y0
-	VMINPS       Y3, Y0, Y0
+	VMAXPS       Y3, Y0, Y0
 	VBROADCASTSS constants<>+928(SB), Y1
-	VMAXPS       Y0, Y1, Y0
-	VBROADCASTSS constants<>+932(SB), Y1
-	VBROADCASTSS constants<>+936(SB), Y2
+	VBROADCASTSS constants<>+932(SB), Y2
 	VFMADD213PS  Y2, Y0, Y1
 	VSUBPS       Y2, Y1, Y2
-	VBROADCASTSS constants<>+940(SB), Y3
-	VBROADCASTSS constants<>+944(SB), Y4
+	VBROADCASTSS constants<>+936(SB), Y3
+	VBROADCASTSS constants<>+940(SB), Y4
 	VFNMADD231PS Y4, Y2, Y0
 	VFNMADD231PS Y3, Y2, Y0
 	LEAQ         local-1664(SP), R11
 	ANDQ         $-32, R11
 	VMOVUPS      (R11), Y2
 	VSUBPS       Y2, Y0, Y0
+	VBROADCASTSS constants<>+932(SB), Y2
+	VMAXPS       Y2, Y1, Y2
+	VBROADCASTSS constants<>+944(SB), Y3
+	VCMPPS       $0x11, Y2, Y3, Y2
+	VMOVMSKPS    Y2, R11
 	VBROADCASTSS constants<>+948(SB), Y2
 	VBROADCASTSS constants<>+952(SB), Y3
 	VFMADD231PS  Y0, Y2, Y3
@@ -7447,12 +7859,15 @@ skip15:
 	VFMADD231PS  Y0, Y2, Y3
 	VBROADCASTSS constants<>+968(SB), Y2
 	VFMADD231PS  Y0, Y3, Y2
-	VBROADCASTSS constants<>+972(SB), Y0
-	VCMPPS       $0x11, Y1, Y0, Y0
-	VMOVMSKPS    Y0, R11
 	CMPQ         R11, $+0
 	JEQ          skip16
-	VBROADCASTSS constants<>+936(SB), Y0
+	VBROADCASTSS constants<>+972(SB), Y0
+	VCMPPS       $0x11, Y1, Y0, Y0
+	VBROADCASTSS constants<>+292(SB), Y3
+	VBLENDVPS    Y0, Y3, Y2, Y2
+	VBROADCASTSS constants<>+972(SB), Y0
+	VMINPS       Y1, Y0, Y1
+	VBROADCASTSS constants<>+932(SB), Y0
 	VCMPPS       $0x11, Y1, Y0, Y0
 	VBROADCASTSS constants<>+976(SB), Y3
 	VANDPS       Y3, Y0, Y0
@@ -7649,21 +8064,24 @@ skip20:
 	ANDQ         $-32, R9
 	VMOVUPS      Y1, (R9)
 	VBROADCASTSS constants<>+924(SB), Y1
-	VMINPS       Y4, Y1, Y1
+	VMAXPS       Y4, Y1, Y1
 	VBROADCASTSS constants<>+928(SB), Y2
-	VMAXPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+932(SB), Y2
-	VBROADCASTSS constants<>+936(SB), Y3
+	VBROADCASTSS constants<>+932(SB), Y3
 	VFMADD213PS  Y3, Y1, Y2
 	VSUBPS       Y3, Y2, Y3
-	VBROADCASTSS constants<>+940(SB), Y4
-	VBROADCASTSS constants<>+944(SB), Y5
+	VBROADCASTSS constants<>+936(SB), Y4
+	VBROADCASTSS constants<>+940(SB), Y5
 	VFNMADD231PS Y5, Y3, Y1
 	VFNMADD231PS Y4, Y3, Y1
 	LEAQ         local-2112(SP), R9
 	ANDQ         $-32, R9
 	VMOVUPS      (R9), Y3
 	VSUBPS       Y3, Y1, Y1
+	VBROADCASTSS constants<>+932(SB), Y3
+	VMAXPS       Y3, Y2, Y3
+	VBROADCASTSS constants<>+944(SB), Y4
+	VCMPPS       $0x11, Y3, Y4, Y3
+	VMOVMSKPS    Y3, R9
 	VBROADCASTSS constants<>+948(SB), Y3
 	VBROADCASTSS constants<>+952(SB), Y4
 	VFMADD231PS  Y1, Y3, Y4
@@ -7677,12 +8095,15 @@ skip20:
 	VFMADD231PS  Y1, Y3, Y4
 	VBROADCASTSS constants<>+968(SB), Y3
 	VFMADD231PS  Y1, Y4, Y3
-	VBROADCASTSS constants<>+972(SB), Y1
-	VCMPPS       $0x11, Y2, Y1, Y1
-	VMOVMSKPS    Y1, R9
 	CMPQ         R9, $+0
 	JEQ          skip21
-	VBROADCASTSS constants<>+936(SB), Y1
+	VBROADCASTSS constants<>+972(SB), Y1
+	VCMPPS       $0x11, Y2, Y1, Y1
+	VBROADCASTSS constants<>+292(SB), Y4
+	VBLENDVPS    Y1, Y4, Y3, Y3
+	VBROADCASTSS constants<>+972(SB), Y1
+	VMINPS       Y2, Y1, Y2
+	VBROADCASTSS constants<>+932(SB), Y1
 	VCMPPS       $0x11, Y2, Y1, Y1
 	VBROADCASTSS constants<>+976(SB), Y4
 	VANDPS       Y4, Y1, Y1
@@ -7693,14 +8114,61 @@ skip20:
 	VPSUBD       Y1, Y2, Y2
 
 skip21:
-	VPSLLD     $0x17, Y2, Y1
-	VMULPS     Y1, Y3, Y1
-	LEAQ       local-1728(SP), R9
-	ANDQ       $-32, R9
-	VMOVUPS    (R9), Y2
-	VORPS      Y1, Y2, Y1
-	VMASKMOVPS Y1, Y0, (CX)(DI*1)
+	VPSLLD    $0x17, Y2, Y1
+	VMULPS    Y1, Y3, Y1
+	LEAQ      local-1728(SP), R9
+	ANDQ      $-32, R9
+	VMOVUPS   (R9), Y2
+	VORPS     Y1, Y2, Y1
+	VMOVMSKPS Y0, R9
+	CMPQ      R9, $+255
+	JLT       skip23
+	VMOVUPS   Y1, (CX)(DI*1)
+	JMP       done22
 
+skip23:
+	CMPQ         R9, $+15
+	JLT          skip25
+	VMOVUPS      X1, (CX)(DI*1)
+	CMPQ         R9, $+31
+	JLT          skip26
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         R9, $+63
+	JLT          skip28
+	VMOVSD       X0, 16(CX)(DI*1)
+	CMPQ         R9, $+127
+	JLT          skip29
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(CX)(DI*1)
+
+skip29:
+	JMP done27
+
+skip28:
+	VMOVSS X0, 16(CX)(DI*1)
+
+done27:
+skip26:
+	JMP done24
+
+skip25:
+	CMPQ     R9, $+3
+	JLT      skip31
+	VMOVSD   X1, (CX)(DI*1)
+	CMPQ     R9, $+7
+	JLT      skip32
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(CX)(DI*1)
+
+skip32:
+	JMP done30
+
+skip31:
+	VMOVSS X1, (CX)(DI*1)
+
+done30:
+done24:
+done22:
 skip19:
 	MOVQ R8, DI
 	MOVQ AX, R8
@@ -7783,12 +8251,12 @@ loop8:
 	VMULPD       Y4, Y1, Y5
 	VMULPD       Y4, Y2, Y6
 	VMULPD       Y4, Y3, Y4
-	VBROADCASTSD constants<>+752(SB), Y7
+	VBROADCASTSD constants<>+744(SB), Y7
 	VMAXPD       Y5, Y7, Y5
 	VMAXPD       Y6, Y7, Y6
 	VMAXPD       Y4, Y7, Y4
-	VBROADCASTSD constants<>+760(SB), Y7
-	VBROADCASTSD constants<>+768(SB), Y8
+	VBROADCASTSD constants<>+752(SB), Y7
+	VBROADCASTSD constants<>+760(SB), Y8
 	VMOVAPS      Y8, Y9
 	VFMADD231PD  Y7, Y5, Y9
 	VMOVAPS      Y8, Y10
@@ -7797,8 +8265,8 @@ loop8:
 	VSUBPD       Y8, Y9, Y11
 	VSUBPD       Y8, Y10, Y12
 	VSUBPD       Y8, Y7, Y8
-	VBROADCASTSD constants<>+776(SB), Y13
-	VBROADCASTSD constants<>+784(SB), Y14
+	VBROADCASTSD constants<>+768(SB), Y13
+	VBROADCASTSD constants<>+776(SB), Y14
 	VFNMADD231PD Y14, Y11, Y5
 	VFNMADD231PD Y14, Y12, Y6
 	VFNMADD231PD Y14, Y8, Y4
@@ -7916,14 +8384,14 @@ loop14:
 	VMINPD       Y1, Y2, Y1
 	VBROADCASTSD constants<>+992(SB), Y2
 	VMULPD       Y2, Y1, Y2
-	VBROADCASTSD constants<>+752(SB), Y3
+	VBROADCASTSD constants<>+744(SB), Y3
 	VMAXPD       Y2, Y3, Y2
-	VBROADCASTSD constants<>+760(SB), Y3
-	VBROADCASTSD constants<>+768(SB), Y4
+	VBROADCASTSD constants<>+752(SB), Y3
+	VBROADCASTSD constants<>+760(SB), Y4
 	VFMADD213PD  Y4, Y2, Y3
 	VSUBPD       Y4, Y3, Y4
-	VBROADCASTSD constants<>+776(SB), Y5
-	VBROADCASTSD constants<>+784(SB), Y6
+	VBROADCASTSD constants<>+768(SB), Y5
+	VBROADCASTSD constants<>+776(SB), Y6
 	VFNMADD231PD Y6, Y4, Y2
 	VFNMADD231PD Y5, Y4, Y2
 	VBROADCASTSD constants<>+792(SB), Y4
@@ -7996,14 +8464,14 @@ skip13:
 	VMINPD       Y2, Y3, Y2
 	VBROADCASTSD constants<>+992(SB), Y3
 	VMULPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+752(SB), Y4
+	VBROADCASTSD constants<>+744(SB), Y4
 	VMAXPD       Y3, Y4, Y3
-	VBROADCASTSD constants<>+760(SB), Y4
-	VBROADCASTSD constants<>+768(SB), Y5
+	VBROADCASTSD constants<>+752(SB), Y4
+	VBROADCASTSD constants<>+760(SB), Y5
 	VFMADD213PD  Y5, Y3, Y4
 	VSUBPD       Y5, Y4, Y5
-	VBROADCASTSD constants<>+776(SB), Y6
-	VBROADCASTSD constants<>+784(SB), Y7
+	VBROADCASTSD constants<>+768(SB), Y6
+	VBROADCASTSD constants<>+776(SB), Y7
 	VFNMADD231PD Y7, Y5, Y3
 	VFNMADD231PD Y6, Y5, Y3
 	VBROADCASTSD constants<>+792(SB), Y5
@@ -8048,8 +8516,29 @@ skip20:
 	VMULPD       Y3, Y2, Y2
 	VBROADCASTSD constants<>+56(SB), Y3
 	VMINPD       Y2, Y3, Y2
-	VMASKMOVPD   Y2, Y1, (BX)(R9*1)
+	VMOVMSKPD    Y1, R11
+	CMPQ         R11, $+15
+	JLT          skip23
+	VMOVUPS      Y2, (BX)(R9*1)
+	JMP          done22
 
+skip23:
+	CMPQ         R11, $+3
+	JLT          skip25
+	VMOVUPS      X2, (BX)(R9*1)
+	CMPQ         R11, $+7
+	JLT          skip26
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 16(BX)(R9*1)
+
+skip26:
+	JMP done24
+
+skip25:
+	VMOVSD X2, (BX)(R9*1)
+
+done24:
+done22:
 skip19:
 	MOVQ R10, R9
 	MOVQ DX, R10
@@ -8132,12 +8621,12 @@ loop8:
 	VMULPS       Y4, Y1, Y5
 	VMULPS       Y4, Y2, Y6
 	VMULPS       Y4, Y3, Y4
-	VBROADCASTSS constants<>+928(SB), Y7
+	VBROADCASTSS constants<>+924(SB), Y7
 	VMAXPS       Y5, Y7, Y5
 	VMAXPS       Y6, Y7, Y6
 	VMAXPS       Y4, Y7, Y4
-	VBROADCASTSS constants<>+932(SB), Y7
-	VBROADCASTSS constants<>+936(SB), Y8
+	VBROADCASTSS constants<>+928(SB), Y7
+	VBROADCASTSS constants<>+932(SB), Y8
 	VMOVAPS      Y8, Y9
 	VFMADD231PS  Y7, Y5, Y9
 	VMOVAPS      Y8, Y10
@@ -8146,8 +8635,8 @@ loop8:
 	VSUBPS       Y8, Y9, Y11
 	VSUBPS       Y8, Y10, Y12
 	VSUBPS       Y8, Y7, Y8
-	VBROADCASTSS constants<>+940(SB), Y13
-	VBROADCASTSS constants<>+944(SB), Y14
+	VBROADCASTSS constants<>+936(SB), Y13
+	VBROADCASTSS constants<>+940(SB), Y14
 	VFNMADD231PS Y14, Y11, Y5
 	VFNMADD231PS Y14, Y12, Y6
 	VFNMADD231PS Y14, Y8, Y4
@@ -8245,14 +8734,14 @@ loop14:
 	VMINPS       Y1, Y2, Y1
 	VBROADCASTSS constants<>+1004(SB), Y2
 	VMULPS       Y2, Y1, Y2
-	VBROADCASTSS constants<>+928(SB), Y3
+	VBROADCASTSS constants<>+924(SB), Y3
 	VMAXPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+932(SB), Y3
-	VBROADCASTSS constants<>+936(SB), Y4
+	VBROADCASTSS constants<>+928(SB), Y3
+	VBROADCASTSS constants<>+932(SB), Y4
 	VFMADD213PS  Y4, Y2, Y3
 	VSUBPS       Y4, Y3, Y4
-	VBROADCASTSS constants<>+940(SB), Y5
-	VBROADCASTSS constants<>+944(SB), Y6
+	VBROADCASTSS constants<>+936(SB), Y5
+	VBROADCASTSS constants<>+940(SB), Y6
 	VFNMADD231PS Y6, Y4, Y2
 	VFNMADD231PS Y5, Y4, Y2
 	VBROADCASTSS constants<>+948(SB), Y4
@@ -8315,14 +8804,14 @@ skip13:
 	VMINPS       Y2, Y3, Y2
 	VBROADCASTSS constants<>+1004(SB), Y3
 	VMULPS       Y3, Y2, Y3
-	VBROADCASTSS constants<>+928(SB), Y4
+	VBROADCASTSS constants<>+924(SB), Y4
 	VMAXPS       Y3, Y4, Y3
-	VBROADCASTSS constants<>+932(SB), Y4
-	VBROADCASTSS constants<>+936(SB), Y5
+	VBROADCASTSS constants<>+928(SB), Y4
+	VBROADCASTSS constants<>+932(SB), Y5
 	VFMADD213PS  Y5, Y3, Y4
 	VSUBPS       Y5, Y4, Y5
-	VBROADCASTSS constants<>+940(SB), Y6
-	VBROADCASTSS constants<>+944(SB), Y7
+	VBROADCASTSS constants<>+936(SB), Y6
+	VBROADCASTSS constants<>+940(SB), Y7
 	VFNMADD231PS Y7, Y5, Y3
 	VFNMADD231PS Y6, Y5, Y3
 	VBROADCASTSS constants<>+948(SB), Y5
@@ -8357,8 +8846,55 @@ skip20:
 	VMULPS       Y3, Y2, Y2
 	VBROADCASTSS constants<>+284(SB), Y3
 	VMINPS       Y2, Y3, Y2
-	VMASKMOVPS   Y2, Y1, (BX)(R9*1)
+	VMOVMSKPS    Y1, R11
+	CMPQ         R11, $+255
+	JLT          skip23
+	VMOVUPS      Y2, (BX)(R9*1)
+	JMP          done22
 
+skip23:
+	CMPQ         R11, $+15
+	JLT          skip25
+	VMOVUPS      X2, (BX)(R9*1)
+	CMPQ         R11, $+31
+	JLT          skip26
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         R11, $+63
+	JLT          skip28
+	VMOVSD       X1, 16(BX)(R9*1)
+	CMPQ         R11, $+127
+	JLT          skip29
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(BX)(R9*1)
+
+skip29:
+	JMP done27
+
+skip28:
+	VMOVSS X1, 16(BX)(R9*1)
+
+done27:
+skip26:
+	JMP done24
+
+skip25:
+	CMPQ     R11, $+3
+	JLT      skip31
+	VMOVSD   X2, (BX)(R9*1)
+	CMPQ     R11, $+7
+	JLT      skip32
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 8(BX)(R9*1)
+
+skip32:
+	JMP done30
+
+skip31:
+	VMOVSS X2, (BX)(R9*1)
+
+done30:
+done24:
+done22:
 skip19:
 	MOVQ R10, R9
 	MOVQ DX, R10
@@ -8596,15 +9132,11 @@ loop8:
 	VBLENDVPD    Y6, Y13, Y9, Y6
 	VBLENDVPD    Y4, Y12, Y7, Y4
 	VBROADCASTSD constants<>+744(SB), Y7
-	VMINPD       Y5, Y7, Y5
-	VMINPD       Y6, Y7, Y6
-	VMINPD       Y4, Y7, Y4
-	VBROADCASTSD constants<>+752(SB), Y7
 	VMAXPD       Y5, Y7, Y5
 	VMAXPD       Y6, Y7, Y6
 	VMAXPD       Y4, Y7, Y4
-	VBROADCASTSD constants<>+760(SB), Y7
-	VBROADCASTSD constants<>+768(SB), Y8
+	VBROADCASTSD constants<>+752(SB), Y7
+	VBROADCASTSD constants<>+760(SB), Y8
 	VMOVAPS      Y8, Y9
 	VFMADD231PD  Y7, Y5, Y9
 	VMOVAPS      Y8, Y10
@@ -8613,14 +9145,21 @@ loop8:
 	VSUBPD       Y8, Y9, Y11
 	VSUBPD       Y8, Y10, Y12
 	VSUBPD       Y8, Y7, Y8
-	VBROADCASTSD constants<>+776(SB), Y13
-	VBROADCASTSD constants<>+784(SB), Y14
+	VBROADCASTSD constants<>+768(SB), Y13
+	VBROADCASTSD constants<>+776(SB), Y14
 	VFNMADD231PD Y14, Y11, Y5
 	VFNMADD231PD Y14, Y12, Y6
 	VFNMADD231PD Y14, Y8, Y4
 	VFNMADD231PD Y13, Y11, Y5
 	VFNMADD231PD Y13, Y12, Y6
 	VFNMADD231PD Y13, Y8, Y4
+	VBROADCASTSD constants<>+760(SB), Y8
+	VMAXPD       Y8, Y9, Y8
+	VMAXPD       Y8, Y10, Y8
+	VMAXPD       Y8, Y7, Y8
+	VBROADCASTSD constants<>+784(SB), Y11
+	VCMPPD       $0x11, Y8, Y11, Y8
+	VMOVMSKPD    Y8, R13
 	VBROADCASTSD constants<>+792(SB), Y8
 	VBROADCASTSD constants<>+800(SB), Y11
 	VMOVAPS      Y11, Y12
@@ -8668,16 +9207,15 @@ loop8:
 	VFMADD213PD  Y11, Y5, Y12
 	VFMADD213PD  Y11, Y6, Y13
 	VFMADD231PD  Y4, Y8, Y11
-	VBROADCASTSD constants<>+880(SB), Y4
-	VCMPPD       $0x11, Y9, Y4, Y5
-	VCMPPD       $0x11, Y10, Y4, Y6
-	VCMPPD       $0x11, Y7, Y4, Y4
-	VORPD        Y6, Y5, Y5
-	VORPD        Y4, Y5, Y4
-	VMOVMSKPD    Y4, R13
 	CMPQ         R13, $+0
 	JEQ          skip9
-	VBROADCASTSD constants<>+768(SB), Y4
+	VBROADCASTSD constants<>+880(SB), Y4
+	VCMPPD       $0x11, Y9, Y4, Y4
+	VBROADCASTSD constants<>+72(SB), Y5
+	VBLENDVPD    Y4, Y5, Y12, Y12
+	VBROADCASTSD constants<>+880(SB), Y4
+	VMINPD       Y9, Y4, Y9
+	VBROADCASTSD constants<>+760(SB), Y4
 	VCMPPD       $0x11, Y9, Y4, Y4
 	VBROADCASTSD constants<>+888(SB), Y5
 	VANDPD       Y5, Y4, Y4
@@ -8686,7 +9224,13 @@ loop8:
 	VPSLLQ       $0x34, Y5, Y5
 	VMULPD       Y5, Y12, Y12
 	VPSUBQ       Y4, Y9, Y9
-	VBROADCASTSD constants<>+768(SB), Y4
+	VBROADCASTSD constants<>+880(SB), Y4
+	VCMPPD       $0x11, Y10, Y4, Y4
+	VBROADCASTSD constants<>+72(SB), Y5
+	VBLENDVPD    Y4, Y5, Y13, Y13
+	VBROADCASTSD constants<>+880(SB), Y4
+	VMINPD       Y10, Y4, Y10
+	VBROADCASTSD constants<>+760(SB), Y4
 	VCMPPD       $0x11, Y10, Y4, Y4
 	VBROADCASTSD constants<>+888(SB), Y5
 	VANDPD       Y5, Y4, Y4
@@ -8695,7 +9239,13 @@ loop8:
 	VPSLLQ       $0x34, Y5, Y5
 	VMULPD       Y5, Y13, Y13
 	VPSUBQ       Y4, Y10, Y10
-	VBROADCASTSD constants<>+768(SB), Y4
+	VBROADCASTSD constants<>+880(SB), Y4
+	VCMPPD       $0x11, Y7, Y4, Y4
+	VBROADCASTSD constants<>+72(SB), Y5
+	VBLENDVPD    Y4, Y5, Y11, Y11
+	VBROADCASTSD constants<>+880(SB), Y4
+	VMINPD       Y7, Y4, Y7
+	VBROADCASTSD constants<>+760(SB), Y4
 	VCMPPD       $0x11, Y7, Y4, Y4
 	VBROADCASTSD constants<>+888(SB), Y5
 	VANDPD       Y5, Y4, Y4
@@ -9317,17 +9867,20 @@ loop17:
 	VXORPD       Y3, Y1, Y3
 	VBLENDVPD    Y2, Y8, Y3, Y2
 	VBROADCASTSD constants<>+744(SB), Y3
-	VMINPD       Y2, Y3, Y2
-	VBROADCASTSD constants<>+752(SB), Y3
 	VMAXPD       Y2, Y3, Y2
-	VBROADCASTSD constants<>+760(SB), Y3
-	VBROADCASTSD constants<>+768(SB), Y4
+	VBROADCASTSD constants<>+752(SB), Y3
+	VBROADCASTSD constants<>+760(SB), Y4
 	VFMADD213PD  Y4, Y2, Y3
 	VSUBPD       Y4, Y3, Y4
-	VBROADCASTSD constants<>+776(SB), Y5
-	VBROADCASTSD constants<>+784(SB), Y6
+	VBROADCASTSD constants<>+768(SB), Y5
+	VBROADCASTSD constants<>+776(SB), Y6
 	VFNMADD231PD Y6, Y4, Y2
 	VFNMADD231PD Y5, Y4, Y2
+	VBROADCASTSD constants<>+760(SB), Y4
+	VMAXPD       Y4, Y3, Y4
+	VBROADCASTSD constants<>+784(SB), Y5
+	VCMPPD       $0x11, Y4, Y5, Y4
+	VMOVMSKPD    Y4, R13
 	VBROADCASTSD constants<>+792(SB), Y4
 	VBROADCASTSD constants<>+800(SB), Y5
 	VFMADD231PD  Y2, Y4, Y5
@@ -9351,12 +9904,15 @@ loop17:
 	VFMADD231PD  Y2, Y5, Y4
 	VBROADCASTSD constants<>+872(SB), Y5
 	VFMADD231PD  Y2, Y4, Y5
-	VBROADCASTSD constants<>+880(SB), Y2
-	VCMPPD       $0x11, Y3, Y2, Y2
-	VMOVMSKPD    Y2, R13
 	CMPQ         R13, $+0
 	JEQ          skip18
-	VBROADCASTSD constants<>+768(SB), Y2
+	VBROADCASTSD constants<>+880(SB), Y2
+	VCMPPD       $0x11, Y3, Y2, Y2
+	VBROADCASTSD constants<>+72(SB), Y4
+	VBLENDVPD    Y2, Y4, Y5, Y5
+	VBROADCASTSD constants<>+880(SB), Y2
+	VMINPD       Y3, Y2, Y3
+	VBROADCASTSD constants<>+760(SB), Y2
 	VCMPPD       $0x11, Y3, Y2, Y2
 	VBROADCASTSD constants<>+888(SB), Y4
 	VANDPD       Y4, Y2, Y2
@@ -9631,17 +10187,20 @@ skip16:
 	VXORPD       Y4, Y2, Y4
 	VBLENDVPD    Y3, Y9, Y4, Y3
 	VBROADCASTSD constants<>+744(SB), Y4
-	VMINPD       Y3, Y4, Y3
-	VBROADCASTSD constants<>+752(SB), Y4
 	VMAXPD       Y3, Y4, Y3
-	VBROADCASTSD constants<>+760(SB), Y4
-	VBROADCASTSD constants<>+768(SB), Y5
+	VBROADCASTSD constants<>+752(SB), Y4
+	VBROADCASTSD constants<>+760(SB), Y5
 	VFMADD213PD  Y5, Y3, Y4
 	VSUBPD       Y5, Y4, Y5
-	VBROADCASTSD constants<>+776(SB), Y6
-	VBROADCASTSD constants<>+784(SB), Y7
+	VBROADCASTSD constants<>+768(SB), Y6
+	VBROADCASTSD constants<>+776(SB), Y7
 	VFNMADD231PD Y7, Y5, Y3
 	VFNMADD231PD Y6, Y5, Y3
+	VBROADCASTSD constants<>+760(SB), Y5
+	VMAXPD       Y5, Y4, Y5
+	VBROADCASTSD constants<>+784(SB), Y6
+	VCMPPD       $0x11, Y5, Y6, Y5
+	VMOVMSKPD    Y5, R11
 	VBROADCASTSD constants<>+792(SB), Y5
 	VBROADCASTSD constants<>+800(SB), Y6
 	VFMADD231PD  Y3, Y5, Y6
@@ -9665,12 +10224,15 @@ skip16:
 	VFMADD231PD  Y3, Y6, Y5
 	VBROADCASTSD constants<>+872(SB), Y6
 	VFMADD231PD  Y3, Y5, Y6
-	VBROADCASTSD constants<>+880(SB), Y3
-	VCMPPD       $0x11, Y4, Y3, Y3
-	VMOVMSKPD    Y3, R11
 	CMPQ         R11, $+0
 	JEQ          skip24
-	VBROADCASTSD constants<>+768(SB), Y3
+	VBROADCASTSD constants<>+880(SB), Y3
+	VCMPPD       $0x11, Y4, Y3, Y3
+	VBROADCASTSD constants<>+72(SB), Y5
+	VBLENDVPD    Y3, Y5, Y6, Y6
+	VBROADCASTSD constants<>+880(SB), Y3
+	VMINPD       Y4, Y3, Y4
+	VBROADCASTSD constants<>+760(SB), Y3
 	VCMPPD       $0x11, Y4, Y3, Y3
 	VBROADCASTSD constants<>+888(SB), Y5
 	VANDPD       Y5, Y3, Y3
@@ -9859,8 +10421,29 @@ skip26:
 	VBLENDVPD    Y4, Y2, Y3, Y3
 
 skip25:
-	VMASKMOVPD Y3, Y1, (BX)(R9*1)
+	VMOVMSKPD Y1, R11
+	CMPQ      R11, $+15
+	JLT       skip28
+	VMOVUPS   Y3, (BX)(R9*1)
+	JMP       done27
 
+skip28:
+	CMPQ         R11, $+3
+	JLT          skip30
+	VMOVUPS      X3, (BX)(R9*1)
+	CMPQ         R11, $+7
+	JLT          skip31
+	VEXTRACTF128 $0x01, Y3, X1
+	VMOVSD       X1, 16(BX)(R9*1)
+
+skip31:
+	JMP done29
+
+skip30:
+	VMOVSD X3, (BX)(R9*1)
+
+done29:
+done27:
 skip23:
 	MOVQ R10, R9
 	MOVQ DX, R10
@@ -10086,15 +10669,11 @@ loop8:
 	VBLENDVPS    Y6, Y12, Y9, Y6
 	VBLENDVPS    Y4, Y11, Y7, Y4
 	VBROADCASTSS constants<>+924(SB), Y7
-	VMINPS       Y5, Y7, Y5
-	VMINPS       Y6, Y7, Y6
-	VMINPS       Y4, Y7, Y4
-	VBROADCASTSS constants<>+928(SB), Y7
 	VMAXPS       Y5, Y7, Y5
 	VMAXPS       Y6, Y7, Y6
 	VMAXPS       Y4, Y7, Y4
-	VBROADCASTSS constants<>+932(SB), Y7
-	VBROADCASTSS constants<>+936(SB), Y8
+	VBROADCASTSS constants<>+928(SB), Y7
+	VBROADCASTSS constants<>+932(SB), Y8
 	VMOVAPS      Y8, Y9
 	VFMADD231PS  Y7, Y5, Y9
 	VMOVAPS      Y8, Y10
@@ -10103,14 +10682,21 @@ loop8:
 	VSUBPS       Y8, Y9, Y11
 	VSUBPS       Y8, Y10, Y12
 	VSUBPS       Y8, Y7, Y8
-	VBROADCASTSS constants<>+940(SB), Y13
-	VBROADCASTSS constants<>+944(SB), Y14
+	VBROADCASTSS constants<>+936(SB), Y13
+	VBROADCASTSS constants<>+940(SB), Y14
 	VFNMADD231PS Y14, Y11, Y5
 	VFNMADD231PS Y14, Y12, Y6
 	VFNMADD231PS Y14, Y8, Y4
 	VFNMADD231PS Y13, Y11, Y5
 	VFNMADD231PS Y13, Y12, Y6
 	VFNMADD231PS Y13, Y8, Y4
+	VBROADCASTSS constants<>+932(SB), Y8
+	VMAXPS       Y8, Y9, Y8
+	VMAXPS       Y8, Y10, Y8
+	VMAXPS       Y8, Y7, Y8
+	VBROADCASTSS constants<>+944(SB), Y11
+	VCMPPS       $0x11, Y8, Y11, Y8
+	VMOVMSKPS    Y8, R13
 	VBROADCASTSS constants<>+948(SB), Y8
 	VBROADCASTSS constants<>+952(SB), Y11
 	VMOVAPS      Y11, Y12
@@ -10138,16 +10724,15 @@ loop8:
 	VFMADD213PS  Y8, Y5, Y12
 	VFMADD213PS  Y8, Y6, Y13
 	VFMADD231PS  Y4, Y11, Y8
-	VBROADCASTSS constants<>+972(SB), Y4
-	VCMPPS       $0x11, Y9, Y4, Y5
-	VCMPPS       $0x11, Y10, Y4, Y6
-	VCMPPS       $0x11, Y7, Y4, Y4
-	VORPS        Y6, Y5, Y5
-	VORPS        Y4, Y5, Y4
-	VMOVMSKPS    Y4, R13
 	CMPQ         R13, $+0
 	JEQ          skip9
-	VBROADCASTSS constants<>+936(SB), Y4
+	VBROADCASTSS constants<>+972(SB), Y4
+	VCMPPS       $0x11, Y9, Y4, Y4
+	VBROADCASTSS constants<>+292(SB), Y5
+	VBLENDVPS    Y4, Y5, Y12, Y12
+	VBROADCASTSS constants<>+972(SB), Y4
+	VMINPS       Y9, Y4, Y9
+	VBROADCASTSS constants<>+932(SB), Y4
 	VCMPPS       $0x11, Y9, Y4, Y4
 	VBROADCASTSS constants<>+976(SB), Y5
 	VANDPS       Y5, Y4, Y4
@@ -10156,7 +10741,13 @@ loop8:
 	VPSLLD       $0x17, Y5, Y5
 	VMULPS       Y5, Y12, Y12
 	VPSUBD       Y4, Y9, Y9
-	VBROADCASTSS constants<>+936(SB), Y4
+	VBROADCASTSS constants<>+972(SB), Y4
+	VCMPPS       $0x11, Y10, Y4, Y4
+	VBROADCASTSS constants<>+292(SB), Y5
+	VBLENDVPS    Y4, Y5, Y13, Y13
+	VBROADCASTSS constants<>+972(SB), Y4
+	VMINPS       Y10, Y4, Y10
+	VBROADCASTSS constants<>+932(SB), Y4
 	VCMPPS       $0x11, Y10, Y4, Y4
 	VBROADCASTSS constants<>+976(SB), Y5
 	VANDPS       Y5, Y4, Y4
@@ -10165,7 +10756,13 @@ loop8:
 	VPSLLD       $0x17, Y5, Y5
 	VMULPS       Y5, Y13, Y13
 	VPSUBD       Y4, Y10, Y10
-	VBROADCASTSS constants<>+936(SB), Y4
+	VBROADCASTSS constants<>+972(SB), Y4
+	VCMPPS       $0x11, Y7, Y4, Y4
+	VBROADCASTSS constants<>+292(SB), Y5
+	VBLENDVPS    Y4, Y5, Y8, Y8
+	VBROADCASTSS constants<>+972(SB), Y4
+	VMINPS       Y7, Y4, Y7
+	VBROADCASTSS constants<>+932(SB), Y4
 	VCMPPS       $0x11, Y7, Y4, Y4
 	VBROADCASTSS constants<>+976(SB), Y5
 	VANDPS       Y5, Y4, Y4
@@ -10723,17 +11320,20 @@ loop17:
 	VXORPS       Y3, Y1, Y3
 	VBLENDVPS    Y2, Y7, Y3, Y2
 	VBROADCASTSS constants<>+924(SB), Y3
-	VMINPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+928(SB), Y3
 	VMAXPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+932(SB), Y3
-	VBROADCASTSS constants<>+936(SB), Y4
+	VBROADCASTSS constants<>+928(SB), Y3
+	VBROADCASTSS constants<>+932(SB), Y4
 	VFMADD213PS  Y4, Y2, Y3
 	VSUBPS       Y4, Y3, Y4
-	VBROADCASTSS constants<>+940(SB), Y5
-	VBROADCASTSS constants<>+944(SB), Y6
+	VBROADCASTSS constants<>+936(SB), Y5
+	VBROADCASTSS constants<>+940(SB), Y6
 	VFNMADD231PS Y6, Y4, Y2
 	VFNMADD231PS Y5, Y4, Y2
+	VBROADCASTSS constants<>+932(SB), Y4
+	VMAXPS       Y4, Y3, Y4
+	VBROADCASTSS constants<>+944(SB), Y5
+	VCMPPS       $0x11, Y4, Y5, Y4
+	VMOVMSKPS    Y4, R13
 	VBROADCASTSS constants<>+948(SB), Y4
 	VBROADCASTSS constants<>+952(SB), Y5
 	VFMADD231PS  Y2, Y4, Y5
@@ -10747,12 +11347,15 @@ loop17:
 	VFMADD231PS  Y2, Y4, Y5
 	VBROADCASTSS constants<>+968(SB), Y4
 	VFMADD231PS  Y2, Y5, Y4
-	VBROADCASTSS constants<>+972(SB), Y2
-	VCMPPS       $0x11, Y3, Y2, Y2
-	VMOVMSKPS    Y2, R13
 	CMPQ         R13, $+0
 	JEQ          skip18
-	VBROADCASTSS constants<>+936(SB), Y2
+	VBROADCASTSS constants<>+972(SB), Y2
+	VCMPPS       $0x11, Y3, Y2, Y2
+	VBROADCASTSS constants<>+292(SB), Y5
+	VBLENDVPS    Y2, Y5, Y4, Y4
+	VBROADCASTSS constants<>+972(SB), Y2
+	VMINPS       Y3, Y2, Y3
+	VBROADCASTSS constants<>+932(SB), Y2
 	VCMPPS       $0x11, Y3, Y2, Y2
 	VBROADCASTSS constants<>+976(SB), Y5
 	VANDPS       Y5, Y2, Y2
@@ -11003,17 +11606,20 @@ skip16:
 	VXORPS       Y4, Y2, Y4
 	VBLENDVPS    Y3, Y8, Y4, Y3
 	VBROADCASTSS constants<>+924(SB), Y4
-	VMINPS       Y3, Y4, Y3
-	VBROADCASTSS constants<>+928(SB), Y4
 	VMAXPS       Y3, Y4, Y3
-	VBROADCASTSS constants<>+932(SB), Y4
-	VBROADCASTSS constants<>+936(SB), Y5
+	VBROADCASTSS constants<>+928(SB), Y4
+	VBROADCASTSS constants<>+932(SB), Y5
 	VFMADD213PS  Y5, Y3, Y4
 	VSUBPS       Y5, Y4, Y5
-	VBROADCASTSS constants<>+940(SB), Y6
-	VBROADCASTSS constants<>+944(SB), Y7
+	VBROADCASTSS constants<>+936(SB), Y6
+	VBROADCASTSS constants<>+940(SB), Y7
 	VFNMADD231PS Y7, Y5, Y3
 	VFNMADD231PS Y6, Y5, Y3
+	VBROADCASTSS constants<>+932(SB), Y5
+	VMAXPS       Y5, Y4, Y5
+	VBROADCASTSS constants<>+944(SB), Y6
+	VCMPPS       $0x11, Y5, Y6, Y5
+	VMOVMSKPS    Y5, R11
 	VBROADCASTSS constants<>+948(SB), Y5
 	VBROADCASTSS constants<>+952(SB), Y6
 	VFMADD231PS  Y3, Y5, Y6
@@ -11027,12 +11633,15 @@ skip16:
 	VFMADD231PS  Y3, Y5, Y6
 	VBROADCASTSS constants<>+968(SB), Y5
 	VFMADD231PS  Y3, Y6, Y5
-	VBROADCASTSS constants<>+972(SB), Y3
-	VCMPPS       $0x11, Y4, Y3, Y3
-	VMOVMSKPS    Y3, R11
 	CMPQ         R11, $+0
 	JEQ          skip24
-	VBROADCASTSS constants<>+936(SB), Y3
+	VBROADCASTSS constants<>+972(SB), Y3
+	VCMPPS       $0x11, Y4, Y3, Y3
+	VBROADCASTSS constants<>+292(SB), Y6
+	VBLENDVPS    Y3, Y6, Y5, Y5
+	VBROADCASTSS constants<>+972(SB), Y3
+	VMINPS       Y4, Y3, Y4
+	VBROADCASTSS constants<>+932(SB), Y3
 	VCMPPS       $0x11, Y4, Y3, Y3
 	VBROADCASTSS constants<>+976(SB), Y6
 	VANDPS       Y6, Y3, Y3
@@ -11201,8 +11810,55 @@ skip26:
 	VBLENDVPS    Y4, Y2, Y3, Y3
 
 skip25:
-	VMASKMOVPS Y3, Y1, (BX)(R9*1)
+	VMOVMSKPS Y1, R11
+	CMPQ      R11, $+255
+	JLT       skip28
+	VMOVUPS   Y3, (BX)(R9*1)
+	JMP       done27
 
+skip28:
+	CMPQ         R11, $+15
+	JLT          skip30
+	VMOVUPS      X3, (BX)(R9*1)
+	CMPQ         R11, $+31
+	JLT          skip31
+	VEXTRACTF128 $0x01, Y3, X1
+	CMPQ         R11, $+63
+	JLT          skip33
+	VMOVSD       X1, 16(BX)(R9*1)
+	CMPQ         R11, $+127
+	JLT          skip34
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(BX)(R9*1)
+
+skip34:
+	JMP done32
+
+skip33:
+	VMOVSS X1, 16(BX)(R9*1)
+
+done32:
+skip31:
+	JMP done29
+
+skip30:
+	CMPQ     R11, $+3
+	JLT      skip36
+	VMOVSD   X3, (BX)(R9*1)
+	CMPQ     R11, $+7
+	JLT      skip37
+	VMOVHLPS X3, X3, X1
+	VMOVSS   X1, 8(BX)(R9*1)
+
+skip37:
+	JMP done35
+
+skip36:
+	VMOVSS X3, (BX)(R9*1)
+
+done35:
+done29:
+done27:
 skip23:
 	MOVQ R10, R9
 	MOVQ DX, R10
@@ -11538,10 +12194,53 @@ skip10:
 	VBROADCASTSD constants<>+56(SB), Y3
 	VFMADD231PD  Y0, Y4, Y3
 	VMULPD       Y3, Y1, Y0
-	VMASKMOVPD   Y0, Y2, (DX)(DI*1)
-	VMULPD       Y1, Y1, Y0
-	VMASKMOVPD   Y0, Y2, (CX)(DI*1)
+	VMOVMSKPD    Y2, R8
+	CMPQ         R8, $+15
+	JLT          skip12
+	VMOVUPS      Y0, (DX)(DI*1)
+	JMP          done11
 
+skip12:
+	CMPQ         R8, $+3
+	JLT          skip14
+	VMOVUPS      X0, (DX)(DI*1)
+	CMPQ         R8, $+7
+	JLT          skip15
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(DX)(DI*1)
+
+skip15:
+	JMP done13
+
+skip14:
+	VMOVSD X0, (DX)(DI*1)
+
+done13:
+done11:
+	VMULPD    Y1, Y1, Y0
+	VMOVMSKPD Y2, R8
+	CMPQ      R8, $+15
+	JLT       skip17
+	VMOVUPS   Y0, (CX)(DI*1)
+	JMP       done16
+
+skip17:
+	CMPQ         R8, $+3
+	JLT          skip19
+	VMOVUPS      X0, (CX)(DI*1)
+	CMPQ         R8, $+7
+	JLT          skip20
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(CX)(DI*1)
+
+skip20:
+	JMP done18
+
+skip19:
+	VMOVSD X0, (CX)(DI*1)
+
+done18:
+done16:
 skip9:
 	MOVQ squaresStride+8(FP), DI
 	SHLQ $0x03, DI
@@ -11810,10 +12509,105 @@ skip10:
 	VBROADCASTSS constants<>+284(SB), Y4
 	VFMADD231PS  Y0, Y3, Y4
 	VMULPS       Y4, Y1, Y0
-	VMASKMOVPS   Y0, Y2, (DX)(DI*1)
-	VMULPS       Y1, Y1, Y0
-	VMASKMOVPS   Y0, Y2, (CX)(DI*1)
+	VMOVMSKPS    Y2, R8
+	CMPQ         R8, $+255
+	JLT          skip12
+	VMOVUPS      Y0, (DX)(DI*1)
+	JMP          done11
 
+skip12:
+	CMPQ         R8, $+15
+	JLT          skip14
+	VMOVUPS      X0, (DX)(DI*1)
+	CMPQ         R8, $+31
+	JLT          skip15
+	VEXTRACTF128 $0x01, Y0, X0
+	CMPQ         R8, $+63
+	JLT          skip17
+	VMOVSD       X0, 16(DX)(DI*1)
+	CMPQ         R8, $+127
+	JLT          skip18
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DX)(DI*1)
+
+skip18:
+	JMP done16
+
+skip17:
+	VMOVSS X0, 16(DX)(DI*1)
+
+done16:
+skip15:
+	JMP done13
+
+skip14:
+	CMPQ     R8, $+3
+	JLT      skip20
+	VMOVSD   X0, (DX)(DI*1)
+	CMPQ     R8, $+7
+	JLT      skip21
+	VMOVHLPS X0, X0, X0
+	VMOVSS   X0, 8(DX)(DI*1)
+
+skip21:
+	JMP done19
+
+skip20:
+	VMOVSS X0, (DX)(DI*1)
+
+done19:
+done13:
+done11:
+	VMULPS    Y1, Y1, Y0
+	VMOVMSKPS Y2, R8
+	CMPQ      R8, $+255
+	JLT       skip23
+	VMOVUPS   Y0, (CX)(DI*1)
+	JMP       done22
+
+skip23:
+	CMPQ         R8, $+15
+	JLT          skip25
+	VMOVUPS      X0, (CX)(DI*1)
+	CMPQ         R8, $+31
+	JLT          skip26
+	VEXTRACTF128 $0x01, Y0, X0
+	CMPQ         R8, $+63
+	JLT          skip28
+	VMOVSD       X0, 16(CX)(DI*1)
+	CMPQ         R8, $+127
+	JLT          skip29
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(CX)(DI*1)
+
+skip29:
+	JMP done27
+
+skip28:
+	VMOVSS X0, 16(CX)(DI*1)
+
+done27:
+skip26:
+	JMP done24
+
+skip25:
+	CMPQ     R8, $+3
+	JLT      skip31
+	VMOVSD   X0, (CX)(DI*1)
+	CMPQ     R8, $+7
+	JLT      skip32
+	VMOVHLPS X0, X0, X0
+	VMOVSS   X0, 8(CX)(DI*1)
+
+skip32:
+	JMP done30
+
+skip31:
+	VMOVSS X0, (CX)(DI*1)
+
+done30:
+done24:
+done22:
 skip9:
 	MOVQ squaresStride+8(FP), DI
 	SHLQ $0x02, DI
@@ -11939,12 +12733,12 @@ DATA constants<>+712(SB)/8, $0x3fd2492492476ccc
 DATA constants<>+720(SB)/8, $0x3fd9999999999a38
 DATA constants<>+728(SB)/8, $0x3fe5555555555555
 DATA constants<>+736(SB)/8, $0x408f400000000000
-DATA constants<>+744(SB)/8, $0x4086300000000000
-DATA constants<>+752(SB)/8, $0xc0874e9c65eceee0
-DATA constants<>+760(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+768(SB)/8, $0x4338000000000434
-DATA constants<>+776(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+784(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+744(SB)/8, $0xc0874e9c65eceee0
+DATA constants<>+752(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+760(SB)/8, $0x4338000000000434
+DATA constants<>+768(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+776(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+784(SB)/8, $0x43380000000007fe
 DATA constants<>+792(SB)/8, $0x3b0af389ecc2fd43
 DATA constants<>+800(SB)/8, $0x3b428917c86bb04a
 DATA constants<>+808(SB)/8, $0x3b771de0db2f7f45
@@ -11956,7 +12750,7 @@ DATA constants<>+848(SB)/8, $0x3c55555555553d68
 DATA constants<>+856(SB)/8, $0x3c75555555555556
 DATA constants<>+864(SB)/8, $0x3c90000000000001
 DATA constants<>+872(SB)/8, $0x3ca0000000000000
-DATA constants<>+880(SB)/8, $0x43380000000007fe
+DATA constants<>+880(SB)/8, $0x4338000000000834
 DATA constants<>+888(SB)/8, $0x000000000000006a
 DATA constants<>+896(SB)/8, $0x00000000000003ff
 DATA constants<>+904(SB)/4, $0x3e6ee76c
@@ -11964,19 +12758,19 @@ DATA constants<>+908(SB)/4, $0x3e922e22
 DATA constants<>+912(SB)/4, $0x3eccccf6
 DATA constants<>+916(SB)/4, $0x3f2aaaab
 DATA constants<>+920(SB)/4, $0x447a0000
-DATA constants<>+924(SB)/4, $0x42b20000
-DATA constants<>+928(SB)/4, $0xc2d15498
-DATA constants<>+932(SB)/4, $0x3fb8aa3b
-DATA constants<>+936(SB)/4, $0x4b400097
-DATA constants<>+940(SB)/4, $0xb102e308
-DATA constants<>+944(SB)/4, $0x3f317218
+DATA constants<>+924(SB)/4, $0xc2d15498
+DATA constants<>+928(SB)/4, $0x3fb8aa3b
+DATA constants<>+932(SB)/4, $0x4b400097
+DATA constants<>+936(SB)/4, $0xb102e308
+DATA constants<>+940(SB)/4, $0x3f317218
+DATA constants<>+944(SB)/4, $0x4b4000fe
 DATA constants<>+948(SB)/4, $0x2eb6887e
 DATA constants<>+952(SB)/4, $0x300905b1
 DATA constants<>+956(SB)/4, $0x312aaa8d
 DATA constants<>+960(SB)/4, $0x322aaa6f
 DATA constants<>+964(SB)/4, $0x33000000
 DATA constants<>+968(SB)/4, $0x33800000
-DATA constants<>+972(SB)/4, $0x4b4000fe
+DATA constants<>+972(SB)/4, $0x4b400117
 DATA constants<>+976(SB)/4, $0x00000030
 DATA constants<>+980(SB)/4, $0x0000007f
 DATA constants<>+984(SB)/8, $0x4097700000000000

@@ -4779,15 +4779,11 @@ skip5:
 	WORD  $0x4e2b1ce7 // and v7.16b, v7.16b, v11.16b
 	WORD  $0x4e2c1c21 // and v1.16b, v1.16b, v12.16b
 	FMOVQ 1392(R26), F8
-	WORD  $0x4ee9f509 // fmin v9.2d, v8.2d, v9.2d
-	WORD  $0x4eeaf50a // fmin v10.2d, v8.2d, v10.2d
-	WORD  $0x4eeef508 // fmin v8.2d, v8.2d, v14.2d
+	WORD  $0x4e69f509 // fmax v9.2d, v8.2d, v9.2d
+	WORD  $0x4e6af50a // fmax v10.2d, v8.2d, v10.2d
+	WORD  $0x4e6ef508 // fmax v8.2d, v8.2d, v14.2d
 	FMOVQ 1408(R26), F11
-	WORD  $0x4e69f569 // fmax v9.2d, v11.2d, v9.2d
-	WORD  $0x4e6af56a // fmax v10.2d, v11.2d, v10.2d
-	WORD  $0x4e68f568 // fmax v8.2d, v11.2d, v8.2d
-	FMOVQ 1424(R26), F11
-	FMOVQ 1440(R26), F12
+	FMOVQ 1424(R26), F12
 	VMOV  V12.B16, V13.B16
 	WORD  $0x4e6bcd2d // fmla v13.2d, v9.2d, v11.2d
 	VMOV  V12.B16, V14.B16
@@ -4797,8 +4793,8 @@ skip5:
 	WORD  $0x4eecd5ab // fsub v11.2d, v13.2d, v12.2d
 	WORD  $0x4eecd5d0 // fsub v16.2d, v14.2d, v12.2d
 	WORD  $0x4eecd5ec // fsub v12.2d, v15.2d, v12.2d
-	FMOVQ 1456(R26), F17
-	FMOVQ 1472(R26), F18
+	FMOVQ 1440(R26), F17
+	FMOVQ 1456(R26), F18
 	WORD  $0x4ef2cd69 // fmls v9.2d, v11.2d, v18.2d
 	WORD  $0x4ef2ce0a // fmls v10.2d, v16.2d, v18.2d
 	WORD  $0x4ef2cd88 // fmls v8.2d, v12.2d, v18.2d
@@ -4808,6 +4804,16 @@ skip5:
 	WORD  $0x4ee6d526 // fsub v6.2d, v9.2d, v6.2d
 	WORD  $0x4ee7d547 // fsub v7.2d, v10.2d, v7.2d
 	WORD  $0x4ee1d501 // fsub v1.2d, v8.2d, v1.2d
+	FMOVQ 1424(R26), F8
+	WORD  $0x4e68c5a8 // fmaxnm v8.2d, v13.2d, v8.2d
+	WORD  $0x4e68c5c8 // fmaxnm v8.2d, v14.2d, v8.2d
+	WORD  $0x4e68c5e8 // fmaxnm v8.2d, v15.2d, v8.2d
+	FMOVQ 1472(R26), F9
+	WORD  $0x6ee9e508 // fcmgt v8.2d, v8.2d, v9.2d
+	FMOVQ 32(R26), F9
+	WORD  $0x4e291d08 // and v8.16b, v8.16b, v9.16b
+	VADDV V8.S4, V8
+	VMOV  V8.S[0], R7
 	WORD  $0x6e66dcc8 // fmul v8.2d, v6.2d, v6.2d
 	WORD  $0x6e67dce9 // fmul v9.2d, v7.2d, v7.2d
 	WORD  $0x6e61dc2a // fmul v10.2d, v1.2d, v1.2d
@@ -4870,19 +4876,16 @@ skip5:
 	WORD  $0x4e67cd69 // fmla v9.2d, v11.2d, v7.2d
 	FMOVQ 1648(R26), F6
 	WORD  $0x4e61cd06 // fmla v6.2d, v8.2d, v1.2d
-	FMOVQ 1664(R26), F1
-	WORD  $0x6ee1e5a7 // fcmgt v7.2d, v13.2d, v1.2d
-	WORD  $0x6ee1e5c8 // fcmgt v8.2d, v14.2d, v1.2d
-	WORD  $0x6ee1e5e1 // fcmgt v1.2d, v15.2d, v1.2d
-	WORD  $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	WORD  $0x4ea11ce1 // orr v1.16b, v7.16b, v1.16b
-	FMOVQ 32(R26), F7
-	WORD  $0x4e271c21 // and v1.16b, v1.16b, v7.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R7
 	CMP   $0, R7
 	BEQ   skip6
-	FMOVQ 1440(R26), F1
+	FMOVQ 1664(R26), F1
+	WORD  $0x6ee1e5a1 // fcmgt v1.2d, v13.2d, v1.2d
+	FMOVQ 160(R26), F7
+	WORD  $0x6e6a1ce1 // bsl v1.16b, v7.16b, v10.16b
+	VMOV  V1.B16, V10.B16
+	FMOVQ 1664(R26), F1
+	WORD  $0x4eedf42d // fmin v13.2d, v1.2d, v13.2d
+	FMOVQ 1424(R26), F1
 	WORD  $0x6ee1e5a1 // fcmgt v1.2d, v13.2d, v1.2d
 	FMOVQ 1680(R26), F7
 	WORD  $0x4e271c21 // and v1.16b, v1.16b, v7.16b
@@ -4891,7 +4894,14 @@ skip5:
 	WORD  $0x4f7454e7 // shl v7.2d, v7.2d, #52
 	WORD  $0x6e67dd4a // fmul v10.2d, v10.2d, v7.2d
 	WORD  $0x6ee185ad // sub v13.2d, v13.2d, v1.2d
-	FMOVQ 1440(R26), F1
+	FMOVQ 1664(R26), F1
+	WORD  $0x6ee1e5c1 // fcmgt v1.2d, v14.2d, v1.2d
+	FMOVQ 160(R26), F7
+	WORD  $0x6e691ce1 // bsl v1.16b, v7.16b, v9.16b
+	VMOV  V1.B16, V9.B16
+	FMOVQ 1664(R26), F1
+	WORD  $0x4eeef42e // fmin v14.2d, v1.2d, v14.2d
+	FMOVQ 1424(R26), F1
 	WORD  $0x6ee1e5c1 // fcmgt v1.2d, v14.2d, v1.2d
 	FMOVQ 1680(R26), F7
 	WORD  $0x4e271c21 // and v1.16b, v1.16b, v7.16b
@@ -4900,7 +4910,14 @@ skip5:
 	WORD  $0x4f7454e7 // shl v7.2d, v7.2d, #52
 	WORD  $0x6e67dd29 // fmul v9.2d, v9.2d, v7.2d
 	WORD  $0x6ee185ce // sub v14.2d, v14.2d, v1.2d
-	FMOVQ 1440(R26), F1
+	FMOVQ 1664(R26), F1
+	WORD  $0x6ee1e5e1 // fcmgt v1.2d, v15.2d, v1.2d
+	FMOVQ 160(R26), F7
+	WORD  $0x6e661ce1 // bsl v1.16b, v7.16b, v6.16b
+	VMOV  V1.B16, V6.B16
+	FMOVQ 1664(R26), F1
+	WORD  $0x4eeff42f // fmin v15.2d, v1.2d, v15.2d
+	FMOVQ 1424(R26), F1
 	WORD  $0x6ee1e5e1 // fcmgt v1.2d, v15.2d, v1.2d
 	FMOVQ 1680(R26), F7
 	WORD  $0x4e271c21 // and v1.16b, v1.16b, v7.16b
@@ -5065,19 +5082,25 @@ skip9:
 	WORD  $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
 	WORD  $0x4e271c42 // and v2.16b, v2.16b, v7.16b
 	FMOVQ 1392(R26), F4
-	WORD  $0x4ee6f484 // fmin v4.2d, v4.2d, v6.2d
+	WORD  $0x4e66f484 // fmax v4.2d, v4.2d, v6.2d
 	FMOVQ 1408(R26), F5
-	WORD  $0x4e64f4a4 // fmax v4.2d, v5.2d, v4.2d
-	FMOVQ 1424(R26), F5
-	FMOVQ 1440(R26), F6
+	FMOVQ 1424(R26), F6
 	VMOV  V6.B16, V7.B16
 	WORD  $0x4e65cc87 // fmla v7.2d, v4.2d, v5.2d
 	WORD  $0x4ee6d4e5 // fsub v5.2d, v7.2d, v6.2d
-	FMOVQ 1456(R26), F6
-	FMOVQ 1472(R26), F8
+	FMOVQ 1440(R26), F6
+	FMOVQ 1456(R26), F8
 	WORD  $0x4ee8cca4 // fmls v4.2d, v5.2d, v8.2d
 	WORD  $0x4ee6cca4 // fmls v4.2d, v5.2d, v6.2d
 	WORD  $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
+	FMOVQ 1424(R26), F4
+	WORD  $0x4e64c4e4 // fmaxnm v4.2d, v7.2d, v4.2d
+	FMOVQ 1472(R26), F5
+	WORD  $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
+	FMOVQ 32(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R7
 	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
 	FMOVQ 1488(R26), F5
 	FMOVQ 1504(R26), F6
@@ -5102,15 +5125,16 @@ skip9:
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
 	FMOVQ 1648(R26), F4
 	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 1664(R26), F2
-	WORD  $0x6ee2e4e2 // fcmgt v2.2d, v7.2d, v2.2d
-	FMOVQ 32(R26), F5
-	WORD  $0x4e251c42 // and v2.16b, v2.16b, v5.16b
-	VADDV V2.S4, V2
-	VMOV  V2.S[0], R7
 	CMP   $0, R7
 	BEQ   skip10
-	FMOVQ 1440(R26), F2
+	FMOVQ 1664(R26), F2
+	WORD  $0x6ee2e4e2 // fcmgt v2.2d, v7.2d, v2.2d
+	FMOVQ 160(R26), F5
+	WORD  $0x6e641ca2 // bsl v2.16b, v5.16b, v4.16b
+	VMOV  V2.B16, V4.B16
+	FMOVQ 1664(R26), F2
+	WORD  $0x4ee7f447 // fmin v7.2d, v2.2d, v7.2d
+	FMOVQ 1424(R26), F2
 	WORD  $0x6ee2e4e2 // fcmgt v2.2d, v7.2d, v2.2d
 	FMOVQ 1680(R26), F5
 	WORD  $0x4e251c42 // and v2.16b, v2.16b, v5.16b
@@ -5272,19 +5296,25 @@ skip13:
 	WORD  $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
 	WORD  $0x4e271c42 // and v2.16b, v2.16b, v7.16b
 	FMOVQ 1392(R26), F4
-	WORD  $0x4ee6f484 // fmin v4.2d, v4.2d, v6.2d
+	WORD  $0x4e66f484 // fmax v4.2d, v4.2d, v6.2d
 	FMOVQ 1408(R26), F5
-	WORD  $0x4e64f4a4 // fmax v4.2d, v5.2d, v4.2d
-	FMOVQ 1424(R26), F5
-	FMOVQ 1440(R26), F6
+	FMOVQ 1424(R26), F6
 	VMOV  V6.B16, V7.B16
 	WORD  $0x4e65cc87 // fmla v7.2d, v4.2d, v5.2d
 	WORD  $0x4ee6d4e5 // fsub v5.2d, v7.2d, v6.2d
-	FMOVQ 1456(R26), F6
-	FMOVQ 1472(R26), F8
+	FMOVQ 1440(R26), F6
+	FMOVQ 1456(R26), F8
 	WORD  $0x4ee8cca4 // fmls v4.2d, v5.2d, v8.2d
 	WORD  $0x4ee6cca4 // fmls v4.2d, v5.2d, v6.2d
 	WORD  $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
+	FMOVQ 1424(R26), F4
+	WORD  $0x4e64c4e4 // fmaxnm v4.2d, v7.2d, v4.2d
+	FMOVQ 1472(R26), F5
+	WORD  $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
+	FMOVQ 32(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R6
 	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
 	FMOVQ 1488(R26), F5
 	FMOVQ 1504(R26), F6
@@ -5309,15 +5339,16 @@ skip13:
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
 	FMOVQ 1648(R26), F4
 	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 1664(R26), F2
-	WORD  $0x6ee2e4e2 // fcmgt v2.2d, v7.2d, v2.2d
-	FMOVQ 32(R26), F5
-	WORD  $0x4e251c42 // and v2.16b, v2.16b, v5.16b
-	VADDV V2.S4, V2
-	VMOV  V2.S[0], R6
 	CMP   $0, R6
 	BEQ   skip14
-	FMOVQ 1440(R26), F2
+	FMOVQ 1664(R26), F2
+	WORD  $0x6ee2e4e2 // fcmgt v2.2d, v7.2d, v2.2d
+	FMOVQ 160(R26), F5
+	WORD  $0x6e641ca2 // bsl v2.16b, v5.16b, v4.16b
+	VMOV  V2.B16, V4.B16
+	FMOVQ 1664(R26), F2
+	WORD  $0x4ee7f447 // fmin v7.2d, v2.2d, v7.2d
+	FMOVQ 1424(R26), F2
 	WORD  $0x6ee2e4e2 // fcmgt v2.2d, v7.2d, v2.2d
 	FMOVQ 1680(R26), F5
 	WORD  $0x4e251c42 // and v2.16b, v2.16b, v5.16b
@@ -5799,17 +5830,12 @@ skip5:
 	WORD  $0x4e2f1d08 // and v8.16b, v8.16b, v15.16b
 	WORD  $0x4e301c21 // and v1.16b, v1.16b, v16.16b
 	FMOVQ 1792(R26), F10
-	WORD  $0x4eabf54b // fmin v11.4s, v10.4s, v11.4s
-	WORD  $0x4eacf54c // fmin v12.4s, v10.4s, v12.4s
-	WORD  $0x4eadf54d // fmin v13.4s, v10.4s, v13.4s
-	WORD  $0x4eb2f54a // fmin v10.4s, v10.4s, v18.4s
+	WORD  $0x4e2bf54b // fmax v11.4s, v10.4s, v11.4s
+	WORD  $0x4e2cf54c // fmax v12.4s, v10.4s, v12.4s
+	WORD  $0x4e2df54d // fmax v13.4s, v10.4s, v13.4s
+	WORD  $0x4e32f54a // fmax v10.4s, v10.4s, v18.4s
 	FMOVQ 1808(R26), F14
-	WORD  $0x4e2bf5cb // fmax v11.4s, v14.4s, v11.4s
-	WORD  $0x4e2cf5cc // fmax v12.4s, v14.4s, v12.4s
-	WORD  $0x4e2df5cd // fmax v13.4s, v14.4s, v13.4s
-	WORD  $0x4e2af5ca // fmax v10.4s, v14.4s, v10.4s
-	FMOVQ 1824(R26), F14
-	FMOVQ 1840(R26), F15
+	FMOVQ 1824(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e2ecd70 // fmla v16.4s, v11.4s, v14.4s
 	VMOV  V15.B16, V17.B16
@@ -5822,8 +5848,8 @@ skip5:
 	WORD  $0x4eafd634 // fsub v20.4s, v17.4s, v15.4s
 	WORD  $0x4eafd655 // fsub v21.4s, v18.4s, v15.4s
 	WORD  $0x4eafd66f // fsub v15.4s, v19.4s, v15.4s
-	FMOVQ 1856(R26), F22
-	FMOVQ 1872(R26), F23
+	FMOVQ 1840(R26), F22
+	FMOVQ 1856(R26), F23
 	WORD  $0x4eb7cdcb // fmls v11.4s, v14.4s, v23.4s
 	WORD  $0x4eb7ce8c // fmls v12.4s, v20.4s, v23.4s
 	WORD  $0x4eb7cead // fmls v13.4s, v21.4s, v23.4s
@@ -5836,6 +5862,17 @@ skip5:
 	WORD  $0x4ea7d587 // fsub v7.4s, v12.4s, v7.4s
 	WORD  $0x4ea8d5a8 // fsub v8.4s, v13.4s, v8.4s
 	WORD  $0x4ea1d541 // fsub v1.4s, v10.4s, v1.4s
+	FMOVQ 1824(R26), F10
+	WORD  $0x4e2ac60a // fmaxnm v10.4s, v16.4s, v10.4s
+	WORD  $0x4e2ac62a // fmaxnm v10.4s, v17.4s, v10.4s
+	WORD  $0x4e2ac64a // fmaxnm v10.4s, v18.4s, v10.4s
+	WORD  $0x4e2ac66a // fmaxnm v10.4s, v19.4s, v10.4s
+	FMOVQ 1872(R26), F11
+	WORD  $0x6eabe54a // fcmgt v10.4s, v10.4s, v11.4s
+	FMOVQ 416(R26), F11
+	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	VADDV V10.S4, V10
+	VMOV  V10.S[0], R7
 	WORD  $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
 	WORD  $0x6e27dceb // fmul v11.4s, v7.4s, v7.4s
 	WORD  $0x6e28dd0c // fmul v12.4s, v8.4s, v8.4s
@@ -5886,21 +5923,16 @@ skip5:
 	VMOV  V2.B16, V7.B16
 	WORD  $0x4e28cde7 // fmla v7.4s, v15.4s, v8.4s
 	WORD  $0x4e21cdc2 // fmla v2.4s, v14.4s, v1.4s
-	FMOVQ 1984(R26), F1
-	WORD  $0x6ea1e608 // fcmgt v8.4s, v16.4s, v1.4s
-	WORD  $0x6ea1e62c // fcmgt v12.4s, v17.4s, v1.4s
-	WORD  $0x6ea1e64d // fcmgt v13.4s, v18.4s, v1.4s
-	WORD  $0x6ea1e661 // fcmgt v1.4s, v19.4s, v1.4s
-	WORD  $0x4eac1d08 // orr v8.16b, v8.16b, v12.16b
-	WORD  $0x4ead1d08 // orr v8.16b, v8.16b, v13.16b
-	WORD  $0x4ea11d01 // orr v1.16b, v8.16b, v1.16b
-	FMOVQ 416(R26), F8
-	WORD  $0x4e281c21 // and v1.16b, v1.16b, v8.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R7
 	CMP   $0, R7
 	BEQ   skip6
-	FMOVQ 1840(R26), F1
+	FMOVQ 1984(R26), F1
+	WORD  $0x6ea1e601 // fcmgt v1.4s, v16.4s, v1.4s
+	FMOVQ 544(R26), F8
+	WORD  $0x6e6b1d01 // bsl v1.16b, v8.16b, v11.16b
+	VMOV  V1.B16, V11.B16
+	FMOVQ 1984(R26), F1
+	WORD  $0x4eb0f430 // fmin v16.4s, v1.4s, v16.4s
+	FMOVQ 1824(R26), F1
 	WORD  $0x6ea1e601 // fcmgt v1.4s, v16.4s, v1.4s
 	FMOVQ 2000(R26), F8
 	WORD  $0x4e281c21 // and v1.16b, v1.16b, v8.16b
@@ -5909,7 +5941,14 @@ skip5:
 	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
 	WORD  $0x6e28dd6b // fmul v11.4s, v11.4s, v8.4s
 	WORD  $0x6ea18610 // sub v16.4s, v16.4s, v1.4s
-	FMOVQ 1840(R26), F1
+	FMOVQ 1984(R26), F1
+	WORD  $0x6ea1e621 // fcmgt v1.4s, v17.4s, v1.4s
+	FMOVQ 544(R26), F8
+	WORD  $0x6e6a1d01 // bsl v1.16b, v8.16b, v10.16b
+	VMOV  V1.B16, V10.B16
+	FMOVQ 1984(R26), F1
+	WORD  $0x4eb1f431 // fmin v17.4s, v1.4s, v17.4s
+	FMOVQ 1824(R26), F1
 	WORD  $0x6ea1e621 // fcmgt v1.4s, v17.4s, v1.4s
 	FMOVQ 2000(R26), F8
 	WORD  $0x4e281c21 // and v1.16b, v1.16b, v8.16b
@@ -5918,7 +5957,14 @@ skip5:
 	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
 	WORD  $0x6e28dd4a // fmul v10.4s, v10.4s, v8.4s
 	WORD  $0x6ea18631 // sub v17.4s, v17.4s, v1.4s
-	FMOVQ 1840(R26), F1
+	FMOVQ 1984(R26), F1
+	WORD  $0x6ea1e641 // fcmgt v1.4s, v18.4s, v1.4s
+	FMOVQ 544(R26), F8
+	WORD  $0x6e671d01 // bsl v1.16b, v8.16b, v7.16b
+	VMOV  V1.B16, V7.B16
+	FMOVQ 1984(R26), F1
+	WORD  $0x4eb2f432 // fmin v18.4s, v1.4s, v18.4s
+	FMOVQ 1824(R26), F1
 	WORD  $0x6ea1e641 // fcmgt v1.4s, v18.4s, v1.4s
 	FMOVQ 2000(R26), F8
 	WORD  $0x4e281c21 // and v1.16b, v1.16b, v8.16b
@@ -5927,7 +5973,14 @@ skip5:
 	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
 	WORD  $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 	WORD  $0x6ea18652 // sub v18.4s, v18.4s, v1.4s
-	FMOVQ 1840(R26), F1
+	FMOVQ 1984(R26), F1
+	WORD  $0x6ea1e661 // fcmgt v1.4s, v19.4s, v1.4s
+	FMOVQ 544(R26), F8
+	WORD  $0x6e621d01 // bsl v1.16b, v8.16b, v2.16b
+	VMOV  V1.B16, V2.B16
+	FMOVQ 1984(R26), F1
+	WORD  $0x4eb3f433 // fmin v19.4s, v1.4s, v19.4s
+	FMOVQ 1824(R26), F1
 	WORD  $0x6ea1e661 // fcmgt v1.4s, v19.4s, v1.4s
 	FMOVQ 2000(R26), F8
 	WORD  $0x4e281c21 // and v1.16b, v1.16b, v8.16b
@@ -6086,19 +6139,25 @@ skip9:
 	WORD  $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
 	WORD  $0x4e271c42 // and v2.16b, v2.16b, v7.16b
 	FMOVQ 1792(R26), F4
-	WORD  $0x4ea6f484 // fmin v4.4s, v4.4s, v6.4s
+	WORD  $0x4e26f484 // fmax v4.4s, v4.4s, v6.4s
 	FMOVQ 1808(R26), F5
-	WORD  $0x4e24f4a4 // fmax v4.4s, v5.4s, v4.4s
-	FMOVQ 1824(R26), F5
-	FMOVQ 1840(R26), F6
+	FMOVQ 1824(R26), F6
 	VMOV  V6.B16, V7.B16
 	WORD  $0x4e25cc87 // fmla v7.4s, v4.4s, v5.4s
 	WORD  $0x4ea6d4e5 // fsub v5.4s, v7.4s, v6.4s
-	FMOVQ 1856(R26), F6
-	FMOVQ 1872(R26), F8
+	FMOVQ 1840(R26), F6
+	FMOVQ 1856(R26), F8
 	WORD  $0x4ea8cca4 // fmls v4.4s, v5.4s, v8.4s
 	WORD  $0x4ea6cca4 // fmls v4.4s, v5.4s, v6.4s
 	WORD  $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
+	FMOVQ 1824(R26), F4
+	WORD  $0x4e24c4e4 // fmaxnm v4.4s, v7.4s, v4.4s
+	FMOVQ 1872(R26), F5
+	WORD  $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
+	FMOVQ 416(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R7
 	WORD  $0x6e22dc44 // fmul v4.4s, v2.4s, v2.4s
 	FMOVQ 1888(R26), F5
 	FMOVQ 1904(R26), F6
@@ -6113,15 +6172,16 @@ skip9:
 	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
 	FMOVQ 1968(R26), F5
 	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	FMOVQ 1984(R26), F2
-	WORD  $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
-	FMOVQ 416(R26), F4
-	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	VADDV V2.S4, V2
-	VMOV  V2.S[0], R7
 	CMP   $0, R7
 	BEQ   skip10
-	FMOVQ 1840(R26), F2
+	FMOVQ 1984(R26), F2
+	WORD  $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
+	FMOVQ 544(R26), F4
+	WORD  $0x6e651c82 // bsl v2.16b, v4.16b, v5.16b
+	VMOV  V2.B16, V5.B16
+	FMOVQ 1984(R26), F2
+	WORD  $0x4ea7f447 // fmin v7.4s, v2.4s, v7.4s
+	FMOVQ 1824(R26), F2
 	WORD  $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
 	FMOVQ 2000(R26), F4
 	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
@@ -6281,19 +6341,25 @@ skip13:
 	WORD  $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
 	WORD  $0x4e271c42 // and v2.16b, v2.16b, v7.16b
 	FMOVQ 1792(R26), F4
-	WORD  $0x4ea6f484 // fmin v4.4s, v4.4s, v6.4s
+	WORD  $0x4e26f484 // fmax v4.4s, v4.4s, v6.4s
 	FMOVQ 1808(R26), F5
-	WORD  $0x4e24f4a4 // fmax v4.4s, v5.4s, v4.4s
-	FMOVQ 1824(R26), F5
-	FMOVQ 1840(R26), F6
+	FMOVQ 1824(R26), F6
 	VMOV  V6.B16, V7.B16
 	WORD  $0x4e25cc87 // fmla v7.4s, v4.4s, v5.4s
 	WORD  $0x4ea6d4e5 // fsub v5.4s, v7.4s, v6.4s
-	FMOVQ 1856(R26), F6
-	FMOVQ 1872(R26), F8
+	FMOVQ 1840(R26), F6
+	FMOVQ 1856(R26), F8
 	WORD  $0x4ea8cca4 // fmls v4.4s, v5.4s, v8.4s
 	WORD  $0x4ea6cca4 // fmls v4.4s, v5.4s, v6.4s
 	WORD  $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
+	FMOVQ 1824(R26), F4
+	WORD  $0x4e24c4e4 // fmaxnm v4.4s, v7.4s, v4.4s
+	FMOVQ 1872(R26), F5
+	WORD  $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
+	FMOVQ 416(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R6
 	WORD  $0x6e22dc44 // fmul v4.4s, v2.4s, v2.4s
 	FMOVQ 1888(R26), F5
 	FMOVQ 1904(R26), F6
@@ -6308,15 +6374,16 @@ skip13:
 	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
 	FMOVQ 1968(R26), F5
 	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	FMOVQ 1984(R26), F2
-	WORD  $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
-	FMOVQ 416(R26), F4
-	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	VADDV V2.S4, V2
-	VMOV  V2.S[0], R6
 	CMP   $0, R6
 	BEQ   skip14
-	FMOVQ 1840(R26), F2
+	FMOVQ 1984(R26), F2
+	WORD  $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
+	FMOVQ 544(R26), F4
+	WORD  $0x6e651c82 // bsl v2.16b, v4.16b, v5.16b
+	VMOV  V2.B16, V5.B16
+	FMOVQ 1984(R26), F2
+	WORD  $0x4ea7f447 // fmin v7.4s, v2.4s, v7.4s
+	FMOVQ 1824(R26), F2
 	WORD  $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
 	FMOVQ 2000(R26), F4
 	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
@@ -6405,13 +6472,13 @@ loop4:
 	WORD  $0x6e65dc47 // fmul v7.2d, v2.2d, v5.2d
 	WORD  $0x6e65dc68 // fmul v8.2d, v3.2d, v5.2d
 	WORD  $0x6e65dc85 // fmul v5.2d, v4.2d, v5.2d
-	FMOVQ 1408(R26), F9
+	FMOVQ 1392(R26), F9
 	WORD  $0x4e66f526 // fmax v6.2d, v9.2d, v6.2d
 	WORD  $0x4e67f527 // fmax v7.2d, v9.2d, v7.2d
 	WORD  $0x4e68f528 // fmax v8.2d, v9.2d, v8.2d
 	WORD  $0x4e65f525 // fmax v5.2d, v9.2d, v5.2d
-	FMOVQ 1424(R26), F9
-	FMOVQ 1440(R26), F10
+	FMOVQ 1408(R26), F9
+	FMOVQ 1424(R26), F10
 	VMOV  V10.B16, V11.B16
 	WORD  $0x4e69cccb // fmla v11.2d, v6.2d, v9.2d
 	VMOV  V10.B16, V12.B16
@@ -6424,8 +6491,8 @@ loop4:
 	WORD  $0x4eead58f // fsub v15.2d, v12.2d, v10.2d
 	WORD  $0x4eead5b0 // fsub v16.2d, v13.2d, v10.2d
 	WORD  $0x4eead5ca // fsub v10.2d, v14.2d, v10.2d
-	FMOVQ 1456(R26), F17
-	FMOVQ 1472(R26), F18
+	FMOVQ 1440(R26), F17
+	FMOVQ 1456(R26), F18
 	WORD  $0x4ef2cd26 // fmls v6.2d, v9.2d, v18.2d
 	WORD  $0x4ef2cde7 // fmls v7.2d, v15.2d, v18.2d
 	WORD  $0x4ef2ce08 // fmls v8.2d, v16.2d, v18.2d
@@ -6584,15 +6651,15 @@ loop8:
 	WORD  $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
 	FMOVQ 2048(R26), F2
 	WORD  $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
-	FMOVQ 1408(R26), F3
+	FMOVQ 1392(R26), F3
 	WORD  $0x4e62f462 // fmax v2.2d, v3.2d, v2.2d
-	FMOVQ 1424(R26), F3
-	FMOVQ 1440(R26), F4
+	FMOVQ 1408(R26), F3
+	FMOVQ 1424(R26), F4
 	VMOV  V4.B16, V5.B16
 	WORD  $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
 	WORD  $0x4ee4d4a3 // fsub v3.2d, v5.2d, v4.2d
-	FMOVQ 1456(R26), F4
-	FMOVQ 1472(R26), F6
+	FMOVQ 1440(R26), F4
+	FMOVQ 1456(R26), F6
 	WORD  $0x4ee6cc62 // fmls v2.2d, v3.2d, v6.2d
 	WORD  $0x4ee4cc62 // fmls v2.2d, v3.2d, v4.2d
 	WORD  $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
@@ -6664,15 +6731,15 @@ moved12:
 	WORD  $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
 	FMOVQ 2048(R26), F2
 	WORD  $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
-	FMOVQ 1408(R26), F3
+	FMOVQ 1392(R26), F3
 	WORD  $0x4e62f462 // fmax v2.2d, v3.2d, v2.2d
-	FMOVQ 1424(R26), F3
-	FMOVQ 1440(R26), F4
+	FMOVQ 1408(R26), F3
+	FMOVQ 1424(R26), F4
 	VMOV  V4.B16, V5.B16
 	WORD  $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
 	WORD  $0x4ee4d4a3 // fsub v3.2d, v5.2d, v4.2d
-	FMOVQ 1456(R26), F4
-	FMOVQ 1472(R26), F6
+	FMOVQ 1440(R26), F4
+	FMOVQ 1456(R26), F6
 	WORD  $0x4ee6cc62 // fmls v2.2d, v3.2d, v6.2d
 	WORD  $0x4ee4cc62 // fmls v2.2d, v3.2d, v4.2d
 	WORD  $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
@@ -6789,13 +6856,13 @@ loop4:
 	WORD  $0x6e25dc47 // fmul v7.4s, v2.4s, v5.4s
 	WORD  $0x6e25dc68 // fmul v8.4s, v3.4s, v5.4s
 	WORD  $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
-	FMOVQ 1808(R26), F9
+	FMOVQ 1792(R26), F9
 	WORD  $0x4e26f526 // fmax v6.4s, v9.4s, v6.4s
 	WORD  $0x4e27f527 // fmax v7.4s, v9.4s, v7.4s
 	WORD  $0x4e28f528 // fmax v8.4s, v9.4s, v8.4s
 	WORD  $0x4e25f525 // fmax v5.4s, v9.4s, v5.4s
-	FMOVQ 1824(R26), F9
-	FMOVQ 1840(R26), F10
+	FMOVQ 1808(R26), F9
+	FMOVQ 1824(R26), F10
 	VMOV  V10.B16, V11.B16
 	WORD  $0x4e29cccb // fmla v11.4s, v6.4s, v9.4s
 	VMOV  V10.B16, V12.B16
@@ -6808,8 +6875,8 @@ loop4:
 	WORD  $0x4eaad58f // fsub v15.4s, v12.4s, v10.4s
 	WORD  $0x4eaad5b0 // fsub v16.4s, v13.4s, v10.4s
 	WORD  $0x4eaad5ca // fsub v10.4s, v14.4s, v10.4s
-	FMOVQ 1856(R26), F17
-	FMOVQ 1872(R26), F18
+	FMOVQ 1840(R26), F17
+	FMOVQ 1856(R26), F18
 	WORD  $0x4eb2cd26 // fmls v6.4s, v9.4s, v18.4s
 	WORD  $0x4eb2cde7 // fmls v7.4s, v15.4s, v18.4s
 	WORD  $0x4eb2ce08 // fmls v8.4s, v16.4s, v18.4s
@@ -6937,15 +7004,15 @@ loop8:
 	WORD  $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
 	FMOVQ 2080(R26), F2
 	WORD  $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
-	FMOVQ 1808(R26), F3
+	FMOVQ 1792(R26), F3
 	WORD  $0x4e22f462 // fmax v2.4s, v3.4s, v2.4s
-	FMOVQ 1824(R26), F3
-	FMOVQ 1840(R26), F4
+	FMOVQ 1808(R26), F3
+	FMOVQ 1824(R26), F4
 	VMOV  V4.B16, V5.B16
 	WORD  $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
 	WORD  $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
-	FMOVQ 1856(R26), F4
-	FMOVQ 1872(R26), F6
+	FMOVQ 1840(R26), F4
+	FMOVQ 1856(R26), F6
 	WORD  $0x4ea6cc62 // fmls v2.4s, v3.4s, v6.4s
 	WORD  $0x4ea4cc62 // fmls v2.4s, v3.4s, v4.4s
 	WORD  $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
@@ -7014,15 +7081,15 @@ moved12:
 	WORD  $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
 	FMOVQ 2080(R26), F2
 	WORD  $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
-	FMOVQ 1808(R26), F3
+	FMOVQ 1792(R26), F3
 	WORD  $0x4e22f462 // fmax v2.4s, v3.4s, v2.4s
-	FMOVQ 1824(R26), F3
-	FMOVQ 1840(R26), F4
+	FMOVQ 1808(R26), F3
+	FMOVQ 1824(R26), F4
 	VMOV  V4.B16, V5.B16
 	WORD  $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
 	WORD  $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
-	FMOVQ 1856(R26), F4
-	FMOVQ 1872(R26), F6
+	FMOVQ 1840(R26), F4
+	FMOVQ 1856(R26), F6
 	WORD  $0x4ea6cc62 // fmls v2.4s, v3.4s, v6.4s
 	WORD  $0x4ea4cc62 // fmls v2.4s, v3.4s, v4.4s
 	WORD  $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
@@ -7338,17 +7405,12 @@ loop4:
 	WORD  $0x6e6c1dc8 // bsl v8.16b, v14.16b, v12.16b
 	WORD  $0x6e691da5 // bsl v5.16b, v13.16b, v9.16b
 	FMOVQ 1392(R26), F9
-	WORD  $0x4ee6f526 // fmin v6.2d, v9.2d, v6.2d
-	WORD  $0x4ee7f527 // fmin v7.2d, v9.2d, v7.2d
-	WORD  $0x4ee8f528 // fmin v8.2d, v9.2d, v8.2d
-	WORD  $0x4ee5f525 // fmin v5.2d, v9.2d, v5.2d
-	FMOVQ 1408(R26), F9
 	WORD  $0x4e66f526 // fmax v6.2d, v9.2d, v6.2d
 	WORD  $0x4e67f527 // fmax v7.2d, v9.2d, v7.2d
 	WORD  $0x4e68f528 // fmax v8.2d, v9.2d, v8.2d
 	WORD  $0x4e65f525 // fmax v5.2d, v9.2d, v5.2d
-	FMOVQ 1424(R26), F9
-	FMOVQ 1440(R26), F10
+	FMOVQ 1408(R26), F9
+	FMOVQ 1424(R26), F10
 	VMOV  V10.B16, V11.B16
 	WORD  $0x4e69cccb // fmla v11.2d, v6.2d, v9.2d
 	VMOV  V10.B16, V12.B16
@@ -7361,8 +7423,8 @@ loop4:
 	WORD  $0x4eead58f // fsub v15.2d, v12.2d, v10.2d
 	WORD  $0x4eead5b0 // fsub v16.2d, v13.2d, v10.2d
 	WORD  $0x4eead5ca // fsub v10.2d, v14.2d, v10.2d
-	FMOVQ 1456(R26), F17
-	FMOVQ 1472(R26), F18
+	FMOVQ 1440(R26), F17
+	FMOVQ 1456(R26), F18
 	WORD  $0x4ef2cd26 // fmls v6.2d, v9.2d, v18.2d
 	WORD  $0x4ef2cde7 // fmls v7.2d, v15.2d, v18.2d
 	WORD  $0x4ef2ce08 // fmls v8.2d, v16.2d, v18.2d
@@ -7371,6 +7433,17 @@ loop4:
 	WORD  $0x4ef1cde7 // fmls v7.2d, v15.2d, v17.2d
 	WORD  $0x4ef1ce08 // fmls v8.2d, v16.2d, v17.2d
 	WORD  $0x4ef1cd45 // fmls v5.2d, v10.2d, v17.2d
+	FMOVQ 1424(R26), F9
+	WORD  $0x4e69c569 // fmaxnm v9.2d, v11.2d, v9.2d
+	WORD  $0x4e69c589 // fmaxnm v9.2d, v12.2d, v9.2d
+	WORD  $0x4e69c5a9 // fmaxnm v9.2d, v13.2d, v9.2d
+	WORD  $0x4e69c5c9 // fmaxnm v9.2d, v14.2d, v9.2d
+	FMOVQ 1472(R26), F10
+	WORD  $0x6eeae529 // fcmgt v9.2d, v9.2d, v10.2d
+	FMOVQ 32(R26), F10
+	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	VADDV V9.S4, V9
+	VMOV  V9.S[0], R9
 	WORD  $0x6e66dcc9 // fmul v9.2d, v6.2d, v6.2d
 	WORD  $0x6e67dcea // fmul v10.2d, v7.2d, v7.2d
 	WORD  $0x6e68dd0f // fmul v15.2d, v8.2d, v8.2d
@@ -7452,21 +7525,16 @@ loop4:
 	VMOV  V6.B16, V7.B16
 	WORD  $0x4e68cd47 // fmla v7.2d, v10.2d, v8.2d
 	WORD  $0x4e65cd26 // fmla v6.2d, v9.2d, v5.2d
-	FMOVQ 1664(R26), F5
-	WORD  $0x6ee5e568 // fcmgt v8.2d, v11.2d, v5.2d
-	WORD  $0x6ee5e589 // fcmgt v9.2d, v12.2d, v5.2d
-	WORD  $0x6ee5e5aa // fcmgt v10.2d, v13.2d, v5.2d
-	WORD  $0x6ee5e5c5 // fcmgt v5.2d, v14.2d, v5.2d
-	WORD  $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
-	WORD  $0x4eaa1d08 // orr v8.16b, v8.16b, v10.16b
-	WORD  $0x4ea51d05 // orr v5.16b, v8.16b, v5.16b
-	FMOVQ 32(R26), F8
-	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
-	VADDV V5.S4, V5
-	VMOV  V5.S[0], R9
 	CMP   $0, R9
 	BEQ   skip5
-	FMOVQ 1440(R26), F5
+	FMOVQ 1664(R26), F5
+	WORD  $0x6ee5e565 // fcmgt v5.2d, v11.2d, v5.2d
+	FMOVQ 160(R26), F8
+	WORD  $0x6e701d05 // bsl v5.16b, v8.16b, v16.16b
+	VMOV  V5.B16, V16.B16
+	FMOVQ 1664(R26), F5
+	WORD  $0x4eebf4ab // fmin v11.2d, v5.2d, v11.2d
+	FMOVQ 1424(R26), F5
 	WORD  $0x6ee5e565 // fcmgt v5.2d, v11.2d, v5.2d
 	FMOVQ 1680(R26), F8
 	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
@@ -7475,7 +7543,14 @@ loop4:
 	WORD  $0x4f745508 // shl v8.2d, v8.2d, #52
 	WORD  $0x6e68de10 // fmul v16.2d, v16.2d, v8.2d
 	WORD  $0x6ee5856b // sub v11.2d, v11.2d, v5.2d
-	FMOVQ 1440(R26), F5
+	FMOVQ 1664(R26), F5
+	WORD  $0x6ee5e585 // fcmgt v5.2d, v12.2d, v5.2d
+	FMOVQ 160(R26), F8
+	WORD  $0x6e6f1d05 // bsl v5.16b, v8.16b, v15.16b
+	VMOV  V5.B16, V15.B16
+	FMOVQ 1664(R26), F5
+	WORD  $0x4eecf4ac // fmin v12.2d, v5.2d, v12.2d
+	FMOVQ 1424(R26), F5
 	WORD  $0x6ee5e585 // fcmgt v5.2d, v12.2d, v5.2d
 	FMOVQ 1680(R26), F8
 	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
@@ -7484,7 +7559,14 @@ loop4:
 	WORD  $0x4f745508 // shl v8.2d, v8.2d, #52
 	WORD  $0x6e68ddef // fmul v15.2d, v15.2d, v8.2d
 	WORD  $0x6ee5858c // sub v12.2d, v12.2d, v5.2d
-	FMOVQ 1440(R26), F5
+	FMOVQ 1664(R26), F5
+	WORD  $0x6ee5e5a5 // fcmgt v5.2d, v13.2d, v5.2d
+	FMOVQ 160(R26), F8
+	WORD  $0x6e671d05 // bsl v5.16b, v8.16b, v7.16b
+	VMOV  V5.B16, V7.B16
+	FMOVQ 1664(R26), F5
+	WORD  $0x4eedf4ad // fmin v13.2d, v5.2d, v13.2d
+	FMOVQ 1424(R26), F5
 	WORD  $0x6ee5e5a5 // fcmgt v5.2d, v13.2d, v5.2d
 	FMOVQ 1680(R26), F8
 	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
@@ -7493,7 +7575,14 @@ loop4:
 	WORD  $0x4f745508 // shl v8.2d, v8.2d, #52
 	WORD  $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 	WORD  $0x6ee585ad // sub v13.2d, v13.2d, v5.2d
-	FMOVQ 1440(R26), F5
+	FMOVQ 1664(R26), F5
+	WORD  $0x6ee5e5c5 // fcmgt v5.2d, v14.2d, v5.2d
+	FMOVQ 160(R26), F8
+	WORD  $0x6e661d05 // bsl v5.16b, v8.16b, v6.16b
+	VMOV  V5.B16, V6.B16
+	FMOVQ 1664(R26), F5
+	WORD  $0x4eeef4ae // fmin v14.2d, v5.2d, v14.2d
+	FMOVQ 1424(R26), F5
 	WORD  $0x6ee5e5c5 // fcmgt v5.2d, v14.2d, v5.2d
 	FMOVQ 1680(R26), F8
 	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
@@ -8198,18 +8287,24 @@ loop12:
 	WORD  $0x6e231c23 // eor v3.16b, v1.16b, v3.16b
 	WORD  $0x6e631ce2 // bsl v2.16b, v7.16b, v3.16b
 	FMOVQ 1392(R26), F3
-	WORD  $0x4ee2f462 // fmin v2.2d, v3.2d, v2.2d
-	FMOVQ 1408(R26), F3
 	WORD  $0x4e62f462 // fmax v2.2d, v3.2d, v2.2d
-	FMOVQ 1424(R26), F3
-	FMOVQ 1440(R26), F4
+	FMOVQ 1408(R26), F3
+	FMOVQ 1424(R26), F4
 	VMOV  V4.B16, V5.B16
 	WORD  $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
 	WORD  $0x4ee4d4a3 // fsub v3.2d, v5.2d, v4.2d
-	FMOVQ 1456(R26), F4
-	FMOVQ 1472(R26), F6
+	FMOVQ 1440(R26), F4
+	FMOVQ 1456(R26), F6
 	WORD  $0x4ee6cc62 // fmls v2.2d, v3.2d, v6.2d
 	WORD  $0x4ee4cc62 // fmls v2.2d, v3.2d, v4.2d
+	FMOVQ 1424(R26), F3
+	WORD  $0x4e63c4a3 // fmaxnm v3.2d, v5.2d, v3.2d
+	FMOVQ 1472(R26), F4
+	WORD  $0x6ee4e463 // fcmgt v3.2d, v3.2d, v4.2d
+	FMOVQ 32(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R9
 	WORD  $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
 	FMOVQ 1488(R26), F4
 	FMOVQ 1504(R26), F6
@@ -8234,15 +8329,16 @@ loop12:
 	WORD  $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
 	FMOVQ 1648(R26), F3
 	WORD  $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	FMOVQ 1664(R26), F2
-	WORD  $0x6ee2e4a2 // fcmgt v2.2d, v5.2d, v2.2d
-	FMOVQ 32(R26), F4
-	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	VADDV V2.S4, V2
-	VMOV  V2.S[0], R9
 	CMP   $0, R9
 	BEQ   skip13
-	FMOVQ 1440(R26), F2
+	FMOVQ 1664(R26), F2
+	WORD  $0x6ee2e4a2 // fcmgt v2.2d, v5.2d, v2.2d
+	FMOVQ 160(R26), F4
+	WORD  $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
+	VMOV  V2.B16, V3.B16
+	FMOVQ 1664(R26), F2
+	WORD  $0x4ee5f445 // fmin v5.2d, v2.2d, v5.2d
+	FMOVQ 1424(R26), F2
 	WORD  $0x6ee2e4a2 // fcmgt v2.2d, v5.2d, v2.2d
 	FMOVQ 1680(R26), F4
 	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
@@ -8498,18 +8594,24 @@ moved17:
 	WORD  $0x6e231c23 // eor v3.16b, v1.16b, v3.16b
 	WORD  $0x6e631ce2 // bsl v2.16b, v7.16b, v3.16b
 	FMOVQ 1392(R26), F3
-	WORD  $0x4ee2f462 // fmin v2.2d, v3.2d, v2.2d
-	FMOVQ 1408(R26), F3
 	WORD  $0x4e62f462 // fmax v2.2d, v3.2d, v2.2d
-	FMOVQ 1424(R26), F3
-	FMOVQ 1440(R26), F4
+	FMOVQ 1408(R26), F3
+	FMOVQ 1424(R26), F4
 	VMOV  V4.B16, V5.B16
 	WORD  $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
 	WORD  $0x4ee4d4a3 // fsub v3.2d, v5.2d, v4.2d
-	FMOVQ 1456(R26), F4
-	FMOVQ 1472(R26), F6
+	FMOVQ 1440(R26), F4
+	FMOVQ 1456(R26), F6
 	WORD  $0x4ee6cc62 // fmls v2.2d, v3.2d, v6.2d
 	WORD  $0x4ee4cc62 // fmls v2.2d, v3.2d, v4.2d
+	FMOVQ 1424(R26), F3
+	WORD  $0x4e63c4a3 // fmaxnm v3.2d, v5.2d, v3.2d
+	FMOVQ 1472(R26), F4
+	WORD  $0x6ee4e463 // fcmgt v3.2d, v3.2d, v4.2d
+	FMOVQ 32(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R8
 	WORD  $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
 	FMOVQ 1488(R26), F4
 	FMOVQ 1504(R26), F6
@@ -8534,15 +8636,16 @@ moved17:
 	WORD  $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
 	FMOVQ 1648(R26), F3
 	WORD  $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	FMOVQ 1664(R26), F2
-	WORD  $0x6ee2e4a2 // fcmgt v2.2d, v5.2d, v2.2d
-	FMOVQ 32(R26), F4
-	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	VADDV V2.S4, V2
-	VMOV  V2.S[0], R8
 	CMP   $0, R8
 	BEQ   skip18
-	FMOVQ 1440(R26), F2
+	FMOVQ 1664(R26), F2
+	WORD  $0x6ee2e4a2 // fcmgt v2.2d, v5.2d, v2.2d
+	FMOVQ 160(R26), F4
+	WORD  $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
+	VMOV  V2.B16, V3.B16
+	FMOVQ 1664(R26), F2
+	WORD  $0x4ee5f445 // fmin v5.2d, v2.2d, v5.2d
+	FMOVQ 1424(R26), F2
 	WORD  $0x6ee2e4a2 // fcmgt v2.2d, v5.2d, v2.2d
 	FMOVQ 1680(R26), F4
 	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
@@ -8928,17 +9031,12 @@ loop4:
 	WORD  $0x6e6c1dc8 // bsl v8.16b, v14.16b, v12.16b
 	WORD  $0x6e691da5 // bsl v5.16b, v13.16b, v9.16b
 	FMOVQ 1792(R26), F9
-	WORD  $0x4ea6f526 // fmin v6.4s, v9.4s, v6.4s
-	WORD  $0x4ea7f527 // fmin v7.4s, v9.4s, v7.4s
-	WORD  $0x4ea8f528 // fmin v8.4s, v9.4s, v8.4s
-	WORD  $0x4ea5f525 // fmin v5.4s, v9.4s, v5.4s
-	FMOVQ 1808(R26), F9
 	WORD  $0x4e26f526 // fmax v6.4s, v9.4s, v6.4s
 	WORD  $0x4e27f527 // fmax v7.4s, v9.4s, v7.4s
 	WORD  $0x4e28f528 // fmax v8.4s, v9.4s, v8.4s
 	WORD  $0x4e25f525 // fmax v5.4s, v9.4s, v5.4s
-	FMOVQ 1824(R26), F9
-	FMOVQ 1840(R26), F10
+	FMOVQ 1808(R26), F9
+	FMOVQ 1824(R26), F10
 	VMOV  V10.B16, V11.B16
 	WORD  $0x4e29cccb // fmla v11.4s, v6.4s, v9.4s
 	VMOV  V10.B16, V12.B16
@@ -8951,8 +9049,8 @@ loop4:
 	WORD  $0x4eaad58f // fsub v15.4s, v12.4s, v10.4s
 	WORD  $0x4eaad5b0 // fsub v16.4s, v13.4s, v10.4s
 	WORD  $0x4eaad5ca // fsub v10.4s, v14.4s, v10.4s
-	FMOVQ 1856(R26), F17
-	FMOVQ 1872(R26), F18
+	FMOVQ 1840(R26), F17
+	FMOVQ 1856(R26), F18
 	WORD  $0x4eb2cd26 // fmls v6.4s, v9.4s, v18.4s
 	WORD  $0x4eb2cde7 // fmls v7.4s, v15.4s, v18.4s
 	WORD  $0x4eb2ce08 // fmls v8.4s, v16.4s, v18.4s
@@ -8961,6 +9059,17 @@ loop4:
 	WORD  $0x4eb1cde7 // fmls v7.4s, v15.4s, v17.4s
 	WORD  $0x4eb1ce08 // fmls v8.4s, v16.4s, v17.4s
 	WORD  $0x4eb1cd45 // fmls v5.4s, v10.4s, v17.4s
+	FMOVQ 1824(R26), F9
+	WORD  $0x4e29c569 // fmaxnm v9.4s, v11.4s, v9.4s
+	WORD  $0x4e29c589 // fmaxnm v9.4s, v12.4s, v9.4s
+	WORD  $0x4e29c5a9 // fmaxnm v9.4s, v13.4s, v9.4s
+	WORD  $0x4e29c5c9 // fmaxnm v9.4s, v14.4s, v9.4s
+	FMOVQ 1872(R26), F10
+	WORD  $0x6eaae529 // fcmgt v9.4s, v9.4s, v10.4s
+	FMOVQ 416(R26), F10
+	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	VADDV V9.S4, V9
+	VMOV  V9.S[0], R9
 	WORD  $0x6e26dcc9 // fmul v9.4s, v6.4s, v6.4s
 	WORD  $0x6e27dcea // fmul v10.4s, v7.4s, v7.4s
 	WORD  $0x6e28dd0f // fmul v15.4s, v8.4s, v8.4s
@@ -9011,21 +9120,16 @@ loop4:
 	VMOV  V6.B16, V7.B16
 	WORD  $0x4e28ce47 // fmla v7.4s, v18.4s, v8.4s
 	WORD  $0x4e25ce26 // fmla v6.4s, v17.4s, v5.4s
-	FMOVQ 1984(R26), F5
-	WORD  $0x6ea5e568 // fcmgt v8.4s, v11.4s, v5.4s
-	WORD  $0x6ea5e58f // fcmgt v15.4s, v12.4s, v5.4s
-	WORD  $0x6ea5e5b0 // fcmgt v16.4s, v13.4s, v5.4s
-	WORD  $0x6ea5e5c5 // fcmgt v5.4s, v14.4s, v5.4s
-	WORD  $0x4eaf1d08 // orr v8.16b, v8.16b, v15.16b
-	WORD  $0x4eb01d08 // orr v8.16b, v8.16b, v16.16b
-	WORD  $0x4ea51d05 // orr v5.16b, v8.16b, v5.16b
-	FMOVQ 416(R26), F8
-	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
-	VADDV V5.S4, V5
-	VMOV  V5.S[0], R9
 	CMP   $0, R9
 	BEQ   skip5
-	FMOVQ 1840(R26), F5
+	FMOVQ 1984(R26), F5
+	WORD  $0x6ea5e565 // fcmgt v5.4s, v11.4s, v5.4s
+	FMOVQ 544(R26), F8
+	WORD  $0x6e6a1d05 // bsl v5.16b, v8.16b, v10.16b
+	VMOV  V5.B16, V10.B16
+	FMOVQ 1984(R26), F5
+	WORD  $0x4eabf4ab // fmin v11.4s, v5.4s, v11.4s
+	FMOVQ 1824(R26), F5
 	WORD  $0x6ea5e565 // fcmgt v5.4s, v11.4s, v5.4s
 	FMOVQ 2000(R26), F8
 	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
@@ -9034,7 +9138,14 @@ loop4:
 	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
 	WORD  $0x6e28dd4a // fmul v10.4s, v10.4s, v8.4s
 	WORD  $0x6ea5856b // sub v11.4s, v11.4s, v5.4s
-	FMOVQ 1840(R26), F5
+	FMOVQ 1984(R26), F5
+	WORD  $0x6ea5e585 // fcmgt v5.4s, v12.4s, v5.4s
+	FMOVQ 544(R26), F8
+	WORD  $0x6e691d05 // bsl v5.16b, v8.16b, v9.16b
+	VMOV  V5.B16, V9.B16
+	FMOVQ 1984(R26), F5
+	WORD  $0x4eacf4ac // fmin v12.4s, v5.4s, v12.4s
+	FMOVQ 1824(R26), F5
 	WORD  $0x6ea5e585 // fcmgt v5.4s, v12.4s, v5.4s
 	FMOVQ 2000(R26), F8
 	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
@@ -9043,7 +9154,14 @@ loop4:
 	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
 	WORD  $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
 	WORD  $0x6ea5858c // sub v12.4s, v12.4s, v5.4s
-	FMOVQ 1840(R26), F5
+	FMOVQ 1984(R26), F5
+	WORD  $0x6ea5e5a5 // fcmgt v5.4s, v13.4s, v5.4s
+	FMOVQ 544(R26), F8
+	WORD  $0x6e671d05 // bsl v5.16b, v8.16b, v7.16b
+	VMOV  V5.B16, V7.B16
+	FMOVQ 1984(R26), F5
+	WORD  $0x4eadf4ad // fmin v13.4s, v5.4s, v13.4s
+	FMOVQ 1824(R26), F5
 	WORD  $0x6ea5e5a5 // fcmgt v5.4s, v13.4s, v5.4s
 	FMOVQ 2000(R26), F8
 	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
@@ -9052,7 +9170,14 @@ loop4:
 	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
 	WORD  $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 	WORD  $0x6ea585ad // sub v13.4s, v13.4s, v5.4s
-	FMOVQ 1840(R26), F5
+	FMOVQ 1984(R26), F5
+	WORD  $0x6ea5e5c5 // fcmgt v5.4s, v14.4s, v5.4s
+	FMOVQ 544(R26), F8
+	WORD  $0x6e661d05 // bsl v5.16b, v8.16b, v6.16b
+	VMOV  V5.B16, V6.B16
+	FMOVQ 1984(R26), F5
+	WORD  $0x4eaef4ae // fmin v14.4s, v5.4s, v14.4s
+	FMOVQ 1824(R26), F5
 	WORD  $0x6ea5e5c5 // fcmgt v5.4s, v14.4s, v5.4s
 	FMOVQ 2000(R26), F8
 	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
@@ -9655,18 +9780,24 @@ loop12:
 	WORD  $0x6e231c23 // eor v3.16b, v1.16b, v3.16b
 	WORD  $0x6e631ce2 // bsl v2.16b, v7.16b, v3.16b
 	FMOVQ 1792(R26), F3
-	WORD  $0x4ea2f462 // fmin v2.4s, v3.4s, v2.4s
-	FMOVQ 1808(R26), F3
 	WORD  $0x4e22f462 // fmax v2.4s, v3.4s, v2.4s
-	FMOVQ 1824(R26), F3
-	FMOVQ 1840(R26), F4
+	FMOVQ 1808(R26), F3
+	FMOVQ 1824(R26), F4
 	VMOV  V4.B16, V5.B16
 	WORD  $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
 	WORD  $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
-	FMOVQ 1856(R26), F4
-	FMOVQ 1872(R26), F6
+	FMOVQ 1840(R26), F4
+	FMOVQ 1856(R26), F6
 	WORD  $0x4ea6cc62 // fmls v2.4s, v3.4s, v6.4s
 	WORD  $0x4ea4cc62 // fmls v2.4s, v3.4s, v4.4s
+	FMOVQ 1824(R26), F3
+	WORD  $0x4e23c4a3 // fmaxnm v3.4s, v5.4s, v3.4s
+	FMOVQ 1872(R26), F4
+	WORD  $0x6ea4e463 // fcmgt v3.4s, v3.4s, v4.4s
+	FMOVQ 416(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R9
 	WORD  $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
 	FMOVQ 1888(R26), F4
 	FMOVQ 1904(R26), F6
@@ -9681,15 +9812,16 @@ loop12:
 	WORD  $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
 	FMOVQ 1968(R26), F4
 	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	FMOVQ 1984(R26), F2
-	WORD  $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
-	FMOVQ 416(R26), F3
-	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	VADDV V2.S4, V2
-	VMOV  V2.S[0], R9
 	CMP   $0, R9
 	BEQ   skip13
-	FMOVQ 1840(R26), F2
+	FMOVQ 1984(R26), F2
+	WORD  $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
+	FMOVQ 544(R26), F3
+	WORD  $0x6e641c62 // bsl v2.16b, v3.16b, v4.16b
+	VMOV  V2.B16, V4.B16
+	FMOVQ 1984(R26), F2
+	WORD  $0x4ea5f445 // fmin v5.4s, v2.4s, v5.4s
+	FMOVQ 1824(R26), F2
 	WORD  $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
 	FMOVQ 2000(R26), F3
 	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
@@ -9916,18 +10048,24 @@ moved17:
 	WORD  $0x6e231c23 // eor v3.16b, v1.16b, v3.16b
 	WORD  $0x6e631ce2 // bsl v2.16b, v7.16b, v3.16b
 	FMOVQ 1792(R26), F3
-	WORD  $0x4ea2f462 // fmin v2.4s, v3.4s, v2.4s
-	FMOVQ 1808(R26), F3
 	WORD  $0x4e22f462 // fmax v2.4s, v3.4s, v2.4s
-	FMOVQ 1824(R26), F3
-	FMOVQ 1840(R26), F4
+	FMOVQ 1808(R26), F3
+	FMOVQ 1824(R26), F4
 	VMOV  V4.B16, V5.B16
 	WORD  $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
 	WORD  $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
-	FMOVQ 1856(R26), F4
-	FMOVQ 1872(R26), F6
+	FMOVQ 1840(R26), F4
+	FMOVQ 1856(R26), F6
 	WORD  $0x4ea6cc62 // fmls v2.4s, v3.4s, v6.4s
 	WORD  $0x4ea4cc62 // fmls v2.4s, v3.4s, v4.4s
+	FMOVQ 1824(R26), F3
+	WORD  $0x4e23c4a3 // fmaxnm v3.4s, v5.4s, v3.4s
+	FMOVQ 1872(R26), F4
+	WORD  $0x6ea4e463 // fcmgt v3.4s, v3.4s, v4.4s
+	FMOVQ 416(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R8
 	WORD  $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
 	FMOVQ 1888(R26), F4
 	FMOVQ 1904(R26), F6
@@ -9942,15 +10080,16 @@ moved17:
 	WORD  $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
 	FMOVQ 1968(R26), F4
 	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	FMOVQ 1984(R26), F2
-	WORD  $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
-	FMOVQ 416(R26), F3
-	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	VADDV V2.S4, V2
-	VMOV  V2.S[0], R8
 	CMP   $0, R8
 	BEQ   skip18
-	FMOVQ 1840(R26), F2
+	FMOVQ 1984(R26), F2
+	WORD  $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
+	FMOVQ 544(R26), F3
+	WORD  $0x6e641c62 // bsl v2.16b, v3.16b, v4.16b
+	VMOV  V2.B16, V4.B16
+	FMOVQ 1984(R26), F2
+	WORD  $0x4ea5f445 // fmin v5.4s, v2.4s, v5.4s
+	FMOVQ 1824(R26), F2
 	WORD  $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
 	FMOVQ 2000(R26), F3
 	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
@@ -11123,18 +11262,18 @@ DATA constants<>+1360(SB)/8, $0x3fe5555555555555
 DATA constants<>+1368(SB)/8, $0x3fe5555555555555
 DATA constants<>+1376(SB)/8, $0x408f400000000000
 DATA constants<>+1384(SB)/8, $0x408f400000000000
-DATA constants<>+1392(SB)/8, $0x4086300000000000
-DATA constants<>+1400(SB)/8, $0x4086300000000000
-DATA constants<>+1408(SB)/8, $0xc0874e9c65eceee0
-DATA constants<>+1416(SB)/8, $0xc0874e9c65eceee0
-DATA constants<>+1424(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1432(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1440(SB)/8, $0x4338000000000434
-DATA constants<>+1448(SB)/8, $0x4338000000000434
-DATA constants<>+1456(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+1464(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+1472(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+1480(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+1392(SB)/8, $0xc0874e9c65eceee0
+DATA constants<>+1400(SB)/8, $0xc0874e9c65eceee0
+DATA constants<>+1408(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1416(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1424(SB)/8, $0x4338000000000434
+DATA constants<>+1432(SB)/8, $0x4338000000000434
+DATA constants<>+1440(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1448(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1456(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+1464(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+1472(SB)/8, $0x43380000000007fe
+DATA constants<>+1480(SB)/8, $0x43380000000007fe
 DATA constants<>+1488(SB)/8, $0x3b0af389ecc2fd43
 DATA constants<>+1496(SB)/8, $0x3b0af389ecc2fd43
 DATA constants<>+1504(SB)/8, $0x3b428917c86bb04a
@@ -11157,8 +11296,8 @@ DATA constants<>+1632(SB)/8, $0x3c90000000000001
 DATA constants<>+1640(SB)/8, $0x3c90000000000001
 DATA constants<>+1648(SB)/8, $0x3ca0000000000000
 DATA constants<>+1656(SB)/8, $0x3ca0000000000000
-DATA constants<>+1664(SB)/8, $0x43380000000007fe
-DATA constants<>+1672(SB)/8, $0x43380000000007fe
+DATA constants<>+1664(SB)/8, $0x4338000000000834
+DATA constants<>+1672(SB)/8, $0x4338000000000834
 DATA constants<>+1680(SB)/8, $0x000000000000006a
 DATA constants<>+1688(SB)/8, $0x000000000000006a
 DATA constants<>+1696(SB)/8, $0x00000000000003ff
@@ -11183,30 +11322,30 @@ DATA constants<>+1776(SB)/4, $0x447a0000
 DATA constants<>+1780(SB)/4, $0x447a0000
 DATA constants<>+1784(SB)/4, $0x447a0000
 DATA constants<>+1788(SB)/4, $0x447a0000
-DATA constants<>+1792(SB)/4, $0x42b20000
-DATA constants<>+1796(SB)/4, $0x42b20000
-DATA constants<>+1800(SB)/4, $0x42b20000
-DATA constants<>+1804(SB)/4, $0x42b20000
-DATA constants<>+1808(SB)/4, $0xc2d15498
-DATA constants<>+1812(SB)/4, $0xc2d15498
-DATA constants<>+1816(SB)/4, $0xc2d15498
-DATA constants<>+1820(SB)/4, $0xc2d15498
-DATA constants<>+1824(SB)/4, $0x3fb8aa3b
-DATA constants<>+1828(SB)/4, $0x3fb8aa3b
-DATA constants<>+1832(SB)/4, $0x3fb8aa3b
-DATA constants<>+1836(SB)/4, $0x3fb8aa3b
-DATA constants<>+1840(SB)/4, $0x4b400097
-DATA constants<>+1844(SB)/4, $0x4b400097
-DATA constants<>+1848(SB)/4, $0x4b400097
-DATA constants<>+1852(SB)/4, $0x4b400097
-DATA constants<>+1856(SB)/4, $0xb102e308
-DATA constants<>+1860(SB)/4, $0xb102e308
-DATA constants<>+1864(SB)/4, $0xb102e308
-DATA constants<>+1868(SB)/4, $0xb102e308
-DATA constants<>+1872(SB)/4, $0x3f317218
-DATA constants<>+1876(SB)/4, $0x3f317218
-DATA constants<>+1880(SB)/4, $0x3f317218
-DATA constants<>+1884(SB)/4, $0x3f317218
+DATA constants<>+1792(SB)/4, $0xc2d15498
+DATA constants<>+1796(SB)/4, $0xc2d15498
+DATA constants<>+1800(SB)/4, $0xc2d15498
+DATA constants<>+1804(SB)/4, $0xc2d15498
+DATA constants<>+1808(SB)/4, $0x3fb8aa3b
+DATA constants<>+1812(SB)/4, $0x3fb8aa3b
+DATA constants<>+1816(SB)/4, $0x3fb8aa3b
+DATA constants<>+1820(SB)/4, $0x3fb8aa3b
+DATA constants<>+1824(SB)/4, $0x4b400097
+DATA constants<>+1828(SB)/4, $0x4b400097
+DATA constants<>+1832(SB)/4, $0x4b400097
+DATA constants<>+1836(SB)/4, $0x4b400097
+DATA constants<>+1840(SB)/4, $0xb102e308
+DATA constants<>+1844(SB)/4, $0xb102e308
+DATA constants<>+1848(SB)/4, $0xb102e308
+DATA constants<>+1852(SB)/4, $0xb102e308
+DATA constants<>+1856(SB)/4, $0x3f317218
+DATA constants<>+1860(SB)/4, $0x3f317218
+DATA constants<>+1864(SB)/4, $0x3f317218
+DATA constants<>+1868(SB)/4, $0x3f317218
+DATA constants<>+1872(SB)/4, $0x4b4000fe
+DATA constants<>+1876(SB)/4, $0x4b4000fe
+DATA constants<>+1880(SB)/4, $0x4b4000fe
+DATA constants<>+1884(SB)/4, $0x4b4000fe
 DATA constants<>+1888(SB)/4, $0x2eb6887e
 DATA constants<>+1892(SB)/4, $0x2eb6887e
 DATA constants<>+1896(SB)/4, $0x2eb6887e
@@ -11231,10 +11370,10 @@ DATA constants<>+1968(SB)/4, $0x33800000
 DATA constants<>+1972(SB)/4, $0x33800000
 DATA constants<>+1976(SB)/4, $0x33800000
 DATA constants<>+1980(SB)/4, $0x33800000
-DATA constants<>+1984(SB)/4, $0x4b4000fe
-DATA constants<>+1988(SB)/4, $0x4b4000fe
-DATA constants<>+1992(SB)/4, $0x4b4000fe
-DATA constants<>+1996(SB)/4, $0x4b4000fe
+DATA constants<>+1984(SB)/4, $0x4b400117
+DATA constants<>+1988(SB)/4, $0x4b400117
+DATA constants<>+1992(SB)/4, $0x4b400117
+DATA constants<>+1996(SB)/4, $0x4b400117
 DATA constants<>+2000(SB)/4, $0x00000030
 DATA constants<>+2004(SB)/4, $0x00000030
 DATA constants<>+2008(SB)/4, $0x00000030

@@ -249,10 +249,31 @@ loop20:
 	JLT        loop20
 
 skip19:
-	VXORPD     Y0, Y2, Y0
-	MOVQ       out+48(FP), AX
-	VMASKMOVPD Y0, Y1, (AX)(CX*1)
+	VXORPD    Y0, Y2, Y0
+	MOVQ      out+48(FP), AX
+	VMOVMSKPD Y1, DX
+	CMPQ      DX, $+15
+	JLT       skip22
+	VMOVUPS   Y0, (AX)(CX*1)
+	JMP       done21
 
+skip22:
+	CMPQ         DX, $+3
+	JLT          skip24
+	VMOVUPS      X0, (AX)(CX*1)
+	CMPQ         DX, $+7
+	JLT          skip25
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(CX*1)
+
+skip25:
+	JMP done23
+
+skip24:
+	VMOVSD X0, (AX)(CX*1)
+
+done23:
+done21:
 skip18:
 done1:
 	VZEROUPPER
@@ -508,10 +529,57 @@ loop20:
 	JLT        loop20
 
 skip19:
-	VXORPS     Y0, Y2, Y0
-	MOVQ       out+48(FP), AX
-	VMASKMOVPS Y0, Y1, (AX)(CX*1)
+	VXORPS    Y0, Y2, Y0
+	MOVQ      out+48(FP), AX
+	VMOVMSKPS Y1, DX
+	CMPQ      DX, $+255
+	JLT       skip22
+	VMOVUPS   Y0, (AX)(CX*1)
+	JMP       done21
 
+skip22:
+	CMPQ         DX, $+15
+	JLT          skip24
+	VMOVUPS      X0, (AX)(CX*1)
+	CMPQ         DX, $+31
+	JLT          skip25
+	VEXTRACTF128 $0x01, Y0, X0
+	CMPQ         DX, $+63
+	JLT          skip27
+	VMOVSD       X0, 16(AX)(CX*1)
+	CMPQ         DX, $+127
+	JLT          skip28
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(AX)(CX*1)
+
+skip28:
+	JMP done26
+
+skip27:
+	VMOVSS X0, 16(AX)(CX*1)
+
+done26:
+skip25:
+	JMP done23
+
+skip24:
+	CMPQ     DX, $+3
+	JLT      skip30
+	VMOVSD   X0, (AX)(CX*1)
+	CMPQ     DX, $+7
+	JLT      skip31
+	VMOVHLPS X0, X0, X0
+	VMOVSS   X0, 8(AX)(CX*1)
+
+skip31:
+	JMP done29
+
+skip30:
+	VMOVSS X0, (AX)(CX*1)
+
+done29:
+done23:
+done21:
 skip18:
 done1:
 	VZEROUPPER
@@ -707,9 +775,30 @@ loop20:
 	JLT        loop20
 
 skip19:
-	MOVQ       peaks+40(FP), AX
-	VMASKMOVPD Y1, Y0, (AX)(CX*1)
+	MOVQ      peaks+40(FP), AX
+	VMOVMSKPD Y0, DX
+	CMPQ      DX, $+15
+	JLT       skip22
+	VMOVUPS   Y1, (AX)(CX*1)
+	JMP       done21
 
+skip22:
+	CMPQ         DX, $+3
+	JLT          skip24
+	VMOVUPS      X1, (AX)(CX*1)
+	CMPQ         DX, $+7
+	JLT          skip25
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(AX)(CX*1)
+
+skip25:
+	JMP done23
+
+skip24:
+	VMOVSD X1, (AX)(CX*1)
+
+done23:
+done21:
 skip18:
 done1:
 	VZEROUPPER
@@ -908,9 +997,56 @@ loop20:
 	JLT        loop20
 
 skip19:
-	MOVQ       peaks+40(FP), AX
-	VMASKMOVPS Y1, Y0, (AX)(CX*1)
+	MOVQ      peaks+40(FP), AX
+	VMOVMSKPS Y0, DX
+	CMPQ      DX, $+255
+	JLT       skip22
+	VMOVUPS   Y1, (AX)(CX*1)
+	JMP       done21
 
+skip22:
+	CMPQ         DX, $+15
+	JLT          skip24
+	VMOVUPS      X1, (AX)(CX*1)
+	CMPQ         DX, $+31
+	JLT          skip25
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         DX, $+63
+	JLT          skip27
+	VMOVSD       X0, 16(AX)(CX*1)
+	CMPQ         DX, $+127
+	JLT          skip28
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(AX)(CX*1)
+
+skip28:
+	JMP done26
+
+skip27:
+	VMOVSS X0, 16(AX)(CX*1)
+
+done26:
+skip25:
+	JMP done23
+
+skip24:
+	CMPQ     DX, $+3
+	JLT      skip30
+	VMOVSD   X1, (AX)(CX*1)
+	CMPQ     DX, $+7
+	JLT      skip31
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(AX)(CX*1)
+
+skip31:
+	JMP done29
+
+skip30:
+	VMOVSS X1, (AX)(CX*1)
+
+done29:
+done23:
+done21:
 skip18:
 done1:
 	VZEROUPPER
@@ -1106,9 +1242,30 @@ loop20:
 	JLT        loop20
 
 skip19:
-	MOVQ       sums+40(FP), AX
-	VMASKMOVPD Y1, Y0, (AX)(CX*1)
+	MOVQ      sums+40(FP), AX
+	VMOVMSKPD Y0, DX
+	CMPQ      DX, $+15
+	JLT       skip22
+	VMOVUPS   Y1, (AX)(CX*1)
+	JMP       done21
 
+skip22:
+	CMPQ         DX, $+3
+	JLT          skip24
+	VMOVUPS      X1, (AX)(CX*1)
+	CMPQ         DX, $+7
+	JLT          skip25
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(AX)(CX*1)
+
+skip25:
+	JMP done23
+
+skip24:
+	VMOVSD X1, (AX)(CX*1)
+
+done23:
+done21:
 skip18:
 done1:
 	VZEROUPPER
@@ -1307,9 +1464,56 @@ loop20:
 	JLT        loop20
 
 skip19:
-	MOVQ       sums+40(FP), AX
-	VMASKMOVPS Y1, Y0, (AX)(CX*1)
+	MOVQ      sums+40(FP), AX
+	VMOVMSKPS Y0, DX
+	CMPQ      DX, $+255
+	JLT       skip22
+	VMOVUPS   Y1, (AX)(CX*1)
+	JMP       done21
 
+skip22:
+	CMPQ         DX, $+15
+	JLT          skip24
+	VMOVUPS      X1, (AX)(CX*1)
+	CMPQ         DX, $+31
+	JLT          skip25
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         DX, $+63
+	JLT          skip27
+	VMOVSD       X0, 16(AX)(CX*1)
+	CMPQ         DX, $+127
+	JLT          skip28
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(AX)(CX*1)
+
+skip28:
+	JMP done26
+
+skip27:
+	VMOVSS X0, 16(AX)(CX*1)
+
+done26:
+skip25:
+	JMP done23
+
+skip24:
+	CMPQ     DX, $+3
+	JLT      skip30
+	VMOVSD   X1, (AX)(CX*1)
+	CMPQ     DX, $+7
+	JLT      skip31
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(AX)(CX*1)
+
+skip31:
+	JMP done29
+
+skip30:
+	VMOVSS X1, (AX)(CX*1)
+
+done29:
+done23:
+done21:
 skip18:
 done1:
 	VZEROUPPER
@@ -1337,17 +1541,17 @@ TEXT ·expSumAVX2F64(SB), NOSPLIT, $288-112
 
 loop4:
 	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, R10
-	MOVQ   n+32(FP), R11
-	SHLQ   $0x03, R11
-	MOVQ   R11, R12
+	MOVQ   n+32(FP), R10
+	SHLQ   $0x03, R10
+	MOVQ   $+0, R11
+	MOVQ   R10, R12
 	SUBQ   $+128, R12
-	CMPQ   R10, R12
+	CMPQ   R11, R12
 	JGT    skip5
 
 loop6:
-	PREFETCHT0 (DI)(R10*1)
-	PREFETCHT0 64(DI)(R10*1)
+	PREFETCHT0 (DI)(R11*1)
+	PREFETCHT0 64(DI)(R11*1)
 	MOVQ       AX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, BX
@@ -1382,10 +1586,10 @@ done7:
 	VBROADCASTSD (R13)(R8*1), Y1
 	VBROADCASTSD constants<>+288(SB), Y2
 	VMAXPD       Y1, Y2, Y1
-	VMOVUPS      (DX)(R10*1), Y2
-	VMOVUPS      32(DX)(R10*1), Y3
-	VMOVUPS      64(DX)(R10*1), Y4
-	VMOVUPS      96(DX)(R10*1), Y5
+	VMOVUPS      (DX)(R11*1), Y2
+	VMOVUPS      32(DX)(R11*1), Y3
+	VMOVUPS      64(DX)(R11*1), Y4
+	VMOVUPS      96(DX)(R11*1), Y5
 	VSUBPD       Y1, Y2, Y2
 	VSUBPD       Y1, Y3, Y3
 	VSUBPD       Y1, Y4, Y4
@@ -1485,134 +1689,61 @@ done7:
 	VMULPD       Y2, Y12, Y2
 	VMULPD       Y3, Y13, Y3
 	VMULPD       Y4, Y10, Y4
-	VMOVUPS      Y1, (SI)(R10*1)
-	VMOVUPS      Y2, 32(SI)(R10*1)
-	VMOVUPS      Y3, 64(SI)(R10*1)
-	VMOVUPS      Y4, 96(SI)(R10*1)
+	VMOVUPS      Y1, (SI)(R11*1)
+	VMOVUPS      Y2, 32(SI)(R11*1)
+	VMOVUPS      Y3, 64(SI)(R11*1)
+	VMOVUPS      Y4, 96(SI)(R11*1)
 	VADDPD       Y3, Y1, Y1
 	VADDPD       Y4, Y2, Y2
 	VADDPD       Y2, Y1, Y1
 	VADDPD       Y1, Y0, Y0
-	ADDQ         $+128, R10
-	CMPQ         R10, R12
+	ADDQ         $+128, R11
+	CMPQ         R11, R12
 	JLE          loop6
 
 skip5:
-	MOVQ R11, R12
-	SUBQ $+32, R12
-	CMPQ R10, R12
-	JGT  skip11
-
-loop12:
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+32, R13
-	CMPQ       R13, BX
-	JGT        skip14
-	VMOVUPS    (CX), Y1
-	VMOVNTPS   Y1, (AX)
-	ADDQ       $+32, AX
-	ADDQ       $+32, CX
-	JMP        done13
-
-skip14:
-	CMPQ AX, BX
-	JGE  skip15
-
-loop16:
-	VMOVUPS  (CX), Y1
-	VMOVNTPS Y1, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop16
-
-skip15:
-done13:
-	MOVQ         peaks+40(FP), R13
-	VBROADCASTSD (R13)(R8*1), Y1
-	VBROADCASTSD constants<>+288(SB), Y2
-	VMAXPD       Y1, Y2, Y1
-	VMOVUPS      (DX)(R10*1), Y2
-	VSUBPD       Y1, Y2, Y1
-	VBROADCASTSD constants<>+296(SB), Y2
-	VMAXPD       Y1, Y2, Y1
-	VBROADCASTSD constants<>+304(SB), Y2
-	VBROADCASTSD constants<>+312(SB), Y3
-	VFMADD213PD  Y3, Y1, Y2
-	VSUBPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+320(SB), Y4
-	VBROADCASTSD constants<>+328(SB), Y5
-	VFNMADD231PD Y5, Y3, Y1
-	VFNMADD231PD Y4, Y3, Y1
-	VBROADCASTSD constants<>+336(SB), Y3
-	VBROADCASTSD constants<>+344(SB), Y4
-	VFMADD231PD  Y1, Y3, Y4
-	VBROADCASTSD constants<>+352(SB), Y3
-	VFMADD231PD  Y1, Y4, Y3
-	VBROADCASTSD constants<>+360(SB), Y4
-	VFMADD231PD  Y1, Y3, Y4
-	VBROADCASTSD constants<>+368(SB), Y3
-	VFMADD231PD  Y1, Y4, Y3
-	VBROADCASTSD constants<>+376(SB), Y4
-	VFMADD231PD  Y1, Y3, Y4
-	VBROADCASTSD constants<>+384(SB), Y3
-	VFMADD231PD  Y1, Y4, Y3
-	VBROADCASTSD constants<>+392(SB), Y4
-	VFMADD231PD  Y1, Y3, Y4
-	VBROADCASTSD constants<>+400(SB), Y3
-	VFMADD231PD  Y1, Y4, Y3
-	VBROADCASTSD constants<>+408(SB), Y4
-	VFMADD231PD  Y1, Y3, Y4
-	VBROADCASTSD constants<>+416(SB), Y3
-	VFMADD231PD  Y1, Y4, Y3
-	VBROADCASTSD constants<>+416(SB), Y4
-	VFMADD231PD  Y1, Y3, Y4
-	VPSLLQ       $0x34, Y2, Y1
-	VMULPD       Y1, Y4, Y1
-	VMOVUPS      Y1, (SI)(R10*1)
-	VADDPD       Y1, Y0, Y0
-	ADDQ         $+32, R10
-	CMPQ         R10, R12
-	JLE          loop12
-
-skip11:
-	CMPQ       R10, R11
-	JGE        skip17
-	SUBQ       R10, R11
+	CMPQ       R11, R10
+	JGE        skip11
+	SUBQ       R11, R10
+	MOVQ       R10, R12
+	SUBQ       $+1, R12
+	SHRQ       $0x05, R12
+	CMPQ       R12, $+0
+	JNE        skip13
+	SUBQ       $+0, R10
 	LEAQ       constants<>+96(SB), R12
-	SUBQ       R11, R12
+	SUBQ       R10, R12
 	VMOVUPS    (R12), Y1
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R11
-	ADDQ       $+32, R11
-	CMPQ       R11, BX
-	JGT        skip19
+	PREFETCHT0 (DI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+32, R10
+	CMPQ       R10, BX
+	JGT        skip15
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done18
+	JMP        done14
 
-skip19:
+skip15:
 	CMPQ AX, BX
-	JGE  skip20
+	JGE  skip16
 
-loop21:
+loop17:
 	VMOVUPS  (CX), Y2
 	VMOVNTPS Y2, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop21
+	JLT      loop17
 
-skip20:
-done18:
-	MOVQ         peaks+40(FP), R11
-	VBROADCASTSD (R11)(R8*1), Y2
+skip16:
+done14:
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSD (R10)(R8*1), Y2
 	VBROADCASTSD constants<>+288(SB), Y3
 	VMAXPD       Y2, Y3, Y2
-	VMASKMOVPD   (DX)(R10*1), Y1, Y3
+	VMASKMOVPD   (DX)(R11*1), Y1, Y3
 	VSUBPD       Y2, Y3, Y2
 	VBROADCASTSD constants<>+296(SB), Y3
 	VMAXPD       Y2, Y3, Y2
@@ -1649,11 +1780,490 @@ done18:
 	VFMADD231PD  Y2, Y4, Y5
 	VPSLLQ       $0x34, Y3, Y2
 	VMULPD       Y2, Y5, Y2
-	VMASKMOVPD   Y2, Y1, (SI)(R10*1)
-	VANDPD       Y2, Y1, Y1
-	VADDPD       Y1, Y0, Y0
+	VMOVMSKPD    Y1, R10
+	CMPQ         R10, $+15
+	JLT          skip19
+	VMOVUPS      Y2, (SI)(R11*1)
+	JMP          done18
 
-skip17:
+skip19:
+	CMPQ         R10, $+3
+	JLT          skip21
+	VMOVUPS      X2, (SI)(R11*1)
+	CMPQ         R10, $+7
+	JLT          skip22
+	VEXTRACTF128 $0x01, Y2, X3
+	VMOVSD       X3, 16(SI)(R11*1)
+
+skip22:
+	JMP done20
+
+skip21:
+	VMOVSD X2, (SI)(R11*1)
+
+done20:
+done18:
+	VANDPD Y2, Y1, Y1
+	VADDPD Y1, Y0, Y0
+	JMP    done12
+
+skip13:
+	CMPQ       R12, $+1
+	JNE        skip23
+	SUBQ       $+32, R10
+	LEAQ       constants<>+96(SB), R12
+	SUBQ       R10, R12
+	VMOVUPS    (R12), Y1
+	PREFETCHT0 (DI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip25
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	VMOVUPS    32(CX), Y2
+	VMOVNTPS   Y2, 32(AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done24
+
+skip25:
+	CMPQ AX, BX
+	JGE  skip26
+
+loop27:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop27
+
+skip26:
+done24:
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSD (R10)(R8*1), Y2
+	VBROADCASTSD constants<>+288(SB), Y3
+	VMAXPD       Y2, Y3, Y2
+	VMOVUPS      (DX)(R11*1), Y3
+	VMASKMOVPD   32(DX)(R11*1), Y1, Y4
+	VSUBPD       Y2, Y3, Y3
+	VSUBPD       Y2, Y4, Y2
+	VBROADCASTSD constants<>+296(SB), Y4
+	VMAXPD       Y3, Y4, Y3
+	VMAXPD       Y2, Y4, Y2
+	VBROADCASTSD constants<>+304(SB), Y4
+	VBROADCASTSD constants<>+312(SB), Y5
+	VMOVAPS      Y5, Y6
+	VFMADD231PD  Y4, Y3, Y6
+	VFMADD213PD  Y5, Y2, Y4
+	VSUBPD       Y5, Y6, Y7
+	VSUBPD       Y5, Y4, Y5
+	VBROADCASTSD constants<>+320(SB), Y8
+	VBROADCASTSD constants<>+328(SB), Y9
+	VFNMADD231PD Y9, Y7, Y3
+	VFNMADD231PD Y9, Y5, Y2
+	VFNMADD231PD Y8, Y7, Y3
+	VFNMADD231PD Y8, Y5, Y2
+	VBROADCASTSD constants<>+336(SB), Y5
+	VBROADCASTSD constants<>+344(SB), Y7
+	VMOVAPS      Y7, Y8
+	VFMADD231PD  Y3, Y5, Y8
+	VFMADD231PD  Y2, Y5, Y7
+	VBROADCASTSD constants<>+352(SB), Y5
+	VFMADD213PD  Y5, Y3, Y8
+	VFMADD231PD  Y2, Y7, Y5
+	VBROADCASTSD constants<>+360(SB), Y7
+	VFMADD213PD  Y7, Y3, Y8
+	VFMADD231PD  Y2, Y5, Y7
+	VBROADCASTSD constants<>+368(SB), Y5
+	VFMADD213PD  Y5, Y3, Y8
+	VFMADD231PD  Y2, Y7, Y5
+	VBROADCASTSD constants<>+376(SB), Y7
+	VFMADD213PD  Y7, Y3, Y8
+	VFMADD231PD  Y2, Y5, Y7
+	VBROADCASTSD constants<>+384(SB), Y5
+	VFMADD213PD  Y5, Y3, Y8
+	VFMADD231PD  Y2, Y7, Y5
+	VBROADCASTSD constants<>+392(SB), Y7
+	VFMADD213PD  Y7, Y3, Y8
+	VFMADD231PD  Y2, Y5, Y7
+	VBROADCASTSD constants<>+400(SB), Y5
+	VFMADD213PD  Y5, Y3, Y8
+	VFMADD231PD  Y2, Y7, Y5
+	VBROADCASTSD constants<>+408(SB), Y7
+	VFMADD213PD  Y7, Y3, Y8
+	VFMADD231PD  Y2, Y5, Y7
+	VBROADCASTSD constants<>+416(SB), Y5
+	VFMADD213PD  Y5, Y3, Y8
+	VFMADD231PD  Y2, Y7, Y5
+	VBROADCASTSD constants<>+416(SB), Y7
+	VFMADD213PD  Y7, Y3, Y8
+	VFMADD231PD  Y2, Y5, Y7
+	VPSLLQ       $0x34, Y6, Y2
+	VPSLLQ       $0x34, Y4, Y3
+	VMULPD       Y2, Y8, Y2
+	VMULPD       Y3, Y7, Y3
+	VMOVUPS      Y2, (SI)(R11*1)
+	VMOVMSKPD    Y1, R10
+	CMPQ         R10, $+15
+	JLT          skip29
+	VMOVUPS      Y3, 32(SI)(R11*1)
+	JMP          done28
+
+skip29:
+	CMPQ         R10, $+3
+	JLT          skip31
+	VMOVUPS      X3, 32(SI)(R11*1)
+	CMPQ         R10, $+7
+	JLT          skip32
+	VEXTRACTF128 $0x01, Y3, X4
+	VMOVSD       X4, 48(SI)(R11*1)
+
+skip32:
+	JMP done30
+
+skip31:
+	VMOVSD X3, 32(SI)(R11*1)
+
+done30:
+done28:
+	VANDPD Y3, Y1, Y1
+	VADDPD Y1, Y2, Y1
+	VADDPD Y1, Y0, Y0
+	JMP    done12
+
+skip23:
+	CMPQ       R12, $+2
+	JNE        skip33
+	SUBQ       $+64, R10
+	LEAQ       constants<>+96(SB), R12
+	SUBQ       R10, R12
+	VMOVUPS    (R12), Y1
+	PREFETCHT0 (DI)(R11*1)
+	PREFETCHT0 64(DI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+96, R10
+	CMPQ       R10, BX
+	JGT        skip35
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	VMOVUPS    32(CX), Y2
+	VMOVNTPS   Y2, 32(AX)
+	VMOVUPS    64(CX), Y2
+	VMOVNTPS   Y2, 64(AX)
+	ADDQ       $+96, AX
+	ADDQ       $+96, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSD (R10)(R8*1), Y2
+	VBROADCASTSD constants<>+288(SB), Y3
+	VMAXPD       Y2, Y3, Y2
+	VMOVUPS      (DX)(R11*1), Y3
+	VMOVUPS      32(DX)(R11*1), Y4
+	VMASKMOVPD   64(DX)(R11*1), Y1, Y5
+	VSUBPD       Y2, Y3, Y3
+	VSUBPD       Y2, Y4, Y4
+	VSUBPD       Y2, Y5, Y2
+	VBROADCASTSD constants<>+296(SB), Y5
+	VMAXPD       Y3, Y5, Y3
+	VMAXPD       Y4, Y5, Y4
+	VMAXPD       Y2, Y5, Y2
+	VBROADCASTSD constants<>+304(SB), Y5
+	VBROADCASTSD constants<>+312(SB), Y6
+	VMOVAPS      Y6, Y7
+	VFMADD231PD  Y5, Y3, Y7
+	VMOVAPS      Y6, Y8
+	VFMADD231PD  Y5, Y4, Y8
+	VFMADD213PD  Y6, Y2, Y5
+	VSUBPD       Y6, Y7, Y9
+	VSUBPD       Y6, Y8, Y10
+	VSUBPD       Y6, Y5, Y6
+	VBROADCASTSD constants<>+320(SB), Y11
+	VBROADCASTSD constants<>+328(SB), Y12
+	VFNMADD231PD Y12, Y9, Y3
+	VFNMADD231PD Y12, Y10, Y4
+	VFNMADD231PD Y12, Y6, Y2
+	VFNMADD231PD Y11, Y9, Y3
+	VFNMADD231PD Y11, Y10, Y4
+	VFNMADD231PD Y11, Y6, Y2
+	VBROADCASTSD constants<>+336(SB), Y6
+	VBROADCASTSD constants<>+344(SB), Y9
+	VMOVAPS      Y9, Y10
+	VFMADD231PD  Y3, Y6, Y10
+	VMOVAPS      Y9, Y11
+	VFMADD231PD  Y4, Y6, Y11
+	VFMADD231PD  Y2, Y6, Y9
+	VBROADCASTSD constants<>+352(SB), Y6
+	VFMADD213PD  Y6, Y3, Y10
+	VFMADD213PD  Y6, Y4, Y11
+	VFMADD231PD  Y2, Y9, Y6
+	VBROADCASTSD constants<>+360(SB), Y9
+	VFMADD213PD  Y9, Y3, Y10
+	VFMADD213PD  Y9, Y4, Y11
+	VFMADD231PD  Y2, Y6, Y9
+	VBROADCASTSD constants<>+368(SB), Y6
+	VFMADD213PD  Y6, Y3, Y10
+	VFMADD213PD  Y6, Y4, Y11
+	VFMADD231PD  Y2, Y9, Y6
+	VBROADCASTSD constants<>+376(SB), Y9
+	VFMADD213PD  Y9, Y3, Y10
+	VFMADD213PD  Y9, Y4, Y11
+	VFMADD231PD  Y2, Y6, Y9
+	VBROADCASTSD constants<>+384(SB), Y6
+	VFMADD213PD  Y6, Y3, Y10
+	VFMADD213PD  Y6, Y4, Y11
+	VFMADD231PD  Y2, Y9, Y6
+	VBROADCASTSD constants<>+392(SB), Y9
+	VFMADD213PD  Y9, Y3, Y10
+	VFMADD213PD  Y9, Y4, Y11
+	VFMADD231PD  Y2, Y6, Y9
+	VBROADCASTSD constants<>+400(SB), Y6
+	VFMADD213PD  Y6, Y3, Y10
+	VFMADD213PD  Y6, Y4, Y11
+	VFMADD231PD  Y2, Y9, Y6
+	VBROADCASTSD constants<>+408(SB), Y9
+	VFMADD213PD  Y9, Y3, Y10
+	VFMADD213PD  Y9, Y4, Y11
+	VFMADD231PD  Y2, Y6, Y9
+	VBROADCASTSD constants<>+416(SB), Y6
+	VFMADD213PD  Y6, Y3, Y10
+	VFMADD213PD  Y6, Y4, Y11
+	VFMADD231PD  Y2, Y9, Y6
+	VBROADCASTSD constants<>+416(SB), Y9
+	VFMADD213PD  Y9, Y3, Y10
+	VFMADD213PD  Y9, Y4, Y11
+	VFMADD231PD  Y2, Y6, Y9
+	VPSLLQ       $0x34, Y7, Y2
+	VPSLLQ       $0x34, Y8, Y3
+	VPSLLQ       $0x34, Y5, Y4
+	VMULPD       Y2, Y10, Y2
+	VMULPD       Y3, Y11, Y3
+	VMULPD       Y4, Y9, Y4
+	VMOVUPS      Y2, (SI)(R11*1)
+	VMOVUPS      Y3, 32(SI)(R11*1)
+	VMOVMSKPD    Y1, R10
+	CMPQ         R10, $+15
+	JLT          skip39
+	VMOVUPS      Y4, 64(SI)(R11*1)
+	JMP          done38
+
+skip39:
+	CMPQ         R10, $+3
+	JLT          skip41
+	VMOVUPS      X4, 64(SI)(R11*1)
+	CMPQ         R10, $+7
+	JLT          skip42
+	VEXTRACTF128 $0x01, Y4, X5
+	VMOVSD       X5, 80(SI)(R11*1)
+
+skip42:
+	JMP done40
+
+skip41:
+	VMOVSD X4, 64(SI)(R11*1)
+
+done40:
+done38:
+	VANDPD Y4, Y1, Y1
+	VADDPD Y1, Y2, Y1
+	VADDPD Y3, Y1, Y1
+	VADDPD Y1, Y0, Y0
+	JMP    done12
+
+skip33:
+	SUBQ       $+96, R10
+	LEAQ       constants<>+96(SB), R12
+	SUBQ       R10, R12
+	VMOVUPS    (R12), Y1
+	PREFETCHT0 (DI)(R11*1)
+	PREFETCHT0 64(DI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+128, R10
+	CMPQ       R10, BX
+	JGT        skip44
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	VMOVUPS    32(CX), Y2
+	VMOVNTPS   Y2, 32(AX)
+	VMOVUPS    64(CX), Y2
+	VMOVNTPS   Y2, 64(AX)
+	VMOVUPS    96(CX), Y2
+	VMOVNTPS   Y2, 96(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+128, CX
+	JMP        done43
+
+skip44:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
+done43:
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSD (R10)(R8*1), Y2
+	VBROADCASTSD constants<>+288(SB), Y3
+	VMAXPD       Y2, Y3, Y2
+	VMOVUPS      (DX)(R11*1), Y3
+	VMOVUPS      32(DX)(R11*1), Y4
+	VMOVUPS      64(DX)(R11*1), Y5
+	VMASKMOVPD   96(DX)(R11*1), Y1, Y6
+	VSUBPD       Y2, Y3, Y3
+	VSUBPD       Y2, Y4, Y4
+	VSUBPD       Y2, Y5, Y5
+	VSUBPD       Y2, Y6, Y2
+	VBROADCASTSD constants<>+296(SB), Y6
+	VMAXPD       Y3, Y6, Y3
+	VMAXPD       Y4, Y6, Y4
+	VMAXPD       Y5, Y6, Y5
+	VMAXPD       Y2, Y6, Y2
+	VBROADCASTSD constants<>+304(SB), Y6
+	VBROADCASTSD constants<>+312(SB), Y7
+	VMOVAPS      Y7, Y8
+	VFMADD231PD  Y6, Y3, Y8
+	VMOVAPS      Y7, Y9
+	VFMADD231PD  Y6, Y4, Y9
+	VMOVAPS      Y7, Y10
+	VFMADD231PD  Y6, Y5, Y10
+	VFMADD213PD  Y7, Y2, Y6
+	VSUBPD       Y7, Y8, Y11
+	VSUBPD       Y7, Y9, Y12
+	VSUBPD       Y7, Y10, Y13
+	VSUBPD       Y7, Y6, Y7
+	VBROADCASTSD constants<>+320(SB), Y14
+	VBROADCASTSD constants<>+328(SB), Y15
+	VFNMADD231PD Y15, Y11, Y3
+	VFNMADD231PD Y15, Y12, Y4
+	VFNMADD231PD Y15, Y13, Y5
+	VFNMADD231PD Y15, Y7, Y2
+	VFNMADD231PD Y14, Y11, Y3
+	VFNMADD231PD Y14, Y12, Y4
+	VFNMADD231PD Y14, Y13, Y5
+	VFNMADD231PD Y14, Y7, Y2
+	VBROADCASTSD constants<>+336(SB), Y7
+	VBROADCASTSD constants<>+344(SB), Y11
+	VMOVAPS      Y11, Y12
+	VFMADD231PD  Y3, Y7, Y12
+	VMOVAPS      Y11, Y13
+	VFMADD231PD  Y4, Y7, Y13
+	VMOVAPS      Y11, Y14
+	VFMADD231PD  Y5, Y7, Y14
+	VFMADD231PD  Y2, Y7, Y11
+	VBROADCASTSD constants<>+352(SB), Y7
+	VFMADD213PD  Y7, Y3, Y12
+	VFMADD213PD  Y7, Y4, Y13
+	VFMADD213PD  Y7, Y5, Y14
+	VFMADD231PD  Y2, Y11, Y7
+	VBROADCASTSD constants<>+360(SB), Y11
+	VFMADD213PD  Y11, Y3, Y12
+	VFMADD213PD  Y11, Y4, Y13
+	VFMADD213PD  Y11, Y5, Y14
+	VFMADD231PD  Y2, Y7, Y11
+	VBROADCASTSD constants<>+368(SB), Y7
+	VFMADD213PD  Y7, Y3, Y12
+	VFMADD213PD  Y7, Y4, Y13
+	VFMADD213PD  Y7, Y5, Y14
+	VFMADD231PD  Y2, Y11, Y7
+	VBROADCASTSD constants<>+376(SB), Y11
+	VFMADD213PD  Y11, Y3, Y12
+	VFMADD213PD  Y11, Y4, Y13
+	VFMADD213PD  Y11, Y5, Y14
+	VFMADD231PD  Y2, Y7, Y11
+	VBROADCASTSD constants<>+384(SB), Y7
+	VFMADD213PD  Y7, Y3, Y12
+	VFMADD213PD  Y7, Y4, Y13
+	VFMADD213PD  Y7, Y5, Y14
+	VFMADD231PD  Y2, Y11, Y7
+	VBROADCASTSD constants<>+392(SB), Y11
+	VFMADD213PD  Y11, Y3, Y12
+	VFMADD213PD  Y11, Y4, Y13
+	VFMADD213PD  Y11, Y5, Y14
+	VFMADD231PD  Y2, Y7, Y11
+	VBROADCASTSD constants<>+400(SB), Y7
+	VFMADD213PD  Y7, Y3, Y12
+	VFMADD213PD  Y7, Y4, Y13
+	VFMADD213PD  Y7, Y5, Y14
+	VFMADD231PD  Y2, Y11, Y7
+	VBROADCASTSD constants<>+408(SB), Y11
+	VFMADD213PD  Y11, Y3, Y12
+	VFMADD213PD  Y11, Y4, Y13
+	VFMADD213PD  Y11, Y5, Y14
+	VFMADD231PD  Y2, Y7, Y11
+	VBROADCASTSD constants<>+416(SB), Y7
+	VFMADD213PD  Y7, Y3, Y12
+	VFMADD213PD  Y7, Y4, Y13
+	VFMADD213PD  Y7, Y5, Y14
+	VFMADD231PD  Y2, Y11, Y7
+	VBROADCASTSD constants<>+416(SB), Y11
+	VFMADD213PD  Y11, Y3, Y12
+	VFMADD213PD  Y11, Y4, Y13
+	VFMADD213PD  Y11, Y5, Y14
+	VFMADD231PD  Y2, Y7, Y11
+	VPSLLQ       $0x34, Y8, Y2
+	VPSLLQ       $0x34, Y9, Y3
+	VPSLLQ       $0x34, Y10, Y4
+	VPSLLQ       $0x34, Y6, Y5
+	VMULPD       Y2, Y12, Y2
+	VMULPD       Y3, Y13, Y3
+	VMULPD       Y4, Y14, Y4
+	VMULPD       Y5, Y11, Y5
+	VMOVUPS      Y2, (SI)(R11*1)
+	VMOVUPS      Y3, 32(SI)(R11*1)
+	VMOVUPS      Y4, 64(SI)(R11*1)
+	VMOVMSKPD    Y1, R10
+	CMPQ         R10, $+15
+	JLT          skip48
+	VMOVUPS      Y5, 96(SI)(R11*1)
+	JMP          done47
+
+skip48:
+	CMPQ         R10, $+3
+	JLT          skip50
+	VMOVUPS      X5, 96(SI)(R11*1)
+	CMPQ         R10, $+7
+	JLT          skip51
+	VEXTRACTF128 $0x01, Y5, X6
+	VMOVSD       X6, 112(SI)(R11*1)
+
+skip51:
+	JMP done49
+
+skip50:
+	VMOVSD X5, 96(SI)(R11*1)
+
+done49:
+done47:
+	VANDPD Y5, Y1, Y1
+	VADDPD Y4, Y2, Y2
+	VADDPD Y1, Y3, Y1
+	VADDPD Y1, Y2, Y1
+	VADDPD Y1, Y0, Y0
+
+done12:
+skip11:
 	VUNPCKLPD  Y0, Y0, Y1
 	VUNPCKHPD  Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
@@ -1686,9 +2296,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+128, R10
 	CMPQ R8, R10
-	JGT  skip22
+	JGT  skip52
 
-loop23:
+loop53:
 	LEAQ    local-128(SP), DX
 	MOVQ    DX, R11
 	ANDQ    $-32, R11
@@ -1707,15 +2317,15 @@ loop23:
 	MOVQ    m+24(FP), R13
 	SHLQ    $0x03, R13
 	CMPQ    R12, R13
-	JGE     skip24
+	JGE     skip54
 
-loop25:
+loop55:
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
 	MOVQ       AX, R14
 	ADDQ       $+128, R14
 	CMPQ       R14, BX
-	JGT        skip27
+	JGT        skip57
 	VMOVUPS    (CX), Y0
 	VMOVNTPS   Y0, (AX)
 	VMOVUPS    32(CX), Y0
@@ -1726,22 +2336,22 @@ loop25:
 	VMOVNTPS   Y0, 96(AX)
 	ADDQ       $+128, AX
 	ADDQ       $+128, CX
-	JMP        done26
+	JMP        done56
 
-skip27:
+skip57:
 	CMPQ AX, BX
-	JGE  skip28
+	JGE  skip58
 
-loop29:
+loop59:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop29
+	JLT      loop59
 
-skip28:
-done26:
+skip58:
+done56:
 	MOVQ         peaks+40(FP), R14
 	VMOVUPS      (R14)(R8*1), Y0
 	VMOVUPS      32(R14)(R8*1), Y1
@@ -1882,9 +2492,9 @@ done26:
 	ADDQ         R14, DI
 	ADDQ         $+8, R12
 	CMPQ         R12, R13
-	JLT          loop25
+	JLT          loop55
 
-skip24:
+skip54:
 	VMOVUPS (R11), Y0
 	VMOVUPS 32(R11), Y1
 	VMOVUPS 64(R11), Y2
@@ -1896,15 +2506,15 @@ skip24:
 	VMOVUPS Y3, 96(DX)(R8*1)
 	ADDQ    $+128, R8
 	CMPQ    R8, R10
-	JLE     loop23
+	JLE     loop53
 
-skip22:
+skip52:
 	MOVQ R9, R10
 	SUBQ $+32, R10
 	CMPQ R8, R10
-	JGT  skip30
+	JGT  skip60
 
-loop31:
+loop61:
 	LEAQ    local-192(SP), DX
 	MOVQ    DX, R11
 	ANDQ    $-32, R11
@@ -1917,34 +2527,34 @@ loop31:
 	MOVQ    m+24(FP), R13
 	SHLQ    $0x03, R13
 	CMPQ    R12, R13
-	JGE     skip32
+	JGE     skip62
 
-loop33:
+loop63:
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R14
 	ADDQ       $+32, R14
 	CMPQ       R14, BX
-	JGT        skip35
+	JGT        skip65
 	VMOVUPS    (CX), Y0
 	VMOVNTPS   Y0, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done34
+	JMP        done64
 
-skip35:
+skip65:
 	CMPQ AX, BX
-	JGE  skip36
+	JGE  skip66
 
-loop37:
+loop67:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop37
+	JLT      loop67
 
-skip36:
-done34:
+skip66:
+done64:
 	MOVQ         peaks+40(FP), R14
 	VMOVUPS      (R14)(R8*1), Y0
 	VBROADCASTSD constants<>+288(SB), Y1
@@ -2001,19 +2611,19 @@ done34:
 	ADDQ         R14, DI
 	ADDQ         $+8, R12
 	CMPQ         R12, R13
-	JLT          loop33
+	JLT          loop63
 
-skip32:
+skip62:
 	VMOVUPS (R11), Y0
 	MOVQ    sums+64(FP), DX
 	VMOVUPS Y0, (DX)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, R10
-	JLE     loop31
+	JLE     loop61
 
-skip30:
+skip60:
 	CMPQ    R8, R9
-	JGE     skip38
+	JGE     skip68
 	SUBQ    R8, R9
 	LEAQ    constants<>+96(SB), DX
 	SUBQ    R9, DX
@@ -2030,34 +2640,34 @@ skip30:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x03, R11
 	CMPQ    R10, R11
-	JGE     skip39
+	JGE     skip69
 
-loop40:
+loop70:
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R12
 	ADDQ       $+32, R12
 	CMPQ       R12, BX
-	JGT        skip42
+	JGT        skip72
 	VMOVUPS    (CX), Y1
 	VMOVNTPS   Y1, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done41
+	JMP        done71
 
-skip42:
+skip72:
 	CMPQ AX, BX
-	JGE  skip43
+	JGE  skip73
 
-loop44:
+loop74:
 	VMOVUPS  (CX), Y1
 	VMOVNTPS Y1, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop44
+	JLT      loop74
 
-skip43:
-done41:
+skip73:
+done71:
 	MOVQ         peaks+40(FP), R12
 	VMASKMOVPD   (R12)(R8*1), Y0, Y1
 	VBROADCASTSD constants<>+288(SB), Y2
@@ -2099,42 +2709,85 @@ done41:
 	VFMADD231PD  Y1, Y3, Y4
 	VPSLLQ       $0x34, Y2, Y1
 	VMULPD       Y1, Y4, Y1
-	VMASKMOVPD   Y1, Y0, (SI)(R8*1)
-	VMOVUPS      (R9), Y2
-	VADDPD       Y1, Y2, Y1
-	VMOVUPS      Y1, (R9)
-	MOVQ         srcStride+16(FP), R12
-	SHLQ         $0x03, R12
-	ADDQ         R12, DX
-	MOVQ         dstStride+56(FP), R12
-	SHLQ         $0x03, R12
-	ADDQ         R12, SI
-	MOVQ         aheadStride+80(FP), R12
-	SHLQ         $0x03, R12
-	ADDQ         R12, DI
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JLT          loop40
+	VMOVMSKPD    Y0, R12
+	CMPQ         R12, $+15
+	JLT          skip76
+	VMOVUPS      Y1, (SI)(R8*1)
+	JMP          done75
 
-skip39:
-	VMOVUPS    (R9), Y1
-	MOVQ       sums+64(FP), DX
-	VMASKMOVPD Y1, Y0, (DX)(R8*1)
+skip76:
+	CMPQ         R12, $+3
+	JLT          skip78
+	VMOVUPS      X1, (SI)(R8*1)
+	CMPQ         R12, $+7
+	JLT          skip79
+	VEXTRACTF128 $0x01, Y1, X2
+	VMOVSD       X2, 16(SI)(R8*1)
 
-skip38:
+skip79:
+	JMP done77
+
+skip78:
+	VMOVSD X1, (SI)(R8*1)
+
+done77:
+done75:
+	VMOVUPS (R9), Y2
+	VADDPD  Y1, Y2, Y1
+	VMOVUPS Y1, (R9)
+	MOVQ    srcStride+16(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R12, DX
+	MOVQ    dstStride+56(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R12, SI
+	MOVQ    aheadStride+80(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R12, DI
+	ADDQ    $+8, R10
+	CMPQ    R10, R11
+	JLT     loop70
+
+skip69:
+	VMOVUPS   (R9), Y1
+	MOVQ      sums+64(FP), DX
+	VMOVMSKPD Y0, SI
+	CMPQ      SI, $+15
+	JLT       skip81
+	VMOVUPS   Y1, (DX)(R8*1)
+	JMP       done80
+
+skip81:
+	CMPQ         SI, $+3
+	JLT          skip83
+	VMOVUPS      X1, (DX)(R8*1)
+	CMPQ         SI, $+7
+	JLT          skip84
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(DX)(R8*1)
+
+skip84:
+	JMP done82
+
+skip83:
+	VMOVSD X1, (DX)(R8*1)
+
+done82:
+done80:
+skip68:
 done1:
 	CMPQ AX, BX
-	JGE  skip45
+	JGE  skip85
 
-loop46:
+loop86:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop46
+	JLT      loop86
 
-skip45:
+skip85:
 	VZEROUPPER
 	RET
 
@@ -2160,17 +2813,17 @@ TEXT ·expSumAVX2F32(SB), NOSPLIT, $288-112
 
 loop4:
 	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, R10
-	MOVQ   n+32(FP), R11
-	SHLQ   $0x02, R11
-	MOVQ   R11, R12
+	MOVQ   n+32(FP), R10
+	SHLQ   $0x02, R10
+	MOVQ   $+0, R11
+	MOVQ   R10, R12
 	SUBQ   $+128, R12
-	CMPQ   R10, R12
+	CMPQ   R11, R12
 	JGT    skip5
 
 loop6:
-	PREFETCHT0 (DI)(R10*1)
-	PREFETCHT0 64(DI)(R10*1)
+	PREFETCHT0 (DI)(R11*1)
+	PREFETCHT0 64(DI)(R11*1)
 	MOVQ       AX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, BX
@@ -2205,10 +2858,10 @@ done7:
 	VBROADCASTSS (R13)(R8*1), Y1
 	VBROADCASTSS constants<>+424(SB), Y2
 	VMAXPS       Y1, Y2, Y1
-	VMOVUPS      (DX)(R10*1), Y2
-	VMOVUPS      32(DX)(R10*1), Y3
-	VMOVUPS      64(DX)(R10*1), Y4
-	VMOVUPS      96(DX)(R10*1), Y5
+	VMOVUPS      (DX)(R11*1), Y2
+	VMOVUPS      32(DX)(R11*1), Y3
+	VMOVUPS      64(DX)(R11*1), Y4
+	VMOVUPS      96(DX)(R11*1), Y5
 	VSUBPS       Y1, Y2, Y2
 	VSUBPS       Y1, Y3, Y3
 	VSUBPS       Y1, Y4, Y4
@@ -2283,124 +2936,61 @@ done7:
 	VMULPS       Y2, Y12, Y2
 	VMULPS       Y3, Y13, Y3
 	VMULPS       Y4, Y6, Y4
-	VMOVUPS      Y1, (SI)(R10*1)
-	VMOVUPS      Y2, 32(SI)(R10*1)
-	VMOVUPS      Y3, 64(SI)(R10*1)
-	VMOVUPS      Y4, 96(SI)(R10*1)
+	VMOVUPS      Y1, (SI)(R11*1)
+	VMOVUPS      Y2, 32(SI)(R11*1)
+	VMOVUPS      Y3, 64(SI)(R11*1)
+	VMOVUPS      Y4, 96(SI)(R11*1)
 	VADDPS       Y3, Y1, Y1
 	VADDPS       Y4, Y2, Y2
 	VADDPS       Y2, Y1, Y1
 	VADDPS       Y1, Y0, Y0
-	ADDQ         $+128, R10
-	CMPQ         R10, R12
+	ADDQ         $+128, R11
+	CMPQ         R11, R12
 	JLE          loop6
 
 skip5:
-	MOVQ R11, R12
-	SUBQ $+32, R12
-	CMPQ R10, R12
-	JGT  skip11
-
-loop12:
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+32, R13
-	CMPQ       R13, BX
-	JGT        skip14
-	VMOVUPS    (CX), Y1
-	VMOVNTPS   Y1, (AX)
-	ADDQ       $+32, AX
-	ADDQ       $+32, CX
-	JMP        done13
-
-skip14:
-	CMPQ AX, BX
-	JGE  skip15
-
-loop16:
-	VMOVUPS  (CX), Y1
-	VMOVNTPS Y1, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop16
-
-skip15:
-done13:
-	MOVQ         peaks+40(FP), R13
-	VBROADCASTSS (R13)(R8*1), Y1
-	VBROADCASTSS constants<>+424(SB), Y2
-	VMAXPS       Y1, Y2, Y1
-	VMOVUPS      (DX)(R10*1), Y2
-	VSUBPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+428(SB), Y2
-	VMAXPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+432(SB), Y2
-	VBROADCASTSS constants<>+436(SB), Y3
-	VFMADD213PS  Y3, Y1, Y2
-	VSUBPS       Y3, Y2, Y3
-	VBROADCASTSS constants<>+440(SB), Y4
-	VBROADCASTSS constants<>+444(SB), Y5
-	VFNMADD231PS Y5, Y3, Y1
-	VFNMADD231PS Y4, Y3, Y1
-	VBROADCASTSS constants<>+448(SB), Y3
-	VBROADCASTSS constants<>+452(SB), Y4
-	VFMADD231PS  Y1, Y3, Y4
-	VBROADCASTSS constants<>+456(SB), Y3
-	VFMADD231PS  Y1, Y4, Y3
-	VBROADCASTSS constants<>+460(SB), Y4
-	VFMADD231PS  Y1, Y3, Y4
-	VBROADCASTSS constants<>+464(SB), Y3
-	VFMADD231PS  Y1, Y4, Y3
-	VBROADCASTSS constants<>+468(SB), Y4
-	VFMADD231PS  Y1, Y3, Y4
-	VBROADCASTSS constants<>+468(SB), Y3
-	VFMADD231PS  Y1, Y4, Y3
-	VPSLLD       $0x17, Y2, Y1
-	VMULPS       Y1, Y3, Y1
-	VMOVUPS      Y1, (SI)(R10*1)
-	VADDPS       Y1, Y0, Y0
-	ADDQ         $+32, R10
-	CMPQ         R10, R12
-	JLE          loop12
-
-skip11:
-	CMPQ       R10, R11
-	JGE        skip17
-	SUBQ       R10, R11
+	CMPQ       R11, R10
+	JGE        skip11
+	SUBQ       R11, R10
+	MOVQ       R10, R12
+	SUBQ       $+1, R12
+	SHRQ       $0x05, R12
+	CMPQ       R12, $+0
+	JNE        skip13
+	SUBQ       $+0, R10
 	LEAQ       constants<>+224(SB), R12
-	SUBQ       R11, R12
+	SUBQ       R10, R12
 	VMOVUPS    (R12), Y1
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R11
-	ADDQ       $+32, R11
-	CMPQ       R11, BX
-	JGT        skip19
+	PREFETCHT0 (DI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+32, R10
+	CMPQ       R10, BX
+	JGT        skip15
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done18
+	JMP        done14
 
-skip19:
+skip15:
 	CMPQ AX, BX
-	JGE  skip20
+	JGE  skip16
 
-loop21:
+loop17:
 	VMOVUPS  (CX), Y2
 	VMOVNTPS Y2, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop21
+	JLT      loop17
 
-skip20:
-done18:
-	MOVQ         peaks+40(FP), R11
-	VBROADCASTSS (R11)(R8*1), Y2
+skip16:
+done14:
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSS (R10)(R8*1), Y2
 	VBROADCASTSS constants<>+424(SB), Y3
 	VMAXPS       Y2, Y3, Y2
-	VMASKMOVPS   (DX)(R10*1), Y1, Y3
+	VMASKMOVPS   (DX)(R11*1), Y1, Y3
 	VSUBPS       Y2, Y3, Y2
 	VBROADCASTSS constants<>+428(SB), Y3
 	VMAXPS       Y2, Y3, Y2
@@ -2427,11 +3017,534 @@ done18:
 	VFMADD231PS  Y2, Y5, Y4
 	VPSLLD       $0x17, Y3, Y2
 	VMULPS       Y2, Y4, Y2
-	VMASKMOVPS   Y2, Y1, (SI)(R10*1)
-	VANDPS       Y2, Y1, Y1
-	VADDPS       Y1, Y0, Y0
+	VMOVMSKPS    Y1, R10
+	CMPQ         R10, $+255
+	JLT          skip19
+	VMOVUPS      Y2, (SI)(R11*1)
+	JMP          done18
 
-skip17:
+skip19:
+	CMPQ         R10, $+15
+	JLT          skip21
+	VMOVUPS      X2, (SI)(R11*1)
+	CMPQ         R10, $+31
+	JLT          skip22
+	VEXTRACTF128 $0x01, Y2, X3
+	CMPQ         R10, $+63
+	JLT          skip24
+	VMOVSD       X3, 16(SI)(R11*1)
+	CMPQ         R10, $+127
+	JLT          skip25
+	VMOVHLPS     X3, X3, X3
+	VMOVSS       X3, 24(SI)(R11*1)
+
+skip25:
+	JMP done23
+
+skip24:
+	VMOVSS X3, 16(SI)(R11*1)
+
+done23:
+skip22:
+	JMP done20
+
+skip21:
+	CMPQ     R10, $+3
+	JLT      skip27
+	VMOVSD   X2, (SI)(R11*1)
+	CMPQ     R10, $+7
+	JLT      skip28
+	VMOVHLPS X2, X2, X3
+	VMOVSS   X3, 8(SI)(R11*1)
+
+skip28:
+	JMP done26
+
+skip27:
+	VMOVSS X2, (SI)(R11*1)
+
+done26:
+done20:
+done18:
+	VANDPS Y2, Y1, Y1
+	VADDPS Y1, Y0, Y0
+	JMP    done12
+
+skip13:
+	CMPQ       R12, $+1
+	JNE        skip29
+	SUBQ       $+32, R10
+	LEAQ       constants<>+224(SB), R12
+	SUBQ       R10, R12
+	VMOVUPS    (R12), Y1
+	PREFETCHT0 (DI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip31
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	VMOVUPS    32(CX), Y2
+	VMOVNTPS   Y2, 32(AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done30
+
+skip31:
+	CMPQ AX, BX
+	JGE  skip32
+
+loop33:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop33
+
+skip32:
+done30:
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSS (R10)(R8*1), Y2
+	VBROADCASTSS constants<>+424(SB), Y3
+	VMAXPS       Y2, Y3, Y2
+	VMOVUPS      (DX)(R11*1), Y3
+	VMASKMOVPS   32(DX)(R11*1), Y1, Y4
+	VSUBPS       Y2, Y3, Y3
+	VSUBPS       Y2, Y4, Y2
+	VBROADCASTSS constants<>+428(SB), Y4
+	VMAXPS       Y3, Y4, Y3
+	VMAXPS       Y2, Y4, Y2
+	VBROADCASTSS constants<>+432(SB), Y4
+	VBROADCASTSS constants<>+436(SB), Y5
+	VMOVAPS      Y5, Y6
+	VFMADD231PS  Y4, Y3, Y6
+	VFMADD213PS  Y5, Y2, Y4
+	VSUBPS       Y5, Y6, Y7
+	VSUBPS       Y5, Y4, Y5
+	VBROADCASTSS constants<>+440(SB), Y8
+	VBROADCASTSS constants<>+444(SB), Y9
+	VFNMADD231PS Y9, Y7, Y3
+	VFNMADD231PS Y9, Y5, Y2
+	VFNMADD231PS Y8, Y7, Y3
+	VFNMADD231PS Y8, Y5, Y2
+	VBROADCASTSS constants<>+448(SB), Y5
+	VBROADCASTSS constants<>+452(SB), Y7
+	VMOVAPS      Y7, Y8
+	VFMADD231PS  Y3, Y5, Y8
+	VFMADD231PS  Y2, Y5, Y7
+	VBROADCASTSS constants<>+456(SB), Y5
+	VFMADD213PS  Y5, Y3, Y8
+	VFMADD231PS  Y2, Y7, Y5
+	VBROADCASTSS constants<>+460(SB), Y7
+	VFMADD213PS  Y7, Y3, Y8
+	VFMADD231PS  Y2, Y5, Y7
+	VBROADCASTSS constants<>+464(SB), Y5
+	VFMADD213PS  Y5, Y3, Y8
+	VFMADD231PS  Y2, Y7, Y5
+	VBROADCASTSS constants<>+468(SB), Y7
+	VFMADD213PS  Y7, Y3, Y8
+	VFMADD231PS  Y2, Y5, Y7
+	VBROADCASTSS constants<>+468(SB), Y5
+	VFMADD213PS  Y5, Y3, Y8
+	VFMADD231PS  Y2, Y7, Y5
+	VPSLLD       $0x17, Y6, Y2
+	VPSLLD       $0x17, Y4, Y3
+	VMULPS       Y2, Y8, Y2
+	VMULPS       Y3, Y5, Y3
+	VMOVUPS      Y2, (SI)(R11*1)
+	VMOVMSKPS    Y1, R10
+	CMPQ         R10, $+255
+	JLT          skip35
+	VMOVUPS      Y3, 32(SI)(R11*1)
+	JMP          done34
+
+skip35:
+	CMPQ         R10, $+15
+	JLT          skip37
+	VMOVUPS      X3, 32(SI)(R11*1)
+	CMPQ         R10, $+31
+	JLT          skip38
+	VEXTRACTF128 $0x01, Y3, X4
+	CMPQ         R10, $+63
+	JLT          skip40
+	VMOVSD       X4, 48(SI)(R11*1)
+	CMPQ         R10, $+127
+	JLT          skip41
+	VMOVHLPS     X4, X4, X4
+	VMOVSS       X4, 56(SI)(R11*1)
+
+skip41:
+	JMP done39
+
+skip40:
+	VMOVSS X4, 48(SI)(R11*1)
+
+done39:
+skip38:
+	JMP done36
+
+skip37:
+	CMPQ     R10, $+3
+	JLT      skip43
+	VMOVSD   X3, 32(SI)(R11*1)
+	CMPQ     R10, $+7
+	JLT      skip44
+	VMOVHLPS X3, X3, X4
+	VMOVSS   X4, 40(SI)(R11*1)
+
+skip44:
+	JMP done42
+
+skip43:
+	VMOVSS X3, 32(SI)(R11*1)
+
+done42:
+done36:
+done34:
+	VANDPS Y3, Y1, Y1
+	VADDPS Y1, Y2, Y1
+	VADDPS Y1, Y0, Y0
+	JMP    done12
+
+skip29:
+	CMPQ       R12, $+2
+	JNE        skip45
+	SUBQ       $+64, R10
+	LEAQ       constants<>+224(SB), R12
+	SUBQ       R10, R12
+	VMOVUPS    (R12), Y1
+	PREFETCHT0 (DI)(R11*1)
+	PREFETCHT0 64(DI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+96, R10
+	CMPQ       R10, BX
+	JGT        skip47
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	VMOVUPS    32(CX), Y2
+	VMOVNTPS   Y2, 32(AX)
+	VMOVUPS    64(CX), Y2
+	VMOVNTPS   Y2, 64(AX)
+	ADDQ       $+96, AX
+	ADDQ       $+96, CX
+	JMP        done46
+
+skip47:
+	CMPQ AX, BX
+	JGE  skip48
+
+loop49:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop49
+
+skip48:
+done46:
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSS (R10)(R8*1), Y2
+	VBROADCASTSS constants<>+424(SB), Y3
+	VMAXPS       Y2, Y3, Y2
+	VMOVUPS      (DX)(R11*1), Y3
+	VMOVUPS      32(DX)(R11*1), Y4
+	VMASKMOVPS   64(DX)(R11*1), Y1, Y5
+	VSUBPS       Y2, Y3, Y3
+	VSUBPS       Y2, Y4, Y4
+	VSUBPS       Y2, Y5, Y2
+	VBROADCASTSS constants<>+428(SB), Y5
+	VMAXPS       Y3, Y5, Y3
+	VMAXPS       Y4, Y5, Y4
+	VMAXPS       Y2, Y5, Y2
+	VBROADCASTSS constants<>+432(SB), Y5
+	VBROADCASTSS constants<>+436(SB), Y6
+	VMOVAPS      Y6, Y7
+	VFMADD231PS  Y5, Y3, Y7
+	VMOVAPS      Y6, Y8
+	VFMADD231PS  Y5, Y4, Y8
+	VFMADD213PS  Y6, Y2, Y5
+	VSUBPS       Y6, Y7, Y9
+	VSUBPS       Y6, Y8, Y10
+	VSUBPS       Y6, Y5, Y6
+	VBROADCASTSS constants<>+440(SB), Y11
+	VBROADCASTSS constants<>+444(SB), Y12
+	VFNMADD231PS Y12, Y9, Y3
+	VFNMADD231PS Y12, Y10, Y4
+	VFNMADD231PS Y12, Y6, Y2
+	VFNMADD231PS Y11, Y9, Y3
+	VFNMADD231PS Y11, Y10, Y4
+	VFNMADD231PS Y11, Y6, Y2
+	VBROADCASTSS constants<>+448(SB), Y6
+	VBROADCASTSS constants<>+452(SB), Y9
+	VMOVAPS      Y9, Y10
+	VFMADD231PS  Y3, Y6, Y10
+	VMOVAPS      Y9, Y11
+	VFMADD231PS  Y4, Y6, Y11
+	VFMADD231PS  Y2, Y6, Y9
+	VBROADCASTSS constants<>+456(SB), Y6
+	VFMADD213PS  Y6, Y3, Y10
+	VFMADD213PS  Y6, Y4, Y11
+	VFMADD231PS  Y2, Y9, Y6
+	VBROADCASTSS constants<>+460(SB), Y9
+	VFMADD213PS  Y9, Y3, Y10
+	VFMADD213PS  Y9, Y4, Y11
+	VFMADD231PS  Y2, Y6, Y9
+	VBROADCASTSS constants<>+464(SB), Y6
+	VFMADD213PS  Y6, Y3, Y10
+	VFMADD213PS  Y6, Y4, Y11
+	VFMADD231PS  Y2, Y9, Y6
+	VBROADCASTSS constants<>+468(SB), Y9
+	VFMADD213PS  Y9, Y3, Y10
+	VFMADD213PS  Y9, Y4, Y11
+	VFMADD231PS  Y2, Y6, Y9
+	VBROADCASTSS constants<>+468(SB), Y6
+	VFMADD213PS  Y6, Y3, Y10
+	VFMADD213PS  Y6, Y4, Y11
+	VFMADD231PS  Y2, Y9, Y6
+	VPSLLD       $0x17, Y7, Y2
+	VPSLLD       $0x17, Y8, Y3
+	VPSLLD       $0x17, Y5, Y4
+	VMULPS       Y2, Y10, Y2
+	VMULPS       Y3, Y11, Y3
+	VMULPS       Y4, Y6, Y4
+	VMOVUPS      Y2, (SI)(R11*1)
+	VMOVUPS      Y3, 32(SI)(R11*1)
+	VMOVMSKPS    Y1, R10
+	CMPQ         R10, $+255
+	JLT          skip51
+	VMOVUPS      Y4, 64(SI)(R11*1)
+	JMP          done50
+
+skip51:
+	CMPQ         R10, $+15
+	JLT          skip53
+	VMOVUPS      X4, 64(SI)(R11*1)
+	CMPQ         R10, $+31
+	JLT          skip54
+	VEXTRACTF128 $0x01, Y4, X5
+	CMPQ         R10, $+63
+	JLT          skip56
+	VMOVSD       X5, 80(SI)(R11*1)
+	CMPQ         R10, $+127
+	JLT          skip57
+	VMOVHLPS     X5, X5, X5
+	VMOVSS       X5, 88(SI)(R11*1)
+
+skip57:
+	JMP done55
+
+skip56:
+	VMOVSS X5, 80(SI)(R11*1)
+
+done55:
+skip54:
+	JMP done52
+
+skip53:
+	CMPQ     R10, $+3
+	JLT      skip59
+	VMOVSD   X4, 64(SI)(R11*1)
+	CMPQ     R10, $+7
+	JLT      skip60
+	VMOVHLPS X4, X4, X5
+	VMOVSS   X5, 72(SI)(R11*1)
+
+skip60:
+	JMP done58
+
+skip59:
+	VMOVSS X4, 64(SI)(R11*1)
+
+done58:
+done52:
+done50:
+	VANDPS Y4, Y1, Y1
+	VADDPS Y1, Y2, Y1
+	VADDPS Y3, Y1, Y1
+	VADDPS Y1, Y0, Y0
+	JMP    done12
+
+skip45:
+	SUBQ       $+96, R10
+	LEAQ       constants<>+224(SB), R12
+	SUBQ       R10, R12
+	VMOVUPS    (R12), Y1
+	PREFETCHT0 (DI)(R11*1)
+	PREFETCHT0 64(DI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+128, R10
+	CMPQ       R10, BX
+	JGT        skip62
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	VMOVUPS    32(CX), Y2
+	VMOVNTPS   Y2, 32(AX)
+	VMOVUPS    64(CX), Y2
+	VMOVNTPS   Y2, 64(AX)
+	VMOVUPS    96(CX), Y2
+	VMOVNTPS   Y2, 96(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+128, CX
+	JMP        done61
+
+skip62:
+	CMPQ AX, BX
+	JGE  skip63
+
+loop64:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop64
+
+skip63:
+done61:
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSS (R10)(R8*1), Y2
+	VBROADCASTSS constants<>+424(SB), Y3
+	VMAXPS       Y2, Y3, Y2
+	VMOVUPS      (DX)(R11*1), Y3
+	VMOVUPS      32(DX)(R11*1), Y4
+	VMOVUPS      64(DX)(R11*1), Y5
+	VMASKMOVPS   96(DX)(R11*1), Y1, Y6
+	VSUBPS       Y2, Y3, Y3
+	VSUBPS       Y2, Y4, Y4
+	VSUBPS       Y2, Y5, Y5
+	VSUBPS       Y2, Y6, Y2
+	VBROADCASTSS constants<>+428(SB), Y6
+	VMAXPS       Y3, Y6, Y3
+	VMAXPS       Y4, Y6, Y4
+	VMAXPS       Y5, Y6, Y5
+	VMAXPS       Y2, Y6, Y2
+	VBROADCASTSS constants<>+432(SB), Y6
+	VBROADCASTSS constants<>+436(SB), Y7
+	VMOVAPS      Y7, Y8
+	VFMADD231PS  Y6, Y3, Y8
+	VMOVAPS      Y7, Y9
+	VFMADD231PS  Y6, Y4, Y9
+	VMOVAPS      Y7, Y10
+	VFMADD231PS  Y6, Y5, Y10
+	VFMADD213PS  Y7, Y2, Y6
+	VSUBPS       Y7, Y8, Y11
+	VSUBPS       Y7, Y9, Y12
+	VSUBPS       Y7, Y10, Y13
+	VSUBPS       Y7, Y6, Y7
+	VBROADCASTSS constants<>+440(SB), Y14
+	VBROADCASTSS constants<>+444(SB), Y15
+	VFNMADD231PS Y15, Y11, Y3
+	VFNMADD231PS Y15, Y12, Y4
+	VFNMADD231PS Y15, Y13, Y5
+	VFNMADD231PS Y15, Y7, Y2
+	VFNMADD231PS Y14, Y11, Y3
+	VFNMADD231PS Y14, Y12, Y4
+	VFNMADD231PS Y14, Y13, Y5
+	VFNMADD231PS Y14, Y7, Y2
+	VBROADCASTSS constants<>+448(SB), Y7
+	VBROADCASTSS constants<>+452(SB), Y11
+	VMOVAPS      Y11, Y12
+	VFMADD231PS  Y3, Y7, Y12
+	VMOVAPS      Y11, Y13
+	VFMADD231PS  Y4, Y7, Y13
+	VMOVAPS      Y11, Y14
+	VFMADD231PS  Y5, Y7, Y14
+	VFMADD231PS  Y2, Y7, Y11
+	VBROADCASTSS constants<>+456(SB), Y7
+	VFMADD213PS  Y7, Y3, Y12
+	VFMADD213PS  Y7, Y4, Y13
+	VFMADD213PS  Y7, Y5, Y14
+	VFMADD231PS  Y2, Y11, Y7
+	VBROADCASTSS constants<>+460(SB), Y11
+	VFMADD213PS  Y11, Y3, Y12
+	VFMADD213PS  Y11, Y4, Y13
+	VFMADD213PS  Y11, Y5, Y14
+	VFMADD231PS  Y2, Y7, Y11
+	VBROADCASTSS constants<>+464(SB), Y7
+	VFMADD213PS  Y7, Y3, Y12
+	VFMADD213PS  Y7, Y4, Y13
+	VFMADD213PS  Y7, Y5, Y14
+	VFMADD231PS  Y2, Y11, Y7
+	VBROADCASTSS constants<>+468(SB), Y11
+	VFMADD213PS  Y11, Y3, Y12
+	VFMADD213PS  Y11, Y4, Y13
+	VFMADD213PS  Y11, Y5, Y14
+	VFMADD231PS  Y2, Y7, Y11
+	VBROADCASTSS constants<>+468(SB), Y7
+	VFMADD213PS  Y7, Y3, Y12
+	VFMADD213PS  Y7, Y4, Y13
+	VFMADD213PS  Y7, Y5, Y14
+	VFMADD231PS  Y2, Y11, Y7
+	VPSLLD       $0x17, Y8, Y2
+	VPSLLD       $0x17, Y9, Y3
+	VPSLLD       $0x17, Y10, Y4
+	VPSLLD       $0x17, Y6, Y5
+	VMULPS       Y2, Y12, Y2
+	VMULPS       Y3, Y13, Y3
+	VMULPS       Y4, Y14, Y4
+	VMULPS       Y5, Y7, Y5
+	VMOVUPS      Y2, (SI)(R11*1)
+	VMOVUPS      Y3, 32(SI)(R11*1)
+	VMOVUPS      Y4, 64(SI)(R11*1)
+	VMOVMSKPS    Y1, R10
+	CMPQ         R10, $+255
+	JLT          skip66
+	VMOVUPS      Y5, 96(SI)(R11*1)
+	JMP          done65
+
+skip66:
+	CMPQ         R10, $+15
+	JLT          skip68
+	VMOVUPS      X5, 96(SI)(R11*1)
+	CMPQ         R10, $+31
+	JLT          skip69
+	VEXTRACTF128 $0x01, Y5, X6
+	CMPQ         R10, $+63
+	JLT          skip71
+	VMOVSD       X6, 112(SI)(R11*1)
+	CMPQ         R10, $+127
+	JLT          skip72
+	VMOVHLPS     X6, X6, X6
+	VMOVSS       X6, 120(SI)(R11*1)
+
+skip72:
+	JMP done70
+
+skip71:
+	VMOVSS X6, 112(SI)(R11*1)
+
+done70:
+skip69:
+	JMP done67
+
+skip68:
+	CMPQ     R10, $+3
+	JLT      skip74
+	VMOVSD   X5, 96(SI)(R11*1)
+	CMPQ     R10, $+7
+	JLT      skip75
+	VMOVHLPS X5, X5, X6
+	VMOVSS   X6, 104(SI)(R11*1)
+
+skip75:
+	JMP done73
+
+skip74:
+	VMOVSS X5, 96(SI)(R11*1)
+
+done73:
+done67:
+done65:
+	VANDPS Y5, Y1, Y1
+	VADDPS Y4, Y2, Y2
+	VADDPS Y1, Y3, Y1
+	VADDPS Y1, Y2, Y1
+	VADDPS Y1, Y0, Y0
+
+done12:
+skip11:
 	VSHUFPS    $0x88, Y0, Y0, Y1
 	VSHUFPS    $0xdd, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
@@ -2467,9 +3580,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+128, R10
 	CMPQ R8, R10
-	JGT  skip22
+	JGT  skip76
 
-loop23:
+loop77:
 	LEAQ    local-128(SP), DX
 	MOVQ    DX, R11
 	ANDQ    $-32, R11
@@ -2488,15 +3601,15 @@ loop23:
 	MOVQ    m+24(FP), R13
 	SHLQ    $0x02, R13
 	CMPQ    R12, R13
-	JGE     skip24
+	JGE     skip78
 
-loop25:
+loop79:
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
 	MOVQ       AX, R14
 	ADDQ       $+128, R14
 	CMPQ       R14, BX
-	JGT        skip27
+	JGT        skip81
 	VMOVUPS    (CX), Y0
 	VMOVNTPS   Y0, (AX)
 	VMOVUPS    32(CX), Y0
@@ -2507,22 +3620,22 @@ loop25:
 	VMOVNTPS   Y0, 96(AX)
 	ADDQ       $+128, AX
 	ADDQ       $+128, CX
-	JMP        done26
+	JMP        done80
 
-skip27:
+skip81:
 	CMPQ AX, BX
-	JGE  skip28
+	JGE  skip82
 
-loop29:
+loop83:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop29
+	JLT      loop83
 
-skip28:
-done26:
+skip82:
+done80:
 	MOVQ         peaks+40(FP), R14
 	VMOVUPS      (R14)(R8*1), Y0
 	VMOVUPS      32(R14)(R8*1), Y1
@@ -2638,9 +3751,9 @@ done26:
 	ADDQ         R14, DI
 	ADDQ         $+4, R12
 	CMPQ         R12, R13
-	JLT          loop25
+	JLT          loop79
 
-skip24:
+skip78:
 	VMOVUPS (R11), Y0
 	VMOVUPS 32(R11), Y1
 	VMOVUPS 64(R11), Y2
@@ -2652,15 +3765,15 @@ skip24:
 	VMOVUPS Y3, 96(DX)(R8*1)
 	ADDQ    $+128, R8
 	CMPQ    R8, R10
-	JLE     loop23
+	JLE     loop77
 
-skip22:
+skip76:
 	MOVQ R9, R10
 	SUBQ $+32, R10
 	CMPQ R8, R10
-	JGT  skip30
+	JGT  skip84
 
-loop31:
+loop85:
 	LEAQ    local-192(SP), DX
 	MOVQ    DX, R11
 	ANDQ    $-32, R11
@@ -2673,34 +3786,34 @@ loop31:
 	MOVQ    m+24(FP), R13
 	SHLQ    $0x02, R13
 	CMPQ    R12, R13
-	JGE     skip32
+	JGE     skip86
 
-loop33:
+loop87:
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R14
 	ADDQ       $+32, R14
 	CMPQ       R14, BX
-	JGT        skip35
+	JGT        skip89
 	VMOVUPS    (CX), Y0
 	VMOVNTPS   Y0, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done34
+	JMP        done88
 
-skip35:
+skip89:
 	CMPQ AX, BX
-	JGE  skip36
+	JGE  skip90
 
-loop37:
+loop91:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop37
+	JLT      loop91
 
-skip36:
-done34:
+skip90:
+done88:
 	MOVQ         peaks+40(FP), R14
 	VMOVUPS      (R14)(R8*1), Y0
 	VBROADCASTSS constants<>+424(SB), Y1
@@ -2747,19 +3860,19 @@ done34:
 	ADDQ         R14, DI
 	ADDQ         $+4, R12
 	CMPQ         R12, R13
-	JLT          loop33
+	JLT          loop87
 
-skip32:
+skip86:
 	VMOVUPS (R11), Y0
 	MOVQ    sums+64(FP), DX
 	VMOVUPS Y0, (DX)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, R10
-	JLE     loop31
+	JLE     loop85
 
-skip30:
+skip84:
 	CMPQ    R8, R9
-	JGE     skip38
+	JGE     skip92
 	SUBQ    R8, R9
 	LEAQ    constants<>+224(SB), DX
 	SUBQ    R9, DX
@@ -2776,34 +3889,34 @@ skip30:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x02, R11
 	CMPQ    R10, R11
-	JGE     skip39
+	JGE     skip93
 
-loop40:
+loop94:
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R12
 	ADDQ       $+32, R12
 	CMPQ       R12, BX
-	JGT        skip42
+	JGT        skip96
 	VMOVUPS    (CX), Y1
 	VMOVNTPS   Y1, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done41
+	JMP        done95
 
-skip42:
+skip96:
 	CMPQ AX, BX
-	JGE  skip43
+	JGE  skip97
 
-loop44:
+loop98:
 	VMOVUPS  (CX), Y1
 	VMOVNTPS Y1, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop44
+	JLT      loop98
 
-skip43:
-done41:
+skip97:
+done95:
 	MOVQ         peaks+40(FP), R12
 	VMASKMOVPS   (R12)(R8*1), Y0, Y1
 	VBROADCASTSS constants<>+424(SB), Y2
@@ -2835,47 +3948,142 @@ done41:
 	VFMADD231PS  Y1, Y4, Y3
 	VPSLLD       $0x17, Y2, Y1
 	VMULPS       Y1, Y3, Y1
-	VMASKMOVPS   Y1, Y0, (SI)(R8*1)
-	VMOVUPS      (R9), Y2
-	VADDPS       Y1, Y2, Y1
-	VMOVUPS      Y1, (R9)
-	MOVQ         srcStride+16(FP), R12
-	SHLQ         $0x02, R12
-	ADDQ         R12, DX
-	MOVQ         dstStride+56(FP), R12
-	SHLQ         $0x02, R12
-	ADDQ         R12, SI
-	MOVQ         aheadStride+80(FP), R12
-	SHLQ         $0x02, R12
-	ADDQ         R12, DI
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JLT          loop40
+	VMOVMSKPS    Y0, R12
+	CMPQ         R12, $+255
+	JLT          skip100
+	VMOVUPS      Y1, (SI)(R8*1)
+	JMP          done99
 
-skip39:
-	VMOVUPS    (R9), Y1
-	MOVQ       sums+64(FP), DX
-	VMASKMOVPS Y1, Y0, (DX)(R8*1)
+skip100:
+	CMPQ         R12, $+15
+	JLT          skip102
+	VMOVUPS      X1, (SI)(R8*1)
+	CMPQ         R12, $+31
+	JLT          skip103
+	VEXTRACTF128 $0x01, Y1, X2
+	CMPQ         R12, $+63
+	JLT          skip105
+	VMOVSD       X2, 16(SI)(R8*1)
+	CMPQ         R12, $+127
+	JLT          skip106
+	VMOVHLPS     X2, X2, X2
+	VMOVSS       X2, 24(SI)(R8*1)
 
-skip38:
+skip106:
+	JMP done104
+
+skip105:
+	VMOVSS X2, 16(SI)(R8*1)
+
+done104:
+skip103:
+	JMP done101
+
+skip102:
+	CMPQ     R12, $+3
+	JLT      skip108
+	VMOVSD   X1, (SI)(R8*1)
+	CMPQ     R12, $+7
+	JLT      skip109
+	VMOVHLPS X1, X1, X2
+	VMOVSS   X2, 8(SI)(R8*1)
+
+skip109:
+	JMP done107
+
+skip108:
+	VMOVSS X1, (SI)(R8*1)
+
+done107:
+done101:
+done99:
+	VMOVUPS (R9), Y2
+	VADDPS  Y1, Y2, Y1
+	VMOVUPS Y1, (R9)
+	MOVQ    srcStride+16(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, DX
+	MOVQ    dstStride+56(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, SI
+	MOVQ    aheadStride+80(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, DI
+	ADDQ    $+4, R10
+	CMPQ    R10, R11
+	JLT     loop94
+
+skip93:
+	VMOVUPS   (R9), Y1
+	MOVQ      sums+64(FP), DX
+	VMOVMSKPS Y0, SI
+	CMPQ      SI, $+255
+	JLT       skip111
+	VMOVUPS   Y1, (DX)(R8*1)
+	JMP       done110
+
+skip111:
+	CMPQ         SI, $+15
+	JLT          skip113
+	VMOVUPS      X1, (DX)(R8*1)
+	CMPQ         SI, $+31
+	JLT          skip114
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         SI, $+63
+	JLT          skip116
+	VMOVSD       X0, 16(DX)(R8*1)
+	CMPQ         SI, $+127
+	JLT          skip117
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DX)(R8*1)
+
+skip117:
+	JMP done115
+
+skip116:
+	VMOVSS X0, 16(DX)(R8*1)
+
+done115:
+skip114:
+	JMP done112
+
+skip113:
+	CMPQ     SI, $+3
+	JLT      skip119
+	VMOVSD   X1, (DX)(R8*1)
+	CMPQ     SI, $+7
+	JLT      skip120
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(DX)(R8*1)
+
+skip120:
+	JMP done118
+
+skip119:
+	VMOVSS X1, (DX)(R8*1)
+
+done118:
+done112:
+done110:
+skip92:
 done1:
 	CMPQ AX, BX
-	JGE  skip45
+	JGE  skip121
 
-loop46:
+loop122:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop46
+	JLT      loop122
 
-skip45:
+skip121:
 	VZEROUPPER
 	RET
 
 // func expTailAVX2F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
-TEXT ·expTailAVX2F64(SB), NOSPLIT, $576-104
+TEXT ·expTailAVX2F64(SB), NOSPLIT, $512-104
 	MOVQ to+80(FP), AX
 	MOVQ from+88(FP), CX
 	MOVQ toLen+96(FP), DX
@@ -2896,19 +4104,19 @@ TEXT ·expTailAVX2F64(SB), NOSPLIT, $576-104
 loop4:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	MOVQ   $+0, R9
-	MOVQ   n+32(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   R10, R11
-	SUBQ   $+128, R11
-	CMPQ   R9, R11
+	MOVQ   n+32(FP), R9
+	SHLQ   $0x03, R9
+	MOVQ   $+0, R10
+	MOVQ   R9, R11
+	SUBQ   $+96, R11
+	CMPQ   R10, R11
 	JGT    skip5
 
 loop6:
-	PREFETCHT0 (SI)(R9*1)
-	PREFETCHT0 64(SI)(R9*1)
+	PREFETCHT0 (SI)(R10*1)
+	PREFETCHT0 64(SI)(R10*1)
 	MOVQ       AX, R12
-	ADDQ       $+128, R12
+	ADDQ       $+96, R12
 	CMPQ       R12, BX
 	JGT        skip8
 	VMOVUPS    (CX), Y2
@@ -2917,10 +4125,8 @@ loop6:
 	VMOVNTPS   Y2, 32(AX)
 	VMOVUPS    64(CX), Y2
 	VMOVNTPS   Y2, 64(AX)
-	VMOVUPS    96(CX), Y2
-	VMOVNTPS   Y2, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
+	ADDQ       $+96, AX
+	ADDQ       $+96, CX
 	JMP        done7
 
 skip8:
@@ -2937,252 +4143,149 @@ loop10:
 
 skip9:
 done7:
-	VMOVUPS      (DX)(R9*1), Y2
-	VMOVUPS      32(DX)(R9*1), Y3
-	VMOVUPS      64(DX)(R9*1), Y4
-	VMOVUPS      96(DX)(R9*1), Y5
+	VMOVUPS      (DX)(R10*1), Y2
+	VMOVUPS      32(DX)(R10*1), Y3
+	VMOVUPS      64(DX)(R10*1), Y4
 	MOVQ         peaks+40(FP), R12
-	VBROADCASTSD (R12)(DI*1), Y6
-	VCMPPD       $0x00, Y6, Y2, Y7
-	VCMPPD       $0x00, Y6, Y3, Y8
-	VCMPPD       $0x00, Y6, Y4, Y9
-	VCMPPD       $0x00, Y6, Y5, Y10
-	VSUBPD       Y6, Y2, Y2
-	VSUBPD       Y6, Y3, Y3
-	VSUBPD       Y6, Y4, Y4
-	VSUBPD       Y6, Y5, Y5
-	VBROADCASTSD constants<>+472(SB), Y6
-	VANDPD       Y6, Y7, Y11
-	VANDPD       Y6, Y8, Y12
-	VANDPD       Y6, Y9, Y13
-	VANDPD       Y6, Y10, Y6
-	VADDPD       Y13, Y11, Y11
-	VADDPD       Y6, Y12, Y6
-	VADDPD       Y6, Y11, Y6
-	VADDPD       Y6, Y0, Y0
-	VBROADCASTSD constants<>+256(SB), Y6
-	VBLENDVPD    Y7, Y6, Y2, Y2
-	VBLENDVPD    Y8, Y6, Y3, Y3
-	VBLENDVPD    Y9, Y6, Y4, Y4
-	VBLENDVPD    Y10, Y6, Y5, Y5
-	VBROADCASTSD constants<>+296(SB), Y6
-	VMAXPD       Y2, Y6, Y2
-	VMAXPD       Y3, Y6, Y3
-	VMAXPD       Y4, Y6, Y4
-	VMAXPD       Y5, Y6, Y5
-	VBROADCASTSD constants<>+304(SB), Y6
-	VBROADCASTSD constants<>+312(SB), Y7
-	VMOVAPS      Y7, Y8
-	VFMADD231PD  Y6, Y2, Y8
-	VMOVAPS      Y7, Y9
-	VFMADD231PD  Y6, Y3, Y9
-	VMOVAPS      Y7, Y10
-	VFMADD231PD  Y6, Y4, Y10
-	VFMADD213PD  Y7, Y5, Y6
-	VSUBPD       Y7, Y8, Y11
-	VSUBPD       Y7, Y9, Y12
-	VSUBPD       Y7, Y10, Y13
-	VSUBPD       Y7, Y6, Y7
-	VBROADCASTSD constants<>+320(SB), Y14
-	VBROADCASTSD constants<>+328(SB), Y15
-	VFNMADD231PD Y15, Y11, Y2
-	VFNMADD231PD Y15, Y12, Y3
-	VFNMADD231PD Y15, Y13, Y4
-	VFNMADD231PD Y15, Y7, Y5
-	VFNMADD231PD Y14, Y11, Y2
-	VFNMADD231PD Y14, Y12, Y3
-	VFNMADD231PD Y14, Y13, Y4
-	VFNMADD231PD Y14, Y7, Y5
-	VBROADCASTSD constants<>+336(SB), Y7
-	VBROADCASTSD constants<>+344(SB), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PD  Y2, Y7, Y12
-	VMOVAPS      Y11, Y13
-	VFMADD231PD  Y3, Y7, Y13
-	VMOVAPS      Y11, Y14
-	VFMADD231PD  Y4, Y7, Y14
-	VFMADD231PD  Y5, Y7, Y11
-	VBROADCASTSD constants<>+352(SB), Y7
-	VFMADD213PD  Y7, Y2, Y12
-	VFMADD213PD  Y7, Y3, Y13
-	VFMADD213PD  Y7, Y4, Y14
-	VFMADD231PD  Y5, Y11, Y7
-	VBROADCASTSD constants<>+360(SB), Y11
-	VFMADD213PD  Y11, Y2, Y12
-	VFMADD213PD  Y11, Y3, Y13
-	VFMADD213PD  Y11, Y4, Y14
-	VFMADD231PD  Y5, Y7, Y11
-	VBROADCASTSD constants<>+368(SB), Y7
-	VFMADD213PD  Y7, Y2, Y12
-	VFMADD213PD  Y7, Y3, Y13
-	VFMADD213PD  Y7, Y4, Y14
-	VFMADD231PD  Y5, Y11, Y7
-	VBROADCASTSD constants<>+376(SB), Y11
-	VFMADD213PD  Y11, Y2, Y12
-	VFMADD213PD  Y11, Y3, Y13
-	VFMADD213PD  Y11, Y4, Y14
-	VFMADD231PD  Y5, Y7, Y11
-	VBROADCASTSD constants<>+384(SB), Y7
-	VFMADD213PD  Y7, Y2, Y12
-	VFMADD213PD  Y7, Y3, Y13
-	VFMADD213PD  Y7, Y4, Y14
-	VFMADD231PD  Y5, Y11, Y7
-	VBROADCASTSD constants<>+392(SB), Y11
-	VFMADD213PD  Y11, Y2, Y12
-	VFMADD213PD  Y11, Y3, Y13
-	VFMADD213PD  Y11, Y4, Y14
-	VFMADD231PD  Y5, Y7, Y11
-	VBROADCASTSD constants<>+400(SB), Y7
-	VFMADD213PD  Y7, Y2, Y12
-	VFMADD213PD  Y7, Y3, Y13
-	VFMADD213PD  Y7, Y4, Y14
-	VFMADD231PD  Y5, Y11, Y7
-	VBROADCASTSD constants<>+408(SB), Y11
-	VFMADD213PD  Y11, Y2, Y12
-	VFMADD213PD  Y11, Y3, Y13
-	VFMADD213PD  Y11, Y4, Y14
-	VFMADD231PD  Y5, Y7, Y11
-	VBROADCASTSD constants<>+416(SB), Y7
-	VFMADD213PD  Y7, Y2, Y12
-	VFMADD213PD  Y7, Y3, Y13
-	VFMADD213PD  Y7, Y4, Y14
-	VFMADD231PD  Y5, Y11, Y7
-	VBROADCASTSD constants<>+416(SB), Y11
-	VFMADD213PD  Y11, Y2, Y12
-	VFMADD213PD  Y11, Y3, Y13
-	VFMADD213PD  Y11, Y4, Y14
-	VFMADD231PD  Y5, Y7, Y11
-	VPSLLQ       $0x34, Y8, Y2
-	VPSLLQ       $0x34, Y9, Y3
-	VPSLLQ       $0x34, Y10, Y4
-	VPSLLQ       $0x34, Y6, Y5
-	VMULPD       Y2, Y12, Y2
-	VMULPD       Y3, Y13, Y3
-	VMULPD       Y4, Y14, Y4
-	VMULPD       Y5, Y11, Y5
+	VBROADCASTSD (R12)(DI*1), Y5
+	VCMPPD       $0x00, Y5, Y2, Y6
+	VCMPPD       $0x00, Y5, Y3, Y7
+	VCMPPD       $0x00, Y5, Y4, Y8
+	VSUBPD       Y5, Y2, Y2
+	VSUBPD       Y5, Y3, Y3
+	VSUBPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+472(SB), Y5
+	VANDPD       Y5, Y6, Y9
+	VANDPD       Y5, Y7, Y10
+	VANDPD       Y5, Y8, Y5
+	VADDPD       Y5, Y9, Y5
+	VADDPD       Y10, Y5, Y5
+	VADDPD       Y5, Y0, Y0
+	VBROADCASTSD constants<>+256(SB), Y5
+	VBLENDVPD    Y6, Y5, Y2, Y2
+	VBLENDVPD    Y7, Y5, Y3, Y3
+	VBLENDVPD    Y8, Y5, Y4, Y4
+	VBROADCASTSD constants<>+296(SB), Y5
+	VMAXPD       Y2, Y5, Y2
+	VMAXPD       Y3, Y5, Y3
+	VMAXPD       Y4, Y5, Y4
+	VBROADCASTSD constants<>+304(SB), Y5
+	VBROADCASTSD constants<>+312(SB), Y6
+	VMOVAPS      Y6, Y7
+	VFMADD231PD  Y5, Y2, Y7
+	VMOVAPS      Y6, Y8
+	VFMADD231PD  Y5, Y3, Y8
+	VFMADD213PD  Y6, Y4, Y5
+	VSUBPD       Y6, Y7, Y9
+	VSUBPD       Y6, Y8, Y10
+	VSUBPD       Y6, Y5, Y6
+	VBROADCASTSD constants<>+320(SB), Y11
+	VBROADCASTSD constants<>+328(SB), Y12
+	VFNMADD231PD Y12, Y9, Y2
+	VFNMADD231PD Y12, Y10, Y3
+	VFNMADD231PD Y12, Y6, Y4
+	VFNMADD231PD Y11, Y9, Y2
+	VFNMADD231PD Y11, Y10, Y3
+	VFNMADD231PD Y11, Y6, Y4
+	VBROADCASTSD constants<>+336(SB), Y6
+	VBROADCASTSD constants<>+344(SB), Y9
+	VMOVAPS      Y9, Y10
+	VFMADD231PD  Y2, Y6, Y10
+	VMOVAPS      Y9, Y11
+	VFMADD231PD  Y3, Y6, Y11
+	VFMADD231PD  Y4, Y6, Y9
+	VBROADCASTSD constants<>+352(SB), Y6
+	VFMADD213PD  Y6, Y2, Y10
+	VFMADD213PD  Y6, Y3, Y11
+	VFMADD231PD  Y4, Y9, Y6
+	VBROADCASTSD constants<>+360(SB), Y9
+	VFMADD213PD  Y9, Y2, Y10
+	VFMADD213PD  Y9, Y3, Y11
+	VFMADD231PD  Y4, Y6, Y9
+	VBROADCASTSD constants<>+368(SB), Y6
+	VFMADD213PD  Y6, Y2, Y10
+	VFMADD213PD  Y6, Y3, Y11
+	VFMADD231PD  Y4, Y9, Y6
+	VBROADCASTSD constants<>+376(SB), Y9
+	VFMADD213PD  Y9, Y2, Y10
+	VFMADD213PD  Y9, Y3, Y11
+	VFMADD231PD  Y4, Y6, Y9
+	VBROADCASTSD constants<>+384(SB), Y6
+	VFMADD213PD  Y6, Y2, Y10
+	VFMADD213PD  Y6, Y3, Y11
+	VFMADD231PD  Y4, Y9, Y6
+	VBROADCASTSD constants<>+392(SB), Y9
+	VFMADD213PD  Y9, Y2, Y10
+	VFMADD213PD  Y9, Y3, Y11
+	VFMADD231PD  Y4, Y6, Y9
+	VBROADCASTSD constants<>+400(SB), Y6
+	VFMADD213PD  Y6, Y2, Y10
+	VFMADD213PD  Y6, Y3, Y11
+	VFMADD231PD  Y4, Y9, Y6
+	VBROADCASTSD constants<>+408(SB), Y9
+	VFMADD213PD  Y9, Y2, Y10
+	VFMADD213PD  Y9, Y3, Y11
+	VFMADD231PD  Y4, Y6, Y9
+	VBROADCASTSD constants<>+416(SB), Y6
+	VFMADD213PD  Y6, Y2, Y10
+	VFMADD213PD  Y6, Y3, Y11
+	VFMADD231PD  Y4, Y9, Y6
+	VBROADCASTSD constants<>+416(SB), Y9
+	VFMADD213PD  Y9, Y2, Y10
+	VFMADD213PD  Y9, Y3, Y11
+	VFMADD231PD  Y4, Y6, Y9
+	VPSLLQ       $0x34, Y7, Y2
+	VPSLLQ       $0x34, Y8, Y3
+	VPSLLQ       $0x34, Y5, Y4
+	VMULPD       Y2, Y10, Y2
+	VMULPD       Y3, Y11, Y3
+	VMULPD       Y4, Y9, Y4
 	VADDPD       Y4, Y2, Y2
-	VADDPD       Y5, Y3, Y3
 	VADDPD       Y3, Y2, Y2
 	VADDPD       Y2, Y1, Y1
-	ADDQ         $+128, R9
-	CMPQ         R9, R11
+	ADDQ         $+96, R10
+	CMPQ         R10, R11
 	JLE          loop6
 
 skip5:
-	MOVQ R10, R11
-	SUBQ $+32, R11
-	CMPQ R9, R11
-	JGT  skip11
-
-loop12:
-	PREFETCHT0 (SI)(R9*1)
-	MOVQ       AX, R12
-	ADDQ       $+32, R12
-	CMPQ       R12, BX
-	JGT        skip14
-	VMOVUPS    (CX), Y2
-	VMOVNTPS   Y2, (AX)
-	ADDQ       $+32, AX
-	ADDQ       $+32, CX
-	JMP        done13
-
-skip14:
-	CMPQ AX, BX
-	JGE  skip15
-
-loop16:
-	VMOVUPS  (CX), Y2
-	VMOVNTPS Y2, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop16
-
-skip15:
-done13:
-	VMOVUPS      (DX)(R9*1), Y2
-	MOVQ         peaks+40(FP), R12
-	VBROADCASTSD (R12)(DI*1), Y3
-	VCMPPD       $0x00, Y3, Y2, Y4
-	VSUBPD       Y3, Y2, Y2
-	VBROADCASTSD constants<>+472(SB), Y3
-	VANDPD       Y3, Y4, Y3
-	VADDPD       Y3, Y0, Y0
-	VBROADCASTSD constants<>+256(SB), Y3
-	VBLENDVPD    Y4, Y3, Y2, Y2
-	VBROADCASTSD constants<>+296(SB), Y3
-	VMAXPD       Y2, Y3, Y2
-	VBROADCASTSD constants<>+304(SB), Y3
-	VBROADCASTSD constants<>+312(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VSUBPD       Y4, Y3, Y4
-	VBROADCASTSD constants<>+320(SB), Y5
-	VBROADCASTSD constants<>+328(SB), Y6
-	VFNMADD231PD Y6, Y4, Y2
-	VFNMADD231PD Y5, Y4, Y2
-	VBROADCASTSD constants<>+336(SB), Y4
-	VBROADCASTSD constants<>+344(SB), Y5
-	VFMADD231PD  Y2, Y4, Y5
-	VBROADCASTSD constants<>+352(SB), Y4
-	VFMADD231PD  Y2, Y5, Y4
-	VBROADCASTSD constants<>+360(SB), Y5
-	VFMADD231PD  Y2, Y4, Y5
-	VBROADCASTSD constants<>+368(SB), Y4
-	VFMADD231PD  Y2, Y5, Y4
-	VBROADCASTSD constants<>+376(SB), Y5
-	VFMADD231PD  Y2, Y4, Y5
-	VBROADCASTSD constants<>+384(SB), Y4
-	VFMADD231PD  Y2, Y5, Y4
-	VBROADCASTSD constants<>+392(SB), Y5
-	VFMADD231PD  Y2, Y4, Y5
-	VBROADCASTSD constants<>+400(SB), Y4
-	VFMADD231PD  Y2, Y5, Y4
-	VBROADCASTSD constants<>+408(SB), Y5
-	VFMADD231PD  Y2, Y4, Y5
-	VBROADCASTSD constants<>+416(SB), Y4
-	VFMADD231PD  Y2, Y5, Y4
-	VBROADCASTSD constants<>+416(SB), Y5
-	VFMADD231PD  Y2, Y4, Y5
-	VPSLLQ       $0x34, Y3, Y2
-	VMULPD       Y2, Y5, Y2
-	VADDPD       Y2, Y1, Y1
-	ADDQ         $+32, R9
-	CMPQ         R9, R11
-	JLE          loop12
-
-skip11:
-	CMPQ       R9, R10
-	JGE        skip17
-	SUBQ       R9, R10
+	CMPQ       R10, R9
+	JGE        skip11
+	SUBQ       R10, R9
+	MOVQ       R9, R11
+	SUBQ       $+1, R11
+	SHRQ       $0x05, R11
+	CMPQ       R11, $+0
+	JNE        skip13
+	SUBQ       $+0, R9
 	LEAQ       constants<>+96(SB), R11
-	SUBQ       R10, R11
+	SUBQ       R9, R11
 	VMOVUPS    (R11), Y2
-	PREFETCHT0 (SI)(R9*1)
-	MOVQ       AX, R10
-	ADDQ       $+32, R10
-	CMPQ       R10, BX
-	JGT        skip19
+	PREFETCHT0 (SI)(R10*1)
+	MOVQ       AX, R9
+	ADDQ       $+32, R9
+	CMPQ       R9, BX
+	JGT        skip15
 	VMOVUPS    (CX), Y3
 	VMOVNTPS   Y3, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done18
+	JMP        done14
 
-skip19:
+skip15:
 	CMPQ AX, BX
-	JGE  skip20
+	JGE  skip16
 
-loop21:
+loop17:
 	VMOVUPS  (CX), Y3
 	VMOVNTPS Y3, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop21
+	JLT      loop17
 
-skip20:
-done18:
-	VMASKMOVPD   (DX)(R9*1), Y2, Y3
+skip16:
+done14:
+	VMASKMOVPD   (DX)(R10*1), Y2, Y3
 	MOVQ         peaks+40(FP), R9
 	VBROADCASTSD (R9)(DI*1), Y4
 	VCMPPD       $0x00, Y4, Y3, Y5
@@ -3230,8 +4333,259 @@ done18:
 	VMULPD       Y3, Y6, Y3
 	VANDPD       Y3, Y2, Y2
 	VADDPD       Y2, Y1, Y1
+	JMP          done12
 
-skip17:
+skip13:
+	CMPQ       R11, $+1
+	JNE        skip18
+	SUBQ       $+32, R9
+	LEAQ       constants<>+96(SB), R11
+	SUBQ       R9, R11
+	VMOVUPS    (R11), Y2
+	PREFETCHT0 (SI)(R10*1)
+	MOVQ       AX, R9
+	ADDQ       $+64, R9
+	CMPQ       R9, BX
+	JGT        skip20
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	VMOVUPS    32(CX), Y3
+	VMOVNTPS   Y3, 32(AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done19
+
+skip20:
+	CMPQ AX, BX
+	JGE  skip21
+
+loop22:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop22
+
+skip21:
+done19:
+	VMOVUPS      (DX)(R10*1), Y3
+	VMASKMOVPD   32(DX)(R10*1), Y2, Y4
+	MOVQ         peaks+40(FP), R9
+	VBROADCASTSD (R9)(DI*1), Y5
+	VCMPPD       $0x00, Y5, Y3, Y6
+	VCMPPD       $0x00, Y5, Y4, Y7
+	VSUBPD       Y5, Y3, Y3
+	VSUBPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+472(SB), Y5
+	VANDPD       Y5, Y6, Y8
+	VANDPD       Y5, Y7, Y5
+	VANDPD       Y5, Y2, Y5
+	VADDPD       Y5, Y8, Y5
+	VADDPD       Y5, Y0, Y0
+	VBROADCASTSD constants<>+256(SB), Y5
+	VBLENDVPD    Y6, Y5, Y3, Y3
+	VBLENDVPD    Y7, Y5, Y4, Y4
+	VBROADCASTSD constants<>+296(SB), Y5
+	VMAXPD       Y3, Y5, Y3
+	VMAXPD       Y4, Y5, Y4
+	VBROADCASTSD constants<>+304(SB), Y5
+	VBROADCASTSD constants<>+312(SB), Y6
+	VMOVAPS      Y6, Y7
+	VFMADD231PD  Y5, Y3, Y7
+	VFMADD213PD  Y6, Y4, Y5
+	VSUBPD       Y6, Y7, Y8
+	VSUBPD       Y6, Y5, Y6
+	VBROADCASTSD constants<>+320(SB), Y9
+	VBROADCASTSD constants<>+328(SB), Y10
+	VFNMADD231PD Y10, Y8, Y3
+	VFNMADD231PD Y10, Y6, Y4
+	VFNMADD231PD Y9, Y8, Y3
+	VFNMADD231PD Y9, Y6, Y4
+	VBROADCASTSD constants<>+336(SB), Y6
+	VBROADCASTSD constants<>+344(SB), Y8
+	VMOVAPS      Y8, Y9
+	VFMADD231PD  Y3, Y6, Y9
+	VFMADD231PD  Y4, Y6, Y8
+	VBROADCASTSD constants<>+352(SB), Y6
+	VFMADD213PD  Y6, Y3, Y9
+	VFMADD231PD  Y4, Y8, Y6
+	VBROADCASTSD constants<>+360(SB), Y8
+	VFMADD213PD  Y8, Y3, Y9
+	VFMADD231PD  Y4, Y6, Y8
+	VBROADCASTSD constants<>+368(SB), Y6
+	VFMADD213PD  Y6, Y3, Y9
+	VFMADD231PD  Y4, Y8, Y6
+	VBROADCASTSD constants<>+376(SB), Y8
+	VFMADD213PD  Y8, Y3, Y9
+	VFMADD231PD  Y4, Y6, Y8
+	VBROADCASTSD constants<>+384(SB), Y6
+	VFMADD213PD  Y6, Y3, Y9
+	VFMADD231PD  Y4, Y8, Y6
+	VBROADCASTSD constants<>+392(SB), Y8
+	VFMADD213PD  Y8, Y3, Y9
+	VFMADD231PD  Y4, Y6, Y8
+	VBROADCASTSD constants<>+400(SB), Y6
+	VFMADD213PD  Y6, Y3, Y9
+	VFMADD231PD  Y4, Y8, Y6
+	VBROADCASTSD constants<>+408(SB), Y8
+	VFMADD213PD  Y8, Y3, Y9
+	VFMADD231PD  Y4, Y6, Y8
+	VBROADCASTSD constants<>+416(SB), Y6
+	VFMADD213PD  Y6, Y3, Y9
+	VFMADD231PD  Y4, Y8, Y6
+	VBROADCASTSD constants<>+416(SB), Y8
+	VFMADD213PD  Y8, Y3, Y9
+	VFMADD231PD  Y4, Y6, Y8
+	VPSLLQ       $0x34, Y7, Y3
+	VPSLLQ       $0x34, Y5, Y4
+	VMULPD       Y3, Y9, Y3
+	VMULPD       Y4, Y8, Y4
+	VANDPD       Y4, Y2, Y2
+	VADDPD       Y2, Y3, Y2
+	VADDPD       Y2, Y1, Y1
+	JMP          done12
+
+skip18:
+	SUBQ       $+64, R9
+	LEAQ       constants<>+96(SB), R11
+	SUBQ       R9, R11
+	VMOVUPS    (R11), Y2
+	PREFETCHT0 (SI)(R10*1)
+	PREFETCHT0 64(SI)(R10*1)
+	MOVQ       AX, R9
+	ADDQ       $+96, R9
+	CMPQ       R9, BX
+	JGT        skip24
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	VMOVUPS    32(CX), Y3
+	VMOVNTPS   Y3, 32(AX)
+	VMOVUPS    64(CX), Y3
+	VMOVNTPS   Y3, 64(AX)
+	ADDQ       $+96, AX
+	ADDQ       $+96, CX
+	JMP        done23
+
+skip24:
+	CMPQ AX, BX
+	JGE  skip25
+
+loop26:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop26
+
+skip25:
+done23:
+	VMOVUPS      (DX)(R10*1), Y3
+	VMOVUPS      32(DX)(R10*1), Y4
+	VMASKMOVPD   64(DX)(R10*1), Y2, Y5
+	MOVQ         peaks+40(FP), R9
+	VBROADCASTSD (R9)(DI*1), Y6
+	VCMPPD       $0x00, Y6, Y3, Y7
+	VCMPPD       $0x00, Y6, Y4, Y8
+	VCMPPD       $0x00, Y6, Y5, Y9
+	VSUBPD       Y6, Y3, Y3
+	VSUBPD       Y6, Y4, Y4
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+472(SB), Y6
+	VANDPD       Y6, Y7, Y10
+	VANDPD       Y6, Y8, Y11
+	VANDPD       Y6, Y9, Y6
+	VANDPD       Y6, Y2, Y6
+	VADDPD       Y6, Y10, Y6
+	VADDPD       Y11, Y6, Y6
+	VADDPD       Y6, Y0, Y0
+	VBROADCASTSD constants<>+256(SB), Y6
+	VBLENDVPD    Y7, Y6, Y3, Y3
+	VBLENDVPD    Y8, Y6, Y4, Y4
+	VBLENDVPD    Y9, Y6, Y5, Y5
+	VBROADCASTSD constants<>+296(SB), Y6
+	VMAXPD       Y3, Y6, Y3
+	VMAXPD       Y4, Y6, Y4
+	VMAXPD       Y5, Y6, Y5
+	VBROADCASTSD constants<>+304(SB), Y6
+	VBROADCASTSD constants<>+312(SB), Y7
+	VMOVAPS      Y7, Y8
+	VFMADD231PD  Y6, Y3, Y8
+	VMOVAPS      Y7, Y9
+	VFMADD231PD  Y6, Y4, Y9
+	VFMADD213PD  Y7, Y5, Y6
+	VSUBPD       Y7, Y8, Y10
+	VSUBPD       Y7, Y9, Y11
+	VSUBPD       Y7, Y6, Y7
+	VBROADCASTSD constants<>+320(SB), Y12
+	VBROADCASTSD constants<>+328(SB), Y13
+	VFNMADD231PD Y13, Y10, Y3
+	VFNMADD231PD Y13, Y11, Y4
+	VFNMADD231PD Y13, Y7, Y5
+	VFNMADD231PD Y12, Y10, Y3
+	VFNMADD231PD Y12, Y11, Y4
+	VFNMADD231PD Y12, Y7, Y5
+	VBROADCASTSD constants<>+336(SB), Y7
+	VBROADCASTSD constants<>+344(SB), Y10
+	VMOVAPS      Y10, Y11
+	VFMADD231PD  Y3, Y7, Y11
+	VMOVAPS      Y10, Y12
+	VFMADD231PD  Y4, Y7, Y12
+	VFMADD231PD  Y5, Y7, Y10
+	VBROADCASTSD constants<>+352(SB), Y7
+	VFMADD213PD  Y7, Y3, Y11
+	VFMADD213PD  Y7, Y4, Y12
+	VFMADD231PD  Y5, Y10, Y7
+	VBROADCASTSD constants<>+360(SB), Y10
+	VFMADD213PD  Y10, Y3, Y11
+	VFMADD213PD  Y10, Y4, Y12
+	VFMADD231PD  Y5, Y7, Y10
+	VBROADCASTSD constants<>+368(SB), Y7
+	VFMADD213PD  Y7, Y3, Y11
+	VFMADD213PD  Y7, Y4, Y12
+	VFMADD231PD  Y5, Y10, Y7
+	VBROADCASTSD constants<>+376(SB), Y10
+	VFMADD213PD  Y10, Y3, Y11
+	VFMADD213PD  Y10, Y4, Y12
+	VFMADD231PD  Y5, Y7, Y10
+	VBROADCASTSD constants<>+384(SB), Y7
+	VFMADD213PD  Y7, Y3, Y11
+	VFMADD213PD  Y7, Y4, Y12
+	VFMADD231PD  Y5, Y10, Y7
+	VBROADCASTSD constants<>+392(SB), Y10
+	VFMADD213PD  Y10, Y3, Y11
+	VFMADD213PD  Y10, Y4, Y12
+	VFMADD231PD  Y5, Y7, Y10
+	VBROADCASTSD constants<>+400(SB), Y7
+	VFMADD213PD  Y7, Y3, Y11
+	VFMADD213PD  Y7, Y4, Y12
+	VFMADD231PD  Y5, Y10, Y7
+	VBROADCASTSD constants<>+408(SB), Y10
+	VFMADD213PD  Y10, Y3, Y11
+	VFMADD213PD  Y10, Y4, Y12
+	VFMADD231PD  Y5, Y7, Y10
+	VBROADCASTSD constants<>+416(SB), Y7
+	VFMADD213PD  Y7, Y3, Y11
+	VFMADD213PD  Y7, Y4, Y12
+	VFMADD231PD  Y5, Y10, Y7
+	VBROADCASTSD constants<>+416(SB), Y10
+	VFMADD213PD  Y10, Y3, Y11
+	VFMADD213PD  Y10, Y4, Y12
+	VFMADD231PD  Y5, Y7, Y10
+	VPSLLQ       $0x34, Y8, Y3
+	VPSLLQ       $0x34, Y9, Y4
+	VPSLLQ       $0x34, Y6, Y5
+	VMULPD       Y3, Y11, Y3
+	VMULPD       Y4, Y12, Y4
+	VMULPD       Y5, Y10, Y5
+	VANDPD       Y5, Y2, Y2
+	VADDPD       Y2, Y3, Y2
+	VADDPD       Y4, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+
+done12:
+skip11:
 	VUNPCKLPD  Y0, Y0, Y2
 	VUNPCKHPD  Y0, Y0, Y0
 	VADDPD     Y0, Y2, Y0
@@ -3267,210 +4621,175 @@ skip2:
 	MOVQ DX, R8
 	SHLQ $0x03, R8
 	MOVQ R8, R9
-	SUBQ $+128, R9
+	SUBQ $+96, R9
 	CMPQ DI, R9
-	JGT  skip22
+	JGT  skip27
 
-loop23:
-	LEAQ    local-128(SP), DX
+loop28:
+	LEAQ    local-96(SP), DX
 	MOVQ    DX, R10
 	ANDQ    $-32, R10
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
 	VMOVUPS Y0, (R10)
 	VMOVUPS Y1, 32(R10)
 	VMOVUPS Y2, 64(R10)
-	VMOVUPS Y3, 96(R10)
-	LEAQ    local-288(SP), DX
+	LEAQ    local-224(SP), DX
 	MOVQ    DX, R11
 	ANDQ    $-32, R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
 	VMOVUPS Y0, (R11)
 	VMOVUPS Y1, 32(R11)
 	VMOVUPS Y2, 64(R11)
-	VMOVUPS Y3, 96(R11)
 	MOVQ    src+8(FP), DX
 	MOVQ    ahead+64(FP), SI
 	MOVQ    $+0, R12
 	MOVQ    m+24(FP), R13
 	SHLQ    $0x03, R13
 	CMPQ    R12, R13
-	JGE     skip24
+	JGE     skip29
 
-loop25:
+loop30:
 	PREFETCHT0 (SI)(DI*1)
 	PREFETCHT0 64(SI)(DI*1)
 	MOVQ       AX, R14
-	ADDQ       $+128, R14
+	ADDQ       $+96, R14
 	CMPQ       R14, BX
-	JGT        skip27
+	JGT        skip32
 	VMOVUPS    (CX), Y0
 	VMOVNTPS   Y0, (AX)
 	VMOVUPS    32(CX), Y0
 	VMOVNTPS   Y0, 32(AX)
 	VMOVUPS    64(CX), Y0
 	VMOVNTPS   Y0, 64(AX)
-	VMOVUPS    96(CX), Y0
-	VMOVNTPS   Y0, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done26
+	ADDQ       $+96, AX
+	ADDQ       $+96, CX
+	JMP        done31
 
-skip27:
+skip32:
 	CMPQ AX, BX
-	JGE  skip28
+	JGE  skip33
 
-loop29:
+loop34:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop29
+	JLT      loop34
 
-skip28:
-done26:
+skip33:
+done31:
 	VMOVUPS      (DX)(DI*1), Y0
 	VMOVUPS      32(DX)(DI*1), Y1
 	VMOVUPS      64(DX)(DI*1), Y2
-	VMOVUPS      96(DX)(DI*1), Y3
 	MOVQ         peaks+40(FP), R14
-	VMOVUPS      (R14)(DI*1), Y4
-	VMOVUPS      32(R14)(DI*1), Y5
-	VMOVUPS      64(R14)(DI*1), Y6
-	VMOVUPS      96(R14)(DI*1), Y7
-	VCMPPD       $0x00, Y4, Y0, Y8
-	VCMPPD       $0x00, Y5, Y1, Y9
-	VCMPPD       $0x00, Y6, Y2, Y10
-	VCMPPD       $0x00, Y7, Y3, Y11
-	VSUBPD       Y4, Y0, Y0
-	VSUBPD       Y5, Y1, Y1
-	VSUBPD       Y6, Y2, Y2
-	VSUBPD       Y7, Y3, Y3
-	VBROADCASTSD constants<>+472(SB), Y4
-	VANDPD       Y4, Y8, Y5
-	VANDPD       Y4, Y9, Y6
-	VANDPD       Y4, Y10, Y7
-	VANDPD       Y4, Y11, Y4
-	VMOVUPS      (R10), Y12
-	VADDPD       Y5, Y12, Y5
-	VMOVUPS      Y5, (R10)
-	VMOVUPS      32(R10), Y5
-	VADDPD       Y6, Y5, Y5
-	VMOVUPS      Y5, 32(R10)
-	VMOVUPS      64(R10), Y5
-	VADDPD       Y7, Y5, Y5
-	VMOVUPS      Y5, 64(R10)
-	VMOVUPS      96(R10), Y5
-	VADDPD       Y4, Y5, Y4
-	VMOVUPS      Y4, 96(R10)
-	VBROADCASTSD constants<>+256(SB), Y4
-	VBLENDVPD    Y8, Y4, Y0, Y0
-	VBLENDVPD    Y9, Y4, Y1, Y1
-	VBLENDVPD    Y10, Y4, Y2, Y2
-	VBLENDVPD    Y11, Y4, Y3, Y3
-	VBROADCASTSD constants<>+296(SB), Y4
-	VMAXPD       Y0, Y4, Y0
-	VMAXPD       Y1, Y4, Y1
-	VMAXPD       Y2, Y4, Y2
-	VMAXPD       Y3, Y4, Y3
-	VBROADCASTSD constants<>+304(SB), Y4
-	VBROADCASTSD constants<>+312(SB), Y5
-	VMOVAPS      Y5, Y6
-	VFMADD231PD  Y4, Y0, Y6
-	VMOVAPS      Y5, Y7
-	VFMADD231PD  Y4, Y1, Y7
-	VMOVAPS      Y5, Y8
-	VFMADD231PD  Y4, Y2, Y8
-	VFMADD213PD  Y5, Y3, Y4
-	VSUBPD       Y5, Y6, Y9
-	VSUBPD       Y5, Y7, Y10
-	VSUBPD       Y5, Y8, Y11
-	VSUBPD       Y5, Y4, Y5
-	VBROADCASTSD constants<>+320(SB), Y12
-	VBROADCASTSD constants<>+328(SB), Y13
-	VFNMADD231PD Y13, Y9, Y0
-	VFNMADD231PD Y13, Y10, Y1
-	VFNMADD231PD Y13, Y11, Y2
-	VFNMADD231PD Y13, Y5, Y3
-	VFNMADD231PD Y12, Y9, Y0
-	VFNMADD231PD Y12, Y10, Y1
-	VFNMADD231PD Y12, Y11, Y2
-	VFNMADD231PD Y12, Y5, Y3
-	VBROADCASTSD constants<>+336(SB), Y5
-	VBROADCASTSD constants<>+344(SB), Y9
-	VMOVAPS      Y9, Y10
-	VFMADD231PD  Y0, Y5, Y10
-	VMOVAPS      Y9, Y11
-	VFMADD231PD  Y1, Y5, Y11
-	VMOVAPS      Y9, Y12
-	VFMADD231PD  Y2, Y5, Y12
-	VFMADD231PD  Y3, Y5, Y9
-	VBROADCASTSD constants<>+352(SB), Y5
-	VFMADD213PD  Y5, Y0, Y10
-	VFMADD213PD  Y5, Y1, Y11
-	VFMADD213PD  Y5, Y2, Y12
-	VFMADD231PD  Y3, Y9, Y5
-	VBROADCASTSD constants<>+360(SB), Y9
-	VFMADD213PD  Y9, Y0, Y10
-	VFMADD213PD  Y9, Y1, Y11
-	VFMADD213PD  Y9, Y2, Y12
-	VFMADD231PD  Y3, Y5, Y9
-	VBROADCASTSD constants<>+368(SB), Y5
-	VFMADD213PD  Y5, Y0, Y10
-	VFMADD213PD  Y5, Y1, Y11
-	VFMADD213PD  Y5, Y2, Y12
-	VFMADD231PD  Y3, Y9, Y5
-	VBROADCASTSD constants<>+376(SB), Y9
-	VFMADD213PD  Y9, Y0, Y10
-	VFMADD213PD  Y9, Y1, Y11
-	VFMADD213PD  Y9, Y2, Y12
-	VFMADD231PD  Y3, Y5, Y9
-	VBROADCASTSD constants<>+384(SB), Y5
-	VFMADD213PD  Y5, Y0, Y10
-	VFMADD213PD  Y5, Y1, Y11
-	VFMADD213PD  Y5, Y2, Y12
-	VFMADD231PD  Y3, Y9, Y5
-	VBROADCASTSD constants<>+392(SB), Y9
-	VFMADD213PD  Y9, Y0, Y10
-	VFMADD213PD  Y9, Y1, Y11
-	VFMADD213PD  Y9, Y2, Y12
-	VFMADD231PD  Y3, Y5, Y9
-	VBROADCASTSD constants<>+400(SB), Y5
-	VFMADD213PD  Y5, Y0, Y10
-	VFMADD213PD  Y5, Y1, Y11
-	VFMADD213PD  Y5, Y2, Y12
-	VFMADD231PD  Y3, Y9, Y5
-	VBROADCASTSD constants<>+408(SB), Y9
-	VFMADD213PD  Y9, Y0, Y10
-	VFMADD213PD  Y9, Y1, Y11
-	VFMADD213PD  Y9, Y2, Y12
-	VFMADD231PD  Y3, Y5, Y9
-	VBROADCASTSD constants<>+416(SB), Y5
-	VFMADD213PD  Y5, Y0, Y10
-	VFMADD213PD  Y5, Y1, Y11
-	VFMADD213PD  Y5, Y2, Y12
-	VFMADD231PD  Y3, Y9, Y5
-	VBROADCASTSD constants<>+416(SB), Y9
-	VFMADD213PD  Y9, Y0, Y10
-	VFMADD213PD  Y9, Y1, Y11
-	VFMADD213PD  Y9, Y2, Y12
-	VFMADD231PD  Y3, Y5, Y9
-	VPSLLQ       $0x34, Y6, Y0
-	VPSLLQ       $0x34, Y7, Y1
-	VPSLLQ       $0x34, Y8, Y2
-	VPSLLQ       $0x34, Y4, Y3
-	VMULPD       Y0, Y10, Y0
-	VMULPD       Y1, Y11, Y1
-	VMULPD       Y2, Y12, Y2
-	VMULPD       Y3, Y9, Y3
-	VMOVUPS      (R11), Y4
-	VADDPD       Y0, Y4, Y0
+	VMOVUPS      (R14)(DI*1), Y3
+	VMOVUPS      32(R14)(DI*1), Y4
+	VMOVUPS      64(R14)(DI*1), Y5
+	VCMPPD       $0x00, Y3, Y0, Y6
+	VCMPPD       $0x00, Y4, Y1, Y7
+	VCMPPD       $0x00, Y5, Y2, Y8
+	VSUBPD       Y3, Y0, Y0
+	VSUBPD       Y4, Y1, Y1
+	VSUBPD       Y5, Y2, Y2
+	VBROADCASTSD constants<>+472(SB), Y3
+	VANDPD       Y3, Y6, Y4
+	VANDPD       Y3, Y7, Y5
+	VANDPD       Y3, Y8, Y3
+	VMOVUPS      (R10), Y9
+	VADDPD       Y4, Y9, Y4
+	VMOVUPS      Y4, (R10)
+	VMOVUPS      32(R10), Y4
+	VADDPD       Y5, Y4, Y4
+	VMOVUPS      Y4, 32(R10)
+	VMOVUPS      64(R10), Y4
+	VADDPD       Y3, Y4, Y3
+	VMOVUPS      Y3, 64(R10)
+	VBROADCASTSD constants<>+256(SB), Y3
+	VBLENDVPD    Y6, Y3, Y0, Y0
+	VBLENDVPD    Y7, Y3, Y1, Y1
+	VBLENDVPD    Y8, Y3, Y2, Y2
+	VBROADCASTSD constants<>+296(SB), Y3
+	VMAXPD       Y0, Y3, Y0
+	VMAXPD       Y1, Y3, Y1
+	VMAXPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+304(SB), Y3
+	VBROADCASTSD constants<>+312(SB), Y4
+	VMOVAPS      Y4, Y5
+	VFMADD231PD  Y3, Y0, Y5
+	VMOVAPS      Y4, Y6
+	VFMADD231PD  Y3, Y1, Y6
+	VFMADD213PD  Y4, Y2, Y3
+	VSUBPD       Y4, Y5, Y7
+	VSUBPD       Y4, Y6, Y8
+	VSUBPD       Y4, Y3, Y4
+	VBROADCASTSD constants<>+320(SB), Y9
+	VBROADCASTSD constants<>+328(SB), Y10
+	VFNMADD231PD Y10, Y7, Y0
+	VFNMADD231PD Y10, Y8, Y1
+	VFNMADD231PD Y10, Y4, Y2
+	VFNMADD231PD Y9, Y7, Y0
+	VFNMADD231PD Y9, Y8, Y1
+	VFNMADD231PD Y9, Y4, Y2
+	VBROADCASTSD constants<>+336(SB), Y4
+	VBROADCASTSD constants<>+344(SB), Y7
+	VMOVAPS      Y7, Y8
+	VFMADD231PD  Y0, Y4, Y8
+	VMOVAPS      Y7, Y9
+	VFMADD231PD  Y1, Y4, Y9
+	VFMADD231PD  Y2, Y4, Y7
+	VBROADCASTSD constants<>+352(SB), Y4
+	VFMADD213PD  Y4, Y0, Y8
+	VFMADD213PD  Y4, Y1, Y9
+	VFMADD231PD  Y2, Y7, Y4
+	VBROADCASTSD constants<>+360(SB), Y7
+	VFMADD213PD  Y7, Y0, Y8
+	VFMADD213PD  Y7, Y1, Y9
+	VFMADD231PD  Y2, Y4, Y7
+	VBROADCASTSD constants<>+368(SB), Y4
+	VFMADD213PD  Y4, Y0, Y8
+	VFMADD213PD  Y4, Y1, Y9
+	VFMADD231PD  Y2, Y7, Y4
+	VBROADCASTSD constants<>+376(SB), Y7
+	VFMADD213PD  Y7, Y0, Y8
+	VFMADD213PD  Y7, Y1, Y9
+	VFMADD231PD  Y2, Y4, Y7
+	VBROADCASTSD constants<>+384(SB), Y4
+	VFMADD213PD  Y4, Y0, Y8
+	VFMADD213PD  Y4, Y1, Y9
+	VFMADD231PD  Y2, Y7, Y4
+	VBROADCASTSD constants<>+392(SB), Y7
+	VFMADD213PD  Y7, Y0, Y8
+	VFMADD213PD  Y7, Y1, Y9
+	VFMADD231PD  Y2, Y4, Y7
+	VBROADCASTSD constants<>+400(SB), Y4
+	VFMADD213PD  Y4, Y0, Y8
+	VFMADD213PD  Y4, Y1, Y9
+	VFMADD231PD  Y2, Y7, Y4
+	VBROADCASTSD constants<>+408(SB), Y7
+	VFMADD213PD  Y7, Y0, Y8
+	VFMADD213PD  Y7, Y1, Y9
+	VFMADD231PD  Y2, Y4, Y7
+	VBROADCASTSD constants<>+416(SB), Y4
+	VFMADD213PD  Y4, Y0, Y8
+	VFMADD213PD  Y4, Y1, Y9
+	VFMADD231PD  Y2, Y7, Y4
+	VBROADCASTSD constants<>+416(SB), Y7
+	VFMADD213PD  Y7, Y0, Y8
+	VFMADD213PD  Y7, Y1, Y9
+	VFMADD231PD  Y2, Y4, Y7
+	VPSLLQ       $0x34, Y5, Y0
+	VPSLLQ       $0x34, Y6, Y1
+	VPSLLQ       $0x34, Y3, Y2
+	VMULPD       Y0, Y8, Y0
+	VMULPD       Y1, Y9, Y1
+	VMULPD       Y2, Y7, Y2
+	VMOVUPS      (R11), Y3
+	VADDPD       Y0, Y3, Y0
 	VMOVUPS      Y0, (R11)
 	VMOVUPS      32(R11), Y0
 	VADDPD       Y1, Y0, Y0
@@ -3478,9 +4797,6 @@ done26:
 	VMOVUPS      64(R11), Y0
 	VADDPD       Y2, Y0, Y0
 	VMOVUPS      Y0, 64(R11)
-	VMOVUPS      96(R11), Y0
-	VADDPD       Y3, Y0, Y0
-	VMOVUPS      Y0, 96(R11)
 	MOVQ         srcStride+16(FP), R14
 	SHLQ         $0x03, R14
 	ADDQ         R14, DX
@@ -3489,44 +4805,40 @@ done26:
 	ADDQ         R14, SI
 	ADDQ         $+8, R12
 	CMPQ         R12, R13
-	JLT          loop25
+	JLT          loop30
 
-skip24:
+skip29:
 	VMOVUPS (R10), Y0
 	VMOVUPS 32(R10), Y1
 	VMOVUPS 64(R10), Y2
-	VMOVUPS 96(R10), Y3
 	MOVQ    ties+48(FP), DX
 	VMOVUPS Y0, (DX)(DI*1)
 	VMOVUPS Y1, 32(DX)(DI*1)
 	VMOVUPS Y2, 64(DX)(DI*1)
-	VMOVUPS Y3, 96(DX)(DI*1)
 	VMOVUPS (R11), Y0
 	VMOVUPS 32(R11), Y1
 	VMOVUPS 64(R11), Y2
-	VMOVUPS 96(R11), Y3
 	MOVQ    tails+56(FP), DX
 	VMOVUPS Y0, (DX)(DI*1)
 	VMOVUPS Y1, 32(DX)(DI*1)
 	VMOVUPS Y2, 64(DX)(DI*1)
-	VMOVUPS Y3, 96(DX)(DI*1)
-	ADDQ    $+128, DI
+	ADDQ    $+96, DI
 	CMPQ    DI, R9
-	JLE     loop23
+	JLE     loop28
 
-skip22:
+skip27:
 	MOVQ R8, R9
 	SUBQ $+32, R9
 	CMPQ DI, R9
-	JGT  skip30
+	JGT  skip35
 
-loop31:
-	LEAQ    local-352(SP), DX
+loop36:
+	LEAQ    local-288(SP), DX
 	MOVQ    DX, R10
 	ANDQ    $-32, R10
 	VXORPS  Y0, Y0, Y0
 	VMOVUPS Y0, (R10)
-	LEAQ    local-416(SP), DX
+	LEAQ    local-352(SP), DX
 	MOVQ    DX, R11
 	ANDQ    $-32, R11
 	VXORPS  Y0, Y0, Y0
@@ -3537,34 +4849,34 @@ loop31:
 	MOVQ    m+24(FP), R13
 	SHLQ    $0x03, R13
 	CMPQ    R12, R13
-	JGE     skip32
+	JGE     skip37
 
-loop33:
+loop38:
 	PREFETCHT0 (SI)(DI*1)
 	MOVQ       AX, R14
 	ADDQ       $+32, R14
 	CMPQ       R14, BX
-	JGT        skip35
+	JGT        skip40
 	VMOVUPS    (CX), Y0
 	VMOVNTPS   Y0, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done34
+	JMP        done39
 
-skip35:
+skip40:
 	CMPQ AX, BX
-	JGE  skip36
+	JGE  skip41
 
-loop37:
+loop42:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop37
+	JLT      loop42
 
-skip36:
-done34:
+skip41:
+done39:
 	VMOVUPS      (DX)(DI*1), Y0
 	MOVQ         peaks+40(FP), R14
 	VMOVUPS      (R14)(DI*1), Y1
@@ -3623,9 +4935,9 @@ done34:
 	ADDQ         R14, SI
 	ADDQ         $+8, R12
 	CMPQ         R12, R13
-	JLT          loop33
+	JLT          loop38
 
-skip32:
+skip37:
 	VMOVUPS (R10), Y0
 	MOVQ    ties+48(FP), DX
 	VMOVUPS Y0, (DX)(DI*1)
@@ -3634,21 +4946,21 @@ skip32:
 	VMOVUPS Y0, (DX)(DI*1)
 	ADDQ    $+32, DI
 	CMPQ    DI, R9
-	JLE     loop31
+	JLE     loop36
 
-skip30:
+skip35:
 	CMPQ    DI, R8
-	JGE     skip38
+	JGE     skip43
 	SUBQ    DI, R8
 	LEAQ    constants<>+96(SB), DX
 	SUBQ    R8, DX
 	VMOVUPS (DX), Y0
-	LEAQ    local-480(SP), DX
+	LEAQ    local-416(SP), DX
 	MOVQ    DX, R8
 	ANDQ    $-32, R8
 	VXORPS  Y1, Y1, Y1
 	VMOVUPS Y1, (R8)
-	LEAQ    local-544(SP), DX
+	LEAQ    local-480(SP), DX
 	MOVQ    DX, R9
 	ANDQ    $-32, R9
 	VXORPS  Y1, Y1, Y1
@@ -3659,34 +4971,34 @@ skip30:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x03, R11
 	CMPQ    R10, R11
-	JGE     skip39
+	JGE     skip44
 
-loop40:
+loop45:
 	PREFETCHT0 (SI)(DI*1)
 	MOVQ       AX, R12
 	ADDQ       $+32, R12
 	CMPQ       R12, BX
-	JGT        skip42
+	JGT        skip47
 	VMOVUPS    (CX), Y1
 	VMOVNTPS   Y1, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done41
+	JMP        done46
 
-skip42:
+skip47:
 	CMPQ AX, BX
-	JGE  skip43
+	JGE  skip48
 
-loop44:
+loop49:
 	VMOVUPS  (CX), Y1
 	VMOVNTPS Y1, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop44
+	JLT      loop49
 
-skip43:
-done41:
+skip48:
+done46:
 	VMASKMOVPD   (DX)(DI*1), Y0, Y1
 	MOVQ         peaks+40(FP), R12
 	VMASKMOVPD   (R12)(DI*1), Y0, Y2
@@ -3745,35 +5057,78 @@ done41:
 	ADDQ         R12, SI
 	ADDQ         $+8, R10
 	CMPQ         R10, R11
-	JLT          loop40
+	JLT          loop45
 
-skip39:
-	VMOVUPS    (R8), Y1
-	MOVQ       ties+48(FP), DX
-	VMASKMOVPD Y1, Y0, (DX)(DI*1)
-	VMOVUPS    (R9), Y1
-	MOVQ       tails+56(FP), DX
-	VMASKMOVPD Y1, Y0, (DX)(DI*1)
+skip44:
+	VMOVUPS   (R8), Y1
+	MOVQ      ties+48(FP), DX
+	VMOVMSKPD Y0, SI
+	CMPQ      SI, $+15
+	JLT       skip51
+	VMOVUPS   Y1, (DX)(DI*1)
+	JMP       done50
 
-skip38:
+skip51:
+	CMPQ         SI, $+3
+	JLT          skip53
+	VMOVUPS      X1, (DX)(DI*1)
+	CMPQ         SI, $+7
+	JLT          skip54
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(DX)(DI*1)
+
+skip54:
+	JMP done52
+
+skip53:
+	VMOVSD X1, (DX)(DI*1)
+
+done52:
+done50:
+	VMOVUPS   (R9), Y1
+	MOVQ      tails+56(FP), DX
+	VMOVMSKPD Y0, SI
+	CMPQ      SI, $+15
+	JLT       skip56
+	VMOVUPS   Y1, (DX)(DI*1)
+	JMP       done55
+
+skip56:
+	CMPQ         SI, $+3
+	JLT          skip58
+	VMOVUPS      X1, (DX)(DI*1)
+	CMPQ         SI, $+7
+	JLT          skip59
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(DX)(DI*1)
+
+skip59:
+	JMP done57
+
+skip58:
+	VMOVSD X1, (DX)(DI*1)
+
+done57:
+done55:
+skip43:
 done1:
 	CMPQ AX, BX
-	JGE  skip45
+	JGE  skip60
 
-loop46:
+loop61:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop46
+	JLT      loop61
 
-skip45:
+skip60:
 	VZEROUPPER
 	RET
 
 // func expTailAVX2F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
-TEXT ·expTailAVX2F32(SB), NOSPLIT, $576-104
+TEXT ·expTailAVX2F32(SB), NOSPLIT, $512-104
 	MOVQ to+80(FP), AX
 	MOVQ from+88(FP), CX
 	MOVQ toLen+96(FP), DX
@@ -3794,19 +5149,19 @@ TEXT ·expTailAVX2F32(SB), NOSPLIT, $576-104
 loop4:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	MOVQ   $+0, R9
-	MOVQ   n+32(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   R10, R11
-	SUBQ   $+128, R11
-	CMPQ   R9, R11
+	MOVQ   n+32(FP), R9
+	SHLQ   $0x02, R9
+	MOVQ   $+0, R10
+	MOVQ   R9, R11
+	SUBQ   $+96, R11
+	CMPQ   R10, R11
 	JGT    skip5
 
 loop6:
-	PREFETCHT0 (SI)(R9*1)
-	PREFETCHT0 64(SI)(R9*1)
+	PREFETCHT0 (SI)(R10*1)
+	PREFETCHT0 64(SI)(R10*1)
 	MOVQ       AX, R12
-	ADDQ       $+128, R12
+	ADDQ       $+96, R12
 	CMPQ       R12, BX
 	JGT        skip8
 	VMOVUPS    (CX), Y2
@@ -3815,10 +5170,8 @@ loop6:
 	VMOVNTPS   Y2, 32(AX)
 	VMOVUPS    64(CX), Y2
 	VMOVNTPS   Y2, 64(AX)
-	VMOVUPS    96(CX), Y2
-	VMOVNTPS   Y2, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
+	ADDQ       $+96, AX
+	ADDQ       $+96, CX
 	JMP        done7
 
 skip8:
@@ -3835,217 +5188,129 @@ loop10:
 
 skip9:
 done7:
-	VMOVUPS      (DX)(R9*1), Y2
-	VMOVUPS      32(DX)(R9*1), Y3
-	VMOVUPS      64(DX)(R9*1), Y4
-	VMOVUPS      96(DX)(R9*1), Y5
+	VMOVUPS      (DX)(R10*1), Y2
+	VMOVUPS      32(DX)(R10*1), Y3
+	VMOVUPS      64(DX)(R10*1), Y4
 	MOVQ         peaks+40(FP), R12
-	VBROADCASTSS (R12)(DI*1), Y6
-	VCMPPS       $0x00, Y6, Y2, Y7
-	VCMPPS       $0x00, Y6, Y3, Y8
-	VCMPPS       $0x00, Y6, Y4, Y9
-	VCMPPS       $0x00, Y6, Y5, Y10
-	VSUBPS       Y6, Y2, Y2
-	VSUBPS       Y6, Y3, Y3
-	VSUBPS       Y6, Y4, Y4
-	VSUBPS       Y6, Y5, Y5
-	VBROADCASTSS constants<>+480(SB), Y6
-	VANDPS       Y6, Y7, Y11
-	VANDPS       Y6, Y8, Y12
-	VANDPS       Y6, Y9, Y13
-	VANDPS       Y6, Y10, Y6
-	VADDPS       Y13, Y11, Y11
-	VADDPS       Y6, Y12, Y6
-	VADDPS       Y6, Y11, Y6
-	VADDPS       Y6, Y0, Y0
-	VBROADCASTSS constants<>+264(SB), Y6
-	VBLENDVPS    Y7, Y6, Y2, Y2
-	VBLENDVPS    Y8, Y6, Y3, Y3
-	VBLENDVPS    Y9, Y6, Y4, Y4
-	VBLENDVPS    Y10, Y6, Y5, Y5
-	VBROADCASTSS constants<>+428(SB), Y6
-	VMAXPS       Y2, Y6, Y2
-	VMAXPS       Y3, Y6, Y3
-	VMAXPS       Y4, Y6, Y4
-	VMAXPS       Y5, Y6, Y5
-	VBROADCASTSS constants<>+432(SB), Y6
-	VBROADCASTSS constants<>+436(SB), Y7
-	VMOVAPS      Y7, Y8
-	VFMADD231PS  Y6, Y2, Y8
-	VMOVAPS      Y7, Y9
-	VFMADD231PS  Y6, Y3, Y9
-	VMOVAPS      Y7, Y10
-	VFMADD231PS  Y6, Y4, Y10
-	VFMADD213PS  Y7, Y5, Y6
-	VSUBPS       Y7, Y8, Y11
-	VSUBPS       Y7, Y9, Y12
-	VSUBPS       Y7, Y10, Y13
-	VSUBPS       Y7, Y6, Y7
-	VBROADCASTSS constants<>+440(SB), Y14
-	VBROADCASTSS constants<>+444(SB), Y15
-	VFNMADD231PS Y15, Y11, Y2
-	VFNMADD231PS Y15, Y12, Y3
-	VFNMADD231PS Y15, Y13, Y4
-	VFNMADD231PS Y15, Y7, Y5
-	VFNMADD231PS Y14, Y11, Y2
-	VFNMADD231PS Y14, Y12, Y3
-	VFNMADD231PS Y14, Y13, Y4
-	VFNMADD231PS Y14, Y7, Y5
-	VBROADCASTSS constants<>+448(SB), Y7
-	VBROADCASTSS constants<>+452(SB), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y2, Y7, Y12
-	VMOVAPS      Y11, Y13
-	VFMADD231PS  Y3, Y7, Y13
-	VMOVAPS      Y11, Y14
-	VFMADD231PS  Y4, Y7, Y14
-	VFMADD231PS  Y5, Y7, Y11
-	VBROADCASTSS constants<>+456(SB), Y7
-	VFMADD213PS  Y7, Y2, Y12
-	VFMADD213PS  Y7, Y3, Y13
-	VFMADD213PS  Y7, Y4, Y14
-	VFMADD231PS  Y5, Y11, Y7
-	VBROADCASTSS constants<>+460(SB), Y11
-	VFMADD213PS  Y11, Y2, Y12
-	VFMADD213PS  Y11, Y3, Y13
-	VFMADD213PS  Y11, Y4, Y14
-	VFMADD231PS  Y5, Y7, Y11
-	VBROADCASTSS constants<>+464(SB), Y7
-	VFMADD213PS  Y7, Y2, Y12
-	VFMADD213PS  Y7, Y3, Y13
-	VFMADD213PS  Y7, Y4, Y14
-	VFMADD231PS  Y5, Y11, Y7
-	VBROADCASTSS constants<>+468(SB), Y11
-	VFMADD213PS  Y11, Y2, Y12
-	VFMADD213PS  Y11, Y3, Y13
-	VFMADD213PS  Y11, Y4, Y14
-	VFMADD231PS  Y5, Y7, Y11
-	VBROADCASTSS constants<>+468(SB), Y7
-	VFMADD213PS  Y7, Y2, Y12
-	VFMADD213PS  Y7, Y3, Y13
-	VFMADD213PS  Y7, Y4, Y14
-	VFMADD231PS  Y5, Y11, Y7
-	VPSLLD       $0x17, Y8, Y2
-	VPSLLD       $0x17, Y9, Y3
-	VPSLLD       $0x17, Y10, Y4
-	VPSLLD       $0x17, Y6, Y5
-	VMULPS       Y2, Y12, Y2
-	VMULPS       Y3, Y13, Y3
-	VMULPS       Y4, Y14, Y4
-	VMULPS       Y5, Y7, Y5
+	VBROADCASTSS (R12)(DI*1), Y5
+	VCMPPS       $0x00, Y5, Y2, Y6
+	VCMPPS       $0x00, Y5, Y3, Y7
+	VCMPPS       $0x00, Y5, Y4, Y8
+	VSUBPS       Y5, Y2, Y2
+	VSUBPS       Y5, Y3, Y3
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS constants<>+480(SB), Y5
+	VANDPS       Y5, Y6, Y9
+	VANDPS       Y5, Y7, Y10
+	VANDPS       Y5, Y8, Y5
+	VADDPS       Y5, Y9, Y5
+	VADDPS       Y10, Y5, Y5
+	VADDPS       Y5, Y0, Y0
+	VBROADCASTSS constants<>+264(SB), Y5
+	VBLENDVPS    Y6, Y5, Y2, Y2
+	VBLENDVPS    Y7, Y5, Y3, Y3
+	VBLENDVPS    Y8, Y5, Y4, Y4
+	VBROADCASTSS constants<>+428(SB), Y5
+	VMAXPS       Y2, Y5, Y2
+	VMAXPS       Y3, Y5, Y3
+	VMAXPS       Y4, Y5, Y4
+	VBROADCASTSS constants<>+432(SB), Y5
+	VBROADCASTSS constants<>+436(SB), Y6
+	VMOVAPS      Y6, Y7
+	VFMADD231PS  Y5, Y2, Y7
+	VMOVAPS      Y6, Y8
+	VFMADD231PS  Y5, Y3, Y8
+	VFMADD213PS  Y6, Y4, Y5
+	VSUBPS       Y6, Y7, Y9
+	VSUBPS       Y6, Y8, Y10
+	VSUBPS       Y6, Y5, Y6
+	VBROADCASTSS constants<>+440(SB), Y11
+	VBROADCASTSS constants<>+444(SB), Y12
+	VFNMADD231PS Y12, Y9, Y2
+	VFNMADD231PS Y12, Y10, Y3
+	VFNMADD231PS Y12, Y6, Y4
+	VFNMADD231PS Y11, Y9, Y2
+	VFNMADD231PS Y11, Y10, Y3
+	VFNMADD231PS Y11, Y6, Y4
+	VBROADCASTSS constants<>+448(SB), Y6
+	VBROADCASTSS constants<>+452(SB), Y9
+	VMOVAPS      Y9, Y10
+	VFMADD231PS  Y2, Y6, Y10
+	VMOVAPS      Y9, Y11
+	VFMADD231PS  Y3, Y6, Y11
+	VFMADD231PS  Y4, Y6, Y9
+	VBROADCASTSS constants<>+456(SB), Y6
+	VFMADD213PS  Y6, Y2, Y10
+	VFMADD213PS  Y6, Y3, Y11
+	VFMADD231PS  Y4, Y9, Y6
+	VBROADCASTSS constants<>+460(SB), Y9
+	VFMADD213PS  Y9, Y2, Y10
+	VFMADD213PS  Y9, Y3, Y11
+	VFMADD231PS  Y4, Y6, Y9
+	VBROADCASTSS constants<>+464(SB), Y6
+	VFMADD213PS  Y6, Y2, Y10
+	VFMADD213PS  Y6, Y3, Y11
+	VFMADD231PS  Y4, Y9, Y6
+	VBROADCASTSS constants<>+468(SB), Y9
+	VFMADD213PS  Y9, Y2, Y10
+	VFMADD213PS  Y9, Y3, Y11
+	VFMADD231PS  Y4, Y6, Y9
+	VBROADCASTSS constants<>+468(SB), Y6
+	VFMADD213PS  Y6, Y2, Y10
+	VFMADD213PS  Y6, Y3, Y11
+	VFMADD231PS  Y4, Y9, Y6
+	VPSLLD       $0x17, Y7, Y2
+	VPSLLD       $0x17, Y8, Y3
+	VPSLLD       $0x17, Y5, Y4
+	VMULPS       Y2, Y10, Y2
+	VMULPS       Y3, Y11, Y3
+	VMULPS       Y4, Y6, Y4
 	VADDPS       Y4, Y2, Y2
-	VADDPS       Y5, Y3, Y3
 	VADDPS       Y3, Y2, Y2
 	VADDPS       Y2, Y1, Y1
-	ADDQ         $+128, R9
-	CMPQ         R9, R11
+	ADDQ         $+96, R10
+	CMPQ         R10, R11
 	JLE          loop6
 
 skip5:
-	MOVQ R10, R11
-	SUBQ $+32, R11
-	CMPQ R9, R11
-	JGT  skip11
-
-loop12:
-	PREFETCHT0 (SI)(R9*1)
-	MOVQ       AX, R12
-	ADDQ       $+32, R12
-	CMPQ       R12, BX
-	JGT        skip14
-	VMOVUPS    (CX), Y2
-	VMOVNTPS   Y2, (AX)
-	ADDQ       $+32, AX
-	ADDQ       $+32, CX
-	JMP        done13
-
-skip14:
-	CMPQ AX, BX
-	JGE  skip15
-
-loop16:
-	VMOVUPS  (CX), Y2
-	VMOVNTPS Y2, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop16
-
-skip15:
-done13:
-	VMOVUPS      (DX)(R9*1), Y2
-	MOVQ         peaks+40(FP), R12
-	VBROADCASTSS (R12)(DI*1), Y3
-	VCMPPS       $0x00, Y3, Y2, Y4
-	VSUBPS       Y3, Y2, Y2
-	VBROADCASTSS constants<>+480(SB), Y3
-	VANDPS       Y3, Y4, Y3
-	VADDPS       Y3, Y0, Y0
-	VBROADCASTSS constants<>+264(SB), Y3
-	VBLENDVPS    Y4, Y3, Y2, Y2
-	VBROADCASTSS constants<>+428(SB), Y3
-	VMAXPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+432(SB), Y3
-	VBROADCASTSS constants<>+436(SB), Y4
-	VFMADD213PS  Y4, Y2, Y3
-	VSUBPS       Y4, Y3, Y4
-	VBROADCASTSS constants<>+440(SB), Y5
-	VBROADCASTSS constants<>+444(SB), Y6
-	VFNMADD231PS Y6, Y4, Y2
-	VFNMADD231PS Y5, Y4, Y2
-	VBROADCASTSS constants<>+448(SB), Y4
-	VBROADCASTSS constants<>+452(SB), Y5
-	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS constants<>+456(SB), Y4
-	VFMADD231PS  Y2, Y5, Y4
-	VBROADCASTSS constants<>+460(SB), Y5
-	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS constants<>+464(SB), Y4
-	VFMADD231PS  Y2, Y5, Y4
-	VBROADCASTSS constants<>+468(SB), Y5
-	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS constants<>+468(SB), Y4
-	VFMADD231PS  Y2, Y5, Y4
-	VPSLLD       $0x17, Y3, Y2
-	VMULPS       Y2, Y4, Y2
-	VADDPS       Y2, Y1, Y1
-	ADDQ         $+32, R9
-	CMPQ         R9, R11
-	JLE          loop12
-
-skip11:
-	CMPQ       R9, R10
-	JGE        skip17
-	SUBQ       R9, R10
+	CMPQ       R10, R9
+	JGE        skip11
+	SUBQ       R10, R9
+	MOVQ       R9, R11
+	SUBQ       $+1, R11
+	SHRQ       $0x05, R11
+	CMPQ       R11, $+0
+	JNE        skip13
+	SUBQ       $+0, R9
 	LEAQ       constants<>+224(SB), R11
-	SUBQ       R10, R11
+	SUBQ       R9, R11
 	VMOVUPS    (R11), Y2
-	PREFETCHT0 (SI)(R9*1)
-	MOVQ       AX, R10
-	ADDQ       $+32, R10
-	CMPQ       R10, BX
-	JGT        skip19
+	PREFETCHT0 (SI)(R10*1)
+	MOVQ       AX, R9
+	ADDQ       $+32, R9
+	CMPQ       R9, BX
+	JGT        skip15
 	VMOVUPS    (CX), Y3
 	VMOVNTPS   Y3, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done18
+	JMP        done14
 
-skip19:
+skip15:
 	CMPQ AX, BX
-	JGE  skip20
+	JGE  skip16
 
-loop21:
+loop17:
 	VMOVUPS  (CX), Y3
 	VMOVNTPS Y3, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop21
+	JLT      loop17
 
-skip20:
-done18:
-	VMASKMOVPS   (DX)(R9*1), Y2, Y3
+skip16:
+done14:
+	VMASKMOVPS   (DX)(R10*1), Y2, Y3
 	MOVQ         peaks+40(FP), R9
 	VBROADCASTSS (R9)(DI*1), Y4
 	VCMPPS       $0x00, Y4, Y3, Y5
@@ -4083,8 +5348,224 @@ done18:
 	VMULPS       Y3, Y5, Y3
 	VANDPS       Y3, Y2, Y2
 	VADDPS       Y2, Y1, Y1
+	JMP          done12
 
-skip17:
+skip13:
+	CMPQ       R11, $+1
+	JNE        skip18
+	SUBQ       $+32, R9
+	LEAQ       constants<>+224(SB), R11
+	SUBQ       R9, R11
+	VMOVUPS    (R11), Y2
+	PREFETCHT0 (SI)(R10*1)
+	MOVQ       AX, R9
+	ADDQ       $+64, R9
+	CMPQ       R9, BX
+	JGT        skip20
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	VMOVUPS    32(CX), Y3
+	VMOVNTPS   Y3, 32(AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done19
+
+skip20:
+	CMPQ AX, BX
+	JGE  skip21
+
+loop22:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop22
+
+skip21:
+done19:
+	VMOVUPS      (DX)(R10*1), Y3
+	VMASKMOVPS   32(DX)(R10*1), Y2, Y4
+	MOVQ         peaks+40(FP), R9
+	VBROADCASTSS (R9)(DI*1), Y5
+	VCMPPS       $0x00, Y5, Y3, Y6
+	VCMPPS       $0x00, Y5, Y4, Y7
+	VSUBPS       Y5, Y3, Y3
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS constants<>+480(SB), Y5
+	VANDPS       Y5, Y6, Y8
+	VANDPS       Y5, Y7, Y5
+	VANDPS       Y5, Y2, Y5
+	VADDPS       Y5, Y8, Y5
+	VADDPS       Y5, Y0, Y0
+	VBROADCASTSS constants<>+264(SB), Y5
+	VBLENDVPS    Y6, Y5, Y3, Y3
+	VBLENDVPS    Y7, Y5, Y4, Y4
+	VBROADCASTSS constants<>+428(SB), Y5
+	VMAXPS       Y3, Y5, Y3
+	VMAXPS       Y4, Y5, Y4
+	VBROADCASTSS constants<>+432(SB), Y5
+	VBROADCASTSS constants<>+436(SB), Y6
+	VMOVAPS      Y6, Y7
+	VFMADD231PS  Y5, Y3, Y7
+	VFMADD213PS  Y6, Y4, Y5
+	VSUBPS       Y6, Y7, Y8
+	VSUBPS       Y6, Y5, Y6
+	VBROADCASTSS constants<>+440(SB), Y9
+	VBROADCASTSS constants<>+444(SB), Y10
+	VFNMADD231PS Y10, Y8, Y3
+	VFNMADD231PS Y10, Y6, Y4
+	VFNMADD231PS Y9, Y8, Y3
+	VFNMADD231PS Y9, Y6, Y4
+	VBROADCASTSS constants<>+448(SB), Y6
+	VBROADCASTSS constants<>+452(SB), Y8
+	VMOVAPS      Y8, Y9
+	VFMADD231PS  Y3, Y6, Y9
+	VFMADD231PS  Y4, Y6, Y8
+	VBROADCASTSS constants<>+456(SB), Y6
+	VFMADD213PS  Y6, Y3, Y9
+	VFMADD231PS  Y4, Y8, Y6
+	VBROADCASTSS constants<>+460(SB), Y8
+	VFMADD213PS  Y8, Y3, Y9
+	VFMADD231PS  Y4, Y6, Y8
+	VBROADCASTSS constants<>+464(SB), Y6
+	VFMADD213PS  Y6, Y3, Y9
+	VFMADD231PS  Y4, Y8, Y6
+	VBROADCASTSS constants<>+468(SB), Y8
+	VFMADD213PS  Y8, Y3, Y9
+	VFMADD231PS  Y4, Y6, Y8
+	VBROADCASTSS constants<>+468(SB), Y6
+	VFMADD213PS  Y6, Y3, Y9
+	VFMADD231PS  Y4, Y8, Y6
+	VPSLLD       $0x17, Y7, Y3
+	VPSLLD       $0x17, Y5, Y4
+	VMULPS       Y3, Y9, Y3
+	VMULPS       Y4, Y6, Y4
+	VANDPS       Y4, Y2, Y2
+	VADDPS       Y2, Y3, Y2
+	VADDPS       Y2, Y1, Y1
+	JMP          done12
+
+skip18:
+	SUBQ       $+64, R9
+	LEAQ       constants<>+224(SB), R11
+	SUBQ       R9, R11
+	VMOVUPS    (R11), Y2
+	PREFETCHT0 (SI)(R10*1)
+	PREFETCHT0 64(SI)(R10*1)
+	MOVQ       AX, R9
+	ADDQ       $+96, R9
+	CMPQ       R9, BX
+	JGT        skip24
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	VMOVUPS    32(CX), Y3
+	VMOVNTPS   Y3, 32(AX)
+	VMOVUPS    64(CX), Y3
+	VMOVNTPS   Y3, 64(AX)
+	ADDQ       $+96, AX
+	ADDQ       $+96, CX
+	JMP        done23
+
+skip24:
+	CMPQ AX, BX
+	JGE  skip25
+
+loop26:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop26
+
+skip25:
+done23:
+	VMOVUPS      (DX)(R10*1), Y3
+	VMOVUPS      32(DX)(R10*1), Y4
+	VMASKMOVPS   64(DX)(R10*1), Y2, Y5
+	MOVQ         peaks+40(FP), R9
+	VBROADCASTSS (R9)(DI*1), Y6
+	VCMPPS       $0x00, Y6, Y3, Y7
+	VCMPPS       $0x00, Y6, Y4, Y8
+	VCMPPS       $0x00, Y6, Y5, Y9
+	VSUBPS       Y6, Y3, Y3
+	VSUBPS       Y6, Y4, Y4
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS constants<>+480(SB), Y6
+	VANDPS       Y6, Y7, Y10
+	VANDPS       Y6, Y8, Y11
+	VANDPS       Y6, Y9, Y6
+	VANDPS       Y6, Y2, Y6
+	VADDPS       Y6, Y10, Y6
+	VADDPS       Y11, Y6, Y6
+	VADDPS       Y6, Y0, Y0
+	VBROADCASTSS constants<>+264(SB), Y6
+	VBLENDVPS    Y7, Y6, Y3, Y3
+	VBLENDVPS    Y8, Y6, Y4, Y4
+	VBLENDVPS    Y9, Y6, Y5, Y5
+	VBROADCASTSS constants<>+428(SB), Y6
+	VMAXPS       Y3, Y6, Y3
+	VMAXPS       Y4, Y6, Y4
+	VMAXPS       Y5, Y6, Y5
+	VBROADCASTSS constants<>+432(SB), Y6
+	VBROADCASTSS constants<>+436(SB), Y7
+	VMOVAPS      Y7, Y8
+	VFMADD231PS  Y6, Y3, Y8
+	VMOVAPS      Y7, Y9
+	VFMADD231PS  Y6, Y4, Y9
+	VFMADD213PS  Y7, Y5, Y6
+	VSUBPS       Y7, Y8, Y10
+	VSUBPS       Y7, Y9, Y11
+	VSUBPS       Y7, Y6, Y7
+	VBROADCASTSS constants<>+440(SB), Y12
+	VBROADCASTSS constants<>+444(SB), Y13
+	VFNMADD231PS Y13, Y10, Y3
+	VFNMADD231PS Y13, Y11, Y4
+	VFNMADD231PS Y13, Y7, Y5
+	VFNMADD231PS Y12, Y10, Y3
+	VFNMADD231PS Y12, Y11, Y4
+	VFNMADD231PS Y12, Y7, Y5
+	VBROADCASTSS constants<>+448(SB), Y7
+	VBROADCASTSS constants<>+452(SB), Y10
+	VMOVAPS      Y10, Y11
+	VFMADD231PS  Y3, Y7, Y11
+	VMOVAPS      Y10, Y12
+	VFMADD231PS  Y4, Y7, Y12
+	VFMADD231PS  Y5, Y7, Y10
+	VBROADCASTSS constants<>+456(SB), Y7
+	VFMADD213PS  Y7, Y3, Y11
+	VFMADD213PS  Y7, Y4, Y12
+	VFMADD231PS  Y5, Y10, Y7
+	VBROADCASTSS constants<>+460(SB), Y10
+	VFMADD213PS  Y10, Y3, Y11
+	VFMADD213PS  Y10, Y4, Y12
+	VFMADD231PS  Y5, Y7, Y10
+	VBROADCASTSS constants<>+464(SB), Y7
+	VFMADD213PS  Y7, Y3, Y11
+	VFMADD213PS  Y7, Y4, Y12
+	VFMADD231PS  Y5, Y10, Y7
+	VBROADCASTSS constants<>+468(SB), Y10
+	VFMADD213PS  Y10, Y3, Y11
+	VFMADD213PS  Y10, Y4, Y12
+	VFMADD231PS  Y5, Y7, Y10
+	VBROADCASTSS constants<>+468(SB), Y7
+	VFMADD213PS  Y7, Y3, Y11
+	VFMADD213PS  Y7, Y4, Y12
+	VFMADD231PS  Y5, Y10, Y7
+	VPSLLD       $0x17, Y8, Y3
+	VPSLLD       $0x17, Y9, Y4
+	VPSLLD       $0x17, Y6, Y5
+	VMULPS       Y3, Y11, Y3
+	VMULPS       Y4, Y12, Y4
+	VMULPS       Y5, Y7, Y5
+	VANDPS       Y5, Y2, Y2
+	VADDPS       Y2, Y3, Y2
+	VADDPS       Y4, Y2, Y2
+	VADDPS       Y2, Y1, Y1
+
+done12:
+skip11:
 	VSHUFPS    $0x88, Y0, Y0, Y2
 	VSHUFPS    $0xdd, Y0, Y0, Y0
 	VADDPS     Y0, Y2, Y0
@@ -4126,185 +5607,155 @@ skip2:
 	MOVQ DX, R8
 	SHLQ $0x02, R8
 	MOVQ R8, R9
-	SUBQ $+128, R9
+	SUBQ $+96, R9
 	CMPQ DI, R9
-	JGT  skip22
+	JGT  skip27
 
-loop23:
-	LEAQ    local-128(SP), DX
+loop28:
+	LEAQ    local-96(SP), DX
 	MOVQ    DX, R10
 	ANDQ    $-32, R10
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
 	VMOVUPS Y0, (R10)
 	VMOVUPS Y1, 32(R10)
 	VMOVUPS Y2, 64(R10)
-	VMOVUPS Y3, 96(R10)
-	LEAQ    local-288(SP), DX
+	LEAQ    local-224(SP), DX
 	MOVQ    DX, R11
 	ANDQ    $-32, R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
 	VMOVUPS Y0, (R11)
 	VMOVUPS Y1, 32(R11)
 	VMOVUPS Y2, 64(R11)
-	VMOVUPS Y3, 96(R11)
 	MOVQ    src+8(FP), DX
 	MOVQ    ahead+64(FP), SI
 	MOVQ    $+0, R12
 	MOVQ    m+24(FP), R13
 	SHLQ    $0x02, R13
 	CMPQ    R12, R13
-	JGE     skip24
+	JGE     skip29
 
-loop25:
+loop30:
 	PREFETCHT0 (SI)(DI*1)
 	PREFETCHT0 64(SI)(DI*1)
 	MOVQ       AX, R14
-	ADDQ       $+128, R14
+	ADDQ       $+96, R14
 	CMPQ       R14, BX
-	JGT        skip27
+	JGT        skip32
 	VMOVUPS    (CX), Y0
 	VMOVNTPS   Y0, (AX)
 	VMOVUPS    32(CX), Y0
 	VMOVNTPS   Y0, 32(AX)
 	VMOVUPS    64(CX), Y0
 	VMOVNTPS   Y0, 64(AX)
-	VMOVUPS    96(CX), Y0
-	VMOVNTPS   Y0, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done26
+	ADDQ       $+96, AX
+	ADDQ       $+96, CX
+	JMP        done31
 
-skip27:
+skip32:
 	CMPQ AX, BX
-	JGE  skip28
+	JGE  skip33
 
-loop29:
+loop34:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop29
+	JLT      loop34
 
-skip28:
-done26:
+skip33:
+done31:
 	VMOVUPS      (DX)(DI*1), Y0
 	VMOVUPS      32(DX)(DI*1), Y1
 	VMOVUPS      64(DX)(DI*1), Y2
-	VMOVUPS      96(DX)(DI*1), Y3
 	MOVQ         peaks+40(FP), R14
-	VMOVUPS      (R14)(DI*1), Y4
-	VMOVUPS      32(R14)(DI*1), Y5
-	VMOVUPS      64(R14)(DI*1), Y6
-	VMOVUPS      96(R14)(DI*1), Y7
-	VCMPPS       $0x00, Y4, Y0, Y8
-	VCMPPS       $0x00, Y5, Y1, Y9
-	VCMPPS       $0x00, Y6, Y2, Y10
-	VCMPPS       $0x00, Y7, Y3, Y11
-	VSUBPS       Y4, Y0, Y0
-	VSUBPS       Y5, Y1, Y1
-	VSUBPS       Y6, Y2, Y2
-	VSUBPS       Y7, Y3, Y3
-	VBROADCASTSS constants<>+480(SB), Y4
-	VANDPS       Y4, Y8, Y5
-	VANDPS       Y4, Y9, Y6
-	VANDPS       Y4, Y10, Y7
-	VANDPS       Y4, Y11, Y4
-	VMOVUPS      (R10), Y12
-	VADDPS       Y5, Y12, Y5
-	VMOVUPS      Y5, (R10)
-	VMOVUPS      32(R10), Y5
-	VADDPS       Y6, Y5, Y5
-	VMOVUPS      Y5, 32(R10)
-	VMOVUPS      64(R10), Y5
-	VADDPS       Y7, Y5, Y5
-	VMOVUPS      Y5, 64(R10)
-	VMOVUPS      96(R10), Y5
-	VADDPS       Y4, Y5, Y4
-	VMOVUPS      Y4, 96(R10)
-	VBROADCASTSS constants<>+264(SB), Y4
-	VBLENDVPS    Y8, Y4, Y0, Y0
-	VBLENDVPS    Y9, Y4, Y1, Y1
-	VBLENDVPS    Y10, Y4, Y2, Y2
-	VBLENDVPS    Y11, Y4, Y3, Y3
-	VBROADCASTSS constants<>+428(SB), Y4
-	VMAXPS       Y0, Y4, Y0
-	VMAXPS       Y1, Y4, Y1
-	VMAXPS       Y2, Y4, Y2
-	VMAXPS       Y3, Y4, Y3
-	VBROADCASTSS constants<>+432(SB), Y4
-	VBROADCASTSS constants<>+436(SB), Y5
-	VMOVAPS      Y5, Y6
-	VFMADD231PS  Y4, Y0, Y6
-	VMOVAPS      Y5, Y7
-	VFMADD231PS  Y4, Y1, Y7
-	VMOVAPS      Y5, Y8
-	VFMADD231PS  Y4, Y2, Y8
-	VFMADD213PS  Y5, Y3, Y4
-	VSUBPS       Y5, Y6, Y9
-	VSUBPS       Y5, Y7, Y10
-	VSUBPS       Y5, Y8, Y11
-	VSUBPS       Y5, Y4, Y5
-	VBROADCASTSS constants<>+440(SB), Y12
-	VBROADCASTSS constants<>+444(SB), Y13
-	VFNMADD231PS Y13, Y9, Y0
-	VFNMADD231PS Y13, Y10, Y1
-	VFNMADD231PS Y13, Y11, Y2
-	VFNMADD231PS Y13, Y5, Y3
-	VFNMADD231PS Y12, Y9, Y0
-	VFNMADD231PS Y12, Y10, Y1
-	VFNMADD231PS Y12, Y11, Y2
-	VFNMADD231PS Y12, Y5, Y3
-	VBROADCASTSS constants<>+448(SB), Y5
-	VBROADCASTSS constants<>+452(SB), Y9
-	VMOVAPS      Y9, Y10
-	VFMADD231PS  Y0, Y5, Y10
-	VMOVAPS      Y9, Y11
-	VFMADD231PS  Y1, Y5, Y11
-	VMOVAPS      Y9, Y12
-	VFMADD231PS  Y2, Y5, Y12
-	VFMADD231PS  Y3, Y5, Y9
-	VBROADCASTSS constants<>+456(SB), Y5
-	VFMADD213PS  Y5, Y0, Y10
-	VFMADD213PS  Y5, Y1, Y11
-	VFMADD213PS  Y5, Y2, Y12
-	VFMADD231PS  Y3, Y9, Y5
-	VBROADCASTSS constants<>+460(SB), Y9
-	VFMADD213PS  Y9, Y0, Y10
-	VFMADD213PS  Y9, Y1, Y11
-	VFMADD213PS  Y9, Y2, Y12
-	VFMADD231PS  Y3, Y5, Y9
-	VBROADCASTSS constants<>+464(SB), Y5
-	VFMADD213PS  Y5, Y0, Y10
-	VFMADD213PS  Y5, Y1, Y11
-	VFMADD213PS  Y5, Y2, Y12
-	VFMADD231PS  Y3, Y9, Y5
-	VBROADCASTSS constants<>+468(SB), Y9
-	VFMADD213PS  Y9, Y0, Y10
-	VFMADD213PS  Y9, Y1, Y11
-	VFMADD213PS  Y9, Y2, Y12
-	VFMADD231PS  Y3, Y5, Y9
-	VBROADCASTSS constants<>+468(SB), Y5
-	VFMADD213PS  Y5, Y0, Y10
-	VFMADD213PS  Y5, Y1, Y11
-	VFMADD213PS  Y5, Y2, Y12
-	VFMADD231PS  Y3, Y9, Y5
-	VPSLLD       $0x17, Y6, Y0
-	VPSLLD       $0x17, Y7, Y1
-	VPSLLD       $0x17, Y8, Y2
-	VPSLLD       $0x17, Y4, Y3
-	VMULPS       Y0, Y10, Y0
-	VMULPS       Y1, Y11, Y1
-	VMULPS       Y2, Y12, Y2
-	VMULPS       Y3, Y5, Y3
-	VMOVUPS      (R11), Y4
-	VADDPS       Y0, Y4, Y0
+	VMOVUPS      (R14)(DI*1), Y3
+	VMOVUPS      32(R14)(DI*1), Y4
+	VMOVUPS      64(R14)(DI*1), Y5
+	VCMPPS       $0x00, Y3, Y0, Y6
+	VCMPPS       $0x00, Y4, Y1, Y7
+	VCMPPS       $0x00, Y5, Y2, Y8
+	VSUBPS       Y3, Y0, Y0
+	VSUBPS       Y4, Y1, Y1
+	VSUBPS       Y5, Y2, Y2
+	VBROADCASTSS constants<>+480(SB), Y3
+	VANDPS       Y3, Y6, Y4
+	VANDPS       Y3, Y7, Y5
+	VANDPS       Y3, Y8, Y3
+	VMOVUPS      (R10), Y9
+	VADDPS       Y4, Y9, Y4
+	VMOVUPS      Y4, (R10)
+	VMOVUPS      32(R10), Y4
+	VADDPS       Y5, Y4, Y4
+	VMOVUPS      Y4, 32(R10)
+	VMOVUPS      64(R10), Y4
+	VADDPS       Y3, Y4, Y3
+	VMOVUPS      Y3, 64(R10)
+	VBROADCASTSS constants<>+264(SB), Y3
+	VBLENDVPS    Y6, Y3, Y0, Y0
+	VBLENDVPS    Y7, Y3, Y1, Y1
+	VBLENDVPS    Y8, Y3, Y2, Y2
+	VBROADCASTSS constants<>+428(SB), Y3
+	VMAXPS       Y0, Y3, Y0
+	VMAXPS       Y1, Y3, Y1
+	VMAXPS       Y2, Y3, Y2
+	VBROADCASTSS constants<>+432(SB), Y3
+	VBROADCASTSS constants<>+436(SB), Y4
+	VMOVAPS      Y4, Y5
+	VFMADD231PS  Y3, Y0, Y5
+	VMOVAPS      Y4, Y6
+	VFMADD231PS  Y3, Y1, Y6
+	VFMADD213PS  Y4, Y2, Y3
+	VSUBPS       Y4, Y5, Y7
+	VSUBPS       Y4, Y6, Y8
+	VSUBPS       Y4, Y3, Y4
+	VBROADCASTSS constants<>+440(SB), Y9
+	VBROADCASTSS constants<>+444(SB), Y10
+	VFNMADD231PS Y10, Y7, Y0
+	VFNMADD231PS Y10, Y8, Y1
+	VFNMADD231PS Y10, Y4, Y2
+	VFNMADD231PS Y9, Y7, Y0
+	VFNMADD231PS Y9, Y8, Y1
+	VFNMADD231PS Y9, Y4, Y2
+	VBROADCASTSS constants<>+448(SB), Y4
+	VBROADCASTSS constants<>+452(SB), Y7
+	VMOVAPS      Y7, Y8
+	VFMADD231PS  Y0, Y4, Y8
+	VMOVAPS      Y7, Y9
+	VFMADD231PS  Y1, Y4, Y9
+	VFMADD231PS  Y2, Y4, Y7
+	VBROADCASTSS constants<>+456(SB), Y4
+	VFMADD213PS  Y4, Y0, Y8
+	VFMADD213PS  Y4, Y1, Y9
+	VFMADD231PS  Y2, Y7, Y4
+	VBROADCASTSS constants<>+460(SB), Y7
+	VFMADD213PS  Y7, Y0, Y8
+	VFMADD213PS  Y7, Y1, Y9
+	VFMADD231PS  Y2, Y4, Y7
+	VBROADCASTSS constants<>+464(SB), Y4
+	VFMADD213PS  Y4, Y0, Y8
+	VFMADD213PS  Y4, Y1, Y9
+	VFMADD231PS  Y2, Y7, Y4
+	VBROADCASTSS constants<>+468(SB), Y7
+	VFMADD213PS  Y7, Y0, Y8
+	VFMADD213PS  Y7, Y1, Y9
+	VFMADD231PS  Y2, Y4, Y7
+	VBROADCASTSS constants<>+468(SB), Y4
+	VFMADD213PS  Y4, Y0, Y8
+	VFMADD213PS  Y4, Y1, Y9
+	VFMADD231PS  Y2, Y7, Y4
+	VPSLLD       $0x17, Y5, Y0
+	VPSLLD       $0x17, Y6, Y1
+	VPSLLD       $0x17, Y3, Y2
+	VMULPS       Y0, Y8, Y0
+	VMULPS       Y1, Y9, Y1
+	VMULPS       Y2, Y4, Y2
+	VMOVUPS      (R11), Y3
+	VADDPS       Y0, Y3, Y0
 	VMOVUPS      Y0, (R11)
 	VMOVUPS      32(R11), Y0
 	VADDPS       Y1, Y0, Y0
@@ -4312,9 +5763,6 @@ done26:
 	VMOVUPS      64(R11), Y0
 	VADDPS       Y2, Y0, Y0
 	VMOVUPS      Y0, 64(R11)
-	VMOVUPS      96(R11), Y0
-	VADDPS       Y3, Y0, Y0
-	VMOVUPS      Y0, 96(R11)
 	MOVQ         srcStride+16(FP), R14
 	SHLQ         $0x02, R14
 	ADDQ         R14, DX
@@ -4323,44 +5771,40 @@ done26:
 	ADDQ         R14, SI
 	ADDQ         $+4, R12
 	CMPQ         R12, R13
-	JLT          loop25
+	JLT          loop30
 
-skip24:
+skip29:
 	VMOVUPS (R10), Y0
 	VMOVUPS 32(R10), Y1
 	VMOVUPS 64(R10), Y2
-	VMOVUPS 96(R10), Y3
 	MOVQ    ties+48(FP), DX
 	VMOVUPS Y0, (DX)(DI*1)
 	VMOVUPS Y1, 32(DX)(DI*1)
 	VMOVUPS Y2, 64(DX)(DI*1)
-	VMOVUPS Y3, 96(DX)(DI*1)
 	VMOVUPS (R11), Y0
 	VMOVUPS 32(R11), Y1
 	VMOVUPS 64(R11), Y2
-	VMOVUPS 96(R11), Y3
 	MOVQ    tails+56(FP), DX
 	VMOVUPS Y0, (DX)(DI*1)
 	VMOVUPS Y1, 32(DX)(DI*1)
 	VMOVUPS Y2, 64(DX)(DI*1)
-	VMOVUPS Y3, 96(DX)(DI*1)
-	ADDQ    $+128, DI
+	ADDQ    $+96, DI
 	CMPQ    DI, R9
-	JLE     loop23
+	JLE     loop28
 
-skip22:
+skip27:
 	MOVQ R8, R9
 	SUBQ $+32, R9
 	CMPQ DI, R9
-	JGT  skip30
+	JGT  skip35
 
-loop31:
-	LEAQ    local-352(SP), DX
+loop36:
+	LEAQ    local-288(SP), DX
 	MOVQ    DX, R10
 	ANDQ    $-32, R10
 	VXORPS  Y0, Y0, Y0
 	VMOVUPS Y0, (R10)
-	LEAQ    local-416(SP), DX
+	LEAQ    local-352(SP), DX
 	MOVQ    DX, R11
 	ANDQ    $-32, R11
 	VXORPS  Y0, Y0, Y0
@@ -4371,34 +5815,34 @@ loop31:
 	MOVQ    m+24(FP), R13
 	SHLQ    $0x02, R13
 	CMPQ    R12, R13
-	JGE     skip32
+	JGE     skip37
 
-loop33:
+loop38:
 	PREFETCHT0 (SI)(DI*1)
 	MOVQ       AX, R14
 	ADDQ       $+32, R14
 	CMPQ       R14, BX
-	JGT        skip35
+	JGT        skip40
 	VMOVUPS    (CX), Y0
 	VMOVNTPS   Y0, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done34
+	JMP        done39
 
-skip35:
+skip40:
 	CMPQ AX, BX
-	JGE  skip36
+	JGE  skip41
 
-loop37:
+loop42:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop37
+	JLT      loop42
 
-skip36:
-done34:
+skip41:
+done39:
 	VMOVUPS      (DX)(DI*1), Y0
 	MOVQ         peaks+40(FP), R14
 	VMOVUPS      (R14)(DI*1), Y1
@@ -4447,9 +5891,9 @@ done34:
 	ADDQ         R14, SI
 	ADDQ         $+4, R12
 	CMPQ         R12, R13
-	JLT          loop33
+	JLT          loop38
 
-skip32:
+skip37:
 	VMOVUPS (R10), Y0
 	MOVQ    ties+48(FP), DX
 	VMOVUPS Y0, (DX)(DI*1)
@@ -4458,21 +5902,21 @@ skip32:
 	VMOVUPS Y0, (DX)(DI*1)
 	ADDQ    $+32, DI
 	CMPQ    DI, R9
-	JLE     loop31
+	JLE     loop36
 
-skip30:
+skip35:
 	CMPQ    DI, R8
-	JGE     skip38
+	JGE     skip43
 	SUBQ    DI, R8
 	LEAQ    constants<>+224(SB), DX
 	SUBQ    R8, DX
 	VMOVUPS (DX), Y0
-	LEAQ    local-480(SP), DX
+	LEAQ    local-416(SP), DX
 	MOVQ    DX, R8
 	ANDQ    $-32, R8
 	VXORPS  Y1, Y1, Y1
 	VMOVUPS Y1, (R8)
-	LEAQ    local-544(SP), DX
+	LEAQ    local-480(SP), DX
 	MOVQ    DX, R9
 	ANDQ    $-32, R9
 	VXORPS  Y1, Y1, Y1
@@ -4483,34 +5927,34 @@ skip30:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x02, R11
 	CMPQ    R10, R11
-	JGE     skip39
+	JGE     skip44
 
-loop40:
+loop45:
 	PREFETCHT0 (SI)(DI*1)
 	MOVQ       AX, R12
 	ADDQ       $+32, R12
 	CMPQ       R12, BX
-	JGT        skip42
+	JGT        skip47
 	VMOVUPS    (CX), Y1
 	VMOVNTPS   Y1, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done41
+	JMP        done46
 
-skip42:
+skip47:
 	CMPQ AX, BX
-	JGE  skip43
+	JGE  skip48
 
-loop44:
+loop49:
 	VMOVUPS  (CX), Y1
 	VMOVNTPS Y1, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop44
+	JLT      loop49
 
-skip43:
-done41:
+skip48:
+done46:
 	VMASKMOVPS   (DX)(DI*1), Y0, Y1
 	MOVQ         peaks+40(FP), R12
 	VMASKMOVPS   (R12)(DI*1), Y0, Y2
@@ -4559,30 +6003,125 @@ done41:
 	ADDQ         R12, SI
 	ADDQ         $+4, R10
 	CMPQ         R10, R11
-	JLT          loop40
+	JLT          loop45
 
-skip39:
-	VMOVUPS    (R8), Y1
-	MOVQ       ties+48(FP), DX
-	VMASKMOVPS Y1, Y0, (DX)(DI*1)
-	VMOVUPS    (R9), Y1
-	MOVQ       tails+56(FP), DX
-	VMASKMOVPS Y1, Y0, (DX)(DI*1)
+skip44:
+	VMOVUPS   (R8), Y1
+	MOVQ      ties+48(FP), DX
+	VMOVMSKPS Y0, SI
+	CMPQ      SI, $+255
+	JLT       skip51
+	VMOVUPS   Y1, (DX)(DI*1)
+	JMP       done50
 
-skip38:
+skip51:
+	CMPQ         SI, $+15
+	JLT          skip53
+	VMOVUPS      X1, (DX)(DI*1)
+	CMPQ         SI, $+31
+	JLT          skip54
+	VEXTRACTF128 $0x01, Y1, X1
+	CMPQ         SI, $+63
+	JLT          skip56
+	VMOVSD       X1, 16(DX)(DI*1)
+	CMPQ         SI, $+127
+	JLT          skip57
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)(DI*1)
+
+skip57:
+	JMP done55
+
+skip56:
+	VMOVSS X1, 16(DX)(DI*1)
+
+done55:
+skip54:
+	JMP done52
+
+skip53:
+	CMPQ     SI, $+3
+	JLT      skip59
+	VMOVSD   X1, (DX)(DI*1)
+	CMPQ     SI, $+7
+	JLT      skip60
+	VMOVHLPS X1, X1, X1
+	VMOVSS   X1, 8(DX)(DI*1)
+
+skip60:
+	JMP done58
+
+skip59:
+	VMOVSS X1, (DX)(DI*1)
+
+done58:
+done52:
+done50:
+	VMOVUPS   (R9), Y1
+	MOVQ      tails+56(FP), DX
+	VMOVMSKPS Y0, SI
+	CMPQ      SI, $+255
+	JLT       skip62
+	VMOVUPS   Y1, (DX)(DI*1)
+	JMP       done61
+
+skip62:
+	CMPQ         SI, $+15
+	JLT          skip64
+	VMOVUPS      X1, (DX)(DI*1)
+	CMPQ         SI, $+31
+	JLT          skip65
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         SI, $+63
+	JLT          skip67
+	VMOVSD       X0, 16(DX)(DI*1)
+	CMPQ         SI, $+127
+	JLT          skip68
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DX)(DI*1)
+
+skip68:
+	JMP done66
+
+skip67:
+	VMOVSS X0, 16(DX)(DI*1)
+
+done66:
+skip65:
+	JMP done63
+
+skip64:
+	CMPQ     SI, $+3
+	JLT      skip70
+	VMOVSD   X1, (DX)(DI*1)
+	CMPQ     SI, $+7
+	JLT      skip71
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(DX)(DI*1)
+
+skip71:
+	JMP done69
+
+skip70:
+	VMOVSS X1, (DX)(DI*1)
+
+done69:
+done63:
+done61:
+skip43:
 done1:
 	CMPQ AX, BX
-	JGE  skip45
+	JGE  skip72
 
-loop46:
+loop73:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop46
+	JLT      loop73
 
-skip45:
+skip72:
 	VZEROUPPER
 	RET
 
@@ -4650,8 +6189,29 @@ skip7:
 	VMOVUPS    (R8), Y1
 	VMASKMOVPD (AX)(SI*1), Y1, Y2
 	VMULPD     Y0, Y2, Y0
-	VMASKMOVPD Y0, Y1, (CX)(SI*1)
+	VMOVMSKPD  Y1, DI
+	CMPQ       DI, $+15
+	JLT        skip11
+	VMOVUPS    Y0, (CX)(SI*1)
+	JMP        done10
 
+skip11:
+	CMPQ         DI, $+3
+	JLT          skip13
+	VMOVUPS      X0, (CX)(SI*1)
+	CMPQ         DI, $+7
+	JLT          skip14
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(CX)(SI*1)
+
+skip14:
+	JMP done12
+
+skip13:
+	VMOVSD X0, (CX)(SI*1)
+
+done12:
+done10:
 skip9:
 	MOVQ srcStride+16(FP), SI
 	SHLQ $0x03, SI
@@ -4674,9 +6234,9 @@ skip2:
 	MOVQ BX, SI
 	SUBQ $+128, SI
 	CMPQ DX, SI
-	JGT  skip10
+	JGT  skip15
 
-loop11:
+loop16:
 	MOVQ    factors+40(FP), AX
 	VMOVUPS (AX)(DX*1), Y0
 	VMOVUPS 32(AX)(DX*1), Y1
@@ -4688,9 +6248,9 @@ loop11:
 	MOVQ    m+24(FP), R8
 	SHLQ    $0x03, R8
 	CMPQ    DI, R8
-	JGE     skip12
+	JGE     skip17
 
-loop13:
+loop18:
 	VMOVUPS (AX)(DX*1), Y4
 	VMOVUPS 32(AX)(DX*1), Y5
 	VMOVUPS 64(AX)(DX*1), Y6
@@ -4711,20 +6271,20 @@ loop13:
 	ADDQ    R9, CX
 	ADDQ    $+8, DI
 	CMPQ    DI, R8
-	JLT     loop13
+	JLT     loop18
 
-skip12:
+skip17:
 	ADDQ $+128, DX
 	CMPQ DX, SI
-	JLE  loop11
+	JLE  loop16
 
-skip10:
+skip15:
 	MOVQ BX, SI
 	SUBQ $+32, SI
 	CMPQ DX, SI
-	JGT  skip14
+	JGT  skip19
 
-loop15:
+loop20:
 	MOVQ    factors+40(FP), AX
 	VMOVUPS (AX)(DX*1), Y0
 	MOVQ    src+8(FP), AX
@@ -4733,9 +6293,9 @@ loop15:
 	MOVQ    m+24(FP), R8
 	SHLQ    $0x03, R8
 	CMPQ    DI, R8
-	JGE     skip16
+	JGE     skip21
 
-loop17:
+loop22:
 	VMOVUPS (AX)(DX*1), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPS Y1, (CX)(DX*1)
@@ -4747,16 +6307,16 @@ loop17:
 	ADDQ    R9, CX
 	ADDQ    $+8, DI
 	CMPQ    DI, R8
-	JLT     loop17
+	JLT     loop22
 
-skip16:
+skip21:
 	ADDQ $+32, DX
 	CMPQ DX, SI
-	JLE  loop15
+	JLE  loop20
 
-skip14:
+skip19:
 	CMPQ       DX, BX
-	JGE        skip18
+	JGE        skip23
 	SUBQ       DX, BX
 	LEAQ       constants<>+96(SB), AX
 	SUBQ       BX, AX
@@ -4769,24 +6329,46 @@ skip14:
 	MOVQ       m+24(FP), SI
 	SHLQ       $0x03, SI
 	CMPQ       BX, SI
-	JGE        skip19
+	JGE        skip24
 
-loop20:
+loop25:
 	VMASKMOVPD (AX)(DX*1), Y0, Y2
 	VMULPD     Y1, Y2, Y2
-	VMASKMOVPD Y2, Y0, (CX)(DX*1)
-	MOVQ       srcStride+16(FP), DI
-	SHLQ       $0x03, DI
-	ADDQ       DI, AX
-	MOVQ       dstStride+56(FP), DI
-	SHLQ       $0x03, DI
-	ADDQ       DI, CX
-	ADDQ       $+8, BX
-	CMPQ       BX, SI
-	JLT        loop20
+	VMOVMSKPD  Y0, DI
+	CMPQ       DI, $+15
+	JLT        skip27
+	VMOVUPS    Y2, (CX)(DX*1)
+	JMP        done26
 
-skip19:
-skip18:
+skip27:
+	CMPQ         DI, $+3
+	JLT          skip29
+	VMOVUPS      X2, (CX)(DX*1)
+	CMPQ         DI, $+7
+	JLT          skip30
+	VEXTRACTF128 $0x01, Y2, X2
+	VMOVSD       X2, 16(CX)(DX*1)
+
+skip30:
+	JMP done28
+
+skip29:
+	VMOVSD X2, (CX)(DX*1)
+
+done28:
+done26:
+	MOVQ srcStride+16(FP), DI
+	SHLQ $0x03, DI
+	ADDQ DI, AX
+	MOVQ dstStride+56(FP), DI
+	SHLQ $0x03, DI
+	ADDQ DI, CX
+	ADDQ $+8, BX
+	CMPQ BX, SI
+	JLT  loop25
+
+skip24:
+skip23:
 done1:
 	VZEROUPPER
 	RET
@@ -4855,8 +6437,55 @@ skip7:
 	VMOVUPS    (R8), Y1
 	VMASKMOVPS (AX)(SI*1), Y1, Y2
 	VMULPS     Y0, Y2, Y0
-	VMASKMOVPS Y0, Y1, (CX)(SI*1)
+	VMOVMSKPS  Y1, DI
+	CMPQ       DI, $+255
+	JLT        skip11
+	VMOVUPS    Y0, (CX)(SI*1)
+	JMP        done10
 
+skip11:
+	CMPQ         DI, $+15
+	JLT          skip13
+	VMOVUPS      X0, (CX)(SI*1)
+	CMPQ         DI, $+31
+	JLT          skip14
+	VEXTRACTF128 $0x01, Y0, X0
+	CMPQ         DI, $+63
+	JLT          skip16
+	VMOVSD       X0, 16(CX)(SI*1)
+	CMPQ         DI, $+127
+	JLT          skip17
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(CX)(SI*1)
+
+skip17:
+	JMP done15
+
+skip16:
+	VMOVSS X0, 16(CX)(SI*1)
+
+done15:
+skip14:
+	JMP done12
+
+skip13:
+	CMPQ     DI, $+3
+	JLT      skip19
+	VMOVSD   X0, (CX)(SI*1)
+	CMPQ     DI, $+7
+	JLT      skip20
+	VMOVHLPS X0, X0, X0
+	VMOVSS   X0, 8(CX)(SI*1)
+
+skip20:
+	JMP done18
+
+skip19:
+	VMOVSS X0, (CX)(SI*1)
+
+done18:
+done12:
+done10:
 skip9:
 	MOVQ srcStride+16(FP), SI
 	SHLQ $0x02, SI
@@ -4879,9 +6508,9 @@ skip2:
 	MOVQ BX, SI
 	SUBQ $+128, SI
 	CMPQ DX, SI
-	JGT  skip10
+	JGT  skip21
 
-loop11:
+loop22:
 	MOVQ    factors+40(FP), AX
 	VMOVUPS (AX)(DX*1), Y0
 	VMOVUPS 32(AX)(DX*1), Y1
@@ -4893,9 +6522,9 @@ loop11:
 	MOVQ    m+24(FP), R8
 	SHLQ    $0x02, R8
 	CMPQ    DI, R8
-	JGE     skip12
+	JGE     skip23
 
-loop13:
+loop24:
 	VMOVUPS (AX)(DX*1), Y4
 	VMOVUPS 32(AX)(DX*1), Y5
 	VMOVUPS 64(AX)(DX*1), Y6
@@ -4916,20 +6545,20 @@ loop13:
 	ADDQ    R9, CX
 	ADDQ    $+4, DI
 	CMPQ    DI, R8
-	JLT     loop13
+	JLT     loop24
 
-skip12:
+skip23:
 	ADDQ $+128, DX
 	CMPQ DX, SI
-	JLE  loop11
+	JLE  loop22
 
-skip10:
+skip21:
 	MOVQ BX, SI
 	SUBQ $+32, SI
 	CMPQ DX, SI
-	JGT  skip14
+	JGT  skip25
 
-loop15:
+loop26:
 	MOVQ    factors+40(FP), AX
 	VMOVUPS (AX)(DX*1), Y0
 	MOVQ    src+8(FP), AX
@@ -4938,9 +6567,9 @@ loop15:
 	MOVQ    m+24(FP), R8
 	SHLQ    $0x02, R8
 	CMPQ    DI, R8
-	JGE     skip16
+	JGE     skip27
 
-loop17:
+loop28:
 	VMOVUPS (AX)(DX*1), Y1
 	VMULPS  Y0, Y1, Y1
 	VMOVUPS Y1, (CX)(DX*1)
@@ -4952,16 +6581,16 @@ loop17:
 	ADDQ    R9, CX
 	ADDQ    $+4, DI
 	CMPQ    DI, R8
-	JLT     loop17
+	JLT     loop28
 
-skip16:
+skip27:
 	ADDQ $+32, DX
 	CMPQ DX, SI
-	JLE  loop15
+	JLE  loop26
 
-skip14:
+skip25:
 	CMPQ       DX, BX
-	JGE        skip18
+	JGE        skip29
 	SUBQ       DX, BX
 	LEAQ       constants<>+224(SB), AX
 	SUBQ       BX, AX
@@ -4974,24 +6603,72 @@ skip14:
 	MOVQ       m+24(FP), SI
 	SHLQ       $0x02, SI
 	CMPQ       BX, SI
-	JGE        skip19
+	JGE        skip30
 
-loop20:
+loop31:
 	VMASKMOVPS (AX)(DX*1), Y0, Y2
 	VMULPS     Y1, Y2, Y2
-	VMASKMOVPS Y2, Y0, (CX)(DX*1)
-	MOVQ       srcStride+16(FP), DI
-	SHLQ       $0x02, DI
-	ADDQ       DI, AX
-	MOVQ       dstStride+56(FP), DI
-	SHLQ       $0x02, DI
-	ADDQ       DI, CX
-	ADDQ       $+4, BX
-	CMPQ       BX, SI
-	JLT        loop20
+	VMOVMSKPS  Y0, DI
+	CMPQ       DI, $+255
+	JLT        skip33
+	VMOVUPS    Y2, (CX)(DX*1)
+	JMP        done32
 
-skip19:
-skip18:
+skip33:
+	CMPQ         DI, $+15
+	JLT          skip35
+	VMOVUPS      X2, (CX)(DX*1)
+	CMPQ         DI, $+31
+	JLT          skip36
+	VEXTRACTF128 $0x01, Y2, X2
+	CMPQ         DI, $+63
+	JLT          skip38
+	VMOVSD       X2, 16(CX)(DX*1)
+	CMPQ         DI, $+127
+	JLT          skip39
+	VMOVHLPS     X2, X2, X2
+	VMOVSS       X2, 24(CX)(DX*1)
+
+skip39:
+	JMP done37
+
+skip38:
+	VMOVSS X2, 16(CX)(DX*1)
+
+done37:
+skip36:
+	JMP done34
+
+skip35:
+	CMPQ     DI, $+3
+	JLT      skip41
+	VMOVSD   X2, (CX)(DX*1)
+	CMPQ     DI, $+7
+	JLT      skip42
+	VMOVHLPS X2, X2, X2
+	VMOVSS   X2, 8(CX)(DX*1)
+
+skip42:
+	JMP done40
+
+skip41:
+	VMOVSS X2, (CX)(DX*1)
+
+done40:
+done34:
+done32:
+	MOVQ srcStride+16(FP), DI
+	SHLQ $0x02, DI
+	ADDQ DI, AX
+	MOVQ dstStride+56(FP), DI
+	SHLQ $0x02, DI
+	ADDQ DI, CX
+	ADDQ $+4, BX
+	CMPQ BX, SI
+	JLT  loop31
+
+skip30:
+skip29:
 done1:
 	VZEROUPPER
 	RET
@@ -5762,12 +7439,55 @@ skip8:
 	VMASKMOVPD   (CX)(AX*1), Y0, Y2
 	VADDPD       Y1, Y2, Y3
 	MOVQ         ties+8(FP), CX
-	VMASKMOVPD   Y3, Y0, (CX)(AX*1)
-	VSUBPD       Y2, Y2, Y2
-	VADDPD       Y1, Y2, Y1
-	MOVQ         tails+16(FP), CX
-	VMASKMOVPD   Y1, Y0, (CX)(AX*1)
+	VMOVMSKPD    Y0, DX
+	CMPQ         DX, $+15
+	JLT          skip10
+	VMOVUPS      Y3, (CX)(AX*1)
+	JMP          done9
 
+skip10:
+	CMPQ         DX, $+3
+	JLT          skip12
+	VMOVUPS      X3, (CX)(AX*1)
+	CMPQ         DX, $+7
+	JLT          skip13
+	VEXTRACTF128 $0x01, Y3, X3
+	VMOVSD       X3, 16(CX)(AX*1)
+
+skip13:
+	JMP done11
+
+skip12:
+	VMOVSD X3, (CX)(AX*1)
+
+done11:
+done9:
+	VSUBPD    Y2, Y2, Y2
+	VADDPD    Y1, Y2, Y1
+	MOVQ      tails+16(FP), CX
+	VMOVMSKPD Y0, DX
+	CMPQ      DX, $+15
+	JLT       skip15
+	VMOVUPS   Y1, (CX)(AX*1)
+	JMP       done14
+
+skip15:
+	CMPQ         DX, $+3
+	JLT          skip17
+	VMOVUPS      X1, (CX)(AX*1)
+	CMPQ         DX, $+7
+	JLT          skip18
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(CX)(AX*1)
+
+skip18:
+	JMP done16
+
+skip17:
+	VMOVSD X1, (CX)(AX*1)
+
+done16:
+done14:
 skip7:
 	VZEROUPPER
 	RET
@@ -6502,12 +8222,107 @@ skip8:
 	VMASKMOVPS   (CX)(AX*1), Y0, Y2
 	VADDPS       Y1, Y2, Y3
 	MOVQ         ties+8(FP), CX
-	VMASKMOVPS   Y3, Y0, (CX)(AX*1)
-	VSUBPS       Y2, Y2, Y2
-	VADDPS       Y1, Y2, Y1
-	MOVQ         tails+16(FP), CX
-	VMASKMOVPS   Y1, Y0, (CX)(AX*1)
+	VMOVMSKPS    Y0, DX
+	CMPQ         DX, $+255
+	JLT          skip10
+	VMOVUPS      Y3, (CX)(AX*1)
+	JMP          done9
 
+skip10:
+	CMPQ         DX, $+15
+	JLT          skip12
+	VMOVUPS      X3, (CX)(AX*1)
+	CMPQ         DX, $+31
+	JLT          skip13
+	VEXTRACTF128 $0x01, Y3, X3
+	CMPQ         DX, $+63
+	JLT          skip15
+	VMOVSD       X3, 16(CX)(AX*1)
+	CMPQ         DX, $+127
+	JLT          skip16
+	VMOVHLPS     X3, X3, X3
+	VMOVSS       X3, 24(CX)(AX*1)
+
+skip16:
+	JMP done14
+
+skip15:
+	VMOVSS X3, 16(CX)(AX*1)
+
+done14:
+skip13:
+	JMP done11
+
+skip12:
+	CMPQ     DX, $+3
+	JLT      skip18
+	VMOVSD   X3, (CX)(AX*1)
+	CMPQ     DX, $+7
+	JLT      skip19
+	VMOVHLPS X3, X3, X3
+	VMOVSS   X3, 8(CX)(AX*1)
+
+skip19:
+	JMP done17
+
+skip18:
+	VMOVSS X3, (CX)(AX*1)
+
+done17:
+done11:
+done9:
+	VSUBPS    Y2, Y2, Y2
+	VADDPS    Y1, Y2, Y1
+	MOVQ      tails+16(FP), CX
+	VMOVMSKPS Y0, DX
+	CMPQ      DX, $+255
+	JLT       skip21
+	VMOVUPS   Y1, (CX)(AX*1)
+	JMP       done20
+
+skip21:
+	CMPQ         DX, $+15
+	JLT          skip23
+	VMOVUPS      X1, (CX)(AX*1)
+	CMPQ         DX, $+31
+	JLT          skip24
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         DX, $+63
+	JLT          skip26
+	VMOVSD       X0, 16(CX)(AX*1)
+	CMPQ         DX, $+127
+	JLT          skip27
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(CX)(AX*1)
+
+skip27:
+	JMP done25
+
+skip26:
+	VMOVSS X0, 16(CX)(AX*1)
+
+done25:
+skip24:
+	JMP done22
+
+skip23:
+	CMPQ     DX, $+3
+	JLT      skip29
+	VMOVSD   X1, (CX)(AX*1)
+	CMPQ     DX, $+7
+	JLT      skip30
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(CX)(AX*1)
+
+skip30:
+	JMP done28
+
+skip29:
+	VMOVSS X1, (CX)(AX*1)
+
+done28:
+done22:
+done20:
 skip7:
 	VZEROUPPER
 	RET

@@ -1371,19 +1371,19 @@ TEXT ·expSumAVX512F64(SB), NOSPLIT, $0-112
 
 loop4:
 	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, R10
-	MOVQ   n+32(FP), R11
-	SHLQ   $0x03, R11
-	MOVQ   R11, R12
+	MOVQ   n+32(FP), R10
+	SHLQ   $0x03, R10
+	MOVQ   $+0, R11
+	MOVQ   R10, R12
 	SUBQ   $+256, R12
-	CMPQ   R10, R12
+	CMPQ   R11, R12
 	JGT    skip5
 
 loop6:
-	PREFETCHT0 (DI)(R10*1)
-	PREFETCHT0 64(DI)(R10*1)
-	PREFETCHT0 128(DI)(R10*1)
-	PREFETCHT0 192(DI)(R10*1)
+	PREFETCHT0 (DI)(R11*1)
+	PREFETCHT0 64(DI)(R11*1)
+	PREFETCHT0 128(DI)(R11*1)
+	PREFETCHT0 192(DI)(R11*1)
 	MOVQ       AX, R13
 	ADDQ       $+256, R13
 	CMPQ       R13, BX
@@ -1418,10 +1418,10 @@ done7:
 	VBROADCASTSD (R13)(R8*1), Z1
 	VBROADCASTSD constants<>+56(SB), Z2
 	VMAXPD       Z1, Z2, Z1
-	VMOVUPS      (DX)(R10*1), Z2
-	VMOVUPS      64(DX)(R10*1), Z3
-	VMOVUPS      128(DX)(R10*1), Z4
-	VMOVUPS      192(DX)(R10*1), Z5
+	VMOVUPS      (DX)(R11*1), Z2
+	VMOVUPS      64(DX)(R11*1), Z3
+	VMOVUPS      128(DX)(R11*1), Z4
+	VMOVUPS      192(DX)(R11*1), Z5
 	VSUBPD       Z1, Z2, Z2
 	VSUBPD       Z1, Z3, Z3
 	VSUBPD       Z1, Z4, Z4
@@ -1501,127 +1501,62 @@ done7:
 	VSCALEFPD.Z  Z11, Z8, K2, Z2
 	VSCALEFPD.Z  Z12, Z9, K3, Z3
 	VSCALEFPD.Z  Z6, Z5, K4, Z4
-	VMOVUPS      Z1, (SI)(R10*1)
-	VMOVUPS      Z2, 64(SI)(R10*1)
-	VMOVUPS      Z3, 128(SI)(R10*1)
-	VMOVUPS      Z4, 192(SI)(R10*1)
+	VMOVUPS      Z1, (SI)(R11*1)
+	VMOVUPS      Z2, 64(SI)(R11*1)
+	VMOVUPS      Z3, 128(SI)(R11*1)
+	VMOVUPS      Z4, 192(SI)(R11*1)
 	VADDPD       Z3, Z1, Z1
 	VADDPD       Z4, Z2, Z2
 	VADDPD       Z2, Z1, Z1
 	VADDPD       Z1, Z0, Z0
-	ADDQ         $+256, R10
-	CMPQ         R10, R12
+	ADDQ         $+256, R11
+	CMPQ         R11, R12
 	JLE          loop6
 
 skip5:
-	MOVQ R11, R12
-	SUBQ $+64, R12
-	CMPQ R10, R12
-	JGT  skip11
-
-loop12:
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+64, R13
-	CMPQ       R13, BX
-	JGT        skip14
+	CMPQ       R11, R10
+	JGE        skip11
+	SUBQ       R11, R10
+	MOVQ       R10, R12
+	SUBQ       $+1, R12
+	SHRQ       $0x06, R12
+	CMPQ       R12, $+0
+	JNE        skip13
+	SUBQ       $+0, R10
+	SHRQ       $0x03, R10
+	MOVQ       $-1, R12
+	BZHIQ      R10, R12, R12
+	KMOVW      R12, K1
+	PREFETCHT0 (DI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip15
 	VMOVUPS    (CX), Z1
 	VMOVNTPS   Z1, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done13
-
-skip14:
-	CMPQ AX, BX
-	JGE  skip15
-
-loop16:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop16
+	JMP        done14
 
 skip15:
-done13:
-	MOVQ         peaks+40(FP), R13
-	VBROADCASTSD (R13)(R8*1), Z1
-	VBROADCASTSD constants<>+56(SB), Z2
-	VMAXPD       Z1, Z2, Z1
-	VMOVUPS      (DX)(R10*1), Z2
-	VSUBPD       Z1, Z2, Z1
-	VBROADCASTSD constants<>+64(SB), Z2
-	VCMPPD       $0x15, Z2, Z1, K1
-	VBROADCASTSD constants<>+72(SB), Z2
-	VBROADCASTSD constants<>+80(SB), Z3
-	VFMADD213PD  Z3, Z1, Z2
-	VSUBPD       Z3, Z2, Z3
-	VBROADCASTSD constants<>+88(SB), Z4
-	VBROADCASTSD constants<>+96(SB), Z5
-	VFNMADD231PD Z5, Z3, Z1
-	VFNMADD231PD Z4, Z3, Z1
-	VMOVUPS      constants<>+128(SB), Z4
-	VMOVUPS      constants<>+192(SB), Z5
-	VPERMI2PD    Z5, Z4, Z2
-	VBROADCASTSD constants<>+256(SB), Z4
-	VBROADCASTSD constants<>+264(SB), Z5
-	VFMADD231PD  Z1, Z4, Z5
-	VBROADCASTSD constants<>+272(SB), Z4
-	VFMADD231PD  Z1, Z5, Z4
-	VBROADCASTSD constants<>+280(SB), Z5
-	VFMADD231PD  Z1, Z4, Z5
-	VBROADCASTSD constants<>+288(SB), Z4
-	VFMADD231PD  Z1, Z5, Z4
-	VBROADCASTSD constants<>+296(SB), Z5
-	VFMADD231PD  Z1, Z4, Z5
-	VMULPD       Z1, Z2, Z1
-	VFMADD231PD  Z1, Z5, Z2
-	VSCALEFPD.Z  Z3, Z2, K1, Z1
-	VMOVUPS      Z1, (SI)(R10*1)
-	VADDPD       Z1, Z0, Z0
-	ADDQ         $+64, R10
-	CMPQ         R10, R12
-	JLE          loop12
-
-skip11:
-	CMPQ       R10, R11
-	JGE        skip17
-	SUBQ       R10, R11
-	SHRQ       $0x03, R11
-	MOVQ       $-1, R12
-	BZHIQ      R11, R12, R12
-	KMOVW      R12, K1
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R11
-	ADDQ       $+64, R11
-	CMPQ       R11, BX
-	JGT        skip19
-	VMOVUPS    (CX), Z1
-	VMOVNTPS   Z1, (AX)
-	ADDQ       $+64, AX
-	ADDQ       $+64, CX
-	JMP        done18
-
-skip19:
 	CMPQ AX, BX
-	JGE  skip20
+	JGE  skip16
 
-loop21:
+loop17:
 	VMOVUPS  (CX), Z1
 	VMOVNTPS Z1, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop21
+	JLT      loop17
 
-skip20:
-done18:
-	MOVQ         peaks+40(FP), R11
-	VBROADCASTSD (R11)(R8*1), Z1
+skip16:
+done14:
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSD (R10)(R8*1), Z1
 	VBROADCASTSD constants<>+56(SB), Z2
 	VMAXPD       Z1, Z2, Z1
-	VMOVUPD.Z    (DX)(R10*1), K1, Z2
+	VMOVUPD.Z    (DX)(R11*1), K1, Z2
 	VSUBPD       Z1, Z2, Z1
 	VBROADCASTSD constants<>+64(SB), Z2
 	VCMPPD       $0x15, Z2, Z1, K2
@@ -1650,11 +1585,361 @@ done18:
 	VMULPD       Z1, Z2, Z1
 	VFMADD231PD  Z1, Z5, Z2
 	VSCALEFPD.Z  Z3, Z2, K2, Z1
-	VMOVUPD      Z1, K1, (SI)(R10*1)
+	VMOVUPD      Z1, K1, (SI)(R11*1)
 	VMOVUPD.Z    Z1, K1, Z1
 	VADDPD       Z1, Z0, Z0
+	JMP          done12
 
-skip17:
+skip13:
+	CMPQ       R12, $+1
+	JNE        skip18
+	SUBQ       $+64, R10
+	SHRQ       $0x03, R10
+	MOVQ       $-1, R12
+	BZHIQ      R10, R12, R12
+	KMOVW      R12, K1
+	PREFETCHT0 (DI)(R11*1)
+	PREFETCHT0 64(DI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+128, R10
+	CMPQ       R10, BX
+	JGT        skip20
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	VMOVUPS    64(CX), Z1
+	VMOVNTPS   Z1, 64(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+128, CX
+	JMP        done19
+
+skip20:
+	CMPQ AX, BX
+	JGE  skip21
+
+loop22:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop22
+
+skip21:
+done19:
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSD (R10)(R8*1), Z1
+	VBROADCASTSD constants<>+56(SB), Z2
+	VMAXPD       Z1, Z2, Z1
+	VMOVUPS      (DX)(R11*1), Z2
+	VMOVUPD.Z    64(DX)(R11*1), K1, Z3
+	VSUBPD       Z1, Z2, Z2
+	VSUBPD       Z1, Z3, Z1
+	VBROADCASTSD constants<>+64(SB), Z3
+	VCMPPD       $0x15, Z3, Z2, K2
+	VCMPPD       $0x15, Z3, Z1, K3
+	VBROADCASTSD constants<>+72(SB), Z3
+	VBROADCASTSD constants<>+80(SB), Z4
+	VMOVAPS      Z4, Z5
+	VFMADD231PD  Z3, Z2, Z5
+	VFMADD213PD  Z4, Z1, Z3
+	VSUBPD       Z4, Z5, Z6
+	VSUBPD       Z4, Z3, Z4
+	VBROADCASTSD constants<>+88(SB), Z7
+	VBROADCASTSD constants<>+96(SB), Z8
+	VFNMADD231PD Z8, Z6, Z2
+	VFNMADD231PD Z8, Z4, Z1
+	VFNMADD231PD Z7, Z6, Z2
+	VFNMADD231PD Z7, Z4, Z1
+	VMOVUPS      constants<>+128(SB), Z7
+	VMOVUPS      constants<>+192(SB), Z8
+	VPERMI2PD    Z8, Z7, Z5
+	VPERMI2PD    Z8, Z7, Z3
+	VBROADCASTSD constants<>+256(SB), Z7
+	VBROADCASTSD constants<>+264(SB), Z8
+	VMOVAPS      Z8, Z9
+	VFMADD231PD  Z2, Z7, Z9
+	VFMADD231PD  Z1, Z7, Z8
+	VBROADCASTSD constants<>+272(SB), Z7
+	VFMADD213PD  Z7, Z2, Z9
+	VFMADD231PD  Z1, Z8, Z7
+	VBROADCASTSD constants<>+280(SB), Z8
+	VFMADD213PD  Z8, Z2, Z9
+	VFMADD231PD  Z1, Z7, Z8
+	VBROADCASTSD constants<>+288(SB), Z7
+	VFMADD213PD  Z7, Z2, Z9
+	VFMADD231PD  Z1, Z8, Z7
+	VBROADCASTSD constants<>+296(SB), Z8
+	VFMADD213PD  Z8, Z2, Z9
+	VFMADD231PD  Z1, Z7, Z8
+	VMULPD       Z2, Z5, Z2
+	VMULPD       Z1, Z3, Z1
+	VFMADD231PD  Z2, Z9, Z5
+	VFMADD231PD  Z1, Z8, Z3
+	VSCALEFPD.Z  Z6, Z5, K2, Z1
+	VSCALEFPD.Z  Z4, Z3, K3, Z2
+	VMOVUPS      Z1, (SI)(R11*1)
+	VMOVUPD      Z2, K1, 64(SI)(R11*1)
+	VMOVUPD.Z    Z2, K1, Z2
+	VADDPD       Z2, Z1, Z1
+	VADDPD       Z1, Z0, Z0
+	JMP          done12
+
+skip18:
+	CMPQ       R12, $+2
+	JNE        skip23
+	SUBQ       $+128, R10
+	SHRQ       $0x03, R10
+	MOVQ       $-1, R12
+	BZHIQ      R10, R12, R12
+	KMOVW      R12, K1
+	PREFETCHT0 (DI)(R11*1)
+	PREFETCHT0 64(DI)(R11*1)
+	PREFETCHT0 128(DI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+192, R10
+	CMPQ       R10, BX
+	JGT        skip25
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	VMOVUPS    64(CX), Z1
+	VMOVNTPS   Z1, 64(AX)
+	VMOVUPS    128(CX), Z1
+	VMOVNTPS   Z1, 128(AX)
+	ADDQ       $+192, AX
+	ADDQ       $+192, CX
+	JMP        done24
+
+skip25:
+	CMPQ AX, BX
+	JGE  skip26
+
+loop27:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop27
+
+skip26:
+done24:
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSD (R10)(R8*1), Z1
+	VBROADCASTSD constants<>+56(SB), Z2
+	VMAXPD       Z1, Z2, Z1
+	VMOVUPS      (DX)(R11*1), Z2
+	VMOVUPS      64(DX)(R11*1), Z3
+	VMOVUPD.Z    128(DX)(R11*1), K1, Z4
+	VSUBPD       Z1, Z2, Z2
+	VSUBPD       Z1, Z3, Z3
+	VSUBPD       Z1, Z4, Z1
+	VBROADCASTSD constants<>+64(SB), Z4
+	VCMPPD       $0x15, Z4, Z2, K2
+	VCMPPD       $0x15, Z4, Z3, K3
+	VCMPPD       $0x15, Z4, Z1, K4
+	VBROADCASTSD constants<>+72(SB), Z4
+	VBROADCASTSD constants<>+80(SB), Z5
+	VMOVAPS      Z5, Z6
+	VFMADD231PD  Z4, Z2, Z6
+	VMOVAPS      Z5, Z7
+	VFMADD231PD  Z4, Z3, Z7
+	VFMADD213PD  Z5, Z1, Z4
+	VSUBPD       Z5, Z6, Z8
+	VSUBPD       Z5, Z7, Z9
+	VSUBPD       Z5, Z4, Z5
+	VBROADCASTSD constants<>+88(SB), Z10
+	VBROADCASTSD constants<>+96(SB), Z11
+	VFNMADD231PD Z11, Z8, Z2
+	VFNMADD231PD Z11, Z9, Z3
+	VFNMADD231PD Z11, Z5, Z1
+	VFNMADD231PD Z10, Z8, Z2
+	VFNMADD231PD Z10, Z9, Z3
+	VFNMADD231PD Z10, Z5, Z1
+	VMOVUPS      constants<>+128(SB), Z10
+	VMOVUPS      constants<>+192(SB), Z11
+	VPERMI2PD    Z11, Z10, Z6
+	VPERMI2PD    Z11, Z10, Z7
+	VPERMI2PD    Z11, Z10, Z4
+	VBROADCASTSD constants<>+256(SB), Z10
+	VBROADCASTSD constants<>+264(SB), Z11
+	VMOVAPS      Z11, Z12
+	VFMADD231PD  Z2, Z10, Z12
+	VMOVAPS      Z11, Z13
+	VFMADD231PD  Z3, Z10, Z13
+	VFMADD231PD  Z1, Z10, Z11
+	VBROADCASTSD constants<>+272(SB), Z10
+	VFMADD213PD  Z10, Z2, Z12
+	VFMADD213PD  Z10, Z3, Z13
+	VFMADD231PD  Z1, Z11, Z10
+	VBROADCASTSD constants<>+280(SB), Z11
+	VFMADD213PD  Z11, Z2, Z12
+	VFMADD213PD  Z11, Z3, Z13
+	VFMADD231PD  Z1, Z10, Z11
+	VBROADCASTSD constants<>+288(SB), Z10
+	VFMADD213PD  Z10, Z2, Z12
+	VFMADD213PD  Z10, Z3, Z13
+	VFMADD231PD  Z1, Z11, Z10
+	VBROADCASTSD constants<>+296(SB), Z11
+	VFMADD213PD  Z11, Z2, Z12
+	VFMADD213PD  Z11, Z3, Z13
+	VFMADD231PD  Z1, Z10, Z11
+	VMULPD       Z2, Z6, Z2
+	VMULPD       Z3, Z7, Z3
+	VMULPD       Z1, Z4, Z1
+	VFMADD231PD  Z2, Z12, Z6
+	VFMADD231PD  Z3, Z13, Z7
+	VFMADD231PD  Z1, Z11, Z4
+	VSCALEFPD.Z  Z8, Z6, K2, Z1
+	VSCALEFPD.Z  Z9, Z7, K3, Z2
+	VSCALEFPD.Z  Z5, Z4, K4, Z3
+	VMOVUPS      Z1, (SI)(R11*1)
+	VMOVUPS      Z2, 64(SI)(R11*1)
+	VMOVUPD      Z3, K1, 128(SI)(R11*1)
+	VMOVUPD.Z    Z3, K1, Z3
+	VADDPD       Z3, Z1, Z1
+	VADDPD       Z2, Z1, Z1
+	VADDPD       Z1, Z0, Z0
+	JMP          done12
+
+skip23:
+	SUBQ       $+192, R10
+	SHRQ       $0x03, R10
+	MOVQ       $-1, R12
+	BZHIQ      R10, R12, R12
+	KMOVW      R12, K1
+	PREFETCHT0 (DI)(R11*1)
+	PREFETCHT0 64(DI)(R11*1)
+	PREFETCHT0 128(DI)(R11*1)
+	PREFETCHT0 192(DI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+256, R10
+	CMPQ       R10, BX
+	JGT        skip29
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	VMOVUPS    64(CX), Z1
+	VMOVNTPS   Z1, 64(AX)
+	VMOVUPS    128(CX), Z1
+	VMOVNTPS   Z1, 128(AX)
+	VMOVUPS    192(CX), Z1
+	VMOVNTPS   Z1, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done28
+
+skip29:
+	CMPQ AX, BX
+	JGE  skip30
+
+loop31:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop31
+
+skip30:
+done28:
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSD (R10)(R8*1), Z1
+	VBROADCASTSD constants<>+56(SB), Z2
+	VMAXPD       Z1, Z2, Z1
+	VMOVUPS      (DX)(R11*1), Z2
+	VMOVUPS      64(DX)(R11*1), Z3
+	VMOVUPS      128(DX)(R11*1), Z4
+	VMOVUPD.Z    192(DX)(R11*1), K1, Z5
+	VSUBPD       Z1, Z2, Z2
+	VSUBPD       Z1, Z3, Z3
+	VSUBPD       Z1, Z4, Z4
+	VSUBPD       Z1, Z5, Z1
+	VBROADCASTSD constants<>+64(SB), Z5
+	VCMPPD       $0x15, Z5, Z2, K2
+	VCMPPD       $0x15, Z5, Z3, K3
+	VCMPPD       $0x15, Z5, Z4, K4
+	VCMPPD       $0x15, Z5, Z1, K5
+	VBROADCASTSD constants<>+72(SB), Z5
+	VBROADCASTSD constants<>+80(SB), Z6
+	VMOVAPS      Z6, Z7
+	VFMADD231PD  Z5, Z2, Z7
+	VMOVAPS      Z6, Z8
+	VFMADD231PD  Z5, Z3, Z8
+	VMOVAPS      Z6, Z9
+	VFMADD231PD  Z5, Z4, Z9
+	VFMADD213PD  Z6, Z1, Z5
+	VSUBPD       Z6, Z7, Z10
+	VSUBPD       Z6, Z8, Z11
+	VSUBPD       Z6, Z9, Z12
+	VSUBPD       Z6, Z5, Z6
+	VBROADCASTSD constants<>+88(SB), Z13
+	VBROADCASTSD constants<>+96(SB), Z14
+	VFNMADD231PD Z14, Z10, Z2
+	VFNMADD231PD Z14, Z11, Z3
+	VFNMADD231PD Z14, Z12, Z4
+	VFNMADD231PD Z14, Z6, Z1
+	VFNMADD231PD Z13, Z10, Z2
+	VFNMADD231PD Z13, Z11, Z3
+	VFNMADD231PD Z13, Z12, Z4
+	VFNMADD231PD Z13, Z6, Z1
+	VMOVUPS      constants<>+128(SB), Z13
+	VMOVUPS      constants<>+192(SB), Z14
+	VPERMI2PD    Z14, Z13, Z7
+	VPERMI2PD    Z14, Z13, Z8
+	VPERMI2PD    Z14, Z13, Z9
+	VPERMI2PD    Z14, Z13, Z5
+	VBROADCASTSD constants<>+256(SB), Z13
+	VBROADCASTSD constants<>+264(SB), Z14
+	VMOVAPS      Z14, Z15
+	VFMADD231PD  Z2, Z13, Z15
+	VMOVAPS      Z14, Z16
+	VFMADD231PD  Z3, Z13, Z16
+	VMOVAPS      Z14, Z17
+	VFMADD231PD  Z4, Z13, Z17
+	VFMADD231PD  Z1, Z13, Z14
+	VBROADCASTSD constants<>+272(SB), Z13
+	VFMADD213PD  Z13, Z2, Z15
+	VFMADD213PD  Z13, Z3, Z16
+	VFMADD213PD  Z13, Z4, Z17
+	VFMADD231PD  Z1, Z14, Z13
+	VBROADCASTSD constants<>+280(SB), Z14
+	VFMADD213PD  Z14, Z2, Z15
+	VFMADD213PD  Z14, Z3, Z16
+	VFMADD213PD  Z14, Z4, Z17
+	VFMADD231PD  Z1, Z13, Z14
+	VBROADCASTSD constants<>+288(SB), Z13
+	VFMADD213PD  Z13, Z2, Z15
+	VFMADD213PD  Z13, Z3, Z16
+	VFMADD213PD  Z13, Z4, Z17
+	VFMADD231PD  Z1, Z14, Z13
+	VBROADCASTSD constants<>+296(SB), Z14
+	VFMADD213PD  Z14, Z2, Z15
+	VFMADD213PD  Z14, Z3, Z16
+	VFMADD213PD  Z14, Z4, Z17
+	VFMADD231PD  Z1, Z13, Z14
+	VMULPD       Z2, Z7, Z2
+	VMULPD       Z3, Z8, Z3
+	VMULPD       Z4, Z9, Z4
+	VMULPD       Z1, Z5, Z1
+	VFMADD231PD  Z2, Z15, Z7
+	VFMADD231PD  Z3, Z16, Z8
+	VFMADD231PD  Z4, Z17, Z9
+	VFMADD231PD  Z1, Z14, Z5
+	VSCALEFPD.Z  Z10, Z7, K2, Z1
+	VSCALEFPD.Z  Z11, Z8, K3, Z2
+	VSCALEFPD.Z  Z12, Z9, K4, Z3
+	VSCALEFPD.Z  Z6, Z5, K5, Z4
+	VMOVUPS      Z1, (SI)(R11*1)
+	VMOVUPS      Z2, 64(SI)(R11*1)
+	VMOVUPS      Z3, 128(SI)(R11*1)
+	VMOVUPD      Z4, K1, 192(SI)(R11*1)
+	VMOVUPD.Z    Z4, K1, Z4
+	VADDPD       Z3, Z1, Z1
+	VADDPD       Z4, Z2, Z2
+	VADDPD       Z2, Z1, Z1
+	VADDPD       Z1, Z0, Z0
+
+done12:
+skip11:
 	VUNPCKLPD  Z0, Z0, Z1
 	VUNPCKHPD  Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
@@ -1690,9 +1975,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+256, R10
 	CMPQ R8, R10
-	JGT  skip22
+	JGT  skip32
 
-loop23:
+loop33:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -1704,9 +1989,9 @@ loop23:
 	MOVQ   m+24(FP), R12
 	SHLQ   $0x03, R12
 	CMPQ   R11, R12
-	JGE    skip24
+	JGE    skip34
 
-loop25:
+loop35:
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
 	PREFETCHT0 128(DI)(R8*1)
@@ -1714,7 +1999,7 @@ loop25:
 	MOVQ       AX, R13
 	ADDQ       $+256, R13
 	CMPQ       R13, BX
-	JGT        skip27
+	JGT        skip37
 	VMOVUPS    (CX), Z4
 	VMOVNTPS   Z4, (AX)
 	VMOVUPS    64(CX), Z4
@@ -1725,22 +2010,22 @@ loop25:
 	VMOVNTPS   Z4, 192(AX)
 	ADDQ       $+256, AX
 	ADDQ       $+256, CX
-	JMP        done26
+	JMP        done36
 
-skip27:
+skip37:
 	CMPQ AX, BX
-	JGE  skip28
+	JGE  skip38
 
-loop29:
+loop39:
 	VMOVUPS  (CX), Z4
 	VMOVNTPS Z4, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop29
+	JLT      loop39
 
-skip28:
-done26:
+skip38:
+done36:
 	MOVQ         peaks+40(FP), R13
 	VMOVUPS      (R13)(R8*1), Z4
 	VMOVUPS      64(R13)(R8*1), Z5
@@ -1853,9 +2138,9 @@ done26:
 	ADDQ         R13, DI
 	ADDQ         $+8, R11
 	CMPQ         R11, R12
-	JLT          loop25
+	JLT          loop35
 
-skip24:
+skip34:
 	MOVQ    sums+64(FP), DX
 	VMOVUPS Z0, (DX)(R8*1)
 	VMOVUPS Z1, 64(DX)(R8*1)
@@ -1863,15 +2148,15 @@ skip24:
 	VMOVUPS Z3, 192(DX)(R8*1)
 	ADDQ    $+256, R8
 	CMPQ    R8, R10
-	JLE     loop23
+	JLE     loop33
 
-skip22:
+skip32:
 	MOVQ R9, R10
 	SUBQ $+64, R10
 	CMPQ R8, R10
-	JGT  skip30
+	JGT  skip40
 
-loop31:
+loop41:
 	VXORPS Z0, Z0, Z0
 	MOVQ   src+8(FP), DX
 	MOVQ   dst+48(FP), SI
@@ -1880,34 +2165,34 @@ loop31:
 	MOVQ   m+24(FP), R12
 	SHLQ   $0x03, R12
 	CMPQ   R11, R12
-	JGE    skip32
+	JGE    skip42
 
-loop33:
+loop43:
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+64, R13
 	CMPQ       R13, BX
-	JGT        skip35
+	JGT        skip45
 	VMOVUPS    (CX), Z1
 	VMOVNTPS   Z1, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done34
+	JMP        done44
 
-skip35:
+skip45:
 	CMPQ AX, BX
-	JGE  skip36
+	JGE  skip46
 
-loop37:
+loop47:
 	VMOVUPS  (CX), Z1
 	VMOVNTPS Z1, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop37
+	JLT      loop47
 
-skip36:
-done34:
+skip46:
+done44:
 	MOVQ         peaks+40(FP), R13
 	VMOVUPS      (R13)(R8*1), Z1
 	VBROADCASTSD constants<>+56(SB), Z2
@@ -1954,18 +2239,18 @@ done34:
 	ADDQ         R13, DI
 	ADDQ         $+8, R11
 	CMPQ         R11, R12
-	JLT          loop33
+	JLT          loop43
 
-skip32:
+skip42:
 	MOVQ    sums+64(FP), DX
 	VMOVUPS Z0, (DX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, R10
-	JLE     loop31
+	JLE     loop41
 
-skip30:
+skip40:
 	CMPQ   R8, R9
-	JGE    skip38
+	JGE    skip48
 	SUBQ   R8, R9
 	SHRQ   $0x03, R9
 	MOVQ   $-1, DX
@@ -1979,34 +2264,34 @@ skip30:
 	MOVQ   m+24(FP), R10
 	SHLQ   $0x03, R10
 	CMPQ   R9, R10
-	JGE    skip39
+	JGE    skip49
 
-loop40:
+loop50:
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R11
 	ADDQ       $+64, R11
 	CMPQ       R11, BX
-	JGT        skip42
+	JGT        skip52
 	VMOVUPS    (CX), Z1
 	VMOVNTPS   Z1, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done41
+	JMP        done51
 
-skip42:
+skip52:
 	CMPQ AX, BX
-	JGE  skip43
+	JGE  skip53
 
-loop44:
+loop54:
 	VMOVUPS  (CX), Z1
 	VMOVNTPS Z1, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop44
+	JLT      loop54
 
-skip43:
-done41:
+skip53:
+done51:
 	MOVQ         peaks+40(FP), R11
 	VMOVUPD.Z    (R11)(R8*1), K1, Z1
 	VBROADCASTSD constants<>+56(SB), Z2
@@ -2053,26 +2338,26 @@ done41:
 	ADDQ         R11, DI
 	ADDQ         $+8, R9
 	CMPQ         R9, R10
-	JLT          loop40
+	JLT          loop50
 
-skip39:
+skip49:
 	MOVQ    sums+64(FP), DX
 	VMOVUPD Z0, K1, (DX)(R8*1)
 
-skip38:
+skip48:
 done1:
 	CMPQ AX, BX
-	JGE  skip45
+	JGE  skip55
 
-loop46:
+loop56:
 	VMOVUPS  (CX), Z0
 	VMOVNTPS Z0, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop46
+	JLT      loop56
 
-skip45:
+skip55:
 	VZEROUPPER
 	RET
 
@@ -2098,19 +2383,19 @@ TEXT ·expSumAVX512F32(SB), NOSPLIT, $0-112
 
 loop4:
 	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, R10
-	MOVQ   n+32(FP), R11
-	SHLQ   $0x02, R11
-	MOVQ   R11, R12
+	MOVQ   n+32(FP), R10
+	SHLQ   $0x02, R10
+	MOVQ   $+0, R11
+	MOVQ   R10, R12
 	SUBQ   $+256, R12
-	CMPQ   R10, R12
+	CMPQ   R11, R12
 	JGT    skip5
 
 loop6:
-	PREFETCHT0 (DI)(R10*1)
-	PREFETCHT0 64(DI)(R10*1)
-	PREFETCHT0 128(DI)(R10*1)
-	PREFETCHT0 192(DI)(R10*1)
+	PREFETCHT0 (DI)(R11*1)
+	PREFETCHT0 64(DI)(R11*1)
+	PREFETCHT0 128(DI)(R11*1)
+	PREFETCHT0 192(DI)(R11*1)
 	MOVQ       AX, R13
 	ADDQ       $+256, R13
 	CMPQ       R13, BX
@@ -2145,10 +2430,10 @@ done7:
 	VBROADCASTSS (R13)(R8*1), Z1
 	VBROADCASTSS constants<>+304(SB), Z2
 	VMAXPS       Z1, Z2, Z1
-	VMOVUPS      (DX)(R10*1), Z2
-	VMOVUPS      64(DX)(R10*1), Z3
-	VMOVUPS      128(DX)(R10*1), Z4
-	VMOVUPS      192(DX)(R10*1), Z5
+	VMOVUPS      (DX)(R11*1), Z2
+	VMOVUPS      64(DX)(R11*1), Z3
+	VMOVUPS      128(DX)(R11*1), Z4
+	VMOVUPS      192(DX)(R11*1), Z5
 	VSUBPS       Z1, Z2, Z2
 	VSUBPS       Z1, Z3, Z3
 	VSUBPS       Z1, Z4, Z4
@@ -2212,120 +2497,62 @@ done7:
 	VSCALEFPS.Z  Z11, Z8, K2, Z2
 	VSCALEFPS.Z  Z12, Z9, K3, Z3
 	VSCALEFPS.Z  Z6, Z5, K4, Z4
-	VMOVUPS      Z1, (SI)(R10*1)
-	VMOVUPS      Z2, 64(SI)(R10*1)
-	VMOVUPS      Z3, 128(SI)(R10*1)
-	VMOVUPS      Z4, 192(SI)(R10*1)
+	VMOVUPS      Z1, (SI)(R11*1)
+	VMOVUPS      Z2, 64(SI)(R11*1)
+	VMOVUPS      Z3, 128(SI)(R11*1)
+	VMOVUPS      Z4, 192(SI)(R11*1)
 	VADDPS       Z3, Z1, Z1
 	VADDPS       Z4, Z2, Z2
 	VADDPS       Z2, Z1, Z1
 	VADDPS       Z1, Z0, Z0
-	ADDQ         $+256, R10
-	CMPQ         R10, R12
+	ADDQ         $+256, R11
+	CMPQ         R11, R12
 	JLE          loop6
 
 skip5:
-	MOVQ R11, R12
-	SUBQ $+64, R12
-	CMPQ R10, R12
-	JGT  skip11
-
-loop12:
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+64, R13
-	CMPQ       R13, BX
-	JGT        skip14
+	CMPQ       R11, R10
+	JGE        skip11
+	SUBQ       R11, R10
+	MOVQ       R10, R12
+	SUBQ       $+1, R12
+	SHRQ       $0x06, R12
+	CMPQ       R12, $+0
+	JNE        skip13
+	SUBQ       $+0, R10
+	SHRQ       $0x02, R10
+	MOVQ       $-1, R12
+	BZHIQ      R10, R12, R12
+	KMOVW      R12, K1
+	PREFETCHT0 (DI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip15
 	VMOVUPS    (CX), Z1
 	VMOVNTPS   Z1, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done13
-
-skip14:
-	CMPQ AX, BX
-	JGE  skip15
-
-loop16:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop16
+	JMP        done14
 
 skip15:
-done13:
-	MOVQ         peaks+40(FP), R13
-	VBROADCASTSS (R13)(R8*1), Z1
-	VBROADCASTSS constants<>+304(SB), Z2
-	VMAXPS       Z1, Z2, Z1
-	VMOVUPS      (DX)(R10*1), Z2
-	VSUBPS       Z1, Z2, Z1
-	VBROADCASTSS constants<>+308(SB), Z2
-	VCMPPS       $0x15, Z2, Z1, K1
-	VBROADCASTSS constants<>+312(SB), Z2
-	VBROADCASTSS constants<>+316(SB), Z3
-	VFMADD213PS  Z3, Z1, Z2
-	VSUBPS       Z3, Z2, Z3
-	VBROADCASTSS constants<>+320(SB), Z4
-	VBROADCASTSS constants<>+324(SB), Z5
-	VFNMADD231PS Z5, Z3, Z1
-	VFNMADD231PS Z4, Z3, Z1
-	VMOVUPS      constants<>+384(SB), Z4
-	VPERMPS      Z4, Z2, Z2
-	VBROADCASTSS constants<>+448(SB), Z4
-	VBROADCASTSS constants<>+452(SB), Z5
-	VFMADD231PS  Z1, Z4, Z5
-	VBROADCASTSS constants<>+456(SB), Z4
-	VFMADD231PS  Z1, Z5, Z4
-	VMULPS       Z1, Z2, Z1
-	VFMADD231PS  Z1, Z4, Z2
-	VSCALEFPS.Z  Z3, Z2, K1, Z1
-	VMOVUPS      Z1, (SI)(R10*1)
-	VADDPS       Z1, Z0, Z0
-	ADDQ         $+64, R10
-	CMPQ         R10, R12
-	JLE          loop12
-
-skip11:
-	CMPQ       R10, R11
-	JGE        skip17
-	SUBQ       R10, R11
-	SHRQ       $0x02, R11
-	MOVQ       $-1, R12
-	BZHIQ      R11, R12, R12
-	KMOVW      R12, K1
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R11
-	ADDQ       $+64, R11
-	CMPQ       R11, BX
-	JGT        skip19
-	VMOVUPS    (CX), Z1
-	VMOVNTPS   Z1, (AX)
-	ADDQ       $+64, AX
-	ADDQ       $+64, CX
-	JMP        done18
-
-skip19:
 	CMPQ AX, BX
-	JGE  skip20
+	JGE  skip16
 
-loop21:
+loop17:
 	VMOVUPS  (CX), Z1
 	VMOVNTPS Z1, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop21
+	JLT      loop17
 
-skip20:
-done18:
-	MOVQ         peaks+40(FP), R11
-	VBROADCASTSS (R11)(R8*1), Z1
+skip16:
+done14:
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSS (R10)(R8*1), Z1
 	VBROADCASTSS constants<>+304(SB), Z2
 	VMAXPS       Z1, Z2, Z1
-	VMOVUPS.Z    (DX)(R10*1), K1, Z2
+	VMOVUPS.Z    (DX)(R11*1), K1, Z2
 	VSUBPS       Z1, Z2, Z1
 	VBROADCASTSS constants<>+308(SB), Z2
 	VCMPPS       $0x15, Z2, Z1, K2
@@ -2347,11 +2574,322 @@ done18:
 	VMULPS       Z1, Z2, Z1
 	VFMADD231PS  Z1, Z4, Z2
 	VSCALEFPS.Z  Z3, Z2, K2, Z1
-	VMOVUPS      Z1, K1, (SI)(R10*1)
+	VMOVUPS      Z1, K1, (SI)(R11*1)
 	VMOVUPS.Z    Z1, K1, Z1
 	VADDPS       Z1, Z0, Z0
+	JMP          done12
 
-skip17:
+skip13:
+	CMPQ       R12, $+1
+	JNE        skip18
+	SUBQ       $+64, R10
+	SHRQ       $0x02, R10
+	MOVQ       $-1, R12
+	BZHIQ      R10, R12, R12
+	KMOVW      R12, K1
+	PREFETCHT0 (DI)(R11*1)
+	PREFETCHT0 64(DI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+128, R10
+	CMPQ       R10, BX
+	JGT        skip20
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	VMOVUPS    64(CX), Z1
+	VMOVNTPS   Z1, 64(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+128, CX
+	JMP        done19
+
+skip20:
+	CMPQ AX, BX
+	JGE  skip21
+
+loop22:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop22
+
+skip21:
+done19:
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSS (R10)(R8*1), Z1
+	VBROADCASTSS constants<>+304(SB), Z2
+	VMAXPS       Z1, Z2, Z1
+	VMOVUPS      (DX)(R11*1), Z2
+	VMOVUPS.Z    64(DX)(R11*1), K1, Z3
+	VSUBPS       Z1, Z2, Z2
+	VSUBPS       Z1, Z3, Z1
+	VBROADCASTSS constants<>+308(SB), Z3
+	VCMPPS       $0x15, Z3, Z2, K2
+	VCMPPS       $0x15, Z3, Z1, K3
+	VBROADCASTSS constants<>+312(SB), Z3
+	VBROADCASTSS constants<>+316(SB), Z4
+	VMOVAPS      Z4, Z5
+	VFMADD231PS  Z3, Z2, Z5
+	VFMADD213PS  Z4, Z1, Z3
+	VSUBPS       Z4, Z5, Z6
+	VSUBPS       Z4, Z3, Z4
+	VBROADCASTSS constants<>+320(SB), Z7
+	VBROADCASTSS constants<>+324(SB), Z8
+	VFNMADD231PS Z8, Z6, Z2
+	VFNMADD231PS Z8, Z4, Z1
+	VFNMADD231PS Z7, Z6, Z2
+	VFNMADD231PS Z7, Z4, Z1
+	VMOVUPS      constants<>+384(SB), Z7
+	VPERMPS      Z7, Z5, Z5
+	VPERMPS      Z7, Z3, Z3
+	VBROADCASTSS constants<>+448(SB), Z7
+	VBROADCASTSS constants<>+452(SB), Z8
+	VMOVAPS      Z8, Z9
+	VFMADD231PS  Z2, Z7, Z9
+	VFMADD231PS  Z1, Z7, Z8
+	VBROADCASTSS constants<>+456(SB), Z7
+	VFMADD213PS  Z7, Z2, Z9
+	VFMADD231PS  Z1, Z8, Z7
+	VMULPS       Z2, Z5, Z2
+	VMULPS       Z1, Z3, Z1
+	VFMADD231PS  Z2, Z9, Z5
+	VFMADD231PS  Z1, Z7, Z3
+	VSCALEFPS.Z  Z6, Z5, K2, Z1
+	VSCALEFPS.Z  Z4, Z3, K3, Z2
+	VMOVUPS      Z1, (SI)(R11*1)
+	VMOVUPS      Z2, K1, 64(SI)(R11*1)
+	VMOVUPS.Z    Z2, K1, Z2
+	VADDPS       Z2, Z1, Z1
+	VADDPS       Z1, Z0, Z0
+	JMP          done12
+
+skip18:
+	CMPQ       R12, $+2
+	JNE        skip23
+	SUBQ       $+128, R10
+	SHRQ       $0x02, R10
+	MOVQ       $-1, R12
+	BZHIQ      R10, R12, R12
+	KMOVW      R12, K1
+	PREFETCHT0 (DI)(R11*1)
+	PREFETCHT0 64(DI)(R11*1)
+	PREFETCHT0 128(DI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+192, R10
+	CMPQ       R10, BX
+	JGT        skip25
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	VMOVUPS    64(CX), Z1
+	VMOVNTPS   Z1, 64(AX)
+	VMOVUPS    128(CX), Z1
+	VMOVNTPS   Z1, 128(AX)
+	ADDQ       $+192, AX
+	ADDQ       $+192, CX
+	JMP        done24
+
+skip25:
+	CMPQ AX, BX
+	JGE  skip26
+
+loop27:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop27
+
+skip26:
+done24:
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSS (R10)(R8*1), Z1
+	VBROADCASTSS constants<>+304(SB), Z2
+	VMAXPS       Z1, Z2, Z1
+	VMOVUPS      (DX)(R11*1), Z2
+	VMOVUPS      64(DX)(R11*1), Z3
+	VMOVUPS.Z    128(DX)(R11*1), K1, Z4
+	VSUBPS       Z1, Z2, Z2
+	VSUBPS       Z1, Z3, Z3
+	VSUBPS       Z1, Z4, Z1
+	VBROADCASTSS constants<>+308(SB), Z4
+	VCMPPS       $0x15, Z4, Z2, K2
+	VCMPPS       $0x15, Z4, Z3, K3
+	VCMPPS       $0x15, Z4, Z1, K4
+	VBROADCASTSS constants<>+312(SB), Z4
+	VBROADCASTSS constants<>+316(SB), Z5
+	VMOVAPS      Z5, Z6
+	VFMADD231PS  Z4, Z2, Z6
+	VMOVAPS      Z5, Z7
+	VFMADD231PS  Z4, Z3, Z7
+	VFMADD213PS  Z5, Z1, Z4
+	VSUBPS       Z5, Z6, Z8
+	VSUBPS       Z5, Z7, Z9
+	VSUBPS       Z5, Z4, Z5
+	VBROADCASTSS constants<>+320(SB), Z10
+	VBROADCASTSS constants<>+324(SB), Z11
+	VFNMADD231PS Z11, Z8, Z2
+	VFNMADD231PS Z11, Z9, Z3
+	VFNMADD231PS Z11, Z5, Z1
+	VFNMADD231PS Z10, Z8, Z2
+	VFNMADD231PS Z10, Z9, Z3
+	VFNMADD231PS Z10, Z5, Z1
+	VMOVUPS      constants<>+384(SB), Z10
+	VPERMPS      Z10, Z6, Z6
+	VPERMPS      Z10, Z7, Z7
+	VPERMPS      Z10, Z4, Z4
+	VBROADCASTSS constants<>+448(SB), Z10
+	VBROADCASTSS constants<>+452(SB), Z11
+	VMOVAPS      Z11, Z12
+	VFMADD231PS  Z2, Z10, Z12
+	VMOVAPS      Z11, Z13
+	VFMADD231PS  Z3, Z10, Z13
+	VFMADD231PS  Z1, Z10, Z11
+	VBROADCASTSS constants<>+456(SB), Z10
+	VFMADD213PS  Z10, Z2, Z12
+	VFMADD213PS  Z10, Z3, Z13
+	VFMADD231PS  Z1, Z11, Z10
+	VMULPS       Z2, Z6, Z2
+	VMULPS       Z3, Z7, Z3
+	VMULPS       Z1, Z4, Z1
+	VFMADD231PS  Z2, Z12, Z6
+	VFMADD231PS  Z3, Z13, Z7
+	VFMADD231PS  Z1, Z10, Z4
+	VSCALEFPS.Z  Z8, Z6, K2, Z1
+	VSCALEFPS.Z  Z9, Z7, K3, Z2
+	VSCALEFPS.Z  Z5, Z4, K4, Z3
+	VMOVUPS      Z1, (SI)(R11*1)
+	VMOVUPS      Z2, 64(SI)(R11*1)
+	VMOVUPS      Z3, K1, 128(SI)(R11*1)
+	VMOVUPS.Z    Z3, K1, Z3
+	VADDPS       Z3, Z1, Z1
+	VADDPS       Z2, Z1, Z1
+	VADDPS       Z1, Z0, Z0
+	JMP          done12
+
+skip23:
+	SUBQ       $+192, R10
+	SHRQ       $0x02, R10
+	MOVQ       $-1, R12
+	BZHIQ      R10, R12, R12
+	KMOVW      R12, K1
+	PREFETCHT0 (DI)(R11*1)
+	PREFETCHT0 64(DI)(R11*1)
+	PREFETCHT0 128(DI)(R11*1)
+	PREFETCHT0 192(DI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+256, R10
+	CMPQ       R10, BX
+	JGT        skip29
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	VMOVUPS    64(CX), Z1
+	VMOVNTPS   Z1, 64(AX)
+	VMOVUPS    128(CX), Z1
+	VMOVNTPS   Z1, 128(AX)
+	VMOVUPS    192(CX), Z1
+	VMOVNTPS   Z1, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done28
+
+skip29:
+	CMPQ AX, BX
+	JGE  skip30
+
+loop31:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop31
+
+skip30:
+done28:
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSS (R10)(R8*1), Z1
+	VBROADCASTSS constants<>+304(SB), Z2
+	VMAXPS       Z1, Z2, Z1
+	VMOVUPS      (DX)(R11*1), Z2
+	VMOVUPS      64(DX)(R11*1), Z3
+	VMOVUPS      128(DX)(R11*1), Z4
+	VMOVUPS.Z    192(DX)(R11*1), K1, Z5
+	VSUBPS       Z1, Z2, Z2
+	VSUBPS       Z1, Z3, Z3
+	VSUBPS       Z1, Z4, Z4
+	VSUBPS       Z1, Z5, Z1
+	VBROADCASTSS constants<>+308(SB), Z5
+	VCMPPS       $0x15, Z5, Z2, K2
+	VCMPPS       $0x15, Z5, Z3, K3
+	VCMPPS       $0x15, Z5, Z4, K4
+	VCMPPS       $0x15, Z5, Z1, K5
+	VBROADCASTSS constants<>+312(SB), Z5
+	VBROADCASTSS constants<>+316(SB), Z6
+	VMOVAPS      Z6, Z7
+	VFMADD231PS  Z5, Z2, Z7
+	VMOVAPS      Z6, Z8
+	VFMADD231PS  Z5, Z3, Z8
+	VMOVAPS      Z6, Z9
+	VFMADD231PS  Z5, Z4, Z9
+	VFMADD213PS  Z6, Z1, Z5
+	VSUBPS       Z6, Z7, Z10
+	VSUBPS       Z6, Z8, Z11
+	VSUBPS       Z6, Z9, Z12
+	VSUBPS       Z6, Z5, Z6
+	VBROADCASTSS constants<>+320(SB), Z13
+	VBROADCASTSS constants<>+324(SB), Z14
+	VFNMADD231PS Z14, Z10, Z2
+	VFNMADD231PS Z14, Z11, Z3
+	VFNMADD231PS Z14, Z12, Z4
+	VFNMADD231PS Z14, Z6, Z1
+	VFNMADD231PS Z13, Z10, Z2
+	VFNMADD231PS Z13, Z11, Z3
+	VFNMADD231PS Z13, Z12, Z4
+	VFNMADD231PS Z13, Z6, Z1
+	VMOVUPS      constants<>+384(SB), Z13
+	VPERMPS      Z13, Z7, Z7
+	VPERMPS      Z13, Z8, Z8
+	VPERMPS      Z13, Z9, Z9
+	VPERMPS      Z13, Z5, Z5
+	VBROADCASTSS constants<>+448(SB), Z13
+	VBROADCASTSS constants<>+452(SB), Z14
+	VMOVAPS      Z14, Z15
+	VFMADD231PS  Z2, Z13, Z15
+	VMOVAPS      Z14, Z16
+	VFMADD231PS  Z3, Z13, Z16
+	VMOVAPS      Z14, Z17
+	VFMADD231PS  Z4, Z13, Z17
+	VFMADD231PS  Z1, Z13, Z14
+	VBROADCASTSS constants<>+456(SB), Z13
+	VFMADD213PS  Z13, Z2, Z15
+	VFMADD213PS  Z13, Z3, Z16
+	VFMADD213PS  Z13, Z4, Z17
+	VFMADD231PS  Z1, Z14, Z13
+	VMULPS       Z2, Z7, Z2
+	VMULPS       Z3, Z8, Z3
+	VMULPS       Z4, Z9, Z4
+	VMULPS       Z1, Z5, Z1
+	VFMADD231PS  Z2, Z15, Z7
+	VFMADD231PS  Z3, Z16, Z8
+	VFMADD231PS  Z4, Z17, Z9
+	VFMADD231PS  Z1, Z13, Z5
+	VSCALEFPS.Z  Z10, Z7, K2, Z1
+	VSCALEFPS.Z  Z11, Z8, K3, Z2
+	VSCALEFPS.Z  Z12, Z9, K4, Z3
+	VSCALEFPS.Z  Z6, Z5, K5, Z4
+	VMOVUPS      Z1, (SI)(R11*1)
+	VMOVUPS      Z2, 64(SI)(R11*1)
+	VMOVUPS      Z3, 128(SI)(R11*1)
+	VMOVUPS      Z4, K1, 192(SI)(R11*1)
+	VMOVUPS.Z    Z4, K1, Z4
+	VADDPS       Z3, Z1, Z1
+	VADDPS       Z4, Z2, Z2
+	VADDPS       Z2, Z1, Z1
+	VADDPS       Z1, Z0, Z0
+
+done12:
+skip11:
 	VSHUFPS    $0x88, Z0, Z0, Z1
 	VSHUFPS    $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
@@ -2390,9 +2928,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+256, R10
 	CMPQ R8, R10
-	JGT  skip22
+	JGT  skip32
 
-loop23:
+loop33:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -2404,9 +2942,9 @@ loop23:
 	MOVQ   m+24(FP), R12
 	SHLQ   $0x02, R12
 	CMPQ   R11, R12
-	JGE    skip24
+	JGE    skip34
 
-loop25:
+loop35:
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
 	PREFETCHT0 128(DI)(R8*1)
@@ -2414,7 +2952,7 @@ loop25:
 	MOVQ       AX, R13
 	ADDQ       $+256, R13
 	CMPQ       R13, BX
-	JGT        skip27
+	JGT        skip37
 	VMOVUPS    (CX), Z4
 	VMOVNTPS   Z4, (AX)
 	VMOVUPS    64(CX), Z4
@@ -2425,22 +2963,22 @@ loop25:
 	VMOVNTPS   Z4, 192(AX)
 	ADDQ       $+256, AX
 	ADDQ       $+256, CX
-	JMP        done26
+	JMP        done36
 
-skip27:
+skip37:
 	CMPQ AX, BX
-	JGE  skip28
+	JGE  skip38
 
-loop29:
+loop39:
 	VMOVUPS  (CX), Z4
 	VMOVNTPS Z4, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop29
+	JLT      loop39
 
-skip28:
-done26:
+skip38:
+done36:
 	MOVQ         peaks+40(FP), R13
 	VMOVUPS      (R13)(R8*1), Z4
 	VMOVUPS      64(R13)(R8*1), Z5
@@ -2537,9 +3075,9 @@ done26:
 	ADDQ         R13, DI
 	ADDQ         $+4, R11
 	CMPQ         R11, R12
-	JLT          loop25
+	JLT          loop35
 
-skip24:
+skip34:
 	MOVQ    sums+64(FP), DX
 	VMOVUPS Z0, (DX)(R8*1)
 	VMOVUPS Z1, 64(DX)(R8*1)
@@ -2547,15 +3085,15 @@ skip24:
 	VMOVUPS Z3, 192(DX)(R8*1)
 	ADDQ    $+256, R8
 	CMPQ    R8, R10
-	JLE     loop23
+	JLE     loop33
 
-skip22:
+skip32:
 	MOVQ R9, R10
 	SUBQ $+64, R10
 	CMPQ R8, R10
-	JGT  skip30
+	JGT  skip40
 
-loop31:
+loop41:
 	VXORPS Z0, Z0, Z0
 	MOVQ   src+8(FP), DX
 	MOVQ   dst+48(FP), SI
@@ -2564,34 +3102,34 @@ loop31:
 	MOVQ   m+24(FP), R12
 	SHLQ   $0x02, R12
 	CMPQ   R11, R12
-	JGE    skip32
+	JGE    skip42
 
-loop33:
+loop43:
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+64, R13
 	CMPQ       R13, BX
-	JGT        skip35
+	JGT        skip45
 	VMOVUPS    (CX), Z1
 	VMOVNTPS   Z1, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done34
+	JMP        done44
 
-skip35:
+skip45:
 	CMPQ AX, BX
-	JGE  skip36
+	JGE  skip46
 
-loop37:
+loop47:
 	VMOVUPS  (CX), Z1
 	VMOVNTPS Z1, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop37
+	JLT      loop47
 
-skip36:
-done34:
+skip46:
+done44:
 	MOVQ         peaks+40(FP), R13
 	VMOVUPS      (R13)(R8*1), Z1
 	VBROADCASTSS constants<>+304(SB), Z2
@@ -2631,18 +3169,18 @@ done34:
 	ADDQ         R13, DI
 	ADDQ         $+4, R11
 	CMPQ         R11, R12
-	JLT          loop33
+	JLT          loop43
 
-skip32:
+skip42:
 	MOVQ    sums+64(FP), DX
 	VMOVUPS Z0, (DX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, R10
-	JLE     loop31
+	JLE     loop41
 
-skip30:
+skip40:
 	CMPQ   R8, R9
-	JGE    skip38
+	JGE    skip48
 	SUBQ   R8, R9
 	SHRQ   $0x02, R9
 	MOVQ   $-1, DX
@@ -2656,34 +3194,34 @@ skip30:
 	MOVQ   m+24(FP), R10
 	SHLQ   $0x02, R10
 	CMPQ   R9, R10
-	JGE    skip39
+	JGE    skip49
 
-loop40:
+loop50:
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R11
 	ADDQ       $+64, R11
 	CMPQ       R11, BX
-	JGT        skip42
+	JGT        skip52
 	VMOVUPS    (CX), Z1
 	VMOVNTPS   Z1, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done41
+	JMP        done51
 
-skip42:
+skip52:
 	CMPQ AX, BX
-	JGE  skip43
+	JGE  skip53
 
-loop44:
+loop54:
 	VMOVUPS  (CX), Z1
 	VMOVNTPS Z1, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop44
+	JLT      loop54
 
-skip43:
-done41:
+skip53:
+done51:
 	MOVQ         peaks+40(FP), R11
 	VMOVUPS.Z    (R11)(R8*1), K1, Z1
 	VBROADCASTSS constants<>+304(SB), Z2
@@ -2723,26 +3261,26 @@ done41:
 	ADDQ         R11, DI
 	ADDQ         $+4, R9
 	CMPQ         R9, R10
-	JLT          loop40
+	JLT          loop50
 
-skip39:
+skip49:
 	MOVQ    sums+64(FP), DX
 	VMOVUPS Z0, K1, (DX)(R8*1)
 
-skip38:
+skip48:
 done1:
 	CMPQ AX, BX
-	JGE  skip45
+	JGE  skip55
 
-loop46:
+loop56:
 	VMOVUPS  (CX), Z0
 	VMOVNTPS Z0, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop46
+	JLT      loop56
 
-skip45:
+skip55:
 	VZEROUPPER
 	RET
 
@@ -2768,19 +3306,19 @@ TEXT ·expTailAVX512F64(SB), NOSPLIT, $0-104
 loop4:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ   $+0, R9
-	MOVQ   n+32(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   R10, R11
+	MOVQ   n+32(FP), R9
+	SHLQ   $0x03, R9
+	MOVQ   $+0, R10
+	MOVQ   R9, R11
 	SUBQ   $+256, R11
-	CMPQ   R9, R11
+	CMPQ   R10, R11
 	JGT    skip5
 
 loop6:
-	PREFETCHT0 (SI)(R9*1)
-	PREFETCHT0 64(SI)(R9*1)
-	PREFETCHT0 128(SI)(R9*1)
-	PREFETCHT0 192(SI)(R9*1)
+	PREFETCHT0 (SI)(R10*1)
+	PREFETCHT0 64(SI)(R10*1)
+	PREFETCHT0 128(SI)(R10*1)
+	PREFETCHT0 192(SI)(R10*1)
 	MOVQ       AX, R12
 	ADDQ       $+256, R12
 	CMPQ       R12, BX
@@ -2811,10 +3349,10 @@ loop10:
 
 skip9:
 done7:
-	VMOVUPS      (DX)(R9*1), Z2
-	VMOVUPS      64(DX)(R9*1), Z3
-	VMOVUPS      128(DX)(R9*1), Z4
-	VMOVUPS      192(DX)(R9*1), Z5
+	VMOVUPS      (DX)(R10*1), Z2
+	VMOVUPS      64(DX)(R10*1), Z3
+	VMOVUPS      128(DX)(R10*1), Z4
+	VMOVUPS      192(DX)(R10*1), Z5
 	MOVQ         peaks+40(FP), R12
 	VBROADCASTSD (R12)(DI*1), Z6
 	VCMPPD       $0x00, Z6, Z2, K1
@@ -2918,118 +3456,50 @@ done7:
 	VADDPD       Z5, Z3, Z3
 	VADDPD       Z3, Z2, Z2
 	VADDPD       Z2, Z1, Z1
-	ADDQ         $+256, R9
-	CMPQ         R9, R11
+	ADDQ         $+256, R10
+	CMPQ         R10, R11
 	JLE          loop6
 
 skip5:
-	MOVQ R10, R11
-	SUBQ $+64, R11
-	CMPQ R9, R11
-	JGT  skip11
-
-loop12:
-	PREFETCHT0 (SI)(R9*1)
-	MOVQ       AX, R12
-	ADDQ       $+64, R12
-	CMPQ       R12, BX
-	JGT        skip14
+	CMPQ       R10, R9
+	JGE        skip11
+	SUBQ       R10, R9
+	MOVQ       R9, R11
+	SUBQ       $+1, R11
+	SHRQ       $0x06, R11
+	CMPQ       R11, $+0
+	JNE        skip13
+	SUBQ       $+0, R9
+	SHRQ       $0x03, R9
+	MOVQ       $-1, R11
+	BZHIQ      R9, R11, R11
+	KMOVW      R11, K1
+	PREFETCHT0 (SI)(R10*1)
+	MOVQ       AX, R9
+	ADDQ       $+64, R9
+	CMPQ       R9, BX
+	JGT        skip15
 	VMOVUPS    (CX), Z2
 	VMOVNTPS   Z2, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done13
-
-skip14:
-	CMPQ AX, BX
-	JGE  skip15
-
-loop16:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop16
+	JMP        done14
 
 skip15:
-done13:
-	VMOVUPS      (DX)(R9*1), Z2
-	MOVQ         peaks+40(FP), R12
-	VBROADCASTSD (R12)(DI*1), Z3
-	VCMPPD       $0x00, Z3, Z2, K1
-	VSUBPD       Z3, Z2, Z2
-	VBROADCASTSD constants<>+296(SB), Z3
-	VMOVUPD.Z    Z3, K1, Z3
-	VADDPD       Z3, Z0, Z0
-	VBROADCASTSD constants<>+24(SB), Z3
-	VBLENDMPD    Z3, Z2, K1, Z2
-	VBROADCASTSD constants<>+64(SB), Z3
-	VCMPPD       $0x15, Z3, Z2, K1
-	VBROADCASTSD constants<>+72(SB), Z3
-	VBROADCASTSD constants<>+80(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VSUBPD       Z4, Z3, Z4
-	VBROADCASTSD constants<>+88(SB), Z5
-	VBROADCASTSD constants<>+96(SB), Z6
-	VFNMADD231PD Z6, Z4, Z2
-	VFNMADD231PD Z5, Z4, Z2
-	VMOVUPS      constants<>+128(SB), Z5
-	VMOVUPS      constants<>+192(SB), Z6
-	VPERMI2PD    Z6, Z5, Z3
-	VBROADCASTSD constants<>+256(SB), Z5
-	VBROADCASTSD constants<>+264(SB), Z6
-	VFMADD231PD  Z2, Z5, Z6
-	VBROADCASTSD constants<>+272(SB), Z5
-	VFMADD231PD  Z2, Z6, Z5
-	VBROADCASTSD constants<>+280(SB), Z6
-	VFMADD231PD  Z2, Z5, Z6
-	VBROADCASTSD constants<>+288(SB), Z5
-	VFMADD231PD  Z2, Z6, Z5
-	VBROADCASTSD constants<>+296(SB), Z6
-	VFMADD231PD  Z2, Z5, Z6
-	VMULPD       Z2, Z3, Z2
-	VFMADD231PD  Z2, Z6, Z3
-	VSCALEFPD.Z  Z4, Z3, K1, Z2
-	VADDPD       Z2, Z1, Z1
-	ADDQ         $+64, R9
-	CMPQ         R9, R11
-	JLE          loop12
-
-skip11:
-	CMPQ       R9, R10
-	JGE        skip17
-	SUBQ       R9, R10
-	SHRQ       $0x03, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	PREFETCHT0 (SI)(R9*1)
-	MOVQ       AX, R10
-	ADDQ       $+64, R10
-	CMPQ       R10, BX
-	JGT        skip19
-	VMOVUPS    (CX), Z2
-	VMOVNTPS   Z2, (AX)
-	ADDQ       $+64, AX
-	ADDQ       $+64, CX
-	JMP        done18
-
-skip19:
 	CMPQ AX, BX
-	JGE  skip20
+	JGE  skip16
 
-loop21:
+loop17:
 	VMOVUPS  (CX), Z2
 	VMOVNTPS Z2, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop21
+	JLT      loop17
 
-skip20:
-done18:
-	VMOVUPD.Z    (DX)(R9*1), K1, Z2
+skip16:
+done14:
+	VMOVUPD.Z    (DX)(R10*1), K1, Z2
 	MOVQ         peaks+40(FP), R9
 	VBROADCASTSD (R9)(DI*1), Z3
 	VCMPPD       $0x00, Z3, Z2, K2
@@ -3069,8 +3539,388 @@ done18:
 	VSCALEFPD.Z  Z4, Z3, K2, Z2
 	VMOVUPD.Z    Z2, K1, Z2
 	VADDPD       Z2, Z1, Z1
+	JMP          done12
 
-skip17:
+skip13:
+	CMPQ       R11, $+1
+	JNE        skip18
+	SUBQ       $+64, R9
+	SHRQ       $0x03, R9
+	MOVQ       $-1, R11
+	BZHIQ      R9, R11, R11
+	KMOVW      R11, K1
+	PREFETCHT0 (SI)(R10*1)
+	PREFETCHT0 64(SI)(R10*1)
+	MOVQ       AX, R9
+	ADDQ       $+128, R9
+	CMPQ       R9, BX
+	JGT        skip20
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	VMOVUPS    64(CX), Z2
+	VMOVNTPS   Z2, 64(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+128, CX
+	JMP        done19
+
+skip20:
+	CMPQ AX, BX
+	JGE  skip21
+
+loop22:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop22
+
+skip21:
+done19:
+	VMOVUPS      (DX)(R10*1), Z2
+	VMOVUPD.Z    64(DX)(R10*1), K1, Z3
+	MOVQ         peaks+40(FP), R9
+	VBROADCASTSD (R9)(DI*1), Z4
+	VCMPPD       $0x00, Z4, Z2, K2
+	VCMPPD       $0x00, Z4, Z3, K3
+	VSUBPD       Z4, Z2, Z2
+	VSUBPD       Z4, Z3, Z3
+	VBROADCASTSD constants<>+296(SB), Z4
+	VMOVUPD.Z    Z4, K2, Z5
+	VMOVUPD.Z    Z4, K3, Z4
+	VMOVUPD.Z    Z4, K1, Z4
+	VADDPD       Z4, Z5, Z4
+	VADDPD       Z4, Z0, Z0
+	VBROADCASTSD constants<>+24(SB), Z4
+	VBLENDMPD    Z4, Z2, K2, Z2
+	VBLENDMPD    Z4, Z3, K3, Z3
+	VBROADCASTSD constants<>+64(SB), Z4
+	VCMPPD       $0x15, Z4, Z2, K2
+	VCMPPD       $0x15, Z4, Z3, K3
+	VBROADCASTSD constants<>+72(SB), Z4
+	VBROADCASTSD constants<>+80(SB), Z5
+	VMOVAPS      Z5, Z6
+	VFMADD231PD  Z4, Z2, Z6
+	VFMADD213PD  Z5, Z3, Z4
+	VSUBPD       Z5, Z6, Z7
+	VSUBPD       Z5, Z4, Z5
+	VBROADCASTSD constants<>+88(SB), Z8
+	VBROADCASTSD constants<>+96(SB), Z9
+	VFNMADD231PD Z9, Z7, Z2
+	VFNMADD231PD Z9, Z5, Z3
+	VFNMADD231PD Z8, Z7, Z2
+	VFNMADD231PD Z8, Z5, Z3
+	VMOVUPS      constants<>+128(SB), Z8
+	VMOVUPS      constants<>+192(SB), Z9
+	VPERMI2PD    Z9, Z8, Z6
+	VPERMI2PD    Z9, Z8, Z4
+	VBROADCASTSD constants<>+256(SB), Z8
+	VBROADCASTSD constants<>+264(SB), Z9
+	VMOVAPS      Z9, Z10
+	VFMADD231PD  Z2, Z8, Z10
+	VFMADD231PD  Z3, Z8, Z9
+	VBROADCASTSD constants<>+272(SB), Z8
+	VFMADD213PD  Z8, Z2, Z10
+	VFMADD231PD  Z3, Z9, Z8
+	VBROADCASTSD constants<>+280(SB), Z9
+	VFMADD213PD  Z9, Z2, Z10
+	VFMADD231PD  Z3, Z8, Z9
+	VBROADCASTSD constants<>+288(SB), Z8
+	VFMADD213PD  Z8, Z2, Z10
+	VFMADD231PD  Z3, Z9, Z8
+	VBROADCASTSD constants<>+296(SB), Z9
+	VFMADD213PD  Z9, Z2, Z10
+	VFMADD231PD  Z3, Z8, Z9
+	VMULPD       Z2, Z6, Z2
+	VMULPD       Z3, Z4, Z3
+	VFMADD231PD  Z2, Z10, Z6
+	VFMADD231PD  Z3, Z9, Z4
+	VSCALEFPD.Z  Z7, Z6, K2, Z2
+	VSCALEFPD.Z  Z5, Z4, K3, Z3
+	VMOVUPD.Z    Z3, K1, Z3
+	VADDPD       Z3, Z2, Z2
+	VADDPD       Z2, Z1, Z1
+	JMP          done12
+
+skip18:
+	CMPQ       R11, $+2
+	JNE        skip23
+	SUBQ       $+128, R9
+	SHRQ       $0x03, R9
+	MOVQ       $-1, R11
+	BZHIQ      R9, R11, R11
+	KMOVW      R11, K1
+	PREFETCHT0 (SI)(R10*1)
+	PREFETCHT0 64(SI)(R10*1)
+	PREFETCHT0 128(SI)(R10*1)
+	MOVQ       AX, R9
+	ADDQ       $+192, R9
+	CMPQ       R9, BX
+	JGT        skip25
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	VMOVUPS    64(CX), Z2
+	VMOVNTPS   Z2, 64(AX)
+	VMOVUPS    128(CX), Z2
+	VMOVNTPS   Z2, 128(AX)
+	ADDQ       $+192, AX
+	ADDQ       $+192, CX
+	JMP        done24
+
+skip25:
+	CMPQ AX, BX
+	JGE  skip26
+
+loop27:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop27
+
+skip26:
+done24:
+	VMOVUPS      (DX)(R10*1), Z2
+	VMOVUPS      64(DX)(R10*1), Z3
+	VMOVUPD.Z    128(DX)(R10*1), K1, Z4
+	MOVQ         peaks+40(FP), R9
+	VBROADCASTSD (R9)(DI*1), Z5
+	VCMPPD       $0x00, Z5, Z2, K2
+	VCMPPD       $0x00, Z5, Z3, K3
+	VCMPPD       $0x00, Z5, Z4, K4
+	VSUBPD       Z5, Z2, Z2
+	VSUBPD       Z5, Z3, Z3
+	VSUBPD       Z5, Z4, Z4
+	VBROADCASTSD constants<>+296(SB), Z5
+	VMOVUPD.Z    Z5, K2, Z6
+	VMOVUPD.Z    Z5, K3, Z7
+	VMOVUPD.Z    Z5, K4, Z5
+	VMOVUPD.Z    Z5, K1, Z5
+	VADDPD       Z5, Z6, Z5
+	VADDPD       Z7, Z5, Z5
+	VADDPD       Z5, Z0, Z0
+	VBROADCASTSD constants<>+24(SB), Z5
+	VBLENDMPD    Z5, Z2, K2, Z2
+	VBLENDMPD    Z5, Z3, K3, Z3
+	VBLENDMPD    Z5, Z4, K4, Z4
+	VBROADCASTSD constants<>+64(SB), Z5
+	VCMPPD       $0x15, Z5, Z2, K2
+	VCMPPD       $0x15, Z5, Z3, K3
+	VCMPPD       $0x15, Z5, Z4, K4
+	VBROADCASTSD constants<>+72(SB), Z5
+	VBROADCASTSD constants<>+80(SB), Z6
+	VMOVAPS      Z6, Z7
+	VFMADD231PD  Z5, Z2, Z7
+	VMOVAPS      Z6, Z8
+	VFMADD231PD  Z5, Z3, Z8
+	VFMADD213PD  Z6, Z4, Z5
+	VSUBPD       Z6, Z7, Z9
+	VSUBPD       Z6, Z8, Z10
+	VSUBPD       Z6, Z5, Z6
+	VBROADCASTSD constants<>+88(SB), Z11
+	VBROADCASTSD constants<>+96(SB), Z12
+	VFNMADD231PD Z12, Z9, Z2
+	VFNMADD231PD Z12, Z10, Z3
+	VFNMADD231PD Z12, Z6, Z4
+	VFNMADD231PD Z11, Z9, Z2
+	VFNMADD231PD Z11, Z10, Z3
+	VFNMADD231PD Z11, Z6, Z4
+	VMOVUPS      constants<>+128(SB), Z11
+	VMOVUPS      constants<>+192(SB), Z12
+	VPERMI2PD    Z12, Z11, Z7
+	VPERMI2PD    Z12, Z11, Z8
+	VPERMI2PD    Z12, Z11, Z5
+	VBROADCASTSD constants<>+256(SB), Z11
+	VBROADCASTSD constants<>+264(SB), Z12
+	VMOVAPS      Z12, Z13
+	VFMADD231PD  Z2, Z11, Z13
+	VMOVAPS      Z12, Z14
+	VFMADD231PD  Z3, Z11, Z14
+	VFMADD231PD  Z4, Z11, Z12
+	VBROADCASTSD constants<>+272(SB), Z11
+	VFMADD213PD  Z11, Z2, Z13
+	VFMADD213PD  Z11, Z3, Z14
+	VFMADD231PD  Z4, Z12, Z11
+	VBROADCASTSD constants<>+280(SB), Z12
+	VFMADD213PD  Z12, Z2, Z13
+	VFMADD213PD  Z12, Z3, Z14
+	VFMADD231PD  Z4, Z11, Z12
+	VBROADCASTSD constants<>+288(SB), Z11
+	VFMADD213PD  Z11, Z2, Z13
+	VFMADD213PD  Z11, Z3, Z14
+	VFMADD231PD  Z4, Z12, Z11
+	VBROADCASTSD constants<>+296(SB), Z12
+	VFMADD213PD  Z12, Z2, Z13
+	VFMADD213PD  Z12, Z3, Z14
+	VFMADD231PD  Z4, Z11, Z12
+	VMULPD       Z2, Z7, Z2
+	VMULPD       Z3, Z8, Z3
+	VMULPD       Z4, Z5, Z4
+	VFMADD231PD  Z2, Z13, Z7
+	VFMADD231PD  Z3, Z14, Z8
+	VFMADD231PD  Z4, Z12, Z5
+	VSCALEFPD.Z  Z9, Z7, K2, Z2
+	VSCALEFPD.Z  Z10, Z8, K3, Z3
+	VSCALEFPD.Z  Z6, Z5, K4, Z4
+	VMOVUPD.Z    Z4, K1, Z4
+	VADDPD       Z4, Z2, Z2
+	VADDPD       Z3, Z2, Z2
+	VADDPD       Z2, Z1, Z1
+	JMP          done12
+
+skip23:
+	SUBQ       $+192, R9
+	SHRQ       $0x03, R9
+	MOVQ       $-1, R11
+	BZHIQ      R9, R11, R11
+	KMOVW      R11, K1
+	PREFETCHT0 (SI)(R10*1)
+	PREFETCHT0 64(SI)(R10*1)
+	PREFETCHT0 128(SI)(R10*1)
+	PREFETCHT0 192(SI)(R10*1)
+	MOVQ       AX, R9
+	ADDQ       $+256, R9
+	CMPQ       R9, BX
+	JGT        skip29
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	VMOVUPS    64(CX), Z2
+	VMOVNTPS   Z2, 64(AX)
+	VMOVUPS    128(CX), Z2
+	VMOVNTPS   Z2, 128(AX)
+	VMOVUPS    192(CX), Z2
+	VMOVNTPS   Z2, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done28
+
+skip29:
+	CMPQ AX, BX
+	JGE  skip30
+
+loop31:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop31
+
+skip30:
+done28:
+	VMOVUPS      (DX)(R10*1), Z2
+	VMOVUPS      64(DX)(R10*1), Z3
+	VMOVUPS      128(DX)(R10*1), Z4
+	VMOVUPD.Z    192(DX)(R10*1), K1, Z5
+	MOVQ         peaks+40(FP), R9
+	VBROADCASTSD (R9)(DI*1), Z6
+	VCMPPD       $0x00, Z6, Z2, K2
+	VCMPPD       $0x00, Z6, Z3, K3
+	VCMPPD       $0x00, Z6, Z4, K4
+	VCMPPD       $0x00, Z6, Z5, K5
+	VSUBPD       Z6, Z2, Z2
+	VSUBPD       Z6, Z3, Z3
+	VSUBPD       Z6, Z4, Z4
+	VSUBPD       Z6, Z5, Z5
+	VBROADCASTSD constants<>+296(SB), Z6
+	VMOVUPD.Z    Z6, K2, Z7
+	VMOVUPD.Z    Z6, K3, Z8
+	VMOVUPD.Z    Z6, K4, Z9
+	VMOVUPD.Z    Z6, K5, Z6
+	VMOVUPD.Z    Z6, K1, Z6
+	VADDPD       Z9, Z7, Z7
+	VADDPD       Z6, Z8, Z6
+	VADDPD       Z6, Z7, Z6
+	VADDPD       Z6, Z0, Z0
+	VBROADCASTSD constants<>+24(SB), Z6
+	VBLENDMPD    Z6, Z2, K2, Z2
+	VBLENDMPD    Z6, Z3, K3, Z3
+	VBLENDMPD    Z6, Z4, K4, Z4
+	VBLENDMPD    Z6, Z5, K5, Z5
+	VBROADCASTSD constants<>+64(SB), Z6
+	VCMPPD       $0x15, Z6, Z2, K2
+	VCMPPD       $0x15, Z6, Z3, K3
+	VCMPPD       $0x15, Z6, Z4, K4
+	VCMPPD       $0x15, Z6, Z5, K5
+	VBROADCASTSD constants<>+72(SB), Z6
+	VBROADCASTSD constants<>+80(SB), Z7
+	VMOVAPS      Z7, Z8
+	VFMADD231PD  Z6, Z2, Z8
+	VMOVAPS      Z7, Z9
+	VFMADD231PD  Z6, Z3, Z9
+	VMOVAPS      Z7, Z10
+	VFMADD231PD  Z6, Z4, Z10
+	VFMADD213PD  Z7, Z5, Z6
+	VSUBPD       Z7, Z8, Z11
+	VSUBPD       Z7, Z9, Z12
+	VSUBPD       Z7, Z10, Z13
+	VSUBPD       Z7, Z6, Z7
+	VBROADCASTSD constants<>+88(SB), Z14
+	VBROADCASTSD constants<>+96(SB), Z15
+	VFNMADD231PD Z15, Z11, Z2
+	VFNMADD231PD Z15, Z12, Z3
+	VFNMADD231PD Z15, Z13, Z4
+	VFNMADD231PD Z15, Z7, Z5
+	VFNMADD231PD Z14, Z11, Z2
+	VFNMADD231PD Z14, Z12, Z3
+	VFNMADD231PD Z14, Z13, Z4
+	VFNMADD231PD Z14, Z7, Z5
+	VMOVUPS      constants<>+128(SB), Z14
+	VMOVUPS      constants<>+192(SB), Z15
+	VPERMI2PD    Z15, Z14, Z8
+	VPERMI2PD    Z15, Z14, Z9
+	VPERMI2PD    Z15, Z14, Z10
+	VPERMI2PD    Z15, Z14, Z6
+	VBROADCASTSD constants<>+256(SB), Z14
+	VBROADCASTSD constants<>+264(SB), Z15
+	VMOVAPS      Z15, Z16
+	VFMADD231PD  Z2, Z14, Z16
+	VMOVAPS      Z15, Z17
+	VFMADD231PD  Z3, Z14, Z17
+	VMOVAPS      Z15, Z18
+	VFMADD231PD  Z4, Z14, Z18
+	VFMADD231PD  Z5, Z14, Z15
+	VBROADCASTSD constants<>+272(SB), Z14
+	VFMADD213PD  Z14, Z2, Z16
+	VFMADD213PD  Z14, Z3, Z17
+	VFMADD213PD  Z14, Z4, Z18
+	VFMADD231PD  Z5, Z15, Z14
+	VBROADCASTSD constants<>+280(SB), Z15
+	VFMADD213PD  Z15, Z2, Z16
+	VFMADD213PD  Z15, Z3, Z17
+	VFMADD213PD  Z15, Z4, Z18
+	VFMADD231PD  Z5, Z14, Z15
+	VBROADCASTSD constants<>+288(SB), Z14
+	VFMADD213PD  Z14, Z2, Z16
+	VFMADD213PD  Z14, Z3, Z17
+	VFMADD213PD  Z14, Z4, Z18
+	VFMADD231PD  Z5, Z15, Z14
+	VBROADCASTSD constants<>+296(SB), Z15
+	VFMADD213PD  Z15, Z2, Z16
+	VFMADD213PD  Z15, Z3, Z17
+	VFMADD213PD  Z15, Z4, Z18
+	VFMADD231PD  Z5, Z14, Z15
+	VMULPD       Z2, Z8, Z2
+	VMULPD       Z3, Z9, Z3
+	VMULPD       Z4, Z10, Z4
+	VMULPD       Z5, Z6, Z5
+	VFMADD231PD  Z2, Z16, Z8
+	VFMADD231PD  Z3, Z17, Z9
+	VFMADD231PD  Z4, Z18, Z10
+	VFMADD231PD  Z5, Z15, Z6
+	VSCALEFPD.Z  Z11, Z8, K2, Z2
+	VSCALEFPD.Z  Z12, Z9, K3, Z3
+	VSCALEFPD.Z  Z13, Z10, K4, Z4
+	VSCALEFPD.Z  Z7, Z6, K5, Z5
+	VMOVUPD.Z    Z5, K1, Z5
+	VADDPD       Z4, Z2, Z2
+	VADDPD       Z5, Z3, Z3
+	VADDPD       Z3, Z2, Z2
+	VADDPD       Z2, Z1, Z1
+
+done12:
+skip11:
 	VUNPCKLPD  Z0, Z0, Z2
 	VUNPCKHPD  Z0, Z0, Z0
 	VADDPD     Z0, Z2, Z0
@@ -3114,9 +3964,9 @@ skip2:
 	MOVQ R8, R9
 	SUBQ $+256, R9
 	CMPQ DI, R9
-	JGT  skip22
+	JGT  skip32
 
-loop23:
+loop33:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -3131,9 +3981,9 @@ loop23:
 	MOVQ   m+24(FP), R11
 	SHLQ   $0x03, R11
 	CMPQ   R10, R11
-	JGE    skip24
+	JGE    skip34
 
-loop25:
+loop35:
 	PREFETCHT0 (SI)(DI*1)
 	PREFETCHT0 64(SI)(DI*1)
 	PREFETCHT0 128(SI)(DI*1)
@@ -3141,7 +3991,7 @@ loop25:
 	MOVQ       AX, R12
 	ADDQ       $+256, R12
 	CMPQ       R12, BX
-	JGT        skip27
+	JGT        skip37
 	VMOVUPS    (CX), Z8
 	VMOVNTPS   Z8, (AX)
 	VMOVUPS    64(CX), Z8
@@ -3152,22 +4002,22 @@ loop25:
 	VMOVNTPS   Z8, 192(AX)
 	ADDQ       $+256, AX
 	ADDQ       $+256, CX
-	JMP        done26
+	JMP        done36
 
-skip27:
+skip37:
 	CMPQ AX, BX
-	JGE  skip28
+	JGE  skip38
 
-loop29:
+loop39:
 	VMOVUPS  (CX), Z8
 	VMOVNTPS Z8, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop29
+	JLT      loop39
 
-skip28:
-done26:
+skip38:
+done36:
 	VMOVUPS      (DX)(DI*1), Z8
 	VMOVUPS      64(DX)(DI*1), Z9
 	VMOVUPS      128(DX)(DI*1), Z10
@@ -3286,9 +4136,9 @@ done26:
 	ADDQ         R12, SI
 	ADDQ         $+8, R10
 	CMPQ         R10, R11
-	JLT          loop25
+	JLT          loop35
 
-skip24:
+skip34:
 	MOVQ    ties+48(FP), DX
 	VMOVUPS Z0, (DX)(DI*1)
 	VMOVUPS Z1, 64(DX)(DI*1)
@@ -3301,15 +4151,15 @@ skip24:
 	VMOVUPS Z7, 192(DX)(DI*1)
 	ADDQ    $+256, DI
 	CMPQ    DI, R9
-	JLE     loop23
+	JLE     loop33
 
-skip22:
+skip32:
 	MOVQ R8, R9
 	SUBQ $+64, R9
 	CMPQ DI, R9
-	JGT  skip30
+	JGT  skip40
 
-loop31:
+loop41:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	MOVQ   src+8(FP), DX
@@ -3318,34 +4168,34 @@ loop31:
 	MOVQ   m+24(FP), R11
 	SHLQ   $0x03, R11
 	CMPQ   R10, R11
-	JGE    skip32
+	JGE    skip42
 
-loop33:
+loop43:
 	PREFETCHT0 (SI)(DI*1)
 	MOVQ       AX, R12
 	ADDQ       $+64, R12
 	CMPQ       R12, BX
-	JGT        skip35
+	JGT        skip45
 	VMOVUPS    (CX), Z2
 	VMOVNTPS   Z2, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done34
+	JMP        done44
 
-skip35:
+skip45:
 	CMPQ AX, BX
-	JGE  skip36
+	JGE  skip46
 
-loop37:
+loop47:
 	VMOVUPS  (CX), Z2
 	VMOVNTPS Z2, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop37
+	JLT      loop47
 
-skip36:
-done34:
+skip46:
+done44:
 	VMOVUPS      (DX)(DI*1), Z2
 	MOVQ         peaks+40(FP), R12
 	VMOVUPS      (R12)(DI*1), Z3
@@ -3392,20 +4242,20 @@ done34:
 	ADDQ         R12, SI
 	ADDQ         $+8, R10
 	CMPQ         R10, R11
-	JLT          loop33
+	JLT          loop43
 
-skip32:
+skip42:
 	MOVQ    ties+48(FP), DX
 	VMOVUPS Z0, (DX)(DI*1)
 	MOVQ    tails+56(FP), DX
 	VMOVUPS Z1, (DX)(DI*1)
 	ADDQ    $+64, DI
 	CMPQ    DI, R9
-	JLE     loop31
+	JLE     loop41
 
-skip30:
+skip40:
 	CMPQ   DI, R8
-	JGE    skip38
+	JGE    skip48
 	SUBQ   DI, R8
 	SHRQ   $0x03, R8
 	MOVQ   $-1, DX
@@ -3419,34 +4269,34 @@ skip30:
 	MOVQ   m+24(FP), R9
 	SHLQ   $0x03, R9
 	CMPQ   R8, R9
-	JGE    skip39
+	JGE    skip49
 
-loop40:
+loop50:
 	PREFETCHT0 (SI)(DI*1)
 	MOVQ       AX, R10
 	ADDQ       $+64, R10
 	CMPQ       R10, BX
-	JGT        skip42
+	JGT        skip52
 	VMOVUPS    (CX), Z2
 	VMOVNTPS   Z2, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done41
+	JMP        done51
 
-skip42:
+skip52:
 	CMPQ AX, BX
-	JGE  skip43
+	JGE  skip53
 
-loop44:
+loop54:
 	VMOVUPS  (CX), Z2
 	VMOVNTPS Z2, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop44
+	JLT      loop54
 
-skip43:
-done41:
+skip53:
+done51:
 	VMOVUPD.Z    (DX)(DI*1), K1, Z2
 	MOVQ         peaks+40(FP), R10
 	VMOVUPD.Z    (R10)(DI*1), K1, Z3
@@ -3493,28 +4343,28 @@ done41:
 	ADDQ         R10, SI
 	ADDQ         $+8, R8
 	CMPQ         R8, R9
-	JLT          loop40
+	JLT          loop50
 
-skip39:
+skip49:
 	MOVQ    ties+48(FP), DX
 	VMOVUPD Z0, K1, (DX)(DI*1)
 	MOVQ    tails+56(FP), DX
 	VMOVUPD Z1, K1, (DX)(DI*1)
 
-skip38:
+skip48:
 done1:
 	CMPQ AX, BX
-	JGE  skip45
+	JGE  skip55
 
-loop46:
+loop56:
 	VMOVUPS  (CX), Z0
 	VMOVNTPS Z0, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop46
+	JLT      loop56
 
-skip45:
+skip55:
 	VZEROUPPER
 	RET
 
@@ -3540,19 +4390,19 @@ TEXT ·expTailAVX512F32(SB), NOSPLIT, $0-104
 loop4:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ   $+0, R9
-	MOVQ   n+32(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   R10, R11
+	MOVQ   n+32(FP), R9
+	SHLQ   $0x02, R9
+	MOVQ   $+0, R10
+	MOVQ   R9, R11
 	SUBQ   $+256, R11
-	CMPQ   R9, R11
+	CMPQ   R10, R11
 	JGT    skip5
 
 loop6:
-	PREFETCHT0 (SI)(R9*1)
-	PREFETCHT0 64(SI)(R9*1)
-	PREFETCHT0 128(SI)(R9*1)
-	PREFETCHT0 192(SI)(R9*1)
+	PREFETCHT0 (SI)(R10*1)
+	PREFETCHT0 64(SI)(R10*1)
+	PREFETCHT0 128(SI)(R10*1)
+	PREFETCHT0 192(SI)(R10*1)
 	MOVQ       AX, R12
 	ADDQ       $+256, R12
 	CMPQ       R12, BX
@@ -3583,10 +4433,10 @@ loop10:
 
 skip9:
 done7:
-	VMOVUPS      (DX)(R9*1), Z2
-	VMOVUPS      64(DX)(R9*1), Z3
-	VMOVUPS      128(DX)(R9*1), Z4
-	VMOVUPS      192(DX)(R9*1), Z5
+	VMOVUPS      (DX)(R10*1), Z2
+	VMOVUPS      64(DX)(R10*1), Z3
+	VMOVUPS      128(DX)(R10*1), Z4
+	VMOVUPS      192(DX)(R10*1), Z5
 	MOVQ         peaks+40(FP), R12
 	VBROADCASTSS (R12)(DI*1), Z6
 	VCMPPS       $0x00, Z6, Z2, K1
@@ -3674,111 +4524,50 @@ done7:
 	VADDPS       Z5, Z3, Z3
 	VADDPS       Z3, Z2, Z2
 	VADDPS       Z2, Z1, Z1
-	ADDQ         $+256, R9
-	CMPQ         R9, R11
+	ADDQ         $+256, R10
+	CMPQ         R10, R11
 	JLE          loop6
 
 skip5:
-	MOVQ R10, R11
-	SUBQ $+64, R11
-	CMPQ R9, R11
-	JGT  skip11
-
-loop12:
-	PREFETCHT0 (SI)(R9*1)
-	MOVQ       AX, R12
-	ADDQ       $+64, R12
-	CMPQ       R12, BX
-	JGT        skip14
+	CMPQ       R10, R9
+	JGE        skip11
+	SUBQ       R10, R9
+	MOVQ       R9, R11
+	SUBQ       $+1, R11
+	SHRQ       $0x06, R11
+	CMPQ       R11, $+0
+	JNE        skip13
+	SUBQ       $+0, R9
+	SHRQ       $0x02, R9
+	MOVQ       $-1, R11
+	BZHIQ      R9, R11, R11
+	KMOVW      R11, K1
+	PREFETCHT0 (SI)(R10*1)
+	MOVQ       AX, R9
+	ADDQ       $+64, R9
+	CMPQ       R9, BX
+	JGT        skip15
 	VMOVUPS    (CX), Z2
 	VMOVNTPS   Z2, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done13
-
-skip14:
-	CMPQ AX, BX
-	JGE  skip15
-
-loop16:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop16
+	JMP        done14
 
 skip15:
-done13:
-	VMOVUPS      (DX)(R9*1), Z2
-	MOVQ         peaks+40(FP), R12
-	VBROADCASTSS (R12)(DI*1), Z3
-	VCMPPS       $0x00, Z3, Z2, K1
-	VSUBPS       Z3, Z2, Z2
-	VBROADCASTSS constants<>+456(SB), Z3
-	VMOVUPS.Z    Z3, K1, Z3
-	VADDPS       Z3, Z0, Z0
-	VBROADCASTSS constants<>+32(SB), Z3
-	VBLENDMPS    Z3, Z2, K1, Z2
-	VBROADCASTSS constants<>+308(SB), Z3
-	VCMPPS       $0x15, Z3, Z2, K1
-	VBROADCASTSS constants<>+312(SB), Z3
-	VBROADCASTSS constants<>+316(SB), Z4
-	VFMADD213PS  Z4, Z2, Z3
-	VSUBPS       Z4, Z3, Z4
-	VBROADCASTSS constants<>+320(SB), Z5
-	VBROADCASTSS constants<>+324(SB), Z6
-	VFNMADD231PS Z6, Z4, Z2
-	VFNMADD231PS Z5, Z4, Z2
-	VMOVUPS      constants<>+384(SB), Z5
-	VPERMPS      Z5, Z3, Z3
-	VBROADCASTSS constants<>+448(SB), Z5
-	VBROADCASTSS constants<>+452(SB), Z6
-	VFMADD231PS  Z2, Z5, Z6
-	VBROADCASTSS constants<>+456(SB), Z5
-	VFMADD231PS  Z2, Z6, Z5
-	VMULPS       Z2, Z3, Z2
-	VFMADD231PS  Z2, Z5, Z3
-	VSCALEFPS.Z  Z4, Z3, K1, Z2
-	VADDPS       Z2, Z1, Z1
-	ADDQ         $+64, R9
-	CMPQ         R9, R11
-	JLE          loop12
-
-skip11:
-	CMPQ       R9, R10
-	JGE        skip17
-	SUBQ       R9, R10
-	SHRQ       $0x02, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	PREFETCHT0 (SI)(R9*1)
-	MOVQ       AX, R10
-	ADDQ       $+64, R10
-	CMPQ       R10, BX
-	JGT        skip19
-	VMOVUPS    (CX), Z2
-	VMOVNTPS   Z2, (AX)
-	ADDQ       $+64, AX
-	ADDQ       $+64, CX
-	JMP        done18
-
-skip19:
 	CMPQ AX, BX
-	JGE  skip20
+	JGE  skip16
 
-loop21:
+loop17:
 	VMOVUPS  (CX), Z2
 	VMOVNTPS Z2, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop21
+	JLT      loop17
 
-skip20:
-done18:
-	VMOVUPS.Z    (DX)(R9*1), K1, Z2
+skip16:
+done14:
+	VMOVUPS.Z    (DX)(R10*1), K1, Z2
 	MOVQ         peaks+40(FP), R9
 	VBROADCASTSS (R9)(DI*1), Z3
 	VCMPPS       $0x00, Z3, Z2, K2
@@ -3811,8 +4600,349 @@ done18:
 	VSCALEFPS.Z  Z4, Z3, K2, Z2
 	VMOVUPS.Z    Z2, K1, Z2
 	VADDPS       Z2, Z1, Z1
+	JMP          done12
 
-skip17:
+skip13:
+	CMPQ       R11, $+1
+	JNE        skip18
+	SUBQ       $+64, R9
+	SHRQ       $0x02, R9
+	MOVQ       $-1, R11
+	BZHIQ      R9, R11, R11
+	KMOVW      R11, K1
+	PREFETCHT0 (SI)(R10*1)
+	PREFETCHT0 64(SI)(R10*1)
+	MOVQ       AX, R9
+	ADDQ       $+128, R9
+	CMPQ       R9, BX
+	JGT        skip20
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	VMOVUPS    64(CX), Z2
+	VMOVNTPS   Z2, 64(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+128, CX
+	JMP        done19
+
+skip20:
+	CMPQ AX, BX
+	JGE  skip21
+
+loop22:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop22
+
+skip21:
+done19:
+	VMOVUPS      (DX)(R10*1), Z2
+	VMOVUPS.Z    64(DX)(R10*1), K1, Z3
+	MOVQ         peaks+40(FP), R9
+	VBROADCASTSS (R9)(DI*1), Z4
+	VCMPPS       $0x00, Z4, Z2, K2
+	VCMPPS       $0x00, Z4, Z3, K3
+	VSUBPS       Z4, Z2, Z2
+	VSUBPS       Z4, Z3, Z3
+	VBROADCASTSS constants<>+456(SB), Z4
+	VMOVUPS.Z    Z4, K2, Z5
+	VMOVUPS.Z    Z4, K3, Z4
+	VMOVUPS.Z    Z4, K1, Z4
+	VADDPS       Z4, Z5, Z4
+	VADDPS       Z4, Z0, Z0
+	VBROADCASTSS constants<>+32(SB), Z4
+	VBLENDMPS    Z4, Z2, K2, Z2
+	VBLENDMPS    Z4, Z3, K3, Z3
+	VBROADCASTSS constants<>+308(SB), Z4
+	VCMPPS       $0x15, Z4, Z2, K2
+	VCMPPS       $0x15, Z4, Z3, K3
+	VBROADCASTSS constants<>+312(SB), Z4
+	VBROADCASTSS constants<>+316(SB), Z5
+	VMOVAPS      Z5, Z6
+	VFMADD231PS  Z4, Z2, Z6
+	VFMADD213PS  Z5, Z3, Z4
+	VSUBPS       Z5, Z6, Z7
+	VSUBPS       Z5, Z4, Z5
+	VBROADCASTSS constants<>+320(SB), Z8
+	VBROADCASTSS constants<>+324(SB), Z9
+	VFNMADD231PS Z9, Z7, Z2
+	VFNMADD231PS Z9, Z5, Z3
+	VFNMADD231PS Z8, Z7, Z2
+	VFNMADD231PS Z8, Z5, Z3
+	VMOVUPS      constants<>+384(SB), Z8
+	VPERMPS      Z8, Z6, Z6
+	VPERMPS      Z8, Z4, Z4
+	VBROADCASTSS constants<>+448(SB), Z8
+	VBROADCASTSS constants<>+452(SB), Z9
+	VMOVAPS      Z9, Z10
+	VFMADD231PS  Z2, Z8, Z10
+	VFMADD231PS  Z3, Z8, Z9
+	VBROADCASTSS constants<>+456(SB), Z8
+	VFMADD213PS  Z8, Z2, Z10
+	VFMADD231PS  Z3, Z9, Z8
+	VMULPS       Z2, Z6, Z2
+	VMULPS       Z3, Z4, Z3
+	VFMADD231PS  Z2, Z10, Z6
+	VFMADD231PS  Z3, Z8, Z4
+	VSCALEFPS.Z  Z7, Z6, K2, Z2
+	VSCALEFPS.Z  Z5, Z4, K3, Z3
+	VMOVUPS.Z    Z3, K1, Z3
+	VADDPS       Z3, Z2, Z2
+	VADDPS       Z2, Z1, Z1
+	JMP          done12
+
+skip18:
+	CMPQ       R11, $+2
+	JNE        skip23
+	SUBQ       $+128, R9
+	SHRQ       $0x02, R9
+	MOVQ       $-1, R11
+	BZHIQ      R9, R11, R11
+	KMOVW      R11, K1
+	PREFETCHT0 (SI)(R10*1)
+	PREFETCHT0 64(SI)(R10*1)
+	PREFETCHT0 128(SI)(R10*1)
+	MOVQ       AX, R9
+	ADDQ       $+192, R9
+	CMPQ       R9, BX
+	JGT        skip25
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	VMOVUPS    64(CX), Z2
+	VMOVNTPS   Z2, 64(AX)
+	VMOVUPS    128(CX), Z2
+	VMOVNTPS   Z2, 128(AX)
+	ADDQ       $+192, AX
+	ADDQ       $+192, CX
+	JMP        done24
+
+skip25:
+	CMPQ AX, BX
+	JGE  skip26
+
+loop27:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop27
+
+skip26:
+done24:
+	VMOVUPS      (DX)(R10*1), Z2
+	VMOVUPS      64(DX)(R10*1), Z3
+	VMOVUPS.Z    128(DX)(R10*1), K1, Z4
+	MOVQ         peaks+40(FP), R9
+	VBROADCASTSS (R9)(DI*1), Z5
+	VCMPPS       $0x00, Z5, Z2, K2
+	VCMPPS       $0x00, Z5, Z3, K3
+	VCMPPS       $0x00, Z5, Z4, K4
+	VSUBPS       Z5, Z2, Z2
+	VSUBPS       Z5, Z3, Z3
+	VSUBPS       Z5, Z4, Z4
+	VBROADCASTSS constants<>+456(SB), Z5
+	VMOVUPS.Z    Z5, K2, Z6
+	VMOVUPS.Z    Z5, K3, Z7
+	VMOVUPS.Z    Z5, K4, Z5
+	VMOVUPS.Z    Z5, K1, Z5
+	VADDPS       Z5, Z6, Z5
+	VADDPS       Z7, Z5, Z5
+	VADDPS       Z5, Z0, Z0
+	VBROADCASTSS constants<>+32(SB), Z5
+	VBLENDMPS    Z5, Z2, K2, Z2
+	VBLENDMPS    Z5, Z3, K3, Z3
+	VBLENDMPS    Z5, Z4, K4, Z4
+	VBROADCASTSS constants<>+308(SB), Z5
+	VCMPPS       $0x15, Z5, Z2, K2
+	VCMPPS       $0x15, Z5, Z3, K3
+	VCMPPS       $0x15, Z5, Z4, K4
+	VBROADCASTSS constants<>+312(SB), Z5
+	VBROADCASTSS constants<>+316(SB), Z6
+	VMOVAPS      Z6, Z7
+	VFMADD231PS  Z5, Z2, Z7
+	VMOVAPS      Z6, Z8
+	VFMADD231PS  Z5, Z3, Z8
+	VFMADD213PS  Z6, Z4, Z5
+	VSUBPS       Z6, Z7, Z9
+	VSUBPS       Z6, Z8, Z10
+	VSUBPS       Z6, Z5, Z6
+	VBROADCASTSS constants<>+320(SB), Z11
+	VBROADCASTSS constants<>+324(SB), Z12
+	VFNMADD231PS Z12, Z9, Z2
+	VFNMADD231PS Z12, Z10, Z3
+	VFNMADD231PS Z12, Z6, Z4
+	VFNMADD231PS Z11, Z9, Z2
+	VFNMADD231PS Z11, Z10, Z3
+	VFNMADD231PS Z11, Z6, Z4
+	VMOVUPS      constants<>+384(SB), Z11
+	VPERMPS      Z11, Z7, Z7
+	VPERMPS      Z11, Z8, Z8
+	VPERMPS      Z11, Z5, Z5
+	VBROADCASTSS constants<>+448(SB), Z11
+	VBROADCASTSS constants<>+452(SB), Z12
+	VMOVAPS      Z12, Z13
+	VFMADD231PS  Z2, Z11, Z13
+	VMOVAPS      Z12, Z14
+	VFMADD231PS  Z3, Z11, Z14
+	VFMADD231PS  Z4, Z11, Z12
+	VBROADCASTSS constants<>+456(SB), Z11
+	VFMADD213PS  Z11, Z2, Z13
+	VFMADD213PS  Z11, Z3, Z14
+	VFMADD231PS  Z4, Z12, Z11
+	VMULPS       Z2, Z7, Z2
+	VMULPS       Z3, Z8, Z3
+	VMULPS       Z4, Z5, Z4
+	VFMADD231PS  Z2, Z13, Z7
+	VFMADD231PS  Z3, Z14, Z8
+	VFMADD231PS  Z4, Z11, Z5
+	VSCALEFPS.Z  Z9, Z7, K2, Z2
+	VSCALEFPS.Z  Z10, Z8, K3, Z3
+	VSCALEFPS.Z  Z6, Z5, K4, Z4
+	VMOVUPS.Z    Z4, K1, Z4
+	VADDPS       Z4, Z2, Z2
+	VADDPS       Z3, Z2, Z2
+	VADDPS       Z2, Z1, Z1
+	JMP          done12
+
+skip23:
+	SUBQ       $+192, R9
+	SHRQ       $0x02, R9
+	MOVQ       $-1, R11
+	BZHIQ      R9, R11, R11
+	KMOVW      R11, K1
+	PREFETCHT0 (SI)(R10*1)
+	PREFETCHT0 64(SI)(R10*1)
+	PREFETCHT0 128(SI)(R10*1)
+	PREFETCHT0 192(SI)(R10*1)
+	MOVQ       AX, R9
+	ADDQ       $+256, R9
+	CMPQ       R9, BX
+	JGT        skip29
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	VMOVUPS    64(CX), Z2
+	VMOVNTPS   Z2, 64(AX)
+	VMOVUPS    128(CX), Z2
+	VMOVNTPS   Z2, 128(AX)
+	VMOVUPS    192(CX), Z2
+	VMOVNTPS   Z2, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done28
+
+skip29:
+	CMPQ AX, BX
+	JGE  skip30
+
+loop31:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop31
+
+skip30:
+done28:
+	VMOVUPS      (DX)(R10*1), Z2
+	VMOVUPS      64(DX)(R10*1), Z3
+	VMOVUPS      128(DX)(R10*1), Z4
+	VMOVUPS.Z    192(DX)(R10*1), K1, Z5
+	MOVQ         peaks+40(FP), R9
+	VBROADCASTSS (R9)(DI*1), Z6
+	VCMPPS       $0x00, Z6, Z2, K2
+	VCMPPS       $0x00, Z6, Z3, K3
+	VCMPPS       $0x00, Z6, Z4, K4
+	VCMPPS       $0x00, Z6, Z5, K5
+	VSUBPS       Z6, Z2, Z2
+	VSUBPS       Z6, Z3, Z3
+	VSUBPS       Z6, Z4, Z4
+	VSUBPS       Z6, Z5, Z5
+	VBROADCASTSS constants<>+456(SB), Z6
+	VMOVUPS.Z    Z6, K2, Z7
+	VMOVUPS.Z    Z6, K3, Z8
+	VMOVUPS.Z    Z6, K4, Z9
+	VMOVUPS.Z    Z6, K5, Z6
+	VMOVUPS.Z    Z6, K1, Z6
+	VADDPS       Z9, Z7, Z7
+	VADDPS       Z6, Z8, Z6
+	VADDPS       Z6, Z7, Z6
+	VADDPS       Z6, Z0, Z0
+	VBROADCASTSS constants<>+32(SB), Z6
+	VBLENDMPS    Z6, Z2, K2, Z2
+	VBLENDMPS    Z6, Z3, K3, Z3
+	VBLENDMPS    Z6, Z4, K4, Z4
+	VBLENDMPS    Z6, Z5, K5, Z5
+	VBROADCASTSS constants<>+308(SB), Z6
+	VCMPPS       $0x15, Z6, Z2, K2
+	VCMPPS       $0x15, Z6, Z3, K3
+	VCMPPS       $0x15, Z6, Z4, K4
+	VCMPPS       $0x15, Z6, Z5, K5
+	VBROADCASTSS constants<>+312(SB), Z6
+	VBROADCASTSS constants<>+316(SB), Z7
+	VMOVAPS      Z7, Z8
+	VFMADD231PS  Z6, Z2, Z8
+	VMOVAPS      Z7, Z9
+	VFMADD231PS  Z6, Z3, Z9
+	VMOVAPS      Z7, Z10
+	VFMADD231PS  Z6, Z4, Z10
+	VFMADD213PS  Z7, Z5, Z6
+	VSUBPS       Z7, Z8, Z11
+	VSUBPS       Z7, Z9, Z12
+	VSUBPS       Z7, Z10, Z13
+	VSUBPS       Z7, Z6, Z7
+	VBROADCASTSS constants<>+320(SB), Z14
+	VBROADCASTSS constants<>+324(SB), Z15
+	VFNMADD231PS Z15, Z11, Z2
+	VFNMADD231PS Z15, Z12, Z3
+	VFNMADD231PS Z15, Z13, Z4
+	VFNMADD231PS Z15, Z7, Z5
+	VFNMADD231PS Z14, Z11, Z2
+	VFNMADD231PS Z14, Z12, Z3
+	VFNMADD231PS Z14, Z13, Z4
+	VFNMADD231PS Z14, Z7, Z5
+	VMOVUPS      constants<>+384(SB), Z14
+	VPERMPS      Z14, Z8, Z8
+	VPERMPS      Z14, Z9, Z9
+	VPERMPS      Z14, Z10, Z10
+	VPERMPS      Z14, Z6, Z6
+	VBROADCASTSS constants<>+448(SB), Z14
+	VBROADCASTSS constants<>+452(SB), Z15
+	VMOVAPS      Z15, Z16
+	VFMADD231PS  Z2, Z14, Z16
+	VMOVAPS      Z15, Z17
+	VFMADD231PS  Z3, Z14, Z17
+	VMOVAPS      Z15, Z18
+	VFMADD231PS  Z4, Z14, Z18
+	VFMADD231PS  Z5, Z14, Z15
+	VBROADCASTSS constants<>+456(SB), Z14
+	VFMADD213PS  Z14, Z2, Z16
+	VFMADD213PS  Z14, Z3, Z17
+	VFMADD213PS  Z14, Z4, Z18
+	VFMADD231PS  Z5, Z15, Z14
+	VMULPS       Z2, Z8, Z2
+	VMULPS       Z3, Z9, Z3
+	VMULPS       Z4, Z10, Z4
+	VMULPS       Z5, Z6, Z5
+	VFMADD231PS  Z2, Z16, Z8
+	VFMADD231PS  Z3, Z17, Z9
+	VFMADD231PS  Z4, Z18, Z10
+	VFMADD231PS  Z5, Z14, Z6
+	VSCALEFPS.Z  Z11, Z8, K2, Z2
+	VSCALEFPS.Z  Z12, Z9, K3, Z3
+	VSCALEFPS.Z  Z13, Z10, K4, Z4
+	VSCALEFPS.Z  Z7, Z6, K5, Z5
+	VMOVUPS.Z    Z5, K1, Z5
+	VADDPS       Z4, Z2, Z2
+	VADDPS       Z5, Z3, Z3
+	VADDPS       Z3, Z2, Z2
+	VADDPS       Z2, Z1, Z1
+
+done12:
+skip11:
 	VSHUFPS    $0x88, Z0, Z0, Z2
 	VSHUFPS    $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z2, Z0
@@ -3862,9 +4992,9 @@ skip2:
 	MOVQ R8, R9
 	SUBQ $+256, R9
 	CMPQ DI, R9
-	JGT  skip22
+	JGT  skip32
 
-loop23:
+loop33:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -3879,9 +5009,9 @@ loop23:
 	MOVQ   m+24(FP), R11
 	SHLQ   $0x02, R11
 	CMPQ   R10, R11
-	JGE    skip24
+	JGE    skip34
 
-loop25:
+loop35:
 	PREFETCHT0 (SI)(DI*1)
 	PREFETCHT0 64(SI)(DI*1)
 	PREFETCHT0 128(SI)(DI*1)
@@ -3889,7 +5019,7 @@ loop25:
 	MOVQ       AX, R12
 	ADDQ       $+256, R12
 	CMPQ       R12, BX
-	JGT        skip27
+	JGT        skip37
 	VMOVUPS    (CX), Z8
 	VMOVNTPS   Z8, (AX)
 	VMOVUPS    64(CX), Z8
@@ -3900,22 +5030,22 @@ loop25:
 	VMOVNTPS   Z8, 192(AX)
 	ADDQ       $+256, AX
 	ADDQ       $+256, CX
-	JMP        done26
+	JMP        done36
 
-skip27:
+skip37:
 	CMPQ AX, BX
-	JGE  skip28
+	JGE  skip38
 
-loop29:
+loop39:
 	VMOVUPS  (CX), Z8
 	VMOVNTPS Z8, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop29
+	JLT      loop39
 
-skip28:
-done26:
+skip38:
+done36:
 	VMOVUPS      (DX)(DI*1), Z8
 	VMOVUPS      64(DX)(DI*1), Z9
 	VMOVUPS      128(DX)(DI*1), Z10
@@ -4018,9 +5148,9 @@ done26:
 	ADDQ         R12, SI
 	ADDQ         $+4, R10
 	CMPQ         R10, R11
-	JLT          loop25
+	JLT          loop35
 
-skip24:
+skip34:
 	MOVQ    ties+48(FP), DX
 	VMOVUPS Z0, (DX)(DI*1)
 	VMOVUPS Z1, 64(DX)(DI*1)
@@ -4033,15 +5163,15 @@ skip24:
 	VMOVUPS Z7, 192(DX)(DI*1)
 	ADDQ    $+256, DI
 	CMPQ    DI, R9
-	JLE     loop23
+	JLE     loop33
 
-skip22:
+skip32:
 	MOVQ R8, R9
 	SUBQ $+64, R9
 	CMPQ DI, R9
-	JGT  skip30
+	JGT  skip40
 
-loop31:
+loop41:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	MOVQ   src+8(FP), DX
@@ -4050,34 +5180,34 @@ loop31:
 	MOVQ   m+24(FP), R11
 	SHLQ   $0x02, R11
 	CMPQ   R10, R11
-	JGE    skip32
+	JGE    skip42
 
-loop33:
+loop43:
 	PREFETCHT0 (SI)(DI*1)
 	MOVQ       AX, R12
 	ADDQ       $+64, R12
 	CMPQ       R12, BX
-	JGT        skip35
+	JGT        skip45
 	VMOVUPS    (CX), Z2
 	VMOVNTPS   Z2, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done34
+	JMP        done44
 
-skip35:
+skip45:
 	CMPQ AX, BX
-	JGE  skip36
+	JGE  skip46
 
-loop37:
+loop47:
 	VMOVUPS  (CX), Z2
 	VMOVNTPS Z2, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop37
+	JLT      loop47
 
-skip36:
-done34:
+skip46:
+done44:
 	VMOVUPS      (DX)(DI*1), Z2
 	MOVQ         peaks+40(FP), R12
 	VMOVUPS      (R12)(DI*1), Z3
@@ -4117,20 +5247,20 @@ done34:
 	ADDQ         R12, SI
 	ADDQ         $+4, R10
 	CMPQ         R10, R11
-	JLT          loop33
+	JLT          loop43
 
-skip32:
+skip42:
 	MOVQ    ties+48(FP), DX
 	VMOVUPS Z0, (DX)(DI*1)
 	MOVQ    tails+56(FP), DX
 	VMOVUPS Z1, (DX)(DI*1)
 	ADDQ    $+64, DI
 	CMPQ    DI, R9
-	JLE     loop31
+	JLE     loop41
 
-skip30:
+skip40:
 	CMPQ   DI, R8
-	JGE    skip38
+	JGE    skip48
 	SUBQ   DI, R8
 	SHRQ   $0x02, R8
 	MOVQ   $-1, DX
@@ -4144,34 +5274,34 @@ skip30:
 	MOVQ   m+24(FP), R9
 	SHLQ   $0x02, R9
 	CMPQ   R8, R9
-	JGE    skip39
+	JGE    skip49
 
-loop40:
+loop50:
 	PREFETCHT0 (SI)(DI*1)
 	MOVQ       AX, R10
 	ADDQ       $+64, R10
 	CMPQ       R10, BX
-	JGT        skip42
+	JGT        skip52
 	VMOVUPS    (CX), Z2
 	VMOVNTPS   Z2, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done41
+	JMP        done51
 
-skip42:
+skip52:
 	CMPQ AX, BX
-	JGE  skip43
+	JGE  skip53
 
-loop44:
+loop54:
 	VMOVUPS  (CX), Z2
 	VMOVNTPS Z2, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop44
+	JLT      loop54
 
-skip43:
-done41:
+skip53:
+done51:
 	VMOVUPS.Z    (DX)(DI*1), K1, Z2
 	MOVQ         peaks+40(FP), R10
 	VMOVUPS.Z    (R10)(DI*1), K1, Z3
@@ -4211,28 +5341,28 @@ done41:
 	ADDQ         R10, SI
 	ADDQ         $+4, R8
 	CMPQ         R8, R9
-	JLT          loop40
+	JLT          loop50
 
-skip39:
+skip49:
 	MOVQ    ties+48(FP), DX
 	VMOVUPS Z0, K1, (DX)(DI*1)
 	MOVQ    tails+56(FP), DX
 	VMOVUPS Z1, K1, (DX)(DI*1)
 
-skip38:
+skip48:
 done1:
 	CMPQ AX, BX
-	JGE  skip45
+	JGE  skip55
 
-loop46:
+loop56:
 	VMOVUPS  (CX), Z0
 	VMOVNTPS Z0, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop46
+	JLT      loop56
 
-skip45:
+skip55:
 	VZEROUPPER
 	RET
 

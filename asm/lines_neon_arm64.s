@@ -1420,15 +1420,15 @@ TEXT ·expSumNEONF64(SB), NOSPLIT, $0-112
 
 loop4:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R8
-	MOVD n+32(FP), R9
-	LSL  $3, R9, R9
-	SUB  $64, R9, R10
-	CMP  R10, R8
+	MOVD n+32(FP), R8
+	LSL  $3, R8, R8
+	MOVD $0, R9
+	SUB  $64, R8, R10
+	CMP  R10, R9
 	BGT  skip5
 
 loop6:
-	ADD   R8, R5, R11
+	ADD   R9, R5, R11
 	PRFM  0(R11), PLDL1KEEP
 	ADD   $64, R0, R11
 	CMP   R2, R11
@@ -1464,7 +1464,7 @@ done7:
 	VLD1R (R11), [V1.D2]
 	FMOVQ 160(R26), F2
 	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
-	ADD   R8, R3, R11
+	ADD   R9, R3, R11
 	FLDPQ 0(R11), (F2, F3)
 	FLDPQ 32(R11), (F4, F5)
 	WORD  $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
@@ -1589,140 +1589,63 @@ done7:
 	WORD  $0x6e64dd64 // fmul v4.2d, v11.2d, v4.2d
 	WORD  $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD  $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	ADD   R8, R4, R11
+	ADD   R9, R4, R11
 	FSTPQ (F1, F4), 0(R11)
 	FSTPQ (F3, F2), 32(R11)
 	WORD  $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD  $0x4e62d482 // fadd v2.2d, v4.2d, v2.2d
 	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	ADD   $64, R8, R8
-	CMP   R10, R8
+	ADD   $64, R9, R9
+	CMP   R10, R9
 	BLE   loop6
 
 skip5:
-	SUB $16, R9, R10
-	CMP R10, R8
-	BGT skip11
-
-loop12:
-	ADD   R8, R5, R11
-	PRFM  0(R11), PLDL1KEEP
-	ADD   $16, R0, R11
-	CMP   R2, R11
-	BGT   skip14
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done13
-
-skip14:
-	CMP R2, R0
-	BGE skip15
-
-loop16:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop16
-
-skip15:
-done13:
-	MOVD  peaks+40(FP), R11
-	ADD   R6, R11, R11
-	VLD1R (R11), [V1.D2]
-	FMOVQ 160(R26), F2
-	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
-	WORD  $0x3ce86862 // ldr q2, [x3,x8]
-	WORD  $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	FMOVQ 176(R26), F2
-	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
-	FMOVQ 192(R26), F2
-	FMOVQ 208(R26), F3
-	VMOV  V3.B16, V4.B16
-	WORD  $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
-	WORD  $0x4ee3d482 // fsub v2.2d, v4.2d, v3.2d
-	FMOVQ 224(R26), F3
-	FMOVQ 240(R26), F5
-	WORD  $0x4ee5cc41 // fmls v1.2d, v2.2d, v5.2d
-	WORD  $0x4ee3cc41 // fmls v1.2d, v2.2d, v3.2d
-	WORD  $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
-	FMOVQ 256(R26), F3
-	FMOVQ 272(R26), F5
-	FMOVQ 288(R26), F6
-	WORD  $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD  $0x4e62cc66 // fmla v6.2d, v3.2d, v2.2d
-	FMOVQ 304(R26), F3
-	FMOVQ 320(R26), F5
-	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	WORD  $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	FMOVQ 336(R26), F3
-	FMOVQ 352(R26), F6
-	WORD  $0x4e61cc66 // fmla v6.2d, v3.2d, v1.2d
-	WORD  $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	FMOVQ 368(R26), F3
-	FMOVQ 384(R26), F5
-	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	WORD  $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	FMOVQ 400(R26), F2
-	WORD  $0x4e61cca2 // fmla v2.2d, v5.2d, v1.2d
-	FMOVQ 416(R26), F3
-	WORD  $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	FMOVQ 416(R26), F2
-	WORD  $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	WORD  $0x4f745481 // shl v1.2d, v4.2d, #52
-	WORD  $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
-	ADD   R8, R4, R11
-	FMOVQ F1, 0(R11)
-	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	ADD   $16, R8, R8
-	CMP   R10, R8
-	BLE   loop12
-
-skip11:
-	CMP   R9, R8
-	BGE   skip17
-	SUB   R8, R9, R9
-	ADD   R8, R5, R10
+	CMP   R8, R9
+	BGE   skip11
+	SUB   R9, R8, R8
+	SUB   $1, R8, R10
+	LSR   $4, R10, R10
+	CMP   $0, R10
+	BNE   skip13
+	SUB   $0, R8, R8
+	ADD   R9, R5, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $16, R0, R10
 	CMP   R2, R10
-	BGT   skip19
+	BGT   skip15
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done18
+	B     done14
 
-skip19:
+skip15:
 	CMP R2, R0
-	BGE skip20
+	BGE skip16
 
-loop21:
+loop17:
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop21
+	BLT   loop17
 
-skip20:
-done18:
+skip16:
+done14:
 	MOVD  peaks+40(FP), R10
 	ADD   R6, R10, R10
 	VLD1R (R10), [V1.D2]
 	FMOVQ 160(R26), F2
 	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
-	ADD   R8, R3, R10
+	ADD   R9, R3, R10
 	FMOVD (R10), F2
-	CMP   $16, R9
-	BLT   moved22
+	CMP   $16, R8
+	BLT   moved18
 	FMOVQ (R10), F2
 
-moved22:
+moved18:
 	WORD  $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
 	FMOVQ 176(R26), F2
 	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
@@ -1761,20 +1684,503 @@ moved22:
 	WORD  $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
 	WORD  $0x4f745481 // shl v1.2d, v4.2d, #52
 	WORD  $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
-	ADD   R8, R4, R8
-	FMOVD F1, (R8)
-	CMP   $16, R9
-	BLT   moved23
-	FMOVQ F1, (R8)
+	ADD   R9, R4, R9
+	FMOVD F1, (R9)
+	CMP   $16, R8
+	BLT   moved19
+	FMOVQ F1, (R9)
 
-moved23:
-	VDUP  R9, V2.D2
+moved19:
+	VDUP  R8, V2.D2
 	FMOVQ 32(R26), F3
 	WORD  $0x6ee33c42 // cmhs v2.2d, v2.2d, v3.2d
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	B     done12
 
-skip17:
+skip13:
+	CMP   $1, R10
+	BNE   skip20
+	SUB   $16, R8, R8
+	ADD   R9, R5, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $32, R0, R10
+	CMP   R2, R10
+	BGT   skip22
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	FMOVQ 16(R1), F1
+	FMOVQ F1, 16(R0)
+	ADD   $32, R0, R0
+	ADD   $32, R1, R1
+	B     done21
+
+skip22:
+	CMP R2, R0
+	BGE skip23
+
+loop24:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop24
+
+skip23:
+done21:
+	MOVD  peaks+40(FP), R10
+	ADD   R6, R10, R10
+	VLD1R (R10), [V1.D2]
+	FMOVQ 160(R26), F2
+	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
+	WORD  $0x3ce96862 // ldr q2, [x3,x9]
+	ADD   R9, R3, R10
+	ADD   $16, R10, R10
+	FMOVD (R10), F3
+	CMP   $16, R8
+	BLT   moved25
+	FMOVQ (R10), F3
+
+moved25:
+	WORD  $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
+	WORD  $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
+	FMOVQ 176(R26), F3
+	WORD  $0x4e62f462 // fmax v2.2d, v3.2d, v2.2d
+	WORD  $0x4e61f461 // fmax v1.2d, v3.2d, v1.2d
+	FMOVQ 192(R26), F3
+	FMOVQ 208(R26), F4
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
+	VMOV  V4.B16, V6.B16
+	WORD  $0x4e63cc26 // fmla v6.2d, v1.2d, v3.2d
+	WORD  $0x4ee4d4a3 // fsub v3.2d, v5.2d, v4.2d
+	WORD  $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	FMOVQ 224(R26), F7
+	FMOVQ 240(R26), F8
+	WORD  $0x4ee8cc62 // fmls v2.2d, v3.2d, v8.2d
+	WORD  $0x4ee8cc81 // fmls v1.2d, v4.2d, v8.2d
+	WORD  $0x4ee7cc62 // fmls v2.2d, v3.2d, v7.2d
+	WORD  $0x4ee7cc81 // fmls v1.2d, v4.2d, v7.2d
+	WORD  $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
+	WORD  $0x6e61dc24 // fmul v4.2d, v1.2d, v1.2d
+	FMOVQ 256(R26), F7
+	FMOVQ 272(R26), F8
+	FMOVQ 288(R26), F9
+	VMOV  V9.B16, V10.B16
+	WORD  $0x4e62cd0a // fmla v10.2d, v8.2d, v2.2d
+	WORD  $0x4e61cd09 // fmla v9.2d, v8.2d, v1.2d
+	WORD  $0x4e63ccea // fmla v10.2d, v7.2d, v3.2d
+	WORD  $0x4e64cce9 // fmla v9.2d, v7.2d, v4.2d
+	FMOVQ 304(R26), F7
+	FMOVQ 320(R26), F8
+	VMOV  V8.B16, V11.B16
+	WORD  $0x4e62cceb // fmla v11.2d, v7.2d, v2.2d
+	WORD  $0x4e61cce8 // fmla v8.2d, v7.2d, v1.2d
+	WORD  $0x4e63cd4b // fmla v11.2d, v10.2d, v3.2d
+	WORD  $0x4e64cd28 // fmla v8.2d, v9.2d, v4.2d
+	FMOVQ 336(R26), F7
+	FMOVQ 352(R26), F9
+	VMOV  V9.B16, V10.B16
+	WORD  $0x4e62ccea // fmla v10.2d, v7.2d, v2.2d
+	WORD  $0x4e61cce9 // fmla v9.2d, v7.2d, v1.2d
+	WORD  $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	WORD  $0x4e64cd09 // fmla v9.2d, v8.2d, v4.2d
+	FMOVQ 368(R26), F7
+	FMOVQ 384(R26), F8
+	VMOV  V8.B16, V11.B16
+	WORD  $0x4e62cceb // fmla v11.2d, v7.2d, v2.2d
+	WORD  $0x4e61cce8 // fmla v8.2d, v7.2d, v1.2d
+	WORD  $0x4e63cd4b // fmla v11.2d, v10.2d, v3.2d
+	WORD  $0x4e64cd28 // fmla v8.2d, v9.2d, v4.2d
+	FMOVQ 400(R26), F3
+	VMOV  V3.B16, V4.B16
+	WORD  $0x4e62cd64 // fmla v4.2d, v11.2d, v2.2d
+	WORD  $0x4e61cd03 // fmla v3.2d, v8.2d, v1.2d
+	FMOVQ 416(R26), F7
+	VMOV  V7.B16, V8.B16
+	WORD  $0x4e62cc88 // fmla v8.2d, v4.2d, v2.2d
+	WORD  $0x4e61cc67 // fmla v7.2d, v3.2d, v1.2d
+	FMOVQ 416(R26), F3
+	VMOV  V3.B16, V4.B16
+	WORD  $0x4e62cd04 // fmla v4.2d, v8.2d, v2.2d
+	WORD  $0x4e61cce3 // fmla v3.2d, v7.2d, v1.2d
+	WORD  $0x4f7454a1 // shl v1.2d, v5.2d, #52
+	WORD  $0x4f7454c2 // shl v2.2d, v6.2d, #52
+	WORD  $0x6e61dc81 // fmul v1.2d, v4.2d, v1.2d
+	WORD  $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
+	ADD   R9, R4, R10
+	FMOVQ F1, 0(R10)
+	ADD   R9, R4, R9
+	ADD   $16, R9, R9
+	FMOVD F2, (R9)
+	CMP   $16, R8
+	BLT   moved26
+	FMOVQ F2, (R9)
+
+moved26:
+	VDUP  R8, V3.D2
+	FMOVQ 32(R26), F4
+	WORD  $0x6ee43c63 // cmhs v3.2d, v3.2d, v4.2d
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	B     done12
+
+skip20:
+	CMP   $2, R10
+	BNE   skip27
+	SUB   $32, R8, R8
+	ADD   R9, R5, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $48, R0, R10
+	CMP   R2, R10
+	BGT   skip29
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	FMOVQ 16(R1), F1
+	FMOVQ F1, 16(R0)
+	FMOVQ 32(R1), F1
+	FMOVQ F1, 32(R0)
+	ADD   $48, R0, R0
+	ADD   $48, R1, R1
+	B     done28
+
+skip29:
+	CMP R2, R0
+	BGE skip30
+
+loop31:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop31
+
+skip30:
+done28:
+	MOVD  peaks+40(FP), R10
+	ADD   R6, R10, R10
+	VLD1R (R10), [V1.D2]
+	FMOVQ 160(R26), F2
+	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
+	ADD   R9, R3, R10
+	FLDPQ 0(R10), (F2, F3)
+	ADD   R9, R3, R10
+	ADD   $32, R10, R10
+	FMOVD (R10), F4
+	CMP   $16, R8
+	BLT   moved32
+	FMOVQ (R10), F4
+
+moved32:
+	WORD  $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
+	WORD  $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
+	WORD  $0x4ee1d481 // fsub v1.2d, v4.2d, v1.2d
+	FMOVQ 176(R26), F4
+	WORD  $0x4e62f482 // fmax v2.2d, v4.2d, v2.2d
+	WORD  $0x4e63f483 // fmax v3.2d, v4.2d, v3.2d
+	WORD  $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
+	FMOVQ 192(R26), F4
+	FMOVQ 208(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
+	VMOV  V5.B16, V7.B16
+	WORD  $0x4e64cc67 // fmla v7.2d, v3.2d, v4.2d
+	VMOV  V5.B16, V8.B16
+	WORD  $0x4e64cc28 // fmla v8.2d, v1.2d, v4.2d
+	WORD  $0x4ee5d4c4 // fsub v4.2d, v6.2d, v5.2d
+	WORD  $0x4ee5d4e9 // fsub v9.2d, v7.2d, v5.2d
+	WORD  $0x4ee5d505 // fsub v5.2d, v8.2d, v5.2d
+	FMOVQ 224(R26), F10
+	FMOVQ 240(R26), F11
+	WORD  $0x4eebcc82 // fmls v2.2d, v4.2d, v11.2d
+	WORD  $0x4eebcd23 // fmls v3.2d, v9.2d, v11.2d
+	WORD  $0x4eebcca1 // fmls v1.2d, v5.2d, v11.2d
+	WORD  $0x4eeacc82 // fmls v2.2d, v4.2d, v10.2d
+	WORD  $0x4eeacd23 // fmls v3.2d, v9.2d, v10.2d
+	WORD  $0x4eeacca1 // fmls v1.2d, v5.2d, v10.2d
+	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
+	WORD  $0x6e63dc65 // fmul v5.2d, v3.2d, v3.2d
+	WORD  $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
+	FMOVQ 256(R26), F10
+	FMOVQ 272(R26), F11
+	FMOVQ 288(R26), F12
+	VMOV  V12.B16, V13.B16
+	WORD  $0x4e62cd6d // fmla v13.2d, v11.2d, v2.2d
+	WORD  $0x4e63cd6c // fmla v12.2d, v11.2d, v3.2d
+	FMOVQ 288(R26), F14
+	WORD  $0x4e61cd6e // fmla v14.2d, v11.2d, v1.2d
+	WORD  $0x4e64cd4d // fmla v13.2d, v10.2d, v4.2d
+	WORD  $0x4e65cd4c // fmla v12.2d, v10.2d, v5.2d
+	WORD  $0x4e69cd4e // fmla v14.2d, v10.2d, v9.2d
+	FMOVQ 304(R26), F10
+	FMOVQ 320(R26), F11
+	VMOV  V11.B16, V15.B16
+	WORD  $0x4e62cd4f // fmla v15.2d, v10.2d, v2.2d
+	WORD  $0x4e63cd4b // fmla v11.2d, v10.2d, v3.2d
+	FMOVQ 320(R26), F16
+	WORD  $0x4e61cd50 // fmla v16.2d, v10.2d, v1.2d
+	WORD  $0x4e64cdaf // fmla v15.2d, v13.2d, v4.2d
+	WORD  $0x4e65cd8b // fmla v11.2d, v12.2d, v5.2d
+	WORD  $0x4e69cdd0 // fmla v16.2d, v14.2d, v9.2d
+	FMOVQ 336(R26), F10
+	FMOVQ 352(R26), F12
+	VMOV  V12.B16, V13.B16
+	WORD  $0x4e62cd4d // fmla v13.2d, v10.2d, v2.2d
+	WORD  $0x4e63cd4c // fmla v12.2d, v10.2d, v3.2d
+	FMOVQ 352(R26), F14
+	WORD  $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	WORD  $0x4e64cded // fmla v13.2d, v15.2d, v4.2d
+	WORD  $0x4e65cd6c // fmla v12.2d, v11.2d, v5.2d
+	WORD  $0x4e69ce0e // fmla v14.2d, v16.2d, v9.2d
+	FMOVQ 368(R26), F10
+	FMOVQ 384(R26), F11
+	VMOV  V11.B16, V15.B16
+	WORD  $0x4e62cd4f // fmla v15.2d, v10.2d, v2.2d
+	WORD  $0x4e63cd4b // fmla v11.2d, v10.2d, v3.2d
+	FMOVQ 384(R26), F16
+	WORD  $0x4e61cd50 // fmla v16.2d, v10.2d, v1.2d
+	WORD  $0x4e64cdaf // fmla v15.2d, v13.2d, v4.2d
+	WORD  $0x4e65cd8b // fmla v11.2d, v12.2d, v5.2d
+	WORD  $0x4e69cdd0 // fmla v16.2d, v14.2d, v9.2d
+	FMOVQ 400(R26), F4
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e62cde5 // fmla v5.2d, v15.2d, v2.2d
+	WORD  $0x4e63cd64 // fmla v4.2d, v11.2d, v3.2d
+	FMOVQ 400(R26), F9
+	WORD  $0x4e61ce09 // fmla v9.2d, v16.2d, v1.2d
+	FMOVQ 416(R26), F10
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e62ccab // fmla v11.2d, v5.2d, v2.2d
+	WORD  $0x4e63cc8a // fmla v10.2d, v4.2d, v3.2d
+	FMOVQ 416(R26), F4
+	WORD  $0x4e61cd24 // fmla v4.2d, v9.2d, v1.2d
+	FMOVQ 416(R26), F5
+	VMOV  V5.B16, V9.B16
+	WORD  $0x4e62cd69 // fmla v9.2d, v11.2d, v2.2d
+	WORD  $0x4e63cd45 // fmla v5.2d, v10.2d, v3.2d
+	FMOVQ 416(R26), F2
+	WORD  $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD  $0x4f7454c1 // shl v1.2d, v6.2d, #52
+	WORD  $0x4f7454e3 // shl v3.2d, v7.2d, #52
+	WORD  $0x4f745504 // shl v4.2d, v8.2d, #52
+	WORD  $0x6e61dd21 // fmul v1.2d, v9.2d, v1.2d
+	WORD  $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
+	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	ADD   R9, R4, R10
+	FSTPQ (F1, F3), 0(R10)
+	ADD   R9, R4, R9
+	ADD   $32, R9, R9
+	FMOVD F2, (R9)
+	CMP   $16, R8
+	BLT   moved33
+	FMOVQ F2, (R9)
+
+moved33:
+	VDUP  R8, V4.D2
+	FMOVQ 32(R26), F5
+	WORD  $0x6ee53c84 // cmhs v4.2d, v4.2d, v5.2d
+	WORD  $0x4e221c82 // and v2.16b, v4.16b, v2.16b
+	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD  $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	B     done12
+
+skip27:
+	SUB   $48, R8, R8
+	ADD   R9, R5, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $64, R0, R10
+	CMP   R2, R10
+	BGT   skip35
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	FMOVQ 16(R1), F1
+	FMOVQ F1, 16(R0)
+	FMOVQ 32(R1), F1
+	FMOVQ F1, 32(R0)
+	FMOVQ 48(R1), F1
+	FMOVQ F1, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done34
+
+skip35:
+	CMP R2, R0
+	BGE skip36
+
+loop37:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop37
+
+skip36:
+done34:
+	MOVD  peaks+40(FP), R10
+	ADD   R6, R10, R10
+	VLD1R (R10), [V1.D2]
+	FMOVQ 160(R26), F2
+	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
+	ADD   R9, R3, R10
+	FLDPQ 0(R10), (F2, F3)
+	FMOVQ 32(R10), F4
+	ADD   R9, R3, R10
+	ADD   $48, R10, R10
+	FMOVD (R10), F5
+	CMP   $16, R8
+	BLT   moved38
+	FMOVQ (R10), F5
+
+moved38:
+	WORD  $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
+	WORD  $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
+	WORD  $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
+	WORD  $0x4ee1d4a1 // fsub v1.2d, v5.2d, v1.2d
+	FMOVQ 176(R26), F5
+	WORD  $0x4e62f4a2 // fmax v2.2d, v5.2d, v2.2d
+	WORD  $0x4e63f4a3 // fmax v3.2d, v5.2d, v3.2d
+	WORD  $0x4e64f4a4 // fmax v4.2d, v5.2d, v4.2d
+	WORD  $0x4e61f4a1 // fmax v1.2d, v5.2d, v1.2d
+	FMOVQ 192(R26), F5
+	FMOVQ 208(R26), F6
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e65cc47 // fmla v7.2d, v2.2d, v5.2d
+	VMOV  V6.B16, V8.B16
+	WORD  $0x4e65cc68 // fmla v8.2d, v3.2d, v5.2d
+	VMOV  V6.B16, V9.B16
+	WORD  $0x4e65cc89 // fmla v9.2d, v4.2d, v5.2d
+	VMOV  V6.B16, V10.B16
+	WORD  $0x4e65cc2a // fmla v10.2d, v1.2d, v5.2d
+	WORD  $0x4ee6d4e5 // fsub v5.2d, v7.2d, v6.2d
+	WORD  $0x4ee6d50b // fsub v11.2d, v8.2d, v6.2d
+	WORD  $0x4ee6d52c // fsub v12.2d, v9.2d, v6.2d
+	WORD  $0x4ee6d546 // fsub v6.2d, v10.2d, v6.2d
+	FMOVQ 224(R26), F13
+	FMOVQ 240(R26), F14
+	WORD  $0x4eeecca2 // fmls v2.2d, v5.2d, v14.2d
+	WORD  $0x4eeecd63 // fmls v3.2d, v11.2d, v14.2d
+	WORD  $0x4eeecd84 // fmls v4.2d, v12.2d, v14.2d
+	WORD  $0x4eeeccc1 // fmls v1.2d, v6.2d, v14.2d
+	WORD  $0x4eedcca2 // fmls v2.2d, v5.2d, v13.2d
+	WORD  $0x4eedcd63 // fmls v3.2d, v11.2d, v13.2d
+	WORD  $0x4eedcd84 // fmls v4.2d, v12.2d, v13.2d
+	WORD  $0x4eedccc1 // fmls v1.2d, v6.2d, v13.2d
+	WORD  $0x6e62dc45 // fmul v5.2d, v2.2d, v2.2d
+	WORD  $0x6e63dc66 // fmul v6.2d, v3.2d, v3.2d
+	WORD  $0x6e64dc8b // fmul v11.2d, v4.2d, v4.2d
+	WORD  $0x6e61dc2c // fmul v12.2d, v1.2d, v1.2d
+	FMOVQ 256(R26), F13
+	FMOVQ 272(R26), F14
+	FMOVQ 288(R26), F15
+	VMOV  V15.B16, V16.B16
+	WORD  $0x4e62cdd0 // fmla v16.2d, v14.2d, v2.2d
+	WORD  $0x4e63cdcf // fmla v15.2d, v14.2d, v3.2d
+	FMOVQ 288(R26), F17
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e64cdd2 // fmla v18.2d, v14.2d, v4.2d
+	WORD  $0x4e61cdd1 // fmla v17.2d, v14.2d, v1.2d
+	WORD  $0x4e65cdb0 // fmla v16.2d, v13.2d, v5.2d
+	WORD  $0x4e66cdaf // fmla v15.2d, v13.2d, v6.2d
+	WORD  $0x4e6bcdb2 // fmla v18.2d, v13.2d, v11.2d
+	WORD  $0x4e6ccdb1 // fmla v17.2d, v13.2d, v12.2d
+	FMOVQ 304(R26), F13
+	FMOVQ 320(R26), F14
+	VMOV  V14.B16, V19.B16
+	WORD  $0x4e62cdb3 // fmla v19.2d, v13.2d, v2.2d
+	WORD  $0x4e63cdae // fmla v14.2d, v13.2d, v3.2d
+	FMOVQ 320(R26), F20
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e64cdb5 // fmla v21.2d, v13.2d, v4.2d
+	WORD  $0x4e61cdb4 // fmla v20.2d, v13.2d, v1.2d
+	WORD  $0x4e65ce13 // fmla v19.2d, v16.2d, v5.2d
+	WORD  $0x4e66cdee // fmla v14.2d, v15.2d, v6.2d
+	WORD  $0x4e6bce55 // fmla v21.2d, v18.2d, v11.2d
+	WORD  $0x4e6cce34 // fmla v20.2d, v17.2d, v12.2d
+	FMOVQ 336(R26), F13
+	FMOVQ 352(R26), F15
+	VMOV  V15.B16, V16.B16
+	WORD  $0x4e62cdb0 // fmla v16.2d, v13.2d, v2.2d
+	WORD  $0x4e63cdaf // fmla v15.2d, v13.2d, v3.2d
+	FMOVQ 352(R26), F17
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e64cdb2 // fmla v18.2d, v13.2d, v4.2d
+	WORD  $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
+	WORD  $0x4e65ce70 // fmla v16.2d, v19.2d, v5.2d
+	WORD  $0x4e66cdcf // fmla v15.2d, v14.2d, v6.2d
+	WORD  $0x4e6bceb2 // fmla v18.2d, v21.2d, v11.2d
+	WORD  $0x4e6cce91 // fmla v17.2d, v20.2d, v12.2d
+	FMOVQ 368(R26), F13
+	FMOVQ 384(R26), F14
+	VMOV  V14.B16, V19.B16
+	WORD  $0x4e62cdb3 // fmla v19.2d, v13.2d, v2.2d
+	WORD  $0x4e63cdae // fmla v14.2d, v13.2d, v3.2d
+	FMOVQ 384(R26), F20
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e64cdb5 // fmla v21.2d, v13.2d, v4.2d
+	WORD  $0x4e61cdb4 // fmla v20.2d, v13.2d, v1.2d
+	WORD  $0x4e65ce13 // fmla v19.2d, v16.2d, v5.2d
+	WORD  $0x4e66cdee // fmla v14.2d, v15.2d, v6.2d
+	WORD  $0x4e6bce55 // fmla v21.2d, v18.2d, v11.2d
+	WORD  $0x4e6cce34 // fmla v20.2d, v17.2d, v12.2d
+	FMOVQ 400(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e62ce66 // fmla v6.2d, v19.2d, v2.2d
+	WORD  $0x4e63cdc5 // fmla v5.2d, v14.2d, v3.2d
+	FMOVQ 400(R26), F11
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e64ceac // fmla v12.2d, v21.2d, v4.2d
+	WORD  $0x4e61ce8b // fmla v11.2d, v20.2d, v1.2d
+	FMOVQ 416(R26), F13
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e62ccce // fmla v14.2d, v6.2d, v2.2d
+	WORD  $0x4e63ccad // fmla v13.2d, v5.2d, v3.2d
+	FMOVQ 416(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e64cd86 // fmla v6.2d, v12.2d, v4.2d
+	WORD  $0x4e61cd65 // fmla v5.2d, v11.2d, v1.2d
+	FMOVQ 416(R26), F11
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e62cdcc // fmla v12.2d, v14.2d, v2.2d
+	WORD  $0x4e63cdab // fmla v11.2d, v13.2d, v3.2d
+	FMOVQ 416(R26), F2
+	VMOV  V2.B16, V3.B16
+	WORD  $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
+	WORD  $0x4e61cca2 // fmla v2.2d, v5.2d, v1.2d
+	WORD  $0x4f7454e1 // shl v1.2d, v7.2d, #52
+	WORD  $0x4f745504 // shl v4.2d, v8.2d, #52
+	WORD  $0x4f745525 // shl v5.2d, v9.2d, #52
+	WORD  $0x4f745546 // shl v6.2d, v10.2d, #52
+	WORD  $0x6e61dd81 // fmul v1.2d, v12.2d, v1.2d
+	WORD  $0x6e64dd64 // fmul v4.2d, v11.2d, v4.2d
+	WORD  $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD  $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	ADD   R9, R4, R10
+	FSTPQ (F1, F4), 0(R10)
+	FMOVQ F3, 32(R10)
+	ADD   R9, R4, R9
+	ADD   $48, R9, R9
+	FMOVD F2, (R9)
+	CMP   $16, R8
+	BLT   moved39
+	FMOVQ F2, (R9)
+
+moved39:
+	VDUP  R8, V5.D2
+	FMOVQ 32(R26), F6
+	WORD  $0x6ee63ca5 // cmhs v5.2d, v5.2d, v6.2d
+	WORD  $0x4e221ca2 // and v2.16b, v5.16b, v2.16b
+	WORD  $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD  $0x4e62d482 // fadd v2.2d, v4.2d, v2.2d
+	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+
+done12:
+skip11:
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
@@ -1802,9 +2208,9 @@ skip2:
 	LSL  $3, R3, R7
 	SUB  $64, R7, R8
 	CMP  R8, R6
-	BGT  skip24
+	BGT  skip40
 
-loop25:
+loop41:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -1816,14 +2222,14 @@ loop25:
 	MOVD m+24(FP), R10
 	LSL  $3, R10, R10
 	CMP  R10, R9
-	BGE  skip26
+	BGE  skip42
 
-loop27:
+loop43:
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
 	ADD   $64, R0, R11
 	CMP   R2, R11
-	BGT   skip29
+	BGT   skip45
 	FMOVQ 0(R1), F4
 	FMOVQ F4, 0(R0)
 	FMOVQ 16(R1), F4
@@ -1834,22 +2240,22 @@ loop27:
 	FMOVQ F4, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done28
+	B     done44
 
-skip29:
+skip45:
 	CMP R2, R0
-	BGE skip30
+	BGE skip46
 
-loop31:
+loop47:
 	FMOVQ 0(R1), F4
 	FMOVQ F4, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop31
+	BLT   loop47
 
-skip30:
-done28:
+skip46:
+done44:
 	MOVD  peaks+40(FP), R11
 	ADD   R6, R11, R11
 	FLDPQ 0(R11), (F4, F5)
@@ -2002,23 +2408,23 @@ done28:
 	ADD   R11, R5, R5
 	ADD   $8, R9, R9
 	CMP   R10, R9
-	BLT   loop27
+	BLT   loop43
 
-skip26:
+skip42:
 	MOVD  sums+64(FP), R3
 	ADD   R6, R3, R3
 	FSTPQ (F0, F1), 0(R3)
 	FSTPQ (F2, F3), 32(R3)
 	ADD   $64, R6, R6
 	CMP   R8, R6
-	BLE   loop25
+	BLE   loop41
 
-skip24:
+skip40:
 	SUB $16, R7, R8
 	CMP R8, R6
-	BGT skip32
+	BGT skip48
 
-loop33:
+loop49:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	MOVD src+8(FP), R3
 	MOVD dst+48(FP), R4
@@ -2027,34 +2433,34 @@ loop33:
 	MOVD m+24(FP), R10
 	LSL  $3, R10, R10
 	CMP  R10, R9
-	BGE  skip34
+	BGE  skip50
 
-loop35:
+loop51:
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
 	ADD   $16, R0, R11
 	CMP   R2, R11
-	BGT   skip37
+	BGT   skip53
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done36
+	B     done52
 
-skip37:
+skip53:
 	CMP R2, R0
-	BGE skip38
+	BGE skip54
 
-loop39:
+loop55:
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop39
+	BLT   loop55
 
-skip38:
-done36:
+skip54:
+done52:
 	MOVD  peaks+40(FP), R11
 	WORD  $0x3ce66961 // ldr q1, [x11,x6]
 	FMOVQ 160(R26), F2
@@ -2112,19 +2518,19 @@ done36:
 	ADD   R11, R5, R5
 	ADD   $8, R9, R9
 	CMP   R10, R9
-	BLT   loop35
+	BLT   loop51
 
-skip34:
+skip50:
 	MOVD  sums+64(FP), R3
 	ADD   R6, R3, R3
 	FMOVQ F0, 0(R3)
 	ADD   $16, R6, R6
 	CMP   R8, R6
-	BLE   loop33
+	BLE   loop49
 
-skip32:
+skip48:
 	CMP  R7, R6
-	BGE  skip40
+	BGE  skip56
 	SUB  R6, R7, R3
 	MOVD R3, R7
 	WORD $0x6f00e400 // movi v0.2d, #0x0
@@ -2135,51 +2541,51 @@ skip32:
 	MOVD m+24(FP), R9
 	LSL  $3, R9, R9
 	CMP  R9, R8
-	BGE  skip41
+	BGE  skip57
 
-loop42:
+loop58:
 	ADD   R6, R5, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $16, R0, R10
 	CMP   R2, R10
-	BGT   skip44
+	BGT   skip60
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done43
+	B     done59
 
-skip44:
+skip60:
 	CMP R2, R0
-	BGE skip45
+	BGE skip61
 
-loop46:
+loop62:
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop46
+	BLT   loop62
 
-skip45:
-done43:
+skip61:
+done59:
 	MOVD  peaks+40(FP), R10
 	ADD   R6, R10, R10
 	FMOVD (R10), F1
 	CMP   $16, R7
-	BLT   moved47
+	BLT   moved63
 	FMOVQ (R10), F1
 
-moved47:
+moved63:
 	FMOVQ 160(R26), F2
 	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
 	ADD   R6, R3, R10
 	FMOVD (R10), F2
 	CMP   $16, R7
-	BLT   moved48
+	BLT   moved64
 	FMOVQ (R10), F2
 
-moved48:
+moved64:
 	WORD  $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
 	FMOVQ 176(R26), F2
 	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
@@ -2221,10 +2627,10 @@ moved48:
 	ADD   R6, R4, R10
 	FMOVD F1, (R10)
 	CMP   $16, R7
-	BLT   moved49
+	BLT   moved65
 	FMOVQ F1, (R10)
 
-moved49:
+moved65:
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	MOVD srcStride+16(FP), R10
 	LSL  $3, R10, R10
@@ -2237,31 +2643,31 @@ moved49:
 	ADD  R10, R5, R5
 	ADD  $8, R8, R8
 	CMP  R9, R8
-	BLT  loop42
+	BLT  loop58
 
-skip41:
+skip57:
 	MOVD  sums+64(FP), R3
 	ADD   R6, R3, R3
 	FMOVD F0, (R3)
 	CMP   $16, R7
-	BLT   moved50
+	BLT   moved66
 	FMOVQ F0, (R3)
 
-moved50:
-skip40:
+moved66:
+skip56:
 done1:
 	CMP R2, R0
-	BGE skip51
+	BGE skip67
 
-loop52:
+loop68:
 	FMOVQ 0(R1), F0
 	FMOVQ F0, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop52
+	BLT   loop68
 
-skip51:
+skip67:
 	RET
 
 // func expSumNEONF32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
@@ -2286,15 +2692,15 @@ TEXT ·expSumNEONF32(SB), NOSPLIT, $0-112
 
 loop4:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R8
-	MOVD n+32(FP), R9
-	LSL  $2, R9, R9
-	SUB  $64, R9, R10
-	CMP  R10, R8
+	MOVD n+32(FP), R8
+	LSL  $2, R8, R8
+	MOVD $0, R9
+	SUB  $64, R8, R10
+	CMP  R10, R9
 	BGT  skip5
 
 loop6:
-	ADD   R8, R5, R11
+	ADD   R9, R5, R11
 	PRFM  0(R11), PLDL1KEEP
 	ADD   $64, R0, R11
 	CMP   R2, R11
@@ -2330,7 +2736,7 @@ done7:
 	VLD1R (R11), [V1.S4]
 	FMOVQ 432(R26), F2
 	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
-	ADD   R8, R3, R11
+	ADD   R9, R3, R11
 	FLDPQ 0(R11), (F2, F3)
 	FLDPQ 32(R11), (F4, F5)
 	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
@@ -2424,137 +2830,70 @@ done7:
 	WORD  $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
 	WORD  $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
 	WORD  $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
-	ADD   R8, R4, R11
+	ADD   R9, R4, R11
 	FSTPQ (F1, F4), 0(R11)
 	FSTPQ (F3, F2), 32(R11)
 	WORD  $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD  $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
 	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	ADD   $64, R8, R8
-	CMP   R10, R8
+	ADD   $64, R9, R9
+	CMP   R10, R9
 	BLE   loop6
 
 skip5:
-	SUB $16, R9, R10
-	CMP R10, R8
-	BGT skip11
-
-loop12:
-	ADD   R8, R5, R11
-	PRFM  0(R11), PLDL1KEEP
-	ADD   $16, R0, R11
-	CMP   R2, R11
-	BGT   skip14
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done13
-
-skip14:
-	CMP R2, R0
-	BGE skip15
-
-loop16:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop16
-
-skip15:
-done13:
-	MOVD  peaks+40(FP), R11
-	ADD   R6, R11, R11
-	VLD1R (R11), [V1.S4]
-	FMOVQ 432(R26), F2
-	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
-	WORD  $0x3ce86862 // ldr q2, [x3,x8]
-	WORD  $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	FMOVQ 448(R26), F2
-	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
-	FMOVQ 464(R26), F2
-	FMOVQ 480(R26), F3
-	VMOV  V3.B16, V4.B16
-	WORD  $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
-	WORD  $0x4ea3d482 // fsub v2.4s, v4.4s, v3.4s
-	FMOVQ 496(R26), F3
-	FMOVQ 512(R26), F5
-	WORD  $0x4ea5cc41 // fmls v1.4s, v2.4s, v5.4s
-	WORD  $0x4ea3cc41 // fmls v1.4s, v2.4s, v3.4s
-	WORD  $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
-	FMOVQ 528(R26), F3
-	FMOVQ 544(R26), F5
-	FMOVQ 560(R26), F6
-	WORD  $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
-	WORD  $0x4e22cc66 // fmla v6.4s, v3.4s, v2.4s
-	FMOVQ 576(R26), F2
-	WORD  $0x4e21ccc2 // fmla v2.4s, v6.4s, v1.4s
-	FMOVQ 592(R26), F3
-	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	FMOVQ 608(R26), F2
-	WORD  $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	FMOVQ 608(R26), F3
-	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD  $0x4f375481 // shl v1.4s, v4.4s, #23
-	WORD  $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
-	ADD   R8, R4, R11
-	FMOVQ F1, 0(R11)
-	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	ADD   $16, R8, R8
-	CMP   R10, R8
-	BLE   loop12
-
-skip11:
-	CMP   R9, R8
-	BGE   skip17
-	SUB   R8, R9, R9
-	ADD   R8, R5, R10
+	CMP   R8, R9
+	BGE   skip11
+	SUB   R9, R8, R8
+	SUB   $1, R8, R10
+	LSR   $4, R10, R10
+	CMP   $0, R10
+	BNE   skip13
+	SUB   $0, R8, R8
+	ADD   R9, R5, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $16, R0, R10
 	CMP   R2, R10
-	BGT   skip19
+	BGT   skip15
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done18
+	B     done14
 
-skip19:
+skip15:
 	CMP R2, R0
-	BGE skip20
+	BGE skip16
 
-loop21:
+loop17:
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop21
+	BLT   loop17
 
-skip20:
-done18:
+skip16:
+done14:
 	MOVD  peaks+40(FP), R10
 	ADD   R6, R10, R10
 	VLD1R (R10), [V1.S4]
 	FMOVQ 432(R26), F2
 	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
-	ADD   R8, R3, R10
+	ADD   R9, R3, R10
 	FMOVS (R10), F2
-	CMP   $8, R9
-	BLT   moved22
+	CMP   $8, R8
+	BLT   moved18
 	FMOVD (R10), F2
-	CMP   $12, R9
-	BLT   moved22
+	CMP   $12, R8
+	BLT   moved18
 	ADD   $8, R10, R11
 	VLD1  (R11), V2.S[2]
-	CMP   $16, R9
-	BLT   moved22
+	CMP   $16, R8
+	BLT   moved18
 	FMOVQ (R10), F2
 
-moved22:
+moved18:
 	WORD  $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
 	FMOVQ 448(R26), F2
 	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
@@ -2583,27 +2922,480 @@ moved22:
 	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
 	WORD  $0x4f375481 // shl v1.4s, v4.4s, #23
 	WORD  $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
-	ADD   R8, R4, R8
-	FMOVS F1, (R8)
-	CMP   $8, R9
-	BLT   moved23
-	FMOVD F1, (R8)
-	CMP   $12, R9
-	BLT   moved23
-	ADD   $8, R8, R10
+	ADD   R9, R4, R9
+	FMOVS F1, (R9)
+	CMP   $8, R8
+	BLT   moved19
+	FMOVD F1, (R9)
+	CMP   $12, R8
+	BLT   moved19
+	ADD   $8, R9, R10
 	VST1  V1.S[2], (R10)
-	CMP   $16, R9
-	BLT   moved23
-	FMOVQ F1, (R8)
+	CMP   $16, R8
+	BLT   moved19
+	FMOVQ F1, (R9)
 
-moved23:
-	VDUP  R9, V2.S4
+moved19:
+	VDUP  R8, V2.S4
 	FMOVQ 80(R26), F3
 	WORD  $0x6ea33c42 // cmhs v2.4s, v2.4s, v3.4s
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	B     done12
 
-skip17:
+skip13:
+	CMP   $1, R10
+	BNE   skip20
+	SUB   $16, R8, R8
+	ADD   R9, R5, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $32, R0, R10
+	CMP   R2, R10
+	BGT   skip22
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	FMOVQ 16(R1), F1
+	FMOVQ F1, 16(R0)
+	ADD   $32, R0, R0
+	ADD   $32, R1, R1
+	B     done21
+
+skip22:
+	CMP R2, R0
+	BGE skip23
+
+loop24:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop24
+
+skip23:
+done21:
+	MOVD  peaks+40(FP), R10
+	ADD   R6, R10, R10
+	VLD1R (R10), [V1.S4]
+	FMOVQ 432(R26), F2
+	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
+	WORD  $0x3ce96862 // ldr q2, [x3,x9]
+	ADD   R9, R3, R10
+	ADD   $16, R10, R10
+	FMOVS (R10), F3
+	CMP   $8, R8
+	BLT   moved25
+	FMOVD (R10), F3
+	CMP   $12, R8
+	BLT   moved25
+	ADD   $8, R10, R11
+	VLD1  (R11), V3.S[2]
+	CMP   $16, R8
+	BLT   moved25
+	FMOVQ (R10), F3
+
+moved25:
+	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD  $0x4ea1d461 // fsub v1.4s, v3.4s, v1.4s
+	FMOVQ 448(R26), F3
+	WORD  $0x4e22f462 // fmax v2.4s, v3.4s, v2.4s
+	WORD  $0x4e21f461 // fmax v1.4s, v3.4s, v1.4s
+	FMOVQ 464(R26), F3
+	FMOVQ 480(R26), F4
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
+	VMOV  V4.B16, V6.B16
+	WORD  $0x4e23cc26 // fmla v6.4s, v1.4s, v3.4s
+	WORD  $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
+	WORD  $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	FMOVQ 496(R26), F7
+	FMOVQ 512(R26), F8
+	WORD  $0x4ea8cc62 // fmls v2.4s, v3.4s, v8.4s
+	WORD  $0x4ea8cc81 // fmls v1.4s, v4.4s, v8.4s
+	WORD  $0x4ea7cc62 // fmls v2.4s, v3.4s, v7.4s
+	WORD  $0x4ea7cc81 // fmls v1.4s, v4.4s, v7.4s
+	WORD  $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
+	WORD  $0x6e21dc24 // fmul v4.4s, v1.4s, v1.4s
+	FMOVQ 528(R26), F7
+	FMOVQ 544(R26), F8
+	FMOVQ 560(R26), F9
+	VMOV  V9.B16, V10.B16
+	WORD  $0x4e22cd0a // fmla v10.4s, v8.4s, v2.4s
+	WORD  $0x4e21cd09 // fmla v9.4s, v8.4s, v1.4s
+	WORD  $0x4e23ccea // fmla v10.4s, v7.4s, v3.4s
+	WORD  $0x4e24cce9 // fmla v9.4s, v7.4s, v4.4s
+	FMOVQ 576(R26), F3
+	VMOV  V3.B16, V4.B16
+	WORD  $0x4e22cd44 // fmla v4.4s, v10.4s, v2.4s
+	WORD  $0x4e21cd23 // fmla v3.4s, v9.4s, v1.4s
+	FMOVQ 592(R26), F7
+	VMOV  V7.B16, V8.B16
+	WORD  $0x4e22cc88 // fmla v8.4s, v4.4s, v2.4s
+	WORD  $0x4e21cc67 // fmla v7.4s, v3.4s, v1.4s
+	FMOVQ 608(R26), F3
+	VMOV  V3.B16, V4.B16
+	WORD  $0x4e22cd04 // fmla v4.4s, v8.4s, v2.4s
+	WORD  $0x4e21cce3 // fmla v3.4s, v7.4s, v1.4s
+	FMOVQ 608(R26), F7
+	VMOV  V7.B16, V8.B16
+	WORD  $0x4e22cc88 // fmla v8.4s, v4.4s, v2.4s
+	WORD  $0x4e21cc67 // fmla v7.4s, v3.4s, v1.4s
+	WORD  $0x4f3754a1 // shl v1.4s, v5.4s, #23
+	WORD  $0x4f3754c2 // shl v2.4s, v6.4s, #23
+	WORD  $0x6e21dd01 // fmul v1.4s, v8.4s, v1.4s
+	WORD  $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
+	ADD   R9, R4, R10
+	FMOVQ F1, 0(R10)
+	ADD   R9, R4, R9
+	ADD   $16, R9, R9
+	FMOVS F2, (R9)
+	CMP   $8, R8
+	BLT   moved26
+	FMOVD F2, (R9)
+	CMP   $12, R8
+	BLT   moved26
+	ADD   $8, R9, R10
+	VST1  V2.S[2], (R10)
+	CMP   $16, R8
+	BLT   moved26
+	FMOVQ F2, (R9)
+
+moved26:
+	VDUP  R8, V3.S4
+	FMOVQ 80(R26), F4
+	WORD  $0x6ea43c63 // cmhs v3.4s, v3.4s, v4.4s
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	B     done12
+
+skip20:
+	CMP   $2, R10
+	BNE   skip27
+	SUB   $32, R8, R8
+	ADD   R9, R5, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $48, R0, R10
+	CMP   R2, R10
+	BGT   skip29
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	FMOVQ 16(R1), F1
+	FMOVQ F1, 16(R0)
+	FMOVQ 32(R1), F1
+	FMOVQ F1, 32(R0)
+	ADD   $48, R0, R0
+	ADD   $48, R1, R1
+	B     done28
+
+skip29:
+	CMP R2, R0
+	BGE skip30
+
+loop31:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop31
+
+skip30:
+done28:
+	MOVD  peaks+40(FP), R10
+	ADD   R6, R10, R10
+	VLD1R (R10), [V1.S4]
+	FMOVQ 432(R26), F2
+	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
+	ADD   R9, R3, R10
+	FLDPQ 0(R10), (F2, F3)
+	ADD   R9, R3, R10
+	ADD   $32, R10, R10
+	FMOVS (R10), F4
+	CMP   $8, R8
+	BLT   moved32
+	FMOVD (R10), F4
+	CMP   $12, R8
+	BLT   moved32
+	ADD   $8, R10, R11
+	VLD1  (R11), V4.S[2]
+	CMP   $16, R8
+	BLT   moved32
+	FMOVQ (R10), F4
+
+moved32:
+	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD  $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD  $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
+	FMOVQ 448(R26), F4
+	WORD  $0x4e22f482 // fmax v2.4s, v4.4s, v2.4s
+	WORD  $0x4e23f483 // fmax v3.4s, v4.4s, v3.4s
+	WORD  $0x4e21f481 // fmax v1.4s, v4.4s, v1.4s
+	FMOVQ 464(R26), F4
+	FMOVQ 480(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e24cc46 // fmla v6.4s, v2.4s, v4.4s
+	VMOV  V5.B16, V7.B16
+	WORD  $0x4e24cc67 // fmla v7.4s, v3.4s, v4.4s
+	VMOV  V5.B16, V8.B16
+	WORD  $0x4e24cc28 // fmla v8.4s, v1.4s, v4.4s
+	WORD  $0x4ea5d4c4 // fsub v4.4s, v6.4s, v5.4s
+	WORD  $0x4ea5d4e9 // fsub v9.4s, v7.4s, v5.4s
+	WORD  $0x4ea5d505 // fsub v5.4s, v8.4s, v5.4s
+	FMOVQ 496(R26), F10
+	FMOVQ 512(R26), F11
+	WORD  $0x4eabcc82 // fmls v2.4s, v4.4s, v11.4s
+	WORD  $0x4eabcd23 // fmls v3.4s, v9.4s, v11.4s
+	WORD  $0x4eabcca1 // fmls v1.4s, v5.4s, v11.4s
+	WORD  $0x4eaacc82 // fmls v2.4s, v4.4s, v10.4s
+	WORD  $0x4eaacd23 // fmls v3.4s, v9.4s, v10.4s
+	WORD  $0x4eaacca1 // fmls v1.4s, v5.4s, v10.4s
+	WORD  $0x6e22dc44 // fmul v4.4s, v2.4s, v2.4s
+	WORD  $0x6e23dc65 // fmul v5.4s, v3.4s, v3.4s
+	WORD  $0x6e21dc29 // fmul v9.4s, v1.4s, v1.4s
+	FMOVQ 528(R26), F10
+	FMOVQ 544(R26), F11
+	FMOVQ 560(R26), F12
+	VMOV  V12.B16, V13.B16
+	WORD  $0x4e22cd6d // fmla v13.4s, v11.4s, v2.4s
+	WORD  $0x4e23cd6c // fmla v12.4s, v11.4s, v3.4s
+	FMOVQ 560(R26), F14
+	WORD  $0x4e21cd6e // fmla v14.4s, v11.4s, v1.4s
+	WORD  $0x4e24cd4d // fmla v13.4s, v10.4s, v4.4s
+	WORD  $0x4e25cd4c // fmla v12.4s, v10.4s, v5.4s
+	WORD  $0x4e29cd4e // fmla v14.4s, v10.4s, v9.4s
+	FMOVQ 576(R26), F4
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e22cda5 // fmla v5.4s, v13.4s, v2.4s
+	WORD  $0x4e23cd84 // fmla v4.4s, v12.4s, v3.4s
+	FMOVQ 576(R26), F9
+	WORD  $0x4e21cdc9 // fmla v9.4s, v14.4s, v1.4s
+	FMOVQ 592(R26), F10
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e22ccab // fmla v11.4s, v5.4s, v2.4s
+	WORD  $0x4e23cc8a // fmla v10.4s, v4.4s, v3.4s
+	FMOVQ 592(R26), F4
+	WORD  $0x4e21cd24 // fmla v4.4s, v9.4s, v1.4s
+	FMOVQ 608(R26), F5
+	VMOV  V5.B16, V9.B16
+	WORD  $0x4e22cd69 // fmla v9.4s, v11.4s, v2.4s
+	WORD  $0x4e23cd45 // fmla v5.4s, v10.4s, v3.4s
+	FMOVQ 608(R26), F10
+	WORD  $0x4e21cc8a // fmla v10.4s, v4.4s, v1.4s
+	FMOVQ 608(R26), F4
+	VMOV  V4.B16, V11.B16
+	WORD  $0x4e22cd2b // fmla v11.4s, v9.4s, v2.4s
+	WORD  $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
+	FMOVQ 608(R26), F2
+	WORD  $0x4e21cd42 // fmla v2.4s, v10.4s, v1.4s
+	WORD  $0x4f3754c1 // shl v1.4s, v6.4s, #23
+	WORD  $0x4f3754e3 // shl v3.4s, v7.4s, #23
+	WORD  $0x4f375505 // shl v5.4s, v8.4s, #23
+	WORD  $0x6e21dd61 // fmul v1.4s, v11.4s, v1.4s
+	WORD  $0x6e23dc83 // fmul v3.4s, v4.4s, v3.4s
+	WORD  $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	ADD   R9, R4, R10
+	FSTPQ (F1, F3), 0(R10)
+	ADD   R9, R4, R9
+	ADD   $32, R9, R9
+	FMOVS F2, (R9)
+	CMP   $8, R8
+	BLT   moved33
+	FMOVD F2, (R9)
+	CMP   $12, R8
+	BLT   moved33
+	ADD   $8, R9, R10
+	VST1  V2.S[2], (R10)
+	CMP   $16, R8
+	BLT   moved33
+	FMOVQ F2, (R9)
+
+moved33:
+	VDUP  R8, V4.S4
+	FMOVQ 80(R26), F5
+	WORD  $0x6ea53c84 // cmhs v4.4s, v4.4s, v5.4s
+	WORD  $0x4e221c82 // and v2.16b, v4.16b, v2.16b
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD  $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	B     done12
+
+skip27:
+	SUB   $48, R8, R8
+	ADD   R9, R5, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $64, R0, R10
+	CMP   R2, R10
+	BGT   skip35
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	FMOVQ 16(R1), F1
+	FMOVQ F1, 16(R0)
+	FMOVQ 32(R1), F1
+	FMOVQ F1, 32(R0)
+	FMOVQ 48(R1), F1
+	FMOVQ F1, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done34
+
+skip35:
+	CMP R2, R0
+	BGE skip36
+
+loop37:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop37
+
+skip36:
+done34:
+	MOVD  peaks+40(FP), R10
+	ADD   R6, R10, R10
+	VLD1R (R10), [V1.S4]
+	FMOVQ 432(R26), F2
+	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
+	ADD   R9, R3, R10
+	FLDPQ 0(R10), (F2, F3)
+	FMOVQ 32(R10), F4
+	ADD   R9, R3, R10
+	ADD   $48, R10, R10
+	FMOVS (R10), F5
+	CMP   $8, R8
+	BLT   moved38
+	FMOVD (R10), F5
+	CMP   $12, R8
+	BLT   moved38
+	ADD   $8, R10, R11
+	VLD1  (R11), V5.S[2]
+	CMP   $16, R8
+	BLT   moved38
+	FMOVQ (R10), F5
+
+moved38:
+	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD  $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD  $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	WORD  $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
+	FMOVQ 448(R26), F5
+	WORD  $0x4e22f4a2 // fmax v2.4s, v5.4s, v2.4s
+	WORD  $0x4e23f4a3 // fmax v3.4s, v5.4s, v3.4s
+	WORD  $0x4e24f4a4 // fmax v4.4s, v5.4s, v4.4s
+	WORD  $0x4e21f4a1 // fmax v1.4s, v5.4s, v1.4s
+	FMOVQ 464(R26), F5
+	FMOVQ 480(R26), F6
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e25cc47 // fmla v7.4s, v2.4s, v5.4s
+	VMOV  V6.B16, V8.B16
+	WORD  $0x4e25cc68 // fmla v8.4s, v3.4s, v5.4s
+	VMOV  V6.B16, V9.B16
+	WORD  $0x4e25cc89 // fmla v9.4s, v4.4s, v5.4s
+	VMOV  V6.B16, V10.B16
+	WORD  $0x4e25cc2a // fmla v10.4s, v1.4s, v5.4s
+	WORD  $0x4ea6d4e5 // fsub v5.4s, v7.4s, v6.4s
+	WORD  $0x4ea6d50b // fsub v11.4s, v8.4s, v6.4s
+	WORD  $0x4ea6d52c // fsub v12.4s, v9.4s, v6.4s
+	WORD  $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
+	FMOVQ 496(R26), F13
+	FMOVQ 512(R26), F14
+	WORD  $0x4eaecca2 // fmls v2.4s, v5.4s, v14.4s
+	WORD  $0x4eaecd63 // fmls v3.4s, v11.4s, v14.4s
+	WORD  $0x4eaecd84 // fmls v4.4s, v12.4s, v14.4s
+	WORD  $0x4eaeccc1 // fmls v1.4s, v6.4s, v14.4s
+	WORD  $0x4eadcca2 // fmls v2.4s, v5.4s, v13.4s
+	WORD  $0x4eadcd63 // fmls v3.4s, v11.4s, v13.4s
+	WORD  $0x4eadcd84 // fmls v4.4s, v12.4s, v13.4s
+	WORD  $0x4eadccc1 // fmls v1.4s, v6.4s, v13.4s
+	WORD  $0x6e22dc45 // fmul v5.4s, v2.4s, v2.4s
+	WORD  $0x6e23dc66 // fmul v6.4s, v3.4s, v3.4s
+	WORD  $0x6e24dc8b // fmul v11.4s, v4.4s, v4.4s
+	WORD  $0x6e21dc2c // fmul v12.4s, v1.4s, v1.4s
+	FMOVQ 528(R26), F13
+	FMOVQ 544(R26), F14
+	FMOVQ 560(R26), F15
+	VMOV  V15.B16, V16.B16
+	WORD  $0x4e22cdd0 // fmla v16.4s, v14.4s, v2.4s
+	WORD  $0x4e23cdcf // fmla v15.4s, v14.4s, v3.4s
+	FMOVQ 560(R26), F17
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e24cdd2 // fmla v18.4s, v14.4s, v4.4s
+	WORD  $0x4e21cdd1 // fmla v17.4s, v14.4s, v1.4s
+	WORD  $0x4e25cdb0 // fmla v16.4s, v13.4s, v5.4s
+	WORD  $0x4e26cdaf // fmla v15.4s, v13.4s, v6.4s
+	WORD  $0x4e2bcdb2 // fmla v18.4s, v13.4s, v11.4s
+	WORD  $0x4e2ccdb1 // fmla v17.4s, v13.4s, v12.4s
+	FMOVQ 576(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e22ce06 // fmla v6.4s, v16.4s, v2.4s
+	WORD  $0x4e23cde5 // fmla v5.4s, v15.4s, v3.4s
+	FMOVQ 576(R26), F11
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e24ce4c // fmla v12.4s, v18.4s, v4.4s
+	WORD  $0x4e21ce2b // fmla v11.4s, v17.4s, v1.4s
+	FMOVQ 592(R26), F13
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e22ccce // fmla v14.4s, v6.4s, v2.4s
+	WORD  $0x4e23ccad // fmla v13.4s, v5.4s, v3.4s
+	FMOVQ 592(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e24cd86 // fmla v6.4s, v12.4s, v4.4s
+	WORD  $0x4e21cd65 // fmla v5.4s, v11.4s, v1.4s
+	FMOVQ 608(R26), F11
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e22cdcc // fmla v12.4s, v14.4s, v2.4s
+	WORD  $0x4e23cdab // fmla v11.4s, v13.4s, v3.4s
+	FMOVQ 608(R26), F13
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e24ccce // fmla v14.4s, v6.4s, v4.4s
+	WORD  $0x4e21ccad // fmla v13.4s, v5.4s, v1.4s
+	FMOVQ 608(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e22cd86 // fmla v6.4s, v12.4s, v2.4s
+	WORD  $0x4e23cd65 // fmla v5.4s, v11.4s, v3.4s
+	FMOVQ 608(R26), F2
+	VMOV  V2.B16, V3.B16
+	WORD  $0x4e24cdc3 // fmla v3.4s, v14.4s, v4.4s
+	WORD  $0x4e21cda2 // fmla v2.4s, v13.4s, v1.4s
+	WORD  $0x4f3754e1 // shl v1.4s, v7.4s, #23
+	WORD  $0x4f375504 // shl v4.4s, v8.4s, #23
+	WORD  $0x4f375527 // shl v7.4s, v9.4s, #23
+	WORD  $0x4f375548 // shl v8.4s, v10.4s, #23
+	WORD  $0x6e21dcc1 // fmul v1.4s, v6.4s, v1.4s
+	WORD  $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
+	WORD  $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD  $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
+	ADD   R9, R4, R10
+	FSTPQ (F1, F4), 0(R10)
+	FMOVQ F3, 32(R10)
+	ADD   R9, R4, R9
+	ADD   $48, R9, R9
+	FMOVS F2, (R9)
+	CMP   $8, R8
+	BLT   moved39
+	FMOVD F2, (R9)
+	CMP   $12, R8
+	BLT   moved39
+	ADD   $8, R9, R10
+	VST1  V2.S[2], (R10)
+	CMP   $16, R8
+	BLT   moved39
+	FMOVQ F2, (R9)
+
+moved39:
+	VDUP  R8, V5.S4
+	FMOVQ 80(R26), F6
+	WORD  $0x6ea63ca5 // cmhs v5.4s, v5.4s, v6.4s
+	WORD  $0x4e221ca2 // and v2.16b, v5.16b, v2.16b
+	WORD  $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD  $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+
+done12:
+skip11:
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
@@ -2634,9 +3426,9 @@ skip2:
 	LSL  $2, R3, R7
 	SUB  $64, R7, R8
 	CMP  R8, R6
-	BGT  skip24
+	BGT  skip40
 
-loop25:
+loop41:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -2648,14 +3440,14 @@ loop25:
 	MOVD m+24(FP), R10
 	LSL  $2, R10, R10
 	CMP  R10, R9
-	BGE  skip26
+	BGE  skip42
 
-loop27:
+loop43:
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
 	ADD   $64, R0, R11
 	CMP   R2, R11
-	BGT   skip29
+	BGT   skip45
 	FMOVQ 0(R1), F4
 	FMOVQ F4, 0(R0)
 	FMOVQ 16(R1), F4
@@ -2666,22 +3458,22 @@ loop27:
 	FMOVQ F4, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done28
+	B     done44
 
-skip29:
+skip45:
 	CMP R2, R0
-	BGE skip30
+	BGE skip46
 
-loop31:
+loop47:
 	FMOVQ 0(R1), F4
 	FMOVQ F4, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop31
+	BLT   loop47
 
-skip30:
-done28:
+skip46:
+done44:
 	MOVD  peaks+40(FP), R11
 	ADD   R6, R11, R11
 	FLDPQ 0(R11), (F4, F5)
@@ -2803,23 +3595,23 @@ done28:
 	ADD   R11, R5, R5
 	ADD   $4, R9, R9
 	CMP   R10, R9
-	BLT   loop27
+	BLT   loop43
 
-skip26:
+skip42:
 	MOVD  sums+64(FP), R3
 	ADD   R6, R3, R3
 	FSTPQ (F0, F1), 0(R3)
 	FSTPQ (F2, F3), 32(R3)
 	ADD   $64, R6, R6
 	CMP   R8, R6
-	BLE   loop25
+	BLE   loop41
 
-skip24:
+skip40:
 	SUB $16, R7, R8
 	CMP R8, R6
-	BGT skip32
+	BGT skip48
 
-loop33:
+loop49:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	MOVD src+8(FP), R3
 	MOVD dst+48(FP), R4
@@ -2828,34 +3620,34 @@ loop33:
 	MOVD m+24(FP), R10
 	LSL  $2, R10, R10
 	CMP  R10, R9
-	BGE  skip34
+	BGE  skip50
 
-loop35:
+loop51:
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
 	ADD   $16, R0, R11
 	CMP   R2, R11
-	BGT   skip37
+	BGT   skip53
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done36
+	B     done52
 
-skip37:
+skip53:
 	CMP R2, R0
-	BGE skip38
+	BGE skip54
 
-loop39:
+loop55:
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop39
+	BLT   loop55
 
-skip38:
-done36:
+skip54:
+done52:
 	MOVD  peaks+40(FP), R11
 	WORD  $0x3ce66961 // ldr q1, [x11,x6]
 	FMOVQ 432(R26), F2
@@ -2903,19 +3695,19 @@ done36:
 	ADD   R11, R5, R5
 	ADD   $4, R9, R9
 	CMP   R10, R9
-	BLT   loop35
+	BLT   loop51
 
-skip34:
+skip50:
 	MOVD  sums+64(FP), R3
 	ADD   R6, R3, R3
 	FMOVQ F0, 0(R3)
 	ADD   $16, R6, R6
 	CMP   R8, R6
-	BLE   loop33
+	BLE   loop49
 
-skip32:
+skip48:
 	CMP  R7, R6
-	BGE  skip40
+	BGE  skip56
 	SUB  R6, R7, R3
 	MOVD R3, R7
 	WORD $0x6f00e400 // movi v0.2d, #0x0
@@ -2926,65 +3718,65 @@ skip32:
 	MOVD m+24(FP), R9
 	LSL  $2, R9, R9
 	CMP  R9, R8
-	BGE  skip41
+	BGE  skip57
 
-loop42:
+loop58:
 	ADD   R6, R5, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $16, R0, R10
 	CMP   R2, R10
-	BGT   skip44
+	BGT   skip60
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done43
+	B     done59
 
-skip44:
+skip60:
 	CMP R2, R0
-	BGE skip45
+	BGE skip61
 
-loop46:
+loop62:
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop46
+	BLT   loop62
 
-skip45:
-done43:
+skip61:
+done59:
 	MOVD  peaks+40(FP), R10
 	ADD   R6, R10, R10
 	FMOVS (R10), F1
 	CMP   $8, R7
-	BLT   moved47
+	BLT   moved63
 	FMOVD (R10), F1
 	CMP   $12, R7
-	BLT   moved47
+	BLT   moved63
 	ADD   $8, R10, R11
 	VLD1  (R11), V1.S[2]
 	CMP   $16, R7
-	BLT   moved47
+	BLT   moved63
 	FMOVQ (R10), F1
 
-moved47:
+moved63:
 	FMOVQ 432(R26), F2
 	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
 	ADD   R6, R3, R10
 	FMOVS (R10), F2
 	CMP   $8, R7
-	BLT   moved48
+	BLT   moved64
 	FMOVD (R10), F2
 	CMP   $12, R7
-	BLT   moved48
+	BLT   moved64
 	ADD   $8, R10, R11
 	VLD1  (R11), V2.S[2]
 	CMP   $16, R7
-	BLT   moved48
+	BLT   moved64
 	FMOVQ (R10), F2
 
-moved48:
+moved64:
 	WORD  $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
 	FMOVQ 448(R26), F2
 	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
@@ -3016,17 +3808,17 @@ moved48:
 	ADD   R6, R4, R10
 	FMOVS F1, (R10)
 	CMP   $8, R7
-	BLT   moved49
+	BLT   moved65
 	FMOVD F1, (R10)
 	CMP   $12, R7
-	BLT   moved49
+	BLT   moved65
 	ADD   $8, R10, R11
 	VST1  V1.S[2], (R11)
 	CMP   $16, R7
-	BLT   moved49
+	BLT   moved65
 	FMOVQ F1, (R10)
 
-moved49:
+moved65:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	MOVD srcStride+16(FP), R10
 	LSL  $2, R10, R10
@@ -3039,38 +3831,38 @@ moved49:
 	ADD  R10, R5, R5
 	ADD  $4, R8, R8
 	CMP  R9, R8
-	BLT  loop42
+	BLT  loop58
 
-skip41:
+skip57:
 	MOVD  sums+64(FP), R3
 	ADD   R6, R3, R3
 	FMOVS F0, (R3)
 	CMP   $8, R7
-	BLT   moved50
+	BLT   moved66
 	FMOVD F0, (R3)
 	CMP   $12, R7
-	BLT   moved50
+	BLT   moved66
 	ADD   $8, R3, R4
 	VST1  V0.S[2], (R4)
 	CMP   $16, R7
-	BLT   moved50
+	BLT   moved66
 	FMOVQ F0, (R3)
 
-moved50:
-skip40:
+moved66:
+skip56:
 done1:
 	CMP R2, R0
-	BGE skip51
+	BGE skip67
 
-loop52:
+loop68:
 	FMOVQ 0(R1), F0
 	FMOVQ F0, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop52
+	BLT   loop68
 
-skip51:
+skip67:
 	RET
 
 // func expTailNEONF64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
@@ -3095,15 +3887,15 @@ TEXT ·expTailNEONF64(SB), NOSPLIT, $0-104
 loop4:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R7
-	MOVD n+32(FP), R8
-	LSL  $3, R8, R8
-	SUB  $64, R8, R9
-	CMP  R9, R7
+	MOVD n+32(FP), R7
+	LSL  $3, R7, R7
+	MOVD $0, R8
+	SUB  $64, R7, R9
+	CMP  R9, R8
 	BGT  skip5
 
 loop6:
-	ADD   R7, R4, R10
+	ADD   R8, R4, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $64, R0, R10
 	CMP   R2, R10
@@ -3134,7 +3926,7 @@ loop10:
 
 skip9:
 done7:
-	ADD   R7, R3, R10
+	ADD   R8, R3, R10
 	FLDPQ 0(R10), (F2, F3)
 	FLDPQ 32(R10), (F4, F5)
 	MOVD  peaks+40(FP), R10
@@ -3284,138 +4076,59 @@ done7:
 	WORD  $0x4e63d4a3 // fadd v3.2d, v5.2d, v3.2d
 	WORD  $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	ADD   $64, R7, R7
-	CMP   R9, R7
+	ADD   $64, R8, R8
+	CMP   R9, R8
 	BLE   loop6
 
 skip5:
-	SUB $16, R8, R9
-	CMP R9, R7
-	BGT skip11
-
-loop12:
-	ADD   R7, R4, R10
-	PRFM  0(R10), PLDL1KEEP
-	ADD   $16, R0, R10
-	CMP   R2, R10
-	BGT   skip14
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done13
-
-skip14:
-	CMP R2, R0
-	BGE skip15
-
-loop16:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop16
-
-skip15:
-done13:
-	WORD  $0x3ce76862 // ldr q2, [x3,x7]
-	MOVD  peaks+40(FP), R10
-	ADD   R5, R10, R10
-	VLD1R (R10), [V3.D2]
-	WORD  $0x4e63e444 // fcmeq v4.2d, v2.2d, v3.2d
-	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	FMOVQ 624(R26), F3
-	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	WORD  $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	FMOVQ 96(R26), F3
-	WORD  $0x6e621c64 // bsl v4.16b, v3.16b, v2.16b
-	FMOVQ 176(R26), F2
-	WORD  $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
-	FMOVQ 192(R26), F3
-	FMOVQ 208(R26), F4
-	VMOV  V4.B16, V5.B16
-	WORD  $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
-	WORD  $0x4ee4d4a3 // fsub v3.2d, v5.2d, v4.2d
-	FMOVQ 224(R26), F4
-	FMOVQ 240(R26), F6
-	WORD  $0x4ee6cc62 // fmls v2.2d, v3.2d, v6.2d
-	WORD  $0x4ee4cc62 // fmls v2.2d, v3.2d, v4.2d
-	WORD  $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
-	FMOVQ 256(R26), F4
-	FMOVQ 272(R26), F6
-	FMOVQ 288(R26), F7
-	WORD  $0x4e62ccc7 // fmla v7.2d, v6.2d, v2.2d
-	WORD  $0x4e63cc87 // fmla v7.2d, v4.2d, v3.2d
-	FMOVQ 304(R26), F4
-	FMOVQ 320(R26), F6
-	WORD  $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
-	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	FMOVQ 336(R26), F4
-	FMOVQ 352(R26), F7
-	WORD  $0x4e62cc87 // fmla v7.2d, v4.2d, v2.2d
-	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
-	FMOVQ 368(R26), F4
-	FMOVQ 384(R26), F6
-	WORD  $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
-	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	FMOVQ 400(R26), F3
-	WORD  $0x4e62ccc3 // fmla v3.2d, v6.2d, v2.2d
-	FMOVQ 416(R26), F4
-	WORD  $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	FMOVQ 416(R26), F3
-	WORD  $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD  $0x4f7454a2 // shl v2.2d, v5.2d, #52
-	WORD  $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
-	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	ADD   $16, R7, R7
-	CMP   R9, R7
-	BLE   loop12
-
-skip11:
-	CMP   R8, R7
-	BGE   skip17
-	SUB   R7, R8, R8
-	ADD   R7, R4, R9
+	CMP   R7, R8
+	BGE   skip11
+	SUB   R8, R7, R7
+	SUB   $1, R7, R9
+	LSR   $4, R9, R9
+	CMP   $0, R9
+	BNE   skip13
+	SUB   $0, R7, R7
+	ADD   R8, R4, R9
 	PRFM  0(R9), PLDL1KEEP
 	ADD   $16, R0, R9
 	CMP   R2, R9
-	BGT   skip19
+	BGT   skip15
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done18
+	B     done14
 
-skip19:
+skip15:
 	CMP R2, R0
-	BGE skip20
+	BGE skip16
 
-loop21:
+loop17:
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop21
+	BLT   loop17
 
-skip20:
-done18:
-	ADD   R7, R3, R7
-	FMOVD (R7), F2
-	CMP   $16, R8
-	BLT   moved22
-	FMOVQ (R7), F2
+skip16:
+done14:
+	ADD   R8, R3, R8
+	FMOVD (R8), F2
+	CMP   $16, R7
+	BLT   moved18
+	FMOVQ (R8), F2
 
-moved22:
-	MOVD  peaks+40(FP), R7
-	ADD   R5, R7, R7
-	VLD1R (R7), [V3.D2]
+moved18:
+	MOVD  peaks+40(FP), R8
+	ADD   R5, R8, R8
+	VLD1R (R8), [V3.D2]
 	WORD  $0x4e63e444 // fcmeq v4.2d, v2.2d, v3.2d
 	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
 	FMOVQ 624(R26), F3
 	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	VDUP  R8, V5.D2
+	VDUP  R7, V5.D2
 	FMOVQ 32(R26), F6
 	WORD  $0x6ee63ca5 // cmhs v5.2d, v5.2d, v6.2d
 	WORD  $0x4e231ca3 // and v3.16b, v5.16b, v3.16b
@@ -3459,13 +4172,513 @@ moved22:
 	WORD  $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
 	WORD  $0x4f7454a2 // shl v2.2d, v5.2d, #52
 	WORD  $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
-	VDUP  R8, V3.D2
+	VDUP  R7, V3.D2
 	FMOVQ 32(R26), F4
 	WORD  $0x6ee43c63 // cmhs v3.2d, v3.2d, v4.2d
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	B     done12
 
-skip17:
+skip13:
+	CMP   $1, R9
+	BNE   skip19
+	SUB   $16, R7, R7
+	ADD   R8, R4, R9
+	PRFM  0(R9), PLDL1KEEP
+	ADD   $32, R0, R9
+	CMP   R2, R9
+	BGT   skip21
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	FMOVQ 16(R1), F2
+	FMOVQ F2, 16(R0)
+	ADD   $32, R0, R0
+	ADD   $32, R1, R1
+	B     done20
+
+skip21:
+	CMP R2, R0
+	BGE skip22
+
+loop23:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop23
+
+skip22:
+done20:
+	WORD  $0x3ce86862 // ldr q2, [x3,x8]
+	ADD   R8, R3, R8
+	ADD   $16, R8, R8
+	FMOVD (R8), F3
+	CMP   $16, R7
+	BLT   moved24
+	FMOVQ (R8), F3
+
+moved24:
+	MOVD  peaks+40(FP), R8
+	ADD   R5, R8, R8
+	VLD1R (R8), [V4.D2]
+	WORD  $0x4e64e445 // fcmeq v5.2d, v2.2d, v4.2d
+	WORD  $0x4e64e466 // fcmeq v6.2d, v3.2d, v4.2d
+	WORD  $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD  $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	FMOVQ 624(R26), F4
+	WORD  $0x4e241ca7 // and v7.16b, v5.16b, v4.16b
+	WORD  $0x4e241cc4 // and v4.16b, v6.16b, v4.16b
+	VDUP  R7, V8.D2
+	FMOVQ 32(R26), F9
+	WORD  $0x6ee93d08 // cmhs v8.2d, v8.2d, v9.2d
+	WORD  $0x4e241d04 // and v4.16b, v8.16b, v4.16b
+	WORD  $0x4e64d4e4 // fadd v4.2d, v7.2d, v4.2d
+	WORD  $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	FMOVQ 96(R26), F4
+	WORD  $0x6e621c85 // bsl v5.16b, v4.16b, v2.16b
+	WORD  $0x6e631c86 // bsl v6.16b, v4.16b, v3.16b
+	FMOVQ 176(R26), F2
+	WORD  $0x4e65f443 // fmax v3.2d, v2.2d, v5.2d
+	WORD  $0x4e66f442 // fmax v2.2d, v2.2d, v6.2d
+	FMOVQ 192(R26), F4
+	FMOVQ 208(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e64cc66 // fmla v6.2d, v3.2d, v4.2d
+	VMOV  V5.B16, V7.B16
+	WORD  $0x4e64cc47 // fmla v7.2d, v2.2d, v4.2d
+	WORD  $0x4ee5d4c4 // fsub v4.2d, v6.2d, v5.2d
+	WORD  $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
+	FMOVQ 224(R26), F8
+	FMOVQ 240(R26), F9
+	WORD  $0x4ee9cc83 // fmls v3.2d, v4.2d, v9.2d
+	WORD  $0x4ee9cca2 // fmls v2.2d, v5.2d, v9.2d
+	WORD  $0x4ee8cc83 // fmls v3.2d, v4.2d, v8.2d
+	WORD  $0x4ee8cca2 // fmls v2.2d, v5.2d, v8.2d
+	WORD  $0x6e63dc64 // fmul v4.2d, v3.2d, v3.2d
+	WORD  $0x6e62dc45 // fmul v5.2d, v2.2d, v2.2d
+	FMOVQ 256(R26), F8
+	FMOVQ 272(R26), F9
+	FMOVQ 288(R26), F10
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e63cd2b // fmla v11.2d, v9.2d, v3.2d
+	WORD  $0x4e62cd2a // fmla v10.2d, v9.2d, v2.2d
+	WORD  $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
+	WORD  $0x4e65cd0a // fmla v10.2d, v8.2d, v5.2d
+	FMOVQ 304(R26), F8
+	FMOVQ 320(R26), F9
+	VMOV  V9.B16, V12.B16
+	WORD  $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	WORD  $0x4e62cd09 // fmla v9.2d, v8.2d, v2.2d
+	WORD  $0x4e64cd6c // fmla v12.2d, v11.2d, v4.2d
+	WORD  $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
+	FMOVQ 336(R26), F8
+	FMOVQ 352(R26), F10
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e63cd0b // fmla v11.2d, v8.2d, v3.2d
+	WORD  $0x4e62cd0a // fmla v10.2d, v8.2d, v2.2d
+	WORD  $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
+	WORD  $0x4e65cd2a // fmla v10.2d, v9.2d, v5.2d
+	FMOVQ 368(R26), F8
+	FMOVQ 384(R26), F9
+	VMOV  V9.B16, V12.B16
+	WORD  $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	WORD  $0x4e62cd09 // fmla v9.2d, v8.2d, v2.2d
+	WORD  $0x4e64cd6c // fmla v12.2d, v11.2d, v4.2d
+	WORD  $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
+	FMOVQ 400(R26), F4
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e63cd85 // fmla v5.2d, v12.2d, v3.2d
+	WORD  $0x4e62cd24 // fmla v4.2d, v9.2d, v2.2d
+	FMOVQ 416(R26), F8
+	VMOV  V8.B16, V9.B16
+	WORD  $0x4e63cca9 // fmla v9.2d, v5.2d, v3.2d
+	WORD  $0x4e62cc88 // fmla v8.2d, v4.2d, v2.2d
+	FMOVQ 416(R26), F4
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e63cd25 // fmla v5.2d, v9.2d, v3.2d
+	WORD  $0x4e62cd04 // fmla v4.2d, v8.2d, v2.2d
+	WORD  $0x4f7454c2 // shl v2.2d, v6.2d, #52
+	WORD  $0x4f7454e3 // shl v3.2d, v7.2d, #52
+	WORD  $0x6e62dca2 // fmul v2.2d, v5.2d, v2.2d
+	WORD  $0x6e63dc83 // fmul v3.2d, v4.2d, v3.2d
+	VDUP  R7, V4.D2
+	FMOVQ 32(R26), F5
+	WORD  $0x6ee53c84 // cmhs v4.2d, v4.2d, v5.2d
+	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
+	WORD  $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	B     done12
+
+skip19:
+	CMP   $2, R9
+	BNE   skip25
+	SUB   $32, R7, R7
+	ADD   R8, R4, R9
+	PRFM  0(R9), PLDL1KEEP
+	ADD   $48, R0, R9
+	CMP   R2, R9
+	BGT   skip27
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	FMOVQ 16(R1), F2
+	FMOVQ F2, 16(R0)
+	FMOVQ 32(R1), F2
+	FMOVQ F2, 32(R0)
+	ADD   $48, R0, R0
+	ADD   $48, R1, R1
+	B     done26
+
+skip27:
+	CMP R2, R0
+	BGE skip28
+
+loop29:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop29
+
+skip28:
+done26:
+	ADD   R8, R3, R9
+	FLDPQ 0(R9), (F2, F3)
+	ADD   R8, R3, R8
+	ADD   $32, R8, R8
+	FMOVD (R8), F4
+	CMP   $16, R7
+	BLT   moved30
+	FMOVQ (R8), F4
+
+moved30:
+	MOVD  peaks+40(FP), R8
+	ADD   R5, R8, R8
+	VLD1R (R8), [V5.D2]
+	WORD  $0x4e65e446 // fcmeq v6.2d, v2.2d, v5.2d
+	WORD  $0x4e65e467 // fcmeq v7.2d, v3.2d, v5.2d
+	WORD  $0x4e65e488 // fcmeq v8.2d, v4.2d, v5.2d
+	WORD  $0x4ee5d442 // fsub v2.2d, v2.2d, v5.2d
+	WORD  $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
+	WORD  $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	FMOVQ 624(R26), F5
+	WORD  $0x4e251cc9 // and v9.16b, v6.16b, v5.16b
+	WORD  $0x4e251cea // and v10.16b, v7.16b, v5.16b
+	WORD  $0x4e251d05 // and v5.16b, v8.16b, v5.16b
+	VDUP  R7, V11.D2
+	FMOVQ 32(R26), F12
+	WORD  $0x6eec3d6b // cmhs v11.2d, v11.2d, v12.2d
+	WORD  $0x4e251d65 // and v5.16b, v11.16b, v5.16b
+	WORD  $0x4e65d525 // fadd v5.2d, v9.2d, v5.2d
+	WORD  $0x4e6ad4a5 // fadd v5.2d, v5.2d, v10.2d
+	WORD  $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	FMOVQ 96(R26), F5
+	WORD  $0x6e621ca6 // bsl v6.16b, v5.16b, v2.16b
+	WORD  $0x6e631ca7 // bsl v7.16b, v5.16b, v3.16b
+	WORD  $0x6e641ca8 // bsl v8.16b, v5.16b, v4.16b
+	FMOVQ 176(R26), F2
+	WORD  $0x4e66f443 // fmax v3.2d, v2.2d, v6.2d
+	WORD  $0x4e67f444 // fmax v4.2d, v2.2d, v7.2d
+	WORD  $0x4e68f442 // fmax v2.2d, v2.2d, v8.2d
+	FMOVQ 192(R26), F5
+	FMOVQ 208(R26), F6
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e65cc67 // fmla v7.2d, v3.2d, v5.2d
+	VMOV  V6.B16, V8.B16
+	WORD  $0x4e65cc88 // fmla v8.2d, v4.2d, v5.2d
+	VMOV  V6.B16, V9.B16
+	WORD  $0x4e65cc49 // fmla v9.2d, v2.2d, v5.2d
+	WORD  $0x4ee6d4e5 // fsub v5.2d, v7.2d, v6.2d
+	WORD  $0x4ee6d50a // fsub v10.2d, v8.2d, v6.2d
+	WORD  $0x4ee6d526 // fsub v6.2d, v9.2d, v6.2d
+	FMOVQ 224(R26), F11
+	FMOVQ 240(R26), F12
+	WORD  $0x4eeccca3 // fmls v3.2d, v5.2d, v12.2d
+	WORD  $0x4eeccd44 // fmls v4.2d, v10.2d, v12.2d
+	WORD  $0x4eecccc2 // fmls v2.2d, v6.2d, v12.2d
+	WORD  $0x4eebcca3 // fmls v3.2d, v5.2d, v11.2d
+	WORD  $0x4eebcd44 // fmls v4.2d, v10.2d, v11.2d
+	WORD  $0x4eebccc2 // fmls v2.2d, v6.2d, v11.2d
+	WORD  $0x6e63dc65 // fmul v5.2d, v3.2d, v3.2d
+	WORD  $0x6e64dc86 // fmul v6.2d, v4.2d, v4.2d
+	WORD  $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	FMOVQ 256(R26), F11
+	FMOVQ 272(R26), F12
+	FMOVQ 288(R26), F13
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e63cd8e // fmla v14.2d, v12.2d, v3.2d
+	WORD  $0x4e64cd8d // fmla v13.2d, v12.2d, v4.2d
+	FMOVQ 288(R26), F15
+	WORD  $0x4e62cd8f // fmla v15.2d, v12.2d, v2.2d
+	WORD  $0x4e65cd6e // fmla v14.2d, v11.2d, v5.2d
+	WORD  $0x4e66cd6d // fmla v13.2d, v11.2d, v6.2d
+	WORD  $0x4e6acd6f // fmla v15.2d, v11.2d, v10.2d
+	FMOVQ 304(R26), F11
+	FMOVQ 320(R26), F12
+	VMOV  V12.B16, V16.B16
+	WORD  $0x4e63cd70 // fmla v16.2d, v11.2d, v3.2d
+	WORD  $0x4e64cd6c // fmla v12.2d, v11.2d, v4.2d
+	FMOVQ 320(R26), F17
+	WORD  $0x4e62cd71 // fmla v17.2d, v11.2d, v2.2d
+	WORD  $0x4e65cdd0 // fmla v16.2d, v14.2d, v5.2d
+	WORD  $0x4e66cdac // fmla v12.2d, v13.2d, v6.2d
+	WORD  $0x4e6acdf1 // fmla v17.2d, v15.2d, v10.2d
+	FMOVQ 336(R26), F11
+	FMOVQ 352(R26), F13
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e63cd6e // fmla v14.2d, v11.2d, v3.2d
+	WORD  $0x4e64cd6d // fmla v13.2d, v11.2d, v4.2d
+	FMOVQ 352(R26), F15
+	WORD  $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD  $0x4e65ce0e // fmla v14.2d, v16.2d, v5.2d
+	WORD  $0x4e66cd8d // fmla v13.2d, v12.2d, v6.2d
+	WORD  $0x4e6ace2f // fmla v15.2d, v17.2d, v10.2d
+	FMOVQ 368(R26), F11
+	FMOVQ 384(R26), F12
+	VMOV  V12.B16, V16.B16
+	WORD  $0x4e63cd70 // fmla v16.2d, v11.2d, v3.2d
+	WORD  $0x4e64cd6c // fmla v12.2d, v11.2d, v4.2d
+	FMOVQ 384(R26), F17
+	WORD  $0x4e62cd71 // fmla v17.2d, v11.2d, v2.2d
+	WORD  $0x4e65cdd0 // fmla v16.2d, v14.2d, v5.2d
+	WORD  $0x4e66cdac // fmla v12.2d, v13.2d, v6.2d
+	WORD  $0x4e6acdf1 // fmla v17.2d, v15.2d, v10.2d
+	FMOVQ 400(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e63ce06 // fmla v6.2d, v16.2d, v3.2d
+	WORD  $0x4e64cd85 // fmla v5.2d, v12.2d, v4.2d
+	FMOVQ 400(R26), F10
+	WORD  $0x4e62ce2a // fmla v10.2d, v17.2d, v2.2d
+	FMOVQ 416(R26), F11
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e63cccc // fmla v12.2d, v6.2d, v3.2d
+	WORD  $0x4e64ccab // fmla v11.2d, v5.2d, v4.2d
+	FMOVQ 416(R26), F5
+	WORD  $0x4e62cd45 // fmla v5.2d, v10.2d, v2.2d
+	FMOVQ 416(R26), F6
+	VMOV  V6.B16, V10.B16
+	WORD  $0x4e63cd8a // fmla v10.2d, v12.2d, v3.2d
+	WORD  $0x4e64cd66 // fmla v6.2d, v11.2d, v4.2d
+	FMOVQ 416(R26), F3
+	WORD  $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
+	WORD  $0x4f7454e2 // shl v2.2d, v7.2d, #52
+	WORD  $0x4f745504 // shl v4.2d, v8.2d, #52
+	WORD  $0x4f745525 // shl v5.2d, v9.2d, #52
+	WORD  $0x6e62dd42 // fmul v2.2d, v10.2d, v2.2d
+	WORD  $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
+	WORD  $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	VDUP  R7, V5.D2
+	FMOVQ 32(R26), F6
+	WORD  $0x6ee63ca5 // cmhs v5.2d, v5.2d, v6.2d
+	WORD  $0x4e231ca3 // and v3.16b, v5.16b, v3.16b
+	WORD  $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD  $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	B     done12
+
+skip25:
+	SUB   $48, R7, R7
+	ADD   R8, R4, R9
+	PRFM  0(R9), PLDL1KEEP
+	ADD   $64, R0, R9
+	CMP   R2, R9
+	BGT   skip32
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	FMOVQ 16(R1), F2
+	FMOVQ F2, 16(R0)
+	FMOVQ 32(R1), F2
+	FMOVQ F2, 32(R0)
+	FMOVQ 48(R1), F2
+	FMOVQ F2, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done31
+
+skip32:
+	CMP R2, R0
+	BGE skip33
+
+loop34:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop34
+
+skip33:
+done31:
+	ADD   R8, R3, R9
+	FLDPQ 0(R9), (F2, F3)
+	FMOVQ 32(R9), F4
+	ADD   R8, R3, R8
+	ADD   $48, R8, R8
+	FMOVD (R8), F5
+	CMP   $16, R7
+	BLT   moved35
+	FMOVQ (R8), F5
+
+moved35:
+	MOVD  peaks+40(FP), R8
+	ADD   R5, R8, R8
+	VLD1R (R8), [V6.D2]
+	WORD  $0x4e66e447 // fcmeq v7.2d, v2.2d, v6.2d
+	WORD  $0x4e66e468 // fcmeq v8.2d, v3.2d, v6.2d
+	WORD  $0x4e66e489 // fcmeq v9.2d, v4.2d, v6.2d
+	WORD  $0x4e66e4aa // fcmeq v10.2d, v5.2d, v6.2d
+	WORD  $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
+	WORD  $0x4ee6d463 // fsub v3.2d, v3.2d, v6.2d
+	WORD  $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	FMOVQ 624(R26), F6
+	WORD  $0x4e261ceb // and v11.16b, v7.16b, v6.16b
+	WORD  $0x4e261d0c // and v12.16b, v8.16b, v6.16b
+	WORD  $0x4e261d2d // and v13.16b, v9.16b, v6.16b
+	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
+	VDUP  R7, V14.D2
+	FMOVQ 32(R26), F15
+	WORD  $0x6eef3dce // cmhs v14.2d, v14.2d, v15.2d
+	WORD  $0x4e261dc6 // and v6.16b, v14.16b, v6.16b
+	WORD  $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD  $0x4e66d586 // fadd v6.2d, v12.2d, v6.2d
+	WORD  $0x4e66d566 // fadd v6.2d, v11.2d, v6.2d
+	WORD  $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
+	FMOVQ 96(R26), F6
+	WORD  $0x6e621cc7 // bsl v7.16b, v6.16b, v2.16b
+	WORD  $0x6e631cc8 // bsl v8.16b, v6.16b, v3.16b
+	WORD  $0x6e641cc9 // bsl v9.16b, v6.16b, v4.16b
+	WORD  $0x6e651cca // bsl v10.16b, v6.16b, v5.16b
+	FMOVQ 176(R26), F2
+	WORD  $0x4e67f443 // fmax v3.2d, v2.2d, v7.2d
+	WORD  $0x4e68f444 // fmax v4.2d, v2.2d, v8.2d
+	WORD  $0x4e69f445 // fmax v5.2d, v2.2d, v9.2d
+	WORD  $0x4e6af442 // fmax v2.2d, v2.2d, v10.2d
+	FMOVQ 192(R26), F6
+	FMOVQ 208(R26), F7
+	VMOV  V7.B16, V8.B16
+	WORD  $0x4e66cc68 // fmla v8.2d, v3.2d, v6.2d
+	VMOV  V7.B16, V9.B16
+	WORD  $0x4e66cc89 // fmla v9.2d, v4.2d, v6.2d
+	VMOV  V7.B16, V10.B16
+	WORD  $0x4e66ccaa // fmla v10.2d, v5.2d, v6.2d
+	VMOV  V7.B16, V11.B16
+	WORD  $0x4e66cc4b // fmla v11.2d, v2.2d, v6.2d
+	WORD  $0x4ee7d506 // fsub v6.2d, v8.2d, v7.2d
+	WORD  $0x4ee7d52c // fsub v12.2d, v9.2d, v7.2d
+	WORD  $0x4ee7d54d // fsub v13.2d, v10.2d, v7.2d
+	WORD  $0x4ee7d567 // fsub v7.2d, v11.2d, v7.2d
+	FMOVQ 224(R26), F14
+	FMOVQ 240(R26), F15
+	WORD  $0x4eefccc3 // fmls v3.2d, v6.2d, v15.2d
+	WORD  $0x4eefcd84 // fmls v4.2d, v12.2d, v15.2d
+	WORD  $0x4eefcda5 // fmls v5.2d, v13.2d, v15.2d
+	WORD  $0x4eefcce2 // fmls v2.2d, v7.2d, v15.2d
+	WORD  $0x4eeeccc3 // fmls v3.2d, v6.2d, v14.2d
+	WORD  $0x4eeecd84 // fmls v4.2d, v12.2d, v14.2d
+	WORD  $0x4eeecda5 // fmls v5.2d, v13.2d, v14.2d
+	WORD  $0x4eeecce2 // fmls v2.2d, v7.2d, v14.2d
+	WORD  $0x6e63dc66 // fmul v6.2d, v3.2d, v3.2d
+	WORD  $0x6e64dc87 // fmul v7.2d, v4.2d, v4.2d
+	WORD  $0x6e65dcac // fmul v12.2d, v5.2d, v5.2d
+	WORD  $0x6e62dc4d // fmul v13.2d, v2.2d, v2.2d
+	FMOVQ 256(R26), F14
+	FMOVQ 272(R26), F15
+	FMOVQ 288(R26), F16
+	VMOV  V16.B16, V17.B16
+	WORD  $0x4e63cdf1 // fmla v17.2d, v15.2d, v3.2d
+	WORD  $0x4e64cdf0 // fmla v16.2d, v15.2d, v4.2d
+	FMOVQ 288(R26), F18
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e65cdf3 // fmla v19.2d, v15.2d, v5.2d
+	WORD  $0x4e62cdf2 // fmla v18.2d, v15.2d, v2.2d
+	WORD  $0x4e66cdd1 // fmla v17.2d, v14.2d, v6.2d
+	WORD  $0x4e67cdd0 // fmla v16.2d, v14.2d, v7.2d
+	WORD  $0x4e6ccdd3 // fmla v19.2d, v14.2d, v12.2d
+	WORD  $0x4e6dcdd2 // fmla v18.2d, v14.2d, v13.2d
+	FMOVQ 304(R26), F14
+	FMOVQ 320(R26), F15
+	VMOV  V15.B16, V20.B16
+	WORD  $0x4e63cdd4 // fmla v20.2d, v14.2d, v3.2d
+	WORD  $0x4e64cdcf // fmla v15.2d, v14.2d, v4.2d
+	FMOVQ 320(R26), F21
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e65cdd6 // fmla v22.2d, v14.2d, v5.2d
+	WORD  $0x4e62cdd5 // fmla v21.2d, v14.2d, v2.2d
+	WORD  $0x4e66ce34 // fmla v20.2d, v17.2d, v6.2d
+	WORD  $0x4e67ce0f // fmla v15.2d, v16.2d, v7.2d
+	WORD  $0x4e6cce76 // fmla v22.2d, v19.2d, v12.2d
+	WORD  $0x4e6dce55 // fmla v21.2d, v18.2d, v13.2d
+	FMOVQ 336(R26), F14
+	FMOVQ 352(R26), F16
+	VMOV  V16.B16, V17.B16
+	WORD  $0x4e63cdd1 // fmla v17.2d, v14.2d, v3.2d
+	WORD  $0x4e64cdd0 // fmla v16.2d, v14.2d, v4.2d
+	FMOVQ 352(R26), F18
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e65cdd3 // fmla v19.2d, v14.2d, v5.2d
+	WORD  $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
+	WORD  $0x4e66ce91 // fmla v17.2d, v20.2d, v6.2d
+	WORD  $0x4e67cdf0 // fmla v16.2d, v15.2d, v7.2d
+	WORD  $0x4e6cced3 // fmla v19.2d, v22.2d, v12.2d
+	WORD  $0x4e6dceb2 // fmla v18.2d, v21.2d, v13.2d
+	FMOVQ 368(R26), F14
+	FMOVQ 384(R26), F15
+	VMOV  V15.B16, V20.B16
+	WORD  $0x4e63cdd4 // fmla v20.2d, v14.2d, v3.2d
+	WORD  $0x4e64cdcf // fmla v15.2d, v14.2d, v4.2d
+	FMOVQ 384(R26), F21
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e65cdd6 // fmla v22.2d, v14.2d, v5.2d
+	WORD  $0x4e62cdd5 // fmla v21.2d, v14.2d, v2.2d
+	WORD  $0x4e66ce34 // fmla v20.2d, v17.2d, v6.2d
+	WORD  $0x4e67ce0f // fmla v15.2d, v16.2d, v7.2d
+	WORD  $0x4e6cce76 // fmla v22.2d, v19.2d, v12.2d
+	WORD  $0x4e6dce55 // fmla v21.2d, v18.2d, v13.2d
+	FMOVQ 400(R26), F6
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e63ce87 // fmla v7.2d, v20.2d, v3.2d
+	WORD  $0x4e64cde6 // fmla v6.2d, v15.2d, v4.2d
+	FMOVQ 400(R26), F12
+	VMOV  V12.B16, V13.B16
+	WORD  $0x4e65cecd // fmla v13.2d, v22.2d, v5.2d
+	WORD  $0x4e62ceac // fmla v12.2d, v21.2d, v2.2d
+	FMOVQ 416(R26), F14
+	VMOV  V14.B16, V15.B16
+	WORD  $0x4e63ccef // fmla v15.2d, v7.2d, v3.2d
+	WORD  $0x4e64ccce // fmla v14.2d, v6.2d, v4.2d
+	FMOVQ 416(R26), F6
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e65cda7 // fmla v7.2d, v13.2d, v5.2d
+	WORD  $0x4e62cd86 // fmla v6.2d, v12.2d, v2.2d
+	FMOVQ 416(R26), F12
+	VMOV  V12.B16, V13.B16
+	WORD  $0x4e63cded // fmla v13.2d, v15.2d, v3.2d
+	WORD  $0x4e64cdcc // fmla v12.2d, v14.2d, v4.2d
+	FMOVQ 416(R26), F3
+	VMOV  V3.B16, V4.B16
+	WORD  $0x4e65cce4 // fmla v4.2d, v7.2d, v5.2d
+	WORD  $0x4e62ccc3 // fmla v3.2d, v6.2d, v2.2d
+	WORD  $0x4f745502 // shl v2.2d, v8.2d, #52
+	WORD  $0x4f745525 // shl v5.2d, v9.2d, #52
+	WORD  $0x4f745546 // shl v6.2d, v10.2d, #52
+	WORD  $0x4f745567 // shl v7.2d, v11.2d, #52
+	WORD  $0x6e62dda2 // fmul v2.2d, v13.2d, v2.2d
+	WORD  $0x6e65dd85 // fmul v5.2d, v12.2d, v5.2d
+	WORD  $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD  $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	VDUP  R7, V6.D2
+	FMOVQ 32(R26), F7
+	WORD  $0x6ee73cc6 // cmhs v6.2d, v6.2d, v7.2d
+	WORD  $0x4e231cc3 // and v3.16b, v6.16b, v3.16b
+	WORD  $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD  $0x4e63d4a3 // fadd v3.2d, v5.2d, v3.2d
+	WORD  $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+
+done12:
+skip11:
 	WORD  $0x4ec01802 // uzp1 v2.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
@@ -3495,9 +4708,9 @@ skip2:
 	LSL  $3, R3, R6
 	SUB  $64, R6, R7
 	CMP  R7, R5
-	BGT  skip23
+	BGT  skip36
 
-loop24:
+loop37:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -3512,14 +4725,14 @@ loop24:
 	MOVD m+24(FP), R9
 	LSL  $3, R9, R9
 	CMP  R9, R8
-	BGE  skip25
+	BGE  skip38
 
-loop26:
+loop39:
 	ADD   R5, R4, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $64, R0, R10
 	CMP   R2, R10
-	BGT   skip28
+	BGT   skip41
 	FMOVQ 0(R1), F8
 	FMOVQ F8, 0(R0)
 	FMOVQ 16(R1), F8
@@ -3530,22 +4743,22 @@ loop26:
 	FMOVQ F8, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done27
+	B     done40
 
-skip28:
+skip41:
 	CMP R2, R0
-	BGE skip29
+	BGE skip42
 
-loop30:
+loop43:
 	FMOVQ 0(R1), F8
 	FMOVQ F8, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop30
+	BLT   loop43
 
-skip29:
-done27:
+skip42:
+done40:
 	ADD   R5, R3, R10
 	FLDPQ 0(R10), (F8, F9)
 	FLDPQ 32(R10), (F10, F11)
@@ -3705,9 +4918,9 @@ done27:
 	ADD   R10, R4, R4
 	ADD   $8, R8, R8
 	CMP   R9, R8
-	BLT   loop26
+	BLT   loop39
 
-skip25:
+skip38:
 	MOVD  ties+48(FP), R3
 	ADD   R5, R3, R3
 	FSTPQ (F0, F1), 0(R3)
@@ -3718,14 +4931,14 @@ skip25:
 	FSTPQ (F6, F7), 32(R3)
 	ADD   $64, R5, R5
 	CMP   R7, R5
-	BLE   loop24
+	BLE   loop37
 
-skip23:
+skip36:
 	SUB $16, R6, R7
 	CMP R7, R5
-	BGT skip31
+	BGT skip44
 
-loop32:
+loop45:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	MOVD src+8(FP), R3
@@ -3734,34 +4947,34 @@ loop32:
 	MOVD m+24(FP), R9
 	LSL  $3, R9, R9
 	CMP  R9, R8
-	BGE  skip33
+	BGE  skip46
 
-loop34:
+loop47:
 	ADD   R5, R4, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $16, R0, R10
 	CMP   R2, R10
-	BGT   skip36
+	BGT   skip49
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done35
+	B     done48
 
-skip36:
+skip49:
 	CMP R2, R0
-	BGE skip37
+	BGE skip50
 
-loop38:
+loop51:
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop38
+	BLT   loop51
 
-skip37:
-done35:
+skip50:
+done48:
 	WORD  $0x3ce56862 // ldr q2, [x3,x5]
 	MOVD  peaks+40(FP), R10
 	WORD  $0x3ce56943 // ldr q3, [x10,x5]
@@ -3818,9 +5031,9 @@ done35:
 	ADD   R10, R4, R4
 	ADD   $8, R8, R8
 	CMP   R9, R8
-	BLT   loop34
+	BLT   loop47
 
-skip33:
+skip46:
 	MOVD  ties+48(FP), R3
 	ADD   R5, R3, R3
 	FMOVQ F0, 0(R3)
@@ -3829,11 +5042,11 @@ skip33:
 	FMOVQ F1, 0(R3)
 	ADD   $16, R5, R5
 	CMP   R7, R5
-	BLE   loop32
+	BLE   loop45
 
-skip31:
+skip44:
 	CMP  R6, R5
-	BGE  skip39
+	BGE  skip52
 	SUB  R5, R6, R3
 	MOVD R3, R6
 	WORD $0x6f00e400 // movi v0.2d, #0x0
@@ -3844,49 +5057,49 @@ skip31:
 	MOVD m+24(FP), R8
 	LSL  $3, R8, R8
 	CMP  R8, R7
-	BGE  skip40
+	BGE  skip53
 
-loop41:
+loop54:
 	ADD   R5, R4, R9
 	PRFM  0(R9), PLDL1KEEP
 	ADD   $16, R0, R9
 	CMP   R2, R9
-	BGT   skip43
+	BGT   skip56
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done42
+	B     done55
 
-skip43:
+skip56:
 	CMP R2, R0
-	BGE skip44
+	BGE skip57
 
-loop45:
+loop58:
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop45
+	BLT   loop58
 
-skip44:
-done42:
+skip57:
+done55:
 	ADD   R5, R3, R9
 	FMOVD (R9), F2
 	CMP   $16, R6
-	BLT   moved46
+	BLT   moved59
 	FMOVQ (R9), F2
 
-moved46:
+moved59:
 	MOVD  peaks+40(FP), R9
 	ADD   R5, R9, R9
 	FMOVD (R9), F3
 	CMP   $16, R6
-	BLT   moved47
+	BLT   moved60
 	FMOVQ (R9), F3
 
-moved47:
+moved60:
 	WORD  $0x4e63e444 // fcmeq v4.2d, v2.2d, v3.2d
 	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
 	FMOVQ 624(R26), F3
@@ -3940,39 +5153,39 @@ moved47:
 	ADD   R9, R4, R4
 	ADD   $8, R7, R7
 	CMP   R8, R7
-	BLT   loop41
+	BLT   loop54
 
-skip40:
+skip53:
 	MOVD  ties+48(FP), R3
 	ADD   R5, R3, R3
 	FMOVD F0, (R3)
 	CMP   $16, R6
-	BLT   moved48
+	BLT   moved61
 	FMOVQ F0, (R3)
 
-moved48:
+moved61:
 	MOVD  tails+56(FP), R3
 	ADD   R5, R3, R3
 	FMOVD F1, (R3)
 	CMP   $16, R6
-	BLT   moved49
+	BLT   moved62
 	FMOVQ F1, (R3)
 
-moved49:
-skip39:
+moved62:
+skip52:
 done1:
 	CMP R2, R0
-	BGE skip50
+	BGE skip63
 
-loop51:
+loop64:
 	FMOVQ 0(R1), F0
 	FMOVQ F0, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop51
+	BLT   loop64
 
-skip50:
+skip63:
 	RET
 
 // func expTailNEONF32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
@@ -3997,15 +5210,15 @@ TEXT ·expTailNEONF32(SB), NOSPLIT, $0-104
 loop4:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R7
-	MOVD n+32(FP), R8
-	LSL  $2, R8, R8
-	SUB  $64, R8, R9
-	CMP  R9, R7
+	MOVD n+32(FP), R7
+	LSL  $2, R7, R7
+	MOVD $0, R8
+	SUB  $64, R7, R9
+	CMP  R9, R8
 	BGT  skip5
 
 loop6:
-	ADD   R7, R4, R10
+	ADD   R8, R4, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $64, R0, R10
 	CMP   R2, R10
@@ -4036,7 +5249,7 @@ loop10:
 
 skip9:
 done7:
-	ADD   R7, R3, R10
+	ADD   R8, R3, R10
 	FLDPQ 0(R10), (F2, F3)
 	FLDPQ 32(R10), (F4, F5)
 	MOVD  peaks+40(FP), R10
@@ -4155,135 +5368,66 @@ done7:
 	WORD  $0x4e23d4a3 // fadd v3.4s, v5.4s, v3.4s
 	WORD  $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	ADD   $64, R7, R7
-	CMP   R9, R7
+	ADD   $64, R8, R8
+	CMP   R9, R8
 	BLE   loop6
 
 skip5:
-	SUB $16, R8, R9
-	CMP R9, R7
-	BGT skip11
-
-loop12:
-	ADD   R7, R4, R10
-	PRFM  0(R10), PLDL1KEEP
-	ADD   $16, R0, R10
-	CMP   R2, R10
-	BGT   skip14
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done13
-
-skip14:
-	CMP R2, R0
-	BGE skip15
-
-loop16:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop16
-
-skip15:
-done13:
-	WORD  $0x3ce76862 // ldr q2, [x3,x7]
-	MOVD  peaks+40(FP), R10
-	ADD   R5, R10, R10
-	VLD1R (R10), [V3.S4]
-	WORD  $0x4e23e444 // fcmeq v4.4s, v2.4s, v3.4s
-	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	FMOVQ 640(R26), F3
-	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	WORD  $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	FMOVQ 112(R26), F3
-	WORD  $0x6e621c64 // bsl v4.16b, v3.16b, v2.16b
-	FMOVQ 448(R26), F2
-	WORD  $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
-	FMOVQ 464(R26), F3
-	FMOVQ 480(R26), F4
-	VMOV  V4.B16, V5.B16
-	WORD  $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
-	WORD  $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
-	FMOVQ 496(R26), F4
-	FMOVQ 512(R26), F6
-	WORD  $0x4ea6cc62 // fmls v2.4s, v3.4s, v6.4s
-	WORD  $0x4ea4cc62 // fmls v2.4s, v3.4s, v4.4s
-	WORD  $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
-	FMOVQ 528(R26), F4
-	FMOVQ 544(R26), F6
-	FMOVQ 560(R26), F7
-	WORD  $0x4e22ccc7 // fmla v7.4s, v6.4s, v2.4s
-	WORD  $0x4e23cc87 // fmla v7.4s, v4.4s, v3.4s
-	FMOVQ 576(R26), F3
-	WORD  $0x4e22cce3 // fmla v3.4s, v7.4s, v2.4s
-	FMOVQ 592(R26), F4
-	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	FMOVQ 608(R26), F3
-	WORD  $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	FMOVQ 608(R26), F4
-	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	WORD  $0x4f3754a2 // shl v2.4s, v5.4s, #23
-	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	ADD   $16, R7, R7
-	CMP   R9, R7
-	BLE   loop12
-
-skip11:
-	CMP   R8, R7
-	BGE   skip17
-	SUB   R7, R8, R8
-	ADD   R7, R4, R9
+	CMP   R7, R8
+	BGE   skip11
+	SUB   R8, R7, R7
+	SUB   $1, R7, R9
+	LSR   $4, R9, R9
+	CMP   $0, R9
+	BNE   skip13
+	SUB   $0, R7, R7
+	ADD   R8, R4, R9
 	PRFM  0(R9), PLDL1KEEP
 	ADD   $16, R0, R9
 	CMP   R2, R9
-	BGT   skip19
+	BGT   skip15
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done18
+	B     done14
 
-skip19:
+skip15:
 	CMP R2, R0
-	BGE skip20
+	BGE skip16
 
-loop21:
+loop17:
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop21
+	BLT   loop17
 
-skip20:
-done18:
-	ADD   R7, R3, R7
-	FMOVS (R7), F2
-	CMP   $8, R8
-	BLT   moved22
-	FMOVD (R7), F2
-	CMP   $12, R8
-	BLT   moved22
-	ADD   $8, R7, R9
+skip16:
+done14:
+	ADD   R8, R3, R8
+	FMOVS (R8), F2
+	CMP   $8, R7
+	BLT   moved18
+	FMOVD (R8), F2
+	CMP   $12, R7
+	BLT   moved18
+	ADD   $8, R8, R9
 	VLD1  (R9), V2.S[2]
-	CMP   $16, R8
-	BLT   moved22
-	FMOVQ (R7), F2
+	CMP   $16, R7
+	BLT   moved18
+	FMOVQ (R8), F2
 
-moved22:
-	MOVD  peaks+40(FP), R7
-	ADD   R5, R7, R7
-	VLD1R (R7), [V3.S4]
+moved18:
+	MOVD  peaks+40(FP), R8
+	ADD   R5, R8, R8
+	VLD1R (R8), [V3.S4]
 	WORD  $0x4e23e444 // fcmeq v4.4s, v2.4s, v3.4s
 	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
 	FMOVQ 640(R26), F3
 	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	VDUP  R8, V5.S4
+	VDUP  R7, V5.S4
 	FMOVQ 80(R26), F6
 	WORD  $0x6ea63ca5 // cmhs v5.4s, v5.4s, v6.4s
 	WORD  $0x4e231ca3 // and v3.16b, v5.16b, v3.16b
@@ -4317,13 +5461,462 @@ moved22:
 	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
 	WORD  $0x4f3754a2 // shl v2.4s, v5.4s, #23
 	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	VDUP  R8, V3.S4
+	VDUP  R7, V3.S4
 	FMOVQ 80(R26), F4
 	WORD  $0x6ea43c63 // cmhs v3.4s, v3.4s, v4.4s
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	B     done12
 
-skip17:
+skip13:
+	CMP   $1, R9
+	BNE   skip19
+	SUB   $16, R7, R7
+	ADD   R8, R4, R9
+	PRFM  0(R9), PLDL1KEEP
+	ADD   $32, R0, R9
+	CMP   R2, R9
+	BGT   skip21
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	FMOVQ 16(R1), F2
+	FMOVQ F2, 16(R0)
+	ADD   $32, R0, R0
+	ADD   $32, R1, R1
+	B     done20
+
+skip21:
+	CMP R2, R0
+	BGE skip22
+
+loop23:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop23
+
+skip22:
+done20:
+	WORD  $0x3ce86862 // ldr q2, [x3,x8]
+	ADD   R8, R3, R8
+	ADD   $16, R8, R8
+	FMOVS (R8), F3
+	CMP   $8, R7
+	BLT   moved24
+	FMOVD (R8), F3
+	CMP   $12, R7
+	BLT   moved24
+	ADD   $8, R8, R9
+	VLD1  (R9), V3.S[2]
+	CMP   $16, R7
+	BLT   moved24
+	FMOVQ (R8), F3
+
+moved24:
+	MOVD  peaks+40(FP), R8
+	ADD   R5, R8, R8
+	VLD1R (R8), [V4.S4]
+	WORD  $0x4e24e445 // fcmeq v5.4s, v2.4s, v4.4s
+	WORD  $0x4e24e466 // fcmeq v6.4s, v3.4s, v4.4s
+	WORD  $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD  $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	FMOVQ 640(R26), F4
+	WORD  $0x4e241ca7 // and v7.16b, v5.16b, v4.16b
+	WORD  $0x4e241cc4 // and v4.16b, v6.16b, v4.16b
+	VDUP  R7, V8.S4
+	FMOVQ 80(R26), F9
+	WORD  $0x6ea93d08 // cmhs v8.4s, v8.4s, v9.4s
+	WORD  $0x4e241d04 // and v4.16b, v8.16b, v4.16b
+	WORD  $0x4e24d4e4 // fadd v4.4s, v7.4s, v4.4s
+	WORD  $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	FMOVQ 112(R26), F4
+	WORD  $0x6e621c85 // bsl v5.16b, v4.16b, v2.16b
+	WORD  $0x6e631c86 // bsl v6.16b, v4.16b, v3.16b
+	FMOVQ 448(R26), F2
+	WORD  $0x4e25f443 // fmax v3.4s, v2.4s, v5.4s
+	WORD  $0x4e26f442 // fmax v2.4s, v2.4s, v6.4s
+	FMOVQ 464(R26), F4
+	FMOVQ 480(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e24cc66 // fmla v6.4s, v3.4s, v4.4s
+	VMOV  V5.B16, V7.B16
+	WORD  $0x4e24cc47 // fmla v7.4s, v2.4s, v4.4s
+	WORD  $0x4ea5d4c4 // fsub v4.4s, v6.4s, v5.4s
+	WORD  $0x4ea5d4e5 // fsub v5.4s, v7.4s, v5.4s
+	FMOVQ 496(R26), F8
+	FMOVQ 512(R26), F9
+	WORD  $0x4ea9cc83 // fmls v3.4s, v4.4s, v9.4s
+	WORD  $0x4ea9cca2 // fmls v2.4s, v5.4s, v9.4s
+	WORD  $0x4ea8cc83 // fmls v3.4s, v4.4s, v8.4s
+	WORD  $0x4ea8cca2 // fmls v2.4s, v5.4s, v8.4s
+	WORD  $0x6e23dc64 // fmul v4.4s, v3.4s, v3.4s
+	WORD  $0x6e22dc45 // fmul v5.4s, v2.4s, v2.4s
+	FMOVQ 528(R26), F8
+	FMOVQ 544(R26), F9
+	FMOVQ 560(R26), F10
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e23cd2b // fmla v11.4s, v9.4s, v3.4s
+	WORD  $0x4e22cd2a // fmla v10.4s, v9.4s, v2.4s
+	WORD  $0x4e24cd0b // fmla v11.4s, v8.4s, v4.4s
+	WORD  $0x4e25cd0a // fmla v10.4s, v8.4s, v5.4s
+	FMOVQ 576(R26), F4
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e23cd65 // fmla v5.4s, v11.4s, v3.4s
+	WORD  $0x4e22cd44 // fmla v4.4s, v10.4s, v2.4s
+	FMOVQ 592(R26), F8
+	VMOV  V8.B16, V9.B16
+	WORD  $0x4e23cca9 // fmla v9.4s, v5.4s, v3.4s
+	WORD  $0x4e22cc88 // fmla v8.4s, v4.4s, v2.4s
+	FMOVQ 608(R26), F4
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e23cd25 // fmla v5.4s, v9.4s, v3.4s
+	WORD  $0x4e22cd04 // fmla v4.4s, v8.4s, v2.4s
+	FMOVQ 608(R26), F8
+	VMOV  V8.B16, V9.B16
+	WORD  $0x4e23cca9 // fmla v9.4s, v5.4s, v3.4s
+	WORD  $0x4e22cc88 // fmla v8.4s, v4.4s, v2.4s
+	WORD  $0x4f3754c2 // shl v2.4s, v6.4s, #23
+	WORD  $0x4f3754e3 // shl v3.4s, v7.4s, #23
+	WORD  $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD  $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
+	VDUP  R7, V4.S4
+	FMOVQ 80(R26), F5
+	WORD  $0x6ea53c84 // cmhs v4.4s, v4.4s, v5.4s
+	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
+	WORD  $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	B     done12
+
+skip19:
+	CMP   $2, R9
+	BNE   skip25
+	SUB   $32, R7, R7
+	ADD   R8, R4, R9
+	PRFM  0(R9), PLDL1KEEP
+	ADD   $48, R0, R9
+	CMP   R2, R9
+	BGT   skip27
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	FMOVQ 16(R1), F2
+	FMOVQ F2, 16(R0)
+	FMOVQ 32(R1), F2
+	FMOVQ F2, 32(R0)
+	ADD   $48, R0, R0
+	ADD   $48, R1, R1
+	B     done26
+
+skip27:
+	CMP R2, R0
+	BGE skip28
+
+loop29:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop29
+
+skip28:
+done26:
+	ADD   R8, R3, R9
+	FLDPQ 0(R9), (F2, F3)
+	ADD   R8, R3, R8
+	ADD   $32, R8, R8
+	FMOVS (R8), F4
+	CMP   $8, R7
+	BLT   moved30
+	FMOVD (R8), F4
+	CMP   $12, R7
+	BLT   moved30
+	ADD   $8, R8, R9
+	VLD1  (R9), V4.S[2]
+	CMP   $16, R7
+	BLT   moved30
+	FMOVQ (R8), F4
+
+moved30:
+	MOVD  peaks+40(FP), R8
+	ADD   R5, R8, R8
+	VLD1R (R8), [V5.S4]
+	WORD  $0x4e25e446 // fcmeq v6.4s, v2.4s, v5.4s
+	WORD  $0x4e25e467 // fcmeq v7.4s, v3.4s, v5.4s
+	WORD  $0x4e25e488 // fcmeq v8.4s, v4.4s, v5.4s
+	WORD  $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
+	WORD  $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD  $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	FMOVQ 640(R26), F5
+	WORD  $0x4e251cc9 // and v9.16b, v6.16b, v5.16b
+	WORD  $0x4e251cea // and v10.16b, v7.16b, v5.16b
+	WORD  $0x4e251d05 // and v5.16b, v8.16b, v5.16b
+	VDUP  R7, V11.S4
+	FMOVQ 80(R26), F12
+	WORD  $0x6eac3d6b // cmhs v11.4s, v11.4s, v12.4s
+	WORD  $0x4e251d65 // and v5.16b, v11.16b, v5.16b
+	WORD  $0x4e25d525 // fadd v5.4s, v9.4s, v5.4s
+	WORD  $0x4e2ad4a5 // fadd v5.4s, v5.4s, v10.4s
+	WORD  $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
+	FMOVQ 112(R26), F5
+	WORD  $0x6e621ca6 // bsl v6.16b, v5.16b, v2.16b
+	WORD  $0x6e631ca7 // bsl v7.16b, v5.16b, v3.16b
+	WORD  $0x6e641ca8 // bsl v8.16b, v5.16b, v4.16b
+	FMOVQ 448(R26), F2
+	WORD  $0x4e26f443 // fmax v3.4s, v2.4s, v6.4s
+	WORD  $0x4e27f444 // fmax v4.4s, v2.4s, v7.4s
+	WORD  $0x4e28f442 // fmax v2.4s, v2.4s, v8.4s
+	FMOVQ 464(R26), F5
+	FMOVQ 480(R26), F6
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e25cc67 // fmla v7.4s, v3.4s, v5.4s
+	VMOV  V6.B16, V8.B16
+	WORD  $0x4e25cc88 // fmla v8.4s, v4.4s, v5.4s
+	VMOV  V6.B16, V9.B16
+	WORD  $0x4e25cc49 // fmla v9.4s, v2.4s, v5.4s
+	WORD  $0x4ea6d4e5 // fsub v5.4s, v7.4s, v6.4s
+	WORD  $0x4ea6d50a // fsub v10.4s, v8.4s, v6.4s
+	WORD  $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
+	FMOVQ 496(R26), F11
+	FMOVQ 512(R26), F12
+	WORD  $0x4eaccca3 // fmls v3.4s, v5.4s, v12.4s
+	WORD  $0x4eaccd44 // fmls v4.4s, v10.4s, v12.4s
+	WORD  $0x4eacccc2 // fmls v2.4s, v6.4s, v12.4s
+	WORD  $0x4eabcca3 // fmls v3.4s, v5.4s, v11.4s
+	WORD  $0x4eabcd44 // fmls v4.4s, v10.4s, v11.4s
+	WORD  $0x4eabccc2 // fmls v2.4s, v6.4s, v11.4s
+	WORD  $0x6e23dc65 // fmul v5.4s, v3.4s, v3.4s
+	WORD  $0x6e24dc86 // fmul v6.4s, v4.4s, v4.4s
+	WORD  $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
+	FMOVQ 528(R26), F11
+	FMOVQ 544(R26), F12
+	FMOVQ 560(R26), F13
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e23cd8e // fmla v14.4s, v12.4s, v3.4s
+	WORD  $0x4e24cd8d // fmla v13.4s, v12.4s, v4.4s
+	FMOVQ 560(R26), F15
+	WORD  $0x4e22cd8f // fmla v15.4s, v12.4s, v2.4s
+	WORD  $0x4e25cd6e // fmla v14.4s, v11.4s, v5.4s
+	WORD  $0x4e26cd6d // fmla v13.4s, v11.4s, v6.4s
+	WORD  $0x4e2acd6f // fmla v15.4s, v11.4s, v10.4s
+	FMOVQ 576(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e23cdc6 // fmla v6.4s, v14.4s, v3.4s
+	WORD  $0x4e24cda5 // fmla v5.4s, v13.4s, v4.4s
+	FMOVQ 576(R26), F10
+	WORD  $0x4e22cdea // fmla v10.4s, v15.4s, v2.4s
+	FMOVQ 592(R26), F11
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e23cccc // fmla v12.4s, v6.4s, v3.4s
+	WORD  $0x4e24ccab // fmla v11.4s, v5.4s, v4.4s
+	FMOVQ 592(R26), F5
+	WORD  $0x4e22cd45 // fmla v5.4s, v10.4s, v2.4s
+	FMOVQ 608(R26), F6
+	VMOV  V6.B16, V10.B16
+	WORD  $0x4e23cd8a // fmla v10.4s, v12.4s, v3.4s
+	WORD  $0x4e24cd66 // fmla v6.4s, v11.4s, v4.4s
+	FMOVQ 608(R26), F11
+	WORD  $0x4e22ccab // fmla v11.4s, v5.4s, v2.4s
+	FMOVQ 608(R26), F5
+	VMOV  V5.B16, V12.B16
+	WORD  $0x4e23cd4c // fmla v12.4s, v10.4s, v3.4s
+	WORD  $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
+	FMOVQ 608(R26), F3
+	WORD  $0x4e22cd63 // fmla v3.4s, v11.4s, v2.4s
+	WORD  $0x4f3754e2 // shl v2.4s, v7.4s, #23
+	WORD  $0x4f375504 // shl v4.4s, v8.4s, #23
+	WORD  $0x4f375526 // shl v6.4s, v9.4s, #23
+	WORD  $0x6e22dd82 // fmul v2.4s, v12.4s, v2.4s
+	WORD  $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
+	WORD  $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	VDUP  R7, V5.S4
+	FMOVQ 80(R26), F6
+	WORD  $0x6ea63ca5 // cmhs v5.4s, v5.4s, v6.4s
+	WORD  $0x4e231ca3 // and v3.16b, v5.16b, v3.16b
+	WORD  $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD  $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	B     done12
+
+skip25:
+	SUB   $48, R7, R7
+	ADD   R8, R4, R9
+	PRFM  0(R9), PLDL1KEEP
+	ADD   $64, R0, R9
+	CMP   R2, R9
+	BGT   skip32
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	FMOVQ 16(R1), F2
+	FMOVQ F2, 16(R0)
+	FMOVQ 32(R1), F2
+	FMOVQ F2, 32(R0)
+	FMOVQ 48(R1), F2
+	FMOVQ F2, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done31
+
+skip32:
+	CMP R2, R0
+	BGE skip33
+
+loop34:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop34
+
+skip33:
+done31:
+	ADD   R8, R3, R9
+	FLDPQ 0(R9), (F2, F3)
+	FMOVQ 32(R9), F4
+	ADD   R8, R3, R8
+	ADD   $48, R8, R8
+	FMOVS (R8), F5
+	CMP   $8, R7
+	BLT   moved35
+	FMOVD (R8), F5
+	CMP   $12, R7
+	BLT   moved35
+	ADD   $8, R8, R9
+	VLD1  (R9), V5.S[2]
+	CMP   $16, R7
+	BLT   moved35
+	FMOVQ (R8), F5
+
+moved35:
+	MOVD  peaks+40(FP), R8
+	ADD   R5, R8, R8
+	VLD1R (R8), [V6.S4]
+	WORD  $0x4e26e447 // fcmeq v7.4s, v2.4s, v6.4s
+	WORD  $0x4e26e468 // fcmeq v8.4s, v3.4s, v6.4s
+	WORD  $0x4e26e489 // fcmeq v9.4s, v4.4s, v6.4s
+	WORD  $0x4e26e4aa // fcmeq v10.4s, v5.4s, v6.4s
+	WORD  $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD  $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	WORD  $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	FMOVQ 640(R26), F6
+	WORD  $0x4e261ceb // and v11.16b, v7.16b, v6.16b
+	WORD  $0x4e261d0c // and v12.16b, v8.16b, v6.16b
+	WORD  $0x4e261d2d // and v13.16b, v9.16b, v6.16b
+	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
+	VDUP  R7, V14.S4
+	FMOVQ 80(R26), F15
+	WORD  $0x6eaf3dce // cmhs v14.4s, v14.4s, v15.4s
+	WORD  $0x4e261dc6 // and v6.16b, v14.16b, v6.16b
+	WORD  $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD  $0x4e26d586 // fadd v6.4s, v12.4s, v6.4s
+	WORD  $0x4e26d566 // fadd v6.4s, v11.4s, v6.4s
+	WORD  $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	FMOVQ 112(R26), F6
+	WORD  $0x6e621cc7 // bsl v7.16b, v6.16b, v2.16b
+	WORD  $0x6e631cc8 // bsl v8.16b, v6.16b, v3.16b
+	WORD  $0x6e641cc9 // bsl v9.16b, v6.16b, v4.16b
+	WORD  $0x6e651cca // bsl v10.16b, v6.16b, v5.16b
+	FMOVQ 448(R26), F2
+	WORD  $0x4e27f443 // fmax v3.4s, v2.4s, v7.4s
+	WORD  $0x4e28f444 // fmax v4.4s, v2.4s, v8.4s
+	WORD  $0x4e29f445 // fmax v5.4s, v2.4s, v9.4s
+	WORD  $0x4e2af442 // fmax v2.4s, v2.4s, v10.4s
+	FMOVQ 464(R26), F6
+	FMOVQ 480(R26), F7
+	VMOV  V7.B16, V8.B16
+	WORD  $0x4e26cc68 // fmla v8.4s, v3.4s, v6.4s
+	VMOV  V7.B16, V9.B16
+	WORD  $0x4e26cc89 // fmla v9.4s, v4.4s, v6.4s
+	VMOV  V7.B16, V10.B16
+	WORD  $0x4e26ccaa // fmla v10.4s, v5.4s, v6.4s
+	VMOV  V7.B16, V11.B16
+	WORD  $0x4e26cc4b // fmla v11.4s, v2.4s, v6.4s
+	WORD  $0x4ea7d506 // fsub v6.4s, v8.4s, v7.4s
+	WORD  $0x4ea7d52c // fsub v12.4s, v9.4s, v7.4s
+	WORD  $0x4ea7d54d // fsub v13.4s, v10.4s, v7.4s
+	WORD  $0x4ea7d567 // fsub v7.4s, v11.4s, v7.4s
+	FMOVQ 496(R26), F14
+	FMOVQ 512(R26), F15
+	WORD  $0x4eafccc3 // fmls v3.4s, v6.4s, v15.4s
+	WORD  $0x4eafcd84 // fmls v4.4s, v12.4s, v15.4s
+	WORD  $0x4eafcda5 // fmls v5.4s, v13.4s, v15.4s
+	WORD  $0x4eafcce2 // fmls v2.4s, v7.4s, v15.4s
+	WORD  $0x4eaeccc3 // fmls v3.4s, v6.4s, v14.4s
+	WORD  $0x4eaecd84 // fmls v4.4s, v12.4s, v14.4s
+	WORD  $0x4eaecda5 // fmls v5.4s, v13.4s, v14.4s
+	WORD  $0x4eaecce2 // fmls v2.4s, v7.4s, v14.4s
+	WORD  $0x6e23dc66 // fmul v6.4s, v3.4s, v3.4s
+	WORD  $0x6e24dc87 // fmul v7.4s, v4.4s, v4.4s
+	WORD  $0x6e25dcac // fmul v12.4s, v5.4s, v5.4s
+	WORD  $0x6e22dc4d // fmul v13.4s, v2.4s, v2.4s
+	FMOVQ 528(R26), F14
+	FMOVQ 544(R26), F15
+	FMOVQ 560(R26), F16
+	VMOV  V16.B16, V17.B16
+	WORD  $0x4e23cdf1 // fmla v17.4s, v15.4s, v3.4s
+	WORD  $0x4e24cdf0 // fmla v16.4s, v15.4s, v4.4s
+	FMOVQ 560(R26), F18
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
+	WORD  $0x4e22cdf2 // fmla v18.4s, v15.4s, v2.4s
+	WORD  $0x4e26cdd1 // fmla v17.4s, v14.4s, v6.4s
+	WORD  $0x4e27cdd0 // fmla v16.4s, v14.4s, v7.4s
+	WORD  $0x4e2ccdd3 // fmla v19.4s, v14.4s, v12.4s
+	WORD  $0x4e2dcdd2 // fmla v18.4s, v14.4s, v13.4s
+	FMOVQ 576(R26), F6
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e23ce27 // fmla v7.4s, v17.4s, v3.4s
+	WORD  $0x4e24ce06 // fmla v6.4s, v16.4s, v4.4s
+	FMOVQ 576(R26), F12
+	VMOV  V12.B16, V13.B16
+	WORD  $0x4e25ce6d // fmla v13.4s, v19.4s, v5.4s
+	WORD  $0x4e22ce4c // fmla v12.4s, v18.4s, v2.4s
+	FMOVQ 592(R26), F14
+	VMOV  V14.B16, V15.B16
+	WORD  $0x4e23ccef // fmla v15.4s, v7.4s, v3.4s
+	WORD  $0x4e24ccce // fmla v14.4s, v6.4s, v4.4s
+	FMOVQ 592(R26), F6
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e25cda7 // fmla v7.4s, v13.4s, v5.4s
+	WORD  $0x4e22cd86 // fmla v6.4s, v12.4s, v2.4s
+	FMOVQ 608(R26), F12
+	VMOV  V12.B16, V13.B16
+	WORD  $0x4e23cded // fmla v13.4s, v15.4s, v3.4s
+	WORD  $0x4e24cdcc // fmla v12.4s, v14.4s, v4.4s
+	FMOVQ 608(R26), F14
+	VMOV  V14.B16, V15.B16
+	WORD  $0x4e25ccef // fmla v15.4s, v7.4s, v5.4s
+	WORD  $0x4e22ccce // fmla v14.4s, v6.4s, v2.4s
+	FMOVQ 608(R26), F6
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e23cda7 // fmla v7.4s, v13.4s, v3.4s
+	WORD  $0x4e24cd86 // fmla v6.4s, v12.4s, v4.4s
+	FMOVQ 608(R26), F3
+	VMOV  V3.B16, V4.B16
+	WORD  $0x4e25cde4 // fmla v4.4s, v15.4s, v5.4s
+	WORD  $0x4e22cdc3 // fmla v3.4s, v14.4s, v2.4s
+	WORD  $0x4f375502 // shl v2.4s, v8.4s, #23
+	WORD  $0x4f375525 // shl v5.4s, v9.4s, #23
+	WORD  $0x4f375548 // shl v8.4s, v10.4s, #23
+	WORD  $0x4f375569 // shl v9.4s, v11.4s, #23
+	WORD  $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
+	WORD  $0x6e25dcc5 // fmul v5.4s, v6.4s, v5.4s
+	WORD  $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD  $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	VDUP  R7, V6.S4
+	FMOVQ 80(R26), F7
+	WORD  $0x6ea73cc6 // cmhs v6.4s, v6.4s, v7.4s
+	WORD  $0x4e231cc3 // and v3.16b, v6.16b, v3.16b
+	WORD  $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	WORD  $0x4e23d4a3 // fadd v3.4s, v5.4s, v3.4s
+	WORD  $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+
+done12:
+skip11:
 	WORD  $0x4e801802 // uzp1 v2.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
@@ -4359,9 +5952,9 @@ skip2:
 	LSL  $2, R3, R6
 	SUB  $64, R6, R7
 	CMP  R7, R5
-	BGT  skip23
+	BGT  skip36
 
-loop24:
+loop37:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -4376,14 +5969,14 @@ loop24:
 	MOVD m+24(FP), R9
 	LSL  $2, R9, R9
 	CMP  R9, R8
-	BGE  skip25
+	BGE  skip38
 
-loop26:
+loop39:
 	ADD   R5, R4, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $64, R0, R10
 	CMP   R2, R10
-	BGT   skip28
+	BGT   skip41
 	FMOVQ 0(R1), F8
 	FMOVQ F8, 0(R0)
 	FMOVQ 16(R1), F8
@@ -4394,22 +5987,22 @@ loop26:
 	FMOVQ F8, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done27
+	B     done40
 
-skip28:
+skip41:
 	CMP R2, R0
-	BGE skip29
+	BGE skip42
 
-loop30:
+loop43:
 	FMOVQ 0(R1), F8
 	FMOVQ F8, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop30
+	BLT   loop43
 
-skip29:
-done27:
+skip42:
+done40:
 	ADD   R5, R3, R10
 	FLDPQ 0(R10), (F8, F9)
 	FLDPQ 32(R10), (F10, F11)
@@ -4538,9 +6131,9 @@ done27:
 	ADD   R10, R4, R4
 	ADD   $4, R8, R8
 	CMP   R9, R8
-	BLT   loop26
+	BLT   loop39
 
-skip25:
+skip38:
 	MOVD  ties+48(FP), R3
 	ADD   R5, R3, R3
 	FSTPQ (F0, F1), 0(R3)
@@ -4551,14 +6144,14 @@ skip25:
 	FSTPQ (F6, F7), 32(R3)
 	ADD   $64, R5, R5
 	CMP   R7, R5
-	BLE   loop24
+	BLE   loop37
 
-skip23:
+skip36:
 	SUB $16, R6, R7
 	CMP R7, R5
-	BGT skip31
+	BGT skip44
 
-loop32:
+loop45:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	MOVD src+8(FP), R3
@@ -4567,34 +6160,34 @@ loop32:
 	MOVD m+24(FP), R9
 	LSL  $2, R9, R9
 	CMP  R9, R8
-	BGE  skip33
+	BGE  skip46
 
-loop34:
+loop47:
 	ADD   R5, R4, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $16, R0, R10
 	CMP   R2, R10
-	BGT   skip36
+	BGT   skip49
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done35
+	B     done48
 
-skip36:
+skip49:
 	CMP R2, R0
-	BGE skip37
+	BGE skip50
 
-loop38:
+loop51:
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop38
+	BLT   loop51
 
-skip37:
-done35:
+skip50:
+done48:
 	WORD  $0x3ce56862 // ldr q2, [x3,x5]
 	MOVD  peaks+40(FP), R10
 	WORD  $0x3ce56943 // ldr q3, [x10,x5]
@@ -4641,9 +6234,9 @@ done35:
 	ADD   R10, R4, R4
 	ADD   $4, R8, R8
 	CMP   R9, R8
-	BLT   loop34
+	BLT   loop47
 
-skip33:
+skip46:
 	MOVD  ties+48(FP), R3
 	ADD   R5, R3, R3
 	FMOVQ F0, 0(R3)
@@ -4652,11 +6245,11 @@ skip33:
 	FMOVQ F1, 0(R3)
 	ADD   $16, R5, R5
 	CMP   R7, R5
-	BLE   loop32
+	BLE   loop45
 
-skip31:
+skip44:
 	CMP  R6, R5
-	BGE  skip39
+	BGE  skip52
 	SUB  R5, R6, R3
 	MOVD R3, R6
 	WORD $0x6f00e400 // movi v0.2d, #0x0
@@ -4667,63 +6260,63 @@ skip31:
 	MOVD m+24(FP), R8
 	LSL  $2, R8, R8
 	CMP  R8, R7
-	BGE  skip40
+	BGE  skip53
 
-loop41:
+loop54:
 	ADD   R5, R4, R9
 	PRFM  0(R9), PLDL1KEEP
 	ADD   $16, R0, R9
 	CMP   R2, R9
-	BGT   skip43
+	BGT   skip56
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done42
+	B     done55
 
-skip43:
+skip56:
 	CMP R2, R0
-	BGE skip44
+	BGE skip57
 
-loop45:
+loop58:
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop45
+	BLT   loop58
 
-skip44:
-done42:
+skip57:
+done55:
 	ADD   R5, R3, R9
 	FMOVS (R9), F2
 	CMP   $8, R6
-	BLT   moved46
+	BLT   moved59
 	FMOVD (R9), F2
 	CMP   $12, R6
-	BLT   moved46
+	BLT   moved59
 	ADD   $8, R9, R10
 	VLD1  (R10), V2.S[2]
 	CMP   $16, R6
-	BLT   moved46
+	BLT   moved59
 	FMOVQ (R9), F2
 
-moved46:
+moved59:
 	MOVD  peaks+40(FP), R9
 	ADD   R5, R9, R9
 	FMOVS (R9), F3
 	CMP   $8, R6
-	BLT   moved47
+	BLT   moved60
 	FMOVD (R9), F3
 	CMP   $12, R6
-	BLT   moved47
+	BLT   moved60
 	ADD   $8, R9, R10
 	VLD1  (R10), V3.S[2]
 	CMP   $16, R6
-	BLT   moved47
+	BLT   moved60
 	FMOVQ (R9), F3
 
-moved47:
+moved60:
 	WORD  $0x4e23e444 // fcmeq v4.4s, v2.4s, v3.4s
 	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
 	FMOVQ 640(R26), F3
@@ -4767,53 +6360,53 @@ moved47:
 	ADD   R9, R4, R4
 	ADD   $4, R7, R7
 	CMP   R8, R7
-	BLT   loop41
+	BLT   loop54
 
-skip40:
+skip53:
 	MOVD  ties+48(FP), R3
 	ADD   R5, R3, R3
 	FMOVS F0, (R3)
 	CMP   $8, R6
-	BLT   moved48
+	BLT   moved61
 	FMOVD F0, (R3)
 	CMP   $12, R6
-	BLT   moved48
+	BLT   moved61
 	ADD   $8, R3, R4
 	VST1  V0.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved48
+	BLT   moved61
 	FMOVQ F0, (R3)
 
-moved48:
+moved61:
 	MOVD  tails+56(FP), R3
 	ADD   R5, R3, R3
 	FMOVS F1, (R3)
 	CMP   $8, R6
-	BLT   moved49
+	BLT   moved62
 	FMOVD F1, (R3)
 	CMP   $12, R6
-	BLT   moved49
+	BLT   moved62
 	ADD   $8, R3, R4
 	VST1  V1.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved49
+	BLT   moved62
 	FMOVQ F1, (R3)
 
-moved49:
-skip39:
+moved62:
+skip52:
 done1:
 	CMP R2, R0
-	BGE skip50
+	BGE skip63
 
-loop51:
+loop64:
 	FMOVQ 0(R1), F0
 	FMOVQ F0, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop51
+	BLT   loop64
 
-skip50:
+skip63:
 	RET
 
 // func scaleLinesNEONF64(axis int, src *byte, srcStride int, m int, n int, factors *byte, dst *byte, dstStride int)

@@ -13,29 +13,29 @@ func Improve[T Float](args *Lists[T]) {
 	Src, M, N, IDs, Sign, Stretch, Slack, RunnersUp, Cutoffs, Scores, Places := args.Src, args.M, args.N, args.IDs, args.Sign, args.Stretch, args.Slack, args.RunnersUp, args.Cutoffs, args.Scores, args.Places
 	switch {
 	case is[T](avx512, 64):
-		improveAVX512F64(area(Src, M, N), Src.Stride, M, N, span(IDs, M), float64(Sign), float64(Stretch), float64(Slack), span(RunnersUp, N+8), span(Cutoffs, N+8), span(Scores, N+8), span(Places, N+8), Sign < 0)
+		improveAVX512F64(area(Src, M, N), Src.Stride, M, N, span(IDs, M), float64(Sign), float64(Stretch), float64(Slack), span(RunnersUp, N+8), span(Cutoffs, N+8), span(Scores, N+8), span(Places, N+8), Stretch != 0, Sign < 0)
 	case is[T](avx512, 32):
-		improveAVX512F32(area(Src, M, N), Src.Stride, M, N, span(IDs, M), float32(Sign), float32(Stretch), float32(Slack), span(RunnersUp, N+16), span(Cutoffs, N+16), span(Scores, N+16), span(Places, N+16), Sign < 0)
+		improveAVX512F32(area(Src, M, N), Src.Stride, M, N, span(IDs, M), float32(Sign), float32(Stretch), float32(Slack), span(RunnersUp, N+16), span(Cutoffs, N+16), span(Scores, N+16), span(Places, N+16), Stretch != 0, Sign < 0)
 	case is[T](avx2, 64):
-		improveAVX2F64(area(Src, M, N), Src.Stride, M, N, span(IDs, M), float64(Sign), float64(Stretch), float64(Slack), span(RunnersUp, N+4), span(Cutoffs, N+4), span(Scores, N+4), span(Places, N+4), Sign < 0)
+		improveAVX2F64(area(Src, M, N), Src.Stride, M, N, span(IDs, M), float64(Sign), float64(Stretch), float64(Slack), span(RunnersUp, N+4), span(Cutoffs, N+4), span(Scores, N+4), span(Places, N+4), Stretch != 0, Sign < 0)
 	case is[T](avx2, 32):
-		improveAVX2F32(area(Src, M, N), Src.Stride, M, N, span(IDs, M), float32(Sign), float32(Stretch), float32(Slack), span(RunnersUp, N+8), span(Cutoffs, N+8), span(Scores, N+8), span(Places, N+8), Sign < 0)
+		improveAVX2F32(area(Src, M, N), Src.Stride, M, N, span(IDs, M), float32(Sign), float32(Stretch), float32(Slack), span(RunnersUp, N+8), span(Cutoffs, N+8), span(Scores, N+8), span(Places, N+8), Stretch != 0, Sign < 0)
 	default:
 		purego.Improve[T](args)
 	}
 }
 
 //go:noescape
-func improveAVX512F64(src *byte, srcStride int, m int, n int, iDs *byte, sign float64, stretch float64, slack float64, runnersUp *byte, cutoffs *byte, scores *byte, places *byte, negative bool)
+func improveAVX512F64(src *byte, srcStride int, m int, n int, iDs *byte, sign float64, stretch float64, slack float64, runnersUp *byte, cutoffs *byte, scores *byte, places *byte, wantsSecond bool, negative bool)
 
 //go:noescape
-func improveAVX512F32(src *byte, srcStride int, m int, n int, iDs *byte, sign float32, stretch float32, slack float32, runnersUp *byte, cutoffs *byte, scores *byte, places *byte, negative bool)
+func improveAVX512F32(src *byte, srcStride int, m int, n int, iDs *byte, sign float32, stretch float32, slack float32, runnersUp *byte, cutoffs *byte, scores *byte, places *byte, wantsSecond bool, negative bool)
 
 //go:noescape
-func improveAVX2F64(src *byte, srcStride int, m int, n int, iDs *byte, sign float64, stretch float64, slack float64, runnersUp *byte, cutoffs *byte, scores *byte, places *byte, negative bool)
+func improveAVX2F64(src *byte, srcStride int, m int, n int, iDs *byte, sign float64, stretch float64, slack float64, runnersUp *byte, cutoffs *byte, scores *byte, places *byte, wantsSecond bool, negative bool)
 
 //go:noescape
-func improveAVX2F32(src *byte, srcStride int, m int, n int, iDs *byte, sign float32, stretch float32, slack float32, runnersUp *byte, cutoffs *byte, scores *byte, places *byte, negative bool)
+func improveAVX2F32(src *byte, srcStride int, m int, n int, iDs *byte, sign float32, stretch float32, slack float32, runnersUp *byte, cutoffs *byte, scores *byte, places *byte, wantsSecond bool, negative bool)
 
 // Insert is [purego.Insert] on the best instruction set.
 //

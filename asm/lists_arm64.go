@@ -13,19 +13,19 @@ func Improve[T Float](args *Lists[T]) {
 	Src, M, N, IDs, Sign, Stretch, Slack, RunnersUp, Cutoffs, Scores, Places := args.Src, args.M, args.N, args.IDs, args.Sign, args.Stretch, args.Slack, args.RunnersUp, args.Cutoffs, args.Scores, args.Places
 	switch {
 	case is[T](neon, 64):
-		improveNEONF64(area(Src, M, N), Src.Stride, M, N, span(IDs, M), float64(Sign), float64(Stretch), float64(Slack), span(RunnersUp, N+2), span(Cutoffs, N+2), span(Scores, N+2), span(Places, N+2), Sign < 0)
+		improveNEONF64(area(Src, M, N), Src.Stride, M, N, span(IDs, M), float64(Sign), float64(Stretch), float64(Slack), span(RunnersUp, N+2), span(Cutoffs, N+2), span(Scores, N+2), span(Places, N+2), Stretch != 0, Sign < 0)
 	case is[T](neon, 32):
-		improveNEONF32(area(Src, M, N), Src.Stride, M, N, span(IDs, M), float32(Sign), float32(Stretch), float32(Slack), span(RunnersUp, N+4), span(Cutoffs, N+4), span(Scores, N+4), span(Places, N+4), Sign < 0)
+		improveNEONF32(area(Src, M, N), Src.Stride, M, N, span(IDs, M), float32(Sign), float32(Stretch), float32(Slack), span(RunnersUp, N+4), span(Cutoffs, N+4), span(Scores, N+4), span(Places, N+4), Stretch != 0, Sign < 0)
 	default:
 		purego.Improve[T](args)
 	}
 }
 
 //go:noescape
-func improveNEONF64(src *byte, srcStride int, m int, n int, iDs *byte, sign float64, stretch float64, slack float64, runnersUp *byte, cutoffs *byte, scores *byte, places *byte, negative bool)
+func improveNEONF64(src *byte, srcStride int, m int, n int, iDs *byte, sign float64, stretch float64, slack float64, runnersUp *byte, cutoffs *byte, scores *byte, places *byte, wantsSecond bool, negative bool)
 
 //go:noescape
-func improveNEONF32(src *byte, srcStride int, m int, n int, iDs *byte, sign float32, stretch float32, slack float32, runnersUp *byte, cutoffs *byte, scores *byte, places *byte, negative bool)
+func improveNEONF32(src *byte, srcStride int, m int, n int, iDs *byte, sign float32, stretch float32, slack float32, runnersUp *byte, cutoffs *byte, scores *byte, places *byte, wantsSecond bool, negative bool)
 
 // Insert is [purego.Insert] on the best instruction set.
 //

@@ -4,11 +4,11 @@
 
 #include "textflag.h"
 
-// func improveAVX2F64(src *byte, srcStride int, m int, n int, iDs *byte, sign float64, stretch float64, slack float64, runnersUp *byte, cutoffs *byte, scores *byte, places *byte, negative bool)
-TEXT ·improveAVX2F64(SB), NOSPLIT, $0-97
+// func improveAVX2F64(src *byte, srcStride int, m int, n int, iDs *byte, sign float64, stretch float64, slack float64, runnersUp *byte, cutoffs *byte, scores *byte, places *byte, wantsSecond bool, negative bool)
+TEXT ·improveAVX2F64(SB), NOSPLIT, $0-98
 	MOVQ    srcStride+8(FP), AX
 	SHLQ    $0x03, AX
-	MOVBQZX negative+96(FP), CX
+	MOVBQZX negative+97(FP), CX
 	CMPQ    CX, $+0
 	JEQ     skip2
 	MOVQ    $+0, CX
@@ -52,32 +52,59 @@ skip5:
 	VMOVAPS      Y6, Y7
 	VMOVAPS      Y6, Y8
 	MOVQ         iDs+32(FP), R8
+	MOVBQZX      wantsSecond+96(FP), R9
+	CMPQ         R9, $+0
+	JEQ          skip8
 	CMPQ         DI, R8
-	JLE          skip7
+	JLE          skip9
 
-loop8:
+loop10:
 	SUBQ         AX, SI
 	ADDQ         $-8, DI
 	VBROADCASTSD (DI), Y9
 	VMOVUPS      (SI)(CX*1), Y10
-	VMOVUPS      32(SI)(CX*1), Y11
-	VMOVUPS      64(SI)(CX*1), Y12
-	VCMPPD       $0x00, Y1, Y10, Y13
-	VBLENDVPD    Y13, Y9, Y4, Y4
-	VBLENDVPD    Y13, Y7, Y10, Y10
+	VCMPPD       $0x00, Y1, Y10, Y11
+	VBLENDVPD    Y11, Y9, Y4, Y4
+	VBLENDVPD    Y11, Y7, Y10, Y10
 	VMAXPD       Y7, Y10, Y7
-	VCMPPD       $0x00, Y2, Y11, Y10
-	VBLENDVPD    Y10, Y9, Y5, Y5
-	VBLENDVPD    Y10, Y8, Y11, Y10
+	VMOVUPS      32(SI)(CX*1), Y10
+	VCMPPD       $0x00, Y2, Y10, Y11
+	VBLENDVPD    Y11, Y9, Y5, Y5
+	VBLENDVPD    Y11, Y8, Y10, Y10
 	VMAXPD       Y8, Y10, Y8
-	VCMPPD       $0x00, Y0, Y12, Y10
-	VBLENDVPD    Y10, Y9, Y3, Y3
-	VBLENDVPD    Y10, Y6, Y12, Y9
+	VMOVUPS      64(SI)(CX*1), Y10
+	VCMPPD       $0x00, Y0, Y10, Y11
+	VBLENDVPD    Y11, Y9, Y3, Y3
+	VBLENDVPD    Y11, Y6, Y10, Y9
 	VMAXPD       Y6, Y9, Y6
 	CMPQ         DI, R8
-	JGT          loop8
+	JGT          loop10
 
-skip7:
+skip9:
+	JMP done7
+
+skip8:
+	CMPQ DI, R8
+	JLE  skip11
+
+loop12:
+	SUBQ         AX, SI
+	ADDQ         $-8, DI
+	VBROADCASTSD (DI), Y9
+	VMOVUPS      (SI)(CX*1), Y10
+	VCMPPD       $0x00, Y1, Y10, Y10
+	VBLENDVPD    Y10, Y9, Y4, Y4
+	VMOVUPS      32(SI)(CX*1), Y10
+	VCMPPD       $0x00, Y2, Y10, Y10
+	VBLENDVPD    Y10, Y9, Y5, Y5
+	VMOVUPS      64(SI)(CX*1), Y10
+	VCMPPD       $0x00, Y0, Y10, Y10
+	VBLENDVPD    Y10, Y9, Y3, Y3
+	CMPQ         DI, R8
+	JGT          loop12
+
+skip11:
+done7:
 	VBROADCASTSD sign+40(FP), Y9
 	VMULPD       Y9, Y1, Y1
 	VBROADCASTSD sign+40(FP), Y9
@@ -198,9 +225,9 @@ skip3:
 	MOVQ DX, BX
 	SUBQ $+32, BX
 	CMPQ CX, BX
-	JGT  skip9
+	JGT  skip13
 
-loop10:
+loop14:
 	MOVQ         src+0(FP), SI
 	MOVQ         iDs+32(FP), DI
 	VBROADCASTSD constants<>+0(SB), Y0
@@ -209,24 +236,27 @@ loop10:
 	MOVQ         DI, R9
 	ADDQ         R8, R9
 	CMPQ         DI, R9
-	JGE          skip11
+	JGE          skip15
 
-loop12:
+loop16:
 	VMOVUPS (SI)(CX*1), Y1
 	VMAXPD  Y0, Y1, Y0
 	ADDQ    AX, SI
 	ADDQ    $+8, DI
 	CMPQ    DI, R9
-	JLT     loop12
+	JLT     loop16
 
-skip11:
+skip15:
 	VBROADCASTSD constants<>+8(SB), Y1
 	VBROADCASTSD constants<>+0(SB), Y2
 	MOVQ         iDs+32(FP), R8
+	MOVBQZX      wantsSecond+96(FP), R9
+	CMPQ         R9, $+0
+	JEQ          skip18
 	CMPQ         DI, R8
-	JLE          skip13
+	JLE          skip19
 
-loop14:
+loop20:
 	SUBQ         AX, SI
 	ADDQ         $-8, DI
 	VBROADCASTSD (DI), Y3
@@ -236,9 +266,27 @@ loop14:
 	VBLENDVPD    Y5, Y2, Y4, Y3
 	VMAXPD       Y2, Y3, Y2
 	CMPQ         DI, R8
-	JGT          loop14
+	JGT          loop20
 
-skip13:
+skip19:
+	JMP done17
+
+skip18:
+	CMPQ DI, R8
+	JLE  skip21
+
+loop22:
+	SUBQ         AX, SI
+	ADDQ         $-8, DI
+	VBROADCASTSD (DI), Y3
+	VMOVUPS      (SI)(CX*1), Y4
+	VCMPPD       $0x00, Y0, Y4, Y4
+	VBLENDVPD    Y4, Y3, Y1, Y1
+	CMPQ         DI, R8
+	JGT          loop22
+
+skip21:
+done17:
 	VBROADCASTSD sign+40(FP), Y3
 	VMULPD       Y3, Y0, Y0
 	VBROADCASTSD sign+40(FP), Y3
@@ -277,11 +325,11 @@ skip13:
 	VMOVUPS      Y0, (SI)(CX*1)
 	ADDQ         $+32, CX
 	CMPQ         CX, BX
-	JLE          loop10
+	JLE          loop14
 
-skip9:
+skip13:
 	CMPQ         CX, DX
-	JGE          skip15
+	JGE          skip23
 	SUBQ         CX, DX
 	LEAQ         constants<>+96(SB), BX
 	SUBQ         DX, BX
@@ -294,24 +342,27 @@ skip9:
 	MOVQ         BX, DI
 	ADDQ         SI, DI
 	CMPQ         BX, DI
-	JGE          skip16
+	JGE          skip24
 
-loop17:
+loop25:
 	VMASKMOVPD (DX)(CX*1), Y0, Y2
 	VMAXPD     Y1, Y2, Y1
 	ADDQ       AX, DX
 	ADDQ       $+8, BX
 	CMPQ       BX, DI
-	JLT        loop17
+	JLT        loop25
 
-skip16:
+skip24:
 	VBROADCASTSD constants<>+8(SB), Y2
 	VBROADCASTSD constants<>+0(SB), Y3
 	MOVQ         iDs+32(FP), SI
+	MOVBQZX      wantsSecond+96(FP), DI
+	CMPQ         DI, $+0
+	JEQ          skip27
 	CMPQ         BX, SI
-	JLE          skip18
+	JLE          skip28
 
-loop19:
+loop29:
 	SUBQ         AX, DX
 	ADDQ         $-8, BX
 	VBROADCASTSD (BX), Y4
@@ -321,9 +372,27 @@ loop19:
 	VBLENDVPD    Y6, Y3, Y5, Y4
 	VMAXPD       Y3, Y4, Y3
 	CMPQ         BX, SI
-	JGT          loop19
+	JGT          loop29
 
-skip18:
+skip28:
+	JMP done26
+
+skip27:
+	CMPQ BX, SI
+	JLE  skip30
+
+loop31:
+	SUBQ         AX, DX
+	ADDQ         $-8, BX
+	VBROADCASTSD (BX), Y4
+	VMASKMOVPD   (DX)(CX*1), Y0, Y5
+	VCMPPD       $0x00, Y1, Y5, Y5
+	VBLENDVPD    Y5, Y4, Y2, Y2
+	CMPQ         BX, SI
+	JGT          loop31
+
+skip30:
+done26:
 	VBROADCASTSD sign+40(FP), Y4
 	VMULPD       Y4, Y1, Y1
 	VCMPPD       $0x00, Y1, Y1, Y4
@@ -369,7 +438,7 @@ skip18:
 	MOVQ         cutoffs+72(FP), AX
 	VMOVUPS      Y0, (AX)(CX*1)
 
-skip15:
+skip23:
 	JMP done1
 
 skip2:
@@ -379,9 +448,9 @@ skip2:
 	MOVQ DX, BX
 	SUBQ $+96, BX
 	CMPQ CX, BX
-	JGT  skip20
+	JGT  skip32
 
-loop21:
+loop33:
 	MOVQ         src+0(FP), SI
 	MOVQ         iDs+32(FP), DI
 	VBROADCASTSD constants<>+8(SB), Y0
@@ -392,9 +461,9 @@ loop21:
 	MOVQ         DI, R9
 	ADDQ         R8, R9
 	CMPQ         DI, R9
-	JGE          skip22
+	JGE          skip34
 
-loop23:
+loop35:
 	VMOVUPS (SI)(CX*1), Y3
 	VMOVUPS 32(SI)(CX*1), Y4
 	VMOVUPS 64(SI)(CX*1), Y5
@@ -404,9 +473,9 @@ loop23:
 	ADDQ    AX, SI
 	ADDQ    $+8, DI
 	CMPQ    DI, R9
-	JLT     loop23
+	JLT     loop35
 
-skip22:
+skip34:
 	VBROADCASTSD constants<>+8(SB), Y3
 	VMOVAPS      Y3, Y4
 	VMOVAPS      Y3, Y5
@@ -414,32 +483,59 @@ skip22:
 	VMOVAPS      Y6, Y7
 	VMOVAPS      Y6, Y8
 	MOVQ         iDs+32(FP), R8
+	MOVBQZX      wantsSecond+96(FP), R9
+	CMPQ         R9, $+0
+	JEQ          skip37
 	CMPQ         DI, R8
-	JLE          skip24
+	JLE          skip38
 
-loop25:
+loop39:
 	SUBQ         AX, SI
 	ADDQ         $-8, DI
 	VBROADCASTSD (DI), Y9
 	VMOVUPS      (SI)(CX*1), Y10
-	VMOVUPS      32(SI)(CX*1), Y11
-	VMOVUPS      64(SI)(CX*1), Y12
-	VCMPPD       $0x00, Y1, Y10, Y13
-	VBLENDVPD    Y13, Y9, Y4, Y4
-	VBLENDVPD    Y13, Y7, Y10, Y10
+	VCMPPD       $0x00, Y1, Y10, Y11
+	VBLENDVPD    Y11, Y9, Y4, Y4
+	VBLENDVPD    Y11, Y7, Y10, Y10
 	VMINPD       Y7, Y10, Y7
-	VCMPPD       $0x00, Y2, Y11, Y10
-	VBLENDVPD    Y10, Y9, Y5, Y5
-	VBLENDVPD    Y10, Y8, Y11, Y10
+	VMOVUPS      32(SI)(CX*1), Y10
+	VCMPPD       $0x00, Y2, Y10, Y11
+	VBLENDVPD    Y11, Y9, Y5, Y5
+	VBLENDVPD    Y11, Y8, Y10, Y10
 	VMINPD       Y8, Y10, Y8
-	VCMPPD       $0x00, Y0, Y12, Y10
-	VBLENDVPD    Y10, Y9, Y3, Y3
-	VBLENDVPD    Y10, Y6, Y12, Y9
+	VMOVUPS      64(SI)(CX*1), Y10
+	VCMPPD       $0x00, Y0, Y10, Y11
+	VBLENDVPD    Y11, Y9, Y3, Y3
+	VBLENDVPD    Y11, Y6, Y10, Y9
 	VMINPD       Y6, Y9, Y6
 	CMPQ         DI, R8
-	JGT          loop25
+	JGT          loop39
 
-skip24:
+skip38:
+	JMP done36
+
+skip37:
+	CMPQ DI, R8
+	JLE  skip40
+
+loop41:
+	SUBQ         AX, SI
+	ADDQ         $-8, DI
+	VBROADCASTSD (DI), Y9
+	VMOVUPS      (SI)(CX*1), Y10
+	VCMPPD       $0x00, Y1, Y10, Y10
+	VBLENDVPD    Y10, Y9, Y4, Y4
+	VMOVUPS      32(SI)(CX*1), Y10
+	VCMPPD       $0x00, Y2, Y10, Y10
+	VBLENDVPD    Y10, Y9, Y5, Y5
+	VMOVUPS      64(SI)(CX*1), Y10
+	VCMPPD       $0x00, Y0, Y10, Y10
+	VBLENDVPD    Y10, Y9, Y3, Y3
+	CMPQ         DI, R8
+	JGT          loop41
+
+skip40:
+done36:
 	VBROADCASTSD sign+40(FP), Y9
 	VMULPD       Y9, Y1, Y1
 	VBROADCASTSD sign+40(FP), Y9
@@ -554,15 +650,15 @@ skip24:
 	VMOVUPS      Y0, (DI)(SI*1)
 	ADDQ         $+96, CX
 	CMPQ         CX, BX
-	JLE          loop21
+	JLE          loop33
 
-skip20:
+skip32:
 	MOVQ DX, BX
 	SUBQ $+32, BX
 	CMPQ CX, BX
-	JGT  skip26
+	JGT  skip42
 
-loop27:
+loop43:
 	MOVQ         src+0(FP), SI
 	MOVQ         iDs+32(FP), DI
 	VBROADCASTSD constants<>+8(SB), Y0
@@ -571,24 +667,27 @@ loop27:
 	MOVQ         DI, R9
 	ADDQ         R8, R9
 	CMPQ         DI, R9
-	JGE          skip28
+	JGE          skip44
 
-loop29:
+loop45:
 	VMOVUPS (SI)(CX*1), Y1
 	VMINPD  Y0, Y1, Y0
 	ADDQ    AX, SI
 	ADDQ    $+8, DI
 	CMPQ    DI, R9
-	JLT     loop29
+	JLT     loop45
 
-skip28:
+skip44:
 	VBROADCASTSD constants<>+8(SB), Y1
 	VBROADCASTSD constants<>+8(SB), Y2
 	MOVQ         iDs+32(FP), R8
+	MOVBQZX      wantsSecond+96(FP), R9
+	CMPQ         R9, $+0
+	JEQ          skip47
 	CMPQ         DI, R8
-	JLE          skip30
+	JLE          skip48
 
-loop31:
+loop49:
 	SUBQ         AX, SI
 	ADDQ         $-8, DI
 	VBROADCASTSD (DI), Y3
@@ -598,9 +697,27 @@ loop31:
 	VBLENDVPD    Y5, Y2, Y4, Y3
 	VMINPD       Y2, Y3, Y2
 	CMPQ         DI, R8
-	JGT          loop31
+	JGT          loop49
 
-skip30:
+skip48:
+	JMP done46
+
+skip47:
+	CMPQ DI, R8
+	JLE  skip50
+
+loop51:
+	SUBQ         AX, SI
+	ADDQ         $-8, DI
+	VBROADCASTSD (DI), Y3
+	VMOVUPS      (SI)(CX*1), Y4
+	VCMPPD       $0x00, Y0, Y4, Y4
+	VBLENDVPD    Y4, Y3, Y1, Y1
+	CMPQ         DI, R8
+	JGT          loop51
+
+skip50:
+done46:
 	VBROADCASTSD sign+40(FP), Y3
 	VMULPD       Y3, Y0, Y0
 	VBROADCASTSD sign+40(FP), Y3
@@ -639,11 +756,11 @@ skip30:
 	VMOVUPS      Y0, (SI)(CX*1)
 	ADDQ         $+32, CX
 	CMPQ         CX, BX
-	JLE          loop27
+	JLE          loop43
 
-skip26:
+skip42:
 	CMPQ         CX, DX
-	JGE          skip32
+	JGE          skip52
 	SUBQ         CX, DX
 	LEAQ         constants<>+96(SB), BX
 	SUBQ         DX, BX
@@ -656,24 +773,27 @@ skip26:
 	MOVQ         BX, DI
 	ADDQ         SI, DI
 	CMPQ         BX, DI
-	JGE          skip33
+	JGE          skip53
 
-loop34:
+loop54:
 	VMASKMOVPD (DX)(CX*1), Y0, Y2
 	VMINPD     Y1, Y2, Y1
 	ADDQ       AX, DX
 	ADDQ       $+8, BX
 	CMPQ       BX, DI
-	JLT        loop34
+	JLT        loop54
 
-skip33:
+skip53:
 	VBROADCASTSD constants<>+8(SB), Y2
 	VBROADCASTSD constants<>+8(SB), Y3
 	MOVQ         iDs+32(FP), SI
+	MOVBQZX      wantsSecond+96(FP), DI
+	CMPQ         DI, $+0
+	JEQ          skip56
 	CMPQ         BX, SI
-	JLE          skip35
+	JLE          skip57
 
-loop36:
+loop58:
 	SUBQ         AX, DX
 	ADDQ         $-8, BX
 	VBROADCASTSD (BX), Y4
@@ -683,9 +803,27 @@ loop36:
 	VBLENDVPD    Y6, Y3, Y5, Y4
 	VMINPD       Y3, Y4, Y3
 	CMPQ         BX, SI
-	JGT          loop36
+	JGT          loop58
 
-skip35:
+skip57:
+	JMP done55
+
+skip56:
+	CMPQ BX, SI
+	JLE  skip59
+
+loop60:
+	SUBQ         AX, DX
+	ADDQ         $-8, BX
+	VBROADCASTSD (BX), Y4
+	VMASKMOVPD   (DX)(CX*1), Y0, Y5
+	VCMPPD       $0x00, Y1, Y5, Y5
+	VBLENDVPD    Y5, Y4, Y2, Y2
+	CMPQ         BX, SI
+	JGT          loop60
+
+skip59:
+done55:
 	VBROADCASTSD sign+40(FP), Y4
 	VMULPD       Y4, Y1, Y1
 	VCMPPD       $0x00, Y1, Y1, Y4
@@ -731,16 +869,16 @@ skip35:
 	MOVQ         cutoffs+72(FP), AX
 	VMOVUPS      Y0, (AX)(CX*1)
 
-skip32:
+skip52:
 done1:
 	VZEROUPPER
 	RET
 
-// func improveAVX2F32(src *byte, srcStride int, m int, n int, iDs *byte, sign float32, stretch float32, slack float32, runnersUp *byte, cutoffs *byte, scores *byte, places *byte, negative bool)
-TEXT ·improveAVX2F32(SB), NOSPLIT, $0-89
+// func improveAVX2F32(src *byte, srcStride int, m int, n int, iDs *byte, sign float32, stretch float32, slack float32, runnersUp *byte, cutoffs *byte, scores *byte, places *byte, wantsSecond bool, negative bool)
+TEXT ·improveAVX2F32(SB), NOSPLIT, $0-90
 	MOVQ    srcStride+8(FP), AX
 	SHLQ    $0x02, AX
-	MOVBQZX negative+88(FP), CX
+	MOVBQZX negative+89(FP), CX
 	CMPQ    CX, $+0
 	JEQ     skip2
 	MOVQ    $+0, CX
@@ -784,32 +922,59 @@ skip5:
 	VMOVAPS      Y6, Y7
 	VMOVAPS      Y6, Y8
 	MOVQ         iDs+32(FP), R8
+	MOVBQZX      wantsSecond+88(FP), R9
+	CMPQ         R9, $+0
+	JEQ          skip8
 	CMPQ         DI, R8
-	JLE          skip7
+	JLE          skip9
 
-loop8:
+loop10:
 	SUBQ         AX, SI
 	ADDQ         $-8, DI
 	VBROADCASTSS (DI), Y9
 	VMOVUPS      (SI)(CX*1), Y10
-	VMOVUPS      32(SI)(CX*1), Y11
-	VMOVUPS      64(SI)(CX*1), Y12
-	VCMPPS       $0x00, Y1, Y10, Y13
-	VBLENDVPS    Y13, Y9, Y4, Y4
-	VBLENDVPS    Y13, Y7, Y10, Y10
+	VCMPPS       $0x00, Y1, Y10, Y11
+	VBLENDVPS    Y11, Y9, Y4, Y4
+	VBLENDVPS    Y11, Y7, Y10, Y10
 	VMAXPS       Y7, Y10, Y7
-	VCMPPS       $0x00, Y2, Y11, Y10
-	VBLENDVPS    Y10, Y9, Y5, Y5
-	VBLENDVPS    Y10, Y8, Y11, Y10
+	VMOVUPS      32(SI)(CX*1), Y10
+	VCMPPS       $0x00, Y2, Y10, Y11
+	VBLENDVPS    Y11, Y9, Y5, Y5
+	VBLENDVPS    Y11, Y8, Y10, Y10
 	VMAXPS       Y8, Y10, Y8
-	VCMPPS       $0x00, Y0, Y12, Y10
-	VBLENDVPS    Y10, Y9, Y3, Y3
-	VBLENDVPS    Y10, Y6, Y12, Y9
+	VMOVUPS      64(SI)(CX*1), Y10
+	VCMPPS       $0x00, Y0, Y10, Y11
+	VBLENDVPS    Y11, Y9, Y3, Y3
+	VBLENDVPS    Y11, Y6, Y10, Y9
 	VMAXPS       Y6, Y9, Y6
 	CMPQ         DI, R8
-	JGT          loop8
+	JGT          loop10
 
-skip7:
+skip9:
+	JMP done7
+
+skip8:
+	CMPQ DI, R8
+	JLE  skip11
+
+loop12:
+	SUBQ         AX, SI
+	ADDQ         $-8, DI
+	VBROADCASTSS (DI), Y9
+	VMOVUPS      (SI)(CX*1), Y10
+	VCMPPS       $0x00, Y1, Y10, Y10
+	VBLENDVPS    Y10, Y9, Y4, Y4
+	VMOVUPS      32(SI)(CX*1), Y10
+	VCMPPS       $0x00, Y2, Y10, Y10
+	VBLENDVPS    Y10, Y9, Y5, Y5
+	VMOVUPS      64(SI)(CX*1), Y10
+	VCMPPS       $0x00, Y0, Y10, Y10
+	VBLENDVPS    Y10, Y9, Y3, Y3
+	CMPQ         DI, R8
+	JGT          loop12
+
+skip11:
+done7:
 	VBROADCASTSS sign+40(FP), Y9
 	VMULPS       Y9, Y1, Y1
 	VBROADCASTSS sign+40(FP), Y9
@@ -930,9 +1095,9 @@ skip3:
 	MOVQ DX, BX
 	SUBQ $+32, BX
 	CMPQ CX, BX
-	JGT  skip9
+	JGT  skip13
 
-loop10:
+loop14:
 	MOVQ         src+0(FP), SI
 	MOVQ         iDs+32(FP), DI
 	VBROADCASTSS constants<>+136(SB), Y0
@@ -941,24 +1106,27 @@ loop10:
 	MOVQ         DI, R9
 	ADDQ         R8, R9
 	CMPQ         DI, R9
-	JGE          skip11
+	JGE          skip15
 
-loop12:
+loop16:
 	VMOVUPS (SI)(CX*1), Y1
 	VMAXPS  Y0, Y1, Y0
 	ADDQ    AX, SI
 	ADDQ    $+8, DI
 	CMPQ    DI, R9
-	JLT     loop12
+	JLT     loop16
 
-skip11:
+skip15:
 	VBROADCASTSS constants<>+140(SB), Y1
 	VBROADCASTSS constants<>+136(SB), Y2
 	MOVQ         iDs+32(FP), R8
+	MOVBQZX      wantsSecond+88(FP), R9
+	CMPQ         R9, $+0
+	JEQ          skip18
 	CMPQ         DI, R8
-	JLE          skip13
+	JLE          skip19
 
-loop14:
+loop20:
 	SUBQ         AX, SI
 	ADDQ         $-8, DI
 	VBROADCASTSS (DI), Y3
@@ -968,9 +1136,27 @@ loop14:
 	VBLENDVPS    Y5, Y2, Y4, Y3
 	VMAXPS       Y2, Y3, Y2
 	CMPQ         DI, R8
-	JGT          loop14
+	JGT          loop20
 
-skip13:
+skip19:
+	JMP done17
+
+skip18:
+	CMPQ DI, R8
+	JLE  skip21
+
+loop22:
+	SUBQ         AX, SI
+	ADDQ         $-8, DI
+	VBROADCASTSS (DI), Y3
+	VMOVUPS      (SI)(CX*1), Y4
+	VCMPPS       $0x00, Y0, Y4, Y4
+	VBLENDVPS    Y4, Y3, Y1, Y1
+	CMPQ         DI, R8
+	JGT          loop22
+
+skip21:
+done17:
 	VBROADCASTSS sign+40(FP), Y3
 	VMULPS       Y3, Y0, Y0
 	VBROADCASTSS sign+40(FP), Y3
@@ -1009,11 +1195,11 @@ skip13:
 	VMOVUPS      Y0, (SI)(CX*1)
 	ADDQ         $+32, CX
 	CMPQ         CX, BX
-	JLE          loop10
+	JLE          loop14
 
-skip9:
+skip13:
 	CMPQ         CX, DX
-	JGE          skip15
+	JGE          skip23
 	SUBQ         CX, DX
 	LEAQ         constants<>+224(SB), BX
 	SUBQ         DX, BX
@@ -1026,24 +1212,27 @@ skip9:
 	MOVQ         BX, DI
 	ADDQ         SI, DI
 	CMPQ         BX, DI
-	JGE          skip16
+	JGE          skip24
 
-loop17:
+loop25:
 	VMASKMOVPS (DX)(CX*1), Y0, Y2
 	VMAXPS     Y1, Y2, Y1
 	ADDQ       AX, DX
 	ADDQ       $+8, BX
 	CMPQ       BX, DI
-	JLT        loop17
+	JLT        loop25
 
-skip16:
+skip24:
 	VBROADCASTSS constants<>+140(SB), Y2
 	VBROADCASTSS constants<>+136(SB), Y3
 	MOVQ         iDs+32(FP), SI
+	MOVBQZX      wantsSecond+88(FP), DI
+	CMPQ         DI, $+0
+	JEQ          skip27
 	CMPQ         BX, SI
-	JLE          skip18
+	JLE          skip28
 
-loop19:
+loop29:
 	SUBQ         AX, DX
 	ADDQ         $-8, BX
 	VBROADCASTSS (BX), Y4
@@ -1053,9 +1242,27 @@ loop19:
 	VBLENDVPS    Y6, Y3, Y5, Y4
 	VMAXPS       Y3, Y4, Y3
 	CMPQ         BX, SI
-	JGT          loop19
+	JGT          loop29
 
-skip18:
+skip28:
+	JMP done26
+
+skip27:
+	CMPQ BX, SI
+	JLE  skip30
+
+loop31:
+	SUBQ         AX, DX
+	ADDQ         $-8, BX
+	VBROADCASTSS (BX), Y4
+	VMASKMOVPS   (DX)(CX*1), Y0, Y5
+	VCMPPS       $0x00, Y1, Y5, Y5
+	VBLENDVPS    Y5, Y4, Y2, Y2
+	CMPQ         BX, SI
+	JGT          loop31
+
+skip30:
+done26:
 	VBROADCASTSS sign+40(FP), Y4
 	VMULPS       Y4, Y1, Y1
 	VCMPPS       $0x00, Y1, Y1, Y4
@@ -1101,7 +1308,7 @@ skip18:
 	MOVQ         cutoffs+64(FP), AX
 	VMOVUPS      Y0, (AX)(CX*1)
 
-skip15:
+skip23:
 	JMP done1
 
 skip2:
@@ -1111,9 +1318,9 @@ skip2:
 	MOVQ DX, BX
 	SUBQ $+96, BX
 	CMPQ CX, BX
-	JGT  skip20
+	JGT  skip32
 
-loop21:
+loop33:
 	MOVQ         src+0(FP), SI
 	MOVQ         iDs+32(FP), DI
 	VBROADCASTSS constants<>+140(SB), Y0
@@ -1124,9 +1331,9 @@ loop21:
 	MOVQ         DI, R9
 	ADDQ         R8, R9
 	CMPQ         DI, R9
-	JGE          skip22
+	JGE          skip34
 
-loop23:
+loop35:
 	VMOVUPS (SI)(CX*1), Y3
 	VMOVUPS 32(SI)(CX*1), Y4
 	VMOVUPS 64(SI)(CX*1), Y5
@@ -1136,9 +1343,9 @@ loop23:
 	ADDQ    AX, SI
 	ADDQ    $+8, DI
 	CMPQ    DI, R9
-	JLT     loop23
+	JLT     loop35
 
-skip22:
+skip34:
 	VBROADCASTSS constants<>+140(SB), Y3
 	VMOVAPS      Y3, Y4
 	VMOVAPS      Y3, Y5
@@ -1146,32 +1353,59 @@ skip22:
 	VMOVAPS      Y6, Y7
 	VMOVAPS      Y6, Y8
 	MOVQ         iDs+32(FP), R8
+	MOVBQZX      wantsSecond+88(FP), R9
+	CMPQ         R9, $+0
+	JEQ          skip37
 	CMPQ         DI, R8
-	JLE          skip24
+	JLE          skip38
 
-loop25:
+loop39:
 	SUBQ         AX, SI
 	ADDQ         $-8, DI
 	VBROADCASTSS (DI), Y9
 	VMOVUPS      (SI)(CX*1), Y10
-	VMOVUPS      32(SI)(CX*1), Y11
-	VMOVUPS      64(SI)(CX*1), Y12
-	VCMPPS       $0x00, Y1, Y10, Y13
-	VBLENDVPS    Y13, Y9, Y4, Y4
-	VBLENDVPS    Y13, Y7, Y10, Y10
+	VCMPPS       $0x00, Y1, Y10, Y11
+	VBLENDVPS    Y11, Y9, Y4, Y4
+	VBLENDVPS    Y11, Y7, Y10, Y10
 	VMINPS       Y7, Y10, Y7
-	VCMPPS       $0x00, Y2, Y11, Y10
-	VBLENDVPS    Y10, Y9, Y5, Y5
-	VBLENDVPS    Y10, Y8, Y11, Y10
+	VMOVUPS      32(SI)(CX*1), Y10
+	VCMPPS       $0x00, Y2, Y10, Y11
+	VBLENDVPS    Y11, Y9, Y5, Y5
+	VBLENDVPS    Y11, Y8, Y10, Y10
 	VMINPS       Y8, Y10, Y8
-	VCMPPS       $0x00, Y0, Y12, Y10
-	VBLENDVPS    Y10, Y9, Y3, Y3
-	VBLENDVPS    Y10, Y6, Y12, Y9
+	VMOVUPS      64(SI)(CX*1), Y10
+	VCMPPS       $0x00, Y0, Y10, Y11
+	VBLENDVPS    Y11, Y9, Y3, Y3
+	VBLENDVPS    Y11, Y6, Y10, Y9
 	VMINPS       Y6, Y9, Y6
 	CMPQ         DI, R8
-	JGT          loop25
+	JGT          loop39
 
-skip24:
+skip38:
+	JMP done36
+
+skip37:
+	CMPQ DI, R8
+	JLE  skip40
+
+loop41:
+	SUBQ         AX, SI
+	ADDQ         $-8, DI
+	VBROADCASTSS (DI), Y9
+	VMOVUPS      (SI)(CX*1), Y10
+	VCMPPS       $0x00, Y1, Y10, Y10
+	VBLENDVPS    Y10, Y9, Y4, Y4
+	VMOVUPS      32(SI)(CX*1), Y10
+	VCMPPS       $0x00, Y2, Y10, Y10
+	VBLENDVPS    Y10, Y9, Y5, Y5
+	VMOVUPS      64(SI)(CX*1), Y10
+	VCMPPS       $0x00, Y0, Y10, Y10
+	VBLENDVPS    Y10, Y9, Y3, Y3
+	CMPQ         DI, R8
+	JGT          loop41
+
+skip40:
+done36:
 	VBROADCASTSS sign+40(FP), Y9
 	VMULPS       Y9, Y1, Y1
 	VBROADCASTSS sign+40(FP), Y9
@@ -1286,15 +1520,15 @@ skip24:
 	VMOVUPS      Y0, (DI)(SI*1)
 	ADDQ         $+96, CX
 	CMPQ         CX, BX
-	JLE          loop21
+	JLE          loop33
 
-skip20:
+skip32:
 	MOVQ DX, BX
 	SUBQ $+32, BX
 	CMPQ CX, BX
-	JGT  skip26
+	JGT  skip42
 
-loop27:
+loop43:
 	MOVQ         src+0(FP), SI
 	MOVQ         iDs+32(FP), DI
 	VBROADCASTSS constants<>+140(SB), Y0
@@ -1303,24 +1537,27 @@ loop27:
 	MOVQ         DI, R9
 	ADDQ         R8, R9
 	CMPQ         DI, R9
-	JGE          skip28
+	JGE          skip44
 
-loop29:
+loop45:
 	VMOVUPS (SI)(CX*1), Y1
 	VMINPS  Y0, Y1, Y0
 	ADDQ    AX, SI
 	ADDQ    $+8, DI
 	CMPQ    DI, R9
-	JLT     loop29
+	JLT     loop45
 
-skip28:
+skip44:
 	VBROADCASTSS constants<>+140(SB), Y1
 	VBROADCASTSS constants<>+140(SB), Y2
 	MOVQ         iDs+32(FP), R8
+	MOVBQZX      wantsSecond+88(FP), R9
+	CMPQ         R9, $+0
+	JEQ          skip47
 	CMPQ         DI, R8
-	JLE          skip30
+	JLE          skip48
 
-loop31:
+loop49:
 	SUBQ         AX, SI
 	ADDQ         $-8, DI
 	VBROADCASTSS (DI), Y3
@@ -1330,9 +1567,27 @@ loop31:
 	VBLENDVPS    Y5, Y2, Y4, Y3
 	VMINPS       Y2, Y3, Y2
 	CMPQ         DI, R8
-	JGT          loop31
+	JGT          loop49
 
-skip30:
+skip48:
+	JMP done46
+
+skip47:
+	CMPQ DI, R8
+	JLE  skip50
+
+loop51:
+	SUBQ         AX, SI
+	ADDQ         $-8, DI
+	VBROADCASTSS (DI), Y3
+	VMOVUPS      (SI)(CX*1), Y4
+	VCMPPS       $0x00, Y0, Y4, Y4
+	VBLENDVPS    Y4, Y3, Y1, Y1
+	CMPQ         DI, R8
+	JGT          loop51
+
+skip50:
+done46:
 	VBROADCASTSS sign+40(FP), Y3
 	VMULPS       Y3, Y0, Y0
 	VBROADCASTSS sign+40(FP), Y3
@@ -1371,11 +1626,11 @@ skip30:
 	VMOVUPS      Y0, (SI)(CX*1)
 	ADDQ         $+32, CX
 	CMPQ         CX, BX
-	JLE          loop27
+	JLE          loop43
 
-skip26:
+skip42:
 	CMPQ         CX, DX
-	JGE          skip32
+	JGE          skip52
 	SUBQ         CX, DX
 	LEAQ         constants<>+224(SB), BX
 	SUBQ         DX, BX
@@ -1388,24 +1643,27 @@ skip26:
 	MOVQ         BX, DI
 	ADDQ         SI, DI
 	CMPQ         BX, DI
-	JGE          skip33
+	JGE          skip53
 
-loop34:
+loop54:
 	VMASKMOVPS (DX)(CX*1), Y0, Y2
 	VMINPS     Y1, Y2, Y1
 	ADDQ       AX, DX
 	ADDQ       $+8, BX
 	CMPQ       BX, DI
-	JLT        loop34
+	JLT        loop54
 
-skip33:
+skip53:
 	VBROADCASTSS constants<>+140(SB), Y2
 	VBROADCASTSS constants<>+140(SB), Y3
 	MOVQ         iDs+32(FP), SI
+	MOVBQZX      wantsSecond+88(FP), DI
+	CMPQ         DI, $+0
+	JEQ          skip56
 	CMPQ         BX, SI
-	JLE          skip35
+	JLE          skip57
 
-loop36:
+loop58:
 	SUBQ         AX, DX
 	ADDQ         $-8, BX
 	VBROADCASTSS (BX), Y4
@@ -1415,9 +1673,27 @@ loop36:
 	VBLENDVPS    Y6, Y3, Y5, Y4
 	VMINPS       Y3, Y4, Y3
 	CMPQ         BX, SI
-	JGT          loop36
+	JGT          loop58
 
-skip35:
+skip57:
+	JMP done55
+
+skip56:
+	CMPQ BX, SI
+	JLE  skip59
+
+loop60:
+	SUBQ         AX, DX
+	ADDQ         $-8, BX
+	VBROADCASTSS (BX), Y4
+	VMASKMOVPS   (DX)(CX*1), Y0, Y5
+	VCMPPS       $0x00, Y1, Y5, Y5
+	VBLENDVPS    Y5, Y4, Y2, Y2
+	CMPQ         BX, SI
+	JGT          loop60
+
+skip59:
+done55:
 	VBROADCASTSS sign+40(FP), Y4
 	VMULPS       Y4, Y1, Y1
 	VCMPPS       $0x00, Y1, Y1, Y4
@@ -1463,7 +1739,7 @@ skip35:
 	MOVQ         cutoffs+64(FP), AX
 	VMOVUPS      Y0, (AX)(CX*1)
 
-skip32:
+skip52:
 done1:
 	VZEROUPPER
 	RET

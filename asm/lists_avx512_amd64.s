@@ -4,11 +4,11 @@
 
 #include "textflag.h"
 
-// func improveAVX512F64(src *byte, srcStride int, m int, n int, iDs *byte, sign float64, stretch float64, slack float64, runnersUp *byte, cutoffs *byte, scores *byte, places *byte, negative bool)
-TEXT ·improveAVX512F64(SB), NOSPLIT, $0-97
+// func improveAVX512F64(src *byte, srcStride int, m int, n int, iDs *byte, sign float64, stretch float64, slack float64, runnersUp *byte, cutoffs *byte, scores *byte, places *byte, wantsSecond bool, negative bool)
+TEXT ·improveAVX512F64(SB), NOSPLIT, $0-98
 	MOVQ    srcStride+8(FP), AX
 	SHLQ    $0x03, AX
-	MOVBQZX negative+96(FP), CX
+	MOVBQZX negative+97(FP), CX
 	CMPQ    CX, $+0
 	JEQ     skip2
 	MOVQ    $+0, CX
@@ -57,37 +57,67 @@ skip5:
 	VMOVAPS      Z8, Z10
 	VMOVAPS      Z8, Z11
 	MOVQ         iDs+32(FP), R8
+	MOVBQZX      wantsSecond+96(FP), R9
+	CMPQ         R9, $+0
+	JEQ          skip8
 	CMPQ         DI, R8
-	JLE          skip7
+	JLE          skip9
 
-loop8:
+loop10:
 	SUBQ         AX, SI
 	ADDQ         $-8, DI
 	VBROADCASTSD (DI), Z12
 	VMOVUPS      (SI)(CX*1), Z13
-	VMOVUPS      64(SI)(CX*1), Z14
-	VMOVUPS      128(SI)(CX*1), Z15
-	VMOVUPS      192(SI)(CX*1), Z16
 	VCMPPD       $0x00, Z1, Z13, K1
 	VBLENDMPD    Z12, Z5, K1, Z5
 	VBLENDMPD    Z9, Z13, K1, Z13
 	VMAXPD       Z9, Z13, Z9
-	VCMPPD       $0x00, Z2, Z14, K1
+	VMOVUPS      64(SI)(CX*1), Z13
+	VCMPPD       $0x00, Z2, Z13, K1
 	VBLENDMPD    Z12, Z6, K1, Z6
-	VBLENDMPD    Z10, Z14, K1, Z13
+	VBLENDMPD    Z10, Z13, K1, Z13
 	VMAXPD       Z10, Z13, Z10
-	VCMPPD       $0x00, Z3, Z15, K1
+	VMOVUPS      128(SI)(CX*1), Z13
+	VCMPPD       $0x00, Z3, Z13, K1
 	VBLENDMPD    Z12, Z7, K1, Z7
-	VBLENDMPD    Z11, Z15, K1, Z13
+	VBLENDMPD    Z11, Z13, K1, Z13
 	VMAXPD       Z11, Z13, Z11
-	VCMPPD       $0x00, Z0, Z16, K1
+	VMOVUPS      192(SI)(CX*1), Z13
+	VCMPPD       $0x00, Z0, Z13, K1
 	VBLENDMPD    Z12, Z4, K1, Z4
-	VBLENDMPD    Z8, Z16, K1, Z12
+	VBLENDMPD    Z8, Z13, K1, Z12
 	VMAXPD       Z8, Z12, Z8
 	CMPQ         DI, R8
-	JGT          loop8
+	JGT          loop10
 
-skip7:
+skip9:
+	JMP done7
+
+skip8:
+	CMPQ DI, R8
+	JLE  skip11
+
+loop12:
+	SUBQ         AX, SI
+	ADDQ         $-8, DI
+	VBROADCASTSD (DI), Z12
+	VMOVUPS      (SI)(CX*1), Z13
+	VCMPPD       $0x00, Z1, Z13, K1
+	VBLENDMPD    Z12, Z5, K1, Z5
+	VMOVUPS      64(SI)(CX*1), Z13
+	VCMPPD       $0x00, Z2, Z13, K1
+	VBLENDMPD    Z12, Z6, K1, Z6
+	VMOVUPS      128(SI)(CX*1), Z13
+	VCMPPD       $0x00, Z3, Z13, K1
+	VBLENDMPD    Z12, Z7, K1, Z7
+	VMOVUPS      192(SI)(CX*1), Z13
+	VCMPPD       $0x00, Z0, Z13, K1
+	VBLENDMPD    Z12, Z4, K1, Z4
+	CMPQ         DI, R8
+	JGT          loop12
+
+skip11:
+done7:
 	VBROADCASTSD sign+40(FP), Z12
 	VMULPD       Z12, Z1, Z1
 	VBROADCASTSD sign+40(FP), Z12
@@ -246,9 +276,9 @@ skip3:
 	MOVQ DX, BX
 	SUBQ $+64, BX
 	CMPQ CX, BX
-	JGT  skip9
+	JGT  skip13
 
-loop10:
+loop14:
 	MOVQ         src+0(FP), SI
 	MOVQ         iDs+32(FP), DI
 	VBROADCASTSD constants<>+0(SB), Z0
@@ -257,24 +287,27 @@ loop10:
 	MOVQ         DI, R9
 	ADDQ         R8, R9
 	CMPQ         DI, R9
-	JGE          skip11
+	JGE          skip15
 
-loop12:
+loop16:
 	VMOVUPS (SI)(CX*1), Z1
 	VMAXPD  Z0, Z1, Z0
 	ADDQ    AX, SI
 	ADDQ    $+8, DI
 	CMPQ    DI, R9
-	JLT     loop12
+	JLT     loop16
 
-skip11:
+skip15:
 	VBROADCASTSD constants<>+8(SB), Z1
 	VBROADCASTSD constants<>+0(SB), Z2
 	MOVQ         iDs+32(FP), R8
+	MOVBQZX      wantsSecond+96(FP), R9
+	CMPQ         R9, $+0
+	JEQ          skip18
 	CMPQ         DI, R8
-	JLE          skip13
+	JLE          skip19
 
-loop14:
+loop20:
 	SUBQ         AX, SI
 	ADDQ         $-8, DI
 	VBROADCASTSD (DI), Z3
@@ -284,9 +317,27 @@ loop14:
 	VBLENDMPD    Z2, Z4, K1, Z3
 	VMAXPD       Z2, Z3, Z2
 	CMPQ         DI, R8
-	JGT          loop14
+	JGT          loop20
 
-skip13:
+skip19:
+	JMP done17
+
+skip18:
+	CMPQ DI, R8
+	JLE  skip21
+
+loop22:
+	SUBQ         AX, SI
+	ADDQ         $-8, DI
+	VBROADCASTSD (DI), Z3
+	VMOVUPS      (SI)(CX*1), Z4
+	VCMPPD       $0x00, Z0, Z4, K1
+	VBLENDMPD    Z3, Z1, K1, Z1
+	CMPQ         DI, R8
+	JGT          loop22
+
+skip21:
+done17:
 	VBROADCASTSD sign+40(FP), Z3
 	VMULPD       Z3, Z0, Z0
 	VBROADCASTSD sign+40(FP), Z3
@@ -325,11 +376,11 @@ skip13:
 	VMOVUPS      Z0, (SI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, BX
-	JLE          loop10
+	JLE          loop14
 
-skip9:
+skip13:
 	CMPQ         CX, DX
-	JGE          skip15
+	JGE          skip23
 	SUBQ         CX, DX
 	SHRQ         $0x03, DX
 	MOVQ         $-1, BX
@@ -343,24 +394,27 @@ skip9:
 	MOVQ         BX, DI
 	ADDQ         SI, DI
 	CMPQ         BX, DI
-	JGE          skip16
+	JGE          skip24
 
-loop17:
+loop25:
 	VMOVUPD.Z (DX)(CX*1), K1, Z1
 	VMAXPD    Z0, Z1, Z0
 	ADDQ      AX, DX
 	ADDQ      $+8, BX
 	CMPQ      BX, DI
-	JLT       loop17
+	JLT       loop25
 
-skip16:
+skip24:
 	VBROADCASTSD constants<>+8(SB), Z1
 	VBROADCASTSD constants<>+0(SB), Z2
 	MOVQ         iDs+32(FP), SI
+	MOVBQZX      wantsSecond+96(FP), DI
+	CMPQ         DI, $+0
+	JEQ          skip27
 	CMPQ         BX, SI
-	JLE          skip18
+	JLE          skip28
 
-loop19:
+loop29:
 	SUBQ         AX, DX
 	ADDQ         $-8, BX
 	VBROADCASTSD (BX), Z3
@@ -370,9 +424,27 @@ loop19:
 	VBLENDMPD    Z2, Z4, K2, Z3
 	VMAXPD       Z2, Z3, Z2
 	CMPQ         BX, SI
-	JGT          loop19
+	JGT          loop29
 
-skip18:
+skip28:
+	JMP done26
+
+skip27:
+	CMPQ BX, SI
+	JLE  skip30
+
+loop31:
+	SUBQ         AX, DX
+	ADDQ         $-8, BX
+	VBROADCASTSD (BX), Z3
+	VMOVUPD.Z    (DX)(CX*1), K1, Z4
+	VCMPPD       $0x00, Z0, Z4, K2
+	VBLENDMPD    Z3, Z1, K2, Z1
+	CMPQ         BX, SI
+	JGT          loop31
+
+skip30:
+done26:
 	VBROADCASTSD sign+40(FP), Z3
 	VMULPD       Z3, Z0, Z0
 	VCMPPD       $0x00, Z0, Z0, K2
@@ -418,7 +490,7 @@ skip18:
 	MOVQ         cutoffs+72(FP), AX
 	VMOVUPS      Z0, (AX)(CX*1)
 
-skip15:
+skip23:
 	JMP done1
 
 skip2:
@@ -428,9 +500,9 @@ skip2:
 	MOVQ DX, BX
 	SUBQ $+256, BX
 	CMPQ CX, BX
-	JGT  skip20
+	JGT  skip32
 
-loop21:
+loop33:
 	MOVQ         src+0(FP), SI
 	MOVQ         iDs+32(FP), DI
 	VBROADCASTSD constants<>+8(SB), Z0
@@ -442,9 +514,9 @@ loop21:
 	MOVQ         DI, R9
 	ADDQ         R8, R9
 	CMPQ         DI, R9
-	JGE          skip22
+	JGE          skip34
 
-loop23:
+loop35:
 	VMOVUPS (SI)(CX*1), Z4
 	VMOVUPS 64(SI)(CX*1), Z5
 	VMOVUPS 128(SI)(CX*1), Z6
@@ -456,9 +528,9 @@ loop23:
 	ADDQ    AX, SI
 	ADDQ    $+8, DI
 	CMPQ    DI, R9
-	JLT     loop23
+	JLT     loop35
 
-skip22:
+skip34:
 	VBROADCASTSD constants<>+8(SB), Z4
 	VMOVAPS      Z4, Z5
 	VMOVAPS      Z4, Z6
@@ -468,37 +540,67 @@ skip22:
 	VMOVAPS      Z8, Z10
 	VMOVAPS      Z8, Z11
 	MOVQ         iDs+32(FP), R8
+	MOVBQZX      wantsSecond+96(FP), R9
+	CMPQ         R9, $+0
+	JEQ          skip37
 	CMPQ         DI, R8
-	JLE          skip24
+	JLE          skip38
 
-loop25:
+loop39:
 	SUBQ         AX, SI
 	ADDQ         $-8, DI
 	VBROADCASTSD (DI), Z12
 	VMOVUPS      (SI)(CX*1), Z13
-	VMOVUPS      64(SI)(CX*1), Z14
-	VMOVUPS      128(SI)(CX*1), Z15
-	VMOVUPS      192(SI)(CX*1), Z16
 	VCMPPD       $0x00, Z1, Z13, K1
 	VBLENDMPD    Z12, Z5, K1, Z5
 	VBLENDMPD    Z9, Z13, K1, Z13
 	VMINPD       Z9, Z13, Z9
-	VCMPPD       $0x00, Z2, Z14, K1
+	VMOVUPS      64(SI)(CX*1), Z13
+	VCMPPD       $0x00, Z2, Z13, K1
 	VBLENDMPD    Z12, Z6, K1, Z6
-	VBLENDMPD    Z10, Z14, K1, Z13
+	VBLENDMPD    Z10, Z13, K1, Z13
 	VMINPD       Z10, Z13, Z10
-	VCMPPD       $0x00, Z3, Z15, K1
+	VMOVUPS      128(SI)(CX*1), Z13
+	VCMPPD       $0x00, Z3, Z13, K1
 	VBLENDMPD    Z12, Z7, K1, Z7
-	VBLENDMPD    Z11, Z15, K1, Z13
+	VBLENDMPD    Z11, Z13, K1, Z13
 	VMINPD       Z11, Z13, Z11
-	VCMPPD       $0x00, Z0, Z16, K1
+	VMOVUPS      192(SI)(CX*1), Z13
+	VCMPPD       $0x00, Z0, Z13, K1
 	VBLENDMPD    Z12, Z4, K1, Z4
-	VBLENDMPD    Z8, Z16, K1, Z12
+	VBLENDMPD    Z8, Z13, K1, Z12
 	VMINPD       Z8, Z12, Z8
 	CMPQ         DI, R8
-	JGT          loop25
+	JGT          loop39
 
-skip24:
+skip38:
+	JMP done36
+
+skip37:
+	CMPQ DI, R8
+	JLE  skip40
+
+loop41:
+	SUBQ         AX, SI
+	ADDQ         $-8, DI
+	VBROADCASTSD (DI), Z12
+	VMOVUPS      (SI)(CX*1), Z13
+	VCMPPD       $0x00, Z1, Z13, K1
+	VBLENDMPD    Z12, Z5, K1, Z5
+	VMOVUPS      64(SI)(CX*1), Z13
+	VCMPPD       $0x00, Z2, Z13, K1
+	VBLENDMPD    Z12, Z6, K1, Z6
+	VMOVUPS      128(SI)(CX*1), Z13
+	VCMPPD       $0x00, Z3, Z13, K1
+	VBLENDMPD    Z12, Z7, K1, Z7
+	VMOVUPS      192(SI)(CX*1), Z13
+	VCMPPD       $0x00, Z0, Z13, K1
+	VBLENDMPD    Z12, Z4, K1, Z4
+	CMPQ         DI, R8
+	JGT          loop41
+
+skip40:
+done36:
 	VBROADCASTSD sign+40(FP), Z12
 	VMULPD       Z12, Z1, Z1
 	VBROADCASTSD sign+40(FP), Z12
@@ -651,15 +753,15 @@ skip24:
 	VMOVUPS      Z0, (DI)(SI*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, BX
-	JLE          loop21
+	JLE          loop33
 
-skip20:
+skip32:
 	MOVQ DX, BX
 	SUBQ $+64, BX
 	CMPQ CX, BX
-	JGT  skip26
+	JGT  skip42
 
-loop27:
+loop43:
 	MOVQ         src+0(FP), SI
 	MOVQ         iDs+32(FP), DI
 	VBROADCASTSD constants<>+8(SB), Z0
@@ -668,24 +770,27 @@ loop27:
 	MOVQ         DI, R9
 	ADDQ         R8, R9
 	CMPQ         DI, R9
-	JGE          skip28
+	JGE          skip44
 
-loop29:
+loop45:
 	VMOVUPS (SI)(CX*1), Z1
 	VMINPD  Z0, Z1, Z0
 	ADDQ    AX, SI
 	ADDQ    $+8, DI
 	CMPQ    DI, R9
-	JLT     loop29
+	JLT     loop45
 
-skip28:
+skip44:
 	VBROADCASTSD constants<>+8(SB), Z1
 	VBROADCASTSD constants<>+8(SB), Z2
 	MOVQ         iDs+32(FP), R8
+	MOVBQZX      wantsSecond+96(FP), R9
+	CMPQ         R9, $+0
+	JEQ          skip47
 	CMPQ         DI, R8
-	JLE          skip30
+	JLE          skip48
 
-loop31:
+loop49:
 	SUBQ         AX, SI
 	ADDQ         $-8, DI
 	VBROADCASTSD (DI), Z3
@@ -695,9 +800,27 @@ loop31:
 	VBLENDMPD    Z2, Z4, K1, Z3
 	VMINPD       Z2, Z3, Z2
 	CMPQ         DI, R8
-	JGT          loop31
+	JGT          loop49
 
-skip30:
+skip48:
+	JMP done46
+
+skip47:
+	CMPQ DI, R8
+	JLE  skip50
+
+loop51:
+	SUBQ         AX, SI
+	ADDQ         $-8, DI
+	VBROADCASTSD (DI), Z3
+	VMOVUPS      (SI)(CX*1), Z4
+	VCMPPD       $0x00, Z0, Z4, K1
+	VBLENDMPD    Z3, Z1, K1, Z1
+	CMPQ         DI, R8
+	JGT          loop51
+
+skip50:
+done46:
 	VBROADCASTSD sign+40(FP), Z3
 	VMULPD       Z3, Z0, Z0
 	VBROADCASTSD sign+40(FP), Z3
@@ -736,11 +859,11 @@ skip30:
 	VMOVUPS      Z0, (SI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, BX
-	JLE          loop27
+	JLE          loop43
 
-skip26:
+skip42:
 	CMPQ         CX, DX
-	JGE          skip32
+	JGE          skip52
 	SUBQ         CX, DX
 	SHRQ         $0x03, DX
 	MOVQ         $-1, BX
@@ -754,24 +877,27 @@ skip26:
 	MOVQ         BX, DI
 	ADDQ         SI, DI
 	CMPQ         BX, DI
-	JGE          skip33
+	JGE          skip53
 
-loop34:
+loop54:
 	VMOVUPD.Z (DX)(CX*1), K1, Z1
 	VMINPD    Z0, Z1, Z0
 	ADDQ      AX, DX
 	ADDQ      $+8, BX
 	CMPQ      BX, DI
-	JLT       loop34
+	JLT       loop54
 
-skip33:
+skip53:
 	VBROADCASTSD constants<>+8(SB), Z1
 	VBROADCASTSD constants<>+8(SB), Z2
 	MOVQ         iDs+32(FP), SI
+	MOVBQZX      wantsSecond+96(FP), DI
+	CMPQ         DI, $+0
+	JEQ          skip56
 	CMPQ         BX, SI
-	JLE          skip35
+	JLE          skip57
 
-loop36:
+loop58:
 	SUBQ         AX, DX
 	ADDQ         $-8, BX
 	VBROADCASTSD (BX), Z3
@@ -781,9 +907,27 @@ loop36:
 	VBLENDMPD    Z2, Z4, K2, Z3
 	VMINPD       Z2, Z3, Z2
 	CMPQ         BX, SI
-	JGT          loop36
+	JGT          loop58
 
-skip35:
+skip57:
+	JMP done55
+
+skip56:
+	CMPQ BX, SI
+	JLE  skip59
+
+loop60:
+	SUBQ         AX, DX
+	ADDQ         $-8, BX
+	VBROADCASTSD (BX), Z3
+	VMOVUPD.Z    (DX)(CX*1), K1, Z4
+	VCMPPD       $0x00, Z0, Z4, K2
+	VBLENDMPD    Z3, Z1, K2, Z1
+	CMPQ         BX, SI
+	JGT          loop60
+
+skip59:
+done55:
 	VBROADCASTSD sign+40(FP), Z3
 	VMULPD       Z3, Z0, Z0
 	VCMPPD       $0x00, Z0, Z0, K2
@@ -829,16 +973,16 @@ skip35:
 	MOVQ         cutoffs+72(FP), AX
 	VMOVUPS      Z0, (AX)(CX*1)
 
-skip32:
+skip52:
 done1:
 	VZEROUPPER
 	RET
 
-// func improveAVX512F32(src *byte, srcStride int, m int, n int, iDs *byte, sign float32, stretch float32, slack float32, runnersUp *byte, cutoffs *byte, scores *byte, places *byte, negative bool)
-TEXT ·improveAVX512F32(SB), NOSPLIT, $0-89
+// func improveAVX512F32(src *byte, srcStride int, m int, n int, iDs *byte, sign float32, stretch float32, slack float32, runnersUp *byte, cutoffs *byte, scores *byte, places *byte, wantsSecond bool, negative bool)
+TEXT ·improveAVX512F32(SB), NOSPLIT, $0-90
 	MOVQ    srcStride+8(FP), AX
 	SHLQ    $0x02, AX
-	MOVBQZX negative+88(FP), CX
+	MOVBQZX negative+89(FP), CX
 	CMPQ    CX, $+0
 	JEQ     skip2
 	MOVQ    $+0, CX
@@ -887,37 +1031,67 @@ skip5:
 	VMOVAPS      Z8, Z10
 	VMOVAPS      Z8, Z11
 	MOVQ         iDs+32(FP), R8
+	MOVBQZX      wantsSecond+88(FP), R9
+	CMPQ         R9, $+0
+	JEQ          skip8
 	CMPQ         DI, R8
-	JLE          skip7
+	JLE          skip9
 
-loop8:
+loop10:
 	SUBQ         AX, SI
 	ADDQ         $-8, DI
 	VBROADCASTSS (DI), Z12
 	VMOVUPS      (SI)(CX*1), Z13
-	VMOVUPS      64(SI)(CX*1), Z14
-	VMOVUPS      128(SI)(CX*1), Z15
-	VMOVUPS      192(SI)(CX*1), Z16
 	VCMPPS       $0x00, Z1, Z13, K1
 	VBLENDMPS    Z12, Z5, K1, Z5
 	VBLENDMPS    Z9, Z13, K1, Z13
 	VMAXPS       Z9, Z13, Z9
-	VCMPPS       $0x00, Z2, Z14, K1
+	VMOVUPS      64(SI)(CX*1), Z13
+	VCMPPS       $0x00, Z2, Z13, K1
 	VBLENDMPS    Z12, Z6, K1, Z6
-	VBLENDMPS    Z10, Z14, K1, Z13
+	VBLENDMPS    Z10, Z13, K1, Z13
 	VMAXPS       Z10, Z13, Z10
-	VCMPPS       $0x00, Z3, Z15, K1
+	VMOVUPS      128(SI)(CX*1), Z13
+	VCMPPS       $0x00, Z3, Z13, K1
 	VBLENDMPS    Z12, Z7, K1, Z7
-	VBLENDMPS    Z11, Z15, K1, Z13
+	VBLENDMPS    Z11, Z13, K1, Z13
 	VMAXPS       Z11, Z13, Z11
-	VCMPPS       $0x00, Z0, Z16, K1
+	VMOVUPS      192(SI)(CX*1), Z13
+	VCMPPS       $0x00, Z0, Z13, K1
 	VBLENDMPS    Z12, Z4, K1, Z4
-	VBLENDMPS    Z8, Z16, K1, Z12
+	VBLENDMPS    Z8, Z13, K1, Z12
 	VMAXPS       Z8, Z12, Z8
 	CMPQ         DI, R8
-	JGT          loop8
+	JGT          loop10
 
-skip7:
+skip9:
+	JMP done7
+
+skip8:
+	CMPQ DI, R8
+	JLE  skip11
+
+loop12:
+	SUBQ         AX, SI
+	ADDQ         $-8, DI
+	VBROADCASTSS (DI), Z12
+	VMOVUPS      (SI)(CX*1), Z13
+	VCMPPS       $0x00, Z1, Z13, K1
+	VBLENDMPS    Z12, Z5, K1, Z5
+	VMOVUPS      64(SI)(CX*1), Z13
+	VCMPPS       $0x00, Z2, Z13, K1
+	VBLENDMPS    Z12, Z6, K1, Z6
+	VMOVUPS      128(SI)(CX*1), Z13
+	VCMPPS       $0x00, Z3, Z13, K1
+	VBLENDMPS    Z12, Z7, K1, Z7
+	VMOVUPS      192(SI)(CX*1), Z13
+	VCMPPS       $0x00, Z0, Z13, K1
+	VBLENDMPS    Z12, Z4, K1, Z4
+	CMPQ         DI, R8
+	JGT          loop12
+
+skip11:
+done7:
 	VBROADCASTSS sign+40(FP), Z12
 	VMULPS       Z12, Z1, Z1
 	VBROADCASTSS sign+40(FP), Z12
@@ -1076,9 +1250,9 @@ skip3:
 	MOVQ DX, BX
 	SUBQ $+64, BX
 	CMPQ CX, BX
-	JGT  skip9
+	JGT  skip13
 
-loop10:
+loop14:
 	MOVQ         src+0(FP), SI
 	MOVQ         iDs+32(FP), DI
 	VBROADCASTSS constants<>+32(SB), Z0
@@ -1087,24 +1261,27 @@ loop10:
 	MOVQ         DI, R9
 	ADDQ         R8, R9
 	CMPQ         DI, R9
-	JGE          skip11
+	JGE          skip15
 
-loop12:
+loop16:
 	VMOVUPS (SI)(CX*1), Z1
 	VMAXPS  Z0, Z1, Z0
 	ADDQ    AX, SI
 	ADDQ    $+8, DI
 	CMPQ    DI, R9
-	JLT     loop12
+	JLT     loop16
 
-skip11:
+skip15:
 	VBROADCASTSS constants<>+36(SB), Z1
 	VBROADCASTSS constants<>+32(SB), Z2
 	MOVQ         iDs+32(FP), R8
+	MOVBQZX      wantsSecond+88(FP), R9
+	CMPQ         R9, $+0
+	JEQ          skip18
 	CMPQ         DI, R8
-	JLE          skip13
+	JLE          skip19
 
-loop14:
+loop20:
 	SUBQ         AX, SI
 	ADDQ         $-8, DI
 	VBROADCASTSS (DI), Z3
@@ -1114,9 +1291,27 @@ loop14:
 	VBLENDMPS    Z2, Z4, K1, Z3
 	VMAXPS       Z2, Z3, Z2
 	CMPQ         DI, R8
-	JGT          loop14
+	JGT          loop20
 
-skip13:
+skip19:
+	JMP done17
+
+skip18:
+	CMPQ DI, R8
+	JLE  skip21
+
+loop22:
+	SUBQ         AX, SI
+	ADDQ         $-8, DI
+	VBROADCASTSS (DI), Z3
+	VMOVUPS      (SI)(CX*1), Z4
+	VCMPPS       $0x00, Z0, Z4, K1
+	VBLENDMPS    Z3, Z1, K1, Z1
+	CMPQ         DI, R8
+	JGT          loop22
+
+skip21:
+done17:
 	VBROADCASTSS sign+40(FP), Z3
 	VMULPS       Z3, Z0, Z0
 	VBROADCASTSS sign+40(FP), Z3
@@ -1155,11 +1350,11 @@ skip13:
 	VMOVUPS      Z0, (SI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, BX
-	JLE          loop10
+	JLE          loop14
 
-skip9:
+skip13:
 	CMPQ         CX, DX
-	JGE          skip15
+	JGE          skip23
 	SUBQ         CX, DX
 	SHRQ         $0x02, DX
 	MOVQ         $-1, BX
@@ -1173,24 +1368,27 @@ skip9:
 	MOVQ         BX, DI
 	ADDQ         SI, DI
 	CMPQ         BX, DI
-	JGE          skip16
+	JGE          skip24
 
-loop17:
+loop25:
 	VMOVUPS.Z (DX)(CX*1), K1, Z1
 	VMAXPS    Z0, Z1, Z0
 	ADDQ      AX, DX
 	ADDQ      $+8, BX
 	CMPQ      BX, DI
-	JLT       loop17
+	JLT       loop25
 
-skip16:
+skip24:
 	VBROADCASTSS constants<>+36(SB), Z1
 	VBROADCASTSS constants<>+32(SB), Z2
 	MOVQ         iDs+32(FP), SI
+	MOVBQZX      wantsSecond+88(FP), DI
+	CMPQ         DI, $+0
+	JEQ          skip27
 	CMPQ         BX, SI
-	JLE          skip18
+	JLE          skip28
 
-loop19:
+loop29:
 	SUBQ         AX, DX
 	ADDQ         $-8, BX
 	VBROADCASTSS (BX), Z3
@@ -1200,9 +1398,27 @@ loop19:
 	VBLENDMPS    Z2, Z4, K2, Z3
 	VMAXPS       Z2, Z3, Z2
 	CMPQ         BX, SI
-	JGT          loop19
+	JGT          loop29
 
-skip18:
+skip28:
+	JMP done26
+
+skip27:
+	CMPQ BX, SI
+	JLE  skip30
+
+loop31:
+	SUBQ         AX, DX
+	ADDQ         $-8, BX
+	VBROADCASTSS (BX), Z3
+	VMOVUPS.Z    (DX)(CX*1), K1, Z4
+	VCMPPS       $0x00, Z0, Z4, K2
+	VBLENDMPS    Z3, Z1, K2, Z1
+	CMPQ         BX, SI
+	JGT          loop31
+
+skip30:
+done26:
 	VBROADCASTSS sign+40(FP), Z3
 	VMULPS       Z3, Z0, Z0
 	VCMPPS       $0x00, Z0, Z0, K2
@@ -1248,7 +1464,7 @@ skip18:
 	MOVQ         cutoffs+64(FP), AX
 	VMOVUPS      Z0, (AX)(CX*1)
 
-skip15:
+skip23:
 	JMP done1
 
 skip2:
@@ -1258,9 +1474,9 @@ skip2:
 	MOVQ DX, BX
 	SUBQ $+256, BX
 	CMPQ CX, BX
-	JGT  skip20
+	JGT  skip32
 
-loop21:
+loop33:
 	MOVQ         src+0(FP), SI
 	MOVQ         iDs+32(FP), DI
 	VBROADCASTSS constants<>+36(SB), Z0
@@ -1272,9 +1488,9 @@ loop21:
 	MOVQ         DI, R9
 	ADDQ         R8, R9
 	CMPQ         DI, R9
-	JGE          skip22
+	JGE          skip34
 
-loop23:
+loop35:
 	VMOVUPS (SI)(CX*1), Z4
 	VMOVUPS 64(SI)(CX*1), Z5
 	VMOVUPS 128(SI)(CX*1), Z6
@@ -1286,9 +1502,9 @@ loop23:
 	ADDQ    AX, SI
 	ADDQ    $+8, DI
 	CMPQ    DI, R9
-	JLT     loop23
+	JLT     loop35
 
-skip22:
+skip34:
 	VBROADCASTSS constants<>+36(SB), Z4
 	VMOVAPS      Z4, Z5
 	VMOVAPS      Z4, Z6
@@ -1298,37 +1514,67 @@ skip22:
 	VMOVAPS      Z8, Z10
 	VMOVAPS      Z8, Z11
 	MOVQ         iDs+32(FP), R8
+	MOVBQZX      wantsSecond+88(FP), R9
+	CMPQ         R9, $+0
+	JEQ          skip37
 	CMPQ         DI, R8
-	JLE          skip24
+	JLE          skip38
 
-loop25:
+loop39:
 	SUBQ         AX, SI
 	ADDQ         $-8, DI
 	VBROADCASTSS (DI), Z12
 	VMOVUPS      (SI)(CX*1), Z13
-	VMOVUPS      64(SI)(CX*1), Z14
-	VMOVUPS      128(SI)(CX*1), Z15
-	VMOVUPS      192(SI)(CX*1), Z16
 	VCMPPS       $0x00, Z1, Z13, K1
 	VBLENDMPS    Z12, Z5, K1, Z5
 	VBLENDMPS    Z9, Z13, K1, Z13
 	VMINPS       Z9, Z13, Z9
-	VCMPPS       $0x00, Z2, Z14, K1
+	VMOVUPS      64(SI)(CX*1), Z13
+	VCMPPS       $0x00, Z2, Z13, K1
 	VBLENDMPS    Z12, Z6, K1, Z6
-	VBLENDMPS    Z10, Z14, K1, Z13
+	VBLENDMPS    Z10, Z13, K1, Z13
 	VMINPS       Z10, Z13, Z10
-	VCMPPS       $0x00, Z3, Z15, K1
+	VMOVUPS      128(SI)(CX*1), Z13
+	VCMPPS       $0x00, Z3, Z13, K1
 	VBLENDMPS    Z12, Z7, K1, Z7
-	VBLENDMPS    Z11, Z15, K1, Z13
+	VBLENDMPS    Z11, Z13, K1, Z13
 	VMINPS       Z11, Z13, Z11
-	VCMPPS       $0x00, Z0, Z16, K1
+	VMOVUPS      192(SI)(CX*1), Z13
+	VCMPPS       $0x00, Z0, Z13, K1
 	VBLENDMPS    Z12, Z4, K1, Z4
-	VBLENDMPS    Z8, Z16, K1, Z12
+	VBLENDMPS    Z8, Z13, K1, Z12
 	VMINPS       Z8, Z12, Z8
 	CMPQ         DI, R8
-	JGT          loop25
+	JGT          loop39
 
-skip24:
+skip38:
+	JMP done36
+
+skip37:
+	CMPQ DI, R8
+	JLE  skip40
+
+loop41:
+	SUBQ         AX, SI
+	ADDQ         $-8, DI
+	VBROADCASTSS (DI), Z12
+	VMOVUPS      (SI)(CX*1), Z13
+	VCMPPS       $0x00, Z1, Z13, K1
+	VBLENDMPS    Z12, Z5, K1, Z5
+	VMOVUPS      64(SI)(CX*1), Z13
+	VCMPPS       $0x00, Z2, Z13, K1
+	VBLENDMPS    Z12, Z6, K1, Z6
+	VMOVUPS      128(SI)(CX*1), Z13
+	VCMPPS       $0x00, Z3, Z13, K1
+	VBLENDMPS    Z12, Z7, K1, Z7
+	VMOVUPS      192(SI)(CX*1), Z13
+	VCMPPS       $0x00, Z0, Z13, K1
+	VBLENDMPS    Z12, Z4, K1, Z4
+	CMPQ         DI, R8
+	JGT          loop41
+
+skip40:
+done36:
 	VBROADCASTSS sign+40(FP), Z12
 	VMULPS       Z12, Z1, Z1
 	VBROADCASTSS sign+40(FP), Z12
@@ -1481,15 +1727,15 @@ skip24:
 	VMOVUPS      Z0, (DI)(SI*1)
 	ADDQ         $+256, CX
 	CMPQ         CX, BX
-	JLE          loop21
+	JLE          loop33
 
-skip20:
+skip32:
 	MOVQ DX, BX
 	SUBQ $+64, BX
 	CMPQ CX, BX
-	JGT  skip26
+	JGT  skip42
 
-loop27:
+loop43:
 	MOVQ         src+0(FP), SI
 	MOVQ         iDs+32(FP), DI
 	VBROADCASTSS constants<>+36(SB), Z0
@@ -1498,24 +1744,27 @@ loop27:
 	MOVQ         DI, R9
 	ADDQ         R8, R9
 	CMPQ         DI, R9
-	JGE          skip28
+	JGE          skip44
 
-loop29:
+loop45:
 	VMOVUPS (SI)(CX*1), Z1
 	VMINPS  Z0, Z1, Z0
 	ADDQ    AX, SI
 	ADDQ    $+8, DI
 	CMPQ    DI, R9
-	JLT     loop29
+	JLT     loop45
 
-skip28:
+skip44:
 	VBROADCASTSS constants<>+36(SB), Z1
 	VBROADCASTSS constants<>+36(SB), Z2
 	MOVQ         iDs+32(FP), R8
+	MOVBQZX      wantsSecond+88(FP), R9
+	CMPQ         R9, $+0
+	JEQ          skip47
 	CMPQ         DI, R8
-	JLE          skip30
+	JLE          skip48
 
-loop31:
+loop49:
 	SUBQ         AX, SI
 	ADDQ         $-8, DI
 	VBROADCASTSS (DI), Z3
@@ -1525,9 +1774,27 @@ loop31:
 	VBLENDMPS    Z2, Z4, K1, Z3
 	VMINPS       Z2, Z3, Z2
 	CMPQ         DI, R8
-	JGT          loop31
+	JGT          loop49
 
-skip30:
+skip48:
+	JMP done46
+
+skip47:
+	CMPQ DI, R8
+	JLE  skip50
+
+loop51:
+	SUBQ         AX, SI
+	ADDQ         $-8, DI
+	VBROADCASTSS (DI), Z3
+	VMOVUPS      (SI)(CX*1), Z4
+	VCMPPS       $0x00, Z0, Z4, K1
+	VBLENDMPS    Z3, Z1, K1, Z1
+	CMPQ         DI, R8
+	JGT          loop51
+
+skip50:
+done46:
 	VBROADCASTSS sign+40(FP), Z3
 	VMULPS       Z3, Z0, Z0
 	VBROADCASTSS sign+40(FP), Z3
@@ -1566,11 +1833,11 @@ skip30:
 	VMOVUPS      Z0, (SI)(CX*1)
 	ADDQ         $+64, CX
 	CMPQ         CX, BX
-	JLE          loop27
+	JLE          loop43
 
-skip26:
+skip42:
 	CMPQ         CX, DX
-	JGE          skip32
+	JGE          skip52
 	SUBQ         CX, DX
 	SHRQ         $0x02, DX
 	MOVQ         $-1, BX
@@ -1584,24 +1851,27 @@ skip26:
 	MOVQ         BX, DI
 	ADDQ         SI, DI
 	CMPQ         BX, DI
-	JGE          skip33
+	JGE          skip53
 
-loop34:
+loop54:
 	VMOVUPS.Z (DX)(CX*1), K1, Z1
 	VMINPS    Z0, Z1, Z0
 	ADDQ      AX, DX
 	ADDQ      $+8, BX
 	CMPQ      BX, DI
-	JLT       loop34
+	JLT       loop54
 
-skip33:
+skip53:
 	VBROADCASTSS constants<>+36(SB), Z1
 	VBROADCASTSS constants<>+36(SB), Z2
 	MOVQ         iDs+32(FP), SI
+	MOVBQZX      wantsSecond+88(FP), DI
+	CMPQ         DI, $+0
+	JEQ          skip56
 	CMPQ         BX, SI
-	JLE          skip35
+	JLE          skip57
 
-loop36:
+loop58:
 	SUBQ         AX, DX
 	ADDQ         $-8, BX
 	VBROADCASTSS (BX), Z3
@@ -1611,9 +1881,27 @@ loop36:
 	VBLENDMPS    Z2, Z4, K2, Z3
 	VMINPS       Z2, Z3, Z2
 	CMPQ         BX, SI
-	JGT          loop36
+	JGT          loop58
 
-skip35:
+skip57:
+	JMP done55
+
+skip56:
+	CMPQ BX, SI
+	JLE  skip59
+
+loop60:
+	SUBQ         AX, DX
+	ADDQ         $-8, BX
+	VBROADCASTSS (BX), Z3
+	VMOVUPS.Z    (DX)(CX*1), K1, Z4
+	VCMPPS       $0x00, Z0, Z4, K2
+	VBLENDMPS    Z3, Z1, K2, Z1
+	CMPQ         BX, SI
+	JGT          loop60
+
+skip59:
+done55:
 	VBROADCASTSS sign+40(FP), Z3
 	VMULPS       Z3, Z0, Z0
 	VCMPPS       $0x00, Z0, Z0, K2
@@ -1659,7 +1947,7 @@ skip35:
 	MOVQ         cutoffs+64(FP), AX
 	VMOVUPS      Z0, (AX)(CX*1)
 
-skip32:
+skip52:
 done1:
 	VZEROUPPER
 	RET

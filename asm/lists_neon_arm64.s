@@ -4,12 +4,12 @@
 
 #include "textflag.h"
 
-// func improveNEONF64(src *byte, srcStride int, m int, n int, iDs *byte, sign float64, stretch float64, slack float64, runnersUp *byte, cutoffs *byte, scores *byte, places *byte, negative bool)
-TEXT ·improveNEONF64(SB), NOSPLIT, $0-97
+// func improveNEONF64(src *byte, srcStride int, m int, n int, iDs *byte, sign float64, stretch float64, slack float64, runnersUp *byte, cutoffs *byte, scores *byte, places *byte, wantsSecond bool, negative bool)
+TEXT ·improveNEONF64(SB), NOSPLIT, $0-98
 	MOVD  $constants<>(SB), R26
 	MOVD  srcStride+8(FP), R0
 	LSL   $3, R0, R0
-	MOVBU negative+96(FP), R1
+	MOVBU negative+97(FP), R1
 	CMP   $0, R1
 	BEQ   skip2
 	MOVD  $0, R1
@@ -55,44 +55,85 @@ skip5:
 	VMOV  V8.B16, V10.B16
 	VMOV  V8.B16, V11.B16
 	MOVD  iDs+32(FP), R6
+	MOVBU wantsSecond+96(FP), R7
+	CMP   $0, R7
+	BEQ   skip8
 	CMP   R6, R5
-	BLE   skip7
+	BLE   skip9
 
-loop8:
+loop10:
 	SUB   R0, R4, R4
 	SUB   $8, R5, R5
 	VLD1R (R5), [V12.D2]
+	WORD  $0x3ce1688d // ldr q13, [x4,x1]
+	WORD  $0x4e61e5ae // fcmeq v14.2d, v13.2d, v1.2d
+	VMOV  V14.B16, V15.B16
+	WORD  $0x6e651d8f // bsl v15.16b, v12.16b, v5.16b
+	VMOV  V15.B16, V5.B16
+	WORD  $0x6e6d1d2e // bsl v14.16b, v9.16b, v13.16b
+	WORD  $0x4e69c5c9 // fmaxnm v9.2d, v14.2d, v9.2d
 	ADD   R1, R4, R7
-	FLDPQ 0(R7), (F13, F14)
-	FLDPQ 32(R7), (F15, F16)
-	WORD  $0x4e61e5b1 // fcmeq v17.2d, v13.2d, v1.2d
-	VMOV  V17.B16, V18.B16
-	WORD  $0x6e651d92 // bsl v18.16b, v12.16b, v5.16b
-	VMOV  V18.B16, V5.B16
-	WORD  $0x6e6d1d31 // bsl v17.16b, v9.16b, v13.16b
-	WORD  $0x4e69c629 // fmaxnm v9.2d, v17.2d, v9.2d
-	WORD  $0x4e62e5cd // fcmeq v13.2d, v14.2d, v2.2d
-	VMOV  V13.B16, V17.B16
-	WORD  $0x6e661d91 // bsl v17.16b, v12.16b, v6.16b
-	VMOV  V17.B16, V6.B16
-	WORD  $0x6e6e1d4d // bsl v13.16b, v10.16b, v14.16b
-	WORD  $0x4e6ac5aa // fmaxnm v10.2d, v13.2d, v10.2d
-	WORD  $0x4e63e5ed // fcmeq v13.2d, v15.2d, v3.2d
-	VMOV  V13.B16, V14.B16
-	WORD  $0x6e671d8e // bsl v14.16b, v12.16b, v7.16b
-	VMOV  V14.B16, V7.B16
-	WORD  $0x6e6f1d6d // bsl v13.16b, v11.16b, v15.16b
-	WORD  $0x4e6bc5ab // fmaxnm v11.2d, v13.2d, v11.2d
-	WORD  $0x4e60e60d // fcmeq v13.2d, v16.2d, v0.2d
-	VMOV  V13.B16, V14.B16
-	WORD  $0x6e641d8e // bsl v14.16b, v12.16b, v4.16b
-	VMOV  V14.B16, V4.B16
-	WORD  $0x6e701d0d // bsl v13.16b, v8.16b, v16.16b
-	WORD  $0x4e68c5a8 // fmaxnm v8.2d, v13.2d, v8.2d
+	FMOVQ 16(R7), F13
+	WORD  $0x4e62e5ae // fcmeq v14.2d, v13.2d, v2.2d
+	VMOV  V14.B16, V15.B16
+	WORD  $0x6e661d8f // bsl v15.16b, v12.16b, v6.16b
+	VMOV  V15.B16, V6.B16
+	WORD  $0x6e6d1d4e // bsl v14.16b, v10.16b, v13.16b
+	WORD  $0x4e6ac5ca // fmaxnm v10.2d, v14.2d, v10.2d
+	ADD   R1, R4, R7
+	FMOVQ 32(R7), F13
+	WORD  $0x4e63e5ae // fcmeq v14.2d, v13.2d, v3.2d
+	VMOV  V14.B16, V15.B16
+	WORD  $0x6e671d8f // bsl v15.16b, v12.16b, v7.16b
+	VMOV  V15.B16, V7.B16
+	WORD  $0x6e6d1d6e // bsl v14.16b, v11.16b, v13.16b
+	WORD  $0x4e6bc5cb // fmaxnm v11.2d, v14.2d, v11.2d
+	ADD   R1, R4, R7
+	FMOVQ 48(R7), F13
+	WORD  $0x4e60e5ae // fcmeq v14.2d, v13.2d, v0.2d
+	VMOV  V14.B16, V15.B16
+	WORD  $0x6e641d8f // bsl v15.16b, v12.16b, v4.16b
+	VMOV  V15.B16, V4.B16
+	WORD  $0x6e6d1d0e // bsl v14.16b, v8.16b, v13.16b
+	WORD  $0x4e68c5c8 // fmaxnm v8.2d, v14.2d, v8.2d
 	CMP   R6, R5
-	BGT   loop8
+	BGT   loop10
 
-skip7:
+skip9:
+	B done7
+
+skip8:
+	CMP R6, R5
+	BLE skip11
+
+loop12:
+	SUB   R0, R4, R4
+	SUB   $8, R5, R5
+	VLD1R (R5), [V12.D2]
+	WORD  $0x3ce1688d // ldr q13, [x4,x1]
+	WORD  $0x4e61e5ad // fcmeq v13.2d, v13.2d, v1.2d
+	WORD  $0x6e651d8d // bsl v13.16b, v12.16b, v5.16b
+	VMOV  V13.B16, V5.B16
+	ADD   R1, R4, R7
+	FMOVQ 16(R7), F13
+	WORD  $0x4e62e5ad // fcmeq v13.2d, v13.2d, v2.2d
+	WORD  $0x6e661d8d // bsl v13.16b, v12.16b, v6.16b
+	VMOV  V13.B16, V6.B16
+	ADD   R1, R4, R7
+	FMOVQ 32(R7), F13
+	WORD  $0x4e63e5ad // fcmeq v13.2d, v13.2d, v3.2d
+	WORD  $0x6e671d8d // bsl v13.16b, v12.16b, v7.16b
+	VMOV  V13.B16, V7.B16
+	ADD   R1, R4, R7
+	FMOVQ 48(R7), F13
+	WORD  $0x4e60e5ad // fcmeq v13.2d, v13.2d, v0.2d
+	WORD  $0x6e641d8d // bsl v13.16b, v12.16b, v4.16b
+	VMOV  V13.B16, V4.B16
+	CMP   R6, R5
+	BGT   loop12
+
+skip11:
+done7:
 	MOVD  $sign+40(FP), R4
 	VLD1R (R4), [V12.D2]
 	WORD  $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
@@ -287,9 +328,9 @@ skip7:
 skip3:
 	SUB $16, R2, R3
 	CMP R3, R1
-	BGT skip9
+	BGT skip13
 
-loop10:
+loop14:
 	MOVD  src+0(FP), R4
 	MOVD  iDs+32(FP), R5
 	FMOVQ 0(R26), F0
@@ -297,24 +338,27 @@ loop10:
 	LSL   $3, R6, R6
 	ADD   R6, R5, R6
 	CMP   R6, R5
-	BGE   skip11
+	BGE   skip15
 
-loop12:
+loop16:
 	WORD $0x3ce16881 // ldr q1, [x4,x1]
 	WORD $0x4e60c420 // fmaxnm v0.2d, v1.2d, v0.2d
 	ADD  R0, R4, R4
 	ADD  $8, R5, R5
 	CMP  R6, R5
-	BLT  loop12
+	BLT  loop16
 
-skip11:
+skip15:
 	FMOVQ 16(R26), F1
 	FMOVQ 0(R26), F2
 	MOVD  iDs+32(FP), R6
+	MOVBU wantsSecond+96(FP), R7
+	CMP   $0, R7
+	BEQ   skip18
 	CMP   R6, R5
-	BLE   skip13
+	BLE   skip19
 
-loop14:
+loop20:
 	SUB   R0, R4, R4
 	SUB   $8, R5, R5
 	VLD1R (R5), [V3.D2]
@@ -326,9 +370,28 @@ loop14:
 	WORD  $0x6e641c45 // bsl v5.16b, v2.16b, v4.16b
 	WORD  $0x4e62c4a2 // fmaxnm v2.2d, v5.2d, v2.2d
 	CMP   R6, R5
-	BGT   loop14
+	BGT   loop20
 
-skip13:
+skip19:
+	B done17
+
+skip18:
+	CMP R6, R5
+	BLE skip21
+
+loop22:
+	SUB   R0, R4, R4
+	SUB   $8, R5, R5
+	VLD1R (R5), [V3.D2]
+	WORD  $0x3ce16884 // ldr q4, [x4,x1]
+	WORD  $0x4e60e484 // fcmeq v4.2d, v4.2d, v0.2d
+	WORD  $0x6e611c64 // bsl v4.16b, v3.16b, v1.16b
+	VMOV  V4.B16, V1.B16
+	CMP   R6, R5
+	BGT   loop22
+
+skip21:
+done17:
 	MOVD  $sign+40(FP), R4
 	VLD1R (R4), [V3.D2]
 	WORD  $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
@@ -377,11 +440,11 @@ skip13:
 	FMOVQ F0, 0(R4)
 	ADD   $16, R1, R1
 	CMP   R3, R1
-	BLE   loop10
+	BLE   loop14
 
-skip9:
+skip13:
 	CMP   R2, R1
-	BGE   skip15
+	BGE   skip23
 	SUB   R1, R2, R2
 	MOVD  src+0(FP), R3
 	MOVD  iDs+32(FP), R4
@@ -390,40 +453,43 @@ skip9:
 	LSL   $3, R5, R5
 	ADD   R5, R4, R5
 	CMP   R5, R4
-	BGE   skip16
+	BGE   skip24
 
-loop17:
+loop25:
 	ADD   R1, R3, R6
 	FMOVD (R6), F1
 	CMP   $16, R2
-	BLT   moved18
+	BLT   moved26
 	FMOVQ (R6), F1
 
-moved18:
+moved26:
 	WORD $0x4e60c420 // fmaxnm v0.2d, v1.2d, v0.2d
 	ADD  R0, R3, R3
 	ADD  $8, R4, R4
 	CMP  R5, R4
-	BLT  loop17
+	BLT  loop25
 
-skip16:
+skip24:
 	FMOVQ 16(R26), F1
 	FMOVQ 0(R26), F2
 	MOVD  iDs+32(FP), R5
+	MOVBU wantsSecond+96(FP), R6
+	CMP   $0, R6
+	BEQ   skip28
 	CMP   R5, R4
-	BLE   skip19
+	BLE   skip29
 
-loop20:
+loop30:
 	SUB   R0, R3, R3
 	SUB   $8, R4, R4
 	VLD1R (R4), [V3.D2]
 	ADD   R1, R3, R6
 	FMOVD (R6), F4
 	CMP   $16, R2
-	BLT   moved21
+	BLT   moved31
 	FMOVQ (R6), F4
 
-moved21:
+moved31:
 	WORD $0x4e60e485 // fcmeq v5.2d, v4.2d, v0.2d
 	VMOV V5.B16, V6.B16
 	WORD $0x6e611c66 // bsl v6.16b, v3.16b, v1.16b
@@ -431,9 +497,34 @@ moved21:
 	WORD $0x6e641c45 // bsl v5.16b, v2.16b, v4.16b
 	WORD $0x4e62c4a2 // fmaxnm v2.2d, v5.2d, v2.2d
 	CMP  R5, R4
-	BGT  loop20
+	BGT  loop30
 
-skip19:
+skip29:
+	B done27
+
+skip28:
+	CMP R5, R4
+	BLE skip32
+
+loop33:
+	SUB   R0, R3, R3
+	SUB   $8, R4, R4
+	VLD1R (R4), [V3.D2]
+	ADD   R1, R3, R6
+	FMOVD (R6), F4
+	CMP   $16, R2
+	BLT   moved34
+	FMOVQ (R6), F4
+
+moved34:
+	WORD $0x4e60e484 // fcmeq v4.2d, v4.2d, v0.2d
+	WORD $0x6e611c64 // bsl v4.16b, v3.16b, v1.16b
+	VMOV V4.B16, V1.B16
+	CMP  R5, R4
+	BGT  loop33
+
+skip32:
+done27:
 	MOVD  $sign+40(FP), R0
 	VLD1R (R0), [V3.D2]
 	WORD  $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
@@ -495,7 +586,7 @@ skip19:
 	ADD   R1, R0, R0
 	FMOVQ F0, 0(R0)
 
-skip15:
+skip23:
 	B done1
 
 skip2:
@@ -504,9 +595,9 @@ skip2:
 	LSL  $3, R2, R2
 	SUB  $64, R2, R3
 	CMP  R3, R1
-	BGT  skip22
+	BGT  skip35
 
-loop23:
+loop36:
 	MOVD  src+0(FP), R4
 	MOVD  iDs+32(FP), R5
 	FMOVQ 16(R26), F0
@@ -517,9 +608,9 @@ loop23:
 	LSL   $3, R6, R6
 	ADD   R6, R5, R6
 	CMP   R6, R5
-	BGE   skip24
+	BGE   skip37
 
-loop25:
+loop38:
 	ADD   R1, R4, R7
 	FLDPQ 0(R7), (F4, F5)
 	FLDPQ 32(R7), (F6, F7)
@@ -530,9 +621,9 @@ loop25:
 	ADD   R0, R4, R4
 	ADD   $8, R5, R5
 	CMP   R6, R5
-	BLT   loop25
+	BLT   loop38
 
-skip24:
+skip37:
 	FMOVQ 16(R26), F4
 	VMOV  V4.B16, V5.B16
 	VMOV  V4.B16, V6.B16
@@ -542,44 +633,85 @@ skip24:
 	VMOV  V8.B16, V10.B16
 	VMOV  V8.B16, V11.B16
 	MOVD  iDs+32(FP), R6
+	MOVBU wantsSecond+96(FP), R7
+	CMP   $0, R7
+	BEQ   skip40
 	CMP   R6, R5
-	BLE   skip26
+	BLE   skip41
 
-loop27:
+loop42:
 	SUB   R0, R4, R4
 	SUB   $8, R5, R5
 	VLD1R (R5), [V12.D2]
+	WORD  $0x3ce1688d // ldr q13, [x4,x1]
+	WORD  $0x4e61e5ae // fcmeq v14.2d, v13.2d, v1.2d
+	VMOV  V14.B16, V15.B16
+	WORD  $0x6e651d8f // bsl v15.16b, v12.16b, v5.16b
+	VMOV  V15.B16, V5.B16
+	WORD  $0x6e6d1d2e // bsl v14.16b, v9.16b, v13.16b
+	WORD  $0x4ee9c5c9 // fminnm v9.2d, v14.2d, v9.2d
 	ADD   R1, R4, R7
-	FLDPQ 0(R7), (F13, F14)
-	FLDPQ 32(R7), (F15, F16)
-	WORD  $0x4e61e5b1 // fcmeq v17.2d, v13.2d, v1.2d
-	VMOV  V17.B16, V18.B16
-	WORD  $0x6e651d92 // bsl v18.16b, v12.16b, v5.16b
-	VMOV  V18.B16, V5.B16
-	WORD  $0x6e6d1d31 // bsl v17.16b, v9.16b, v13.16b
-	WORD  $0x4ee9c629 // fminnm v9.2d, v17.2d, v9.2d
-	WORD  $0x4e62e5cd // fcmeq v13.2d, v14.2d, v2.2d
-	VMOV  V13.B16, V17.B16
-	WORD  $0x6e661d91 // bsl v17.16b, v12.16b, v6.16b
-	VMOV  V17.B16, V6.B16
-	WORD  $0x6e6e1d4d // bsl v13.16b, v10.16b, v14.16b
-	WORD  $0x4eeac5aa // fminnm v10.2d, v13.2d, v10.2d
-	WORD  $0x4e63e5ed // fcmeq v13.2d, v15.2d, v3.2d
-	VMOV  V13.B16, V14.B16
-	WORD  $0x6e671d8e // bsl v14.16b, v12.16b, v7.16b
-	VMOV  V14.B16, V7.B16
-	WORD  $0x6e6f1d6d // bsl v13.16b, v11.16b, v15.16b
-	WORD  $0x4eebc5ab // fminnm v11.2d, v13.2d, v11.2d
-	WORD  $0x4e60e60d // fcmeq v13.2d, v16.2d, v0.2d
-	VMOV  V13.B16, V14.B16
-	WORD  $0x6e641d8e // bsl v14.16b, v12.16b, v4.16b
-	VMOV  V14.B16, V4.B16
-	WORD  $0x6e701d0d // bsl v13.16b, v8.16b, v16.16b
-	WORD  $0x4ee8c5a8 // fminnm v8.2d, v13.2d, v8.2d
+	FMOVQ 16(R7), F13
+	WORD  $0x4e62e5ae // fcmeq v14.2d, v13.2d, v2.2d
+	VMOV  V14.B16, V15.B16
+	WORD  $0x6e661d8f // bsl v15.16b, v12.16b, v6.16b
+	VMOV  V15.B16, V6.B16
+	WORD  $0x6e6d1d4e // bsl v14.16b, v10.16b, v13.16b
+	WORD  $0x4eeac5ca // fminnm v10.2d, v14.2d, v10.2d
+	ADD   R1, R4, R7
+	FMOVQ 32(R7), F13
+	WORD  $0x4e63e5ae // fcmeq v14.2d, v13.2d, v3.2d
+	VMOV  V14.B16, V15.B16
+	WORD  $0x6e671d8f // bsl v15.16b, v12.16b, v7.16b
+	VMOV  V15.B16, V7.B16
+	WORD  $0x6e6d1d6e // bsl v14.16b, v11.16b, v13.16b
+	WORD  $0x4eebc5cb // fminnm v11.2d, v14.2d, v11.2d
+	ADD   R1, R4, R7
+	FMOVQ 48(R7), F13
+	WORD  $0x4e60e5ae // fcmeq v14.2d, v13.2d, v0.2d
+	VMOV  V14.B16, V15.B16
+	WORD  $0x6e641d8f // bsl v15.16b, v12.16b, v4.16b
+	VMOV  V15.B16, V4.B16
+	WORD  $0x6e6d1d0e // bsl v14.16b, v8.16b, v13.16b
+	WORD  $0x4ee8c5c8 // fminnm v8.2d, v14.2d, v8.2d
 	CMP   R6, R5
-	BGT   loop27
+	BGT   loop42
 
-skip26:
+skip41:
+	B done39
+
+skip40:
+	CMP R6, R5
+	BLE skip43
+
+loop44:
+	SUB   R0, R4, R4
+	SUB   $8, R5, R5
+	VLD1R (R5), [V12.D2]
+	WORD  $0x3ce1688d // ldr q13, [x4,x1]
+	WORD  $0x4e61e5ad // fcmeq v13.2d, v13.2d, v1.2d
+	WORD  $0x6e651d8d // bsl v13.16b, v12.16b, v5.16b
+	VMOV  V13.B16, V5.B16
+	ADD   R1, R4, R7
+	FMOVQ 16(R7), F13
+	WORD  $0x4e62e5ad // fcmeq v13.2d, v13.2d, v2.2d
+	WORD  $0x6e661d8d // bsl v13.16b, v12.16b, v6.16b
+	VMOV  V13.B16, V6.B16
+	ADD   R1, R4, R7
+	FMOVQ 32(R7), F13
+	WORD  $0x4e63e5ad // fcmeq v13.2d, v13.2d, v3.2d
+	WORD  $0x6e671d8d // bsl v13.16b, v12.16b, v7.16b
+	VMOV  V13.B16, V7.B16
+	ADD   R1, R4, R7
+	FMOVQ 48(R7), F13
+	WORD  $0x4e60e5ad // fcmeq v13.2d, v13.2d, v0.2d
+	WORD  $0x6e641d8d // bsl v13.16b, v12.16b, v4.16b
+	VMOV  V13.B16, V4.B16
+	CMP   R6, R5
+	BGT   loop44
+
+skip43:
+done39:
 	MOVD  $sign+40(FP), R4
 	VLD1R (R4), [V12.D2]
 	WORD  $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
@@ -769,14 +901,14 @@ skip26:
 	FMOVQ F0, 0(R4)
 	ADD   $64, R1, R1
 	CMP   R3, R1
-	BLE   loop23
+	BLE   loop36
 
-skip22:
+skip35:
 	SUB $16, R2, R3
 	CMP R3, R1
-	BGT skip28
+	BGT skip45
 
-loop29:
+loop46:
 	MOVD  src+0(FP), R4
 	MOVD  iDs+32(FP), R5
 	FMOVQ 16(R26), F0
@@ -784,24 +916,27 @@ loop29:
 	LSL   $3, R6, R6
 	ADD   R6, R5, R6
 	CMP   R6, R5
-	BGE   skip30
+	BGE   skip47
 
-loop31:
+loop48:
 	WORD $0x3ce16881 // ldr q1, [x4,x1]
 	WORD $0x4ee0c420 // fminnm v0.2d, v1.2d, v0.2d
 	ADD  R0, R4, R4
 	ADD  $8, R5, R5
 	CMP  R6, R5
-	BLT  loop31
+	BLT  loop48
 
-skip30:
+skip47:
 	FMOVQ 16(R26), F1
 	FMOVQ 16(R26), F2
 	MOVD  iDs+32(FP), R6
+	MOVBU wantsSecond+96(FP), R7
+	CMP   $0, R7
+	BEQ   skip50
 	CMP   R6, R5
-	BLE   skip32
+	BLE   skip51
 
-loop33:
+loop52:
 	SUB   R0, R4, R4
 	SUB   $8, R5, R5
 	VLD1R (R5), [V3.D2]
@@ -813,9 +948,28 @@ loop33:
 	WORD  $0x6e641c45 // bsl v5.16b, v2.16b, v4.16b
 	WORD  $0x4ee2c4a2 // fminnm v2.2d, v5.2d, v2.2d
 	CMP   R6, R5
-	BGT   loop33
+	BGT   loop52
 
-skip32:
+skip51:
+	B done49
+
+skip50:
+	CMP R6, R5
+	BLE skip53
+
+loop54:
+	SUB   R0, R4, R4
+	SUB   $8, R5, R5
+	VLD1R (R5), [V3.D2]
+	WORD  $0x3ce16884 // ldr q4, [x4,x1]
+	WORD  $0x4e60e484 // fcmeq v4.2d, v4.2d, v0.2d
+	WORD  $0x6e611c64 // bsl v4.16b, v3.16b, v1.16b
+	VMOV  V4.B16, V1.B16
+	CMP   R6, R5
+	BGT   loop54
+
+skip53:
+done49:
 	MOVD  $sign+40(FP), R4
 	VLD1R (R4), [V3.D2]
 	WORD  $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
@@ -864,11 +1018,11 @@ skip32:
 	FMOVQ F0, 0(R4)
 	ADD   $16, R1, R1
 	CMP   R3, R1
-	BLE   loop29
+	BLE   loop46
 
-skip28:
+skip45:
 	CMP   R2, R1
-	BGE   skip34
+	BGE   skip55
 	SUB   R1, R2, R2
 	MOVD  src+0(FP), R3
 	MOVD  iDs+32(FP), R4
@@ -877,40 +1031,43 @@ skip28:
 	LSL   $3, R5, R5
 	ADD   R5, R4, R5
 	CMP   R5, R4
-	BGE   skip35
+	BGE   skip56
 
-loop36:
+loop57:
 	ADD   R1, R3, R6
 	FMOVD (R6), F1
 	CMP   $16, R2
-	BLT   moved37
+	BLT   moved58
 	FMOVQ (R6), F1
 
-moved37:
+moved58:
 	WORD $0x4ee0c420 // fminnm v0.2d, v1.2d, v0.2d
 	ADD  R0, R3, R3
 	ADD  $8, R4, R4
 	CMP  R5, R4
-	BLT  loop36
+	BLT  loop57
 
-skip35:
+skip56:
 	FMOVQ 16(R26), F1
 	FMOVQ 16(R26), F2
 	MOVD  iDs+32(FP), R5
+	MOVBU wantsSecond+96(FP), R6
+	CMP   $0, R6
+	BEQ   skip60
 	CMP   R5, R4
-	BLE   skip38
+	BLE   skip61
 
-loop39:
+loop62:
 	SUB   R0, R3, R3
 	SUB   $8, R4, R4
 	VLD1R (R4), [V3.D2]
 	ADD   R1, R3, R6
 	FMOVD (R6), F4
 	CMP   $16, R2
-	BLT   moved40
+	BLT   moved63
 	FMOVQ (R6), F4
 
-moved40:
+moved63:
 	WORD $0x4e60e485 // fcmeq v5.2d, v4.2d, v0.2d
 	VMOV V5.B16, V6.B16
 	WORD $0x6e611c66 // bsl v6.16b, v3.16b, v1.16b
@@ -918,9 +1075,34 @@ moved40:
 	WORD $0x6e641c45 // bsl v5.16b, v2.16b, v4.16b
 	WORD $0x4ee2c4a2 // fminnm v2.2d, v5.2d, v2.2d
 	CMP  R5, R4
-	BGT  loop39
+	BGT  loop62
 
-skip38:
+skip61:
+	B done59
+
+skip60:
+	CMP R5, R4
+	BLE skip64
+
+loop65:
+	SUB   R0, R3, R3
+	SUB   $8, R4, R4
+	VLD1R (R4), [V3.D2]
+	ADD   R1, R3, R6
+	FMOVD (R6), F4
+	CMP   $16, R2
+	BLT   moved66
+	FMOVQ (R6), F4
+
+moved66:
+	WORD $0x4e60e484 // fcmeq v4.2d, v4.2d, v0.2d
+	WORD $0x6e611c64 // bsl v4.16b, v3.16b, v1.16b
+	VMOV V4.B16, V1.B16
+	CMP  R5, R4
+	BGT  loop65
+
+skip64:
+done59:
 	MOVD  $sign+40(FP), R0
 	VLD1R (R0), [V3.D2]
 	WORD  $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
@@ -982,16 +1164,16 @@ skip38:
 	ADD   R1, R0, R0
 	FMOVQ F0, 0(R0)
 
-skip34:
+skip55:
 done1:
 	RET
 
-// func improveNEONF32(src *byte, srcStride int, m int, n int, iDs *byte, sign float32, stretch float32, slack float32, runnersUp *byte, cutoffs *byte, scores *byte, places *byte, negative bool)
-TEXT ·improveNEONF32(SB), NOSPLIT, $0-89
+// func improveNEONF32(src *byte, srcStride int, m int, n int, iDs *byte, sign float32, stretch float32, slack float32, runnersUp *byte, cutoffs *byte, scores *byte, places *byte, wantsSecond bool, negative bool)
+TEXT ·improveNEONF32(SB), NOSPLIT, $0-90
 	MOVD  $constants<>(SB), R26
 	MOVD  srcStride+8(FP), R0
 	LSL   $2, R0, R0
-	MOVBU negative+88(FP), R1
+	MOVBU negative+89(FP), R1
 	CMP   $0, R1
 	BEQ   skip2
 	MOVD  $0, R1
@@ -1037,44 +1219,85 @@ skip5:
 	VMOV  V8.B16, V10.B16
 	VMOV  V8.B16, V11.B16
 	MOVD  iDs+32(FP), R6
+	MOVBU wantsSecond+88(FP), R7
+	CMP   $0, R7
+	BEQ   skip8
 	CMP   R6, R5
-	BLE   skip7
+	BLE   skip9
 
-loop8:
+loop10:
 	SUB   R0, R4, R4
 	SUB   $8, R5, R5
 	VLD1R (R5), [V12.S4]
+	WORD  $0x3ce1688d // ldr q13, [x4,x1]
+	WORD  $0x4e21e5ae // fcmeq v14.4s, v13.4s, v1.4s
+	VMOV  V14.B16, V15.B16
+	WORD  $0x6e651d8f // bsl v15.16b, v12.16b, v5.16b
+	VMOV  V15.B16, V5.B16
+	WORD  $0x6e6d1d2e // bsl v14.16b, v9.16b, v13.16b
+	WORD  $0x4e29c5c9 // fmaxnm v9.4s, v14.4s, v9.4s
 	ADD   R1, R4, R7
-	FLDPQ 0(R7), (F13, F14)
-	FLDPQ 32(R7), (F15, F16)
-	WORD  $0x4e21e5b1 // fcmeq v17.4s, v13.4s, v1.4s
-	VMOV  V17.B16, V18.B16
-	WORD  $0x6e651d92 // bsl v18.16b, v12.16b, v5.16b
-	VMOV  V18.B16, V5.B16
-	WORD  $0x6e6d1d31 // bsl v17.16b, v9.16b, v13.16b
-	WORD  $0x4e29c629 // fmaxnm v9.4s, v17.4s, v9.4s
-	WORD  $0x4e22e5cd // fcmeq v13.4s, v14.4s, v2.4s
-	VMOV  V13.B16, V17.B16
-	WORD  $0x6e661d91 // bsl v17.16b, v12.16b, v6.16b
-	VMOV  V17.B16, V6.B16
-	WORD  $0x6e6e1d4d // bsl v13.16b, v10.16b, v14.16b
-	WORD  $0x4e2ac5aa // fmaxnm v10.4s, v13.4s, v10.4s
-	WORD  $0x4e23e5ed // fcmeq v13.4s, v15.4s, v3.4s
-	VMOV  V13.B16, V14.B16
-	WORD  $0x6e671d8e // bsl v14.16b, v12.16b, v7.16b
-	VMOV  V14.B16, V7.B16
-	WORD  $0x6e6f1d6d // bsl v13.16b, v11.16b, v15.16b
-	WORD  $0x4e2bc5ab // fmaxnm v11.4s, v13.4s, v11.4s
-	WORD  $0x4e20e60d // fcmeq v13.4s, v16.4s, v0.4s
-	VMOV  V13.B16, V14.B16
-	WORD  $0x6e641d8e // bsl v14.16b, v12.16b, v4.16b
-	VMOV  V14.B16, V4.B16
-	WORD  $0x6e701d0d // bsl v13.16b, v8.16b, v16.16b
-	WORD  $0x4e28c5a8 // fmaxnm v8.4s, v13.4s, v8.4s
+	FMOVQ 16(R7), F13
+	WORD  $0x4e22e5ae // fcmeq v14.4s, v13.4s, v2.4s
+	VMOV  V14.B16, V15.B16
+	WORD  $0x6e661d8f // bsl v15.16b, v12.16b, v6.16b
+	VMOV  V15.B16, V6.B16
+	WORD  $0x6e6d1d4e // bsl v14.16b, v10.16b, v13.16b
+	WORD  $0x4e2ac5ca // fmaxnm v10.4s, v14.4s, v10.4s
+	ADD   R1, R4, R7
+	FMOVQ 32(R7), F13
+	WORD  $0x4e23e5ae // fcmeq v14.4s, v13.4s, v3.4s
+	VMOV  V14.B16, V15.B16
+	WORD  $0x6e671d8f // bsl v15.16b, v12.16b, v7.16b
+	VMOV  V15.B16, V7.B16
+	WORD  $0x6e6d1d6e // bsl v14.16b, v11.16b, v13.16b
+	WORD  $0x4e2bc5cb // fmaxnm v11.4s, v14.4s, v11.4s
+	ADD   R1, R4, R7
+	FMOVQ 48(R7), F13
+	WORD  $0x4e20e5ae // fcmeq v14.4s, v13.4s, v0.4s
+	VMOV  V14.B16, V15.B16
+	WORD  $0x6e641d8f // bsl v15.16b, v12.16b, v4.16b
+	VMOV  V15.B16, V4.B16
+	WORD  $0x6e6d1d0e // bsl v14.16b, v8.16b, v13.16b
+	WORD  $0x4e28c5c8 // fmaxnm v8.4s, v14.4s, v8.4s
 	CMP   R6, R5
-	BGT   loop8
+	BGT   loop10
 
-skip7:
+skip9:
+	B done7
+
+skip8:
+	CMP R6, R5
+	BLE skip11
+
+loop12:
+	SUB   R0, R4, R4
+	SUB   $8, R5, R5
+	VLD1R (R5), [V12.S4]
+	WORD  $0x3ce1688d // ldr q13, [x4,x1]
+	WORD  $0x4e21e5ad // fcmeq v13.4s, v13.4s, v1.4s
+	WORD  $0x6e651d8d // bsl v13.16b, v12.16b, v5.16b
+	VMOV  V13.B16, V5.B16
+	ADD   R1, R4, R7
+	FMOVQ 16(R7), F13
+	WORD  $0x4e22e5ad // fcmeq v13.4s, v13.4s, v2.4s
+	WORD  $0x6e661d8d // bsl v13.16b, v12.16b, v6.16b
+	VMOV  V13.B16, V6.B16
+	ADD   R1, R4, R7
+	FMOVQ 32(R7), F13
+	WORD  $0x4e23e5ad // fcmeq v13.4s, v13.4s, v3.4s
+	WORD  $0x6e671d8d // bsl v13.16b, v12.16b, v7.16b
+	VMOV  V13.B16, V7.B16
+	ADD   R1, R4, R7
+	FMOVQ 48(R7), F13
+	WORD  $0x4e20e5ad // fcmeq v13.4s, v13.4s, v0.4s
+	WORD  $0x6e641d8d // bsl v13.16b, v12.16b, v4.16b
+	VMOV  V13.B16, V4.B16
+	CMP   R6, R5
+	BGT   loop12
+
+skip11:
+done7:
 	MOVD  $sign+40(FP), R4
 	VLD1R (R4), [V12.S4]
 	WORD  $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
@@ -1269,9 +1492,9 @@ skip7:
 skip3:
 	SUB $16, R2, R3
 	CMP R3, R1
-	BGT skip9
+	BGT skip13
 
-loop10:
+loop14:
 	MOVD  src+0(FP), R4
 	MOVD  iDs+32(FP), R5
 	FMOVQ 80(R26), F0
@@ -1279,24 +1502,27 @@ loop10:
 	LSL   $3, R6, R6
 	ADD   R6, R5, R6
 	CMP   R6, R5
-	BGE   skip11
+	BGE   skip15
 
-loop12:
+loop16:
 	WORD $0x3ce16881 // ldr q1, [x4,x1]
 	WORD $0x4e20c420 // fmaxnm v0.4s, v1.4s, v0.4s
 	ADD  R0, R4, R4
 	ADD  $8, R5, R5
 	CMP  R6, R5
-	BLT  loop12
+	BLT  loop16
 
-skip11:
+skip15:
 	FMOVQ 96(R26), F1
 	FMOVQ 80(R26), F2
 	MOVD  iDs+32(FP), R6
+	MOVBU wantsSecond+88(FP), R7
+	CMP   $0, R7
+	BEQ   skip18
 	CMP   R6, R5
-	BLE   skip13
+	BLE   skip19
 
-loop14:
+loop20:
 	SUB   R0, R4, R4
 	SUB   $8, R5, R5
 	VLD1R (R5), [V3.S4]
@@ -1308,9 +1534,28 @@ loop14:
 	WORD  $0x6e641c45 // bsl v5.16b, v2.16b, v4.16b
 	WORD  $0x4e22c4a2 // fmaxnm v2.4s, v5.4s, v2.4s
 	CMP   R6, R5
-	BGT   loop14
+	BGT   loop20
 
-skip13:
+skip19:
+	B done17
+
+skip18:
+	CMP R6, R5
+	BLE skip21
+
+loop22:
+	SUB   R0, R4, R4
+	SUB   $8, R5, R5
+	VLD1R (R5), [V3.S4]
+	WORD  $0x3ce16884 // ldr q4, [x4,x1]
+	WORD  $0x4e20e484 // fcmeq v4.4s, v4.4s, v0.4s
+	WORD  $0x6e611c64 // bsl v4.16b, v3.16b, v1.16b
+	VMOV  V4.B16, V1.B16
+	CMP   R6, R5
+	BGT   loop22
+
+skip21:
+done17:
 	MOVD  $sign+40(FP), R4
 	VLD1R (R4), [V3.S4]
 	WORD  $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
@@ -1359,11 +1604,11 @@ skip13:
 	FMOVQ F0, 0(R4)
 	ADD   $16, R1, R1
 	CMP   R3, R1
-	BLE   loop10
+	BLE   loop14
 
-skip9:
+skip13:
 	CMP   R2, R1
-	BGE   skip15
+	BGE   skip23
 	SUB   R1, R2, R2
 	MOVD  src+0(FP), R3
 	MOVD  iDs+32(FP), R4
@@ -1372,54 +1617,57 @@ skip9:
 	LSL   $3, R5, R5
 	ADD   R5, R4, R5
 	CMP   R5, R4
-	BGE   skip16
+	BGE   skip24
 
-loop17:
+loop25:
 	ADD   R1, R3, R6
 	FMOVS (R6), F1
 	CMP   $8, R2
-	BLT   moved18
+	BLT   moved26
 	FMOVD (R6), F1
 	CMP   $12, R2
-	BLT   moved18
+	BLT   moved26
 	ADD   $8, R6, R7
 	VLD1  (R7), V1.S[2]
 	CMP   $16, R2
-	BLT   moved18
+	BLT   moved26
 	FMOVQ (R6), F1
 
-moved18:
+moved26:
 	WORD $0x4e20c420 // fmaxnm v0.4s, v1.4s, v0.4s
 	ADD  R0, R3, R3
 	ADD  $8, R4, R4
 	CMP  R5, R4
-	BLT  loop17
+	BLT  loop25
 
-skip16:
+skip24:
 	FMOVQ 96(R26), F1
 	FMOVQ 80(R26), F2
 	MOVD  iDs+32(FP), R5
+	MOVBU wantsSecond+88(FP), R6
+	CMP   $0, R6
+	BEQ   skip28
 	CMP   R5, R4
-	BLE   skip19
+	BLE   skip29
 
-loop20:
+loop30:
 	SUB   R0, R3, R3
 	SUB   $8, R4, R4
 	VLD1R (R4), [V3.S4]
 	ADD   R1, R3, R6
 	FMOVS (R6), F4
 	CMP   $8, R2
-	BLT   moved21
+	BLT   moved31
 	FMOVD (R6), F4
 	CMP   $12, R2
-	BLT   moved21
+	BLT   moved31
 	ADD   $8, R6, R7
 	VLD1  (R7), V4.S[2]
 	CMP   $16, R2
-	BLT   moved21
+	BLT   moved31
 	FMOVQ (R6), F4
 
-moved21:
+moved31:
 	WORD $0x4e20e485 // fcmeq v5.4s, v4.4s, v0.4s
 	VMOV V5.B16, V6.B16
 	WORD $0x6e611c66 // bsl v6.16b, v3.16b, v1.16b
@@ -1427,9 +1675,41 @@ moved21:
 	WORD $0x6e641c45 // bsl v5.16b, v2.16b, v4.16b
 	WORD $0x4e22c4a2 // fmaxnm v2.4s, v5.4s, v2.4s
 	CMP  R5, R4
-	BGT  loop20
+	BGT  loop30
 
-skip19:
+skip29:
+	B done27
+
+skip28:
+	CMP R5, R4
+	BLE skip32
+
+loop33:
+	SUB   R0, R3, R3
+	SUB   $8, R4, R4
+	VLD1R (R4), [V3.S4]
+	ADD   R1, R3, R6
+	FMOVS (R6), F4
+	CMP   $8, R2
+	BLT   moved34
+	FMOVD (R6), F4
+	CMP   $12, R2
+	BLT   moved34
+	ADD   $8, R6, R7
+	VLD1  (R7), V4.S[2]
+	CMP   $16, R2
+	BLT   moved34
+	FMOVQ (R6), F4
+
+moved34:
+	WORD $0x4e20e484 // fcmeq v4.4s, v4.4s, v0.4s
+	WORD $0x6e611c64 // bsl v4.16b, v3.16b, v1.16b
+	VMOV V4.B16, V1.B16
+	CMP  R5, R4
+	BGT  loop33
+
+skip32:
+done27:
 	MOVD  $sign+40(FP), R0
 	VLD1R (R0), [V3.S4]
 	WORD  $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
@@ -1491,7 +1771,7 @@ skip19:
 	ADD   R1, R0, R0
 	FMOVQ F0, 0(R0)
 
-skip15:
+skip23:
 	B done1
 
 skip2:
@@ -1500,9 +1780,9 @@ skip2:
 	LSL  $2, R2, R2
 	SUB  $64, R2, R3
 	CMP  R3, R1
-	BGT  skip22
+	BGT  skip35
 
-loop23:
+loop36:
 	MOVD  src+0(FP), R4
 	MOVD  iDs+32(FP), R5
 	FMOVQ 96(R26), F0
@@ -1513,9 +1793,9 @@ loop23:
 	LSL   $3, R6, R6
 	ADD   R6, R5, R6
 	CMP   R6, R5
-	BGE   skip24
+	BGE   skip37
 
-loop25:
+loop38:
 	ADD   R1, R4, R7
 	FLDPQ 0(R7), (F4, F5)
 	FLDPQ 32(R7), (F6, F7)
@@ -1526,9 +1806,9 @@ loop25:
 	ADD   R0, R4, R4
 	ADD   $8, R5, R5
 	CMP   R6, R5
-	BLT   loop25
+	BLT   loop38
 
-skip24:
+skip37:
 	FMOVQ 96(R26), F4
 	VMOV  V4.B16, V5.B16
 	VMOV  V4.B16, V6.B16
@@ -1538,44 +1818,85 @@ skip24:
 	VMOV  V8.B16, V10.B16
 	VMOV  V8.B16, V11.B16
 	MOVD  iDs+32(FP), R6
+	MOVBU wantsSecond+88(FP), R7
+	CMP   $0, R7
+	BEQ   skip40
 	CMP   R6, R5
-	BLE   skip26
+	BLE   skip41
 
-loop27:
+loop42:
 	SUB   R0, R4, R4
 	SUB   $8, R5, R5
 	VLD1R (R5), [V12.S4]
+	WORD  $0x3ce1688d // ldr q13, [x4,x1]
+	WORD  $0x4e21e5ae // fcmeq v14.4s, v13.4s, v1.4s
+	VMOV  V14.B16, V15.B16
+	WORD  $0x6e651d8f // bsl v15.16b, v12.16b, v5.16b
+	VMOV  V15.B16, V5.B16
+	WORD  $0x6e6d1d2e // bsl v14.16b, v9.16b, v13.16b
+	WORD  $0x4ea9c5c9 // fminnm v9.4s, v14.4s, v9.4s
 	ADD   R1, R4, R7
-	FLDPQ 0(R7), (F13, F14)
-	FLDPQ 32(R7), (F15, F16)
-	WORD  $0x4e21e5b1 // fcmeq v17.4s, v13.4s, v1.4s
-	VMOV  V17.B16, V18.B16
-	WORD  $0x6e651d92 // bsl v18.16b, v12.16b, v5.16b
-	VMOV  V18.B16, V5.B16
-	WORD  $0x6e6d1d31 // bsl v17.16b, v9.16b, v13.16b
-	WORD  $0x4ea9c629 // fminnm v9.4s, v17.4s, v9.4s
-	WORD  $0x4e22e5cd // fcmeq v13.4s, v14.4s, v2.4s
-	VMOV  V13.B16, V17.B16
-	WORD  $0x6e661d91 // bsl v17.16b, v12.16b, v6.16b
-	VMOV  V17.B16, V6.B16
-	WORD  $0x6e6e1d4d // bsl v13.16b, v10.16b, v14.16b
-	WORD  $0x4eaac5aa // fminnm v10.4s, v13.4s, v10.4s
-	WORD  $0x4e23e5ed // fcmeq v13.4s, v15.4s, v3.4s
-	VMOV  V13.B16, V14.B16
-	WORD  $0x6e671d8e // bsl v14.16b, v12.16b, v7.16b
-	VMOV  V14.B16, V7.B16
-	WORD  $0x6e6f1d6d // bsl v13.16b, v11.16b, v15.16b
-	WORD  $0x4eabc5ab // fminnm v11.4s, v13.4s, v11.4s
-	WORD  $0x4e20e60d // fcmeq v13.4s, v16.4s, v0.4s
-	VMOV  V13.B16, V14.B16
-	WORD  $0x6e641d8e // bsl v14.16b, v12.16b, v4.16b
-	VMOV  V14.B16, V4.B16
-	WORD  $0x6e701d0d // bsl v13.16b, v8.16b, v16.16b
-	WORD  $0x4ea8c5a8 // fminnm v8.4s, v13.4s, v8.4s
+	FMOVQ 16(R7), F13
+	WORD  $0x4e22e5ae // fcmeq v14.4s, v13.4s, v2.4s
+	VMOV  V14.B16, V15.B16
+	WORD  $0x6e661d8f // bsl v15.16b, v12.16b, v6.16b
+	VMOV  V15.B16, V6.B16
+	WORD  $0x6e6d1d4e // bsl v14.16b, v10.16b, v13.16b
+	WORD  $0x4eaac5ca // fminnm v10.4s, v14.4s, v10.4s
+	ADD   R1, R4, R7
+	FMOVQ 32(R7), F13
+	WORD  $0x4e23e5ae // fcmeq v14.4s, v13.4s, v3.4s
+	VMOV  V14.B16, V15.B16
+	WORD  $0x6e671d8f // bsl v15.16b, v12.16b, v7.16b
+	VMOV  V15.B16, V7.B16
+	WORD  $0x6e6d1d6e // bsl v14.16b, v11.16b, v13.16b
+	WORD  $0x4eabc5cb // fminnm v11.4s, v14.4s, v11.4s
+	ADD   R1, R4, R7
+	FMOVQ 48(R7), F13
+	WORD  $0x4e20e5ae // fcmeq v14.4s, v13.4s, v0.4s
+	VMOV  V14.B16, V15.B16
+	WORD  $0x6e641d8f // bsl v15.16b, v12.16b, v4.16b
+	VMOV  V15.B16, V4.B16
+	WORD  $0x6e6d1d0e // bsl v14.16b, v8.16b, v13.16b
+	WORD  $0x4ea8c5c8 // fminnm v8.4s, v14.4s, v8.4s
 	CMP   R6, R5
-	BGT   loop27
+	BGT   loop42
 
-skip26:
+skip41:
+	B done39
+
+skip40:
+	CMP R6, R5
+	BLE skip43
+
+loop44:
+	SUB   R0, R4, R4
+	SUB   $8, R5, R5
+	VLD1R (R5), [V12.S4]
+	WORD  $0x3ce1688d // ldr q13, [x4,x1]
+	WORD  $0x4e21e5ad // fcmeq v13.4s, v13.4s, v1.4s
+	WORD  $0x6e651d8d // bsl v13.16b, v12.16b, v5.16b
+	VMOV  V13.B16, V5.B16
+	ADD   R1, R4, R7
+	FMOVQ 16(R7), F13
+	WORD  $0x4e22e5ad // fcmeq v13.4s, v13.4s, v2.4s
+	WORD  $0x6e661d8d // bsl v13.16b, v12.16b, v6.16b
+	VMOV  V13.B16, V6.B16
+	ADD   R1, R4, R7
+	FMOVQ 32(R7), F13
+	WORD  $0x4e23e5ad // fcmeq v13.4s, v13.4s, v3.4s
+	WORD  $0x6e671d8d // bsl v13.16b, v12.16b, v7.16b
+	VMOV  V13.B16, V7.B16
+	ADD   R1, R4, R7
+	FMOVQ 48(R7), F13
+	WORD  $0x4e20e5ad // fcmeq v13.4s, v13.4s, v0.4s
+	WORD  $0x6e641d8d // bsl v13.16b, v12.16b, v4.16b
+	VMOV  V13.B16, V4.B16
+	CMP   R6, R5
+	BGT   loop44
+
+skip43:
+done39:
 	MOVD  $sign+40(FP), R4
 	VLD1R (R4), [V12.S4]
 	WORD  $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
@@ -1765,14 +2086,14 @@ skip26:
 	FMOVQ F0, 0(R4)
 	ADD   $64, R1, R1
 	CMP   R3, R1
-	BLE   loop23
+	BLE   loop36
 
-skip22:
+skip35:
 	SUB $16, R2, R3
 	CMP R3, R1
-	BGT skip28
+	BGT skip45
 
-loop29:
+loop46:
 	MOVD  src+0(FP), R4
 	MOVD  iDs+32(FP), R5
 	FMOVQ 96(R26), F0
@@ -1780,24 +2101,27 @@ loop29:
 	LSL   $3, R6, R6
 	ADD   R6, R5, R6
 	CMP   R6, R5
-	BGE   skip30
+	BGE   skip47
 
-loop31:
+loop48:
 	WORD $0x3ce16881 // ldr q1, [x4,x1]
 	WORD $0x4ea0c420 // fminnm v0.4s, v1.4s, v0.4s
 	ADD  R0, R4, R4
 	ADD  $8, R5, R5
 	CMP  R6, R5
-	BLT  loop31
+	BLT  loop48
 
-skip30:
+skip47:
 	FMOVQ 96(R26), F1
 	FMOVQ 96(R26), F2
 	MOVD  iDs+32(FP), R6
+	MOVBU wantsSecond+88(FP), R7
+	CMP   $0, R7
+	BEQ   skip50
 	CMP   R6, R5
-	BLE   skip32
+	BLE   skip51
 
-loop33:
+loop52:
 	SUB   R0, R4, R4
 	SUB   $8, R5, R5
 	VLD1R (R5), [V3.S4]
@@ -1809,9 +2133,28 @@ loop33:
 	WORD  $0x6e641c45 // bsl v5.16b, v2.16b, v4.16b
 	WORD  $0x4ea2c4a2 // fminnm v2.4s, v5.4s, v2.4s
 	CMP   R6, R5
-	BGT   loop33
+	BGT   loop52
 
-skip32:
+skip51:
+	B done49
+
+skip50:
+	CMP R6, R5
+	BLE skip53
+
+loop54:
+	SUB   R0, R4, R4
+	SUB   $8, R5, R5
+	VLD1R (R5), [V3.S4]
+	WORD  $0x3ce16884 // ldr q4, [x4,x1]
+	WORD  $0x4e20e484 // fcmeq v4.4s, v4.4s, v0.4s
+	WORD  $0x6e611c64 // bsl v4.16b, v3.16b, v1.16b
+	VMOV  V4.B16, V1.B16
+	CMP   R6, R5
+	BGT   loop54
+
+skip53:
+done49:
 	MOVD  $sign+40(FP), R4
 	VLD1R (R4), [V3.S4]
 	WORD  $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
@@ -1860,11 +2203,11 @@ skip32:
 	FMOVQ F0, 0(R4)
 	ADD   $16, R1, R1
 	CMP   R3, R1
-	BLE   loop29
+	BLE   loop46
 
-skip28:
+skip45:
 	CMP   R2, R1
-	BGE   skip34
+	BGE   skip55
 	SUB   R1, R2, R2
 	MOVD  src+0(FP), R3
 	MOVD  iDs+32(FP), R4
@@ -1873,54 +2216,57 @@ skip28:
 	LSL   $3, R5, R5
 	ADD   R5, R4, R5
 	CMP   R5, R4
-	BGE   skip35
+	BGE   skip56
 
-loop36:
+loop57:
 	ADD   R1, R3, R6
 	FMOVS (R6), F1
 	CMP   $8, R2
-	BLT   moved37
+	BLT   moved58
 	FMOVD (R6), F1
 	CMP   $12, R2
-	BLT   moved37
+	BLT   moved58
 	ADD   $8, R6, R7
 	VLD1  (R7), V1.S[2]
 	CMP   $16, R2
-	BLT   moved37
+	BLT   moved58
 	FMOVQ (R6), F1
 
-moved37:
+moved58:
 	WORD $0x4ea0c420 // fminnm v0.4s, v1.4s, v0.4s
 	ADD  R0, R3, R3
 	ADD  $8, R4, R4
 	CMP  R5, R4
-	BLT  loop36
+	BLT  loop57
 
-skip35:
+skip56:
 	FMOVQ 96(R26), F1
 	FMOVQ 96(R26), F2
 	MOVD  iDs+32(FP), R5
+	MOVBU wantsSecond+88(FP), R6
+	CMP   $0, R6
+	BEQ   skip60
 	CMP   R5, R4
-	BLE   skip38
+	BLE   skip61
 
-loop39:
+loop62:
 	SUB   R0, R3, R3
 	SUB   $8, R4, R4
 	VLD1R (R4), [V3.S4]
 	ADD   R1, R3, R6
 	FMOVS (R6), F4
 	CMP   $8, R2
-	BLT   moved40
+	BLT   moved63
 	FMOVD (R6), F4
 	CMP   $12, R2
-	BLT   moved40
+	BLT   moved63
 	ADD   $8, R6, R7
 	VLD1  (R7), V4.S[2]
 	CMP   $16, R2
-	BLT   moved40
+	BLT   moved63
 	FMOVQ (R6), F4
 
-moved40:
+moved63:
 	WORD $0x4e20e485 // fcmeq v5.4s, v4.4s, v0.4s
 	VMOV V5.B16, V6.B16
 	WORD $0x6e611c66 // bsl v6.16b, v3.16b, v1.16b
@@ -1928,9 +2274,41 @@ moved40:
 	WORD $0x6e641c45 // bsl v5.16b, v2.16b, v4.16b
 	WORD $0x4ea2c4a2 // fminnm v2.4s, v5.4s, v2.4s
 	CMP  R5, R4
-	BGT  loop39
+	BGT  loop62
 
-skip38:
+skip61:
+	B done59
+
+skip60:
+	CMP R5, R4
+	BLE skip64
+
+loop65:
+	SUB   R0, R3, R3
+	SUB   $8, R4, R4
+	VLD1R (R4), [V3.S4]
+	ADD   R1, R3, R6
+	FMOVS (R6), F4
+	CMP   $8, R2
+	BLT   moved66
+	FMOVD (R6), F4
+	CMP   $12, R2
+	BLT   moved66
+	ADD   $8, R6, R7
+	VLD1  (R7), V4.S[2]
+	CMP   $16, R2
+	BLT   moved66
+	FMOVQ (R6), F4
+
+moved66:
+	WORD $0x4e20e484 // fcmeq v4.4s, v4.4s, v0.4s
+	WORD $0x6e611c64 // bsl v4.16b, v3.16b, v1.16b
+	VMOV V4.B16, V1.B16
+	CMP  R5, R4
+	BGT  loop65
+
+skip64:
+done59:
 	MOVD  $sign+40(FP), R0
 	VLD1R (R0), [V3.S4]
 	WORD  $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
@@ -1992,7 +2370,7 @@ skip38:
 	ADD   R1, R0, R0
 	FMOVQ F0, 0(R0)
 
-skip34:
+skip55:
 done1:
 	RET
 

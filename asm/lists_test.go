@@ -33,7 +33,7 @@ func testLists[T asm.Float](t *testing.T) {
 			scratch.Fill(s, inf)
 			return s
 		}
-		l := asm.Lists[T]{N: n, Sign: sign, K: k, Stride: stride, Slack: 2.5, Scores: vacant(k), Places: vacant(k), RunnersUp: vacant(1), Cutoffs: vacant(1)}
+		l := asm.Lists[T]{N: n, Sign: sign, K: k, Stride: stride, Stretch: 0x1p-100, Slack: 2.5, Scores: vacant(k), Places: vacant(k), RunnersUp: vacant(1), Cutoffs: vacant(1)}
 		for _, rows := range [][2]int{{m / 2, m}, {0, m / 2}} {
 			if l.M, l.IDs = rows[1]-rows[0], ids[rows[0]:]; n > 0 {
 				l.Src = src.From(rows[0], 0)
@@ -50,7 +50,9 @@ func testLists[T asm.Float](t *testing.T) {
 			}
 			slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(score(a), score(b)) })
 			for rank, i := range rows[:k] {
-				if got, place := l.Scores[rank*stride+j], asm.Place(l.Places[rank*stride+j]); got != score(i) || place != ids[i] {
+				var places [1]int
+				asm.ReadPlaces(places[:], 1, l.Places[rank*stride+j:][:1])
+				if got, place := l.Scores[rank*stride+j], places[0]; got != score(i) || place != ids[i] {
 					t.Fatalf("%d×%d, k = %d: rank %d of column %d is %v at %d, want %v at %d", m, n, k, rank, j, got, place, score(i), ids[i])
 				}
 			}

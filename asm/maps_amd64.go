@@ -72,29 +72,29 @@ func sqrtAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n in
 func Exp[T Float](dst Strided[T], src Strided[T], m int, n int, scale T, stream bool) {
 	switch {
 	case is[T](avx512, 64):
-		expAVX512F64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(scale), stream)
+		expAVX512F64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(scale), stream, scale != 1)
 	case is[T](avx512, 32):
-		expAVX512F32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(scale), stream)
+		expAVX512F32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(scale), stream, scale != 1)
 	case is[T](avx2, 64):
-		expAVX2F64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(scale), stream)
+		expAVX2F64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(scale), stream, scale != 1)
 	case is[T](avx2, 32):
-		expAVX2F32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(scale), stream)
+		expAVX2F32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(scale), stream, scale != 1)
 	default:
 		purego.Exp[T](dst, src, m, n, scale, stream)
 	}
 }
 
 //go:noescape
-func expAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, stream bool)
+func expAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, stream bool, scales bool)
 
 //go:noescape
-func expAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, stream bool)
+func expAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, stream bool, scales bool)
 
 //go:noescape
-func expAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, stream bool)
+func expAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, stream bool, scales bool)
 
 //go:noescape
-func expAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, stream bool)
+func expAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, stream bool, scales bool)
 
 // Decay is [purego.Decay] on the best instruction set.
 //
@@ -132,29 +132,29 @@ func decayAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n i
 func ExpSqrt[T Float](dst Strided[T], src Strided[T], m int, n int, scale T, stream bool) {
 	switch {
 	case is[T](avx512, 64):
-		expSqrtAVX512F64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(scale), stream)
+		expSqrtAVX512F64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(scale), stream, scale != 1)
 	case is[T](avx512, 32):
-		expSqrtAVX512F32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(scale), stream)
+		expSqrtAVX512F32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(scale), stream, scale != 1)
 	case is[T](avx2, 64):
-		expSqrtAVX2F64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(scale), stream)
+		expSqrtAVX2F64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(scale), stream, scale != 1)
 	case is[T](avx2, 32):
-		expSqrtAVX2F32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(scale), stream)
+		expSqrtAVX2F32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(scale), stream, scale != 1)
 	default:
 		purego.ExpSqrt[T](dst, src, m, n, scale, stream)
 	}
 }
 
 //go:noescape
-func expSqrtAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, stream bool)
+func expSqrtAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, stream bool, scales bool)
 
 //go:noescape
-func expSqrtAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, stream bool)
+func expSqrtAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, stream bool, scales bool)
 
 //go:noescape
-func expSqrtAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, stream bool)
+func expSqrtAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, stream bool, scales bool)
 
 //go:noescape
-func expSqrtAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, stream bool)
+func expSqrtAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, stream bool, scales bool)
 
 // Add is [purego.Add] on the best instruction set.
 //

@@ -52,19 +52,19 @@ func sqrtNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n in
 func Exp[T Float](dst Strided[T], src Strided[T], m int, n int, scale T, stream bool) {
 	switch {
 	case is[T](neon, 64):
-		expNEONF64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(scale), stream)
+		expNEONF64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(scale), stream, scale != 1)
 	case is[T](neon, 32):
-		expNEONF32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(scale), stream)
+		expNEONF32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(scale), stream, scale != 1)
 	default:
 		purego.Exp[T](dst, src, m, n, scale, stream)
 	}
 }
 
 //go:noescape
-func expNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, stream bool)
+func expNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, stream bool, scales bool)
 
 //go:noescape
-func expNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, stream bool)
+func expNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, stream bool, scales bool)
 
 // Decay is [purego.Decay] on the best instruction set.
 //
@@ -92,19 +92,19 @@ func decayNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n i
 func ExpSqrt[T Float](dst Strided[T], src Strided[T], m int, n int, scale T, stream bool) {
 	switch {
 	case is[T](neon, 64):
-		expSqrtNEONF64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(scale), stream)
+		expSqrtNEONF64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(scale), stream, scale != 1)
 	case is[T](neon, 32):
-		expSqrtNEONF32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(scale), stream)
+		expSqrtNEONF32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(scale), stream, scale != 1)
 	default:
 		purego.ExpSqrt[T](dst, src, m, n, scale, stream)
 	}
 }
 
 //go:noescape
-func expSqrtNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, stream bool)
+func expSqrtNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, stream bool, scales bool)
 
 //go:noescape
-func expSqrtNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, stream bool)
+func expSqrtNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, stream bool, scales bool)
 
 // Add is [purego.Add] on the best instruction set.
 //

@@ -105,8 +105,29 @@ skip11:
 	VMOVUPS     (R10), Y2
 	VMASKMOVPD  (DX)(DI*1), Y2, Y3
 	VFMADD213PD Y1, Y0, Y3
-	VMASKMOVPD  Y3, Y2, (CX)(DI*1)
+	VMOVMSKPD   Y2, R9
+	CMPQ        R9, $+15
+	JLT         skip17
+	VMOVUPS     Y3, (CX)(DI*1)
+	JMP         done16
 
+skip17:
+	CMPQ         R9, $+3
+	JLT          skip19
+	VMOVUPS      X3, (CX)(DI*1)
+	CMPQ         R9, $+7
+	JLT          skip20
+	VEXTRACTF128 $0x01, Y3, X2
+	VMOVSD       X2, 16(CX)(DI*1)
+
+skip20:
+	JMP done18
+
+skip19:
+	VMOVSD X3, (CX)(DI*1)
+
+done18:
+done16:
 skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
@@ -228,8 +249,55 @@ skip11:
 	VMOVUPS     (R10), Y2
 	VMASKMOVPS  (DX)(DI*1), Y2, Y3
 	VFMADD213PS Y1, Y0, Y3
-	VMASKMOVPS  Y3, Y2, (CX)(DI*1)
+	VMOVMSKPS   Y2, R9
+	CMPQ        R9, $+255
+	JLT         skip17
+	VMOVUPS     Y3, (CX)(DI*1)
+	JMP         done16
 
+skip17:
+	CMPQ         R9, $+15
+	JLT          skip19
+	VMOVUPS      X3, (CX)(DI*1)
+	CMPQ         R9, $+31
+	JLT          skip20
+	VEXTRACTF128 $0x01, Y3, X2
+	CMPQ         R9, $+63
+	JLT          skip22
+	VMOVSD       X2, 16(CX)(DI*1)
+	CMPQ         R9, $+127
+	JLT          skip23
+	VMOVHLPS     X2, X2, X2
+	VMOVSS       X2, 24(CX)(DI*1)
+
+skip23:
+	JMP done21
+
+skip22:
+	VMOVSS X2, 16(CX)(DI*1)
+
+done21:
+skip20:
+	JMP done18
+
+skip19:
+	CMPQ     R9, $+3
+	JLT      skip25
+	VMOVSD   X3, (CX)(DI*1)
+	CMPQ     R9, $+7
+	JLT      skip26
+	VMOVHLPS X3, X3, X2
+	VMOVSS   X2, 8(CX)(DI*1)
+
+skip26:
+	JMP done24
+
+skip25:
+	VMOVSS X3, (CX)(DI*1)
+
+done24:
+done18:
+done16:
 skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
@@ -349,8 +417,29 @@ skip11:
 	VMOVUPS    (R10), Y0
 	VMASKMOVPD (DX)(DI*1), Y0, Y1
 	VSQRTPD    Y1, Y1
-	VMASKMOVPD Y1, Y0, (CX)(DI*1)
+	VMOVMSKPD  Y0, R9
+	CMPQ       R9, $+15
+	JLT        skip17
+	VMOVUPS    Y1, (CX)(DI*1)
+	JMP        done16
 
+skip17:
+	CMPQ         R9, $+3
+	JLT          skip19
+	VMOVUPS      X1, (CX)(DI*1)
+	CMPQ         R9, $+7
+	JLT          skip20
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(CX)(DI*1)
+
+skip20:
+	JMP done18
+
+skip19:
+	VMOVSD X1, (CX)(DI*1)
+
+done18:
+done16:
 skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
@@ -470,8 +559,55 @@ skip11:
 	VMOVUPS    (R10), Y0
 	VMASKMOVPS (DX)(DI*1), Y0, Y1
 	VSQRTPS    Y1, Y1
-	VMASKMOVPS Y1, Y0, (CX)(DI*1)
+	VMOVMSKPS  Y0, R9
+	CMPQ       R9, $+255
+	JLT        skip17
+	VMOVUPS    Y1, (CX)(DI*1)
+	JMP        done16
 
+skip17:
+	CMPQ         R9, $+15
+	JLT          skip19
+	VMOVUPS      X1, (CX)(DI*1)
+	CMPQ         R9, $+31
+	JLT          skip20
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         R9, $+63
+	JLT          skip22
+	VMOVSD       X0, 16(CX)(DI*1)
+	CMPQ         R9, $+127
+	JLT          skip23
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(CX)(DI*1)
+
+skip23:
+	JMP done21
+
+skip22:
+	VMOVSS X0, 16(CX)(DI*1)
+
+done21:
+skip20:
+	JMP done18
+
+skip19:
+	CMPQ     R9, $+3
+	JLT      skip25
+	VMOVSD   X1, (CX)(DI*1)
+	CMPQ     R9, $+7
+	JLT      skip26
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(CX)(DI*1)
+
+skip26:
+	JMP done24
+
+skip25:
+	VMOVSS X1, (CX)(DI*1)
+
+done24:
+done18:
+done16:
 skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
@@ -492,67 +628,67 @@ skip1:
 	VZEROUPPER
 	RET
 
-// func expAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, stream bool)
-TEXT ·expAVX2F64(SB), NOSPLIT, $0-57
+// func expAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, stream bool, scales bool)
+TEXT ·expAVX2F64(SB), NOSPLIT, $0-58
 	VBROADCASTSD scale+48(FP), Y0
-	MOVQ         n+40(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         dst+0(FP), CX
-	MOVQ         src+16(FP), DX
-	MOVQ         $+0, BX
-	MOVQ         m+32(FP), SI
-	SHLQ         $0x03, SI
-	CMPQ         BX, SI
+	MOVBQZX      scales+57(FP), AX
+	MOVQ         n+40(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         src+16(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         m+32(FP), DI
+	SHLQ         $0x03, DI
+	CMPQ         SI, DI
 	JGE          skip1
 
 loop2:
-	MOVQ    $+0, DI
-	MOVQ    AX, R8
-	MOVQ    $+0, R9
-	MOVBQZX stream+56(FP), R10
-	CMPQ    R10, $+0
+	MOVQ    $+0, R8
+	MOVQ    CX, R9
+	MOVQ    $+0, R10
+	MOVBQZX stream+56(FP), R11
+	CMPQ    R11, $+0
 	JEQ     skip3
-	MOVQ    CX, R10
-	ANDQ    $+7, R10
-	CMPQ    R10, $+0
+	MOVQ    DX, R11
+	ANDQ    $+7, R11
+	CMPQ    R11, $+0
 	JNE     skip4
-	MOVQ    DI, R8
-	SUBQ    CX, R8
-	ANDQ    $+63, R8
-	CMPQ    R8, AX
+	MOVQ    R8, R9
+	SUBQ    DX, R9
+	ANDQ    $+63, R9
+	CMPQ    R9, CX
 	JLE     skip5
-	MOVQ    AX, R8
+	MOVQ    CX, R9
 
 skip5:
 skip4:
 skip3:
 loop6:
-	MOVQ R8, R10
-	SUBQ $+128, R10
-	CMPQ DI, R10
+	MOVQ R9, R11
+	SUBQ $+128, R11
+	CMPQ R8, R11
 	JGT  skip7
 
 loop8:
-	VMOVUPS      (DX)(DI*1), Y1
-	VMOVUPS      32(DX)(DI*1), Y2
-	VMOVUPS      64(DX)(DI*1), Y3
-	VMOVUPS      96(DX)(DI*1), Y4
-	VMULPD       Y0, Y1, Y1
-	VMULPD       Y0, Y2, Y2
-	VMULPD       Y0, Y3, Y3
-	VMULPD       Y0, Y4, Y4
+	VMOVUPS (BX)(R8*1), Y1
+	VMOVUPS 32(BX)(R8*1), Y2
+	VMOVUPS 64(BX)(R8*1), Y3
+	VMOVUPS 96(BX)(R8*1), Y4
+	CMPQ    AX, $+0
+	JEQ     skip9
+	VMULPD  Y0, Y1, Y1
+	VMULPD  Y0, Y2, Y2
+	VMULPD  Y0, Y3, Y3
+	VMULPD  Y0, Y4, Y4
+
+skip9:
 	VBROADCASTSD constants<>+128(SB), Y5
-	VMINPD       Y1, Y5, Y1
-	VMINPD       Y2, Y5, Y2
-	VMINPD       Y3, Y5, Y3
-	VMINPD       Y4, Y5, Y4
-	VBROADCASTSD constants<>+136(SB), Y5
 	VMAXPD       Y1, Y5, Y1
 	VMAXPD       Y2, Y5, Y2
 	VMAXPD       Y3, Y5, Y3
 	VMAXPD       Y4, Y5, Y4
-	VBROADCASTSD constants<>+144(SB), Y5
-	VBROADCASTSD constants<>+152(SB), Y6
+	VBROADCASTSD constants<>+136(SB), Y5
+	VBROADCASTSD constants<>+144(SB), Y6
 	VMOVAPS      Y6, Y7
 	VFMADD231PD  Y5, Y1, Y7
 	VMOVAPS      Y6, Y8
@@ -564,8 +700,8 @@ loop8:
 	VSUBPD       Y6, Y8, Y11
 	VSUBPD       Y6, Y9, Y12
 	VSUBPD       Y6, Y5, Y6
-	VBROADCASTSD constants<>+160(SB), Y13
-	VBROADCASTSD constants<>+168(SB), Y14
+	VBROADCASTSD constants<>+152(SB), Y13
+	VBROADCASTSD constants<>+160(SB), Y14
 	VFNMADD231PD Y14, Y10, Y1
 	VFNMADD231PD Y14, Y11, Y2
 	VFNMADD231PD Y14, Y12, Y3
@@ -574,6 +710,14 @@ loop8:
 	VFNMADD231PD Y13, Y11, Y2
 	VFNMADD231PD Y13, Y12, Y3
 	VFNMADD231PD Y13, Y6, Y4
+	VBROADCASTSD constants<>+144(SB), Y6
+	VMAXPD       Y6, Y7, Y6
+	VMAXPD       Y6, Y8, Y6
+	VMAXPD       Y6, Y9, Y6
+	VMAXPD       Y6, Y5, Y6
+	VBROADCASTSD constants<>+168(SB), Y10
+	VCMPPD       $0x11, Y6, Y10, Y6
+	VMOVMSKPD    Y6, R12
 	VBROADCASTSD constants<>+176(SB), Y6
 	VBROADCASTSD constants<>+184(SB), Y10
 	VMOVAPS      Y10, Y11
@@ -633,55 +777,70 @@ loop8:
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y4, Y6, Y10
+	CMPQ         R12, $+0
+	JEQ          skip10
 	VBROADCASTSD constants<>+264(SB), Y1
-	VCMPPD       $0x11, Y7, Y1, Y2
-	VCMPPD       $0x11, Y8, Y1, Y3
-	VCMPPD       $0x11, Y9, Y1, Y4
-	VCMPPD       $0x11, Y5, Y1, Y1
-	VORPD        Y3, Y2, Y2
-	VORPD        Y4, Y2, Y2
-	VORPD        Y1, Y2, Y1
-	VMOVMSKPD    Y1, R11
-	CMPQ         R11, $+0
-	JEQ          skip9
-	VBROADCASTSD constants<>+152(SB), Y1
 	VCMPPD       $0x11, Y7, Y1, Y1
 	VBROADCASTSD constants<>+272(SB), Y2
-	VANDPD       Y2, Y1, Y1
+	VBLENDVPD    Y1, Y2, Y11, Y11
+	VBROADCASTSD constants<>+264(SB), Y1
+	VMINPD       Y7, Y1, Y7
+	VBROADCASTSD constants<>+144(SB), Y1
+	VCMPPD       $0x11, Y7, Y1, Y1
 	VBROADCASTSD constants<>+280(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+288(SB), Y2
 	VPADDQ       Y2, Y1, Y2
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y2, Y11, Y11
 	VPSUBQ       Y1, Y7, Y7
-	VBROADCASTSD constants<>+152(SB), Y1
+	VBROADCASTSD constants<>+264(SB), Y1
 	VCMPPD       $0x11, Y8, Y1, Y1
 	VBROADCASTSD constants<>+272(SB), Y2
-	VANDPD       Y2, Y1, Y1
+	VBLENDVPD    Y1, Y2, Y12, Y12
+	VBROADCASTSD constants<>+264(SB), Y1
+	VMINPD       Y8, Y1, Y8
+	VBROADCASTSD constants<>+144(SB), Y1
+	VCMPPD       $0x11, Y8, Y1, Y1
 	VBROADCASTSD constants<>+280(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+288(SB), Y2
 	VPADDQ       Y2, Y1, Y2
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y2, Y12, Y12
 	VPSUBQ       Y1, Y8, Y8
-	VBROADCASTSD constants<>+152(SB), Y1
+	VBROADCASTSD constants<>+264(SB), Y1
 	VCMPPD       $0x11, Y9, Y1, Y1
 	VBROADCASTSD constants<>+272(SB), Y2
-	VANDPD       Y2, Y1, Y1
+	VBLENDVPD    Y1, Y2, Y13, Y13
+	VBROADCASTSD constants<>+264(SB), Y1
+	VMINPD       Y9, Y1, Y9
+	VBROADCASTSD constants<>+144(SB), Y1
+	VCMPPD       $0x11, Y9, Y1, Y1
 	VBROADCASTSD constants<>+280(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+288(SB), Y2
 	VPADDQ       Y2, Y1, Y2
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y2, Y13, Y13
 	VPSUBQ       Y1, Y9, Y9
-	VBROADCASTSD constants<>+152(SB), Y1
+	VBROADCASTSD constants<>+264(SB), Y1
 	VCMPPD       $0x11, Y5, Y1, Y1
 	VBROADCASTSD constants<>+272(SB), Y2
-	VANDPD       Y2, Y1, Y1
+	VBLENDVPD    Y1, Y2, Y10, Y10
+	VBROADCASTSD constants<>+264(SB), Y1
+	VMINPD       Y5, Y1, Y5
+	VBROADCASTSD constants<>+144(SB), Y1
+	VCMPPD       $0x11, Y5, Y1, Y1
 	VBROADCASTSD constants<>+280(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+288(SB), Y2
 	VPADDQ       Y2, Y1, Y2
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y2, Y10, Y10
 	VPSUBQ       Y1, Y5, Y5
 
-skip9:
+skip10:
 	VPSLLQ  $0x34, Y7, Y1
 	VPSLLQ  $0x34, Y8, Y2
 	VPSLLQ  $0x34, Y9, Y3
@@ -690,46 +849,53 @@ skip9:
 	VMULPD  Y2, Y12, Y2
 	VMULPD  Y3, Y13, Y3
 	VMULPD  Y4, Y10, Y4
-	CMPQ    R9, $+0
-	JNE     skip11
-	VMOVUPS Y1, (CX)(DI*1)
-	VMOVUPS Y2, 32(CX)(DI*1)
-	VMOVUPS Y3, 64(CX)(DI*1)
-	VMOVUPS Y4, 96(CX)(DI*1)
-	JMP     done10
+	CMPQ    R10, $+0
+	JNE     skip12
+	VMOVUPS Y1, (DX)(R8*1)
+	VMOVUPS Y2, 32(DX)(R8*1)
+	VMOVUPS Y3, 64(DX)(R8*1)
+	VMOVUPS Y4, 96(DX)(R8*1)
+	JMP     done11
 
-skip11:
-	VMOVNTPS Y1, (CX)(DI*1)
-	VMOVNTPS Y2, 32(CX)(DI*1)
-	VMOVNTPS Y3, 64(CX)(DI*1)
-	VMOVNTPS Y4, 96(CX)(DI*1)
+skip12:
+	VMOVNTPS Y1, (DX)(R8*1)
+	VMOVNTPS Y2, 32(DX)(R8*1)
+	VMOVNTPS Y3, 64(DX)(R8*1)
+	VMOVNTPS Y4, 96(DX)(R8*1)
 
-done10:
-	ADDQ $+128, DI
-	CMPQ DI, R10
+done11:
+	ADDQ $+128, R8
+	CMPQ R8, R11
 	JLE  loop8
 
 skip7:
-	MOVQ R8, R10
-	SUBQ $+32, R10
-	CMPQ DI, R10
-	JGT  skip12
+	MOVQ R9, R11
+	SUBQ $+32, R11
+	CMPQ R8, R11
+	JGT  skip13
 
-loop13:
-	VMOVUPS      (DX)(DI*1), Y1
-	VMULPD       Y0, Y1, Y1
+loop14:
+	VMOVUPS (BX)(R8*1), Y1
+	CMPQ    AX, $+0
+	JEQ     skip15
+	VMULPD  Y0, Y1, Y1
+
+skip15:
 	VBROADCASTSD constants<>+128(SB), Y2
-	VMINPD       Y1, Y2, Y1
-	VBROADCASTSD constants<>+136(SB), Y2
 	VMAXPD       Y1, Y2, Y1
-	VBROADCASTSD constants<>+144(SB), Y2
-	VBROADCASTSD constants<>+152(SB), Y3
+	VBROADCASTSD constants<>+136(SB), Y2
+	VBROADCASTSD constants<>+144(SB), Y3
 	VFMADD213PD  Y3, Y1, Y2
 	VSUBPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+160(SB), Y4
-	VBROADCASTSD constants<>+168(SB), Y5
+	VBROADCASTSD constants<>+152(SB), Y4
+	VBROADCASTSD constants<>+160(SB), Y5
 	VFNMADD231PD Y5, Y3, Y1
 	VFNMADD231PD Y4, Y3, Y1
+	VBROADCASTSD constants<>+144(SB), Y3
+	VMAXPD       Y3, Y2, Y3
+	VBROADCASTSD constants<>+168(SB), Y4
+	VCMPPD       $0x11, Y3, Y4, Y3
+	VMOVMSKPD    Y3, R12
 	VBROADCASTSD constants<>+176(SB), Y3
 	VBROADCASTSD constants<>+184(SB), Y4
 	VFMADD231PD  Y1, Y3, Y4
@@ -753,59 +919,69 @@ loop13:
 	VFMADD231PD  Y1, Y4, Y3
 	VBROADCASTSD constants<>+256(SB), Y4
 	VFMADD231PD  Y1, Y3, Y4
+	CMPQ         R12, $+0
+	JEQ          skip16
 	VBROADCASTSD constants<>+264(SB), Y1
 	VCMPPD       $0x11, Y2, Y1, Y1
-	VMOVMSKPD    Y1, R11
-	CMPQ         R11, $+0
-	JEQ          skip14
-	VBROADCASTSD constants<>+152(SB), Y1
-	VCMPPD       $0x11, Y2, Y1, Y1
 	VBROADCASTSD constants<>+272(SB), Y3
-	VANDPD       Y3, Y1, Y1
+	VBLENDVPD    Y1, Y3, Y4, Y4
+	VBROADCASTSD constants<>+264(SB), Y1
+	VMINPD       Y2, Y1, Y2
+	VBROADCASTSD constants<>+144(SB), Y1
+	VCMPPD       $0x11, Y2, Y1, Y1
 	VBROADCASTSD constants<>+280(SB), Y3
+	VANDPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+288(SB), Y3
 	VPADDQ       Y3, Y1, Y3
 	VPSLLQ       $0x34, Y3, Y3
 	VMULPD       Y3, Y4, Y4
 	VPSUBQ       Y1, Y2, Y2
 
-skip14:
+skip16:
 	VPSLLQ  $0x34, Y2, Y1
 	VMULPD  Y1, Y4, Y1
-	CMPQ    R9, $+0
-	JNE     skip16
-	VMOVUPS Y1, (CX)(DI*1)
-	JMP     done15
+	CMPQ    R10, $+0
+	JNE     skip18
+	VMOVUPS Y1, (DX)(R8*1)
+	JMP     done17
 
-skip16:
-	VMOVNTPS Y1, (CX)(DI*1)
+skip18:
+	VMOVNTPS Y1, (DX)(R8*1)
 
-done15:
-	ADDQ $+32, DI
-	CMPQ DI, R10
-	JLE  loop13
+done17:
+	ADDQ $+32, R8
+	CMPQ R8, R11
+	JLE  loop14
 
-skip12:
-	CMPQ         DI, R8
-	JGE          skip17
-	MOVQ         R8, R9
-	SUBQ         DI, R9
-	LEAQ         constants<>+32(SB), R10
-	SUBQ         R9, R10
-	VMOVUPS      (R10), Y1
-	VMASKMOVPD   (DX)(DI*1), Y1, Y2
-	VMULPD       Y0, Y2, Y2
+skip13:
+	CMPQ       R8, R9
+	JGE        skip19
+	MOVQ       R9, R10
+	SUBQ       R8, R10
+	LEAQ       constants<>+32(SB), R11
+	SUBQ       R10, R11
+	VMOVUPS    (R11), Y1
+	VMASKMOVPD (BX)(R8*1), Y1, Y2
+	CMPQ       AX, $+0
+	JEQ        skip20
+	VMULPD     Y0, Y2, Y2
+
+skip20:
 	VBROADCASTSD constants<>+128(SB), Y3
-	VMINPD       Y2, Y3, Y2
-	VBROADCASTSD constants<>+136(SB), Y3
 	VMAXPD       Y2, Y3, Y2
-	VBROADCASTSD constants<>+144(SB), Y3
-	VBROADCASTSD constants<>+152(SB), Y4
+	VBROADCASTSD constants<>+136(SB), Y3
+	VBROADCASTSD constants<>+144(SB), Y4
 	VFMADD213PD  Y4, Y2, Y3
 	VSUBPD       Y4, Y3, Y4
-	VBROADCASTSD constants<>+160(SB), Y5
-	VBROADCASTSD constants<>+168(SB), Y6
+	VBROADCASTSD constants<>+152(SB), Y5
+	VBROADCASTSD constants<>+160(SB), Y6
 	VFNMADD231PD Y6, Y4, Y2
 	VFNMADD231PD Y5, Y4, Y2
+	VBROADCASTSD constants<>+144(SB), Y4
+	VMAXPD       Y4, Y3, Y4
+	VBROADCASTSD constants<>+168(SB), Y5
+	VCMPPD       $0x11, Y4, Y5, Y4
+	VMOVMSKPD    Y4, R10
 	VBROADCASTSD constants<>+176(SB), Y4
 	VBROADCASTSD constants<>+184(SB), Y5
 	VFMADD231PD  Y2, Y4, Y5
@@ -829,107 +1005,131 @@ skip12:
 	VFMADD231PD  Y2, Y5, Y4
 	VBROADCASTSD constants<>+256(SB), Y5
 	VFMADD231PD  Y2, Y4, Y5
+	CMPQ         R10, $+0
+	JEQ          skip21
 	VBROADCASTSD constants<>+264(SB), Y2
 	VCMPPD       $0x11, Y3, Y2, Y2
-	VMOVMSKPD    Y2, R9
-	CMPQ         R9, $+0
-	JEQ          skip18
-	VBROADCASTSD constants<>+152(SB), Y2
-	VCMPPD       $0x11, Y3, Y2, Y2
 	VBROADCASTSD constants<>+272(SB), Y4
-	VANDPD       Y4, Y2, Y2
+	VBLENDVPD    Y2, Y4, Y5, Y5
+	VBROADCASTSD constants<>+264(SB), Y2
+	VMINPD       Y3, Y2, Y3
+	VBROADCASTSD constants<>+144(SB), Y2
+	VCMPPD       $0x11, Y3, Y2, Y2
 	VBROADCASTSD constants<>+280(SB), Y4
+	VANDPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+288(SB), Y4
 	VPADDQ       Y4, Y2, Y4
 	VPSLLQ       $0x34, Y4, Y4
 	VMULPD       Y4, Y5, Y5
 	VPSUBQ       Y2, Y3, Y3
 
-skip18:
-	VPSLLQ     $0x34, Y3, Y2
-	VMULPD     Y2, Y5, Y2
-	VMASKMOVPD Y2, Y1, (CX)(DI*1)
+skip21:
+	VPSLLQ    $0x34, Y3, Y2
+	VMULPD    Y2, Y5, Y2
+	VMOVMSKPD Y1, R10
+	CMPQ      R10, $+15
+	JLT       skip23
+	VMOVUPS   Y2, (DX)(R8*1)
+	JMP       done22
 
-skip17:
-	MOVQ R8, DI
-	MOVQ AX, R8
-	MOVQ $+1, R9
-	CMPQ DI, AX
+skip23:
+	CMPQ         R10, $+3
+	JLT          skip25
+	VMOVUPS      X2, (DX)(R8*1)
+	CMPQ         R10, $+7
+	JLT          skip26
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 16(DX)(R8*1)
+
+skip26:
+	JMP done24
+
+skip25:
+	VMOVSD X2, (DX)(R8*1)
+
+done24:
+done22:
+skip19:
+	MOVQ R9, R8
+	MOVQ CX, R9
+	MOVQ $+1, R10
+	CMPQ R8, CX
 	JLT  loop6
-	MOVQ dstStride+8(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, CX
-	MOVQ srcStride+24(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, DX
-	ADDQ $+8, BX
-	CMPQ BX, SI
+	MOVQ dstStride+8(FP), R8
+	SHLQ $0x03, R8
+	ADDQ R8, DX
+	MOVQ srcStride+24(FP), R8
+	SHLQ $0x03, R8
+	ADDQ R8, BX
+	ADDQ $+8, SI
+	CMPQ SI, DI
 	JLT  loop2
 
 skip1:
 	VZEROUPPER
 	RET
 
-// func expAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, stream bool)
-TEXT ·expAVX2F32(SB), NOSPLIT, $0-53
+// func expAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, stream bool, scales bool)
+TEXT ·expAVX2F32(SB), NOSPLIT, $0-54
 	VBROADCASTSS scale+48(FP), Y0
-	MOVQ         n+40(FP), AX
-	SHLQ         $0x02, AX
-	MOVQ         dst+0(FP), CX
-	MOVQ         src+16(FP), DX
-	MOVQ         $+0, BX
-	MOVQ         m+32(FP), SI
-	SHLQ         $0x02, SI
-	CMPQ         BX, SI
+	MOVBQZX      scales+53(FP), AX
+	MOVQ         n+40(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         src+16(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         m+32(FP), DI
+	SHLQ         $0x02, DI
+	CMPQ         SI, DI
 	JGE          skip1
 
 loop2:
-	MOVQ    $+0, DI
-	MOVQ    AX, R8
-	MOVQ    $+0, R9
-	MOVBQZX stream+52(FP), R10
-	CMPQ    R10, $+0
+	MOVQ    $+0, R8
+	MOVQ    CX, R9
+	MOVQ    $+0, R10
+	MOVBQZX stream+52(FP), R11
+	CMPQ    R11, $+0
 	JEQ     skip3
-	MOVQ    CX, R10
-	ANDQ    $+3, R10
-	CMPQ    R10, $+0
+	MOVQ    DX, R11
+	ANDQ    $+3, R11
+	CMPQ    R11, $+0
 	JNE     skip4
-	MOVQ    DI, R8
-	SUBQ    CX, R8
-	ANDQ    $+63, R8
-	CMPQ    R8, AX
+	MOVQ    R8, R9
+	SUBQ    DX, R9
+	ANDQ    $+63, R9
+	CMPQ    R9, CX
 	JLE     skip5
-	MOVQ    AX, R8
+	MOVQ    CX, R9
 
 skip5:
 skip4:
 skip3:
 loop6:
-	MOVQ R8, R10
-	SUBQ $+128, R10
-	CMPQ DI, R10
+	MOVQ R9, R11
+	SUBQ $+128, R11
+	CMPQ R8, R11
 	JGT  skip7
 
 loop8:
-	VMOVUPS      (DX)(DI*1), Y1
-	VMOVUPS      32(DX)(DI*1), Y2
-	VMOVUPS      64(DX)(DI*1), Y3
-	VMOVUPS      96(DX)(DI*1), Y4
-	VMULPS       Y0, Y1, Y1
-	VMULPS       Y0, Y2, Y2
-	VMULPS       Y0, Y3, Y3
-	VMULPS       Y0, Y4, Y4
-	VBROADCASTSS constants<>+288(SB), Y5
-	VMINPS       Y1, Y5, Y1
-	VMINPS       Y2, Y5, Y2
-	VMINPS       Y3, Y5, Y3
-	VMINPS       Y4, Y5, Y4
-	VBROADCASTSS constants<>+292(SB), Y5
+	VMOVUPS (BX)(R8*1), Y1
+	VMOVUPS 32(BX)(R8*1), Y2
+	VMOVUPS 64(BX)(R8*1), Y3
+	VMOVUPS 96(BX)(R8*1), Y4
+	CMPQ    AX, $+0
+	JEQ     skip9
+	VMULPS  Y0, Y1, Y1
+	VMULPS  Y0, Y2, Y2
+	VMULPS  Y0, Y3, Y3
+	VMULPS  Y0, Y4, Y4
+
+skip9:
+	VBROADCASTSS constants<>+296(SB), Y5
 	VMAXPS       Y1, Y5, Y1
 	VMAXPS       Y2, Y5, Y2
 	VMAXPS       Y3, Y5, Y3
 	VMAXPS       Y4, Y5, Y4
-	VBROADCASTSS constants<>+296(SB), Y5
-	VBROADCASTSS constants<>+300(SB), Y6
+	VBROADCASTSS constants<>+300(SB), Y5
+	VBROADCASTSS constants<>+304(SB), Y6
 	VMOVAPS      Y6, Y7
 	VFMADD231PS  Y5, Y1, Y7
 	VMOVAPS      Y6, Y8
@@ -941,8 +1141,8 @@ loop8:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y5, Y6
-	VBROADCASTSS constants<>+304(SB), Y13
-	VBROADCASTSS constants<>+308(SB), Y14
+	VBROADCASTSS constants<>+308(SB), Y13
+	VBROADCASTSS constants<>+312(SB), Y14
 	VFNMADD231PS Y14, Y10, Y1
 	VFNMADD231PS Y14, Y11, Y2
 	VFNMADD231PS Y14, Y12, Y3
@@ -951,24 +1151,22 @@ loop8:
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y4
-	VBROADCASTSS constants<>+312(SB), Y6
+	VBROADCASTSS constants<>+304(SB), Y6
+	VMAXPS       Y6, Y7, Y6
+	VMAXPS       Y6, Y8, Y6
+	VMAXPS       Y6, Y9, Y6
+	VMAXPS       Y6, Y5, Y6
 	VBROADCASTSS constants<>+316(SB), Y10
+	VCMPPS       $0x11, Y6, Y10, Y6
+	VMOVMSKPS    Y6, R12
+	VBROADCASTSS constants<>+320(SB), Y6
+	VBROADCASTSS constants<>+324(SB), Y10
 	VMOVAPS      Y10, Y11
 	VFMADD231PS  Y1, Y6, Y11
 	VMOVAPS      Y10, Y12
 	VFMADD231PS  Y2, Y6, Y12
 	VMOVAPS      Y10, Y13
 	VFMADD231PS  Y3, Y6, Y13
-	VFMADD231PS  Y4, Y6, Y10
-	VBROADCASTSS constants<>+320(SB), Y6
-	VFMADD213PS  Y6, Y1, Y11
-	VFMADD213PS  Y6, Y2, Y12
-	VFMADD213PS  Y6, Y3, Y13
-	VFMADD231PS  Y4, Y10, Y6
-	VBROADCASTSS constants<>+324(SB), Y10
-	VFMADD213PS  Y10, Y1, Y11
-	VFMADD213PS  Y10, Y2, Y12
-	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y4, Y6, Y10
 	VBROADCASTSS constants<>+328(SB), Y6
 	VFMADD213PS  Y6, Y1, Y11
@@ -980,60 +1178,85 @@ loop8:
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y4, Y6, Y10
-	VBROADCASTSS constants<>+332(SB), Y6
+	VBROADCASTSS constants<>+336(SB), Y6
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y4, Y10, Y6
-	VBROADCASTSS constants<>+336(SB), Y1
-	VCMPPS       $0x11, Y7, Y1, Y2
-	VCMPPS       $0x11, Y8, Y1, Y3
-	VCMPPS       $0x11, Y9, Y1, Y4
-	VCMPPS       $0x11, Y5, Y1, Y1
-	VORPS        Y3, Y2, Y2
-	VORPS        Y4, Y2, Y2
-	VORPS        Y1, Y2, Y1
-	VMOVMSKPS    Y1, R11
-	CMPQ         R11, $+0
-	JEQ          skip9
-	VBROADCASTSS constants<>+300(SB), Y1
+	VBROADCASTSS constants<>+340(SB), Y10
+	VFMADD213PS  Y10, Y1, Y11
+	VFMADD213PS  Y10, Y2, Y12
+	VFMADD213PS  Y10, Y3, Y13
+	VFMADD231PS  Y4, Y6, Y10
+	VBROADCASTSS constants<>+340(SB), Y6
+	VFMADD213PS  Y6, Y1, Y11
+	VFMADD213PS  Y6, Y2, Y12
+	VFMADD213PS  Y6, Y3, Y13
+	VFMADD231PS  Y4, Y10, Y6
+	CMPQ         R12, $+0
+	JEQ          skip10
+	VBROADCASTSS constants<>+344(SB), Y1
 	VCMPPS       $0x11, Y7, Y1, Y1
-	VBROADCASTSS constants<>+340(SB), Y2
+	VBROADCASTSS constants<>+348(SB), Y2
+	VBLENDVPS    Y1, Y2, Y11, Y11
+	VBROADCASTSS constants<>+344(SB), Y1
+	VMINPS       Y7, Y1, Y7
+	VBROADCASTSS constants<>+304(SB), Y1
+	VCMPPS       $0x11, Y7, Y1, Y1
+	VBROADCASTSS constants<>+352(SB), Y2
 	VANDPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+344(SB), Y2
+	VBROADCASTSS constants<>+356(SB), Y2
 	VPADDD       Y2, Y1, Y2
 	VPSLLD       $0x17, Y2, Y2
 	VMULPS       Y2, Y11, Y11
 	VPSUBD       Y1, Y7, Y7
-	VBROADCASTSS constants<>+300(SB), Y1
+	VBROADCASTSS constants<>+344(SB), Y1
 	VCMPPS       $0x11, Y8, Y1, Y1
-	VBROADCASTSS constants<>+340(SB), Y2
+	VBROADCASTSS constants<>+348(SB), Y2
+	VBLENDVPS    Y1, Y2, Y12, Y12
+	VBROADCASTSS constants<>+344(SB), Y1
+	VMINPS       Y8, Y1, Y8
+	VBROADCASTSS constants<>+304(SB), Y1
+	VCMPPS       $0x11, Y8, Y1, Y1
+	VBROADCASTSS constants<>+352(SB), Y2
 	VANDPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+344(SB), Y2
+	VBROADCASTSS constants<>+356(SB), Y2
 	VPADDD       Y2, Y1, Y2
 	VPSLLD       $0x17, Y2, Y2
 	VMULPS       Y2, Y12, Y12
 	VPSUBD       Y1, Y8, Y8
-	VBROADCASTSS constants<>+300(SB), Y1
+	VBROADCASTSS constants<>+344(SB), Y1
 	VCMPPS       $0x11, Y9, Y1, Y1
-	VBROADCASTSS constants<>+340(SB), Y2
+	VBROADCASTSS constants<>+348(SB), Y2
+	VBLENDVPS    Y1, Y2, Y13, Y13
+	VBROADCASTSS constants<>+344(SB), Y1
+	VMINPS       Y9, Y1, Y9
+	VBROADCASTSS constants<>+304(SB), Y1
+	VCMPPS       $0x11, Y9, Y1, Y1
+	VBROADCASTSS constants<>+352(SB), Y2
 	VANDPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+344(SB), Y2
+	VBROADCASTSS constants<>+356(SB), Y2
 	VPADDD       Y2, Y1, Y2
 	VPSLLD       $0x17, Y2, Y2
 	VMULPS       Y2, Y13, Y13
 	VPSUBD       Y1, Y9, Y9
-	VBROADCASTSS constants<>+300(SB), Y1
+	VBROADCASTSS constants<>+344(SB), Y1
 	VCMPPS       $0x11, Y5, Y1, Y1
-	VBROADCASTSS constants<>+340(SB), Y2
+	VBROADCASTSS constants<>+348(SB), Y2
+	VBLENDVPS    Y1, Y2, Y6, Y6
+	VBROADCASTSS constants<>+344(SB), Y1
+	VMINPS       Y5, Y1, Y5
+	VBROADCASTSS constants<>+304(SB), Y1
+	VCMPPS       $0x11, Y5, Y1, Y1
+	VBROADCASTSS constants<>+352(SB), Y2
 	VANDPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+344(SB), Y2
+	VBROADCASTSS constants<>+356(SB), Y2
 	VPADDD       Y2, Y1, Y2
 	VPSLLD       $0x17, Y2, Y2
 	VMULPS       Y2, Y6, Y6
 	VPSUBD       Y1, Y5, Y5
 
-skip9:
+skip10:
 	VPSLLD  $0x17, Y7, Y1
 	VPSLLD  $0x17, Y8, Y2
 	VPSLLD  $0x17, Y9, Y3
@@ -1042,159 +1265,226 @@ skip9:
 	VMULPS  Y2, Y12, Y2
 	VMULPS  Y3, Y13, Y3
 	VMULPS  Y4, Y6, Y4
-	CMPQ    R9, $+0
-	JNE     skip11
-	VMOVUPS Y1, (CX)(DI*1)
-	VMOVUPS Y2, 32(CX)(DI*1)
-	VMOVUPS Y3, 64(CX)(DI*1)
-	VMOVUPS Y4, 96(CX)(DI*1)
-	JMP     done10
+	CMPQ    R10, $+0
+	JNE     skip12
+	VMOVUPS Y1, (DX)(R8*1)
+	VMOVUPS Y2, 32(DX)(R8*1)
+	VMOVUPS Y3, 64(DX)(R8*1)
+	VMOVUPS Y4, 96(DX)(R8*1)
+	JMP     done11
 
-skip11:
-	VMOVNTPS Y1, (CX)(DI*1)
-	VMOVNTPS Y2, 32(CX)(DI*1)
-	VMOVNTPS Y3, 64(CX)(DI*1)
-	VMOVNTPS Y4, 96(CX)(DI*1)
+skip12:
+	VMOVNTPS Y1, (DX)(R8*1)
+	VMOVNTPS Y2, 32(DX)(R8*1)
+	VMOVNTPS Y3, 64(DX)(R8*1)
+	VMOVNTPS Y4, 96(DX)(R8*1)
 
-done10:
-	ADDQ $+128, DI
-	CMPQ DI, R10
+done11:
+	ADDQ $+128, R8
+	CMPQ R8, R11
 	JLE  loop8
 
 skip7:
-	MOVQ R8, R10
-	SUBQ $+32, R10
-	CMPQ DI, R10
-	JGT  skip12
+	MOVQ R9, R11
+	SUBQ $+32, R11
+	CMPQ R8, R11
+	JGT  skip13
 
-loop13:
-	VMOVUPS      (DX)(DI*1), Y1
-	VMULPS       Y0, Y1, Y1
-	VBROADCASTSS constants<>+288(SB), Y2
-	VMINPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+292(SB), Y2
-	VMAXPS       Y1, Y2, Y1
+loop14:
+	VMOVUPS (BX)(R8*1), Y1
+	CMPQ    AX, $+0
+	JEQ     skip15
+	VMULPS  Y0, Y1, Y1
+
+skip15:
 	VBROADCASTSS constants<>+296(SB), Y2
-	VBROADCASTSS constants<>+300(SB), Y3
+	VMAXPS       Y1, Y2, Y1
+	VBROADCASTSS constants<>+300(SB), Y2
+	VBROADCASTSS constants<>+304(SB), Y3
 	VFMADD213PS  Y3, Y1, Y2
 	VSUBPS       Y3, Y2, Y3
-	VBROADCASTSS constants<>+304(SB), Y4
-	VBROADCASTSS constants<>+308(SB), Y5
+	VBROADCASTSS constants<>+308(SB), Y4
+	VBROADCASTSS constants<>+312(SB), Y5
 	VFNMADD231PS Y5, Y3, Y1
 	VFNMADD231PS Y4, Y3, Y1
-	VBROADCASTSS constants<>+312(SB), Y3
+	VBROADCASTSS constants<>+304(SB), Y3
+	VMAXPS       Y3, Y2, Y3
 	VBROADCASTSS constants<>+316(SB), Y4
-	VFMADD231PS  Y1, Y3, Y4
+	VCMPPS       $0x11, Y3, Y4, Y3
+	VMOVMSKPS    Y3, R12
 	VBROADCASTSS constants<>+320(SB), Y3
-	VFMADD231PS  Y1, Y4, Y3
 	VBROADCASTSS constants<>+324(SB), Y4
 	VFMADD231PS  Y1, Y3, Y4
 	VBROADCASTSS constants<>+328(SB), Y3
 	VFMADD231PS  Y1, Y4, Y3
 	VBROADCASTSS constants<>+332(SB), Y4
 	VFMADD231PS  Y1, Y3, Y4
-	VBROADCASTSS constants<>+332(SB), Y3
+	VBROADCASTSS constants<>+336(SB), Y3
 	VFMADD231PS  Y1, Y4, Y3
-	VBROADCASTSS constants<>+336(SB), Y1
-	VCMPPS       $0x11, Y2, Y1, Y1
-	VMOVMSKPS    Y1, R11
-	CMPQ         R11, $+0
-	JEQ          skip14
-	VBROADCASTSS constants<>+300(SB), Y1
-	VCMPPS       $0x11, Y2, Y1, Y1
 	VBROADCASTSS constants<>+340(SB), Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VBROADCASTSS constants<>+340(SB), Y3
+	VFMADD231PS  Y1, Y4, Y3
+	CMPQ         R12, $+0
+	JEQ          skip16
+	VBROADCASTSS constants<>+344(SB), Y1
+	VCMPPS       $0x11, Y2, Y1, Y1
+	VBROADCASTSS constants<>+348(SB), Y4
+	VBLENDVPS    Y1, Y4, Y3, Y3
+	VBROADCASTSS constants<>+344(SB), Y1
+	VMINPS       Y2, Y1, Y2
+	VBROADCASTSS constants<>+304(SB), Y1
+	VCMPPS       $0x11, Y2, Y1, Y1
+	VBROADCASTSS constants<>+352(SB), Y4
 	VANDPS       Y4, Y1, Y1
-	VBROADCASTSS constants<>+344(SB), Y4
+	VBROADCASTSS constants<>+356(SB), Y4
 	VPADDD       Y4, Y1, Y4
 	VPSLLD       $0x17, Y4, Y4
 	VMULPS       Y4, Y3, Y3
 	VPSUBD       Y1, Y2, Y2
 
-skip14:
+skip16:
 	VPSLLD  $0x17, Y2, Y1
 	VMULPS  Y1, Y3, Y1
-	CMPQ    R9, $+0
-	JNE     skip16
-	VMOVUPS Y1, (CX)(DI*1)
-	JMP     done15
+	CMPQ    R10, $+0
+	JNE     skip18
+	VMOVUPS Y1, (DX)(R8*1)
+	JMP     done17
 
-skip16:
-	VMOVNTPS Y1, (CX)(DI*1)
+skip18:
+	VMOVNTPS Y1, (DX)(R8*1)
 
-done15:
-	ADDQ $+32, DI
-	CMPQ DI, R10
-	JLE  loop13
+done17:
+	ADDQ $+32, R8
+	CMPQ R8, R11
+	JLE  loop14
 
-skip12:
-	CMPQ         DI, R8
-	JGE          skip17
-	MOVQ         R8, R9
-	SUBQ         DI, R9
-	LEAQ         constants<>+96(SB), R10
-	SUBQ         R9, R10
-	VMOVUPS      (R10), Y1
-	VMASKMOVPS   (DX)(DI*1), Y1, Y2
-	VMULPS       Y0, Y2, Y2
-	VBROADCASTSS constants<>+288(SB), Y3
-	VMINPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+292(SB), Y3
-	VMAXPS       Y2, Y3, Y2
+skip13:
+	CMPQ       R8, R9
+	JGE        skip19
+	MOVQ       R9, R10
+	SUBQ       R8, R10
+	LEAQ       constants<>+96(SB), R11
+	SUBQ       R10, R11
+	VMOVUPS    (R11), Y1
+	VMASKMOVPS (BX)(R8*1), Y1, Y2
+	CMPQ       AX, $+0
+	JEQ        skip20
+	VMULPS     Y0, Y2, Y2
+
+skip20:
 	VBROADCASTSS constants<>+296(SB), Y3
-	VBROADCASTSS constants<>+300(SB), Y4
+	VMAXPS       Y2, Y3, Y2
+	VBROADCASTSS constants<>+300(SB), Y3
+	VBROADCASTSS constants<>+304(SB), Y4
 	VFMADD213PS  Y4, Y2, Y3
 	VSUBPS       Y4, Y3, Y4
-	VBROADCASTSS constants<>+304(SB), Y5
-	VBROADCASTSS constants<>+308(SB), Y6
+	VBROADCASTSS constants<>+308(SB), Y5
+	VBROADCASTSS constants<>+312(SB), Y6
 	VFNMADD231PS Y6, Y4, Y2
 	VFNMADD231PS Y5, Y4, Y2
-	VBROADCASTSS constants<>+312(SB), Y4
+	VBROADCASTSS constants<>+304(SB), Y4
+	VMAXPS       Y4, Y3, Y4
 	VBROADCASTSS constants<>+316(SB), Y5
-	VFMADD231PS  Y2, Y4, Y5
+	VCMPPS       $0x11, Y4, Y5, Y4
+	VMOVMSKPS    Y4, R10
 	VBROADCASTSS constants<>+320(SB), Y4
-	VFMADD231PS  Y2, Y5, Y4
 	VBROADCASTSS constants<>+324(SB), Y5
 	VFMADD231PS  Y2, Y4, Y5
 	VBROADCASTSS constants<>+328(SB), Y4
 	VFMADD231PS  Y2, Y5, Y4
 	VBROADCASTSS constants<>+332(SB), Y5
 	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS constants<>+332(SB), Y4
+	VBROADCASTSS constants<>+336(SB), Y4
 	VFMADD231PS  Y2, Y5, Y4
-	VBROADCASTSS constants<>+336(SB), Y2
-	VCMPPS       $0x11, Y3, Y2, Y2
-	VMOVMSKPS    Y2, R9
-	CMPQ         R9, $+0
-	JEQ          skip18
-	VBROADCASTSS constants<>+300(SB), Y2
-	VCMPPS       $0x11, Y3, Y2, Y2
 	VBROADCASTSS constants<>+340(SB), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VBROADCASTSS constants<>+340(SB), Y4
+	VFMADD231PS  Y2, Y5, Y4
+	CMPQ         R10, $+0
+	JEQ          skip21
+	VBROADCASTSS constants<>+344(SB), Y2
+	VCMPPS       $0x11, Y3, Y2, Y2
+	VBROADCASTSS constants<>+348(SB), Y5
+	VBLENDVPS    Y2, Y5, Y4, Y4
+	VBROADCASTSS constants<>+344(SB), Y2
+	VMINPS       Y3, Y2, Y3
+	VBROADCASTSS constants<>+304(SB), Y2
+	VCMPPS       $0x11, Y3, Y2, Y2
+	VBROADCASTSS constants<>+352(SB), Y5
 	VANDPS       Y5, Y2, Y2
-	VBROADCASTSS constants<>+344(SB), Y5
+	VBROADCASTSS constants<>+356(SB), Y5
 	VPADDD       Y5, Y2, Y5
 	VPSLLD       $0x17, Y5, Y5
 	VMULPS       Y5, Y4, Y4
 	VPSUBD       Y2, Y3, Y3
 
-skip18:
-	VPSLLD     $0x17, Y3, Y2
-	VMULPS     Y2, Y4, Y2
-	VMASKMOVPS Y2, Y1, (CX)(DI*1)
+skip21:
+	VPSLLD    $0x17, Y3, Y2
+	VMULPS    Y2, Y4, Y2
+	VMOVMSKPS Y1, R10
+	CMPQ      R10, $+255
+	JLT       skip23
+	VMOVUPS   Y2, (DX)(R8*1)
+	JMP       done22
 
-skip17:
-	MOVQ R8, DI
-	MOVQ AX, R8
-	MOVQ $+1, R9
-	CMPQ DI, AX
+skip23:
+	CMPQ         R10, $+15
+	JLT          skip25
+	VMOVUPS      X2, (DX)(R8*1)
+	CMPQ         R10, $+31
+	JLT          skip26
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         R10, $+63
+	JLT          skip28
+	VMOVSD       X1, 16(DX)(R8*1)
+	CMPQ         R10, $+127
+	JLT          skip29
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)(R8*1)
+
+skip29:
+	JMP done27
+
+skip28:
+	VMOVSS X1, 16(DX)(R8*1)
+
+done27:
+skip26:
+	JMP done24
+
+skip25:
+	CMPQ     R10, $+3
+	JLT      skip31
+	VMOVSD   X2, (DX)(R8*1)
+	CMPQ     R10, $+7
+	JLT      skip32
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 8(DX)(R8*1)
+
+skip32:
+	JMP done30
+
+skip31:
+	VMOVSS X2, (DX)(R8*1)
+
+done30:
+done24:
+done22:
+skip19:
+	MOVQ R9, R8
+	MOVQ CX, R9
+	MOVQ $+1, R10
+	CMPQ R8, CX
 	JLT  loop6
-	MOVQ dstStride+8(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, CX
-	MOVQ srcStride+24(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, DX
-	ADDQ $+4, BX
-	CMPQ BX, SI
+	MOVQ dstStride+8(FP), R8
+	SHLQ $0x02, R8
+	ADDQ R8, DX
+	MOVQ srcStride+24(FP), R8
+	SHLQ $0x02, R8
+	ADDQ R8, BX
+	ADDQ $+4, SI
+	CMPQ SI, DI
 	JLT  loop2
 
 skip1:
@@ -1204,15 +1494,15 @@ skip1:
 // func decayAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, rate float64, stream bool)
 TEXT ·decayAVX2F64(SB), NOSPLIT, $0-57
 	VBROADCASTSD rate+48(FP), Y0
-	VBROADCASTSD constants<>+352(SB), Y1
+	VBROADCASTSD constants<>+360(SB), Y1
 	VMULPD       Y1, Y0, Y1
-	VBROADCASTSD constants<>+360(SB), Y2
-	VBROADCASTSD constants<>+144(SB), Y3
-	VBROADCASTSD constants<>+368(SB), Y4
+	VBROADCASTSD constants<>+368(SB), Y2
+	VBROADCASTSD constants<>+136(SB), Y3
+	VBROADCASTSD constants<>+376(SB), Y4
 	VXORPD       Y4, Y1, Y4
 	VFNMADD231PD Y3, Y0, Y4
 	VFMADD231PD  Y2, Y0, Y4
-	VBROADCASTSD constants<>+376(SB), Y2
+	VBROADCASTSD constants<>+384(SB), Y2
 	VDIVPD       Y0, Y2, Y0
 	MOVQ         n+40(FP), AX
 	SHLQ         $0x03, AX
@@ -1260,7 +1550,7 @@ loop8:
 	VMINPD       Y3, Y0, Y3
 	VMINPD       Y5, Y0, Y5
 	VMINPD       Y6, Y0, Y6
-	VBROADCASTSD constants<>+152(SB), Y7
+	VBROADCASTSD constants<>+144(SB), Y7
 	VMOVAPS      Y7, Y8
 	VFMADD231PD  Y1, Y2, Y8
 	VMOVAPS      Y7, Y9
@@ -1281,8 +1571,8 @@ loop8:
 	VFNMADD231PD Y4, Y3, Y13
 	VFNMADD231PD Y4, Y5, Y14
 	VFNMADD231PD Y4, Y6, Y7
-	VBROADCASTSD constants<>+384(SB), Y2
-	VBROADCASTSD constants<>+392(SB), Y3
+	VBROADCASTSD constants<>+392(SB), Y2
+	VBROADCASTSD constants<>+400(SB), Y3
 	VMOVAPS      Y3, Y5
 	VFMADD231PD  Y12, Y2, Y5
 	VMOVAPS      Y3, Y6
@@ -1290,47 +1580,47 @@ loop8:
 	VMOVAPS      Y3, Y15
 	VFMADD231PD  Y14, Y2, Y15
 	VFMADD231PD  Y7, Y2, Y3
-	VBROADCASTSD constants<>+400(SB), Y2
+	VBROADCASTSD constants<>+408(SB), Y2
 	VFMADD213PD  Y2, Y12, Y5
 	VFMADD213PD  Y2, Y13, Y6
 	VFMADD213PD  Y2, Y14, Y15
 	VFMADD231PD  Y7, Y3, Y2
-	VBROADCASTSD constants<>+408(SB), Y3
+	VBROADCASTSD constants<>+416(SB), Y3
 	VFMADD213PD  Y3, Y12, Y5
 	VFMADD213PD  Y3, Y13, Y6
 	VFMADD213PD  Y3, Y14, Y15
 	VFMADD231PD  Y7, Y2, Y3
-	VBROADCASTSD constants<>+416(SB), Y2
+	VBROADCASTSD constants<>+424(SB), Y2
 	VFMADD213PD  Y2, Y12, Y5
 	VFMADD213PD  Y2, Y13, Y6
 	VFMADD213PD  Y2, Y14, Y15
 	VFMADD231PD  Y7, Y3, Y2
-	VBROADCASTSD constants<>+424(SB), Y3
+	VBROADCASTSD constants<>+432(SB), Y3
 	VFMADD213PD  Y3, Y12, Y5
 	VFMADD213PD  Y3, Y13, Y6
 	VFMADD213PD  Y3, Y14, Y15
 	VFMADD231PD  Y7, Y2, Y3
-	VBROADCASTSD constants<>+432(SB), Y2
+	VBROADCASTSD constants<>+440(SB), Y2
 	VFMADD213PD  Y2, Y12, Y5
 	VFMADD213PD  Y2, Y13, Y6
 	VFMADD213PD  Y2, Y14, Y15
 	VFMADD231PD  Y7, Y3, Y2
-	VBROADCASTSD constants<>+440(SB), Y3
+	VBROADCASTSD constants<>+448(SB), Y3
 	VFMADD213PD  Y3, Y12, Y5
 	VFMADD213PD  Y3, Y13, Y6
 	VFMADD213PD  Y3, Y14, Y15
 	VFMADD231PD  Y7, Y2, Y3
-	VBROADCASTSD constants<>+448(SB), Y2
+	VBROADCASTSD constants<>+456(SB), Y2
 	VFMADD213PD  Y2, Y12, Y5
 	VFMADD213PD  Y2, Y13, Y6
 	VFMADD213PD  Y2, Y14, Y15
 	VFMADD231PD  Y7, Y3, Y2
-	VBROADCASTSD constants<>+456(SB), Y3
+	VBROADCASTSD constants<>+464(SB), Y3
 	VFMADD213PD  Y3, Y12, Y5
 	VFMADD213PD  Y3, Y13, Y6
 	VFMADD213PD  Y3, Y14, Y15
 	VFMADD231PD  Y7, Y2, Y3
-	VBROADCASTSD constants<>+464(SB), Y2
+	VBROADCASTSD constants<>+472(SB), Y2
 	VFMADD213PD  Y2, Y12, Y5
 	VFMADD213PD  Y2, Y13, Y6
 	VFMADD213PD  Y2, Y14, Y15
@@ -1376,32 +1666,32 @@ skip7:
 loop12:
 	VMOVUPS      (DX)(DI*1), Y2
 	VMINPD       Y2, Y0, Y2
-	VBROADCASTSD constants<>+152(SB), Y3
+	VBROADCASTSD constants<>+144(SB), Y3
 	VMOVAPS      Y3, Y5
 	VFMADD231PD  Y1, Y2, Y5
 	VSUBPD       Y3, Y5, Y3
 	VFNMADD231PD Y1, Y2, Y3
 	VFNMADD231PD Y4, Y2, Y3
-	VBROADCASTSD constants<>+384(SB), Y2
-	VBROADCASTSD constants<>+392(SB), Y6
+	VBROADCASTSD constants<>+392(SB), Y2
+	VBROADCASTSD constants<>+400(SB), Y6
 	VFMADD231PD  Y3, Y2, Y6
-	VBROADCASTSD constants<>+400(SB), Y2
+	VBROADCASTSD constants<>+408(SB), Y2
 	VFMADD231PD  Y3, Y6, Y2
-	VBROADCASTSD constants<>+408(SB), Y6
+	VBROADCASTSD constants<>+416(SB), Y6
 	VFMADD231PD  Y3, Y2, Y6
-	VBROADCASTSD constants<>+416(SB), Y2
+	VBROADCASTSD constants<>+424(SB), Y2
 	VFMADD231PD  Y3, Y6, Y2
-	VBROADCASTSD constants<>+424(SB), Y6
+	VBROADCASTSD constants<>+432(SB), Y6
 	VFMADD231PD  Y3, Y2, Y6
-	VBROADCASTSD constants<>+432(SB), Y2
+	VBROADCASTSD constants<>+440(SB), Y2
 	VFMADD231PD  Y3, Y6, Y2
-	VBROADCASTSD constants<>+440(SB), Y6
+	VBROADCASTSD constants<>+448(SB), Y6
 	VFMADD231PD  Y3, Y2, Y6
-	VBROADCASTSD constants<>+448(SB), Y2
+	VBROADCASTSD constants<>+456(SB), Y2
 	VFMADD231PD  Y3, Y6, Y2
-	VBROADCASTSD constants<>+456(SB), Y6
+	VBROADCASTSD constants<>+464(SB), Y6
 	VFMADD231PD  Y3, Y2, Y6
-	VBROADCASTSD constants<>+464(SB), Y2
+	VBROADCASTSD constants<>+472(SB), Y2
 	VFMADD231PD  Y3, Y6, Y2
 	VBROADCASTSD constants<>+256(SB), Y6
 	VFMADD231PD  Y3, Y2, Y6
@@ -1430,39 +1720,60 @@ skip11:
 	VMOVUPS      (R10), Y2
 	VMASKMOVPD   (DX)(DI*1), Y2, Y3
 	VMINPD       Y3, Y0, Y3
-	VBROADCASTSD constants<>+152(SB), Y5
+	VBROADCASTSD constants<>+144(SB), Y5
 	VMOVAPS      Y5, Y6
 	VFMADD231PD  Y1, Y3, Y6
 	VSUBPD       Y5, Y6, Y5
 	VFNMADD231PD Y1, Y3, Y5
 	VFNMADD231PD Y4, Y3, Y5
-	VBROADCASTSD constants<>+384(SB), Y3
-	VBROADCASTSD constants<>+392(SB), Y7
+	VBROADCASTSD constants<>+392(SB), Y3
+	VBROADCASTSD constants<>+400(SB), Y7
 	VFMADD231PD  Y5, Y3, Y7
-	VBROADCASTSD constants<>+400(SB), Y3
+	VBROADCASTSD constants<>+408(SB), Y3
 	VFMADD231PD  Y5, Y7, Y3
-	VBROADCASTSD constants<>+408(SB), Y7
+	VBROADCASTSD constants<>+416(SB), Y7
 	VFMADD231PD  Y5, Y3, Y7
-	VBROADCASTSD constants<>+416(SB), Y3
+	VBROADCASTSD constants<>+424(SB), Y3
 	VFMADD231PD  Y5, Y7, Y3
-	VBROADCASTSD constants<>+424(SB), Y7
+	VBROADCASTSD constants<>+432(SB), Y7
 	VFMADD231PD  Y5, Y3, Y7
-	VBROADCASTSD constants<>+432(SB), Y3
+	VBROADCASTSD constants<>+440(SB), Y3
 	VFMADD231PD  Y5, Y7, Y3
-	VBROADCASTSD constants<>+440(SB), Y7
+	VBROADCASTSD constants<>+448(SB), Y7
 	VFMADD231PD  Y5, Y3, Y7
-	VBROADCASTSD constants<>+448(SB), Y3
+	VBROADCASTSD constants<>+456(SB), Y3
 	VFMADD231PD  Y5, Y7, Y3
-	VBROADCASTSD constants<>+456(SB), Y7
+	VBROADCASTSD constants<>+464(SB), Y7
 	VFMADD231PD  Y5, Y3, Y7
-	VBROADCASTSD constants<>+464(SB), Y3
+	VBROADCASTSD constants<>+472(SB), Y3
 	VFMADD231PD  Y5, Y7, Y3
 	VBROADCASTSD constants<>+256(SB), Y7
 	VFMADD231PD  Y5, Y3, Y7
 	VPSLLQ       $0x34, Y6, Y3
 	VMULPD       Y3, Y7, Y3
-	VMASKMOVPD   Y3, Y2, (CX)(DI*1)
+	VMOVMSKPD    Y2, R9
+	CMPQ         R9, $+15
+	JLT          skip17
+	VMOVUPS      Y3, (CX)(DI*1)
+	JMP          done16
 
+skip17:
+	CMPQ         R9, $+3
+	JLT          skip19
+	VMOVUPS      X3, (CX)(DI*1)
+	CMPQ         R9, $+7
+	JLT          skip20
+	VEXTRACTF128 $0x01, Y3, X2
+	VMOVSD       X2, 16(CX)(DI*1)
+
+skip20:
+	JMP done18
+
+skip19:
+	VMOVSD X3, (CX)(DI*1)
+
+done18:
+done16:
 skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
@@ -1486,15 +1797,15 @@ skip1:
 // func decayAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, rate float32, stream bool)
 TEXT ·decayAVX2F32(SB), NOSPLIT, $0-53
 	VBROADCASTSS rate+48(FP), Y0
-	VBROADCASTSS constants<>+472(SB), Y1
+	VBROADCASTSS constants<>+480(SB), Y1
 	VMULPS       Y1, Y0, Y1
-	VBROADCASTSS constants<>+476(SB), Y2
-	VBROADCASTSS constants<>+296(SB), Y3
-	VBROADCASTSS constants<>+480(SB), Y4
+	VBROADCASTSS constants<>+484(SB), Y2
+	VBROADCASTSS constants<>+300(SB), Y3
+	VBROADCASTSS constants<>+488(SB), Y4
 	VXORPS       Y4, Y1, Y4
 	VFNMADD231PS Y3, Y0, Y4
 	VFMADD231PS  Y2, Y0, Y4
-	VBROADCASTSS constants<>+484(SB), Y2
+	VBROADCASTSS constants<>+492(SB), Y2
 	VDIVPS       Y0, Y2, Y0
 	MOVQ         n+40(FP), AX
 	SHLQ         $0x02, AX
@@ -1542,7 +1853,7 @@ loop8:
 	VMINPS       Y3, Y0, Y3
 	VMINPS       Y5, Y0, Y5
 	VMINPS       Y6, Y0, Y6
-	VBROADCASTSS constants<>+300(SB), Y7
+	VBROADCASTSS constants<>+304(SB), Y7
 	VMOVAPS      Y7, Y8
 	VFMADD231PS  Y1, Y2, Y8
 	VMOVAPS      Y7, Y9
@@ -1563,24 +1874,14 @@ loop8:
 	VFNMADD231PS Y4, Y3, Y13
 	VFNMADD231PS Y4, Y5, Y14
 	VFNMADD231PS Y4, Y6, Y7
-	VBROADCASTSS constants<>+488(SB), Y2
-	VBROADCASTSS constants<>+492(SB), Y3
+	VBROADCASTSS constants<>+496(SB), Y2
+	VBROADCASTSS constants<>+500(SB), Y3
 	VMOVAPS      Y3, Y5
 	VFMADD231PS  Y12, Y2, Y5
 	VMOVAPS      Y3, Y6
 	VFMADD231PS  Y13, Y2, Y6
 	VMOVAPS      Y3, Y15
 	VFMADD231PS  Y14, Y2, Y15
-	VFMADD231PS  Y7, Y2, Y3
-	VBROADCASTSS constants<>+496(SB), Y2
-	VFMADD213PS  Y2, Y12, Y5
-	VFMADD213PS  Y2, Y13, Y6
-	VFMADD213PS  Y2, Y14, Y15
-	VFMADD231PS  Y7, Y3, Y2
-	VBROADCASTSS constants<>+500(SB), Y3
-	VFMADD213PS  Y3, Y12, Y5
-	VFMADD213PS  Y3, Y13, Y6
-	VFMADD213PS  Y3, Y14, Y15
 	VFMADD231PS  Y7, Y2, Y3
 	VBROADCASTSS constants<>+504(SB), Y2
 	VFMADD213PS  Y2, Y12, Y5
@@ -1592,7 +1893,17 @@ loop8:
 	VFMADD213PS  Y3, Y13, Y6
 	VFMADD213PS  Y3, Y14, Y15
 	VFMADD231PS  Y7, Y2, Y3
-	VBROADCASTSS constants<>+332(SB), Y2
+	VBROADCASTSS constants<>+512(SB), Y2
+	VFMADD213PS  Y2, Y12, Y5
+	VFMADD213PS  Y2, Y13, Y6
+	VFMADD213PS  Y2, Y14, Y15
+	VFMADD231PS  Y7, Y3, Y2
+	VBROADCASTSS constants<>+516(SB), Y3
+	VFMADD213PS  Y3, Y12, Y5
+	VFMADD213PS  Y3, Y13, Y6
+	VFMADD213PS  Y3, Y14, Y15
+	VFMADD231PS  Y7, Y2, Y3
+	VBROADCASTSS constants<>+340(SB), Y2
 	VFMADD213PS  Y2, Y12, Y5
 	VFMADD213PS  Y2, Y13, Y6
 	VFMADD213PS  Y2, Y14, Y15
@@ -1633,24 +1944,24 @@ skip7:
 loop12:
 	VMOVUPS      (DX)(DI*1), Y2
 	VMINPS       Y2, Y0, Y2
-	VBROADCASTSS constants<>+300(SB), Y3
+	VBROADCASTSS constants<>+304(SB), Y3
 	VMOVAPS      Y3, Y5
 	VFMADD231PS  Y1, Y2, Y5
 	VSUBPS       Y3, Y5, Y3
 	VFNMADD231PS Y1, Y2, Y3
 	VFNMADD231PS Y4, Y2, Y3
-	VBROADCASTSS constants<>+488(SB), Y2
-	VBROADCASTSS constants<>+492(SB), Y6
-	VFMADD231PS  Y3, Y2, Y6
 	VBROADCASTSS constants<>+496(SB), Y2
-	VFMADD231PS  Y3, Y6, Y2
 	VBROADCASTSS constants<>+500(SB), Y6
 	VFMADD231PS  Y3, Y2, Y6
 	VBROADCASTSS constants<>+504(SB), Y2
 	VFMADD231PS  Y3, Y6, Y2
 	VBROADCASTSS constants<>+508(SB), Y6
 	VFMADD231PS  Y3, Y2, Y6
-	VBROADCASTSS constants<>+332(SB), Y2
+	VBROADCASTSS constants<>+512(SB), Y2
+	VFMADD231PS  Y3, Y6, Y2
+	VBROADCASTSS constants<>+516(SB), Y6
+	VFMADD231PS  Y3, Y2, Y6
+	VBROADCASTSS constants<>+340(SB), Y2
 	VFMADD231PS  Y3, Y6, Y2
 	VPSLLD       $0x17, Y5, Y3
 	VMULPS       Y3, Y2, Y2
@@ -1677,29 +1988,76 @@ skip11:
 	VMOVUPS      (R10), Y2
 	VMASKMOVPS   (DX)(DI*1), Y2, Y3
 	VMINPS       Y3, Y0, Y3
-	VBROADCASTSS constants<>+300(SB), Y5
+	VBROADCASTSS constants<>+304(SB), Y5
 	VMOVAPS      Y5, Y6
 	VFMADD231PS  Y1, Y3, Y6
 	VSUBPS       Y5, Y6, Y5
 	VFNMADD231PS Y1, Y3, Y5
 	VFNMADD231PS Y4, Y3, Y5
-	VBROADCASTSS constants<>+488(SB), Y3
-	VBROADCASTSS constants<>+492(SB), Y7
-	VFMADD231PS  Y5, Y3, Y7
 	VBROADCASTSS constants<>+496(SB), Y3
-	VFMADD231PS  Y5, Y7, Y3
 	VBROADCASTSS constants<>+500(SB), Y7
 	VFMADD231PS  Y5, Y3, Y7
 	VBROADCASTSS constants<>+504(SB), Y3
 	VFMADD231PS  Y5, Y7, Y3
 	VBROADCASTSS constants<>+508(SB), Y7
 	VFMADD231PS  Y5, Y3, Y7
-	VBROADCASTSS constants<>+332(SB), Y3
+	VBROADCASTSS constants<>+512(SB), Y3
+	VFMADD231PS  Y5, Y7, Y3
+	VBROADCASTSS constants<>+516(SB), Y7
+	VFMADD231PS  Y5, Y3, Y7
+	VBROADCASTSS constants<>+340(SB), Y3
 	VFMADD231PS  Y5, Y7, Y3
 	VPSLLD       $0x17, Y6, Y5
 	VMULPS       Y5, Y3, Y3
-	VMASKMOVPS   Y3, Y2, (CX)(DI*1)
+	VMOVMSKPS    Y2, R9
+	CMPQ         R9, $+255
+	JLT          skip17
+	VMOVUPS      Y3, (CX)(DI*1)
+	JMP          done16
 
+skip17:
+	CMPQ         R9, $+15
+	JLT          skip19
+	VMOVUPS      X3, (CX)(DI*1)
+	CMPQ         R9, $+31
+	JLT          skip20
+	VEXTRACTF128 $0x01, Y3, X2
+	CMPQ         R9, $+63
+	JLT          skip22
+	VMOVSD       X2, 16(CX)(DI*1)
+	CMPQ         R9, $+127
+	JLT          skip23
+	VMOVHLPS     X2, X2, X2
+	VMOVSS       X2, 24(CX)(DI*1)
+
+skip23:
+	JMP done21
+
+skip22:
+	VMOVSS X2, 16(CX)(DI*1)
+
+done21:
+skip20:
+	JMP done18
+
+skip19:
+	CMPQ     R9, $+3
+	JLT      skip25
+	VMOVSD   X3, (CX)(DI*1)
+	CMPQ     R9, $+7
+	JLT      skip26
+	VMOVHLPS X3, X3, X2
+	VMOVSS   X2, 8(CX)(DI*1)
+
+skip26:
+	JMP done24
+
+skip25:
+	VMOVSS X3, (CX)(DI*1)
+
+done24:
+done18:
+done16:
 skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
@@ -1720,71 +2078,71 @@ skip1:
 	VZEROUPPER
 	RET
 
-// func expSqrtAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, stream bool)
-TEXT ·expSqrtAVX2F64(SB), NOSPLIT, $0-57
+// func expSqrtAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, stream bool, scales bool)
+TEXT ·expSqrtAVX2F64(SB), NOSPLIT, $0-58
 	VBROADCASTSD scale+48(FP), Y0
-	MOVQ         n+40(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         dst+0(FP), CX
-	MOVQ         src+16(FP), DX
-	MOVQ         $+0, BX
-	MOVQ         m+32(FP), SI
-	SHLQ         $0x03, SI
-	CMPQ         BX, SI
+	MOVBQZX      scales+57(FP), AX
+	MOVQ         n+40(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         src+16(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         m+32(FP), DI
+	SHLQ         $0x03, DI
+	CMPQ         SI, DI
 	JGE          skip1
 
 loop2:
-	MOVQ    $+0, DI
-	MOVQ    AX, R8
-	MOVQ    $+0, R9
-	MOVBQZX stream+56(FP), R10
-	CMPQ    R10, $+0
+	MOVQ    $+0, R8
+	MOVQ    CX, R9
+	MOVQ    $+0, R10
+	MOVBQZX stream+56(FP), R11
+	CMPQ    R11, $+0
 	JEQ     skip3
-	MOVQ    CX, R10
-	ANDQ    $+7, R10
-	CMPQ    R10, $+0
+	MOVQ    DX, R11
+	ANDQ    $+7, R11
+	CMPQ    R11, $+0
 	JNE     skip4
-	MOVQ    DI, R8
-	SUBQ    CX, R8
-	ANDQ    $+63, R8
-	CMPQ    R8, AX
+	MOVQ    R8, R9
+	SUBQ    DX, R9
+	ANDQ    $+63, R9
+	CMPQ    R9, CX
 	JLE     skip5
-	MOVQ    AX, R8
+	MOVQ    CX, R9
 
 skip5:
 skip4:
 skip3:
 loop6:
-	MOVQ R8, R10
-	SUBQ $+128, R10
-	CMPQ DI, R10
+	MOVQ R9, R11
+	SUBQ $+128, R11
+	CMPQ R8, R11
 	JGT  skip7
 
 loop8:
-	VMOVUPS      (DX)(DI*1), Y1
-	VMOVUPS      32(DX)(DI*1), Y2
-	VMOVUPS      64(DX)(DI*1), Y3
-	VMOVUPS      96(DX)(DI*1), Y4
-	VSQRTPD      Y1, Y1
-	VSQRTPD      Y2, Y2
-	VSQRTPD      Y3, Y3
-	VSQRTPD      Y4, Y4
-	VMULPD       Y0, Y1, Y1
-	VMULPD       Y0, Y2, Y2
-	VMULPD       Y0, Y3, Y3
-	VMULPD       Y0, Y4, Y4
+	VMOVUPS (BX)(R8*1), Y1
+	VMOVUPS 32(BX)(R8*1), Y2
+	VMOVUPS 64(BX)(R8*1), Y3
+	VMOVUPS 96(BX)(R8*1), Y4
+	VSQRTPD Y1, Y1
+	VSQRTPD Y2, Y2
+	VSQRTPD Y3, Y3
+	VSQRTPD Y4, Y4
+	CMPQ    AX, $+0
+	JEQ     skip9
+	VMULPD  Y0, Y1, Y1
+	VMULPD  Y0, Y2, Y2
+	VMULPD  Y0, Y3, Y3
+	VMULPD  Y0, Y4, Y4
+
+skip9:
 	VBROADCASTSD constants<>+128(SB), Y5
-	VMINPD       Y1, Y5, Y1
-	VMINPD       Y2, Y5, Y2
-	VMINPD       Y3, Y5, Y3
-	VMINPD       Y4, Y5, Y4
-	VBROADCASTSD constants<>+136(SB), Y5
 	VMAXPD       Y1, Y5, Y1
 	VMAXPD       Y2, Y5, Y2
 	VMAXPD       Y3, Y5, Y3
 	VMAXPD       Y4, Y5, Y4
-	VBROADCASTSD constants<>+144(SB), Y5
-	VBROADCASTSD constants<>+152(SB), Y6
+	VBROADCASTSD constants<>+136(SB), Y5
+	VBROADCASTSD constants<>+144(SB), Y6
 	VMOVAPS      Y6, Y7
 	VFMADD231PD  Y5, Y1, Y7
 	VMOVAPS      Y6, Y8
@@ -1796,8 +2154,8 @@ loop8:
 	VSUBPD       Y6, Y8, Y11
 	VSUBPD       Y6, Y9, Y12
 	VSUBPD       Y6, Y5, Y6
-	VBROADCASTSD constants<>+160(SB), Y13
-	VBROADCASTSD constants<>+168(SB), Y14
+	VBROADCASTSD constants<>+152(SB), Y13
+	VBROADCASTSD constants<>+160(SB), Y14
 	VFNMADD231PD Y14, Y10, Y1
 	VFNMADD231PD Y14, Y11, Y2
 	VFNMADD231PD Y14, Y12, Y3
@@ -1806,6 +2164,14 @@ loop8:
 	VFNMADD231PD Y13, Y11, Y2
 	VFNMADD231PD Y13, Y12, Y3
 	VFNMADD231PD Y13, Y6, Y4
+	VBROADCASTSD constants<>+144(SB), Y6
+	VMAXPD       Y6, Y7, Y6
+	VMAXPD       Y6, Y8, Y6
+	VMAXPD       Y6, Y9, Y6
+	VMAXPD       Y6, Y5, Y6
+	VBROADCASTSD constants<>+168(SB), Y10
+	VCMPPD       $0x11, Y6, Y10, Y6
+	VMOVMSKPD    Y6, R12
 	VBROADCASTSD constants<>+176(SB), Y6
 	VBROADCASTSD constants<>+184(SB), Y10
 	VMOVAPS      Y10, Y11
@@ -1865,55 +2231,70 @@ loop8:
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y4, Y6, Y10
+	CMPQ         R12, $+0
+	JEQ          skip10
 	VBROADCASTSD constants<>+264(SB), Y1
-	VCMPPD       $0x11, Y7, Y1, Y2
-	VCMPPD       $0x11, Y8, Y1, Y3
-	VCMPPD       $0x11, Y9, Y1, Y4
-	VCMPPD       $0x11, Y5, Y1, Y1
-	VORPD        Y3, Y2, Y2
-	VORPD        Y4, Y2, Y2
-	VORPD        Y1, Y2, Y1
-	VMOVMSKPD    Y1, R11
-	CMPQ         R11, $+0
-	JEQ          skip9
-	VBROADCASTSD constants<>+152(SB), Y1
 	VCMPPD       $0x11, Y7, Y1, Y1
 	VBROADCASTSD constants<>+272(SB), Y2
-	VANDPD       Y2, Y1, Y1
+	VBLENDVPD    Y1, Y2, Y11, Y11
+	VBROADCASTSD constants<>+264(SB), Y1
+	VMINPD       Y7, Y1, Y7
+	VBROADCASTSD constants<>+144(SB), Y1
+	VCMPPD       $0x11, Y7, Y1, Y1
 	VBROADCASTSD constants<>+280(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+288(SB), Y2
 	VPADDQ       Y2, Y1, Y2
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y2, Y11, Y11
 	VPSUBQ       Y1, Y7, Y7
-	VBROADCASTSD constants<>+152(SB), Y1
+	VBROADCASTSD constants<>+264(SB), Y1
 	VCMPPD       $0x11, Y8, Y1, Y1
 	VBROADCASTSD constants<>+272(SB), Y2
-	VANDPD       Y2, Y1, Y1
+	VBLENDVPD    Y1, Y2, Y12, Y12
+	VBROADCASTSD constants<>+264(SB), Y1
+	VMINPD       Y8, Y1, Y8
+	VBROADCASTSD constants<>+144(SB), Y1
+	VCMPPD       $0x11, Y8, Y1, Y1
 	VBROADCASTSD constants<>+280(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+288(SB), Y2
 	VPADDQ       Y2, Y1, Y2
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y2, Y12, Y12
 	VPSUBQ       Y1, Y8, Y8
-	VBROADCASTSD constants<>+152(SB), Y1
+	VBROADCASTSD constants<>+264(SB), Y1
 	VCMPPD       $0x11, Y9, Y1, Y1
 	VBROADCASTSD constants<>+272(SB), Y2
-	VANDPD       Y2, Y1, Y1
+	VBLENDVPD    Y1, Y2, Y13, Y13
+	VBROADCASTSD constants<>+264(SB), Y1
+	VMINPD       Y9, Y1, Y9
+	VBROADCASTSD constants<>+144(SB), Y1
+	VCMPPD       $0x11, Y9, Y1, Y1
 	VBROADCASTSD constants<>+280(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+288(SB), Y2
 	VPADDQ       Y2, Y1, Y2
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y2, Y13, Y13
 	VPSUBQ       Y1, Y9, Y9
-	VBROADCASTSD constants<>+152(SB), Y1
+	VBROADCASTSD constants<>+264(SB), Y1
 	VCMPPD       $0x11, Y5, Y1, Y1
 	VBROADCASTSD constants<>+272(SB), Y2
-	VANDPD       Y2, Y1, Y1
+	VBLENDVPD    Y1, Y2, Y10, Y10
+	VBROADCASTSD constants<>+264(SB), Y1
+	VMINPD       Y5, Y1, Y5
+	VBROADCASTSD constants<>+144(SB), Y1
+	VCMPPD       $0x11, Y5, Y1, Y1
 	VBROADCASTSD constants<>+280(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+288(SB), Y2
 	VPADDQ       Y2, Y1, Y2
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y2, Y10, Y10
 	VPSUBQ       Y1, Y5, Y5
 
-skip9:
+skip10:
 	VPSLLQ  $0x34, Y7, Y1
 	VPSLLQ  $0x34, Y8, Y2
 	VPSLLQ  $0x34, Y9, Y3
@@ -1922,47 +2303,54 @@ skip9:
 	VMULPD  Y2, Y12, Y2
 	VMULPD  Y3, Y13, Y3
 	VMULPD  Y4, Y10, Y4
-	CMPQ    R9, $+0
-	JNE     skip11
-	VMOVUPS Y1, (CX)(DI*1)
-	VMOVUPS Y2, 32(CX)(DI*1)
-	VMOVUPS Y3, 64(CX)(DI*1)
-	VMOVUPS Y4, 96(CX)(DI*1)
-	JMP     done10
+	CMPQ    R10, $+0
+	JNE     skip12
+	VMOVUPS Y1, (DX)(R8*1)
+	VMOVUPS Y2, 32(DX)(R8*1)
+	VMOVUPS Y3, 64(DX)(R8*1)
+	VMOVUPS Y4, 96(DX)(R8*1)
+	JMP     done11
 
-skip11:
-	VMOVNTPS Y1, (CX)(DI*1)
-	VMOVNTPS Y2, 32(CX)(DI*1)
-	VMOVNTPS Y3, 64(CX)(DI*1)
-	VMOVNTPS Y4, 96(CX)(DI*1)
+skip12:
+	VMOVNTPS Y1, (DX)(R8*1)
+	VMOVNTPS Y2, 32(DX)(R8*1)
+	VMOVNTPS Y3, 64(DX)(R8*1)
+	VMOVNTPS Y4, 96(DX)(R8*1)
 
-done10:
-	ADDQ $+128, DI
-	CMPQ DI, R10
+done11:
+	ADDQ $+128, R8
+	CMPQ R8, R11
 	JLE  loop8
 
 skip7:
-	MOVQ R8, R10
-	SUBQ $+32, R10
-	CMPQ DI, R10
-	JGT  skip12
+	MOVQ R9, R11
+	SUBQ $+32, R11
+	CMPQ R8, R11
+	JGT  skip13
 
-loop13:
-	VMOVUPS      (DX)(DI*1), Y1
-	VSQRTPD      Y1, Y1
-	VMULPD       Y0, Y1, Y1
+loop14:
+	VMOVUPS (BX)(R8*1), Y1
+	VSQRTPD Y1, Y1
+	CMPQ    AX, $+0
+	JEQ     skip15
+	VMULPD  Y0, Y1, Y1
+
+skip15:
 	VBROADCASTSD constants<>+128(SB), Y2
-	VMINPD       Y1, Y2, Y1
-	VBROADCASTSD constants<>+136(SB), Y2
 	VMAXPD       Y1, Y2, Y1
-	VBROADCASTSD constants<>+144(SB), Y2
-	VBROADCASTSD constants<>+152(SB), Y3
+	VBROADCASTSD constants<>+136(SB), Y2
+	VBROADCASTSD constants<>+144(SB), Y3
 	VFMADD213PD  Y3, Y1, Y2
 	VSUBPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+160(SB), Y4
-	VBROADCASTSD constants<>+168(SB), Y5
+	VBROADCASTSD constants<>+152(SB), Y4
+	VBROADCASTSD constants<>+160(SB), Y5
 	VFNMADD231PD Y5, Y3, Y1
 	VFNMADD231PD Y4, Y3, Y1
+	VBROADCASTSD constants<>+144(SB), Y3
+	VMAXPD       Y3, Y2, Y3
+	VBROADCASTSD constants<>+168(SB), Y4
+	VCMPPD       $0x11, Y3, Y4, Y3
+	VMOVMSKPD    Y3, R12
 	VBROADCASTSD constants<>+176(SB), Y3
 	VBROADCASTSD constants<>+184(SB), Y4
 	VFMADD231PD  Y1, Y3, Y4
@@ -1986,60 +2374,70 @@ loop13:
 	VFMADD231PD  Y1, Y4, Y3
 	VBROADCASTSD constants<>+256(SB), Y4
 	VFMADD231PD  Y1, Y3, Y4
+	CMPQ         R12, $+0
+	JEQ          skip16
 	VBROADCASTSD constants<>+264(SB), Y1
 	VCMPPD       $0x11, Y2, Y1, Y1
-	VMOVMSKPD    Y1, R11
-	CMPQ         R11, $+0
-	JEQ          skip14
-	VBROADCASTSD constants<>+152(SB), Y1
-	VCMPPD       $0x11, Y2, Y1, Y1
 	VBROADCASTSD constants<>+272(SB), Y3
-	VANDPD       Y3, Y1, Y1
+	VBLENDVPD    Y1, Y3, Y4, Y4
+	VBROADCASTSD constants<>+264(SB), Y1
+	VMINPD       Y2, Y1, Y2
+	VBROADCASTSD constants<>+144(SB), Y1
+	VCMPPD       $0x11, Y2, Y1, Y1
 	VBROADCASTSD constants<>+280(SB), Y3
+	VANDPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+288(SB), Y3
 	VPADDQ       Y3, Y1, Y3
 	VPSLLQ       $0x34, Y3, Y3
 	VMULPD       Y3, Y4, Y4
 	VPSUBQ       Y1, Y2, Y2
 
-skip14:
+skip16:
 	VPSLLQ  $0x34, Y2, Y1
 	VMULPD  Y1, Y4, Y1
-	CMPQ    R9, $+0
-	JNE     skip16
-	VMOVUPS Y1, (CX)(DI*1)
-	JMP     done15
+	CMPQ    R10, $+0
+	JNE     skip18
+	VMOVUPS Y1, (DX)(R8*1)
+	JMP     done17
 
-skip16:
-	VMOVNTPS Y1, (CX)(DI*1)
+skip18:
+	VMOVNTPS Y1, (DX)(R8*1)
 
-done15:
-	ADDQ $+32, DI
-	CMPQ DI, R10
-	JLE  loop13
+done17:
+	ADDQ $+32, R8
+	CMPQ R8, R11
+	JLE  loop14
 
-skip12:
-	CMPQ         DI, R8
-	JGE          skip17
-	MOVQ         R8, R9
-	SUBQ         DI, R9
-	LEAQ         constants<>+32(SB), R10
-	SUBQ         R9, R10
-	VMOVUPS      (R10), Y1
-	VMASKMOVPD   (DX)(DI*1), Y1, Y2
-	VSQRTPD      Y2, Y2
-	VMULPD       Y0, Y2, Y2
+skip13:
+	CMPQ       R8, R9
+	JGE        skip19
+	MOVQ       R9, R10
+	SUBQ       R8, R10
+	LEAQ       constants<>+32(SB), R11
+	SUBQ       R10, R11
+	VMOVUPS    (R11), Y1
+	VMASKMOVPD (BX)(R8*1), Y1, Y2
+	VSQRTPD    Y2, Y2
+	CMPQ       AX, $+0
+	JEQ        skip20
+	VMULPD     Y0, Y2, Y2
+
+skip20:
 	VBROADCASTSD constants<>+128(SB), Y3
-	VMINPD       Y2, Y3, Y2
-	VBROADCASTSD constants<>+136(SB), Y3
 	VMAXPD       Y2, Y3, Y2
-	VBROADCASTSD constants<>+144(SB), Y3
-	VBROADCASTSD constants<>+152(SB), Y4
+	VBROADCASTSD constants<>+136(SB), Y3
+	VBROADCASTSD constants<>+144(SB), Y4
 	VFMADD213PD  Y4, Y2, Y3
 	VSUBPD       Y4, Y3, Y4
-	VBROADCASTSD constants<>+160(SB), Y5
-	VBROADCASTSD constants<>+168(SB), Y6
+	VBROADCASTSD constants<>+152(SB), Y5
+	VBROADCASTSD constants<>+160(SB), Y6
 	VFNMADD231PD Y6, Y4, Y2
 	VFNMADD231PD Y5, Y4, Y2
+	VBROADCASTSD constants<>+144(SB), Y4
+	VMAXPD       Y4, Y3, Y4
+	VBROADCASTSD constants<>+168(SB), Y5
+	VCMPPD       $0x11, Y4, Y5, Y4
+	VMOVMSKPD    Y4, R10
 	VBROADCASTSD constants<>+176(SB), Y4
 	VBROADCASTSD constants<>+184(SB), Y5
 	VFMADD231PD  Y2, Y4, Y5
@@ -2063,111 +2461,135 @@ skip12:
 	VFMADD231PD  Y2, Y5, Y4
 	VBROADCASTSD constants<>+256(SB), Y5
 	VFMADD231PD  Y2, Y4, Y5
+	CMPQ         R10, $+0
+	JEQ          skip21
 	VBROADCASTSD constants<>+264(SB), Y2
 	VCMPPD       $0x11, Y3, Y2, Y2
-	VMOVMSKPD    Y2, R9
-	CMPQ         R9, $+0
-	JEQ          skip18
-	VBROADCASTSD constants<>+152(SB), Y2
-	VCMPPD       $0x11, Y3, Y2, Y2
 	VBROADCASTSD constants<>+272(SB), Y4
-	VANDPD       Y4, Y2, Y2
+	VBLENDVPD    Y2, Y4, Y5, Y5
+	VBROADCASTSD constants<>+264(SB), Y2
+	VMINPD       Y3, Y2, Y3
+	VBROADCASTSD constants<>+144(SB), Y2
+	VCMPPD       $0x11, Y3, Y2, Y2
 	VBROADCASTSD constants<>+280(SB), Y4
+	VANDPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+288(SB), Y4
 	VPADDQ       Y4, Y2, Y4
 	VPSLLQ       $0x34, Y4, Y4
 	VMULPD       Y4, Y5, Y5
 	VPSUBQ       Y2, Y3, Y3
 
-skip18:
-	VPSLLQ     $0x34, Y3, Y2
-	VMULPD     Y2, Y5, Y2
-	VMASKMOVPD Y2, Y1, (CX)(DI*1)
+skip21:
+	VPSLLQ    $0x34, Y3, Y2
+	VMULPD    Y2, Y5, Y2
+	VMOVMSKPD Y1, R10
+	CMPQ      R10, $+15
+	JLT       skip23
+	VMOVUPS   Y2, (DX)(R8*1)
+	JMP       done22
 
-skip17:
-	MOVQ R8, DI
-	MOVQ AX, R8
-	MOVQ $+1, R9
-	CMPQ DI, AX
+skip23:
+	CMPQ         R10, $+3
+	JLT          skip25
+	VMOVUPS      X2, (DX)(R8*1)
+	CMPQ         R10, $+7
+	JLT          skip26
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 16(DX)(R8*1)
+
+skip26:
+	JMP done24
+
+skip25:
+	VMOVSD X2, (DX)(R8*1)
+
+done24:
+done22:
+skip19:
+	MOVQ R9, R8
+	MOVQ CX, R9
+	MOVQ $+1, R10
+	CMPQ R8, CX
 	JLT  loop6
-	MOVQ dstStride+8(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, CX
-	MOVQ srcStride+24(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, DX
-	ADDQ $+8, BX
-	CMPQ BX, SI
+	MOVQ dstStride+8(FP), R8
+	SHLQ $0x03, R8
+	ADDQ R8, DX
+	MOVQ srcStride+24(FP), R8
+	SHLQ $0x03, R8
+	ADDQ R8, BX
+	ADDQ $+8, SI
+	CMPQ SI, DI
 	JLT  loop2
 
 skip1:
 	VZEROUPPER
 	RET
 
-// func expSqrtAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, stream bool)
-TEXT ·expSqrtAVX2F32(SB), NOSPLIT, $0-53
+// func expSqrtAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, stream bool, scales bool)
+TEXT ·expSqrtAVX2F32(SB), NOSPLIT, $0-54
 	VBROADCASTSS scale+48(FP), Y0
-	MOVQ         n+40(FP), AX
-	SHLQ         $0x02, AX
-	MOVQ         dst+0(FP), CX
-	MOVQ         src+16(FP), DX
-	MOVQ         $+0, BX
-	MOVQ         m+32(FP), SI
-	SHLQ         $0x02, SI
-	CMPQ         BX, SI
+	MOVBQZX      scales+53(FP), AX
+	MOVQ         n+40(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         src+16(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         m+32(FP), DI
+	SHLQ         $0x02, DI
+	CMPQ         SI, DI
 	JGE          skip1
 
 loop2:
-	MOVQ    $+0, DI
-	MOVQ    AX, R8
-	MOVQ    $+0, R9
-	MOVBQZX stream+52(FP), R10
-	CMPQ    R10, $+0
+	MOVQ    $+0, R8
+	MOVQ    CX, R9
+	MOVQ    $+0, R10
+	MOVBQZX stream+52(FP), R11
+	CMPQ    R11, $+0
 	JEQ     skip3
-	MOVQ    CX, R10
-	ANDQ    $+3, R10
-	CMPQ    R10, $+0
+	MOVQ    DX, R11
+	ANDQ    $+3, R11
+	CMPQ    R11, $+0
 	JNE     skip4
-	MOVQ    DI, R8
-	SUBQ    CX, R8
-	ANDQ    $+63, R8
-	CMPQ    R8, AX
+	MOVQ    R8, R9
+	SUBQ    DX, R9
+	ANDQ    $+63, R9
+	CMPQ    R9, CX
 	JLE     skip5
-	MOVQ    AX, R8
+	MOVQ    CX, R9
 
 skip5:
 skip4:
 skip3:
 loop6:
-	MOVQ R8, R10
-	SUBQ $+128, R10
-	CMPQ DI, R10
+	MOVQ R9, R11
+	SUBQ $+128, R11
+	CMPQ R8, R11
 	JGT  skip7
 
 loop8:
-	VMOVUPS      (DX)(DI*1), Y1
-	VMOVUPS      32(DX)(DI*1), Y2
-	VMOVUPS      64(DX)(DI*1), Y3
-	VMOVUPS      96(DX)(DI*1), Y4
-	VSQRTPS      Y1, Y1
-	VSQRTPS      Y2, Y2
-	VSQRTPS      Y3, Y3
-	VSQRTPS      Y4, Y4
-	VMULPS       Y0, Y1, Y1
-	VMULPS       Y0, Y2, Y2
-	VMULPS       Y0, Y3, Y3
-	VMULPS       Y0, Y4, Y4
-	VBROADCASTSS constants<>+288(SB), Y5
-	VMINPS       Y1, Y5, Y1
-	VMINPS       Y2, Y5, Y2
-	VMINPS       Y3, Y5, Y3
-	VMINPS       Y4, Y5, Y4
-	VBROADCASTSS constants<>+292(SB), Y5
+	VMOVUPS (BX)(R8*1), Y1
+	VMOVUPS 32(BX)(R8*1), Y2
+	VMOVUPS 64(BX)(R8*1), Y3
+	VMOVUPS 96(BX)(R8*1), Y4
+	VSQRTPS Y1, Y1
+	VSQRTPS Y2, Y2
+	VSQRTPS Y3, Y3
+	VSQRTPS Y4, Y4
+	CMPQ    AX, $+0
+	JEQ     skip9
+	VMULPS  Y0, Y1, Y1
+	VMULPS  Y0, Y2, Y2
+	VMULPS  Y0, Y3, Y3
+	VMULPS  Y0, Y4, Y4
+
+skip9:
+	VBROADCASTSS constants<>+296(SB), Y5
 	VMAXPS       Y1, Y5, Y1
 	VMAXPS       Y2, Y5, Y2
 	VMAXPS       Y3, Y5, Y3
 	VMAXPS       Y4, Y5, Y4
-	VBROADCASTSS constants<>+296(SB), Y5
-	VBROADCASTSS constants<>+300(SB), Y6
+	VBROADCASTSS constants<>+300(SB), Y5
+	VBROADCASTSS constants<>+304(SB), Y6
 	VMOVAPS      Y6, Y7
 	VFMADD231PS  Y5, Y1, Y7
 	VMOVAPS      Y6, Y8
@@ -2179,8 +2601,8 @@ loop8:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y5, Y6
-	VBROADCASTSS constants<>+304(SB), Y13
-	VBROADCASTSS constants<>+308(SB), Y14
+	VBROADCASTSS constants<>+308(SB), Y13
+	VBROADCASTSS constants<>+312(SB), Y14
 	VFNMADD231PS Y14, Y10, Y1
 	VFNMADD231PS Y14, Y11, Y2
 	VFNMADD231PS Y14, Y12, Y3
@@ -2189,24 +2611,22 @@ loop8:
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y4
-	VBROADCASTSS constants<>+312(SB), Y6
+	VBROADCASTSS constants<>+304(SB), Y6
+	VMAXPS       Y6, Y7, Y6
+	VMAXPS       Y6, Y8, Y6
+	VMAXPS       Y6, Y9, Y6
+	VMAXPS       Y6, Y5, Y6
 	VBROADCASTSS constants<>+316(SB), Y10
+	VCMPPS       $0x11, Y6, Y10, Y6
+	VMOVMSKPS    Y6, R12
+	VBROADCASTSS constants<>+320(SB), Y6
+	VBROADCASTSS constants<>+324(SB), Y10
 	VMOVAPS      Y10, Y11
 	VFMADD231PS  Y1, Y6, Y11
 	VMOVAPS      Y10, Y12
 	VFMADD231PS  Y2, Y6, Y12
 	VMOVAPS      Y10, Y13
 	VFMADD231PS  Y3, Y6, Y13
-	VFMADD231PS  Y4, Y6, Y10
-	VBROADCASTSS constants<>+320(SB), Y6
-	VFMADD213PS  Y6, Y1, Y11
-	VFMADD213PS  Y6, Y2, Y12
-	VFMADD213PS  Y6, Y3, Y13
-	VFMADD231PS  Y4, Y10, Y6
-	VBROADCASTSS constants<>+324(SB), Y10
-	VFMADD213PS  Y10, Y1, Y11
-	VFMADD213PS  Y10, Y2, Y12
-	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y4, Y6, Y10
 	VBROADCASTSS constants<>+328(SB), Y6
 	VFMADD213PS  Y6, Y1, Y11
@@ -2218,60 +2638,85 @@ loop8:
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y4, Y6, Y10
-	VBROADCASTSS constants<>+332(SB), Y6
+	VBROADCASTSS constants<>+336(SB), Y6
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y4, Y10, Y6
-	VBROADCASTSS constants<>+336(SB), Y1
-	VCMPPS       $0x11, Y7, Y1, Y2
-	VCMPPS       $0x11, Y8, Y1, Y3
-	VCMPPS       $0x11, Y9, Y1, Y4
-	VCMPPS       $0x11, Y5, Y1, Y1
-	VORPS        Y3, Y2, Y2
-	VORPS        Y4, Y2, Y2
-	VORPS        Y1, Y2, Y1
-	VMOVMSKPS    Y1, R11
-	CMPQ         R11, $+0
-	JEQ          skip9
-	VBROADCASTSS constants<>+300(SB), Y1
+	VBROADCASTSS constants<>+340(SB), Y10
+	VFMADD213PS  Y10, Y1, Y11
+	VFMADD213PS  Y10, Y2, Y12
+	VFMADD213PS  Y10, Y3, Y13
+	VFMADD231PS  Y4, Y6, Y10
+	VBROADCASTSS constants<>+340(SB), Y6
+	VFMADD213PS  Y6, Y1, Y11
+	VFMADD213PS  Y6, Y2, Y12
+	VFMADD213PS  Y6, Y3, Y13
+	VFMADD231PS  Y4, Y10, Y6
+	CMPQ         R12, $+0
+	JEQ          skip10
+	VBROADCASTSS constants<>+344(SB), Y1
 	VCMPPS       $0x11, Y7, Y1, Y1
-	VBROADCASTSS constants<>+340(SB), Y2
+	VBROADCASTSS constants<>+348(SB), Y2
+	VBLENDVPS    Y1, Y2, Y11, Y11
+	VBROADCASTSS constants<>+344(SB), Y1
+	VMINPS       Y7, Y1, Y7
+	VBROADCASTSS constants<>+304(SB), Y1
+	VCMPPS       $0x11, Y7, Y1, Y1
+	VBROADCASTSS constants<>+352(SB), Y2
 	VANDPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+344(SB), Y2
+	VBROADCASTSS constants<>+356(SB), Y2
 	VPADDD       Y2, Y1, Y2
 	VPSLLD       $0x17, Y2, Y2
 	VMULPS       Y2, Y11, Y11
 	VPSUBD       Y1, Y7, Y7
-	VBROADCASTSS constants<>+300(SB), Y1
+	VBROADCASTSS constants<>+344(SB), Y1
 	VCMPPS       $0x11, Y8, Y1, Y1
-	VBROADCASTSS constants<>+340(SB), Y2
+	VBROADCASTSS constants<>+348(SB), Y2
+	VBLENDVPS    Y1, Y2, Y12, Y12
+	VBROADCASTSS constants<>+344(SB), Y1
+	VMINPS       Y8, Y1, Y8
+	VBROADCASTSS constants<>+304(SB), Y1
+	VCMPPS       $0x11, Y8, Y1, Y1
+	VBROADCASTSS constants<>+352(SB), Y2
 	VANDPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+344(SB), Y2
+	VBROADCASTSS constants<>+356(SB), Y2
 	VPADDD       Y2, Y1, Y2
 	VPSLLD       $0x17, Y2, Y2
 	VMULPS       Y2, Y12, Y12
 	VPSUBD       Y1, Y8, Y8
-	VBROADCASTSS constants<>+300(SB), Y1
+	VBROADCASTSS constants<>+344(SB), Y1
 	VCMPPS       $0x11, Y9, Y1, Y1
-	VBROADCASTSS constants<>+340(SB), Y2
+	VBROADCASTSS constants<>+348(SB), Y2
+	VBLENDVPS    Y1, Y2, Y13, Y13
+	VBROADCASTSS constants<>+344(SB), Y1
+	VMINPS       Y9, Y1, Y9
+	VBROADCASTSS constants<>+304(SB), Y1
+	VCMPPS       $0x11, Y9, Y1, Y1
+	VBROADCASTSS constants<>+352(SB), Y2
 	VANDPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+344(SB), Y2
+	VBROADCASTSS constants<>+356(SB), Y2
 	VPADDD       Y2, Y1, Y2
 	VPSLLD       $0x17, Y2, Y2
 	VMULPS       Y2, Y13, Y13
 	VPSUBD       Y1, Y9, Y9
-	VBROADCASTSS constants<>+300(SB), Y1
+	VBROADCASTSS constants<>+344(SB), Y1
 	VCMPPS       $0x11, Y5, Y1, Y1
-	VBROADCASTSS constants<>+340(SB), Y2
+	VBROADCASTSS constants<>+348(SB), Y2
+	VBLENDVPS    Y1, Y2, Y6, Y6
+	VBROADCASTSS constants<>+344(SB), Y1
+	VMINPS       Y5, Y1, Y5
+	VBROADCASTSS constants<>+304(SB), Y1
+	VCMPPS       $0x11, Y5, Y1, Y1
+	VBROADCASTSS constants<>+352(SB), Y2
 	VANDPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+344(SB), Y2
+	VBROADCASTSS constants<>+356(SB), Y2
 	VPADDD       Y2, Y1, Y2
 	VPSLLD       $0x17, Y2, Y2
 	VMULPS       Y2, Y6, Y6
 	VPSUBD       Y1, Y5, Y5
 
-skip9:
+skip10:
 	VPSLLD  $0x17, Y7, Y1
 	VPSLLD  $0x17, Y8, Y2
 	VPSLLD  $0x17, Y9, Y3
@@ -2280,161 +2725,228 @@ skip9:
 	VMULPS  Y2, Y12, Y2
 	VMULPS  Y3, Y13, Y3
 	VMULPS  Y4, Y6, Y4
-	CMPQ    R9, $+0
-	JNE     skip11
-	VMOVUPS Y1, (CX)(DI*1)
-	VMOVUPS Y2, 32(CX)(DI*1)
-	VMOVUPS Y3, 64(CX)(DI*1)
-	VMOVUPS Y4, 96(CX)(DI*1)
-	JMP     done10
+	CMPQ    R10, $+0
+	JNE     skip12
+	VMOVUPS Y1, (DX)(R8*1)
+	VMOVUPS Y2, 32(DX)(R8*1)
+	VMOVUPS Y3, 64(DX)(R8*1)
+	VMOVUPS Y4, 96(DX)(R8*1)
+	JMP     done11
 
-skip11:
-	VMOVNTPS Y1, (CX)(DI*1)
-	VMOVNTPS Y2, 32(CX)(DI*1)
-	VMOVNTPS Y3, 64(CX)(DI*1)
-	VMOVNTPS Y4, 96(CX)(DI*1)
+skip12:
+	VMOVNTPS Y1, (DX)(R8*1)
+	VMOVNTPS Y2, 32(DX)(R8*1)
+	VMOVNTPS Y3, 64(DX)(R8*1)
+	VMOVNTPS Y4, 96(DX)(R8*1)
 
-done10:
-	ADDQ $+128, DI
-	CMPQ DI, R10
+done11:
+	ADDQ $+128, R8
+	CMPQ R8, R11
 	JLE  loop8
 
 skip7:
-	MOVQ R8, R10
-	SUBQ $+32, R10
-	CMPQ DI, R10
-	JGT  skip12
+	MOVQ R9, R11
+	SUBQ $+32, R11
+	CMPQ R8, R11
+	JGT  skip13
 
-loop13:
-	VMOVUPS      (DX)(DI*1), Y1
-	VSQRTPS      Y1, Y1
-	VMULPS       Y0, Y1, Y1
-	VBROADCASTSS constants<>+288(SB), Y2
-	VMINPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+292(SB), Y2
-	VMAXPS       Y1, Y2, Y1
+loop14:
+	VMOVUPS (BX)(R8*1), Y1
+	VSQRTPS Y1, Y1
+	CMPQ    AX, $+0
+	JEQ     skip15
+	VMULPS  Y0, Y1, Y1
+
+skip15:
 	VBROADCASTSS constants<>+296(SB), Y2
-	VBROADCASTSS constants<>+300(SB), Y3
+	VMAXPS       Y1, Y2, Y1
+	VBROADCASTSS constants<>+300(SB), Y2
+	VBROADCASTSS constants<>+304(SB), Y3
 	VFMADD213PS  Y3, Y1, Y2
 	VSUBPS       Y3, Y2, Y3
-	VBROADCASTSS constants<>+304(SB), Y4
-	VBROADCASTSS constants<>+308(SB), Y5
+	VBROADCASTSS constants<>+308(SB), Y4
+	VBROADCASTSS constants<>+312(SB), Y5
 	VFNMADD231PS Y5, Y3, Y1
 	VFNMADD231PS Y4, Y3, Y1
-	VBROADCASTSS constants<>+312(SB), Y3
+	VBROADCASTSS constants<>+304(SB), Y3
+	VMAXPS       Y3, Y2, Y3
 	VBROADCASTSS constants<>+316(SB), Y4
-	VFMADD231PS  Y1, Y3, Y4
+	VCMPPS       $0x11, Y3, Y4, Y3
+	VMOVMSKPS    Y3, R12
 	VBROADCASTSS constants<>+320(SB), Y3
-	VFMADD231PS  Y1, Y4, Y3
 	VBROADCASTSS constants<>+324(SB), Y4
 	VFMADD231PS  Y1, Y3, Y4
 	VBROADCASTSS constants<>+328(SB), Y3
 	VFMADD231PS  Y1, Y4, Y3
 	VBROADCASTSS constants<>+332(SB), Y4
 	VFMADD231PS  Y1, Y3, Y4
-	VBROADCASTSS constants<>+332(SB), Y3
+	VBROADCASTSS constants<>+336(SB), Y3
 	VFMADD231PS  Y1, Y4, Y3
-	VBROADCASTSS constants<>+336(SB), Y1
-	VCMPPS       $0x11, Y2, Y1, Y1
-	VMOVMSKPS    Y1, R11
-	CMPQ         R11, $+0
-	JEQ          skip14
-	VBROADCASTSS constants<>+300(SB), Y1
-	VCMPPS       $0x11, Y2, Y1, Y1
 	VBROADCASTSS constants<>+340(SB), Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VBROADCASTSS constants<>+340(SB), Y3
+	VFMADD231PS  Y1, Y4, Y3
+	CMPQ         R12, $+0
+	JEQ          skip16
+	VBROADCASTSS constants<>+344(SB), Y1
+	VCMPPS       $0x11, Y2, Y1, Y1
+	VBROADCASTSS constants<>+348(SB), Y4
+	VBLENDVPS    Y1, Y4, Y3, Y3
+	VBROADCASTSS constants<>+344(SB), Y1
+	VMINPS       Y2, Y1, Y2
+	VBROADCASTSS constants<>+304(SB), Y1
+	VCMPPS       $0x11, Y2, Y1, Y1
+	VBROADCASTSS constants<>+352(SB), Y4
 	VANDPS       Y4, Y1, Y1
-	VBROADCASTSS constants<>+344(SB), Y4
+	VBROADCASTSS constants<>+356(SB), Y4
 	VPADDD       Y4, Y1, Y4
 	VPSLLD       $0x17, Y4, Y4
 	VMULPS       Y4, Y3, Y3
 	VPSUBD       Y1, Y2, Y2
 
-skip14:
+skip16:
 	VPSLLD  $0x17, Y2, Y1
 	VMULPS  Y1, Y3, Y1
-	CMPQ    R9, $+0
-	JNE     skip16
-	VMOVUPS Y1, (CX)(DI*1)
-	JMP     done15
+	CMPQ    R10, $+0
+	JNE     skip18
+	VMOVUPS Y1, (DX)(R8*1)
+	JMP     done17
 
-skip16:
-	VMOVNTPS Y1, (CX)(DI*1)
+skip18:
+	VMOVNTPS Y1, (DX)(R8*1)
 
-done15:
-	ADDQ $+32, DI
-	CMPQ DI, R10
-	JLE  loop13
+done17:
+	ADDQ $+32, R8
+	CMPQ R8, R11
+	JLE  loop14
 
-skip12:
-	CMPQ         DI, R8
-	JGE          skip17
-	MOVQ         R8, R9
-	SUBQ         DI, R9
-	LEAQ         constants<>+96(SB), R10
-	SUBQ         R9, R10
-	VMOVUPS      (R10), Y1
-	VMASKMOVPS   (DX)(DI*1), Y1, Y2
-	VSQRTPS      Y2, Y2
-	VMULPS       Y0, Y2, Y2
-	VBROADCASTSS constants<>+288(SB), Y3
-	VMINPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+292(SB), Y3
-	VMAXPS       Y2, Y3, Y2
+skip13:
+	CMPQ       R8, R9
+	JGE        skip19
+	MOVQ       R9, R10
+	SUBQ       R8, R10
+	LEAQ       constants<>+96(SB), R11
+	SUBQ       R10, R11
+	VMOVUPS    (R11), Y1
+	VMASKMOVPS (BX)(R8*1), Y1, Y2
+	VSQRTPS    Y2, Y2
+	CMPQ       AX, $+0
+	JEQ        skip20
+	VMULPS     Y0, Y2, Y2
+
+skip20:
 	VBROADCASTSS constants<>+296(SB), Y3
-	VBROADCASTSS constants<>+300(SB), Y4
+	VMAXPS       Y2, Y3, Y2
+	VBROADCASTSS constants<>+300(SB), Y3
+	VBROADCASTSS constants<>+304(SB), Y4
 	VFMADD213PS  Y4, Y2, Y3
 	VSUBPS       Y4, Y3, Y4
-	VBROADCASTSS constants<>+304(SB), Y5
-	VBROADCASTSS constants<>+308(SB), Y6
+	VBROADCASTSS constants<>+308(SB), Y5
+	VBROADCASTSS constants<>+312(SB), Y6
 	VFNMADD231PS Y6, Y4, Y2
 	VFNMADD231PS Y5, Y4, Y2
-	VBROADCASTSS constants<>+312(SB), Y4
+	VBROADCASTSS constants<>+304(SB), Y4
+	VMAXPS       Y4, Y3, Y4
 	VBROADCASTSS constants<>+316(SB), Y5
-	VFMADD231PS  Y2, Y4, Y5
+	VCMPPS       $0x11, Y4, Y5, Y4
+	VMOVMSKPS    Y4, R10
 	VBROADCASTSS constants<>+320(SB), Y4
-	VFMADD231PS  Y2, Y5, Y4
 	VBROADCASTSS constants<>+324(SB), Y5
 	VFMADD231PS  Y2, Y4, Y5
 	VBROADCASTSS constants<>+328(SB), Y4
 	VFMADD231PS  Y2, Y5, Y4
 	VBROADCASTSS constants<>+332(SB), Y5
 	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS constants<>+332(SB), Y4
+	VBROADCASTSS constants<>+336(SB), Y4
 	VFMADD231PS  Y2, Y5, Y4
-	VBROADCASTSS constants<>+336(SB), Y2
-	VCMPPS       $0x11, Y3, Y2, Y2
-	VMOVMSKPS    Y2, R9
-	CMPQ         R9, $+0
-	JEQ          skip18
-	VBROADCASTSS constants<>+300(SB), Y2
-	VCMPPS       $0x11, Y3, Y2, Y2
 	VBROADCASTSS constants<>+340(SB), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VBROADCASTSS constants<>+340(SB), Y4
+	VFMADD231PS  Y2, Y5, Y4
+	CMPQ         R10, $+0
+	JEQ          skip21
+	VBROADCASTSS constants<>+344(SB), Y2
+	VCMPPS       $0x11, Y3, Y2, Y2
+	VBROADCASTSS constants<>+348(SB), Y5
+	VBLENDVPS    Y2, Y5, Y4, Y4
+	VBROADCASTSS constants<>+344(SB), Y2
+	VMINPS       Y3, Y2, Y3
+	VBROADCASTSS constants<>+304(SB), Y2
+	VCMPPS       $0x11, Y3, Y2, Y2
+	VBROADCASTSS constants<>+352(SB), Y5
 	VANDPS       Y5, Y2, Y2
-	VBROADCASTSS constants<>+344(SB), Y5
+	VBROADCASTSS constants<>+356(SB), Y5
 	VPADDD       Y5, Y2, Y5
 	VPSLLD       $0x17, Y5, Y5
 	VMULPS       Y5, Y4, Y4
 	VPSUBD       Y2, Y3, Y3
 
-skip18:
-	VPSLLD     $0x17, Y3, Y2
-	VMULPS     Y2, Y4, Y2
-	VMASKMOVPS Y2, Y1, (CX)(DI*1)
+skip21:
+	VPSLLD    $0x17, Y3, Y2
+	VMULPS    Y2, Y4, Y2
+	VMOVMSKPS Y1, R10
+	CMPQ      R10, $+255
+	JLT       skip23
+	VMOVUPS   Y2, (DX)(R8*1)
+	JMP       done22
 
-skip17:
-	MOVQ R8, DI
-	MOVQ AX, R8
-	MOVQ $+1, R9
-	CMPQ DI, AX
+skip23:
+	CMPQ         R10, $+15
+	JLT          skip25
+	VMOVUPS      X2, (DX)(R8*1)
+	CMPQ         R10, $+31
+	JLT          skip26
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         R10, $+63
+	JLT          skip28
+	VMOVSD       X1, 16(DX)(R8*1)
+	CMPQ         R10, $+127
+	JLT          skip29
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)(R8*1)
+
+skip29:
+	JMP done27
+
+skip28:
+	VMOVSS X1, 16(DX)(R8*1)
+
+done27:
+skip26:
+	JMP done24
+
+skip25:
+	CMPQ     R10, $+3
+	JLT      skip31
+	VMOVSD   X2, (DX)(R8*1)
+	CMPQ     R10, $+7
+	JLT      skip32
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 8(DX)(R8*1)
+
+skip32:
+	JMP done30
+
+skip31:
+	VMOVSS X2, (DX)(R8*1)
+
+done30:
+done24:
+done22:
+skip19:
+	MOVQ R9, R8
+	MOVQ CX, R9
+	MOVQ $+1, R10
+	CMPQ R8, CX
 	JLT  loop6
-	MOVQ dstStride+8(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, CX
-	MOVQ srcStride+24(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, DX
-	ADDQ $+4, BX
-	CMPQ BX, SI
+	MOVQ dstStride+8(FP), R8
+	SHLQ $0x02, R8
+	ADDQ R8, DX
+	MOVQ srcStride+24(FP), R8
+	SHLQ $0x02, R8
+	ADDQ R8, BX
+	ADDQ $+4, SI
+	CMPQ SI, DI
 	JLT  loop2
 
 skip1:
@@ -2547,8 +3059,29 @@ skip11:
 	VMASKMOVPD (DX)(R8*1), Y0, Y1
 	VMASKMOVPD (BX)(R8*1), Y0, Y2
 	VADDPD     Y2, Y1, Y1
-	VMASKMOVPD Y1, Y0, (CX)(R8*1)
+	VMOVMSKPD  Y0, R10
+	CMPQ       R10, $+15
+	JLT        skip17
+	VMOVUPS    Y1, (CX)(R8*1)
+	JMP        done16
 
+skip17:
+	CMPQ         R10, $+3
+	JLT          skip19
+	VMOVUPS      X1, (CX)(R8*1)
+	CMPQ         R10, $+7
+	JLT          skip20
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(CX)(R8*1)
+
+skip20:
+	JMP done18
+
+skip19:
+	VMOVSD X1, (CX)(R8*1)
+
+done18:
+done16:
 skip15:
 	MOVQ R9, R8
 	MOVQ AX, R9
@@ -2678,8 +3211,55 @@ skip11:
 	VMASKMOVPS (DX)(R8*1), Y0, Y1
 	VMASKMOVPS (BX)(R8*1), Y0, Y2
 	VADDPS     Y2, Y1, Y1
-	VMASKMOVPS Y1, Y0, (CX)(R8*1)
+	VMOVMSKPS  Y0, R10
+	CMPQ       R10, $+255
+	JLT        skip17
+	VMOVUPS    Y1, (CX)(R8*1)
+	JMP        done16
 
+skip17:
+	CMPQ         R10, $+15
+	JLT          skip19
+	VMOVUPS      X1, (CX)(R8*1)
+	CMPQ         R10, $+31
+	JLT          skip20
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         R10, $+63
+	JLT          skip22
+	VMOVSD       X0, 16(CX)(R8*1)
+	CMPQ         R10, $+127
+	JLT          skip23
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(CX)(R8*1)
+
+skip23:
+	JMP done21
+
+skip22:
+	VMOVSS X0, 16(CX)(R8*1)
+
+done21:
+skip20:
+	JMP done18
+
+skip19:
+	CMPQ     R10, $+3
+	JLT      skip25
+	VMOVSD   X1, (CX)(R8*1)
+	CMPQ     R10, $+7
+	JLT      skip26
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(CX)(R8*1)
+
+skip26:
+	JMP done24
+
+skip25:
+	VMOVSS X1, (CX)(R8*1)
+
+done24:
+done18:
+done16:
 skip15:
 	MOVQ R9, R8
 	MOVQ AX, R9
@@ -2809,8 +3389,29 @@ skip11:
 	VMASKMOVPD (DX)(R8*1), Y0, Y1
 	VMASKMOVPD (BX)(R8*1), Y0, Y2
 	VMULPD     Y2, Y1, Y1
-	VMASKMOVPD Y1, Y0, (CX)(R8*1)
+	VMOVMSKPD  Y0, R10
+	CMPQ       R10, $+15
+	JLT        skip17
+	VMOVUPS    Y1, (CX)(R8*1)
+	JMP        done16
 
+skip17:
+	CMPQ         R10, $+3
+	JLT          skip19
+	VMOVUPS      X1, (CX)(R8*1)
+	CMPQ         R10, $+7
+	JLT          skip20
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(CX)(R8*1)
+
+skip20:
+	JMP done18
+
+skip19:
+	VMOVSD X1, (CX)(R8*1)
+
+done18:
+done16:
 skip15:
 	MOVQ R9, R8
 	MOVQ AX, R9
@@ -2940,8 +3541,55 @@ skip11:
 	VMASKMOVPS (DX)(R8*1), Y0, Y1
 	VMASKMOVPS (BX)(R8*1), Y0, Y2
 	VMULPS     Y2, Y1, Y1
-	VMASKMOVPS Y1, Y0, (CX)(R8*1)
+	VMOVMSKPS  Y0, R10
+	CMPQ       R10, $+255
+	JLT        skip17
+	VMOVUPS    Y1, (CX)(R8*1)
+	JMP        done16
 
+skip17:
+	CMPQ         R10, $+15
+	JLT          skip19
+	VMOVUPS      X1, (CX)(R8*1)
+	CMPQ         R10, $+31
+	JLT          skip20
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         R10, $+63
+	JLT          skip22
+	VMOVSD       X0, 16(CX)(R8*1)
+	CMPQ         R10, $+127
+	JLT          skip23
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(CX)(R8*1)
+
+skip23:
+	JMP done21
+
+skip22:
+	VMOVSS X0, 16(CX)(R8*1)
+
+done21:
+skip20:
+	JMP done18
+
+skip19:
+	CMPQ     R10, $+3
+	JLT      skip25
+	VMOVSD   X1, (CX)(R8*1)
+	CMPQ     R10, $+7
+	JLT      skip26
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(CX)(R8*1)
+
+skip26:
+	JMP done24
+
+skip25:
+	VMOVSS X1, (CX)(R8*1)
+
+done24:
+done18:
+done16:
 skip15:
 	MOVQ R9, R8
 	MOVQ AX, R9
@@ -2989,12 +3637,12 @@ DATA constants<>+112(SB)/4, $0x00000000
 DATA constants<>+116(SB)/4, $0x00000000
 DATA constants<>+120(SB)/4, $0x00000000
 DATA constants<>+124(SB)/4, $0x00000000
-DATA constants<>+128(SB)/8, $0x4086300000000000
-DATA constants<>+136(SB)/8, $0xc0874e9c65eceee0
-DATA constants<>+144(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+152(SB)/8, $0x4338000000000434
-DATA constants<>+160(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+168(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+128(SB)/8, $0xc0874e9c65eceee0
+DATA constants<>+136(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+144(SB)/8, $0x4338000000000434
+DATA constants<>+152(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+160(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+168(SB)/8, $0x43380000000007fe
 DATA constants<>+176(SB)/8, $0x3b0af389ecc2fd43
 DATA constants<>+184(SB)/8, $0x3b428917c86bb04a
 DATA constants<>+192(SB)/8, $0x3b771de0db2f7f45
@@ -3006,47 +3654,49 @@ DATA constants<>+232(SB)/8, $0x3c55555555553d68
 DATA constants<>+240(SB)/8, $0x3c75555555555556
 DATA constants<>+248(SB)/8, $0x3c90000000000001
 DATA constants<>+256(SB)/8, $0x3ca0000000000000
-DATA constants<>+264(SB)/8, $0x43380000000007fe
-DATA constants<>+272(SB)/8, $0x000000000000006a
-DATA constants<>+280(SB)/8, $0x00000000000003ff
-DATA constants<>+288(SB)/4, $0x42b20000
-DATA constants<>+292(SB)/4, $0xc2d15498
-DATA constants<>+296(SB)/4, $0x3fb8aa3b
-DATA constants<>+300(SB)/4, $0x4b400097
-DATA constants<>+304(SB)/4, $0xb102e308
-DATA constants<>+308(SB)/4, $0x3f317218
-DATA constants<>+312(SB)/4, $0x2eb6887e
-DATA constants<>+316(SB)/4, $0x300905b1
-DATA constants<>+320(SB)/4, $0x312aaa8d
-DATA constants<>+324(SB)/4, $0x322aaa6f
-DATA constants<>+328(SB)/4, $0x33000000
-DATA constants<>+332(SB)/4, $0x33800000
-DATA constants<>+336(SB)/4, $0x4b4000fe
-DATA constants<>+340(SB)/4, $0x00000030
-DATA constants<>+344(SB)/4, $0x0000007f
-DATA constants<>+352(SB)/8, $0xbff71547652b82fe
-DATA constants<>+360(SB)/8, $0xbc7777d0ffda0d24
-DATA constants<>+368(SB)/8, $0x8000000000000000
-DATA constants<>+376(SB)/8, $0x40874e9c65eceee0
-DATA constants<>+384(SB)/8, $0xbaae9bbdd8539d98
-DATA constants<>+392(SB)/8, $0x3aee5e9f5442073d
-DATA constants<>+400(SB)/8, $0xbb2b52508787de36
-DATA constants<>+408(SB)/8, $0x3b662bfe46119038
-DATA constants<>+416(SB)/8, $0xbb9ffcbfc61f6f40
-DATA constants<>+424(SB)/8, $0x3bd4309130378459
-DATA constants<>+432(SB)/8, $0xbc05d87fe78a5dc4
-DATA constants<>+440(SB)/8, $0x3c33b2ab6fba385f
-DATA constants<>+448(SB)/8, $0xbc5c6b08d704a0c0
-DATA constants<>+456(SB)/8, $0x3c7ebfbdff82c590
-DATA constants<>+464(SB)/8, $0xbc962e42fefa39ef
-DATA constants<>+472(SB)/4, $0xbfb8aa3b
-DATA constants<>+476(SB)/4, $0xb2a57060
-DATA constants<>+480(SB)/4, $0x80000000
-DATA constants<>+484(SB)/4, $0x42d15498
-DATA constants<>+488(SB)/4, $0x2d21f38b
-DATA constants<>+492(SB)/4, $0xaeaf6433
-DATA constants<>+496(SB)/4, $0x301d9540
-DATA constants<>+500(SB)/4, $0xb16357f7
-DATA constants<>+504(SB)/4, $0x3275fdf0
-DATA constants<>+508(SB)/4, $0xb3317218
-GLOBL constants<>(SB), RODATA|NOPTR, $512
+DATA constants<>+264(SB)/8, $0x4338000000000834
+DATA constants<>+272(SB)/8, $0x7ff0000000000000
+DATA constants<>+280(SB)/8, $0x000000000000006a
+DATA constants<>+288(SB)/8, $0x00000000000003ff
+DATA constants<>+296(SB)/4, $0xc2d15498
+DATA constants<>+300(SB)/4, $0x3fb8aa3b
+DATA constants<>+304(SB)/4, $0x4b400097
+DATA constants<>+308(SB)/4, $0xb102e308
+DATA constants<>+312(SB)/4, $0x3f317218
+DATA constants<>+316(SB)/4, $0x4b4000fe
+DATA constants<>+320(SB)/4, $0x2eb6887e
+DATA constants<>+324(SB)/4, $0x300905b1
+DATA constants<>+328(SB)/4, $0x312aaa8d
+DATA constants<>+332(SB)/4, $0x322aaa6f
+DATA constants<>+336(SB)/4, $0x33000000
+DATA constants<>+340(SB)/4, $0x33800000
+DATA constants<>+344(SB)/4, $0x4b400117
+DATA constants<>+348(SB)/4, $0x7f800000
+DATA constants<>+352(SB)/4, $0x00000030
+DATA constants<>+356(SB)/4, $0x0000007f
+DATA constants<>+360(SB)/8, $0xbff71547652b82fe
+DATA constants<>+368(SB)/8, $0xbc7777d0ffda0d24
+DATA constants<>+376(SB)/8, $0x8000000000000000
+DATA constants<>+384(SB)/8, $0x40874e9c65eceee0
+DATA constants<>+392(SB)/8, $0xbaae9bbdd8539d98
+DATA constants<>+400(SB)/8, $0x3aee5e9f5442073d
+DATA constants<>+408(SB)/8, $0xbb2b52508787de36
+DATA constants<>+416(SB)/8, $0x3b662bfe46119038
+DATA constants<>+424(SB)/8, $0xbb9ffcbfc61f6f40
+DATA constants<>+432(SB)/8, $0x3bd4309130378459
+DATA constants<>+440(SB)/8, $0xbc05d87fe78a5dc4
+DATA constants<>+448(SB)/8, $0x3c33b2ab6fba385f
+DATA constants<>+456(SB)/8, $0xbc5c6b08d704a0c0
+DATA constants<>+464(SB)/8, $0x3c7ebfbdff82c590
+DATA constants<>+472(SB)/8, $0xbc962e42fefa39ef
+DATA constants<>+480(SB)/4, $0xbfb8aa3b
+DATA constants<>+484(SB)/4, $0xb2a57060
+DATA constants<>+488(SB)/4, $0x80000000
+DATA constants<>+492(SB)/4, $0x42d15498
+DATA constants<>+496(SB)/4, $0x2d21f38b
+DATA constants<>+500(SB)/4, $0xaeaf6433
+DATA constants<>+504(SB)/4, $0x301d9540
+DATA constants<>+508(SB)/4, $0xb16357f7
+DATA constants<>+512(SB)/4, $0x3275fdf0
+DATA constants<>+516(SB)/4, $0xb3317218
+GLOBL constants<>(SB), RODATA|NOPTR, $520

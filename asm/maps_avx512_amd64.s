@@ -496,55 +496,60 @@ skip1:
 	VZEROUPPER
 	RET
 
-// func expAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, stream bool)
-TEXT ·expAVX512F64(SB), NOSPLIT, $0-57
+// func expAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, stream bool, scales bool)
+TEXT ·expAVX512F64(SB), NOSPLIT, $0-58
 	VBROADCASTSD scale+48(FP), Z0
-	MOVQ         n+40(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         dst+0(FP), CX
-	MOVQ         src+16(FP), DX
-	MOVQ         $+0, BX
-	MOVQ         m+32(FP), SI
-	SHLQ         $0x03, SI
-	CMPQ         BX, SI
+	MOVBQZX      scales+57(FP), AX
+	MOVQ         n+40(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         src+16(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         m+32(FP), DI
+	SHLQ         $0x03, DI
+	CMPQ         SI, DI
 	JGE          skip1
 
 loop2:
-	MOVQ    $+0, DI
-	MOVQ    AX, R8
-	MOVQ    $+0, R9
-	MOVBQZX stream+56(FP), R10
-	CMPQ    R10, $+0
+	MOVQ    $+0, R8
+	MOVQ    CX, R9
+	MOVQ    $+0, R10
+	MOVBQZX stream+56(FP), R11
+	CMPQ    R11, $+0
 	JEQ     skip3
-	MOVQ    CX, R10
-	ANDQ    $+7, R10
-	CMPQ    R10, $+0
+	MOVQ    DX, R11
+	ANDQ    $+7, R11
+	CMPQ    R11, $+0
 	JNE     skip4
-	MOVQ    DI, R8
-	SUBQ    CX, R8
-	ANDQ    $+63, R8
-	CMPQ    R8, AX
+	MOVQ    R8, R9
+	SUBQ    DX, R9
+	ANDQ    $+63, R9
+	CMPQ    R9, CX
 	JLE     skip5
-	MOVQ    AX, R8
+	MOVQ    CX, R9
 
 skip5:
 skip4:
 skip3:
 loop6:
-	MOVQ R8, R10
-	SUBQ $+256, R10
-	CMPQ DI, R10
+	MOVQ R9, R11
+	SUBQ $+256, R11
+	CMPQ R8, R11
 	JGT  skip7
 
 loop8:
-	VMOVUPS      (DX)(DI*1), Z1
-	VMOVUPS      64(DX)(DI*1), Z2
-	VMOVUPS      128(DX)(DI*1), Z3
-	VMOVUPS      192(DX)(DI*1), Z4
-	VMULPD       Z0, Z1, Z1
-	VMULPD       Z0, Z2, Z2
-	VMULPD       Z0, Z3, Z3
-	VMULPD       Z0, Z4, Z4
+	VMOVUPS (BX)(R8*1), Z1
+	VMOVUPS 64(BX)(R8*1), Z2
+	VMOVUPS 128(BX)(R8*1), Z3
+	VMOVUPS 192(BX)(R8*1), Z4
+	CMPQ    AX, $+0
+	JEQ     skip9
+	VMULPD  Z0, Z1, Z1
+	VMULPD  Z0, Z2, Z2
+	VMULPD  Z0, Z3, Z3
+	VMULPD  Z0, Z4, Z4
+
+skip9:
 	VBROADCASTSD constants<>+0(SB), Z5
 	VMINPD       Z1, Z5, Z1
 	VMINPD       Z2, Z5, Z2
@@ -625,34 +630,38 @@ loop8:
 	VSCALEFPD.Z  Z11, Z8, K2, Z2
 	VSCALEFPD.Z  Z12, Z9, K3, Z3
 	VSCALEFPD.Z  Z6, Z5, K4, Z4
-	CMPQ         R9, $+0
-	JNE          skip10
-	VMOVUPS      Z1, (CX)(DI*1)
-	VMOVUPS      Z2, 64(CX)(DI*1)
-	VMOVUPS      Z3, 128(CX)(DI*1)
-	VMOVUPS      Z4, 192(CX)(DI*1)
-	JMP          done9
+	CMPQ         R10, $+0
+	JNE          skip11
+	VMOVUPS      Z1, (DX)(R8*1)
+	VMOVUPS      Z2, 64(DX)(R8*1)
+	VMOVUPS      Z3, 128(DX)(R8*1)
+	VMOVUPS      Z4, 192(DX)(R8*1)
+	JMP          done10
 
-skip10:
-	VMOVNTPS Z1, (CX)(DI*1)
-	VMOVNTPS Z2, 64(CX)(DI*1)
-	VMOVNTPS Z3, 128(CX)(DI*1)
-	VMOVNTPS Z4, 192(CX)(DI*1)
+skip11:
+	VMOVNTPS Z1, (DX)(R8*1)
+	VMOVNTPS Z2, 64(DX)(R8*1)
+	VMOVNTPS Z3, 128(DX)(R8*1)
+	VMOVNTPS Z4, 192(DX)(R8*1)
 
-done9:
-	ADDQ $+256, DI
-	CMPQ DI, R10
+done10:
+	ADDQ $+256, R8
+	CMPQ R8, R11
 	JLE  loop8
 
 skip7:
-	MOVQ R8, R10
-	SUBQ $+64, R10
-	CMPQ DI, R10
-	JGT  skip11
+	MOVQ R9, R11
+	SUBQ $+64, R11
+	CMPQ R8, R11
+	JGT  skip12
 
-loop12:
-	VMOVUPS      (DX)(DI*1), Z1
-	VMULPD       Z0, Z1, Z1
+loop13:
+	VMOVUPS (BX)(R8*1), Z1
+	CMPQ    AX, $+0
+	JEQ     skip14
+	VMULPD  Z0, Z1, Z1
+
+skip14:
 	VBROADCASTSD constants<>+0(SB), Z2
 	VMINPD       Z1, Z2, Z1
 	VBROADCASTSD constants<>+8(SB), Z2
@@ -682,30 +691,34 @@ loop12:
 	VMULPD       Z1, Z2, Z1
 	VFMADD231PD  Z1, Z5, Z2
 	VSCALEFPD.Z  Z3, Z2, K1, Z1
-	CMPQ         R9, $+0
-	JNE          skip14
-	VMOVUPS      Z1, (CX)(DI*1)
-	JMP          done13
+	CMPQ         R10, $+0
+	JNE          skip16
+	VMOVUPS      Z1, (DX)(R8*1)
+	JMP          done15
 
-skip14:
-	VMOVNTPS Z1, (CX)(DI*1)
+skip16:
+	VMOVNTPS Z1, (DX)(R8*1)
 
-done13:
-	ADDQ $+64, DI
-	CMPQ DI, R10
-	JLE  loop12
+done15:
+	ADDQ $+64, R8
+	CMPQ R8, R11
+	JLE  loop13
 
-skip11:
-	CMPQ         DI, R8
-	JGE          skip15
-	MOVQ         R8, R9
-	SUBQ         DI, R9
-	SHRQ         $0x03, R9
-	MOVQ         $-1, R10
-	BZHIQ        R9, R10, R10
-	KMOVW        R10, K1
-	VMOVUPD.Z    (DX)(DI*1), K1, Z1
-	VMULPD       Z0, Z1, Z1
+skip12:
+	CMPQ      R8, R9
+	JGE       skip17
+	MOVQ      R9, R10
+	SUBQ      R8, R10
+	SHRQ      $0x03, R10
+	MOVQ      $-1, R11
+	BZHIQ     R10, R11, R11
+	KMOVW     R11, K1
+	VMOVUPD.Z (BX)(R8*1), K1, Z1
+	CMPQ      AX, $+0
+	JEQ       skip18
+	VMULPD    Z0, Z1, Z1
+
+skip18:
 	VBROADCASTSD constants<>+0(SB), Z2
 	VMINPD       Z1, Z2, Z1
 	VBROADCASTSD constants<>+8(SB), Z2
@@ -735,77 +748,82 @@ skip11:
 	VMULPD       Z1, Z2, Z1
 	VFMADD231PD  Z1, Z5, Z2
 	VSCALEFPD.Z  Z3, Z2, K2, Z1
-	VMOVUPD      Z1, K1, (CX)(DI*1)
+	VMOVUPD      Z1, K1, (DX)(R8*1)
 
-skip15:
-	MOVQ R8, DI
-	MOVQ AX, R8
-	MOVQ $+1, R9
-	CMPQ DI, AX
+skip17:
+	MOVQ R9, R8
+	MOVQ CX, R9
+	MOVQ $+1, R10
+	CMPQ R8, CX
 	JLT  loop6
-	MOVQ dstStride+8(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, CX
-	MOVQ srcStride+24(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, DX
-	ADDQ $+8, BX
-	CMPQ BX, SI
+	MOVQ dstStride+8(FP), R8
+	SHLQ $0x03, R8
+	ADDQ R8, DX
+	MOVQ srcStride+24(FP), R8
+	SHLQ $0x03, R8
+	ADDQ R8, BX
+	ADDQ $+8, SI
+	CMPQ SI, DI
 	JLT  loop2
 
 skip1:
 	VZEROUPPER
 	RET
 
-// func expAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, stream bool)
-TEXT ·expAVX512F32(SB), NOSPLIT, $0-53
+// func expAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, stream bool, scales bool)
+TEXT ·expAVX512F32(SB), NOSPLIT, $0-54
 	VBROADCASTSS scale+48(FP), Z0
-	MOVQ         n+40(FP), AX
-	SHLQ         $0x02, AX
-	MOVQ         dst+0(FP), CX
-	MOVQ         src+16(FP), DX
-	MOVQ         $+0, BX
-	MOVQ         m+32(FP), SI
-	SHLQ         $0x02, SI
-	CMPQ         BX, SI
+	MOVBQZX      scales+53(FP), AX
+	MOVQ         n+40(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         src+16(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         m+32(FP), DI
+	SHLQ         $0x02, DI
+	CMPQ         SI, DI
 	JGE          skip1
 
 loop2:
-	MOVQ    $+0, DI
-	MOVQ    AX, R8
-	MOVQ    $+0, R9
-	MOVBQZX stream+52(FP), R10
-	CMPQ    R10, $+0
+	MOVQ    $+0, R8
+	MOVQ    CX, R9
+	MOVQ    $+0, R10
+	MOVBQZX stream+52(FP), R11
+	CMPQ    R11, $+0
 	JEQ     skip3
-	MOVQ    CX, R10
-	ANDQ    $+3, R10
-	CMPQ    R10, $+0
+	MOVQ    DX, R11
+	ANDQ    $+3, R11
+	CMPQ    R11, $+0
 	JNE     skip4
-	MOVQ    DI, R8
-	SUBQ    CX, R8
-	ANDQ    $+63, R8
-	CMPQ    R8, AX
+	MOVQ    R8, R9
+	SUBQ    DX, R9
+	ANDQ    $+63, R9
+	CMPQ    R9, CX
 	JLE     skip5
-	MOVQ    AX, R8
+	MOVQ    CX, R9
 
 skip5:
 skip4:
 skip3:
 loop6:
-	MOVQ R8, R10
-	SUBQ $+256, R10
-	CMPQ DI, R10
+	MOVQ R9, R11
+	SUBQ $+256, R11
+	CMPQ R8, R11
 	JGT  skip7
 
 loop8:
-	VMOVUPS      (DX)(DI*1), Z1
-	VMOVUPS      64(DX)(DI*1), Z2
-	VMOVUPS      128(DX)(DI*1), Z3
-	VMOVUPS      192(DX)(DI*1), Z4
-	VMULPS       Z0, Z1, Z1
-	VMULPS       Z0, Z2, Z2
-	VMULPS       Z0, Z3, Z3
-	VMULPS       Z0, Z4, Z4
+	VMOVUPS (BX)(R8*1), Z1
+	VMOVUPS 64(BX)(R8*1), Z2
+	VMOVUPS 128(BX)(R8*1), Z3
+	VMOVUPS 192(BX)(R8*1), Z4
+	CMPQ    AX, $+0
+	JEQ     skip9
+	VMULPS  Z0, Z1, Z1
+	VMULPS  Z0, Z2, Z2
+	VMULPS  Z0, Z3, Z3
+	VMULPS  Z0, Z4, Z4
+
+skip9:
 	VBROADCASTSS constants<>+240(SB), Z5
 	VMINPS       Z1, Z5, Z1
 	VMINPS       Z2, Z5, Z2
@@ -870,34 +888,38 @@ loop8:
 	VSCALEFPS.Z  Z11, Z8, K2, Z2
 	VSCALEFPS.Z  Z12, Z9, K3, Z3
 	VSCALEFPS.Z  Z6, Z5, K4, Z4
-	CMPQ         R9, $+0
-	JNE          skip10
-	VMOVUPS      Z1, (CX)(DI*1)
-	VMOVUPS      Z2, 64(CX)(DI*1)
-	VMOVUPS      Z3, 128(CX)(DI*1)
-	VMOVUPS      Z4, 192(CX)(DI*1)
-	JMP          done9
+	CMPQ         R10, $+0
+	JNE          skip11
+	VMOVUPS      Z1, (DX)(R8*1)
+	VMOVUPS      Z2, 64(DX)(R8*1)
+	VMOVUPS      Z3, 128(DX)(R8*1)
+	VMOVUPS      Z4, 192(DX)(R8*1)
+	JMP          done10
 
-skip10:
-	VMOVNTPS Z1, (CX)(DI*1)
-	VMOVNTPS Z2, 64(CX)(DI*1)
-	VMOVNTPS Z3, 128(CX)(DI*1)
-	VMOVNTPS Z4, 192(CX)(DI*1)
+skip11:
+	VMOVNTPS Z1, (DX)(R8*1)
+	VMOVNTPS Z2, 64(DX)(R8*1)
+	VMOVNTPS Z3, 128(DX)(R8*1)
+	VMOVNTPS Z4, 192(DX)(R8*1)
 
-done9:
-	ADDQ $+256, DI
-	CMPQ DI, R10
+done10:
+	ADDQ $+256, R8
+	CMPQ R8, R11
 	JLE  loop8
 
 skip7:
-	MOVQ R8, R10
-	SUBQ $+64, R10
-	CMPQ DI, R10
-	JGT  skip11
+	MOVQ R9, R11
+	SUBQ $+64, R11
+	CMPQ R8, R11
+	JGT  skip12
 
-loop12:
-	VMOVUPS      (DX)(DI*1), Z1
-	VMULPS       Z0, Z1, Z1
+loop13:
+	VMOVUPS (BX)(R8*1), Z1
+	CMPQ    AX, $+0
+	JEQ     skip14
+	VMULPS  Z0, Z1, Z1
+
+skip14:
 	VBROADCASTSS constants<>+240(SB), Z2
 	VMINPS       Z1, Z2, Z1
 	VBROADCASTSS constants<>+244(SB), Z2
@@ -920,30 +942,34 @@ loop12:
 	VMULPS       Z1, Z2, Z1
 	VFMADD231PS  Z1, Z4, Z2
 	VSCALEFPS.Z  Z3, Z2, K1, Z1
-	CMPQ         R9, $+0
-	JNE          skip14
-	VMOVUPS      Z1, (CX)(DI*1)
-	JMP          done13
+	CMPQ         R10, $+0
+	JNE          skip16
+	VMOVUPS      Z1, (DX)(R8*1)
+	JMP          done15
 
-skip14:
-	VMOVNTPS Z1, (CX)(DI*1)
+skip16:
+	VMOVNTPS Z1, (DX)(R8*1)
 
-done13:
-	ADDQ $+64, DI
-	CMPQ DI, R10
-	JLE  loop12
+done15:
+	ADDQ $+64, R8
+	CMPQ R8, R11
+	JLE  loop13
 
-skip11:
-	CMPQ         DI, R8
-	JGE          skip15
-	MOVQ         R8, R9
-	SUBQ         DI, R9
-	SHRQ         $0x02, R9
-	MOVQ         $-1, R10
-	BZHIQ        R9, R10, R10
-	KMOVW        R10, K1
-	VMOVUPS.Z    (DX)(DI*1), K1, Z1
-	VMULPS       Z0, Z1, Z1
+skip12:
+	CMPQ      R8, R9
+	JGE       skip17
+	MOVQ      R9, R10
+	SUBQ      R8, R10
+	SHRQ      $0x02, R10
+	MOVQ      $-1, R11
+	BZHIQ     R10, R11, R11
+	KMOVW     R11, K1
+	VMOVUPS.Z (BX)(R8*1), K1, Z1
+	CMPQ      AX, $+0
+	JEQ       skip18
+	VMULPS    Z0, Z1, Z1
+
+skip18:
 	VBROADCASTSS constants<>+240(SB), Z2
 	VMINPS       Z1, Z2, Z1
 	VBROADCASTSS constants<>+244(SB), Z2
@@ -966,22 +992,22 @@ skip11:
 	VMULPS       Z1, Z2, Z1
 	VFMADD231PS  Z1, Z4, Z2
 	VSCALEFPS.Z  Z3, Z2, K2, Z1
-	VMOVUPS      Z1, K1, (CX)(DI*1)
+	VMOVUPS      Z1, K1, (DX)(R8*1)
 
-skip15:
-	MOVQ R8, DI
-	MOVQ AX, R8
-	MOVQ $+1, R9
-	CMPQ DI, AX
+skip17:
+	MOVQ R9, R8
+	MOVQ CX, R9
+	MOVQ $+1, R10
+	CMPQ R8, CX
 	JLT  loop6
-	MOVQ dstStride+8(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, CX
-	MOVQ srcStride+24(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, DX
-	ADDQ $+4, BX
-	CMPQ BX, SI
+	MOVQ dstStride+8(FP), R8
+	SHLQ $0x02, R8
+	ADDQ R8, DX
+	MOVQ srcStride+24(FP), R8
+	SHLQ $0x02, R8
+	ADDQ R8, BX
+	ADDQ $+4, SI
+	CMPQ SI, DI
 	JLT  loop2
 
 skip1:
@@ -1464,59 +1490,64 @@ skip1:
 	VZEROUPPER
 	RET
 
-// func expSqrtAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, stream bool)
-TEXT ·expSqrtAVX512F64(SB), NOSPLIT, $0-57
+// func expSqrtAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, stream bool, scales bool)
+TEXT ·expSqrtAVX512F64(SB), NOSPLIT, $0-58
 	VBROADCASTSD scale+48(FP), Z0
-	MOVQ         n+40(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         dst+0(FP), CX
-	MOVQ         src+16(FP), DX
-	MOVQ         $+0, BX
-	MOVQ         m+32(FP), SI
-	SHLQ         $0x03, SI
-	CMPQ         BX, SI
+	MOVBQZX      scales+57(FP), AX
+	MOVQ         n+40(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         src+16(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         m+32(FP), DI
+	SHLQ         $0x03, DI
+	CMPQ         SI, DI
 	JGE          skip1
 
 loop2:
-	MOVQ    $+0, DI
-	MOVQ    AX, R8
-	MOVQ    $+0, R9
-	MOVBQZX stream+56(FP), R10
-	CMPQ    R10, $+0
+	MOVQ    $+0, R8
+	MOVQ    CX, R9
+	MOVQ    $+0, R10
+	MOVBQZX stream+56(FP), R11
+	CMPQ    R11, $+0
 	JEQ     skip3
-	MOVQ    CX, R10
-	ANDQ    $+7, R10
-	CMPQ    R10, $+0
+	MOVQ    DX, R11
+	ANDQ    $+7, R11
+	CMPQ    R11, $+0
 	JNE     skip4
-	MOVQ    DI, R8
-	SUBQ    CX, R8
-	ANDQ    $+63, R8
-	CMPQ    R8, AX
+	MOVQ    R8, R9
+	SUBQ    DX, R9
+	ANDQ    $+63, R9
+	CMPQ    R9, CX
 	JLE     skip5
-	MOVQ    AX, R8
+	MOVQ    CX, R9
 
 skip5:
 skip4:
 skip3:
 loop6:
-	MOVQ R8, R10
-	SUBQ $+256, R10
-	CMPQ DI, R10
+	MOVQ R9, R11
+	SUBQ $+256, R11
+	CMPQ R8, R11
 	JGT  skip7
 
 loop8:
-	VMOVUPS      (DX)(DI*1), Z1
-	VMOVUPS      64(DX)(DI*1), Z2
-	VMOVUPS      128(DX)(DI*1), Z3
-	VMOVUPS      192(DX)(DI*1), Z4
-	VSQRTPD      Z1, Z1
-	VSQRTPD      Z2, Z2
-	VSQRTPD      Z3, Z3
-	VSQRTPD      Z4, Z4
-	VMULPD       Z0, Z1, Z1
-	VMULPD       Z0, Z2, Z2
-	VMULPD       Z0, Z3, Z3
-	VMULPD       Z0, Z4, Z4
+	VMOVUPS (BX)(R8*1), Z1
+	VMOVUPS 64(BX)(R8*1), Z2
+	VMOVUPS 128(BX)(R8*1), Z3
+	VMOVUPS 192(BX)(R8*1), Z4
+	VSQRTPD Z1, Z1
+	VSQRTPD Z2, Z2
+	VSQRTPD Z3, Z3
+	VSQRTPD Z4, Z4
+	CMPQ    AX, $+0
+	JEQ     skip9
+	VMULPD  Z0, Z1, Z1
+	VMULPD  Z0, Z2, Z2
+	VMULPD  Z0, Z3, Z3
+	VMULPD  Z0, Z4, Z4
+
+skip9:
 	VBROADCASTSD constants<>+0(SB), Z5
 	VMINPD       Z1, Z5, Z1
 	VMINPD       Z2, Z5, Z2
@@ -1597,35 +1628,39 @@ loop8:
 	VSCALEFPD.Z  Z11, Z8, K2, Z2
 	VSCALEFPD.Z  Z12, Z9, K3, Z3
 	VSCALEFPD.Z  Z6, Z5, K4, Z4
-	CMPQ         R9, $+0
-	JNE          skip10
-	VMOVUPS      Z1, (CX)(DI*1)
-	VMOVUPS      Z2, 64(CX)(DI*1)
-	VMOVUPS      Z3, 128(CX)(DI*1)
-	VMOVUPS      Z4, 192(CX)(DI*1)
-	JMP          done9
+	CMPQ         R10, $+0
+	JNE          skip11
+	VMOVUPS      Z1, (DX)(R8*1)
+	VMOVUPS      Z2, 64(DX)(R8*1)
+	VMOVUPS      Z3, 128(DX)(R8*1)
+	VMOVUPS      Z4, 192(DX)(R8*1)
+	JMP          done10
 
-skip10:
-	VMOVNTPS Z1, (CX)(DI*1)
-	VMOVNTPS Z2, 64(CX)(DI*1)
-	VMOVNTPS Z3, 128(CX)(DI*1)
-	VMOVNTPS Z4, 192(CX)(DI*1)
+skip11:
+	VMOVNTPS Z1, (DX)(R8*1)
+	VMOVNTPS Z2, 64(DX)(R8*1)
+	VMOVNTPS Z3, 128(DX)(R8*1)
+	VMOVNTPS Z4, 192(DX)(R8*1)
 
-done9:
-	ADDQ $+256, DI
-	CMPQ DI, R10
+done10:
+	ADDQ $+256, R8
+	CMPQ R8, R11
 	JLE  loop8
 
 skip7:
-	MOVQ R8, R10
-	SUBQ $+64, R10
-	CMPQ DI, R10
-	JGT  skip11
+	MOVQ R9, R11
+	SUBQ $+64, R11
+	CMPQ R8, R11
+	JGT  skip12
 
-loop12:
-	VMOVUPS      (DX)(DI*1), Z1
-	VSQRTPD      Z1, Z1
-	VMULPD       Z0, Z1, Z1
+loop13:
+	VMOVUPS (BX)(R8*1), Z1
+	VSQRTPD Z1, Z1
+	CMPQ    AX, $+0
+	JEQ     skip14
+	VMULPD  Z0, Z1, Z1
+
+skip14:
 	VBROADCASTSD constants<>+0(SB), Z2
 	VMINPD       Z1, Z2, Z1
 	VBROADCASTSD constants<>+8(SB), Z2
@@ -1655,31 +1690,35 @@ loop12:
 	VMULPD       Z1, Z2, Z1
 	VFMADD231PD  Z1, Z5, Z2
 	VSCALEFPD.Z  Z3, Z2, K1, Z1
-	CMPQ         R9, $+0
-	JNE          skip14
-	VMOVUPS      Z1, (CX)(DI*1)
-	JMP          done13
+	CMPQ         R10, $+0
+	JNE          skip16
+	VMOVUPS      Z1, (DX)(R8*1)
+	JMP          done15
 
-skip14:
-	VMOVNTPS Z1, (CX)(DI*1)
+skip16:
+	VMOVNTPS Z1, (DX)(R8*1)
 
-done13:
-	ADDQ $+64, DI
-	CMPQ DI, R10
-	JLE  loop12
+done15:
+	ADDQ $+64, R8
+	CMPQ R8, R11
+	JLE  loop13
 
-skip11:
-	CMPQ         DI, R8
-	JGE          skip15
-	MOVQ         R8, R9
-	SUBQ         DI, R9
-	SHRQ         $0x03, R9
-	MOVQ         $-1, R10
-	BZHIQ        R9, R10, R10
-	KMOVW        R10, K1
-	VMOVUPD.Z    (DX)(DI*1), K1, Z1
-	VSQRTPD      Z1, Z1
-	VMULPD       Z0, Z1, Z1
+skip12:
+	CMPQ      R8, R9
+	JGE       skip17
+	MOVQ      R9, R10
+	SUBQ      R8, R10
+	SHRQ      $0x03, R10
+	MOVQ      $-1, R11
+	BZHIQ     R10, R11, R11
+	KMOVW     R11, K1
+	VMOVUPD.Z (BX)(R8*1), K1, Z1
+	VSQRTPD   Z1, Z1
+	CMPQ      AX, $+0
+	JEQ       skip18
+	VMULPD    Z0, Z1, Z1
+
+skip18:
 	VBROADCASTSD constants<>+0(SB), Z2
 	VMINPD       Z1, Z2, Z1
 	VBROADCASTSD constants<>+8(SB), Z2
@@ -1709,81 +1748,86 @@ skip11:
 	VMULPD       Z1, Z2, Z1
 	VFMADD231PD  Z1, Z5, Z2
 	VSCALEFPD.Z  Z3, Z2, K2, Z1
-	VMOVUPD      Z1, K1, (CX)(DI*1)
+	VMOVUPD      Z1, K1, (DX)(R8*1)
 
-skip15:
-	MOVQ R8, DI
-	MOVQ AX, R8
-	MOVQ $+1, R9
-	CMPQ DI, AX
+skip17:
+	MOVQ R9, R8
+	MOVQ CX, R9
+	MOVQ $+1, R10
+	CMPQ R8, CX
 	JLT  loop6
-	MOVQ dstStride+8(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, CX
-	MOVQ srcStride+24(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, DX
-	ADDQ $+8, BX
-	CMPQ BX, SI
+	MOVQ dstStride+8(FP), R8
+	SHLQ $0x03, R8
+	ADDQ R8, DX
+	MOVQ srcStride+24(FP), R8
+	SHLQ $0x03, R8
+	ADDQ R8, BX
+	ADDQ $+8, SI
+	CMPQ SI, DI
 	JLT  loop2
 
 skip1:
 	VZEROUPPER
 	RET
 
-// func expSqrtAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, stream bool)
-TEXT ·expSqrtAVX512F32(SB), NOSPLIT, $0-53
+// func expSqrtAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, stream bool, scales bool)
+TEXT ·expSqrtAVX512F32(SB), NOSPLIT, $0-54
 	VBROADCASTSS scale+48(FP), Z0
-	MOVQ         n+40(FP), AX
-	SHLQ         $0x02, AX
-	MOVQ         dst+0(FP), CX
-	MOVQ         src+16(FP), DX
-	MOVQ         $+0, BX
-	MOVQ         m+32(FP), SI
-	SHLQ         $0x02, SI
-	CMPQ         BX, SI
+	MOVBQZX      scales+53(FP), AX
+	MOVQ         n+40(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         src+16(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         m+32(FP), DI
+	SHLQ         $0x02, DI
+	CMPQ         SI, DI
 	JGE          skip1
 
 loop2:
-	MOVQ    $+0, DI
-	MOVQ    AX, R8
-	MOVQ    $+0, R9
-	MOVBQZX stream+52(FP), R10
-	CMPQ    R10, $+0
+	MOVQ    $+0, R8
+	MOVQ    CX, R9
+	MOVQ    $+0, R10
+	MOVBQZX stream+52(FP), R11
+	CMPQ    R11, $+0
 	JEQ     skip3
-	MOVQ    CX, R10
-	ANDQ    $+3, R10
-	CMPQ    R10, $+0
+	MOVQ    DX, R11
+	ANDQ    $+3, R11
+	CMPQ    R11, $+0
 	JNE     skip4
-	MOVQ    DI, R8
-	SUBQ    CX, R8
-	ANDQ    $+63, R8
-	CMPQ    R8, AX
+	MOVQ    R8, R9
+	SUBQ    DX, R9
+	ANDQ    $+63, R9
+	CMPQ    R9, CX
 	JLE     skip5
-	MOVQ    AX, R8
+	MOVQ    CX, R9
 
 skip5:
 skip4:
 skip3:
 loop6:
-	MOVQ R8, R10
-	SUBQ $+256, R10
-	CMPQ DI, R10
+	MOVQ R9, R11
+	SUBQ $+256, R11
+	CMPQ R8, R11
 	JGT  skip7
 
 loop8:
-	VMOVUPS      (DX)(DI*1), Z1
-	VMOVUPS      64(DX)(DI*1), Z2
-	VMOVUPS      128(DX)(DI*1), Z3
-	VMOVUPS      192(DX)(DI*1), Z4
-	VSQRTPS      Z1, Z1
-	VSQRTPS      Z2, Z2
-	VSQRTPS      Z3, Z3
-	VSQRTPS      Z4, Z4
-	VMULPS       Z0, Z1, Z1
-	VMULPS       Z0, Z2, Z2
-	VMULPS       Z0, Z3, Z3
-	VMULPS       Z0, Z4, Z4
+	VMOVUPS (BX)(R8*1), Z1
+	VMOVUPS 64(BX)(R8*1), Z2
+	VMOVUPS 128(BX)(R8*1), Z3
+	VMOVUPS 192(BX)(R8*1), Z4
+	VSQRTPS Z1, Z1
+	VSQRTPS Z2, Z2
+	VSQRTPS Z3, Z3
+	VSQRTPS Z4, Z4
+	CMPQ    AX, $+0
+	JEQ     skip9
+	VMULPS  Z0, Z1, Z1
+	VMULPS  Z0, Z2, Z2
+	VMULPS  Z0, Z3, Z3
+	VMULPS  Z0, Z4, Z4
+
+skip9:
 	VBROADCASTSS constants<>+240(SB), Z5
 	VMINPS       Z1, Z5, Z1
 	VMINPS       Z2, Z5, Z2
@@ -1848,35 +1892,39 @@ loop8:
 	VSCALEFPS.Z  Z11, Z8, K2, Z2
 	VSCALEFPS.Z  Z12, Z9, K3, Z3
 	VSCALEFPS.Z  Z6, Z5, K4, Z4
-	CMPQ         R9, $+0
-	JNE          skip10
-	VMOVUPS      Z1, (CX)(DI*1)
-	VMOVUPS      Z2, 64(CX)(DI*1)
-	VMOVUPS      Z3, 128(CX)(DI*1)
-	VMOVUPS      Z4, 192(CX)(DI*1)
-	JMP          done9
+	CMPQ         R10, $+0
+	JNE          skip11
+	VMOVUPS      Z1, (DX)(R8*1)
+	VMOVUPS      Z2, 64(DX)(R8*1)
+	VMOVUPS      Z3, 128(DX)(R8*1)
+	VMOVUPS      Z4, 192(DX)(R8*1)
+	JMP          done10
 
-skip10:
-	VMOVNTPS Z1, (CX)(DI*1)
-	VMOVNTPS Z2, 64(CX)(DI*1)
-	VMOVNTPS Z3, 128(CX)(DI*1)
-	VMOVNTPS Z4, 192(CX)(DI*1)
+skip11:
+	VMOVNTPS Z1, (DX)(R8*1)
+	VMOVNTPS Z2, 64(DX)(R8*1)
+	VMOVNTPS Z3, 128(DX)(R8*1)
+	VMOVNTPS Z4, 192(DX)(R8*1)
 
-done9:
-	ADDQ $+256, DI
-	CMPQ DI, R10
+done10:
+	ADDQ $+256, R8
+	CMPQ R8, R11
 	JLE  loop8
 
 skip7:
-	MOVQ R8, R10
-	SUBQ $+64, R10
-	CMPQ DI, R10
-	JGT  skip11
+	MOVQ R9, R11
+	SUBQ $+64, R11
+	CMPQ R8, R11
+	JGT  skip12
 
-loop12:
-	VMOVUPS      (DX)(DI*1), Z1
-	VSQRTPS      Z1, Z1
-	VMULPS       Z0, Z1, Z1
+loop13:
+	VMOVUPS (BX)(R8*1), Z1
+	VSQRTPS Z1, Z1
+	CMPQ    AX, $+0
+	JEQ     skip14
+	VMULPS  Z0, Z1, Z1
+
+skip14:
 	VBROADCASTSS constants<>+240(SB), Z2
 	VMINPS       Z1, Z2, Z1
 	VBROADCASTSS constants<>+244(SB), Z2
@@ -1899,31 +1947,35 @@ loop12:
 	VMULPS       Z1, Z2, Z1
 	VFMADD231PS  Z1, Z4, Z2
 	VSCALEFPS.Z  Z3, Z2, K1, Z1
-	CMPQ         R9, $+0
-	JNE          skip14
-	VMOVUPS      Z1, (CX)(DI*1)
-	JMP          done13
+	CMPQ         R10, $+0
+	JNE          skip16
+	VMOVUPS      Z1, (DX)(R8*1)
+	JMP          done15
 
-skip14:
-	VMOVNTPS Z1, (CX)(DI*1)
+skip16:
+	VMOVNTPS Z1, (DX)(R8*1)
 
-done13:
-	ADDQ $+64, DI
-	CMPQ DI, R10
-	JLE  loop12
+done15:
+	ADDQ $+64, R8
+	CMPQ R8, R11
+	JLE  loop13
 
-skip11:
-	CMPQ         DI, R8
-	JGE          skip15
-	MOVQ         R8, R9
-	SUBQ         DI, R9
-	SHRQ         $0x02, R9
-	MOVQ         $-1, R10
-	BZHIQ        R9, R10, R10
-	KMOVW        R10, K1
-	VMOVUPS.Z    (DX)(DI*1), K1, Z1
-	VSQRTPS      Z1, Z1
-	VMULPS       Z0, Z1, Z1
+skip12:
+	CMPQ      R8, R9
+	JGE       skip17
+	MOVQ      R9, R10
+	SUBQ      R8, R10
+	SHRQ      $0x02, R10
+	MOVQ      $-1, R11
+	BZHIQ     R10, R11, R11
+	KMOVW     R11, K1
+	VMOVUPS.Z (BX)(R8*1), K1, Z1
+	VSQRTPS   Z1, Z1
+	CMPQ      AX, $+0
+	JEQ       skip18
+	VMULPS    Z0, Z1, Z1
+
+skip18:
 	VBROADCASTSS constants<>+240(SB), Z2
 	VMINPS       Z1, Z2, Z1
 	VBROADCASTSS constants<>+244(SB), Z2
@@ -1946,22 +1998,22 @@ skip11:
 	VMULPS       Z1, Z2, Z1
 	VFMADD231PS  Z1, Z4, Z2
 	VSCALEFPS.Z  Z3, Z2, K2, Z1
-	VMOVUPS      Z1, K1, (CX)(DI*1)
+	VMOVUPS      Z1, K1, (DX)(R8*1)
 
-skip15:
-	MOVQ R8, DI
-	MOVQ AX, R8
-	MOVQ $+1, R9
-	CMPQ DI, AX
+skip17:
+	MOVQ R9, R8
+	MOVQ CX, R9
+	MOVQ $+1, R10
+	CMPQ R8, CX
 	JLT  loop6
-	MOVQ dstStride+8(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, CX
-	MOVQ srcStride+24(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, DX
-	ADDQ $+4, BX
-	CMPQ BX, SI
+	MOVQ dstStride+8(FP), R8
+	SHLQ $0x02, R8
+	ADDQ R8, DX
+	MOVQ srcStride+24(FP), R8
+	SHLQ $0x02, R8
+	ADDQ R8, BX
+	ADDQ $+4, SI
+	CMPQ SI, DI
 	JLT  loop2
 
 skip1:

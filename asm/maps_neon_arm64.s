@@ -376,47 +376,47 @@ skip7:
 skip1:
 	RET
 
-// func expNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, stream bool)
-TEXT ·expNEONF64(SB), NOSPLIT, $0-57
+// func expNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, stream bool, scales bool)
+TEXT ·expNEONF64(SB), NOSPLIT, $0-58
 	MOVD  $constants<>(SB), R26
 	MOVD  $scale+48(FP), R0
 	VLD1R (R0), [V0.D2]
-	MOVD  dst+0(FP), R0
-	MOVD  src+16(FP), R1
-	MOVD  $0, R2
-	MOVD  m+32(FP), R3
-	LSL   $3, R3, R3
-	CMP   R3, R2
+	MOVBU scales+57(FP), R0
+	MOVD  dst+0(FP), R1
+	MOVD  src+16(FP), R2
+	MOVD  $0, R3
+	MOVD  m+32(FP), R4
+	LSL   $3, R4, R4
+	CMP   R4, R3
 	BGE   skip1
 
 loop2:
-	MOVD $0, R4
-	MOVD n+40(FP), R5
-	LSL  $3, R5, R5
-	SUB  $64, R5, R6
-	CMP  R6, R4
+	MOVD $0, R5
+	MOVD n+40(FP), R6
+	LSL  $3, R6, R6
+	SUB  $64, R6, R7
+	CMP  R7, R5
 	BGT  skip3
 
 loop4:
-	ADD   R4, R1, R7
-	FLDPQ 0(R7), (F1, F2)
-	FLDPQ 32(R7), (F3, F4)
+	ADD   R5, R2, R8
+	FLDPQ 0(R8), (F1, F2)
+	FLDPQ 32(R8), (F3, F4)
+	CMP   $0, R0
+	BEQ   skip5
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	WORD  $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD  $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD  $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+
+skip5:
 	FMOVQ 0(R26), F5
-	WORD  $0x4ee1f4a1 // fmin v1.2d, v5.2d, v1.2d
-	WORD  $0x4ee2f4a2 // fmin v2.2d, v5.2d, v2.2d
-	WORD  $0x4ee3f4a3 // fmin v3.2d, v5.2d, v3.2d
-	WORD  $0x4ee4f4a4 // fmin v4.2d, v5.2d, v4.2d
-	FMOVQ 16(R26), F5
 	WORD  $0x4e61f4a1 // fmax v1.2d, v5.2d, v1.2d
 	WORD  $0x4e62f4a2 // fmax v2.2d, v5.2d, v2.2d
 	WORD  $0x4e63f4a3 // fmax v3.2d, v5.2d, v3.2d
 	WORD  $0x4e64f4a4 // fmax v4.2d, v5.2d, v4.2d
-	FMOVQ 32(R26), F5
-	FMOVQ 48(R26), F6
+	FMOVQ 16(R26), F5
+	FMOVQ 32(R26), F6
 	VMOV  V6.B16, V7.B16
 	WORD  $0x4e65cc27 // fmla v7.2d, v1.2d, v5.2d
 	VMOV  V6.B16, V8.B16
@@ -429,8 +429,8 @@ loop4:
 	WORD  $0x4ee6d50b // fsub v11.2d, v8.2d, v6.2d
 	WORD  $0x4ee6d52c // fsub v12.2d, v9.2d, v6.2d
 	WORD  $0x4ee6d546 // fsub v6.2d, v10.2d, v6.2d
-	FMOVQ 64(R26), F13
-	FMOVQ 80(R26), F14
+	FMOVQ 48(R26), F13
+	FMOVQ 64(R26), F14
 	WORD  $0x4eeecca1 // fmls v1.2d, v5.2d, v14.2d
 	WORD  $0x4eeecd62 // fmls v2.2d, v11.2d, v14.2d
 	WORD  $0x4eeecd83 // fmls v3.2d, v12.2d, v14.2d
@@ -439,17 +439,28 @@ loop4:
 	WORD  $0x4eedcd62 // fmls v2.2d, v11.2d, v13.2d
 	WORD  $0x4eedcd83 // fmls v3.2d, v12.2d, v13.2d
 	WORD  $0x4eedccc4 // fmls v4.2d, v6.2d, v13.2d
+	FMOVQ 32(R26), F5
+	WORD  $0x4e65c4e5 // fmaxnm v5.2d, v7.2d, v5.2d
+	WORD  $0x4e65c505 // fmaxnm v5.2d, v8.2d, v5.2d
+	WORD  $0x4e65c525 // fmaxnm v5.2d, v9.2d, v5.2d
+	WORD  $0x4e65c545 // fmaxnm v5.2d, v10.2d, v5.2d
+	FMOVQ 80(R26), F6
+	WORD  $0x6ee6e4a5 // fcmgt v5.2d, v5.2d, v6.2d
+	FMOVQ 96(R26), F6
+	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	VADDV V5.S4, V5
+	VMOV  V5.S[0], R8
 	WORD  $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
 	WORD  $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
 	WORD  $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
 	WORD  $0x6e64dc8c // fmul v12.2d, v4.2d, v4.2d
-	FMOVQ 96(R26), F13
-	FMOVQ 112(R26), F14
-	FMOVQ 128(R26), F15
+	FMOVQ 112(R26), F13
+	FMOVQ 128(R26), F14
+	FMOVQ 144(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e61cdd0 // fmla v16.2d, v14.2d, v1.2d
 	WORD  $0x4e62cdcf // fmla v15.2d, v14.2d, v2.2d
-	FMOVQ 128(R26), F17
+	FMOVQ 144(R26), F17
 	VMOV  V17.B16, V18.B16
 	WORD  $0x4e63cdd2 // fmla v18.2d, v14.2d, v3.2d
 	WORD  $0x4e64cdd1 // fmla v17.2d, v14.2d, v4.2d
@@ -457,12 +468,12 @@ loop4:
 	WORD  $0x4e66cdaf // fmla v15.2d, v13.2d, v6.2d
 	WORD  $0x4e6bcdb2 // fmla v18.2d, v13.2d, v11.2d
 	WORD  $0x4e6ccdb1 // fmla v17.2d, v13.2d, v12.2d
-	FMOVQ 144(R26), F13
-	FMOVQ 160(R26), F14
+	FMOVQ 160(R26), F13
+	FMOVQ 176(R26), F14
 	VMOV  V14.B16, V19.B16
 	WORD  $0x4e61cdb3 // fmla v19.2d, v13.2d, v1.2d
 	WORD  $0x4e62cdae // fmla v14.2d, v13.2d, v2.2d
-	FMOVQ 160(R26), F20
+	FMOVQ 176(R26), F20
 	VMOV  V20.B16, V21.B16
 	WORD  $0x4e63cdb5 // fmla v21.2d, v13.2d, v3.2d
 	WORD  $0x4e64cdb4 // fmla v20.2d, v13.2d, v4.2d
@@ -470,12 +481,12 @@ loop4:
 	WORD  $0x4e66cdee // fmla v14.2d, v15.2d, v6.2d
 	WORD  $0x4e6bce55 // fmla v21.2d, v18.2d, v11.2d
 	WORD  $0x4e6cce34 // fmla v20.2d, v17.2d, v12.2d
-	FMOVQ 176(R26), F13
-	FMOVQ 192(R26), F15
+	FMOVQ 192(R26), F13
+	FMOVQ 208(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e61cdb0 // fmla v16.2d, v13.2d, v1.2d
 	WORD  $0x4e62cdaf // fmla v15.2d, v13.2d, v2.2d
-	FMOVQ 192(R26), F17
+	FMOVQ 208(R26), F17
 	VMOV  V17.B16, V18.B16
 	WORD  $0x4e63cdb2 // fmla v18.2d, v13.2d, v3.2d
 	WORD  $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
@@ -483,12 +494,12 @@ loop4:
 	WORD  $0x4e66cdcf // fmla v15.2d, v14.2d, v6.2d
 	WORD  $0x4e6bceb2 // fmla v18.2d, v21.2d, v11.2d
 	WORD  $0x4e6cce91 // fmla v17.2d, v20.2d, v12.2d
-	FMOVQ 208(R26), F13
-	FMOVQ 224(R26), F14
+	FMOVQ 224(R26), F13
+	FMOVQ 240(R26), F14
 	VMOV  V14.B16, V19.B16
 	WORD  $0x4e61cdb3 // fmla v19.2d, v13.2d, v1.2d
 	WORD  $0x4e62cdae // fmla v14.2d, v13.2d, v2.2d
-	FMOVQ 224(R26), F20
+	FMOVQ 240(R26), F20
 	VMOV  V20.B16, V21.B16
 	WORD  $0x4e63cdb5 // fmla v21.2d, v13.2d, v3.2d
 	WORD  $0x4e64cdb4 // fmla v20.2d, v13.2d, v4.2d
@@ -496,82 +507,98 @@ loop4:
 	WORD  $0x4e66cdee // fmla v14.2d, v15.2d, v6.2d
 	WORD  $0x4e6bce55 // fmla v21.2d, v18.2d, v11.2d
 	WORD  $0x4e6cce34 // fmla v20.2d, v17.2d, v12.2d
-	FMOVQ 240(R26), F5
+	FMOVQ 256(R26), F5
 	VMOV  V5.B16, V6.B16
 	WORD  $0x4e61ce66 // fmla v6.2d, v19.2d, v1.2d
 	WORD  $0x4e62cdc5 // fmla v5.2d, v14.2d, v2.2d
-	FMOVQ 240(R26), F11
+	FMOVQ 256(R26), F11
 	VMOV  V11.B16, V12.B16
 	WORD  $0x4e63ceac // fmla v12.2d, v21.2d, v3.2d
 	WORD  $0x4e64ce8b // fmla v11.2d, v20.2d, v4.2d
-	FMOVQ 256(R26), F13
+	FMOVQ 272(R26), F13
 	VMOV  V13.B16, V14.B16
 	WORD  $0x4e61ccce // fmla v14.2d, v6.2d, v1.2d
 	WORD  $0x4e62ccad // fmla v13.2d, v5.2d, v2.2d
-	FMOVQ 256(R26), F5
+	FMOVQ 272(R26), F5
 	VMOV  V5.B16, V6.B16
 	WORD  $0x4e63cd86 // fmla v6.2d, v12.2d, v3.2d
 	WORD  $0x4e64cd65 // fmla v5.2d, v11.2d, v4.2d
-	FMOVQ 256(R26), F11
+	FMOVQ 272(R26), F11
 	VMOV  V11.B16, V12.B16
 	WORD  $0x4e61cdcc // fmla v12.2d, v14.2d, v1.2d
 	WORD  $0x4e62cdab // fmla v11.2d, v13.2d, v2.2d
-	FMOVQ 256(R26), F1
+	FMOVQ 272(R26), F1
 	VMOV  V1.B16, V2.B16
 	WORD  $0x4e63ccc2 // fmla v2.2d, v6.2d, v3.2d
 	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
-	FMOVQ 272(R26), F3
-	WORD  $0x6ee3e4e4 // fcmgt v4.2d, v7.2d, v3.2d
-	WORD  $0x6ee3e505 // fcmgt v5.2d, v8.2d, v3.2d
-	WORD  $0x6ee3e526 // fcmgt v6.2d, v9.2d, v3.2d
-	WORD  $0x6ee3e543 // fcmgt v3.2d, v10.2d, v3.2d
-	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	WORD  $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
-	WORD  $0x4ea31c83 // orr v3.16b, v4.16b, v3.16b
-	FMOVQ 288(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	VADDV V3.S4, V3
-	VMOV  V3.S[0], R7
-	CMP   $0, R7
-	BEQ   skip5
-	FMOVQ 48(R26), F3
+	CMP   $0, R8
+	BEQ   skip6
+	FMOVQ 288(R26), F3
 	WORD  $0x6ee3e4e3 // fcmgt v3.2d, v7.2d, v3.2d
 	FMOVQ 304(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x6e6c1c83 // bsl v3.16b, v4.16b, v12.16b
+	VMOV  V3.B16, V12.B16
+	FMOVQ 288(R26), F3
+	WORD  $0x4ee7f467 // fmin v7.2d, v3.2d, v7.2d
+	FMOVQ 32(R26), F3
+	WORD  $0x6ee3e4e3 // fcmgt v3.2d, v7.2d, v3.2d
 	FMOVQ 320(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	FMOVQ 336(R26), F4
 	WORD  $0x4ee48464 // add v4.2d, v3.2d, v4.2d
 	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD  $0x6e64dd8c // fmul v12.2d, v12.2d, v4.2d
 	WORD  $0x6ee384e7 // sub v7.2d, v7.2d, v3.2d
-	FMOVQ 48(R26), F3
+	FMOVQ 288(R26), F3
 	WORD  $0x6ee3e503 // fcmgt v3.2d, v8.2d, v3.2d
 	FMOVQ 304(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x6e6b1c83 // bsl v3.16b, v4.16b, v11.16b
+	VMOV  V3.B16, V11.B16
+	FMOVQ 288(R26), F3
+	WORD  $0x4ee8f468 // fmin v8.2d, v3.2d, v8.2d
+	FMOVQ 32(R26), F3
+	WORD  $0x6ee3e503 // fcmgt v3.2d, v8.2d, v3.2d
 	FMOVQ 320(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	FMOVQ 336(R26), F4
 	WORD  $0x4ee48464 // add v4.2d, v3.2d, v4.2d
 	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD  $0x6e64dd6b // fmul v11.2d, v11.2d, v4.2d
 	WORD  $0x6ee38508 // sub v8.2d, v8.2d, v3.2d
-	FMOVQ 48(R26), F3
+	FMOVQ 288(R26), F3
 	WORD  $0x6ee3e523 // fcmgt v3.2d, v9.2d, v3.2d
 	FMOVQ 304(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
+	VMOV  V3.B16, V2.B16
+	FMOVQ 288(R26), F3
+	WORD  $0x4ee9f469 // fmin v9.2d, v3.2d, v9.2d
+	FMOVQ 32(R26), F3
+	WORD  $0x6ee3e523 // fcmgt v3.2d, v9.2d, v3.2d
 	FMOVQ 320(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	FMOVQ 336(R26), F4
 	WORD  $0x4ee48464 // add v4.2d, v3.2d, v4.2d
 	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD  $0x6ee38529 // sub v9.2d, v9.2d, v3.2d
-	FMOVQ 48(R26), F3
+	FMOVQ 288(R26), F3
 	WORD  $0x6ee3e543 // fcmgt v3.2d, v10.2d, v3.2d
 	FMOVQ 304(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x6e611c83 // bsl v3.16b, v4.16b, v1.16b
+	VMOV  V3.B16, V1.B16
+	FMOVQ 288(R26), F3
+	WORD  $0x4eeaf46a // fmin v10.2d, v3.2d, v10.2d
+	FMOVQ 32(R26), F3
+	WORD  $0x6ee3e543 // fcmgt v3.2d, v10.2d, v3.2d
 	FMOVQ 320(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	FMOVQ 336(R26), F4
 	WORD  $0x4ee48464 // add v4.2d, v3.2d, v4.2d
 	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD  $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD  $0x6ee3854a // sub v10.2d, v10.2d, v3.2d
 
-skip5:
+skip6:
 	WORD  $0x4f7454e3 // shl v3.2d, v7.2d, #52
 	WORD  $0x4f745504 // shl v4.2d, v8.2d, #52
 	WORD  $0x4f745525 // shl v5.2d, v9.2d, #52
@@ -580,210 +607,232 @@ skip5:
 	WORD  $0x6e64dd64 // fmul v4.2d, v11.2d, v4.2d
 	WORD  $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD  $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
-	ADD   R4, R0, R7
-	FSTPQ (F3, F4), 0(R7)
-	FSTPQ (F2, F1), 32(R7)
-	ADD   $64, R4, R4
-	CMP   R6, R4
+	ADD   R5, R1, R8
+	FSTPQ (F3, F4), 0(R8)
+	FSTPQ (F2, F1), 32(R8)
+	ADD   $64, R5, R5
+	CMP   R7, R5
 	BLE   loop4
 
 skip3:
-	SUB $16, R5, R6
-	CMP R6, R4
-	BGT skip6
+	SUB $16, R6, R7
+	CMP R7, R5
+	BGT skip7
 
-loop7:
-	WORD  $0x3ce46821 // ldr q1, [x1,x4]
-	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+loop8:
+	WORD $0x3ce56841 // ldr q1, [x2,x5]
+	CMP  $0, R0
+	BEQ  skip9
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+
+skip9:
 	FMOVQ 0(R26), F2
-	WORD  $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
-	FMOVQ 16(R26), F2
 	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
-	FMOVQ 32(R26), F2
-	FMOVQ 48(R26), F3
+	FMOVQ 16(R26), F2
+	FMOVQ 32(R26), F3
 	VMOV  V3.B16, V4.B16
 	WORD  $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
 	WORD  $0x4ee3d482 // fsub v2.2d, v4.2d, v3.2d
-	FMOVQ 64(R26), F3
-	FMOVQ 80(R26), F5
+	FMOVQ 48(R26), F3
+	FMOVQ 64(R26), F5
 	WORD  $0x4ee5cc41 // fmls v1.2d, v2.2d, v5.2d
 	WORD  $0x4ee3cc41 // fmls v1.2d, v2.2d, v3.2d
-	WORD  $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
+	FMOVQ 32(R26), F2
+	WORD  $0x4e62c482 // fmaxnm v2.2d, v4.2d, v2.2d
+	FMOVQ 80(R26), F3
+	WORD  $0x6ee3e442 // fcmgt v2.2d, v2.2d, v3.2d
 	FMOVQ 96(R26), F3
-	FMOVQ 112(R26), F5
-	FMOVQ 128(R26), F6
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R8
+	WORD  $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
+	FMOVQ 112(R26), F3
+	FMOVQ 128(R26), F5
+	FMOVQ 144(R26), F6
 	WORD  $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
 	WORD  $0x4e62cc66 // fmla v6.2d, v3.2d, v2.2d
-	FMOVQ 144(R26), F3
-	FMOVQ 160(R26), F5
+	FMOVQ 160(R26), F3
+	FMOVQ 176(R26), F5
 	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
 	WORD  $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	FMOVQ 176(R26), F3
-	FMOVQ 192(R26), F6
+	FMOVQ 192(R26), F3
+	FMOVQ 208(R26), F6
 	WORD  $0x4e61cc66 // fmla v6.2d, v3.2d, v1.2d
 	WORD  $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	FMOVQ 208(R26), F3
-	FMOVQ 224(R26), F5
+	FMOVQ 224(R26), F3
+	FMOVQ 240(R26), F5
 	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
 	WORD  $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	FMOVQ 240(R26), F2
-	WORD  $0x4e61cca2 // fmla v2.2d, v5.2d, v1.2d
-	FMOVQ 256(R26), F3
-	WORD  $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
 	FMOVQ 256(R26), F2
+	WORD  $0x4e61cca2 // fmla v2.2d, v5.2d, v1.2d
+	FMOVQ 272(R26), F3
+	WORD  $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	FMOVQ 272(R26), F2
 	WORD  $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	FMOVQ 272(R26), F1
-	WORD  $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
-	FMOVQ 288(R26), F3
-	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R7
-	CMP   $0, R7
-	BEQ   skip8
-	FMOVQ 48(R26), F1
+	CMP   $0, R8
+	BEQ   skip10
+	FMOVQ 288(R26), F1
 	WORD  $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
 	FMOVQ 304(R26), F3
-	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD  $0x6e621c61 // bsl v1.16b, v3.16b, v2.16b
+	VMOV  V1.B16, V2.B16
+	FMOVQ 288(R26), F1
+	WORD  $0x4ee4f424 // fmin v4.2d, v1.2d, v4.2d
+	FMOVQ 32(R26), F1
+	WORD  $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
 	FMOVQ 320(R26), F3
+	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	FMOVQ 336(R26), F3
 	WORD  $0x4ee38423 // add v3.2d, v1.2d, v3.2d
 	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
 	WORD  $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 	WORD  $0x6ee18484 // sub v4.2d, v4.2d, v1.2d
 
-skip8:
+skip10:
 	WORD  $0x4f745481 // shl v1.2d, v4.2d, #52
 	WORD  $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
-	ADD   R4, R0, R7
-	FMOVQ F1, 0(R7)
-	ADD   $16, R4, R4
-	CMP   R6, R4
-	BLE   loop7
+	ADD   R5, R1, R8
+	FMOVQ F1, 0(R8)
+	ADD   $16, R5, R5
+	CMP   R7, R5
+	BLE   loop8
 
-skip6:
-	CMP   R5, R4
-	BGE   skip9
-	SUB   R4, R5, R5
-	ADD   R4, R1, R6
-	FMOVD (R6), F1
-	CMP   $16, R5
-	BLT   moved10
-	FMOVQ (R6), F1
-
-moved10:
-	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	FMOVQ 0(R26), F2
-	WORD  $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
-	FMOVQ 16(R26), F2
-	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
-	FMOVQ 32(R26), F2
-	FMOVQ 48(R26), F3
-	VMOV  V3.B16, V4.B16
-	WORD  $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
-	WORD  $0x4ee3d482 // fsub v2.2d, v4.2d, v3.2d
-	FMOVQ 64(R26), F3
-	FMOVQ 80(R26), F5
-	WORD  $0x4ee5cc41 // fmls v1.2d, v2.2d, v5.2d
-	WORD  $0x4ee3cc41 // fmls v1.2d, v2.2d, v3.2d
-	WORD  $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
-	FMOVQ 96(R26), F3
-	FMOVQ 112(R26), F5
-	FMOVQ 128(R26), F6
-	WORD  $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD  $0x4e62cc66 // fmla v6.2d, v3.2d, v2.2d
-	FMOVQ 144(R26), F3
-	FMOVQ 160(R26), F5
-	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	WORD  $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	FMOVQ 176(R26), F3
-	FMOVQ 192(R26), F6
-	WORD  $0x4e61cc66 // fmla v6.2d, v3.2d, v1.2d
-	WORD  $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	FMOVQ 208(R26), F3
-	FMOVQ 224(R26), F5
-	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	WORD  $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	FMOVQ 240(R26), F2
-	WORD  $0x4e61cca2 // fmla v2.2d, v5.2d, v1.2d
-	FMOVQ 256(R26), F3
-	WORD  $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	FMOVQ 256(R26), F2
-	WORD  $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	FMOVQ 272(R26), F1
-	WORD  $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
-	FMOVQ 288(R26), F3
-	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R6
-	CMP   $0, R6
-	BEQ   skip11
-	FMOVQ 48(R26), F1
-	WORD  $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
-	FMOVQ 304(R26), F3
-	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	FMOVQ 320(R26), F3
-	WORD  $0x4ee38423 // add v3.2d, v1.2d, v3.2d
-	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD  $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD  $0x6ee18484 // sub v4.2d, v4.2d, v1.2d
-
-skip11:
-	WORD  $0x4f745481 // shl v1.2d, v4.2d, #52
-	WORD  $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
-	ADD   R4, R0, R4
-	FMOVD F1, (R4)
-	CMP   $16, R5
+skip7:
+	CMP   R6, R5
+	BGE   skip11
+	SUB   R5, R6, R6
+	ADD   R5, R2, R7
+	FMOVD (R7), F1
+	CMP   $16, R6
 	BLT   moved12
-	FMOVQ F1, (R4)
+	FMOVQ (R7), F1
 
 moved12:
-skip9:
-	MOVD dstStride+8(FP), R4
-	LSL  $3, R4, R4
-	ADD  R4, R0, R0
-	MOVD srcStride+24(FP), R4
-	LSL  $3, R4, R4
-	ADD  R4, R1, R1
-	ADD  $8, R2, R2
-	CMP  R3, R2
+	CMP  $0, R0
+	BEQ  skip13
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+
+skip13:
+	FMOVQ 0(R26), F2
+	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
+	FMOVQ 16(R26), F2
+	FMOVQ 32(R26), F3
+	VMOV  V3.B16, V4.B16
+	WORD  $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
+	WORD  $0x4ee3d482 // fsub v2.2d, v4.2d, v3.2d
+	FMOVQ 48(R26), F3
+	FMOVQ 64(R26), F5
+	WORD  $0x4ee5cc41 // fmls v1.2d, v2.2d, v5.2d
+	WORD  $0x4ee3cc41 // fmls v1.2d, v2.2d, v3.2d
+	FMOVQ 32(R26), F2
+	WORD  $0x4e62c482 // fmaxnm v2.2d, v4.2d, v2.2d
+	FMOVQ 80(R26), F3
+	WORD  $0x6ee3e442 // fcmgt v2.2d, v2.2d, v3.2d
+	FMOVQ 96(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R7
+	WORD  $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
+	FMOVQ 112(R26), F3
+	FMOVQ 128(R26), F5
+	FMOVQ 144(R26), F6
+	WORD  $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD  $0x4e62cc66 // fmla v6.2d, v3.2d, v2.2d
+	FMOVQ 160(R26), F3
+	FMOVQ 176(R26), F5
+	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD  $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	FMOVQ 192(R26), F3
+	FMOVQ 208(R26), F6
+	WORD  $0x4e61cc66 // fmla v6.2d, v3.2d, v1.2d
+	WORD  $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	FMOVQ 224(R26), F3
+	FMOVQ 240(R26), F5
+	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD  $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	FMOVQ 256(R26), F2
+	WORD  $0x4e61cca2 // fmla v2.2d, v5.2d, v1.2d
+	FMOVQ 272(R26), F3
+	WORD  $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	FMOVQ 272(R26), F2
+	WORD  $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
+	CMP   $0, R7
+	BEQ   skip14
+	FMOVQ 288(R26), F1
+	WORD  $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
+	FMOVQ 304(R26), F3
+	WORD  $0x6e621c61 // bsl v1.16b, v3.16b, v2.16b
+	VMOV  V1.B16, V2.B16
+	FMOVQ 288(R26), F1
+	WORD  $0x4ee4f424 // fmin v4.2d, v1.2d, v4.2d
+	FMOVQ 32(R26), F1
+	WORD  $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
+	FMOVQ 320(R26), F3
+	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	FMOVQ 336(R26), F3
+	WORD  $0x4ee38423 // add v3.2d, v1.2d, v3.2d
+	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD  $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD  $0x6ee18484 // sub v4.2d, v4.2d, v1.2d
+
+skip14:
+	WORD  $0x4f745481 // shl v1.2d, v4.2d, #52
+	WORD  $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
+	ADD   R5, R1, R5
+	FMOVD F1, (R5)
+	CMP   $16, R6
+	BLT   moved15
+	FMOVQ F1, (R5)
+
+moved15:
+skip11:
+	MOVD dstStride+8(FP), R5
+	LSL  $3, R5, R5
+	ADD  R5, R1, R1
+	MOVD srcStride+24(FP), R5
+	LSL  $3, R5, R5
+	ADD  R5, R2, R2
+	ADD  $8, R3, R3
+	CMP  R4, R3
 	BLT  loop2
 
 skip1:
 	RET
 
-// func expNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, stream bool)
-TEXT ·expNEONF32(SB), NOSPLIT, $0-53
+// func expNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, stream bool, scales bool)
+TEXT ·expNEONF32(SB), NOSPLIT, $0-54
 	MOVD  $constants<>(SB), R26
 	MOVD  $scale+48(FP), R0
 	VLD1R (R0), [V0.S4]
-	MOVD  dst+0(FP), R0
-	MOVD  src+16(FP), R1
-	MOVD  $0, R2
-	MOVD  m+32(FP), R3
-	LSL   $2, R3, R3
-	CMP   R3, R2
+	MOVBU scales+53(FP), R0
+	MOVD  dst+0(FP), R1
+	MOVD  src+16(FP), R2
+	MOVD  $0, R3
+	MOVD  m+32(FP), R4
+	LSL   $2, R4, R4
+	CMP   R4, R3
 	BGE   skip1
 
 loop2:
-	MOVD $0, R4
-	MOVD n+40(FP), R5
-	LSL  $2, R5, R5
-	SUB  $64, R5, R6
-	CMP  R6, R4
+	MOVD $0, R5
+	MOVD n+40(FP), R6
+	LSL  $2, R6, R6
+	SUB  $64, R6, R7
+	CMP  R7, R5
 	BGT  skip3
 
 loop4:
-	ADD   R4, R1, R7
-	FLDPQ 0(R7), (F1, F2)
-	FLDPQ 32(R7), (F3, F4)
+	ADD   R5, R2, R8
+	FLDPQ 0(R8), (F1, F2)
+	FLDPQ 32(R8), (F3, F4)
+	CMP   $0, R0
+	BEQ   skip5
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD  $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD  $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD  $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	FMOVQ 336(R26), F5
-	WORD  $0x4ea1f4a1 // fmin v1.4s, v5.4s, v1.4s
-	WORD  $0x4ea2f4a2 // fmin v2.4s, v5.4s, v2.4s
-	WORD  $0x4ea3f4a3 // fmin v3.4s, v5.4s, v3.4s
-	WORD  $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
+
+skip5:
 	FMOVQ 352(R26), F5
 	WORD  $0x4e21f4a1 // fmax v1.4s, v5.4s, v1.4s
 	WORD  $0x4e22f4a2 // fmax v2.4s, v5.4s, v2.4s
@@ -813,17 +862,28 @@ loop4:
 	WORD  $0x4eadcd62 // fmls v2.4s, v11.4s, v13.4s
 	WORD  $0x4eadcd83 // fmls v3.4s, v12.4s, v13.4s
 	WORD  $0x4eadccc4 // fmls v4.4s, v6.4s, v13.4s
+	FMOVQ 384(R26), F5
+	WORD  $0x4e25c4e5 // fmaxnm v5.4s, v7.4s, v5.4s
+	WORD  $0x4e25c505 // fmaxnm v5.4s, v8.4s, v5.4s
+	WORD  $0x4e25c525 // fmaxnm v5.4s, v9.4s, v5.4s
+	WORD  $0x4e25c545 // fmaxnm v5.4s, v10.4s, v5.4s
+	FMOVQ 432(R26), F6
+	WORD  $0x6ea6e4a5 // fcmgt v5.4s, v5.4s, v6.4s
+	FMOVQ 448(R26), F6
+	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	VADDV V5.S4, V5
+	VMOV  V5.S[0], R8
 	WORD  $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
 	WORD  $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
 	WORD  $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
 	WORD  $0x6e24dc8c // fmul v12.4s, v4.4s, v4.4s
-	FMOVQ 432(R26), F13
-	FMOVQ 448(R26), F14
-	FMOVQ 464(R26), F15
+	FMOVQ 464(R26), F13
+	FMOVQ 480(R26), F14
+	FMOVQ 496(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e21cdd0 // fmla v16.4s, v14.4s, v1.4s
 	WORD  $0x4e22cdcf // fmla v15.4s, v14.4s, v2.4s
-	FMOVQ 464(R26), F17
+	FMOVQ 496(R26), F17
 	VMOV  V17.B16, V18.B16
 	WORD  $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
 	WORD  $0x4e24cdd1 // fmla v17.4s, v14.4s, v4.4s
@@ -831,90 +891,106 @@ loop4:
 	WORD  $0x4e26cdaf // fmla v15.4s, v13.4s, v6.4s
 	WORD  $0x4e2bcdb2 // fmla v18.4s, v13.4s, v11.4s
 	WORD  $0x4e2ccdb1 // fmla v17.4s, v13.4s, v12.4s
-	FMOVQ 480(R26), F5
+	FMOVQ 512(R26), F5
 	VMOV  V5.B16, V6.B16
 	WORD  $0x4e21ce06 // fmla v6.4s, v16.4s, v1.4s
 	WORD  $0x4e22cde5 // fmla v5.4s, v15.4s, v2.4s
-	FMOVQ 480(R26), F11
+	FMOVQ 512(R26), F11
 	VMOV  V11.B16, V12.B16
 	WORD  $0x4e23ce4c // fmla v12.4s, v18.4s, v3.4s
 	WORD  $0x4e24ce2b // fmla v11.4s, v17.4s, v4.4s
-	FMOVQ 496(R26), F13
+	FMOVQ 528(R26), F13
 	VMOV  V13.B16, V14.B16
 	WORD  $0x4e21ccce // fmla v14.4s, v6.4s, v1.4s
 	WORD  $0x4e22ccad // fmla v13.4s, v5.4s, v2.4s
-	FMOVQ 496(R26), F5
+	FMOVQ 528(R26), F5
 	VMOV  V5.B16, V6.B16
 	WORD  $0x4e23cd86 // fmla v6.4s, v12.4s, v3.4s
 	WORD  $0x4e24cd65 // fmla v5.4s, v11.4s, v4.4s
-	FMOVQ 512(R26), F11
+	FMOVQ 544(R26), F11
 	VMOV  V11.B16, V12.B16
 	WORD  $0x4e21cdcc // fmla v12.4s, v14.4s, v1.4s
 	WORD  $0x4e22cdab // fmla v11.4s, v13.4s, v2.4s
-	FMOVQ 512(R26), F13
+	FMOVQ 544(R26), F13
 	VMOV  V13.B16, V14.B16
 	WORD  $0x4e23ccce // fmla v14.4s, v6.4s, v3.4s
 	WORD  $0x4e24ccad // fmla v13.4s, v5.4s, v4.4s
-	FMOVQ 512(R26), F5
+	FMOVQ 544(R26), F5
 	VMOV  V5.B16, V6.B16
 	WORD  $0x4e21cd86 // fmla v6.4s, v12.4s, v1.4s
 	WORD  $0x4e22cd65 // fmla v5.4s, v11.4s, v2.4s
-	FMOVQ 512(R26), F1
+	FMOVQ 544(R26), F1
 	VMOV  V1.B16, V2.B16
 	WORD  $0x4e23cdc2 // fmla v2.4s, v14.4s, v3.4s
 	WORD  $0x4e24cda1 // fmla v1.4s, v13.4s, v4.4s
-	FMOVQ 528(R26), F3
-	WORD  $0x6ea3e4e4 // fcmgt v4.4s, v7.4s, v3.4s
-	WORD  $0x6ea3e50b // fcmgt v11.4s, v8.4s, v3.4s
-	WORD  $0x6ea3e52c // fcmgt v12.4s, v9.4s, v3.4s
-	WORD  $0x6ea3e543 // fcmgt v3.4s, v10.4s, v3.4s
-	WORD  $0x4eab1c84 // orr v4.16b, v4.16b, v11.16b
-	WORD  $0x4eac1c84 // orr v4.16b, v4.16b, v12.16b
-	WORD  $0x4ea31c83 // orr v3.16b, v4.16b, v3.16b
-	FMOVQ 544(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	VADDV V3.S4, V3
-	VMOV  V3.S[0], R7
-	CMP   $0, R7
-	BEQ   skip5
+	CMP   $0, R8
+	BEQ   skip6
+	FMOVQ 560(R26), F3
+	WORD  $0x6ea3e4e3 // fcmgt v3.4s, v7.4s, v3.4s
+	FMOVQ 576(R26), F4
+	WORD  $0x6e661c83 // bsl v3.16b, v4.16b, v6.16b
+	VMOV  V3.B16, V6.B16
+	FMOVQ 560(R26), F3
+	WORD  $0x4ea7f467 // fmin v7.4s, v3.4s, v7.4s
 	FMOVQ 384(R26), F3
 	WORD  $0x6ea3e4e3 // fcmgt v3.4s, v7.4s, v3.4s
-	FMOVQ 560(R26), F4
+	FMOVQ 592(R26), F4
 	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 576(R26), F4
+	FMOVQ 608(R26), F4
 	WORD  $0x4ea48464 // add v4.4s, v3.4s, v4.4s
 	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
 	WORD  $0x6ea384e7 // sub v7.4s, v7.4s, v3.4s
+	FMOVQ 560(R26), F3
+	WORD  $0x6ea3e503 // fcmgt v3.4s, v8.4s, v3.4s
+	FMOVQ 576(R26), F4
+	WORD  $0x6e651c83 // bsl v3.16b, v4.16b, v5.16b
+	VMOV  V3.B16, V5.B16
+	FMOVQ 560(R26), F3
+	WORD  $0x4ea8f468 // fmin v8.4s, v3.4s, v8.4s
 	FMOVQ 384(R26), F3
 	WORD  $0x6ea3e503 // fcmgt v3.4s, v8.4s, v3.4s
-	FMOVQ 560(R26), F4
+	FMOVQ 592(R26), F4
 	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 576(R26), F4
+	FMOVQ 608(R26), F4
 	WORD  $0x4ea48464 // add v4.4s, v3.4s, v4.4s
 	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD  $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
 	WORD  $0x6ea38508 // sub v8.4s, v8.4s, v3.4s
+	FMOVQ 560(R26), F3
+	WORD  $0x6ea3e523 // fcmgt v3.4s, v9.4s, v3.4s
+	FMOVQ 576(R26), F4
+	WORD  $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
+	VMOV  V3.B16, V2.B16
+	FMOVQ 560(R26), F3
+	WORD  $0x4ea9f469 // fmin v9.4s, v3.4s, v9.4s
 	FMOVQ 384(R26), F3
 	WORD  $0x6ea3e523 // fcmgt v3.4s, v9.4s, v3.4s
-	FMOVQ 560(R26), F4
+	FMOVQ 592(R26), F4
 	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 576(R26), F4
+	FMOVQ 608(R26), F4
 	WORD  $0x4ea48464 // add v4.4s, v3.4s, v4.4s
 	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD  $0x6ea38529 // sub v9.4s, v9.4s, v3.4s
+	FMOVQ 560(R26), F3
+	WORD  $0x6ea3e543 // fcmgt v3.4s, v10.4s, v3.4s
+	FMOVQ 576(R26), F4
+	WORD  $0x6e611c83 // bsl v3.16b, v4.16b, v1.16b
+	VMOV  V3.B16, V1.B16
+	FMOVQ 560(R26), F3
+	WORD  $0x4eaaf46a // fmin v10.4s, v3.4s, v10.4s
 	FMOVQ 384(R26), F3
 	WORD  $0x6ea3e543 // fcmgt v3.4s, v10.4s, v3.4s
-	FMOVQ 560(R26), F4
+	FMOVQ 592(R26), F4
 	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 576(R26), F4
+	FMOVQ 608(R26), F4
 	WORD  $0x4ea48464 // add v4.4s, v3.4s, v4.4s
 	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD  $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD  $0x6ea3854a // sub v10.4s, v10.4s, v3.4s
 
-skip5:
+skip6:
 	WORD  $0x4f3754e3 // shl v3.4s, v7.4s, #23
 	WORD  $0x4f375504 // shl v4.4s, v8.4s, #23
 	WORD  $0x4f375527 // shl v7.4s, v9.4s, #23
@@ -923,23 +999,25 @@ skip5:
 	WORD  $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
 	WORD  $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
 	WORD  $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
-	ADD   R4, R0, R7
-	FSTPQ (F3, F4), 0(R7)
-	FSTPQ (F2, F1), 32(R7)
-	ADD   $64, R4, R4
-	CMP   R6, R4
+	ADD   R5, R1, R8
+	FSTPQ (F3, F4), 0(R8)
+	FSTPQ (F2, F1), 32(R8)
+	ADD   $64, R5, R5
+	CMP   R7, R5
 	BLE   loop4
 
 skip3:
-	SUB $16, R5, R6
-	CMP R6, R4
-	BGT skip6
+	SUB $16, R6, R7
+	CMP R7, R5
+	BGT skip7
 
-loop7:
-	WORD  $0x3ce46821 // ldr q1, [x1,x4]
-	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	FMOVQ 336(R26), F2
-	WORD  $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
+loop8:
+	WORD $0x3ce56841 // ldr q1, [x2,x5]
+	CMP  $0, R0
+	BEQ  skip9
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+
+skip9:
 	FMOVQ 352(R26), F2
 	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
 	FMOVQ 368(R26), F2
@@ -951,137 +1029,157 @@ loop7:
 	FMOVQ 416(R26), F5
 	WORD  $0x4ea5cc41 // fmls v1.4s, v2.4s, v5.4s
 	WORD  $0x4ea3cc41 // fmls v1.4s, v2.4s, v3.4s
-	WORD  $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
+	FMOVQ 384(R26), F2
+	WORD  $0x4e22c482 // fmaxnm v2.4s, v4.4s, v2.4s
 	FMOVQ 432(R26), F3
-	FMOVQ 448(R26), F5
-	FMOVQ 464(R26), F6
+	WORD  $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
+	FMOVQ 448(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R8
+	WORD  $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
+	FMOVQ 464(R26), F3
+	FMOVQ 480(R26), F5
+	FMOVQ 496(R26), F6
 	WORD  $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
 	WORD  $0x4e22cc66 // fmla v6.4s, v3.4s, v2.4s
-	FMOVQ 480(R26), F2
-	WORD  $0x4e21ccc2 // fmla v2.4s, v6.4s, v1.4s
-	FMOVQ 496(R26), F3
-	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
 	FMOVQ 512(R26), F2
-	WORD  $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	FMOVQ 512(R26), F3
+	WORD  $0x4e21ccc2 // fmla v2.4s, v6.4s, v1.4s
+	FMOVQ 528(R26), F3
 	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	FMOVQ 528(R26), F1
-	WORD  $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
 	FMOVQ 544(R26), F2
-	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R7
-	CMP   $0, R7
-	BEQ   skip8
+	WORD  $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	FMOVQ 544(R26), F3
+	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	CMP   $0, R8
+	BEQ   skip10
+	FMOVQ 560(R26), F1
+	WORD  $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
+	FMOVQ 576(R26), F2
+	WORD  $0x6e631c41 // bsl v1.16b, v2.16b, v3.16b
+	VMOV  V1.B16, V3.B16
+	FMOVQ 560(R26), F1
+	WORD  $0x4ea4f424 // fmin v4.4s, v1.4s, v4.4s
 	FMOVQ 384(R26), F1
 	WORD  $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
-	FMOVQ 560(R26), F2
+	FMOVQ 592(R26), F2
 	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ 576(R26), F2
+	FMOVQ 608(R26), F2
 	WORD  $0x4ea28422 // add v2.4s, v1.4s, v2.4s
 	WORD  $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD  $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
 	WORD  $0x6ea18484 // sub v4.4s, v4.4s, v1.4s
 
-skip8:
+skip10:
 	WORD  $0x4f375481 // shl v1.4s, v4.4s, #23
 	WORD  $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
-	ADD   R4, R0, R7
-	FMOVQ F1, 0(R7)
-	ADD   $16, R4, R4
-	CMP   R6, R4
-	BLE   loop7
+	ADD   R5, R1, R8
+	FMOVQ F1, 0(R8)
+	ADD   $16, R5, R5
+	CMP   R7, R5
+	BLE   loop8
 
-skip6:
-	CMP   R5, R4
-	BGE   skip9
-	SUB   R4, R5, R5
-	ADD   R4, R1, R6
-	FMOVS (R6), F1
-	CMP   $8, R5
-	BLT   moved10
-	FMOVD (R6), F1
-	CMP   $12, R5
-	BLT   moved10
-	ADD   $8, R6, R7
-	VLD1  (R7), V1.S[2]
-	CMP   $16, R5
-	BLT   moved10
-	FMOVQ (R6), F1
-
-moved10:
-	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	FMOVQ 336(R26), F2
-	WORD  $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
-	FMOVQ 352(R26), F2
-	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
-	FMOVQ 368(R26), F2
-	FMOVQ 384(R26), F3
-	VMOV  V3.B16, V4.B16
-	WORD  $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
-	WORD  $0x4ea3d482 // fsub v2.4s, v4.4s, v3.4s
-	FMOVQ 400(R26), F3
-	FMOVQ 416(R26), F5
-	WORD  $0x4ea5cc41 // fmls v1.4s, v2.4s, v5.4s
-	WORD  $0x4ea3cc41 // fmls v1.4s, v2.4s, v3.4s
-	WORD  $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
-	FMOVQ 432(R26), F3
-	FMOVQ 448(R26), F5
-	FMOVQ 464(R26), F6
-	WORD  $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
-	WORD  $0x4e22cc66 // fmla v6.4s, v3.4s, v2.4s
-	FMOVQ 480(R26), F2
-	WORD  $0x4e21ccc2 // fmla v2.4s, v6.4s, v1.4s
-	FMOVQ 496(R26), F3
-	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	FMOVQ 512(R26), F2
-	WORD  $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	FMOVQ 512(R26), F3
-	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	FMOVQ 528(R26), F1
-	WORD  $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
-	FMOVQ 544(R26), F2
-	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R6
-	CMP   $0, R6
-	BEQ   skip11
-	FMOVQ 384(R26), F1
-	WORD  $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
-	FMOVQ 560(R26), F2
-	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ 576(R26), F2
-	WORD  $0x4ea28422 // add v2.4s, v1.4s, v2.4s
-	WORD  $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD  $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
-	WORD  $0x6ea18484 // sub v4.4s, v4.4s, v1.4s
-
-skip11:
-	WORD  $0x4f375481 // shl v1.4s, v4.4s, #23
-	WORD  $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
-	ADD   R4, R0, R4
-	FMOVS F1, (R4)
-	CMP   $8, R5
+skip7:
+	CMP   R6, R5
+	BGE   skip11
+	SUB   R5, R6, R6
+	ADD   R5, R2, R7
+	FMOVS (R7), F1
+	CMP   $8, R6
 	BLT   moved12
-	FMOVD F1, (R4)
-	CMP   $12, R5
+	FMOVD (R7), F1
+	CMP   $12, R6
 	BLT   moved12
-	ADD   $8, R4, R6
-	VST1  V1.S[2], (R6)
-	CMP   $16, R5
+	ADD   $8, R7, R8
+	VLD1  (R8), V1.S[2]
+	CMP   $16, R6
 	BLT   moved12
-	FMOVQ F1, (R4)
+	FMOVQ (R7), F1
 
 moved12:
-skip9:
-	MOVD dstStride+8(FP), R4
-	LSL  $2, R4, R4
-	ADD  R4, R0, R0
-	MOVD srcStride+24(FP), R4
-	LSL  $2, R4, R4
-	ADD  R4, R1, R1
-	ADD  $4, R2, R2
-	CMP  R3, R2
+	CMP  $0, R0
+	BEQ  skip13
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+
+skip13:
+	FMOVQ 352(R26), F2
+	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
+	FMOVQ 368(R26), F2
+	FMOVQ 384(R26), F3
+	VMOV  V3.B16, V4.B16
+	WORD  $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
+	WORD  $0x4ea3d482 // fsub v2.4s, v4.4s, v3.4s
+	FMOVQ 400(R26), F3
+	FMOVQ 416(R26), F5
+	WORD  $0x4ea5cc41 // fmls v1.4s, v2.4s, v5.4s
+	WORD  $0x4ea3cc41 // fmls v1.4s, v2.4s, v3.4s
+	FMOVQ 384(R26), F2
+	WORD  $0x4e22c482 // fmaxnm v2.4s, v4.4s, v2.4s
+	FMOVQ 432(R26), F3
+	WORD  $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
+	FMOVQ 448(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R7
+	WORD  $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
+	FMOVQ 464(R26), F3
+	FMOVQ 480(R26), F5
+	FMOVQ 496(R26), F6
+	WORD  $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
+	WORD  $0x4e22cc66 // fmla v6.4s, v3.4s, v2.4s
+	FMOVQ 512(R26), F2
+	WORD  $0x4e21ccc2 // fmla v2.4s, v6.4s, v1.4s
+	FMOVQ 528(R26), F3
+	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	FMOVQ 544(R26), F2
+	WORD  $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	FMOVQ 544(R26), F3
+	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	CMP   $0, R7
+	BEQ   skip14
+	FMOVQ 560(R26), F1
+	WORD  $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
+	FMOVQ 576(R26), F2
+	WORD  $0x6e631c41 // bsl v1.16b, v2.16b, v3.16b
+	VMOV  V1.B16, V3.B16
+	FMOVQ 560(R26), F1
+	WORD  $0x4ea4f424 // fmin v4.4s, v1.4s, v4.4s
+	FMOVQ 384(R26), F1
+	WORD  $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
+	FMOVQ 592(R26), F2
+	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	FMOVQ 608(R26), F2
+	WORD  $0x4ea28422 // add v2.4s, v1.4s, v2.4s
+	WORD  $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD  $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD  $0x6ea18484 // sub v4.4s, v4.4s, v1.4s
+
+skip14:
+	WORD  $0x4f375481 // shl v1.4s, v4.4s, #23
+	WORD  $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
+	ADD   R5, R1, R5
+	FMOVS F1, (R5)
+	CMP   $8, R6
+	BLT   moved15
+	FMOVD F1, (R5)
+	CMP   $12, R6
+	BLT   moved15
+	ADD   $8, R5, R7
+	VST1  V1.S[2], (R7)
+	CMP   $16, R6
+	BLT   moved15
+	FMOVQ F1, (R5)
+
+moved15:
+skip11:
+	MOVD dstStride+8(FP), R5
+	LSL  $2, R5, R5
+	ADD  R5, R1, R1
+	MOVD srcStride+24(FP), R5
+	LSL  $2, R5, R5
+	ADD  R5, R2, R2
+	ADD  $4, R3, R3
+	CMP  R4, R3
 	BLT  loop2
 
 skip1:
@@ -1092,15 +1190,15 @@ TEXT ·decayNEONF64(SB), NOSPLIT, $0-57
 	MOVD  $constants<>(SB), R26
 	MOVD  $rate+48(FP), R0
 	VLD1R (R0), [V0.D2]
-	FMOVQ 592(R26), F1
+	FMOVQ 624(R26), F1
 	WORD  $0x6e61dc01 // fmul v1.2d, v0.2d, v1.2d
-	FMOVQ 608(R26), F2
-	FMOVQ 32(R26), F3
-	FMOVQ 624(R26), F4
+	FMOVQ 640(R26), F2
+	FMOVQ 16(R26), F3
+	FMOVQ 656(R26), F4
 	WORD  $0x6e241c24 // eor v4.16b, v1.16b, v4.16b
 	WORD  $0x4ee3cc04 // fmls v4.2d, v0.2d, v3.2d
 	WORD  $0x4e62cc04 // fmla v4.2d, v0.2d, v2.2d
-	FMOVQ 640(R26), F2
+	FMOVQ 672(R26), F2
 	WORD  $0x6e60fc40 // fdiv v0.2d, v2.2d, v0.2d
 	MOVD  dst+0(FP), R0
 	MOVD  src+16(FP), R1
@@ -1126,7 +1224,7 @@ loop4:
 	WORD  $0x4ee3f403 // fmin v3.2d, v0.2d, v3.2d
 	WORD  $0x4ee5f405 // fmin v5.2d, v0.2d, v5.2d
 	WORD  $0x4ee6f406 // fmin v6.2d, v0.2d, v6.2d
-	FMOVQ 48(R26), F7
+	FMOVQ 32(R26), F7
 	VMOV  V7.B16, V8.B16
 	WORD  $0x4e61cc48 // fmla v8.2d, v2.2d, v1.2d
 	VMOV  V7.B16, V9.B16
@@ -1151,13 +1249,13 @@ loop4:
 	WORD  $0x6e6ddda3 // fmul v3.2d, v13.2d, v13.2d
 	WORD  $0x6e6eddc5 // fmul v5.2d, v14.2d, v14.2d
 	WORD  $0x6e67dce6 // fmul v6.2d, v7.2d, v7.2d
-	FMOVQ 656(R26), F15
-	FMOVQ 672(R26), F16
-	FMOVQ 688(R26), F17
+	FMOVQ 688(R26), F15
+	FMOVQ 704(R26), F16
+	FMOVQ 720(R26), F17
 	VMOV  V17.B16, V18.B16
 	WORD  $0x4e6cce12 // fmla v18.2d, v16.2d, v12.2d
 	WORD  $0x4e6dce11 // fmla v17.2d, v16.2d, v13.2d
-	FMOVQ 688(R26), F19
+	FMOVQ 720(R26), F19
 	VMOV  V19.B16, V20.B16
 	WORD  $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
 	WORD  $0x4e67ce13 // fmla v19.2d, v16.2d, v7.2d
@@ -1165,12 +1263,12 @@ loop4:
 	WORD  $0x4e63cdf1 // fmla v17.2d, v15.2d, v3.2d
 	WORD  $0x4e65cdf4 // fmla v20.2d, v15.2d, v5.2d
 	WORD  $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
-	FMOVQ 704(R26), F15
-	FMOVQ 720(R26), F16
+	FMOVQ 736(R26), F15
+	FMOVQ 752(R26), F16
 	VMOV  V16.B16, V21.B16
 	WORD  $0x4e6ccdf5 // fmla v21.2d, v15.2d, v12.2d
 	WORD  $0x4e6dcdf0 // fmla v16.2d, v15.2d, v13.2d
-	FMOVQ 720(R26), F22
+	FMOVQ 752(R26), F22
 	VMOV  V22.B16, V23.B16
 	WORD  $0x4e6ecdf7 // fmla v23.2d, v15.2d, v14.2d
 	WORD  $0x4e67cdf6 // fmla v22.2d, v15.2d, v7.2d
@@ -1178,12 +1276,12 @@ loop4:
 	WORD  $0x4e63ce30 // fmla v16.2d, v17.2d, v3.2d
 	WORD  $0x4e65ce97 // fmla v23.2d, v20.2d, v5.2d
 	WORD  $0x4e66ce76 // fmla v22.2d, v19.2d, v6.2d
-	FMOVQ 736(R26), F15
-	FMOVQ 752(R26), F17
+	FMOVQ 768(R26), F15
+	FMOVQ 784(R26), F17
 	VMOV  V17.B16, V18.B16
 	WORD  $0x4e6ccdf2 // fmla v18.2d, v15.2d, v12.2d
 	WORD  $0x4e6dcdf1 // fmla v17.2d, v15.2d, v13.2d
-	FMOVQ 752(R26), F19
+	FMOVQ 784(R26), F19
 	VMOV  V19.B16, V20.B16
 	WORD  $0x4e6ecdf4 // fmla v20.2d, v15.2d, v14.2d
 	WORD  $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
@@ -1191,12 +1289,12 @@ loop4:
 	WORD  $0x4e63ce11 // fmla v17.2d, v16.2d, v3.2d
 	WORD  $0x4e65cef4 // fmla v20.2d, v23.2d, v5.2d
 	WORD  $0x4e66ced3 // fmla v19.2d, v22.2d, v6.2d
-	FMOVQ 768(R26), F15
-	FMOVQ 784(R26), F16
+	FMOVQ 800(R26), F15
+	FMOVQ 816(R26), F16
 	VMOV  V16.B16, V21.B16
 	WORD  $0x4e6ccdf5 // fmla v21.2d, v15.2d, v12.2d
 	WORD  $0x4e6dcdf0 // fmla v16.2d, v15.2d, v13.2d
-	FMOVQ 784(R26), F22
+	FMOVQ 816(R26), F22
 	VMOV  V22.B16, V23.B16
 	WORD  $0x4e6ecdf7 // fmla v23.2d, v15.2d, v14.2d
 	WORD  $0x4e67cdf6 // fmla v22.2d, v15.2d, v7.2d
@@ -1204,27 +1302,27 @@ loop4:
 	WORD  $0x4e63ce30 // fmla v16.2d, v17.2d, v3.2d
 	WORD  $0x4e65ce97 // fmla v23.2d, v20.2d, v5.2d
 	WORD  $0x4e66ce76 // fmla v22.2d, v19.2d, v6.2d
-	FMOVQ 800(R26), F2
+	FMOVQ 832(R26), F2
 	VMOV  V2.B16, V3.B16
 	WORD  $0x4e6ccea3 // fmla v3.2d, v21.2d, v12.2d
 	WORD  $0x4e6dce02 // fmla v2.2d, v16.2d, v13.2d
-	FMOVQ 800(R26), F5
+	FMOVQ 832(R26), F5
 	VMOV  V5.B16, V6.B16
 	WORD  $0x4e6ecee6 // fmla v6.2d, v23.2d, v14.2d
 	WORD  $0x4e67cec5 // fmla v5.2d, v22.2d, v7.2d
-	FMOVQ 816(R26), F15
+	FMOVQ 848(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e6ccc70 // fmla v16.2d, v3.2d, v12.2d
 	WORD  $0x4e6dcc4f // fmla v15.2d, v2.2d, v13.2d
-	FMOVQ 816(R26), F2
+	FMOVQ 848(R26), F2
 	VMOV  V2.B16, V3.B16
 	WORD  $0x4e6eccc3 // fmla v3.2d, v6.2d, v14.2d
 	WORD  $0x4e67cca2 // fmla v2.2d, v5.2d, v7.2d
-	FMOVQ 256(R26), F5
+	FMOVQ 272(R26), F5
 	VMOV  V5.B16, V6.B16
 	WORD  $0x4e6cce06 // fmla v6.2d, v16.2d, v12.2d
 	WORD  $0x4e6dcde5 // fmla v5.2d, v15.2d, v13.2d
-	FMOVQ 256(R26), F12
+	FMOVQ 272(R26), F12
 	VMOV  V12.B16, V13.B16
 	WORD  $0x4e6ecc6d // fmla v13.2d, v3.2d, v14.2d
 	WORD  $0x4e67cc4c // fmla v12.2d, v2.2d, v7.2d
@@ -1251,35 +1349,35 @@ skip3:
 loop6:
 	WORD  $0x3ce46822 // ldr q2, [x1,x4]
 	WORD  $0x4ee2f402 // fmin v2.2d, v0.2d, v2.2d
-	FMOVQ 48(R26), F3
+	FMOVQ 32(R26), F3
 	VMOV  V3.B16, V5.B16
 	WORD  $0x4e61cc45 // fmla v5.2d, v2.2d, v1.2d
 	WORD  $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
 	WORD  $0x4ee1cc43 // fmls v3.2d, v2.2d, v1.2d
 	WORD  $0x4ee4cc43 // fmls v3.2d, v2.2d, v4.2d
 	WORD  $0x6e63dc62 // fmul v2.2d, v3.2d, v3.2d
-	FMOVQ 656(R26), F6
-	FMOVQ 672(R26), F7
-	FMOVQ 688(R26), F8
+	FMOVQ 688(R26), F6
+	FMOVQ 704(R26), F7
+	FMOVQ 720(R26), F8
 	WORD  $0x4e63cce8 // fmla v8.2d, v7.2d, v3.2d
 	WORD  $0x4e62ccc8 // fmla v8.2d, v6.2d, v2.2d
-	FMOVQ 704(R26), F6
-	FMOVQ 720(R26), F7
+	FMOVQ 736(R26), F6
+	FMOVQ 752(R26), F7
 	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
 	WORD  $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	FMOVQ 736(R26), F6
-	FMOVQ 752(R26), F8
+	FMOVQ 768(R26), F6
+	FMOVQ 784(R26), F8
 	WORD  $0x4e63ccc8 // fmla v8.2d, v6.2d, v3.2d
 	WORD  $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	FMOVQ 768(R26), F6
-	FMOVQ 784(R26), F7
+	FMOVQ 800(R26), F6
+	FMOVQ 816(R26), F7
 	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
 	WORD  $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	FMOVQ 800(R26), F2
+	FMOVQ 832(R26), F2
 	WORD  $0x4e63cce2 // fmla v2.2d, v7.2d, v3.2d
-	FMOVQ 816(R26), F6
+	FMOVQ 848(R26), F6
 	WORD  $0x4e63cc46 // fmla v6.2d, v2.2d, v3.2d
-	FMOVQ 256(R26), F2
+	FMOVQ 272(R26), F2
 	WORD  $0x4e63ccc2 // fmla v2.2d, v6.2d, v3.2d
 	WORD  $0x4f7454a3 // shl v3.2d, v5.2d, #52
 	WORD  $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
@@ -1301,35 +1399,35 @@ skip5:
 
 moved8:
 	WORD  $0x4ee2f402 // fmin v2.2d, v0.2d, v2.2d
-	FMOVQ 48(R26), F3
+	FMOVQ 32(R26), F3
 	VMOV  V3.B16, V5.B16
 	WORD  $0x4e61cc45 // fmla v5.2d, v2.2d, v1.2d
 	WORD  $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
 	WORD  $0x4ee1cc43 // fmls v3.2d, v2.2d, v1.2d
 	WORD  $0x4ee4cc43 // fmls v3.2d, v2.2d, v4.2d
 	WORD  $0x6e63dc62 // fmul v2.2d, v3.2d, v3.2d
-	FMOVQ 656(R26), F6
-	FMOVQ 672(R26), F7
-	FMOVQ 688(R26), F8
+	FMOVQ 688(R26), F6
+	FMOVQ 704(R26), F7
+	FMOVQ 720(R26), F8
 	WORD  $0x4e63cce8 // fmla v8.2d, v7.2d, v3.2d
 	WORD  $0x4e62ccc8 // fmla v8.2d, v6.2d, v2.2d
-	FMOVQ 704(R26), F6
-	FMOVQ 720(R26), F7
+	FMOVQ 736(R26), F6
+	FMOVQ 752(R26), F7
 	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
 	WORD  $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	FMOVQ 736(R26), F6
-	FMOVQ 752(R26), F8
+	FMOVQ 768(R26), F6
+	FMOVQ 784(R26), F8
 	WORD  $0x4e63ccc8 // fmla v8.2d, v6.2d, v3.2d
 	WORD  $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	FMOVQ 768(R26), F6
-	FMOVQ 784(R26), F7
+	FMOVQ 800(R26), F6
+	FMOVQ 816(R26), F7
 	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
 	WORD  $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	FMOVQ 800(R26), F2
+	FMOVQ 832(R26), F2
 	WORD  $0x4e63cce2 // fmla v2.2d, v7.2d, v3.2d
-	FMOVQ 816(R26), F6
+	FMOVQ 848(R26), F6
 	WORD  $0x4e63cc46 // fmla v6.2d, v2.2d, v3.2d
-	FMOVQ 256(R26), F2
+	FMOVQ 272(R26), F2
 	WORD  $0x4e63ccc2 // fmla v2.2d, v6.2d, v3.2d
 	WORD  $0x4f7454a3 // shl v3.2d, v5.2d, #52
 	WORD  $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
@@ -1359,15 +1457,15 @@ TEXT ·decayNEONF32(SB), NOSPLIT, $0-53
 	MOVD  $constants<>(SB), R26
 	MOVD  $rate+48(FP), R0
 	VLD1R (R0), [V0.S4]
-	FMOVQ 832(R26), F1
+	FMOVQ 864(R26), F1
 	WORD  $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
-	FMOVQ 848(R26), F2
+	FMOVQ 880(R26), F2
 	FMOVQ 368(R26), F3
-	FMOVQ 864(R26), F4
+	FMOVQ 896(R26), F4
 	WORD  $0x6e241c24 // eor v4.16b, v1.16b, v4.16b
 	WORD  $0x4ea3cc04 // fmls v4.4s, v0.4s, v3.4s
 	WORD  $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
-	FMOVQ 880(R26), F2
+	FMOVQ 912(R26), F2
 	WORD  $0x6e20fc40 // fdiv v0.4s, v2.4s, v0.4s
 	MOVD  dst+0(FP), R0
 	MOVD  src+16(FP), R1
@@ -1418,13 +1516,13 @@ loop4:
 	WORD  $0x6e2ddda3 // fmul v3.4s, v13.4s, v13.4s
 	WORD  $0x6e2eddc5 // fmul v5.4s, v14.4s, v14.4s
 	WORD  $0x6e27dce6 // fmul v6.4s, v7.4s, v7.4s
-	FMOVQ 896(R26), F15
-	FMOVQ 912(R26), F16
-	FMOVQ 928(R26), F17
+	FMOVQ 928(R26), F15
+	FMOVQ 944(R26), F16
+	FMOVQ 960(R26), F17
 	VMOV  V17.B16, V18.B16
 	WORD  $0x4e2cce12 // fmla v18.4s, v16.4s, v12.4s
 	WORD  $0x4e2dce11 // fmla v17.4s, v16.4s, v13.4s
-	FMOVQ 928(R26), F19
+	FMOVQ 960(R26), F19
 	VMOV  V19.B16, V20.B16
 	WORD  $0x4e2ece14 // fmla v20.4s, v16.4s, v14.4s
 	WORD  $0x4e27ce13 // fmla v19.4s, v16.4s, v7.4s
@@ -1432,35 +1530,35 @@ loop4:
 	WORD  $0x4e23cdf1 // fmla v17.4s, v15.4s, v3.4s
 	WORD  $0x4e25cdf4 // fmla v20.4s, v15.4s, v5.4s
 	WORD  $0x4e26cdf3 // fmla v19.4s, v15.4s, v6.4s
-	FMOVQ 944(R26), F2
+	FMOVQ 976(R26), F2
 	VMOV  V2.B16, V3.B16
 	WORD  $0x4e2cce43 // fmla v3.4s, v18.4s, v12.4s
 	WORD  $0x4e2dce22 // fmla v2.4s, v17.4s, v13.4s
-	FMOVQ 944(R26), F5
+	FMOVQ 976(R26), F5
 	VMOV  V5.B16, V6.B16
 	WORD  $0x4e2ece86 // fmla v6.4s, v20.4s, v14.4s
 	WORD  $0x4e27ce65 // fmla v5.4s, v19.4s, v7.4s
-	FMOVQ 960(R26), F15
+	FMOVQ 992(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e2ccc70 // fmla v16.4s, v3.4s, v12.4s
 	WORD  $0x4e2dcc4f // fmla v15.4s, v2.4s, v13.4s
-	FMOVQ 960(R26), F2
+	FMOVQ 992(R26), F2
 	VMOV  V2.B16, V3.B16
 	WORD  $0x4e2eccc3 // fmla v3.4s, v6.4s, v14.4s
 	WORD  $0x4e27cca2 // fmla v2.4s, v5.4s, v7.4s
-	FMOVQ 976(R26), F5
+	FMOVQ 1008(R26), F5
 	VMOV  V5.B16, V6.B16
 	WORD  $0x4e2cce06 // fmla v6.4s, v16.4s, v12.4s
 	WORD  $0x4e2dcde5 // fmla v5.4s, v15.4s, v13.4s
-	FMOVQ 976(R26), F15
+	FMOVQ 1008(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e2ecc70 // fmla v16.4s, v3.4s, v14.4s
 	WORD  $0x4e27cc4f // fmla v15.4s, v2.4s, v7.4s
-	FMOVQ 512(R26), F2
+	FMOVQ 544(R26), F2
 	VMOV  V2.B16, V3.B16
 	WORD  $0x4e2cccc3 // fmla v3.4s, v6.4s, v12.4s
 	WORD  $0x4e2dcca2 // fmla v2.4s, v5.4s, v13.4s
-	FMOVQ 512(R26), F5
+	FMOVQ 544(R26), F5
 	VMOV  V5.B16, V6.B16
 	WORD  $0x4e2ece06 // fmla v6.4s, v16.4s, v14.4s
 	WORD  $0x4e27cde5 // fmla v5.4s, v15.4s, v7.4s
@@ -1494,18 +1592,18 @@ loop6:
 	WORD  $0x4ea1cc43 // fmls v3.4s, v2.4s, v1.4s
 	WORD  $0x4ea4cc43 // fmls v3.4s, v2.4s, v4.4s
 	WORD  $0x6e23dc62 // fmul v2.4s, v3.4s, v3.4s
-	FMOVQ 896(R26), F6
-	FMOVQ 912(R26), F7
-	FMOVQ 928(R26), F8
+	FMOVQ 928(R26), F6
+	FMOVQ 944(R26), F7
+	FMOVQ 960(R26), F8
 	WORD  $0x4e23cce8 // fmla v8.4s, v7.4s, v3.4s
 	WORD  $0x4e22ccc8 // fmla v8.4s, v6.4s, v2.4s
-	FMOVQ 944(R26), F2
-	WORD  $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
-	FMOVQ 960(R26), F6
-	WORD  $0x4e23cc46 // fmla v6.4s, v2.4s, v3.4s
 	FMOVQ 976(R26), F2
+	WORD  $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
+	FMOVQ 992(R26), F6
+	WORD  $0x4e23cc46 // fmla v6.4s, v2.4s, v3.4s
+	FMOVQ 1008(R26), F2
 	WORD  $0x4e23ccc2 // fmla v2.4s, v6.4s, v3.4s
-	FMOVQ 512(R26), F6
+	FMOVQ 544(R26), F6
 	WORD  $0x4e23cc46 // fmla v6.4s, v2.4s, v3.4s
 	WORD  $0x4f3754a2 // shl v2.4s, v5.4s, #23
 	WORD  $0x6e22dcc2 // fmul v2.4s, v6.4s, v2.4s
@@ -1541,18 +1639,18 @@ moved8:
 	WORD  $0x4ea1cc43 // fmls v3.4s, v2.4s, v1.4s
 	WORD  $0x4ea4cc43 // fmls v3.4s, v2.4s, v4.4s
 	WORD  $0x6e23dc62 // fmul v2.4s, v3.4s, v3.4s
-	FMOVQ 896(R26), F6
-	FMOVQ 912(R26), F7
-	FMOVQ 928(R26), F8
+	FMOVQ 928(R26), F6
+	FMOVQ 944(R26), F7
+	FMOVQ 960(R26), F8
 	WORD  $0x4e23cce8 // fmla v8.4s, v7.4s, v3.4s
 	WORD  $0x4e22ccc8 // fmla v8.4s, v6.4s, v2.4s
-	FMOVQ 944(R26), F2
-	WORD  $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
-	FMOVQ 960(R26), F6
-	WORD  $0x4e23cc46 // fmla v6.4s, v2.4s, v3.4s
 	FMOVQ 976(R26), F2
+	WORD  $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
+	FMOVQ 992(R26), F6
+	WORD  $0x4e23cc46 // fmla v6.4s, v2.4s, v3.4s
+	FMOVQ 1008(R26), F2
 	WORD  $0x4e23ccc2 // fmla v2.4s, v6.4s, v3.4s
-	FMOVQ 512(R26), F6
+	FMOVQ 544(R26), F6
 	WORD  $0x4e23cc46 // fmla v6.4s, v2.4s, v3.4s
 	WORD  $0x4f3754a2 // shl v2.4s, v5.4s, #23
 	WORD  $0x6e22dcc2 // fmul v2.4s, v6.4s, v2.4s
@@ -1584,51 +1682,51 @@ skip7:
 skip1:
 	RET
 
-// func expSqrtNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, stream bool)
-TEXT ·expSqrtNEONF64(SB), NOSPLIT, $0-57
+// func expSqrtNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, stream bool, scales bool)
+TEXT ·expSqrtNEONF64(SB), NOSPLIT, $0-58
 	MOVD  $constants<>(SB), R26
 	MOVD  $scale+48(FP), R0
 	VLD1R (R0), [V0.D2]
-	MOVD  dst+0(FP), R0
-	MOVD  src+16(FP), R1
-	MOVD  $0, R2
-	MOVD  m+32(FP), R3
-	LSL   $3, R3, R3
-	CMP   R3, R2
+	MOVBU scales+57(FP), R0
+	MOVD  dst+0(FP), R1
+	MOVD  src+16(FP), R2
+	MOVD  $0, R3
+	MOVD  m+32(FP), R4
+	LSL   $3, R4, R4
+	CMP   R4, R3
 	BGE   skip1
 
 loop2:
-	MOVD $0, R4
-	MOVD n+40(FP), R5
-	LSL  $3, R5, R5
-	SUB  $64, R5, R6
-	CMP  R6, R4
+	MOVD $0, R5
+	MOVD n+40(FP), R6
+	LSL  $3, R6, R6
+	SUB  $64, R6, R7
+	CMP  R7, R5
 	BGT  skip3
 
 loop4:
-	ADD   R4, R1, R7
-	FLDPQ 0(R7), (F1, F2)
-	FLDPQ 32(R7), (F3, F4)
+	ADD   R5, R2, R8
+	FLDPQ 0(R8), (F1, F2)
+	FLDPQ 32(R8), (F3, F4)
 	WORD  $0x6ee1f821 // fsqrt v1.2d, v1.2d
 	WORD  $0x6ee1f842 // fsqrt v2.2d, v2.2d
 	WORD  $0x6ee1f863 // fsqrt v3.2d, v3.2d
 	WORD  $0x6ee1f884 // fsqrt v4.2d, v4.2d
+	CMP   $0, R0
+	BEQ   skip5
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	WORD  $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD  $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD  $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+
+skip5:
 	FMOVQ 0(R26), F5
-	WORD  $0x4ee1f4a1 // fmin v1.2d, v5.2d, v1.2d
-	WORD  $0x4ee2f4a2 // fmin v2.2d, v5.2d, v2.2d
-	WORD  $0x4ee3f4a3 // fmin v3.2d, v5.2d, v3.2d
-	WORD  $0x4ee4f4a4 // fmin v4.2d, v5.2d, v4.2d
-	FMOVQ 16(R26), F5
 	WORD  $0x4e61f4a1 // fmax v1.2d, v5.2d, v1.2d
 	WORD  $0x4e62f4a2 // fmax v2.2d, v5.2d, v2.2d
 	WORD  $0x4e63f4a3 // fmax v3.2d, v5.2d, v3.2d
 	WORD  $0x4e64f4a4 // fmax v4.2d, v5.2d, v4.2d
-	FMOVQ 32(R26), F5
-	FMOVQ 48(R26), F6
+	FMOVQ 16(R26), F5
+	FMOVQ 32(R26), F6
 	VMOV  V6.B16, V7.B16
 	WORD  $0x4e65cc27 // fmla v7.2d, v1.2d, v5.2d
 	VMOV  V6.B16, V8.B16
@@ -1641,8 +1739,8 @@ loop4:
 	WORD  $0x4ee6d50b // fsub v11.2d, v8.2d, v6.2d
 	WORD  $0x4ee6d52c // fsub v12.2d, v9.2d, v6.2d
 	WORD  $0x4ee6d546 // fsub v6.2d, v10.2d, v6.2d
-	FMOVQ 64(R26), F13
-	FMOVQ 80(R26), F14
+	FMOVQ 48(R26), F13
+	FMOVQ 64(R26), F14
 	WORD  $0x4eeecca1 // fmls v1.2d, v5.2d, v14.2d
 	WORD  $0x4eeecd62 // fmls v2.2d, v11.2d, v14.2d
 	WORD  $0x4eeecd83 // fmls v3.2d, v12.2d, v14.2d
@@ -1651,17 +1749,28 @@ loop4:
 	WORD  $0x4eedcd62 // fmls v2.2d, v11.2d, v13.2d
 	WORD  $0x4eedcd83 // fmls v3.2d, v12.2d, v13.2d
 	WORD  $0x4eedccc4 // fmls v4.2d, v6.2d, v13.2d
+	FMOVQ 32(R26), F5
+	WORD  $0x4e65c4e5 // fmaxnm v5.2d, v7.2d, v5.2d
+	WORD  $0x4e65c505 // fmaxnm v5.2d, v8.2d, v5.2d
+	WORD  $0x4e65c525 // fmaxnm v5.2d, v9.2d, v5.2d
+	WORD  $0x4e65c545 // fmaxnm v5.2d, v10.2d, v5.2d
+	FMOVQ 80(R26), F6
+	WORD  $0x6ee6e4a5 // fcmgt v5.2d, v5.2d, v6.2d
+	FMOVQ 96(R26), F6
+	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	VADDV V5.S4, V5
+	VMOV  V5.S[0], R8
 	WORD  $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
 	WORD  $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
 	WORD  $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
 	WORD  $0x6e64dc8c // fmul v12.2d, v4.2d, v4.2d
-	FMOVQ 96(R26), F13
-	FMOVQ 112(R26), F14
-	FMOVQ 128(R26), F15
+	FMOVQ 112(R26), F13
+	FMOVQ 128(R26), F14
+	FMOVQ 144(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e61cdd0 // fmla v16.2d, v14.2d, v1.2d
 	WORD  $0x4e62cdcf // fmla v15.2d, v14.2d, v2.2d
-	FMOVQ 128(R26), F17
+	FMOVQ 144(R26), F17
 	VMOV  V17.B16, V18.B16
 	WORD  $0x4e63cdd2 // fmla v18.2d, v14.2d, v3.2d
 	WORD  $0x4e64cdd1 // fmla v17.2d, v14.2d, v4.2d
@@ -1669,12 +1778,12 @@ loop4:
 	WORD  $0x4e66cdaf // fmla v15.2d, v13.2d, v6.2d
 	WORD  $0x4e6bcdb2 // fmla v18.2d, v13.2d, v11.2d
 	WORD  $0x4e6ccdb1 // fmla v17.2d, v13.2d, v12.2d
-	FMOVQ 144(R26), F13
-	FMOVQ 160(R26), F14
+	FMOVQ 160(R26), F13
+	FMOVQ 176(R26), F14
 	VMOV  V14.B16, V19.B16
 	WORD  $0x4e61cdb3 // fmla v19.2d, v13.2d, v1.2d
 	WORD  $0x4e62cdae // fmla v14.2d, v13.2d, v2.2d
-	FMOVQ 160(R26), F20
+	FMOVQ 176(R26), F20
 	VMOV  V20.B16, V21.B16
 	WORD  $0x4e63cdb5 // fmla v21.2d, v13.2d, v3.2d
 	WORD  $0x4e64cdb4 // fmla v20.2d, v13.2d, v4.2d
@@ -1682,12 +1791,12 @@ loop4:
 	WORD  $0x4e66cdee // fmla v14.2d, v15.2d, v6.2d
 	WORD  $0x4e6bce55 // fmla v21.2d, v18.2d, v11.2d
 	WORD  $0x4e6cce34 // fmla v20.2d, v17.2d, v12.2d
-	FMOVQ 176(R26), F13
-	FMOVQ 192(R26), F15
+	FMOVQ 192(R26), F13
+	FMOVQ 208(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e61cdb0 // fmla v16.2d, v13.2d, v1.2d
 	WORD  $0x4e62cdaf // fmla v15.2d, v13.2d, v2.2d
-	FMOVQ 192(R26), F17
+	FMOVQ 208(R26), F17
 	VMOV  V17.B16, V18.B16
 	WORD  $0x4e63cdb2 // fmla v18.2d, v13.2d, v3.2d
 	WORD  $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
@@ -1695,12 +1804,12 @@ loop4:
 	WORD  $0x4e66cdcf // fmla v15.2d, v14.2d, v6.2d
 	WORD  $0x4e6bceb2 // fmla v18.2d, v21.2d, v11.2d
 	WORD  $0x4e6cce91 // fmla v17.2d, v20.2d, v12.2d
-	FMOVQ 208(R26), F13
-	FMOVQ 224(R26), F14
+	FMOVQ 224(R26), F13
+	FMOVQ 240(R26), F14
 	VMOV  V14.B16, V19.B16
 	WORD  $0x4e61cdb3 // fmla v19.2d, v13.2d, v1.2d
 	WORD  $0x4e62cdae // fmla v14.2d, v13.2d, v2.2d
-	FMOVQ 224(R26), F20
+	FMOVQ 240(R26), F20
 	VMOV  V20.B16, V21.B16
 	WORD  $0x4e63cdb5 // fmla v21.2d, v13.2d, v3.2d
 	WORD  $0x4e64cdb4 // fmla v20.2d, v13.2d, v4.2d
@@ -1708,82 +1817,98 @@ loop4:
 	WORD  $0x4e66cdee // fmla v14.2d, v15.2d, v6.2d
 	WORD  $0x4e6bce55 // fmla v21.2d, v18.2d, v11.2d
 	WORD  $0x4e6cce34 // fmla v20.2d, v17.2d, v12.2d
-	FMOVQ 240(R26), F5
+	FMOVQ 256(R26), F5
 	VMOV  V5.B16, V6.B16
 	WORD  $0x4e61ce66 // fmla v6.2d, v19.2d, v1.2d
 	WORD  $0x4e62cdc5 // fmla v5.2d, v14.2d, v2.2d
-	FMOVQ 240(R26), F11
+	FMOVQ 256(R26), F11
 	VMOV  V11.B16, V12.B16
 	WORD  $0x4e63ceac // fmla v12.2d, v21.2d, v3.2d
 	WORD  $0x4e64ce8b // fmla v11.2d, v20.2d, v4.2d
-	FMOVQ 256(R26), F13
+	FMOVQ 272(R26), F13
 	VMOV  V13.B16, V14.B16
 	WORD  $0x4e61ccce // fmla v14.2d, v6.2d, v1.2d
 	WORD  $0x4e62ccad // fmla v13.2d, v5.2d, v2.2d
-	FMOVQ 256(R26), F5
+	FMOVQ 272(R26), F5
 	VMOV  V5.B16, V6.B16
 	WORD  $0x4e63cd86 // fmla v6.2d, v12.2d, v3.2d
 	WORD  $0x4e64cd65 // fmla v5.2d, v11.2d, v4.2d
-	FMOVQ 256(R26), F11
+	FMOVQ 272(R26), F11
 	VMOV  V11.B16, V12.B16
 	WORD  $0x4e61cdcc // fmla v12.2d, v14.2d, v1.2d
 	WORD  $0x4e62cdab // fmla v11.2d, v13.2d, v2.2d
-	FMOVQ 256(R26), F1
+	FMOVQ 272(R26), F1
 	VMOV  V1.B16, V2.B16
 	WORD  $0x4e63ccc2 // fmla v2.2d, v6.2d, v3.2d
 	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
-	FMOVQ 272(R26), F3
-	WORD  $0x6ee3e4e4 // fcmgt v4.2d, v7.2d, v3.2d
-	WORD  $0x6ee3e505 // fcmgt v5.2d, v8.2d, v3.2d
-	WORD  $0x6ee3e526 // fcmgt v6.2d, v9.2d, v3.2d
-	WORD  $0x6ee3e543 // fcmgt v3.2d, v10.2d, v3.2d
-	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	WORD  $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
-	WORD  $0x4ea31c83 // orr v3.16b, v4.16b, v3.16b
-	FMOVQ 288(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	VADDV V3.S4, V3
-	VMOV  V3.S[0], R7
-	CMP   $0, R7
-	BEQ   skip5
-	FMOVQ 48(R26), F3
+	CMP   $0, R8
+	BEQ   skip6
+	FMOVQ 288(R26), F3
 	WORD  $0x6ee3e4e3 // fcmgt v3.2d, v7.2d, v3.2d
 	FMOVQ 304(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x6e6c1c83 // bsl v3.16b, v4.16b, v12.16b
+	VMOV  V3.B16, V12.B16
+	FMOVQ 288(R26), F3
+	WORD  $0x4ee7f467 // fmin v7.2d, v3.2d, v7.2d
+	FMOVQ 32(R26), F3
+	WORD  $0x6ee3e4e3 // fcmgt v3.2d, v7.2d, v3.2d
 	FMOVQ 320(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	FMOVQ 336(R26), F4
 	WORD  $0x4ee48464 // add v4.2d, v3.2d, v4.2d
 	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD  $0x6e64dd8c // fmul v12.2d, v12.2d, v4.2d
 	WORD  $0x6ee384e7 // sub v7.2d, v7.2d, v3.2d
-	FMOVQ 48(R26), F3
+	FMOVQ 288(R26), F3
 	WORD  $0x6ee3e503 // fcmgt v3.2d, v8.2d, v3.2d
 	FMOVQ 304(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x6e6b1c83 // bsl v3.16b, v4.16b, v11.16b
+	VMOV  V3.B16, V11.B16
+	FMOVQ 288(R26), F3
+	WORD  $0x4ee8f468 // fmin v8.2d, v3.2d, v8.2d
+	FMOVQ 32(R26), F3
+	WORD  $0x6ee3e503 // fcmgt v3.2d, v8.2d, v3.2d
 	FMOVQ 320(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	FMOVQ 336(R26), F4
 	WORD  $0x4ee48464 // add v4.2d, v3.2d, v4.2d
 	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD  $0x6e64dd6b // fmul v11.2d, v11.2d, v4.2d
 	WORD  $0x6ee38508 // sub v8.2d, v8.2d, v3.2d
-	FMOVQ 48(R26), F3
+	FMOVQ 288(R26), F3
 	WORD  $0x6ee3e523 // fcmgt v3.2d, v9.2d, v3.2d
 	FMOVQ 304(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
+	VMOV  V3.B16, V2.B16
+	FMOVQ 288(R26), F3
+	WORD  $0x4ee9f469 // fmin v9.2d, v3.2d, v9.2d
+	FMOVQ 32(R26), F3
+	WORD  $0x6ee3e523 // fcmgt v3.2d, v9.2d, v3.2d
 	FMOVQ 320(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	FMOVQ 336(R26), F4
 	WORD  $0x4ee48464 // add v4.2d, v3.2d, v4.2d
 	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD  $0x6ee38529 // sub v9.2d, v9.2d, v3.2d
-	FMOVQ 48(R26), F3
+	FMOVQ 288(R26), F3
 	WORD  $0x6ee3e543 // fcmgt v3.2d, v10.2d, v3.2d
 	FMOVQ 304(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x6e611c83 // bsl v3.16b, v4.16b, v1.16b
+	VMOV  V3.B16, V1.B16
+	FMOVQ 288(R26), F3
+	WORD  $0x4eeaf46a // fmin v10.2d, v3.2d, v10.2d
+	FMOVQ 32(R26), F3
+	WORD  $0x6ee3e543 // fcmgt v3.2d, v10.2d, v3.2d
 	FMOVQ 320(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	FMOVQ 336(R26), F4
 	WORD  $0x4ee48464 // add v4.2d, v3.2d, v4.2d
 	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD  $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD  $0x6ee3854a // sub v10.2d, v10.2d, v3.2d
 
-skip5:
+skip6:
 	WORD  $0x4f7454e3 // shl v3.2d, v7.2d, #52
 	WORD  $0x4f745504 // shl v4.2d, v8.2d, #52
 	WORD  $0x4f745525 // shl v5.2d, v9.2d, #52
@@ -1792,216 +1917,238 @@ skip5:
 	WORD  $0x6e64dd64 // fmul v4.2d, v11.2d, v4.2d
 	WORD  $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD  $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
-	ADD   R4, R0, R7
-	FSTPQ (F3, F4), 0(R7)
-	FSTPQ (F2, F1), 32(R7)
-	ADD   $64, R4, R4
-	CMP   R6, R4
+	ADD   R5, R1, R8
+	FSTPQ (F3, F4), 0(R8)
+	FSTPQ (F2, F1), 32(R8)
+	ADD   $64, R5, R5
+	CMP   R7, R5
 	BLE   loop4
 
 skip3:
-	SUB $16, R5, R6
-	CMP R6, R4
-	BGT skip6
+	SUB $16, R6, R7
+	CMP R7, R5
+	BGT skip7
 
-loop7:
-	WORD  $0x3ce46821 // ldr q1, [x1,x4]
-	WORD  $0x6ee1f821 // fsqrt v1.2d, v1.2d
-	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+loop8:
+	WORD $0x3ce56841 // ldr q1, [x2,x5]
+	WORD $0x6ee1f821 // fsqrt v1.2d, v1.2d
+	CMP  $0, R0
+	BEQ  skip9
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+
+skip9:
 	FMOVQ 0(R26), F2
-	WORD  $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
-	FMOVQ 16(R26), F2
 	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
-	FMOVQ 32(R26), F2
-	FMOVQ 48(R26), F3
+	FMOVQ 16(R26), F2
+	FMOVQ 32(R26), F3
 	VMOV  V3.B16, V4.B16
 	WORD  $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
 	WORD  $0x4ee3d482 // fsub v2.2d, v4.2d, v3.2d
-	FMOVQ 64(R26), F3
-	FMOVQ 80(R26), F5
+	FMOVQ 48(R26), F3
+	FMOVQ 64(R26), F5
 	WORD  $0x4ee5cc41 // fmls v1.2d, v2.2d, v5.2d
 	WORD  $0x4ee3cc41 // fmls v1.2d, v2.2d, v3.2d
-	WORD  $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
+	FMOVQ 32(R26), F2
+	WORD  $0x4e62c482 // fmaxnm v2.2d, v4.2d, v2.2d
+	FMOVQ 80(R26), F3
+	WORD  $0x6ee3e442 // fcmgt v2.2d, v2.2d, v3.2d
 	FMOVQ 96(R26), F3
-	FMOVQ 112(R26), F5
-	FMOVQ 128(R26), F6
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R8
+	WORD  $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
+	FMOVQ 112(R26), F3
+	FMOVQ 128(R26), F5
+	FMOVQ 144(R26), F6
 	WORD  $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
 	WORD  $0x4e62cc66 // fmla v6.2d, v3.2d, v2.2d
-	FMOVQ 144(R26), F3
-	FMOVQ 160(R26), F5
+	FMOVQ 160(R26), F3
+	FMOVQ 176(R26), F5
 	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
 	WORD  $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	FMOVQ 176(R26), F3
-	FMOVQ 192(R26), F6
+	FMOVQ 192(R26), F3
+	FMOVQ 208(R26), F6
 	WORD  $0x4e61cc66 // fmla v6.2d, v3.2d, v1.2d
 	WORD  $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	FMOVQ 208(R26), F3
-	FMOVQ 224(R26), F5
+	FMOVQ 224(R26), F3
+	FMOVQ 240(R26), F5
 	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
 	WORD  $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	FMOVQ 240(R26), F2
-	WORD  $0x4e61cca2 // fmla v2.2d, v5.2d, v1.2d
-	FMOVQ 256(R26), F3
-	WORD  $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
 	FMOVQ 256(R26), F2
+	WORD  $0x4e61cca2 // fmla v2.2d, v5.2d, v1.2d
+	FMOVQ 272(R26), F3
+	WORD  $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	FMOVQ 272(R26), F2
 	WORD  $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	FMOVQ 272(R26), F1
-	WORD  $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
-	FMOVQ 288(R26), F3
-	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R7
-	CMP   $0, R7
-	BEQ   skip8
-	FMOVQ 48(R26), F1
+	CMP   $0, R8
+	BEQ   skip10
+	FMOVQ 288(R26), F1
 	WORD  $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
 	FMOVQ 304(R26), F3
-	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD  $0x6e621c61 // bsl v1.16b, v3.16b, v2.16b
+	VMOV  V1.B16, V2.B16
+	FMOVQ 288(R26), F1
+	WORD  $0x4ee4f424 // fmin v4.2d, v1.2d, v4.2d
+	FMOVQ 32(R26), F1
+	WORD  $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
 	FMOVQ 320(R26), F3
+	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	FMOVQ 336(R26), F3
 	WORD  $0x4ee38423 // add v3.2d, v1.2d, v3.2d
 	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
 	WORD  $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 	WORD  $0x6ee18484 // sub v4.2d, v4.2d, v1.2d
 
-skip8:
+skip10:
 	WORD  $0x4f745481 // shl v1.2d, v4.2d, #52
 	WORD  $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
-	ADD   R4, R0, R7
-	FMOVQ F1, 0(R7)
-	ADD   $16, R4, R4
-	CMP   R6, R4
-	BLE   loop7
+	ADD   R5, R1, R8
+	FMOVQ F1, 0(R8)
+	ADD   $16, R5, R5
+	CMP   R7, R5
+	BLE   loop8
 
-skip6:
-	CMP   R5, R4
-	BGE   skip9
-	SUB   R4, R5, R5
-	ADD   R4, R1, R6
-	FMOVD (R6), F1
-	CMP   $16, R5
-	BLT   moved10
-	FMOVQ (R6), F1
-
-moved10:
-	WORD  $0x6ee1f821 // fsqrt v1.2d, v1.2d
-	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	FMOVQ 0(R26), F2
-	WORD  $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
-	FMOVQ 16(R26), F2
-	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
-	FMOVQ 32(R26), F2
-	FMOVQ 48(R26), F3
-	VMOV  V3.B16, V4.B16
-	WORD  $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
-	WORD  $0x4ee3d482 // fsub v2.2d, v4.2d, v3.2d
-	FMOVQ 64(R26), F3
-	FMOVQ 80(R26), F5
-	WORD  $0x4ee5cc41 // fmls v1.2d, v2.2d, v5.2d
-	WORD  $0x4ee3cc41 // fmls v1.2d, v2.2d, v3.2d
-	WORD  $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
-	FMOVQ 96(R26), F3
-	FMOVQ 112(R26), F5
-	FMOVQ 128(R26), F6
-	WORD  $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD  $0x4e62cc66 // fmla v6.2d, v3.2d, v2.2d
-	FMOVQ 144(R26), F3
-	FMOVQ 160(R26), F5
-	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	WORD  $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	FMOVQ 176(R26), F3
-	FMOVQ 192(R26), F6
-	WORD  $0x4e61cc66 // fmla v6.2d, v3.2d, v1.2d
-	WORD  $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	FMOVQ 208(R26), F3
-	FMOVQ 224(R26), F5
-	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	WORD  $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	FMOVQ 240(R26), F2
-	WORD  $0x4e61cca2 // fmla v2.2d, v5.2d, v1.2d
-	FMOVQ 256(R26), F3
-	WORD  $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	FMOVQ 256(R26), F2
-	WORD  $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	FMOVQ 272(R26), F1
-	WORD  $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
-	FMOVQ 288(R26), F3
-	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R6
-	CMP   $0, R6
-	BEQ   skip11
-	FMOVQ 48(R26), F1
-	WORD  $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
-	FMOVQ 304(R26), F3
-	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	FMOVQ 320(R26), F3
-	WORD  $0x4ee38423 // add v3.2d, v1.2d, v3.2d
-	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD  $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD  $0x6ee18484 // sub v4.2d, v4.2d, v1.2d
-
-skip11:
-	WORD  $0x4f745481 // shl v1.2d, v4.2d, #52
-	WORD  $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
-	ADD   R4, R0, R4
-	FMOVD F1, (R4)
-	CMP   $16, R5
+skip7:
+	CMP   R6, R5
+	BGE   skip11
+	SUB   R5, R6, R6
+	ADD   R5, R2, R7
+	FMOVD (R7), F1
+	CMP   $16, R6
 	BLT   moved12
-	FMOVQ F1, (R4)
+	FMOVQ (R7), F1
 
 moved12:
-skip9:
-	MOVD dstStride+8(FP), R4
-	LSL  $3, R4, R4
-	ADD  R4, R0, R0
-	MOVD srcStride+24(FP), R4
-	LSL  $3, R4, R4
-	ADD  R4, R1, R1
-	ADD  $8, R2, R2
-	CMP  R3, R2
+	WORD $0x6ee1f821 // fsqrt v1.2d, v1.2d
+	CMP  $0, R0
+	BEQ  skip13
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+
+skip13:
+	FMOVQ 0(R26), F2
+	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
+	FMOVQ 16(R26), F2
+	FMOVQ 32(R26), F3
+	VMOV  V3.B16, V4.B16
+	WORD  $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
+	WORD  $0x4ee3d482 // fsub v2.2d, v4.2d, v3.2d
+	FMOVQ 48(R26), F3
+	FMOVQ 64(R26), F5
+	WORD  $0x4ee5cc41 // fmls v1.2d, v2.2d, v5.2d
+	WORD  $0x4ee3cc41 // fmls v1.2d, v2.2d, v3.2d
+	FMOVQ 32(R26), F2
+	WORD  $0x4e62c482 // fmaxnm v2.2d, v4.2d, v2.2d
+	FMOVQ 80(R26), F3
+	WORD  $0x6ee3e442 // fcmgt v2.2d, v2.2d, v3.2d
+	FMOVQ 96(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R7
+	WORD  $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
+	FMOVQ 112(R26), F3
+	FMOVQ 128(R26), F5
+	FMOVQ 144(R26), F6
+	WORD  $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD  $0x4e62cc66 // fmla v6.2d, v3.2d, v2.2d
+	FMOVQ 160(R26), F3
+	FMOVQ 176(R26), F5
+	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD  $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	FMOVQ 192(R26), F3
+	FMOVQ 208(R26), F6
+	WORD  $0x4e61cc66 // fmla v6.2d, v3.2d, v1.2d
+	WORD  $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	FMOVQ 224(R26), F3
+	FMOVQ 240(R26), F5
+	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD  $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	FMOVQ 256(R26), F2
+	WORD  $0x4e61cca2 // fmla v2.2d, v5.2d, v1.2d
+	FMOVQ 272(R26), F3
+	WORD  $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	FMOVQ 272(R26), F2
+	WORD  $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
+	CMP   $0, R7
+	BEQ   skip14
+	FMOVQ 288(R26), F1
+	WORD  $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
+	FMOVQ 304(R26), F3
+	WORD  $0x6e621c61 // bsl v1.16b, v3.16b, v2.16b
+	VMOV  V1.B16, V2.B16
+	FMOVQ 288(R26), F1
+	WORD  $0x4ee4f424 // fmin v4.2d, v1.2d, v4.2d
+	FMOVQ 32(R26), F1
+	WORD  $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
+	FMOVQ 320(R26), F3
+	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	FMOVQ 336(R26), F3
+	WORD  $0x4ee38423 // add v3.2d, v1.2d, v3.2d
+	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD  $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD  $0x6ee18484 // sub v4.2d, v4.2d, v1.2d
+
+skip14:
+	WORD  $0x4f745481 // shl v1.2d, v4.2d, #52
+	WORD  $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
+	ADD   R5, R1, R5
+	FMOVD F1, (R5)
+	CMP   $16, R6
+	BLT   moved15
+	FMOVQ F1, (R5)
+
+moved15:
+skip11:
+	MOVD dstStride+8(FP), R5
+	LSL  $3, R5, R5
+	ADD  R5, R1, R1
+	MOVD srcStride+24(FP), R5
+	LSL  $3, R5, R5
+	ADD  R5, R2, R2
+	ADD  $8, R3, R3
+	CMP  R4, R3
 	BLT  loop2
 
 skip1:
 	RET
 
-// func expSqrtNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, stream bool)
-TEXT ·expSqrtNEONF32(SB), NOSPLIT, $0-53
+// func expSqrtNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, stream bool, scales bool)
+TEXT ·expSqrtNEONF32(SB), NOSPLIT, $0-54
 	MOVD  $constants<>(SB), R26
 	MOVD  $scale+48(FP), R0
 	VLD1R (R0), [V0.S4]
-	MOVD  dst+0(FP), R0
-	MOVD  src+16(FP), R1
-	MOVD  $0, R2
-	MOVD  m+32(FP), R3
-	LSL   $2, R3, R3
-	CMP   R3, R2
+	MOVBU scales+53(FP), R0
+	MOVD  dst+0(FP), R1
+	MOVD  src+16(FP), R2
+	MOVD  $0, R3
+	MOVD  m+32(FP), R4
+	LSL   $2, R4, R4
+	CMP   R4, R3
 	BGE   skip1
 
 loop2:
-	MOVD $0, R4
-	MOVD n+40(FP), R5
-	LSL  $2, R5, R5
-	SUB  $64, R5, R6
-	CMP  R6, R4
+	MOVD $0, R5
+	MOVD n+40(FP), R6
+	LSL  $2, R6, R6
+	SUB  $64, R6, R7
+	CMP  R7, R5
 	BGT  skip3
 
 loop4:
-	ADD   R4, R1, R7
-	FLDPQ 0(R7), (F1, F2)
-	FLDPQ 32(R7), (F3, F4)
+	ADD   R5, R2, R8
+	FLDPQ 0(R8), (F1, F2)
+	FLDPQ 32(R8), (F3, F4)
 	WORD  $0x6ea1f821 // fsqrt v1.4s, v1.4s
 	WORD  $0x6ea1f842 // fsqrt v2.4s, v2.4s
 	WORD  $0x6ea1f863 // fsqrt v3.4s, v3.4s
 	WORD  $0x6ea1f884 // fsqrt v4.4s, v4.4s
+	CMP   $0, R0
+	BEQ   skip5
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD  $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD  $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD  $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	FMOVQ 336(R26), F5
-	WORD  $0x4ea1f4a1 // fmin v1.4s, v5.4s, v1.4s
-	WORD  $0x4ea2f4a2 // fmin v2.4s, v5.4s, v2.4s
-	WORD  $0x4ea3f4a3 // fmin v3.4s, v5.4s, v3.4s
-	WORD  $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
+
+skip5:
 	FMOVQ 352(R26), F5
 	WORD  $0x4e21f4a1 // fmax v1.4s, v5.4s, v1.4s
 	WORD  $0x4e22f4a2 // fmax v2.4s, v5.4s, v2.4s
@@ -2031,17 +2178,28 @@ loop4:
 	WORD  $0x4eadcd62 // fmls v2.4s, v11.4s, v13.4s
 	WORD  $0x4eadcd83 // fmls v3.4s, v12.4s, v13.4s
 	WORD  $0x4eadccc4 // fmls v4.4s, v6.4s, v13.4s
+	FMOVQ 384(R26), F5
+	WORD  $0x4e25c4e5 // fmaxnm v5.4s, v7.4s, v5.4s
+	WORD  $0x4e25c505 // fmaxnm v5.4s, v8.4s, v5.4s
+	WORD  $0x4e25c525 // fmaxnm v5.4s, v9.4s, v5.4s
+	WORD  $0x4e25c545 // fmaxnm v5.4s, v10.4s, v5.4s
+	FMOVQ 432(R26), F6
+	WORD  $0x6ea6e4a5 // fcmgt v5.4s, v5.4s, v6.4s
+	FMOVQ 448(R26), F6
+	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	VADDV V5.S4, V5
+	VMOV  V5.S[0], R8
 	WORD  $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
 	WORD  $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
 	WORD  $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
 	WORD  $0x6e24dc8c // fmul v12.4s, v4.4s, v4.4s
-	FMOVQ 432(R26), F13
-	FMOVQ 448(R26), F14
-	FMOVQ 464(R26), F15
+	FMOVQ 464(R26), F13
+	FMOVQ 480(R26), F14
+	FMOVQ 496(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e21cdd0 // fmla v16.4s, v14.4s, v1.4s
 	WORD  $0x4e22cdcf // fmla v15.4s, v14.4s, v2.4s
-	FMOVQ 464(R26), F17
+	FMOVQ 496(R26), F17
 	VMOV  V17.B16, V18.B16
 	WORD  $0x4e23cdd2 // fmla v18.4s, v14.4s, v3.4s
 	WORD  $0x4e24cdd1 // fmla v17.4s, v14.4s, v4.4s
@@ -2049,90 +2207,106 @@ loop4:
 	WORD  $0x4e26cdaf // fmla v15.4s, v13.4s, v6.4s
 	WORD  $0x4e2bcdb2 // fmla v18.4s, v13.4s, v11.4s
 	WORD  $0x4e2ccdb1 // fmla v17.4s, v13.4s, v12.4s
-	FMOVQ 480(R26), F5
+	FMOVQ 512(R26), F5
 	VMOV  V5.B16, V6.B16
 	WORD  $0x4e21ce06 // fmla v6.4s, v16.4s, v1.4s
 	WORD  $0x4e22cde5 // fmla v5.4s, v15.4s, v2.4s
-	FMOVQ 480(R26), F11
+	FMOVQ 512(R26), F11
 	VMOV  V11.B16, V12.B16
 	WORD  $0x4e23ce4c // fmla v12.4s, v18.4s, v3.4s
 	WORD  $0x4e24ce2b // fmla v11.4s, v17.4s, v4.4s
-	FMOVQ 496(R26), F13
+	FMOVQ 528(R26), F13
 	VMOV  V13.B16, V14.B16
 	WORD  $0x4e21ccce // fmla v14.4s, v6.4s, v1.4s
 	WORD  $0x4e22ccad // fmla v13.4s, v5.4s, v2.4s
-	FMOVQ 496(R26), F5
+	FMOVQ 528(R26), F5
 	VMOV  V5.B16, V6.B16
 	WORD  $0x4e23cd86 // fmla v6.4s, v12.4s, v3.4s
 	WORD  $0x4e24cd65 // fmla v5.4s, v11.4s, v4.4s
-	FMOVQ 512(R26), F11
+	FMOVQ 544(R26), F11
 	VMOV  V11.B16, V12.B16
 	WORD  $0x4e21cdcc // fmla v12.4s, v14.4s, v1.4s
 	WORD  $0x4e22cdab // fmla v11.4s, v13.4s, v2.4s
-	FMOVQ 512(R26), F13
+	FMOVQ 544(R26), F13
 	VMOV  V13.B16, V14.B16
 	WORD  $0x4e23ccce // fmla v14.4s, v6.4s, v3.4s
 	WORD  $0x4e24ccad // fmla v13.4s, v5.4s, v4.4s
-	FMOVQ 512(R26), F5
+	FMOVQ 544(R26), F5
 	VMOV  V5.B16, V6.B16
 	WORD  $0x4e21cd86 // fmla v6.4s, v12.4s, v1.4s
 	WORD  $0x4e22cd65 // fmla v5.4s, v11.4s, v2.4s
-	FMOVQ 512(R26), F1
+	FMOVQ 544(R26), F1
 	VMOV  V1.B16, V2.B16
 	WORD  $0x4e23cdc2 // fmla v2.4s, v14.4s, v3.4s
 	WORD  $0x4e24cda1 // fmla v1.4s, v13.4s, v4.4s
-	FMOVQ 528(R26), F3
-	WORD  $0x6ea3e4e4 // fcmgt v4.4s, v7.4s, v3.4s
-	WORD  $0x6ea3e50b // fcmgt v11.4s, v8.4s, v3.4s
-	WORD  $0x6ea3e52c // fcmgt v12.4s, v9.4s, v3.4s
-	WORD  $0x6ea3e543 // fcmgt v3.4s, v10.4s, v3.4s
-	WORD  $0x4eab1c84 // orr v4.16b, v4.16b, v11.16b
-	WORD  $0x4eac1c84 // orr v4.16b, v4.16b, v12.16b
-	WORD  $0x4ea31c83 // orr v3.16b, v4.16b, v3.16b
-	FMOVQ 544(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	VADDV V3.S4, V3
-	VMOV  V3.S[0], R7
-	CMP   $0, R7
-	BEQ   skip5
+	CMP   $0, R8
+	BEQ   skip6
+	FMOVQ 560(R26), F3
+	WORD  $0x6ea3e4e3 // fcmgt v3.4s, v7.4s, v3.4s
+	FMOVQ 576(R26), F4
+	WORD  $0x6e661c83 // bsl v3.16b, v4.16b, v6.16b
+	VMOV  V3.B16, V6.B16
+	FMOVQ 560(R26), F3
+	WORD  $0x4ea7f467 // fmin v7.4s, v3.4s, v7.4s
 	FMOVQ 384(R26), F3
 	WORD  $0x6ea3e4e3 // fcmgt v3.4s, v7.4s, v3.4s
-	FMOVQ 560(R26), F4
+	FMOVQ 592(R26), F4
 	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 576(R26), F4
+	FMOVQ 608(R26), F4
 	WORD  $0x4ea48464 // add v4.4s, v3.4s, v4.4s
 	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
 	WORD  $0x6ea384e7 // sub v7.4s, v7.4s, v3.4s
+	FMOVQ 560(R26), F3
+	WORD  $0x6ea3e503 // fcmgt v3.4s, v8.4s, v3.4s
+	FMOVQ 576(R26), F4
+	WORD  $0x6e651c83 // bsl v3.16b, v4.16b, v5.16b
+	VMOV  V3.B16, V5.B16
+	FMOVQ 560(R26), F3
+	WORD  $0x4ea8f468 // fmin v8.4s, v3.4s, v8.4s
 	FMOVQ 384(R26), F3
 	WORD  $0x6ea3e503 // fcmgt v3.4s, v8.4s, v3.4s
-	FMOVQ 560(R26), F4
+	FMOVQ 592(R26), F4
 	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 576(R26), F4
+	FMOVQ 608(R26), F4
 	WORD  $0x4ea48464 // add v4.4s, v3.4s, v4.4s
 	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD  $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
 	WORD  $0x6ea38508 // sub v8.4s, v8.4s, v3.4s
+	FMOVQ 560(R26), F3
+	WORD  $0x6ea3e523 // fcmgt v3.4s, v9.4s, v3.4s
+	FMOVQ 576(R26), F4
+	WORD  $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
+	VMOV  V3.B16, V2.B16
+	FMOVQ 560(R26), F3
+	WORD  $0x4ea9f469 // fmin v9.4s, v3.4s, v9.4s
 	FMOVQ 384(R26), F3
 	WORD  $0x6ea3e523 // fcmgt v3.4s, v9.4s, v3.4s
-	FMOVQ 560(R26), F4
+	FMOVQ 592(R26), F4
 	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 576(R26), F4
+	FMOVQ 608(R26), F4
 	WORD  $0x4ea48464 // add v4.4s, v3.4s, v4.4s
 	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD  $0x6ea38529 // sub v9.4s, v9.4s, v3.4s
+	FMOVQ 560(R26), F3
+	WORD  $0x6ea3e543 // fcmgt v3.4s, v10.4s, v3.4s
+	FMOVQ 576(R26), F4
+	WORD  $0x6e611c83 // bsl v3.16b, v4.16b, v1.16b
+	VMOV  V3.B16, V1.B16
+	FMOVQ 560(R26), F3
+	WORD  $0x4eaaf46a // fmin v10.4s, v3.4s, v10.4s
 	FMOVQ 384(R26), F3
 	WORD  $0x6ea3e543 // fcmgt v3.4s, v10.4s, v3.4s
-	FMOVQ 560(R26), F4
+	FMOVQ 592(R26), F4
 	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ 576(R26), F4
+	FMOVQ 608(R26), F4
 	WORD  $0x4ea48464 // add v4.4s, v3.4s, v4.4s
 	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD  $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD  $0x6ea3854a // sub v10.4s, v10.4s, v3.4s
 
-skip5:
+skip6:
 	WORD  $0x4f3754e3 // shl v3.4s, v7.4s, #23
 	WORD  $0x4f375504 // shl v4.4s, v8.4s, #23
 	WORD  $0x4f375527 // shl v7.4s, v9.4s, #23
@@ -2141,24 +2315,26 @@ skip5:
 	WORD  $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
 	WORD  $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
 	WORD  $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
-	ADD   R4, R0, R7
-	FSTPQ (F3, F4), 0(R7)
-	FSTPQ (F2, F1), 32(R7)
-	ADD   $64, R4, R4
-	CMP   R6, R4
+	ADD   R5, R1, R8
+	FSTPQ (F3, F4), 0(R8)
+	FSTPQ (F2, F1), 32(R8)
+	ADD   $64, R5, R5
+	CMP   R7, R5
 	BLE   loop4
 
 skip3:
-	SUB $16, R5, R6
-	CMP R6, R4
-	BGT skip6
+	SUB $16, R6, R7
+	CMP R7, R5
+	BGT skip7
 
-loop7:
-	WORD  $0x3ce46821 // ldr q1, [x1,x4]
-	WORD  $0x6ea1f821 // fsqrt v1.4s, v1.4s
-	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	FMOVQ 336(R26), F2
-	WORD  $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
+loop8:
+	WORD $0x3ce56841 // ldr q1, [x2,x5]
+	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
+	CMP  $0, R0
+	BEQ  skip9
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+
+skip9:
 	FMOVQ 352(R26), F2
 	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
 	FMOVQ 368(R26), F2
@@ -2170,138 +2346,158 @@ loop7:
 	FMOVQ 416(R26), F5
 	WORD  $0x4ea5cc41 // fmls v1.4s, v2.4s, v5.4s
 	WORD  $0x4ea3cc41 // fmls v1.4s, v2.4s, v3.4s
-	WORD  $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
+	FMOVQ 384(R26), F2
+	WORD  $0x4e22c482 // fmaxnm v2.4s, v4.4s, v2.4s
 	FMOVQ 432(R26), F3
-	FMOVQ 448(R26), F5
-	FMOVQ 464(R26), F6
+	WORD  $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
+	FMOVQ 448(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R8
+	WORD  $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
+	FMOVQ 464(R26), F3
+	FMOVQ 480(R26), F5
+	FMOVQ 496(R26), F6
 	WORD  $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
 	WORD  $0x4e22cc66 // fmla v6.4s, v3.4s, v2.4s
-	FMOVQ 480(R26), F2
-	WORD  $0x4e21ccc2 // fmla v2.4s, v6.4s, v1.4s
-	FMOVQ 496(R26), F3
-	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
 	FMOVQ 512(R26), F2
-	WORD  $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	FMOVQ 512(R26), F3
+	WORD  $0x4e21ccc2 // fmla v2.4s, v6.4s, v1.4s
+	FMOVQ 528(R26), F3
 	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	FMOVQ 528(R26), F1
-	WORD  $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
 	FMOVQ 544(R26), F2
-	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R7
-	CMP   $0, R7
-	BEQ   skip8
+	WORD  $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	FMOVQ 544(R26), F3
+	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	CMP   $0, R8
+	BEQ   skip10
+	FMOVQ 560(R26), F1
+	WORD  $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
+	FMOVQ 576(R26), F2
+	WORD  $0x6e631c41 // bsl v1.16b, v2.16b, v3.16b
+	VMOV  V1.B16, V3.B16
+	FMOVQ 560(R26), F1
+	WORD  $0x4ea4f424 // fmin v4.4s, v1.4s, v4.4s
 	FMOVQ 384(R26), F1
 	WORD  $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
-	FMOVQ 560(R26), F2
+	FMOVQ 592(R26), F2
 	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ 576(R26), F2
+	FMOVQ 608(R26), F2
 	WORD  $0x4ea28422 // add v2.4s, v1.4s, v2.4s
 	WORD  $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD  $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
 	WORD  $0x6ea18484 // sub v4.4s, v4.4s, v1.4s
 
-skip8:
+skip10:
 	WORD  $0x4f375481 // shl v1.4s, v4.4s, #23
 	WORD  $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
-	ADD   R4, R0, R7
-	FMOVQ F1, 0(R7)
-	ADD   $16, R4, R4
-	CMP   R6, R4
-	BLE   loop7
+	ADD   R5, R1, R8
+	FMOVQ F1, 0(R8)
+	ADD   $16, R5, R5
+	CMP   R7, R5
+	BLE   loop8
 
-skip6:
-	CMP   R5, R4
-	BGE   skip9
-	SUB   R4, R5, R5
-	ADD   R4, R1, R6
-	FMOVS (R6), F1
-	CMP   $8, R5
-	BLT   moved10
-	FMOVD (R6), F1
-	CMP   $12, R5
-	BLT   moved10
-	ADD   $8, R6, R7
-	VLD1  (R7), V1.S[2]
-	CMP   $16, R5
-	BLT   moved10
-	FMOVQ (R6), F1
-
-moved10:
-	WORD  $0x6ea1f821 // fsqrt v1.4s, v1.4s
-	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	FMOVQ 336(R26), F2
-	WORD  $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
-	FMOVQ 352(R26), F2
-	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
-	FMOVQ 368(R26), F2
-	FMOVQ 384(R26), F3
-	VMOV  V3.B16, V4.B16
-	WORD  $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
-	WORD  $0x4ea3d482 // fsub v2.4s, v4.4s, v3.4s
-	FMOVQ 400(R26), F3
-	FMOVQ 416(R26), F5
-	WORD  $0x4ea5cc41 // fmls v1.4s, v2.4s, v5.4s
-	WORD  $0x4ea3cc41 // fmls v1.4s, v2.4s, v3.4s
-	WORD  $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
-	FMOVQ 432(R26), F3
-	FMOVQ 448(R26), F5
-	FMOVQ 464(R26), F6
-	WORD  $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
-	WORD  $0x4e22cc66 // fmla v6.4s, v3.4s, v2.4s
-	FMOVQ 480(R26), F2
-	WORD  $0x4e21ccc2 // fmla v2.4s, v6.4s, v1.4s
-	FMOVQ 496(R26), F3
-	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	FMOVQ 512(R26), F2
-	WORD  $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	FMOVQ 512(R26), F3
-	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	FMOVQ 528(R26), F1
-	WORD  $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
-	FMOVQ 544(R26), F2
-	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R6
-	CMP   $0, R6
-	BEQ   skip11
-	FMOVQ 384(R26), F1
-	WORD  $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
-	FMOVQ 560(R26), F2
-	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	FMOVQ 576(R26), F2
-	WORD  $0x4ea28422 // add v2.4s, v1.4s, v2.4s
-	WORD  $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD  $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
-	WORD  $0x6ea18484 // sub v4.4s, v4.4s, v1.4s
-
-skip11:
-	WORD  $0x4f375481 // shl v1.4s, v4.4s, #23
-	WORD  $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
-	ADD   R4, R0, R4
-	FMOVS F1, (R4)
-	CMP   $8, R5
+skip7:
+	CMP   R6, R5
+	BGE   skip11
+	SUB   R5, R6, R6
+	ADD   R5, R2, R7
+	FMOVS (R7), F1
+	CMP   $8, R6
 	BLT   moved12
-	FMOVD F1, (R4)
-	CMP   $12, R5
+	FMOVD (R7), F1
+	CMP   $12, R6
 	BLT   moved12
-	ADD   $8, R4, R6
-	VST1  V1.S[2], (R6)
-	CMP   $16, R5
+	ADD   $8, R7, R8
+	VLD1  (R8), V1.S[2]
+	CMP   $16, R6
 	BLT   moved12
-	FMOVQ F1, (R4)
+	FMOVQ (R7), F1
 
 moved12:
-skip9:
-	MOVD dstStride+8(FP), R4
-	LSL  $2, R4, R4
-	ADD  R4, R0, R0
-	MOVD srcStride+24(FP), R4
-	LSL  $2, R4, R4
-	ADD  R4, R1, R1
-	ADD  $4, R2, R2
-	CMP  R3, R2
+	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
+	CMP  $0, R0
+	BEQ  skip13
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+
+skip13:
+	FMOVQ 352(R26), F2
+	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
+	FMOVQ 368(R26), F2
+	FMOVQ 384(R26), F3
+	VMOV  V3.B16, V4.B16
+	WORD  $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
+	WORD  $0x4ea3d482 // fsub v2.4s, v4.4s, v3.4s
+	FMOVQ 400(R26), F3
+	FMOVQ 416(R26), F5
+	WORD  $0x4ea5cc41 // fmls v1.4s, v2.4s, v5.4s
+	WORD  $0x4ea3cc41 // fmls v1.4s, v2.4s, v3.4s
+	FMOVQ 384(R26), F2
+	WORD  $0x4e22c482 // fmaxnm v2.4s, v4.4s, v2.4s
+	FMOVQ 432(R26), F3
+	WORD  $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
+	FMOVQ 448(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VADDV V2.S4, V2
+	VMOV  V2.S[0], R7
+	WORD  $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
+	FMOVQ 464(R26), F3
+	FMOVQ 480(R26), F5
+	FMOVQ 496(R26), F6
+	WORD  $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
+	WORD  $0x4e22cc66 // fmla v6.4s, v3.4s, v2.4s
+	FMOVQ 512(R26), F2
+	WORD  $0x4e21ccc2 // fmla v2.4s, v6.4s, v1.4s
+	FMOVQ 528(R26), F3
+	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	FMOVQ 544(R26), F2
+	WORD  $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	FMOVQ 544(R26), F3
+	WORD  $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	CMP   $0, R7
+	BEQ   skip14
+	FMOVQ 560(R26), F1
+	WORD  $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
+	FMOVQ 576(R26), F2
+	WORD  $0x6e631c41 // bsl v1.16b, v2.16b, v3.16b
+	VMOV  V1.B16, V3.B16
+	FMOVQ 560(R26), F1
+	WORD  $0x4ea4f424 // fmin v4.4s, v1.4s, v4.4s
+	FMOVQ 384(R26), F1
+	WORD  $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
+	FMOVQ 592(R26), F2
+	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	FMOVQ 608(R26), F2
+	WORD  $0x4ea28422 // add v2.4s, v1.4s, v2.4s
+	WORD  $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD  $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD  $0x6ea18484 // sub v4.4s, v4.4s, v1.4s
+
+skip14:
+	WORD  $0x4f375481 // shl v1.4s, v4.4s, #23
+	WORD  $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
+	ADD   R5, R1, R5
+	FMOVS F1, (R5)
+	CMP   $8, R6
+	BLT   moved15
+	FMOVD F1, (R5)
+	CMP   $12, R6
+	BLT   moved15
+	ADD   $8, R5, R7
+	VST1  V1.S[2], (R7)
+	CMP   $16, R6
+	BLT   moved15
+	FMOVQ F1, (R5)
+
+moved15:
+skip11:
+	MOVD dstStride+8(FP), R5
+	LSL  $2, R5, R5
+	ADD  R5, R1, R1
+	MOVD srcStride+24(FP), R5
+	LSL  $2, R5, R5
+	ADD  R5, R2, R2
+	ADD  $4, R3, R3
+	CMP  R4, R3
 	BLT  loop2
 
 skip1:
@@ -2733,52 +2929,50 @@ skip7:
 skip1:
 	RET
 
-DATA constants<>+0(SB)/8, $0x4086300000000000
-DATA constants<>+8(SB)/8, $0x4086300000000000
-DATA constants<>+16(SB)/8, $0xc0874e9c65eceee0
-DATA constants<>+24(SB)/8, $0xc0874e9c65eceee0
-DATA constants<>+32(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+40(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+48(SB)/8, $0x4338000000000434
-DATA constants<>+56(SB)/8, $0x4338000000000434
-DATA constants<>+64(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+72(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+80(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+88(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+96(SB)/8, $0x3b0af389ecc2fd43
-DATA constants<>+104(SB)/8, $0x3b0af389ecc2fd43
-DATA constants<>+112(SB)/8, $0x3b428917c86bb04a
-DATA constants<>+120(SB)/8, $0x3b428917c86bb04a
-DATA constants<>+128(SB)/8, $0x3b771de0db2f7f45
-DATA constants<>+136(SB)/8, $0x3b771de0db2f7f45
-DATA constants<>+144(SB)/8, $0x3baa019b9149c4e6
-DATA constants<>+152(SB)/8, $0x3baa019b9149c4e6
-DATA constants<>+160(SB)/8, $0x3bda01a01a7c2efa
-DATA constants<>+168(SB)/8, $0x3bda01a01a7c2efa
-DATA constants<>+176(SB)/8, $0x3c06c16c17889eeb
-DATA constants<>+184(SB)/8, $0x3c06c16c17889eeb
-DATA constants<>+192(SB)/8, $0x3c311111111109b5
-DATA constants<>+200(SB)/8, $0x3c311111111109b5
-DATA constants<>+208(SB)/8, $0x3c55555555553d68
-DATA constants<>+216(SB)/8, $0x3c55555555553d68
-DATA constants<>+224(SB)/8, $0x3c75555555555556
-DATA constants<>+232(SB)/8, $0x3c75555555555556
-DATA constants<>+240(SB)/8, $0x3c90000000000001
-DATA constants<>+248(SB)/8, $0x3c90000000000001
-DATA constants<>+256(SB)/8, $0x3ca0000000000000
-DATA constants<>+264(SB)/8, $0x3ca0000000000000
-DATA constants<>+272(SB)/8, $0x43380000000007fe
-DATA constants<>+280(SB)/8, $0x43380000000007fe
-DATA constants<>+288(SB)/8, $0x0000000000000001
-DATA constants<>+296(SB)/8, $0x0000000000000002
-DATA constants<>+304(SB)/8, $0x000000000000006a
-DATA constants<>+312(SB)/8, $0x000000000000006a
-DATA constants<>+320(SB)/8, $0x00000000000003ff
-DATA constants<>+328(SB)/8, $0x00000000000003ff
-DATA constants<>+336(SB)/4, $0x42b20000
-DATA constants<>+340(SB)/4, $0x42b20000
-DATA constants<>+344(SB)/4, $0x42b20000
-DATA constants<>+348(SB)/4, $0x42b20000
+DATA constants<>+0(SB)/8, $0xc0874e9c65eceee0
+DATA constants<>+8(SB)/8, $0xc0874e9c65eceee0
+DATA constants<>+16(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+24(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+32(SB)/8, $0x4338000000000434
+DATA constants<>+40(SB)/8, $0x4338000000000434
+DATA constants<>+48(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+56(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+64(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+72(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+80(SB)/8, $0x43380000000007fe
+DATA constants<>+88(SB)/8, $0x43380000000007fe
+DATA constants<>+96(SB)/8, $0x0000000000000001
+DATA constants<>+104(SB)/8, $0x0000000000000002
+DATA constants<>+112(SB)/8, $0x3b0af389ecc2fd43
+DATA constants<>+120(SB)/8, $0x3b0af389ecc2fd43
+DATA constants<>+128(SB)/8, $0x3b428917c86bb04a
+DATA constants<>+136(SB)/8, $0x3b428917c86bb04a
+DATA constants<>+144(SB)/8, $0x3b771de0db2f7f45
+DATA constants<>+152(SB)/8, $0x3b771de0db2f7f45
+DATA constants<>+160(SB)/8, $0x3baa019b9149c4e6
+DATA constants<>+168(SB)/8, $0x3baa019b9149c4e6
+DATA constants<>+176(SB)/8, $0x3bda01a01a7c2efa
+DATA constants<>+184(SB)/8, $0x3bda01a01a7c2efa
+DATA constants<>+192(SB)/8, $0x3c06c16c17889eeb
+DATA constants<>+200(SB)/8, $0x3c06c16c17889eeb
+DATA constants<>+208(SB)/8, $0x3c311111111109b5
+DATA constants<>+216(SB)/8, $0x3c311111111109b5
+DATA constants<>+224(SB)/8, $0x3c55555555553d68
+DATA constants<>+232(SB)/8, $0x3c55555555553d68
+DATA constants<>+240(SB)/8, $0x3c75555555555556
+DATA constants<>+248(SB)/8, $0x3c75555555555556
+DATA constants<>+256(SB)/8, $0x3c90000000000001
+DATA constants<>+264(SB)/8, $0x3c90000000000001
+DATA constants<>+272(SB)/8, $0x3ca0000000000000
+DATA constants<>+280(SB)/8, $0x3ca0000000000000
+DATA constants<>+288(SB)/8, $0x4338000000000834
+DATA constants<>+296(SB)/8, $0x4338000000000834
+DATA constants<>+304(SB)/8, $0x7ff0000000000000
+DATA constants<>+312(SB)/8, $0x7ff0000000000000
+DATA constants<>+320(SB)/8, $0x000000000000006a
+DATA constants<>+328(SB)/8, $0x000000000000006a
+DATA constants<>+336(SB)/8, $0x00000000000003ff
+DATA constants<>+344(SB)/8, $0x00000000000003ff
 DATA constants<>+352(SB)/4, $0xc2d15498
 DATA constants<>+356(SB)/4, $0xc2d15498
 DATA constants<>+360(SB)/4, $0xc2d15498
@@ -2799,114 +2993,122 @@ DATA constants<>+416(SB)/4, $0x3f317218
 DATA constants<>+420(SB)/4, $0x3f317218
 DATA constants<>+424(SB)/4, $0x3f317218
 DATA constants<>+428(SB)/4, $0x3f317218
-DATA constants<>+432(SB)/4, $0x2eb6887e
-DATA constants<>+436(SB)/4, $0x2eb6887e
-DATA constants<>+440(SB)/4, $0x2eb6887e
-DATA constants<>+444(SB)/4, $0x2eb6887e
-DATA constants<>+448(SB)/4, $0x300905b1
-DATA constants<>+452(SB)/4, $0x300905b1
-DATA constants<>+456(SB)/4, $0x300905b1
-DATA constants<>+460(SB)/4, $0x300905b1
-DATA constants<>+464(SB)/4, $0x312aaa8d
-DATA constants<>+468(SB)/4, $0x312aaa8d
-DATA constants<>+472(SB)/4, $0x312aaa8d
-DATA constants<>+476(SB)/4, $0x312aaa8d
-DATA constants<>+480(SB)/4, $0x322aaa6f
-DATA constants<>+484(SB)/4, $0x322aaa6f
-DATA constants<>+488(SB)/4, $0x322aaa6f
-DATA constants<>+492(SB)/4, $0x322aaa6f
-DATA constants<>+496(SB)/4, $0x33000000
-DATA constants<>+500(SB)/4, $0x33000000
-DATA constants<>+504(SB)/4, $0x33000000
-DATA constants<>+508(SB)/4, $0x33000000
-DATA constants<>+512(SB)/4, $0x33800000
-DATA constants<>+516(SB)/4, $0x33800000
-DATA constants<>+520(SB)/4, $0x33800000
-DATA constants<>+524(SB)/4, $0x33800000
-DATA constants<>+528(SB)/4, $0x4b4000fe
-DATA constants<>+532(SB)/4, $0x4b4000fe
-DATA constants<>+536(SB)/4, $0x4b4000fe
-DATA constants<>+540(SB)/4, $0x4b4000fe
-DATA constants<>+544(SB)/4, $0x00000001
-DATA constants<>+548(SB)/4, $0x00000002
-DATA constants<>+552(SB)/4, $0x00000004
-DATA constants<>+556(SB)/4, $0x00000008
-DATA constants<>+560(SB)/4, $0x00000030
-DATA constants<>+564(SB)/4, $0x00000030
-DATA constants<>+568(SB)/4, $0x00000030
-DATA constants<>+572(SB)/4, $0x00000030
-DATA constants<>+576(SB)/4, $0x0000007f
-DATA constants<>+580(SB)/4, $0x0000007f
-DATA constants<>+584(SB)/4, $0x0000007f
-DATA constants<>+588(SB)/4, $0x0000007f
-DATA constants<>+592(SB)/8, $0xbff71547652b82fe
-DATA constants<>+600(SB)/8, $0xbff71547652b82fe
-DATA constants<>+608(SB)/8, $0xbc7777d0ffda0d24
-DATA constants<>+616(SB)/8, $0xbc7777d0ffda0d24
-DATA constants<>+624(SB)/8, $0x8000000000000000
-DATA constants<>+632(SB)/8, $0x8000000000000000
-DATA constants<>+640(SB)/8, $0x40874e9c65eceee0
-DATA constants<>+648(SB)/8, $0x40874e9c65eceee0
-DATA constants<>+656(SB)/8, $0xbaae9bbdd8539d98
-DATA constants<>+664(SB)/8, $0xbaae9bbdd8539d98
-DATA constants<>+672(SB)/8, $0x3aee5e9f5442073d
-DATA constants<>+680(SB)/8, $0x3aee5e9f5442073d
-DATA constants<>+688(SB)/8, $0xbb2b52508787de36
-DATA constants<>+696(SB)/8, $0xbb2b52508787de36
-DATA constants<>+704(SB)/8, $0x3b662bfe46119038
-DATA constants<>+712(SB)/8, $0x3b662bfe46119038
-DATA constants<>+720(SB)/8, $0xbb9ffcbfc61f6f40
-DATA constants<>+728(SB)/8, $0xbb9ffcbfc61f6f40
-DATA constants<>+736(SB)/8, $0x3bd4309130378459
-DATA constants<>+744(SB)/8, $0x3bd4309130378459
-DATA constants<>+752(SB)/8, $0xbc05d87fe78a5dc4
-DATA constants<>+760(SB)/8, $0xbc05d87fe78a5dc4
-DATA constants<>+768(SB)/8, $0x3c33b2ab6fba385f
-DATA constants<>+776(SB)/8, $0x3c33b2ab6fba385f
-DATA constants<>+784(SB)/8, $0xbc5c6b08d704a0c0
-DATA constants<>+792(SB)/8, $0xbc5c6b08d704a0c0
-DATA constants<>+800(SB)/8, $0x3c7ebfbdff82c590
-DATA constants<>+808(SB)/8, $0x3c7ebfbdff82c590
-DATA constants<>+816(SB)/8, $0xbc962e42fefa39ef
-DATA constants<>+824(SB)/8, $0xbc962e42fefa39ef
-DATA constants<>+832(SB)/4, $0xbfb8aa3b
-DATA constants<>+836(SB)/4, $0xbfb8aa3b
-DATA constants<>+840(SB)/4, $0xbfb8aa3b
-DATA constants<>+844(SB)/4, $0xbfb8aa3b
-DATA constants<>+848(SB)/4, $0xb2a57060
-DATA constants<>+852(SB)/4, $0xb2a57060
-DATA constants<>+856(SB)/4, $0xb2a57060
-DATA constants<>+860(SB)/4, $0xb2a57060
-DATA constants<>+864(SB)/4, $0x80000000
-DATA constants<>+868(SB)/4, $0x80000000
-DATA constants<>+872(SB)/4, $0x80000000
-DATA constants<>+876(SB)/4, $0x80000000
-DATA constants<>+880(SB)/4, $0x42d15498
-DATA constants<>+884(SB)/4, $0x42d15498
-DATA constants<>+888(SB)/4, $0x42d15498
-DATA constants<>+892(SB)/4, $0x42d15498
-DATA constants<>+896(SB)/4, $0x2d21f38b
-DATA constants<>+900(SB)/4, $0x2d21f38b
-DATA constants<>+904(SB)/4, $0x2d21f38b
-DATA constants<>+908(SB)/4, $0x2d21f38b
-DATA constants<>+912(SB)/4, $0xaeaf6433
-DATA constants<>+916(SB)/4, $0xaeaf6433
-DATA constants<>+920(SB)/4, $0xaeaf6433
-DATA constants<>+924(SB)/4, $0xaeaf6433
-DATA constants<>+928(SB)/4, $0x301d9540
-DATA constants<>+932(SB)/4, $0x301d9540
-DATA constants<>+936(SB)/4, $0x301d9540
-DATA constants<>+940(SB)/4, $0x301d9540
-DATA constants<>+944(SB)/4, $0xb16357f7
-DATA constants<>+948(SB)/4, $0xb16357f7
-DATA constants<>+952(SB)/4, $0xb16357f7
-DATA constants<>+956(SB)/4, $0xb16357f7
-DATA constants<>+960(SB)/4, $0x3275fdf0
-DATA constants<>+964(SB)/4, $0x3275fdf0
-DATA constants<>+968(SB)/4, $0x3275fdf0
-DATA constants<>+972(SB)/4, $0x3275fdf0
-DATA constants<>+976(SB)/4, $0xb3317218
-DATA constants<>+980(SB)/4, $0xb3317218
-DATA constants<>+984(SB)/4, $0xb3317218
-DATA constants<>+988(SB)/4, $0xb3317218
-GLOBL constants<>(SB), RODATA|NOPTR, $992
+DATA constants<>+432(SB)/4, $0x4b4000fe
+DATA constants<>+436(SB)/4, $0x4b4000fe
+DATA constants<>+440(SB)/4, $0x4b4000fe
+DATA constants<>+444(SB)/4, $0x4b4000fe
+DATA constants<>+448(SB)/4, $0x00000001
+DATA constants<>+452(SB)/4, $0x00000002
+DATA constants<>+456(SB)/4, $0x00000004
+DATA constants<>+460(SB)/4, $0x00000008
+DATA constants<>+464(SB)/4, $0x2eb6887e
+DATA constants<>+468(SB)/4, $0x2eb6887e
+DATA constants<>+472(SB)/4, $0x2eb6887e
+DATA constants<>+476(SB)/4, $0x2eb6887e
+DATA constants<>+480(SB)/4, $0x300905b1
+DATA constants<>+484(SB)/4, $0x300905b1
+DATA constants<>+488(SB)/4, $0x300905b1
+DATA constants<>+492(SB)/4, $0x300905b1
+DATA constants<>+496(SB)/4, $0x312aaa8d
+DATA constants<>+500(SB)/4, $0x312aaa8d
+DATA constants<>+504(SB)/4, $0x312aaa8d
+DATA constants<>+508(SB)/4, $0x312aaa8d
+DATA constants<>+512(SB)/4, $0x322aaa6f
+DATA constants<>+516(SB)/4, $0x322aaa6f
+DATA constants<>+520(SB)/4, $0x322aaa6f
+DATA constants<>+524(SB)/4, $0x322aaa6f
+DATA constants<>+528(SB)/4, $0x33000000
+DATA constants<>+532(SB)/4, $0x33000000
+DATA constants<>+536(SB)/4, $0x33000000
+DATA constants<>+540(SB)/4, $0x33000000
+DATA constants<>+544(SB)/4, $0x33800000
+DATA constants<>+548(SB)/4, $0x33800000
+DATA constants<>+552(SB)/4, $0x33800000
+DATA constants<>+556(SB)/4, $0x33800000
+DATA constants<>+560(SB)/4, $0x4b400117
+DATA constants<>+564(SB)/4, $0x4b400117
+DATA constants<>+568(SB)/4, $0x4b400117
+DATA constants<>+572(SB)/4, $0x4b400117
+DATA constants<>+576(SB)/4, $0x7f800000
+DATA constants<>+580(SB)/4, $0x7f800000
+DATA constants<>+584(SB)/4, $0x7f800000
+DATA constants<>+588(SB)/4, $0x7f800000
+DATA constants<>+592(SB)/4, $0x00000030
+DATA constants<>+596(SB)/4, $0x00000030
+DATA constants<>+600(SB)/4, $0x00000030
+DATA constants<>+604(SB)/4, $0x00000030
+DATA constants<>+608(SB)/4, $0x0000007f
+DATA constants<>+612(SB)/4, $0x0000007f
+DATA constants<>+616(SB)/4, $0x0000007f
+DATA constants<>+620(SB)/4, $0x0000007f
+DATA constants<>+624(SB)/8, $0xbff71547652b82fe
+DATA constants<>+632(SB)/8, $0xbff71547652b82fe
+DATA constants<>+640(SB)/8, $0xbc7777d0ffda0d24
+DATA constants<>+648(SB)/8, $0xbc7777d0ffda0d24
+DATA constants<>+656(SB)/8, $0x8000000000000000
+DATA constants<>+664(SB)/8, $0x8000000000000000
+DATA constants<>+672(SB)/8, $0x40874e9c65eceee0
+DATA constants<>+680(SB)/8, $0x40874e9c65eceee0
+DATA constants<>+688(SB)/8, $0xbaae9bbdd8539d98
+DATA constants<>+696(SB)/8, $0xbaae9bbdd8539d98
+DATA constants<>+704(SB)/8, $0x3aee5e9f5442073d
+DATA constants<>+712(SB)/8, $0x3aee5e9f5442073d
+DATA constants<>+720(SB)/8, $0xbb2b52508787de36
+DATA constants<>+728(SB)/8, $0xbb2b52508787de36
+DATA constants<>+736(SB)/8, $0x3b662bfe46119038
+DATA constants<>+744(SB)/8, $0x3b662bfe46119038
+DATA constants<>+752(SB)/8, $0xbb9ffcbfc61f6f40
+DATA constants<>+760(SB)/8, $0xbb9ffcbfc61f6f40
+DATA constants<>+768(SB)/8, $0x3bd4309130378459
+DATA constants<>+776(SB)/8, $0x3bd4309130378459
+DATA constants<>+784(SB)/8, $0xbc05d87fe78a5dc4
+DATA constants<>+792(SB)/8, $0xbc05d87fe78a5dc4
+DATA constants<>+800(SB)/8, $0x3c33b2ab6fba385f
+DATA constants<>+808(SB)/8, $0x3c33b2ab6fba385f
+DATA constants<>+816(SB)/8, $0xbc5c6b08d704a0c0
+DATA constants<>+824(SB)/8, $0xbc5c6b08d704a0c0
+DATA constants<>+832(SB)/8, $0x3c7ebfbdff82c590
+DATA constants<>+840(SB)/8, $0x3c7ebfbdff82c590
+DATA constants<>+848(SB)/8, $0xbc962e42fefa39ef
+DATA constants<>+856(SB)/8, $0xbc962e42fefa39ef
+DATA constants<>+864(SB)/4, $0xbfb8aa3b
+DATA constants<>+868(SB)/4, $0xbfb8aa3b
+DATA constants<>+872(SB)/4, $0xbfb8aa3b
+DATA constants<>+876(SB)/4, $0xbfb8aa3b
+DATA constants<>+880(SB)/4, $0xb2a57060
+DATA constants<>+884(SB)/4, $0xb2a57060
+DATA constants<>+888(SB)/4, $0xb2a57060
+DATA constants<>+892(SB)/4, $0xb2a57060
+DATA constants<>+896(SB)/4, $0x80000000
+DATA constants<>+900(SB)/4, $0x80000000
+DATA constants<>+904(SB)/4, $0x80000000
+DATA constants<>+908(SB)/4, $0x80000000
+DATA constants<>+912(SB)/4, $0x42d15498
+DATA constants<>+916(SB)/4, $0x42d15498
+DATA constants<>+920(SB)/4, $0x42d15498
+DATA constants<>+924(SB)/4, $0x42d15498
+DATA constants<>+928(SB)/4, $0x2d21f38b
+DATA constants<>+932(SB)/4, $0x2d21f38b
+DATA constants<>+936(SB)/4, $0x2d21f38b
+DATA constants<>+940(SB)/4, $0x2d21f38b
+DATA constants<>+944(SB)/4, $0xaeaf6433
+DATA constants<>+948(SB)/4, $0xaeaf6433
+DATA constants<>+952(SB)/4, $0xaeaf6433
+DATA constants<>+956(SB)/4, $0xaeaf6433
+DATA constants<>+960(SB)/4, $0x301d9540
+DATA constants<>+964(SB)/4, $0x301d9540
+DATA constants<>+968(SB)/4, $0x301d9540
+DATA constants<>+972(SB)/4, $0x301d9540
+DATA constants<>+976(SB)/4, $0xb16357f7
+DATA constants<>+980(SB)/4, $0xb16357f7
+DATA constants<>+984(SB)/4, $0xb16357f7
+DATA constants<>+988(SB)/4, $0xb16357f7
+DATA constants<>+992(SB)/4, $0x3275fdf0
+DATA constants<>+996(SB)/4, $0x3275fdf0
+DATA constants<>+1000(SB)/4, $0x3275fdf0
+DATA constants<>+1004(SB)/4, $0x3275fdf0
+DATA constants<>+1008(SB)/4, $0xb3317218
+DATA constants<>+1012(SB)/4, $0xb3317218
+DATA constants<>+1016(SB)/4, $0xb3317218
+DATA constants<>+1020(SB)/4, $0xb3317218
+GLOBL constants<>(SB), RODATA|NOPTR, $1024

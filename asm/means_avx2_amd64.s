@@ -421,10 +421,53 @@ skip19:
 	VCMPPD       $0x11, Y4, Y3, Y3
 	VANDPD       Y1, Y3, Y1
 	MOVQ         highs+40(FP), AX
-	VMASKMOVPD   Y2, Y0, (AX)(DX*1)
-	MOVQ         lows+48(FP), AX
-	VMASKMOVPD   Y1, Y0, (AX)(DX*1)
+	VMOVMSKPD    Y0, CX
+	CMPQ         CX, $+15
+	JLT          skip22
+	VMOVUPS      Y2, (AX)(DX*1)
+	JMP          done21
 
+skip22:
+	CMPQ         CX, $+3
+	JLT          skip24
+	VMOVUPS      X2, (AX)(DX*1)
+	CMPQ         CX, $+7
+	JLT          skip25
+	VEXTRACTF128 $0x01, Y2, X2
+	VMOVSD       X2, 16(AX)(DX*1)
+
+skip25:
+	JMP done23
+
+skip24:
+	VMOVSD X2, (AX)(DX*1)
+
+done23:
+done21:
+	MOVQ      lows+48(FP), AX
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip27
+	VMOVUPS   Y1, (AX)(DX*1)
+	JMP       done26
+
+skip27:
+	CMPQ         CX, $+3
+	JLT          skip29
+	VMOVUPS      X1, (AX)(DX*1)
+	CMPQ         CX, $+7
+	JLT          skip30
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(AX)(DX*1)
+
+skip30:
+	JMP done28
+
+skip29:
+	VMOVSD X1, (AX)(DX*1)
+
+done28:
+done26:
 skip18:
 done1:
 	VZEROUPPER
@@ -860,10 +903,105 @@ skip19:
 	VCMPPS       $0x11, Y4, Y3, Y3
 	VANDPS       Y1, Y3, Y1
 	MOVQ         highs+40(FP), AX
-	VMASKMOVPS   Y2, Y0, (AX)(DX*1)
-	MOVQ         lows+48(FP), AX
-	VMASKMOVPS   Y1, Y0, (AX)(DX*1)
+	VMOVMSKPS    Y0, CX
+	CMPQ         CX, $+255
+	JLT          skip22
+	VMOVUPS      Y2, (AX)(DX*1)
+	JMP          done21
 
+skip22:
+	CMPQ         CX, $+15
+	JLT          skip24
+	VMOVUPS      X2, (AX)(DX*1)
+	CMPQ         CX, $+31
+	JLT          skip25
+	VEXTRACTF128 $0x01, Y2, X2
+	CMPQ         CX, $+63
+	JLT          skip27
+	VMOVSD       X2, 16(AX)(DX*1)
+	CMPQ         CX, $+127
+	JLT          skip28
+	VMOVHLPS     X2, X2, X2
+	VMOVSS       X2, 24(AX)(DX*1)
+
+skip28:
+	JMP done26
+
+skip27:
+	VMOVSS X2, 16(AX)(DX*1)
+
+done26:
+skip25:
+	JMP done23
+
+skip24:
+	CMPQ     CX, $+3
+	JLT      skip30
+	VMOVSD   X2, (AX)(DX*1)
+	CMPQ     CX, $+7
+	JLT      skip31
+	VMOVHLPS X2, X2, X2
+	VMOVSS   X2, 8(AX)(DX*1)
+
+skip31:
+	JMP done29
+
+skip30:
+	VMOVSS X2, (AX)(DX*1)
+
+done29:
+done23:
+done21:
+	MOVQ      lows+48(FP), AX
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip33
+	VMOVUPS   Y1, (AX)(DX*1)
+	JMP       done32
+
+skip33:
+	CMPQ         CX, $+15
+	JLT          skip35
+	VMOVUPS      X1, (AX)(DX*1)
+	CMPQ         CX, $+31
+	JLT          skip36
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         CX, $+63
+	JLT          skip38
+	VMOVSD       X0, 16(AX)(DX*1)
+	CMPQ         CX, $+127
+	JLT          skip39
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(AX)(DX*1)
+
+skip39:
+	JMP done37
+
+skip38:
+	VMOVSS X0, 16(AX)(DX*1)
+
+done37:
+skip36:
+	JMP done34
+
+skip35:
+	CMPQ     CX, $+3
+	JLT      skip41
+	VMOVSD   X1, (AX)(DX*1)
+	CMPQ     CX, $+7
+	JLT      skip42
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(AX)(DX*1)
+
+skip42:
+	JMP done40
+
+skip41:
+	VMOVSS X1, (AX)(DX*1)
+
+done40:
+done34:
+done32:
 skip18:
 done1:
 	VZEROUPPER
@@ -1362,12 +1500,77 @@ skip19:
 	VCMPPD       $0x11, Y5, Y4, Y4
 	VANDPD       Y2, Y4, Y2
 	MOVQ         highs+56(FP), AX
-	VMASKMOVPD   Y3, Y0, (AX)(DX*1)
-	MOVQ         lows+64(FP), AX
-	VMASKMOVPD   Y2, Y0, (AX)(DX*1)
-	MOVQ         counts+72(FP), AX
-	VMASKMOVPD   Y1, Y0, (AX)(DX*1)
+	VMOVMSKPD    Y0, CX
+	CMPQ         CX, $+15
+	JLT          skip22
+	VMOVUPS      Y3, (AX)(DX*1)
+	JMP          done21
 
+skip22:
+	CMPQ         CX, $+3
+	JLT          skip24
+	VMOVUPS      X3, (AX)(DX*1)
+	CMPQ         CX, $+7
+	JLT          skip25
+	VEXTRACTF128 $0x01, Y3, X3
+	VMOVSD       X3, 16(AX)(DX*1)
+
+skip25:
+	JMP done23
+
+skip24:
+	VMOVSD X3, (AX)(DX*1)
+
+done23:
+done21:
+	MOVQ      lows+64(FP), AX
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip27
+	VMOVUPS   Y2, (AX)(DX*1)
+	JMP       done26
+
+skip27:
+	CMPQ         CX, $+3
+	JLT          skip29
+	VMOVUPS      X2, (AX)(DX*1)
+	CMPQ         CX, $+7
+	JLT          skip30
+	VEXTRACTF128 $0x01, Y2, X2
+	VMOVSD       X2, 16(AX)(DX*1)
+
+skip30:
+	JMP done28
+
+skip29:
+	VMOVSD X2, (AX)(DX*1)
+
+done28:
+done26:
+	MOVQ      counts+72(FP), AX
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip32
+	VMOVUPS   Y1, (AX)(DX*1)
+	JMP       done31
+
+skip32:
+	CMPQ         CX, $+3
+	JLT          skip34
+	VMOVUPS      X1, (AX)(DX*1)
+	CMPQ         CX, $+7
+	JLT          skip35
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(AX)(DX*1)
+
+skip35:
+	JMP done33
+
+skip34:
+	VMOVSD X1, (AX)(DX*1)
+
+done33:
+done31:
 skip18:
 done1:
 	VZEROUPPER
@@ -1882,12 +2085,155 @@ skip19:
 	VCMPPS       $0x11, Y5, Y4, Y4
 	VANDPS       Y2, Y4, Y2
 	MOVQ         highs+56(FP), AX
-	VMASKMOVPS   Y3, Y0, (AX)(DX*1)
-	MOVQ         lows+64(FP), AX
-	VMASKMOVPS   Y2, Y0, (AX)(DX*1)
-	MOVQ         counts+72(FP), AX
-	VMASKMOVPS   Y1, Y0, (AX)(DX*1)
+	VMOVMSKPS    Y0, CX
+	CMPQ         CX, $+255
+	JLT          skip22
+	VMOVUPS      Y3, (AX)(DX*1)
+	JMP          done21
 
+skip22:
+	CMPQ         CX, $+15
+	JLT          skip24
+	VMOVUPS      X3, (AX)(DX*1)
+	CMPQ         CX, $+31
+	JLT          skip25
+	VEXTRACTF128 $0x01, Y3, X3
+	CMPQ         CX, $+63
+	JLT          skip27
+	VMOVSD       X3, 16(AX)(DX*1)
+	CMPQ         CX, $+127
+	JLT          skip28
+	VMOVHLPS     X3, X3, X3
+	VMOVSS       X3, 24(AX)(DX*1)
+
+skip28:
+	JMP done26
+
+skip27:
+	VMOVSS X3, 16(AX)(DX*1)
+
+done26:
+skip25:
+	JMP done23
+
+skip24:
+	CMPQ     CX, $+3
+	JLT      skip30
+	VMOVSD   X3, (AX)(DX*1)
+	CMPQ     CX, $+7
+	JLT      skip31
+	VMOVHLPS X3, X3, X3
+	VMOVSS   X3, 8(AX)(DX*1)
+
+skip31:
+	JMP done29
+
+skip30:
+	VMOVSS X3, (AX)(DX*1)
+
+done29:
+done23:
+done21:
+	MOVQ      lows+64(FP), AX
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip33
+	VMOVUPS   Y2, (AX)(DX*1)
+	JMP       done32
+
+skip33:
+	CMPQ         CX, $+15
+	JLT          skip35
+	VMOVUPS      X2, (AX)(DX*1)
+	CMPQ         CX, $+31
+	JLT          skip36
+	VEXTRACTF128 $0x01, Y2, X2
+	CMPQ         CX, $+63
+	JLT          skip38
+	VMOVSD       X2, 16(AX)(DX*1)
+	CMPQ         CX, $+127
+	JLT          skip39
+	VMOVHLPS     X2, X2, X2
+	VMOVSS       X2, 24(AX)(DX*1)
+
+skip39:
+	JMP done37
+
+skip38:
+	VMOVSS X2, 16(AX)(DX*1)
+
+done37:
+skip36:
+	JMP done34
+
+skip35:
+	CMPQ     CX, $+3
+	JLT      skip41
+	VMOVSD   X2, (AX)(DX*1)
+	CMPQ     CX, $+7
+	JLT      skip42
+	VMOVHLPS X2, X2, X2
+	VMOVSS   X2, 8(AX)(DX*1)
+
+skip42:
+	JMP done40
+
+skip41:
+	VMOVSS X2, (AX)(DX*1)
+
+done40:
+done34:
+done32:
+	MOVQ      counts+72(FP), AX
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip44
+	VMOVUPS   Y1, (AX)(DX*1)
+	JMP       done43
+
+skip44:
+	CMPQ         CX, $+15
+	JLT          skip46
+	VMOVUPS      X1, (AX)(DX*1)
+	CMPQ         CX, $+31
+	JLT          skip47
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         CX, $+63
+	JLT          skip49
+	VMOVSD       X0, 16(AX)(DX*1)
+	CMPQ         CX, $+127
+	JLT          skip50
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(AX)(DX*1)
+
+skip50:
+	JMP done48
+
+skip49:
+	VMOVSS X0, 16(AX)(DX*1)
+
+done48:
+skip47:
+	JMP done45
+
+skip46:
+	CMPQ     CX, $+3
+	JLT      skip52
+	VMOVSD   X1, (AX)(DX*1)
+	CMPQ     CX, $+7
+	JLT      skip53
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(AX)(DX*1)
+
+skip53:
+	JMP done51
+
+skip52:
+	VMOVSS X1, (AX)(DX*1)
+
+done51:
+done45:
+done43:
 skip18:
 done1:
 	VZEROUPPER
@@ -2055,10 +2401,53 @@ skip3:
 	VCMPPD       $0x11, Y4, Y3, Y3
 	VANDPD       Y1, Y3, Y1
 	MOVQ         highs+0(FP), CX
-	VMASKMOVPD   Y2, Y0, (CX)(AX*1)
-	MOVQ         lows+8(FP), CX
-	VMASKMOVPD   Y1, Y0, (CX)(AX*1)
+	VMOVMSKPD    Y0, DX
+	CMPQ         DX, $+15
+	JLT          skip7
+	VMOVUPS      Y2, (CX)(AX*1)
+	JMP          done6
 
+skip7:
+	CMPQ         DX, $+3
+	JLT          skip9
+	VMOVUPS      X2, (CX)(AX*1)
+	CMPQ         DX, $+7
+	JLT          skip10
+	VEXTRACTF128 $0x01, Y2, X2
+	VMOVSD       X2, 16(CX)(AX*1)
+
+skip10:
+	JMP done8
+
+skip9:
+	VMOVSD X2, (CX)(AX*1)
+
+done8:
+done6:
+	MOVQ      lows+8(FP), CX
+	VMOVMSKPD Y0, DX
+	CMPQ      DX, $+15
+	JLT       skip12
+	VMOVUPS   Y1, (CX)(AX*1)
+	JMP       done11
+
+skip12:
+	CMPQ         DX, $+3
+	JLT          skip14
+	VMOVUPS      X1, (CX)(AX*1)
+	CMPQ         DX, $+7
+	JLT          skip15
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(CX)(AX*1)
+
+skip15:
+	JMP done13
+
+skip14:
+	VMOVSD X1, (CX)(AX*1)
+
+done13:
+done11:
 skip5:
 	VZEROUPPER
 	RET
@@ -2225,10 +2614,105 @@ skip3:
 	VCMPPS       $0x11, Y4, Y3, Y3
 	VANDPS       Y1, Y3, Y1
 	MOVQ         highs+0(FP), CX
-	VMASKMOVPS   Y2, Y0, (CX)(AX*1)
-	MOVQ         lows+8(FP), CX
-	VMASKMOVPS   Y1, Y0, (CX)(AX*1)
+	VMOVMSKPS    Y0, DX
+	CMPQ         DX, $+255
+	JLT          skip7
+	VMOVUPS      Y2, (CX)(AX*1)
+	JMP          done6
 
+skip7:
+	CMPQ         DX, $+15
+	JLT          skip9
+	VMOVUPS      X2, (CX)(AX*1)
+	CMPQ         DX, $+31
+	JLT          skip10
+	VEXTRACTF128 $0x01, Y2, X2
+	CMPQ         DX, $+63
+	JLT          skip12
+	VMOVSD       X2, 16(CX)(AX*1)
+	CMPQ         DX, $+127
+	JLT          skip13
+	VMOVHLPS     X2, X2, X2
+	VMOVSS       X2, 24(CX)(AX*1)
+
+skip13:
+	JMP done11
+
+skip12:
+	VMOVSS X2, 16(CX)(AX*1)
+
+done11:
+skip10:
+	JMP done8
+
+skip9:
+	CMPQ     DX, $+3
+	JLT      skip15
+	VMOVSD   X2, (CX)(AX*1)
+	CMPQ     DX, $+7
+	JLT      skip16
+	VMOVHLPS X2, X2, X2
+	VMOVSS   X2, 8(CX)(AX*1)
+
+skip16:
+	JMP done14
+
+skip15:
+	VMOVSS X2, (CX)(AX*1)
+
+done14:
+done8:
+done6:
+	MOVQ      lows+8(FP), CX
+	VMOVMSKPS Y0, DX
+	CMPQ      DX, $+255
+	JLT       skip18
+	VMOVUPS   Y1, (CX)(AX*1)
+	JMP       done17
+
+skip18:
+	CMPQ         DX, $+15
+	JLT          skip20
+	VMOVUPS      X1, (CX)(AX*1)
+	CMPQ         DX, $+31
+	JLT          skip21
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         DX, $+63
+	JLT          skip23
+	VMOVSD       X0, 16(CX)(AX*1)
+	CMPQ         DX, $+127
+	JLT          skip24
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(CX)(AX*1)
+
+skip24:
+	JMP done22
+
+skip23:
+	VMOVSS X0, 16(CX)(AX*1)
+
+done22:
+skip21:
+	JMP done19
+
+skip20:
+	CMPQ     DX, $+3
+	JLT      skip26
+	VMOVSD   X1, (CX)(AX*1)
+	CMPQ     DX, $+7
+	JLT      skip27
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(CX)(AX*1)
+
+skip27:
+	JMP done25
+
+skip26:
+	VMOVSS X1, (CX)(AX*1)
+
+done25:
+done19:
+done17:
 skip5:
 	VZEROUPPER
 	RET
@@ -2407,8 +2891,29 @@ done18:
 	VSUBPD     Y1, Y0, Y0
 	VMASKMOVPD (AX)(R11*1), Y2, Y1
 	VSUBPD     Y1, Y0, Y0
-	VMASKMOVPD Y0, Y2, (DI)(R11*1)
+	VMOVMSKPD  Y2, R12
+	CMPQ       R12, $+15
+	JLT        skip23
+	VMOVUPS    Y0, (DI)(R11*1)
+	JMP        done22
 
+skip23:
+	CMPQ         R12, $+3
+	JLT          skip25
+	VMOVUPS      X0, (DI)(R11*1)
+	CMPQ         R12, $+7
+	JLT          skip26
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(DI)(R11*1)
+
+skip26:
+	JMP done24
+
+skip25:
+	VMOVSD X0, (DI)(R11*1)
+
+done24:
+done22:
 skip17:
 	MOVQ srcStride+16(FP), R11
 	SHLQ $0x03, R11
@@ -2434,9 +2939,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+128, R10
 	CMPQ AX, R10
-	JGT  skip22
+	JGT  skip27
 
-loop23:
+loop28:
 	MOVQ    highs+40(FP), BX
 	VMOVUPS (BX)(AX*1), Y0
 	VMOVUPS 32(BX)(AX*1), Y1
@@ -2454,15 +2959,15 @@ loop23:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x03, R12
 	CMPQ    R11, R12
-	JGE     skip24
+	JGE     skip29
 
-loop25:
+loop30:
 	PREFETCHT0 (R8)(AX*1)
 	PREFETCHT0 64(R8)(AX*1)
 	MOVQ       CX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, SI
-	JGT        skip27
+	JGT        skip32
 	VMOVUPS    (DX), Y8
 	VMOVNTPS   Y8, (CX)
 	VMOVUPS    32(DX), Y8
@@ -2473,22 +2978,22 @@ loop25:
 	VMOVNTPS   Y8, 96(CX)
 	ADDQ       $+128, CX
 	ADDQ       $+128, DX
-	JMP        done26
+	JMP        done31
 
-skip27:
+skip32:
 	CMPQ CX, SI
-	JGE  skip28
+	JGE  skip33
 
-loop29:
+loop34:
 	VMOVUPS  (DX), Y8
 	VMOVNTPS Y8, (CX)
 	ADDQ     $+32, CX
 	ADDQ     $+32, DX
 	CMPQ     CX, SI
-	JLT      loop29
+	JLT      loop34
 
-skip28:
-done26:
+skip33:
+done31:
 	VMOVUPS      (BX)(AX*1), Y8
 	VMOVUPS      32(BX)(AX*1), Y9
 	VMOVUPS      64(BX)(AX*1), Y10
@@ -2522,20 +3027,20 @@ done26:
 	ADDQ         R13, R8
 	ADDQ         $+8, R11
 	CMPQ         R11, R12
-	JLT          loop25
+	JLT          loop30
 
-skip24:
+skip29:
 	ADDQ $+128, AX
 	CMPQ AX, R10
-	JLE  loop23
+	JLE  loop28
 
-skip22:
+skip27:
 	MOVQ R9, R10
 	SUBQ $+32, R10
 	CMPQ AX, R10
-	JGT  skip30
+	JGT  skip35
 
-loop31:
+loop36:
 	MOVQ    highs+40(FP), BX
 	VMOVUPS (BX)(AX*1), Y0
 	MOVQ    lows+48(FP), BX
@@ -2547,34 +3052,34 @@ loop31:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x03, R12
 	CMPQ    R11, R12
-	JGE     skip32
+	JGE     skip37
 
-loop33:
+loop38:
 	PREFETCHT0 (R8)(AX*1)
 	MOVQ       CX, R13
 	ADDQ       $+32, R13
 	CMPQ       R13, SI
-	JGT        skip35
+	JGT        skip40
 	VMOVUPS    (DX), Y2
 	VMOVNTPS   Y2, (CX)
 	ADDQ       $+32, CX
 	ADDQ       $+32, DX
-	JMP        done34
+	JMP        done39
 
-skip35:
+skip40:
 	CMPQ CX, SI
-	JGE  skip36
+	JGE  skip41
 
-loop37:
+loop42:
 	VMOVUPS  (DX), Y2
 	VMOVNTPS Y2, (CX)
 	ADDQ     $+32, CX
 	ADDQ     $+32, DX
 	CMPQ     CX, SI
-	JLT      loop37
+	JLT      loop42
 
-skip36:
-done34:
+skip41:
+done39:
 	VMOVUPS      (BX)(AX*1), Y2
 	VSUBPD       Y0, Y2, Y2
 	VSUBPD       Y1, Y2, Y2
@@ -2593,16 +3098,16 @@ done34:
 	ADDQ         R13, R8
 	ADDQ         $+8, R11
 	CMPQ         R11, R12
-	JLT          loop33
+	JLT          loop38
 
-skip32:
+skip37:
 	ADDQ $+32, AX
 	CMPQ AX, R10
-	JLE  loop31
+	JLE  loop36
 
-skip30:
+skip35:
 	CMPQ       AX, R9
-	JGE        skip38
+	JGE        skip43
 	SUBQ       AX, R9
 	LEAQ       constants<>+32(SB), BX
 	SUBQ       R9, BX
@@ -2618,69 +3123,91 @@ skip30:
 	MOVQ       m+24(FP), R10
 	SHLQ       $0x03, R10
 	CMPQ       R9, R10
-	JGE        skip39
+	JGE        skip44
 
-loop40:
+loop45:
 	PREFETCHT0 (R8)(AX*1)
 	MOVQ       CX, R11
 	ADDQ       $+32, R11
 	CMPQ       R11, SI
-	JGT        skip42
+	JGT        skip47
 	VMOVUPS    (DX), Y3
 	VMOVNTPS   Y3, (CX)
 	ADDQ       $+32, CX
 	ADDQ       $+32, DX
-	JMP        done41
+	JMP        done46
 
-skip42:
+skip47:
 	CMPQ CX, SI
-	JGE  skip43
+	JGE  skip48
 
-loop44:
+loop49:
 	VMOVUPS  (DX), Y3
 	VMOVNTPS Y3, (CX)
 	ADDQ     $+32, CX
 	ADDQ     $+32, DX
 	CMPQ     CX, SI
-	JLT      loop44
+	JLT      loop49
 
-skip43:
-done41:
+skip48:
+done46:
 	VMASKMOVPD   (BX)(AX*1), Y0, Y3
 	VSUBPD       Y1, Y3, Y3
 	VSUBPD       Y2, Y3, Y3
 	MOVQ         offsets+56(FP), R11
 	VBROADCASTSD (R11)(R9*1), Y4
 	VSUBPD       Y4, Y3, Y3
-	VMASKMOVPD   Y3, Y0, (DI)(AX*1)
-	MOVQ         srcStride+16(FP), R11
-	SHLQ         $0x03, R11
-	ADDQ         R11, BX
-	MOVQ         dstStride+72(FP), R11
-	SHLQ         $0x03, R11
-	ADDQ         R11, DI
-	MOVQ         aheadStride+88(FP), R11
-	SHLQ         $0x03, R11
-	ADDQ         R11, R8
-	ADDQ         $+8, R9
-	CMPQ         R9, R10
-	JLT          loop40
+	VMOVMSKPD    Y0, R11
+	CMPQ         R11, $+15
+	JLT          skip51
+	VMOVUPS      Y3, (DI)(AX*1)
+	JMP          done50
 
-skip39:
-skip38:
+skip51:
+	CMPQ         R11, $+3
+	JLT          skip53
+	VMOVUPS      X3, (DI)(AX*1)
+	CMPQ         R11, $+7
+	JLT          skip54
+	VEXTRACTF128 $0x01, Y3, X3
+	VMOVSD       X3, 16(DI)(AX*1)
+
+skip54:
+	JMP done52
+
+skip53:
+	VMOVSD X3, (DI)(AX*1)
+
+done52:
+done50:
+	MOVQ srcStride+16(FP), R11
+	SHLQ $0x03, R11
+	ADDQ R11, BX
+	MOVQ dstStride+72(FP), R11
+	SHLQ $0x03, R11
+	ADDQ R11, DI
+	MOVQ aheadStride+88(FP), R11
+	SHLQ $0x03, R11
+	ADDQ R11, R8
+	ADDQ $+8, R9
+	CMPQ R9, R10
+	JLT  loop45
+
+skip44:
+skip43:
 done1:
 	CMPQ CX, SI
-	JGE  skip45
+	JGE  skip55
 
-loop46:
+loop56:
 	VMOVUPS  (DX), Y0
 	VMOVNTPS Y0, (CX)
 	ADDQ     $+32, CX
 	ADDQ     $+32, DX
 	CMPQ     CX, SI
-	JLT      loop46
+	JLT      loop56
 
-skip45:
+skip55:
 	VZEROUPPER
 	RET
 
@@ -2858,8 +3385,55 @@ done18:
 	VSUBPS     Y1, Y0, Y0
 	VMASKMOVPS (AX)(R11*1), Y2, Y1
 	VSUBPS     Y1, Y0, Y0
-	VMASKMOVPS Y0, Y2, (DI)(R11*1)
+	VMOVMSKPS  Y2, R12
+	CMPQ       R12, $+255
+	JLT        skip23
+	VMOVUPS    Y0, (DI)(R11*1)
+	JMP        done22
 
+skip23:
+	CMPQ         R12, $+15
+	JLT          skip25
+	VMOVUPS      X0, (DI)(R11*1)
+	CMPQ         R12, $+31
+	JLT          skip26
+	VEXTRACTF128 $0x01, Y0, X0
+	CMPQ         R12, $+63
+	JLT          skip28
+	VMOVSD       X0, 16(DI)(R11*1)
+	CMPQ         R12, $+127
+	JLT          skip29
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DI)(R11*1)
+
+skip29:
+	JMP done27
+
+skip28:
+	VMOVSS X0, 16(DI)(R11*1)
+
+done27:
+skip26:
+	JMP done24
+
+skip25:
+	CMPQ     R12, $+3
+	JLT      skip31
+	VMOVSD   X0, (DI)(R11*1)
+	CMPQ     R12, $+7
+	JLT      skip32
+	VMOVHLPS X0, X0, X0
+	VMOVSS   X0, 8(DI)(R11*1)
+
+skip32:
+	JMP done30
+
+skip31:
+	VMOVSS X0, (DI)(R11*1)
+
+done30:
+done24:
+done22:
 skip17:
 	MOVQ srcStride+16(FP), R11
 	SHLQ $0x02, R11
@@ -2885,9 +3459,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+128, R10
 	CMPQ AX, R10
-	JGT  skip22
+	JGT  skip33
 
-loop23:
+loop34:
 	MOVQ    highs+40(FP), BX
 	VMOVUPS (BX)(AX*1), Y0
 	VMOVUPS 32(BX)(AX*1), Y1
@@ -2905,15 +3479,15 @@ loop23:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x02, R12
 	CMPQ    R11, R12
-	JGE     skip24
+	JGE     skip35
 
-loop25:
+loop36:
 	PREFETCHT0 (R8)(AX*1)
 	PREFETCHT0 64(R8)(AX*1)
 	MOVQ       CX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, SI
-	JGT        skip27
+	JGT        skip38
 	VMOVUPS    (DX), Y8
 	VMOVNTPS   Y8, (CX)
 	VMOVUPS    32(DX), Y8
@@ -2924,22 +3498,22 @@ loop25:
 	VMOVNTPS   Y8, 96(CX)
 	ADDQ       $+128, CX
 	ADDQ       $+128, DX
-	JMP        done26
+	JMP        done37
 
-skip27:
+skip38:
 	CMPQ CX, SI
-	JGE  skip28
+	JGE  skip39
 
-loop29:
+loop40:
 	VMOVUPS  (DX), Y8
 	VMOVNTPS Y8, (CX)
 	ADDQ     $+32, CX
 	ADDQ     $+32, DX
 	CMPQ     CX, SI
-	JLT      loop29
+	JLT      loop40
 
-skip28:
-done26:
+skip39:
+done37:
 	VMOVUPS      (BX)(AX*1), Y8
 	VMOVUPS      32(BX)(AX*1), Y9
 	VMOVUPS      64(BX)(AX*1), Y10
@@ -2973,20 +3547,20 @@ done26:
 	ADDQ         R13, R8
 	ADDQ         $+4, R11
 	CMPQ         R11, R12
-	JLT          loop25
+	JLT          loop36
 
-skip24:
+skip35:
 	ADDQ $+128, AX
 	CMPQ AX, R10
-	JLE  loop23
+	JLE  loop34
 
-skip22:
+skip33:
 	MOVQ R9, R10
 	SUBQ $+32, R10
 	CMPQ AX, R10
-	JGT  skip30
+	JGT  skip41
 
-loop31:
+loop42:
 	MOVQ    highs+40(FP), BX
 	VMOVUPS (BX)(AX*1), Y0
 	MOVQ    lows+48(FP), BX
@@ -2998,34 +3572,34 @@ loop31:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x02, R12
 	CMPQ    R11, R12
-	JGE     skip32
+	JGE     skip43
 
-loop33:
+loop44:
 	PREFETCHT0 (R8)(AX*1)
 	MOVQ       CX, R13
 	ADDQ       $+32, R13
 	CMPQ       R13, SI
-	JGT        skip35
+	JGT        skip46
 	VMOVUPS    (DX), Y2
 	VMOVNTPS   Y2, (CX)
 	ADDQ       $+32, CX
 	ADDQ       $+32, DX
-	JMP        done34
+	JMP        done45
 
-skip35:
+skip46:
 	CMPQ CX, SI
-	JGE  skip36
+	JGE  skip47
 
-loop37:
+loop48:
 	VMOVUPS  (DX), Y2
 	VMOVNTPS Y2, (CX)
 	ADDQ     $+32, CX
 	ADDQ     $+32, DX
 	CMPQ     CX, SI
-	JLT      loop37
+	JLT      loop48
 
-skip36:
-done34:
+skip47:
+done45:
 	VMOVUPS      (BX)(AX*1), Y2
 	VSUBPS       Y0, Y2, Y2
 	VSUBPS       Y1, Y2, Y2
@@ -3044,16 +3618,16 @@ done34:
 	ADDQ         R13, R8
 	ADDQ         $+4, R11
 	CMPQ         R11, R12
-	JLT          loop33
+	JLT          loop44
 
-skip32:
+skip43:
 	ADDQ $+32, AX
 	CMPQ AX, R10
-	JLE  loop31
+	JLE  loop42
 
-skip30:
+skip41:
 	CMPQ       AX, R9
-	JGE        skip38
+	JGE        skip49
 	SUBQ       AX, R9
 	LEAQ       constants<>+160(SB), BX
 	SUBQ       R9, BX
@@ -3069,69 +3643,117 @@ skip30:
 	MOVQ       m+24(FP), R10
 	SHLQ       $0x02, R10
 	CMPQ       R9, R10
-	JGE        skip39
+	JGE        skip50
 
-loop40:
+loop51:
 	PREFETCHT0 (R8)(AX*1)
 	MOVQ       CX, R11
 	ADDQ       $+32, R11
 	CMPQ       R11, SI
-	JGT        skip42
+	JGT        skip53
 	VMOVUPS    (DX), Y3
 	VMOVNTPS   Y3, (CX)
 	ADDQ       $+32, CX
 	ADDQ       $+32, DX
-	JMP        done41
+	JMP        done52
 
-skip42:
+skip53:
 	CMPQ CX, SI
-	JGE  skip43
+	JGE  skip54
 
-loop44:
+loop55:
 	VMOVUPS  (DX), Y3
 	VMOVNTPS Y3, (CX)
 	ADDQ     $+32, CX
 	ADDQ     $+32, DX
 	CMPQ     CX, SI
-	JLT      loop44
+	JLT      loop55
 
-skip43:
-done41:
+skip54:
+done52:
 	VMASKMOVPS   (BX)(AX*1), Y0, Y3
 	VSUBPS       Y1, Y3, Y3
 	VSUBPS       Y2, Y3, Y3
 	MOVQ         offsets+56(FP), R11
 	VBROADCASTSS (R11)(R9*1), Y4
 	VSUBPS       Y4, Y3, Y3
-	VMASKMOVPS   Y3, Y0, (DI)(AX*1)
-	MOVQ         srcStride+16(FP), R11
-	SHLQ         $0x02, R11
-	ADDQ         R11, BX
-	MOVQ         dstStride+72(FP), R11
-	SHLQ         $0x02, R11
-	ADDQ         R11, DI
-	MOVQ         aheadStride+88(FP), R11
-	SHLQ         $0x02, R11
-	ADDQ         R11, R8
-	ADDQ         $+4, R9
-	CMPQ         R9, R10
-	JLT          loop40
+	VMOVMSKPS    Y0, R11
+	CMPQ         R11, $+255
+	JLT          skip57
+	VMOVUPS      Y3, (DI)(AX*1)
+	JMP          done56
 
-skip39:
-skip38:
+skip57:
+	CMPQ         R11, $+15
+	JLT          skip59
+	VMOVUPS      X3, (DI)(AX*1)
+	CMPQ         R11, $+31
+	JLT          skip60
+	VEXTRACTF128 $0x01, Y3, X3
+	CMPQ         R11, $+63
+	JLT          skip62
+	VMOVSD       X3, 16(DI)(AX*1)
+	CMPQ         R11, $+127
+	JLT          skip63
+	VMOVHLPS     X3, X3, X3
+	VMOVSS       X3, 24(DI)(AX*1)
+
+skip63:
+	JMP done61
+
+skip62:
+	VMOVSS X3, 16(DI)(AX*1)
+
+done61:
+skip60:
+	JMP done58
+
+skip59:
+	CMPQ     R11, $+3
+	JLT      skip65
+	VMOVSD   X3, (DI)(AX*1)
+	CMPQ     R11, $+7
+	JLT      skip66
+	VMOVHLPS X3, X3, X3
+	VMOVSS   X3, 8(DI)(AX*1)
+
+skip66:
+	JMP done64
+
+skip65:
+	VMOVSS X3, (DI)(AX*1)
+
+done64:
+done58:
+done56:
+	MOVQ srcStride+16(FP), R11
+	SHLQ $0x02, R11
+	ADDQ R11, BX
+	MOVQ dstStride+72(FP), R11
+	SHLQ $0x02, R11
+	ADDQ R11, DI
+	MOVQ aheadStride+88(FP), R11
+	SHLQ $0x02, R11
+	ADDQ R11, R8
+	ADDQ $+4, R9
+	CMPQ R9, R10
+	JLT  loop51
+
+skip50:
+skip49:
 done1:
 	CMPQ CX, SI
-	JGE  skip45
+	JGE  skip67
 
-loop46:
+loop68:
 	VMOVUPS  (DX), Y0
 	VMOVNTPS Y0, (CX)
 	ADDQ     $+32, CX
 	ADDQ     $+32, DX
 	CMPQ     CX, SI
-	JLT      loop46
+	JLT      loop68
 
-skip45:
+skip67:
 	VZEROUPPER
 	RET
 

@@ -97,8 +97,29 @@ skip11:
 	SUBQ       R9, R10
 	VMOVUPS    (R10), Y0
 	VMASKMOVPD (DX)(DI*1), Y0, Y1
-	VMASKMOVPD Y1, Y0, (CX)(DI*1)
+	VMOVMSKPD  Y0, R9
+	CMPQ       R9, $+15
+	JLT        skip17
+	VMOVUPS    Y1, (CX)(DI*1)
+	JMP        done16
 
+skip17:
+	CMPQ         R9, $+3
+	JLT          skip19
+	VMOVUPS      X1, (CX)(DI*1)
+	CMPQ         R9, $+7
+	JLT          skip20
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(CX)(DI*1)
+
+skip20:
+	JMP done18
+
+skip19:
+	VMOVSD X1, (CX)(DI*1)
+
+done18:
+done16:
 skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
@@ -212,8 +233,55 @@ skip11:
 	SUBQ       R9, R10
 	VMOVUPS    (R10), Y0
 	VMASKMOVPS (DX)(DI*1), Y0, Y1
-	VMASKMOVPS Y1, Y0, (CX)(DI*1)
+	VMOVMSKPS  Y0, R9
+	CMPQ       R9, $+255
+	JLT        skip17
+	VMOVUPS    Y1, (CX)(DI*1)
+	JMP        done16
 
+skip17:
+	CMPQ         R9, $+15
+	JLT          skip19
+	VMOVUPS      X1, (CX)(DI*1)
+	CMPQ         R9, $+31
+	JLT          skip20
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         R9, $+63
+	JLT          skip22
+	VMOVSD       X0, 16(CX)(DI*1)
+	CMPQ         R9, $+127
+	JLT          skip23
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(CX)(DI*1)
+
+skip23:
+	JMP done21
+
+skip22:
+	VMOVSS X0, 16(CX)(DI*1)
+
+done21:
+skip20:
+	JMP done18
+
+skip19:
+	CMPQ     R9, $+3
+	JLT      skip25
+	VMOVSD   X1, (CX)(DI*1)
+	CMPQ     R9, $+7
+	JLT      skip26
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(CX)(DI*1)
+
+skip26:
+	JMP done24
+
+skip25:
+	VMOVSS X1, (CX)(DI*1)
+
+done24:
+done18:
+done16:
 skip15:
 	MOVQ R8, DI
 	MOVQ AX, R8
@@ -236,68 +304,300 @@ skip1:
 
 // func transposeAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
 TEXT ·transposeAVX2F64(SB), NOSPLIT, $0-48
-	MOVQ srcStride+24(FP), AX
-	SHLQ $0x03, AX
-	MOVQ m+32(FP), CX
-	SHLQ $0x03, CX
-	MOVQ dstStride+8(FP), DX
-	SHLQ $0x03, DX
-	MOVQ $+0, BX
-	MOVQ CX, SI
-	SUBQ $+32, SI
-	CMPQ BX, SI
-	JGT  skip1
+	MOVQ       srcStride+24(FP), AX
+	SHLQ       $0x03, AX
+	MOVQ       AX, CX
+	ADDQ       AX, CX
+	MOVQ       $+0, DX
+	MOVQ       m+32(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       dstStride+8(FP), SI
+	SHLQ       $0x03, SI
+	CMPQ       BX, $+32
+	JGE        skip2
+	CMPQ       DX, BX
+	JGE        skip3
+	MOVQ       src+16(FP), CX
+	MOVQ       DX, DI
+	SHRQ       $0x03, DI
+	IMULQ      AX, DI
+	ADDQ       DI, CX
+	MOVQ       BX, DI
+	SUBQ       DX, DI
+	LEAQ       constants<>+32(SB), R8
+	SUBQ       DI, R8
+	VMOVUPS    (R8), Y0
+	MOVQ       dst+0(FP), DI
+	ADDQ       DX, DI
+	MOVQ       n+40(FP), R8
+	SHLQ       $0x03, R8
+	CMPQ       R8, $+16
+	JGE        skip5
+	CMPQ       R8, $+0
+	JLE        skip6
+	LEAQ       constants<>+32(SB), R9
+	SUBQ       R8, R9
+	VMOVUPS    (R9), Y1
+	VMASKMOVPD (CX), X1, X2
+	MOVQ       BX, R8
+	SUBQ       DX, R8
+	CMPQ       R8, $+8
+	JLE        skip7
+	ADDQ       AX, CX
 
-loop2:
-	MOVQ  src+16(FP), DI
-	MOVQ  BX, R8
-	SHRQ  $0x03, R8
-	IMULQ AX, R8
-	ADDQ  R8, DI
-	MOVQ  dst+0(FP), R8
-	ADDQ  BX, R8
-	MOVQ  n+40(FP), R9
-	SHLQ  $0x03, R9
-	CMPQ  R9, $+16
-	JLT   skip3
+skip7:
+	VMASKMOVPD (CX), X1, X3
+	MOVQ       BX, R8
+	SUBQ       DX, R8
+	CMPQ       R8, $+16
+	JLE        skip8
+	ADDQ       AX, CX
 
-loop4:
-	MOVQ        R9, R10
-	SHRQ        $0x04, R10
-	ANDQ        $+3, R10
-	ADDQ        $+4, R10
-	IMULQ       AX, R10
-	ADDQ        DI, R10
-	PREFETCHT0  (R10)
-	ADDQ        AX, R10
-	MOVQ        DI, R10
-	VMOVUPS     (R10), X0
-	VMOVUPS     (R10)(AX*1), X1
-	ADDQ        AX, R10
-	ADDQ        AX, R10
-	VINSERTF128 $0x01, (R10), Y0, Y0
-	VINSERTF128 $0x01, (R10)(AX*1), Y1, Y1
-	VUNPCKLPD   Y1, Y0, Y2
-	VUNPCKHPD   Y1, Y0, Y0
-	VMOVUPS     Y2, (R8)
-	ADDQ        DX, R8
-	VMOVUPS     Y0, (R8)
-	ADDQ        DX, R8
-	ADDQ        $+16, DI
-	ADDQ        $-16, R9
-	CMPQ        R9, $+16
-	JGE         loop4
+skip8:
+	VMASKMOVPD  (CX), X1, X4
+	VINSERTF128 $0x01, X4, Y2, Y2
+	SUBQ        DX, BX
+	CMPQ        BX, $+24
+	JLE         skip9
+	ADDQ        AX, CX
 
+skip9:
+	VMASKMOVPD  (CX), X1, X1
+	VINSERTF128 $0x01, X1, Y3, Y3
+	VUNPCKLPD   Y3, Y2, Y1
+	VUNPCKHPD   Y3, Y2, Y2
+	VMOVMSKPD   Y0, AX
+	CMPQ        AX, $+15
+	JLT         skip11
+	VMOVUPS     Y1, (DI)
+	JMP         done10
+
+skip11:
+	CMPQ         AX, $+3
+	JLT          skip13
+	VMOVUPS      X1, (DI)
+	CMPQ         AX, $+7
+	JLT          skip14
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(DI)
+
+skip14:
+	JMP done12
+
+skip13:
+	VMOVSD X1, (DI)
+
+done12:
+done10:
+	ADDQ SI, DI
+
+skip6:
+	JMP done4
+
+skip5:
+	CMPQ R8, $+16
+	JLT  skip15
+
+loop16:
+	MOVQ    CX, R9
+	VMOVUPS (R9), X1
+	MOVQ    BX, R10
+	SUBQ    DX, R10
+	CMPQ    R10, $+8
+	JLE     skip17
+	ADDQ    AX, R9
+
+skip17:
+	VMOVUPS (R9), X2
+	MOVQ    BX, R10
+	SUBQ    DX, R10
+	CMPQ    R10, $+16
+	JLE     skip18
+	ADDQ    AX, R9
+
+skip18:
+	VINSERTF128 $0x01, (R9), Y1, Y1
+	MOVQ        BX, R10
+	SUBQ        DX, R10
+	CMPQ        R10, $+24
+	JLE         skip19
+	ADDQ        AX, R9
+
+skip19:
+	VINSERTF128 $0x01, (R9), Y2, Y2
+	VUNPCKLPD   Y2, Y1, Y3
+	VUNPCKHPD   Y2, Y1, Y1
+	VMOVMSKPD   Y0, R9
+	CMPQ        R9, $+15
+	JLT         skip21
+	VMOVUPS     Y3, (DI)
+	JMP         done20
+
+skip21:
+	CMPQ         R9, $+3
+	JLT          skip23
+	VMOVUPS      X3, (DI)
+	CMPQ         R9, $+7
+	JLT          skip24
+	VEXTRACTF128 $0x01, Y3, X2
+	VMOVSD       X2, 16(DI)
+
+skip24:
+	JMP done22
+
+skip23:
+	VMOVSD X3, (DI)
+
+done22:
+done20:
+	ADDQ      SI, DI
+	VMOVMSKPD Y0, R9
+	CMPQ      R9, $+15
+	JLT       skip26
+	VMOVUPS   Y1, (DI)
+	JMP       done25
+
+skip26:
+	CMPQ         R9, $+3
+	JLT          skip28
+	VMOVUPS      X1, (DI)
+	CMPQ         R9, $+7
+	JLT          skip29
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(DI)
+
+skip29:
+	JMP done27
+
+skip28:
+	VMOVSD X1, (DI)
+
+done27:
+done25:
+	ADDQ SI, DI
+	ADDQ $+16, CX
+	ADDQ $-16, R8
+	CMPQ R8, $+16
+	JGE  loop16
+
+skip15:
+	CMPQ    R8, $+0
+	JLE     skip30
+	ADDQ    R8, CX
+	MOVQ    dst+0(FP), DI
+	ADDQ    DX, DI
+	MOVQ    n+40(FP), R8
+	SUBQ    $+2, R8
+	IMULQ   SI, R8
+	ADDQ    R8, DI
+	VMOVUPS -16(CX), X1
+	MOVQ    BX, R8
+	SUBQ    DX, R8
+	CMPQ    R8, $+8
+	JLE     skip31
+	ADDQ    AX, CX
+
+skip31:
+	VMOVUPS -16(CX), X2
+	MOVQ    BX, R8
+	SUBQ    DX, R8
+	CMPQ    R8, $+16
+	JLE     skip32
+	ADDQ    AX, CX
+
+skip32:
+	VINSERTF128 $0x01, -16(CX), Y1, Y1
+	SUBQ        DX, BX
+	CMPQ        BX, $+24
+	JLE         skip33
+	ADDQ        AX, CX
+
+skip33:
+	VINSERTF128 $0x01, -16(CX), Y2, Y2
+	VUNPCKLPD   Y2, Y1, Y3
+	VUNPCKHPD   Y2, Y1, Y1
+	VMOVMSKPD   Y0, AX
+	CMPQ        AX, $+15
+	JLT         skip35
+	VMOVUPS     Y3, (DI)
+	JMP         done34
+
+skip35:
+	CMPQ         AX, $+3
+	JLT          skip37
+	VMOVUPS      X3, (DI)
+	CMPQ         AX, $+7
+	JLT          skip38
+	VEXTRACTF128 $0x01, Y3, X2
+	VMOVSD       X2, 16(DI)
+
+skip38:
+	JMP done36
+
+skip37:
+	VMOVSD X3, (DI)
+
+done36:
+done34:
+	ADDQ      SI, DI
+	VMOVMSKPD Y0, AX
+	CMPQ      AX, $+15
+	JLT       skip40
+	VMOVUPS   Y1, (DI)
+	JMP       done39
+
+skip40:
+	CMPQ         AX, $+3
+	JLT          skip42
+	VMOVUPS      X1, (DI)
+	CMPQ         AX, $+7
+	JLT          skip43
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(DI)
+
+skip43:
+	JMP done41
+
+skip42:
+	VMOVSD X1, (DI)
+
+done41:
+done39:
+	ADDQ SI, DI
+
+skip30:
+done4:
 skip3:
+	JMP done1
+
+skip2:
+loop44:
+	MOVQ BX, DI
+	SUBQ $+32, DI
+	CMPQ DX, DI
+	JLE  skip45
+	MOVQ DI, DX
+
+skip45:
+	MOVQ        src+16(FP), DI
+	MOVQ        DX, R8
+	SHRQ        $0x03, R8
+	IMULQ       AX, R8
+	ADDQ        R8, DI
+	MOVQ        dst+0(FP), R8
+	ADDQ        DX, R8
+	MOVQ        n+40(FP), R9
+	SHLQ        $0x03, R9
+	CMPQ        R9, $+16
+	JGE         skip47
 	CMPQ        R9, $+0
-	JLE         skip5
+	JLE         skip48
 	LEAQ        constants<>+32(SB), R10
 	SUBQ        R9, R10
 	VMOVUPS     (R10), Y0
 	VMASKMOVPD  (DI), X0, X1
 	VMASKMOVPD  (DI)(AX*1), X0, X2
-	ADDQ        AX, DI
-	ADDQ        AX, DI
+	ADDQ        CX, DI
 	VMASKMOVPD  (DI), X0, X3
 	VINSERTF128 $0x01, X3, Y1, Y1
 	VMASKMOVPD  (DI)(AX*1), X0, X0
@@ -305,216 +605,1000 @@ skip3:
 	VUNPCKLPD   Y2, Y1, Y0
 	VUNPCKHPD   Y2, Y1, Y1
 	VMOVUPS     Y0, (R8)
+	ADDQ        SI, R8
+
+skip48:
+	JMP done46
+
+skip47:
+	CMPQ R9, $+64
+	JLT  skip49
+
+loop50:
+	MOVQ        AX, R10
+	SHLQ        $0x02, R10
+	ADDQ        DI, R10
+	PREFETCHT0  (R10)
+	PREFETCHT0  (R10)(AX*1)
+	ADDQ        CX, R10
+	PREFETCHT0  (R10)
+	PREFETCHT0  (R10)(AX*1)
+	MOVQ        DI, R10
+	VMOVUPS     (R10), X0
+	VMOVUPS     (R10)(AX*1), X1
+	ADDQ        CX, R10
+	VINSERTF128 $0x01, (R10), Y0, Y0
+	VINSERTF128 $0x01, (R10)(AX*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VUNPCKHPD   Y1, Y0, Y0
+	VMOVUPS     Y2, (R8)
+	ADDQ        SI, R8
+	VMOVUPS     Y0, (R8)
+	ADDQ        SI, R8
+	MOVQ        DI, R10
+	VMOVUPS     16(R10), X0
+	VMOVUPS     16(R10)(AX*1), X1
+	ADDQ        CX, R10
+	VINSERTF128 $0x01, 16(R10), Y0, Y0
+	VINSERTF128 $0x01, 16(R10)(AX*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VUNPCKHPD   Y1, Y0, Y0
+	VMOVUPS     Y2, (R8)
+	ADDQ        SI, R8
+	VMOVUPS     Y0, (R8)
+	ADDQ        SI, R8
+	MOVQ        DI, R10
+	VMOVUPS     32(R10), X0
+	VMOVUPS     32(R10)(AX*1), X1
+	ADDQ        CX, R10
+	VINSERTF128 $0x01, 32(R10), Y0, Y0
+	VINSERTF128 $0x01, 32(R10)(AX*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VUNPCKHPD   Y1, Y0, Y0
+	VMOVUPS     Y2, (R8)
+	ADDQ        SI, R8
+	VMOVUPS     Y0, (R8)
+	ADDQ        SI, R8
+	MOVQ        DI, R10
+	VMOVUPS     48(R10), X0
+	VMOVUPS     48(R10)(AX*1), X1
+	ADDQ        CX, R10
+	VINSERTF128 $0x01, 48(R10), Y0, Y0
+	VINSERTF128 $0x01, 48(R10)(AX*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VUNPCKHPD   Y1, Y0, Y0
+	VMOVUPS     Y2, (R8)
+	ADDQ        SI, R8
+	VMOVUPS     Y0, (R8)
+	ADDQ        SI, R8
+	ADDQ        $+64, DI
+	ADDQ        $-64, R9
+	CMPQ        R9, $+64
+	JGE         loop50
+
+skip49:
+	CMPQ       R9, $+0
+	JLE        skip51
+	MOVQ       AX, R10
+	SHLQ       $0x02, R10
+	ADDQ       DI, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+
+skip51:
+	CMPQ R9, $+16
+	JLT  skip52
+
+loop53:
+	MOVQ        DI, R10
+	VMOVUPS     (R10), X0
+	VMOVUPS     (R10)(AX*1), X1
+	ADDQ        CX, R10
+	VINSERTF128 $0x01, (R10), Y0, Y0
+	VINSERTF128 $0x01, (R10)(AX*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VUNPCKHPD   Y1, Y0, Y0
+	VMOVUPS     Y2, (R8)
+	ADDQ        SI, R8
+	VMOVUPS     Y0, (R8)
+	ADDQ        SI, R8
+	ADDQ        $+16, DI
+	ADDQ        $-16, R9
+	CMPQ        R9, $+16
+	JGE         loop53
+
+skip52:
+	CMPQ        R9, $+0
+	JLE         skip54
+	ADDQ        R9, DI
+	MOVQ        dst+0(FP), R8
 	ADDQ        DX, R8
+	MOVQ        n+40(FP), R9
+	SUBQ        $+2, R9
+	IMULQ       SI, R9
+	ADDQ        R9, R8
+	VMOVUPS     -16(DI), X0
+	VMOVUPS     -16(DI)(AX*1), X1
+	ADDQ        CX, DI
+	VINSERTF128 $0x01, -16(DI), Y0, Y0
+	VINSERTF128 $0x01, -16(DI)(AX*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VUNPCKHPD   Y1, Y0, Y0
+	VMOVUPS     Y2, (R8)
+	ADDQ        SI, R8
+	VMOVUPS     Y0, (R8)
+	ADDQ        SI, R8
 
-skip5:
-	ADDQ $+32, BX
-	CMPQ BX, SI
-	JLE  loop2
+skip54:
+done46:
+	ADDQ $+32, DX
+	CMPQ DX, BX
+	JLT  loop44
 
-skip1:
-	CMPQ    BX, CX
-	JGE     skip6
-	MOVQ    src+16(FP), SI
-	MOVQ    BX, DI
-	SHRQ    $0x03, DI
-	IMULQ   AX, DI
-	ADDQ    DI, SI
-	MOVQ    dst+0(FP), DI
-	ADDQ    BX, DI
-	MOVQ    n+40(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    CX, R9
-	SUBQ    BX, R9
-	LEAQ    constants<>+32(SB), R10
-	SUBQ    R9, R10
-	VMOVUPS (R10), Y0
-	CMPQ    R8, $+16
-	JLT     skip7
-
-loop8:
-	MOVQ       R8, R9
-	SHRQ       $0x04, R9
-	ANDQ       $+3, R9
-	ADDQ       $+4, R9
-	IMULQ      AX, R9
-	ADDQ       SI, R9
-	PREFETCHT0 (R9)
-	ADDQ       AX, R9
-	MOVQ       SI, R9
-	VMOVUPS    (R9), X1
-	MOVQ       CX, R10
-	SUBQ       BX, R10
-	CMPQ       R10, $+8
-	JLE        skip9
-	ADDQ       AX, R9
-
-skip9:
-	VMOVUPS (R9), X2
-	MOVQ    CX, R10
-	SUBQ    BX, R10
-	CMPQ    R10, $+16
-	JLE     skip10
-	ADDQ    AX, R9
-
-skip10:
-	VINSERTF128 $0x01, (R9), Y1, Y1
-	MOVQ        CX, R10
-	SUBQ        BX, R10
-	CMPQ        R10, $+24
-	JLE         skip11
-	ADDQ        AX, R9
-
-skip11:
-	VINSERTF128 $0x01, (R9), Y2, Y2
-	VUNPCKLPD   Y2, Y1, Y3
-	VUNPCKHPD   Y2, Y1, Y1
-	VMASKMOVPD  Y3, Y0, (DI)
-	ADDQ        DX, DI
-	VMASKMOVPD  Y1, Y0, (DI)
-	ADDQ        DX, DI
-	ADDQ        $+16, SI
-	ADDQ        $-16, R8
-	CMPQ        R8, $+16
-	JGE         loop8
-
-skip7:
-	CMPQ       R8, $+0
-	JLE        skip12
-	LEAQ       constants<>+32(SB), R9
-	SUBQ       R8, R9
-	VMOVUPS    (R9), Y1
-	VMASKMOVPD (SI), X1, X2
-	MOVQ       CX, R8
-	SUBQ       BX, R8
-	CMPQ       R8, $+8
-	JLE        skip13
-	ADDQ       AX, SI
-
-skip13:
-	VMASKMOVPD (SI), X1, X3
-	MOVQ       CX, R8
-	SUBQ       BX, R8
-	CMPQ       R8, $+16
-	JLE        skip14
-	ADDQ       AX, SI
-
-skip14:
-	VMASKMOVPD  (SI), X1, X4
-	VINSERTF128 $0x01, X4, Y2, Y2
-	SUBQ        BX, CX
-	CMPQ        CX, $+24
-	JLE         skip15
-	ADDQ        AX, SI
-
-skip15:
-	VMASKMOVPD  (SI), X1, X1
-	VINSERTF128 $0x01, X1, Y3, Y3
-	VUNPCKLPD   Y3, Y2, Y1
-	VUNPCKHPD   Y3, Y2, Y2
-	VMASKMOVPD  Y1, Y0, (DI)
-	ADDQ        DX, DI
-
-skip12:
-skip6:
+done1:
 	VZEROUPPER
 	RET
 
 // func transposeAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
 TEXT ·transposeAVX2F32(SB), NOSPLIT, $0-48
-	MOVQ srcStride+24(FP), AX
-	SHLQ $0x02, AX
-	MOVQ m+32(FP), CX
-	SHLQ $0x02, CX
-	MOVQ dstStride+8(FP), DX
-	SHLQ $0x02, DX
-	MOVQ $+0, BX
-	MOVQ CX, SI
-	SUBQ $+32, SI
-	CMPQ BX, SI
-	JGT  skip1
+	MOVQ       srcStride+24(FP), AX
+	SHLQ       $0x02, AX
+	MOVQ       AX, CX
+	ADDQ       AX, CX
+	MOVQ       $+0, DX
+	MOVQ       m+32(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       dstStride+8(FP), SI
+	SHLQ       $0x02, SI
+	CMPQ       BX, $+32
+	JGE        skip2
+	CMPQ       DX, BX
+	JGE        skip3
+	MOVQ       src+16(FP), CX
+	MOVQ       DX, DI
+	SHRQ       $0x02, DI
+	IMULQ      AX, DI
+	ADDQ       DI, CX
+	MOVQ       BX, DI
+	SUBQ       DX, DI
+	LEAQ       constants<>+96(SB), R8
+	SUBQ       DI, R8
+	VMOVUPS    (R8), Y0
+	MOVQ       dst+0(FP), DI
+	ADDQ       DX, DI
+	MOVQ       n+40(FP), R8
+	SHLQ       $0x02, R8
+	CMPQ       R8, $+16
+	JGE        skip5
+	CMPQ       R8, $+0
+	JLE        skip6
+	LEAQ       constants<>+96(SB), R9
+	SUBQ       R8, R9
+	VMOVUPS    (R9), Y1
+	VMASKMOVPS (CX), X1, X2
+	MOVQ       BX, R9
+	SUBQ       DX, R9
+	CMPQ       R9, $+4
+	JLE        skip7
+	ADDQ       AX, CX
 
-loop2:
-	MOVQ  src+16(FP), DI
-	MOVQ  BX, R8
-	SHRQ  $0x02, R8
-	IMULQ AX, R8
-	ADDQ  R8, DI
-	MOVQ  dst+0(FP), R8
-	ADDQ  BX, R8
-	MOVQ  n+40(FP), R9
-	SHLQ  $0x02, R9
-	CMPQ  R9, $+16
-	JLT   skip3
+skip7:
+	VMASKMOVPS (CX), X1, X3
+	MOVQ       BX, R9
+	SUBQ       DX, R9
+	CMPQ       R9, $+8
+	JLE        skip8
+	ADDQ       AX, CX
 
-loop4:
-	MOVQ        R9, R10
-	SHRQ        $0x04, R10
-	ANDQ        $+3, R10
-	ADDQ        $+4, R10
-	SHLQ        $0x01, R10
-	IMULQ       AX, R10
-	ADDQ        DI, R10
-	PREFETCHT0  (R10)
-	ADDQ        AX, R10
-	PREFETCHT0  (R10)
-	ADDQ        AX, R10
-	MOVQ        DI, R10
-	VMOVUPS     (R10), X0
-	VMOVUPS     (R10)(AX*1), X1
-	ADDQ        AX, R10
-	ADDQ        AX, R10
-	VMOVUPS     (R10), X2
-	VMOVUPS     (R10)(AX*1), X3
-	ADDQ        AX, R10
-	ADDQ        AX, R10
-	VINSERTF128 $0x01, (R10), Y0, Y0
-	VINSERTF128 $0x01, (R10)(AX*1), Y1, Y1
-	ADDQ        AX, R10
-	ADDQ        AX, R10
-	VINSERTF128 $0x01, (R10), Y2, Y2
-	VINSERTF128 $0x01, (R10)(AX*1), Y3, Y3
-	VSHUFPS     $0x88, Y1, Y0, Y4
-	VSHUFPS     $0xdd, Y1, Y0, Y0
+skip8:
+	VMASKMOVPS (CX), X1, X4
+	MOVQ       BX, R9
+	SUBQ       DX, R9
+	CMPQ       R9, $+12
+	JLE        skip9
+	ADDQ       AX, CX
+
+skip9:
+	VMASKMOVPS (CX), X1, X5
+	MOVQ       BX, R9
+	SUBQ       DX, R9
+	CMPQ       R9, $+16
+	JLE        skip10
+	ADDQ       AX, CX
+
+skip10:
+	VMASKMOVPS  (CX), X1, X6
+	VINSERTF128 $0x01, X6, Y2, Y2
+	MOVQ        BX, R9
+	SUBQ        DX, R9
+	CMPQ        R9, $+20
+	JLE         skip11
+	ADDQ        AX, CX
+
+skip11:
+	VMASKMOVPS  (CX), X1, X6
+	VINSERTF128 $0x01, X6, Y3, Y3
+	MOVQ        BX, R9
+	SUBQ        DX, R9
+	CMPQ        R9, $+24
+	JLE         skip12
+	ADDQ        AX, CX
+
+skip12:
+	VMASKMOVPS  (CX), X1, X6
+	VINSERTF128 $0x01, X6, Y4, Y4
+	SUBQ        DX, BX
+	CMPQ        BX, $+28
+	JLE         skip13
+	ADDQ        AX, CX
+
+skip13:
+	VMASKMOVPS  (CX), X1, X1
+	VINSERTF128 $0x01, X1, Y5, Y5
 	VSHUFPS     $0x88, Y3, Y2, Y1
 	VSHUFPS     $0xdd, Y3, Y2, Y2
-	VSHUFPS     $0x88, Y1, Y4, Y3
-	VSHUFPS     $0xdd, Y1, Y4, Y1
-	VSHUFPS     $0x88, Y2, Y0, Y4
-	VSHUFPS     $0xdd, Y2, Y0, Y0
-	VMOVUPS     Y3, (R8)
-	ADDQ        DX, R8
-	VMOVUPS     Y4, (R8)
-	ADDQ        DX, R8
-	VMOVUPS     Y1, (R8)
-	ADDQ        DX, R8
-	VMOVUPS     Y0, (R8)
-	ADDQ        DX, R8
-	ADDQ        $+16, DI
-	ADDQ        $-16, R9
-	CMPQ        R9, $+16
-	JGE         loop4
+	VSHUFPS     $0x88, Y5, Y4, Y3
+	VSHUFPS     $0xdd, Y5, Y4, Y4
+	VSHUFPS     $0x88, Y3, Y1, Y5
+	VSHUFPS     $0xdd, Y3, Y1, Y1
+	VSHUFPS     $0x88, Y4, Y2, Y3
+	VSHUFPS     $0xdd, Y4, Y2, Y2
+	VMOVMSKPS   Y0, AX
+	CMPQ        AX, $+255
+	JLT         skip15
+	VMOVUPS     Y5, (DI)
+	JMP         done14
 
+skip15:
+	CMPQ         AX, $+15
+	JLT          skip17
+	VMOVUPS      X5, (DI)
+	CMPQ         AX, $+31
+	JLT          skip18
+	VEXTRACTF128 $0x01, Y5, X2
+	CMPQ         AX, $+63
+	JLT          skip20
+	VMOVSD       X2, 16(DI)
+	CMPQ         AX, $+127
+	JLT          skip21
+	VMOVHLPS     X2, X2, X2
+	VMOVSS       X2, 24(DI)
+
+skip21:
+	JMP done19
+
+skip20:
+	VMOVSS X2, 16(DI)
+
+done19:
+skip18:
+	JMP done16
+
+skip17:
+	CMPQ     AX, $+3
+	JLT      skip23
+	VMOVSD   X5, (DI)
+	CMPQ     AX, $+7
+	JLT      skip24
+	VMOVHLPS X5, X5, X2
+	VMOVSS   X2, 8(DI)
+
+skip24:
+	JMP done22
+
+skip23:
+	VMOVSS X5, (DI)
+
+done22:
+done16:
+done14:
+	ADDQ      SI, DI
+	CMPQ      R8, $+4
+	JLE       skip25
+	VMOVMSKPS Y0, AX
+	CMPQ      AX, $+255
+	JLT       skip27
+	VMOVUPS   Y3, (DI)
+	JMP       done26
+
+skip27:
+	CMPQ         AX, $+15
+	JLT          skip29
+	VMOVUPS      X3, (DI)
+	CMPQ         AX, $+31
+	JLT          skip30
+	VEXTRACTF128 $0x01, Y3, X2
+	CMPQ         AX, $+63
+	JLT          skip32
+	VMOVSD       X2, 16(DI)
+	CMPQ         AX, $+127
+	JLT          skip33
+	VMOVHLPS     X2, X2, X2
+	VMOVSS       X2, 24(DI)
+
+skip33:
+	JMP done31
+
+skip32:
+	VMOVSS X2, 16(DI)
+
+done31:
+skip30:
+	JMP done28
+
+skip29:
+	CMPQ     AX, $+3
+	JLT      skip35
+	VMOVSD   X3, (DI)
+	CMPQ     AX, $+7
+	JLT      skip36
+	VMOVHLPS X3, X3, X2
+	VMOVSS   X2, 8(DI)
+
+skip36:
+	JMP done34
+
+skip35:
+	VMOVSS X3, (DI)
+
+done34:
+done28:
+done26:
+	ADDQ SI, DI
+
+skip25:
+	CMPQ      R8, $+8
+	JLE       skip37
+	VMOVMSKPS Y0, AX
+	CMPQ      AX, $+255
+	JLT       skip39
+	VMOVUPS   Y1, (DI)
+	JMP       done38
+
+skip39:
+	CMPQ         AX, $+15
+	JLT          skip41
+	VMOVUPS      X1, (DI)
+	CMPQ         AX, $+31
+	JLT          skip42
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         AX, $+63
+	JLT          skip44
+	VMOVSD       X0, 16(DI)
+	CMPQ         AX, $+127
+	JLT          skip45
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DI)
+
+skip45:
+	JMP done43
+
+skip44:
+	VMOVSS X0, 16(DI)
+
+done43:
+skip42:
+	JMP done40
+
+skip41:
+	CMPQ     AX, $+3
+	JLT      skip47
+	VMOVSD   X1, (DI)
+	CMPQ     AX, $+7
+	JLT      skip48
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(DI)
+
+skip48:
+	JMP done46
+
+skip47:
+	VMOVSS X1, (DI)
+
+done46:
+done40:
+done38:
+	ADDQ SI, DI
+
+skip37:
+skip6:
+	JMP done4
+
+skip5:
+	CMPQ R8, $+16
+	JLT  skip49
+
+loop50:
+	MOVQ    CX, R9
+	VMOVUPS (R9), X1
+	MOVQ    BX, R10
+	SUBQ    DX, R10
+	CMPQ    R10, $+4
+	JLE     skip51
+	ADDQ    AX, R9
+
+skip51:
+	VMOVUPS (R9), X2
+	MOVQ    BX, R10
+	SUBQ    DX, R10
+	CMPQ    R10, $+8
+	JLE     skip52
+	ADDQ    AX, R9
+
+skip52:
+	VMOVUPS (R9), X3
+	MOVQ    BX, R10
+	SUBQ    DX, R10
+	CMPQ    R10, $+12
+	JLE     skip53
+	ADDQ    AX, R9
+
+skip53:
+	VMOVUPS (R9), X4
+	MOVQ    BX, R10
+	SUBQ    DX, R10
+	CMPQ    R10, $+16
+	JLE     skip54
+	ADDQ    AX, R9
+
+skip54:
+	VINSERTF128 $0x01, (R9), Y1, Y1
+	MOVQ        BX, R10
+	SUBQ        DX, R10
+	CMPQ        R10, $+20
+	JLE         skip55
+	ADDQ        AX, R9
+
+skip55:
+	VINSERTF128 $0x01, (R9), Y2, Y2
+	MOVQ        BX, R10
+	SUBQ        DX, R10
+	CMPQ        R10, $+24
+	JLE         skip56
+	ADDQ        AX, R9
+
+skip56:
+	VINSERTF128 $0x01, (R9), Y3, Y3
+	MOVQ        BX, R10
+	SUBQ        DX, R10
+	CMPQ        R10, $+28
+	JLE         skip57
+	ADDQ        AX, R9
+
+skip57:
+	VINSERTF128 $0x01, (R9), Y4, Y4
+	VSHUFPS     $0x88, Y2, Y1, Y5
+	VSHUFPS     $0xdd, Y2, Y1, Y1
+	VSHUFPS     $0x88, Y4, Y3, Y2
+	VSHUFPS     $0xdd, Y4, Y3, Y3
+	VSHUFPS     $0x88, Y2, Y5, Y4
+	VSHUFPS     $0xdd, Y2, Y5, Y2
+	VSHUFPS     $0x88, Y3, Y1, Y5
+	VSHUFPS     $0xdd, Y3, Y1, Y1
+	VMOVMSKPS   Y0, R9
+	CMPQ        R9, $+255
+	JLT         skip59
+	VMOVUPS     Y4, (DI)
+	JMP         done58
+
+skip59:
+	CMPQ         R9, $+15
+	JLT          skip61
+	VMOVUPS      X4, (DI)
+	CMPQ         R9, $+31
+	JLT          skip62
+	VEXTRACTF128 $0x01, Y4, X3
+	CMPQ         R9, $+63
+	JLT          skip64
+	VMOVSD       X3, 16(DI)
+	CMPQ         R9, $+127
+	JLT          skip65
+	VMOVHLPS     X3, X3, X3
+	VMOVSS       X3, 24(DI)
+
+skip65:
+	JMP done63
+
+skip64:
+	VMOVSS X3, 16(DI)
+
+done63:
+skip62:
+	JMP done60
+
+skip61:
+	CMPQ     R9, $+3
+	JLT      skip67
+	VMOVSD   X4, (DI)
+	CMPQ     R9, $+7
+	JLT      skip68
+	VMOVHLPS X4, X4, X3
+	VMOVSS   X3, 8(DI)
+
+skip68:
+	JMP done66
+
+skip67:
+	VMOVSS X4, (DI)
+
+done66:
+done60:
+done58:
+	ADDQ      SI, DI
+	VMOVMSKPS Y0, R9
+	CMPQ      R9, $+255
+	JLT       skip70
+	VMOVUPS   Y5, (DI)
+	JMP       done69
+
+skip70:
+	CMPQ         R9, $+15
+	JLT          skip72
+	VMOVUPS      X5, (DI)
+	CMPQ         R9, $+31
+	JLT          skip73
+	VEXTRACTF128 $0x01, Y5, X3
+	CMPQ         R9, $+63
+	JLT          skip75
+	VMOVSD       X3, 16(DI)
+	CMPQ         R9, $+127
+	JLT          skip76
+	VMOVHLPS     X3, X3, X3
+	VMOVSS       X3, 24(DI)
+
+skip76:
+	JMP done74
+
+skip75:
+	VMOVSS X3, 16(DI)
+
+done74:
+skip73:
+	JMP done71
+
+skip72:
+	CMPQ     R9, $+3
+	JLT      skip78
+	VMOVSD   X5, (DI)
+	CMPQ     R9, $+7
+	JLT      skip79
+	VMOVHLPS X5, X5, X3
+	VMOVSS   X3, 8(DI)
+
+skip79:
+	JMP done77
+
+skip78:
+	VMOVSS X5, (DI)
+
+done77:
+done71:
+done69:
+	ADDQ      SI, DI
+	VMOVMSKPS Y0, R9
+	CMPQ      R9, $+255
+	JLT       skip81
+	VMOVUPS   Y2, (DI)
+	JMP       done80
+
+skip81:
+	CMPQ         R9, $+15
+	JLT          skip83
+	VMOVUPS      X2, (DI)
+	CMPQ         R9, $+31
+	JLT          skip84
+	VEXTRACTF128 $0x01, Y2, X2
+	CMPQ         R9, $+63
+	JLT          skip86
+	VMOVSD       X2, 16(DI)
+	CMPQ         R9, $+127
+	JLT          skip87
+	VMOVHLPS     X2, X2, X2
+	VMOVSS       X2, 24(DI)
+
+skip87:
+	JMP done85
+
+skip86:
+	VMOVSS X2, 16(DI)
+
+done85:
+skip84:
+	JMP done82
+
+skip83:
+	CMPQ     R9, $+3
+	JLT      skip89
+	VMOVSD   X2, (DI)
+	CMPQ     R9, $+7
+	JLT      skip90
+	VMOVHLPS X2, X2, X2
+	VMOVSS   X2, 8(DI)
+
+skip90:
+	JMP done88
+
+skip89:
+	VMOVSS X2, (DI)
+
+done88:
+done82:
+done80:
+	ADDQ      SI, DI
+	VMOVMSKPS Y0, R9
+	CMPQ      R9, $+255
+	JLT       skip92
+	VMOVUPS   Y1, (DI)
+	JMP       done91
+
+skip92:
+	CMPQ         R9, $+15
+	JLT          skip94
+	VMOVUPS      X1, (DI)
+	CMPQ         R9, $+31
+	JLT          skip95
+	VEXTRACTF128 $0x01, Y1, X1
+	CMPQ         R9, $+63
+	JLT          skip97
+	VMOVSD       X1, 16(DI)
+	CMPQ         R9, $+127
+	JLT          skip98
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DI)
+
+skip98:
+	JMP done96
+
+skip97:
+	VMOVSS X1, 16(DI)
+
+done96:
+skip95:
+	JMP done93
+
+skip94:
+	CMPQ     R9, $+3
+	JLT      skip100
+	VMOVSD   X1, (DI)
+	CMPQ     R9, $+7
+	JLT      skip101
+	VMOVHLPS X1, X1, X1
+	VMOVSS   X1, 8(DI)
+
+skip101:
+	JMP done99
+
+skip100:
+	VMOVSS X1, (DI)
+
+done99:
+done93:
+done91:
+	ADDQ SI, DI
+	ADDQ $+16, CX
+	ADDQ $-16, R8
+	CMPQ R8, $+16
+	JGE  loop50
+
+skip49:
+	CMPQ    R8, $+0
+	JLE     skip102
+	ADDQ    R8, CX
+	MOVQ    dst+0(FP), DI
+	ADDQ    DX, DI
+	MOVQ    n+40(FP), R8
+	SUBQ    $+4, R8
+	IMULQ   SI, R8
+	ADDQ    R8, DI
+	VMOVUPS -16(CX), X1
+	MOVQ    BX, R8
+	SUBQ    DX, R8
+	CMPQ    R8, $+4
+	JLE     skip103
+	ADDQ    AX, CX
+
+skip103:
+	VMOVUPS -16(CX), X2
+	MOVQ    BX, R8
+	SUBQ    DX, R8
+	CMPQ    R8, $+8
+	JLE     skip104
+	ADDQ    AX, CX
+
+skip104:
+	VMOVUPS -16(CX), X3
+	MOVQ    BX, R8
+	SUBQ    DX, R8
+	CMPQ    R8, $+12
+	JLE     skip105
+	ADDQ    AX, CX
+
+skip105:
+	VMOVUPS -16(CX), X4
+	MOVQ    BX, R8
+	SUBQ    DX, R8
+	CMPQ    R8, $+16
+	JLE     skip106
+	ADDQ    AX, CX
+
+skip106:
+	VINSERTF128 $0x01, -16(CX), Y1, Y1
+	MOVQ        BX, R8
+	SUBQ        DX, R8
+	CMPQ        R8, $+20
+	JLE         skip107
+	ADDQ        AX, CX
+
+skip107:
+	VINSERTF128 $0x01, -16(CX), Y2, Y2
+	MOVQ        BX, R8
+	SUBQ        DX, R8
+	CMPQ        R8, $+24
+	JLE         skip108
+	ADDQ        AX, CX
+
+skip108:
+	VINSERTF128 $0x01, -16(CX), Y3, Y3
+	SUBQ        DX, BX
+	CMPQ        BX, $+28
+	JLE         skip109
+	ADDQ        AX, CX
+
+skip109:
+	VINSERTF128 $0x01, -16(CX), Y4, Y4
+	VSHUFPS     $0x88, Y2, Y1, Y5
+	VSHUFPS     $0xdd, Y2, Y1, Y1
+	VSHUFPS     $0x88, Y4, Y3, Y2
+	VSHUFPS     $0xdd, Y4, Y3, Y3
+	VSHUFPS     $0x88, Y2, Y5, Y4
+	VSHUFPS     $0xdd, Y2, Y5, Y2
+	VSHUFPS     $0x88, Y3, Y1, Y5
+	VSHUFPS     $0xdd, Y3, Y1, Y1
+	VMOVMSKPS   Y0, AX
+	CMPQ        AX, $+255
+	JLT         skip111
+	VMOVUPS     Y4, (DI)
+	JMP         done110
+
+skip111:
+	CMPQ         AX, $+15
+	JLT          skip113
+	VMOVUPS      X4, (DI)
+	CMPQ         AX, $+31
+	JLT          skip114
+	VEXTRACTF128 $0x01, Y4, X3
+	CMPQ         AX, $+63
+	JLT          skip116
+	VMOVSD       X3, 16(DI)
+	CMPQ         AX, $+127
+	JLT          skip117
+	VMOVHLPS     X3, X3, X3
+	VMOVSS       X3, 24(DI)
+
+skip117:
+	JMP done115
+
+skip116:
+	VMOVSS X3, 16(DI)
+
+done115:
+skip114:
+	JMP done112
+
+skip113:
+	CMPQ     AX, $+3
+	JLT      skip119
+	VMOVSD   X4, (DI)
+	CMPQ     AX, $+7
+	JLT      skip120
+	VMOVHLPS X4, X4, X3
+	VMOVSS   X3, 8(DI)
+
+skip120:
+	JMP done118
+
+skip119:
+	VMOVSS X4, (DI)
+
+done118:
+done112:
+done110:
+	ADDQ      SI, DI
+	VMOVMSKPS Y0, AX
+	CMPQ      AX, $+255
+	JLT       skip122
+	VMOVUPS   Y5, (DI)
+	JMP       done121
+
+skip122:
+	CMPQ         AX, $+15
+	JLT          skip124
+	VMOVUPS      X5, (DI)
+	CMPQ         AX, $+31
+	JLT          skip125
+	VEXTRACTF128 $0x01, Y5, X3
+	CMPQ         AX, $+63
+	JLT          skip127
+	VMOVSD       X3, 16(DI)
+	CMPQ         AX, $+127
+	JLT          skip128
+	VMOVHLPS     X3, X3, X3
+	VMOVSS       X3, 24(DI)
+
+skip128:
+	JMP done126
+
+skip127:
+	VMOVSS X3, 16(DI)
+
+done126:
+skip125:
+	JMP done123
+
+skip124:
+	CMPQ     AX, $+3
+	JLT      skip130
+	VMOVSD   X5, (DI)
+	CMPQ     AX, $+7
+	JLT      skip131
+	VMOVHLPS X5, X5, X3
+	VMOVSS   X3, 8(DI)
+
+skip131:
+	JMP done129
+
+skip130:
+	VMOVSS X5, (DI)
+
+done129:
+done123:
+done121:
+	ADDQ      SI, DI
+	VMOVMSKPS Y0, AX
+	CMPQ      AX, $+255
+	JLT       skip133
+	VMOVUPS   Y2, (DI)
+	JMP       done132
+
+skip133:
+	CMPQ         AX, $+15
+	JLT          skip135
+	VMOVUPS      X2, (DI)
+	CMPQ         AX, $+31
+	JLT          skip136
+	VEXTRACTF128 $0x01, Y2, X2
+	CMPQ         AX, $+63
+	JLT          skip138
+	VMOVSD       X2, 16(DI)
+	CMPQ         AX, $+127
+	JLT          skip139
+	VMOVHLPS     X2, X2, X2
+	VMOVSS       X2, 24(DI)
+
+skip139:
+	JMP done137
+
+skip138:
+	VMOVSS X2, 16(DI)
+
+done137:
+skip136:
+	JMP done134
+
+skip135:
+	CMPQ     AX, $+3
+	JLT      skip141
+	VMOVSD   X2, (DI)
+	CMPQ     AX, $+7
+	JLT      skip142
+	VMOVHLPS X2, X2, X2
+	VMOVSS   X2, 8(DI)
+
+skip142:
+	JMP done140
+
+skip141:
+	VMOVSS X2, (DI)
+
+done140:
+done134:
+done132:
+	ADDQ      SI, DI
+	VMOVMSKPS Y0, AX
+	CMPQ      AX, $+255
+	JLT       skip144
+	VMOVUPS   Y1, (DI)
+	JMP       done143
+
+skip144:
+	CMPQ         AX, $+15
+	JLT          skip146
+	VMOVUPS      X1, (DI)
+	CMPQ         AX, $+31
+	JLT          skip147
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         AX, $+63
+	JLT          skip149
+	VMOVSD       X0, 16(DI)
+	CMPQ         AX, $+127
+	JLT          skip150
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DI)
+
+skip150:
+	JMP done148
+
+skip149:
+	VMOVSS X0, 16(DI)
+
+done148:
+skip147:
+	JMP done145
+
+skip146:
+	CMPQ     AX, $+3
+	JLT      skip152
+	VMOVSD   X1, (DI)
+	CMPQ     AX, $+7
+	JLT      skip153
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(DI)
+
+skip153:
+	JMP done151
+
+skip152:
+	VMOVSS X1, (DI)
+
+done151:
+done145:
+done143:
+	ADDQ SI, DI
+
+skip102:
+done4:
 skip3:
+	JMP done1
+
+skip2:
+loop154:
+	MOVQ BX, DI
+	SUBQ $+32, DI
+	CMPQ DX, DI
+	JLE  skip155
+	MOVQ DI, DX
+
+skip155:
+	MOVQ        src+16(FP), DI
+	MOVQ        DX, R8
+	SHRQ        $0x02, R8
+	IMULQ       AX, R8
+	ADDQ        R8, DI
+	MOVQ        dst+0(FP), R8
+	ADDQ        DX, R8
+	MOVQ        n+40(FP), R9
+	SHLQ        $0x02, R9
+	CMPQ        R9, $+16
+	JGE         skip157
 	CMPQ        R9, $+0
-	JLE         skip5
+	JLE         skip158
 	LEAQ        constants<>+96(SB), R10
 	SUBQ        R9, R10
 	VMOVUPS     (R10), Y0
 	VMASKMOVPS  (DI), X0, X1
 	VMASKMOVPS  (DI)(AX*1), X0, X2
-	ADDQ        AX, DI
-	ADDQ        AX, DI
+	ADDQ        CX, DI
 	VMASKMOVPS  (DI), X0, X3
 	VMASKMOVPS  (DI)(AX*1), X0, X4
-	ADDQ        AX, DI
-	ADDQ        AX, DI
+	ADDQ        CX, DI
 	VMASKMOVPS  (DI), X0, X5
 	VINSERTF128 $0x01, X5, Y1, Y1
 	VMASKMOVPS  (DI)(AX*1), X0, X5
 	VINSERTF128 $0x01, X5, Y2, Y2
-	ADDQ        AX, DI
-	ADDQ        AX, DI
+	ADDQ        CX, DI
 	VMASKMOVPS  (DI), X0, X5
 	VINSERTF128 $0x01, X5, Y3, Y3
 	VMASKMOVPS  (DI)(AX*1), X0, X0
@@ -528,319 +1612,277 @@ skip3:
 	VSHUFPS     $0x88, Y3, Y1, Y2
 	VSHUFPS     $0xdd, Y3, Y1, Y1
 	VMOVUPS     Y4, (R8)
-	ADDQ        DX, R8
+	ADDQ        SI, R8
 	CMPQ        R9, $+4
-	JLE         skip6
+	JLE         skip159
 	VMOVUPS     Y2, (R8)
-	ADDQ        DX, R8
+	ADDQ        SI, R8
 
-skip6:
+skip159:
 	CMPQ    R9, $+8
-	JLE     skip7
+	JLE     skip160
 	VMOVUPS Y0, (R8)
-	ADDQ    DX, R8
+	ADDQ    SI, R8
 
-skip7:
-skip5:
-	ADDQ $+32, BX
-	CMPQ BX, SI
-	JLE  loop2
+skip160:
+skip158:
+	JMP done156
 
-skip1:
-	CMPQ    BX, CX
-	JGE     skip8
-	MOVQ    src+16(FP), SI
-	MOVQ    BX, DI
-	SHRQ    $0x02, DI
-	IMULQ   AX, DI
-	ADDQ    DI, SI
-	MOVQ    dst+0(FP), DI
-	ADDQ    BX, DI
-	MOVQ    n+40(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    CX, R9
-	SUBQ    BX, R9
-	LEAQ    constants<>+96(SB), R10
-	SUBQ    R9, R10
-	VMOVUPS (R10), Y0
-	CMPQ    R8, $+16
-	JLT     skip9
+skip157:
+	CMPQ R9, $+64
+	JLT  skip161
 
-loop10:
-	MOVQ       R8, R9
-	SHRQ       $0x04, R9
-	ANDQ       $+3, R9
-	ADDQ       $+4, R9
-	SHLQ       $0x01, R9
-	IMULQ      AX, R9
-	ADDQ       SI, R9
-	PREFETCHT0 (R9)
-	ADDQ       AX, R9
-	PREFETCHT0 (R9)
-	ADDQ       AX, R9
-	MOVQ       SI, R9
-	VMOVUPS    (R9), X1
-	MOVQ       CX, R10
-	SUBQ       BX, R10
-	CMPQ       R10, $+4
-	JLE        skip11
-	ADDQ       AX, R9
-
-skip11:
-	VMOVUPS (R9), X2
-	MOVQ    CX, R10
-	SUBQ    BX, R10
-	CMPQ    R10, $+8
-	JLE     skip12
-	ADDQ    AX, R9
-
-skip12:
-	VMOVUPS (R9), X3
-	MOVQ    CX, R10
-	SUBQ    BX, R10
-	CMPQ    R10, $+12
-	JLE     skip13
-	ADDQ    AX, R9
-
-skip13:
-	VMOVUPS (R9), X4
-	MOVQ    CX, R10
-	SUBQ    BX, R10
-	CMPQ    R10, $+16
-	JLE     skip14
-	ADDQ    AX, R9
-
-skip14:
-	VINSERTF128 $0x01, (R9), Y1, Y1
-	MOVQ        CX, R10
-	SUBQ        BX, R10
-	CMPQ        R10, $+20
-	JLE         skip15
-	ADDQ        AX, R9
-
-skip15:
-	VINSERTF128 $0x01, (R9), Y2, Y2
-	MOVQ        CX, R10
-	SUBQ        BX, R10
-	CMPQ        R10, $+24
-	JLE         skip16
-	ADDQ        AX, R9
-
-skip16:
-	VINSERTF128 $0x01, (R9), Y3, Y3
-	MOVQ        CX, R10
-	SUBQ        BX, R10
-	CMPQ        R10, $+28
-	JLE         skip17
-	ADDQ        AX, R9
-
-skip17:
-	VINSERTF128 $0x01, (R9), Y4, Y4
-	VSHUFPS     $0x88, Y2, Y1, Y5
-	VSHUFPS     $0xdd, Y2, Y1, Y1
-	VSHUFPS     $0x88, Y4, Y3, Y2
-	VSHUFPS     $0xdd, Y4, Y3, Y3
-	VSHUFPS     $0x88, Y2, Y5, Y4
-	VSHUFPS     $0xdd, Y2, Y5, Y2
-	VSHUFPS     $0x88, Y3, Y1, Y5
-	VSHUFPS     $0xdd, Y3, Y1, Y1
-	VMASKMOVPS  Y4, Y0, (DI)
-	ADDQ        DX, DI
-	VMASKMOVPS  Y5, Y0, (DI)
-	ADDQ        DX, DI
-	VMASKMOVPS  Y2, Y0, (DI)
-	ADDQ        DX, DI
-	VMASKMOVPS  Y1, Y0, (DI)
-	ADDQ        DX, DI
-	ADDQ        $+16, SI
-	ADDQ        $-16, R8
-	CMPQ        R8, $+16
-	JGE         loop10
-
-skip9:
-	CMPQ       R8, $+0
-	JLE        skip18
-	LEAQ       constants<>+96(SB), R9
-	SUBQ       R8, R9
-	VMOVUPS    (R9), Y1
-	VMASKMOVPS (SI), X1, X2
-	MOVQ       CX, R9
-	SUBQ       BX, R9
-	CMPQ       R9, $+4
-	JLE        skip19
-	ADDQ       AX, SI
-
-skip19:
-	VMASKMOVPS (SI), X1, X3
-	MOVQ       CX, R9
-	SUBQ       BX, R9
-	CMPQ       R9, $+8
-	JLE        skip20
-	ADDQ       AX, SI
-
-skip20:
-	VMASKMOVPS (SI), X1, X4
-	MOVQ       CX, R9
-	SUBQ       BX, R9
-	CMPQ       R9, $+12
-	JLE        skip21
-	ADDQ       AX, SI
-
-skip21:
-	VMASKMOVPS (SI), X1, X5
-	MOVQ       CX, R9
-	SUBQ       BX, R9
-	CMPQ       R9, $+16
-	JLE        skip22
-	ADDQ       AX, SI
-
-skip22:
-	VMASKMOVPS  (SI), X1, X6
-	VINSERTF128 $0x01, X6, Y2, Y2
-	MOVQ        CX, R9
-	SUBQ        BX, R9
-	CMPQ        R9, $+20
-	JLE         skip23
-	ADDQ        AX, SI
-
-skip23:
-	VMASKMOVPS  (SI), X1, X6
-	VINSERTF128 $0x01, X6, Y3, Y3
-	MOVQ        CX, R9
-	SUBQ        BX, R9
-	CMPQ        R9, $+24
-	JLE         skip24
-	ADDQ        AX, SI
-
-skip24:
-	VMASKMOVPS  (SI), X1, X6
-	VINSERTF128 $0x01, X6, Y4, Y4
-	SUBQ        BX, CX
-	CMPQ        CX, $+28
-	JLE         skip25
-	ADDQ        AX, SI
-
-skip25:
-	VMASKMOVPS  (SI), X1, X1
-	VINSERTF128 $0x01, X1, Y5, Y5
+loop162:
+	MOVQ        AX, R10
+	SHLQ        $0x03, R10
+	ADDQ        DI, R10
+	PREFETCHT0  (R10)
+	PREFETCHT0  (R10)(AX*1)
+	ADDQ        CX, R10
+	PREFETCHT0  (R10)
+	PREFETCHT0  (R10)(AX*1)
+	ADDQ        CX, R10
+	PREFETCHT0  (R10)
+	PREFETCHT0  (R10)(AX*1)
+	ADDQ        CX, R10
+	PREFETCHT0  (R10)
+	PREFETCHT0  (R10)(AX*1)
+	MOVQ        DI, R10
+	VMOVUPS     (R10), X0
+	VMOVUPS     (R10)(AX*1), X1
+	ADDQ        CX, R10
+	VMOVUPS     (R10), X2
+	VMOVUPS     (R10)(AX*1), X3
+	ADDQ        CX, R10
+	VINSERTF128 $0x01, (R10), Y0, Y0
+	VINSERTF128 $0x01, (R10)(AX*1), Y1, Y1
+	ADDQ        CX, R10
+	VINSERTF128 $0x01, (R10), Y2, Y2
+	VINSERTF128 $0x01, (R10)(AX*1), Y3, Y3
+	VSHUFPS     $0x88, Y1, Y0, Y4
+	VSHUFPS     $0xdd, Y1, Y0, Y0
 	VSHUFPS     $0x88, Y3, Y2, Y1
 	VSHUFPS     $0xdd, Y3, Y2, Y2
-	VSHUFPS     $0x88, Y5, Y4, Y3
-	VSHUFPS     $0xdd, Y5, Y4, Y4
-	VSHUFPS     $0x88, Y3, Y1, Y5
-	VSHUFPS     $0xdd, Y3, Y1, Y1
-	VSHUFPS     $0x88, Y4, Y2, Y3
-	VSHUFPS     $0xdd, Y4, Y2, Y2
-	VMASKMOVPS  Y5, Y0, (DI)
-	ADDQ        DX, DI
-	CMPQ        R8, $+4
-	JLE         skip26
-	VMASKMOVPS  Y3, Y0, (DI)
-	ADDQ        DX, DI
+	VSHUFPS     $0x88, Y1, Y4, Y3
+	VSHUFPS     $0xdd, Y1, Y4, Y1
+	VSHUFPS     $0x88, Y2, Y0, Y4
+	VSHUFPS     $0xdd, Y2, Y0, Y0
+	VMOVUPS     Y3, (R8)
+	ADDQ        SI, R8
+	VMOVUPS     Y4, (R8)
+	ADDQ        SI, R8
+	VMOVUPS     Y1, (R8)
+	ADDQ        SI, R8
+	VMOVUPS     Y0, (R8)
+	ADDQ        SI, R8
+	MOVQ        DI, R10
+	VMOVUPS     16(R10), X0
+	VMOVUPS     16(R10)(AX*1), X1
+	ADDQ        CX, R10
+	VMOVUPS     16(R10), X2
+	VMOVUPS     16(R10)(AX*1), X3
+	ADDQ        CX, R10
+	VINSERTF128 $0x01, 16(R10), Y0, Y0
+	VINSERTF128 $0x01, 16(R10)(AX*1), Y1, Y1
+	ADDQ        CX, R10
+	VINSERTF128 $0x01, 16(R10), Y2, Y2
+	VINSERTF128 $0x01, 16(R10)(AX*1), Y3, Y3
+	VSHUFPS     $0x88, Y1, Y0, Y4
+	VSHUFPS     $0xdd, Y1, Y0, Y0
+	VSHUFPS     $0x88, Y3, Y2, Y1
+	VSHUFPS     $0xdd, Y3, Y2, Y2
+	VSHUFPS     $0x88, Y1, Y4, Y3
+	VSHUFPS     $0xdd, Y1, Y4, Y1
+	VSHUFPS     $0x88, Y2, Y0, Y4
+	VSHUFPS     $0xdd, Y2, Y0, Y0
+	VMOVUPS     Y3, (R8)
+	ADDQ        SI, R8
+	VMOVUPS     Y4, (R8)
+	ADDQ        SI, R8
+	VMOVUPS     Y1, (R8)
+	ADDQ        SI, R8
+	VMOVUPS     Y0, (R8)
+	ADDQ        SI, R8
+	MOVQ        DI, R10
+	VMOVUPS     32(R10), X0
+	VMOVUPS     32(R10)(AX*1), X1
+	ADDQ        CX, R10
+	VMOVUPS     32(R10), X2
+	VMOVUPS     32(R10)(AX*1), X3
+	ADDQ        CX, R10
+	VINSERTF128 $0x01, 32(R10), Y0, Y0
+	VINSERTF128 $0x01, 32(R10)(AX*1), Y1, Y1
+	ADDQ        CX, R10
+	VINSERTF128 $0x01, 32(R10), Y2, Y2
+	VINSERTF128 $0x01, 32(R10)(AX*1), Y3, Y3
+	VSHUFPS     $0x88, Y1, Y0, Y4
+	VSHUFPS     $0xdd, Y1, Y0, Y0
+	VSHUFPS     $0x88, Y3, Y2, Y1
+	VSHUFPS     $0xdd, Y3, Y2, Y2
+	VSHUFPS     $0x88, Y1, Y4, Y3
+	VSHUFPS     $0xdd, Y1, Y4, Y1
+	VSHUFPS     $0x88, Y2, Y0, Y4
+	VSHUFPS     $0xdd, Y2, Y0, Y0
+	VMOVUPS     Y3, (R8)
+	ADDQ        SI, R8
+	VMOVUPS     Y4, (R8)
+	ADDQ        SI, R8
+	VMOVUPS     Y1, (R8)
+	ADDQ        SI, R8
+	VMOVUPS     Y0, (R8)
+	ADDQ        SI, R8
+	MOVQ        DI, R10
+	VMOVUPS     48(R10), X0
+	VMOVUPS     48(R10)(AX*1), X1
+	ADDQ        CX, R10
+	VMOVUPS     48(R10), X2
+	VMOVUPS     48(R10)(AX*1), X3
+	ADDQ        CX, R10
+	VINSERTF128 $0x01, 48(R10), Y0, Y0
+	VINSERTF128 $0x01, 48(R10)(AX*1), Y1, Y1
+	ADDQ        CX, R10
+	VINSERTF128 $0x01, 48(R10), Y2, Y2
+	VINSERTF128 $0x01, 48(R10)(AX*1), Y3, Y3
+	VSHUFPS     $0x88, Y1, Y0, Y4
+	VSHUFPS     $0xdd, Y1, Y0, Y0
+	VSHUFPS     $0x88, Y3, Y2, Y1
+	VSHUFPS     $0xdd, Y3, Y2, Y2
+	VSHUFPS     $0x88, Y1, Y4, Y3
+	VSHUFPS     $0xdd, Y1, Y4, Y1
+	VSHUFPS     $0x88, Y2, Y0, Y4
+	VSHUFPS     $0xdd, Y2, Y0, Y0
+	VMOVUPS     Y3, (R8)
+	ADDQ        SI, R8
+	VMOVUPS     Y4, (R8)
+	ADDQ        SI, R8
+	VMOVUPS     Y1, (R8)
+	ADDQ        SI, R8
+	VMOVUPS     Y0, (R8)
+	ADDQ        SI, R8
+	ADDQ        $+64, DI
+	ADDQ        $-64, R9
+	CMPQ        R9, $+64
+	JGE         loop162
 
-skip26:
-	CMPQ       R8, $+8
-	JLE        skip27
-	VMASKMOVPS Y1, Y0, (DI)
-	ADDQ       DX, DI
+skip161:
+	CMPQ       R9, $+0
+	JLE        skip163
+	MOVQ       AX, R10
+	SHLQ       $0x03, R10
+	ADDQ       DI, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
 
-skip27:
-skip18:
-skip8:
+skip163:
+	CMPQ R9, $+16
+	JLT  skip164
+
+loop165:
+	MOVQ        DI, R10
+	VMOVUPS     (R10), X0
+	VMOVUPS     (R10)(AX*1), X1
+	ADDQ        CX, R10
+	VMOVUPS     (R10), X2
+	VMOVUPS     (R10)(AX*1), X3
+	ADDQ        CX, R10
+	VINSERTF128 $0x01, (R10), Y0, Y0
+	VINSERTF128 $0x01, (R10)(AX*1), Y1, Y1
+	ADDQ        CX, R10
+	VINSERTF128 $0x01, (R10), Y2, Y2
+	VINSERTF128 $0x01, (R10)(AX*1), Y3, Y3
+	VSHUFPS     $0x88, Y1, Y0, Y4
+	VSHUFPS     $0xdd, Y1, Y0, Y0
+	VSHUFPS     $0x88, Y3, Y2, Y1
+	VSHUFPS     $0xdd, Y3, Y2, Y2
+	VSHUFPS     $0x88, Y1, Y4, Y3
+	VSHUFPS     $0xdd, Y1, Y4, Y1
+	VSHUFPS     $0x88, Y2, Y0, Y4
+	VSHUFPS     $0xdd, Y2, Y0, Y0
+	VMOVUPS     Y3, (R8)
+	ADDQ        SI, R8
+	VMOVUPS     Y4, (R8)
+	ADDQ        SI, R8
+	VMOVUPS     Y1, (R8)
+	ADDQ        SI, R8
+	VMOVUPS     Y0, (R8)
+	ADDQ        SI, R8
+	ADDQ        $+16, DI
+	ADDQ        $-16, R9
+	CMPQ        R9, $+16
+	JGE         loop165
+
+skip164:
+	CMPQ        R9, $+0
+	JLE         skip166
+	ADDQ        R9, DI
+	MOVQ        dst+0(FP), R8
+	ADDQ        DX, R8
+	MOVQ        n+40(FP), R9
+	SUBQ        $+4, R9
+	IMULQ       SI, R9
+	ADDQ        R9, R8
+	VMOVUPS     -16(DI), X0
+	VMOVUPS     -16(DI)(AX*1), X1
+	ADDQ        CX, DI
+	VMOVUPS     -16(DI), X2
+	VMOVUPS     -16(DI)(AX*1), X3
+	ADDQ        CX, DI
+	VINSERTF128 $0x01, -16(DI), Y0, Y0
+	VINSERTF128 $0x01, -16(DI)(AX*1), Y1, Y1
+	ADDQ        CX, DI
+	VINSERTF128 $0x01, -16(DI), Y2, Y2
+	VINSERTF128 $0x01, -16(DI)(AX*1), Y3, Y3
+	VSHUFPS     $0x88, Y1, Y0, Y4
+	VSHUFPS     $0xdd, Y1, Y0, Y0
+	VSHUFPS     $0x88, Y3, Y2, Y1
+	VSHUFPS     $0xdd, Y3, Y2, Y2
+	VSHUFPS     $0x88, Y1, Y4, Y3
+	VSHUFPS     $0xdd, Y1, Y4, Y1
+	VSHUFPS     $0x88, Y2, Y0, Y4
+	VSHUFPS     $0xdd, Y2, Y0, Y0
+	VMOVUPS     Y3, (R8)
+	ADDQ        SI, R8
+	VMOVUPS     Y4, (R8)
+	ADDQ        SI, R8
+	VMOVUPS     Y1, (R8)
+	ADDQ        SI, R8
+	VMOVUPS     Y0, (R8)
+	ADDQ        SI, R8
+
+skip166:
+done156:
+	ADDQ $+32, DX
+	CMPQ DX, BX
+	JLT  loop154
+
+done1:
 	VZEROUPPER
 	RET
 
 // func transposeSlicesAVX2F64(dst *byte, dstStride int, src *byte, n int, srcLen int)
 TEXT ·transposeSlicesAVX2F64(SB), NOSPLIT, $64-40
-	LEAQ local-32(SP), AX
-	ANDQ $-32, AX
-	MOVQ srcLen+32(FP), CX
-	SHLQ $0x03, CX
-	MOVQ dstStride+8(FP), DX
-	SHLQ $0x03, DX
-	MOVQ $+0, BX
-	MOVQ CX, SI
-	SUBQ $+32, SI
-	CMPQ BX, SI
-	JGT  skip1
-
-loop2:
-	MOVQ  src+16(FP), DI
-	MOVQ  BX, R8
-	SHRQ  $0x03, R8
-	MOVQ  $+24, R9
-	IMULQ R9, R8
-	ADDQ  R8, DI
-	MOVQ  $+0, R8
-	MOVQ  (DI), R9
-	MOVQ  R9, (AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), R9
-	MOVQ  R9, 8(AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), R9
-	MOVQ  R9, 16(AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), DI
-	MOVQ  DI, 24(AX)
-	MOVQ  dst+0(FP), DI
-	ADDQ  BX, DI
-	MOVQ  n+24(FP), R9
-	SHLQ  $0x03, R9
-	CMPQ  R9, $+16
-	JLT   skip3
-
-loop4:
-	MOVQ        (AX), R10
-	VMOVUPS     (R10)(R8*1), X0
-	MOVQ        8(AX), R10
-	VMOVUPS     (R10)(R8*1), X1
-	MOVQ        16(AX), R10
-	VINSERTF128 $0x01, (R10)(R8*1), Y0, Y0
-	MOVQ        24(AX), R10
-	VINSERTF128 $0x01, (R10)(R8*1), Y1, Y1
-	VUNPCKLPD   Y1, Y0, Y2
-	VUNPCKHPD   Y1, Y0, Y0
-	VMOVUPS     Y2, (DI)
-	ADDQ        DX, DI
-	VMOVUPS     Y0, (DI)
-	ADDQ        DX, DI
-	ADDQ        $+16, R8
-	ADDQ        $-16, R9
-	CMPQ        R9, $+16
-	JGE         loop4
-
-skip3:
-	CMPQ        R9, $+0
-	JLE         skip5
-	LEAQ        constants<>+32(SB), R10
-	SUBQ        R9, R10
-	VMOVUPS     (R10), Y0
-	MOVQ        (AX), R9
-	VMASKMOVPD  (R9)(R8*1), X0, X1
-	MOVQ        8(AX), R9
-	VMASKMOVPD  (R9)(R8*1), X0, X2
-	MOVQ        16(AX), R9
-	VMASKMOVPD  (R9)(R8*1), X0, X3
-	VINSERTF128 $0x01, X3, Y1, Y1
-	MOVQ        24(AX), R9
-	VMASKMOVPD  (R9)(R8*1), X0, X0
-	VINSERTF128 $0x01, X0, Y2, Y2
-	VUNPCKLPD   Y2, Y1, Y0
-	VUNPCKHPD   Y2, Y1, Y1
-	VMOVUPS     Y0, (DI)
-	ADDQ        DX, DI
-
-skip5:
-	ADDQ $+32, BX
-	CMPQ BX, SI
-	JLE  loop2
-
-skip1:
-	CMPQ  BX, CX
-	JGE   skip6
+	LEAQ  local-32(SP), AX
+	ANDQ  $-32, AX
+	MOVQ  $+0, CX
+	MOVQ  srcLen+32(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  dstStride+8(FP), BX
+	SHLQ  $0x03, BX
+	CMPQ  DX, $+32
+	JGE   skip2
+	CMPQ  CX, DX
+	JGE   skip3
 	MOVQ  src+16(FP), SI
-	MOVQ  BX, DI
+	MOVQ  CX, DI
 	SHRQ  $0x03, DI
 	MOVQ  $+24, R8
 	IMULQ R8, DI
@@ -848,69 +1890,47 @@ skip1:
 	MOVQ  $+0, DI
 	MOVQ  (SI), R8
 	MOVQ  R8, (AX)
-	MOVQ  CX, R8
-	SUBQ  BX, R8
+	MOVQ  DX, R8
+	SUBQ  CX, R8
 	CMPQ  R8, $+8
-	JLE   skip7
+	JLE   skip4
 	ADDQ  $+24, SI
 
-skip7:
+skip4:
 	MOVQ (SI), R8
 	MOVQ R8, 8(AX)
-	MOVQ CX, R8
-	SUBQ BX, R8
+	MOVQ DX, R8
+	SUBQ CX, R8
 	CMPQ R8, $+16
-	JLE  skip8
+	JLE  skip5
 	ADDQ $+24, SI
 
-skip8:
+skip5:
 	MOVQ (SI), R8
 	MOVQ R8, 16(AX)
-	MOVQ CX, R8
-	SUBQ BX, R8
+	MOVQ DX, R8
+	SUBQ CX, R8
 	CMPQ R8, $+24
-	JLE  skip9
+	JLE  skip6
 	ADDQ $+24, SI
 
-skip9:
-	MOVQ    (SI), SI
-	MOVQ    SI, 24(AX)
-	MOVQ    dst+0(FP), SI
-	ADDQ    BX, SI
-	MOVQ    n+24(FP), R8
-	SHLQ    $0x03, R8
-	SUBQ    BX, CX
-	LEAQ    constants<>+32(SB), BX
-	SUBQ    CX, BX
-	VMOVUPS (BX), Y0
-	CMPQ    R8, $+16
-	JLT     skip10
-
-loop11:
-	MOVQ        (AX), CX
-	VMOVUPS     (CX)(DI*1), X1
-	MOVQ        8(AX), CX
-	VMOVUPS     (CX)(DI*1), X2
-	MOVQ        16(AX), CX
-	VINSERTF128 $0x01, (CX)(DI*1), Y1, Y1
-	MOVQ        24(AX), CX
-	VINSERTF128 $0x01, (CX)(DI*1), Y2, Y2
-	VUNPCKLPD   Y2, Y1, Y3
-	VUNPCKHPD   Y2, Y1, Y1
-	VMASKMOVPD  Y3, Y0, (SI)
-	ADDQ        DX, SI
-	VMASKMOVPD  Y1, Y0, (SI)
-	ADDQ        DX, SI
-	ADDQ        $+16, DI
-	ADDQ        $-16, R8
-	CMPQ        R8, $+16
-	JGE         loop11
-
-skip10:
-	CMPQ        R8, $+0
-	JLE         skip12
+skip6:
+	MOVQ        (SI), SI
+	MOVQ        SI, 24(AX)
+	SUBQ        CX, DX
+	LEAQ        constants<>+32(SB), SI
+	SUBQ        DX, SI
+	VMOVUPS     (SI), Y0
+	MOVQ        dst+0(FP), DX
+	ADDQ        CX, DX
+	MOVQ        n+24(FP), SI
+	SHLQ        $0x03, SI
+	CMPQ        SI, $+16
+	JGE         skip8
+	CMPQ        SI, $+0
+	JLE         skip9
 	LEAQ        constants<>+32(SB), CX
-	SUBQ        R8, CX
+	SUBQ        SI, CX
 	VMOVUPS     (CX), Y1
 	MOVQ        (AX), CX
 	VMASKMOVPD  (CX)(DI*1), X1, X2
@@ -924,162 +1944,376 @@ skip10:
 	VINSERTF128 $0x01, X1, Y3, Y3
 	VUNPCKLPD   Y3, Y2, Y1
 	VUNPCKHPD   Y3, Y2, Y2
-	VMASKMOVPD  Y1, Y0, (SI)
-	ADDQ        DX, SI
+	VMOVMSKPD   Y0, AX
+	CMPQ        AX, $+15
+	JLT         skip11
+	VMOVUPS     Y1, (DX)
+	JMP         done10
 
-skip12:
-skip6:
+skip11:
+	CMPQ         AX, $+3
+	JLT          skip13
+	VMOVUPS      X1, (DX)
+	CMPQ         AX, $+7
+	JLT          skip14
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(DX)
+
+skip14:
+	JMP done12
+
+skip13:
+	VMOVSD X1, (DX)
+
+done12:
+done10:
+	ADDQ BX, DX
+
+skip9:
+	JMP done7
+
+skip8:
+	CMPQ SI, $+16
+	JLT  skip15
+
+loop16:
+	MOVQ        (AX), R8
+	VMOVUPS     (R8)(DI*1), X1
+	MOVQ        8(AX), R8
+	VMOVUPS     (R8)(DI*1), X2
+	MOVQ        16(AX), R8
+	VINSERTF128 $0x01, (R8)(DI*1), Y1, Y1
+	MOVQ        24(AX), R8
+	VINSERTF128 $0x01, (R8)(DI*1), Y2, Y2
+	VUNPCKLPD   Y2, Y1, Y3
+	VUNPCKHPD   Y2, Y1, Y1
+	VMOVMSKPD   Y0, R8
+	CMPQ        R8, $+15
+	JLT         skip18
+	VMOVUPS     Y3, (DX)
+	JMP         done17
+
+skip18:
+	CMPQ         R8, $+3
+	JLT          skip20
+	VMOVUPS      X3, (DX)
+	CMPQ         R8, $+7
+	JLT          skip21
+	VEXTRACTF128 $0x01, Y3, X2
+	VMOVSD       X2, 16(DX)
+
+skip21:
+	JMP done19
+
+skip20:
+	VMOVSD X3, (DX)
+
+done19:
+done17:
+	ADDQ      BX, DX
+	VMOVMSKPD Y0, R8
+	CMPQ      R8, $+15
+	JLT       skip23
+	VMOVUPS   Y1, (DX)
+	JMP       done22
+
+skip23:
+	CMPQ         R8, $+3
+	JLT          skip25
+	VMOVUPS      X1, (DX)
+	CMPQ         R8, $+7
+	JLT          skip26
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(DX)
+
+skip26:
+	JMP done24
+
+skip25:
+	VMOVSD X1, (DX)
+
+done24:
+done22:
+	ADDQ BX, DX
+	ADDQ $+16, DI
+	ADDQ $-16, SI
+	CMPQ SI, $+16
+	JGE  loop16
+
+skip15:
+	CMPQ        SI, $+0
+	JLE         skip27
+	ADDQ        SI, DI
+	MOVQ        dst+0(FP), DX
+	ADDQ        CX, DX
+	MOVQ        n+24(FP), CX
+	SUBQ        $+2, CX
+	IMULQ       BX, CX
+	ADDQ        CX, DX
+	MOVQ        (AX), CX
+	VMOVUPS     -16(CX)(DI*1), X1
+	MOVQ        8(AX), CX
+	VMOVUPS     -16(CX)(DI*1), X2
+	MOVQ        16(AX), CX
+	VINSERTF128 $0x01, -16(CX)(DI*1), Y1, Y1
+	MOVQ        24(AX), AX
+	VINSERTF128 $0x01, -16(AX)(DI*1), Y2, Y2
+	VUNPCKLPD   Y2, Y1, Y3
+	VUNPCKHPD   Y2, Y1, Y1
+	VMOVMSKPD   Y0, AX
+	CMPQ        AX, $+15
+	JLT         skip29
+	VMOVUPS     Y3, (DX)
+	JMP         done28
+
+skip29:
+	CMPQ         AX, $+3
+	JLT          skip31
+	VMOVUPS      X3, (DX)
+	CMPQ         AX, $+7
+	JLT          skip32
+	VEXTRACTF128 $0x01, Y3, X2
+	VMOVSD       X2, 16(DX)
+
+skip32:
+	JMP done30
+
+skip31:
+	VMOVSD X3, (DX)
+
+done30:
+done28:
+	ADDQ      BX, DX
+	VMOVMSKPD Y0, AX
+	CMPQ      AX, $+15
+	JLT       skip34
+	VMOVUPS   Y1, (DX)
+	JMP       done33
+
+skip34:
+	CMPQ         AX, $+3
+	JLT          skip36
+	VMOVUPS      X1, (DX)
+	CMPQ         AX, $+7
+	JLT          skip37
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(DX)
+
+skip37:
+	JMP done35
+
+skip36:
+	VMOVSD X1, (DX)
+
+done35:
+done33:
+	ADDQ BX, DX
+
+skip27:
+done7:
+skip3:
+	JMP done1
+
+skip2:
+loop38:
+	MOVQ DX, SI
+	SUBQ $+32, SI
+	CMPQ CX, SI
+	JLE  skip39
+	MOVQ SI, CX
+
+skip39:
+	MOVQ        src+16(FP), SI
+	MOVQ        CX, DI
+	SHRQ        $0x03, DI
+	MOVQ        $+24, R8
+	IMULQ       R8, DI
+	ADDQ        DI, SI
+	MOVQ        $+0, DI
+	MOVQ        (SI), R8
+	MOVQ        R8, (AX)
+	ADDQ        $+24, SI
+	MOVQ        (SI), R8
+	MOVQ        R8, 8(AX)
+	ADDQ        $+24, SI
+	MOVQ        (SI), R8
+	MOVQ        R8, 16(AX)
+	ADDQ        $+24, SI
+	MOVQ        (SI), SI
+	MOVQ        SI, 24(AX)
+	MOVQ        dst+0(FP), SI
+	ADDQ        CX, SI
+	MOVQ        n+24(FP), R8
+	SHLQ        $0x03, R8
+	CMPQ        R8, $+16
+	JGE         skip41
+	CMPQ        R8, $+0
+	JLE         skip42
+	LEAQ        constants<>+32(SB), R9
+	SUBQ        R8, R9
+	VMOVUPS     (R9), Y0
+	MOVQ        (AX), R8
+	VMASKMOVPD  (R8)(DI*1), X0, X1
+	MOVQ        8(AX), R8
+	VMASKMOVPD  (R8)(DI*1), X0, X2
+	MOVQ        16(AX), R8
+	VMASKMOVPD  (R8)(DI*1), X0, X3
+	VINSERTF128 $0x01, X3, Y1, Y1
+	MOVQ        24(AX), R8
+	VMASKMOVPD  (R8)(DI*1), X0, X0
+	VINSERTF128 $0x01, X0, Y2, Y2
+	VUNPCKLPD   Y2, Y1, Y0
+	VUNPCKHPD   Y2, Y1, Y1
+	VMOVUPS     Y0, (SI)
+	ADDQ        BX, SI
+
+skip42:
+	JMP done40
+
+skip41:
+	CMPQ R8, $+64
+	JLT  skip43
+
+loop44:
+	MOVQ        (AX), R9
+	VMOVUPS     (R9)(DI*1), X0
+	MOVQ        8(AX), R9
+	VMOVUPS     (R9)(DI*1), X1
+	MOVQ        16(AX), R9
+	VINSERTF128 $0x01, (R9)(DI*1), Y0, Y0
+	MOVQ        24(AX), R9
+	VINSERTF128 $0x01, (R9)(DI*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VUNPCKHPD   Y1, Y0, Y0
+	VMOVUPS     Y2, (SI)
+	ADDQ        BX, SI
+	VMOVUPS     Y0, (SI)
+	ADDQ        BX, SI
+	MOVQ        (AX), R9
+	VMOVUPS     16(R9)(DI*1), X0
+	MOVQ        8(AX), R9
+	VMOVUPS     16(R9)(DI*1), X1
+	MOVQ        16(AX), R9
+	VINSERTF128 $0x01, 16(R9)(DI*1), Y0, Y0
+	MOVQ        24(AX), R9
+	VINSERTF128 $0x01, 16(R9)(DI*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VUNPCKHPD   Y1, Y0, Y0
+	VMOVUPS     Y2, (SI)
+	ADDQ        BX, SI
+	VMOVUPS     Y0, (SI)
+	ADDQ        BX, SI
+	MOVQ        (AX), R9
+	VMOVUPS     32(R9)(DI*1), X0
+	MOVQ        8(AX), R9
+	VMOVUPS     32(R9)(DI*1), X1
+	MOVQ        16(AX), R9
+	VINSERTF128 $0x01, 32(R9)(DI*1), Y0, Y0
+	MOVQ        24(AX), R9
+	VINSERTF128 $0x01, 32(R9)(DI*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VUNPCKHPD   Y1, Y0, Y0
+	VMOVUPS     Y2, (SI)
+	ADDQ        BX, SI
+	VMOVUPS     Y0, (SI)
+	ADDQ        BX, SI
+	MOVQ        (AX), R9
+	VMOVUPS     48(R9)(DI*1), X0
+	MOVQ        8(AX), R9
+	VMOVUPS     48(R9)(DI*1), X1
+	MOVQ        16(AX), R9
+	VINSERTF128 $0x01, 48(R9)(DI*1), Y0, Y0
+	MOVQ        24(AX), R9
+	VINSERTF128 $0x01, 48(R9)(DI*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VUNPCKHPD   Y1, Y0, Y0
+	VMOVUPS     Y2, (SI)
+	ADDQ        BX, SI
+	VMOVUPS     Y0, (SI)
+	ADDQ        BX, SI
+	ADDQ        $+64, DI
+	ADDQ        $-64, R8
+	CMPQ        R8, $+64
+	JGE         loop44
+
+skip43:
+	CMPQ R8, $+0
+	JLE  skip45
+
+skip45:
+	CMPQ R8, $+16
+	JLT  skip46
+
+loop47:
+	MOVQ        (AX), R9
+	VMOVUPS     (R9)(DI*1), X0
+	MOVQ        8(AX), R9
+	VMOVUPS     (R9)(DI*1), X1
+	MOVQ        16(AX), R9
+	VINSERTF128 $0x01, (R9)(DI*1), Y0, Y0
+	MOVQ        24(AX), R9
+	VINSERTF128 $0x01, (R9)(DI*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VUNPCKHPD   Y1, Y0, Y0
+	VMOVUPS     Y2, (SI)
+	ADDQ        BX, SI
+	VMOVUPS     Y0, (SI)
+	ADDQ        BX, SI
+	ADDQ        $+16, DI
+	ADDQ        $-16, R8
+	CMPQ        R8, $+16
+	JGE         loop47
+
+skip46:
+	CMPQ        R8, $+0
+	JLE         skip48
+	ADDQ        R8, DI
+	MOVQ        dst+0(FP), SI
+	ADDQ        CX, SI
+	MOVQ        n+24(FP), R8
+	SUBQ        $+2, R8
+	IMULQ       BX, R8
+	ADDQ        R8, SI
+	MOVQ        (AX), R8
+	VMOVUPS     -16(R8)(DI*1), X0
+	MOVQ        8(AX), R8
+	VMOVUPS     -16(R8)(DI*1), X1
+	MOVQ        16(AX), R8
+	VINSERTF128 $0x01, -16(R8)(DI*1), Y0, Y0
+	MOVQ        24(AX), R8
+	VINSERTF128 $0x01, -16(R8)(DI*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VUNPCKHPD   Y1, Y0, Y0
+	VMOVUPS     Y2, (SI)
+	ADDQ        BX, SI
+	VMOVUPS     Y0, (SI)
+	ADDQ        BX, SI
+
+skip48:
+done40:
+	ADDQ $+32, CX
+	CMPQ CX, DX
+	JLT  loop38
+
+done1:
 	VZEROUPPER
 	RET
 
 // func transposeSlicesAVX2F32(dst *byte, dstStride int, src *byte, n int, srcLen int)
 TEXT ·transposeSlicesAVX2F32(SB), NOSPLIT, $96-40
-	LEAQ local-64(SP), AX
-	ANDQ $-32, AX
-	MOVQ srcLen+32(FP), CX
-	SHLQ $0x02, CX
-	MOVQ dstStride+8(FP), DX
-	SHLQ $0x02, DX
-	MOVQ $+0, BX
-	MOVQ CX, SI
-	SUBQ $+32, SI
-	CMPQ BX, SI
-	JGT  skip1
-
-loop2:
-	MOVQ  src+16(FP), DI
-	MOVQ  BX, R8
-	SHRQ  $0x02, R8
-	MOVQ  $+24, R9
-	IMULQ R9, R8
-	ADDQ  R8, DI
-	MOVQ  $+0, R8
-	MOVQ  (DI), R9
-	MOVQ  R9, (AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), R9
-	MOVQ  R9, 8(AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), R9
-	MOVQ  R9, 16(AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), R9
-	MOVQ  R9, 24(AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), R9
-	MOVQ  R9, 32(AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), R9
-	MOVQ  R9, 40(AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), R9
-	MOVQ  R9, 48(AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), DI
-	MOVQ  DI, 56(AX)
-	MOVQ  dst+0(FP), DI
-	ADDQ  BX, DI
-	MOVQ  n+24(FP), R9
-	SHLQ  $0x02, R9
-	CMPQ  R9, $+16
-	JLT   skip3
-
-loop4:
-	MOVQ        (AX), R10
-	VMOVUPS     (R10)(R8*1), X0
-	MOVQ        8(AX), R10
-	VMOVUPS     (R10)(R8*1), X1
-	MOVQ        16(AX), R10
-	VMOVUPS     (R10)(R8*1), X2
-	MOVQ        24(AX), R10
-	VMOVUPS     (R10)(R8*1), X3
-	MOVQ        32(AX), R10
-	VINSERTF128 $0x01, (R10)(R8*1), Y0, Y0
-	MOVQ        40(AX), R10
-	VINSERTF128 $0x01, (R10)(R8*1), Y1, Y1
-	MOVQ        48(AX), R10
-	VINSERTF128 $0x01, (R10)(R8*1), Y2, Y2
-	MOVQ        56(AX), R10
-	VINSERTF128 $0x01, (R10)(R8*1), Y3, Y3
-	VSHUFPS     $0x88, Y1, Y0, Y4
-	VSHUFPS     $0xdd, Y1, Y0, Y0
-	VSHUFPS     $0x88, Y3, Y2, Y1
-	VSHUFPS     $0xdd, Y3, Y2, Y2
-	VSHUFPS     $0x88, Y1, Y4, Y3
-	VSHUFPS     $0xdd, Y1, Y4, Y1
-	VSHUFPS     $0x88, Y2, Y0, Y4
-	VSHUFPS     $0xdd, Y2, Y0, Y0
-	VMOVUPS     Y3, (DI)
-	ADDQ        DX, DI
-	VMOVUPS     Y4, (DI)
-	ADDQ        DX, DI
-	VMOVUPS     Y1, (DI)
-	ADDQ        DX, DI
-	VMOVUPS     Y0, (DI)
-	ADDQ        DX, DI
-	ADDQ        $+16, R8
-	ADDQ        $-16, R9
-	CMPQ        R9, $+16
-	JGE         loop4
-
-skip3:
-	CMPQ        R9, $+0
-	JLE         skip5
-	LEAQ        constants<>+96(SB), R10
-	SUBQ        R9, R10
-	VMOVUPS     (R10), Y0
-	MOVQ        (AX), R10
-	VMASKMOVPS  (R10)(R8*1), X0, X1
-	MOVQ        8(AX), R10
-	VMASKMOVPS  (R10)(R8*1), X0, X2
-	MOVQ        16(AX), R10
-	VMASKMOVPS  (R10)(R8*1), X0, X3
-	MOVQ        24(AX), R10
-	VMASKMOVPS  (R10)(R8*1), X0, X4
-	MOVQ        32(AX), R10
-	VMASKMOVPS  (R10)(R8*1), X0, X5
-	VINSERTF128 $0x01, X5, Y1, Y1
-	MOVQ        40(AX), R10
-	VMASKMOVPS  (R10)(R8*1), X0, X5
-	VINSERTF128 $0x01, X5, Y2, Y2
-	MOVQ        48(AX), R10
-	VMASKMOVPS  (R10)(R8*1), X0, X5
-	VINSERTF128 $0x01, X5, Y3, Y3
-	MOVQ        56(AX), R10
-	VMASKMOVPS  (R10)(R8*1), X0, X0
-	VINSERTF128 $0x01, X0, Y4, Y4
-	VSHUFPS     $0x88, Y2, Y1, Y0
-	VSHUFPS     $0xdd, Y2, Y1, Y1
-	VSHUFPS     $0x88, Y4, Y3, Y2
-	VSHUFPS     $0xdd, Y4, Y3, Y3
-	VSHUFPS     $0x88, Y2, Y0, Y4
-	VSHUFPS     $0xdd, Y2, Y0, Y0
-	VSHUFPS     $0x88, Y3, Y1, Y2
-	VSHUFPS     $0xdd, Y3, Y1, Y1
-	VMOVUPS     Y4, (DI)
-	ADDQ        DX, DI
-	CMPQ        R9, $+4
-	JLE         skip6
-	VMOVUPS     Y2, (DI)
-	ADDQ        DX, DI
-
-skip6:
-	CMPQ    R9, $+8
-	JLE     skip7
-	VMOVUPS Y0, (DI)
-	ADDQ    DX, DI
-
-skip7:
-skip5:
-	ADDQ $+32, BX
-	CMPQ BX, SI
-	JLE  loop2
-
-skip1:
-	CMPQ  BX, CX
-	JGE   skip8
+	LEAQ  local-64(SP), AX
+	ANDQ  $-32, AX
+	MOVQ  $+0, CX
+	MOVQ  srcLen+32(FP), DX
+	SHLQ  $0x02, DX
+	MOVQ  dstStride+8(FP), BX
+	SHLQ  $0x02, BX
+	CMPQ  DX, $+32
+	JGE   skip2
+	CMPQ  CX, DX
+	JGE   skip3
 	MOVQ  src+16(FP), SI
-	MOVQ  BX, DI
+	MOVQ  CX, DI
 	SHRQ  $0x02, DI
 	MOVQ  $+24, R8
 	IMULQ R8, DI
@@ -1087,123 +2321,83 @@ skip1:
 	MOVQ  $+0, DI
 	MOVQ  (SI), R8
 	MOVQ  R8, (AX)
-	MOVQ  CX, R8
-	SUBQ  BX, R8
+	MOVQ  DX, R8
+	SUBQ  CX, R8
 	CMPQ  R8, $+4
-	JLE   skip9
+	JLE   skip4
 	ADDQ  $+24, SI
+
+skip4:
+	MOVQ (SI), R8
+	MOVQ R8, 8(AX)
+	MOVQ DX, R8
+	SUBQ CX, R8
+	CMPQ R8, $+8
+	JLE  skip5
+	ADDQ $+24, SI
+
+skip5:
+	MOVQ (SI), R8
+	MOVQ R8, 16(AX)
+	MOVQ DX, R8
+	SUBQ CX, R8
+	CMPQ R8, $+12
+	JLE  skip6
+	ADDQ $+24, SI
+
+skip6:
+	MOVQ (SI), R8
+	MOVQ R8, 24(AX)
+	MOVQ DX, R8
+	SUBQ CX, R8
+	CMPQ R8, $+16
+	JLE  skip7
+	ADDQ $+24, SI
+
+skip7:
+	MOVQ (SI), R8
+	MOVQ R8, 32(AX)
+	MOVQ DX, R8
+	SUBQ CX, R8
+	CMPQ R8, $+20
+	JLE  skip8
+	ADDQ $+24, SI
+
+skip8:
+	MOVQ (SI), R8
+	MOVQ R8, 40(AX)
+	MOVQ DX, R8
+	SUBQ CX, R8
+	CMPQ R8, $+24
+	JLE  skip9
+	ADDQ $+24, SI
 
 skip9:
 	MOVQ (SI), R8
-	MOVQ R8, 8(AX)
-	MOVQ CX, R8
-	SUBQ BX, R8
-	CMPQ R8, $+8
+	MOVQ R8, 48(AX)
+	MOVQ DX, R8
+	SUBQ CX, R8
+	CMPQ R8, $+28
 	JLE  skip10
 	ADDQ $+24, SI
 
 skip10:
-	MOVQ (SI), R8
-	MOVQ R8, 16(AX)
-	MOVQ CX, R8
-	SUBQ BX, R8
-	CMPQ R8, $+12
-	JLE  skip11
-	ADDQ $+24, SI
-
-skip11:
-	MOVQ (SI), R8
-	MOVQ R8, 24(AX)
-	MOVQ CX, R8
-	SUBQ BX, R8
-	CMPQ R8, $+16
-	JLE  skip12
-	ADDQ $+24, SI
-
-skip12:
-	MOVQ (SI), R8
-	MOVQ R8, 32(AX)
-	MOVQ CX, R8
-	SUBQ BX, R8
-	CMPQ R8, $+20
-	JLE  skip13
-	ADDQ $+24, SI
-
-skip13:
-	MOVQ (SI), R8
-	MOVQ R8, 40(AX)
-	MOVQ CX, R8
-	SUBQ BX, R8
-	CMPQ R8, $+24
-	JLE  skip14
-	ADDQ $+24, SI
-
-skip14:
-	MOVQ (SI), R8
-	MOVQ R8, 48(AX)
-	MOVQ CX, R8
-	SUBQ BX, R8
-	CMPQ R8, $+28
-	JLE  skip15
-	ADDQ $+24, SI
-
-skip15:
-	MOVQ    (SI), SI
-	MOVQ    SI, 56(AX)
-	MOVQ    dst+0(FP), SI
-	ADDQ    BX, SI
-	MOVQ    n+24(FP), R8
-	SHLQ    $0x02, R8
-	SUBQ    BX, CX
-	LEAQ    constants<>+96(SB), BX
-	SUBQ    CX, BX
-	VMOVUPS (BX), Y0
-	CMPQ    R8, $+16
-	JLT     skip16
-
-loop17:
-	MOVQ        (AX), CX
-	VMOVUPS     (CX)(DI*1), X1
-	MOVQ        8(AX), CX
-	VMOVUPS     (CX)(DI*1), X2
-	MOVQ        16(AX), CX
-	VMOVUPS     (CX)(DI*1), X3
-	MOVQ        24(AX), CX
-	VMOVUPS     (CX)(DI*1), X4
-	MOVQ        32(AX), CX
-	VINSERTF128 $0x01, (CX)(DI*1), Y1, Y1
-	MOVQ        40(AX), CX
-	VINSERTF128 $0x01, (CX)(DI*1), Y2, Y2
-	MOVQ        48(AX), CX
-	VINSERTF128 $0x01, (CX)(DI*1), Y3, Y3
-	MOVQ        56(AX), CX
-	VINSERTF128 $0x01, (CX)(DI*1), Y4, Y4
-	VSHUFPS     $0x88, Y2, Y1, Y5
-	VSHUFPS     $0xdd, Y2, Y1, Y1
-	VSHUFPS     $0x88, Y4, Y3, Y2
-	VSHUFPS     $0xdd, Y4, Y3, Y3
-	VSHUFPS     $0x88, Y2, Y5, Y4
-	VSHUFPS     $0xdd, Y2, Y5, Y2
-	VSHUFPS     $0x88, Y3, Y1, Y5
-	VSHUFPS     $0xdd, Y3, Y1, Y1
-	VMASKMOVPS  Y4, Y0, (SI)
-	ADDQ        DX, SI
-	VMASKMOVPS  Y5, Y0, (SI)
-	ADDQ        DX, SI
-	VMASKMOVPS  Y2, Y0, (SI)
-	ADDQ        DX, SI
-	VMASKMOVPS  Y1, Y0, (SI)
-	ADDQ        DX, SI
-	ADDQ        $+16, DI
-	ADDQ        $-16, R8
-	CMPQ        R8, $+16
-	JGE         loop17
-
-skip16:
-	CMPQ        R8, $+0
-	JLE         skip18
+	MOVQ        (SI), SI
+	MOVQ        SI, 56(AX)
+	SUBQ        CX, DX
+	LEAQ        constants<>+96(SB), SI
+	SUBQ        DX, SI
+	VMOVUPS     (SI), Y0
+	MOVQ        dst+0(FP), DX
+	ADDQ        CX, DX
+	MOVQ        n+24(FP), SI
+	SHLQ        $0x02, SI
+	CMPQ        SI, $+16
+	JGE         skip12
+	CMPQ        SI, $+0
+	JLE         skip13
 	LEAQ        constants<>+96(SB), CX
-	SUBQ        R8, CX
+	SUBQ        SI, CX
 	VMOVUPS     (CX), Y1
 	MOVQ        (AX), CX
 	VMASKMOVPS  (CX)(DI*1), X1, X2
@@ -1233,22 +2427,970 @@ skip16:
 	VSHUFPS     $0xdd, Y3, Y1, Y1
 	VSHUFPS     $0x88, Y4, Y2, Y3
 	VSHUFPS     $0xdd, Y4, Y2, Y2
-	VMASKMOVPS  Y5, Y0, (SI)
-	ADDQ        DX, SI
-	CMPQ        R8, $+4
-	JLE         skip19
-	VMASKMOVPS  Y3, Y0, (SI)
-	ADDQ        DX, SI
+	VMOVMSKPS   Y0, AX
+	CMPQ        AX, $+255
+	JLT         skip15
+	VMOVUPS     Y5, (DX)
+	JMP         done14
 
-skip19:
-	CMPQ       R8, $+8
-	JLE        skip20
-	VMASKMOVPS Y1, Y0, (SI)
-	ADDQ       DX, SI
+skip15:
+	CMPQ         AX, $+15
+	JLT          skip17
+	VMOVUPS      X5, (DX)
+	CMPQ         AX, $+31
+	JLT          skip18
+	VEXTRACTF128 $0x01, Y5, X2
+	CMPQ         AX, $+63
+	JLT          skip20
+	VMOVSD       X2, 16(DX)
+	CMPQ         AX, $+127
+	JLT          skip21
+	VMOVHLPS     X2, X2, X2
+	VMOVSS       X2, 24(DX)
+
+skip21:
+	JMP done19
 
 skip20:
+	VMOVSS X2, 16(DX)
+
+done19:
 skip18:
-skip8:
+	JMP done16
+
+skip17:
+	CMPQ     AX, $+3
+	JLT      skip23
+	VMOVSD   X5, (DX)
+	CMPQ     AX, $+7
+	JLT      skip24
+	VMOVHLPS X5, X5, X2
+	VMOVSS   X2, 8(DX)
+
+skip24:
+	JMP done22
+
+skip23:
+	VMOVSS X5, (DX)
+
+done22:
+done16:
+done14:
+	ADDQ      BX, DX
+	CMPQ      SI, $+4
+	JLE       skip25
+	VMOVMSKPS Y0, AX
+	CMPQ      AX, $+255
+	JLT       skip27
+	VMOVUPS   Y3, (DX)
+	JMP       done26
+
+skip27:
+	CMPQ         AX, $+15
+	JLT          skip29
+	VMOVUPS      X3, (DX)
+	CMPQ         AX, $+31
+	JLT          skip30
+	VEXTRACTF128 $0x01, Y3, X2
+	CMPQ         AX, $+63
+	JLT          skip32
+	VMOVSD       X2, 16(DX)
+	CMPQ         AX, $+127
+	JLT          skip33
+	VMOVHLPS     X2, X2, X2
+	VMOVSS       X2, 24(DX)
+
+skip33:
+	JMP done31
+
+skip32:
+	VMOVSS X2, 16(DX)
+
+done31:
+skip30:
+	JMP done28
+
+skip29:
+	CMPQ     AX, $+3
+	JLT      skip35
+	VMOVSD   X3, (DX)
+	CMPQ     AX, $+7
+	JLT      skip36
+	VMOVHLPS X3, X3, X2
+	VMOVSS   X2, 8(DX)
+
+skip36:
+	JMP done34
+
+skip35:
+	VMOVSS X3, (DX)
+
+done34:
+done28:
+done26:
+	ADDQ BX, DX
+
+skip25:
+	CMPQ      SI, $+8
+	JLE       skip37
+	VMOVMSKPS Y0, AX
+	CMPQ      AX, $+255
+	JLT       skip39
+	VMOVUPS   Y1, (DX)
+	JMP       done38
+
+skip39:
+	CMPQ         AX, $+15
+	JLT          skip41
+	VMOVUPS      X1, (DX)
+	CMPQ         AX, $+31
+	JLT          skip42
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         AX, $+63
+	JLT          skip44
+	VMOVSD       X0, 16(DX)
+	CMPQ         AX, $+127
+	JLT          skip45
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DX)
+
+skip45:
+	JMP done43
+
+skip44:
+	VMOVSS X0, 16(DX)
+
+done43:
+skip42:
+	JMP done40
+
+skip41:
+	CMPQ     AX, $+3
+	JLT      skip47
+	VMOVSD   X1, (DX)
+	CMPQ     AX, $+7
+	JLT      skip48
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(DX)
+
+skip48:
+	JMP done46
+
+skip47:
+	VMOVSS X1, (DX)
+
+done46:
+done40:
+done38:
+	ADDQ BX, DX
+
+skip37:
+skip13:
+	JMP done11
+
+skip12:
+	CMPQ SI, $+16
+	JLT  skip49
+
+loop50:
+	MOVQ        (AX), R8
+	VMOVUPS     (R8)(DI*1), X1
+	MOVQ        8(AX), R8
+	VMOVUPS     (R8)(DI*1), X2
+	MOVQ        16(AX), R8
+	VMOVUPS     (R8)(DI*1), X3
+	MOVQ        24(AX), R8
+	VMOVUPS     (R8)(DI*1), X4
+	MOVQ        32(AX), R8
+	VINSERTF128 $0x01, (R8)(DI*1), Y1, Y1
+	MOVQ        40(AX), R8
+	VINSERTF128 $0x01, (R8)(DI*1), Y2, Y2
+	MOVQ        48(AX), R8
+	VINSERTF128 $0x01, (R8)(DI*1), Y3, Y3
+	MOVQ        56(AX), R8
+	VINSERTF128 $0x01, (R8)(DI*1), Y4, Y4
+	VSHUFPS     $0x88, Y2, Y1, Y5
+	VSHUFPS     $0xdd, Y2, Y1, Y1
+	VSHUFPS     $0x88, Y4, Y3, Y2
+	VSHUFPS     $0xdd, Y4, Y3, Y3
+	VSHUFPS     $0x88, Y2, Y5, Y4
+	VSHUFPS     $0xdd, Y2, Y5, Y2
+	VSHUFPS     $0x88, Y3, Y1, Y5
+	VSHUFPS     $0xdd, Y3, Y1, Y1
+	VMOVMSKPS   Y0, R8
+	CMPQ        R8, $+255
+	JLT         skip52
+	VMOVUPS     Y4, (DX)
+	JMP         done51
+
+skip52:
+	CMPQ         R8, $+15
+	JLT          skip54
+	VMOVUPS      X4, (DX)
+	CMPQ         R8, $+31
+	JLT          skip55
+	VEXTRACTF128 $0x01, Y4, X3
+	CMPQ         R8, $+63
+	JLT          skip57
+	VMOVSD       X3, 16(DX)
+	CMPQ         R8, $+127
+	JLT          skip58
+	VMOVHLPS     X3, X3, X3
+	VMOVSS       X3, 24(DX)
+
+skip58:
+	JMP done56
+
+skip57:
+	VMOVSS X3, 16(DX)
+
+done56:
+skip55:
+	JMP done53
+
+skip54:
+	CMPQ     R8, $+3
+	JLT      skip60
+	VMOVSD   X4, (DX)
+	CMPQ     R8, $+7
+	JLT      skip61
+	VMOVHLPS X4, X4, X3
+	VMOVSS   X3, 8(DX)
+
+skip61:
+	JMP done59
+
+skip60:
+	VMOVSS X4, (DX)
+
+done59:
+done53:
+done51:
+	ADDQ      BX, DX
+	VMOVMSKPS Y0, R8
+	CMPQ      R8, $+255
+	JLT       skip63
+	VMOVUPS   Y5, (DX)
+	JMP       done62
+
+skip63:
+	CMPQ         R8, $+15
+	JLT          skip65
+	VMOVUPS      X5, (DX)
+	CMPQ         R8, $+31
+	JLT          skip66
+	VEXTRACTF128 $0x01, Y5, X3
+	CMPQ         R8, $+63
+	JLT          skip68
+	VMOVSD       X3, 16(DX)
+	CMPQ         R8, $+127
+	JLT          skip69
+	VMOVHLPS     X3, X3, X3
+	VMOVSS       X3, 24(DX)
+
+skip69:
+	JMP done67
+
+skip68:
+	VMOVSS X3, 16(DX)
+
+done67:
+skip66:
+	JMP done64
+
+skip65:
+	CMPQ     R8, $+3
+	JLT      skip71
+	VMOVSD   X5, (DX)
+	CMPQ     R8, $+7
+	JLT      skip72
+	VMOVHLPS X5, X5, X3
+	VMOVSS   X3, 8(DX)
+
+skip72:
+	JMP done70
+
+skip71:
+	VMOVSS X5, (DX)
+
+done70:
+done64:
+done62:
+	ADDQ      BX, DX
+	VMOVMSKPS Y0, R8
+	CMPQ      R8, $+255
+	JLT       skip74
+	VMOVUPS   Y2, (DX)
+	JMP       done73
+
+skip74:
+	CMPQ         R8, $+15
+	JLT          skip76
+	VMOVUPS      X2, (DX)
+	CMPQ         R8, $+31
+	JLT          skip77
+	VEXTRACTF128 $0x01, Y2, X2
+	CMPQ         R8, $+63
+	JLT          skip79
+	VMOVSD       X2, 16(DX)
+	CMPQ         R8, $+127
+	JLT          skip80
+	VMOVHLPS     X2, X2, X2
+	VMOVSS       X2, 24(DX)
+
+skip80:
+	JMP done78
+
+skip79:
+	VMOVSS X2, 16(DX)
+
+done78:
+skip77:
+	JMP done75
+
+skip76:
+	CMPQ     R8, $+3
+	JLT      skip82
+	VMOVSD   X2, (DX)
+	CMPQ     R8, $+7
+	JLT      skip83
+	VMOVHLPS X2, X2, X2
+	VMOVSS   X2, 8(DX)
+
+skip83:
+	JMP done81
+
+skip82:
+	VMOVSS X2, (DX)
+
+done81:
+done75:
+done73:
+	ADDQ      BX, DX
+	VMOVMSKPS Y0, R8
+	CMPQ      R8, $+255
+	JLT       skip85
+	VMOVUPS   Y1, (DX)
+	JMP       done84
+
+skip85:
+	CMPQ         R8, $+15
+	JLT          skip87
+	VMOVUPS      X1, (DX)
+	CMPQ         R8, $+31
+	JLT          skip88
+	VEXTRACTF128 $0x01, Y1, X1
+	CMPQ         R8, $+63
+	JLT          skip90
+	VMOVSD       X1, 16(DX)
+	CMPQ         R8, $+127
+	JLT          skip91
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip91:
+	JMP done89
+
+skip90:
+	VMOVSS X1, 16(DX)
+
+done89:
+skip88:
+	JMP done86
+
+skip87:
+	CMPQ     R8, $+3
+	JLT      skip93
+	VMOVSD   X1, (DX)
+	CMPQ     R8, $+7
+	JLT      skip94
+	VMOVHLPS X1, X1, X1
+	VMOVSS   X1, 8(DX)
+
+skip94:
+	JMP done92
+
+skip93:
+	VMOVSS X1, (DX)
+
+done92:
+done86:
+done84:
+	ADDQ BX, DX
+	ADDQ $+16, DI
+	ADDQ $-16, SI
+	CMPQ SI, $+16
+	JGE  loop50
+
+skip49:
+	CMPQ        SI, $+0
+	JLE         skip95
+	ADDQ        SI, DI
+	MOVQ        dst+0(FP), DX
+	ADDQ        CX, DX
+	MOVQ        n+24(FP), CX
+	SUBQ        $+4, CX
+	IMULQ       BX, CX
+	ADDQ        CX, DX
+	MOVQ        (AX), CX
+	VMOVUPS     -16(CX)(DI*1), X1
+	MOVQ        8(AX), CX
+	VMOVUPS     -16(CX)(DI*1), X2
+	MOVQ        16(AX), CX
+	VMOVUPS     -16(CX)(DI*1), X3
+	MOVQ        24(AX), CX
+	VMOVUPS     -16(CX)(DI*1), X4
+	MOVQ        32(AX), CX
+	VINSERTF128 $0x01, -16(CX)(DI*1), Y1, Y1
+	MOVQ        40(AX), CX
+	VINSERTF128 $0x01, -16(CX)(DI*1), Y2, Y2
+	MOVQ        48(AX), CX
+	VINSERTF128 $0x01, -16(CX)(DI*1), Y3, Y3
+	MOVQ        56(AX), AX
+	VINSERTF128 $0x01, -16(AX)(DI*1), Y4, Y4
+	VSHUFPS     $0x88, Y2, Y1, Y5
+	VSHUFPS     $0xdd, Y2, Y1, Y1
+	VSHUFPS     $0x88, Y4, Y3, Y2
+	VSHUFPS     $0xdd, Y4, Y3, Y3
+	VSHUFPS     $0x88, Y2, Y5, Y4
+	VSHUFPS     $0xdd, Y2, Y5, Y2
+	VSHUFPS     $0x88, Y3, Y1, Y5
+	VSHUFPS     $0xdd, Y3, Y1, Y1
+	VMOVMSKPS   Y0, AX
+	CMPQ        AX, $+255
+	JLT         skip97
+	VMOVUPS     Y4, (DX)
+	JMP         done96
+
+skip97:
+	CMPQ         AX, $+15
+	JLT          skip99
+	VMOVUPS      X4, (DX)
+	CMPQ         AX, $+31
+	JLT          skip100
+	VEXTRACTF128 $0x01, Y4, X3
+	CMPQ         AX, $+63
+	JLT          skip102
+	VMOVSD       X3, 16(DX)
+	CMPQ         AX, $+127
+	JLT          skip103
+	VMOVHLPS     X3, X3, X3
+	VMOVSS       X3, 24(DX)
+
+skip103:
+	JMP done101
+
+skip102:
+	VMOVSS X3, 16(DX)
+
+done101:
+skip100:
+	JMP done98
+
+skip99:
+	CMPQ     AX, $+3
+	JLT      skip105
+	VMOVSD   X4, (DX)
+	CMPQ     AX, $+7
+	JLT      skip106
+	VMOVHLPS X4, X4, X3
+	VMOVSS   X3, 8(DX)
+
+skip106:
+	JMP done104
+
+skip105:
+	VMOVSS X4, (DX)
+
+done104:
+done98:
+done96:
+	ADDQ      BX, DX
+	VMOVMSKPS Y0, AX
+	CMPQ      AX, $+255
+	JLT       skip108
+	VMOVUPS   Y5, (DX)
+	JMP       done107
+
+skip108:
+	CMPQ         AX, $+15
+	JLT          skip110
+	VMOVUPS      X5, (DX)
+	CMPQ         AX, $+31
+	JLT          skip111
+	VEXTRACTF128 $0x01, Y5, X3
+	CMPQ         AX, $+63
+	JLT          skip113
+	VMOVSD       X3, 16(DX)
+	CMPQ         AX, $+127
+	JLT          skip114
+	VMOVHLPS     X3, X3, X3
+	VMOVSS       X3, 24(DX)
+
+skip114:
+	JMP done112
+
+skip113:
+	VMOVSS X3, 16(DX)
+
+done112:
+skip111:
+	JMP done109
+
+skip110:
+	CMPQ     AX, $+3
+	JLT      skip116
+	VMOVSD   X5, (DX)
+	CMPQ     AX, $+7
+	JLT      skip117
+	VMOVHLPS X5, X5, X3
+	VMOVSS   X3, 8(DX)
+
+skip117:
+	JMP done115
+
+skip116:
+	VMOVSS X5, (DX)
+
+done115:
+done109:
+done107:
+	ADDQ      BX, DX
+	VMOVMSKPS Y0, AX
+	CMPQ      AX, $+255
+	JLT       skip119
+	VMOVUPS   Y2, (DX)
+	JMP       done118
+
+skip119:
+	CMPQ         AX, $+15
+	JLT          skip121
+	VMOVUPS      X2, (DX)
+	CMPQ         AX, $+31
+	JLT          skip122
+	VEXTRACTF128 $0x01, Y2, X2
+	CMPQ         AX, $+63
+	JLT          skip124
+	VMOVSD       X2, 16(DX)
+	CMPQ         AX, $+127
+	JLT          skip125
+	VMOVHLPS     X2, X2, X2
+	VMOVSS       X2, 24(DX)
+
+skip125:
+	JMP done123
+
+skip124:
+	VMOVSS X2, 16(DX)
+
+done123:
+skip122:
+	JMP done120
+
+skip121:
+	CMPQ     AX, $+3
+	JLT      skip127
+	VMOVSD   X2, (DX)
+	CMPQ     AX, $+7
+	JLT      skip128
+	VMOVHLPS X2, X2, X2
+	VMOVSS   X2, 8(DX)
+
+skip128:
+	JMP done126
+
+skip127:
+	VMOVSS X2, (DX)
+
+done126:
+done120:
+done118:
+	ADDQ      BX, DX
+	VMOVMSKPS Y0, AX
+	CMPQ      AX, $+255
+	JLT       skip130
+	VMOVUPS   Y1, (DX)
+	JMP       done129
+
+skip130:
+	CMPQ         AX, $+15
+	JLT          skip132
+	VMOVUPS      X1, (DX)
+	CMPQ         AX, $+31
+	JLT          skip133
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         AX, $+63
+	JLT          skip135
+	VMOVSD       X0, 16(DX)
+	CMPQ         AX, $+127
+	JLT          skip136
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DX)
+
+skip136:
+	JMP done134
+
+skip135:
+	VMOVSS X0, 16(DX)
+
+done134:
+skip133:
+	JMP done131
+
+skip132:
+	CMPQ     AX, $+3
+	JLT      skip138
+	VMOVSD   X1, (DX)
+	CMPQ     AX, $+7
+	JLT      skip139
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(DX)
+
+skip139:
+	JMP done137
+
+skip138:
+	VMOVSS X1, (DX)
+
+done137:
+done131:
+done129:
+	ADDQ BX, DX
+
+skip95:
+done11:
+skip3:
+	JMP done1
+
+skip2:
+loop140:
+	MOVQ DX, SI
+	SUBQ $+32, SI
+	CMPQ CX, SI
+	JLE  skip141
+	MOVQ SI, CX
+
+skip141:
+	MOVQ        src+16(FP), SI
+	MOVQ        CX, DI
+	SHRQ        $0x02, DI
+	MOVQ        $+24, R8
+	IMULQ       R8, DI
+	ADDQ        DI, SI
+	MOVQ        $+0, DI
+	MOVQ        (SI), R8
+	MOVQ        R8, (AX)
+	ADDQ        $+24, SI
+	MOVQ        (SI), R8
+	MOVQ        R8, 8(AX)
+	ADDQ        $+24, SI
+	MOVQ        (SI), R8
+	MOVQ        R8, 16(AX)
+	ADDQ        $+24, SI
+	MOVQ        (SI), R8
+	MOVQ        R8, 24(AX)
+	ADDQ        $+24, SI
+	MOVQ        (SI), R8
+	MOVQ        R8, 32(AX)
+	ADDQ        $+24, SI
+	MOVQ        (SI), R8
+	MOVQ        R8, 40(AX)
+	ADDQ        $+24, SI
+	MOVQ        (SI), R8
+	MOVQ        R8, 48(AX)
+	ADDQ        $+24, SI
+	MOVQ        (SI), SI
+	MOVQ        SI, 56(AX)
+	MOVQ        dst+0(FP), SI
+	ADDQ        CX, SI
+	MOVQ        n+24(FP), R8
+	SHLQ        $0x02, R8
+	CMPQ        R8, $+16
+	JGE         skip143
+	CMPQ        R8, $+0
+	JLE         skip144
+	LEAQ        constants<>+96(SB), R9
+	SUBQ        R8, R9
+	VMOVUPS     (R9), Y0
+	MOVQ        (AX), R9
+	VMASKMOVPS  (R9)(DI*1), X0, X1
+	MOVQ        8(AX), R9
+	VMASKMOVPS  (R9)(DI*1), X0, X2
+	MOVQ        16(AX), R9
+	VMASKMOVPS  (R9)(DI*1), X0, X3
+	MOVQ        24(AX), R9
+	VMASKMOVPS  (R9)(DI*1), X0, X4
+	MOVQ        32(AX), R9
+	VMASKMOVPS  (R9)(DI*1), X0, X5
+	VINSERTF128 $0x01, X5, Y1, Y1
+	MOVQ        40(AX), R9
+	VMASKMOVPS  (R9)(DI*1), X0, X5
+	VINSERTF128 $0x01, X5, Y2, Y2
+	MOVQ        48(AX), R9
+	VMASKMOVPS  (R9)(DI*1), X0, X5
+	VINSERTF128 $0x01, X5, Y3, Y3
+	MOVQ        56(AX), R9
+	VMASKMOVPS  (R9)(DI*1), X0, X0
+	VINSERTF128 $0x01, X0, Y4, Y4
+	VSHUFPS     $0x88, Y2, Y1, Y0
+	VSHUFPS     $0xdd, Y2, Y1, Y1
+	VSHUFPS     $0x88, Y4, Y3, Y2
+	VSHUFPS     $0xdd, Y4, Y3, Y3
+	VSHUFPS     $0x88, Y2, Y0, Y4
+	VSHUFPS     $0xdd, Y2, Y0, Y0
+	VSHUFPS     $0x88, Y3, Y1, Y2
+	VSHUFPS     $0xdd, Y3, Y1, Y1
+	VMOVUPS     Y4, (SI)
+	ADDQ        BX, SI
+	CMPQ        R8, $+4
+	JLE         skip145
+	VMOVUPS     Y2, (SI)
+	ADDQ        BX, SI
+
+skip145:
+	CMPQ    R8, $+8
+	JLE     skip146
+	VMOVUPS Y0, (SI)
+	ADDQ    BX, SI
+
+skip146:
+skip144:
+	JMP done142
+
+skip143:
+	CMPQ R8, $+64
+	JLT  skip147
+
+loop148:
+	MOVQ        (AX), R9
+	VMOVUPS     (R9)(DI*1), X0
+	MOVQ        8(AX), R9
+	VMOVUPS     (R9)(DI*1), X1
+	MOVQ        16(AX), R9
+	VMOVUPS     (R9)(DI*1), X2
+	MOVQ        24(AX), R9
+	VMOVUPS     (R9)(DI*1), X3
+	MOVQ        32(AX), R9
+	VINSERTF128 $0x01, (R9)(DI*1), Y0, Y0
+	MOVQ        40(AX), R9
+	VINSERTF128 $0x01, (R9)(DI*1), Y1, Y1
+	MOVQ        48(AX), R9
+	VINSERTF128 $0x01, (R9)(DI*1), Y2, Y2
+	MOVQ        56(AX), R9
+	VINSERTF128 $0x01, (R9)(DI*1), Y3, Y3
+	VSHUFPS     $0x88, Y1, Y0, Y4
+	VSHUFPS     $0xdd, Y1, Y0, Y0
+	VSHUFPS     $0x88, Y3, Y2, Y1
+	VSHUFPS     $0xdd, Y3, Y2, Y2
+	VSHUFPS     $0x88, Y1, Y4, Y3
+	VSHUFPS     $0xdd, Y1, Y4, Y1
+	VSHUFPS     $0x88, Y2, Y0, Y4
+	VSHUFPS     $0xdd, Y2, Y0, Y0
+	VMOVUPS     Y3, (SI)
+	ADDQ        BX, SI
+	VMOVUPS     Y4, (SI)
+	ADDQ        BX, SI
+	VMOVUPS     Y1, (SI)
+	ADDQ        BX, SI
+	VMOVUPS     Y0, (SI)
+	ADDQ        BX, SI
+	MOVQ        (AX), R9
+	VMOVUPS     16(R9)(DI*1), X0
+	MOVQ        8(AX), R9
+	VMOVUPS     16(R9)(DI*1), X1
+	MOVQ        16(AX), R9
+	VMOVUPS     16(R9)(DI*1), X2
+	MOVQ        24(AX), R9
+	VMOVUPS     16(R9)(DI*1), X3
+	MOVQ        32(AX), R9
+	VINSERTF128 $0x01, 16(R9)(DI*1), Y0, Y0
+	MOVQ        40(AX), R9
+	VINSERTF128 $0x01, 16(R9)(DI*1), Y1, Y1
+	MOVQ        48(AX), R9
+	VINSERTF128 $0x01, 16(R9)(DI*1), Y2, Y2
+	MOVQ        56(AX), R9
+	VINSERTF128 $0x01, 16(R9)(DI*1), Y3, Y3
+	VSHUFPS     $0x88, Y1, Y0, Y4
+	VSHUFPS     $0xdd, Y1, Y0, Y0
+	VSHUFPS     $0x88, Y3, Y2, Y1
+	VSHUFPS     $0xdd, Y3, Y2, Y2
+	VSHUFPS     $0x88, Y1, Y4, Y3
+	VSHUFPS     $0xdd, Y1, Y4, Y1
+	VSHUFPS     $0x88, Y2, Y0, Y4
+	VSHUFPS     $0xdd, Y2, Y0, Y0
+	VMOVUPS     Y3, (SI)
+	ADDQ        BX, SI
+	VMOVUPS     Y4, (SI)
+	ADDQ        BX, SI
+	VMOVUPS     Y1, (SI)
+	ADDQ        BX, SI
+	VMOVUPS     Y0, (SI)
+	ADDQ        BX, SI
+	MOVQ        (AX), R9
+	VMOVUPS     32(R9)(DI*1), X0
+	MOVQ        8(AX), R9
+	VMOVUPS     32(R9)(DI*1), X1
+	MOVQ        16(AX), R9
+	VMOVUPS     32(R9)(DI*1), X2
+	MOVQ        24(AX), R9
+	VMOVUPS     32(R9)(DI*1), X3
+	MOVQ        32(AX), R9
+	VINSERTF128 $0x01, 32(R9)(DI*1), Y0, Y0
+	MOVQ        40(AX), R9
+	VINSERTF128 $0x01, 32(R9)(DI*1), Y1, Y1
+	MOVQ        48(AX), R9
+	VINSERTF128 $0x01, 32(R9)(DI*1), Y2, Y2
+	MOVQ        56(AX), R9
+	VINSERTF128 $0x01, 32(R9)(DI*1), Y3, Y3
+	VSHUFPS     $0x88, Y1, Y0, Y4
+	VSHUFPS     $0xdd, Y1, Y0, Y0
+	VSHUFPS     $0x88, Y3, Y2, Y1
+	VSHUFPS     $0xdd, Y3, Y2, Y2
+	VSHUFPS     $0x88, Y1, Y4, Y3
+	VSHUFPS     $0xdd, Y1, Y4, Y1
+	VSHUFPS     $0x88, Y2, Y0, Y4
+	VSHUFPS     $0xdd, Y2, Y0, Y0
+	VMOVUPS     Y3, (SI)
+	ADDQ        BX, SI
+	VMOVUPS     Y4, (SI)
+	ADDQ        BX, SI
+	VMOVUPS     Y1, (SI)
+	ADDQ        BX, SI
+	VMOVUPS     Y0, (SI)
+	ADDQ        BX, SI
+	MOVQ        (AX), R9
+	VMOVUPS     48(R9)(DI*1), X0
+	MOVQ        8(AX), R9
+	VMOVUPS     48(R9)(DI*1), X1
+	MOVQ        16(AX), R9
+	VMOVUPS     48(R9)(DI*1), X2
+	MOVQ        24(AX), R9
+	VMOVUPS     48(R9)(DI*1), X3
+	MOVQ        32(AX), R9
+	VINSERTF128 $0x01, 48(R9)(DI*1), Y0, Y0
+	MOVQ        40(AX), R9
+	VINSERTF128 $0x01, 48(R9)(DI*1), Y1, Y1
+	MOVQ        48(AX), R9
+	VINSERTF128 $0x01, 48(R9)(DI*1), Y2, Y2
+	MOVQ        56(AX), R9
+	VINSERTF128 $0x01, 48(R9)(DI*1), Y3, Y3
+	VSHUFPS     $0x88, Y1, Y0, Y4
+	VSHUFPS     $0xdd, Y1, Y0, Y0
+	VSHUFPS     $0x88, Y3, Y2, Y1
+	VSHUFPS     $0xdd, Y3, Y2, Y2
+	VSHUFPS     $0x88, Y1, Y4, Y3
+	VSHUFPS     $0xdd, Y1, Y4, Y1
+	VSHUFPS     $0x88, Y2, Y0, Y4
+	VSHUFPS     $0xdd, Y2, Y0, Y0
+	VMOVUPS     Y3, (SI)
+	ADDQ        BX, SI
+	VMOVUPS     Y4, (SI)
+	ADDQ        BX, SI
+	VMOVUPS     Y1, (SI)
+	ADDQ        BX, SI
+	VMOVUPS     Y0, (SI)
+	ADDQ        BX, SI
+	ADDQ        $+64, DI
+	ADDQ        $-64, R8
+	CMPQ        R8, $+64
+	JGE         loop148
+
+skip147:
+	CMPQ R8, $+0
+	JLE  skip149
+
+skip149:
+	CMPQ R8, $+16
+	JLT  skip150
+
+loop151:
+	MOVQ        (AX), R9
+	VMOVUPS     (R9)(DI*1), X0
+	MOVQ        8(AX), R9
+	VMOVUPS     (R9)(DI*1), X1
+	MOVQ        16(AX), R9
+	VMOVUPS     (R9)(DI*1), X2
+	MOVQ        24(AX), R9
+	VMOVUPS     (R9)(DI*1), X3
+	MOVQ        32(AX), R9
+	VINSERTF128 $0x01, (R9)(DI*1), Y0, Y0
+	MOVQ        40(AX), R9
+	VINSERTF128 $0x01, (R9)(DI*1), Y1, Y1
+	MOVQ        48(AX), R9
+	VINSERTF128 $0x01, (R9)(DI*1), Y2, Y2
+	MOVQ        56(AX), R9
+	VINSERTF128 $0x01, (R9)(DI*1), Y3, Y3
+	VSHUFPS     $0x88, Y1, Y0, Y4
+	VSHUFPS     $0xdd, Y1, Y0, Y0
+	VSHUFPS     $0x88, Y3, Y2, Y1
+	VSHUFPS     $0xdd, Y3, Y2, Y2
+	VSHUFPS     $0x88, Y1, Y4, Y3
+	VSHUFPS     $0xdd, Y1, Y4, Y1
+	VSHUFPS     $0x88, Y2, Y0, Y4
+	VSHUFPS     $0xdd, Y2, Y0, Y0
+	VMOVUPS     Y3, (SI)
+	ADDQ        BX, SI
+	VMOVUPS     Y4, (SI)
+	ADDQ        BX, SI
+	VMOVUPS     Y1, (SI)
+	ADDQ        BX, SI
+	VMOVUPS     Y0, (SI)
+	ADDQ        BX, SI
+	ADDQ        $+16, DI
+	ADDQ        $-16, R8
+	CMPQ        R8, $+16
+	JGE         loop151
+
+skip150:
+	CMPQ        R8, $+0
+	JLE         skip152
+	ADDQ        R8, DI
+	MOVQ        dst+0(FP), SI
+	ADDQ        CX, SI
+	MOVQ        n+24(FP), R8
+	SUBQ        $+4, R8
+	IMULQ       BX, R8
+	ADDQ        R8, SI
+	MOVQ        (AX), R8
+	VMOVUPS     -16(R8)(DI*1), X0
+	MOVQ        8(AX), R8
+	VMOVUPS     -16(R8)(DI*1), X1
+	MOVQ        16(AX), R8
+	VMOVUPS     -16(R8)(DI*1), X2
+	MOVQ        24(AX), R8
+	VMOVUPS     -16(R8)(DI*1), X3
+	MOVQ        32(AX), R8
+	VINSERTF128 $0x01, -16(R8)(DI*1), Y0, Y0
+	MOVQ        40(AX), R8
+	VINSERTF128 $0x01, -16(R8)(DI*1), Y1, Y1
+	MOVQ        48(AX), R8
+	VINSERTF128 $0x01, -16(R8)(DI*1), Y2, Y2
+	MOVQ        56(AX), R8
+	VINSERTF128 $0x01, -16(R8)(DI*1), Y3, Y3
+	VSHUFPS     $0x88, Y1, Y0, Y4
+	VSHUFPS     $0xdd, Y1, Y0, Y0
+	VSHUFPS     $0x88, Y3, Y2, Y1
+	VSHUFPS     $0xdd, Y3, Y2, Y2
+	VSHUFPS     $0x88, Y1, Y4, Y3
+	VSHUFPS     $0xdd, Y1, Y4, Y1
+	VSHUFPS     $0x88, Y2, Y0, Y4
+	VSHUFPS     $0xdd, Y2, Y0, Y0
+	VMOVUPS     Y3, (SI)
+	ADDQ        BX, SI
+	VMOVUPS     Y4, (SI)
+	ADDQ        BX, SI
+	VMOVUPS     Y1, (SI)
+	ADDQ        BX, SI
+	VMOVUPS     Y0, (SI)
+	ADDQ        BX, SI
+
+skip152:
+done142:
+	ADDQ $+32, CX
+	CMPQ CX, DX
+	JLT  loop140
+
+done1:
 	VZEROUPPER
 	RET
 

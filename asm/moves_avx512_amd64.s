@@ -238,92 +238,303 @@ skip1:
 
 // func transposeAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
 TEXT ·transposeAVX512F64(SB), NOSPLIT, $0-48
-	MOVQ srcStride+24(FP), AX
-	SHLQ $0x03, AX
-	MOVQ m+32(FP), CX
-	SHLQ $0x03, CX
-	MOVQ dstStride+8(FP), DX
-	SHLQ $0x03, DX
-	MOVQ $+0, BX
-	MOVQ CX, SI
-	SUBQ $+64, SI
-	CMPQ BX, SI
-	JGT  skip1
+	MOVQ      srcStride+24(FP), AX
+	SHLQ      $0x03, AX
+	MOVQ      AX, CX
+	ADDQ      AX, CX
+	MOVQ      $+0, DX
+	MOVQ      m+32(FP), BX
+	SHLQ      $0x03, BX
+	MOVQ      dstStride+8(FP), SI
+	SHLQ      $0x03, SI
+	CMPQ      BX, $+64
+	JGE       skip2
+	CMPQ      DX, BX
+	JGE       skip3
+	MOVQ      src+16(FP), CX
+	MOVQ      DX, DI
+	SHRQ      $0x03, DI
+	IMULQ     AX, DI
+	ADDQ      DI, CX
+	MOVQ      BX, DI
+	SUBQ      DX, DI
+	SHRQ      $0x03, DI
+	MOVQ      $-1, R8
+	BZHIQ     DI, R8, R8
+	KMOVW     R8, K1
+	MOVQ      dst+0(FP), DI
+	ADDQ      DX, DI
+	MOVQ      n+40(FP), R8
+	SHLQ      $0x03, R8
+	CMPQ      R8, $+16
+	JGE       skip5
+	CMPQ      R8, $+0
+	JLE       skip6
+	SHRQ      $0x03, R8
+	MOVQ      $-1, R9
+	BZHIQ     R8, R9, R9
+	KMOVW     R9, K2
+	VMOVUPD.Z (CX), K2, X0
+	MOVQ      BX, R8
+	SUBQ      DX, R8
+	CMPQ      R8, $+8
+	JLE       skip7
+	ADDQ      AX, CX
 
-loop2:
-	MOVQ  src+16(FP), DI
-	MOVQ  BX, R8
-	SHRQ  $0x03, R8
-	IMULQ AX, R8
-	ADDQ  R8, DI
-	MOVQ  dst+0(FP), R8
-	ADDQ  BX, R8
-	MOVQ  n+40(FP), R9
-	SHLQ  $0x03, R9
-	CMPQ  R9, $+16
-	JLT   skip3
+skip7:
+	VMOVUPD.Z (CX), K2, X1
+	MOVQ      BX, R8
+	SUBQ      DX, R8
+	CMPQ      R8, $+16
+	JLE       skip8
+	ADDQ      AX, CX
 
-loop4:
-	MOVQ         R9, R10
-	SHRQ         $0x04, R10
-	ANDQ         $+3, R10
-	ADDQ         $+4, R10
-	SHLQ         $0x01, R10
-	IMULQ        AX, R10
-	ADDQ         DI, R10
-	PREFETCHT0   (R10)
-	ADDQ         AX, R10
-	PREFETCHT0   (R10)
-	ADDQ         AX, R10
-	MOVQ         DI, R10
-	VMOVUPS      (R10), X0
-	VMOVUPS      (R10)(AX*1), X1
-	ADDQ         AX, R10
-	ADDQ         AX, R10
-	VINSERTF32X4 $0x01, (R10), Z0, Z0
-	VINSERTF32X4 $0x01, (R10)(AX*1), Z1, Z1
-	ADDQ         AX, R10
-	ADDQ         AX, R10
-	VINSERTF32X4 $0x02, (R10), Z0, Z0
-	VINSERTF32X4 $0x02, (R10)(AX*1), Z1, Z1
-	ADDQ         AX, R10
-	ADDQ         AX, R10
-	VINSERTF32X4 $0x03, (R10), Z0, Z0
-	VINSERTF32X4 $0x03, (R10)(AX*1), Z1, Z1
+skip8:
+	VMOVUPD.Z    (CX), K2, X2
+	VINSERTF32X4 $0x01, X2, Z0, Z0
+	MOVQ         BX, R8
+	SUBQ         DX, R8
+	CMPQ         R8, $+24
+	JLE          skip9
+	ADDQ         AX, CX
+
+skip9:
+	VMOVUPD.Z    (CX), K2, X2
+	VINSERTF32X4 $0x01, X2, Z1, Z1
+	MOVQ         BX, R8
+	SUBQ         DX, R8
+	CMPQ         R8, $+32
+	JLE          skip10
+	ADDQ         AX, CX
+
+skip10:
+	VMOVUPD.Z    (CX), K2, X2
+	VINSERTF32X4 $0x02, X2, Z0, Z0
+	MOVQ         BX, R8
+	SUBQ         DX, R8
+	CMPQ         R8, $+40
+	JLE          skip11
+	ADDQ         AX, CX
+
+skip11:
+	VMOVUPD.Z    (CX), K2, X2
+	VINSERTF32X4 $0x02, X2, Z1, Z1
+	MOVQ         BX, R8
+	SUBQ         DX, R8
+	CMPQ         R8, $+48
+	JLE          skip12
+	ADDQ         AX, CX
+
+skip12:
+	VMOVUPD.Z    (CX), K2, X2
+	VINSERTF32X4 $0x03, X2, Z0, Z0
+	SUBQ         DX, BX
+	CMPQ         BX, $+56
+	JLE          skip13
+	ADDQ         AX, CX
+
+skip13:
+	VMOVUPD.Z    (CX), K2, X2
+	VINSERTF32X4 $0x03, X2, Z1, Z1
 	VUNPCKLPD    Z1, Z0, Z2
 	VUNPCKHPD    Z1, Z0, Z0
-	VMOVUPS      Z2, (R8)
-	ADDQ         DX, R8
-	VMOVUPS      Z0, (R8)
-	ADDQ         DX, R8
-	ADDQ         $+16, DI
-	ADDQ         $-16, R9
-	CMPQ         R9, $+16
-	JGE          loop4
+	VMOVUPD      Z2, K1, (DI)
+	ADDQ         SI, DI
 
+skip6:
+	JMP done4
+
+skip5:
+	CMPQ R8, $+16
+	JLT  skip14
+
+loop15:
+	MOVQ    CX, R9
+	VMOVUPS (R9), X0
+	MOVQ    BX, R10
+	SUBQ    DX, R10
+	CMPQ    R10, $+8
+	JLE     skip16
+	ADDQ    AX, R9
+
+skip16:
+	VMOVUPS (R9), X1
+	MOVQ    BX, R10
+	SUBQ    DX, R10
+	CMPQ    R10, $+16
+	JLE     skip17
+	ADDQ    AX, R9
+
+skip17:
+	VINSERTF32X4 $0x01, (R9), Z0, Z0
+	MOVQ         BX, R10
+	SUBQ         DX, R10
+	CMPQ         R10, $+24
+	JLE          skip18
+	ADDQ         AX, R9
+
+skip18:
+	VINSERTF32X4 $0x01, (R9), Z1, Z1
+	MOVQ         BX, R10
+	SUBQ         DX, R10
+	CMPQ         R10, $+32
+	JLE          skip19
+	ADDQ         AX, R9
+
+skip19:
+	VINSERTF32X4 $0x02, (R9), Z0, Z0
+	MOVQ         BX, R10
+	SUBQ         DX, R10
+	CMPQ         R10, $+40
+	JLE          skip20
+	ADDQ         AX, R9
+
+skip20:
+	VINSERTF32X4 $0x02, (R9), Z1, Z1
+	MOVQ         BX, R10
+	SUBQ         DX, R10
+	CMPQ         R10, $+48
+	JLE          skip21
+	ADDQ         AX, R9
+
+skip21:
+	VINSERTF32X4 $0x03, (R9), Z0, Z0
+	MOVQ         BX, R10
+	SUBQ         DX, R10
+	CMPQ         R10, $+56
+	JLE          skip22
+	ADDQ         AX, R9
+
+skip22:
+	VINSERTF32X4 $0x03, (R9), Z1, Z1
+	VUNPCKLPD    Z1, Z0, Z2
+	VUNPCKHPD    Z1, Z0, Z0
+	VMOVUPD      Z2, K1, (DI)
+	ADDQ         SI, DI
+	VMOVUPD      Z0, K1, (DI)
+	ADDQ         SI, DI
+	ADDQ         $+16, CX
+	ADDQ         $-16, R8
+	CMPQ         R8, $+16
+	JGE          loop15
+
+skip14:
+	CMPQ    R8, $+0
+	JLE     skip23
+	ADDQ    R8, CX
+	MOVQ    dst+0(FP), DI
+	ADDQ    DX, DI
+	MOVQ    n+40(FP), R8
+	SUBQ    $+2, R8
+	IMULQ   SI, R8
+	ADDQ    R8, DI
+	VMOVUPS -16(CX), X0
+	MOVQ    BX, R8
+	SUBQ    DX, R8
+	CMPQ    R8, $+8
+	JLE     skip24
+	ADDQ    AX, CX
+
+skip24:
+	VMOVUPS -16(CX), X1
+	MOVQ    BX, R8
+	SUBQ    DX, R8
+	CMPQ    R8, $+16
+	JLE     skip25
+	ADDQ    AX, CX
+
+skip25:
+	VINSERTF32X4 $0x01, -16(CX), Z0, Z0
+	MOVQ         BX, R8
+	SUBQ         DX, R8
+	CMPQ         R8, $+24
+	JLE          skip26
+	ADDQ         AX, CX
+
+skip26:
+	VINSERTF32X4 $0x01, -16(CX), Z1, Z1
+	MOVQ         BX, R8
+	SUBQ         DX, R8
+	CMPQ         R8, $+32
+	JLE          skip27
+	ADDQ         AX, CX
+
+skip27:
+	VINSERTF32X4 $0x02, -16(CX), Z0, Z0
+	MOVQ         BX, R8
+	SUBQ         DX, R8
+	CMPQ         R8, $+40
+	JLE          skip28
+	ADDQ         AX, CX
+
+skip28:
+	VINSERTF32X4 $0x02, -16(CX), Z1, Z1
+	MOVQ         BX, R8
+	SUBQ         DX, R8
+	CMPQ         R8, $+48
+	JLE          skip29
+	ADDQ         AX, CX
+
+skip29:
+	VINSERTF32X4 $0x03, -16(CX), Z0, Z0
+	SUBQ         DX, BX
+	CMPQ         BX, $+56
+	JLE          skip30
+	ADDQ         AX, CX
+
+skip30:
+	VINSERTF32X4 $0x03, -16(CX), Z1, Z1
+	VUNPCKLPD    Z1, Z0, Z2
+	VUNPCKHPD    Z1, Z0, Z0
+	VMOVUPD      Z2, K1, (DI)
+	ADDQ         SI, DI
+	VMOVUPD      Z0, K1, (DI)
+	ADDQ         SI, DI
+
+skip23:
+done4:
 skip3:
+	JMP done1
+
+skip2:
+loop31:
+	MOVQ BX, DI
+	SUBQ $+64, DI
+	CMPQ DX, DI
+	JLE  skip32
+	MOVQ DI, DX
+
+skip32:
+	MOVQ         src+16(FP), DI
+	MOVQ         DX, R8
+	SHRQ         $0x03, R8
+	IMULQ        AX, R8
+	ADDQ         R8, DI
+	MOVQ         dst+0(FP), R8
+	ADDQ         DX, R8
+	MOVQ         n+40(FP), R9
+	SHLQ         $0x03, R9
+	CMPQ         R9, $+16
+	JGE          skip34
 	CMPQ         R9, $+0
-	JLE          skip5
+	JLE          skip35
 	SHRQ         $0x03, R9
 	MOVQ         $-1, R10
 	BZHIQ        R9, R10, R10
 	KMOVW        R10, K1
 	VMOVUPD.Z    (DI), K1, X0
 	VMOVUPD.Z    (DI)(AX*1), K1, X1
-	ADDQ         AX, DI
-	ADDQ         AX, DI
+	ADDQ         CX, DI
 	VMOVUPD.Z    (DI), K1, X2
 	VINSERTF32X4 $0x01, X2, Z0, Z0
 	VMOVUPD.Z    (DI)(AX*1), K1, X2
 	VINSERTF32X4 $0x01, X2, Z1, Z1
-	ADDQ         AX, DI
-	ADDQ         AX, DI
+	ADDQ         CX, DI
 	VMOVUPD.Z    (DI), K1, X2
 	VINSERTF32X4 $0x02, X2, Z0, Z0
 	VMOVUPD.Z    (DI)(AX*1), K1, X2
 	VINSERTF32X4 $0x02, X2, Z1, Z1
-	ADDQ         AX, DI
-	ADDQ         AX, DI
+	ADDQ         CX, DI
 	VMOVUPD.Z    (DI), K1, X2
 	VINSERTF32X4 $0x03, X2, Z0, Z0
 	VMOVUPD.Z    (DI)(AX*1), K1, X2
@@ -331,266 +542,827 @@ skip3:
 	VUNPCKLPD    Z1, Z0, Z2
 	VUNPCKHPD    Z1, Z0, Z0
 	VMOVUPS      Z2, (R8)
+	ADDQ         SI, R8
+
+skip35:
+	JMP done33
+
+skip34:
+	CMPQ R9, $+64
+	JLT  skip36
+
+loop37:
+	MOVQ         AX, R10
+	SHLQ         $0x03, R10
+	ADDQ         DI, R10
+	PREFETCHT0   (R10)
+	PREFETCHT0   (R10)(AX*1)
+	ADDQ         CX, R10
+	PREFETCHT0   (R10)
+	PREFETCHT0   (R10)(AX*1)
+	ADDQ         CX, R10
+	PREFETCHT0   (R10)
+	PREFETCHT0   (R10)(AX*1)
+	ADDQ         CX, R10
+	PREFETCHT0   (R10)
+	PREFETCHT0   (R10)(AX*1)
+	MOVQ         DI, R10
+	VMOVUPS      (R10), X0
+	VMOVUPS      (R10)(AX*1), X1
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x01, (R10), Z0, Z0
+	VINSERTF32X4 $0x01, (R10)(AX*1), Z1, Z1
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x02, (R10), Z0, Z0
+	VINSERTF32X4 $0x02, (R10)(AX*1), Z1, Z1
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x03, (R10), Z0, Z0
+	VINSERTF32X4 $0x03, (R10)(AX*1), Z1, Z1
+	VUNPCKLPD    Z1, Z0, Z2
+	VUNPCKHPD    Z1, Z0, Z0
+	VMOVUPS      Z2, (R8)
+	ADDQ         SI, R8
+	VMOVUPS      Z0, (R8)
+	ADDQ         SI, R8
+	MOVQ         DI, R10
+	VMOVUPS      16(R10), X0
+	VMOVUPS      16(R10)(AX*1), X1
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x01, 16(R10), Z0, Z0
+	VINSERTF32X4 $0x01, 16(R10)(AX*1), Z1, Z1
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x02, 16(R10), Z0, Z0
+	VINSERTF32X4 $0x02, 16(R10)(AX*1), Z1, Z1
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x03, 16(R10), Z0, Z0
+	VINSERTF32X4 $0x03, 16(R10)(AX*1), Z1, Z1
+	VUNPCKLPD    Z1, Z0, Z2
+	VUNPCKHPD    Z1, Z0, Z0
+	VMOVUPS      Z2, (R8)
+	ADDQ         SI, R8
+	VMOVUPS      Z0, (R8)
+	ADDQ         SI, R8
+	MOVQ         DI, R10
+	VMOVUPS      32(R10), X0
+	VMOVUPS      32(R10)(AX*1), X1
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x01, 32(R10), Z0, Z0
+	VINSERTF32X4 $0x01, 32(R10)(AX*1), Z1, Z1
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x02, 32(R10), Z0, Z0
+	VINSERTF32X4 $0x02, 32(R10)(AX*1), Z1, Z1
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x03, 32(R10), Z0, Z0
+	VINSERTF32X4 $0x03, 32(R10)(AX*1), Z1, Z1
+	VUNPCKLPD    Z1, Z0, Z2
+	VUNPCKHPD    Z1, Z0, Z0
+	VMOVUPS      Z2, (R8)
+	ADDQ         SI, R8
+	VMOVUPS      Z0, (R8)
+	ADDQ         SI, R8
+	MOVQ         DI, R10
+	VMOVUPS      48(R10), X0
+	VMOVUPS      48(R10)(AX*1), X1
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x01, 48(R10), Z0, Z0
+	VINSERTF32X4 $0x01, 48(R10)(AX*1), Z1, Z1
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x02, 48(R10), Z0, Z0
+	VINSERTF32X4 $0x02, 48(R10)(AX*1), Z1, Z1
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x03, 48(R10), Z0, Z0
+	VINSERTF32X4 $0x03, 48(R10)(AX*1), Z1, Z1
+	VUNPCKLPD    Z1, Z0, Z2
+	VUNPCKHPD    Z1, Z0, Z0
+	VMOVUPS      Z2, (R8)
+	ADDQ         SI, R8
+	VMOVUPS      Z0, (R8)
+	ADDQ         SI, R8
+	ADDQ         $+64, DI
+	ADDQ         $-64, R9
+	CMPQ         R9, $+64
+	JGE          loop37
+
+skip36:
+	CMPQ       R9, $+0
+	JLE        skip38
+	MOVQ       AX, R10
+	SHLQ       $0x03, R10
+	ADDQ       DI, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+
+skip38:
+	CMPQ R9, $+16
+	JLT  skip39
+
+loop40:
+	MOVQ         DI, R10
+	VMOVUPS      (R10), X0
+	VMOVUPS      (R10)(AX*1), X1
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x01, (R10), Z0, Z0
+	VINSERTF32X4 $0x01, (R10)(AX*1), Z1, Z1
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x02, (R10), Z0, Z0
+	VINSERTF32X4 $0x02, (R10)(AX*1), Z1, Z1
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x03, (R10), Z0, Z0
+	VINSERTF32X4 $0x03, (R10)(AX*1), Z1, Z1
+	VUNPCKLPD    Z1, Z0, Z2
+	VUNPCKHPD    Z1, Z0, Z0
+	VMOVUPS      Z2, (R8)
+	ADDQ         SI, R8
+	VMOVUPS      Z0, (R8)
+	ADDQ         SI, R8
+	ADDQ         $+16, DI
+	ADDQ         $-16, R9
+	CMPQ         R9, $+16
+	JGE          loop40
+
+skip39:
+	CMPQ         R9, $+0
+	JLE          skip41
+	ADDQ         R9, DI
+	MOVQ         dst+0(FP), R8
 	ADDQ         DX, R8
-
-skip5:
-	ADDQ $+64, BX
-	CMPQ BX, SI
-	JLE  loop2
-
-skip1:
-	CMPQ  BX, CX
-	JGE   skip6
-	MOVQ  src+16(FP), SI
-	MOVQ  BX, DI
-	SHRQ  $0x03, DI
-	IMULQ AX, DI
-	ADDQ  DI, SI
-	MOVQ  dst+0(FP), DI
-	ADDQ  BX, DI
-	MOVQ  n+40(FP), R8
-	SHLQ  $0x03, R8
-	MOVQ  CX, R9
-	SUBQ  BX, R9
-	SHRQ  $0x03, R9
-	MOVQ  $-1, R10
-	BZHIQ R9, R10, R10
-	KMOVW R10, K1
-	CMPQ  R8, $+16
-	JLT   skip7
-
-loop8:
-	MOVQ       R8, R9
-	SHRQ       $0x04, R9
-	ANDQ       $+3, R9
-	ADDQ       $+4, R9
-	SHLQ       $0x01, R9
-	IMULQ      AX, R9
-	ADDQ       SI, R9
-	PREFETCHT0 (R9)
-	ADDQ       AX, R9
-	PREFETCHT0 (R9)
-	ADDQ       AX, R9
-	MOVQ       SI, R9
-	VMOVUPS    (R9), X0
-	MOVQ       CX, R10
-	SUBQ       BX, R10
-	CMPQ       R10, $+8
-	JLE        skip9
-	ADDQ       AX, R9
-
-skip9:
-	VMOVUPS (R9), X1
-	MOVQ    CX, R10
-	SUBQ    BX, R10
-	CMPQ    R10, $+16
-	JLE     skip10
-	ADDQ    AX, R9
-
-skip10:
-	VINSERTF32X4 $0x01, (R9), Z0, Z0
-	MOVQ         CX, R10
-	SUBQ         BX, R10
-	CMPQ         R10, $+24
-	JLE          skip11
-	ADDQ         AX, R9
-
-skip11:
-	VINSERTF32X4 $0x01, (R9), Z1, Z1
-	MOVQ         CX, R10
-	SUBQ         BX, R10
-	CMPQ         R10, $+32
-	JLE          skip12
-	ADDQ         AX, R9
-
-skip12:
-	VINSERTF32X4 $0x02, (R9), Z0, Z0
-	MOVQ         CX, R10
-	SUBQ         BX, R10
-	CMPQ         R10, $+40
-	JLE          skip13
-	ADDQ         AX, R9
-
-skip13:
-	VINSERTF32X4 $0x02, (R9), Z1, Z1
-	MOVQ         CX, R10
-	SUBQ         BX, R10
-	CMPQ         R10, $+48
-	JLE          skip14
-	ADDQ         AX, R9
-
-skip14:
-	VINSERTF32X4 $0x03, (R9), Z0, Z0
-	MOVQ         CX, R10
-	SUBQ         BX, R10
-	CMPQ         R10, $+56
-	JLE          skip15
-	ADDQ         AX, R9
-
-skip15:
-	VINSERTF32X4 $0x03, (R9), Z1, Z1
+	MOVQ         n+40(FP), R9
+	SUBQ         $+2, R9
+	IMULQ        SI, R9
+	ADDQ         R9, R8
+	VMOVUPS      -16(DI), X0
+	VMOVUPS      -16(DI)(AX*1), X1
+	ADDQ         CX, DI
+	VINSERTF32X4 $0x01, -16(DI), Z0, Z0
+	VINSERTF32X4 $0x01, -16(DI)(AX*1), Z1, Z1
+	ADDQ         CX, DI
+	VINSERTF32X4 $0x02, -16(DI), Z0, Z0
+	VINSERTF32X4 $0x02, -16(DI)(AX*1), Z1, Z1
+	ADDQ         CX, DI
+	VINSERTF32X4 $0x03, -16(DI), Z0, Z0
+	VINSERTF32X4 $0x03, -16(DI)(AX*1), Z1, Z1
 	VUNPCKLPD    Z1, Z0, Z2
 	VUNPCKHPD    Z1, Z0, Z0
-	VMOVUPD      Z2, K1, (DI)
-	ADDQ         DX, DI
-	VMOVUPD      Z0, K1, (DI)
-	ADDQ         DX, DI
-	ADDQ         $+16, SI
-	ADDQ         $-16, R8
-	CMPQ         R8, $+16
-	JGE          loop8
+	VMOVUPS      Z2, (R8)
+	ADDQ         SI, R8
+	VMOVUPS      Z0, (R8)
+	ADDQ         SI, R8
 
-skip7:
-	CMPQ      R8, $+0
-	JLE       skip16
-	SHRQ      $0x03, R8
-	MOVQ      $-1, R9
-	BZHIQ     R8, R9, R9
-	KMOVW     R9, K2
-	VMOVUPD.Z (SI), K2, X0
-	MOVQ      CX, R8
-	SUBQ      BX, R8
-	CMPQ      R8, $+8
-	JLE       skip17
-	ADDQ      AX, SI
+skip41:
+done33:
+	ADDQ $+64, DX
+	CMPQ DX, BX
+	JLT  loop31
 
-skip17:
-	VMOVUPD.Z (SI), K2, X1
-	MOVQ      CX, R8
-	SUBQ      BX, R8
-	CMPQ      R8, $+16
-	JLE       skip18
-	ADDQ      AX, SI
-
-skip18:
-	VMOVUPD.Z    (SI), K2, X2
-	VINSERTF32X4 $0x01, X2, Z0, Z0
-	MOVQ         CX, R8
-	SUBQ         BX, R8
-	CMPQ         R8, $+24
-	JLE          skip19
-	ADDQ         AX, SI
-
-skip19:
-	VMOVUPD.Z    (SI), K2, X2
-	VINSERTF32X4 $0x01, X2, Z1, Z1
-	MOVQ         CX, R8
-	SUBQ         BX, R8
-	CMPQ         R8, $+32
-	JLE          skip20
-	ADDQ         AX, SI
-
-skip20:
-	VMOVUPD.Z    (SI), K2, X2
-	VINSERTF32X4 $0x02, X2, Z0, Z0
-	MOVQ         CX, R8
-	SUBQ         BX, R8
-	CMPQ         R8, $+40
-	JLE          skip21
-	ADDQ         AX, SI
-
-skip21:
-	VMOVUPD.Z    (SI), K2, X2
-	VINSERTF32X4 $0x02, X2, Z1, Z1
-	MOVQ         CX, R8
-	SUBQ         BX, R8
-	CMPQ         R8, $+48
-	JLE          skip22
-	ADDQ         AX, SI
-
-skip22:
-	VMOVUPD.Z    (SI), K2, X2
-	VINSERTF32X4 $0x03, X2, Z0, Z0
-	SUBQ         BX, CX
-	CMPQ         CX, $+56
-	JLE          skip23
-	ADDQ         AX, SI
-
-skip23:
-	VMOVUPD.Z    (SI), K2, X2
-	VINSERTF32X4 $0x03, X2, Z1, Z1
-	VUNPCKLPD    Z1, Z0, Z2
-	VUNPCKHPD    Z1, Z0, Z0
-	VMOVUPD      Z2, K1, (DI)
-	ADDQ         DX, DI
-
-skip16:
-skip6:
+done1:
 	VZEROUPPER
 	RET
 
 // func transposeAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
 TEXT ·transposeAVX512F32(SB), NOSPLIT, $0-48
-	MOVQ srcStride+24(FP), AX
-	SHLQ $0x02, AX
-	MOVQ m+32(FP), CX
-	SHLQ $0x02, CX
-	MOVQ dstStride+8(FP), DX
-	SHLQ $0x02, DX
-	MOVQ $+0, BX
-	MOVQ CX, SI
-	SUBQ $+64, SI
-	CMPQ BX, SI
-	JGT  skip1
+	MOVQ      srcStride+24(FP), AX
+	SHLQ      $0x02, AX
+	MOVQ      AX, CX
+	ADDQ      AX, CX
+	MOVQ      $+0, DX
+	MOVQ      m+32(FP), BX
+	SHLQ      $0x02, BX
+	MOVQ      dstStride+8(FP), SI
+	SHLQ      $0x02, SI
+	CMPQ      BX, $+64
+	JGE       skip2
+	CMPQ      DX, BX
+	JGE       skip3
+	MOVQ      src+16(FP), CX
+	MOVQ      DX, DI
+	SHRQ      $0x02, DI
+	IMULQ     AX, DI
+	ADDQ      DI, CX
+	MOVQ      BX, DI
+	SUBQ      DX, DI
+	SHRQ      $0x02, DI
+	MOVQ      $-1, R8
+	BZHIQ     DI, R8, R8
+	KMOVW     R8, K1
+	MOVQ      dst+0(FP), DI
+	ADDQ      DX, DI
+	MOVQ      n+40(FP), R8
+	SHLQ      $0x02, R8
+	CMPQ      R8, $+16
+	JGE       skip5
+	CMPQ      R8, $+0
+	JLE       skip6
+	MOVQ      R8, R9
+	SHRQ      $0x02, R9
+	MOVQ      $-1, R10
+	BZHIQ     R9, R10, R10
+	KMOVW     R10, K2
+	VMOVUPS.Z (CX), K2, X0
+	MOVQ      BX, R9
+	SUBQ      DX, R9
+	CMPQ      R9, $+4
+	JLE       skip7
+	ADDQ      AX, CX
 
-loop2:
-	MOVQ  src+16(FP), DI
-	MOVQ  BX, R8
-	SHRQ  $0x02, R8
-	IMULQ AX, R8
-	ADDQ  R8, DI
-	MOVQ  dst+0(FP), R8
-	ADDQ  BX, R8
-	MOVQ  n+40(FP), R9
-	SHLQ  $0x02, R9
-	CMPQ  R9, $+16
-	JLT   skip3
+skip7:
+	VMOVUPS.Z (CX), K2, X1
+	MOVQ      BX, R9
+	SUBQ      DX, R9
+	CMPQ      R9, $+8
+	JLE       skip8
+	ADDQ      AX, CX
 
-loop4:
+skip8:
+	VMOVUPS.Z (CX), K2, X2
+	MOVQ      BX, R9
+	SUBQ      DX, R9
+	CMPQ      R9, $+12
+	JLE       skip9
+	ADDQ      AX, CX
+
+skip9:
+	VMOVUPS.Z (CX), K2, X3
+	MOVQ      BX, R9
+	SUBQ      DX, R9
+	CMPQ      R9, $+16
+	JLE       skip10
+	ADDQ      AX, CX
+
+skip10:
+	VMOVUPS.Z    (CX), K2, X4
+	VINSERTF32X4 $0x01, X4, Z0, Z0
+	MOVQ         BX, R9
+	SUBQ         DX, R9
+	CMPQ         R9, $+20
+	JLE          skip11
+	ADDQ         AX, CX
+
+skip11:
+	VMOVUPS.Z    (CX), K2, X4
+	VINSERTF32X4 $0x01, X4, Z1, Z1
+	MOVQ         BX, R9
+	SUBQ         DX, R9
+	CMPQ         R9, $+24
+	JLE          skip12
+	ADDQ         AX, CX
+
+skip12:
+	VMOVUPS.Z    (CX), K2, X4
+	VINSERTF32X4 $0x01, X4, Z2, Z2
+	MOVQ         BX, R9
+	SUBQ         DX, R9
+	CMPQ         R9, $+28
+	JLE          skip13
+	ADDQ         AX, CX
+
+skip13:
+	VMOVUPS.Z    (CX), K2, X4
+	VINSERTF32X4 $0x01, X4, Z3, Z3
+	MOVQ         BX, R9
+	SUBQ         DX, R9
+	CMPQ         R9, $+32
+	JLE          skip14
+	ADDQ         AX, CX
+
+skip14:
+	VMOVUPS.Z    (CX), K2, X4
+	VINSERTF32X4 $0x02, X4, Z0, Z0
+	MOVQ         BX, R9
+	SUBQ         DX, R9
+	CMPQ         R9, $+36
+	JLE          skip15
+	ADDQ         AX, CX
+
+skip15:
+	VMOVUPS.Z    (CX), K2, X4
+	VINSERTF32X4 $0x02, X4, Z1, Z1
+	MOVQ         BX, R9
+	SUBQ         DX, R9
+	CMPQ         R9, $+40
+	JLE          skip16
+	ADDQ         AX, CX
+
+skip16:
+	VMOVUPS.Z    (CX), K2, X4
+	VINSERTF32X4 $0x02, X4, Z2, Z2
+	MOVQ         BX, R9
+	SUBQ         DX, R9
+	CMPQ         R9, $+44
+	JLE          skip17
+	ADDQ         AX, CX
+
+skip17:
+	VMOVUPS.Z    (CX), K2, X4
+	VINSERTF32X4 $0x02, X4, Z3, Z3
+	MOVQ         BX, R9
+	SUBQ         DX, R9
+	CMPQ         R9, $+48
+	JLE          skip18
+	ADDQ         AX, CX
+
+skip18:
+	VMOVUPS.Z    (CX), K2, X4
+	VINSERTF32X4 $0x03, X4, Z0, Z0
+	MOVQ         BX, R9
+	SUBQ         DX, R9
+	CMPQ         R9, $+52
+	JLE          skip19
+	ADDQ         AX, CX
+
+skip19:
+	VMOVUPS.Z    (CX), K2, X4
+	VINSERTF32X4 $0x03, X4, Z1, Z1
+	MOVQ         BX, R9
+	SUBQ         DX, R9
+	CMPQ         R9, $+56
+	JLE          skip20
+	ADDQ         AX, CX
+
+skip20:
+	VMOVUPS.Z    (CX), K2, X4
+	VINSERTF32X4 $0x03, X4, Z2, Z2
+	SUBQ         DX, BX
+	CMPQ         BX, $+60
+	JLE          skip21
+	ADDQ         AX, CX
+
+skip21:
+	VMOVUPS.Z    (CX), K2, X4
+	VINSERTF32X4 $0x03, X4, Z3, Z3
+	VSHUFPS      $0x88, Z1, Z0, Z4
+	VSHUFPS      $0xdd, Z1, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z2, Z1
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VSHUFPS      $0x88, Z1, Z4, Z3
+	VSHUFPS      $0xdd, Z1, Z4, Z1
+	VSHUFPS      $0x88, Z2, Z0, Z4
+	VSHUFPS      $0xdd, Z2, Z0, Z0
+	VMOVUPS      Z3, K1, (DI)
+	ADDQ         SI, DI
+	CMPQ         R8, $+4
+	JLE          skip22
+	VMOVUPS      Z4, K1, (DI)
+	ADDQ         SI, DI
+
+skip22:
+	CMPQ    R8, $+8
+	JLE     skip23
+	VMOVUPS Z1, K1, (DI)
+	ADDQ    SI, DI
+
+skip23:
+skip6:
+	JMP done4
+
+skip5:
+	CMPQ R8, $+16
+	JLT  skip24
+
+loop25:
+	MOVQ    CX, R9
+	VMOVUPS (R9), X0
+	MOVQ    BX, R10
+	SUBQ    DX, R10
+	CMPQ    R10, $+4
+	JLE     skip26
+	ADDQ    AX, R9
+
+skip26:
+	VMOVUPS (R9), X1
+	MOVQ    BX, R10
+	SUBQ    DX, R10
+	CMPQ    R10, $+8
+	JLE     skip27
+	ADDQ    AX, R9
+
+skip27:
+	VMOVUPS (R9), X2
+	MOVQ    BX, R10
+	SUBQ    DX, R10
+	CMPQ    R10, $+12
+	JLE     skip28
+	ADDQ    AX, R9
+
+skip28:
+	VMOVUPS (R9), X3
+	MOVQ    BX, R10
+	SUBQ    DX, R10
+	CMPQ    R10, $+16
+	JLE     skip29
+	ADDQ    AX, R9
+
+skip29:
+	VINSERTF32X4 $0x01, (R9), Z0, Z0
+	MOVQ         BX, R10
+	SUBQ         DX, R10
+	CMPQ         R10, $+20
+	JLE          skip30
+	ADDQ         AX, R9
+
+skip30:
+	VINSERTF32X4 $0x01, (R9), Z1, Z1
+	MOVQ         BX, R10
+	SUBQ         DX, R10
+	CMPQ         R10, $+24
+	JLE          skip31
+	ADDQ         AX, R9
+
+skip31:
+	VINSERTF32X4 $0x01, (R9), Z2, Z2
+	MOVQ         BX, R10
+	SUBQ         DX, R10
+	CMPQ         R10, $+28
+	JLE          skip32
+	ADDQ         AX, R9
+
+skip32:
+	VINSERTF32X4 $0x01, (R9), Z3, Z3
+	MOVQ         BX, R10
+	SUBQ         DX, R10
+	CMPQ         R10, $+32
+	JLE          skip33
+	ADDQ         AX, R9
+
+skip33:
+	VINSERTF32X4 $0x02, (R9), Z0, Z0
+	MOVQ         BX, R10
+	SUBQ         DX, R10
+	CMPQ         R10, $+36
+	JLE          skip34
+	ADDQ         AX, R9
+
+skip34:
+	VINSERTF32X4 $0x02, (R9), Z1, Z1
+	MOVQ         BX, R10
+	SUBQ         DX, R10
+	CMPQ         R10, $+40
+	JLE          skip35
+	ADDQ         AX, R9
+
+skip35:
+	VINSERTF32X4 $0x02, (R9), Z2, Z2
+	MOVQ         BX, R10
+	SUBQ         DX, R10
+	CMPQ         R10, $+44
+	JLE          skip36
+	ADDQ         AX, R9
+
+skip36:
+	VINSERTF32X4 $0x02, (R9), Z3, Z3
+	MOVQ         BX, R10
+	SUBQ         DX, R10
+	CMPQ         R10, $+48
+	JLE          skip37
+	ADDQ         AX, R9
+
+skip37:
+	VINSERTF32X4 $0x03, (R9), Z0, Z0
+	MOVQ         BX, R10
+	SUBQ         DX, R10
+	CMPQ         R10, $+52
+	JLE          skip38
+	ADDQ         AX, R9
+
+skip38:
+	VINSERTF32X4 $0x03, (R9), Z1, Z1
+	MOVQ         BX, R10
+	SUBQ         DX, R10
+	CMPQ         R10, $+56
+	JLE          skip39
+	ADDQ         AX, R9
+
+skip39:
+	VINSERTF32X4 $0x03, (R9), Z2, Z2
+	MOVQ         BX, R10
+	SUBQ         DX, R10
+	CMPQ         R10, $+60
+	JLE          skip40
+	ADDQ         AX, R9
+
+skip40:
+	VINSERTF32X4 $0x03, (R9), Z3, Z3
+	VSHUFPS      $0x88, Z1, Z0, Z4
+	VSHUFPS      $0xdd, Z1, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z2, Z1
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VSHUFPS      $0x88, Z1, Z4, Z3
+	VSHUFPS      $0xdd, Z1, Z4, Z1
+	VSHUFPS      $0x88, Z2, Z0, Z4
+	VSHUFPS      $0xdd, Z2, Z0, Z0
+	VMOVUPS      Z3, K1, (DI)
+	ADDQ         SI, DI
+	VMOVUPS      Z4, K1, (DI)
+	ADDQ         SI, DI
+	VMOVUPS      Z1, K1, (DI)
+	ADDQ         SI, DI
+	VMOVUPS      Z0, K1, (DI)
+	ADDQ         SI, DI
+	ADDQ         $+16, CX
+	ADDQ         $-16, R8
+	CMPQ         R8, $+16
+	JGE          loop25
+
+skip24:
+	CMPQ    R8, $+0
+	JLE     skip41
+	ADDQ    R8, CX
+	MOVQ    dst+0(FP), DI
+	ADDQ    DX, DI
+	MOVQ    n+40(FP), R8
+	SUBQ    $+4, R8
+	IMULQ   SI, R8
+	ADDQ    R8, DI
+	VMOVUPS -16(CX), X0
+	MOVQ    BX, R8
+	SUBQ    DX, R8
+	CMPQ    R8, $+4
+	JLE     skip42
+	ADDQ    AX, CX
+
+skip42:
+	VMOVUPS -16(CX), X1
+	MOVQ    BX, R8
+	SUBQ    DX, R8
+	CMPQ    R8, $+8
+	JLE     skip43
+	ADDQ    AX, CX
+
+skip43:
+	VMOVUPS -16(CX), X2
+	MOVQ    BX, R8
+	SUBQ    DX, R8
+	CMPQ    R8, $+12
+	JLE     skip44
+	ADDQ    AX, CX
+
+skip44:
+	VMOVUPS -16(CX), X3
+	MOVQ    BX, R8
+	SUBQ    DX, R8
+	CMPQ    R8, $+16
+	JLE     skip45
+	ADDQ    AX, CX
+
+skip45:
+	VINSERTF32X4 $0x01, -16(CX), Z0, Z0
+	MOVQ         BX, R8
+	SUBQ         DX, R8
+	CMPQ         R8, $+20
+	JLE          skip46
+	ADDQ         AX, CX
+
+skip46:
+	VINSERTF32X4 $0x01, -16(CX), Z1, Z1
+	MOVQ         BX, R8
+	SUBQ         DX, R8
+	CMPQ         R8, $+24
+	JLE          skip47
+	ADDQ         AX, CX
+
+skip47:
+	VINSERTF32X4 $0x01, -16(CX), Z2, Z2
+	MOVQ         BX, R8
+	SUBQ         DX, R8
+	CMPQ         R8, $+28
+	JLE          skip48
+	ADDQ         AX, CX
+
+skip48:
+	VINSERTF32X4 $0x01, -16(CX), Z3, Z3
+	MOVQ         BX, R8
+	SUBQ         DX, R8
+	CMPQ         R8, $+32
+	JLE          skip49
+	ADDQ         AX, CX
+
+skip49:
+	VINSERTF32X4 $0x02, -16(CX), Z0, Z0
+	MOVQ         BX, R8
+	SUBQ         DX, R8
+	CMPQ         R8, $+36
+	JLE          skip50
+	ADDQ         AX, CX
+
+skip50:
+	VINSERTF32X4 $0x02, -16(CX), Z1, Z1
+	MOVQ         BX, R8
+	SUBQ         DX, R8
+	CMPQ         R8, $+40
+	JLE          skip51
+	ADDQ         AX, CX
+
+skip51:
+	VINSERTF32X4 $0x02, -16(CX), Z2, Z2
+	MOVQ         BX, R8
+	SUBQ         DX, R8
+	CMPQ         R8, $+44
+	JLE          skip52
+	ADDQ         AX, CX
+
+skip52:
+	VINSERTF32X4 $0x02, -16(CX), Z3, Z3
+	MOVQ         BX, R8
+	SUBQ         DX, R8
+	CMPQ         R8, $+48
+	JLE          skip53
+	ADDQ         AX, CX
+
+skip53:
+	VINSERTF32X4 $0x03, -16(CX), Z0, Z0
+	MOVQ         BX, R8
+	SUBQ         DX, R8
+	CMPQ         R8, $+52
+	JLE          skip54
+	ADDQ         AX, CX
+
+skip54:
+	VINSERTF32X4 $0x03, -16(CX), Z1, Z1
+	MOVQ         BX, R8
+	SUBQ         DX, R8
+	CMPQ         R8, $+56
+	JLE          skip55
+	ADDQ         AX, CX
+
+skip55:
+	VINSERTF32X4 $0x03, -16(CX), Z2, Z2
+	SUBQ         DX, BX
+	CMPQ         BX, $+60
+	JLE          skip56
+	ADDQ         AX, CX
+
+skip56:
+	VINSERTF32X4 $0x03, -16(CX), Z3, Z3
+	VSHUFPS      $0x88, Z1, Z0, Z4
+	VSHUFPS      $0xdd, Z1, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z2, Z1
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VSHUFPS      $0x88, Z1, Z4, Z3
+	VSHUFPS      $0xdd, Z1, Z4, Z1
+	VSHUFPS      $0x88, Z2, Z0, Z4
+	VSHUFPS      $0xdd, Z2, Z0, Z0
+	VMOVUPS      Z3, K1, (DI)
+	ADDQ         SI, DI
+	VMOVUPS      Z4, K1, (DI)
+	ADDQ         SI, DI
+	VMOVUPS      Z1, K1, (DI)
+	ADDQ         SI, DI
+	VMOVUPS      Z0, K1, (DI)
+	ADDQ         SI, DI
+
+skip41:
+done4:
+skip3:
+	JMP done1
+
+skip2:
+loop57:
+	MOVQ BX, DI
+	SUBQ $+64, DI
+	CMPQ DX, DI
+	JLE  skip58
+	MOVQ DI, DX
+
+skip58:
+	MOVQ         src+16(FP), DI
+	MOVQ         DX, R8
+	SHRQ         $0x02, R8
+	IMULQ        AX, R8
+	ADDQ         R8, DI
+	MOVQ         dst+0(FP), R8
+	ADDQ         DX, R8
+	MOVQ         n+40(FP), R9
+	SHLQ         $0x02, R9
+	CMPQ         R9, $+16
+	JGE          skip60
+	CMPQ         R9, $+0
+	JLE          skip61
 	MOVQ         R9, R10
-	SHRQ         $0x04, R10
-	ANDQ         $+3, R10
-	ADDQ         $+4, R10
-	SHLQ         $0x02, R10
-	IMULQ        AX, R10
+	SHRQ         $0x02, R10
+	MOVQ         $-1, R11
+	BZHIQ        R10, R11, R11
+	KMOVW        R11, K1
+	VMOVUPS.Z    (DI), K1, X0
+	VMOVUPS.Z    (DI)(AX*1), K1, X1
+	ADDQ         CX, DI
+	VMOVUPS.Z    (DI), K1, X2
+	VMOVUPS.Z    (DI)(AX*1), K1, X3
+	ADDQ         CX, DI
+	VMOVUPS.Z    (DI), K1, X4
+	VINSERTF32X4 $0x01, X4, Z0, Z0
+	VMOVUPS.Z    (DI)(AX*1), K1, X4
+	VINSERTF32X4 $0x01, X4, Z1, Z1
+	ADDQ         CX, DI
+	VMOVUPS.Z    (DI), K1, X4
+	VINSERTF32X4 $0x01, X4, Z2, Z2
+	VMOVUPS.Z    (DI)(AX*1), K1, X4
+	VINSERTF32X4 $0x01, X4, Z3, Z3
+	ADDQ         CX, DI
+	VMOVUPS.Z    (DI), K1, X4
+	VINSERTF32X4 $0x02, X4, Z0, Z0
+	VMOVUPS.Z    (DI)(AX*1), K1, X4
+	VINSERTF32X4 $0x02, X4, Z1, Z1
+	ADDQ         CX, DI
+	VMOVUPS.Z    (DI), K1, X4
+	VINSERTF32X4 $0x02, X4, Z2, Z2
+	VMOVUPS.Z    (DI)(AX*1), K1, X4
+	VINSERTF32X4 $0x02, X4, Z3, Z3
+	ADDQ         CX, DI
+	VMOVUPS.Z    (DI), K1, X4
+	VINSERTF32X4 $0x03, X4, Z0, Z0
+	VMOVUPS.Z    (DI)(AX*1), K1, X4
+	VINSERTF32X4 $0x03, X4, Z1, Z1
+	ADDQ         CX, DI
+	VMOVUPS.Z    (DI), K1, X4
+	VINSERTF32X4 $0x03, X4, Z2, Z2
+	VMOVUPS.Z    (DI)(AX*1), K1, X4
+	VINSERTF32X4 $0x03, X4, Z3, Z3
+	VSHUFPS      $0x88, Z1, Z0, Z4
+	VSHUFPS      $0xdd, Z1, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z2, Z1
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VSHUFPS      $0x88, Z1, Z4, Z3
+	VSHUFPS      $0xdd, Z1, Z4, Z1
+	VSHUFPS      $0x88, Z2, Z0, Z4
+	VSHUFPS      $0xdd, Z2, Z0, Z0
+	VMOVUPS      Z3, (R8)
+	ADDQ         SI, R8
+	CMPQ         R9, $+4
+	JLE          skip62
+	VMOVUPS      Z4, (R8)
+	ADDQ         SI, R8
+
+skip62:
+	CMPQ    R9, $+8
+	JLE     skip63
+	VMOVUPS Z1, (R8)
+	ADDQ    SI, R8
+
+skip63:
+skip61:
+	JMP done59
+
+skip60:
+	CMPQ R9, $+64
+	JLT  skip64
+
+loop65:
+	MOVQ         AX, R10
+	SHLQ         $0x04, R10
 	ADDQ         DI, R10
 	PREFETCHT0   (R10)
-	ADDQ         AX, R10
+	PREFETCHT0   (R10)(AX*1)
+	ADDQ         CX, R10
 	PREFETCHT0   (R10)
-	ADDQ         AX, R10
+	PREFETCHT0   (R10)(AX*1)
+	ADDQ         CX, R10
 	PREFETCHT0   (R10)
-	ADDQ         AX, R10
+	PREFETCHT0   (R10)(AX*1)
+	ADDQ         CX, R10
 	PREFETCHT0   (R10)
-	ADDQ         AX, R10
+	PREFETCHT0   (R10)(AX*1)
+	ADDQ         CX, R10
+	PREFETCHT0   (R10)
+	PREFETCHT0   (R10)(AX*1)
+	ADDQ         CX, R10
+	PREFETCHT0   (R10)
+	PREFETCHT0   (R10)(AX*1)
+	ADDQ         CX, R10
+	PREFETCHT0   (R10)
+	PREFETCHT0   (R10)(AX*1)
+	ADDQ         CX, R10
+	PREFETCHT0   (R10)
+	PREFETCHT0   (R10)(AX*1)
 	MOVQ         DI, R10
 	VMOVUPS      (R10), X0
 	VMOVUPS      (R10)(AX*1), X1
-	ADDQ         AX, R10
-	ADDQ         AX, R10
+	ADDQ         CX, R10
 	VMOVUPS      (R10), X2
 	VMOVUPS      (R10)(AX*1), X3
-	ADDQ         AX, R10
-	ADDQ         AX, R10
+	ADDQ         CX, R10
 	VINSERTF32X4 $0x01, (R10), Z0, Z0
 	VINSERTF32X4 $0x01, (R10)(AX*1), Z1, Z1
-	ADDQ         AX, R10
-	ADDQ         AX, R10
+	ADDQ         CX, R10
 	VINSERTF32X4 $0x01, (R10), Z2, Z2
 	VINSERTF32X4 $0x01, (R10)(AX*1), Z3, Z3
-	ADDQ         AX, R10
-	ADDQ         AX, R10
+	ADDQ         CX, R10
 	VINSERTF32X4 $0x02, (R10), Z0, Z0
 	VINSERTF32X4 $0x02, (R10)(AX*1), Z1, Z1
-	ADDQ         AX, R10
-	ADDQ         AX, R10
+	ADDQ         CX, R10
 	VINSERTF32X4 $0x02, (R10), Z2, Z2
 	VINSERTF32X4 $0x02, (R10)(AX*1), Z3, Z3
-	ADDQ         AX, R10
-	ADDQ         AX, R10
+	ADDQ         CX, R10
 	VINSERTF32X4 $0x03, (R10), Z0, Z0
 	VINSERTF32X4 $0x03, (R10)(AX*1), Z1, Z1
-	ADDQ         AX, R10
-	ADDQ         AX, R10
+	ADDQ         CX, R10
 	VINSERTF32X4 $0x03, (R10), Z2, Z2
 	VINSERTF32X4 $0x03, (R10)(AX*1), Z3, Z3
 	VSHUFPS      $0x88, Z1, Z0, Z4
@@ -602,68 +1374,37 @@ loop4:
 	VSHUFPS      $0x88, Z2, Z0, Z4
 	VSHUFPS      $0xdd, Z2, Z0, Z0
 	VMOVUPS      Z3, (R8)
-	ADDQ         DX, R8
+	ADDQ         SI, R8
 	VMOVUPS      Z4, (R8)
-	ADDQ         DX, R8
+	ADDQ         SI, R8
 	VMOVUPS      Z1, (R8)
-	ADDQ         DX, R8
+	ADDQ         SI, R8
 	VMOVUPS      Z0, (R8)
-	ADDQ         DX, R8
-	ADDQ         $+16, DI
-	ADDQ         $-16, R9
-	CMPQ         R9, $+16
-	JGE          loop4
-
-skip3:
-	CMPQ         R9, $+0
-	JLE          skip5
-	MOVQ         R9, R10
-	SHRQ         $0x02, R10
-	MOVQ         $-1, R11
-	BZHIQ        R10, R11, R11
-	KMOVW        R11, K1
-	VMOVUPS.Z    (DI), K1, X0
-	VMOVUPS.Z    (DI)(AX*1), K1, X1
-	ADDQ         AX, DI
-	ADDQ         AX, DI
-	VMOVUPS.Z    (DI), K1, X2
-	VMOVUPS.Z    (DI)(AX*1), K1, X3
-	ADDQ         AX, DI
-	ADDQ         AX, DI
-	VMOVUPS.Z    (DI), K1, X4
-	VINSERTF32X4 $0x01, X4, Z0, Z0
-	VMOVUPS.Z    (DI)(AX*1), K1, X4
-	VINSERTF32X4 $0x01, X4, Z1, Z1
-	ADDQ         AX, DI
-	ADDQ         AX, DI
-	VMOVUPS.Z    (DI), K1, X4
-	VINSERTF32X4 $0x01, X4, Z2, Z2
-	VMOVUPS.Z    (DI)(AX*1), K1, X4
-	VINSERTF32X4 $0x01, X4, Z3, Z3
-	ADDQ         AX, DI
-	ADDQ         AX, DI
-	VMOVUPS.Z    (DI), K1, X4
-	VINSERTF32X4 $0x02, X4, Z0, Z0
-	VMOVUPS.Z    (DI)(AX*1), K1, X4
-	VINSERTF32X4 $0x02, X4, Z1, Z1
-	ADDQ         AX, DI
-	ADDQ         AX, DI
-	VMOVUPS.Z    (DI), K1, X4
-	VINSERTF32X4 $0x02, X4, Z2, Z2
-	VMOVUPS.Z    (DI)(AX*1), K1, X4
-	VINSERTF32X4 $0x02, X4, Z3, Z3
-	ADDQ         AX, DI
-	ADDQ         AX, DI
-	VMOVUPS.Z    (DI), K1, X4
-	VINSERTF32X4 $0x03, X4, Z0, Z0
-	VMOVUPS.Z    (DI)(AX*1), K1, X4
-	VINSERTF32X4 $0x03, X4, Z1, Z1
-	ADDQ         AX, DI
-	ADDQ         AX, DI
-	VMOVUPS.Z    (DI), K1, X4
-	VINSERTF32X4 $0x03, X4, Z2, Z2
-	VMOVUPS.Z    (DI)(AX*1), K1, X4
-	VINSERTF32X4 $0x03, X4, Z3, Z3
+	ADDQ         SI, R8
+	MOVQ         DI, R10
+	VMOVUPS      16(R10), X0
+	VMOVUPS      16(R10)(AX*1), X1
+	ADDQ         CX, R10
+	VMOVUPS      16(R10), X2
+	VMOVUPS      16(R10)(AX*1), X3
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x01, 16(R10), Z0, Z0
+	VINSERTF32X4 $0x01, 16(R10)(AX*1), Z1, Z1
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x01, 16(R10), Z2, Z2
+	VINSERTF32X4 $0x01, 16(R10)(AX*1), Z3, Z3
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x02, 16(R10), Z0, Z0
+	VINSERTF32X4 $0x02, 16(R10)(AX*1), Z1, Z1
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x02, 16(R10), Z2, Z2
+	VINSERTF32X4 $0x02, 16(R10)(AX*1), Z3, Z3
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x03, 16(R10), Z0, Z0
+	VINSERTF32X4 $0x03, 16(R10)(AX*1), Z1, Z1
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x03, 16(R10), Z2, Z2
+	VINSERTF32X4 $0x03, 16(R10)(AX*1), Z3, Z3
 	VSHUFPS      $0x88, Z1, Z0, Z4
 	VSHUFPS      $0xdd, Z1, Z0, Z0
 	VSHUFPS      $0x88, Z3, Z2, Z1
@@ -673,183 +1414,211 @@ skip3:
 	VSHUFPS      $0x88, Z2, Z0, Z4
 	VSHUFPS      $0xdd, Z2, Z0, Z0
 	VMOVUPS      Z3, (R8)
-	ADDQ         DX, R8
-	CMPQ         R9, $+4
-	JLE          skip6
+	ADDQ         SI, R8
 	VMOVUPS      Z4, (R8)
+	ADDQ         SI, R8
+	VMOVUPS      Z1, (R8)
+	ADDQ         SI, R8
+	VMOVUPS      Z0, (R8)
+	ADDQ         SI, R8
+	MOVQ         DI, R10
+	VMOVUPS      32(R10), X0
+	VMOVUPS      32(R10)(AX*1), X1
+	ADDQ         CX, R10
+	VMOVUPS      32(R10), X2
+	VMOVUPS      32(R10)(AX*1), X3
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x01, 32(R10), Z0, Z0
+	VINSERTF32X4 $0x01, 32(R10)(AX*1), Z1, Z1
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x01, 32(R10), Z2, Z2
+	VINSERTF32X4 $0x01, 32(R10)(AX*1), Z3, Z3
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x02, 32(R10), Z0, Z0
+	VINSERTF32X4 $0x02, 32(R10)(AX*1), Z1, Z1
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x02, 32(R10), Z2, Z2
+	VINSERTF32X4 $0x02, 32(R10)(AX*1), Z3, Z3
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x03, 32(R10), Z0, Z0
+	VINSERTF32X4 $0x03, 32(R10)(AX*1), Z1, Z1
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x03, 32(R10), Z2, Z2
+	VINSERTF32X4 $0x03, 32(R10)(AX*1), Z3, Z3
+	VSHUFPS      $0x88, Z1, Z0, Z4
+	VSHUFPS      $0xdd, Z1, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z2, Z1
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VSHUFPS      $0x88, Z1, Z4, Z3
+	VSHUFPS      $0xdd, Z1, Z4, Z1
+	VSHUFPS      $0x88, Z2, Z0, Z4
+	VSHUFPS      $0xdd, Z2, Z0, Z0
+	VMOVUPS      Z3, (R8)
+	ADDQ         SI, R8
+	VMOVUPS      Z4, (R8)
+	ADDQ         SI, R8
+	VMOVUPS      Z1, (R8)
+	ADDQ         SI, R8
+	VMOVUPS      Z0, (R8)
+	ADDQ         SI, R8
+	MOVQ         DI, R10
+	VMOVUPS      48(R10), X0
+	VMOVUPS      48(R10)(AX*1), X1
+	ADDQ         CX, R10
+	VMOVUPS      48(R10), X2
+	VMOVUPS      48(R10)(AX*1), X3
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x01, 48(R10), Z0, Z0
+	VINSERTF32X4 $0x01, 48(R10)(AX*1), Z1, Z1
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x01, 48(R10), Z2, Z2
+	VINSERTF32X4 $0x01, 48(R10)(AX*1), Z3, Z3
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x02, 48(R10), Z0, Z0
+	VINSERTF32X4 $0x02, 48(R10)(AX*1), Z1, Z1
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x02, 48(R10), Z2, Z2
+	VINSERTF32X4 $0x02, 48(R10)(AX*1), Z3, Z3
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x03, 48(R10), Z0, Z0
+	VINSERTF32X4 $0x03, 48(R10)(AX*1), Z1, Z1
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x03, 48(R10), Z2, Z2
+	VINSERTF32X4 $0x03, 48(R10)(AX*1), Z3, Z3
+	VSHUFPS      $0x88, Z1, Z0, Z4
+	VSHUFPS      $0xdd, Z1, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z2, Z1
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VSHUFPS      $0x88, Z1, Z4, Z3
+	VSHUFPS      $0xdd, Z1, Z4, Z1
+	VSHUFPS      $0x88, Z2, Z0, Z4
+	VSHUFPS      $0xdd, Z2, Z0, Z0
+	VMOVUPS      Z3, (R8)
+	ADDQ         SI, R8
+	VMOVUPS      Z4, (R8)
+	ADDQ         SI, R8
+	VMOVUPS      Z1, (R8)
+	ADDQ         SI, R8
+	VMOVUPS      Z0, (R8)
+	ADDQ         SI, R8
+	ADDQ         $+64, DI
+	ADDQ         $-64, R9
+	CMPQ         R9, $+64
+	JGE          loop65
+
+skip64:
+	CMPQ       R9, $+0
+	JLE        skip66
+	MOVQ       AX, R10
+	SHLQ       $0x04, R10
+	ADDQ       DI, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+
+skip66:
+	CMPQ R9, $+16
+	JLT  skip67
+
+loop68:
+	MOVQ         DI, R10
+	VMOVUPS      (R10), X0
+	VMOVUPS      (R10)(AX*1), X1
+	ADDQ         CX, R10
+	VMOVUPS      (R10), X2
+	VMOVUPS      (R10)(AX*1), X3
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x01, (R10), Z0, Z0
+	VINSERTF32X4 $0x01, (R10)(AX*1), Z1, Z1
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x01, (R10), Z2, Z2
+	VINSERTF32X4 $0x01, (R10)(AX*1), Z3, Z3
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x02, (R10), Z0, Z0
+	VINSERTF32X4 $0x02, (R10)(AX*1), Z1, Z1
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x02, (R10), Z2, Z2
+	VINSERTF32X4 $0x02, (R10)(AX*1), Z3, Z3
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x03, (R10), Z0, Z0
+	VINSERTF32X4 $0x03, (R10)(AX*1), Z1, Z1
+	ADDQ         CX, R10
+	VINSERTF32X4 $0x03, (R10), Z2, Z2
+	VINSERTF32X4 $0x03, (R10)(AX*1), Z3, Z3
+	VSHUFPS      $0x88, Z1, Z0, Z4
+	VSHUFPS      $0xdd, Z1, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z2, Z1
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VSHUFPS      $0x88, Z1, Z4, Z3
+	VSHUFPS      $0xdd, Z1, Z4, Z1
+	VSHUFPS      $0x88, Z2, Z0, Z4
+	VSHUFPS      $0xdd, Z2, Z0, Z0
+	VMOVUPS      Z3, (R8)
+	ADDQ         SI, R8
+	VMOVUPS      Z4, (R8)
+	ADDQ         SI, R8
+	VMOVUPS      Z1, (R8)
+	ADDQ         SI, R8
+	VMOVUPS      Z0, (R8)
+	ADDQ         SI, R8
+	ADDQ         $+16, DI
+	ADDQ         $-16, R9
+	CMPQ         R9, $+16
+	JGE          loop68
+
+skip67:
+	CMPQ         R9, $+0
+	JLE          skip69
+	ADDQ         R9, DI
+	MOVQ         dst+0(FP), R8
 	ADDQ         DX, R8
-
-skip6:
-	CMPQ    R9, $+8
-	JLE     skip7
-	VMOVUPS Z1, (R8)
-	ADDQ    DX, R8
-
-skip7:
-skip5:
-	ADDQ $+64, BX
-	CMPQ BX, SI
-	JLE  loop2
-
-skip1:
-	CMPQ  BX, CX
-	JGE   skip8
-	MOVQ  src+16(FP), SI
-	MOVQ  BX, DI
-	SHRQ  $0x02, DI
-	IMULQ AX, DI
-	ADDQ  DI, SI
-	MOVQ  dst+0(FP), DI
-	ADDQ  BX, DI
-	MOVQ  n+40(FP), R8
-	SHLQ  $0x02, R8
-	MOVQ  CX, R9
-	SUBQ  BX, R9
-	SHRQ  $0x02, R9
-	MOVQ  $-1, R10
-	BZHIQ R9, R10, R10
-	KMOVW R10, K1
-	CMPQ  R8, $+16
-	JLT   skip9
-
-loop10:
-	MOVQ       R8, R9
-	SHRQ       $0x04, R9
-	ANDQ       $+3, R9
-	ADDQ       $+4, R9
-	SHLQ       $0x02, R9
-	IMULQ      AX, R9
-	ADDQ       SI, R9
-	PREFETCHT0 (R9)
-	ADDQ       AX, R9
-	PREFETCHT0 (R9)
-	ADDQ       AX, R9
-	PREFETCHT0 (R9)
-	ADDQ       AX, R9
-	PREFETCHT0 (R9)
-	ADDQ       AX, R9
-	MOVQ       SI, R9
-	VMOVUPS    (R9), X0
-	MOVQ       CX, R10
-	SUBQ       BX, R10
-	CMPQ       R10, $+4
-	JLE        skip11
-	ADDQ       AX, R9
-
-skip11:
-	VMOVUPS (R9), X1
-	MOVQ    CX, R10
-	SUBQ    BX, R10
-	CMPQ    R10, $+8
-	JLE     skip12
-	ADDQ    AX, R9
-
-skip12:
-	VMOVUPS (R9), X2
-	MOVQ    CX, R10
-	SUBQ    BX, R10
-	CMPQ    R10, $+12
-	JLE     skip13
-	ADDQ    AX, R9
-
-skip13:
-	VMOVUPS (R9), X3
-	MOVQ    CX, R10
-	SUBQ    BX, R10
-	CMPQ    R10, $+16
-	JLE     skip14
-	ADDQ    AX, R9
-
-skip14:
-	VINSERTF32X4 $0x01, (R9), Z0, Z0
-	MOVQ         CX, R10
-	SUBQ         BX, R10
-	CMPQ         R10, $+20
-	JLE          skip15
-	ADDQ         AX, R9
-
-skip15:
-	VINSERTF32X4 $0x01, (R9), Z1, Z1
-	MOVQ         CX, R10
-	SUBQ         BX, R10
-	CMPQ         R10, $+24
-	JLE          skip16
-	ADDQ         AX, R9
-
-skip16:
-	VINSERTF32X4 $0x01, (R9), Z2, Z2
-	MOVQ         CX, R10
-	SUBQ         BX, R10
-	CMPQ         R10, $+28
-	JLE          skip17
-	ADDQ         AX, R9
-
-skip17:
-	VINSERTF32X4 $0x01, (R9), Z3, Z3
-	MOVQ         CX, R10
-	SUBQ         BX, R10
-	CMPQ         R10, $+32
-	JLE          skip18
-	ADDQ         AX, R9
-
-skip18:
-	VINSERTF32X4 $0x02, (R9), Z0, Z0
-	MOVQ         CX, R10
-	SUBQ         BX, R10
-	CMPQ         R10, $+36
-	JLE          skip19
-	ADDQ         AX, R9
-
-skip19:
-	VINSERTF32X4 $0x02, (R9), Z1, Z1
-	MOVQ         CX, R10
-	SUBQ         BX, R10
-	CMPQ         R10, $+40
-	JLE          skip20
-	ADDQ         AX, R9
-
-skip20:
-	VINSERTF32X4 $0x02, (R9), Z2, Z2
-	MOVQ         CX, R10
-	SUBQ         BX, R10
-	CMPQ         R10, $+44
-	JLE          skip21
-	ADDQ         AX, R9
-
-skip21:
-	VINSERTF32X4 $0x02, (R9), Z3, Z3
-	MOVQ         CX, R10
-	SUBQ         BX, R10
-	CMPQ         R10, $+48
-	JLE          skip22
-	ADDQ         AX, R9
-
-skip22:
-	VINSERTF32X4 $0x03, (R9), Z0, Z0
-	MOVQ         CX, R10
-	SUBQ         BX, R10
-	CMPQ         R10, $+52
-	JLE          skip23
-	ADDQ         AX, R9
-
-skip23:
-	VINSERTF32X4 $0x03, (R9), Z1, Z1
-	MOVQ         CX, R10
-	SUBQ         BX, R10
-	CMPQ         R10, $+56
-	JLE          skip24
-	ADDQ         AX, R9
-
-skip24:
-	VINSERTF32X4 $0x03, (R9), Z2, Z2
-	MOVQ         CX, R10
-	SUBQ         BX, R10
-	CMPQ         R10, $+60
-	JLE          skip25
-	ADDQ         AX, R9
-
-skip25:
-	VINSERTF32X4 $0x03, (R9), Z3, Z3
+	MOVQ         n+40(FP), R9
+	SUBQ         $+4, R9
+	IMULQ        SI, R9
+	ADDQ         R9, R8
+	VMOVUPS      -16(DI), X0
+	VMOVUPS      -16(DI)(AX*1), X1
+	ADDQ         CX, DI
+	VMOVUPS      -16(DI), X2
+	VMOVUPS      -16(DI)(AX*1), X3
+	ADDQ         CX, DI
+	VINSERTF32X4 $0x01, -16(DI), Z0, Z0
+	VINSERTF32X4 $0x01, -16(DI)(AX*1), Z1, Z1
+	ADDQ         CX, DI
+	VINSERTF32X4 $0x01, -16(DI), Z2, Z2
+	VINSERTF32X4 $0x01, -16(DI)(AX*1), Z3, Z3
+	ADDQ         CX, DI
+	VINSERTF32X4 $0x02, -16(DI), Z0, Z0
+	VINSERTF32X4 $0x02, -16(DI)(AX*1), Z1, Z1
+	ADDQ         CX, DI
+	VINSERTF32X4 $0x02, -16(DI), Z2, Z2
+	VINSERTF32X4 $0x02, -16(DI)(AX*1), Z3, Z3
+	ADDQ         CX, DI
+	VINSERTF32X4 $0x03, -16(DI), Z0, Z0
+	VINSERTF32X4 $0x03, -16(DI)(AX*1), Z1, Z1
+	ADDQ         CX, DI
+	VINSERTF32X4 $0x03, -16(DI), Z2, Z2
+	VINSERTF32X4 $0x03, -16(DI)(AX*1), Z3, Z3
 	VSHUFPS      $0x88, Z1, Z0, Z4
 	VSHUFPS      $0xdd, Z1, Z0, Z0
 	VSHUFPS      $0x88, Z3, Z2, Z1
@@ -858,310 +1627,40 @@ skip25:
 	VSHUFPS      $0xdd, Z1, Z4, Z1
 	VSHUFPS      $0x88, Z2, Z0, Z4
 	VSHUFPS      $0xdd, Z2, Z0, Z0
-	VMOVUPS      Z3, K1, (DI)
-	ADDQ         DX, DI
-	VMOVUPS      Z4, K1, (DI)
-	ADDQ         DX, DI
-	VMOVUPS      Z1, K1, (DI)
-	ADDQ         DX, DI
-	VMOVUPS      Z0, K1, (DI)
-	ADDQ         DX, DI
-	ADDQ         $+16, SI
-	ADDQ         $-16, R8
-	CMPQ         R8, $+16
-	JGE          loop10
+	VMOVUPS      Z3, (R8)
+	ADDQ         SI, R8
+	VMOVUPS      Z4, (R8)
+	ADDQ         SI, R8
+	VMOVUPS      Z1, (R8)
+	ADDQ         SI, R8
+	VMOVUPS      Z0, (R8)
+	ADDQ         SI, R8
 
-skip9:
-	CMPQ      R8, $+0
-	JLE       skip26
-	MOVQ      R8, R9
-	SHRQ      $0x02, R9
-	MOVQ      $-1, R10
-	BZHIQ     R9, R10, R10
-	KMOVW     R10, K2
-	VMOVUPS.Z (SI), K2, X0
-	MOVQ      CX, R9
-	SUBQ      BX, R9
-	CMPQ      R9, $+4
-	JLE       skip27
-	ADDQ      AX, SI
+skip69:
+done59:
+	ADDQ $+64, DX
+	CMPQ DX, BX
+	JLT  loop57
 
-skip27:
-	VMOVUPS.Z (SI), K2, X1
-	MOVQ      CX, R9
-	SUBQ      BX, R9
-	CMPQ      R9, $+8
-	JLE       skip28
-	ADDQ      AX, SI
-
-skip28:
-	VMOVUPS.Z (SI), K2, X2
-	MOVQ      CX, R9
-	SUBQ      BX, R9
-	CMPQ      R9, $+12
-	JLE       skip29
-	ADDQ      AX, SI
-
-skip29:
-	VMOVUPS.Z (SI), K2, X3
-	MOVQ      CX, R9
-	SUBQ      BX, R9
-	CMPQ      R9, $+16
-	JLE       skip30
-	ADDQ      AX, SI
-
-skip30:
-	VMOVUPS.Z    (SI), K2, X4
-	VINSERTF32X4 $0x01, X4, Z0, Z0
-	MOVQ         CX, R9
-	SUBQ         BX, R9
-	CMPQ         R9, $+20
-	JLE          skip31
-	ADDQ         AX, SI
-
-skip31:
-	VMOVUPS.Z    (SI), K2, X4
-	VINSERTF32X4 $0x01, X4, Z1, Z1
-	MOVQ         CX, R9
-	SUBQ         BX, R9
-	CMPQ         R9, $+24
-	JLE          skip32
-	ADDQ         AX, SI
-
-skip32:
-	VMOVUPS.Z    (SI), K2, X4
-	VINSERTF32X4 $0x01, X4, Z2, Z2
-	MOVQ         CX, R9
-	SUBQ         BX, R9
-	CMPQ         R9, $+28
-	JLE          skip33
-	ADDQ         AX, SI
-
-skip33:
-	VMOVUPS.Z    (SI), K2, X4
-	VINSERTF32X4 $0x01, X4, Z3, Z3
-	MOVQ         CX, R9
-	SUBQ         BX, R9
-	CMPQ         R9, $+32
-	JLE          skip34
-	ADDQ         AX, SI
-
-skip34:
-	VMOVUPS.Z    (SI), K2, X4
-	VINSERTF32X4 $0x02, X4, Z0, Z0
-	MOVQ         CX, R9
-	SUBQ         BX, R9
-	CMPQ         R9, $+36
-	JLE          skip35
-	ADDQ         AX, SI
-
-skip35:
-	VMOVUPS.Z    (SI), K2, X4
-	VINSERTF32X4 $0x02, X4, Z1, Z1
-	MOVQ         CX, R9
-	SUBQ         BX, R9
-	CMPQ         R9, $+40
-	JLE          skip36
-	ADDQ         AX, SI
-
-skip36:
-	VMOVUPS.Z    (SI), K2, X4
-	VINSERTF32X4 $0x02, X4, Z2, Z2
-	MOVQ         CX, R9
-	SUBQ         BX, R9
-	CMPQ         R9, $+44
-	JLE          skip37
-	ADDQ         AX, SI
-
-skip37:
-	VMOVUPS.Z    (SI), K2, X4
-	VINSERTF32X4 $0x02, X4, Z3, Z3
-	MOVQ         CX, R9
-	SUBQ         BX, R9
-	CMPQ         R9, $+48
-	JLE          skip38
-	ADDQ         AX, SI
-
-skip38:
-	VMOVUPS.Z    (SI), K2, X4
-	VINSERTF32X4 $0x03, X4, Z0, Z0
-	MOVQ         CX, R9
-	SUBQ         BX, R9
-	CMPQ         R9, $+52
-	JLE          skip39
-	ADDQ         AX, SI
-
-skip39:
-	VMOVUPS.Z    (SI), K2, X4
-	VINSERTF32X4 $0x03, X4, Z1, Z1
-	MOVQ         CX, R9
-	SUBQ         BX, R9
-	CMPQ         R9, $+56
-	JLE          skip40
-	ADDQ         AX, SI
-
-skip40:
-	VMOVUPS.Z    (SI), K2, X4
-	VINSERTF32X4 $0x03, X4, Z2, Z2
-	SUBQ         BX, CX
-	CMPQ         CX, $+60
-	JLE          skip41
-	ADDQ         AX, SI
-
-skip41:
-	VMOVUPS.Z    (SI), K2, X4
-	VINSERTF32X4 $0x03, X4, Z3, Z3
-	VSHUFPS      $0x88, Z1, Z0, Z4
-	VSHUFPS      $0xdd, Z1, Z0, Z0
-	VSHUFPS      $0x88, Z3, Z2, Z1
-	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VSHUFPS      $0x88, Z1, Z4, Z3
-	VSHUFPS      $0xdd, Z1, Z4, Z1
-	VSHUFPS      $0x88, Z2, Z0, Z4
-	VSHUFPS      $0xdd, Z2, Z0, Z0
-	VMOVUPS      Z3, K1, (DI)
-	ADDQ         DX, DI
-	CMPQ         R8, $+4
-	JLE          skip42
-	VMOVUPS      Z4, K1, (DI)
-	ADDQ         DX, DI
-
-skip42:
-	CMPQ    R8, $+8
-	JLE     skip43
-	VMOVUPS Z1, K1, (DI)
-	ADDQ    DX, DI
-
-skip43:
-skip26:
-skip8:
+done1:
 	VZEROUPPER
 	RET
 
 // func transposeSlicesAVX512F64(dst *byte, dstStride int, src *byte, n int, srcLen int)
 TEXT ·transposeSlicesAVX512F64(SB), NOSPLIT, $128-40
-	LEAQ local-64(SP), AX
-	ANDQ $-64, AX
-	MOVQ srcLen+32(FP), CX
-	SHLQ $0x03, CX
-	MOVQ dstStride+8(FP), DX
-	SHLQ $0x03, DX
-	MOVQ $+0, BX
-	MOVQ CX, SI
-	SUBQ $+64, SI
-	CMPQ BX, SI
-	JGT  skip1
-
-loop2:
-	MOVQ  src+16(FP), DI
-	MOVQ  BX, R8
-	SHRQ  $0x03, R8
-	MOVQ  $+24, R9
-	IMULQ R9, R8
-	ADDQ  R8, DI
-	MOVQ  $+0, R8
-	MOVQ  (DI), R9
-	MOVQ  R9, (AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), R9
-	MOVQ  R9, 8(AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), R9
-	MOVQ  R9, 16(AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), R9
-	MOVQ  R9, 24(AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), R9
-	MOVQ  R9, 32(AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), R9
-	MOVQ  R9, 40(AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), R9
-	MOVQ  R9, 48(AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), DI
-	MOVQ  DI, 56(AX)
-	MOVQ  dst+0(FP), DI
-	ADDQ  BX, DI
-	MOVQ  n+24(FP), R9
-	SHLQ  $0x03, R9
-	CMPQ  R9, $+16
-	JLT   skip3
-
-loop4:
-	MOVQ         (AX), R10
-	VMOVUPS      (R10)(R8*1), X0
-	MOVQ         8(AX), R10
-	VMOVUPS      (R10)(R8*1), X1
-	MOVQ         16(AX), R10
-	VINSERTF32X4 $0x01, (R10)(R8*1), Z0, Z0
-	MOVQ         24(AX), R10
-	VINSERTF32X4 $0x01, (R10)(R8*1), Z1, Z1
-	MOVQ         32(AX), R10
-	VINSERTF32X4 $0x02, (R10)(R8*1), Z0, Z0
-	MOVQ         40(AX), R10
-	VINSERTF32X4 $0x02, (R10)(R8*1), Z1, Z1
-	MOVQ         48(AX), R10
-	VINSERTF32X4 $0x03, (R10)(R8*1), Z0, Z0
-	MOVQ         56(AX), R10
-	VINSERTF32X4 $0x03, (R10)(R8*1), Z1, Z1
-	VUNPCKLPD    Z1, Z0, Z2
-	VUNPCKHPD    Z1, Z0, Z0
-	VMOVUPS      Z2, (DI)
-	ADDQ         DX, DI
-	VMOVUPS      Z0, (DI)
-	ADDQ         DX, DI
-	ADDQ         $+16, R8
-	ADDQ         $-16, R9
-	CMPQ         R9, $+16
-	JGE          loop4
-
-skip3:
-	CMPQ         R9, $+0
-	JLE          skip5
-	SHRQ         $0x03, R9
-	MOVQ         $-1, R10
-	BZHIQ        R9, R10, R10
-	KMOVW        R10, K1
-	MOVQ         (AX), R9
-	VMOVUPD.Z    (R9)(R8*1), K1, X0
-	MOVQ         8(AX), R9
-	VMOVUPD.Z    (R9)(R8*1), K1, X1
-	MOVQ         16(AX), R9
-	VMOVUPD.Z    (R9)(R8*1), K1, X2
-	VINSERTF32X4 $0x01, X2, Z0, Z0
-	MOVQ         24(AX), R9
-	VMOVUPD.Z    (R9)(R8*1), K1, X2
-	VINSERTF32X4 $0x01, X2, Z1, Z1
-	MOVQ         32(AX), R9
-	VMOVUPD.Z    (R9)(R8*1), K1, X2
-	VINSERTF32X4 $0x02, X2, Z0, Z0
-	MOVQ         40(AX), R9
-	VMOVUPD.Z    (R9)(R8*1), K1, X2
-	VINSERTF32X4 $0x02, X2, Z1, Z1
-	MOVQ         48(AX), R9
-	VMOVUPD.Z    (R9)(R8*1), K1, X2
-	VINSERTF32X4 $0x03, X2, Z0, Z0
-	MOVQ         56(AX), R9
-	VMOVUPD.Z    (R9)(R8*1), K1, X2
-	VINSERTF32X4 $0x03, X2, Z1, Z1
-	VUNPCKLPD    Z1, Z0, Z2
-	VUNPCKHPD    Z1, Z0, Z0
-	VMOVUPS      Z2, (DI)
-	ADDQ         DX, DI
-
-skip5:
-	ADDQ $+64, BX
-	CMPQ BX, SI
-	JLE  loop2
-
-skip1:
-	CMPQ  BX, CX
-	JGE   skip6
+	LEAQ  local-64(SP), AX
+	ANDQ  $-64, AX
+	MOVQ  $+0, CX
+	MOVQ  srcLen+32(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  dstStride+8(FP), BX
+	SHLQ  $0x03, BX
+	CMPQ  DX, $+64
+	JGE   skip2
+	CMPQ  CX, DX
+	JGE   skip3
 	MOVQ  src+16(FP), SI
-	MOVQ  BX, DI
+	MOVQ  CX, DI
 	SHRQ  $0x03, DI
 	MOVQ  $+24, R8
 	IMULQ R8, DI
@@ -1169,115 +1668,85 @@ skip1:
 	MOVQ  $+0, DI
 	MOVQ  (SI), R8
 	MOVQ  R8, (AX)
-	MOVQ  CX, R8
-	SUBQ  BX, R8
+	MOVQ  DX, R8
+	SUBQ  CX, R8
 	CMPQ  R8, $+8
-	JLE   skip7
+	JLE   skip4
 	ADDQ  $+24, SI
+
+skip4:
+	MOVQ (SI), R8
+	MOVQ R8, 8(AX)
+	MOVQ DX, R8
+	SUBQ CX, R8
+	CMPQ R8, $+16
+	JLE  skip5
+	ADDQ $+24, SI
+
+skip5:
+	MOVQ (SI), R8
+	MOVQ R8, 16(AX)
+	MOVQ DX, R8
+	SUBQ CX, R8
+	CMPQ R8, $+24
+	JLE  skip6
+	ADDQ $+24, SI
+
+skip6:
+	MOVQ (SI), R8
+	MOVQ R8, 24(AX)
+	MOVQ DX, R8
+	SUBQ CX, R8
+	CMPQ R8, $+32
+	JLE  skip7
+	ADDQ $+24, SI
 
 skip7:
 	MOVQ (SI), R8
-	MOVQ R8, 8(AX)
-	MOVQ CX, R8
-	SUBQ BX, R8
-	CMPQ R8, $+16
+	MOVQ R8, 32(AX)
+	MOVQ DX, R8
+	SUBQ CX, R8
+	CMPQ R8, $+40
 	JLE  skip8
 	ADDQ $+24, SI
 
 skip8:
 	MOVQ (SI), R8
-	MOVQ R8, 16(AX)
-	MOVQ CX, R8
-	SUBQ BX, R8
-	CMPQ R8, $+24
+	MOVQ R8, 40(AX)
+	MOVQ DX, R8
+	SUBQ CX, R8
+	CMPQ R8, $+48
 	JLE  skip9
 	ADDQ $+24, SI
 
 skip9:
 	MOVQ (SI), R8
-	MOVQ R8, 24(AX)
-	MOVQ CX, R8
-	SUBQ BX, R8
-	CMPQ R8, $+32
+	MOVQ R8, 48(AX)
+	MOVQ DX, R8
+	SUBQ CX, R8
+	CMPQ R8, $+56
 	JLE  skip10
 	ADDQ $+24, SI
 
 skip10:
-	MOVQ (SI), R8
-	MOVQ R8, 32(AX)
-	MOVQ CX, R8
-	SUBQ BX, R8
-	CMPQ R8, $+40
-	JLE  skip11
-	ADDQ $+24, SI
-
-skip11:
-	MOVQ (SI), R8
-	MOVQ R8, 40(AX)
-	MOVQ CX, R8
-	SUBQ BX, R8
-	CMPQ R8, $+48
-	JLE  skip12
-	ADDQ $+24, SI
-
-skip12:
-	MOVQ (SI), R8
-	MOVQ R8, 48(AX)
-	MOVQ CX, R8
-	SUBQ BX, R8
-	CMPQ R8, $+56
-	JLE  skip13
-	ADDQ $+24, SI
-
-skip13:
-	MOVQ  (SI), SI
-	MOVQ  SI, 56(AX)
-	MOVQ  dst+0(FP), SI
-	ADDQ  BX, SI
-	MOVQ  n+24(FP), R8
-	SHLQ  $0x03, R8
-	SUBQ  BX, CX
-	SHRQ  $0x03, CX
-	MOVQ  $-1, BX
-	BZHIQ CX, BX, BX
-	KMOVW BX, K1
-	CMPQ  R8, $+16
-	JLT   skip14
-
-loop15:
-	MOVQ         (AX), CX
-	VMOVUPS      (CX)(DI*1), X0
-	MOVQ         8(AX), CX
-	VMOVUPS      (CX)(DI*1), X1
-	MOVQ         16(AX), CX
-	VINSERTF32X4 $0x01, (CX)(DI*1), Z0, Z0
-	MOVQ         24(AX), CX
-	VINSERTF32X4 $0x01, (CX)(DI*1), Z1, Z1
-	MOVQ         32(AX), CX
-	VINSERTF32X4 $0x02, (CX)(DI*1), Z0, Z0
-	MOVQ         40(AX), CX
-	VINSERTF32X4 $0x02, (CX)(DI*1), Z1, Z1
-	MOVQ         48(AX), CX
-	VINSERTF32X4 $0x03, (CX)(DI*1), Z0, Z0
-	MOVQ         56(AX), CX
-	VINSERTF32X4 $0x03, (CX)(DI*1), Z1, Z1
-	VUNPCKLPD    Z1, Z0, Z2
-	VUNPCKHPD    Z1, Z0, Z0
-	VMOVUPD      Z2, K1, (SI)
-	ADDQ         DX, SI
-	VMOVUPD      Z0, K1, (SI)
-	ADDQ         DX, SI
-	ADDQ         $+16, DI
-	ADDQ         $-16, R8
-	CMPQ         R8, $+16
-	JGE          loop15
-
-skip14:
-	CMPQ         R8, $+0
-	JLE          skip16
-	SHRQ         $0x03, R8
+	MOVQ         (SI), SI
+	MOVQ         SI, 56(AX)
+	SUBQ         CX, DX
+	SHRQ         $0x03, DX
+	MOVQ         $-1, SI
+	BZHIQ        DX, SI, SI
+	KMOVW        SI, K1
+	MOVQ         dst+0(FP), DX
+	ADDQ         CX, DX
+	MOVQ         n+24(FP), SI
+	SHLQ         $0x03, SI
+	CMPQ         SI, $+16
+	JGE          skip12
+	CMPQ         SI, $+0
+	JLE          skip13
+	SHRQ         $0x03, SI
 	MOVQ         $-1, CX
-	BZHIQ        R8, CX, CX
+	BZHIQ        SI, CX, CX
 	KMOVW        CX, K2
 	MOVQ         (AX), CX
 	VMOVUPD.Z    (CX)(DI*1), K2, X0
@@ -1303,228 +1772,355 @@ skip14:
 	VINSERTF32X4 $0x03, X2, Z1, Z1
 	VUNPCKLPD    Z1, Z0, Z2
 	VUNPCKHPD    Z1, Z0, Z0
-	VMOVUPD      Z2, K1, (SI)
-	ADDQ         DX, SI
+	VMOVUPD      Z2, K1, (DX)
+	ADDQ         BX, DX
+
+skip13:
+	JMP done11
+
+skip12:
+	CMPQ SI, $+16
+	JLT  skip14
+
+loop15:
+	MOVQ         (AX), R8
+	VMOVUPS      (R8)(DI*1), X0
+	MOVQ         8(AX), R8
+	VMOVUPS      (R8)(DI*1), X1
+	MOVQ         16(AX), R8
+	VINSERTF32X4 $0x01, (R8)(DI*1), Z0, Z0
+	MOVQ         24(AX), R8
+	VINSERTF32X4 $0x01, (R8)(DI*1), Z1, Z1
+	MOVQ         32(AX), R8
+	VINSERTF32X4 $0x02, (R8)(DI*1), Z0, Z0
+	MOVQ         40(AX), R8
+	VINSERTF32X4 $0x02, (R8)(DI*1), Z1, Z1
+	MOVQ         48(AX), R8
+	VINSERTF32X4 $0x03, (R8)(DI*1), Z0, Z0
+	MOVQ         56(AX), R8
+	VINSERTF32X4 $0x03, (R8)(DI*1), Z1, Z1
+	VUNPCKLPD    Z1, Z0, Z2
+	VUNPCKHPD    Z1, Z0, Z0
+	VMOVUPD      Z2, K1, (DX)
+	ADDQ         BX, DX
+	VMOVUPD      Z0, K1, (DX)
+	ADDQ         BX, DX
+	ADDQ         $+16, DI
+	ADDQ         $-16, SI
+	CMPQ         SI, $+16
+	JGE          loop15
+
+skip14:
+	CMPQ         SI, $+0
+	JLE          skip16
+	ADDQ         SI, DI
+	MOVQ         dst+0(FP), DX
+	ADDQ         CX, DX
+	MOVQ         n+24(FP), CX
+	SUBQ         $+2, CX
+	IMULQ        BX, CX
+	ADDQ         CX, DX
+	MOVQ         (AX), CX
+	VMOVUPS      -16(CX)(DI*1), X0
+	MOVQ         8(AX), CX
+	VMOVUPS      -16(CX)(DI*1), X1
+	MOVQ         16(AX), CX
+	VINSERTF32X4 $0x01, -16(CX)(DI*1), Z0, Z0
+	MOVQ         24(AX), CX
+	VINSERTF32X4 $0x01, -16(CX)(DI*1), Z1, Z1
+	MOVQ         32(AX), CX
+	VINSERTF32X4 $0x02, -16(CX)(DI*1), Z0, Z0
+	MOVQ         40(AX), CX
+	VINSERTF32X4 $0x02, -16(CX)(DI*1), Z1, Z1
+	MOVQ         48(AX), CX
+	VINSERTF32X4 $0x03, -16(CX)(DI*1), Z0, Z0
+	MOVQ         56(AX), AX
+	VINSERTF32X4 $0x03, -16(AX)(DI*1), Z1, Z1
+	VUNPCKLPD    Z1, Z0, Z2
+	VUNPCKHPD    Z1, Z0, Z0
+	VMOVUPD      Z2, K1, (DX)
+	ADDQ         BX, DX
+	VMOVUPD      Z0, K1, (DX)
+	ADDQ         BX, DX
 
 skip16:
-skip6:
+done11:
+skip3:
+	JMP done1
+
+skip2:
+loop17:
+	MOVQ DX, SI
+	SUBQ $+64, SI
+	CMPQ CX, SI
+	JLE  skip18
+	MOVQ SI, CX
+
+skip18:
+	MOVQ         src+16(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x03, DI
+	MOVQ         $+24, R8
+	IMULQ        R8, DI
+	ADDQ         DI, SI
+	MOVQ         $+0, DI
+	MOVQ         (SI), R8
+	MOVQ         R8, (AX)
+	ADDQ         $+24, SI
+	MOVQ         (SI), R8
+	MOVQ         R8, 8(AX)
+	ADDQ         $+24, SI
+	MOVQ         (SI), R8
+	MOVQ         R8, 16(AX)
+	ADDQ         $+24, SI
+	MOVQ         (SI), R8
+	MOVQ         R8, 24(AX)
+	ADDQ         $+24, SI
+	MOVQ         (SI), R8
+	MOVQ         R8, 32(AX)
+	ADDQ         $+24, SI
+	MOVQ         (SI), R8
+	MOVQ         R8, 40(AX)
+	ADDQ         $+24, SI
+	MOVQ         (SI), R8
+	MOVQ         R8, 48(AX)
+	ADDQ         $+24, SI
+	MOVQ         (SI), SI
+	MOVQ         SI, 56(AX)
+	MOVQ         dst+0(FP), SI
+	ADDQ         CX, SI
+	MOVQ         n+24(FP), R8
+	SHLQ         $0x03, R8
+	CMPQ         R8, $+16
+	JGE          skip20
+	CMPQ         R8, $+0
+	JLE          skip21
+	SHRQ         $0x03, R8
+	MOVQ         $-1, R9
+	BZHIQ        R8, R9, R9
+	KMOVW        R9, K1
+	MOVQ         (AX), R8
+	VMOVUPD.Z    (R8)(DI*1), K1, X0
+	MOVQ         8(AX), R8
+	VMOVUPD.Z    (R8)(DI*1), K1, X1
+	MOVQ         16(AX), R8
+	VMOVUPD.Z    (R8)(DI*1), K1, X2
+	VINSERTF32X4 $0x01, X2, Z0, Z0
+	MOVQ         24(AX), R8
+	VMOVUPD.Z    (R8)(DI*1), K1, X2
+	VINSERTF32X4 $0x01, X2, Z1, Z1
+	MOVQ         32(AX), R8
+	VMOVUPD.Z    (R8)(DI*1), K1, X2
+	VINSERTF32X4 $0x02, X2, Z0, Z0
+	MOVQ         40(AX), R8
+	VMOVUPD.Z    (R8)(DI*1), K1, X2
+	VINSERTF32X4 $0x02, X2, Z1, Z1
+	MOVQ         48(AX), R8
+	VMOVUPD.Z    (R8)(DI*1), K1, X2
+	VINSERTF32X4 $0x03, X2, Z0, Z0
+	MOVQ         56(AX), R8
+	VMOVUPD.Z    (R8)(DI*1), K1, X2
+	VINSERTF32X4 $0x03, X2, Z1, Z1
+	VUNPCKLPD    Z1, Z0, Z2
+	VUNPCKHPD    Z1, Z0, Z0
+	VMOVUPS      Z2, (SI)
+	ADDQ         BX, SI
+
+skip21:
+	JMP done19
+
+skip20:
+	CMPQ R8, $+64
+	JLT  skip22
+
+loop23:
+	MOVQ         (AX), R9
+	VMOVUPS      (R9)(DI*1), X0
+	MOVQ         8(AX), R9
+	VMOVUPS      (R9)(DI*1), X1
+	MOVQ         16(AX), R9
+	VINSERTF32X4 $0x01, (R9)(DI*1), Z0, Z0
+	MOVQ         24(AX), R9
+	VINSERTF32X4 $0x01, (R9)(DI*1), Z1, Z1
+	MOVQ         32(AX), R9
+	VINSERTF32X4 $0x02, (R9)(DI*1), Z0, Z0
+	MOVQ         40(AX), R9
+	VINSERTF32X4 $0x02, (R9)(DI*1), Z1, Z1
+	MOVQ         48(AX), R9
+	VINSERTF32X4 $0x03, (R9)(DI*1), Z0, Z0
+	MOVQ         56(AX), R9
+	VINSERTF32X4 $0x03, (R9)(DI*1), Z1, Z1
+	VUNPCKLPD    Z1, Z0, Z2
+	VUNPCKHPD    Z1, Z0, Z0
+	VMOVUPS      Z2, (SI)
+	ADDQ         BX, SI
+	VMOVUPS      Z0, (SI)
+	ADDQ         BX, SI
+	MOVQ         (AX), R9
+	VMOVUPS      16(R9)(DI*1), X0
+	MOVQ         8(AX), R9
+	VMOVUPS      16(R9)(DI*1), X1
+	MOVQ         16(AX), R9
+	VINSERTF32X4 $0x01, 16(R9)(DI*1), Z0, Z0
+	MOVQ         24(AX), R9
+	VINSERTF32X4 $0x01, 16(R9)(DI*1), Z1, Z1
+	MOVQ         32(AX), R9
+	VINSERTF32X4 $0x02, 16(R9)(DI*1), Z0, Z0
+	MOVQ         40(AX), R9
+	VINSERTF32X4 $0x02, 16(R9)(DI*1), Z1, Z1
+	MOVQ         48(AX), R9
+	VINSERTF32X4 $0x03, 16(R9)(DI*1), Z0, Z0
+	MOVQ         56(AX), R9
+	VINSERTF32X4 $0x03, 16(R9)(DI*1), Z1, Z1
+	VUNPCKLPD    Z1, Z0, Z2
+	VUNPCKHPD    Z1, Z0, Z0
+	VMOVUPS      Z2, (SI)
+	ADDQ         BX, SI
+	VMOVUPS      Z0, (SI)
+	ADDQ         BX, SI
+	MOVQ         (AX), R9
+	VMOVUPS      32(R9)(DI*1), X0
+	MOVQ         8(AX), R9
+	VMOVUPS      32(R9)(DI*1), X1
+	MOVQ         16(AX), R9
+	VINSERTF32X4 $0x01, 32(R9)(DI*1), Z0, Z0
+	MOVQ         24(AX), R9
+	VINSERTF32X4 $0x01, 32(R9)(DI*1), Z1, Z1
+	MOVQ         32(AX), R9
+	VINSERTF32X4 $0x02, 32(R9)(DI*1), Z0, Z0
+	MOVQ         40(AX), R9
+	VINSERTF32X4 $0x02, 32(R9)(DI*1), Z1, Z1
+	MOVQ         48(AX), R9
+	VINSERTF32X4 $0x03, 32(R9)(DI*1), Z0, Z0
+	MOVQ         56(AX), R9
+	VINSERTF32X4 $0x03, 32(R9)(DI*1), Z1, Z1
+	VUNPCKLPD    Z1, Z0, Z2
+	VUNPCKHPD    Z1, Z0, Z0
+	VMOVUPS      Z2, (SI)
+	ADDQ         BX, SI
+	VMOVUPS      Z0, (SI)
+	ADDQ         BX, SI
+	MOVQ         (AX), R9
+	VMOVUPS      48(R9)(DI*1), X0
+	MOVQ         8(AX), R9
+	VMOVUPS      48(R9)(DI*1), X1
+	MOVQ         16(AX), R9
+	VINSERTF32X4 $0x01, 48(R9)(DI*1), Z0, Z0
+	MOVQ         24(AX), R9
+	VINSERTF32X4 $0x01, 48(R9)(DI*1), Z1, Z1
+	MOVQ         32(AX), R9
+	VINSERTF32X4 $0x02, 48(R9)(DI*1), Z0, Z0
+	MOVQ         40(AX), R9
+	VINSERTF32X4 $0x02, 48(R9)(DI*1), Z1, Z1
+	MOVQ         48(AX), R9
+	VINSERTF32X4 $0x03, 48(R9)(DI*1), Z0, Z0
+	MOVQ         56(AX), R9
+	VINSERTF32X4 $0x03, 48(R9)(DI*1), Z1, Z1
+	VUNPCKLPD    Z1, Z0, Z2
+	VUNPCKHPD    Z1, Z0, Z0
+	VMOVUPS      Z2, (SI)
+	ADDQ         BX, SI
+	VMOVUPS      Z0, (SI)
+	ADDQ         BX, SI
+	ADDQ         $+64, DI
+	ADDQ         $-64, R8
+	CMPQ         R8, $+64
+	JGE          loop23
+
+skip22:
+	CMPQ R8, $+0
+	JLE  skip24
+
+skip24:
+	CMPQ R8, $+16
+	JLT  skip25
+
+loop26:
+	MOVQ         (AX), R9
+	VMOVUPS      (R9)(DI*1), X0
+	MOVQ         8(AX), R9
+	VMOVUPS      (R9)(DI*1), X1
+	MOVQ         16(AX), R9
+	VINSERTF32X4 $0x01, (R9)(DI*1), Z0, Z0
+	MOVQ         24(AX), R9
+	VINSERTF32X4 $0x01, (R9)(DI*1), Z1, Z1
+	MOVQ         32(AX), R9
+	VINSERTF32X4 $0x02, (R9)(DI*1), Z0, Z0
+	MOVQ         40(AX), R9
+	VINSERTF32X4 $0x02, (R9)(DI*1), Z1, Z1
+	MOVQ         48(AX), R9
+	VINSERTF32X4 $0x03, (R9)(DI*1), Z0, Z0
+	MOVQ         56(AX), R9
+	VINSERTF32X4 $0x03, (R9)(DI*1), Z1, Z1
+	VUNPCKLPD    Z1, Z0, Z2
+	VUNPCKHPD    Z1, Z0, Z0
+	VMOVUPS      Z2, (SI)
+	ADDQ         BX, SI
+	VMOVUPS      Z0, (SI)
+	ADDQ         BX, SI
+	ADDQ         $+16, DI
+	ADDQ         $-16, R8
+	CMPQ         R8, $+16
+	JGE          loop26
+
+skip25:
+	CMPQ         R8, $+0
+	JLE          skip27
+	ADDQ         R8, DI
+	MOVQ         dst+0(FP), SI
+	ADDQ         CX, SI
+	MOVQ         n+24(FP), R8
+	SUBQ         $+2, R8
+	IMULQ        BX, R8
+	ADDQ         R8, SI
+	MOVQ         (AX), R8
+	VMOVUPS      -16(R8)(DI*1), X0
+	MOVQ         8(AX), R8
+	VMOVUPS      -16(R8)(DI*1), X1
+	MOVQ         16(AX), R8
+	VINSERTF32X4 $0x01, -16(R8)(DI*1), Z0, Z0
+	MOVQ         24(AX), R8
+	VINSERTF32X4 $0x01, -16(R8)(DI*1), Z1, Z1
+	MOVQ         32(AX), R8
+	VINSERTF32X4 $0x02, -16(R8)(DI*1), Z0, Z0
+	MOVQ         40(AX), R8
+	VINSERTF32X4 $0x02, -16(R8)(DI*1), Z1, Z1
+	MOVQ         48(AX), R8
+	VINSERTF32X4 $0x03, -16(R8)(DI*1), Z0, Z0
+	MOVQ         56(AX), R8
+	VINSERTF32X4 $0x03, -16(R8)(DI*1), Z1, Z1
+	VUNPCKLPD    Z1, Z0, Z2
+	VUNPCKHPD    Z1, Z0, Z0
+	VMOVUPS      Z2, (SI)
+	ADDQ         BX, SI
+	VMOVUPS      Z0, (SI)
+	ADDQ         BX, SI
+
+skip27:
+done19:
+	ADDQ $+64, CX
+	CMPQ CX, DX
+	JLT  loop17
+
+done1:
 	VZEROUPPER
 	RET
 
 // func transposeSlicesAVX512F32(dst *byte, dstStride int, src *byte, n int, srcLen int)
 TEXT ·transposeSlicesAVX512F32(SB), NOSPLIT, $192-40
-	LEAQ local-128(SP), AX
-	ANDQ $-64, AX
-	MOVQ srcLen+32(FP), CX
-	SHLQ $0x02, CX
-	MOVQ dstStride+8(FP), DX
-	SHLQ $0x02, DX
-	MOVQ $+0, BX
-	MOVQ CX, SI
-	SUBQ $+64, SI
-	CMPQ BX, SI
-	JGT  skip1
-
-loop2:
-	MOVQ  src+16(FP), DI
-	MOVQ  BX, R8
-	SHRQ  $0x02, R8
-	MOVQ  $+24, R9
-	IMULQ R9, R8
-	ADDQ  R8, DI
-	MOVQ  $+0, R8
-	MOVQ  (DI), R9
-	MOVQ  R9, (AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), R9
-	MOVQ  R9, 8(AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), R9
-	MOVQ  R9, 16(AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), R9
-	MOVQ  R9, 24(AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), R9
-	MOVQ  R9, 32(AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), R9
-	MOVQ  R9, 40(AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), R9
-	MOVQ  R9, 48(AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), R9
-	MOVQ  R9, 56(AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), R9
-	MOVQ  R9, 64(AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), R9
-	MOVQ  R9, 72(AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), R9
-	MOVQ  R9, 80(AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), R9
-	MOVQ  R9, 88(AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), R9
-	MOVQ  R9, 96(AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), R9
-	MOVQ  R9, 104(AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), R9
-	MOVQ  R9, 112(AX)
-	ADDQ  $+24, DI
-	MOVQ  (DI), DI
-	MOVQ  DI, 120(AX)
-	MOVQ  dst+0(FP), DI
-	ADDQ  BX, DI
-	MOVQ  n+24(FP), R9
-	SHLQ  $0x02, R9
-	CMPQ  R9, $+16
-	JLT   skip3
-
-loop4:
-	MOVQ         (AX), R10
-	VMOVUPS      (R10)(R8*1), X0
-	MOVQ         8(AX), R10
-	VMOVUPS      (R10)(R8*1), X1
-	MOVQ         16(AX), R10
-	VMOVUPS      (R10)(R8*1), X2
-	MOVQ         24(AX), R10
-	VMOVUPS      (R10)(R8*1), X3
-	MOVQ         32(AX), R10
-	VINSERTF32X4 $0x01, (R10)(R8*1), Z0, Z0
-	MOVQ         40(AX), R10
-	VINSERTF32X4 $0x01, (R10)(R8*1), Z1, Z1
-	MOVQ         48(AX), R10
-	VINSERTF32X4 $0x01, (R10)(R8*1), Z2, Z2
-	MOVQ         56(AX), R10
-	VINSERTF32X4 $0x01, (R10)(R8*1), Z3, Z3
-	MOVQ         64(AX), R10
-	VINSERTF32X4 $0x02, (R10)(R8*1), Z0, Z0
-	MOVQ         72(AX), R10
-	VINSERTF32X4 $0x02, (R10)(R8*1), Z1, Z1
-	MOVQ         80(AX), R10
-	VINSERTF32X4 $0x02, (R10)(R8*1), Z2, Z2
-	MOVQ         88(AX), R10
-	VINSERTF32X4 $0x02, (R10)(R8*1), Z3, Z3
-	MOVQ         96(AX), R10
-	VINSERTF32X4 $0x03, (R10)(R8*1), Z0, Z0
-	MOVQ         104(AX), R10
-	VINSERTF32X4 $0x03, (R10)(R8*1), Z1, Z1
-	MOVQ         112(AX), R10
-	VINSERTF32X4 $0x03, (R10)(R8*1), Z2, Z2
-	MOVQ         120(AX), R10
-	VINSERTF32X4 $0x03, (R10)(R8*1), Z3, Z3
-	VSHUFPS      $0x88, Z1, Z0, Z4
-	VSHUFPS      $0xdd, Z1, Z0, Z0
-	VSHUFPS      $0x88, Z3, Z2, Z1
-	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VSHUFPS      $0x88, Z1, Z4, Z3
-	VSHUFPS      $0xdd, Z1, Z4, Z1
-	VSHUFPS      $0x88, Z2, Z0, Z4
-	VSHUFPS      $0xdd, Z2, Z0, Z0
-	VMOVUPS      Z3, (DI)
-	ADDQ         DX, DI
-	VMOVUPS      Z4, (DI)
-	ADDQ         DX, DI
-	VMOVUPS      Z1, (DI)
-	ADDQ         DX, DI
-	VMOVUPS      Z0, (DI)
-	ADDQ         DX, DI
-	ADDQ         $+16, R8
-	ADDQ         $-16, R9
-	CMPQ         R9, $+16
-	JGE          loop4
-
-skip3:
-	CMPQ         R9, $+0
-	JLE          skip5
-	MOVQ         R9, R10
-	SHRQ         $0x02, R10
-	MOVQ         $-1, R11
-	BZHIQ        R10, R11, R11
-	KMOVW        R11, K1
-	MOVQ         (AX), R10
-	VMOVUPS.Z    (R10)(R8*1), K1, X0
-	MOVQ         8(AX), R10
-	VMOVUPS.Z    (R10)(R8*1), K1, X1
-	MOVQ         16(AX), R10
-	VMOVUPS.Z    (R10)(R8*1), K1, X2
-	MOVQ         24(AX), R10
-	VMOVUPS.Z    (R10)(R8*1), K1, X3
-	MOVQ         32(AX), R10
-	VMOVUPS.Z    (R10)(R8*1), K1, X4
-	VINSERTF32X4 $0x01, X4, Z0, Z0
-	MOVQ         40(AX), R10
-	VMOVUPS.Z    (R10)(R8*1), K1, X4
-	VINSERTF32X4 $0x01, X4, Z1, Z1
-	MOVQ         48(AX), R10
-	VMOVUPS.Z    (R10)(R8*1), K1, X4
-	VINSERTF32X4 $0x01, X4, Z2, Z2
-	MOVQ         56(AX), R10
-	VMOVUPS.Z    (R10)(R8*1), K1, X4
-	VINSERTF32X4 $0x01, X4, Z3, Z3
-	MOVQ         64(AX), R10
-	VMOVUPS.Z    (R10)(R8*1), K1, X4
-	VINSERTF32X4 $0x02, X4, Z0, Z0
-	MOVQ         72(AX), R10
-	VMOVUPS.Z    (R10)(R8*1), K1, X4
-	VINSERTF32X4 $0x02, X4, Z1, Z1
-	MOVQ         80(AX), R10
-	VMOVUPS.Z    (R10)(R8*1), K1, X4
-	VINSERTF32X4 $0x02, X4, Z2, Z2
-	MOVQ         88(AX), R10
-	VMOVUPS.Z    (R10)(R8*1), K1, X4
-	VINSERTF32X4 $0x02, X4, Z3, Z3
-	MOVQ         96(AX), R10
-	VMOVUPS.Z    (R10)(R8*1), K1, X4
-	VINSERTF32X4 $0x03, X4, Z0, Z0
-	MOVQ         104(AX), R10
-	VMOVUPS.Z    (R10)(R8*1), K1, X4
-	VINSERTF32X4 $0x03, X4, Z1, Z1
-	MOVQ         112(AX), R10
-	VMOVUPS.Z    (R10)(R8*1), K1, X4
-	VINSERTF32X4 $0x03, X4, Z2, Z2
-	MOVQ         120(AX), R10
-	VMOVUPS.Z    (R10)(R8*1), K1, X4
-	VINSERTF32X4 $0x03, X4, Z3, Z3
-	VSHUFPS      $0x88, Z1, Z0, Z4
-	VSHUFPS      $0xdd, Z1, Z0, Z0
-	VSHUFPS      $0x88, Z3, Z2, Z1
-	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VSHUFPS      $0x88, Z1, Z4, Z3
-	VSHUFPS      $0xdd, Z1, Z4, Z1
-	VSHUFPS      $0x88, Z2, Z0, Z4
-	VSHUFPS      $0xdd, Z2, Z0, Z0
-	VMOVUPS      Z3, (DI)
-	ADDQ         DX, DI
-	CMPQ         R9, $+4
-	JLE          skip6
-	VMOVUPS      Z4, (DI)
-	ADDQ         DX, DI
-
-skip6:
-	CMPQ    R9, $+8
-	JLE     skip7
-	VMOVUPS Z1, (DI)
-	ADDQ    DX, DI
-
-skip7:
-skip5:
-	ADDQ $+64, BX
-	CMPQ BX, SI
-	JLE  loop2
-
-skip1:
-	CMPQ  BX, CX
-	JGE   skip8
+	LEAQ  local-128(SP), AX
+	ANDQ  $-64, AX
+	MOVQ  $+0, CX
+	MOVQ  srcLen+32(FP), DX
+	SHLQ  $0x02, DX
+	MOVQ  dstStride+8(FP), BX
+	SHLQ  $0x02, BX
+	CMPQ  DX, $+64
+	JGE   skip2
+	CMPQ  CX, DX
+	JGE   skip3
 	MOVQ  src+16(FP), SI
-	MOVQ  BX, DI
+	MOVQ  CX, DI
 	SHRQ  $0x02, DI
 	MOVQ  $+24, R8
 	IMULQ R8, DI
@@ -1532,215 +2128,159 @@ skip1:
 	MOVQ  $+0, DI
 	MOVQ  (SI), R8
 	MOVQ  R8, (AX)
-	MOVQ  CX, R8
-	SUBQ  BX, R8
+	MOVQ  DX, R8
+	SUBQ  CX, R8
 	CMPQ  R8, $+4
-	JLE   skip9
+	JLE   skip4
 	ADDQ  $+24, SI
+
+skip4:
+	MOVQ (SI), R8
+	MOVQ R8, 8(AX)
+	MOVQ DX, R8
+	SUBQ CX, R8
+	CMPQ R8, $+8
+	JLE  skip5
+	ADDQ $+24, SI
+
+skip5:
+	MOVQ (SI), R8
+	MOVQ R8, 16(AX)
+	MOVQ DX, R8
+	SUBQ CX, R8
+	CMPQ R8, $+12
+	JLE  skip6
+	ADDQ $+24, SI
+
+skip6:
+	MOVQ (SI), R8
+	MOVQ R8, 24(AX)
+	MOVQ DX, R8
+	SUBQ CX, R8
+	CMPQ R8, $+16
+	JLE  skip7
+	ADDQ $+24, SI
+
+skip7:
+	MOVQ (SI), R8
+	MOVQ R8, 32(AX)
+	MOVQ DX, R8
+	SUBQ CX, R8
+	CMPQ R8, $+20
+	JLE  skip8
+	ADDQ $+24, SI
+
+skip8:
+	MOVQ (SI), R8
+	MOVQ R8, 40(AX)
+	MOVQ DX, R8
+	SUBQ CX, R8
+	CMPQ R8, $+24
+	JLE  skip9
+	ADDQ $+24, SI
 
 skip9:
 	MOVQ (SI), R8
-	MOVQ R8, 8(AX)
-	MOVQ CX, R8
-	SUBQ BX, R8
-	CMPQ R8, $+8
+	MOVQ R8, 48(AX)
+	MOVQ DX, R8
+	SUBQ CX, R8
+	CMPQ R8, $+28
 	JLE  skip10
 	ADDQ $+24, SI
 
 skip10:
 	MOVQ (SI), R8
-	MOVQ R8, 16(AX)
-	MOVQ CX, R8
-	SUBQ BX, R8
-	CMPQ R8, $+12
+	MOVQ R8, 56(AX)
+	MOVQ DX, R8
+	SUBQ CX, R8
+	CMPQ R8, $+32
 	JLE  skip11
 	ADDQ $+24, SI
 
 skip11:
 	MOVQ (SI), R8
-	MOVQ R8, 24(AX)
-	MOVQ CX, R8
-	SUBQ BX, R8
-	CMPQ R8, $+16
+	MOVQ R8, 64(AX)
+	MOVQ DX, R8
+	SUBQ CX, R8
+	CMPQ R8, $+36
 	JLE  skip12
 	ADDQ $+24, SI
 
 skip12:
 	MOVQ (SI), R8
-	MOVQ R8, 32(AX)
-	MOVQ CX, R8
-	SUBQ BX, R8
-	CMPQ R8, $+20
+	MOVQ R8, 72(AX)
+	MOVQ DX, R8
+	SUBQ CX, R8
+	CMPQ R8, $+40
 	JLE  skip13
 	ADDQ $+24, SI
 
 skip13:
 	MOVQ (SI), R8
-	MOVQ R8, 40(AX)
-	MOVQ CX, R8
-	SUBQ BX, R8
-	CMPQ R8, $+24
+	MOVQ R8, 80(AX)
+	MOVQ DX, R8
+	SUBQ CX, R8
+	CMPQ R8, $+44
 	JLE  skip14
 	ADDQ $+24, SI
 
 skip14:
 	MOVQ (SI), R8
-	MOVQ R8, 48(AX)
-	MOVQ CX, R8
-	SUBQ BX, R8
-	CMPQ R8, $+28
+	MOVQ R8, 88(AX)
+	MOVQ DX, R8
+	SUBQ CX, R8
+	CMPQ R8, $+48
 	JLE  skip15
 	ADDQ $+24, SI
 
 skip15:
 	MOVQ (SI), R8
-	MOVQ R8, 56(AX)
-	MOVQ CX, R8
-	SUBQ BX, R8
-	CMPQ R8, $+32
+	MOVQ R8, 96(AX)
+	MOVQ DX, R8
+	SUBQ CX, R8
+	CMPQ R8, $+52
 	JLE  skip16
 	ADDQ $+24, SI
 
 skip16:
 	MOVQ (SI), R8
-	MOVQ R8, 64(AX)
-	MOVQ CX, R8
-	SUBQ BX, R8
-	CMPQ R8, $+36
+	MOVQ R8, 104(AX)
+	MOVQ DX, R8
+	SUBQ CX, R8
+	CMPQ R8, $+56
 	JLE  skip17
 	ADDQ $+24, SI
 
 skip17:
 	MOVQ (SI), R8
-	MOVQ R8, 72(AX)
-	MOVQ CX, R8
-	SUBQ BX, R8
-	CMPQ R8, $+40
+	MOVQ R8, 112(AX)
+	MOVQ DX, R8
+	SUBQ CX, R8
+	CMPQ R8, $+60
 	JLE  skip18
 	ADDQ $+24, SI
 
 skip18:
-	MOVQ (SI), R8
-	MOVQ R8, 80(AX)
-	MOVQ CX, R8
-	SUBQ BX, R8
-	CMPQ R8, $+44
-	JLE  skip19
-	ADDQ $+24, SI
-
-skip19:
-	MOVQ (SI), R8
-	MOVQ R8, 88(AX)
-	MOVQ CX, R8
-	SUBQ BX, R8
-	CMPQ R8, $+48
-	JLE  skip20
-	ADDQ $+24, SI
-
-skip20:
-	MOVQ (SI), R8
-	MOVQ R8, 96(AX)
-	MOVQ CX, R8
-	SUBQ BX, R8
-	CMPQ R8, $+52
-	JLE  skip21
-	ADDQ $+24, SI
-
-skip21:
-	MOVQ (SI), R8
-	MOVQ R8, 104(AX)
-	MOVQ CX, R8
-	SUBQ BX, R8
-	CMPQ R8, $+56
-	JLE  skip22
-	ADDQ $+24, SI
-
-skip22:
-	MOVQ (SI), R8
-	MOVQ R8, 112(AX)
-	MOVQ CX, R8
-	SUBQ BX, R8
-	CMPQ R8, $+60
-	JLE  skip23
-	ADDQ $+24, SI
-
-skip23:
-	MOVQ  (SI), SI
-	MOVQ  SI, 120(AX)
-	MOVQ  dst+0(FP), SI
-	ADDQ  BX, SI
-	MOVQ  n+24(FP), R8
-	SHLQ  $0x02, R8
-	SUBQ  BX, CX
-	SHRQ  $0x02, CX
-	MOVQ  $-1, BX
-	BZHIQ CX, BX, BX
-	KMOVW BX, K1
-	CMPQ  R8, $+16
-	JLT   skip24
-
-loop25:
-	MOVQ         (AX), CX
-	VMOVUPS      (CX)(DI*1), X0
-	MOVQ         8(AX), CX
-	VMOVUPS      (CX)(DI*1), X1
-	MOVQ         16(AX), CX
-	VMOVUPS      (CX)(DI*1), X2
-	MOVQ         24(AX), CX
-	VMOVUPS      (CX)(DI*1), X3
-	MOVQ         32(AX), CX
-	VINSERTF32X4 $0x01, (CX)(DI*1), Z0, Z0
-	MOVQ         40(AX), CX
-	VINSERTF32X4 $0x01, (CX)(DI*1), Z1, Z1
-	MOVQ         48(AX), CX
-	VINSERTF32X4 $0x01, (CX)(DI*1), Z2, Z2
-	MOVQ         56(AX), CX
-	VINSERTF32X4 $0x01, (CX)(DI*1), Z3, Z3
-	MOVQ         64(AX), CX
-	VINSERTF32X4 $0x02, (CX)(DI*1), Z0, Z0
-	MOVQ         72(AX), CX
-	VINSERTF32X4 $0x02, (CX)(DI*1), Z1, Z1
-	MOVQ         80(AX), CX
-	VINSERTF32X4 $0x02, (CX)(DI*1), Z2, Z2
-	MOVQ         88(AX), CX
-	VINSERTF32X4 $0x02, (CX)(DI*1), Z3, Z3
-	MOVQ         96(AX), CX
-	VINSERTF32X4 $0x03, (CX)(DI*1), Z0, Z0
-	MOVQ         104(AX), CX
-	VINSERTF32X4 $0x03, (CX)(DI*1), Z1, Z1
-	MOVQ         112(AX), CX
-	VINSERTF32X4 $0x03, (CX)(DI*1), Z2, Z2
-	MOVQ         120(AX), CX
-	VINSERTF32X4 $0x03, (CX)(DI*1), Z3, Z3
-	VSHUFPS      $0x88, Z1, Z0, Z4
-	VSHUFPS      $0xdd, Z1, Z0, Z0
-	VSHUFPS      $0x88, Z3, Z2, Z1
-	VSHUFPS      $0xdd, Z3, Z2, Z2
-	VSHUFPS      $0x88, Z1, Z4, Z3
-	VSHUFPS      $0xdd, Z1, Z4, Z1
-	VSHUFPS      $0x88, Z2, Z0, Z4
-	VSHUFPS      $0xdd, Z2, Z0, Z0
-	VMOVUPS      Z3, K1, (SI)
-	ADDQ         DX, SI
-	VMOVUPS      Z4, K1, (SI)
-	ADDQ         DX, SI
-	VMOVUPS      Z1, K1, (SI)
-	ADDQ         DX, SI
-	VMOVUPS      Z0, K1, (SI)
-	ADDQ         DX, SI
-	ADDQ         $+16, DI
-	ADDQ         $-16, R8
-	CMPQ         R8, $+16
-	JGE          loop25
-
-skip24:
-	CMPQ         R8, $+0
-	JLE          skip26
-	MOVQ         R8, CX
+	MOVQ         (SI), SI
+	MOVQ         SI, 120(AX)
+	SUBQ         CX, DX
+	SHRQ         $0x02, DX
+	MOVQ         $-1, SI
+	BZHIQ        DX, SI, SI
+	KMOVW        SI, K1
+	MOVQ         dst+0(FP), DX
+	ADDQ         CX, DX
+	MOVQ         n+24(FP), SI
+	SHLQ         $0x02, SI
+	CMPQ         SI, $+16
+	JGE          skip20
+	CMPQ         SI, $+0
+	JLE          skip21
+	MOVQ         SI, CX
 	SHRQ         $0x02, CX
-	MOVQ         $-1, BX
-	BZHIQ        CX, BX, BX
-	KMOVW        BX, K2
+	MOVQ         $-1, R8
+	BZHIQ        CX, R8, R8
+	KMOVW        R8, K2
 	MOVQ         (AX), CX
 	VMOVUPS.Z    (CX)(DI*1), K2, X0
 	MOVQ         8(AX), CX
@@ -1793,22 +2333,620 @@ skip24:
 	VSHUFPS      $0xdd, Z1, Z4, Z1
 	VSHUFPS      $0x88, Z2, Z0, Z4
 	VSHUFPS      $0xdd, Z2, Z0, Z0
-	VMOVUPS      Z3, K1, (SI)
-	ADDQ         DX, SI
-	CMPQ         R8, $+4
-	JLE          skip27
-	VMOVUPS      Z4, K1, (SI)
-	ADDQ         DX, SI
+	VMOVUPS      Z3, K1, (DX)
+	ADDQ         BX, DX
+	CMPQ         SI, $+4
+	JLE          skip22
+	VMOVUPS      Z4, K1, (DX)
+	ADDQ         BX, DX
 
-skip27:
-	CMPQ    R8, $+8
-	JLE     skip28
-	VMOVUPS Z1, K1, (SI)
-	ADDQ    DX, SI
+skip22:
+	CMPQ    SI, $+8
+	JLE     skip23
+	VMOVUPS Z1, K1, (DX)
+	ADDQ    BX, DX
+
+skip23:
+skip21:
+	JMP done19
+
+skip20:
+	CMPQ SI, $+16
+	JLT  skip24
+
+loop25:
+	MOVQ         (AX), R8
+	VMOVUPS      (R8)(DI*1), X0
+	MOVQ         8(AX), R8
+	VMOVUPS      (R8)(DI*1), X1
+	MOVQ         16(AX), R8
+	VMOVUPS      (R8)(DI*1), X2
+	MOVQ         24(AX), R8
+	VMOVUPS      (R8)(DI*1), X3
+	MOVQ         32(AX), R8
+	VINSERTF32X4 $0x01, (R8)(DI*1), Z0, Z0
+	MOVQ         40(AX), R8
+	VINSERTF32X4 $0x01, (R8)(DI*1), Z1, Z1
+	MOVQ         48(AX), R8
+	VINSERTF32X4 $0x01, (R8)(DI*1), Z2, Z2
+	MOVQ         56(AX), R8
+	VINSERTF32X4 $0x01, (R8)(DI*1), Z3, Z3
+	MOVQ         64(AX), R8
+	VINSERTF32X4 $0x02, (R8)(DI*1), Z0, Z0
+	MOVQ         72(AX), R8
+	VINSERTF32X4 $0x02, (R8)(DI*1), Z1, Z1
+	MOVQ         80(AX), R8
+	VINSERTF32X4 $0x02, (R8)(DI*1), Z2, Z2
+	MOVQ         88(AX), R8
+	VINSERTF32X4 $0x02, (R8)(DI*1), Z3, Z3
+	MOVQ         96(AX), R8
+	VINSERTF32X4 $0x03, (R8)(DI*1), Z0, Z0
+	MOVQ         104(AX), R8
+	VINSERTF32X4 $0x03, (R8)(DI*1), Z1, Z1
+	MOVQ         112(AX), R8
+	VINSERTF32X4 $0x03, (R8)(DI*1), Z2, Z2
+	MOVQ         120(AX), R8
+	VINSERTF32X4 $0x03, (R8)(DI*1), Z3, Z3
+	VSHUFPS      $0x88, Z1, Z0, Z4
+	VSHUFPS      $0xdd, Z1, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z2, Z1
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VSHUFPS      $0x88, Z1, Z4, Z3
+	VSHUFPS      $0xdd, Z1, Z4, Z1
+	VSHUFPS      $0x88, Z2, Z0, Z4
+	VSHUFPS      $0xdd, Z2, Z0, Z0
+	VMOVUPS      Z3, K1, (DX)
+	ADDQ         BX, DX
+	VMOVUPS      Z4, K1, (DX)
+	ADDQ         BX, DX
+	VMOVUPS      Z1, K1, (DX)
+	ADDQ         BX, DX
+	VMOVUPS      Z0, K1, (DX)
+	ADDQ         BX, DX
+	ADDQ         $+16, DI
+	ADDQ         $-16, SI
+	CMPQ         SI, $+16
+	JGE          loop25
+
+skip24:
+	CMPQ         SI, $+0
+	JLE          skip26
+	ADDQ         SI, DI
+	MOVQ         dst+0(FP), DX
+	ADDQ         CX, DX
+	MOVQ         n+24(FP), CX
+	SUBQ         $+4, CX
+	IMULQ        BX, CX
+	ADDQ         CX, DX
+	MOVQ         (AX), CX
+	VMOVUPS      -16(CX)(DI*1), X0
+	MOVQ         8(AX), CX
+	VMOVUPS      -16(CX)(DI*1), X1
+	MOVQ         16(AX), CX
+	VMOVUPS      -16(CX)(DI*1), X2
+	MOVQ         24(AX), CX
+	VMOVUPS      -16(CX)(DI*1), X3
+	MOVQ         32(AX), CX
+	VINSERTF32X4 $0x01, -16(CX)(DI*1), Z0, Z0
+	MOVQ         40(AX), CX
+	VINSERTF32X4 $0x01, -16(CX)(DI*1), Z1, Z1
+	MOVQ         48(AX), CX
+	VINSERTF32X4 $0x01, -16(CX)(DI*1), Z2, Z2
+	MOVQ         56(AX), CX
+	VINSERTF32X4 $0x01, -16(CX)(DI*1), Z3, Z3
+	MOVQ         64(AX), CX
+	VINSERTF32X4 $0x02, -16(CX)(DI*1), Z0, Z0
+	MOVQ         72(AX), CX
+	VINSERTF32X4 $0x02, -16(CX)(DI*1), Z1, Z1
+	MOVQ         80(AX), CX
+	VINSERTF32X4 $0x02, -16(CX)(DI*1), Z2, Z2
+	MOVQ         88(AX), CX
+	VINSERTF32X4 $0x02, -16(CX)(DI*1), Z3, Z3
+	MOVQ         96(AX), CX
+	VINSERTF32X4 $0x03, -16(CX)(DI*1), Z0, Z0
+	MOVQ         104(AX), CX
+	VINSERTF32X4 $0x03, -16(CX)(DI*1), Z1, Z1
+	MOVQ         112(AX), CX
+	VINSERTF32X4 $0x03, -16(CX)(DI*1), Z2, Z2
+	MOVQ         120(AX), AX
+	VINSERTF32X4 $0x03, -16(AX)(DI*1), Z3, Z3
+	VSHUFPS      $0x88, Z1, Z0, Z4
+	VSHUFPS      $0xdd, Z1, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z2, Z1
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VSHUFPS      $0x88, Z1, Z4, Z3
+	VSHUFPS      $0xdd, Z1, Z4, Z1
+	VSHUFPS      $0x88, Z2, Z0, Z4
+	VSHUFPS      $0xdd, Z2, Z0, Z0
+	VMOVUPS      Z3, K1, (DX)
+	ADDQ         BX, DX
+	VMOVUPS      Z4, K1, (DX)
+	ADDQ         BX, DX
+	VMOVUPS      Z1, K1, (DX)
+	ADDQ         BX, DX
+	VMOVUPS      Z0, K1, (DX)
+	ADDQ         BX, DX
+
+skip26:
+done19:
+skip3:
+	JMP done1
+
+skip2:
+loop27:
+	MOVQ DX, SI
+	SUBQ $+64, SI
+	CMPQ CX, SI
+	JLE  skip28
+	MOVQ SI, CX
 
 skip28:
-skip26:
-skip8:
+	MOVQ         src+16(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	MOVQ         $+24, R8
+	IMULQ        R8, DI
+	ADDQ         DI, SI
+	MOVQ         $+0, DI
+	MOVQ         (SI), R8
+	MOVQ         R8, (AX)
+	ADDQ         $+24, SI
+	MOVQ         (SI), R8
+	MOVQ         R8, 8(AX)
+	ADDQ         $+24, SI
+	MOVQ         (SI), R8
+	MOVQ         R8, 16(AX)
+	ADDQ         $+24, SI
+	MOVQ         (SI), R8
+	MOVQ         R8, 24(AX)
+	ADDQ         $+24, SI
+	MOVQ         (SI), R8
+	MOVQ         R8, 32(AX)
+	ADDQ         $+24, SI
+	MOVQ         (SI), R8
+	MOVQ         R8, 40(AX)
+	ADDQ         $+24, SI
+	MOVQ         (SI), R8
+	MOVQ         R8, 48(AX)
+	ADDQ         $+24, SI
+	MOVQ         (SI), R8
+	MOVQ         R8, 56(AX)
+	ADDQ         $+24, SI
+	MOVQ         (SI), R8
+	MOVQ         R8, 64(AX)
+	ADDQ         $+24, SI
+	MOVQ         (SI), R8
+	MOVQ         R8, 72(AX)
+	ADDQ         $+24, SI
+	MOVQ         (SI), R8
+	MOVQ         R8, 80(AX)
+	ADDQ         $+24, SI
+	MOVQ         (SI), R8
+	MOVQ         R8, 88(AX)
+	ADDQ         $+24, SI
+	MOVQ         (SI), R8
+	MOVQ         R8, 96(AX)
+	ADDQ         $+24, SI
+	MOVQ         (SI), R8
+	MOVQ         R8, 104(AX)
+	ADDQ         $+24, SI
+	MOVQ         (SI), R8
+	MOVQ         R8, 112(AX)
+	ADDQ         $+24, SI
+	MOVQ         (SI), SI
+	MOVQ         SI, 120(AX)
+	MOVQ         dst+0(FP), SI
+	ADDQ         CX, SI
+	MOVQ         n+24(FP), R8
+	SHLQ         $0x02, R8
+	CMPQ         R8, $+16
+	JGE          skip30
+	CMPQ         R8, $+0
+	JLE          skip31
+	MOVQ         R8, R9
+	SHRQ         $0x02, R9
+	MOVQ         $-1, R10
+	BZHIQ        R9, R10, R10
+	KMOVW        R10, K1
+	MOVQ         (AX), R9
+	VMOVUPS.Z    (R9)(DI*1), K1, X0
+	MOVQ         8(AX), R9
+	VMOVUPS.Z    (R9)(DI*1), K1, X1
+	MOVQ         16(AX), R9
+	VMOVUPS.Z    (R9)(DI*1), K1, X2
+	MOVQ         24(AX), R9
+	VMOVUPS.Z    (R9)(DI*1), K1, X3
+	MOVQ         32(AX), R9
+	VMOVUPS.Z    (R9)(DI*1), K1, X4
+	VINSERTF32X4 $0x01, X4, Z0, Z0
+	MOVQ         40(AX), R9
+	VMOVUPS.Z    (R9)(DI*1), K1, X4
+	VINSERTF32X4 $0x01, X4, Z1, Z1
+	MOVQ         48(AX), R9
+	VMOVUPS.Z    (R9)(DI*1), K1, X4
+	VINSERTF32X4 $0x01, X4, Z2, Z2
+	MOVQ         56(AX), R9
+	VMOVUPS.Z    (R9)(DI*1), K1, X4
+	VINSERTF32X4 $0x01, X4, Z3, Z3
+	MOVQ         64(AX), R9
+	VMOVUPS.Z    (R9)(DI*1), K1, X4
+	VINSERTF32X4 $0x02, X4, Z0, Z0
+	MOVQ         72(AX), R9
+	VMOVUPS.Z    (R9)(DI*1), K1, X4
+	VINSERTF32X4 $0x02, X4, Z1, Z1
+	MOVQ         80(AX), R9
+	VMOVUPS.Z    (R9)(DI*1), K1, X4
+	VINSERTF32X4 $0x02, X4, Z2, Z2
+	MOVQ         88(AX), R9
+	VMOVUPS.Z    (R9)(DI*1), K1, X4
+	VINSERTF32X4 $0x02, X4, Z3, Z3
+	MOVQ         96(AX), R9
+	VMOVUPS.Z    (R9)(DI*1), K1, X4
+	VINSERTF32X4 $0x03, X4, Z0, Z0
+	MOVQ         104(AX), R9
+	VMOVUPS.Z    (R9)(DI*1), K1, X4
+	VINSERTF32X4 $0x03, X4, Z1, Z1
+	MOVQ         112(AX), R9
+	VMOVUPS.Z    (R9)(DI*1), K1, X4
+	VINSERTF32X4 $0x03, X4, Z2, Z2
+	MOVQ         120(AX), R9
+	VMOVUPS.Z    (R9)(DI*1), K1, X4
+	VINSERTF32X4 $0x03, X4, Z3, Z3
+	VSHUFPS      $0x88, Z1, Z0, Z4
+	VSHUFPS      $0xdd, Z1, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z2, Z1
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VSHUFPS      $0x88, Z1, Z4, Z3
+	VSHUFPS      $0xdd, Z1, Z4, Z1
+	VSHUFPS      $0x88, Z2, Z0, Z4
+	VSHUFPS      $0xdd, Z2, Z0, Z0
+	VMOVUPS      Z3, (SI)
+	ADDQ         BX, SI
+	CMPQ         R8, $+4
+	JLE          skip32
+	VMOVUPS      Z4, (SI)
+	ADDQ         BX, SI
+
+skip32:
+	CMPQ    R8, $+8
+	JLE     skip33
+	VMOVUPS Z1, (SI)
+	ADDQ    BX, SI
+
+skip33:
+skip31:
+	JMP done29
+
+skip30:
+	CMPQ R8, $+64
+	JLT  skip34
+
+loop35:
+	MOVQ         (AX), R9
+	VMOVUPS      (R9)(DI*1), X0
+	MOVQ         8(AX), R9
+	VMOVUPS      (R9)(DI*1), X1
+	MOVQ         16(AX), R9
+	VMOVUPS      (R9)(DI*1), X2
+	MOVQ         24(AX), R9
+	VMOVUPS      (R9)(DI*1), X3
+	MOVQ         32(AX), R9
+	VINSERTF32X4 $0x01, (R9)(DI*1), Z0, Z0
+	MOVQ         40(AX), R9
+	VINSERTF32X4 $0x01, (R9)(DI*1), Z1, Z1
+	MOVQ         48(AX), R9
+	VINSERTF32X4 $0x01, (R9)(DI*1), Z2, Z2
+	MOVQ         56(AX), R9
+	VINSERTF32X4 $0x01, (R9)(DI*1), Z3, Z3
+	MOVQ         64(AX), R9
+	VINSERTF32X4 $0x02, (R9)(DI*1), Z0, Z0
+	MOVQ         72(AX), R9
+	VINSERTF32X4 $0x02, (R9)(DI*1), Z1, Z1
+	MOVQ         80(AX), R9
+	VINSERTF32X4 $0x02, (R9)(DI*1), Z2, Z2
+	MOVQ         88(AX), R9
+	VINSERTF32X4 $0x02, (R9)(DI*1), Z3, Z3
+	MOVQ         96(AX), R9
+	VINSERTF32X4 $0x03, (R9)(DI*1), Z0, Z0
+	MOVQ         104(AX), R9
+	VINSERTF32X4 $0x03, (R9)(DI*1), Z1, Z1
+	MOVQ         112(AX), R9
+	VINSERTF32X4 $0x03, (R9)(DI*1), Z2, Z2
+	MOVQ         120(AX), R9
+	VINSERTF32X4 $0x03, (R9)(DI*1), Z3, Z3
+	VSHUFPS      $0x88, Z1, Z0, Z4
+	VSHUFPS      $0xdd, Z1, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z2, Z1
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VSHUFPS      $0x88, Z1, Z4, Z3
+	VSHUFPS      $0xdd, Z1, Z4, Z1
+	VSHUFPS      $0x88, Z2, Z0, Z4
+	VSHUFPS      $0xdd, Z2, Z0, Z0
+	VMOVUPS      Z3, (SI)
+	ADDQ         BX, SI
+	VMOVUPS      Z4, (SI)
+	ADDQ         BX, SI
+	VMOVUPS      Z1, (SI)
+	ADDQ         BX, SI
+	VMOVUPS      Z0, (SI)
+	ADDQ         BX, SI
+	MOVQ         (AX), R9
+	VMOVUPS      16(R9)(DI*1), X0
+	MOVQ         8(AX), R9
+	VMOVUPS      16(R9)(DI*1), X1
+	MOVQ         16(AX), R9
+	VMOVUPS      16(R9)(DI*1), X2
+	MOVQ         24(AX), R9
+	VMOVUPS      16(R9)(DI*1), X3
+	MOVQ         32(AX), R9
+	VINSERTF32X4 $0x01, 16(R9)(DI*1), Z0, Z0
+	MOVQ         40(AX), R9
+	VINSERTF32X4 $0x01, 16(R9)(DI*1), Z1, Z1
+	MOVQ         48(AX), R9
+	VINSERTF32X4 $0x01, 16(R9)(DI*1), Z2, Z2
+	MOVQ         56(AX), R9
+	VINSERTF32X4 $0x01, 16(R9)(DI*1), Z3, Z3
+	MOVQ         64(AX), R9
+	VINSERTF32X4 $0x02, 16(R9)(DI*1), Z0, Z0
+	MOVQ         72(AX), R9
+	VINSERTF32X4 $0x02, 16(R9)(DI*1), Z1, Z1
+	MOVQ         80(AX), R9
+	VINSERTF32X4 $0x02, 16(R9)(DI*1), Z2, Z2
+	MOVQ         88(AX), R9
+	VINSERTF32X4 $0x02, 16(R9)(DI*1), Z3, Z3
+	MOVQ         96(AX), R9
+	VINSERTF32X4 $0x03, 16(R9)(DI*1), Z0, Z0
+	MOVQ         104(AX), R9
+	VINSERTF32X4 $0x03, 16(R9)(DI*1), Z1, Z1
+	MOVQ         112(AX), R9
+	VINSERTF32X4 $0x03, 16(R9)(DI*1), Z2, Z2
+	MOVQ         120(AX), R9
+	VINSERTF32X4 $0x03, 16(R9)(DI*1), Z3, Z3
+	VSHUFPS      $0x88, Z1, Z0, Z4
+	VSHUFPS      $0xdd, Z1, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z2, Z1
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VSHUFPS      $0x88, Z1, Z4, Z3
+	VSHUFPS      $0xdd, Z1, Z4, Z1
+	VSHUFPS      $0x88, Z2, Z0, Z4
+	VSHUFPS      $0xdd, Z2, Z0, Z0
+	VMOVUPS      Z3, (SI)
+	ADDQ         BX, SI
+	VMOVUPS      Z4, (SI)
+	ADDQ         BX, SI
+	VMOVUPS      Z1, (SI)
+	ADDQ         BX, SI
+	VMOVUPS      Z0, (SI)
+	ADDQ         BX, SI
+	MOVQ         (AX), R9
+	VMOVUPS      32(R9)(DI*1), X0
+	MOVQ         8(AX), R9
+	VMOVUPS      32(R9)(DI*1), X1
+	MOVQ         16(AX), R9
+	VMOVUPS      32(R9)(DI*1), X2
+	MOVQ         24(AX), R9
+	VMOVUPS      32(R9)(DI*1), X3
+	MOVQ         32(AX), R9
+	VINSERTF32X4 $0x01, 32(R9)(DI*1), Z0, Z0
+	MOVQ         40(AX), R9
+	VINSERTF32X4 $0x01, 32(R9)(DI*1), Z1, Z1
+	MOVQ         48(AX), R9
+	VINSERTF32X4 $0x01, 32(R9)(DI*1), Z2, Z2
+	MOVQ         56(AX), R9
+	VINSERTF32X4 $0x01, 32(R9)(DI*1), Z3, Z3
+	MOVQ         64(AX), R9
+	VINSERTF32X4 $0x02, 32(R9)(DI*1), Z0, Z0
+	MOVQ         72(AX), R9
+	VINSERTF32X4 $0x02, 32(R9)(DI*1), Z1, Z1
+	MOVQ         80(AX), R9
+	VINSERTF32X4 $0x02, 32(R9)(DI*1), Z2, Z2
+	MOVQ         88(AX), R9
+	VINSERTF32X4 $0x02, 32(R9)(DI*1), Z3, Z3
+	MOVQ         96(AX), R9
+	VINSERTF32X4 $0x03, 32(R9)(DI*1), Z0, Z0
+	MOVQ         104(AX), R9
+	VINSERTF32X4 $0x03, 32(R9)(DI*1), Z1, Z1
+	MOVQ         112(AX), R9
+	VINSERTF32X4 $0x03, 32(R9)(DI*1), Z2, Z2
+	MOVQ         120(AX), R9
+	VINSERTF32X4 $0x03, 32(R9)(DI*1), Z3, Z3
+	VSHUFPS      $0x88, Z1, Z0, Z4
+	VSHUFPS      $0xdd, Z1, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z2, Z1
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VSHUFPS      $0x88, Z1, Z4, Z3
+	VSHUFPS      $0xdd, Z1, Z4, Z1
+	VSHUFPS      $0x88, Z2, Z0, Z4
+	VSHUFPS      $0xdd, Z2, Z0, Z0
+	VMOVUPS      Z3, (SI)
+	ADDQ         BX, SI
+	VMOVUPS      Z4, (SI)
+	ADDQ         BX, SI
+	VMOVUPS      Z1, (SI)
+	ADDQ         BX, SI
+	VMOVUPS      Z0, (SI)
+	ADDQ         BX, SI
+	MOVQ         (AX), R9
+	VMOVUPS      48(R9)(DI*1), X0
+	MOVQ         8(AX), R9
+	VMOVUPS      48(R9)(DI*1), X1
+	MOVQ         16(AX), R9
+	VMOVUPS      48(R9)(DI*1), X2
+	MOVQ         24(AX), R9
+	VMOVUPS      48(R9)(DI*1), X3
+	MOVQ         32(AX), R9
+	VINSERTF32X4 $0x01, 48(R9)(DI*1), Z0, Z0
+	MOVQ         40(AX), R9
+	VINSERTF32X4 $0x01, 48(R9)(DI*1), Z1, Z1
+	MOVQ         48(AX), R9
+	VINSERTF32X4 $0x01, 48(R9)(DI*1), Z2, Z2
+	MOVQ         56(AX), R9
+	VINSERTF32X4 $0x01, 48(R9)(DI*1), Z3, Z3
+	MOVQ         64(AX), R9
+	VINSERTF32X4 $0x02, 48(R9)(DI*1), Z0, Z0
+	MOVQ         72(AX), R9
+	VINSERTF32X4 $0x02, 48(R9)(DI*1), Z1, Z1
+	MOVQ         80(AX), R9
+	VINSERTF32X4 $0x02, 48(R9)(DI*1), Z2, Z2
+	MOVQ         88(AX), R9
+	VINSERTF32X4 $0x02, 48(R9)(DI*1), Z3, Z3
+	MOVQ         96(AX), R9
+	VINSERTF32X4 $0x03, 48(R9)(DI*1), Z0, Z0
+	MOVQ         104(AX), R9
+	VINSERTF32X4 $0x03, 48(R9)(DI*1), Z1, Z1
+	MOVQ         112(AX), R9
+	VINSERTF32X4 $0x03, 48(R9)(DI*1), Z2, Z2
+	MOVQ         120(AX), R9
+	VINSERTF32X4 $0x03, 48(R9)(DI*1), Z3, Z3
+	VSHUFPS      $0x88, Z1, Z0, Z4
+	VSHUFPS      $0xdd, Z1, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z2, Z1
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VSHUFPS      $0x88, Z1, Z4, Z3
+	VSHUFPS      $0xdd, Z1, Z4, Z1
+	VSHUFPS      $0x88, Z2, Z0, Z4
+	VSHUFPS      $0xdd, Z2, Z0, Z0
+	VMOVUPS      Z3, (SI)
+	ADDQ         BX, SI
+	VMOVUPS      Z4, (SI)
+	ADDQ         BX, SI
+	VMOVUPS      Z1, (SI)
+	ADDQ         BX, SI
+	VMOVUPS      Z0, (SI)
+	ADDQ         BX, SI
+	ADDQ         $+64, DI
+	ADDQ         $-64, R8
+	CMPQ         R8, $+64
+	JGE          loop35
+
+skip34:
+	CMPQ R8, $+0
+	JLE  skip36
+
+skip36:
+	CMPQ R8, $+16
+	JLT  skip37
+
+loop38:
+	MOVQ         (AX), R9
+	VMOVUPS      (R9)(DI*1), X0
+	MOVQ         8(AX), R9
+	VMOVUPS      (R9)(DI*1), X1
+	MOVQ         16(AX), R9
+	VMOVUPS      (R9)(DI*1), X2
+	MOVQ         24(AX), R9
+	VMOVUPS      (R9)(DI*1), X3
+	MOVQ         32(AX), R9
+	VINSERTF32X4 $0x01, (R9)(DI*1), Z0, Z0
+	MOVQ         40(AX), R9
+	VINSERTF32X4 $0x01, (R9)(DI*1), Z1, Z1
+	MOVQ         48(AX), R9
+	VINSERTF32X4 $0x01, (R9)(DI*1), Z2, Z2
+	MOVQ         56(AX), R9
+	VINSERTF32X4 $0x01, (R9)(DI*1), Z3, Z3
+	MOVQ         64(AX), R9
+	VINSERTF32X4 $0x02, (R9)(DI*1), Z0, Z0
+	MOVQ         72(AX), R9
+	VINSERTF32X4 $0x02, (R9)(DI*1), Z1, Z1
+	MOVQ         80(AX), R9
+	VINSERTF32X4 $0x02, (R9)(DI*1), Z2, Z2
+	MOVQ         88(AX), R9
+	VINSERTF32X4 $0x02, (R9)(DI*1), Z3, Z3
+	MOVQ         96(AX), R9
+	VINSERTF32X4 $0x03, (R9)(DI*1), Z0, Z0
+	MOVQ         104(AX), R9
+	VINSERTF32X4 $0x03, (R9)(DI*1), Z1, Z1
+	MOVQ         112(AX), R9
+	VINSERTF32X4 $0x03, (R9)(DI*1), Z2, Z2
+	MOVQ         120(AX), R9
+	VINSERTF32X4 $0x03, (R9)(DI*1), Z3, Z3
+	VSHUFPS      $0x88, Z1, Z0, Z4
+	VSHUFPS      $0xdd, Z1, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z2, Z1
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VSHUFPS      $0x88, Z1, Z4, Z3
+	VSHUFPS      $0xdd, Z1, Z4, Z1
+	VSHUFPS      $0x88, Z2, Z0, Z4
+	VSHUFPS      $0xdd, Z2, Z0, Z0
+	VMOVUPS      Z3, (SI)
+	ADDQ         BX, SI
+	VMOVUPS      Z4, (SI)
+	ADDQ         BX, SI
+	VMOVUPS      Z1, (SI)
+	ADDQ         BX, SI
+	VMOVUPS      Z0, (SI)
+	ADDQ         BX, SI
+	ADDQ         $+16, DI
+	ADDQ         $-16, R8
+	CMPQ         R8, $+16
+	JGE          loop38
+
+skip37:
+	CMPQ         R8, $+0
+	JLE          skip39
+	ADDQ         R8, DI
+	MOVQ         dst+0(FP), SI
+	ADDQ         CX, SI
+	MOVQ         n+24(FP), R8
+	SUBQ         $+4, R8
+	IMULQ        BX, R8
+	ADDQ         R8, SI
+	MOVQ         (AX), R8
+	VMOVUPS      -16(R8)(DI*1), X0
+	MOVQ         8(AX), R8
+	VMOVUPS      -16(R8)(DI*1), X1
+	MOVQ         16(AX), R8
+	VMOVUPS      -16(R8)(DI*1), X2
+	MOVQ         24(AX), R8
+	VMOVUPS      -16(R8)(DI*1), X3
+	MOVQ         32(AX), R8
+	VINSERTF32X4 $0x01, -16(R8)(DI*1), Z0, Z0
+	MOVQ         40(AX), R8
+	VINSERTF32X4 $0x01, -16(R8)(DI*1), Z1, Z1
+	MOVQ         48(AX), R8
+	VINSERTF32X4 $0x01, -16(R8)(DI*1), Z2, Z2
+	MOVQ         56(AX), R8
+	VINSERTF32X4 $0x01, -16(R8)(DI*1), Z3, Z3
+	MOVQ         64(AX), R8
+	VINSERTF32X4 $0x02, -16(R8)(DI*1), Z0, Z0
+	MOVQ         72(AX), R8
+	VINSERTF32X4 $0x02, -16(R8)(DI*1), Z1, Z1
+	MOVQ         80(AX), R8
+	VINSERTF32X4 $0x02, -16(R8)(DI*1), Z2, Z2
+	MOVQ         88(AX), R8
+	VINSERTF32X4 $0x02, -16(R8)(DI*1), Z3, Z3
+	MOVQ         96(AX), R8
+	VINSERTF32X4 $0x03, -16(R8)(DI*1), Z0, Z0
+	MOVQ         104(AX), R8
+	VINSERTF32X4 $0x03, -16(R8)(DI*1), Z1, Z1
+	MOVQ         112(AX), R8
+	VINSERTF32X4 $0x03, -16(R8)(DI*1), Z2, Z2
+	MOVQ         120(AX), R8
+	VINSERTF32X4 $0x03, -16(R8)(DI*1), Z3, Z3
+	VSHUFPS      $0x88, Z1, Z0, Z4
+	VSHUFPS      $0xdd, Z1, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z2, Z1
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VSHUFPS      $0x88, Z1, Z4, Z3
+	VSHUFPS      $0xdd, Z1, Z4, Z1
+	VSHUFPS      $0x88, Z2, Z0, Z4
+	VSHUFPS      $0xdd, Z2, Z0, Z0
+	VMOVUPS      Z3, (SI)
+	ADDQ         BX, SI
+	VMOVUPS      Z4, (SI)
+	ADDQ         BX, SI
+	VMOVUPS      Z1, (SI)
+	ADDQ         BX, SI
+	VMOVUPS      Z0, (SI)
+	ADDQ         BX, SI
+
+skip39:
+done29:
+	ADDQ $+64, CX
+	CMPQ CX, DX
+	JLT  loop27
+
+done1:
 	VZEROUPPER
 	RET
 

@@ -170,191 +170,768 @@ skip1:
 
 // func transposeNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
 TEXT ·transposeNEONF64(SB), NOSPLIT, $0-48
-	MOVD $constants<>(SB), R26
-	MOVD srcStride+24(FP), R0
-	LSL  $3, R0, R0
-	MOVD m+32(FP), R1
-	LSL  $3, R1, R1
-	MOVD dstStride+8(FP), R2
-	LSL  $3, R2, R2
-	MOVD $0, R3
-	SUB  $16, R1, R4
-	CMP  R4, R3
-	BGT  skip1
-
-loop2:
-	MOVD src+16(FP), R5
-	LSR  $3, R3, R6
-	MUL  R0, R6, R6
-	ADD  R6, R5, R5
-	MOVD dst+0(FP), R6
-	ADD  R3, R6, R6
-	MOVD n+40(FP), R7
-	LSL  $3, R7, R7
-	CMP  $16, R7
-	BLT  skip3
-
-loop4:
-	MOVD  R5, R8
-	FMOVQ 0(R8), F0
-	WORD  $0x3ce06901 // ldr q1, [x8,x0]
-	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
-	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
-	FMOVQ F2, 0(R6)
-	ADD   R2, R6, R6
-	FMOVQ F0, 0(R6)
-	ADD   R2, R6, R6
-	ADD   $16, R5, R5
-	SUB   $16, R7, R7
+	MOVD  $constants<>(SB), R26
+	MOVD  srcStride+24(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R0, R1
+	MOVD  $0, R1
+	MOVD  m+32(FP), R2
+	LSL   $3, R2, R2
+	MOVD  dstStride+8(FP), R3
+	LSL   $3, R3, R3
+	CMP   $16, R2
+	BGE   skip2
+	CMP   R2, R1
+	BGE   skip3
+	MOVD  src+16(FP), R4
+	LSR   $3, R1, R5
+	MUL   R0, R5, R5
+	ADD   R5, R4, R4
+	SUB   R1, R2, R5
+	MOVD  dst+0(FP), R6
+	ADD   R1, R6, R6
+	MOVD  n+40(FP), R7
+	LSL   $3, R7, R7
 	CMP   $16, R7
-	BGE   loop4
-
-skip3:
+	BGE   skip5
 	CMP   $0, R7
-	BLE   skip5
-	FMOVD (R5), F0
-	CMP   $16, R7
-	BLT   moved6
-	FMOVQ (R5), F0
-
-moved6:
-	ADD   R0, R5, R5
-	FMOVD (R5), F1
+	BLE   skip6
+	FMOVD (R4), F0
 	CMP   $16, R7
 	BLT   moved7
-	FMOVQ (R5), F1
+	FMOVQ (R4), F0
 
 moved7:
+	SUB R1, R2, R1
+	CMP $8, R1
+	BLE skip8
+	ADD R0, R4, R4
+
+skip8:
+	FMOVD (R4), F1
+	CMP   $16, R7
+	BLT   moved9
+	FMOVQ (R4), F1
+
+moved9:
 	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
 	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
-	FMOVQ F2, 0(R6)
-	ADD   R2, R6, R6
+	FMOVD F2, (R6)
+	CMP   $16, R5
+	BLT   moved10
+	FMOVQ F2, (R6)
+
+moved10:
+	ADD R3, R6, R6
+
+skip6:
+	B done4
 
 skip5:
-	ADD $16, R3, R3
-	CMP R4, R3
-	BLE loop2
+	CMP $16, R7
+	BLT skip11
 
-skip1:
-	CMP  R1, R3
-	BGE  skip8
-	MOVD src+16(FP), R4
-	LSR  $3, R3, R5
-	MUL  R0, R5, R5
-	ADD  R5, R4, R4
-	MOVD dst+0(FP), R5
-	ADD  R3, R5, R5
-	MOVD n+40(FP), R6
-	LSL  $3, R6, R6
-	SUB  R3, R1, R7
-	CMP  $16, R6
-	BLT  skip9
-
-loop10:
+loop12:
 	MOVD  R4, R8
 	FMOVQ 0(R8), F0
-	SUB   R3, R1, R9
+	SUB   R1, R2, R9
 	CMP   $8, R9
-	BLE   skip11
+	BLE   skip13
 	ADD   R0, R8, R8
 
-skip11:
+skip13:
 	FMOVQ 0(R8), F1
 	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
 	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
-	FMOVD F2, (R5)
-	CMP   $16, R7
-	BLT   moved12
-	FMOVQ F2, (R5)
+	FMOVD F2, (R6)
+	CMP   $16, R5
+	BLT   moved14
+	FMOVQ F2, (R6)
 
-moved12:
-	ADD   R2, R5, R5
-	FMOVD F0, (R5)
-	CMP   $16, R7
-	BLT   moved13
-	FMOVQ F0, (R5)
-
-moved13:
-	ADD R2, R5, R5
-	ADD $16, R4, R4
-	SUB $16, R6, R6
-	CMP $16, R6
-	BGE loop10
-
-skip9:
-	CMP   $0, R6
-	BLE   skip14
-	FMOVD (R4), F0
-	CMP   $16, R6
+moved14:
+	ADD   R3, R6, R6
+	FMOVD F0, (R6)
+	CMP   $16, R5
 	BLT   moved15
-	FMOVQ (R4), F0
+	FMOVQ F0, (R6)
 
 moved15:
-	SUB R3, R1, R1
-	CMP $8, R1
-	BLE skip16
-	ADD R0, R4, R4
+	ADD R3, R6, R6
+	ADD $16, R4, R4
+	SUB $16, R7, R7
+	CMP $16, R7
+	BGE loop12
 
-skip16:
-	FMOVD (R4), F1
-	CMP   $16, R6
-	BLT   moved17
-	FMOVQ (R4), F1
+skip11:
+	CMP   $0, R7
+	BLE   skip16
+	ADD   R7, R4, R4
+	MOVD  dst+0(FP), R6
+	ADD   R1, R6, R6
+	MOVD  n+40(FP), R7
+	SUB   $2, R7, R7
+	MUL   R3, R7, R7
+	ADD   R7, R6, R6
+	FMOVQ -16(R4), F0
+	SUB   R1, R2, R1
+	CMP   $8, R1
+	BLE   skip17
+	ADD   R0, R4, R4
 
-moved17:
+skip17:
+	FMOVQ -16(R4), F1
 	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
 	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
-	FMOVD F2, (R5)
-	CMP   $16, R7
+	FMOVD F2, (R6)
+	CMP   $16, R5
 	BLT   moved18
-	FMOVQ F2, (R5)
+	FMOVQ F2, (R6)
 
 moved18:
-	ADD R2, R5, R5
+	ADD   R3, R6, R6
+	FMOVD F0, (R6)
+	CMP   $16, R5
+	BLT   moved19
+	FMOVQ F0, (R6)
 
-skip14:
-skip8:
+moved19:
+	ADD R3, R6, R6
+
+skip16:
+done4:
+skip3:
+	B done1
+
+skip2:
+loop20:
+	SUB  $16, R2, R4
+	CMP  R4, R1
+	BLE  skip21
+	MOVD R4, R1
+
+skip21:
+	MOVD  src+16(FP), R4
+	LSR   $3, R1, R5
+	MUL   R0, R5, R5
+	ADD   R5, R4, R4
+	MOVD  dst+0(FP), R5
+	ADD   R1, R5, R5
+	MOVD  n+40(FP), R6
+	LSL   $3, R6, R6
+	CMP   $16, R6
+	BGE   skip23
+	CMP   $0, R6
+	BLE   skip24
+	FMOVD (R4), F0
+	CMP   $16, R6
+	BLT   moved25
+	FMOVQ (R4), F0
+
+moved25:
+	ADD   R0, R4, R4
+	FMOVD (R4), F1
+	CMP   $16, R6
+	BLT   moved26
+	FMOVQ (R4), F1
+
+moved26:
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	FMOVQ F2, 0(R5)
+	ADD   R3, R5, R5
+
+skip24:
+	B done22
+
+skip23:
+	CMP $64, R6
+	BLT skip27
+
+loop28:
+	LSL   $1, R0, R7
+	ADD   R4, R7, R7
+	PRFM  0(R7), PLDL1KEEP
+	ADD   R0, R7, R7
+	PRFM  0(R7), PLDL1KEEP
+	MOVD  R4, R7
+	FMOVQ 0(R7), F0
+	WORD  $0x3ce068e1 // ldr q1, [x7,x0]
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	FMOVQ F2, 0(R5)
+	ADD   R3, R5, R5
+	FMOVQ F0, 0(R5)
+	ADD   R3, R5, R5
+	MOVD  R4, R7
+	FMOVQ 16(R7), F0
+	ADD   R0, R7, R7
+	FMOVQ 16(R7), F1
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	FMOVQ F2, 0(R5)
+	ADD   R3, R5, R5
+	FMOVQ F0, 0(R5)
+	ADD   R3, R5, R5
+	MOVD  R4, R7
+	FMOVQ 32(R7), F0
+	ADD   R0, R7, R7
+	FMOVQ 32(R7), F1
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	FMOVQ F2, 0(R5)
+	ADD   R3, R5, R5
+	FMOVQ F0, 0(R5)
+	ADD   R3, R5, R5
+	MOVD  R4, R7
+	FMOVQ 48(R7), F0
+	ADD   R0, R7, R7
+	FMOVQ 48(R7), F1
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	FMOVQ F2, 0(R5)
+	ADD   R3, R5, R5
+	FMOVQ F0, 0(R5)
+	ADD   R3, R5, R5
+	ADD   $64, R4, R4
+	SUB   $64, R6, R6
+	CMP   $64, R6
+	BGE   loop28
+
+skip27:
+	CMP  $0, R6
+	BLE  skip29
+	LSL  $1, R0, R7
+	ADD  R4, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	ADD  R0, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+
+skip29:
+	CMP $16, R6
+	BLT skip30
+
+loop31:
+	MOVD  R4, R7
+	FMOVQ 0(R7), F0
+	WORD  $0x3ce068e1 // ldr q1, [x7,x0]
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	FMOVQ F2, 0(R5)
+	ADD   R3, R5, R5
+	FMOVQ F0, 0(R5)
+	ADD   R3, R5, R5
+	ADD   $16, R4, R4
+	SUB   $16, R6, R6
+	CMP   $16, R6
+	BGE   loop31
+
+skip30:
+	CMP   $0, R6
+	BLE   skip32
+	ADD   R6, R4, R4
+	MOVD  dst+0(FP), R5
+	ADD   R1, R5, R5
+	MOVD  n+40(FP), R6
+	SUB   $2, R6, R6
+	MUL   R3, R6, R6
+	ADD   R6, R5, R5
+	FMOVQ -16(R4), F0
+	ADD   R0, R4, R4
+	FMOVQ -16(R4), F1
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	FMOVQ F2, 0(R5)
+	ADD   R3, R5, R5
+	FMOVQ F0, 0(R5)
+	ADD   R3, R5, R5
+
+skip32:
+done22:
+	ADD $16, R1, R1
+	CMP R2, R1
+	BLT loop20
+
+done1:
 	RET
 
 // func transposeNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
 TEXT ·transposeNEONF32(SB), NOSPLIT, $0-48
-	MOVD $constants<>(SB), R26
-	MOVD srcStride+24(FP), R0
-	LSL  $2, R0, R0
-	MOVD m+32(FP), R1
-	LSL  $2, R1, R1
-	MOVD dstStride+8(FP), R2
-	LSL  $2, R2, R2
-	MOVD $0, R3
-	SUB  $16, R1, R4
-	CMP  R4, R3
-	BGT  skip1
+	MOVD  $constants<>(SB), R26
+	MOVD  srcStride+24(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R0, R1
+	MOVD  $0, R2
+	MOVD  m+32(FP), R3
+	LSL   $2, R3, R3
+	MOVD  dstStride+8(FP), R4
+	LSL   $2, R4, R4
+	CMP   $16, R3
+	BGE   skip2
+	CMP   R3, R2
+	BGE   skip3
+	MOVD  src+16(FP), R1
+	LSR   $2, R2, R5
+	MUL   R0, R5, R5
+	ADD   R5, R1, R1
+	SUB   R2, R3, R5
+	MOVD  dst+0(FP), R6
+	ADD   R2, R6, R6
+	MOVD  n+40(FP), R7
+	LSL   $2, R7, R7
+	CMP   $16, R7
+	BGE   skip5
+	CMP   $0, R7
+	BLE   skip6
+	MOVD  R7, R8
+	FMOVS (R1), F0
+	CMP   $8, R8
+	BLT   moved7
+	FMOVD (R1), F0
+	CMP   $12, R8
+	BLT   moved7
+	ADD   $8, R1, R9
+	VLD1  (R9), V0.S[2]
+	CMP   $16, R8
+	BLT   moved7
+	FMOVQ (R1), F0
 
-loop2:
-	MOVD src+16(FP), R5
-	LSR  $2, R3, R6
-	MUL  R0, R6, R6
-	ADD  R6, R5, R5
-	MOVD dst+0(FP), R6
-	ADD  R3, R6, R6
-	MOVD n+40(FP), R7
-	LSL  $2, R7, R7
-	CMP  $16, R7
-	BLT  skip3
+moved7:
+	SUB R2, R3, R9
+	CMP $4, R9
+	BLE skip8
+	ADD R0, R1, R1
 
-loop4:
-	LSR   $4, R7, R8
-	AND   $3, R8, R8
-	ADD   $4, R8, R8
-	MUL   R0, R8, R8
+skip8:
+	FMOVS (R1), F1
+	CMP   $8, R8
+	BLT   moved9
+	FMOVD (R1), F1
+	CMP   $12, R8
+	BLT   moved9
+	ADD   $8, R1, R9
+	VLD1  (R9), V1.S[2]
+	CMP   $16, R8
+	BLT   moved9
+	FMOVQ (R1), F1
+
+moved9:
+	SUB R2, R3, R9
+	CMP $8, R9
+	BLE skip10
+	ADD R0, R1, R1
+
+skip10:
+	FMOVS (R1), F2
+	CMP   $8, R8
+	BLT   moved11
+	FMOVD (R1), F2
+	CMP   $12, R8
+	BLT   moved11
+	ADD   $8, R1, R9
+	VLD1  (R9), V2.S[2]
+	CMP   $16, R8
+	BLT   moved11
+	FMOVQ (R1), F2
+
+moved11:
+	SUB R2, R3, R2
+	CMP $12, R2
+	BLE skip12
+	ADD R0, R1, R1
+
+skip12:
+	FMOVS (R1), F3
+	CMP   $8, R8
+	BLT   moved13
+	FMOVD (R1), F3
+	CMP   $12, R8
+	BLT   moved13
+	ADD   $8, R1, R0
+	VLD1  (R0), V3.S[2]
+	CMP   $16, R8
+	BLT   moved13
+	FMOVQ (R1), F3
+
+moved13:
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
+	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
+	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
+	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
+	FMOVS F3, (R6)
+	CMP   $8, R5
+	BLT   moved14
+	FMOVD F3, (R6)
+	CMP   $12, R5
+	BLT   moved14
+	ADD   $8, R6, R0
+	VST1  V3.S[2], (R0)
+	CMP   $16, R5
+	BLT   moved14
+	FMOVQ F3, (R6)
+
+moved14:
+	ADD   R4, R6, R6
+	CMP   $4, R7
+	BLE   skip15
+	FMOVS F4, (R6)
+	CMP   $8, R5
+	BLT   moved16
+	FMOVD F4, (R6)
+	CMP   $12, R5
+	BLT   moved16
+	ADD   $8, R6, R0
+	VST1  V4.S[2], (R0)
+	CMP   $16, R5
+	BLT   moved16
+	FMOVQ F4, (R6)
+
+moved16:
+	ADD R4, R6, R6
+
+skip15:
+	CMP   $8, R7
+	BLE   skip17
+	FMOVS F1, (R6)
+	CMP   $8, R5
+	BLT   moved18
+	FMOVD F1, (R6)
+	CMP   $12, R5
+	BLT   moved18
+	ADD   $8, R6, R0
+	VST1  V1.S[2], (R0)
+	CMP   $16, R5
+	BLT   moved18
+	FMOVQ F1, (R6)
+
+moved18:
+	ADD R4, R6, R6
+
+skip17:
+skip6:
+	B done4
+
+skip5:
+	CMP $16, R7
+	BLT skip19
+
+loop20:
+	MOVD  R1, R8
+	FMOVQ 0(R8), F0
+	SUB   R2, R3, R9
+	CMP   $4, R9
+	BLE   skip21
+	ADD   R0, R8, R8
+
+skip21:
+	FMOVQ 0(R8), F1
+	SUB   R2, R3, R9
+	CMP   $8, R9
+	BLE   skip22
+	ADD   R0, R8, R8
+
+skip22:
+	FMOVQ 0(R8), F2
+	SUB   R2, R3, R9
+	CMP   $12, R9
+	BLE   skip23
+	ADD   R0, R8, R8
+
+skip23:
+	FMOVQ 0(R8), F3
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
+	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
+	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
+	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
+	FMOVS F3, (R6)
+	CMP   $8, R5
+	BLT   moved24
+	FMOVD F3, (R6)
+	CMP   $12, R5
+	BLT   moved24
+	ADD   $8, R6, R8
+	VST1  V3.S[2], (R8)
+	CMP   $16, R5
+	BLT   moved24
+	FMOVQ F3, (R6)
+
+moved24:
+	ADD   R4, R6, R6
+	FMOVS F4, (R6)
+	CMP   $8, R5
+	BLT   moved25
+	FMOVD F4, (R6)
+	CMP   $12, R5
+	BLT   moved25
+	ADD   $8, R6, R8
+	VST1  V4.S[2], (R8)
+	CMP   $16, R5
+	BLT   moved25
+	FMOVQ F4, (R6)
+
+moved25:
+	ADD   R4, R6, R6
+	FMOVS F1, (R6)
+	CMP   $8, R5
+	BLT   moved26
+	FMOVD F1, (R6)
+	CMP   $12, R5
+	BLT   moved26
+	ADD   $8, R6, R8
+	VST1  V1.S[2], (R8)
+	CMP   $16, R5
+	BLT   moved26
+	FMOVQ F1, (R6)
+
+moved26:
+	ADD   R4, R6, R6
+	FMOVS F0, (R6)
+	CMP   $8, R5
+	BLT   moved27
+	FMOVD F0, (R6)
+	CMP   $12, R5
+	BLT   moved27
+	ADD   $8, R6, R8
+	VST1  V0.S[2], (R8)
+	CMP   $16, R5
+	BLT   moved27
+	FMOVQ F0, (R6)
+
+moved27:
+	ADD R4, R6, R6
+	ADD $16, R1, R1
+	SUB $16, R7, R7
+	CMP $16, R7
+	BGE loop20
+
+skip19:
+	CMP   $0, R7
+	BLE   skip28
+	ADD   R7, R1, R1
+	MOVD  dst+0(FP), R6
+	ADD   R2, R6, R6
+	MOVD  n+40(FP), R7
+	SUB   $4, R7, R7
+	MUL   R4, R7, R7
+	ADD   R7, R6, R6
+	FMOVQ -16(R1), F0
+	SUB   R2, R3, R7
+	CMP   $4, R7
+	BLE   skip29
+	ADD   R0, R1, R1
+
+skip29:
+	FMOVQ -16(R1), F1
+	SUB   R2, R3, R7
+	CMP   $8, R7
+	BLE   skip30
+	ADD   R0, R1, R1
+
+skip30:
+	FMOVQ -16(R1), F2
+	SUB   R2, R3, R2
+	CMP   $12, R2
+	BLE   skip31
+	ADD   R0, R1, R1
+
+skip31:
+	FMOVQ -16(R1), F3
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
+	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
+	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
+	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
+	FMOVS F3, (R6)
+	CMP   $8, R5
+	BLT   moved32
+	FMOVD F3, (R6)
+	CMP   $12, R5
+	BLT   moved32
+	ADD   $8, R6, R0
+	VST1  V3.S[2], (R0)
+	CMP   $16, R5
+	BLT   moved32
+	FMOVQ F3, (R6)
+
+moved32:
+	ADD   R4, R6, R6
+	FMOVS F4, (R6)
+	CMP   $8, R5
+	BLT   moved33
+	FMOVD F4, (R6)
+	CMP   $12, R5
+	BLT   moved33
+	ADD   $8, R6, R0
+	VST1  V4.S[2], (R0)
+	CMP   $16, R5
+	BLT   moved33
+	FMOVQ F4, (R6)
+
+moved33:
+	ADD   R4, R6, R6
+	FMOVS F1, (R6)
+	CMP   $8, R5
+	BLT   moved34
+	FMOVD F1, (R6)
+	CMP   $12, R5
+	BLT   moved34
+	ADD   $8, R6, R0
+	VST1  V1.S[2], (R0)
+	CMP   $16, R5
+	BLT   moved34
+	FMOVQ F1, (R6)
+
+moved34:
+	ADD   R4, R6, R6
+	FMOVS F0, (R6)
+	CMP   $8, R5
+	BLT   moved35
+	FMOVD F0, (R6)
+	CMP   $12, R5
+	BLT   moved35
+	ADD   $8, R6, R0
+	VST1  V0.S[2], (R0)
+	CMP   $16, R5
+	BLT   moved35
+	FMOVQ F0, (R6)
+
+moved35:
+	ADD R4, R6, R6
+
+skip28:
+done4:
+skip3:
+	B done1
+
+skip2:
+loop36:
+	SUB  $16, R3, R5
+	CMP  R5, R2
+	BLE  skip37
+	MOVD R5, R2
+
+skip37:
+	MOVD  src+16(FP), R5
+	LSR   $2, R2, R6
+	MUL   R0, R6, R6
+	ADD   R6, R5, R5
+	MOVD  dst+0(FP), R6
+	ADD   R2, R6, R6
+	MOVD  n+40(FP), R7
+	LSL   $2, R7, R7
+	CMP   $16, R7
+	BGE   skip39
+	CMP   $0, R7
+	BLE   skip40
+	MOVD  R7, R8
+	FMOVS (R5), F0
+	CMP   $8, R8
+	BLT   moved41
+	FMOVD (R5), F0
+	CMP   $12, R8
+	BLT   moved41
+	ADD   $8, R5, R9
+	VLD1  (R9), V0.S[2]
+	CMP   $16, R8
+	BLT   moved41
+	FMOVQ (R5), F0
+
+moved41:
+	ADD   R0, R5, R9
+	FMOVS (R9), F1
+	CMP   $8, R8
+	BLT   moved42
+	FMOVD (R9), F1
+	CMP   $12, R8
+	BLT   moved42
+	ADD   $8, R9, R10
+	VLD1  (R10), V1.S[2]
+	CMP   $16, R8
+	BLT   moved42
+	FMOVQ (R9), F1
+
+moved42:
+	ADD   R1, R5, R5
+	FMOVS (R5), F2
+	CMP   $8, R8
+	BLT   moved43
+	FMOVD (R5), F2
+	CMP   $12, R8
+	BLT   moved43
+	ADD   $8, R5, R9
+	VLD1  (R9), V2.S[2]
+	CMP   $16, R8
+	BLT   moved43
+	FMOVQ (R5), F2
+
+moved43:
+	ADD   R0, R5, R5
+	FMOVS (R5), F3
+	CMP   $8, R8
+	BLT   moved44
+	FMOVD (R5), F3
+	CMP   $12, R8
+	BLT   moved44
+	ADD   $8, R5, R9
+	VLD1  (R9), V3.S[2]
+	CMP   $16, R8
+	BLT   moved44
+	FMOVQ (R5), F3
+
+moved44:
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
+	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
+	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
+	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
+	FMOVQ F3, 0(R6)
+	ADD   R4, R6, R6
+	CMP   $4, R7
+	BLE   skip45
+	FMOVQ F4, 0(R6)
+	ADD   R4, R6, R6
+
+skip45:
+	CMP   $8, R7
+	BLE   skip46
+	FMOVQ F1, 0(R6)
+	ADD   R4, R6, R6
+
+skip46:
+skip40:
+	B done38
+
+skip39:
+	CMP $64, R7
+	BLT skip47
+
+loop48:
+	LSL   $2, R0, R8
 	ADD   R5, R8, R8
 	PRFM  0(R8), PLDL1KEEP
+	ADD   R0, R8, R9
+	PRFM  0(R9), PLDL1KEEP
+	ADD   R1, R8, R8
+	PRFM  0(R8), PLDL1KEEP
 	ADD   R0, R8, R8
+	PRFM  0(R8), PLDL1KEEP
 	MOVD  R5, R8
 	FMOVQ 0(R8), F0
 	WORD  $0x3ce06901 // ldr q1, [x8,x0]
-	ADD   R0, R8, R8
-	ADD   R0, R8, R8
+	ADD   R1, R8, R8
 	FMOVQ 0(R8), F2
 	WORD  $0x3ce06903 // ldr q3, [x8,x0]
 	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
@@ -366,78 +943,21 @@ loop4:
 	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
 	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
 	FMOVQ F3, 0(R6)
-	ADD   R2, R6, R6
+	ADD   R4, R6, R6
 	FMOVQ F4, 0(R6)
-	ADD   R2, R6, R6
+	ADD   R4, R6, R6
 	FMOVQ F1, 0(R6)
-	ADD   R2, R6, R6
+	ADD   R4, R6, R6
 	FMOVQ F0, 0(R6)
-	ADD   R2, R6, R6
-	ADD   $16, R5, R5
-	SUB   $16, R7, R7
-	CMP   $16, R7
-	BGE   loop4
-
-skip3:
-	CMP   $0, R7
-	BLE   skip5
-	MOVD  R7, R8
-	FMOVS (R5), F0
-	CMP   $8, R8
-	BLT   moved6
-	FMOVD (R5), F0
-	CMP   $12, R8
-	BLT   moved6
-	ADD   $8, R5, R9
-	VLD1  (R9), V0.S[2]
-	CMP   $16, R8
-	BLT   moved6
-	FMOVQ (R5), F0
-
-moved6:
-	ADD   R0, R5, R9
-	FMOVS (R9), F1
-	CMP   $8, R8
-	BLT   moved7
-	FMOVD (R9), F1
-	CMP   $12, R8
-	BLT   moved7
-	ADD   $8, R9, R10
-	VLD1  (R10), V1.S[2]
-	CMP   $16, R8
-	BLT   moved7
-	FMOVQ (R9), F1
-
-moved7:
-	ADD   R0, R5, R5
-	ADD   R0, R5, R5
-	FMOVS (R5), F2
-	CMP   $8, R8
-	BLT   moved8
-	FMOVD (R5), F2
-	CMP   $12, R8
-	BLT   moved8
-	ADD   $8, R5, R9
-	VLD1  (R9), V2.S[2]
-	CMP   $16, R8
-	BLT   moved8
-	FMOVQ (R5), F2
-
-moved8:
-	ADD   R0, R5, R5
-	FMOVS (R5), F3
-	CMP   $8, R8
-	BLT   moved9
-	FMOVD (R5), F3
-	CMP   $12, R8
-	BLT   moved9
-	ADD   $8, R5, R9
-	VLD1  (R9), V3.S[2]
-	CMP   $16, R8
-	BLT   moved9
-	FMOVQ (R5), F3
-
-moved9:
+	ADD   R4, R6, R6
+	MOVD  R5, R8
+	FMOVQ 16(R8), F0
+	ADD   R0, R8, R9
+	FMOVQ 16(R9), F1
+	ADD   R1, R8, R8
+	FMOVQ 16(R8), F2
+	ADD   R0, R8, R8
+	FMOVQ 16(R8), F3
 	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
 	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
@@ -447,70 +967,90 @@ moved9:
 	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
 	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
 	FMOVQ F3, 0(R6)
-	ADD   R2, R6, R6
-	CMP   $4, R7
-	BLE   skip10
+	ADD   R4, R6, R6
 	FMOVQ F4, 0(R6)
-	ADD   R2, R6, R6
-
-skip10:
-	CMP   $8, R7
-	BLE   skip11
+	ADD   R4, R6, R6
 	FMOVQ F1, 0(R6)
-	ADD   R2, R6, R6
-
-skip11:
-skip5:
-	ADD $16, R3, R3
-	CMP R4, R3
-	BLE loop2
-
-skip1:
-	CMP  R1, R3
-	BGE  skip12
-	MOVD src+16(FP), R4
-	LSR  $2, R3, R5
-	MUL  R0, R5, R5
-	ADD  R5, R4, R4
-	MOVD dst+0(FP), R5
-	ADD  R3, R5, R5
-	MOVD n+40(FP), R6
-	LSL  $2, R6, R6
-	SUB  R3, R1, R7
-	CMP  $16, R6
-	BLT  skip13
-
-loop14:
-	LSR   $4, R6, R8
-	AND   $3, R8, R8
-	ADD   $4, R8, R8
-	MUL   R0, R8, R8
-	ADD   R4, R8, R8
-	PRFM  0(R8), PLDL1KEEP
+	ADD   R4, R6, R6
+	FMOVQ F0, 0(R6)
+	ADD   R4, R6, R6
+	MOVD  R5, R8
+	FMOVQ 32(R8), F0
+	ADD   R0, R8, R9
+	FMOVQ 32(R9), F1
+	ADD   R1, R8, R8
+	FMOVQ 32(R8), F2
 	ADD   R0, R8, R8
-	MOVD  R4, R8
+	FMOVQ 32(R8), F3
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
+	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
+	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
+	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
+	FMOVQ F3, 0(R6)
+	ADD   R4, R6, R6
+	FMOVQ F4, 0(R6)
+	ADD   R4, R6, R6
+	FMOVQ F1, 0(R6)
+	ADD   R4, R6, R6
+	FMOVQ F0, 0(R6)
+	ADD   R4, R6, R6
+	MOVD  R5, R8
+	FMOVQ 48(R8), F0
+	ADD   R0, R8, R9
+	FMOVQ 48(R9), F1
+	ADD   R1, R8, R8
+	FMOVQ 48(R8), F2
+	ADD   R0, R8, R8
+	FMOVQ 48(R8), F3
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
+	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
+	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
+	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
+	FMOVQ F3, 0(R6)
+	ADD   R4, R6, R6
+	FMOVQ F4, 0(R6)
+	ADD   R4, R6, R6
+	FMOVQ F1, 0(R6)
+	ADD   R4, R6, R6
+	FMOVQ F0, 0(R6)
+	ADD   R4, R6, R6
+	ADD   $64, R5, R5
+	SUB   $64, R7, R7
+	CMP   $64, R7
+	BGE   loop48
+
+skip47:
+	CMP  $0, R7
+	BLE  skip49
+	LSL  $2, R0, R8
+	ADD  R5, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	ADD  R0, R8, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R1, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	ADD  R0, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+
+skip49:
+	CMP $16, R7
+	BLT skip50
+
+loop51:
+	MOVD  R5, R8
 	FMOVQ 0(R8), F0
-	SUB   R3, R1, R9
-	CMP   $4, R9
-	BLE   skip15
-	ADD   R0, R8, R8
-
-skip15:
-	FMOVQ 0(R8), F1
-	SUB   R3, R1, R9
-	CMP   $8, R9
-	BLE   skip16
-	ADD   R0, R8, R8
-
-skip16:
+	WORD  $0x3ce06901 // ldr q1, [x8,x0]
+	ADD   R1, R8, R8
 	FMOVQ 0(R8), F2
-	SUB   R3, R1, R9
-	CMP   $12, R9
-	BLE   skip17
-	ADD   R0, R8, R8
-
-skip17:
-	FMOVQ 0(R8), F3
+	WORD  $0x3ce06903 // ldr q3, [x8,x0]
 	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
 	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
@@ -519,141 +1059,36 @@ skip17:
 	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
 	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
 	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
-	FMOVS F3, (R5)
-	CMP   $8, R7
-	BLT   moved18
-	FMOVD F3, (R5)
-	CMP   $12, R7
-	BLT   moved18
-	ADD   $8, R5, R8
-	VST1  V3.S[2], (R8)
+	FMOVQ F3, 0(R6)
+	ADD   R4, R6, R6
+	FMOVQ F4, 0(R6)
+	ADD   R4, R6, R6
+	FMOVQ F1, 0(R6)
+	ADD   R4, R6, R6
+	FMOVQ F0, 0(R6)
+	ADD   R4, R6, R6
+	ADD   $16, R5, R5
+	SUB   $16, R7, R7
 	CMP   $16, R7
-	BLT   moved18
-	FMOVQ F3, (R5)
+	BGE   loop51
 
-moved18:
-	ADD   R2, R5, R5
-	FMOVS F4, (R5)
-	CMP   $8, R7
-	BLT   moved19
-	FMOVD F4, (R5)
-	CMP   $12, R7
-	BLT   moved19
-	ADD   $8, R5, R8
-	VST1  V4.S[2], (R8)
-	CMP   $16, R7
-	BLT   moved19
-	FMOVQ F4, (R5)
-
-moved19:
-	ADD   R2, R5, R5
-	FMOVS F1, (R5)
-	CMP   $8, R7
-	BLT   moved20
-	FMOVD F1, (R5)
-	CMP   $12, R7
-	BLT   moved20
-	ADD   $8, R5, R8
-	VST1  V1.S[2], (R8)
-	CMP   $16, R7
-	BLT   moved20
-	FMOVQ F1, (R5)
-
-moved20:
-	ADD   R2, R5, R5
-	FMOVS F0, (R5)
-	CMP   $8, R7
-	BLT   moved21
-	FMOVD F0, (R5)
-	CMP   $12, R7
-	BLT   moved21
-	ADD   $8, R5, R8
-	VST1  V0.S[2], (R8)
-	CMP   $16, R7
-	BLT   moved21
-	FMOVQ F0, (R5)
-
-moved21:
-	ADD R2, R5, R5
-	ADD $16, R4, R4
-	SUB $16, R6, R6
-	CMP $16, R6
-	BGE loop14
-
-skip13:
-	CMP   $0, R6
-	BLE   skip22
-	MOVD  R6, R8
-	FMOVS (R4), F0
-	CMP   $8, R8
-	BLT   moved23
-	FMOVD (R4), F0
-	CMP   $12, R8
-	BLT   moved23
-	ADD   $8, R4, R9
-	VLD1  (R9), V0.S[2]
-	CMP   $16, R8
-	BLT   moved23
-	FMOVQ (R4), F0
-
-moved23:
-	SUB R3, R1, R9
-	CMP $4, R9
-	BLE skip24
-	ADD R0, R4, R4
-
-skip24:
-	FMOVS (R4), F1
-	CMP   $8, R8
-	BLT   moved25
-	FMOVD (R4), F1
-	CMP   $12, R8
-	BLT   moved25
-	ADD   $8, R4, R9
-	VLD1  (R9), V1.S[2]
-	CMP   $16, R8
-	BLT   moved25
-	FMOVQ (R4), F1
-
-moved25:
-	SUB R3, R1, R9
-	CMP $8, R9
-	BLE skip26
-	ADD R0, R4, R4
-
-skip26:
-	FMOVS (R4), F2
-	CMP   $8, R8
-	BLT   moved27
-	FMOVD (R4), F2
-	CMP   $12, R8
-	BLT   moved27
-	ADD   $8, R4, R9
-	VLD1  (R9), V2.S[2]
-	CMP   $16, R8
-	BLT   moved27
-	FMOVQ (R4), F2
-
-moved27:
-	SUB R3, R1, R1
-	CMP $12, R1
-	BLE skip28
-	ADD R0, R4, R4
-
-skip28:
-	FMOVS (R4), F3
-	CMP   $8, R8
-	BLT   moved29
-	FMOVD (R4), F3
-	CMP   $12, R8
-	BLT   moved29
-	ADD   $8, R4, R0
-	VLD1  (R0), V3.S[2]
-	CMP   $16, R8
-	BLT   moved29
-	FMOVQ (R4), F3
-
-moved29:
+skip50:
+	CMP   $0, R7
+	BLE   skip52
+	ADD   R7, R5, R5
+	MOVD  dst+0(FP), R6
+	ADD   R2, R6, R6
+	MOVD  n+40(FP), R7
+	SUB   $4, R7, R7
+	MUL   R4, R7, R7
+	ADD   R7, R6, R6
+	FMOVQ -16(R5), F0
+	ADD   R0, R5, R7
+	FMOVQ -16(R7), F1
+	ADD   R1, R5, R5
+	FMOVQ -16(R5), F2
+	ADD   R0, R5, R5
+	FMOVQ -16(R5), F3
 	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
 	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
@@ -662,58 +1097,22 @@ moved29:
 	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
 	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
 	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
-	FMOVS F3, (R5)
-	CMP   $8, R7
-	BLT   moved30
-	FMOVD F3, (R5)
-	CMP   $12, R7
-	BLT   moved30
-	ADD   $8, R5, R0
-	VST1  V3.S[2], (R0)
-	CMP   $16, R7
-	BLT   moved30
-	FMOVQ F3, (R5)
+	FMOVQ F3, 0(R6)
+	ADD   R4, R6, R6
+	FMOVQ F4, 0(R6)
+	ADD   R4, R6, R6
+	FMOVQ F1, 0(R6)
+	ADD   R4, R6, R6
+	FMOVQ F0, 0(R6)
+	ADD   R4, R6, R6
 
-moved30:
-	ADD   R2, R5, R5
-	CMP   $4, R6
-	BLE   skip31
-	FMOVS F4, (R5)
-	CMP   $8, R7
-	BLT   moved32
-	FMOVD F4, (R5)
-	CMP   $12, R7
-	BLT   moved32
-	ADD   $8, R5, R0
-	VST1  V4.S[2], (R0)
-	CMP   $16, R7
-	BLT   moved32
-	FMOVQ F4, (R5)
+skip52:
+done38:
+	ADD $16, R2, R2
+	CMP R3, R2
+	BLT loop36
 
-moved32:
-	ADD R2, R5, R5
-
-skip31:
-	CMP   $8, R6
-	BLE   skip33
-	FMOVS F1, (R5)
-	CMP   $8, R7
-	BLT   moved34
-	FMOVD F1, (R5)
-	CMP   $12, R7
-	BLT   moved34
-	ADD   $8, R5, R0
-	VST1  V1.S[2], (R0)
-	CMP   $16, R7
-	BLT   moved34
-	FMOVQ F1, (R5)
-
-moved34:
-	ADD R2, R5, R5
-
-skip33:
-skip22:
-skip12:
+done1:
 	RET
 
 // func transposeSlicesNEONF64(dst *byte, dstStride int, src *byte, n int, srcLen int)
@@ -721,163 +1120,298 @@ TEXT ·transposeSlicesNEONF64(SB), NOSPLIT, $32-40
 	MOVD $constants<>(SB), R26
 	MOVD $local-16(SP), R0
 	AND  $-16, R0, R0
-	MOVD srcLen+32(FP), R1
-	LSL  $3, R1, R1
-	MOVD dstStride+8(FP), R2
+	MOVD $0, R1
+	MOVD srcLen+32(FP), R2
 	LSL  $3, R2, R2
-	MOVD $0, R3
-	SUB  $16, R1, R4
-	CMP  R4, R3
-	BGT  skip1
-
-loop2:
-	MOVD src+16(FP), R5
-	LSR  $3, R3, R6
-	MOVD $24, R7
-	MUL  R7, R6, R6
-	ADD  R6, R5, R5
-	MOVD $0, R6
-	MOVD 0(R5), R7
-	MOVD R7, 0(R0)
-	ADD  $24, R5, R5
-	MOVD 0(R5), R5
-	MOVD R5, 8(R0)
-	MOVD dst+0(FP), R5
-	ADD  R3, R5, R5
-	MOVD n+24(FP), R7
-	LSL  $3, R7, R7
-	CMP  $16, R7
-	BLT  skip3
-
-loop4:
-	MOVD  0(R0), R8
-	WORD  $0x3ce66900 // ldr q0, [x8,x6]
-	MOVD  8(R0), R8
-	WORD  $0x3ce66901 // ldr q1, [x8,x6]
-	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
-	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
-	FMOVQ F2, 0(R5)
-	ADD   R2, R5, R5
-	FMOVQ F0, 0(R5)
-	ADD   R2, R5, R5
-	ADD   $16, R6, R6
-	SUB   $16, R7, R7
-	CMP   $16, R7
-	BGE   loop4
-
-skip3:
-	CMP   $0, R7
-	BLE   skip5
-	MOVD  0(R0), R8
-	ADD   R6, R8, R8
-	FMOVD (R8), F0
-	CMP   $16, R7
-	BLT   moved6
-	FMOVQ (R8), F0
-
-moved6:
-	MOVD  8(R0), R8
-	ADD   R6, R8, R6
-	FMOVD (R6), F1
-	CMP   $16, R7
-	BLT   moved7
-	FMOVQ (R6), F1
-
-moved7:
-	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
-	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
-	FMOVQ F2, 0(R5)
-	ADD   R2, R5, R5
-
-skip5:
-	ADD $16, R3, R3
-	CMP R4, R3
-	BLE loop2
-
-skip1:
-	CMP  R1, R3
-	BGE  skip8
+	MOVD dstStride+8(FP), R3
+	LSL  $3, R3, R3
+	CMP  $16, R2
+	BGE  skip2
+	CMP  R2, R1
+	BGE  skip3
 	MOVD src+16(FP), R4
-	LSR  $3, R3, R5
+	LSR  $3, R1, R5
 	MOVD $24, R6
 	MUL  R6, R5, R5
 	ADD  R5, R4, R4
 	MOVD $0, R5
 	MOVD 0(R4), R6
 	MOVD R6, 0(R0)
-	SUB  R3, R1, R6
+	SUB  R1, R2, R6
 	CMP  $8, R6
-	BLE  skip9
+	BLE  skip4
 	ADD  $24, R4, R4
 
-skip9:
-	MOVD 0(R4), R4
-	MOVD R4, 8(R0)
-	MOVD dst+0(FP), R4
-	ADD  R3, R4, R4
-	MOVD n+24(FP), R6
-	LSL  $3, R6, R6
-	SUB  R3, R1, R1
-	CMP  $16, R6
-	BLT  skip10
-
-loop11:
-	MOVD  0(R0), R3
-	WORD  $0x3ce56860 // ldr q0, [x3,x5]
-	MOVD  8(R0), R3
-	WORD  $0x3ce56861 // ldr q1, [x3,x5]
-	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
-	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
-	FMOVD F2, (R4)
-	CMP   $16, R1
-	BLT   moved12
-	FMOVQ F2, (R4)
-
-moved12:
-	ADD   R2, R4, R4
-	FMOVD F0, (R4)
-	CMP   $16, R1
-	BLT   moved13
-	FMOVQ F0, (R4)
-
-moved13:
-	ADD R2, R4, R4
-	ADD $16, R5, R5
-	SUB $16, R6, R6
-	CMP $16, R6
-	BGE loop11
-
-skip10:
-	CMP   $0, R6
-	BLE   skip14
-	MOVD  0(R0), R3
-	ADD   R5, R3, R3
-	FMOVD (R3), F0
+skip4:
+	MOVD  0(R4), R4
+	MOVD  R4, 8(R0)
+	SUB   R1, R2, R2
+	MOVD  dst+0(FP), R4
+	ADD   R1, R4, R4
+	MOVD  n+24(FP), R6
+	LSL   $3, R6, R6
 	CMP   $16, R6
-	BLT   moved15
-	FMOVQ (R3), F0
+	BGE   skip6
+	CMP   $0, R6
+	BLE   skip7
+	MOVD  0(R0), R1
+	ADD   R5, R1, R1
+	FMOVD (R1), F0
+	CMP   $16, R6
+	BLT   moved8
+	FMOVQ (R1), F0
 
-moved15:
+moved8:
 	MOVD  8(R0), R0
 	ADD   R5, R0, R0
 	FMOVD (R0), F1
 	CMP   $16, R6
-	BLT   moved16
+	BLT   moved9
 	FMOVQ (R0), F1
 
-moved16:
+moved9:
 	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
 	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
 	FMOVD F2, (R4)
-	CMP   $16, R1
-	BLT   moved17
+	CMP   $16, R2
+	BLT   moved10
 	FMOVQ F2, (R4)
 
-moved17:
-	ADD R2, R4, R4
+moved10:
+	ADD R3, R4, R4
 
-skip14:
-skip8:
+skip7:
+	B done5
+
+skip6:
+	CMP $16, R6
+	BLT skip11
+
+loop12:
+	MOVD  0(R0), R7
+	WORD  $0x3ce568e0 // ldr q0, [x7,x5]
+	MOVD  8(R0), R7
+	WORD  $0x3ce568e1 // ldr q1, [x7,x5]
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	FMOVD F2, (R4)
+	CMP   $16, R2
+	BLT   moved13
+	FMOVQ F2, (R4)
+
+moved13:
+	ADD   R3, R4, R4
+	FMOVD F0, (R4)
+	CMP   $16, R2
+	BLT   moved14
+	FMOVQ F0, (R4)
+
+moved14:
+	ADD R3, R4, R4
+	ADD $16, R5, R5
+	SUB $16, R6, R6
+	CMP $16, R6
+	BGE loop12
+
+skip11:
+	CMP   $0, R6
+	BLE   skip15
+	ADD   R6, R5, R5
+	MOVD  dst+0(FP), R4
+	ADD   R1, R4, R1
+	MOVD  n+24(FP), R4
+	SUB   $2, R4, R4
+	MUL   R3, R4, R4
+	ADD   R4, R1, R4
+	MOVD  0(R0), R1
+	ADD   R5, R1, R1
+	FMOVQ -16(R1), F0
+	MOVD  8(R0), R0
+	ADD   R5, R0, R0
+	FMOVQ -16(R0), F1
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	FMOVD F2, (R4)
+	CMP   $16, R2
+	BLT   moved16
+	FMOVQ F2, (R4)
+
+moved16:
+	ADD   R3, R4, R4
+	FMOVD F0, (R4)
+	CMP   $16, R2
+	BLT   moved17
+	FMOVQ F0, (R4)
+
+moved17:
+	ADD R3, R4, R4
+
+skip15:
+done5:
+skip3:
+	B done1
+
+skip2:
+loop18:
+	SUB  $16, R2, R4
+	CMP  R4, R1
+	BLE  skip19
+	MOVD R4, R1
+
+skip19:
+	MOVD  src+16(FP), R4
+	LSR   $3, R1, R5
+	MOVD  $24, R6
+	MUL   R6, R5, R5
+	ADD   R5, R4, R4
+	MOVD  $0, R5
+	MOVD  0(R4), R6
+	MOVD  R6, 0(R0)
+	ADD   $24, R4, R4
+	MOVD  0(R4), R4
+	MOVD  R4, 8(R0)
+	MOVD  dst+0(FP), R4
+	ADD   R1, R4, R4
+	MOVD  n+24(FP), R6
+	LSL   $3, R6, R6
+	CMP   $16, R6
+	BGE   skip21
+	CMP   $0, R6
+	BLE   skip22
+	MOVD  0(R0), R7
+	ADD   R5, R7, R7
+	FMOVD (R7), F0
+	CMP   $16, R6
+	BLT   moved23
+	FMOVQ (R7), F0
+
+moved23:
+	MOVD  8(R0), R7
+	ADD   R5, R7, R5
+	FMOVD (R5), F1
+	CMP   $16, R6
+	BLT   moved24
+	FMOVQ (R5), F1
+
+moved24:
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	FMOVQ F2, 0(R4)
+	ADD   R3, R4, R4
+
+skip22:
+	B done20
+
+skip21:
+	CMP $64, R6
+	BLT skip25
+
+loop26:
+	MOVD  0(R0), R7
+	WORD  $0x3ce568e0 // ldr q0, [x7,x5]
+	MOVD  8(R0), R7
+	WORD  $0x3ce568e1 // ldr q1, [x7,x5]
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	FMOVQ F2, 0(R4)
+	ADD   R3, R4, R4
+	FMOVQ F0, 0(R4)
+	ADD   R3, R4, R4
+	MOVD  0(R0), R7
+	ADD   R5, R7, R7
+	FMOVQ 16(R7), F0
+	MOVD  8(R0), R7
+	ADD   R5, R7, R7
+	FMOVQ 16(R7), F1
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	FMOVQ F2, 0(R4)
+	ADD   R3, R4, R4
+	FMOVQ F0, 0(R4)
+	ADD   R3, R4, R4
+	MOVD  0(R0), R7
+	ADD   R5, R7, R7
+	FMOVQ 32(R7), F0
+	MOVD  8(R0), R7
+	ADD   R5, R7, R7
+	FMOVQ 32(R7), F1
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	FMOVQ F2, 0(R4)
+	ADD   R3, R4, R4
+	FMOVQ F0, 0(R4)
+	ADD   R3, R4, R4
+	MOVD  0(R0), R7
+	ADD   R5, R7, R7
+	FMOVQ 48(R7), F0
+	MOVD  8(R0), R7
+	ADD   R5, R7, R7
+	FMOVQ 48(R7), F1
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	FMOVQ F2, 0(R4)
+	ADD   R3, R4, R4
+	FMOVQ F0, 0(R4)
+	ADD   R3, R4, R4
+	ADD   $64, R5, R5
+	SUB   $64, R6, R6
+	CMP   $64, R6
+	BGE   loop26
+
+skip25:
+	CMP $0, R6
+	BLE skip27
+
+skip27:
+	CMP $16, R6
+	BLT skip28
+
+loop29:
+	MOVD  0(R0), R7
+	WORD  $0x3ce568e0 // ldr q0, [x7,x5]
+	MOVD  8(R0), R7
+	WORD  $0x3ce568e1 // ldr q1, [x7,x5]
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	FMOVQ F2, 0(R4)
+	ADD   R3, R4, R4
+	FMOVQ F0, 0(R4)
+	ADD   R3, R4, R4
+	ADD   $16, R5, R5
+	SUB   $16, R6, R6
+	CMP   $16, R6
+	BGE   loop29
+
+skip28:
+	CMP   $0, R6
+	BLE   skip30
+	ADD   R6, R5, R5
+	MOVD  dst+0(FP), R4
+	ADD   R1, R4, R4
+	MOVD  n+24(FP), R6
+	SUB   $2, R6, R6
+	MUL   R3, R6, R6
+	ADD   R6, R4, R4
+	MOVD  0(R0), R6
+	ADD   R5, R6, R6
+	FMOVQ -16(R6), F0
+	MOVD  8(R0), R6
+	ADD   R5, R6, R5
+	FMOVQ -16(R5), F1
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	FMOVQ F2, 0(R4)
+	ADD   R3, R4, R4
+	FMOVQ F0, 0(R4)
+	ADD   R3, R4, R4
+
+skip30:
+done20:
+	ADD $16, R1, R1
+	CMP R2, R1
+	BLT loop18
+
+done1:
 	RET
 
 // func transposeSlicesNEONF32(dst *byte, dstStride int, src *byte, n int, srcLen int)
@@ -885,346 +1419,117 @@ TEXT ·transposeSlicesNEONF32(SB), NOSPLIT, $48-40
 	MOVD $constants<>(SB), R26
 	MOVD $local-32(SP), R0
 	AND  $-16, R0, R0
-	MOVD srcLen+32(FP), R1
-	LSL  $2, R1, R1
-	MOVD dstStride+8(FP), R2
+	MOVD $0, R1
+	MOVD srcLen+32(FP), R2
 	LSL  $2, R2, R2
-	MOVD $0, R3
-	SUB  $16, R1, R4
-	CMP  R4, R3
-	BGT  skip1
-
-loop2:
-	MOVD src+16(FP), R5
-	LSR  $2, R3, R6
-	MOVD $24, R7
-	MUL  R7, R6, R6
-	ADD  R6, R5, R5
-	MOVD $0, R6
-	MOVD 0(R5), R7
-	MOVD R7, 0(R0)
-	ADD  $24, R5, R5
-	MOVD 0(R5), R7
-	MOVD R7, 8(R0)
-	ADD  $24, R5, R5
-	MOVD 0(R5), R7
-	MOVD R7, 16(R0)
-	ADD  $24, R5, R5
-	MOVD 0(R5), R5
-	MOVD R5, 24(R0)
-	MOVD dst+0(FP), R5
-	ADD  R3, R5, R5
-	MOVD n+24(FP), R7
-	LSL  $2, R7, R7
-	CMP  $16, R7
-	BLT  skip3
-
-loop4:
-	MOVD  0(R0), R8
-	WORD  $0x3ce66900 // ldr q0, [x8,x6]
-	MOVD  8(R0), R8
-	WORD  $0x3ce66901 // ldr q1, [x8,x6]
-	MOVD  16(R0), R8
-	WORD  $0x3ce66902 // ldr q2, [x8,x6]
-	MOVD  24(R0), R8
-	WORD  $0x3ce66903 // ldr q3, [x8,x6]
-	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
-	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
-	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
-	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
-	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
-	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
-	FMOVQ F3, 0(R5)
-	ADD   R2, R5, R5
-	FMOVQ F4, 0(R5)
-	ADD   R2, R5, R5
-	FMOVQ F1, 0(R5)
-	ADD   R2, R5, R5
-	FMOVQ F0, 0(R5)
-	ADD   R2, R5, R5
-	ADD   $16, R6, R6
-	SUB   $16, R7, R7
-	CMP   $16, R7
-	BGE   loop4
-
-skip3:
-	CMP   $0, R7
-	BLE   skip5
-	MOVD  R7, R8
-	MOVD  0(R0), R9
-	ADD   R6, R9, R9
-	FMOVS (R9), F0
-	CMP   $8, R8
-	BLT   moved6
-	FMOVD (R9), F0
-	CMP   $12, R8
-	BLT   moved6
-	ADD   $8, R9, R10
-	VLD1  (R10), V0.S[2]
-	CMP   $16, R8
-	BLT   moved6
-	FMOVQ (R9), F0
-
-moved6:
-	MOVD  8(R0), R9
-	ADD   R6, R9, R9
-	FMOVS (R9), F1
-	CMP   $8, R8
-	BLT   moved7
-	FMOVD (R9), F1
-	CMP   $12, R8
-	BLT   moved7
-	ADD   $8, R9, R10
-	VLD1  (R10), V1.S[2]
-	CMP   $16, R8
-	BLT   moved7
-	FMOVQ (R9), F1
-
-moved7:
-	MOVD  16(R0), R9
-	ADD   R6, R9, R9
-	FMOVS (R9), F2
-	CMP   $8, R8
-	BLT   moved8
-	FMOVD (R9), F2
-	CMP   $12, R8
-	BLT   moved8
-	ADD   $8, R9, R10
-	VLD1  (R10), V2.S[2]
-	CMP   $16, R8
-	BLT   moved8
-	FMOVQ (R9), F2
-
-moved8:
-	MOVD  24(R0), R9
-	ADD   R6, R9, R6
-	FMOVS (R6), F3
-	CMP   $8, R8
-	BLT   moved9
-	FMOVD (R6), F3
-	CMP   $12, R8
-	BLT   moved9
-	ADD   $8, R6, R9
-	VLD1  (R9), V3.S[2]
-	CMP   $16, R8
-	BLT   moved9
-	FMOVQ (R6), F3
-
-moved9:
-	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
-	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
-	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
-	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
-	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
-	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
-	FMOVQ F3, 0(R5)
-	ADD   R2, R5, R5
-	CMP   $4, R7
-	BLE   skip10
-	FMOVQ F4, 0(R5)
-	ADD   R2, R5, R5
-
-skip10:
-	CMP   $8, R7
-	BLE   skip11
-	FMOVQ F1, 0(R5)
-	ADD   R2, R5, R5
-
-skip11:
-skip5:
-	ADD $16, R3, R3
-	CMP R4, R3
-	BLE loop2
-
-skip1:
-	CMP  R1, R3
-	BGE  skip12
+	MOVD dstStride+8(FP), R3
+	LSL  $2, R3, R3
+	CMP  $16, R2
+	BGE  skip2
+	CMP  R2, R1
+	BGE  skip3
 	MOVD src+16(FP), R4
-	LSR  $2, R3, R5
+	LSR  $2, R1, R5
 	MOVD $24, R6
 	MUL  R6, R5, R5
 	ADD  R5, R4, R4
 	MOVD $0, R5
 	MOVD 0(R4), R6
 	MOVD R6, 0(R0)
-	SUB  R3, R1, R6
+	SUB  R1, R2, R6
 	CMP  $4, R6
-	BLE  skip13
+	BLE  skip4
 	ADD  $24, R4, R4
 
-skip13:
+skip4:
 	MOVD 0(R4), R6
 	MOVD R6, 8(R0)
-	SUB  R3, R1, R6
+	SUB  R1, R2, R6
 	CMP  $8, R6
-	BLE  skip14
+	BLE  skip5
 	ADD  $24, R4, R4
 
-skip14:
+skip5:
 	MOVD 0(R4), R6
 	MOVD R6, 16(R0)
-	SUB  R3, R1, R6
+	SUB  R1, R2, R6
 	CMP  $12, R6
-	BLE  skip15
+	BLE  skip6
 	ADD  $24, R4, R4
 
-skip15:
-	MOVD 0(R4), R4
-	MOVD R4, 24(R0)
-	MOVD dst+0(FP), R4
-	ADD  R3, R4, R4
-	MOVD n+24(FP), R6
-	LSL  $2, R6, R6
-	SUB  R3, R1, R1
-	CMP  $16, R6
-	BLT  skip16
-
-loop17:
-	MOVD  0(R0), R3
-	WORD  $0x3ce56860 // ldr q0, [x3,x5]
-	MOVD  8(R0), R3
-	WORD  $0x3ce56861 // ldr q1, [x3,x5]
-	MOVD  16(R0), R3
-	WORD  $0x3ce56862 // ldr q2, [x3,x5]
-	MOVD  24(R0), R3
-	WORD  $0x3ce56863 // ldr q3, [x3,x5]
-	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
-	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
-	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
-	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
-	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
-	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
-	FMOVS F3, (R4)
-	CMP   $8, R1
-	BLT   moved18
-	FMOVD F3, (R4)
-	CMP   $12, R1
-	BLT   moved18
-	ADD   $8, R4, R3
-	VST1  V3.S[2], (R3)
-	CMP   $16, R1
-	BLT   moved18
-	FMOVQ F3, (R4)
-
-moved18:
-	ADD   R2, R4, R4
-	FMOVS F4, (R4)
-	CMP   $8, R1
-	BLT   moved19
-	FMOVD F4, (R4)
-	CMP   $12, R1
-	BLT   moved19
-	ADD   $8, R4, R3
-	VST1  V4.S[2], (R3)
-	CMP   $16, R1
-	BLT   moved19
-	FMOVQ F4, (R4)
-
-moved19:
-	ADD   R2, R4, R4
-	FMOVS F1, (R4)
-	CMP   $8, R1
-	BLT   moved20
-	FMOVD F1, (R4)
-	CMP   $12, R1
-	BLT   moved20
-	ADD   $8, R4, R3
-	VST1  V1.S[2], (R3)
-	CMP   $16, R1
-	BLT   moved20
-	FMOVQ F1, (R4)
-
-moved20:
-	ADD   R2, R4, R4
-	FMOVS F0, (R4)
-	CMP   $8, R1
-	BLT   moved21
-	FMOVD F0, (R4)
-	CMP   $12, R1
-	BLT   moved21
-	ADD   $8, R4, R3
-	VST1  V0.S[2], (R3)
-	CMP   $16, R1
-	BLT   moved21
-	FMOVQ F0, (R4)
-
-moved21:
-	ADD R2, R4, R4
-	ADD $16, R5, R5
-	SUB $16, R6, R6
-	CMP $16, R6
-	BGE loop17
-
-skip16:
+skip6:
+	MOVD  0(R4), R4
+	MOVD  R4, 24(R0)
+	SUB   R1, R2, R2
+	MOVD  dst+0(FP), R4
+	ADD   R1, R4, R4
+	MOVD  n+24(FP), R6
+	LSL   $2, R6, R6
+	CMP   $16, R6
+	BGE   skip8
 	CMP   $0, R6
-	BLE   skip22
-	MOVD  R6, R3
+	BLE   skip9
+	MOVD  R6, R1
 	MOVD  0(R0), R7
 	ADD   R5, R7, R7
 	FMOVS (R7), F0
-	CMP   $8, R3
-	BLT   moved23
+	CMP   $8, R1
+	BLT   moved10
 	FMOVD (R7), F0
-	CMP   $12, R3
-	BLT   moved23
+	CMP   $12, R1
+	BLT   moved10
 	ADD   $8, R7, R8
 	VLD1  (R8), V0.S[2]
-	CMP   $16, R3
-	BLT   moved23
+	CMP   $16, R1
+	BLT   moved10
 	FMOVQ (R7), F0
 
-moved23:
+moved10:
 	MOVD  8(R0), R7
 	ADD   R5, R7, R7
 	FMOVS (R7), F1
-	CMP   $8, R3
-	BLT   moved24
+	CMP   $8, R1
+	BLT   moved11
 	FMOVD (R7), F1
-	CMP   $12, R3
-	BLT   moved24
+	CMP   $12, R1
+	BLT   moved11
 	ADD   $8, R7, R8
 	VLD1  (R8), V1.S[2]
-	CMP   $16, R3
-	BLT   moved24
+	CMP   $16, R1
+	BLT   moved11
 	FMOVQ (R7), F1
 
-moved24:
+moved11:
 	MOVD  16(R0), R7
 	ADD   R5, R7, R7
 	FMOVS (R7), F2
-	CMP   $8, R3
-	BLT   moved25
+	CMP   $8, R1
+	BLT   moved12
 	FMOVD (R7), F2
-	CMP   $12, R3
-	BLT   moved25
+	CMP   $12, R1
+	BLT   moved12
 	ADD   $8, R7, R8
 	VLD1  (R8), V2.S[2]
-	CMP   $16, R3
-	BLT   moved25
+	CMP   $16, R1
+	BLT   moved12
 	FMOVQ (R7), F2
 
-moved25:
+moved12:
 	MOVD  24(R0), R0
 	ADD   R5, R0, R0
 	FMOVS (R0), F3
-	CMP   $8, R3
-	BLT   moved26
+	CMP   $8, R1
+	BLT   moved13
 	FMOVD (R0), F3
-	CMP   $12, R3
-	BLT   moved26
+	CMP   $12, R1
+	BLT   moved13
 	ADD   $8, R0, R5
 	VLD1  (R5), V3.S[2]
-	CMP   $16, R3
-	BLT   moved26
+	CMP   $16, R1
+	BLT   moved13
 	FMOVQ (R0), F3
 
-moved26:
+moved13:
 	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
 	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
@@ -1234,57 +1539,553 @@ moved26:
 	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
 	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
 	FMOVS F3, (R4)
-	CMP   $8, R1
-	BLT   moved27
+	CMP   $8, R2
+	BLT   moved14
 	FMOVD F3, (R4)
-	CMP   $12, R1
-	BLT   moved27
+	CMP   $12, R2
+	BLT   moved14
 	ADD   $8, R4, R0
 	VST1  V3.S[2], (R0)
-	CMP   $16, R1
-	BLT   moved27
+	CMP   $16, R2
+	BLT   moved14
 	FMOVQ F3, (R4)
 
-moved27:
-	ADD   R2, R4, R4
+moved14:
+	ADD   R3, R4, R4
 	CMP   $4, R6
-	BLE   skip28
+	BLE   skip15
 	FMOVS F4, (R4)
-	CMP   $8, R1
-	BLT   moved29
+	CMP   $8, R2
+	BLT   moved16
 	FMOVD F4, (R4)
-	CMP   $12, R1
-	BLT   moved29
+	CMP   $12, R2
+	BLT   moved16
 	ADD   $8, R4, R0
 	VST1  V4.S[2], (R0)
-	CMP   $16, R1
-	BLT   moved29
+	CMP   $16, R2
+	BLT   moved16
 	FMOVQ F4, (R4)
 
-moved29:
-	ADD R2, R4, R4
+moved16:
+	ADD R3, R4, R4
 
-skip28:
+skip15:
 	CMP   $8, R6
-	BLE   skip30
+	BLE   skip17
 	FMOVS F1, (R4)
-	CMP   $8, R1
-	BLT   moved31
+	CMP   $8, R2
+	BLT   moved18
 	FMOVD F1, (R4)
-	CMP   $12, R1
-	BLT   moved31
+	CMP   $12, R2
+	BLT   moved18
 	ADD   $8, R4, R0
 	VST1  V1.S[2], (R0)
-	CMP   $16, R1
-	BLT   moved31
+	CMP   $16, R2
+	BLT   moved18
 	FMOVQ F1, (R4)
 
-moved31:
-	ADD R2, R4, R4
+moved18:
+	ADD R3, R4, R4
 
-skip30:
-skip22:
-skip12:
+skip17:
+skip9:
+	B done7
+
+skip8:
+	CMP $16, R6
+	BLT skip19
+
+loop20:
+	MOVD  0(R0), R7
+	WORD  $0x3ce568e0 // ldr q0, [x7,x5]
+	MOVD  8(R0), R7
+	WORD  $0x3ce568e1 // ldr q1, [x7,x5]
+	MOVD  16(R0), R7
+	WORD  $0x3ce568e2 // ldr q2, [x7,x5]
+	MOVD  24(R0), R7
+	WORD  $0x3ce568e3 // ldr q3, [x7,x5]
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
+	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
+	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
+	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
+	FMOVS F3, (R4)
+	CMP   $8, R2
+	BLT   moved21
+	FMOVD F3, (R4)
+	CMP   $12, R2
+	BLT   moved21
+	ADD   $8, R4, R7
+	VST1  V3.S[2], (R7)
+	CMP   $16, R2
+	BLT   moved21
+	FMOVQ F3, (R4)
+
+moved21:
+	ADD   R3, R4, R4
+	FMOVS F4, (R4)
+	CMP   $8, R2
+	BLT   moved22
+	FMOVD F4, (R4)
+	CMP   $12, R2
+	BLT   moved22
+	ADD   $8, R4, R7
+	VST1  V4.S[2], (R7)
+	CMP   $16, R2
+	BLT   moved22
+	FMOVQ F4, (R4)
+
+moved22:
+	ADD   R3, R4, R4
+	FMOVS F1, (R4)
+	CMP   $8, R2
+	BLT   moved23
+	FMOVD F1, (R4)
+	CMP   $12, R2
+	BLT   moved23
+	ADD   $8, R4, R7
+	VST1  V1.S[2], (R7)
+	CMP   $16, R2
+	BLT   moved23
+	FMOVQ F1, (R4)
+
+moved23:
+	ADD   R3, R4, R4
+	FMOVS F0, (R4)
+	CMP   $8, R2
+	BLT   moved24
+	FMOVD F0, (R4)
+	CMP   $12, R2
+	BLT   moved24
+	ADD   $8, R4, R7
+	VST1  V0.S[2], (R7)
+	CMP   $16, R2
+	BLT   moved24
+	FMOVQ F0, (R4)
+
+moved24:
+	ADD R3, R4, R4
+	ADD $16, R5, R5
+	SUB $16, R6, R6
+	CMP $16, R6
+	BGE loop20
+
+skip19:
+	CMP   $0, R6
+	BLE   skip25
+	ADD   R6, R5, R5
+	MOVD  dst+0(FP), R4
+	ADD   R1, R4, R1
+	MOVD  n+24(FP), R4
+	SUB   $4, R4, R4
+	MUL   R3, R4, R4
+	ADD   R4, R1, R4
+	MOVD  0(R0), R1
+	ADD   R5, R1, R1
+	FMOVQ -16(R1), F0
+	MOVD  8(R0), R1
+	ADD   R5, R1, R1
+	FMOVQ -16(R1), F1
+	MOVD  16(R0), R1
+	ADD   R5, R1, R1
+	FMOVQ -16(R1), F2
+	MOVD  24(R0), R0
+	ADD   R5, R0, R0
+	FMOVQ -16(R0), F3
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
+	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
+	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
+	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
+	FMOVS F3, (R4)
+	CMP   $8, R2
+	BLT   moved26
+	FMOVD F3, (R4)
+	CMP   $12, R2
+	BLT   moved26
+	ADD   $8, R4, R0
+	VST1  V3.S[2], (R0)
+	CMP   $16, R2
+	BLT   moved26
+	FMOVQ F3, (R4)
+
+moved26:
+	ADD   R3, R4, R4
+	FMOVS F4, (R4)
+	CMP   $8, R2
+	BLT   moved27
+	FMOVD F4, (R4)
+	CMP   $12, R2
+	BLT   moved27
+	ADD   $8, R4, R0
+	VST1  V4.S[2], (R0)
+	CMP   $16, R2
+	BLT   moved27
+	FMOVQ F4, (R4)
+
+moved27:
+	ADD   R3, R4, R4
+	FMOVS F1, (R4)
+	CMP   $8, R2
+	BLT   moved28
+	FMOVD F1, (R4)
+	CMP   $12, R2
+	BLT   moved28
+	ADD   $8, R4, R0
+	VST1  V1.S[2], (R0)
+	CMP   $16, R2
+	BLT   moved28
+	FMOVQ F1, (R4)
+
+moved28:
+	ADD   R3, R4, R4
+	FMOVS F0, (R4)
+	CMP   $8, R2
+	BLT   moved29
+	FMOVD F0, (R4)
+	CMP   $12, R2
+	BLT   moved29
+	ADD   $8, R4, R0
+	VST1  V0.S[2], (R0)
+	CMP   $16, R2
+	BLT   moved29
+	FMOVQ F0, (R4)
+
+moved29:
+	ADD R3, R4, R4
+
+skip25:
+done7:
+skip3:
+	B done1
+
+skip2:
+loop30:
+	SUB  $16, R2, R4
+	CMP  R4, R1
+	BLE  skip31
+	MOVD R4, R1
+
+skip31:
+	MOVD  src+16(FP), R4
+	LSR   $2, R1, R5
+	MOVD  $24, R6
+	MUL   R6, R5, R5
+	ADD   R5, R4, R4
+	MOVD  $0, R5
+	MOVD  0(R4), R6
+	MOVD  R6, 0(R0)
+	ADD   $24, R4, R4
+	MOVD  0(R4), R6
+	MOVD  R6, 8(R0)
+	ADD   $24, R4, R4
+	MOVD  0(R4), R6
+	MOVD  R6, 16(R0)
+	ADD   $24, R4, R4
+	MOVD  0(R4), R4
+	MOVD  R4, 24(R0)
+	MOVD  dst+0(FP), R4
+	ADD   R1, R4, R4
+	MOVD  n+24(FP), R6
+	LSL   $2, R6, R6
+	CMP   $16, R6
+	BGE   skip33
+	CMP   $0, R6
+	BLE   skip34
+	MOVD  R6, R7
+	MOVD  0(R0), R8
+	ADD   R5, R8, R8
+	FMOVS (R8), F0
+	CMP   $8, R7
+	BLT   moved35
+	FMOVD (R8), F0
+	CMP   $12, R7
+	BLT   moved35
+	ADD   $8, R8, R9
+	VLD1  (R9), V0.S[2]
+	CMP   $16, R7
+	BLT   moved35
+	FMOVQ (R8), F0
+
+moved35:
+	MOVD  8(R0), R8
+	ADD   R5, R8, R8
+	FMOVS (R8), F1
+	CMP   $8, R7
+	BLT   moved36
+	FMOVD (R8), F1
+	CMP   $12, R7
+	BLT   moved36
+	ADD   $8, R8, R9
+	VLD1  (R9), V1.S[2]
+	CMP   $16, R7
+	BLT   moved36
+	FMOVQ (R8), F1
+
+moved36:
+	MOVD  16(R0), R8
+	ADD   R5, R8, R8
+	FMOVS (R8), F2
+	CMP   $8, R7
+	BLT   moved37
+	FMOVD (R8), F2
+	CMP   $12, R7
+	BLT   moved37
+	ADD   $8, R8, R9
+	VLD1  (R9), V2.S[2]
+	CMP   $16, R7
+	BLT   moved37
+	FMOVQ (R8), F2
+
+moved37:
+	MOVD  24(R0), R8
+	ADD   R5, R8, R5
+	FMOVS (R5), F3
+	CMP   $8, R7
+	BLT   moved38
+	FMOVD (R5), F3
+	CMP   $12, R7
+	BLT   moved38
+	ADD   $8, R5, R8
+	VLD1  (R8), V3.S[2]
+	CMP   $16, R7
+	BLT   moved38
+	FMOVQ (R5), F3
+
+moved38:
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
+	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
+	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
+	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
+	FMOVQ F3, 0(R4)
+	ADD   R3, R4, R4
+	CMP   $4, R6
+	BLE   skip39
+	FMOVQ F4, 0(R4)
+	ADD   R3, R4, R4
+
+skip39:
+	CMP   $8, R6
+	BLE   skip40
+	FMOVQ F1, 0(R4)
+	ADD   R3, R4, R4
+
+skip40:
+skip34:
+	B done32
+
+skip33:
+	CMP $64, R6
+	BLT skip41
+
+loop42:
+	MOVD  0(R0), R7
+	WORD  $0x3ce568e0 // ldr q0, [x7,x5]
+	MOVD  8(R0), R7
+	WORD  $0x3ce568e1 // ldr q1, [x7,x5]
+	MOVD  16(R0), R7
+	WORD  $0x3ce568e2 // ldr q2, [x7,x5]
+	MOVD  24(R0), R7
+	WORD  $0x3ce568e3 // ldr q3, [x7,x5]
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
+	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
+	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
+	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
+	FMOVQ F3, 0(R4)
+	ADD   R3, R4, R4
+	FMOVQ F4, 0(R4)
+	ADD   R3, R4, R4
+	FMOVQ F1, 0(R4)
+	ADD   R3, R4, R4
+	FMOVQ F0, 0(R4)
+	ADD   R3, R4, R4
+	MOVD  0(R0), R7
+	ADD   R5, R7, R7
+	FMOVQ 16(R7), F0
+	MOVD  8(R0), R7
+	ADD   R5, R7, R7
+	FMOVQ 16(R7), F1
+	MOVD  16(R0), R7
+	ADD   R5, R7, R7
+	FMOVQ 16(R7), F2
+	MOVD  24(R0), R7
+	ADD   R5, R7, R7
+	FMOVQ 16(R7), F3
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
+	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
+	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
+	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
+	FMOVQ F3, 0(R4)
+	ADD   R3, R4, R4
+	FMOVQ F4, 0(R4)
+	ADD   R3, R4, R4
+	FMOVQ F1, 0(R4)
+	ADD   R3, R4, R4
+	FMOVQ F0, 0(R4)
+	ADD   R3, R4, R4
+	MOVD  0(R0), R7
+	ADD   R5, R7, R7
+	FMOVQ 32(R7), F0
+	MOVD  8(R0), R7
+	ADD   R5, R7, R7
+	FMOVQ 32(R7), F1
+	MOVD  16(R0), R7
+	ADD   R5, R7, R7
+	FMOVQ 32(R7), F2
+	MOVD  24(R0), R7
+	ADD   R5, R7, R7
+	FMOVQ 32(R7), F3
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
+	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
+	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
+	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
+	FMOVQ F3, 0(R4)
+	ADD   R3, R4, R4
+	FMOVQ F4, 0(R4)
+	ADD   R3, R4, R4
+	FMOVQ F1, 0(R4)
+	ADD   R3, R4, R4
+	FMOVQ F0, 0(R4)
+	ADD   R3, R4, R4
+	MOVD  0(R0), R7
+	ADD   R5, R7, R7
+	FMOVQ 48(R7), F0
+	MOVD  8(R0), R7
+	ADD   R5, R7, R7
+	FMOVQ 48(R7), F1
+	MOVD  16(R0), R7
+	ADD   R5, R7, R7
+	FMOVQ 48(R7), F2
+	MOVD  24(R0), R7
+	ADD   R5, R7, R7
+	FMOVQ 48(R7), F3
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
+	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
+	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
+	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
+	FMOVQ F3, 0(R4)
+	ADD   R3, R4, R4
+	FMOVQ F4, 0(R4)
+	ADD   R3, R4, R4
+	FMOVQ F1, 0(R4)
+	ADD   R3, R4, R4
+	FMOVQ F0, 0(R4)
+	ADD   R3, R4, R4
+	ADD   $64, R5, R5
+	SUB   $64, R6, R6
+	CMP   $64, R6
+	BGE   loop42
+
+skip41:
+	CMP $0, R6
+	BLE skip43
+
+skip43:
+	CMP $16, R6
+	BLT skip44
+
+loop45:
+	MOVD  0(R0), R7
+	WORD  $0x3ce568e0 // ldr q0, [x7,x5]
+	MOVD  8(R0), R7
+	WORD  $0x3ce568e1 // ldr q1, [x7,x5]
+	MOVD  16(R0), R7
+	WORD  $0x3ce568e2 // ldr q2, [x7,x5]
+	MOVD  24(R0), R7
+	WORD  $0x3ce568e3 // ldr q3, [x7,x5]
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
+	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
+	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
+	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
+	FMOVQ F3, 0(R4)
+	ADD   R3, R4, R4
+	FMOVQ F4, 0(R4)
+	ADD   R3, R4, R4
+	FMOVQ F1, 0(R4)
+	ADD   R3, R4, R4
+	FMOVQ F0, 0(R4)
+	ADD   R3, R4, R4
+	ADD   $16, R5, R5
+	SUB   $16, R6, R6
+	CMP   $16, R6
+	BGE   loop45
+
+skip44:
+	CMP   $0, R6
+	BLE   skip46
+	ADD   R6, R5, R5
+	MOVD  dst+0(FP), R4
+	ADD   R1, R4, R4
+	MOVD  n+24(FP), R6
+	SUB   $4, R6, R6
+	MUL   R3, R6, R6
+	ADD   R6, R4, R4
+	MOVD  0(R0), R6
+	ADD   R5, R6, R6
+	FMOVQ -16(R6), F0
+	MOVD  8(R0), R6
+	ADD   R5, R6, R6
+	FMOVQ -16(R6), F1
+	MOVD  16(R0), R6
+	ADD   R5, R6, R6
+	FMOVQ -16(R6), F2
+	MOVD  24(R0), R6
+	ADD   R5, R6, R5
+	FMOVQ -16(R5), F3
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
+	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
+	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
+	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
+	FMOVQ F3, 0(R4)
+	ADD   R3, R4, R4
+	FMOVQ F4, 0(R4)
+	ADD   R3, R4, R4
+	FMOVQ F1, 0(R4)
+	ADD   R3, R4, R4
+	FMOVQ F0, 0(R4)
+	ADD   R3, R4, R4
+
+skip46:
+done32:
+	ADD $16, R1, R1
+	CMP R2, R1
+	BLT loop30
+
+done1:
 	RET
 
 // func widenNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)

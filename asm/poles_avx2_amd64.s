@@ -197,8 +197,30 @@ skip3:
 	VANDPD       Y3, Y5, Y5
 	VBLENDVPD    Y5, Y1, Y2, Y1
 	VDIVPD       Y1, Y4, Y1
-	VMASKMOVPD   Y1, Y3, (CX)(BX*1)
-	VFMADD231PD  Y1, Y1, Y0
+	VMOVMSKPD    Y3, AX
+	CMPQ         AX, $+15
+	JLT          skip7
+	VMOVUPS      Y1, (CX)(BX*1)
+	JMP          done6
+
+skip7:
+	CMPQ         AX, $+3
+	JLT          skip9
+	VMOVUPS      X1, (CX)(BX*1)
+	CMPQ         AX, $+7
+	JLT          skip10
+	VEXTRACTF128 $0x01, Y1, X2
+	VMOVSD       X2, 16(CX)(BX*1)
+
+skip10:
+	JMP done8
+
+skip9:
+	VMOVSD X1, (CX)(BX*1)
+
+done8:
+done6:
+	VFMADD231PD Y1, Y1, Y0
 
 skip5:
 	VUNPCKLPD  Y0, Y0, Y1
@@ -222,9 +244,9 @@ skip2:
 	MOVQ         SI, DI
 	SUBQ         $+32, DI
 	CMPQ         BX, DI
-	JGT          skip6
+	JGT          skip11
 
-loop7:
+loop12:
 	VMOVUPS     (DX)(BX*1), Y3
 	VMOVUPS     (AX)(BX*1), Y4
 	VSUBPD      Y1, Y4, Y4
@@ -234,11 +256,11 @@ loop7:
 	VFMADD231PD Y3, Y3, Y0
 	ADDQ        $+32, BX
 	CMPQ        BX, DI
-	JLE         loop7
+	JLE         loop12
 
-skip6:
+skip11:
 	CMPQ         BX, SI
-	JGE          skip8
+	JGE          skip13
 	SUBQ         BX, SI
 	LEAQ         constants<>+96(SB), DI
 	SUBQ         SI, DI
@@ -252,10 +274,32 @@ skip6:
 	VANDPD       Y3, Y5, Y5
 	VBLENDVPD    Y5, Y1, Y2, Y1
 	VDIVPD       Y1, Y4, Y1
-	VMASKMOVPD   Y1, Y3, (CX)(BX*1)
-	VFMADD231PD  Y1, Y1, Y0
+	VMOVMSKPD    Y3, AX
+	CMPQ         AX, $+15
+	JLT          skip15
+	VMOVUPS      Y1, (CX)(BX*1)
+	JMP          done14
 
-skip8:
+skip15:
+	CMPQ         AX, $+3
+	JLT          skip17
+	VMOVUPS      X1, (CX)(BX*1)
+	CMPQ         AX, $+7
+	JLT          skip18
+	VEXTRACTF128 $0x01, Y1, X2
+	VMOVSD       X2, 16(CX)(BX*1)
+
+skip18:
+	JMP done16
+
+skip17:
+	VMOVSD X1, (CX)(BX*1)
+
+done16:
+done14:
+	VFMADD231PD Y1, Y1, Y0
+
+skip13:
 	VUNPCKLPD  Y0, Y0, Y1
 	VUNPCKHPD  Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0

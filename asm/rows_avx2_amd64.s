@@ -262,9 +262,30 @@ loop20:
 	JLT          loop20
 
 skip19:
-	MOVQ       places+48(FP), AX
-	VMASKMOVPD Y2, Y0, (AX)(CX*1)
+	MOVQ      places+48(FP), AX
+	VMOVMSKPD Y0, DX
+	CMPQ      DX, $+15
+	JLT       skip22
+	VMOVUPS   Y2, (AX)(CX*1)
+	JMP       done21
 
+skip22:
+	CMPQ         DX, $+3
+	JLT          skip24
+	VMOVUPS      X2, (AX)(CX*1)
+	CMPQ         DX, $+7
+	JLT          skip25
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 16(AX)(CX*1)
+
+skip25:
+	JMP done23
+
+skip24:
+	VMOVSD X2, (AX)(CX*1)
+
+done23:
+done21:
 skip18:
 done1:
 	VZEROUPPER
@@ -531,9 +552,56 @@ loop20:
 	JLT          loop20
 
 skip19:
-	MOVQ       places+48(FP), AX
-	VMASKMOVPS Y2, Y0, (AX)(CX*1)
+	MOVQ      places+48(FP), AX
+	VMOVMSKPS Y0, DX
+	CMPQ      DX, $+255
+	JLT       skip22
+	VMOVUPS   Y2, (AX)(CX*1)
+	JMP       done21
 
+skip22:
+	CMPQ         DX, $+15
+	JLT          skip24
+	VMOVUPS      X2, (AX)(CX*1)
+	CMPQ         DX, $+31
+	JLT          skip25
+	VEXTRACTF128 $0x01, Y2, X0
+	CMPQ         DX, $+63
+	JLT          skip27
+	VMOVSD       X0, 16(AX)(CX*1)
+	CMPQ         DX, $+127
+	JLT          skip28
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(AX)(CX*1)
+
+skip28:
+	JMP done26
+
+skip27:
+	VMOVSS X0, 16(AX)(CX*1)
+
+done26:
+skip25:
+	JMP done23
+
+skip24:
+	CMPQ     DX, $+3
+	JLT      skip30
+	VMOVSD   X2, (AX)(CX*1)
+	CMPQ     DX, $+7
+	JLT      skip31
+	VMOVHLPS X2, X2, X0
+	VMOVSS   X0, 8(AX)(CX*1)
+
+skip31:
+	JMP done29
+
+skip30:
+	VMOVSS X2, (AX)(CX*1)
+
+done29:
+done23:
+done21:
 skip18:
 done1:
 	VZEROUPPER
@@ -741,9 +809,30 @@ loop20:
 	JLT        loop20
 
 skip19:
-	MOVQ       sums+40(FP), AX
-	VMASKMOVPD Y1, Y0, (AX)(CX*1)
+	MOVQ      sums+40(FP), AX
+	VMOVMSKPD Y0, DX
+	CMPQ      DX, $+15
+	JLT       skip22
+	VMOVUPS   Y1, (AX)(CX*1)
+	JMP       done21
 
+skip22:
+	CMPQ         DX, $+3
+	JLT          skip24
+	VMOVUPS      X1, (AX)(CX*1)
+	CMPQ         DX, $+7
+	JLT          skip25
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(AX)(CX*1)
+
+skip25:
+	JMP done23
+
+skip24:
+	VMOVSD X1, (AX)(CX*1)
+
+done23:
+done21:
 skip18:
 done1:
 	VZEROUPPER
@@ -954,9 +1043,56 @@ loop20:
 	JLT        loop20
 
 skip19:
-	MOVQ       sums+40(FP), AX
-	VMASKMOVPS Y1, Y0, (AX)(CX*1)
+	MOVQ      sums+40(FP), AX
+	VMOVMSKPS Y0, DX
+	CMPQ      DX, $+255
+	JLT       skip22
+	VMOVUPS   Y1, (AX)(CX*1)
+	JMP       done21
 
+skip22:
+	CMPQ         DX, $+15
+	JLT          skip24
+	VMOVUPS      X1, (AX)(CX*1)
+	CMPQ         DX, $+31
+	JLT          skip25
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         DX, $+63
+	JLT          skip27
+	VMOVSD       X0, 16(AX)(CX*1)
+	CMPQ         DX, $+127
+	JLT          skip28
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(AX)(CX*1)
+
+skip28:
+	JMP done26
+
+skip27:
+	VMOVSS X0, 16(AX)(CX*1)
+
+done26:
+skip25:
+	JMP done23
+
+skip24:
+	CMPQ     DX, $+3
+	JLT      skip30
+	VMOVSD   X1, (AX)(CX*1)
+	CMPQ     DX, $+7
+	JLT      skip31
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(AX)(CX*1)
+
+skip31:
+	JMP done29
+
+skip30:
+	VMOVSS X1, (AX)(CX*1)
+
+done29:
+done23:
+done21:
 skip18:
 done1:
 	VZEROUPPER
@@ -1117,8 +1253,29 @@ skip20:
 done18:
 	VMASKMOVPD (DX)(R10*1), Y1, Y2
 	VMULPD     Y0, Y2, Y0
-	VMASKMOVPD Y0, Y1, (SI)(R10*1)
+	VMOVMSKPD  Y1, R11
+	CMPQ       R11, $+15
+	JLT        skip23
+	VMOVUPS    Y0, (SI)(R10*1)
+	JMP        done22
 
+skip23:
+	CMPQ         R11, $+3
+	JLT          skip25
+	VMOVUPS      X0, (SI)(R10*1)
+	CMPQ         R11, $+7
+	JLT          skip26
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(SI)(R10*1)
+
+skip26:
+	JMP done24
+
+skip25:
+	VMOVSD X0, (SI)(R10*1)
+
+done24:
+done22:
 skip17:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x03, R10
@@ -1144,9 +1301,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+128, R10
 	CMPQ R8, R10
-	JGT  skip22
+	JGT  skip27
 
-loop23:
+loop28:
 	VBROADCASTSD constants<>+256(SB), Y0
 	MOVQ         divisors+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Y1
@@ -1164,15 +1321,15 @@ loop23:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x03, R12
 	CMPQ         R11, R12
-	JGE          skip24
+	JGE          skip29
 
-loop25:
+loop30:
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, BX
-	JGT        skip27
+	JGT        skip32
 	VMOVUPS    (CX), Y4
 	VMOVNTPS   Y4, (AX)
 	VMOVUPS    32(CX), Y4
@@ -1183,22 +1340,22 @@ loop25:
 	VMOVNTPS   Y4, 96(AX)
 	ADDQ       $+128, AX
 	ADDQ       $+128, CX
-	JMP        done26
+	JMP        done31
 
-skip27:
+skip32:
 	CMPQ AX, BX
-	JGE  skip28
+	JGE  skip33
 
-loop29:
+loop34:
 	VMOVUPS  (CX), Y4
 	VMOVNTPS Y4, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop29
+	JLT      loop34
 
-skip28:
-done26:
+skip33:
+done31:
 	VMOVUPS (DX)(R8*1), Y4
 	VMOVUPS 32(DX)(R8*1), Y5
 	VMOVUPS 64(DX)(R8*1), Y6
@@ -1222,20 +1379,20 @@ done26:
 	ADDQ    R13, DI
 	ADDQ    $+8, R11
 	CMPQ    R11, R12
-	JLT     loop25
+	JLT     loop30
 
-skip24:
+skip29:
 	ADDQ $+128, R8
 	CMPQ R8, R10
-	JLE  loop23
+	JLE  loop28
 
-skip22:
+skip27:
 	MOVQ R9, R10
 	SUBQ $+32, R10
 	CMPQ R8, R10
-	JGT  skip30
+	JGT  skip35
 
-loop31:
+loop36:
 	VBROADCASTSD constants<>+256(SB), Y0
 	MOVQ         divisors+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Y1
@@ -1247,34 +1404,34 @@ loop31:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x03, R12
 	CMPQ         R11, R12
-	JGE          skip32
+	JGE          skip37
 
-loop33:
+loop38:
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+32, R13
 	CMPQ       R13, BX
-	JGT        skip35
+	JGT        skip40
 	VMOVUPS    (CX), Y1
 	VMOVNTPS   Y1, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done34
+	JMP        done39
 
-skip35:
+skip40:
 	CMPQ AX, BX
-	JGE  skip36
+	JGE  skip41
 
-loop37:
+loop42:
 	VMOVUPS  (CX), Y1
 	VMOVNTPS Y1, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop37
+	JLT      loop42
 
-skip36:
-done34:
+skip41:
+done39:
 	VMOVUPS (DX)(R8*1), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPS Y1, (SI)(R8*1)
@@ -1289,16 +1446,16 @@ done34:
 	ADDQ    R13, DI
 	ADDQ    $+8, R11
 	CMPQ    R11, R12
-	JLT     loop33
+	JLT     loop38
 
-skip32:
+skip37:
 	ADDQ $+32, R8
 	CMPQ R8, R10
-	JLE  loop31
+	JLE  loop36
 
-skip30:
+skip35:
 	CMPQ         R8, R9
-	JGE          skip38
+	JGE          skip43
 	SUBQ         R8, R9
 	LEAQ         constants<>+224(SB), DX
 	SUBQ         R9, DX
@@ -1314,65 +1471,87 @@ skip30:
 	MOVQ         m+24(FP), R10
 	SHLQ         $0x03, R10
 	CMPQ         R9, R10
-	JGE          skip39
+	JGE          skip44
 
-loop40:
+loop45:
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R11
 	ADDQ       $+32, R11
 	CMPQ       R11, BX
-	JGT        skip42
+	JGT        skip47
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done41
+	JMP        done46
 
-skip42:
+skip47:
 	CMPQ AX, BX
-	JGE  skip43
+	JGE  skip48
 
-loop44:
+loop49:
 	VMOVUPS  (CX), Y2
 	VMOVNTPS Y2, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop44
+	JLT      loop49
 
-skip43:
-done41:
+skip48:
+done46:
 	VMASKMOVPD (DX)(R8*1), Y0, Y2
 	VMULPD     Y1, Y2, Y2
-	VMASKMOVPD Y2, Y0, (SI)(R8*1)
-	MOVQ       srcStride+16(FP), R11
-	SHLQ       $0x03, R11
-	ADDQ       R11, DX
-	MOVQ       dstStride+56(FP), R11
-	SHLQ       $0x03, R11
-	ADDQ       R11, SI
-	MOVQ       aheadStride+72(FP), R11
-	SHLQ       $0x03, R11
-	ADDQ       R11, DI
-	ADDQ       $+8, R9
-	CMPQ       R9, R10
-	JLT        loop40
+	VMOVMSKPD  Y0, R11
+	CMPQ       R11, $+15
+	JLT        skip51
+	VMOVUPS    Y2, (SI)(R8*1)
+	JMP        done50
 
-skip39:
-skip38:
+skip51:
+	CMPQ         R11, $+3
+	JLT          skip53
+	VMOVUPS      X2, (SI)(R8*1)
+	CMPQ         R11, $+7
+	JLT          skip54
+	VEXTRACTF128 $0x01, Y2, X2
+	VMOVSD       X2, 16(SI)(R8*1)
+
+skip54:
+	JMP done52
+
+skip53:
+	VMOVSD X2, (SI)(R8*1)
+
+done52:
+done50:
+	MOVQ srcStride+16(FP), R11
+	SHLQ $0x03, R11
+	ADDQ R11, DX
+	MOVQ dstStride+56(FP), R11
+	SHLQ $0x03, R11
+	ADDQ R11, SI
+	MOVQ aheadStride+72(FP), R11
+	SHLQ $0x03, R11
+	ADDQ R11, DI
+	ADDQ $+8, R9
+	CMPQ R9, R10
+	JLT  loop45
+
+skip44:
+skip43:
 done1:
 	CMPQ AX, BX
-	JGE  skip45
+	JGE  skip55
 
-loop46:
+loop56:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop46
+	JLT      loop56
 
-skip45:
+skip55:
 	VZEROUPPER
 	RET
 
@@ -1531,8 +1710,55 @@ skip20:
 done18:
 	VMASKMOVPS (DX)(R10*1), Y1, Y2
 	VMULPS     Y0, Y2, Y0
-	VMASKMOVPS Y0, Y1, (SI)(R10*1)
+	VMOVMSKPS  Y1, R11
+	CMPQ       R11, $+255
+	JLT        skip23
+	VMOVUPS    Y0, (SI)(R10*1)
+	JMP        done22
 
+skip23:
+	CMPQ         R11, $+15
+	JLT          skip25
+	VMOVUPS      X0, (SI)(R10*1)
+	CMPQ         R11, $+31
+	JLT          skip26
+	VEXTRACTF128 $0x01, Y0, X0
+	CMPQ         R11, $+63
+	JLT          skip28
+	VMOVSD       X0, 16(SI)(R10*1)
+	CMPQ         R11, $+127
+	JLT          skip29
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(SI)(R10*1)
+
+skip29:
+	JMP done27
+
+skip28:
+	VMOVSS X0, 16(SI)(R10*1)
+
+done27:
+skip26:
+	JMP done24
+
+skip25:
+	CMPQ     R11, $+3
+	JLT      skip31
+	VMOVSD   X0, (SI)(R10*1)
+	CMPQ     R11, $+7
+	JLT      skip32
+	VMOVHLPS X0, X0, X0
+	VMOVSS   X0, 8(SI)(R10*1)
+
+skip32:
+	JMP done30
+
+skip31:
+	VMOVSS X0, (SI)(R10*1)
+
+done30:
+done24:
+done22:
 skip17:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x02, R10
@@ -1558,9 +1784,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+128, R10
 	CMPQ R8, R10
-	JGT  skip22
+	JGT  skip33
 
-loop23:
+loop34:
 	VBROADCASTSS constants<>+512(SB), Y0
 	MOVQ         divisors+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Y1
@@ -1578,15 +1804,15 @@ loop23:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x02, R12
 	CMPQ         R11, R12
-	JGE          skip24
+	JGE          skip35
 
-loop25:
+loop36:
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, BX
-	JGT        skip27
+	JGT        skip38
 	VMOVUPS    (CX), Y4
 	VMOVNTPS   Y4, (AX)
 	VMOVUPS    32(CX), Y4
@@ -1597,22 +1823,22 @@ loop25:
 	VMOVNTPS   Y4, 96(AX)
 	ADDQ       $+128, AX
 	ADDQ       $+128, CX
-	JMP        done26
+	JMP        done37
 
-skip27:
+skip38:
 	CMPQ AX, BX
-	JGE  skip28
+	JGE  skip39
 
-loop29:
+loop40:
 	VMOVUPS  (CX), Y4
 	VMOVNTPS Y4, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop29
+	JLT      loop40
 
-skip28:
-done26:
+skip39:
+done37:
 	VMOVUPS (DX)(R8*1), Y4
 	VMOVUPS 32(DX)(R8*1), Y5
 	VMOVUPS 64(DX)(R8*1), Y6
@@ -1636,20 +1862,20 @@ done26:
 	ADDQ    R13, DI
 	ADDQ    $+4, R11
 	CMPQ    R11, R12
-	JLT     loop25
+	JLT     loop36
 
-skip24:
+skip35:
 	ADDQ $+128, R8
 	CMPQ R8, R10
-	JLE  loop23
+	JLE  loop34
 
-skip22:
+skip33:
 	MOVQ R9, R10
 	SUBQ $+32, R10
 	CMPQ R8, R10
-	JGT  skip30
+	JGT  skip41
 
-loop31:
+loop42:
 	VBROADCASTSS constants<>+512(SB), Y0
 	MOVQ         divisors+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Y1
@@ -1661,34 +1887,34 @@ loop31:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x02, R12
 	CMPQ         R11, R12
-	JGE          skip32
+	JGE          skip43
 
-loop33:
+loop44:
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+32, R13
 	CMPQ       R13, BX
-	JGT        skip35
+	JGT        skip46
 	VMOVUPS    (CX), Y1
 	VMOVNTPS   Y1, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done34
+	JMP        done45
 
-skip35:
+skip46:
 	CMPQ AX, BX
-	JGE  skip36
+	JGE  skip47
 
-loop37:
+loop48:
 	VMOVUPS  (CX), Y1
 	VMOVNTPS Y1, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop37
+	JLT      loop48
 
-skip36:
-done34:
+skip47:
+done45:
 	VMOVUPS (DX)(R8*1), Y1
 	VMULPS  Y0, Y1, Y1
 	VMOVUPS Y1, (SI)(R8*1)
@@ -1703,16 +1929,16 @@ done34:
 	ADDQ    R13, DI
 	ADDQ    $+4, R11
 	CMPQ    R11, R12
-	JLT     loop33
+	JLT     loop44
 
-skip32:
+skip43:
 	ADDQ $+32, R8
 	CMPQ R8, R10
-	JLE  loop31
+	JLE  loop42
 
-skip30:
+skip41:
 	CMPQ         R8, R9
-	JGE          skip38
+	JGE          skip49
 	SUBQ         R8, R9
 	LEAQ         constants<>+480(SB), DX
 	SUBQ         R9, DX
@@ -1728,65 +1954,113 @@ skip30:
 	MOVQ         m+24(FP), R10
 	SHLQ         $0x02, R10
 	CMPQ         R9, R10
-	JGE          skip39
+	JGE          skip50
 
-loop40:
+loop51:
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R11
 	ADDQ       $+32, R11
 	CMPQ       R11, BX
-	JGT        skip42
+	JGT        skip53
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done41
+	JMP        done52
 
-skip42:
+skip53:
 	CMPQ AX, BX
-	JGE  skip43
+	JGE  skip54
 
-loop44:
+loop55:
 	VMOVUPS  (CX), Y2
 	VMOVNTPS Y2, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop44
+	JLT      loop55
 
-skip43:
-done41:
+skip54:
+done52:
 	VMASKMOVPS (DX)(R8*1), Y0, Y2
 	VMULPS     Y1, Y2, Y2
-	VMASKMOVPS Y2, Y0, (SI)(R8*1)
-	MOVQ       srcStride+16(FP), R11
-	SHLQ       $0x02, R11
-	ADDQ       R11, DX
-	MOVQ       dstStride+56(FP), R11
-	SHLQ       $0x02, R11
-	ADDQ       R11, SI
-	MOVQ       aheadStride+72(FP), R11
-	SHLQ       $0x02, R11
-	ADDQ       R11, DI
-	ADDQ       $+4, R9
-	CMPQ       R9, R10
-	JLT        loop40
+	VMOVMSKPS  Y0, R11
+	CMPQ       R11, $+255
+	JLT        skip57
+	VMOVUPS    Y2, (SI)(R8*1)
+	JMP        done56
 
-skip39:
-skip38:
+skip57:
+	CMPQ         R11, $+15
+	JLT          skip59
+	VMOVUPS      X2, (SI)(R8*1)
+	CMPQ         R11, $+31
+	JLT          skip60
+	VEXTRACTF128 $0x01, Y2, X2
+	CMPQ         R11, $+63
+	JLT          skip62
+	VMOVSD       X2, 16(SI)(R8*1)
+	CMPQ         R11, $+127
+	JLT          skip63
+	VMOVHLPS     X2, X2, X2
+	VMOVSS       X2, 24(SI)(R8*1)
+
+skip63:
+	JMP done61
+
+skip62:
+	VMOVSS X2, 16(SI)(R8*1)
+
+done61:
+skip60:
+	JMP done58
+
+skip59:
+	CMPQ     R11, $+3
+	JLT      skip65
+	VMOVSD   X2, (SI)(R8*1)
+	CMPQ     R11, $+7
+	JLT      skip66
+	VMOVHLPS X2, X2, X2
+	VMOVSS   X2, 8(SI)(R8*1)
+
+skip66:
+	JMP done64
+
+skip65:
+	VMOVSS X2, (SI)(R8*1)
+
+done64:
+done58:
+done56:
+	MOVQ srcStride+16(FP), R11
+	SHLQ $0x02, R11
+	ADDQ R11, DX
+	MOVQ dstStride+56(FP), R11
+	SHLQ $0x02, R11
+	ADDQ R11, SI
+	MOVQ aheadStride+72(FP), R11
+	SHLQ $0x02, R11
+	ADDQ R11, DI
+	ADDQ $+4, R9
+	CMPQ R9, R10
+	JLT  loop51
+
+skip50:
+skip49:
 done1:
 	CMPQ AX, BX
-	JGE  skip45
+	JGE  skip67
 
-loop46:
+loop68:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop46
+	JLT      loop68
 
-skip45:
+skip67:
 	VZEROUPPER
 	RET
 
@@ -1950,8 +2224,29 @@ done18:
 	VMASKMOVPD (DX)(R10*1), Y2, Y3
 	VCMPPD     $0x00, Y0, Y3, Y0
 	VANDPD     Y1, Y0, Y0
-	VMASKMOVPD Y0, Y2, (SI)(R10*1)
+	VMOVMSKPD  Y2, R11
+	CMPQ       R11, $+15
+	JLT        skip23
+	VMOVUPS    Y0, (SI)(R10*1)
+	JMP        done22
 
+skip23:
+	CMPQ         R11, $+3
+	JLT          skip25
+	VMOVUPS      X0, (SI)(R10*1)
+	CMPQ         R11, $+7
+	JLT          skip26
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(SI)(R10*1)
+
+skip26:
+	JMP done24
+
+skip25:
+	VMOVSD X0, (SI)(R10*1)
+
+done24:
+done22:
 skip17:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x03, R10
@@ -1977,9 +2272,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+128, R10
 	CMPQ R8, R10
-	JGT  skip22
+	JGT  skip27
 
-loop23:
+loop28:
 	MOVQ         targets+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Y0
 	VMOVUPS      32(DX)(R8*1), Y1
@@ -1993,15 +2288,15 @@ loop23:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x03, R12
 	CMPQ         R11, R12
-	JGE          skip24
+	JGE          skip29
 
-loop25:
+loop30:
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, BX
-	JGT        skip27
+	JGT        skip32
 	VMOVUPS    (CX), Y5
 	VMOVNTPS   Y5, (AX)
 	VMOVUPS    32(CX), Y5
@@ -2012,22 +2307,22 @@ loop25:
 	VMOVNTPS   Y5, 96(AX)
 	ADDQ       $+128, AX
 	ADDQ       $+128, CX
-	JMP        done26
+	JMP        done31
 
-skip27:
+skip32:
 	CMPQ AX, BX
-	JGE  skip28
+	JGE  skip33
 
-loop29:
+loop34:
 	VMOVUPS  (CX), Y5
 	VMOVNTPS Y5, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop29
+	JLT      loop34
 
-skip28:
-done26:
+skip33:
+done31:
 	VMOVUPS (DX)(R8*1), Y5
 	VMOVUPS 32(DX)(R8*1), Y6
 	VMOVUPS 64(DX)(R8*1), Y7
@@ -2055,20 +2350,20 @@ done26:
 	ADDQ    R13, DI
 	ADDQ    $+8, R11
 	CMPQ    R11, R12
-	JLT     loop25
+	JLT     loop30
 
-skip24:
+skip29:
 	ADDQ $+128, R8
 	CMPQ R8, R10
-	JLE  loop23
+	JLE  loop28
 
-skip22:
+skip27:
 	MOVQ R9, R10
 	SUBQ $+32, R10
 	CMPQ R8, R10
-	JGT  skip30
+	JGT  skip35
 
-loop31:
+loop36:
 	MOVQ         targets+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Y0
 	VBROADCASTSD constants<>+256(SB), Y1
@@ -2079,34 +2374,34 @@ loop31:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x03, R12
 	CMPQ         R11, R12
-	JGE          skip32
+	JGE          skip37
 
-loop33:
+loop38:
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+32, R13
 	CMPQ       R13, BX
-	JGT        skip35
+	JGT        skip40
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done34
+	JMP        done39
 
-skip35:
+skip40:
 	CMPQ AX, BX
-	JGE  skip36
+	JGE  skip41
 
-loop37:
+loop42:
 	VMOVUPS  (CX), Y2
 	VMOVNTPS Y2, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop37
+	JLT      loop42
 
-skip36:
-done34:
+skip41:
+done39:
 	VMOVUPS (DX)(R8*1), Y2
 	VCMPPD  $0x00, Y0, Y2, Y2
 	VANDPD  Y1, Y2, Y2
@@ -2122,16 +2417,16 @@ done34:
 	ADDQ    R13, DI
 	ADDQ    $+8, R11
 	CMPQ    R11, R12
-	JLT     loop33
+	JLT     loop38
 
-skip32:
+skip37:
 	ADDQ $+32, R8
 	CMPQ R8, R10
-	JLE  loop31
+	JLE  loop36
 
-skip30:
+skip35:
 	CMPQ         R8, R9
-	JGE          skip38
+	JGE          skip43
 	SUBQ         R8, R9
 	LEAQ         constants<>+224(SB), DX
 	SUBQ         R9, DX
@@ -2146,66 +2441,88 @@ skip30:
 	MOVQ         m+24(FP), R10
 	SHLQ         $0x03, R10
 	CMPQ         R9, R10
-	JGE          skip39
+	JGE          skip44
 
-loop40:
+loop45:
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R11
 	ADDQ       $+32, R11
 	CMPQ       R11, BX
-	JGT        skip42
+	JGT        skip47
 	VMOVUPS    (CX), Y3
 	VMOVNTPS   Y3, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done41
+	JMP        done46
 
-skip42:
+skip47:
 	CMPQ AX, BX
-	JGE  skip43
+	JGE  skip48
 
-loop44:
+loop49:
 	VMOVUPS  (CX), Y3
 	VMOVNTPS Y3, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop44
+	JLT      loop49
 
-skip43:
-done41:
+skip48:
+done46:
 	VMASKMOVPD (DX)(R8*1), Y0, Y3
 	VCMPPD     $0x00, Y1, Y3, Y3
 	VANDPD     Y2, Y3, Y3
-	VMASKMOVPD Y3, Y0, (SI)(R8*1)
-	MOVQ       srcStride+16(FP), R11
-	SHLQ       $0x03, R11
-	ADDQ       R11, DX
-	MOVQ       dstStride+56(FP), R11
-	SHLQ       $0x03, R11
-	ADDQ       R11, SI
-	MOVQ       aheadStride+72(FP), R11
-	SHLQ       $0x03, R11
-	ADDQ       R11, DI
-	ADDQ       $+8, R9
-	CMPQ       R9, R10
-	JLT        loop40
+	VMOVMSKPD  Y0, R11
+	CMPQ       R11, $+15
+	JLT        skip51
+	VMOVUPS    Y3, (SI)(R8*1)
+	JMP        done50
 
-skip39:
-skip38:
+skip51:
+	CMPQ         R11, $+3
+	JLT          skip53
+	VMOVUPS      X3, (SI)(R8*1)
+	CMPQ         R11, $+7
+	JLT          skip54
+	VEXTRACTF128 $0x01, Y3, X3
+	VMOVSD       X3, 16(SI)(R8*1)
+
+skip54:
+	JMP done52
+
+skip53:
+	VMOVSD X3, (SI)(R8*1)
+
+done52:
+done50:
+	MOVQ srcStride+16(FP), R11
+	SHLQ $0x03, R11
+	ADDQ R11, DX
+	MOVQ dstStride+56(FP), R11
+	SHLQ $0x03, R11
+	ADDQ R11, SI
+	MOVQ aheadStride+72(FP), R11
+	SHLQ $0x03, R11
+	ADDQ R11, DI
+	ADDQ $+8, R9
+	CMPQ R9, R10
+	JLT  loop45
+
+skip44:
+skip43:
 done1:
 	CMPQ AX, BX
-	JGE  skip45
+	JGE  skip55
 
-loop46:
+loop56:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop46
+	JLT      loop56
 
-skip45:
+skip55:
 	VZEROUPPER
 	RET
 
@@ -2369,8 +2686,55 @@ done18:
 	VMASKMOVPS (DX)(R10*1), Y2, Y3
 	VCMPPS     $0x00, Y0, Y3, Y0
 	VANDPS     Y1, Y0, Y0
-	VMASKMOVPS Y0, Y2, (SI)(R10*1)
+	VMOVMSKPS  Y2, R11
+	CMPQ       R11, $+255
+	JLT        skip23
+	VMOVUPS    Y0, (SI)(R10*1)
+	JMP        done22
 
+skip23:
+	CMPQ         R11, $+15
+	JLT          skip25
+	VMOVUPS      X0, (SI)(R10*1)
+	CMPQ         R11, $+31
+	JLT          skip26
+	VEXTRACTF128 $0x01, Y0, X0
+	CMPQ         R11, $+63
+	JLT          skip28
+	VMOVSD       X0, 16(SI)(R10*1)
+	CMPQ         R11, $+127
+	JLT          skip29
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(SI)(R10*1)
+
+skip29:
+	JMP done27
+
+skip28:
+	VMOVSS X0, 16(SI)(R10*1)
+
+done27:
+skip26:
+	JMP done24
+
+skip25:
+	CMPQ     R11, $+3
+	JLT      skip31
+	VMOVSD   X0, (SI)(R10*1)
+	CMPQ     R11, $+7
+	JLT      skip32
+	VMOVHLPS X0, X0, X0
+	VMOVSS   X0, 8(SI)(R10*1)
+
+skip32:
+	JMP done30
+
+skip31:
+	VMOVSS X0, (SI)(R10*1)
+
+done30:
+done24:
+done22:
 skip17:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x02, R10
@@ -2396,9 +2760,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+128, R10
 	CMPQ R8, R10
-	JGT  skip22
+	JGT  skip33
 
-loop23:
+loop34:
 	MOVQ         targets+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Y0
 	VMOVUPS      32(DX)(R8*1), Y1
@@ -2412,15 +2776,15 @@ loop23:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x02, R12
 	CMPQ         R11, R12
-	JGE          skip24
+	JGE          skip35
 
-loop25:
+loop36:
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, BX
-	JGT        skip27
+	JGT        skip38
 	VMOVUPS    (CX), Y5
 	VMOVNTPS   Y5, (AX)
 	VMOVUPS    32(CX), Y5
@@ -2431,22 +2795,22 @@ loop25:
 	VMOVNTPS   Y5, 96(AX)
 	ADDQ       $+128, AX
 	ADDQ       $+128, CX
-	JMP        done26
+	JMP        done37
 
-skip27:
+skip38:
 	CMPQ AX, BX
-	JGE  skip28
+	JGE  skip39
 
-loop29:
+loop40:
 	VMOVUPS  (CX), Y5
 	VMOVNTPS Y5, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop29
+	JLT      loop40
 
-skip28:
-done26:
+skip39:
+done37:
 	VMOVUPS (DX)(R8*1), Y5
 	VMOVUPS 32(DX)(R8*1), Y6
 	VMOVUPS 64(DX)(R8*1), Y7
@@ -2474,20 +2838,20 @@ done26:
 	ADDQ    R13, DI
 	ADDQ    $+4, R11
 	CMPQ    R11, R12
-	JLT     loop25
+	JLT     loop36
 
-skip24:
+skip35:
 	ADDQ $+128, R8
 	CMPQ R8, R10
-	JLE  loop23
+	JLE  loop34
 
-skip22:
+skip33:
 	MOVQ R9, R10
 	SUBQ $+32, R10
 	CMPQ R8, R10
-	JGT  skip30
+	JGT  skip41
 
-loop31:
+loop42:
 	MOVQ         targets+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Y0
 	VBROADCASTSS constants<>+512(SB), Y1
@@ -2498,34 +2862,34 @@ loop31:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x02, R12
 	CMPQ         R11, R12
-	JGE          skip32
+	JGE          skip43
 
-loop33:
+loop44:
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+32, R13
 	CMPQ       R13, BX
-	JGT        skip35
+	JGT        skip46
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done34
+	JMP        done45
 
-skip35:
+skip46:
 	CMPQ AX, BX
-	JGE  skip36
+	JGE  skip47
 
-loop37:
+loop48:
 	VMOVUPS  (CX), Y2
 	VMOVNTPS Y2, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop37
+	JLT      loop48
 
-skip36:
-done34:
+skip47:
+done45:
 	VMOVUPS (DX)(R8*1), Y2
 	VCMPPS  $0x00, Y0, Y2, Y2
 	VANDPS  Y1, Y2, Y2
@@ -2541,16 +2905,16 @@ done34:
 	ADDQ    R13, DI
 	ADDQ    $+4, R11
 	CMPQ    R11, R12
-	JLT     loop33
+	JLT     loop44
 
-skip32:
+skip43:
 	ADDQ $+32, R8
 	CMPQ R8, R10
-	JLE  loop31
+	JLE  loop42
 
-skip30:
+skip41:
 	CMPQ         R8, R9
-	JGE          skip38
+	JGE          skip49
 	SUBQ         R8, R9
 	LEAQ         constants<>+480(SB), DX
 	SUBQ         R9, DX
@@ -2565,66 +2929,114 @@ skip30:
 	MOVQ         m+24(FP), R10
 	SHLQ         $0x02, R10
 	CMPQ         R9, R10
-	JGE          skip39
+	JGE          skip50
 
-loop40:
+loop51:
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R11
 	ADDQ       $+32, R11
 	CMPQ       R11, BX
-	JGT        skip42
+	JGT        skip53
 	VMOVUPS    (CX), Y3
 	VMOVNTPS   Y3, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done41
+	JMP        done52
 
-skip42:
+skip53:
 	CMPQ AX, BX
-	JGE  skip43
+	JGE  skip54
 
-loop44:
+loop55:
 	VMOVUPS  (CX), Y3
 	VMOVNTPS Y3, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop44
+	JLT      loop55
 
-skip43:
-done41:
+skip54:
+done52:
 	VMASKMOVPS (DX)(R8*1), Y0, Y3
 	VCMPPS     $0x00, Y1, Y3, Y3
 	VANDPS     Y2, Y3, Y3
-	VMASKMOVPS Y3, Y0, (SI)(R8*1)
-	MOVQ       srcStride+16(FP), R11
-	SHLQ       $0x02, R11
-	ADDQ       R11, DX
-	MOVQ       dstStride+56(FP), R11
-	SHLQ       $0x02, R11
-	ADDQ       R11, SI
-	MOVQ       aheadStride+72(FP), R11
-	SHLQ       $0x02, R11
-	ADDQ       R11, DI
-	ADDQ       $+4, R9
-	CMPQ       R9, R10
-	JLT        loop40
+	VMOVMSKPS  Y0, R11
+	CMPQ       R11, $+255
+	JLT        skip57
+	VMOVUPS    Y3, (SI)(R8*1)
+	JMP        done56
 
-skip39:
-skip38:
+skip57:
+	CMPQ         R11, $+15
+	JLT          skip59
+	VMOVUPS      X3, (SI)(R8*1)
+	CMPQ         R11, $+31
+	JLT          skip60
+	VEXTRACTF128 $0x01, Y3, X3
+	CMPQ         R11, $+63
+	JLT          skip62
+	VMOVSD       X3, 16(SI)(R8*1)
+	CMPQ         R11, $+127
+	JLT          skip63
+	VMOVHLPS     X3, X3, X3
+	VMOVSS       X3, 24(SI)(R8*1)
+
+skip63:
+	JMP done61
+
+skip62:
+	VMOVSS X3, 16(SI)(R8*1)
+
+done61:
+skip60:
+	JMP done58
+
+skip59:
+	CMPQ     R11, $+3
+	JLT      skip65
+	VMOVSD   X3, (SI)(R8*1)
+	CMPQ     R11, $+7
+	JLT      skip66
+	VMOVHLPS X3, X3, X3
+	VMOVSS   X3, 8(SI)(R8*1)
+
+skip66:
+	JMP done64
+
+skip65:
+	VMOVSS X3, (SI)(R8*1)
+
+done64:
+done58:
+done56:
+	MOVQ srcStride+16(FP), R11
+	SHLQ $0x02, R11
+	ADDQ R11, DX
+	MOVQ dstStride+56(FP), R11
+	SHLQ $0x02, R11
+	ADDQ R11, SI
+	MOVQ aheadStride+72(FP), R11
+	SHLQ $0x02, R11
+	ADDQ R11, DI
+	ADDQ $+4, R9
+	CMPQ R9, R10
+	JLT  loop51
+
+skip50:
+skip49:
 done1:
 	CMPQ AX, BX
-	JGE  skip45
+	JGE  skip67
 
-loop46:
+loop68:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop46
+	JLT      loop68
 
-skip45:
+skip67:
 	VZEROUPPER
 	RET
 
@@ -2789,8 +3201,29 @@ done18:
 	VMASKMOVPD (DX)(R10*1), Y2, Y3
 	VSUBPD     Y0, Y3, Y0
 	VSUBPD     Y1, Y0, Y0
-	VMASKMOVPD Y0, Y2, (SI)(R10*1)
+	VMOVMSKPD  Y2, R11
+	CMPQ       R11, $+15
+	JLT        skip23
+	VMOVUPS    Y0, (SI)(R10*1)
+	JMP        done22
 
+skip23:
+	CMPQ         R11, $+3
+	JLT          skip25
+	VMOVUPS      X0, (SI)(R10*1)
+	CMPQ         R11, $+7
+	JLT          skip26
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(SI)(R10*1)
+
+skip26:
+	JMP done24
+
+skip25:
+	VMOVSD X0, (SI)(R10*1)
+
+done24:
+done22:
 skip17:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x03, R10
@@ -2816,9 +3249,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+128, R10
 	CMPQ R8, R10
-	JGT  skip22
+	JGT  skip27
 
-loop23:
+loop28:
 	MOVQ    highs+40(FP), DX
 	VMOVUPS (DX)(R8*1), Y0
 	VMOVUPS 32(DX)(R8*1), Y1
@@ -2836,15 +3269,15 @@ loop23:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x03, R12
 	CMPQ    R11, R12
-	JGE     skip24
+	JGE     skip29
 
-loop25:
+loop30:
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, BX
-	JGT        skip27
+	JGT        skip32
 	VMOVUPS    (CX), Y8
 	VMOVNTPS   Y8, (AX)
 	VMOVUPS    32(CX), Y8
@@ -2855,22 +3288,22 @@ loop25:
 	VMOVNTPS   Y8, 96(AX)
 	ADDQ       $+128, AX
 	ADDQ       $+128, CX
-	JMP        done26
+	JMP        done31
 
-skip27:
+skip32:
 	CMPQ AX, BX
-	JGE  skip28
+	JGE  skip33
 
-loop29:
+loop34:
 	VMOVUPS  (CX), Y8
 	VMOVNTPS Y8, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop29
+	JLT      loop34
 
-skip28:
-done26:
+skip33:
+done31:
 	VMOVUPS (DX)(R8*1), Y8
 	VMOVUPS 32(DX)(R8*1), Y9
 	VMOVUPS 64(DX)(R8*1), Y10
@@ -2898,20 +3331,20 @@ done26:
 	ADDQ    R13, DI
 	ADDQ    $+8, R11
 	CMPQ    R11, R12
-	JLT     loop25
+	JLT     loop30
 
-skip24:
+skip29:
 	ADDQ $+128, R8
 	CMPQ R8, R10
-	JLE  loop23
+	JLE  loop28
 
-skip22:
+skip27:
 	MOVQ R9, R10
 	SUBQ $+32, R10
 	CMPQ R8, R10
-	JGT  skip30
+	JGT  skip35
 
-loop31:
+loop36:
 	MOVQ    highs+40(FP), DX
 	VMOVUPS (DX)(R8*1), Y0
 	MOVQ    lows+48(FP), DX
@@ -2923,34 +3356,34 @@ loop31:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x03, R12
 	CMPQ    R11, R12
-	JGE     skip32
+	JGE     skip37
 
-loop33:
+loop38:
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+32, R13
 	CMPQ       R13, BX
-	JGT        skip35
+	JGT        skip40
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done34
+	JMP        done39
 
-skip35:
+skip40:
 	CMPQ AX, BX
-	JGE  skip36
+	JGE  skip41
 
-loop37:
+loop42:
 	VMOVUPS  (CX), Y2
 	VMOVNTPS Y2, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop37
+	JLT      loop42
 
-skip36:
-done34:
+skip41:
+done39:
 	VMOVUPS (DX)(R8*1), Y2
 	VSUBPD  Y0, Y2, Y2
 	VSUBPD  Y1, Y2, Y2
@@ -2966,16 +3399,16 @@ done34:
 	ADDQ    R13, DI
 	ADDQ    $+8, R11
 	CMPQ    R11, R12
-	JLT     loop33
+	JLT     loop38
 
-skip32:
+skip37:
 	ADDQ $+32, R8
 	CMPQ R8, R10
-	JLE  loop31
+	JLE  loop36
 
-skip30:
+skip35:
 	CMPQ       R8, R9
-	JGE        skip38
+	JGE        skip43
 	SUBQ       R8, R9
 	LEAQ       constants<>+224(SB), DX
 	SUBQ       R9, DX
@@ -2991,66 +3424,88 @@ skip30:
 	MOVQ       m+24(FP), R10
 	SHLQ       $0x03, R10
 	CMPQ       R9, R10
-	JGE        skip39
+	JGE        skip44
 
-loop40:
+loop45:
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R11
 	ADDQ       $+32, R11
 	CMPQ       R11, BX
-	JGT        skip42
+	JGT        skip47
 	VMOVUPS    (CX), Y3
 	VMOVNTPS   Y3, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done41
+	JMP        done46
 
-skip42:
+skip47:
 	CMPQ AX, BX
-	JGE  skip43
+	JGE  skip48
 
-loop44:
+loop49:
 	VMOVUPS  (CX), Y3
 	VMOVNTPS Y3, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop44
+	JLT      loop49
 
-skip43:
-done41:
+skip48:
+done46:
 	VMASKMOVPD (DX)(R8*1), Y0, Y3
 	VSUBPD     Y1, Y3, Y3
 	VSUBPD     Y2, Y3, Y3
-	VMASKMOVPD Y3, Y0, (SI)(R8*1)
-	MOVQ       srcStride+16(FP), R11
-	SHLQ       $0x03, R11
-	ADDQ       R11, DX
-	MOVQ       dstStride+64(FP), R11
-	SHLQ       $0x03, R11
-	ADDQ       R11, SI
-	MOVQ       aheadStride+80(FP), R11
-	SHLQ       $0x03, R11
-	ADDQ       R11, DI
-	ADDQ       $+8, R9
-	CMPQ       R9, R10
-	JLT        loop40
+	VMOVMSKPD  Y0, R11
+	CMPQ       R11, $+15
+	JLT        skip51
+	VMOVUPS    Y3, (SI)(R8*1)
+	JMP        done50
 
-skip39:
-skip38:
+skip51:
+	CMPQ         R11, $+3
+	JLT          skip53
+	VMOVUPS      X3, (SI)(R8*1)
+	CMPQ         R11, $+7
+	JLT          skip54
+	VEXTRACTF128 $0x01, Y3, X3
+	VMOVSD       X3, 16(SI)(R8*1)
+
+skip54:
+	JMP done52
+
+skip53:
+	VMOVSD X3, (SI)(R8*1)
+
+done52:
+done50:
+	MOVQ srcStride+16(FP), R11
+	SHLQ $0x03, R11
+	ADDQ R11, DX
+	MOVQ dstStride+64(FP), R11
+	SHLQ $0x03, R11
+	ADDQ R11, SI
+	MOVQ aheadStride+80(FP), R11
+	SHLQ $0x03, R11
+	ADDQ R11, DI
+	ADDQ $+8, R9
+	CMPQ R9, R10
+	JLT  loop45
+
+skip44:
+skip43:
 done1:
 	CMPQ AX, BX
-	JGE  skip45
+	JGE  skip55
 
-loop46:
+loop56:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop46
+	JLT      loop56
 
-skip45:
+skip55:
 	VZEROUPPER
 	RET
 
@@ -3215,8 +3670,55 @@ done18:
 	VMASKMOVPS (DX)(R10*1), Y2, Y3
 	VSUBPS     Y0, Y3, Y0
 	VSUBPS     Y1, Y0, Y0
-	VMASKMOVPS Y0, Y2, (SI)(R10*1)
+	VMOVMSKPS  Y2, R11
+	CMPQ       R11, $+255
+	JLT        skip23
+	VMOVUPS    Y0, (SI)(R10*1)
+	JMP        done22
 
+skip23:
+	CMPQ         R11, $+15
+	JLT          skip25
+	VMOVUPS      X0, (SI)(R10*1)
+	CMPQ         R11, $+31
+	JLT          skip26
+	VEXTRACTF128 $0x01, Y0, X0
+	CMPQ         R11, $+63
+	JLT          skip28
+	VMOVSD       X0, 16(SI)(R10*1)
+	CMPQ         R11, $+127
+	JLT          skip29
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(SI)(R10*1)
+
+skip29:
+	JMP done27
+
+skip28:
+	VMOVSS X0, 16(SI)(R10*1)
+
+done27:
+skip26:
+	JMP done24
+
+skip25:
+	CMPQ     R11, $+3
+	JLT      skip31
+	VMOVSD   X0, (SI)(R10*1)
+	CMPQ     R11, $+7
+	JLT      skip32
+	VMOVHLPS X0, X0, X0
+	VMOVSS   X0, 8(SI)(R10*1)
+
+skip32:
+	JMP done30
+
+skip31:
+	VMOVSS X0, (SI)(R10*1)
+
+done30:
+done24:
+done22:
 skip17:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x02, R10
@@ -3242,9 +3744,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+128, R10
 	CMPQ R8, R10
-	JGT  skip22
+	JGT  skip33
 
-loop23:
+loop34:
 	MOVQ    highs+40(FP), DX
 	VMOVUPS (DX)(R8*1), Y0
 	VMOVUPS 32(DX)(R8*1), Y1
@@ -3262,15 +3764,15 @@ loop23:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x02, R12
 	CMPQ    R11, R12
-	JGE     skip24
+	JGE     skip35
 
-loop25:
+loop36:
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, BX
-	JGT        skip27
+	JGT        skip38
 	VMOVUPS    (CX), Y8
 	VMOVNTPS   Y8, (AX)
 	VMOVUPS    32(CX), Y8
@@ -3281,22 +3783,22 @@ loop25:
 	VMOVNTPS   Y8, 96(AX)
 	ADDQ       $+128, AX
 	ADDQ       $+128, CX
-	JMP        done26
+	JMP        done37
 
-skip27:
+skip38:
 	CMPQ AX, BX
-	JGE  skip28
+	JGE  skip39
 
-loop29:
+loop40:
 	VMOVUPS  (CX), Y8
 	VMOVNTPS Y8, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop29
+	JLT      loop40
 
-skip28:
-done26:
+skip39:
+done37:
 	VMOVUPS (DX)(R8*1), Y8
 	VMOVUPS 32(DX)(R8*1), Y9
 	VMOVUPS 64(DX)(R8*1), Y10
@@ -3324,20 +3826,20 @@ done26:
 	ADDQ    R13, DI
 	ADDQ    $+4, R11
 	CMPQ    R11, R12
-	JLT     loop25
+	JLT     loop36
 
-skip24:
+skip35:
 	ADDQ $+128, R8
 	CMPQ R8, R10
-	JLE  loop23
+	JLE  loop34
 
-skip22:
+skip33:
 	MOVQ R9, R10
 	SUBQ $+32, R10
 	CMPQ R8, R10
-	JGT  skip30
+	JGT  skip41
 
-loop31:
+loop42:
 	MOVQ    highs+40(FP), DX
 	VMOVUPS (DX)(R8*1), Y0
 	MOVQ    lows+48(FP), DX
@@ -3349,34 +3851,34 @@ loop31:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x02, R12
 	CMPQ    R11, R12
-	JGE     skip32
+	JGE     skip43
 
-loop33:
+loop44:
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+32, R13
 	CMPQ       R13, BX
-	JGT        skip35
+	JGT        skip46
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done34
+	JMP        done45
 
-skip35:
+skip46:
 	CMPQ AX, BX
-	JGE  skip36
+	JGE  skip47
 
-loop37:
+loop48:
 	VMOVUPS  (CX), Y2
 	VMOVNTPS Y2, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop37
+	JLT      loop48
 
-skip36:
-done34:
+skip47:
+done45:
 	VMOVUPS (DX)(R8*1), Y2
 	VSUBPS  Y0, Y2, Y2
 	VSUBPS  Y1, Y2, Y2
@@ -3392,16 +3894,16 @@ done34:
 	ADDQ    R13, DI
 	ADDQ    $+4, R11
 	CMPQ    R11, R12
-	JLT     loop33
+	JLT     loop44
 
-skip32:
+skip43:
 	ADDQ $+32, R8
 	CMPQ R8, R10
-	JLE  loop31
+	JLE  loop42
 
-skip30:
+skip41:
 	CMPQ       R8, R9
-	JGE        skip38
+	JGE        skip49
 	SUBQ       R8, R9
 	LEAQ       constants<>+480(SB), DX
 	SUBQ       R9, DX
@@ -3417,66 +3919,114 @@ skip30:
 	MOVQ       m+24(FP), R10
 	SHLQ       $0x02, R10
 	CMPQ       R9, R10
-	JGE        skip39
+	JGE        skip50
 
-loop40:
+loop51:
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R11
 	ADDQ       $+32, R11
 	CMPQ       R11, BX
-	JGT        skip42
+	JGT        skip53
 	VMOVUPS    (CX), Y3
 	VMOVNTPS   Y3, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done41
+	JMP        done52
 
-skip42:
+skip53:
 	CMPQ AX, BX
-	JGE  skip43
+	JGE  skip54
 
-loop44:
+loop55:
 	VMOVUPS  (CX), Y3
 	VMOVNTPS Y3, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop44
+	JLT      loop55
 
-skip43:
-done41:
+skip54:
+done52:
 	VMASKMOVPS (DX)(R8*1), Y0, Y3
 	VSUBPS     Y1, Y3, Y3
 	VSUBPS     Y2, Y3, Y3
-	VMASKMOVPS Y3, Y0, (SI)(R8*1)
-	MOVQ       srcStride+16(FP), R11
-	SHLQ       $0x02, R11
-	ADDQ       R11, DX
-	MOVQ       dstStride+64(FP), R11
-	SHLQ       $0x02, R11
-	ADDQ       R11, SI
-	MOVQ       aheadStride+80(FP), R11
-	SHLQ       $0x02, R11
-	ADDQ       R11, DI
-	ADDQ       $+4, R9
-	CMPQ       R9, R10
-	JLT        loop40
+	VMOVMSKPS  Y0, R11
+	CMPQ       R11, $+255
+	JLT        skip57
+	VMOVUPS    Y3, (SI)(R8*1)
+	JMP        done56
 
-skip39:
-skip38:
+skip57:
+	CMPQ         R11, $+15
+	JLT          skip59
+	VMOVUPS      X3, (SI)(R8*1)
+	CMPQ         R11, $+31
+	JLT          skip60
+	VEXTRACTF128 $0x01, Y3, X3
+	CMPQ         R11, $+63
+	JLT          skip62
+	VMOVSD       X3, 16(SI)(R8*1)
+	CMPQ         R11, $+127
+	JLT          skip63
+	VMOVHLPS     X3, X3, X3
+	VMOVSS       X3, 24(SI)(R8*1)
+
+skip63:
+	JMP done61
+
+skip62:
+	VMOVSS X3, 16(SI)(R8*1)
+
+done61:
+skip60:
+	JMP done58
+
+skip59:
+	CMPQ     R11, $+3
+	JLT      skip65
+	VMOVSD   X3, (SI)(R8*1)
+	CMPQ     R11, $+7
+	JLT      skip66
+	VMOVHLPS X3, X3, X3
+	VMOVSS   X3, 8(SI)(R8*1)
+
+skip66:
+	JMP done64
+
+skip65:
+	VMOVSS X3, (SI)(R8*1)
+
+done64:
+done58:
+done56:
+	MOVQ srcStride+16(FP), R11
+	SHLQ $0x02, R11
+	ADDQ R11, DX
+	MOVQ dstStride+64(FP), R11
+	SHLQ $0x02, R11
+	ADDQ R11, SI
+	MOVQ aheadStride+80(FP), R11
+	SHLQ $0x02, R11
+	ADDQ R11, DI
+	ADDQ $+4, R9
+	CMPQ R9, R10
+	JLT  loop51
+
+skip50:
+skip49:
 done1:
 	CMPQ AX, BX
-	JGE  skip45
+	JGE  skip67
 
-loop46:
+loop68:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop46
+	JLT      loop68
 
-skip45:
+skip67:
 	VZEROUPPER
 	RET
 
@@ -3620,8 +4170,29 @@ loop21:
 
 skip20:
 done18:
-	VMASKMOVPD Y0, Y1, (DX)(R9*1)
+	VMOVMSKPD Y1, R10
+	CMPQ      R10, $+15
+	JLT       skip23
+	VMOVUPS   Y0, (DX)(R9*1)
+	JMP       done22
 
+skip23:
+	CMPQ         R10, $+3
+	JLT          skip25
+	VMOVUPS      X0, (DX)(R9*1)
+	CMPQ         R10, $+7
+	JLT          skip26
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(DX)(R9*1)
+
+skip26:
+	JMP done24
+
+skip25:
+	VMOVSD X0, (DX)(R9*1)
+
+done24:
+done22:
 skip17:
 	MOVQ dstStride+16(FP), R9
 	SHLQ $0x03, R9
@@ -3644,9 +4215,9 @@ skip2:
 	MOVQ R8, R9
 	SUBQ $+128, R9
 	CMPQ DI, R9
-	JGT  skip22
+	JGT  skip27
 
-loop23:
+loop28:
 	MOVQ    values+40(FP), DX
 	VMOVUPS (DX)(DI*1), Y0
 	VMOVUPS 32(DX)(DI*1), Y1
@@ -3658,15 +4229,15 @@ loop23:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x03, R11
 	CMPQ    R10, R11
-	JGE     skip24
+	JGE     skip29
 
-loop25:
+loop30:
 	PREFETCHT0 (SI)(DI*1)
 	PREFETCHT0 64(SI)(DI*1)
 	MOVQ       AX, R12
 	ADDQ       $+128, R12
 	CMPQ       R12, BX
-	JGT        skip27
+	JGT        skip32
 	VMOVUPS    (CX), Y4
 	VMOVNTPS   Y4, (AX)
 	VMOVUPS    32(CX), Y4
@@ -3677,22 +4248,22 @@ loop25:
 	VMOVNTPS   Y4, 96(AX)
 	ADDQ       $+128, AX
 	ADDQ       $+128, CX
-	JMP        done26
+	JMP        done31
 
-skip27:
+skip32:
 	CMPQ AX, BX
-	JGE  skip28
+	JGE  skip33
 
-loop29:
+loop34:
 	VMOVUPS  (CX), Y4
 	VMOVNTPS Y4, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop29
+	JLT      loop34
 
-skip28:
-done26:
+skip33:
+done31:
 	VMOVUPS Y0, (DX)(DI*1)
 	VMOVUPS Y1, 32(DX)(DI*1)
 	VMOVUPS Y2, 64(DX)(DI*1)
@@ -3705,20 +4276,20 @@ done26:
 	ADDQ    R12, SI
 	ADDQ    $+8, R10
 	CMPQ    R10, R11
-	JLT     loop25
+	JLT     loop30
 
-skip24:
+skip29:
 	ADDQ $+128, DI
 	CMPQ DI, R9
-	JLE  loop23
+	JLE  loop28
 
-skip22:
+skip27:
 	MOVQ R8, R9
 	SUBQ $+32, R9
 	CMPQ DI, R9
-	JGT  skip30
+	JGT  skip35
 
-loop31:
+loop36:
 	MOVQ    values+40(FP), DX
 	VMOVUPS (DX)(DI*1), Y0
 	MOVQ    dst+8(FP), DX
@@ -3727,34 +4298,34 @@ loop31:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x03, R11
 	CMPQ    R10, R11
-	JGE     skip32
+	JGE     skip37
 
-loop33:
+loop38:
 	PREFETCHT0 (SI)(DI*1)
 	MOVQ       AX, R12
 	ADDQ       $+32, R12
 	CMPQ       R12, BX
-	JGT        skip35
+	JGT        skip40
 	VMOVUPS    (CX), Y1
 	VMOVNTPS   Y1, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done34
+	JMP        done39
 
-skip35:
+skip40:
 	CMPQ AX, BX
-	JGE  skip36
+	JGE  skip41
 
-loop37:
+loop42:
 	VMOVUPS  (CX), Y1
 	VMOVNTPS Y1, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop37
+	JLT      loop42
 
-skip36:
-done34:
+skip41:
+done39:
 	VMOVUPS Y0, (DX)(DI*1)
 	MOVQ    dstStride+16(FP), R12
 	SHLQ    $0x03, R12
@@ -3764,16 +4335,16 @@ done34:
 	ADDQ    R12, SI
 	ADDQ    $+8, R10
 	CMPQ    R10, R11
-	JLT     loop33
+	JLT     loop38
 
-skip32:
+skip37:
 	ADDQ $+32, DI
 	CMPQ DI, R9
-	JLE  loop31
+	JLE  loop36
 
-skip30:
+skip35:
 	CMPQ       DI, R8
-	JGE        skip38
+	JGE        skip43
 	SUBQ       DI, R8
 	LEAQ       constants<>+224(SB), DX
 	SUBQ       R8, DX
@@ -3786,60 +4357,82 @@ skip30:
 	MOVQ       m+24(FP), R9
 	SHLQ       $0x03, R9
 	CMPQ       R8, R9
-	JGE        skip39
+	JGE        skip44
 
-loop40:
+loop45:
 	PREFETCHT0 (SI)(DI*1)
 	MOVQ       AX, R10
 	ADDQ       $+32, R10
 	CMPQ       R10, BX
-	JGT        skip42
+	JGT        skip47
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done41
+	JMP        done46
 
-skip42:
+skip47:
 	CMPQ AX, BX
-	JGE  skip43
+	JGE  skip48
 
-loop44:
+loop49:
 	VMOVUPS  (CX), Y2
 	VMOVNTPS Y2, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop44
+	JLT      loop49
 
+skip48:
+done46:
+	VMOVMSKPD Y0, R10
+	CMPQ      R10, $+15
+	JLT       skip51
+	VMOVUPS   Y1, (DX)(DI*1)
+	JMP       done50
+
+skip51:
+	CMPQ         R10, $+3
+	JLT          skip53
+	VMOVUPS      X1, (DX)(DI*1)
+	CMPQ         R10, $+7
+	JLT          skip54
+	VEXTRACTF128 $0x01, Y1, X2
+	VMOVSD       X2, 16(DX)(DI*1)
+
+skip54:
+	JMP done52
+
+skip53:
+	VMOVSD X1, (DX)(DI*1)
+
+done52:
+done50:
+	MOVQ dstStride+16(FP), R10
+	SHLQ $0x03, R10
+	ADDQ R10, DX
+	MOVQ aheadStride+56(FP), R10
+	SHLQ $0x03, R10
+	ADDQ R10, SI
+	ADDQ $+8, R8
+	CMPQ R8, R9
+	JLT  loop45
+
+skip44:
 skip43:
-done41:
-	VMASKMOVPD Y1, Y0, (DX)(DI*1)
-	MOVQ       dstStride+16(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, DX
-	MOVQ       aheadStride+56(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, SI
-	ADDQ       $+8, R8
-	CMPQ       R8, R9
-	JLT        loop40
-
-skip39:
-skip38:
 done1:
 	CMPQ AX, BX
-	JGE  skip45
+	JGE  skip55
 
-loop46:
+loop56:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop46
+	JLT      loop56
 
-skip45:
+skip55:
 	VZEROUPPER
 	RET
 
@@ -3983,8 +4576,55 @@ loop21:
 
 skip20:
 done18:
-	VMASKMOVPS Y0, Y1, (DX)(R9*1)
+	VMOVMSKPS Y1, R10
+	CMPQ      R10, $+255
+	JLT       skip23
+	VMOVUPS   Y0, (DX)(R9*1)
+	JMP       done22
 
+skip23:
+	CMPQ         R10, $+15
+	JLT          skip25
+	VMOVUPS      X0, (DX)(R9*1)
+	CMPQ         R10, $+31
+	JLT          skip26
+	VEXTRACTF128 $0x01, Y0, X0
+	CMPQ         R10, $+63
+	JLT          skip28
+	VMOVSD       X0, 16(DX)(R9*1)
+	CMPQ         R10, $+127
+	JLT          skip29
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DX)(R9*1)
+
+skip29:
+	JMP done27
+
+skip28:
+	VMOVSS X0, 16(DX)(R9*1)
+
+done27:
+skip26:
+	JMP done24
+
+skip25:
+	CMPQ     R10, $+3
+	JLT      skip31
+	VMOVSD   X0, (DX)(R9*1)
+	CMPQ     R10, $+7
+	JLT      skip32
+	VMOVHLPS X0, X0, X0
+	VMOVSS   X0, 8(DX)(R9*1)
+
+skip32:
+	JMP done30
+
+skip31:
+	VMOVSS X0, (DX)(R9*1)
+
+done30:
+done24:
+done22:
 skip17:
 	MOVQ dstStride+16(FP), R9
 	SHLQ $0x02, R9
@@ -4007,9 +4647,9 @@ skip2:
 	MOVQ R8, R9
 	SUBQ $+128, R9
 	CMPQ DI, R9
-	JGT  skip22
+	JGT  skip33
 
-loop23:
+loop34:
 	MOVQ    values+40(FP), DX
 	VMOVUPS (DX)(DI*1), Y0
 	VMOVUPS 32(DX)(DI*1), Y1
@@ -4021,15 +4661,15 @@ loop23:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x02, R11
 	CMPQ    R10, R11
-	JGE     skip24
+	JGE     skip35
 
-loop25:
+loop36:
 	PREFETCHT0 (SI)(DI*1)
 	PREFETCHT0 64(SI)(DI*1)
 	MOVQ       AX, R12
 	ADDQ       $+128, R12
 	CMPQ       R12, BX
-	JGT        skip27
+	JGT        skip38
 	VMOVUPS    (CX), Y4
 	VMOVNTPS   Y4, (AX)
 	VMOVUPS    32(CX), Y4
@@ -4040,22 +4680,22 @@ loop25:
 	VMOVNTPS   Y4, 96(AX)
 	ADDQ       $+128, AX
 	ADDQ       $+128, CX
-	JMP        done26
+	JMP        done37
 
-skip27:
+skip38:
 	CMPQ AX, BX
-	JGE  skip28
+	JGE  skip39
 
-loop29:
+loop40:
 	VMOVUPS  (CX), Y4
 	VMOVNTPS Y4, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop29
+	JLT      loop40
 
-skip28:
-done26:
+skip39:
+done37:
 	VMOVUPS Y0, (DX)(DI*1)
 	VMOVUPS Y1, 32(DX)(DI*1)
 	VMOVUPS Y2, 64(DX)(DI*1)
@@ -4068,20 +4708,20 @@ done26:
 	ADDQ    R12, SI
 	ADDQ    $+4, R10
 	CMPQ    R10, R11
-	JLT     loop25
+	JLT     loop36
 
-skip24:
+skip35:
 	ADDQ $+128, DI
 	CMPQ DI, R9
-	JLE  loop23
+	JLE  loop34
 
-skip22:
+skip33:
 	MOVQ R8, R9
 	SUBQ $+32, R9
 	CMPQ DI, R9
-	JGT  skip30
+	JGT  skip41
 
-loop31:
+loop42:
 	MOVQ    values+40(FP), DX
 	VMOVUPS (DX)(DI*1), Y0
 	MOVQ    dst+8(FP), DX
@@ -4090,34 +4730,34 @@ loop31:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x02, R11
 	CMPQ    R10, R11
-	JGE     skip32
+	JGE     skip43
 
-loop33:
+loop44:
 	PREFETCHT0 (SI)(DI*1)
 	MOVQ       AX, R12
 	ADDQ       $+32, R12
 	CMPQ       R12, BX
-	JGT        skip35
+	JGT        skip46
 	VMOVUPS    (CX), Y1
 	VMOVNTPS   Y1, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done34
+	JMP        done45
 
-skip35:
+skip46:
 	CMPQ AX, BX
-	JGE  skip36
+	JGE  skip47
 
-loop37:
+loop48:
 	VMOVUPS  (CX), Y1
 	VMOVNTPS Y1, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop37
+	JLT      loop48
 
-skip36:
-done34:
+skip47:
+done45:
 	VMOVUPS Y0, (DX)(DI*1)
 	MOVQ    dstStride+16(FP), R12
 	SHLQ    $0x02, R12
@@ -4127,16 +4767,16 @@ done34:
 	ADDQ    R12, SI
 	ADDQ    $+4, R10
 	CMPQ    R10, R11
-	JLT     loop33
+	JLT     loop44
 
-skip32:
+skip43:
 	ADDQ $+32, DI
 	CMPQ DI, R9
-	JLE  loop31
+	JLE  loop42
 
-skip30:
+skip41:
 	CMPQ       DI, R8
-	JGE        skip38
+	JGE        skip49
 	SUBQ       DI, R8
 	LEAQ       constants<>+480(SB), DX
 	SUBQ       R8, DX
@@ -4149,60 +4789,108 @@ skip30:
 	MOVQ       m+24(FP), R9
 	SHLQ       $0x02, R9
 	CMPQ       R8, R9
-	JGE        skip39
+	JGE        skip50
 
-loop40:
+loop51:
 	PREFETCHT0 (SI)(DI*1)
 	MOVQ       AX, R10
 	ADDQ       $+32, R10
 	CMPQ       R10, BX
-	JGT        skip42
+	JGT        skip53
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done41
+	JMP        done52
 
-skip42:
+skip53:
 	CMPQ AX, BX
-	JGE  skip43
+	JGE  skip54
 
-loop44:
+loop55:
 	VMOVUPS  (CX), Y2
 	VMOVNTPS Y2, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop44
+	JLT      loop55
 
-skip43:
-done41:
-	VMASKMOVPS Y1, Y0, (DX)(DI*1)
-	MOVQ       dstStride+16(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, DX
-	MOVQ       aheadStride+56(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, SI
-	ADDQ       $+4, R8
-	CMPQ       R8, R9
-	JLT        loop40
+skip54:
+done52:
+	VMOVMSKPS Y0, R10
+	CMPQ      R10, $+255
+	JLT       skip57
+	VMOVUPS   Y1, (DX)(DI*1)
+	JMP       done56
 
-skip39:
-skip38:
+skip57:
+	CMPQ         R10, $+15
+	JLT          skip59
+	VMOVUPS      X1, (DX)(DI*1)
+	CMPQ         R10, $+31
+	JLT          skip60
+	VEXTRACTF128 $0x01, Y1, X2
+	CMPQ         R10, $+63
+	JLT          skip62
+	VMOVSD       X2, 16(DX)(DI*1)
+	CMPQ         R10, $+127
+	JLT          skip63
+	VMOVHLPS     X2, X2, X2
+	VMOVSS       X2, 24(DX)(DI*1)
+
+skip63:
+	JMP done61
+
+skip62:
+	VMOVSS X2, 16(DX)(DI*1)
+
+done61:
+skip60:
+	JMP done58
+
+skip59:
+	CMPQ     R10, $+3
+	JLT      skip65
+	VMOVSD   X1, (DX)(DI*1)
+	CMPQ     R10, $+7
+	JLT      skip66
+	VMOVHLPS X1, X1, X2
+	VMOVSS   X2, 8(DX)(DI*1)
+
+skip66:
+	JMP done64
+
+skip65:
+	VMOVSS X1, (DX)(DI*1)
+
+done64:
+done58:
+done56:
+	MOVQ dstStride+16(FP), R10
+	SHLQ $0x02, R10
+	ADDQ R10, DX
+	MOVQ aheadStride+56(FP), R10
+	SHLQ $0x02, R10
+	ADDQ R10, SI
+	ADDQ $+4, R8
+	CMPQ R8, R9
+	JLT  loop51
+
+skip50:
+skip49:
 done1:
 	CMPQ AX, BX
-	JGE  skip45
+	JGE  skip67
 
-loop46:
+loop68:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop46
+	JLT      loop68
 
-skip45:
+skip67:
 	VZEROUPPER
 	RET
 

@@ -3984,24 +3984,45 @@ loop13:
 	JLT         loop13
 
 skip12:
-	MOVQ       out+8(FP), CX
-	VMASKMOVPD Y1, Y0, (CX)(AX*1)
+	MOVQ      out+8(FP), CX
+	VMOVMSKPD Y0, DX
+	CMPQ      DX, $+15
+	JLT       skip15
+	VMOVUPS   Y1, (CX)(AX*1)
+	JMP       done14
 
+skip15:
+	CMPQ         DX, $+3
+	JLT          skip17
+	VMOVUPS      X1, (CX)(AX*1)
+	CMPQ         DX, $+7
+	JLT          skip18
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(CX)(AX*1)
+
+skip18:
+	JMP done16
+
+skip17:
+	VMOVSD X1, (CX)(AX*1)
+
+done16:
+done14:
 skip11:
 	JMP done1
 
 skip2:
 	CMPQ AX, $+1
-	JNE  skip14
+	JNE  skip19
 	MOVQ $+0, AX
 	MOVQ outLen+64(FP), CX
 	SHLQ $0x03, CX
 	MOVQ CX, DX
 	SUBQ $+128, DX
 	CMPQ AX, DX
-	JGT  skip15
+	JGT  skip20
 
-loop16:
+loop21:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -4012,9 +4033,9 @@ loop16:
 	MOVQ   k+48(FP), R8
 	SHLQ   $0x03, R8
 	CMPQ   DI, R8
-	JGE    skip17
+	JGE    skip22
 
-loop18:
+loop23:
 	VMOVUPS     (BX)(AX*1), Y4
 	VMOVUPS     32(BX)(AX*1), Y5
 	VMOVUPS     64(BX)(AX*1), Y6
@@ -4039,9 +4060,9 @@ loop18:
 	ADDQ        R9, SI
 	ADDQ        $+8, DI
 	CMPQ        DI, R8
-	JLT         loop18
+	JLT         loop23
 
-skip17:
+skip22:
 	MOVQ    out+8(FP), BX
 	VMOVUPS Y0, (BX)(AX*1)
 	VMOVUPS Y1, 32(BX)(AX*1)
@@ -4049,15 +4070,15 @@ skip17:
 	VMOVUPS Y3, 96(BX)(AX*1)
 	ADDQ    $+128, AX
 	CMPQ    AX, DX
-	JLE     loop16
+	JLE     loop21
 
-skip15:
+skip20:
 	MOVQ CX, DX
 	SUBQ $+32, DX
 	CMPQ AX, DX
-	JGT  skip19
+	JGT  skip24
 
-loop20:
+loop25:
 	VXORPS Y0, Y0, Y0
 	MOVQ   x+16(FP), BX
 	MOVQ   y+32(FP), SI
@@ -4065,9 +4086,9 @@ loop20:
 	MOVQ   k+48(FP), R8
 	SHLQ   $0x03, R8
 	CMPQ   DI, R8
-	JGE    skip21
+	JGE    skip26
 
-loop22:
+loop27:
 	VMOVUPS     (BX)(AX*1), Y1
 	VMOVUPS     (SI)(AX*1), Y2
 	VSUBPD      Y2, Y1, Y1
@@ -4080,18 +4101,18 @@ loop22:
 	ADDQ        R9, SI
 	ADDQ        $+8, DI
 	CMPQ        DI, R8
-	JLT         loop22
+	JLT         loop27
 
-skip21:
+skip26:
 	MOVQ    out+8(FP), BX
 	VMOVUPS Y0, (BX)(AX*1)
 	ADDQ    $+32, AX
 	CMPQ    AX, DX
-	JLE     loop20
+	JLE     loop25
 
-skip19:
+skip24:
 	CMPQ    AX, CX
-	JGE     skip23
+	JGE     skip28
 	SUBQ    AX, CX
 	LEAQ    constants<>+32(SB), DX
 	SUBQ    CX, DX
@@ -4103,9 +4124,9 @@ skip19:
 	MOVQ    k+48(FP), DX
 	SHLQ    $0x03, DX
 	CMPQ    CX, DX
-	JGE     skip24
+	JGE     skip29
 
-loop25:
+loop30:
 	VMASKMOVPD  (BX)(AX*1), Y0, Y2
 	VMASKMOVPD  (SI)(AX*1), Y0, Y3
 	VSUBPD      Y3, Y2, Y2
@@ -4118,27 +4139,48 @@ loop25:
 	ADDQ        DI, SI
 	ADDQ        $+8, CX
 	CMPQ        CX, DX
-	JLT         loop25
+	JLT         loop30
 
-skip24:
-	MOVQ       out+8(FP), CX
-	VMASKMOVPD Y1, Y0, (CX)(AX*1)
+skip29:
+	MOVQ      out+8(FP), CX
+	VMOVMSKPD Y0, DX
+	CMPQ      DX, $+15
+	JLT       skip32
+	VMOVUPS   Y1, (CX)(AX*1)
+	JMP       done31
 
-skip23:
+skip32:
+	CMPQ         DX, $+3
+	JLT          skip34
+	VMOVUPS      X1, (CX)(AX*1)
+	CMPQ         DX, $+7
+	JLT          skip35
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(CX)(AX*1)
+
+skip35:
+	JMP done33
+
+skip34:
+	VMOVSD X1, (CX)(AX*1)
+
+done33:
+done31:
+skip28:
 	JMP done1
 
-skip14:
+skip19:
 	CMPQ AX, $+2
-	JNE  skip26
+	JNE  skip36
 	MOVQ $+0, AX
 	MOVQ outLen+64(FP), CX
 	SHLQ $0x03, CX
 	MOVQ CX, DX
 	SUBQ $+128, DX
 	CMPQ AX, DX
-	JGT  skip27
+	JGT  skip37
 
-loop28:
+loop38:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -4149,9 +4191,9 @@ loop28:
 	MOVQ   k+48(FP), R8
 	SHLQ   $0x03, R8
 	CMPQ   DI, R8
-	JGE    skip29
+	JGE    skip39
 
-loop30:
+loop40:
 	MOVQ         weights+56(FP), R9
 	VBROADCASTSD (R9)(DI*1), Y4
 	VMOVUPS      (BX)(AX*1), Y5
@@ -4182,9 +4224,9 @@ loop30:
 	ADDQ         R9, SI
 	ADDQ         $+8, DI
 	CMPQ         DI, R8
-	JLT          loop30
+	JLT          loop40
 
-skip29:
+skip39:
 	MOVQ    out+8(FP), BX
 	VMOVUPS Y0, (BX)(AX*1)
 	VMOVUPS Y1, 32(BX)(AX*1)
@@ -4192,15 +4234,15 @@ skip29:
 	VMOVUPS Y3, 96(BX)(AX*1)
 	ADDQ    $+128, AX
 	CMPQ    AX, DX
-	JLE     loop28
+	JLE     loop38
 
-skip27:
+skip37:
 	MOVQ CX, DX
 	SUBQ $+32, DX
 	CMPQ AX, DX
-	JGT  skip31
+	JGT  skip41
 
-loop32:
+loop42:
 	VXORPS Y0, Y0, Y0
 	MOVQ   x+16(FP), BX
 	MOVQ   y+32(FP), SI
@@ -4208,9 +4250,9 @@ loop32:
 	MOVQ   k+48(FP), R8
 	SHLQ   $0x03, R8
 	CMPQ   DI, R8
-	JGE    skip33
+	JGE    skip43
 
-loop34:
+loop44:
 	MOVQ         weights+56(FP), R9
 	VBROADCASTSD (R9)(DI*1), Y1
 	VMOVUPS      (BX)(AX*1), Y2
@@ -4226,18 +4268,18 @@ loop34:
 	ADDQ         R9, SI
 	ADDQ         $+8, DI
 	CMPQ         DI, R8
-	JLT          loop34
+	JLT          loop44
 
-skip33:
+skip43:
 	MOVQ    out+8(FP), BX
 	VMOVUPS Y0, (BX)(AX*1)
 	ADDQ    $+32, AX
 	CMPQ    AX, DX
-	JLE     loop32
+	JLE     loop42
 
-skip31:
+skip41:
 	CMPQ    AX, CX
-	JGE     skip35
+	JGE     skip45
 	SUBQ    AX, CX
 	LEAQ    constants<>+32(SB), DX
 	SUBQ    CX, DX
@@ -4249,9 +4291,9 @@ skip31:
 	MOVQ    k+48(FP), DX
 	SHLQ    $0x03, DX
 	CMPQ    CX, DX
-	JGE     skip36
+	JGE     skip46
 
-loop37:
+loop47:
 	MOVQ         weights+56(FP), DI
 	VBROADCASTSD (DI)(CX*1), Y2
 	VMASKMOVPD   (BX)(AX*1), Y0, Y3
@@ -4267,25 +4309,46 @@ loop37:
 	ADDQ         DI, SI
 	ADDQ         $+8, CX
 	CMPQ         CX, DX
-	JLT          loop37
+	JLT          loop47
 
-skip36:
-	MOVQ       out+8(FP), CX
-	VMASKMOVPD Y1, Y0, (CX)(AX*1)
+skip46:
+	MOVQ      out+8(FP), CX
+	VMOVMSKPD Y0, DX
+	CMPQ      DX, $+15
+	JLT       skip49
+	VMOVUPS   Y1, (CX)(AX*1)
+	JMP       done48
 
-skip35:
+skip49:
+	CMPQ         DX, $+3
+	JLT          skip51
+	VMOVUPS      X1, (CX)(AX*1)
+	CMPQ         DX, $+7
+	JLT          skip52
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(CX)(AX*1)
+
+skip52:
+	JMP done50
+
+skip51:
+	VMOVSD X1, (CX)(AX*1)
+
+done50:
+done48:
+skip45:
 	JMP done1
 
-skip26:
+skip36:
 	MOVQ $+0, AX
 	MOVQ outLen+64(FP), CX
 	SHLQ $0x03, CX
 	MOVQ CX, DX
 	SUBQ $+128, DX
 	CMPQ AX, DX
-	JGT  skip38
+	JGT  skip53
 
-loop39:
+loop54:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -4296,9 +4359,9 @@ loop39:
 	MOVQ   k+48(FP), R8
 	SHLQ   $0x03, R8
 	CMPQ   DI, R8
-	JGE    skip40
+	JGE    skip55
 
-loop41:
+loop56:
 	MOVQ         weights+56(FP), R9
 	VBROADCASTSD (R9)(DI*1), Y4
 	VMOVUPS      (BX)(AX*1), Y5
@@ -4333,9 +4396,9 @@ loop41:
 	ADDQ         R9, SI
 	ADDQ         $+8, DI
 	CMPQ         DI, R8
-	JLT          loop41
+	JLT          loop56
 
-skip40:
+skip55:
 	MOVQ    out+8(FP), BX
 	VMOVUPS Y0, (BX)(AX*1)
 	VMOVUPS Y1, 32(BX)(AX*1)
@@ -4343,15 +4406,15 @@ skip40:
 	VMOVUPS Y3, 96(BX)(AX*1)
 	ADDQ    $+128, AX
 	CMPQ    AX, DX
-	JLE     loop39
+	JLE     loop54
 
-skip38:
+skip53:
 	MOVQ CX, DX
 	SUBQ $+32, DX
 	CMPQ AX, DX
-	JGT  skip42
+	JGT  skip57
 
-loop43:
+loop58:
 	VXORPS Y0, Y0, Y0
 	MOVQ   x+16(FP), BX
 	MOVQ   y+32(FP), SI
@@ -4359,9 +4422,9 @@ loop43:
 	MOVQ   k+48(FP), R8
 	SHLQ   $0x03, R8
 	CMPQ   DI, R8
-	JGE    skip44
+	JGE    skip59
 
-loop45:
+loop60:
 	MOVQ         weights+56(FP), R9
 	VBROADCASTSD (R9)(DI*1), Y1
 	VMOVUPS      (BX)(AX*1), Y2
@@ -4378,18 +4441,18 @@ loop45:
 	ADDQ         R9, SI
 	ADDQ         $+8, DI
 	CMPQ         DI, R8
-	JLT          loop45
+	JLT          loop60
 
-skip44:
+skip59:
 	MOVQ    out+8(FP), BX
 	VMOVUPS Y0, (BX)(AX*1)
 	ADDQ    $+32, AX
 	CMPQ    AX, DX
-	JLE     loop43
+	JLE     loop58
 
-skip42:
+skip57:
 	CMPQ    AX, CX
-	JGE     skip46
+	JGE     skip61
 	SUBQ    AX, CX
 	LEAQ    constants<>+32(SB), DX
 	SUBQ    CX, DX
@@ -4401,9 +4464,9 @@ skip42:
 	MOVQ    k+48(FP), DX
 	SHLQ    $0x03, DX
 	CMPQ    CX, DX
-	JGE     skip47
+	JGE     skip62
 
-loop48:
+loop63:
 	MOVQ         weights+56(FP), DI
 	VBROADCASTSD (DI)(CX*1), Y2
 	VMASKMOVPD   (BX)(AX*1), Y0, Y3
@@ -4420,13 +4483,34 @@ loop48:
 	ADDQ         DI, SI
 	ADDQ         $+8, CX
 	CMPQ         CX, DX
-	JLT          loop48
+	JLT          loop63
 
-skip47:
-	MOVQ       out+8(FP), CX
-	VMASKMOVPD Y1, Y0, (CX)(AX*1)
+skip62:
+	MOVQ      out+8(FP), CX
+	VMOVMSKPD Y0, DX
+	CMPQ      DX, $+15
+	JLT       skip65
+	VMOVUPS   Y1, (CX)(AX*1)
+	JMP       done64
 
-skip46:
+skip65:
+	CMPQ         DX, $+3
+	JLT          skip67
+	VMOVUPS      X1, (CX)(AX*1)
+	CMPQ         DX, $+7
+	JLT          skip68
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(CX)(AX*1)
+
+skip68:
+	JMP done66
+
+skip67:
+	VMOVSD X1, (CX)(AX*1)
+
+done66:
+done64:
+skip61:
 done1:
 	VZEROUPPER
 	RET
@@ -4559,24 +4643,71 @@ loop13:
 	JLT         loop13
 
 skip12:
-	MOVQ       out+8(FP), CX
-	VMASKMOVPS Y1, Y0, (CX)(AX*1)
+	MOVQ      out+8(FP), CX
+	VMOVMSKPS Y0, DX
+	CMPQ      DX, $+255
+	JLT       skip15
+	VMOVUPS   Y1, (CX)(AX*1)
+	JMP       done14
 
+skip15:
+	CMPQ         DX, $+15
+	JLT          skip17
+	VMOVUPS      X1, (CX)(AX*1)
+	CMPQ         DX, $+31
+	JLT          skip18
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         DX, $+63
+	JLT          skip20
+	VMOVSD       X0, 16(CX)(AX*1)
+	CMPQ         DX, $+127
+	JLT          skip21
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(CX)(AX*1)
+
+skip21:
+	JMP done19
+
+skip20:
+	VMOVSS X0, 16(CX)(AX*1)
+
+done19:
+skip18:
+	JMP done16
+
+skip17:
+	CMPQ     DX, $+3
+	JLT      skip23
+	VMOVSD   X1, (CX)(AX*1)
+	CMPQ     DX, $+7
+	JLT      skip24
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(CX)(AX*1)
+
+skip24:
+	JMP done22
+
+skip23:
+	VMOVSS X1, (CX)(AX*1)
+
+done22:
+done16:
+done14:
 skip11:
 	JMP done1
 
 skip2:
 	CMPQ AX, $+1
-	JNE  skip14
+	JNE  skip25
 	MOVQ $+0, AX
 	MOVQ outLen+64(FP), CX
 	SHLQ $0x02, CX
 	MOVQ CX, DX
 	SUBQ $+128, DX
 	CMPQ AX, DX
-	JGT  skip15
+	JGT  skip26
 
-loop16:
+loop27:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -4587,9 +4718,9 @@ loop16:
 	MOVQ   k+48(FP), R8
 	SHLQ   $0x02, R8
 	CMPQ   DI, R8
-	JGE    skip17
+	JGE    skip28
 
-loop18:
+loop29:
 	VMOVUPS     (BX)(AX*1), Y4
 	VMOVUPS     32(BX)(AX*1), Y5
 	VMOVUPS     64(BX)(AX*1), Y6
@@ -4614,9 +4745,9 @@ loop18:
 	ADDQ        R9, SI
 	ADDQ        $+4, DI
 	CMPQ        DI, R8
-	JLT         loop18
+	JLT         loop29
 
-skip17:
+skip28:
 	MOVQ    out+8(FP), BX
 	VMOVUPS Y0, (BX)(AX*1)
 	VMOVUPS Y1, 32(BX)(AX*1)
@@ -4624,15 +4755,15 @@ skip17:
 	VMOVUPS Y3, 96(BX)(AX*1)
 	ADDQ    $+128, AX
 	CMPQ    AX, DX
-	JLE     loop16
+	JLE     loop27
 
-skip15:
+skip26:
 	MOVQ CX, DX
 	SUBQ $+32, DX
 	CMPQ AX, DX
-	JGT  skip19
+	JGT  skip30
 
-loop20:
+loop31:
 	VXORPS Y0, Y0, Y0
 	MOVQ   x+16(FP), BX
 	MOVQ   y+32(FP), SI
@@ -4640,9 +4771,9 @@ loop20:
 	MOVQ   k+48(FP), R8
 	SHLQ   $0x02, R8
 	CMPQ   DI, R8
-	JGE    skip21
+	JGE    skip32
 
-loop22:
+loop33:
 	VMOVUPS     (BX)(AX*1), Y1
 	VMOVUPS     (SI)(AX*1), Y2
 	VSUBPS      Y2, Y1, Y1
@@ -4655,18 +4786,18 @@ loop22:
 	ADDQ        R9, SI
 	ADDQ        $+4, DI
 	CMPQ        DI, R8
-	JLT         loop22
+	JLT         loop33
 
-skip21:
+skip32:
 	MOVQ    out+8(FP), BX
 	VMOVUPS Y0, (BX)(AX*1)
 	ADDQ    $+32, AX
 	CMPQ    AX, DX
-	JLE     loop20
+	JLE     loop31
 
-skip19:
+skip30:
 	CMPQ    AX, CX
-	JGE     skip23
+	JGE     skip34
 	SUBQ    AX, CX
 	LEAQ    constants<>+160(SB), DX
 	SUBQ    CX, DX
@@ -4678,9 +4809,9 @@ skip19:
 	MOVQ    k+48(FP), DX
 	SHLQ    $0x02, DX
 	CMPQ    CX, DX
-	JGE     skip24
+	JGE     skip35
 
-loop25:
+loop36:
 	VMASKMOVPS  (BX)(AX*1), Y0, Y2
 	VMASKMOVPS  (SI)(AX*1), Y0, Y3
 	VSUBPS      Y3, Y2, Y2
@@ -4693,27 +4824,74 @@ loop25:
 	ADDQ        DI, SI
 	ADDQ        $+4, CX
 	CMPQ        CX, DX
-	JLT         loop25
+	JLT         loop36
 
-skip24:
-	MOVQ       out+8(FP), CX
-	VMASKMOVPS Y1, Y0, (CX)(AX*1)
+skip35:
+	MOVQ      out+8(FP), CX
+	VMOVMSKPS Y0, DX
+	CMPQ      DX, $+255
+	JLT       skip38
+	VMOVUPS   Y1, (CX)(AX*1)
+	JMP       done37
 
-skip23:
+skip38:
+	CMPQ         DX, $+15
+	JLT          skip40
+	VMOVUPS      X1, (CX)(AX*1)
+	CMPQ         DX, $+31
+	JLT          skip41
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         DX, $+63
+	JLT          skip43
+	VMOVSD       X0, 16(CX)(AX*1)
+	CMPQ         DX, $+127
+	JLT          skip44
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(CX)(AX*1)
+
+skip44:
+	JMP done42
+
+skip43:
+	VMOVSS X0, 16(CX)(AX*1)
+
+done42:
+skip41:
+	JMP done39
+
+skip40:
+	CMPQ     DX, $+3
+	JLT      skip46
+	VMOVSD   X1, (CX)(AX*1)
+	CMPQ     DX, $+7
+	JLT      skip47
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(CX)(AX*1)
+
+skip47:
+	JMP done45
+
+skip46:
+	VMOVSS X1, (CX)(AX*1)
+
+done45:
+done39:
+done37:
+skip34:
 	JMP done1
 
-skip14:
+skip25:
 	CMPQ AX, $+2
-	JNE  skip26
+	JNE  skip48
 	MOVQ $+0, AX
 	MOVQ outLen+64(FP), CX
 	SHLQ $0x02, CX
 	MOVQ CX, DX
 	SUBQ $+128, DX
 	CMPQ AX, DX
-	JGT  skip27
+	JGT  skip49
 
-loop28:
+loop50:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -4724,9 +4902,9 @@ loop28:
 	MOVQ   k+48(FP), R8
 	SHLQ   $0x02, R8
 	CMPQ   DI, R8
-	JGE    skip29
+	JGE    skip51
 
-loop30:
+loop52:
 	MOVQ         weights+56(FP), R9
 	VBROADCASTSS (R9)(DI*1), Y4
 	VMOVUPS      (BX)(AX*1), Y5
@@ -4757,9 +4935,9 @@ loop30:
 	ADDQ         R9, SI
 	ADDQ         $+4, DI
 	CMPQ         DI, R8
-	JLT          loop30
+	JLT          loop52
 
-skip29:
+skip51:
 	MOVQ    out+8(FP), BX
 	VMOVUPS Y0, (BX)(AX*1)
 	VMOVUPS Y1, 32(BX)(AX*1)
@@ -4767,15 +4945,15 @@ skip29:
 	VMOVUPS Y3, 96(BX)(AX*1)
 	ADDQ    $+128, AX
 	CMPQ    AX, DX
-	JLE     loop28
+	JLE     loop50
 
-skip27:
+skip49:
 	MOVQ CX, DX
 	SUBQ $+32, DX
 	CMPQ AX, DX
-	JGT  skip31
+	JGT  skip53
 
-loop32:
+loop54:
 	VXORPS Y0, Y0, Y0
 	MOVQ   x+16(FP), BX
 	MOVQ   y+32(FP), SI
@@ -4783,9 +4961,9 @@ loop32:
 	MOVQ   k+48(FP), R8
 	SHLQ   $0x02, R8
 	CMPQ   DI, R8
-	JGE    skip33
+	JGE    skip55
 
-loop34:
+loop56:
 	MOVQ         weights+56(FP), R9
 	VBROADCASTSS (R9)(DI*1), Y1
 	VMOVUPS      (BX)(AX*1), Y2
@@ -4801,18 +4979,18 @@ loop34:
 	ADDQ         R9, SI
 	ADDQ         $+4, DI
 	CMPQ         DI, R8
-	JLT          loop34
+	JLT          loop56
 
-skip33:
+skip55:
 	MOVQ    out+8(FP), BX
 	VMOVUPS Y0, (BX)(AX*1)
 	ADDQ    $+32, AX
 	CMPQ    AX, DX
-	JLE     loop32
+	JLE     loop54
 
-skip31:
+skip53:
 	CMPQ    AX, CX
-	JGE     skip35
+	JGE     skip57
 	SUBQ    AX, CX
 	LEAQ    constants<>+160(SB), DX
 	SUBQ    CX, DX
@@ -4824,9 +5002,9 @@ skip31:
 	MOVQ    k+48(FP), DX
 	SHLQ    $0x02, DX
 	CMPQ    CX, DX
-	JGE     skip36
+	JGE     skip58
 
-loop37:
+loop59:
 	MOVQ         weights+56(FP), DI
 	VBROADCASTSS (DI)(CX*1), Y2
 	VMASKMOVPS   (BX)(AX*1), Y0, Y3
@@ -4842,25 +5020,72 @@ loop37:
 	ADDQ         DI, SI
 	ADDQ         $+4, CX
 	CMPQ         CX, DX
-	JLT          loop37
+	JLT          loop59
 
-skip36:
-	MOVQ       out+8(FP), CX
-	VMASKMOVPS Y1, Y0, (CX)(AX*1)
+skip58:
+	MOVQ      out+8(FP), CX
+	VMOVMSKPS Y0, DX
+	CMPQ      DX, $+255
+	JLT       skip61
+	VMOVUPS   Y1, (CX)(AX*1)
+	JMP       done60
 
-skip35:
+skip61:
+	CMPQ         DX, $+15
+	JLT          skip63
+	VMOVUPS      X1, (CX)(AX*1)
+	CMPQ         DX, $+31
+	JLT          skip64
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         DX, $+63
+	JLT          skip66
+	VMOVSD       X0, 16(CX)(AX*1)
+	CMPQ         DX, $+127
+	JLT          skip67
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(CX)(AX*1)
+
+skip67:
+	JMP done65
+
+skip66:
+	VMOVSS X0, 16(CX)(AX*1)
+
+done65:
+skip64:
+	JMP done62
+
+skip63:
+	CMPQ     DX, $+3
+	JLT      skip69
+	VMOVSD   X1, (CX)(AX*1)
+	CMPQ     DX, $+7
+	JLT      skip70
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(CX)(AX*1)
+
+skip70:
+	JMP done68
+
+skip69:
+	VMOVSS X1, (CX)(AX*1)
+
+done68:
+done62:
+done60:
+skip57:
 	JMP done1
 
-skip26:
+skip48:
 	MOVQ $+0, AX
 	MOVQ outLen+64(FP), CX
 	SHLQ $0x02, CX
 	MOVQ CX, DX
 	SUBQ $+128, DX
 	CMPQ AX, DX
-	JGT  skip38
+	JGT  skip71
 
-loop39:
+loop72:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -4871,9 +5096,9 @@ loop39:
 	MOVQ   k+48(FP), R8
 	SHLQ   $0x02, R8
 	CMPQ   DI, R8
-	JGE    skip40
+	JGE    skip73
 
-loop41:
+loop74:
 	MOVQ         weights+56(FP), R9
 	VBROADCASTSS (R9)(DI*1), Y4
 	VMOVUPS      (BX)(AX*1), Y5
@@ -4908,9 +5133,9 @@ loop41:
 	ADDQ         R9, SI
 	ADDQ         $+4, DI
 	CMPQ         DI, R8
-	JLT          loop41
+	JLT          loop74
 
-skip40:
+skip73:
 	MOVQ    out+8(FP), BX
 	VMOVUPS Y0, (BX)(AX*1)
 	VMOVUPS Y1, 32(BX)(AX*1)
@@ -4918,15 +5143,15 @@ skip40:
 	VMOVUPS Y3, 96(BX)(AX*1)
 	ADDQ    $+128, AX
 	CMPQ    AX, DX
-	JLE     loop39
+	JLE     loop72
 
-skip38:
+skip71:
 	MOVQ CX, DX
 	SUBQ $+32, DX
 	CMPQ AX, DX
-	JGT  skip42
+	JGT  skip75
 
-loop43:
+loop76:
 	VXORPS Y0, Y0, Y0
 	MOVQ   x+16(FP), BX
 	MOVQ   y+32(FP), SI
@@ -4934,9 +5159,9 @@ loop43:
 	MOVQ   k+48(FP), R8
 	SHLQ   $0x02, R8
 	CMPQ   DI, R8
-	JGE    skip44
+	JGE    skip77
 
-loop45:
+loop78:
 	MOVQ         weights+56(FP), R9
 	VBROADCASTSS (R9)(DI*1), Y1
 	VMOVUPS      (BX)(AX*1), Y2
@@ -4953,18 +5178,18 @@ loop45:
 	ADDQ         R9, SI
 	ADDQ         $+4, DI
 	CMPQ         DI, R8
-	JLT          loop45
+	JLT          loop78
 
-skip44:
+skip77:
 	MOVQ    out+8(FP), BX
 	VMOVUPS Y0, (BX)(AX*1)
 	ADDQ    $+32, AX
 	CMPQ    AX, DX
-	JLE     loop43
+	JLE     loop76
 
-skip42:
+skip75:
 	CMPQ    AX, CX
-	JGE     skip46
+	JGE     skip79
 	SUBQ    AX, CX
 	LEAQ    constants<>+160(SB), DX
 	SUBQ    CX, DX
@@ -4976,9 +5201,9 @@ skip42:
 	MOVQ    k+48(FP), DX
 	SHLQ    $0x02, DX
 	CMPQ    CX, DX
-	JGE     skip47
+	JGE     skip80
 
-loop48:
+loop81:
 	MOVQ         weights+56(FP), DI
 	VBROADCASTSS (DI)(CX*1), Y2
 	VMASKMOVPS   (BX)(AX*1), Y0, Y3
@@ -4995,13 +5220,60 @@ loop48:
 	ADDQ         DI, SI
 	ADDQ         $+4, CX
 	CMPQ         CX, DX
-	JLT          loop48
+	JLT          loop81
 
-skip47:
-	MOVQ       out+8(FP), CX
-	VMASKMOVPS Y1, Y0, (CX)(AX*1)
+skip80:
+	MOVQ      out+8(FP), CX
+	VMOVMSKPS Y0, DX
+	CMPQ      DX, $+255
+	JLT       skip83
+	VMOVUPS   Y1, (CX)(AX*1)
+	JMP       done82
 
-skip46:
+skip83:
+	CMPQ         DX, $+15
+	JLT          skip85
+	VMOVUPS      X1, (CX)(AX*1)
+	CMPQ         DX, $+31
+	JLT          skip86
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         DX, $+63
+	JLT          skip88
+	VMOVSD       X0, 16(CX)(AX*1)
+	CMPQ         DX, $+127
+	JLT          skip89
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(CX)(AX*1)
+
+skip89:
+	JMP done87
+
+skip88:
+	VMOVSS X0, 16(CX)(AX*1)
+
+done87:
+skip86:
+	JMP done84
+
+skip85:
+	CMPQ     DX, $+3
+	JLT      skip91
+	VMOVSD   X1, (CX)(AX*1)
+	CMPQ     DX, $+7
+	JLT      skip92
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(CX)(AX*1)
+
+skip92:
+	JMP done90
+
+skip91:
+	VMOVSS X1, (CX)(AX*1)
+
+done90:
+done84:
+done82:
+skip79:
 done1:
 	VZEROUPPER
 	RET

@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func tileProductAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, accumulates bool, fetches bool, pace int, scales bool)
-TEXT ·tileProductAVX2F64(SB), NOSPLIT, $80-137
+// func tileProductAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, next *byte, nextStride int, accumulates bool, fetches bool, pace int, fetchesNext bool, scales bool)
+TEXT ·tileProductAVX2F64(SB), NOSPLIT, $96-154
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-8(SP)
@@ -32,7 +32,7 @@ TEXT ·tileProductAVX2F64(SB), NOSPLIT, $80-137
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+128(FP), AX
+	MOVQ  pace+144(FP), AX
 	MOVQ  AX, local-80(SP)
 	MOVQ  ahead+112(FP), AX
 	MOVQ  local-80(SP), CX
@@ -41,12 +41,21 @@ TEXT ·tileProductAVX2F64(SB), NOSPLIT, $80-137
 	MOVQ  b+64(FP), AX
 
 skip1:
-loop2:
+	MOVQ    AX, local-88(SP)
+	MOVQ    AX, local-96(SP)
+	MOVBQZX fetchesNext+152(FP), CX
+	CMPQ    CX, $+0
+	JEQ     skip2
+	MOVQ    $+8, CX
+	MOVQ    CX, local-80(SP)
+
+skip2:
+loop3:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+6, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip3
+	JGT   skip4
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -63,21 +72,47 @@ loop2:
 	ADDQ  CX, R8
 	MOVQ  R8, R9
 	ADDQ  CX, R9
+	MOVQ  nextStride+128(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  next+120(FP), R10
+	MOVQ  local-72(SP), R11
+	IMULQ CX, R11
+	ADDQ  R11, R10
+	MOVQ  R10, local-88(SP)
+	MOVQ  $+5, R11
+	IMULQ R11, CX
+	ADDQ  CX, R10
+	MOVQ  R10, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), R10
 	MOVQ  R10, local-64(SP)
 
-loop4:
+loop5:
 	MOVQ CX, R10
 	ADDQ $+64, R10
 	MOVQ local-8(SP), R11
 	CMPQ R10, R11
-	JGT  skip5
+	JGT  skip6
 
 	// product, 6 rows of 2 registers
-	MOVBQZX    fetches+121(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip6
+	MOVBQZX fetches+137(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip7
+	MOVBQZX fetchesNext+152(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip8
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R10
+	CMPQ    AX, R10
+	JGE     skip9
+	MOVQ    nextStride+128(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    local-88(SP), R11
+	ADDQ    R10, R11
+	MOVQ    R11, local-88(SP)
+
+skip9:
+skip8:
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -93,7 +128,7 @@ loop4:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip6:
+skip7:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -114,7 +149,7 @@ skip6:
 	VXORPS  Y11, Y11, Y11
 	PCALIGN $+32
 
-loop7:
+loop10:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Y12
@@ -140,10 +175,10 @@ loop7:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop7
-	MOVBQZX      scales+136(FP), R10
+	JLT          loop10
+	MOVBQZX      scales+153(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip8
+	JEQ          skip11
 	VBROADCASTSD alpha+104(FP), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -158,10 +193,10 @@ loop7:
 	VMULPD       Y12, Y10, Y10
 	VMULPD       Y12, Y11, Y11
 
-skip8:
-	MOVBQZX      accumulates+120(FP), R10
+skip11:
+	MOVBQZX      accumulates+136(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip9
+	JEQ          skip12
 	VBROADCASTSD beta+88(FP), Y12
 	MOVQ         local-56(SP), R10
 	ADDQ         CX, R10
@@ -196,10 +231,10 @@ skip8:
 	VMOVUPS      32(R10), Y13
 	VFMADD231PD  Y12, Y13, Y11
 
-skip9:
+skip12:
 	MOVBQZX  stream+96(FP), R10
 	CMPQ     R10, $+0
-	JEQ      skip11
+	JEQ      skip14
 	MOVQ     local-56(SP), R10
 	ADDQ     CX, R10
 	MOVQ     local-48(SP), R11
@@ -220,9 +255,9 @@ skip9:
 	ADDQ     R11, R10
 	VMOVNTPS Y10, (R10)
 	VMOVNTPS Y11, 32(R10)
-	JMP      done10
+	JMP      done13
 
-skip11:
+skip14:
 	MOVQ    local-56(SP), R10
 	ADDQ    CX, R10
 	MOVQ    local-48(SP), R11
@@ -244,35 +279,50 @@ skip11:
 	VMOVUPS Y10, (R10)
 	VMOVUPS Y11, 32(R10)
 
-done10:
+done13:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), R10
 	MOVQ local-64(SP), R11
 	ADDQ R10, R11
 	MOVQ R11, local-64(SP)
-	JMP  loop4
+	JMP  loop5
 
-skip5:
+skip6:
 	MOVQ local-8(SP), R10
 	CMPQ CX, R10
-	JGE  skip12
+	JGE  skip15
 	MOVQ local-8(SP), R10
 	SUBQ CX, R10
 	ADDQ $-1, R10
 	SHRQ $0x05, R10
 	CMPQ R10, $+0
-	JNE  skip14
+	JNE  skip17
 
 	// product, 6 rows of 1 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+0, R10
-	LEAQ       constants<>+32(SB), R11
-	SUBQ       R10, R11
-	VMOVUPS    (R11), Y0
-	MOVBQZX    fetches+121(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip15
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+0, R10
+	LEAQ    constants<>+32(SB), R11
+	SUBQ    R10, R11
+	VMOVUPS (R11), Y0
+	MOVBQZX fetches+137(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip18
+	MOVBQZX fetchesNext+152(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip19
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R10
+	CMPQ    AX, R10
+	JGE     skip20
+	MOVQ    nextStride+128(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    local-88(SP), R11
+	ADDQ    R10, R11
+	MOVQ    R11, local-88(SP)
+
+skip20:
+skip19:
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -288,7 +338,7 @@ skip5:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip15:
+skip18:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -303,7 +353,7 @@ skip15:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop16:
+loop21:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMASKMOVPD   (R10), Y0, Y7
@@ -322,10 +372,10 @@ loop16:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop16
-	MOVBQZX      scales+136(FP), DX
+	JLT          loop21
+	MOVBQZX      scales+153(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip17
+	JEQ          skip22
 	VBROADCASTSD alpha+104(FP), Y7
 	VMULPD       Y7, Y1, Y1
 	VMULPD       Y7, Y2, Y2
@@ -334,10 +384,10 @@ loop16:
 	VMULPD       Y7, Y5, Y5
 	VMULPD       Y7, Y6, Y6
 
-skip17:
-	MOVBQZX      accumulates+120(FP), DX
+skip22:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip18
+	JEQ          skip23
 	VBROADCASTSD beta+88(FP), Y7
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -360,34 +410,181 @@ skip17:
 	VMASKMOVPD   (DX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
-skip18:
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), CX
-	VMASKMOVPD Y1, Y0, (DX)
-	ADDQ       CX, DX
-	VMASKMOVPD Y2, Y0, (DX)
-	ADDQ       CX, DX
-	VMASKMOVPD Y3, Y0, (DX)
-	ADDQ       CX, DX
-	VMASKMOVPD Y4, Y0, (DX)
-	ADDQ       CX, DX
-	VMASKMOVPD Y5, Y0, (DX)
-	ADDQ       CX, DX
-	VMASKMOVPD Y6, Y0, (DX)
-	JMP        done13
+skip23:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip25
+	VMOVUPS   Y1, (DX)
+	JMP       done24
 
-skip14:
+skip25:
+	CMPQ         BX, $+3
+	JLT          skip27
+	VMOVUPS      X1, (DX)
+	CMPQ         BX, $+7
+	JLT          skip28
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(DX)
+
+skip28:
+	JMP done26
+
+skip27:
+	VMOVSD X1, (DX)
+
+done26:
+done24:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip30
+	VMOVUPS   Y2, (DX)
+	JMP       done29
+
+skip30:
+	CMPQ         BX, $+3
+	JLT          skip32
+	VMOVUPS      X2, (DX)
+	CMPQ         BX, $+7
+	JLT          skip33
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 16(DX)
+
+skip33:
+	JMP done31
+
+skip32:
+	VMOVSD X2, (DX)
+
+done31:
+done29:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip35
+	VMOVUPS   Y3, (DX)
+	JMP       done34
+
+skip35:
+	CMPQ         BX, $+3
+	JLT          skip37
+	VMOVUPS      X3, (DX)
+	CMPQ         BX, $+7
+	JLT          skip38
+	VEXTRACTF128 $0x01, Y3, X1
+	VMOVSD       X1, 16(DX)
+
+skip38:
+	JMP done36
+
+skip37:
+	VMOVSD X3, (DX)
+
+done36:
+done34:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip40
+	VMOVUPS   Y4, (DX)
+	JMP       done39
+
+skip40:
+	CMPQ         BX, $+3
+	JLT          skip42
+	VMOVUPS      X4, (DX)
+	CMPQ         BX, $+7
+	JLT          skip43
+	VEXTRACTF128 $0x01, Y4, X1
+	VMOVSD       X1, 16(DX)
+
+skip43:
+	JMP done41
+
+skip42:
+	VMOVSD X4, (DX)
+
+done41:
+done39:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip45
+	VMOVUPS   Y5, (DX)
+	JMP       done44
+
+skip45:
+	CMPQ         BX, $+3
+	JLT          skip47
+	VMOVUPS      X5, (DX)
+	CMPQ         BX, $+7
+	JLT          skip48
+	VEXTRACTF128 $0x01, Y5, X1
+	VMOVSD       X1, 16(DX)
+
+skip48:
+	JMP done46
+
+skip47:
+	VMOVSD X5, (DX)
+
+done46:
+done44:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip50
+	VMOVUPS   Y6, (DX)
+	JMP       done49
+
+skip50:
+	CMPQ         CX, $+3
+	JLT          skip52
+	VMOVUPS      X6, (DX)
+	CMPQ         CX, $+7
+	JLT          skip53
+	VEXTRACTF128 $0x01, Y6, X0
+	VMOVSD       X0, 16(DX)
+
+skip53:
+	JMP done51
+
+skip52:
+	VMOVSD X6, (DX)
+
+done51:
+done49:
+	JMP done16
+
+skip17:
 	// product, 6 rows of 2 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+32, R10
-	LEAQ       constants<>+32(SB), R11
-	SUBQ       R10, R11
-	VMOVUPS    (R11), Y0
-	MOVBQZX    fetches+121(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip19
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+32, R10
+	LEAQ    constants<>+32(SB), R11
+	SUBQ    R10, R11
+	VMOVUPS (R11), Y0
+	MOVBQZX fetches+137(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip54
+	MOVBQZX fetchesNext+152(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip55
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R10
+	CMPQ    AX, R10
+	JGE     skip56
+	MOVQ    nextStride+128(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    local-88(SP), R11
+	ADDQ    R10, R11
+	MOVQ    R11, local-88(SP)
+
+skip56:
+skip55:
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -403,7 +600,7 @@ skip14:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip19:
+skip54:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -424,7 +621,7 @@ skip19:
 	VXORPS  Y12, Y12, Y12
 	PCALIGN $+32
 
-loop20:
+loop57:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Y13
@@ -450,10 +647,10 @@ loop20:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop20
-	MOVBQZX      scales+136(FP), DX
+	JLT          loop57
+	MOVBQZX      scales+153(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip21
+	JEQ          skip58
 	VBROADCASTSD alpha+104(FP), Y13
 	VMULPD       Y13, Y1, Y1
 	VMULPD       Y13, Y2, Y2
@@ -468,10 +665,10 @@ loop20:
 	VMULPD       Y13, Y11, Y11
 	VMULPD       Y13, Y12, Y12
 
-skip21:
-	MOVBQZX      accumulates+120(FP), DX
+skip58:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip22
+	JEQ          skip59
 	VBROADCASTSD beta+88(FP), Y13
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -506,30 +703,161 @@ skip21:
 	VMASKMOVPD   32(DX), Y0, Y14
 	VFMADD231PD  Y13, Y14, Y12
 
-skip22:
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), CX
-	VMOVUPS    Y1, (DX)
-	VMASKMOVPD Y2, Y0, 32(DX)
-	ADDQ       CX, DX
-	VMOVUPS    Y3, (DX)
-	VMASKMOVPD Y4, Y0, 32(DX)
-	ADDQ       CX, DX
-	VMOVUPS    Y5, (DX)
-	VMASKMOVPD Y6, Y0, 32(DX)
-	ADDQ       CX, DX
-	VMOVUPS    Y7, (DX)
-	VMASKMOVPD Y8, Y0, 32(DX)
-	ADDQ       CX, DX
-	VMOVUPS    Y9, (DX)
-	VMASKMOVPD Y10, Y0, 32(DX)
-	ADDQ       CX, DX
-	VMOVUPS    Y11, (DX)
-	VMASKMOVPD Y12, Y0, 32(DX)
+skip59:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip61
+	VMOVUPS   Y2, 32(DX)
+	JMP       done60
 
-done13:
-skip12:
+skip61:
+	CMPQ         BX, $+3
+	JLT          skip63
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip64
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 48(DX)
+
+skip64:
+	JMP done62
+
+skip63:
+	VMOVSD X2, 32(DX)
+
+done62:
+done60:
+	ADDQ      CX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip66
+	VMOVUPS   Y4, 32(DX)
+	JMP       done65
+
+skip66:
+	CMPQ         BX, $+3
+	JLT          skip68
+	VMOVUPS      X4, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip69
+	VEXTRACTF128 $0x01, Y4, X1
+	VMOVSD       X1, 48(DX)
+
+skip69:
+	JMP done67
+
+skip68:
+	VMOVSD X4, 32(DX)
+
+done67:
+done65:
+	ADDQ      CX, DX
+	VMOVUPS   Y5, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip71
+	VMOVUPS   Y6, 32(DX)
+	JMP       done70
+
+skip71:
+	CMPQ         BX, $+3
+	JLT          skip73
+	VMOVUPS      X6, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip74
+	VEXTRACTF128 $0x01, Y6, X1
+	VMOVSD       X1, 48(DX)
+
+skip74:
+	JMP done72
+
+skip73:
+	VMOVSD X6, 32(DX)
+
+done72:
+done70:
+	ADDQ      CX, DX
+	VMOVUPS   Y7, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip76
+	VMOVUPS   Y8, 32(DX)
+	JMP       done75
+
+skip76:
+	CMPQ         BX, $+3
+	JLT          skip78
+	VMOVUPS      X8, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip79
+	VEXTRACTF128 $0x01, Y8, X1
+	VMOVSD       X1, 48(DX)
+
+skip79:
+	JMP done77
+
+skip78:
+	VMOVSD X8, 32(DX)
+
+done77:
+done75:
+	ADDQ      CX, DX
+	VMOVUPS   Y9, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip81
+	VMOVUPS   Y10, 32(DX)
+	JMP       done80
+
+skip81:
+	CMPQ         BX, $+3
+	JLT          skip83
+	VMOVUPS      X10, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip84
+	VEXTRACTF128 $0x01, Y10, X1
+	VMOVSD       X1, 48(DX)
+
+skip84:
+	JMP done82
+
+skip83:
+	VMOVSD X10, 32(DX)
+
+done82:
+done80:
+	ADDQ      CX, DX
+	VMOVUPS   Y11, (DX)
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip86
+	VMOVUPS   Y12, 32(DX)
+	JMP       done85
+
+skip86:
+	CMPQ         CX, $+3
+	JLT          skip88
+	VMOVUPS      X12, 32(DX)
+	CMPQ         CX, $+7
+	JLT          skip89
+	VEXTRACTF128 $0x01, Y12, X0
+	VMOVSD       X0, 48(DX)
+
+skip89:
+	JMP done87
+
+skip88:
+	VMOVSD X12, 32(DX)
+
+done87:
+done85:
+done16:
+skip15:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+6, CX
 	MOVQ  CX, local-72(SP)
@@ -539,15 +867,15 @@ skip12:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop2
+	JMP   loop3
 
-skip3:
-loop23:
+skip4:
+loop90:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+4, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip24
+	JGT   skip91
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -560,21 +888,47 @@ loop23:
 	ADDQ  CX, SI
 	MOVQ  SI, DI
 	ADDQ  CX, DI
+	MOVQ  nextStride+128(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  next+120(FP), R8
+	MOVQ  local-72(SP), R9
+	IMULQ CX, R9
+	ADDQ  R9, R8
+	MOVQ  R8, local-88(SP)
+	MOVQ  $+3, R9
+	IMULQ R9, CX
+	ADDQ  CX, R8
+	MOVQ  R8, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), R8
 	MOVQ  R8, local-64(SP)
 
-loop25:
+loop92:
 	MOVQ CX, R8
 	ADDQ $+64, R8
 	MOVQ local-8(SP), R9
 	CMPQ R8, R9
-	JGT  skip26
+	JGT  skip93
 
 	// product, 4 rows of 2 registers
-	MOVBQZX    fetches+121(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip27
+	MOVBQZX fetches+137(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip94
+	MOVBQZX fetchesNext+152(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip95
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R8
+	CMPQ    AX, R8
+	JGE     skip96
+	MOVQ    nextStride+128(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    local-88(SP), R9
+	ADDQ    R8, R9
+	MOVQ    R9, local-88(SP)
+
+skip96:
+skip95:
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -586,7 +940,7 @@ loop25:
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
 
-skip27:
+skip94:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -603,7 +957,7 @@ skip27:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop28:
+loop97:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (R8), Y8
@@ -623,10 +977,10 @@ loop28:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R12
-	JLT          loop28
-	MOVBQZX      scales+136(FP), R8
+	JLT          loop97
+	MOVBQZX      scales+153(FP), R8
 	CMPQ         R8, $+0
-	JEQ          skip29
+	JEQ          skip98
 	VBROADCASTSD alpha+104(FP), Y8
 	VMULPD       Y8, Y0, Y0
 	VMULPD       Y8, Y1, Y1
@@ -637,10 +991,10 @@ loop28:
 	VMULPD       Y8, Y6, Y6
 	VMULPD       Y8, Y7, Y7
 
-skip29:
-	MOVBQZX      accumulates+120(FP), R8
+skip98:
+	MOVBQZX      accumulates+136(FP), R8
 	CMPQ         R8, $+0
-	JEQ          skip30
+	JEQ          skip99
 	VBROADCASTSD beta+88(FP), Y8
 	MOVQ         local-56(SP), R8
 	ADDQ         CX, R8
@@ -665,10 +1019,10 @@ skip29:
 	VMOVUPS      32(R8), Y9
 	VFMADD231PD  Y8, Y9, Y7
 
-skip30:
+skip99:
 	MOVBQZX  stream+96(FP), R8
 	CMPQ     R8, $+0
-	JEQ      skip32
+	JEQ      skip101
 	MOVQ     local-56(SP), R8
 	ADDQ     CX, R8
 	MOVQ     local-48(SP), R9
@@ -683,9 +1037,9 @@ skip30:
 	ADDQ     R9, R8
 	VMOVNTPS Y6, (R8)
 	VMOVNTPS Y7, 32(R8)
-	JMP      done31
+	JMP      done100
 
-skip32:
+skip101:
 	MOVQ    local-56(SP), R8
 	ADDQ    CX, R8
 	MOVQ    local-48(SP), R9
@@ -701,35 +1055,50 @@ skip32:
 	VMOVUPS Y6, (R8)
 	VMOVUPS Y7, 32(R8)
 
-done31:
+done100:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), R8
 	MOVQ local-64(SP), R9
 	ADDQ R8, R9
 	MOVQ R9, local-64(SP)
-	JMP  loop25
+	JMP  loop92
 
-skip26:
+skip93:
 	MOVQ local-8(SP), R8
 	CMPQ CX, R8
-	JGE  skip33
+	JGE  skip102
 	MOVQ local-8(SP), R8
 	SUBQ CX, R8
 	ADDQ $-1, R8
 	SHRQ $0x05, R8
 	CMPQ R8, $+0
-	JNE  skip35
+	JNE  skip104
 
 	// product, 4 rows of 1 registers
-	MOVQ       local-8(SP), R8
-	SUBQ       CX, R8
-	SUBQ       $+0, R8
-	LEAQ       constants<>+32(SB), R9
-	SUBQ       R8, R9
-	VMOVUPS    (R9), Y0
-	MOVBQZX    fetches+121(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip36
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+0, R8
+	LEAQ    constants<>+32(SB), R9
+	SUBQ    R8, R9
+	VMOVUPS (R9), Y0
+	MOVBQZX fetches+137(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip105
+	MOVBQZX fetchesNext+152(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip106
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R8
+	CMPQ    AX, R8
+	JGE     skip107
+	MOVQ    nextStride+128(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    local-88(SP), R9
+	ADDQ    R8, R9
+	MOVQ    R9, local-88(SP)
+
+skip107:
+skip106:
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -741,7 +1110,7 @@ skip26:
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
 
-skip36:
+skip105:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -754,7 +1123,7 @@ skip36:
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop37:
+loop108:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMASKMOVPD   (R8), Y0, Y5
@@ -769,20 +1138,20 @@ loop37:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R12
-	JLT          loop37
-	MOVBQZX      scales+136(FP), DX
+	JLT          loop108
+	MOVBQZX      scales+153(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip38
+	JEQ          skip109
 	VBROADCASTSD alpha+104(FP), Y5
 	VMULPD       Y5, Y1, Y1
 	VMULPD       Y5, Y2, Y2
 	VMULPD       Y5, Y3, Y3
 	VMULPD       Y5, Y4, Y4
 
-skip38:
-	MOVBQZX      accumulates+120(FP), DX
+skip109:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip39
+	JEQ          skip110
 	VBROADCASTSD beta+88(FP), Y5
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -799,30 +1168,133 @@ skip38:
 	VMASKMOVPD   (DX), Y0, Y6
 	VFMADD231PD  Y5, Y6, Y4
 
-skip39:
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), CX
-	VMASKMOVPD Y1, Y0, (DX)
-	ADDQ       CX, DX
-	VMASKMOVPD Y2, Y0, (DX)
-	ADDQ       CX, DX
-	VMASKMOVPD Y3, Y0, (DX)
-	ADDQ       CX, DX
-	VMASKMOVPD Y4, Y0, (DX)
-	JMP        done34
+skip110:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip112
+	VMOVUPS   Y1, (DX)
+	JMP       done111
 
-skip35:
+skip112:
+	CMPQ         BX, $+3
+	JLT          skip114
+	VMOVUPS      X1, (DX)
+	CMPQ         BX, $+7
+	JLT          skip115
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(DX)
+
+skip115:
+	JMP done113
+
+skip114:
+	VMOVSD X1, (DX)
+
+done113:
+done111:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip117
+	VMOVUPS   Y2, (DX)
+	JMP       done116
+
+skip117:
+	CMPQ         BX, $+3
+	JLT          skip119
+	VMOVUPS      X2, (DX)
+	CMPQ         BX, $+7
+	JLT          skip120
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 16(DX)
+
+skip120:
+	JMP done118
+
+skip119:
+	VMOVSD X2, (DX)
+
+done118:
+done116:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip122
+	VMOVUPS   Y3, (DX)
+	JMP       done121
+
+skip122:
+	CMPQ         BX, $+3
+	JLT          skip124
+	VMOVUPS      X3, (DX)
+	CMPQ         BX, $+7
+	JLT          skip125
+	VEXTRACTF128 $0x01, Y3, X1
+	VMOVSD       X1, 16(DX)
+
+skip125:
+	JMP done123
+
+skip124:
+	VMOVSD X3, (DX)
+
+done123:
+done121:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip127
+	VMOVUPS   Y4, (DX)
+	JMP       done126
+
+skip127:
+	CMPQ         CX, $+3
+	JLT          skip129
+	VMOVUPS      X4, (DX)
+	CMPQ         CX, $+7
+	JLT          skip130
+	VEXTRACTF128 $0x01, Y4, X0
+	VMOVSD       X0, 16(DX)
+
+skip130:
+	JMP done128
+
+skip129:
+	VMOVSD X4, (DX)
+
+done128:
+done126:
+	JMP done103
+
+skip104:
 	// product, 4 rows of 2 registers
-	MOVQ       local-8(SP), R8
-	SUBQ       CX, R8
-	SUBQ       $+32, R8
-	LEAQ       constants<>+32(SB), R9
-	SUBQ       R8, R9
-	VMOVUPS    (R9), Y0
-	MOVBQZX    fetches+121(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip40
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+32, R8
+	LEAQ    constants<>+32(SB), R9
+	SUBQ    R8, R9
+	VMOVUPS (R9), Y0
+	MOVBQZX fetches+137(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip131
+	MOVBQZX fetchesNext+152(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip132
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R8
+	CMPQ    AX, R8
+	JGE     skip133
+	MOVQ    nextStride+128(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    local-88(SP), R9
+	ADDQ    R8, R9
+	MOVQ    R9, local-88(SP)
+
+skip133:
+skip132:
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -834,7 +1306,7 @@ skip35:
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
 
-skip40:
+skip131:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -851,7 +1323,7 @@ skip40:
 	VXORPS  Y8, Y8, Y8
 	PCALIGN $+32
 
-loop41:
+loop134:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (R8), Y9
@@ -871,10 +1343,10 @@ loop41:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R12
-	JLT          loop41
-	MOVBQZX      scales+136(FP), DX
+	JLT          loop134
+	MOVBQZX      scales+153(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip42
+	JEQ          skip135
 	VBROADCASTSD alpha+104(FP), Y9
 	VMULPD       Y9, Y1, Y1
 	VMULPD       Y9, Y2, Y2
@@ -885,10 +1357,10 @@ loop41:
 	VMULPD       Y9, Y7, Y7
 	VMULPD       Y9, Y8, Y8
 
-skip42:
-	MOVBQZX      accumulates+120(FP), DX
+skip135:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip43
+	JEQ          skip136
 	VBROADCASTSD beta+88(FP), Y9
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -913,24 +1385,111 @@ skip42:
 	VMASKMOVPD   32(DX), Y0, Y10
 	VFMADD231PD  Y9, Y10, Y8
 
-skip43:
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), CX
-	VMOVUPS    Y1, (DX)
-	VMASKMOVPD Y2, Y0, 32(DX)
-	ADDQ       CX, DX
-	VMOVUPS    Y3, (DX)
-	VMASKMOVPD Y4, Y0, 32(DX)
-	ADDQ       CX, DX
-	VMOVUPS    Y5, (DX)
-	VMASKMOVPD Y6, Y0, 32(DX)
-	ADDQ       CX, DX
-	VMOVUPS    Y7, (DX)
-	VMASKMOVPD Y8, Y0, 32(DX)
+skip136:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip138
+	VMOVUPS   Y2, 32(DX)
+	JMP       done137
 
-done34:
-skip33:
+skip138:
+	CMPQ         BX, $+3
+	JLT          skip140
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip141
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 48(DX)
+
+skip141:
+	JMP done139
+
+skip140:
+	VMOVSD X2, 32(DX)
+
+done139:
+done137:
+	ADDQ      CX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip143
+	VMOVUPS   Y4, 32(DX)
+	JMP       done142
+
+skip143:
+	CMPQ         BX, $+3
+	JLT          skip145
+	VMOVUPS      X4, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip146
+	VEXTRACTF128 $0x01, Y4, X1
+	VMOVSD       X1, 48(DX)
+
+skip146:
+	JMP done144
+
+skip145:
+	VMOVSD X4, 32(DX)
+
+done144:
+done142:
+	ADDQ      CX, DX
+	VMOVUPS   Y5, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip148
+	VMOVUPS   Y6, 32(DX)
+	JMP       done147
+
+skip148:
+	CMPQ         BX, $+3
+	JLT          skip150
+	VMOVUPS      X6, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip151
+	VEXTRACTF128 $0x01, Y6, X1
+	VMOVSD       X1, 48(DX)
+
+skip151:
+	JMP done149
+
+skip150:
+	VMOVSD X6, 32(DX)
+
+done149:
+done147:
+	ADDQ      CX, DX
+	VMOVUPS   Y7, (DX)
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip153
+	VMOVUPS   Y8, 32(DX)
+	JMP       done152
+
+skip153:
+	CMPQ         CX, $+3
+	JLT          skip155
+	VMOVUPS      X8, 32(DX)
+	CMPQ         CX, $+7
+	JLT          skip156
+	VEXTRACTF128 $0x01, Y8, X0
+	VMOVSD       X0, 48(DX)
+
+skip156:
+	JMP done154
+
+skip155:
+	VMOVSD X8, 32(DX)
+
+done154:
+done152:
+done103:
+skip102:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+4, CX
 	MOVQ  CX, local-72(SP)
@@ -940,15 +1499,15 @@ skip33:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop23
+	JMP   loop90
 
-skip24:
-loop44:
+skip91:
+loop157:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip45
+	JGT   skip158
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -957,21 +1516,47 @@ loop44:
 	ADDQ  BX, DX
 	MOVQ  DX, BX
 	ADDQ  CX, BX
+	MOVQ  nextStride+128(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  next+120(FP), SI
+	MOVQ  local-72(SP), DI
+	IMULQ CX, DI
+	ADDQ  DI, SI
+	MOVQ  SI, local-88(SP)
+	MOVQ  $+1, DI
+	IMULQ DI, CX
+	ADDQ  CX, SI
+	MOVQ  SI, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), SI
 	MOVQ  SI, local-64(SP)
 
-loop46:
+loop159:
 	MOVQ CX, SI
 	ADDQ $+128, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip47
+	JGT  skip160
 
 	// product, 2 rows of 4 registers
-	MOVBQZX    fetches+121(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip48
+	MOVBQZX fetches+137(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip161
+	MOVBQZX fetchesNext+152(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip162
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), SI
+	CMPQ    AX, SI
+	JGE     skip163
+	MOVQ    nextStride+128(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    local-88(SP), DI
+	ADDQ    SI, DI
+	MOVQ    DI, local-88(SP)
+
+skip163:
+skip162:
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -981,7 +1566,7 @@ loop46:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip48:
+skip161:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -1001,7 +1586,7 @@ skip48:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop49:
+loop164:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (SI), Y8
@@ -1021,10 +1606,10 @@ loop49:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop49
-	MOVBQZX      scales+136(FP), SI
+	JLT          loop164
+	MOVBQZX      scales+153(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip50
+	JEQ          skip165
 	VBROADCASTSD alpha+104(FP), Y8
 	VMULPD       Y8, Y0, Y0
 	VMULPD       Y8, Y1, Y1
@@ -1035,10 +1620,10 @@ loop49:
 	VMULPD       Y8, Y6, Y6
 	VMULPD       Y8, Y7, Y7
 
-skip50:
-	MOVBQZX      accumulates+120(FP), SI
+skip165:
+	MOVBQZX      accumulates+136(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip51
+	JEQ          skip166
 	VBROADCASTSD beta+88(FP), Y8
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -1061,10 +1646,10 @@ skip50:
 	VMOVUPS      96(SI), Y9
 	VFMADD231PD  Y8, Y9, Y7
 
-skip51:
+skip166:
 	MOVBQZX  stream+96(FP), SI
 	CMPQ     SI, $+0
-	JEQ      skip53
+	JEQ      skip168
 	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
 	MOVQ     local-48(SP), DI
@@ -1077,9 +1662,9 @@ skip51:
 	VMOVNTPS Y5, 32(SI)
 	VMOVNTPS Y6, 64(SI)
 	VMOVNTPS Y7, 96(SI)
-	JMP      done52
+	JMP      done167
 
-skip53:
+skip168:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -1093,27 +1678,42 @@ skip53:
 	VMOVUPS Y6, 64(SI)
 	VMOVUPS Y7, 96(SI)
 
-done52:
+done167:
 	ADDQ $+128, CX
 	MOVQ local-40(SP), SI
 	SHLQ $0x01, SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop46
+	JMP  loop159
 
-skip47:
-loop54:
+skip160:
+loop169:
 	MOVQ CX, SI
 	ADDQ $+64, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip55
+	JGT  skip170
 
 	// product, 2 rows of 2 registers
-	MOVBQZX    fetches+121(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip56
+	MOVBQZX fetches+137(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip171
+	MOVBQZX fetchesNext+152(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip172
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), SI
+	CMPQ    AX, SI
+	JGE     skip173
+	MOVQ    nextStride+128(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    local-88(SP), DI
+	ADDQ    SI, DI
+	MOVQ    DI, local-88(SP)
+
+skip173:
+skip172:
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -1121,7 +1721,7 @@ loop54:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip56:
+skip171:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -1134,7 +1734,7 @@ skip56:
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop57:
+loop174:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Y4
@@ -1148,20 +1748,20 @@ loop57:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop57
-	MOVBQZX      scales+136(FP), SI
+	JLT          loop174
+	MOVBQZX      scales+153(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip58
+	JEQ          skip175
 	VBROADCASTSD alpha+104(FP), Y4
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 	VMULPD       Y4, Y2, Y2
 	VMULPD       Y4, Y3, Y3
 
-skip58:
-	MOVBQZX      accumulates+120(FP), SI
+skip175:
+	MOVBQZX      accumulates+136(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip59
+	JEQ          skip176
 	VBROADCASTSD beta+88(FP), Y4
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -1176,10 +1776,10 @@ skip58:
 	VMOVUPS      32(SI), Y5
 	VFMADD231PD  Y4, Y5, Y3
 
-skip59:
+skip176:
 	MOVBQZX  stream+96(FP), SI
 	CMPQ     SI, $+0
-	JEQ      skip61
+	JEQ      skip178
 	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
 	MOVQ     local-48(SP), DI
@@ -1188,9 +1788,9 @@ skip59:
 	ADDQ     DI, SI
 	VMOVNTPS Y2, (SI)
 	VMOVNTPS Y3, 32(SI)
-	JMP      done60
+	JMP      done177
 
-skip61:
+skip178:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -1200,35 +1800,50 @@ skip61:
 	VMOVUPS Y2, (SI)
 	VMOVUPS Y3, 32(SI)
 
-done60:
+done177:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop54
+	JMP  loop169
 
-skip55:
+skip170:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip62
+	JGE  skip179
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x05, SI
 	CMPQ SI, $+0
-	JNE  skip64
+	JNE  skip181
 
 	// product, 2 rows of 1 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+0, SI
-	LEAQ       constants<>+32(SB), DI
-	SUBQ       SI, DI
-	VMOVUPS    (DI), Y0
-	MOVBQZX    fetches+121(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip65
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+0, SI
+	LEAQ    constants<>+32(SB), DI
+	SUBQ    SI, DI
+	VMOVUPS (DI), Y0
+	MOVBQZX fetches+137(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip182
+	MOVBQZX fetchesNext+152(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip183
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), SI
+	CMPQ    AX, SI
+	JGE     skip184
+	MOVQ    nextStride+128(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    local-88(SP), DI
+	ADDQ    SI, DI
+	MOVQ    DI, local-88(SP)
+
+skip184:
+skip183:
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -1236,7 +1851,7 @@ skip55:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip65:
+skip182:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -1247,7 +1862,7 @@ skip65:
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop66:
+loop185:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMASKMOVPD   (SI), Y0, Y3
@@ -1258,18 +1873,18 @@ loop66:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop66
-	MOVBQZX      scales+136(FP), DX
+	JLT          loop185
+	MOVBQZX      scales+153(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip67
+	JEQ          skip186
 	VBROADCASTSD alpha+104(FP), Y3
 	VMULPD       Y3, Y1, Y1
 	VMULPD       Y3, Y2, Y2
 
-skip67:
-	MOVBQZX      accumulates+120(FP), DX
+skip186:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip68
+	JEQ          skip187
 	VBROADCASTSD beta+88(FP), Y3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -1280,26 +1895,85 @@ skip67:
 	VMASKMOVPD   (DX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip68:
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), CX
-	VMASKMOVPD Y1, Y0, (DX)
-	ADDQ       CX, DX
-	VMASKMOVPD Y2, Y0, (DX)
-	JMP        done63
+skip187:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip189
+	VMOVUPS   Y1, (DX)
+	JMP       done188
 
-skip64:
+skip189:
+	CMPQ         BX, $+3
+	JLT          skip191
+	VMOVUPS      X1, (DX)
+	CMPQ         BX, $+7
+	JLT          skip192
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(DX)
+
+skip192:
+	JMP done190
+
+skip191:
+	VMOVSD X1, (DX)
+
+done190:
+done188:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip194
+	VMOVUPS   Y2, (DX)
+	JMP       done193
+
+skip194:
+	CMPQ         CX, $+3
+	JLT          skip196
+	VMOVUPS      X2, (DX)
+	CMPQ         CX, $+7
+	JLT          skip197
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 16(DX)
+
+skip197:
+	JMP done195
+
+skip196:
+	VMOVSD X2, (DX)
+
+done195:
+done193:
+	JMP done180
+
+skip181:
 	// product, 2 rows of 2 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+32, SI
-	LEAQ       constants<>+32(SB), DI
-	SUBQ       SI, DI
-	VMOVUPS    (DI), Y0
-	MOVBQZX    fetches+121(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip69
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+32, SI
+	LEAQ    constants<>+32(SB), DI
+	SUBQ    SI, DI
+	VMOVUPS (DI), Y0
+	MOVBQZX fetches+137(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip198
+	MOVBQZX fetchesNext+152(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip199
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), SI
+	CMPQ    AX, SI
+	JGE     skip200
+	MOVQ    nextStride+128(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    local-88(SP), DI
+	ADDQ    SI, DI
+	MOVQ    DI, local-88(SP)
+
+skip200:
+skip199:
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -1307,7 +1981,7 @@ skip64:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip69:
+skip198:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -1320,7 +1994,7 @@ skip69:
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop70:
+loop201:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Y5
@@ -1334,20 +2008,20 @@ loop70:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop70
-	MOVBQZX      scales+136(FP), DX
+	JLT          loop201
+	MOVBQZX      scales+153(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip71
+	JEQ          skip202
 	VBROADCASTSD alpha+104(FP), Y5
 	VMULPD       Y5, Y1, Y1
 	VMULPD       Y5, Y2, Y2
 	VMULPD       Y5, Y3, Y3
 	VMULPD       Y5, Y4, Y4
 
-skip71:
-	MOVBQZX      accumulates+120(FP), DX
+skip202:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip72
+	JEQ          skip203
 	VBROADCASTSD beta+88(FP), Y5
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -1362,18 +2036,61 @@ skip71:
 	VMASKMOVPD   32(DX), Y0, Y6
 	VFMADD231PD  Y5, Y6, Y4
 
-skip72:
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), CX
-	VMOVUPS    Y1, (DX)
-	VMASKMOVPD Y2, Y0, 32(DX)
-	ADDQ       CX, DX
-	VMOVUPS    Y3, (DX)
-	VMASKMOVPD Y4, Y0, 32(DX)
+skip203:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip205
+	VMOVUPS   Y2, 32(DX)
+	JMP       done204
 
-done63:
-skip62:
+skip205:
+	CMPQ         BX, $+3
+	JLT          skip207
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip208
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 48(DX)
+
+skip208:
+	JMP done206
+
+skip207:
+	VMOVSD X2, 32(DX)
+
+done206:
+done204:
+	ADDQ      CX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip210
+	VMOVUPS   Y4, 32(DX)
+	JMP       done209
+
+skip210:
+	CMPQ         CX, $+3
+	JLT          skip212
+	VMOVUPS      X4, 32(DX)
+	CMPQ         CX, $+7
+	JLT          skip213
+	VEXTRACTF128 $0x01, Y4, X0
+	VMOVSD       X0, 48(DX)
+
+skip213:
+	JMP done211
+
+skip212:
+	VMOVSD X4, 32(DX)
+
+done211:
+done209:
+done180:
+skip179:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -1383,36 +2100,62 @@ skip62:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop44
+	JMP   loop157
 
-skip45:
-loop73:
+skip158:
+loop214:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip74
+	JGT   skip215
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
 	MOVQ  local-72(SP), BX
 	IMULQ CX, BX
 	ADDQ  BX, DX
+	MOVQ  nextStride+128(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  next+120(FP), BX
+	MOVQ  local-72(SP), SI
+	IMULQ CX, SI
+	ADDQ  SI, BX
+	MOVQ  BX, local-88(SP)
+	MOVQ  $+0, SI
+	IMULQ SI, CX
+	ADDQ  CX, BX
+	MOVQ  BX, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), BX
 	MOVQ  BX, local-64(SP)
 
-loop75:
+loop216:
 	MOVQ CX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip76
+	JGT  skip217
 
 	// product, 1 rows of 8 registers
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip77
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip218
+	MOVBQZX fetchesNext+152(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip219
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), BX
+	CMPQ    AX, BX
+	JGE     skip220
+	MOVQ    nextStride+128(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    local-88(SP), SI
+	ADDQ    BX, SI
+	MOVQ    SI, local-88(SP)
+
+skip220:
+skip219:
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -1421,7 +2164,7 @@ loop75:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip77:
+skip218:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -1447,7 +2190,7 @@ skip77:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop78:
+loop221:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (BX), Y8
@@ -1470,10 +2213,10 @@ loop78:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop78
-	MOVBQZX      scales+136(FP), BX
+	JLT          loop221
+	MOVBQZX      scales+153(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip79
+	JEQ          skip222
 	VBROADCASTSD alpha+104(FP), Y8
 	VMULPD       Y8, Y0, Y0
 	VMULPD       Y8, Y1, Y1
@@ -1484,10 +2227,10 @@ loop78:
 	VMULPD       Y8, Y6, Y6
 	VMULPD       Y8, Y7, Y7
 
-skip79:
-	MOVBQZX      accumulates+120(FP), BX
+skip222:
+	MOVBQZX      accumulates+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip80
+	JEQ          skip223
 	VBROADCASTSD beta+88(FP), Y8
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -1509,10 +2252,10 @@ skip79:
 	VMOVUPS      224(BX), Y9
 	VFMADD231PD  Y8, Y9, Y7
 
-skip80:
+skip223:
 	MOVBQZX  stream+96(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip82
+	JEQ      skip225
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
@@ -1524,9 +2267,9 @@ skip80:
 	VMOVNTPS Y5, 160(BX)
 	VMOVNTPS Y6, 192(BX)
 	VMOVNTPS Y7, 224(BX)
-	JMP      done81
+	JMP      done224
 
-skip82:
+skip225:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -1539,33 +2282,48 @@ skip82:
 	VMOVUPS Y6, 192(BX)
 	VMOVUPS Y7, 224(BX)
 
-done81:
+done224:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), BX
 	SHLQ $0x02, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop75
+	JMP  loop216
 
-skip76:
-loop83:
+skip217:
+loop226:
 	MOVQ CX, BX
 	ADDQ $+64, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip84
+	JGT  skip227
 
 	// product, 1 rows of 2 registers
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip85
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip228
+	MOVBQZX fetchesNext+152(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip229
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), BX
+	CMPQ    AX, BX
+	JGE     skip230
+	MOVQ    nextStride+128(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    local-88(SP), SI
+	ADDQ    BX, SI
+	MOVQ    SI, local-88(SP)
+
+skip230:
+skip229:
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip85:
+skip228:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -1576,7 +2334,7 @@ skip85:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop86:
+loop231:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Y2
@@ -1587,18 +2345,18 @@ loop86:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop86
-	MOVBQZX      scales+136(FP), BX
+	JLT          loop231
+	MOVBQZX      scales+153(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip87
+	JEQ          skip232
 	VBROADCASTSD alpha+104(FP), Y2
 	VMULPD       Y2, Y0, Y0
 	VMULPD       Y2, Y1, Y1
 
-skip87:
-	MOVBQZX      accumulates+120(FP), BX
+skip232:
+	MOVBQZX      accumulates+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip88
+	JEQ          skip233
 	VBROADCASTSD beta+88(FP), Y2
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -1608,59 +2366,74 @@ skip87:
 	VMOVUPS      32(BX), Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip88:
+skip233:
 	MOVBQZX  stream+96(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip90
+	JEQ      skip235
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
 	VMOVNTPS Y0, (BX)
 	VMOVNTPS Y1, 32(BX)
-	JMP      done89
+	JMP      done234
 
-skip90:
+skip235:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 
-done89:
+done234:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop83
+	JMP  loop226
 
-skip84:
+skip227:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip91
+	JGE  skip236
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip93
+	JNE  skip238
 
 	// product, 1 rows of 1 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip94
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+0, BX
+	LEAQ    constants<>+32(SB), SI
+	SUBQ    BX, SI
+	VMOVUPS (SI), Y0
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip239
+	MOVBQZX fetchesNext+152(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip240
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), BX
+	CMPQ    AX, BX
+	JGE     skip241
+	MOVQ    nextStride+128(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    local-88(SP), SI
+	ADDQ    BX, SI
+	MOVQ    SI, local-88(SP)
+
+skip241:
+skip240:
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip94:
+skip239:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -1670,7 +2443,7 @@ skip94:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop95:
+loop242:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMASKMOVPD   (BX), Y0, Y2
@@ -1679,17 +2452,17 @@ loop95:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop95
-	MOVBQZX      scales+136(FP), DX
+	JLT          loop242
+	MOVBQZX      scales+153(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip96
+	JEQ          skip243
 	VBROADCASTSD alpha+104(FP), Y2
 	VMULPD       Y2, Y1, Y1
 
-skip96:
-	MOVBQZX      accumulates+120(FP), DX
+skip243:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip97
+	JEQ          skip244
 	VBROADCASTSD beta+88(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -1697,30 +2470,67 @@ skip96:
 	VMASKMOVPD   (DX), Y0, Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip97:
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), CX
-	VMASKMOVPD Y1, Y0, (DX)
-	JMP        done92
+skip244:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip246
+	VMOVUPS   Y1, (DX)
+	JMP       done245
 
-skip93:
+skip246:
+	CMPQ         CX, $+3
+	JLT          skip248
+	VMOVUPS      X1, (DX)
+	CMPQ         CX, $+7
+	JLT          skip249
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(DX)
+
+skip249:
+	JMP done247
+
+skip248:
+	VMOVSD X1, (DX)
+
+done247:
+done245:
+	JMP done237
+
+skip238:
 	// product, 1 rows of 2 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip98
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+32, BX
+	LEAQ    constants<>+32(SB), SI
+	SUBQ    BX, SI
+	VMOVUPS (SI), Y0
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip250
+	MOVBQZX fetchesNext+152(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip251
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), BX
+	CMPQ    AX, BX
+	JGE     skip252
+	MOVQ    nextStride+128(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    local-88(SP), SI
+	ADDQ    BX, SI
+	MOVQ    SI, local-88(SP)
+
+skip252:
+skip251:
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip98:
+skip250:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -1731,7 +2541,7 @@ skip98:
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop99:
+loop253:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Y3
@@ -1742,18 +2552,18 @@ loop99:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop99
-	MOVBQZX      scales+136(FP), DX
+	JLT          loop253
+	MOVBQZX      scales+153(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip100
+	JEQ          skip254
 	VBROADCASTSD alpha+104(FP), Y3
 	VMULPD       Y3, Y1, Y1
 	VMULPD       Y3, Y2, Y2
 
-skip100:
-	MOVBQZX      accumulates+120(FP), DX
+skip254:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip101
+	JEQ          skip255
 	VBROADCASTSD beta+88(FP), Y3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -1763,15 +2573,36 @@ skip100:
 	VMASKMOVPD   32(DX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip101:
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), CX
-	VMOVUPS    Y1, (DX)
-	VMASKMOVPD Y2, Y0, 32(DX)
+skip255:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip257
+	VMOVUPS   Y2, 32(DX)
+	JMP       done256
 
-done92:
-skip91:
+skip257:
+	CMPQ         CX, $+3
+	JLT          skip259
+	VMOVUPS      X2, 32(DX)
+	CMPQ         CX, $+7
+	JLT          skip260
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 48(DX)
+
+skip260:
+	JMP done258
+
+skip259:
+	VMOVSD X2, 32(DX)
+
+done258:
+done256:
+done237:
+skip236:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -1781,14 +2612,14 @@ skip91:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop73
+	JMP   loop214
 
-skip74:
+skip215:
 	VZEROUPPER
 	RET
 
-// func tileProductAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, accumulates bool, fetches bool, pace int, scales bool)
-TEXT ·tileProductAVX2F32(SB), NOSPLIT, $80-129
+// func tileProductAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, next *byte, nextStride int, accumulates bool, fetches bool, pace int, fetchesNext bool, scales bool)
+TEXT ·tileProductAVX2F32(SB), NOSPLIT, $96-146
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-8(SP)
@@ -1815,7 +2646,7 @@ TEXT ·tileProductAVX2F32(SB), NOSPLIT, $80-129
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+120(FP), AX
+	MOVQ  pace+136(FP), AX
 	MOVQ  AX, local-80(SP)
 	MOVQ  ahead+104(FP), AX
 	MOVQ  local-80(SP), CX
@@ -1824,12 +2655,21 @@ TEXT ·tileProductAVX2F32(SB), NOSPLIT, $80-129
 	MOVQ  b+64(FP), AX
 
 skip1:
-loop2:
+	MOVQ    AX, local-88(SP)
+	MOVQ    AX, local-96(SP)
+	MOVBQZX fetchesNext+144(FP), CX
+	CMPQ    CX, $+0
+	JEQ     skip2
+	MOVQ    $+4, CX
+	MOVQ    CX, local-80(SP)
+
+skip2:
+loop3:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+6, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip3
+	JGT   skip4
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -1846,21 +2686,47 @@ loop2:
 	ADDQ  CX, R8
 	MOVQ  R8, R9
 	ADDQ  CX, R9
+	MOVQ  nextStride+120(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  next+112(FP), R10
+	MOVQ  local-72(SP), R11
+	IMULQ CX, R11
+	ADDQ  R11, R10
+	MOVQ  R10, local-88(SP)
+	MOVQ  $+5, R11
+	IMULQ R11, CX
+	ADDQ  CX, R10
+	MOVQ  R10, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), R10
 	MOVQ  R10, local-64(SP)
 
-loop4:
+loop5:
 	MOVQ CX, R10
 	ADDQ $+64, R10
 	MOVQ local-8(SP), R11
 	CMPQ R10, R11
-	JGT  skip5
+	JGT  skip6
 
 	// product, 6 rows of 2 registers
-	MOVBQZX    fetches+113(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip6
+	MOVBQZX fetches+129(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip7
+	MOVBQZX fetchesNext+144(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip8
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R10
+	CMPQ    AX, R10
+	JGE     skip9
+	MOVQ    nextStride+120(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    local-88(SP), R11
+	ADDQ    R10, R11
+	MOVQ    R11, local-88(SP)
+
+skip9:
+skip8:
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -1876,7 +2742,7 @@ loop4:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip6:
+skip7:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -1897,7 +2763,7 @@ skip6:
 	VXORPS  Y11, Y11, Y11
 	PCALIGN $+32
 
-loop7:
+loop10:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Y12
@@ -1923,10 +2789,10 @@ loop7:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop7
-	MOVBQZX      scales+128(FP), R10
+	JLT          loop10
+	MOVBQZX      scales+145(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip8
+	JEQ          skip11
 	VBROADCASTSS alpha+96(FP), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -1941,10 +2807,10 @@ loop7:
 	VMULPS       Y12, Y10, Y10
 	VMULPS       Y12, Y11, Y11
 
-skip8:
-	MOVBQZX      accumulates+112(FP), R10
+skip11:
+	MOVBQZX      accumulates+128(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip9
+	JEQ          skip12
 	VBROADCASTSS beta+88(FP), Y12
 	MOVQ         local-56(SP), R10
 	ADDQ         CX, R10
@@ -1979,10 +2845,10 @@ skip8:
 	VMOVUPS      32(R10), Y13
 	VFMADD231PS  Y12, Y13, Y11
 
-skip9:
+skip12:
 	MOVBQZX  stream+92(FP), R10
 	CMPQ     R10, $+0
-	JEQ      skip11
+	JEQ      skip14
 	MOVQ     local-56(SP), R10
 	ADDQ     CX, R10
 	MOVQ     local-48(SP), R11
@@ -2003,9 +2869,9 @@ skip9:
 	ADDQ     R11, R10
 	VMOVNTPS Y10, (R10)
 	VMOVNTPS Y11, 32(R10)
-	JMP      done10
+	JMP      done13
 
-skip11:
+skip14:
 	MOVQ    local-56(SP), R10
 	ADDQ    CX, R10
 	MOVQ    local-48(SP), R11
@@ -2027,35 +2893,50 @@ skip11:
 	VMOVUPS Y10, (R10)
 	VMOVUPS Y11, 32(R10)
 
-done10:
+done13:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), R10
 	MOVQ local-64(SP), R11
 	ADDQ R10, R11
 	MOVQ R11, local-64(SP)
-	JMP  loop4
+	JMP  loop5
 
-skip5:
+skip6:
 	MOVQ local-8(SP), R10
 	CMPQ CX, R10
-	JGE  skip12
+	JGE  skip15
 	MOVQ local-8(SP), R10
 	SUBQ CX, R10
 	ADDQ $-1, R10
 	SHRQ $0x05, R10
 	CMPQ R10, $+0
-	JNE  skip14
+	JNE  skip17
 
 	// product, 6 rows of 1 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+0, R10
-	LEAQ       constants<>+96(SB), R11
-	SUBQ       R10, R11
-	VMOVUPS    (R11), Y0
-	MOVBQZX    fetches+113(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip15
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+0, R10
+	LEAQ    constants<>+96(SB), R11
+	SUBQ    R10, R11
+	VMOVUPS (R11), Y0
+	MOVBQZX fetches+129(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip18
+	MOVBQZX fetchesNext+144(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip19
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R10
+	CMPQ    AX, R10
+	JGE     skip20
+	MOVQ    nextStride+120(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    local-88(SP), R11
+	ADDQ    R10, R11
+	MOVQ    R11, local-88(SP)
+
+skip20:
+skip19:
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -2071,7 +2952,7 @@ skip5:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip15:
+skip18:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -2086,7 +2967,7 @@ skip15:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop16:
+loop21:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMASKMOVPS   (R10), Y0, Y7
@@ -2105,10 +2986,10 @@ loop16:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop16
-	MOVBQZX      scales+128(FP), DX
+	JLT          loop21
+	MOVBQZX      scales+145(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip17
+	JEQ          skip22
 	VBROADCASTSS alpha+96(FP), Y7
 	VMULPS       Y7, Y1, Y1
 	VMULPS       Y7, Y2, Y2
@@ -2117,10 +2998,10 @@ loop16:
 	VMULPS       Y7, Y5, Y5
 	VMULPS       Y7, Y6, Y6
 
-skip17:
-	MOVBQZX      accumulates+112(FP), DX
+skip22:
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip18
+	JEQ          skip23
 	VBROADCASTSS beta+88(FP), Y7
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -2143,34 +3024,337 @@ skip17:
 	VMASKMOVPS   (DX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
-skip18:
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), CX
-	VMASKMOVPS Y1, Y0, (DX)
-	ADDQ       CX, DX
-	VMASKMOVPS Y2, Y0, (DX)
-	ADDQ       CX, DX
-	VMASKMOVPS Y3, Y0, (DX)
-	ADDQ       CX, DX
-	VMASKMOVPS Y4, Y0, (DX)
-	ADDQ       CX, DX
-	VMASKMOVPS Y5, Y0, (DX)
-	ADDQ       CX, DX
-	VMASKMOVPS Y6, Y0, (DX)
-	JMP        done13
+skip23:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip25
+	VMOVUPS   Y1, (DX)
+	JMP       done24
 
-skip14:
+skip25:
+	CMPQ         BX, $+15
+	JLT          skip27
+	VMOVUPS      X1, (DX)
+	CMPQ         BX, $+31
+	JLT          skip28
+	VEXTRACTF128 $0x01, Y1, X1
+	CMPQ         BX, $+63
+	JLT          skip30
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip31
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip31:
+	JMP done29
+
+skip30:
+	VMOVSS X1, 16(DX)
+
+done29:
+skip28:
+	JMP done26
+
+skip27:
+	CMPQ     BX, $+3
+	JLT      skip33
+	VMOVSD   X1, (DX)
+	CMPQ     BX, $+7
+	JLT      skip34
+	VMOVHLPS X1, X1, X1
+	VMOVSS   X1, 8(DX)
+
+skip34:
+	JMP done32
+
+skip33:
+	VMOVSS X1, (DX)
+
+done32:
+done26:
+done24:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip36
+	VMOVUPS   Y2, (DX)
+	JMP       done35
+
+skip36:
+	CMPQ         BX, $+15
+	JLT          skip38
+	VMOVUPS      X2, (DX)
+	CMPQ         BX, $+31
+	JLT          skip39
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         BX, $+63
+	JLT          skip41
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip42
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip42:
+	JMP done40
+
+skip41:
+	VMOVSS X1, 16(DX)
+
+done40:
+skip39:
+	JMP done37
+
+skip38:
+	CMPQ     BX, $+3
+	JLT      skip44
+	VMOVSD   X2, (DX)
+	CMPQ     BX, $+7
+	JLT      skip45
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 8(DX)
+
+skip45:
+	JMP done43
+
+skip44:
+	VMOVSS X2, (DX)
+
+done43:
+done37:
+done35:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip47
+	VMOVUPS   Y3, (DX)
+	JMP       done46
+
+skip47:
+	CMPQ         BX, $+15
+	JLT          skip49
+	VMOVUPS      X3, (DX)
+	CMPQ         BX, $+31
+	JLT          skip50
+	VEXTRACTF128 $0x01, Y3, X1
+	CMPQ         BX, $+63
+	JLT          skip52
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip53
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip53:
+	JMP done51
+
+skip52:
+	VMOVSS X1, 16(DX)
+
+done51:
+skip50:
+	JMP done48
+
+skip49:
+	CMPQ     BX, $+3
+	JLT      skip55
+	VMOVSD   X3, (DX)
+	CMPQ     BX, $+7
+	JLT      skip56
+	VMOVHLPS X3, X3, X1
+	VMOVSS   X1, 8(DX)
+
+skip56:
+	JMP done54
+
+skip55:
+	VMOVSS X3, (DX)
+
+done54:
+done48:
+done46:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip58
+	VMOVUPS   Y4, (DX)
+	JMP       done57
+
+skip58:
+	CMPQ         BX, $+15
+	JLT          skip60
+	VMOVUPS      X4, (DX)
+	CMPQ         BX, $+31
+	JLT          skip61
+	VEXTRACTF128 $0x01, Y4, X1
+	CMPQ         BX, $+63
+	JLT          skip63
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip64
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip64:
+	JMP done62
+
+skip63:
+	VMOVSS X1, 16(DX)
+
+done62:
+skip61:
+	JMP done59
+
+skip60:
+	CMPQ     BX, $+3
+	JLT      skip66
+	VMOVSD   X4, (DX)
+	CMPQ     BX, $+7
+	JLT      skip67
+	VMOVHLPS X4, X4, X1
+	VMOVSS   X1, 8(DX)
+
+skip67:
+	JMP done65
+
+skip66:
+	VMOVSS X4, (DX)
+
+done65:
+done59:
+done57:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip69
+	VMOVUPS   Y5, (DX)
+	JMP       done68
+
+skip69:
+	CMPQ         BX, $+15
+	JLT          skip71
+	VMOVUPS      X5, (DX)
+	CMPQ         BX, $+31
+	JLT          skip72
+	VEXTRACTF128 $0x01, Y5, X1
+	CMPQ         BX, $+63
+	JLT          skip74
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip75
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip75:
+	JMP done73
+
+skip74:
+	VMOVSS X1, 16(DX)
+
+done73:
+skip72:
+	JMP done70
+
+skip71:
+	CMPQ     BX, $+3
+	JLT      skip77
+	VMOVSD   X5, (DX)
+	CMPQ     BX, $+7
+	JLT      skip78
+	VMOVHLPS X5, X5, X1
+	VMOVSS   X1, 8(DX)
+
+skip78:
+	JMP done76
+
+skip77:
+	VMOVSS X5, (DX)
+
+done76:
+done70:
+done68:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip80
+	VMOVUPS   Y6, (DX)
+	JMP       done79
+
+skip80:
+	CMPQ         CX, $+15
+	JLT          skip82
+	VMOVUPS      X6, (DX)
+	CMPQ         CX, $+31
+	JLT          skip83
+	VEXTRACTF128 $0x01, Y6, X0
+	CMPQ         CX, $+63
+	JLT          skip85
+	VMOVSD       X0, 16(DX)
+	CMPQ         CX, $+127
+	JLT          skip86
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DX)
+
+skip86:
+	JMP done84
+
+skip85:
+	VMOVSS X0, 16(DX)
+
+done84:
+skip83:
+	JMP done81
+
+skip82:
+	CMPQ     CX, $+3
+	JLT      skip88
+	VMOVSD   X6, (DX)
+	CMPQ     CX, $+7
+	JLT      skip89
+	VMOVHLPS X6, X6, X0
+	VMOVSS   X0, 8(DX)
+
+skip89:
+	JMP done87
+
+skip88:
+	VMOVSS X6, (DX)
+
+done87:
+done81:
+done79:
+	JMP done16
+
+skip17:
 	// product, 6 rows of 2 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+32, R10
-	LEAQ       constants<>+96(SB), R11
-	SUBQ       R10, R11
-	VMOVUPS    (R11), Y0
-	MOVBQZX    fetches+113(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip19
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+32, R10
+	LEAQ    constants<>+96(SB), R11
+	SUBQ    R10, R11
+	VMOVUPS (R11), Y0
+	MOVBQZX fetches+129(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip90
+	MOVBQZX fetchesNext+144(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip91
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R10
+	CMPQ    AX, R10
+	JGE     skip92
+	MOVQ    nextStride+120(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    local-88(SP), R11
+	ADDQ    R10, R11
+	MOVQ    R11, local-88(SP)
+
+skip92:
+skip91:
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -2186,7 +3370,7 @@ skip14:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip19:
+skip90:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -2207,7 +3391,7 @@ skip19:
 	VXORPS  Y12, Y12, Y12
 	PCALIGN $+32
 
-loop20:
+loop93:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Y13
@@ -2233,10 +3417,10 @@ loop20:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop20
-	MOVBQZX      scales+128(FP), DX
+	JLT          loop93
+	MOVBQZX      scales+145(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip21
+	JEQ          skip94
 	VBROADCASTSS alpha+96(FP), Y13
 	VMULPS       Y13, Y1, Y1
 	VMULPS       Y13, Y2, Y2
@@ -2251,10 +3435,10 @@ loop20:
 	VMULPS       Y13, Y11, Y11
 	VMULPS       Y13, Y12, Y12
 
-skip21:
-	MOVBQZX      accumulates+112(FP), DX
+skip94:
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip22
+	JEQ          skip95
 	VBROADCASTSS beta+88(FP), Y13
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -2289,30 +3473,317 @@ skip21:
 	VMASKMOVPS   32(DX), Y0, Y14
 	VFMADD231PS  Y13, Y14, Y12
 
-skip22:
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), CX
-	VMOVUPS    Y1, (DX)
-	VMASKMOVPS Y2, Y0, 32(DX)
-	ADDQ       CX, DX
-	VMOVUPS    Y3, (DX)
-	VMASKMOVPS Y4, Y0, 32(DX)
-	ADDQ       CX, DX
-	VMOVUPS    Y5, (DX)
-	VMASKMOVPS Y6, Y0, 32(DX)
-	ADDQ       CX, DX
-	VMOVUPS    Y7, (DX)
-	VMASKMOVPS Y8, Y0, 32(DX)
-	ADDQ       CX, DX
-	VMOVUPS    Y9, (DX)
-	VMASKMOVPS Y10, Y0, 32(DX)
-	ADDQ       CX, DX
-	VMOVUPS    Y11, (DX)
-	VMASKMOVPS Y12, Y0, 32(DX)
+skip95:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip97
+	VMOVUPS   Y2, 32(DX)
+	JMP       done96
 
-done13:
-skip12:
+skip97:
+	CMPQ         BX, $+15
+	JLT          skip99
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip100
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         BX, $+63
+	JLT          skip102
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip103
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip103:
+	JMP done101
+
+skip102:
+	VMOVSS X1, 48(DX)
+
+done101:
+skip100:
+	JMP done98
+
+skip99:
+	CMPQ     BX, $+3
+	JLT      skip105
+	VMOVSD   X2, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip106
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 40(DX)
+
+skip106:
+	JMP done104
+
+skip105:
+	VMOVSS X2, 32(DX)
+
+done104:
+done98:
+done96:
+	ADDQ      CX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip108
+	VMOVUPS   Y4, 32(DX)
+	JMP       done107
+
+skip108:
+	CMPQ         BX, $+15
+	JLT          skip110
+	VMOVUPS      X4, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip111
+	VEXTRACTF128 $0x01, Y4, X1
+	CMPQ         BX, $+63
+	JLT          skip113
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip114
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip114:
+	JMP done112
+
+skip113:
+	VMOVSS X1, 48(DX)
+
+done112:
+skip111:
+	JMP done109
+
+skip110:
+	CMPQ     BX, $+3
+	JLT      skip116
+	VMOVSD   X4, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip117
+	VMOVHLPS X4, X4, X1
+	VMOVSS   X1, 40(DX)
+
+skip117:
+	JMP done115
+
+skip116:
+	VMOVSS X4, 32(DX)
+
+done115:
+done109:
+done107:
+	ADDQ      CX, DX
+	VMOVUPS   Y5, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip119
+	VMOVUPS   Y6, 32(DX)
+	JMP       done118
+
+skip119:
+	CMPQ         BX, $+15
+	JLT          skip121
+	VMOVUPS      X6, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip122
+	VEXTRACTF128 $0x01, Y6, X1
+	CMPQ         BX, $+63
+	JLT          skip124
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip125
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip125:
+	JMP done123
+
+skip124:
+	VMOVSS X1, 48(DX)
+
+done123:
+skip122:
+	JMP done120
+
+skip121:
+	CMPQ     BX, $+3
+	JLT      skip127
+	VMOVSD   X6, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip128
+	VMOVHLPS X6, X6, X1
+	VMOVSS   X1, 40(DX)
+
+skip128:
+	JMP done126
+
+skip127:
+	VMOVSS X6, 32(DX)
+
+done126:
+done120:
+done118:
+	ADDQ      CX, DX
+	VMOVUPS   Y7, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip130
+	VMOVUPS   Y8, 32(DX)
+	JMP       done129
+
+skip130:
+	CMPQ         BX, $+15
+	JLT          skip132
+	VMOVUPS      X8, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip133
+	VEXTRACTF128 $0x01, Y8, X1
+	CMPQ         BX, $+63
+	JLT          skip135
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip136
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip136:
+	JMP done134
+
+skip135:
+	VMOVSS X1, 48(DX)
+
+done134:
+skip133:
+	JMP done131
+
+skip132:
+	CMPQ     BX, $+3
+	JLT      skip138
+	VMOVSD   X8, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip139
+	VMOVHLPS X8, X8, X1
+	VMOVSS   X1, 40(DX)
+
+skip139:
+	JMP done137
+
+skip138:
+	VMOVSS X8, 32(DX)
+
+done137:
+done131:
+done129:
+	ADDQ      CX, DX
+	VMOVUPS   Y9, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip141
+	VMOVUPS   Y10, 32(DX)
+	JMP       done140
+
+skip141:
+	CMPQ         BX, $+15
+	JLT          skip143
+	VMOVUPS      X10, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip144
+	VEXTRACTF128 $0x01, Y10, X1
+	CMPQ         BX, $+63
+	JLT          skip146
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip147
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip147:
+	JMP done145
+
+skip146:
+	VMOVSS X1, 48(DX)
+
+done145:
+skip144:
+	JMP done142
+
+skip143:
+	CMPQ     BX, $+3
+	JLT      skip149
+	VMOVSD   X10, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip150
+	VMOVHLPS X10, X10, X1
+	VMOVSS   X1, 40(DX)
+
+skip150:
+	JMP done148
+
+skip149:
+	VMOVSS X10, 32(DX)
+
+done148:
+done142:
+done140:
+	ADDQ      CX, DX
+	VMOVUPS   Y11, (DX)
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip152
+	VMOVUPS   Y12, 32(DX)
+	JMP       done151
+
+skip152:
+	CMPQ         CX, $+15
+	JLT          skip154
+	VMOVUPS      X12, 32(DX)
+	CMPQ         CX, $+31
+	JLT          skip155
+	VEXTRACTF128 $0x01, Y12, X0
+	CMPQ         CX, $+63
+	JLT          skip157
+	VMOVSD       X0, 48(DX)
+	CMPQ         CX, $+127
+	JLT          skip158
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(DX)
+
+skip158:
+	JMP done156
+
+skip157:
+	VMOVSS X0, 48(DX)
+
+done156:
+skip155:
+	JMP done153
+
+skip154:
+	CMPQ     CX, $+3
+	JLT      skip160
+	VMOVSD   X12, 32(DX)
+	CMPQ     CX, $+7
+	JLT      skip161
+	VMOVHLPS X12, X12, X0
+	VMOVSS   X0, 40(DX)
+
+skip161:
+	JMP done159
+
+skip160:
+	VMOVSS X12, 32(DX)
+
+done159:
+done153:
+done151:
+done16:
+skip15:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+6, CX
 	MOVQ  CX, local-72(SP)
@@ -2322,15 +3793,15 @@ skip12:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop2
+	JMP   loop3
 
-skip3:
-loop23:
+skip4:
+loop162:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+4, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip24
+	JGT   skip163
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -2343,21 +3814,47 @@ loop23:
 	ADDQ  CX, SI
 	MOVQ  SI, DI
 	ADDQ  CX, DI
+	MOVQ  nextStride+120(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  next+112(FP), R8
+	MOVQ  local-72(SP), R9
+	IMULQ CX, R9
+	ADDQ  R9, R8
+	MOVQ  R8, local-88(SP)
+	MOVQ  $+3, R9
+	IMULQ R9, CX
+	ADDQ  CX, R8
+	MOVQ  R8, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), R8
 	MOVQ  R8, local-64(SP)
 
-loop25:
+loop164:
 	MOVQ CX, R8
 	ADDQ $+64, R8
 	MOVQ local-8(SP), R9
 	CMPQ R8, R9
-	JGT  skip26
+	JGT  skip165
 
 	// product, 4 rows of 2 registers
-	MOVBQZX    fetches+113(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip27
+	MOVBQZX fetches+129(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip166
+	MOVBQZX fetchesNext+144(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip167
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R8
+	CMPQ    AX, R8
+	JGE     skip168
+	MOVQ    nextStride+120(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    local-88(SP), R9
+	ADDQ    R8, R9
+	MOVQ    R9, local-88(SP)
+
+skip168:
+skip167:
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -2369,7 +3866,7 @@ loop25:
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
 
-skip27:
+skip166:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -2386,7 +3883,7 @@ skip27:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop28:
+loop169:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (R8), Y8
@@ -2406,10 +3903,10 @@ loop28:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R12
-	JLT          loop28
-	MOVBQZX      scales+128(FP), R8
+	JLT          loop169
+	MOVBQZX      scales+145(FP), R8
 	CMPQ         R8, $+0
-	JEQ          skip29
+	JEQ          skip170
 	VBROADCASTSS alpha+96(FP), Y8
 	VMULPS       Y8, Y0, Y0
 	VMULPS       Y8, Y1, Y1
@@ -2420,10 +3917,10 @@ loop28:
 	VMULPS       Y8, Y6, Y6
 	VMULPS       Y8, Y7, Y7
 
-skip29:
-	MOVBQZX      accumulates+112(FP), R8
+skip170:
+	MOVBQZX      accumulates+128(FP), R8
 	CMPQ         R8, $+0
-	JEQ          skip30
+	JEQ          skip171
 	VBROADCASTSS beta+88(FP), Y8
 	MOVQ         local-56(SP), R8
 	ADDQ         CX, R8
@@ -2448,10 +3945,10 @@ skip29:
 	VMOVUPS      32(R8), Y9
 	VFMADD231PS  Y8, Y9, Y7
 
-skip30:
+skip171:
 	MOVBQZX  stream+92(FP), R8
 	CMPQ     R8, $+0
-	JEQ      skip32
+	JEQ      skip173
 	MOVQ     local-56(SP), R8
 	ADDQ     CX, R8
 	MOVQ     local-48(SP), R9
@@ -2466,9 +3963,9 @@ skip30:
 	ADDQ     R9, R8
 	VMOVNTPS Y6, (R8)
 	VMOVNTPS Y7, 32(R8)
-	JMP      done31
+	JMP      done172
 
-skip32:
+skip173:
 	MOVQ    local-56(SP), R8
 	ADDQ    CX, R8
 	MOVQ    local-48(SP), R9
@@ -2484,35 +3981,50 @@ skip32:
 	VMOVUPS Y6, (R8)
 	VMOVUPS Y7, 32(R8)
 
-done31:
+done172:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), R8
 	MOVQ local-64(SP), R9
 	ADDQ R8, R9
 	MOVQ R9, local-64(SP)
-	JMP  loop25
+	JMP  loop164
 
-skip26:
+skip165:
 	MOVQ local-8(SP), R8
 	CMPQ CX, R8
-	JGE  skip33
+	JGE  skip174
 	MOVQ local-8(SP), R8
 	SUBQ CX, R8
 	ADDQ $-1, R8
 	SHRQ $0x05, R8
 	CMPQ R8, $+0
-	JNE  skip35
+	JNE  skip176
 
 	// product, 4 rows of 1 registers
-	MOVQ       local-8(SP), R8
-	SUBQ       CX, R8
-	SUBQ       $+0, R8
-	LEAQ       constants<>+96(SB), R9
-	SUBQ       R8, R9
-	VMOVUPS    (R9), Y0
-	MOVBQZX    fetches+113(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip36
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+0, R8
+	LEAQ    constants<>+96(SB), R9
+	SUBQ    R8, R9
+	VMOVUPS (R9), Y0
+	MOVBQZX fetches+129(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip177
+	MOVBQZX fetchesNext+144(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip178
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R8
+	CMPQ    AX, R8
+	JGE     skip179
+	MOVQ    nextStride+120(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    local-88(SP), R9
+	ADDQ    R8, R9
+	MOVQ    R9, local-88(SP)
+
+skip179:
+skip178:
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -2524,7 +4036,7 @@ skip26:
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
 
-skip36:
+skip177:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -2537,7 +4049,7 @@ skip36:
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop37:
+loop180:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMASKMOVPS   (R8), Y0, Y5
@@ -2552,20 +4064,20 @@ loop37:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R12
-	JLT          loop37
-	MOVBQZX      scales+128(FP), DX
+	JLT          loop180
+	MOVBQZX      scales+145(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip38
+	JEQ          skip181
 	VBROADCASTSS alpha+96(FP), Y5
 	VMULPS       Y5, Y1, Y1
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	VMULPS       Y5, Y4, Y4
 
-skip38:
-	MOVBQZX      accumulates+112(FP), DX
+skip181:
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip39
+	JEQ          skip182
 	VBROADCASTSS beta+88(FP), Y5
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -2582,30 +4094,237 @@ skip38:
 	VMASKMOVPS   (DX), Y0, Y6
 	VFMADD231PS  Y5, Y6, Y4
 
-skip39:
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), CX
-	VMASKMOVPS Y1, Y0, (DX)
-	ADDQ       CX, DX
-	VMASKMOVPS Y2, Y0, (DX)
-	ADDQ       CX, DX
-	VMASKMOVPS Y3, Y0, (DX)
-	ADDQ       CX, DX
-	VMASKMOVPS Y4, Y0, (DX)
-	JMP        done34
+skip182:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip184
+	VMOVUPS   Y1, (DX)
+	JMP       done183
 
-skip35:
+skip184:
+	CMPQ         BX, $+15
+	JLT          skip186
+	VMOVUPS      X1, (DX)
+	CMPQ         BX, $+31
+	JLT          skip187
+	VEXTRACTF128 $0x01, Y1, X1
+	CMPQ         BX, $+63
+	JLT          skip189
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip190
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip190:
+	JMP done188
+
+skip189:
+	VMOVSS X1, 16(DX)
+
+done188:
+skip187:
+	JMP done185
+
+skip186:
+	CMPQ     BX, $+3
+	JLT      skip192
+	VMOVSD   X1, (DX)
+	CMPQ     BX, $+7
+	JLT      skip193
+	VMOVHLPS X1, X1, X1
+	VMOVSS   X1, 8(DX)
+
+skip193:
+	JMP done191
+
+skip192:
+	VMOVSS X1, (DX)
+
+done191:
+done185:
+done183:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip195
+	VMOVUPS   Y2, (DX)
+	JMP       done194
+
+skip195:
+	CMPQ         BX, $+15
+	JLT          skip197
+	VMOVUPS      X2, (DX)
+	CMPQ         BX, $+31
+	JLT          skip198
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         BX, $+63
+	JLT          skip200
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip201
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip201:
+	JMP done199
+
+skip200:
+	VMOVSS X1, 16(DX)
+
+done199:
+skip198:
+	JMP done196
+
+skip197:
+	CMPQ     BX, $+3
+	JLT      skip203
+	VMOVSD   X2, (DX)
+	CMPQ     BX, $+7
+	JLT      skip204
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 8(DX)
+
+skip204:
+	JMP done202
+
+skip203:
+	VMOVSS X2, (DX)
+
+done202:
+done196:
+done194:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip206
+	VMOVUPS   Y3, (DX)
+	JMP       done205
+
+skip206:
+	CMPQ         BX, $+15
+	JLT          skip208
+	VMOVUPS      X3, (DX)
+	CMPQ         BX, $+31
+	JLT          skip209
+	VEXTRACTF128 $0x01, Y3, X1
+	CMPQ         BX, $+63
+	JLT          skip211
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip212
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip212:
+	JMP done210
+
+skip211:
+	VMOVSS X1, 16(DX)
+
+done210:
+skip209:
+	JMP done207
+
+skip208:
+	CMPQ     BX, $+3
+	JLT      skip214
+	VMOVSD   X3, (DX)
+	CMPQ     BX, $+7
+	JLT      skip215
+	VMOVHLPS X3, X3, X1
+	VMOVSS   X1, 8(DX)
+
+skip215:
+	JMP done213
+
+skip214:
+	VMOVSS X3, (DX)
+
+done213:
+done207:
+done205:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip217
+	VMOVUPS   Y4, (DX)
+	JMP       done216
+
+skip217:
+	CMPQ         CX, $+15
+	JLT          skip219
+	VMOVUPS      X4, (DX)
+	CMPQ         CX, $+31
+	JLT          skip220
+	VEXTRACTF128 $0x01, Y4, X0
+	CMPQ         CX, $+63
+	JLT          skip222
+	VMOVSD       X0, 16(DX)
+	CMPQ         CX, $+127
+	JLT          skip223
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DX)
+
+skip223:
+	JMP done221
+
+skip222:
+	VMOVSS X0, 16(DX)
+
+done221:
+skip220:
+	JMP done218
+
+skip219:
+	CMPQ     CX, $+3
+	JLT      skip225
+	VMOVSD   X4, (DX)
+	CMPQ     CX, $+7
+	JLT      skip226
+	VMOVHLPS X4, X4, X0
+	VMOVSS   X0, 8(DX)
+
+skip226:
+	JMP done224
+
+skip225:
+	VMOVSS X4, (DX)
+
+done224:
+done218:
+done216:
+	JMP done175
+
+skip176:
 	// product, 4 rows of 2 registers
-	MOVQ       local-8(SP), R8
-	SUBQ       CX, R8
-	SUBQ       $+32, R8
-	LEAQ       constants<>+96(SB), R9
-	SUBQ       R8, R9
-	VMOVUPS    (R9), Y0
-	MOVBQZX    fetches+113(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip40
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+32, R8
+	LEAQ    constants<>+96(SB), R9
+	SUBQ    R8, R9
+	VMOVUPS (R9), Y0
+	MOVBQZX fetches+129(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip227
+	MOVBQZX fetchesNext+144(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip228
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R8
+	CMPQ    AX, R8
+	JGE     skip229
+	MOVQ    nextStride+120(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    local-88(SP), R9
+	ADDQ    R8, R9
+	MOVQ    R9, local-88(SP)
+
+skip229:
+skip228:
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -2617,7 +4336,7 @@ skip35:
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
 
-skip40:
+skip227:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -2634,7 +4353,7 @@ skip40:
 	VXORPS  Y8, Y8, Y8
 	PCALIGN $+32
 
-loop41:
+loop230:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (R8), Y9
@@ -2654,10 +4373,10 @@ loop41:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R12
-	JLT          loop41
-	MOVBQZX      scales+128(FP), DX
+	JLT          loop230
+	MOVBQZX      scales+145(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip42
+	JEQ          skip231
 	VBROADCASTSS alpha+96(FP), Y9
 	VMULPS       Y9, Y1, Y1
 	VMULPS       Y9, Y2, Y2
@@ -2668,10 +4387,10 @@ loop41:
 	VMULPS       Y9, Y7, Y7
 	VMULPS       Y9, Y8, Y8
 
-skip42:
-	MOVBQZX      accumulates+112(FP), DX
+skip231:
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip43
+	JEQ          skip232
 	VBROADCASTSS beta+88(FP), Y9
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -2696,24 +4415,215 @@ skip42:
 	VMASKMOVPS   32(DX), Y0, Y10
 	VFMADD231PS  Y9, Y10, Y8
 
-skip43:
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), CX
-	VMOVUPS    Y1, (DX)
-	VMASKMOVPS Y2, Y0, 32(DX)
-	ADDQ       CX, DX
-	VMOVUPS    Y3, (DX)
-	VMASKMOVPS Y4, Y0, 32(DX)
-	ADDQ       CX, DX
-	VMOVUPS    Y5, (DX)
-	VMASKMOVPS Y6, Y0, 32(DX)
-	ADDQ       CX, DX
-	VMOVUPS    Y7, (DX)
-	VMASKMOVPS Y8, Y0, 32(DX)
+skip232:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip234
+	VMOVUPS   Y2, 32(DX)
+	JMP       done233
 
-done34:
-skip33:
+skip234:
+	CMPQ         BX, $+15
+	JLT          skip236
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip237
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         BX, $+63
+	JLT          skip239
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip240
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip240:
+	JMP done238
+
+skip239:
+	VMOVSS X1, 48(DX)
+
+done238:
+skip237:
+	JMP done235
+
+skip236:
+	CMPQ     BX, $+3
+	JLT      skip242
+	VMOVSD   X2, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip243
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 40(DX)
+
+skip243:
+	JMP done241
+
+skip242:
+	VMOVSS X2, 32(DX)
+
+done241:
+done235:
+done233:
+	ADDQ      CX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip245
+	VMOVUPS   Y4, 32(DX)
+	JMP       done244
+
+skip245:
+	CMPQ         BX, $+15
+	JLT          skip247
+	VMOVUPS      X4, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip248
+	VEXTRACTF128 $0x01, Y4, X1
+	CMPQ         BX, $+63
+	JLT          skip250
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip251
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip251:
+	JMP done249
+
+skip250:
+	VMOVSS X1, 48(DX)
+
+done249:
+skip248:
+	JMP done246
+
+skip247:
+	CMPQ     BX, $+3
+	JLT      skip253
+	VMOVSD   X4, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip254
+	VMOVHLPS X4, X4, X1
+	VMOVSS   X1, 40(DX)
+
+skip254:
+	JMP done252
+
+skip253:
+	VMOVSS X4, 32(DX)
+
+done252:
+done246:
+done244:
+	ADDQ      CX, DX
+	VMOVUPS   Y5, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip256
+	VMOVUPS   Y6, 32(DX)
+	JMP       done255
+
+skip256:
+	CMPQ         BX, $+15
+	JLT          skip258
+	VMOVUPS      X6, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip259
+	VEXTRACTF128 $0x01, Y6, X1
+	CMPQ         BX, $+63
+	JLT          skip261
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip262
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip262:
+	JMP done260
+
+skip261:
+	VMOVSS X1, 48(DX)
+
+done260:
+skip259:
+	JMP done257
+
+skip258:
+	CMPQ     BX, $+3
+	JLT      skip264
+	VMOVSD   X6, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip265
+	VMOVHLPS X6, X6, X1
+	VMOVSS   X1, 40(DX)
+
+skip265:
+	JMP done263
+
+skip264:
+	VMOVSS X6, 32(DX)
+
+done263:
+done257:
+done255:
+	ADDQ      CX, DX
+	VMOVUPS   Y7, (DX)
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip267
+	VMOVUPS   Y8, 32(DX)
+	JMP       done266
+
+skip267:
+	CMPQ         CX, $+15
+	JLT          skip269
+	VMOVUPS      X8, 32(DX)
+	CMPQ         CX, $+31
+	JLT          skip270
+	VEXTRACTF128 $0x01, Y8, X0
+	CMPQ         CX, $+63
+	JLT          skip272
+	VMOVSD       X0, 48(DX)
+	CMPQ         CX, $+127
+	JLT          skip273
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(DX)
+
+skip273:
+	JMP done271
+
+skip272:
+	VMOVSS X0, 48(DX)
+
+done271:
+skip270:
+	JMP done268
+
+skip269:
+	CMPQ     CX, $+3
+	JLT      skip275
+	VMOVSD   X8, 32(DX)
+	CMPQ     CX, $+7
+	JLT      skip276
+	VMOVHLPS X8, X8, X0
+	VMOVSS   X0, 40(DX)
+
+skip276:
+	JMP done274
+
+skip275:
+	VMOVSS X8, 32(DX)
+
+done274:
+done268:
+done266:
+done175:
+skip174:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+4, CX
 	MOVQ  CX, local-72(SP)
@@ -2723,15 +4633,15 @@ skip33:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop23
+	JMP   loop162
 
-skip24:
-loop44:
+skip163:
+loop277:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip45
+	JGT   skip278
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -2740,21 +4650,47 @@ loop44:
 	ADDQ  BX, DX
 	MOVQ  DX, BX
 	ADDQ  CX, BX
+	MOVQ  nextStride+120(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  next+112(FP), SI
+	MOVQ  local-72(SP), DI
+	IMULQ CX, DI
+	ADDQ  DI, SI
+	MOVQ  SI, local-88(SP)
+	MOVQ  $+1, DI
+	IMULQ DI, CX
+	ADDQ  CX, SI
+	MOVQ  SI, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), SI
 	MOVQ  SI, local-64(SP)
 
-loop46:
+loop279:
 	MOVQ CX, SI
 	ADDQ $+128, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip47
+	JGT  skip280
 
 	// product, 2 rows of 4 registers
-	MOVBQZX    fetches+113(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip48
+	MOVBQZX fetches+129(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip281
+	MOVBQZX fetchesNext+144(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip282
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), SI
+	CMPQ    AX, SI
+	JGE     skip283
+	MOVQ    nextStride+120(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    local-88(SP), DI
+	ADDQ    SI, DI
+	MOVQ    DI, local-88(SP)
+
+skip283:
+skip282:
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -2764,7 +4700,7 @@ loop46:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip48:
+skip281:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -2784,7 +4720,7 @@ skip48:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop49:
+loop284:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (SI), Y8
@@ -2804,10 +4740,10 @@ loop49:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop49
-	MOVBQZX      scales+128(FP), SI
+	JLT          loop284
+	MOVBQZX      scales+145(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip50
+	JEQ          skip285
 	VBROADCASTSS alpha+96(FP), Y8
 	VMULPS       Y8, Y0, Y0
 	VMULPS       Y8, Y1, Y1
@@ -2818,10 +4754,10 @@ loop49:
 	VMULPS       Y8, Y6, Y6
 	VMULPS       Y8, Y7, Y7
 
-skip50:
-	MOVBQZX      accumulates+112(FP), SI
+skip285:
+	MOVBQZX      accumulates+128(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip51
+	JEQ          skip286
 	VBROADCASTSS beta+88(FP), Y8
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -2844,10 +4780,10 @@ skip50:
 	VMOVUPS      96(SI), Y9
 	VFMADD231PS  Y8, Y9, Y7
 
-skip51:
+skip286:
 	MOVBQZX  stream+92(FP), SI
 	CMPQ     SI, $+0
-	JEQ      skip53
+	JEQ      skip288
 	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
 	MOVQ     local-48(SP), DI
@@ -2860,9 +4796,9 @@ skip51:
 	VMOVNTPS Y5, 32(SI)
 	VMOVNTPS Y6, 64(SI)
 	VMOVNTPS Y7, 96(SI)
-	JMP      done52
+	JMP      done287
 
-skip53:
+skip288:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -2876,27 +4812,42 @@ skip53:
 	VMOVUPS Y6, 64(SI)
 	VMOVUPS Y7, 96(SI)
 
-done52:
+done287:
 	ADDQ $+128, CX
 	MOVQ local-40(SP), SI
 	SHLQ $0x01, SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop46
+	JMP  loop279
 
-skip47:
-loop54:
+skip280:
+loop289:
 	MOVQ CX, SI
 	ADDQ $+64, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip55
+	JGT  skip290
 
 	// product, 2 rows of 2 registers
-	MOVBQZX    fetches+113(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip56
+	MOVBQZX fetches+129(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip291
+	MOVBQZX fetchesNext+144(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip292
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), SI
+	CMPQ    AX, SI
+	JGE     skip293
+	MOVQ    nextStride+120(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    local-88(SP), DI
+	ADDQ    SI, DI
+	MOVQ    DI, local-88(SP)
+
+skip293:
+skip292:
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -2904,7 +4855,7 @@ loop54:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip56:
+skip291:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -2917,7 +4868,7 @@ skip56:
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop57:
+loop294:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Y4
@@ -2931,20 +4882,20 @@ loop57:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop57
-	MOVBQZX      scales+128(FP), SI
+	JLT          loop294
+	MOVBQZX      scales+145(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip58
+	JEQ          skip295
 	VBROADCASTSS alpha+96(FP), Y4
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
 	VMULPS       Y4, Y3, Y3
 
-skip58:
-	MOVBQZX      accumulates+112(FP), SI
+skip295:
+	MOVBQZX      accumulates+128(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip59
+	JEQ          skip296
 	VBROADCASTSS beta+88(FP), Y4
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -2959,10 +4910,10 @@ skip58:
 	VMOVUPS      32(SI), Y5
 	VFMADD231PS  Y4, Y5, Y3
 
-skip59:
+skip296:
 	MOVBQZX  stream+92(FP), SI
 	CMPQ     SI, $+0
-	JEQ      skip61
+	JEQ      skip298
 	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
 	MOVQ     local-48(SP), DI
@@ -2971,9 +4922,9 @@ skip59:
 	ADDQ     DI, SI
 	VMOVNTPS Y2, (SI)
 	VMOVNTPS Y3, 32(SI)
-	JMP      done60
+	JMP      done297
 
-skip61:
+skip298:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -2983,35 +4934,50 @@ skip61:
 	VMOVUPS Y2, (SI)
 	VMOVUPS Y3, 32(SI)
 
-done60:
+done297:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop54
+	JMP  loop289
 
-skip55:
+skip290:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip62
+	JGE  skip299
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x05, SI
 	CMPQ SI, $+0
-	JNE  skip64
+	JNE  skip301
 
 	// product, 2 rows of 1 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+0, SI
-	LEAQ       constants<>+96(SB), DI
-	SUBQ       SI, DI
-	VMOVUPS    (DI), Y0
-	MOVBQZX    fetches+113(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip65
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+0, SI
+	LEAQ    constants<>+96(SB), DI
+	SUBQ    SI, DI
+	VMOVUPS (DI), Y0
+	MOVBQZX fetches+129(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip302
+	MOVBQZX fetchesNext+144(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip303
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), SI
+	CMPQ    AX, SI
+	JGE     skip304
+	MOVQ    nextStride+120(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    local-88(SP), DI
+	ADDQ    SI, DI
+	MOVQ    DI, local-88(SP)
+
+skip304:
+skip303:
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -3019,7 +4985,7 @@ skip55:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip65:
+skip302:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -3030,7 +4996,7 @@ skip65:
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop66:
+loop305:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMASKMOVPS   (SI), Y0, Y3
@@ -3041,18 +5007,18 @@ loop66:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop66
-	MOVBQZX      scales+128(FP), DX
+	JLT          loop305
+	MOVBQZX      scales+145(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip67
+	JEQ          skip306
 	VBROADCASTSS alpha+96(FP), Y3
 	VMULPS       Y3, Y1, Y1
 	VMULPS       Y3, Y2, Y2
 
-skip67:
-	MOVBQZX      accumulates+112(FP), DX
+skip306:
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip68
+	JEQ          skip307
 	VBROADCASTSS beta+88(FP), Y3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -3063,26 +5029,137 @@ skip67:
 	VMASKMOVPS   (DX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip68:
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), CX
-	VMASKMOVPS Y1, Y0, (DX)
-	ADDQ       CX, DX
-	VMASKMOVPS Y2, Y0, (DX)
-	JMP        done63
+skip307:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip309
+	VMOVUPS   Y1, (DX)
+	JMP       done308
 
-skip64:
+skip309:
+	CMPQ         BX, $+15
+	JLT          skip311
+	VMOVUPS      X1, (DX)
+	CMPQ         BX, $+31
+	JLT          skip312
+	VEXTRACTF128 $0x01, Y1, X1
+	CMPQ         BX, $+63
+	JLT          skip314
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip315
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip315:
+	JMP done313
+
+skip314:
+	VMOVSS X1, 16(DX)
+
+done313:
+skip312:
+	JMP done310
+
+skip311:
+	CMPQ     BX, $+3
+	JLT      skip317
+	VMOVSD   X1, (DX)
+	CMPQ     BX, $+7
+	JLT      skip318
+	VMOVHLPS X1, X1, X1
+	VMOVSS   X1, 8(DX)
+
+skip318:
+	JMP done316
+
+skip317:
+	VMOVSS X1, (DX)
+
+done316:
+done310:
+done308:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip320
+	VMOVUPS   Y2, (DX)
+	JMP       done319
+
+skip320:
+	CMPQ         CX, $+15
+	JLT          skip322
+	VMOVUPS      X2, (DX)
+	CMPQ         CX, $+31
+	JLT          skip323
+	VEXTRACTF128 $0x01, Y2, X0
+	CMPQ         CX, $+63
+	JLT          skip325
+	VMOVSD       X0, 16(DX)
+	CMPQ         CX, $+127
+	JLT          skip326
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DX)
+
+skip326:
+	JMP done324
+
+skip325:
+	VMOVSS X0, 16(DX)
+
+done324:
+skip323:
+	JMP done321
+
+skip322:
+	CMPQ     CX, $+3
+	JLT      skip328
+	VMOVSD   X2, (DX)
+	CMPQ     CX, $+7
+	JLT      skip329
+	VMOVHLPS X2, X2, X0
+	VMOVSS   X0, 8(DX)
+
+skip329:
+	JMP done327
+
+skip328:
+	VMOVSS X2, (DX)
+
+done327:
+done321:
+done319:
+	JMP done300
+
+skip301:
 	// product, 2 rows of 2 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+32, SI
-	LEAQ       constants<>+96(SB), DI
-	SUBQ       SI, DI
-	VMOVUPS    (DI), Y0
-	MOVBQZX    fetches+113(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip69
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+32, SI
+	LEAQ    constants<>+96(SB), DI
+	SUBQ    SI, DI
+	VMOVUPS (DI), Y0
+	MOVBQZX fetches+129(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip330
+	MOVBQZX fetchesNext+144(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip331
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), SI
+	CMPQ    AX, SI
+	JGE     skip332
+	MOVQ    nextStride+120(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    local-88(SP), DI
+	ADDQ    SI, DI
+	MOVQ    DI, local-88(SP)
+
+skip332:
+skip331:
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -3090,7 +5167,7 @@ skip64:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip69:
+skip330:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -3103,7 +5180,7 @@ skip69:
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop70:
+loop333:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Y5
@@ -3117,20 +5194,20 @@ loop70:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop70
-	MOVBQZX      scales+128(FP), DX
+	JLT          loop333
+	MOVBQZX      scales+145(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip71
+	JEQ          skip334
 	VBROADCASTSS alpha+96(FP), Y5
 	VMULPS       Y5, Y1, Y1
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	VMULPS       Y5, Y4, Y4
 
-skip71:
-	MOVBQZX      accumulates+112(FP), DX
+skip334:
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip72
+	JEQ          skip335
 	VBROADCASTSS beta+88(FP), Y5
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -3145,18 +5222,113 @@ skip71:
 	VMASKMOVPS   32(DX), Y0, Y6
 	VFMADD231PS  Y5, Y6, Y4
 
-skip72:
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), CX
-	VMOVUPS    Y1, (DX)
-	VMASKMOVPS Y2, Y0, 32(DX)
-	ADDQ       CX, DX
-	VMOVUPS    Y3, (DX)
-	VMASKMOVPS Y4, Y0, 32(DX)
+skip335:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip337
+	VMOVUPS   Y2, 32(DX)
+	JMP       done336
 
-done63:
-skip62:
+skip337:
+	CMPQ         BX, $+15
+	JLT          skip339
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip340
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         BX, $+63
+	JLT          skip342
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip343
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip343:
+	JMP done341
+
+skip342:
+	VMOVSS X1, 48(DX)
+
+done341:
+skip340:
+	JMP done338
+
+skip339:
+	CMPQ     BX, $+3
+	JLT      skip345
+	VMOVSD   X2, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip346
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 40(DX)
+
+skip346:
+	JMP done344
+
+skip345:
+	VMOVSS X2, 32(DX)
+
+done344:
+done338:
+done336:
+	ADDQ      CX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip348
+	VMOVUPS   Y4, 32(DX)
+	JMP       done347
+
+skip348:
+	CMPQ         CX, $+15
+	JLT          skip350
+	VMOVUPS      X4, 32(DX)
+	CMPQ         CX, $+31
+	JLT          skip351
+	VEXTRACTF128 $0x01, Y4, X0
+	CMPQ         CX, $+63
+	JLT          skip353
+	VMOVSD       X0, 48(DX)
+	CMPQ         CX, $+127
+	JLT          skip354
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(DX)
+
+skip354:
+	JMP done352
+
+skip353:
+	VMOVSS X0, 48(DX)
+
+done352:
+skip351:
+	JMP done349
+
+skip350:
+	CMPQ     CX, $+3
+	JLT      skip356
+	VMOVSD   X4, 32(DX)
+	CMPQ     CX, $+7
+	JLT      skip357
+	VMOVHLPS X4, X4, X0
+	VMOVSS   X0, 40(DX)
+
+skip357:
+	JMP done355
+
+skip356:
+	VMOVSS X4, 32(DX)
+
+done355:
+done349:
+done347:
+done300:
+skip299:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -3166,36 +5338,62 @@ skip62:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop44
+	JMP   loop277
 
-skip45:
-loop73:
+skip278:
+loop358:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip74
+	JGT   skip359
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
 	MOVQ  local-72(SP), BX
 	IMULQ CX, BX
 	ADDQ  BX, DX
+	MOVQ  nextStride+120(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  next+112(FP), BX
+	MOVQ  local-72(SP), SI
+	IMULQ CX, SI
+	ADDQ  SI, BX
+	MOVQ  BX, local-88(SP)
+	MOVQ  $+0, SI
+	IMULQ SI, CX
+	ADDQ  CX, BX
+	MOVQ  BX, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), BX
 	MOVQ  BX, local-64(SP)
 
-loop75:
+loop360:
 	MOVQ CX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip76
+	JGT  skip361
 
 	// product, 1 rows of 8 registers
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip77
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip362
+	MOVBQZX fetchesNext+144(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip363
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), BX
+	CMPQ    AX, BX
+	JGE     skip364
+	MOVQ    nextStride+120(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    local-88(SP), SI
+	ADDQ    BX, SI
+	MOVQ    SI, local-88(SP)
+
+skip364:
+skip363:
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -3204,7 +5402,7 @@ loop75:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip77:
+skip362:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -3230,7 +5428,7 @@ skip77:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop78:
+loop365:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (BX), Y8
@@ -3253,10 +5451,10 @@ loop78:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop78
-	MOVBQZX      scales+128(FP), BX
+	JLT          loop365
+	MOVBQZX      scales+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip79
+	JEQ          skip366
 	VBROADCASTSS alpha+96(FP), Y8
 	VMULPS       Y8, Y0, Y0
 	VMULPS       Y8, Y1, Y1
@@ -3267,10 +5465,10 @@ loop78:
 	VMULPS       Y8, Y6, Y6
 	VMULPS       Y8, Y7, Y7
 
-skip79:
-	MOVBQZX      accumulates+112(FP), BX
+skip366:
+	MOVBQZX      accumulates+128(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip80
+	JEQ          skip367
 	VBROADCASTSS beta+88(FP), Y8
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -3292,10 +5490,10 @@ skip79:
 	VMOVUPS      224(BX), Y9
 	VFMADD231PS  Y8, Y9, Y7
 
-skip80:
+skip367:
 	MOVBQZX  stream+92(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip82
+	JEQ      skip369
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
@@ -3307,9 +5505,9 @@ skip80:
 	VMOVNTPS Y5, 160(BX)
 	VMOVNTPS Y6, 192(BX)
 	VMOVNTPS Y7, 224(BX)
-	JMP      done81
+	JMP      done368
 
-skip82:
+skip369:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -3322,33 +5520,48 @@ skip82:
 	VMOVUPS Y6, 192(BX)
 	VMOVUPS Y7, 224(BX)
 
-done81:
+done368:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), BX
 	SHLQ $0x02, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop75
+	JMP  loop360
 
-skip76:
-loop83:
+skip361:
+loop370:
 	MOVQ CX, BX
 	ADDQ $+64, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip84
+	JGT  skip371
 
 	// product, 1 rows of 2 registers
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip85
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip372
+	MOVBQZX fetchesNext+144(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip373
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), BX
+	CMPQ    AX, BX
+	JGE     skip374
+	MOVQ    nextStride+120(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    local-88(SP), SI
+	ADDQ    BX, SI
+	MOVQ    SI, local-88(SP)
+
+skip374:
+skip373:
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip85:
+skip372:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -3359,7 +5572,7 @@ skip85:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop86:
+loop375:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Y2
@@ -3370,18 +5583,18 @@ loop86:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop86
-	MOVBQZX      scales+128(FP), BX
+	JLT          loop375
+	MOVBQZX      scales+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip87
+	JEQ          skip376
 	VBROADCASTSS alpha+96(FP), Y2
 	VMULPS       Y2, Y0, Y0
 	VMULPS       Y2, Y1, Y1
 
-skip87:
-	MOVBQZX      accumulates+112(FP), BX
+skip376:
+	MOVBQZX      accumulates+128(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip88
+	JEQ          skip377
 	VBROADCASTSS beta+88(FP), Y2
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -3391,59 +5604,74 @@ skip87:
 	VMOVUPS      32(BX), Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip88:
+skip377:
 	MOVBQZX  stream+92(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip90
+	JEQ      skip379
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
 	VMOVNTPS Y0, (BX)
 	VMOVNTPS Y1, 32(BX)
-	JMP      done89
+	JMP      done378
 
-skip90:
+skip379:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 
-done89:
+done378:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop83
+	JMP  loop370
 
-skip84:
+skip371:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip91
+	JGE  skip380
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip93
+	JNE  skip382
 
 	// product, 1 rows of 1 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+96(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip94
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+0, BX
+	LEAQ    constants<>+96(SB), SI
+	SUBQ    BX, SI
+	VMOVUPS (SI), Y0
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip383
+	MOVBQZX fetchesNext+144(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip384
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), BX
+	CMPQ    AX, BX
+	JGE     skip385
+	MOVQ    nextStride+120(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    local-88(SP), SI
+	ADDQ    BX, SI
+	MOVQ    SI, local-88(SP)
+
+skip385:
+skip384:
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip94:
+skip383:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -3453,7 +5681,7 @@ skip94:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop95:
+loop386:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMASKMOVPS   (BX), Y0, Y2
@@ -3462,17 +5690,17 @@ loop95:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop95
-	MOVBQZX      scales+128(FP), DX
+	JLT          loop386
+	MOVBQZX      scales+145(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip96
+	JEQ          skip387
 	VBROADCASTSS alpha+96(FP), Y2
 	VMULPS       Y2, Y1, Y1
 
-skip96:
-	MOVBQZX      accumulates+112(FP), DX
+skip387:
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip97
+	JEQ          skip388
 	VBROADCASTSS beta+88(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -3480,30 +5708,93 @@ skip96:
 	VMASKMOVPS   (DX), Y0, Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip97:
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), CX
-	VMASKMOVPS Y1, Y0, (DX)
-	JMP        done92
+skip388:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip390
+	VMOVUPS   Y1, (DX)
+	JMP       done389
 
-skip93:
+skip390:
+	CMPQ         CX, $+15
+	JLT          skip392
+	VMOVUPS      X1, (DX)
+	CMPQ         CX, $+31
+	JLT          skip393
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         CX, $+63
+	JLT          skip395
+	VMOVSD       X0, 16(DX)
+	CMPQ         CX, $+127
+	JLT          skip396
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DX)
+
+skip396:
+	JMP done394
+
+skip395:
+	VMOVSS X0, 16(DX)
+
+done394:
+skip393:
+	JMP done391
+
+skip392:
+	CMPQ     CX, $+3
+	JLT      skip398
+	VMOVSD   X1, (DX)
+	CMPQ     CX, $+7
+	JLT      skip399
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(DX)
+
+skip399:
+	JMP done397
+
+skip398:
+	VMOVSS X1, (DX)
+
+done397:
+done391:
+done389:
+	JMP done381
+
+skip382:
 	// product, 1 rows of 2 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+96(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip98
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+32, BX
+	LEAQ    constants<>+96(SB), SI
+	SUBQ    BX, SI
+	VMOVUPS (SI), Y0
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip400
+	MOVBQZX fetchesNext+144(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip401
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), BX
+	CMPQ    AX, BX
+	JGE     skip402
+	MOVQ    nextStride+120(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    local-88(SP), SI
+	ADDQ    BX, SI
+	MOVQ    SI, local-88(SP)
+
+skip402:
+skip401:
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip98:
+skip400:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -3514,7 +5805,7 @@ skip98:
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop99:
+loop403:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Y3
@@ -3525,18 +5816,18 @@ loop99:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop99
-	MOVBQZX      scales+128(FP), DX
+	JLT          loop403
+	MOVBQZX      scales+145(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip100
+	JEQ          skip404
 	VBROADCASTSS alpha+96(FP), Y3
 	VMULPS       Y3, Y1, Y1
 	VMULPS       Y3, Y2, Y2
 
-skip100:
-	MOVBQZX      accumulates+112(FP), DX
+skip404:
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip101
+	JEQ          skip405
 	VBROADCASTSS beta+88(FP), Y3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -3546,15 +5837,62 @@ skip100:
 	VMASKMOVPS   32(DX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip101:
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), CX
-	VMOVUPS    Y1, (DX)
-	VMASKMOVPS Y2, Y0, 32(DX)
+skip405:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip407
+	VMOVUPS   Y2, 32(DX)
+	JMP       done406
 
-done92:
-skip91:
+skip407:
+	CMPQ         CX, $+15
+	JLT          skip409
+	VMOVUPS      X2, 32(DX)
+	CMPQ         CX, $+31
+	JLT          skip410
+	VEXTRACTF128 $0x01, Y2, X0
+	CMPQ         CX, $+63
+	JLT          skip412
+	VMOVSD       X0, 48(DX)
+	CMPQ         CX, $+127
+	JLT          skip413
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(DX)
+
+skip413:
+	JMP done411
+
+skip412:
+	VMOVSS X0, 48(DX)
+
+done411:
+skip410:
+	JMP done408
+
+skip409:
+	CMPQ     CX, $+3
+	JLT      skip415
+	VMOVSD   X2, 32(DX)
+	CMPQ     CX, $+7
+	JLT      skip416
+	VMOVHLPS X2, X2, X0
+	VMOVSS   X0, 40(DX)
+
+skip416:
+	JMP done414
+
+skip415:
+	VMOVSS X2, 32(DX)
+
+done414:
+done408:
+done406:
+done381:
+skip380:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -3564,9 +5902,9 @@ skip91:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop73
+	JMP   loop358
 
-skip74:
+skip359:
 	VZEROUPPER
 	RET
 
@@ -4030,18 +6368,150 @@ skip16:
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), CX
-	VMASKMOVPD   Y1, Y0, (DX)
-	ADDQ         CX, DX
-	VMASKMOVPD   Y2, Y0, (DX)
-	ADDQ         CX, DX
-	VMASKMOVPD   Y3, Y0, (DX)
-	ADDQ         CX, DX
-	VMASKMOVPD   Y4, Y0, (DX)
-	ADDQ         CX, DX
-	VMASKMOVPD   Y5, Y0, (DX)
-	ADDQ         CX, DX
-	VMASKMOVPD   Y6, Y0, (DX)
-	JMP          done12
+	VMOVMSKPD    Y0, BX
+	CMPQ         BX, $+15
+	JLT          skip18
+	VMOVUPS      Y1, (DX)
+	JMP          done17
+
+skip18:
+	CMPQ         BX, $+3
+	JLT          skip20
+	VMOVUPS      X1, (DX)
+	CMPQ         BX, $+7
+	JLT          skip21
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(DX)
+
+skip21:
+	JMP done19
+
+skip20:
+	VMOVSD X1, (DX)
+
+done19:
+done17:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip23
+	VMOVUPS   Y2, (DX)
+	JMP       done22
+
+skip23:
+	CMPQ         BX, $+3
+	JLT          skip25
+	VMOVUPS      X2, (DX)
+	CMPQ         BX, $+7
+	JLT          skip26
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 16(DX)
+
+skip26:
+	JMP done24
+
+skip25:
+	VMOVSD X2, (DX)
+
+done24:
+done22:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip28
+	VMOVUPS   Y3, (DX)
+	JMP       done27
+
+skip28:
+	CMPQ         BX, $+3
+	JLT          skip30
+	VMOVUPS      X3, (DX)
+	CMPQ         BX, $+7
+	JLT          skip31
+	VEXTRACTF128 $0x01, Y3, X1
+	VMOVSD       X1, 16(DX)
+
+skip31:
+	JMP done29
+
+skip30:
+	VMOVSD X3, (DX)
+
+done29:
+done27:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip33
+	VMOVUPS   Y4, (DX)
+	JMP       done32
+
+skip33:
+	CMPQ         BX, $+3
+	JLT          skip35
+	VMOVUPS      X4, (DX)
+	CMPQ         BX, $+7
+	JLT          skip36
+	VEXTRACTF128 $0x01, Y4, X1
+	VMOVSD       X1, 16(DX)
+
+skip36:
+	JMP done34
+
+skip35:
+	VMOVSD X4, (DX)
+
+done34:
+done32:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip38
+	VMOVUPS   Y5, (DX)
+	JMP       done37
+
+skip38:
+	CMPQ         BX, $+3
+	JLT          skip40
+	VMOVUPS      X5, (DX)
+	CMPQ         BX, $+7
+	JLT          skip41
+	VEXTRACTF128 $0x01, Y5, X1
+	VMOVSD       X1, 16(DX)
+
+skip41:
+	JMP done39
+
+skip40:
+	VMOVSD X5, (DX)
+
+done39:
+done37:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip43
+	VMOVUPS   Y6, (DX)
+	JMP       done42
+
+skip43:
+	CMPQ         CX, $+3
+	JLT          skip45
+	VMOVUPS      X6, (DX)
+	CMPQ         CX, $+7
+	JLT          skip46
+	VEXTRACTF128 $0x01, Y6, X0
+	VMOVSD       X0, 16(DX)
+
+skip46:
+	JMP done44
+
+skip45:
+	VMOVSD X6, (DX)
+
+done44:
+done42:
+	JMP done12
 
 skip13:
 	// product, 6 rows of 2 registers
@@ -4053,7 +6523,7 @@ skip13:
 	VMOVUPS    (R11), Y0
 	MOVBQZX    fetches+129(FP), R10
 	CMPQ       R10, $+0
-	JEQ        skip17
+	JEQ        skip47
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -4069,7 +6539,7 @@ skip13:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip17:
+skip47:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -4090,7 +6560,7 @@ skip17:
 	VXORPS  Y12, Y12, Y12
 	PCALIGN $+32
 
-loop18:
+loop48:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Y13
@@ -4116,10 +6586,10 @@ loop18:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop18
+	JLT          loop48
 	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip19
+	JEQ          skip49
 	VBROADCASTSD beta+88(FP), Y13
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -4154,7 +6624,7 @@ loop18:
 	VMASKMOVPD   32(DX), Y0, Y14
 	VFMADD231PD  Y13, Y14, Y12
 
-skip19:
+skip49:
 	MOVQ         rowNorms+104(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
@@ -4241,23 +6711,154 @@ skip19:
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), CX
 	VMOVUPS      Y1, (DX)
-	VMASKMOVPD   Y2, Y0, 32(DX)
-	ADDQ         CX, DX
-	VMOVUPS      Y3, (DX)
-	VMASKMOVPD   Y4, Y0, 32(DX)
-	ADDQ         CX, DX
-	VMOVUPS      Y5, (DX)
-	VMASKMOVPD   Y6, Y0, 32(DX)
-	ADDQ         CX, DX
-	VMOVUPS      Y7, (DX)
-	VMASKMOVPD   Y8, Y0, 32(DX)
-	ADDQ         CX, DX
-	VMOVUPS      Y9, (DX)
-	VMASKMOVPD   Y10, Y0, 32(DX)
-	ADDQ         CX, DX
-	VMOVUPS      Y11, (DX)
-	VMASKMOVPD   Y12, Y0, 32(DX)
+	VMOVMSKPD    Y0, BX
+	CMPQ         BX, $+15
+	JLT          skip51
+	VMOVUPS      Y2, 32(DX)
+	JMP          done50
 
+skip51:
+	CMPQ         BX, $+3
+	JLT          skip53
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip54
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 48(DX)
+
+skip54:
+	JMP done52
+
+skip53:
+	VMOVSD X2, 32(DX)
+
+done52:
+done50:
+	ADDQ      CX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip56
+	VMOVUPS   Y4, 32(DX)
+	JMP       done55
+
+skip56:
+	CMPQ         BX, $+3
+	JLT          skip58
+	VMOVUPS      X4, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip59
+	VEXTRACTF128 $0x01, Y4, X1
+	VMOVSD       X1, 48(DX)
+
+skip59:
+	JMP done57
+
+skip58:
+	VMOVSD X4, 32(DX)
+
+done57:
+done55:
+	ADDQ      CX, DX
+	VMOVUPS   Y5, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip61
+	VMOVUPS   Y6, 32(DX)
+	JMP       done60
+
+skip61:
+	CMPQ         BX, $+3
+	JLT          skip63
+	VMOVUPS      X6, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip64
+	VEXTRACTF128 $0x01, Y6, X1
+	VMOVSD       X1, 48(DX)
+
+skip64:
+	JMP done62
+
+skip63:
+	VMOVSD X6, 32(DX)
+
+done62:
+done60:
+	ADDQ      CX, DX
+	VMOVUPS   Y7, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip66
+	VMOVUPS   Y8, 32(DX)
+	JMP       done65
+
+skip66:
+	CMPQ         BX, $+3
+	JLT          skip68
+	VMOVUPS      X8, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip69
+	VEXTRACTF128 $0x01, Y8, X1
+	VMOVSD       X1, 48(DX)
+
+skip69:
+	JMP done67
+
+skip68:
+	VMOVSD X8, 32(DX)
+
+done67:
+done65:
+	ADDQ      CX, DX
+	VMOVUPS   Y9, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip71
+	VMOVUPS   Y10, 32(DX)
+	JMP       done70
+
+skip71:
+	CMPQ         BX, $+3
+	JLT          skip73
+	VMOVUPS      X10, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip74
+	VEXTRACTF128 $0x01, Y10, X1
+	VMOVSD       X1, 48(DX)
+
+skip74:
+	JMP done72
+
+skip73:
+	VMOVSD X10, 32(DX)
+
+done72:
+done70:
+	ADDQ      CX, DX
+	VMOVUPS   Y11, (DX)
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip76
+	VMOVUPS   Y12, 32(DX)
+	JMP       done75
+
+skip76:
+	CMPQ         CX, $+3
+	JLT          skip78
+	VMOVUPS      X12, 32(DX)
+	CMPQ         CX, $+7
+	JLT          skip79
+	VEXTRACTF128 $0x01, Y12, X0
+	VMOVSD       X0, 48(DX)
+
+skip79:
+	JMP done77
+
+skip78:
+	VMOVSD X12, 32(DX)
+
+done77:
+done75:
 done12:
 skip11:
 	MOVQ  local-72(SP), CX
@@ -4272,12 +6873,12 @@ skip11:
 	JMP   loop2
 
 skip3:
-loop20:
+loop80:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip21
+	JGT   skip81
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -4290,17 +6891,17 @@ loop20:
 	MOVQ  b+64(FP), SI
 	MOVQ  SI, local-64(SP)
 
-loop22:
+loop82:
 	MOVQ CX, SI
 	ADDQ $+128, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip23
+	JGT  skip83
 
 	// product, 2 rows of 4 registers
 	MOVBQZX    fetches+129(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip24
+	JEQ        skip84
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -4310,7 +6911,7 @@ loop22:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip24:
+skip84:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -4330,7 +6931,7 @@ skip24:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop25:
+loop85:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (SI), Y8
@@ -4350,10 +6951,10 @@ loop25:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop25
+	JLT          loop85
 	MOVBQZX      accumulates+128(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip26
+	JEQ          skip86
 	VBROADCASTSD beta+88(FP), Y8
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -4376,7 +6977,7 @@ loop25:
 	VMOVUPS      96(SI), Y9
 	VFMADD231PD  Y8, Y9, Y7
 
-skip26:
+skip86:
 	MOVQ         rowNorms+104(FP), SI
 	MOVQ         local-72(SP), DI
 	SHLQ         $0x03, DI
@@ -4453,7 +7054,7 @@ skip26:
 	VMOVUPS      Y8, (SI)
 	MOVBQZX      stream+96(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip28
+	JEQ          skip88
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
 	MOVQ         local-48(SP), DI
@@ -4466,9 +7067,9 @@ skip26:
 	VMOVNTPS     Y5, 32(SI)
 	VMOVNTPS     Y6, 64(SI)
 	VMOVNTPS     Y7, 96(SI)
-	JMP          done27
+	JMP          done87
 
-skip28:
+skip88:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -4482,27 +7083,27 @@ skip28:
 	VMOVUPS Y6, 64(SI)
 	VMOVUPS Y7, 96(SI)
 
-done27:
+done87:
 	ADDQ $+128, CX
 	MOVQ local-40(SP), SI
 	SHLQ $0x01, SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop22
+	JMP  loop82
 
-skip23:
-loop29:
+skip83:
+loop89:
 	MOVQ CX, SI
 	ADDQ $+64, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip30
+	JGT  skip90
 
 	// product, 2 rows of 2 registers
 	MOVBQZX    fetches+129(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip31
+	JEQ        skip91
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -4510,7 +7111,7 @@ loop29:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip31:
+skip91:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -4523,7 +7124,7 @@ skip31:
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop32:
+loop92:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Y4
@@ -4537,10 +7138,10 @@ loop32:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop32
+	JLT          loop92
 	MOVBQZX      accumulates+128(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip33
+	JEQ          skip93
 	VBROADCASTSD beta+88(FP), Y4
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -4555,7 +7156,7 @@ loop32:
 	VMOVUPS      32(SI), Y5
 	VFMADD231PD  Y4, Y5, Y3
 
-skip33:
+skip93:
 	MOVQ         rowNorms+104(FP), SI
 	MOVQ         local-72(SP), DI
 	SHLQ         $0x03, DI
@@ -4598,7 +7199,7 @@ skip33:
 	VMOVUPS      Y4, (SI)
 	MOVBQZX      stream+96(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip35
+	JEQ          skip95
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
 	MOVQ         local-48(SP), DI
@@ -4607,9 +7208,9 @@ skip33:
 	ADDQ         DI, SI
 	VMOVNTPS     Y2, (SI)
 	VMOVNTPS     Y3, 32(SI)
-	JMP          done34
+	JMP          done94
 
-skip35:
+skip95:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -4619,24 +7220,24 @@ skip35:
 	VMOVUPS Y2, (SI)
 	VMOVUPS Y3, 32(SI)
 
-done34:
+done94:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop29
+	JMP  loop89
 
-skip30:
+skip90:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip36
+	JGE  skip96
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x05, SI
 	CMPQ SI, $+0
-	JNE  skip38
+	JNE  skip98
 
 	// product, 2 rows of 1 registers
 	MOVQ       local-8(SP), SI
@@ -4647,7 +7248,7 @@ skip30:
 	VMOVUPS    (DI), Y0
 	MOVBQZX    fetches+129(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip39
+	JEQ        skip99
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -4655,7 +7256,7 @@ skip30:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip39:
+skip99:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -4666,7 +7267,7 @@ skip39:
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop40:
+loop100:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMASKMOVPD   (SI), Y0, Y3
@@ -4677,10 +7278,10 @@ loop40:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop40
+	JLT          loop100
 	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip41
+	JEQ          skip101
 	VBROADCASTSD beta+88(FP), Y3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -4691,7 +7292,7 @@ loop40:
 	VMASKMOVPD   (DX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip41:
+skip101:
 	MOVQ         rowNorms+104(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
@@ -4720,12 +7321,56 @@ skip41:
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), CX
-	VMASKMOVPD   Y1, Y0, (DX)
-	ADDQ         CX, DX
-	VMASKMOVPD   Y2, Y0, (DX)
-	JMP          done37
+	VMOVMSKPD    Y0, BX
+	CMPQ         BX, $+15
+	JLT          skip103
+	VMOVUPS      Y1, (DX)
+	JMP          done102
 
-skip38:
+skip103:
+	CMPQ         BX, $+3
+	JLT          skip105
+	VMOVUPS      X1, (DX)
+	CMPQ         BX, $+7
+	JLT          skip106
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(DX)
+
+skip106:
+	JMP done104
+
+skip105:
+	VMOVSD X1, (DX)
+
+done104:
+done102:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip108
+	VMOVUPS   Y2, (DX)
+	JMP       done107
+
+skip108:
+	CMPQ         CX, $+3
+	JLT          skip110
+	VMOVUPS      X2, (DX)
+	CMPQ         CX, $+7
+	JLT          skip111
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 16(DX)
+
+skip111:
+	JMP done109
+
+skip110:
+	VMOVSD X2, (DX)
+
+done109:
+done107:
+	JMP done97
+
+skip98:
 	// product, 2 rows of 2 registers
 	MOVQ       local-8(SP), SI
 	SUBQ       CX, SI
@@ -4735,7 +7380,7 @@ skip38:
 	VMOVUPS    (DI), Y0
 	MOVBQZX    fetches+129(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip42
+	JEQ        skip112
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -4743,7 +7388,7 @@ skip38:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip42:
+skip112:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -4756,7 +7401,7 @@ skip42:
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop43:
+loop113:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Y5
@@ -4770,10 +7415,10 @@ loop43:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop43
+	JLT          loop113
 	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip44
+	JEQ          skip114
 	VBROADCASTSD beta+88(FP), Y5
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -4788,7 +7433,7 @@ loop43:
 	VMASKMOVPD   32(DX), Y0, Y6
 	VFMADD231PD  Y5, Y6, Y4
 
-skip44:
+skip114:
 	MOVQ         rowNorms+104(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
@@ -4835,13 +7480,56 @@ skip44:
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), CX
 	VMOVUPS      Y1, (DX)
-	VMASKMOVPD   Y2, Y0, 32(DX)
-	ADDQ         CX, DX
-	VMOVUPS      Y3, (DX)
-	VMASKMOVPD   Y4, Y0, 32(DX)
+	VMOVMSKPD    Y0, BX
+	CMPQ         BX, $+15
+	JLT          skip116
+	VMOVUPS      Y2, 32(DX)
+	JMP          done115
 
-done37:
-skip36:
+skip116:
+	CMPQ         BX, $+3
+	JLT          skip118
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip119
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 48(DX)
+
+skip119:
+	JMP done117
+
+skip118:
+	VMOVSD X2, 32(DX)
+
+done117:
+done115:
+	ADDQ      CX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip121
+	VMOVUPS   Y4, 32(DX)
+	JMP       done120
+
+skip121:
+	CMPQ         CX, $+3
+	JLT          skip123
+	VMOVUPS      X4, 32(DX)
+	CMPQ         CX, $+7
+	JLT          skip124
+	VEXTRACTF128 $0x01, Y4, X0
+	VMOVSD       X0, 48(DX)
+
+skip124:
+	JMP done122
+
+skip123:
+	VMOVSD X4, 32(DX)
+
+done122:
+done120:
+done97:
+skip96:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -4851,15 +7539,15 @@ skip36:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop20
+	JMP   loop80
 
-skip21:
-loop45:
+skip81:
+loop125:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip46
+	JGT   skip126
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -4870,17 +7558,17 @@ loop45:
 	MOVQ  b+64(FP), BX
 	MOVQ  BX, local-64(SP)
 
-loop47:
+loop127:
 	MOVQ CX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip48
+	JGT  skip128
 
 	// product, 1 rows of 8 registers
 	MOVBQZX    fetches+129(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip49
+	JEQ        skip129
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -4889,7 +7577,7 @@ loop47:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip49:
+skip129:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -4915,7 +7603,7 @@ skip49:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop50:
+loop130:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (BX), Y8
@@ -4938,10 +7626,10 @@ loop50:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop50
+	JLT          loop130
 	MOVBQZX      accumulates+128(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip51
+	JEQ          skip131
 	VBROADCASTSD beta+88(FP), Y8
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -4963,7 +7651,7 @@ loop50:
 	VMOVUPS      224(BX), Y9
 	VFMADD231PD  Y8, Y9, Y7
 
-skip51:
+skip131:
 	MOVQ         rowNorms+104(FP), BX
 	MOVQ         local-72(SP), SI
 	SHLQ         $0x03, SI
@@ -5068,7 +7756,7 @@ skip51:
 	VMOVUPS      Y8, (BX)
 	MOVBQZX      stream+96(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip53
+	JEQ          skip133
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
@@ -5080,9 +7768,9 @@ skip51:
 	VMOVNTPS     Y5, 160(BX)
 	VMOVNTPS     Y6, 192(BX)
 	VMOVNTPS     Y7, 224(BX)
-	JMP          done52
+	JMP          done132
 
-skip53:
+skip133:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -5095,33 +7783,33 @@ skip53:
 	VMOVUPS Y6, 192(BX)
 	VMOVUPS Y7, 224(BX)
 
-done52:
+done132:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), BX
 	SHLQ $0x02, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop47
+	JMP  loop127
 
-skip48:
-loop54:
+skip128:
+loop134:
 	MOVQ CX, BX
 	ADDQ $+64, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip55
+	JGT  skip135
 
 	// product, 1 rows of 2 registers
 	MOVBQZX    fetches+129(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip56
+	JEQ        skip136
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip56:
+skip136:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -5132,7 +7820,7 @@ skip56:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop57:
+loop137:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Y2
@@ -5143,10 +7831,10 @@ loop57:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop57
+	JLT          loop137
 	MOVBQZX      accumulates+128(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip58
+	JEQ          skip138
 	VBROADCASTSD beta+88(FP), Y2
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -5156,7 +7844,7 @@ loop57:
 	VMOVUPS      32(BX), Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip58:
+skip138:
 	MOVQ         rowNorms+104(FP), BX
 	MOVQ         local-72(SP), SI
 	SHLQ         $0x03, SI
@@ -5189,39 +7877,39 @@ skip58:
 	VMOVUPS      Y2, (BX)
 	MOVBQZX      stream+96(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip60
+	JEQ          skip140
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
 	VMOVNTPS     Y0, (BX)
 	VMOVNTPS     Y1, 32(BX)
-	JMP          done59
+	JMP          done139
 
-skip60:
+skip140:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 
-done59:
+done139:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop54
+	JMP  loop134
 
-skip55:
+skip135:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip61
+	JGE  skip141
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip63
+	JNE  skip143
 
 	// product, 1 rows of 1 registers
 	MOVQ       local-8(SP), BX
@@ -5232,13 +7920,13 @@ skip55:
 	VMOVUPS    (SI), Y0
 	MOVBQZX    fetches+129(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip64
+	JEQ        skip144
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip64:
+skip144:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -5248,7 +7936,7 @@ skip64:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop65:
+loop145:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMASKMOVPD   (BX), Y0, Y2
@@ -5257,10 +7945,10 @@ loop65:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop65
+	JLT          loop145
 	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip66
+	JEQ          skip146
 	VBROADCASTSD beta+88(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -5268,7 +7956,7 @@ loop65:
 	VMASKMOVPD   (DX), Y0, Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip66:
+skip146:
 	MOVQ         rowNorms+104(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
@@ -5292,10 +7980,32 @@ skip66:
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), CX
-	VMASKMOVPD   Y1, Y0, (DX)
-	JMP          done62
+	VMOVMSKPD    Y0, CX
+	CMPQ         CX, $+15
+	JLT          skip148
+	VMOVUPS      Y1, (DX)
+	JMP          done147
 
-skip63:
+skip148:
+	CMPQ         CX, $+3
+	JLT          skip150
+	VMOVUPS      X1, (DX)
+	CMPQ         CX, $+7
+	JLT          skip151
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(DX)
+
+skip151:
+	JMP done149
+
+skip150:
+	VMOVSD X1, (DX)
+
+done149:
+done147:
+	JMP done142
+
+skip143:
 	// product, 1 rows of 2 registers
 	MOVQ       local-8(SP), BX
 	SUBQ       CX, BX
@@ -5305,13 +8015,13 @@ skip63:
 	VMOVUPS    (SI), Y0
 	MOVBQZX    fetches+129(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip67
+	JEQ        skip152
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip67:
+skip152:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -5322,7 +8032,7 @@ skip67:
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop68:
+loop153:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Y3
@@ -5333,10 +8043,10 @@ loop68:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop68
+	JLT          loop153
 	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip69
+	JEQ          skip154
 	VBROADCASTSD beta+88(FP), Y3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -5346,7 +8056,7 @@ loop68:
 	VMASKMOVPD   32(DX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip69:
+skip154:
 	MOVQ         rowNorms+104(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
@@ -5383,10 +8093,31 @@ skip69:
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), CX
 	VMOVUPS      Y1, (DX)
-	VMASKMOVPD   Y2, Y0, 32(DX)
+	VMOVMSKPD    Y0, CX
+	CMPQ         CX, $+15
+	JLT          skip156
+	VMOVUPS      Y2, 32(DX)
+	JMP          done155
 
-done62:
-skip61:
+skip156:
+	CMPQ         CX, $+3
+	JLT          skip158
+	VMOVUPS      X2, 32(DX)
+	CMPQ         CX, $+7
+	JLT          skip159
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 48(DX)
+
+skip159:
+	JMP done157
+
+skip158:
+	VMOVSD X2, 32(DX)
+
+done157:
+done155:
+done142:
+skip141:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -5396,9 +8127,9 @@ skip61:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop45
+	JMP   loop125
 
-skip46:
+skip126:
 	LEAQ       local-112(SP), AX
 	ANDQ       $-32, AX
 	VMOVUPS    (AX), Y0
@@ -5872,18 +8603,306 @@ skip16:
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), CX
-	VMASKMOVPS   Y1, Y0, (DX)
-	ADDQ         CX, DX
-	VMASKMOVPS   Y2, Y0, (DX)
-	ADDQ         CX, DX
-	VMASKMOVPS   Y3, Y0, (DX)
-	ADDQ         CX, DX
-	VMASKMOVPS   Y4, Y0, (DX)
-	ADDQ         CX, DX
-	VMASKMOVPS   Y5, Y0, (DX)
-	ADDQ         CX, DX
-	VMASKMOVPS   Y6, Y0, (DX)
-	JMP          done12
+	VMOVMSKPS    Y0, BX
+	CMPQ         BX, $+255
+	JLT          skip18
+	VMOVUPS      Y1, (DX)
+	JMP          done17
+
+skip18:
+	CMPQ         BX, $+15
+	JLT          skip20
+	VMOVUPS      X1, (DX)
+	CMPQ         BX, $+31
+	JLT          skip21
+	VEXTRACTF128 $0x01, Y1, X1
+	CMPQ         BX, $+63
+	JLT          skip23
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip24
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip24:
+	JMP done22
+
+skip23:
+	VMOVSS X1, 16(DX)
+
+done22:
+skip21:
+	JMP done19
+
+skip20:
+	CMPQ     BX, $+3
+	JLT      skip26
+	VMOVSD   X1, (DX)
+	CMPQ     BX, $+7
+	JLT      skip27
+	VMOVHLPS X1, X1, X1
+	VMOVSS   X1, 8(DX)
+
+skip27:
+	JMP done25
+
+skip26:
+	VMOVSS X1, (DX)
+
+done25:
+done19:
+done17:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip29
+	VMOVUPS   Y2, (DX)
+	JMP       done28
+
+skip29:
+	CMPQ         BX, $+15
+	JLT          skip31
+	VMOVUPS      X2, (DX)
+	CMPQ         BX, $+31
+	JLT          skip32
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         BX, $+63
+	JLT          skip34
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip35
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip35:
+	JMP done33
+
+skip34:
+	VMOVSS X1, 16(DX)
+
+done33:
+skip32:
+	JMP done30
+
+skip31:
+	CMPQ     BX, $+3
+	JLT      skip37
+	VMOVSD   X2, (DX)
+	CMPQ     BX, $+7
+	JLT      skip38
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 8(DX)
+
+skip38:
+	JMP done36
+
+skip37:
+	VMOVSS X2, (DX)
+
+done36:
+done30:
+done28:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip40
+	VMOVUPS   Y3, (DX)
+	JMP       done39
+
+skip40:
+	CMPQ         BX, $+15
+	JLT          skip42
+	VMOVUPS      X3, (DX)
+	CMPQ         BX, $+31
+	JLT          skip43
+	VEXTRACTF128 $0x01, Y3, X1
+	CMPQ         BX, $+63
+	JLT          skip45
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip46
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip46:
+	JMP done44
+
+skip45:
+	VMOVSS X1, 16(DX)
+
+done44:
+skip43:
+	JMP done41
+
+skip42:
+	CMPQ     BX, $+3
+	JLT      skip48
+	VMOVSD   X3, (DX)
+	CMPQ     BX, $+7
+	JLT      skip49
+	VMOVHLPS X3, X3, X1
+	VMOVSS   X1, 8(DX)
+
+skip49:
+	JMP done47
+
+skip48:
+	VMOVSS X3, (DX)
+
+done47:
+done41:
+done39:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip51
+	VMOVUPS   Y4, (DX)
+	JMP       done50
+
+skip51:
+	CMPQ         BX, $+15
+	JLT          skip53
+	VMOVUPS      X4, (DX)
+	CMPQ         BX, $+31
+	JLT          skip54
+	VEXTRACTF128 $0x01, Y4, X1
+	CMPQ         BX, $+63
+	JLT          skip56
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip57
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip57:
+	JMP done55
+
+skip56:
+	VMOVSS X1, 16(DX)
+
+done55:
+skip54:
+	JMP done52
+
+skip53:
+	CMPQ     BX, $+3
+	JLT      skip59
+	VMOVSD   X4, (DX)
+	CMPQ     BX, $+7
+	JLT      skip60
+	VMOVHLPS X4, X4, X1
+	VMOVSS   X1, 8(DX)
+
+skip60:
+	JMP done58
+
+skip59:
+	VMOVSS X4, (DX)
+
+done58:
+done52:
+done50:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip62
+	VMOVUPS   Y5, (DX)
+	JMP       done61
+
+skip62:
+	CMPQ         BX, $+15
+	JLT          skip64
+	VMOVUPS      X5, (DX)
+	CMPQ         BX, $+31
+	JLT          skip65
+	VEXTRACTF128 $0x01, Y5, X1
+	CMPQ         BX, $+63
+	JLT          skip67
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip68
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip68:
+	JMP done66
+
+skip67:
+	VMOVSS X1, 16(DX)
+
+done66:
+skip65:
+	JMP done63
+
+skip64:
+	CMPQ     BX, $+3
+	JLT      skip70
+	VMOVSD   X5, (DX)
+	CMPQ     BX, $+7
+	JLT      skip71
+	VMOVHLPS X5, X5, X1
+	VMOVSS   X1, 8(DX)
+
+skip71:
+	JMP done69
+
+skip70:
+	VMOVSS X5, (DX)
+
+done69:
+done63:
+done61:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip73
+	VMOVUPS   Y6, (DX)
+	JMP       done72
+
+skip73:
+	CMPQ         CX, $+15
+	JLT          skip75
+	VMOVUPS      X6, (DX)
+	CMPQ         CX, $+31
+	JLT          skip76
+	VEXTRACTF128 $0x01, Y6, X0
+	CMPQ         CX, $+63
+	JLT          skip78
+	VMOVSD       X0, 16(DX)
+	CMPQ         CX, $+127
+	JLT          skip79
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DX)
+
+skip79:
+	JMP done77
+
+skip78:
+	VMOVSS X0, 16(DX)
+
+done77:
+skip76:
+	JMP done74
+
+skip75:
+	CMPQ     CX, $+3
+	JLT      skip81
+	VMOVSD   X6, (DX)
+	CMPQ     CX, $+7
+	JLT      skip82
+	VMOVHLPS X6, X6, X0
+	VMOVSS   X0, 8(DX)
+
+skip82:
+	JMP done80
+
+skip81:
+	VMOVSS X6, (DX)
+
+done80:
+done74:
+done72:
+	JMP done12
 
 skip13:
 	// product, 6 rows of 2 registers
@@ -5895,7 +8914,7 @@ skip13:
 	VMOVUPS    (R11), Y0
 	MOVBQZX    fetches+121(FP), R10
 	CMPQ       R10, $+0
-	JEQ        skip17
+	JEQ        skip83
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -5911,7 +8930,7 @@ skip13:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip17:
+skip83:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -5932,7 +8951,7 @@ skip17:
 	VXORPS  Y12, Y12, Y12
 	PCALIGN $+32
 
-loop18:
+loop84:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Y13
@@ -5958,10 +8977,10 @@ loop18:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop18
+	JLT          loop84
 	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip19
+	JEQ          skip85
 	VBROADCASTSS beta+88(FP), Y13
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -5996,7 +9015,7 @@ loop18:
 	VMASKMOVPS   32(DX), Y0, Y14
 	VFMADD231PS  Y13, Y14, Y12
 
-skip19:
+skip85:
 	MOVQ         rowNorms+96(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
@@ -6083,23 +9102,310 @@ skip19:
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), CX
 	VMOVUPS      Y1, (DX)
-	VMASKMOVPS   Y2, Y0, 32(DX)
-	ADDQ         CX, DX
-	VMOVUPS      Y3, (DX)
-	VMASKMOVPS   Y4, Y0, 32(DX)
-	ADDQ         CX, DX
-	VMOVUPS      Y5, (DX)
-	VMASKMOVPS   Y6, Y0, 32(DX)
-	ADDQ         CX, DX
-	VMOVUPS      Y7, (DX)
-	VMASKMOVPS   Y8, Y0, 32(DX)
-	ADDQ         CX, DX
-	VMOVUPS      Y9, (DX)
-	VMASKMOVPS   Y10, Y0, 32(DX)
-	ADDQ         CX, DX
-	VMOVUPS      Y11, (DX)
-	VMASKMOVPS   Y12, Y0, 32(DX)
+	VMOVMSKPS    Y0, BX
+	CMPQ         BX, $+255
+	JLT          skip87
+	VMOVUPS      Y2, 32(DX)
+	JMP          done86
 
+skip87:
+	CMPQ         BX, $+15
+	JLT          skip89
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip90
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         BX, $+63
+	JLT          skip92
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip93
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip93:
+	JMP done91
+
+skip92:
+	VMOVSS X1, 48(DX)
+
+done91:
+skip90:
+	JMP done88
+
+skip89:
+	CMPQ     BX, $+3
+	JLT      skip95
+	VMOVSD   X2, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip96
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 40(DX)
+
+skip96:
+	JMP done94
+
+skip95:
+	VMOVSS X2, 32(DX)
+
+done94:
+done88:
+done86:
+	ADDQ      CX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip98
+	VMOVUPS   Y4, 32(DX)
+	JMP       done97
+
+skip98:
+	CMPQ         BX, $+15
+	JLT          skip100
+	VMOVUPS      X4, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip101
+	VEXTRACTF128 $0x01, Y4, X1
+	CMPQ         BX, $+63
+	JLT          skip103
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip104
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip104:
+	JMP done102
+
+skip103:
+	VMOVSS X1, 48(DX)
+
+done102:
+skip101:
+	JMP done99
+
+skip100:
+	CMPQ     BX, $+3
+	JLT      skip106
+	VMOVSD   X4, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip107
+	VMOVHLPS X4, X4, X1
+	VMOVSS   X1, 40(DX)
+
+skip107:
+	JMP done105
+
+skip106:
+	VMOVSS X4, 32(DX)
+
+done105:
+done99:
+done97:
+	ADDQ      CX, DX
+	VMOVUPS   Y5, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip109
+	VMOVUPS   Y6, 32(DX)
+	JMP       done108
+
+skip109:
+	CMPQ         BX, $+15
+	JLT          skip111
+	VMOVUPS      X6, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip112
+	VEXTRACTF128 $0x01, Y6, X1
+	CMPQ         BX, $+63
+	JLT          skip114
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip115
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip115:
+	JMP done113
+
+skip114:
+	VMOVSS X1, 48(DX)
+
+done113:
+skip112:
+	JMP done110
+
+skip111:
+	CMPQ     BX, $+3
+	JLT      skip117
+	VMOVSD   X6, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip118
+	VMOVHLPS X6, X6, X1
+	VMOVSS   X1, 40(DX)
+
+skip118:
+	JMP done116
+
+skip117:
+	VMOVSS X6, 32(DX)
+
+done116:
+done110:
+done108:
+	ADDQ      CX, DX
+	VMOVUPS   Y7, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip120
+	VMOVUPS   Y8, 32(DX)
+	JMP       done119
+
+skip120:
+	CMPQ         BX, $+15
+	JLT          skip122
+	VMOVUPS      X8, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip123
+	VEXTRACTF128 $0x01, Y8, X1
+	CMPQ         BX, $+63
+	JLT          skip125
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip126
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip126:
+	JMP done124
+
+skip125:
+	VMOVSS X1, 48(DX)
+
+done124:
+skip123:
+	JMP done121
+
+skip122:
+	CMPQ     BX, $+3
+	JLT      skip128
+	VMOVSD   X8, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip129
+	VMOVHLPS X8, X8, X1
+	VMOVSS   X1, 40(DX)
+
+skip129:
+	JMP done127
+
+skip128:
+	VMOVSS X8, 32(DX)
+
+done127:
+done121:
+done119:
+	ADDQ      CX, DX
+	VMOVUPS   Y9, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip131
+	VMOVUPS   Y10, 32(DX)
+	JMP       done130
+
+skip131:
+	CMPQ         BX, $+15
+	JLT          skip133
+	VMOVUPS      X10, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip134
+	VEXTRACTF128 $0x01, Y10, X1
+	CMPQ         BX, $+63
+	JLT          skip136
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip137
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip137:
+	JMP done135
+
+skip136:
+	VMOVSS X1, 48(DX)
+
+done135:
+skip134:
+	JMP done132
+
+skip133:
+	CMPQ     BX, $+3
+	JLT      skip139
+	VMOVSD   X10, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip140
+	VMOVHLPS X10, X10, X1
+	VMOVSS   X1, 40(DX)
+
+skip140:
+	JMP done138
+
+skip139:
+	VMOVSS X10, 32(DX)
+
+done138:
+done132:
+done130:
+	ADDQ      CX, DX
+	VMOVUPS   Y11, (DX)
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip142
+	VMOVUPS   Y12, 32(DX)
+	JMP       done141
+
+skip142:
+	CMPQ         CX, $+15
+	JLT          skip144
+	VMOVUPS      X12, 32(DX)
+	CMPQ         CX, $+31
+	JLT          skip145
+	VEXTRACTF128 $0x01, Y12, X0
+	CMPQ         CX, $+63
+	JLT          skip147
+	VMOVSD       X0, 48(DX)
+	CMPQ         CX, $+127
+	JLT          skip148
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(DX)
+
+skip148:
+	JMP done146
+
+skip147:
+	VMOVSS X0, 48(DX)
+
+done146:
+skip145:
+	JMP done143
+
+skip144:
+	CMPQ     CX, $+3
+	JLT      skip150
+	VMOVSD   X12, 32(DX)
+	CMPQ     CX, $+7
+	JLT      skip151
+	VMOVHLPS X12, X12, X0
+	VMOVSS   X0, 40(DX)
+
+skip151:
+	JMP done149
+
+skip150:
+	VMOVSS X12, 32(DX)
+
+done149:
+done143:
+done141:
 done12:
 skip11:
 	MOVQ  local-72(SP), CX
@@ -6114,12 +9420,12 @@ skip11:
 	JMP   loop2
 
 skip3:
-loop20:
+loop152:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip21
+	JGT   skip153
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -6132,17 +9438,17 @@ loop20:
 	MOVQ  b+64(FP), SI
 	MOVQ  SI, local-64(SP)
 
-loop22:
+loop154:
 	MOVQ CX, SI
 	ADDQ $+128, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip23
+	JGT  skip155
 
 	// product, 2 rows of 4 registers
 	MOVBQZX    fetches+121(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip24
+	JEQ        skip156
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -6152,7 +9458,7 @@ loop22:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip24:
+skip156:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -6172,7 +9478,7 @@ skip24:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop25:
+loop157:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (SI), Y8
@@ -6192,10 +9498,10 @@ loop25:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop25
+	JLT          loop157
 	MOVBQZX      accumulates+120(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip26
+	JEQ          skip158
 	VBROADCASTSS beta+88(FP), Y8
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -6218,7 +9524,7 @@ loop25:
 	VMOVUPS      96(SI), Y9
 	VFMADD231PS  Y8, Y9, Y7
 
-skip26:
+skip158:
 	MOVQ         rowNorms+96(FP), SI
 	MOVQ         local-72(SP), DI
 	SHLQ         $0x02, DI
@@ -6295,7 +9601,7 @@ skip26:
 	VMOVUPS      Y8, (SI)
 	MOVBQZX      stream+92(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip28
+	JEQ          skip160
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
 	MOVQ         local-48(SP), DI
@@ -6308,9 +9614,9 @@ skip26:
 	VMOVNTPS     Y5, 32(SI)
 	VMOVNTPS     Y6, 64(SI)
 	VMOVNTPS     Y7, 96(SI)
-	JMP          done27
+	JMP          done159
 
-skip28:
+skip160:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -6324,27 +9630,27 @@ skip28:
 	VMOVUPS Y6, 64(SI)
 	VMOVUPS Y7, 96(SI)
 
-done27:
+done159:
 	ADDQ $+128, CX
 	MOVQ local-40(SP), SI
 	SHLQ $0x01, SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop22
+	JMP  loop154
 
-skip23:
-loop29:
+skip155:
+loop161:
 	MOVQ CX, SI
 	ADDQ $+64, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip30
+	JGT  skip162
 
 	// product, 2 rows of 2 registers
 	MOVBQZX    fetches+121(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip31
+	JEQ        skip163
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -6352,7 +9658,7 @@ loop29:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip31:
+skip163:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -6365,7 +9671,7 @@ skip31:
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop32:
+loop164:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Y4
@@ -6379,10 +9685,10 @@ loop32:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop32
+	JLT          loop164
 	MOVBQZX      accumulates+120(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip33
+	JEQ          skip165
 	VBROADCASTSS beta+88(FP), Y4
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -6397,7 +9703,7 @@ loop32:
 	VMOVUPS      32(SI), Y5
 	VFMADD231PS  Y4, Y5, Y3
 
-skip33:
+skip165:
 	MOVQ         rowNorms+96(FP), SI
 	MOVQ         local-72(SP), DI
 	SHLQ         $0x02, DI
@@ -6440,7 +9746,7 @@ skip33:
 	VMOVUPS      Y4, (SI)
 	MOVBQZX      stream+92(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip35
+	JEQ          skip167
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
 	MOVQ         local-48(SP), DI
@@ -6449,9 +9755,9 @@ skip33:
 	ADDQ         DI, SI
 	VMOVNTPS     Y2, (SI)
 	VMOVNTPS     Y3, 32(SI)
-	JMP          done34
+	JMP          done166
 
-skip35:
+skip167:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -6461,24 +9767,24 @@ skip35:
 	VMOVUPS Y2, (SI)
 	VMOVUPS Y3, 32(SI)
 
-done34:
+done166:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop29
+	JMP  loop161
 
-skip30:
+skip162:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip36
+	JGE  skip168
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x05, SI
 	CMPQ SI, $+0
-	JNE  skip38
+	JNE  skip170
 
 	// product, 2 rows of 1 registers
 	MOVQ       local-8(SP), SI
@@ -6489,7 +9795,7 @@ skip30:
 	VMOVUPS    (DI), Y0
 	MOVBQZX    fetches+121(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip39
+	JEQ        skip171
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -6497,7 +9803,7 @@ skip30:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip39:
+skip171:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -6508,7 +9814,7 @@ skip39:
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop40:
+loop172:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMASKMOVPS   (SI), Y0, Y3
@@ -6519,10 +9825,10 @@ loop40:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop40
+	JLT          loop172
 	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip41
+	JEQ          skip173
 	VBROADCASTSS beta+88(FP), Y3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -6533,7 +9839,7 @@ loop40:
 	VMASKMOVPS   (DX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip41:
+skip173:
 	MOVQ         rowNorms+96(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
@@ -6562,12 +9868,108 @@ skip41:
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), CX
-	VMASKMOVPS   Y1, Y0, (DX)
-	ADDQ         CX, DX
-	VMASKMOVPS   Y2, Y0, (DX)
-	JMP          done37
+	VMOVMSKPS    Y0, BX
+	CMPQ         BX, $+255
+	JLT          skip175
+	VMOVUPS      Y1, (DX)
+	JMP          done174
 
-skip38:
+skip175:
+	CMPQ         BX, $+15
+	JLT          skip177
+	VMOVUPS      X1, (DX)
+	CMPQ         BX, $+31
+	JLT          skip178
+	VEXTRACTF128 $0x01, Y1, X1
+	CMPQ         BX, $+63
+	JLT          skip180
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip181
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip181:
+	JMP done179
+
+skip180:
+	VMOVSS X1, 16(DX)
+
+done179:
+skip178:
+	JMP done176
+
+skip177:
+	CMPQ     BX, $+3
+	JLT      skip183
+	VMOVSD   X1, (DX)
+	CMPQ     BX, $+7
+	JLT      skip184
+	VMOVHLPS X1, X1, X1
+	VMOVSS   X1, 8(DX)
+
+skip184:
+	JMP done182
+
+skip183:
+	VMOVSS X1, (DX)
+
+done182:
+done176:
+done174:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip186
+	VMOVUPS   Y2, (DX)
+	JMP       done185
+
+skip186:
+	CMPQ         CX, $+15
+	JLT          skip188
+	VMOVUPS      X2, (DX)
+	CMPQ         CX, $+31
+	JLT          skip189
+	VEXTRACTF128 $0x01, Y2, X0
+	CMPQ         CX, $+63
+	JLT          skip191
+	VMOVSD       X0, 16(DX)
+	CMPQ         CX, $+127
+	JLT          skip192
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DX)
+
+skip192:
+	JMP done190
+
+skip191:
+	VMOVSS X0, 16(DX)
+
+done190:
+skip189:
+	JMP done187
+
+skip188:
+	CMPQ     CX, $+3
+	JLT      skip194
+	VMOVSD   X2, (DX)
+	CMPQ     CX, $+7
+	JLT      skip195
+	VMOVHLPS X2, X2, X0
+	VMOVSS   X0, 8(DX)
+
+skip195:
+	JMP done193
+
+skip194:
+	VMOVSS X2, (DX)
+
+done193:
+done187:
+done185:
+	JMP done169
+
+skip170:
 	// product, 2 rows of 2 registers
 	MOVQ       local-8(SP), SI
 	SUBQ       CX, SI
@@ -6577,7 +9979,7 @@ skip38:
 	VMOVUPS    (DI), Y0
 	MOVBQZX    fetches+121(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip42
+	JEQ        skip196
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -6585,7 +9987,7 @@ skip38:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip42:
+skip196:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -6598,7 +10000,7 @@ skip42:
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop43:
+loop197:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Y5
@@ -6612,10 +10014,10 @@ loop43:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop43
+	JLT          loop197
 	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip44
+	JEQ          skip198
 	VBROADCASTSS beta+88(FP), Y5
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -6630,7 +10032,7 @@ loop43:
 	VMASKMOVPS   32(DX), Y0, Y6
 	VFMADD231PS  Y5, Y6, Y4
 
-skip44:
+skip198:
 	MOVQ         rowNorms+96(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
@@ -6677,13 +10079,108 @@ skip44:
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), CX
 	VMOVUPS      Y1, (DX)
-	VMASKMOVPS   Y2, Y0, 32(DX)
-	ADDQ         CX, DX
-	VMOVUPS      Y3, (DX)
-	VMASKMOVPS   Y4, Y0, 32(DX)
+	VMOVMSKPS    Y0, BX
+	CMPQ         BX, $+255
+	JLT          skip200
+	VMOVUPS      Y2, 32(DX)
+	JMP          done199
 
-done37:
-skip36:
+skip200:
+	CMPQ         BX, $+15
+	JLT          skip202
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip203
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         BX, $+63
+	JLT          skip205
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip206
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip206:
+	JMP done204
+
+skip205:
+	VMOVSS X1, 48(DX)
+
+done204:
+skip203:
+	JMP done201
+
+skip202:
+	CMPQ     BX, $+3
+	JLT      skip208
+	VMOVSD   X2, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip209
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 40(DX)
+
+skip209:
+	JMP done207
+
+skip208:
+	VMOVSS X2, 32(DX)
+
+done207:
+done201:
+done199:
+	ADDQ      CX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip211
+	VMOVUPS   Y4, 32(DX)
+	JMP       done210
+
+skip211:
+	CMPQ         CX, $+15
+	JLT          skip213
+	VMOVUPS      X4, 32(DX)
+	CMPQ         CX, $+31
+	JLT          skip214
+	VEXTRACTF128 $0x01, Y4, X0
+	CMPQ         CX, $+63
+	JLT          skip216
+	VMOVSD       X0, 48(DX)
+	CMPQ         CX, $+127
+	JLT          skip217
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(DX)
+
+skip217:
+	JMP done215
+
+skip216:
+	VMOVSS X0, 48(DX)
+
+done215:
+skip214:
+	JMP done212
+
+skip213:
+	CMPQ     CX, $+3
+	JLT      skip219
+	VMOVSD   X4, 32(DX)
+	CMPQ     CX, $+7
+	JLT      skip220
+	VMOVHLPS X4, X4, X0
+	VMOVSS   X0, 40(DX)
+
+skip220:
+	JMP done218
+
+skip219:
+	VMOVSS X4, 32(DX)
+
+done218:
+done212:
+done210:
+done169:
+skip168:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -6693,15 +10190,15 @@ skip36:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop20
+	JMP   loop152
 
-skip21:
-loop45:
+skip153:
+loop221:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip46
+	JGT   skip222
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -6712,17 +10209,17 @@ loop45:
 	MOVQ  b+64(FP), BX
 	MOVQ  BX, local-64(SP)
 
-loop47:
+loop223:
 	MOVQ CX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip48
+	JGT  skip224
 
 	// product, 1 rows of 8 registers
 	MOVBQZX    fetches+121(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip49
+	JEQ        skip225
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -6731,7 +10228,7 @@ loop47:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip49:
+skip225:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -6757,7 +10254,7 @@ skip49:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop50:
+loop226:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (BX), Y8
@@ -6780,10 +10277,10 @@ loop50:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop50
+	JLT          loop226
 	MOVBQZX      accumulates+120(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip51
+	JEQ          skip227
 	VBROADCASTSS beta+88(FP), Y8
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -6805,7 +10302,7 @@ loop50:
 	VMOVUPS      224(BX), Y9
 	VFMADD231PS  Y8, Y9, Y7
 
-skip51:
+skip227:
 	MOVQ         rowNorms+96(FP), BX
 	MOVQ         local-72(SP), SI
 	SHLQ         $0x02, SI
@@ -6910,7 +10407,7 @@ skip51:
 	VMOVUPS      Y8, (BX)
 	MOVBQZX      stream+92(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip53
+	JEQ          skip229
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
@@ -6922,9 +10419,9 @@ skip51:
 	VMOVNTPS     Y5, 160(BX)
 	VMOVNTPS     Y6, 192(BX)
 	VMOVNTPS     Y7, 224(BX)
-	JMP          done52
+	JMP          done228
 
-skip53:
+skip229:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -6937,33 +10434,33 @@ skip53:
 	VMOVUPS Y6, 192(BX)
 	VMOVUPS Y7, 224(BX)
 
-done52:
+done228:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), BX
 	SHLQ $0x02, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop47
+	JMP  loop223
 
-skip48:
-loop54:
+skip224:
+loop230:
 	MOVQ CX, BX
 	ADDQ $+64, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip55
+	JGT  skip231
 
 	// product, 1 rows of 2 registers
 	MOVBQZX    fetches+121(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip56
+	JEQ        skip232
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip56:
+skip232:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -6974,7 +10471,7 @@ skip56:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop57:
+loop233:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Y2
@@ -6985,10 +10482,10 @@ loop57:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop57
+	JLT          loop233
 	MOVBQZX      accumulates+120(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip58
+	JEQ          skip234
 	VBROADCASTSS beta+88(FP), Y2
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -6998,7 +10495,7 @@ loop57:
 	VMOVUPS      32(BX), Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip58:
+skip234:
 	MOVQ         rowNorms+96(FP), BX
 	MOVQ         local-72(SP), SI
 	SHLQ         $0x02, SI
@@ -7031,39 +10528,39 @@ skip58:
 	VMOVUPS      Y2, (BX)
 	MOVBQZX      stream+92(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip60
+	JEQ          skip236
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
 	VMOVNTPS     Y0, (BX)
 	VMOVNTPS     Y1, 32(BX)
-	JMP          done59
+	JMP          done235
 
-skip60:
+skip236:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 
-done59:
+done235:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop54
+	JMP  loop230
 
-skip55:
+skip231:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip61
+	JGE  skip237
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip63
+	JNE  skip239
 
 	// product, 1 rows of 1 registers
 	MOVQ       local-8(SP), BX
@@ -7074,13 +10571,13 @@ skip55:
 	VMOVUPS    (SI), Y0
 	MOVBQZX    fetches+121(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip64
+	JEQ        skip240
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip64:
+skip240:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -7090,7 +10587,7 @@ skip64:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop65:
+loop241:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMASKMOVPS   (BX), Y0, Y2
@@ -7099,10 +10596,10 @@ loop65:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop65
+	JLT          loop241
 	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip66
+	JEQ          skip242
 	VBROADCASTSS beta+88(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -7110,7 +10607,7 @@ loop65:
 	VMASKMOVPS   (DX), Y0, Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip66:
+skip242:
 	MOVQ         rowNorms+96(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
@@ -7134,10 +10631,58 @@ skip66:
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), CX
-	VMASKMOVPS   Y1, Y0, (DX)
-	JMP          done62
+	VMOVMSKPS    Y0, CX
+	CMPQ         CX, $+255
+	JLT          skip244
+	VMOVUPS      Y1, (DX)
+	JMP          done243
 
-skip63:
+skip244:
+	CMPQ         CX, $+15
+	JLT          skip246
+	VMOVUPS      X1, (DX)
+	CMPQ         CX, $+31
+	JLT          skip247
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         CX, $+63
+	JLT          skip249
+	VMOVSD       X0, 16(DX)
+	CMPQ         CX, $+127
+	JLT          skip250
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DX)
+
+skip250:
+	JMP done248
+
+skip249:
+	VMOVSS X0, 16(DX)
+
+done248:
+skip247:
+	JMP done245
+
+skip246:
+	CMPQ     CX, $+3
+	JLT      skip252
+	VMOVSD   X1, (DX)
+	CMPQ     CX, $+7
+	JLT      skip253
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(DX)
+
+skip253:
+	JMP done251
+
+skip252:
+	VMOVSS X1, (DX)
+
+done251:
+done245:
+done243:
+	JMP done238
+
+skip239:
 	// product, 1 rows of 2 registers
 	MOVQ       local-8(SP), BX
 	SUBQ       CX, BX
@@ -7147,13 +10692,13 @@ skip63:
 	VMOVUPS    (SI), Y0
 	MOVBQZX    fetches+121(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip67
+	JEQ        skip254
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip67:
+skip254:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -7164,7 +10709,7 @@ skip67:
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop68:
+loop255:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Y3
@@ -7175,10 +10720,10 @@ loop68:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop68
+	JLT          loop255
 	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip69
+	JEQ          skip256
 	VBROADCASTSS beta+88(FP), Y3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -7188,7 +10733,7 @@ loop68:
 	VMASKMOVPS   32(DX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip69:
+skip256:
 	MOVQ         rowNorms+96(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
@@ -7225,10 +10770,57 @@ skip69:
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), CX
 	VMOVUPS      Y1, (DX)
-	VMASKMOVPS   Y2, Y0, 32(DX)
+	VMOVMSKPS    Y0, CX
+	CMPQ         CX, $+255
+	JLT          skip258
+	VMOVUPS      Y2, 32(DX)
+	JMP          done257
 
-done62:
-skip61:
+skip258:
+	CMPQ         CX, $+15
+	JLT          skip260
+	VMOVUPS      X2, 32(DX)
+	CMPQ         CX, $+31
+	JLT          skip261
+	VEXTRACTF128 $0x01, Y2, X0
+	CMPQ         CX, $+63
+	JLT          skip263
+	VMOVSD       X0, 48(DX)
+	CMPQ         CX, $+127
+	JLT          skip264
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(DX)
+
+skip264:
+	JMP done262
+
+skip263:
+	VMOVSS X0, 48(DX)
+
+done262:
+skip261:
+	JMP done259
+
+skip260:
+	CMPQ     CX, $+3
+	JLT      skip266
+	VMOVSD   X2, 32(DX)
+	CMPQ     CX, $+7
+	JLT      skip267
+	VMOVHLPS X2, X2, X0
+	VMOVSS   X0, 40(DX)
+
+skip267:
+	JMP done265
+
+skip266:
+	VMOVSS X2, 32(DX)
+
+done265:
+done259:
+done257:
+done238:
+skip237:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -7238,9 +10830,9 @@ skip61:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop45
+	JMP   loop221
 
-skip46:
+skip222:
 	LEAQ       local-112(SP), AX
 	ANDQ       $-32, AX
 	VMOVUPS    (AX), Y0
@@ -7602,21 +11194,153 @@ loop15:
 	VFMADD231PD  Y7, Y8, Y6
 
 skip16:
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), CX
-	VMASKMOVPD Y1, Y0, (DX)
-	ADDQ       CX, DX
-	VMASKMOVPD Y2, Y0, (DX)
-	ADDQ       CX, DX
-	VMASKMOVPD Y3, Y0, (DX)
-	ADDQ       CX, DX
-	VMASKMOVPD Y4, Y0, (DX)
-	ADDQ       CX, DX
-	VMASKMOVPD Y5, Y0, (DX)
-	ADDQ       CX, DX
-	VMASKMOVPD Y6, Y0, (DX)
-	JMP        done12
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip18
+	VMOVUPS   Y1, (DX)
+	JMP       done17
+
+skip18:
+	CMPQ         BX, $+3
+	JLT          skip20
+	VMOVUPS      X1, (DX)
+	CMPQ         BX, $+7
+	JLT          skip21
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(DX)
+
+skip21:
+	JMP done19
+
+skip20:
+	VMOVSD X1, (DX)
+
+done19:
+done17:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip23
+	VMOVUPS   Y2, (DX)
+	JMP       done22
+
+skip23:
+	CMPQ         BX, $+3
+	JLT          skip25
+	VMOVUPS      X2, (DX)
+	CMPQ         BX, $+7
+	JLT          skip26
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 16(DX)
+
+skip26:
+	JMP done24
+
+skip25:
+	VMOVSD X2, (DX)
+
+done24:
+done22:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip28
+	VMOVUPS   Y3, (DX)
+	JMP       done27
+
+skip28:
+	CMPQ         BX, $+3
+	JLT          skip30
+	VMOVUPS      X3, (DX)
+	CMPQ         BX, $+7
+	JLT          skip31
+	VEXTRACTF128 $0x01, Y3, X1
+	VMOVSD       X1, 16(DX)
+
+skip31:
+	JMP done29
+
+skip30:
+	VMOVSD X3, (DX)
+
+done29:
+done27:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip33
+	VMOVUPS   Y4, (DX)
+	JMP       done32
+
+skip33:
+	CMPQ         BX, $+3
+	JLT          skip35
+	VMOVUPS      X4, (DX)
+	CMPQ         BX, $+7
+	JLT          skip36
+	VEXTRACTF128 $0x01, Y4, X1
+	VMOVSD       X1, 16(DX)
+
+skip36:
+	JMP done34
+
+skip35:
+	VMOVSD X4, (DX)
+
+done34:
+done32:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip38
+	VMOVUPS   Y5, (DX)
+	JMP       done37
+
+skip38:
+	CMPQ         BX, $+3
+	JLT          skip40
+	VMOVUPS      X5, (DX)
+	CMPQ         BX, $+7
+	JLT          skip41
+	VEXTRACTF128 $0x01, Y5, X1
+	VMOVSD       X1, 16(DX)
+
+skip41:
+	JMP done39
+
+skip40:
+	VMOVSD X5, (DX)
+
+done39:
+done37:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip43
+	VMOVUPS   Y6, (DX)
+	JMP       done42
+
+skip43:
+	CMPQ         CX, $+3
+	JLT          skip45
+	VMOVUPS      X6, (DX)
+	CMPQ         CX, $+7
+	JLT          skip46
+	VEXTRACTF128 $0x01, Y6, X0
+	VMOVSD       X0, 16(DX)
+
+skip46:
+	JMP done44
+
+skip45:
+	VMOVSD X6, (DX)
+
+done44:
+done42:
+	JMP done12
 
 skip13:
 	// squared difference, 3 rows of 2 registers
@@ -7628,7 +11352,7 @@ skip13:
 	VMOVUPS    (R11), Y0
 	MOVBQZX    fetches+113(FP), R10
 	CMPQ       R10, $+0
-	JEQ        skip17
+	JEQ        skip47
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -7638,7 +11362,7 @@ skip13:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip17:
+skip47:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -7653,7 +11377,7 @@ skip17:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop18:
+loop48:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Y7
@@ -7676,10 +11400,10 @@ loop18:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop18
+	JLT          loop48
 	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip19
+	JEQ          skip49
 	VBROADCASTSD beta+88(FP), Y7
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -7699,19 +11423,84 @@ loop18:
 	VMASKMOVPD   32(DX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
-skip19:
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), BX
-	VMOVUPS    Y1, (DX)
-	VMASKMOVPD Y2, Y0, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPS    Y3, (DX)
-	VMASKMOVPD Y4, Y0, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPS    Y5, (DX)
-	VMASKMOVPD Y6, Y0, 32(DX)
+skip49:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), BX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPD Y0, SI
+	CMPQ      SI, $+15
+	JLT       skip51
+	VMOVUPS   Y2, 32(DX)
+	JMP       done50
 
+skip51:
+	CMPQ         SI, $+3
+	JLT          skip53
+	VMOVUPS      X2, 32(DX)
+	CMPQ         SI, $+7
+	JLT          skip54
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 48(DX)
+
+skip54:
+	JMP done52
+
+skip53:
+	VMOVSD X2, 32(DX)
+
+done52:
+done50:
+	ADDQ      BX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPD Y0, SI
+	CMPQ      SI, $+15
+	JLT       skip56
+	VMOVUPS   Y4, 32(DX)
+	JMP       done55
+
+skip56:
+	CMPQ         SI, $+3
+	JLT          skip58
+	VMOVUPS      X4, 32(DX)
+	CMPQ         SI, $+7
+	JLT          skip59
+	VEXTRACTF128 $0x01, Y4, X1
+	VMOVSD       X1, 48(DX)
+
+skip59:
+	JMP done57
+
+skip58:
+	VMOVSD X4, 32(DX)
+
+done57:
+done55:
+	ADDQ      BX, DX
+	VMOVUPS   Y5, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip61
+	VMOVUPS   Y6, 32(DX)
+	JMP       done60
+
+skip61:
+	CMPQ         BX, $+3
+	JLT          skip63
+	VMOVUPS      X6, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip64
+	VEXTRACTF128 $0x01, Y6, X0
+	VMOVSD       X0, 48(DX)
+
+skip64:
+	JMP done62
+
+skip63:
+	VMOVSD X6, 32(DX)
+
+done62:
+done60:
 	// squared difference, 3 rows of 2 registers
 	MOVQ       local-8(SP), DX
 	SUBQ       CX, DX
@@ -7721,7 +11510,7 @@ skip19:
 	VMOVUPS    (BX), Y0
 	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip20
+	JEQ        skip65
 	MOVQ       local-56(SP), DX
 	ADDQ       CX, DX
 	MOVQ       local-48(SP), BX
@@ -7734,7 +11523,7 @@ skip19:
 	ADDQ       BX, DX
 	PREFETCHT0 (DX)
 
-skip20:
+skip65:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -7749,7 +11538,7 @@ skip20:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop21:
+loop66:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (DX), Y7
@@ -7772,10 +11561,10 @@ loop21:
 	ADDQ         BX, DX
 	ADDQ         R10, SI
 	CMPQ         SI, R11
-	JLT          loop21
+	JLT          loop66
 	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip22
+	JEQ          skip67
 	VBROADCASTSD beta+88(FP), Y7
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -7798,22 +11587,87 @@ loop21:
 	VMASKMOVPD   32(DX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
-skip22:
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), CX
-	ADDQ       CX, DX
-	ADDQ       CX, DX
-	ADDQ       CX, DX
-	VMOVUPS    Y1, (DX)
-	VMASKMOVPD Y2, Y0, 32(DX)
-	ADDQ       CX, DX
-	VMOVUPS    Y3, (DX)
-	VMASKMOVPD Y4, Y0, 32(DX)
-	ADDQ       CX, DX
-	VMOVUPS    Y5, (DX)
-	VMASKMOVPD Y6, Y0, 32(DX)
+skip67:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	ADDQ      CX, DX
+	ADDQ      CX, DX
+	ADDQ      CX, DX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip69
+	VMOVUPS   Y2, 32(DX)
+	JMP       done68
 
+skip69:
+	CMPQ         BX, $+3
+	JLT          skip71
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip72
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 48(DX)
+
+skip72:
+	JMP done70
+
+skip71:
+	VMOVSD X2, 32(DX)
+
+done70:
+done68:
+	ADDQ      CX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip74
+	VMOVUPS   Y4, 32(DX)
+	JMP       done73
+
+skip74:
+	CMPQ         BX, $+3
+	JLT          skip76
+	VMOVUPS      X4, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip77
+	VEXTRACTF128 $0x01, Y4, X1
+	VMOVSD       X1, 48(DX)
+
+skip77:
+	JMP done75
+
+skip76:
+	VMOVSD X4, 32(DX)
+
+done75:
+done73:
+	ADDQ      CX, DX
+	VMOVUPS   Y5, (DX)
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip79
+	VMOVUPS   Y6, 32(DX)
+	JMP       done78
+
+skip79:
+	CMPQ         CX, $+3
+	JLT          skip81
+	VMOVUPS      X6, 32(DX)
+	CMPQ         CX, $+7
+	JLT          skip82
+	VEXTRACTF128 $0x01, Y6, X0
+	VMOVSD       X0, 48(DX)
+
+skip82:
+	JMP done80
+
+skip81:
+	VMOVSD X6, 32(DX)
+
+done80:
+done78:
 done12:
 skip11:
 	MOVQ  local-72(SP), CX
@@ -7828,12 +11682,12 @@ skip11:
 	JMP   loop2
 
 skip3:
-loop23:
+loop83:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip24
+	JGT   skip84
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -7846,17 +11700,17 @@ loop23:
 	MOVQ  b+64(FP), SI
 	MOVQ  SI, local-64(SP)
 
-loop25:
+loop85:
 	MOVQ CX, SI
 	ADDQ $+128, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip26
+	JGT  skip86
 
 	// squared difference, 2 rows of 4 registers
 	MOVBQZX    fetches+113(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip27
+	JEQ        skip87
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -7866,7 +11720,7 @@ loop25:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip27:
+skip87:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -7886,7 +11740,7 @@ skip27:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop28:
+loop88:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (SI), Y8
@@ -7914,10 +11768,10 @@ loop28:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop28
+	JLT          loop88
 	MOVBQZX      accumulates+112(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip29
+	JEQ          skip89
 	VBROADCASTSD beta+88(FP), Y8
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -7940,10 +11794,10 @@ loop28:
 	VMOVUPS      96(SI), Y9
 	VFMADD231PD  Y8, Y9, Y7
 
-skip29:
+skip89:
 	MOVBQZX  stream+96(FP), SI
 	CMPQ     SI, $+0
-	JEQ      skip31
+	JEQ      skip91
 	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
 	MOVQ     local-48(SP), DI
@@ -7956,9 +11810,9 @@ skip29:
 	VMOVNTPS Y5, 32(SI)
 	VMOVNTPS Y6, 64(SI)
 	VMOVNTPS Y7, 96(SI)
-	JMP      done30
+	JMP      done90
 
-skip31:
+skip91:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -7972,27 +11826,27 @@ skip31:
 	VMOVUPS Y6, 64(SI)
 	VMOVUPS Y7, 96(SI)
 
-done30:
+done90:
 	ADDQ $+128, CX
 	MOVQ local-40(SP), SI
 	SHLQ $0x01, SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop25
+	JMP  loop85
 
-skip26:
-loop32:
+skip86:
+loop92:
 	MOVQ CX, SI
 	ADDQ $+64, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip33
+	JGT  skip93
 
 	// squared difference, 2 rows of 2 registers
 	MOVBQZX    fetches+113(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip34
+	JEQ        skip94
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -8000,7 +11854,7 @@ loop32:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip34:
+skip94:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -8013,7 +11867,7 @@ skip34:
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop35:
+loop95:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Y4
@@ -8031,10 +11885,10 @@ loop35:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop35
+	JLT          loop95
 	MOVBQZX      accumulates+112(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip36
+	JEQ          skip96
 	VBROADCASTSD beta+88(FP), Y4
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -8049,10 +11903,10 @@ loop35:
 	VMOVUPS      32(SI), Y5
 	VFMADD231PD  Y4, Y5, Y3
 
-skip36:
+skip96:
 	MOVBQZX  stream+96(FP), SI
 	CMPQ     SI, $+0
-	JEQ      skip38
+	JEQ      skip98
 	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
 	MOVQ     local-48(SP), DI
@@ -8061,9 +11915,9 @@ skip36:
 	ADDQ     DI, SI
 	VMOVNTPS Y2, (SI)
 	VMOVNTPS Y3, 32(SI)
-	JMP      done37
+	JMP      done97
 
-skip38:
+skip98:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -8073,24 +11927,24 @@ skip38:
 	VMOVUPS Y2, (SI)
 	VMOVUPS Y3, 32(SI)
 
-done37:
+done97:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop32
+	JMP  loop92
 
-skip33:
+skip93:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip39
+	JGE  skip99
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x05, SI
 	CMPQ SI, $+0
-	JNE  skip41
+	JNE  skip101
 
 	// squared difference, 2 rows of 1 registers
 	MOVQ       local-8(SP), SI
@@ -8101,7 +11955,7 @@ skip33:
 	VMOVUPS    (DI), Y0
 	MOVBQZX    fetches+113(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip42
+	JEQ        skip102
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -8109,7 +11963,7 @@ skip33:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip42:
+skip102:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -8120,7 +11974,7 @@ skip42:
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop43:
+loop103:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMASKMOVPD   (SI), Y0, Y3
@@ -8133,10 +11987,10 @@ loop43:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop43
+	JLT          loop103
 	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip44
+	JEQ          skip104
 	VBROADCASTSD beta+88(FP), Y3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -8147,16 +12001,60 @@ loop43:
 	VMASKMOVPD   (DX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip44:
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), CX
-	VMASKMOVPD Y1, Y0, (DX)
-	ADDQ       CX, DX
-	VMASKMOVPD Y2, Y0, (DX)
-	JMP        done40
+skip104:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip106
+	VMOVUPS   Y1, (DX)
+	JMP       done105
 
-skip41:
+skip106:
+	CMPQ         BX, $+3
+	JLT          skip108
+	VMOVUPS      X1, (DX)
+	CMPQ         BX, $+7
+	JLT          skip109
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(DX)
+
+skip109:
+	JMP done107
+
+skip108:
+	VMOVSD X1, (DX)
+
+done107:
+done105:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip111
+	VMOVUPS   Y2, (DX)
+	JMP       done110
+
+skip111:
+	CMPQ         CX, $+3
+	JLT          skip113
+	VMOVUPS      X2, (DX)
+	CMPQ         CX, $+7
+	JLT          skip114
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 16(DX)
+
+skip114:
+	JMP done112
+
+skip113:
+	VMOVSD X2, (DX)
+
+done112:
+done110:
+	JMP done100
+
+skip101:
 	// squared difference, 2 rows of 2 registers
 	MOVQ       local-8(SP), SI
 	SUBQ       CX, SI
@@ -8166,7 +12064,7 @@ skip41:
 	VMOVUPS    (DI), Y0
 	MOVBQZX    fetches+113(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip45
+	JEQ        skip115
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -8174,7 +12072,7 @@ skip41:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip45:
+skip115:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -8187,7 +12085,7 @@ skip45:
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop46:
+loop116:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Y5
@@ -8205,10 +12103,10 @@ loop46:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop46
+	JLT          loop116
 	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip47
+	JEQ          skip117
 	VBROADCASTSD beta+88(FP), Y5
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -8223,18 +12121,61 @@ loop46:
 	VMASKMOVPD   32(DX), Y0, Y6
 	VFMADD231PD  Y5, Y6, Y4
 
-skip47:
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), CX
-	VMOVUPS    Y1, (DX)
-	VMASKMOVPD Y2, Y0, 32(DX)
-	ADDQ       CX, DX
-	VMOVUPS    Y3, (DX)
-	VMASKMOVPD Y4, Y0, 32(DX)
+skip117:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip119
+	VMOVUPS   Y2, 32(DX)
+	JMP       done118
 
-done40:
-skip39:
+skip119:
+	CMPQ         BX, $+3
+	JLT          skip121
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip122
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 48(DX)
+
+skip122:
+	JMP done120
+
+skip121:
+	VMOVSD X2, 32(DX)
+
+done120:
+done118:
+	ADDQ      CX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip124
+	VMOVUPS   Y4, 32(DX)
+	JMP       done123
+
+skip124:
+	CMPQ         CX, $+3
+	JLT          skip126
+	VMOVUPS      X4, 32(DX)
+	CMPQ         CX, $+7
+	JLT          skip127
+	VEXTRACTF128 $0x01, Y4, X0
+	VMOVSD       X0, 48(DX)
+
+skip127:
+	JMP done125
+
+skip126:
+	VMOVSD X4, 32(DX)
+
+done125:
+done123:
+done100:
+skip99:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -8244,15 +12185,15 @@ skip39:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop23
+	JMP   loop83
 
-skip24:
-loop48:
+skip84:
+loop128:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip49
+	JGT   skip129
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -8263,17 +12204,17 @@ loop48:
 	MOVQ  b+64(FP), BX
 	MOVQ  BX, local-64(SP)
 
-loop50:
+loop130:
 	MOVQ CX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip51
+	JGT  skip131
 
 	// squared difference, 1 rows of 8 registers
 	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip52
+	JEQ        skip132
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -8282,7 +12223,7 @@ loop50:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip52:
+skip132:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -8308,7 +12249,7 @@ skip52:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop53:
+loop133:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (BX), Y8
@@ -8339,10 +12280,10 @@ loop53:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop53
+	JLT          loop133
 	MOVBQZX      accumulates+112(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip54
+	JEQ          skip134
 	VBROADCASTSD beta+88(FP), Y8
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -8364,10 +12305,10 @@ loop53:
 	VMOVUPS      224(BX), Y9
 	VFMADD231PD  Y8, Y9, Y7
 
-skip54:
+skip134:
 	MOVBQZX  stream+96(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip56
+	JEQ      skip136
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
@@ -8379,9 +12320,9 @@ skip54:
 	VMOVNTPS Y5, 160(BX)
 	VMOVNTPS Y6, 192(BX)
 	VMOVNTPS Y7, 224(BX)
-	JMP      done55
+	JMP      done135
 
-skip56:
+skip136:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -8394,33 +12335,33 @@ skip56:
 	VMOVUPS Y6, 192(BX)
 	VMOVUPS Y7, 224(BX)
 
-done55:
+done135:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), BX
 	SHLQ $0x02, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop50
+	JMP  loop130
 
-skip51:
-loop57:
+skip131:
+loop137:
 	MOVQ CX, BX
 	ADDQ $+64, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip58
+	JGT  skip138
 
 	// squared difference, 1 rows of 2 registers
 	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip59
+	JEQ        skip139
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip59:
+skip139:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -8431,7 +12372,7 @@ skip59:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop60:
+loop140:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Y2
@@ -8444,10 +12385,10 @@ loop60:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop60
+	JLT          loop140
 	MOVBQZX      accumulates+112(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip61
+	JEQ          skip141
 	VBROADCASTSD beta+88(FP), Y2
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -8457,42 +12398,42 @@ loop60:
 	VMOVUPS      32(BX), Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip61:
+skip141:
 	MOVBQZX  stream+96(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip63
+	JEQ      skip143
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
 	VMOVNTPS Y0, (BX)
 	VMOVNTPS Y1, 32(BX)
-	JMP      done62
+	JMP      done142
 
-skip63:
+skip143:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 
-done62:
+done142:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop57
+	JMP  loop137
 
-skip58:
+skip138:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip64
+	JGE  skip144
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip66
+	JNE  skip146
 
 	// squared difference, 1 rows of 1 registers
 	MOVQ       local-8(SP), BX
@@ -8503,13 +12444,13 @@ skip58:
 	VMOVUPS    (SI), Y0
 	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip67
+	JEQ        skip147
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip67:
+skip147:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -8519,7 +12460,7 @@ skip67:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop68:
+loop148:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMASKMOVPD   (BX), Y0, Y2
@@ -8529,10 +12470,10 @@ loop68:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop68
+	JLT          loop148
 	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip69
+	JEQ          skip149
 	VBROADCASTSD beta+88(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -8540,14 +12481,36 @@ loop68:
 	VMASKMOVPD   (DX), Y0, Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip69:
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), CX
-	VMASKMOVPD Y1, Y0, (DX)
-	JMP        done65
+skip149:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip151
+	VMOVUPS   Y1, (DX)
+	JMP       done150
 
-skip66:
+skip151:
+	CMPQ         CX, $+3
+	JLT          skip153
+	VMOVUPS      X1, (DX)
+	CMPQ         CX, $+7
+	JLT          skip154
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(DX)
+
+skip154:
+	JMP done152
+
+skip153:
+	VMOVSD X1, (DX)
+
+done152:
+done150:
+	JMP done145
+
+skip146:
 	// squared difference, 1 rows of 2 registers
 	MOVQ       local-8(SP), BX
 	SUBQ       CX, BX
@@ -8557,13 +12520,13 @@ skip66:
 	VMOVUPS    (SI), Y0
 	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip70
+	JEQ        skip155
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip70:
+skip155:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -8574,7 +12537,7 @@ skip70:
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop71:
+loop156:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Y3
@@ -8587,10 +12550,10 @@ loop71:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop71
+	JLT          loop156
 	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip72
+	JEQ          skip157
 	VBROADCASTSD beta+88(FP), Y3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -8600,15 +12563,36 @@ loop71:
 	VMASKMOVPD   32(DX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip72:
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), CX
-	VMOVUPS    Y1, (DX)
-	VMASKMOVPD Y2, Y0, 32(DX)
+skip157:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip159
+	VMOVUPS   Y2, 32(DX)
+	JMP       done158
 
-done65:
-skip64:
+skip159:
+	CMPQ         CX, $+3
+	JLT          skip161
+	VMOVUPS      X2, 32(DX)
+	CMPQ         CX, $+7
+	JLT          skip162
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 48(DX)
+
+skip162:
+	JMP done160
+
+skip161:
+	VMOVSD X2, 32(DX)
+
+done160:
+done158:
+done145:
+skip144:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -8618,9 +12602,9 @@ skip64:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop48
+	JMP   loop128
 
-skip49:
+skip129:
 	VZEROUPPER
 	RET
 
@@ -8969,21 +12953,309 @@ loop15:
 	VFMADD231PS  Y7, Y8, Y6
 
 skip16:
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), CX
-	VMASKMOVPS Y1, Y0, (DX)
-	ADDQ       CX, DX
-	VMASKMOVPS Y2, Y0, (DX)
-	ADDQ       CX, DX
-	VMASKMOVPS Y3, Y0, (DX)
-	ADDQ       CX, DX
-	VMASKMOVPS Y4, Y0, (DX)
-	ADDQ       CX, DX
-	VMASKMOVPS Y5, Y0, (DX)
-	ADDQ       CX, DX
-	VMASKMOVPS Y6, Y0, (DX)
-	JMP        done12
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip18
+	VMOVUPS   Y1, (DX)
+	JMP       done17
+
+skip18:
+	CMPQ         BX, $+15
+	JLT          skip20
+	VMOVUPS      X1, (DX)
+	CMPQ         BX, $+31
+	JLT          skip21
+	VEXTRACTF128 $0x01, Y1, X1
+	CMPQ         BX, $+63
+	JLT          skip23
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip24
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip24:
+	JMP done22
+
+skip23:
+	VMOVSS X1, 16(DX)
+
+done22:
+skip21:
+	JMP done19
+
+skip20:
+	CMPQ     BX, $+3
+	JLT      skip26
+	VMOVSD   X1, (DX)
+	CMPQ     BX, $+7
+	JLT      skip27
+	VMOVHLPS X1, X1, X1
+	VMOVSS   X1, 8(DX)
+
+skip27:
+	JMP done25
+
+skip26:
+	VMOVSS X1, (DX)
+
+done25:
+done19:
+done17:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip29
+	VMOVUPS   Y2, (DX)
+	JMP       done28
+
+skip29:
+	CMPQ         BX, $+15
+	JLT          skip31
+	VMOVUPS      X2, (DX)
+	CMPQ         BX, $+31
+	JLT          skip32
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         BX, $+63
+	JLT          skip34
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip35
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip35:
+	JMP done33
+
+skip34:
+	VMOVSS X1, 16(DX)
+
+done33:
+skip32:
+	JMP done30
+
+skip31:
+	CMPQ     BX, $+3
+	JLT      skip37
+	VMOVSD   X2, (DX)
+	CMPQ     BX, $+7
+	JLT      skip38
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 8(DX)
+
+skip38:
+	JMP done36
+
+skip37:
+	VMOVSS X2, (DX)
+
+done36:
+done30:
+done28:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip40
+	VMOVUPS   Y3, (DX)
+	JMP       done39
+
+skip40:
+	CMPQ         BX, $+15
+	JLT          skip42
+	VMOVUPS      X3, (DX)
+	CMPQ         BX, $+31
+	JLT          skip43
+	VEXTRACTF128 $0x01, Y3, X1
+	CMPQ         BX, $+63
+	JLT          skip45
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip46
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip46:
+	JMP done44
+
+skip45:
+	VMOVSS X1, 16(DX)
+
+done44:
+skip43:
+	JMP done41
+
+skip42:
+	CMPQ     BX, $+3
+	JLT      skip48
+	VMOVSD   X3, (DX)
+	CMPQ     BX, $+7
+	JLT      skip49
+	VMOVHLPS X3, X3, X1
+	VMOVSS   X1, 8(DX)
+
+skip49:
+	JMP done47
+
+skip48:
+	VMOVSS X3, (DX)
+
+done47:
+done41:
+done39:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip51
+	VMOVUPS   Y4, (DX)
+	JMP       done50
+
+skip51:
+	CMPQ         BX, $+15
+	JLT          skip53
+	VMOVUPS      X4, (DX)
+	CMPQ         BX, $+31
+	JLT          skip54
+	VEXTRACTF128 $0x01, Y4, X1
+	CMPQ         BX, $+63
+	JLT          skip56
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip57
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip57:
+	JMP done55
+
+skip56:
+	VMOVSS X1, 16(DX)
+
+done55:
+skip54:
+	JMP done52
+
+skip53:
+	CMPQ     BX, $+3
+	JLT      skip59
+	VMOVSD   X4, (DX)
+	CMPQ     BX, $+7
+	JLT      skip60
+	VMOVHLPS X4, X4, X1
+	VMOVSS   X1, 8(DX)
+
+skip60:
+	JMP done58
+
+skip59:
+	VMOVSS X4, (DX)
+
+done58:
+done52:
+done50:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip62
+	VMOVUPS   Y5, (DX)
+	JMP       done61
+
+skip62:
+	CMPQ         BX, $+15
+	JLT          skip64
+	VMOVUPS      X5, (DX)
+	CMPQ         BX, $+31
+	JLT          skip65
+	VEXTRACTF128 $0x01, Y5, X1
+	CMPQ         BX, $+63
+	JLT          skip67
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip68
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip68:
+	JMP done66
+
+skip67:
+	VMOVSS X1, 16(DX)
+
+done66:
+skip65:
+	JMP done63
+
+skip64:
+	CMPQ     BX, $+3
+	JLT      skip70
+	VMOVSD   X5, (DX)
+	CMPQ     BX, $+7
+	JLT      skip71
+	VMOVHLPS X5, X5, X1
+	VMOVSS   X1, 8(DX)
+
+skip71:
+	JMP done69
+
+skip70:
+	VMOVSS X5, (DX)
+
+done69:
+done63:
+done61:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip73
+	VMOVUPS   Y6, (DX)
+	JMP       done72
+
+skip73:
+	CMPQ         CX, $+15
+	JLT          skip75
+	VMOVUPS      X6, (DX)
+	CMPQ         CX, $+31
+	JLT          skip76
+	VEXTRACTF128 $0x01, Y6, X0
+	CMPQ         CX, $+63
+	JLT          skip78
+	VMOVSD       X0, 16(DX)
+	CMPQ         CX, $+127
+	JLT          skip79
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DX)
+
+skip79:
+	JMP done77
+
+skip78:
+	VMOVSS X0, 16(DX)
+
+done77:
+skip76:
+	JMP done74
+
+skip75:
+	CMPQ     CX, $+3
+	JLT      skip81
+	VMOVSD   X6, (DX)
+	CMPQ     CX, $+7
+	JLT      skip82
+	VMOVHLPS X6, X6, X0
+	VMOVSS   X0, 8(DX)
+
+skip82:
+	JMP done80
+
+skip81:
+	VMOVSS X6, (DX)
+
+done80:
+done74:
+done72:
+	JMP done12
 
 skip13:
 	// squared difference, 3 rows of 2 registers
@@ -8995,7 +13267,7 @@ skip13:
 	VMOVUPS    (R11), Y0
 	MOVBQZX    fetches+105(FP), R10
 	CMPQ       R10, $+0
-	JEQ        skip17
+	JEQ        skip83
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -9005,7 +13277,7 @@ skip13:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip17:
+skip83:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -9020,7 +13292,7 @@ skip17:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop18:
+loop84:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Y7
@@ -9043,10 +13315,10 @@ loop18:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop18
+	JLT          loop84
 	MOVBQZX      accumulates+104(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip19
+	JEQ          skip85
 	VBROADCASTSS beta+88(FP), Y7
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -9066,19 +13338,162 @@ loop18:
 	VMASKMOVPS   32(DX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
-skip19:
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), BX
-	VMOVUPS    Y1, (DX)
-	VMASKMOVPS Y2, Y0, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPS    Y3, (DX)
-	VMASKMOVPS Y4, Y0, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPS    Y5, (DX)
-	VMASKMOVPS Y6, Y0, 32(DX)
+skip85:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), BX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPS Y0, SI
+	CMPQ      SI, $+255
+	JLT       skip87
+	VMOVUPS   Y2, 32(DX)
+	JMP       done86
 
+skip87:
+	CMPQ         SI, $+15
+	JLT          skip89
+	VMOVUPS      X2, 32(DX)
+	CMPQ         SI, $+31
+	JLT          skip90
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         SI, $+63
+	JLT          skip92
+	VMOVSD       X1, 48(DX)
+	CMPQ         SI, $+127
+	JLT          skip93
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip93:
+	JMP done91
+
+skip92:
+	VMOVSS X1, 48(DX)
+
+done91:
+skip90:
+	JMP done88
+
+skip89:
+	CMPQ     SI, $+3
+	JLT      skip95
+	VMOVSD   X2, 32(DX)
+	CMPQ     SI, $+7
+	JLT      skip96
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 40(DX)
+
+skip96:
+	JMP done94
+
+skip95:
+	VMOVSS X2, 32(DX)
+
+done94:
+done88:
+done86:
+	ADDQ      BX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPS Y0, SI
+	CMPQ      SI, $+255
+	JLT       skip98
+	VMOVUPS   Y4, 32(DX)
+	JMP       done97
+
+skip98:
+	CMPQ         SI, $+15
+	JLT          skip100
+	VMOVUPS      X4, 32(DX)
+	CMPQ         SI, $+31
+	JLT          skip101
+	VEXTRACTF128 $0x01, Y4, X1
+	CMPQ         SI, $+63
+	JLT          skip103
+	VMOVSD       X1, 48(DX)
+	CMPQ         SI, $+127
+	JLT          skip104
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip104:
+	JMP done102
+
+skip103:
+	VMOVSS X1, 48(DX)
+
+done102:
+skip101:
+	JMP done99
+
+skip100:
+	CMPQ     SI, $+3
+	JLT      skip106
+	VMOVSD   X4, 32(DX)
+	CMPQ     SI, $+7
+	JLT      skip107
+	VMOVHLPS X4, X4, X1
+	VMOVSS   X1, 40(DX)
+
+skip107:
+	JMP done105
+
+skip106:
+	VMOVSS X4, 32(DX)
+
+done105:
+done99:
+done97:
+	ADDQ      BX, DX
+	VMOVUPS   Y5, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip109
+	VMOVUPS   Y6, 32(DX)
+	JMP       done108
+
+skip109:
+	CMPQ         BX, $+15
+	JLT          skip111
+	VMOVUPS      X6, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip112
+	VEXTRACTF128 $0x01, Y6, X0
+	CMPQ         BX, $+63
+	JLT          skip114
+	VMOVSD       X0, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip115
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(DX)
+
+skip115:
+	JMP done113
+
+skip114:
+	VMOVSS X0, 48(DX)
+
+done113:
+skip112:
+	JMP done110
+
+skip111:
+	CMPQ     BX, $+3
+	JLT      skip117
+	VMOVSD   X6, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip118
+	VMOVHLPS X6, X6, X0
+	VMOVSS   X0, 40(DX)
+
+skip118:
+	JMP done116
+
+skip117:
+	VMOVSS X6, 32(DX)
+
+done116:
+done110:
+done108:
 	// squared difference, 3 rows of 2 registers
 	MOVQ       local-8(SP), DX
 	SUBQ       CX, DX
@@ -9088,7 +13503,7 @@ skip19:
 	VMOVUPS    (BX), Y0
 	MOVBQZX    fetches+105(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip20
+	JEQ        skip119
 	MOVQ       local-56(SP), DX
 	ADDQ       CX, DX
 	MOVQ       local-48(SP), BX
@@ -9101,7 +13516,7 @@ skip19:
 	ADDQ       BX, DX
 	PREFETCHT0 (DX)
 
-skip20:
+skip119:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -9116,7 +13531,7 @@ skip20:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop21:
+loop120:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (DX), Y7
@@ -9139,10 +13554,10 @@ loop21:
 	ADDQ         BX, DX
 	ADDQ         R10, SI
 	CMPQ         SI, R11
-	JLT          loop21
+	JLT          loop120
 	MOVBQZX      accumulates+104(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip22
+	JEQ          skip121
 	VBROADCASTSS beta+88(FP), Y7
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -9165,22 +13580,165 @@ loop21:
 	VMASKMOVPS   32(DX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
-skip22:
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), CX
-	ADDQ       CX, DX
-	ADDQ       CX, DX
-	ADDQ       CX, DX
-	VMOVUPS    Y1, (DX)
-	VMASKMOVPS Y2, Y0, 32(DX)
-	ADDQ       CX, DX
-	VMOVUPS    Y3, (DX)
-	VMASKMOVPS Y4, Y0, 32(DX)
-	ADDQ       CX, DX
-	VMOVUPS    Y5, (DX)
-	VMASKMOVPS Y6, Y0, 32(DX)
+skip121:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	ADDQ      CX, DX
+	ADDQ      CX, DX
+	ADDQ      CX, DX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip123
+	VMOVUPS   Y2, 32(DX)
+	JMP       done122
 
+skip123:
+	CMPQ         BX, $+15
+	JLT          skip125
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip126
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         BX, $+63
+	JLT          skip128
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip129
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip129:
+	JMP done127
+
+skip128:
+	VMOVSS X1, 48(DX)
+
+done127:
+skip126:
+	JMP done124
+
+skip125:
+	CMPQ     BX, $+3
+	JLT      skip131
+	VMOVSD   X2, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip132
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 40(DX)
+
+skip132:
+	JMP done130
+
+skip131:
+	VMOVSS X2, 32(DX)
+
+done130:
+done124:
+done122:
+	ADDQ      CX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip134
+	VMOVUPS   Y4, 32(DX)
+	JMP       done133
+
+skip134:
+	CMPQ         BX, $+15
+	JLT          skip136
+	VMOVUPS      X4, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip137
+	VEXTRACTF128 $0x01, Y4, X1
+	CMPQ         BX, $+63
+	JLT          skip139
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip140
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip140:
+	JMP done138
+
+skip139:
+	VMOVSS X1, 48(DX)
+
+done138:
+skip137:
+	JMP done135
+
+skip136:
+	CMPQ     BX, $+3
+	JLT      skip142
+	VMOVSD   X4, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip143
+	VMOVHLPS X4, X4, X1
+	VMOVSS   X1, 40(DX)
+
+skip143:
+	JMP done141
+
+skip142:
+	VMOVSS X4, 32(DX)
+
+done141:
+done135:
+done133:
+	ADDQ      CX, DX
+	VMOVUPS   Y5, (DX)
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip145
+	VMOVUPS   Y6, 32(DX)
+	JMP       done144
+
+skip145:
+	CMPQ         CX, $+15
+	JLT          skip147
+	VMOVUPS      X6, 32(DX)
+	CMPQ         CX, $+31
+	JLT          skip148
+	VEXTRACTF128 $0x01, Y6, X0
+	CMPQ         CX, $+63
+	JLT          skip150
+	VMOVSD       X0, 48(DX)
+	CMPQ         CX, $+127
+	JLT          skip151
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(DX)
+
+skip151:
+	JMP done149
+
+skip150:
+	VMOVSS X0, 48(DX)
+
+done149:
+skip148:
+	JMP done146
+
+skip147:
+	CMPQ     CX, $+3
+	JLT      skip153
+	VMOVSD   X6, 32(DX)
+	CMPQ     CX, $+7
+	JLT      skip154
+	VMOVHLPS X6, X6, X0
+	VMOVSS   X0, 40(DX)
+
+skip154:
+	JMP done152
+
+skip153:
+	VMOVSS X6, 32(DX)
+
+done152:
+done146:
+done144:
 done12:
 skip11:
 	MOVQ  local-72(SP), CX
@@ -9195,12 +13753,12 @@ skip11:
 	JMP   loop2
 
 skip3:
-loop23:
+loop155:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip24
+	JGT   skip156
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -9213,17 +13771,17 @@ loop23:
 	MOVQ  b+64(FP), SI
 	MOVQ  SI, local-64(SP)
 
-loop25:
+loop157:
 	MOVQ CX, SI
 	ADDQ $+128, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip26
+	JGT  skip158
 
 	// squared difference, 2 rows of 4 registers
 	MOVBQZX    fetches+105(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip27
+	JEQ        skip159
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -9233,7 +13791,7 @@ loop25:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip27:
+skip159:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -9253,7 +13811,7 @@ skip27:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop28:
+loop160:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (SI), Y8
@@ -9281,10 +13839,10 @@ loop28:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop28
+	JLT          loop160
 	MOVBQZX      accumulates+104(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip29
+	JEQ          skip161
 	VBROADCASTSS beta+88(FP), Y8
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -9307,10 +13865,10 @@ loop28:
 	VMOVUPS      96(SI), Y9
 	VFMADD231PS  Y8, Y9, Y7
 
-skip29:
+skip161:
 	MOVBQZX  stream+92(FP), SI
 	CMPQ     SI, $+0
-	JEQ      skip31
+	JEQ      skip163
 	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
 	MOVQ     local-48(SP), DI
@@ -9323,9 +13881,9 @@ skip29:
 	VMOVNTPS Y5, 32(SI)
 	VMOVNTPS Y6, 64(SI)
 	VMOVNTPS Y7, 96(SI)
-	JMP      done30
+	JMP      done162
 
-skip31:
+skip163:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -9339,27 +13897,27 @@ skip31:
 	VMOVUPS Y6, 64(SI)
 	VMOVUPS Y7, 96(SI)
 
-done30:
+done162:
 	ADDQ $+128, CX
 	MOVQ local-40(SP), SI
 	SHLQ $0x01, SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop25
+	JMP  loop157
 
-skip26:
-loop32:
+skip158:
+loop164:
 	MOVQ CX, SI
 	ADDQ $+64, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip33
+	JGT  skip165
 
 	// squared difference, 2 rows of 2 registers
 	MOVBQZX    fetches+105(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip34
+	JEQ        skip166
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -9367,7 +13925,7 @@ loop32:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip34:
+skip166:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -9380,7 +13938,7 @@ skip34:
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop35:
+loop167:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Y4
@@ -9398,10 +13956,10 @@ loop35:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop35
+	JLT          loop167
 	MOVBQZX      accumulates+104(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip36
+	JEQ          skip168
 	VBROADCASTSS beta+88(FP), Y4
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -9416,10 +13974,10 @@ loop35:
 	VMOVUPS      32(SI), Y5
 	VFMADD231PS  Y4, Y5, Y3
 
-skip36:
+skip168:
 	MOVBQZX  stream+92(FP), SI
 	CMPQ     SI, $+0
-	JEQ      skip38
+	JEQ      skip170
 	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
 	MOVQ     local-48(SP), DI
@@ -9428,9 +13986,9 @@ skip36:
 	ADDQ     DI, SI
 	VMOVNTPS Y2, (SI)
 	VMOVNTPS Y3, 32(SI)
-	JMP      done37
+	JMP      done169
 
-skip38:
+skip170:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -9440,24 +13998,24 @@ skip38:
 	VMOVUPS Y2, (SI)
 	VMOVUPS Y3, 32(SI)
 
-done37:
+done169:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop32
+	JMP  loop164
 
-skip33:
+skip165:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip39
+	JGE  skip171
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x05, SI
 	CMPQ SI, $+0
-	JNE  skip41
+	JNE  skip173
 
 	// squared difference, 2 rows of 1 registers
 	MOVQ       local-8(SP), SI
@@ -9468,7 +14026,7 @@ skip33:
 	VMOVUPS    (DI), Y0
 	MOVBQZX    fetches+105(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip42
+	JEQ        skip174
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -9476,7 +14034,7 @@ skip33:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip42:
+skip174:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -9487,7 +14045,7 @@ skip42:
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop43:
+loop175:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMASKMOVPS   (SI), Y0, Y3
@@ -9500,10 +14058,10 @@ loop43:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop43
+	JLT          loop175
 	MOVBQZX      accumulates+104(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip44
+	JEQ          skip176
 	VBROADCASTSS beta+88(FP), Y3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -9514,16 +14072,112 @@ loop43:
 	VMASKMOVPS   (DX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip44:
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), CX
-	VMASKMOVPS Y1, Y0, (DX)
-	ADDQ       CX, DX
-	VMASKMOVPS Y2, Y0, (DX)
-	JMP        done40
+skip176:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip178
+	VMOVUPS   Y1, (DX)
+	JMP       done177
 
-skip41:
+skip178:
+	CMPQ         BX, $+15
+	JLT          skip180
+	VMOVUPS      X1, (DX)
+	CMPQ         BX, $+31
+	JLT          skip181
+	VEXTRACTF128 $0x01, Y1, X1
+	CMPQ         BX, $+63
+	JLT          skip183
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip184
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip184:
+	JMP done182
+
+skip183:
+	VMOVSS X1, 16(DX)
+
+done182:
+skip181:
+	JMP done179
+
+skip180:
+	CMPQ     BX, $+3
+	JLT      skip186
+	VMOVSD   X1, (DX)
+	CMPQ     BX, $+7
+	JLT      skip187
+	VMOVHLPS X1, X1, X1
+	VMOVSS   X1, 8(DX)
+
+skip187:
+	JMP done185
+
+skip186:
+	VMOVSS X1, (DX)
+
+done185:
+done179:
+done177:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip189
+	VMOVUPS   Y2, (DX)
+	JMP       done188
+
+skip189:
+	CMPQ         CX, $+15
+	JLT          skip191
+	VMOVUPS      X2, (DX)
+	CMPQ         CX, $+31
+	JLT          skip192
+	VEXTRACTF128 $0x01, Y2, X0
+	CMPQ         CX, $+63
+	JLT          skip194
+	VMOVSD       X0, 16(DX)
+	CMPQ         CX, $+127
+	JLT          skip195
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DX)
+
+skip195:
+	JMP done193
+
+skip194:
+	VMOVSS X0, 16(DX)
+
+done193:
+skip192:
+	JMP done190
+
+skip191:
+	CMPQ     CX, $+3
+	JLT      skip197
+	VMOVSD   X2, (DX)
+	CMPQ     CX, $+7
+	JLT      skip198
+	VMOVHLPS X2, X2, X0
+	VMOVSS   X0, 8(DX)
+
+skip198:
+	JMP done196
+
+skip197:
+	VMOVSS X2, (DX)
+
+done196:
+done190:
+done188:
+	JMP done172
+
+skip173:
 	// squared difference, 2 rows of 2 registers
 	MOVQ       local-8(SP), SI
 	SUBQ       CX, SI
@@ -9533,7 +14187,7 @@ skip41:
 	VMOVUPS    (DI), Y0
 	MOVBQZX    fetches+105(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip45
+	JEQ        skip199
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -9541,7 +14195,7 @@ skip41:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip45:
+skip199:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -9554,7 +14208,7 @@ skip45:
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop46:
+loop200:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Y5
@@ -9572,10 +14226,10 @@ loop46:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop46
+	JLT          loop200
 	MOVBQZX      accumulates+104(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip47
+	JEQ          skip201
 	VBROADCASTSS beta+88(FP), Y5
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -9590,18 +14244,113 @@ loop46:
 	VMASKMOVPS   32(DX), Y0, Y6
 	VFMADD231PS  Y5, Y6, Y4
 
-skip47:
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), CX
-	VMOVUPS    Y1, (DX)
-	VMASKMOVPS Y2, Y0, 32(DX)
-	ADDQ       CX, DX
-	VMOVUPS    Y3, (DX)
-	VMASKMOVPS Y4, Y0, 32(DX)
+skip201:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip203
+	VMOVUPS   Y2, 32(DX)
+	JMP       done202
 
-done40:
-skip39:
+skip203:
+	CMPQ         BX, $+15
+	JLT          skip205
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip206
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         BX, $+63
+	JLT          skip208
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip209
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip209:
+	JMP done207
+
+skip208:
+	VMOVSS X1, 48(DX)
+
+done207:
+skip206:
+	JMP done204
+
+skip205:
+	CMPQ     BX, $+3
+	JLT      skip211
+	VMOVSD   X2, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip212
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 40(DX)
+
+skip212:
+	JMP done210
+
+skip211:
+	VMOVSS X2, 32(DX)
+
+done210:
+done204:
+done202:
+	ADDQ      CX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip214
+	VMOVUPS   Y4, 32(DX)
+	JMP       done213
+
+skip214:
+	CMPQ         CX, $+15
+	JLT          skip216
+	VMOVUPS      X4, 32(DX)
+	CMPQ         CX, $+31
+	JLT          skip217
+	VEXTRACTF128 $0x01, Y4, X0
+	CMPQ         CX, $+63
+	JLT          skip219
+	VMOVSD       X0, 48(DX)
+	CMPQ         CX, $+127
+	JLT          skip220
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(DX)
+
+skip220:
+	JMP done218
+
+skip219:
+	VMOVSS X0, 48(DX)
+
+done218:
+skip217:
+	JMP done215
+
+skip216:
+	CMPQ     CX, $+3
+	JLT      skip222
+	VMOVSD   X4, 32(DX)
+	CMPQ     CX, $+7
+	JLT      skip223
+	VMOVHLPS X4, X4, X0
+	VMOVSS   X0, 40(DX)
+
+skip223:
+	JMP done221
+
+skip222:
+	VMOVSS X4, 32(DX)
+
+done221:
+done215:
+done213:
+done172:
+skip171:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -9611,15 +14360,15 @@ skip39:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop23
+	JMP   loop155
 
-skip24:
-loop48:
+skip156:
+loop224:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip49
+	JGT   skip225
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -9630,17 +14379,17 @@ loop48:
 	MOVQ  b+64(FP), BX
 	MOVQ  BX, local-64(SP)
 
-loop50:
+loop226:
 	MOVQ CX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip51
+	JGT  skip227
 
 	// squared difference, 1 rows of 8 registers
 	MOVBQZX    fetches+105(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip52
+	JEQ        skip228
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -9649,7 +14398,7 @@ loop50:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip52:
+skip228:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -9675,7 +14424,7 @@ skip52:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop53:
+loop229:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (BX), Y8
@@ -9706,10 +14455,10 @@ loop53:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop53
+	JLT          loop229
 	MOVBQZX      accumulates+104(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip54
+	JEQ          skip230
 	VBROADCASTSS beta+88(FP), Y8
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -9731,10 +14480,10 @@ loop53:
 	VMOVUPS      224(BX), Y9
 	VFMADD231PS  Y8, Y9, Y7
 
-skip54:
+skip230:
 	MOVBQZX  stream+92(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip56
+	JEQ      skip232
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
@@ -9746,9 +14495,9 @@ skip54:
 	VMOVNTPS Y5, 160(BX)
 	VMOVNTPS Y6, 192(BX)
 	VMOVNTPS Y7, 224(BX)
-	JMP      done55
+	JMP      done231
 
-skip56:
+skip232:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -9761,33 +14510,33 @@ skip56:
 	VMOVUPS Y6, 192(BX)
 	VMOVUPS Y7, 224(BX)
 
-done55:
+done231:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), BX
 	SHLQ $0x02, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop50
+	JMP  loop226
 
-skip51:
-loop57:
+skip227:
+loop233:
 	MOVQ CX, BX
 	ADDQ $+64, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip58
+	JGT  skip234
 
 	// squared difference, 1 rows of 2 registers
 	MOVBQZX    fetches+105(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip59
+	JEQ        skip235
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip59:
+skip235:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -9798,7 +14547,7 @@ skip59:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop60:
+loop236:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Y2
@@ -9811,10 +14560,10 @@ loop60:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop60
+	JLT          loop236
 	MOVBQZX      accumulates+104(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip61
+	JEQ          skip237
 	VBROADCASTSS beta+88(FP), Y2
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -9824,42 +14573,42 @@ loop60:
 	VMOVUPS      32(BX), Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip61:
+skip237:
 	MOVBQZX  stream+92(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip63
+	JEQ      skip239
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
 	VMOVNTPS Y0, (BX)
 	VMOVNTPS Y1, 32(BX)
-	JMP      done62
+	JMP      done238
 
-skip63:
+skip239:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 
-done62:
+done238:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop57
+	JMP  loop233
 
-skip58:
+skip234:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip64
+	JGE  skip240
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip66
+	JNE  skip242
 
 	// squared difference, 1 rows of 1 registers
 	MOVQ       local-8(SP), BX
@@ -9870,13 +14619,13 @@ skip58:
 	VMOVUPS    (SI), Y0
 	MOVBQZX    fetches+105(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip67
+	JEQ        skip243
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip67:
+skip243:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -9886,7 +14635,7 @@ skip67:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop68:
+loop244:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMASKMOVPS   (BX), Y0, Y2
@@ -9896,10 +14645,10 @@ loop68:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop68
+	JLT          loop244
 	MOVBQZX      accumulates+104(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip69
+	JEQ          skip245
 	VBROADCASTSS beta+88(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -9907,14 +14656,62 @@ loop68:
 	VMASKMOVPS   (DX), Y0, Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip69:
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), CX
-	VMASKMOVPS Y1, Y0, (DX)
-	JMP        done65
+skip245:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip247
+	VMOVUPS   Y1, (DX)
+	JMP       done246
 
-skip66:
+skip247:
+	CMPQ         CX, $+15
+	JLT          skip249
+	VMOVUPS      X1, (DX)
+	CMPQ         CX, $+31
+	JLT          skip250
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         CX, $+63
+	JLT          skip252
+	VMOVSD       X0, 16(DX)
+	CMPQ         CX, $+127
+	JLT          skip253
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DX)
+
+skip253:
+	JMP done251
+
+skip252:
+	VMOVSS X0, 16(DX)
+
+done251:
+skip250:
+	JMP done248
+
+skip249:
+	CMPQ     CX, $+3
+	JLT      skip255
+	VMOVSD   X1, (DX)
+	CMPQ     CX, $+7
+	JLT      skip256
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(DX)
+
+skip256:
+	JMP done254
+
+skip255:
+	VMOVSS X1, (DX)
+
+done254:
+done248:
+done246:
+	JMP done241
+
+skip242:
 	// squared difference, 1 rows of 2 registers
 	MOVQ       local-8(SP), BX
 	SUBQ       CX, BX
@@ -9924,13 +14721,13 @@ skip66:
 	VMOVUPS    (SI), Y0
 	MOVBQZX    fetches+105(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip70
+	JEQ        skip257
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip70:
+skip257:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -9941,7 +14738,7 @@ skip70:
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop71:
+loop258:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Y3
@@ -9954,10 +14751,10 @@ loop71:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop71
+	JLT          loop258
 	MOVBQZX      accumulates+104(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip72
+	JEQ          skip259
 	VBROADCASTSS beta+88(FP), Y3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -9967,15 +14764,62 @@ loop71:
 	VMASKMOVPS   32(DX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip72:
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), CX
-	VMOVUPS    Y1, (DX)
-	VMASKMOVPS Y2, Y0, 32(DX)
+skip259:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip261
+	VMOVUPS   Y2, 32(DX)
+	JMP       done260
 
-done65:
-skip64:
+skip261:
+	CMPQ         CX, $+15
+	JLT          skip263
+	VMOVUPS      X2, 32(DX)
+	CMPQ         CX, $+31
+	JLT          skip264
+	VEXTRACTF128 $0x01, Y2, X0
+	CMPQ         CX, $+63
+	JLT          skip266
+	VMOVSD       X0, 48(DX)
+	CMPQ         CX, $+127
+	JLT          skip267
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(DX)
+
+skip267:
+	JMP done265
+
+skip266:
+	VMOVSS X0, 48(DX)
+
+done265:
+skip264:
+	JMP done262
+
+skip263:
+	CMPQ     CX, $+3
+	JLT      skip269
+	VMOVSD   X2, 32(DX)
+	CMPQ     CX, $+7
+	JLT      skip270
+	VMOVHLPS X2, X2, X0
+	VMOVSS   X0, 40(DX)
+
+skip270:
+	JMP done268
+
+skip269:
+	VMOVSS X2, 32(DX)
+
+done268:
+done262:
+done260:
+done241:
+skip240:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -9985,9 +14829,9 @@ skip64:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop48
+	JMP   loop224
 
-skip49:
+skip225:
 	VZEROUPPER
 	RET
 
@@ -10403,21 +15247,153 @@ loop19:
 	VFMADD231PD  Y7, Y8, Y6
 
 skip20:
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), AX
-	VMASKMOVPD Y1, Y0, (CX)
-	ADDQ       AX, CX
-	VMASKMOVPD Y2, Y0, (CX)
-	ADDQ       AX, CX
-	VMASKMOVPD Y3, Y0, (CX)
-	ADDQ       AX, CX
-	VMASKMOVPD Y4, Y0, (CX)
-	ADDQ       AX, CX
-	VMASKMOVPD Y5, Y0, (CX)
-	ADDQ       AX, CX
-	VMASKMOVPD Y6, Y0, (CX)
-	JMP        done16
+	MOVQ      local-56(SP), CX
+	ADDQ      AX, CX
+	MOVQ      local-48(SP), AX
+	VMOVMSKPD Y0, DX
+	CMPQ      DX, $+15
+	JLT       skip22
+	VMOVUPS   Y1, (CX)
+	JMP       done21
+
+skip22:
+	CMPQ         DX, $+3
+	JLT          skip24
+	VMOVUPS      X1, (CX)
+	CMPQ         DX, $+7
+	JLT          skip25
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(CX)
+
+skip25:
+	JMP done23
+
+skip24:
+	VMOVSD X1, (CX)
+
+done23:
+done21:
+	ADDQ      AX, CX
+	VMOVMSKPD Y0, DX
+	CMPQ      DX, $+15
+	JLT       skip27
+	VMOVUPS   Y2, (CX)
+	JMP       done26
+
+skip27:
+	CMPQ         DX, $+3
+	JLT          skip29
+	VMOVUPS      X2, (CX)
+	CMPQ         DX, $+7
+	JLT          skip30
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 16(CX)
+
+skip30:
+	JMP done28
+
+skip29:
+	VMOVSD X2, (CX)
+
+done28:
+done26:
+	ADDQ      AX, CX
+	VMOVMSKPD Y0, DX
+	CMPQ      DX, $+15
+	JLT       skip32
+	VMOVUPS   Y3, (CX)
+	JMP       done31
+
+skip32:
+	CMPQ         DX, $+3
+	JLT          skip34
+	VMOVUPS      X3, (CX)
+	CMPQ         DX, $+7
+	JLT          skip35
+	VEXTRACTF128 $0x01, Y3, X1
+	VMOVSD       X1, 16(CX)
+
+skip35:
+	JMP done33
+
+skip34:
+	VMOVSD X3, (CX)
+
+done33:
+done31:
+	ADDQ      AX, CX
+	VMOVMSKPD Y0, DX
+	CMPQ      DX, $+15
+	JLT       skip37
+	VMOVUPS   Y4, (CX)
+	JMP       done36
+
+skip37:
+	CMPQ         DX, $+3
+	JLT          skip39
+	VMOVUPS      X4, (CX)
+	CMPQ         DX, $+7
+	JLT          skip40
+	VEXTRACTF128 $0x01, Y4, X1
+	VMOVSD       X1, 16(CX)
+
+skip40:
+	JMP done38
+
+skip39:
+	VMOVSD X4, (CX)
+
+done38:
+done36:
+	ADDQ      AX, CX
+	VMOVMSKPD Y0, DX
+	CMPQ      DX, $+15
+	JLT       skip42
+	VMOVUPS   Y5, (CX)
+	JMP       done41
+
+skip42:
+	CMPQ         DX, $+3
+	JLT          skip44
+	VMOVUPS      X5, (CX)
+	CMPQ         DX, $+7
+	JLT          skip45
+	VEXTRACTF128 $0x01, Y5, X1
+	VMOVSD       X1, 16(CX)
+
+skip45:
+	JMP done43
+
+skip44:
+	VMOVSD X5, (CX)
+
+done43:
+done41:
+	ADDQ      AX, CX
+	VMOVMSKPD Y0, AX
+	CMPQ      AX, $+15
+	JLT       skip47
+	VMOVUPS   Y6, (CX)
+	JMP       done46
+
+skip47:
+	CMPQ         AX, $+3
+	JLT          skip49
+	VMOVUPS      X6, (CX)
+	CMPQ         AX, $+7
+	JLT          skip50
+	VEXTRACTF128 $0x01, Y6, X0
+	VMOVSD       X0, 16(CX)
+
+skip50:
+	JMP done48
+
+skip49:
+	VMOVSD X6, (CX)
+
+done48:
+done46:
+	JMP done16
 
 skip17:
 	// scaled squared difference, 3 rows of 2 registers
@@ -10429,7 +15405,7 @@ skip17:
 	VMOVUPS    (R10), Y0
 	MOVBQZX    fetches+113(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip21
+	JEQ        skip51
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -10439,7 +15415,7 @@ skip17:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip21:
+skip51:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
@@ -10454,7 +15430,7 @@ skip21:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop22:
+loop52:
 	VBROADCASTSD (R14), Y7
 	ADDQ         $+8, R14
 	VMOVUPS      (R9), Y8
@@ -10483,10 +15459,10 @@ loop22:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop22
+	JLT          loop52
 	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip23
+	JEQ          skip53
 	VBROADCASTSD beta+88(FP), Y7
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -10506,19 +15482,84 @@ loop22:
 	VMASKMOVPD   32(CX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
-skip23:
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), DX
-	VMOVUPS    Y1, (CX)
-	VMASKMOVPD Y2, Y0, 32(CX)
-	ADDQ       DX, CX
-	VMOVUPS    Y3, (CX)
-	VMASKMOVPD Y4, Y0, 32(CX)
-	ADDQ       DX, CX
-	VMOVUPS    Y5, (CX)
-	VMASKMOVPD Y6, Y0, 32(CX)
+skip53:
+	MOVQ      local-56(SP), CX
+	ADDQ      AX, CX
+	MOVQ      local-48(SP), DX
+	VMOVUPS   Y1, (CX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip55
+	VMOVUPS   Y2, 32(CX)
+	JMP       done54
 
+skip55:
+	CMPQ         BX, $+3
+	JLT          skip57
+	VMOVUPS      X2, 32(CX)
+	CMPQ         BX, $+7
+	JLT          skip58
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 48(CX)
+
+skip58:
+	JMP done56
+
+skip57:
+	VMOVSD X2, 32(CX)
+
+done56:
+done54:
+	ADDQ      DX, CX
+	VMOVUPS   Y3, (CX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip60
+	VMOVUPS   Y4, 32(CX)
+	JMP       done59
+
+skip60:
+	CMPQ         BX, $+3
+	JLT          skip62
+	VMOVUPS      X4, 32(CX)
+	CMPQ         BX, $+7
+	JLT          skip63
+	VEXTRACTF128 $0x01, Y4, X1
+	VMOVSD       X1, 48(CX)
+
+skip63:
+	JMP done61
+
+skip62:
+	VMOVSD X4, 32(CX)
+
+done61:
+done59:
+	ADDQ      DX, CX
+	VMOVUPS   Y5, (CX)
+	VMOVMSKPD Y0, DX
+	CMPQ      DX, $+15
+	JLT       skip65
+	VMOVUPS   Y6, 32(CX)
+	JMP       done64
+
+skip65:
+	CMPQ         DX, $+3
+	JLT          skip67
+	VMOVUPS      X6, 32(CX)
+	CMPQ         DX, $+7
+	JLT          skip68
+	VEXTRACTF128 $0x01, Y6, X0
+	VMOVSD       X0, 48(CX)
+
+skip68:
+	JMP done66
+
+skip67:
+	VMOVSD X6, 32(CX)
+
+done66:
+done64:
 	// scaled squared difference, 3 rows of 2 registers
 	MOVQ       local-8(SP), CX
 	SUBQ       AX, CX
@@ -10528,7 +15569,7 @@ skip23:
 	VMOVUPS    (DX), Y0
 	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip24
+	JEQ        skip69
 	MOVQ       local-56(SP), CX
 	ADDQ       AX, CX
 	MOVQ       local-48(SP), DX
@@ -10541,7 +15582,7 @@ skip23:
 	ADDQ       DX, CX
 	PREFETCHT0 (CX)
 
-skip24:
+skip69:
 	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), DX
 	MOVQ    $+0, BX
@@ -10556,7 +15597,7 @@ skip24:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop25:
+loop70:
 	VBROADCASTSD (R11), Y7
 	ADDQ         $+8, R11
 	VMOVUPS      (CX), Y8
@@ -10585,10 +15626,10 @@ loop25:
 	ADDQ         DX, CX
 	ADDQ         R9, BX
 	CMPQ         BX, R10
-	JLT          loop25
+	JLT          loop70
 	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip26
+	JEQ          skip71
 	VBROADCASTSD beta+88(FP), Y7
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -10611,22 +15652,87 @@ loop25:
 	VMASKMOVPD   32(CX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
-skip26:
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), AX
-	ADDQ       AX, CX
-	ADDQ       AX, CX
-	ADDQ       AX, CX
-	VMOVUPS    Y1, (CX)
-	VMASKMOVPD Y2, Y0, 32(CX)
-	ADDQ       AX, CX
-	VMOVUPS    Y3, (CX)
-	VMASKMOVPD Y4, Y0, 32(CX)
-	ADDQ       AX, CX
-	VMOVUPS    Y5, (CX)
-	VMASKMOVPD Y6, Y0, 32(CX)
+skip71:
+	MOVQ      local-56(SP), CX
+	ADDQ      AX, CX
+	MOVQ      local-48(SP), AX
+	ADDQ      AX, CX
+	ADDQ      AX, CX
+	ADDQ      AX, CX
+	VMOVUPS   Y1, (CX)
+	VMOVMSKPD Y0, DX
+	CMPQ      DX, $+15
+	JLT       skip73
+	VMOVUPS   Y2, 32(CX)
+	JMP       done72
 
+skip73:
+	CMPQ         DX, $+3
+	JLT          skip75
+	VMOVUPS      X2, 32(CX)
+	CMPQ         DX, $+7
+	JLT          skip76
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 48(CX)
+
+skip76:
+	JMP done74
+
+skip75:
+	VMOVSD X2, 32(CX)
+
+done74:
+done72:
+	ADDQ      AX, CX
+	VMOVUPS   Y3, (CX)
+	VMOVMSKPD Y0, DX
+	CMPQ      DX, $+15
+	JLT       skip78
+	VMOVUPS   Y4, 32(CX)
+	JMP       done77
+
+skip78:
+	CMPQ         DX, $+3
+	JLT          skip80
+	VMOVUPS      X4, 32(CX)
+	CMPQ         DX, $+7
+	JLT          skip81
+	VEXTRACTF128 $0x01, Y4, X1
+	VMOVSD       X1, 48(CX)
+
+skip81:
+	JMP done79
+
+skip80:
+	VMOVSD X4, 32(CX)
+
+done79:
+done77:
+	ADDQ      AX, CX
+	VMOVUPS   Y5, (CX)
+	VMOVMSKPD Y0, AX
+	CMPQ      AX, $+15
+	JLT       skip83
+	VMOVUPS   Y6, 32(CX)
+	JMP       done82
+
+skip83:
+	CMPQ         AX, $+3
+	JLT          skip85
+	VMOVUPS      X6, 32(CX)
+	CMPQ         AX, $+7
+	JLT          skip86
+	VEXTRACTF128 $0x01, Y6, X0
+	VMOVSD       X0, 48(CX)
+
+skip86:
+	JMP done84
+
+skip85:
+	VMOVSD X6, 32(CX)
+
+done84:
+done82:
 done16:
 skip15:
 	MOVQ  local-72(SP), AX
@@ -10641,12 +15747,12 @@ skip15:
 	JMP   loop1
 
 skip2:
-loop27:
+loop87:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip28
+	JGT   skip88
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  a+40(FP), CX
@@ -10659,17 +15765,17 @@ loop27:
 	MOVQ  b+64(FP), BX
 	MOVQ  BX, local-64(SP)
 
-loop29:
+loop89:
 	MOVQ AX, BX
 	ADDQ $+128, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip30
+	JGT  skip90
 
 	// scaled squared difference, 2 rows of 4 registers
 	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip31
+	JEQ        skip91
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -10679,7 +15785,7 @@ loop29:
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip31:
+skip91:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -10699,7 +15805,7 @@ skip31:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop32:
+loop92:
 	VBROADCASTSD (R11), Y8
 	ADDQ         $+8, R11
 	VMOVUPS      (BX), Y9
@@ -10735,10 +15841,10 @@ loop32:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop32
+	JLT          loop92
 	MOVBQZX      accumulates+112(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip33
+	JEQ          skip93
 	VBROADCASTSD beta+88(FP), Y8
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
@@ -10761,10 +15867,10 @@ loop32:
 	VMOVUPS      96(BX), Y9
 	VFMADD231PD  Y8, Y9, Y7
 
-skip33:
+skip93:
 	MOVBQZX  stream+96(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip35
+	JEQ      skip95
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -10777,9 +15883,9 @@ skip33:
 	VMOVNTPS Y5, 32(BX)
 	VMOVNTPS Y6, 64(BX)
 	VMOVNTPS Y7, 96(BX)
-	JMP      done34
+	JMP      done94
 
-skip35:
+skip95:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -10793,27 +15899,27 @@ skip35:
 	VMOVUPS Y6, 64(BX)
 	VMOVUPS Y7, 96(BX)
 
-done34:
+done94:
 	ADDQ $+128, AX
 	MOVQ local-40(SP), BX
 	SHLQ $0x01, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop29
+	JMP  loop89
 
-skip30:
-loop36:
+skip90:
+loop96:
 	MOVQ AX, BX
 	ADDQ $+64, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip37
+	JGT  skip97
 
 	// scaled squared difference, 2 rows of 2 registers
 	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip38
+	JEQ        skip98
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -10821,7 +15927,7 @@ loop36:
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip38:
+skip98:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -10834,7 +15940,7 @@ skip38:
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop39:
+loop99:
 	VBROADCASTSD (R10), Y4
 	ADDQ         $+8, R10
 	VMOVUPS      (BX), Y5
@@ -10856,10 +15962,10 @@ loop39:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop39
+	JLT          loop99
 	MOVBQZX      accumulates+112(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip40
+	JEQ          skip100
 	VBROADCASTSD beta+88(FP), Y4
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
@@ -10874,10 +15980,10 @@ loop39:
 	VMOVUPS      32(BX), Y5
 	VFMADD231PD  Y4, Y5, Y3
 
-skip40:
+skip100:
 	MOVBQZX  stream+96(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip42
+	JEQ      skip102
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -10886,9 +15992,9 @@ skip40:
 	ADDQ     SI, BX
 	VMOVNTPS Y2, (BX)
 	VMOVNTPS Y3, 32(BX)
-	JMP      done41
+	JMP      done101
 
-skip42:
+skip102:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -10898,24 +16004,24 @@ skip42:
 	VMOVUPS Y2, (BX)
 	VMOVUPS Y3, 32(BX)
 
-done41:
+done101:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop36
+	JMP  loop96
 
-skip37:
+skip97:
 	MOVQ local-8(SP), BX
 	CMPQ AX, BX
-	JGE  skip43
+	JGE  skip103
 	MOVQ local-8(SP), BX
 	SUBQ AX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip45
+	JNE  skip105
 
 	// scaled squared difference, 2 rows of 1 registers
 	MOVQ       local-8(SP), BX
@@ -10926,7 +16032,7 @@ skip37:
 	VMOVUPS    (SI), Y0
 	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip46
+	JEQ        skip106
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -10934,7 +16040,7 @@ skip37:
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip46:
+skip106:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -10945,7 +16051,7 @@ skip46:
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop47:
+loop107:
 	VBROADCASTSD (R10), Y3
 	ADDQ         $+8, R10
 	VMASKMOVPD   (BX), Y0, Y4
@@ -10960,10 +16066,10 @@ loop47:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop47
+	JLT          loop107
 	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip48
+	JEQ          skip108
 	VBROADCASTSD beta+88(FP), Y3
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -10974,16 +16080,60 @@ loop47:
 	VMASKMOVPD   (CX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip48:
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), AX
-	VMASKMOVPD Y1, Y0, (CX)
-	ADDQ       AX, CX
-	VMASKMOVPD Y2, Y0, (CX)
-	JMP        done44
+skip108:
+	MOVQ      local-56(SP), CX
+	ADDQ      AX, CX
+	MOVQ      local-48(SP), AX
+	VMOVMSKPD Y0, DX
+	CMPQ      DX, $+15
+	JLT       skip110
+	VMOVUPS   Y1, (CX)
+	JMP       done109
 
-skip45:
+skip110:
+	CMPQ         DX, $+3
+	JLT          skip112
+	VMOVUPS      X1, (CX)
+	CMPQ         DX, $+7
+	JLT          skip113
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(CX)
+
+skip113:
+	JMP done111
+
+skip112:
+	VMOVSD X1, (CX)
+
+done111:
+done109:
+	ADDQ      AX, CX
+	VMOVMSKPD Y0, AX
+	CMPQ      AX, $+15
+	JLT       skip115
+	VMOVUPS   Y2, (CX)
+	JMP       done114
+
+skip115:
+	CMPQ         AX, $+3
+	JLT          skip117
+	VMOVUPS      X2, (CX)
+	CMPQ         AX, $+7
+	JLT          skip118
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 16(CX)
+
+skip118:
+	JMP done116
+
+skip117:
+	VMOVSD X2, (CX)
+
+done116:
+done114:
+	JMP done104
+
+skip105:
 	// scaled squared difference, 2 rows of 2 registers
 	MOVQ       local-8(SP), BX
 	SUBQ       AX, BX
@@ -10993,7 +16143,7 @@ skip45:
 	VMOVUPS    (SI), Y0
 	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip49
+	JEQ        skip119
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -11001,7 +16151,7 @@ skip45:
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip49:
+skip119:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -11014,7 +16164,7 @@ skip49:
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop50:
+loop120:
 	VBROADCASTSD (R10), Y5
 	ADDQ         $+8, R10
 	VMOVUPS      (BX), Y6
@@ -11036,10 +16186,10 @@ loop50:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop50
+	JLT          loop120
 	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip51
+	JEQ          skip121
 	VBROADCASTSD beta+88(FP), Y5
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -11054,18 +16204,61 @@ loop50:
 	VMASKMOVPD   32(CX), Y0, Y6
 	VFMADD231PD  Y5, Y6, Y4
 
-skip51:
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), AX
-	VMOVUPS    Y1, (CX)
-	VMASKMOVPD Y2, Y0, 32(CX)
-	ADDQ       AX, CX
-	VMOVUPS    Y3, (CX)
-	VMASKMOVPD Y4, Y0, 32(CX)
+skip121:
+	MOVQ      local-56(SP), CX
+	ADDQ      AX, CX
+	MOVQ      local-48(SP), AX
+	VMOVUPS   Y1, (CX)
+	VMOVMSKPD Y0, DX
+	CMPQ      DX, $+15
+	JLT       skip123
+	VMOVUPS   Y2, 32(CX)
+	JMP       done122
 
-done44:
-skip43:
+skip123:
+	CMPQ         DX, $+3
+	JLT          skip125
+	VMOVUPS      X2, 32(CX)
+	CMPQ         DX, $+7
+	JLT          skip126
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 48(CX)
+
+skip126:
+	JMP done124
+
+skip125:
+	VMOVSD X2, 32(CX)
+
+done124:
+done122:
+	ADDQ      AX, CX
+	VMOVUPS   Y3, (CX)
+	VMOVMSKPD Y0, AX
+	CMPQ      AX, $+15
+	JLT       skip128
+	VMOVUPS   Y4, 32(CX)
+	JMP       done127
+
+skip128:
+	CMPQ         AX, $+3
+	JLT          skip130
+	VMOVUPS      X4, 32(CX)
+	CMPQ         AX, $+7
+	JLT          skip131
+	VEXTRACTF128 $0x01, Y4, X0
+	VMOVSD       X0, 48(CX)
+
+skip131:
+	JMP done129
+
+skip130:
+	VMOVSD X4, 32(CX)
+
+done129:
+done127:
+done104:
+skip103:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  AX, local-72(SP)
@@ -11075,15 +16268,15 @@ skip43:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop27
+	JMP   loop87
 
-skip28:
-loop52:
+skip88:
+loop132:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip53
+	JGT   skip133
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  a+40(FP), CX
@@ -11094,17 +16287,17 @@ loop52:
 	MOVQ  b+64(FP), DX
 	MOVQ  DX, local-64(SP)
 
-loop54:
+loop134:
 	MOVQ AX, DX
 	ADDQ $+256, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip55
+	JGT  skip135
 
 	// scaled squared difference, 1 rows of 8 registers
 	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip56
+	JEQ        skip136
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
@@ -11113,7 +16306,7 @@ loop54:
 	PREFETCHT0 128(DX)
 	PREFETCHT0 192(DX)
 
-skip56:
+skip136:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -11139,7 +16332,7 @@ skip56:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop57:
+loop137:
 	VBROADCASTSD (R12), Y8
 	ADDQ         $+8, R12
 	VMOVUPS      (DX), Y9
@@ -11178,10 +16371,10 @@ loop57:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop57
+	JLT          loop137
 	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip58
+	JEQ          skip138
 	VBROADCASTSD beta+88(FP), Y8
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
@@ -11203,10 +16396,10 @@ loop57:
 	VMOVUPS      224(DX), Y9
 	VFMADD231PD  Y8, Y9, Y7
 
-skip58:
+skip138:
 	MOVBQZX  stream+96(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip60
+	JEQ      skip140
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
@@ -11218,9 +16411,9 @@ skip58:
 	VMOVNTPS Y5, 160(DX)
 	VMOVNTPS Y6, 192(DX)
 	VMOVNTPS Y7, 224(DX)
-	JMP      done59
+	JMP      done139
 
-skip60:
+skip140:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
@@ -11233,33 +16426,33 @@ skip60:
 	VMOVUPS Y6, 192(DX)
 	VMOVUPS Y7, 224(DX)
 
-done59:
+done139:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), DX
 	SHLQ $0x02, DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop54
+	JMP  loop134
 
-skip55:
-loop61:
+skip135:
+loop141:
 	MOVQ AX, DX
 	ADDQ $+64, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip62
+	JGT  skip142
 
 	// scaled squared difference, 1 rows of 2 registers
 	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip63
+	JEQ        skip143
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip63:
+skip143:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -11270,7 +16463,7 @@ skip63:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop64:
+loop144:
 	VBROADCASTSD (R9), Y2
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Y3
@@ -11285,10 +16478,10 @@ loop64:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop64
+	JLT          loop144
 	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip65
+	JEQ          skip145
 	VBROADCASTSD beta+88(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
@@ -11298,42 +16491,42 @@ loop64:
 	VMOVUPS      32(DX), Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip65:
+skip145:
 	MOVBQZX  stream+96(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip67
+	JEQ      skip147
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
 	VMOVNTPS Y0, (DX)
 	VMOVNTPS Y1, 32(DX)
-	JMP      done66
+	JMP      done146
 
-skip67:
+skip147:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 
-done66:
+done146:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop61
+	JMP  loop141
 
-skip62:
+skip142:
 	MOVQ local-8(SP), DX
 	CMPQ AX, DX
-	JGE  skip68
+	JGE  skip148
 	MOVQ local-8(SP), DX
 	SUBQ AX, DX
 	ADDQ $-1, DX
 	SHRQ $0x05, DX
 	CMPQ DX, $+0
-	JNE  skip70
+	JNE  skip150
 
 	// scaled squared difference, 1 rows of 1 registers
 	MOVQ       local-8(SP), DX
@@ -11344,13 +16537,13 @@ skip62:
 	VMOVUPS    (BX), Y0
 	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip71
+	JEQ        skip151
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip71:
+skip151:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -11360,7 +16553,7 @@ skip71:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop72:
+loop152:
 	VBROADCASTSD (R9), Y2
 	ADDQ         $+8, R9
 	VMASKMOVPD   (DX), Y0, Y3
@@ -11371,10 +16564,10 @@ loop72:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop72
+	JLT          loop152
 	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip73
+	JEQ          skip153
 	VBROADCASTSD beta+88(FP), Y2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -11382,14 +16575,36 @@ loop72:
 	VMASKMOVPD   (CX), Y0, Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip73:
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), AX
-	VMASKMOVPD Y1, Y0, (CX)
-	JMP        done69
+skip153:
+	MOVQ      local-56(SP), CX
+	ADDQ      AX, CX
+	MOVQ      local-48(SP), AX
+	VMOVMSKPD Y0, AX
+	CMPQ      AX, $+15
+	JLT       skip155
+	VMOVUPS   Y1, (CX)
+	JMP       done154
 
-skip70:
+skip155:
+	CMPQ         AX, $+3
+	JLT          skip157
+	VMOVUPS      X1, (CX)
+	CMPQ         AX, $+7
+	JLT          skip158
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(CX)
+
+skip158:
+	JMP done156
+
+skip157:
+	VMOVSD X1, (CX)
+
+done156:
+done154:
+	JMP done149
+
+skip150:
 	// scaled squared difference, 1 rows of 2 registers
 	MOVQ       local-8(SP), DX
 	SUBQ       AX, DX
@@ -11399,13 +16614,13 @@ skip70:
 	VMOVUPS    (BX), Y0
 	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip74
+	JEQ        skip159
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip74:
+skip159:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -11416,7 +16631,7 @@ skip74:
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop75:
+loop160:
 	VBROADCASTSD (R9), Y3
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Y4
@@ -11431,10 +16646,10 @@ loop75:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop75
+	JLT          loop160
 	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip76
+	JEQ          skip161
 	VBROADCASTSD beta+88(FP), Y3
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -11444,15 +16659,36 @@ loop75:
 	VMASKMOVPD   32(CX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip76:
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), AX
-	VMOVUPS    Y1, (CX)
-	VMASKMOVPD Y2, Y0, 32(CX)
+skip161:
+	MOVQ      local-56(SP), CX
+	ADDQ      AX, CX
+	MOVQ      local-48(SP), AX
+	VMOVUPS   Y1, (CX)
+	VMOVMSKPD Y0, AX
+	CMPQ      AX, $+15
+	JLT       skip163
+	VMOVUPS   Y2, 32(CX)
+	JMP       done162
 
-done69:
-skip68:
+skip163:
+	CMPQ         AX, $+3
+	JLT          skip165
+	VMOVUPS      X2, 32(CX)
+	CMPQ         AX, $+7
+	JLT          skip166
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 48(CX)
+
+skip166:
+	JMP done164
+
+skip165:
+	VMOVSD X2, 32(CX)
+
+done164:
+done162:
+done149:
+skip148:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  AX, local-72(SP)
@@ -11462,9 +16698,9 @@ skip68:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop52
+	JMP   loop132
 
-skip53:
+skip133:
 	VZEROUPPER
 	RET
 
@@ -11880,21 +17116,309 @@ loop19:
 	VFMADD231PS  Y7, Y8, Y6
 
 skip20:
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), AX
-	VMASKMOVPS Y1, Y0, (CX)
-	ADDQ       AX, CX
-	VMASKMOVPS Y2, Y0, (CX)
-	ADDQ       AX, CX
-	VMASKMOVPS Y3, Y0, (CX)
-	ADDQ       AX, CX
-	VMASKMOVPS Y4, Y0, (CX)
-	ADDQ       AX, CX
-	VMASKMOVPS Y5, Y0, (CX)
-	ADDQ       AX, CX
-	VMASKMOVPS Y6, Y0, (CX)
-	JMP        done16
+	MOVQ      local-56(SP), CX
+	ADDQ      AX, CX
+	MOVQ      local-48(SP), AX
+	VMOVMSKPS Y0, DX
+	CMPQ      DX, $+255
+	JLT       skip22
+	VMOVUPS   Y1, (CX)
+	JMP       done21
+
+skip22:
+	CMPQ         DX, $+15
+	JLT          skip24
+	VMOVUPS      X1, (CX)
+	CMPQ         DX, $+31
+	JLT          skip25
+	VEXTRACTF128 $0x01, Y1, X1
+	CMPQ         DX, $+63
+	JLT          skip27
+	VMOVSD       X1, 16(CX)
+	CMPQ         DX, $+127
+	JLT          skip28
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(CX)
+
+skip28:
+	JMP done26
+
+skip27:
+	VMOVSS X1, 16(CX)
+
+done26:
+skip25:
+	JMP done23
+
+skip24:
+	CMPQ     DX, $+3
+	JLT      skip30
+	VMOVSD   X1, (CX)
+	CMPQ     DX, $+7
+	JLT      skip31
+	VMOVHLPS X1, X1, X1
+	VMOVSS   X1, 8(CX)
+
+skip31:
+	JMP done29
+
+skip30:
+	VMOVSS X1, (CX)
+
+done29:
+done23:
+done21:
+	ADDQ      AX, CX
+	VMOVMSKPS Y0, DX
+	CMPQ      DX, $+255
+	JLT       skip33
+	VMOVUPS   Y2, (CX)
+	JMP       done32
+
+skip33:
+	CMPQ         DX, $+15
+	JLT          skip35
+	VMOVUPS      X2, (CX)
+	CMPQ         DX, $+31
+	JLT          skip36
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         DX, $+63
+	JLT          skip38
+	VMOVSD       X1, 16(CX)
+	CMPQ         DX, $+127
+	JLT          skip39
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(CX)
+
+skip39:
+	JMP done37
+
+skip38:
+	VMOVSS X1, 16(CX)
+
+done37:
+skip36:
+	JMP done34
+
+skip35:
+	CMPQ     DX, $+3
+	JLT      skip41
+	VMOVSD   X2, (CX)
+	CMPQ     DX, $+7
+	JLT      skip42
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 8(CX)
+
+skip42:
+	JMP done40
+
+skip41:
+	VMOVSS X2, (CX)
+
+done40:
+done34:
+done32:
+	ADDQ      AX, CX
+	VMOVMSKPS Y0, DX
+	CMPQ      DX, $+255
+	JLT       skip44
+	VMOVUPS   Y3, (CX)
+	JMP       done43
+
+skip44:
+	CMPQ         DX, $+15
+	JLT          skip46
+	VMOVUPS      X3, (CX)
+	CMPQ         DX, $+31
+	JLT          skip47
+	VEXTRACTF128 $0x01, Y3, X1
+	CMPQ         DX, $+63
+	JLT          skip49
+	VMOVSD       X1, 16(CX)
+	CMPQ         DX, $+127
+	JLT          skip50
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(CX)
+
+skip50:
+	JMP done48
+
+skip49:
+	VMOVSS X1, 16(CX)
+
+done48:
+skip47:
+	JMP done45
+
+skip46:
+	CMPQ     DX, $+3
+	JLT      skip52
+	VMOVSD   X3, (CX)
+	CMPQ     DX, $+7
+	JLT      skip53
+	VMOVHLPS X3, X3, X1
+	VMOVSS   X1, 8(CX)
+
+skip53:
+	JMP done51
+
+skip52:
+	VMOVSS X3, (CX)
+
+done51:
+done45:
+done43:
+	ADDQ      AX, CX
+	VMOVMSKPS Y0, DX
+	CMPQ      DX, $+255
+	JLT       skip55
+	VMOVUPS   Y4, (CX)
+	JMP       done54
+
+skip55:
+	CMPQ         DX, $+15
+	JLT          skip57
+	VMOVUPS      X4, (CX)
+	CMPQ         DX, $+31
+	JLT          skip58
+	VEXTRACTF128 $0x01, Y4, X1
+	CMPQ         DX, $+63
+	JLT          skip60
+	VMOVSD       X1, 16(CX)
+	CMPQ         DX, $+127
+	JLT          skip61
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(CX)
+
+skip61:
+	JMP done59
+
+skip60:
+	VMOVSS X1, 16(CX)
+
+done59:
+skip58:
+	JMP done56
+
+skip57:
+	CMPQ     DX, $+3
+	JLT      skip63
+	VMOVSD   X4, (CX)
+	CMPQ     DX, $+7
+	JLT      skip64
+	VMOVHLPS X4, X4, X1
+	VMOVSS   X1, 8(CX)
+
+skip64:
+	JMP done62
+
+skip63:
+	VMOVSS X4, (CX)
+
+done62:
+done56:
+done54:
+	ADDQ      AX, CX
+	VMOVMSKPS Y0, DX
+	CMPQ      DX, $+255
+	JLT       skip66
+	VMOVUPS   Y5, (CX)
+	JMP       done65
+
+skip66:
+	CMPQ         DX, $+15
+	JLT          skip68
+	VMOVUPS      X5, (CX)
+	CMPQ         DX, $+31
+	JLT          skip69
+	VEXTRACTF128 $0x01, Y5, X1
+	CMPQ         DX, $+63
+	JLT          skip71
+	VMOVSD       X1, 16(CX)
+	CMPQ         DX, $+127
+	JLT          skip72
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(CX)
+
+skip72:
+	JMP done70
+
+skip71:
+	VMOVSS X1, 16(CX)
+
+done70:
+skip69:
+	JMP done67
+
+skip68:
+	CMPQ     DX, $+3
+	JLT      skip74
+	VMOVSD   X5, (CX)
+	CMPQ     DX, $+7
+	JLT      skip75
+	VMOVHLPS X5, X5, X1
+	VMOVSS   X1, 8(CX)
+
+skip75:
+	JMP done73
+
+skip74:
+	VMOVSS X5, (CX)
+
+done73:
+done67:
+done65:
+	ADDQ      AX, CX
+	VMOVMSKPS Y0, AX
+	CMPQ      AX, $+255
+	JLT       skip77
+	VMOVUPS   Y6, (CX)
+	JMP       done76
+
+skip77:
+	CMPQ         AX, $+15
+	JLT          skip79
+	VMOVUPS      X6, (CX)
+	CMPQ         AX, $+31
+	JLT          skip80
+	VEXTRACTF128 $0x01, Y6, X0
+	CMPQ         AX, $+63
+	JLT          skip82
+	VMOVSD       X0, 16(CX)
+	CMPQ         AX, $+127
+	JLT          skip83
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(CX)
+
+skip83:
+	JMP done81
+
+skip82:
+	VMOVSS X0, 16(CX)
+
+done81:
+skip80:
+	JMP done78
+
+skip79:
+	CMPQ     AX, $+3
+	JLT      skip85
+	VMOVSD   X6, (CX)
+	CMPQ     AX, $+7
+	JLT      skip86
+	VMOVHLPS X6, X6, X0
+	VMOVSS   X0, 8(CX)
+
+skip86:
+	JMP done84
+
+skip85:
+	VMOVSS X6, (CX)
+
+done84:
+done78:
+done76:
+	JMP done16
 
 skip17:
 	// scaled squared difference, 3 rows of 2 registers
@@ -11906,7 +17430,7 @@ skip17:
 	VMOVUPS    (R10), Y0
 	MOVBQZX    fetches+105(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip21
+	JEQ        skip87
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -11916,7 +17440,7 @@ skip17:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip21:
+skip87:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
@@ -11931,7 +17455,7 @@ skip21:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop22:
+loop88:
 	VBROADCASTSS (R14), Y7
 	ADDQ         $+4, R14
 	VMOVUPS      (R9), Y8
@@ -11960,10 +17484,10 @@ loop22:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop22
+	JLT          loop88
 	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip23
+	JEQ          skip89
 	VBROADCASTSS beta+88(FP), Y7
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -11983,19 +17507,162 @@ loop22:
 	VMASKMOVPS   32(CX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
-skip23:
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), DX
-	VMOVUPS    Y1, (CX)
-	VMASKMOVPS Y2, Y0, 32(CX)
-	ADDQ       DX, CX
-	VMOVUPS    Y3, (CX)
-	VMASKMOVPS Y4, Y0, 32(CX)
-	ADDQ       DX, CX
-	VMOVUPS    Y5, (CX)
-	VMASKMOVPS Y6, Y0, 32(CX)
+skip89:
+	MOVQ      local-56(SP), CX
+	ADDQ      AX, CX
+	MOVQ      local-48(SP), DX
+	VMOVUPS   Y1, (CX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip91
+	VMOVUPS   Y2, 32(CX)
+	JMP       done90
 
+skip91:
+	CMPQ         BX, $+15
+	JLT          skip93
+	VMOVUPS      X2, 32(CX)
+	CMPQ         BX, $+31
+	JLT          skip94
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         BX, $+63
+	JLT          skip96
+	VMOVSD       X1, 48(CX)
+	CMPQ         BX, $+127
+	JLT          skip97
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(CX)
+
+skip97:
+	JMP done95
+
+skip96:
+	VMOVSS X1, 48(CX)
+
+done95:
+skip94:
+	JMP done92
+
+skip93:
+	CMPQ     BX, $+3
+	JLT      skip99
+	VMOVSD   X2, 32(CX)
+	CMPQ     BX, $+7
+	JLT      skip100
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 40(CX)
+
+skip100:
+	JMP done98
+
+skip99:
+	VMOVSS X2, 32(CX)
+
+done98:
+done92:
+done90:
+	ADDQ      DX, CX
+	VMOVUPS   Y3, (CX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip102
+	VMOVUPS   Y4, 32(CX)
+	JMP       done101
+
+skip102:
+	CMPQ         BX, $+15
+	JLT          skip104
+	VMOVUPS      X4, 32(CX)
+	CMPQ         BX, $+31
+	JLT          skip105
+	VEXTRACTF128 $0x01, Y4, X1
+	CMPQ         BX, $+63
+	JLT          skip107
+	VMOVSD       X1, 48(CX)
+	CMPQ         BX, $+127
+	JLT          skip108
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(CX)
+
+skip108:
+	JMP done106
+
+skip107:
+	VMOVSS X1, 48(CX)
+
+done106:
+skip105:
+	JMP done103
+
+skip104:
+	CMPQ     BX, $+3
+	JLT      skip110
+	VMOVSD   X4, 32(CX)
+	CMPQ     BX, $+7
+	JLT      skip111
+	VMOVHLPS X4, X4, X1
+	VMOVSS   X1, 40(CX)
+
+skip111:
+	JMP done109
+
+skip110:
+	VMOVSS X4, 32(CX)
+
+done109:
+done103:
+done101:
+	ADDQ      DX, CX
+	VMOVUPS   Y5, (CX)
+	VMOVMSKPS Y0, DX
+	CMPQ      DX, $+255
+	JLT       skip113
+	VMOVUPS   Y6, 32(CX)
+	JMP       done112
+
+skip113:
+	CMPQ         DX, $+15
+	JLT          skip115
+	VMOVUPS      X6, 32(CX)
+	CMPQ         DX, $+31
+	JLT          skip116
+	VEXTRACTF128 $0x01, Y6, X0
+	CMPQ         DX, $+63
+	JLT          skip118
+	VMOVSD       X0, 48(CX)
+	CMPQ         DX, $+127
+	JLT          skip119
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(CX)
+
+skip119:
+	JMP done117
+
+skip118:
+	VMOVSS X0, 48(CX)
+
+done117:
+skip116:
+	JMP done114
+
+skip115:
+	CMPQ     DX, $+3
+	JLT      skip121
+	VMOVSD   X6, 32(CX)
+	CMPQ     DX, $+7
+	JLT      skip122
+	VMOVHLPS X6, X6, X0
+	VMOVSS   X0, 40(CX)
+
+skip122:
+	JMP done120
+
+skip121:
+	VMOVSS X6, 32(CX)
+
+done120:
+done114:
+done112:
 	// scaled squared difference, 3 rows of 2 registers
 	MOVQ       local-8(SP), CX
 	SUBQ       AX, CX
@@ -12005,7 +17672,7 @@ skip23:
 	VMOVUPS    (DX), Y0
 	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip24
+	JEQ        skip123
 	MOVQ       local-56(SP), CX
 	ADDQ       AX, CX
 	MOVQ       local-48(SP), DX
@@ -12018,7 +17685,7 @@ skip23:
 	ADDQ       DX, CX
 	PREFETCHT0 (CX)
 
-skip24:
+skip123:
 	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), DX
 	MOVQ    $+0, BX
@@ -12033,7 +17700,7 @@ skip24:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop25:
+loop124:
 	VBROADCASTSS (R11), Y7
 	ADDQ         $+4, R11
 	VMOVUPS      (CX), Y8
@@ -12062,10 +17729,10 @@ loop25:
 	ADDQ         DX, CX
 	ADDQ         R9, BX
 	CMPQ         BX, R10
-	JLT          loop25
+	JLT          loop124
 	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip26
+	JEQ          skip125
 	VBROADCASTSS beta+88(FP), Y7
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -12088,22 +17755,165 @@ loop25:
 	VMASKMOVPS   32(CX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
-skip26:
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), AX
-	ADDQ       AX, CX
-	ADDQ       AX, CX
-	ADDQ       AX, CX
-	VMOVUPS    Y1, (CX)
-	VMASKMOVPS Y2, Y0, 32(CX)
-	ADDQ       AX, CX
-	VMOVUPS    Y3, (CX)
-	VMASKMOVPS Y4, Y0, 32(CX)
-	ADDQ       AX, CX
-	VMOVUPS    Y5, (CX)
-	VMASKMOVPS Y6, Y0, 32(CX)
+skip125:
+	MOVQ      local-56(SP), CX
+	ADDQ      AX, CX
+	MOVQ      local-48(SP), AX
+	ADDQ      AX, CX
+	ADDQ      AX, CX
+	ADDQ      AX, CX
+	VMOVUPS   Y1, (CX)
+	VMOVMSKPS Y0, DX
+	CMPQ      DX, $+255
+	JLT       skip127
+	VMOVUPS   Y2, 32(CX)
+	JMP       done126
 
+skip127:
+	CMPQ         DX, $+15
+	JLT          skip129
+	VMOVUPS      X2, 32(CX)
+	CMPQ         DX, $+31
+	JLT          skip130
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         DX, $+63
+	JLT          skip132
+	VMOVSD       X1, 48(CX)
+	CMPQ         DX, $+127
+	JLT          skip133
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(CX)
+
+skip133:
+	JMP done131
+
+skip132:
+	VMOVSS X1, 48(CX)
+
+done131:
+skip130:
+	JMP done128
+
+skip129:
+	CMPQ     DX, $+3
+	JLT      skip135
+	VMOVSD   X2, 32(CX)
+	CMPQ     DX, $+7
+	JLT      skip136
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 40(CX)
+
+skip136:
+	JMP done134
+
+skip135:
+	VMOVSS X2, 32(CX)
+
+done134:
+done128:
+done126:
+	ADDQ      AX, CX
+	VMOVUPS   Y3, (CX)
+	VMOVMSKPS Y0, DX
+	CMPQ      DX, $+255
+	JLT       skip138
+	VMOVUPS   Y4, 32(CX)
+	JMP       done137
+
+skip138:
+	CMPQ         DX, $+15
+	JLT          skip140
+	VMOVUPS      X4, 32(CX)
+	CMPQ         DX, $+31
+	JLT          skip141
+	VEXTRACTF128 $0x01, Y4, X1
+	CMPQ         DX, $+63
+	JLT          skip143
+	VMOVSD       X1, 48(CX)
+	CMPQ         DX, $+127
+	JLT          skip144
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(CX)
+
+skip144:
+	JMP done142
+
+skip143:
+	VMOVSS X1, 48(CX)
+
+done142:
+skip141:
+	JMP done139
+
+skip140:
+	CMPQ     DX, $+3
+	JLT      skip146
+	VMOVSD   X4, 32(CX)
+	CMPQ     DX, $+7
+	JLT      skip147
+	VMOVHLPS X4, X4, X1
+	VMOVSS   X1, 40(CX)
+
+skip147:
+	JMP done145
+
+skip146:
+	VMOVSS X4, 32(CX)
+
+done145:
+done139:
+done137:
+	ADDQ      AX, CX
+	VMOVUPS   Y5, (CX)
+	VMOVMSKPS Y0, AX
+	CMPQ      AX, $+255
+	JLT       skip149
+	VMOVUPS   Y6, 32(CX)
+	JMP       done148
+
+skip149:
+	CMPQ         AX, $+15
+	JLT          skip151
+	VMOVUPS      X6, 32(CX)
+	CMPQ         AX, $+31
+	JLT          skip152
+	VEXTRACTF128 $0x01, Y6, X0
+	CMPQ         AX, $+63
+	JLT          skip154
+	VMOVSD       X0, 48(CX)
+	CMPQ         AX, $+127
+	JLT          skip155
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(CX)
+
+skip155:
+	JMP done153
+
+skip154:
+	VMOVSS X0, 48(CX)
+
+done153:
+skip152:
+	JMP done150
+
+skip151:
+	CMPQ     AX, $+3
+	JLT      skip157
+	VMOVSD   X6, 32(CX)
+	CMPQ     AX, $+7
+	JLT      skip158
+	VMOVHLPS X6, X6, X0
+	VMOVSS   X0, 40(CX)
+
+skip158:
+	JMP done156
+
+skip157:
+	VMOVSS X6, 32(CX)
+
+done156:
+done150:
+done148:
 done16:
 skip15:
 	MOVQ  local-72(SP), AX
@@ -12118,12 +17928,12 @@ skip15:
 	JMP   loop1
 
 skip2:
-loop27:
+loop159:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip28
+	JGT   skip160
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  a+40(FP), CX
@@ -12136,17 +17946,17 @@ loop27:
 	MOVQ  b+64(FP), BX
 	MOVQ  BX, local-64(SP)
 
-loop29:
+loop161:
 	MOVQ AX, BX
 	ADDQ $+128, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip30
+	JGT  skip162
 
 	// scaled squared difference, 2 rows of 4 registers
 	MOVBQZX    fetches+105(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip31
+	JEQ        skip163
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -12156,7 +17966,7 @@ loop29:
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip31:
+skip163:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -12176,7 +17986,7 @@ skip31:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop32:
+loop164:
 	VBROADCASTSS (R11), Y8
 	ADDQ         $+4, R11
 	VMOVUPS      (BX), Y9
@@ -12212,10 +18022,10 @@ loop32:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop32
+	JLT          loop164
 	MOVBQZX      accumulates+104(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip33
+	JEQ          skip165
 	VBROADCASTSS beta+88(FP), Y8
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
@@ -12238,10 +18048,10 @@ loop32:
 	VMOVUPS      96(BX), Y9
 	VFMADD231PS  Y8, Y9, Y7
 
-skip33:
+skip165:
 	MOVBQZX  stream+92(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip35
+	JEQ      skip167
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -12254,9 +18064,9 @@ skip33:
 	VMOVNTPS Y5, 32(BX)
 	VMOVNTPS Y6, 64(BX)
 	VMOVNTPS Y7, 96(BX)
-	JMP      done34
+	JMP      done166
 
-skip35:
+skip167:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -12270,27 +18080,27 @@ skip35:
 	VMOVUPS Y6, 64(BX)
 	VMOVUPS Y7, 96(BX)
 
-done34:
+done166:
 	ADDQ $+128, AX
 	MOVQ local-40(SP), BX
 	SHLQ $0x01, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop29
+	JMP  loop161
 
-skip30:
-loop36:
+skip162:
+loop168:
 	MOVQ AX, BX
 	ADDQ $+64, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip37
+	JGT  skip169
 
 	// scaled squared difference, 2 rows of 2 registers
 	MOVBQZX    fetches+105(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip38
+	JEQ        skip170
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -12298,7 +18108,7 @@ loop36:
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip38:
+skip170:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -12311,7 +18121,7 @@ skip38:
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop39:
+loop171:
 	VBROADCASTSS (R10), Y4
 	ADDQ         $+4, R10
 	VMOVUPS      (BX), Y5
@@ -12333,10 +18143,10 @@ loop39:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop39
+	JLT          loop171
 	MOVBQZX      accumulates+104(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip40
+	JEQ          skip172
 	VBROADCASTSS beta+88(FP), Y4
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
@@ -12351,10 +18161,10 @@ loop39:
 	VMOVUPS      32(BX), Y5
 	VFMADD231PS  Y4, Y5, Y3
 
-skip40:
+skip172:
 	MOVBQZX  stream+92(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip42
+	JEQ      skip174
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -12363,9 +18173,9 @@ skip40:
 	ADDQ     SI, BX
 	VMOVNTPS Y2, (BX)
 	VMOVNTPS Y3, 32(BX)
-	JMP      done41
+	JMP      done173
 
-skip42:
+skip174:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -12375,24 +18185,24 @@ skip42:
 	VMOVUPS Y2, (BX)
 	VMOVUPS Y3, 32(BX)
 
-done41:
+done173:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop36
+	JMP  loop168
 
-skip37:
+skip169:
 	MOVQ local-8(SP), BX
 	CMPQ AX, BX
-	JGE  skip43
+	JGE  skip175
 	MOVQ local-8(SP), BX
 	SUBQ AX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip45
+	JNE  skip177
 
 	// scaled squared difference, 2 rows of 1 registers
 	MOVQ       local-8(SP), BX
@@ -12403,7 +18213,7 @@ skip37:
 	VMOVUPS    (SI), Y0
 	MOVBQZX    fetches+105(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip46
+	JEQ        skip178
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -12411,7 +18221,7 @@ skip37:
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip46:
+skip178:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -12422,7 +18232,7 @@ skip46:
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop47:
+loop179:
 	VBROADCASTSS (R10), Y3
 	ADDQ         $+4, R10
 	VMASKMOVPS   (BX), Y0, Y4
@@ -12437,10 +18247,10 @@ loop47:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop47
+	JLT          loop179
 	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip48
+	JEQ          skip180
 	VBROADCASTSS beta+88(FP), Y3
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -12451,16 +18261,112 @@ loop47:
 	VMASKMOVPS   (CX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip48:
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), AX
-	VMASKMOVPS Y1, Y0, (CX)
-	ADDQ       AX, CX
-	VMASKMOVPS Y2, Y0, (CX)
-	JMP        done44
+skip180:
+	MOVQ      local-56(SP), CX
+	ADDQ      AX, CX
+	MOVQ      local-48(SP), AX
+	VMOVMSKPS Y0, DX
+	CMPQ      DX, $+255
+	JLT       skip182
+	VMOVUPS   Y1, (CX)
+	JMP       done181
 
-skip45:
+skip182:
+	CMPQ         DX, $+15
+	JLT          skip184
+	VMOVUPS      X1, (CX)
+	CMPQ         DX, $+31
+	JLT          skip185
+	VEXTRACTF128 $0x01, Y1, X1
+	CMPQ         DX, $+63
+	JLT          skip187
+	VMOVSD       X1, 16(CX)
+	CMPQ         DX, $+127
+	JLT          skip188
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(CX)
+
+skip188:
+	JMP done186
+
+skip187:
+	VMOVSS X1, 16(CX)
+
+done186:
+skip185:
+	JMP done183
+
+skip184:
+	CMPQ     DX, $+3
+	JLT      skip190
+	VMOVSD   X1, (CX)
+	CMPQ     DX, $+7
+	JLT      skip191
+	VMOVHLPS X1, X1, X1
+	VMOVSS   X1, 8(CX)
+
+skip191:
+	JMP done189
+
+skip190:
+	VMOVSS X1, (CX)
+
+done189:
+done183:
+done181:
+	ADDQ      AX, CX
+	VMOVMSKPS Y0, AX
+	CMPQ      AX, $+255
+	JLT       skip193
+	VMOVUPS   Y2, (CX)
+	JMP       done192
+
+skip193:
+	CMPQ         AX, $+15
+	JLT          skip195
+	VMOVUPS      X2, (CX)
+	CMPQ         AX, $+31
+	JLT          skip196
+	VEXTRACTF128 $0x01, Y2, X0
+	CMPQ         AX, $+63
+	JLT          skip198
+	VMOVSD       X0, 16(CX)
+	CMPQ         AX, $+127
+	JLT          skip199
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(CX)
+
+skip199:
+	JMP done197
+
+skip198:
+	VMOVSS X0, 16(CX)
+
+done197:
+skip196:
+	JMP done194
+
+skip195:
+	CMPQ     AX, $+3
+	JLT      skip201
+	VMOVSD   X2, (CX)
+	CMPQ     AX, $+7
+	JLT      skip202
+	VMOVHLPS X2, X2, X0
+	VMOVSS   X0, 8(CX)
+
+skip202:
+	JMP done200
+
+skip201:
+	VMOVSS X2, (CX)
+
+done200:
+done194:
+done192:
+	JMP done176
+
+skip177:
 	// scaled squared difference, 2 rows of 2 registers
 	MOVQ       local-8(SP), BX
 	SUBQ       AX, BX
@@ -12470,7 +18376,7 @@ skip45:
 	VMOVUPS    (SI), Y0
 	MOVBQZX    fetches+105(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip49
+	JEQ        skip203
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -12478,7 +18384,7 @@ skip45:
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip49:
+skip203:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -12491,7 +18397,7 @@ skip49:
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop50:
+loop204:
 	VBROADCASTSS (R10), Y5
 	ADDQ         $+4, R10
 	VMOVUPS      (BX), Y6
@@ -12513,10 +18419,10 @@ loop50:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop50
+	JLT          loop204
 	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip51
+	JEQ          skip205
 	VBROADCASTSS beta+88(FP), Y5
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -12531,18 +18437,113 @@ loop50:
 	VMASKMOVPS   32(CX), Y0, Y6
 	VFMADD231PS  Y5, Y6, Y4
 
-skip51:
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), AX
-	VMOVUPS    Y1, (CX)
-	VMASKMOVPS Y2, Y0, 32(CX)
-	ADDQ       AX, CX
-	VMOVUPS    Y3, (CX)
-	VMASKMOVPS Y4, Y0, 32(CX)
+skip205:
+	MOVQ      local-56(SP), CX
+	ADDQ      AX, CX
+	MOVQ      local-48(SP), AX
+	VMOVUPS   Y1, (CX)
+	VMOVMSKPS Y0, DX
+	CMPQ      DX, $+255
+	JLT       skip207
+	VMOVUPS   Y2, 32(CX)
+	JMP       done206
 
-done44:
-skip43:
+skip207:
+	CMPQ         DX, $+15
+	JLT          skip209
+	VMOVUPS      X2, 32(CX)
+	CMPQ         DX, $+31
+	JLT          skip210
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         DX, $+63
+	JLT          skip212
+	VMOVSD       X1, 48(CX)
+	CMPQ         DX, $+127
+	JLT          skip213
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(CX)
+
+skip213:
+	JMP done211
+
+skip212:
+	VMOVSS X1, 48(CX)
+
+done211:
+skip210:
+	JMP done208
+
+skip209:
+	CMPQ     DX, $+3
+	JLT      skip215
+	VMOVSD   X2, 32(CX)
+	CMPQ     DX, $+7
+	JLT      skip216
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 40(CX)
+
+skip216:
+	JMP done214
+
+skip215:
+	VMOVSS X2, 32(CX)
+
+done214:
+done208:
+done206:
+	ADDQ      AX, CX
+	VMOVUPS   Y3, (CX)
+	VMOVMSKPS Y0, AX
+	CMPQ      AX, $+255
+	JLT       skip218
+	VMOVUPS   Y4, 32(CX)
+	JMP       done217
+
+skip218:
+	CMPQ         AX, $+15
+	JLT          skip220
+	VMOVUPS      X4, 32(CX)
+	CMPQ         AX, $+31
+	JLT          skip221
+	VEXTRACTF128 $0x01, Y4, X0
+	CMPQ         AX, $+63
+	JLT          skip223
+	VMOVSD       X0, 48(CX)
+	CMPQ         AX, $+127
+	JLT          skip224
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(CX)
+
+skip224:
+	JMP done222
+
+skip223:
+	VMOVSS X0, 48(CX)
+
+done222:
+skip221:
+	JMP done219
+
+skip220:
+	CMPQ     AX, $+3
+	JLT      skip226
+	VMOVSD   X4, 32(CX)
+	CMPQ     AX, $+7
+	JLT      skip227
+	VMOVHLPS X4, X4, X0
+	VMOVSS   X0, 40(CX)
+
+skip227:
+	JMP done225
+
+skip226:
+	VMOVSS X4, 32(CX)
+
+done225:
+done219:
+done217:
+done176:
+skip175:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  AX, local-72(SP)
@@ -12552,15 +18553,15 @@ skip43:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop27
+	JMP   loop159
 
-skip28:
-loop52:
+skip160:
+loop228:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip53
+	JGT   skip229
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  a+40(FP), CX
@@ -12571,17 +18572,17 @@ loop52:
 	MOVQ  b+64(FP), DX
 	MOVQ  DX, local-64(SP)
 
-loop54:
+loop230:
 	MOVQ AX, DX
 	ADDQ $+256, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip55
+	JGT  skip231
 
 	// scaled squared difference, 1 rows of 8 registers
 	MOVBQZX    fetches+105(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip56
+	JEQ        skip232
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
@@ -12590,7 +18591,7 @@ loop54:
 	PREFETCHT0 128(DX)
 	PREFETCHT0 192(DX)
 
-skip56:
+skip232:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -12616,7 +18617,7 @@ skip56:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop57:
+loop233:
 	VBROADCASTSS (R12), Y8
 	ADDQ         $+4, R12
 	VMOVUPS      (DX), Y9
@@ -12655,10 +18656,10 @@ loop57:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop57
+	JLT          loop233
 	MOVBQZX      accumulates+104(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip58
+	JEQ          skip234
 	VBROADCASTSS beta+88(FP), Y8
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
@@ -12680,10 +18681,10 @@ loop57:
 	VMOVUPS      224(DX), Y9
 	VFMADD231PS  Y8, Y9, Y7
 
-skip58:
+skip234:
 	MOVBQZX  stream+92(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip60
+	JEQ      skip236
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
@@ -12695,9 +18696,9 @@ skip58:
 	VMOVNTPS Y5, 160(DX)
 	VMOVNTPS Y6, 192(DX)
 	VMOVNTPS Y7, 224(DX)
-	JMP      done59
+	JMP      done235
 
-skip60:
+skip236:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
@@ -12710,33 +18711,33 @@ skip60:
 	VMOVUPS Y6, 192(DX)
 	VMOVUPS Y7, 224(DX)
 
-done59:
+done235:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), DX
 	SHLQ $0x02, DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop54
+	JMP  loop230
 
-skip55:
-loop61:
+skip231:
+loop237:
 	MOVQ AX, DX
 	ADDQ $+64, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip62
+	JGT  skip238
 
 	// scaled squared difference, 1 rows of 2 registers
 	MOVBQZX    fetches+105(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip63
+	JEQ        skip239
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip63:
+skip239:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -12747,7 +18748,7 @@ skip63:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop64:
+loop240:
 	VBROADCASTSS (R9), Y2
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Y3
@@ -12762,10 +18763,10 @@ loop64:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop64
+	JLT          loop240
 	MOVBQZX      accumulates+104(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip65
+	JEQ          skip241
 	VBROADCASTSS beta+88(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
@@ -12775,42 +18776,42 @@ loop64:
 	VMOVUPS      32(DX), Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip65:
+skip241:
 	MOVBQZX  stream+92(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip67
+	JEQ      skip243
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
 	VMOVNTPS Y0, (DX)
 	VMOVNTPS Y1, 32(DX)
-	JMP      done66
+	JMP      done242
 
-skip67:
+skip243:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 
-done66:
+done242:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop61
+	JMP  loop237
 
-skip62:
+skip238:
 	MOVQ local-8(SP), DX
 	CMPQ AX, DX
-	JGE  skip68
+	JGE  skip244
 	MOVQ local-8(SP), DX
 	SUBQ AX, DX
 	ADDQ $-1, DX
 	SHRQ $0x05, DX
 	CMPQ DX, $+0
-	JNE  skip70
+	JNE  skip246
 
 	// scaled squared difference, 1 rows of 1 registers
 	MOVQ       local-8(SP), DX
@@ -12821,13 +18822,13 @@ skip62:
 	VMOVUPS    (BX), Y0
 	MOVBQZX    fetches+105(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip71
+	JEQ        skip247
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip71:
+skip247:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -12837,7 +18838,7 @@ skip71:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop72:
+loop248:
 	VBROADCASTSS (R9), Y2
 	ADDQ         $+4, R9
 	VMASKMOVPS   (DX), Y0, Y3
@@ -12848,10 +18849,10 @@ loop72:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop72
+	JLT          loop248
 	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip73
+	JEQ          skip249
 	VBROADCASTSS beta+88(FP), Y2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -12859,14 +18860,62 @@ loop72:
 	VMASKMOVPS   (CX), Y0, Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip73:
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), AX
-	VMASKMOVPS Y1, Y0, (CX)
-	JMP        done69
+skip249:
+	MOVQ      local-56(SP), CX
+	ADDQ      AX, CX
+	MOVQ      local-48(SP), AX
+	VMOVMSKPS Y0, AX
+	CMPQ      AX, $+255
+	JLT       skip251
+	VMOVUPS   Y1, (CX)
+	JMP       done250
 
-skip70:
+skip251:
+	CMPQ         AX, $+15
+	JLT          skip253
+	VMOVUPS      X1, (CX)
+	CMPQ         AX, $+31
+	JLT          skip254
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         AX, $+63
+	JLT          skip256
+	VMOVSD       X0, 16(CX)
+	CMPQ         AX, $+127
+	JLT          skip257
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(CX)
+
+skip257:
+	JMP done255
+
+skip256:
+	VMOVSS X0, 16(CX)
+
+done255:
+skip254:
+	JMP done252
+
+skip253:
+	CMPQ     AX, $+3
+	JLT      skip259
+	VMOVSD   X1, (CX)
+	CMPQ     AX, $+7
+	JLT      skip260
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(CX)
+
+skip260:
+	JMP done258
+
+skip259:
+	VMOVSS X1, (CX)
+
+done258:
+done252:
+done250:
+	JMP done245
+
+skip246:
 	// scaled squared difference, 1 rows of 2 registers
 	MOVQ       local-8(SP), DX
 	SUBQ       AX, DX
@@ -12876,13 +18925,13 @@ skip70:
 	VMOVUPS    (BX), Y0
 	MOVBQZX    fetches+105(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip74
+	JEQ        skip261
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip74:
+skip261:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -12893,7 +18942,7 @@ skip74:
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop75:
+loop262:
 	VBROADCASTSS (R9), Y3
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Y4
@@ -12908,10 +18957,10 @@ loop75:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop75
+	JLT          loop262
 	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip76
+	JEQ          skip263
 	VBROADCASTSS beta+88(FP), Y3
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -12921,15 +18970,62 @@ loop75:
 	VMASKMOVPS   32(CX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip76:
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), AX
-	VMOVUPS    Y1, (CX)
-	VMASKMOVPS Y2, Y0, 32(CX)
+skip263:
+	MOVQ      local-56(SP), CX
+	ADDQ      AX, CX
+	MOVQ      local-48(SP), AX
+	VMOVUPS   Y1, (CX)
+	VMOVMSKPS Y0, AX
+	CMPQ      AX, $+255
+	JLT       skip265
+	VMOVUPS   Y2, 32(CX)
+	JMP       done264
 
-done69:
-skip68:
+skip265:
+	CMPQ         AX, $+15
+	JLT          skip267
+	VMOVUPS      X2, 32(CX)
+	CMPQ         AX, $+31
+	JLT          skip268
+	VEXTRACTF128 $0x01, Y2, X0
+	CMPQ         AX, $+63
+	JLT          skip270
+	VMOVSD       X0, 48(CX)
+	CMPQ         AX, $+127
+	JLT          skip271
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(CX)
+
+skip271:
+	JMP done269
+
+skip270:
+	VMOVSS X0, 48(CX)
+
+done269:
+skip268:
+	JMP done266
+
+skip267:
+	CMPQ     AX, $+3
+	JLT      skip273
+	VMOVSD   X2, 32(CX)
+	CMPQ     AX, $+7
+	JLT      skip274
+	VMOVHLPS X2, X2, X0
+	VMOVSS   X0, 40(CX)
+
+skip274:
+	JMP done272
+
+skip273:
+	VMOVSS X2, 32(CX)
+
+done272:
+done266:
+done264:
+done245:
+skip244:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  AX, local-72(SP)
@@ -12939,9 +19035,9 @@ skip68:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop52
+	JMP   loop228
 
-skip53:
+skip229:
 	VZEROUPPER
 	RET
 
@@ -13375,21 +19471,153 @@ loop19:
 	VFMADD231PD  Y7, Y8, Y6
 
 skip20:
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), AX
-	VMASKMOVPD Y1, Y0, (CX)
-	ADDQ       AX, CX
-	VMASKMOVPD Y2, Y0, (CX)
-	ADDQ       AX, CX
-	VMASKMOVPD Y3, Y0, (CX)
-	ADDQ       AX, CX
-	VMASKMOVPD Y4, Y0, (CX)
-	ADDQ       AX, CX
-	VMASKMOVPD Y5, Y0, (CX)
-	ADDQ       AX, CX
-	VMASKMOVPD Y6, Y0, (CX)
-	JMP        done16
+	MOVQ      local-56(SP), CX
+	ADDQ      AX, CX
+	MOVQ      local-48(SP), AX
+	VMOVMSKPD Y0, DX
+	CMPQ      DX, $+15
+	JLT       skip22
+	VMOVUPS   Y1, (CX)
+	JMP       done21
+
+skip22:
+	CMPQ         DX, $+3
+	JLT          skip24
+	VMOVUPS      X1, (CX)
+	CMPQ         DX, $+7
+	JLT          skip25
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(CX)
+
+skip25:
+	JMP done23
+
+skip24:
+	VMOVSD X1, (CX)
+
+done23:
+done21:
+	ADDQ      AX, CX
+	VMOVMSKPD Y0, DX
+	CMPQ      DX, $+15
+	JLT       skip27
+	VMOVUPS   Y2, (CX)
+	JMP       done26
+
+skip27:
+	CMPQ         DX, $+3
+	JLT          skip29
+	VMOVUPS      X2, (CX)
+	CMPQ         DX, $+7
+	JLT          skip30
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 16(CX)
+
+skip30:
+	JMP done28
+
+skip29:
+	VMOVSD X2, (CX)
+
+done28:
+done26:
+	ADDQ      AX, CX
+	VMOVMSKPD Y0, DX
+	CMPQ      DX, $+15
+	JLT       skip32
+	VMOVUPS   Y3, (CX)
+	JMP       done31
+
+skip32:
+	CMPQ         DX, $+3
+	JLT          skip34
+	VMOVUPS      X3, (CX)
+	CMPQ         DX, $+7
+	JLT          skip35
+	VEXTRACTF128 $0x01, Y3, X1
+	VMOVSD       X1, 16(CX)
+
+skip35:
+	JMP done33
+
+skip34:
+	VMOVSD X3, (CX)
+
+done33:
+done31:
+	ADDQ      AX, CX
+	VMOVMSKPD Y0, DX
+	CMPQ      DX, $+15
+	JLT       skip37
+	VMOVUPS   Y4, (CX)
+	JMP       done36
+
+skip37:
+	CMPQ         DX, $+3
+	JLT          skip39
+	VMOVUPS      X4, (CX)
+	CMPQ         DX, $+7
+	JLT          skip40
+	VEXTRACTF128 $0x01, Y4, X1
+	VMOVSD       X1, 16(CX)
+
+skip40:
+	JMP done38
+
+skip39:
+	VMOVSD X4, (CX)
+
+done38:
+done36:
+	ADDQ      AX, CX
+	VMOVMSKPD Y0, DX
+	CMPQ      DX, $+15
+	JLT       skip42
+	VMOVUPS   Y5, (CX)
+	JMP       done41
+
+skip42:
+	CMPQ         DX, $+3
+	JLT          skip44
+	VMOVUPS      X5, (CX)
+	CMPQ         DX, $+7
+	JLT          skip45
+	VEXTRACTF128 $0x01, Y5, X1
+	VMOVSD       X1, 16(CX)
+
+skip45:
+	JMP done43
+
+skip44:
+	VMOVSD X5, (CX)
+
+done43:
+done41:
+	ADDQ      AX, CX
+	VMOVMSKPD Y0, AX
+	CMPQ      AX, $+15
+	JLT       skip47
+	VMOVUPS   Y6, (CX)
+	JMP       done46
+
+skip47:
+	CMPQ         AX, $+3
+	JLT          skip49
+	VMOVUPS      X6, (CX)
+	CMPQ         AX, $+7
+	JLT          skip50
+	VEXTRACTF128 $0x01, Y6, X0
+	VMOVSD       X0, 16(CX)
+
+skip50:
+	JMP done48
+
+skip49:
+	VMOVSD X6, (CX)
+
+done48:
+done46:
+	JMP done16
 
 skip17:
 	// absolute difference, 3 rows of 2 registers
@@ -13401,7 +19629,7 @@ skip17:
 	VMOVUPS    (R10), Y0
 	MOVBQZX    fetches+113(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip21
+	JEQ        skip51
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -13411,7 +19639,7 @@ skip17:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip21:
+skip51:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
@@ -13426,7 +19654,7 @@ skip21:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop22:
+loop52:
 	VBROADCASTSD (R14), Y7
 	ADDQ         $+8, R14
 	VMOVUPS      (R9), Y8
@@ -13461,10 +19689,10 @@ loop22:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop22
+	JLT          loop52
 	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip23
+	JEQ          skip53
 	VBROADCASTSD beta+88(FP), Y7
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -13484,19 +19712,84 @@ loop22:
 	VMASKMOVPD   32(CX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
-skip23:
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), DX
-	VMOVUPS    Y1, (CX)
-	VMASKMOVPD Y2, Y0, 32(CX)
-	ADDQ       DX, CX
-	VMOVUPS    Y3, (CX)
-	VMASKMOVPD Y4, Y0, 32(CX)
-	ADDQ       DX, CX
-	VMOVUPS    Y5, (CX)
-	VMASKMOVPD Y6, Y0, 32(CX)
+skip53:
+	MOVQ      local-56(SP), CX
+	ADDQ      AX, CX
+	MOVQ      local-48(SP), DX
+	VMOVUPS   Y1, (CX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip55
+	VMOVUPS   Y2, 32(CX)
+	JMP       done54
 
+skip55:
+	CMPQ         BX, $+3
+	JLT          skip57
+	VMOVUPS      X2, 32(CX)
+	CMPQ         BX, $+7
+	JLT          skip58
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 48(CX)
+
+skip58:
+	JMP done56
+
+skip57:
+	VMOVSD X2, 32(CX)
+
+done56:
+done54:
+	ADDQ      DX, CX
+	VMOVUPS   Y3, (CX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip60
+	VMOVUPS   Y4, 32(CX)
+	JMP       done59
+
+skip60:
+	CMPQ         BX, $+3
+	JLT          skip62
+	VMOVUPS      X4, 32(CX)
+	CMPQ         BX, $+7
+	JLT          skip63
+	VEXTRACTF128 $0x01, Y4, X1
+	VMOVSD       X1, 48(CX)
+
+skip63:
+	JMP done61
+
+skip62:
+	VMOVSD X4, 32(CX)
+
+done61:
+done59:
+	ADDQ      DX, CX
+	VMOVUPS   Y5, (CX)
+	VMOVMSKPD Y0, DX
+	CMPQ      DX, $+15
+	JLT       skip65
+	VMOVUPS   Y6, 32(CX)
+	JMP       done64
+
+skip65:
+	CMPQ         DX, $+3
+	JLT          skip67
+	VMOVUPS      X6, 32(CX)
+	CMPQ         DX, $+7
+	JLT          skip68
+	VEXTRACTF128 $0x01, Y6, X0
+	VMOVSD       X0, 48(CX)
+
+skip68:
+	JMP done66
+
+skip67:
+	VMOVSD X6, 32(CX)
+
+done66:
+done64:
 	// absolute difference, 3 rows of 2 registers
 	MOVQ       local-8(SP), CX
 	SUBQ       AX, CX
@@ -13506,7 +19799,7 @@ skip23:
 	VMOVUPS    (DX), Y0
 	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip24
+	JEQ        skip69
 	MOVQ       local-56(SP), CX
 	ADDQ       AX, CX
 	MOVQ       local-48(SP), DX
@@ -13519,7 +19812,7 @@ skip23:
 	ADDQ       DX, CX
 	PREFETCHT0 (CX)
 
-skip24:
+skip69:
 	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), DX
 	MOVQ    $+0, BX
@@ -13534,7 +19827,7 @@ skip24:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop25:
+loop70:
 	VBROADCASTSD (R11), Y7
 	ADDQ         $+8, R11
 	VMOVUPS      (CX), Y8
@@ -13569,10 +19862,10 @@ loop25:
 	ADDQ         DX, CX
 	ADDQ         R9, BX
 	CMPQ         BX, R10
-	JLT          loop25
+	JLT          loop70
 	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip26
+	JEQ          skip71
 	VBROADCASTSD beta+88(FP), Y7
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -13595,22 +19888,87 @@ loop25:
 	VMASKMOVPD   32(CX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
-skip26:
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), AX
-	ADDQ       AX, CX
-	ADDQ       AX, CX
-	ADDQ       AX, CX
-	VMOVUPS    Y1, (CX)
-	VMASKMOVPD Y2, Y0, 32(CX)
-	ADDQ       AX, CX
-	VMOVUPS    Y3, (CX)
-	VMASKMOVPD Y4, Y0, 32(CX)
-	ADDQ       AX, CX
-	VMOVUPS    Y5, (CX)
-	VMASKMOVPD Y6, Y0, 32(CX)
+skip71:
+	MOVQ      local-56(SP), CX
+	ADDQ      AX, CX
+	MOVQ      local-48(SP), AX
+	ADDQ      AX, CX
+	ADDQ      AX, CX
+	ADDQ      AX, CX
+	VMOVUPS   Y1, (CX)
+	VMOVMSKPD Y0, DX
+	CMPQ      DX, $+15
+	JLT       skip73
+	VMOVUPS   Y2, 32(CX)
+	JMP       done72
 
+skip73:
+	CMPQ         DX, $+3
+	JLT          skip75
+	VMOVUPS      X2, 32(CX)
+	CMPQ         DX, $+7
+	JLT          skip76
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 48(CX)
+
+skip76:
+	JMP done74
+
+skip75:
+	VMOVSD X2, 32(CX)
+
+done74:
+done72:
+	ADDQ      AX, CX
+	VMOVUPS   Y3, (CX)
+	VMOVMSKPD Y0, DX
+	CMPQ      DX, $+15
+	JLT       skip78
+	VMOVUPS   Y4, 32(CX)
+	JMP       done77
+
+skip78:
+	CMPQ         DX, $+3
+	JLT          skip80
+	VMOVUPS      X4, 32(CX)
+	CMPQ         DX, $+7
+	JLT          skip81
+	VEXTRACTF128 $0x01, Y4, X1
+	VMOVSD       X1, 48(CX)
+
+skip81:
+	JMP done79
+
+skip80:
+	VMOVSD X4, 32(CX)
+
+done79:
+done77:
+	ADDQ      AX, CX
+	VMOVUPS   Y5, (CX)
+	VMOVMSKPD Y0, AX
+	CMPQ      AX, $+15
+	JLT       skip83
+	VMOVUPS   Y6, 32(CX)
+	JMP       done82
+
+skip83:
+	CMPQ         AX, $+3
+	JLT          skip85
+	VMOVUPS      X6, 32(CX)
+	CMPQ         AX, $+7
+	JLT          skip86
+	VEXTRACTF128 $0x01, Y6, X0
+	VMOVSD       X0, 48(CX)
+
+skip86:
+	JMP done84
+
+skip85:
+	VMOVSD X6, 32(CX)
+
+done84:
+done82:
 done16:
 skip15:
 	MOVQ  local-72(SP), AX
@@ -13625,12 +19983,12 @@ skip15:
 	JMP   loop1
 
 skip2:
-loop27:
+loop87:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip28
+	JGT   skip88
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  a+40(FP), CX
@@ -13643,17 +20001,17 @@ loop27:
 	MOVQ  b+64(FP), BX
 	MOVQ  BX, local-64(SP)
 
-loop29:
+loop89:
 	MOVQ AX, BX
 	ADDQ $+128, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip30
+	JGT  skip90
 
 	// absolute difference, 2 rows of 4 registers
 	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip31
+	JEQ        skip91
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -13663,7 +20021,7 @@ loop29:
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip31:
+skip91:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -13683,7 +20041,7 @@ skip31:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop32:
+loop92:
 	VBROADCASTSD (R11), Y8
 	ADDQ         $+8, R11
 	VMOVUPS      (BX), Y9
@@ -13727,10 +20085,10 @@ loop32:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop32
+	JLT          loop92
 	MOVBQZX      accumulates+112(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip33
+	JEQ          skip93
 	VBROADCASTSD beta+88(FP), Y8
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
@@ -13753,10 +20111,10 @@ loop32:
 	VMOVUPS      96(BX), Y9
 	VFMADD231PD  Y8, Y9, Y7
 
-skip33:
+skip93:
 	MOVBQZX  stream+96(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip35
+	JEQ      skip95
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -13769,9 +20127,9 @@ skip33:
 	VMOVNTPS Y5, 32(BX)
 	VMOVNTPS Y6, 64(BX)
 	VMOVNTPS Y7, 96(BX)
-	JMP      done34
+	JMP      done94
 
-skip35:
+skip95:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -13785,27 +20143,27 @@ skip35:
 	VMOVUPS Y6, 64(BX)
 	VMOVUPS Y7, 96(BX)
 
-done34:
+done94:
 	ADDQ $+128, AX
 	MOVQ local-40(SP), BX
 	SHLQ $0x01, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop29
+	JMP  loop89
 
-skip30:
-loop36:
+skip90:
+loop96:
 	MOVQ AX, BX
 	ADDQ $+64, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip37
+	JGT  skip97
 
 	// absolute difference, 2 rows of 2 registers
 	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip38
+	JEQ        skip98
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -13813,7 +20171,7 @@ loop36:
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip38:
+skip98:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -13826,7 +20184,7 @@ skip38:
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop39:
+loop99:
 	VBROADCASTSD (R10), Y4
 	ADDQ         $+8, R10
 	VMOVUPS      (BX), Y5
@@ -13852,10 +20210,10 @@ loop39:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop39
+	JLT          loop99
 	MOVBQZX      accumulates+112(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip40
+	JEQ          skip100
 	VBROADCASTSD beta+88(FP), Y4
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
@@ -13870,10 +20228,10 @@ loop39:
 	VMOVUPS      32(BX), Y5
 	VFMADD231PD  Y4, Y5, Y3
 
-skip40:
+skip100:
 	MOVBQZX  stream+96(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip42
+	JEQ      skip102
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -13882,9 +20240,9 @@ skip40:
 	ADDQ     SI, BX
 	VMOVNTPS Y2, (BX)
 	VMOVNTPS Y3, 32(BX)
-	JMP      done41
+	JMP      done101
 
-skip42:
+skip102:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -13894,24 +20252,24 @@ skip42:
 	VMOVUPS Y2, (BX)
 	VMOVUPS Y3, 32(BX)
 
-done41:
+done101:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop36
+	JMP  loop96
 
-skip37:
+skip97:
 	MOVQ local-8(SP), BX
 	CMPQ AX, BX
-	JGE  skip43
+	JGE  skip103
 	MOVQ local-8(SP), BX
 	SUBQ AX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip45
+	JNE  skip105
 
 	// absolute difference, 2 rows of 1 registers
 	MOVQ       local-8(SP), BX
@@ -13922,7 +20280,7 @@ skip37:
 	VMOVUPS    (SI), Y0
 	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip46
+	JEQ        skip106
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -13930,7 +20288,7 @@ skip37:
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip46:
+skip106:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -13941,7 +20299,7 @@ skip46:
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop47:
+loop107:
 	VBROADCASTSD (R10), Y3
 	ADDQ         $+8, R10
 	VMASKMOVPD   (BX), Y0, Y4
@@ -13958,10 +20316,10 @@ loop47:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop47
+	JLT          loop107
 	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip48
+	JEQ          skip108
 	VBROADCASTSD beta+88(FP), Y3
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -13972,16 +20330,60 @@ loop47:
 	VMASKMOVPD   (CX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip48:
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), AX
-	VMASKMOVPD Y1, Y0, (CX)
-	ADDQ       AX, CX
-	VMASKMOVPD Y2, Y0, (CX)
-	JMP        done44
+skip108:
+	MOVQ      local-56(SP), CX
+	ADDQ      AX, CX
+	MOVQ      local-48(SP), AX
+	VMOVMSKPD Y0, DX
+	CMPQ      DX, $+15
+	JLT       skip110
+	VMOVUPS   Y1, (CX)
+	JMP       done109
 
-skip45:
+skip110:
+	CMPQ         DX, $+3
+	JLT          skip112
+	VMOVUPS      X1, (CX)
+	CMPQ         DX, $+7
+	JLT          skip113
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(CX)
+
+skip113:
+	JMP done111
+
+skip112:
+	VMOVSD X1, (CX)
+
+done111:
+done109:
+	ADDQ      AX, CX
+	VMOVMSKPD Y0, AX
+	CMPQ      AX, $+15
+	JLT       skip115
+	VMOVUPS   Y2, (CX)
+	JMP       done114
+
+skip115:
+	CMPQ         AX, $+3
+	JLT          skip117
+	VMOVUPS      X2, (CX)
+	CMPQ         AX, $+7
+	JLT          skip118
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 16(CX)
+
+skip118:
+	JMP done116
+
+skip117:
+	VMOVSD X2, (CX)
+
+done116:
+done114:
+	JMP done104
+
+skip105:
 	// absolute difference, 2 rows of 2 registers
 	MOVQ       local-8(SP), BX
 	SUBQ       AX, BX
@@ -13991,7 +20393,7 @@ skip45:
 	VMOVUPS    (SI), Y0
 	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip49
+	JEQ        skip119
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -13999,7 +20401,7 @@ skip45:
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip49:
+skip119:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -14012,7 +20414,7 @@ skip49:
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop50:
+loop120:
 	VBROADCASTSD (R10), Y5
 	ADDQ         $+8, R10
 	VMOVUPS      (BX), Y6
@@ -14038,10 +20440,10 @@ loop50:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop50
+	JLT          loop120
 	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip51
+	JEQ          skip121
 	VBROADCASTSD beta+88(FP), Y5
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -14056,18 +20458,61 @@ loop50:
 	VMASKMOVPD   32(CX), Y0, Y6
 	VFMADD231PD  Y5, Y6, Y4
 
-skip51:
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), AX
-	VMOVUPS    Y1, (CX)
-	VMASKMOVPD Y2, Y0, 32(CX)
-	ADDQ       AX, CX
-	VMOVUPS    Y3, (CX)
-	VMASKMOVPD Y4, Y0, 32(CX)
+skip121:
+	MOVQ      local-56(SP), CX
+	ADDQ      AX, CX
+	MOVQ      local-48(SP), AX
+	VMOVUPS   Y1, (CX)
+	VMOVMSKPD Y0, DX
+	CMPQ      DX, $+15
+	JLT       skip123
+	VMOVUPS   Y2, 32(CX)
+	JMP       done122
 
-done44:
-skip43:
+skip123:
+	CMPQ         DX, $+3
+	JLT          skip125
+	VMOVUPS      X2, 32(CX)
+	CMPQ         DX, $+7
+	JLT          skip126
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 48(CX)
+
+skip126:
+	JMP done124
+
+skip125:
+	VMOVSD X2, 32(CX)
+
+done124:
+done122:
+	ADDQ      AX, CX
+	VMOVUPS   Y3, (CX)
+	VMOVMSKPD Y0, AX
+	CMPQ      AX, $+15
+	JLT       skip128
+	VMOVUPS   Y4, 32(CX)
+	JMP       done127
+
+skip128:
+	CMPQ         AX, $+3
+	JLT          skip130
+	VMOVUPS      X4, 32(CX)
+	CMPQ         AX, $+7
+	JLT          skip131
+	VEXTRACTF128 $0x01, Y4, X0
+	VMOVSD       X0, 48(CX)
+
+skip131:
+	JMP done129
+
+skip130:
+	VMOVSD X4, 32(CX)
+
+done129:
+done127:
+done104:
+skip103:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  AX, local-72(SP)
@@ -14077,15 +20522,15 @@ skip43:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop27
+	JMP   loop87
 
-skip28:
-loop52:
+skip88:
+loop132:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip53
+	JGT   skip133
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  a+40(FP), CX
@@ -14096,17 +20541,17 @@ loop52:
 	MOVQ  b+64(FP), DX
 	MOVQ  DX, local-64(SP)
 
-loop54:
+loop134:
 	MOVQ AX, DX
 	ADDQ $+256, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip55
+	JGT  skip135
 
 	// absolute difference, 1 rows of 8 registers
 	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip56
+	JEQ        skip136
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
@@ -14115,7 +20560,7 @@ loop54:
 	PREFETCHT0 128(DX)
 	PREFETCHT0 192(DX)
 
-skip56:
+skip136:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -14141,7 +20586,7 @@ skip56:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop57:
+loop137:
 	VBROADCASTSD (R12), Y8
 	ADDQ         $+8, R12
 	VMOVUPS      (DX), Y9
@@ -14188,10 +20633,10 @@ loop57:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop57
+	JLT          loop137
 	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip58
+	JEQ          skip138
 	VBROADCASTSD beta+88(FP), Y8
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
@@ -14213,10 +20658,10 @@ loop57:
 	VMOVUPS      224(DX), Y9
 	VFMADD231PD  Y8, Y9, Y7
 
-skip58:
+skip138:
 	MOVBQZX  stream+96(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip60
+	JEQ      skip140
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
@@ -14228,9 +20673,9 @@ skip58:
 	VMOVNTPS Y5, 160(DX)
 	VMOVNTPS Y6, 192(DX)
 	VMOVNTPS Y7, 224(DX)
-	JMP      done59
+	JMP      done139
 
-skip60:
+skip140:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
@@ -14243,33 +20688,33 @@ skip60:
 	VMOVUPS Y6, 192(DX)
 	VMOVUPS Y7, 224(DX)
 
-done59:
+done139:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), DX
 	SHLQ $0x02, DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop54
+	JMP  loop134
 
-skip55:
-loop61:
+skip135:
+loop141:
 	MOVQ AX, DX
 	ADDQ $+64, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip62
+	JGT  skip142
 
 	// absolute difference, 1 rows of 2 registers
 	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip63
+	JEQ        skip143
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip63:
+skip143:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -14280,7 +20725,7 @@ skip63:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop64:
+loop144:
 	VBROADCASTSD (R9), Y2
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Y3
@@ -14297,10 +20742,10 @@ loop64:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop64
+	JLT          loop144
 	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip65
+	JEQ          skip145
 	VBROADCASTSD beta+88(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
@@ -14310,42 +20755,42 @@ loop64:
 	VMOVUPS      32(DX), Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip65:
+skip145:
 	MOVBQZX  stream+96(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip67
+	JEQ      skip147
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
 	VMOVNTPS Y0, (DX)
 	VMOVNTPS Y1, 32(DX)
-	JMP      done66
+	JMP      done146
 
-skip67:
+skip147:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 
-done66:
+done146:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop61
+	JMP  loop141
 
-skip62:
+skip142:
 	MOVQ local-8(SP), DX
 	CMPQ AX, DX
-	JGE  skip68
+	JGE  skip148
 	MOVQ local-8(SP), DX
 	SUBQ AX, DX
 	ADDQ $-1, DX
 	SHRQ $0x05, DX
 	CMPQ DX, $+0
-	JNE  skip70
+	JNE  skip150
 
 	// absolute difference, 1 rows of 1 registers
 	MOVQ       local-8(SP), DX
@@ -14356,13 +20801,13 @@ skip62:
 	VMOVUPS    (BX), Y0
 	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip71
+	JEQ        skip151
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip71:
+skip151:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -14372,7 +20817,7 @@ skip71:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop72:
+loop152:
 	VBROADCASTSD (R9), Y2
 	ADDQ         $+8, R9
 	VMASKMOVPD   (DX), Y0, Y3
@@ -14384,10 +20829,10 @@ loop72:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop72
+	JLT          loop152
 	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip73
+	JEQ          skip153
 	VBROADCASTSD beta+88(FP), Y2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -14395,14 +20840,36 @@ loop72:
 	VMASKMOVPD   (CX), Y0, Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip73:
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), AX
-	VMASKMOVPD Y1, Y0, (CX)
-	JMP        done69
+skip153:
+	MOVQ      local-56(SP), CX
+	ADDQ      AX, CX
+	MOVQ      local-48(SP), AX
+	VMOVMSKPD Y0, AX
+	CMPQ      AX, $+15
+	JLT       skip155
+	VMOVUPS   Y1, (CX)
+	JMP       done154
 
-skip70:
+skip155:
+	CMPQ         AX, $+3
+	JLT          skip157
+	VMOVUPS      X1, (CX)
+	CMPQ         AX, $+7
+	JLT          skip158
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(CX)
+
+skip158:
+	JMP done156
+
+skip157:
+	VMOVSD X1, (CX)
+
+done156:
+done154:
+	JMP done149
+
+skip150:
 	// absolute difference, 1 rows of 2 registers
 	MOVQ       local-8(SP), DX
 	SUBQ       AX, DX
@@ -14412,13 +20879,13 @@ skip70:
 	VMOVUPS    (BX), Y0
 	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip74
+	JEQ        skip159
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip74:
+skip159:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -14429,7 +20896,7 @@ skip74:
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop75:
+loop160:
 	VBROADCASTSD (R9), Y3
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Y4
@@ -14446,10 +20913,10 @@ loop75:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop75
+	JLT          loop160
 	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip76
+	JEQ          skip161
 	VBROADCASTSD beta+88(FP), Y3
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -14459,15 +20926,36 @@ loop75:
 	VMASKMOVPD   32(CX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip76:
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), AX
-	VMOVUPS    Y1, (CX)
-	VMASKMOVPD Y2, Y0, 32(CX)
+skip161:
+	MOVQ      local-56(SP), CX
+	ADDQ      AX, CX
+	MOVQ      local-48(SP), AX
+	VMOVUPS   Y1, (CX)
+	VMOVMSKPD Y0, AX
+	CMPQ      AX, $+15
+	JLT       skip163
+	VMOVUPS   Y2, 32(CX)
+	JMP       done162
 
-done69:
-skip68:
+skip163:
+	CMPQ         AX, $+3
+	JLT          skip165
+	VMOVUPS      X2, 32(CX)
+	CMPQ         AX, $+7
+	JLT          skip166
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 48(CX)
+
+skip166:
+	JMP done164
+
+skip165:
+	VMOVSD X2, 32(CX)
+
+done164:
+done162:
+done149:
+skip148:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  AX, local-72(SP)
@@ -14477,9 +20965,9 @@ skip68:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop52
+	JMP   loop132
 
-skip53:
+skip133:
 	VZEROUPPER
 	RET
 
@@ -14913,21 +21401,309 @@ loop19:
 	VFMADD231PS  Y7, Y8, Y6
 
 skip20:
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), AX
-	VMASKMOVPS Y1, Y0, (CX)
-	ADDQ       AX, CX
-	VMASKMOVPS Y2, Y0, (CX)
-	ADDQ       AX, CX
-	VMASKMOVPS Y3, Y0, (CX)
-	ADDQ       AX, CX
-	VMASKMOVPS Y4, Y0, (CX)
-	ADDQ       AX, CX
-	VMASKMOVPS Y5, Y0, (CX)
-	ADDQ       AX, CX
-	VMASKMOVPS Y6, Y0, (CX)
-	JMP        done16
+	MOVQ      local-56(SP), CX
+	ADDQ      AX, CX
+	MOVQ      local-48(SP), AX
+	VMOVMSKPS Y0, DX
+	CMPQ      DX, $+255
+	JLT       skip22
+	VMOVUPS   Y1, (CX)
+	JMP       done21
+
+skip22:
+	CMPQ         DX, $+15
+	JLT          skip24
+	VMOVUPS      X1, (CX)
+	CMPQ         DX, $+31
+	JLT          skip25
+	VEXTRACTF128 $0x01, Y1, X1
+	CMPQ         DX, $+63
+	JLT          skip27
+	VMOVSD       X1, 16(CX)
+	CMPQ         DX, $+127
+	JLT          skip28
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(CX)
+
+skip28:
+	JMP done26
+
+skip27:
+	VMOVSS X1, 16(CX)
+
+done26:
+skip25:
+	JMP done23
+
+skip24:
+	CMPQ     DX, $+3
+	JLT      skip30
+	VMOVSD   X1, (CX)
+	CMPQ     DX, $+7
+	JLT      skip31
+	VMOVHLPS X1, X1, X1
+	VMOVSS   X1, 8(CX)
+
+skip31:
+	JMP done29
+
+skip30:
+	VMOVSS X1, (CX)
+
+done29:
+done23:
+done21:
+	ADDQ      AX, CX
+	VMOVMSKPS Y0, DX
+	CMPQ      DX, $+255
+	JLT       skip33
+	VMOVUPS   Y2, (CX)
+	JMP       done32
+
+skip33:
+	CMPQ         DX, $+15
+	JLT          skip35
+	VMOVUPS      X2, (CX)
+	CMPQ         DX, $+31
+	JLT          skip36
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         DX, $+63
+	JLT          skip38
+	VMOVSD       X1, 16(CX)
+	CMPQ         DX, $+127
+	JLT          skip39
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(CX)
+
+skip39:
+	JMP done37
+
+skip38:
+	VMOVSS X1, 16(CX)
+
+done37:
+skip36:
+	JMP done34
+
+skip35:
+	CMPQ     DX, $+3
+	JLT      skip41
+	VMOVSD   X2, (CX)
+	CMPQ     DX, $+7
+	JLT      skip42
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 8(CX)
+
+skip42:
+	JMP done40
+
+skip41:
+	VMOVSS X2, (CX)
+
+done40:
+done34:
+done32:
+	ADDQ      AX, CX
+	VMOVMSKPS Y0, DX
+	CMPQ      DX, $+255
+	JLT       skip44
+	VMOVUPS   Y3, (CX)
+	JMP       done43
+
+skip44:
+	CMPQ         DX, $+15
+	JLT          skip46
+	VMOVUPS      X3, (CX)
+	CMPQ         DX, $+31
+	JLT          skip47
+	VEXTRACTF128 $0x01, Y3, X1
+	CMPQ         DX, $+63
+	JLT          skip49
+	VMOVSD       X1, 16(CX)
+	CMPQ         DX, $+127
+	JLT          skip50
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(CX)
+
+skip50:
+	JMP done48
+
+skip49:
+	VMOVSS X1, 16(CX)
+
+done48:
+skip47:
+	JMP done45
+
+skip46:
+	CMPQ     DX, $+3
+	JLT      skip52
+	VMOVSD   X3, (CX)
+	CMPQ     DX, $+7
+	JLT      skip53
+	VMOVHLPS X3, X3, X1
+	VMOVSS   X1, 8(CX)
+
+skip53:
+	JMP done51
+
+skip52:
+	VMOVSS X3, (CX)
+
+done51:
+done45:
+done43:
+	ADDQ      AX, CX
+	VMOVMSKPS Y0, DX
+	CMPQ      DX, $+255
+	JLT       skip55
+	VMOVUPS   Y4, (CX)
+	JMP       done54
+
+skip55:
+	CMPQ         DX, $+15
+	JLT          skip57
+	VMOVUPS      X4, (CX)
+	CMPQ         DX, $+31
+	JLT          skip58
+	VEXTRACTF128 $0x01, Y4, X1
+	CMPQ         DX, $+63
+	JLT          skip60
+	VMOVSD       X1, 16(CX)
+	CMPQ         DX, $+127
+	JLT          skip61
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(CX)
+
+skip61:
+	JMP done59
+
+skip60:
+	VMOVSS X1, 16(CX)
+
+done59:
+skip58:
+	JMP done56
+
+skip57:
+	CMPQ     DX, $+3
+	JLT      skip63
+	VMOVSD   X4, (CX)
+	CMPQ     DX, $+7
+	JLT      skip64
+	VMOVHLPS X4, X4, X1
+	VMOVSS   X1, 8(CX)
+
+skip64:
+	JMP done62
+
+skip63:
+	VMOVSS X4, (CX)
+
+done62:
+done56:
+done54:
+	ADDQ      AX, CX
+	VMOVMSKPS Y0, DX
+	CMPQ      DX, $+255
+	JLT       skip66
+	VMOVUPS   Y5, (CX)
+	JMP       done65
+
+skip66:
+	CMPQ         DX, $+15
+	JLT          skip68
+	VMOVUPS      X5, (CX)
+	CMPQ         DX, $+31
+	JLT          skip69
+	VEXTRACTF128 $0x01, Y5, X1
+	CMPQ         DX, $+63
+	JLT          skip71
+	VMOVSD       X1, 16(CX)
+	CMPQ         DX, $+127
+	JLT          skip72
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(CX)
+
+skip72:
+	JMP done70
+
+skip71:
+	VMOVSS X1, 16(CX)
+
+done70:
+skip69:
+	JMP done67
+
+skip68:
+	CMPQ     DX, $+3
+	JLT      skip74
+	VMOVSD   X5, (CX)
+	CMPQ     DX, $+7
+	JLT      skip75
+	VMOVHLPS X5, X5, X1
+	VMOVSS   X1, 8(CX)
+
+skip75:
+	JMP done73
+
+skip74:
+	VMOVSS X5, (CX)
+
+done73:
+done67:
+done65:
+	ADDQ      AX, CX
+	VMOVMSKPS Y0, AX
+	CMPQ      AX, $+255
+	JLT       skip77
+	VMOVUPS   Y6, (CX)
+	JMP       done76
+
+skip77:
+	CMPQ         AX, $+15
+	JLT          skip79
+	VMOVUPS      X6, (CX)
+	CMPQ         AX, $+31
+	JLT          skip80
+	VEXTRACTF128 $0x01, Y6, X0
+	CMPQ         AX, $+63
+	JLT          skip82
+	VMOVSD       X0, 16(CX)
+	CMPQ         AX, $+127
+	JLT          skip83
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(CX)
+
+skip83:
+	JMP done81
+
+skip82:
+	VMOVSS X0, 16(CX)
+
+done81:
+skip80:
+	JMP done78
+
+skip79:
+	CMPQ     AX, $+3
+	JLT      skip85
+	VMOVSD   X6, (CX)
+	CMPQ     AX, $+7
+	JLT      skip86
+	VMOVHLPS X6, X6, X0
+	VMOVSS   X0, 8(CX)
+
+skip86:
+	JMP done84
+
+skip85:
+	VMOVSS X6, (CX)
+
+done84:
+done78:
+done76:
+	JMP done16
 
 skip17:
 	// absolute difference, 3 rows of 2 registers
@@ -14939,7 +21715,7 @@ skip17:
 	VMOVUPS    (R10), Y0
 	MOVBQZX    fetches+105(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip21
+	JEQ        skip87
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -14949,7 +21725,7 @@ skip17:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip21:
+skip87:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
@@ -14964,7 +21740,7 @@ skip21:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop22:
+loop88:
 	VBROADCASTSS (R14), Y7
 	ADDQ         $+4, R14
 	VMOVUPS      (R9), Y8
@@ -14999,10 +21775,10 @@ loop22:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop22
+	JLT          loop88
 	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip23
+	JEQ          skip89
 	VBROADCASTSS beta+88(FP), Y7
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -15022,19 +21798,162 @@ loop22:
 	VMASKMOVPS   32(CX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
-skip23:
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), DX
-	VMOVUPS    Y1, (CX)
-	VMASKMOVPS Y2, Y0, 32(CX)
-	ADDQ       DX, CX
-	VMOVUPS    Y3, (CX)
-	VMASKMOVPS Y4, Y0, 32(CX)
-	ADDQ       DX, CX
-	VMOVUPS    Y5, (CX)
-	VMASKMOVPS Y6, Y0, 32(CX)
+skip89:
+	MOVQ      local-56(SP), CX
+	ADDQ      AX, CX
+	MOVQ      local-48(SP), DX
+	VMOVUPS   Y1, (CX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip91
+	VMOVUPS   Y2, 32(CX)
+	JMP       done90
 
+skip91:
+	CMPQ         BX, $+15
+	JLT          skip93
+	VMOVUPS      X2, 32(CX)
+	CMPQ         BX, $+31
+	JLT          skip94
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         BX, $+63
+	JLT          skip96
+	VMOVSD       X1, 48(CX)
+	CMPQ         BX, $+127
+	JLT          skip97
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(CX)
+
+skip97:
+	JMP done95
+
+skip96:
+	VMOVSS X1, 48(CX)
+
+done95:
+skip94:
+	JMP done92
+
+skip93:
+	CMPQ     BX, $+3
+	JLT      skip99
+	VMOVSD   X2, 32(CX)
+	CMPQ     BX, $+7
+	JLT      skip100
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 40(CX)
+
+skip100:
+	JMP done98
+
+skip99:
+	VMOVSS X2, 32(CX)
+
+done98:
+done92:
+done90:
+	ADDQ      DX, CX
+	VMOVUPS   Y3, (CX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip102
+	VMOVUPS   Y4, 32(CX)
+	JMP       done101
+
+skip102:
+	CMPQ         BX, $+15
+	JLT          skip104
+	VMOVUPS      X4, 32(CX)
+	CMPQ         BX, $+31
+	JLT          skip105
+	VEXTRACTF128 $0x01, Y4, X1
+	CMPQ         BX, $+63
+	JLT          skip107
+	VMOVSD       X1, 48(CX)
+	CMPQ         BX, $+127
+	JLT          skip108
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(CX)
+
+skip108:
+	JMP done106
+
+skip107:
+	VMOVSS X1, 48(CX)
+
+done106:
+skip105:
+	JMP done103
+
+skip104:
+	CMPQ     BX, $+3
+	JLT      skip110
+	VMOVSD   X4, 32(CX)
+	CMPQ     BX, $+7
+	JLT      skip111
+	VMOVHLPS X4, X4, X1
+	VMOVSS   X1, 40(CX)
+
+skip111:
+	JMP done109
+
+skip110:
+	VMOVSS X4, 32(CX)
+
+done109:
+done103:
+done101:
+	ADDQ      DX, CX
+	VMOVUPS   Y5, (CX)
+	VMOVMSKPS Y0, DX
+	CMPQ      DX, $+255
+	JLT       skip113
+	VMOVUPS   Y6, 32(CX)
+	JMP       done112
+
+skip113:
+	CMPQ         DX, $+15
+	JLT          skip115
+	VMOVUPS      X6, 32(CX)
+	CMPQ         DX, $+31
+	JLT          skip116
+	VEXTRACTF128 $0x01, Y6, X0
+	CMPQ         DX, $+63
+	JLT          skip118
+	VMOVSD       X0, 48(CX)
+	CMPQ         DX, $+127
+	JLT          skip119
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(CX)
+
+skip119:
+	JMP done117
+
+skip118:
+	VMOVSS X0, 48(CX)
+
+done117:
+skip116:
+	JMP done114
+
+skip115:
+	CMPQ     DX, $+3
+	JLT      skip121
+	VMOVSD   X6, 32(CX)
+	CMPQ     DX, $+7
+	JLT      skip122
+	VMOVHLPS X6, X6, X0
+	VMOVSS   X0, 40(CX)
+
+skip122:
+	JMP done120
+
+skip121:
+	VMOVSS X6, 32(CX)
+
+done120:
+done114:
+done112:
 	// absolute difference, 3 rows of 2 registers
 	MOVQ       local-8(SP), CX
 	SUBQ       AX, CX
@@ -15044,7 +21963,7 @@ skip23:
 	VMOVUPS    (DX), Y0
 	MOVBQZX    fetches+105(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip24
+	JEQ        skip123
 	MOVQ       local-56(SP), CX
 	ADDQ       AX, CX
 	MOVQ       local-48(SP), DX
@@ -15057,7 +21976,7 @@ skip23:
 	ADDQ       DX, CX
 	PREFETCHT0 (CX)
 
-skip24:
+skip123:
 	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), DX
 	MOVQ    $+0, BX
@@ -15072,7 +21991,7 @@ skip24:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop25:
+loop124:
 	VBROADCASTSS (R11), Y7
 	ADDQ         $+4, R11
 	VMOVUPS      (CX), Y8
@@ -15107,10 +22026,10 @@ loop25:
 	ADDQ         DX, CX
 	ADDQ         R9, BX
 	CMPQ         BX, R10
-	JLT          loop25
+	JLT          loop124
 	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip26
+	JEQ          skip125
 	VBROADCASTSS beta+88(FP), Y7
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -15133,22 +22052,165 @@ loop25:
 	VMASKMOVPS   32(CX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
-skip26:
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), AX
-	ADDQ       AX, CX
-	ADDQ       AX, CX
-	ADDQ       AX, CX
-	VMOVUPS    Y1, (CX)
-	VMASKMOVPS Y2, Y0, 32(CX)
-	ADDQ       AX, CX
-	VMOVUPS    Y3, (CX)
-	VMASKMOVPS Y4, Y0, 32(CX)
-	ADDQ       AX, CX
-	VMOVUPS    Y5, (CX)
-	VMASKMOVPS Y6, Y0, 32(CX)
+skip125:
+	MOVQ      local-56(SP), CX
+	ADDQ      AX, CX
+	MOVQ      local-48(SP), AX
+	ADDQ      AX, CX
+	ADDQ      AX, CX
+	ADDQ      AX, CX
+	VMOVUPS   Y1, (CX)
+	VMOVMSKPS Y0, DX
+	CMPQ      DX, $+255
+	JLT       skip127
+	VMOVUPS   Y2, 32(CX)
+	JMP       done126
 
+skip127:
+	CMPQ         DX, $+15
+	JLT          skip129
+	VMOVUPS      X2, 32(CX)
+	CMPQ         DX, $+31
+	JLT          skip130
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         DX, $+63
+	JLT          skip132
+	VMOVSD       X1, 48(CX)
+	CMPQ         DX, $+127
+	JLT          skip133
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(CX)
+
+skip133:
+	JMP done131
+
+skip132:
+	VMOVSS X1, 48(CX)
+
+done131:
+skip130:
+	JMP done128
+
+skip129:
+	CMPQ     DX, $+3
+	JLT      skip135
+	VMOVSD   X2, 32(CX)
+	CMPQ     DX, $+7
+	JLT      skip136
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 40(CX)
+
+skip136:
+	JMP done134
+
+skip135:
+	VMOVSS X2, 32(CX)
+
+done134:
+done128:
+done126:
+	ADDQ      AX, CX
+	VMOVUPS   Y3, (CX)
+	VMOVMSKPS Y0, DX
+	CMPQ      DX, $+255
+	JLT       skip138
+	VMOVUPS   Y4, 32(CX)
+	JMP       done137
+
+skip138:
+	CMPQ         DX, $+15
+	JLT          skip140
+	VMOVUPS      X4, 32(CX)
+	CMPQ         DX, $+31
+	JLT          skip141
+	VEXTRACTF128 $0x01, Y4, X1
+	CMPQ         DX, $+63
+	JLT          skip143
+	VMOVSD       X1, 48(CX)
+	CMPQ         DX, $+127
+	JLT          skip144
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(CX)
+
+skip144:
+	JMP done142
+
+skip143:
+	VMOVSS X1, 48(CX)
+
+done142:
+skip141:
+	JMP done139
+
+skip140:
+	CMPQ     DX, $+3
+	JLT      skip146
+	VMOVSD   X4, 32(CX)
+	CMPQ     DX, $+7
+	JLT      skip147
+	VMOVHLPS X4, X4, X1
+	VMOVSS   X1, 40(CX)
+
+skip147:
+	JMP done145
+
+skip146:
+	VMOVSS X4, 32(CX)
+
+done145:
+done139:
+done137:
+	ADDQ      AX, CX
+	VMOVUPS   Y5, (CX)
+	VMOVMSKPS Y0, AX
+	CMPQ      AX, $+255
+	JLT       skip149
+	VMOVUPS   Y6, 32(CX)
+	JMP       done148
+
+skip149:
+	CMPQ         AX, $+15
+	JLT          skip151
+	VMOVUPS      X6, 32(CX)
+	CMPQ         AX, $+31
+	JLT          skip152
+	VEXTRACTF128 $0x01, Y6, X0
+	CMPQ         AX, $+63
+	JLT          skip154
+	VMOVSD       X0, 48(CX)
+	CMPQ         AX, $+127
+	JLT          skip155
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(CX)
+
+skip155:
+	JMP done153
+
+skip154:
+	VMOVSS X0, 48(CX)
+
+done153:
+skip152:
+	JMP done150
+
+skip151:
+	CMPQ     AX, $+3
+	JLT      skip157
+	VMOVSD   X6, 32(CX)
+	CMPQ     AX, $+7
+	JLT      skip158
+	VMOVHLPS X6, X6, X0
+	VMOVSS   X0, 40(CX)
+
+skip158:
+	JMP done156
+
+skip157:
+	VMOVSS X6, 32(CX)
+
+done156:
+done150:
+done148:
 done16:
 skip15:
 	MOVQ  local-72(SP), AX
@@ -15163,12 +22225,12 @@ skip15:
 	JMP   loop1
 
 skip2:
-loop27:
+loop159:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip28
+	JGT   skip160
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  a+40(FP), CX
@@ -15181,17 +22243,17 @@ loop27:
 	MOVQ  b+64(FP), BX
 	MOVQ  BX, local-64(SP)
 
-loop29:
+loop161:
 	MOVQ AX, BX
 	ADDQ $+128, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip30
+	JGT  skip162
 
 	// absolute difference, 2 rows of 4 registers
 	MOVBQZX    fetches+105(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip31
+	JEQ        skip163
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -15201,7 +22263,7 @@ loop29:
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip31:
+skip163:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -15221,7 +22283,7 @@ skip31:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop32:
+loop164:
 	VBROADCASTSS (R11), Y8
 	ADDQ         $+4, R11
 	VMOVUPS      (BX), Y9
@@ -15265,10 +22327,10 @@ loop32:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop32
+	JLT          loop164
 	MOVBQZX      accumulates+104(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip33
+	JEQ          skip165
 	VBROADCASTSS beta+88(FP), Y8
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
@@ -15291,10 +22353,10 @@ loop32:
 	VMOVUPS      96(BX), Y9
 	VFMADD231PS  Y8, Y9, Y7
 
-skip33:
+skip165:
 	MOVBQZX  stream+92(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip35
+	JEQ      skip167
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -15307,9 +22369,9 @@ skip33:
 	VMOVNTPS Y5, 32(BX)
 	VMOVNTPS Y6, 64(BX)
 	VMOVNTPS Y7, 96(BX)
-	JMP      done34
+	JMP      done166
 
-skip35:
+skip167:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -15323,27 +22385,27 @@ skip35:
 	VMOVUPS Y6, 64(BX)
 	VMOVUPS Y7, 96(BX)
 
-done34:
+done166:
 	ADDQ $+128, AX
 	MOVQ local-40(SP), BX
 	SHLQ $0x01, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop29
+	JMP  loop161
 
-skip30:
-loop36:
+skip162:
+loop168:
 	MOVQ AX, BX
 	ADDQ $+64, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip37
+	JGT  skip169
 
 	// absolute difference, 2 rows of 2 registers
 	MOVBQZX    fetches+105(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip38
+	JEQ        skip170
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -15351,7 +22413,7 @@ loop36:
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip38:
+skip170:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -15364,7 +22426,7 @@ skip38:
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop39:
+loop171:
 	VBROADCASTSS (R10), Y4
 	ADDQ         $+4, R10
 	VMOVUPS      (BX), Y5
@@ -15390,10 +22452,10 @@ loop39:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop39
+	JLT          loop171
 	MOVBQZX      accumulates+104(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip40
+	JEQ          skip172
 	VBROADCASTSS beta+88(FP), Y4
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
@@ -15408,10 +22470,10 @@ loop39:
 	VMOVUPS      32(BX), Y5
 	VFMADD231PS  Y4, Y5, Y3
 
-skip40:
+skip172:
 	MOVBQZX  stream+92(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip42
+	JEQ      skip174
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -15420,9 +22482,9 @@ skip40:
 	ADDQ     SI, BX
 	VMOVNTPS Y2, (BX)
 	VMOVNTPS Y3, 32(BX)
-	JMP      done41
+	JMP      done173
 
-skip42:
+skip174:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -15432,24 +22494,24 @@ skip42:
 	VMOVUPS Y2, (BX)
 	VMOVUPS Y3, 32(BX)
 
-done41:
+done173:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop36
+	JMP  loop168
 
-skip37:
+skip169:
 	MOVQ local-8(SP), BX
 	CMPQ AX, BX
-	JGE  skip43
+	JGE  skip175
 	MOVQ local-8(SP), BX
 	SUBQ AX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip45
+	JNE  skip177
 
 	// absolute difference, 2 rows of 1 registers
 	MOVQ       local-8(SP), BX
@@ -15460,7 +22522,7 @@ skip37:
 	VMOVUPS    (SI), Y0
 	MOVBQZX    fetches+105(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip46
+	JEQ        skip178
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -15468,7 +22530,7 @@ skip37:
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip46:
+skip178:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -15479,7 +22541,7 @@ skip46:
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop47:
+loop179:
 	VBROADCASTSS (R10), Y3
 	ADDQ         $+4, R10
 	VMASKMOVPS   (BX), Y0, Y4
@@ -15496,10 +22558,10 @@ loop47:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop47
+	JLT          loop179
 	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip48
+	JEQ          skip180
 	VBROADCASTSS beta+88(FP), Y3
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -15510,16 +22572,112 @@ loop47:
 	VMASKMOVPS   (CX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip48:
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), AX
-	VMASKMOVPS Y1, Y0, (CX)
-	ADDQ       AX, CX
-	VMASKMOVPS Y2, Y0, (CX)
-	JMP        done44
+skip180:
+	MOVQ      local-56(SP), CX
+	ADDQ      AX, CX
+	MOVQ      local-48(SP), AX
+	VMOVMSKPS Y0, DX
+	CMPQ      DX, $+255
+	JLT       skip182
+	VMOVUPS   Y1, (CX)
+	JMP       done181
 
-skip45:
+skip182:
+	CMPQ         DX, $+15
+	JLT          skip184
+	VMOVUPS      X1, (CX)
+	CMPQ         DX, $+31
+	JLT          skip185
+	VEXTRACTF128 $0x01, Y1, X1
+	CMPQ         DX, $+63
+	JLT          skip187
+	VMOVSD       X1, 16(CX)
+	CMPQ         DX, $+127
+	JLT          skip188
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(CX)
+
+skip188:
+	JMP done186
+
+skip187:
+	VMOVSS X1, 16(CX)
+
+done186:
+skip185:
+	JMP done183
+
+skip184:
+	CMPQ     DX, $+3
+	JLT      skip190
+	VMOVSD   X1, (CX)
+	CMPQ     DX, $+7
+	JLT      skip191
+	VMOVHLPS X1, X1, X1
+	VMOVSS   X1, 8(CX)
+
+skip191:
+	JMP done189
+
+skip190:
+	VMOVSS X1, (CX)
+
+done189:
+done183:
+done181:
+	ADDQ      AX, CX
+	VMOVMSKPS Y0, AX
+	CMPQ      AX, $+255
+	JLT       skip193
+	VMOVUPS   Y2, (CX)
+	JMP       done192
+
+skip193:
+	CMPQ         AX, $+15
+	JLT          skip195
+	VMOVUPS      X2, (CX)
+	CMPQ         AX, $+31
+	JLT          skip196
+	VEXTRACTF128 $0x01, Y2, X0
+	CMPQ         AX, $+63
+	JLT          skip198
+	VMOVSD       X0, 16(CX)
+	CMPQ         AX, $+127
+	JLT          skip199
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(CX)
+
+skip199:
+	JMP done197
+
+skip198:
+	VMOVSS X0, 16(CX)
+
+done197:
+skip196:
+	JMP done194
+
+skip195:
+	CMPQ     AX, $+3
+	JLT      skip201
+	VMOVSD   X2, (CX)
+	CMPQ     AX, $+7
+	JLT      skip202
+	VMOVHLPS X2, X2, X0
+	VMOVSS   X0, 8(CX)
+
+skip202:
+	JMP done200
+
+skip201:
+	VMOVSS X2, (CX)
+
+done200:
+done194:
+done192:
+	JMP done176
+
+skip177:
 	// absolute difference, 2 rows of 2 registers
 	MOVQ       local-8(SP), BX
 	SUBQ       AX, BX
@@ -15529,7 +22687,7 @@ skip45:
 	VMOVUPS    (SI), Y0
 	MOVBQZX    fetches+105(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip49
+	JEQ        skip203
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -15537,7 +22695,7 @@ skip45:
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip49:
+skip203:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -15550,7 +22708,7 @@ skip49:
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop50:
+loop204:
 	VBROADCASTSS (R10), Y5
 	ADDQ         $+4, R10
 	VMOVUPS      (BX), Y6
@@ -15576,10 +22734,10 @@ loop50:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop50
+	JLT          loop204
 	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip51
+	JEQ          skip205
 	VBROADCASTSS beta+88(FP), Y5
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -15594,18 +22752,113 @@ loop50:
 	VMASKMOVPS   32(CX), Y0, Y6
 	VFMADD231PS  Y5, Y6, Y4
 
-skip51:
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), AX
-	VMOVUPS    Y1, (CX)
-	VMASKMOVPS Y2, Y0, 32(CX)
-	ADDQ       AX, CX
-	VMOVUPS    Y3, (CX)
-	VMASKMOVPS Y4, Y0, 32(CX)
+skip205:
+	MOVQ      local-56(SP), CX
+	ADDQ      AX, CX
+	MOVQ      local-48(SP), AX
+	VMOVUPS   Y1, (CX)
+	VMOVMSKPS Y0, DX
+	CMPQ      DX, $+255
+	JLT       skip207
+	VMOVUPS   Y2, 32(CX)
+	JMP       done206
 
-done44:
-skip43:
+skip207:
+	CMPQ         DX, $+15
+	JLT          skip209
+	VMOVUPS      X2, 32(CX)
+	CMPQ         DX, $+31
+	JLT          skip210
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         DX, $+63
+	JLT          skip212
+	VMOVSD       X1, 48(CX)
+	CMPQ         DX, $+127
+	JLT          skip213
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(CX)
+
+skip213:
+	JMP done211
+
+skip212:
+	VMOVSS X1, 48(CX)
+
+done211:
+skip210:
+	JMP done208
+
+skip209:
+	CMPQ     DX, $+3
+	JLT      skip215
+	VMOVSD   X2, 32(CX)
+	CMPQ     DX, $+7
+	JLT      skip216
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 40(CX)
+
+skip216:
+	JMP done214
+
+skip215:
+	VMOVSS X2, 32(CX)
+
+done214:
+done208:
+done206:
+	ADDQ      AX, CX
+	VMOVUPS   Y3, (CX)
+	VMOVMSKPS Y0, AX
+	CMPQ      AX, $+255
+	JLT       skip218
+	VMOVUPS   Y4, 32(CX)
+	JMP       done217
+
+skip218:
+	CMPQ         AX, $+15
+	JLT          skip220
+	VMOVUPS      X4, 32(CX)
+	CMPQ         AX, $+31
+	JLT          skip221
+	VEXTRACTF128 $0x01, Y4, X0
+	CMPQ         AX, $+63
+	JLT          skip223
+	VMOVSD       X0, 48(CX)
+	CMPQ         AX, $+127
+	JLT          skip224
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(CX)
+
+skip224:
+	JMP done222
+
+skip223:
+	VMOVSS X0, 48(CX)
+
+done222:
+skip221:
+	JMP done219
+
+skip220:
+	CMPQ     AX, $+3
+	JLT      skip226
+	VMOVSD   X4, 32(CX)
+	CMPQ     AX, $+7
+	JLT      skip227
+	VMOVHLPS X4, X4, X0
+	VMOVSS   X0, 40(CX)
+
+skip227:
+	JMP done225
+
+skip226:
+	VMOVSS X4, 32(CX)
+
+done225:
+done219:
+done217:
+done176:
+skip175:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  AX, local-72(SP)
@@ -15615,15 +22868,15 @@ skip43:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop27
+	JMP   loop159
 
-skip28:
-loop52:
+skip160:
+loop228:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip53
+	JGT   skip229
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  a+40(FP), CX
@@ -15634,17 +22887,17 @@ loop52:
 	MOVQ  b+64(FP), DX
 	MOVQ  DX, local-64(SP)
 
-loop54:
+loop230:
 	MOVQ AX, DX
 	ADDQ $+256, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip55
+	JGT  skip231
 
 	// absolute difference, 1 rows of 8 registers
 	MOVBQZX    fetches+105(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip56
+	JEQ        skip232
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
@@ -15653,7 +22906,7 @@ loop54:
 	PREFETCHT0 128(DX)
 	PREFETCHT0 192(DX)
 
-skip56:
+skip232:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -15679,7 +22932,7 @@ skip56:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop57:
+loop233:
 	VBROADCASTSS (R12), Y8
 	ADDQ         $+4, R12
 	VMOVUPS      (DX), Y9
@@ -15726,10 +22979,10 @@ loop57:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop57
+	JLT          loop233
 	MOVBQZX      accumulates+104(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip58
+	JEQ          skip234
 	VBROADCASTSS beta+88(FP), Y8
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
@@ -15751,10 +23004,10 @@ loop57:
 	VMOVUPS      224(DX), Y9
 	VFMADD231PS  Y8, Y9, Y7
 
-skip58:
+skip234:
 	MOVBQZX  stream+92(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip60
+	JEQ      skip236
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
@@ -15766,9 +23019,9 @@ skip58:
 	VMOVNTPS Y5, 160(DX)
 	VMOVNTPS Y6, 192(DX)
 	VMOVNTPS Y7, 224(DX)
-	JMP      done59
+	JMP      done235
 
-skip60:
+skip236:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
@@ -15781,33 +23034,33 @@ skip60:
 	VMOVUPS Y6, 192(DX)
 	VMOVUPS Y7, 224(DX)
 
-done59:
+done235:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), DX
 	SHLQ $0x02, DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop54
+	JMP  loop230
 
-skip55:
-loop61:
+skip231:
+loop237:
 	MOVQ AX, DX
 	ADDQ $+64, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip62
+	JGT  skip238
 
 	// absolute difference, 1 rows of 2 registers
 	MOVBQZX    fetches+105(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip63
+	JEQ        skip239
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip63:
+skip239:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -15818,7 +23071,7 @@ skip63:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop64:
+loop240:
 	VBROADCASTSS (R9), Y2
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Y3
@@ -15835,10 +23088,10 @@ loop64:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop64
+	JLT          loop240
 	MOVBQZX      accumulates+104(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip65
+	JEQ          skip241
 	VBROADCASTSS beta+88(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
@@ -15848,42 +23101,42 @@ loop64:
 	VMOVUPS      32(DX), Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip65:
+skip241:
 	MOVBQZX  stream+92(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip67
+	JEQ      skip243
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
 	VMOVNTPS Y0, (DX)
 	VMOVNTPS Y1, 32(DX)
-	JMP      done66
+	JMP      done242
 
-skip67:
+skip243:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 
-done66:
+done242:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop61
+	JMP  loop237
 
-skip62:
+skip238:
 	MOVQ local-8(SP), DX
 	CMPQ AX, DX
-	JGE  skip68
+	JGE  skip244
 	MOVQ local-8(SP), DX
 	SUBQ AX, DX
 	ADDQ $-1, DX
 	SHRQ $0x05, DX
 	CMPQ DX, $+0
-	JNE  skip70
+	JNE  skip246
 
 	// absolute difference, 1 rows of 1 registers
 	MOVQ       local-8(SP), DX
@@ -15894,13 +23147,13 @@ skip62:
 	VMOVUPS    (BX), Y0
 	MOVBQZX    fetches+105(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip71
+	JEQ        skip247
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip71:
+skip247:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -15910,7 +23163,7 @@ skip71:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop72:
+loop248:
 	VBROADCASTSS (R9), Y2
 	ADDQ         $+4, R9
 	VMASKMOVPS   (DX), Y0, Y3
@@ -15922,10 +23175,10 @@ loop72:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop72
+	JLT          loop248
 	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip73
+	JEQ          skip249
 	VBROADCASTSS beta+88(FP), Y2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -15933,14 +23186,62 @@ loop72:
 	VMASKMOVPS   (CX), Y0, Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip73:
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), AX
-	VMASKMOVPS Y1, Y0, (CX)
-	JMP        done69
+skip249:
+	MOVQ      local-56(SP), CX
+	ADDQ      AX, CX
+	MOVQ      local-48(SP), AX
+	VMOVMSKPS Y0, AX
+	CMPQ      AX, $+255
+	JLT       skip251
+	VMOVUPS   Y1, (CX)
+	JMP       done250
 
-skip70:
+skip251:
+	CMPQ         AX, $+15
+	JLT          skip253
+	VMOVUPS      X1, (CX)
+	CMPQ         AX, $+31
+	JLT          skip254
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         AX, $+63
+	JLT          skip256
+	VMOVSD       X0, 16(CX)
+	CMPQ         AX, $+127
+	JLT          skip257
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(CX)
+
+skip257:
+	JMP done255
+
+skip256:
+	VMOVSS X0, 16(CX)
+
+done255:
+skip254:
+	JMP done252
+
+skip253:
+	CMPQ     AX, $+3
+	JLT      skip259
+	VMOVSD   X1, (CX)
+	CMPQ     AX, $+7
+	JLT      skip260
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(CX)
+
+skip260:
+	JMP done258
+
+skip259:
+	VMOVSS X1, (CX)
+
+done258:
+done252:
+done250:
+	JMP done245
+
+skip246:
 	// absolute difference, 1 rows of 2 registers
 	MOVQ       local-8(SP), DX
 	SUBQ       AX, DX
@@ -15950,13 +23251,13 @@ skip70:
 	VMOVUPS    (BX), Y0
 	MOVBQZX    fetches+105(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip74
+	JEQ        skip261
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip74:
+skip261:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -15967,7 +23268,7 @@ skip74:
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop75:
+loop262:
 	VBROADCASTSS (R9), Y3
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Y4
@@ -15984,10 +23285,10 @@ loop75:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop75
+	JLT          loop262
 	MOVBQZX      accumulates+104(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip76
+	JEQ          skip263
 	VBROADCASTSS beta+88(FP), Y3
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -15997,15 +23298,62 @@ loop75:
 	VMASKMOVPS   32(CX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip76:
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), AX
-	VMOVUPS    Y1, (CX)
-	VMASKMOVPS Y2, Y0, 32(CX)
+skip263:
+	MOVQ      local-56(SP), CX
+	ADDQ      AX, CX
+	MOVQ      local-48(SP), AX
+	VMOVUPS   Y1, (CX)
+	VMOVMSKPS Y0, AX
+	CMPQ      AX, $+255
+	JLT       skip265
+	VMOVUPS   Y2, 32(CX)
+	JMP       done264
 
-done69:
-skip68:
+skip265:
+	CMPQ         AX, $+15
+	JLT          skip267
+	VMOVUPS      X2, 32(CX)
+	CMPQ         AX, $+31
+	JLT          skip268
+	VEXTRACTF128 $0x01, Y2, X0
+	CMPQ         AX, $+63
+	JLT          skip270
+	VMOVSD       X0, 48(CX)
+	CMPQ         AX, $+127
+	JLT          skip271
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(CX)
+
+skip271:
+	JMP done269
+
+skip270:
+	VMOVSS X0, 48(CX)
+
+done269:
+skip268:
+	JMP done266
+
+skip267:
+	CMPQ     AX, $+3
+	JLT      skip273
+	VMOVSD   X2, 32(CX)
+	CMPQ     AX, $+7
+	JLT      skip274
+	VMOVHLPS X2, X2, X0
+	VMOVSS   X0, 40(CX)
+
+skip274:
+	JMP done272
+
+skip273:
+	VMOVSS X2, 32(CX)
+
+done272:
+done266:
+done264:
+done245:
+skip244:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  AX, local-72(SP)
@@ -16015,9 +23363,9 @@ skip68:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop52
+	JMP   loop228
 
-skip53:
+skip229:
 	VZEROUPPER
 	RET
 

@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func tileProductAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, accumulates bool, fetches bool, pace int, scales bool)
-TEXT ·tileProductAVX512F64(SB), NOSPLIT, $80-137
+// func tileProductAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, next *byte, nextStride int, accumulates bool, fetches bool, pace int, fetchesNext bool, scales bool)
+TEXT ·tileProductAVX512F64(SB), NOSPLIT, $96-154
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-8(SP)
@@ -32,7 +32,7 @@ TEXT ·tileProductAVX512F64(SB), NOSPLIT, $80-137
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+128(FP), AX
+	MOVQ  pace+144(FP), AX
 	MOVQ  AX, local-80(SP)
 	MOVQ  ahead+112(FP), AX
 	MOVQ  local-80(SP), CX
@@ -41,12 +41,21 @@ TEXT ·tileProductAVX512F64(SB), NOSPLIT, $80-137
 	MOVQ  b+64(FP), AX
 
 skip1:
-loop2:
+	MOVQ    AX, local-88(SP)
+	MOVQ    AX, local-96(SP)
+	MOVBQZX fetchesNext+152(FP), CX
+	CMPQ    CX, $+0
+	JEQ     skip2
+	MOVQ    $+8, CX
+	MOVQ    CX, local-80(SP)
+
+skip2:
+loop3:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+6, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip3
+	JGT   skip4
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -63,21 +72,47 @@ loop2:
 	ADDQ  CX, R8
 	MOVQ  R8, R9
 	ADDQ  CX, R9
+	MOVQ  nextStride+128(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  next+120(FP), R10
+	MOVQ  local-72(SP), R11
+	IMULQ CX, R11
+	ADDQ  R11, R10
+	MOVQ  R10, local-88(SP)
+	MOVQ  $+5, R11
+	IMULQ R11, CX
+	ADDQ  CX, R10
+	MOVQ  R10, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), R10
 	MOVQ  R10, local-64(SP)
 
-loop4:
+loop5:
 	MOVQ CX, R10
 	ADDQ $+256, R10
 	MOVQ local-8(SP), R11
 	CMPQ R10, R11
-	JGT  skip5
+	JGT  skip6
 
 	// product, 6 rows of 4 registers
-	MOVBQZX    fetches+121(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip6
+	MOVBQZX fetches+137(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip7
+	MOVBQZX fetchesNext+152(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip8
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R10
+	CMPQ    AX, R10
+	JGE     skip9
+	MOVQ    nextStride+128(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    local-88(SP), R11
+	ADDQ    R10, R11
+	MOVQ    R11, local-88(SP)
+
+skip9:
+skip8:
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -111,7 +146,7 @@ loop4:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip6:
+skip7:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -144,7 +179,7 @@ skip6:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop7:
+loop10:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z24
@@ -184,10 +219,10 @@ loop7:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop7
-	MOVBQZX      scales+136(FP), R10
+	JLT          loop10
+	MOVBQZX      scales+153(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip8
+	JEQ          skip11
 	VBROADCASTSD alpha+104(FP), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z1, Z1
@@ -214,10 +249,10 @@ loop7:
 	VMULPD       Z24, Z22, Z22
 	VMULPD       Z24, Z23, Z23
 
-skip8:
-	MOVBQZX      accumulates+120(FP), R10
+skip11:
+	MOVBQZX      accumulates+136(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip9
+	JEQ          skip12
 	VBROADCASTSD beta+88(FP), Z24
 	MOVQ         local-56(SP), R10
 	ADDQ         CX, R10
@@ -276,10 +311,10 @@ skip8:
 	VMOVUPS      192(R10), Z25
 	VFMADD231PD  Z24, Z25, Z23
 
-skip9:
+skip12:
 	MOVBQZX  stream+96(FP), R10
 	CMPQ     R10, $+0
-	JEQ      skip11
+	JEQ      skip14
 	MOVQ     local-56(SP), R10
 	ADDQ     CX, R10
 	MOVQ     local-48(SP), R11
@@ -312,9 +347,9 @@ skip9:
 	VMOVNTPS Z21, 64(R10)
 	VMOVNTPS Z22, 128(R10)
 	VMOVNTPS Z23, 192(R10)
-	JMP      done10
+	JMP      done13
 
-skip11:
+skip14:
 	MOVQ    local-56(SP), R10
 	ADDQ    CX, R10
 	MOVQ    local-48(SP), R11
@@ -348,36 +383,51 @@ skip11:
 	VMOVUPS Z22, 128(R10)
 	VMOVUPS Z23, 192(R10)
 
-done10:
+done13:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), R10
 	MOVQ local-64(SP), R11
 	ADDQ R10, R11
 	MOVQ R11, local-64(SP)
-	JMP  loop4
+	JMP  loop5
 
-skip5:
+skip6:
 	MOVQ local-8(SP), R10
 	CMPQ CX, R10
-	JGE  skip12
+	JGE  skip15
 	MOVQ local-8(SP), R10
 	SUBQ CX, R10
 	ADDQ $-1, R10
 	SHRQ $0x06, R10
 	CMPQ R10, $+0
-	JNE  skip14
+	JNE  skip17
 
 	// product, 6 rows of 1 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+0, R10
-	SHRQ       $0x03, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	MOVBQZX    fetches+121(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip15
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+0, R10
+	SHRQ    $0x03, R10
+	MOVQ    $-1, R11
+	BZHIQ   R10, R11, R11
+	KMOVW   R11, K1
+	MOVBQZX fetches+137(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip18
+	MOVBQZX fetchesNext+152(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip19
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R10
+	CMPQ    AX, R10
+	JGE     skip20
+	MOVQ    nextStride+128(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    local-88(SP), R11
+	ADDQ    R10, R11
+	MOVQ    R11, local-88(SP)
+
+skip20:
+skip19:
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -393,7 +443,7 @@ skip5:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip15:
+skip18:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -408,7 +458,7 @@ skip15:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop16:
+loop21:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPD.Z    (R10), K1, Z6
@@ -427,10 +477,10 @@ loop16:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop16
-	MOVBQZX      scales+136(FP), DX
+	JLT          loop21
+	MOVBQZX      scales+153(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip17
+	JEQ          skip22
 	VBROADCASTSD alpha+104(FP), Z6
 	VMULPD       Z6, Z0, Z0
 	VMULPD       Z6, Z1, Z1
@@ -439,10 +489,10 @@ loop16:
 	VMULPD       Z6, Z4, Z4
 	VMULPD       Z6, Z5, Z5
 
-skip17:
-	MOVBQZX      accumulates+120(FP), DX
+skip22:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip18
+	JEQ          skip23
 	VBROADCASTSD beta+88(FP), Z6
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -465,7 +515,7 @@ skip17:
 	VMOVUPD.Z    (DX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip18:
+skip23:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -480,23 +530,38 @@ skip18:
 	VMOVUPD Z4, K1, (DX)
 	ADDQ    CX, DX
 	VMOVUPD Z5, K1, (DX)
-	JMP     done13
+	JMP     done16
 
-skip14:
+skip17:
 	CMPQ R10, $+1
-	JNE  skip19
+	JNE  skip24
 
 	// product, 6 rows of 2 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+64, R10
-	SHRQ       $0x03, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	MOVBQZX    fetches+121(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip20
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+64, R10
+	SHRQ    $0x03, R10
+	MOVQ    $-1, R11
+	BZHIQ   R10, R11, R11
+	KMOVW   R11, K1
+	MOVBQZX fetches+137(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip25
+	MOVBQZX fetchesNext+152(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip26
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R10
+	CMPQ    AX, R10
+	JGE     skip27
+	MOVQ    nextStride+128(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    local-88(SP), R11
+	ADDQ    R10, R11
+	MOVQ    R11, local-88(SP)
+
+skip27:
+skip26:
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -518,7 +583,7 @@ skip14:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip20:
+skip25:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -539,7 +604,7 @@ skip20:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop21:
+loop28:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z12
@@ -565,10 +630,10 @@ loop21:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop21
-	MOVBQZX      scales+136(FP), DX
+	JLT          loop28
+	MOVBQZX      scales+153(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip22
+	JEQ          skip29
 	VBROADCASTSD alpha+104(FP), Z12
 	VMULPD       Z12, Z0, Z0
 	VMULPD       Z12, Z1, Z1
@@ -583,10 +648,10 @@ loop21:
 	VMULPD       Z12, Z10, Z10
 	VMULPD       Z12, Z11, Z11
 
-skip22:
-	MOVBQZX      accumulates+120(FP), DX
+skip29:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip23
+	JEQ          skip30
 	VBROADCASTSD beta+88(FP), Z12
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -621,7 +686,7 @@ skip22:
 	VMOVUPD.Z    64(DX), K1, Z13
 	VFMADD231PD  Z12, Z13, Z11
 
-skip23:
+skip30:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -642,23 +707,38 @@ skip23:
 	ADDQ    CX, DX
 	VMOVUPS Z10, (DX)
 	VMOVUPD Z11, K1, 64(DX)
-	JMP     done13
+	JMP     done16
 
-skip19:
+skip24:
 	CMPQ R10, $+2
-	JNE  skip24
+	JNE  skip31
 
 	// product, 6 rows of 3 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+128, R10
-	SHRQ       $0x03, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	MOVBQZX    fetches+121(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip25
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+128, R10
+	SHRQ    $0x03, R10
+	MOVQ    $-1, R11
+	BZHIQ   R10, R11, R11
+	KMOVW   R11, K1
+	MOVBQZX fetches+137(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip32
+	MOVBQZX fetchesNext+152(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip33
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R10
+	CMPQ    AX, R10
+	JGE     skip34
+	MOVQ    nextStride+128(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    local-88(SP), R11
+	ADDQ    R10, R11
+	MOVQ    R11, local-88(SP)
+
+skip34:
+skip33:
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -686,7 +766,7 @@ skip19:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip25:
+skip32:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -713,7 +793,7 @@ skip25:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop26:
+loop35:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z18
@@ -746,10 +826,10 @@ loop26:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop26
-	MOVBQZX      scales+136(FP), DX
+	JLT          loop35
+	MOVBQZX      scales+153(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip27
+	JEQ          skip36
 	VBROADCASTSD alpha+104(FP), Z18
 	VMULPD       Z18, Z0, Z0
 	VMULPD       Z18, Z1, Z1
@@ -770,10 +850,10 @@ loop26:
 	VMULPD       Z18, Z16, Z16
 	VMULPD       Z18, Z17, Z17
 
-skip27:
-	MOVBQZX      accumulates+120(FP), DX
+skip36:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip28
+	JEQ          skip37
 	VBROADCASTSD beta+88(FP), Z18
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -820,7 +900,7 @@ skip27:
 	VMOVUPD.Z    128(DX), K1, Z19
 	VFMADD231PD  Z18, Z19, Z17
 
-skip28:
+skip37:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -847,20 +927,35 @@ skip28:
 	VMOVUPS Z15, (DX)
 	VMOVUPS Z16, 64(DX)
 	VMOVUPD Z17, K1, 128(DX)
-	JMP     done13
+	JMP     done16
 
-skip24:
+skip31:
 	// product, 6 rows of 4 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+192, R10
-	SHRQ       $0x03, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	MOVBQZX    fetches+121(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip29
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+192, R10
+	SHRQ    $0x03, R10
+	MOVQ    $-1, R11
+	BZHIQ   R10, R11, R11
+	KMOVW   R11, K1
+	MOVBQZX fetches+137(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip38
+	MOVBQZX fetchesNext+152(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip39
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R10
+	CMPQ    AX, R10
+	JGE     skip40
+	MOVQ    nextStride+128(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    local-88(SP), R11
+	ADDQ    R10, R11
+	MOVQ    R11, local-88(SP)
+
+skip40:
+skip39:
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -894,7 +989,7 @@ skip24:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip29:
+skip38:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -927,7 +1022,7 @@ skip29:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop30:
+loop41:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z24
@@ -967,10 +1062,10 @@ loop30:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop30
-	MOVBQZX      scales+136(FP), DX
+	JLT          loop41
+	MOVBQZX      scales+153(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip31
+	JEQ          skip42
 	VBROADCASTSD alpha+104(FP), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z1, Z1
@@ -997,10 +1092,10 @@ loop30:
 	VMULPD       Z24, Z22, Z22
 	VMULPD       Z24, Z23, Z23
 
-skip31:
-	MOVBQZX      accumulates+120(FP), DX
+skip42:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip32
+	JEQ          skip43
 	VBROADCASTSD beta+88(FP), Z24
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -1059,7 +1154,7 @@ skip31:
 	VMOVUPD.Z    192(DX), K1, Z25
 	VFMADD231PD  Z24, Z25, Z23
 
-skip32:
+skip43:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -1093,8 +1188,8 @@ skip32:
 	VMOVUPS Z22, 128(DX)
 	VMOVUPD Z23, K1, 192(DX)
 
-done13:
-skip12:
+done16:
+skip15:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+6, CX
 	MOVQ  CX, local-72(SP)
@@ -1104,15 +1199,15 @@ skip12:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop2
+	JMP   loop3
 
-skip3:
-loop33:
+skip4:
+loop44:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+4, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip34
+	JGT   skip45
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -1125,21 +1220,47 @@ loop33:
 	ADDQ  CX, SI
 	MOVQ  SI, DI
 	ADDQ  CX, DI
+	MOVQ  nextStride+128(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  next+120(FP), R8
+	MOVQ  local-72(SP), R9
+	IMULQ CX, R9
+	ADDQ  R9, R8
+	MOVQ  R8, local-88(SP)
+	MOVQ  $+3, R9
+	IMULQ R9, CX
+	ADDQ  CX, R8
+	MOVQ  R8, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), R8
 	MOVQ  R8, local-64(SP)
 
-loop35:
+loop46:
 	MOVQ CX, R8
 	ADDQ $+256, R8
 	MOVQ local-8(SP), R9
 	CMPQ R8, R9
-	JGT  skip36
+	JGT  skip47
 
 	// product, 4 rows of 4 registers
-	MOVBQZX    fetches+121(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip37
+	MOVBQZX fetches+137(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip48
+	MOVBQZX fetchesNext+152(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip49
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R8
+	CMPQ    AX, R8
+	JGE     skip50
+	MOVQ    nextStride+128(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    local-88(SP), R9
+	ADDQ    R8, R9
+	MOVQ    R9, local-88(SP)
+
+skip50:
+skip49:
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -1163,7 +1284,7 @@ loop35:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip37:
+skip48:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -1188,7 +1309,7 @@ skip37:
 	VXORPS  Z15, Z15, Z15
 	PCALIGN $+32
 
-loop38:
+loop51:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (R8), Z16
@@ -1218,10 +1339,10 @@ loop38:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R12
-	JLT          loop38
-	MOVBQZX      scales+136(FP), R8
+	JLT          loop51
+	MOVBQZX      scales+153(FP), R8
 	CMPQ         R8, $+0
-	JEQ          skip39
+	JEQ          skip52
 	VBROADCASTSD alpha+104(FP), Z16
 	VMULPD       Z16, Z0, Z0
 	VMULPD       Z16, Z1, Z1
@@ -1240,10 +1361,10 @@ loop38:
 	VMULPD       Z16, Z14, Z14
 	VMULPD       Z16, Z15, Z15
 
-skip39:
-	MOVBQZX      accumulates+120(FP), R8
+skip52:
+	MOVBQZX      accumulates+136(FP), R8
 	CMPQ         R8, $+0
-	JEQ          skip40
+	JEQ          skip53
 	VBROADCASTSD beta+88(FP), Z16
 	MOVQ         local-56(SP), R8
 	ADDQ         CX, R8
@@ -1284,10 +1405,10 @@ skip39:
 	VMOVUPS      192(R8), Z17
 	VFMADD231PD  Z16, Z17, Z15
 
-skip40:
+skip53:
 	MOVBQZX  stream+96(FP), R8
 	CMPQ     R8, $+0
-	JEQ      skip42
+	JEQ      skip55
 	MOVQ     local-56(SP), R8
 	ADDQ     CX, R8
 	MOVQ     local-48(SP), R9
@@ -1310,9 +1431,9 @@ skip40:
 	VMOVNTPS Z13, 64(R8)
 	VMOVNTPS Z14, 128(R8)
 	VMOVNTPS Z15, 192(R8)
-	JMP      done41
+	JMP      done54
 
-skip42:
+skip55:
 	MOVQ    local-56(SP), R8
 	ADDQ    CX, R8
 	MOVQ    local-48(SP), R9
@@ -1336,36 +1457,51 @@ skip42:
 	VMOVUPS Z14, 128(R8)
 	VMOVUPS Z15, 192(R8)
 
-done41:
+done54:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), R8
 	MOVQ local-64(SP), R9
 	ADDQ R8, R9
 	MOVQ R9, local-64(SP)
-	JMP  loop35
+	JMP  loop46
 
-skip36:
+skip47:
 	MOVQ local-8(SP), R8
 	CMPQ CX, R8
-	JGE  skip43
+	JGE  skip56
 	MOVQ local-8(SP), R8
 	SUBQ CX, R8
 	ADDQ $-1, R8
 	SHRQ $0x06, R8
 	CMPQ R8, $+0
-	JNE  skip45
+	JNE  skip58
 
 	// product, 4 rows of 1 registers
-	MOVQ       local-8(SP), R8
-	SUBQ       CX, R8
-	SUBQ       $+0, R8
-	SHRQ       $0x03, R8
-	MOVQ       $-1, R9
-	BZHIQ      R8, R9, R9
-	KMOVW      R9, K1
-	MOVBQZX    fetches+121(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip46
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+0, R8
+	SHRQ    $0x03, R8
+	MOVQ    $-1, R9
+	BZHIQ   R8, R9, R9
+	KMOVW   R9, K1
+	MOVBQZX fetches+137(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip59
+	MOVBQZX fetchesNext+152(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip60
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R8
+	CMPQ    AX, R8
+	JGE     skip61
+	MOVQ    nextStride+128(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    local-88(SP), R9
+	ADDQ    R8, R9
+	MOVQ    R9, local-88(SP)
+
+skip61:
+skip60:
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -1377,7 +1513,7 @@ skip36:
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
 
-skip46:
+skip59:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -1390,7 +1526,7 @@ skip46:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop47:
+loop62:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPD.Z    (R8), K1, Z4
@@ -1405,20 +1541,20 @@ loop47:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R12
-	JLT          loop47
-	MOVBQZX      scales+136(FP), DX
+	JLT          loop62
+	MOVBQZX      scales+153(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip48
+	JEQ          skip63
 	VBROADCASTSD alpha+104(FP), Z4
 	VMULPD       Z4, Z0, Z0
 	VMULPD       Z4, Z1, Z1
 	VMULPD       Z4, Z2, Z2
 	VMULPD       Z4, Z3, Z3
 
-skip48:
-	MOVBQZX      accumulates+120(FP), DX
+skip63:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip49
+	JEQ          skip64
 	VBROADCASTSD beta+88(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -1435,7 +1571,7 @@ skip48:
 	VMOVUPD.Z    (DX), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip49:
+skip64:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -1446,23 +1582,38 @@ skip49:
 	VMOVUPD Z2, K1, (DX)
 	ADDQ    CX, DX
 	VMOVUPD Z3, K1, (DX)
-	JMP     done44
+	JMP     done57
 
-skip45:
+skip58:
 	CMPQ R8, $+1
-	JNE  skip50
+	JNE  skip65
 
 	// product, 4 rows of 2 registers
-	MOVQ       local-8(SP), R8
-	SUBQ       CX, R8
-	SUBQ       $+64, R8
-	SHRQ       $0x03, R8
-	MOVQ       $-1, R9
-	BZHIQ      R8, R9, R9
-	KMOVW      R9, K1
-	MOVBQZX    fetches+121(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip51
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+64, R8
+	SHRQ    $0x03, R8
+	MOVQ    $-1, R9
+	BZHIQ   R8, R9, R9
+	KMOVW   R9, K1
+	MOVBQZX fetches+137(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip66
+	MOVBQZX fetchesNext+152(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip67
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R8
+	CMPQ    AX, R8
+	JGE     skip68
+	MOVQ    nextStride+128(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    local-88(SP), R9
+	ADDQ    R8, R9
+	MOVQ    R9, local-88(SP)
+
+skip68:
+skip67:
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -1478,7 +1629,7 @@ skip45:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-skip51:
+skip66:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -1495,7 +1646,7 @@ skip51:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop52:
+loop69:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (R8), Z8
@@ -1515,10 +1666,10 @@ loop52:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R12
-	JLT          loop52
-	MOVBQZX      scales+136(FP), DX
+	JLT          loop69
+	MOVBQZX      scales+153(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip53
+	JEQ          skip70
 	VBROADCASTSD alpha+104(FP), Z8
 	VMULPD       Z8, Z0, Z0
 	VMULPD       Z8, Z1, Z1
@@ -1529,10 +1680,10 @@ loop52:
 	VMULPD       Z8, Z6, Z6
 	VMULPD       Z8, Z7, Z7
 
-skip53:
-	MOVBQZX      accumulates+120(FP), DX
+skip70:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip54
+	JEQ          skip71
 	VBROADCASTSD beta+88(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -1557,7 +1708,7 @@ skip53:
 	VMOVUPD.Z    64(DX), K1, Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip54:
+skip71:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -1572,23 +1723,38 @@ skip54:
 	ADDQ    CX, DX
 	VMOVUPS Z6, (DX)
 	VMOVUPD Z7, K1, 64(DX)
-	JMP     done44
+	JMP     done57
 
-skip50:
+skip65:
 	CMPQ R8, $+2
-	JNE  skip55
+	JNE  skip72
 
 	// product, 4 rows of 3 registers
-	MOVQ       local-8(SP), R8
-	SUBQ       CX, R8
-	SUBQ       $+128, R8
-	SHRQ       $0x03, R8
-	MOVQ       $-1, R9
-	BZHIQ      R8, R9, R9
-	KMOVW      R9, K1
-	MOVBQZX    fetches+121(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip56
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+128, R8
+	SHRQ    $0x03, R8
+	MOVQ    $-1, R9
+	BZHIQ   R8, R9, R9
+	KMOVW   R9, K1
+	MOVBQZX fetches+137(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip73
+	MOVBQZX fetchesNext+152(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip74
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R8
+	CMPQ    AX, R8
+	JGE     skip75
+	MOVQ    nextStride+128(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    local-88(SP), R9
+	ADDQ    R8, R9
+	MOVQ    R9, local-88(SP)
+
+skip75:
+skip74:
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -1608,7 +1774,7 @@ skip50:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-skip56:
+skip73:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -1629,7 +1795,7 @@ skip56:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop57:
+loop76:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (R8), Z12
@@ -1654,10 +1820,10 @@ loop57:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R12
-	JLT          loop57
-	MOVBQZX      scales+136(FP), DX
+	JLT          loop76
+	MOVBQZX      scales+153(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip58
+	JEQ          skip77
 	VBROADCASTSD alpha+104(FP), Z12
 	VMULPD       Z12, Z0, Z0
 	VMULPD       Z12, Z1, Z1
@@ -1672,10 +1838,10 @@ loop57:
 	VMULPD       Z12, Z10, Z10
 	VMULPD       Z12, Z11, Z11
 
-skip58:
-	MOVBQZX      accumulates+120(FP), DX
+skip77:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip59
+	JEQ          skip78
 	VBROADCASTSD beta+88(FP), Z12
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -1708,7 +1874,7 @@ skip58:
 	VMOVUPD.Z    128(DX), K1, Z13
 	VFMADD231PD  Z12, Z13, Z11
 
-skip59:
+skip78:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -1727,20 +1893,35 @@ skip59:
 	VMOVUPS Z9, (DX)
 	VMOVUPS Z10, 64(DX)
 	VMOVUPD Z11, K1, 128(DX)
-	JMP     done44
+	JMP     done57
 
-skip55:
+skip72:
 	// product, 4 rows of 4 registers
-	MOVQ       local-8(SP), R8
-	SUBQ       CX, R8
-	SUBQ       $+192, R8
-	SHRQ       $0x03, R8
-	MOVQ       $-1, R9
-	BZHIQ      R8, R9, R9
-	KMOVW      R9, K1
-	MOVBQZX    fetches+121(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip60
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+192, R8
+	SHRQ    $0x03, R8
+	MOVQ    $-1, R9
+	BZHIQ   R8, R9, R9
+	KMOVW   R9, K1
+	MOVBQZX fetches+137(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip79
+	MOVBQZX fetchesNext+152(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip80
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R8
+	CMPQ    AX, R8
+	JGE     skip81
+	MOVQ    nextStride+128(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    local-88(SP), R9
+	ADDQ    R8, R9
+	MOVQ    R9, local-88(SP)
+
+skip81:
+skip80:
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -1764,7 +1945,7 @@ skip55:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip60:
+skip79:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -1789,7 +1970,7 @@ skip60:
 	VXORPS  Z15, Z15, Z15
 	PCALIGN $+32
 
-loop61:
+loop82:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (R8), Z16
@@ -1819,10 +2000,10 @@ loop61:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R12
-	JLT          loop61
-	MOVBQZX      scales+136(FP), DX
+	JLT          loop82
+	MOVBQZX      scales+153(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip62
+	JEQ          skip83
 	VBROADCASTSD alpha+104(FP), Z16
 	VMULPD       Z16, Z0, Z0
 	VMULPD       Z16, Z1, Z1
@@ -1841,10 +2022,10 @@ loop61:
 	VMULPD       Z16, Z14, Z14
 	VMULPD       Z16, Z15, Z15
 
-skip62:
-	MOVBQZX      accumulates+120(FP), DX
+skip83:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip63
+	JEQ          skip84
 	VBROADCASTSD beta+88(FP), Z16
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -1885,7 +2066,7 @@ skip62:
 	VMOVUPD.Z    192(DX), K1, Z17
 	VFMADD231PD  Z16, Z17, Z15
 
-skip63:
+skip84:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -1909,8 +2090,8 @@ skip63:
 	VMOVUPS Z14, 128(DX)
 	VMOVUPD Z15, K1, 192(DX)
 
-done44:
-skip43:
+done57:
+skip56:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+4, CX
 	MOVQ  CX, local-72(SP)
@@ -1920,15 +2101,15 @@ skip43:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop33
+	JMP   loop44
 
-skip34:
-loop64:
+skip45:
+loop85:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip65
+	JGT   skip86
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -1937,454 +2118,61 @@ loop64:
 	ADDQ  BX, DX
 	MOVQ  DX, BX
 	ADDQ  CX, BX
+	MOVQ  nextStride+128(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  next+120(FP), SI
+	MOVQ  local-72(SP), DI
+	IMULQ CX, DI
+	ADDQ  DI, SI
+	MOVQ  SI, local-88(SP)
+	MOVQ  $+1, DI
+	IMULQ DI, CX
+	ADDQ  CX, SI
+	MOVQ  SI, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), SI
 	MOVQ  SI, local-64(SP)
 
-loop66:
+loop87:
 	MOVQ CX, SI
 	ADDQ $+256, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip67
+	JGT  skip88
 
 	// product, 2 rows of 4 registers
-	MOVBQZX    fetches+121(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip68
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-
-skip68:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	PCALIGN $+32
-
-loop69:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Z8
-	VMOVUPS      64(SI), Z9
-	VMOVUPS      128(SI), Z10
-	VMOVUPS      192(SI), Z11
-	VBROADCASTSD (DX)(R8*1), Z12
-	VFMADD231PD  Z12, Z8, Z0
-	VFMADD231PD  Z12, Z9, Z1
-	VFMADD231PD  Z12, Z10, Z2
-	VFMADD231PD  Z12, Z11, Z3
-	VBROADCASTSD (BX)(R8*1), Z12
-	VFMADD231PD  Z12, Z8, Z4
-	VFMADD231PD  Z12, Z9, Z5
-	VFMADD231PD  Z12, Z10, Z6
-	VFMADD231PD  Z12, Z11, Z7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop69
-	MOVBQZX      scales+136(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip70
-	VBROADCASTSD alpha+104(FP), Z8
-	VMULPD       Z8, Z0, Z0
-	VMULPD       Z8, Z1, Z1
-	VMULPD       Z8, Z2, Z2
-	VMULPD       Z8, Z3, Z3
-	VMULPD       Z8, Z4, Z4
-	VMULPD       Z8, Z5, Z5
-	VMULPD       Z8, Z6, Z6
-	VMULPD       Z8, Z7, Z7
-
-skip70:
-	MOVBQZX      accumulates+120(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip71
-	VBROADCASTSD beta+88(FP), Z8
-	MOVQ         local-56(SP), SI
-	ADDQ         CX, SI
-	MOVQ         local-48(SP), DI
-	VMOVUPS      (SI), Z9
-	VFMADD231PD  Z8, Z9, Z0
-	VMOVUPS      64(SI), Z9
-	VFMADD231PD  Z8, Z9, Z1
-	VMOVUPS      128(SI), Z9
-	VFMADD231PD  Z8, Z9, Z2
-	VMOVUPS      192(SI), Z9
-	VFMADD231PD  Z8, Z9, Z3
-	ADDQ         DI, SI
-	VMOVUPS      (SI), Z9
-	VFMADD231PD  Z8, Z9, Z4
-	VMOVUPS      64(SI), Z9
-	VFMADD231PD  Z8, Z9, Z5
-	VMOVUPS      128(SI), Z9
-	VFMADD231PD  Z8, Z9, Z6
-	VMOVUPS      192(SI), Z9
-	VFMADD231PD  Z8, Z9, Z7
-
-skip71:
-	MOVBQZX  stream+96(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip73
-	MOVQ     local-56(SP), SI
-	ADDQ     CX, SI
-	MOVQ     local-48(SP), DI
-	VMOVNTPS Z0, (SI)
-	VMOVNTPS Z1, 64(SI)
-	VMOVNTPS Z2, 128(SI)
-	VMOVNTPS Z3, 192(SI)
-	ADDQ     DI, SI
-	VMOVNTPS Z4, (SI)
-	VMOVNTPS Z5, 64(SI)
-	VMOVNTPS Z6, 128(SI)
-	VMOVNTPS Z7, 192(SI)
-	JMP      done72
-
-skip73:
-	MOVQ    local-56(SP), SI
-	ADDQ    CX, SI
-	MOVQ    local-48(SP), DI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, 192(SI)
-	ADDQ    DI, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, 64(SI)
-	VMOVUPS Z6, 128(SI)
-	VMOVUPS Z7, 192(SI)
-
-done72:
-	ADDQ $+256, CX
-	MOVQ local-40(SP), SI
-	MOVQ local-64(SP), DI
-	ADDQ SI, DI
-	MOVQ DI, local-64(SP)
-	JMP  loop66
-
-skip67:
-	MOVQ local-8(SP), SI
-	CMPQ CX, SI
-	JGE  skip74
-	MOVQ local-8(SP), SI
-	SUBQ CX, SI
-	ADDQ $-1, SI
-	SHRQ $0x06, SI
-	CMPQ SI, $+0
-	JNE  skip76
-
-	// product, 2 rows of 1 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+0, SI
-	SHRQ       $0x03, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+121(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip77
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-
-skip77:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	PCALIGN $+32
-
-loop78:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPD.Z    (SI), K1, Z2
-	VBROADCASTSD (DX)(R8*1), Z3
-	VFMADD231PD  Z3, Z2, Z0
-	VBROADCASTSD (BX)(R8*1), Z3
-	VFMADD231PD  Z3, Z2, Z1
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop78
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip79
-	VBROADCASTSD alpha+104(FP), Z2
-	VMULPD       Z2, Z0, Z0
-	VMULPD       Z2, Z1, Z1
-
-skip79:
-	MOVBQZX      accumulates+120(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip80
-	VBROADCASTSD beta+88(FP), Z2
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPD.Z    (DX), K1, Z3
-	VFMADD231PD  Z2, Z3, Z0
-	ADDQ         BX, DX
-	VMOVUPD.Z    (DX), K1, Z3
-	VFMADD231PD  Z2, Z3, Z1
-
-skip80:
-	MOVQ    local-56(SP), DX
-	ADDQ    CX, DX
-	MOVQ    local-48(SP), CX
-	VMOVUPD Z0, K1, (DX)
-	ADDQ    CX, DX
-	VMOVUPD Z1, K1, (DX)
-	JMP     done75
-
-skip76:
-	CMPQ SI, $+1
-	JNE  skip81
-
-	// product, 2 rows of 2 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+64, SI
-	SHRQ       $0x03, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+121(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip82
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-
-skip82:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	PCALIGN $+32
-
-loop83:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Z4
-	VMOVUPD.Z    64(SI), K1, Z5
-	VBROADCASTSD (DX)(R8*1), Z6
-	VFMADD231PD  Z6, Z4, Z0
-	VFMADD231PD  Z6, Z5, Z1
-	VBROADCASTSD (BX)(R8*1), Z6
-	VFMADD231PD  Z6, Z4, Z2
-	VFMADD231PD  Z6, Z5, Z3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop83
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip84
-	VBROADCASTSD alpha+104(FP), Z4
-	VMULPD       Z4, Z0, Z0
-	VMULPD       Z4, Z1, Z1
-	VMULPD       Z4, Z2, Z2
-	VMULPD       Z4, Z3, Z3
-
-skip84:
-	MOVBQZX      accumulates+120(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip85
-	VBROADCASTSD beta+88(FP), Z4
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Z5
-	VFMADD231PD  Z4, Z5, Z0
-	VMOVUPD.Z    64(DX), K1, Z5
-	VFMADD231PD  Z4, Z5, Z1
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z5
-	VFMADD231PD  Z4, Z5, Z2
-	VMOVUPD.Z    64(DX), K1, Z5
-	VFMADD231PD  Z4, Z5, Z3
-
-skip85:
-	MOVQ    local-56(SP), DX
-	ADDQ    CX, DX
-	MOVQ    local-48(SP), CX
-	VMOVUPS Z0, (DX)
-	VMOVUPD Z1, K1, 64(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z2, (DX)
-	VMOVUPD Z3, K1, 64(DX)
-	JMP     done75
-
-skip81:
-	CMPQ SI, $+2
-	JNE  skip86
-
-	// product, 2 rows of 3 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+128, SI
-	SHRQ       $0x03, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+121(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip87
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-
-skip87:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	PCALIGN $+32
-
-loop88:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Z6
-	VMOVUPS      64(SI), Z7
-	VMOVUPD.Z    128(SI), K1, Z8
-	VBROADCASTSD (DX)(R8*1), Z9
-	VFMADD231PD  Z9, Z6, Z0
-	VFMADD231PD  Z9, Z7, Z1
-	VFMADD231PD  Z9, Z8, Z2
-	VBROADCASTSD (BX)(R8*1), Z9
-	VFMADD231PD  Z9, Z6, Z3
-	VFMADD231PD  Z9, Z7, Z4
-	VFMADD231PD  Z9, Z8, Z5
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop88
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip89
-	VBROADCASTSD alpha+104(FP), Z6
-	VMULPD       Z6, Z0, Z0
-	VMULPD       Z6, Z1, Z1
-	VMULPD       Z6, Z2, Z2
-	VMULPD       Z6, Z3, Z3
-	VMULPD       Z6, Z4, Z4
-	VMULPD       Z6, Z5, Z5
-
-skip89:
-	MOVBQZX      accumulates+120(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip90
-	VBROADCASTSD beta+88(FP), Z6
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Z7
-	VFMADD231PD  Z6, Z7, Z0
-	VMOVUPS      64(DX), Z7
-	VFMADD231PD  Z6, Z7, Z1
-	VMOVUPD.Z    128(DX), K1, Z7
-	VFMADD231PD  Z6, Z7, Z2
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z7
-	VFMADD231PD  Z6, Z7, Z3
-	VMOVUPS      64(DX), Z7
-	VFMADD231PD  Z6, Z7, Z4
-	VMOVUPD.Z    128(DX), K1, Z7
-	VFMADD231PD  Z6, Z7, Z5
-
-skip90:
-	MOVQ    local-56(SP), DX
-	ADDQ    CX, DX
-	MOVQ    local-48(SP), CX
-	VMOVUPS Z0, (DX)
-	VMOVUPS Z1, 64(DX)
-	VMOVUPD Z2, K1, 128(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z3, (DX)
-	VMOVUPS Z4, 64(DX)
-	VMOVUPD Z5, K1, 128(DX)
-	JMP     done75
-
-skip86:
-	// product, 2 rows of 4 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+192, SI
-	SHRQ       $0x03, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+121(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip91
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
+	MOVBQZX fetches+137(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip89
+	MOVBQZX fetchesNext+152(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip90
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), SI
+	CMPQ    AX, SI
+	JGE     skip91
+	MOVQ    nextStride+128(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    local-88(SP), DI
+	ADDQ    SI, DI
+	MOVQ    DI, local-88(SP)
 
 skip91:
+skip90:
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip89:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -2407,7 +2195,7 @@ loop92:
 	VMOVUPS      (SI), Z8
 	VMOVUPS      64(SI), Z9
 	VMOVUPS      128(SI), Z10
-	VMOVUPD.Z    192(SI), K1, Z11
+	VMOVUPS      192(SI), Z11
 	VBROADCASTSD (DX)(R8*1), Z12
 	VFMADD231PD  Z12, Z8, Z0
 	VFMADD231PD  Z12, Z9, Z1
@@ -2422,8 +2210,8 @@ loop92:
 	ADDQ         R9, R8
 	CMPQ         R8, R10
 	JLT          loop92
-	MOVBQZX      scales+136(FP), DX
-	CMPQ         DX, $+0
+	MOVBQZX      scales+153(FP), SI
+	CMPQ         SI, $+0
 	JEQ          skip93
 	VBROADCASTSD alpha+104(FP), Z8
 	VMULPD       Z8, Z0, Z0
@@ -2436,9 +2224,488 @@ loop92:
 	VMULPD       Z8, Z7, Z7
 
 skip93:
-	MOVBQZX      accumulates+120(FP), DX
-	CMPQ         DX, $+0
+	MOVBQZX      accumulates+136(FP), SI
+	CMPQ         SI, $+0
 	JEQ          skip94
+	VBROADCASTSD beta+88(FP), Z8
+	MOVQ         local-56(SP), SI
+	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
+	VMOVUPS      (SI), Z9
+	VFMADD231PD  Z8, Z9, Z0
+	VMOVUPS      64(SI), Z9
+	VFMADD231PD  Z8, Z9, Z1
+	VMOVUPS      128(SI), Z9
+	VFMADD231PD  Z8, Z9, Z2
+	VMOVUPS      192(SI), Z9
+	VFMADD231PD  Z8, Z9, Z3
+	ADDQ         DI, SI
+	VMOVUPS      (SI), Z9
+	VFMADD231PD  Z8, Z9, Z4
+	VMOVUPS      64(SI), Z9
+	VFMADD231PD  Z8, Z9, Z5
+	VMOVUPS      128(SI), Z9
+	VFMADD231PD  Z8, Z9, Z6
+	VMOVUPS      192(SI), Z9
+	VFMADD231PD  Z8, Z9, Z7
+
+skip94:
+	MOVBQZX  stream+96(FP), SI
+	CMPQ     SI, $+0
+	JEQ      skip96
+	MOVQ     local-56(SP), SI
+	ADDQ     CX, SI
+	MOVQ     local-48(SP), DI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	ADDQ     DI, SI
+	VMOVNTPS Z4, (SI)
+	VMOVNTPS Z5, 64(SI)
+	VMOVNTPS Z6, 128(SI)
+	VMOVNTPS Z7, 192(SI)
+	JMP      done95
+
+skip96:
+	MOVQ    local-56(SP), SI
+	ADDQ    CX, SI
+	MOVQ    local-48(SP), DI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    DI, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, 192(SI)
+
+done95:
+	ADDQ $+256, CX
+	MOVQ local-40(SP), SI
+	MOVQ local-64(SP), DI
+	ADDQ SI, DI
+	MOVQ DI, local-64(SP)
+	JMP  loop87
+
+skip88:
+	MOVQ local-8(SP), SI
+	CMPQ CX, SI
+	JGE  skip97
+	MOVQ local-8(SP), SI
+	SUBQ CX, SI
+	ADDQ $-1, SI
+	SHRQ $0x06, SI
+	CMPQ SI, $+0
+	JNE  skip99
+
+	// product, 2 rows of 1 registers
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+0, SI
+	SHRQ    $0x03, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVBQZX fetches+137(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip100
+	MOVBQZX fetchesNext+152(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip101
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), SI
+	CMPQ    AX, SI
+	JGE     skip102
+	MOVQ    nextStride+128(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    local-88(SP), DI
+	ADDQ    SI, DI
+	MOVQ    DI, local-88(SP)
+
+skip102:
+skip101:
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip100:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	PCALIGN $+32
+
+loop103:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPD.Z    (SI), K1, Z2
+	VBROADCASTSD (DX)(R8*1), Z3
+	VFMADD231PD  Z3, Z2, Z0
+	VBROADCASTSD (BX)(R8*1), Z3
+	VFMADD231PD  Z3, Z2, Z1
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop103
+	MOVBQZX      scales+153(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip104
+	VBROADCASTSD alpha+104(FP), Z2
+	VMULPD       Z2, Z0, Z0
+	VMULPD       Z2, Z1, Z1
+
+skip104:
+	MOVBQZX      accumulates+136(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip105
+	VBROADCASTSD beta+88(FP), Z2
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPD.Z    (DX), K1, Z3
+	VFMADD231PD  Z2, Z3, Z0
+	ADDQ         BX, DX
+	VMOVUPD.Z    (DX), K1, Z3
+	VFMADD231PD  Z2, Z3, Z1
+
+skip105:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPD Z0, K1, (DX)
+	ADDQ    CX, DX
+	VMOVUPD Z1, K1, (DX)
+	JMP     done98
+
+skip99:
+	CMPQ SI, $+1
+	JNE  skip106
+
+	// product, 2 rows of 2 registers
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+64, SI
+	SHRQ    $0x03, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVBQZX fetches+137(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip107
+	MOVBQZX fetchesNext+152(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip108
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), SI
+	CMPQ    AX, SI
+	JGE     skip109
+	MOVQ    nextStride+128(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    local-88(SP), DI
+	ADDQ    SI, DI
+	MOVQ    DI, local-88(SP)
+
+skip109:
+skip108:
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+
+skip107:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	PCALIGN $+32
+
+loop110:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (SI), Z4
+	VMOVUPD.Z    64(SI), K1, Z5
+	VBROADCASTSD (DX)(R8*1), Z6
+	VFMADD231PD  Z6, Z4, Z0
+	VFMADD231PD  Z6, Z5, Z1
+	VBROADCASTSD (BX)(R8*1), Z6
+	VFMADD231PD  Z6, Z4, Z2
+	VFMADD231PD  Z6, Z5, Z3
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop110
+	MOVBQZX      scales+153(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip111
+	VBROADCASTSD alpha+104(FP), Z4
+	VMULPD       Z4, Z0, Z0
+	VMULPD       Z4, Z1, Z1
+	VMULPD       Z4, Z2, Z2
+	VMULPD       Z4, Z3, Z3
+
+skip111:
+	MOVBQZX      accumulates+136(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip112
+	VBROADCASTSD beta+88(FP), Z4
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VMOVUPD.Z    64(DX), K1, Z5
+	VFMADD231PD  Z4, Z5, Z1
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z5
+	VFMADD231PD  Z4, Z5, Z2
+	VMOVUPD.Z    64(DX), K1, Z5
+	VFMADD231PD  Z4, Z5, Z3
+
+skip112:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Z0, (DX)
+	VMOVUPD Z1, K1, 64(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z2, (DX)
+	VMOVUPD Z3, K1, 64(DX)
+	JMP     done98
+
+skip106:
+	CMPQ SI, $+2
+	JNE  skip113
+
+	// product, 2 rows of 3 registers
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+128, SI
+	SHRQ    $0x03, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVBQZX fetches+137(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip114
+	MOVBQZX fetchesNext+152(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip115
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), SI
+	CMPQ    AX, SI
+	JGE     skip116
+	MOVQ    nextStride+128(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    local-88(SP), DI
+	ADDQ    SI, DI
+	MOVQ    DI, local-88(SP)
+
+skip116:
+skip115:
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+
+skip114:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	PCALIGN $+32
+
+loop117:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (SI), Z6
+	VMOVUPS      64(SI), Z7
+	VMOVUPD.Z    128(SI), K1, Z8
+	VBROADCASTSD (DX)(R8*1), Z9
+	VFMADD231PD  Z9, Z6, Z0
+	VFMADD231PD  Z9, Z7, Z1
+	VFMADD231PD  Z9, Z8, Z2
+	VBROADCASTSD (BX)(R8*1), Z9
+	VFMADD231PD  Z9, Z6, Z3
+	VFMADD231PD  Z9, Z7, Z4
+	VFMADD231PD  Z9, Z8, Z5
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop117
+	MOVBQZX      scales+153(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip118
+	VBROADCASTSD alpha+104(FP), Z6
+	VMULPD       Z6, Z0, Z0
+	VMULPD       Z6, Z1, Z1
+	VMULPD       Z6, Z2, Z2
+	VMULPD       Z6, Z3, Z3
+	VMULPD       Z6, Z4, Z4
+	VMULPD       Z6, Z5, Z5
+
+skip118:
+	MOVBQZX      accumulates+136(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip119
+	VBROADCASTSD beta+88(FP), Z6
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Z7
+	VFMADD231PD  Z6, Z7, Z0
+	VMOVUPS      64(DX), Z7
+	VFMADD231PD  Z6, Z7, Z1
+	VMOVUPD.Z    128(DX), K1, Z7
+	VFMADD231PD  Z6, Z7, Z2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z7
+	VFMADD231PD  Z6, Z7, Z3
+	VMOVUPS      64(DX), Z7
+	VFMADD231PD  Z6, Z7, Z4
+	VMOVUPD.Z    128(DX), K1, Z7
+	VFMADD231PD  Z6, Z7, Z5
+
+skip119:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	VMOVUPD Z2, K1, 128(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z3, (DX)
+	VMOVUPS Z4, 64(DX)
+	VMOVUPD Z5, K1, 128(DX)
+	JMP     done98
+
+skip113:
+	// product, 2 rows of 4 registers
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+192, SI
+	SHRQ    $0x03, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVBQZX fetches+137(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip120
+	MOVBQZX fetchesNext+152(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip121
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), SI
+	CMPQ    AX, SI
+	JGE     skip122
+	MOVQ    nextStride+128(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    local-88(SP), DI
+	ADDQ    SI, DI
+	MOVQ    DI, local-88(SP)
+
+skip122:
+skip121:
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip120:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	PCALIGN $+32
+
+loop123:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (SI), Z8
+	VMOVUPS      64(SI), Z9
+	VMOVUPS      128(SI), Z10
+	VMOVUPD.Z    192(SI), K1, Z11
+	VBROADCASTSD (DX)(R8*1), Z12
+	VFMADD231PD  Z12, Z8, Z0
+	VFMADD231PD  Z12, Z9, Z1
+	VFMADD231PD  Z12, Z10, Z2
+	VFMADD231PD  Z12, Z11, Z3
+	VBROADCASTSD (BX)(R8*1), Z12
+	VFMADD231PD  Z12, Z8, Z4
+	VFMADD231PD  Z12, Z9, Z5
+	VFMADD231PD  Z12, Z10, Z6
+	VFMADD231PD  Z12, Z11, Z7
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop123
+	MOVBQZX      scales+153(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip124
+	VBROADCASTSD alpha+104(FP), Z8
+	VMULPD       Z8, Z0, Z0
+	VMULPD       Z8, Z1, Z1
+	VMULPD       Z8, Z2, Z2
+	VMULPD       Z8, Z3, Z3
+	VMULPD       Z8, Z4, Z4
+	VMULPD       Z8, Z5, Z5
+	VMULPD       Z8, Z6, Z6
+	VMULPD       Z8, Z7, Z7
+
+skip124:
+	MOVBQZX      accumulates+136(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip125
 	VBROADCASTSD beta+88(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -2461,7 +2728,7 @@ skip93:
 	VMOVUPD.Z    192(DX), K1, Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip94:
+skip125:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -2475,8 +2742,8 @@ skip94:
 	VMOVUPS Z6, 128(DX)
 	VMOVUPD Z7, K1, 192(DX)
 
-done75:
-skip74:
+done98:
+skip97:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -2486,36 +2753,62 @@ skip74:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop64
+	JMP   loop85
 
-skip65:
-loop95:
+skip86:
+loop126:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip96
+	JGT   skip127
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
 	MOVQ  local-72(SP), BX
 	IMULQ CX, BX
 	ADDQ  BX, DX
+	MOVQ  nextStride+128(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  next+120(FP), BX
+	MOVQ  local-72(SP), SI
+	IMULQ CX, SI
+	ADDQ  SI, BX
+	MOVQ  BX, local-88(SP)
+	MOVQ  $+0, SI
+	IMULQ SI, CX
+	ADDQ  CX, BX
+	MOVQ  BX, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), BX
 	MOVQ  BX, local-64(SP)
 
-loop97:
+loop128:
 	MOVQ CX, BX
 	ADDQ $+512, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip98
+	JGT  skip129
 
 	// product, 1 rows of 8 registers
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip99
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip130
+	MOVBQZX fetchesNext+152(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip131
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), BX
+	CMPQ    AX, BX
+	JGE     skip132
+	MOVQ    nextStride+128(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    local-88(SP), SI
+	ADDQ    BX, SI
+	MOVQ    SI, local-88(SP)
+
+skip132:
+skip131:
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -2528,7 +2821,7 @@ loop97:
 	PREFETCHT0 384(BX)
 	PREFETCHT0 448(BX)
 
-skip99:
+skip130:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -2548,7 +2841,7 @@ skip99:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop100:
+loop133:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (BX), Z8
@@ -2571,10 +2864,10 @@ loop100:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop100
-	MOVBQZX      scales+136(FP), BX
+	JLT          loop133
+	MOVBQZX      scales+153(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip101
+	JEQ          skip134
 	VBROADCASTSD alpha+104(FP), Z8
 	VMULPD       Z8, Z0, Z0
 	VMULPD       Z8, Z1, Z1
@@ -2585,10 +2878,10 @@ loop100:
 	VMULPD       Z8, Z6, Z6
 	VMULPD       Z8, Z7, Z7
 
-skip101:
-	MOVBQZX      accumulates+120(FP), BX
+skip134:
+	MOVBQZX      accumulates+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip102
+	JEQ          skip135
 	VBROADCASTSD beta+88(FP), Z8
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -2610,10 +2903,10 @@ skip101:
 	VMOVUPS      448(BX), Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip102:
+skip135:
 	MOVBQZX  stream+96(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip104
+	JEQ      skip137
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
@@ -2625,9 +2918,9 @@ skip102:
 	VMOVNTPS Z5, 320(BX)
 	VMOVNTPS Z6, 384(BX)
 	VMOVNTPS Z7, 448(BX)
-	JMP      done103
+	JMP      done136
 
-skip104:
+skip137:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -2640,27 +2933,42 @@ skip104:
 	VMOVUPS Z6, 384(BX)
 	VMOVUPS Z7, 448(BX)
 
-done103:
+done136:
 	ADDQ $+512, CX
 	MOVQ local-40(SP), BX
 	SHLQ $0x01, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop97
+	JMP  loop128
 
-skip98:
-loop105:
+skip129:
+loop138:
 	MOVQ CX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip106
+	JGT  skip139
 
 	// product, 1 rows of 4 registers
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip107
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip140
+	MOVBQZX fetchesNext+152(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip141
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), BX
+	CMPQ    AX, BX
+	JGE     skip142
+	MOVQ    nextStride+128(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    local-88(SP), SI
+	ADDQ    BX, SI
+	MOVQ    SI, local-88(SP)
+
+skip142:
+skip141:
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -2669,7 +2977,7 @@ loop105:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip107:
+skip140:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -2682,7 +2990,7 @@ skip107:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop108:
+loop143:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z4
@@ -2697,20 +3005,20 @@ loop108:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop108
-	MOVBQZX      scales+136(FP), BX
+	JLT          loop143
+	MOVBQZX      scales+153(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip109
+	JEQ          skip144
 	VBROADCASTSD alpha+104(FP), Z4
 	VMULPD       Z4, Z0, Z0
 	VMULPD       Z4, Z1, Z1
 	VMULPD       Z4, Z2, Z2
 	VMULPD       Z4, Z3, Z3
 
-skip109:
-	MOVBQZX      accumulates+120(FP), BX
+skip144:
+	MOVBQZX      accumulates+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip110
+	JEQ          skip145
 	VBROADCASTSD beta+88(FP), Z4
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -2724,10 +3032,10 @@ skip109:
 	VMOVUPS      192(BX), Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip110:
+skip145:
 	MOVBQZX  stream+96(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip112
+	JEQ      skip147
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
@@ -2735,9 +3043,9 @@ skip110:
 	VMOVNTPS Z1, 64(BX)
 	VMOVNTPS Z2, 128(BX)
 	VMOVNTPS Z3, 192(BX)
-	JMP      done111
+	JMP      done146
 
-skip112:
+skip147:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -2746,42 +3054,57 @@ skip112:
 	VMOVUPS Z2, 128(BX)
 	VMOVUPS Z3, 192(BX)
 
-done111:
+done146:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop105
+	JMP  loop138
 
-skip106:
+skip139:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip113
+	JGE  skip148
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip115
+	JNE  skip150
 
 	// product, 1 rows of 1 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip116
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+0, BX
+	SHRQ    $0x03, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip151
+	MOVBQZX fetchesNext+152(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip152
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), BX
+	CMPQ    AX, BX
+	JGE     skip153
+	MOVQ    nextStride+128(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    local-88(SP), SI
+	ADDQ    BX, SI
+	MOVQ    SI, local-88(SP)
+
+skip153:
+skip152:
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip116:
+skip151:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -2791,7 +3114,7 @@ skip116:
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop117:
+loop154:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPD.Z    (BX), K1, Z1
@@ -2800,17 +3123,17 @@ loop117:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop117
-	MOVBQZX      scales+136(FP), DX
+	JLT          loop154
+	MOVBQZX      scales+153(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip118
+	JEQ          skip155
 	VBROADCASTSD alpha+104(FP), Z1
 	VMULPD       Z1, Z0, Z0
 
-skip118:
-	MOVBQZX      accumulates+120(FP), DX
+skip155:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip119
+	JEQ          skip156
 	VBROADCASTSD beta+88(FP), Z1
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -2818,35 +3141,50 @@ skip118:
 	VMOVUPD.Z    (DX), K1, Z2
 	VFMADD231PD  Z1, Z2, Z0
 
-skip119:
+skip156:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPD Z0, K1, (DX)
-	JMP     done114
+	JMP     done149
 
-skip115:
+skip150:
 	CMPQ BX, $+1
-	JNE  skip120
+	JNE  skip157
 
 	// product, 1 rows of 2 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip121
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+64, BX
+	SHRQ    $0x03, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip158
+	MOVBQZX fetchesNext+152(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip159
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), BX
+	CMPQ    AX, BX
+	JGE     skip160
+	MOVQ    nextStride+128(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    local-88(SP), SI
+	ADDQ    BX, SI
+	MOVQ    SI, local-88(SP)
+
+skip160:
+skip159:
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip121:
+skip158:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -2857,7 +3195,7 @@ skip121:
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop122:
+loop161:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z2
@@ -2868,18 +3206,18 @@ loop122:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop122
-	MOVBQZX      scales+136(FP), DX
+	JLT          loop161
+	MOVBQZX      scales+153(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip123
+	JEQ          skip162
 	VBROADCASTSD alpha+104(FP), Z2
 	VMULPD       Z2, Z0, Z0
 	VMULPD       Z2, Z1, Z1
 
-skip123:
-	MOVBQZX      accumulates+120(FP), DX
+skip162:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip124
+	JEQ          skip163
 	VBROADCASTSD beta+88(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -2889,29 +3227,44 @@ skip123:
 	VMOVUPD.Z    64(DX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip124:
+skip163:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
-	JMP     done114
+	JMP     done149
 
-skip120:
+skip157:
 	CMPQ BX, $+2
-	JNE  skip125
+	JNE  skip164
 
 	// product, 1 rows of 3 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip126
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+128, BX
+	SHRQ    $0x03, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip165
+	MOVBQZX fetchesNext+152(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip166
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), BX
+	CMPQ    AX, BX
+	JGE     skip167
+	MOVQ    nextStride+128(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    local-88(SP), SI
+	ADDQ    BX, SI
+	MOVQ    SI, local-88(SP)
+
+skip167:
+skip166:
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -2919,7 +3272,7 @@ skip120:
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip126:
+skip165:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -2931,7 +3284,7 @@ skip126:
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop127:
+loop168:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z3
@@ -2944,19 +3297,19 @@ loop127:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop127
-	MOVBQZX      scales+136(FP), DX
+	JLT          loop168
+	MOVBQZX      scales+153(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip128
+	JEQ          skip169
 	VBROADCASTSD alpha+104(FP), Z3
 	VMULPD       Z3, Z0, Z0
 	VMULPD       Z3, Z1, Z1
 	VMULPD       Z3, Z2, Z2
 
-skip128:
-	MOVBQZX      accumulates+120(FP), DX
+skip169:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip129
+	JEQ          skip170
 	VBROADCASTSD beta+88(FP), Z3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -2968,27 +3321,42 @@ skip128:
 	VMOVUPD.Z    128(DX), K1, Z4
 	VFMADD231PD  Z3, Z4, Z2
 
-skip129:
+skip170:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
-	JMP     done114
+	JMP     done149
 
-skip125:
+skip164:
 	// product, 1 rows of 4 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip130
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+192, BX
+	SHRQ    $0x03, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip171
+	MOVBQZX fetchesNext+152(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip172
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), BX
+	CMPQ    AX, BX
+	JGE     skip173
+	MOVQ    nextStride+128(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    local-88(SP), SI
+	ADDQ    BX, SI
+	MOVQ    SI, local-88(SP)
+
+skip173:
+skip172:
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -2997,7 +3365,7 @@ skip125:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip130:
+skip171:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -3010,7 +3378,7 @@ skip130:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop131:
+loop174:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z4
@@ -3025,20 +3393,20 @@ loop131:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop131
-	MOVBQZX      scales+136(FP), DX
+	JLT          loop174
+	MOVBQZX      scales+153(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip132
+	JEQ          skip175
 	VBROADCASTSD alpha+104(FP), Z4
 	VMULPD       Z4, Z0, Z0
 	VMULPD       Z4, Z1, Z1
 	VMULPD       Z4, Z2, Z2
 	VMULPD       Z4, Z3, Z3
 
-skip132:
-	MOVBQZX      accumulates+120(FP), DX
+skip175:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip133
+	JEQ          skip176
 	VBROADCASTSD beta+88(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -3052,7 +3420,7 @@ skip132:
 	VMOVUPD.Z    192(DX), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip133:
+skip176:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -3061,8 +3429,8 @@ skip133:
 	VMOVUPS Z2, 128(DX)
 	VMOVUPD Z3, K1, 192(DX)
 
-done114:
-skip113:
+done149:
+skip148:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -3072,14 +3440,14 @@ skip113:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop95
+	JMP   loop126
 
-skip96:
+skip127:
 	VZEROUPPER
 	RET
 
-// func tileProductAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, accumulates bool, fetches bool, pace int, scales bool)
-TEXT ·tileProductAVX512F32(SB), NOSPLIT, $80-129
+// func tileProductAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, next *byte, nextStride int, accumulates bool, fetches bool, pace int, fetchesNext bool, scales bool)
+TEXT ·tileProductAVX512F32(SB), NOSPLIT, $96-146
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-8(SP)
@@ -3106,7 +3474,7 @@ TEXT ·tileProductAVX512F32(SB), NOSPLIT, $80-129
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+120(FP), AX
+	MOVQ  pace+136(FP), AX
 	MOVQ  AX, local-80(SP)
 	MOVQ  ahead+104(FP), AX
 	MOVQ  local-80(SP), CX
@@ -3115,12 +3483,21 @@ TEXT ·tileProductAVX512F32(SB), NOSPLIT, $80-129
 	MOVQ  b+64(FP), AX
 
 skip1:
-loop2:
+	MOVQ    AX, local-88(SP)
+	MOVQ    AX, local-96(SP)
+	MOVBQZX fetchesNext+144(FP), CX
+	CMPQ    CX, $+0
+	JEQ     skip2
+	MOVQ    $+4, CX
+	MOVQ    CX, local-80(SP)
+
+skip2:
+loop3:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+6, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip3
+	JGT   skip4
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -3137,21 +3514,47 @@ loop2:
 	ADDQ  CX, R8
 	MOVQ  R8, R9
 	ADDQ  CX, R9
+	MOVQ  nextStride+120(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  next+112(FP), R10
+	MOVQ  local-72(SP), R11
+	IMULQ CX, R11
+	ADDQ  R11, R10
+	MOVQ  R10, local-88(SP)
+	MOVQ  $+5, R11
+	IMULQ R11, CX
+	ADDQ  CX, R10
+	MOVQ  R10, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), R10
 	MOVQ  R10, local-64(SP)
 
-loop4:
+loop5:
 	MOVQ CX, R10
 	ADDQ $+256, R10
 	MOVQ local-8(SP), R11
 	CMPQ R10, R11
-	JGT  skip5
+	JGT  skip6
 
 	// product, 6 rows of 4 registers
-	MOVBQZX    fetches+113(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip6
+	MOVBQZX fetches+129(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip7
+	MOVBQZX fetchesNext+144(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip8
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R10
+	CMPQ    AX, R10
+	JGE     skip9
+	MOVQ    nextStride+120(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    local-88(SP), R11
+	ADDQ    R10, R11
+	MOVQ    R11, local-88(SP)
+
+skip9:
+skip8:
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -3185,7 +3588,7 @@ loop4:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip6:
+skip7:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -3218,7 +3621,7 @@ skip6:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop7:
+loop10:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z24
@@ -3258,10 +3661,10 @@ loop7:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop7
-	MOVBQZX      scales+128(FP), R10
+	JLT          loop10
+	MOVBQZX      scales+145(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip8
+	JEQ          skip11
 	VBROADCASTSS alpha+96(FP), Z24
 	VMULPS       Z24, Z0, Z0
 	VMULPS       Z24, Z1, Z1
@@ -3288,10 +3691,10 @@ loop7:
 	VMULPS       Z24, Z22, Z22
 	VMULPS       Z24, Z23, Z23
 
-skip8:
-	MOVBQZX      accumulates+112(FP), R10
+skip11:
+	MOVBQZX      accumulates+128(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip9
+	JEQ          skip12
 	VBROADCASTSS beta+88(FP), Z24
 	MOVQ         local-56(SP), R10
 	ADDQ         CX, R10
@@ -3350,10 +3753,10 @@ skip8:
 	VMOVUPS      192(R10), Z25
 	VFMADD231PS  Z24, Z25, Z23
 
-skip9:
+skip12:
 	MOVBQZX  stream+92(FP), R10
 	CMPQ     R10, $+0
-	JEQ      skip11
+	JEQ      skip14
 	MOVQ     local-56(SP), R10
 	ADDQ     CX, R10
 	MOVQ     local-48(SP), R11
@@ -3386,9 +3789,9 @@ skip9:
 	VMOVNTPS Z21, 64(R10)
 	VMOVNTPS Z22, 128(R10)
 	VMOVNTPS Z23, 192(R10)
-	JMP      done10
+	JMP      done13
 
-skip11:
+skip14:
 	MOVQ    local-56(SP), R10
 	ADDQ    CX, R10
 	MOVQ    local-48(SP), R11
@@ -3422,36 +3825,51 @@ skip11:
 	VMOVUPS Z22, 128(R10)
 	VMOVUPS Z23, 192(R10)
 
-done10:
+done13:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), R10
 	MOVQ local-64(SP), R11
 	ADDQ R10, R11
 	MOVQ R11, local-64(SP)
-	JMP  loop4
+	JMP  loop5
 
-skip5:
+skip6:
 	MOVQ local-8(SP), R10
 	CMPQ CX, R10
-	JGE  skip12
+	JGE  skip15
 	MOVQ local-8(SP), R10
 	SUBQ CX, R10
 	ADDQ $-1, R10
 	SHRQ $0x06, R10
 	CMPQ R10, $+0
-	JNE  skip14
+	JNE  skip17
 
 	// product, 6 rows of 1 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+0, R10
-	SHRQ       $0x02, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	MOVBQZX    fetches+113(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip15
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+0, R10
+	SHRQ    $0x02, R10
+	MOVQ    $-1, R11
+	BZHIQ   R10, R11, R11
+	KMOVW   R11, K1
+	MOVBQZX fetches+129(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip18
+	MOVBQZX fetchesNext+144(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip19
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R10
+	CMPQ    AX, R10
+	JGE     skip20
+	MOVQ    nextStride+120(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    local-88(SP), R11
+	ADDQ    R10, R11
+	MOVQ    R11, local-88(SP)
+
+skip20:
+skip19:
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -3467,7 +3885,7 @@ skip5:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip15:
+skip18:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -3482,7 +3900,7 @@ skip15:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop16:
+loop21:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS.Z    (R10), K1, Z6
@@ -3501,10 +3919,10 @@ loop16:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop16
-	MOVBQZX      scales+128(FP), DX
+	JLT          loop21
+	MOVBQZX      scales+145(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip17
+	JEQ          skip22
 	VBROADCASTSS alpha+96(FP), Z6
 	VMULPS       Z6, Z0, Z0
 	VMULPS       Z6, Z1, Z1
@@ -3513,10 +3931,10 @@ loop16:
 	VMULPS       Z6, Z4, Z4
 	VMULPS       Z6, Z5, Z5
 
-skip17:
-	MOVBQZX      accumulates+112(FP), DX
+skip22:
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip18
+	JEQ          skip23
 	VBROADCASTSS beta+88(FP), Z6
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -3539,7 +3957,7 @@ skip17:
 	VMOVUPS.Z    (DX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z5
 
-skip18:
+skip23:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -3554,23 +3972,38 @@ skip18:
 	VMOVUPS Z4, K1, (DX)
 	ADDQ    CX, DX
 	VMOVUPS Z5, K1, (DX)
-	JMP     done13
+	JMP     done16
 
-skip14:
+skip17:
 	CMPQ R10, $+1
-	JNE  skip19
+	JNE  skip24
 
 	// product, 6 rows of 2 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+64, R10
-	SHRQ       $0x02, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	MOVBQZX    fetches+113(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip20
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+64, R10
+	SHRQ    $0x02, R10
+	MOVQ    $-1, R11
+	BZHIQ   R10, R11, R11
+	KMOVW   R11, K1
+	MOVBQZX fetches+129(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip25
+	MOVBQZX fetchesNext+144(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip26
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R10
+	CMPQ    AX, R10
+	JGE     skip27
+	MOVQ    nextStride+120(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    local-88(SP), R11
+	ADDQ    R10, R11
+	MOVQ    R11, local-88(SP)
+
+skip27:
+skip26:
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -3592,7 +4025,7 @@ skip14:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip20:
+skip25:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -3613,7 +4046,7 @@ skip20:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop21:
+loop28:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z12
@@ -3639,10 +4072,10 @@ loop21:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop21
-	MOVBQZX      scales+128(FP), DX
+	JLT          loop28
+	MOVBQZX      scales+145(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip22
+	JEQ          skip29
 	VBROADCASTSS alpha+96(FP), Z12
 	VMULPS       Z12, Z0, Z0
 	VMULPS       Z12, Z1, Z1
@@ -3657,10 +4090,10 @@ loop21:
 	VMULPS       Z12, Z10, Z10
 	VMULPS       Z12, Z11, Z11
 
-skip22:
-	MOVBQZX      accumulates+112(FP), DX
+skip29:
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip23
+	JEQ          skip30
 	VBROADCASTSS beta+88(FP), Z12
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -3695,7 +4128,7 @@ skip22:
 	VMOVUPS.Z    64(DX), K1, Z13
 	VFMADD231PS  Z12, Z13, Z11
 
-skip23:
+skip30:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -3716,23 +4149,38 @@ skip23:
 	ADDQ    CX, DX
 	VMOVUPS Z10, (DX)
 	VMOVUPS Z11, K1, 64(DX)
-	JMP     done13
+	JMP     done16
 
-skip19:
+skip24:
 	CMPQ R10, $+2
-	JNE  skip24
+	JNE  skip31
 
 	// product, 6 rows of 3 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+128, R10
-	SHRQ       $0x02, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	MOVBQZX    fetches+113(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip25
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+128, R10
+	SHRQ    $0x02, R10
+	MOVQ    $-1, R11
+	BZHIQ   R10, R11, R11
+	KMOVW   R11, K1
+	MOVBQZX fetches+129(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip32
+	MOVBQZX fetchesNext+144(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip33
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R10
+	CMPQ    AX, R10
+	JGE     skip34
+	MOVQ    nextStride+120(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    local-88(SP), R11
+	ADDQ    R10, R11
+	MOVQ    R11, local-88(SP)
+
+skip34:
+skip33:
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -3760,7 +4208,7 @@ skip19:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip25:
+skip32:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -3787,7 +4235,7 @@ skip25:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop26:
+loop35:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z18
@@ -3820,10 +4268,10 @@ loop26:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop26
-	MOVBQZX      scales+128(FP), DX
+	JLT          loop35
+	MOVBQZX      scales+145(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip27
+	JEQ          skip36
 	VBROADCASTSS alpha+96(FP), Z18
 	VMULPS       Z18, Z0, Z0
 	VMULPS       Z18, Z1, Z1
@@ -3844,10 +4292,10 @@ loop26:
 	VMULPS       Z18, Z16, Z16
 	VMULPS       Z18, Z17, Z17
 
-skip27:
-	MOVBQZX      accumulates+112(FP), DX
+skip36:
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip28
+	JEQ          skip37
 	VBROADCASTSS beta+88(FP), Z18
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -3894,7 +4342,7 @@ skip27:
 	VMOVUPS.Z    128(DX), K1, Z19
 	VFMADD231PS  Z18, Z19, Z17
 
-skip28:
+skip37:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -3921,20 +4369,35 @@ skip28:
 	VMOVUPS Z15, (DX)
 	VMOVUPS Z16, 64(DX)
 	VMOVUPS Z17, K1, 128(DX)
-	JMP     done13
+	JMP     done16
 
-skip24:
+skip31:
 	// product, 6 rows of 4 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+192, R10
-	SHRQ       $0x02, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	MOVBQZX    fetches+113(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip29
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+192, R10
+	SHRQ    $0x02, R10
+	MOVQ    $-1, R11
+	BZHIQ   R10, R11, R11
+	KMOVW   R11, K1
+	MOVBQZX fetches+129(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip38
+	MOVBQZX fetchesNext+144(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip39
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R10
+	CMPQ    AX, R10
+	JGE     skip40
+	MOVQ    nextStride+120(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    local-88(SP), R11
+	ADDQ    R10, R11
+	MOVQ    R11, local-88(SP)
+
+skip40:
+skip39:
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -3968,7 +4431,7 @@ skip24:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip29:
+skip38:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -4001,7 +4464,7 @@ skip29:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop30:
+loop41:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z24
@@ -4041,10 +4504,10 @@ loop30:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop30
-	MOVBQZX      scales+128(FP), DX
+	JLT          loop41
+	MOVBQZX      scales+145(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip31
+	JEQ          skip42
 	VBROADCASTSS alpha+96(FP), Z24
 	VMULPS       Z24, Z0, Z0
 	VMULPS       Z24, Z1, Z1
@@ -4071,10 +4534,10 @@ loop30:
 	VMULPS       Z24, Z22, Z22
 	VMULPS       Z24, Z23, Z23
 
-skip31:
-	MOVBQZX      accumulates+112(FP), DX
+skip42:
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip32
+	JEQ          skip43
 	VBROADCASTSS beta+88(FP), Z24
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -4133,7 +4596,7 @@ skip31:
 	VMOVUPS.Z    192(DX), K1, Z25
 	VFMADD231PS  Z24, Z25, Z23
 
-skip32:
+skip43:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -4167,8 +4630,8 @@ skip32:
 	VMOVUPS Z22, 128(DX)
 	VMOVUPS Z23, K1, 192(DX)
 
-done13:
-skip12:
+done16:
+skip15:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+6, CX
 	MOVQ  CX, local-72(SP)
@@ -4178,15 +4641,15 @@ skip12:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop2
+	JMP   loop3
 
-skip3:
-loop33:
+skip4:
+loop44:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+4, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip34
+	JGT   skip45
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -4199,21 +4662,47 @@ loop33:
 	ADDQ  CX, SI
 	MOVQ  SI, DI
 	ADDQ  CX, DI
+	MOVQ  nextStride+120(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  next+112(FP), R8
+	MOVQ  local-72(SP), R9
+	IMULQ CX, R9
+	ADDQ  R9, R8
+	MOVQ  R8, local-88(SP)
+	MOVQ  $+3, R9
+	IMULQ R9, CX
+	ADDQ  CX, R8
+	MOVQ  R8, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), R8
 	MOVQ  R8, local-64(SP)
 
-loop35:
+loop46:
 	MOVQ CX, R8
 	ADDQ $+256, R8
 	MOVQ local-8(SP), R9
 	CMPQ R8, R9
-	JGT  skip36
+	JGT  skip47
 
 	// product, 4 rows of 4 registers
-	MOVBQZX    fetches+113(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip37
+	MOVBQZX fetches+129(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip48
+	MOVBQZX fetchesNext+144(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip49
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R8
+	CMPQ    AX, R8
+	JGE     skip50
+	MOVQ    nextStride+120(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    local-88(SP), R9
+	ADDQ    R8, R9
+	MOVQ    R9, local-88(SP)
+
+skip50:
+skip49:
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -4237,7 +4726,7 @@ loop35:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip37:
+skip48:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -4262,7 +4751,7 @@ skip37:
 	VXORPS  Z15, Z15, Z15
 	PCALIGN $+32
 
-loop38:
+loop51:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (R8), Z16
@@ -4292,10 +4781,10 @@ loop38:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R12
-	JLT          loop38
-	MOVBQZX      scales+128(FP), R8
+	JLT          loop51
+	MOVBQZX      scales+145(FP), R8
 	CMPQ         R8, $+0
-	JEQ          skip39
+	JEQ          skip52
 	VBROADCASTSS alpha+96(FP), Z16
 	VMULPS       Z16, Z0, Z0
 	VMULPS       Z16, Z1, Z1
@@ -4314,10 +4803,10 @@ loop38:
 	VMULPS       Z16, Z14, Z14
 	VMULPS       Z16, Z15, Z15
 
-skip39:
-	MOVBQZX      accumulates+112(FP), R8
+skip52:
+	MOVBQZX      accumulates+128(FP), R8
 	CMPQ         R8, $+0
-	JEQ          skip40
+	JEQ          skip53
 	VBROADCASTSS beta+88(FP), Z16
 	MOVQ         local-56(SP), R8
 	ADDQ         CX, R8
@@ -4358,10 +4847,10 @@ skip39:
 	VMOVUPS      192(R8), Z17
 	VFMADD231PS  Z16, Z17, Z15
 
-skip40:
+skip53:
 	MOVBQZX  stream+92(FP), R8
 	CMPQ     R8, $+0
-	JEQ      skip42
+	JEQ      skip55
 	MOVQ     local-56(SP), R8
 	ADDQ     CX, R8
 	MOVQ     local-48(SP), R9
@@ -4384,9 +4873,9 @@ skip40:
 	VMOVNTPS Z13, 64(R8)
 	VMOVNTPS Z14, 128(R8)
 	VMOVNTPS Z15, 192(R8)
-	JMP      done41
+	JMP      done54
 
-skip42:
+skip55:
 	MOVQ    local-56(SP), R8
 	ADDQ    CX, R8
 	MOVQ    local-48(SP), R9
@@ -4410,36 +4899,51 @@ skip42:
 	VMOVUPS Z14, 128(R8)
 	VMOVUPS Z15, 192(R8)
 
-done41:
+done54:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), R8
 	MOVQ local-64(SP), R9
 	ADDQ R8, R9
 	MOVQ R9, local-64(SP)
-	JMP  loop35
+	JMP  loop46
 
-skip36:
+skip47:
 	MOVQ local-8(SP), R8
 	CMPQ CX, R8
-	JGE  skip43
+	JGE  skip56
 	MOVQ local-8(SP), R8
 	SUBQ CX, R8
 	ADDQ $-1, R8
 	SHRQ $0x06, R8
 	CMPQ R8, $+0
-	JNE  skip45
+	JNE  skip58
 
 	// product, 4 rows of 1 registers
-	MOVQ       local-8(SP), R8
-	SUBQ       CX, R8
-	SUBQ       $+0, R8
-	SHRQ       $0x02, R8
-	MOVQ       $-1, R9
-	BZHIQ      R8, R9, R9
-	KMOVW      R9, K1
-	MOVBQZX    fetches+113(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip46
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+0, R8
+	SHRQ    $0x02, R8
+	MOVQ    $-1, R9
+	BZHIQ   R8, R9, R9
+	KMOVW   R9, K1
+	MOVBQZX fetches+129(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip59
+	MOVBQZX fetchesNext+144(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip60
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R8
+	CMPQ    AX, R8
+	JGE     skip61
+	MOVQ    nextStride+120(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    local-88(SP), R9
+	ADDQ    R8, R9
+	MOVQ    R9, local-88(SP)
+
+skip61:
+skip60:
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -4451,7 +4955,7 @@ skip36:
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
 
-skip46:
+skip59:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -4464,7 +4968,7 @@ skip46:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop47:
+loop62:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS.Z    (R8), K1, Z4
@@ -4479,20 +4983,20 @@ loop47:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R12
-	JLT          loop47
-	MOVBQZX      scales+128(FP), DX
+	JLT          loop62
+	MOVBQZX      scales+145(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip48
+	JEQ          skip63
 	VBROADCASTSS alpha+96(FP), Z4
 	VMULPS       Z4, Z0, Z0
 	VMULPS       Z4, Z1, Z1
 	VMULPS       Z4, Z2, Z2
 	VMULPS       Z4, Z3, Z3
 
-skip48:
-	MOVBQZX      accumulates+112(FP), DX
+skip63:
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip49
+	JEQ          skip64
 	VBROADCASTSS beta+88(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -4509,7 +5013,7 @@ skip48:
 	VMOVUPS.Z    (DX), K1, Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip49:
+skip64:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -4520,23 +5024,38 @@ skip49:
 	VMOVUPS Z2, K1, (DX)
 	ADDQ    CX, DX
 	VMOVUPS Z3, K1, (DX)
-	JMP     done44
+	JMP     done57
 
-skip45:
+skip58:
 	CMPQ R8, $+1
-	JNE  skip50
+	JNE  skip65
 
 	// product, 4 rows of 2 registers
-	MOVQ       local-8(SP), R8
-	SUBQ       CX, R8
-	SUBQ       $+64, R8
-	SHRQ       $0x02, R8
-	MOVQ       $-1, R9
-	BZHIQ      R8, R9, R9
-	KMOVW      R9, K1
-	MOVBQZX    fetches+113(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip51
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+64, R8
+	SHRQ    $0x02, R8
+	MOVQ    $-1, R9
+	BZHIQ   R8, R9, R9
+	KMOVW   R9, K1
+	MOVBQZX fetches+129(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip66
+	MOVBQZX fetchesNext+144(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip67
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R8
+	CMPQ    AX, R8
+	JGE     skip68
+	MOVQ    nextStride+120(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    local-88(SP), R9
+	ADDQ    R8, R9
+	MOVQ    R9, local-88(SP)
+
+skip68:
+skip67:
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -4552,7 +5071,7 @@ skip45:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-skip51:
+skip66:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -4569,7 +5088,7 @@ skip51:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop52:
+loop69:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (R8), Z8
@@ -4589,10 +5108,10 @@ loop52:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R12
-	JLT          loop52
-	MOVBQZX      scales+128(FP), DX
+	JLT          loop69
+	MOVBQZX      scales+145(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip53
+	JEQ          skip70
 	VBROADCASTSS alpha+96(FP), Z8
 	VMULPS       Z8, Z0, Z0
 	VMULPS       Z8, Z1, Z1
@@ -4603,10 +5122,10 @@ loop52:
 	VMULPS       Z8, Z6, Z6
 	VMULPS       Z8, Z7, Z7
 
-skip53:
-	MOVBQZX      accumulates+112(FP), DX
+skip70:
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip54
+	JEQ          skip71
 	VBROADCASTSS beta+88(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -4631,7 +5150,7 @@ skip53:
 	VMOVUPS.Z    64(DX), K1, Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip54:
+skip71:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -4646,23 +5165,38 @@ skip54:
 	ADDQ    CX, DX
 	VMOVUPS Z6, (DX)
 	VMOVUPS Z7, K1, 64(DX)
-	JMP     done44
+	JMP     done57
 
-skip50:
+skip65:
 	CMPQ R8, $+2
-	JNE  skip55
+	JNE  skip72
 
 	// product, 4 rows of 3 registers
-	MOVQ       local-8(SP), R8
-	SUBQ       CX, R8
-	SUBQ       $+128, R8
-	SHRQ       $0x02, R8
-	MOVQ       $-1, R9
-	BZHIQ      R8, R9, R9
-	KMOVW      R9, K1
-	MOVBQZX    fetches+113(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip56
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+128, R8
+	SHRQ    $0x02, R8
+	MOVQ    $-1, R9
+	BZHIQ   R8, R9, R9
+	KMOVW   R9, K1
+	MOVBQZX fetches+129(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip73
+	MOVBQZX fetchesNext+144(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip74
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R8
+	CMPQ    AX, R8
+	JGE     skip75
+	MOVQ    nextStride+120(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    local-88(SP), R9
+	ADDQ    R8, R9
+	MOVQ    R9, local-88(SP)
+
+skip75:
+skip74:
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -4682,7 +5216,7 @@ skip50:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-skip56:
+skip73:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -4703,7 +5237,7 @@ skip56:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop57:
+loop76:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (R8), Z12
@@ -4728,10 +5262,10 @@ loop57:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R12
-	JLT          loop57
-	MOVBQZX      scales+128(FP), DX
+	JLT          loop76
+	MOVBQZX      scales+145(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip58
+	JEQ          skip77
 	VBROADCASTSS alpha+96(FP), Z12
 	VMULPS       Z12, Z0, Z0
 	VMULPS       Z12, Z1, Z1
@@ -4746,10 +5280,10 @@ loop57:
 	VMULPS       Z12, Z10, Z10
 	VMULPS       Z12, Z11, Z11
 
-skip58:
-	MOVBQZX      accumulates+112(FP), DX
+skip77:
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip59
+	JEQ          skip78
 	VBROADCASTSS beta+88(FP), Z12
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -4782,7 +5316,7 @@ skip58:
 	VMOVUPS.Z    128(DX), K1, Z13
 	VFMADD231PS  Z12, Z13, Z11
 
-skip59:
+skip78:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -4801,20 +5335,35 @@ skip59:
 	VMOVUPS Z9, (DX)
 	VMOVUPS Z10, 64(DX)
 	VMOVUPS Z11, K1, 128(DX)
-	JMP     done44
+	JMP     done57
 
-skip55:
+skip72:
 	// product, 4 rows of 4 registers
-	MOVQ       local-8(SP), R8
-	SUBQ       CX, R8
-	SUBQ       $+192, R8
-	SHRQ       $0x02, R8
-	MOVQ       $-1, R9
-	BZHIQ      R8, R9, R9
-	KMOVW      R9, K1
-	MOVBQZX    fetches+113(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip60
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+192, R8
+	SHRQ    $0x02, R8
+	MOVQ    $-1, R9
+	BZHIQ   R8, R9, R9
+	KMOVW   R9, K1
+	MOVBQZX fetches+129(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip79
+	MOVBQZX fetchesNext+144(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip80
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), R8
+	CMPQ    AX, R8
+	JGE     skip81
+	MOVQ    nextStride+120(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    local-88(SP), R9
+	ADDQ    R8, R9
+	MOVQ    R9, local-88(SP)
+
+skip81:
+skip80:
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -4838,7 +5387,7 @@ skip55:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip60:
+skip79:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -4863,7 +5412,7 @@ skip60:
 	VXORPS  Z15, Z15, Z15
 	PCALIGN $+32
 
-loop61:
+loop82:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (R8), Z16
@@ -4893,10 +5442,10 @@ loop61:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R12
-	JLT          loop61
-	MOVBQZX      scales+128(FP), DX
+	JLT          loop82
+	MOVBQZX      scales+145(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip62
+	JEQ          skip83
 	VBROADCASTSS alpha+96(FP), Z16
 	VMULPS       Z16, Z0, Z0
 	VMULPS       Z16, Z1, Z1
@@ -4915,10 +5464,10 @@ loop61:
 	VMULPS       Z16, Z14, Z14
 	VMULPS       Z16, Z15, Z15
 
-skip62:
-	MOVBQZX      accumulates+112(FP), DX
+skip83:
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip63
+	JEQ          skip84
 	VBROADCASTSS beta+88(FP), Z16
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -4959,7 +5508,7 @@ skip62:
 	VMOVUPS.Z    192(DX), K1, Z17
 	VFMADD231PS  Z16, Z17, Z15
 
-skip63:
+skip84:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -4983,8 +5532,8 @@ skip63:
 	VMOVUPS Z14, 128(DX)
 	VMOVUPS Z15, K1, 192(DX)
 
-done44:
-skip43:
+done57:
+skip56:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+4, CX
 	MOVQ  CX, local-72(SP)
@@ -4994,15 +5543,15 @@ skip43:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop33
+	JMP   loop44
 
-skip34:
-loop64:
+skip45:
+loop85:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip65
+	JGT   skip86
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -5011,454 +5560,61 @@ loop64:
 	ADDQ  BX, DX
 	MOVQ  DX, BX
 	ADDQ  CX, BX
+	MOVQ  nextStride+120(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  next+112(FP), SI
+	MOVQ  local-72(SP), DI
+	IMULQ CX, DI
+	ADDQ  DI, SI
+	MOVQ  SI, local-88(SP)
+	MOVQ  $+1, DI
+	IMULQ DI, CX
+	ADDQ  CX, SI
+	MOVQ  SI, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), SI
 	MOVQ  SI, local-64(SP)
 
-loop66:
+loop87:
 	MOVQ CX, SI
 	ADDQ $+256, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip67
+	JGT  skip88
 
 	// product, 2 rows of 4 registers
-	MOVBQZX    fetches+113(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip68
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-
-skip68:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	PCALIGN $+32
-
-loop69:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Z8
-	VMOVUPS      64(SI), Z9
-	VMOVUPS      128(SI), Z10
-	VMOVUPS      192(SI), Z11
-	VBROADCASTSS (DX)(R8*1), Z12
-	VFMADD231PS  Z12, Z8, Z0
-	VFMADD231PS  Z12, Z9, Z1
-	VFMADD231PS  Z12, Z10, Z2
-	VFMADD231PS  Z12, Z11, Z3
-	VBROADCASTSS (BX)(R8*1), Z12
-	VFMADD231PS  Z12, Z8, Z4
-	VFMADD231PS  Z12, Z9, Z5
-	VFMADD231PS  Z12, Z10, Z6
-	VFMADD231PS  Z12, Z11, Z7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop69
-	MOVBQZX      scales+128(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip70
-	VBROADCASTSS alpha+96(FP), Z8
-	VMULPS       Z8, Z0, Z0
-	VMULPS       Z8, Z1, Z1
-	VMULPS       Z8, Z2, Z2
-	VMULPS       Z8, Z3, Z3
-	VMULPS       Z8, Z4, Z4
-	VMULPS       Z8, Z5, Z5
-	VMULPS       Z8, Z6, Z6
-	VMULPS       Z8, Z7, Z7
-
-skip70:
-	MOVBQZX      accumulates+112(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip71
-	VBROADCASTSS beta+88(FP), Z8
-	MOVQ         local-56(SP), SI
-	ADDQ         CX, SI
-	MOVQ         local-48(SP), DI
-	VMOVUPS      (SI), Z9
-	VFMADD231PS  Z8, Z9, Z0
-	VMOVUPS      64(SI), Z9
-	VFMADD231PS  Z8, Z9, Z1
-	VMOVUPS      128(SI), Z9
-	VFMADD231PS  Z8, Z9, Z2
-	VMOVUPS      192(SI), Z9
-	VFMADD231PS  Z8, Z9, Z3
-	ADDQ         DI, SI
-	VMOVUPS      (SI), Z9
-	VFMADD231PS  Z8, Z9, Z4
-	VMOVUPS      64(SI), Z9
-	VFMADD231PS  Z8, Z9, Z5
-	VMOVUPS      128(SI), Z9
-	VFMADD231PS  Z8, Z9, Z6
-	VMOVUPS      192(SI), Z9
-	VFMADD231PS  Z8, Z9, Z7
-
-skip71:
-	MOVBQZX  stream+92(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip73
-	MOVQ     local-56(SP), SI
-	ADDQ     CX, SI
-	MOVQ     local-48(SP), DI
-	VMOVNTPS Z0, (SI)
-	VMOVNTPS Z1, 64(SI)
-	VMOVNTPS Z2, 128(SI)
-	VMOVNTPS Z3, 192(SI)
-	ADDQ     DI, SI
-	VMOVNTPS Z4, (SI)
-	VMOVNTPS Z5, 64(SI)
-	VMOVNTPS Z6, 128(SI)
-	VMOVNTPS Z7, 192(SI)
-	JMP      done72
-
-skip73:
-	MOVQ    local-56(SP), SI
-	ADDQ    CX, SI
-	MOVQ    local-48(SP), DI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, 192(SI)
-	ADDQ    DI, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, 64(SI)
-	VMOVUPS Z6, 128(SI)
-	VMOVUPS Z7, 192(SI)
-
-done72:
-	ADDQ $+256, CX
-	MOVQ local-40(SP), SI
-	MOVQ local-64(SP), DI
-	ADDQ SI, DI
-	MOVQ DI, local-64(SP)
-	JMP  loop66
-
-skip67:
-	MOVQ local-8(SP), SI
-	CMPQ CX, SI
-	JGE  skip74
-	MOVQ local-8(SP), SI
-	SUBQ CX, SI
-	ADDQ $-1, SI
-	SHRQ $0x06, SI
-	CMPQ SI, $+0
-	JNE  skip76
-
-	// product, 2 rows of 1 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+0, SI
-	SHRQ       $0x02, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+113(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip77
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-
-skip77:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	PCALIGN $+32
-
-loop78:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS.Z    (SI), K1, Z2
-	VBROADCASTSS (DX)(R8*1), Z3
-	VFMADD231PS  Z3, Z2, Z0
-	VBROADCASTSS (BX)(R8*1), Z3
-	VFMADD231PS  Z3, Z2, Z1
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop78
-	MOVBQZX      scales+128(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip79
-	VBROADCASTSS alpha+96(FP), Z2
-	VMULPS       Z2, Z0, Z0
-	VMULPS       Z2, Z1, Z1
-
-skip79:
-	MOVBQZX      accumulates+112(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip80
-	VBROADCASTSS beta+88(FP), Z2
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS.Z    (DX), K1, Z3
-	VFMADD231PS  Z2, Z3, Z0
-	ADDQ         BX, DX
-	VMOVUPS.Z    (DX), K1, Z3
-	VFMADD231PS  Z2, Z3, Z1
-
-skip80:
-	MOVQ    local-56(SP), DX
-	ADDQ    CX, DX
-	MOVQ    local-48(SP), CX
-	VMOVUPS Z0, K1, (DX)
-	ADDQ    CX, DX
-	VMOVUPS Z1, K1, (DX)
-	JMP     done75
-
-skip76:
-	CMPQ SI, $+1
-	JNE  skip81
-
-	// product, 2 rows of 2 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+64, SI
-	SHRQ       $0x02, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+113(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip82
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-
-skip82:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	PCALIGN $+32
-
-loop83:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Z4
-	VMOVUPS.Z    64(SI), K1, Z5
-	VBROADCASTSS (DX)(R8*1), Z6
-	VFMADD231PS  Z6, Z4, Z0
-	VFMADD231PS  Z6, Z5, Z1
-	VBROADCASTSS (BX)(R8*1), Z6
-	VFMADD231PS  Z6, Z4, Z2
-	VFMADD231PS  Z6, Z5, Z3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop83
-	MOVBQZX      scales+128(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip84
-	VBROADCASTSS alpha+96(FP), Z4
-	VMULPS       Z4, Z0, Z0
-	VMULPS       Z4, Z1, Z1
-	VMULPS       Z4, Z2, Z2
-	VMULPS       Z4, Z3, Z3
-
-skip84:
-	MOVBQZX      accumulates+112(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip85
-	VBROADCASTSS beta+88(FP), Z4
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Z5
-	VFMADD231PS  Z4, Z5, Z0
-	VMOVUPS.Z    64(DX), K1, Z5
-	VFMADD231PS  Z4, Z5, Z1
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z5
-	VFMADD231PS  Z4, Z5, Z2
-	VMOVUPS.Z    64(DX), K1, Z5
-	VFMADD231PS  Z4, Z5, Z3
-
-skip85:
-	MOVQ    local-56(SP), DX
-	ADDQ    CX, DX
-	MOVQ    local-48(SP), CX
-	VMOVUPS Z0, (DX)
-	VMOVUPS Z1, K1, 64(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z2, (DX)
-	VMOVUPS Z3, K1, 64(DX)
-	JMP     done75
-
-skip81:
-	CMPQ SI, $+2
-	JNE  skip86
-
-	// product, 2 rows of 3 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+128, SI
-	SHRQ       $0x02, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+113(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip87
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-
-skip87:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	PCALIGN $+32
-
-loop88:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Z6
-	VMOVUPS      64(SI), Z7
-	VMOVUPS.Z    128(SI), K1, Z8
-	VBROADCASTSS (DX)(R8*1), Z9
-	VFMADD231PS  Z9, Z6, Z0
-	VFMADD231PS  Z9, Z7, Z1
-	VFMADD231PS  Z9, Z8, Z2
-	VBROADCASTSS (BX)(R8*1), Z9
-	VFMADD231PS  Z9, Z6, Z3
-	VFMADD231PS  Z9, Z7, Z4
-	VFMADD231PS  Z9, Z8, Z5
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop88
-	MOVBQZX      scales+128(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip89
-	VBROADCASTSS alpha+96(FP), Z6
-	VMULPS       Z6, Z0, Z0
-	VMULPS       Z6, Z1, Z1
-	VMULPS       Z6, Z2, Z2
-	VMULPS       Z6, Z3, Z3
-	VMULPS       Z6, Z4, Z4
-	VMULPS       Z6, Z5, Z5
-
-skip89:
-	MOVBQZX      accumulates+112(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip90
-	VBROADCASTSS beta+88(FP), Z6
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Z7
-	VFMADD231PS  Z6, Z7, Z0
-	VMOVUPS      64(DX), Z7
-	VFMADD231PS  Z6, Z7, Z1
-	VMOVUPS.Z    128(DX), K1, Z7
-	VFMADD231PS  Z6, Z7, Z2
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z7
-	VFMADD231PS  Z6, Z7, Z3
-	VMOVUPS      64(DX), Z7
-	VFMADD231PS  Z6, Z7, Z4
-	VMOVUPS.Z    128(DX), K1, Z7
-	VFMADD231PS  Z6, Z7, Z5
-
-skip90:
-	MOVQ    local-56(SP), DX
-	ADDQ    CX, DX
-	MOVQ    local-48(SP), CX
-	VMOVUPS Z0, (DX)
-	VMOVUPS Z1, 64(DX)
-	VMOVUPS Z2, K1, 128(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z3, (DX)
-	VMOVUPS Z4, 64(DX)
-	VMOVUPS Z5, K1, 128(DX)
-	JMP     done75
-
-skip86:
-	// product, 2 rows of 4 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+192, SI
-	SHRQ       $0x02, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+113(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip91
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
+	MOVBQZX fetches+129(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip89
+	MOVBQZX fetchesNext+144(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip90
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), SI
+	CMPQ    AX, SI
+	JGE     skip91
+	MOVQ    nextStride+120(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    local-88(SP), DI
+	ADDQ    SI, DI
+	MOVQ    DI, local-88(SP)
 
 skip91:
+skip90:
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip89:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -5481,7 +5637,7 @@ loop92:
 	VMOVUPS      (SI), Z8
 	VMOVUPS      64(SI), Z9
 	VMOVUPS      128(SI), Z10
-	VMOVUPS.Z    192(SI), K1, Z11
+	VMOVUPS      192(SI), Z11
 	VBROADCASTSS (DX)(R8*1), Z12
 	VFMADD231PS  Z12, Z8, Z0
 	VFMADD231PS  Z12, Z9, Z1
@@ -5496,8 +5652,8 @@ loop92:
 	ADDQ         R9, R8
 	CMPQ         R8, R10
 	JLT          loop92
-	MOVBQZX      scales+128(FP), DX
-	CMPQ         DX, $+0
+	MOVBQZX      scales+145(FP), SI
+	CMPQ         SI, $+0
 	JEQ          skip93
 	VBROADCASTSS alpha+96(FP), Z8
 	VMULPS       Z8, Z0, Z0
@@ -5510,9 +5666,488 @@ loop92:
 	VMULPS       Z8, Z7, Z7
 
 skip93:
-	MOVBQZX      accumulates+112(FP), DX
-	CMPQ         DX, $+0
+	MOVBQZX      accumulates+128(FP), SI
+	CMPQ         SI, $+0
 	JEQ          skip94
+	VBROADCASTSS beta+88(FP), Z8
+	MOVQ         local-56(SP), SI
+	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
+	VMOVUPS      (SI), Z9
+	VFMADD231PS  Z8, Z9, Z0
+	VMOVUPS      64(SI), Z9
+	VFMADD231PS  Z8, Z9, Z1
+	VMOVUPS      128(SI), Z9
+	VFMADD231PS  Z8, Z9, Z2
+	VMOVUPS      192(SI), Z9
+	VFMADD231PS  Z8, Z9, Z3
+	ADDQ         DI, SI
+	VMOVUPS      (SI), Z9
+	VFMADD231PS  Z8, Z9, Z4
+	VMOVUPS      64(SI), Z9
+	VFMADD231PS  Z8, Z9, Z5
+	VMOVUPS      128(SI), Z9
+	VFMADD231PS  Z8, Z9, Z6
+	VMOVUPS      192(SI), Z9
+	VFMADD231PS  Z8, Z9, Z7
+
+skip94:
+	MOVBQZX  stream+92(FP), SI
+	CMPQ     SI, $+0
+	JEQ      skip96
+	MOVQ     local-56(SP), SI
+	ADDQ     CX, SI
+	MOVQ     local-48(SP), DI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	ADDQ     DI, SI
+	VMOVNTPS Z4, (SI)
+	VMOVNTPS Z5, 64(SI)
+	VMOVNTPS Z6, 128(SI)
+	VMOVNTPS Z7, 192(SI)
+	JMP      done95
+
+skip96:
+	MOVQ    local-56(SP), SI
+	ADDQ    CX, SI
+	MOVQ    local-48(SP), DI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    DI, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, 192(SI)
+
+done95:
+	ADDQ $+256, CX
+	MOVQ local-40(SP), SI
+	MOVQ local-64(SP), DI
+	ADDQ SI, DI
+	MOVQ DI, local-64(SP)
+	JMP  loop87
+
+skip88:
+	MOVQ local-8(SP), SI
+	CMPQ CX, SI
+	JGE  skip97
+	MOVQ local-8(SP), SI
+	SUBQ CX, SI
+	ADDQ $-1, SI
+	SHRQ $0x06, SI
+	CMPQ SI, $+0
+	JNE  skip99
+
+	// product, 2 rows of 1 registers
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+0, SI
+	SHRQ    $0x02, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVBQZX fetches+129(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip100
+	MOVBQZX fetchesNext+144(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip101
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), SI
+	CMPQ    AX, SI
+	JGE     skip102
+	MOVQ    nextStride+120(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    local-88(SP), DI
+	ADDQ    SI, DI
+	MOVQ    DI, local-88(SP)
+
+skip102:
+skip101:
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip100:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	PCALIGN $+32
+
+loop103:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS.Z    (SI), K1, Z2
+	VBROADCASTSS (DX)(R8*1), Z3
+	VFMADD231PS  Z3, Z2, Z0
+	VBROADCASTSS (BX)(R8*1), Z3
+	VFMADD231PS  Z3, Z2, Z1
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop103
+	MOVBQZX      scales+145(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip104
+	VBROADCASTSS alpha+96(FP), Z2
+	VMULPS       Z2, Z0, Z0
+	VMULPS       Z2, Z1, Z1
+
+skip104:
+	MOVBQZX      accumulates+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip105
+	VBROADCASTSS beta+88(FP), Z2
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS.Z    (DX), K1, Z3
+	VFMADD231PS  Z2, Z3, Z0
+	ADDQ         BX, DX
+	VMOVUPS.Z    (DX), K1, Z3
+	VFMADD231PS  Z2, Z3, Z1
+
+skip105:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Z0, K1, (DX)
+	ADDQ    CX, DX
+	VMOVUPS Z1, K1, (DX)
+	JMP     done98
+
+skip99:
+	CMPQ SI, $+1
+	JNE  skip106
+
+	// product, 2 rows of 2 registers
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+64, SI
+	SHRQ    $0x02, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVBQZX fetches+129(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip107
+	MOVBQZX fetchesNext+144(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip108
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), SI
+	CMPQ    AX, SI
+	JGE     skip109
+	MOVQ    nextStride+120(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    local-88(SP), DI
+	ADDQ    SI, DI
+	MOVQ    DI, local-88(SP)
+
+skip109:
+skip108:
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+
+skip107:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	PCALIGN $+32
+
+loop110:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (SI), Z4
+	VMOVUPS.Z    64(SI), K1, Z5
+	VBROADCASTSS (DX)(R8*1), Z6
+	VFMADD231PS  Z6, Z4, Z0
+	VFMADD231PS  Z6, Z5, Z1
+	VBROADCASTSS (BX)(R8*1), Z6
+	VFMADD231PS  Z6, Z4, Z2
+	VFMADD231PS  Z6, Z5, Z3
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop110
+	MOVBQZX      scales+145(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip111
+	VBROADCASTSS alpha+96(FP), Z4
+	VMULPS       Z4, Z0, Z0
+	VMULPS       Z4, Z1, Z1
+	VMULPS       Z4, Z2, Z2
+	VMULPS       Z4, Z3, Z3
+
+skip111:
+	MOVBQZX      accumulates+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip112
+	VBROADCASTSS beta+88(FP), Z4
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Z5
+	VFMADD231PS  Z4, Z5, Z0
+	VMOVUPS.Z    64(DX), K1, Z5
+	VFMADD231PS  Z4, Z5, Z1
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z5
+	VFMADD231PS  Z4, Z5, Z2
+	VMOVUPS.Z    64(DX), K1, Z5
+	VFMADD231PS  Z4, Z5, Z3
+
+skip112:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, K1, 64(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z2, (DX)
+	VMOVUPS Z3, K1, 64(DX)
+	JMP     done98
+
+skip106:
+	CMPQ SI, $+2
+	JNE  skip113
+
+	// product, 2 rows of 3 registers
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+128, SI
+	SHRQ    $0x02, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVBQZX fetches+129(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip114
+	MOVBQZX fetchesNext+144(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip115
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), SI
+	CMPQ    AX, SI
+	JGE     skip116
+	MOVQ    nextStride+120(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    local-88(SP), DI
+	ADDQ    SI, DI
+	MOVQ    DI, local-88(SP)
+
+skip116:
+skip115:
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+
+skip114:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	PCALIGN $+32
+
+loop117:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (SI), Z6
+	VMOVUPS      64(SI), Z7
+	VMOVUPS.Z    128(SI), K1, Z8
+	VBROADCASTSS (DX)(R8*1), Z9
+	VFMADD231PS  Z9, Z6, Z0
+	VFMADD231PS  Z9, Z7, Z1
+	VFMADD231PS  Z9, Z8, Z2
+	VBROADCASTSS (BX)(R8*1), Z9
+	VFMADD231PS  Z9, Z6, Z3
+	VFMADD231PS  Z9, Z7, Z4
+	VFMADD231PS  Z9, Z8, Z5
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop117
+	MOVBQZX      scales+145(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip118
+	VBROADCASTSS alpha+96(FP), Z6
+	VMULPS       Z6, Z0, Z0
+	VMULPS       Z6, Z1, Z1
+	VMULPS       Z6, Z2, Z2
+	VMULPS       Z6, Z3, Z3
+	VMULPS       Z6, Z4, Z4
+	VMULPS       Z6, Z5, Z5
+
+skip118:
+	MOVBQZX      accumulates+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip119
+	VBROADCASTSS beta+88(FP), Z6
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Z7
+	VFMADD231PS  Z6, Z7, Z0
+	VMOVUPS      64(DX), Z7
+	VFMADD231PS  Z6, Z7, Z1
+	VMOVUPS.Z    128(DX), K1, Z7
+	VFMADD231PS  Z6, Z7, Z2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z7
+	VFMADD231PS  Z6, Z7, Z3
+	VMOVUPS      64(DX), Z7
+	VFMADD231PS  Z6, Z7, Z4
+	VMOVUPS.Z    128(DX), K1, Z7
+	VFMADD231PS  Z6, Z7, Z5
+
+skip119:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	VMOVUPS Z2, K1, 128(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z3, (DX)
+	VMOVUPS Z4, 64(DX)
+	VMOVUPS Z5, K1, 128(DX)
+	JMP     done98
+
+skip113:
+	// product, 2 rows of 4 registers
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+192, SI
+	SHRQ    $0x02, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVBQZX fetches+129(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip120
+	MOVBQZX fetchesNext+144(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip121
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), SI
+	CMPQ    AX, SI
+	JGE     skip122
+	MOVQ    nextStride+120(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    local-88(SP), DI
+	ADDQ    SI, DI
+	MOVQ    DI, local-88(SP)
+
+skip122:
+skip121:
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip120:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	PCALIGN $+32
+
+loop123:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (SI), Z8
+	VMOVUPS      64(SI), Z9
+	VMOVUPS      128(SI), Z10
+	VMOVUPS.Z    192(SI), K1, Z11
+	VBROADCASTSS (DX)(R8*1), Z12
+	VFMADD231PS  Z12, Z8, Z0
+	VFMADD231PS  Z12, Z9, Z1
+	VFMADD231PS  Z12, Z10, Z2
+	VFMADD231PS  Z12, Z11, Z3
+	VBROADCASTSS (BX)(R8*1), Z12
+	VFMADD231PS  Z12, Z8, Z4
+	VFMADD231PS  Z12, Z9, Z5
+	VFMADD231PS  Z12, Z10, Z6
+	VFMADD231PS  Z12, Z11, Z7
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop123
+	MOVBQZX      scales+145(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip124
+	VBROADCASTSS alpha+96(FP), Z8
+	VMULPS       Z8, Z0, Z0
+	VMULPS       Z8, Z1, Z1
+	VMULPS       Z8, Z2, Z2
+	VMULPS       Z8, Z3, Z3
+	VMULPS       Z8, Z4, Z4
+	VMULPS       Z8, Z5, Z5
+	VMULPS       Z8, Z6, Z6
+	VMULPS       Z8, Z7, Z7
+
+skip124:
+	MOVBQZX      accumulates+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip125
 	VBROADCASTSS beta+88(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -5535,7 +6170,7 @@ skip93:
 	VMOVUPS.Z    192(DX), K1, Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip94:
+skip125:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -5549,8 +6184,8 @@ skip94:
 	VMOVUPS Z6, 128(DX)
 	VMOVUPS Z7, K1, 192(DX)
 
-done75:
-skip74:
+done98:
+skip97:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -5560,36 +6195,62 @@ skip74:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop64
+	JMP   loop85
 
-skip65:
-loop95:
+skip86:
+loop126:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip96
+	JGT   skip127
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
 	MOVQ  local-72(SP), BX
 	IMULQ CX, BX
 	ADDQ  BX, DX
+	MOVQ  nextStride+120(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  next+112(FP), BX
+	MOVQ  local-72(SP), SI
+	IMULQ CX, SI
+	ADDQ  SI, BX
+	MOVQ  BX, local-88(SP)
+	MOVQ  $+0, SI
+	IMULQ SI, CX
+	ADDQ  CX, BX
+	MOVQ  BX, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), BX
 	MOVQ  BX, local-64(SP)
 
-loop97:
+loop128:
 	MOVQ CX, BX
 	ADDQ $+512, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip98
+	JGT  skip129
 
 	// product, 1 rows of 8 registers
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip99
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip130
+	MOVBQZX fetchesNext+144(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip131
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), BX
+	CMPQ    AX, BX
+	JGE     skip132
+	MOVQ    nextStride+120(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    local-88(SP), SI
+	ADDQ    BX, SI
+	MOVQ    SI, local-88(SP)
+
+skip132:
+skip131:
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -5602,7 +6263,7 @@ loop97:
 	PREFETCHT0 384(BX)
 	PREFETCHT0 448(BX)
 
-skip99:
+skip130:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -5622,7 +6283,7 @@ skip99:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop100:
+loop133:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (BX), Z8
@@ -5645,10 +6306,10 @@ loop100:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop100
-	MOVBQZX      scales+128(FP), BX
+	JLT          loop133
+	MOVBQZX      scales+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip101
+	JEQ          skip134
 	VBROADCASTSS alpha+96(FP), Z8
 	VMULPS       Z8, Z0, Z0
 	VMULPS       Z8, Z1, Z1
@@ -5659,10 +6320,10 @@ loop100:
 	VMULPS       Z8, Z6, Z6
 	VMULPS       Z8, Z7, Z7
 
-skip101:
-	MOVBQZX      accumulates+112(FP), BX
+skip134:
+	MOVBQZX      accumulates+128(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip102
+	JEQ          skip135
 	VBROADCASTSS beta+88(FP), Z8
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -5684,10 +6345,10 @@ skip101:
 	VMOVUPS      448(BX), Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip102:
+skip135:
 	MOVBQZX  stream+92(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip104
+	JEQ      skip137
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
@@ -5699,9 +6360,9 @@ skip102:
 	VMOVNTPS Z5, 320(BX)
 	VMOVNTPS Z6, 384(BX)
 	VMOVNTPS Z7, 448(BX)
-	JMP      done103
+	JMP      done136
 
-skip104:
+skip137:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -5714,27 +6375,42 @@ skip104:
 	VMOVUPS Z6, 384(BX)
 	VMOVUPS Z7, 448(BX)
 
-done103:
+done136:
 	ADDQ $+512, CX
 	MOVQ local-40(SP), BX
 	SHLQ $0x01, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop97
+	JMP  loop128
 
-skip98:
-loop105:
+skip129:
+loop138:
 	MOVQ CX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip106
+	JGT  skip139
 
 	// product, 1 rows of 4 registers
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip107
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip140
+	MOVBQZX fetchesNext+144(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip141
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), BX
+	CMPQ    AX, BX
+	JGE     skip142
+	MOVQ    nextStride+120(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    local-88(SP), SI
+	ADDQ    BX, SI
+	MOVQ    SI, local-88(SP)
+
+skip142:
+skip141:
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -5743,7 +6419,7 @@ loop105:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip107:
+skip140:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -5756,7 +6432,7 @@ skip107:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop108:
+loop143:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z4
@@ -5771,20 +6447,20 @@ loop108:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop108
-	MOVBQZX      scales+128(FP), BX
+	JLT          loop143
+	MOVBQZX      scales+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip109
+	JEQ          skip144
 	VBROADCASTSS alpha+96(FP), Z4
 	VMULPS       Z4, Z0, Z0
 	VMULPS       Z4, Z1, Z1
 	VMULPS       Z4, Z2, Z2
 	VMULPS       Z4, Z3, Z3
 
-skip109:
-	MOVBQZX      accumulates+112(FP), BX
+skip144:
+	MOVBQZX      accumulates+128(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip110
+	JEQ          skip145
 	VBROADCASTSS beta+88(FP), Z4
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -5798,10 +6474,10 @@ skip109:
 	VMOVUPS      192(BX), Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip110:
+skip145:
 	MOVBQZX  stream+92(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip112
+	JEQ      skip147
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
@@ -5809,9 +6485,9 @@ skip110:
 	VMOVNTPS Z1, 64(BX)
 	VMOVNTPS Z2, 128(BX)
 	VMOVNTPS Z3, 192(BX)
-	JMP      done111
+	JMP      done146
 
-skip112:
+skip147:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -5820,42 +6496,57 @@ skip112:
 	VMOVUPS Z2, 128(BX)
 	VMOVUPS Z3, 192(BX)
 
-done111:
+done146:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop105
+	JMP  loop138
 
-skip106:
+skip139:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip113
+	JGE  skip148
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip115
+	JNE  skip150
 
 	// product, 1 rows of 1 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip116
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+0, BX
+	SHRQ    $0x02, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip151
+	MOVBQZX fetchesNext+144(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip152
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), BX
+	CMPQ    AX, BX
+	JGE     skip153
+	MOVQ    nextStride+120(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    local-88(SP), SI
+	ADDQ    BX, SI
+	MOVQ    SI, local-88(SP)
+
+skip153:
+skip152:
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip116:
+skip151:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -5865,7 +6556,7 @@ skip116:
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop117:
+loop154:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS.Z    (BX), K1, Z1
@@ -5874,17 +6565,17 @@ loop117:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop117
-	MOVBQZX      scales+128(FP), DX
+	JLT          loop154
+	MOVBQZX      scales+145(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip118
+	JEQ          skip155
 	VBROADCASTSS alpha+96(FP), Z1
 	VMULPS       Z1, Z0, Z0
 
-skip118:
-	MOVBQZX      accumulates+112(FP), DX
+skip155:
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip119
+	JEQ          skip156
 	VBROADCASTSS beta+88(FP), Z1
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -5892,35 +6583,50 @@ skip118:
 	VMOVUPS.Z    (DX), K1, Z2
 	VFMADD231PS  Z1, Z2, Z0
 
-skip119:
+skip156:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, K1, (DX)
-	JMP     done114
+	JMP     done149
 
-skip115:
+skip150:
 	CMPQ BX, $+1
-	JNE  skip120
+	JNE  skip157
 
 	// product, 1 rows of 2 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip121
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+64, BX
+	SHRQ    $0x02, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip158
+	MOVBQZX fetchesNext+144(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip159
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), BX
+	CMPQ    AX, BX
+	JGE     skip160
+	MOVQ    nextStride+120(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    local-88(SP), SI
+	ADDQ    BX, SI
+	MOVQ    SI, local-88(SP)
+
+skip160:
+skip159:
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip121:
+skip158:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -5931,7 +6637,7 @@ skip121:
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop122:
+loop161:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z2
@@ -5942,18 +6648,18 @@ loop122:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop122
-	MOVBQZX      scales+128(FP), DX
+	JLT          loop161
+	MOVBQZX      scales+145(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip123
+	JEQ          skip162
 	VBROADCASTSS alpha+96(FP), Z2
 	VMULPS       Z2, Z0, Z0
 	VMULPS       Z2, Z1, Z1
 
-skip123:
-	MOVBQZX      accumulates+112(FP), DX
+skip162:
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip124
+	JEQ          skip163
 	VBROADCASTSS beta+88(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -5963,29 +6669,44 @@ skip123:
 	VMOVUPS.Z    64(DX), K1, Z3
 	VFMADD231PS  Z2, Z3, Z1
 
-skip124:
+skip163:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
-	JMP     done114
+	JMP     done149
 
-skip120:
+skip157:
 	CMPQ BX, $+2
-	JNE  skip125
+	JNE  skip164
 
 	// product, 1 rows of 3 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip126
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+128, BX
+	SHRQ    $0x02, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip165
+	MOVBQZX fetchesNext+144(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip166
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), BX
+	CMPQ    AX, BX
+	JGE     skip167
+	MOVQ    nextStride+120(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    local-88(SP), SI
+	ADDQ    BX, SI
+	MOVQ    SI, local-88(SP)
+
+skip167:
+skip166:
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -5993,7 +6714,7 @@ skip120:
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip126:
+skip165:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -6005,7 +6726,7 @@ skip126:
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop127:
+loop168:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z3
@@ -6018,19 +6739,19 @@ loop127:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop127
-	MOVBQZX      scales+128(FP), DX
+	JLT          loop168
+	MOVBQZX      scales+145(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip128
+	JEQ          skip169
 	VBROADCASTSS alpha+96(FP), Z3
 	VMULPS       Z3, Z0, Z0
 	VMULPS       Z3, Z1, Z1
 	VMULPS       Z3, Z2, Z2
 
-skip128:
-	MOVBQZX      accumulates+112(FP), DX
+skip169:
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip129
+	JEQ          skip170
 	VBROADCASTSS beta+88(FP), Z3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -6042,27 +6763,42 @@ skip128:
 	VMOVUPS.Z    128(DX), K1, Z4
 	VFMADD231PS  Z3, Z4, Z2
 
-skip129:
+skip170:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
-	JMP     done114
+	JMP     done149
 
-skip125:
+skip164:
 	// product, 1 rows of 4 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip130
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+192, BX
+	SHRQ    $0x02, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip171
+	MOVBQZX fetchesNext+144(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip172
+	MOVQ    local-88(SP), AX
+	MOVQ    local-96(SP), BX
+	CMPQ    AX, BX
+	JGE     skip173
+	MOVQ    nextStride+120(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    local-88(SP), SI
+	ADDQ    BX, SI
+	MOVQ    SI, local-88(SP)
+
+skip173:
+skip172:
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -6071,7 +6807,7 @@ skip125:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip130:
+skip171:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -6084,7 +6820,7 @@ skip130:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop131:
+loop174:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z4
@@ -6099,20 +6835,20 @@ loop131:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop131
-	MOVBQZX      scales+128(FP), DX
+	JLT          loop174
+	MOVBQZX      scales+145(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip132
+	JEQ          skip175
 	VBROADCASTSS alpha+96(FP), Z4
 	VMULPS       Z4, Z0, Z0
 	VMULPS       Z4, Z1, Z1
 	VMULPS       Z4, Z2, Z2
 	VMULPS       Z4, Z3, Z3
 
-skip132:
-	MOVBQZX      accumulates+112(FP), DX
+skip175:
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip133
+	JEQ          skip176
 	VBROADCASTSS beta+88(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -6126,7 +6862,7 @@ skip132:
 	VMOVUPS.Z    192(DX), K1, Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip133:
+skip176:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -6135,8 +6871,8 @@ skip133:
 	VMOVUPS Z2, 128(DX)
 	VMOVUPS Z3, K1, 192(DX)
 
-done114:
-skip113:
+done149:
+skip148:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -6146,9 +6882,9 @@ skip113:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop95
+	JMP   loop126
 
-skip96:
+skip127:
 	VZEROUPPER
 	RET
 

@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func tileProductNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, accumulates bool, fetches bool, pace int, scales bool)
-TEXT ·tileProductNEONF64(SB), NOSPLIT, $80-137
+// func tileProductNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, next *byte, nextStride int, accumulates bool, fetches bool, pace int, fetchesNext bool, scales bool)
+TEXT ·tileProductNEONF64(SB), NOSPLIT, $96-154
 	MOVD $constants<>(SB), R26
 	MOVD n+24(FP), R0
 	LSL  $3, R0, R0
@@ -33,7 +33,7 @@ TEXT ·tileProductNEONF64(SB), NOSPLIT, $80-137
 	MOVD R0, local-64(SP)
 	MOVD $0, R0
 	MOVD R0, local-72(SP)
-	MOVD pace+128(FP), R0
+	MOVD pace+144(FP), R0
 	MOVD R0, local-80(SP)
 	MOVD ahead+112(FP), R0
 	MOVD local-80(SP), R1
@@ -42,12 +42,21 @@ TEXT ·tileProductNEONF64(SB), NOSPLIT, $80-137
 	MOVD b+64(FP), R0
 
 skip1:
-loop2:
+	MOVD  R0, local-88(SP)
+	MOVD  R0, local-96(SP)
+	MOVBU fetchesNext+152(FP), R1
+	CMP   $0, R1
+	BEQ   skip2
+	MOVD  $8, R1
+	MOVD  R1, local-80(SP)
+
+skip2:
+loop3:
 	MOVD local-72(SP), R1
 	ADD  $6, R1, R1
 	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip3
+	BGT  skip4
 	MOVD aStride+48(FP), R1
 	LSL  $3, R1, R1
 	MOVD a+40(FP), R2
@@ -59,36 +68,62 @@ loop2:
 	ADD  R1, R4, R5
 	ADD  R1, R5, R6
 	ADD  R1, R6, R1
+	MOVD nextStride+128(FP), R7
+	LSL  $3, R7, R7
+	MOVD next+120(FP), R8
+	MOVD local-72(SP), R9
+	MUL  R7, R9, R9
+	ADD  R9, R8, R8
+	MOVD R8, local-88(SP)
+	MOVD $5, R9
+	MUL  R9, R7, R7
+	ADD  R7, R8, R7
+	MOVD R7, local-96(SP)
 	MOVD $0, R7
 	MOVD b+64(FP), R8
 	MOVD R8, local-64(SP)
 
-loop4:
+loop5:
 	ADD  $64, R7, R8
 	MOVD local-8(SP), R9
 	CMP  R9, R8
-	BGT  skip5
+	BGT  skip6
 
 	// product, 6 rows of 4 registers
-	MOVBU fetches+121(FP), R8
+	MOVBU fetches+137(FP), R8
 	CMP   $0, R8
-	BEQ   skip6
-	MOVD  local-56(SP), R8
-	ADD   R7, R8, R8
-	MOVD  local-48(SP), R9
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R9, R8, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R9, R8, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R9, R8, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R9, R8, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R9, R8, R8
-	PRFM  0(R8), PLDL1KEEP
+	BEQ   skip7
+	MOVBU fetchesNext+152(FP), R8
+	CMP   $0, R8
+	BEQ   skip8
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R8
+	CMP   R8, R0
+	BGE   skip9
+	MOVD  nextStride+128(FP), R8
+	LSL   $3, R8, R8
+	MOVD  local-88(SP), R9
+	ADD   R8, R9, R8
+	MOVD  R8, local-88(SP)
 
-skip6:
+skip9:
+skip8:
+	MOVD local-56(SP), R8
+	ADD  R7, R8, R8
+	MOVD local-48(SP), R9
+	PRFM 0(R8), PLDL1KEEP
+	ADD  R9, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	ADD  R9, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	ADD  R9, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	ADD  R9, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	ADD  R9, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+
+skip7:
 	MOVD local-64(SP), R8
 	MOVD local-32(SP), R9
 	MOVD $0, R10
@@ -120,13 +155,13 @@ skip6:
 	WORD $0x6f00e416 // movi v22.2d, #0x0
 	WORD $0x6f00e417 // movi v23.2d, #0x0
 	CMP  $8, R11
-	BNE  skip7
+	BNE  skip10
 	LSL  $2, R13, R14
 	SUB  $32, R12, R15
 	CMP  R15, R10
-	BGE  skip8
+	BGE  skip11
 
-loop9:
+loop12:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FLDPQ 0(R8), (F24, F25)
@@ -252,13 +287,13 @@ loop9:
 	ADD   R9, R8, R8
 	ADD   $16, R10, R10
 	CMP   R15, R10
-	BLT   loop9
+	BLT   loop12
 
-skip8:
-skip7:
+skip11:
+skip10:
 	PCALIGN $16
 
-loop10:
+loop13:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R13, R0, R0
 	FLDPQ 0(R8), (F24, F25)
@@ -296,10 +331,10 @@ loop10:
 	ADD   R9, R8, R8
 	ADD   R11, R10, R10
 	CMP   R12, R10
-	BLT   loop10
-	MOVBU scales+136(FP), R8
+	BLT   loop13
+	MOVBU scales+153(FP), R8
 	CMP   $0, R8
-	BEQ   skip11
+	BEQ   skip14
 	MOVD  $alpha+104(FP), R8
 	VLD1R (R8), [V24.D2]
 	WORD  $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
@@ -327,10 +362,10 @@ loop10:
 	WORD  $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
 	WORD  $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
 
-skip11:
-	MOVBU accumulates+120(FP), R8
+skip14:
+	MOVBU accumulates+136(FP), R8
 	CMP   $0, R8
-	BEQ   skip12
+	BEQ   skip15
 	MOVD  $beta+88(FP), R8
 	VLD1R (R8), [V24.D2]
 	MOVD  local-56(SP), R8
@@ -390,7 +425,7 @@ skip11:
 	FMOVQ 48(R8), F25
 	WORD  $0x4e78cf37 // fmla v23.2d, v25.2d, v24.2d
 
-skip12:
+skip15:
 	MOVD  local-56(SP), R8
 	ADD   R7, R8, R8
 	MOVD  local-48(SP), R9
@@ -416,42 +451,57 @@ skip12:
 	MOVD  local-64(SP), R9
 	ADD   R8, R9, R8
 	MOVD  R8, local-64(SP)
-	B     loop4
+	B     loop5
 
-skip5:
+skip6:
 	MOVD local-8(SP), R8
 	CMP  R8, R7
-	BGE  skip13
+	BGE  skip16
 	MOVD local-8(SP), R8
 	SUB  R7, R8, R8
 	SUB  $1, R8, R8
 	LSR  $4, R8, R8
 	CMP  $0, R8
-	BNE  skip15
+	BNE  skip18
 
 	// product, 6 rows of 1 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $0, R8, R8
-	MOVBU fetches+121(FP), R9
+	MOVBU fetches+137(FP), R9
 	CMP   $0, R9
-	BEQ   skip16
-	MOVD  local-56(SP), R9
-	ADD   R7, R9, R9
-	MOVD  local-48(SP), R10
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
+	BEQ   skip19
+	MOVBU fetchesNext+152(FP), R9
+	CMP   $0, R9
+	BEQ   skip20
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R9
+	CMP   R9, R0
+	BGE   skip21
+	MOVD  nextStride+128(FP), R9
+	LSL   $3, R9, R9
+	MOVD  local-88(SP), R10
+	ADD   R9, R10, R9
+	MOVD  R9, local-88(SP)
 
-skip16:
+skip21:
+skip20:
+	MOVD local-56(SP), R9
+	ADD  R7, R9, R9
+	MOVD local-48(SP), R10
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+
+skip19:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -466,15 +516,15 @@ skip16:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop17:
+loop22:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FMOVD (R9), F6
 	CMP   $16, R8
-	BLT   moved18
+	BLT   moved23
 	FMOVQ (R9), F6
 
-moved18:
+moved23:
 	FMOVD (R2)(R11), F7
 	WORD  $0x4fc710c0 // fmla v0.2d, v6.2d, v7.d[0]
 	FMOVD (R3)(R11), F7
@@ -490,10 +540,10 @@ moved18:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop17
-	MOVBU scales+136(FP), R1
+	BLT   loop22
+	MOVBU scales+153(FP), R1
 	CMP   $0, R1
-	BEQ   skip19
+	BEQ   skip24
 	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V6.D2]
 	WORD  $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
@@ -503,10 +553,10 @@ moved18:
 	WORD  $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD  $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 
-skip19:
-	MOVBU accumulates+120(FP), R1
+skip24:
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip20
+	BEQ   skip25
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V6.D2]
 	MOVD  local-56(SP), R1
@@ -514,126 +564,141 @@ skip19:
 	MOVD  local-48(SP), R2
 	FMOVD (R1), F7
 	CMP   $16, R8
-	BLT   moved21
-	FMOVQ (R1), F7
-
-moved21:
-	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
-	ADD   R2, R1, R1
-	FMOVD (R1), F7
-	CMP   $16, R8
-	BLT   moved22
-	FMOVQ (R1), F7
-
-moved22:
-	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
-	ADD   R2, R1, R1
-	FMOVD (R1), F7
-	CMP   $16, R8
-	BLT   moved23
-	FMOVQ (R1), F7
-
-moved23:
-	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
-	ADD   R2, R1, R1
-	FMOVD (R1), F7
-	CMP   $16, R8
-	BLT   moved24
-	FMOVQ (R1), F7
-
-moved24:
-	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
-	ADD   R2, R1, R1
-	FMOVD (R1), F7
-	CMP   $16, R8
-	BLT   moved25
-	FMOVQ (R1), F7
-
-moved25:
-	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
-	ADD   R2, R1, R1
-	FMOVD (R1), F7
-	CMP   $16, R8
 	BLT   moved26
 	FMOVQ (R1), F7
 
 moved26:
+	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
+	ADD   R2, R1, R1
+	FMOVD (R1), F7
+	CMP   $16, R8
+	BLT   moved27
+	FMOVQ (R1), F7
+
+moved27:
+	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	ADD   R2, R1, R1
+	FMOVD (R1), F7
+	CMP   $16, R8
+	BLT   moved28
+	FMOVQ (R1), F7
+
+moved28:
+	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	ADD   R2, R1, R1
+	FMOVD (R1), F7
+	CMP   $16, R8
+	BLT   moved29
+	FMOVQ (R1), F7
+
+moved29:
+	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	ADD   R2, R1, R1
+	FMOVD (R1), F7
+	CMP   $16, R8
+	BLT   moved30
+	FMOVQ (R1), F7
+
+moved30:
+	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	ADD   R2, R1, R1
+	FMOVD (R1), F7
+	CMP   $16, R8
+	BLT   moved31
+	FMOVQ (R1), F7
+
+moved31:
 	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
 
-skip20:
+skip25:
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVD F0, (R1)
 	CMP   $16, R8
-	BLT   moved27
+	BLT   moved32
 	FMOVQ F0, (R1)
 
-moved27:
+moved32:
 	ADD   R2, R1, R1
 	FMOVD F1, (R1)
 	CMP   $16, R8
-	BLT   moved28
+	BLT   moved33
 	FMOVQ F1, (R1)
 
-moved28:
+moved33:
 	ADD   R2, R1, R1
 	FMOVD F2, (R1)
 	CMP   $16, R8
-	BLT   moved29
+	BLT   moved34
 	FMOVQ F2, (R1)
 
-moved29:
+moved34:
 	ADD   R2, R1, R1
 	FMOVD F3, (R1)
 	CMP   $16, R8
-	BLT   moved30
+	BLT   moved35
 	FMOVQ F3, (R1)
 
-moved30:
+moved35:
 	ADD   R2, R1, R1
 	FMOVD F4, (R1)
 	CMP   $16, R8
-	BLT   moved31
+	BLT   moved36
 	FMOVQ F4, (R1)
 
-moved31:
+moved36:
 	ADD   R2, R1, R1
 	FMOVD F5, (R1)
 	CMP   $16, R8
-	BLT   moved32
+	BLT   moved37
 	FMOVQ F5, (R1)
 
-moved32:
-	B done14
+moved37:
+	B done17
 
-skip15:
+skip18:
 	CMP $1, R8
-	BNE skip33
+	BNE skip38
 
 	// product, 6 rows of 2 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $16, R8, R8
-	MOVBU fetches+121(FP), R9
+	MOVBU fetches+137(FP), R9
 	CMP   $0, R9
-	BEQ   skip34
-	MOVD  local-56(SP), R9
-	ADD   R7, R9, R9
-	MOVD  local-48(SP), R10
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
+	BEQ   skip39
+	MOVBU fetchesNext+152(FP), R9
+	CMP   $0, R9
+	BEQ   skip40
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R9
+	CMP   R9, R0
+	BGE   skip41
+	MOVD  nextStride+128(FP), R9
+	LSL   $3, R9, R9
+	MOVD  local-88(SP), R10
+	ADD   R9, R10, R9
+	MOVD  R9, local-88(SP)
 
-skip34:
+skip41:
+skip40:
+	MOVD local-56(SP), R9
+	ADD  R7, R9, R9
+	MOVD local-48(SP), R10
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+
+skip39:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -654,17 +719,17 @@ skip34:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop35:
+loop42:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FMOVQ 0(R9), F12
 	ADD   $16, R9, R15
 	FMOVD (R15), F13
 	CMP   $16, R8
-	BLT   moved36
+	BLT   moved43
 	FMOVQ (R15), F13
 
-moved36:
+moved43:
 	FMOVD (R2)(R11), F14
 	WORD  $0x4fce1180 // fmla v0.2d, v12.2d, v14.d[0]
 	WORD  $0x4fce11a1 // fmla v1.2d, v13.2d, v14.d[0]
@@ -686,10 +751,10 @@ moved36:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop35
-	MOVBU scales+136(FP), R1
+	BLT   loop42
+	MOVBU scales+153(FP), R1
 	CMP   $0, R1
-	BEQ   skip37
+	BEQ   skip44
 	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V12.D2]
 	WORD  $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
@@ -705,10 +770,10 @@ moved36:
 	WORD  $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD  $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
 
-skip37:
-	MOVBU accumulates+120(FP), R1
+skip44:
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip38
+	BEQ   skip45
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V12.D2]
 	MOVD  local-56(SP), R1
@@ -719,10 +784,10 @@ skip37:
 	ADD   $16, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R8
-	BLT   moved39
+	BLT   moved46
 	FMOVQ (R3), F13
 
-moved39:
+moved46:
 	WORD  $0x4e6ccda1 // fmla v1.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -730,10 +795,10 @@ moved39:
 	ADD   $16, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R8
-	BLT   moved40
+	BLT   moved47
 	FMOVQ (R3), F13
 
-moved40:
+moved47:
 	WORD  $0x4e6ccda3 // fmla v3.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -741,10 +806,10 @@ moved40:
 	ADD   $16, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R8
-	BLT   moved41
+	BLT   moved48
 	FMOVQ (R3), F13
 
-moved41:
+moved48:
 	WORD  $0x4e6ccda5 // fmla v5.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -752,10 +817,10 @@ moved41:
 	ADD   $16, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R8
-	BLT   moved42
+	BLT   moved49
 	FMOVQ (R3), F13
 
-moved42:
+moved49:
 	WORD  $0x4e6ccda7 // fmla v7.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -763,10 +828,10 @@ moved42:
 	ADD   $16, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R8
-	BLT   moved43
+	BLT   moved50
 	FMOVQ (R3), F13
 
-moved43:
+moved50:
 	WORD  $0x4e6ccda9 // fmla v9.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -774,13 +839,13 @@ moved43:
 	ADD   $16, R1, R1
 	FMOVD (R1), F13
 	CMP   $16, R8
-	BLT   moved44
+	BLT   moved51
 	FMOVQ (R1), F13
 
-moved44:
+moved51:
 	WORD $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
 
-skip38:
+skip45:
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
@@ -788,84 +853,99 @@ skip38:
 	ADD   $16, R1, R3
 	FMOVD F1, (R3)
 	CMP   $16, R8
-	BLT   moved45
+	BLT   moved52
 	FMOVQ F1, (R3)
 
-moved45:
+moved52:
 	ADD   R2, R1, R1
 	FMOVQ F2, 0(R1)
 	ADD   $16, R1, R3
 	FMOVD F3, (R3)
 	CMP   $16, R8
-	BLT   moved46
+	BLT   moved53
 	FMOVQ F3, (R3)
 
-moved46:
+moved53:
 	ADD   R2, R1, R1
 	FMOVQ F4, 0(R1)
 	ADD   $16, R1, R3
 	FMOVD F5, (R3)
 	CMP   $16, R8
-	BLT   moved47
+	BLT   moved54
 	FMOVQ F5, (R3)
 
-moved47:
+moved54:
 	ADD   R2, R1, R1
 	FMOVQ F6, 0(R1)
 	ADD   $16, R1, R3
 	FMOVD F7, (R3)
 	CMP   $16, R8
-	BLT   moved48
+	BLT   moved55
 	FMOVQ F7, (R3)
 
-moved48:
+moved55:
 	ADD   R2, R1, R1
 	FMOVQ F8, 0(R1)
 	ADD   $16, R1, R3
 	FMOVD F9, (R3)
 	CMP   $16, R8
-	BLT   moved49
+	BLT   moved56
 	FMOVQ F9, (R3)
 
-moved49:
+moved56:
 	ADD   R2, R1, R1
 	FMOVQ F10, 0(R1)
 	ADD   $16, R1, R1
 	FMOVD F11, (R1)
 	CMP   $16, R8
-	BLT   moved50
+	BLT   moved57
 	FMOVQ F11, (R1)
 
-moved50:
-	B done14
+moved57:
+	B done17
 
-skip33:
+skip38:
 	CMP $2, R8
-	BNE skip51
+	BNE skip58
 
 	// product, 6 rows of 3 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $32, R8, R8
-	MOVBU fetches+121(FP), R9
+	MOVBU fetches+137(FP), R9
 	CMP   $0, R9
-	BEQ   skip52
-	MOVD  local-56(SP), R9
-	ADD   R7, R9, R9
-	MOVD  local-48(SP), R10
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
+	BEQ   skip59
+	MOVBU fetchesNext+152(FP), R9
+	CMP   $0, R9
+	BEQ   skip60
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R9
+	CMP   R9, R0
+	BGE   skip61
+	MOVD  nextStride+128(FP), R9
+	LSL   $3, R9, R9
+	MOVD  local-88(SP), R10
+	ADD   R9, R10, R9
+	MOVD  R9, local-88(SP)
 
-skip52:
+skip61:
+skip60:
+	MOVD local-56(SP), R9
+	ADD  R7, R9, R9
+	MOVD local-48(SP), R10
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+
+skip59:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -892,17 +972,17 @@ skip52:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop53:
+loop62:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FLDPQ 0(R9), (F18, F19)
 	ADD   $32, R9, R15
 	FMOVD (R15), F20
 	CMP   $16, R8
-	BLT   moved54
+	BLT   moved63
 	FMOVQ (R15), F20
 
-moved54:
+moved63:
 	FMOVD (R2)(R11), F21
 	WORD  $0x4fd51240 // fmla v0.2d, v18.2d, v21.d[0]
 	WORD  $0x4fd51261 // fmla v1.2d, v19.2d, v21.d[0]
@@ -930,10 +1010,10 @@ moved54:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop53
-	MOVBU scales+136(FP), R1
+	BLT   loop62
+	MOVBU scales+153(FP), R1
 	CMP   $0, R1
-	BEQ   skip55
+	BEQ   skip64
 	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V18.D2]
 	WORD  $0x6e72dc00 // fmul v0.2d, v0.2d, v18.2d
@@ -955,10 +1035,10 @@ moved54:
 	WORD  $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
 	WORD  $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
 
-skip55:
-	MOVBU accumulates+120(FP), R1
+skip64:
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip56
+	BEQ   skip65
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V18.D2]
 	MOVD  local-56(SP), R1
@@ -971,10 +1051,10 @@ skip55:
 	ADD   $32, R1, R3
 	FMOVD (R3), F19
 	CMP   $16, R8
-	BLT   moved57
+	BLT   moved66
 	FMOVQ (R3), F19
 
-moved57:
+moved66:
 	WORD  $0x4e72ce62 // fmla v2.2d, v19.2d, v18.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
@@ -984,10 +1064,10 @@ moved57:
 	ADD   $32, R1, R3
 	FMOVD (R3), F19
 	CMP   $16, R8
-	BLT   moved58
+	BLT   moved67
 	FMOVQ (R3), F19
 
-moved58:
+moved67:
 	WORD  $0x4e72ce65 // fmla v5.2d, v19.2d, v18.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
@@ -997,10 +1077,10 @@ moved58:
 	ADD   $32, R1, R3
 	FMOVD (R3), F19
 	CMP   $16, R8
-	BLT   moved59
+	BLT   moved68
 	FMOVQ (R3), F19
 
-moved59:
+moved68:
 	WORD  $0x4e72ce68 // fmla v8.2d, v19.2d, v18.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
@@ -1010,10 +1090,10 @@ moved59:
 	ADD   $32, R1, R3
 	FMOVD (R3), F19
 	CMP   $16, R8
-	BLT   moved60
+	BLT   moved69
 	FMOVQ (R3), F19
 
-moved60:
+moved69:
 	WORD  $0x4e72ce6b // fmla v11.2d, v19.2d, v18.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
@@ -1023,10 +1103,10 @@ moved60:
 	ADD   $32, R1, R3
 	FMOVD (R3), F19
 	CMP   $16, R8
-	BLT   moved61
+	BLT   moved70
 	FMOVQ (R3), F19
 
-moved61:
+moved70:
 	WORD  $0x4e72ce6e // fmla v14.2d, v19.2d, v18.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
@@ -1036,13 +1116,13 @@ moved61:
 	ADD   $32, R1, R1
 	FMOVD (R1), F19
 	CMP   $16, R8
-	BLT   moved62
+	BLT   moved71
 	FMOVQ (R1), F19
 
-moved62:
+moved71:
 	WORD $0x4e72ce71 // fmla v17.2d, v19.2d, v18.2d
 
-skip56:
+skip65:
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
@@ -1050,81 +1130,96 @@ skip56:
 	ADD   $32, R1, R3
 	FMOVD F2, (R3)
 	CMP   $16, R8
-	BLT   moved63
+	BLT   moved72
 	FMOVQ F2, (R3)
 
-moved63:
+moved72:
 	ADD   R2, R1, R1
 	FSTPQ (F3, F4), 0(R1)
 	ADD   $32, R1, R3
 	FMOVD F5, (R3)
 	CMP   $16, R8
-	BLT   moved64
+	BLT   moved73
 	FMOVQ F5, (R3)
 
-moved64:
+moved73:
 	ADD   R2, R1, R1
 	FSTPQ (F6, F7), 0(R1)
 	ADD   $32, R1, R3
 	FMOVD F8, (R3)
 	CMP   $16, R8
-	BLT   moved65
+	BLT   moved74
 	FMOVQ F8, (R3)
 
-moved65:
+moved74:
 	ADD   R2, R1, R1
 	FSTPQ (F9, F10), 0(R1)
 	ADD   $32, R1, R3
 	FMOVD F11, (R3)
 	CMP   $16, R8
-	BLT   moved66
+	BLT   moved75
 	FMOVQ F11, (R3)
 
-moved66:
+moved75:
 	ADD   R2, R1, R1
 	FSTPQ (F12, F13), 0(R1)
 	ADD   $32, R1, R3
 	FMOVD F14, (R3)
 	CMP   $16, R8
-	BLT   moved67
+	BLT   moved76
 	FMOVQ F14, (R3)
 
-moved67:
+moved76:
 	ADD   R2, R1, R1
 	FSTPQ (F15, F16), 0(R1)
 	ADD   $32, R1, R1
 	FMOVD F17, (R1)
 	CMP   $16, R8
-	BLT   moved68
+	BLT   moved77
 	FMOVQ F17, (R1)
 
-moved68:
-	B done14
+moved77:
+	B done17
 
-skip51:
+skip58:
 	// product, 6 rows of 4 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $48, R8, R8
-	MOVBU fetches+121(FP), R9
+	MOVBU fetches+137(FP), R9
 	CMP   $0, R9
-	BEQ   skip69
-	MOVD  local-56(SP), R9
-	ADD   R7, R9, R9
-	MOVD  local-48(SP), R10
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
+	BEQ   skip78
+	MOVBU fetchesNext+152(FP), R9
+	CMP   $0, R9
+	BEQ   skip79
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R9
+	CMP   R9, R0
+	BGE   skip80
+	MOVD  nextStride+128(FP), R9
+	LSL   $3, R9, R9
+	MOVD  local-88(SP), R10
+	ADD   R9, R10, R9
+	MOVD  R9, local-88(SP)
 
-skip69:
+skip80:
+skip79:
+	MOVD local-56(SP), R9
+	ADD  R7, R9, R9
+	MOVD local-48(SP), R10
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+
+skip78:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -1157,7 +1252,7 @@ skip69:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop70:
+loop81:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FLDPQ 0(R9), (F24, F25)
@@ -1165,10 +1260,10 @@ loop70:
 	ADD   $48, R9, R15
 	FMOVD (R15), F27
 	CMP   $16, R8
-	BLT   moved71
+	BLT   moved82
 	FMOVQ (R15), F27
 
-moved71:
+moved82:
 	FMOVD (R2)(R11), F28
 	WORD  $0x4fdc1300 // fmla v0.2d, v24.2d, v28.d[0]
 	WORD  $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
@@ -1202,10 +1297,10 @@ moved71:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop70
-	MOVBU scales+136(FP), R1
+	BLT   loop81
+	MOVBU scales+153(FP), R1
 	CMP   $0, R1
-	BEQ   skip72
+	BEQ   skip83
 	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V24.D2]
 	WORD  $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
@@ -1233,10 +1328,10 @@ moved71:
 	WORD  $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
 	WORD  $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
 
-skip72:
-	MOVBU accumulates+120(FP), R1
+skip83:
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip73
+	BEQ   skip84
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V24.D2]
 	MOVD  local-56(SP), R1
@@ -1251,10 +1346,10 @@ skip72:
 	ADD   $48, R1, R3
 	FMOVD (R3), F25
 	CMP   $16, R8
-	BLT   moved74
+	BLT   moved85
 	FMOVQ (R3), F25
 
-moved74:
+moved85:
 	WORD  $0x4e78cf23 // fmla v3.2d, v25.2d, v24.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
@@ -1266,10 +1361,10 @@ moved74:
 	ADD   $48, R1, R3
 	FMOVD (R3), F25
 	CMP   $16, R8
-	BLT   moved75
+	BLT   moved86
 	FMOVQ (R3), F25
 
-moved75:
+moved86:
 	WORD  $0x4e78cf27 // fmla v7.2d, v25.2d, v24.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
@@ -1281,10 +1376,10 @@ moved75:
 	ADD   $48, R1, R3
 	FMOVD (R3), F25
 	CMP   $16, R8
-	BLT   moved76
+	BLT   moved87
 	FMOVQ (R3), F25
 
-moved76:
+moved87:
 	WORD  $0x4e78cf2b // fmla v11.2d, v25.2d, v24.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
@@ -1296,10 +1391,10 @@ moved76:
 	ADD   $48, R1, R3
 	FMOVD (R3), F25
 	CMP   $16, R8
-	BLT   moved77
+	BLT   moved88
 	FMOVQ (R3), F25
 
-moved77:
+moved88:
 	WORD  $0x4e78cf2f // fmla v15.2d, v25.2d, v24.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
@@ -1311,10 +1406,10 @@ moved77:
 	ADD   $48, R1, R3
 	FMOVD (R3), F25
 	CMP   $16, R8
-	BLT   moved78
+	BLT   moved89
 	FMOVQ (R3), F25
 
-moved78:
+moved89:
 	WORD  $0x4e78cf33 // fmla v19.2d, v25.2d, v24.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
@@ -1326,13 +1421,13 @@ moved78:
 	ADD   $48, R1, R1
 	FMOVD (R1), F25
 	CMP   $16, R8
-	BLT   moved79
+	BLT   moved90
 	FMOVQ (R1), F25
 
-moved79:
+moved90:
 	WORD $0x4e78cf37 // fmla v23.2d, v25.2d, v24.2d
 
-skip73:
+skip84:
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
@@ -1341,62 +1436,62 @@ skip73:
 	ADD   $48, R1, R3
 	FMOVD F3, (R3)
 	CMP   $16, R8
-	BLT   moved80
+	BLT   moved91
 	FMOVQ F3, (R3)
 
-moved80:
+moved91:
 	ADD   R2, R1, R1
 	FSTPQ (F4, F5), 0(R1)
 	FMOVQ F6, 32(R1)
 	ADD   $48, R1, R3
 	FMOVD F7, (R3)
 	CMP   $16, R8
-	BLT   moved81
+	BLT   moved92
 	FMOVQ F7, (R3)
 
-moved81:
+moved92:
 	ADD   R2, R1, R1
 	FSTPQ (F8, F9), 0(R1)
 	FMOVQ F10, 32(R1)
 	ADD   $48, R1, R3
 	FMOVD F11, (R3)
 	CMP   $16, R8
-	BLT   moved82
+	BLT   moved93
 	FMOVQ F11, (R3)
 
-moved82:
+moved93:
 	ADD   R2, R1, R1
 	FSTPQ (F12, F13), 0(R1)
 	FMOVQ F14, 32(R1)
 	ADD   $48, R1, R3
 	FMOVD F15, (R3)
 	CMP   $16, R8
-	BLT   moved83
+	BLT   moved94
 	FMOVQ F15, (R3)
 
-moved83:
+moved94:
 	ADD   R2, R1, R1
 	FSTPQ (F16, F17), 0(R1)
 	FMOVQ F18, 32(R1)
 	ADD   $48, R1, R3
 	FMOVD F19, (R3)
 	CMP   $16, R8
-	BLT   moved84
+	BLT   moved95
 	FMOVQ F19, (R3)
 
-moved84:
+moved95:
 	ADD   R2, R1, R1
 	FSTPQ (F20, F21), 0(R1)
 	FMOVQ F22, 32(R1)
 	ADD   $48, R1, R1
 	FMOVD F23, (R1)
 	CMP   $16, R8
-	BLT   moved85
+	BLT   moved96
 	FMOVQ F23, (R1)
 
-moved85:
-done14:
-skip13:
+moved96:
+done17:
+skip16:
 	MOVD local-72(SP), R1
 	ADD  $6, R1, R1
 	MOVD R1, local-72(SP)
@@ -1406,15 +1501,15 @@ skip13:
 	MOVD local-56(SP), R2
 	ADD  R1, R2, R1
 	MOVD R1, local-56(SP)
-	B    loop2
+	B    loop3
 
-skip3:
-loop86:
+skip4:
+loop97:
 	MOVD local-72(SP), R1
 	ADD  $4, R1, R1
 	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip87
+	BGT  skip98
 	MOVD aStride+48(FP), R1
 	LSL  $3, R1, R1
 	MOVD a+40(FP), R2
@@ -1424,32 +1519,58 @@ loop86:
 	ADD  R1, R2, R3
 	ADD  R1, R3, R4
 	ADD  R1, R4, R1
+	MOVD nextStride+128(FP), R5
+	LSL  $3, R5, R5
+	MOVD next+120(FP), R6
+	MOVD local-72(SP), R7
+	MUL  R5, R7, R7
+	ADD  R7, R6, R6
+	MOVD R6, local-88(SP)
+	MOVD $3, R7
+	MUL  R7, R5, R5
+	ADD  R5, R6, R5
+	MOVD R5, local-96(SP)
 	MOVD $0, R5
 	MOVD b+64(FP), R6
 	MOVD R6, local-64(SP)
 
-loop88:
+loop99:
 	ADD  $64, R5, R6
 	MOVD local-8(SP), R7
 	CMP  R7, R6
-	BGT  skip89
+	BGT  skip100
 
 	// product, 4 rows of 4 registers
-	MOVBU fetches+121(FP), R6
+	MOVBU fetches+137(FP), R6
 	CMP   $0, R6
-	BEQ   skip90
-	MOVD  local-56(SP), R6
-	ADD   R5, R6, R6
-	MOVD  local-48(SP), R7
-	PRFM  0(R6), PLDL1KEEP
-	ADD   R7, R6, R6
-	PRFM  0(R6), PLDL1KEEP
-	ADD   R7, R6, R6
-	PRFM  0(R6), PLDL1KEEP
-	ADD   R7, R6, R6
-	PRFM  0(R6), PLDL1KEEP
+	BEQ   skip101
+	MOVBU fetchesNext+152(FP), R6
+	CMP   $0, R6
+	BEQ   skip102
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R6
+	CMP   R6, R0
+	BGE   skip103
+	MOVD  nextStride+128(FP), R6
+	LSL   $3, R6, R6
+	MOVD  local-88(SP), R7
+	ADD   R6, R7, R6
+	MOVD  R6, local-88(SP)
 
-skip90:
+skip103:
+skip102:
+	MOVD local-56(SP), R6
+	ADD  R5, R6, R6
+	MOVD local-48(SP), R7
+	PRFM 0(R6), PLDL1KEEP
+	ADD  R7, R6, R6
+	PRFM 0(R6), PLDL1KEEP
+	ADD  R7, R6, R6
+	PRFM 0(R6), PLDL1KEEP
+	ADD  R7, R6, R6
+	PRFM 0(R6), PLDL1KEEP
+
+skip101:
 	MOVD    local-64(SP), R6
 	MOVD    local-32(SP), R7
 	MOVD    $0, R8
@@ -1474,7 +1595,7 @@ skip90:
 	WORD    $0x6f00e40f // movi v15.2d, #0x0
 	PCALIGN $16
 
-loop91:
+loop104:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R11, R0, R0
 	FLDPQ 0(R6), (F16, F17)
@@ -1502,10 +1623,10 @@ loop91:
 	ADD   R7, R6, R6
 	ADD   R9, R8, R8
 	CMP   R10, R8
-	BLT   loop91
-	MOVBU scales+136(FP), R6
+	BLT   loop104
+	MOVBU scales+153(FP), R6
 	CMP   $0, R6
-	BEQ   skip92
+	BEQ   skip105
 	MOVD  $alpha+104(FP), R6
 	VLD1R (R6), [V16.D2]
 	WORD  $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
@@ -1525,10 +1646,10 @@ loop91:
 	WORD  $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
 	WORD  $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
 
-skip92:
-	MOVBU accumulates+120(FP), R6
+skip105:
+	MOVBU accumulates+136(FP), R6
 	CMP   $0, R6
-	BEQ   skip93
+	BEQ   skip106
 	MOVD  $beta+88(FP), R6
 	VLD1R (R6), [V16.D2]
 	MOVD  local-56(SP), R6
@@ -1570,7 +1691,7 @@ skip92:
 	FMOVQ 48(R6), F17
 	WORD  $0x4e70ce2f // fmla v15.2d, v17.2d, v16.2d
 
-skip93:
+skip106:
 	MOVD  local-56(SP), R6
 	ADD   R5, R6, R6
 	MOVD  local-48(SP), R7
@@ -1590,38 +1711,53 @@ skip93:
 	MOVD  local-64(SP), R7
 	ADD   R6, R7, R6
 	MOVD  R6, local-64(SP)
-	B     loop88
+	B     loop99
 
-skip89:
+skip100:
 	MOVD local-8(SP), R6
 	CMP  R6, R5
-	BGE  skip94
+	BGE  skip107
 	MOVD local-8(SP), R6
 	SUB  R5, R6, R6
 	SUB  $1, R6, R6
 	LSR  $4, R6, R6
 	CMP  $0, R6
-	BNE  skip96
+	BNE  skip109
 
 	// product, 4 rows of 1 registers
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $0, R6, R6
-	MOVBU fetches+121(FP), R7
+	MOVBU fetches+137(FP), R7
 	CMP   $0, R7
-	BEQ   skip97
-	MOVD  local-56(SP), R7
-	ADD   R5, R7, R7
-	MOVD  local-48(SP), R8
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R8, R7, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R8, R7, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R8, R7, R7
-	PRFM  0(R7), PLDL1KEEP
+	BEQ   skip110
+	MOVBU fetchesNext+152(FP), R7
+	CMP   $0, R7
+	BEQ   skip111
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R7
+	CMP   R7, R0
+	BGE   skip112
+	MOVD  nextStride+128(FP), R7
+	LSL   $3, R7, R7
+	MOVD  local-88(SP), R8
+	ADD   R7, R8, R7
+	MOVD  R7, local-88(SP)
 
-skip97:
+skip112:
+skip111:
+	MOVD local-56(SP), R7
+	ADD  R5, R7, R7
+	MOVD local-48(SP), R8
+	PRFM 0(R7), PLDL1KEEP
+	ADD  R8, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	ADD  R8, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	ADD  R8, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+
+skip110:
 	MOVD    local-64(SP), R7
 	MOVD    local-32(SP), R8
 	MOVD    $0, R9
@@ -1634,15 +1770,15 @@ skip97:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop98:
+loop113:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R12, R0, R0
 	FMOVD (R7), F4
 	CMP   $16, R6
-	BLT   moved99
+	BLT   moved114
 	FMOVQ (R7), F4
 
-moved99:
+moved114:
 	FMOVD (R2)(R9), F5
 	WORD  $0x4fc51080 // fmla v0.2d, v4.2d, v5.d[0]
 	FMOVD (R3)(R9), F5
@@ -1654,10 +1790,10 @@ moved99:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R9
 	CMP   R11, R9
-	BLT   loop98
-	MOVBU scales+136(FP), R1
+	BLT   loop113
+	MOVBU scales+153(FP), R1
 	CMP   $0, R1
-	BEQ   skip100
+	BEQ   skip115
 	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V4.D2]
 	WORD  $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
@@ -1665,10 +1801,10 @@ moved99:
 	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 
-skip100:
-	MOVBU accumulates+120(FP), R1
+skip115:
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip101
+	BEQ   skip116
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V4.D2]
 	MOVD  local-56(SP), R1
@@ -1676,92 +1812,107 @@ skip100:
 	MOVD  local-48(SP), R2
 	FMOVD (R1), F5
 	CMP   $16, R6
-	BLT   moved102
+	BLT   moved117
 	FMOVQ (R1), F5
 
-moved102:
+moved117:
 	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	ADD   R2, R1, R1
 	FMOVD (R1), F5
 	CMP   $16, R6
-	BLT   moved103
+	BLT   moved118
 	FMOVQ (R1), F5
 
-moved103:
+moved118:
 	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
 	ADD   R2, R1, R1
 	FMOVD (R1), F5
 	CMP   $16, R6
-	BLT   moved104
+	BLT   moved119
 	FMOVQ (R1), F5
 
-moved104:
+moved119:
 	WORD  $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
 	ADD   R2, R1, R1
 	FMOVD (R1), F5
 	CMP   $16, R6
-	BLT   moved105
+	BLT   moved120
 	FMOVQ (R1), F5
 
-moved105:
+moved120:
 	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 
-skip101:
+skip116:
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVD F0, (R1)
 	CMP   $16, R6
-	BLT   moved106
+	BLT   moved121
 	FMOVQ F0, (R1)
 
-moved106:
+moved121:
 	ADD   R2, R1, R1
 	FMOVD F1, (R1)
 	CMP   $16, R6
-	BLT   moved107
+	BLT   moved122
 	FMOVQ F1, (R1)
 
-moved107:
+moved122:
 	ADD   R2, R1, R1
 	FMOVD F2, (R1)
 	CMP   $16, R6
-	BLT   moved108
+	BLT   moved123
 	FMOVQ F2, (R1)
 
-moved108:
+moved123:
 	ADD   R2, R1, R1
 	FMOVD F3, (R1)
 	CMP   $16, R6
-	BLT   moved109
+	BLT   moved124
 	FMOVQ F3, (R1)
 
-moved109:
-	B done95
+moved124:
+	B done108
 
-skip96:
+skip109:
 	CMP $1, R6
-	BNE skip110
+	BNE skip125
 
 	// product, 4 rows of 2 registers
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $16, R6, R6
-	MOVBU fetches+121(FP), R7
+	MOVBU fetches+137(FP), R7
 	CMP   $0, R7
-	BEQ   skip111
-	MOVD  local-56(SP), R7
-	ADD   R5, R7, R7
-	MOVD  local-48(SP), R8
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R8, R7, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R8, R7, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R8, R7, R7
-	PRFM  0(R7), PLDL1KEEP
+	BEQ   skip126
+	MOVBU fetchesNext+152(FP), R7
+	CMP   $0, R7
+	BEQ   skip127
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R7
+	CMP   R7, R0
+	BGE   skip128
+	MOVD  nextStride+128(FP), R7
+	LSL   $3, R7, R7
+	MOVD  local-88(SP), R8
+	ADD   R7, R8, R7
+	MOVD  R7, local-88(SP)
 
-skip111:
+skip128:
+skip127:
+	MOVD local-56(SP), R7
+	ADD  R5, R7, R7
+	MOVD local-48(SP), R8
+	PRFM 0(R7), PLDL1KEEP
+	ADD  R8, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	ADD  R8, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	ADD  R8, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+
+skip126:
 	MOVD    local-64(SP), R7
 	MOVD    local-32(SP), R8
 	MOVD    $0, R9
@@ -1778,17 +1929,17 @@ skip111:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop112:
+loop129:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R12, R0, R0
 	FMOVQ 0(R7), F8
 	ADD   $16, R7, R13
 	FMOVD (R13), F9
 	CMP   $16, R6
-	BLT   moved113
+	BLT   moved130
 	FMOVQ (R13), F9
 
-moved113:
+moved130:
 	FMOVD (R2)(R9), F10
 	WORD  $0x4fca1100 // fmla v0.2d, v8.2d, v10.d[0]
 	WORD  $0x4fca1121 // fmla v1.2d, v9.2d, v10.d[0]
@@ -1804,10 +1955,10 @@ moved113:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R9
 	CMP   R11, R9
-	BLT   loop112
-	MOVBU scales+136(FP), R1
+	BLT   loop129
+	MOVBU scales+153(FP), R1
 	CMP   $0, R1
-	BEQ   skip114
+	BEQ   skip131
 	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V8.D2]
 	WORD  $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -1819,10 +1970,10 @@ moved113:
 	WORD  $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD  $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 
-skip114:
-	MOVBU accumulates+120(FP), R1
+skip131:
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip115
+	BEQ   skip132
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V8.D2]
 	MOVD  local-56(SP), R1
@@ -1833,10 +1984,10 @@ skip114:
 	ADD   $16, R1, R3
 	FMOVD (R3), F9
 	CMP   $16, R6
-	BLT   moved116
+	BLT   moved133
 	FMOVQ (R3), F9
 
-moved116:
+moved133:
 	WORD  $0x4e68cd21 // fmla v1.2d, v9.2d, v8.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F9
@@ -1844,10 +1995,10 @@ moved116:
 	ADD   $16, R1, R3
 	FMOVD (R3), F9
 	CMP   $16, R6
-	BLT   moved117
+	BLT   moved134
 	FMOVQ (R3), F9
 
-moved117:
+moved134:
 	WORD  $0x4e68cd23 // fmla v3.2d, v9.2d, v8.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F9
@@ -1855,10 +2006,10 @@ moved117:
 	ADD   $16, R1, R3
 	FMOVD (R3), F9
 	CMP   $16, R6
-	BLT   moved118
+	BLT   moved135
 	FMOVQ (R3), F9
 
-moved118:
+moved135:
 	WORD  $0x4e68cd25 // fmla v5.2d, v9.2d, v8.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F9
@@ -1866,13 +2017,13 @@ moved118:
 	ADD   $16, R1, R1
 	FMOVD (R1), F9
 	CMP   $16, R6
-	BLT   moved119
+	BLT   moved136
 	FMOVQ (R1), F9
 
-moved119:
+moved136:
 	WORD $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 
-skip115:
+skip132:
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
 	MOVD  local-48(SP), R2
@@ -1880,62 +2031,77 @@ skip115:
 	ADD   $16, R1, R3
 	FMOVD F1, (R3)
 	CMP   $16, R6
-	BLT   moved120
+	BLT   moved137
 	FMOVQ F1, (R3)
 
-moved120:
+moved137:
 	ADD   R2, R1, R1
 	FMOVQ F2, 0(R1)
 	ADD   $16, R1, R3
 	FMOVD F3, (R3)
 	CMP   $16, R6
-	BLT   moved121
+	BLT   moved138
 	FMOVQ F3, (R3)
 
-moved121:
+moved138:
 	ADD   R2, R1, R1
 	FMOVQ F4, 0(R1)
 	ADD   $16, R1, R3
 	FMOVD F5, (R3)
 	CMP   $16, R6
-	BLT   moved122
+	BLT   moved139
 	FMOVQ F5, (R3)
 
-moved122:
+moved139:
 	ADD   R2, R1, R1
 	FMOVQ F6, 0(R1)
 	ADD   $16, R1, R1
 	FMOVD F7, (R1)
 	CMP   $16, R6
-	BLT   moved123
+	BLT   moved140
 	FMOVQ F7, (R1)
 
-moved123:
-	B done95
+moved140:
+	B done108
 
-skip110:
+skip125:
 	CMP $2, R6
-	BNE skip124
+	BNE skip141
 
 	// product, 4 rows of 3 registers
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $32, R6, R6
-	MOVBU fetches+121(FP), R7
+	MOVBU fetches+137(FP), R7
 	CMP   $0, R7
-	BEQ   skip125
-	MOVD  local-56(SP), R7
-	ADD   R5, R7, R7
-	MOVD  local-48(SP), R8
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R8, R7, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R8, R7, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R8, R7, R7
-	PRFM  0(R7), PLDL1KEEP
+	BEQ   skip142
+	MOVBU fetchesNext+152(FP), R7
+	CMP   $0, R7
+	BEQ   skip143
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R7
+	CMP   R7, R0
+	BGE   skip144
+	MOVD  nextStride+128(FP), R7
+	LSL   $3, R7, R7
+	MOVD  local-88(SP), R8
+	ADD   R7, R8, R7
+	MOVD  R7, local-88(SP)
 
-skip125:
+skip144:
+skip143:
+	MOVD local-56(SP), R7
+	ADD  R5, R7, R7
+	MOVD local-48(SP), R8
+	PRFM 0(R7), PLDL1KEEP
+	ADD  R8, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	ADD  R8, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	ADD  R8, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+
+skip142:
 	MOVD    local-64(SP), R7
 	MOVD    local-32(SP), R8
 	MOVD    $0, R9
@@ -1956,17 +2122,17 @@ skip125:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop126:
+loop145:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R12, R0, R0
 	FLDPQ 0(R7), (F12, F13)
 	ADD   $32, R7, R13
 	FMOVD (R13), F14
 	CMP   $16, R6
-	BLT   moved127
+	BLT   moved146
 	FMOVQ (R13), F14
 
-moved127:
+moved146:
 	FMOVD (R2)(R9), F15
 	WORD  $0x4fcf1180 // fmla v0.2d, v12.2d, v15.d[0]
 	WORD  $0x4fcf11a1 // fmla v1.2d, v13.2d, v15.d[0]
@@ -1986,10 +2152,10 @@ moved127:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R9
 	CMP   R11, R9
-	BLT   loop126
-	MOVBU scales+136(FP), R1
+	BLT   loop145
+	MOVBU scales+153(FP), R1
 	CMP   $0, R1
-	BEQ   skip128
+	BEQ   skip147
 	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V12.D2]
 	WORD  $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
@@ -2005,10 +2171,10 @@ moved127:
 	WORD  $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD  $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
 
-skip128:
-	MOVBU accumulates+120(FP), R1
+skip147:
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip129
+	BEQ   skip148
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V12.D2]
 	MOVD  local-56(SP), R1
@@ -2021,10 +2187,10 @@ skip128:
 	ADD   $32, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R6
-	BLT   moved130
+	BLT   moved149
 	FMOVQ (R3), F13
 
-moved130:
+moved149:
 	WORD  $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -2034,10 +2200,10 @@ moved130:
 	ADD   $32, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R6
-	BLT   moved131
+	BLT   moved150
 	FMOVQ (R3), F13
 
-moved131:
+moved150:
 	WORD  $0x4e6ccda5 // fmla v5.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -2047,10 +2213,10 @@ moved131:
 	ADD   $32, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R6
-	BLT   moved132
+	BLT   moved151
 	FMOVQ (R3), F13
 
-moved132:
+moved151:
 	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -2060,13 +2226,13 @@ moved132:
 	ADD   $32, R1, R1
 	FMOVD (R1), F13
 	CMP   $16, R6
-	BLT   moved133
+	BLT   moved152
 	FMOVQ (R1), F13
 
-moved133:
+moved152:
 	WORD $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
 
-skip129:
+skip148:
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
 	MOVD  local-48(SP), R2
@@ -2074,59 +2240,74 @@ skip129:
 	ADD   $32, R1, R3
 	FMOVD F2, (R3)
 	CMP   $16, R6
-	BLT   moved134
+	BLT   moved153
 	FMOVQ F2, (R3)
 
-moved134:
+moved153:
 	ADD   R2, R1, R1
 	FSTPQ (F3, F4), 0(R1)
 	ADD   $32, R1, R3
 	FMOVD F5, (R3)
 	CMP   $16, R6
-	BLT   moved135
+	BLT   moved154
 	FMOVQ F5, (R3)
 
-moved135:
+moved154:
 	ADD   R2, R1, R1
 	FSTPQ (F6, F7), 0(R1)
 	ADD   $32, R1, R3
 	FMOVD F8, (R3)
 	CMP   $16, R6
-	BLT   moved136
+	BLT   moved155
 	FMOVQ F8, (R3)
 
-moved136:
+moved155:
 	ADD   R2, R1, R1
 	FSTPQ (F9, F10), 0(R1)
 	ADD   $32, R1, R1
 	FMOVD F11, (R1)
 	CMP   $16, R6
-	BLT   moved137
+	BLT   moved156
 	FMOVQ F11, (R1)
 
-moved137:
-	B done95
+moved156:
+	B done108
 
-skip124:
+skip141:
 	// product, 4 rows of 4 registers
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $48, R6, R6
-	MOVBU fetches+121(FP), R7
+	MOVBU fetches+137(FP), R7
 	CMP   $0, R7
-	BEQ   skip138
-	MOVD  local-56(SP), R7
-	ADD   R5, R7, R7
-	MOVD  local-48(SP), R8
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R8, R7, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R8, R7, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R8, R7, R7
-	PRFM  0(R7), PLDL1KEEP
+	BEQ   skip157
+	MOVBU fetchesNext+152(FP), R7
+	CMP   $0, R7
+	BEQ   skip158
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R7
+	CMP   R7, R0
+	BGE   skip159
+	MOVD  nextStride+128(FP), R7
+	LSL   $3, R7, R7
+	MOVD  local-88(SP), R8
+	ADD   R7, R8, R7
+	MOVD  R7, local-88(SP)
 
-skip138:
+skip159:
+skip158:
+	MOVD local-56(SP), R7
+	ADD  R5, R7, R7
+	MOVD local-48(SP), R8
+	PRFM 0(R7), PLDL1KEEP
+	ADD  R8, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	ADD  R8, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	ADD  R8, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+
+skip157:
 	MOVD    local-64(SP), R7
 	MOVD    local-32(SP), R8
 	MOVD    $0, R9
@@ -2151,7 +2332,7 @@ skip138:
 	WORD    $0x6f00e40f // movi v15.2d, #0x0
 	PCALIGN $16
 
-loop139:
+loop160:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R12, R0, R0
 	FLDPQ 0(R7), (F16, F17)
@@ -2159,10 +2340,10 @@ loop139:
 	ADD   $48, R7, R13
 	FMOVD (R13), F19
 	CMP   $16, R6
-	BLT   moved140
+	BLT   moved161
 	FMOVQ (R13), F19
 
-moved140:
+moved161:
 	FMOVD (R2)(R9), F20
 	WORD  $0x4fd41200 // fmla v0.2d, v16.2d, v20.d[0]
 	WORD  $0x4fd41221 // fmla v1.2d, v17.2d, v20.d[0]
@@ -2186,10 +2367,10 @@ moved140:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R9
 	CMP   R11, R9
-	BLT   loop139
-	MOVBU scales+136(FP), R1
+	BLT   loop160
+	MOVBU scales+153(FP), R1
 	CMP   $0, R1
-	BEQ   skip141
+	BEQ   skip162
 	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V16.D2]
 	WORD  $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
@@ -2209,10 +2390,10 @@ moved140:
 	WORD  $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
 	WORD  $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
 
-skip141:
-	MOVBU accumulates+120(FP), R1
+skip162:
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip142
+	BEQ   skip163
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V16.D2]
 	MOVD  local-56(SP), R1
@@ -2227,10 +2408,10 @@ skip141:
 	ADD   $48, R1, R3
 	FMOVD (R3), F17
 	CMP   $16, R6
-	BLT   moved143
+	BLT   moved164
 	FMOVQ (R3), F17
 
-moved143:
+moved164:
 	WORD  $0x4e70ce23 // fmla v3.2d, v17.2d, v16.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F17
@@ -2242,10 +2423,10 @@ moved143:
 	ADD   $48, R1, R3
 	FMOVD (R3), F17
 	CMP   $16, R6
-	BLT   moved144
+	BLT   moved165
 	FMOVQ (R3), F17
 
-moved144:
+moved165:
 	WORD  $0x4e70ce27 // fmla v7.2d, v17.2d, v16.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F17
@@ -2257,10 +2438,10 @@ moved144:
 	ADD   $48, R1, R3
 	FMOVD (R3), F17
 	CMP   $16, R6
-	BLT   moved145
+	BLT   moved166
 	FMOVQ (R3), F17
 
-moved145:
+moved166:
 	WORD  $0x4e70ce2b // fmla v11.2d, v17.2d, v16.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F17
@@ -2272,13 +2453,13 @@ moved145:
 	ADD   $48, R1, R1
 	FMOVD (R1), F17
 	CMP   $16, R6
-	BLT   moved146
+	BLT   moved167
 	FMOVQ (R1), F17
 
-moved146:
+moved167:
 	WORD $0x4e70ce2f // fmla v15.2d, v17.2d, v16.2d
 
-skip142:
+skip163:
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
 	MOVD  local-48(SP), R2
@@ -2287,42 +2468,42 @@ skip142:
 	ADD   $48, R1, R3
 	FMOVD F3, (R3)
 	CMP   $16, R6
-	BLT   moved147
+	BLT   moved168
 	FMOVQ F3, (R3)
 
-moved147:
+moved168:
 	ADD   R2, R1, R1
 	FSTPQ (F4, F5), 0(R1)
 	FMOVQ F6, 32(R1)
 	ADD   $48, R1, R3
 	FMOVD F7, (R3)
 	CMP   $16, R6
-	BLT   moved148
+	BLT   moved169
 	FMOVQ F7, (R3)
 
-moved148:
+moved169:
 	ADD   R2, R1, R1
 	FSTPQ (F8, F9), 0(R1)
 	FMOVQ F10, 32(R1)
 	ADD   $48, R1, R3
 	FMOVD F11, (R3)
 	CMP   $16, R6
-	BLT   moved149
+	BLT   moved170
 	FMOVQ F11, (R3)
 
-moved149:
+moved170:
 	ADD   R2, R1, R1
 	FSTPQ (F12, F13), 0(R1)
 	FMOVQ F14, 32(R1)
 	ADD   $48, R1, R1
 	FMOVD F15, (R1)
 	CMP   $16, R6
-	BLT   moved150
+	BLT   moved171
 	FMOVQ F15, (R1)
 
-moved150:
-done95:
-skip94:
+moved171:
+done108:
+skip107:
 	MOVD local-72(SP), R1
 	ADD  $4, R1, R1
 	MOVD R1, local-72(SP)
@@ -2332,15 +2513,15 @@ skip94:
 	MOVD local-56(SP), R2
 	ADD  R1, R2, R1
 	MOVD R1, local-56(SP)
-	B    loop86
+	B    loop97
 
-skip87:
-loop151:
+skip98:
+loop172:
 	MOVD local-72(SP), R1
 	ADD  $2, R1, R1
 	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip152
+	BGT  skip173
 	MOVD aStride+48(FP), R1
 	LSL  $3, R1, R1
 	MOVD a+40(FP), R2
@@ -2348,28 +2529,54 @@ loop151:
 	MUL  R1, R3, R3
 	ADD  R3, R2, R2
 	ADD  R1, R2, R1
+	MOVD nextStride+128(FP), R3
+	LSL  $3, R3, R3
+	MOVD next+120(FP), R4
+	MOVD local-72(SP), R5
+	MUL  R3, R5, R5
+	ADD  R5, R4, R4
+	MOVD R4, local-88(SP)
+	MOVD $1, R5
+	MUL  R5, R3, R3
+	ADD  R3, R4, R3
+	MOVD R3, local-96(SP)
 	MOVD $0, R3
 	MOVD b+64(FP), R4
 	MOVD R4, local-64(SP)
 
-loop153:
+loop174:
 	ADD  $64, R3, R4
 	MOVD local-8(SP), R5
 	CMP  R5, R4
-	BGT  skip154
+	BGT  skip175
 
 	// product, 2 rows of 4 registers
-	MOVBU fetches+121(FP), R4
+	MOVBU fetches+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip155
-	MOVD  local-56(SP), R4
-	ADD   R3, R4, R4
-	MOVD  local-48(SP), R5
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R5, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	BEQ   skip176
+	MOVBU fetchesNext+152(FP), R4
+	CMP   $0, R4
+	BEQ   skip177
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R4
+	CMP   R4, R0
+	BGE   skip178
+	MOVD  nextStride+128(FP), R4
+	LSL   $3, R4, R4
+	MOVD  local-88(SP), R5
+	ADD   R4, R5, R4
+	MOVD  R4, local-88(SP)
 
-skip155:
+skip178:
+skip177:
+	MOVD local-56(SP), R4
+	ADD  R3, R4, R4
+	MOVD local-48(SP), R5
+	PRFM 0(R4), PLDL1KEEP
+	ADD  R5, R4, R4
+	PRFM 0(R4), PLDL1KEEP
+
+skip176:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -2386,7 +2593,7 @@ skip155:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop156:
+loop179:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R4), (F8, F9)
@@ -2404,10 +2611,10 @@ loop156:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop156
-	MOVBU scales+136(FP), R4
+	BLT   loop179
+	MOVBU scales+153(FP), R4
 	CMP   $0, R4
-	BEQ   skip157
+	BEQ   skip180
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V8.D2]
 	WORD  $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -2419,10 +2626,10 @@ loop156:
 	WORD  $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD  $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 
-skip157:
-	MOVBU accumulates+120(FP), R4
+skip180:
+	MOVBU accumulates+136(FP), R4
 	CMP   $0, R4
-	BEQ   skip158
+	BEQ   skip181
 	MOVD  $beta+88(FP), R4
 	VLD1R (R4), [V8.D2]
 	MOVD  local-56(SP), R4
@@ -2446,7 +2653,7 @@ skip157:
 	FMOVQ 48(R4), F9
 	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 
-skip158:
+skip181:
 	MOVD  local-56(SP), R4
 	ADD   R3, R4, R4
 	MOVD  local-48(SP), R5
@@ -2460,34 +2667,49 @@ skip158:
 	MOVD  local-64(SP), R5
 	ADD   R4, R5, R4
 	MOVD  R4, local-64(SP)
-	B     loop153
+	B     loop174
 
-skip154:
+skip175:
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGE  skip159
+	BGE  skip182
 	MOVD local-8(SP), R4
 	SUB  R3, R4, R4
 	SUB  $1, R4, R4
 	LSR  $4, R4, R4
 	CMP  $0, R4
-	BNE  skip161
+	BNE  skip184
 
 	// product, 2 rows of 1 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $0, R4, R4
-	MOVBU fetches+121(FP), R5
+	MOVBU fetches+137(FP), R5
 	CMP   $0, R5
-	BEQ   skip162
-	MOVD  local-56(SP), R5
-	ADD   R3, R5, R5
-	MOVD  local-48(SP), R6
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R6, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	BEQ   skip185
+	MOVBU fetchesNext+152(FP), R5
+	CMP   $0, R5
+	BEQ   skip186
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R5
+	CMP   R5, R0
+	BGE   skip187
+	MOVD  nextStride+128(FP), R5
+	LSL   $3, R5, R5
+	MOVD  local-88(SP), R6
+	ADD   R5, R6, R5
+	MOVD  R5, local-88(SP)
 
-skip162:
+skip187:
+skip186:
+	MOVD local-56(SP), R5
+	ADD  R3, R5, R5
+	MOVD local-48(SP), R6
+	PRFM 0(R5), PLDL1KEEP
+	ADD  R6, R5, R5
+	PRFM 0(R5), PLDL1KEEP
+
+skip185:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -2498,15 +2720,15 @@ skip162:
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop163:
+loop188:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FMOVD (R5), F2
 	CMP   $16, R4
-	BLT   moved164
+	BLT   moved189
 	FMOVQ (R5), F2
 
-moved164:
+moved189:
 	FMOVD (R2)(R7), F3
 	WORD  $0x4fc31040 // fmla v0.2d, v2.2d, v3.d[0]
 	FMOVD (R1)(R7), F3
@@ -2514,19 +2736,19 @@ moved164:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop163
-	MOVBU scales+136(FP), R1
+	BLT   loop188
+	MOVBU scales+153(FP), R1
 	CMP   $0, R1
-	BEQ   skip165
+	BEQ   skip190
 	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V2.D2]
 	WORD  $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD  $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 
-skip165:
-	MOVBU accumulates+120(FP), R1
+skip190:
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip166
+	BEQ   skip191
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V2.D2]
 	MOVD  local-56(SP), R1
@@ -2534,58 +2756,73 @@ skip165:
 	MOVD  local-48(SP), R2
 	FMOVD (R1), F3
 	CMP   $16, R4
-	BLT   moved167
+	BLT   moved192
 	FMOVQ (R1), F3
 
-moved167:
+moved192:
 	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
 	ADD   R2, R1, R1
 	FMOVD (R1), F3
 	CMP   $16, R4
-	BLT   moved168
+	BLT   moved193
 	FMOVQ (R1), F3
 
-moved168:
+moved193:
 	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
 
-skip166:
+skip191:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVD F0, (R1)
 	CMP   $16, R4
-	BLT   moved169
+	BLT   moved194
 	FMOVQ F0, (R1)
 
-moved169:
+moved194:
 	ADD   R2, R1, R1
 	FMOVD F1, (R1)
 	CMP   $16, R4
-	BLT   moved170
+	BLT   moved195
 	FMOVQ F1, (R1)
 
-moved170:
-	B done160
+moved195:
+	B done183
 
-skip161:
+skip184:
 	CMP $1, R4
-	BNE skip171
+	BNE skip196
 
 	// product, 2 rows of 2 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $16, R4, R4
-	MOVBU fetches+121(FP), R5
+	MOVBU fetches+137(FP), R5
 	CMP   $0, R5
-	BEQ   skip172
-	MOVD  local-56(SP), R5
-	ADD   R3, R5, R5
-	MOVD  local-48(SP), R6
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R6, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	BEQ   skip197
+	MOVBU fetchesNext+152(FP), R5
+	CMP   $0, R5
+	BEQ   skip198
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R5
+	CMP   R5, R0
+	BGE   skip199
+	MOVD  nextStride+128(FP), R5
+	LSL   $3, R5, R5
+	MOVD  local-88(SP), R6
+	ADD   R5, R6, R5
+	MOVD  R5, local-88(SP)
 
-skip172:
+skip199:
+skip198:
+	MOVD local-56(SP), R5
+	ADD  R3, R5, R5
+	MOVD local-48(SP), R6
+	PRFM 0(R5), PLDL1KEEP
+	ADD  R6, R5, R5
+	PRFM 0(R5), PLDL1KEEP
+
+skip197:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -2598,17 +2835,17 @@ skip172:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop173:
+loop200:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FMOVQ 0(R5), F4
 	ADD   $16, R5, R11
 	FMOVD (R11), F5
 	CMP   $16, R4
-	BLT   moved174
+	BLT   moved201
 	FMOVQ (R11), F5
 
-moved174:
+moved201:
 	FMOVD (R2)(R7), F6
 	WORD  $0x4fc61080 // fmla v0.2d, v4.2d, v6.d[0]
 	WORD  $0x4fc610a1 // fmla v1.2d, v5.2d, v6.d[0]
@@ -2618,10 +2855,10 @@ moved174:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop173
-	MOVBU scales+136(FP), R1
+	BLT   loop200
+	MOVBU scales+153(FP), R1
 	CMP   $0, R1
-	BEQ   skip175
+	BEQ   skip202
 	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V4.D2]
 	WORD  $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
@@ -2629,10 +2866,10 @@ moved174:
 	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 
-skip175:
-	MOVBU accumulates+120(FP), R1
+skip202:
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip176
+	BEQ   skip203
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V4.D2]
 	MOVD  local-56(SP), R1
@@ -2643,10 +2880,10 @@ skip175:
 	ADD   $16, R1, R5
 	FMOVD (R5), F5
 	CMP   $16, R4
-	BLT   moved177
+	BLT   moved204
 	FMOVQ (R5), F5
 
-moved177:
+moved204:
 	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F5
@@ -2654,13 +2891,13 @@ moved177:
 	ADD   $16, R1, R1
 	FMOVD (R1), F5
 	CMP   $16, R4
-	BLT   moved178
+	BLT   moved205
 	FMOVQ (R1), F5
 
-moved178:
+moved205:
 	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 
-skip176:
+skip203:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
@@ -2668,40 +2905,55 @@ skip176:
 	ADD   $16, R1, R3
 	FMOVD F1, (R3)
 	CMP   $16, R4
-	BLT   moved179
+	BLT   moved206
 	FMOVQ F1, (R3)
 
-moved179:
+moved206:
 	ADD   R2, R1, R1
 	FMOVQ F2, 0(R1)
 	ADD   $16, R1, R1
 	FMOVD F3, (R1)
 	CMP   $16, R4
-	BLT   moved180
+	BLT   moved207
 	FMOVQ F3, (R1)
 
-moved180:
-	B done160
+moved207:
+	B done183
 
-skip171:
+skip196:
 	CMP $2, R4
-	BNE skip181
+	BNE skip208
 
 	// product, 2 rows of 3 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $32, R4, R4
-	MOVBU fetches+121(FP), R5
+	MOVBU fetches+137(FP), R5
 	CMP   $0, R5
-	BEQ   skip182
-	MOVD  local-56(SP), R5
-	ADD   R3, R5, R5
-	MOVD  local-48(SP), R6
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R6, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	BEQ   skip209
+	MOVBU fetchesNext+152(FP), R5
+	CMP   $0, R5
+	BEQ   skip210
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R5
+	CMP   R5, R0
+	BGE   skip211
+	MOVD  nextStride+128(FP), R5
+	LSL   $3, R5, R5
+	MOVD  local-88(SP), R6
+	ADD   R5, R6, R5
+	MOVD  R5, local-88(SP)
 
-skip182:
+skip211:
+skip210:
+	MOVD local-56(SP), R5
+	ADD  R3, R5, R5
+	MOVD local-48(SP), R6
+	PRFM 0(R5), PLDL1KEEP
+	ADD  R6, R5, R5
+	PRFM 0(R5), PLDL1KEEP
+
+skip209:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -2716,17 +2968,17 @@ skip182:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop183:
+loop212:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FLDPQ 0(R5), (F6, F7)
 	ADD   $32, R5, R11
 	FMOVD (R11), F8
 	CMP   $16, R4
-	BLT   moved184
+	BLT   moved213
 	FMOVQ (R11), F8
 
-moved184:
+moved213:
 	FMOVD (R2)(R7), F9
 	WORD  $0x4fc910c0 // fmla v0.2d, v6.2d, v9.d[0]
 	WORD  $0x4fc910e1 // fmla v1.2d, v7.2d, v9.d[0]
@@ -2738,10 +2990,10 @@ moved184:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop183
-	MOVBU scales+136(FP), R1
+	BLT   loop212
+	MOVBU scales+153(FP), R1
 	CMP   $0, R1
-	BEQ   skip185
+	BEQ   skip214
 	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V6.D2]
 	WORD  $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
@@ -2751,10 +3003,10 @@ moved184:
 	WORD  $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD  $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 
-skip185:
-	MOVBU accumulates+120(FP), R1
+skip214:
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip186
+	BEQ   skip215
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V6.D2]
 	MOVD  local-56(SP), R1
@@ -2767,10 +3019,10 @@ skip185:
 	ADD   $32, R1, R5
 	FMOVD (R5), F7
 	CMP   $16, R4
-	BLT   moved187
+	BLT   moved216
 	FMOVQ (R5), F7
 
-moved187:
+moved216:
 	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F7
@@ -2780,13 +3032,13 @@ moved187:
 	ADD   $32, R1, R1
 	FMOVD (R1), F7
 	CMP   $16, R4
-	BLT   moved188
+	BLT   moved217
 	FMOVQ (R1), F7
 
-moved188:
+moved217:
 	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
 
-skip186:
+skip215:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
@@ -2794,37 +3046,52 @@ skip186:
 	ADD   $32, R1, R3
 	FMOVD F2, (R3)
 	CMP   $16, R4
-	BLT   moved189
+	BLT   moved218
 	FMOVQ F2, (R3)
 
-moved189:
+moved218:
 	ADD   R2, R1, R1
 	FSTPQ (F3, F4), 0(R1)
 	ADD   $32, R1, R1
 	FMOVD F5, (R1)
 	CMP   $16, R4
-	BLT   moved190
+	BLT   moved219
 	FMOVQ F5, (R1)
 
-moved190:
-	B done160
+moved219:
+	B done183
 
-skip181:
+skip208:
 	// product, 2 rows of 4 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $48, R4, R4
-	MOVBU fetches+121(FP), R5
+	MOVBU fetches+137(FP), R5
 	CMP   $0, R5
-	BEQ   skip191
-	MOVD  local-56(SP), R5
-	ADD   R3, R5, R5
-	MOVD  local-48(SP), R6
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R6, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	BEQ   skip220
+	MOVBU fetchesNext+152(FP), R5
+	CMP   $0, R5
+	BEQ   skip221
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R5
+	CMP   R5, R0
+	BGE   skip222
+	MOVD  nextStride+128(FP), R5
+	LSL   $3, R5, R5
+	MOVD  local-88(SP), R6
+	ADD   R5, R6, R5
+	MOVD  R5, local-88(SP)
 
-skip191:
+skip222:
+skip221:
+	MOVD local-56(SP), R5
+	ADD  R3, R5, R5
+	MOVD local-48(SP), R6
+	PRFM 0(R5), PLDL1KEEP
+	ADD  R6, R5, R5
+	PRFM 0(R5), PLDL1KEEP
+
+skip220:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -2841,7 +3108,7 @@ skip191:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop192:
+loop223:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FLDPQ 0(R5), (F8, F9)
@@ -2849,10 +3116,10 @@ loop192:
 	ADD   $48, R5, R11
 	FMOVD (R11), F11
 	CMP   $16, R4
-	BLT   moved193
+	BLT   moved224
 	FMOVQ (R11), F11
 
-moved193:
+moved224:
 	FMOVD (R2)(R7), F12
 	WORD  $0x4fcc1100 // fmla v0.2d, v8.2d, v12.d[0]
 	WORD  $0x4fcc1121 // fmla v1.2d, v9.2d, v12.d[0]
@@ -2866,10 +3133,10 @@ moved193:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop192
-	MOVBU scales+136(FP), R1
+	BLT   loop223
+	MOVBU scales+153(FP), R1
 	CMP   $0, R1
-	BEQ   skip194
+	BEQ   skip225
 	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V8.D2]
 	WORD  $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -2881,10 +3148,10 @@ moved193:
 	WORD  $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD  $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 
-skip194:
-	MOVBU accumulates+120(FP), R1
+skip225:
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip195
+	BEQ   skip226
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V8.D2]
 	MOVD  local-56(SP), R1
@@ -2899,10 +3166,10 @@ skip194:
 	ADD   $48, R1, R5
 	FMOVD (R5), F9
 	CMP   $16, R4
-	BLT   moved196
+	BLT   moved227
 	FMOVQ (R5), F9
 
-moved196:
+moved227:
 	WORD  $0x4e68cd23 // fmla v3.2d, v9.2d, v8.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F9
@@ -2914,13 +3181,13 @@ moved196:
 	ADD   $48, R1, R1
 	FMOVD (R1), F9
 	CMP   $16, R4
-	BLT   moved197
+	BLT   moved228
 	FMOVQ (R1), F9
 
-moved197:
+moved228:
 	WORD $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 
-skip195:
+skip226:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
@@ -2929,22 +3196,22 @@ skip195:
 	ADD   $48, R1, R3
 	FMOVD F3, (R3)
 	CMP   $16, R4
-	BLT   moved198
+	BLT   moved229
 	FMOVQ F3, (R3)
 
-moved198:
+moved229:
 	ADD   R2, R1, R1
 	FSTPQ (F4, F5), 0(R1)
 	FMOVQ F6, 32(R1)
 	ADD   $48, R1, R1
 	FMOVD F7, (R1)
 	CMP   $16, R4
-	BLT   moved199
+	BLT   moved230
 	FMOVQ F7, (R1)
 
-moved199:
-done160:
-skip159:
+moved230:
+done183:
+skip182:
 	MOVD local-72(SP), R1
 	ADD  $2, R1, R1
 	MOVD R1, local-72(SP)
@@ -2954,42 +3221,68 @@ skip159:
 	MOVD local-56(SP), R2
 	ADD  R1, R2, R1
 	MOVD R1, local-56(SP)
-	B    loop151
+	B    loop172
 
-skip152:
-loop200:
+skip173:
+loop231:
 	MOVD local-72(SP), R1
 	ADD  $1, R1, R1
 	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip201
+	BGT  skip232
 	MOVD aStride+48(FP), R1
 	LSL  $3, R1, R1
 	MOVD a+40(FP), R2
 	MOVD local-72(SP), R3
 	MUL  R1, R3, R1
 	ADD  R1, R2, R1
+	MOVD nextStride+128(FP), R2
+	LSL  $3, R2, R2
+	MOVD next+120(FP), R3
+	MOVD local-72(SP), R4
+	MUL  R2, R4, R4
+	ADD  R4, R3, R3
+	MOVD R3, local-88(SP)
+	MOVD $0, R4
+	MUL  R4, R2, R2
+	ADD  R2, R3, R2
+	MOVD R2, local-96(SP)
 	MOVD $0, R2
 	MOVD b+64(FP), R3
 	MOVD R3, local-64(SP)
 
-loop202:
+loop233:
 	ADD  $128, R2, R3
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGT  skip203
+	BGT  skip234
 
 	// product, 1 rows of 8 registers
-	MOVBU fetches+121(FP), R3
+	MOVBU fetches+137(FP), R3
 	CMP   $0, R3
-	BEQ   skip204
-	MOVD  local-56(SP), R3
-	ADD   R2, R3, R3
-	MOVD  local-48(SP), R4
-	PRFM  0(R3), PLDL1KEEP
-	PRFM  64(R3), PLDL1KEEP
+	BEQ   skip235
+	MOVBU fetchesNext+152(FP), R3
+	CMP   $0, R3
+	BEQ   skip236
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R3
+	CMP   R3, R0
+	BGE   skip237
+	MOVD  nextStride+128(FP), R3
+	LSL   $3, R3, R3
+	MOVD  local-88(SP), R4
+	ADD   R3, R4, R3
+	MOVD  R3, local-88(SP)
 
-skip204:
+skip237:
+skip236:
+	MOVD local-56(SP), R3
+	ADD  R2, R3, R3
+	MOVD local-48(SP), R4
+	PRFM 0(R3), PLDL1KEEP
+	PRFM 64(R3), PLDL1KEEP
+
+skip235:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
@@ -3009,7 +3302,7 @@ skip204:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop205:
+loop238:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R3), (F8, F9)
@@ -3029,10 +3322,10 @@ loop205:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop205
-	MOVBU scales+136(FP), R3
+	BLT   loop238
+	MOVBU scales+153(FP), R3
 	CMP   $0, R3
-	BEQ   skip206
+	BEQ   skip239
 	MOVD  $alpha+104(FP), R3
 	VLD1R (R3), [V8.D2]
 	WORD  $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -3044,10 +3337,10 @@ loop205:
 	WORD  $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD  $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 
-skip206:
-	MOVBU accumulates+120(FP), R3
+skip239:
+	MOVBU accumulates+136(FP), R3
 	CMP   $0, R3
-	BEQ   skip207
+	BEQ   skip240
 	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V8.D2]
 	MOVD  local-56(SP), R3
@@ -3070,7 +3363,7 @@ skip206:
 	FMOVQ 112(R3), F9
 	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 
-skip207:
+skip240:
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
@@ -3084,25 +3377,40 @@ skip207:
 	MOVD  local-64(SP), R4
 	ADD   R3, R4, R3
 	MOVD  R3, local-64(SP)
-	B     loop202
+	B     loop233
 
-skip203:
-loop208:
+skip234:
+loop241:
 	ADD  $64, R2, R3
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGT  skip209
+	BGT  skip242
 
 	// product, 1 rows of 4 registers
-	MOVBU fetches+121(FP), R3
+	MOVBU fetches+137(FP), R3
 	CMP   $0, R3
-	BEQ   skip210
-	MOVD  local-56(SP), R3
-	ADD   R2, R3, R3
-	MOVD  local-48(SP), R4
-	PRFM  0(R3), PLDL1KEEP
+	BEQ   skip243
+	MOVBU fetchesNext+152(FP), R3
+	CMP   $0, R3
+	BEQ   skip244
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R3
+	CMP   R3, R0
+	BGE   skip245
+	MOVD  nextStride+128(FP), R3
+	LSL   $3, R3, R3
+	MOVD  local-88(SP), R4
+	ADD   R3, R4, R3
+	MOVD  R3, local-88(SP)
 
-skip210:
+skip245:
+skip244:
+	MOVD local-56(SP), R3
+	ADD  R2, R3, R3
+	MOVD local-48(SP), R4
+	PRFM 0(R3), PLDL1KEEP
+
+skip243:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
@@ -3115,7 +3423,7 @@ skip210:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop211:
+loop246:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FLDPQ 0(R3), (F4, F5)
@@ -3128,10 +3436,10 @@ loop211:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop211
-	MOVBU scales+136(FP), R3
+	BLT   loop246
+	MOVBU scales+153(FP), R3
 	CMP   $0, R3
-	BEQ   skip212
+	BEQ   skip247
 	MOVD  $alpha+104(FP), R3
 	VLD1R (R3), [V4.D2]
 	WORD  $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
@@ -3139,10 +3447,10 @@ loop211:
 	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 
-skip212:
-	MOVBU accumulates+120(FP), R3
+skip247:
+	MOVBU accumulates+136(FP), R3
 	CMP   $0, R3
-	BEQ   skip213
+	BEQ   skip248
 	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V4.D2]
 	MOVD  local-56(SP), R3
@@ -3157,7 +3465,7 @@ skip212:
 	FMOVQ 48(R3), F5
 	WORD  $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 
-skip213:
+skip248:
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
@@ -3168,32 +3476,47 @@ skip213:
 	MOVD  local-64(SP), R4
 	ADD   R3, R4, R3
 	MOVD  R3, local-64(SP)
-	B     loop208
+	B     loop241
 
-skip209:
+skip242:
 	MOVD local-8(SP), R3
 	CMP  R3, R2
-	BGE  skip214
+	BGE  skip249
 	MOVD local-8(SP), R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip216
+	BNE  skip251
 
 	// product, 1 rows of 1 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+121(FP), R4
+	MOVBU fetches+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip217
-	MOVD  local-56(SP), R4
-	ADD   R2, R4, R4
-	MOVD  local-48(SP), R5
-	PRFM  0(R4), PLDL1KEEP
+	BEQ   skip252
+	MOVBU fetchesNext+152(FP), R4
+	CMP   $0, R4
+	BEQ   skip253
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R4
+	CMP   R4, R0
+	BGE   skip254
+	MOVD  nextStride+128(FP), R4
+	LSL   $3, R4, R4
+	MOVD  local-88(SP), R5
+	ADD   R4, R5, R4
+	MOVD  R4, local-88(SP)
 
-skip217:
+skip254:
+skip253:
+	MOVD local-56(SP), R4
+	ADD  R2, R4, R4
+	MOVD local-48(SP), R5
+	PRFM 0(R4), PLDL1KEEP
+
+skip252:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -3203,32 +3526,32 @@ skip217:
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop218:
+loop255:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FMOVD (R4), F1
 	CMP   $16, R3
-	BLT   moved219
+	BLT   moved256
 	FMOVQ (R4), F1
 
-moved219:
+moved256:
 	FMOVD (R1)(R6), F2
 	WORD  $0x4fc21020 // fmla v0.2d, v1.2d, v2.d[0]
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop218
-	MOVBU scales+136(FP), R1
+	BLT   loop255
+	MOVBU scales+153(FP), R1
 	CMP   $0, R1
-	BEQ   skip220
+	BEQ   skip257
 	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V1.D2]
 	WORD  $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 
-skip220:
-	MOVBU accumulates+120(FP), R1
+skip257:
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip221
+	BEQ   skip258
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V1.D2]
 	MOVD  local-56(SP), R1
@@ -3236,41 +3559,56 @@ skip220:
 	MOVD  local-48(SP), R4
 	FMOVD (R1), F2
 	CMP   $16, R3
-	BLT   moved222
+	BLT   moved259
 	FMOVQ (R1), F2
 
-moved222:
+moved259:
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 
-skip221:
+skip258:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVD F0, (R1)
 	CMP   $16, R3
-	BLT   moved223
+	BLT   moved260
 	FMOVQ F0, (R1)
 
-moved223:
-	B done215
+moved260:
+	B done250
 
-skip216:
+skip251:
 	CMP $1, R3
-	BNE skip224
+	BNE skip261
 
 	// product, 1 rows of 2 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+121(FP), R4
+	MOVBU fetches+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip225
-	MOVD  local-56(SP), R4
-	ADD   R2, R4, R4
-	MOVD  local-48(SP), R5
-	PRFM  0(R4), PLDL1KEEP
+	BEQ   skip262
+	MOVBU fetchesNext+152(FP), R4
+	CMP   $0, R4
+	BEQ   skip263
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R4
+	CMP   R4, R0
+	BGE   skip264
+	MOVD  nextStride+128(FP), R4
+	LSL   $3, R4, R4
+	MOVD  local-88(SP), R5
+	ADD   R4, R5, R4
+	MOVD  R4, local-88(SP)
 
-skip225:
+skip264:
+skip263:
+	MOVD local-56(SP), R4
+	ADD  R2, R4, R4
+	MOVD local-48(SP), R5
+	PRFM 0(R4), PLDL1KEEP
+
+skip262:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -3281,36 +3619,36 @@ skip225:
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop226:
+loop265:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FMOVQ 0(R4), F2
 	ADD   $16, R4, R10
 	FMOVD (R10), F3
 	CMP   $16, R3
-	BLT   moved227
+	BLT   moved266
 	FMOVQ (R10), F3
 
-moved227:
+moved266:
 	FMOVD (R1)(R6), F4
 	WORD  $0x4fc41040 // fmla v0.2d, v2.2d, v4.d[0]
 	WORD  $0x4fc41061 // fmla v1.2d, v3.2d, v4.d[0]
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop226
-	MOVBU scales+136(FP), R1
+	BLT   loop265
+	MOVBU scales+153(FP), R1
 	CMP   $0, R1
-	BEQ   skip228
+	BEQ   skip267
 	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V2.D2]
 	WORD  $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD  $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 
-skip228:
-	MOVBU accumulates+120(FP), R1
+skip267:
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip229
+	BEQ   skip268
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V2.D2]
 	MOVD  local-56(SP), R1
@@ -3321,13 +3659,13 @@ skip228:
 	ADD   $16, R1, R1
 	FMOVD (R1), F3
 	CMP   $16, R3
-	BLT   moved230
+	BLT   moved269
 	FMOVQ (R1), F3
 
-moved230:
+moved269:
 	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
 
-skip229:
+skip268:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
@@ -3335,29 +3673,44 @@ skip229:
 	ADD   $16, R1, R1
 	FMOVD F1, (R1)
 	CMP   $16, R3
-	BLT   moved231
+	BLT   moved270
 	FMOVQ F1, (R1)
 
-moved231:
-	B done215
+moved270:
+	B done250
 
-skip224:
+skip261:
 	CMP $2, R3
-	BNE skip232
+	BNE skip271
 
 	// product, 1 rows of 3 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+121(FP), R4
+	MOVBU fetches+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip233
-	MOVD  local-56(SP), R4
-	ADD   R2, R4, R4
-	MOVD  local-48(SP), R5
-	PRFM  0(R4), PLDL1KEEP
+	BEQ   skip272
+	MOVBU fetchesNext+152(FP), R4
+	CMP   $0, R4
+	BEQ   skip273
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R4
+	CMP   R4, R0
+	BGE   skip274
+	MOVD  nextStride+128(FP), R4
+	LSL   $3, R4, R4
+	MOVD  local-88(SP), R5
+	ADD   R4, R5, R4
+	MOVD  R4, local-88(SP)
 
-skip233:
+skip274:
+skip273:
+	MOVD local-56(SP), R4
+	ADD  R2, R4, R4
+	MOVD local-48(SP), R5
+	PRFM 0(R4), PLDL1KEEP
+
+skip272:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -3369,17 +3722,17 @@ skip233:
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop234:
+loop275:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R4), (F3, F4)
 	ADD   $32, R4, R10
 	FMOVD (R10), F5
 	CMP   $16, R3
-	BLT   moved235
+	BLT   moved276
 	FMOVQ (R10), F5
 
-moved235:
+moved276:
 	FMOVD (R1)(R6), F6
 	WORD  $0x4fc61060 // fmla v0.2d, v3.2d, v6.d[0]
 	WORD  $0x4fc61081 // fmla v1.2d, v4.2d, v6.d[0]
@@ -3387,20 +3740,20 @@ moved235:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop234
-	MOVBU scales+136(FP), R1
+	BLT   loop275
+	MOVBU scales+153(FP), R1
 	CMP   $0, R1
-	BEQ   skip236
+	BEQ   skip277
 	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V3.D2]
 	WORD  $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
 	WORD  $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD  $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 
-skip236:
-	MOVBU accumulates+120(FP), R1
+skip277:
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip237
+	BEQ   skip278
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V3.D2]
 	MOVD  local-56(SP), R1
@@ -3413,13 +3766,13 @@ skip236:
 	ADD   $32, R1, R1
 	FMOVD (R1), F4
 	CMP   $16, R3
-	BLT   moved238
+	BLT   moved279
 	FMOVQ (R1), F4
 
-moved238:
+moved279:
 	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
 
-skip237:
+skip278:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
@@ -3427,26 +3780,41 @@ skip237:
 	ADD   $32, R1, R1
 	FMOVD F2, (R1)
 	CMP   $16, R3
-	BLT   moved239
+	BLT   moved280
 	FMOVQ F2, (R1)
 
-moved239:
-	B done215
+moved280:
+	B done250
 
-skip232:
+skip271:
 	// product, 1 rows of 4 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+121(FP), R4
+	MOVBU fetches+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip240
-	MOVD  local-56(SP), R4
-	ADD   R2, R4, R4
-	MOVD  local-48(SP), R5
-	PRFM  0(R4), PLDL1KEEP
+	BEQ   skip281
+	MOVBU fetchesNext+152(FP), R4
+	CMP   $0, R4
+	BEQ   skip282
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R4
+	CMP   R4, R0
+	BGE   skip283
+	MOVD  nextStride+128(FP), R4
+	LSL   $3, R4, R4
+	MOVD  local-88(SP), R5
+	ADD   R4, R5, R4
+	MOVD  R4, local-88(SP)
 
-skip240:
+skip283:
+skip282:
+	MOVD local-56(SP), R4
+	ADD  R2, R4, R4
+	MOVD local-48(SP), R5
+	PRFM 0(R4), PLDL1KEEP
+
+skip281:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -3459,7 +3827,7 @@ skip240:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop241:
+loop284:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R4), (F4, F5)
@@ -3467,10 +3835,10 @@ loop241:
 	ADD   $48, R4, R10
 	FMOVD (R10), F7
 	CMP   $16, R3
-	BLT   moved242
+	BLT   moved285
 	FMOVQ (R10), F7
 
-moved242:
+moved285:
 	FMOVD (R1)(R6), F8
 	WORD  $0x4fc81080 // fmla v0.2d, v4.2d, v8.d[0]
 	WORD  $0x4fc810a1 // fmla v1.2d, v5.2d, v8.d[0]
@@ -3479,10 +3847,10 @@ moved242:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop241
-	MOVBU scales+136(FP), R1
+	BLT   loop284
+	MOVBU scales+153(FP), R1
 	CMP   $0, R1
-	BEQ   skip243
+	BEQ   skip286
 	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V4.D2]
 	WORD  $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
@@ -3490,10 +3858,10 @@ moved242:
 	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 
-skip243:
-	MOVBU accumulates+120(FP), R1
+skip286:
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip244
+	BEQ   skip287
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V4.D2]
 	MOVD  local-56(SP), R1
@@ -3508,13 +3876,13 @@ skip243:
 	ADD   $48, R1, R1
 	FMOVD (R1), F5
 	CMP   $16, R3
-	BLT   moved245
+	BLT   moved288
 	FMOVQ (R1), F5
 
-moved245:
+moved288:
 	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 
-skip244:
+skip287:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
@@ -3523,12 +3891,12 @@ skip244:
 	ADD   $48, R1, R1
 	FMOVD F3, (R1)
 	CMP   $16, R3
-	BLT   moved246
+	BLT   moved289
 	FMOVQ F3, (R1)
 
-moved246:
-done215:
-skip214:
+moved289:
+done250:
+skip249:
 	MOVD local-72(SP), R1
 	ADD  $1, R1, R1
 	MOVD R1, local-72(SP)
@@ -3538,13 +3906,13 @@ skip214:
 	MOVD local-56(SP), R2
 	ADD  R1, R2, R1
 	MOVD R1, local-56(SP)
-	B    loop200
+	B    loop231
 
-skip201:
+skip232:
 	RET
 
-// func tileProductNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, accumulates bool, fetches bool, pace int, scales bool)
-TEXT ·tileProductNEONF32(SB), NOSPLIT, $80-129
+// func tileProductNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, next *byte, nextStride int, accumulates bool, fetches bool, pace int, fetchesNext bool, scales bool)
+TEXT ·tileProductNEONF32(SB), NOSPLIT, $96-146
 	MOVD $constants<>(SB), R26
 	MOVD n+24(FP), R0
 	LSL  $2, R0, R0
@@ -3572,7 +3940,7 @@ TEXT ·tileProductNEONF32(SB), NOSPLIT, $80-129
 	MOVD R0, local-64(SP)
 	MOVD $0, R0
 	MOVD R0, local-72(SP)
-	MOVD pace+120(FP), R0
+	MOVD pace+136(FP), R0
 	MOVD R0, local-80(SP)
 	MOVD ahead+104(FP), R0
 	MOVD local-80(SP), R1
@@ -3581,12 +3949,21 @@ TEXT ·tileProductNEONF32(SB), NOSPLIT, $80-129
 	MOVD b+64(FP), R0
 
 skip1:
-loop2:
+	MOVD  R0, local-88(SP)
+	MOVD  R0, local-96(SP)
+	MOVBU fetchesNext+144(FP), R1
+	CMP   $0, R1
+	BEQ   skip2
+	MOVD  $4, R1
+	MOVD  R1, local-80(SP)
+
+skip2:
+loop3:
 	MOVD local-72(SP), R1
 	ADD  $6, R1, R1
 	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip3
+	BGT  skip4
 	MOVD aStride+48(FP), R1
 	LSL  $2, R1, R1
 	MOVD a+40(FP), R2
@@ -3598,36 +3975,62 @@ loop2:
 	ADD  R1, R4, R5
 	ADD  R1, R5, R6
 	ADD  R1, R6, R1
+	MOVD nextStride+120(FP), R7
+	LSL  $2, R7, R7
+	MOVD next+112(FP), R8
+	MOVD local-72(SP), R9
+	MUL  R7, R9, R9
+	ADD  R9, R8, R8
+	MOVD R8, local-88(SP)
+	MOVD $5, R9
+	MUL  R9, R7, R7
+	ADD  R7, R8, R7
+	MOVD R7, local-96(SP)
 	MOVD $0, R7
 	MOVD b+64(FP), R8
 	MOVD R8, local-64(SP)
 
-loop4:
+loop5:
 	ADD  $64, R7, R8
 	MOVD local-8(SP), R9
 	CMP  R9, R8
-	BGT  skip5
+	BGT  skip6
 
 	// product, 6 rows of 4 registers
-	MOVBU fetches+113(FP), R8
+	MOVBU fetches+129(FP), R8
 	CMP   $0, R8
-	BEQ   skip6
-	MOVD  local-56(SP), R8
-	ADD   R7, R8, R8
-	MOVD  local-48(SP), R9
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R9, R8, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R9, R8, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R9, R8, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R9, R8, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R9, R8, R8
-	PRFM  0(R8), PLDL1KEEP
+	BEQ   skip7
+	MOVBU fetchesNext+144(FP), R8
+	CMP   $0, R8
+	BEQ   skip8
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R8
+	CMP   R8, R0
+	BGE   skip9
+	MOVD  nextStride+120(FP), R8
+	LSL   $2, R8, R8
+	MOVD  local-88(SP), R9
+	ADD   R8, R9, R8
+	MOVD  R8, local-88(SP)
 
-skip6:
+skip9:
+skip8:
+	MOVD local-56(SP), R8
+	ADD  R7, R8, R8
+	MOVD local-48(SP), R9
+	PRFM 0(R8), PLDL1KEEP
+	ADD  R9, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	ADD  R9, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	ADD  R9, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	ADD  R9, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	ADD  R9, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+
+skip7:
 	MOVD local-64(SP), R8
 	MOVD local-32(SP), R9
 	MOVD $0, R10
@@ -3659,13 +4062,13 @@ skip6:
 	WORD $0x6f00e416 // movi v22.2d, #0x0
 	WORD $0x6f00e417 // movi v23.2d, #0x0
 	CMP  $4, R11
-	BNE  skip7
+	BNE  skip10
 	LSL  $2, R13, R14
 	SUB  $16, R12, R15
 	CMP  R15, R10
-	BGE  skip8
+	BGE  skip11
 
-loop9:
+loop12:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FLDPQ 0(R8), (F24, F25)
@@ -3784,13 +4187,13 @@ loop9:
 	ADD   R9, R8, R8
 	ADD   $16, R10, R10
 	CMP   R15, R10
-	BLT   loop9
+	BLT   loop12
 
-skip8:
-skip7:
+skip11:
+skip10:
 	PCALIGN $16
 
-loop10:
+loop13:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R13, R0, R0
 	FLDPQ 0(R8), (F24, F25)
@@ -3828,10 +4231,10 @@ loop10:
 	ADD   R9, R8, R8
 	ADD   R11, R10, R10
 	CMP   R12, R10
-	BLT   loop10
-	MOVBU scales+128(FP), R8
+	BLT   loop13
+	MOVBU scales+145(FP), R8
 	CMP   $0, R8
-	BEQ   skip11
+	BEQ   skip14
 	MOVD  $alpha+96(FP), R8
 	VLD1R (R8), [V24.S4]
 	WORD  $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
@@ -3859,10 +4262,10 @@ loop10:
 	WORD  $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
 	WORD  $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
 
-skip11:
-	MOVBU accumulates+112(FP), R8
+skip14:
+	MOVBU accumulates+128(FP), R8
 	CMP   $0, R8
-	BEQ   skip12
+	BEQ   skip15
 	MOVD  $beta+88(FP), R8
 	VLD1R (R8), [V24.S4]
 	MOVD  local-56(SP), R8
@@ -3922,7 +4325,7 @@ skip11:
 	FMOVQ 48(R8), F25
 	WORD  $0x4e38cf37 // fmla v23.4s, v25.4s, v24.4s
 
-skip12:
+skip15:
 	MOVD  local-56(SP), R8
 	ADD   R7, R8, R8
 	MOVD  local-48(SP), R9
@@ -3948,42 +4351,57 @@ skip12:
 	MOVD  local-64(SP), R9
 	ADD   R8, R9, R8
 	MOVD  R8, local-64(SP)
-	B     loop4
+	B     loop5
 
-skip5:
+skip6:
 	MOVD local-8(SP), R8
 	CMP  R8, R7
-	BGE  skip13
+	BGE  skip16
 	MOVD local-8(SP), R8
 	SUB  R7, R8, R8
 	SUB  $1, R8, R8
 	LSR  $4, R8, R8
 	CMP  $0, R8
-	BNE  skip15
+	BNE  skip18
 
 	// product, 6 rows of 1 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $0, R8, R8
-	MOVBU fetches+113(FP), R9
+	MOVBU fetches+129(FP), R9
 	CMP   $0, R9
-	BEQ   skip16
-	MOVD  local-56(SP), R9
-	ADD   R7, R9, R9
-	MOVD  local-48(SP), R10
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
+	BEQ   skip19
+	MOVBU fetchesNext+144(FP), R9
+	CMP   $0, R9
+	BEQ   skip20
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R9
+	CMP   R9, R0
+	BGE   skip21
+	MOVD  nextStride+120(FP), R9
+	LSL   $2, R9, R9
+	MOVD  local-88(SP), R10
+	ADD   R9, R10, R9
+	MOVD  R9, local-88(SP)
 
-skip16:
+skip21:
+skip20:
+	MOVD local-56(SP), R9
+	ADD  R7, R9, R9
+	MOVD local-48(SP), R10
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+
+skip19:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -3998,22 +4416,22 @@ skip16:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop17:
+loop22:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FMOVS (R9), F6
 	CMP   $8, R8
-	BLT   moved18
+	BLT   moved23
 	FMOVD (R9), F6
 	CMP   $12, R8
-	BLT   moved18
+	BLT   moved23
 	ADD   $8, R9, R15
 	VLD1  (R15), V6.S[2]
 	CMP   $16, R8
-	BLT   moved18
+	BLT   moved23
 	FMOVQ (R9), F6
 
-moved18:
+moved23:
 	FMOVS (R2)(R11), F7
 	WORD  $0x4f8710c0 // fmla v0.4s, v6.4s, v7.s[0]
 	FMOVS (R3)(R11), F7
@@ -4029,10 +4447,10 @@ moved18:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop17
-	MOVBU scales+128(FP), R1
+	BLT   loop22
+	MOVBU scales+145(FP), R1
 	CMP   $0, R1
-	BEQ   skip19
+	BEQ   skip24
 	MOVD  $alpha+96(FP), R1
 	VLD1R (R1), [V6.S4]
 	WORD  $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
@@ -4042,10 +4460,10 @@ moved18:
 	WORD  $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD  $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
 
-skip19:
-	MOVBU accumulates+112(FP), R1
+skip24:
+	MOVBU accumulates+128(FP), R1
 	CMP   $0, R1
-	BEQ   skip20
+	BEQ   skip25
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V6.S4]
 	MOVD  local-56(SP), R1
@@ -4053,210 +4471,225 @@ skip19:
 	MOVD  local-48(SP), R2
 	FMOVS (R1), F7
 	CMP   $8, R8
-	BLT   moved21
-	FMOVD (R1), F7
-	CMP   $12, R8
-	BLT   moved21
-	ADD   $8, R1, R3
-	VLD1  (R3), V7.S[2]
-	CMP   $16, R8
-	BLT   moved21
-	FMOVQ (R1), F7
-
-moved21:
-	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
-	ADD   R2, R1, R1
-	FMOVS (R1), F7
-	CMP   $8, R8
-	BLT   moved22
-	FMOVD (R1), F7
-	CMP   $12, R8
-	BLT   moved22
-	ADD   $8, R1, R3
-	VLD1  (R3), V7.S[2]
-	CMP   $16, R8
-	BLT   moved22
-	FMOVQ (R1), F7
-
-moved22:
-	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
-	ADD   R2, R1, R1
-	FMOVS (R1), F7
-	CMP   $8, R8
-	BLT   moved23
-	FMOVD (R1), F7
-	CMP   $12, R8
-	BLT   moved23
-	ADD   $8, R1, R3
-	VLD1  (R3), V7.S[2]
-	CMP   $16, R8
-	BLT   moved23
-	FMOVQ (R1), F7
-
-moved23:
-	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
-	ADD   R2, R1, R1
-	FMOVS (R1), F7
-	CMP   $8, R8
-	BLT   moved24
-	FMOVD (R1), F7
-	CMP   $12, R8
-	BLT   moved24
-	ADD   $8, R1, R3
-	VLD1  (R3), V7.S[2]
-	CMP   $16, R8
-	BLT   moved24
-	FMOVQ (R1), F7
-
-moved24:
-	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
-	ADD   R2, R1, R1
-	FMOVS (R1), F7
-	CMP   $8, R8
-	BLT   moved25
-	FMOVD (R1), F7
-	CMP   $12, R8
-	BLT   moved25
-	ADD   $8, R1, R3
-	VLD1  (R3), V7.S[2]
-	CMP   $16, R8
-	BLT   moved25
-	FMOVQ (R1), F7
-
-moved25:
-	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
-	ADD   R2, R1, R1
-	FMOVS (R1), F7
-	CMP   $8, R8
 	BLT   moved26
 	FMOVD (R1), F7
 	CMP   $12, R8
 	BLT   moved26
-	ADD   $8, R1, R2
-	VLD1  (R2), V7.S[2]
+	ADD   $8, R1, R3
+	VLD1  (R3), V7.S[2]
 	CMP   $16, R8
 	BLT   moved26
 	FMOVQ (R1), F7
 
 moved26:
+	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
+	ADD   R2, R1, R1
+	FMOVS (R1), F7
+	CMP   $8, R8
+	BLT   moved27
+	FMOVD (R1), F7
+	CMP   $12, R8
+	BLT   moved27
+	ADD   $8, R1, R3
+	VLD1  (R3), V7.S[2]
+	CMP   $16, R8
+	BLT   moved27
+	FMOVQ (R1), F7
+
+moved27:
+	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	ADD   R2, R1, R1
+	FMOVS (R1), F7
+	CMP   $8, R8
+	BLT   moved28
+	FMOVD (R1), F7
+	CMP   $12, R8
+	BLT   moved28
+	ADD   $8, R1, R3
+	VLD1  (R3), V7.S[2]
+	CMP   $16, R8
+	BLT   moved28
+	FMOVQ (R1), F7
+
+moved28:
+	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	ADD   R2, R1, R1
+	FMOVS (R1), F7
+	CMP   $8, R8
+	BLT   moved29
+	FMOVD (R1), F7
+	CMP   $12, R8
+	BLT   moved29
+	ADD   $8, R1, R3
+	VLD1  (R3), V7.S[2]
+	CMP   $16, R8
+	BLT   moved29
+	FMOVQ (R1), F7
+
+moved29:
+	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	ADD   R2, R1, R1
+	FMOVS (R1), F7
+	CMP   $8, R8
+	BLT   moved30
+	FMOVD (R1), F7
+	CMP   $12, R8
+	BLT   moved30
+	ADD   $8, R1, R3
+	VLD1  (R3), V7.S[2]
+	CMP   $16, R8
+	BLT   moved30
+	FMOVQ (R1), F7
+
+moved30:
+	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	ADD   R2, R1, R1
+	FMOVS (R1), F7
+	CMP   $8, R8
+	BLT   moved31
+	FMOVD (R1), F7
+	CMP   $12, R8
+	BLT   moved31
+	ADD   $8, R1, R2
+	VLD1  (R2), V7.S[2]
+	CMP   $16, R8
+	BLT   moved31
+	FMOVQ (R1), F7
+
+moved31:
 	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
 
-skip20:
+skip25:
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVS F0, (R1)
 	CMP   $8, R8
-	BLT   moved27
+	BLT   moved32
 	FMOVD F0, (R1)
 	CMP   $12, R8
-	BLT   moved27
+	BLT   moved32
 	ADD   $8, R1, R3
 	VST1  V0.S[2], (R3)
 	CMP   $16, R8
-	BLT   moved27
+	BLT   moved32
 	FMOVQ F0, (R1)
 
-moved27:
+moved32:
 	ADD   R2, R1, R1
 	FMOVS F1, (R1)
 	CMP   $8, R8
-	BLT   moved28
+	BLT   moved33
 	FMOVD F1, (R1)
 	CMP   $12, R8
-	BLT   moved28
+	BLT   moved33
 	ADD   $8, R1, R3
 	VST1  V1.S[2], (R3)
 	CMP   $16, R8
-	BLT   moved28
+	BLT   moved33
 	FMOVQ F1, (R1)
 
-moved28:
+moved33:
 	ADD   R2, R1, R1
 	FMOVS F2, (R1)
 	CMP   $8, R8
-	BLT   moved29
+	BLT   moved34
 	FMOVD F2, (R1)
 	CMP   $12, R8
-	BLT   moved29
+	BLT   moved34
 	ADD   $8, R1, R3
 	VST1  V2.S[2], (R3)
 	CMP   $16, R8
-	BLT   moved29
+	BLT   moved34
 	FMOVQ F2, (R1)
 
-moved29:
+moved34:
 	ADD   R2, R1, R1
 	FMOVS F3, (R1)
 	CMP   $8, R8
-	BLT   moved30
+	BLT   moved35
 	FMOVD F3, (R1)
 	CMP   $12, R8
-	BLT   moved30
+	BLT   moved35
 	ADD   $8, R1, R3
 	VST1  V3.S[2], (R3)
 	CMP   $16, R8
-	BLT   moved30
+	BLT   moved35
 	FMOVQ F3, (R1)
 
-moved30:
+moved35:
 	ADD   R2, R1, R1
 	FMOVS F4, (R1)
 	CMP   $8, R8
-	BLT   moved31
+	BLT   moved36
 	FMOVD F4, (R1)
 	CMP   $12, R8
-	BLT   moved31
+	BLT   moved36
 	ADD   $8, R1, R3
 	VST1  V4.S[2], (R3)
 	CMP   $16, R8
-	BLT   moved31
+	BLT   moved36
 	FMOVQ F4, (R1)
 
-moved31:
+moved36:
 	ADD   R2, R1, R1
 	FMOVS F5, (R1)
 	CMP   $8, R8
-	BLT   moved32
+	BLT   moved37
 	FMOVD F5, (R1)
 	CMP   $12, R8
-	BLT   moved32
+	BLT   moved37
 	ADD   $8, R1, R2
 	VST1  V5.S[2], (R2)
 	CMP   $16, R8
-	BLT   moved32
+	BLT   moved37
 	FMOVQ F5, (R1)
 
-moved32:
-	B done14
+moved37:
+	B done17
 
-skip15:
+skip18:
 	CMP $1, R8
-	BNE skip33
+	BNE skip38
 
 	// product, 6 rows of 2 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $16, R8, R8
-	MOVBU fetches+113(FP), R9
+	MOVBU fetches+129(FP), R9
 	CMP   $0, R9
-	BEQ   skip34
-	MOVD  local-56(SP), R9
-	ADD   R7, R9, R9
-	MOVD  local-48(SP), R10
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
+	BEQ   skip39
+	MOVBU fetchesNext+144(FP), R9
+	CMP   $0, R9
+	BEQ   skip40
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R9
+	CMP   R9, R0
+	BGE   skip41
+	MOVD  nextStride+120(FP), R9
+	LSL   $2, R9, R9
+	MOVD  local-88(SP), R10
+	ADD   R9, R10, R9
+	MOVD  R9, local-88(SP)
 
-skip34:
+skip41:
+skip40:
+	MOVD local-56(SP), R9
+	ADD  R7, R9, R9
+	MOVD local-48(SP), R10
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+
+skip39:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -4277,24 +4710,24 @@ skip34:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop35:
+loop42:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FMOVQ 0(R9), F12
 	ADD   $16, R9, R15
 	FMOVS (R15), F13
 	CMP   $8, R8
-	BLT   moved36
+	BLT   moved43
 	FMOVD (R15), F13
 	CMP   $12, R8
-	BLT   moved36
+	BLT   moved43
 	ADD   $8, R15, R19
 	VLD1  (R19), V13.S[2]
 	CMP   $16, R8
-	BLT   moved36
+	BLT   moved43
 	FMOVQ (R15), F13
 
-moved36:
+moved43:
 	FMOVS (R2)(R11), F14
 	WORD  $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
 	WORD  $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
@@ -4316,10 +4749,10 @@ moved36:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop35
-	MOVBU scales+128(FP), R1
+	BLT   loop42
+	MOVBU scales+145(FP), R1
 	CMP   $0, R1
-	BEQ   skip37
+	BEQ   skip44
 	MOVD  $alpha+96(FP), R1
 	VLD1R (R1), [V12.S4]
 	WORD  $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
@@ -4335,10 +4768,10 @@ moved36:
 	WORD  $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD  $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
 
-skip37:
-	MOVBU accumulates+112(FP), R1
+skip44:
+	MOVBU accumulates+128(FP), R1
 	CMP   $0, R1
-	BEQ   skip38
+	BEQ   skip45
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V12.S4]
 	MOVD  local-56(SP), R1
@@ -4349,17 +4782,17 @@ skip37:
 	ADD   $16, R1, R3
 	FMOVS (R3), F13
 	CMP   $8, R8
-	BLT   moved39
+	BLT   moved46
 	FMOVD (R3), F13
 	CMP   $12, R8
-	BLT   moved39
+	BLT   moved46
 	ADD   $8, R3, R4
 	VLD1  (R4), V13.S[2]
 	CMP   $16, R8
-	BLT   moved39
+	BLT   moved46
 	FMOVQ (R3), F13
 
-moved39:
+moved46:
 	WORD  $0x4e2ccda1 // fmla v1.4s, v13.4s, v12.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -4367,17 +4800,17 @@ moved39:
 	ADD   $16, R1, R3
 	FMOVS (R3), F13
 	CMP   $8, R8
-	BLT   moved40
+	BLT   moved47
 	FMOVD (R3), F13
 	CMP   $12, R8
-	BLT   moved40
+	BLT   moved47
 	ADD   $8, R3, R4
 	VLD1  (R4), V13.S[2]
 	CMP   $16, R8
-	BLT   moved40
+	BLT   moved47
 	FMOVQ (R3), F13
 
-moved40:
+moved47:
 	WORD  $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -4385,17 +4818,17 @@ moved40:
 	ADD   $16, R1, R3
 	FMOVS (R3), F13
 	CMP   $8, R8
-	BLT   moved41
+	BLT   moved48
 	FMOVD (R3), F13
 	CMP   $12, R8
-	BLT   moved41
+	BLT   moved48
 	ADD   $8, R3, R4
 	VLD1  (R4), V13.S[2]
 	CMP   $16, R8
-	BLT   moved41
+	BLT   moved48
 	FMOVQ (R3), F13
 
-moved41:
+moved48:
 	WORD  $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -4403,17 +4836,17 @@ moved41:
 	ADD   $16, R1, R3
 	FMOVS (R3), F13
 	CMP   $8, R8
-	BLT   moved42
+	BLT   moved49
 	FMOVD (R3), F13
 	CMP   $12, R8
-	BLT   moved42
+	BLT   moved49
 	ADD   $8, R3, R4
 	VLD1  (R4), V13.S[2]
 	CMP   $16, R8
-	BLT   moved42
+	BLT   moved49
 	FMOVQ (R3), F13
 
-moved42:
+moved49:
 	WORD  $0x4e2ccda7 // fmla v7.4s, v13.4s, v12.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -4421,17 +4854,17 @@ moved42:
 	ADD   $16, R1, R3
 	FMOVS (R3), F13
 	CMP   $8, R8
-	BLT   moved43
+	BLT   moved50
 	FMOVD (R3), F13
 	CMP   $12, R8
-	BLT   moved43
+	BLT   moved50
 	ADD   $8, R3, R4
 	VLD1  (R4), V13.S[2]
 	CMP   $16, R8
-	BLT   moved43
+	BLT   moved50
 	FMOVQ (R3), F13
 
-moved43:
+moved50:
 	WORD  $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -4439,20 +4872,20 @@ moved43:
 	ADD   $16, R1, R1
 	FMOVS (R1), F13
 	CMP   $8, R8
-	BLT   moved44
+	BLT   moved51
 	FMOVD (R1), F13
 	CMP   $12, R8
-	BLT   moved44
+	BLT   moved51
 	ADD   $8, R1, R2
 	VLD1  (R2), V13.S[2]
 	CMP   $16, R8
-	BLT   moved44
+	BLT   moved51
 	FMOVQ (R1), F13
 
-moved44:
+moved51:
 	WORD $0x4e2ccdab // fmla v11.4s, v13.4s, v12.4s
 
-skip38:
+skip45:
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
@@ -4460,126 +4893,141 @@ skip38:
 	ADD   $16, R1, R3
 	FMOVS F1, (R3)
 	CMP   $8, R8
-	BLT   moved45
+	BLT   moved52
 	FMOVD F1, (R3)
 	CMP   $12, R8
-	BLT   moved45
+	BLT   moved52
 	ADD   $8, R3, R4
 	VST1  V1.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved45
+	BLT   moved52
 	FMOVQ F1, (R3)
 
-moved45:
+moved52:
 	ADD   R2, R1, R1
 	FMOVQ F2, 0(R1)
 	ADD   $16, R1, R3
 	FMOVS F3, (R3)
 	CMP   $8, R8
-	BLT   moved46
+	BLT   moved53
 	FMOVD F3, (R3)
 	CMP   $12, R8
-	BLT   moved46
+	BLT   moved53
 	ADD   $8, R3, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved46
+	BLT   moved53
 	FMOVQ F3, (R3)
 
-moved46:
+moved53:
 	ADD   R2, R1, R1
 	FMOVQ F4, 0(R1)
 	ADD   $16, R1, R3
 	FMOVS F5, (R3)
 	CMP   $8, R8
-	BLT   moved47
+	BLT   moved54
 	FMOVD F5, (R3)
 	CMP   $12, R8
-	BLT   moved47
+	BLT   moved54
 	ADD   $8, R3, R4
 	VST1  V5.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved47
+	BLT   moved54
 	FMOVQ F5, (R3)
 
-moved47:
+moved54:
 	ADD   R2, R1, R1
 	FMOVQ F6, 0(R1)
 	ADD   $16, R1, R3
 	FMOVS F7, (R3)
 	CMP   $8, R8
-	BLT   moved48
+	BLT   moved55
 	FMOVD F7, (R3)
 	CMP   $12, R8
-	BLT   moved48
+	BLT   moved55
 	ADD   $8, R3, R4
 	VST1  V7.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved48
+	BLT   moved55
 	FMOVQ F7, (R3)
 
-moved48:
+moved55:
 	ADD   R2, R1, R1
 	FMOVQ F8, 0(R1)
 	ADD   $16, R1, R3
 	FMOVS F9, (R3)
 	CMP   $8, R8
-	BLT   moved49
+	BLT   moved56
 	FMOVD F9, (R3)
 	CMP   $12, R8
-	BLT   moved49
+	BLT   moved56
 	ADD   $8, R3, R4
 	VST1  V9.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved49
+	BLT   moved56
 	FMOVQ F9, (R3)
 
-moved49:
+moved56:
 	ADD   R2, R1, R1
 	FMOVQ F10, 0(R1)
 	ADD   $16, R1, R1
 	FMOVS F11, (R1)
 	CMP   $8, R8
-	BLT   moved50
+	BLT   moved57
 	FMOVD F11, (R1)
 	CMP   $12, R8
-	BLT   moved50
+	BLT   moved57
 	ADD   $8, R1, R2
 	VST1  V11.S[2], (R2)
 	CMP   $16, R8
-	BLT   moved50
+	BLT   moved57
 	FMOVQ F11, (R1)
 
-moved50:
-	B done14
+moved57:
+	B done17
 
-skip33:
+skip38:
 	CMP $2, R8
-	BNE skip51
+	BNE skip58
 
 	// product, 6 rows of 3 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $32, R8, R8
-	MOVBU fetches+113(FP), R9
+	MOVBU fetches+129(FP), R9
 	CMP   $0, R9
-	BEQ   skip52
-	MOVD  local-56(SP), R9
-	ADD   R7, R9, R9
-	MOVD  local-48(SP), R10
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
+	BEQ   skip59
+	MOVBU fetchesNext+144(FP), R9
+	CMP   $0, R9
+	BEQ   skip60
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R9
+	CMP   R9, R0
+	BGE   skip61
+	MOVD  nextStride+120(FP), R9
+	LSL   $2, R9, R9
+	MOVD  local-88(SP), R10
+	ADD   R9, R10, R9
+	MOVD  R9, local-88(SP)
 
-skip52:
+skip61:
+skip60:
+	MOVD local-56(SP), R9
+	ADD  R7, R9, R9
+	MOVD local-48(SP), R10
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+
+skip59:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -4606,24 +5054,24 @@ skip52:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop53:
+loop62:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FLDPQ 0(R9), (F18, F19)
 	ADD   $32, R9, R15
 	FMOVS (R15), F20
 	CMP   $8, R8
-	BLT   moved54
+	BLT   moved63
 	FMOVD (R15), F20
 	CMP   $12, R8
-	BLT   moved54
+	BLT   moved63
 	ADD   $8, R15, R19
 	VLD1  (R19), V20.S[2]
 	CMP   $16, R8
-	BLT   moved54
+	BLT   moved63
 	FMOVQ (R15), F20
 
-moved54:
+moved63:
 	FMOVS (R2)(R11), F21
 	WORD  $0x4f951240 // fmla v0.4s, v18.4s, v21.s[0]
 	WORD  $0x4f951261 // fmla v1.4s, v19.4s, v21.s[0]
@@ -4651,10 +5099,10 @@ moved54:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop53
-	MOVBU scales+128(FP), R1
+	BLT   loop62
+	MOVBU scales+145(FP), R1
 	CMP   $0, R1
-	BEQ   skip55
+	BEQ   skip64
 	MOVD  $alpha+96(FP), R1
 	VLD1R (R1), [V18.S4]
 	WORD  $0x6e32dc00 // fmul v0.4s, v0.4s, v18.4s
@@ -4676,10 +5124,10 @@ moved54:
 	WORD  $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
 	WORD  $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
 
-skip55:
-	MOVBU accumulates+112(FP), R1
+skip64:
+	MOVBU accumulates+128(FP), R1
 	CMP   $0, R1
-	BEQ   skip56
+	BEQ   skip65
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V18.S4]
 	MOVD  local-56(SP), R1
@@ -4692,17 +5140,17 @@ skip55:
 	ADD   $32, R1, R3
 	FMOVS (R3), F19
 	CMP   $8, R8
-	BLT   moved57
+	BLT   moved66
 	FMOVD (R3), F19
 	CMP   $12, R8
-	BLT   moved57
+	BLT   moved66
 	ADD   $8, R3, R4
 	VLD1  (R4), V19.S[2]
 	CMP   $16, R8
-	BLT   moved57
+	BLT   moved66
 	FMOVQ (R3), F19
 
-moved57:
+moved66:
 	WORD  $0x4e32ce62 // fmla v2.4s, v19.4s, v18.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
@@ -4712,17 +5160,17 @@ moved57:
 	ADD   $32, R1, R3
 	FMOVS (R3), F19
 	CMP   $8, R8
-	BLT   moved58
+	BLT   moved67
 	FMOVD (R3), F19
 	CMP   $12, R8
-	BLT   moved58
+	BLT   moved67
 	ADD   $8, R3, R4
 	VLD1  (R4), V19.S[2]
 	CMP   $16, R8
-	BLT   moved58
+	BLT   moved67
 	FMOVQ (R3), F19
 
-moved58:
+moved67:
 	WORD  $0x4e32ce65 // fmla v5.4s, v19.4s, v18.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
@@ -4732,17 +5180,17 @@ moved58:
 	ADD   $32, R1, R3
 	FMOVS (R3), F19
 	CMP   $8, R8
-	BLT   moved59
+	BLT   moved68
 	FMOVD (R3), F19
 	CMP   $12, R8
-	BLT   moved59
+	BLT   moved68
 	ADD   $8, R3, R4
 	VLD1  (R4), V19.S[2]
 	CMP   $16, R8
-	BLT   moved59
+	BLT   moved68
 	FMOVQ (R3), F19
 
-moved59:
+moved68:
 	WORD  $0x4e32ce68 // fmla v8.4s, v19.4s, v18.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
@@ -4752,17 +5200,17 @@ moved59:
 	ADD   $32, R1, R3
 	FMOVS (R3), F19
 	CMP   $8, R8
-	BLT   moved60
+	BLT   moved69
 	FMOVD (R3), F19
 	CMP   $12, R8
-	BLT   moved60
+	BLT   moved69
 	ADD   $8, R3, R4
 	VLD1  (R4), V19.S[2]
 	CMP   $16, R8
-	BLT   moved60
+	BLT   moved69
 	FMOVQ (R3), F19
 
-moved60:
+moved69:
 	WORD  $0x4e32ce6b // fmla v11.4s, v19.4s, v18.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
@@ -4772,17 +5220,17 @@ moved60:
 	ADD   $32, R1, R3
 	FMOVS (R3), F19
 	CMP   $8, R8
-	BLT   moved61
+	BLT   moved70
 	FMOVD (R3), F19
 	CMP   $12, R8
-	BLT   moved61
+	BLT   moved70
 	ADD   $8, R3, R4
 	VLD1  (R4), V19.S[2]
 	CMP   $16, R8
-	BLT   moved61
+	BLT   moved70
 	FMOVQ (R3), F19
 
-moved61:
+moved70:
 	WORD  $0x4e32ce6e // fmla v14.4s, v19.4s, v18.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
@@ -4792,20 +5240,20 @@ moved61:
 	ADD   $32, R1, R1
 	FMOVS (R1), F19
 	CMP   $8, R8
-	BLT   moved62
+	BLT   moved71
 	FMOVD (R1), F19
 	CMP   $12, R8
-	BLT   moved62
+	BLT   moved71
 	ADD   $8, R1, R2
 	VLD1  (R2), V19.S[2]
 	CMP   $16, R8
-	BLT   moved62
+	BLT   moved71
 	FMOVQ (R1), F19
 
-moved62:
+moved71:
 	WORD $0x4e32ce71 // fmla v17.4s, v19.4s, v18.4s
 
-skip56:
+skip65:
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
@@ -4813,123 +5261,138 @@ skip56:
 	ADD   $32, R1, R3
 	FMOVS F2, (R3)
 	CMP   $8, R8
-	BLT   moved63
+	BLT   moved72
 	FMOVD F2, (R3)
 	CMP   $12, R8
-	BLT   moved63
+	BLT   moved72
 	ADD   $8, R3, R4
 	VST1  V2.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved63
+	BLT   moved72
 	FMOVQ F2, (R3)
 
-moved63:
+moved72:
 	ADD   R2, R1, R1
 	FSTPQ (F3, F4), 0(R1)
 	ADD   $32, R1, R3
 	FMOVS F5, (R3)
 	CMP   $8, R8
-	BLT   moved64
+	BLT   moved73
 	FMOVD F5, (R3)
 	CMP   $12, R8
-	BLT   moved64
+	BLT   moved73
 	ADD   $8, R3, R4
 	VST1  V5.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved64
+	BLT   moved73
 	FMOVQ F5, (R3)
 
-moved64:
+moved73:
 	ADD   R2, R1, R1
 	FSTPQ (F6, F7), 0(R1)
 	ADD   $32, R1, R3
 	FMOVS F8, (R3)
 	CMP   $8, R8
-	BLT   moved65
+	BLT   moved74
 	FMOVD F8, (R3)
 	CMP   $12, R8
-	BLT   moved65
+	BLT   moved74
 	ADD   $8, R3, R4
 	VST1  V8.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved65
+	BLT   moved74
 	FMOVQ F8, (R3)
 
-moved65:
+moved74:
 	ADD   R2, R1, R1
 	FSTPQ (F9, F10), 0(R1)
 	ADD   $32, R1, R3
 	FMOVS F11, (R3)
 	CMP   $8, R8
-	BLT   moved66
+	BLT   moved75
 	FMOVD F11, (R3)
 	CMP   $12, R8
-	BLT   moved66
+	BLT   moved75
 	ADD   $8, R3, R4
 	VST1  V11.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved66
+	BLT   moved75
 	FMOVQ F11, (R3)
 
-moved66:
+moved75:
 	ADD   R2, R1, R1
 	FSTPQ (F12, F13), 0(R1)
 	ADD   $32, R1, R3
 	FMOVS F14, (R3)
 	CMP   $8, R8
-	BLT   moved67
+	BLT   moved76
 	FMOVD F14, (R3)
 	CMP   $12, R8
-	BLT   moved67
+	BLT   moved76
 	ADD   $8, R3, R4
 	VST1  V14.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved67
+	BLT   moved76
 	FMOVQ F14, (R3)
 
-moved67:
+moved76:
 	ADD   R2, R1, R1
 	FSTPQ (F15, F16), 0(R1)
 	ADD   $32, R1, R1
 	FMOVS F17, (R1)
 	CMP   $8, R8
-	BLT   moved68
+	BLT   moved77
 	FMOVD F17, (R1)
 	CMP   $12, R8
-	BLT   moved68
+	BLT   moved77
 	ADD   $8, R1, R2
 	VST1  V17.S[2], (R2)
 	CMP   $16, R8
-	BLT   moved68
+	BLT   moved77
 	FMOVQ F17, (R1)
 
-moved68:
-	B done14
+moved77:
+	B done17
 
-skip51:
+skip58:
 	// product, 6 rows of 4 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $48, R8, R8
-	MOVBU fetches+113(FP), R9
+	MOVBU fetches+129(FP), R9
 	CMP   $0, R9
-	BEQ   skip69
-	MOVD  local-56(SP), R9
-	ADD   R7, R9, R9
-	MOVD  local-48(SP), R10
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R10, R9, R9
-	PRFM  0(R9), PLDL1KEEP
+	BEQ   skip78
+	MOVBU fetchesNext+144(FP), R9
+	CMP   $0, R9
+	BEQ   skip79
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R9
+	CMP   R9, R0
+	BGE   skip80
+	MOVD  nextStride+120(FP), R9
+	LSL   $2, R9, R9
+	MOVD  local-88(SP), R10
+	ADD   R9, R10, R9
+	MOVD  R9, local-88(SP)
 
-skip69:
+skip80:
+skip79:
+	MOVD local-56(SP), R9
+	ADD  R7, R9, R9
+	MOVD local-48(SP), R10
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R10, R9, R9
+	PRFM 0(R9), PLDL1KEEP
+
+skip78:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -4962,7 +5425,7 @@ skip69:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop70:
+loop81:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FLDPQ 0(R9), (F24, F25)
@@ -4970,17 +5433,17 @@ loop70:
 	ADD   $48, R9, R15
 	FMOVS (R15), F27
 	CMP   $8, R8
-	BLT   moved71
+	BLT   moved82
 	FMOVD (R15), F27
 	CMP   $12, R8
-	BLT   moved71
+	BLT   moved82
 	ADD   $8, R15, R19
 	VLD1  (R19), V27.S[2]
 	CMP   $16, R8
-	BLT   moved71
+	BLT   moved82
 	FMOVQ (R15), F27
 
-moved71:
+moved82:
 	FMOVS (R2)(R11), F28
 	WORD  $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
 	WORD  $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
@@ -5014,10 +5477,10 @@ moved71:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop70
-	MOVBU scales+128(FP), R1
+	BLT   loop81
+	MOVBU scales+145(FP), R1
 	CMP   $0, R1
-	BEQ   skip72
+	BEQ   skip83
 	MOVD  $alpha+96(FP), R1
 	VLD1R (R1), [V24.S4]
 	WORD  $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
@@ -5045,10 +5508,10 @@ moved71:
 	WORD  $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
 	WORD  $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
 
-skip72:
-	MOVBU accumulates+112(FP), R1
+skip83:
+	MOVBU accumulates+128(FP), R1
 	CMP   $0, R1
-	BEQ   skip73
+	BEQ   skip84
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V24.S4]
 	MOVD  local-56(SP), R1
@@ -5063,17 +5526,17 @@ skip72:
 	ADD   $48, R1, R3
 	FMOVS (R3), F25
 	CMP   $8, R8
-	BLT   moved74
+	BLT   moved85
 	FMOVD (R3), F25
 	CMP   $12, R8
-	BLT   moved74
+	BLT   moved85
 	ADD   $8, R3, R4
 	VLD1  (R4), V25.S[2]
 	CMP   $16, R8
-	BLT   moved74
+	BLT   moved85
 	FMOVQ (R3), F25
 
-moved74:
+moved85:
 	WORD  $0x4e38cf23 // fmla v3.4s, v25.4s, v24.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
@@ -5085,17 +5548,17 @@ moved74:
 	ADD   $48, R1, R3
 	FMOVS (R3), F25
 	CMP   $8, R8
-	BLT   moved75
+	BLT   moved86
 	FMOVD (R3), F25
 	CMP   $12, R8
-	BLT   moved75
+	BLT   moved86
 	ADD   $8, R3, R4
 	VLD1  (R4), V25.S[2]
 	CMP   $16, R8
-	BLT   moved75
+	BLT   moved86
 	FMOVQ (R3), F25
 
-moved75:
+moved86:
 	WORD  $0x4e38cf27 // fmla v7.4s, v25.4s, v24.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
@@ -5107,17 +5570,17 @@ moved75:
 	ADD   $48, R1, R3
 	FMOVS (R3), F25
 	CMP   $8, R8
-	BLT   moved76
+	BLT   moved87
 	FMOVD (R3), F25
 	CMP   $12, R8
-	BLT   moved76
+	BLT   moved87
 	ADD   $8, R3, R4
 	VLD1  (R4), V25.S[2]
 	CMP   $16, R8
-	BLT   moved76
+	BLT   moved87
 	FMOVQ (R3), F25
 
-moved76:
+moved87:
 	WORD  $0x4e38cf2b // fmla v11.4s, v25.4s, v24.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
@@ -5129,17 +5592,17 @@ moved76:
 	ADD   $48, R1, R3
 	FMOVS (R3), F25
 	CMP   $8, R8
-	BLT   moved77
+	BLT   moved88
 	FMOVD (R3), F25
 	CMP   $12, R8
-	BLT   moved77
+	BLT   moved88
 	ADD   $8, R3, R4
 	VLD1  (R4), V25.S[2]
 	CMP   $16, R8
-	BLT   moved77
+	BLT   moved88
 	FMOVQ (R3), F25
 
-moved77:
+moved88:
 	WORD  $0x4e38cf2f // fmla v15.4s, v25.4s, v24.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
@@ -5151,17 +5614,17 @@ moved77:
 	ADD   $48, R1, R3
 	FMOVS (R3), F25
 	CMP   $8, R8
-	BLT   moved78
+	BLT   moved89
 	FMOVD (R3), F25
 	CMP   $12, R8
-	BLT   moved78
+	BLT   moved89
 	ADD   $8, R3, R4
 	VLD1  (R4), V25.S[2]
 	CMP   $16, R8
-	BLT   moved78
+	BLT   moved89
 	FMOVQ (R3), F25
 
-moved78:
+moved89:
 	WORD  $0x4e38cf33 // fmla v19.4s, v25.4s, v24.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
@@ -5173,20 +5636,20 @@ moved78:
 	ADD   $48, R1, R1
 	FMOVS (R1), F25
 	CMP   $8, R8
-	BLT   moved79
+	BLT   moved90
 	FMOVD (R1), F25
 	CMP   $12, R8
-	BLT   moved79
+	BLT   moved90
 	ADD   $8, R1, R2
 	VLD1  (R2), V25.S[2]
 	CMP   $16, R8
-	BLT   moved79
+	BLT   moved90
 	FMOVQ (R1), F25
 
-moved79:
+moved90:
 	WORD $0x4e38cf37 // fmla v23.4s, v25.4s, v24.4s
 
-skip73:
+skip84:
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
@@ -5195,104 +5658,104 @@ skip73:
 	ADD   $48, R1, R3
 	FMOVS F3, (R3)
 	CMP   $8, R8
-	BLT   moved80
+	BLT   moved91
 	FMOVD F3, (R3)
 	CMP   $12, R8
-	BLT   moved80
+	BLT   moved91
 	ADD   $8, R3, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved80
+	BLT   moved91
 	FMOVQ F3, (R3)
 
-moved80:
+moved91:
 	ADD   R2, R1, R1
 	FSTPQ (F4, F5), 0(R1)
 	FMOVQ F6, 32(R1)
 	ADD   $48, R1, R3
 	FMOVS F7, (R3)
 	CMP   $8, R8
-	BLT   moved81
+	BLT   moved92
 	FMOVD F7, (R3)
 	CMP   $12, R8
-	BLT   moved81
+	BLT   moved92
 	ADD   $8, R3, R4
 	VST1  V7.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved81
+	BLT   moved92
 	FMOVQ F7, (R3)
 
-moved81:
+moved92:
 	ADD   R2, R1, R1
 	FSTPQ (F8, F9), 0(R1)
 	FMOVQ F10, 32(R1)
 	ADD   $48, R1, R3
 	FMOVS F11, (R3)
 	CMP   $8, R8
-	BLT   moved82
+	BLT   moved93
 	FMOVD F11, (R3)
 	CMP   $12, R8
-	BLT   moved82
+	BLT   moved93
 	ADD   $8, R3, R4
 	VST1  V11.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved82
+	BLT   moved93
 	FMOVQ F11, (R3)
 
-moved82:
+moved93:
 	ADD   R2, R1, R1
 	FSTPQ (F12, F13), 0(R1)
 	FMOVQ F14, 32(R1)
 	ADD   $48, R1, R3
 	FMOVS F15, (R3)
 	CMP   $8, R8
-	BLT   moved83
+	BLT   moved94
 	FMOVD F15, (R3)
 	CMP   $12, R8
-	BLT   moved83
+	BLT   moved94
 	ADD   $8, R3, R4
 	VST1  V15.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved83
+	BLT   moved94
 	FMOVQ F15, (R3)
 
-moved83:
+moved94:
 	ADD   R2, R1, R1
 	FSTPQ (F16, F17), 0(R1)
 	FMOVQ F18, 32(R1)
 	ADD   $48, R1, R3
 	FMOVS F19, (R3)
 	CMP   $8, R8
-	BLT   moved84
+	BLT   moved95
 	FMOVD F19, (R3)
 	CMP   $12, R8
-	BLT   moved84
+	BLT   moved95
 	ADD   $8, R3, R4
 	VST1  V19.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved84
+	BLT   moved95
 	FMOVQ F19, (R3)
 
-moved84:
+moved95:
 	ADD   R2, R1, R1
 	FSTPQ (F20, F21), 0(R1)
 	FMOVQ F22, 32(R1)
 	ADD   $48, R1, R1
 	FMOVS F23, (R1)
 	CMP   $8, R8
-	BLT   moved85
+	BLT   moved96
 	FMOVD F23, (R1)
 	CMP   $12, R8
-	BLT   moved85
+	BLT   moved96
 	ADD   $8, R1, R2
 	VST1  V23.S[2], (R2)
 	CMP   $16, R8
-	BLT   moved85
+	BLT   moved96
 	FMOVQ F23, (R1)
 
-moved85:
-done14:
-skip13:
+moved96:
+done17:
+skip16:
 	MOVD local-72(SP), R1
 	ADD  $6, R1, R1
 	MOVD R1, local-72(SP)
@@ -5302,15 +5765,15 @@ skip13:
 	MOVD local-56(SP), R2
 	ADD  R1, R2, R1
 	MOVD R1, local-56(SP)
-	B    loop2
+	B    loop3
 
-skip3:
-loop86:
+skip4:
+loop97:
 	MOVD local-72(SP), R1
 	ADD  $4, R1, R1
 	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip87
+	BGT  skip98
 	MOVD aStride+48(FP), R1
 	LSL  $2, R1, R1
 	MOVD a+40(FP), R2
@@ -5320,32 +5783,58 @@ loop86:
 	ADD  R1, R2, R3
 	ADD  R1, R3, R4
 	ADD  R1, R4, R1
+	MOVD nextStride+120(FP), R5
+	LSL  $2, R5, R5
+	MOVD next+112(FP), R6
+	MOVD local-72(SP), R7
+	MUL  R5, R7, R7
+	ADD  R7, R6, R6
+	MOVD R6, local-88(SP)
+	MOVD $3, R7
+	MUL  R7, R5, R5
+	ADD  R5, R6, R5
+	MOVD R5, local-96(SP)
 	MOVD $0, R5
 	MOVD b+64(FP), R6
 	MOVD R6, local-64(SP)
 
-loop88:
+loop99:
 	ADD  $64, R5, R6
 	MOVD local-8(SP), R7
 	CMP  R7, R6
-	BGT  skip89
+	BGT  skip100
 
 	// product, 4 rows of 4 registers
-	MOVBU fetches+113(FP), R6
+	MOVBU fetches+129(FP), R6
 	CMP   $0, R6
-	BEQ   skip90
-	MOVD  local-56(SP), R6
-	ADD   R5, R6, R6
-	MOVD  local-48(SP), R7
-	PRFM  0(R6), PLDL1KEEP
-	ADD   R7, R6, R6
-	PRFM  0(R6), PLDL1KEEP
-	ADD   R7, R6, R6
-	PRFM  0(R6), PLDL1KEEP
-	ADD   R7, R6, R6
-	PRFM  0(R6), PLDL1KEEP
+	BEQ   skip101
+	MOVBU fetchesNext+144(FP), R6
+	CMP   $0, R6
+	BEQ   skip102
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R6
+	CMP   R6, R0
+	BGE   skip103
+	MOVD  nextStride+120(FP), R6
+	LSL   $2, R6, R6
+	MOVD  local-88(SP), R7
+	ADD   R6, R7, R6
+	MOVD  R6, local-88(SP)
 
-skip90:
+skip103:
+skip102:
+	MOVD local-56(SP), R6
+	ADD  R5, R6, R6
+	MOVD local-48(SP), R7
+	PRFM 0(R6), PLDL1KEEP
+	ADD  R7, R6, R6
+	PRFM 0(R6), PLDL1KEEP
+	ADD  R7, R6, R6
+	PRFM 0(R6), PLDL1KEEP
+	ADD  R7, R6, R6
+	PRFM 0(R6), PLDL1KEEP
+
+skip101:
 	MOVD    local-64(SP), R6
 	MOVD    local-32(SP), R7
 	MOVD    $0, R8
@@ -5370,7 +5859,7 @@ skip90:
 	WORD    $0x6f00e40f // movi v15.2d, #0x0
 	PCALIGN $16
 
-loop91:
+loop104:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R11, R0, R0
 	FLDPQ 0(R6), (F16, F17)
@@ -5398,10 +5887,10 @@ loop91:
 	ADD   R7, R6, R6
 	ADD   R9, R8, R8
 	CMP   R10, R8
-	BLT   loop91
-	MOVBU scales+128(FP), R6
+	BLT   loop104
+	MOVBU scales+145(FP), R6
 	CMP   $0, R6
-	BEQ   skip92
+	BEQ   skip105
 	MOVD  $alpha+96(FP), R6
 	VLD1R (R6), [V16.S4]
 	WORD  $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
@@ -5421,10 +5910,10 @@ loop91:
 	WORD  $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
 	WORD  $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
 
-skip92:
-	MOVBU accumulates+112(FP), R6
+skip105:
+	MOVBU accumulates+128(FP), R6
 	CMP   $0, R6
-	BEQ   skip93
+	BEQ   skip106
 	MOVD  $beta+88(FP), R6
 	VLD1R (R6), [V16.S4]
 	MOVD  local-56(SP), R6
@@ -5466,7 +5955,7 @@ skip92:
 	FMOVQ 48(R6), F17
 	WORD  $0x4e30ce2f // fmla v15.4s, v17.4s, v16.4s
 
-skip93:
+skip106:
 	MOVD  local-56(SP), R6
 	ADD   R5, R6, R6
 	MOVD  local-48(SP), R7
@@ -5486,38 +5975,53 @@ skip93:
 	MOVD  local-64(SP), R7
 	ADD   R6, R7, R6
 	MOVD  R6, local-64(SP)
-	B     loop88
+	B     loop99
 
-skip89:
+skip100:
 	MOVD local-8(SP), R6
 	CMP  R6, R5
-	BGE  skip94
+	BGE  skip107
 	MOVD local-8(SP), R6
 	SUB  R5, R6, R6
 	SUB  $1, R6, R6
 	LSR  $4, R6, R6
 	CMP  $0, R6
-	BNE  skip96
+	BNE  skip109
 
 	// product, 4 rows of 1 registers
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $0, R6, R6
-	MOVBU fetches+113(FP), R7
+	MOVBU fetches+129(FP), R7
 	CMP   $0, R7
-	BEQ   skip97
-	MOVD  local-56(SP), R7
-	ADD   R5, R7, R7
-	MOVD  local-48(SP), R8
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R8, R7, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R8, R7, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R8, R7, R7
-	PRFM  0(R7), PLDL1KEEP
+	BEQ   skip110
+	MOVBU fetchesNext+144(FP), R7
+	CMP   $0, R7
+	BEQ   skip111
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R7
+	CMP   R7, R0
+	BGE   skip112
+	MOVD  nextStride+120(FP), R7
+	LSL   $2, R7, R7
+	MOVD  local-88(SP), R8
+	ADD   R7, R8, R7
+	MOVD  R7, local-88(SP)
 
-skip97:
+skip112:
+skip111:
+	MOVD local-56(SP), R7
+	ADD  R5, R7, R7
+	MOVD local-48(SP), R8
+	PRFM 0(R7), PLDL1KEEP
+	ADD  R8, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	ADD  R8, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	ADD  R8, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+
+skip110:
 	MOVD    local-64(SP), R7
 	MOVD    local-32(SP), R8
 	MOVD    $0, R9
@@ -5530,22 +6034,22 @@ skip97:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop98:
+loop113:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R12, R0, R0
 	FMOVS (R7), F4
 	CMP   $8, R6
-	BLT   moved99
+	BLT   moved114
 	FMOVD (R7), F4
 	CMP   $12, R6
-	BLT   moved99
+	BLT   moved114
 	ADD   $8, R7, R13
 	VLD1  (R13), V4.S[2]
 	CMP   $16, R6
-	BLT   moved99
+	BLT   moved114
 	FMOVQ (R7), F4
 
-moved99:
+moved114:
 	FMOVS (R2)(R9), F5
 	WORD  $0x4f851080 // fmla v0.4s, v4.4s, v5.s[0]
 	FMOVS (R3)(R9), F5
@@ -5557,10 +6061,10 @@ moved99:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R9
 	CMP   R11, R9
-	BLT   loop98
-	MOVBU scales+128(FP), R1
+	BLT   loop113
+	MOVBU scales+145(FP), R1
 	CMP   $0, R1
-	BEQ   skip100
+	BEQ   skip115
 	MOVD  $alpha+96(FP), R1
 	VLD1R (R1), [V4.S4]
 	WORD  $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
@@ -5568,10 +6072,10 @@ moved99:
 	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 
-skip100:
-	MOVBU accumulates+112(FP), R1
+skip115:
+	MOVBU accumulates+128(FP), R1
 	CMP   $0, R1
-	BEQ   skip101
+	BEQ   skip116
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V4.S4]
 	MOVD  local-56(SP), R1
@@ -5579,148 +6083,163 @@ skip100:
 	MOVD  local-48(SP), R2
 	FMOVS (R1), F5
 	CMP   $8, R6
-	BLT   moved102
+	BLT   moved117
 	FMOVD (R1), F5
 	CMP   $12, R6
-	BLT   moved102
+	BLT   moved117
 	ADD   $8, R1, R3
 	VLD1  (R3), V5.S[2]
 	CMP   $16, R6
-	BLT   moved102
+	BLT   moved117
 	FMOVQ (R1), F5
 
-moved102:
+moved117:
 	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	ADD   R2, R1, R1
 	FMOVS (R1), F5
 	CMP   $8, R6
-	BLT   moved103
+	BLT   moved118
 	FMOVD (R1), F5
 	CMP   $12, R6
-	BLT   moved103
+	BLT   moved118
 	ADD   $8, R1, R3
 	VLD1  (R3), V5.S[2]
 	CMP   $16, R6
-	BLT   moved103
+	BLT   moved118
 	FMOVQ (R1), F5
 
-moved103:
+moved118:
 	WORD  $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
 	ADD   R2, R1, R1
 	FMOVS (R1), F5
 	CMP   $8, R6
-	BLT   moved104
+	BLT   moved119
 	FMOVD (R1), F5
 	CMP   $12, R6
-	BLT   moved104
+	BLT   moved119
 	ADD   $8, R1, R3
 	VLD1  (R3), V5.S[2]
 	CMP   $16, R6
-	BLT   moved104
+	BLT   moved119
 	FMOVQ (R1), F5
 
-moved104:
+moved119:
 	WORD  $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
 	ADD   R2, R1, R1
 	FMOVS (R1), F5
 	CMP   $8, R6
-	BLT   moved105
+	BLT   moved120
 	FMOVD (R1), F5
 	CMP   $12, R6
-	BLT   moved105
+	BLT   moved120
 	ADD   $8, R1, R2
 	VLD1  (R2), V5.S[2]
 	CMP   $16, R6
-	BLT   moved105
+	BLT   moved120
 	FMOVQ (R1), F5
 
-moved105:
+moved120:
 	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 
-skip101:
+skip116:
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVS F0, (R1)
 	CMP   $8, R6
-	BLT   moved106
+	BLT   moved121
 	FMOVD F0, (R1)
 	CMP   $12, R6
-	BLT   moved106
+	BLT   moved121
 	ADD   $8, R1, R3
 	VST1  V0.S[2], (R3)
 	CMP   $16, R6
-	BLT   moved106
+	BLT   moved121
 	FMOVQ F0, (R1)
 
-moved106:
+moved121:
 	ADD   R2, R1, R1
 	FMOVS F1, (R1)
 	CMP   $8, R6
-	BLT   moved107
+	BLT   moved122
 	FMOVD F1, (R1)
 	CMP   $12, R6
-	BLT   moved107
+	BLT   moved122
 	ADD   $8, R1, R3
 	VST1  V1.S[2], (R3)
 	CMP   $16, R6
-	BLT   moved107
+	BLT   moved122
 	FMOVQ F1, (R1)
 
-moved107:
+moved122:
 	ADD   R2, R1, R1
 	FMOVS F2, (R1)
 	CMP   $8, R6
-	BLT   moved108
+	BLT   moved123
 	FMOVD F2, (R1)
 	CMP   $12, R6
-	BLT   moved108
+	BLT   moved123
 	ADD   $8, R1, R3
 	VST1  V2.S[2], (R3)
 	CMP   $16, R6
-	BLT   moved108
+	BLT   moved123
 	FMOVQ F2, (R1)
 
-moved108:
+moved123:
 	ADD   R2, R1, R1
 	FMOVS F3, (R1)
 	CMP   $8, R6
-	BLT   moved109
+	BLT   moved124
 	FMOVD F3, (R1)
 	CMP   $12, R6
-	BLT   moved109
+	BLT   moved124
 	ADD   $8, R1, R2
 	VST1  V3.S[2], (R2)
 	CMP   $16, R6
-	BLT   moved109
+	BLT   moved124
 	FMOVQ F3, (R1)
 
-moved109:
-	B done95
+moved124:
+	B done108
 
-skip96:
+skip109:
 	CMP $1, R6
-	BNE skip110
+	BNE skip125
 
 	// product, 4 rows of 2 registers
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $16, R6, R6
-	MOVBU fetches+113(FP), R7
+	MOVBU fetches+129(FP), R7
 	CMP   $0, R7
-	BEQ   skip111
-	MOVD  local-56(SP), R7
-	ADD   R5, R7, R7
-	MOVD  local-48(SP), R8
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R8, R7, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R8, R7, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R8, R7, R7
-	PRFM  0(R7), PLDL1KEEP
+	BEQ   skip126
+	MOVBU fetchesNext+144(FP), R7
+	CMP   $0, R7
+	BEQ   skip127
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R7
+	CMP   R7, R0
+	BGE   skip128
+	MOVD  nextStride+120(FP), R7
+	LSL   $2, R7, R7
+	MOVD  local-88(SP), R8
+	ADD   R7, R8, R7
+	MOVD  R7, local-88(SP)
 
-skip111:
+skip128:
+skip127:
+	MOVD local-56(SP), R7
+	ADD  R5, R7, R7
+	MOVD local-48(SP), R8
+	PRFM 0(R7), PLDL1KEEP
+	ADD  R8, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	ADD  R8, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	ADD  R8, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+
+skip126:
 	MOVD    local-64(SP), R7
 	MOVD    local-32(SP), R8
 	MOVD    $0, R9
@@ -5737,24 +6256,24 @@ skip111:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop112:
+loop129:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R12, R0, R0
 	FMOVQ 0(R7), F8
 	ADD   $16, R7, R13
 	FMOVS (R13), F9
 	CMP   $8, R6
-	BLT   moved113
+	BLT   moved130
 	FMOVD (R13), F9
 	CMP   $12, R6
-	BLT   moved113
+	BLT   moved130
 	ADD   $8, R13, R14
 	VLD1  (R14), V9.S[2]
 	CMP   $16, R6
-	BLT   moved113
+	BLT   moved130
 	FMOVQ (R13), F9
 
-moved113:
+moved130:
 	FMOVS (R2)(R9), F10
 	WORD  $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
 	WORD  $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
@@ -5770,10 +6289,10 @@ moved113:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R9
 	CMP   R11, R9
-	BLT   loop112
-	MOVBU scales+128(FP), R1
+	BLT   loop129
+	MOVBU scales+145(FP), R1
 	CMP   $0, R1
-	BEQ   skip114
+	BEQ   skip131
 	MOVD  $alpha+96(FP), R1
 	VLD1R (R1), [V8.S4]
 	WORD  $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
@@ -5785,10 +6304,10 @@ moved113:
 	WORD  $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD  $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 
-skip114:
-	MOVBU accumulates+112(FP), R1
+skip131:
+	MOVBU accumulates+128(FP), R1
 	CMP   $0, R1
-	BEQ   skip115
+	BEQ   skip132
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V8.S4]
 	MOVD  local-56(SP), R1
@@ -5799,17 +6318,17 @@ skip114:
 	ADD   $16, R1, R3
 	FMOVS (R3), F9
 	CMP   $8, R6
-	BLT   moved116
+	BLT   moved133
 	FMOVD (R3), F9
 	CMP   $12, R6
-	BLT   moved116
+	BLT   moved133
 	ADD   $8, R3, R4
 	VLD1  (R4), V9.S[2]
 	CMP   $16, R6
-	BLT   moved116
+	BLT   moved133
 	FMOVQ (R3), F9
 
-moved116:
+moved133:
 	WORD  $0x4e28cd21 // fmla v1.4s, v9.4s, v8.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F9
@@ -5817,17 +6336,17 @@ moved116:
 	ADD   $16, R1, R3
 	FMOVS (R3), F9
 	CMP   $8, R6
-	BLT   moved117
+	BLT   moved134
 	FMOVD (R3), F9
 	CMP   $12, R6
-	BLT   moved117
+	BLT   moved134
 	ADD   $8, R3, R4
 	VLD1  (R4), V9.S[2]
 	CMP   $16, R6
-	BLT   moved117
+	BLT   moved134
 	FMOVQ (R3), F9
 
-moved117:
+moved134:
 	WORD  $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F9
@@ -5835,17 +6354,17 @@ moved117:
 	ADD   $16, R1, R3
 	FMOVS (R3), F9
 	CMP   $8, R6
-	BLT   moved118
+	BLT   moved135
 	FMOVD (R3), F9
 	CMP   $12, R6
-	BLT   moved118
+	BLT   moved135
 	ADD   $8, R3, R4
 	VLD1  (R4), V9.S[2]
 	CMP   $16, R6
-	BLT   moved118
+	BLT   moved135
 	FMOVQ (R3), F9
 
-moved118:
+moved135:
 	WORD  $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F9
@@ -5853,20 +6372,20 @@ moved118:
 	ADD   $16, R1, R1
 	FMOVS (R1), F9
 	CMP   $8, R6
-	BLT   moved119
+	BLT   moved136
 	FMOVD (R1), F9
 	CMP   $12, R6
-	BLT   moved119
+	BLT   moved136
 	ADD   $8, R1, R2
 	VLD1  (R2), V9.S[2]
 	CMP   $16, R6
-	BLT   moved119
+	BLT   moved136
 	FMOVQ (R1), F9
 
-moved119:
+moved136:
 	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 
-skip115:
+skip132:
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
 	MOVD  local-48(SP), R2
@@ -5874,90 +6393,105 @@ skip115:
 	ADD   $16, R1, R3
 	FMOVS F1, (R3)
 	CMP   $8, R6
-	BLT   moved120
+	BLT   moved137
 	FMOVD F1, (R3)
 	CMP   $12, R6
-	BLT   moved120
+	BLT   moved137
 	ADD   $8, R3, R4
 	VST1  V1.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved120
+	BLT   moved137
 	FMOVQ F1, (R3)
 
-moved120:
+moved137:
 	ADD   R2, R1, R1
 	FMOVQ F2, 0(R1)
 	ADD   $16, R1, R3
 	FMOVS F3, (R3)
 	CMP   $8, R6
-	BLT   moved121
+	BLT   moved138
 	FMOVD F3, (R3)
 	CMP   $12, R6
-	BLT   moved121
+	BLT   moved138
 	ADD   $8, R3, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved121
+	BLT   moved138
 	FMOVQ F3, (R3)
 
-moved121:
+moved138:
 	ADD   R2, R1, R1
 	FMOVQ F4, 0(R1)
 	ADD   $16, R1, R3
 	FMOVS F5, (R3)
 	CMP   $8, R6
-	BLT   moved122
+	BLT   moved139
 	FMOVD F5, (R3)
 	CMP   $12, R6
-	BLT   moved122
+	BLT   moved139
 	ADD   $8, R3, R4
 	VST1  V5.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved122
+	BLT   moved139
 	FMOVQ F5, (R3)
 
-moved122:
+moved139:
 	ADD   R2, R1, R1
 	FMOVQ F6, 0(R1)
 	ADD   $16, R1, R1
 	FMOVS F7, (R1)
 	CMP   $8, R6
-	BLT   moved123
+	BLT   moved140
 	FMOVD F7, (R1)
 	CMP   $12, R6
-	BLT   moved123
+	BLT   moved140
 	ADD   $8, R1, R2
 	VST1  V7.S[2], (R2)
 	CMP   $16, R6
-	BLT   moved123
+	BLT   moved140
 	FMOVQ F7, (R1)
 
-moved123:
-	B done95
+moved140:
+	B done108
 
-skip110:
+skip125:
 	CMP $2, R6
-	BNE skip124
+	BNE skip141
 
 	// product, 4 rows of 3 registers
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $32, R6, R6
-	MOVBU fetches+113(FP), R7
+	MOVBU fetches+129(FP), R7
 	CMP   $0, R7
-	BEQ   skip125
-	MOVD  local-56(SP), R7
-	ADD   R5, R7, R7
-	MOVD  local-48(SP), R8
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R8, R7, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R8, R7, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R8, R7, R7
-	PRFM  0(R7), PLDL1KEEP
+	BEQ   skip142
+	MOVBU fetchesNext+144(FP), R7
+	CMP   $0, R7
+	BEQ   skip143
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R7
+	CMP   R7, R0
+	BGE   skip144
+	MOVD  nextStride+120(FP), R7
+	LSL   $2, R7, R7
+	MOVD  local-88(SP), R8
+	ADD   R7, R8, R7
+	MOVD  R7, local-88(SP)
 
-skip125:
+skip144:
+skip143:
+	MOVD local-56(SP), R7
+	ADD  R5, R7, R7
+	MOVD local-48(SP), R8
+	PRFM 0(R7), PLDL1KEEP
+	ADD  R8, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	ADD  R8, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	ADD  R8, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+
+skip142:
 	MOVD    local-64(SP), R7
 	MOVD    local-32(SP), R8
 	MOVD    $0, R9
@@ -5978,24 +6512,24 @@ skip125:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop126:
+loop145:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R12, R0, R0
 	FLDPQ 0(R7), (F12, F13)
 	ADD   $32, R7, R13
 	FMOVS (R13), F14
 	CMP   $8, R6
-	BLT   moved127
+	BLT   moved146
 	FMOVD (R13), F14
 	CMP   $12, R6
-	BLT   moved127
+	BLT   moved146
 	ADD   $8, R13, R14
 	VLD1  (R14), V14.S[2]
 	CMP   $16, R6
-	BLT   moved127
+	BLT   moved146
 	FMOVQ (R13), F14
 
-moved127:
+moved146:
 	FMOVS (R2)(R9), F15
 	WORD  $0x4f8f1180 // fmla v0.4s, v12.4s, v15.s[0]
 	WORD  $0x4f8f11a1 // fmla v1.4s, v13.4s, v15.s[0]
@@ -6015,10 +6549,10 @@ moved127:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R9
 	CMP   R11, R9
-	BLT   loop126
-	MOVBU scales+128(FP), R1
+	BLT   loop145
+	MOVBU scales+145(FP), R1
 	CMP   $0, R1
-	BEQ   skip128
+	BEQ   skip147
 	MOVD  $alpha+96(FP), R1
 	VLD1R (R1), [V12.S4]
 	WORD  $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
@@ -6034,10 +6568,10 @@ moved127:
 	WORD  $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD  $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
 
-skip128:
-	MOVBU accumulates+112(FP), R1
+skip147:
+	MOVBU accumulates+128(FP), R1
 	CMP   $0, R1
-	BEQ   skip129
+	BEQ   skip148
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V12.S4]
 	MOVD  local-56(SP), R1
@@ -6050,17 +6584,17 @@ skip128:
 	ADD   $32, R1, R3
 	FMOVS (R3), F13
 	CMP   $8, R6
-	BLT   moved130
+	BLT   moved149
 	FMOVD (R3), F13
 	CMP   $12, R6
-	BLT   moved130
+	BLT   moved149
 	ADD   $8, R3, R4
 	VLD1  (R4), V13.S[2]
 	CMP   $16, R6
-	BLT   moved130
+	BLT   moved149
 	FMOVQ (R3), F13
 
-moved130:
+moved149:
 	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -6070,17 +6604,17 @@ moved130:
 	ADD   $32, R1, R3
 	FMOVS (R3), F13
 	CMP   $8, R6
-	BLT   moved131
+	BLT   moved150
 	FMOVD (R3), F13
 	CMP   $12, R6
-	BLT   moved131
+	BLT   moved150
 	ADD   $8, R3, R4
 	VLD1  (R4), V13.S[2]
 	CMP   $16, R6
-	BLT   moved131
+	BLT   moved150
 	FMOVQ (R3), F13
 
-moved131:
+moved150:
 	WORD  $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -6090,17 +6624,17 @@ moved131:
 	ADD   $32, R1, R3
 	FMOVS (R3), F13
 	CMP   $8, R6
-	BLT   moved132
+	BLT   moved151
 	FMOVD (R3), F13
 	CMP   $12, R6
-	BLT   moved132
+	BLT   moved151
 	ADD   $8, R3, R4
 	VLD1  (R4), V13.S[2]
 	CMP   $16, R6
-	BLT   moved132
+	BLT   moved151
 	FMOVQ (R3), F13
 
-moved132:
+moved151:
 	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -6110,20 +6644,20 @@ moved132:
 	ADD   $32, R1, R1
 	FMOVS (R1), F13
 	CMP   $8, R6
-	BLT   moved133
+	BLT   moved152
 	FMOVD (R1), F13
 	CMP   $12, R6
-	BLT   moved133
+	BLT   moved152
 	ADD   $8, R1, R2
 	VLD1  (R2), V13.S[2]
 	CMP   $16, R6
-	BLT   moved133
+	BLT   moved152
 	FMOVQ (R1), F13
 
-moved133:
+moved152:
 	WORD $0x4e2ccdab // fmla v11.4s, v13.4s, v12.4s
 
-skip129:
+skip148:
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
 	MOVD  local-48(SP), R2
@@ -6131,87 +6665,102 @@ skip129:
 	ADD   $32, R1, R3
 	FMOVS F2, (R3)
 	CMP   $8, R6
-	BLT   moved134
+	BLT   moved153
 	FMOVD F2, (R3)
 	CMP   $12, R6
-	BLT   moved134
+	BLT   moved153
 	ADD   $8, R3, R4
 	VST1  V2.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved134
+	BLT   moved153
 	FMOVQ F2, (R3)
 
-moved134:
+moved153:
 	ADD   R2, R1, R1
 	FSTPQ (F3, F4), 0(R1)
 	ADD   $32, R1, R3
 	FMOVS F5, (R3)
 	CMP   $8, R6
-	BLT   moved135
+	BLT   moved154
 	FMOVD F5, (R3)
 	CMP   $12, R6
-	BLT   moved135
+	BLT   moved154
 	ADD   $8, R3, R4
 	VST1  V5.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved135
+	BLT   moved154
 	FMOVQ F5, (R3)
 
-moved135:
+moved154:
 	ADD   R2, R1, R1
 	FSTPQ (F6, F7), 0(R1)
 	ADD   $32, R1, R3
 	FMOVS F8, (R3)
 	CMP   $8, R6
-	BLT   moved136
+	BLT   moved155
 	FMOVD F8, (R3)
 	CMP   $12, R6
-	BLT   moved136
+	BLT   moved155
 	ADD   $8, R3, R4
 	VST1  V8.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved136
+	BLT   moved155
 	FMOVQ F8, (R3)
 
-moved136:
+moved155:
 	ADD   R2, R1, R1
 	FSTPQ (F9, F10), 0(R1)
 	ADD   $32, R1, R1
 	FMOVS F11, (R1)
 	CMP   $8, R6
-	BLT   moved137
+	BLT   moved156
 	FMOVD F11, (R1)
 	CMP   $12, R6
-	BLT   moved137
+	BLT   moved156
 	ADD   $8, R1, R2
 	VST1  V11.S[2], (R2)
 	CMP   $16, R6
-	BLT   moved137
+	BLT   moved156
 	FMOVQ F11, (R1)
 
-moved137:
-	B done95
+moved156:
+	B done108
 
-skip124:
+skip141:
 	// product, 4 rows of 4 registers
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $48, R6, R6
-	MOVBU fetches+113(FP), R7
+	MOVBU fetches+129(FP), R7
 	CMP   $0, R7
-	BEQ   skip138
-	MOVD  local-56(SP), R7
-	ADD   R5, R7, R7
-	MOVD  local-48(SP), R8
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R8, R7, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R8, R7, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R8, R7, R7
-	PRFM  0(R7), PLDL1KEEP
+	BEQ   skip157
+	MOVBU fetchesNext+144(FP), R7
+	CMP   $0, R7
+	BEQ   skip158
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R7
+	CMP   R7, R0
+	BGE   skip159
+	MOVD  nextStride+120(FP), R7
+	LSL   $2, R7, R7
+	MOVD  local-88(SP), R8
+	ADD   R7, R8, R7
+	MOVD  R7, local-88(SP)
 
-skip138:
+skip159:
+skip158:
+	MOVD local-56(SP), R7
+	ADD  R5, R7, R7
+	MOVD local-48(SP), R8
+	PRFM 0(R7), PLDL1KEEP
+	ADD  R8, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	ADD  R8, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	ADD  R8, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+
+skip157:
 	MOVD    local-64(SP), R7
 	MOVD    local-32(SP), R8
 	MOVD    $0, R9
@@ -6236,7 +6785,7 @@ skip138:
 	WORD    $0x6f00e40f // movi v15.2d, #0x0
 	PCALIGN $16
 
-loop139:
+loop160:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R12, R0, R0
 	FLDPQ 0(R7), (F16, F17)
@@ -6244,17 +6793,17 @@ loop139:
 	ADD   $48, R7, R13
 	FMOVS (R13), F19
 	CMP   $8, R6
-	BLT   moved140
+	BLT   moved161
 	FMOVD (R13), F19
 	CMP   $12, R6
-	BLT   moved140
+	BLT   moved161
 	ADD   $8, R13, R14
 	VLD1  (R14), V19.S[2]
 	CMP   $16, R6
-	BLT   moved140
+	BLT   moved161
 	FMOVQ (R13), F19
 
-moved140:
+moved161:
 	FMOVS (R2)(R9), F20
 	WORD  $0x4f941200 // fmla v0.4s, v16.4s, v20.s[0]
 	WORD  $0x4f941221 // fmla v1.4s, v17.4s, v20.s[0]
@@ -6278,10 +6827,10 @@ moved140:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R9
 	CMP   R11, R9
-	BLT   loop139
-	MOVBU scales+128(FP), R1
+	BLT   loop160
+	MOVBU scales+145(FP), R1
 	CMP   $0, R1
-	BEQ   skip141
+	BEQ   skip162
 	MOVD  $alpha+96(FP), R1
 	VLD1R (R1), [V16.S4]
 	WORD  $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
@@ -6301,10 +6850,10 @@ moved140:
 	WORD  $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
 	WORD  $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
 
-skip141:
-	MOVBU accumulates+112(FP), R1
+skip162:
+	MOVBU accumulates+128(FP), R1
 	CMP   $0, R1
-	BEQ   skip142
+	BEQ   skip163
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V16.S4]
 	MOVD  local-56(SP), R1
@@ -6319,17 +6868,17 @@ skip141:
 	ADD   $48, R1, R3
 	FMOVS (R3), F17
 	CMP   $8, R6
-	BLT   moved143
+	BLT   moved164
 	FMOVD (R3), F17
 	CMP   $12, R6
-	BLT   moved143
+	BLT   moved164
 	ADD   $8, R3, R4
 	VLD1  (R4), V17.S[2]
 	CMP   $16, R6
-	BLT   moved143
+	BLT   moved164
 	FMOVQ (R3), F17
 
-moved143:
+moved164:
 	WORD  $0x4e30ce23 // fmla v3.4s, v17.4s, v16.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F17
@@ -6341,17 +6890,17 @@ moved143:
 	ADD   $48, R1, R3
 	FMOVS (R3), F17
 	CMP   $8, R6
-	BLT   moved144
+	BLT   moved165
 	FMOVD (R3), F17
 	CMP   $12, R6
-	BLT   moved144
+	BLT   moved165
 	ADD   $8, R3, R4
 	VLD1  (R4), V17.S[2]
 	CMP   $16, R6
-	BLT   moved144
+	BLT   moved165
 	FMOVQ (R3), F17
 
-moved144:
+moved165:
 	WORD  $0x4e30ce27 // fmla v7.4s, v17.4s, v16.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F17
@@ -6363,17 +6912,17 @@ moved144:
 	ADD   $48, R1, R3
 	FMOVS (R3), F17
 	CMP   $8, R6
-	BLT   moved145
+	BLT   moved166
 	FMOVD (R3), F17
 	CMP   $12, R6
-	BLT   moved145
+	BLT   moved166
 	ADD   $8, R3, R4
 	VLD1  (R4), V17.S[2]
 	CMP   $16, R6
-	BLT   moved145
+	BLT   moved166
 	FMOVQ (R3), F17
 
-moved145:
+moved166:
 	WORD  $0x4e30ce2b // fmla v11.4s, v17.4s, v16.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F17
@@ -6385,20 +6934,20 @@ moved145:
 	ADD   $48, R1, R1
 	FMOVS (R1), F17
 	CMP   $8, R6
-	BLT   moved146
+	BLT   moved167
 	FMOVD (R1), F17
 	CMP   $12, R6
-	BLT   moved146
+	BLT   moved167
 	ADD   $8, R1, R2
 	VLD1  (R2), V17.S[2]
 	CMP   $16, R6
-	BLT   moved146
+	BLT   moved167
 	FMOVQ (R1), F17
 
-moved146:
+moved167:
 	WORD $0x4e30ce2f // fmla v15.4s, v17.4s, v16.4s
 
-skip142:
+skip163:
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
 	MOVD  local-48(SP), R2
@@ -6407,70 +6956,70 @@ skip142:
 	ADD   $48, R1, R3
 	FMOVS F3, (R3)
 	CMP   $8, R6
-	BLT   moved147
+	BLT   moved168
 	FMOVD F3, (R3)
 	CMP   $12, R6
-	BLT   moved147
+	BLT   moved168
 	ADD   $8, R3, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved147
+	BLT   moved168
 	FMOVQ F3, (R3)
 
-moved147:
+moved168:
 	ADD   R2, R1, R1
 	FSTPQ (F4, F5), 0(R1)
 	FMOVQ F6, 32(R1)
 	ADD   $48, R1, R3
 	FMOVS F7, (R3)
 	CMP   $8, R6
-	BLT   moved148
+	BLT   moved169
 	FMOVD F7, (R3)
 	CMP   $12, R6
-	BLT   moved148
+	BLT   moved169
 	ADD   $8, R3, R4
 	VST1  V7.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved148
+	BLT   moved169
 	FMOVQ F7, (R3)
 
-moved148:
+moved169:
 	ADD   R2, R1, R1
 	FSTPQ (F8, F9), 0(R1)
 	FMOVQ F10, 32(R1)
 	ADD   $48, R1, R3
 	FMOVS F11, (R3)
 	CMP   $8, R6
-	BLT   moved149
+	BLT   moved170
 	FMOVD F11, (R3)
 	CMP   $12, R6
-	BLT   moved149
+	BLT   moved170
 	ADD   $8, R3, R4
 	VST1  V11.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved149
+	BLT   moved170
 	FMOVQ F11, (R3)
 
-moved149:
+moved170:
 	ADD   R2, R1, R1
 	FSTPQ (F12, F13), 0(R1)
 	FMOVQ F14, 32(R1)
 	ADD   $48, R1, R1
 	FMOVS F15, (R1)
 	CMP   $8, R6
-	BLT   moved150
+	BLT   moved171
 	FMOVD F15, (R1)
 	CMP   $12, R6
-	BLT   moved150
+	BLT   moved171
 	ADD   $8, R1, R2
 	VST1  V15.S[2], (R2)
 	CMP   $16, R6
-	BLT   moved150
+	BLT   moved171
 	FMOVQ F15, (R1)
 
-moved150:
-done95:
-skip94:
+moved171:
+done108:
+skip107:
 	MOVD local-72(SP), R1
 	ADD  $4, R1, R1
 	MOVD R1, local-72(SP)
@@ -6480,15 +7029,15 @@ skip94:
 	MOVD local-56(SP), R2
 	ADD  R1, R2, R1
 	MOVD R1, local-56(SP)
-	B    loop86
+	B    loop97
 
-skip87:
-loop151:
+skip98:
+loop172:
 	MOVD local-72(SP), R1
 	ADD  $2, R1, R1
 	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip152
+	BGT  skip173
 	MOVD aStride+48(FP), R1
 	LSL  $2, R1, R1
 	MOVD a+40(FP), R2
@@ -6496,28 +7045,54 @@ loop151:
 	MUL  R1, R3, R3
 	ADD  R3, R2, R2
 	ADD  R1, R2, R1
+	MOVD nextStride+120(FP), R3
+	LSL  $2, R3, R3
+	MOVD next+112(FP), R4
+	MOVD local-72(SP), R5
+	MUL  R3, R5, R5
+	ADD  R5, R4, R4
+	MOVD R4, local-88(SP)
+	MOVD $1, R5
+	MUL  R5, R3, R3
+	ADD  R3, R4, R3
+	MOVD R3, local-96(SP)
 	MOVD $0, R3
 	MOVD b+64(FP), R4
 	MOVD R4, local-64(SP)
 
-loop153:
+loop174:
 	ADD  $64, R3, R4
 	MOVD local-8(SP), R5
 	CMP  R5, R4
-	BGT  skip154
+	BGT  skip175
 
 	// product, 2 rows of 4 registers
-	MOVBU fetches+113(FP), R4
+	MOVBU fetches+129(FP), R4
 	CMP   $0, R4
-	BEQ   skip155
-	MOVD  local-56(SP), R4
-	ADD   R3, R4, R4
-	MOVD  local-48(SP), R5
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R5, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	BEQ   skip176
+	MOVBU fetchesNext+144(FP), R4
+	CMP   $0, R4
+	BEQ   skip177
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R4
+	CMP   R4, R0
+	BGE   skip178
+	MOVD  nextStride+120(FP), R4
+	LSL   $2, R4, R4
+	MOVD  local-88(SP), R5
+	ADD   R4, R5, R4
+	MOVD  R4, local-88(SP)
 
-skip155:
+skip178:
+skip177:
+	MOVD local-56(SP), R4
+	ADD  R3, R4, R4
+	MOVD local-48(SP), R5
+	PRFM 0(R4), PLDL1KEEP
+	ADD  R5, R4, R4
+	PRFM 0(R4), PLDL1KEEP
+
+skip176:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -6534,7 +7109,7 @@ skip155:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop156:
+loop179:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R4), (F8, F9)
@@ -6552,10 +7127,10 @@ loop156:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop156
-	MOVBU scales+128(FP), R4
+	BLT   loop179
+	MOVBU scales+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip157
+	BEQ   skip180
 	MOVD  $alpha+96(FP), R4
 	VLD1R (R4), [V8.S4]
 	WORD  $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
@@ -6567,10 +7142,10 @@ loop156:
 	WORD  $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD  $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 
-skip157:
-	MOVBU accumulates+112(FP), R4
+skip180:
+	MOVBU accumulates+128(FP), R4
 	CMP   $0, R4
-	BEQ   skip158
+	BEQ   skip181
 	MOVD  $beta+88(FP), R4
 	VLD1R (R4), [V8.S4]
 	MOVD  local-56(SP), R4
@@ -6594,7 +7169,7 @@ skip157:
 	FMOVQ 48(R4), F9
 	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 
-skip158:
+skip181:
 	MOVD  local-56(SP), R4
 	ADD   R3, R4, R4
 	MOVD  local-48(SP), R5
@@ -6608,34 +7183,49 @@ skip158:
 	MOVD  local-64(SP), R5
 	ADD   R4, R5, R4
 	MOVD  R4, local-64(SP)
-	B     loop153
+	B     loop174
 
-skip154:
+skip175:
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGE  skip159
+	BGE  skip182
 	MOVD local-8(SP), R4
 	SUB  R3, R4, R4
 	SUB  $1, R4, R4
 	LSR  $4, R4, R4
 	CMP  $0, R4
-	BNE  skip161
+	BNE  skip184
 
 	// product, 2 rows of 1 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $0, R4, R4
-	MOVBU fetches+113(FP), R5
+	MOVBU fetches+129(FP), R5
 	CMP   $0, R5
-	BEQ   skip162
-	MOVD  local-56(SP), R5
-	ADD   R3, R5, R5
-	MOVD  local-48(SP), R6
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R6, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	BEQ   skip185
+	MOVBU fetchesNext+144(FP), R5
+	CMP   $0, R5
+	BEQ   skip186
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R5
+	CMP   R5, R0
+	BGE   skip187
+	MOVD  nextStride+120(FP), R5
+	LSL   $2, R5, R5
+	MOVD  local-88(SP), R6
+	ADD   R5, R6, R5
+	MOVD  R5, local-88(SP)
 
-skip162:
+skip187:
+skip186:
+	MOVD local-56(SP), R5
+	ADD  R3, R5, R5
+	MOVD local-48(SP), R6
+	PRFM 0(R5), PLDL1KEEP
+	ADD  R6, R5, R5
+	PRFM 0(R5), PLDL1KEEP
+
+skip185:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -6646,22 +7236,22 @@ skip162:
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop163:
+loop188:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FMOVS (R5), F2
 	CMP   $8, R4
-	BLT   moved164
+	BLT   moved189
 	FMOVD (R5), F2
 	CMP   $12, R4
-	BLT   moved164
+	BLT   moved189
 	ADD   $8, R5, R11
 	VLD1  (R11), V2.S[2]
 	CMP   $16, R4
-	BLT   moved164
+	BLT   moved189
 	FMOVQ (R5), F2
 
-moved164:
+moved189:
 	FMOVS (R2)(R7), F3
 	WORD  $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
 	FMOVS (R1)(R7), F3
@@ -6669,19 +7259,19 @@ moved164:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop163
-	MOVBU scales+128(FP), R1
+	BLT   loop188
+	MOVBU scales+145(FP), R1
 	CMP   $0, R1
-	BEQ   skip165
+	BEQ   skip190
 	MOVD  $alpha+96(FP), R1
 	VLD1R (R1), [V2.S4]
 	WORD  $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD  $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 
-skip165:
-	MOVBU accumulates+112(FP), R1
+skip190:
+	MOVBU accumulates+128(FP), R1
 	CMP   $0, R1
-	BEQ   skip166
+	BEQ   skip191
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V2.S4]
 	MOVD  local-56(SP), R1
@@ -6689,86 +7279,101 @@ skip165:
 	MOVD  local-48(SP), R2
 	FMOVS (R1), F3
 	CMP   $8, R4
-	BLT   moved167
+	BLT   moved192
 	FMOVD (R1), F3
 	CMP   $12, R4
-	BLT   moved167
+	BLT   moved192
 	ADD   $8, R1, R5
 	VLD1  (R5), V3.S[2]
 	CMP   $16, R4
-	BLT   moved167
+	BLT   moved192
 	FMOVQ (R1), F3
 
-moved167:
+moved192:
 	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
 	ADD   R2, R1, R1
 	FMOVS (R1), F3
 	CMP   $8, R4
-	BLT   moved168
+	BLT   moved193
 	FMOVD (R1), F3
 	CMP   $12, R4
-	BLT   moved168
+	BLT   moved193
 	ADD   $8, R1, R2
 	VLD1  (R2), V3.S[2]
 	CMP   $16, R4
-	BLT   moved168
+	BLT   moved193
 	FMOVQ (R1), F3
 
-moved168:
+moved193:
 	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
 
-skip166:
+skip191:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVS F0, (R1)
 	CMP   $8, R4
-	BLT   moved169
+	BLT   moved194
 	FMOVD F0, (R1)
 	CMP   $12, R4
-	BLT   moved169
+	BLT   moved194
 	ADD   $8, R1, R3
 	VST1  V0.S[2], (R3)
 	CMP   $16, R4
-	BLT   moved169
+	BLT   moved194
 	FMOVQ F0, (R1)
 
-moved169:
+moved194:
 	ADD   R2, R1, R1
 	FMOVS F1, (R1)
 	CMP   $8, R4
-	BLT   moved170
+	BLT   moved195
 	FMOVD F1, (R1)
 	CMP   $12, R4
-	BLT   moved170
+	BLT   moved195
 	ADD   $8, R1, R2
 	VST1  V1.S[2], (R2)
 	CMP   $16, R4
-	BLT   moved170
+	BLT   moved195
 	FMOVQ F1, (R1)
 
-moved170:
-	B done160
+moved195:
+	B done183
 
-skip161:
+skip184:
 	CMP $1, R4
-	BNE skip171
+	BNE skip196
 
 	// product, 2 rows of 2 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $16, R4, R4
-	MOVBU fetches+113(FP), R5
+	MOVBU fetches+129(FP), R5
 	CMP   $0, R5
-	BEQ   skip172
-	MOVD  local-56(SP), R5
-	ADD   R3, R5, R5
-	MOVD  local-48(SP), R6
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R6, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	BEQ   skip197
+	MOVBU fetchesNext+144(FP), R5
+	CMP   $0, R5
+	BEQ   skip198
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R5
+	CMP   R5, R0
+	BGE   skip199
+	MOVD  nextStride+120(FP), R5
+	LSL   $2, R5, R5
+	MOVD  local-88(SP), R6
+	ADD   R5, R6, R5
+	MOVD  R5, local-88(SP)
 
-skip172:
+skip199:
+skip198:
+	MOVD local-56(SP), R5
+	ADD  R3, R5, R5
+	MOVD local-48(SP), R6
+	PRFM 0(R5), PLDL1KEEP
+	ADD  R6, R5, R5
+	PRFM 0(R5), PLDL1KEEP
+
+skip197:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -6781,24 +7386,24 @@ skip172:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop173:
+loop200:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FMOVQ 0(R5), F4
 	ADD   $16, R5, R11
 	FMOVS (R11), F5
 	CMP   $8, R4
-	BLT   moved174
+	BLT   moved201
 	FMOVD (R11), F5
 	CMP   $12, R4
-	BLT   moved174
+	BLT   moved201
 	ADD   $8, R11, R12
 	VLD1  (R12), V5.S[2]
 	CMP   $16, R4
-	BLT   moved174
+	BLT   moved201
 	FMOVQ (R11), F5
 
-moved174:
+moved201:
 	FMOVS (R2)(R7), F6
 	WORD  $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
 	WORD  $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
@@ -6808,10 +7413,10 @@ moved174:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop173
-	MOVBU scales+128(FP), R1
+	BLT   loop200
+	MOVBU scales+145(FP), R1
 	CMP   $0, R1
-	BEQ   skip175
+	BEQ   skip202
 	MOVD  $alpha+96(FP), R1
 	VLD1R (R1), [V4.S4]
 	WORD  $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
@@ -6819,10 +7424,10 @@ moved174:
 	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 
-skip175:
-	MOVBU accumulates+112(FP), R1
+skip202:
+	MOVBU accumulates+128(FP), R1
 	CMP   $0, R1
-	BEQ   skip176
+	BEQ   skip203
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V4.S4]
 	MOVD  local-56(SP), R1
@@ -6833,17 +7438,17 @@ skip175:
 	ADD   $16, R1, R5
 	FMOVS (R5), F5
 	CMP   $8, R4
-	BLT   moved177
+	BLT   moved204
 	FMOVD (R5), F5
 	CMP   $12, R4
-	BLT   moved177
+	BLT   moved204
 	ADD   $8, R5, R6
 	VLD1  (R6), V5.S[2]
 	CMP   $16, R4
-	BLT   moved177
+	BLT   moved204
 	FMOVQ (R5), F5
 
-moved177:
+moved204:
 	WORD  $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F5
@@ -6851,20 +7456,20 @@ moved177:
 	ADD   $16, R1, R1
 	FMOVS (R1), F5
 	CMP   $8, R4
-	BLT   moved178
+	BLT   moved205
 	FMOVD (R1), F5
 	CMP   $12, R4
-	BLT   moved178
+	BLT   moved205
 	ADD   $8, R1, R2
 	VLD1  (R2), V5.S[2]
 	CMP   $16, R4
-	BLT   moved178
+	BLT   moved205
 	FMOVQ (R1), F5
 
-moved178:
+moved205:
 	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 
-skip176:
+skip203:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
@@ -6872,54 +7477,69 @@ skip176:
 	ADD   $16, R1, R3
 	FMOVS F1, (R3)
 	CMP   $8, R4
-	BLT   moved179
+	BLT   moved206
 	FMOVD F1, (R3)
 	CMP   $12, R4
-	BLT   moved179
+	BLT   moved206
 	ADD   $8, R3, R5
 	VST1  V1.S[2], (R5)
 	CMP   $16, R4
-	BLT   moved179
+	BLT   moved206
 	FMOVQ F1, (R3)
 
-moved179:
+moved206:
 	ADD   R2, R1, R1
 	FMOVQ F2, 0(R1)
 	ADD   $16, R1, R1
 	FMOVS F3, (R1)
 	CMP   $8, R4
-	BLT   moved180
+	BLT   moved207
 	FMOVD F3, (R1)
 	CMP   $12, R4
-	BLT   moved180
+	BLT   moved207
 	ADD   $8, R1, R2
 	VST1  V3.S[2], (R2)
 	CMP   $16, R4
-	BLT   moved180
+	BLT   moved207
 	FMOVQ F3, (R1)
 
-moved180:
-	B done160
+moved207:
+	B done183
 
-skip171:
+skip196:
 	CMP $2, R4
-	BNE skip181
+	BNE skip208
 
 	// product, 2 rows of 3 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $32, R4, R4
-	MOVBU fetches+113(FP), R5
+	MOVBU fetches+129(FP), R5
 	CMP   $0, R5
-	BEQ   skip182
-	MOVD  local-56(SP), R5
-	ADD   R3, R5, R5
-	MOVD  local-48(SP), R6
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R6, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	BEQ   skip209
+	MOVBU fetchesNext+144(FP), R5
+	CMP   $0, R5
+	BEQ   skip210
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R5
+	CMP   R5, R0
+	BGE   skip211
+	MOVD  nextStride+120(FP), R5
+	LSL   $2, R5, R5
+	MOVD  local-88(SP), R6
+	ADD   R5, R6, R5
+	MOVD  R5, local-88(SP)
 
-skip182:
+skip211:
+skip210:
+	MOVD local-56(SP), R5
+	ADD  R3, R5, R5
+	MOVD local-48(SP), R6
+	PRFM 0(R5), PLDL1KEEP
+	ADD  R6, R5, R5
+	PRFM 0(R5), PLDL1KEEP
+
+skip209:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -6934,24 +7554,24 @@ skip182:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop183:
+loop212:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FLDPQ 0(R5), (F6, F7)
 	ADD   $32, R5, R11
 	FMOVS (R11), F8
 	CMP   $8, R4
-	BLT   moved184
+	BLT   moved213
 	FMOVD (R11), F8
 	CMP   $12, R4
-	BLT   moved184
+	BLT   moved213
 	ADD   $8, R11, R12
 	VLD1  (R12), V8.S[2]
 	CMP   $16, R4
-	BLT   moved184
+	BLT   moved213
 	FMOVQ (R11), F8
 
-moved184:
+moved213:
 	FMOVS (R2)(R7), F9
 	WORD  $0x4f8910c0 // fmla v0.4s, v6.4s, v9.s[0]
 	WORD  $0x4f8910e1 // fmla v1.4s, v7.4s, v9.s[0]
@@ -6963,10 +7583,10 @@ moved184:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop183
-	MOVBU scales+128(FP), R1
+	BLT   loop212
+	MOVBU scales+145(FP), R1
 	CMP   $0, R1
-	BEQ   skip185
+	BEQ   skip214
 	MOVD  $alpha+96(FP), R1
 	VLD1R (R1), [V6.S4]
 	WORD  $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
@@ -6976,10 +7596,10 @@ moved184:
 	WORD  $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD  $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
 
-skip185:
-	MOVBU accumulates+112(FP), R1
+skip214:
+	MOVBU accumulates+128(FP), R1
 	CMP   $0, R1
-	BEQ   skip186
+	BEQ   skip215
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V6.S4]
 	MOVD  local-56(SP), R1
@@ -6992,17 +7612,17 @@ skip185:
 	ADD   $32, R1, R5
 	FMOVS (R5), F7
 	CMP   $8, R4
-	BLT   moved187
+	BLT   moved216
 	FMOVD (R5), F7
 	CMP   $12, R4
-	BLT   moved187
+	BLT   moved216
 	ADD   $8, R5, R6
 	VLD1  (R6), V7.S[2]
 	CMP   $16, R4
-	BLT   moved187
+	BLT   moved216
 	FMOVQ (R5), F7
 
-moved187:
+moved216:
 	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F7
@@ -7012,20 +7632,20 @@ moved187:
 	ADD   $32, R1, R1
 	FMOVS (R1), F7
 	CMP   $8, R4
-	BLT   moved188
+	BLT   moved217
 	FMOVD (R1), F7
 	CMP   $12, R4
-	BLT   moved188
+	BLT   moved217
 	ADD   $8, R1, R2
 	VLD1  (R2), V7.S[2]
 	CMP   $16, R4
-	BLT   moved188
+	BLT   moved217
 	FMOVQ (R1), F7
 
-moved188:
+moved217:
 	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
 
-skip186:
+skip215:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
@@ -7033,51 +7653,66 @@ skip186:
 	ADD   $32, R1, R3
 	FMOVS F2, (R3)
 	CMP   $8, R4
-	BLT   moved189
+	BLT   moved218
 	FMOVD F2, (R3)
 	CMP   $12, R4
-	BLT   moved189
+	BLT   moved218
 	ADD   $8, R3, R5
 	VST1  V2.S[2], (R5)
 	CMP   $16, R4
-	BLT   moved189
+	BLT   moved218
 	FMOVQ F2, (R3)
 
-moved189:
+moved218:
 	ADD   R2, R1, R1
 	FSTPQ (F3, F4), 0(R1)
 	ADD   $32, R1, R1
 	FMOVS F5, (R1)
 	CMP   $8, R4
-	BLT   moved190
+	BLT   moved219
 	FMOVD F5, (R1)
 	CMP   $12, R4
-	BLT   moved190
+	BLT   moved219
 	ADD   $8, R1, R2
 	VST1  V5.S[2], (R2)
 	CMP   $16, R4
-	BLT   moved190
+	BLT   moved219
 	FMOVQ F5, (R1)
 
-moved190:
-	B done160
+moved219:
+	B done183
 
-skip181:
+skip208:
 	// product, 2 rows of 4 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $48, R4, R4
-	MOVBU fetches+113(FP), R5
+	MOVBU fetches+129(FP), R5
 	CMP   $0, R5
-	BEQ   skip191
-	MOVD  local-56(SP), R5
-	ADD   R3, R5, R5
-	MOVD  local-48(SP), R6
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R6, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	BEQ   skip220
+	MOVBU fetchesNext+144(FP), R5
+	CMP   $0, R5
+	BEQ   skip221
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R5
+	CMP   R5, R0
+	BGE   skip222
+	MOVD  nextStride+120(FP), R5
+	LSL   $2, R5, R5
+	MOVD  local-88(SP), R6
+	ADD   R5, R6, R5
+	MOVD  R5, local-88(SP)
 
-skip191:
+skip222:
+skip221:
+	MOVD local-56(SP), R5
+	ADD  R3, R5, R5
+	MOVD local-48(SP), R6
+	PRFM 0(R5), PLDL1KEEP
+	ADD  R6, R5, R5
+	PRFM 0(R5), PLDL1KEEP
+
+skip220:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -7094,7 +7729,7 @@ skip191:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop192:
+loop223:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FLDPQ 0(R5), (F8, F9)
@@ -7102,17 +7737,17 @@ loop192:
 	ADD   $48, R5, R11
 	FMOVS (R11), F11
 	CMP   $8, R4
-	BLT   moved193
+	BLT   moved224
 	FMOVD (R11), F11
 	CMP   $12, R4
-	BLT   moved193
+	BLT   moved224
 	ADD   $8, R11, R12
 	VLD1  (R12), V11.S[2]
 	CMP   $16, R4
-	BLT   moved193
+	BLT   moved224
 	FMOVQ (R11), F11
 
-moved193:
+moved224:
 	FMOVS (R2)(R7), F12
 	WORD  $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
 	WORD  $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
@@ -7126,10 +7761,10 @@ moved193:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop192
-	MOVBU scales+128(FP), R1
+	BLT   loop223
+	MOVBU scales+145(FP), R1
 	CMP   $0, R1
-	BEQ   skip194
+	BEQ   skip225
 	MOVD  $alpha+96(FP), R1
 	VLD1R (R1), [V8.S4]
 	WORD  $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
@@ -7141,10 +7776,10 @@ moved193:
 	WORD  $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD  $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 
-skip194:
-	MOVBU accumulates+112(FP), R1
+skip225:
+	MOVBU accumulates+128(FP), R1
 	CMP   $0, R1
-	BEQ   skip195
+	BEQ   skip226
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V8.S4]
 	MOVD  local-56(SP), R1
@@ -7159,17 +7794,17 @@ skip194:
 	ADD   $48, R1, R5
 	FMOVS (R5), F9
 	CMP   $8, R4
-	BLT   moved196
+	BLT   moved227
 	FMOVD (R5), F9
 	CMP   $12, R4
-	BLT   moved196
+	BLT   moved227
 	ADD   $8, R5, R6
 	VLD1  (R6), V9.S[2]
 	CMP   $16, R4
-	BLT   moved196
+	BLT   moved227
 	FMOVQ (R5), F9
 
-moved196:
+moved227:
 	WORD  $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F9
@@ -7181,20 +7816,20 @@ moved196:
 	ADD   $48, R1, R1
 	FMOVS (R1), F9
 	CMP   $8, R4
-	BLT   moved197
+	BLT   moved228
 	FMOVD (R1), F9
 	CMP   $12, R4
-	BLT   moved197
+	BLT   moved228
 	ADD   $8, R1, R2
 	VLD1  (R2), V9.S[2]
 	CMP   $16, R4
-	BLT   moved197
+	BLT   moved228
 	FMOVQ (R1), F9
 
-moved197:
+moved228:
 	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 
-skip195:
+skip226:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
@@ -7203,36 +7838,36 @@ skip195:
 	ADD   $48, R1, R3
 	FMOVS F3, (R3)
 	CMP   $8, R4
-	BLT   moved198
+	BLT   moved229
 	FMOVD F3, (R3)
 	CMP   $12, R4
-	BLT   moved198
+	BLT   moved229
 	ADD   $8, R3, R5
 	VST1  V3.S[2], (R5)
 	CMP   $16, R4
-	BLT   moved198
+	BLT   moved229
 	FMOVQ F3, (R3)
 
-moved198:
+moved229:
 	ADD   R2, R1, R1
 	FSTPQ (F4, F5), 0(R1)
 	FMOVQ F6, 32(R1)
 	ADD   $48, R1, R1
 	FMOVS F7, (R1)
 	CMP   $8, R4
-	BLT   moved199
+	BLT   moved230
 	FMOVD F7, (R1)
 	CMP   $12, R4
-	BLT   moved199
+	BLT   moved230
 	ADD   $8, R1, R2
 	VST1  V7.S[2], (R2)
 	CMP   $16, R4
-	BLT   moved199
+	BLT   moved230
 	FMOVQ F7, (R1)
 
-moved199:
-done160:
-skip159:
+moved230:
+done183:
+skip182:
 	MOVD local-72(SP), R1
 	ADD  $2, R1, R1
 	MOVD R1, local-72(SP)
@@ -7242,42 +7877,68 @@ skip159:
 	MOVD local-56(SP), R2
 	ADD  R1, R2, R1
 	MOVD R1, local-56(SP)
-	B    loop151
+	B    loop172
 
-skip152:
-loop200:
+skip173:
+loop231:
 	MOVD local-72(SP), R1
 	ADD  $1, R1, R1
 	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip201
+	BGT  skip232
 	MOVD aStride+48(FP), R1
 	LSL  $2, R1, R1
 	MOVD a+40(FP), R2
 	MOVD local-72(SP), R3
 	MUL  R1, R3, R1
 	ADD  R1, R2, R1
+	MOVD nextStride+120(FP), R2
+	LSL  $2, R2, R2
+	MOVD next+112(FP), R3
+	MOVD local-72(SP), R4
+	MUL  R2, R4, R4
+	ADD  R4, R3, R3
+	MOVD R3, local-88(SP)
+	MOVD $0, R4
+	MUL  R4, R2, R2
+	ADD  R2, R3, R2
+	MOVD R2, local-96(SP)
 	MOVD $0, R2
 	MOVD b+64(FP), R3
 	MOVD R3, local-64(SP)
 
-loop202:
+loop233:
 	ADD  $128, R2, R3
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGT  skip203
+	BGT  skip234
 
 	// product, 1 rows of 8 registers
-	MOVBU fetches+113(FP), R3
+	MOVBU fetches+129(FP), R3
 	CMP   $0, R3
-	BEQ   skip204
-	MOVD  local-56(SP), R3
-	ADD   R2, R3, R3
-	MOVD  local-48(SP), R4
-	PRFM  0(R3), PLDL1KEEP
-	PRFM  64(R3), PLDL1KEEP
+	BEQ   skip235
+	MOVBU fetchesNext+144(FP), R3
+	CMP   $0, R3
+	BEQ   skip236
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R3
+	CMP   R3, R0
+	BGE   skip237
+	MOVD  nextStride+120(FP), R3
+	LSL   $2, R3, R3
+	MOVD  local-88(SP), R4
+	ADD   R3, R4, R3
+	MOVD  R3, local-88(SP)
 
-skip204:
+skip237:
+skip236:
+	MOVD local-56(SP), R3
+	ADD  R2, R3, R3
+	MOVD local-48(SP), R4
+	PRFM 0(R3), PLDL1KEEP
+	PRFM 64(R3), PLDL1KEEP
+
+skip235:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
@@ -7297,7 +7958,7 @@ skip204:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop205:
+loop238:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R3), (F8, F9)
@@ -7317,10 +7978,10 @@ loop205:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop205
-	MOVBU scales+128(FP), R3
+	BLT   loop238
+	MOVBU scales+145(FP), R3
 	CMP   $0, R3
-	BEQ   skip206
+	BEQ   skip239
 	MOVD  $alpha+96(FP), R3
 	VLD1R (R3), [V8.S4]
 	WORD  $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
@@ -7332,10 +7993,10 @@ loop205:
 	WORD  $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD  $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 
-skip206:
-	MOVBU accumulates+112(FP), R3
+skip239:
+	MOVBU accumulates+128(FP), R3
 	CMP   $0, R3
-	BEQ   skip207
+	BEQ   skip240
 	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V8.S4]
 	MOVD  local-56(SP), R3
@@ -7358,7 +8019,7 @@ skip206:
 	FMOVQ 112(R3), F9
 	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 
-skip207:
+skip240:
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
@@ -7372,25 +8033,40 @@ skip207:
 	MOVD  local-64(SP), R4
 	ADD   R3, R4, R3
 	MOVD  R3, local-64(SP)
-	B     loop202
+	B     loop233
 
-skip203:
-loop208:
+skip234:
+loop241:
 	ADD  $64, R2, R3
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGT  skip209
+	BGT  skip242
 
 	// product, 1 rows of 4 registers
-	MOVBU fetches+113(FP), R3
+	MOVBU fetches+129(FP), R3
 	CMP   $0, R3
-	BEQ   skip210
-	MOVD  local-56(SP), R3
-	ADD   R2, R3, R3
-	MOVD  local-48(SP), R4
-	PRFM  0(R3), PLDL1KEEP
+	BEQ   skip243
+	MOVBU fetchesNext+144(FP), R3
+	CMP   $0, R3
+	BEQ   skip244
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R3
+	CMP   R3, R0
+	BGE   skip245
+	MOVD  nextStride+120(FP), R3
+	LSL   $2, R3, R3
+	MOVD  local-88(SP), R4
+	ADD   R3, R4, R3
+	MOVD  R3, local-88(SP)
 
-skip210:
+skip245:
+skip244:
+	MOVD local-56(SP), R3
+	ADD  R2, R3, R3
+	MOVD local-48(SP), R4
+	PRFM 0(R3), PLDL1KEEP
+
+skip243:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
@@ -7403,7 +8079,7 @@ skip210:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop211:
+loop246:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FLDPQ 0(R3), (F4, F5)
@@ -7416,10 +8092,10 @@ loop211:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop211
-	MOVBU scales+128(FP), R3
+	BLT   loop246
+	MOVBU scales+145(FP), R3
 	CMP   $0, R3
-	BEQ   skip212
+	BEQ   skip247
 	MOVD  $alpha+96(FP), R3
 	VLD1R (R3), [V4.S4]
 	WORD  $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
@@ -7427,10 +8103,10 @@ loop211:
 	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 
-skip212:
-	MOVBU accumulates+112(FP), R3
+skip247:
+	MOVBU accumulates+128(FP), R3
 	CMP   $0, R3
-	BEQ   skip213
+	BEQ   skip248
 	MOVD  $beta+88(FP), R3
 	VLD1R (R3), [V4.S4]
 	MOVD  local-56(SP), R3
@@ -7445,7 +8121,7 @@ skip212:
 	FMOVQ 48(R3), F5
 	WORD  $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 
-skip213:
+skip248:
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
@@ -7456,32 +8132,47 @@ skip213:
 	MOVD  local-64(SP), R4
 	ADD   R3, R4, R3
 	MOVD  R3, local-64(SP)
-	B     loop208
+	B     loop241
 
-skip209:
+skip242:
 	MOVD local-8(SP), R3
 	CMP  R3, R2
-	BGE  skip214
+	BGE  skip249
 	MOVD local-8(SP), R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip216
+	BNE  skip251
 
 	// product, 1 rows of 1 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+113(FP), R4
+	MOVBU fetches+129(FP), R4
 	CMP   $0, R4
-	BEQ   skip217
-	MOVD  local-56(SP), R4
-	ADD   R2, R4, R4
-	MOVD  local-48(SP), R5
-	PRFM  0(R4), PLDL1KEEP
+	BEQ   skip252
+	MOVBU fetchesNext+144(FP), R4
+	CMP   $0, R4
+	BEQ   skip253
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R4
+	CMP   R4, R0
+	BGE   skip254
+	MOVD  nextStride+120(FP), R4
+	LSL   $2, R4, R4
+	MOVD  local-88(SP), R5
+	ADD   R4, R5, R4
+	MOVD  R4, local-88(SP)
 
-skip217:
+skip254:
+skip253:
+	MOVD local-56(SP), R4
+	ADD  R2, R4, R4
+	MOVD local-48(SP), R5
+	PRFM 0(R4), PLDL1KEEP
+
+skip252:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -7491,39 +8182,39 @@ skip217:
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop218:
+loop255:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FMOVS (R4), F1
 	CMP   $8, R3
-	BLT   moved219
+	BLT   moved256
 	FMOVD (R4), F1
 	CMP   $12, R3
-	BLT   moved219
+	BLT   moved256
 	ADD   $8, R4, R10
 	VLD1  (R10), V1.S[2]
 	CMP   $16, R3
-	BLT   moved219
+	BLT   moved256
 	FMOVQ (R4), F1
 
-moved219:
+moved256:
 	FMOVS (R1)(R6), F2
 	WORD  $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop218
-	MOVBU scales+128(FP), R1
+	BLT   loop255
+	MOVBU scales+145(FP), R1
 	CMP   $0, R1
-	BEQ   skip220
+	BEQ   skip257
 	MOVD  $alpha+96(FP), R1
 	VLD1R (R1), [V1.S4]
 	WORD  $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 
-skip220:
-	MOVBU accumulates+112(FP), R1
+skip257:
+	MOVBU accumulates+128(FP), R1
 	CMP   $0, R1
-	BEQ   skip221
+	BEQ   skip258
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V1.S4]
 	MOVD  local-56(SP), R1
@@ -7531,55 +8222,70 @@ skip220:
 	MOVD  local-48(SP), R4
 	FMOVS (R1), F2
 	CMP   $8, R3
-	BLT   moved222
+	BLT   moved259
 	FMOVD (R1), F2
 	CMP   $12, R3
-	BLT   moved222
+	BLT   moved259
 	ADD   $8, R1, R4
 	VLD1  (R4), V2.S[2]
 	CMP   $16, R3
-	BLT   moved222
+	BLT   moved259
 	FMOVQ (R1), F2
 
-moved222:
+moved259:
 	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 
-skip221:
+skip258:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVS F0, (R1)
 	CMP   $8, R3
-	BLT   moved223
+	BLT   moved260
 	FMOVD F0, (R1)
 	CMP   $12, R3
-	BLT   moved223
+	BLT   moved260
 	ADD   $8, R1, R2
 	VST1  V0.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved223
+	BLT   moved260
 	FMOVQ F0, (R1)
 
-moved223:
-	B done215
+moved260:
+	B done250
 
-skip216:
+skip251:
 	CMP $1, R3
-	BNE skip224
+	BNE skip261
 
 	// product, 1 rows of 2 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+113(FP), R4
+	MOVBU fetches+129(FP), R4
 	CMP   $0, R4
-	BEQ   skip225
-	MOVD  local-56(SP), R4
-	ADD   R2, R4, R4
-	MOVD  local-48(SP), R5
-	PRFM  0(R4), PLDL1KEEP
+	BEQ   skip262
+	MOVBU fetchesNext+144(FP), R4
+	CMP   $0, R4
+	BEQ   skip263
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R4
+	CMP   R4, R0
+	BGE   skip264
+	MOVD  nextStride+120(FP), R4
+	LSL   $2, R4, R4
+	MOVD  local-88(SP), R5
+	ADD   R4, R5, R4
+	MOVD  R4, local-88(SP)
 
-skip225:
+skip264:
+skip263:
+	MOVD local-56(SP), R4
+	ADD  R2, R4, R4
+	MOVD local-48(SP), R5
+	PRFM 0(R4), PLDL1KEEP
+
+skip262:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -7590,43 +8296,43 @@ skip225:
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop226:
+loop265:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FMOVQ 0(R4), F2
 	ADD   $16, R4, R10
 	FMOVS (R10), F3
 	CMP   $8, R3
-	BLT   moved227
+	BLT   moved266
 	FMOVD (R10), F3
 	CMP   $12, R3
-	BLT   moved227
+	BLT   moved266
 	ADD   $8, R10, R11
 	VLD1  (R11), V3.S[2]
 	CMP   $16, R3
-	BLT   moved227
+	BLT   moved266
 	FMOVQ (R10), F3
 
-moved227:
+moved266:
 	FMOVS (R1)(R6), F4
 	WORD  $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
 	WORD  $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop226
-	MOVBU scales+128(FP), R1
+	BLT   loop265
+	MOVBU scales+145(FP), R1
 	CMP   $0, R1
-	BEQ   skip228
+	BEQ   skip267
 	MOVD  $alpha+96(FP), R1
 	VLD1R (R1), [V2.S4]
 	WORD  $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD  $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 
-skip228:
-	MOVBU accumulates+112(FP), R1
+skip267:
+	MOVBU accumulates+128(FP), R1
 	CMP   $0, R1
-	BEQ   skip229
+	BEQ   skip268
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V2.S4]
 	MOVD  local-56(SP), R1
@@ -7637,20 +8343,20 @@ skip228:
 	ADD   $16, R1, R1
 	FMOVS (R1), F3
 	CMP   $8, R3
-	BLT   moved230
+	BLT   moved269
 	FMOVD (R1), F3
 	CMP   $12, R3
-	BLT   moved230
+	BLT   moved269
 	ADD   $8, R1, R4
 	VLD1  (R4), V3.S[2]
 	CMP   $16, R3
-	BLT   moved230
+	BLT   moved269
 	FMOVQ (R1), F3
 
-moved230:
+moved269:
 	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
 
-skip229:
+skip268:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
@@ -7658,36 +8364,51 @@ skip229:
 	ADD   $16, R1, R1
 	FMOVS F1, (R1)
 	CMP   $8, R3
-	BLT   moved231
+	BLT   moved270
 	FMOVD F1, (R1)
 	CMP   $12, R3
-	BLT   moved231
+	BLT   moved270
 	ADD   $8, R1, R2
 	VST1  V1.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved231
+	BLT   moved270
 	FMOVQ F1, (R1)
 
-moved231:
-	B done215
+moved270:
+	B done250
 
-skip224:
+skip261:
 	CMP $2, R3
-	BNE skip232
+	BNE skip271
 
 	// product, 1 rows of 3 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+113(FP), R4
+	MOVBU fetches+129(FP), R4
 	CMP   $0, R4
-	BEQ   skip233
-	MOVD  local-56(SP), R4
-	ADD   R2, R4, R4
-	MOVD  local-48(SP), R5
-	PRFM  0(R4), PLDL1KEEP
+	BEQ   skip272
+	MOVBU fetchesNext+144(FP), R4
+	CMP   $0, R4
+	BEQ   skip273
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R4
+	CMP   R4, R0
+	BGE   skip274
+	MOVD  nextStride+120(FP), R4
+	LSL   $2, R4, R4
+	MOVD  local-88(SP), R5
+	ADD   R4, R5, R4
+	MOVD  R4, local-88(SP)
 
-skip233:
+skip274:
+skip273:
+	MOVD local-56(SP), R4
+	ADD  R2, R4, R4
+	MOVD local-48(SP), R5
+	PRFM 0(R4), PLDL1KEEP
+
+skip272:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -7699,24 +8420,24 @@ skip233:
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop234:
+loop275:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R4), (F3, F4)
 	ADD   $32, R4, R10
 	FMOVS (R10), F5
 	CMP   $8, R3
-	BLT   moved235
+	BLT   moved276
 	FMOVD (R10), F5
 	CMP   $12, R3
-	BLT   moved235
+	BLT   moved276
 	ADD   $8, R10, R11
 	VLD1  (R11), V5.S[2]
 	CMP   $16, R3
-	BLT   moved235
+	BLT   moved276
 	FMOVQ (R10), F5
 
-moved235:
+moved276:
 	FMOVS (R1)(R6), F6
 	WORD  $0x4f861060 // fmla v0.4s, v3.4s, v6.s[0]
 	WORD  $0x4f861081 // fmla v1.4s, v4.4s, v6.s[0]
@@ -7724,20 +8445,20 @@ moved235:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop234
-	MOVBU scales+128(FP), R1
+	BLT   loop275
+	MOVBU scales+145(FP), R1
 	CMP   $0, R1
-	BEQ   skip236
+	BEQ   skip277
 	MOVD  $alpha+96(FP), R1
 	VLD1R (R1), [V3.S4]
 	WORD  $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
 	WORD  $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	WORD  $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
 
-skip236:
-	MOVBU accumulates+112(FP), R1
+skip277:
+	MOVBU accumulates+128(FP), R1
 	CMP   $0, R1
-	BEQ   skip237
+	BEQ   skip278
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V3.S4]
 	MOVD  local-56(SP), R1
@@ -7750,20 +8471,20 @@ skip236:
 	ADD   $32, R1, R1
 	FMOVS (R1), F4
 	CMP   $8, R3
-	BLT   moved238
+	BLT   moved279
 	FMOVD (R1), F4
 	CMP   $12, R3
-	BLT   moved238
+	BLT   moved279
 	ADD   $8, R1, R4
 	VLD1  (R4), V4.S[2]
 	CMP   $16, R3
-	BLT   moved238
+	BLT   moved279
 	FMOVQ (R1), F4
 
-moved238:
+moved279:
 	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
 
-skip237:
+skip278:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
@@ -7771,33 +8492,48 @@ skip237:
 	ADD   $32, R1, R1
 	FMOVS F2, (R1)
 	CMP   $8, R3
-	BLT   moved239
+	BLT   moved280
 	FMOVD F2, (R1)
 	CMP   $12, R3
-	BLT   moved239
+	BLT   moved280
 	ADD   $8, R1, R2
 	VST1  V2.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved239
+	BLT   moved280
 	FMOVQ F2, (R1)
 
-moved239:
-	B done215
+moved280:
+	B done250
 
-skip232:
+skip271:
 	// product, 1 rows of 4 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+113(FP), R4
+	MOVBU fetches+129(FP), R4
 	CMP   $0, R4
-	BEQ   skip240
-	MOVD  local-56(SP), R4
-	ADD   R2, R4, R4
-	MOVD  local-48(SP), R5
-	PRFM  0(R4), PLDL1KEEP
+	BEQ   skip281
+	MOVBU fetchesNext+144(FP), R4
+	CMP   $0, R4
+	BEQ   skip282
+	MOVD  local-88(SP), R0
+	MOVD  local-96(SP), R4
+	CMP   R4, R0
+	BGE   skip283
+	MOVD  nextStride+120(FP), R4
+	LSL   $2, R4, R4
+	MOVD  local-88(SP), R5
+	ADD   R4, R5, R4
+	MOVD  R4, local-88(SP)
 
-skip240:
+skip283:
+skip282:
+	MOVD local-56(SP), R4
+	ADD  R2, R4, R4
+	MOVD local-48(SP), R5
+	PRFM 0(R4), PLDL1KEEP
+
+skip281:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -7810,7 +8546,7 @@ skip240:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop241:
+loop284:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R4), (F4, F5)
@@ -7818,17 +8554,17 @@ loop241:
 	ADD   $48, R4, R10
 	FMOVS (R10), F7
 	CMP   $8, R3
-	BLT   moved242
+	BLT   moved285
 	FMOVD (R10), F7
 	CMP   $12, R3
-	BLT   moved242
+	BLT   moved285
 	ADD   $8, R10, R11
 	VLD1  (R11), V7.S[2]
 	CMP   $16, R3
-	BLT   moved242
+	BLT   moved285
 	FMOVQ (R10), F7
 
-moved242:
+moved285:
 	FMOVS (R1)(R6), F8
 	WORD  $0x4f881080 // fmla v0.4s, v4.4s, v8.s[0]
 	WORD  $0x4f8810a1 // fmla v1.4s, v5.4s, v8.s[0]
@@ -7837,10 +8573,10 @@ moved242:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop241
-	MOVBU scales+128(FP), R1
+	BLT   loop284
+	MOVBU scales+145(FP), R1
 	CMP   $0, R1
-	BEQ   skip243
+	BEQ   skip286
 	MOVD  $alpha+96(FP), R1
 	VLD1R (R1), [V4.S4]
 	WORD  $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
@@ -7848,10 +8584,10 @@ moved242:
 	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 
-skip243:
-	MOVBU accumulates+112(FP), R1
+skip286:
+	MOVBU accumulates+128(FP), R1
 	CMP   $0, R1
-	BEQ   skip244
+	BEQ   skip287
 	MOVD  $beta+88(FP), R1
 	VLD1R (R1), [V4.S4]
 	MOVD  local-56(SP), R1
@@ -7866,20 +8602,20 @@ skip243:
 	ADD   $48, R1, R1
 	FMOVS (R1), F5
 	CMP   $8, R3
-	BLT   moved245
+	BLT   moved288
 	FMOVD (R1), F5
 	CMP   $12, R3
-	BLT   moved245
+	BLT   moved288
 	ADD   $8, R1, R4
 	VLD1  (R4), V5.S[2]
 	CMP   $16, R3
-	BLT   moved245
+	BLT   moved288
 	FMOVQ (R1), F5
 
-moved245:
+moved288:
 	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 
-skip244:
+skip287:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
@@ -7888,19 +8624,19 @@ skip244:
 	ADD   $48, R1, R1
 	FMOVS F3, (R1)
 	CMP   $8, R3
-	BLT   moved246
+	BLT   moved289
 	FMOVD F3, (R1)
 	CMP   $12, R3
-	BLT   moved246
+	BLT   moved289
 	ADD   $8, R1, R2
 	VST1  V3.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved246
+	BLT   moved289
 	FMOVQ F3, (R1)
 
-moved246:
-done215:
-skip214:
+moved289:
+done250:
+skip249:
 	MOVD local-72(SP), R1
 	ADD  $1, R1, R1
 	MOVD R1, local-72(SP)
@@ -7910,9 +8646,9 @@ skip214:
 	MOVD local-56(SP), R2
 	ADD  R1, R2, R1
 	MOVD R1, local-56(SP)
-	B    loop200
+	B    loop231
 
-skip201:
+skip232:
 	RET
 
 // func tileExpansionNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float64

@@ -162,6 +162,8 @@ func testVectors[T asm.Float](t *testing.T) {
 			x, all := b.slice(n + skip)[skip:], b.slice(n+skip)
 			y, want := all[:n], append([]T(nil), all...)
 			b.equal("Dot, SqDist", 1, n, []T{asm.Dot(x, y), asm.SqDist(x, y)}, []T{T(oracle.Dot(x, y)), T(oracle.SqDist(x, y))})
+			xy, xx, yy := asm.Dots(x, y)
+			b.equal("Dots, SqNorm", 1, n, []T{xy, xx, yy, asm.SqNorm(x)}, []T{asm.Dot(x, y), asm.Dot(x, x), asm.Dot(y, y), asm.Dot(x, x)})
 			for i, v := range x {
 				want[i] += 3 * v
 			}

@@ -138,6 +138,153 @@ func sqDistAVX2F64(x *byte, y *byte, xLen int) float64
 //go:noescape
 func sqDistAVX2F32(x *byte, y *byte, xLen int) float32
 
+// SqNorm is [purego.SqNorm] on the best instruction set.
+//
+//go:noinline
+func SqNorm[T Float](x []T) T {
+	switch {
+	case is[T](avx512, 64):
+		return T(sqNormAVX512F64(span(x, 0), len(x)))
+	case is[T](avx512, 32):
+		return T(sqNormAVX512F32(span(x, 0), len(x)))
+	case is[T](avx2, 64):
+		return T(sqNormAVX2F64(span(x, 0), len(x)))
+	case is[T](avx2, 32):
+		return T(sqNormAVX2F32(span(x, 0), len(x)))
+	default:
+		return T(purego.SqNorm[T](x))
+	}
+}
+
+// SqNormFloat64 is [purego.SqNorm] on the best instruction set.
+//
+//go:noinline
+func SqNormFloat64(x []float64) float64 {
+	switch {
+	case is[float64](avx512, 64):
+		return float64(sqNormAVX512F64(span(x, 0), len(x)))
+	case is[float64](avx512, 32):
+		return float64(sqNormAVX512F32(span(x, 0), len(x)))
+	case is[float64](avx2, 64):
+		return float64(sqNormAVX2F64(span(x, 0), len(x)))
+	case is[float64](avx2, 32):
+		return float64(sqNormAVX2F32(span(x, 0), len(x)))
+	default:
+		return float64(purego.SqNorm[float64](x))
+	}
+}
+
+// SqNormFloat32 is [purego.SqNorm] on the best instruction set.
+//
+//go:noinline
+func SqNormFloat32(x []float32) float32 {
+	switch {
+	case is[float32](avx512, 64):
+		return float32(sqNormAVX512F64(span(x, 0), len(x)))
+	case is[float32](avx512, 32):
+		return float32(sqNormAVX512F32(span(x, 0), len(x)))
+	case is[float32](avx2, 64):
+		return float32(sqNormAVX2F64(span(x, 0), len(x)))
+	case is[float32](avx2, 32):
+		return float32(sqNormAVX2F32(span(x, 0), len(x)))
+	default:
+		return float32(purego.SqNorm[float32](x))
+	}
+}
+
+//go:noescape
+func sqNormAVX512F64(x *byte, xLen int) float64
+
+//go:noescape
+func sqNormAVX512F32(x *byte, xLen int) float32
+
+//go:noescape
+func sqNormAVX2F64(x *byte, xLen int) float64
+
+//go:noescape
+func sqNormAVX2F32(x *byte, xLen int) float32
+
+// Dots is [purego.Dots] on the best instruction set.
+//
+//go:noinline
+func Dots[T Float](x []T, y []T) (T, T, T) {
+	switch {
+	case is[T](avx512, 64):
+		r0, r1, r2 := dotsAVX512F64(span(x, 0), span(y, len(x)), len(x))
+		return T(r0), T(r1), T(r2)
+	case is[T](avx512, 32):
+		r0, r1, r2 := dotsAVX512F32(span(x, 0), span(y, len(x)), len(x))
+		return T(r0), T(r1), T(r2)
+	case is[T](avx2, 64):
+		r0, r1, r2 := dotsAVX2F64(span(x, 0), span(y, len(x)), len(x))
+		return T(r0), T(r1), T(r2)
+	case is[T](avx2, 32):
+		r0, r1, r2 := dotsAVX2F32(span(x, 0), span(y, len(x)), len(x))
+		return T(r0), T(r1), T(r2)
+	default:
+		r0, r1, r2 := purego.Dots[T](x, y)
+		return T(r0), T(r1), T(r2)
+	}
+}
+
+// DotsFloat64 is [purego.Dots] on the best instruction set.
+//
+//go:noinline
+func DotsFloat64(x []float64, y []float64) (float64, float64, float64) {
+	switch {
+	case is[float64](avx512, 64):
+		r0, r1, r2 := dotsAVX512F64(span(x, 0), span(y, len(x)), len(x))
+		return float64(r0), float64(r1), float64(r2)
+	case is[float64](avx512, 32):
+		r0, r1, r2 := dotsAVX512F32(span(x, 0), span(y, len(x)), len(x))
+		return float64(r0), float64(r1), float64(r2)
+	case is[float64](avx2, 64):
+		r0, r1, r2 := dotsAVX2F64(span(x, 0), span(y, len(x)), len(x))
+		return float64(r0), float64(r1), float64(r2)
+	case is[float64](avx2, 32):
+		r0, r1, r2 := dotsAVX2F32(span(x, 0), span(y, len(x)), len(x))
+		return float64(r0), float64(r1), float64(r2)
+	default:
+		r0, r1, r2 := purego.Dots[float64](x, y)
+		return float64(r0), float64(r1), float64(r2)
+	}
+}
+
+// DotsFloat32 is [purego.Dots] on the best instruction set.
+//
+//go:noinline
+func DotsFloat32(x []float32, y []float32) (float32, float32, float32) {
+	switch {
+	case is[float32](avx512, 64):
+		r0, r1, r2 := dotsAVX512F64(span(x, 0), span(y, len(x)), len(x))
+		return float32(r0), float32(r1), float32(r2)
+	case is[float32](avx512, 32):
+		r0, r1, r2 := dotsAVX512F32(span(x, 0), span(y, len(x)), len(x))
+		return float32(r0), float32(r1), float32(r2)
+	case is[float32](avx2, 64):
+		r0, r1, r2 := dotsAVX2F64(span(x, 0), span(y, len(x)), len(x))
+		return float32(r0), float32(r1), float32(r2)
+	case is[float32](avx2, 32):
+		r0, r1, r2 := dotsAVX2F32(span(x, 0), span(y, len(x)), len(x))
+		return float32(r0), float32(r1), float32(r2)
+	default:
+		r0, r1, r2 := purego.Dots[float32](x, y)
+		return float32(r0), float32(r1), float32(r2)
+	}
+}
+
+//go:noescape
+func dotsAVX512F64(x *byte, y *byte, xLen int) (float64, float64, float64)
+
+//go:noescape
+func dotsAVX512F32(x *byte, y *byte, xLen int) (float32, float32, float32)
+
+//go:noescape
+func dotsAVX2F64(x *byte, y *byte, xLen int) (float64, float64, float64)
+
+//go:noescape
+func dotsAVX2F32(x *byte, y *byte, xLen int) (float32, float32, float32)
+
 // Axpy is [purego.Axpy] on the best instruction set.
 //
 //go:noinline

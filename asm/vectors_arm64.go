@@ -102,6 +102,111 @@ func sqDistNEONF64(x *byte, y *byte, xLen int) float64
 //go:noescape
 func sqDistNEONF32(x *byte, y *byte, xLen int) float32
 
+// SqNorm is [purego.SqNorm] on the best instruction set.
+//
+//go:noinline
+func SqNorm[T Float](x []T) T {
+	switch {
+	case is[T](neon, 64):
+		return T(sqNormNEONF64(span(x, 0), len(x)))
+	case is[T](neon, 32):
+		return T(sqNormNEONF32(span(x, 0), len(x)))
+	default:
+		return T(purego.SqNorm[T](x))
+	}
+}
+
+// SqNormFloat64 is [purego.SqNorm] on the best instruction set.
+//
+//go:noinline
+func SqNormFloat64(x []float64) float64 {
+	switch {
+	case is[float64](neon, 64):
+		return float64(sqNormNEONF64(span(x, 0), len(x)))
+	case is[float64](neon, 32):
+		return float64(sqNormNEONF32(span(x, 0), len(x)))
+	default:
+		return float64(purego.SqNorm[float64](x))
+	}
+}
+
+// SqNormFloat32 is [purego.SqNorm] on the best instruction set.
+//
+//go:noinline
+func SqNormFloat32(x []float32) float32 {
+	switch {
+	case is[float32](neon, 64):
+		return float32(sqNormNEONF64(span(x, 0), len(x)))
+	case is[float32](neon, 32):
+		return float32(sqNormNEONF32(span(x, 0), len(x)))
+	default:
+		return float32(purego.SqNorm[float32](x))
+	}
+}
+
+//go:noescape
+func sqNormNEONF64(x *byte, xLen int) float64
+
+//go:noescape
+func sqNormNEONF32(x *byte, xLen int) float32
+
+// Dots is [purego.Dots] on the best instruction set.
+//
+//go:noinline
+func Dots[T Float](x []T, y []T) (T, T, T) {
+	switch {
+	case is[T](neon, 64):
+		r0, r1, r2 := dotsNEONF64(span(x, 0), span(y, len(x)), len(x))
+		return T(r0), T(r1), T(r2)
+	case is[T](neon, 32):
+		r0, r1, r2 := dotsNEONF32(span(x, 0), span(y, len(x)), len(x))
+		return T(r0), T(r1), T(r2)
+	default:
+		r0, r1, r2 := purego.Dots[T](x, y)
+		return T(r0), T(r1), T(r2)
+	}
+}
+
+// DotsFloat64 is [purego.Dots] on the best instruction set.
+//
+//go:noinline
+func DotsFloat64(x []float64, y []float64) (float64, float64, float64) {
+	switch {
+	case is[float64](neon, 64):
+		r0, r1, r2 := dotsNEONF64(span(x, 0), span(y, len(x)), len(x))
+		return float64(r0), float64(r1), float64(r2)
+	case is[float64](neon, 32):
+		r0, r1, r2 := dotsNEONF32(span(x, 0), span(y, len(x)), len(x))
+		return float64(r0), float64(r1), float64(r2)
+	default:
+		r0, r1, r2 := purego.Dots[float64](x, y)
+		return float64(r0), float64(r1), float64(r2)
+	}
+}
+
+// DotsFloat32 is [purego.Dots] on the best instruction set.
+//
+//go:noinline
+func DotsFloat32(x []float32, y []float32) (float32, float32, float32) {
+	switch {
+	case is[float32](neon, 64):
+		r0, r1, r2 := dotsNEONF64(span(x, 0), span(y, len(x)), len(x))
+		return float32(r0), float32(r1), float32(r2)
+	case is[float32](neon, 32):
+		r0, r1, r2 := dotsNEONF32(span(x, 0), span(y, len(x)), len(x))
+		return float32(r0), float32(r1), float32(r2)
+	default:
+		r0, r1, r2 := purego.Dots[float32](x, y)
+		return float32(r0), float32(r1), float32(r2)
+	}
+}
+
+//go:noescape
+func dotsNEONF64(x *byte, y *byte, xLen int) (float64, float64, float64)
+
+//go:noescape
+func dotsNEONF32(x *byte, y *byte, xLen int) (float32, float32, float32)
+
 // Axpy is [purego.Axpy] on the best instruction set.
 //
 //go:noinline

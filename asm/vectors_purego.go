@@ -48,6 +48,51 @@ func SqDistFloat32(x []float32, y []float32) float32 {
 	return float32(purego.SqDist[float32](x, y))
 }
 
+// SqNorm is [purego.SqNorm] on the best instruction set.
+//
+//go:noinline
+func SqNorm[T Float](x []T) T {
+	return T(purego.SqNorm[T](x))
+}
+
+// SqNormFloat64 is [purego.SqNorm] on the best instruction set.
+//
+//go:noinline
+func SqNormFloat64(x []float64) float64 {
+	return float64(purego.SqNorm[float64](x))
+}
+
+// SqNormFloat32 is [purego.SqNorm] on the best instruction set.
+//
+//go:noinline
+func SqNormFloat32(x []float32) float32 {
+	return float32(purego.SqNorm[float32](x))
+}
+
+// Dots is [purego.Dots] on the best instruction set.
+//
+//go:noinline
+func Dots[T Float](x []T, y []T) (T, T, T) {
+	r0, r1, r2 := purego.Dots[T](x, y)
+	return T(r0), T(r1), T(r2)
+}
+
+// DotsFloat64 is [purego.Dots] on the best instruction set.
+//
+//go:noinline
+func DotsFloat64(x []float64, y []float64) (float64, float64, float64) {
+	r0, r1, r2 := purego.Dots[float64](x, y)
+	return float64(r0), float64(r1), float64(r2)
+}
+
+// DotsFloat32 is [purego.Dots] on the best instruction set.
+//
+//go:noinline
+func DotsFloat32(x []float32, y []float32) (float32, float32, float32) {
+	r0, r1, r2 := purego.Dots[float32](x, y)
+	return float32(r0), float32(r1), float32(r2)
+}
+
 // Axpy is [purego.Axpy] on the best instruction set.
 //
 //go:noinline

@@ -16,18 +16,36 @@ func SqDist(x, y []float32) float32 { return measure(x, y, asm.SqDistFloat32, lo
 
 // Dist returns the Euclidean distance ‖x−y‖₂. Nothing overflows or underflows on the way.
 func Dist(x, y []float32) float32 {
+	if len(x) == len(y) && len(x) <= vector.Chunk {
+		if sum := asm.SqDistFloat32(x, y); ordinary(sum) {
+			return vector.Root(sum)
+		}
+	}
 	mustMatch("f32.Dist", x, y)
 	return vector.Dist(x, y)
 }
 
 // Norm returns the Euclidean norm ‖x‖₂. Nothing overflows or underflows on the way.
-//
-//go:noinline
-func Norm(x []float32) float32 { return vector.Norm(x) }
+func Norm(x []float32) float32 {
+	if len(x) <= vector.Chunk {
+		if sum := asm.SqNormFloat32(x); ordinary(sum) {
+			return vector.Root(sum)
+		}
+	}
+	return vector.Norm(x)
+}
 
 // Cosine returns the cosine similarity x·y/‖x‖‖y‖, which lies in [−1, 1] and is
 // 0 if either vector is zero. Nothing overflows or underflows on the way.
 func Cosine(x, y []float32) float32 {
+	if len(x) == len(y) && len(x) <= vector.Chunk {
+		// The root of a square is exact, so equal vectors give 1.
+		if xy, xx, yy := asm.DotsFloat32(x, y); ordinary(xx) && ordinary(yy) {
+			if cosine := xy / vector.Root(xx*yy); cosine*cosine <= 1 {
+				return cosine
+			}
+		}
+	}
 	mustMatch("f32.Cosine", x, y)
 	return vector.Cosine(x, y)
 }

@@ -44,3 +44,6 @@ func longAxpy(alpha float64, x, y []float64) {
 	mustFit("f64.Axpy", "y", y, x)
 	vector.Run(vector.Axpy, alpha, x, y)
 }
+
+// ordinary reports whether a sum of squares, and its product with another, is far from the ends of either precision's range.
+func ordinary(sum float64) bool { return sum > 0x1p-60 && sum < 0x1p60 }

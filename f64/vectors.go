@@ -14,18 +14,36 @@ func SqDist(x, y []float64) float64 { return measure(x, y, asm.SqDistFloat64, lo
 
 // Dist returns the Euclidean distance ‖x−y‖₂. Nothing overflows or underflows on the way.
 func Dist(x, y []float64) float64 {
+	if len(x) == len(y) && len(x) <= vector.Chunk {
+		if sum := asm.SqDistFloat64(x, y); ordinary(sum) {
+			return vector.Root(sum)
+		}
+	}
 	mustMatch("f64.Dist", x, y)
 	return vector.Dist(x, y)
 }
 
 // Norm returns the Euclidean norm ‖x‖₂. Nothing overflows or underflows on the way.
-//
-//go:noinline
-func Norm(x []float64) float64 { return vector.Norm(x) }
+func Norm(x []float64) float64 {
+	if len(x) <= vector.Chunk {
+		if sum := asm.SqNormFloat64(x); ordinary(sum) {
+			return vector.Root(sum)
+		}
+	}
+	return vector.Norm(x)
+}
 
 // Cosine returns the cosine similarity x·y/‖x‖‖y‖, which lies in [−1, 1] and is
 // 0 if either vector is zero. Nothing overflows or underflows on the way.
 func Cosine(x, y []float64) float64 {
+	if len(x) == len(y) && len(x) <= vector.Chunk {
+		// The root of a square is exact, so equal vectors give 1.
+		if xy, xx, yy := asm.DotsFloat64(x, y); ordinary(xx) && ordinary(yy) {
+			if cosine := xy / vector.Root(xx*yy); cosine*cosine <= 1 {
+				return cosine
+			}
+		}
+	}
 	mustMatch("f64.Cosine", x, y)
 	return vector.Cosine(x, y)
 }

@@ -28,16 +28,27 @@ func exp(f *simd.Func, x simd.Vec) simd.Vec { return expAdjusted(f, x, unchanged
 
 // expAdjusted is exp with a hook that may add digits to r which x could not hold.
 func expAdjusted(f *simd.Func, x simd.Vec, adjust mapper) simd.Vec {
-	e := reduce(f, f.AtMost(x, f.Const(simd.Pick(f.Variant, 710.0, 89))))
+	if f.Tables {
+		x = f.AtMost(x, f.Const(simd.Pick(f.Variant, 710.0, 89)))
+	}
+	e := reduce(f, x)
 	if e.r = adjust(e.r); f.Tables {
 		return e.raise()
 	}
-	// The lift leaves the largest results no room in the field, so they take it in two halves.
+	// The lift leaves the largest results no room in the field, so they take it in two steps.
+	bitsOf := func(n int) simd.Vec { return f.Const(shifter(f) + float64(n)) }
+	highest := bitsOf(0)
+	for i := range e.bits {
+		highest = f.Higher(highest, e.bits[i:i+1])
+	}
+	rare := f.Any(f.Less(bitsOf(f.Bias()-lift(f)), highest))
 	y := e.fraction()
-	f.If(f.Any(f.Less(f.Const(shifter(f)+float64(f.Bias()-lift(f))), e.bits)), func() {
+	f.If(rare, func() {
 		for i := range y {
 			y, bits := y[i:i+1], e.bits[i:i+1]
-			excess := f.Keep(f.Less(f.Const(shifter(f)), bits), f.ConstBits(2*uint64(lift(f))))
+			f.Set(y, f.Select(f.Less(bitsOf(f.Bias()+1), bits), f.Const(math.Inf(1)), y))
+			f.Set(bits, f.AtMost(bits, bitsOf(f.Bias()+1)))
+			excess := f.Keep(f.Less(bitsOf(0), bits), f.ConstBits(2*uint64(lift(f))))
 			f.Set(y, f.Mul(y, f.ShiftBits(f.AddBits(excess, f.ConstBits(uint64(f.Bias()))), f.Mantissa())))
 			f.Set(bits, f.SubBits(bits, excess))
 		}

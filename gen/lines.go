@@ -73,7 +73,7 @@ func expSum(f *simd.Func, b block) {
 	peaks, dst, sums, errand := f.Array("peaks"), f.Array("dst"), f.Array("sums"), f.Errand()
 	b.lines(func(l simd.Line) {
 		total := l.Tally()
-		l.Each(func(at simd.Step) {
+		l.EachInBundles(func(at simd.Step) {
 			errand.Step(at)
 			peak := f.AtLeast(l.Get(peaks), f.Const(-largest(f)))
 			e := expOfNegative(f, f.Sub(at.Load(b.src), peak))
@@ -89,7 +89,7 @@ func expTail(f *simd.Func, b block) {
 	peaks, tieCounts, tails, errand := f.Array("peaks"), f.Array("ties"), f.Array("tails"), f.Errand()
 	b.lines(func(l simd.Line) {
 		ties, tail := l.Tally(), l.Tally()
-		l.Each(func(at simd.Step) {
+		l.EachInBundles(func(at simd.Step) {
 			errand.Step(at)
 			x, peak := at.Load(b.src), l.Get(peaks)
 			tied, gap := f.Equal(x, peak), f.Sub(x, peak)

@@ -54,7 +54,7 @@ func (f lister) within(at simd.Lanes, x simd.Vec) simd.Vec {
 // the way down, and that score's first row and the runner-up on the way back.
 func improve(fn *simd.Func) {
 	f, src, inf := lister{fn}, fn.Array("Src"), math.Inf(1)
-	stride, ids := src.Stride(), f.Array("IDs")
+	stride, ids, wantsSecond := src.Stride(), f.Array("IDs"), f.Derived("wantsSecond", "Stretch != 0")
 	either(fn, f.Derived("negative", "Sign < 0"), func(negative bool) {
 		better, vacant := f.Lower, inf
 		if negative {
@@ -69,15 +69,20 @@ func improve(fn *simd.Func) {
 				f.Advance(id, simd.Imm(8))
 			})
 			place, second, first := f.Var(at.Width, f.Const(inf)), f.Var(at.Width, f.Const(vacant)), ids.Start()
-			f.While(id.Greater(first), func() {
-				f.SetInt(row, f.Minus(row, stride))
-				f.Advance(id, simd.Imm(-8))
-				here := f.Broadcast(simd.At(id))
-				for i, x := range at.LoadFrom(row) {
-					isBest := f.Equal(simd.Vec{x}, best[i:i+1])
-					f.Set(place[i:i+1], f.Select(isBest, here, place[i:i+1]))
-					f.Set(second[i:i+1], better(second[i:i+1], f.Select(isBest, second[i:i+1], simd.Vec{x})))
-				}
+			either(fn, wantsSecond, func(wanted bool) {
+				f.While(id.Greater(first), func() {
+					f.SetInt(row, f.Minus(row, stride))
+					f.Advance(id, simd.Imm(-8))
+					here := f.Broadcast(simd.At(id))
+					for i := range best {
+						x := at.LoadRegister(row, i)
+						isBest := f.Equal(x, best[i:i+1])
+						f.Set(place[i:i+1], f.Select(isBest, here, place[i:i+1]))
+						if wanted {
+							f.Set(second[i:i+1], better(second[i:i+1], f.Select(isBest, second[i:i+1], x)))
+						}
+					}
+				})
 			})
 			for i := range best {
 				at := at.Register(i)

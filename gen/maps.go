@@ -43,8 +43,11 @@ func affine(f *simd.Func) mapper {
 }
 
 func scaledExp(f *simd.Func) mapper {
-	scale := f.Splat("scale")
-	return func(x simd.Vec) simd.Vec { return exp(f, f.Mul(x, scale)) }
+	scale, scales := f.Splat("scale"), f.Derived("scales", "scale != 1").Load()
+	return func(x simd.Vec) simd.Vec {
+		f.If(scales.NotEqual(simd.Imm(0)), func() { f.Set(x, f.Mul(x, scale)) })
+		return exp(f, x)
+	}
 }
 
 // expSqrt keeps the divider and the FMA units busy at once.

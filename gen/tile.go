@@ -11,7 +11,7 @@ import (
 )
 
 var tileRoutines = simd.Group{Name: "tile", Routines: []simd.Routine{
-	tileOf("TileProduct", "Alpha T, Ahead []T)", tiler{term: product}),
+	tileOf("TileProduct", "Alpha T, Ahead []T, Next [0][0]T)", tiler{term: product}),
 	tileOf("TileExpansion", "RowNorms [M]T, ColNorms [N]T, Ahead []T) T", tiler{term: product, expands: true}),
 	tileOf("TileSquaredDifference", "Ahead []T)", tiler{term: squaredDifference}),
 	tileOf("TileScaledDifference", "Weights [K]T)", tiler{term: scaledDifference}),
@@ -56,12 +56,13 @@ type tiler struct {
 	term    term
 	expands bool
 
-	m, stream, accumulates, fetches simd.Arg
-	a, b, c                         simd.Array
+	m, stream, accumulates, fetches, fetchesNext simd.Arg
+	a, b, c                                      simd.Array
 	// These are in bytes.
 	width, depth, aStep, bStride, bPanel, cStride, pace simd.Variable
 	row                                                 simd.Variable // a count
 	panel, strip                                        simd.Variable // where this tile's B and this strip's C start
+	nextRow, lastRow                                    simd.Variable // of Next, that are yet to be prefetched
 
 	rows   []simd.Int // where this strip's rows of A start
 	col    simd.Int   // in bytes
@@ -78,10 +79,7 @@ func (t tiler) emit(f *simd.Func) {
 	t.aStep, t.bStride, t.bPanel = f.Variable(f.Arg("AStep").Bytes()), f.Variable(t.b.Stride()), f.Variable(f.Arg("BPanel").Bytes())
 	t.cStride, t.strip, t.panel, t.row = f.Variable(t.c.Stride()), f.Variable(t.c.Start()), f.Variable(t.b.Start()), f.Variable(f.Int(simd.Imm(0)))
 	if !t.term.weighted {
-		t.pace = f.Variable(f.DerivedInt("pace", fmt.Sprintf("pace(Ahead, M, N, K, %d, %d)", tileRows, panelWidth(f.Variant))).Load())
-		// With nothing to fetch, any address that is in the cache will do.
-		t.ahead = f.Array("Ahead").Start()
-		f.If(t.pace.Load().Equal(simd.Imm(0)), func() { f.SetInt(t.ahead, t.b.Start()) })
+		t.startPrefetching()
 	}
 	heights := []int{tileRows, 2, 1}
 	switch {
@@ -99,6 +97,8 @@ func (t tiler) emit(f *simd.Func) {
 	}
 }
 
+func (t *tiler) isGemm() bool { return t.isProduct() && !t.expands }
+
 func (t *tiler) isProduct() bool { return t.term.name == product.name }
 
 // strips covers c with rows of tiles for as long as the height fits.
@@ -109,6 +109,9 @@ func (t *tiler) strips(height int) {
 		t.rows = []simd.Int{t.Plus(t.a.Start(), t.Times(t.row.Load(), stride))}
 		for len(t.rows) < height {
 			t.rows = append(t.rows, t.Plus(t.rows[len(t.rows)-1], stride))
+		}
+		if t.isGemm() {
+			t.aimAtNextRows(height)
 		}
 		t.col = t.Int(simd.Imm(0))
 		t.panel.Store(t.b.Start())
@@ -147,6 +150,9 @@ func (t *tiler) fit(top, height, width int, edge bool) {
 		last = t.Part(t.Minus(t.Minus(t.width.Load(), t.col), simd.Imm((width-1)*t.VectorBytes)))
 	}
 	t.If(t.fetches.IsSet(), func() {
+		if t.isGemm() {
+			t.fetchNextRow()
+		}
 		t.eachRowOfC(top, height, func(_ int, at simd.Addr) {
 			for line := 0; line < width*t.VectorBytes; line += simd.CacheLine {
 				t.Prefetch(at.Plus(line))

@@ -8,7 +8,7 @@ import (
 
 // write finishes the sums, adds beta·c, and stores them.
 func (t *tiler) write(top int, sums []simd.Vec, last *simd.Part) {
-	if t.isProduct() && !t.expands {
+	if t.isGemm() {
 		t.If(t.scales.IsSet(), func() {
 			alpha := t.Splat("Alpha")
 			for _, sum := range sums {

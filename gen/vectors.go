@@ -5,6 +5,8 @@ import "github.com/simdkern/simdkern/gen/simd"
 var vectorRoutines = simd.Group{Name: "vectors", Routines: []simd.Routine{
 	{Signature: "Dot(x []T, y [len(x)]T) T", Body: measurePair(product), Plain: true},
 	{Signature: "SqDist(x []T, y [len(x)]T) T", Body: measurePair(squaredDifference), Plain: true},
+	{Signature: "SqNorm(x []T) T", Body: sqNorm, Plain: true},
+	{Signature: "Dots(x []T, y [len(x)]T) (T, T, T)", Body: dots, Plain: true},
 	{Signature: "Axpy(alpha T, x []T, y [len(x)]T)", Body: axpy, Plain: true},
 	{Signature: "Scale(alpha T, x []T, y [len(x)]T)", Body: scaleVector},
 }}
@@ -13,22 +15,57 @@ var vectorRoutines = simd.Group{Name: "vectors", Routines: []simd.Routine{
 // adds more than 128 of the 4,096 terms that a caller may pass.
 func spreadSums(f *simd.Func) { f.Unroll = max(f.Unroll, 32*4/f.VectorBytes) }
 
+// sumAlong returns several sums over some vectors. Add takes a register of each sum and of each vector.
+func sumAlong(f *simd.Func, vectors []string, count int, add func(sums, v []simd.Vec)) {
+	var starts []simd.Int
+	for _, name := range vectors {
+		starts = append(starts, f.Array(name).Start())
+	}
+	n := f.Len(f.Array(vectors[0]))
+	spreadSums(f)
+	run := func(width int, sweep func(body func(at simd.Lanes))) {
+		sums := make([]simd.Vec, count)
+		for i := range sums {
+			sums[i] = f.Zeros(width)
+		}
+		sweep(func(at simd.Lanes) {
+			for i := range at.Width {
+				var own, v []simd.Vec
+				for _, sum := range sums {
+					own = append(own, sum[i:i+1])
+				}
+				for _, start := range starts {
+					v = append(v, at.LoadRegister(start, i))
+				}
+				add(own, v)
+			}
+		})
+		for i, sum := range sums {
+			sums[i] = f.Fold(sum, f.Add)
+		}
+		f.Return(sums...)
+	}
+	f.IfShort(n, func(at simd.Lanes) { run(1, func(body func(simd.Lanes)) { body(at) }) })
+	run(f.Unroll, func(body func(simd.Lanes)) { f.ForEach(n, body) })
+}
+
 // measurePair sums a term over two vectors.
 func measurePair(t term) func(*simd.Func) {
 	return func(f *simd.Func) {
-		x, y := f.Array("x").Pin(), f.Array("y").Pin()
-		n := f.Len(x)
-		spreadSums(f)
-		add := func(sum simd.Vec, at simd.Lanes) { t.add(f, sum[:at.Width], at.Load(x), at.Load(y), nil) }
-		f.IfShort(n, func(at simd.Lanes) {
-			sum := f.Zeros(1)
-			add(sum, at)
-			f.Return(f.Fold(sum, f.Add))
-		})
-		sum := f.Zeros(f.Unroll)
-		f.ForEach(n, func(at simd.Lanes) { add(sum, at) })
-		f.Return(f.Fold(sum, f.Add))
+		sumAlong(f, []string{"x", "y"}, 1, func(sums, v []simd.Vec) { t.add(f, sums[0], v[0], v[1], nil) })
 	}
+}
+
+func sqNorm(f *simd.Func) {
+	sumAlong(f, []string{"x"}, 1, func(sums, v []simd.Vec) { f.AddProduct(sums[0], v[0], v[0]) })
+}
+
+func dots(f *simd.Func) {
+	sumAlong(f, []string{"x", "y"}, 3, func(sums, v []simd.Vec) {
+		f.AddProduct(sums[0], v[0], v[1])
+		f.AddProduct(sums[1], v[0], v[0])
+		f.AddProduct(sums[2], v[1], v[1])
+	})
 }
 
 func axpy(f *simd.Func) {

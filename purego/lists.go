@@ -16,13 +16,14 @@ type Lists[T Float] struct {
 	IDs  []int // the place of each row of Src, below [MaxPlaces]
 	Sign T
 
-	// Scores and Places have K rows, Stride apart. A vacancy is +Inf in both. [Place] reads a place.
+	// Scores and Places have K rows, Stride apart. A vacancy is +Inf in both. [ReadPlaces] reads places.
 	K, Stride      int
 	Scores, Places []T
 
 	// Cutoffs follow each list's worst score w, as w + Stretch·|w| + Slack; one
 	// that is NaN stands for +Inf. RunnersUp is lowered to any score above w and
 	// up to the cutoff that a list turns away or drops, and perhaps to others above w.
+	// It means nothing if Stretch is 0.
 	Stretch, Slack     T
 	RunnersUp, Cutoffs []T
 }
@@ -30,8 +31,18 @@ type Lists[T Float] struct {
 // MaxPlaces is the bits of a float32 vacancy, which must exceed every place.
 const MaxPlaces = 0x7f800000
 
-// Place returns the integer that an element of [Lists.Places] holds.
-func Place[T Float](place T) int { return int(toBits(place)) }
+// ReadPlaces sets every stride-th element of dst to the integer that an element of [Lists.Places] holds.
+//
+//go:noinline
+func ReadPlaces[T Float](dst []int, stride int, places []T) {
+	for i := range places {
+		if place := unsafe.Pointer(&places[i]); unsafe.Sizeof(places[i]) == 4 {
+			dst[i*stride] = int(*(*uint32)(place))
+		} else {
+			dst[i*stride] = int(*(*uint64)(place))
+		}
+	}
+}
 
 func toBits[T Float](x T) uint64 {
 	if unsafe.Sizeof(x) == 4 {

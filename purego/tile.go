@@ -43,6 +43,8 @@ type Tile[T Float] struct {
 	Beta   T
 	Stream bool // needs each row of C to start a cache line
 	Ahead  []T  // memory that the caller reads next, which the assembly prefetches as it computes
+	// Next is like Ahead for [TileProduct], if it has a stride: M rows of K numbers that come after A's. It may be too short.
+	Next Strided[T]
 }
 
 // TileProduct computes a tile of [Product].

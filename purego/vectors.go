@@ -40,6 +40,12 @@ func SqDist[T Float](x, y []T) T {
 	return (s0 + s1) + (s2 + s3)
 }
 
+// SqNorm returns Σ x[i]², as [Dot] would.
+func SqNorm[T Float](x []T) T { return Dot(x, x) }
+
+// Dots returns the products x·y, x·x and y·y, each as [Dot] would.
+func Dots[T Float](x, y []T) (xy, xx, yy T) { return Dot(x, y), Dot(x, x), Dot(y[:len(x)], y) }
+
 // Axpy adds alpha·x to y.
 func Axpy[T Float](alpha T, x, y []T) {
 	for y = y[:len(x)]; len(x) >= 4 && len(y) >= 4; x, y = x[4:], y[4:] {

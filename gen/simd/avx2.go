@@ -58,7 +58,36 @@ func (x *avx2) maskMove() form { return x.pick(three(inst.VMASKMOVPD), three(ins
 
 func (x *avx2) loadPart(at Addr, p *Part) register { return x.fresh(x.maskMove(), x.mem(at), p.r) }
 
-func (x *avx2) storePart(at Addr, v register, p *Part) { x.do(x.maskMove()(v, p.r, x.mem(at))) }
+// storePart stores a half, a quarter and an eighth of a register as the mask asks, since a
+// masked store takes Zen cores over ten cycles. The branches repeat from row to row.
+func (x *avx2) storePart(at Addr, v register, p *Part) {
+	lanes := x.maskBits(p.r)
+	covers := func(bytes int) Cond { return lanes.AtLeast(Imm(1<<(bytes/x.ElemBytes()) - 1)) }
+	var tail func(at Addr, v register, done, size int)
+	tail = func(at Addr, v register, done, size int) {
+		if size == x.ElemBytes() {
+			x.storePiece(at, v, size) // the callers know that a lane is left
+			return
+		}
+		x.IfElse(covers(done+size), func() {
+			if x.storePiece(at, v, size); size < x.VectorBytes {
+				x.If(covers(done+size+x.ElemBytes()), func() { tail(at.Plus(size), x.beyond(v, size), done+size, size/2) })
+			}
+		}, func() { tail(at, v, done, size/2) })
+	}
+	tail(at, v, 0, x.VectorBytes)
+}
+
+// beyond returns a register that starts with what follows the first 16 or 8 bytes of v.
+func (x *avx2) beyond(v register, bytes int) register {
+	dst := x.newVector()
+	if bytes == QuadBytes {
+		x.do(inst.VEXTRACTF128(operand.U8(1), v, low(dst)))
+	} else {
+		x.do(inst.VMOVHLPS(low(v), low(v), low(dst)))
+	}
+	return dst
+}
 
 func (x *avx2) loadQuad(dst register, quad int, at Addr, p *Part) {
 	loadPart := func(dst register) { x.do(x.maskMove()(x.mem(at), low(p.r), dst)) }

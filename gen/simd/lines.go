@@ -61,6 +61,28 @@ func (l Line) Each(body func(at Step)) {
 	l.f.ForEach(l.n, func(at Lanes) { body(Step{at, l.row, l}) })
 }
 
+// EachInBundles is [Line.Each] for a long chain of steps, which one register at a time would
+// leave waiting. The end of a row is one bundle, so body may use only loads, stores and [Step.Add].
+func (l Line) EachInBundles(body func(at Step)) {
+	if !l.IsRow() {
+		l.Each(body)
+		return
+	}
+	f, end := l.f, l.n.Bytes()
+	at, step := Lanes{f: f, Offset: f.Int(Imm(0)), Width: f.Unroll}, Imm(f.Unroll*f.VectorBytes)
+	f.While(at.Offset.AtMost(f.Minus(end, step)), func() {
+		body(Step{at, l.row, l})
+		f.Advance(at.Offset, step)
+	})
+	f.If(at.Offset.Less(end), func() {
+		left := f.Minus(end, at.Offset)
+		f.Switch(f.Shifted(f.Minus(left, Imm(1)), -Log2(f.VectorBytes)), f.Unroll, func(whole int) {
+			at.Width, at.part = whole+1, f.Part(f.Minus(left, Imm(whole*f.VectorBytes)))
+			body(Step{at, l.row, l})
+		})
+	})
+}
+
 // A Reduction combines the numbers of a line.
 type Reduction struct {
 	line    Line
@@ -124,9 +146,10 @@ func (at Step) Add(t Tally, v Vec) {
 		return
 	}
 	if t.line.IsRow() {
-		if v = foldBundle(v, f.Add); at.part != nil {
-			v = f.Keep(f.Inside(at.part), v)
+		if whole := len(v) - 1; at.part != nil {
+			v = append(v[:whole:whole], f.Keep(f.Inside(at.part), v[whole:])...)
 		}
+		v = foldBundle(v, f.Add)
 	}
 	f.Set(t.partial, f.Add(t.partial, v))
 }

@@ -71,6 +71,14 @@ func (at Lanes) Whole() Lanes {
 // LoadFrom reads this stretch of the row that starts at an address.
 func (at Lanes) LoadFrom(row Int) Vec { return at.Load(Array{row: row}) }
 
+// LoadRegister is [Lanes.LoadFrom] for one register of the bundle.
+func (at Lanes) LoadRegister(row Int, i int) Vec {
+	if i < at.Width-1 {
+		at.part = nil
+	}
+	return at.f.Load(at.addr(Array{row: row}).Plus(i*at.f.VectorBytes), 1, at.part)
+}
+
 // Store writes this stretch of a slice, or of a matrix's current row.
 func (at Lanes) Store(a Array, v Vec) {
 	f, to := at.f, at.addr(a)

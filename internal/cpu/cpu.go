@@ -35,5 +35,13 @@ const (
 // A Core describes the cores that the process runs on.
 type Core struct {
 	Kind   Kind
+	Level  Level
 	L1, L2 int // bytes of data cache, or 0 if the CPU does not tell
+}
+
+// Describe describes the cores at the best level that this build can run on them.
+func Describe() Core {
+	core := describe()
+	core.Level = Levels[len(Levels)-1]
+	return core
 }

@@ -16,8 +16,8 @@ func assemblyLevels() []Level {
 	return []Level{AVX2, AVX512}
 }
 
-// Describe asks the CPU about itself.
-func Describe() Core {
+// describe asks the CPU about itself.
+func describe() Core {
 	const (
 		authenticAMD, genuineIntel = 0x68747541, 0x756e6547 // the first four letters
 		zenFamily, zen5Family      = 0x17, 0x1a

@@ -4,5 +4,5 @@ package cpu
 
 func assemblyLevels() []Level { return nil }
 
-// Describe knows nothing of the cores without assembly.
-func Describe() Core { return Core{} }
+// describe knows nothing of the cores without assembly.
+func describe() Core { return Core{} }

@@ -94,19 +94,22 @@ func (p *Product[T]) tiles(ctx context.Context, f form, arena *scratch.Arena) er
 		b = dense.NewPanels(scratch.Take[T](arena, dense.PanelsSize[T](p.K, p.N)), p.K)
 		b.Pack(p.B, p.K, p.N)
 	}
-	// Far-apart columns of A would each need their own page and compete for cache sets.
-	var gathered dense.Operand[T]
-	if p.A.Transposed && p.N > 4*width && p.K > tune.Active.Streams && isFar[T](p.A.Stride, p.K) {
-		gathered = dense.Operand[T]{Strided: scratch.Matrix[T](arena, p.K, stripRows), Transposed: true}
-	}
+	gathered := p.roomToGather(arena)
 	for row := 0; row < p.M; row += stripRows {
 		if err := pool.Poll(ctx); err != nil {
 			return err
 		}
-		rows, a := min(stripRows, p.M-row), p.A.From(row, 0)
+		rows, a, ahead := min(stripRows, p.M-row), p.A.From(row, 0), asm.ShapeOf[T]().Rows
 		if gathered.Data != nil {
-			asm.Copy(gathered.Strided, a.Strided, p.K, rows, false)
-			a = gathered
+			if a.Transposed {
+				asm.Transpose(gathered, a.Strided, p.K, rows)
+			} else {
+				asm.Copy(gathered, a.Strided, rows, p.K, false)
+			}
+			a, ahead = dense.Operand[T]{Strided: gathered}, stripRows
+		}
+		if !p.A.Transposed { // a prefetch for each far-apart column would cost more than it saves
+			p.next = p.A.Strided.From(min(row+ahead, p.M-1), 0)
 		}
 		if p.Half == Whole {
 			p.tile(p.C.From(row, 0), rows, 0, p.N, a, b)
@@ -115,6 +118,16 @@ func (p *Product[T]) tiles(ctx context.Context, f form, arena *scratch.Arena) er
 		}
 	}
 	return nil
+}
+
+// roomToGather returns room for a strip of A, if its rows or columns lie so that they would compete for cache sets.
+func (p *Product[T]) roomToGather(arena *scratch.Arena) (room asm.Strided[T]) {
+	panels, t := p.N/asm.ShapeOf[T]().Panel, &tune.Active
+	far := p.A.Transposed && panels > 4 && p.K > t.Streams && isFar[T](p.A.Stride, p.K)
+	if far || !p.A.Transposed && panels >= t.Gemm.GatherPanels && p.A.Stride*asm.SizeOf[T]()%t.Gemm.AliasBytes == 0 {
+		room = scratch.Matrix[T](arena, t.Gemm.StripRows, p.K)
+	}
+	return room
 }
 
 // tile adds a chunk to m rows of c, in the columns from first, which begins a panel, up to end.
@@ -126,7 +139,9 @@ func (p *Product[T]) tile(c asm.Strided[T], m, first, end int, a dense.Operand[T
 		c, b = c.From(0, first), b.Panel(first)
 	}
 	view, step := a.Steps()
-	asm.TileProduct(&asm.Tile[T]{C: c, M: m, N: end - first, K: p.K, A: view, AStep: step, B: b.Strided, BPanel: b.Step, Alpha: p.Alpha, Beta: p.Beta})
+	asm.TileProduct(&asm.Tile[T]{
+		C: c, M: m, N: end - first, K: p.K, A: view, AStep: step, B: b.Strided, BPanel: b.Step, Alpha: p.Alpha, Beta: p.Beta, Next: p.next,
+	})
 }
 
 // scan adds one chunk, a few columns at a time so that every row of A finds them in the cache.

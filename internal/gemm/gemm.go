@@ -22,7 +22,8 @@ type Product[T asm.Float] struct {
 	C           asm.Strided[T]
 	Half        Half // of a square C; the rest is neither read nor written
 
-	diagonal int // the column where a task's first row meets it
+	next     asm.Strided[T] // the rows of A that come after those in hand
+	diagonal int            // the column where a task's first row meets it
 }
 
 // Run computes the product on the workers. Only ctx can make it fail.

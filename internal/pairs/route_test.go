@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	zen, intel = tune.For(cpu.Core{Kind: cpu.Zen5}), tune.For(cpu.Core{Kind: cpu.Intel})
+	zen, intel = tune.For(cpu.Core{Kind: cpu.Zen5, Level: cpu.AVX512}), tune.For(cpu.Core{Kind: cpu.Intel, Level: cpu.AVX512})
 	avx2       = asm.Shape{Lanes: 8, Rows: 6, Panel: 16}
 	avx512     = asm.Shape{Lanes: 16, Rows: 6, Panel: 64}
 

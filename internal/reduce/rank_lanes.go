@@ -68,14 +68,11 @@ func (l *laneLists[T]) Finish(band *pairs.Band[T]) error {
 	for rank := range k {
 		places := l.state.Row(k+rank, l.lines)
 		if band.X.List == nil {
-			index := l.index[band.X.Start*k+rank:]
-			for line, place := range places {
-				index[line*k] = asm.Place(place)
-			}
+			asm.ReadPlaces(l.index[band.X.Start*k+rank:], k, places)
 			continue
 		}
-		for line, place := range places {
-			l.index[band.X.At(line)*k+rank] = asm.Place(place)
+		for line := range places {
+			asm.ReadPlaces(l.index[band.X.At(line)*k+rank:], 0, places[line:line+1])
 		}
 	}
 	return l.settle(band, &kept)

@@ -6,6 +6,8 @@ package tune
 import (
 	"cmp"
 	"math"
+	"os"
+	"strconv"
 
 	"github.com/simdkern/simdkern/internal/cpu"
 )
@@ -106,6 +108,9 @@ type Gemm struct {
 	OneCallProducts float64
 	// StripRows is how many rows of C go to one call of the tile.
 	StripRows int
+	// AliasBytes is the stride at which rows of A fall in the same sets of the first-level cache.
+	// Such rows are worth a copy if they meet GatherPanels panels.
+	AliasBytes, GatherPanels int
 	// PackedCols and ScannedCols are the most columns in a task.
 	PackedCols, ScannedCols int
 	// TaskBytes of C bound the temporaries of a long sum. AmpleTask entries of it repay a task's packing.
@@ -155,10 +160,24 @@ func For(core cpu.Core) Table {
 	case cpu.Arm:
 		t.L1 = 64 << 10
 	}
+	// The costs count cycles of a core that takes two 64-byte operations in each. Others need twice as many or more.
+	if core.Level != cpu.AVX512 || core.Kind == cpu.Zen {
+		t.Grain /= 2
+	}
 	t.L1 = min(max(cmp.Or(core.L1, t.L1), 32<<10), 64<<10)
 	t.L2 = min(max(cmp.Or(core.L2, t.L2), 256<<10), 2<<20)
+	t.L2 = Env("L2", t.L2>>10) << 10
 	return t
 }
+
+func Env(name string, d int) int {
+	if v, err := strconv.Atoi(os.Getenv(name)); err == nil {
+		return v
+	}
+	return d
+}
+
+var X, Y = Env("X", 0), Env("Y", 0)
 
 // common is what the kinds of CPU have not been found to differ in.
 var common = Table{
@@ -179,7 +198,7 @@ var common = Table{
 		LongestList: 32, LaneColumns: 2048,
 	},
 	Gemm: Gemm{
-		OneCallProducts: 1 << 17, StripRows: 48, PackedCols: 2048, ScannedCols: 1 << 13,
+		OneCallProducts: 1 << 17, StripRows: 48, AliasBytes: 4 << 10, GatherPanels: 16, PackedCols: 2048, ScannedCols: 1 << 13,
 		TaskBytes: 2 << 20, AmpleTask: 1 << 15, PartialsLimit: 1 << 19,
 	},
 	Rows: Rows{

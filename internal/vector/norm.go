@@ -25,12 +25,15 @@ func ScaledSqDist[T asm.Float](x, y []T) (sum float64, scale T) { return squares
 // Cosine returns x·y/‖x‖‖y‖, or 0 for a zero vector, without overflow or
 // underflow on the way. It lies in [−1, 1], and swapping x and y changes no bit.
 func Cosine[T asm.Float](x, y []T) T {
-	xx, xScale := squares(Dot, x, x)
-	yy, yScale := squares(Dot, y, y)
-	var xy float64
-	if xScale == 1 && yScale == 1 {
-		xy = float64(Run(Dot, 0, x, y))
-	} else {
+	var xy, xx, yy float64
+	for start := 0; start < len(x); start += Chunk {
+		both, first, second := asm.Dots(x[start:min(start+Chunk, len(x))], y[start:])
+		xy, xx, yy = xy+float64(both), xx+float64(first), yy+float64(second)
+	}
+	if !inRange(T(xx)) || !inRange(T(yy)) {
+		var xScale, yScale T
+		xx, xScale = squares(Dot, x, x)
+		yy, yScale = squares(Dot, y, y)
 		xy = scaledSum(Dot, x, y, xScale, yScale)
 	}
 	if xx == 0 || yy == 0 {
@@ -43,19 +46,28 @@ func Cosine[T asm.Float](x, y []T) T {
 	return T(max(-1, min(xy/norms, 1)))
 }
 
+// step is a power of two that brings the largest term of any sum of squares that has left the range well within it.
+func step[T asm.Float]() float64 {
+	if asm.SizeOf[T]() == 8 {
+		return 0x1p600
+	}
+	return 0x1p90
+}
+
+// inRange reports whether a sum of squares has lost nothing to overflow or underflow.
+func inRange[T asm.Float](sum T) bool { return float64(sum)*step[T]() >= 1 && sum-sum == 0 }
+
+// Root returns √x, rounded once.
+func Root[T asm.Float](x T) T { return T(math.Sqrt(float64(x))) }
+
 // squares returns a sum of squares, and the power of two that its terms were
 // scaled by before squaring. That is 1 unless the plain sum leaves the range.
 func squares[T asm.Float](op Op, x, y []T) (sum float64, scale T) {
-	// One step brings the largest term of any such sum well within the range.
-	step := 0x1p90
-	if asm.SizeOf[T]() == 8 {
-		step = 0x1p600
-	}
 	switch sum = float64(Run(op, 0, x, y)); {
-	case sum*step < 1:
-		scale = T(step)
+	case sum*step[T]() < 1:
+		scale = T(step[T]())
 	case math.IsInf(sum, 1):
-		scale = T(1 / step)
+		scale = T(1 / step[T]())
 	default:
 		return sum, 1
 	}
