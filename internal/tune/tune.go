@@ -6,8 +6,6 @@ package tune
 import (
 	"cmp"
 	"math"
-	"os"
-	"strconv"
 
 	"github.com/simdkern/simdkern/internal/cpu"
 )
@@ -166,18 +164,8 @@ func For(core cpu.Core) Table {
 	}
 	t.L1 = min(max(cmp.Or(core.L1, t.L1), 32<<10), 64<<10)
 	t.L2 = min(max(cmp.Or(core.L2, t.L2), 256<<10), 2<<20)
-	t.L2 = Env("L2", t.L2>>10) << 10
 	return t
 }
-
-func Env(name string, d int) int {
-	if v, err := strconv.Atoi(os.Getenv(name)); err == nil {
-		return v
-	}
-	return d
-}
-
-var X, Y = Env("X", 0), Env("Y", 0)
 
 // common is what the kinds of CPU have not been found to differ in.
 var common = Table{
