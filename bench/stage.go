@@ -60,6 +60,7 @@ func staged[T kern.Float](describe func(*stage[T])) func(workload) *job {
 		s.reset = func() { clear(s.out.Data) }
 		s.result = func() []float64 { return sample(s.out) }
 		describe(s)
+		s.addPlainLoop()
 		return &s.job
 	}
 }

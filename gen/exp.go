@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bytes"
+	"fmt"
 	"math"
 	"math/big"
 	"sync"
@@ -153,13 +155,25 @@ func split(f *simd.Func, x *big.Float) (high, low float64) {
 
 var ln2 = sync.OnceValue(approx.Ln2)
 
-var sixteenthsOfTwo = sync.OnceValue(func() []float64 {
-	powers := make([]float64, 16)
+var sixteenthsOfTwo = sync.OnceValue(func() []float64 { return powersOfTwo(16) })
+
+// powersFile is the table of the fallback's exp.
+func powersFile() []byte {
+	w := bytes.NewBufferString(simd.Header + "package purego\n\n// powersOfTwo holds 2^(i/256).\nvar powersOfTwo = [256]float64{")
+	for i, power := range powersOfTwo(256) {
+		fmt.Fprintf(w, "%s%x,", "\n"[min(i%4, 1):], power)
+	}
+	return append(w.Bytes(), "\n}\n"...)
+}
+
+// powersOfTwo returns 2^(i/steps) for each i below steps.
+func powersOfTwo(steps int) []float64 {
+	powers := make([]float64, steps)
 	for i := range powers {
-		powers[i] = approx.Nearest(approx.Exp.At(approx.Number(0).Mul(ln2(), approx.Number(float64(i)/16))))
+		powers[i] = approx.Nearest(approx.Exp.At(approx.Number(0).Mul(ln2(), approx.Number(float64(i)/float64(steps)))))
 	}
 	return powers
-})
+}
 
 // expSlope approximates (e^(unit·r) − 1)/r over what rounding n leaves, so that
 // the exponential has the given degree. It starts with exactly unit, which keeps small r exact.

@@ -61,7 +61,7 @@ func generate() (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	files["asm/shapes.go"] = shapesFile()
+	files["asm/shapes.go"], files["purego/powers.go"] = shapesFile(), powersFile()
 	if err := addF32(files); err != nil {
 		return nil, err
 	}

@@ -15,7 +15,12 @@ func log(x float64) float64 {
 
 // Log sets the m×n matrix dst to the natural logarithm of src, within 2 ULP.
 func Log[T Float](dst, src Strided[T], m, n int, _ bool) {
-	each(dst, src, m, n, func(x T) T { return T(log(float64(x))) })
+	for i := range m {
+		out := dst.Row(i, n)
+		for j, x := range src.Row(i, n) {
+			out[j] = T(log(float64(x)))
+		}
+	}
 }
 
 // Log1p sets dst to log(1 + scale·src), within 2 ULP of that function of the rounded product.
@@ -26,7 +31,12 @@ func Log1p[T Float](dst, src Strided[T], m, n int, scale T, _ bool) {
 // Tanh sets dst to tanh(scale·src + offset), within 3 ULP of that function of
 // the rounded argument. An offset of −0 keeps the sign of a zero.
 func Tanh[T Float](dst, src Strided[T], m, n int, scale, offset T, _ bool) {
-	each(dst, src, m, n, func(x T) T { return T(math.Tanh(float64(scale*x + offset))) })
+	for i := range m {
+		out := dst.Row(i, n)
+		for j, x := range src.Row(i, n) {
+			out[j] = T(math.Tanh(float64(scale*x + offset)))
+		}
+	}
 }
 
 // NearTurns is the most half-turns that [Circle] takes off an angle accurately.

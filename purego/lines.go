@@ -31,31 +31,33 @@ func (a Axis) Orient(lines, length int) (m, n int) {
 // Length returns the length of each line of an m×n matrix.
 func (a Axis) Length(m, n int) int { return a.Lines(n, m) }
 
-// A line is a row or a column. At four words it stays in registers.
-type line[T Float] struct {
-	data []T
-	step int
-}
-
-func lineOf[T Float](axis Axis, src Strided[T], m, n, l int) line[T] {
+// lineOf returns a row or a column as every step-th number of a slice. An unsigned index needs no second bounds check.
+func lineOf[T Float](axis Axis, src Strided[T], m, n, l int) (data []T, step uint) {
 	switch {
 	case m == 0 || n == 0:
-		return line[T]{}
+		return nil, 1
 	case axis == Rows:
-		return line[T]{src.Data[l*src.Stride:], 1}
+		return src.Data[l*src.Stride:][:n], 1
 	}
-	return line[T]{src.Data[l:], src.Stride}
+	return src.Data[l:][:(m-1)*src.Stride+1], uint(max(src.Stride, 1))
 }
 
-func (l line[T]) at(i int) *T { return &l.data[i*l.step] }
+// across returns the lines' numbers as row i meets them: that of column j is at j&mask.
+func across[T Float](axis Axis, perLine []T, i int) (numbers []T, mask int) {
+	if axis == Rows {
+		return perLine[i:], 0
+	}
+	return perLine, -1
+}
 
 // Least sets out to each line's minimum if sign is 1, or its maximum if sign
 // is −1, with NaN and zeros as in Go's min and max.
 func Least[T Float](axis Axis, src Strided[T], m, n int, sign T, out []T) {
 	for l := range axis.Lines(m, n) {
-		x, best := lineOf(axis, src, m, n, l), T(math.Inf(1))
-		for i := range axis.Length(m, n) {
-			if v := sign * *x.at(i); !(v > best) {
+		x, step := lineOf(axis, src, m, n, l)
+		best := T(math.Inf(1))
+		for at := uint(0); at < uint(len(x)); at += step {
+			if v := sign * x[at]; !(v > best) {
 				best = min(best, v)
 			}
 		}
@@ -66,13 +68,13 @@ func Least[T Float](axis Axis, src Strided[T], m, n int, sign T, out []T) {
 // Sum sets sums to each line's sum.
 func Sum[T Float](axis Axis, src Strided[T], m, n int, sums []T) {
 	for l := range axis.Lines(m, n) {
-		x, left := lineOf(axis, src, m, n, l), axis.Length(m, n)
+		x, step := lineOf(axis, src, m, n, l)
 		var s0, s1, s2, s3 float64
-		for ; x.step == 1 && left >= 4 && len(x.data) >= 4; x.data, left = x.data[4:], left-4 {
-			s0, s1, s2, s3 = s0+float64(x.data[0]), s1+float64(x.data[1]), s2+float64(x.data[2]), s3+float64(x.data[3])
+		for ; step == 1 && len(x) >= 4; x = x[4:] {
+			s0, s1, s2, s3 = s0+float64(x[0]), s1+float64(x[1]), s2+float64(x[2]), s3+float64(x[3])
 		}
-		for i := range left {
-			s0 += float64(*x.at(i))
+		for at := uint(0); at < uint(len(x)); at += step {
+			s0 += float64(x[at])
 		}
 		sums[l] = T((s0 + s1) + (s2 + s3))
 	}
@@ -98,16 +100,19 @@ func Peak[T Float](axis Axis, src Strided[T], m, n int, peaks []T) { Least(axis,
 func ExpSum[T Float](axis Axis, src Strided[T], m, n int, peaks []T, dst Strided[T], sums []T, errand *Errand[T]) {
 	errand.run()
 	for l := range axis.Lines(m, n) {
-		x, out, peak, sum := lineOf(axis, src, m, n, l), lineOf(axis, dst, m, n, l), peaks[l], longSum{}
+		x, step := lineOf(axis, src, m, n, l)
+		out, outStep := lineOf(axis, dst, m, n, l)
+		peak, sum := peaks[l], longSum{}
 		if math.IsInf(float64(peak), -1) {
 			peak = 0
 		}
-		for i := range axis.Length(m, n) {
-			e := exp(*x.at(i) - peak)
-			*out.at(i) = e
-			sum = sum.plus(float64(e))
+		for at, to := uint(0), uint(0); at < uint(len(x)); at, to = at+step, to+outStep {
+			out[to] = T(exp(float64(x[at] - peak)))
 		}
-		sums[l], _ = split[T](sum)
+		for to := uint(0); to < uint(len(out)); to += outStep {
+			sum = sum.plus(float64(out[to]))
+		}
+		sums[l] = T(sum.total())
 	}
 }
 
@@ -117,16 +122,16 @@ func ExpSum[T Float](axis Axis, src Strided[T], m, n int, peaks []T, dst Strided
 func ExpTail[T Float](axis Axis, src Strided[T], m, n int, peaks, ties, tails []T, errand *Errand[T]) {
 	errand.run()
 	for l := range axis.Lines(m, n) {
-		x, peak, tied, tail := lineOf(axis, src, m, n, l), peaks[l], 0, longSum{}
-		for i := range axis.Length(m, n) {
-			if v := *x.at(i); v == peak {
+		x, step := lineOf(axis, src, m, n, l)
+		peak, tied, tail := peaks[l], 0, longSum{}
+		for at := uint(0); at < uint(len(x)); at += step {
+			if v := x[at]; v == peak {
 				tied++
 			} else {
-				tail = tail.plus(float64(exp(v - peak)))
+				tail = tail.plus(exp(float64(v - peak)))
 			}
 		}
-		ties[l] = T(tied)
-		tails[l], _ = split[T](tail)
+		ties[l], tails[l] = T(tied), T(tail.total())
 	}
 }
 
@@ -141,10 +146,11 @@ func LogSums[T Float](peaks, ties, tails []T) {
 
 // ScaleLines sets dst to each line times its factor.
 func ScaleLines[T Float](axis Axis, src Strided[T], m, n int, factors []T, dst Strided[T]) {
-	for l := range axis.Lines(m, n) {
-		x, out := lineOf(axis, src, m, n, l), lineOf(axis, dst, m, n, l)
-		for i := range axis.Length(m, n) {
-			*out.at(i) = *x.at(i) * factors[l]
+	for i := range m {
+		out := dst.Row(i, n)
+		factor, mask := across(axis, factors, i)
+		for j, x := range src.Row(i, n) {
+			out[j] = x * factor[j&mask]
 		}
 	}
 }

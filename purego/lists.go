@@ -59,14 +59,32 @@ func fromBits[T Float](bits uint64) T {
 }
 
 // Improve is [Insert] for lists of one, and IDs that ascend.
-func Improve[T Float](l *Lists[T]) { Insert(l) }
+func Improve[T Float](l *Lists[T]) {
+	for j := range l.N {
+		x, step := lineOf(Columns, l.Src, l.M, l.N, j)
+		sign, best, second, row := l.Sign, T(math.Inf(1)), T(math.Inf(1)), -1
+		for at, i := uint(0), 0; at < uint(len(x)); at, i = at+step, i+1 {
+			switch v := sign * x[at]; {
+			case v > second:
+			case v < best || v == best && row < 0:
+				best, second, row = v, best, i
+			case v > best:
+				second = v
+			}
+		}
+		if row >= 0 {
+			l.Offer(j, best, fromBits[T](uint64(l.IDs[row])))
+			l.RunnersUp[j] = min(l.RunnersUp[j], second)
+		}
+	}
+}
 
 // Insert puts the entries in their lists.
 func Insert[T Float](l *Lists[T]) {
-	cutoffs, sign := l.Cutoffs[:l.N], l.Sign
-	for i := range l.M {
-		for j, x := range l.Src.Row(i, l.N) {
-			if x *= sign; !(x > cutoffs[j]) {
+	for i, sign := 0, l.Sign; i < l.M; i++ {
+		row := l.Src.Row(i, l.N)
+		for j, cutoff := range l.Cutoffs[:len(row)] {
+			if x := sign * row[j]; !(x > cutoff) {
 				l.Offer(j, x, fromBits[T](uint64(l.IDs[i])))
 			}
 		}

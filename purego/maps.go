@@ -2,6 +2,8 @@ package purego
 
 import "math"
 
+// The loops of the simple maps are written out, since a call for each number would cost more than they do.
+
 // each sets the m×n matrix dst to g of each entry of src.
 func each[T Float](dst, src Strided[T], m, n int, g func(T) T) {
 	for i := range m {
@@ -12,38 +14,34 @@ func each[T Float](dst, src Strided[T], m, n int, g func(T) T) {
 	}
 }
 
-func combine[T Float](dst, a, b Strided[T], m, n int, g func(x, y T) T) {
+// Affine sets the m×n matrix dst to scale·src + offset.
+func Affine[T Float](dst, src Strided[T], m, n int, scale, offset T, _ bool) {
 	for i := range m {
-		out, y := dst.Row(i, n), b.Row(i, n)
-		for j, x := range a.Row(i, n) {
-			out[j] = g(x, y[j])
+		out := dst.Row(i, n)
+		for j, x := range src.Row(i, n) {
+			out[j] = scale*x + offset
 		}
 	}
 }
 
-func sqrt[T Float](x T) T { return T(math.Sqrt(float64(x))) }
-
-// exp works around amd64's math.Exp, which overflows early.
-func exp[T Float](x T) T {
-	if x > 709 {
-		return T(expOfSum(float64(x), 0))
-	}
-	return T(math.Exp(float64(x)))
-}
-
-// Affine sets the m×n matrix dst to scale·src + offset.
-func Affine[T Float](dst, src Strided[T], m, n int, scale, offset T, _ bool) {
-	each(dst, src, m, n, func(x T) T { return scale*x + offset })
-}
-
 // Sqrt sets dst to √src.
 func Sqrt[T Float](dst, src Strided[T], m, n int, _ bool) {
-	each(dst, src, m, n, sqrt[T])
+	for i := range m {
+		out := dst.Row(i, n)
+		for j, x := range src.Row(i, n) {
+			out[j] = T(math.Sqrt(float64(x)))
+		}
+	}
 }
 
 // Exp sets dst to exp(scale·src).
 func Exp[T Float](dst, src Strided[T], m, n int, scale T, _ bool) {
-	each(dst, src, m, n, func(x T) T { return exp(scale * x) })
+	for i := range m {
+		out := dst.Row(i, n)
+		for j, x := range src.Row(i, n) {
+			out[j] = T(exp(float64(scale * x)))
+		}
+	}
 }
 
 // The rates that [Decay] takes: within them, nothing that it derives from one overflows or underflows.
@@ -58,16 +56,27 @@ func Decay[T Float](dst, src Strided[T], m, n int, rate T, stream bool) {
 }
 
 // ExpSqrt sets dst to exp(scale·√src).
-func ExpSqrt[T Float](dst, src Strided[T], m, n int, scale T, _ bool) {
-	each(dst, src, m, n, func(x T) T { return exp(scale * sqrt(x)) })
+func ExpSqrt[T Float](dst, src Strided[T], m, n int, scale T, stream bool) {
+	Sqrt(dst, src, m, n, false)
+	Exp(dst, dst, m, n, scale, stream)
 }
 
 // Add sets dst to a + b.
 func Add[T Float](dst, a, b Strided[T], m, n int, _ bool) {
-	combine(dst, a, b, m, n, func(x, y T) T { return x + y })
+	for i := range m {
+		out, y := dst.Row(i, n), b.Row(i, n)
+		for j, x := range a.Row(i, n) {
+			out[j] = x + y[j]
+		}
+	}
 }
 
 // Mul sets dst to a·b, entry by entry.
 func Mul[T Float](dst, a, b Strided[T], m, n int, _ bool) {
-	combine(dst, a, b, m, n, func(x, y T) T { return x * y })
+	for i := range m {
+		out, y := dst.Row(i, n), b.Row(i, n)
+		for j, x := range a.Row(i, n) {
+			out[j] = x * y[j]
+		}
+	}
 }

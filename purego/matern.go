@@ -18,8 +18,8 @@ func horner[T Float](coeffs []T, x T) (y T) {
 // polynomial p is given in ascending powers, and scale is positive.
 func PolyExpSqrt[T Float](dst, src Strided[T], m, n int, scale T, coeffs []T, _ bool) {
 	each(dst, src, m, n, func(x T) T {
-		z := min(scale*sqrt(x), 1500)
-		half := exp(-z / 2) // exp(−z) would underflow before the product does
+		z := min(scale*T(math.Sqrt(float64(x))), 1500)
+		half := T(exp(float64(-z / 2))) // exp(−z) would underflow before the product does
 		return min(horner(coeffs, z)*half*half, 1)
 	})
 }
@@ -48,10 +48,10 @@ func Matern[T Float](dst, src Strided[T], m, n int, scale, low, high, nu, logCus
 			fraction, exponent := math.Frexp(float64(u))
 			interval, t := math.Modf((2*fraction - 1) * maternIntervals)
 			at := ((exponent-1-lowest)*maternIntervals + int(interval)) * terms
-			return exp(horner(coeffs[at:at+terms], T((t-0.5)/maternIntervals)))
+			return T(exp(float64(horner(coeffs[at:at+terms], T((t-0.5)/maternIntervals)))))
 		case u > 0 && u < low:
 			return T(-math.Expm1(float64(logCusp) + float64(nu)*log(float64(u))))
 		}
-		return exp(-u)
+		return T(exp(float64(-u)))
 	})
 }

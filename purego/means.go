@@ -11,9 +11,11 @@ func (s longSum) plus(x float64) longSum {
 	return longSum{sum, s.low + ((s.high - (sum - fromX)) + (x - fromX))}
 }
 
+func (s longSum) total() float64 { return s.high + ifFinite(s.low) }
+
 // split returns the number nearest to s, and what remains.
 func split[T Float](s longSum) (high, low T) {
-	high = T(s.high + ifFinite(s.low))
+	high = T(s.total())
 	return high, T(ifFinite(s.high - float64(high) + s.low))
 }
 
@@ -30,9 +32,10 @@ func ifFinite(x float64) float64 {
 // Its last argument starts memory to prefetch, about as much as it reads.
 func AddUp[T Float](axis Axis, src Strided[T], m, n int, highs, lows, _ []T) {
 	for l := range axis.Lines(m, n) {
-		x, sum := lineOf(axis, src, m, n, l), longSum{float64(highs[l]), float64(lows[l])}
-		for i := range axis.Length(m, n) {
-			sum = sum.plus(float64(*x.at(i)))
+		x, step := lineOf(axis, src, m, n, l)
+		sum := longSum{float64(highs[l]), float64(lows[l])}
+		for at := uint(0); at < uint(len(x)); at += step {
+			sum = sum.plus(float64(x[at]))
 		}
 		highs[l], lows[l] = split[T](sum)
 	}
@@ -41,11 +44,12 @@ func AddUp[T Float](axis Axis, src Strided[T], m, n int, highs, lows, _ []T) {
 // AddUpMarked is [AddUp] of the entries at which mask is not 0. It sets counts to their number.
 func AddUpMarked[T Float](axis Axis, src Strided[T], m, n int, mask Strided[T], highs, lows, counts []T) {
 	for l := range axis.Lines(m, n) {
-		x, marks := lineOf(axis, src, m, n, l), lineOf(axis, mask, m, n, l)
+		x, step := lineOf(axis, src, m, n, l)
+		marks, marksStep := lineOf(axis, mask, m, n, l)
 		sum, count := longSum{float64(highs[l]), float64(lows[l])}, 0
-		for i := range axis.Length(m, n) {
-			if *marks.at(i) != 0 {
-				sum = sum.plus(float64(*x.at(i)))
+		for at, mark := uint(0), uint(0); at < uint(len(x)); at, mark = at+step, mark+marksStep {
+			if marks[mark] != 0 {
+				sum = sum.plus(float64(x[at]))
 				count++
 			}
 		}
@@ -66,10 +70,13 @@ func Divide[T Float](highs, lows, counts []T) {
 // CenterLines is [ShiftLines] that also subtracts an offset for each place along a line.
 func CenterLines[T Float](axis Axis, src Strided[T], m, n int, highs, lows, offsets []T, dst Strided[T], errand *Errand[T]) {
 	errand.run()
-	for l := range axis.Lines(m, n) {
-		x, out, high, low := lineOf(axis, src, m, n, l), lineOf(axis, dst, m, n, l), highs[l], lows[l]
-		for i := range axis.Length(m, n) {
-			*out.at(i) = *x.at(i) - high - low - offsets[i]
+	for i := range m {
+		out := dst.Row(i, n)
+		high, mask := across(axis, highs, i)
+		low, _ := across(axis, lows, i)
+		offset, _ := across(axis.Other(), offsets, i)
+		for j, x := range src.Row(i, n) {
+			out[j] = x - high[j&mask] - low[j&mask] - offset[j&^mask]
 		}
 	}
 }

@@ -78,12 +78,6 @@ func pow(x, y float64) float64 {
 	return power
 }
 
-// The leading bits of ln 2 multiply any exponent exactly.
-const (
-	ln2High = 0x1.62e42fefa38p-1
-	ln2Low  = math.Ln2 - ln2High
-)
-
 // logInParts returns log x as a sum, from 2·atanh s = 2s + 2s³/3 + ….
 func logInParts(x float64) (high, low float64) {
 	fraction, k := math.Frexp(x)
@@ -105,14 +99,4 @@ func logInParts(x float64) (high, low float64) {
 func addExactly(large, small float64) (sum, lost float64) {
 	sum = large + small
 	return sum, small - (sum - large)
-}
-
-// expOfSum returns e^(x+small) = 2^k·e^r, where small is a few ULP of x at most.
-func expOfSum(x, small float64) float64 {
-	if !(math.Abs(x) < 750) {
-		return math.Exp(x)
-	}
-	k := math.Floor(x*math.Log2E + 0.5)
-	r := x - k*ln2High + (small - k*ln2Low)
-	return math.Ldexp(1+math.Expm1(r), int(k))
 }

@@ -6,10 +6,11 @@ import "math"
 // NaN, or to +Inf if none does. Lines are shorter than 2²⁴.
 func Find[T Float](axis Axis, src Strided[T], m, n int, targets, places []T) {
 	for l := range axis.Lines(m, n) {
-		x, target, place := lineOf(axis, src, m, n, l), targets[l], T(math.Inf(1))
-		for i := range axis.Length(m, n) {
-			if v := *x.at(i); v == target || math.IsNaN(float64(v)) {
-				place = T(i)
+		x, step := lineOf(axis, src, m, n, l)
+		target, place := targets[l], T(math.Inf(1))
+		for at := uint(0); at < uint(len(x)); at += step {
+			if v := x[at]; v == target || math.IsNaN(float64(v)) {
+				place = T(at / step)
 				break
 			}
 		}
@@ -20,10 +21,10 @@ func Find[T Float](axis Axis, src Strided[T], m, n int, targets, places []T) {
 // SumSquares sets sums to each line's sum of squares.
 func SumSquares[T Float](axis Axis, src Strided[T], m, n int, sums []T) {
 	for l := range axis.Lines(m, n) {
-		x, sum := lineOf(axis, src, m, n, l), 0.0
-		for i := range axis.Length(m, n) {
-			v := float64(*x.at(i))
-			sum += v * v
+		x, step := lineOf(axis, src, m, n, l)
+		sum := 0.0
+		for at := uint(0); at < uint(len(x)); at += step {
+			sum += float64(x[at]) * float64(x[at])
 		}
 		sums[l] = T(sum)
 	}
@@ -33,9 +34,10 @@ func SumSquares[T Float](axis Axis, src Strided[T], m, n int, sums []T) {
 func DivideLines[T Float](axis Axis, src Strided[T], m, n int, divisors []T, dst Strided[T], errand *Errand[T]) {
 	errand.run()
 	for l := range axis.Lines(m, n) {
-		x, out, factor := lineOf(axis, src, m, n, l), lineOf(axis, dst, m, n, l), 1/divisors[l]
-		for i := range axis.Length(m, n) {
-			*out.at(i) = *x.at(i) * factor
+		x, step := lineOf(axis, src, m, n, l)
+		out, outStep := lineOf(axis, dst, m, n, l)
+		for at, to, factor := uint(0), uint(0), 1/divisors[l]; at < uint(len(x)); at, to = at+step, to+outStep {
+			out[to] = x[at] * factor
 		}
 	}
 }
@@ -43,14 +45,13 @@ func DivideLines[T Float](axis Axis, src Strided[T], m, n int, divisors []T, dst
 // MarkLines sets dst to 1 where a line equals its target, and to 0 elsewhere.
 func MarkLines[T Float](axis Axis, src Strided[T], m, n int, targets []T, dst Strided[T], errand *Errand[T]) {
 	errand.run()
-	for l := range axis.Lines(m, n) {
-		x, out, target := lineOf(axis, src, m, n, l), lineOf(axis, dst, m, n, l), targets[l]
-		for i := range axis.Length(m, n) {
-			var mark T
-			if *x.at(i) == target {
-				mark = 1
+	for i := range m {
+		out := dst.Row(i, n)
+		target, mask := across(axis, targets, i)
+		for j, x := range src.Row(i, n) {
+			if out[j] = 0; x == target[j&mask] {
+				out[j] = 1
 			}
-			*out.at(i) = mark
 		}
 	}
 }
@@ -58,10 +59,12 @@ func MarkLines[T Float](axis Axis, src Strided[T], m, n int, targets []T, dst St
 // ShiftLines sets dst to each line less its high, and then less its low.
 func ShiftLines[T Float](axis Axis, src Strided[T], m, n int, highs, lows []T, dst Strided[T], errand *Errand[T]) {
 	errand.run()
-	for l := range axis.Lines(m, n) {
-		x, out, high, low := lineOf(axis, src, m, n, l), lineOf(axis, dst, m, n, l), highs[l], lows[l]
-		for i := range axis.Length(m, n) {
-			*out.at(i) = *x.at(i) - high - low
+	for i := range m {
+		out := dst.Row(i, n)
+		high, mask := across(axis, highs, i)
+		low, _ := across(axis, lows, i)
+		for j, x := range src.Row(i, n) {
+			out[j] = x - high[j&mask] - low[j&mask]
 		}
 	}
 }
@@ -69,10 +72,11 @@ func ShiftLines[T Float](axis Axis, src Strided[T], m, n int, highs, lows []T, d
 // FillLines sets all of each line of dst to its value.
 func FillLines[T Float](axis Axis, dst Strided[T], m, n int, values []T, errand *Errand[T]) {
 	errand.run()
-	for l := range axis.Lines(m, n) {
-		out, v := lineOf(axis, dst, m, n, l), values[l]
-		for i := range axis.Length(m, n) {
-			*out.at(i) = v
+	for i := range m {
+		out := dst.Row(i, n)
+		value, mask := across(axis, values, i)
+		for j := range out {
+			out[j] = value[j&mask]
 		}
 	}
 }

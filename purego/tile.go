@@ -76,73 +76,94 @@ func TileScaledDifference[T Float](t *Tile[T]) { t.compute(ScaledDifference, 1) 
 func TileAbsoluteDifference[T Float](t *Tile[T]) { t.compute(AbsoluteDifference, 1) }
 
 func (t *Tile[T]) compute(term Term, alpha T) {
-	c, m, n, k, a, aStep, b, bPanel, weights, beta := t.C, t.M, t.N, t.K, t.A, t.AStep, t.B, t.BPanel, t.Weights, t.Beta
-	for i := 0; i < m; i += TileRows {
-		top, bottom := a.Data[i*a.Stride:], a.Data[min(i+1, m-1)*a.Stride:]
-		for j := 0; j < n; j += Panel {
-			panel, cols := b.From(0, j/Panel*bPanel), min(Panel, n-j)
-			var sums [TileRows][Panel]T
-			switch {
-			case cols < Panel:
-				for col := range cols {
-					sums[0][col], sums[1][col] = tileColumn(term, k, top, bottom, aStep, panel.From(0, col), weights)
-				}
-			case term == Product:
-				productTile(&sums, k, top, bottom, aStep, panel)
-			default:
-				differenceTile(&sums, term, k, top, bottom, aStep, panel, weights)
-			}
-			for row := range min(TileRows, m-i) {
-				out := c.From(i+row, j).Data[:cols]
-				for col := range out {
-					if v := alpha * sums[row][col]; beta == 0 {
-						out[col] = v
-					} else {
-						out[col] = v + beta*out[col]
-					}
-				}
+	whole := t.N - t.N%Panel
+	for i := 0; i < t.M; i += TileRows {
+		last := min(i+1, t.M-1)
+		top, bottom := t.A.Data[i*t.A.Stride:][:(t.K-1)*t.AStep+1], t.A.Data[last*t.A.Stride:]
+		upper, lower := t.C.Row(i, t.N), t.C.Row(last, t.N)
+		if last == i {
+			lower = nil
+		}
+		switch term {
+		case Product:
+			t.productRows(upper[:whole], lower, top, bottom, alpha)
+		case SquaredDifference:
+			t.differenceRow(upper[:whole], top)
+			t.differenceRow(lower[:min(whole, len(lower))], bottom[:len(top)])
+		default:
+			t.weightedRow(term, upper[:whole], top)
+			t.weightedRow(term, lower[:min(whole, len(lower))], bottom[:len(top)])
+		}
+		for j := whole; j < t.N; j++ {
+			s, u := tileColumn(term, t.K, top, bottom, t.AStep, t.B.From(0, whole/Panel*t.BPanel+j-whole), t.Weights)
+			if upper[j] = plusShare(alpha*s, t.Beta, upper[j]); lower != nil {
+				lower[j] = plusShare(alpha*u, t.Beta, lower[j])
 			}
 		}
 	}
 }
 
-func productTile[T Float](sums *[TileRows][Panel]T, k int, top, bottom []T, aStep int, b Strided[T]) {
-	var s0, s1, s2, s3, t0, t1, t2, t3 T
-	top = top[:(k-1)*aStep+1]
-	bottom = bottom[:len(top)]
-	for at, row := uint(0), 0; at < uint(len(top)); at, row = at+uint(aStep), row+b.Stride {
-		// A bounds check for each column keeps the compiler from computing all
-		// eight products first, which would spill a sum to memory.
-		u, v := top[at], bottom[at]
-		y := b.Data[row]
-		s0, t0 = s0+u*y, t0+v*y
-		y = b.Data[row+1]
-		s1, t1 = s1+u*y, t1+v*y
-		y = b.Data[row+2]
-		s2, t2 = s2+u*y, t2+v*y
-		y = b.Data[row+3]
-		s3, t3 = s3+u*y, t3+v*y
+// plusShare returns sum + beta·old, where old does not count if beta is 0.
+func plusShare[T Float](sum, beta, old T) T {
+	if beta == 0 {
+		return sum
 	}
-	sums[0][0], sums[0][1], sums[0][2], sums[0][3] = s0, s1, s2, s3
-	sums[1][0], sums[1][1], sums[1][2], sums[1][3] = t0, t1, t2, t3
+	return sum + beta*old
 }
 
-// differenceTile takes a row at a time, since the differences need registers too.
-func differenceTile[T Float](sums *[TileRows][Panel]T, term Term, k int, top, bottom []T, aStep int, b Strided[T], weights []T) {
-	for row, x := range [TileRows][]T{top, bottom} {
+func put[T Float](out *[Panel]T, beta, s0, s1, s2, s3 T) {
+	if beta != 0 {
+		s0, s1, s2, s3 = s0+beta*out[0], s1+beta*out[1], s2+beta*out[2], s3+beta*out[3]
+	}
+	out[0], out[1], out[2], out[3] = s0, s1, s2, s3
+}
+
+// productRows computes the whole panels of two rows. The lower may be nil.
+func (t *Tile[T]) productRows(upper, lower, top, bottom []T, alpha T) {
+	b, bottom := t.B.Data, bottom[:len(top)]
+	for j, panel := 0, 0; j < len(upper); j, panel = j+Panel, panel+t.BPanel {
+		var s0, s1, s2, s3, t0, t1, t2, t3 T
+		for at, row := uint(0), panel; at < uint(len(top)); at, row = at+uint(t.AStep), row+t.B.Stride {
+			// A bounds check for each column keeps the compiler from computing all
+			// eight products first, which would spill a sum to memory.
+			u, v := top[at], bottom[at]
+			y := b[row]
+			s0, t0 = s0+u*y, t0+v*y
+			y = b[row+1]
+			s1, t1 = s1+u*y, t1+v*y
+			y = b[row+2]
+			s2, t2 = s2+u*y, t2+v*y
+			y = b[row+3]
+			s3, t3 = s3+u*y, t3+v*y
+		}
+		if put((*[Panel]T)(upper[j:]), t.Beta, alpha*s0, alpha*s1, alpha*s2, alpha*s3); lower != nil {
+			put((*[Panel]T)(lower[j:]), t.Beta, alpha*t0, alpha*t1, alpha*t2, alpha*t3)
+		}
+	}
+}
+
+// differenceRow takes one row, since the differences need registers too.
+func (t *Tile[T]) differenceRow(out, x []T) {
+	for b, panel := t.B.Data, 0; len(out) >= Panel; out, panel = out[Panel:], panel+t.BPanel {
 		var s0, s1, s2, s3 T
-		for l := range k {
-			v, y := x[l*aStep], b.Data[l*b.Stride:][:Panel]
+		for at, row := uint(0), panel; at < uint(len(x)); at, row = at+uint(t.AStep), row+t.B.Stride {
+			v, y := x[at], b[row:row+Panel:row+Panel]
 			d0, d1, d2, d3 := v-y[0], v-y[1], v-y[2], v-y[3]
-			if term == SquaredDifference {
-				s0, s1, s2, s3 = s0+d0*d0, s1+d1*d1, s2+d2*d2, s3+d3*d3
-				continue
-			}
-			w := weights[l]
-			s0, s1 = addWeighted(term, s0, d0, w), addWeighted(term, s1, d1, w)
-			s2, s3 = addWeighted(term, s2, d2, w), addWeighted(term, s3, d3, w)
+			s0, s1, s2, s3 = s0+d0*d0, s1+d1*d1, s2+d2*d2, s3+d3*d3
 		}
-		sums[row] = [Panel]T{s0, s1, s2, s3}
+		put((*[Panel]T)(out), t.Beta, s0, s1, s2, s3)
+	}
+}
+
+func (t *Tile[T]) weightedRow(term Term, out, x []T) {
+	for panel := 0; len(out) >= Panel; out, panel = out[Panel:], panel+t.BPanel {
+		var s0, s1, s2, s3 T
+		for l, w := range t.Weights[:t.K] {
+			v, y := x[l*t.AStep], t.B.Data[panel+l*t.B.Stride:][:Panel]
+			s0, s1 = addWeighted(term, s0, v-y[0], w), addWeighted(term, s1, v-y[1], w)
+			s2, s3 = addWeighted(term, s2, v-y[2], w), addWeighted(term, s3, v-y[3], w)
+		}
+		put((*[Panel]T)(out), t.Beta, s0, s1, s2, s3)
 	}
 }
 

@@ -43,8 +43,23 @@ func SqDist[T Float](x, y []T) T {
 // SqNorm returns Σ x[i]², as [Dot] would.
 func SqNorm[T Float](x []T) T { return Dot(x, x) }
 
-// Dots returns the products x·y, x·x and y·y, each as [Dot] would.
-func Dots[T Float](x, y []T) (xy, xx, yy T) { return Dot(x, y), Dot(x, x), Dot(y[:len(x)], y) }
+// Dots returns the products x·y, x·x and y·y, each summed in the same order.
+func Dots[T Float](x, y []T) (xy, xx, yy T) {
+	if half := len(x) / 2; len(x) > longestRun/2 {
+		xy, xx, yy = Dots(x[:half], y)
+		both, first, second := Dots(x[half:], y[half:])
+		return xy + both, xx + first, yy + second
+	}
+	var both, first, second T
+	for y = y[:len(x)]; len(x) >= 2 && len(y) >= 2; x, y = x[2:], y[2:] {
+		xy, xx, yy = xy+x[0]*y[0], xx+x[0]*x[0], yy+y[0]*y[0]
+		both, first, second = both+x[1]*y[1], first+x[1]*x[1], second+y[1]*y[1]
+	}
+	for i, v := range x {
+		xy, xx, yy = xy+v*y[i], xx+v*v, yy+y[i]*y[i]
+	}
+	return xy + both, xx + first, yy + second
+}
 
 // Axpy adds alpha·x to y.
 func Axpy[T Float](alpha T, x, y []T) {
