@@ -45,7 +45,8 @@ const (
 func (c call[T]) is(t traits) bool { return c.traits&t == t }
 
 func calls[T kern.Float]() []call[T] {
-	return slices.Concat(vectorCalls[T](), matrixCalls[T](), rowCalls[T](), pairCalls[T](), nystromCalls[T](), blasCalls[T](), lapackCalls[T]())
+	return slices.Concat(vectorCalls[T](), matrixCalls[T](), rowCalls[T](), pairCalls[T](), gradientCalls[T](),
+		nystromCalls[T](), storedCalls[T](), blasCalls[T](), lapackCalls[T]())
 }
 
 // eachCall runs a subtest for each call that has some traits.

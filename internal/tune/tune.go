@@ -81,25 +81,6 @@ type Pairs struct {
 	ExpandProducts               float64
 }
 
-// Search tunes the searches.
-type Search struct {
-	// FilterCycles is the cost of mapping all entries from which it pays to map only the survivors.
-	FilterCycles float64
-	// SurvivorCycles is the cost of finding a survivor and offering it to its list.
-	SurvivorCycles float64
-	// GatherCycles is the cost, for each 64 bytes of its features, of measuring a survivor again.
-	GatherCycles float64
-	// FewSurvivors is the share of a block, as one in so many, up to which survivors are worth taking one by one.
-	FewSurvivors int
-	// FillCycles is the cost of each entry of a heap, until it has seen Settled candidates for each and few get in.
-	FillCycles float64
-	Settled    int
-	// LongestList is the most entries that stay sorted in a lane.
-	LongestList int
-	// LaneColumns is the number of columns, for each lane of a register, from which the heaps' quicker filter wins.
-	LaneColumns int
-}
-
 // Gemm tunes matrix products.
 type Gemm struct {
 	// OneCallProducts is the most multiply-adds for which planning would cost more than it saves.
@@ -181,10 +162,7 @@ var common = Table{
 		StreamBytes: 24 << 20, HiddenCycles: 16, MirrorCycles: 24, MirrorRows: 96,
 		ExpandFeatures: 12, ExpandPoints: 16, ExpandProducts: 1 << 21,
 	},
-	Search: Search{
-		FilterCycles: 1000, SurvivorCycles: 40, GatherCycles: 12, FewSurvivors: 8, FillCycles: 512, Settled: 64,
-		LongestList: 32, LaneColumns: 2048,
-	},
+	Search: commonSearch,
 	Gemm: Gemm{
 		OneCallProducts: 1 << 17, StripRows: 48, AliasBytes: 4 << 10, GatherPanels: 16, PackedCols: 2048, ScannedCols: 1 << 13,
 		TaskBytes: 2 << 20, AmpleTask: 1 << 15, PartialsLimit: 1 << 19,
