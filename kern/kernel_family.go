@@ -4,6 +4,9 @@ import (
 	"github.com/simdkern/simdkern/internal/formula"
 )
 
+// Constant is c for every pair. It is a Mercer kernel for c ≥ 0.
+func Constant(c float64) Kernel { return member(formula.ConstantFamily, c, 0, 0) }
+
 // SqDist is the squared Euclidean distance d².
 func SqDist() Kernel { return member(formula.SqDistFamily, 0, 0, 0) }
 

@@ -58,6 +58,7 @@ func plainDefinitions() []definition {
 	}
 	for _, g := range []float64{0.375, 0, -0.125} {
 		all = append(all,
+			ofDistance(kern.Constant(g), func(float64) float64 { return g }),
 			ofDistance(kern.RBF(g), func(d float64) float64 { return math.Exp(-g * d * d) }),
 			ofDistance(kern.Laplacian(g), func(d float64) float64 { return math.Exp(-g * d) }),
 			ofProduct(kern.Exponentiated(g), func(s float64) float64 { return math.Exp(g * s) }),
@@ -120,7 +121,11 @@ func compositeDefinitions() []definition {
 	periodic := definition{kern.Periodic(1), func(x, y []float64) float64 { return math.Exp(-sumOfSquaredSines(x, y)) }}
 	first := func(x, y []float64) float64 { return math.Abs(x[0] - 2*y[0]) }
 	custom := definition{kern.Func(first, kern.Properties{}), first}
+	two := ofDistance(kern.Constant(2), func(float64) float64 { return 2 })
 	return []definition{
+		two.times(linear).plus(two.over(1, 2, 3)),
+		two.plus(two).scaled(3),
+		custom.plus(two),
 		custom,
 		custom.over(2, 1, 1).plus(custom).times(custom),
 		smooth.plus(dist).plus(square),

@@ -176,7 +176,7 @@ func TestScikitLearnConversions(t *testing.T) {
 	}
 	const p, l, alpha, period = 3.0, 1.5, 0.7, 4
 	scales := []float64{1, 2, 3}
-	cosineDistance := kern.Cosine().Scaled(-1).Plus(kern.RBF(0))
+	cosineDistance := kern.Cosine().Scaled(-1).Plus(kern.Constant(1))
 	expSineSquared := kern.Dist().Map(func(d []float64) {
 		for i := range d {
 			sin := math.Sin(math.Pi * d[i] / period)
@@ -212,7 +212,7 @@ func TestScikitLearnConversions(t *testing.T) {
 		of("Matern(scales, 1.5)", kern.Matern(1.5, 1).WithLengthScales(scales), 0.42648911817340057),
 		of("RationalQuadratic(l, alpha)", kern.RationalQuadratic(1/(2*alpha*l*l), alpha), 0.5739601519908434),
 		of("DotProduct(l)", kern.Polynomial(1, l*l, 1), 4.375),
-		of("3*RBF(l) + 2", kern.RBF(1/(2*l*l)).Scaled(3).Plus(kern.RBF(0).Scaled(2)), 3.2858115384615108),
+		of("3*RBF(l) + 2", kern.RBF(1/(2*l*l)).Scaled(3).Plus(kern.Constant(2)), 3.2858115384615108),
 		of("ExpSineSquared(l, period)", expSineSquared, 0.4116196311425268),
 		{"ExpSineSquared on one feature", []float64{kern.Eval(periodic, []float64{0.5}, []float64{1.25})}, []float64{0.7600561864090264}},
 		{"KernelDensity(bandwidth=l)", density, []float64{-3.2496510363666484, -4.4544754877703685}},

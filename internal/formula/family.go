@@ -54,10 +54,16 @@ var (
 	beta   = param{name: "beta"}
 	gamma  = param{name: "gamma"}
 	degree = param{name: "degree"}
+	nu     = param{"nu", positive}
 )
 
 // The families. Package kern gives their formulas.
 var (
+	// A constant has a base only so that a NaN in a point shows. In a composite it borrows another term's measure.
+	ConstantFamily = &Family{"Constant", []param{{name: "c"}}, SqDist, func(c, _, _ float64) (Curve, Traits) {
+		return power(0, 1, c, 1), constant(c)
+	}}
+
 	SqDistFamily = &Family{"SqDist", nil, SqDist, func(_, _, _ float64) (Curve, Traits) { return distancePower(1) }}
 	DistFamily   = &Family{"Dist", nil, SqDist, func(_, _, _ float64) (Curve, Traits) { return distancePower(0.5) }}
 	PowerFamily  = &Family{"Power", []param{gamma}, SqDist, func(gamma, _, _ float64) (Curve, Traits) { return distancePower(gamma) }}
@@ -94,7 +100,7 @@ var (
 	}}
 	GammaRationalQuadraticFamily = &Family{"GammaRationalQuadratic", []param{g, beta, gamma}, SqDist, rationalQuadratic}
 
-	MaternFamily = &Family{"Matern", []param{{"nu", positive}, {"rho", length}}, SqDist, func(nu, rho, _ float64) (Curve, Traits) {
+	MaternFamily = &Family{"Matern", []param{nu, {"rho", length}}, SqDist, func(nu, rho, _ float64) (Curve, Traits) {
 		return maternCurve(nu, rho), Mercer | Isotropic
 	}}
 )

@@ -30,6 +30,7 @@ type node struct {
 	function    func(x, y []float64) float64
 
 	size   int         // leaves and nodes in the tree
+	params int         // how many Params it has
 	depth  int         // values that are alive at once while the tree is evaluated
 	scales *scaleRange // nil for a tree without length scales
 
@@ -183,6 +184,7 @@ func (f Formula) wrap(n *node, traits Traits, err error) (Formula, error) {
 	}
 	size, depth, scales := f.measurements()
 	n.left, n.size, n.depth, n.scales = f, n.size+size+1, max(n.depth, depth), cmp.Or(n.scales, scales)
+	n.params = f.ParamCount() + len(n.numbers) + n.right.ParamCount()
 	if n.size > maxSize {
 		return Formula{}, fmt.Errorf("the kernel would have %d terms and operations, over the limit of %d", n.size, maxSize)
 	}

@@ -40,7 +40,7 @@ func TestTermsShareMeasures(t *testing.T) {
 	}{
 		{rbf.and(dist), 1}, {mixed, 2}, {mixed.by(mixed), 2}, {custom.by(custom), 1}, {custom.by(other), 2},
 		{rbf.over(2, 3).and(dist.over(2, 3)), 1}, {rbf.over(2, 3).and(dist.over(3, 2)), 2}, {rbf.over(2, 3).and(dist), 2},
-		{rbf.over(2).over(3).and(dist.over(6)), 1},
+		{rbf.over(2).over(3).and(dist.over(6)), 1}, {leaf(ConstantFamily, 2).by(dot.over(3)), 1}, {leaf(ConstantFamily, 2).over(3), 1},
 	} {
 		if got := len(c.f.compiled().Measures); got != c.want {
 			t.Errorf("%v has %d measures, want %d", &c.f, got, c.want)

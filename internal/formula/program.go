@@ -113,6 +113,9 @@ func compile(f Formula) Program {
 			c.descend(v)
 		}
 	}
+	if len(c.Measures) == 0 {
+		c.Measures = []Measure{{Base: ConstantFamily.base}}
+	}
 	c.numberSlots()
 	return c.Program
 }
@@ -158,6 +161,10 @@ func (s *nestedScales) round() {
 }
 
 func (c *compiler) leaf(v visit) {
+	if c.leaves++; v.family == ConstantFamily {
+		c.push(step{kind: term, curve: v.curve})
+		return
+	}
 	v.scales.round()
 	m, curve := Measure{Base: Custom, Scales: v.scales.rounded}, identity()
 	if v.node == nil {
@@ -171,7 +178,6 @@ func (c *compiler) leaf(v visit) {
 		measure = len(c.Measures)
 		c.measures[key], c.Measures = measure, append(c.Measures, m)
 	}
-	c.leaves++
 	c.push(step{kind: term, a: measure, curve: curve})
 }
 

@@ -16,9 +16,9 @@ func (f *Formula) String() string {
 }
 
 // chain returns the leaf that a chain of calls starts from, and the calls, the last first.
-func (f *Formula) chain() (leaf *Formula, calls []*node) {
+func (f *Formula) chain() (leaf *Formula, calls []*Formula) {
 	for ; f.node != nil && f.node.op != function; f = &f.node.left {
-		calls = append(calls, f.node)
+		calls = append(calls, f)
 	}
 	return f, calls
 }
@@ -31,7 +31,8 @@ func (f *Formula) appendText(text []byte) []byte {
 		text = append(text, leaf.family.Name+"("...)
 		text = append(appendNumbers(text, leaf.args[:len(leaf.family.params)]), ')')
 	}
-	for _, n := range slices.Backward(calls) {
+	for _, call := range slices.Backward(calls) {
+		n := call.node
 		switch text = append(text, "."+opNames[n.op]+"("...); n.op {
 		case plus, times:
 			text = n.right.appendText(text)
