@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"github.com/simdkern/simdkern/asm"
@@ -181,14 +180,13 @@ func TestEveryFloat32(t *testing.T) {
 	}
 }
 
-// checkEveryFloat32 shares each costly reference value among the back ends. It
-// leaves out purego, whose results are those values rounded.
+// checkEveryFloat32 shares each costly reference value among the back ends.
 func checkEveryFloat32(t *testing.T, f function[float32], first, count uint32) {
 	defer func(level cpu.Level) { cpu.Active = level }(cpu.Active)
 	const run = 1024
 	var x, got [run]float32
 	var want [run]float64
-	levels := slices.DeleteFunc(slices.Clone(cpu.Levels), func(l cpu.Level) bool { return l == cpu.PureGo })
+	levels := cpu.Levels
 	worst, at := make([]float64, len(levels)), make([]float32, len(levels))
 	for done := uint32(0); done < count; done += run {
 		for i := range x {

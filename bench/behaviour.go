@@ -18,6 +18,16 @@ type probe struct {
 	format         func(float64) string
 }
 
+// behaviour is the section whose rows are the probes.
+var behaviour = section{name: "behaviour", title: "Behaviour", about: `These rows are held to bounds of their own.
+
+- **memory** is all that a call allocates beyond its inputs and output, with no scratch memory to reuse.
+- **growth** is the time for each pair, against that with a tenth of the points on each side.
+- **collector** is the longest that the runtime waited to stop the world while collections ran throughout the calls.
+- **cancel** is the longest from cancelling a context to the call's return, of four points in the call.
+
+The last two are each the median of three trials, since one worst case can be the operating system's.`}
+
 func probes() []probe {
 	const large = "rbfmul:f64:200000:200000:8"
 	var first extent // the longest call of the run serves two probes

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"errors"
 	"math"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,13 +22,10 @@ func mustParse(tb testing.TB, name string) workload {
 
 // listed returns each workload of the tables once.
 func listed() (names []string) {
-	for _, s := range sections() {
+	for _, s := range sections {
 		for _, r := range s.rows {
-			if r.runnable() {
-				names = include(names, r.name)
-			}
-			if r.baseline {
-				names = include(names, r.against)
+			if names = include(names, r.name); r.base != "" {
+				names = include(names, r.base)
 			}
 		}
 	}
@@ -71,12 +70,12 @@ func TestAgreement(t *testing.T) {
 		for precision := range op.build {
 			w := small(name, precision)
 			j := w.build()
-			entries, err := row{showsPython: true}.entries(j, py)
+			entries, err := row{}.entries(j, py)
 			if err != nil {
 				t.Fatalf("%v: %v", w, err)
 			}
 			entries = entries[:1]
-			for _, option := range slices.Concat(layoutOptions, pointsOptions, callOptions) {
+			for _, option := range slices.Concat(layoutOptions, pointsOptions, callOptions, []string{"purego"}) {
 				entries = append(entries, entry{name: option, contender: w.with(option).build().ours()})
 			}
 			if err := check(entries, j.tolerance); err != nil {
@@ -131,33 +130,51 @@ func TestNames(t *testing.T) {
 
 func TestVerdicts(t *testing.T) {
 	for _, c := range []struct {
-		target      target
-		peer, limit float64
-		want        string
+		base, against string
+		peer, limit   float64
+		want          string
 	}{
-		{faster(2), 2, 0, met}, {faster(2), 1.99, 1, missed},
-		{costs(1.25), 0.8, 0, met}, {costs(1.25), 0.79, 0, missed},
-		{rule, 2, 0.1, met}, {rule, 1, 0.85, met}, {rule, 1.9, 0.8, missed}, {rule, 0.99, 0.9, missed},
-		{target{}, 1, 1, ""},
+		{"", "peer", 2, 0.1, met}, {"", "peer", 1, 0.9, met}, {"", "peer", 1.99, 0.89, missed}, {"", "peer", 0.99, 1, missed},
+		{"", "", 0, 1, ""}, {"base", "base", 3, 1, ""},
 	} {
-		r := result{row: row{target: c.target}, ours: 1, against: timing{"peer", c.peer}, limit: c.limit, judged: true}
+		r := result{row: row{base: c.base}, ours: 1, against: timing{c.against, c.peer}, limit: c.limit}
 		if got := r.verdict(); got != c.want {
-			t.Errorf("%s at %v× and %v of the limit: %q, want %q", c.target.text, c.peer, c.limit, got, c.want)
+			t.Errorf("%+v: %q", c, got)
 		}
 	}
 }
 
-func TestPageHasEveryBlock(t *testing.T) {
-	text, err := os.ReadFile(page)
+func TestOneSectionIsRewrittenAlone(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "results", "tables.md")
+	write := func(machine string, blocks map[string]string) (string, error) {
+		err := (&suite{machine: machine, blocks: blocks}).writeTables(path)
+		text, _ := os.ReadFile(path)
+		return string(text), err
+	}
+	foreign, _ := write("another CPU", map[string]string{"headline": "first", "rows": "second"})
+	if got, err := write(hardware(), map[string]string{"rows": "third"}); err == nil || got != foreign {
+		t.Errorf("two CPUs were mixed: %s", got)
+	}
+	whole, _ := write(hardware(), map[string]string{"headline": "first", "rows": "second"})
+	if got, err := write(hardware(), map[string]string{"rows": "third"}); err != nil || got == whole || got != strings.Replace(whole, "second", "third", 1) {
+		t.Errorf("%v: %s", err, got)
+	}
+}
+
+func TestHeadlineReplacesItsOwnTable(t *testing.T) {
+	page, err := os.ReadFile("../docs/performance.md")
 	if err != nil {
 		t.Fatal(err)
 	}
-	blocks := map[string]string{"machine": "§", "behaviour": "§"}
-	for _, s := range sections() {
-		blocks[s.name] = "§"
-	}
-	got, err := rewrite(strings.ReplaceAll(string(text), "\r", ""), blocks)
-	if err != nil || strings.Count(got, "§") != len(blocks) {
-		t.Errorf("%d of %d blocks written: %v", strings.Count(got, "§"), len(blocks), err)
+	path, r := filepath.Join(t.TempDir(), "page.md"), result{workload: small("rbf", "f64"), ours: 1, against: timing{"peer", 3}}
+	for _, backend := range []string{"avx512", "avx2"} {
+		if err := errors.Join(os.WriteFile(path, page, 0o644), writeHeadline(path, backend, []result{r, r})); err != nil {
+			t.Fatal(err)
+		}
+		got, _ := os.ReadFile(path)
+		before, block, after, _ := cutBlock(string(got), "headline "+backend)
+		if !strings.Contains(block, "| RBF 67×45×19 | 1 s | 3.00× peer |") || !strings.HasPrefix(string(page), before) || !strings.HasSuffix(string(page), after) {
+			t.Errorf("%s: %s", backend, got)
+		}
 	}
 }

@@ -1,12 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"image/color"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
@@ -15,23 +14,19 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
+
+	"github.com/simdkern/simdkern"
 )
 
-// headlines are the rows of the README's chart: one typical shape for each kind of job, chosen by use and not by result.
-var headlines = []string{
-	"Matrix product 2048×2048×2048", "Squared distances 4000×4000×32", "RBF 4000×4000×3", "RBF 4000×4000×32",
-	"Softmax 4096×1000", "Nearest 100000×256×32", "Top 10 1000×100000×128", "RBF·v 20000×20000×32", "Nyström 20000×1000×32",
-}
-
+// titles name the operations that appear in charts.
 var titles = map[string]string{
-	"gemm": "Matrix product", "sqdist": "Squared distances", "rbf": "RBF", "laplacian": "Laplacian", "polynomial": "Polynomial",
-	"sigmoid": "Sigmoid", "softmax": "Softmax", "logsumexp": "Log-sum-exp", "minmask": "MinMask", "center": "Center",
-	"nearest": "Nearest", "topk": "Top 10", "rbfmul": "RBF·v", "nystrom": "Nyström", "attention": "Attention",
+	"gemm": "Matrix product", "sqdist": "Squared distances", "rbf": "RBF", "softmax": "Softmax",
+	"nearest": "Nearest", "topk": "Top 10", "rbfmul": "RBF·v", "nystrom": "Nyström",
 	"mul": "Mul", "cholesky": "Cholesky", "lu": "LU", "solve": "Solve", "qr": "QR", "inverse": "Inverse",
 	"eigensym": "EigenSym", "svd": "Singular values",
 }
 
-func (w workload) title() string { return titles[w.op] + " " + w.shape("×") }
+func (w workload) title() string { return cmp.Or(titles[w.op], w.op) + " " + w.shape("×") }
 
 // A bar is a speed-up, with a note at its end.
 type bar struct {
@@ -40,43 +35,27 @@ type bar struct {
 	note          string
 }
 
-func writeCharts(dir string, results map[string][]result) error {
-	var all, headline, solvers []bar
-	for _, r := range results["peers"] {
-		if r.against.name == "" {
-			continue
-		}
-		peer := strings.Replace(r.against.name, "expert", "OpenBLAS + PyTorch", 1)
-		b := bar{r.workload.title(), "float" + r.workload.precision[1:], r.ratio(), peer}
-		if all = append(all, b); slices.Contains(headlines, b.group) {
-			headline = append(headline, b)
-		}
+func writeHeadlineChart(path string, results []result) error {
+	var bars []bar
+	for _, r := range results {
+		bars = append(bars, bar{r.workload.title(), "float" + r.workload.precision[1:], r.ratio(), r.against.name})
 	}
-	for _, r := range results["gonumx"] {
-		if r.needsPython { // It is not against plain gonum.
-			continue
-		}
-		solvers = append(solvers, bar{r.workload.title(), "gonum with gonumx", r.ratio(), duration(r.ours)})
-		for _, t := range r.others {
-			solvers = append(solvers, bar{r.workload.title(), t.name, r.against.seconds / t.seconds, duration(t.seconds)})
-		}
-	}
-	const againstPeers = "Speed of simdkern over the fastest other library, named at each bar"
-	for _, c := range []struct {
-		file, title string
-		bars        []bar
-	}{
-		{"headline.png", againstPeers, headline},
-		{"peers.png", againstPeers, all},
-		{"gonumx.png", "Speed over plain gonum", solvers},
-	} {
-		if len(c.bars) > 0 {
-			if err := writeChart(filepath.Join(dir, c.file), c.title, c.bars); err != nil {
-				return err
+	return writeChart(path, "Speed of simdkern over the fastest other library, named at each bar", bars)
+}
+
+// writeGonumChart draws the results in which plain gonum took part.
+func writeGonumChart(path string, results []result) error {
+	var bars []bar
+	for _, r := range results {
+		all := append([]timing{{"gonum with gonumx", r.ours}, r.against}, r.others...)
+		plain := slices.IndexFunc(all, func(t timing) bool { return t.name == "gonum" })
+		for i, t := range all {
+			if plain >= 0 && i != plain {
+				bars = append(bars, bar{r.workload.title(), t.name, all[plain].seconds / t.seconds, duration(t.seconds)})
 			}
 		}
 	}
-	return nil
+	return writeChart(path, "Speed over plain gonum", bars)
 }
 
 var palette = []color.Color{color.RGBA{0x1f, 0x5f, 0xa8, 0xff}, color.RGBA{0xe8, 0x9c, 0x31, 0xff}}
@@ -95,7 +74,7 @@ func writeChart(path, title string, bars []bar) error {
 	plotter.DefaultFont = plot.DefaultFont
 	p := plot.New()
 	p.Title.Text, p.Title.Padding = title, 8
-	p.X.Label.Text = "on " + hardware()
+	p.X.Label.Text = "on " + hardware() + ", with " + simdkern.Backend()
 	p.X.Label.TextStyle.Font.Size = 9
 	p.Legend.TextStyle.Font.Size, p.Legend.Padding = 10, 3
 	p.NominalY(groups...)

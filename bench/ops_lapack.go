@@ -16,18 +16,6 @@ func usePlainGonum() {
 	lapack64.Use(gonum.Implementation{})
 }
 
-func lapackRows() (rows []row) {
-	add := func(ratio float64, names ...string) {
-		for _, name := range names {
-			rows = append(rows, row{name: name, against: "SciPy", target: faster(ratio), showsPython: true, needsPython: true})
-		}
-	}
-	add(1, "eigenvectors:f64:1000", "eigenvectors:f64:2000", "thinsvd:f64:1000:1000", "thinsvd:f64:5000:384")
-	add(1.1, "choleskycond:f64:1000", "choleskycond:f64:2000", "choleskycond:f64:3000")
-	add(1.1, "lu:f64:1000", "solve:f64:1000", "inverse:f64:1000", "qr:f64:1000")
-	return rows
-}
-
 // lapackOperations leave plain gonum out, since it takes up to a minute on their rows.
 var lapackOperations = catalogue[float64]{
 	{sizes: []string{"n"}, grid: solverFamily.grid}:                                      {"eigenvectors": eigenvectors, "choleskycond": choleskyCond},

@@ -46,7 +46,7 @@ func (s *stage[T]) cholesky() (flops float64) { return float64(s.k) * float64(s.
 func (s *stage[T]) fitted() *nystrom.Factor[T] {
 	kernel, x := s.landmarked()
 	f, err := nystrom.New(s.ctx, kernel, x, nystrom.Options{Size: s.k})
-	s.err, s.prepared = err, true
+	s.err = err
 	return f
 }
 

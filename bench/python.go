@@ -38,13 +38,22 @@ type reply struct {
 	Seconds           float64
 }
 
+// The modules in peers/ that each interpreter loads. Several may have peers for one operation.
+var (
+	scientificModules = []string{"scientific", "decompositions"}
+	faissModules      = []string{"with_faiss"}
+)
+
 // startPeers starts those whose interpreters the flags name.
 func startPeers() (all pythons, err error) {
-	for _, set := range []struct{ interpreter, module string }{{*scientificPython, "scientific"}, {*faissPython, "with_faiss"}} {
+	for _, set := range []struct {
+		interpreter string
+		modules     []string
+	}{{*scientificPython, scientificModules}, {*faissPython, faissModules}} {
 		if set.interpreter == "" {
 			continue
 		}
-		py, err := startPython(set.interpreter, set.module)
+		py, err := startPython(set.interpreter, set.modules)
 		if err != nil {
 			all.stop()
 			return nil, err
@@ -77,8 +86,8 @@ func peersEnvironment() []string {
 	return env
 }
 
-func startPython(interpreter, module string) (*python, error) {
-	cmd := exec.Command(interpreter, "peers/serve.py", module)
+func startPython(interpreter string, modules []string) (*python, error) {
+	cmd := exec.Command(interpreter, append([]string{"peers/serve.py"}, modules...)...)
 	cmd.Stderr, cmd.Env = os.Stderr, peersEnvironment()
 	in, inErr := cmd.StdinPipe()
 	out, outErr := cmd.StdoutPipe()

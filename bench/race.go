@@ -25,11 +25,8 @@ type entry struct {
 	seconds float64
 }
 
-// Names of the entries that are this library.
-const (
-	ours     = "simdkern"
-	fallback = "fallback"
-)
+// ours names the entry that is this library.
+const ours = "simdkern"
 
 // A local contender is a Go function, run under a workload's options.
 type local struct {
@@ -40,12 +37,9 @@ type local struct {
 
 func (j *job) ours() local { return local{j, j.workload, j.run} }
 
-// entries lists this library, its fallback and its rivals in Go.
+// entries lists this library and its rivals in Go.
 func (j *job) entries() []entry {
 	all := []entry{{name: ours, contender: j.ours()}}
-	if len(j.options) == 0 && !j.prepared {
-		all = append(all, entry{name: fallback, contender: local{j, j.with("purego"), j.run}})
-	}
 	for _, r := range j.rivals {
 		all = append(all, entry{name: r.name, contender: local{j, j.workload, r.run}})
 	}
@@ -114,6 +108,8 @@ const (
 	rounds = 3
 	// patience is how many budgets an entry may use before it sits out the remaining rounds.
 	patience = 16
+	// hopeless is how many times slower than the fastest peer another must be to sit them out too.
+	hopeless = 3
 )
 
 // race times the entries in turn, round after round, so that a slow spell of the machine falls on all.
@@ -126,9 +122,13 @@ func race(entries []entry, budget time.Duration) error {
 	}
 	runtime.GC()
 	for round := range rounds {
+		lead := math.Inf(1)
+		for _, e := range entries[1:] {
+			lead = min(lead, e.seconds)
+		}
 		for i := range entries {
 			e := &entries[i]
-			if spent[i] > patience*budget.Seconds() || e.name == fallback && (round > 0 || e.seconds > budget.Seconds()) {
+			if spent[i] > patience*budget.Seconds() || round > 0 && i > 0 && e.seconds > hopeless*lead {
 				continue
 			}
 			start := time.Now()
@@ -152,13 +152,15 @@ type timing struct {
 // A result is the outcome of a row.
 type result struct {
 	row
-	workload       workload
-	ours, fallback float64
-	against        timing   // what the ratio is taken to; it has no name if that did not run
-	others         []timing // the fastest first
-	limit          float64
-	judged         bool // whoever the target is about took part
+	workload workload
+	ours     float64
+	against  timing   // the fastest peer or the base; it has no name if there is neither
+	others   []timing // the fastest first
+	limit    float64
 }
+
+func (r result) ratio() float64 { return r.against.seconds / r.ours }
+func (r result) share() float64 { return r.limit / r.ours }
 
 // run checks and times a row. Python is nil without peers.
 func (r row) run(py pythons, budget time.Duration) (result, error) {
@@ -174,15 +176,12 @@ func (r row) run(py pythons, budget time.Duration) (result, error) {
 	if err != nil {
 		return result{}, fmt.Errorf("%s: %w", r.name, err)
 	}
-	res := result{row: r, workload: w, ours: entries[0].seconds, limit: j.limit(), judged: py != nil || !r.needsPython}
+	res := result{row: r, workload: w, ours: entries[0].seconds, limit: j.limit()}
 	slices.SortStableFunc(entries[1:], func(a, b entry) int { return cmp.Compare(a.seconds, b.seconds) })
 	for _, e := range entries[1:] {
-		switch t := (timing{e.name, e.seconds}); {
-		case e.name == fallback:
-			res.fallback = e.seconds
-		case res.against.name == "" && (r.against == "" || r.against == e.name):
+		if t := (timing{e.name, e.seconds}); res.against.name == "" {
 			res.against = t
-		default:
+		} else {
 			res.others = append(res.others, t)
 		}
 	}
@@ -192,15 +191,15 @@ func (r row) run(py pythons, budget time.Duration) (result, error) {
 // entries gathers and checks those who take part in a row.
 func (r row) entries(j *job, py pythons) ([]entry, error) {
 	entries := j.entries()
-	if r.baseline {
-		base, err := parse(r.against)
+	if r.base != "" {
+		base, err := parse(r.base)
 		if err != nil {
 			return nil, err
 		}
 		// The two may compute different things, so there is nothing to check.
-		return []entry{entries[0], {name: r.against, contender: base.build().ours()}}, nil
+		return []entry{entries[0], {name: r.base, contender: base.build().ours()}}, nil
 	}
-	if py != nil && r.showsPython {
+	if !j.has("purego") {
 		peers, err := py.load(j)
 		if err != nil {
 			return nil, err

@@ -32,9 +32,6 @@ func (t table) print(to io.Writer) {
 }
 
 func (t table) markdown() string {
-	if len(t) < 2 {
-		return "Not measured in this run.\n"
-	}
 	var text strings.Builder
 	for _, cells := range slices.Insert(slices.Clone(t), 1, slices.Repeat([]string{"---"}, len(t[0]))) {
 		line := "| " + strings.Join(cells, " | ") + " |\n"
@@ -55,39 +52,41 @@ func verdict(ok bool) string {
 	return missed
 }
 
-var resultHeader = []string{"Workload", ours, "Against", "Ratio", "Target", "Verdict", "Of limit", "Fallback", "Others"}
+var resultHeader = []string{"Workload", ours, "Against", "Ratio", "Of limit", "Verdict", "Others"}
 
 func (r result) cells() []string {
-	var against, ratio, fallback string
-	if r.against.name != "" {
-		against, ratio = strings.TrimPrefix(r.against.String(), r.name+":"), times(r.ratio())
+	against, ratio := r.against, ""
+	if strings.HasPrefix(r.name, r.base+":") {
+		against.name = "without"
 	}
-	if r.baseline && strings.HasPrefix(r.name, r.against.name+":") {
-		against = timing{"without", r.against.seconds}.String()
-	}
-	if r.fallback > 0 {
-		fallback = duration(r.fallback)
+	if against.name != "" {
+		ratio = times(r.ratio())
 	}
 	var others []string
 	for _, t := range r.others {
 		others = append(others, t.String())
 	}
-	return []string{r.name, duration(r.ours), against, ratio, r.target.text, r.verdict(),
-		fmt.Sprintf("%.0f%%", math.Floor(100*r.share())), fallback, strings.Join(others, ", ")}
+	return []string{r.name, duration(r.ours), against.String(), ratio,
+		fmt.Sprintf("%.0f%%", math.Floor(100*r.share())), r.verdict(), strings.Join(others, ", ")}
 }
 
-// verdict is empty if there is no target, or if those whom it is about did not run.
+// verdict applies the one rule: twice the fastest peer, or 90% of the limit and no slower. A row without a peer has none.
 func (r result) verdict() string {
-	if r.target.met == nil || !r.judged || r.against.name == "" {
+	if r.base != "" || r.against.name == "" {
 		return ""
 	}
-	return verdict(r.target.met(r))
+	return verdict(r.ratio() >= 2 || r.ratio() >= 1 && r.share() >= 0.9)
 }
 
-// times rounds down, so that a miss never reads as its target.
+// times rounds down, so that a miss never reads as enough.
 func times(ratio float64) string { return fmt.Sprintf("%.2f×", math.Floor(100*ratio)/100) }
 
-func (t timing) String() string { return t.name + " " + duration(t.seconds) }
+func (t timing) String() string {
+	if t.name == "" {
+		return ""
+	}
+	return t.name + " " + duration(t.seconds)
+}
 
 func duration(seconds float64) string {
 	units := []string{"s", "ms", "µs", "ns"}
@@ -154,34 +153,9 @@ func hardware() string {
 	return fmt.Sprintf("%s, %d cores", name, runtime.GOMAXPROCS(0))
 }
 
-func buildSetting(key string) string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, s := range info.Settings {
-			if s.Key == key {
-				return s.Value
-			}
-		}
-	}
-	return ""
-}
-
-// rewrite replaces what stands between each block's markers in a page.
-func rewrite(page string, blocks map[string]string) (string, error) {
-	for name, text := range blocks {
-		begin, end := "<!-- "+name+" -->\n", "<!-- /"+name+" -->"
-		before, rest, _ := strings.Cut(page, begin)
-		_, after, found := strings.Cut(rest, end)
-		if !found {
-			return "", fmt.Errorf("the page has no markers for %q", name)
-		}
-		page = before + begin + "\n" + text + "\n" + end + after
-	}
-	return page, nil
-}
-
 // aligned lays out a row before the widths of later ones are known.
 func aligned(cells []string) string {
-	widths := []int{39, 9, 22, 8, 16, 7, 8, 9, 0}
+	widths := []int{39, 9, 22, 8, 8, 7, 0}
 	var line strings.Builder
 	for i, cell := range cells {
 		fmt.Fprintf(&line, "%-*s ", widths[i], cell)

@@ -27,7 +27,6 @@ type job struct {
 	flops, bytes float64 // the least that any implementation needs
 	written      float64 // those of the bytes that are output
 	oneCore      bool    // the function never uses helpers
-	prepared     bool    // it holds data that is laid out for one back end
 }
 
 type rival struct {

@@ -18,7 +18,6 @@ from sklearn.metrics import pairwise
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import KernelCenterer
 
-import decompositions
 import native
 
 jax.config.update("jax_enable_x64", True)
@@ -72,7 +71,7 @@ def gemm(a, b):
 
 def sqdist(x, y):
     peers = {"scikit-learn": lambda: pairwise.euclidean_distances(x, y, squared=True),
-             "expert": expert(x, y, 1, lambda d: d.clamp_min_(0)), "XLA": xla(xla_sqdist, x, y)}
+             "BLAS+PyTorch": expert(x, y, 1, lambda d: d.clamp_min_(0)), "XLA": xla(xla_sqdist, x, y)}
     if x.dtype == np.float64 and x.shape[1] <= 16:
         out = buffer(x, y)
         peers["SciPy"] = lambda: cdist(x, y, "sqeuclidean", out=out)
@@ -81,28 +80,28 @@ def sqdist(x, y):
 
 def rbf(x, y):
     g = 1 / x.shape[1]
-    return {"scikit-learn": lambda: pairwise.rbf_kernel(x, y, gamma=g), "expert": expert(x, y, -g, torch.exp_),
+    return {"scikit-learn": lambda: pairwise.rbf_kernel(x, y, gamma=g), "BLAS+PyTorch": expert(x, y, -g, torch.exp_),
             "XLA": xla(lambda x, y: jnp.exp(-g * xla_sqdist(x, y)), x, y)}
 
 
 def laplacian(x, y):
     g = 1 / x.shape[1]
     return {"scikit-learn": lambda: np.exp(-g * pairwise.euclidean_distances(x, y)),
-            "expert": expert(x, y, g * g, lambda d: d.clamp_min_(0).sqrt_().neg_().exp_()),
+            "BLAS+PyTorch": expert(x, y, g * g, lambda d: d.clamp_min_(0).sqrt_().neg_().exp_()),
             "XLA": xla(lambda x, y: jnp.exp(-g * jnp.sqrt(xla_sqdist(x, y))), x, y)}
 
 
 def polynomial(x, y):
     g = 1 / x.shape[1]
     return {"scikit-learn": lambda: pairwise.polynomial_kernel(x, y, degree=3, gamma=g, coef0=1),
-            "expert": expert_product(x, y, lambda s: s.pow_(3)),
+            "BLAS+PyTorch": expert_product(x, y, lambda s: s.pow_(3)),
             "XLA": xla(lambda x, y: (g * (x @ y.T) + 1) ** 3, x, y)}
 
 
 def sigmoid(x, y):
     g = 1 / x.shape[1]
     return {"scikit-learn": lambda: pairwise.sigmoid_kernel(x, y, gamma=g, coef0=1),
-            "expert": expert_product(x, y, torch.tanh_),
+            "BLAS+PyTorch": expert_product(x, y, torch.tanh_),
             "XLA": xla(lambda x, y: jnp.tanh(g * (x @ y.T) + 1), x, y)}
 
 
@@ -200,7 +199,7 @@ OPERATIONS = {f.__name__: f for f in (gemm, sqdist, rbf, laplacian, polynomial, 
     "inverse": lapack(lambda a, b: linalg.inv(b, check_finite=False)),
     "eigensym": lapack(lambda a, b: linalg.eigh(a, driver="evd", check_finite=False)[0]),
     "svd": lapack(lambda a, b: linalg.svdvals(b, check_finite=False)),
-} | decompositions.OPERATIONS
+}
 
 
 def describe():

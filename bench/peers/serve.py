@@ -1,4 +1,7 @@
-"""Times the peers of the module that the command line names. The Go command starts this and drives it.
+"""Times the peers of the modules that the command line names. The Go command starts this and drives it.
+
+A module's OPERATIONS map a name to a function, which takes the inputs and returns each peer's way to
+compute the result. Its describe(), if it has one, lists its libraries.
 
 Each request is a line of JSON on standard input, followed by the bytes of its
 Inputs, and gets a line of JSON in reply.
@@ -56,22 +59,22 @@ def receive(dtype, Rows, Cols, Stride, Bytes):
     return flat.reshape(Rows, Stride)[:, :Cols]
 
 
-def describe(module):
+def describe(modules):
     blas = [f"{lib['prefix'].removeprefix('lib')} {lib['version']} ({lib.get('architecture')} kernels)"
             for lib in threadpoolctl.threadpool_info() if lib["user_api"] == "blas"]
-    return ", ".join(module.describe() + blas)
+    return ", ".join([library for m in modules if hasattr(m, "describe") for library in m.describe()] + blas)
 
 
-def serve(module):
+def serve(modules):
     while line := sys.stdin.buffer.readline():
         request = json.loads(line)
         match request["Do"]:
             case "describe":
-                reply = {"Libraries": describe(module), "Operations": list(module.OPERATIONS)}
+                reply = {"Libraries": describe(modules), "Operations": [op for m in modules for op in m.OPERATIONS]}
             case "load":
                 op, dtype = request["Op"], {"f64": np.float64, "f32": np.float32}[request["Precision"]]
                 inputs = [receive(dtype, **array) for array in request["Inputs"]]
-                peers = module.OPERATIONS[op](*inputs)
+                peers = {name: run for m in modules if op in m.OPERATIONS for name, run in m.OPERATIONS[op](*inputs).items()}
                 reply = {"Peers": list(peers)}
             case "once":
                 reply = {"Result": comparable(op, inputs, peers[request["Peer"]]())}
@@ -81,4 +84,4 @@ def serve(module):
         print(json.dumps(reply), flush=True)
 
 
-serve(importlib.import_module(sys.argv[1]))
+serve([importlib.import_module(name) for name in sys.argv[1:]])
