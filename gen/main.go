@@ -31,6 +31,7 @@ var groups = []simd.Group{
 	meanRoutines,
 	filterRoutines,
 	listRoutines,
+	biasRoutines,
 	algebraRoutines,
 	factorRoutines,
 	poleRoutines,

@@ -1,6 +1,7 @@
 package kern
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,13 +48,30 @@ func (p Pairs[T]) OffDiagonal() Pairs[T] {
 	return p
 }
 
+// Where makes the reductions and Blocks see only the columns j with keep[j], under
+// their original numbers. The others count for nothing, even if they hold NaN.
+// Unlike [Select], it leaves a [Pack] or an [Index] prepared. Two masks intersect.
+// Matrix and Diag refuse it. It does not copy keep, which the call that computes reads.
+func (p Pairs[T]) Where(keep []bool) Pairs[T] {
+	p.request().Keeps = p.request().Keeps.With(keep)
+	return p
+}
+
+// Bias makes entry (i, j) k(xᵢ, yⱼ) + b[j]. In LogSumExp and SoftmaxMul, b is the
+// log of a weight, and −Inf weighs exactly 0. Two biases add. It does not copy b,
+// which the call that computes reads.
+func (p Pairs[T]) Bias(b []T) Pairs[T] {
+	p.request().Biases = p.request().Biases.With(b)
+	return p
+}
+
 // Dims returns the shape of the matrix.
 func (p Pairs[T]) Dims() (rows, cols int) { return p.request().X.N, p.request().Y.N }
 
 // Matrix returns the matrix.
 func (p Pairs[T]) Matrix() Matrix[T] {
 	const name = "kern.Pairs.Matrix"
-	check.Must(name, p.request().Valid(context.Background()))
+	check.Must(name, cmp.Or(p.request().Valid(context.Background()), p.whole()))
 	dst := allocate[T](name, p.request().X.N, p.request().Y.N)
 	check.Must(name, reduce.Store(context.Background(), p.request(), dst.strided()))
 	return dst
@@ -61,7 +79,7 @@ func (p Pairs[T]) Matrix() Matrix[T] {
 
 // MatrixInto writes the matrix to dst, which has its shape.
 func (p Pairs[T]) MatrixInto(ctx context.Context, dst Matrix[T]) error {
-	if err := p.validInto(ctx, dst, p.request().Y.N); err != nil {
+	if err := cmp.Or(p.whole(), p.validInto(ctx, dst, p.request().Y.N)); err != nil {
 		return check.In("kern.Pairs.MatrixInto", err)
 	}
 	return reduce.Store(ctx, p.request(), dst.strided())
@@ -156,6 +174,14 @@ func (p *Pairs[T]) perRow(function string) []T {
 func (p *Pairs[T]) square() error {
 	if n, k := p.Dims(); n != k {
 		return fmt.Errorf("x has %d points, but y has %d", n, k)
+	}
+	return p.whole()
+}
+
+// whole returns an error if some columns may be missing.
+func (p *Pairs[T]) whole() error {
+	if p.request().Keeps.Given() {
+		return errors.New("the result has no place for what Where leaves out: use Select, or a reduction")
 	}
 	return nil
 }

@@ -38,7 +38,12 @@ func moved[T kern.Float](m kern.Matrix[T], to func(i int, v T) T) kern.Matrix[T]
 	return m
 }
 
-const storageKinds = 8
+// Some of the kinds of Points.
+const (
+	packed       = 3
+	indexed      = 8
+	storageKinds = 10
+)
 
 // stored returns the rows of m as one of the kinds of Points.
 func stored[T kern.Float](m kern.Matrix[T], kind int) kern.Points[T] {
@@ -60,8 +65,12 @@ func stored[T kern.Float](m kern.Matrix[T], kind int) kern.Points[T] {
 		return kern.ByCols(transposed)
 	case 2:
 		return kern.Slices(rows)
-	case 3:
+	case packed:
 		return kern.Pack(stored(m, m.Rows%3))
+	case indexed:
+		return kern.Index(stored(m, m.Rows%5))
+	case indexed + 1:
+		return kern.Select(kern.Index(kern.Select(m, reversed)), reversed)
 	}
 	return kern.Select(kern.Select(stored(m, kind-4), reversed), reversed)
 }

@@ -3,6 +3,7 @@ package kern_test
 import (
 	"cmp"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"testing"
@@ -18,15 +19,55 @@ type reductionCase[T kern.Float] struct {
 	kern.Pairs[T]
 	matrix      kern.Matrix[T]
 	offDiagonal bool
+	keep        []bool
+}
+
+func (c reductionCase[T]) sees(i, j int) bool {
+	return (!c.offDiagonal || i != j) && (c.keep == nil || c.keep[j])
+}
+
+// varied adds two masks, a bias, both or neither, by a number.
+func (c reductionCase[T]) varied(variant int) reductionCase[T] {
+	rng := rand.New(rand.NewPCG(uint64(variant), 1))
+	if share := []float64{1, 0.99, 0.5, 1, 0.9, 0.03, 1}[variant%7]; share < 1 {
+		first, second := make([]bool, c.matrix.Cols), make([]bool, c.matrix.Cols)
+		c.keep = make([]bool, c.matrix.Cols)
+		for j := range c.keep {
+			first[j], second[j] = rng.Float64() < share, j != 1
+			c.keep[j] = first[j] && second[j]
+		}
+		c.Pairs = c.Where(first).Where(second)
+	}
+	if variant%3 == 1 {
+		b := make([]T, c.matrix.Cols)
+		for j := range b {
+			b[j] = T(rng.IntN(9)) / 8
+		}
+		for at := range c.matrix.Data {
+			c.matrix.Data[at] += b[at%len(b)]
+		}
+		c.Pairs = c.Bias(b)
+	}
+	return c
 }
 
 func (c reductionCase[T]) seen(i int) (columns []int, values []T) {
 	for j, v := range c.matrix.Row(i) {
-		if !c.offDiagonal || i != j {
+		if c.sees(i, j) {
 			columns, values = append(columns, j), append(values, v)
 		}
 	}
 	return columns, values
+}
+
+// leastSeen returns how many columns every row sees.
+func (c reductionCase[T]) leastSeen() int {
+	row := 0
+	if c.offDiagonal {
+		row = max(slices.Index(c.keep, true), 0)
+	}
+	columns, _ := c.seen(row)
+	return len(columns)
 }
 
 // someRows yields the first and last rows and a few between.
@@ -50,11 +91,11 @@ func eachReductionCase[T kern.Float](t *testing.T, special bool, body func(c red
 			y.Set(0, 0, T(math.NaN()))
 			y.Set(s.k/2, 0, T(math.Inf(-1)))
 		}
-		for _, kind := range []int{0, 3, c} {
+		for turn, kind := range []int{0, packed, []int{c, indexed}[c%2]} {
 			inCase(t, func() {
-				body(reductionCase[T]{kern.Pairwise(kernel, stored(x, kind+c), stored(y, kind)), kern.Pairwise(kernel, x, y).Matrix(), false})
-				if s.k < 1200 && kind != c {
-					body(reductionCase[T]{kern.Gram(kernel, stored(y, kind)).OffDiagonal(), kern.Gram(kernel, y).Matrix(), true})
+				body(reductionCase[T]{kern.Pairwise(kernel, stored(x, kind+c), stored(y, kind)), kern.Pairwise(kernel, x, y).Matrix(), false, nil}.varied(c + 2*turn))
+				if s.k < 1200 && turn != c%3 {
+					body(reductionCase[T]{kern.Gram(kernel, stored(y, kind)).OffDiagonal(), kern.Gram(kernel, y).Matrix(), true, nil}.varied(2*c + turn))
 				}
 			}, s.n, s.k, s.p, kind)
 		}
@@ -80,7 +121,7 @@ func testRanking[T kern.Float](t *testing.T) {
 					// cmp.Compare puts NaN first, so compare the other way round, negated.
 					slices.SortStableFunc(want, func(a, b int) int { return cmp.Compare(-sign*c.matrix.At(i, b), -sign*c.matrix.At(i, a)) })
 					index, value := best.Row(i)
-					if want = want[:min(k, len(want))]; !slices.Equal(index, want) {
+					if want = want[:best.K]; best.K != min(k, c.leastSeen()) || !slices.Equal(index, want) {
 						t.Fatalf("k = %d, sign %v: row %d is %v, want %v", k, sign, i, index, want)
 					}
 					for place, j := range index {
@@ -225,7 +266,7 @@ func testBlocks[T kern.Float](t *testing.T) {
 		}))
 		for at, got := range sums.Data {
 			want := c.matrix.Data[at] - 1
-			if c.offDiagonal && at%(sums.Cols+1) == 0 {
+			if !c.sees(at/sums.Cols, at%sums.Cols) {
 				want = 0
 			}
 			if got != want {
@@ -296,6 +337,7 @@ func TestSmallPairsAllocateNothing(t *testing.T) {
 	ctx, rows, index, packed, values := t.Context(), [][]float64{x.Row(0), x.Row(1)}, []int{3, 1}, kern.Pack(y), y.Clone()
 	var best kern.Neighbors[float64]
 	var found kern.Matches[float64]
+	keep := slices.Repeat([]bool{true, false}, 10)
 	for name, call := range map[string]func() error{
 		"MatrixInto": func() error { return kern.Pairwise(kern.RBF(0.5), x, y).MatrixInto(ctx, dst) },
 		"Gram":       func() error { return kern.Gram(kern.Cosine(), x).Upper().MatrixInto(ctx, dst) },
@@ -305,6 +347,9 @@ func TestSmallPairsAllocateNothing(t *testing.T) {
 		},
 		"AtMostInto": func() error {
 			return kern.Pairwise(kern.Manhattan(), x, kern.Select(y, index)).AtMostInto(ctx, &found, 9)
+		},
+		"Where and Bias": func() error {
+			return kern.Pairwise(kern.Dist(), x, packed).Where(keep).Bias(v).SmallestInto(ctx, &best, 3)
 		},
 		"MulVecInto":     func() error { return kern.Pairwise(kern.Periodic(1), x, y).MulVecInto(ctx, sums, v) },
 		"SoftmaxMulInto": func() error { return kern.Pairwise(kern.Linear(), x, y).SoftmaxMulInto(ctx, values, y) },

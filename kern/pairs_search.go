@@ -57,7 +57,7 @@ const (
 
 // Smallest returns the k smallest entries of each row, in order: with a
 // distance, the nearest neighbours. Ties go to the lowest column and NaN ranks
-// last. k is cut to the entries that a row has.
+// last. k is cut to the entries that every row has.
 func (p Pairs[T]) Smallest(k int) (best Neighbors[T]) {
 	must(p.rank(context.Background(), "kern.Pairs.Smallest", &best, k, lowFirst))
 	return best
@@ -113,8 +113,12 @@ var errNilDst = errors.New("dst is nil")
 const intBytes = bits.UintSize / 8
 
 func (p *Pairs[T]) rank(ctx context.Context, function string, dst *Neighbors[T], k, sign int) error {
-	k = min(k, p.request().Candidates())
-	if err := p.validRank(ctx, dst, k); err != nil {
+	err := p.request().Valid(ctx)
+	if err == nil {
+		k = p.request().Candidates(k)
+		err = p.validRank(ctx, dst, k)
+	}
+	if err != nil {
 		return check.In(function, err)
 	}
 	size := p.request().X.N * k
@@ -123,9 +127,7 @@ func (p *Pairs[T]) rank(ctx context.Context, function string, dst *Neighbors[T],
 }
 
 func (p *Pairs[T]) validRank(ctx context.Context, dst *Neighbors[T], k int) error {
-	switch err := p.request().Valid(ctx); {
-	case err != nil:
-		return err
+	switch {
 	case dst == nil:
 		return errNilDst
 	case k < 0:

@@ -7,7 +7,8 @@ import (
 )
 
 // Points is n points of p features: a [Matrix], with a point in each row, or
-// the result of [ByCols], [Slices], [Select] or [Pack]. Other types cannot implement it.
+// the result of [ByCols], [Slices], [Select], [Pack] or [Index].
+// Other types cannot implement it.
 type Points[T Float] interface {
 	// Dims returns the numbers of points and features.
 	Dims() (n, p int)
@@ -38,6 +39,17 @@ func Pack[T Float](x Points[T]) Points[T] {
 	copied, err := resolve(x).Pack()
 	check.Must("kern.Pack", err)
 	return derived[T]{copied}
+}
+
+// Index returns a copy of x that is prepared for searches and short-range sums:
+// as the y of a call, it lets that skip the pairs that cannot matter, and changes
+// no search's result. It chooses its form from the data, and serves any kernel in
+// any call. It is safe to share between goroutines, and panics with an error if x
+// is not valid.
+func Index[T Float](x Points[T]) Points[T] {
+	indexed, err := resolve(x).Index()
+	check.Must("kern.Index", err)
+	return derived[T]{indexed}
 }
 
 type (

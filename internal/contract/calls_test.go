@@ -152,6 +152,10 @@ func matrixCalls[T kern.Float]() []call[T] {
 			x, dst := stored(s.storage, s.n+1, s.p, s.in), make([]T, s.p)
 			return do(func() { s.values = x.CopyPoint(dst, s.n) })
 		}},
+		{"kern.Index", allocates | takesPoints, func(s *scene[T]) func() error {
+			x := s.x()
+			return do(func() { s.values = kern.Gram(kern.Linear(), kern.Index(x)).Diag() })
+		}},
 		{"kern.Pack", allocates | takesPoints, func(s *scene[T]) func() error {
 			x := s.x()
 			return do(func() { s.values = kern.Gram(kern.Linear(), kern.Pack(x)).Diag() })
@@ -368,13 +372,17 @@ func nystromCalls[T kern.Float]() (all []call[T]) {
 	)
 }
 
+// uncalled are the public functions that only describe or convert.
+var uncalled = strings.Fields(`
+	kern.New kern.View kern.FromRows kern.ByCols kern.Slices kern.Select kern.Pairwise kern.Gram
+	kern.Pairs.Upper kern.Pairs.OffDiagonal kern.Pairs.Where kern.Pairs.Bias
+	 kern.Matrix.At kern.Matrix.Set kern.Matrix.Row kern.Matrix.CopyPoint kern.Matrix.Format
+	kern.Neighbors.Row kern.Matches.Row nystrom.Factor.Sample nystrom.Factor.Rank
+	gonumx.Use gonumx.From gonumx.From32 gonumx.Dense gonumx.Sym gonumx.General32`)
+
 // TestTheListIsWhole finds the exported functions that compute on a caller's numbers.
 func TestTheListIsWhole(t *testing.T) {
-	known := strings.Fields(`
-		kern.New kern.View kern.FromRows kern.ByCols kern.Slices kern.Select kern.Pairwise kern.Gram
-		kern.Pairs.Upper kern.Pairs.OffDiagonal kern.Matrix.At kern.Matrix.Set kern.Matrix.Row kern.Matrix.CopyPoint kern.Matrix.Format
-		kern.Neighbors.Row kern.Matches.Row nystrom.Factor.Sample nystrom.Factor.Rank
-		gonumx.Use gonumx.From gonumx.From32 gonumx.Dense gonumx.Sym gonumx.General32`)
+	known := slices.Clone(uncalled)
 	for _, c := range calls[float64]() {
 		known = append(known, c.name)
 	}

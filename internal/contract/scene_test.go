@@ -153,7 +153,7 @@ func (s *scene[T]) vector(n int, r role) []T {
 
 func (s *scene[T]) flag(bit int) bool { return s.flags>>bit&1 == 1 }
 
-const storageKinds = 8
+const storageKinds = 9
 
 // stored returns n points of p features as one of the kinds of Points. It gets their matrix from supply.
 func stored[T kern.Float](kind, n, p int, supply func(rows, cols int) kern.Matrix[T]) kern.Points[T] {
@@ -173,6 +173,8 @@ func stored[T kern.Float](kind, n, p int, supply func(rows, cols int) kern.Matri
 		return m
 	case 3:
 		return kern.Pack(supply(n, p))
+	case 8:
+		return kern.Index(supply(n, p))
 	}
 	index := make([]int, n)
 	for i := range index {

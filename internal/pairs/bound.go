@@ -43,7 +43,7 @@ func (w *walker[T]) search(r *region) error {
 		}
 	}
 	if filter == OnValues {
-		w.compute(r, values, false)
+		w.entries(r, values, false)
 	} else {
 		w.measure(0, r, values, false)
 	}

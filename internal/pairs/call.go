@@ -19,6 +19,7 @@ type Call[T asm.Float] struct {
 	request Request[T]
 	ctx     context.Context
 	rows    dense.Places   // the points of X that it covers
+	cols    dense.Places   // and those of Y
 	arena   *scratch.Arena // lasts as long as the call
 	failed  atomic.Bool    // a task has ended with an error or a panic
 
@@ -27,6 +28,12 @@ type Call[T asm.Float] struct {
 	measures []measure[T]
 	ranges   []formula.Range // of each measure
 
+	keep     []bool // nil if every column counts
+	kept     []int  // the list of cols, if they are those that keep leaves
+	shuffled bool   // cols do not ascend
+	bias     []T    // or nil
+
+	coding callCoding[T]
 	needs  Needs
 	toward int // see [Call.Toward]
 	route  Route
@@ -53,6 +60,10 @@ func (c *Call[T]) Again(rows []int) *Call[T] { return begin(c.ctx, &c.request, d
 func begin[T asm.Float](ctx context.Context, r *Request[T], rows dense.Places) *Call[T] {
 	c := scratch.Reuse[T, Call[T]](&calls)
 	c.request, c.ctx, c.rows, c.arena = *r, ctx, rows, scratch.Get()
+	c.cols = dense.Run(dense.Upto(r.Y.N))
+	if r.Y.N > 0 {
+		c.keep, c.bias = r.keep(), r.Biases.folded(func(a, b T) T { return a + b })
+	}
 	if r.X.N == 0 || r.Y.N == 0 {
 		c.request.X.P, c.request.Y.P = 0, 0 // no feature is read, and there may be more than memory could hold
 	}
@@ -76,8 +87,13 @@ func (c *Call[T]) End() {
 // Stopped reports whether the call has been cancelled, or one of its tasks has failed.
 func (c *Call[T]) Stopped() bool { return c.ctx.Err() != nil || c.failed.Load() }
 
-// Dims returns how many points of X the call covers, and how many Y has.
-func (c *Call[T]) Dims() (n, k int) { return c.rows.Len(), c.request.Y.N }
+// Dims returns how many points of X and of Y the call covers. Planning may lower the second.
+func (c *Call[T]) Dims() (n, k int) { return c.rows.Len(), c.cols.Len() }
+
+// Symmetric reports whether the call covers the whole of a symmetric matrix, but perhaps for its diagonal.
+func (c *Call[T]) Symmetric() bool {
+	return c.request.Gram && c.rows.List == nil && c.keep == nil && c.bias == nil
+}
 
 // Program returns how the formula is computed.
 func (c *Call[T]) Program() *formula.Program { return c.program }
@@ -101,9 +117,10 @@ func (c *Call[T]) Aim(target Target[T]) { c.target = target }
 
 // Plan chooses the route for a sink.
 func (c *Call[T]) Plan(need Needs) *Route {
+	c.chooseColumns(&need)
 	shape := Shape{
-		N: c.rows.Len(), K: c.request.Y.N, Size: asm.SizeOf[T](), Cycles: c.Cycles(), Slots: c.program.Slots, Scannable: true,
-		X: c.request.X.StorageAt(c.rows), Y: c.request.Y.Storage(),
+		N: c.rows.Len(), K: c.cols.Len(), Size: asm.SizeOf[T](), Cycles: c.Cycles(), Slots: c.program.Slots, Scannable: true,
+		X: c.request.X.StorageAt(c.rows), Y: c.request.Y.StorageAt(c.cols),
 		Tile: asm.ShapeOf[T](), Table: &tune.Active, Workers: pool.WorkersFor,
 	}
 	if need.Search.Filter != OnValues {
@@ -121,7 +138,7 @@ func (c *Call[T]) Plan(need Needs) *Route {
 			shape.Y = points.Strewn
 		}
 	}
+	c.describeCodes(&shape, &need)
 	c.needs, c.route = need, Choose(&shape, &need)
-	c.mask = maskFor(need.Triangle, need.WholeRows && c.request.OffDiagonal)
 	return &c.route
 }

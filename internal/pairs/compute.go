@@ -53,6 +53,9 @@ func (w *walker[T]) prepareStripe(r *region) {
 func (w *walker[T]) sides(which int, r *region) (tall group[T], wide *stripe[T]) {
 	m := &w.call.measures[which]
 	side, _ := tallAndWide(r.axis, &m.x, &m.y)
+	if w.leaves != nil {
+		side = w.leaves
+	}
 	if wide = &w.stripes[which]; wide.at.Start != r.wide.Start {
 		skipped := r.wide.Start - wide.at.Start
 		w.trimmed, wide = *wide, &w.trimmed
@@ -89,7 +92,7 @@ func (w *walker[T]) apply(r *region, dst asm.Strided[T], stream bool) {
 	pass.M, pass.N, pass.Arena, pass.Stream = r.tall.Len(), r.wide.Len(), w.arena, stream
 	for i := range c.measures {
 		if !c.measures[i].tame {
-			w.strays[i], pass.Strays = w.straysInBlock(i, r, w.strays[i][:0]), w.strays
+			w.strays[i], pass.Strays = w.straysInBlock(i, r, w.slots[i], w.strays[i][:0]), w.strays
 		}
 	}
 	if !c.Stopped() { // a measure may have left off, and a user's map must not see what the memory held

@@ -43,9 +43,9 @@ func (c *Call[T]) surveyExpansion(m *measure[T]) {
 	for draw := uint64(1); draw <= samplePairs && failures <= sampleFailures; draw++ {
 		// Multiples of two irrationals cover the pairs evenly.
 		i, _ := bits.Mul64(draw*0xc13fa9a902a6328f, uint64(c.rows.Len()))
-		j, _ := bits.Mul64(draw*0x91e10da5c79e7b1c, uint64(m.y.N))
+		j, _ := bits.Mul64(draw*0x91e10da5c79e7b1c, uint64(c.cols.Len()))
 		mark := c.arena.Mark()
-		x, y := m.x.Point(c.rows.At(int(i)), all, c.arena), m.y.Point(int(j), all, c.arena)
+		x, y := m.x.Point(c.rows.At(int(i)), all, c.arena), m.y.Point(c.cols.At(int(j)), all, c.arena)
 		if !(asm.SqDist(x, y) > margin/T(limits.DistanceTolerance)*(asm.Dot(x, x)+asm.Dot(y, y))+T(limits.SquaresFloor())) {
 			failures++
 		}

@@ -102,5 +102,8 @@ func (d diagonal[T]) Do(task int) error {
 		return err // a measure may have left off
 	}
 	pass.Apply(c.program, asm.Vector(d.dst[at.Start:at.End]), w.slots)
+	if c.bias != nil {
+		asm.Axpy(1, c.bias[at.Start:at.End], d.dst[at.Start:])
+	}
 	return nil
 }

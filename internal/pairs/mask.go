@@ -7,8 +7,11 @@ import (
 	"github.com/simdkern/simdkern/internal/dense"
 )
 
-// A mask hides a band of diagonals from the sink: the pairs whose j − i lies in a span.
-type mask struct{ diagonals dense.Span }
+// A mask hides some pairs from the sink.
+type mask struct {
+	diagonals dense.Span // those whose j − i lies here
+	keep      []bool     // if not nil, those whose column it does not keep
+}
 
 func maskFor(belowDiagonal, onDiagonal bool) (m mask) {
 	if belowDiagonal {
@@ -20,10 +23,12 @@ func maskFor(belowDiagonal, onDiagonal bool) (m mask) {
 	return m
 }
 
-func (m mask) hides(i, j int) bool { return m.diagonals.Start <= j-i && j-i < m.diagonals.End }
+func (m *mask) hides(i, j int) bool {
+	return m.diagonals.Start <= j-i && j-i < m.diagonals.End || m.keep != nil && !m.keep[j]
+}
 
-// hidden returns the columns that the mask hides in a row of a region. The wide side's places ascend.
-func (m mask) hidden(r *region, row int) dense.Span {
+// hidden returns the columns that the diagonals hide in a row of a region. The wide side's places ascend.
+func (m *mask) hidden(r *region, row int) dense.Span {
 	along := m.diagonals
 	if r.axis == asm.Columns {
 		along = dense.Span{Start: 1 - along.End, End: 1 - along.Start}
@@ -32,8 +37,8 @@ func (m mask) hidden(r *region, row int) dense.Span {
 	return dense.Span{Start: r.wide.Below(along.Start), End: r.wide.Below(along.End)}
 }
 
-// touches reports whether the mask may hide any of a region.
-func (m mask) touches(r *region) bool {
+// touches reports whether the diagonals may hide any of a region.
+func (m *mask) touches(r *region) bool {
 	if m.diagonals.Len() <= 0 {
 		return false
 	}
@@ -42,7 +47,7 @@ func (m mask) touches(r *region) bool {
 }
 
 // hiddenColumns returns how many of a region's first columns are hidden in all its rows.
-func (m mask) hiddenColumns(r *region) int {
+func (m *mask) hiddenColumns(r *region) int {
 	if !m.touches(r) {
 		return 0
 	}
@@ -54,7 +59,7 @@ func (m mask) hiddenColumns(r *region) int {
 }
 
 // pieces yields rectangles that together hold each visible entry of a region once.
-func (m mask) pieces(r *region, yield func(rows, cols dense.Span) bool) {
+func (m *mask) pieces(r *region, yield func(rows, cols dense.Span) bool) {
 	height, width := r.tall.Len(), r.wide.Len()
 	piece := func(rows dense.Span, left, right int) bool {
 		return left >= right || yield(rows, dense.Span{Start: left, End: right})

@@ -13,6 +13,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/check"
@@ -28,6 +29,49 @@ type Request[T asm.Float] struct {
 	Gram        bool // Y is X
 	Upper       bool // the matrix is only its upper triangle
 	OffDiagonal bool // reductions skip the diagonal
+
+	Keeps  PerColumn[bool] // reductions see the columns that all of these keep
+	Biases PerColumn[T]    // are added to each row
+}
+
+// A PerColumn is any number of slices, each with an element for each column. Only a second one allocates.
+type PerColumn[E bool | asm.Float] struct {
+	given   bool
+	last    []E
+	earlier *PerColumn[E]
+}
+
+// With returns the slices and one more.
+func (p PerColumn[E]) With(next []E) PerColumn[E] {
+	with := PerColumn[E]{given: true, last: next}
+	if p.given {
+		with.earlier = new(PerColumn[E])
+		*with.earlier = p
+	}
+	return with
+}
+
+// Given reports whether there are any slices.
+func (p *PerColumn[E]) Given() bool { return p.given }
+
+// each returns the first error that test finds in a slice.
+func (p *PerColumn[E]) each(test func(slice []E) error) (err error) {
+	for ; p != nil && p.given && err == nil; p = p.earlier {
+		err = test(p.last)
+	}
+	return err
+}
+
+// folded combines the slices element by element, in the order in which they were given. It copies only if there are several.
+func (p *PerColumn[E]) folded(combine func(a, b E) E) []E {
+	if p.earlier == nil {
+		return p.last
+	}
+	all := slices.Clone(p.earlier.folded(combine))
+	for j, e := range p.last {
+		all[j] = combine(all[j], e)
+	}
+	return all
 }
 
 // A Sealed request is what kern.Pairs is made of. It shows its request to this module alone.
@@ -60,6 +104,12 @@ func (r *Request[T]) ValidAs(ctx context.Context, x, y string) error {
 	if err == nil && !r.Gram {
 		err = r.Y.Valid(ctx, y)
 	}
+	if err == nil {
+		err = r.Keeps.each(func(keep []bool) error { return check.Length("Where's keep", len(keep), r.Y.N) })
+	}
+	if err == nil {
+		err = r.Biases.each(func(b []T) error { return check.Length("Bias's b", len(b), r.Y.N) })
+	}
 	switch scales, features := r.Formula.Features(), max(r.X.P, r.Y.P); {
 	case err != nil || r.X.Shapeless() && r.Y.Shapeless():
 		return err
@@ -71,8 +121,11 @@ func (r *Request[T]) ValidAs(ctx context.Context, x, y string) error {
 	return nil
 }
 
-// Apart returns an error if an output overlaps the points.
+// Apart returns an error if an output overlaps the points or a bias.
 func (r *Request[T]) Apart(ctx context.Context, name string, out check.Region) error {
+	if err := r.Biases.each(func(b []T) error { return check.Apart(name, out, "Bias's b", check.Span(b)) }); err != nil {
+		return err
+	}
 	if err := r.X.Apart(ctx, name, out, "x"); err != nil || r.Gram {
 		return err
 	}
@@ -87,10 +140,17 @@ func (r *Request[T]) IndexApart(name string, out check.Region) error {
 	return nil
 }
 
-// Candidates returns how many entries a reduction sees in each row.
-func (r *Request[T]) Candidates() int {
+// Candidates returns how many entries a reduction sees in every row of a valid request, or limit if that is fewer.
+func (r *Request[T]) Candidates(limit int) int {
+	hidden := 0
 	if r.OffDiagonal {
-		return max(r.Y.N-1, 0)
+		hidden = 1
 	}
-	return r.Y.N
+	limit = min(limit, max(r.Y.N-hidden, 0))
+	if !r.Keeps.Given() || limit <= 0 {
+		return limit
+	}
+	return max(countKept(r.keep(), limit+hidden)-hidden, 0)
 }
+
+func (r *Request[T]) keep() []bool { return r.Keeps.folded(func(a, b bool) bool { return a && b }) }

@@ -44,7 +44,7 @@ func (c *Call[T]) survey() error {
 			return err
 		}
 	}
-	return c.ctx.Err()
+	return cmp.Or(c.surveyCodes(), c.ctx.Err())
 }
 
 // sinks is the recycled memory for the sinks of a call, or for the one of a task.
@@ -102,7 +102,7 @@ func (j job[T, S, P]) Do(task int) (err error) {
 	}()
 	own.started = scratch.Resized(own.started, 1)
 	part, xTask, bands := task/c.route.XTasks, task%c.route.XTasks, j.bandsPerTask()
-	y := dense.Upto(c.request.Y.N).Piece(part*c.route.YSize, c.route.YSize)
+	y := c.cols.Part(dense.Upto(c.cols.Len()).Piece(part*c.route.YSize, c.route.YSize))
 	for number := 0; number < bands && err == nil && !c.Stopped(); number++ {
 		switch w.arena.Release(0); {
 		case !own.band.set(c, xTask, number, w.arena):

@@ -98,8 +98,10 @@ func (w *walker[T]) cutoffsFor(r *region, s *sifting[T]) []T {
 func (w *walker[T]) listHits(r *region, s *sifting[T], cutoffs []T, room Hits) Hits {
 	first, worsts, lasts := T(math.Inf(-1)), cutoffs, cutoffs
 	if own, line := &w.intake.Cutoffs, r.lines().Start; s.stage == final && own.Worsts != nil {
-		_, y := tallAndWide(r.axis, r.tall, r.wide)
-		first, worsts, lasts = T(y.At(0)), own.Worsts[line:], own.Lasts[line:]
+		first, worsts, lasts = T(r.y().At(0)), own.Worsts[line:], own.Lasts[line:]
+		if w.call.shuffled {
+			first = T(slices.Min(r.y().Spell(nil)))
+		}
 	}
 	return room[:asm.Sift(r.axis, w.slots[0], r.tall.Len(), r.wide.Len(), s.sign, first, cutoffs, worsts, lasts, room)]
 }
@@ -136,7 +138,7 @@ func (w *walker[T]) seeds(r *region, s *sifting[T], k int) []T {
 
 // gather adds some hits to the survivors, but for those that the mask hides or that some seeds have let through already.
 func (w *walker[T]) gather(r *region, s *sifting[T], hits Hits, seeds []T) error {
-	v, block, mask, first := &w.sieve, w.slots[0], w.call.mask, r.lines().Start
+	v, block, mask, first := &w.sieve, w.slots[0], &w.call.mask, r.lines().Start
 	if len(hits) > 0 && v.stage != s.stage {
 		if err := w.flushSurvivors(); err != nil {
 			return err

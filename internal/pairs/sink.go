@@ -3,6 +3,7 @@ package pairs
 import (
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/dense"
+	"github.com/simdkern/simdkern/internal/formula"
 	"github.com/simdkern/simdkern/internal/scratch"
 )
 
@@ -38,7 +39,7 @@ type Intake[T asm.Float] struct {
 
 // Needs is what a sink asks of the driver.
 type Needs struct {
-	// WholeRows says that the sink sees whole rows, less the diagonal if the request says so.
+	// WholeRows says that the sink sees whole rows, less the diagonal if the request says so. It never sees a column that Where drops.
 	WholeRows bool
 	// Triangle says that it skips what lies below the diagonal.
 	Triangle bool
@@ -52,6 +53,8 @@ type Needs struct {
 	MaxParts int
 	// Ordered says that its bits depend on the cuts, which then must not depend on the workers.
 	Ordered bool
+	// Measures says that it takes the measures of each pair, and no values.
+	Measures bool
 	// Search describes a search. A pair's value then has the same bits on every route.
 	Search Search
 }
@@ -86,10 +89,26 @@ type Block[T asm.Float] struct {
 	Axis  asm.Axis     // along which each line runs
 	Lines dense.Span   // of the band
 	X, Y  dense.Places // the points' original indices
+	// Shuffled says that Y's places need not ascend.
+	Shuffled bool
 	// Stored says that the block lies in the call's target already.
 	Stored bool
 	// Arena is for what the sink needs while it takes this block.
 	Arena *scratch.Arena
+
+	// Measures has a matrix for each measure of the program, if the sink needs those.
+	Measures []asm.Strided[T]
+	walker   *walker[T]
+}
+
+// Strays returns the pairs for which one of a block's Measures has left its range. They last until the next call for that measure.
+func (b *Block[T]) Strays(which int) []formula.Stray {
+	w := b.walker
+	if w.call.measures[which].tame {
+		return nil
+	}
+	w.strays[which] = w.straysInBlock(which, &w.handed, b.Measures[which], w.strays[which][:0])
+	return w.strays[which]
 }
 
 // Cutoffs say, for each line of a band, which scores can still matter. A score is

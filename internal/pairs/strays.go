@@ -15,9 +15,9 @@ import (
 
 // surveyRange looks at all the points, if they are far fewer than the pairs.
 func (c *Call[T]) surveyRange(which int) {
-	n, k := float64(c.rows.Len()), float64(c.request.Y.N)
+	n, k := float64(c.rows.Len()), float64(c.cols.Len())
 	if m := &c.measures[which]; !m.tame && 8*(n+k)*float64(c.request.X.P) < n*k {
-		m.tame = c.areTame(which, c.rows, dense.Run(dense.Upto(c.request.Y.N)), c.arena)
+		m.tame = c.areTame(which, c.rows, c.cols, c.arena)
 	}
 }
 
@@ -26,11 +26,11 @@ func (c *Call[T]) areTame(which int, x, y dense.Places, arena *scratch.Arena) bo
 	return c.request.X.Extent(x, arena, c.Stopped).Within(tame) && c.request.Y.Extent(y, arena, c.Stopped).Within(tame)
 }
 
-// straysInBlock appends those of a region whose measure lies in its slot.
-func (w *walker[T]) straysInBlock(which int, r *region, strays []formula.Stray) []formula.Stray {
+// straysInBlock appends those of a region, given its measures.
+func (w *walker[T]) straysInBlock(which int, r *region, measures asm.Strided[T], strays []formula.Stray) []formula.Stray {
 	defer w.arena.Release(w.arena.Mark())
 	c, m, n := w.call, r.tall.Len(), r.wide.Len()
-	suspects := Outside(w.slots[which], m, n, c.ranges[which].Low, c.ranges[which].High, w.arena)
+	suspects := Outside(measures, m, n, c.ranges[which].Low, c.ranges[which].High, w.arena)
 	if x, y := tallAndWide(r.axis, r.tall, r.wide); 64*len(suspects) > m+n && c.areTame(which, x, y, w.arena) {
 		return strays
 	}

@@ -15,7 +15,7 @@ import (
 
 // Trend is [formula.Program.Trend], or 0 if the computed measures need not rank the pairs rightly.
 func (c *Call[T]) Trend() int {
-	if !c.ranges[0].Ordered() {
+	if !c.ranges[0].Ordered() || c.bias != nil {
 		return 0
 	}
 	return c.program.Trend()
@@ -33,7 +33,7 @@ func (c *Call[T]) scoreSign() int {
 }
 
 // IsPlain reports whether the value is the measure, with nothing to map and nothing to check.
-func (c *Call[T]) IsPlain() bool { return c.program.Bare() && !c.ranges[0].Checked }
+func (c *Call[T]) IsPlain() bool { return c.program.Bare() && !c.ranges[0].Checked && c.bias == nil }
 
 // Map replaces some measures by their values, given each entry's points. It returns those that strayed.
 func (c *Call[T]) Map(measures []T, pair func(entry int) (i, j int), arena *scratch.Arena) []formula.Stray {

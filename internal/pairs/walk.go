@@ -26,6 +26,12 @@ func (r *region) lines() dense.Span {
 	return lines
 }
 
+// y returns the side that holds points of Y.
+func (r *region) y() *dense.Places {
+	_, y := tallAndWide(r.axis, &r.tall, &r.wide)
+	return y
+}
+
 // pair returns the points of X and Y at a row and a column.
 func (r *region) pair(row, col int) (i, j int) {
 	return tallAndWide(r.axis, r.tall.At(row), r.wide.At(col))
@@ -44,8 +50,12 @@ type walker[T asm.Float] struct {
 	slots              []asm.Strided[T]
 	strays             [][]formula.Stray // for each measure
 	block              Block[T]
+	handed             region // that the block covers
+	shown              []int  // the columns of Y that the mask leaves of it
 	sieve              sieve[T]
-	doubted            bool // the last block of an expansion had to be read again, and so the next had better not be streamed
+	coding             walkerCoding[T]
+	leaves             *side[T] // stands for Y in the one measure, while a walk of the tree has copied the region's points
+	doubted            bool     // the last block of an expansion had to be read again, and so the next had better not be streamed
 }
 
 var walkers scratch.Recycler
@@ -63,20 +73,24 @@ func (w *walker[T]) free() {
 	clear(w.stripes)
 	clear(w.slots)
 	clear(w.strays)
+	measures := w.block.Measures
+	clear(measures)
 	*w = walker[T]{stripes: w.stripes, slots: w.slots, strays: w.strays}
+	w.block.Measures = measures
 	scratch.Recycle[T](&walkers, w)
 }
 
 // walk is the one loop over blocks. It gives the sink the entries of a band against a part of Y.
-func (w *walker[T]) walk(x dense.Places, y dense.Span, intake *Intake[T]) error {
+func (w *walker[T]) walk(x, y dense.Places, intake *Intake[T]) error {
 	c, route := w.call, &w.call.route
-	tall, wide := tallAndWide(route.Axis, x, dense.Run(y))
+	tall, wide := tallAndWide(route.Axis, x, y)
 	defer w.arena.Release(w.arena.Mark())
 	for i := range w.slots {
 		w.slots[i] = NewBlock[T](w.arena, min(route.Rows, tall.Len()), min(route.Cols, wide.Len()))
 	}
 	if w.intake = intake; intake.Survivors != nil {
 		w.startSieve(x)
+		w.startCodes()
 	}
 	// A search that met sorted points in their order would find every block better than the last.
 	scrambles := c.needs.Search.Keeps > 0
@@ -164,34 +178,61 @@ func (w *walker[T]) deliver(r *region) (err error) {
 	if w.intake.Survivors != nil {
 		return w.search(r)
 	}
-	c, values, masked := w.call, w.slots[0], w.call.mask.touches(r)
+	c, values := w.call, w.slots[0]
 	stored := c.target.Data != nil && r.axis == asm.Rows && !c.needs.Triangle
 	if stored {
 		values = c.target.From(r.tall.Start, r.wide.Start)
 	}
-	if c.needs.Search.Filter == OnMeasures {
+	switch {
+	case c.needs.Measures:
+		for i := range c.measures {
+			w.measure(i, r, w.slots[i], false)
+		}
+	case c.needs.Search.Filter == OnMeasures:
 		w.measure(0, r, values, false)
-	} else {
-		w.compute(r, values, stored && c.target.Stream)
+	default:
+		w.entries(r, values, stored && c.target.Stream)
 	}
 	if c.Stopped() {
 		return nil // a measure may have left off
 	}
-	if !masked {
-		return w.hand(r, values, stored)
+	if c.mask.keep != nil {
+		if w.dropHidden(r, values); r.y().Len() == 0 {
+			return nil
+		}
+	}
+	if !c.mask.touches(r) {
+		return w.hand(r, values, 0, 0, stored)
 	}
 	c.mask.pieces(r, func(rows, cols dense.Span) bool {
 		piece := r.part(rows, cols)
-		err = w.hand(&piece, values.From(rows.Start, cols.Start), false)
+		err = w.hand(&piece, values, rows.Start, cols.Start, false)
 		return err == nil
 	})
 	return err
 }
 
-func (w *walker[T]) hand(r *region, values asm.Strided[T], stored bool) error {
+// entries fills dst with the formula's values and their biases.
+func (w *walker[T]) entries(r *region, dst asm.Strided[T], stream bool) {
+	if w.call.bias == nil {
+		w.compute(r, dst, stream)
+		return
+	}
+	w.compute(r, w.slots[0], false)
+	w.addBias(r, dst, w.slots[0])
+}
+
+// hand gives the sink a region whose values start at a row and a column of a block.
+func (w *walker[T]) hand(r *region, values asm.Strided[T], row, col int, stored bool) error {
 	b := &w.block
-	b.Strided, b.M, b.N, b.Axis, b.Lines, b.Stored, b.Arena = values, r.tall.Len(), r.wide.Len(), r.axis, r.lines(), stored, w.arena
+	b.Strided, b.M, b.N, b.Axis, b.Lines, b.Stored, b.Arena = values.From(row, col), r.tall.Len(), r.wide.Len(), r.axis, r.lines(), stored, w.arena
 	b.X, b.Y = tallAndWide(r.axis, r.tall, r.wide)
+	if b.Shuffled = w.call.shuffled; w.call.needs.Measures {
+		b.walker, w.handed, b.Measures = w, *r, b.Measures[:0]
+		for i := range w.call.measures {
+			b.Measures = append(b.Measures, w.slots[i].From(row, col))
+		}
+	}
 	mark := w.arena.Mark()
 	err := w.intake.Blocks.Take(b)
 	w.arena.Release(mark)

@@ -16,6 +16,9 @@ type Set[T asm.Float] struct {
 	matrix dense.Matrix[T]
 	slices [][]T
 	packed *Packed[T]
+	index  *index[T] // what Index has prepared, if the set is its result
+	// order, if not nil, lists the points in the order of the matrix's rows. A run of this very list is a run of rows.
+	order *[]int
 
 	selected bool
 	selection
@@ -33,7 +36,7 @@ const (
 
 // A selection picks from the stored points, or from an earlier selection.
 type selection struct {
-	index   []int
+	picks   []int
 	from    int // how many there are to pick from
 	earlier *selection
 }
@@ -55,12 +58,12 @@ func Slices[T asm.Float](rows [][]T) Set[T] {
 
 // Select returns the points at the given places.
 func (s Set[T]) Select(index []int) Set[T] {
-	next := selection{index: index, from: s.N}
+	next := selection{picks: index, from: s.N}
 	if s.selected {
 		next.earlier = new(selection)
 		*next.earlier = s.selection
 	}
-	s.N, s.selected, s.selection = len(index), true, next
+	s.N, s.selected, s.selection, s.index, s.order = len(index), true, next, nil, nil
 	return s
 }
 
@@ -81,7 +84,7 @@ func (s *Set[T]) Settle() {
 func (s *Set[T]) place(i int) int {
 	if s.selected {
 		for from := &s.selection; from != nil; from = from.earlier {
-			i = from.index[i]
+			i = from.picks[i]
 		}
 	}
 	return i
@@ -109,7 +112,17 @@ func (s Storage) Contiguous() bool { return s == InRows || s == Scattered }
 func (s *Set[T]) Storage() Storage { return s.storage(false) }
 
 // StorageAt returns how some of the points can be read.
-func (s *Set[T]) StorageAt(at dense.Places) Storage { return s.storage(at.List != nil) }
+func (s *Set[T]) StorageAt(at dense.Places) Storage {
+	if at.List != nil && at.List == s.order {
+		return InRows
+	}
+	return s.storage(at.List != nil)
+}
+
+// AsStored returns all the points in the order that is quickest to read, and whether that differs from their own.
+func (s *Set[T]) AsStored() (all dense.Places, shuffled bool) {
+	return dense.Places{Span: dense.Upto(s.N), List: s.order}, s.order != nil
+}
 
 func (s *Set[T]) storage(listed bool) Storage {
 	switch listed = listed || s.selected; {

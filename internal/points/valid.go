@@ -33,7 +33,7 @@ func inStretches(ctx context.Context, n int, test func(stretch dense.Span) error
 
 // Valid returns an error, which starts with name, unless every point of a settled set can be read.
 func (s *Set[T]) Valid(ctx context.Context, name string) error {
-	if err := s.validStorage(name); err != nil {
+	if err := s.validStorage(name); err != nil || s.index != nil {
 		return err
 	}
 	for from := &s.selection; s.selected && from != nil; from = from.earlier {
@@ -54,7 +54,7 @@ func (s *Set[T]) Valid(ctx context.Context, name string) error {
 func (s *Set[T]) validStorage(name string) error {
 	switch {
 	case s.layout == missing:
-		return fmt.Errorf("%s is nil, or is not a Matrix or the result of ByCols, Slices, Select or Pack", name)
+		return fmt.Errorf("%s is nil, or is not a Matrix or the result of ByCols, Slices, Select, Pack or Index", name)
 	case s.N > maxPoints && s.matrix.Valid(name) == nil:
 		return fmt.Errorf("%s has %d points, over the limit of %d", name, s.N, maxPoints)
 	}
@@ -62,8 +62,8 @@ func (s *Set[T]) validStorage(name string) error {
 }
 
 func (s *selection) valid(ctx context.Context, name string) error {
-	return inStretches(ctx, len(s.index), func(stretch dense.Span) error {
-		for at, i := range s.index[stretch.Start:stretch.End] {
+	return inStretches(ctx, len(s.picks), func(stretch dense.Span) error {
+		for at, i := range s.picks[stretch.Start:stretch.End] {
 			if i < 0 || i >= s.from {
 				return fmt.Errorf("%s selects point %d of %d, at place %d of its index", name, i, s.from, stretch.Start+at)
 			}
@@ -75,7 +75,7 @@ func (s *selection) valid(ctx context.Context, name string) error {
 // checkedPlace is place for a set whose indices may be bad. It returns 0 with an error.
 func (s *Set[T]) checkedPlace(i int) (int, error) {
 	for from := &s.selection; s.selected && from != nil; from = from.earlier {
-		if i = from.index[i]; i < 0 || i >= from.from {
+		if i = from.picks[i]; i < 0 || i >= from.from {
 			return 0, fmt.Errorf("the index selects point %d of %d", i, from.from)
 		}
 	}
@@ -93,7 +93,7 @@ func (s *Set[T]) sliceCount() int {
 // IndexOverlaps reports whether an output overlaps an index that selects the points.
 func (s *Set[T]) IndexOverlaps(out check.Region) bool {
 	for from := &s.selection; from != nil; from = from.earlier {
-		if out.Overlaps(check.Span(from.index)) {
+		if out.Overlaps(check.Span(from.picks)) {
 			return true
 		}
 	}

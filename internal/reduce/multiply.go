@@ -20,20 +20,26 @@ func Multiply[T asm.Float](ctx context.Context, r *pairs.Request[T], dst asm.Str
 	for col := 0; col < v.Cols; col += size {
 		strip := v
 		strip.Cols, strip.Data = min(size, v.Cols-col), v.Data[min(col, len(v.Data)):]
-		if err := multiplyStrip(pairs.Begin(ctx, r), dst.From(0, col), strip, softmax); err != nil {
+		if err := multiplyStrip(ctx, r, dst.From(0, col), strip, softmax); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func multiplyStrip[T asm.Float](c *pairs.Call[T], dst asm.Strided[T], v dense.Matrix[T], softmax bool) error {
+func multiplyStrip[T asm.Float](ctx context.Context, r *pairs.Request[T], dst asm.Strided[T], v dense.Matrix[T], softmax bool) error {
+	c := pairs.Begin(ctx, r)
 	defer c.End()
 	sink := product[T]{dst: dst, v: v}
 	if softmax {
 		return softmaxProduct[T]{product: sink}.run(c)
 	}
 	sink.axis = c.Plan(productNeeds(c, v.Cols)).Axis
+	if c.Symmetric() {
+		if done, err := multiplySymmetric(ctx, r, dst, v); done || err != nil {
+			return err
+		}
+	}
 	return pairs.Run(c, sink, &products)
 }
 
@@ -76,13 +82,13 @@ func (p *product[T]) Start(band *pairs.Band[T]) pairs.Intake[T] {
 // Take adds a block times its rows of v to the recent sums.
 func (p *product[T]) Take(b *pairs.Block[T]) error {
 	out, lanes := p.recent.From(p.axis.Orient(b.Lines.Start, 0)), asm.ShapeOf[T]().Lanes
-	scans, depth := p.axis == asm.Rows && p.v.Cols == 1 && p.v.Stride == 1, precision.LongChunk
+	scans, depth := p.axis == asm.Rows && p.v.Cols == 1 && (p.v.Stride == 1 || b.Y.List != nil), precision.LongChunk
 	if scans {
 		depth *= lanes
 	}
 	for l, all := 0, dense.Upto(b.Y.Len()); l < all.End; l += depth {
-		terms := all.Piece(l, depth)
-		rows := p.v.Strided().From(b.Y.Start+l, 0)
+		terms, mark := all.Piece(l, depth), b.Arena.Mark()
+		rows := pairs.RowsAt(p.v.Strided(), b.Y.Part(terms), p.v.Cols, b.Arena)
 		t := asm.Tile[T]{C: out, K: terms.Len(), BPanel: asm.ShapeOf[T]().Panel, Alpha: 1, Beta: 1}
 		switch {
 		case scans:
@@ -97,6 +103,7 @@ func (p *product[T]) Take(b *pairs.Block[T]) error {
 			asm.TileProduct(&t)
 		}
 		p.countChunk(b.Lines)
+		b.Arena.Release(mark)
 	}
 	return nil
 }

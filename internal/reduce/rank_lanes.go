@@ -37,7 +37,7 @@ func (l *laneLists[T]) from(line int) asm.Lists[T] {
 func (l *laneLists[T]) Take(b *pairs.Block[T]) error {
 	lists := l.from(b.Lines.Start)
 	lists.Src, lists.M, lists.N, lists.IDs = b.Strided, b.M, b.N, b.Y.Spell(scratch.Take[int](b.Arena, b.M))
-	if l.Keeps == 1 {
+	if l.Keeps == 1 && !b.Shuffled {
 		asm.Improve(&lists)
 	} else {
 		asm.Insert(&lists)

@@ -23,7 +23,7 @@ func Store[T asm.Float](ctx context.Context, r *pairs.Request[T], dst asm.Stride
 	// A user's function may not be symmetric to the bit, so it is always mirrored.
 	calls := slices.ContainsFunc(c.Program().Measures, func(m formula.Measure) bool { return m.Base == formula.Custom })
 	sink := store[T]{dst: dst, stream: worthStreaming(c, dst)}
-	sink.mirror = r.Gram && !r.Upper && (calls || c.Cycles() >= t.MirrorCycles && r.X.N > 2*t.MirrorRows)
+	sink.mirror = c.Symmetric() && !r.Upper && (calls || c.Cycles() >= t.MirrorCycles && r.X.N > 2*t.MirrorRows)
 	c.Aim(pairs.Target[T]{Strided: dst, Stream: sink.stream})
 	c.Plan(storeNeeds(r.Upper || sink.mirror))
 	return pairs.Run(c, sink, &stores)

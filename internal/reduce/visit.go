@@ -2,6 +2,7 @@ package reduce
 
 import (
 	"context"
+	"sort"
 
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/dense"
@@ -33,7 +34,15 @@ type visit[T asm.Float] struct {
 func (v *visit[T]) Start(*pairs.Band[T]) pairs.Intake[T] { return pairs.Intake[T]{Blocks: v} }
 
 func (v *visit[T]) Take(b *pairs.Block[T]) error {
-	values, rows, cols := asRows(b, b.Axis), b.X.Len(), b.Y.Len()
-	end := (rows-1)*values.Stride + cols
-	return v.visitor.Visit(b.X.Start, b.Y.Start, dense.Matrix[T]{Rows: rows, Cols: cols, Data: values.Data[:end:end], Stride: values.Stride})
+	values, rows := asRows(b, b.Axis), b.X.Len()
+	for start, end := 0, 0; start < b.Y.Len(); start = end {
+		// Where leaves gaps, and the visitor gets each run between them.
+		end = start + sort.Search(b.Y.Len()-start, func(i int) bool { return b.Y.At(start+i)-b.Y.At(start) > i })
+		size := (rows-1)*values.Stride + end - start
+		run := dense.Matrix[T]{Rows: rows, Cols: end - start, Data: values.Data[start:][:size:size], Stride: values.Stride}
+		if err := v.visitor.Visit(b.X.Start, b.Y.At(start), run); err != nil {
+			return err
+		}
+	}
+	return nil
 }

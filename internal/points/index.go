@@ -1,0 +1,48 @@
+package points
+
+import (
+	"context"
+
+	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/check"
+	"github.com/simdkern/simdkern/internal/dense"
+	"github.com/simdkern/simdkern/internal/pool"
+	"github.com/simdkern/simdkern/internal/scratch"
+)
+
+// An index is what [Set.Index] prepares beside its copy of the points.
+type index[T asm.Float] struct {
+	tree *Tree[T]
+}
+
+// Index returns a copy of the points with the bound that suits them.
+func (s Set[T]) Index() (Set[T], error) {
+	s.Settle()
+	if err := s.Valid(context.Background(), "x"); err != nil {
+		return s, err
+	}
+	if err := check.Copy(s.N, max(s.P, 1), asm.SizeOf[T]()); err != nil {
+		return s, err
+	}
+	if inTree, suits := s.inTree(); suits {
+		return inTree, nil
+	}
+	copied := s.copyRows()
+	copied.index = &index[T]{}
+	return copied, nil
+}
+
+// copyRows returns a copy of the points as the rows of one matrix.
+func (s *Set[T]) copyRows() Set[T] {
+	to := dense.Matrix[T]{Rows: s.N, Cols: s.P, Data: scratch.AlignedResult[T](s.N * s.P), Stride: max(s.P, 1)}
+	const size = 1024 // points in a task
+	pool.For(pool.WorkersFor(float64(len(to.Data))), dense.CeilDiv(s.N*min(s.P, 1), size), func(task int) {
+		arena := scratch.Get()
+		defer arena.Free()
+		for points, features := range s.pieces(dense.Upto(s.N).Piece(task*size, size)) {
+			asm.Copy(to.Strided().From(points.Start, features.Start), s.Rows(dense.Run(points), features, arena), points.Len(), features.Len(), false)
+			arena.Release(0)
+		}
+	})
+	return Rows(to)
+}

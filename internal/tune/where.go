@@ -1,0 +1,9 @@
+package tune
+
+// Where tunes the choice between listing the kept columns and hiding the others.
+var Where = struct {
+	// MostKept is the share of kept columns from which a search leaves Y in its runs, where the bounds are quickest.
+	MostKept float64
+	// GatherCycles is the cost of listing and fetching a point, and StrewnCycles that of each feature that lies apart.
+	GatherCycles, StrewnCycles float64
+}{MostKept: 0.75, GatherCycles: 8, StrewnCycles: 4}
