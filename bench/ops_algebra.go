@@ -29,9 +29,13 @@ func productOperations[T kern.Float]() descriptions[T] {
 	}
 }
 
+func ourGemm[T kern.Float]() func(bool, bool, int, int, int, T, []T, int, []T, int, T, []T, int) {
+	return either[func(bool, bool, int, int, int, T, []T, int, []T, int, T, []T, int)](f64.Gemm, f32.Gemm)
+}
+
 // gemm multiplies n×p by p×k.
 func gemm[T kern.Float](tA, tB blas.Transpose) func(*stage[T]) {
-	ours := either[func(bool, bool, int, int, int, T, []T, int, []T, int, T, []T, int)](f64.Gemm, f32.Gemm)
+	ours := ourGemm[T]()
 	plain := either[gemmFunc[T]](plainBLAS.Dgemm, plainBLAS.Sgemm)
 	matMul := either[func(dst, x, y []T, n int) []T](vek.MatMul_Into, vek32.MatMul_Into)
 	return func(s *stage[T]) {

@@ -16,22 +16,24 @@ func fixed(k kern.Kernel) formula { return func(float64) kern.Kernel { return k 
 
 func pairOperations[T kern.Float]() descriptions[T] {
 	return descriptions[T]{
-		"sqdist":    withGonum(stored[T](fixed(kern.SqDist()), 0), func(_, _, d2 float64) float64 { return d2 }),
-		"rbf":       withGonum(stored[T](kern.RBF, 1), func(g, _, d2 float64) float64 { return math.Exp(-g * d2) }),
-		"linear":    stored[T](fixed(kern.Linear()), 0),
-		"cosine":    stored[T](fixed(kern.Cosine()), 0),
-		"manhattan": stored[T](fixed(kern.Manhattan()), 0),
-		"nearest":   smallest[T](1),
-		"topk":      smallest[T](10),
-		"top1000":   smallest[T](1000),
-		"largest":   largest[T],
-		"atmost":    atMost[T],
-		"atleast":   atLeast[T],
-		"rbfmul":    mulVec[T],
-		"rbfmul16":  mul[T],
-		"density":   density[T],
-		"attention": attention[T],
-		"blocks":    blocks[T],
+		"sqdist":     withGonum(stored[T](fixed(kern.SqDist()), 0), func(_, _, d2 float64) float64 { return d2 }),
+		"rbf":        withGonum(stored[T](kern.RBF, 1), func(g, _, d2 float64) float64 { return math.Exp(-g * d2) }),
+		"linear":     stored[T](fixed(kern.Linear()), 0),
+		"cosine":     stored[T](fixed(kern.Cosine()), 0),
+		"manhattan":  stored[T](fixed(kern.Manhattan()), 0),
+		"nearest":    smallest[T](1),
+		"topk":       smallest[T](10),
+		"top1000":    smallest[T](1000),
+		"largest":    largest[T],
+		"atmost":     atMost[T],
+		"atleast":    atLeast[T],
+		"rbfmul":     mulVec[T],
+		"rbfmul4":    mul[T](4),
+		"rbfmul16":   mul[T](16),
+		"density":    density[T],
+		"attention":  attention[T],
+		"threesteps": threeSteps[T],
+		"blocks":     blocks[T],
 	}
 }
 
@@ -41,6 +43,9 @@ func kernelOperations[T kern.Float]() descriptions[T] {
 	}
 	matern := func(nu float64) formula {
 		return func(g float64) kern.Kernel { return kern.Matern(nu, 1/math.Sqrt(g)) }
+	}
+	rational := func(beta float64) formula {
+		return func(g float64) kern.Kernel { return kern.RationalQuadratic(g, beta) }
 	}
 	return descriptions[T]{
 		"laplacian": withGonum(stored[T](kern.Laplacian, 2),
@@ -56,7 +61,10 @@ func kernelOperations[T kern.Float]() descriptions[T] {
 		"gammaexp":      stored[T](func(g float64) kern.Kernel { return kern.GammaExponential(g, 0.7) }, 3),
 		"power":         stored[T](fixed(kern.Power(0.7)), 2),
 		"logkernel":     stored[T](func(g float64) kern.Kernel { return kern.Log(g, 1) }, 1),
-		"rational":      stored[T](func(g float64) kern.Kernel { return kern.RationalQuadratic(g, 1.3) }, 2),
+		"rational":      stored[T](rational(1.3), 2),
+		"rational05":    stored[T](rational(0.5), 1),
+		"rational15":    stored[T](rational(1.5), 1),
+		"rational2":     stored[T](rational(2), 1),
 		"gammarational": stored[T](func(g float64) kern.Kernel { return kern.GammaRationalQuadratic(g, 1.3, 0.7) }, 4),
 		"matern52":      stored[T](matern(2.5), 2),
 		"matern":        stored[T](matern(1.3), 2),
@@ -185,16 +193,33 @@ func mulVec[T kern.Float](s *stage[T]) {
 	s.forms(func() { s.err = p.MulVecInto(s.ctx, dst, v) }, func() { s.out = asRow(p.MulVec(v)) })
 }
 
-func mul[T kern.Float](s *stage[T]) {
-	p := s.pairs(kern.RBF, 1)
-	v, dst := s.weights(16), s.output(s.n, 16)
-	s.forms(func() { s.err = p.MulInto(s.ctx, dst, v) }, func() { s.out = p.Mul(v) })
+func mul[T kern.Float](cols int) func(*stage[T]) {
+	return func(s *stage[T]) {
+		p := s.pairs(kern.RBF, 1)
+		v, dst := s.weights(cols), s.output(s.n, cols)
+		s.forms(func() { s.err = p.MulInto(s.ctx, dst, v) }, func() { s.out = p.Mul(v) })
+	}
 }
 
 func attention[T kern.Float](s *stage[T]) {
 	p := s.pairs(func(g float64) kern.Kernel { return kern.Linear().Scaled(math.Sqrt(g)) }, 1)
 	v, dst := s.weights(s.p), s.output(s.n, s.p)
 	s.forms(func() { s.err = p.SoftmaxMulInto(s.ctx, dst, v) }, func() { s.out = p.SoftmaxMul(v) })
+}
+
+// threeSteps is attention by way of the stored scores.
+func threeSteps[T kern.Float](s *stage[T]) {
+	attention(s)
+	x, y, v, dst, scores := s.matrices[0], s.matrices[len(s.matrices)-2], s.matrices[len(s.matrices)-1], s.out, kern.New[T](s.n, s.k)
+	if s.p == 1 {
+		v = kern.View(s.k, 1, v.Data)
+	}
+	gemm, scale := ourGemm[T](), T(1/math.Sqrt(float64(s.p)))
+	s.run = func() {
+		gemm(false, true, s.n, s.k, s.p, scale, x.Data, x.Stride, y.Data, y.Stride, 0, scores.Data, scores.Stride)
+		kern.Softmax(&scores, scores)
+		gemm(false, false, s.n, s.p, s.k, 1, scores.Data, scores.Stride, v.Data, v.Stride, 0, dst.Data, dst.Stride)
+	}
 }
 
 // weights returns the right side of a product with the pairs' matrix.

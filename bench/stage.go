@@ -127,6 +127,9 @@ func (s *stage[T]) data(rows, cols int) kern.Matrix[T] {
 		update(m, func(i, j int, v T) T { return T(3*normals[uint16(i%10*cols+j)]) + v/1000 })
 	case s.has("far"):
 		update(m, func(_, _ int, v T) T { return v + 1e4 })
+	case s.has("tiny"): // products are near the least normal number
+		scale := either[T](1e-152, float32(1e-17))
+		update(m, func(_, _ int, v T) T { return v * scale })
 	case s.has("duplicated"):
 		update(m, func(i, j int, _ T) T { return m.At(i%10, j) })
 	case s.has("underflow"): // exponents range from normal results, through subnormal ones, to zero

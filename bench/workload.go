@@ -21,7 +21,7 @@ type workload struct {
 
 // The options, by what they change.
 var (
-	dataOptions    = []string{"clustered", "far", "duplicated", "sorted", "underflow"}
+	dataOptions    = []string{"clustered", "far", "duplicated", "sorted", "underflow", "tiny"}
 	layoutOptions  = []string{"odd", "pow2", "unaligned"}
 	pointsOptions  = []string{"bycols", "slices", "select", "packed"}
 	gramOptions    = []string{"gram", "upper", "offdiagonal"}
