@@ -20,6 +20,9 @@ const (
 	// The sweep leaves out larger shapes, which only repeat what smaller ones show.
 	sweepFlops   = 3e8
 	sweepNumbers = 8e6
+
+	// It lists no case that takes fewer seconds than this.
+	shortest = 10e-6
 )
 
 // A gap is a case's time beside its limit.
@@ -46,6 +49,7 @@ func sweep(filter *regexp.Regexp, budget time.Duration, top int) error {
 		gaps = append(gaps, g)
 	}
 	progress(len(cases), len(cases), "")
+	gaps = slices.DeleteFunc(gaps, func(g gap) bool { return g.seconds < shortest })
 	slices.SortFunc(gaps, func(a, b gap) int { return cmp.Compare(b.factor(), a.factor()) })
 
 	fmt.Printf("%d cases.\n", len(gaps))

@@ -24,6 +24,7 @@ const (
 	packed  method = iota // copied to panels, which many rows of A then share
 	inPlace               // as it is: B is small, or is read only once
 	scanned               // along its transpose's rows, for a few rows of A
+	narrow                // along its few columns, which would leave the tile's lanes idle
 )
 
 // isFar reports whether so many rows spread beyond the first-level cache.
@@ -35,6 +36,9 @@ func chooseForm[T asm.Float](p *Product[T], shape asm.Shape) form {
 	size, chunk, t := asm.SizeOf[T](), precision.ChunkFor[T](p.K), &tune.Active
 	if p.B.Transposed && p.M <= t.ScanRows && p.K >= 2*p.M && p.Half == Whole {
 		return form{scanned, chunk * min(shape.Lanes, 4), t.Gemm.ScannedCols}
+	}
+	if !p.A.Transposed && p.Half == Whole && p.M >= shape.Lanes && scanningPays(p.N, p.K, shape.Lanes) {
+		return form{narrow, chunk * min(shape.Lanes, 4), p.N}
 	}
 	// The tile goes down the rows of B and of a transposed A. Where those lie far
 	// apart and are too little used to be worth a copy, each is a stream from memory.
@@ -48,6 +52,12 @@ func chooseForm[T asm.Float](p *Product[T], shape asm.Shape) form {
 		return form{inPlace, depth, t.L1 / size}
 	}
 	return form{packed, depth, min(t.PackedBytes()/size/depth, t.Gemm.PackedCols)}
+}
+
+// scanningPays compares the cycles for a row of A: a scan for each of n columns, or a tile that is one register wide.
+func scanningPays(n, k, lanes int) bool {
+	t := &tune.Active.Gemm
+	return n < lanes && float64(n)*(t.ScanCycles+t.ScanStepCycles*float64(k/lanes)) < t.NarrowStepCycles*float64(k)
 }
 
 // sum adds up the chunks, and uses p up.
@@ -74,9 +84,12 @@ func (p *Product[T]) chain(ctx context.Context, f form, arena *scratch.Arena) er
 		p.K = min(f.depth, total)
 		mark := arena.Mark()
 		var err error
-		if f.method == scanned {
+		switch f.method {
+		case scanned:
 			err = p.scan(ctx, arena)
-		} else {
+		case narrow:
+			err = p.scanColumns(ctx, arena)
+		default:
 			err = p.tiles(ctx, f, arena)
 		}
 		arena.Release(mark)
@@ -170,4 +183,38 @@ func (p *Product[T]) scan(ctx context.Context, arena *scratch.Arena) error {
 		}
 	}
 	return nil
+}
+
+// scanColumns adds one chunk, a few rows of A at a time so that every column of B finds them in the cache.
+func (p *Product[T]) scanColumns(ctx context.Context, arena *scratch.Arena) error {
+	b := p.B.Strided
+	if !p.B.Transposed {
+		b = scratch.Matrix[T](arena, p.N, p.K)
+		asm.Transpose(b, p.B.Strided, p.K, p.N)
+	}
+	lanes := asm.ShapeOf[T]().Lanes
+	rows := max(tune.Active.L1/2/asm.SizeOf[T]()/p.K/lanes, 1) * lanes
+	room := scratch.Take[T](arena, rows)
+	for row := 0; row < p.M; row += rows {
+		if err := pool.Poll(ctx); err != nil {
+			return err
+		}
+		sums := room[:min(rows, p.M-row)]
+		for j := range p.N {
+			asm.Scan(asm.Product, sums, b.Row(j, p.K), p.A.Strided.From(row, 0), nil)
+			updateColumn(p.C.From(row, j), sums, p.Alpha, p.Beta)
+		}
+	}
+	return nil
+}
+
+// updateColumn sets the first column of c to alpha·sums + beta·c. If beta is 0, it does not read c.
+func updateColumn[T asm.Float](c asm.Strided[T], sums []T, alpha, beta T) {
+	for i, sum := range sums {
+		if entry := &c.Data[i*c.Stride]; beta == 0 {
+			*entry = alpha * sum
+		} else {
+			*entry = alpha*sum + beta**entry
+		}
+	}
 }
