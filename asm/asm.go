@@ -50,6 +50,11 @@ const (
 	GreatestRate = purego.GreatestRate
 
 	MaxPlaces = purego.MaxPlaces
+
+	CodePanel = purego.CodePanel
+	CodeGroup = purego.CodeGroup
+	LeastPeak = purego.LeastPeak
+	CodeRun   = purego.CodeRun
 )
 
 const (
@@ -102,6 +107,37 @@ func ShapeOf[T Float]() Shape {
 // Vectorised reports whether the active back end has vector registers to fill.
 func Vectorised() bool { return cpu.Active != cpu.PureGo }
 
+// A ByteMethod is a way in which [SiftCodes] multiplies bytes.
+type ByteMethod int
+
+// The methods.
+const (
+	// ByteLoops take one product at a time.
+	ByteLoops ByteMethod = iota
+	// BytePairs sum the products of a run in 16 bits, so the queries must be quantized by runs.
+	BytePairs
+	// HalfBytePairs are BytePairs in registers half as wide as those of the other routines.
+	HalfBytePairs
+	// ByteDots add four products to each lane at once.
+	ByteDots
+)
+
+// Bytes returns the active back end's method.
+func Bytes() ByteMethod {
+	switch {
+	case runs(avx2):
+		return BytePairs
+	case Vectorised() && cpu.ByteDots:
+		return ByteDots
+	case runs(avx512):
+		return HalfBytePairs
+	}
+	return ByteLoops
+}
+
+// CodeExcess is [purego.CodeExcess].
+func CodeExcess() int32 { return purego.CodeExcess() }
+
 // SizeOf returns the bytes in a number.
 func SizeOf[T Float]() int { return int(unsafe.Sizeof(T(0))) }
 
@@ -114,6 +150,9 @@ func Aligned[T Float](m Strided[T]) bool {
 }
 
 func runs(level cpu.Level) bool { return cpu.Active == level }
+
+func hasVNNI() bool { return cpu.ByteDots } //nolint:unused // Only amd64 asks.
+func hasSDOT() bool { return cpu.ByteDots } //nolint:unused // Only arm64 asks.
 
 func is[T Float](level cpu.Level, bits uintptr) bool {
 	return unsafe.Sizeof(T(0))*8 == bits && cpu.Active == level

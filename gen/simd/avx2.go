@@ -23,10 +23,16 @@ func (x *avx2) unzip(a, b register, quads bool) (even, odd register) {
 	return x.fresh(permute, operand.U8(0x20), b, a), x.fresh(permute, operand.U8(0x31), b, a)
 }
 
-// addByteProducts cannot saturate, since a pair of products is at most 2·127·128.
-func (x *avx2) addByteProducts(sum, a, b register) {
-	pairs := x.fresh(inst.VPMADDUBSW, b, a)
-	x.do(inst.VPADDD(x.fresh(inst.VPMADDWD, x.ConstBits(0x00010001)[0], pairs), sum, sum))
+func (x *avx2) addBytePairs(pairs, a, b register) register {
+	products := x.fresh(inst.VPMADDUBSW, b, a)
+	if pairs == nil {
+		return products
+	}
+	return x.fresh(inst.VPADDW, products, pairs)
+}
+
+func (x *avx2) joinPairs(pairs register) register {
+	return x.fresh(inst.VPMADDWD, x.ConstBits(0x00010001)[0], pairs)
 }
 
 func (x *avx2) compare(rel relation, a, b register) register {

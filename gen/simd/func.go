@@ -24,6 +24,7 @@ type Target struct {
 	Streams      bool // has non-temporal stores
 	Tables       bool // has Lookup and Scale
 	LaneProducts bool // has AddLaneProduct
+	BytePairs    bool // has AddBytePairs in place of AddByteProducts
 
 	keepsAddend bool  // an FMA can overwrite a factor instead of what it adds to
 	integers    []int // the general registers that a routine may use
@@ -33,7 +34,7 @@ type Target struct {
 // Targets lists the instruction sets, the best of each architecture first.
 var Targets = []Target{
 	{Name: "AVX512", Arch: "amd64", VectorBytes: 64, Registers: 32, Streams: true, Tables: true, keepsAddend: true, integers: x86Integers, backend: newAVX512},
-	{Name: "AVX2", Arch: "amd64", VectorBytes: 32, Registers: 16, Streams: true, keepsAddend: true, integers: x86Integers, backend: newAVX2},
+	{Name: "AVX2", Arch: "amd64", VectorBytes: 32, Registers: 16, Streams: true, BytePairs: true, keepsAddend: true, integers: x86Integers, backend: newAVX2},
 	{Name: "NEON", Arch: "arm64", VectorBytes: 16, Registers: 32, LaneProducts: true, integers: armIntegers, backend: newNEON},
 }
 
@@ -147,10 +148,10 @@ type isa interface {
 	arith(op vecOp, a, b register) register
 	sqrt(a register) register
 	fma(dst, a, b, c register, subtract bool)
-	addByteProducts(sum, a, b register)
 	shift(a register, left int) register
 	widen(a register) register
 	narrow(a register) register
+	fromIntegers(a register) register
 	unzip(a, b register, quads bool) (even, odd register)
 
 	compare(rel relation, a, b register) register
@@ -178,13 +179,19 @@ type isa interface {
 	fmaLane(sum, a, b register, lane int)
 	lookup(table Vec, index register) register
 	scale(live, a, n register) register
+	addByteProducts(sum, a, b register)
+	addBytePairs(pairs, a, b register) register
+	joinPairs(pairs register) register
 }
 
 // lacking gives an instruction set the operations that it does not have.
 type lacking struct{}
 
-func (lacking) fmaLane(_, _, _ register, _ int) { panic("the target has no LaneProducts") }
-func (lacking) lookup(Vec, register) register   { panic("the target has no Tables") }
-func (lacking) scale(_, _, _ register) register { panic("the target has no Tables") }
+func (lacking) fmaLane(_, _, _ register, _ int)        { panic("the target has no LaneProducts") }
+func (lacking) lookup(Vec, register) register          { panic("the target has no Tables") }
+func (lacking) scale(_, _, _ register) register        { panic("the target has no Tables") }
+func (lacking) addByteProducts(_, _, _ register)       { panic("the target has only BytePairs") }
+func (lacking) addBytePairs(_, _, _ register) register { panic("the target has no BytePairs") }
+func (lacking) joinPairs(register) register            { panic("the target has no BytePairs") }
 
 type register = reg.Register

@@ -87,7 +87,9 @@ func TestAnOptionalFeatureIsCheckedAndStoodInFor(t *testing.T) {
 	body := func(f *Func) {
 		at := At(f.Array("x").Start())
 		v := f.Load(at, 1, nil)
-		f.AddByteProducts(v, v, v)
+		if !f.BytePairs {
+			f.AddByteProducts(v, v, v)
+		}
 		f.Store(at, v, nil)
 	}
 	files, err := Group{Name: "test", Routines: []Routine{{Signature: "Test(x []int32)", Accumulator: 32, Body: body}}}.Files()

@@ -97,11 +97,20 @@ func (f *Func) Fence() { f.isa.fence() }
 // Broadcast reads one number into every lane.
 func (f *Func) Broadcast(at Addr) Vec { return Vec{f.isa.broadcast(at, false)} }
 
-// Factor is a cheaper Broadcast whose only use is in [Func.AddProduct].
+// Factor is a cheaper Broadcast whose only use is in [Func.AddProduct] or [Func.AddByteProducts].
 func (f *Func) Factor(at Addr) Vec { return Vec{f.isa.broadcast(at, true)} }
 
 // StoreFirst writes the first lane of v.
 func (f *Func) StoreFirst(at Addr, v Vec) { f.isa.storeFirst(at, v[0]) }
+
+// StoreSingles writes one register as float32 numbers.
+func (f *Func) StoreSingles(at Addr, v Vec) {
+	if f.Bits == 32 {
+		f.Store(at, v, nil)
+		return
+	}
+	f.isa.storePiece(at, f.isa.narrow(v[0]), f.VectorBytes/2)
+}
 
 // Prefetch asks for a cache line. It never faults.
 func (f *Func) Prefetch(at Addr) { f.isa.prefetch(at) }

@@ -39,9 +39,11 @@ var (
 	cmgt  = encoding{"cmgt D.T, N.T, M.T", 0x4ea03400, false}
 	fcvtl = encoding{"fcvtl D.2d, N.2s", 0x0e617800, false}
 	fcvtn = encoding{"fcvtn D.2s, N.2d", 0x0e616800, false}
+	scvtf = encoding{"scvtf D.T, N.T", 0x4e21d800, false}
 
-	// The decoder does not know this one, so only the tests of package asm check it.
-	dotBytes = encoding{"sdot D.4s, N.16b, M.16b", 0x4e809400, true}
+	// The decoder does not know these, so only the tests of package asm check them.
+	dotBytes  = encoding{"sdot D.4s, N.16b, M.16b", 0x4e809400, true}
+	dotFactor = encoding{"sdot D.4s, N.16b, M.4b[0]", 0x4f80e000, true}
 
 	loadIndexed = encoding{"ldr Q, [X,Y]", 0x3ce06800, false}
 
@@ -76,7 +78,7 @@ func (n *neon) encode(e encoding, numbers [3]int) *ir.Instruction {
 		"T", Pick(n.Variant, "2d", "4s"), "E", Pick(n.Variant, "d", "s"),
 	).Replace(e.syntax)
 	decoded, err := arm64asm.Decode(binary.LittleEndian.AppendUint32(nil, word))
-	if got := arm64asm.GNUSyntax(decoded); e != dotBytes && (err != nil || got != meant) {
+	if got := arm64asm.GNUSyntax(decoded); e != dotBytes && e != dotFactor && (err != nil || got != meant) {
 		panic(fmt.Sprintf("%#08x was meant to be %q but decodes as %q (%v)", word, meant, got, err))
 	}
 	return textInstruction(fmt.Sprintf("WORD $%#08x // %s", word, meant))
@@ -135,9 +137,14 @@ func (n *neon) fmaLane(sum, a, b register, lane int) {
 }
 
 func (n *neon) addByteProducts(sum, a, b register) {
-	n.use(sdot)
-	n.word(dotBytes, sum, a, b)
+	if n.use(sdot); n.factors[b.ID()] {
+		n.word(dotFactor, sum, a, b)
+	} else {
+		n.word(dotBytes, sum, a, b)
+	}
 }
+
+func (n *neon) fromIntegers(a register) register { return n.operate(scvtf, a) }
 
 func (n *neon) widen(a register) register  { return n.operate(fcvtl, a) }
 func (n *neon) narrow(a register) register { return n.operate(fcvtn, a) }

@@ -213,14 +213,6 @@ func (f *Func) AddProduct(sum, a, b Vec) {
 	}
 }
 
-// AddByteProducts adds to each 32-bit integer of the variable sum the four
-// products of its bytes in a and b. Those of a lie in [0, 127], and those of b are signed.
-func (f *Func) AddByteProducts(sum, a, b Vec) {
-	for i, r := range sum {
-		f.isa.addByteProducts(r, nth(a, i), nth(b, i))
-	}
-}
-
 // AddLaneProduct adds a times one lane of b to the variable sum. It needs [Target.LaneProducts].
 func (f *Func) AddLaneProduct(sum, a, b Vec, lane int) {
 	for i, r := range sum {

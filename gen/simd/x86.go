@@ -284,6 +284,8 @@ func (x *x86) narrow(a register) register {
 	return dst
 }
 
+func (x *x86) fromIntegers(a register) register { return x.fresh(inst.VCVTDQ2PS, a) }
+
 // The selectors of the even and the odd ones among four things.
 const evens, odds operand.U8 = 0x88, 0xdd
 

@@ -51,3 +51,14 @@ func WithWorkers(n int, body func()) {
 	defer pool.SetLimit(pool.SetLimit(n))
 	body()
 }
+
+// Bytes is Each for what multiplies bytes. It also runs test as on a CPU of the best level without VNNI or SDOT.
+func Bytes(t *testing.T, test func(*testing.T)) {
+	t.Helper()
+	Each(t, test)
+	if cpu.ByteDots && cpu.Active != cpu.AVX2 {
+		defer func() { cpu.ByteDots = true }()
+		cpu.ByteDots = false
+		t.Run("no byte dots", test)
+	}
+}

@@ -20,6 +20,9 @@ var Levels = append([]Level{PureGo}, assemblyLevels()...)
 // Active is the level in use. Only tests change it, and not during a call.
 var Active = Levels[len(Levels)-1]
 
+// ByteDots says that the best level can add four products of bytes at once: it has VNNI or SDOT. Only tests change it.
+var ByteDots = hasByteDots()
+
 // A Kind is a family of cores that are tuned alike.
 type Kind int
 

@@ -16,6 +16,8 @@ func assemblyLevels() []Level {
 	return []Level{AVX2, AVX512}
 }
 
+func hasByteDots() bool { return cpu.X86.HasAVX512VNNI }
+
 // describe asks the CPU about itself.
 func describe() Core {
 	const (

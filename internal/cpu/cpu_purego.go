@@ -4,5 +4,7 @@ package cpu
 
 func assemblyLevels() []Level { return nil }
 
+func hasByteDots() bool { return false }
+
 // describe knows nothing of the cores without assembly.
 func describe() Core { return Core{} }

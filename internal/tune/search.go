@@ -17,9 +17,20 @@ type Search struct {
 	LongestList int
 	// LaneColumns is the number of columns, for each lane of a register, from which the heaps' quicker filter wins.
 	LaneColumns int
+
+	Codes Codes
+}
+
+// Codes tunes the bound by 8-bit codes.
+type Codes struct {
+	// Sample is how many points a frame is fitted to.
+	Sample int
+	// Large is how many times the variance of the other features a feature must have to be set aside.
+	Large float64
 }
 
 var commonSearch = Search{
 	FilterCycles: 1000, SurvivorCycles: 40, GatherCycles: 12, FewSurvivors: 8, FillCycles: 512, Settled: 64,
 	LongestList: 32, LaneColumns: 2048,
+	Codes: Codes{Sample: 64, Large: 8},
 }

@@ -1,0 +1,161 @@
+package main
+
+import (
+	"math"
+
+	"github.com/simdkern/simdkern/gen/simd"
+)
+
+func init() { groups = append(groups, codeRoutines) }
+
+var codeRoutines = simd.Group{Name: "codes", Routines: []simd.Routine{
+	{Signature: "Project(dst [len(center)*CodePanel]float32, squares, norms, alongs [CodePanel]float32, " +
+		"src [len(center)*CodePanel]T, center []T, direction [len(center)]T, scale, limit T)", Body: project},
+	{Signature: "Quantize(dst [words*CodePanel]float32, words int, steps, errs, lengths [CodePanel]float32, " +
+		"src [len(direction)*CodePanel]float32, alongs [CodePanel]float32, direction []float32, top float32, signed, byRuns bool)",
+		Accumulator: 32, Body: quantize},
+	{Signature: "SiftCodes(x [m][words+terms+2]float32, m int, y [n/CodePanel][(words+1+skip+terms)*CodePanel]float32, " +
+		"n, words, skip, terms int, hits [m*n/CodePanel]Hit) int", Accumulator: 32, Body: siftCodes},
+}}
+
+// These follow package purego.
+const (
+	codePanel = 16
+	codeRun   = 16
+	leastPeak = 0x1p-32
+
+	wordBytes     = 4
+	panelRowBytes = codePanel * wordBytes
+)
+
+// eachRegisterOfPanel runs body for each register's worth of a panel's points, with its offset in a row of float32.
+func eachRegisterOfPanel(f *simd.Func, body func(offset simd.Int)) {
+	offset := f.Int(simd.Imm(0))
+	f.DoWhile(offset.Less(simd.Imm(panelRowBytes)), func() {
+		body(offset)
+		f.Advance(offset, simd.Imm(f.Lanes()*wordBytes))
+	})
+}
+
+// addProducts adds a·b over the bundles to the variable sum, which so waits for only one addition.
+func addProducts(f *simd.Func, sum, a, b simd.Vec) {
+	part := f.Mul(a[:1], b[:1])
+	for i := 1; i < len(a); i++ {
+		f.AddProduct(part, a[i:i+1], b[i:i+1])
+	}
+	f.Set(sum, f.Add(sum, part))
+}
+
+// four returns a bundle of what get gives for 0 to 3.
+func four(get func(i int) simd.Vec) (v simd.Vec) {
+	for i := range 4 {
+		v = append(v, get(i)...)
+	}
+	return v
+}
+
+func project(f *simd.Func) {
+	size, scale, features := f.ElemBytes(), f.Splat("scale"), f.Len(f.Array("center"))
+	eachRegisterOfPanel(f, func(offset simd.Int) {
+		src, dst := f.Plus(f.Array("src").Start(), f.Shifted(offset, simd.Log2(size/wordBytes))), f.Plus(f.Array("dst").Start(), offset)
+		center, direction := f.Array("center").Start(), f.Array("direction").Start()
+		end, square, norm, along := f.Plus(center, features.Bytes()), f.Zeros(1), f.Zeros(1), f.Zeros(1)
+		f.While(center.Less(end), func() {
+			y := f.Mul(four(func(i int) simd.Vec { return f.Load(simd.At(src).Plus(i*codePanel*size), 1, nil) }), scale)
+			addProducts(f, norm, y, y)
+			w := four(func(i int) simd.Vec { return f.Sub(y[i:i+1], f.Broadcast(simd.At(center).Plus(i*size))) })
+			addProducts(f, square, w, w)
+			addProducts(f, along, w, four(func(i int) simd.Vec { return f.Broadcast(simd.At(direction).Plus(i * size)) }))
+			for i := range w {
+				f.StoreSingles(simd.At(dst).Plus(i*panelRowBytes), w[i:i+1])
+			}
+			f.Advance(src, simd.Imm(4*codePanel*size))
+			f.Advance(dst, simd.Imm(4*panelRowBytes))
+			f.Advance(center, simd.Imm(4*size))
+			f.Advance(direction, simd.Imm(4*size))
+		})
+		put := func(name string, v simd.Vec) { f.StoreSingles(simd.At(f.Array(name).Start()).Index(offset), v) }
+		put("squares", square)
+		put("norms", f.Sqrt(norm))
+		put("alongs", f.Select(f.Less(square, f.Splat("limit")), along, f.Const(math.NaN())))
+	})
+}
+
+func quantize(f *simd.Func) {
+	features := f.Len(f.Array("direction"))
+	eachRegisterOfPanel(f, func(offset simd.Int) {
+		at := func(name string) simd.Int { return f.Plus(f.Array(name).Start(), offset) }
+		peak, along := f.Var(1, f.Const(leastPeak)), f.Load(simd.At(at("alongs")), 1, nil)
+		eachRun := func(measure func(rest func(l int) simd.Vec)) func() {
+			return func() {
+				src, direction := at("src"), f.Array("direction").Start()
+				f.While(direction.Less(f.Plus(f.Array("direction").Start(), features.Bytes())), func() {
+					measure(func(l int) simd.Vec {
+						row := simd.At(src).Plus(l * panelRowBytes)
+						v := f.MulSub(along, f.Broadcast(simd.At(direction).Plus(l*wordBytes)), f.Load(row, 1, nil))
+						f.Store(row, v, nil)
+						return v
+					})
+					f.Advance(src, simd.Imm(codeRun*panelRowBytes))
+					f.Advance(direction, simd.Imm(codeRun*wordBytes))
+				})
+			}
+		}
+		f.IfElse(f.Arg("byRuns").IsSet(),
+			eachRun(func(rest func(int) simd.Vec) { raiseToSums(f, peak, rest) }),
+			eachRun(func(rest func(int) simd.Vec) { raiseToSizes(f, peak, rest) }))
+
+		step := f.Div(peak, f.Splat("top"))
+		f.Store(simd.At(at("steps")), step, nil)
+		err, length := roundToWords(f, at("dst"), at("src"), step, f.Div(f.Splat("top"), peak))
+		f.Store(simd.At(at("errs")), f.Sqrt(err), nil)
+		f.Store(simd.At(at("lengths")), f.Sqrt(length), nil)
+	})
+}
+
+// raiseToSizes raises the variable peak to the magnitudes of a run.
+func raiseToSizes(f *simd.Func, peak simd.Vec, rest func(l int) simd.Vec) {
+	for l := 0; l < codeRun; l += 4 {
+		v := f.Abs(four(func(i int) simd.Vec { return rest(l + i) }))
+		v = f.Higher(v[:2], v[2:])
+		f.Set(peak, f.Higher(peak, f.Higher(v[:1], v[1:])))
+	}
+}
+
+// raiseToSums raises the variable peak to the sums of one sign in each half of a run's words.
+// The greater of the two is half of Σ|v| + |Σv|.
+func raiseToSums(f *simd.Func, peak simd.Vec, rest func(l int) simd.Vec) {
+	for half := range 2 {
+		sum, sizes := f.Zeros(1), f.Zeros(1)
+		for i := range codeRun / 2 {
+			v := rest(i/2*4 + 2*half + i%2)
+			sum, sizes = f.Add(sum, v), f.Add(sizes, f.Abs(v))
+		}
+		f.Set(peak, f.Higher(peak, f.Mul(f.Add(sizes, f.Abs(sum)), f.Const(0.5))))
+	}
+}
+
+// roundToWords writes the codes, and returns the sums of the squares of the errors and of the numbers.
+func roundToWords(f *simd.Func, dst, src simd.Int, step, inverse simd.Vec) (err, length simd.Vec) {
+	// Adding this rounds to a whole number, and leaves that plus 128 in the lowest byte.
+	const whole, carried = 0x1.8p23, 1 + 1<<8 + 1<<16 + 1<<24
+	shifter, flip := f.Const(whole+128), f.Zeros(1)
+	f.If(f.Arg("signed").IsSet(), func() { f.Set(flip, f.ConstBits(0x80808080)) })
+	err, length = f.Zeros(1), f.Zeros(1)
+	end := f.Plus(dst, f.Shifted(f.Arg("words").Load(), simd.Log2(panelRowBytes)))
+	f.While(dst.Less(end), func() {
+		v := four(func(i int) simd.Vec { return f.Load(simd.At(src).Plus(i*panelRowBytes), 1, nil) })
+		addProducts(f, length, v, v)
+		word := f.ConstBits(uint64(-uint32(f.BitsOf(whole) * carried)))
+		e := four(func(i int) simd.Vec {
+			shifted := f.MulAdd(v[i:i+1], inverse, shifter)
+			word = f.AddBits(word, f.ShiftBits(shifted, 8*i))
+			return f.MulSub(f.Sub(shifted, shifter), step, v[i:i+1])
+		})
+		addProducts(f, err, e, e)
+		f.Store(simd.At(dst), f.Xor(word, flip), nil)
+		f.Advance(src, simd.Imm(4*panelRowBytes))
+		f.Advance(dst, simd.Imm(panelRowBytes))
+	})
+	return err, length
+}

@@ -1,0 +1,80 @@
+package codes
+
+import (
+	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/dense"
+	"github.com/simdkern/simdkern/internal/scratch"
+)
+
+// Panels hold coded points, a panel in each row, in whole groups. They are the same on every back end of a CPU.
+type Panels = asm.Strided[float32]
+
+// These rows follow a panel's words. After the large features comes the point's norm.
+const (
+	stepRow   = iota
+	squareRow // of the distance from the center
+	errorRow  // the norm of what rounding has lost
+	lengthRow // the norm of what was rounded
+	alongRow
+	largeRows
+
+	fixedRows = largeRows + 1
+)
+
+// LargeWithin returns how many large features a point has room for, if its codes may take so many bytes. It is negative if they take more.
+func LargeWithin(bytes, features int) int { return bytes/4 - dense.CeilDiv(features, 4) - fixedRows }
+
+func (f *Frame[T]) words() int { return dense.CeilDiv(f.features, 4) }
+
+// Size returns how many numbers the panels of n points take.
+func (f *Frame[T]) Size(n int) int { return dense.RoundUp(n, asm.CodeGroup) * f.rows() }
+
+func (f *Frame[T]) rows() int { return f.words() + fixedRows + len(f.large) }
+
+// Panels lays panels over memory.
+func (f *Frame[T]) Panels(memory []float32) Panels {
+	return Panels{Data: memory, Stride: f.rows() * asm.CodePanel}
+}
+
+// row returns one of the rows that follow a panel's words.
+func (f *Frame[T]) row(panel []float32, which int) []float32 {
+	return panel[(f.words()+which)*asm.CodePanel:][:asm.CodePanel]
+}
+
+func (f *Frame[T]) normRow() int { return largeRows + len(f.large) }
+
+// A rounding is the last arguments of [asm.Quantize].
+type rounding struct {
+	top            float32
+	signed, byRuns bool
+}
+
+// Code fills panels with some points.
+func (f *Frame[T]) Code(dst Panels, from Source[T], at dense.Places, arena *scratch.Arena) {
+	f.code(dst, from, at, rounding{top: 127, signed: asm.CodeExcess() == 0}, arena)
+	clear(dst.Data[dense.RoundUp(at.Len(), asm.CodePanel)*f.rows() : f.Size(at.Len())])
+}
+
+func (f *Frame[T]) code(dst Panels, from Source[T], at dense.Places, r rounding, arena *scratch.Arena) {
+	defer arena.Release(arena.Mark())
+	columns := asm.Strided[T]{Data: scratch.Take[T](arena, len(f.center)*asm.CodePanel), Stride: asm.CodePanel}
+	rest, inPlace := any(columns.Data).([]float32)
+	if !inPlace {
+		rest = scratch.Take[float32](arena, len(columns.Data))
+	}
+	for first := 0; first < at.Len(); first += asm.CodePanel {
+		points, panel := at.Part(dense.Upto(at.Len()).Piece(first, asm.CodePanel)), dst.Row(first/asm.CodePanel, dst.Stride)
+		if clear(columns.Data[f.features*asm.CodePanel:]); points.Len() < asm.CodePanel {
+			clear(columns.Data)
+		}
+		from.Columns(columns, points, dense.Upto(f.features))
+		alongs := f.row(panel, alongRow)
+		asm.Project(rest, f.row(panel, squareRow), f.row(panel, f.normRow()), alongs, columns.Data, f.center, f.direction, f.scale, farthest*farthest)
+		for i, l := range f.large {
+			large := rest[l*asm.CodePanel:][:asm.CodePanel]
+			copy(f.row(panel, largeRows+i), large)
+			clear(large)
+		}
+		asm.Quantize(panel, f.words(), f.row(panel, stepRow), f.row(panel, errorRow), f.row(panel, lengthRow), rest, alongs, f.singles, r.top, r.signed, r.byRuns)
+	}
+}
