@@ -1,53 +1,38 @@
 package kern_test
 
 import (
-	"cmp"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/simdkern/simdkern/f64"
 	"github.com/simdkern/simdkern/kern"
 )
 
-// A hit is a point's place in the whole of y, and its score.
-type hit struct {
-	index int
-	score float64
-}
-
 // A summary is what some of y's points say about one query. Its size does not
 // depend on how many they are, so it is cheap to send.
 type summary struct {
-	best      []hit     // the largest scores
-	sum       float64   // Σ score·weight
-	logSum    float64   // log Σ exp score
-	attention []float64 // Σ softmax(score)·value
+	best      kern.Neighbors[float64] // the largest scores
+	sum       float64                 // Σ score·weight
+	logSum    float64                 // log Σ exp score
+	attention []float64               // Σ softmax(score)·value
 }
 
 // summarize reduces a shard whose first point is at offset in y.
 func summarize(pairs kern.Pairs[float64], offset, k int, weights []float64, values kern.Matrix[float64]) summary {
 	s := summary{sum: pairs.MulVec(weights)[0], logSum: pairs.LogSumExp()[0], attention: pairs.SoftmaxMul(values).Row(0)}
-	index, scores := pairs.Largest(k).Row(0)
-	for place, j := range index {
-		s.best = append(s.best, hit{offset + j, scores[place]})
-	}
+	s.best.MergeLargest(pairs.Largest(k), offset, k) // numbers them as in the whole of y
 	return s
 }
 
 // merge returns the summary of two sets of points together.
 func merge(a, b summary, k int) summary {
-	best := slices.Concat(a.best, b.best)
-	slices.SortFunc(best, func(p, q hit) int { // as Largest ranks: NaN last, and ties to the lowest index
-		return cmp.Or(cmp.Compare(q.score, p.score), cmp.Compare(p.index, q.index))
-	})
 	both := summary{
-		best:      best[:min(k, len(best))],
 		sum:       a.sum + b.sum,
 		logSum:    f64.LogSumExp([]float64{a.logSum, b.logSum}),
 		attention: make([]float64, len(a.attention)),
 	}
 	for _, part := range []summary{a, b} {
+		both.best.MergeLargest(part.best, 0, k)
 		if !math.IsInf(part.logSum, -1) { // an empty shard has no weight, and its softmax is NaN
 			f64.Axpy(math.Exp(part.logSum-both.logSum), part.attention, both.attention)
 		}
@@ -70,9 +55,9 @@ func Example_shards() {
 
 	merged := merge(merge(shard(0, 2), shard(2, 2), k), shard(2, 5), k)
 	for _, s := range []summary{merged, shard(0, 5)} {
-		fmt.Printf("%v %v %.6f %.6f\n", s.best, s.sum, s.logSum, s.attention)
+		fmt.Printf("%v %v %v %.6f %.6f\n", s.best.Index, s.best.Value, s.sum, s.logSum, s.attention)
 	}
 	// Output:
-	// [{3 3} {1 2} {4 2}] 1.5 3.642533 [3.577086 35.770861]
-	// [{3 3} {1 2} {4 2}] 1.5 3.642533 [3.577086 35.770861]
+	// [3 1 4] [3 2 2] 1.5 3.642533 [3.577086 35.770861]
+	// [3 1 4] [3 2 2] 1.5 3.642533 [3.577086 35.770861]
 }

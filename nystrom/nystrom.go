@@ -6,7 +6,8 @@
 // C is the s×n matrix of the kernel between the landmarks and the points, and W
 // is the pseudo-inverse of the landmarks' own Gram matrix. [Factor.Features]
 // turns the approximation into explicit coordinates, so that a linear model can
-// stand in for a kernel machine at a cost that is linear in n.
+// stand in for a kernel machine at a cost that is linear in n. A
+// [Basis] is the part of a Factor that does so, and can be stored.
 //
 // The conventions are those of package kern. Here, a point that is not finite
 // is an error too, since one such landmark would spoil every result.
@@ -28,7 +29,7 @@ type Factor[T kern.Float] struct {
 	x, landmarks kern.Matrix[T]
 	sample       []int
 	inverse      inverse
-	features     featureMap[T]
+	basis        Basis[T]
 }
 
 // New approximates the Gram matrix of x, with some of its own points as the landmarks.
@@ -82,15 +83,15 @@ func fit[T kern.Float](ctx context.Context, k kern.Kernel, x, landmarks kern.Mat
 	if err != nil {
 		return nil, err
 	}
-	features, err := newFeatureMap(ctx, k, landmarks, &inv)
+	basis, err := newBasis(ctx, k, landmarks, &inv)
 	if err != nil {
 		return nil, err
 	}
-	return &Factor[T]{x: x, landmarks: landmarks, sample: sample, inverse: inv, features: features}, nil
+	return &Factor[T]{x: x, landmarks: landmarks, sample: sample, inverse: inv, basis: basis}, nil
 }
 
 func (f *Factor[T]) valid() error {
-	if f == nil || !f.features.made() {
+	if f == nil || !f.basis.made() {
 		return errors.New("the Factor is nil or the zero value; make one with New or FromLandmarks")
 	}
 	return nil
@@ -104,3 +105,10 @@ func (f *Factor[T]) Sample() []int { return slices.Clone(f.sample) }
 // repeat, or that the others explain to within float64's rounding of their own
 // size, do not add to it.
 func (f *Factor[T]) Rank() int { return f.inverse.rank }
+
+// Basis returns the part of f that gives points their features. It does not keep x alive.
+func (f *Factor[T]) Basis() *Basis[T] {
+	check.Must("nystrom.Factor.Basis", f.valid())
+	basis := f.basis
+	return &basis
+}

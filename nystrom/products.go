@@ -17,9 +17,9 @@ import (
 func (f *Factor[T]) W() kern.Matrix[T] {
 	const name = "nystrom.Factor.W"
 	check.Must(name, f.valid())
-	basis, err := f.inverse.moorePenrose(context.Background())
+	half, err := f.inverse.moorePenrose(context.Background())
 	check.Must(name, err)
-	w, err := converted[T](context.Background(), signedGram(basis, f.inverse.negative).Matrix())
+	w, err := converted[T](context.Background(), signedGram(half, f.inverse.negative).Matrix())
 	check.Must(name, err)
 	return w
 }
@@ -30,7 +30,7 @@ func (f *Factor[T]) C() kern.Matrix[T] {
 	check.Must(name, f.valid())
 	c, err := allocate[T](f.landmarks.Rows, f.x.Rows)
 	check.Must(name, err)
-	check.Must(name, kern.Pairwise(f.features.kernel, f.landmarks, f.x).MatrixInto(context.Background(), c))
+	check.Must(name, kern.Pairwise(f.basis.kernel, f.landmarks, f.x).MatrixInto(context.Background(), c))
 	return c
 }
 
@@ -59,15 +59,15 @@ func (f *Factor[T]) matrix(ctx context.Context, dst kern.Matrix[T]) error {
 	if err := dense.Matrix[T](dst).Shaped("dst", f.x.Rows, f.x.Rows); err != nil {
 		return err
 	}
-	if f.features.wide != nil && (f.inverse.negative > 0 || f.inverse.lopsided()) {
+	if f.basis.wide != nil && (f.inverse.negative > 0 || f.inverse.lopsided()) {
 		// The terms of an entry may be far larger than their sum, so the features cannot be rounded first.
-		return wideMatrix(ctx, f.features.wide, dst, f.x)
+		return wideMatrix(ctx, f.basis.wide, dst, f.x)
 	}
 	features, err := allocate[T](f.x.Rows, f.Rank())
 	if err != nil {
 		return err
 	}
-	if err := f.features.project(ctx, features, f.x); err != nil {
+	if err := f.basis.project(ctx, features, f.x); err != nil {
 		return err
 	}
 	return signedGram(features, f.inverse.negative).MatrixInto(ctx, dst)
@@ -79,7 +79,7 @@ func (f *Factor[T]) MulVec(v []T) []T {
 	const name = "nystrom.Factor.MulVec"
 	check.Must(name, f.valid())
 	check.Must(name, check.Length("v", len(v), f.x.Rows))
-	product, err := f.features.mulVec(context.Background(), f.x, v)
+	product, err := f.basis.mulVec(context.Background(), f.x, v)
 	check.Must(name, err)
 	return product
 }
@@ -91,34 +91,18 @@ func (f *Factor[T]) MulVec(v []T) []T {
 // is an error. Otherwise the kernel need not be known to be Mercer.
 func (f *Factor[T]) Features(y kern.Points[T]) (kern.Matrix[T], error) {
 	const name = "nystrom.Factor.Features"
-	ctx := context.Background()
-	n, err := f.accept(ctx, y)
-	if err != nil {
+	if err := f.valid(); err != nil {
 		return kern.Matrix[T]{}, check.In(name, err)
 	}
-	dst, err := allocate[T](n, f.Rank())
-	if err != nil {
-		return dst, check.In(name, err)
-	}
-	return dst, check.In(name, f.features.project(ctx, dst, y))
+	dst, err := f.basis.features(y)
+	return dst, check.In(name, err)
 }
 
 // FeaturesInto is Features into dst, which has a row for each point of y and Rank columns.
 func (f *Factor[T]) FeaturesInto(ctx context.Context, dst kern.Matrix[T], y kern.Points[T]) error {
-	n, err := f.accept(ctx, y)
+	err := f.valid()
 	if err == nil {
-		err = dense.Matrix[T](dst).Shaped("dst", n, f.Rank())
-	}
-	if err == nil {
-		err = f.features.project(ctx, dst, y)
+		err = f.basis.featuresInto(ctx, dst, y)
 	}
 	return check.In("nystrom.Factor.FeaturesInto", err)
-}
-
-// accept returns the number of points in y, or the reason why they have no features.
-func (f *Factor[T]) accept(ctx context.Context, y kern.Points[T]) (int, error) {
-	if err := f.valid(); err != nil {
-		return 0, err
-	}
-	return f.features.accept(ctx, y)
 }

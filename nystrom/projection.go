@@ -10,7 +10,7 @@ import (
 	"github.com/simdkern/simdkern/kern"
 )
 
-// A projection is the arithmetic of a featureMap, in one precision. A point's
+// A projection is the arithmetic of a Basis, in one precision. A point's
 // features are its kernel values against the active landmarks, divided by the
 // transform if that is triangular, or else multiplied by it.
 type projection[T kern.Float] struct {

@@ -13,7 +13,7 @@ import (
 
 // moorePenrose returns the matrix B, with a row for each landmark, for which W = B·S·Bᵀ.
 func (inv *inverse) moorePenrose(ctx context.Context) (kern.Matrix[float64], error) {
-	shared, err := inv.basis(ctx, math.Inf(1))
+	shared, err := inv.leastSquares(ctx, math.Inf(1))
 	if err != nil || shared.Rows == len(inv.groups.of) {
 		return shared, err
 	}
@@ -23,38 +23,38 @@ func (inv *inverse) moorePenrose(ctx context.Context) (kern.Matrix[float64], err
 	return copied(ctx, kern.Select(shared, inv.groups.of))
 }
 
-// basis returns the matrix, with a row for each different landmark, that takes a
-// point's kernel values to the features that fit them best, by least squares.
+// leastSquares returns the matrix, with a row for each different landmark, that
+// takes a point's kernel values to the features that fit them best.
 //
 // If A is singular, that depends on the weight of each scaled value. W gives it its
 // landmark's scale, once for each repeat. Here no weight exceeds spread times the least.
-func (inv *inverse) basis(ctx context.Context, spread float64) (kern.Matrix[float64], error) {
+func (inv *inverse) leastSquares(ctx context.Context, spread float64) (kern.Matrix[float64], error) {
 	r, s := inv.rank, len(inv.scales)
-	basis, weights := kern.New[float64](s, r), inv.weights(spread)
+	transform, weights := kern.New[float64](s, r), inv.weights(spread)
 	if r == 0 {
-		return basis, nil
+		return transform, nil
 	}
 	m, err := inv.span(ctx)
 	if err == nil && r < s {
 		m, err = weightedInverse(ctx, m, weights)
 	}
 	if err != nil {
-		return basis, err
+		return transform, err
 	}
 	columns := kern.ByCols(m)
-	err = eachRow(ctx, basis, func(i int, row []float64) {
+	err = eachRow(ctx, transform, func(i int, row []float64) {
 		asm.Scale(weights[i]/inv.scales[i], columns.CopyPoint(row, i), row)
 		for j, value := range inv.values {
 			row[j] /= math.Sqrt(math.Abs(value))
 		}
 	})
 	if err != nil || !inv.triangular() {
-		return basis, err
+		return transform, err
 	}
-	return basis, solve(ctx, linalg.Right, triangle(inv.upper), basis)
+	return transform, solve(ctx, linalg.Right, triangle(inv.upper), transform)
 }
 
-// weights returns those of basis, with a common factor that centres them on 1.
+// weights returns those of leastSquares, with a common factor that centres them on 1.
 func (inv *inverse) weights(spread float64) []float64 {
 	weights := slices.Repeat([]float64{1}, len(inv.scales))
 	if inv.rank == len(weights) {

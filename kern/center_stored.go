@@ -1,0 +1,41 @@
+package kern
+
+import (
+	"errors"
+
+	"github.com/simdkern/simdkern/internal/check"
+	"github.com/simdkern/simdkern/internal/stored"
+)
+
+var centererForm = stored.Form{Name: "Centerer", Version: 1}
+
+var errNilReceiver = errors.New("the receiver is nil")
+
+// MarshalBinary returns a form that opens on any CPU and in every later release.
+// Package gob uses it. Package json does not: give that the bytes.
+func (c Centerer[T]) MarshalBinary() ([]byte, error) {
+	data := stored.AppendCounts(stored.Begin[T](centererForm), len(c.offsets))
+	return stored.Seal(stored.AppendNumbers(data, c.offsets)), nil
+}
+
+// UnmarshalBinary reads what [Centerer.MarshalBinary] wrote in the same
+// precision. It does not keep data, and after an error c is as it was.
+func (c *Centerer[T]) UnmarshalBinary(data []byte) error {
+	return check.In("kern.Centerer.UnmarshalBinary", c.unmarshal(data))
+}
+
+func (c *Centerer[T]) unmarshal(data []byte) error {
+	if c == nil {
+		return errNilReceiver
+	}
+	body, err := stored.Open[T](centererForm, data)
+	if err != nil {
+		return err
+	}
+	offsets := stored.Numbers[T](body, body.Count(), 1)
+	if err := body.End(); err != nil {
+		return err
+	}
+	c.offsets = offsets
+	return nil
+}
