@@ -58,14 +58,17 @@ loop3:
 	WORD  $0x4e66ccc8 // fmla v8.2d, v6.2d, v6.2d
 	WORD  $0x4e67cce8 // fmla v8.2d, v7.2d, v7.2d
 	WORD  $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
-	FMOVD 0(R4), F8
-	FMOVD 8(R4), F9
-	FMOVD 16(R4), F10
-	FMOVD 24(R4), F11
+	VLD1R (R4), [V8.D2]
+	ADD   $8, R4, R6
+	VLD1R (R6), [V9.D2]
+	ADD   $16, R4, R6
+	VLD1R (R6), [V10.D2]
+	ADD   $24, R4, R6
+	VLD1R (R6), [V11.D2]
 	WORD  $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
-	WORD  $0x4fc910a8 // fmla v8.2d, v5.2d, v9.d[0]
-	WORD  $0x4fca10c8 // fmla v8.2d, v6.2d, v10.d[0]
-	WORD  $0x4fcb10e8 // fmla v8.2d, v7.2d, v11.d[0]
+	WORD  $0x4e69cca8 // fmla v8.2d, v5.2d, v9.2d
+	WORD  $0x4e6accc8 // fmla v8.2d, v6.2d, v10.2d
+	WORD  $0x4e6bcce8 // fmla v8.2d, v7.2d, v11.2d
 	WORD  $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
 	WORD  $0x0e616884 // fcvtn v4.2s, v4.2d
 	FMOVD F4, 0(R2)
@@ -157,14 +160,17 @@ loop3:
 	WORD  $0x4e26ccc8 // fmla v8.4s, v6.4s, v6.4s
 	WORD  $0x4e27cce8 // fmla v8.4s, v7.4s, v7.4s
 	WORD  $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
-	FMOVS 0(R4), F8
-	FMOVS 4(R4), F9
-	FMOVS 8(R4), F10
-	FMOVS 12(R4), F11
+	VLD1R (R4), [V8.S4]
+	ADD   $4, R4, R6
+	VLD1R (R6), [V9.S4]
+	ADD   $8, R4, R6
+	VLD1R (R6), [V10.S4]
+	ADD   $12, R4, R6
+	VLD1R (R6), [V11.S4]
 	WORD  $0x6e28dc88 // fmul v8.4s, v4.4s, v8.4s
-	WORD  $0x4f8910a8 // fmla v8.4s, v5.4s, v9.s[0]
-	WORD  $0x4f8a10c8 // fmla v8.4s, v6.4s, v10.s[0]
-	WORD  $0x4f8b10e8 // fmla v8.4s, v7.4s, v11.s[0]
+	WORD  $0x4e29cca8 // fmla v8.4s, v5.4s, v9.4s
+	WORD  $0x4e2accc8 // fmla v8.4s, v6.4s, v10.4s
+	WORD  $0x4e2bcce8 // fmla v8.4s, v7.4s, v11.4s
 	WORD  $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
 	FMOVQ F4, 0(R2)
 	FMOVQ F5, 64(R2)

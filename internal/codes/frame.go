@@ -149,8 +149,8 @@ func (f *Frame[T]) findDirection() {
 	}
 }
 
-// Clone returns a copy that needs no arena.
-func (f *Frame[T]) Clone() Frame[T] {
+// clone returns a copy that needs no arena.
+func (f *Frame[T]) clone() Frame[T] {
 	own := *f
 	own.large, own.center, own.direction, own.singles = slices.Clone(f.large), slices.Clone(f.center), slices.Clone(f.direction), slices.Clone(f.singles)
 	return own

@@ -21,9 +21,6 @@ const (
 	fixedRows = largeRows + 1
 )
 
-// LargeWithin returns how many large features a point has room for, if its codes may take so many bytes. It is negative if they take more.
-func LargeWithin(bytes, features int) int { return bytes/4 - dense.CeilDiv(features, 4) - fixedRows }
-
 func (f *Frame[T]) words() int { return dense.CeilDiv(f.features, 4) }
 
 // Size returns how many numbers the panels of n points take.

@@ -9,12 +9,13 @@ import (
 	"github.com/simdkern/simdkern/internal/scratch"
 )
 
-// The bound stage of a search. A region goes through up to three filters, each
+// The bound stage of a search. A region goes through up to four filters, each
 // dearer and sharper than the one before:
 //
-//  1. a cheap bound on the measure, whose survivors are measured again;
-//  2. the measure, whose survivors are mapped;
-//  3. the value.
+//  1. the points' codes, whose survivors are measured;
+//  2. a cheap bound on the measure, whose survivors are measured again;
+//  3. the measure, whose survivors are mapped;
+//  4. the value.
 //
 // It stops at the first that leaves few enough survivors. A filter only ever
 // rules out what the sink's cutoffs rule out, so which ones ran never shows in a result.
@@ -36,7 +37,13 @@ func (w *walker[T]) search(r *region) error {
 	if filter == BeforeMap {
 		onMeasure = cutoffs.Thresholds
 	}
-	if c.route.Bound != NoBound && w.sieve.backoff.due() {
+	if w.coding.active {
+		if done, err := w.siftCodes(r, onMeasure); done || err != nil {
+			return err
+		}
+	}
+	// A coded stripe lacks the norms for an expansion.
+	if (c.route.Bound == ScanBound || c.route.Bound == ExpansionBound && !w.coding.active) && w.sieve.backoff.due() {
 		slack := w.bound(r, values)
 		if done, err := w.sift(r, sifting[T]{bounded, T(c.Toward()), onMeasure, slack}); done || err != nil {
 			return err

@@ -1,18 +1,112 @@
 package pairs
 
-import "github.com/simdkern/simdkern/asm"
+import (
+	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/codes"
+	"github.com/simdkern/simdkern/internal/dense"
+	"github.com/simdkern/simdkern/internal/formula"
+	"github.com/simdkern/simdkern/internal/scratch"
+)
+
+// A search on a coded route takes each stripe of Y either through its codes, or
+// plainly: at first, while the cutoffs are loose, and for a while after codes have not paid.
 
 // A callCoding is what a call knows of its points' codes.
-type callCoding[T asm.Float] struct{}
+type callCoding[T asm.Float] struct {
+	measure codes.Measure
+	frame   codes.Frame[T]
+	kept    codes.Panels // of all Y, if it is an index
+}
 
 // A walkerCoding is the codes that a walker has at hand.
-type walkerCoding[T asm.Float] struct{}
+type walkerCoding[T asm.Float] struct {
+	queries codes.Queries[T]
+	backoff backoff
+
+	active bool         // the stripe is coded
+	panels codes.Panels // and these are its codes
+	spare  float64      // how many more survivors it can afford
+}
+
+// codedMeasure returns the measure that a search filters on, if codes can bound it.
+func (c *Call[T]) codedMeasure(need *Needs) codes.Measure {
+	if m := &c.measures[0]; need.Search.Filter != OnValues && m.Scales == nil {
+		switch m.Base {
+		case formula.SqDist:
+			return codes.SqDist
+		case formula.Dot:
+			return codes.Dot
+		case formula.Cosine:
+			return codes.Cosine
+		}
+	}
+	return codes.None
+}
 
 // describeCodes tells the choice of a route what codes there are, or could be.
-func (c *Call[T]) describeCodes(*Shape, *Needs) {}
+func (c *Call[T]) describeCodes(shape *Shape, need *Needs) {
+	coding := &c.coding
+	if coding.measure = c.codedMeasure(need); coding.measure == codes.None {
+		return
+	}
+	if kept := c.request.Y.Codes(); kept != nil && c.cols.List == nil {
+		coding.frame, coding.kept = kept.Frame, kept.Panels
+		shape.Codes = KeptCodes
+	} else {
+		shape.Codes = FreshCodes
+	}
+	shape.Bytes = asm.Bytes()
+	if !shape.coding(need).Pays() ||
+		shape.Codes == FreshCodes && !coding.frame.Fit(&c.request.Y, c.cols, shape.Features, shape.Features, c.arena) ||
+		!coding.frame.Serves(coding.measure) {
+		shape.Codes = NoCodes
+	}
+}
 
 // surveyCodes readies a planned call's codes.
 func (c *Call[T]) surveyCodes() error { return nil }
 
 // startCodes readies a walker for a band, in memory that lasts until the band's end.
-func (w *walker[T]) startCodes() {}
+func (w *walker[T]) startCodes() {
+	if c := w.call; c.route.Coding.Pays() {
+		w.coding = walkerCoding[T]{
+			queries: c.coding.frame.Queries(&c.request.X, w.sieve.band, c.coding.measure, c.Toward(), w.arena),
+			backoff: backoff{skip: dense.CeilDiv(c.route.Coding.Lead, c.route.Cols)},
+		}
+	}
+}
+
+// codeStripe readies the codes of a region's stripe, and reports whether it is to go through them.
+func (w *walker[T]) codeStripe(r *region) bool {
+	c, own := w.call, &w.coding
+	if own.active {
+		own.backoff.record(own.spare >= 0)
+	}
+	if own.active, own.spare = c.route.Coding.Pays() && own.backoff.due(), 0; !own.active {
+		return false
+	}
+	if frame := &c.coding.frame; c.coding.kept.Data != nil {
+		own.panels = c.coding.kept.From(r.wide.Start/asm.CodePanel, 0)
+	} else {
+		own.panels = frame.Panels(scratch.Take[float32](w.arena, frame.Size(r.wide.Len())))
+		frame.Code(own.panels, &c.request.Y, r.wide, w.arena)
+	}
+	return true
+}
+
+// siftCodes passes on the pairs of a region that its codes do not rule out. Like [walker.sift], it gives up if they are too many.
+func (w *walker[T]) siftCodes(r *region, cutoffs []T) (done bool, err error) {
+	defer w.arena.Release(w.arena.Mark())
+	own, plan := &w.coding, &w.call.route.Coding
+	hits := Hits(own.queries.Sift(r.lines(), cutoffs, own.panels, r.wide.Len(), w.arena))
+	entries, count := float64(r.tall.Len()*r.wide.Len()), float64(hits.count())
+	if own.spare += plan.Affordable*entries - count; count > plan.Crowded*entries {
+		return false, nil
+	}
+	err = w.gather(r, &sifting[T]{stage: bounded}, hits, nil)
+	// No line looks at its cutoff again before the next stripe, so the survivors can wait for company.
+	if err == nil && w.nextTall.Len() == 0 && len(w.sieve.Y) >= asm.ShapeOf[T]().Lanes {
+		err = w.flushSurvivors()
+	}
+	return true, err
+}

@@ -20,11 +20,12 @@ type stripe[T asm.Float] struct {
 // prepareStripe readies the wide side of a region for each measure.
 func (w *walker[T]) prepareStripe(r *region) {
 	c, room := w.call, tune.Active.L2/asm.SizeOf[T]()
+	coded := w.codeStripe(r)
 	for i := range c.measures {
 		m, s := &c.measures[i], &w.stripes[i]
 		_, wide := tallAndWide(r.axis, &m.x, &m.y)
 		s.group, s.panels.Data, s.norms = wide.group(r.wide), nil, nil
-		if wide.features == 0 || m.Base == formula.Custom || c.route.Method == Scanned || c.route.Bound == ScanBound {
+		if coded || wide.features == 0 || m.Base == formula.Custom || c.route.Method == Scanned || c.route.Bound == ScanBound {
 			continue
 		}
 		pack := func() {

@@ -20,7 +20,9 @@ type Shape struct {
 	Packs, Slots int     // distinct copies of the wide side, and blocks, that the formula needs
 	Scannable    bool    // every measure can run along the features of the points as they are stored
 	Expandable   bool    // some measure is a plain squared distance
+	Codes        Codes
 
+	Bytes   asm.ByteMethod
 	Tile    asm.Shape
 	Table   *tune.Table
 	Workers func(cycles float64) int
@@ -57,6 +59,7 @@ type Route struct {
 	Axis        asm.Axis
 	Method      Method
 	Bound       Bound
+	Coding      Coding
 	Rows, Cols  int // of a block
 	Slab, Chunk int // features that are packed at once, and summed at once
 
@@ -79,7 +82,9 @@ func tallAndWide[E any](axis asm.Axis, x, y E) (tall, wide E) {
 
 // Choose returns the route for a shape and a sink. It depends on nothing else.
 func Choose(s *Shape, need *Needs) (r Route) {
-	r.Axis = s.axis(need)
+	if r.Coding = s.coding(need); !r.Coding.Pays() {
+		r.Axis = s.axis(need)
+	}
 	r.Method, r.Bound = s.method(need, r.Axis)
 	r.Slab, r.Chunk = precision.Slab, precision.ChunkOf(s.Features, s.Size)
 	if r.Method == InPlace {
@@ -94,7 +99,11 @@ func Choose(s *Shape, need *Needs) (r Route) {
 	reading := 4 * float64(max(s.Features, 1)) * (float64(s.N) + float64(s.K))
 	cycles := (values*(s.Cycles+need.Cycles) + reading) * float64(s.Size) / 64
 	r.Workers = s.Workers(cycles)
-	s.cut(&r, need, cycles)
+	if r.Coding.Pays() {
+		s.cutCoded(&r, need)
+	} else {
+		s.cut(&r, need, cycles)
+	}
 	return r
 }
 
@@ -171,8 +180,11 @@ func (s *Shape) sizeBlocks(r *Route, need *Needs) {
 	if tall <= 8*s.Tile.Rows && r.Method != InPlace && (!scans || tall > 1) {
 		stripeBytes = t.BlockBytes() // so few rows reuse the wide side that it had better not leave the first-level cache
 	}
-	if r.Method == Scanned {
+	switch {
+	case r.Method == Scanned:
 		unit = s.Tile.Lanes
+	case r.Coding.Pays():
+		stripeBytes, unit = t.PackedBytes(), asm.CodeGroup
 	}
 	depth, room := min(features, r.Slab), t.Pairs.ScratchBytes/s.Size
 	r.Cols = dense.EvenSize(wide, min(cols, stripeBytes/s.Size/depth/s.Packs, room/s.Slots/r.Rows), unit)

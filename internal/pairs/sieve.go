@@ -147,8 +147,14 @@ func (w *walker[T]) gather(r *region, s *sifting[T], hits Hits, seeds []T) error
 	}
 	for row, col := range hits.Entries {
 		line, _ := tallAndWide(r.axis, row, col)
+		if col >= r.wide.Len() {
+			continue // codes come in whole groups
+		}
+		var score T
+		if s.stage != bounded || seeds != nil {
+			score = s.sign * *block.At(row, col)
+		}
 		i, j := r.pair(row, col)
-		score := s.sign * *block.At(row, col)
 		if mask.hides(i, j) || seeds != nil && !(score > seeds[line]) {
 			continue
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/check"
+	"github.com/simdkern/simdkern/internal/codes"
 	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/pool"
 	"github.com/simdkern/simdkern/internal/scratch"
@@ -12,7 +13,19 @@ import (
 
 // An index is what [Set.Index] prepares beside its copy of the points.
 type index[T asm.Float] struct {
-	tree *Tree[T]
+	tree  *Tree[T]
+	codes *codes.Kept[T]
+}
+
+// codesShare is the most that an index's codes add to the size of its points.
+const codesShare = 0.35
+
+// Codes returns those that an index keeps, or nil.
+func (s *Set[T]) Codes() *codes.Kept[T] {
+	if s.index == nil {
+		return nil
+	}
+	return s.index.codes
 }
 
 // Index returns a copy of the points with the bound that suits them.
@@ -28,7 +41,7 @@ func (s Set[T]) Index() (Set[T], error) {
 		return inTree, nil
 	}
 	copied := s.copyRows()
-	copied.index = &index[T]{}
+	copied.index = &index[T]{codes: codes.Keep[T](&copied, s.N, s.P, int(codesShare*float64(s.P)*float64(asm.SizeOf[T]())))}
 	return copied, nil
 }
 

@@ -8,6 +8,8 @@ type Search struct {
 	SurvivorCycles float64
 	// GatherCycles is the cost, for each 64 bytes of its features, of measuring a survivor again.
 	GatherCycles float64
+	// ReadCycles is the cost of 64 bytes of points from memory.
+	ReadCycles float64
 	// FewSurvivors is the share of a block, as one in so many, up to which survivors are worth taking one by one.
 	FewSurvivors int
 	// FillCycles is the cost of each entry of a heap, until it has seen Settled candidates for each and few get in.
@@ -27,10 +29,27 @@ type Codes struct {
 	Sample int
 	// Large is how many times the variance of the other features a feature must have to be set aside.
 	Large float64
+	// LeastFeatures is how many features a point must have to be coded.
+	LeastFeatures int
+	// Speeds says, for each asm.ByteMethod, how many times as fast as float32 it multiplies.
+	Speeds [4]float64
+	// CodeCycles is the cost of coding a register's worth of features. TermCycles is that of two registers' scores.
+	CodeCycles, TermCycles float64
+	// QueryCycles and FitCycles are the costs, for each feature, of readying a query and of fitting a frame.
+	QueryCycles, FitCycles float64
+	// Looseness is how many pairs are expected to survive for each that gets into its list.
+	Looseness float64
+	// Gain is how many times as fast a search must promise to be before it takes codes.
+	Gain float64
+	// Straggling is the share of a task by which the last worker is expected to be late.
+	Straggling float64
 }
 
 var commonSearch = Search{
-	FilterCycles: 1000, SurvivorCycles: 40, GatherCycles: 12, FewSurvivors: 8, FillCycles: 512, Settled: 64,
+	FilterCycles: 1000, SurvivorCycles: 40, GatherCycles: 12, ReadCycles: 7, FewSurvivors: 8, FillCycles: 512, Settled: 64,
 	LongestList: 32, LaneColumns: 2048,
-	Codes: Codes{Sample: 64, Large: 8},
+	Codes: Codes{
+		Sample: 64, Large: 8, LeastFeatures: 24, Speeds: [...]float64{0.25, 2.8, 1.4, 4}, CodeCycles: 7, TermCycles: 8,
+		QueryCycles: 2, FitCycles: 200, Looseness: 2, Gain: 1.2, Straggling: 0.1,
+	},
 }

@@ -1,0 +1,99 @@
+package pairs
+
+import (
+	"math"
+
+	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/dense"
+)
+
+// Codes says whether a search can have codes of Y.
+type Codes int
+
+// The answers.
+const (
+	NoCodes Codes = iota
+	// FreshCodes are made stripe by stripe, by each task for itself.
+	FreshCodes
+	// KeptCodes are an index's.
+	KeptCodes
+)
+
+// A Coding is how a route uses codes, ahead of its other bound. It is zero if it does not.
+type Coding struct {
+	// Affordable is the share of the pairs that may survive before codes cost more than they save.
+	// Beyond Crowded, measuring them all is cheaper than measuring the survivors.
+	Affordable, Crowded float64
+	// Lead is how many points of each part go plainly, to tighten the cutoffs.
+	Lead int
+}
+
+// Pays reports whether the route uses codes.
+func (c Coding) Pays() bool { return c.Affordable > 0 }
+
+// codeCosts are rough numbers of cycles.
+type codeCosts struct {
+	plainPoint, codedPoint float64 // for each point of Y that a band meets
+	plainPair, codedPair   float64
+	survivor               float64
+}
+
+func (s *Shape) codeCosts() (c codeCosts) {
+	t, features := &s.Table.Search, float64(s.Features)
+	lines, lanes := features*float64(s.Size)/64, float64(s.Tile.Lanes)
+	c.plainPoint, c.codedPoint = lines*t.ReadCycles, features/64*t.ReadCycles
+	if s.Codes == FreshCodes {
+		c.codedPoint = c.plainPoint + features/lanes*t.Codes.CodeCycles
+	}
+	singles := lanes * float64(s.Size) / 4
+	c.plainPair, c.codedPair = (features+4)/lanes/2, (features/t.Codes.Speeds[s.Bytes]+t.Codes.TermCycles)/singles/2
+	c.survivor = t.SurvivorCycles + lines*t.GatherCycles
+	return c
+}
+
+// survivors estimates how many of so many columns get past the codes, for a line that keeps some.
+func (s *Shape) survivors(keeps int, columns float64) float64 {
+	return s.Table.Search.Codes.Looseness * float64(keeps) * (1 + math.Log(columns/float64(max(keeps, 1))+1))
+}
+
+// coding says how codes would serve a search.
+func (s *Shape) coding(need *Needs) Coding {
+	t := &s.Table.Search.Codes
+	if s.Codes == NoCodes || s.Features < t.LeastFeatures || s.N == 0 || s.K < asm.CodeGroup {
+		return Coding{}
+	}
+	costs, n, k, keeps := s.codeCosts(), float64(s.N), float64(s.K), need.Search.Keeps
+	plain, coded := costs.plainPoint/n+costs.plainPair, costs.codedPoint/n+costs.codedPair
+	start := t.QueryCycles * float64(s.Features)
+	if s.Codes == FreshCodes {
+		start += t.FitCycles * float64(s.Features) / n
+	}
+	if t.Gain*(k*coded+start+s.survivors(keeps, k)*costs.survivor) > k*plain {
+		return Coding{}
+	}
+	affordable := (plain - min(coded, plain/2)) / costs.survivor
+	return Coding{affordable, plain / costs.survivor, int(min(t.Looseness*float64(keeps)/affordable, k))}
+}
+
+// cutCoded cuts a coded search into the tasks that end soonest. Each further
+// task of X reads or codes all of Y again, and each further part starts from loose cutoffs.
+func (s *Shape) cutCoded(r *Route, need *Needs) {
+	t, costs, n, k := s.Table, s.codeCosts(), float64(s.N), float64(s.K)
+	band := max(t.Pairs.ScratchBytes/max(need.LineBytes, s.Features), 1)
+	least, soonest := dense.CeilDiv(s.N, band), math.Inf(1)
+	for rounds := 1; rounds <= 8; rounds *= 2 {
+		wanted := dense.RoundUp(least, r.Workers) * rounds
+		for parts := 1; parts <= min(wanted/least, max(need.MaxParts, 1)); parts++ {
+			xSize := min(dense.RoundUp(dense.CeilDiv(s.N, wanted/parts), s.Tile.Rows), s.N)
+			ySize := dense.RoundUp(dense.CeilDiv(s.K, parts), asm.CodeGroup)
+			lines, columns := min(float64(xSize), n), min(float64(ySize), k)
+			line := columns*costs.codedPair + float64(r.Coding.Lead)*costs.plainPair + s.survivors(need.Search.Keeps, columns)*costs.survivor
+			xTasks, yTasks := dense.CeilDiv(s.N, xSize), dense.CeilDiv(s.K, ySize)
+			turns := float64(dense.CeilDiv(xTasks*yTasks, r.Workers)) + t.Search.Codes.Straggling
+			if end := turns * (columns*costs.codedPoint + lines*line + t.Grain); end < soonest {
+				soonest, r.XSize, r.YSize, r.XTasks, r.Parts = end, xSize, ySize, xTasks, yTasks
+			}
+		}
+	}
+	r.Band = r.XSize
+}
