@@ -126,6 +126,36 @@ func scanSlicesNormsAVX2F64(out *byte, norms *byte, x *byte, y *byte, xLen int, 
 //go:noescape
 func scanSlicesNormsAVX2F32(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int)
 
+// ScanTwo is [purego.ScanTwo] on the best instruction set.
+//
+//go:noinline
+func ScanTwo[T Float](out []T, otherOut []T, x []T, other []T, y Strided[T]) {
+	switch {
+	case is[T](avx512, 64):
+		scanTwoAVX512F64(span(out, 0), span(otherOut, len(out)), span(x, 0), span(other, len(x)), area(y, len(out), len(x)), y.Stride, len(x), len(out))
+	case is[T](avx512, 32):
+		scanTwoAVX512F32(span(out, 0), span(otherOut, len(out)), span(x, 0), span(other, len(x)), area(y, len(out), len(x)), y.Stride, len(x), len(out))
+	case is[T](avx2, 64):
+		scanTwoAVX2F64(span(out, 0), span(otherOut, len(out)), span(x, 0), span(other, len(x)), area(y, len(out), len(x)), y.Stride, len(x), len(out))
+	case is[T](avx2, 32):
+		scanTwoAVX2F32(span(out, 0), span(otherOut, len(out)), span(x, 0), span(other, len(x)), area(y, len(out), len(x)), y.Stride, len(x), len(out))
+	default:
+		purego.ScanTwo[T](out, otherOut, x, other, y)
+	}
+}
+
+//go:noescape
+func scanTwoAVX512F64(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int)
+
+//go:noescape
+func scanTwoAVX512F32(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int)
+
+//go:noescape
+func scanTwoAVX2F64(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int)
+
+//go:noescape
+func scanTwoAVX2F32(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int)
+
 // Paired is [purego.Paired] on the best instruction set.
 //
 //go:noinline

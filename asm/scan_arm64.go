@@ -86,6 +86,26 @@ func scanSlicesNormsNEONF64(out *byte, norms *byte, x *byte, y *byte, xLen int, 
 //go:noescape
 func scanSlicesNormsNEONF32(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int)
 
+// ScanTwo is [purego.ScanTwo] on the best instruction set.
+//
+//go:noinline
+func ScanTwo[T Float](out []T, otherOut []T, x []T, other []T, y Strided[T]) {
+	switch {
+	case is[T](neon, 64):
+		scanTwoNEONF64(span(out, 0), span(otherOut, len(out)), span(x, 0), span(other, len(x)), area(y, len(out), len(x)), y.Stride, len(x), len(out))
+	case is[T](neon, 32):
+		scanTwoNEONF32(span(out, 0), span(otherOut, len(out)), span(x, 0), span(other, len(x)), area(y, len(out), len(x)), y.Stride, len(x), len(out))
+	default:
+		purego.ScanTwo[T](out, otherOut, x, other, y)
+	}
+}
+
+//go:noescape
+func scanTwoNEONF64(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int)
+
+//go:noescape
+func scanTwoNEONF32(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int)
+
 // Paired is [purego.Paired] on the best instruction set.
 //
 //go:noinline

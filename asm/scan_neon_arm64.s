@@ -3862,6 +3862,457 @@ skip15:
 skip12:
 	RET
 
+// func scanTwoNEONF64(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int)
+TEXT ·scanTwoNEONF64(SB), NOSPLIT, $0-64
+	MOVD $constants<>(SB), R26
+	MOVD x+16(FP), R0
+	MOVD y+32(FP), R1
+	MOVD yStride+40(FP), R2
+	LSL  $3, R2, R2
+	MOVD other+24(FP), R3
+	MOVD $0, R4
+
+loop1:
+	ADD  $16, R4, R5
+	MOVD outLen+56(FP), R6
+	LSL  $3, R6, R6
+	CMP  R6, R5
+	BGT  skip2
+	MOVD R1, R5
+	ADD  R2, R1, R1
+	MOVD R1, R6
+	ADD  R2, R1, R1
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	MOVD $0, R7
+	MOVD xLen+48(FP), R8
+	LSL  $3, R8, R8
+	SUB  $16, R8, R9
+	CMP  R9, R7
+	BGT  skip3
+
+loop4:
+	WORD $0x3ce76864 // ldr q4, [x3,x7]
+	WORD $0x3ce76805 // ldr q5, [x0,x7]
+	WORD $0x3ce768a6 // ldr q6, [x5,x7]
+	WORD $0x4e66cca0 // fmla v0.2d, v5.2d, v6.2d
+	WORD $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
+	WORD $0x3ce768c6 // ldr q6, [x6,x7]
+	WORD $0x4e66cca1 // fmla v1.2d, v5.2d, v6.2d
+	WORD $0x4e66cc83 // fmla v3.2d, v4.2d, v6.2d
+	ADD  $16, R7, R7
+	CMP  R9, R7
+	BLE  loop4
+
+skip3:
+	CMP   R8, R7
+	BGE   skip5
+	SUB   R7, R8, R8
+	ADD   R7, R3, R9
+	FMOVD (R9), F4
+	CMP   $16, R8
+	BLT   moved6
+	FMOVQ (R9), F4
+
+moved6:
+	ADD   R7, R0, R9
+	FMOVD (R9), F5
+	CMP   $16, R8
+	BLT   moved7
+	FMOVQ (R9), F5
+
+moved7:
+	ADD   R7, R5, R5
+	FMOVD (R5), F6
+	CMP   $16, R8
+	BLT   moved8
+	FMOVQ (R5), F6
+
+moved8:
+	WORD  $0x4e66cca0 // fmla v0.2d, v5.2d, v6.2d
+	WORD  $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
+	ADD   R7, R6, R5
+	FMOVD (R5), F6
+	CMP   $16, R8
+	BLT   moved9
+	FMOVQ (R5), F6
+
+moved9:
+	WORD $0x4e66cca1 // fmla v1.2d, v5.2d, v6.2d
+	WORD $0x4e66cc83 // fmla v3.2d, v4.2d, v6.2d
+
+skip5:
+	WORD  $0x4ec11804 // uzp1 v4.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	WORD  $0x4e60d480 // fadd v0.2d, v4.2d, v0.2d
+	WORD  $0x4ec31841 // uzp1 v1.2d, v2.2d, v3.2d
+	WORD  $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
+	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	MOVD  out+0(FP), R5
+	ADD   R4, R5, R5
+	FMOVQ F0, 0(R5)
+	MOVD  otherOut+8(FP), R5
+	ADD   R4, R5, R5
+	FMOVQ F1, 0(R5)
+	ADD   $16, R4, R4
+	B     loop1
+
+skip2:
+loop10:
+	MOVD outLen+56(FP), R5
+	LSL  $3, R5, R5
+	CMP  R5, R4
+	BGE  skip11
+	MOVD R1, R5
+	ADD  R2, R1, R1
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD $0, R6
+	MOVD xLen+48(FP), R7
+	LSL  $3, R7, R7
+	SUB  $16, R7, R8
+	CMP  R8, R6
+	BGT  skip12
+
+loop13:
+	WORD $0x3ce66862 // ldr q2, [x3,x6]
+	WORD $0x3ce66803 // ldr q3, [x0,x6]
+	WORD $0x3ce668a4 // ldr q4, [x5,x6]
+	WORD $0x4e64cc60 // fmla v0.2d, v3.2d, v4.2d
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	ADD  $16, R6, R6
+	CMP  R8, R6
+	BLE  loop13
+
+skip12:
+	CMP   R7, R6
+	BGE   skip14
+	SUB   R6, R7, R7
+	ADD   R6, R3, R8
+	FMOVD (R8), F2
+	CMP   $16, R7
+	BLT   moved15
+	FMOVQ (R8), F2
+
+moved15:
+	ADD   R6, R0, R8
+	FMOVD (R8), F3
+	CMP   $16, R7
+	BLT   moved16
+	FMOVQ (R8), F3
+
+moved16:
+	ADD   R6, R5, R5
+	FMOVD (R5), F4
+	CMP   $16, R7
+	BLT   moved17
+	FMOVQ (R5), F4
+
+moved17:
+	WORD $0x4e64cc60 // fmla v0.2d, v3.2d, v4.2d
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+
+skip14:
+	MOVD  out+0(FP), R5
+	WORD  $0x4ec01802 // uzp1 v2.2d, v0.2d, v0.2d
+	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
+	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	FMOVD F0, (R5)(R4)
+	MOVD  otherOut+8(FP), R5
+	WORD  $0x4ec11820 // uzp1 v0.2d, v1.2d, v1.2d
+	WORD  $0x4ec15821 // uzp2 v1.2d, v1.2d, v1.2d
+	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, (R5)(R4)
+	ADD   $8, R4, R4
+	B     loop10
+
+skip11:
+	RET
+
+// func scanTwoNEONF32(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int)
+TEXT ·scanTwoNEONF32(SB), NOSPLIT, $0-64
+	MOVD $constants<>(SB), R26
+	MOVD x+16(FP), R0
+	MOVD y+32(FP), R1
+	MOVD yStride+40(FP), R2
+	LSL  $2, R2, R2
+	MOVD other+24(FP), R3
+	MOVD $0, R4
+
+loop1:
+	ADD  $16, R4, R5
+	MOVD outLen+56(FP), R6
+	LSL  $2, R6, R6
+	CMP  R6, R5
+	BGT  skip2
+	MOVD R1, R5
+	ADD  R2, R1, R1
+	MOVD R1, R6
+	ADD  R2, R1, R1
+	MOVD R1, R7
+	ADD  R2, R1, R1
+	MOVD R1, R8
+	ADD  R2, R1, R1
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x6f00e406 // movi v6.2d, #0x0
+	WORD $0x6f00e407 // movi v7.2d, #0x0
+	MOVD $0, R9
+	MOVD xLen+48(FP), R10
+	LSL  $2, R10, R10
+	SUB  $16, R10, R11
+	CMP  R11, R9
+	BGT  skip3
+
+loop4:
+	WORD $0x3ce96868 // ldr q8, [x3,x9]
+	WORD $0x3ce96809 // ldr q9, [x0,x9]
+	WORD $0x3ce968aa // ldr q10, [x5,x9]
+	WORD $0x4e2acd20 // fmla v0.4s, v9.4s, v10.4s
+	WORD $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
+	WORD $0x3ce968ca // ldr q10, [x6,x9]
+	WORD $0x4e2acd21 // fmla v1.4s, v9.4s, v10.4s
+	WORD $0x4e2acd05 // fmla v5.4s, v8.4s, v10.4s
+	WORD $0x3ce968ea // ldr q10, [x7,x9]
+	WORD $0x4e2acd22 // fmla v2.4s, v9.4s, v10.4s
+	WORD $0x4e2acd06 // fmla v6.4s, v8.4s, v10.4s
+	WORD $0x3ce9690a // ldr q10, [x8,x9]
+	WORD $0x4e2acd23 // fmla v3.4s, v9.4s, v10.4s
+	WORD $0x4e2acd07 // fmla v7.4s, v8.4s, v10.4s
+	ADD  $16, R9, R9
+	CMP  R11, R9
+	BLE  loop4
+
+skip3:
+	CMP   R10, R9
+	BGE   skip5
+	SUB   R9, R10, R10
+	ADD   R9, R3, R11
+	FMOVS (R11), F8
+	CMP   $8, R10
+	BLT   moved6
+	FMOVD (R11), F8
+	CMP   $12, R10
+	BLT   moved6
+	ADD   $8, R11, R12
+	VLD1  (R12), V8.S[2]
+	CMP   $16, R10
+	BLT   moved6
+	FMOVQ (R11), F8
+
+moved6:
+	ADD   R9, R0, R11
+	FMOVS (R11), F9
+	CMP   $8, R10
+	BLT   moved7
+	FMOVD (R11), F9
+	CMP   $12, R10
+	BLT   moved7
+	ADD   $8, R11, R12
+	VLD1  (R12), V9.S[2]
+	CMP   $16, R10
+	BLT   moved7
+	FMOVQ (R11), F9
+
+moved7:
+	ADD   R9, R5, R5
+	FMOVS (R5), F10
+	CMP   $8, R10
+	BLT   moved8
+	FMOVD (R5), F10
+	CMP   $12, R10
+	BLT   moved8
+	ADD   $8, R5, R11
+	VLD1  (R11), V10.S[2]
+	CMP   $16, R10
+	BLT   moved8
+	FMOVQ (R5), F10
+
+moved8:
+	WORD  $0x4e2acd20 // fmla v0.4s, v9.4s, v10.4s
+	WORD  $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
+	ADD   R9, R6, R5
+	FMOVS (R5), F10
+	CMP   $8, R10
+	BLT   moved9
+	FMOVD (R5), F10
+	CMP   $12, R10
+	BLT   moved9
+	ADD   $8, R5, R6
+	VLD1  (R6), V10.S[2]
+	CMP   $16, R10
+	BLT   moved9
+	FMOVQ (R5), F10
+
+moved9:
+	WORD  $0x4e2acd21 // fmla v1.4s, v9.4s, v10.4s
+	WORD  $0x4e2acd05 // fmla v5.4s, v8.4s, v10.4s
+	ADD   R9, R7, R5
+	FMOVS (R5), F10
+	CMP   $8, R10
+	BLT   moved10
+	FMOVD (R5), F10
+	CMP   $12, R10
+	BLT   moved10
+	ADD   $8, R5, R6
+	VLD1  (R6), V10.S[2]
+	CMP   $16, R10
+	BLT   moved10
+	FMOVQ (R5), F10
+
+moved10:
+	WORD  $0x4e2acd22 // fmla v2.4s, v9.4s, v10.4s
+	WORD  $0x4e2acd06 // fmla v6.4s, v8.4s, v10.4s
+	ADD   R9, R8, R5
+	FMOVS (R5), F10
+	CMP   $8, R10
+	BLT   moved11
+	FMOVD (R5), F10
+	CMP   $12, R10
+	BLT   moved11
+	ADD   $8, R5, R6
+	VLD1  (R6), V10.S[2]
+	CMP   $16, R10
+	BLT   moved11
+	FMOVQ (R5), F10
+
+moved11:
+	WORD $0x4e2acd23 // fmla v3.4s, v9.4s, v10.4s
+	WORD $0x4e2acd07 // fmla v7.4s, v8.4s, v10.4s
+
+skip5:
+	WORD  $0x4e811808 // uzp1 v8.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e20d500 // fadd v0.4s, v8.4s, v0.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	WORD  $0x4e851881 // uzp1 v1.4s, v4.4s, v5.4s
+	WORD  $0x4e855882 // uzp2 v2.4s, v4.4s, v5.4s
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD  $0x4e8718c2 // uzp1 v2.4s, v6.4s, v7.4s
+	WORD  $0x4e8758c3 // uzp2 v3.4s, v6.4s, v7.4s
+	WORD  $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD  $0x4e821823 // uzp1 v3.4s, v1.4s, v2.4s
+	WORD  $0x4e825821 // uzp2 v1.4s, v1.4s, v2.4s
+	WORD  $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
+	MOVD  out+0(FP), R5
+	ADD   R4, R5, R5
+	FMOVQ F0, 0(R5)
+	MOVD  otherOut+8(FP), R5
+	ADD   R4, R5, R5
+	FMOVQ F1, 0(R5)
+	ADD   $16, R4, R4
+	B     loop1
+
+skip2:
+loop12:
+	MOVD outLen+56(FP), R5
+	LSL  $2, R5, R5
+	CMP  R5, R4
+	BGE  skip13
+	MOVD R1, R5
+	ADD  R2, R1, R1
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD $0, R6
+	MOVD xLen+48(FP), R7
+	LSL  $2, R7, R7
+	SUB  $16, R7, R8
+	CMP  R8, R6
+	BGT  skip14
+
+loop15:
+	WORD $0x3ce66862 // ldr q2, [x3,x6]
+	WORD $0x3ce66803 // ldr q3, [x0,x6]
+	WORD $0x3ce668a4 // ldr q4, [x5,x6]
+	WORD $0x4e24cc60 // fmla v0.4s, v3.4s, v4.4s
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	ADD  $16, R6, R6
+	CMP  R8, R6
+	BLE  loop15
+
+skip14:
+	CMP   R7, R6
+	BGE   skip16
+	SUB   R6, R7, R7
+	ADD   R6, R3, R8
+	FMOVS (R8), F2
+	CMP   $8, R7
+	BLT   moved17
+	FMOVD (R8), F2
+	CMP   $12, R7
+	BLT   moved17
+	ADD   $8, R8, R9
+	VLD1  (R9), V2.S[2]
+	CMP   $16, R7
+	BLT   moved17
+	FMOVQ (R8), F2
+
+moved17:
+	ADD   R6, R0, R8
+	FMOVS (R8), F3
+	CMP   $8, R7
+	BLT   moved18
+	FMOVD (R8), F3
+	CMP   $12, R7
+	BLT   moved18
+	ADD   $8, R8, R9
+	VLD1  (R9), V3.S[2]
+	CMP   $16, R7
+	BLT   moved18
+	FMOVQ (R8), F3
+
+moved18:
+	ADD   R6, R5, R5
+	FMOVS (R5), F4
+	CMP   $8, R7
+	BLT   moved19
+	FMOVD (R5), F4
+	CMP   $12, R7
+	BLT   moved19
+	ADD   $8, R5, R6
+	VLD1  (R6), V4.S[2]
+	CMP   $16, R7
+	BLT   moved19
+	FMOVQ (R5), F4
+
+moved19:
+	WORD $0x4e24cc60 // fmla v0.4s, v3.4s, v4.4s
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+
+skip16:
+	MOVD  out+0(FP), R5
+	WORD  $0x4e801802 // uzp1 v2.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	WORD  $0x4e801802 // uzp1 v2.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	FMOVS F0, (R5)(R4)
+	MOVD  otherOut+8(FP), R5
+	WORD  $0x4e811820 // uzp1 v0.4s, v1.4s, v1.4s
+	WORD  $0x4e815821 // uzp2 v1.4s, v1.4s, v1.4s
+	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	FMOVS F0, (R5)(R4)
+	ADD   $4, R4, R4
+	B     loop12
+
+skip13:
+	RET
+
 // func pairedNEONF64(term int, out *byte, x *byte, xStride int, y *byte, yStride int, k int, weights *byte, outLen int)
 TEXT ·pairedNEONF64(SB), NOSPLIT, $0-72
 	MOVD $constants<>(SB), R26

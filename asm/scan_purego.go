@@ -34,6 +34,13 @@ func ScanSlicesNorms[T Float](out []T, norms []T, x []T, y [][]T) {
 	purego.ScanSlicesNorms[T](out, norms, x, y)
 }
 
+// ScanTwo is [purego.ScanTwo] on the best instruction set.
+//
+//go:noinline
+func ScanTwo[T Float](out []T, otherOut []T, x []T, other []T, y Strided[T]) {
+	purego.ScanTwo[T](out, otherOut, x, other, y)
+}
+
 // Paired is [purego.Paired] on the best instruction set.
 //
 //go:noinline

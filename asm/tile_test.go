@@ -112,6 +112,10 @@ func testScan[T asm.Float](t *testing.T) {
 			}
 			asm.ScanNorms(out, norms, x, y)
 			b.equal("ScanNorms", m, k, slices.Concat(out, norms), slices.Concat(want, wantNorms))
+			other, wantOther := b.slice(k), make([]T, m)
+			asm.Scan(term, wantOther, other, y, nil)
+			asm.ScanTwo(norms, out, x, other, y)
+			b.equal("ScanTwo", m, k, slices.Concat(norms, out), slices.Concat(want, wantOther))
 			asm.ScanSlicesNorms(out, norms, x, rows)
 			slices.Reverse(out)
 			slices.Reverse(norms)

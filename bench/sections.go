@@ -83,13 +83,20 @@ var sections = []section{
 		both("gemm:256:256:256:purego", "rbf:500:500:32:purego", "nearest:5000:64:32:purego", "softmax:200:1000:purego",
 			"dot:1000:purego", "exp:1000:purego", "log:1000:purego", "tanh:1000:purego")},
 	{"variants", "Data, storage, workers and kernels",
-		"The library against itself. `matern` has ν = 1.3, for which there is no closed form.", variantRows()},
+		"The library against itself. `matern` has ν = 1.3, for which there is no closed form. `rbfmul4` has four columns. " +
+			"`rational15` and `rational2` have β = 1.5 and 2. `threesteps` is Gemm, Softmax and Gemm.", variantRows()},
 }
 
 func variantRows() []row {
 	rows := slices.Concat(
 		variants("rbf:4000:4000:256", "gram"),
 		variants("rbf:4000:4000:32", "clustered", "far", "underflow", "bycols", "slices", "odd"),
+		variants("rbfmul:10000:10000:32", "gram"),
+		variants("rbfmul4:10000:10000:32", "gram"),
+		variants("cosine:2000:2000:64", "tiny"),
+		versus("rational15:2000:2000:16", "rational2:2000:2000:16"),
+		versus("periodic:1:50000:16", "rbf:1:50000:16"),
+		versus("attention:128:128:32", "threesteps:128:128:32"),
 		versus("matern:4000:4000:32", "rbf:4000:4000:32"))
 	if runtime.GOMAXPROCS(0) > 1 {
 		rows = append(rows, variants("rbf:4000:4000:32", "serial")...)

@@ -8,6 +8,7 @@ var scanRoutines = simd.Group{Name: "scan", Routines: []simd.Routine{
 	{Signature: "ScanSlices(term Term, out, x []T, y [len(out)]*[len(x)]T, weights [weightCount(term, len(x))]T)", Body: scan(sliceRows)},
 	{Signature: "ScanNorms(out []T, norms [len(out)]T, x []T, y [len(out)][len(x)]T)", Body: scanNorms(matrixRows)},
 	{Signature: "ScanSlicesNorms(out []T, norms [len(out)]T, x []T, y [len(out)]*[len(x)]T)", Body: scanNorms(sliceRows)},
+	{Signature: "ScanTwo(out []T, otherOut [len(out)]T, x []T, other [len(x)]T, y [len(out)][len(x)]T)", Body: scanTwo},
 	{Signature: "Paired(term Term, out []T, x, y [k][len(out)]T, k int, weights [weightCount(term, k)]T)", Body: paired},
 }}
 
@@ -73,6 +74,19 @@ func scanNorms(find rowFinder) func(*simd.Func) {
 		}
 		s.run()
 	}
+}
+
+func scanTwo(f *simd.Func) {
+	s, other := newScanner(f, matrixRows), f.Array("other").Pin()
+	s.outputs = append(s.outputs, f.Array("otherOut"))
+	s.accumulate = func(at simd.Lanes) func([]simd.Vec, simd.Vec, simd.Vec) {
+		second := at.Load(other)
+		return func(sums []simd.Vec, first, y simd.Vec) {
+			f.AddProduct(sums[0], first, y)
+			f.AddProduct(sums[1], second, y)
+		}
+	}
+	s.run()
 }
 
 // scanRows is how many rows share each load of x.

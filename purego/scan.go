@@ -47,6 +47,14 @@ func ScanSlicesNorms[T Float](out, norms, x []T, y [][]T) {
 	}
 }
 
+// ScanTwo is [Scan] for Product, of two vectors at once.
+func ScanTwo[T Float](out, otherOut, x, other []T, y Strided[T]) {
+	for j := range out {
+		row := y.Row(j, len(x))
+		out[j], otherOut[j] = Dot(x, row), Dot(row, other)
+	}
+}
+
 // Paired sets out[j] to the sum of the term over column j of x and of y, which
 // have k rows. It gives each pair the bits that a [Tile] gives it.
 func Paired[T Float](term Term, out []T, x, y Strided[T], k int, weights []T) {

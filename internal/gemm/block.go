@@ -57,7 +57,7 @@ func chooseForm[T asm.Float](p *Product[T], shape asm.Shape) form {
 // scanningPays compares the cycles for a row of A: a scan for each of n columns, or a tile that is one register wide.
 func scanningPays(n, k, lanes int) bool {
 	t := &tune.Active.Gemm
-	return n < lanes && float64(n)*(t.ScanCycles+t.ScanStepCycles*float64(k/lanes)) < t.NarrowStepCycles*float64(k)
+	return n < lanes && float64(n)*t.ScanCycles+float64((n+1)/2*(k/lanes))*t.ScanStepCycles < t.NarrowStepCycles*float64(k)
 }
 
 // sum adds up the chunks, and uses p up.
@@ -166,20 +166,19 @@ func (p *Product[T]) scan(ctx context.Context, arena *scratch.Arena) error {
 	}
 	shape := asm.ShapeOf[T]()
 	cols := min(p.N, dense.RoundUp(tune.Active.L1/asm.SizeOf[T]()/p.K+1, shape.Lanes))
-	sums, one := scratch.Take[T](arena, cols), asm.Strided[T]{Data: []T{1}}
+	sums, one := scratch.Matrix[T](arena, p.M, cols), asm.Strided[T]{Data: []T{1}}
 	for col := 0; col < p.N; col += cols {
 		if err := pool.Poll(ctx); err != nil {
 			return err
 		}
-		n := min(cols, p.N-col)
+		c, y, n := p.C.From(0, col), p.B.From(0, col).Strided, min(cols, p.N-col)
+		if p.Alpha == 1 && p.Beta == 0 {
+			dense.ScanProducts(c, a, y, p.M, n, p.K)
+			continue
+		}
+		dense.ScanProducts(sums, a, y, p.M, n, p.K)
 		for i := range p.M {
-			c, x, y := p.C.From(i, col), a.Row(i, p.K), p.B.From(0, col).Strided
-			if p.Alpha == 1 && p.Beta == 0 {
-				asm.Scan(asm.Product, c.Data[:n], x, y, nil)
-				continue
-			}
-			asm.Scan(asm.Product, sums[:n], x, y, nil)
-			asm.TileProduct(&asm.Tile[T]{C: c, M: 1, N: n, K: 1, A: one, AStep: 1, B: asm.Vector(sums), BPanel: shape.Panel, Alpha: p.Alpha, Beta: p.Beta})
+			asm.TileProduct(&asm.Tile[T]{C: c.From(i, 0), M: 1, N: n, K: 1, A: one, AStep: 1, B: sums.From(i, 0), BPanel: shape.Panel, Alpha: p.Alpha, Beta: p.Beta})
 		}
 	}
 	return nil
@@ -194,15 +193,18 @@ func (p *Product[T]) scanColumns(ctx context.Context, arena *scratch.Arena) erro
 	}
 	lanes := asm.ShapeOf[T]().Lanes
 	rows := max(tune.Active.L1/2/asm.SizeOf[T]()/p.K/lanes, 1) * lanes
-	room := scratch.Take[T](arena, rows)
+	sums := scratch.Matrix[T](arena, p.N, rows)
 	for row := 0; row < p.M; row += rows {
 		if err := pool.Poll(ctx); err != nil {
 			return err
 		}
-		sums := room[:min(rows, p.M-row)]
+		m := min(rows, p.M-row)
+		if dense.ScanProducts(sums, b, p.A.Strided.From(row, 0), p.N, m, p.K); p.Alpha == 1 && p.Beta == 0 {
+			asm.Transpose(p.C.From(row, 0), sums, p.N, m)
+			continue
+		}
 		for j := range p.N {
-			asm.Scan(asm.Product, sums, b.Row(j, p.K), p.A.Strided.From(row, 0), nil)
-			updateColumn(p.C.From(row, j), sums, p.Alpha, p.Beta)
+			updateColumn(p.C.From(row, j), sums.Row(j, m), p.Alpha, p.Beta)
 		}
 	}
 	return nil

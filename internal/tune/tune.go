@@ -96,7 +96,7 @@ type Gemm struct {
 	TaskBytes, AmpleTask int
 	// PartialsLimit is the most entries in the partial results of a product that is cut along its sums.
 	PartialsLimit int
-	// A scan takes ScanCycles for each sum, and ScanStepCycles for each register of its terms.
+	// A scan takes ScanCycles for each sum, and ScanStepCycles for each register of the terms of two sums.
 	// A tile that is one register wide takes NarrowStepCycles for each term of a row.
 	ScanCycles, ScanStepCycles, NarrowStepCycles float64
 }
@@ -168,7 +168,7 @@ var common = Table{
 	Search: commonSearch,
 	Gemm: Gemm{
 		OneCallProducts: 1 << 17, StripRows: 48, AliasBytes: 4 << 10, GatherPanels: 16, PackedCols: 2048, ScannedCols: 1 << 13,
-		TaskBytes: 2 << 20, AmpleTask: 1 << 15, PartialsLimit: 1 << 19, ScanCycles: 5, ScanStepCycles: 1, NarrowStepCycles: 0.75,
+		TaskBytes: 2 << 20, AmpleTask: 1 << 15, PartialsLimit: 1 << 19, ScanCycles: 4, ScanStepCycles: 1.5, NarrowStepCycles: 0.75,
 	},
 	Rows: Rows{
 		TaskBytes: 64 << 10, ShortRow: 32, StreamBytes: 8 << 20, RunBytes: 2 << 10,
