@@ -12,10 +12,10 @@ jobs:
   bench:
     runs-on: ubuntu-24.04-arm
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-go@v6
+      - uses: actions/checkout@v7
+      - uses: actions/setup-go@v7
         with:
-          go-version: "1.26"
+          go-version: stable
           cache-dependency-path: "**/go.sum"
       - name: Time against the Go peers
         shell: bash
@@ -23,7 +23,7 @@ jobs:
         run: |
           lscpu
           go run . | tee results.txt
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: arm64-results
           path: bench/results.txt

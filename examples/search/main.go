@@ -1,4 +1,4 @@
-// Search finds the float32 embeddings that are most like a query, exactly and with no index to build.
+// Search finds the float32 embeddings that are most like a query, exactly, in a corpus that grows and shrinks.
 package main
 
 import (
@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/simdkern/simdkern/f32"
@@ -16,29 +17,59 @@ const top = 10
 
 func main() {
 	const documents, width, asked = 100_000, 256, 200
-	ctx, random := context.Background(), rand.New(rand.NewPCG(1, 2))
+	random := rand.New(rand.NewPCG(1, 2))
 	embeddings := randomVectors(random, documents, width)
 	queries := nearCopies(random, embeddings[:asked])
-
-	// Pack copies the embeddings once, with their norms, into the layout that each search reads.
-	corpus := kern.Pack(kern.Slices(embeddings))
-
-	var hits kern.Neighbors[float32] // each search reuses its storage
-	for _, size := range []int{asked, 1} {
+	var c corpus
+	show := func(what string, queries [][]float32) {
 		start := time.Now()
-		if err := search(ctx, &hits, corpus, queries[:size]); err != nil {
+		hits, err := c.search(context.Background(), queries)
+		if err != nil {
 			log.Fatal(err)
 		}
-		fmt.Printf("top %d of %d×%d, in a batch of %d: %.2f ms a query\n", top, documents, width, size, 1000*time.Since(start).Seconds()/float64(size))
+		index, similarity := hits.Row(0)
+		fmt.Printf("%s: %.2f ms a query\n\t%d\n\t%.2f\n", what, 1000*time.Since(start).Seconds()/float64(len(queries)), index, similarity)
 	}
-	index, similarity := hits.Row(0)
-	fmt.Printf("a noisy copy of document 0 finds\n%d\n%.2f\n", index, similarity)
+
+	c.add(embeddings)
+	show("a batch, led by a noisy copy of document 0", queries)
+	c.remove(0)
+	show("that query alone, with document 0 deleted", queries[:1])
+	c.add(nearCopies(random, embeddings[:1000]))
+	show("again, with new copies of the first 1,000 appended", queries[:1])
 }
 
-// search sets hits to the best documents for each query. A query of the wrong
-// width, or the end of ctx, is an error and not a panic, as a server needs.
-func search(ctx context.Context, hits *kern.Neighbors[float32], corpus kern.Points[float32], queries [][]float32) error {
-	return kern.Pairwise(kern.Cosine(), kern.Slices(queries), corpus).LargestInto(ctx, hits, top)
+// A corpus numbers its documents in the order of their arrival. Searches may run
+// concurrently, but not with add or remove: a server would hold a sync.RWMutex.
+type corpus struct {
+	segments []kern.Points[float32]
+	live     []bool // for each document
+}
+
+// add indexes the new documents by themselves, so its cost does not grow with the corpus.
+func (c *corpus) add(embeddings [][]float32) {
+	c.segments = append(c.segments, kern.Index(kern.Slices(embeddings)))
+	c.live = append(c.live, slices.Repeat([]bool{true}, len(embeddings))...)
+}
+
+// remove hides a document from later searches, and rebuilds nothing.
+func (c *corpus) remove(document int) { c.live[document] = false }
+
+// search returns the best documents for each query. A query of the wrong width,
+// or the end of ctx, is an error and not a panic, as a server needs.
+func (c *corpus) search(ctx context.Context, queries [][]float32) (hits kern.Neighbors[float32], err error) {
+	var found kern.Neighbors[float32]
+	first := 0
+	for _, segment := range c.segments {
+		n, _ := segment.Dims()
+		pairs := kern.Pairwise(kern.Cosine(), kern.Slices(queries), segment).Where(c.live[first : first+n])
+		if err := pairs.LargestInto(ctx, &found, top); err != nil {
+			return hits, err
+		}
+		hits.MergeLargest(found, first, top)
+		first += n
+	}
+	return hits, nil
 }
 
 // randomVectors stands in for an embedding model.

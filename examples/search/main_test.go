@@ -5,8 +5,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
-
-	"github.com/simdkern/simdkern/kern"
 )
 
 func cosine(x, y []float32) float64 {
@@ -21,9 +19,21 @@ func cosine(x, y []float32) float64 {
 func TestSearchIsExact(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	embeddings := randomVectors(random, 1000, 96)
-	corpus, queries := kern.Pack(kern.Slices(embeddings)), nearCopies(random, embeddings[:5])
-	var hits kern.Neighbors[float32]
-	if err := search(t.Context(), &hits, corpus, queries); err != nil {
+	var c corpus
+	c.add(embeddings[:700])
+	c.add(embeddings[700:703]) // all of these are deleted
+	c.add(embeddings[703:])
+	deleted := []int{1, 700, 701, 702, 999}
+	for _, document := range deleted {
+		c.remove(document)
+	}
+	sources := []int{0, 1, 699, 701, 703, 999}
+	var queries [][]float32
+	for _, document := range sources {
+		queries = append(queries, nearCopies(random, embeddings[document:document+1])...)
+	}
+	hits, err := c.search(t.Context(), queries)
+	if err != nil {
 		t.Fatal(err)
 	}
 	for q, query := range queries {
@@ -31,10 +41,13 @@ func TestSearchIsExact(t *testing.T) {
 		for _, embedding := range embeddings {
 			all = append(all, cosine(query, embedding))
 		}
+		for _, document := range deleted {
+			all[document] = math.Inf(-1)
+		}
 		ranked := slices.Sorted(slices.Values(all))
 		slices.Reverse(ranked)
 		index, similarity := hits.Row(q)
-		if len(index) != top || index[0] != q {
+		if len(index) != top || (index[0] == sources[q]) == slices.Contains(deleted, sources[q]) {
 			t.Fatalf("query %d found %v", q, index)
 		}
 		for rank, i := range index {
@@ -43,7 +56,7 @@ func TestSearchIsExact(t *testing.T) {
 			}
 		}
 	}
-	if search(t.Context(), &hits, corpus, [][]float32{{1, 2}}) == nil {
+	if _, err := c.search(t.Context(), [][]float32{{1, 2}}); err == nil {
 		t.Error("a query of the wrong width was accepted")
 	}
 }
