@@ -32,6 +32,7 @@ var groups = []simd.Group{
 	filterRoutines,
 	listRoutines,
 	biasRoutines,
+	boxRoutines,
 	algebraRoutines,
 	factorRoutines,
 	poleRoutines,

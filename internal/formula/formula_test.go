@@ -186,7 +186,7 @@ func testThresholds[T asm.Float](t *testing.T) {
 			Envelope(p, envelope, toward, arena)
 			for i := 0; i < len(measures); i += 23 {
 				threshold := []T{values[i]}
-				Thresholds(p, threshold, toward, arena)
+				Thresholds(p, threshold, toward, Closely, arena)
 				for j, m := range measures {
 					if T(toward)*m >= T(toward)*measures[i] && worse*values[j] < worse*envelope[i] {
 						t.Fatalf("%v at %v is %v, past the envelope %v at %v", &c.f, m, values[j], envelope[i], measures[i])

@@ -67,9 +67,30 @@ func (c *Curve) trend(signed bool) trend {
 // Trend returns 1 if the value never falls as the program's one measure rises,
 // −1 if it never rises, and 0 for any other program and for a constant.
 func (p *Program) Trend() int {
+	switch t := p.trend(); {
+	case t.rises == t.falls:
+		return 0
+	case t.rises:
+		return 1
+	}
+	return -1
+}
+
+// Decay returns the sign of a program whose values keep that sign, and shrink as its one measure rises. It is 0 for any other.
+func (p *Program) Decay() int {
+	switch p.trend() {
+	case trend{falls: true, positive: true}:
+		return 1
+	case trend{rises: true, negative: true}:
+		return -1
+	}
+	return 0
+}
+
+func (p *Program) trend() trend {
 	base := p.Measures[0].Base
 	if len(p.Measures) > 1 || base == Custom {
-		return 0
+		return anyTrend
 	}
 	var slots [32]trend // a tree that needed more would have 2³⁰ leaves
 	for i := range p.steps {
@@ -79,18 +100,12 @@ func (p *Program) Trend() int {
 		case outer:
 			slots[s.to] = slots[s.a].timesLevel(trend{positive: s.curve.scale > 0, negative: s.curve.scale < 0})
 		case callback:
-			return 0
+			return anyTrend
 		case sum:
 			slots[s.to] = slots[s.a].plus(slots[s.b])
 		case product:
 			slots[s.to] = slots[s.a].times(slots[s.b])
 		}
 	}
-	switch t := slots[p.steps[len(p.steps)-1].to]; {
-	case t.rises == t.falls:
-		return 0
-	case t.rises:
-		return 1
-	}
-	return -1
+	return slots[p.steps[len(p.steps)-1].to]
 }

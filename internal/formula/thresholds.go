@@ -81,10 +81,19 @@ func (p *Program) Window(limits precision.Limits) (stretch, slack float64) {
 	return stretch, min(slack, limits.Largest)
 }
 
+// Rounds says how hard to look for a threshold. Each round of bisection finds a bit of a float64, the exponent's first.
+type Rounds int
+
+// A threshold that is found roughly lies up to a hundredth too far.
+const (
+	Roughly Rounds = 18
+	Closely Rounds = 40
+)
+
 // Thresholds replaces each value v by a measure beyond which, in the direction
 // toward, every computed value is strictly worse than v. A value is worse if the
 // trend leads to it from v. A threshold is infinite if there is no such measure.
-func Thresholds[T asm.Float](p *Program, values []T, toward int, arena *scratch.Arena) {
+func Thresholds[T asm.Float](p *Program, values []T, toward int, rounds Rounds, arena *scratch.Arena) {
 	limits, away := precision.Of[T](), T(toward)
 	if c := &p.steps[0].curve; len(p.steps) == 1 && c.shape == squareRoot {
 		for i, v := range values {
@@ -99,7 +108,6 @@ func Thresholds[T asm.Float](p *Program, values []T, toward int, arena *scratch.
 	}
 	// Bisect the scores, toward·measure, in the order of their bits. The far end is always safe.
 	defer arena.Release(arena.Mark())
-	const rounds = 40
 	nearest, farthest := math.Inf(-1), math.Inf(1)
 	if base := p.Measures[0].Base; base != Dot && base != Cosine {
 		nearest, farthest = min(0, float64(toward)*farthest), max(0, float64(toward)*farthest)

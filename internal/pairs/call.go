@@ -16,12 +16,13 @@ import (
 
 // A Call is a valid request while it is being computed.
 type Call[T asm.Float] struct {
-	request Request[T]
-	ctx     context.Context
-	rows    dense.Places   // the points of X that it covers
-	cols    dense.Places   // and those of Y
-	arena   *scratch.Arena // lasts as long as the call
-	failed  atomic.Bool    // a task has ended with an error or a panic
+	request   Request[T]
+	ctx       context.Context
+	rows      dense.Places   // the points of X that it covers
+	firstLine int            // the number of the first of them, if the call takes its points in batches
+	cols      dense.Places   // and those of Y
+	arena     *scratch.Arena // lasts as long as the call
+	failed    atomic.Bool    // a task has ended with an error or a panic
 
 	program  *formula.Program
 	room     formula.Room
@@ -32,7 +33,9 @@ type Call[T asm.Float] struct {
 	kept     []int  // the list of cols, if they are those that keep leaves
 	shuffled bool   // cols do not ascend
 	bias     []T    // or nil
+	bestBias T      // see [Call.findBestBias]
 
+	boxes  boxing[T]
 	coding callCoding[T]
 	needs  Needs
 	toward int // see [Call.Toward]
@@ -55,12 +58,16 @@ func Begin[T asm.Float](ctx context.Context, r *Request[T]) *Call[T] {
 }
 
 // Again begins a second call, for the points of X that have the given original indices, in ascending order.
-func (c *Call[T]) Again(rows []int) *Call[T] { return begin(c.ctx, &c.request, dense.Listed(&rows)) }
+func (c *Call[T]) Again(rows []int) *Call[T] {
+	again := begin(c.ctx, &c.request, dense.Listed(&rows))
+	again.boxes.tree = c.boxes.tree
+	return again
+}
 
 func begin[T asm.Float](ctx context.Context, r *Request[T], rows dense.Places) *Call[T] {
 	c := scratch.Reuse[T, Call[T]](&calls)
 	c.request, c.ctx, c.rows, c.arena = *r, ctx, rows, scratch.Get()
-	c.cols = dense.Run(dense.Upto(r.Y.N))
+	c.cols, c.boxes.tree = dense.Run(dense.Upto(r.Y.N)), r.Y.Tree()
 	if r.Y.N > 0 {
 		c.keep, c.bias = r.keep(), r.Biases.folded(func(a, b T) T { return a + b })
 	}
@@ -92,7 +99,7 @@ func (c *Call[T]) Dims() (n, k int) { return c.rows.Len(), c.cols.Len() }
 
 // Symmetric reports whether the call covers the whole of a symmetric matrix, but perhaps for its diagonal.
 func (c *Call[T]) Symmetric() bool {
-	return c.request.Gram && c.rows.List == nil && c.keep == nil && c.bias == nil
+	return c.request.Gram && c.rows.List == nil && c.keep == nil && c.bias == nil && !c.boxes.used
 }
 
 // Program returns how the formula is computed.
@@ -117,6 +124,12 @@ func (c *Call[T]) Aim(target Target[T]) { c.target = target }
 
 // Plan chooses the route for a sink.
 func (c *Call[T]) Plan(need Needs) *Route {
+	if c.needs = need; need.Search.Filter != OnValues {
+		c.toward = need.Search.Sign * c.Trend()
+	}
+	if c.planBoxes(&c.needs) {
+		return &c.route
+	}
 	c.chooseColumns(&need)
 	shape := Shape{
 		N: c.rows.Len(), K: c.cols.Len(), Size: asm.SizeOf[T](), Cycles: c.Cycles(), Slots: c.program.Slots, Scannable: true,
@@ -124,7 +137,7 @@ func (c *Call[T]) Plan(need Needs) *Route {
 		Tile: asm.ShapeOf[T](), Table: &tune.Active, Workers: pool.WorkersFor,
 	}
 	if need.Search.Filter != OnValues {
-		shape.Cycles, c.toward = shape.Cycles-c.program.Cycles, need.Search.Sign*c.Trend()
+		shape.Cycles -= c.program.Cycles
 	}
 	for i := range c.measures {
 		m := &c.measures[i]
@@ -139,6 +152,6 @@ func (c *Call[T]) Plan(need Needs) *Route {
 		}
 	}
 	c.describeCodes(&shape, &need)
-	c.needs, c.route = need, Choose(&shape, &need)
+	c.route = Choose(&shape, &need)
 	return &c.route
 }

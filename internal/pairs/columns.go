@@ -25,8 +25,7 @@ func (c *Call[T]) chooseColumns(need *Needs) {
 	c.mask = maskFor(need.Triangle, need.WholeRows && c.request.OffDiagonal)
 	switch {
 	case c.keep != nil && c.listPays(need):
-		c.kept = listKept(scratch.Take[int](c.arena, countKept(c.keep, y.N)+1), c.keep, 0)
-		c.cols = dense.Listed(&c.kept)
+		c.listColumns()
 		return
 	case need.LineBytes > 0 && !c.request.OffDiagonal:
 		c.cols, c.shuffled = y.AsStored()
@@ -74,27 +73,27 @@ func keptShare(keep []bool) float64 {
 		return float64(countKept(keep, len(keep))) / float64(max(len(keep), 1))
 	}
 	count := 0
-	for draw := range uint64(draws) {
-		j, _ := bits.Mul64(draw*0x9e3779b97f4a7c15, uint64(len(keep)))
-		count += int(asBytes(keep)[j])
+	for draw := range draws {
+		count += int(asBytes(keep)[points.Drawn(draw, len(keep))])
 	}
 	return float64(count) / draws
 }
 
-// listKept lists the kept columns, numbered from first, in room for one more than there are.
-func listKept(room []int, keep []bool, first int) []int {
-	flags, count := asBytes(keep), 0
+// listColumns makes the call's columns a list of the kept ones.
+func (c *Call[T]) listColumns() {
+	list, flags, count, first := scratch.Take[int](c.arena, countKept(c.keep, len(c.keep))+1), asBytes(c.keep), 0, 0
 	for ; len(flags) >= 8; flags, first = flags[8:], first+8 {
 		for word := binary.LittleEndian.Uint64(flags); word != 0; word &= word - 1 {
-			room[count] = first + bits.TrailingZeros64(word)/8
+			list[count] = first + bits.TrailingZeros64(word)/8
 			count++
 		}
 	}
 	for j, flag := range flags {
-		room[count] = first + j
+		list[count] = first + j
 		count += int(flag)
 	}
-	return room[:count]
+	c.kept = list[:count]
+	c.cols = dense.Listed(&c.kept)
 }
 
 // dropHidden closes the gaps that hidden columns leave in a region and its values.
@@ -127,13 +126,6 @@ func (w *walker[T]) dropHidden(r *region, values asm.Strided[T]) {
 	*y = dense.Listed(&w.shown)
 }
 
-// addBias sets dst to the values of a region plus the biases of their columns.
-func (w *walker[T]) addBias(r *region, dst, values asm.Strided[T]) {
-	defer w.arena.Release(w.arena.Mark())
-	bias := RowsAt(asm.Strided[T]{Data: w.call.bias, Stride: 1}, *r.y(), 1, w.arena)
-	asm.BiasLines(r.axis.Other(), values, r.tall.Len(), r.wide.Len(), bias.Data, dst)
-}
-
 // RowsAt returns the rows of a matrix that go with some points. It copies them only if their places are a list.
 func RowsAt[T asm.Float](m asm.Strided[T], at dense.Places, cols int, arena *scratch.Arena) asm.Strided[T] {
 	if at.List == nil {
@@ -142,4 +134,26 @@ func RowsAt[T asm.Float](m asm.Strided[T], at dense.Places, cols int, arena *scr
 	rows := scratch.Take[T](arena, at.Len()*cols)
 	dense.Gather(rows, m, at.Spell(nil), cols)
 	return asm.Strided[T]{Data: rows, Stride: cols}
+}
+
+// Kept yields the runs of columns that Where keeps, in stretches that a routine can take in one call.
+func (c *Call[T]) Kept(yield func(run dense.Span) bool) {
+	const longest = 1 << 14
+	for start, all := 0, dense.Upto(c.request.Y.N); start < all.End; {
+		run := all.Piece(start, longest)
+		if start = run.End; c.keep != nil {
+			flags := asBytes(c.keep)[run.Start:run.End]
+			skipped := bytes.IndexByte(flags, 1)
+			if skipped < 0 {
+				continue
+			}
+			if length := bytes.IndexByte(flags[skipped:], 0); length >= 0 {
+				start = run.Start + skipped + length
+			}
+			run = dense.Span{Start: run.Start + skipped, End: start}
+		}
+		if !yield(run) {
+			return
+		}
+	}
 }

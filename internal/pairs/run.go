@@ -14,14 +14,26 @@ func Run[T asm.Float, S any, P Sink[T, S]](c *Call[T], prototype S, recycler *sc
 	if err := c.survey(); err != nil {
 		return err
 	}
-	j := job[T, S, P]{c, scratch.Reuse[T, sinks[T, S]](recycler), recycler}
+	j := job[T, S, P]{c, scratch.Reuse[T, sinks[T, S]](recycler), recycler, false}
 	defer j.release(j.shared)
 	j.shared.prototype = prototype
+	if c.boxes.used {
+		return j.runInTrees()
+	}
 	if !j.merges() {
 		return pool.Run(c.ctx, c.route.Workers, c.route.Tasks(), j)
 	}
+	bands := j.startAll()
+	if err := pool.Run(c.ctx, c.route.Workers, c.route.Tasks(), j); err != nil {
+		return err
+	}
+	return pool.Run(c.ctx, c.route.Workers, bands, merging[T, S, P](j))
+}
 
-	// The parts' states outlive their tasks, so they are started here, in the call's arena.
+// startAll starts every part of every band, and returns the number of bands.
+// Their states outlive their tasks, and so lie in the call's arena.
+func (j job[T, S, P]) startAll() int {
+	c := j.call
 	parts, bands := c.route.Parts, c.route.XTasks*j.bandsPerTask()
 	j.shared.started = scratch.Resized(j.shared.started, bands*parts)
 	for i := range j.shared.started {
@@ -29,10 +41,7 @@ func Run[T asm.Float, S any, P Sink[T, S]](c *Call[T], prototype S, recycler *sc
 			j.start(&j.shared.started[i], &j.shared.band)
 		}
 	}
-	if err := pool.Run(c.ctx, c.route.Workers, c.route.Tasks(), j); err != nil {
-		return err
-	}
-	return pool.Run(c.ctx, c.route.Workers, bands, merging[T, S, P](j))
+	return bands
 }
 
 // survey looks at the points once, where that can save work on every block.
@@ -63,9 +72,12 @@ type job[T asm.Float, S any, P Sink[T, S]] struct {
 	call     *Call[T]
 	shared   *sinks[T, S]
 	recycler *scratch.Recycler
+	sharded  bool // each band meets several trees in turn
 }
 
-func (j job[T, S, P]) merges() bool { return j.call.route.Parts > 1 && j.call.needs.MaxParts > 0 }
+func (j job[T, S, P]) merges() bool {
+	return j.sharded || j.call.route.Parts > 1 && j.call.needs.MaxParts > 0
+}
 
 func (j job[T, S, P]) bandsPerTask() int { return dense.CeilDiv(j.call.route.XSize, j.call.route.Band) }
 
@@ -84,7 +96,7 @@ func (j job[T, S, P]) start(s *started[T, S], band *Band[T]) {
 func (b *Band[T]) set(c *Call[T], task, number int, arena *scratch.Arena) bool {
 	lines := dense.Upto(c.rows.Len()).Piece(task*c.route.XSize, c.route.XSize)
 	lines = lines.Piece(lines.Start+number*c.route.Band, c.route.Band)
-	b.Call, b.Arena, b.X, b.Lines = c, arena, c.rows.Part(lines), lines
+	b.Call, b.Arena, b.X, b.Lines = c, arena, c.rows.Part(lines), lines.Shift(c.firstLine)
 	return lines.Len() > 0
 }
 

@@ -34,7 +34,13 @@ type Intake[T asm.Float] struct {
 	Blocks interface{ Take(b *Block[T]) error }
 
 	Survivors interface{ Admit(s *Survivors[T]) error }
-	Cutoffs   Cutoffs[T]
+	// Cutoffs are those of the survivors. A search that takes blocks gives its Scores too, for the boxes.
+	Cutoffs Cutoffs[T]
+
+	// Sum is for a sum that has a horizon. It sets out to the scores above which all the terms that some lines lack are negligible.
+	Sum interface {
+		Negligible(lines dense.Span, out []T)
+	}
 }
 
 // Needs is what a sink asks of the driver.
@@ -57,6 +63,20 @@ type Needs struct {
 	Measures bool
 	// Search describes a search. A pair's value then has the same bits on every route.
 	Search Search
+	// Horizon, if it has a sign, lets a tree leave out what lies beyond the sink's cutoffs.
+	Horizon Horizon
+}
+
+// A Horizon says which entries matter to a sink.
+type Horizon struct {
+	// Sign turns an entry into its score: the least scores matter most.
+	Sign int
+	// Score is about where the cutoffs will lie, unless the sink keeps a number of entries.
+	Score float64
+	// Blank is an entry that counts for nothing. It stands for the diagonal in a block.
+	Blank float64
+	// Vanishes says that the sink sums terms that decay to 0.
+	Vanishes bool
 }
 
 // A Search says which entries a sink can do without.

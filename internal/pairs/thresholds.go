@@ -15,7 +15,15 @@ import (
 
 // Trend is [formula.Program.Trend], or 0 if the computed measures need not rank the pairs rightly.
 func (c *Call[T]) Trend() int {
-	if !c.ranges[0].Ordered() || c.bias != nil {
+	if c.bias != nil {
+		return 0
+	}
+	return c.measureTrend()
+}
+
+// measureTrend is Trend before the bias.
+func (c *Call[T]) measureTrend() int {
+	if !c.ranges[0].Ordered() {
 		return 0
 	}
 	return c.program.Trend()
@@ -53,12 +61,12 @@ func (c *Call[T]) Window() (stretch, slack T) {
 }
 
 // ends returns the scores of the measure between which it can be trusted.
-func (c *Call[T]) ends() (near, far T) {
+func (c *Call[T]) ends(toward int) (near, far T) {
 	r := &c.ranges[0]
 	switch {
 	case !r.Checked:
 		return T(math.Inf(-1)), T(math.Inf(1))
-	case c.toward < 0:
+	case toward < 0:
 		return T(-r.Far / 2), T(-2 * r.Low)
 	}
 	return T(2 * r.Low), T(r.Far / 2)
@@ -67,7 +75,7 @@ func (c *Call[T]) ends() (near, far T) {
 // Envelope replaces each score of the measure by a value that no
 // pair from there on can beat, or by NaN if there is no telling.
 func (c *Call[T]) Envelope(scores []T, arena *scratch.Arena) {
-	near, far := c.ends()
+	near, far := c.ends(c.toward)
 	for _, i := range Outside(asm.Vector(scores), 1, len(scores), float64(near), float64(far), arena).Entries {
 		if scores[i] > far {
 			scores[i] = far
@@ -81,14 +89,18 @@ func (c *Call[T]) Envelope(scores []T, arena *scratch.Arena) {
 
 // Thresholds replaces each score of the value by a cutoff on the score of the measure, which rules out only worse values.
 func (c *Call[T]) Thresholds(scores []T, arena *scratch.Arena) {
-	if c.IsPlain() {
+	c.thresholds(scores, c.needs.Search.Sign, c.toward, formula.Closely, arena)
+}
+
+func (c *Call[T]) thresholds(scores []T, sign, toward int, rounds formula.Rounds, arena *scratch.Arena) {
+	if c.program.Bare() && !c.ranges[0].Checked {
 		return
 	}
-	asm.Scale(T(c.needs.Search.Sign), scores, scores)
-	formula.Thresholds(c.program, scores, c.toward, arena)
-	near, far := c.ends()
+	asm.Scale(T(sign), scores, scores)
+	formula.Thresholds(c.program, scores, toward, rounds, arena)
+	near, far := c.ends(toward)
 	for i, threshold := range scores {
-		if scores[i] = max(T(c.toward)*threshold, near); scores[i] > far {
+		if scores[i] = max(T(toward)*threshold, near); scores[i] > far {
 			scores[i] = T(math.Inf(1))
 		}
 	}

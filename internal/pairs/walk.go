@@ -54,6 +54,7 @@ type walker[T asm.Float] struct {
 	shown              []int  // the columns of Y that the mask leaves of it
 	sieve              sieve[T]
 	coding             walkerCoding[T]
+	climb              climb[T]
 	leaves             *side[T] // stands for Y in the one measure, while a walk of the tree has copied the region's points
 	doubted            bool     // the last block of an expansion had to be read again, and so the next had better not be streamed
 }
@@ -91,6 +92,9 @@ func (w *walker[T]) walk(x, y dense.Places, intake *Intake[T]) error {
 	if w.intake = intake; intake.Survivors != nil {
 		w.startSieve(x)
 		w.startCodes()
+	}
+	if c.boxes.used {
+		return w.climbAll(x)
 	}
 	// A search that met sorted points in their order would find every block better than the last.
 	scrambles := c.needs.Search.Keeps > 0
@@ -195,6 +199,10 @@ func (w *walker[T]) deliver(r *region) (err error) {
 	}
 	if c.Stopped() {
 		return nil // a measure may have left off
+	}
+	if c.boxes.used {
+		w.climb.hideDiagonal(values, T(c.needs.Horizon.Blank))
+		return w.hand(r, values, 0, 0, false)
 	}
 	if c.mask.keep != nil {
 		if w.dropHidden(r, values); r.y().Len() == 0 {

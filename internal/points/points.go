@@ -19,6 +19,8 @@ type Set[T asm.Float] struct {
 	index  *index[T] // what Index has prepared, if the set is its result
 	// order, if not nil, lists the points in the order of the matrix's rows. A run of this very list is a run of rows.
 	order *[]int
+	// places, if not nil, is the row of each point that is stored.
+	places []int32
 
 	selected bool
 	selection
@@ -87,6 +89,9 @@ func (s *Set[T]) place(i int) int {
 			i = from.picks[i]
 		}
 	}
+	if s.places != nil {
+		return int(s.places[i])
+	}
 	return i
 }
 
@@ -125,7 +130,7 @@ func (s *Set[T]) AsStored() (all dense.Places, shuffled bool) {
 }
 
 func (s *Set[T]) storage(listed bool) Storage {
-	switch listed = listed || s.selected; {
+	switch listed = listed || s.selected || s.places != nil; {
 	case s.layout == inSlices || s.layout == byRows && listed:
 		return Scattered
 	case listed:

@@ -58,7 +58,7 @@ type Batch[T asm.Float] [32][]T
 
 // Slices returns the first few of some scattered points, from feature l on. It may use room to list them.
 func (s *Set[T]) Slices(at dense.Places, l int, room *Batch[T]) [][]T {
-	if at.List == nil && !s.selected && l == 0 {
+	if s.layout == inSlices && at.List == nil && !s.selected && l == 0 {
 		return s.slices[at.Start:at.End]
 	}
 	rows := room[:min(len(room), at.Len())]
@@ -188,6 +188,9 @@ func ExtentOf[T asm.Float](x []T) Extent {
 
 // Extent returns that of some points' features, of which there may be none. It leaves off once stopped says so.
 func (s *Set[T]) Extent(at dense.Places, arena *scratch.Arena, stopped func() bool) Extent {
+	if tree := s.Tree(); tree != nil && at.Len() == s.N {
+		return tree.extent
+	}
 	extent, mark := NoExtent(), arena.Mark()
 	for points, features := range s.pieces(dense.Upto(at.Len())) {
 		operand, m, n := s.Operand(at.Part(points), features, arena), points.Len(), features.Len()

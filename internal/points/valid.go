@@ -120,19 +120,25 @@ func (s *Set[T]) Apart(ctx context.Context, outName string, out check.Region, na
 
 // Finite returns an error, which names the first such point, if a valid set has a NaN or an infinity.
 func (s *Set[T]) Finite(ctx context.Context, name string) error {
+	first := s.FirstNotFinite(dense.Run(dense.Upto(s.N)), func() bool { return pool.Poll(ctx) != nil })
+	if first < s.N {
+		return fmt.Errorf("point %d of %s is not finite: it has a NaN or an infinity", first, name)
+	}
+	return ctx.Err()
+}
+
+// FirstNotFinite returns how many of some points come before the first that has a NaN or an infinity. It leaves off once stopped says so.
+func (s *Set[T]) FirstNotFinite(at dense.Places, stopped func() bool) int {
 	arena := scratch.Get()
 	defer arena.Free()
-	first := s.N
-	for points, features := range s.pieces(dense.Upto(s.N)) {
-		if points.Start > first {
+	first := at.Len()
+	for points, features := range s.pieces(dense.Upto(at.Len())) {
+		if points.Start > first || stopped() {
 			break
-		}
-		if err := pool.Poll(ctx); err != nil {
-			return err
 		}
 		// The product with the origin is 0 for a finite point, and NaN for any other.
 		products, origin := scratch.Take[T](arena, points.Len()), scratch.Filled[T](arena, features.Len(), 0)
-		asm.Scan(asm.Product, products, origin, s.Rows(dense.Run(points), features, arena), nil)
+		asm.Scan(asm.Product, products, origin, s.Rows(at.Part(points), features, arena), nil)
 		for i, product := range products {
 			if product != 0 {
 				first = min(first, points.Start+i)
@@ -140,10 +146,7 @@ func (s *Set[T]) Finite(ctx context.Context, name string) error {
 		}
 		arena.Release(0)
 	}
-	if first < s.N {
-		return fmt.Errorf("point %d of %s is not finite: it has a NaN or an infinity", first, name)
-	}
-	return nil
+	return first
 }
 
 // CopyPoint returns point i, in dst if that has room. It checks only what it reads.

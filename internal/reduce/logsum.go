@@ -2,9 +2,12 @@ package reduce
 
 import (
 	"context"
+	"math"
 
 	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/pairs"
+	"github.com/simdkern/simdkern/internal/precision"
 	"github.com/simdkern/simdkern/internal/scratch"
 	"github.com/simdkern/simdkern/internal/tune"
 )
@@ -13,23 +16,41 @@ import (
 func LogSumExp[T asm.Float](ctx context.Context, r *pairs.Request[T], dst []T) error {
 	c, t := pairs.Begin(ctx, r), &tune.Active
 	defer c.End()
-	c.Plan(pairs.Needs{
+	need := pairs.Needs{
 		WholeRows: true, Rows: t.Pairs.LineRows, Cycles: t.Cycles.Sift + t.Cycles.ExpSum,
 		LineBytes: 48, MaxParts: c.PartsFor(3), Ordered: true,
-	})
-	return pairs.Run(c, logSum[T]{dst: dst}, &logSums)
+	}
+	sink := logSum[T]{dst: dst}
+	if c.MayBeBoxed() && c.Program().Trend() < 0 {
+		sink.depth = -math.Log(negligibleShare[T]() / float64(r.Y.N))
+		need.Horizon = pairs.Horizon{Sign: -1, Score: sink.depth - c.Nearest(), Blank: math.Inf(-1)}
+	}
+	c.Plan(need)
+	return pairs.Run(c, sink, &logSums)
 }
+
+// negligibleShare is how much of a sum's size its skipped terms may add up to.
+// It is half of what is promised, since the size is known only to its rounding.
+func negligibleShare[T asm.Float]() float64 { return precision.Of[T]().Roundoff() / 2 }
 
 var logSums scratch.Recycler
 
 type logSum[T asm.Float] struct {
-	dst  []T
-	sums peakSums
+	dst   []T
+	sums  peakSums
+	depth float64 // so far below a line's peak, all the entries together are negligible
 }
 
 func (l *logSum[T]) Start(band *pairs.Band[T]) pairs.Intake[T] {
 	l.sums = newPeakSums(band.Arena, band.X.Len())
-	return pairs.Intake[T]{Blocks: l}
+	return pairs.Intake[T]{Blocks: l, Sum: l}
+}
+
+func (l *logSum[T]) Negligible(lines dense.Span, out []T) {
+	for i, peak := range l.sums.peaks[lines.Start:lines.End] {
+		// The last term outweighs the rounding of the rest.
+		out[i] = T(l.depth - peak + precision.Of[T]().Eps*math.Abs(peak))
+	}
 }
 
 func (l *logSum[T]) Take(b *pairs.Block[T]) error {

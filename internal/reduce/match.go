@@ -37,6 +37,7 @@ func Match[T asm.Float](ctx context.Context, r *pairs.Request[T], dst *Matches[T
 	}
 	c.Plan(pairs.Needs{
 		WholeRows: true, Rows: t.Pairs.LineRows, Cycles: t.Cycles.Sift, LineBytes: 2 * asm.SizeOf[T](), MaxParts: c.PartsFor(2), Search: search,
+		Horizon: pairs.Horizon{Sign: sign, Score: float64(sink.bound)},
 	})
 	if search.Filter == pairs.BeforeMap {
 		threshold := scratch.Filled(arena, 1, sink.bound)

@@ -34,7 +34,13 @@ func multiplyStrip[T asm.Float](ctx context.Context, r *pairs.Request[T], dst as
 	if softmax {
 		return softmaxProduct[T]{product: sink}.run(c)
 	}
-	sink.axis = c.Plan(productNeeds(c, v.Cols)).Axis
+	need := productNeeds(c, v.Cols)
+	if c.MayBeBoxed() && !r.Biases.Given() {
+		arena := scratch.Get()
+		defer arena.Free()
+		need.Horizon = sink.findHorizon(c, arena)
+	}
+	sink.axis = c.Plan(need).Axis
 	if c.Symmetric() {
 		if done, err := multiplySymmetric(ctx, r, dst, v); done || err != nil {
 			return err
@@ -68,6 +74,8 @@ type product[T asm.Float] struct {
 	totals asm.Strided[float64]
 	chains []int     // how many chunks recent has taken, for each line if they are rows and else for all
 	owed   []float64 // if not nil, the factor that each line's totals have yet to take
+
+	shares []float64 // see [product.findHorizon]
 }
 
 func (p *product[T]) Start(band *pairs.Band[T]) pairs.Intake[T] {
@@ -76,7 +84,7 @@ func (p *product[T]) Start(band *pairs.Band[T]) pairs.Intake[T] {
 	p.totals = asm.Strided[float64]{Data: scratch.Filled(band.Arena, len(p.recent.Data), 0.0), Stride: p.recent.Stride}
 	p.chains = scratch.Filled(band.Arena, p.axis.Lines(p.m, 1), 0)
 	clear(p.recent.Data)
-	return pairs.Intake[T]{Blocks: p}
+	return pairs.Intake[T]{Blocks: p, Sum: p}
 }
 
 // Take adds a block times its rows of v to the recent sums.

@@ -2,6 +2,7 @@ package reduce
 
 import (
 	"context"
+	"math"
 	"unsafe"
 
 	"github.com/simdkern/simdkern/asm"
@@ -42,7 +43,7 @@ func Rank[T asm.Float](ctx context.Context, r *pairs.Request[T], index []int, va
 		rank.stretch, rank.slack = c.Window()
 	}
 	route := c.Plan(rank.needs(c))
-	if rank.suitsLanes(route, r.Y.N) {
+	if rank.suitsLanes(route, r.Y.N, c.Boxed()) {
 		return pairs.Run(c, laneLists[T]{ranking: rank}, &allLaneLists)
 	}
 	return pairs.Run(c, heaps[T]{ranking: rank}, &allHeaps)
@@ -63,16 +64,17 @@ func (r *ranking[T]) needs(c *pairs.Call[T]) pairs.Needs {
 	parts := max(int(min(rowCycles/heapCycles/32, float64(t.Pairs.MergeLimit))), 2*pool.WorkersFor(float64(n)*rowCycles))
 	return pairs.Needs{
 		WholeRows: true, Rows: t.Pairs.LineRows, Cycles: t.Cycles.Sift + min(heapCycles/float64(k), t.Search.FillCycles/2), Search: r.Search,
+		Horizon:   pairs.Horizon{Sign: r.Sign, Blank: math.NaN()},
 		LineBytes: r.Keeps * int(unsafe.Sizeof(entry{})), MaxParts: max(min(parts, c.PartsFor(r.Keeps), k/r.Keeps/t.Search.Settled), 1),
 	}
 }
 
 // suitsLanes reports whether each point's best entries had better stay sorted in
 // its lane than in a heap. An insertion then costs k steps, but serves a register's worth of points.
-func (r *ranking[T]) suitsLanes(route *pairs.Route, columns int) bool {
+func (r *ranking[T]) suitsLanes(route *pairs.Route, columns int, boxed bool) bool {
 	t := &tune.Active.Search
 	return route.Axis == asm.Columns && route.Bound == pairs.NoBound && columns < asm.MaxPlaces &&
-		(r.Keeps == 1 || r.Keeps <= t.LongestList && route.YSize <= t.LaneColumns*asm.ShapeOf[T]().Lanes)
+		(r.Keeps == 1 || r.Keeps <= t.LongestList && (boxed || route.YSize <= t.LaneColumns*asm.ShapeOf[T]().Lanes))
 }
 
 // cutoff returns the score above which nothing matters to a list with the given worst score.

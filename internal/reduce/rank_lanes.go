@@ -22,7 +22,7 @@ func (l *laneLists[T]) Start(band *pairs.Band[T]) pairs.Intake[T] {
 	l.lines = band.X.Len()
 	stride := scratch.Stride[T](l.lines + asm.ShapeOf[T]().Lanes)
 	l.state = asm.Strided[T]{Data: scratch.Filled(band.Arena, (2*l.Keeps+2)*stride, T(math.Inf(1))), Stride: stride}
-	return pairs.Intake[T]{Blocks: l}
+	return pairs.Intake[T]{Blocks: l, Cutoffs: pairs.Cutoffs[T]{Scores: l.state.From(2*l.Keeps+1, 0).Data}}
 }
 
 // from returns the lists from a line on.

@@ -50,14 +50,19 @@ func (r *ranking[T]) settle(band *pairs.Band[T], kept *lists[T]) error {
 	scatterLines(asm.Strided[T]{Data: r.value, Stride: k}, band, &pairs.Block[T]{Strided: values, M: k, N: lines, Axis: asm.Columns, Arena: band.Arena})
 
 	var rows []int
-	var reached []T
 	for line, v := range verdicts {
-		if row := band.X.At(line); v >= doubtful || v == tied && !r.sortRow(row, band.Arena) {
-			rows, reached = append(rows, row), append(reached, r.worstScore(row, v))
+		if v >= doubtful || v == tied && !r.sortRow(band.X.At(line), band.Arena) {
+			rows = append(rows, line)
 		}
 	}
 	if rows == nil || band.Stopped() {
 		return nil
+	}
+	slices.SortFunc(rows, func(a, b int) int { return band.X.At(a) - band.X.At(b) })
+	reached := make([]T, len(rows))
+	for i, line := range rows {
+		rows[i] = band.X.At(line)
+		reached[i] = r.worstScore(rows[i], verdicts[line])
 	}
 	return r.again(band, rows, reached)
 }

@@ -1,0 +1,246 @@
+package pairs
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/dense"
+	"github.com/simdkern/simdkern/internal/formula"
+	"github.com/simdkern/simdkern/internal/points"
+	"github.com/simdkern/simdkern/internal/pool"
+	"github.com/simdkern/simdkern/internal/scratch"
+	"github.com/simdkern/simdkern/internal/tune"
+)
+
+// A climb takes a stripe of queries through a tree together, one in each lane.
+//
+// It first visits each query's home, the node that it lies in, which gives the
+// sink its first cutoffs. Then it searches the rest, nearest subtrees first. It
+// tests many boxes at once, and copies the leaves that pass into one block, which
+// goes through the tile, the maps and the sink like any other.
+type climb[T asm.Float] struct {
+	test  asm.BoxTest[T]
+	homes []int // without repeats
+	stack []int // of the nodes that are left, the nearest on top
+	own   []int // the row of each query in the tree, or −1, if X is Y
+
+	// The block: its points, their original indices, and the entries that pair a point with itself.
+	rows     dense.Matrix[T]
+	ids      []int
+	set      points.Set[T]
+	side     side[T]
+	diagonal []int
+	ownRows  dense.Span // holds all of own
+	blocks   int        // how many the stripe has had
+}
+
+// climbAll gives the sink the entries of a band that the boxes cannot rule out.
+func (w *walker[T]) climbAll(x dense.Places) error {
+	c, t, route := w.call, &w.climb, &w.call.route
+	tree, features, width := c.boxes.tree, c.request.Y.P, dense.RoundUp(route.Cols, asm.ShapeOf[T]().Lanes)
+	t.test = asm.BoxTest[T]{
+		Manhattan: c.measures[0].Base == formula.Manhattan, Farthest: c.boxes.toward < 0, P: features, Weights: c.boxes.weights, Boxes: tree.Boxes,
+		Queries: asm.Strided[T]{Data: scratch.Take[T](w.arena, features*width), Stride: width}, Cutoffs: scratch.Take[T](w.arena, width),
+	}
+	t.rows = dense.Matrix[T]{Rows: route.Rows, Cols: features, Data: scratch.Take[T](w.arena, route.Rows*features), Stride: features}
+	t.ids, t.homes, t.own, t.diagonal = scratch.Take[int](w.arena, route.Rows)[:0], scratch.Take[int](w.arena, width), scratch.Take[int](w.arena, width), scratch.Take[int](w.arena, width)[:0]
+	// Each round of tests takes its nodes at least one level down, and leaves four children of each at most.
+	t.stack = scratch.Take[int](w.arena, (4*tune.Tree.Tests+1)*(tree.Depth()+2))
+	t.set = points.Listed(t.rows, &t.ids)
+	t.side, w.leaves = side[T]{Set: &t.set, features: features}, &t.side
+	for left, mark := 0, w.arena.Mark(); left < x.Len(); left += route.Cols {
+		r := region{axis: asm.Columns, wide: x.Part(dense.Upto(x.Len()).Piece(left, route.Cols)), left: left}
+		if err := w.climbWith(&r); err != nil || c.Stopped() {
+			return err
+		}
+		w.arena.Release(mark)
+	}
+	return w.flushSurvivors()
+}
+
+// climbWith searches the tree for the stripe that is the wide side of a region.
+func (w *walker[T]) climbWith(r *region) error {
+	t, tree := &w.climb, w.call.boxes.tree
+	w.prepareStripe(r)
+	w.findHomes(r)
+	for _, home := range t.homes {
+		if err := w.collect(r, tree.RowsOf(home)); err != nil {
+			return err
+		}
+	}
+	if err := w.deliverLeaves(r, true); err != nil {
+		return err
+	}
+	t.stack = t.stack[:0]
+	for up := bits.Len(uint(t.homes[0])) - 2; up >= 0; up-- {
+		t.stack = append(t.stack, t.homes[0]>>up^1)
+	}
+	var room [64]int
+	for len(t.stack) > 0 && !w.call.failed.Load() {
+		for _, leaf := range w.nextLeaves(room[:0]) {
+			if err := w.collect(r, tree.RowsOf(leaf)); err != nil {
+				return err
+			}
+		}
+	}
+	return w.deliverLeaves(r, false)
+}
+
+// findHomes lays out a stripe's queries for the tests of boxes, and finds their homes.
+func (w *walker[T]) findHomes(r *region) {
+	c, t, n := w.call, &w.climb, r.wide.Len()
+	tree, panels := c.boxes.tree, w.stripes[0].panels
+	for left := 0; left < n; left += panels.Stride {
+		asm.Copy(t.test.Queries.From(0, left), panels.From(0, left).Strided, t.test.P, min(panels.Stride, n-left), false)
+	}
+	t.test.N, t.homes, t.own, t.ownRows, t.blocks = n, t.homes[:n], t.own[:0], dense.Span{Start: len(tree.Order)}, 0
+	atHome := c.request.Gram && c.boxes.toward > 0
+	for j := 0; j < n && c.request.Gram; j++ {
+		row := tree.Place(r.wide.At(j))
+		if t.own = append(t.own, row); row < 0 {
+			atHome = false
+			continue
+		}
+		t.homes[j], t.ownRows = tree.LeafOf(row), dense.Span{Start: min(t.ownRows.Start, row), End: max(t.ownRows.End, row+1)}
+	}
+	if !atHome {
+		tree.Descend(t.homes, t.test.Queries, c.boxes.toward < 0)
+	}
+	count := 0
+	for _, leaf := range t.homes {
+		if home := c.boxes.homeOf(leaf); !slices.Contains(t.homes[:count], home) {
+			t.homes[count] = home
+			count++
+		}
+	}
+	t.homes = t.homes[:count]
+}
+
+// homeOf returns the node above a leaf that is large enough to be a home, which may be the leaf itself.
+func (b *boxing[T]) homeOf(leaf int) int { return leaf >> max(bits.Len(uint(leaf))-1-b.homeDepth, 0) }
+
+// nextLeaves tests the nodes on top of the stack. Of those that pass it puts back
+// the grandchildren, and appends the leaves that are not in a home, the nearest first.
+func (w *walker[T]) nextLeaves(leaves []int) []int {
+	t, b := &w.climb, &w.call.boxes
+	var room [64]int
+	rest, firstLeaf := max(len(t.stack)-tune.Tree.Tests, 0), b.tree.Leaves
+	t.test.Nodes = t.stack[rest:]
+	passed := room[:copy(room[:], t.test.Nodes[:asm.Reach(&t.test)])]
+	stack := t.stack[:rest]
+	for _, node := range passed {
+		switch {
+		case 2*node+1 < firstLeaf:
+			stack = append(stack, 4*node, 4*node+1, 4*node+2, 4*node+3)
+		case node < firstLeaf:
+			stack = append(stack, 2*node, 2*node+1)
+		case !slices.Contains(t.homes, b.homeOf(node)):
+			leaves = append(leaves, node)
+		}
+	}
+	t.stack = stack
+	slices.Reverse(leaves)
+	return leaves
+}
+
+// collect copies some rows of the tree to the block, less those that Where hides. It delivers the block whenever that is full.
+func (w *walker[T]) collect(r *region, rows dense.Span) error {
+	t, tree, keep := &w.climb, w.call.boxes.tree, w.call.mask.keep
+	features := t.rows.Cols
+	for start := rows.Start; start < rows.End; start += tree.LeafSize {
+		if len(t.ids)+tree.LeafSize > t.rows.Rows {
+			if err := w.deliverLeaves(r, false); err != nil {
+				return err
+			}
+		}
+		leaf, top := rows.Piece(start, tree.LeafSize), len(t.ids)
+		if keep == nil {
+			copy(t.rows.Data[top*features:], tree.Rows.Data[leaf.Start*features:leaf.End*features])
+			t.ids = append(t.ids, tree.Order[leaf.Start:leaf.End]...)
+		} else {
+			for row := leaf.Start; row < leaf.End; row++ {
+				if j := tree.Order[row]; keep[j] {
+					copy(t.rows.Data[len(t.ids)*features:], tree.Rows.Data[row*features:][:features])
+					t.ids = append(t.ids, j)
+				}
+			}
+		}
+		if w.call.request.OffDiagonal && leaf.Start < t.ownRows.End && t.ownRows.Start < leaf.End {
+			t.noteDiagonal(leaf, top, tree.Order)
+		}
+	}
+	return nil
+}
+
+// noteDiagonal finds the queries among the rows of a leaf, which the block holds from its row top on.
+func (t *climb[T]) noteDiagonal(leaf dense.Span, top int, order []int) {
+	for col, own := range t.own {
+		if own < leaf.Start || own >= leaf.End {
+			continue
+		}
+		// Hidden points may have moved it up, or it may be one of them.
+		for row := min(top+own-leaf.Start, len(t.ids)-1); row >= top; row-- {
+			if t.ids[row] == order[own] {
+				t.diagonal = append(t.diagonal, row*len(t.own)+col)
+				break
+			}
+		}
+	}
+}
+
+// hideDiagonal gives the entries that pair a point with itself a value that counts for nothing.
+func (t *climb[T]) hideDiagonal(values asm.Strided[T], blank T) {
+	for _, entry := range t.diagonal {
+		*values.At(entry/len(t.own), entry%len(t.own)) = blank
+	}
+}
+
+// deliverLeaves sends the block through the pipeline, and brings the cutoffs up to date if that is due or asked for.
+func (w *walker[T]) deliverLeaves(r *region, refresh bool) error {
+	c, t := w.call, &w.climb
+	defer w.arena.Release(w.arena.Mark())
+	if len(t.ids) > 0 {
+		block := *r
+		block.tall = dense.Listed(&t.ids)
+		if err := pool.Poll(c.ctx); err != nil {
+			return err
+		}
+		if err := w.deliver(&block); err != nil {
+			return err
+		}
+		t.ids, t.diagonal, t.blocks = t.ids[:0], t.diagonal[:0], t.blocks+1
+	}
+	lines, own, cutoffs := r.lines(), &w.intake.Cutoffs, t.test.Cutoffs[:r.wide.Len()]
+	switch search := &c.needs.Search; {
+	case search.Sign != 0 && !refresh && (search.Keeps == 0 || len(t.stack) == 0):
+		return nil
+	case search.Filter == OnMeasures:
+		copy(cutoffs, own.Scores[lines.Start:])
+	case search.Filter == BeforeMap:
+		copy(cutoffs, own.Thresholds[lines.Start:])
+	case !refresh && (len(t.stack) == 0 || t.blocks < 16 || bits.OnesCount(uint(t.blocks)) > 1):
+		return nil // thresholds on values cost more than a block, and move little
+	default:
+		w.thresholdsOfValues(lines, cutoffs)
+	}
+	for j, cutoff := range cutoffs {
+		cutoffs[j] = cutoff + (max(cutoff, -cutoff)*c.boxes.slack.relative + c.boxes.slack.absolute)
+	}
+	return nil
+}
+
+// thresholdsOfValues sets out to the cutoffs on the measure of a sink that takes values.
+func (w *walker[T]) thresholdsOfValues(lines dense.Span, out []T) {
+	c := w.call
+	if w.intake.Sum != nil {
+		w.intake.Sum.Negligible(lines, out)
+	} else {
+		copy(out, w.intake.Cutoffs.Scores[lines.Start:])
+	}
+	c.beforeBias(out)
+	c.thresholds(out, c.needs.Horizon.Sign, c.boxes.toward, formula.Roughly, w.arena)
+	for j, threshold := range out {
+		out[j] = min(threshold, c.boxes.vanished)
+	}
+}

@@ -1,0 +1,64 @@
+package points
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/dense"
+	"github.com/simdkern/simdkern/internal/scratch"
+)
+
+// Drawn returns the place that a draw of a fixed sample gives among n. Any run of draws covers them evenly.
+func Drawn(draw, n int) int {
+	place, _ := bits.Mul64(uint64(draw)*0x9e3779b97f4a7c15, uint64(n))
+	return int(place)
+}
+
+// FewFeatures is the number up to which points are taken to spread in every direction.
+const FewFeatures = 4
+
+// Dimension estimates in how many directions some points spread out, near one another: 1 for points on a curve.
+//
+// In d directions, the number of neighbours within r grows as r to the d. This is the
+// maximum-likelihood estimate of d from the nearest few, in a sample, of a few points.
+func (s *Set[T]) Dimension(at dense.Places) float64 {
+	const queries, neighbours, largest = 16, 8, 2048
+	if s.P <= FewFeatures || at.Len() < 4*neighbours {
+		return float64(s.P)
+	}
+	arena := scratch.Get()
+	defer arena.Free()
+	sample := scratch.Matrix[T](arena, min(at.Len()/2, largest), s.P)
+	distances := scratch.Take[T](arena, min(at.Len()/2, largest))
+	for draw := range distances {
+		s.CopyFeatures(sample.Row(draw, s.P), at.At(Drawn(draw, at.Len())), 0)
+	}
+	logs, count := 0.0, 0.0
+	for query := range queries {
+		asm.Scan(asm.SquaredDifference, distances, sample.Row(query, s.P), sample, nil)
+		nearest := leastPositive(distances, scratch.Filled(arena, neighbours, T(math.Inf(1))))
+		for _, d := range nearest[:neighbours-1] {
+			if log := math.Log(float64(nearest[neighbours-1])/float64(d)) / 2; log < math.Inf(1) {
+				logs, count = logs+log, count+1
+			}
+		}
+	}
+	if logs == 0 {
+		return float64(s.P)
+	}
+	return min(count/logs, float64(s.P))
+}
+
+// leastPositive puts the positive values in a sorted list, as far as they beat its entries.
+func leastPositive[T asm.Float](values, list []T) []T {
+	for _, v := range values {
+		if v < list[len(list)-1] && v > 0 {
+			at, _ := slices.BinarySearch(list, v)
+			copy(list[at+1:], list[at:])
+			list[at] = v
+		}
+	}
+	return list
+}

@@ -1,0 +1,59 @@
+package reduce
+
+import (
+	"math"
+
+	"github.com/simdkern/simdkern/internal/dense"
+	"github.com/simdkern/simdkern/internal/pairs"
+	"github.com/simdkern/simdkern/internal/precision"
+	"github.com/simdkern/simdkern/internal/scratch"
+)
+
+// A product of a decaying formula can do without the far pairs. If none of them
+// has a value above τ in size, they add at most τ·Σⱼ|vⱼ| to an entry of the result.
+// And the entry's Σⱼ|kⱼvⱼ| is at least the size of its sum so far, which gives τ.
+
+// findHorizon returns that of a product, or none if the formula does not decay or v is not finite.
+// It sets shares to what turns a sum in each column of v into its τ.
+func (p *product[T]) findHorizon(c *pairs.Call[T], arena *scratch.Arena) pairs.Horizon {
+	sign := c.Program().Decay()
+	if sign == 0 {
+		return pairs.Horizon{}
+	}
+	p.shares = scratch.Filled(arena, p.v.Cols, 0.0)
+	for run := range c.Kept {
+		if c.Stopped() {
+			return pairs.Horizon{}
+		}
+		for col := range p.shares {
+			sum := 0.0
+			for j := run.Start; j < run.End; j++ {
+				sum += math.Abs(float64(p.v.Data[j*p.v.Stride+col]))
+			}
+			p.shares[col] += sum
+		}
+	}
+	for col, size := range p.shares {
+		if !(size <= math.MaxFloat64) {
+			return pairs.Horizon{}
+		}
+		p.shares[col] = negligibleShare[T]() / size
+	}
+	return pairs.Horizon{Sign: -sign, Score: -math.Abs(c.Nearest()) * negligibleShare[T]() / float64(p.v.Rows), Vanishes: true}
+}
+
+// Negligible gives each line the τ of its most demanding column. A column of zeros demands nothing.
+func (p *product[T]) Negligible(lines dense.Span, out []T) {
+	for i := range out {
+		least := precision.Of[T]().Largest
+		for col, share := range p.shares {
+			row, line := p.axis.Orient(lines.Start+i, col)
+			if sum := math.Abs(float64(*p.recent.At(row, line)) + *p.totals.At(row, line)); !(sum <= math.MaxFloat64) {
+				least = 0 // a term that is infinite may yet meet one of the other sign
+			} else if share <= math.MaxFloat64 || sum > 0 {
+				least = min(least, sum*min(share, math.MaxFloat64))
+			}
+		}
+		out[i] = -T(least)
+	}
+}
