@@ -36,6 +36,11 @@ type node struct {
 
 	compile sync.Once
 	program Program
+
+	gradients [2]struct { // for each Variable
+		sync.Once
+		*Gradient
+	}
 }
 
 type op int

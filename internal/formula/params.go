@@ -5,34 +5,37 @@ import (
 	"slices"
 )
 
-// free returns the positions, among a leaf's arguments, of those that are parameters.
-func (f *Family) free() (positions []int) {
-	for i, p := range f.params {
-		if p != nu && p != degree {
-			positions = append(positions, i)
-		}
-	}
-	return positions
-}
+// fitted reports whether an argument is among the Params.
+func (p param) fitted() bool { return p != nu && p != degree }
 
 // Params returns the numbers that can be fitted, in the order of the text.
 func (f *Formula) Params() []float64 { return f.appendParams(make([]float64, 0, f.ParamCount())) }
 
 // ParamCount is the length of Params.
-func (f *Formula) ParamCount() int {
-	switch {
-	case f.node != nil:
+func (f *Formula) ParamCount() (count int) {
+	if f.node != nil {
 		return f.node.params
-	case f.family != nil:
-		return len(f.family.free())
 	}
-	return 0
+	for _, p := range f.arguments() {
+		if p.fitted() {
+			count++
+		}
+	}
+	return count
+}
+
+// arguments describes those of a member of a family. Other formulas have none.
+func (f *Formula) arguments() []param {
+	if f.family == nil {
+		return nil
+	}
+	return f.family.params
 }
 
 func (f *Formula) appendParams(params []float64) []float64 {
 	leaf, calls := f.chain()
-	if leaf.family != nil {
-		for _, i := range leaf.family.free() {
+	for i, p := range leaf.arguments() {
+		if p.fitted() {
 			params = append(params, leaf.args[i])
 		}
 	}
@@ -58,8 +61,11 @@ func (f *Formula) rebuilt(params []float64, at int) (made Formula, err error) {
 	leaf, calls := f.chain()
 	if made = *leaf; leaf.family != nil {
 		args := leaf.args
-		for _, i := range leaf.family.free() {
-			if err := leaf.family.params[i].check(params[at]); err != nil {
+		for i, p := range leaf.arguments() {
+			if !p.fitted() {
+				continue
+			}
+			if err := p.check(params[at]); err != nil {
 				return Formula{}, fmt.Errorf("params[%d]: %s: %w", at, leaf.family.Name, err)
 			}
 			args[i], at = params[at], at+1

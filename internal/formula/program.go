@@ -15,6 +15,14 @@ type Measure struct {
 	Func   func(x, y []float64) float64 // of a Custom base
 }
 
+// Scale returns a feature's length scale, which is 1 if there are none.
+func (m *Measure) Scale(feature int) float64 {
+	if m.Scales == nil {
+		return 1
+	}
+	return m.Scales[feature]
+}
+
 // A Program is a formula as the driver runs it: the distinct measures to take
 // of each pair, and the steps that turn them into its value. It is not to be changed.
 //
@@ -58,7 +66,7 @@ func (f *Formula) Program(room *Room) *Program {
 		return &room.program
 	}
 	n := f.node
-	n.compile.Do(func() { n.program = compile(Formula{node: n}) })
+	n.compile.Do(func() { n.program = compile(Formula{node: n}).Program })
 	return &n.program
 }
 
@@ -100,7 +108,7 @@ type measureKey struct {
 	scales   string
 }
 
-func compile(f Formula) Program {
+func compile(f Formula) compiler {
 	c := compiler{pending: []visit{{Formula: &f, scales: new(nestedScales)}}, measures: map[measureKey]int{}}
 	for len(c.pending) > 0 {
 		v := c.pending[len(c.pending)-1]
@@ -117,7 +125,7 @@ func compile(f Formula) Program {
 		c.Measures = []Measure{{Base: ConstantFamily.base}}
 	}
 	c.numberSlots()
-	return c.Program
+	return c
 }
 
 func (c *compiler) descend(v visit) {

@@ -36,9 +36,13 @@ func (p *Program) Ranges(ranges []Range, limits precision.Limits, features int) 
 			ranges[s.a].narrow(&s.curve, limits)
 		}
 	}
+	findTame(ranges, p.Measures, limits, features)
+}
+
+func findTame(ranges []Range, measures []Measure, limits precision.Limits, features int) {
 	for i := range ranges {
-		if r := &ranges[i]; r.Checked && p.Measures[i].isDistance() {
-			r.findTame(&p.Measures[i], limits, features)
+		if r := &ranges[i]; r.Checked && measures[i].isDistance() {
+			r.findTame(&measures[i], limits, features)
 		}
 	}
 }

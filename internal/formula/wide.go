@@ -24,6 +24,9 @@ func (w Wide) with(fraction float64) Wide {
 // Float rounds to float64.
 func (w Wide) Float() float64 { return math.Ldexp(w.fraction, w.exponent) }
 
+// IsZero reports whether w is 0.
+func (w Wide) IsZero() bool { return w.fraction == 0 }
+
 // Abs returns |w|.
 func (w Wide) Abs() Wide { return Wide{math.Abs(w.fraction), w.exponent} }
 

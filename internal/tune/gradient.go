@@ -1,0 +1,15 @@
+package tune
+
+// Gradient tunes the gradients, on every kind of CPU.
+var Gradient = struct {
+	// Features is how many features of a patch's points are copied at once.
+	Features int
+	// PatchBytes is the size of each of the blocks of values that a patch works in.
+	PatchBytes int
+	// FewPairs cost less one by one than another search for those among them that need it.
+	FewPairs int
+	// FewRows are too short a sum to take down the columns.
+	FewRows int
+	// Rows is the height of a block, at which copying its points hardly counts.
+	Rows int
+}{Features: 64, PatchBytes: 64 << 10, FewPairs: 8, FewRows: 8, Rows: 48}
