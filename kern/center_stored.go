@@ -7,14 +7,14 @@ import (
 	"github.com/simdkern/simdkern/internal/stored"
 )
 
-var centererForm = stored.Form{Name: "Centerer", Version: 1}
+const centererForm, centererVersion = "Centerer", 1
 
 var errNilReceiver = errors.New("the receiver is nil")
 
 // MarshalBinary returns a form that opens on any CPU and in every later release.
 // Package gob uses it. Package json does not: give that the bytes.
 func (c Centerer[T]) MarshalBinary() ([]byte, error) {
-	data := stored.AppendCounts(stored.Begin[T](centererForm), len(c.offsets))
+	data := stored.AppendCounts(stored.Begin[T](centererForm, centererVersion), len(c.offsets))
 	return stored.Seal(stored.AppendNumbers(data, c.offsets)), nil
 }
 
@@ -28,7 +28,7 @@ func (c *Centerer[T]) unmarshal(data []byte) error {
 	if c == nil {
 		return errNilReceiver
 	}
-	body, err := stored.Open[T](centererForm, data)
+	body, err := stored.Open[T](centererForm, centererVersion, data)
 	if err != nil {
 		return err
 	}

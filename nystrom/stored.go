@@ -14,7 +14,7 @@ import (
 	"github.com/simdkern/simdkern/kern"
 )
 
-var basisForm = stored.Form{Name: "Basis", Version: 1}
+const basisForm, basisVersion = "Basis", 1
 
 // The kinds of stored transform.
 const (
@@ -70,7 +70,7 @@ func encode[T, Work kern.Float](landmarks kern.Matrix[T], p *projection[Work]) (
 	if p.triangular {
 		kind = divisor
 	}
-	data := stored.AppendCounts(stored.Begin[T](basisForm), landmarks.Rows, landmarks.Cols, p.transform.Cols, kind, asm.SizeOf[Work](), len(text))
+	data := stored.AppendCounts(stored.Begin[T](basisForm, basisVersion), landmarks.Rows, landmarks.Cols, p.transform.Cols, kind, asm.SizeOf[Work](), len(text))
 	for i := range landmarks.Rows {
 		data = stored.AppendNumbers(data, landmarks.Row(i))
 	}
@@ -102,7 +102,7 @@ func (b *Basis[T]) unmarshal(data []byte) error {
 	if b == nil {
 		return errors.New("the receiver is nil")
 	}
-	body, err := stored.Open[T](basisForm, data)
+	body, err := stored.Open[T](basisForm, basisVersion, data)
 	if err != nil {
 		return err
 	}

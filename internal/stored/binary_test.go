@@ -10,9 +10,11 @@ import (
 	"io"
 	"math"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"weak"
 
 	"github.com/simdkern/simdkern/internal/backends"
 	"github.com/simdkern/simdkern/internal/oracle"
@@ -70,6 +72,14 @@ func TestLoadingIntoABasisLeavesItsFactorAlone(t *testing.T) {
 	must(t, f.Basis().UnmarshalBinary(file(t, "basis-1-float64-triangle.bin")))
 	if !bytes.Equal(marshalled(t, f.Basis()), before) {
 		t.Error("the Factor changed")
+	}
+}
+
+func TestABasisLetsItsFactorGo(t *testing.T) {
+	f := factorOf(t, kern.Linear(), normal[float64](1, 5, 3))
+	basis, factor := f.Basis(), weak.Make(f)
+	if runtime.GC(); factor.Value() != nil || basis.Rank() != 3 {
+		t.Error("the Factor, and so x, is still alive")
 	}
 }
 

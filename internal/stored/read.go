@@ -18,10 +18,10 @@ type Body struct {
 	err  error
 }
 
-// Open checks the envelope, and returns the body.
-func Open[T asm.Float](form Form, data []byte) (*Body, error) {
+// Open checks that data holds a form, in a version up to the newest, and returns its body.
+func Open[T asm.Float](form string, newest uint32, data []byte) (*Body, error) {
 	if start := data[:min(len(data), len(magic))]; string(start) != magic[:len(start)] {
-		return nil, fmt.Errorf("the data is not a stored %s, or is damaged: it starts with %q and not %q", form.Name, start, magic)
+		return nil, fmt.Errorf("the data is not a stored %s, or is damaged: it starts with %q and not %q", form, start, magic)
 	}
 	if len(data) < headerSize+checksumSize {
 		return nil, fmt.Errorf("the data is truncated: it has only %d bytes", len(data))
@@ -30,16 +30,16 @@ func Open[T asm.Float](form Form, data []byte) (*Body, error) {
 	version, precision, length := order.Uint32(data[versionAt:]), order.Uint32(data[precisionAt:]), order.Uint64(data[lengthAt:])
 	end := len(data) - checksumSize
 	switch {
-	case name == form.Name && version > form.Version: // first, since a later version may change all that follows
-		return nil, fmt.Errorf("the data has version %d, and this release reads up to %d: a newer release wrote it, or it is damaged", version, form.Version)
+	case name == form && version > newest: // first, since a later version may change all that follows
+		return nil, fmt.Errorf("the data has version %d, and this release reads up to %d: a newer release wrote it, or it is damaged", version, newest)
 	case uint64(len(data)) < length:
 		return nil, fmt.Errorf("the data is truncated or damaged: it has %d of the %d bytes that its header states", len(data), length)
 	case uint64(len(data)) > length:
 		return nil, fmt.Errorf("the data has trailing bytes or is damaged: it has %d bytes, but its header states %d", len(data), length)
 	case order.Uint32(data[end:]) != crc32.ChecksumIEEE(data[:end]):
 		return nil, errors.New("the data is damaged: its checksum does not match")
-	case name != form.Name:
-		return nil, fmt.Errorf("the data is a stored %q, not a %s", name, form.Name)
+	case name != form:
+		return nil, fmt.Errorf("the data is a stored %q, not a %s", name, form)
 	case version == 0:
 		return nil, Damaged(errors.New("there is no version 0"))
 	case precision != uint32(asm.SizeOf[T]()):

@@ -10,12 +10,6 @@ import (
 	"github.com/simdkern/simdkern/asm"
 )
 
-// A Form is a kind of stored value.
-type Form struct {
-	Name    string // of at most eight bytes
-	Version uint32
-}
-
 const magic = "simdkern"
 
 // These are the places of the header's fields, and the sizes of the envelope's two ends.
@@ -31,12 +25,12 @@ const (
 
 var order = binary.LittleEndian
 
-// Begin returns a header, to which the caller appends the body.
-func Begin[T asm.Float](form Form) []byte {
+// Begin returns a header, to which the caller appends the body. A form's name has at most eight bytes.
+func Begin[T asm.Float](form string, version uint32) []byte {
 	data := make([]byte, headerSize)
 	copy(data, magic)
-	copy(data[nameAt:versionAt], form.Name)
-	order.PutUint32(data[versionAt:], form.Version)
+	copy(data[nameAt:versionAt], form)
+	order.PutUint32(data[versionAt:], version)
 	order.PutUint32(data[precisionAt:], uint32(asm.SizeOf[T]()))
 	return data
 }
