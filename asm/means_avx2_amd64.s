@@ -18,42 +18,45 @@ TEXT ·addUpAVX2F64(SB), NOSPLIT, $0-64
 	JGE  skip3
 
 loop4:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, SI
-	MOVQ   n+32(FP), DI
-	SHLQ   $0x03, DI
-	MOVQ   DI, R8
-	SUBQ   $+64, R8
-	CMPQ   SI, R8
-	JGT    skip5
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VBROADCASTSD constants<>+0(SB), Y4
+	MOVQ         $+0, SI
+	MOVQ         n+32(FP), DI
+	SHLQ         $0x03, DI
+	MOVQ         DI, R8
+	SUBQ         $+64, R8
+	CMPQ         SI, R8
+	JGT          skip5
 
 loop6:
-	PREFETCHT0 (AX)
-	ADDQ       $+64, AX
-	VMOVUPS    (CX)(SI*1), Y4
-	VMOVUPS    32(CX)(SI*1), Y5
-	VADDPD     Y4, Y0, Y6
-	VADDPD     Y5, Y1, Y7
-	VSUBPD     Y0, Y6, Y8
-	VSUBPD     Y1, Y7, Y9
-	VSUBPD     Y8, Y6, Y10
-	VSUBPD     Y9, Y7, Y11
-	VSUBPD     Y10, Y0, Y0
-	VSUBPD     Y11, Y1, Y1
-	VSUBPD     Y8, Y4, Y4
-	VSUBPD     Y9, Y5, Y5
-	VADDPD     Y4, Y0, Y0
-	VADDPD     Y5, Y1, Y1
-	VADDPD     Y0, Y2, Y2
-	VADDPD     Y1, Y3, Y3
-	VMOVAPS    Y6, Y0
-	VMOVAPS    Y7, Y1
-	ADDQ       $+64, SI
-	CMPQ       SI, R8
-	JLE        loop6
+	PREFETCHT0   (AX)
+	ADDQ         $+64, AX
+	VMOVUPS      (CX)(SI*1), Y5
+	VMOVUPS      32(CX)(SI*1), Y6
+	VADDPD       Y5, Y0, Y7
+	VSUBPD       Y0, Y7, Y8
+	VMOVAPS      Y7, Y9
+	VFNMADD231PD Y4, Y8, Y9
+	VFNMADD231PD Y4, Y9, Y0
+	VFNMADD231PD Y4, Y8, Y5
+	VADDPD       Y5, Y0, Y0
+	VADDPD       Y0, Y2, Y2
+	VMOVAPS      Y7, Y0
+	VADDPD       Y6, Y1, Y5
+	VSUBPD       Y1, Y5, Y7
+	VMOVAPS      Y5, Y8
+	VFNMADD231PD Y4, Y7, Y8
+	VFNMADD231PD Y4, Y8, Y1
+	VFNMADD231PD Y4, Y7, Y6
+	VADDPD       Y6, Y1, Y1
+	VADDPD       Y1, Y3, Y3
+	VMOVAPS      Y5, Y1
+	ADDQ         $+64, SI
+	CMPQ         SI, R8
+	JLE          loop6
 
 skip5:
 	MOVQ DI, R8
@@ -62,39 +65,41 @@ skip5:
 	JGT  skip7
 
 loop8:
-	PREFETCHT0 (AX)
-	ADDQ       $+32, AX
-	VMOVUPS    (CX)(SI*1), Y4
-	VADDPD     Y4, Y0, Y5
-	VSUBPD     Y0, Y5, Y6
-	VSUBPD     Y6, Y5, Y7
-	VSUBPD     Y7, Y0, Y0
-	VSUBPD     Y6, Y4, Y4
-	VADDPD     Y4, Y0, Y0
-	VADDPD     Y0, Y2, Y2
-	VMOVAPS    Y5, Y0
-	ADDQ       $+32, SI
-	CMPQ       SI, R8
-	JLE        loop8
+	PREFETCHT0   (AX)
+	ADDQ         $+32, AX
+	VMOVUPS      (CX)(SI*1), Y5
+	VADDPD       Y5, Y0, Y6
+	VSUBPD       Y0, Y6, Y7
+	VMOVAPS      Y6, Y8
+	VFNMADD231PD Y4, Y7, Y8
+	VFNMADD231PD Y4, Y8, Y0
+	VFNMADD231PD Y4, Y7, Y5
+	VADDPD       Y5, Y0, Y0
+	VADDPD       Y0, Y2, Y2
+	VMOVAPS      Y6, Y0
+	ADDQ         $+32, SI
+	CMPQ         SI, R8
+	JLE          loop8
 
 skip7:
-	CMPQ       SI, DI
-	JGE        skip9
-	SUBQ       SI, DI
-	LEAQ       constants<>+32(SB), R8
-	SUBQ       DI, R8
-	VMOVUPS    (R8), Y4
-	PREFETCHT0 (AX)
-	ADDQ       $+32, AX
-	VMASKMOVPD (CX)(SI*1), Y4, Y4
-	VADDPD     Y4, Y0, Y5
-	VSUBPD     Y0, Y5, Y6
-	VSUBPD     Y6, Y5, Y7
-	VSUBPD     Y7, Y0, Y0
-	VSUBPD     Y6, Y4, Y4
-	VADDPD     Y4, Y0, Y0
-	VADDPD     Y0, Y2, Y2
-	VMOVAPS    Y5, Y0
+	CMPQ         SI, DI
+	JGE          skip9
+	SUBQ         SI, DI
+	LEAQ         constants<>+96(SB), R8
+	SUBQ         DI, R8
+	VMOVUPS      (R8), Y5
+	PREFETCHT0   (AX)
+	ADDQ         $+32, AX
+	VMASKMOVPD   (CX)(SI*1), Y5, Y5
+	VADDPD       Y5, Y0, Y6
+	VSUBPD       Y0, Y6, Y7
+	VMOVAPS      Y6, Y8
+	VFNMADD231PD Y4, Y7, Y8
+	VFNMADD231PD Y4, Y8, Y0
+	VFNMADD231PD Y4, Y7, Y5
+	VADDPD       Y5, Y0, Y0
+	VADDPD       Y0, Y2, Y2
+	VMOVAPS      Y6, Y0
 
 skip9:
 	VADDPD       Y1, Y0, Y4
@@ -113,7 +118,7 @@ skip9:
 	VSUBPD       Y5, Y1, Y1
 	VSUBPD       Y4, Y2, Y2
 	VADDPD       Y2, Y1, Y1
-	VBROADCASTSD constants<>+64(SB), Y2
+	VBROADCASTSD constants<>+128(SB), Y2
 	VFMADD231PD  Y2, Y1, Y0
 	VPERM2F128   $0x20, Y3, Y3, Y1
 	VPERM2F128   $0x31, Y3, Y3, Y2
@@ -123,7 +128,7 @@ skip9:
 	VSUBPD       Y5, Y1, Y1
 	VSUBPD       Y4, Y2, Y2
 	VADDPD       Y2, Y1, Y1
-	VBROADCASTSD constants<>+72(SB), Y2
+	VBROADCASTSD constants<>+136(SB), Y2
 	VFMADD231PD  Y2, Y1, Y0
 	VUNPCKLPD    Y0, Y0, Y1
 	VUNPCKHPD    Y0, Y0, Y0
@@ -143,9 +148,9 @@ skip9:
 	MOVQ         lows+48(FP), SI
 	VBROADCASTSD (SI)(DX*1), Y1
 	VADDPD       Y1, Y0, Y0
-	VBROADCASTSD constants<>+80(SB), Y1
+	VBROADCASTSD constants<>+144(SB), Y1
 	VANDPD       Y1, Y0, Y1
-	VBROADCASTSD constants<>+88(SB), Y3
+	VBROADCASTSD constants<>+152(SB), Y3
 	VCMPPD       $0x11, Y3, Y1, Y1
 	VANDPD       Y0, Y1, Y0
 	VADDPD       Y0, Y2, Y1
@@ -154,9 +159,9 @@ skip9:
 	VSUBPD       Y4, Y2, Y2
 	VSUBPD       Y3, Y0, Y0
 	VADDPD       Y0, Y2, Y0
-	VBROADCASTSD constants<>+80(SB), Y2
+	VBROADCASTSD constants<>+144(SB), Y2
 	VANDPD       Y2, Y0, Y2
-	VBROADCASTSD constants<>+88(SB), Y3
+	VBROADCASTSD constants<>+152(SB), Y3
 	VCMPPD       $0x11, Y3, Y2, Y2
 	VANDPD       Y0, Y2, Y0
 	MOVQ         highs+40(FP), SI
@@ -184,44 +189,47 @@ skip2:
 	JGT  skip10
 
 loop11:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   src+8(FP), CX
-	MOVQ   $+0, DI
-	MOVQ   m+24(FP), R8
-	SHLQ   $0x03, R8
-	CMPQ   DI, R8
-	JGE    skip12
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VBROADCASTSD constants<>+0(SB), Y4
+	MOVQ         src+8(FP), CX
+	MOVQ         $+0, DI
+	MOVQ         m+24(FP), R8
+	SHLQ         $0x03, R8
+	CMPQ         DI, R8
+	JGE          skip12
 
 loop13:
-	PREFETCHT0 (AX)
-	ADDQ       $+64, AX
-	VMOVUPS    (CX)(DX*1), Y4
-	VMOVUPS    32(CX)(DX*1), Y5
-	VADDPD     Y4, Y0, Y6
-	VADDPD     Y5, Y1, Y7
-	VSUBPD     Y0, Y6, Y8
-	VSUBPD     Y1, Y7, Y9
-	VSUBPD     Y8, Y6, Y10
-	VSUBPD     Y9, Y7, Y11
-	VSUBPD     Y10, Y0, Y0
-	VSUBPD     Y11, Y1, Y1
-	VSUBPD     Y8, Y4, Y4
-	VSUBPD     Y9, Y5, Y5
-	VADDPD     Y4, Y0, Y0
-	VADDPD     Y5, Y1, Y1
-	VADDPD     Y0, Y2, Y2
-	VADDPD     Y1, Y3, Y3
-	VMOVAPS    Y6, Y0
-	VMOVAPS    Y7, Y1
-	MOVQ       srcStride+16(FP), R9
-	SHLQ       $0x03, R9
-	ADDQ       R9, CX
-	ADDQ       $+8, DI
-	CMPQ       DI, R8
-	JLT        loop13
+	PREFETCHT0   (AX)
+	ADDQ         $+64, AX
+	VMOVUPS      (CX)(DX*1), Y5
+	VMOVUPS      32(CX)(DX*1), Y6
+	VADDPD       Y5, Y0, Y7
+	VSUBPD       Y0, Y7, Y8
+	VMOVAPS      Y7, Y9
+	VFNMADD231PD Y4, Y8, Y9
+	VFNMADD231PD Y4, Y9, Y0
+	VFNMADD231PD Y4, Y8, Y5
+	VADDPD       Y5, Y0, Y0
+	VADDPD       Y0, Y2, Y2
+	VMOVAPS      Y7, Y0
+	VADDPD       Y6, Y1, Y5
+	VSUBPD       Y1, Y5, Y7
+	VMOVAPS      Y5, Y8
+	VFNMADD231PD Y4, Y7, Y8
+	VFNMADD231PD Y4, Y8, Y1
+	VFNMADD231PD Y4, Y7, Y6
+	VADDPD       Y6, Y1, Y1
+	VADDPD       Y1, Y3, Y3
+	VMOVAPS      Y5, Y1
+	MOVQ         srcStride+16(FP), R9
+	SHLQ         $0x03, R9
+	ADDQ         R9, CX
+	ADDQ         $+8, DI
+	CMPQ         DI, R8
+	JLT          loop13
 
 skip12:
 	MOVQ         highs+40(FP), CX
@@ -246,10 +254,10 @@ skip12:
 	VMOVUPS      32(CX)(DX*1), Y3
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y1, Y1
-	VBROADCASTSD constants<>+80(SB), Y2
+	VBROADCASTSD constants<>+144(SB), Y2
 	VANDPD       Y2, Y0, Y3
 	VANDPD       Y2, Y1, Y2
-	VBROADCASTSD constants<>+88(SB), Y4
+	VBROADCASTSD constants<>+152(SB), Y4
 	VCMPPD       $0x11, Y4, Y3, Y3
 	VCMPPD       $0x11, Y4, Y2, Y2
 	VANDPD       Y0, Y3, Y0
@@ -266,10 +274,10 @@ skip12:
 	VSUBPD       Y5, Y1, Y1
 	VADDPD       Y0, Y6, Y0
 	VADDPD       Y1, Y7, Y1
-	VBROADCASTSD constants<>+80(SB), Y4
+	VBROADCASTSD constants<>+144(SB), Y4
 	VANDPD       Y4, Y0, Y5
 	VANDPD       Y4, Y1, Y4
-	VBROADCASTSD constants<>+88(SB), Y6
+	VBROADCASTSD constants<>+152(SB), Y6
 	VCMPPD       $0x11, Y6, Y5, Y5
 	VCMPPD       $0x11, Y6, Y4, Y4
 	VANDPD       Y0, Y5, Y0
@@ -291,33 +299,35 @@ skip10:
 	JGT  skip14
 
 loop15:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	MOVQ   src+8(FP), CX
-	MOVQ   $+0, DI
-	MOVQ   m+24(FP), R8
-	SHLQ   $0x03, R8
-	CMPQ   DI, R8
-	JGE    skip16
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VBROADCASTSD constants<>+0(SB), Y2
+	MOVQ         src+8(FP), CX
+	MOVQ         $+0, DI
+	MOVQ         m+24(FP), R8
+	SHLQ         $0x03, R8
+	CMPQ         DI, R8
+	JGE          skip16
 
 loop17:
-	PREFETCHT0 (AX)
-	ADDQ       $+32, AX
-	VMOVUPS    (CX)(DX*1), Y2
-	VADDPD     Y2, Y0, Y3
-	VSUBPD     Y0, Y3, Y4
-	VSUBPD     Y4, Y3, Y5
-	VSUBPD     Y5, Y0, Y0
-	VSUBPD     Y4, Y2, Y2
-	VADDPD     Y2, Y0, Y0
-	VADDPD     Y0, Y1, Y1
-	VMOVAPS    Y3, Y0
-	MOVQ       srcStride+16(FP), R9
-	SHLQ       $0x03, R9
-	ADDQ       R9, CX
-	ADDQ       $+8, DI
-	CMPQ       DI, R8
-	JLT        loop17
+	PREFETCHT0   (AX)
+	ADDQ         $+32, AX
+	VMOVUPS      (CX)(DX*1), Y3
+	VADDPD       Y3, Y0, Y4
+	VSUBPD       Y0, Y4, Y5
+	VMOVAPS      Y4, Y6
+	VFNMADD231PD Y2, Y5, Y6
+	VFNMADD231PD Y2, Y6, Y0
+	VFNMADD231PD Y2, Y5, Y3
+	VADDPD       Y3, Y0, Y0
+	VADDPD       Y0, Y1, Y1
+	VMOVAPS      Y4, Y0
+	MOVQ         srcStride+16(FP), R9
+	SHLQ         $0x03, R9
+	ADDQ         R9, CX
+	ADDQ         $+8, DI
+	CMPQ         DI, R8
+	JLT          loop17
 
 skip16:
 	MOVQ         highs+40(FP), CX
@@ -332,9 +342,9 @@ skip16:
 	MOVQ         lows+48(FP), CX
 	VMOVUPS      (CX)(DX*1), Y1
 	VADDPD       Y1, Y0, Y0
-	VBROADCASTSD constants<>+80(SB), Y1
+	VBROADCASTSD constants<>+144(SB), Y1
 	VANDPD       Y1, Y0, Y1
-	VBROADCASTSD constants<>+88(SB), Y2
+	VBROADCASTSD constants<>+152(SB), Y2
 	VCMPPD       $0x11, Y2, Y1, Y1
 	VANDPD       Y0, Y1, Y0
 	VADDPD       Y0, Y3, Y1
@@ -343,9 +353,9 @@ skip16:
 	VSUBPD       Y4, Y3, Y3
 	VSUBPD       Y2, Y0, Y0
 	VADDPD       Y0, Y3, Y0
-	VBROADCASTSD constants<>+80(SB), Y2
+	VBROADCASTSD constants<>+144(SB), Y2
 	VANDPD       Y2, Y0, Y2
-	VBROADCASTSD constants<>+88(SB), Y3
+	VBROADCASTSD constants<>+152(SB), Y3
 	VCMPPD       $0x11, Y3, Y2, Y2
 	VANDPD       Y0, Y2, Y0
 	MOVQ         highs+40(FP), CX
@@ -357,39 +367,41 @@ skip16:
 	JLE          loop15
 
 skip14:
-	CMPQ    DX, BX
-	JGE     skip18
-	SUBQ    DX, BX
-	LEAQ    constants<>+32(SB), CX
-	SUBQ    BX, CX
-	VMOVUPS (CX), Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	MOVQ    src+8(FP), CX
-	MOVQ    $+0, BX
-	MOVQ    m+24(FP), SI
-	SHLQ    $0x03, SI
-	CMPQ    BX, SI
-	JGE     skip19
+	CMPQ         DX, BX
+	JGE          skip18
+	SUBQ         DX, BX
+	LEAQ         constants<>+96(SB), CX
+	SUBQ         BX, CX
+	VMOVUPS      (CX), Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VBROADCASTSD constants<>+0(SB), Y3
+	MOVQ         src+8(FP), CX
+	MOVQ         $+0, BX
+	MOVQ         m+24(FP), SI
+	SHLQ         $0x03, SI
+	CMPQ         BX, SI
+	JGE          skip19
 
 loop20:
-	PREFETCHT0 (AX)
-	ADDQ       $+32, AX
-	VMASKMOVPD (CX)(DX*1), Y0, Y3
-	VADDPD     Y3, Y1, Y4
-	VSUBPD     Y1, Y4, Y5
-	VSUBPD     Y5, Y4, Y6
-	VSUBPD     Y6, Y1, Y1
-	VSUBPD     Y5, Y3, Y3
-	VADDPD     Y3, Y1, Y1
-	VADDPD     Y1, Y2, Y2
-	VMOVAPS    Y4, Y1
-	MOVQ       srcStride+16(FP), DI
-	SHLQ       $0x03, DI
-	ADDQ       DI, CX
-	ADDQ       $+8, BX
-	CMPQ       BX, SI
-	JLT        loop20
+	PREFETCHT0   (AX)
+	ADDQ         $+32, AX
+	VMASKMOVPD   (CX)(DX*1), Y0, Y4
+	VADDPD       Y4, Y1, Y5
+	VSUBPD       Y1, Y5, Y6
+	VMOVAPS      Y5, Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VFNMADD231PD Y3, Y7, Y1
+	VFNMADD231PD Y3, Y6, Y4
+	VADDPD       Y4, Y1, Y1
+	VADDPD       Y1, Y2, Y2
+	VMOVAPS      Y5, Y1
+	MOVQ         srcStride+16(FP), DI
+	SHLQ         $0x03, DI
+	ADDQ         DI, CX
+	ADDQ         $+8, BX
+	CMPQ         BX, SI
+	JLT          loop20
 
 skip19:
 	MOVQ         highs+40(FP), AX
@@ -404,9 +416,9 @@ skip19:
 	MOVQ         lows+48(FP), AX
 	VMASKMOVPD   (AX)(DX*1), Y0, Y2
 	VADDPD       Y2, Y1, Y1
-	VBROADCASTSD constants<>+80(SB), Y2
+	VBROADCASTSD constants<>+144(SB), Y2
 	VANDPD       Y2, Y1, Y2
-	VBROADCASTSD constants<>+88(SB), Y3
+	VBROADCASTSD constants<>+152(SB), Y3
 	VCMPPD       $0x11, Y3, Y2, Y2
 	VANDPD       Y1, Y2, Y1
 	VADDPD       Y1, Y4, Y2
@@ -415,9 +427,9 @@ skip19:
 	VSUBPD       Y5, Y4, Y4
 	VSUBPD       Y3, Y1, Y1
 	VADDPD       Y1, Y4, Y1
-	VBROADCASTSD constants<>+80(SB), Y3
+	VBROADCASTSD constants<>+144(SB), Y3
 	VANDPD       Y3, Y1, Y3
-	VBROADCASTSD constants<>+88(SB), Y4
+	VBROADCASTSD constants<>+152(SB), Y4
 	VCMPPD       $0x11, Y4, Y3, Y3
 	VANDPD       Y1, Y3, Y1
 	MOVQ         highs+40(FP), AX
@@ -487,42 +499,45 @@ TEXT ·addUpAVX2F32(SB), NOSPLIT, $0-64
 	JGE  skip3
 
 loop4:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, SI
-	MOVQ   n+32(FP), DI
-	SHLQ   $0x02, DI
-	MOVQ   DI, R8
-	SUBQ   $+64, R8
-	CMPQ   SI, R8
-	JGT    skip5
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VBROADCASTSS constants<>+160(SB), Y4
+	MOVQ         $+0, SI
+	MOVQ         n+32(FP), DI
+	SHLQ         $0x02, DI
+	MOVQ         DI, R8
+	SUBQ         $+64, R8
+	CMPQ         SI, R8
+	JGT          skip5
 
 loop6:
-	PREFETCHT0 (AX)
-	ADDQ       $+64, AX
-	VMOVUPS    (CX)(SI*1), Y4
-	VMOVUPS    32(CX)(SI*1), Y5
-	VADDPS     Y4, Y0, Y6
-	VADDPS     Y5, Y1, Y7
-	VSUBPS     Y0, Y6, Y8
-	VSUBPS     Y1, Y7, Y9
-	VSUBPS     Y8, Y6, Y10
-	VSUBPS     Y9, Y7, Y11
-	VSUBPS     Y10, Y0, Y0
-	VSUBPS     Y11, Y1, Y1
-	VSUBPS     Y8, Y4, Y4
-	VSUBPS     Y9, Y5, Y5
-	VADDPS     Y4, Y0, Y0
-	VADDPS     Y5, Y1, Y1
-	VADDPS     Y0, Y2, Y2
-	VADDPS     Y1, Y3, Y3
-	VMOVAPS    Y6, Y0
-	VMOVAPS    Y7, Y1
-	ADDQ       $+64, SI
-	CMPQ       SI, R8
-	JLE        loop6
+	PREFETCHT0   (AX)
+	ADDQ         $+64, AX
+	VMOVUPS      (CX)(SI*1), Y5
+	VMOVUPS      32(CX)(SI*1), Y6
+	VADDPS       Y5, Y0, Y7
+	VSUBPS       Y0, Y7, Y8
+	VMOVAPS      Y7, Y9
+	VFNMADD231PS Y4, Y8, Y9
+	VFNMADD231PS Y4, Y9, Y0
+	VFNMADD231PS Y4, Y8, Y5
+	VADDPS       Y5, Y0, Y0
+	VADDPS       Y0, Y2, Y2
+	VMOVAPS      Y7, Y0
+	VADDPS       Y6, Y1, Y5
+	VSUBPS       Y1, Y5, Y7
+	VMOVAPS      Y5, Y8
+	VFNMADD231PS Y4, Y7, Y8
+	VFNMADD231PS Y4, Y8, Y1
+	VFNMADD231PS Y4, Y7, Y6
+	VADDPS       Y6, Y1, Y1
+	VADDPS       Y1, Y3, Y3
+	VMOVAPS      Y5, Y1
+	ADDQ         $+64, SI
+	CMPQ         SI, R8
+	JLE          loop6
 
 skip5:
 	MOVQ DI, R8
@@ -531,39 +546,41 @@ skip5:
 	JGT  skip7
 
 loop8:
-	PREFETCHT0 (AX)
-	ADDQ       $+32, AX
-	VMOVUPS    (CX)(SI*1), Y4
-	VADDPS     Y4, Y0, Y5
-	VSUBPS     Y0, Y5, Y6
-	VSUBPS     Y6, Y5, Y7
-	VSUBPS     Y7, Y0, Y0
-	VSUBPS     Y6, Y4, Y4
-	VADDPS     Y4, Y0, Y0
-	VADDPS     Y0, Y2, Y2
-	VMOVAPS    Y5, Y0
-	ADDQ       $+32, SI
-	CMPQ       SI, R8
-	JLE        loop8
+	PREFETCHT0   (AX)
+	ADDQ         $+32, AX
+	VMOVUPS      (CX)(SI*1), Y5
+	VADDPS       Y5, Y0, Y6
+	VSUBPS       Y0, Y6, Y7
+	VMOVAPS      Y6, Y8
+	VFNMADD231PS Y4, Y7, Y8
+	VFNMADD231PS Y4, Y8, Y0
+	VFNMADD231PS Y4, Y7, Y5
+	VADDPS       Y5, Y0, Y0
+	VADDPS       Y0, Y2, Y2
+	VMOVAPS      Y6, Y0
+	ADDQ         $+32, SI
+	CMPQ         SI, R8
+	JLE          loop8
 
 skip7:
-	CMPQ       SI, DI
-	JGE        skip9
-	SUBQ       SI, DI
-	LEAQ       constants<>+160(SB), R8
-	SUBQ       DI, R8
-	VMOVUPS    (R8), Y4
-	PREFETCHT0 (AX)
-	ADDQ       $+32, AX
-	VMASKMOVPS (CX)(SI*1), Y4, Y4
-	VADDPS     Y4, Y0, Y5
-	VSUBPS     Y0, Y5, Y6
-	VSUBPS     Y6, Y5, Y7
-	VSUBPS     Y7, Y0, Y0
-	VSUBPS     Y6, Y4, Y4
-	VADDPS     Y4, Y0, Y0
-	VADDPS     Y0, Y2, Y2
-	VMOVAPS    Y5, Y0
+	CMPQ         SI, DI
+	JGE          skip9
+	SUBQ         SI, DI
+	LEAQ         constants<>+224(SB), R8
+	SUBQ         DI, R8
+	VMOVUPS      (R8), Y5
+	PREFETCHT0   (AX)
+	ADDQ         $+32, AX
+	VMASKMOVPS   (CX)(SI*1), Y5, Y5
+	VADDPS       Y5, Y0, Y6
+	VSUBPS       Y0, Y6, Y7
+	VMOVAPS      Y6, Y8
+	VFNMADD231PS Y4, Y7, Y8
+	VFNMADD231PS Y4, Y8, Y0
+	VFNMADD231PS Y4, Y7, Y5
+	VADDPS       Y5, Y0, Y0
+	VADDPS       Y0, Y2, Y2
+	VMOVAPS      Y6, Y0
 
 skip9:
 	VADDPS       Y1, Y0, Y4
@@ -582,7 +599,7 @@ skip9:
 	VSUBPS       Y5, Y1, Y1
 	VSUBPS       Y4, Y2, Y2
 	VADDPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+192(SB), Y2
+	VBROADCASTSS constants<>+256(SB), Y2
 	VFMADD231PS  Y2, Y1, Y0
 	VSHUFPS      $0x88, Y3, Y3, Y1
 	VSHUFPS      $0xdd, Y3, Y3, Y2
@@ -592,7 +609,7 @@ skip9:
 	VSUBPS       Y5, Y1, Y1
 	VSUBPS       Y4, Y2, Y2
 	VADDPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+196(SB), Y2
+	VBROADCASTSS constants<>+260(SB), Y2
 	VFMADD231PS  Y2, Y1, Y0
 	VPERM2F128   $0x20, Y3, Y3, Y1
 	VPERM2F128   $0x31, Y3, Y3, Y2
@@ -602,7 +619,7 @@ skip9:
 	VSUBPS       Y5, Y1, Y1
 	VSUBPS       Y4, Y2, Y2
 	VADDPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+200(SB), Y2
+	VBROADCASTSS constants<>+264(SB), Y2
 	VFMADD231PS  Y2, Y1, Y0
 	VSHUFPS      $0x88, Y0, Y0, Y1
 	VSHUFPS      $0xdd, Y0, Y0, Y0
@@ -625,9 +642,9 @@ skip9:
 	MOVQ         lows+48(FP), SI
 	VBROADCASTSS (SI)(DX*1), Y1
 	VADDPS       Y1, Y0, Y0
-	VBROADCASTSS constants<>+204(SB), Y1
+	VBROADCASTSS constants<>+268(SB), Y1
 	VANDPS       Y1, Y0, Y1
-	VBROADCASTSS constants<>+208(SB), Y3
+	VBROADCASTSS constants<>+272(SB), Y3
 	VCMPPS       $0x11, Y3, Y1, Y1
 	VANDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y1
@@ -636,9 +653,9 @@ skip9:
 	VSUBPS       Y4, Y2, Y2
 	VSUBPS       Y3, Y0, Y0
 	VADDPS       Y0, Y2, Y0
-	VBROADCASTSS constants<>+204(SB), Y2
+	VBROADCASTSS constants<>+268(SB), Y2
 	VANDPS       Y2, Y0, Y2
-	VBROADCASTSS constants<>+208(SB), Y3
+	VBROADCASTSS constants<>+272(SB), Y3
 	VCMPPS       $0x11, Y3, Y2, Y2
 	VANDPS       Y0, Y2, Y0
 	MOVQ         highs+40(FP), SI
@@ -666,44 +683,47 @@ skip2:
 	JGT  skip10
 
 loop11:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   src+8(FP), CX
-	MOVQ   $+0, DI
-	MOVQ   m+24(FP), R8
-	SHLQ   $0x02, R8
-	CMPQ   DI, R8
-	JGE    skip12
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VBROADCASTSS constants<>+160(SB), Y4
+	MOVQ         src+8(FP), CX
+	MOVQ         $+0, DI
+	MOVQ         m+24(FP), R8
+	SHLQ         $0x02, R8
+	CMPQ         DI, R8
+	JGE          skip12
 
 loop13:
-	PREFETCHT0 (AX)
-	ADDQ       $+64, AX
-	VMOVUPS    (CX)(DX*1), Y4
-	VMOVUPS    32(CX)(DX*1), Y5
-	VADDPS     Y4, Y0, Y6
-	VADDPS     Y5, Y1, Y7
-	VSUBPS     Y0, Y6, Y8
-	VSUBPS     Y1, Y7, Y9
-	VSUBPS     Y8, Y6, Y10
-	VSUBPS     Y9, Y7, Y11
-	VSUBPS     Y10, Y0, Y0
-	VSUBPS     Y11, Y1, Y1
-	VSUBPS     Y8, Y4, Y4
-	VSUBPS     Y9, Y5, Y5
-	VADDPS     Y4, Y0, Y0
-	VADDPS     Y5, Y1, Y1
-	VADDPS     Y0, Y2, Y2
-	VADDPS     Y1, Y3, Y3
-	VMOVAPS    Y6, Y0
-	VMOVAPS    Y7, Y1
-	MOVQ       srcStride+16(FP), R9
-	SHLQ       $0x02, R9
-	ADDQ       R9, CX
-	ADDQ       $+4, DI
-	CMPQ       DI, R8
-	JLT        loop13
+	PREFETCHT0   (AX)
+	ADDQ         $+64, AX
+	VMOVUPS      (CX)(DX*1), Y5
+	VMOVUPS      32(CX)(DX*1), Y6
+	VADDPS       Y5, Y0, Y7
+	VSUBPS       Y0, Y7, Y8
+	VMOVAPS      Y7, Y9
+	VFNMADD231PS Y4, Y8, Y9
+	VFNMADD231PS Y4, Y9, Y0
+	VFNMADD231PS Y4, Y8, Y5
+	VADDPS       Y5, Y0, Y0
+	VADDPS       Y0, Y2, Y2
+	VMOVAPS      Y7, Y0
+	VADDPS       Y6, Y1, Y5
+	VSUBPS       Y1, Y5, Y7
+	VMOVAPS      Y5, Y8
+	VFNMADD231PS Y4, Y7, Y8
+	VFNMADD231PS Y4, Y8, Y1
+	VFNMADD231PS Y4, Y7, Y6
+	VADDPS       Y6, Y1, Y1
+	VADDPS       Y1, Y3, Y3
+	VMOVAPS      Y5, Y1
+	MOVQ         srcStride+16(FP), R9
+	SHLQ         $0x02, R9
+	ADDQ         R9, CX
+	ADDQ         $+4, DI
+	CMPQ         DI, R8
+	JLT          loop13
 
 skip12:
 	MOVQ         highs+40(FP), CX
@@ -728,10 +748,10 @@ skip12:
 	VMOVUPS      32(CX)(DX*1), Y3
 	VADDPS       Y2, Y0, Y0
 	VADDPS       Y3, Y1, Y1
-	VBROADCASTSS constants<>+204(SB), Y2
+	VBROADCASTSS constants<>+268(SB), Y2
 	VANDPS       Y2, Y0, Y3
 	VANDPS       Y2, Y1, Y2
-	VBROADCASTSS constants<>+208(SB), Y4
+	VBROADCASTSS constants<>+272(SB), Y4
 	VCMPPS       $0x11, Y4, Y3, Y3
 	VCMPPS       $0x11, Y4, Y2, Y2
 	VANDPS       Y0, Y3, Y0
@@ -748,10 +768,10 @@ skip12:
 	VSUBPS       Y5, Y1, Y1
 	VADDPS       Y0, Y6, Y0
 	VADDPS       Y1, Y7, Y1
-	VBROADCASTSS constants<>+204(SB), Y4
+	VBROADCASTSS constants<>+268(SB), Y4
 	VANDPS       Y4, Y0, Y5
 	VANDPS       Y4, Y1, Y4
-	VBROADCASTSS constants<>+208(SB), Y6
+	VBROADCASTSS constants<>+272(SB), Y6
 	VCMPPS       $0x11, Y6, Y5, Y5
 	VCMPPS       $0x11, Y6, Y4, Y4
 	VANDPS       Y0, Y5, Y0
@@ -773,33 +793,35 @@ skip10:
 	JGT  skip14
 
 loop15:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	MOVQ   src+8(FP), CX
-	MOVQ   $+0, DI
-	MOVQ   m+24(FP), R8
-	SHLQ   $0x02, R8
-	CMPQ   DI, R8
-	JGE    skip16
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VBROADCASTSS constants<>+160(SB), Y2
+	MOVQ         src+8(FP), CX
+	MOVQ         $+0, DI
+	MOVQ         m+24(FP), R8
+	SHLQ         $0x02, R8
+	CMPQ         DI, R8
+	JGE          skip16
 
 loop17:
-	PREFETCHT0 (AX)
-	ADDQ       $+32, AX
-	VMOVUPS    (CX)(DX*1), Y2
-	VADDPS     Y2, Y0, Y3
-	VSUBPS     Y0, Y3, Y4
-	VSUBPS     Y4, Y3, Y5
-	VSUBPS     Y5, Y0, Y0
-	VSUBPS     Y4, Y2, Y2
-	VADDPS     Y2, Y0, Y0
-	VADDPS     Y0, Y1, Y1
-	VMOVAPS    Y3, Y0
-	MOVQ       srcStride+16(FP), R9
-	SHLQ       $0x02, R9
-	ADDQ       R9, CX
-	ADDQ       $+4, DI
-	CMPQ       DI, R8
-	JLT        loop17
+	PREFETCHT0   (AX)
+	ADDQ         $+32, AX
+	VMOVUPS      (CX)(DX*1), Y3
+	VADDPS       Y3, Y0, Y4
+	VSUBPS       Y0, Y4, Y5
+	VMOVAPS      Y4, Y6
+	VFNMADD231PS Y2, Y5, Y6
+	VFNMADD231PS Y2, Y6, Y0
+	VFNMADD231PS Y2, Y5, Y3
+	VADDPS       Y3, Y0, Y0
+	VADDPS       Y0, Y1, Y1
+	VMOVAPS      Y4, Y0
+	MOVQ         srcStride+16(FP), R9
+	SHLQ         $0x02, R9
+	ADDQ         R9, CX
+	ADDQ         $+4, DI
+	CMPQ         DI, R8
+	JLT          loop17
 
 skip16:
 	MOVQ         highs+40(FP), CX
@@ -814,9 +836,9 @@ skip16:
 	MOVQ         lows+48(FP), CX
 	VMOVUPS      (CX)(DX*1), Y1
 	VADDPS       Y1, Y0, Y0
-	VBROADCASTSS constants<>+204(SB), Y1
+	VBROADCASTSS constants<>+268(SB), Y1
 	VANDPS       Y1, Y0, Y1
-	VBROADCASTSS constants<>+208(SB), Y2
+	VBROADCASTSS constants<>+272(SB), Y2
 	VCMPPS       $0x11, Y2, Y1, Y1
 	VANDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y3, Y1
@@ -825,9 +847,9 @@ skip16:
 	VSUBPS       Y4, Y3, Y3
 	VSUBPS       Y2, Y0, Y0
 	VADDPS       Y0, Y3, Y0
-	VBROADCASTSS constants<>+204(SB), Y2
+	VBROADCASTSS constants<>+268(SB), Y2
 	VANDPS       Y2, Y0, Y2
-	VBROADCASTSS constants<>+208(SB), Y3
+	VBROADCASTSS constants<>+272(SB), Y3
 	VCMPPS       $0x11, Y3, Y2, Y2
 	VANDPS       Y0, Y2, Y0
 	MOVQ         highs+40(FP), CX
@@ -839,39 +861,41 @@ skip16:
 	JLE          loop15
 
 skip14:
-	CMPQ    DX, BX
-	JGE     skip18
-	SUBQ    DX, BX
-	LEAQ    constants<>+160(SB), CX
-	SUBQ    BX, CX
-	VMOVUPS (CX), Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	MOVQ    src+8(FP), CX
-	MOVQ    $+0, BX
-	MOVQ    m+24(FP), SI
-	SHLQ    $0x02, SI
-	CMPQ    BX, SI
-	JGE     skip19
+	CMPQ         DX, BX
+	JGE          skip18
+	SUBQ         DX, BX
+	LEAQ         constants<>+224(SB), CX
+	SUBQ         BX, CX
+	VMOVUPS      (CX), Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VBROADCASTSS constants<>+160(SB), Y3
+	MOVQ         src+8(FP), CX
+	MOVQ         $+0, BX
+	MOVQ         m+24(FP), SI
+	SHLQ         $0x02, SI
+	CMPQ         BX, SI
+	JGE          skip19
 
 loop20:
-	PREFETCHT0 (AX)
-	ADDQ       $+32, AX
-	VMASKMOVPS (CX)(DX*1), Y0, Y3
-	VADDPS     Y3, Y1, Y4
-	VSUBPS     Y1, Y4, Y5
-	VSUBPS     Y5, Y4, Y6
-	VSUBPS     Y6, Y1, Y1
-	VSUBPS     Y5, Y3, Y3
-	VADDPS     Y3, Y1, Y1
-	VADDPS     Y1, Y2, Y2
-	VMOVAPS    Y4, Y1
-	MOVQ       srcStride+16(FP), DI
-	SHLQ       $0x02, DI
-	ADDQ       DI, CX
-	ADDQ       $+4, BX
-	CMPQ       BX, SI
-	JLT        loop20
+	PREFETCHT0   (AX)
+	ADDQ         $+32, AX
+	VMASKMOVPS   (CX)(DX*1), Y0, Y4
+	VADDPS       Y4, Y1, Y5
+	VSUBPS       Y1, Y5, Y6
+	VMOVAPS      Y5, Y7
+	VFNMADD231PS Y3, Y6, Y7
+	VFNMADD231PS Y3, Y7, Y1
+	VFNMADD231PS Y3, Y6, Y4
+	VADDPS       Y4, Y1, Y1
+	VADDPS       Y1, Y2, Y2
+	VMOVAPS      Y5, Y1
+	MOVQ         srcStride+16(FP), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, CX
+	ADDQ         $+4, BX
+	CMPQ         BX, SI
+	JLT          loop20
 
 skip19:
 	MOVQ         highs+40(FP), AX
@@ -886,9 +910,9 @@ skip19:
 	MOVQ         lows+48(FP), AX
 	VMASKMOVPS   (AX)(DX*1), Y0, Y2
 	VADDPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+204(SB), Y2
+	VBROADCASTSS constants<>+268(SB), Y2
 	VANDPS       Y2, Y1, Y2
-	VBROADCASTSS constants<>+208(SB), Y3
+	VBROADCASTSS constants<>+272(SB), Y3
 	VCMPPS       $0x11, Y3, Y2, Y2
 	VANDPS       Y1, Y2, Y1
 	VADDPS       Y1, Y4, Y2
@@ -897,9 +921,9 @@ skip19:
 	VSUBPS       Y5, Y4, Y4
 	VSUBPS       Y3, Y1, Y1
 	VADDPS       Y1, Y4, Y1
-	VBROADCASTSS constants<>+204(SB), Y3
+	VBROADCASTSS constants<>+268(SB), Y3
 	VANDPS       Y3, Y1, Y3
-	VBROADCASTSS constants<>+208(SB), Y4
+	VBROADCASTSS constants<>+272(SB), Y4
 	VCMPPS       $0x11, Y4, Y3, Y3
 	VANDPS       Y1, Y3, Y1
 	MOVQ         highs+40(FP), AX
@@ -1021,12 +1045,13 @@ TEXT ·addUpMarkedAVX2F64(SB), NOSPLIT, $0-80
 	JGE  skip3
 
 loop4:
-	VBROADCASTSD constants<>+216(SB), Y0
+	VBROADCASTSD constants<>+280(SB), Y0
 	VMOVAPS      Y0, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	VXORPS       Y4, Y4, Y4
 	VXORPS       Y5, Y5, Y5
+	VBROADCASTSD constants<>+0(SB), Y6
 	MOVQ         $+0, SI
 	MOVQ         n+32(FP), DI
 	SHLQ         $0x03, DI
@@ -1036,36 +1061,38 @@ loop4:
 	JGT          skip5
 
 loop6:
-	VMOVUPS      (CX)(SI*1), Y6
-	VMOVUPS      32(CX)(SI*1), Y7
-	VXORPS       Y8, Y8, Y8
-	VCMPPD       $0x04, Y8, Y6, Y6
-	VCMPPD       $0x04, Y8, Y7, Y7
-	VBROADCASTSD constants<>+224(SB), Y8
-	VANDPD       Y8, Y6, Y9
-	VANDPD       Y8, Y7, Y8
-	VADDPD       Y9, Y1, Y1
-	VADDPD       Y8, Y0, Y0
-	VMOVUPS      (AX)(SI*1), Y8
-	VMOVUPS      32(AX)(SI*1), Y9
-	VANDPD       Y8, Y6, Y6
+	VMOVUPS      (CX)(SI*1), Y7
+	VMOVUPS      32(CX)(SI*1), Y8
+	VXORPS       Y9, Y9, Y9
+	VCMPPD       $0x04, Y9, Y7, Y7
+	VCMPPD       $0x04, Y9, Y8, Y8
+	VBROADCASTSD constants<>+0(SB), Y9
+	VANDPD       Y9, Y7, Y10
+	VANDPD       Y9, Y8, Y9
+	VADDPD       Y10, Y1, Y1
+	VADDPD       Y9, Y0, Y0
+	VMOVUPS      (AX)(SI*1), Y9
+	VMOVUPS      32(AX)(SI*1), Y10
 	VANDPD       Y9, Y7, Y7
-	VADDPD       Y6, Y2, Y8
-	VADDPD       Y7, Y3, Y9
-	VSUBPD       Y2, Y8, Y10
-	VSUBPD       Y3, Y9, Y11
-	VSUBPD       Y10, Y8, Y12
-	VSUBPD       Y11, Y9, Y13
-	VSUBPD       Y12, Y2, Y2
-	VSUBPD       Y13, Y3, Y3
-	VSUBPD       Y10, Y6, Y6
-	VSUBPD       Y11, Y7, Y7
-	VADDPD       Y6, Y2, Y2
-	VADDPD       Y7, Y3, Y3
+	VANDPD       Y10, Y8, Y8
+	VADDPD       Y7, Y2, Y9
+	VSUBPD       Y2, Y9, Y10
+	VMOVAPS      Y9, Y11
+	VFNMADD231PD Y6, Y10, Y11
+	VFNMADD231PD Y6, Y11, Y2
+	VFNMADD231PD Y6, Y10, Y7
+	VADDPD       Y7, Y2, Y2
 	VADDPD       Y2, Y4, Y4
+	VMOVAPS      Y9, Y2
+	VADDPD       Y8, Y3, Y7
+	VSUBPD       Y3, Y7, Y9
+	VMOVAPS      Y7, Y10
+	VFNMADD231PD Y6, Y9, Y10
+	VFNMADD231PD Y6, Y10, Y3
+	VFNMADD231PD Y6, Y9, Y8
+	VADDPD       Y8, Y3, Y3
 	VADDPD       Y3, Y5, Y5
-	VMOVAPS      Y8, Y2
-	VMOVAPS      Y9, Y3
+	VMOVAPS      Y7, Y3
 	ADDQ         $+64, SI
 	CMPQ         SI, R8
 	JLE          loop6
@@ -1077,22 +1104,23 @@ skip5:
 	JGT  skip7
 
 loop8:
-	VMOVUPS      (CX)(SI*1), Y6
-	VXORPS       Y7, Y7, Y7
-	VCMPPD       $0x04, Y7, Y6, Y6
-	VBROADCASTSD constants<>+224(SB), Y7
-	VANDPD       Y7, Y6, Y7
-	VADDPD       Y7, Y1, Y1
-	VMOVUPS      (AX)(SI*1), Y7
-	VANDPD       Y7, Y6, Y6
-	VADDPD       Y6, Y2, Y7
-	VSUBPD       Y2, Y7, Y8
-	VSUBPD       Y8, Y7, Y9
-	VSUBPD       Y9, Y2, Y2
-	VSUBPD       Y8, Y6, Y6
-	VADDPD       Y6, Y2, Y2
+	VMOVUPS      (CX)(SI*1), Y7
+	VXORPS       Y8, Y8, Y8
+	VCMPPD       $0x04, Y8, Y7, Y7
+	VBROADCASTSD constants<>+0(SB), Y8
+	VANDPD       Y8, Y7, Y8
+	VADDPD       Y8, Y1, Y1
+	VMOVUPS      (AX)(SI*1), Y8
+	VANDPD       Y8, Y7, Y7
+	VADDPD       Y7, Y2, Y8
+	VSUBPD       Y2, Y8, Y9
+	VMOVAPS      Y8, Y10
+	VFNMADD231PD Y6, Y9, Y10
+	VFNMADD231PD Y6, Y10, Y2
+	VFNMADD231PD Y6, Y9, Y7
+	VADDPD       Y7, Y2, Y2
 	VADDPD       Y2, Y4, Y4
-	VMOVAPS      Y7, Y2
+	VMOVAPS      Y8, Y2
 	ADDQ         $+32, SI
 	CMPQ         SI, R8
 	JLE          loop8
@@ -1101,26 +1129,27 @@ skip7:
 	CMPQ         SI, DI
 	JGE          skip9
 	SUBQ         SI, DI
-	LEAQ         constants<>+32(SB), R8
+	LEAQ         constants<>+96(SB), R8
 	SUBQ         DI, R8
-	VMOVUPS      (R8), Y6
-	VMASKMOVPD   (CX)(SI*1), Y6, Y7
-	VXORPS       Y8, Y8, Y8
-	VCMPPD       $0x04, Y8, Y7, Y7
-	VBROADCASTSD constants<>+224(SB), Y8
-	VANDPD       Y8, Y7, Y8
-	VADDPD       Y8, Y1, Y8
-	VBLENDVPD    Y6, Y8, Y1, Y1
-	VMASKMOVPD   (AX)(SI*1), Y6, Y6
-	VANDPD       Y6, Y7, Y6
-	VADDPD       Y6, Y2, Y7
-	VSUBPD       Y2, Y7, Y8
-	VSUBPD       Y8, Y7, Y9
-	VSUBPD       Y9, Y2, Y2
-	VSUBPD       Y8, Y6, Y6
-	VADDPD       Y6, Y2, Y2
+	VMOVUPS      (R8), Y7
+	VMASKMOVPD   (CX)(SI*1), Y7, Y8
+	VXORPS       Y9, Y9, Y9
+	VCMPPD       $0x04, Y9, Y8, Y8
+	VBROADCASTSD constants<>+0(SB), Y9
+	VANDPD       Y9, Y8, Y9
+	VADDPD       Y9, Y1, Y9
+	VBLENDVPD    Y7, Y9, Y1, Y1
+	VMASKMOVPD   (AX)(SI*1), Y7, Y7
+	VANDPD       Y7, Y8, Y7
+	VADDPD       Y7, Y2, Y8
+	VSUBPD       Y2, Y8, Y9
+	VMOVAPS      Y8, Y10
+	VFNMADD231PD Y6, Y9, Y10
+	VFNMADD231PD Y6, Y10, Y2
+	VFNMADD231PD Y6, Y9, Y7
+	VADDPD       Y7, Y2, Y2
 	VADDPD       Y2, Y4, Y4
-	VMOVAPS      Y7, Y2
+	VMOVAPS      Y8, Y2
 
 skip9:
 	VADDPD       Y3, Y2, Y6
@@ -1139,7 +1168,7 @@ skip9:
 	VSUBPD       Y7, Y3, Y3
 	VSUBPD       Y6, Y4, Y4
 	VADDPD       Y4, Y3, Y3
-	VBROADCASTSD constants<>+64(SB), Y4
+	VBROADCASTSD constants<>+128(SB), Y4
 	VFMADD231PD  Y4, Y3, Y2
 	VPERM2F128   $0x20, Y5, Y5, Y3
 	VPERM2F128   $0x31, Y5, Y5, Y4
@@ -1149,7 +1178,7 @@ skip9:
 	VSUBPD       Y7, Y3, Y3
 	VSUBPD       Y6, Y4, Y4
 	VADDPD       Y4, Y3, Y3
-	VBROADCASTSD constants<>+72(SB), Y4
+	VBROADCASTSD constants<>+136(SB), Y4
 	VFMADD231PD  Y4, Y3, Y2
 	VUNPCKLPD    Y2, Y2, Y3
 	VUNPCKHPD    Y2, Y2, Y2
@@ -1169,9 +1198,9 @@ skip9:
 	MOVQ         lows+64(FP), SI
 	VBROADCASTSD (SI)(DX*1), Y3
 	VADDPD       Y3, Y2, Y2
-	VBROADCASTSD constants<>+80(SB), Y3
+	VBROADCASTSD constants<>+144(SB), Y3
 	VANDPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+88(SB), Y5
+	VBROADCASTSD constants<>+152(SB), Y5
 	VCMPPD       $0x11, Y5, Y3, Y3
 	VANDPD       Y2, Y3, Y2
 	VADDPD       Y2, Y4, Y3
@@ -1180,9 +1209,9 @@ skip9:
 	VSUBPD       Y6, Y4, Y4
 	VSUBPD       Y5, Y2, Y2
 	VADDPD       Y2, Y4, Y2
-	VBROADCASTSD constants<>+80(SB), Y4
+	VBROADCASTSD constants<>+144(SB), Y4
 	VANDPD       Y4, Y2, Y4
-	VBROADCASTSD constants<>+88(SB), Y5
+	VBROADCASTSD constants<>+152(SB), Y5
 	VCMPPD       $0x11, Y5, Y4, Y4
 	VANDPD       Y2, Y4, Y2
 	MOVQ         highs+56(FP), SI
@@ -1222,12 +1251,13 @@ skip2:
 	JGT  skip10
 
 loop11:
-	VBROADCASTSD constants<>+216(SB), Y0
+	VBROADCASTSD constants<>+280(SB), Y0
 	VMOVAPS      Y0, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	VXORPS       Y4, Y4, Y4
 	VXORPS       Y5, Y5, Y5
+	VBROADCASTSD constants<>+0(SB), Y6
 	MOVQ         src+8(FP), AX
 	MOVQ         mask+40(FP), CX
 	MOVQ         $+0, DI
@@ -1237,36 +1267,38 @@ loop11:
 	JGE          skip12
 
 loop13:
-	VMOVUPS      (CX)(DX*1), Y6
-	VMOVUPS      32(CX)(DX*1), Y7
-	VXORPS       Y8, Y8, Y8
-	VCMPPD       $0x04, Y8, Y6, Y6
-	VCMPPD       $0x04, Y8, Y7, Y7
-	VBROADCASTSD constants<>+224(SB), Y8
-	VANDPD       Y8, Y6, Y9
-	VANDPD       Y8, Y7, Y8
-	VADDPD       Y9, Y1, Y1
-	VADDPD       Y8, Y0, Y0
-	VMOVUPS      (AX)(DX*1), Y8
-	VMOVUPS      32(AX)(DX*1), Y9
-	VANDPD       Y8, Y6, Y6
+	VMOVUPS      (CX)(DX*1), Y7
+	VMOVUPS      32(CX)(DX*1), Y8
+	VXORPS       Y9, Y9, Y9
+	VCMPPD       $0x04, Y9, Y7, Y7
+	VCMPPD       $0x04, Y9, Y8, Y8
+	VBROADCASTSD constants<>+0(SB), Y9
+	VANDPD       Y9, Y7, Y10
+	VANDPD       Y9, Y8, Y9
+	VADDPD       Y10, Y1, Y1
+	VADDPD       Y9, Y0, Y0
+	VMOVUPS      (AX)(DX*1), Y9
+	VMOVUPS      32(AX)(DX*1), Y10
 	VANDPD       Y9, Y7, Y7
-	VADDPD       Y6, Y2, Y8
-	VADDPD       Y7, Y3, Y9
-	VSUBPD       Y2, Y8, Y10
-	VSUBPD       Y3, Y9, Y11
-	VSUBPD       Y10, Y8, Y12
-	VSUBPD       Y11, Y9, Y13
-	VSUBPD       Y12, Y2, Y2
-	VSUBPD       Y13, Y3, Y3
-	VSUBPD       Y10, Y6, Y6
-	VSUBPD       Y11, Y7, Y7
-	VADDPD       Y6, Y2, Y2
-	VADDPD       Y7, Y3, Y3
+	VANDPD       Y10, Y8, Y8
+	VADDPD       Y7, Y2, Y9
+	VSUBPD       Y2, Y9, Y10
+	VMOVAPS      Y9, Y11
+	VFNMADD231PD Y6, Y10, Y11
+	VFNMADD231PD Y6, Y11, Y2
+	VFNMADD231PD Y6, Y10, Y7
+	VADDPD       Y7, Y2, Y2
 	VADDPD       Y2, Y4, Y4
+	VMOVAPS      Y9, Y2
+	VADDPD       Y8, Y3, Y7
+	VSUBPD       Y3, Y7, Y9
+	VMOVAPS      Y7, Y10
+	VFNMADD231PD Y6, Y9, Y10
+	VFNMADD231PD Y6, Y10, Y3
+	VFNMADD231PD Y6, Y9, Y8
+	VADDPD       Y8, Y3, Y3
 	VADDPD       Y3, Y5, Y5
-	VMOVAPS      Y8, Y2
-	VMOVAPS      Y9, Y3
+	VMOVAPS      Y7, Y3
 	MOVQ         srcStride+16(FP), R9
 	SHLQ         $0x03, R9
 	ADDQ         R9, AX
@@ -1300,10 +1332,10 @@ skip12:
 	VMOVUPS      32(AX)(DX*1), Y5
 	VADDPD       Y4, Y2, Y2
 	VADDPD       Y5, Y3, Y3
-	VBROADCASTSD constants<>+80(SB), Y4
+	VBROADCASTSD constants<>+144(SB), Y4
 	VANDPD       Y4, Y2, Y5
 	VANDPD       Y4, Y3, Y4
-	VBROADCASTSD constants<>+88(SB), Y6
+	VBROADCASTSD constants<>+152(SB), Y6
 	VCMPPD       $0x11, Y6, Y5, Y5
 	VCMPPD       $0x11, Y6, Y4, Y4
 	VANDPD       Y2, Y5, Y2
@@ -1320,10 +1352,10 @@ skip12:
 	VSUBPD       Y7, Y3, Y3
 	VADDPD       Y2, Y8, Y2
 	VADDPD       Y3, Y9, Y3
-	VBROADCASTSD constants<>+80(SB), Y6
+	VBROADCASTSD constants<>+144(SB), Y6
 	VANDPD       Y6, Y2, Y7
 	VANDPD       Y6, Y3, Y6
-	VBROADCASTSD constants<>+88(SB), Y8
+	VBROADCASTSD constants<>+152(SB), Y8
 	VCMPPD       $0x11, Y8, Y7, Y7
 	VCMPPD       $0x11, Y8, Y6, Y6
 	VANDPD       Y2, Y7, Y2
@@ -1348,9 +1380,10 @@ skip10:
 	JGT  skip14
 
 loop15:
-	VBROADCASTSD constants<>+216(SB), Y0
+	VBROADCASTSD constants<>+280(SB), Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
+	VBROADCASTSD constants<>+0(SB), Y3
 	MOVQ         src+8(FP), AX
 	MOVQ         mask+40(FP), CX
 	MOVQ         $+0, DI
@@ -1360,22 +1393,23 @@ loop15:
 	JGE          skip16
 
 loop17:
-	VMOVUPS      (CX)(DX*1), Y3
-	VXORPS       Y4, Y4, Y4
-	VCMPPD       $0x04, Y4, Y3, Y3
-	VBROADCASTSD constants<>+224(SB), Y4
-	VANDPD       Y4, Y3, Y4
-	VADDPD       Y4, Y0, Y0
-	VMOVUPS      (AX)(DX*1), Y4
-	VANDPD       Y4, Y3, Y3
-	VADDPD       Y3, Y1, Y4
-	VSUBPD       Y1, Y4, Y5
-	VSUBPD       Y5, Y4, Y6
-	VSUBPD       Y6, Y1, Y1
-	VSUBPD       Y5, Y3, Y3
-	VADDPD       Y3, Y1, Y1
+	VMOVUPS      (CX)(DX*1), Y4
+	VXORPS       Y5, Y5, Y5
+	VCMPPD       $0x04, Y5, Y4, Y4
+	VBROADCASTSD constants<>+0(SB), Y5
+	VANDPD       Y5, Y4, Y5
+	VADDPD       Y5, Y0, Y0
+	VMOVUPS      (AX)(DX*1), Y5
+	VANDPD       Y5, Y4, Y4
+	VADDPD       Y4, Y1, Y5
+	VSUBPD       Y1, Y5, Y6
+	VMOVAPS      Y5, Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VFNMADD231PD Y3, Y7, Y1
+	VFNMADD231PD Y3, Y6, Y4
+	VADDPD       Y4, Y1, Y1
 	VADDPD       Y1, Y2, Y2
-	VMOVAPS      Y4, Y1
+	VMOVAPS      Y5, Y1
 	MOVQ         srcStride+16(FP), R9
 	SHLQ         $0x03, R9
 	ADDQ         R9, AX
@@ -1399,9 +1433,9 @@ skip16:
 	MOVQ         lows+64(FP), AX
 	VMOVUPS      (AX)(DX*1), Y2
 	VADDPD       Y2, Y1, Y1
-	VBROADCASTSD constants<>+80(SB), Y2
+	VBROADCASTSD constants<>+144(SB), Y2
 	VANDPD       Y2, Y1, Y2
-	VBROADCASTSD constants<>+88(SB), Y3
+	VBROADCASTSD constants<>+152(SB), Y3
 	VCMPPD       $0x11, Y3, Y2, Y2
 	VANDPD       Y1, Y2, Y1
 	VADDPD       Y1, Y4, Y2
@@ -1410,9 +1444,9 @@ skip16:
 	VSUBPD       Y5, Y4, Y4
 	VSUBPD       Y3, Y1, Y1
 	VADDPD       Y1, Y4, Y1
-	VBROADCASTSD constants<>+80(SB), Y3
+	VBROADCASTSD constants<>+144(SB), Y3
 	VANDPD       Y3, Y1, Y3
-	VBROADCASTSD constants<>+88(SB), Y4
+	VBROADCASTSD constants<>+152(SB), Y4
 	VCMPPD       $0x11, Y4, Y3, Y3
 	VANDPD       Y1, Y3, Y1
 	MOVQ         highs+56(FP), AX
@@ -1429,12 +1463,13 @@ skip14:
 	CMPQ         DX, BX
 	JGE          skip18
 	SUBQ         DX, BX
-	LEAQ         constants<>+32(SB), AX
+	LEAQ         constants<>+96(SB), AX
 	SUBQ         BX, AX
 	VMOVUPS      (AX), Y0
-	VBROADCASTSD constants<>+216(SB), Y1
+	VBROADCASTSD constants<>+280(SB), Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
+	VBROADCASTSD constants<>+0(SB), Y4
 	MOVQ         src+8(FP), AX
 	MOVQ         mask+40(FP), CX
 	MOVQ         $+0, BX
@@ -1444,22 +1479,23 @@ skip14:
 	JGE          skip19
 
 loop20:
-	VMASKMOVPD   (CX)(DX*1), Y0, Y4
-	VXORPS       Y5, Y5, Y5
-	VCMPPD       $0x04, Y5, Y4, Y4
-	VBROADCASTSD constants<>+224(SB), Y5
-	VANDPD       Y5, Y4, Y5
-	VADDPD       Y5, Y1, Y1
-	VMASKMOVPD   (AX)(DX*1), Y0, Y5
-	VANDPD       Y5, Y4, Y4
-	VADDPD       Y4, Y2, Y5
-	VSUBPD       Y2, Y5, Y6
-	VSUBPD       Y6, Y5, Y7
-	VSUBPD       Y7, Y2, Y2
-	VSUBPD       Y6, Y4, Y4
-	VADDPD       Y4, Y2, Y2
+	VMASKMOVPD   (CX)(DX*1), Y0, Y5
+	VXORPS       Y6, Y6, Y6
+	VCMPPD       $0x04, Y6, Y5, Y5
+	VBROADCASTSD constants<>+0(SB), Y6
+	VANDPD       Y6, Y5, Y6
+	VADDPD       Y6, Y1, Y1
+	VMASKMOVPD   (AX)(DX*1), Y0, Y6
+	VANDPD       Y6, Y5, Y5
+	VADDPD       Y5, Y2, Y6
+	VSUBPD       Y2, Y6, Y7
+	VMOVAPS      Y6, Y8
+	VFNMADD231PD Y4, Y7, Y8
+	VFNMADD231PD Y4, Y8, Y2
+	VFNMADD231PD Y4, Y7, Y5
+	VADDPD       Y5, Y2, Y2
 	VADDPD       Y2, Y3, Y3
-	VMOVAPS      Y5, Y2
+	VMOVAPS      Y6, Y2
 	MOVQ         srcStride+16(FP), DI
 	SHLQ         $0x03, DI
 	ADDQ         DI, AX
@@ -1483,9 +1519,9 @@ skip19:
 	MOVQ         lows+64(FP), AX
 	VMASKMOVPD   (AX)(DX*1), Y0, Y3
 	VADDPD       Y3, Y2, Y2
-	VBROADCASTSD constants<>+80(SB), Y3
+	VBROADCASTSD constants<>+144(SB), Y3
 	VANDPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+88(SB), Y4
+	VBROADCASTSD constants<>+152(SB), Y4
 	VCMPPD       $0x11, Y4, Y3, Y3
 	VANDPD       Y2, Y3, Y2
 	VADDPD       Y2, Y5, Y3
@@ -1494,9 +1530,9 @@ skip19:
 	VSUBPD       Y6, Y5, Y5
 	VSUBPD       Y4, Y2, Y2
 	VADDPD       Y2, Y5, Y2
-	VBROADCASTSD constants<>+80(SB), Y4
+	VBROADCASTSD constants<>+144(SB), Y4
 	VANDPD       Y4, Y2, Y4
-	VBROADCASTSD constants<>+88(SB), Y5
+	VBROADCASTSD constants<>+152(SB), Y5
 	VCMPPD       $0x11, Y5, Y4, Y4
 	VANDPD       Y2, Y4, Y2
 	MOVQ         highs+56(FP), AX
@@ -1590,12 +1626,13 @@ TEXT ·addUpMarkedAVX2F32(SB), NOSPLIT, $0-80
 	JGE  skip3
 
 loop4:
-	VBROADCASTSS constants<>+232(SB), Y0
+	VBROADCASTSS constants<>+288(SB), Y0
 	VMOVAPS      Y0, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	VXORPS       Y4, Y4, Y4
 	VXORPS       Y5, Y5, Y5
+	VBROADCASTSS constants<>+160(SB), Y6
 	MOVQ         $+0, SI
 	MOVQ         n+32(FP), DI
 	SHLQ         $0x02, DI
@@ -1605,36 +1642,38 @@ loop4:
 	JGT          skip5
 
 loop6:
-	VMOVUPS      (CX)(SI*1), Y6
-	VMOVUPS      32(CX)(SI*1), Y7
-	VXORPS       Y8, Y8, Y8
-	VCMPPS       $0x04, Y8, Y6, Y6
-	VCMPPS       $0x04, Y8, Y7, Y7
-	VBROADCASTSS constants<>+236(SB), Y8
-	VANDPS       Y8, Y6, Y9
-	VANDPS       Y8, Y7, Y8
-	VADDPS       Y9, Y1, Y1
-	VADDPS       Y8, Y0, Y0
-	VMOVUPS      (AX)(SI*1), Y8
-	VMOVUPS      32(AX)(SI*1), Y9
-	VANDPS       Y8, Y6, Y6
+	VMOVUPS      (CX)(SI*1), Y7
+	VMOVUPS      32(CX)(SI*1), Y8
+	VXORPS       Y9, Y9, Y9
+	VCMPPS       $0x04, Y9, Y7, Y7
+	VCMPPS       $0x04, Y9, Y8, Y8
+	VBROADCASTSS constants<>+160(SB), Y9
+	VANDPS       Y9, Y7, Y10
+	VANDPS       Y9, Y8, Y9
+	VADDPS       Y10, Y1, Y1
+	VADDPS       Y9, Y0, Y0
+	VMOVUPS      (AX)(SI*1), Y9
+	VMOVUPS      32(AX)(SI*1), Y10
 	VANDPS       Y9, Y7, Y7
-	VADDPS       Y6, Y2, Y8
-	VADDPS       Y7, Y3, Y9
-	VSUBPS       Y2, Y8, Y10
-	VSUBPS       Y3, Y9, Y11
-	VSUBPS       Y10, Y8, Y12
-	VSUBPS       Y11, Y9, Y13
-	VSUBPS       Y12, Y2, Y2
-	VSUBPS       Y13, Y3, Y3
-	VSUBPS       Y10, Y6, Y6
-	VSUBPS       Y11, Y7, Y7
-	VADDPS       Y6, Y2, Y2
-	VADDPS       Y7, Y3, Y3
+	VANDPS       Y10, Y8, Y8
+	VADDPS       Y7, Y2, Y9
+	VSUBPS       Y2, Y9, Y10
+	VMOVAPS      Y9, Y11
+	VFNMADD231PS Y6, Y10, Y11
+	VFNMADD231PS Y6, Y11, Y2
+	VFNMADD231PS Y6, Y10, Y7
+	VADDPS       Y7, Y2, Y2
 	VADDPS       Y2, Y4, Y4
+	VMOVAPS      Y9, Y2
+	VADDPS       Y8, Y3, Y7
+	VSUBPS       Y3, Y7, Y9
+	VMOVAPS      Y7, Y10
+	VFNMADD231PS Y6, Y9, Y10
+	VFNMADD231PS Y6, Y10, Y3
+	VFNMADD231PS Y6, Y9, Y8
+	VADDPS       Y8, Y3, Y3
 	VADDPS       Y3, Y5, Y5
-	VMOVAPS      Y8, Y2
-	VMOVAPS      Y9, Y3
+	VMOVAPS      Y7, Y3
 	ADDQ         $+64, SI
 	CMPQ         SI, R8
 	JLE          loop6
@@ -1646,22 +1685,23 @@ skip5:
 	JGT  skip7
 
 loop8:
-	VMOVUPS      (CX)(SI*1), Y6
-	VXORPS       Y7, Y7, Y7
-	VCMPPS       $0x04, Y7, Y6, Y6
-	VBROADCASTSS constants<>+236(SB), Y7
-	VANDPS       Y7, Y6, Y7
-	VADDPS       Y7, Y1, Y1
-	VMOVUPS      (AX)(SI*1), Y7
-	VANDPS       Y7, Y6, Y6
-	VADDPS       Y6, Y2, Y7
-	VSUBPS       Y2, Y7, Y8
-	VSUBPS       Y8, Y7, Y9
-	VSUBPS       Y9, Y2, Y2
-	VSUBPS       Y8, Y6, Y6
-	VADDPS       Y6, Y2, Y2
+	VMOVUPS      (CX)(SI*1), Y7
+	VXORPS       Y8, Y8, Y8
+	VCMPPS       $0x04, Y8, Y7, Y7
+	VBROADCASTSS constants<>+160(SB), Y8
+	VANDPS       Y8, Y7, Y8
+	VADDPS       Y8, Y1, Y1
+	VMOVUPS      (AX)(SI*1), Y8
+	VANDPS       Y8, Y7, Y7
+	VADDPS       Y7, Y2, Y8
+	VSUBPS       Y2, Y8, Y9
+	VMOVAPS      Y8, Y10
+	VFNMADD231PS Y6, Y9, Y10
+	VFNMADD231PS Y6, Y10, Y2
+	VFNMADD231PS Y6, Y9, Y7
+	VADDPS       Y7, Y2, Y2
 	VADDPS       Y2, Y4, Y4
-	VMOVAPS      Y7, Y2
+	VMOVAPS      Y8, Y2
 	ADDQ         $+32, SI
 	CMPQ         SI, R8
 	JLE          loop8
@@ -1670,26 +1710,27 @@ skip7:
 	CMPQ         SI, DI
 	JGE          skip9
 	SUBQ         SI, DI
-	LEAQ         constants<>+160(SB), R8
+	LEAQ         constants<>+224(SB), R8
 	SUBQ         DI, R8
-	VMOVUPS      (R8), Y6
-	VMASKMOVPS   (CX)(SI*1), Y6, Y7
-	VXORPS       Y8, Y8, Y8
-	VCMPPS       $0x04, Y8, Y7, Y7
-	VBROADCASTSS constants<>+236(SB), Y8
-	VANDPS       Y8, Y7, Y8
-	VADDPS       Y8, Y1, Y8
-	VBLENDVPS    Y6, Y8, Y1, Y1
-	VMASKMOVPS   (AX)(SI*1), Y6, Y6
-	VANDPS       Y6, Y7, Y6
-	VADDPS       Y6, Y2, Y7
-	VSUBPS       Y2, Y7, Y8
-	VSUBPS       Y8, Y7, Y9
-	VSUBPS       Y9, Y2, Y2
-	VSUBPS       Y8, Y6, Y6
-	VADDPS       Y6, Y2, Y2
+	VMOVUPS      (R8), Y7
+	VMASKMOVPS   (CX)(SI*1), Y7, Y8
+	VXORPS       Y9, Y9, Y9
+	VCMPPS       $0x04, Y9, Y8, Y8
+	VBROADCASTSS constants<>+160(SB), Y9
+	VANDPS       Y9, Y8, Y9
+	VADDPS       Y9, Y1, Y9
+	VBLENDVPS    Y7, Y9, Y1, Y1
+	VMASKMOVPS   (AX)(SI*1), Y7, Y7
+	VANDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y2, Y8
+	VSUBPS       Y2, Y8, Y9
+	VMOVAPS      Y8, Y10
+	VFNMADD231PS Y6, Y9, Y10
+	VFNMADD231PS Y6, Y10, Y2
+	VFNMADD231PS Y6, Y9, Y7
+	VADDPS       Y7, Y2, Y2
 	VADDPS       Y2, Y4, Y4
-	VMOVAPS      Y7, Y2
+	VMOVAPS      Y8, Y2
 
 skip9:
 	VADDPS       Y3, Y2, Y6
@@ -1708,7 +1749,7 @@ skip9:
 	VSUBPS       Y7, Y3, Y3
 	VSUBPS       Y6, Y4, Y4
 	VADDPS       Y4, Y3, Y3
-	VBROADCASTSS constants<>+192(SB), Y4
+	VBROADCASTSS constants<>+256(SB), Y4
 	VFMADD231PS  Y4, Y3, Y2
 	VSHUFPS      $0x88, Y5, Y5, Y3
 	VSHUFPS      $0xdd, Y5, Y5, Y4
@@ -1718,7 +1759,7 @@ skip9:
 	VSUBPS       Y7, Y3, Y3
 	VSUBPS       Y6, Y4, Y4
 	VADDPS       Y4, Y3, Y3
-	VBROADCASTSS constants<>+196(SB), Y4
+	VBROADCASTSS constants<>+260(SB), Y4
 	VFMADD231PS  Y4, Y3, Y2
 	VPERM2F128   $0x20, Y5, Y5, Y3
 	VPERM2F128   $0x31, Y5, Y5, Y4
@@ -1728,7 +1769,7 @@ skip9:
 	VSUBPS       Y7, Y3, Y3
 	VSUBPS       Y6, Y4, Y4
 	VADDPS       Y4, Y3, Y3
-	VBROADCASTSS constants<>+200(SB), Y4
+	VBROADCASTSS constants<>+264(SB), Y4
 	VFMADD231PS  Y4, Y3, Y2
 	VSHUFPS      $0x88, Y2, Y2, Y3
 	VSHUFPS      $0xdd, Y2, Y2, Y2
@@ -1751,9 +1792,9 @@ skip9:
 	MOVQ         lows+64(FP), SI
 	VBROADCASTSS (SI)(DX*1), Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS constants<>+204(SB), Y3
+	VBROADCASTSS constants<>+268(SB), Y3
 	VANDPS       Y3, Y2, Y3
-	VBROADCASTSS constants<>+208(SB), Y5
+	VBROADCASTSS constants<>+272(SB), Y5
 	VCMPPS       $0x11, Y5, Y3, Y3
 	VANDPS       Y2, Y3, Y2
 	VADDPS       Y2, Y4, Y3
@@ -1762,9 +1803,9 @@ skip9:
 	VSUBPS       Y6, Y4, Y4
 	VSUBPS       Y5, Y2, Y2
 	VADDPS       Y2, Y4, Y2
-	VBROADCASTSS constants<>+204(SB), Y4
+	VBROADCASTSS constants<>+268(SB), Y4
 	VANDPS       Y4, Y2, Y4
-	VBROADCASTSS constants<>+208(SB), Y5
+	VBROADCASTSS constants<>+272(SB), Y5
 	VCMPPS       $0x11, Y5, Y4, Y4
 	VANDPS       Y2, Y4, Y2
 	MOVQ         highs+56(FP), SI
@@ -1807,12 +1848,13 @@ skip2:
 	JGT  skip10
 
 loop11:
-	VBROADCASTSS constants<>+232(SB), Y0
+	VBROADCASTSS constants<>+288(SB), Y0
 	VMOVAPS      Y0, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	VXORPS       Y4, Y4, Y4
 	VXORPS       Y5, Y5, Y5
+	VBROADCASTSS constants<>+160(SB), Y6
 	MOVQ         src+8(FP), AX
 	MOVQ         mask+40(FP), CX
 	MOVQ         $+0, DI
@@ -1822,36 +1864,38 @@ loop11:
 	JGE          skip12
 
 loop13:
-	VMOVUPS      (CX)(DX*1), Y6
-	VMOVUPS      32(CX)(DX*1), Y7
-	VXORPS       Y8, Y8, Y8
-	VCMPPS       $0x04, Y8, Y6, Y6
-	VCMPPS       $0x04, Y8, Y7, Y7
-	VBROADCASTSS constants<>+236(SB), Y8
-	VANDPS       Y8, Y6, Y9
-	VANDPS       Y8, Y7, Y8
-	VADDPS       Y9, Y1, Y1
-	VADDPS       Y8, Y0, Y0
-	VMOVUPS      (AX)(DX*1), Y8
-	VMOVUPS      32(AX)(DX*1), Y9
-	VANDPS       Y8, Y6, Y6
+	VMOVUPS      (CX)(DX*1), Y7
+	VMOVUPS      32(CX)(DX*1), Y8
+	VXORPS       Y9, Y9, Y9
+	VCMPPS       $0x04, Y9, Y7, Y7
+	VCMPPS       $0x04, Y9, Y8, Y8
+	VBROADCASTSS constants<>+160(SB), Y9
+	VANDPS       Y9, Y7, Y10
+	VANDPS       Y9, Y8, Y9
+	VADDPS       Y10, Y1, Y1
+	VADDPS       Y9, Y0, Y0
+	VMOVUPS      (AX)(DX*1), Y9
+	VMOVUPS      32(AX)(DX*1), Y10
 	VANDPS       Y9, Y7, Y7
-	VADDPS       Y6, Y2, Y8
-	VADDPS       Y7, Y3, Y9
-	VSUBPS       Y2, Y8, Y10
-	VSUBPS       Y3, Y9, Y11
-	VSUBPS       Y10, Y8, Y12
-	VSUBPS       Y11, Y9, Y13
-	VSUBPS       Y12, Y2, Y2
-	VSUBPS       Y13, Y3, Y3
-	VSUBPS       Y10, Y6, Y6
-	VSUBPS       Y11, Y7, Y7
-	VADDPS       Y6, Y2, Y2
-	VADDPS       Y7, Y3, Y3
+	VANDPS       Y10, Y8, Y8
+	VADDPS       Y7, Y2, Y9
+	VSUBPS       Y2, Y9, Y10
+	VMOVAPS      Y9, Y11
+	VFNMADD231PS Y6, Y10, Y11
+	VFNMADD231PS Y6, Y11, Y2
+	VFNMADD231PS Y6, Y10, Y7
+	VADDPS       Y7, Y2, Y2
 	VADDPS       Y2, Y4, Y4
+	VMOVAPS      Y9, Y2
+	VADDPS       Y8, Y3, Y7
+	VSUBPS       Y3, Y7, Y9
+	VMOVAPS      Y7, Y10
+	VFNMADD231PS Y6, Y9, Y10
+	VFNMADD231PS Y6, Y10, Y3
+	VFNMADD231PS Y6, Y9, Y8
+	VADDPS       Y8, Y3, Y3
 	VADDPS       Y3, Y5, Y5
-	VMOVAPS      Y8, Y2
-	VMOVAPS      Y9, Y3
+	VMOVAPS      Y7, Y3
 	MOVQ         srcStride+16(FP), R9
 	SHLQ         $0x02, R9
 	ADDQ         R9, AX
@@ -1885,10 +1929,10 @@ skip12:
 	VMOVUPS      32(AX)(DX*1), Y5
 	VADDPS       Y4, Y2, Y2
 	VADDPS       Y5, Y3, Y3
-	VBROADCASTSS constants<>+204(SB), Y4
+	VBROADCASTSS constants<>+268(SB), Y4
 	VANDPS       Y4, Y2, Y5
 	VANDPS       Y4, Y3, Y4
-	VBROADCASTSS constants<>+208(SB), Y6
+	VBROADCASTSS constants<>+272(SB), Y6
 	VCMPPS       $0x11, Y6, Y5, Y5
 	VCMPPS       $0x11, Y6, Y4, Y4
 	VANDPS       Y2, Y5, Y2
@@ -1905,10 +1949,10 @@ skip12:
 	VSUBPS       Y7, Y3, Y3
 	VADDPS       Y2, Y8, Y2
 	VADDPS       Y3, Y9, Y3
-	VBROADCASTSS constants<>+204(SB), Y6
+	VBROADCASTSS constants<>+268(SB), Y6
 	VANDPS       Y6, Y2, Y7
 	VANDPS       Y6, Y3, Y6
-	VBROADCASTSS constants<>+208(SB), Y8
+	VBROADCASTSS constants<>+272(SB), Y8
 	VCMPPS       $0x11, Y8, Y7, Y7
 	VCMPPS       $0x11, Y8, Y6, Y6
 	VANDPS       Y2, Y7, Y2
@@ -1933,9 +1977,10 @@ skip10:
 	JGT  skip14
 
 loop15:
-	VBROADCASTSS constants<>+232(SB), Y0
+	VBROADCASTSS constants<>+288(SB), Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
+	VBROADCASTSS constants<>+160(SB), Y3
 	MOVQ         src+8(FP), AX
 	MOVQ         mask+40(FP), CX
 	MOVQ         $+0, DI
@@ -1945,22 +1990,23 @@ loop15:
 	JGE          skip16
 
 loop17:
-	VMOVUPS      (CX)(DX*1), Y3
-	VXORPS       Y4, Y4, Y4
-	VCMPPS       $0x04, Y4, Y3, Y3
-	VBROADCASTSS constants<>+236(SB), Y4
-	VANDPS       Y4, Y3, Y4
-	VADDPS       Y4, Y0, Y0
-	VMOVUPS      (AX)(DX*1), Y4
-	VANDPS       Y4, Y3, Y3
-	VADDPS       Y3, Y1, Y4
-	VSUBPS       Y1, Y4, Y5
-	VSUBPS       Y5, Y4, Y6
-	VSUBPS       Y6, Y1, Y1
-	VSUBPS       Y5, Y3, Y3
-	VADDPS       Y3, Y1, Y1
+	VMOVUPS      (CX)(DX*1), Y4
+	VXORPS       Y5, Y5, Y5
+	VCMPPS       $0x04, Y5, Y4, Y4
+	VBROADCASTSS constants<>+160(SB), Y5
+	VANDPS       Y5, Y4, Y5
+	VADDPS       Y5, Y0, Y0
+	VMOVUPS      (AX)(DX*1), Y5
+	VANDPS       Y5, Y4, Y4
+	VADDPS       Y4, Y1, Y5
+	VSUBPS       Y1, Y5, Y6
+	VMOVAPS      Y5, Y7
+	VFNMADD231PS Y3, Y6, Y7
+	VFNMADD231PS Y3, Y7, Y1
+	VFNMADD231PS Y3, Y6, Y4
+	VADDPS       Y4, Y1, Y1
 	VADDPS       Y1, Y2, Y2
-	VMOVAPS      Y4, Y1
+	VMOVAPS      Y5, Y1
 	MOVQ         srcStride+16(FP), R9
 	SHLQ         $0x02, R9
 	ADDQ         R9, AX
@@ -1984,9 +2030,9 @@ skip16:
 	MOVQ         lows+64(FP), AX
 	VMOVUPS      (AX)(DX*1), Y2
 	VADDPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+204(SB), Y2
+	VBROADCASTSS constants<>+268(SB), Y2
 	VANDPS       Y2, Y1, Y2
-	VBROADCASTSS constants<>+208(SB), Y3
+	VBROADCASTSS constants<>+272(SB), Y3
 	VCMPPS       $0x11, Y3, Y2, Y2
 	VANDPS       Y1, Y2, Y1
 	VADDPS       Y1, Y4, Y2
@@ -1995,9 +2041,9 @@ skip16:
 	VSUBPS       Y5, Y4, Y4
 	VSUBPS       Y3, Y1, Y1
 	VADDPS       Y1, Y4, Y1
-	VBROADCASTSS constants<>+204(SB), Y3
+	VBROADCASTSS constants<>+268(SB), Y3
 	VANDPS       Y3, Y1, Y3
-	VBROADCASTSS constants<>+208(SB), Y4
+	VBROADCASTSS constants<>+272(SB), Y4
 	VCMPPS       $0x11, Y4, Y3, Y3
 	VANDPS       Y1, Y3, Y1
 	MOVQ         highs+56(FP), AX
@@ -2014,12 +2060,13 @@ skip14:
 	CMPQ         DX, BX
 	JGE          skip18
 	SUBQ         DX, BX
-	LEAQ         constants<>+160(SB), AX
+	LEAQ         constants<>+224(SB), AX
 	SUBQ         BX, AX
 	VMOVUPS      (AX), Y0
-	VBROADCASTSS constants<>+232(SB), Y1
+	VBROADCASTSS constants<>+288(SB), Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
+	VBROADCASTSS constants<>+160(SB), Y4
 	MOVQ         src+8(FP), AX
 	MOVQ         mask+40(FP), CX
 	MOVQ         $+0, BX
@@ -2029,22 +2076,23 @@ skip14:
 	JGE          skip19
 
 loop20:
-	VMASKMOVPS   (CX)(DX*1), Y0, Y4
-	VXORPS       Y5, Y5, Y5
-	VCMPPS       $0x04, Y5, Y4, Y4
-	VBROADCASTSS constants<>+236(SB), Y5
-	VANDPS       Y5, Y4, Y5
-	VADDPS       Y5, Y1, Y1
-	VMASKMOVPS   (AX)(DX*1), Y0, Y5
-	VANDPS       Y5, Y4, Y4
-	VADDPS       Y4, Y2, Y5
-	VSUBPS       Y2, Y5, Y6
-	VSUBPS       Y6, Y5, Y7
-	VSUBPS       Y7, Y2, Y2
-	VSUBPS       Y6, Y4, Y4
-	VADDPS       Y4, Y2, Y2
+	VMASKMOVPS   (CX)(DX*1), Y0, Y5
+	VXORPS       Y6, Y6, Y6
+	VCMPPS       $0x04, Y6, Y5, Y5
+	VBROADCASTSS constants<>+160(SB), Y6
+	VANDPS       Y6, Y5, Y6
+	VADDPS       Y6, Y1, Y1
+	VMASKMOVPS   (AX)(DX*1), Y0, Y6
+	VANDPS       Y6, Y5, Y5
+	VADDPS       Y5, Y2, Y6
+	VSUBPS       Y2, Y6, Y7
+	VMOVAPS      Y6, Y8
+	VFNMADD231PS Y4, Y7, Y8
+	VFNMADD231PS Y4, Y8, Y2
+	VFNMADD231PS Y4, Y7, Y5
+	VADDPS       Y5, Y2, Y2
 	VADDPS       Y2, Y3, Y3
-	VMOVAPS      Y5, Y2
+	VMOVAPS      Y6, Y2
 	MOVQ         srcStride+16(FP), DI
 	SHLQ         $0x02, DI
 	ADDQ         DI, AX
@@ -2068,9 +2116,9 @@ skip19:
 	MOVQ         lows+64(FP), AX
 	VMASKMOVPS   (AX)(DX*1), Y0, Y3
 	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS constants<>+204(SB), Y3
+	VBROADCASTSS constants<>+268(SB), Y3
 	VANDPS       Y3, Y2, Y3
-	VBROADCASTSS constants<>+208(SB), Y4
+	VBROADCASTSS constants<>+272(SB), Y4
 	VCMPPS       $0x11, Y4, Y3, Y3
 	VANDPS       Y2, Y3, Y2
 	VADDPS       Y2, Y5, Y3
@@ -2079,9 +2127,9 @@ skip19:
 	VSUBPS       Y6, Y5, Y5
 	VSUBPS       Y4, Y2, Y2
 	VADDPS       Y2, Y5, Y2
-	VBROADCASTSS constants<>+204(SB), Y4
+	VBROADCASTSS constants<>+268(SB), Y4
 	VANDPS       Y4, Y2, Y4
-	VBROADCASTSS constants<>+208(SB), Y5
+	VBROADCASTSS constants<>+272(SB), Y5
 	VCMPPS       $0x11, Y5, Y4, Y4
 	VANDPS       Y2, Y4, Y2
 	MOVQ         highs+56(FP), AX
@@ -2274,11 +2322,11 @@ loop2:
 	VDIVPD       Y3, Y0, Y0
 	VDIVPD       Y4, Y1, Y1
 	VDIVPD       Y5, Y2, Y2
-	VBROADCASTSD constants<>+80(SB), Y3
+	VBROADCASTSD constants<>+144(SB), Y3
 	VANDPD       Y3, Y0, Y4
 	VANDPD       Y3, Y1, Y5
 	VANDPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+88(SB), Y9
+	VBROADCASTSD constants<>+152(SB), Y9
 	VCMPPD       $0x11, Y9, Y4, Y4
 	VCMPPD       $0x11, Y9, Y5, Y5
 	VCMPPD       $0x11, Y9, Y3, Y3
@@ -2303,11 +2351,11 @@ loop2:
 	VADDPD       Y0, Y6, Y0
 	VADDPD       Y1, Y7, Y1
 	VADDPD       Y2, Y8, Y2
-	VBROADCASTSD constants<>+80(SB), Y6
+	VBROADCASTSD constants<>+144(SB), Y6
 	VANDPD       Y6, Y0, Y7
 	VANDPD       Y6, Y1, Y8
 	VANDPD       Y6, Y2, Y6
-	VBROADCASTSD constants<>+88(SB), Y9
+	VBROADCASTSD constants<>+152(SB), Y9
 	VCMPPD       $0x11, Y9, Y7, Y7
 	VCMPPD       $0x11, Y9, Y8, Y8
 	VCMPPD       $0x11, Y9, Y6, Y6
@@ -2343,9 +2391,9 @@ loop4:
 	VMOVUPS      (BX)(AX*1), Y3
 	VADDPD       Y3, Y0, Y0
 	VDIVPD       Y1, Y0, Y0
-	VBROADCASTSD constants<>+80(SB), Y1
+	VBROADCASTSD constants<>+144(SB), Y1
 	VANDPD       Y1, Y0, Y1
-	VBROADCASTSD constants<>+88(SB), Y3
+	VBROADCASTSD constants<>+152(SB), Y3
 	VCMPPD       $0x11, Y3, Y1, Y1
 	VANDPD       Y0, Y1, Y0
 	VADDPD       Y0, Y2, Y1
@@ -2354,9 +2402,9 @@ loop4:
 	VSUBPD       Y4, Y2, Y2
 	VSUBPD       Y3, Y0, Y0
 	VADDPD       Y0, Y2, Y0
-	VBROADCASTSD constants<>+80(SB), Y2
+	VBROADCASTSD constants<>+144(SB), Y2
 	VANDPD       Y2, Y0, Y2
-	VBROADCASTSD constants<>+88(SB), Y3
+	VBROADCASTSD constants<>+152(SB), Y3
 	VCMPPD       $0x11, Y3, Y2, Y2
 	VANDPD       Y0, Y2, Y0
 	MOVQ         highs+0(FP), BX
@@ -2371,7 +2419,7 @@ skip3:
 	CMPQ         AX, CX
 	JGE          skip5
 	SUBQ         AX, CX
-	LEAQ         constants<>+32(SB), DX
+	LEAQ         constants<>+96(SB), DX
 	SUBQ         CX, DX
 	VMOVUPS      (DX), Y0
 	MOVQ         highs+0(FP), CX
@@ -2384,9 +2432,9 @@ skip3:
 	VMASKMOVPD   (CX)(AX*1), Y0, Y4
 	VADDPD       Y4, Y1, Y1
 	VDIVPD       Y2, Y1, Y1
-	VBROADCASTSD constants<>+80(SB), Y2
+	VBROADCASTSD constants<>+144(SB), Y2
 	VANDPD       Y2, Y1, Y2
-	VBROADCASTSD constants<>+88(SB), Y4
+	VBROADCASTSD constants<>+152(SB), Y4
 	VCMPPD       $0x11, Y4, Y2, Y2
 	VANDPD       Y1, Y2, Y1
 	VADDPD       Y1, Y3, Y2
@@ -2395,9 +2443,9 @@ skip3:
 	VSUBPD       Y5, Y3, Y3
 	VSUBPD       Y4, Y1, Y1
 	VADDPD       Y1, Y3, Y1
-	VBROADCASTSD constants<>+80(SB), Y3
+	VBROADCASTSD constants<>+144(SB), Y3
 	VANDPD       Y3, Y1, Y3
-	VBROADCASTSD constants<>+88(SB), Y4
+	VBROADCASTSD constants<>+152(SB), Y4
 	VCMPPD       $0x11, Y4, Y3, Y3
 	VANDPD       Y1, Y3, Y1
 	MOVQ         highs+0(FP), CX
@@ -2487,11 +2535,11 @@ loop2:
 	VDIVPS       Y3, Y0, Y0
 	VDIVPS       Y4, Y1, Y1
 	VDIVPS       Y5, Y2, Y2
-	VBROADCASTSS constants<>+204(SB), Y3
+	VBROADCASTSS constants<>+268(SB), Y3
 	VANDPS       Y3, Y0, Y4
 	VANDPS       Y3, Y1, Y5
 	VANDPS       Y3, Y2, Y3
-	VBROADCASTSS constants<>+208(SB), Y9
+	VBROADCASTSS constants<>+272(SB), Y9
 	VCMPPS       $0x11, Y9, Y4, Y4
 	VCMPPS       $0x11, Y9, Y5, Y5
 	VCMPPS       $0x11, Y9, Y3, Y3
@@ -2516,11 +2564,11 @@ loop2:
 	VADDPS       Y0, Y6, Y0
 	VADDPS       Y1, Y7, Y1
 	VADDPS       Y2, Y8, Y2
-	VBROADCASTSS constants<>+204(SB), Y6
+	VBROADCASTSS constants<>+268(SB), Y6
 	VANDPS       Y6, Y0, Y7
 	VANDPS       Y6, Y1, Y8
 	VANDPS       Y6, Y2, Y6
-	VBROADCASTSS constants<>+208(SB), Y9
+	VBROADCASTSS constants<>+272(SB), Y9
 	VCMPPS       $0x11, Y9, Y7, Y7
 	VCMPPS       $0x11, Y9, Y8, Y8
 	VCMPPS       $0x11, Y9, Y6, Y6
@@ -2556,9 +2604,9 @@ loop4:
 	VMOVUPS      (BX)(AX*1), Y3
 	VADDPS       Y3, Y0, Y0
 	VDIVPS       Y1, Y0, Y0
-	VBROADCASTSS constants<>+204(SB), Y1
+	VBROADCASTSS constants<>+268(SB), Y1
 	VANDPS       Y1, Y0, Y1
-	VBROADCASTSS constants<>+208(SB), Y3
+	VBROADCASTSS constants<>+272(SB), Y3
 	VCMPPS       $0x11, Y3, Y1, Y1
 	VANDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y1
@@ -2567,9 +2615,9 @@ loop4:
 	VSUBPS       Y4, Y2, Y2
 	VSUBPS       Y3, Y0, Y0
 	VADDPS       Y0, Y2, Y0
-	VBROADCASTSS constants<>+204(SB), Y2
+	VBROADCASTSS constants<>+268(SB), Y2
 	VANDPS       Y2, Y0, Y2
-	VBROADCASTSS constants<>+208(SB), Y3
+	VBROADCASTSS constants<>+272(SB), Y3
 	VCMPPS       $0x11, Y3, Y2, Y2
 	VANDPS       Y0, Y2, Y0
 	MOVQ         highs+0(FP), BX
@@ -2584,7 +2632,7 @@ skip3:
 	CMPQ         AX, CX
 	JGE          skip5
 	SUBQ         AX, CX
-	LEAQ         constants<>+160(SB), DX
+	LEAQ         constants<>+224(SB), DX
 	SUBQ         CX, DX
 	VMOVUPS      (DX), Y0
 	MOVQ         highs+0(FP), CX
@@ -2597,9 +2645,9 @@ skip3:
 	VMASKMOVPS   (CX)(AX*1), Y0, Y4
 	VADDPS       Y4, Y1, Y1
 	VDIVPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+204(SB), Y2
+	VBROADCASTSS constants<>+268(SB), Y2
 	VANDPS       Y2, Y1, Y2
-	VBROADCASTSS constants<>+208(SB), Y4
+	VBROADCASTSS constants<>+272(SB), Y4
 	VCMPPS       $0x11, Y4, Y2, Y2
 	VANDPS       Y1, Y2, Y1
 	VADDPS       Y1, Y3, Y2
@@ -2608,9 +2656,9 @@ skip3:
 	VSUBPS       Y5, Y3, Y3
 	VSUBPS       Y4, Y1, Y1
 	VADDPS       Y1, Y3, Y1
-	VBROADCASTSS constants<>+204(SB), Y3
+	VBROADCASTSS constants<>+268(SB), Y3
 	VANDPS       Y3, Y1, Y3
-	VBROADCASTSS constants<>+208(SB), Y4
+	VBROADCASTSS constants<>+272(SB), Y4
 	VCMPPS       $0x11, Y4, Y3, Y3
 	VANDPS       Y1, Y3, Y1
 	MOVQ         highs+0(FP), CX
@@ -2858,7 +2906,7 @@ skip11:
 	CMPQ       R11, R12
 	JGE        skip17
 	SUBQ       R11, R12
-	LEAQ       constants<>+32(SB), R13
+	LEAQ       constants<>+96(SB), R13
 	SUBQ       R12, R13
 	VMOVUPS    (R13), Y2
 	PREFETCHT0 (R8)(R11*1)
@@ -3109,7 +3157,7 @@ skip35:
 	CMPQ       AX, R9
 	JGE        skip43
 	SUBQ       AX, R9
-	LEAQ       constants<>+32(SB), BX
+	LEAQ       constants<>+96(SB), BX
 	SUBQ       R9, BX
 	VMOVUPS    (BX), Y0
 	MOVQ       highs+40(FP), BX
@@ -3352,7 +3400,7 @@ skip11:
 	CMPQ       R11, R12
 	JGE        skip17
 	SUBQ       R11, R12
-	LEAQ       constants<>+160(SB), R13
+	LEAQ       constants<>+224(SB), R13
 	SUBQ       R12, R13
 	VMOVUPS    (R13), Y2
 	PREFETCHT0 (R8)(R11*1)
@@ -3629,7 +3677,7 @@ skip41:
 	CMPQ       AX, R9
 	JGE        skip49
 	SUBQ       AX, R9
-	LEAQ       constants<>+160(SB), BX
+	LEAQ       constants<>+224(SB), BX
 	SUBQ       R9, BX
 	VMOVUPS    (BX), Y0
 	MOVQ       highs+40(FP), BX
@@ -3757,41 +3805,41 @@ skip67:
 	VZEROUPPER
 	RET
 
-DATA constants<>+0(SB)/8, $0xffffffffffffffff
-DATA constants<>+8(SB)/8, $0xffffffffffffffff
-DATA constants<>+16(SB)/8, $0xffffffffffffffff
-DATA constants<>+24(SB)/8, $0xffffffffffffffff
-DATA constants<>+32(SB)/8, $0x0000000000000000
-DATA constants<>+40(SB)/8, $0x0000000000000000
-DATA constants<>+48(SB)/8, $0x0000000000000000
-DATA constants<>+56(SB)/8, $0x0000000000000000
-DATA constants<>+64(SB)/8, $0x3fe0000000000000
-DATA constants<>+72(SB)/8, $0x3fd0000000000000
-DATA constants<>+80(SB)/8, $0x7fffffffffffffff
-DATA constants<>+88(SB)/8, $0x7ff0000000000000
-DATA constants<>+128(SB)/4, $0xffffffff
-DATA constants<>+132(SB)/4, $0xffffffff
-DATA constants<>+136(SB)/4, $0xffffffff
-DATA constants<>+140(SB)/4, $0xffffffff
-DATA constants<>+144(SB)/4, $0xffffffff
-DATA constants<>+148(SB)/4, $0xffffffff
-DATA constants<>+152(SB)/4, $0xffffffff
-DATA constants<>+156(SB)/4, $0xffffffff
-DATA constants<>+160(SB)/4, $0x00000000
-DATA constants<>+164(SB)/4, $0x00000000
-DATA constants<>+168(SB)/4, $0x00000000
-DATA constants<>+172(SB)/4, $0x00000000
-DATA constants<>+176(SB)/4, $0x00000000
-DATA constants<>+180(SB)/4, $0x00000000
-DATA constants<>+184(SB)/4, $0x00000000
-DATA constants<>+188(SB)/4, $0x00000000
-DATA constants<>+192(SB)/4, $0x3f000000
-DATA constants<>+196(SB)/4, $0x3e800000
-DATA constants<>+200(SB)/4, $0x3e000000
-DATA constants<>+204(SB)/4, $0x7fffffff
-DATA constants<>+208(SB)/4, $0x7f800000
-DATA constants<>+216(SB)/8, $0x0000000000000000
-DATA constants<>+224(SB)/8, $0x3ff0000000000000
+DATA constants<>+0(SB)/8, $0x3ff0000000000000
+DATA constants<>+64(SB)/8, $0xffffffffffffffff
+DATA constants<>+72(SB)/8, $0xffffffffffffffff
+DATA constants<>+80(SB)/8, $0xffffffffffffffff
+DATA constants<>+88(SB)/8, $0xffffffffffffffff
+DATA constants<>+96(SB)/8, $0x0000000000000000
+DATA constants<>+104(SB)/8, $0x0000000000000000
+DATA constants<>+112(SB)/8, $0x0000000000000000
+DATA constants<>+120(SB)/8, $0x0000000000000000
+DATA constants<>+128(SB)/8, $0x3fe0000000000000
+DATA constants<>+136(SB)/8, $0x3fd0000000000000
+DATA constants<>+144(SB)/8, $0x7fffffffffffffff
+DATA constants<>+152(SB)/8, $0x7ff0000000000000
+DATA constants<>+160(SB)/4, $0x3f800000
+DATA constants<>+192(SB)/4, $0xffffffff
+DATA constants<>+196(SB)/4, $0xffffffff
+DATA constants<>+200(SB)/4, $0xffffffff
+DATA constants<>+204(SB)/4, $0xffffffff
+DATA constants<>+208(SB)/4, $0xffffffff
+DATA constants<>+212(SB)/4, $0xffffffff
+DATA constants<>+216(SB)/4, $0xffffffff
+DATA constants<>+220(SB)/4, $0xffffffff
+DATA constants<>+224(SB)/4, $0x00000000
+DATA constants<>+228(SB)/4, $0x00000000
 DATA constants<>+232(SB)/4, $0x00000000
-DATA constants<>+236(SB)/4, $0x3f800000
-GLOBL constants<>(SB), RODATA|NOPTR, $240
+DATA constants<>+236(SB)/4, $0x00000000
+DATA constants<>+240(SB)/4, $0x00000000
+DATA constants<>+244(SB)/4, $0x00000000
+DATA constants<>+248(SB)/4, $0x00000000
+DATA constants<>+252(SB)/4, $0x00000000
+DATA constants<>+256(SB)/4, $0x3f000000
+DATA constants<>+260(SB)/4, $0x3e800000
+DATA constants<>+264(SB)/4, $0x3e000000
+DATA constants<>+268(SB)/4, $0x7fffffff
+DATA constants<>+272(SB)/4, $0x7f800000
+DATA constants<>+280(SB)/8, $0x0000000000000000
+DATA constants<>+288(SB)/4, $0x00000000
+GLOBL constants<>(SB), RODATA|NOPTR, $292

@@ -18,67 +18,72 @@ TEXT ·addUpAVX512F64(SB), NOSPLIT, $0-64
 	JGE  skip3
 
 loop4:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	MOVQ   $+0, SI
-	MOVQ   n+32(FP), DI
-	SHLQ   $0x03, DI
-	MOVQ   DI, R8
-	SUBQ   $+256, R8
-	CMPQ   SI, R8
-	JGT    skip5
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VBROADCASTSD constants<>+0(SB), Z8
+	MOVQ         $+0, SI
+	MOVQ         n+32(FP), DI
+	SHLQ         $0x03, DI
+	MOVQ         DI, R8
+	SUBQ         $+256, R8
+	CMPQ         SI, R8
+	JGT          skip5
 
 loop6:
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	PREFETCHT0 128(AX)
-	PREFETCHT0 192(AX)
-	ADDQ       $+256, AX
-	VMOVUPS    (CX)(SI*1), Z8
-	VMOVUPS    64(CX)(SI*1), Z9
-	VMOVUPS    128(CX)(SI*1), Z10
-	VMOVUPS    192(CX)(SI*1), Z11
-	VADDPD     Z8, Z0, Z12
-	VADDPD     Z9, Z1, Z13
-	VADDPD     Z10, Z2, Z14
-	VADDPD     Z11, Z3, Z15
-	VSUBPD     Z0, Z12, Z16
-	VSUBPD     Z1, Z13, Z17
-	VSUBPD     Z2, Z14, Z18
-	VSUBPD     Z3, Z15, Z19
-	VSUBPD     Z16, Z12, Z20
-	VSUBPD     Z17, Z13, Z21
-	VSUBPD     Z18, Z14, Z22
-	VSUBPD     Z19, Z15, Z23
-	VSUBPD     Z20, Z0, Z0
-	VSUBPD     Z21, Z1, Z1
-	VSUBPD     Z22, Z2, Z2
-	VSUBPD     Z23, Z3, Z3
-	VSUBPD     Z16, Z8, Z8
-	VSUBPD     Z17, Z9, Z9
-	VSUBPD     Z18, Z10, Z10
-	VSUBPD     Z19, Z11, Z11
-	VADDPD     Z8, Z0, Z0
-	VADDPD     Z9, Z1, Z1
-	VADDPD     Z10, Z2, Z2
-	VADDPD     Z11, Z3, Z3
-	VADDPD     Z0, Z4, Z4
-	VADDPD     Z1, Z5, Z5
-	VADDPD     Z2, Z6, Z6
-	VADDPD     Z3, Z7, Z7
-	VMOVAPS    Z12, Z0
-	VMOVAPS    Z13, Z1
-	VMOVAPS    Z14, Z2
-	VMOVAPS    Z15, Z3
-	ADDQ       $+256, SI
-	CMPQ       SI, R8
-	JLE        loop6
+	PREFETCHT0   (AX)
+	PREFETCHT0   64(AX)
+	PREFETCHT0   128(AX)
+	PREFETCHT0   192(AX)
+	ADDQ         $+256, AX
+	VMOVUPS      (CX)(SI*1), Z9
+	VMOVUPS      64(CX)(SI*1), Z10
+	VMOVUPS      128(CX)(SI*1), Z11
+	VMOVUPS      192(CX)(SI*1), Z12
+	VADDPD       Z9, Z0, Z13
+	VSUBPD       Z0, Z13, Z14
+	VMOVAPS      Z13, Z15
+	VFNMADD231PD Z8, Z14, Z15
+	VFNMADD231PD Z8, Z15, Z0
+	VFNMADD231PD Z8, Z14, Z9
+	VADDPD       Z9, Z0, Z0
+	VADDPD       Z0, Z4, Z4
+	VMOVAPS      Z13, Z0
+	VADDPD       Z10, Z1, Z9
+	VSUBPD       Z1, Z9, Z13
+	VMOVAPS      Z9, Z14
+	VFNMADD231PD Z8, Z13, Z14
+	VFNMADD231PD Z8, Z14, Z1
+	VFNMADD231PD Z8, Z13, Z10
+	VADDPD       Z10, Z1, Z1
+	VADDPD       Z1, Z5, Z5
+	VMOVAPS      Z9, Z1
+	VADDPD       Z11, Z2, Z9
+	VSUBPD       Z2, Z9, Z10
+	VMOVAPS      Z9, Z13
+	VFNMADD231PD Z8, Z10, Z13
+	VFNMADD231PD Z8, Z13, Z2
+	VFNMADD231PD Z8, Z10, Z11
+	VADDPD       Z11, Z2, Z2
+	VADDPD       Z2, Z6, Z6
+	VMOVAPS      Z9, Z2
+	VADDPD       Z12, Z3, Z9
+	VSUBPD       Z3, Z9, Z10
+	VMOVAPS      Z9, Z11
+	VFNMADD231PD Z8, Z10, Z11
+	VFNMADD231PD Z8, Z11, Z3
+	VFNMADD231PD Z8, Z10, Z12
+	VADDPD       Z12, Z3, Z3
+	VADDPD       Z3, Z7, Z7
+	VMOVAPS      Z9, Z3
+	ADDQ         $+256, SI
+	CMPQ         SI, R8
+	JLE          loop6
 
 skip5:
 	MOVQ DI, R8
@@ -87,40 +92,42 @@ skip5:
 	JGT  skip7
 
 loop8:
-	PREFETCHT0 (AX)
-	ADDQ       $+64, AX
-	VMOVUPS    (CX)(SI*1), Z8
-	VADDPD     Z8, Z0, Z9
-	VSUBPD     Z0, Z9, Z10
-	VSUBPD     Z10, Z9, Z11
-	VSUBPD     Z11, Z0, Z0
-	VSUBPD     Z10, Z8, Z8
-	VADDPD     Z8, Z0, Z0
-	VADDPD     Z0, Z4, Z4
-	VMOVAPS    Z9, Z0
-	ADDQ       $+64, SI
-	CMPQ       SI, R8
-	JLE        loop8
+	PREFETCHT0   (AX)
+	ADDQ         $+64, AX
+	VMOVUPS      (CX)(SI*1), Z9
+	VADDPD       Z9, Z0, Z10
+	VSUBPD       Z0, Z10, Z11
+	VMOVAPS      Z10, Z12
+	VFNMADD231PD Z8, Z11, Z12
+	VFNMADD231PD Z8, Z12, Z0
+	VFNMADD231PD Z8, Z11, Z9
+	VADDPD       Z9, Z0, Z0
+	VADDPD       Z0, Z4, Z4
+	VMOVAPS      Z10, Z0
+	ADDQ         $+64, SI
+	CMPQ         SI, R8
+	JLE          loop8
 
 skip7:
-	CMPQ       SI, DI
-	JGE        skip9
-	SUBQ       SI, DI
-	SHRQ       $0x03, DI
-	MOVQ       $-1, R8
-	BZHIQ      DI, R8, R8
-	KMOVW      R8, K1
-	PREFETCHT0 (AX)
-	ADDQ       $+64, AX
-	VMOVUPD.Z  (CX)(SI*1), K1, Z8
-	VADDPD     Z8, Z0, Z9
-	VSUBPD     Z0, Z9, Z10
-	VSUBPD     Z10, Z9, Z11
-	VSUBPD     Z11, Z0, Z0
-	VSUBPD     Z10, Z8, Z8
-	VADDPD     Z8, Z0, Z0
-	VADDPD     Z0, Z4, Z4
-	VMOVAPS    Z9, Z0
+	CMPQ         SI, DI
+	JGE          skip9
+	SUBQ         SI, DI
+	SHRQ         $0x03, DI
+	MOVQ         $-1, R8
+	BZHIQ        DI, R8, R8
+	KMOVW        R8, K1
+	PREFETCHT0   (AX)
+	ADDQ         $+64, AX
+	VMOVUPD.Z    (CX)(SI*1), K1, Z9
+	VADDPD       Z9, Z0, Z10
+	VSUBPD       Z0, Z10, Z11
+	VMOVAPS      Z10, Z12
+	VFNMADD231PD Z8, Z11, Z12
+	VFNMADD231PD Z8, Z12, Z0
+	VFNMADD231PD Z8, Z11, Z9
+	VADDPD       Z9, Z0, Z0
+	VADDPD       Z0, Z4, Z4
+	VMOVAPS      Z10, Z0
 
 skip9:
 	VADDPD       Z1, Z0, Z8
@@ -155,16 +162,6 @@ skip9:
 	VSUBPD       Z5, Z1, Z1
 	VSUBPD       Z4, Z2, Z2
 	VADDPD       Z2, Z1, Z1
-	VBROADCASTSD constants<>+0(SB), Z2
-	VFMADD231PD  Z2, Z1, Z0
-	VSHUFF32X4   $0x88, Z3, Z3, Z1
-	VSHUFF32X4   $0xdd, Z3, Z3, Z2
-	VADDPD       Z2, Z1, Z3
-	VSUBPD       Z1, Z3, Z4
-	VSUBPD       Z4, Z3, Z5
-	VSUBPD       Z5, Z1, Z1
-	VSUBPD       Z4, Z2, Z2
-	VADDPD       Z2, Z1, Z1
 	VBROADCASTSD constants<>+8(SB), Z2
 	VFMADD231PD  Z2, Z1, Z0
 	VSHUFF32X4   $0x88, Z3, Z3, Z1
@@ -176,6 +173,16 @@ skip9:
 	VSUBPD       Z4, Z2, Z2
 	VADDPD       Z2, Z1, Z1
 	VBROADCASTSD constants<>+16(SB), Z2
+	VFMADD231PD  Z2, Z1, Z0
+	VSHUFF32X4   $0x88, Z3, Z3, Z1
+	VSHUFF32X4   $0xdd, Z3, Z3, Z2
+	VADDPD       Z2, Z1, Z3
+	VSUBPD       Z1, Z3, Z4
+	VSUBPD       Z4, Z3, Z5
+	VSUBPD       Z5, Z1, Z1
+	VSUBPD       Z4, Z2, Z2
+	VADDPD       Z2, Z1, Z1
+	VBROADCASTSD constants<>+24(SB), Z2
 	VFMADD231PD  Z2, Z1, Z0
 	VUNPCKLPD    Z0, Z0, Z1
 	VUNPCKHPD    Z0, Z0, Z0
@@ -198,9 +205,9 @@ skip9:
 	MOVQ         lows+48(FP), SI
 	VBROADCASTSD (SI)(DX*1), Z1
 	VADDPD       Z1, Z0, Z0
-	VBROADCASTSD constants<>+24(SB), Z1
+	VBROADCASTSD constants<>+32(SB), Z1
 	VANDPD       Z1, Z0, Z1
-	VBROADCASTSD constants<>+32(SB), Z3
+	VBROADCASTSD constants<>+40(SB), Z3
 	VCMPPD       $0x11, Z3, Z1, K1
 	VMOVUPD.Z    Z0, K1, Z0
 	VADDPD       Z0, Z2, Z1
@@ -209,9 +216,9 @@ skip9:
 	VSUBPD       Z4, Z2, Z2
 	VSUBPD       Z3, Z0, Z0
 	VADDPD       Z0, Z2, Z0
-	VBROADCASTSD constants<>+24(SB), Z2
+	VBROADCASTSD constants<>+32(SB), Z2
 	VANDPD       Z2, Z0, Z2
-	VBROADCASTSD constants<>+32(SB), Z3
+	VBROADCASTSD constants<>+40(SB), Z3
 	VCMPPD       $0x11, Z3, Z2, K1
 	VMOVUPD.Z    Z0, K1, Z0
 	MOVQ         highs+40(FP), SI
@@ -239,69 +246,74 @@ skip2:
 	JGT  skip10
 
 loop11:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	MOVQ   src+8(FP), CX
-	MOVQ   $+0, DI
-	MOVQ   m+24(FP), R8
-	SHLQ   $0x03, R8
-	CMPQ   DI, R8
-	JGE    skip12
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VBROADCASTSD constants<>+0(SB), Z8
+	MOVQ         src+8(FP), CX
+	MOVQ         $+0, DI
+	MOVQ         m+24(FP), R8
+	SHLQ         $0x03, R8
+	CMPQ         DI, R8
+	JGE          skip12
 
 loop13:
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	PREFETCHT0 128(AX)
-	PREFETCHT0 192(AX)
-	ADDQ       $+256, AX
-	VMOVUPS    (CX)(DX*1), Z8
-	VMOVUPS    64(CX)(DX*1), Z9
-	VMOVUPS    128(CX)(DX*1), Z10
-	VMOVUPS    192(CX)(DX*1), Z11
-	VADDPD     Z8, Z0, Z12
-	VADDPD     Z9, Z1, Z13
-	VADDPD     Z10, Z2, Z14
-	VADDPD     Z11, Z3, Z15
-	VSUBPD     Z0, Z12, Z16
-	VSUBPD     Z1, Z13, Z17
-	VSUBPD     Z2, Z14, Z18
-	VSUBPD     Z3, Z15, Z19
-	VSUBPD     Z16, Z12, Z20
-	VSUBPD     Z17, Z13, Z21
-	VSUBPD     Z18, Z14, Z22
-	VSUBPD     Z19, Z15, Z23
-	VSUBPD     Z20, Z0, Z0
-	VSUBPD     Z21, Z1, Z1
-	VSUBPD     Z22, Z2, Z2
-	VSUBPD     Z23, Z3, Z3
-	VSUBPD     Z16, Z8, Z8
-	VSUBPD     Z17, Z9, Z9
-	VSUBPD     Z18, Z10, Z10
-	VSUBPD     Z19, Z11, Z11
-	VADDPD     Z8, Z0, Z0
-	VADDPD     Z9, Z1, Z1
-	VADDPD     Z10, Z2, Z2
-	VADDPD     Z11, Z3, Z3
-	VADDPD     Z0, Z4, Z4
-	VADDPD     Z1, Z5, Z5
-	VADDPD     Z2, Z6, Z6
-	VADDPD     Z3, Z7, Z7
-	VMOVAPS    Z12, Z0
-	VMOVAPS    Z13, Z1
-	VMOVAPS    Z14, Z2
-	VMOVAPS    Z15, Z3
-	MOVQ       srcStride+16(FP), R9
-	SHLQ       $0x03, R9
-	ADDQ       R9, CX
-	ADDQ       $+8, DI
-	CMPQ       DI, R8
-	JLT        loop13
+	PREFETCHT0   (AX)
+	PREFETCHT0   64(AX)
+	PREFETCHT0   128(AX)
+	PREFETCHT0   192(AX)
+	ADDQ         $+256, AX
+	VMOVUPS      (CX)(DX*1), Z9
+	VMOVUPS      64(CX)(DX*1), Z10
+	VMOVUPS      128(CX)(DX*1), Z11
+	VMOVUPS      192(CX)(DX*1), Z12
+	VADDPD       Z9, Z0, Z13
+	VSUBPD       Z0, Z13, Z14
+	VMOVAPS      Z13, Z15
+	VFNMADD231PD Z8, Z14, Z15
+	VFNMADD231PD Z8, Z15, Z0
+	VFNMADD231PD Z8, Z14, Z9
+	VADDPD       Z9, Z0, Z0
+	VADDPD       Z0, Z4, Z4
+	VMOVAPS      Z13, Z0
+	VADDPD       Z10, Z1, Z9
+	VSUBPD       Z1, Z9, Z13
+	VMOVAPS      Z9, Z14
+	VFNMADD231PD Z8, Z13, Z14
+	VFNMADD231PD Z8, Z14, Z1
+	VFNMADD231PD Z8, Z13, Z10
+	VADDPD       Z10, Z1, Z1
+	VADDPD       Z1, Z5, Z5
+	VMOVAPS      Z9, Z1
+	VADDPD       Z11, Z2, Z9
+	VSUBPD       Z2, Z9, Z10
+	VMOVAPS      Z9, Z13
+	VFNMADD231PD Z8, Z10, Z13
+	VFNMADD231PD Z8, Z13, Z2
+	VFNMADD231PD Z8, Z10, Z11
+	VADDPD       Z11, Z2, Z2
+	VADDPD       Z2, Z6, Z6
+	VMOVAPS      Z9, Z2
+	VADDPD       Z12, Z3, Z9
+	VSUBPD       Z3, Z9, Z10
+	VMOVAPS      Z9, Z11
+	VFNMADD231PD Z8, Z10, Z11
+	VFNMADD231PD Z8, Z11, Z3
+	VFNMADD231PD Z8, Z10, Z12
+	VADDPD       Z12, Z3, Z3
+	VADDPD       Z3, Z7, Z7
+	VMOVAPS      Z9, Z3
+	MOVQ         srcStride+16(FP), R9
+	SHLQ         $0x03, R9
+	ADDQ         R9, CX
+	ADDQ         $+8, DI
+	CMPQ         DI, R8
+	JLT          loop13
 
 skip12:
 	MOVQ         highs+40(FP), CX
@@ -346,12 +358,12 @@ skip12:
 	VADDPD       Z5, Z1, Z1
 	VADDPD       Z6, Z2, Z2
 	VADDPD       Z7, Z3, Z3
-	VBROADCASTSD constants<>+24(SB), Z4
+	VBROADCASTSD constants<>+32(SB), Z4
 	VANDPD       Z4, Z0, Z5
 	VANDPD       Z4, Z1, Z6
 	VANDPD       Z4, Z2, Z7
 	VANDPD       Z4, Z3, Z4
-	VBROADCASTSD constants<>+32(SB), Z8
+	VBROADCASTSD constants<>+40(SB), Z8
 	VCMPPD       $0x11, Z8, Z5, K1
 	VCMPPD       $0x11, Z8, Z6, K2
 	VCMPPD       $0x11, Z8, Z7, K3
@@ -384,12 +396,12 @@ skip12:
 	VADDPD       Z1, Z13, Z1
 	VADDPD       Z2, Z14, Z2
 	VADDPD       Z3, Z15, Z3
-	VBROADCASTSD constants<>+24(SB), Z8
+	VBROADCASTSD constants<>+32(SB), Z8
 	VANDPD       Z8, Z0, Z9
 	VANDPD       Z8, Z1, Z10
 	VANDPD       Z8, Z2, Z11
 	VANDPD       Z8, Z3, Z8
-	VBROADCASTSD constants<>+32(SB), Z12
+	VBROADCASTSD constants<>+40(SB), Z12
 	VCMPPD       $0x11, Z12, Z9, K1
 	VCMPPD       $0x11, Z12, Z10, K2
 	VCMPPD       $0x11, Z12, Z11, K3
@@ -419,33 +431,35 @@ skip10:
 	JGT  skip14
 
 loop15:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	MOVQ   src+8(FP), CX
-	MOVQ   $+0, DI
-	MOVQ   m+24(FP), R8
-	SHLQ   $0x03, R8
-	CMPQ   DI, R8
-	JGE    skip16
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VBROADCASTSD constants<>+0(SB), Z2
+	MOVQ         src+8(FP), CX
+	MOVQ         $+0, DI
+	MOVQ         m+24(FP), R8
+	SHLQ         $0x03, R8
+	CMPQ         DI, R8
+	JGE          skip16
 
 loop17:
-	PREFETCHT0 (AX)
-	ADDQ       $+64, AX
-	VMOVUPS    (CX)(DX*1), Z2
-	VADDPD     Z2, Z0, Z3
-	VSUBPD     Z0, Z3, Z4
-	VSUBPD     Z4, Z3, Z5
-	VSUBPD     Z5, Z0, Z0
-	VSUBPD     Z4, Z2, Z2
-	VADDPD     Z2, Z0, Z0
-	VADDPD     Z0, Z1, Z1
-	VMOVAPS    Z3, Z0
-	MOVQ       srcStride+16(FP), R9
-	SHLQ       $0x03, R9
-	ADDQ       R9, CX
-	ADDQ       $+8, DI
-	CMPQ       DI, R8
-	JLT        loop17
+	PREFETCHT0   (AX)
+	ADDQ         $+64, AX
+	VMOVUPS      (CX)(DX*1), Z3
+	VADDPD       Z3, Z0, Z4
+	VSUBPD       Z0, Z4, Z5
+	VMOVAPS      Z4, Z6
+	VFNMADD231PD Z2, Z5, Z6
+	VFNMADD231PD Z2, Z6, Z0
+	VFNMADD231PD Z2, Z5, Z3
+	VADDPD       Z3, Z0, Z0
+	VADDPD       Z0, Z1, Z1
+	VMOVAPS      Z4, Z0
+	MOVQ         srcStride+16(FP), R9
+	SHLQ         $0x03, R9
+	ADDQ         R9, CX
+	ADDQ         $+8, DI
+	CMPQ         DI, R8
+	JLT          loop17
 
 skip16:
 	MOVQ         highs+40(FP), CX
@@ -460,9 +474,9 @@ skip16:
 	MOVQ         lows+48(FP), CX
 	VMOVUPS      (CX)(DX*1), Z1
 	VADDPD       Z1, Z0, Z0
-	VBROADCASTSD constants<>+24(SB), Z1
+	VBROADCASTSD constants<>+32(SB), Z1
 	VANDPD       Z1, Z0, Z1
-	VBROADCASTSD constants<>+32(SB), Z2
+	VBROADCASTSD constants<>+40(SB), Z2
 	VCMPPD       $0x11, Z2, Z1, K1
 	VMOVUPD.Z    Z0, K1, Z0
 	VADDPD       Z0, Z3, Z1
@@ -471,9 +485,9 @@ skip16:
 	VSUBPD       Z4, Z3, Z3
 	VSUBPD       Z2, Z0, Z0
 	VADDPD       Z0, Z3, Z0
-	VBROADCASTSD constants<>+24(SB), Z2
+	VBROADCASTSD constants<>+32(SB), Z2
 	VANDPD       Z2, Z0, Z2
-	VBROADCASTSD constants<>+32(SB), Z3
+	VBROADCASTSD constants<>+40(SB), Z3
 	VCMPPD       $0x11, Z3, Z2, K1
 	VMOVUPD.Z    Z0, K1, Z0
 	MOVQ         highs+40(FP), CX
@@ -485,40 +499,42 @@ skip16:
 	JLE          loop15
 
 skip14:
-	CMPQ   DX, BX
-	JGE    skip18
-	SUBQ   DX, BX
-	SHRQ   $0x03, BX
-	MOVQ   $-1, CX
-	BZHIQ  BX, CX, CX
-	KMOVW  CX, K1
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	MOVQ   src+8(FP), CX
-	MOVQ   $+0, BX
-	MOVQ   m+24(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   BX, SI
-	JGE    skip19
+	CMPQ         DX, BX
+	JGE          skip18
+	SUBQ         DX, BX
+	SHRQ         $0x03, BX
+	MOVQ         $-1, CX
+	BZHIQ        BX, CX, CX
+	KMOVW        CX, K1
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VBROADCASTSD constants<>+0(SB), Z2
+	MOVQ         src+8(FP), CX
+	MOVQ         $+0, BX
+	MOVQ         m+24(FP), SI
+	SHLQ         $0x03, SI
+	CMPQ         BX, SI
+	JGE          skip19
 
 loop20:
-	PREFETCHT0 (AX)
-	ADDQ       $+64, AX
-	VMOVUPD.Z  (CX)(DX*1), K1, Z2
-	VADDPD     Z2, Z0, Z3
-	VSUBPD     Z0, Z3, Z4
-	VSUBPD     Z4, Z3, Z5
-	VSUBPD     Z5, Z0, Z0
-	VSUBPD     Z4, Z2, Z2
-	VADDPD     Z2, Z0, Z0
-	VADDPD     Z0, Z1, Z1
-	VMOVAPS    Z3, Z0
-	MOVQ       srcStride+16(FP), DI
-	SHLQ       $0x03, DI
-	ADDQ       DI, CX
-	ADDQ       $+8, BX
-	CMPQ       BX, SI
-	JLT        loop20
+	PREFETCHT0   (AX)
+	ADDQ         $+64, AX
+	VMOVUPD.Z    (CX)(DX*1), K1, Z3
+	VADDPD       Z3, Z0, Z4
+	VSUBPD       Z0, Z4, Z5
+	VMOVAPS      Z4, Z6
+	VFNMADD231PD Z2, Z5, Z6
+	VFNMADD231PD Z2, Z6, Z0
+	VFNMADD231PD Z2, Z5, Z3
+	VADDPD       Z3, Z0, Z0
+	VADDPD       Z0, Z1, Z1
+	VMOVAPS      Z4, Z0
+	MOVQ         srcStride+16(FP), DI
+	SHLQ         $0x03, DI
+	ADDQ         DI, CX
+	ADDQ         $+8, BX
+	CMPQ         BX, SI
+	JLT          loop20
 
 skip19:
 	MOVQ         highs+40(FP), AX
@@ -533,9 +549,9 @@ skip19:
 	MOVQ         lows+48(FP), AX
 	VMOVUPD.Z    (AX)(DX*1), K1, Z1
 	VADDPD       Z1, Z0, Z0
-	VBROADCASTSD constants<>+24(SB), Z1
+	VBROADCASTSD constants<>+32(SB), Z1
 	VANDPD       Z1, Z0, Z1
-	VBROADCASTSD constants<>+32(SB), Z2
+	VBROADCASTSD constants<>+40(SB), Z2
 	VCMPPD       $0x11, Z2, Z1, K2
 	VMOVUPD.Z    Z0, K2, Z0
 	VADDPD       Z0, Z3, Z1
@@ -544,9 +560,9 @@ skip19:
 	VSUBPD       Z4, Z3, Z3
 	VSUBPD       Z2, Z0, Z0
 	VADDPD       Z0, Z3, Z0
-	VBROADCASTSD constants<>+24(SB), Z2
+	VBROADCASTSD constants<>+32(SB), Z2
 	VANDPD       Z2, Z0, Z2
-	VBROADCASTSD constants<>+32(SB), Z3
+	VBROADCASTSD constants<>+40(SB), Z3
 	VCMPPD       $0x11, Z3, Z2, K2
 	VMOVUPD.Z    Z0, K2, Z0
 	MOVQ         highs+40(FP), AX
@@ -573,67 +589,72 @@ TEXT ·addUpAVX512F32(SB), NOSPLIT, $0-64
 	JGE  skip3
 
 loop4:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	MOVQ   $+0, SI
-	MOVQ   n+32(FP), DI
-	SHLQ   $0x02, DI
-	MOVQ   DI, R8
-	SUBQ   $+256, R8
-	CMPQ   SI, R8
-	JGT    skip5
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VBROADCASTSS constants<>+48(SB), Z8
+	MOVQ         $+0, SI
+	MOVQ         n+32(FP), DI
+	SHLQ         $0x02, DI
+	MOVQ         DI, R8
+	SUBQ         $+256, R8
+	CMPQ         SI, R8
+	JGT          skip5
 
 loop6:
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	PREFETCHT0 128(AX)
-	PREFETCHT0 192(AX)
-	ADDQ       $+256, AX
-	VMOVUPS    (CX)(SI*1), Z8
-	VMOVUPS    64(CX)(SI*1), Z9
-	VMOVUPS    128(CX)(SI*1), Z10
-	VMOVUPS    192(CX)(SI*1), Z11
-	VADDPS     Z8, Z0, Z12
-	VADDPS     Z9, Z1, Z13
-	VADDPS     Z10, Z2, Z14
-	VADDPS     Z11, Z3, Z15
-	VSUBPS     Z0, Z12, Z16
-	VSUBPS     Z1, Z13, Z17
-	VSUBPS     Z2, Z14, Z18
-	VSUBPS     Z3, Z15, Z19
-	VSUBPS     Z16, Z12, Z20
-	VSUBPS     Z17, Z13, Z21
-	VSUBPS     Z18, Z14, Z22
-	VSUBPS     Z19, Z15, Z23
-	VSUBPS     Z20, Z0, Z0
-	VSUBPS     Z21, Z1, Z1
-	VSUBPS     Z22, Z2, Z2
-	VSUBPS     Z23, Z3, Z3
-	VSUBPS     Z16, Z8, Z8
-	VSUBPS     Z17, Z9, Z9
-	VSUBPS     Z18, Z10, Z10
-	VSUBPS     Z19, Z11, Z11
-	VADDPS     Z8, Z0, Z0
-	VADDPS     Z9, Z1, Z1
-	VADDPS     Z10, Z2, Z2
-	VADDPS     Z11, Z3, Z3
-	VADDPS     Z0, Z4, Z4
-	VADDPS     Z1, Z5, Z5
-	VADDPS     Z2, Z6, Z6
-	VADDPS     Z3, Z7, Z7
-	VMOVAPS    Z12, Z0
-	VMOVAPS    Z13, Z1
-	VMOVAPS    Z14, Z2
-	VMOVAPS    Z15, Z3
-	ADDQ       $+256, SI
-	CMPQ       SI, R8
-	JLE        loop6
+	PREFETCHT0   (AX)
+	PREFETCHT0   64(AX)
+	PREFETCHT0   128(AX)
+	PREFETCHT0   192(AX)
+	ADDQ         $+256, AX
+	VMOVUPS      (CX)(SI*1), Z9
+	VMOVUPS      64(CX)(SI*1), Z10
+	VMOVUPS      128(CX)(SI*1), Z11
+	VMOVUPS      192(CX)(SI*1), Z12
+	VADDPS       Z9, Z0, Z13
+	VSUBPS       Z0, Z13, Z14
+	VMOVAPS      Z13, Z15
+	VFNMADD231PS Z8, Z14, Z15
+	VFNMADD231PS Z8, Z15, Z0
+	VFNMADD231PS Z8, Z14, Z9
+	VADDPS       Z9, Z0, Z0
+	VADDPS       Z0, Z4, Z4
+	VMOVAPS      Z13, Z0
+	VADDPS       Z10, Z1, Z9
+	VSUBPS       Z1, Z9, Z13
+	VMOVAPS      Z9, Z14
+	VFNMADD231PS Z8, Z13, Z14
+	VFNMADD231PS Z8, Z14, Z1
+	VFNMADD231PS Z8, Z13, Z10
+	VADDPS       Z10, Z1, Z1
+	VADDPS       Z1, Z5, Z5
+	VMOVAPS      Z9, Z1
+	VADDPS       Z11, Z2, Z9
+	VSUBPS       Z2, Z9, Z10
+	VMOVAPS      Z9, Z13
+	VFNMADD231PS Z8, Z10, Z13
+	VFNMADD231PS Z8, Z13, Z2
+	VFNMADD231PS Z8, Z10, Z11
+	VADDPS       Z11, Z2, Z2
+	VADDPS       Z2, Z6, Z6
+	VMOVAPS      Z9, Z2
+	VADDPS       Z12, Z3, Z9
+	VSUBPS       Z3, Z9, Z10
+	VMOVAPS      Z9, Z11
+	VFNMADD231PS Z8, Z10, Z11
+	VFNMADD231PS Z8, Z11, Z3
+	VFNMADD231PS Z8, Z10, Z12
+	VADDPS       Z12, Z3, Z3
+	VADDPS       Z3, Z7, Z7
+	VMOVAPS      Z9, Z3
+	ADDQ         $+256, SI
+	CMPQ         SI, R8
+	JLE          loop6
 
 skip5:
 	MOVQ DI, R8
@@ -642,40 +663,42 @@ skip5:
 	JGT  skip7
 
 loop8:
-	PREFETCHT0 (AX)
-	ADDQ       $+64, AX
-	VMOVUPS    (CX)(SI*1), Z8
-	VADDPS     Z8, Z0, Z9
-	VSUBPS     Z0, Z9, Z10
-	VSUBPS     Z10, Z9, Z11
-	VSUBPS     Z11, Z0, Z0
-	VSUBPS     Z10, Z8, Z8
-	VADDPS     Z8, Z0, Z0
-	VADDPS     Z0, Z4, Z4
-	VMOVAPS    Z9, Z0
-	ADDQ       $+64, SI
-	CMPQ       SI, R8
-	JLE        loop8
+	PREFETCHT0   (AX)
+	ADDQ         $+64, AX
+	VMOVUPS      (CX)(SI*1), Z9
+	VADDPS       Z9, Z0, Z10
+	VSUBPS       Z0, Z10, Z11
+	VMOVAPS      Z10, Z12
+	VFNMADD231PS Z8, Z11, Z12
+	VFNMADD231PS Z8, Z12, Z0
+	VFNMADD231PS Z8, Z11, Z9
+	VADDPS       Z9, Z0, Z0
+	VADDPS       Z0, Z4, Z4
+	VMOVAPS      Z10, Z0
+	ADDQ         $+64, SI
+	CMPQ         SI, R8
+	JLE          loop8
 
 skip7:
-	CMPQ       SI, DI
-	JGE        skip9
-	SUBQ       SI, DI
-	SHRQ       $0x02, DI
-	MOVQ       $-1, R8
-	BZHIQ      DI, R8, R8
-	KMOVW      R8, K1
-	PREFETCHT0 (AX)
-	ADDQ       $+64, AX
-	VMOVUPS.Z  (CX)(SI*1), K1, Z8
-	VADDPS     Z8, Z0, Z9
-	VSUBPS     Z0, Z9, Z10
-	VSUBPS     Z10, Z9, Z11
-	VSUBPS     Z11, Z0, Z0
-	VSUBPS     Z10, Z8, Z8
-	VADDPS     Z8, Z0, Z0
-	VADDPS     Z0, Z4, Z4
-	VMOVAPS    Z9, Z0
+	CMPQ         SI, DI
+	JGE          skip9
+	SUBQ         SI, DI
+	SHRQ         $0x02, DI
+	MOVQ         $-1, R8
+	BZHIQ        DI, R8, R8
+	KMOVW        R8, K1
+	PREFETCHT0   (AX)
+	ADDQ         $+64, AX
+	VMOVUPS.Z    (CX)(SI*1), K1, Z9
+	VADDPS       Z9, Z0, Z10
+	VSUBPS       Z0, Z10, Z11
+	VMOVAPS      Z10, Z12
+	VFNMADD231PS Z8, Z11, Z12
+	VFNMADD231PS Z8, Z12, Z0
+	VFNMADD231PS Z8, Z11, Z9
+	VADDPS       Z9, Z0, Z0
+	VADDPS       Z0, Z4, Z4
+	VMOVAPS      Z10, Z0
 
 skip9:
 	VADDPS       Z1, Z0, Z8
@@ -710,7 +733,7 @@ skip9:
 	VSUBPS       Z5, Z1, Z1
 	VSUBPS       Z4, Z2, Z2
 	VADDPS       Z2, Z1, Z1
-	VBROADCASTSS constants<>+40(SB), Z2
+	VBROADCASTSS constants<>+52(SB), Z2
 	VFMADD231PS  Z2, Z1, Z0
 	VSHUFPS      $0x88, Z3, Z3, Z1
 	VSHUFPS      $0xdd, Z3, Z3, Z2
@@ -720,7 +743,7 @@ skip9:
 	VSUBPS       Z5, Z1, Z1
 	VSUBPS       Z4, Z2, Z2
 	VADDPS       Z2, Z1, Z1
-	VBROADCASTSS constants<>+44(SB), Z2
+	VBROADCASTSS constants<>+56(SB), Z2
 	VFMADD231PS  Z2, Z1, Z0
 	VSHUFF32X4   $0x88, Z3, Z3, Z1
 	VSHUFF32X4   $0xdd, Z3, Z3, Z2
@@ -730,7 +753,7 @@ skip9:
 	VSUBPS       Z5, Z1, Z1
 	VSUBPS       Z4, Z2, Z2
 	VADDPS       Z2, Z1, Z1
-	VBROADCASTSS constants<>+48(SB), Z2
+	VBROADCASTSS constants<>+60(SB), Z2
 	VFMADD231PS  Z2, Z1, Z0
 	VSHUFF32X4   $0x88, Z3, Z3, Z1
 	VSHUFF32X4   $0xdd, Z3, Z3, Z2
@@ -740,7 +763,7 @@ skip9:
 	VSUBPS       Z5, Z1, Z1
 	VSUBPS       Z4, Z2, Z2
 	VADDPS       Z2, Z1, Z1
-	VBROADCASTSS constants<>+52(SB), Z2
+	VBROADCASTSS constants<>+64(SB), Z2
 	VFMADD231PS  Z2, Z1, Z0
 	VSHUFPS      $0x88, Z0, Z0, Z1
 	VSHUFPS      $0xdd, Z0, Z0, Z0
@@ -766,9 +789,9 @@ skip9:
 	MOVQ         lows+48(FP), SI
 	VBROADCASTSS (SI)(DX*1), Z1
 	VADDPS       Z1, Z0, Z0
-	VBROADCASTSS constants<>+56(SB), Z1
+	VBROADCASTSS constants<>+68(SB), Z1
 	VANDPS       Z1, Z0, Z1
-	VBROADCASTSS constants<>+60(SB), Z3
+	VBROADCASTSS constants<>+72(SB), Z3
 	VCMPPS       $0x11, Z3, Z1, K1
 	VMOVUPS.Z    Z0, K1, Z0
 	VADDPS       Z0, Z2, Z1
@@ -777,9 +800,9 @@ skip9:
 	VSUBPS       Z4, Z2, Z2
 	VSUBPS       Z3, Z0, Z0
 	VADDPS       Z0, Z2, Z0
-	VBROADCASTSS constants<>+56(SB), Z2
+	VBROADCASTSS constants<>+68(SB), Z2
 	VANDPS       Z2, Z0, Z2
-	VBROADCASTSS constants<>+60(SB), Z3
+	VBROADCASTSS constants<>+72(SB), Z3
 	VCMPPS       $0x11, Z3, Z2, K1
 	VMOVUPS.Z    Z0, K1, Z0
 	MOVQ         highs+40(FP), SI
@@ -807,69 +830,74 @@ skip2:
 	JGT  skip10
 
 loop11:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	MOVQ   src+8(FP), CX
-	MOVQ   $+0, DI
-	MOVQ   m+24(FP), R8
-	SHLQ   $0x02, R8
-	CMPQ   DI, R8
-	JGE    skip12
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VBROADCASTSS constants<>+48(SB), Z8
+	MOVQ         src+8(FP), CX
+	MOVQ         $+0, DI
+	MOVQ         m+24(FP), R8
+	SHLQ         $0x02, R8
+	CMPQ         DI, R8
+	JGE          skip12
 
 loop13:
-	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	PREFETCHT0 128(AX)
-	PREFETCHT0 192(AX)
-	ADDQ       $+256, AX
-	VMOVUPS    (CX)(DX*1), Z8
-	VMOVUPS    64(CX)(DX*1), Z9
-	VMOVUPS    128(CX)(DX*1), Z10
-	VMOVUPS    192(CX)(DX*1), Z11
-	VADDPS     Z8, Z0, Z12
-	VADDPS     Z9, Z1, Z13
-	VADDPS     Z10, Z2, Z14
-	VADDPS     Z11, Z3, Z15
-	VSUBPS     Z0, Z12, Z16
-	VSUBPS     Z1, Z13, Z17
-	VSUBPS     Z2, Z14, Z18
-	VSUBPS     Z3, Z15, Z19
-	VSUBPS     Z16, Z12, Z20
-	VSUBPS     Z17, Z13, Z21
-	VSUBPS     Z18, Z14, Z22
-	VSUBPS     Z19, Z15, Z23
-	VSUBPS     Z20, Z0, Z0
-	VSUBPS     Z21, Z1, Z1
-	VSUBPS     Z22, Z2, Z2
-	VSUBPS     Z23, Z3, Z3
-	VSUBPS     Z16, Z8, Z8
-	VSUBPS     Z17, Z9, Z9
-	VSUBPS     Z18, Z10, Z10
-	VSUBPS     Z19, Z11, Z11
-	VADDPS     Z8, Z0, Z0
-	VADDPS     Z9, Z1, Z1
-	VADDPS     Z10, Z2, Z2
-	VADDPS     Z11, Z3, Z3
-	VADDPS     Z0, Z4, Z4
-	VADDPS     Z1, Z5, Z5
-	VADDPS     Z2, Z6, Z6
-	VADDPS     Z3, Z7, Z7
-	VMOVAPS    Z12, Z0
-	VMOVAPS    Z13, Z1
-	VMOVAPS    Z14, Z2
-	VMOVAPS    Z15, Z3
-	MOVQ       srcStride+16(FP), R9
-	SHLQ       $0x02, R9
-	ADDQ       R9, CX
-	ADDQ       $+4, DI
-	CMPQ       DI, R8
-	JLT        loop13
+	PREFETCHT0   (AX)
+	PREFETCHT0   64(AX)
+	PREFETCHT0   128(AX)
+	PREFETCHT0   192(AX)
+	ADDQ         $+256, AX
+	VMOVUPS      (CX)(DX*1), Z9
+	VMOVUPS      64(CX)(DX*1), Z10
+	VMOVUPS      128(CX)(DX*1), Z11
+	VMOVUPS      192(CX)(DX*1), Z12
+	VADDPS       Z9, Z0, Z13
+	VSUBPS       Z0, Z13, Z14
+	VMOVAPS      Z13, Z15
+	VFNMADD231PS Z8, Z14, Z15
+	VFNMADD231PS Z8, Z15, Z0
+	VFNMADD231PS Z8, Z14, Z9
+	VADDPS       Z9, Z0, Z0
+	VADDPS       Z0, Z4, Z4
+	VMOVAPS      Z13, Z0
+	VADDPS       Z10, Z1, Z9
+	VSUBPS       Z1, Z9, Z13
+	VMOVAPS      Z9, Z14
+	VFNMADD231PS Z8, Z13, Z14
+	VFNMADD231PS Z8, Z14, Z1
+	VFNMADD231PS Z8, Z13, Z10
+	VADDPS       Z10, Z1, Z1
+	VADDPS       Z1, Z5, Z5
+	VMOVAPS      Z9, Z1
+	VADDPS       Z11, Z2, Z9
+	VSUBPS       Z2, Z9, Z10
+	VMOVAPS      Z9, Z13
+	VFNMADD231PS Z8, Z10, Z13
+	VFNMADD231PS Z8, Z13, Z2
+	VFNMADD231PS Z8, Z10, Z11
+	VADDPS       Z11, Z2, Z2
+	VADDPS       Z2, Z6, Z6
+	VMOVAPS      Z9, Z2
+	VADDPS       Z12, Z3, Z9
+	VSUBPS       Z3, Z9, Z10
+	VMOVAPS      Z9, Z11
+	VFNMADD231PS Z8, Z10, Z11
+	VFNMADD231PS Z8, Z11, Z3
+	VFNMADD231PS Z8, Z10, Z12
+	VADDPS       Z12, Z3, Z3
+	VADDPS       Z3, Z7, Z7
+	VMOVAPS      Z9, Z3
+	MOVQ         srcStride+16(FP), R9
+	SHLQ         $0x02, R9
+	ADDQ         R9, CX
+	ADDQ         $+4, DI
+	CMPQ         DI, R8
+	JLT          loop13
 
 skip12:
 	MOVQ         highs+40(FP), CX
@@ -914,12 +942,12 @@ skip12:
 	VADDPS       Z5, Z1, Z1
 	VADDPS       Z6, Z2, Z2
 	VADDPS       Z7, Z3, Z3
-	VBROADCASTSS constants<>+56(SB), Z4
+	VBROADCASTSS constants<>+68(SB), Z4
 	VANDPS       Z4, Z0, Z5
 	VANDPS       Z4, Z1, Z6
 	VANDPS       Z4, Z2, Z7
 	VANDPS       Z4, Z3, Z4
-	VBROADCASTSS constants<>+60(SB), Z8
+	VBROADCASTSS constants<>+72(SB), Z8
 	VCMPPS       $0x11, Z8, Z5, K1
 	VCMPPS       $0x11, Z8, Z6, K2
 	VCMPPS       $0x11, Z8, Z7, K3
@@ -952,12 +980,12 @@ skip12:
 	VADDPS       Z1, Z13, Z1
 	VADDPS       Z2, Z14, Z2
 	VADDPS       Z3, Z15, Z3
-	VBROADCASTSS constants<>+56(SB), Z8
+	VBROADCASTSS constants<>+68(SB), Z8
 	VANDPS       Z8, Z0, Z9
 	VANDPS       Z8, Z1, Z10
 	VANDPS       Z8, Z2, Z11
 	VANDPS       Z8, Z3, Z8
-	VBROADCASTSS constants<>+60(SB), Z12
+	VBROADCASTSS constants<>+72(SB), Z12
 	VCMPPS       $0x11, Z12, Z9, K1
 	VCMPPS       $0x11, Z12, Z10, K2
 	VCMPPS       $0x11, Z12, Z11, K3
@@ -987,33 +1015,35 @@ skip10:
 	JGT  skip14
 
 loop15:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	MOVQ   src+8(FP), CX
-	MOVQ   $+0, DI
-	MOVQ   m+24(FP), R8
-	SHLQ   $0x02, R8
-	CMPQ   DI, R8
-	JGE    skip16
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VBROADCASTSS constants<>+48(SB), Z2
+	MOVQ         src+8(FP), CX
+	MOVQ         $+0, DI
+	MOVQ         m+24(FP), R8
+	SHLQ         $0x02, R8
+	CMPQ         DI, R8
+	JGE          skip16
 
 loop17:
-	PREFETCHT0 (AX)
-	ADDQ       $+64, AX
-	VMOVUPS    (CX)(DX*1), Z2
-	VADDPS     Z2, Z0, Z3
-	VSUBPS     Z0, Z3, Z4
-	VSUBPS     Z4, Z3, Z5
-	VSUBPS     Z5, Z0, Z0
-	VSUBPS     Z4, Z2, Z2
-	VADDPS     Z2, Z0, Z0
-	VADDPS     Z0, Z1, Z1
-	VMOVAPS    Z3, Z0
-	MOVQ       srcStride+16(FP), R9
-	SHLQ       $0x02, R9
-	ADDQ       R9, CX
-	ADDQ       $+4, DI
-	CMPQ       DI, R8
-	JLT        loop17
+	PREFETCHT0   (AX)
+	ADDQ         $+64, AX
+	VMOVUPS      (CX)(DX*1), Z3
+	VADDPS       Z3, Z0, Z4
+	VSUBPS       Z0, Z4, Z5
+	VMOVAPS      Z4, Z6
+	VFNMADD231PS Z2, Z5, Z6
+	VFNMADD231PS Z2, Z6, Z0
+	VFNMADD231PS Z2, Z5, Z3
+	VADDPS       Z3, Z0, Z0
+	VADDPS       Z0, Z1, Z1
+	VMOVAPS      Z4, Z0
+	MOVQ         srcStride+16(FP), R9
+	SHLQ         $0x02, R9
+	ADDQ         R9, CX
+	ADDQ         $+4, DI
+	CMPQ         DI, R8
+	JLT          loop17
 
 skip16:
 	MOVQ         highs+40(FP), CX
@@ -1028,9 +1058,9 @@ skip16:
 	MOVQ         lows+48(FP), CX
 	VMOVUPS      (CX)(DX*1), Z1
 	VADDPS       Z1, Z0, Z0
-	VBROADCASTSS constants<>+56(SB), Z1
+	VBROADCASTSS constants<>+68(SB), Z1
 	VANDPS       Z1, Z0, Z1
-	VBROADCASTSS constants<>+60(SB), Z2
+	VBROADCASTSS constants<>+72(SB), Z2
 	VCMPPS       $0x11, Z2, Z1, K1
 	VMOVUPS.Z    Z0, K1, Z0
 	VADDPS       Z0, Z3, Z1
@@ -1039,9 +1069,9 @@ skip16:
 	VSUBPS       Z4, Z3, Z3
 	VSUBPS       Z2, Z0, Z0
 	VADDPS       Z0, Z3, Z0
-	VBROADCASTSS constants<>+56(SB), Z2
+	VBROADCASTSS constants<>+68(SB), Z2
 	VANDPS       Z2, Z0, Z2
-	VBROADCASTSS constants<>+60(SB), Z3
+	VBROADCASTSS constants<>+72(SB), Z3
 	VCMPPS       $0x11, Z3, Z2, K1
 	VMOVUPS.Z    Z0, K1, Z0
 	MOVQ         highs+40(FP), CX
@@ -1053,40 +1083,42 @@ skip16:
 	JLE          loop15
 
 skip14:
-	CMPQ   DX, BX
-	JGE    skip18
-	SUBQ   DX, BX
-	SHRQ   $0x02, BX
-	MOVQ   $-1, CX
-	BZHIQ  BX, CX, CX
-	KMOVW  CX, K1
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	MOVQ   src+8(FP), CX
-	MOVQ   $+0, BX
-	MOVQ   m+24(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   BX, SI
-	JGE    skip19
+	CMPQ         DX, BX
+	JGE          skip18
+	SUBQ         DX, BX
+	SHRQ         $0x02, BX
+	MOVQ         $-1, CX
+	BZHIQ        BX, CX, CX
+	KMOVW        CX, K1
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VBROADCASTSS constants<>+48(SB), Z2
+	MOVQ         src+8(FP), CX
+	MOVQ         $+0, BX
+	MOVQ         m+24(FP), SI
+	SHLQ         $0x02, SI
+	CMPQ         BX, SI
+	JGE          skip19
 
 loop20:
-	PREFETCHT0 (AX)
-	ADDQ       $+64, AX
-	VMOVUPS.Z  (CX)(DX*1), K1, Z2
-	VADDPS     Z2, Z0, Z3
-	VSUBPS     Z0, Z3, Z4
-	VSUBPS     Z4, Z3, Z5
-	VSUBPS     Z5, Z0, Z0
-	VSUBPS     Z4, Z2, Z2
-	VADDPS     Z2, Z0, Z0
-	VADDPS     Z0, Z1, Z1
-	VMOVAPS    Z3, Z0
-	MOVQ       srcStride+16(FP), DI
-	SHLQ       $0x02, DI
-	ADDQ       DI, CX
-	ADDQ       $+4, BX
-	CMPQ       BX, SI
-	JLT        loop20
+	PREFETCHT0   (AX)
+	ADDQ         $+64, AX
+	VMOVUPS.Z    (CX)(DX*1), K1, Z3
+	VADDPS       Z3, Z0, Z4
+	VSUBPS       Z0, Z4, Z5
+	VMOVAPS      Z4, Z6
+	VFNMADD231PS Z2, Z5, Z6
+	VFNMADD231PS Z2, Z6, Z0
+	VFNMADD231PS Z2, Z5, Z3
+	VADDPS       Z3, Z0, Z0
+	VADDPS       Z0, Z1, Z1
+	VMOVAPS      Z4, Z0
+	MOVQ         srcStride+16(FP), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, CX
+	ADDQ         $+4, BX
+	CMPQ         BX, SI
+	JLT          loop20
 
 skip19:
 	MOVQ         highs+40(FP), AX
@@ -1101,9 +1133,9 @@ skip19:
 	MOVQ         lows+48(FP), AX
 	VMOVUPS.Z    (AX)(DX*1), K1, Z1
 	VADDPS       Z1, Z0, Z0
-	VBROADCASTSS constants<>+56(SB), Z1
+	VBROADCASTSS constants<>+68(SB), Z1
 	VANDPS       Z1, Z0, Z1
-	VBROADCASTSS constants<>+60(SB), Z2
+	VBROADCASTSS constants<>+72(SB), Z2
 	VCMPPS       $0x11, Z2, Z1, K2
 	VMOVUPS.Z    Z0, K2, Z0
 	VADDPS       Z0, Z3, Z1
@@ -1112,9 +1144,9 @@ skip19:
 	VSUBPS       Z4, Z3, Z3
 	VSUBPS       Z2, Z0, Z0
 	VADDPS       Z0, Z3, Z0
-	VBROADCASTSS constants<>+56(SB), Z2
+	VBROADCASTSS constants<>+68(SB), Z2
 	VANDPS       Z2, Z0, Z2
-	VBROADCASTSS constants<>+60(SB), Z3
+	VBROADCASTSS constants<>+72(SB), Z3
 	VCMPPS       $0x11, Z3, Z2, K2
 	VMOVUPS.Z    Z0, K2, Z0
 	MOVQ         highs+40(FP), AX
@@ -1141,7 +1173,7 @@ TEXT ·addUpMarkedAVX512F64(SB), NOSPLIT, $0-80
 	JGE  skip3
 
 loop4:
-	VBROADCASTSD constants<>+64(SB), Z0
+	VBROADCASTSD constants<>+80(SB), Z0
 	VMOVAPS      Z0, Z1
 	VMOVAPS      Z0, Z2
 	VMOVAPS      Z0, Z3
@@ -1153,6 +1185,7 @@ loop4:
 	VXORPS       Z9, Z9, Z9
 	VXORPS       Z10, Z10, Z10
 	VXORPS       Z11, Z11, Z11
+	VBROADCASTSD constants<>+0(SB), Z12
 	MOVQ         $+0, SI
 	MOVQ         n+32(FP), DI
 	SHLQ         $0x03, DI
@@ -1162,64 +1195,68 @@ loop4:
 	JGT          skip5
 
 loop6:
-	VMOVUPS      (CX)(SI*1), Z12
-	VMOVUPS      64(CX)(SI*1), Z13
-	VMOVUPS      128(CX)(SI*1), Z14
-	VMOVUPS      192(CX)(SI*1), Z15
-	VXORPS       Z16, Z16, Z16
-	VCMPPD       $0x04, Z16, Z12, K1
-	VCMPPD       $0x04, Z16, Z13, K2
-	VCMPPD       $0x04, Z16, Z14, K3
-	VCMPPD       $0x04, Z16, Z15, K4
-	VBROADCASTSD constants<>+72(SB), Z12
-	VMOVUPD.Z    Z12, K1, Z13
-	VMOVUPD.Z    Z12, K2, Z14
-	VMOVUPD.Z    Z12, K3, Z15
-	VMOVUPD.Z    Z12, K4, Z12
-	VADDPD       Z13, Z1, Z1
-	VADDPD       Z14, Z2, Z2
-	VADDPD       Z15, Z3, Z3
-	VADDPD       Z12, Z0, Z0
-	VMOVUPS      (AX)(SI*1), Z12
-	VMOVUPS      64(AX)(SI*1), Z13
-	VMOVUPS      128(AX)(SI*1), Z14
-	VMOVUPS      192(AX)(SI*1), Z15
-	VMOVUPD.Z    Z12, K1, Z12
-	VMOVUPD.Z    Z13, K2, Z13
-	VMOVUPD.Z    Z14, K3, Z14
-	VMOVUPD.Z    Z15, K4, Z15
-	VADDPD       Z12, Z4, Z16
-	VADDPD       Z13, Z5, Z17
-	VADDPD       Z14, Z6, Z18
-	VADDPD       Z15, Z7, Z19
-	VSUBPD       Z4, Z16, Z20
-	VSUBPD       Z5, Z17, Z21
-	VSUBPD       Z6, Z18, Z22
-	VSUBPD       Z7, Z19, Z23
-	VSUBPD       Z20, Z16, Z24
-	VSUBPD       Z21, Z17, Z25
-	VSUBPD       Z22, Z18, Z26
-	VSUBPD       Z23, Z19, Z27
-	VSUBPD       Z24, Z4, Z4
-	VSUBPD       Z25, Z5, Z5
-	VSUBPD       Z26, Z6, Z6
-	VSUBPD       Z27, Z7, Z7
-	VSUBPD       Z20, Z12, Z12
-	VSUBPD       Z21, Z13, Z13
-	VSUBPD       Z22, Z14, Z14
-	VSUBPD       Z23, Z15, Z15
-	VADDPD       Z12, Z4, Z4
-	VADDPD       Z13, Z5, Z5
-	VADDPD       Z14, Z6, Z6
-	VADDPD       Z15, Z7, Z7
+	VMOVUPS      (CX)(SI*1), Z13
+	VMOVUPS      64(CX)(SI*1), Z14
+	VMOVUPS      128(CX)(SI*1), Z15
+	VMOVUPS      192(CX)(SI*1), Z16
+	VXORPS       Z17, Z17, Z17
+	VCMPPD       $0x04, Z17, Z13, K1
+	VCMPPD       $0x04, Z17, Z14, K2
+	VCMPPD       $0x04, Z17, Z15, K3
+	VCMPPD       $0x04, Z17, Z16, K4
+	VBROADCASTSD constants<>+0(SB), Z13
+	VMOVUPD.Z    Z13, K1, Z14
+	VMOVUPD.Z    Z13, K2, Z15
+	VMOVUPD.Z    Z13, K3, Z16
+	VMOVUPD.Z    Z13, K4, Z13
+	VADDPD       Z14, Z1, Z1
+	VADDPD       Z15, Z2, Z2
+	VADDPD       Z16, Z3, Z3
+	VADDPD       Z13, Z0, Z0
+	VMOVUPS      (AX)(SI*1), Z13
+	VMOVUPS      64(AX)(SI*1), Z14
+	VMOVUPS      128(AX)(SI*1), Z15
+	VMOVUPS      192(AX)(SI*1), Z16
+	VMOVUPD.Z    Z13, K1, Z13
+	VMOVUPD.Z    Z14, K2, Z14
+	VMOVUPD.Z    Z15, K3, Z15
+	VMOVUPD.Z    Z16, K4, Z16
+	VADDPD       Z13, Z4, Z17
+	VSUBPD       Z4, Z17, Z18
+	VMOVAPS      Z17, Z19
+	VFNMADD231PD Z12, Z18, Z19
+	VFNMADD231PD Z12, Z19, Z4
+	VFNMADD231PD Z12, Z18, Z13
+	VADDPD       Z13, Z4, Z4
 	VADDPD       Z4, Z8, Z8
+	VMOVAPS      Z17, Z4
+	VADDPD       Z14, Z5, Z13
+	VSUBPD       Z5, Z13, Z17
+	VMOVAPS      Z13, Z18
+	VFNMADD231PD Z12, Z17, Z18
+	VFNMADD231PD Z12, Z18, Z5
+	VFNMADD231PD Z12, Z17, Z14
+	VADDPD       Z14, Z5, Z5
 	VADDPD       Z5, Z9, Z9
+	VMOVAPS      Z13, Z5
+	VADDPD       Z15, Z6, Z13
+	VSUBPD       Z6, Z13, Z14
+	VMOVAPS      Z13, Z17
+	VFNMADD231PD Z12, Z14, Z17
+	VFNMADD231PD Z12, Z17, Z6
+	VFNMADD231PD Z12, Z14, Z15
+	VADDPD       Z15, Z6, Z6
 	VADDPD       Z6, Z10, Z10
+	VMOVAPS      Z13, Z6
+	VADDPD       Z16, Z7, Z13
+	VSUBPD       Z7, Z13, Z14
+	VMOVAPS      Z13, Z15
+	VFNMADD231PD Z12, Z14, Z15
+	VFNMADD231PD Z12, Z15, Z7
+	VFNMADD231PD Z12, Z14, Z16
+	VADDPD       Z16, Z7, Z7
 	VADDPD       Z7, Z11, Z11
-	VMOVAPS      Z16, Z4
-	VMOVAPS      Z17, Z5
-	VMOVAPS      Z18, Z6
-	VMOVAPS      Z19, Z7
+	VMOVAPS      Z13, Z7
 	ADDQ         $+256, SI
 	CMPQ         SI, R8
 	JLE          loop6
@@ -1231,22 +1268,23 @@ skip5:
 	JGT  skip7
 
 loop8:
-	VMOVUPS      (CX)(SI*1), Z12
-	VXORPS       Z13, Z13, Z13
-	VCMPPD       $0x04, Z13, Z12, K1
-	VBROADCASTSD constants<>+72(SB), Z12
-	VMOVUPD.Z    Z12, K1, Z12
-	VADDPD       Z12, Z1, Z1
-	VMOVUPS      (AX)(SI*1), Z12
-	VMOVUPD.Z    Z12, K1, Z12
-	VADDPD       Z12, Z4, Z13
-	VSUBPD       Z4, Z13, Z14
-	VSUBPD       Z14, Z13, Z15
-	VSUBPD       Z15, Z4, Z4
-	VSUBPD       Z14, Z12, Z12
-	VADDPD       Z12, Z4, Z4
+	VMOVUPS      (CX)(SI*1), Z13
+	VXORPS       Z14, Z14, Z14
+	VCMPPD       $0x04, Z14, Z13, K1
+	VBROADCASTSD constants<>+0(SB), Z13
+	VMOVUPD.Z    Z13, K1, Z13
+	VADDPD       Z13, Z1, Z1
+	VMOVUPS      (AX)(SI*1), Z13
+	VMOVUPD.Z    Z13, K1, Z13
+	VADDPD       Z13, Z4, Z14
+	VSUBPD       Z4, Z14, Z15
+	VMOVAPS      Z14, Z16
+	VFNMADD231PD Z12, Z15, Z16
+	VFNMADD231PD Z12, Z16, Z4
+	VFNMADD231PD Z12, Z15, Z13
+	VADDPD       Z13, Z4, Z4
 	VADDPD       Z4, Z8, Z8
-	VMOVAPS      Z13, Z4
+	VMOVAPS      Z14, Z4
 	ADDQ         $+64, SI
 	CMPQ         SI, R8
 	JLE          loop8
@@ -1259,23 +1297,24 @@ skip7:
 	MOVQ         $-1, R8
 	BZHIQ        DI, R8, R8
 	KMOVW        R8, K1
-	VMOVUPD.Z    (CX)(SI*1), K1, Z12
-	VXORPS       Z13, Z13, Z13
-	VCMPPD       $0x04, Z13, Z12, K2
-	VBROADCASTSD constants<>+72(SB), Z12
-	VMOVUPD.Z    Z12, K2, Z12
-	VADDPD       Z12, Z1, Z12
-	VBLENDMPD    Z12, Z1, K1, Z1
-	VMOVUPD.Z    (AX)(SI*1), K1, Z12
-	VMOVUPD.Z    Z12, K2, Z12
-	VADDPD       Z12, Z4, Z13
-	VSUBPD       Z4, Z13, Z14
-	VSUBPD       Z14, Z13, Z15
-	VSUBPD       Z15, Z4, Z4
-	VSUBPD       Z14, Z12, Z12
-	VADDPD       Z12, Z4, Z4
+	VMOVUPD.Z    (CX)(SI*1), K1, Z13
+	VXORPS       Z14, Z14, Z14
+	VCMPPD       $0x04, Z14, Z13, K2
+	VBROADCASTSD constants<>+0(SB), Z13
+	VMOVUPD.Z    Z13, K2, Z13
+	VADDPD       Z13, Z1, Z13
+	VBLENDMPD    Z13, Z1, K1, Z1
+	VMOVUPD.Z    (AX)(SI*1), K1, Z13
+	VMOVUPD.Z    Z13, K2, Z13
+	VADDPD       Z13, Z4, Z14
+	VSUBPD       Z4, Z14, Z15
+	VMOVAPS      Z14, Z16
+	VFNMADD231PD Z12, Z15, Z16
+	VFNMADD231PD Z12, Z16, Z4
+	VFNMADD231PD Z12, Z15, Z13
+	VADDPD       Z13, Z4, Z4
 	VADDPD       Z4, Z8, Z8
-	VMOVAPS      Z13, Z4
+	VMOVAPS      Z14, Z4
 
 skip9:
 	VADDPD       Z5, Z4, Z12
@@ -1310,16 +1349,6 @@ skip9:
 	VSUBPD       Z9, Z5, Z5
 	VSUBPD       Z8, Z6, Z6
 	VADDPD       Z6, Z5, Z5
-	VBROADCASTSD constants<>+0(SB), Z6
-	VFMADD231PD  Z6, Z5, Z4
-	VSHUFF32X4   $0x88, Z7, Z7, Z5
-	VSHUFF32X4   $0xdd, Z7, Z7, Z6
-	VADDPD       Z6, Z5, Z7
-	VSUBPD       Z5, Z7, Z8
-	VSUBPD       Z8, Z7, Z9
-	VSUBPD       Z9, Z5, Z5
-	VSUBPD       Z8, Z6, Z6
-	VADDPD       Z6, Z5, Z5
 	VBROADCASTSD constants<>+8(SB), Z6
 	VFMADD231PD  Z6, Z5, Z4
 	VSHUFF32X4   $0x88, Z7, Z7, Z5
@@ -1331,6 +1360,16 @@ skip9:
 	VSUBPD       Z8, Z6, Z6
 	VADDPD       Z6, Z5, Z5
 	VBROADCASTSD constants<>+16(SB), Z6
+	VFMADD231PD  Z6, Z5, Z4
+	VSHUFF32X4   $0x88, Z7, Z7, Z5
+	VSHUFF32X4   $0xdd, Z7, Z7, Z6
+	VADDPD       Z6, Z5, Z7
+	VSUBPD       Z5, Z7, Z8
+	VSUBPD       Z8, Z7, Z9
+	VSUBPD       Z9, Z5, Z5
+	VSUBPD       Z8, Z6, Z6
+	VADDPD       Z6, Z5, Z5
+	VBROADCASTSD constants<>+24(SB), Z6
 	VFMADD231PD  Z6, Z5, Z4
 	VUNPCKLPD    Z4, Z4, Z5
 	VUNPCKHPD    Z4, Z4, Z4
@@ -1353,9 +1392,9 @@ skip9:
 	MOVQ         lows+64(FP), SI
 	VBROADCASTSD (SI)(DX*1), Z5
 	VADDPD       Z5, Z4, Z4
-	VBROADCASTSD constants<>+24(SB), Z5
+	VBROADCASTSD constants<>+32(SB), Z5
 	VANDPD       Z5, Z4, Z5
-	VBROADCASTSD constants<>+32(SB), Z7
+	VBROADCASTSD constants<>+40(SB), Z7
 	VCMPPD       $0x11, Z7, Z5, K1
 	VMOVUPD.Z    Z4, K1, Z4
 	VADDPD       Z4, Z6, Z5
@@ -1364,9 +1403,9 @@ skip9:
 	VSUBPD       Z8, Z6, Z6
 	VSUBPD       Z7, Z4, Z4
 	VADDPD       Z4, Z6, Z4
-	VBROADCASTSD constants<>+24(SB), Z6
+	VBROADCASTSD constants<>+32(SB), Z6
 	VANDPD       Z6, Z4, Z6
-	VBROADCASTSD constants<>+32(SB), Z7
+	VBROADCASTSD constants<>+40(SB), Z7
 	VCMPPD       $0x11, Z7, Z6, K1
 	VMOVUPD.Z    Z4, K1, Z4
 	MOVQ         highs+56(FP), SI
@@ -1411,7 +1450,7 @@ skip2:
 	JGT  skip10
 
 loop11:
-	VBROADCASTSD constants<>+64(SB), Z0
+	VBROADCASTSD constants<>+80(SB), Z0
 	VMOVAPS      Z0, Z1
 	VMOVAPS      Z0, Z2
 	VMOVAPS      Z0, Z3
@@ -1423,6 +1462,7 @@ loop11:
 	VXORPS       Z9, Z9, Z9
 	VXORPS       Z10, Z10, Z10
 	VXORPS       Z11, Z11, Z11
+	VBROADCASTSD constants<>+0(SB), Z12
 	MOVQ         src+8(FP), AX
 	MOVQ         mask+40(FP), CX
 	MOVQ         $+0, DI
@@ -1432,64 +1472,68 @@ loop11:
 	JGE          skip12
 
 loop13:
-	VMOVUPS      (CX)(DX*1), Z12
-	VMOVUPS      64(CX)(DX*1), Z13
-	VMOVUPS      128(CX)(DX*1), Z14
-	VMOVUPS      192(CX)(DX*1), Z15
-	VXORPS       Z16, Z16, Z16
-	VCMPPD       $0x04, Z16, Z12, K1
-	VCMPPD       $0x04, Z16, Z13, K2
-	VCMPPD       $0x04, Z16, Z14, K3
-	VCMPPD       $0x04, Z16, Z15, K4
-	VBROADCASTSD constants<>+72(SB), Z12
-	VMOVUPD.Z    Z12, K1, Z13
-	VMOVUPD.Z    Z12, K2, Z14
-	VMOVUPD.Z    Z12, K3, Z15
-	VMOVUPD.Z    Z12, K4, Z12
-	VADDPD       Z13, Z1, Z1
-	VADDPD       Z14, Z2, Z2
-	VADDPD       Z15, Z3, Z3
-	VADDPD       Z12, Z0, Z0
-	VMOVUPS      (AX)(DX*1), Z12
-	VMOVUPS      64(AX)(DX*1), Z13
-	VMOVUPS      128(AX)(DX*1), Z14
-	VMOVUPS      192(AX)(DX*1), Z15
-	VMOVUPD.Z    Z12, K1, Z12
-	VMOVUPD.Z    Z13, K2, Z13
-	VMOVUPD.Z    Z14, K3, Z14
-	VMOVUPD.Z    Z15, K4, Z15
-	VADDPD       Z12, Z4, Z16
-	VADDPD       Z13, Z5, Z17
-	VADDPD       Z14, Z6, Z18
-	VADDPD       Z15, Z7, Z19
-	VSUBPD       Z4, Z16, Z20
-	VSUBPD       Z5, Z17, Z21
-	VSUBPD       Z6, Z18, Z22
-	VSUBPD       Z7, Z19, Z23
-	VSUBPD       Z20, Z16, Z24
-	VSUBPD       Z21, Z17, Z25
-	VSUBPD       Z22, Z18, Z26
-	VSUBPD       Z23, Z19, Z27
-	VSUBPD       Z24, Z4, Z4
-	VSUBPD       Z25, Z5, Z5
-	VSUBPD       Z26, Z6, Z6
-	VSUBPD       Z27, Z7, Z7
-	VSUBPD       Z20, Z12, Z12
-	VSUBPD       Z21, Z13, Z13
-	VSUBPD       Z22, Z14, Z14
-	VSUBPD       Z23, Z15, Z15
-	VADDPD       Z12, Z4, Z4
-	VADDPD       Z13, Z5, Z5
-	VADDPD       Z14, Z6, Z6
-	VADDPD       Z15, Z7, Z7
+	VMOVUPS      (CX)(DX*1), Z13
+	VMOVUPS      64(CX)(DX*1), Z14
+	VMOVUPS      128(CX)(DX*1), Z15
+	VMOVUPS      192(CX)(DX*1), Z16
+	VXORPS       Z17, Z17, Z17
+	VCMPPD       $0x04, Z17, Z13, K1
+	VCMPPD       $0x04, Z17, Z14, K2
+	VCMPPD       $0x04, Z17, Z15, K3
+	VCMPPD       $0x04, Z17, Z16, K4
+	VBROADCASTSD constants<>+0(SB), Z13
+	VMOVUPD.Z    Z13, K1, Z14
+	VMOVUPD.Z    Z13, K2, Z15
+	VMOVUPD.Z    Z13, K3, Z16
+	VMOVUPD.Z    Z13, K4, Z13
+	VADDPD       Z14, Z1, Z1
+	VADDPD       Z15, Z2, Z2
+	VADDPD       Z16, Z3, Z3
+	VADDPD       Z13, Z0, Z0
+	VMOVUPS      (AX)(DX*1), Z13
+	VMOVUPS      64(AX)(DX*1), Z14
+	VMOVUPS      128(AX)(DX*1), Z15
+	VMOVUPS      192(AX)(DX*1), Z16
+	VMOVUPD.Z    Z13, K1, Z13
+	VMOVUPD.Z    Z14, K2, Z14
+	VMOVUPD.Z    Z15, K3, Z15
+	VMOVUPD.Z    Z16, K4, Z16
+	VADDPD       Z13, Z4, Z17
+	VSUBPD       Z4, Z17, Z18
+	VMOVAPS      Z17, Z19
+	VFNMADD231PD Z12, Z18, Z19
+	VFNMADD231PD Z12, Z19, Z4
+	VFNMADD231PD Z12, Z18, Z13
+	VADDPD       Z13, Z4, Z4
 	VADDPD       Z4, Z8, Z8
+	VMOVAPS      Z17, Z4
+	VADDPD       Z14, Z5, Z13
+	VSUBPD       Z5, Z13, Z17
+	VMOVAPS      Z13, Z18
+	VFNMADD231PD Z12, Z17, Z18
+	VFNMADD231PD Z12, Z18, Z5
+	VFNMADD231PD Z12, Z17, Z14
+	VADDPD       Z14, Z5, Z5
 	VADDPD       Z5, Z9, Z9
+	VMOVAPS      Z13, Z5
+	VADDPD       Z15, Z6, Z13
+	VSUBPD       Z6, Z13, Z14
+	VMOVAPS      Z13, Z17
+	VFNMADD231PD Z12, Z14, Z17
+	VFNMADD231PD Z12, Z17, Z6
+	VFNMADD231PD Z12, Z14, Z15
+	VADDPD       Z15, Z6, Z6
 	VADDPD       Z6, Z10, Z10
+	VMOVAPS      Z13, Z6
+	VADDPD       Z16, Z7, Z13
+	VSUBPD       Z7, Z13, Z14
+	VMOVAPS      Z13, Z15
+	VFNMADD231PD Z12, Z14, Z15
+	VFNMADD231PD Z12, Z15, Z7
+	VFNMADD231PD Z12, Z14, Z16
+	VADDPD       Z16, Z7, Z7
 	VADDPD       Z7, Z11, Z11
-	VMOVAPS      Z16, Z4
-	VMOVAPS      Z17, Z5
-	VMOVAPS      Z18, Z6
-	VMOVAPS      Z19, Z7
+	VMOVAPS      Z13, Z7
 	MOVQ         srcStride+16(FP), R9
 	SHLQ         $0x03, R9
 	ADDQ         R9, AX
@@ -1543,12 +1587,12 @@ skip12:
 	VADDPD       Z9, Z5, Z5
 	VADDPD       Z10, Z6, Z6
 	VADDPD       Z11, Z7, Z7
-	VBROADCASTSD constants<>+24(SB), Z8
+	VBROADCASTSD constants<>+32(SB), Z8
 	VANDPD       Z8, Z4, Z9
 	VANDPD       Z8, Z5, Z10
 	VANDPD       Z8, Z6, Z11
 	VANDPD       Z8, Z7, Z8
-	VBROADCASTSD constants<>+32(SB), Z12
+	VBROADCASTSD constants<>+40(SB), Z12
 	VCMPPD       $0x11, Z12, Z9, K1
 	VCMPPD       $0x11, Z12, Z10, K2
 	VCMPPD       $0x11, Z12, Z11, K3
@@ -1581,12 +1625,12 @@ skip12:
 	VADDPD       Z5, Z17, Z5
 	VADDPD       Z6, Z18, Z6
 	VADDPD       Z7, Z19, Z7
-	VBROADCASTSD constants<>+24(SB), Z12
+	VBROADCASTSD constants<>+32(SB), Z12
 	VANDPD       Z12, Z4, Z13
 	VANDPD       Z12, Z5, Z14
 	VANDPD       Z12, Z6, Z15
 	VANDPD       Z12, Z7, Z12
-	VBROADCASTSD constants<>+32(SB), Z16
+	VBROADCASTSD constants<>+40(SB), Z16
 	VCMPPD       $0x11, Z16, Z13, K1
 	VCMPPD       $0x11, Z16, Z14, K2
 	VCMPPD       $0x11, Z16, Z15, K3
@@ -1621,9 +1665,10 @@ skip10:
 	JGT  skip14
 
 loop15:
-	VBROADCASTSD constants<>+64(SB), Z0
+	VBROADCASTSD constants<>+80(SB), Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
+	VBROADCASTSD constants<>+0(SB), Z3
 	MOVQ         src+8(FP), AX
 	MOVQ         mask+40(FP), CX
 	MOVQ         $+0, DI
@@ -1633,22 +1678,23 @@ loop15:
 	JGE          skip16
 
 loop17:
-	VMOVUPS      (CX)(DX*1), Z3
-	VXORPS       Z4, Z4, Z4
-	VCMPPD       $0x04, Z4, Z3, K1
-	VBROADCASTSD constants<>+72(SB), Z3
-	VMOVUPD.Z    Z3, K1, Z3
-	VADDPD       Z3, Z0, Z0
-	VMOVUPS      (AX)(DX*1), Z3
-	VMOVUPD.Z    Z3, K1, Z3
-	VADDPD       Z3, Z1, Z4
-	VSUBPD       Z1, Z4, Z5
-	VSUBPD       Z5, Z4, Z6
-	VSUBPD       Z6, Z1, Z1
-	VSUBPD       Z5, Z3, Z3
-	VADDPD       Z3, Z1, Z1
+	VMOVUPS      (CX)(DX*1), Z4
+	VXORPS       Z5, Z5, Z5
+	VCMPPD       $0x04, Z5, Z4, K1
+	VBROADCASTSD constants<>+0(SB), Z4
+	VMOVUPD.Z    Z4, K1, Z4
+	VADDPD       Z4, Z0, Z0
+	VMOVUPS      (AX)(DX*1), Z4
+	VMOVUPD.Z    Z4, K1, Z4
+	VADDPD       Z4, Z1, Z5
+	VSUBPD       Z1, Z5, Z6
+	VMOVAPS      Z5, Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VFNMADD231PD Z3, Z7, Z1
+	VFNMADD231PD Z3, Z6, Z4
+	VADDPD       Z4, Z1, Z1
 	VADDPD       Z1, Z2, Z2
-	VMOVAPS      Z4, Z1
+	VMOVAPS      Z5, Z1
 	MOVQ         srcStride+16(FP), R9
 	SHLQ         $0x03, R9
 	ADDQ         R9, AX
@@ -1672,9 +1718,9 @@ skip16:
 	MOVQ         lows+64(FP), AX
 	VMOVUPS      (AX)(DX*1), Z2
 	VADDPD       Z2, Z1, Z1
-	VBROADCASTSD constants<>+24(SB), Z2
+	VBROADCASTSD constants<>+32(SB), Z2
 	VANDPD       Z2, Z1, Z2
-	VBROADCASTSD constants<>+32(SB), Z3
+	VBROADCASTSD constants<>+40(SB), Z3
 	VCMPPD       $0x11, Z3, Z2, K1
 	VMOVUPD.Z    Z1, K1, Z1
 	VADDPD       Z1, Z4, Z2
@@ -1683,9 +1729,9 @@ skip16:
 	VSUBPD       Z5, Z4, Z4
 	VSUBPD       Z3, Z1, Z1
 	VADDPD       Z1, Z4, Z1
-	VBROADCASTSD constants<>+24(SB), Z3
+	VBROADCASTSD constants<>+32(SB), Z3
 	VANDPD       Z3, Z1, Z3
-	VBROADCASTSD constants<>+32(SB), Z4
+	VBROADCASTSD constants<>+40(SB), Z4
 	VCMPPD       $0x11, Z4, Z3, K1
 	VMOVUPD.Z    Z1, K1, Z1
 	MOVQ         highs+56(FP), AX
@@ -1706,9 +1752,10 @@ skip14:
 	MOVQ         $-1, AX
 	BZHIQ        BX, AX, AX
 	KMOVW        AX, K1
-	VBROADCASTSD constants<>+64(SB), Z0
+	VBROADCASTSD constants<>+80(SB), Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
+	VBROADCASTSD constants<>+0(SB), Z3
 	MOVQ         src+8(FP), AX
 	MOVQ         mask+40(FP), CX
 	MOVQ         $+0, BX
@@ -1718,22 +1765,23 @@ skip14:
 	JGE          skip19
 
 loop20:
-	VMOVUPD.Z    (CX)(DX*1), K1, Z3
-	VXORPS       Z4, Z4, Z4
-	VCMPPD       $0x04, Z4, Z3, K2
-	VBROADCASTSD constants<>+72(SB), Z3
-	VMOVUPD.Z    Z3, K2, Z3
-	VADDPD       Z3, Z0, Z0
-	VMOVUPD.Z    (AX)(DX*1), K1, Z3
-	VMOVUPD.Z    Z3, K2, Z3
-	VADDPD       Z3, Z1, Z4
-	VSUBPD       Z1, Z4, Z5
-	VSUBPD       Z5, Z4, Z6
-	VSUBPD       Z6, Z1, Z1
-	VSUBPD       Z5, Z3, Z3
-	VADDPD       Z3, Z1, Z1
+	VMOVUPD.Z    (CX)(DX*1), K1, Z4
+	VXORPS       Z5, Z5, Z5
+	VCMPPD       $0x04, Z5, Z4, K2
+	VBROADCASTSD constants<>+0(SB), Z4
+	VMOVUPD.Z    Z4, K2, Z4
+	VADDPD       Z4, Z0, Z0
+	VMOVUPD.Z    (AX)(DX*1), K1, Z4
+	VMOVUPD.Z    Z4, K2, Z4
+	VADDPD       Z4, Z1, Z5
+	VSUBPD       Z1, Z5, Z6
+	VMOVAPS      Z5, Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VFNMADD231PD Z3, Z7, Z1
+	VFNMADD231PD Z3, Z6, Z4
+	VADDPD       Z4, Z1, Z1
 	VADDPD       Z1, Z2, Z2
-	VMOVAPS      Z4, Z1
+	VMOVAPS      Z5, Z1
 	MOVQ         srcStride+16(FP), DI
 	SHLQ         $0x03, DI
 	ADDQ         DI, AX
@@ -1757,9 +1805,9 @@ skip19:
 	MOVQ         lows+64(FP), AX
 	VMOVUPD.Z    (AX)(DX*1), K1, Z2
 	VADDPD       Z2, Z1, Z1
-	VBROADCASTSD constants<>+24(SB), Z2
+	VBROADCASTSD constants<>+32(SB), Z2
 	VANDPD       Z2, Z1, Z2
-	VBROADCASTSD constants<>+32(SB), Z3
+	VBROADCASTSD constants<>+40(SB), Z3
 	VCMPPD       $0x11, Z3, Z2, K2
 	VMOVUPD.Z    Z1, K2, Z1
 	VADDPD       Z1, Z4, Z2
@@ -1768,9 +1816,9 @@ skip19:
 	VSUBPD       Z5, Z4, Z4
 	VSUBPD       Z3, Z1, Z1
 	VADDPD       Z1, Z4, Z1
-	VBROADCASTSD constants<>+24(SB), Z3
+	VBROADCASTSD constants<>+32(SB), Z3
 	VANDPD       Z3, Z1, Z3
-	VBROADCASTSD constants<>+32(SB), Z4
+	VBROADCASTSD constants<>+40(SB), Z4
 	VCMPPD       $0x11, Z4, Z3, K2
 	VMOVUPD.Z    Z1, K2, Z1
 	MOVQ         highs+56(FP), AX
@@ -1799,7 +1847,7 @@ TEXT ·addUpMarkedAVX512F32(SB), NOSPLIT, $0-80
 	JGE  skip3
 
 loop4:
-	VBROADCASTSS constants<>+80(SB), Z0
+	VBROADCASTSS constants<>+88(SB), Z0
 	VMOVAPS      Z0, Z1
 	VMOVAPS      Z0, Z2
 	VMOVAPS      Z0, Z3
@@ -1811,6 +1859,7 @@ loop4:
 	VXORPS       Z9, Z9, Z9
 	VXORPS       Z10, Z10, Z10
 	VXORPS       Z11, Z11, Z11
+	VBROADCASTSS constants<>+48(SB), Z12
 	MOVQ         $+0, SI
 	MOVQ         n+32(FP), DI
 	SHLQ         $0x02, DI
@@ -1820,64 +1869,68 @@ loop4:
 	JGT          skip5
 
 loop6:
-	VMOVUPS      (CX)(SI*1), Z12
-	VMOVUPS      64(CX)(SI*1), Z13
-	VMOVUPS      128(CX)(SI*1), Z14
-	VMOVUPS      192(CX)(SI*1), Z15
-	VXORPS       Z16, Z16, Z16
-	VCMPPS       $0x04, Z16, Z12, K1
-	VCMPPS       $0x04, Z16, Z13, K2
-	VCMPPS       $0x04, Z16, Z14, K3
-	VCMPPS       $0x04, Z16, Z15, K4
-	VBROADCASTSS constants<>+84(SB), Z12
-	VMOVUPS.Z    Z12, K1, Z13
-	VMOVUPS.Z    Z12, K2, Z14
-	VMOVUPS.Z    Z12, K3, Z15
-	VMOVUPS.Z    Z12, K4, Z12
-	VADDPS       Z13, Z1, Z1
-	VADDPS       Z14, Z2, Z2
-	VADDPS       Z15, Z3, Z3
-	VADDPS       Z12, Z0, Z0
-	VMOVUPS      (AX)(SI*1), Z12
-	VMOVUPS      64(AX)(SI*1), Z13
-	VMOVUPS      128(AX)(SI*1), Z14
-	VMOVUPS      192(AX)(SI*1), Z15
-	VMOVUPS.Z    Z12, K1, Z12
-	VMOVUPS.Z    Z13, K2, Z13
-	VMOVUPS.Z    Z14, K3, Z14
-	VMOVUPS.Z    Z15, K4, Z15
-	VADDPS       Z12, Z4, Z16
-	VADDPS       Z13, Z5, Z17
-	VADDPS       Z14, Z6, Z18
-	VADDPS       Z15, Z7, Z19
-	VSUBPS       Z4, Z16, Z20
-	VSUBPS       Z5, Z17, Z21
-	VSUBPS       Z6, Z18, Z22
-	VSUBPS       Z7, Z19, Z23
-	VSUBPS       Z20, Z16, Z24
-	VSUBPS       Z21, Z17, Z25
-	VSUBPS       Z22, Z18, Z26
-	VSUBPS       Z23, Z19, Z27
-	VSUBPS       Z24, Z4, Z4
-	VSUBPS       Z25, Z5, Z5
-	VSUBPS       Z26, Z6, Z6
-	VSUBPS       Z27, Z7, Z7
-	VSUBPS       Z20, Z12, Z12
-	VSUBPS       Z21, Z13, Z13
-	VSUBPS       Z22, Z14, Z14
-	VSUBPS       Z23, Z15, Z15
-	VADDPS       Z12, Z4, Z4
-	VADDPS       Z13, Z5, Z5
-	VADDPS       Z14, Z6, Z6
-	VADDPS       Z15, Z7, Z7
+	VMOVUPS      (CX)(SI*1), Z13
+	VMOVUPS      64(CX)(SI*1), Z14
+	VMOVUPS      128(CX)(SI*1), Z15
+	VMOVUPS      192(CX)(SI*1), Z16
+	VXORPS       Z17, Z17, Z17
+	VCMPPS       $0x04, Z17, Z13, K1
+	VCMPPS       $0x04, Z17, Z14, K2
+	VCMPPS       $0x04, Z17, Z15, K3
+	VCMPPS       $0x04, Z17, Z16, K4
+	VBROADCASTSS constants<>+48(SB), Z13
+	VMOVUPS.Z    Z13, K1, Z14
+	VMOVUPS.Z    Z13, K2, Z15
+	VMOVUPS.Z    Z13, K3, Z16
+	VMOVUPS.Z    Z13, K4, Z13
+	VADDPS       Z14, Z1, Z1
+	VADDPS       Z15, Z2, Z2
+	VADDPS       Z16, Z3, Z3
+	VADDPS       Z13, Z0, Z0
+	VMOVUPS      (AX)(SI*1), Z13
+	VMOVUPS      64(AX)(SI*1), Z14
+	VMOVUPS      128(AX)(SI*1), Z15
+	VMOVUPS      192(AX)(SI*1), Z16
+	VMOVUPS.Z    Z13, K1, Z13
+	VMOVUPS.Z    Z14, K2, Z14
+	VMOVUPS.Z    Z15, K3, Z15
+	VMOVUPS.Z    Z16, K4, Z16
+	VADDPS       Z13, Z4, Z17
+	VSUBPS       Z4, Z17, Z18
+	VMOVAPS      Z17, Z19
+	VFNMADD231PS Z12, Z18, Z19
+	VFNMADD231PS Z12, Z19, Z4
+	VFNMADD231PS Z12, Z18, Z13
+	VADDPS       Z13, Z4, Z4
 	VADDPS       Z4, Z8, Z8
+	VMOVAPS      Z17, Z4
+	VADDPS       Z14, Z5, Z13
+	VSUBPS       Z5, Z13, Z17
+	VMOVAPS      Z13, Z18
+	VFNMADD231PS Z12, Z17, Z18
+	VFNMADD231PS Z12, Z18, Z5
+	VFNMADD231PS Z12, Z17, Z14
+	VADDPS       Z14, Z5, Z5
 	VADDPS       Z5, Z9, Z9
+	VMOVAPS      Z13, Z5
+	VADDPS       Z15, Z6, Z13
+	VSUBPS       Z6, Z13, Z14
+	VMOVAPS      Z13, Z17
+	VFNMADD231PS Z12, Z14, Z17
+	VFNMADD231PS Z12, Z17, Z6
+	VFNMADD231PS Z12, Z14, Z15
+	VADDPS       Z15, Z6, Z6
 	VADDPS       Z6, Z10, Z10
+	VMOVAPS      Z13, Z6
+	VADDPS       Z16, Z7, Z13
+	VSUBPS       Z7, Z13, Z14
+	VMOVAPS      Z13, Z15
+	VFNMADD231PS Z12, Z14, Z15
+	VFNMADD231PS Z12, Z15, Z7
+	VFNMADD231PS Z12, Z14, Z16
+	VADDPS       Z16, Z7, Z7
 	VADDPS       Z7, Z11, Z11
-	VMOVAPS      Z16, Z4
-	VMOVAPS      Z17, Z5
-	VMOVAPS      Z18, Z6
-	VMOVAPS      Z19, Z7
+	VMOVAPS      Z13, Z7
 	ADDQ         $+256, SI
 	CMPQ         SI, R8
 	JLE          loop6
@@ -1889,22 +1942,23 @@ skip5:
 	JGT  skip7
 
 loop8:
-	VMOVUPS      (CX)(SI*1), Z12
-	VXORPS       Z13, Z13, Z13
-	VCMPPS       $0x04, Z13, Z12, K1
-	VBROADCASTSS constants<>+84(SB), Z12
-	VMOVUPS.Z    Z12, K1, Z12
-	VADDPS       Z12, Z1, Z1
-	VMOVUPS      (AX)(SI*1), Z12
-	VMOVUPS.Z    Z12, K1, Z12
-	VADDPS       Z12, Z4, Z13
-	VSUBPS       Z4, Z13, Z14
-	VSUBPS       Z14, Z13, Z15
-	VSUBPS       Z15, Z4, Z4
-	VSUBPS       Z14, Z12, Z12
-	VADDPS       Z12, Z4, Z4
+	VMOVUPS      (CX)(SI*1), Z13
+	VXORPS       Z14, Z14, Z14
+	VCMPPS       $0x04, Z14, Z13, K1
+	VBROADCASTSS constants<>+48(SB), Z13
+	VMOVUPS.Z    Z13, K1, Z13
+	VADDPS       Z13, Z1, Z1
+	VMOVUPS      (AX)(SI*1), Z13
+	VMOVUPS.Z    Z13, K1, Z13
+	VADDPS       Z13, Z4, Z14
+	VSUBPS       Z4, Z14, Z15
+	VMOVAPS      Z14, Z16
+	VFNMADD231PS Z12, Z15, Z16
+	VFNMADD231PS Z12, Z16, Z4
+	VFNMADD231PS Z12, Z15, Z13
+	VADDPS       Z13, Z4, Z4
 	VADDPS       Z4, Z8, Z8
-	VMOVAPS      Z13, Z4
+	VMOVAPS      Z14, Z4
 	ADDQ         $+64, SI
 	CMPQ         SI, R8
 	JLE          loop8
@@ -1917,23 +1971,24 @@ skip7:
 	MOVQ         $-1, R8
 	BZHIQ        DI, R8, R8
 	KMOVW        R8, K1
-	VMOVUPS.Z    (CX)(SI*1), K1, Z12
-	VXORPS       Z13, Z13, Z13
-	VCMPPS       $0x04, Z13, Z12, K2
-	VBROADCASTSS constants<>+84(SB), Z12
-	VMOVUPS.Z    Z12, K2, Z12
-	VADDPS       Z12, Z1, Z12
-	VBLENDMPS    Z12, Z1, K1, Z1
-	VMOVUPS.Z    (AX)(SI*1), K1, Z12
-	VMOVUPS.Z    Z12, K2, Z12
-	VADDPS       Z12, Z4, Z13
-	VSUBPS       Z4, Z13, Z14
-	VSUBPS       Z14, Z13, Z15
-	VSUBPS       Z15, Z4, Z4
-	VSUBPS       Z14, Z12, Z12
-	VADDPS       Z12, Z4, Z4
+	VMOVUPS.Z    (CX)(SI*1), K1, Z13
+	VXORPS       Z14, Z14, Z14
+	VCMPPS       $0x04, Z14, Z13, K2
+	VBROADCASTSS constants<>+48(SB), Z13
+	VMOVUPS.Z    Z13, K2, Z13
+	VADDPS       Z13, Z1, Z13
+	VBLENDMPS    Z13, Z1, K1, Z1
+	VMOVUPS.Z    (AX)(SI*1), K1, Z13
+	VMOVUPS.Z    Z13, K2, Z13
+	VADDPS       Z13, Z4, Z14
+	VSUBPS       Z4, Z14, Z15
+	VMOVAPS      Z14, Z16
+	VFNMADD231PS Z12, Z15, Z16
+	VFNMADD231PS Z12, Z16, Z4
+	VFNMADD231PS Z12, Z15, Z13
+	VADDPS       Z13, Z4, Z4
 	VADDPS       Z4, Z8, Z8
-	VMOVAPS      Z13, Z4
+	VMOVAPS      Z14, Z4
 
 skip9:
 	VADDPS       Z5, Z4, Z12
@@ -1968,7 +2023,7 @@ skip9:
 	VSUBPS       Z9, Z5, Z5
 	VSUBPS       Z8, Z6, Z6
 	VADDPS       Z6, Z5, Z5
-	VBROADCASTSS constants<>+40(SB), Z6
+	VBROADCASTSS constants<>+52(SB), Z6
 	VFMADD231PS  Z6, Z5, Z4
 	VSHUFPS      $0x88, Z7, Z7, Z5
 	VSHUFPS      $0xdd, Z7, Z7, Z6
@@ -1978,7 +2033,7 @@ skip9:
 	VSUBPS       Z9, Z5, Z5
 	VSUBPS       Z8, Z6, Z6
 	VADDPS       Z6, Z5, Z5
-	VBROADCASTSS constants<>+44(SB), Z6
+	VBROADCASTSS constants<>+56(SB), Z6
 	VFMADD231PS  Z6, Z5, Z4
 	VSHUFF32X4   $0x88, Z7, Z7, Z5
 	VSHUFF32X4   $0xdd, Z7, Z7, Z6
@@ -1988,7 +2043,7 @@ skip9:
 	VSUBPS       Z9, Z5, Z5
 	VSUBPS       Z8, Z6, Z6
 	VADDPS       Z6, Z5, Z5
-	VBROADCASTSS constants<>+48(SB), Z6
+	VBROADCASTSS constants<>+60(SB), Z6
 	VFMADD231PS  Z6, Z5, Z4
 	VSHUFF32X4   $0x88, Z7, Z7, Z5
 	VSHUFF32X4   $0xdd, Z7, Z7, Z6
@@ -1998,7 +2053,7 @@ skip9:
 	VSUBPS       Z9, Z5, Z5
 	VSUBPS       Z8, Z6, Z6
 	VADDPS       Z6, Z5, Z5
-	VBROADCASTSS constants<>+52(SB), Z6
+	VBROADCASTSS constants<>+64(SB), Z6
 	VFMADD231PS  Z6, Z5, Z4
 	VSHUFPS      $0x88, Z4, Z4, Z5
 	VSHUFPS      $0xdd, Z4, Z4, Z4
@@ -2024,9 +2079,9 @@ skip9:
 	MOVQ         lows+64(FP), SI
 	VBROADCASTSS (SI)(DX*1), Z5
 	VADDPS       Z5, Z4, Z4
-	VBROADCASTSS constants<>+56(SB), Z5
+	VBROADCASTSS constants<>+68(SB), Z5
 	VANDPS       Z5, Z4, Z5
-	VBROADCASTSS constants<>+60(SB), Z7
+	VBROADCASTSS constants<>+72(SB), Z7
 	VCMPPS       $0x11, Z7, Z5, K1
 	VMOVUPS.Z    Z4, K1, Z4
 	VADDPS       Z4, Z6, Z5
@@ -2035,9 +2090,9 @@ skip9:
 	VSUBPS       Z8, Z6, Z6
 	VSUBPS       Z7, Z4, Z4
 	VADDPS       Z4, Z6, Z4
-	VBROADCASTSS constants<>+56(SB), Z6
+	VBROADCASTSS constants<>+68(SB), Z6
 	VANDPS       Z6, Z4, Z6
-	VBROADCASTSS constants<>+60(SB), Z7
+	VBROADCASTSS constants<>+72(SB), Z7
 	VCMPPS       $0x11, Z7, Z6, K1
 	VMOVUPS.Z    Z4, K1, Z4
 	MOVQ         highs+56(FP), SI
@@ -2085,7 +2140,7 @@ skip2:
 	JGT  skip10
 
 loop11:
-	VBROADCASTSS constants<>+80(SB), Z0
+	VBROADCASTSS constants<>+88(SB), Z0
 	VMOVAPS      Z0, Z1
 	VMOVAPS      Z0, Z2
 	VMOVAPS      Z0, Z3
@@ -2097,6 +2152,7 @@ loop11:
 	VXORPS       Z9, Z9, Z9
 	VXORPS       Z10, Z10, Z10
 	VXORPS       Z11, Z11, Z11
+	VBROADCASTSS constants<>+48(SB), Z12
 	MOVQ         src+8(FP), AX
 	MOVQ         mask+40(FP), CX
 	MOVQ         $+0, DI
@@ -2106,64 +2162,68 @@ loop11:
 	JGE          skip12
 
 loop13:
-	VMOVUPS      (CX)(DX*1), Z12
-	VMOVUPS      64(CX)(DX*1), Z13
-	VMOVUPS      128(CX)(DX*1), Z14
-	VMOVUPS      192(CX)(DX*1), Z15
-	VXORPS       Z16, Z16, Z16
-	VCMPPS       $0x04, Z16, Z12, K1
-	VCMPPS       $0x04, Z16, Z13, K2
-	VCMPPS       $0x04, Z16, Z14, K3
-	VCMPPS       $0x04, Z16, Z15, K4
-	VBROADCASTSS constants<>+84(SB), Z12
-	VMOVUPS.Z    Z12, K1, Z13
-	VMOVUPS.Z    Z12, K2, Z14
-	VMOVUPS.Z    Z12, K3, Z15
-	VMOVUPS.Z    Z12, K4, Z12
-	VADDPS       Z13, Z1, Z1
-	VADDPS       Z14, Z2, Z2
-	VADDPS       Z15, Z3, Z3
-	VADDPS       Z12, Z0, Z0
-	VMOVUPS      (AX)(DX*1), Z12
-	VMOVUPS      64(AX)(DX*1), Z13
-	VMOVUPS      128(AX)(DX*1), Z14
-	VMOVUPS      192(AX)(DX*1), Z15
-	VMOVUPS.Z    Z12, K1, Z12
-	VMOVUPS.Z    Z13, K2, Z13
-	VMOVUPS.Z    Z14, K3, Z14
-	VMOVUPS.Z    Z15, K4, Z15
-	VADDPS       Z12, Z4, Z16
-	VADDPS       Z13, Z5, Z17
-	VADDPS       Z14, Z6, Z18
-	VADDPS       Z15, Z7, Z19
-	VSUBPS       Z4, Z16, Z20
-	VSUBPS       Z5, Z17, Z21
-	VSUBPS       Z6, Z18, Z22
-	VSUBPS       Z7, Z19, Z23
-	VSUBPS       Z20, Z16, Z24
-	VSUBPS       Z21, Z17, Z25
-	VSUBPS       Z22, Z18, Z26
-	VSUBPS       Z23, Z19, Z27
-	VSUBPS       Z24, Z4, Z4
-	VSUBPS       Z25, Z5, Z5
-	VSUBPS       Z26, Z6, Z6
-	VSUBPS       Z27, Z7, Z7
-	VSUBPS       Z20, Z12, Z12
-	VSUBPS       Z21, Z13, Z13
-	VSUBPS       Z22, Z14, Z14
-	VSUBPS       Z23, Z15, Z15
-	VADDPS       Z12, Z4, Z4
-	VADDPS       Z13, Z5, Z5
-	VADDPS       Z14, Z6, Z6
-	VADDPS       Z15, Z7, Z7
+	VMOVUPS      (CX)(DX*1), Z13
+	VMOVUPS      64(CX)(DX*1), Z14
+	VMOVUPS      128(CX)(DX*1), Z15
+	VMOVUPS      192(CX)(DX*1), Z16
+	VXORPS       Z17, Z17, Z17
+	VCMPPS       $0x04, Z17, Z13, K1
+	VCMPPS       $0x04, Z17, Z14, K2
+	VCMPPS       $0x04, Z17, Z15, K3
+	VCMPPS       $0x04, Z17, Z16, K4
+	VBROADCASTSS constants<>+48(SB), Z13
+	VMOVUPS.Z    Z13, K1, Z14
+	VMOVUPS.Z    Z13, K2, Z15
+	VMOVUPS.Z    Z13, K3, Z16
+	VMOVUPS.Z    Z13, K4, Z13
+	VADDPS       Z14, Z1, Z1
+	VADDPS       Z15, Z2, Z2
+	VADDPS       Z16, Z3, Z3
+	VADDPS       Z13, Z0, Z0
+	VMOVUPS      (AX)(DX*1), Z13
+	VMOVUPS      64(AX)(DX*1), Z14
+	VMOVUPS      128(AX)(DX*1), Z15
+	VMOVUPS      192(AX)(DX*1), Z16
+	VMOVUPS.Z    Z13, K1, Z13
+	VMOVUPS.Z    Z14, K2, Z14
+	VMOVUPS.Z    Z15, K3, Z15
+	VMOVUPS.Z    Z16, K4, Z16
+	VADDPS       Z13, Z4, Z17
+	VSUBPS       Z4, Z17, Z18
+	VMOVAPS      Z17, Z19
+	VFNMADD231PS Z12, Z18, Z19
+	VFNMADD231PS Z12, Z19, Z4
+	VFNMADD231PS Z12, Z18, Z13
+	VADDPS       Z13, Z4, Z4
 	VADDPS       Z4, Z8, Z8
+	VMOVAPS      Z17, Z4
+	VADDPS       Z14, Z5, Z13
+	VSUBPS       Z5, Z13, Z17
+	VMOVAPS      Z13, Z18
+	VFNMADD231PS Z12, Z17, Z18
+	VFNMADD231PS Z12, Z18, Z5
+	VFNMADD231PS Z12, Z17, Z14
+	VADDPS       Z14, Z5, Z5
 	VADDPS       Z5, Z9, Z9
+	VMOVAPS      Z13, Z5
+	VADDPS       Z15, Z6, Z13
+	VSUBPS       Z6, Z13, Z14
+	VMOVAPS      Z13, Z17
+	VFNMADD231PS Z12, Z14, Z17
+	VFNMADD231PS Z12, Z17, Z6
+	VFNMADD231PS Z12, Z14, Z15
+	VADDPS       Z15, Z6, Z6
 	VADDPS       Z6, Z10, Z10
+	VMOVAPS      Z13, Z6
+	VADDPS       Z16, Z7, Z13
+	VSUBPS       Z7, Z13, Z14
+	VMOVAPS      Z13, Z15
+	VFNMADD231PS Z12, Z14, Z15
+	VFNMADD231PS Z12, Z15, Z7
+	VFNMADD231PS Z12, Z14, Z16
+	VADDPS       Z16, Z7, Z7
 	VADDPS       Z7, Z11, Z11
-	VMOVAPS      Z16, Z4
-	VMOVAPS      Z17, Z5
-	VMOVAPS      Z18, Z6
-	VMOVAPS      Z19, Z7
+	VMOVAPS      Z13, Z7
 	MOVQ         srcStride+16(FP), R9
 	SHLQ         $0x02, R9
 	ADDQ         R9, AX
@@ -2217,12 +2277,12 @@ skip12:
 	VADDPS       Z9, Z5, Z5
 	VADDPS       Z10, Z6, Z6
 	VADDPS       Z11, Z7, Z7
-	VBROADCASTSS constants<>+56(SB), Z8
+	VBROADCASTSS constants<>+68(SB), Z8
 	VANDPS       Z8, Z4, Z9
 	VANDPS       Z8, Z5, Z10
 	VANDPS       Z8, Z6, Z11
 	VANDPS       Z8, Z7, Z8
-	VBROADCASTSS constants<>+60(SB), Z12
+	VBROADCASTSS constants<>+72(SB), Z12
 	VCMPPS       $0x11, Z12, Z9, K1
 	VCMPPS       $0x11, Z12, Z10, K2
 	VCMPPS       $0x11, Z12, Z11, K3
@@ -2255,12 +2315,12 @@ skip12:
 	VADDPS       Z5, Z17, Z5
 	VADDPS       Z6, Z18, Z6
 	VADDPS       Z7, Z19, Z7
-	VBROADCASTSS constants<>+56(SB), Z12
+	VBROADCASTSS constants<>+68(SB), Z12
 	VANDPS       Z12, Z4, Z13
 	VANDPS       Z12, Z5, Z14
 	VANDPS       Z12, Z6, Z15
 	VANDPS       Z12, Z7, Z12
-	VBROADCASTSS constants<>+60(SB), Z16
+	VBROADCASTSS constants<>+72(SB), Z16
 	VCMPPS       $0x11, Z16, Z13, K1
 	VCMPPS       $0x11, Z16, Z14, K2
 	VCMPPS       $0x11, Z16, Z15, K3
@@ -2295,9 +2355,10 @@ skip10:
 	JGT  skip14
 
 loop15:
-	VBROADCASTSS constants<>+80(SB), Z0
+	VBROADCASTSS constants<>+88(SB), Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
+	VBROADCASTSS constants<>+48(SB), Z3
 	MOVQ         src+8(FP), AX
 	MOVQ         mask+40(FP), CX
 	MOVQ         $+0, DI
@@ -2307,22 +2368,23 @@ loop15:
 	JGE          skip16
 
 loop17:
-	VMOVUPS      (CX)(DX*1), Z3
-	VXORPS       Z4, Z4, Z4
-	VCMPPS       $0x04, Z4, Z3, K1
-	VBROADCASTSS constants<>+84(SB), Z3
-	VMOVUPS.Z    Z3, K1, Z3
-	VADDPS       Z3, Z0, Z0
-	VMOVUPS      (AX)(DX*1), Z3
-	VMOVUPS.Z    Z3, K1, Z3
-	VADDPS       Z3, Z1, Z4
-	VSUBPS       Z1, Z4, Z5
-	VSUBPS       Z5, Z4, Z6
-	VSUBPS       Z6, Z1, Z1
-	VSUBPS       Z5, Z3, Z3
-	VADDPS       Z3, Z1, Z1
+	VMOVUPS      (CX)(DX*1), Z4
+	VXORPS       Z5, Z5, Z5
+	VCMPPS       $0x04, Z5, Z4, K1
+	VBROADCASTSS constants<>+48(SB), Z4
+	VMOVUPS.Z    Z4, K1, Z4
+	VADDPS       Z4, Z0, Z0
+	VMOVUPS      (AX)(DX*1), Z4
+	VMOVUPS.Z    Z4, K1, Z4
+	VADDPS       Z4, Z1, Z5
+	VSUBPS       Z1, Z5, Z6
+	VMOVAPS      Z5, Z7
+	VFNMADD231PS Z3, Z6, Z7
+	VFNMADD231PS Z3, Z7, Z1
+	VFNMADD231PS Z3, Z6, Z4
+	VADDPS       Z4, Z1, Z1
 	VADDPS       Z1, Z2, Z2
-	VMOVAPS      Z4, Z1
+	VMOVAPS      Z5, Z1
 	MOVQ         srcStride+16(FP), R9
 	SHLQ         $0x02, R9
 	ADDQ         R9, AX
@@ -2346,9 +2408,9 @@ skip16:
 	MOVQ         lows+64(FP), AX
 	VMOVUPS      (AX)(DX*1), Z2
 	VADDPS       Z2, Z1, Z1
-	VBROADCASTSS constants<>+56(SB), Z2
+	VBROADCASTSS constants<>+68(SB), Z2
 	VANDPS       Z2, Z1, Z2
-	VBROADCASTSS constants<>+60(SB), Z3
+	VBROADCASTSS constants<>+72(SB), Z3
 	VCMPPS       $0x11, Z3, Z2, K1
 	VMOVUPS.Z    Z1, K1, Z1
 	VADDPS       Z1, Z4, Z2
@@ -2357,9 +2419,9 @@ skip16:
 	VSUBPS       Z5, Z4, Z4
 	VSUBPS       Z3, Z1, Z1
 	VADDPS       Z1, Z4, Z1
-	VBROADCASTSS constants<>+56(SB), Z3
+	VBROADCASTSS constants<>+68(SB), Z3
 	VANDPS       Z3, Z1, Z3
-	VBROADCASTSS constants<>+60(SB), Z4
+	VBROADCASTSS constants<>+72(SB), Z4
 	VCMPPS       $0x11, Z4, Z3, K1
 	VMOVUPS.Z    Z1, K1, Z1
 	MOVQ         highs+56(FP), AX
@@ -2380,9 +2442,10 @@ skip14:
 	MOVQ         $-1, AX
 	BZHIQ        BX, AX, AX
 	KMOVW        AX, K1
-	VBROADCASTSS constants<>+80(SB), Z0
+	VBROADCASTSS constants<>+88(SB), Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
+	VBROADCASTSS constants<>+48(SB), Z3
 	MOVQ         src+8(FP), AX
 	MOVQ         mask+40(FP), CX
 	MOVQ         $+0, BX
@@ -2392,22 +2455,23 @@ skip14:
 	JGE          skip19
 
 loop20:
-	VMOVUPS.Z    (CX)(DX*1), K1, Z3
-	VXORPS       Z4, Z4, Z4
-	VCMPPS       $0x04, Z4, Z3, K2
-	VBROADCASTSS constants<>+84(SB), Z3
-	VMOVUPS.Z    Z3, K2, Z3
-	VADDPS       Z3, Z0, Z0
-	VMOVUPS.Z    (AX)(DX*1), K1, Z3
-	VMOVUPS.Z    Z3, K2, Z3
-	VADDPS       Z3, Z1, Z4
-	VSUBPS       Z1, Z4, Z5
-	VSUBPS       Z5, Z4, Z6
-	VSUBPS       Z6, Z1, Z1
-	VSUBPS       Z5, Z3, Z3
-	VADDPS       Z3, Z1, Z1
+	VMOVUPS.Z    (CX)(DX*1), K1, Z4
+	VXORPS       Z5, Z5, Z5
+	VCMPPS       $0x04, Z5, Z4, K2
+	VBROADCASTSS constants<>+48(SB), Z4
+	VMOVUPS.Z    Z4, K2, Z4
+	VADDPS       Z4, Z0, Z0
+	VMOVUPS.Z    (AX)(DX*1), K1, Z4
+	VMOVUPS.Z    Z4, K2, Z4
+	VADDPS       Z4, Z1, Z5
+	VSUBPS       Z1, Z5, Z6
+	VMOVAPS      Z5, Z7
+	VFNMADD231PS Z3, Z6, Z7
+	VFNMADD231PS Z3, Z7, Z1
+	VFNMADD231PS Z3, Z6, Z4
+	VADDPS       Z4, Z1, Z1
 	VADDPS       Z1, Z2, Z2
-	VMOVAPS      Z4, Z1
+	VMOVAPS      Z5, Z1
 	MOVQ         srcStride+16(FP), DI
 	SHLQ         $0x02, DI
 	ADDQ         DI, AX
@@ -2431,9 +2495,9 @@ skip19:
 	MOVQ         lows+64(FP), AX
 	VMOVUPS.Z    (AX)(DX*1), K1, Z2
 	VADDPS       Z2, Z1, Z1
-	VBROADCASTSS constants<>+56(SB), Z2
+	VBROADCASTSS constants<>+68(SB), Z2
 	VANDPS       Z2, Z1, Z2
-	VBROADCASTSS constants<>+60(SB), Z3
+	VBROADCASTSS constants<>+72(SB), Z3
 	VCMPPS       $0x11, Z3, Z2, K2
 	VMOVUPS.Z    Z1, K2, Z1
 	VADDPS       Z1, Z4, Z2
@@ -2442,9 +2506,9 @@ skip19:
 	VSUBPS       Z5, Z4, Z4
 	VSUBPS       Z3, Z1, Z1
 	VADDPS       Z1, Z4, Z1
-	VBROADCASTSS constants<>+56(SB), Z3
+	VBROADCASTSS constants<>+68(SB), Z3
 	VANDPS       Z3, Z1, Z3
-	VBROADCASTSS constants<>+60(SB), Z4
+	VBROADCASTSS constants<>+72(SB), Z4
 	VCMPPS       $0x11, Z4, Z3, K2
 	VMOVUPS.Z    Z1, K2, Z1
 	MOVQ         highs+56(FP), AX
@@ -2501,12 +2565,12 @@ loop2:
 	VDIVPD       Z5, Z1, Z1
 	VDIVPD       Z6, Z2, Z2
 	VDIVPD       Z7, Z3, Z3
-	VBROADCASTSD constants<>+24(SB), Z4
+	VBROADCASTSD constants<>+32(SB), Z4
 	VANDPD       Z4, Z0, Z5
 	VANDPD       Z4, Z1, Z6
 	VANDPD       Z4, Z2, Z7
 	VANDPD       Z4, Z3, Z4
-	VBROADCASTSD constants<>+32(SB), Z12
+	VBROADCASTSD constants<>+40(SB), Z12
 	VCMPPD       $0x11, Z12, Z5, K1
 	VCMPPD       $0x11, Z12, Z6, K2
 	VCMPPD       $0x11, Z12, Z7, K3
@@ -2539,12 +2603,12 @@ loop2:
 	VADDPD       Z1, Z9, Z1
 	VADDPD       Z2, Z10, Z2
 	VADDPD       Z3, Z11, Z3
-	VBROADCASTSD constants<>+24(SB), Z8
+	VBROADCASTSD constants<>+32(SB), Z8
 	VANDPD       Z8, Z0, Z9
 	VANDPD       Z8, Z1, Z10
 	VANDPD       Z8, Z2, Z11
 	VANDPD       Z8, Z3, Z8
-	VBROADCASTSD constants<>+32(SB), Z12
+	VBROADCASTSD constants<>+40(SB), Z12
 	VCMPPD       $0x11, Z12, Z9, K1
 	VCMPPD       $0x11, Z12, Z10, K2
 	VCMPPD       $0x11, Z12, Z11, K3
@@ -2584,9 +2648,9 @@ loop4:
 	VMOVUPS      (BX)(AX*1), Z3
 	VADDPD       Z3, Z0, Z0
 	VDIVPD       Z1, Z0, Z0
-	VBROADCASTSD constants<>+24(SB), Z1
+	VBROADCASTSD constants<>+32(SB), Z1
 	VANDPD       Z1, Z0, Z1
-	VBROADCASTSD constants<>+32(SB), Z3
+	VBROADCASTSD constants<>+40(SB), Z3
 	VCMPPD       $0x11, Z3, Z1, K1
 	VMOVUPD.Z    Z0, K1, Z0
 	VADDPD       Z0, Z2, Z1
@@ -2595,9 +2659,9 @@ loop4:
 	VSUBPD       Z4, Z2, Z2
 	VSUBPD       Z3, Z0, Z0
 	VADDPD       Z0, Z2, Z0
-	VBROADCASTSD constants<>+24(SB), Z2
+	VBROADCASTSD constants<>+32(SB), Z2
 	VANDPD       Z2, Z0, Z2
-	VBROADCASTSD constants<>+32(SB), Z3
+	VBROADCASTSD constants<>+40(SB), Z3
 	VCMPPD       $0x11, Z3, Z2, K1
 	VMOVUPD.Z    Z0, K1, Z0
 	MOVQ         highs+0(FP), BX
@@ -2626,9 +2690,9 @@ skip3:
 	VMOVUPD.Z    (CX)(AX*1), K1, Z3
 	VADDPD       Z3, Z0, Z0
 	VDIVPD       Z1, Z0, Z0
-	VBROADCASTSD constants<>+24(SB), Z1
+	VBROADCASTSD constants<>+32(SB), Z1
 	VANDPD       Z1, Z0, Z1
-	VBROADCASTSD constants<>+32(SB), Z3
+	VBROADCASTSD constants<>+40(SB), Z3
 	VCMPPD       $0x11, Z3, Z1, K2
 	VMOVUPD.Z    Z0, K2, Z0
 	VADDPD       Z0, Z2, Z1
@@ -2637,9 +2701,9 @@ skip3:
 	VSUBPD       Z4, Z2, Z2
 	VSUBPD       Z3, Z0, Z0
 	VADDPD       Z0, Z2, Z0
-	VBROADCASTSD constants<>+24(SB), Z2
+	VBROADCASTSD constants<>+32(SB), Z2
 	VANDPD       Z2, Z0, Z2
-	VBROADCASTSD constants<>+32(SB), Z3
+	VBROADCASTSD constants<>+40(SB), Z3
 	VCMPPD       $0x11, Z3, Z2, K2
 	VMOVUPD.Z    Z0, K2, Z0
 	MOVQ         highs+0(FP), CX
@@ -2693,12 +2757,12 @@ loop2:
 	VDIVPS       Z5, Z1, Z1
 	VDIVPS       Z6, Z2, Z2
 	VDIVPS       Z7, Z3, Z3
-	VBROADCASTSS constants<>+56(SB), Z4
+	VBROADCASTSS constants<>+68(SB), Z4
 	VANDPS       Z4, Z0, Z5
 	VANDPS       Z4, Z1, Z6
 	VANDPS       Z4, Z2, Z7
 	VANDPS       Z4, Z3, Z4
-	VBROADCASTSS constants<>+60(SB), Z12
+	VBROADCASTSS constants<>+72(SB), Z12
 	VCMPPS       $0x11, Z12, Z5, K1
 	VCMPPS       $0x11, Z12, Z6, K2
 	VCMPPS       $0x11, Z12, Z7, K3
@@ -2731,12 +2795,12 @@ loop2:
 	VADDPS       Z1, Z9, Z1
 	VADDPS       Z2, Z10, Z2
 	VADDPS       Z3, Z11, Z3
-	VBROADCASTSS constants<>+56(SB), Z8
+	VBROADCASTSS constants<>+68(SB), Z8
 	VANDPS       Z8, Z0, Z9
 	VANDPS       Z8, Z1, Z10
 	VANDPS       Z8, Z2, Z11
 	VANDPS       Z8, Z3, Z8
-	VBROADCASTSS constants<>+60(SB), Z12
+	VBROADCASTSS constants<>+72(SB), Z12
 	VCMPPS       $0x11, Z12, Z9, K1
 	VCMPPS       $0x11, Z12, Z10, K2
 	VCMPPS       $0x11, Z12, Z11, K3
@@ -2776,9 +2840,9 @@ loop4:
 	VMOVUPS      (BX)(AX*1), Z3
 	VADDPS       Z3, Z0, Z0
 	VDIVPS       Z1, Z0, Z0
-	VBROADCASTSS constants<>+56(SB), Z1
+	VBROADCASTSS constants<>+68(SB), Z1
 	VANDPS       Z1, Z0, Z1
-	VBROADCASTSS constants<>+60(SB), Z3
+	VBROADCASTSS constants<>+72(SB), Z3
 	VCMPPS       $0x11, Z3, Z1, K1
 	VMOVUPS.Z    Z0, K1, Z0
 	VADDPS       Z0, Z2, Z1
@@ -2787,9 +2851,9 @@ loop4:
 	VSUBPS       Z4, Z2, Z2
 	VSUBPS       Z3, Z0, Z0
 	VADDPS       Z0, Z2, Z0
-	VBROADCASTSS constants<>+56(SB), Z2
+	VBROADCASTSS constants<>+68(SB), Z2
 	VANDPS       Z2, Z0, Z2
-	VBROADCASTSS constants<>+60(SB), Z3
+	VBROADCASTSS constants<>+72(SB), Z3
 	VCMPPS       $0x11, Z3, Z2, K1
 	VMOVUPS.Z    Z0, K1, Z0
 	MOVQ         highs+0(FP), BX
@@ -2818,9 +2882,9 @@ skip3:
 	VMOVUPS.Z    (CX)(AX*1), K1, Z3
 	VADDPS       Z3, Z0, Z0
 	VDIVPS       Z1, Z0, Z0
-	VBROADCASTSS constants<>+56(SB), Z1
+	VBROADCASTSS constants<>+68(SB), Z1
 	VANDPS       Z1, Z0, Z1
-	VBROADCASTSS constants<>+60(SB), Z3
+	VBROADCASTSS constants<>+72(SB), Z3
 	VCMPPS       $0x11, Z3, Z1, K2
 	VMOVUPS.Z    Z0, K2, Z0
 	VADDPS       Z0, Z2, Z1
@@ -2829,9 +2893,9 @@ skip3:
 	VSUBPS       Z4, Z2, Z2
 	VSUBPS       Z3, Z0, Z0
 	VADDPS       Z0, Z2, Z0
-	VBROADCASTSS constants<>+56(SB), Z2
+	VBROADCASTSS constants<>+68(SB), Z2
 	VANDPS       Z2, Z0, Z2
-	VBROADCASTSS constants<>+60(SB), Z3
+	VBROADCASTSS constants<>+72(SB), Z3
 	VCMPPS       $0x11, Z3, Z2, K2
 	VMOVUPS.Z    Z0, K2, Z0
 	MOVQ         highs+0(FP), CX
@@ -3757,19 +3821,19 @@ skip45:
 	VZEROUPPER
 	RET
 
-DATA constants<>+0(SB)/8, $0x3fe0000000000000
-DATA constants<>+8(SB)/8, $0x3fd0000000000000
-DATA constants<>+16(SB)/8, $0x3fc0000000000000
-DATA constants<>+24(SB)/8, $0x7fffffffffffffff
-DATA constants<>+32(SB)/8, $0x7ff0000000000000
-DATA constants<>+40(SB)/4, $0x3f000000
-DATA constants<>+44(SB)/4, $0x3e800000
-DATA constants<>+48(SB)/4, $0x3e000000
-DATA constants<>+52(SB)/4, $0x3d800000
-DATA constants<>+56(SB)/4, $0x7fffffff
-DATA constants<>+60(SB)/4, $0x7f800000
-DATA constants<>+64(SB)/8, $0x0000000000000000
-DATA constants<>+72(SB)/8, $0x3ff0000000000000
-DATA constants<>+80(SB)/4, $0x00000000
-DATA constants<>+84(SB)/4, $0x3f800000
-GLOBL constants<>(SB), RODATA|NOPTR, $88
+DATA constants<>+0(SB)/8, $0x3ff0000000000000
+DATA constants<>+8(SB)/8, $0x3fe0000000000000
+DATA constants<>+16(SB)/8, $0x3fd0000000000000
+DATA constants<>+24(SB)/8, $0x3fc0000000000000
+DATA constants<>+32(SB)/8, $0x7fffffffffffffff
+DATA constants<>+40(SB)/8, $0x7ff0000000000000
+DATA constants<>+48(SB)/4, $0x3f800000
+DATA constants<>+52(SB)/4, $0x3f000000
+DATA constants<>+56(SB)/4, $0x3e800000
+DATA constants<>+60(SB)/4, $0x3e000000
+DATA constants<>+64(SB)/4, $0x3d800000
+DATA constants<>+68(SB)/4, $0x7fffffff
+DATA constants<>+72(SB)/4, $0x7f800000
+DATA constants<>+80(SB)/8, $0x0000000000000000
+DATA constants<>+88(SB)/4, $0x00000000
+GLOBL constants<>(SB), RODATA|NOPTR, $92

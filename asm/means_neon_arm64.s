@@ -41,37 +41,37 @@ loop6:
 	FLDPQ 0(R7), (F8, F9)
 	FLDPQ 32(R7), (F10, F11)
 	WORD  $0x4e68d40c // fadd v12.2d, v0.2d, v8.2d
-	WORD  $0x4e69d42d // fadd v13.2d, v1.2d, v9.2d
-	WORD  $0x4e6ad44e // fadd v14.2d, v2.2d, v10.2d
-	WORD  $0x4e6bd46f // fadd v15.2d, v3.2d, v11.2d
-	WORD  $0x4ee0d590 // fsub v16.2d, v12.2d, v0.2d
-	WORD  $0x4ee1d5b1 // fsub v17.2d, v13.2d, v1.2d
-	WORD  $0x4ee2d5d2 // fsub v18.2d, v14.2d, v2.2d
-	WORD  $0x4ee3d5f3 // fsub v19.2d, v15.2d, v3.2d
-	WORD  $0x4ef0d594 // fsub v20.2d, v12.2d, v16.2d
-	WORD  $0x4ef1d5b5 // fsub v21.2d, v13.2d, v17.2d
-	WORD  $0x4ef2d5d6 // fsub v22.2d, v14.2d, v18.2d
-	WORD  $0x4ef3d5f7 // fsub v23.2d, v15.2d, v19.2d
-	WORD  $0x4ef4d400 // fsub v0.2d, v0.2d, v20.2d
-	WORD  $0x4ef5d421 // fsub v1.2d, v1.2d, v21.2d
-	WORD  $0x4ef6d442 // fsub v2.2d, v2.2d, v22.2d
-	WORD  $0x4ef7d463 // fsub v3.2d, v3.2d, v23.2d
-	WORD  $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
-	WORD  $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
-	WORD  $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
-	WORD  $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
+	WORD  $0x4ee0d58d // fsub v13.2d, v12.2d, v0.2d
+	WORD  $0x4eedd58e // fsub v14.2d, v12.2d, v13.2d
+	WORD  $0x4eeed400 // fsub v0.2d, v0.2d, v14.2d
+	WORD  $0x4eedd508 // fsub v8.2d, v8.2d, v13.2d
 	WORD  $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
-	WORD  $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
-	WORD  $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
-	WORD  $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
 	WORD  $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
-	WORD  $0x4e61d4a5 // fadd v5.2d, v5.2d, v1.2d
-	WORD  $0x4e62d4c6 // fadd v6.2d, v6.2d, v2.2d
-	WORD  $0x4e63d4e7 // fadd v7.2d, v7.2d, v3.2d
 	VMOV  V12.B16, V0.B16
-	VMOV  V13.B16, V1.B16
-	VMOV  V14.B16, V2.B16
-	VMOV  V15.B16, V3.B16
+	WORD  $0x4e69d428 // fadd v8.2d, v1.2d, v9.2d
+	WORD  $0x4ee1d50c // fsub v12.2d, v8.2d, v1.2d
+	WORD  $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
+	WORD  $0x4eedd421 // fsub v1.2d, v1.2d, v13.2d
+	WORD  $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD  $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD  $0x4e61d4a5 // fadd v5.2d, v5.2d, v1.2d
+	VMOV  V8.B16, V1.B16
+	WORD  $0x4e6ad448 // fadd v8.2d, v2.2d, v10.2d
+	WORD  $0x4ee2d509 // fsub v9.2d, v8.2d, v2.2d
+	WORD  $0x4ee9d50c // fsub v12.2d, v8.2d, v9.2d
+	WORD  $0x4eecd442 // fsub v2.2d, v2.2d, v12.2d
+	WORD  $0x4ee9d549 // fsub v9.2d, v10.2d, v9.2d
+	WORD  $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
+	WORD  $0x4e62d4c6 // fadd v6.2d, v6.2d, v2.2d
+	VMOV  V8.B16, V2.B16
+	WORD  $0x4e6bd468 // fadd v8.2d, v3.2d, v11.2d
+	WORD  $0x4ee3d509 // fsub v9.2d, v8.2d, v3.2d
+	WORD  $0x4ee9d50a // fsub v10.2d, v8.2d, v9.2d
+	WORD  $0x4eead463 // fsub v3.2d, v3.2d, v10.2d
+	WORD  $0x4ee9d569 // fsub v9.2d, v11.2d, v9.2d
+	WORD  $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	WORD  $0x4e63d4e7 // fadd v7.2d, v7.2d, v3.2d
+	VMOV  V8.B16, V3.B16
 	ADD   $64, R4, R4
 	CMP   R6, R4
 	BLE   loop6
@@ -232,37 +232,37 @@ loop14:
 	FLDPQ 0(R7), (F8, F9)
 	FLDPQ 32(R7), (F10, F11)
 	WORD  $0x4e68d40c // fadd v12.2d, v0.2d, v8.2d
-	WORD  $0x4e69d42d // fadd v13.2d, v1.2d, v9.2d
-	WORD  $0x4e6ad44e // fadd v14.2d, v2.2d, v10.2d
-	WORD  $0x4e6bd46f // fadd v15.2d, v3.2d, v11.2d
-	WORD  $0x4ee0d590 // fsub v16.2d, v12.2d, v0.2d
-	WORD  $0x4ee1d5b1 // fsub v17.2d, v13.2d, v1.2d
-	WORD  $0x4ee2d5d2 // fsub v18.2d, v14.2d, v2.2d
-	WORD  $0x4ee3d5f3 // fsub v19.2d, v15.2d, v3.2d
-	WORD  $0x4ef0d594 // fsub v20.2d, v12.2d, v16.2d
-	WORD  $0x4ef1d5b5 // fsub v21.2d, v13.2d, v17.2d
-	WORD  $0x4ef2d5d6 // fsub v22.2d, v14.2d, v18.2d
-	WORD  $0x4ef3d5f7 // fsub v23.2d, v15.2d, v19.2d
-	WORD  $0x4ef4d400 // fsub v0.2d, v0.2d, v20.2d
-	WORD  $0x4ef5d421 // fsub v1.2d, v1.2d, v21.2d
-	WORD  $0x4ef6d442 // fsub v2.2d, v2.2d, v22.2d
-	WORD  $0x4ef7d463 // fsub v3.2d, v3.2d, v23.2d
-	WORD  $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
-	WORD  $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
-	WORD  $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
-	WORD  $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
+	WORD  $0x4ee0d58d // fsub v13.2d, v12.2d, v0.2d
+	WORD  $0x4eedd58e // fsub v14.2d, v12.2d, v13.2d
+	WORD  $0x4eeed400 // fsub v0.2d, v0.2d, v14.2d
+	WORD  $0x4eedd508 // fsub v8.2d, v8.2d, v13.2d
 	WORD  $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
-	WORD  $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
-	WORD  $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
-	WORD  $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
 	WORD  $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
-	WORD  $0x4e61d4a5 // fadd v5.2d, v5.2d, v1.2d
-	WORD  $0x4e62d4c6 // fadd v6.2d, v6.2d, v2.2d
-	WORD  $0x4e63d4e7 // fadd v7.2d, v7.2d, v3.2d
 	VMOV  V12.B16, V0.B16
-	VMOV  V13.B16, V1.B16
-	VMOV  V14.B16, V2.B16
-	VMOV  V15.B16, V3.B16
+	WORD  $0x4e69d428 // fadd v8.2d, v1.2d, v9.2d
+	WORD  $0x4ee1d50c // fsub v12.2d, v8.2d, v1.2d
+	WORD  $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
+	WORD  $0x4eedd421 // fsub v1.2d, v1.2d, v13.2d
+	WORD  $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD  $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD  $0x4e61d4a5 // fadd v5.2d, v5.2d, v1.2d
+	VMOV  V8.B16, V1.B16
+	WORD  $0x4e6ad448 // fadd v8.2d, v2.2d, v10.2d
+	WORD  $0x4ee2d509 // fsub v9.2d, v8.2d, v2.2d
+	WORD  $0x4ee9d50c // fsub v12.2d, v8.2d, v9.2d
+	WORD  $0x4eecd442 // fsub v2.2d, v2.2d, v12.2d
+	WORD  $0x4ee9d549 // fsub v9.2d, v10.2d, v9.2d
+	WORD  $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
+	WORD  $0x4e62d4c6 // fadd v6.2d, v6.2d, v2.2d
+	VMOV  V8.B16, V2.B16
+	WORD  $0x4e6bd468 // fadd v8.2d, v3.2d, v11.2d
+	WORD  $0x4ee3d509 // fsub v9.2d, v8.2d, v3.2d
+	WORD  $0x4ee9d50a // fsub v10.2d, v8.2d, v9.2d
+	WORD  $0x4eead463 // fsub v3.2d, v3.2d, v10.2d
+	WORD  $0x4ee9d569 // fsub v9.2d, v11.2d, v9.2d
+	WORD  $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	WORD  $0x4e63d4e7 // fadd v7.2d, v7.2d, v3.2d
+	VMOV  V8.B16, V3.B16
 	MOVD  srcStride+16(FP), R7
 	LSL   $3, R7, R7
 	ADD   R7, R1, R1
@@ -585,37 +585,37 @@ loop6:
 	FLDPQ 0(R7), (F8, F9)
 	FLDPQ 32(R7), (F10, F11)
 	WORD  $0x4e28d40c // fadd v12.4s, v0.4s, v8.4s
-	WORD  $0x4e29d42d // fadd v13.4s, v1.4s, v9.4s
-	WORD  $0x4e2ad44e // fadd v14.4s, v2.4s, v10.4s
-	WORD  $0x4e2bd46f // fadd v15.4s, v3.4s, v11.4s
-	WORD  $0x4ea0d590 // fsub v16.4s, v12.4s, v0.4s
-	WORD  $0x4ea1d5b1 // fsub v17.4s, v13.4s, v1.4s
-	WORD  $0x4ea2d5d2 // fsub v18.4s, v14.4s, v2.4s
-	WORD  $0x4ea3d5f3 // fsub v19.4s, v15.4s, v3.4s
-	WORD  $0x4eb0d594 // fsub v20.4s, v12.4s, v16.4s
-	WORD  $0x4eb1d5b5 // fsub v21.4s, v13.4s, v17.4s
-	WORD  $0x4eb2d5d6 // fsub v22.4s, v14.4s, v18.4s
-	WORD  $0x4eb3d5f7 // fsub v23.4s, v15.4s, v19.4s
-	WORD  $0x4eb4d400 // fsub v0.4s, v0.4s, v20.4s
-	WORD  $0x4eb5d421 // fsub v1.4s, v1.4s, v21.4s
-	WORD  $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
-	WORD  $0x4eb7d463 // fsub v3.4s, v3.4s, v23.4s
-	WORD  $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
-	WORD  $0x4eb1d529 // fsub v9.4s, v9.4s, v17.4s
-	WORD  $0x4eb2d54a // fsub v10.4s, v10.4s, v18.4s
-	WORD  $0x4eb3d56b // fsub v11.4s, v11.4s, v19.4s
+	WORD  $0x4ea0d58d // fsub v13.4s, v12.4s, v0.4s
+	WORD  $0x4eadd58e // fsub v14.4s, v12.4s, v13.4s
+	WORD  $0x4eaed400 // fsub v0.4s, v0.4s, v14.4s
+	WORD  $0x4eadd508 // fsub v8.4s, v8.4s, v13.4s
 	WORD  $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
-	WORD  $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
-	WORD  $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
-	WORD  $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
 	WORD  $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	WORD  $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
-	WORD  $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
-	WORD  $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
 	VMOV  V12.B16, V0.B16
-	VMOV  V13.B16, V1.B16
-	VMOV  V14.B16, V2.B16
-	VMOV  V15.B16, V3.B16
+	WORD  $0x4e29d428 // fadd v8.4s, v1.4s, v9.4s
+	WORD  $0x4ea1d50c // fsub v12.4s, v8.4s, v1.4s
+	WORD  $0x4eacd50d // fsub v13.4s, v8.4s, v12.4s
+	WORD  $0x4eadd421 // fsub v1.4s, v1.4s, v13.4s
+	WORD  $0x4eacd529 // fsub v9.4s, v9.4s, v12.4s
+	WORD  $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	WORD  $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	VMOV  V8.B16, V1.B16
+	WORD  $0x4e2ad448 // fadd v8.4s, v2.4s, v10.4s
+	WORD  $0x4ea2d509 // fsub v9.4s, v8.4s, v2.4s
+	WORD  $0x4ea9d50c // fsub v12.4s, v8.4s, v9.4s
+	WORD  $0x4eacd442 // fsub v2.4s, v2.4s, v12.4s
+	WORD  $0x4ea9d549 // fsub v9.4s, v10.4s, v9.4s
+	WORD  $0x4e29d442 // fadd v2.4s, v2.4s, v9.4s
+	WORD  $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
+	VMOV  V8.B16, V2.B16
+	WORD  $0x4e2bd468 // fadd v8.4s, v3.4s, v11.4s
+	WORD  $0x4ea3d509 // fsub v9.4s, v8.4s, v3.4s
+	WORD  $0x4ea9d50a // fsub v10.4s, v8.4s, v9.4s
+	WORD  $0x4eaad463 // fsub v3.4s, v3.4s, v10.4s
+	WORD  $0x4ea9d569 // fsub v9.4s, v11.4s, v9.4s
+	WORD  $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
+	WORD  $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
+	VMOV  V8.B16, V3.B16
 	ADD   $64, R4, R4
 	CMP   R6, R4
 	BLE   loop6
@@ -796,37 +796,37 @@ loop14:
 	FLDPQ 0(R7), (F8, F9)
 	FLDPQ 32(R7), (F10, F11)
 	WORD  $0x4e28d40c // fadd v12.4s, v0.4s, v8.4s
-	WORD  $0x4e29d42d // fadd v13.4s, v1.4s, v9.4s
-	WORD  $0x4e2ad44e // fadd v14.4s, v2.4s, v10.4s
-	WORD  $0x4e2bd46f // fadd v15.4s, v3.4s, v11.4s
-	WORD  $0x4ea0d590 // fsub v16.4s, v12.4s, v0.4s
-	WORD  $0x4ea1d5b1 // fsub v17.4s, v13.4s, v1.4s
-	WORD  $0x4ea2d5d2 // fsub v18.4s, v14.4s, v2.4s
-	WORD  $0x4ea3d5f3 // fsub v19.4s, v15.4s, v3.4s
-	WORD  $0x4eb0d594 // fsub v20.4s, v12.4s, v16.4s
-	WORD  $0x4eb1d5b5 // fsub v21.4s, v13.4s, v17.4s
-	WORD  $0x4eb2d5d6 // fsub v22.4s, v14.4s, v18.4s
-	WORD  $0x4eb3d5f7 // fsub v23.4s, v15.4s, v19.4s
-	WORD  $0x4eb4d400 // fsub v0.4s, v0.4s, v20.4s
-	WORD  $0x4eb5d421 // fsub v1.4s, v1.4s, v21.4s
-	WORD  $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
-	WORD  $0x4eb7d463 // fsub v3.4s, v3.4s, v23.4s
-	WORD  $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
-	WORD  $0x4eb1d529 // fsub v9.4s, v9.4s, v17.4s
-	WORD  $0x4eb2d54a // fsub v10.4s, v10.4s, v18.4s
-	WORD  $0x4eb3d56b // fsub v11.4s, v11.4s, v19.4s
+	WORD  $0x4ea0d58d // fsub v13.4s, v12.4s, v0.4s
+	WORD  $0x4eadd58e // fsub v14.4s, v12.4s, v13.4s
+	WORD  $0x4eaed400 // fsub v0.4s, v0.4s, v14.4s
+	WORD  $0x4eadd508 // fsub v8.4s, v8.4s, v13.4s
 	WORD  $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
-	WORD  $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
-	WORD  $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
-	WORD  $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
 	WORD  $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	WORD  $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
-	WORD  $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
-	WORD  $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
 	VMOV  V12.B16, V0.B16
-	VMOV  V13.B16, V1.B16
-	VMOV  V14.B16, V2.B16
-	VMOV  V15.B16, V3.B16
+	WORD  $0x4e29d428 // fadd v8.4s, v1.4s, v9.4s
+	WORD  $0x4ea1d50c // fsub v12.4s, v8.4s, v1.4s
+	WORD  $0x4eacd50d // fsub v13.4s, v8.4s, v12.4s
+	WORD  $0x4eadd421 // fsub v1.4s, v1.4s, v13.4s
+	WORD  $0x4eacd529 // fsub v9.4s, v9.4s, v12.4s
+	WORD  $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	WORD  $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	VMOV  V8.B16, V1.B16
+	WORD  $0x4e2ad448 // fadd v8.4s, v2.4s, v10.4s
+	WORD  $0x4ea2d509 // fsub v9.4s, v8.4s, v2.4s
+	WORD  $0x4ea9d50c // fsub v12.4s, v8.4s, v9.4s
+	WORD  $0x4eacd442 // fsub v2.4s, v2.4s, v12.4s
+	WORD  $0x4ea9d549 // fsub v9.4s, v10.4s, v9.4s
+	WORD  $0x4e29d442 // fadd v2.4s, v2.4s, v9.4s
+	WORD  $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
+	VMOV  V8.B16, V2.B16
+	WORD  $0x4e2bd468 // fadd v8.4s, v3.4s, v11.4s
+	WORD  $0x4ea3d509 // fsub v9.4s, v8.4s, v3.4s
+	WORD  $0x4ea9d50a // fsub v10.4s, v8.4s, v9.4s
+	WORD  $0x4eaad463 // fsub v3.4s, v3.4s, v10.4s
+	WORD  $0x4ea9d569 // fsub v9.4s, v11.4s, v9.4s
+	WORD  $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
+	WORD  $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
+	VMOV  V8.B16, V3.B16
 	MOVD  srcStride+16(FP), R7
 	LSL   $2, R7, R7
 	ADD   R7, R1, R1
@@ -1211,37 +1211,37 @@ loop6:
 	WORD  $0x4e321dce // and v14.16b, v14.16b, v18.16b
 	WORD  $0x4e331def // and v15.16b, v15.16b, v19.16b
 	WORD  $0x4e6cd490 // fadd v16.2d, v4.2d, v12.2d
-	WORD  $0x4e6dd4b1 // fadd v17.2d, v5.2d, v13.2d
-	WORD  $0x4e6ed4d2 // fadd v18.2d, v6.2d, v14.2d
-	WORD  $0x4e6fd4f3 // fadd v19.2d, v7.2d, v15.2d
-	WORD  $0x4ee4d614 // fsub v20.2d, v16.2d, v4.2d
-	WORD  $0x4ee5d635 // fsub v21.2d, v17.2d, v5.2d
-	WORD  $0x4ee6d656 // fsub v22.2d, v18.2d, v6.2d
-	WORD  $0x4ee7d677 // fsub v23.2d, v19.2d, v7.2d
-	WORD  $0x4ef4d618 // fsub v24.2d, v16.2d, v20.2d
-	WORD  $0x4ef5d639 // fsub v25.2d, v17.2d, v21.2d
-	WORD  $0x4ef6d65a // fsub v26.2d, v18.2d, v22.2d
-	WORD  $0x4ef7d67b // fsub v27.2d, v19.2d, v23.2d
-	WORD  $0x4ef8d484 // fsub v4.2d, v4.2d, v24.2d
-	WORD  $0x4ef9d4a5 // fsub v5.2d, v5.2d, v25.2d
-	WORD  $0x4efad4c6 // fsub v6.2d, v6.2d, v26.2d
-	WORD  $0x4efbd4e7 // fsub v7.2d, v7.2d, v27.2d
-	WORD  $0x4ef4d58c // fsub v12.2d, v12.2d, v20.2d
-	WORD  $0x4ef5d5ad // fsub v13.2d, v13.2d, v21.2d
-	WORD  $0x4ef6d5ce // fsub v14.2d, v14.2d, v22.2d
-	WORD  $0x4ef7d5ef // fsub v15.2d, v15.2d, v23.2d
+	WORD  $0x4ee4d611 // fsub v17.2d, v16.2d, v4.2d
+	WORD  $0x4ef1d612 // fsub v18.2d, v16.2d, v17.2d
+	WORD  $0x4ef2d484 // fsub v4.2d, v4.2d, v18.2d
+	WORD  $0x4ef1d58c // fsub v12.2d, v12.2d, v17.2d
 	WORD  $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
-	WORD  $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
-	WORD  $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
-	WORD  $0x4e6fd4e7 // fadd v7.2d, v7.2d, v15.2d
 	WORD  $0x4e64d508 // fadd v8.2d, v8.2d, v4.2d
-	WORD  $0x4e65d529 // fadd v9.2d, v9.2d, v5.2d
-	WORD  $0x4e66d54a // fadd v10.2d, v10.2d, v6.2d
-	WORD  $0x4e67d56b // fadd v11.2d, v11.2d, v7.2d
 	VMOV  V16.B16, V4.B16
-	VMOV  V17.B16, V5.B16
-	VMOV  V18.B16, V6.B16
-	VMOV  V19.B16, V7.B16
+	WORD  $0x4e6dd4ac // fadd v12.2d, v5.2d, v13.2d
+	WORD  $0x4ee5d590 // fsub v16.2d, v12.2d, v5.2d
+	WORD  $0x4ef0d591 // fsub v17.2d, v12.2d, v16.2d
+	WORD  $0x4ef1d4a5 // fsub v5.2d, v5.2d, v17.2d
+	WORD  $0x4ef0d5ad // fsub v13.2d, v13.2d, v16.2d
+	WORD  $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	WORD  $0x4e65d529 // fadd v9.2d, v9.2d, v5.2d
+	VMOV  V12.B16, V5.B16
+	WORD  $0x4e6ed4cc // fadd v12.2d, v6.2d, v14.2d
+	WORD  $0x4ee6d58d // fsub v13.2d, v12.2d, v6.2d
+	WORD  $0x4eedd590 // fsub v16.2d, v12.2d, v13.2d
+	WORD  $0x4ef0d4c6 // fsub v6.2d, v6.2d, v16.2d
+	WORD  $0x4eedd5cd // fsub v13.2d, v14.2d, v13.2d
+	WORD  $0x4e6dd4c6 // fadd v6.2d, v6.2d, v13.2d
+	WORD  $0x4e66d54a // fadd v10.2d, v10.2d, v6.2d
+	VMOV  V12.B16, V6.B16
+	WORD  $0x4e6fd4ec // fadd v12.2d, v7.2d, v15.2d
+	WORD  $0x4ee7d58d // fsub v13.2d, v12.2d, v7.2d
+	WORD  $0x4eedd58e // fsub v14.2d, v12.2d, v13.2d
+	WORD  $0x4eeed4e7 // fsub v7.2d, v7.2d, v14.2d
+	WORD  $0x4eedd5ed // fsub v13.2d, v15.2d, v13.2d
+	WORD  $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
+	WORD  $0x4e67d56b // fadd v11.2d, v11.2d, v7.2d
+	VMOV  V12.B16, V7.B16
 	ADD   $64, R4, R4
 	CMP   R6, R4
 	BLE   loop6
@@ -1464,37 +1464,37 @@ loop15:
 	WORD  $0x4e321dce // and v14.16b, v14.16b, v18.16b
 	WORD  $0x4e331def // and v15.16b, v15.16b, v19.16b
 	WORD  $0x4e6cd490 // fadd v16.2d, v4.2d, v12.2d
-	WORD  $0x4e6dd4b1 // fadd v17.2d, v5.2d, v13.2d
-	WORD  $0x4e6ed4d2 // fadd v18.2d, v6.2d, v14.2d
-	WORD  $0x4e6fd4f3 // fadd v19.2d, v7.2d, v15.2d
-	WORD  $0x4ee4d614 // fsub v20.2d, v16.2d, v4.2d
-	WORD  $0x4ee5d635 // fsub v21.2d, v17.2d, v5.2d
-	WORD  $0x4ee6d656 // fsub v22.2d, v18.2d, v6.2d
-	WORD  $0x4ee7d677 // fsub v23.2d, v19.2d, v7.2d
-	WORD  $0x4ef4d618 // fsub v24.2d, v16.2d, v20.2d
-	WORD  $0x4ef5d639 // fsub v25.2d, v17.2d, v21.2d
-	WORD  $0x4ef6d65a // fsub v26.2d, v18.2d, v22.2d
-	WORD  $0x4ef7d67b // fsub v27.2d, v19.2d, v23.2d
-	WORD  $0x4ef8d484 // fsub v4.2d, v4.2d, v24.2d
-	WORD  $0x4ef9d4a5 // fsub v5.2d, v5.2d, v25.2d
-	WORD  $0x4efad4c6 // fsub v6.2d, v6.2d, v26.2d
-	WORD  $0x4efbd4e7 // fsub v7.2d, v7.2d, v27.2d
-	WORD  $0x4ef4d58c // fsub v12.2d, v12.2d, v20.2d
-	WORD  $0x4ef5d5ad // fsub v13.2d, v13.2d, v21.2d
-	WORD  $0x4ef6d5ce // fsub v14.2d, v14.2d, v22.2d
-	WORD  $0x4ef7d5ef // fsub v15.2d, v15.2d, v23.2d
+	WORD  $0x4ee4d611 // fsub v17.2d, v16.2d, v4.2d
+	WORD  $0x4ef1d612 // fsub v18.2d, v16.2d, v17.2d
+	WORD  $0x4ef2d484 // fsub v4.2d, v4.2d, v18.2d
+	WORD  $0x4ef1d58c // fsub v12.2d, v12.2d, v17.2d
 	WORD  $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
-	WORD  $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
-	WORD  $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
-	WORD  $0x4e6fd4e7 // fadd v7.2d, v7.2d, v15.2d
 	WORD  $0x4e64d508 // fadd v8.2d, v8.2d, v4.2d
-	WORD  $0x4e65d529 // fadd v9.2d, v9.2d, v5.2d
-	WORD  $0x4e66d54a // fadd v10.2d, v10.2d, v6.2d
-	WORD  $0x4e67d56b // fadd v11.2d, v11.2d, v7.2d
 	VMOV  V16.B16, V4.B16
-	VMOV  V17.B16, V5.B16
-	VMOV  V18.B16, V6.B16
-	VMOV  V19.B16, V7.B16
+	WORD  $0x4e6dd4ac // fadd v12.2d, v5.2d, v13.2d
+	WORD  $0x4ee5d590 // fsub v16.2d, v12.2d, v5.2d
+	WORD  $0x4ef0d591 // fsub v17.2d, v12.2d, v16.2d
+	WORD  $0x4ef1d4a5 // fsub v5.2d, v5.2d, v17.2d
+	WORD  $0x4ef0d5ad // fsub v13.2d, v13.2d, v16.2d
+	WORD  $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	WORD  $0x4e65d529 // fadd v9.2d, v9.2d, v5.2d
+	VMOV  V12.B16, V5.B16
+	WORD  $0x4e6ed4cc // fadd v12.2d, v6.2d, v14.2d
+	WORD  $0x4ee6d58d // fsub v13.2d, v12.2d, v6.2d
+	WORD  $0x4eedd590 // fsub v16.2d, v12.2d, v13.2d
+	WORD  $0x4ef0d4c6 // fsub v6.2d, v6.2d, v16.2d
+	WORD  $0x4eedd5cd // fsub v13.2d, v14.2d, v13.2d
+	WORD  $0x4e6dd4c6 // fadd v6.2d, v6.2d, v13.2d
+	WORD  $0x4e66d54a // fadd v10.2d, v10.2d, v6.2d
+	VMOV  V12.B16, V6.B16
+	WORD  $0x4e6fd4ec // fadd v12.2d, v7.2d, v15.2d
+	WORD  $0x4ee7d58d // fsub v13.2d, v12.2d, v7.2d
+	WORD  $0x4eedd58e // fsub v14.2d, v12.2d, v13.2d
+	WORD  $0x4eeed4e7 // fsub v7.2d, v7.2d, v14.2d
+	WORD  $0x4eedd5ed // fsub v13.2d, v15.2d, v13.2d
+	WORD  $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
+	WORD  $0x4e67d56b // fadd v11.2d, v11.2d, v7.2d
+	VMOV  V12.B16, V7.B16
 	MOVD  srcStride+16(FP), R7
 	LSL   $3, R7, R7
 	ADD   R7, R0, R0
@@ -1890,37 +1890,37 @@ loop6:
 	WORD  $0x4e321dce // and v14.16b, v14.16b, v18.16b
 	WORD  $0x4e331def // and v15.16b, v15.16b, v19.16b
 	WORD  $0x4e2cd490 // fadd v16.4s, v4.4s, v12.4s
-	WORD  $0x4e2dd4b1 // fadd v17.4s, v5.4s, v13.4s
-	WORD  $0x4e2ed4d2 // fadd v18.4s, v6.4s, v14.4s
-	WORD  $0x4e2fd4f3 // fadd v19.4s, v7.4s, v15.4s
-	WORD  $0x4ea4d614 // fsub v20.4s, v16.4s, v4.4s
-	WORD  $0x4ea5d635 // fsub v21.4s, v17.4s, v5.4s
-	WORD  $0x4ea6d656 // fsub v22.4s, v18.4s, v6.4s
-	WORD  $0x4ea7d677 // fsub v23.4s, v19.4s, v7.4s
-	WORD  $0x4eb4d618 // fsub v24.4s, v16.4s, v20.4s
-	WORD  $0x4eb5d639 // fsub v25.4s, v17.4s, v21.4s
-	WORD  $0x4eb6d65a // fsub v26.4s, v18.4s, v22.4s
-	WORD  $0x4eb7d67b // fsub v27.4s, v19.4s, v23.4s
-	WORD  $0x4eb8d484 // fsub v4.4s, v4.4s, v24.4s
-	WORD  $0x4eb9d4a5 // fsub v5.4s, v5.4s, v25.4s
-	WORD  $0x4ebad4c6 // fsub v6.4s, v6.4s, v26.4s
-	WORD  $0x4ebbd4e7 // fsub v7.4s, v7.4s, v27.4s
-	WORD  $0x4eb4d58c // fsub v12.4s, v12.4s, v20.4s
-	WORD  $0x4eb5d5ad // fsub v13.4s, v13.4s, v21.4s
-	WORD  $0x4eb6d5ce // fsub v14.4s, v14.4s, v22.4s
-	WORD  $0x4eb7d5ef // fsub v15.4s, v15.4s, v23.4s
+	WORD  $0x4ea4d611 // fsub v17.4s, v16.4s, v4.4s
+	WORD  $0x4eb1d612 // fsub v18.4s, v16.4s, v17.4s
+	WORD  $0x4eb2d484 // fsub v4.4s, v4.4s, v18.4s
+	WORD  $0x4eb1d58c // fsub v12.4s, v12.4s, v17.4s
 	WORD  $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
-	WORD  $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
-	WORD  $0x4e2ed4c6 // fadd v6.4s, v6.4s, v14.4s
-	WORD  $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
 	WORD  $0x4e24d508 // fadd v8.4s, v8.4s, v4.4s
-	WORD  $0x4e25d529 // fadd v9.4s, v9.4s, v5.4s
-	WORD  $0x4e26d54a // fadd v10.4s, v10.4s, v6.4s
-	WORD  $0x4e27d56b // fadd v11.4s, v11.4s, v7.4s
 	VMOV  V16.B16, V4.B16
-	VMOV  V17.B16, V5.B16
-	VMOV  V18.B16, V6.B16
-	VMOV  V19.B16, V7.B16
+	WORD  $0x4e2dd4ac // fadd v12.4s, v5.4s, v13.4s
+	WORD  $0x4ea5d590 // fsub v16.4s, v12.4s, v5.4s
+	WORD  $0x4eb0d591 // fsub v17.4s, v12.4s, v16.4s
+	WORD  $0x4eb1d4a5 // fsub v5.4s, v5.4s, v17.4s
+	WORD  $0x4eb0d5ad // fsub v13.4s, v13.4s, v16.4s
+	WORD  $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
+	WORD  $0x4e25d529 // fadd v9.4s, v9.4s, v5.4s
+	VMOV  V12.B16, V5.B16
+	WORD  $0x4e2ed4cc // fadd v12.4s, v6.4s, v14.4s
+	WORD  $0x4ea6d58d // fsub v13.4s, v12.4s, v6.4s
+	WORD  $0x4eadd590 // fsub v16.4s, v12.4s, v13.4s
+	WORD  $0x4eb0d4c6 // fsub v6.4s, v6.4s, v16.4s
+	WORD  $0x4eadd5cd // fsub v13.4s, v14.4s, v13.4s
+	WORD  $0x4e2dd4c6 // fadd v6.4s, v6.4s, v13.4s
+	WORD  $0x4e26d54a // fadd v10.4s, v10.4s, v6.4s
+	VMOV  V12.B16, V6.B16
+	WORD  $0x4e2fd4ec // fadd v12.4s, v7.4s, v15.4s
+	WORD  $0x4ea7d58d // fsub v13.4s, v12.4s, v7.4s
+	WORD  $0x4eadd58e // fsub v14.4s, v12.4s, v13.4s
+	WORD  $0x4eaed4e7 // fsub v7.4s, v7.4s, v14.4s
+	WORD  $0x4eadd5ed // fsub v13.4s, v15.4s, v13.4s
+	WORD  $0x4e2dd4e7 // fadd v7.4s, v7.4s, v13.4s
+	WORD  $0x4e27d56b // fadd v11.4s, v11.4s, v7.4s
+	VMOV  V12.B16, V7.B16
 	ADD   $64, R4, R4
 	CMP   R6, R4
 	BLE   loop6
@@ -2173,37 +2173,37 @@ loop15:
 	WORD  $0x4e321dce // and v14.16b, v14.16b, v18.16b
 	WORD  $0x4e331def // and v15.16b, v15.16b, v19.16b
 	WORD  $0x4e2cd490 // fadd v16.4s, v4.4s, v12.4s
-	WORD  $0x4e2dd4b1 // fadd v17.4s, v5.4s, v13.4s
-	WORD  $0x4e2ed4d2 // fadd v18.4s, v6.4s, v14.4s
-	WORD  $0x4e2fd4f3 // fadd v19.4s, v7.4s, v15.4s
-	WORD  $0x4ea4d614 // fsub v20.4s, v16.4s, v4.4s
-	WORD  $0x4ea5d635 // fsub v21.4s, v17.4s, v5.4s
-	WORD  $0x4ea6d656 // fsub v22.4s, v18.4s, v6.4s
-	WORD  $0x4ea7d677 // fsub v23.4s, v19.4s, v7.4s
-	WORD  $0x4eb4d618 // fsub v24.4s, v16.4s, v20.4s
-	WORD  $0x4eb5d639 // fsub v25.4s, v17.4s, v21.4s
-	WORD  $0x4eb6d65a // fsub v26.4s, v18.4s, v22.4s
-	WORD  $0x4eb7d67b // fsub v27.4s, v19.4s, v23.4s
-	WORD  $0x4eb8d484 // fsub v4.4s, v4.4s, v24.4s
-	WORD  $0x4eb9d4a5 // fsub v5.4s, v5.4s, v25.4s
-	WORD  $0x4ebad4c6 // fsub v6.4s, v6.4s, v26.4s
-	WORD  $0x4ebbd4e7 // fsub v7.4s, v7.4s, v27.4s
-	WORD  $0x4eb4d58c // fsub v12.4s, v12.4s, v20.4s
-	WORD  $0x4eb5d5ad // fsub v13.4s, v13.4s, v21.4s
-	WORD  $0x4eb6d5ce // fsub v14.4s, v14.4s, v22.4s
-	WORD  $0x4eb7d5ef // fsub v15.4s, v15.4s, v23.4s
+	WORD  $0x4ea4d611 // fsub v17.4s, v16.4s, v4.4s
+	WORD  $0x4eb1d612 // fsub v18.4s, v16.4s, v17.4s
+	WORD  $0x4eb2d484 // fsub v4.4s, v4.4s, v18.4s
+	WORD  $0x4eb1d58c // fsub v12.4s, v12.4s, v17.4s
 	WORD  $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
-	WORD  $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
-	WORD  $0x4e2ed4c6 // fadd v6.4s, v6.4s, v14.4s
-	WORD  $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
 	WORD  $0x4e24d508 // fadd v8.4s, v8.4s, v4.4s
-	WORD  $0x4e25d529 // fadd v9.4s, v9.4s, v5.4s
-	WORD  $0x4e26d54a // fadd v10.4s, v10.4s, v6.4s
-	WORD  $0x4e27d56b // fadd v11.4s, v11.4s, v7.4s
 	VMOV  V16.B16, V4.B16
-	VMOV  V17.B16, V5.B16
-	VMOV  V18.B16, V6.B16
-	VMOV  V19.B16, V7.B16
+	WORD  $0x4e2dd4ac // fadd v12.4s, v5.4s, v13.4s
+	WORD  $0x4ea5d590 // fsub v16.4s, v12.4s, v5.4s
+	WORD  $0x4eb0d591 // fsub v17.4s, v12.4s, v16.4s
+	WORD  $0x4eb1d4a5 // fsub v5.4s, v5.4s, v17.4s
+	WORD  $0x4eb0d5ad // fsub v13.4s, v13.4s, v16.4s
+	WORD  $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
+	WORD  $0x4e25d529 // fadd v9.4s, v9.4s, v5.4s
+	VMOV  V12.B16, V5.B16
+	WORD  $0x4e2ed4cc // fadd v12.4s, v6.4s, v14.4s
+	WORD  $0x4ea6d58d // fsub v13.4s, v12.4s, v6.4s
+	WORD  $0x4eadd590 // fsub v16.4s, v12.4s, v13.4s
+	WORD  $0x4eb0d4c6 // fsub v6.4s, v6.4s, v16.4s
+	WORD  $0x4eadd5cd // fsub v13.4s, v14.4s, v13.4s
+	WORD  $0x4e2dd4c6 // fadd v6.4s, v6.4s, v13.4s
+	WORD  $0x4e26d54a // fadd v10.4s, v10.4s, v6.4s
+	VMOV  V12.B16, V6.B16
+	WORD  $0x4e2fd4ec // fadd v12.4s, v7.4s, v15.4s
+	WORD  $0x4ea7d58d // fsub v13.4s, v12.4s, v7.4s
+	WORD  $0x4eadd58e // fsub v14.4s, v12.4s, v13.4s
+	WORD  $0x4eaed4e7 // fsub v7.4s, v7.4s, v14.4s
+	WORD  $0x4eadd5ed // fsub v13.4s, v15.4s, v13.4s
+	WORD  $0x4e2dd4e7 // fadd v7.4s, v7.4s, v13.4s
+	WORD  $0x4e27d56b // fadd v11.4s, v11.4s, v7.4s
+	VMOV  V12.B16, V7.B16
 	MOVD  srcStride+16(FP), R7
 	LSL   $2, R7, R7
 	ADD   R7, R0, R0

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"math"
-
 	tphakala32 "github.com/tphakala/simd/f32"
 	tphakala64 "github.com/tphakala/simd/f64"
 	"github.com/viterin/vek"
@@ -140,11 +138,6 @@ func axpy[T kern.Float](s *stage[T]) {
 func exp[T kern.Float](s *stage[T]) {
 	x, dst := s.vector(functionFlops), s.output(1, s.n).Data
 	s.tolerance = max(s.tolerance, 1e-5) // tphakala/simd's exp has five digits
-	s.rival("math.Exp", func() {
-		for i, v := range x {
-			dst[i] = T(math.Exp(float64(v)))
-		}
-	})
 	if s.precision == "f64" {
 		x, dst := doubles(x), doubles(dst)
 		s.run = func() { f64.Exp(dst, x) }

@@ -7,7 +7,7 @@ import (
 	"github.com/simdkern/simdkern/kern"
 )
 
-// addPlainLoop gives a workload of the fallback its rival: the loop that a Go programmer would write.
+// addPlainLoop gives a workload of the fallback its one rival: the loop that a Go programmer would write.
 func (s *stage[T]) addPlainLoop() {
 	if !s.has("purego") || len(s.matrices) == 0 || s.has("alloc") || s.has(gramOptions...) {
 		return
@@ -36,6 +36,11 @@ func (s *stage[T]) addPlainLoop() {
 		"norm":     eachRow(func(row []T) T { return T(math.Sqrt(float64(plainDot(row, row)))) }),
 		"vdist":    eachRow(func(row []T) T { return T(math.Sqrt(float64(plainSqDist(row, y.Data)))) }),
 		"vcosine":  eachRow(func(row []T) T { return plainCosine(row, y.Data) }),
+		"exp": rewrite(func(dst, row []T) {
+			for i, v := range row {
+				dst[i] = T(math.Exp(float64(v)))
+			}
+		}),
 		"log": rewrite(func(dst, row []T) {
 			for i, v := range row {
 				dst[i] = T(math.Log(float64(v)))
@@ -86,7 +91,7 @@ func (s *stage[T]) addPlainLoop() {
 		}),
 	}
 	if loop := loops[s.op]; loop != nil {
-		s.rival("plain Go", loop)
+		s.rivals = []rival{{"plain Go", loop}}
 	}
 }
 

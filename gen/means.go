@@ -15,10 +15,13 @@ var meanRoutines = simd.Group{Name: "means", Routines: []simd.Routine{
 }}
 
 // twoSum returns a+b and its rounding error (Knuth).
-func twoSum(f *simd.Func, a, b simd.Vec) (sum, lost simd.Vec) {
+func twoSum(f *simd.Func, a, b simd.Vec) (sum, lost simd.Vec) { return twoSumBy(f, f.Sub, a, b) }
+
+// twoSumBy is twoSum with a way to do three of its subtractions.
+func twoSumBy(f *simd.Func, subtract func(a, b simd.Vec) simd.Vec, a, b simd.Vec) (sum, lost simd.Vec) {
 	sum = f.Add(a, b)
 	fromB := f.Sub(sum, a)
-	return sum, f.Add(f.Sub(a, f.Sub(sum, fromB)), f.Sub(b, fromB))
+	return sum, f.Add(subtract(a, subtract(sum, fromB)), subtract(b, fromB))
 }
 
 // ifFinite drops a correction that an infinite sum has spoilt.
@@ -34,11 +37,14 @@ func settle(f *simd.Func, high, low simd.Vec) (nearest, rest simd.Vec) {
 
 // addLine adds a term for each step of a line to its high + low. Lanes past the end give 0.
 func addLine(f *simd.Func, l simd.Line, highs, lows simd.Array, term func(at simd.Step) simd.Vec) {
-	high, low := f.Zeros(l.Width()), f.Zeros(l.Width())
+	high, low, subtract := f.Zeros(l.Width()), f.Zeros(l.Width()), f.SubtractsByFMA()
 	l.Each(func(at simd.Step) {
-		sum, lost := twoSum(f, high[:at.Width], term(at))
-		f.Set(low[:at.Width], f.Add(low[:at.Width], lost))
-		f.Set(high[:at.Width], sum)
+		for i, x := range term(at) {
+			high, low := high[i:i+1], low[i:i+1]
+			sum, lost := twoSumBy(f, subtract, high, simd.Vec{x})
+			f.Set(low, f.Add(low, lost))
+			f.Set(high, sum)
+		}
 	})
 	if l.IsRow() {
 		high, low = foldExactly(f, high, low)

@@ -5,12 +5,34 @@ import (
 	"unsafe"
 )
 
-// log works around amd64's math.Log, which is wrong for subnormal numbers.
-func log(x float64) float64 {
-	if x < 0x1p-1022 {
-		return math.Log(x*0x1p52) - 52*math.Ln2
+// log is faster than math.Log, which on amd64 is also wrong for subnormal numbers.
+// It writes x as 2ⁿ·(1+f) with 1+f within √2 of 1, and sums the series of log(1+f) = 2·atanh s.
+func log[T Float](number T) float64 {
+	const rootHalf = 0x3fe6a09e667f3bcd // the bits of √½
+	x, n := float64(number), 0.0
+	if !(x >= 0x1p-1022 && x <= math.MaxFloat64) {
+		if !(x > 0 && x < 1) {
+			return math.Log(x)
+		}
+		x, n = x*0x1p52, -52
 	}
-	return math.Log(x)
+	exponent := int64(math.Float64bits(x)-rootHalf) >> 52
+	f := math.Float64frombits(math.Float64bits(x)-uint64(exponent)<<52) - 1
+	n += float64(exponent)
+	s, half := f/(2+f), f*f/2
+	z := s * s
+	z2 := z * z
+	z4 := z2 * z2
+	rest := z * (2./3 + z*(2./5) + z2*(2./7+z*(2./9)) + z4*(2./11+z*(2./13)+z2*(2./15+z*(2./17))+z4*(2./19+z*(2./21))))
+	return n*ln2High + (f - (half - (s*(half+rest) + n*ln2Low)))
+}
+
+// tanh takes the faster exp wherever the result is too large to lose digits by it.
+func tanh(x float64) float64 {
+	if size := math.Abs(x); size > 0.625 {
+		return math.Copysign(1-2/(exp(2*size)+1), x)
+	}
+	return math.Tanh(x)
 }
 
 // Log sets the m×n matrix dst to the natural logarithm of src, within 2 ULP.
@@ -18,7 +40,7 @@ func Log[T Float](dst, src Strided[T], m, n int, _ bool) {
 	for i := range m {
 		out := dst.Row(i, n)
 		for j, x := range src.Row(i, n) {
-			out[j] = T(log(float64(x)))
+			out[j] = T(log(x))
 		}
 	}
 }
@@ -34,7 +56,7 @@ func Tanh[T Float](dst, src Strided[T], m, n int, scale, offset T, _ bool) {
 	for i := range m {
 		out := dst.Row(i, n)
 		for j, x := range src.Row(i, n) {
-			out[j] = T(math.Tanh(float64(scale*x + offset)))
+			out[j] = T(tanh(float64(scale*x + offset)))
 		}
 	}
 }

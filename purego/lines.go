@@ -56,12 +56,14 @@ func Least[T Float](axis Axis, src Strided[T], m, n int, sign T, out []T) {
 	for l := range axis.Lines(m, n) {
 		x, step := lineOf(axis, src, m, n, l)
 		best := T(math.Inf(1))
-		for at := uint(0); at < uint(len(x)); at += step {
-			if v := sign * x[at]; !(v > best) {
-				best = min(best, v)
-			}
+		second, third, fourth := best, best, best
+		for ; step == 1 && len(x) >= 4; x = x[4:] {
+			best, second, third, fourth = min(best, sign*x[0]), min(second, sign*x[1]), min(third, sign*x[2]), min(fourth, sign*x[3])
 		}
-		out[l] = sign * best
+		for at := uint(0); at < uint(len(x)); at += step {
+			best = min(best, sign*x[at])
+		}
+		out[l] = sign * min(best, min(second, third, fourth))
 	}
 }
 
@@ -107,10 +109,8 @@ func ExpSum[T Float](axis Axis, src Strided[T], m, n int, peaks []T, dst Strided
 			peak = 0
 		}
 		for at, to := uint(0), uint(0); at < uint(len(x)); at, to = at+step, to+outStep {
-			out[to] = T(exp(float64(x[at] - peak)))
-		}
-		for to := uint(0); to < uint(len(out)); to += outStep {
-			sum = sum.plus(float64(out[to]))
+			e := exp(float64(x[at] - peak))
+			out[to], sum = T(e), sum.plus(e)
 		}
 		sums[l] = T(sum.total())
 	}

@@ -21,7 +21,7 @@ func split[T Float](s longSum) (high, low T) {
 
 // ifFinite drops a correction that an infinite sum has spoilt.
 func ifFinite(x float64) float64 {
-	if math.Abs(x) <= math.MaxFloat64 {
+	if x-x == 0 {
 		return x
 	}
 	return 0

@@ -46,12 +46,29 @@ func DivideLines[T Float](axis Axis, src Strided[T], m, n int, divisors []T, dst
 func MarkLines[T Float](axis Axis, src Strided[T], m, n int, targets []T, dst Strided[T], errand *Errand[T]) {
 	errand.run()
 	for i := range m {
-		out := dst.Row(i, n)
-		target, mask := across(axis, targets, i)
-		for j, x := range src.Row(i, n) {
-			if out[j] = 0; x == target[j&mask] {
-				out[j] = 1
-			}
+		row, out := src.Row(i, n), dst.Row(i, n)
+		if axis == Rows {
+			mark(out, row, targets[i])
+			continue
+		}
+		for j := range row {
+			mark(out[j:], row[j:j+1], targets[j])
+		}
+	}
+}
+
+func mark[T Float](out, x []T, target T) {
+	for ; len(x) >= 4 && len(out) >= 4; x, out = x[4:], out[4:] {
+		if x[0] == target || x[1] == target || x[2] == target || x[3] == target {
+			mark(out, x[:2], target)
+			mark(out[2:], x[2:4], target)
+		} else {
+			*(*[4]T)(out) = [4]T{}
+		}
+	}
+	for j, v := range x {
+		if out[j] = 0; v == target {
+			out[j] = 1
 		}
 	}
 }

@@ -80,7 +80,11 @@ func (p *plan[T]) cut() {
 	if p.Cols <= vector.Chunk {
 		p.blockRows = max(tune.Active.L1/rowBytes, 1)
 	}
-	if p.transposed = asm.Vectorised() && p.Cols > 0 && p.Cols < max(tune.Active.Rows.ShortRow, bundle) && p.Rows >= lanes; p.transposed {
+	short := max(tune.Active.Rows.ShortRow, bundle)
+	if p.Op == Mean || p.Op == Center {
+		short = max(short, tune.Active.Rows.ShortMeanRegisters*lanes)
+	}
+	if p.transposed = asm.Vectorised() && p.Cols > 0 && p.Cols < short && p.Rows >= lanes; p.transposed {
 		p.blockRows = max(tune.Active.L1/((2*p.Cols+2)*asm.SizeOf[T]())/bundle, 1) * bundle // room for the copy and the sums
 	}
 	if p.workers > 1 {

@@ -107,6 +107,8 @@ type Rows struct {
 	TaskBytes int
 	// ShortRow is the length below which folding a row's lanes costs more than transposing it.
 	ShortRow int
+	// ShortMeanRegisters is that length in registers for a mean, whose lanes are folded exactly.
+	ShortMeanRegisters int
 	// StreamBytes is the size from which an output is not worth keeping in the caches.
 	StreamBytes int
 	// RunBytes is the shortest stretch of memory that is worth streaming.
@@ -171,7 +173,7 @@ var common = Table{
 		TaskBytes: 2 << 20, AmpleTask: 1 << 15, PartialsLimit: 1 << 19, ScanCycles: 4, ScanStepCycles: 1.5, NarrowStepCycles: 0.75,
 	},
 	Rows: Rows{
-		TaskBytes: 64 << 10, ShortRow: 32, StreamBytes: 8 << 20, RunBytes: 2 << 10,
+		TaskBytes: 64 << 10, ShortRow: 32, ShortMeanRegisters: 8, StreamBytes: 8 << 20, RunBytes: 2 << 10,
 		StripCols: 4096, StepRows: 8, MaxBands: 16, BandSize: 8192, FoldCols: 256,
 	},
 	Linalg: Linalg{TaskWidth: 1024, BandRows: 512},
