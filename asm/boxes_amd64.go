@@ -66,3 +66,63 @@ func reachAVX2F64(manhattan bool, farthest bool, queries *byte, queriesStride in
 
 //go:noescape
 func reachAVX2F32(manhattan bool, farthest bool, queries *byte, queriesStride int, p int, n int, weights *byte, cutoffs *byte, boxes *byte, nodes *byte, nodesLen int) int
+
+// FetchLeaf is [purego.FetchLeaf] on the best instruction set.
+//
+//go:noinline
+func FetchLeaf[T Float](points []T, ids []int) {
+	switch {
+	case is[T](avx512, 64):
+		fetchLeafAVX512F64(span(points, 0), span(ids, 0), len(points), len(ids))
+	case is[T](avx512, 32):
+		fetchLeafAVX512F32(span(points, 0), span(ids, 0), len(points), len(ids))
+	case is[T](avx2, 64):
+		fetchLeafAVX2F64(span(points, 0), span(ids, 0), len(points), len(ids))
+	case is[T](avx2, 32):
+		fetchLeafAVX2F32(span(points, 0), span(ids, 0), len(points), len(ids))
+	default:
+		purego.FetchLeaf[T](points, ids)
+	}
+}
+
+//go:noescape
+func fetchLeafAVX512F64(points *byte, ids *byte, pointsLen int, idsLen int)
+
+//go:noescape
+func fetchLeafAVX512F32(points *byte, ids *byte, pointsLen int, idsLen int)
+
+//go:noescape
+func fetchLeafAVX2F64(points *byte, ids *byte, pointsLen int, idsLen int)
+
+//go:noescape
+func fetchLeafAVX2F32(points *byte, ids *byte, pointsLen int, idsLen int)
+
+// Mark is [purego.Mark] on the best instruction set.
+//
+//go:noinline
+func Mark[T Float](src Strided[T], n int, rows []int, sign T, cutoffs []T, marks []T) {
+	switch {
+	case is[T](avx512, 64):
+		markAVX512F64(area(src, 1, n), src.Stride, n, span(rows, 0), float64(sign), span(cutoffs, n), span(marks, n), len(rows))
+	case is[T](avx512, 32):
+		markAVX512F32(area(src, 1, n), src.Stride, n, span(rows, 0), float32(sign), span(cutoffs, n), span(marks, n), len(rows))
+	case is[T](avx2, 64):
+		markAVX2F64(area(src, 1, n), src.Stride, n, span(rows, 0), float64(sign), span(cutoffs, n), span(marks, n), len(rows))
+	case is[T](avx2, 32):
+		markAVX2F32(area(src, 1, n), src.Stride, n, span(rows, 0), float32(sign), span(cutoffs, n), span(marks, n), len(rows))
+	default:
+		purego.Mark[T](src, n, rows, sign, cutoffs, marks)
+	}
+}
+
+//go:noescape
+func markAVX512F64(src *byte, srcStride int, n int, rows *byte, sign float64, cutoffs *byte, marks *byte, rowsLen int)
+
+//go:noescape
+func markAVX512F32(src *byte, srcStride int, n int, rows *byte, sign float32, cutoffs *byte, marks *byte, rowsLen int)
+
+//go:noescape
+func markAVX2F64(src *byte, srcStride int, n int, rows *byte, sign float64, cutoffs *byte, marks *byte, rowsLen int)
+
+//go:noescape
+func markAVX2F32(src *byte, srcStride int, n int, rows *byte, sign float32, cutoffs *byte, marks *byte, rowsLen int)

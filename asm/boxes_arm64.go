@@ -46,3 +46,43 @@ func reachNEONF64(manhattan bool, farthest bool, queries *byte, queriesStride in
 
 //go:noescape
 func reachNEONF32(manhattan bool, farthest bool, queries *byte, queriesStride int, p int, n int, weights *byte, cutoffs *byte, boxes *byte, nodes *byte, nodesLen int) int
+
+// FetchLeaf is [purego.FetchLeaf] on the best instruction set.
+//
+//go:noinline
+func FetchLeaf[T Float](points []T, ids []int) {
+	switch {
+	case is[T](neon, 64):
+		fetchLeafNEONF64(span(points, 0), span(ids, 0), len(points), len(ids))
+	case is[T](neon, 32):
+		fetchLeafNEONF32(span(points, 0), span(ids, 0), len(points), len(ids))
+	default:
+		purego.FetchLeaf[T](points, ids)
+	}
+}
+
+//go:noescape
+func fetchLeafNEONF64(points *byte, ids *byte, pointsLen int, idsLen int)
+
+//go:noescape
+func fetchLeafNEONF32(points *byte, ids *byte, pointsLen int, idsLen int)
+
+// Mark is [purego.Mark] on the best instruction set.
+//
+//go:noinline
+func Mark[T Float](src Strided[T], n int, rows []int, sign T, cutoffs []T, marks []T) {
+	switch {
+	case is[T](neon, 64):
+		markNEONF64(area(src, 1, n), src.Stride, n, span(rows, 0), float64(sign), span(cutoffs, n), span(marks, n), len(rows))
+	case is[T](neon, 32):
+		markNEONF32(area(src, 1, n), src.Stride, n, span(rows, 0), float32(sign), span(cutoffs, n), span(marks, n), len(rows))
+	default:
+		purego.Mark[T](src, n, rows, sign, cutoffs, marks)
+	}
+}
+
+//go:noescape
+func markNEONF64(src *byte, srcStride int, n int, rows *byte, sign float64, cutoffs *byte, marks *byte, rowsLen int)
+
+//go:noescape
+func markNEONF32(src *byte, srcStride int, n int, rows *byte, sign float32, cutoffs *byte, marks *byte, rowsLen int)

@@ -1718,6 +1718,410 @@ done1:
 	VZEROUPPER
 	RET
 
+// func fetchLeafAVX2F64(points *byte, ids *byte, pointsLen int, idsLen int)
+TEXT ·fetchLeafAVX2F64(SB), NOSPLIT, $0-32
+	MOVQ pointsLen+16(FP), AX
+	SHLQ $0x03, AX
+	MOVQ points+0(FP), CX
+	MOVQ CX, DX
+	ADDQ AX, DX
+	CMPQ CX, DX
+	JGE  skip1
+
+loop2:
+	PREFETCHT0 (CX)
+	ADDQ       $+64, CX
+	CMPQ       CX, DX
+	JLT        loop2
+
+skip1:
+	MOVQ idsLen+24(FP), AX
+	SHLQ $0x03, AX
+	MOVQ ids+8(FP), CX
+	MOVQ CX, DX
+	ADDQ AX, DX
+	CMPQ CX, DX
+	JGE  skip3
+
+loop4:
+	PREFETCHT0 (CX)
+	ADDQ       $+64, CX
+	CMPQ       CX, DX
+	JLT        loop4
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func fetchLeafAVX2F32(points *byte, ids *byte, pointsLen int, idsLen int)
+TEXT ·fetchLeafAVX2F32(SB), NOSPLIT, $0-32
+	MOVQ pointsLen+16(FP), AX
+	SHLQ $0x02, AX
+	MOVQ points+0(FP), CX
+	MOVQ CX, DX
+	ADDQ AX, DX
+	CMPQ CX, DX
+	JGE  skip1
+
+loop2:
+	PREFETCHT0 (CX)
+	ADDQ       $+64, CX
+	CMPQ       CX, DX
+	JLT        loop2
+
+skip1:
+	MOVQ idsLen+24(FP), AX
+	SHLQ $0x03, AX
+	MOVQ ids+8(FP), CX
+	MOVQ CX, DX
+	ADDQ AX, DX
+	CMPQ CX, DX
+	JGE  skip3
+
+loop4:
+	PREFETCHT0 (CX)
+	ADDQ       $+64, CX
+	CMPQ       CX, DX
+	JLT        loop4
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func markAVX2F64(src *byte, srcStride int, n int, rows *byte, sign float64, cutoffs *byte, marks *byte, rowsLen int)
+TEXT ·markAVX2F64(SB), NOSPLIT, $0-64
+	VBROADCASTSD sign+32(FP), Y0
+	VBROADCASTSD constants<>+264(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	MOVQ         srcStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         rows+24(FP), CX
+	MOVQ         rowsLen+56(FP), DX
+	SHLQ         $0x03, DX
+	ADDQ         DX, CX
+	MOVQ         $+0, DX
+	MOVQ         n+16(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         BX, SI
+	SUBQ         $+64, SI
+	CMPQ         DX, SI
+	JGT          skip1
+
+loop2:
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VBROADCASTSD constants<>+280(SB), Y3
+	MOVQ         cutoffs+40(FP), DI
+	VMOVUPS      (DI)(DX*1), Y4
+	VMOVUPS      32(DI)(DX*1), Y5
+	MOVQ         rows+24(FP), DI
+	CMPQ         DI, CX
+	JGE          skip3
+
+loop4:
+	MOVQ    src+0(FP), R8
+	MOVQ    (DI), R9
+	IMULQ   AX, R9
+	ADDQ    R9, R8
+	VMOVUPS (R8)(DX*1), Y6
+	VMOVUPS 32(R8)(DX*1), Y7
+	VXORPD  Y0, Y6, Y6
+	VXORPD  Y0, Y7, Y7
+	VCMPPD  $0x15, Y6, Y4, Y6
+	VCMPPD  $0x15, Y7, Y5, Y7
+	VANDPD  Y3, Y6, Y6
+	VANDPD  Y3, Y7, Y7
+	VADDPD  Y6, Y1, Y1
+	VADDPD  Y7, Y2, Y2
+	VADDPD  Y3, Y3, Y3
+	ADDQ    $+8, DI
+	CMPQ    DI, CX
+	JLT     loop4
+
+skip3:
+	MOVQ    marks+48(FP), DI
+	VMOVUPS Y1, (DI)(DX*1)
+	VMOVUPS Y2, 32(DI)(DX*1)
+	ADDQ    $+64, DX
+	CMPQ    DX, SI
+	JLE     loop2
+
+skip1:
+	MOVQ BX, SI
+	SUBQ $+32, SI
+	CMPQ DX, SI
+	JGT  skip5
+
+loop6:
+	VXORPS       Y1, Y1, Y1
+	VBROADCASTSD constants<>+280(SB), Y2
+	MOVQ         cutoffs+40(FP), DI
+	VMOVUPS      (DI)(DX*1), Y3
+	MOVQ         rows+24(FP), DI
+	CMPQ         DI, CX
+	JGE          skip7
+
+loop8:
+	MOVQ    src+0(FP), R8
+	MOVQ    (DI), R9
+	IMULQ   AX, R9
+	ADDQ    R9, R8
+	VMOVUPS (R8)(DX*1), Y4
+	VXORPD  Y0, Y4, Y4
+	VCMPPD  $0x15, Y4, Y3, Y4
+	VANDPD  Y2, Y4, Y4
+	VADDPD  Y4, Y1, Y1
+	VADDPD  Y2, Y2, Y2
+	ADDQ    $+8, DI
+	CMPQ    DI, CX
+	JLT     loop8
+
+skip7:
+	MOVQ    marks+48(FP), DI
+	VMOVUPS Y1, (DI)(DX*1)
+	ADDQ    $+32, DX
+	CMPQ    DX, SI
+	JLE     loop6
+
+skip5:
+	CMPQ         DX, BX
+	JGE          skip9
+	SUBQ         DX, BX
+	LEAQ         constants<>+96(SB), SI
+	SUBQ         BX, SI
+	VMOVUPS      (SI), Y1
+	VXORPS       Y2, Y2, Y2
+	VBROADCASTSD constants<>+280(SB), Y3
+	MOVQ         cutoffs+40(FP), BX
+	VMASKMOVPD   (BX)(DX*1), Y1, Y4
+	MOVQ         rows+24(FP), BX
+	CMPQ         BX, CX
+	JGE          skip10
+
+loop11:
+	MOVQ       src+0(FP), SI
+	MOVQ       (BX), DI
+	IMULQ      AX, DI
+	ADDQ       DI, SI
+	VMASKMOVPD (SI)(DX*1), Y1, Y5
+	VXORPD     Y0, Y5, Y5
+	VCMPPD     $0x15, Y5, Y4, Y5
+	VANDPD     Y3, Y5, Y5
+	VADDPD     Y5, Y2, Y2
+	VADDPD     Y3, Y3, Y3
+	ADDQ       $+8, BX
+	CMPQ       BX, CX
+	JLT        loop11
+
+skip10:
+	MOVQ      marks+48(FP), AX
+	VMOVMSKPD Y1, CX
+	CMPQ      CX, $+15
+	JLT       skip13
+	VMOVUPS   Y2, (AX)(DX*1)
+	JMP       done12
+
+skip13:
+	CMPQ         CX, $+3
+	JLT          skip15
+	VMOVUPS      X2, (AX)(DX*1)
+	CMPQ         CX, $+7
+	JLT          skip16
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 16(AX)(DX*1)
+
+skip16:
+	JMP done14
+
+skip15:
+	VMOVSD X2, (AX)(DX*1)
+
+done14:
+done12:
+skip9:
+	VZEROUPPER
+	RET
+
+// func markAVX2F32(src *byte, srcStride int, n int, rows *byte, sign float32, cutoffs *byte, marks *byte, rowsLen int)
+TEXT ·markAVX2F32(SB), NOSPLIT, $0-64
+	VBROADCASTSS sign+32(FP), Y0
+	VBROADCASTSS constants<>+276(SB), Y1
+	VANDPS       Y1, Y0, Y0
+	MOVQ         srcStride+8(FP), AX
+	SHLQ         $0x02, AX
+	MOVQ         rows+24(FP), CX
+	MOVQ         rowsLen+56(FP), DX
+	SHLQ         $0x03, DX
+	ADDQ         DX, CX
+	MOVQ         $+0, DX
+	MOVQ         n+16(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         BX, SI
+	SUBQ         $+64, SI
+	CMPQ         DX, SI
+	JGT          skip1
+
+loop2:
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VBROADCASTSS constants<>+288(SB), Y3
+	MOVQ         cutoffs+40(FP), DI
+	VMOVUPS      (DI)(DX*1), Y4
+	VMOVUPS      32(DI)(DX*1), Y5
+	MOVQ         rows+24(FP), DI
+	CMPQ         DI, CX
+	JGE          skip3
+
+loop4:
+	MOVQ    src+0(FP), R8
+	MOVQ    (DI), R9
+	IMULQ   AX, R9
+	ADDQ    R9, R8
+	VMOVUPS (R8)(DX*1), Y6
+	VMOVUPS 32(R8)(DX*1), Y7
+	VXORPS  Y0, Y6, Y6
+	VXORPS  Y0, Y7, Y7
+	VCMPPS  $0x15, Y6, Y4, Y6
+	VCMPPS  $0x15, Y7, Y5, Y7
+	VANDPS  Y3, Y6, Y6
+	VANDPS  Y3, Y7, Y7
+	VADDPS  Y6, Y1, Y1
+	VADDPS  Y7, Y2, Y2
+	VADDPS  Y3, Y3, Y3
+	ADDQ    $+8, DI
+	CMPQ    DI, CX
+	JLT     loop4
+
+skip3:
+	MOVQ    marks+48(FP), DI
+	VMOVUPS Y1, (DI)(DX*1)
+	VMOVUPS Y2, 32(DI)(DX*1)
+	ADDQ    $+64, DX
+	CMPQ    DX, SI
+	JLE     loop2
+
+skip1:
+	MOVQ BX, SI
+	SUBQ $+32, SI
+	CMPQ DX, SI
+	JGT  skip5
+
+loop6:
+	VXORPS       Y1, Y1, Y1
+	VBROADCASTSS constants<>+288(SB), Y2
+	MOVQ         cutoffs+40(FP), DI
+	VMOVUPS      (DI)(DX*1), Y3
+	MOVQ         rows+24(FP), DI
+	CMPQ         DI, CX
+	JGE          skip7
+
+loop8:
+	MOVQ    src+0(FP), R8
+	MOVQ    (DI), R9
+	IMULQ   AX, R9
+	ADDQ    R9, R8
+	VMOVUPS (R8)(DX*1), Y4
+	VXORPS  Y0, Y4, Y4
+	VCMPPS  $0x15, Y4, Y3, Y4
+	VANDPS  Y2, Y4, Y4
+	VADDPS  Y4, Y1, Y1
+	VADDPS  Y2, Y2, Y2
+	ADDQ    $+8, DI
+	CMPQ    DI, CX
+	JLT     loop8
+
+skip7:
+	MOVQ    marks+48(FP), DI
+	VMOVUPS Y1, (DI)(DX*1)
+	ADDQ    $+32, DX
+	CMPQ    DX, SI
+	JLE     loop6
+
+skip5:
+	CMPQ         DX, BX
+	JGE          skip9
+	SUBQ         DX, BX
+	LEAQ         constants<>+224(SB), SI
+	SUBQ         BX, SI
+	VMOVUPS      (SI), Y1
+	VXORPS       Y2, Y2, Y2
+	VBROADCASTSS constants<>+288(SB), Y3
+	MOVQ         cutoffs+40(FP), BX
+	VMASKMOVPS   (BX)(DX*1), Y1, Y4
+	MOVQ         rows+24(FP), BX
+	CMPQ         BX, CX
+	JGE          skip10
+
+loop11:
+	MOVQ       src+0(FP), SI
+	MOVQ       (BX), DI
+	IMULQ      AX, DI
+	ADDQ       DI, SI
+	VMASKMOVPS (SI)(DX*1), Y1, Y5
+	VXORPS     Y0, Y5, Y5
+	VCMPPS     $0x15, Y5, Y4, Y5
+	VANDPS     Y3, Y5, Y5
+	VADDPS     Y5, Y2, Y2
+	VADDPS     Y3, Y3, Y3
+	ADDQ       $+8, BX
+	CMPQ       BX, CX
+	JLT        loop11
+
+skip10:
+	MOVQ      marks+48(FP), AX
+	VMOVMSKPS Y1, CX
+	CMPQ      CX, $+255
+	JLT       skip13
+	VMOVUPS   Y2, (AX)(DX*1)
+	JMP       done12
+
+skip13:
+	CMPQ         CX, $+15
+	JLT          skip15
+	VMOVUPS      X2, (AX)(DX*1)
+	CMPQ         CX, $+31
+	JLT          skip16
+	VEXTRACTF128 $0x01, Y2, X0
+	CMPQ         CX, $+63
+	JLT          skip18
+	VMOVSD       X0, 16(AX)(DX*1)
+	CMPQ         CX, $+127
+	JLT          skip19
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(AX)(DX*1)
+
+skip19:
+	JMP done17
+
+skip18:
+	VMOVSS X0, 16(AX)(DX*1)
+
+done17:
+skip16:
+	JMP done14
+
+skip15:
+	CMPQ     CX, $+3
+	JLT      skip21
+	VMOVSD   X2, (AX)(DX*1)
+	CMPQ     CX, $+7
+	JLT      skip22
+	VMOVHLPS X2, X2, X0
+	VMOVSS   X0, 8(AX)(DX*1)
+
+skip22:
+	JMP done20
+
+skip21:
+	VMOVSS X2, (AX)(DX*1)
+
+done20:
+done14:
+done12:
+skip9:
+	VZEROUPPER
+	RET
+
 DATA constants<>+0(SB)/8, $0x7ff0000000000000
 DATA constants<>+8(SB)/8, $0xfff0000000000000
 DATA constants<>+64(SB)/8, $0xffffffffffffffff
@@ -1750,4 +2154,6 @@ DATA constants<>+256(SB)/8, $0x7fffffffffffffff
 DATA constants<>+264(SB)/8, $0x8000000000000000
 DATA constants<>+272(SB)/4, $0x7fffffff
 DATA constants<>+276(SB)/4, $0x80000000
-GLOBL constants<>(SB), RODATA|NOPTR, $280
+DATA constants<>+280(SB)/8, $0x3ff0000000000000
+DATA constants<>+288(SB)/4, $0x3f800000
+GLOBL constants<>(SB), RODATA|NOPTR, $292

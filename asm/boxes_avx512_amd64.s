@@ -1590,6 +1590,344 @@ done1:
 	VZEROUPPER
 	RET
 
+// func fetchLeafAVX512F64(points *byte, ids *byte, pointsLen int, idsLen int)
+TEXT ·fetchLeafAVX512F64(SB), NOSPLIT, $0-32
+	MOVQ pointsLen+16(FP), AX
+	SHLQ $0x03, AX
+	MOVQ points+0(FP), CX
+	MOVQ CX, DX
+	ADDQ AX, DX
+	CMPQ CX, DX
+	JGE  skip1
+
+loop2:
+	PREFETCHT0 (CX)
+	ADDQ       $+64, CX
+	CMPQ       CX, DX
+	JLT        loop2
+
+skip1:
+	MOVQ idsLen+24(FP), AX
+	SHLQ $0x03, AX
+	MOVQ ids+8(FP), CX
+	MOVQ CX, DX
+	ADDQ AX, DX
+	CMPQ CX, DX
+	JGE  skip3
+
+loop4:
+	PREFETCHT0 (CX)
+	ADDQ       $+64, CX
+	CMPQ       CX, DX
+	JLT        loop4
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func fetchLeafAVX512F32(points *byte, ids *byte, pointsLen int, idsLen int)
+TEXT ·fetchLeafAVX512F32(SB), NOSPLIT, $0-32
+	MOVQ pointsLen+16(FP), AX
+	SHLQ $0x02, AX
+	MOVQ points+0(FP), CX
+	MOVQ CX, DX
+	ADDQ AX, DX
+	CMPQ CX, DX
+	JGE  skip1
+
+loop2:
+	PREFETCHT0 (CX)
+	ADDQ       $+64, CX
+	CMPQ       CX, DX
+	JLT        loop2
+
+skip1:
+	MOVQ idsLen+24(FP), AX
+	SHLQ $0x03, AX
+	MOVQ ids+8(FP), CX
+	MOVQ CX, DX
+	ADDQ AX, DX
+	CMPQ CX, DX
+	JGE  skip3
+
+loop4:
+	PREFETCHT0 (CX)
+	ADDQ       $+64, CX
+	CMPQ       CX, DX
+	JLT        loop4
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func markAVX512F64(src *byte, srcStride int, n int, rows *byte, sign float64, cutoffs *byte, marks *byte, rowsLen int)
+TEXT ·markAVX512F64(SB), NOSPLIT, $0-64
+	VBROADCASTSD sign+32(FP), Z0
+	VBROADCASTSD constants<>+32(SB), Z1
+	VANDPD       Z1, Z0, Z0
+	MOVQ         srcStride+8(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         rows+24(FP), CX
+	MOVQ         rowsLen+56(FP), DX
+	SHLQ         $0x03, DX
+	ADDQ         DX, CX
+	MOVQ         $+0, DX
+	MOVQ         n+16(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         BX, SI
+	SUBQ         $+128, SI
+	CMPQ         DX, SI
+	JGT          skip1
+
+loop2:
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VBROADCASTSD constants<>+48(SB), Z3
+	MOVQ         cutoffs+40(FP), DI
+	VMOVUPS      (DI)(DX*1), Z4
+	VMOVUPS      64(DI)(DX*1), Z5
+	MOVQ         rows+24(FP), DI
+	CMPQ         DI, CX
+	JGE          skip3
+
+loop4:
+	MOVQ      src+0(FP), R8
+	MOVQ      (DI), R9
+	IMULQ     AX, R9
+	ADDQ      R9, R8
+	VMOVUPS   (R8)(DX*1), Z6
+	VMOVUPS   64(R8)(DX*1), Z7
+	VXORPD    Z0, Z6, Z6
+	VXORPD    Z0, Z7, Z7
+	VCMPPD    $0x15, Z6, Z4, K1
+	VCMPPD    $0x15, Z7, Z5, K2
+	VMOVUPD.Z Z3, K1, Z6
+	VMOVUPD.Z Z3, K2, Z7
+	VADDPD    Z6, Z1, Z1
+	VADDPD    Z7, Z2, Z2
+	VADDPD    Z3, Z3, Z3
+	ADDQ      $+8, DI
+	CMPQ      DI, CX
+	JLT       loop4
+
+skip3:
+	MOVQ    marks+48(FP), DI
+	VMOVUPS Z1, (DI)(DX*1)
+	VMOVUPS Z2, 64(DI)(DX*1)
+	ADDQ    $+128, DX
+	CMPQ    DX, SI
+	JLE     loop2
+
+skip1:
+	MOVQ BX, SI
+	SUBQ $+64, SI
+	CMPQ DX, SI
+	JGT  skip5
+
+loop6:
+	VXORPS       Z1, Z1, Z1
+	VBROADCASTSD constants<>+48(SB), Z2
+	MOVQ         cutoffs+40(FP), DI
+	VMOVUPS      (DI)(DX*1), Z3
+	MOVQ         rows+24(FP), DI
+	CMPQ         DI, CX
+	JGE          skip7
+
+loop8:
+	MOVQ      src+0(FP), R8
+	MOVQ      (DI), R9
+	IMULQ     AX, R9
+	ADDQ      R9, R8
+	VMOVUPS   (R8)(DX*1), Z4
+	VXORPD    Z0, Z4, Z4
+	VCMPPD    $0x15, Z4, Z3, K1
+	VMOVUPD.Z Z2, K1, Z4
+	VADDPD    Z4, Z1, Z1
+	VADDPD    Z2, Z2, Z2
+	ADDQ      $+8, DI
+	CMPQ      DI, CX
+	JLT       loop8
+
+skip7:
+	MOVQ    marks+48(FP), DI
+	VMOVUPS Z1, (DI)(DX*1)
+	ADDQ    $+64, DX
+	CMPQ    DX, SI
+	JLE     loop6
+
+skip5:
+	CMPQ         DX, BX
+	JGE          skip9
+	SUBQ         DX, BX
+	SHRQ         $0x03, BX
+	MOVQ         $-1, SI
+	BZHIQ        BX, SI, SI
+	KMOVW        SI, K1
+	VXORPS       Z1, Z1, Z1
+	VBROADCASTSD constants<>+48(SB), Z2
+	MOVQ         cutoffs+40(FP), BX
+	VMOVUPD.Z    (BX)(DX*1), K1, Z3
+	MOVQ         rows+24(FP), BX
+	CMPQ         BX, CX
+	JGE          skip10
+
+loop11:
+	MOVQ      src+0(FP), SI
+	MOVQ      (BX), DI
+	IMULQ     AX, DI
+	ADDQ      DI, SI
+	VMOVUPD.Z (SI)(DX*1), K1, Z4
+	VXORPD    Z0, Z4, Z4
+	VCMPPD    $0x15, Z4, Z3, K2
+	VMOVUPD.Z Z2, K2, Z4
+	VADDPD    Z4, Z1, Z1
+	VADDPD    Z2, Z2, Z2
+	ADDQ      $+8, BX
+	CMPQ      BX, CX
+	JLT       loop11
+
+skip10:
+	MOVQ    marks+48(FP), AX
+	VMOVUPD Z1, K1, (AX)(DX*1)
+
+skip9:
+	VZEROUPPER
+	RET
+
+// func markAVX512F32(src *byte, srcStride int, n int, rows *byte, sign float32, cutoffs *byte, marks *byte, rowsLen int)
+TEXT ·markAVX512F32(SB), NOSPLIT, $0-64
+	VBROADCASTSS sign+32(FP), Z0
+	VBROADCASTSS constants<>+44(SB), Z1
+	VANDPS       Z1, Z0, Z0
+	MOVQ         srcStride+8(FP), AX
+	SHLQ         $0x02, AX
+	MOVQ         rows+24(FP), CX
+	MOVQ         rowsLen+56(FP), DX
+	SHLQ         $0x03, DX
+	ADDQ         DX, CX
+	MOVQ         $+0, DX
+	MOVQ         n+16(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         BX, SI
+	SUBQ         $+128, SI
+	CMPQ         DX, SI
+	JGT          skip1
+
+loop2:
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VBROADCASTSS constants<>+56(SB), Z3
+	MOVQ         cutoffs+40(FP), DI
+	VMOVUPS      (DI)(DX*1), Z4
+	VMOVUPS      64(DI)(DX*1), Z5
+	MOVQ         rows+24(FP), DI
+	CMPQ         DI, CX
+	JGE          skip3
+
+loop4:
+	MOVQ      src+0(FP), R8
+	MOVQ      (DI), R9
+	IMULQ     AX, R9
+	ADDQ      R9, R8
+	VMOVUPS   (R8)(DX*1), Z6
+	VMOVUPS   64(R8)(DX*1), Z7
+	VXORPS    Z0, Z6, Z6
+	VXORPS    Z0, Z7, Z7
+	VCMPPS    $0x15, Z6, Z4, K1
+	VCMPPS    $0x15, Z7, Z5, K2
+	VMOVUPS.Z Z3, K1, Z6
+	VMOVUPS.Z Z3, K2, Z7
+	VADDPS    Z6, Z1, Z1
+	VADDPS    Z7, Z2, Z2
+	VADDPS    Z3, Z3, Z3
+	ADDQ      $+8, DI
+	CMPQ      DI, CX
+	JLT       loop4
+
+skip3:
+	MOVQ    marks+48(FP), DI
+	VMOVUPS Z1, (DI)(DX*1)
+	VMOVUPS Z2, 64(DI)(DX*1)
+	ADDQ    $+128, DX
+	CMPQ    DX, SI
+	JLE     loop2
+
+skip1:
+	MOVQ BX, SI
+	SUBQ $+64, SI
+	CMPQ DX, SI
+	JGT  skip5
+
+loop6:
+	VXORPS       Z1, Z1, Z1
+	VBROADCASTSS constants<>+56(SB), Z2
+	MOVQ         cutoffs+40(FP), DI
+	VMOVUPS      (DI)(DX*1), Z3
+	MOVQ         rows+24(FP), DI
+	CMPQ         DI, CX
+	JGE          skip7
+
+loop8:
+	MOVQ      src+0(FP), R8
+	MOVQ      (DI), R9
+	IMULQ     AX, R9
+	ADDQ      R9, R8
+	VMOVUPS   (R8)(DX*1), Z4
+	VXORPS    Z0, Z4, Z4
+	VCMPPS    $0x15, Z4, Z3, K1
+	VMOVUPS.Z Z2, K1, Z4
+	VADDPS    Z4, Z1, Z1
+	VADDPS    Z2, Z2, Z2
+	ADDQ      $+8, DI
+	CMPQ      DI, CX
+	JLT       loop8
+
+skip7:
+	MOVQ    marks+48(FP), DI
+	VMOVUPS Z1, (DI)(DX*1)
+	ADDQ    $+64, DX
+	CMPQ    DX, SI
+	JLE     loop6
+
+skip5:
+	CMPQ         DX, BX
+	JGE          skip9
+	SUBQ         DX, BX
+	SHRQ         $0x02, BX
+	MOVQ         $-1, SI
+	BZHIQ        BX, SI, SI
+	KMOVW        SI, K1
+	VXORPS       Z1, Z1, Z1
+	VBROADCASTSS constants<>+56(SB), Z2
+	MOVQ         cutoffs+40(FP), BX
+	VMOVUPS.Z    (BX)(DX*1), K1, Z3
+	MOVQ         rows+24(FP), BX
+	CMPQ         BX, CX
+	JGE          skip10
+
+loop11:
+	MOVQ      src+0(FP), SI
+	MOVQ      (BX), DI
+	IMULQ     AX, DI
+	ADDQ      DI, SI
+	VMOVUPS.Z (SI)(DX*1), K1, Z4
+	VXORPS    Z0, Z4, Z4
+	VCMPPS    $0x15, Z4, Z3, K2
+	VMOVUPS.Z Z2, K2, Z4
+	VADDPS    Z4, Z1, Z1
+	VADDPS    Z2, Z2, Z2
+	ADDQ      $+8, BX
+	CMPQ      BX, CX
+	JLT       loop11
+
+skip10:
+	MOVQ    marks+48(FP), AX
+	VMOVUPS Z1, K1, (AX)(DX*1)
+
+skip9:
+	VZEROUPPER
+	RET
+
 DATA constants<>+0(SB)/8, $0x7ff0000000000000
 DATA constants<>+8(SB)/8, $0xfff0000000000000
 DATA constants<>+16(SB)/4, $0x7f800000
@@ -1598,4 +1936,6 @@ DATA constants<>+24(SB)/8, $0x7fffffffffffffff
 DATA constants<>+32(SB)/8, $0x8000000000000000
 DATA constants<>+40(SB)/4, $0x7fffffff
 DATA constants<>+44(SB)/4, $0x80000000
+DATA constants<>+48(SB)/8, $0x3ff0000000000000
+DATA constants<>+56(SB)/4, $0x3f800000
 GLOBL constants<>(SB), RODATA|NOPTR, $64

@@ -1869,6 +1869,395 @@ done1:
 	MOVD R0, ret+80(FP)
 	RET
 
+// func fetchLeafNEONF64(points *byte, ids *byte, pointsLen int, idsLen int)
+TEXT ·fetchLeafNEONF64(SB), NOSPLIT, $0-32
+	MOVD $constants<>(SB), R26
+	MOVD pointsLen+16(FP), R0
+	LSL  $3, R0, R0
+	MOVD points+0(FP), R1
+	ADD  R0, R1, R0
+	CMP  R0, R1
+	BGE  skip1
+
+loop2:
+	PRFM 0(R1), PLDL1KEEP
+	ADD  $64, R1, R1
+	CMP  R0, R1
+	BLT  loop2
+
+skip1:
+	MOVD idsLen+24(FP), R0
+	LSL  $3, R0, R0
+	MOVD ids+8(FP), R1
+	ADD  R0, R1, R0
+	CMP  R0, R1
+	BGE  skip3
+
+loop4:
+	PRFM 0(R1), PLDL1KEEP
+	ADD  $64, R1, R1
+	CMP  R0, R1
+	BLT  loop4
+
+skip3:
+	RET
+
+// func fetchLeafNEONF32(points *byte, ids *byte, pointsLen int, idsLen int)
+TEXT ·fetchLeafNEONF32(SB), NOSPLIT, $0-32
+	MOVD $constants<>(SB), R26
+	MOVD pointsLen+16(FP), R0
+	LSL  $2, R0, R0
+	MOVD points+0(FP), R1
+	ADD  R0, R1, R0
+	CMP  R0, R1
+	BGE  skip1
+
+loop2:
+	PRFM 0(R1), PLDL1KEEP
+	ADD  $64, R1, R1
+	CMP  R0, R1
+	BLT  loop2
+
+skip1:
+	MOVD idsLen+24(FP), R0
+	LSL  $3, R0, R0
+	MOVD ids+8(FP), R1
+	ADD  R0, R1, R0
+	CMP  R0, R1
+	BGE  skip3
+
+loop4:
+	PRFM 0(R1), PLDL1KEEP
+	ADD  $64, R1, R1
+	CMP  R0, R1
+	BLT  loop4
+
+skip3:
+	RET
+
+// func markNEONF64(src *byte, srcStride int, n int, rows *byte, sign float64, cutoffs *byte, marks *byte, rowsLen int)
+TEXT ·markNEONF64(SB), NOSPLIT, $0-64
+	MOVD  $constants<>(SB), R26
+	MOVD  $sign+32(FP), R0
+	VLD1R (R0), [V0.D2]
+	FMOVQ 64(R26), F1
+	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	MOVD  srcStride+8(FP), R0
+	LSL   $3, R0, R0
+	MOVD  rows+24(FP), R1
+	MOVD  rowsLen+56(FP), R2
+	LSL   $3, R2, R2
+	ADD   R2, R1, R1
+	MOVD  $0, R2
+	MOVD  n+16(FP), R3
+	LSL   $3, R3, R3
+	SUB   $32, R3, R4
+	CMP   R4, R2
+	BGT   skip1
+
+loop2:
+	WORD  $0x6f00e401 // movi v1.2d, #0x0
+	WORD  $0x6f00e402 // movi v2.2d, #0x0
+	FMOVQ 160(R26), F3
+	MOVD  cutoffs+40(FP), R5
+	ADD   R2, R5, R5
+	FLDPQ 0(R5), (F4, F5)
+	MOVD  rows+24(FP), R5
+	CMP   R1, R5
+	BGE   skip3
+
+loop4:
+	MOVD  src+0(FP), R6
+	MOVD  0(R5), R7
+	MUL   R0, R7, R7
+	ADD   R7, R6, R6
+	ADD   R2, R6, R6
+	FLDPQ 0(R6), (F6, F7)
+	WORD  $0x6e201cc6 // eor v6.16b, v6.16b, v0.16b
+	WORD  $0x6e201ce7 // eor v7.16b, v7.16b, v0.16b
+	WORD  $0x6ee4e4c6 // fcmgt v6.2d, v6.2d, v4.2d
+	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
+	WORD  $0x6ee5e4e7 // fcmgt v7.2d, v7.2d, v5.2d
+	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
+	WORD  $0x4e231cc6 // and v6.16b, v6.16b, v3.16b
+	WORD  $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
+	WORD  $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	WORD  $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
+	WORD  $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
+	ADD   $8, R5, R5
+	CMP   R1, R5
+	BLT   loop4
+
+skip3:
+	MOVD  marks+48(FP), R5
+	ADD   R2, R5, R5
+	FSTPQ (F1, F2), 0(R5)
+	ADD   $32, R2, R2
+	CMP   R4, R2
+	BLE   loop2
+
+skip1:
+	SUB $16, R3, R4
+	CMP R4, R2
+	BGT skip5
+
+loop6:
+	WORD  $0x6f00e401 // movi v1.2d, #0x0
+	FMOVQ 160(R26), F2
+	MOVD  cutoffs+40(FP), R5
+	WORD  $0x3ce268a3 // ldr q3, [x5,x2]
+	MOVD  rows+24(FP), R5
+	CMP   R1, R5
+	BGE   skip7
+
+loop8:
+	MOVD src+0(FP), R6
+	MOVD 0(R5), R7
+	MUL  R0, R7, R7
+	ADD  R7, R6, R6
+	WORD $0x3ce268c4 // ldr q4, [x6,x2]
+	WORD $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
+	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
+	WORD $0x6e205884 // mvn v4.16b, v4.16b
+	WORD $0x4e221c84 // and v4.16b, v4.16b, v2.16b
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
+	ADD  $8, R5, R5
+	CMP  R1, R5
+	BLT  loop8
+
+skip7:
+	MOVD  marks+48(FP), R5
+	ADD   R2, R5, R5
+	FMOVQ F1, 0(R5)
+	ADD   $16, R2, R2
+	CMP   R4, R2
+	BLE   loop6
+
+skip5:
+	CMP   R3, R2
+	BGE   skip9
+	SUB   R2, R3, R3
+	WORD  $0x6f00e401 // movi v1.2d, #0x0
+	FMOVQ 160(R26), F2
+	MOVD  cutoffs+40(FP), R4
+	ADD   R2, R4, R4
+	FMOVD (R4), F3
+	CMP   $16, R3
+	BLT   moved10
+	FMOVQ (R4), F3
+
+moved10:
+	MOVD rows+24(FP), R4
+	CMP  R1, R4
+	BGE  skip11
+
+loop12:
+	MOVD  src+0(FP), R5
+	MOVD  0(R4), R6
+	MUL   R0, R6, R6
+	ADD   R6, R5, R5
+	ADD   R2, R5, R5
+	FMOVD (R5), F4
+	CMP   $16, R3
+	BLT   moved13
+	FMOVQ (R5), F4
+
+moved13:
+	WORD $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
+	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
+	WORD $0x6e205884 // mvn v4.16b, v4.16b
+	WORD $0x4e221c84 // and v4.16b, v4.16b, v2.16b
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
+	ADD  $8, R4, R4
+	CMP  R1, R4
+	BLT  loop12
+
+skip11:
+	MOVD  marks+48(FP), R0
+	ADD   R2, R0, R0
+	FMOVD F1, (R0)
+	CMP   $16, R3
+	BLT   moved14
+	FMOVQ F1, (R0)
+
+moved14:
+skip9:
+	RET
+
+// func markNEONF32(src *byte, srcStride int, n int, rows *byte, sign float32, cutoffs *byte, marks *byte, rowsLen int)
+TEXT ·markNEONF32(SB), NOSPLIT, $0-64
+	MOVD  $constants<>(SB), R26
+	MOVD  $sign+32(FP), R0
+	VLD1R (R0), [V0.S4]
+	FMOVQ 112(R26), F1
+	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	MOVD  srcStride+8(FP), R0
+	LSL   $2, R0, R0
+	MOVD  rows+24(FP), R1
+	MOVD  rowsLen+56(FP), R2
+	LSL   $3, R2, R2
+	ADD   R2, R1, R1
+	MOVD  $0, R2
+	MOVD  n+16(FP), R3
+	LSL   $2, R3, R3
+	SUB   $32, R3, R4
+	CMP   R4, R2
+	BGT   skip1
+
+loop2:
+	WORD  $0x6f00e401 // movi v1.2d, #0x0
+	WORD  $0x6f00e402 // movi v2.2d, #0x0
+	FMOVQ 176(R26), F3
+	MOVD  cutoffs+40(FP), R5
+	ADD   R2, R5, R5
+	FLDPQ 0(R5), (F4, F5)
+	MOVD  rows+24(FP), R5
+	CMP   R1, R5
+	BGE   skip3
+
+loop4:
+	MOVD  src+0(FP), R6
+	MOVD  0(R5), R7
+	MUL   R0, R7, R7
+	ADD   R7, R6, R6
+	ADD   R2, R6, R6
+	FLDPQ 0(R6), (F6, F7)
+	WORD  $0x6e201cc6 // eor v6.16b, v6.16b, v0.16b
+	WORD  $0x6e201ce7 // eor v7.16b, v7.16b, v0.16b
+	WORD  $0x6ea4e4c6 // fcmgt v6.4s, v6.4s, v4.4s
+	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
+	WORD  $0x6ea5e4e7 // fcmgt v7.4s, v7.4s, v5.4s
+	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
+	WORD  $0x4e231cc6 // and v6.16b, v6.16b, v3.16b
+	WORD  $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
+	WORD  $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
+	WORD  $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
+	WORD  $0x4e23d463 // fadd v3.4s, v3.4s, v3.4s
+	ADD   $8, R5, R5
+	CMP   R1, R5
+	BLT   loop4
+
+skip3:
+	MOVD  marks+48(FP), R5
+	ADD   R2, R5, R5
+	FSTPQ (F1, F2), 0(R5)
+	ADD   $32, R2, R2
+	CMP   R4, R2
+	BLE   loop2
+
+skip1:
+	SUB $16, R3, R4
+	CMP R4, R2
+	BGT skip5
+
+loop6:
+	WORD  $0x6f00e401 // movi v1.2d, #0x0
+	FMOVQ 176(R26), F2
+	MOVD  cutoffs+40(FP), R5
+	WORD  $0x3ce268a3 // ldr q3, [x5,x2]
+	MOVD  rows+24(FP), R5
+	CMP   R1, R5
+	BGE   skip7
+
+loop8:
+	MOVD src+0(FP), R6
+	MOVD 0(R5), R7
+	MUL  R0, R7, R7
+	ADD  R7, R6, R6
+	WORD $0x3ce268c4 // ldr q4, [x6,x2]
+	WORD $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
+	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
+	WORD $0x6e205884 // mvn v4.16b, v4.16b
+	WORD $0x4e221c84 // and v4.16b, v4.16b, v2.16b
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x4e22d442 // fadd v2.4s, v2.4s, v2.4s
+	ADD  $8, R5, R5
+	CMP  R1, R5
+	BLT  loop8
+
+skip7:
+	MOVD  marks+48(FP), R5
+	ADD   R2, R5, R5
+	FMOVQ F1, 0(R5)
+	ADD   $16, R2, R2
+	CMP   R4, R2
+	BLE   loop6
+
+skip5:
+	CMP   R3, R2
+	BGE   skip9
+	SUB   R2, R3, R3
+	WORD  $0x6f00e401 // movi v1.2d, #0x0
+	FMOVQ 176(R26), F2
+	MOVD  cutoffs+40(FP), R4
+	ADD   R2, R4, R4
+	FMOVS (R4), F3
+	CMP   $8, R3
+	BLT   moved10
+	FMOVD (R4), F3
+	CMP   $12, R3
+	BLT   moved10
+	ADD   $8, R4, R5
+	VLD1  (R5), V3.S[2]
+	CMP   $16, R3
+	BLT   moved10
+	FMOVQ (R4), F3
+
+moved10:
+	MOVD rows+24(FP), R4
+	CMP  R1, R4
+	BGE  skip11
+
+loop12:
+	MOVD  src+0(FP), R5
+	MOVD  0(R4), R6
+	MUL   R0, R6, R6
+	ADD   R6, R5, R5
+	ADD   R2, R5, R5
+	FMOVS (R5), F4
+	CMP   $8, R3
+	BLT   moved13
+	FMOVD (R5), F4
+	CMP   $12, R3
+	BLT   moved13
+	ADD   $8, R5, R6
+	VLD1  (R6), V4.S[2]
+	CMP   $16, R3
+	BLT   moved13
+	FMOVQ (R5), F4
+
+moved13:
+	WORD $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
+	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
+	WORD $0x6e205884 // mvn v4.16b, v4.16b
+	WORD $0x4e221c84 // and v4.16b, v4.16b, v2.16b
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x4e22d442 // fadd v2.4s, v2.4s, v2.4s
+	ADD  $8, R4, R4
+	CMP  R1, R4
+	BLT  loop12
+
+skip11:
+	MOVD  marks+48(FP), R0
+	ADD   R2, R0, R0
+	FMOVS F1, (R0)
+	CMP   $8, R3
+	BLT   moved14
+	FMOVD F1, (R0)
+	CMP   $12, R3
+	BLT   moved14
+	ADD   $8, R0, R1
+	VST1  V1.S[2], (R1)
+	CMP   $16, R3
+	BLT   moved14
+	FMOVQ F1, (R0)
+
+moved14:
+skip9:
+	RET
+
 DATA constants<>+0(SB)/8, $0x7ff0000000000000
 DATA constants<>+8(SB)/8, $0x7ff0000000000000
 DATA constants<>+16(SB)/8, $0xfff0000000000000
@@ -1899,4 +2288,10 @@ DATA constants<>+144(SB)/4, $0x00000004
 DATA constants<>+148(SB)/4, $0x00000008
 DATA constants<>+152(SB)/4, $0x0000000c
 DATA constants<>+156(SB)/4, $0x00000010
-GLOBL constants<>(SB), RODATA|NOPTR, $160
+DATA constants<>+160(SB)/8, $0x3ff0000000000000
+DATA constants<>+168(SB)/8, $0x3ff0000000000000
+DATA constants<>+176(SB)/4, $0x3f800000
+DATA constants<>+180(SB)/4, $0x3f800000
+DATA constants<>+184(SB)/4, $0x3f800000
+DATA constants<>+188(SB)/4, $0x3f800000
+GLOBL constants<>(SB), RODATA|NOPTR, $192

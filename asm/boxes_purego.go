@@ -19,3 +19,17 @@ func Box[T Float](src Strided[T], m int, n int, lows []T, highs []T) {
 func Reach[T Float](args *BoxTest[T]) int {
 	return int(purego.Reach[T](args))
 }
+
+// FetchLeaf is [purego.FetchLeaf] on the best instruction set.
+//
+//go:noinline
+func FetchLeaf[T Float](points []T, ids []int) {
+	purego.FetchLeaf[T](points, ids)
+}
+
+// Mark is [purego.Mark] on the best instruction set.
+//
+//go:noinline
+func Mark[T Float](src Strided[T], n int, rows []int, sign T, cutoffs []T, marks []T) {
+	purego.Mark[T](src, n, rows, sign, cutoffs, marks)
+}

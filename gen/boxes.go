@@ -12,6 +12,8 @@ var boxRoutines = simd.Group{Name: "boxes", Routines: []simd.Routine{
 		Signature: "Reach(Manhattan, Farthest bool, Queries [P][N]T, P, N int, Weights [P]T, Cutoffs [N]T, Boxes []T, Nodes []int) int",
 		Struct:    "BoxTest[T]", Body: reach,
 	},
+	{Signature: "FetchLeaf(points []T, ids []int)", Body: fetchLeaf},
+	{Signature: "Mark(src [1][n]T, n int, rows []int, sign T, cutoffs, marks [n]T)", Body: mark},
 }}
 
 func box(f *simd.Func) {
@@ -77,4 +79,33 @@ func boxBound(f *simd.Func, at simd.Lanes, t term, farthest bool, box, half simd
 		f.Advance(low, simd.Imm(f.ElemBytes()))
 	})
 	return sum
+}
+
+func fetchLeaf(f *simd.Func) {
+	fetch := func(a simd.Array, bytes simd.Int) {
+		at := a.Start()
+		f.While(at.Less(f.Plus(at, bytes)), func() {
+			f.Prefetch(simd.At(at))
+			f.Advance(at, simd.Imm(64))
+		})
+	}
+	points, ids := f.Array("points"), f.Array("ids")
+	fetch(points, f.Len(points).Bytes())
+	fetch(ids, f.Shifted(f.Len(ids).Load(), 3))
+}
+
+func mark(f *simd.Func) {
+	f.Unroll = 2
+	src, rows, flip := f.Array("src"), f.Array("rows"), signFlip(f)
+	stride, end := src.Stride(), f.Plus(rows.Start(), f.Shifted(f.Len(rows).Load(), 3))
+	f.ForEach(f.Arg("n"), func(at simd.Lanes) {
+		marks, bit, cutoff, row := f.Zeros(at.Width), f.Var(1, f.Const(1)), at.Load(f.Array("cutoffs")), rows.Start()
+		f.While(row.Less(end), func() {
+			x := f.Xor(at.LoadFrom(f.Plus(src.Start(), f.Times(f.LoadInt(simd.At(row)), stride))), flip)
+			f.Set(marks, f.Add(marks, f.Keep(f.NotLess(cutoff, x), bit)))
+			f.Set(bit, f.Add(bit, bit))
+			f.Advance(row, simd.Imm(8))
+		})
+		at.Store(f.Array("marks"), marks)
+	})
 }

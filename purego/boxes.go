@@ -64,3 +64,20 @@ func (b *BoxTest[T]) score(query int, lows, highs []T) (sum T) {
 	}
 	return sum
 }
+
+// FetchLeaf asks for some points and their indices to be brought into the cache. Go itself cannot.
+func FetchLeaf[T Float]([]T, []int) {}
+
+// Mark sets each column's mark to the sum of 2ⁱ over those i for which the score in
+// row rows[i], sign·src, is not above the column's cutoff. There are no more rows than T has digits.
+func Mark[T Float](src Strided[T], n int, rows []int, sign T, cutoffs, marks []T) {
+	for j, cutoff := range cutoffs[:n] {
+		var mark int64
+		for i, row := range rows {
+			if !(sign**src.At(row, j) > cutoff) {
+				mark |= 1 << i
+			}
+		}
+		marks[j] = T(mark)
+	}
+}

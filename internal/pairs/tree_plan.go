@@ -189,8 +189,11 @@ func (c *Call[T]) readyBoxes(need *Needs) {
 func (c *Call[T]) routeBoxes(need *Needs, visits float64) {
 	t, r, n := &tune.Tree, &c.route, c.rows.Len()
 	*r = Route{Axis: asm.Columns, Slab: precision.Slab, Chunk: precision.Chunk, Rows: t.Rows, Cols: t.Stripe, YSize: max(c.cols.Len(), 1), Parts: 1}
-	if need.Search.Sign == 0 {
+	switch {
+	case need.Search.Sign == 0:
 		r.Rows, r.Cols = t.SumRows, t.SumStripe
+	case need.Search.Keeps == 0:
+		r.Rows = t.MatchRows
 	}
 	lineCycles := visits * (c.Cycles() + need.Cycles) * float64(asm.SizeOf[T]()) / 32
 	r.Band = min(t.Band, max(tune.Active.Pairs.ScratchBytes/need.LineBytes, 1))

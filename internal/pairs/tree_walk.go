@@ -32,7 +32,9 @@ type climb[T asm.Float] struct {
 	side     side[T]
 	diagonal []int
 	ownRows  dense.Span // holds all of own
-	blocks   int        // how many the stripe has had
+
+	blocks, refreshed int  // how many blocks the stripe has had, and had when its cutoffs were fetched
+	apart             bool // the stripes lie so far apart that one does not leave the next one's leaves in the cache
 }
 
 // climbAll gives the sink the entries of a band that the boxes cannot rule out.
@@ -47,6 +49,7 @@ func (w *walker[T]) climbAll(x dense.Places) error {
 	t.ids, t.homes, t.own, t.diagonal = scratch.Take[int](w.arena, route.Rows)[:0], scratch.Take[int](w.arena, width), scratch.Take[int](w.arena, width), scratch.Take[int](w.arena, width)[:0]
 	// Each round of tests takes its nodes at least one level down, and leaves four children of each at most.
 	t.stack = scratch.Take[int](w.arena, (4*tune.Tree.Tests+1)*(tree.Depth()+2))
+	t.apart = 8*c.rows.Len() < len(tree.Order)
 	t.set = points.Listed(t.rows, &t.ids)
 	t.side, w.leaves = side[T]{Set: &t.set, features: features}, &t.side
 	for left, mark := 0, w.arena.Mark(); left < x.Len(); left += route.Cols {
@@ -61,30 +64,32 @@ func (w *walker[T]) climbAll(x dense.Places) error {
 
 // climbWith searches the tree for the stripe that is the wide side of a region.
 func (w *walker[T]) climbWith(r *region) error {
-	t, tree := &w.climb, w.call.boxes.tree
+	t := &w.climb
 	w.prepareStripe(r)
 	w.findHomes(r)
-	for _, home := range t.homes {
-		if err := w.collect(r, tree.RowsOf(home)); err != nil {
+	if err := w.collectAll(r, t.homes); err != nil {
+		return err
+	}
+	if search := &w.call.needs.Search; search.Sign == 0 || search.Keeps > 0 {
+		if err := w.deliverLeaves(r); err != nil {
 			return err
 		}
 	}
-	if err := w.deliverLeaves(r, true); err != nil {
-		return err
-	}
+	w.refreshCutoffs(r)
 	t.stack = t.stack[:0]
 	for up := bits.Len(uint(t.homes[0])) - 2; up >= 0; up-- {
 		t.stack = append(t.stack, t.homes[0]>>up^1)
 	}
 	var room [64]int
 	for len(t.stack) > 0 && !w.call.failed.Load() {
-		for _, leaf := range w.nextLeaves(room[:0]) {
-			if err := w.collect(r, tree.RowsOf(leaf)); err != nil {
-				return err
-			}
+		if t.refreshIsDue(&w.call.needs.Search) {
+			w.refreshCutoffs(r)
+		}
+		if err := w.collectAll(r, w.nextLeaves(room[:0])); err != nil {
+			return err
 		}
 	}
-	return w.deliverLeaves(r, false)
+	return w.deliverLeaves(r)
 }
 
 // findHomes lays out a stripe's queries for the tests of boxes, and finds their homes.
@@ -144,13 +149,29 @@ func (w *walker[T]) nextLeaves(leaves []int) []int {
 	return leaves
 }
 
+// collectAll collects the rows under some nodes. It asks for all of them first, so that the waits for memory overlap.
+func (w *walker[T]) collectAll(r *region, nodes []int) error {
+	tree := w.call.boxes.tree
+	for _, node := range nodes {
+		if rows := tree.RowsOf(node); w.climb.apart && rows.Len() <= tree.LeafSize {
+			asm.FetchLeaf(tree.Rows.Data[rows.Start*tree.Rows.Cols:rows.End*tree.Rows.Cols], tree.Order[rows.Start:rows.End])
+		}
+	}
+	for _, node := range nodes {
+		if err := w.collect(r, tree.RowsOf(node)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // collect copies some rows of the tree to the block, less those that Where hides. It delivers the block whenever that is full.
 func (w *walker[T]) collect(r *region, rows dense.Span) error {
 	t, tree, keep := &w.climb, w.call.boxes.tree, w.call.mask.keep
 	features := t.rows.Cols
 	for start := rows.Start; start < rows.End; start += tree.LeafSize {
 		if len(t.ids)+tree.LeafSize > t.rows.Rows {
-			if err := w.deliverLeaves(r, false); err != nil {
+			if err := w.deliverLeaves(r); err != nil {
 				return err
 			}
 		}
@@ -196,38 +217,48 @@ func (t *climb[T]) hideDiagonal(values asm.Strided[T], blank T) {
 	}
 }
 
-// deliverLeaves sends the block through the pipeline, and brings the cutoffs up to date if that is due or asked for.
-func (w *walker[T]) deliverLeaves(r *region, refresh bool) error {
-	c, t := w.call, &w.climb
-	defer w.arena.Release(w.arena.Mark())
-	if len(t.ids) > 0 {
-		block := *r
-		block.tall = dense.Listed(&t.ids)
-		if err := pool.Poll(c.ctx); err != nil {
-			return err
-		}
-		if err := w.deliver(&block); err != nil {
-			return err
-		}
-		t.ids, t.diagonal, t.blocks = t.ids[:0], t.diagonal[:0], t.blocks+1
-	}
-	lines, own, cutoffs := r.lines(), &w.intake.Cutoffs, t.test.Cutoffs[:r.wide.Len()]
-	switch search := &c.needs.Search; {
-	case search.Sign != 0 && !refresh && (search.Keeps == 0 || len(t.stack) == 0):
+// deliverLeaves sends the block through the pipeline, and empties it.
+func (w *walker[T]) deliverLeaves(r *region) error {
+	t, block := &w.climb, *r
+	if len(t.ids) == 0 {
 		return nil
-	case search.Filter == OnMeasures:
-		copy(cutoffs, own.Scores[lines.Start:])
-	case search.Filter == BeforeMap:
-		copy(cutoffs, own.Thresholds[lines.Start:])
-	case !refresh && (len(t.stack) == 0 || t.blocks < 16 || bits.OnesCount(uint(t.blocks)) > 1):
-		return nil // thresholds on values cost more than a block, and move little
-	default:
+	}
+	block.tall = dense.Listed(&t.ids)
+	mark, err := w.arena.Mark(), pool.Poll(w.call.ctx)
+	if err == nil {
+		err = w.deliver(&block)
+	}
+	w.arena.Release(mark)
+	t.ids, t.diagonal, t.blocks = t.ids[:0], t.diagonal[:0], t.blocks+1
+	return err
+}
+
+// refreshIsDue reports whether the sink's cutoffs may have moved enough to be worth fetching.
+func (t *climb[T]) refreshIsDue(search *Search) bool {
+	switch {
+	case search.Sign != 0 && search.Keeps == 0:
+		return false
+	case search.Filter == OnValues: // a threshold costs more than a block
+		return t.blocks >= 16*t.refreshed+16
+	}
+	return t.blocks > t.refreshed
+}
+
+// refreshCutoffs sets those of the boxes from the sink's.
+func (w *walker[T]) refreshCutoffs(r *region) {
+	c, t, lines := w.call, &w.climb, r.lines()
+	cutoffs := t.test.Cutoffs[:lines.Len()]
+	switch t.refreshed = t.blocks; c.needs.Search.Filter {
+	case OnMeasures:
+		copy(cutoffs, w.intake.Cutoffs.Scores[lines.Start:])
+	case BeforeMap:
+		copy(cutoffs, w.intake.Cutoffs.Thresholds[lines.Start:])
+	case OnValues:
 		w.thresholdsOfValues(lines, cutoffs)
 	}
 	for j, cutoff := range cutoffs {
 		cutoffs[j] = cutoff + (max(cutoff, -cutoff)*c.boxes.slack.relative + c.boxes.slack.absolute)
 	}
-	return nil
 }
 
 // thresholdsOfValues sets out to the cutoffs on the measure of a sink that takes values.

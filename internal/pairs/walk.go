@@ -192,7 +192,7 @@ func (w *walker[T]) deliver(r *region) (err error) {
 		for i := range c.measures {
 			w.measure(i, r, w.slots[i], false)
 		}
-	case c.needs.Search.Filter == OnMeasures:
+	case c.needs.Search.Filter != OnValues:
 		w.measure(0, r, values, false)
 	default:
 		w.entries(r, values, stored && c.target.Stream)

@@ -29,7 +29,7 @@ func Match[T asm.Float](ctx context.Context, r *pairs.Request[T], dst *Matches[T
 	defer found.free()
 
 	search := pairs.Search{Sign: sign}
-	sink := match[T]{found: found, sign: T(sign), bound: T(sign) * bound}
+	sink := match[T]{call: c, offDiagonal: r.OffDiagonal, found: found, sign: T(sign), bound: T(sign) * bound}
 	if filters(c) {
 		if search.Filter = pairs.BeforeMap; c.IsPlain() {
 			search.Filter = pairs.OnMeasures
@@ -39,7 +39,7 @@ func Match[T asm.Float](ctx context.Context, r *pairs.Request[T], dst *Matches[T
 		WholeRows: true, Rows: t.Pairs.LineRows, Cycles: t.Cycles.Sift, LineBytes: 2 * asm.SizeOf[T](), MaxParts: c.PartsFor(2), Search: search,
 		Horizon: pairs.Horizon{Sign: sign, Score: float64(sink.bound)},
 	})
-	if search.Filter == pairs.BeforeMap {
+	if sink.filter, sink.threshold = search.Filter, sink.bound; search.Filter == pairs.BeforeMap {
 		threshold := scratch.Filled(arena, 1, sink.bound)
 		c.Thresholds(threshold, arena)
 		sink.threshold = threshold[0]
@@ -53,6 +53,9 @@ func Match[T asm.Float](ctx context.Context, r *pairs.Request[T], dst *Matches[T
 var matchSinks scratch.Recycler
 
 type match[T asm.Float] struct {
+	call                   *pairs.Call[T]
+	filter                 pairs.Filter
+	offDiagonal            bool
 	found                  *findings[T]
 	sign, bound, threshold T // an entry matches if sign times it is at most bound
 	pages                  pageList[T]
@@ -61,6 +64,9 @@ type match[T asm.Float] struct {
 func (m *match[T]) Start(band *pairs.Band[T]) pairs.Intake[T] {
 	lines := band.X.Len()
 	cutoffs := pairs.Cutoffs[T]{Scores: scratch.Filled(band.Arena, lines, m.bound), Thresholds: scratch.Filled(band.Arena, lines, m.threshold)}
+	if band.Boxed() {
+		return pairs.Intake[T]{Blocks: m, Cutoffs: cutoffs}
+	}
 	return pairs.Intake[T]{Survivors: m, Cutoffs: cutoffs}
 }
 
@@ -68,11 +74,18 @@ func (m *match[T]) Admit(s *pairs.Survivors[T]) error {
 	count := 0
 	for i, score := range s.Scores {
 		if score <= m.bound {
-			m.pages.add(finding[T]{s.Y[i], m.sign*score + 0, int32(s.Lines[i])})
+			p := m.pages.withRoom()
+			p.cols[p.used], p.values[p.used] = s.Y[i], m.sign*score+0
+			p.endRun(s.Lines[i], 1)
 			count++
 		}
 	}
-	return check.Allocation(int(min(m.found.total.Add(int64(count)), math.MaxInt)), 1, int(unsafe.Sizeof(finding[T]{})))
+	return m.count(count)
+}
+
+// count adds to the call's matches, and returns an error once they are too many to hold.
+func (m *match[T]) count(more int) error {
+	return check.Allocation(int(min(m.found.total.Add(int64(more)), math.MaxInt)), 1, int(unsafe.Sizeof(page[T]{}))/pageSize)
 }
 
 func (m *match[T]) Merge(other *match[T]) { m.pages.join(other.pages) }

@@ -65,15 +65,15 @@ func (l *laneLists[T]) Finish(band *pairs.Band[T]) error {
 			*l.state.At(k+rank, line) = 0
 		}
 	}
+	index := scratch.Take[int](band.Arena, k*l.lines)
+	if band.X.List == nil {
+		index = l.index[band.X.Start*k:]
+	}
 	for rank := range k {
-		places := l.state.Row(k+rank, l.lines)
-		if band.X.List == nil {
-			asm.ReadPlaces(l.index[band.X.Start*k+rank:], k, places)
-			continue
-		}
-		for line := range places {
-			asm.ReadPlaces(l.index[band.X.At(line)*k+rank:], 0, places[line:line+1])
-		}
+		asm.ReadPlaces(index[rank:], k, l.state.Row(k+rank, l.lines))
+	}
+	for line := 0; line < l.lines && band.X.List != nil; line++ {
+		copy(l.index[band.X.At(line)*k:][:k], index[line*k:])
 	}
 	return l.settle(band, &kept)
 }

@@ -1,6 +1,9 @@
 package tune
 
-import "math"
+import (
+	"math"
+	"math/bits"
+)
 
 // Trees tunes the trees of boxes.
 type Trees struct {
@@ -12,6 +15,8 @@ type Trees struct {
 	Band int
 	// Rows is how many points a search measures before it looks at its cutoffs again, and SumRows how many a sum takes at once.
 	Rows, SumRows int
+	// MatchRows is how many a search with fixed cutoffs takes. A line whose matches span several blocks needs sorting.
+	MatchRows int
 	// Tests is how many boxes are tested at once.
 	Tests int
 
@@ -25,18 +30,20 @@ type Trees struct {
 
 // Tree is the table in use. Only tests and benchmarks change it, and not during a call.
 var Tree = Trees{
-	MostFeatures: 64, Stripe: 16, SumStripe: 32, Band: 256, Rows: 128, SumRows: 192, Tests: 48,
+	MostFeatures: 64, Stripe: 16, SumStripe: 32, Band: 256, Rows: 128, SumRows: 192, MatchRows: 1024, Tests: 48,
 	LevelCycles: 12, Penalty: 2, CallBytes: 240 << 20,
 }
 
 // PlantCycles estimates the cost of a tree of n points.
 func (t *Trees) PlantCycles(n, features int) float64 {
-	return t.LevelCycles * float64(n) * (math.Log2(float64(n)) + float64(features)/2)
+	return t.LevelCycles * float64(n) * (float64(bits.Len(uint(n))) + float64(features)/2)
 }
 
 // Visits estimates how many points a stripe measures, if each query wants so many and they spread in so many directions.
 func (t *Trees) Visits(wanted, dimension float64) float64 {
-	return 40*math.Exp2(dimension) + wanted*min(math.Exp2(dimension), 1+dimension*dimension/math.Pow(wanted+1, 0.25))
+	whole := min(int(dimension), 60)
+	corners := float64(uint64(1)<<whole) * (1 + dimension - float64(whole)) // about 2 to the dimension
+	return 40*corners + wanted*min(corners, 1+dimension*dimension/math.Sqrt(math.Sqrt(wanted+1)))
 }
 
 // SuitsIndex reports whether an index is better off with a tree than with codes, which need many features.
