@@ -29,7 +29,7 @@ var behaviour = section{name: "behaviour", title: "Behaviour", about: `These row
 The last two are each the median of three trials, since one worst case can be the operating system's.`}
 
 func probes() []probe {
-	const large = "rbfmul:f64:200000:200000:8"
+	const large = "rbfmul:f64:100000:100000:8"
 	var first extent // the longest call of the run serves two probes
 	all := []probe{
 		{"memory", large, func(j *job) (float64, error) { err := first.measure(j); return first.bytes, err }, 64e6,

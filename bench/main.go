@@ -22,7 +22,7 @@ var (
 
 	chosen   = flag.String("sections", "", "run only the sections in this comma-separated `list`")
 	pattern  = flag.String("run", "", "run only the workloads that match this `regexp`")
-	budget   = flag.Duration("budget", 0, "time for each library in each round (default 50ms; in a sweep, 1ms)")
+	budget   = flag.Duration("budget", 0, "time for each library in each round (default 30ms; in a sweep, 1ms)")
 	write    = flag.Bool("write", false, "rewrite this back end's tables in results/, and its headline table and charts in ../docs")
 	sweeping = flag.Bool("sweep", false, "time every function on many shapes, and rank them by distance from the limit")
 	top      = flag.Int("top", 40, "how many shapes a sweep lists")
@@ -79,7 +79,7 @@ func run() error {
 	case *sweeping:
 		return sweep(filter, cmp.Or(*budget, time.Millisecond), *top)
 	}
-	s := suite{budget: cmp.Or(*budget, 50*time.Millisecond)}
+	s := suite{budget: cmp.Or(*budget, 30*time.Millisecond)}
 	if flag.NArg() > 0 {
 		err = s.chooseWorkloads(flag.Args())
 	} else {

@@ -2,6 +2,7 @@
 
 A function below takes an operation's inputs, and returns each peer's fastest known way to compute it.
 """
+import os
 import re
 
 import jax
@@ -19,7 +20,10 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import KernelCenterer
 
 import native
+import ynnpack
 
+if "--xla_cpu_max_isa=AVX2" in os.environ.get("XLA_FLAGS", ""):
+    ynnpack.hold_to_avx2()
 jax.config.update("jax_enable_x64", True)
 sklearn.set_config(assume_finite=True, skip_parameter_validation=True)
 torch.set_grad_enabled(False)

@@ -10,5 +10,5 @@ dependencies:
   - threadpoolctl
   - pytorch-cpu
   - pykdtree
-  - jax
-  - jaxlib=*=*cpu*
+  - jax=0.10.2
+  - jaxlib=0.10.2=*cpu*
