@@ -128,17 +128,23 @@ func (w *weights[T]) at(i, j int) float64 {
 func (w *weights[T]) of(p patch[T]) asm.Strided[T] {
 	m, n := p.shape()
 	x, y := p.places()
-	axis, runs := p.block.Axis, x.List == nil && y.List == nil
-	plain := runs && (x.End <= y.Start || !w.upper && !w.folded)
-	if plain && axis == asm.Rows && (w.upper || !w.folded) {
+	axis, runs, above := p.block.Axis, x.List == nil && y.List == nil, x.End <= y.Start
+	if runs && axis == asm.Rows && (w.upper && above || !w.upper && !w.folded) {
 		return w.From(x.Start, y.Start)
 	}
 	block := asm.Strided[T]{Data: scratch.Take[T](p.block.Arena, m*n), Stride: n}
 	switch {
-	case plain && axis == asm.Rows:
-		asm.Transpose(block, w.From(y.Start, x.Start), n, m)
-		asm.Add(block, block, w.From(x.Start, y.Start), m, n, false)
-	case plain && !w.folded:
+	case runs && axis == asm.Rows && w.folded:
+		if w.upper {
+			asm.Copy(block, w.From(x.Start, y.Start), m, n, false)
+		} else {
+			asm.Transpose(block, w.From(y.Start, x.Start), n, m)
+			asm.Add(block, block, w.From(x.Start, y.Start), m, n, false)
+		}
+		if !above { // nothing lies below the diagonal, so it can only touch this corner
+			*block.At(m-1, 0) = T(w.at(y.Start, y.Start))
+		}
+	case runs && !w.upper && !w.folded:
 		asm.Transpose(block, w.From(x.Start, y.Start), n, m)
 	default:
 		w.gather(block, x, y, axis)

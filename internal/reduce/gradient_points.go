@@ -57,7 +57,10 @@ func (s *pointGradient[T]) addPatch(p patch[T]) bool {
 	recent, slots := s.zeros(lines.Len(), arena), s.slots(p, asm.Strided[T]{}, nil, room[:])
 	for which := range s.Slopes {
 		slope, before := &s.Slopes[which], arena.Mark()
-		weighted := asm.Strided[T]{Data: scratch.Take[T](arena, m*n), Stride: n}
+		weighted := slots[slope.Slot]
+		if !s.Owns(which) {
+			weighted = asm.Strided[T]{Data: scratch.Take[T](arena, m*n), Stride: n}
+		}
 		asm.ScaleLines(b.Axis.Other(), slots[slope.Slot], m, n, v, weighted)
 		w := s.weigh(which, p, weighted, b.Axis)
 		s.addSums(recent, &w, slope.Factor.Float())
