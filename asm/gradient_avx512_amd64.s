@@ -27,11 +27,251 @@ loop6:
 
 loop7:
 	MOVQ         R8, R9
-	ADDQ         $+16, R9
+	ADDQ         $+24, R9
 	MOVQ         k+40(FP), R10
 	SHLQ         $0x03, R10
 	CMPQ         R9, R10
 	JGT          skip8
+	VBROADCASTSD (BX)(CX*1), Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	MOVQ         ownStride+56(FP), R9
+	SHLQ         $0x03, R9
+	MOVQ         BX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (R10)(CX*1), Z5
+	MOVQ         otherStride+72(FP), R9
+	SHLQ         $0x03, R9
+	MOVQ         SI, R10
+	ADDQ         R9, R10
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	MOVQ         ownStride+56(FP), R9
+	SHLQ         $0x03, R9
+	MOVQ         BX, R11
+	ADDQ         R9, R11
+	MOVQ         ownStride+56(FP), R9
+	SHLQ         $0x03, R9
+	ADDQ         R9, R11
+	VBROADCASTSD (R11)(CX*1), Z10
+	MOVQ         otherStride+72(FP), R9
+	SHLQ         $0x03, R9
+	MOVQ         SI, R11
+	ADDQ         R9, R11
+	MOVQ         otherStride+72(FP), R9
+	SHLQ         $0x03, R9
+	ADDQ         R9, R11
+	VXORPS       Z11, Z11, Z11
+	VXORPS       Z12, Z12, Z12
+	VXORPS       Z13, Z13, Z13
+	VXORPS       Z14, Z14, Z14
+	MOVQ         $+0, R9
+	MOVQ         n+32(FP), R12
+	SHLQ         $0x03, R12
+	MOVQ         R12, R13
+	SUBQ         $+256, R13
+	CMPQ         R9, R13
+	JGT          skip9
+
+loop10:
+	VMOVUPS     (AX)(R9*1), Z15
+	VMOVUPS     64(AX)(R9*1), Z16
+	VMOVUPS     128(AX)(R9*1), Z17
+	VMOVUPS     192(AX)(R9*1), Z18
+	VMOVUPS     (SI)(R9*1), Z19
+	VMOVUPS     64(SI)(R9*1), Z20
+	VMOVUPS     128(SI)(R9*1), Z21
+	VMOVUPS     192(SI)(R9*1), Z22
+	VSUBPD      Z19, Z0, Z19
+	VMULPD      Z19, Z19, Z19
+	VFMADD231PD Z19, Z15, Z1
+	VSUBPD      Z20, Z0, Z19
+	VMULPD      Z19, Z19, Z19
+	VFMADD231PD Z19, Z16, Z2
+	VSUBPD      Z21, Z0, Z19
+	VMULPD      Z19, Z19, Z19
+	VFMADD231PD Z19, Z17, Z3
+	VSUBPD      Z22, Z0, Z19
+	VMULPD      Z19, Z19, Z19
+	VFMADD231PD Z19, Z18, Z4
+	VMOVUPS     (R10)(R9*1), Z19
+	VMOVUPS     64(R10)(R9*1), Z20
+	VMOVUPS     128(R10)(R9*1), Z21
+	VMOVUPS     192(R10)(R9*1), Z22
+	VSUBPD      Z19, Z5, Z19
+	VMULPD      Z19, Z19, Z19
+	VFMADD231PD Z19, Z15, Z6
+	VSUBPD      Z20, Z5, Z19
+	VMULPD      Z19, Z19, Z19
+	VFMADD231PD Z19, Z16, Z7
+	VSUBPD      Z21, Z5, Z19
+	VMULPD      Z19, Z19, Z19
+	VFMADD231PD Z19, Z17, Z8
+	VSUBPD      Z22, Z5, Z19
+	VMULPD      Z19, Z19, Z19
+	VFMADD231PD Z19, Z18, Z9
+	VMOVUPS     (R11)(R9*1), Z19
+	VMOVUPS     64(R11)(R9*1), Z20
+	VMOVUPS     128(R11)(R9*1), Z21
+	VMOVUPS     192(R11)(R9*1), Z22
+	VSUBPD      Z19, Z10, Z19
+	VMULPD      Z19, Z19, Z19
+	VFMADD231PD Z19, Z15, Z11
+	VSUBPD      Z20, Z10, Z15
+	VMULPD      Z15, Z15, Z15
+	VFMADD231PD Z15, Z16, Z12
+	VSUBPD      Z21, Z10, Z15
+	VMULPD      Z15, Z15, Z15
+	VFMADD231PD Z15, Z17, Z13
+	VSUBPD      Z22, Z10, Z15
+	VMULPD      Z15, Z15, Z15
+	VFMADD231PD Z15, Z18, Z14
+	ADDQ        $+256, R9
+	CMPQ        R9, R13
+	JLE         loop10
+
+skip9:
+	MOVQ R12, R13
+	SUBQ $+64, R13
+	CMPQ R9, R13
+	JGT  skip11
+
+loop12:
+	VMOVUPS     (AX)(R9*1), Z15
+	VMOVUPS     (SI)(R9*1), Z16
+	VSUBPD      Z16, Z0, Z16
+	VMULPD      Z16, Z16, Z16
+	VFMADD231PD Z16, Z15, Z1
+	VMOVUPS     (R10)(R9*1), Z16
+	VSUBPD      Z16, Z5, Z16
+	VMULPD      Z16, Z16, Z16
+	VFMADD231PD Z16, Z15, Z6
+	VMOVUPS     (R11)(R9*1), Z16
+	VSUBPD      Z16, Z10, Z16
+	VMULPD      Z16, Z16, Z16
+	VFMADD231PD Z16, Z15, Z11
+	ADDQ        $+64, R9
+	CMPQ        R9, R13
+	JLE         loop12
+
+skip11:
+	CMPQ        R9, R12
+	JGE         skip13
+	SUBQ        R9, R12
+	SHRQ        $0x03, R12
+	MOVQ        $-1, R13
+	BZHIQ       R12, R13, R13
+	KMOVW       R13, K1
+	VMOVUPD.Z   (AX)(R9*1), K1, Z15
+	VMOVUPD.Z   (SI)(R9*1), K1, Z16
+	VBLENDMPD   Z16, Z0, K1, Z16
+	VSUBPD      Z16, Z0, Z0
+	VMULPD      Z0, Z0, Z0
+	VFMADD231PD Z0, Z15, Z1
+	VMOVUPD.Z   (R10)(R9*1), K1, Z0
+	VBLENDMPD   Z0, Z5, K1, Z0
+	VSUBPD      Z0, Z5, Z0
+	VMULPD      Z0, Z0, Z0
+	VFMADD231PD Z0, Z15, Z6
+	VMOVUPD.Z   (R11)(R9*1), K1, Z0
+	VBLENDMPD   Z0, Z10, K1, Z0
+	VSUBPD      Z0, Z10, Z0
+	VMULPD      Z0, Z0, Z0
+	VFMADD231PD Z0, Z15, Z11
+
+skip13:
+	VADDPD     Z3, Z1, Z0
+	VADDPD     Z4, Z2, Z1
+	VADDPD     Z1, Z0, Z0
+	VUNPCKLPD  Z0, Z0, Z1
+	VUNPCKHPD  Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VMOVSD     X0, (DI)(CX*1)
+	VADDPD     Z8, Z6, Z0
+	VADDPD     Z9, Z7, Z1
+	VADDPD     Z1, Z0, Z0
+	VUNPCKLPD  Z0, Z0, Z1
+	VUNPCKHPD  Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	MOVQ       sumsStride+88(FP), R9
+	SHLQ       $0x03, R9
+	MOVQ       DI, R10
+	ADDQ       R9, R10
+	VMOVSD     X0, (R10)(CX*1)
+	VADDPD     Z13, Z11, Z0
+	VADDPD     Z14, Z12, Z1
+	VADDPD     Z1, Z0, Z0
+	VUNPCKLPD  Z0, Z0, Z1
+	VUNPCKHPD  Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	MOVQ       sumsStride+88(FP), R9
+	SHLQ       $0x03, R9
+	MOVQ       DI, R10
+	ADDQ       R9, R10
+	MOVQ       sumsStride+88(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, R10
+	VMOVSD     X0, (R10)(CX*1)
+	MOVQ       ownStride+56(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, BX
+	MOVQ       ownStride+56(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, BX
+	MOVQ       ownStride+56(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, BX
+	MOVQ       otherStride+72(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, SI
+	MOVQ       otherStride+72(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, SI
+	MOVQ       otherStride+72(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, SI
+	MOVQ       sumsStride+88(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, DI
+	MOVQ       sumsStride+88(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, DI
+	MOVQ       sumsStride+88(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, DI
+	ADDQ       $+24, R8
+	JMP        loop7
+
+skip8:
+loop14:
+	MOVQ         R8, R9
+	ADDQ         $+16, R9
+	MOVQ         k+40(FP), R10
+	SHLQ         $0x03, R10
+	CMPQ         R9, R10
+	JGT          skip15
 	VBROADCASTSD (BX)(CX*1), Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -56,9 +296,9 @@ loop7:
 	MOVQ         R11, R12
 	SUBQ         $+256, R12
 	CMPQ         R9, R12
-	JGT          skip9
+	JGT          skip16
 
-loop10:
+loop17:
 	VMOVUPS     (AX)(R9*1), Z10
 	VMOVUPS     64(AX)(R9*1), Z11
 	VMOVUPS     128(AX)(R9*1), Z12
@@ -97,15 +337,15 @@ loop10:
 	VFMADD231PD Z10, Z13, Z9
 	ADDQ        $+256, R9
 	CMPQ        R9, R12
-	JLE         loop10
+	JLE         loop17
 
-skip9:
+skip16:
 	MOVQ R11, R12
 	SUBQ $+64, R12
 	CMPQ R9, R12
-	JGT  skip11
+	JGT  skip18
 
-loop12:
+loop19:
 	VMOVUPS     (AX)(R9*1), Z10
 	VMOVUPS     (SI)(R9*1), Z11
 	VSUBPD      Z11, Z0, Z11
@@ -117,11 +357,11 @@ loop12:
 	VFMADD231PD Z11, Z10, Z6
 	ADDQ        $+64, R9
 	CMPQ        R9, R12
-	JLE         loop12
+	JLE         loop19
 
-skip11:
+skip18:
 	CMPQ        R9, R11
-	JGE         skip13
+	JGE         skip20
 	SUBQ        R9, R11
 	SHRQ        $0x03, R11
 	MOVQ        $-1, R12
@@ -139,7 +379,7 @@ skip11:
 	VMULPD      Z0, Z0, Z0
 	VFMADD231PD Z0, Z10, Z6
 
-skip13:
+skip20:
 	VADDPD     Z3, Z1, Z0
 	VADDPD     Z4, Z2, Z1
 	VADDPD     Z1, Z0, Z0
@@ -189,16 +429,16 @@ skip13:
 	SHLQ       $0x03, R9
 	ADDQ       R9, DI
 	ADDQ       $+16, R8
-	JMP        loop7
+	JMP        loop14
 
-skip8:
-loop14:
+skip15:
+loop21:
 	MOVQ         R8, R9
 	ADDQ         $+8, R9
 	MOVQ         k+40(FP), R10
 	SHLQ         $0x03, R10
 	CMPQ         R9, R10
-	JGT          skip15
+	JGT          skip22
 	VBROADCASTSD (BX)(CX*1), Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -210,9 +450,9 @@ loop14:
 	MOVQ         R10, R11
 	SUBQ         $+256, R11
 	CMPQ         R9, R11
-	JGT          skip16
+	JGT          skip23
 
-loop17:
+loop24:
 	VMOVUPS     (AX)(R9*1), Z5
 	VMOVUPS     64(AX)(R9*1), Z6
 	VMOVUPS     128(AX)(R9*1), Z7
@@ -235,15 +475,15 @@ loop17:
 	VFMADD231PD Z5, Z8, Z4
 	ADDQ        $+256, R9
 	CMPQ        R9, R11
-	JLE         loop17
+	JLE         loop24
 
-skip16:
+skip23:
 	MOVQ R10, R11
 	SUBQ $+64, R11
 	CMPQ R9, R11
-	JGT  skip18
+	JGT  skip25
 
-loop19:
+loop26:
 	VMOVUPS     (AX)(R9*1), Z5
 	VMOVUPS     (SI)(R9*1), Z6
 	VSUBPD      Z6, Z0, Z6
@@ -251,11 +491,11 @@ loop19:
 	VFMADD231PD Z6, Z5, Z1
 	ADDQ        $+64, R9
 	CMPQ        R9, R11
-	JLE         loop19
+	JLE         loop26
 
-skip18:
+skip25:
 	CMPQ        R9, R10
-	JGE         skip20
+	JGE         skip27
 	SUBQ        R9, R10
 	SHRQ        $0x03, R10
 	MOVQ        $-1, R11
@@ -268,7 +508,7 @@ skip18:
 	VMULPD      Z0, Z0, Z0
 	VFMADD231PD Z0, Z5, Z1
 
-skip20:
+skip27:
 	VADDPD     Z3, Z1, Z0
 	VADDPD     Z4, Z2, Z1
 	VADDPD     Z1, Z0, Z0
@@ -292,9 +532,9 @@ skip20:
 	SHLQ       $0x03, R9
 	ADDQ       R9, DI
 	ADDQ       $+8, R8
-	JMP        loop14
+	JMP        loop21
 
-skip15:
+skip22:
 	MOVQ srcStride+16(FP), BX
 	SHLQ $0x03, BX
 	ADDQ BX, AX
@@ -313,21 +553,187 @@ skip4:
 	MOVQ DX, BX
 	SUBQ $+256, BX
 	CMPQ CX, BX
-	JGT  skip21
+	JGT  skip28
 
-loop22:
+loop29:
 	MOVQ own+48(FP), SI
 	MOVQ other+64(FP), DI
 	MOVQ sums+80(FP), R8
 	MOVQ $+0, R9
 
-loop23:
+loop30:
+	MOVQ    R9, AX
+	ADDQ    $+24, AX
+	MOVQ    k+40(FP), R10
+	SHLQ    $0x03, R10
+	CMPQ    AX, R10
+	JGT     skip31
+	VMOVUPS (SI)(CX*1), Z0
+	VMOVUPS 64(SI)(CX*1), Z1
+	VMOVUPS 128(SI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    SI, R10
+	ADDQ    AX, R10
+	VMOVUPS (R10)(CX*1), Z8
+	VMOVUPS 64(R10)(CX*1), Z9
+	VMOVUPS 128(R10)(CX*1), Z10
+	VMOVUPS 192(R10)(CX*1), Z11
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    DI, R10
+	ADDQ    AX, R10
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    SI, R11
+	ADDQ    AX, R11
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, R11
+	VMOVUPS (R11)(CX*1), Z16
+	VMOVUPS 64(R11)(CX*1), Z17
+	VMOVUPS 128(R11)(CX*1), Z18
+	VMOVUPS 192(R11)(CX*1), Z19
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    DI, R11
+	ADDQ    AX, R11
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, R11
+	VXORPS  Z20, Z20, Z20
+	VXORPS  Z21, Z21, Z21
+	VXORPS  Z22, Z22, Z22
+	VXORPS  Z23, Z23, Z23
+	MOVQ    src+8(FP), AX
+	MOVQ    $+0, R12
+	MOVQ    m+24(FP), R13
+	SHLQ    $0x03, R13
+	CMPQ    R12, R13
+	JGE     skip32
+
+loop33:
+	VMOVUPS      (AX)(CX*1), Z24
+	VMOVUPS      64(AX)(CX*1), Z25
+	VMOVUPS      128(AX)(CX*1), Z26
+	VMOVUPS      192(AX)(CX*1), Z27
+	VBROADCASTSD (DI)(R12*1), Z28
+	VSUBPD       Z28, Z0, Z29
+	VMULPD       Z29, Z29, Z29
+	VFMADD231PD  Z29, Z24, Z4
+	VSUBPD       Z28, Z1, Z29
+	VMULPD       Z29, Z29, Z29
+	VFMADD231PD  Z29, Z25, Z5
+	VSUBPD       Z28, Z2, Z29
+	VMULPD       Z29, Z29, Z29
+	VFMADD231PD  Z29, Z26, Z6
+	VSUBPD       Z28, Z3, Z28
+	VMULPD       Z28, Z28, Z28
+	VFMADD231PD  Z28, Z27, Z7
+	VBROADCASTSD (R10)(R12*1), Z28
+	VSUBPD       Z28, Z8, Z29
+	VMULPD       Z29, Z29, Z29
+	VFMADD231PD  Z29, Z24, Z12
+	VSUBPD       Z28, Z9, Z29
+	VMULPD       Z29, Z29, Z29
+	VFMADD231PD  Z29, Z25, Z13
+	VSUBPD       Z28, Z10, Z29
+	VMULPD       Z29, Z29, Z29
+	VFMADD231PD  Z29, Z26, Z14
+	VSUBPD       Z28, Z11, Z28
+	VMULPD       Z28, Z28, Z28
+	VFMADD231PD  Z28, Z27, Z15
+	VBROADCASTSD (R11)(R12*1), Z28
+	VSUBPD       Z28, Z16, Z29
+	VMULPD       Z29, Z29, Z29
+	VFMADD231PD  Z29, Z24, Z20
+	VSUBPD       Z28, Z17, Z24
+	VMULPD       Z24, Z24, Z24
+	VFMADD231PD  Z24, Z25, Z21
+	VSUBPD       Z28, Z18, Z24
+	VMULPD       Z24, Z24, Z24
+	VFMADD231PD  Z24, Z26, Z22
+	VSUBPD       Z28, Z19, Z24
+	VMULPD       Z24, Z24, Z24
+	VFMADD231PD  Z24, Z27, Z23
+	MOVQ         srcStride+16(FP), R14
+	SHLQ         $0x03, R14
+	ADDQ         R14, AX
+	ADDQ         $+8, R12
+	CMPQ         R12, R13
+	JLT          loop33
+
+skip32:
+	VMOVUPS Z4, (R8)(CX*1)
+	VMOVUPS Z5, 64(R8)(CX*1)
+	VMOVUPS Z6, 128(R8)(CX*1)
+	VMOVUPS Z7, 192(R8)(CX*1)
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    R8, R10
+	ADDQ    AX, R10
+	VMOVUPS Z12, (R10)(CX*1)
+	VMOVUPS Z13, 64(R10)(CX*1)
+	VMOVUPS Z14, 128(R10)(CX*1)
+	VMOVUPS Z15, 192(R10)(CX*1)
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    R8, R10
+	ADDQ    AX, R10
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, R10
+	VMOVUPS Z20, (R10)(CX*1)
+	VMOVUPS Z21, 64(R10)(CX*1)
+	VMOVUPS Z22, 128(R10)(CX*1)
+	VMOVUPS Z23, 192(R10)(CX*1)
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, SI
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, SI
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, SI
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, DI
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, DI
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, DI
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, R8
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, R8
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, R8
+	ADDQ    $+24, R9
+	JMP     loop30
+
+skip31:
+loop34:
 	MOVQ    R9, AX
 	ADDQ    $+16, AX
 	MOVQ    k+40(FP), R10
 	SHLQ    $0x03, R10
 	CMPQ    AX, R10
-	JGT     skip24
+	JGT     skip35
 	VMOVUPS (SI)(CX*1), Z0
 	VMOVUPS 64(SI)(CX*1), Z1
 	VMOVUPS 128(SI)(CX*1), Z2
@@ -357,9 +763,9 @@ loop23:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x03, R12
 	CMPQ    R11, R12
-	JGE     skip25
+	JGE     skip36
 
-loop26:
+loop37:
 	VMOVUPS      (AX)(CX*1), Z16
 	VMOVUPS      64(AX)(CX*1), Z17
 	VMOVUPS      128(AX)(CX*1), Z18
@@ -395,9 +801,9 @@ loop26:
 	ADDQ         R13, AX
 	ADDQ         $+8, R11
 	CMPQ         R11, R12
-	JLT          loop26
+	JLT          loop37
 
-skip25:
+skip36:
 	VMOVUPS Z4, (R8)(CX*1)
 	VMOVUPS Z5, 64(R8)(CX*1)
 	VMOVUPS Z6, 128(R8)(CX*1)
@@ -429,16 +835,16 @@ skip25:
 	SHLQ    $0x03, AX
 	ADDQ    AX, R8
 	ADDQ    $+16, R9
-	JMP     loop23
+	JMP     loop34
 
-skip24:
-loop27:
+skip35:
+loop38:
 	MOVQ    R9, AX
 	ADDQ    $+8, AX
 	MOVQ    k+40(FP), R10
 	SHLQ    $0x03, R10
 	CMPQ    AX, R10
-	JGT     skip28
+	JGT     skip39
 	VMOVUPS (SI)(CX*1), Z0
 	VMOVUPS 64(SI)(CX*1), Z1
 	VMOVUPS 128(SI)(CX*1), Z2
@@ -452,9 +858,9 @@ loop27:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x03, R11
 	CMPQ    R10, R11
-	JGE     skip29
+	JGE     skip40
 
-loop30:
+loop41:
 	VMOVUPS      (AX)(CX*1), Z8
 	VMOVUPS      64(AX)(CX*1), Z9
 	VMOVUPS      128(AX)(CX*1), Z10
@@ -477,9 +883,9 @@ loop30:
 	ADDQ         R12, AX
 	ADDQ         $+8, R10
 	CMPQ         R10, R11
-	JLT          loop30
+	JLT          loop41
 
-skip29:
+skip40:
 	VMOVUPS Z4, (R8)(CX*1)
 	VMOVUPS Z5, 64(R8)(CX*1)
 	VMOVUPS Z6, 128(R8)(CX*1)
@@ -494,32 +900,141 @@ skip29:
 	SHLQ    $0x03, AX
 	ADDQ    AX, R8
 	ADDQ    $+8, R9
-	JMP     loop27
+	JMP     loop38
 
-skip28:
+skip39:
 	ADDQ $+256, CX
 	CMPQ CX, BX
-	JLE  loop22
+	JLE  loop29
 
-skip21:
+skip28:
 	MOVQ DX, BX
 	SUBQ $+64, BX
 	CMPQ CX, BX
-	JGT  skip31
+	JGT  skip42
 
-loop32:
+loop43:
 	MOVQ own+48(FP), SI
 	MOVQ other+64(FP), DI
 	MOVQ sums+80(FP), R8
 	MOVQ $+0, R9
 
-loop33:
+loop44:
+	MOVQ    R9, AX
+	ADDQ    $+24, AX
+	MOVQ    k+40(FP), R10
+	SHLQ    $0x03, R10
+	CMPQ    AX, R10
+	JGT     skip45
+	VMOVUPS (SI)(CX*1), Z0
+	VXORPS  Z1, Z1, Z1
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    SI, R10
+	ADDQ    AX, R10
+	VMOVUPS (R10)(CX*1), Z2
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    DI, R10
+	ADDQ    AX, R10
+	VXORPS  Z3, Z3, Z3
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    SI, R11
+	ADDQ    AX, R11
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, R11
+	VMOVUPS (R11)(CX*1), Z4
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    DI, R11
+	ADDQ    AX, R11
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, R11
+	VXORPS  Z5, Z5, Z5
+	MOVQ    src+8(FP), AX
+	MOVQ    $+0, R12
+	MOVQ    m+24(FP), R13
+	SHLQ    $0x03, R13
+	CMPQ    R12, R13
+	JGE     skip46
+
+loop47:
+	VMOVUPS      (AX)(CX*1), Z6
+	VBROADCASTSD (DI)(R12*1), Z7
+	VSUBPD       Z7, Z0, Z7
+	VMULPD       Z7, Z7, Z7
+	VFMADD231PD  Z7, Z6, Z1
+	VBROADCASTSD (R10)(R12*1), Z7
+	VSUBPD       Z7, Z2, Z7
+	VMULPD       Z7, Z7, Z7
+	VFMADD231PD  Z7, Z6, Z3
+	VBROADCASTSD (R11)(R12*1), Z7
+	VSUBPD       Z7, Z4, Z7
+	VMULPD       Z7, Z7, Z7
+	VFMADD231PD  Z7, Z6, Z5
+	MOVQ         srcStride+16(FP), R14
+	SHLQ         $0x03, R14
+	ADDQ         R14, AX
+	ADDQ         $+8, R12
+	CMPQ         R12, R13
+	JLT          loop47
+
+skip46:
+	VMOVUPS Z1, (R8)(CX*1)
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    R8, R10
+	ADDQ    AX, R10
+	VMOVUPS Z3, (R10)(CX*1)
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    R8, R10
+	ADDQ    AX, R10
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, R10
+	VMOVUPS Z5, (R10)(CX*1)
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, SI
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, SI
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, SI
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, DI
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, DI
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, DI
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, R8
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, R8
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, R8
+	ADDQ    $+24, R9
+	JMP     loop44
+
+skip45:
+loop48:
 	MOVQ    R9, AX
 	ADDQ    $+16, AX
 	MOVQ    k+40(FP), R10
 	SHLQ    $0x03, R10
 	CMPQ    AX, R10
-	JGT     skip34
+	JGT     skip49
 	VMOVUPS (SI)(CX*1), Z0
 	VXORPS  Z1, Z1, Z1
 	MOVQ    ownStride+56(FP), AX
@@ -537,9 +1052,9 @@ loop33:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x03, R12
 	CMPQ    R11, R12
-	JGE     skip35
+	JGE     skip50
 
-loop36:
+loop51:
 	VMOVUPS      (AX)(CX*1), Z4
 	VBROADCASTSD (DI)(R11*1), Z5
 	VSUBPD       Z5, Z0, Z5
@@ -554,9 +1069,9 @@ loop36:
 	ADDQ         R13, AX
 	ADDQ         $+8, R11
 	CMPQ         R11, R12
-	JLT          loop36
+	JLT          loop51
 
-skip35:
+skip50:
 	VMOVUPS Z1, (R8)(CX*1)
 	MOVQ    sumsStride+88(FP), AX
 	SHLQ    $0x03, AX
@@ -582,16 +1097,16 @@ skip35:
 	SHLQ    $0x03, AX
 	ADDQ    AX, R8
 	ADDQ    $+16, R9
-	JMP     loop33
+	JMP     loop48
 
-skip34:
-loop37:
+skip49:
+loop52:
 	MOVQ    R9, AX
 	ADDQ    $+8, AX
 	MOVQ    k+40(FP), R10
 	SHLQ    $0x03, R10
 	CMPQ    AX, R10
-	JGT     skip38
+	JGT     skip53
 	VMOVUPS (SI)(CX*1), Z0
 	VXORPS  Z1, Z1, Z1
 	MOVQ    src+8(FP), AX
@@ -599,9 +1114,9 @@ loop37:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x03, R11
 	CMPQ    R10, R11
-	JGE     skip39
+	JGE     skip54
 
-loop40:
+loop55:
 	VMOVUPS      (AX)(CX*1), Z2
 	VBROADCASTSD (DI)(R10*1), Z3
 	VSUBPD       Z3, Z0, Z3
@@ -612,9 +1127,9 @@ loop40:
 	ADDQ         R12, AX
 	ADDQ         $+8, R10
 	CMPQ         R10, R11
-	JLT          loop40
+	JLT          loop55
 
-skip39:
+skip54:
 	VMOVUPS Z1, (R8)(CX*1)
 	MOVQ    ownStride+56(FP), AX
 	SHLQ    $0x03, AX
@@ -626,16 +1141,16 @@ skip39:
 	SHLQ    $0x03, AX
 	ADDQ    AX, R8
 	ADDQ    $+8, R9
-	JMP     loop37
+	JMP     loop52
 
-skip38:
+skip53:
 	ADDQ $+64, CX
 	CMPQ CX, BX
-	JLE  loop32
+	JLE  loop43
 
-skip31:
+skip42:
 	CMPQ  CX, DX
-	JGE   skip41
+	JGE   skip56
 	SUBQ  CX, DX
 	SHRQ  $0x03, DX
 	MOVQ  $-1, AX
@@ -646,13 +1161,122 @@ skip31:
 	MOVQ  sums+80(FP), SI
 	MOVQ  $+0, DI
 
-loop42:
+loop57:
+	MOVQ      DI, AX
+	ADDQ      $+24, AX
+	MOVQ      k+40(FP), R8
+	SHLQ      $0x03, R8
+	CMPQ      AX, R8
+	JGT       skip58
+	VMOVUPD.Z (DX)(CX*1), K1, Z0
+	VXORPS    Z1, Z1, Z1
+	MOVQ      ownStride+56(FP), AX
+	SHLQ      $0x03, AX
+	MOVQ      DX, R8
+	ADDQ      AX, R8
+	VMOVUPD.Z (R8)(CX*1), K1, Z2
+	MOVQ      otherStride+72(FP), AX
+	SHLQ      $0x03, AX
+	MOVQ      BX, R8
+	ADDQ      AX, R8
+	VXORPS    Z3, Z3, Z3
+	MOVQ      ownStride+56(FP), AX
+	SHLQ      $0x03, AX
+	MOVQ      DX, R9
+	ADDQ      AX, R9
+	MOVQ      ownStride+56(FP), AX
+	SHLQ      $0x03, AX
+	ADDQ      AX, R9
+	VMOVUPD.Z (R9)(CX*1), K1, Z4
+	MOVQ      otherStride+72(FP), AX
+	SHLQ      $0x03, AX
+	MOVQ      BX, R9
+	ADDQ      AX, R9
+	MOVQ      otherStride+72(FP), AX
+	SHLQ      $0x03, AX
+	ADDQ      AX, R9
+	VXORPS    Z5, Z5, Z5
+	MOVQ      src+8(FP), AX
+	MOVQ      $+0, R10
+	MOVQ      m+24(FP), R11
+	SHLQ      $0x03, R11
+	CMPQ      R10, R11
+	JGE       skip59
+
+loop60:
+	VMOVUPD.Z    (AX)(CX*1), K1, Z6
+	VBROADCASTSD (BX)(R10*1), Z7
+	VSUBPD       Z7, Z0, Z7
+	VMULPD       Z7, Z7, Z7
+	VFMADD231PD  Z7, Z6, Z1
+	VBROADCASTSD (R8)(R10*1), Z7
+	VSUBPD       Z7, Z2, Z7
+	VMULPD       Z7, Z7, Z7
+	VFMADD231PD  Z7, Z6, Z3
+	VBROADCASTSD (R9)(R10*1), Z7
+	VSUBPD       Z7, Z4, Z7
+	VMULPD       Z7, Z7, Z7
+	VFMADD231PD  Z7, Z6, Z5
+	MOVQ         srcStride+16(FP), R12
+	SHLQ         $0x03, R12
+	ADDQ         R12, AX
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JLT          loop60
+
+skip59:
+	VMOVUPD Z1, K1, (SI)(CX*1)
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    SI, R8
+	ADDQ    AX, R8
+	VMOVUPD Z3, K1, (R8)(CX*1)
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    SI, R8
+	ADDQ    AX, R8
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, R8
+	VMOVUPD Z5, K1, (R8)(CX*1)
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, DX
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, DX
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, DX
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, BX
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, BX
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, BX
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, SI
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, SI
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, SI
+	ADDQ    $+24, DI
+	JMP     loop57
+
+skip58:
+loop61:
 	MOVQ      DI, AX
 	ADDQ      $+16, AX
 	MOVQ      k+40(FP), R8
 	SHLQ      $0x03, R8
 	CMPQ      AX, R8
-	JGT       skip43
+	JGT       skip62
 	VMOVUPD.Z (DX)(CX*1), K1, Z0
 	VXORPS    Z1, Z1, Z1
 	MOVQ      ownStride+56(FP), AX
@@ -670,9 +1294,9 @@ loop42:
 	MOVQ      m+24(FP), R10
 	SHLQ      $0x03, R10
 	CMPQ      R9, R10
-	JGE       skip44
+	JGE       skip63
 
-loop45:
+loop64:
 	VMOVUPD.Z    (AX)(CX*1), K1, Z4
 	VBROADCASTSD (BX)(R9*1), Z5
 	VSUBPD       Z5, Z0, Z5
@@ -687,9 +1311,9 @@ loop45:
 	ADDQ         R11, AX
 	ADDQ         $+8, R9
 	CMPQ         R9, R10
-	JLT          loop45
+	JLT          loop64
 
-skip44:
+skip63:
 	VMOVUPD Z1, K1, (SI)(CX*1)
 	MOVQ    sumsStride+88(FP), AX
 	SHLQ    $0x03, AX
@@ -715,16 +1339,16 @@ skip44:
 	SHLQ    $0x03, AX
 	ADDQ    AX, SI
 	ADDQ    $+16, DI
-	JMP     loop42
+	JMP     loop61
 
-skip43:
-loop46:
+skip62:
+loop65:
 	MOVQ      DI, AX
 	ADDQ      $+8, AX
 	MOVQ      k+40(FP), R8
 	SHLQ      $0x03, R8
 	CMPQ      AX, R8
-	JGT       skip47
+	JGT       skip66
 	VMOVUPD.Z (DX)(CX*1), K1, Z0
 	VXORPS    Z1, Z1, Z1
 	MOVQ      src+8(FP), AX
@@ -732,9 +1356,9 @@ loop46:
 	MOVQ      m+24(FP), R9
 	SHLQ      $0x03, R9
 	CMPQ      R8, R9
-	JGE       skip48
+	JGE       skip67
 
-loop49:
+loop68:
 	VMOVUPD.Z    (AX)(CX*1), K1, Z2
 	VBROADCASTSD (BX)(R8*1), Z3
 	VSUBPD       Z3, Z0, Z3
@@ -745,9 +1369,9 @@ loop49:
 	ADDQ         R10, AX
 	ADDQ         $+8, R8
 	CMPQ         R8, R9
-	JLT          loop49
+	JLT          loop68
 
-skip48:
+skip67:
 	VMOVUPD Z1, K1, (SI)(CX*1)
 	MOVQ    ownStride+56(FP), AX
 	SHLQ    $0x03, AX
@@ -759,37 +1383,259 @@ skip48:
 	SHLQ    $0x03, AX
 	ADDQ    AX, SI
 	ADDQ    $+8, DI
-	JMP     loop46
+	JMP     loop65
 
-skip47:
-skip41:
+skip66:
+skip56:
 done3:
 	JMP done1
 
 skip2:
 	MOVQ axis+0(FP), AX
 	CMPQ AX, $+0
-	JNE  skip51
+	JNE  skip70
 	MOVQ src+8(FP), AX
 	MOVQ $+0, CX
 	MOVQ m+24(FP), DX
 	SHLQ $0x03, DX
 	CMPQ CX, DX
-	JGE  skip52
+	JGE  skip71
 
-loop53:
+loop72:
 	MOVQ own+48(FP), BX
 	MOVQ other+64(FP), SI
 	MOVQ sums+80(FP), DI
 	MOVQ $+0, R8
 
-loop54:
+loop73:
+	MOVQ         R8, R9
+	ADDQ         $+24, R9
+	MOVQ         k+40(FP), R10
+	SHLQ         $0x03, R10
+	CMPQ         R9, R10
+	JGT          skip74
+	VBROADCASTSD (BX)(CX*1), Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	MOVQ         ownStride+56(FP), R9
+	SHLQ         $0x03, R9
+	MOVQ         BX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (R10)(CX*1), Z5
+	MOVQ         otherStride+72(FP), R9
+	SHLQ         $0x03, R9
+	MOVQ         SI, R10
+	ADDQ         R9, R10
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	MOVQ         ownStride+56(FP), R9
+	SHLQ         $0x03, R9
+	MOVQ         BX, R11
+	ADDQ         R9, R11
+	MOVQ         ownStride+56(FP), R9
+	SHLQ         $0x03, R9
+	ADDQ         R9, R11
+	VBROADCASTSD (R11)(CX*1), Z10
+	MOVQ         otherStride+72(FP), R9
+	SHLQ         $0x03, R9
+	MOVQ         SI, R11
+	ADDQ         R9, R11
+	MOVQ         otherStride+72(FP), R9
+	SHLQ         $0x03, R9
+	ADDQ         R9, R11
+	VXORPS       Z11, Z11, Z11
+	VXORPS       Z12, Z12, Z12
+	VXORPS       Z13, Z13, Z13
+	VXORPS       Z14, Z14, Z14
+	MOVQ         $+0, R9
+	MOVQ         n+32(FP), R12
+	SHLQ         $0x03, R12
+	MOVQ         R12, R13
+	SUBQ         $+256, R13
+	CMPQ         R9, R13
+	JGT          skip75
+
+loop76:
+	VMOVUPS     (AX)(R9*1), Z15
+	VMOVUPS     64(AX)(R9*1), Z16
+	VMOVUPS     128(AX)(R9*1), Z17
+	VMOVUPS     192(AX)(R9*1), Z18
+	VMOVUPS     (SI)(R9*1), Z19
+	VMOVUPS     64(SI)(R9*1), Z20
+	VMOVUPS     128(SI)(R9*1), Z21
+	VMOVUPS     192(SI)(R9*1), Z22
+	VSUBPD      Z19, Z0, Z19
+	VFMADD231PD Z19, Z15, Z1
+	VSUBPD      Z20, Z0, Z19
+	VFMADD231PD Z19, Z16, Z2
+	VSUBPD      Z21, Z0, Z19
+	VFMADD231PD Z19, Z17, Z3
+	VSUBPD      Z22, Z0, Z19
+	VFMADD231PD Z19, Z18, Z4
+	VMOVUPS     (R10)(R9*1), Z19
+	VMOVUPS     64(R10)(R9*1), Z20
+	VMOVUPS     128(R10)(R9*1), Z21
+	VMOVUPS     192(R10)(R9*1), Z22
+	VSUBPD      Z19, Z5, Z19
+	VFMADD231PD Z19, Z15, Z6
+	VSUBPD      Z20, Z5, Z19
+	VFMADD231PD Z19, Z16, Z7
+	VSUBPD      Z21, Z5, Z19
+	VFMADD231PD Z19, Z17, Z8
+	VSUBPD      Z22, Z5, Z19
+	VFMADD231PD Z19, Z18, Z9
+	VMOVUPS     (R11)(R9*1), Z19
+	VMOVUPS     64(R11)(R9*1), Z20
+	VMOVUPS     128(R11)(R9*1), Z21
+	VMOVUPS     192(R11)(R9*1), Z22
+	VSUBPD      Z19, Z10, Z19
+	VFMADD231PD Z19, Z15, Z11
+	VSUBPD      Z20, Z10, Z15
+	VFMADD231PD Z15, Z16, Z12
+	VSUBPD      Z21, Z10, Z15
+	VFMADD231PD Z15, Z17, Z13
+	VSUBPD      Z22, Z10, Z15
+	VFMADD231PD Z15, Z18, Z14
+	ADDQ        $+256, R9
+	CMPQ        R9, R13
+	JLE         loop76
+
+skip75:
+	MOVQ R12, R13
+	SUBQ $+64, R13
+	CMPQ R9, R13
+	JGT  skip77
+
+loop78:
+	VMOVUPS     (AX)(R9*1), Z15
+	VMOVUPS     (SI)(R9*1), Z16
+	VSUBPD      Z16, Z0, Z16
+	VFMADD231PD Z16, Z15, Z1
+	VMOVUPS     (R10)(R9*1), Z16
+	VSUBPD      Z16, Z5, Z16
+	VFMADD231PD Z16, Z15, Z6
+	VMOVUPS     (R11)(R9*1), Z16
+	VSUBPD      Z16, Z10, Z16
+	VFMADD231PD Z16, Z15, Z11
+	ADDQ        $+64, R9
+	CMPQ        R9, R13
+	JLE         loop78
+
+skip77:
+	CMPQ        R9, R12
+	JGE         skip79
+	SUBQ        R9, R12
+	SHRQ        $0x03, R12
+	MOVQ        $-1, R13
+	BZHIQ       R12, R13, R13
+	KMOVW       R13, K1
+	VMOVUPD.Z   (AX)(R9*1), K1, Z15
+	VMOVUPD.Z   (SI)(R9*1), K1, Z16
+	VBLENDMPD   Z16, Z0, K1, Z16
+	VSUBPD      Z16, Z0, Z0
+	VFMADD231PD Z0, Z15, Z1
+	VMOVUPD.Z   (R10)(R9*1), K1, Z0
+	VBLENDMPD   Z0, Z5, K1, Z0
+	VSUBPD      Z0, Z5, Z0
+	VFMADD231PD Z0, Z15, Z6
+	VMOVUPD.Z   (R11)(R9*1), K1, Z0
+	VBLENDMPD   Z0, Z10, K1, Z0
+	VSUBPD      Z0, Z10, Z0
+	VFMADD231PD Z0, Z15, Z11
+
+skip79:
+	VADDPD     Z3, Z1, Z0
+	VADDPD     Z4, Z2, Z1
+	VADDPD     Z1, Z0, Z0
+	VUNPCKLPD  Z0, Z0, Z1
+	VUNPCKHPD  Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VMOVSD     X0, (DI)(CX*1)
+	VADDPD     Z8, Z6, Z0
+	VADDPD     Z9, Z7, Z1
+	VADDPD     Z1, Z0, Z0
+	VUNPCKLPD  Z0, Z0, Z1
+	VUNPCKHPD  Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	MOVQ       sumsStride+88(FP), R9
+	SHLQ       $0x03, R9
+	MOVQ       DI, R10
+	ADDQ       R9, R10
+	VMOVSD     X0, (R10)(CX*1)
+	VADDPD     Z13, Z11, Z0
+	VADDPD     Z14, Z12, Z1
+	VADDPD     Z1, Z0, Z0
+	VUNPCKLPD  Z0, Z0, Z1
+	VUNPCKHPD  Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	MOVQ       sumsStride+88(FP), R9
+	SHLQ       $0x03, R9
+	MOVQ       DI, R10
+	ADDQ       R9, R10
+	MOVQ       sumsStride+88(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, R10
+	VMOVSD     X0, (R10)(CX*1)
+	MOVQ       ownStride+56(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, BX
+	MOVQ       ownStride+56(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, BX
+	MOVQ       ownStride+56(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, BX
+	MOVQ       otherStride+72(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, SI
+	MOVQ       otherStride+72(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, SI
+	MOVQ       otherStride+72(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, SI
+	MOVQ       sumsStride+88(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, DI
+	MOVQ       sumsStride+88(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, DI
+	MOVQ       sumsStride+88(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, DI
+	ADDQ       $+24, R8
+	JMP        loop73
+
+skip74:
+loop80:
 	MOVQ         R8, R9
 	ADDQ         $+16, R9
 	MOVQ         k+40(FP), R10
 	SHLQ         $0x03, R10
 	CMPQ         R9, R10
-	JGT          skip55
+	JGT          skip81
 	VBROADCASTSD (BX)(CX*1), Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -814,9 +1660,9 @@ loop54:
 	MOVQ         R11, R12
 	SUBQ         $+256, R12
 	CMPQ         R9, R12
-	JGT          skip56
+	JGT          skip82
 
-loop57:
+loop83:
 	VMOVUPS     (AX)(R9*1), Z10
 	VMOVUPS     64(AX)(R9*1), Z11
 	VMOVUPS     128(AX)(R9*1), Z12
@@ -847,15 +1693,15 @@ loop57:
 	VFMADD231PD Z10, Z13, Z9
 	ADDQ        $+256, R9
 	CMPQ        R9, R12
-	JLE         loop57
+	JLE         loop83
 
-skip56:
+skip82:
 	MOVQ R11, R12
 	SUBQ $+64, R12
 	CMPQ R9, R12
-	JGT  skip58
+	JGT  skip84
 
-loop59:
+loop85:
 	VMOVUPS     (AX)(R9*1), Z10
 	VMOVUPS     (SI)(R9*1), Z11
 	VSUBPD      Z11, Z0, Z11
@@ -865,11 +1711,11 @@ loop59:
 	VFMADD231PD Z11, Z10, Z6
 	ADDQ        $+64, R9
 	CMPQ        R9, R12
-	JLE         loop59
+	JLE         loop85
 
-skip58:
+skip84:
 	CMPQ        R9, R11
-	JGE         skip60
+	JGE         skip86
 	SUBQ        R9, R11
 	SHRQ        $0x03, R11
 	MOVQ        $-1, R12
@@ -885,7 +1731,7 @@ skip58:
 	VSUBPD      Z0, Z5, Z0
 	VFMADD231PD Z0, Z10, Z6
 
-skip60:
+skip86:
 	VADDPD     Z3, Z1, Z0
 	VADDPD     Z4, Z2, Z1
 	VADDPD     Z1, Z0, Z0
@@ -935,16 +1781,16 @@ skip60:
 	SHLQ       $0x03, R9
 	ADDQ       R9, DI
 	ADDQ       $+16, R8
-	JMP        loop54
+	JMP        loop80
 
-skip55:
-loop61:
+skip81:
+loop87:
 	MOVQ         R8, R9
 	ADDQ         $+8, R9
 	MOVQ         k+40(FP), R10
 	SHLQ         $0x03, R10
 	CMPQ         R9, R10
-	JGT          skip62
+	JGT          skip88
 	VBROADCASTSD (BX)(CX*1), Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -956,9 +1802,9 @@ loop61:
 	MOVQ         R10, R11
 	SUBQ         $+256, R11
 	CMPQ         R9, R11
-	JGT          skip63
+	JGT          skip89
 
-loop64:
+loop90:
 	VMOVUPS     (AX)(R9*1), Z5
 	VMOVUPS     64(AX)(R9*1), Z6
 	VMOVUPS     128(AX)(R9*1), Z7
@@ -977,26 +1823,26 @@ loop64:
 	VFMADD231PD Z5, Z8, Z4
 	ADDQ        $+256, R9
 	CMPQ        R9, R11
-	JLE         loop64
+	JLE         loop90
 
-skip63:
+skip89:
 	MOVQ R10, R11
 	SUBQ $+64, R11
 	CMPQ R9, R11
-	JGT  skip65
+	JGT  skip91
 
-loop66:
+loop92:
 	VMOVUPS     (AX)(R9*1), Z5
 	VMOVUPS     (SI)(R9*1), Z6
 	VSUBPD      Z6, Z0, Z6
 	VFMADD231PD Z6, Z5, Z1
 	ADDQ        $+64, R9
 	CMPQ        R9, R11
-	JLE         loop66
+	JLE         loop92
 
-skip65:
+skip91:
 	CMPQ        R9, R10
-	JGE         skip67
+	JGE         skip93
 	SUBQ        R9, R10
 	SHRQ        $0x03, R10
 	MOVQ        $-1, R11
@@ -1008,7 +1854,7 @@ skip65:
 	VSUBPD      Z6, Z0, Z0
 	VFMADD231PD Z0, Z5, Z1
 
-skip67:
+skip93:
 	VADDPD     Z3, Z1, Z0
 	VADDPD     Z4, Z2, Z1
 	VADDPD     Z1, Z0, Z0
@@ -1032,20 +1878,20 @@ skip67:
 	SHLQ       $0x03, R9
 	ADDQ       R9, DI
 	ADDQ       $+8, R8
-	JMP        loop61
+	JMP        loop87
 
-skip62:
+skip88:
 	MOVQ srcStride+16(FP), BX
 	SHLQ $0x03, BX
 	ADDQ BX, AX
 	ADDQ $+8, CX
 	CMPQ CX, DX
-	JLT  loop53
+	JLT  loop72
 
-skip52:
-	JMP done50
+skip71:
+	JMP done69
 
-skip51:
+skip70:
 	MOVQ $+0, CX
 	MOVQ n+32(FP), AX
 	MOVQ AX, DX
@@ -1053,21 +1899,175 @@ skip51:
 	MOVQ DX, BX
 	SUBQ $+256, BX
 	CMPQ CX, BX
-	JGT  skip68
+	JGT  skip94
 
-loop69:
+loop95:
 	MOVQ own+48(FP), SI
 	MOVQ other+64(FP), DI
 	MOVQ sums+80(FP), R8
 	MOVQ $+0, R9
 
-loop70:
+loop96:
+	MOVQ    R9, AX
+	ADDQ    $+24, AX
+	MOVQ    k+40(FP), R10
+	SHLQ    $0x03, R10
+	CMPQ    AX, R10
+	JGT     skip97
+	VMOVUPS (SI)(CX*1), Z0
+	VMOVUPS 64(SI)(CX*1), Z1
+	VMOVUPS 128(SI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    SI, R10
+	ADDQ    AX, R10
+	VMOVUPS (R10)(CX*1), Z8
+	VMOVUPS 64(R10)(CX*1), Z9
+	VMOVUPS 128(R10)(CX*1), Z10
+	VMOVUPS 192(R10)(CX*1), Z11
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    DI, R10
+	ADDQ    AX, R10
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    SI, R11
+	ADDQ    AX, R11
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, R11
+	VMOVUPS (R11)(CX*1), Z16
+	VMOVUPS 64(R11)(CX*1), Z17
+	VMOVUPS 128(R11)(CX*1), Z18
+	VMOVUPS 192(R11)(CX*1), Z19
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    DI, R11
+	ADDQ    AX, R11
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, R11
+	VXORPS  Z20, Z20, Z20
+	VXORPS  Z21, Z21, Z21
+	VXORPS  Z22, Z22, Z22
+	VXORPS  Z23, Z23, Z23
+	MOVQ    src+8(FP), AX
+	MOVQ    $+0, R12
+	MOVQ    m+24(FP), R13
+	SHLQ    $0x03, R13
+	CMPQ    R12, R13
+	JGE     skip98
+
+loop99:
+	VMOVUPS      (AX)(CX*1), Z24
+	VMOVUPS      64(AX)(CX*1), Z25
+	VMOVUPS      128(AX)(CX*1), Z26
+	VMOVUPS      192(AX)(CX*1), Z27
+	VBROADCASTSD (DI)(R12*1), Z28
+	VSUBPD       Z28, Z0, Z29
+	VFMADD231PD  Z29, Z24, Z4
+	VSUBPD       Z28, Z1, Z29
+	VFMADD231PD  Z29, Z25, Z5
+	VSUBPD       Z28, Z2, Z29
+	VFMADD231PD  Z29, Z26, Z6
+	VSUBPD       Z28, Z3, Z28
+	VFMADD231PD  Z28, Z27, Z7
+	VBROADCASTSD (R10)(R12*1), Z28
+	VSUBPD       Z28, Z8, Z29
+	VFMADD231PD  Z29, Z24, Z12
+	VSUBPD       Z28, Z9, Z29
+	VFMADD231PD  Z29, Z25, Z13
+	VSUBPD       Z28, Z10, Z29
+	VFMADD231PD  Z29, Z26, Z14
+	VSUBPD       Z28, Z11, Z28
+	VFMADD231PD  Z28, Z27, Z15
+	VBROADCASTSD (R11)(R12*1), Z28
+	VSUBPD       Z28, Z16, Z29
+	VFMADD231PD  Z29, Z24, Z20
+	VSUBPD       Z28, Z17, Z24
+	VFMADD231PD  Z24, Z25, Z21
+	VSUBPD       Z28, Z18, Z24
+	VFMADD231PD  Z24, Z26, Z22
+	VSUBPD       Z28, Z19, Z24
+	VFMADD231PD  Z24, Z27, Z23
+	MOVQ         srcStride+16(FP), R14
+	SHLQ         $0x03, R14
+	ADDQ         R14, AX
+	ADDQ         $+8, R12
+	CMPQ         R12, R13
+	JLT          loop99
+
+skip98:
+	VMOVUPS Z4, (R8)(CX*1)
+	VMOVUPS Z5, 64(R8)(CX*1)
+	VMOVUPS Z6, 128(R8)(CX*1)
+	VMOVUPS Z7, 192(R8)(CX*1)
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    R8, R10
+	ADDQ    AX, R10
+	VMOVUPS Z12, (R10)(CX*1)
+	VMOVUPS Z13, 64(R10)(CX*1)
+	VMOVUPS Z14, 128(R10)(CX*1)
+	VMOVUPS Z15, 192(R10)(CX*1)
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    R8, R10
+	ADDQ    AX, R10
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, R10
+	VMOVUPS Z20, (R10)(CX*1)
+	VMOVUPS Z21, 64(R10)(CX*1)
+	VMOVUPS Z22, 128(R10)(CX*1)
+	VMOVUPS Z23, 192(R10)(CX*1)
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, SI
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, SI
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, SI
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, DI
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, DI
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, DI
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, R8
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, R8
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, R8
+	ADDQ    $+24, R9
+	JMP     loop96
+
+skip97:
+loop100:
 	MOVQ    R9, AX
 	ADDQ    $+16, AX
 	MOVQ    k+40(FP), R10
 	SHLQ    $0x03, R10
 	CMPQ    AX, R10
-	JGT     skip71
+	JGT     skip101
 	VMOVUPS (SI)(CX*1), Z0
 	VMOVUPS 64(SI)(CX*1), Z1
 	VMOVUPS 128(SI)(CX*1), Z2
@@ -1097,9 +2097,9 @@ loop70:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x03, R12
 	CMPQ    R11, R12
-	JGE     skip72
+	JGE     skip102
 
-loop73:
+loop103:
 	VMOVUPS      (AX)(CX*1), Z16
 	VMOVUPS      64(AX)(CX*1), Z17
 	VMOVUPS      128(AX)(CX*1), Z18
@@ -1127,9 +2127,9 @@ loop73:
 	ADDQ         R13, AX
 	ADDQ         $+8, R11
 	CMPQ         R11, R12
-	JLT          loop73
+	JLT          loop103
 
-skip72:
+skip102:
 	VMOVUPS Z4, (R8)(CX*1)
 	VMOVUPS Z5, 64(R8)(CX*1)
 	VMOVUPS Z6, 128(R8)(CX*1)
@@ -1161,16 +2161,16 @@ skip72:
 	SHLQ    $0x03, AX
 	ADDQ    AX, R8
 	ADDQ    $+16, R9
-	JMP     loop70
+	JMP     loop100
 
-skip71:
-loop74:
+skip101:
+loop104:
 	MOVQ    R9, AX
 	ADDQ    $+8, AX
 	MOVQ    k+40(FP), R10
 	SHLQ    $0x03, R10
 	CMPQ    AX, R10
-	JGT     skip75
+	JGT     skip105
 	VMOVUPS (SI)(CX*1), Z0
 	VMOVUPS 64(SI)(CX*1), Z1
 	VMOVUPS 128(SI)(CX*1), Z2
@@ -1184,9 +2184,9 @@ loop74:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x03, R11
 	CMPQ    R10, R11
-	JGE     skip76
+	JGE     skip106
 
-loop77:
+loop107:
 	VMOVUPS      (AX)(CX*1), Z8
 	VMOVUPS      64(AX)(CX*1), Z9
 	VMOVUPS      128(AX)(CX*1), Z10
@@ -1205,9 +2205,9 @@ loop77:
 	ADDQ         R12, AX
 	ADDQ         $+8, R10
 	CMPQ         R10, R11
-	JLT          loop77
+	JLT          loop107
 
-skip76:
+skip106:
 	VMOVUPS Z4, (R8)(CX*1)
 	VMOVUPS Z5, 64(R8)(CX*1)
 	VMOVUPS Z6, 128(R8)(CX*1)
@@ -1222,32 +2222,138 @@ skip76:
 	SHLQ    $0x03, AX
 	ADDQ    AX, R8
 	ADDQ    $+8, R9
-	JMP     loop74
+	JMP     loop104
 
-skip75:
+skip105:
 	ADDQ $+256, CX
 	CMPQ CX, BX
-	JLE  loop69
+	JLE  loop95
 
-skip68:
+skip94:
 	MOVQ DX, BX
 	SUBQ $+64, BX
 	CMPQ CX, BX
-	JGT  skip78
+	JGT  skip108
 
-loop79:
+loop109:
 	MOVQ own+48(FP), SI
 	MOVQ other+64(FP), DI
 	MOVQ sums+80(FP), R8
 	MOVQ $+0, R9
 
-loop80:
+loop110:
+	MOVQ    R9, AX
+	ADDQ    $+24, AX
+	MOVQ    k+40(FP), R10
+	SHLQ    $0x03, R10
+	CMPQ    AX, R10
+	JGT     skip111
+	VMOVUPS (SI)(CX*1), Z0
+	VXORPS  Z1, Z1, Z1
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    SI, R10
+	ADDQ    AX, R10
+	VMOVUPS (R10)(CX*1), Z2
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    DI, R10
+	ADDQ    AX, R10
+	VXORPS  Z3, Z3, Z3
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    SI, R11
+	ADDQ    AX, R11
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, R11
+	VMOVUPS (R11)(CX*1), Z4
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    DI, R11
+	ADDQ    AX, R11
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, R11
+	VXORPS  Z5, Z5, Z5
+	MOVQ    src+8(FP), AX
+	MOVQ    $+0, R12
+	MOVQ    m+24(FP), R13
+	SHLQ    $0x03, R13
+	CMPQ    R12, R13
+	JGE     skip112
+
+loop113:
+	VMOVUPS      (AX)(CX*1), Z6
+	VBROADCASTSD (DI)(R12*1), Z7
+	VSUBPD       Z7, Z0, Z7
+	VFMADD231PD  Z7, Z6, Z1
+	VBROADCASTSD (R10)(R12*1), Z7
+	VSUBPD       Z7, Z2, Z7
+	VFMADD231PD  Z7, Z6, Z3
+	VBROADCASTSD (R11)(R12*1), Z7
+	VSUBPD       Z7, Z4, Z7
+	VFMADD231PD  Z7, Z6, Z5
+	MOVQ         srcStride+16(FP), R14
+	SHLQ         $0x03, R14
+	ADDQ         R14, AX
+	ADDQ         $+8, R12
+	CMPQ         R12, R13
+	JLT          loop113
+
+skip112:
+	VMOVUPS Z1, (R8)(CX*1)
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    R8, R10
+	ADDQ    AX, R10
+	VMOVUPS Z3, (R10)(CX*1)
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    R8, R10
+	ADDQ    AX, R10
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, R10
+	VMOVUPS Z5, (R10)(CX*1)
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, SI
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, SI
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, SI
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, DI
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, DI
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, DI
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, R8
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, R8
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, R8
+	ADDQ    $+24, R9
+	JMP     loop110
+
+skip111:
+loop114:
 	MOVQ    R9, AX
 	ADDQ    $+16, AX
 	MOVQ    k+40(FP), R10
 	SHLQ    $0x03, R10
 	CMPQ    AX, R10
-	JGT     skip81
+	JGT     skip115
 	VMOVUPS (SI)(CX*1), Z0
 	VXORPS  Z1, Z1, Z1
 	MOVQ    ownStride+56(FP), AX
@@ -1265,9 +2371,9 @@ loop80:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x03, R12
 	CMPQ    R11, R12
-	JGE     skip82
+	JGE     skip116
 
-loop83:
+loop117:
 	VMOVUPS      (AX)(CX*1), Z4
 	VBROADCASTSD (DI)(R11*1), Z5
 	VSUBPD       Z5, Z0, Z5
@@ -1280,9 +2386,9 @@ loop83:
 	ADDQ         R13, AX
 	ADDQ         $+8, R11
 	CMPQ         R11, R12
-	JLT          loop83
+	JLT          loop117
 
-skip82:
+skip116:
 	VMOVUPS Z1, (R8)(CX*1)
 	MOVQ    sumsStride+88(FP), AX
 	SHLQ    $0x03, AX
@@ -1308,16 +2414,16 @@ skip82:
 	SHLQ    $0x03, AX
 	ADDQ    AX, R8
 	ADDQ    $+16, R9
-	JMP     loop80
+	JMP     loop114
 
-skip81:
-loop84:
+skip115:
+loop118:
 	MOVQ    R9, AX
 	ADDQ    $+8, AX
 	MOVQ    k+40(FP), R10
 	SHLQ    $0x03, R10
 	CMPQ    AX, R10
-	JGT     skip85
+	JGT     skip119
 	VMOVUPS (SI)(CX*1), Z0
 	VXORPS  Z1, Z1, Z1
 	MOVQ    src+8(FP), AX
@@ -1325,9 +2431,9 @@ loop84:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x03, R11
 	CMPQ    R10, R11
-	JGE     skip86
+	JGE     skip120
 
-loop87:
+loop121:
 	VMOVUPS      (AX)(CX*1), Z2
 	VBROADCASTSD (DI)(R10*1), Z3
 	VSUBPD       Z3, Z0, Z3
@@ -1337,9 +2443,9 @@ loop87:
 	ADDQ         R12, AX
 	ADDQ         $+8, R10
 	CMPQ         R10, R11
-	JLT          loop87
+	JLT          loop121
 
-skip86:
+skip120:
 	VMOVUPS Z1, (R8)(CX*1)
 	MOVQ    ownStride+56(FP), AX
 	SHLQ    $0x03, AX
@@ -1351,16 +2457,16 @@ skip86:
 	SHLQ    $0x03, AX
 	ADDQ    AX, R8
 	ADDQ    $+8, R9
-	JMP     loop84
+	JMP     loop118
 
-skip85:
+skip119:
 	ADDQ $+64, CX
 	CMPQ CX, BX
-	JLE  loop79
+	JLE  loop109
 
-skip78:
+skip108:
 	CMPQ  CX, DX
-	JGE   skip88
+	JGE   skip122
 	SUBQ  CX, DX
 	SHRQ  $0x03, DX
 	MOVQ  $-1, AX
@@ -1371,13 +2477,119 @@ skip78:
 	MOVQ  sums+80(FP), SI
 	MOVQ  $+0, DI
 
-loop89:
+loop123:
+	MOVQ      DI, AX
+	ADDQ      $+24, AX
+	MOVQ      k+40(FP), R8
+	SHLQ      $0x03, R8
+	CMPQ      AX, R8
+	JGT       skip124
+	VMOVUPD.Z (DX)(CX*1), K1, Z0
+	VXORPS    Z1, Z1, Z1
+	MOVQ      ownStride+56(FP), AX
+	SHLQ      $0x03, AX
+	MOVQ      DX, R8
+	ADDQ      AX, R8
+	VMOVUPD.Z (R8)(CX*1), K1, Z2
+	MOVQ      otherStride+72(FP), AX
+	SHLQ      $0x03, AX
+	MOVQ      BX, R8
+	ADDQ      AX, R8
+	VXORPS    Z3, Z3, Z3
+	MOVQ      ownStride+56(FP), AX
+	SHLQ      $0x03, AX
+	MOVQ      DX, R9
+	ADDQ      AX, R9
+	MOVQ      ownStride+56(FP), AX
+	SHLQ      $0x03, AX
+	ADDQ      AX, R9
+	VMOVUPD.Z (R9)(CX*1), K1, Z4
+	MOVQ      otherStride+72(FP), AX
+	SHLQ      $0x03, AX
+	MOVQ      BX, R9
+	ADDQ      AX, R9
+	MOVQ      otherStride+72(FP), AX
+	SHLQ      $0x03, AX
+	ADDQ      AX, R9
+	VXORPS    Z5, Z5, Z5
+	MOVQ      src+8(FP), AX
+	MOVQ      $+0, R10
+	MOVQ      m+24(FP), R11
+	SHLQ      $0x03, R11
+	CMPQ      R10, R11
+	JGE       skip125
+
+loop126:
+	VMOVUPD.Z    (AX)(CX*1), K1, Z6
+	VBROADCASTSD (BX)(R10*1), Z7
+	VSUBPD       Z7, Z0, Z7
+	VFMADD231PD  Z7, Z6, Z1
+	VBROADCASTSD (R8)(R10*1), Z7
+	VSUBPD       Z7, Z2, Z7
+	VFMADD231PD  Z7, Z6, Z3
+	VBROADCASTSD (R9)(R10*1), Z7
+	VSUBPD       Z7, Z4, Z7
+	VFMADD231PD  Z7, Z6, Z5
+	MOVQ         srcStride+16(FP), R12
+	SHLQ         $0x03, R12
+	ADDQ         R12, AX
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JLT          loop126
+
+skip125:
+	VMOVUPD Z1, K1, (SI)(CX*1)
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    SI, R8
+	ADDQ    AX, R8
+	VMOVUPD Z3, K1, (R8)(CX*1)
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    SI, R8
+	ADDQ    AX, R8
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, R8
+	VMOVUPD Z5, K1, (R8)(CX*1)
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, DX
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, DX
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, DX
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, BX
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, BX
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, BX
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, SI
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, SI
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x03, AX
+	ADDQ    AX, SI
+	ADDQ    $+24, DI
+	JMP     loop123
+
+skip124:
+loop127:
 	MOVQ      DI, AX
 	ADDQ      $+16, AX
 	MOVQ      k+40(FP), R8
 	SHLQ      $0x03, R8
 	CMPQ      AX, R8
-	JGT       skip90
+	JGT       skip128
 	VMOVUPD.Z (DX)(CX*1), K1, Z0
 	VXORPS    Z1, Z1, Z1
 	MOVQ      ownStride+56(FP), AX
@@ -1395,9 +2607,9 @@ loop89:
 	MOVQ      m+24(FP), R10
 	SHLQ      $0x03, R10
 	CMPQ      R9, R10
-	JGE       skip91
+	JGE       skip129
 
-loop92:
+loop130:
 	VMOVUPD.Z    (AX)(CX*1), K1, Z4
 	VBROADCASTSD (BX)(R9*1), Z5
 	VSUBPD       Z5, Z0, Z5
@@ -1410,9 +2622,9 @@ loop92:
 	ADDQ         R11, AX
 	ADDQ         $+8, R9
 	CMPQ         R9, R10
-	JLT          loop92
+	JLT          loop130
 
-skip91:
+skip129:
 	VMOVUPD Z1, K1, (SI)(CX*1)
 	MOVQ    sumsStride+88(FP), AX
 	SHLQ    $0x03, AX
@@ -1438,16 +2650,16 @@ skip91:
 	SHLQ    $0x03, AX
 	ADDQ    AX, SI
 	ADDQ    $+16, DI
-	JMP     loop89
+	JMP     loop127
 
-skip90:
-loop93:
+skip128:
+loop131:
 	MOVQ      DI, AX
 	ADDQ      $+8, AX
 	MOVQ      k+40(FP), R8
 	SHLQ      $0x03, R8
 	CMPQ      AX, R8
-	JGT       skip94
+	JGT       skip132
 	VMOVUPD.Z (DX)(CX*1), K1, Z0
 	VXORPS    Z1, Z1, Z1
 	MOVQ      src+8(FP), AX
@@ -1455,9 +2667,9 @@ loop93:
 	MOVQ      m+24(FP), R9
 	SHLQ      $0x03, R9
 	CMPQ      R8, R9
-	JGE       skip95
+	JGE       skip133
 
-loop96:
+loop134:
 	VMOVUPD.Z    (AX)(CX*1), K1, Z2
 	VBROADCASTSD (BX)(R8*1), Z3
 	VSUBPD       Z3, Z0, Z3
@@ -1467,9 +2679,9 @@ loop96:
 	ADDQ         R10, AX
 	ADDQ         $+8, R8
 	CMPQ         R8, R9
-	JLT          loop96
+	JLT          loop134
 
-skip95:
+skip133:
 	VMOVUPD Z1, K1, (SI)(CX*1)
 	MOVQ    ownStride+56(FP), AX
 	SHLQ    $0x03, AX
@@ -1481,11 +2693,11 @@ skip95:
 	SHLQ    $0x03, AX
 	ADDQ    AX, SI
 	ADDQ    $+8, DI
-	JMP     loop93
+	JMP     loop131
 
-skip94:
-skip88:
-done50:
+skip132:
+skip122:
+done69:
 done1:
 	VZEROUPPER
 	RET
@@ -1513,7 +2725,7 @@ loop6:
 
 loop7:
 	MOVQ         R8, R9
-	ADDQ         $+8, R9
+	ADDQ         $+12, R9
 	MOVQ         k+40(FP), R10
 	SHLQ         $0x02, R10
 	CMPQ         R9, R10
@@ -1536,94 +2748,138 @@ loop7:
 	VXORPS       Z7, Z7, Z7
 	VXORPS       Z8, Z8, Z8
 	VXORPS       Z9, Z9, Z9
+	MOVQ         ownStride+56(FP), R9
+	SHLQ         $0x02, R9
+	MOVQ         BX, R11
+	ADDQ         R9, R11
+	MOVQ         ownStride+56(FP), R9
+	SHLQ         $0x02, R9
+	ADDQ         R9, R11
+	VBROADCASTSS (R11)(CX*1), Z10
+	MOVQ         otherStride+72(FP), R9
+	SHLQ         $0x02, R9
+	MOVQ         SI, R11
+	ADDQ         R9, R11
+	MOVQ         otherStride+72(FP), R9
+	SHLQ         $0x02, R9
+	ADDQ         R9, R11
+	VXORPS       Z11, Z11, Z11
+	VXORPS       Z12, Z12, Z12
+	VXORPS       Z13, Z13, Z13
+	VXORPS       Z14, Z14, Z14
 	MOVQ         $+0, R9
-	MOVQ         n+32(FP), R11
-	SHLQ         $0x02, R11
-	MOVQ         R11, R12
-	SUBQ         $+256, R12
-	CMPQ         R9, R12
+	MOVQ         n+32(FP), R12
+	SHLQ         $0x02, R12
+	MOVQ         R12, R13
+	SUBQ         $+256, R13
+	CMPQ         R9, R13
 	JGT          skip9
 
 loop10:
-	VMOVUPS     (AX)(R9*1), Z10
-	VMOVUPS     64(AX)(R9*1), Z11
-	VMOVUPS     128(AX)(R9*1), Z12
-	VMOVUPS     192(AX)(R9*1), Z13
-	VMOVUPS     (SI)(R9*1), Z14
-	VMOVUPS     64(SI)(R9*1), Z15
-	VMOVUPS     128(SI)(R9*1), Z16
-	VMOVUPS     192(SI)(R9*1), Z17
-	VSUBPS      Z14, Z0, Z14
-	VMULPS      Z14, Z14, Z14
-	VFMADD231PS Z14, Z10, Z1
-	VSUBPS      Z15, Z0, Z14
-	VMULPS      Z14, Z14, Z14
-	VFMADD231PS Z14, Z11, Z2
-	VSUBPS      Z16, Z0, Z14
-	VMULPS      Z14, Z14, Z14
-	VFMADD231PS Z14, Z12, Z3
-	VSUBPS      Z17, Z0, Z14
-	VMULPS      Z14, Z14, Z14
-	VFMADD231PS Z14, Z13, Z4
-	VMOVUPS     (R10)(R9*1), Z14
-	VMOVUPS     64(R10)(R9*1), Z15
-	VMOVUPS     128(R10)(R9*1), Z16
-	VMOVUPS     192(R10)(R9*1), Z17
-	VSUBPS      Z14, Z5, Z14
-	VMULPS      Z14, Z14, Z14
-	VFMADD231PS Z14, Z10, Z6
-	VSUBPS      Z15, Z5, Z10
-	VMULPS      Z10, Z10, Z10
-	VFMADD231PS Z10, Z11, Z7
-	VSUBPS      Z16, Z5, Z10
-	VMULPS      Z10, Z10, Z10
-	VFMADD231PS Z10, Z12, Z8
-	VSUBPS      Z17, Z5, Z10
-	VMULPS      Z10, Z10, Z10
-	VFMADD231PS Z10, Z13, Z9
+	VMOVUPS     (AX)(R9*1), Z15
+	VMOVUPS     64(AX)(R9*1), Z16
+	VMOVUPS     128(AX)(R9*1), Z17
+	VMOVUPS     192(AX)(R9*1), Z18
+	VMOVUPS     (SI)(R9*1), Z19
+	VMOVUPS     64(SI)(R9*1), Z20
+	VMOVUPS     128(SI)(R9*1), Z21
+	VMOVUPS     192(SI)(R9*1), Z22
+	VSUBPS      Z19, Z0, Z19
+	VMULPS      Z19, Z19, Z19
+	VFMADD231PS Z19, Z15, Z1
+	VSUBPS      Z20, Z0, Z19
+	VMULPS      Z19, Z19, Z19
+	VFMADD231PS Z19, Z16, Z2
+	VSUBPS      Z21, Z0, Z19
+	VMULPS      Z19, Z19, Z19
+	VFMADD231PS Z19, Z17, Z3
+	VSUBPS      Z22, Z0, Z19
+	VMULPS      Z19, Z19, Z19
+	VFMADD231PS Z19, Z18, Z4
+	VMOVUPS     (R10)(R9*1), Z19
+	VMOVUPS     64(R10)(R9*1), Z20
+	VMOVUPS     128(R10)(R9*1), Z21
+	VMOVUPS     192(R10)(R9*1), Z22
+	VSUBPS      Z19, Z5, Z19
+	VMULPS      Z19, Z19, Z19
+	VFMADD231PS Z19, Z15, Z6
+	VSUBPS      Z20, Z5, Z19
+	VMULPS      Z19, Z19, Z19
+	VFMADD231PS Z19, Z16, Z7
+	VSUBPS      Z21, Z5, Z19
+	VMULPS      Z19, Z19, Z19
+	VFMADD231PS Z19, Z17, Z8
+	VSUBPS      Z22, Z5, Z19
+	VMULPS      Z19, Z19, Z19
+	VFMADD231PS Z19, Z18, Z9
+	VMOVUPS     (R11)(R9*1), Z19
+	VMOVUPS     64(R11)(R9*1), Z20
+	VMOVUPS     128(R11)(R9*1), Z21
+	VMOVUPS     192(R11)(R9*1), Z22
+	VSUBPS      Z19, Z10, Z19
+	VMULPS      Z19, Z19, Z19
+	VFMADD231PS Z19, Z15, Z11
+	VSUBPS      Z20, Z10, Z15
+	VMULPS      Z15, Z15, Z15
+	VFMADD231PS Z15, Z16, Z12
+	VSUBPS      Z21, Z10, Z15
+	VMULPS      Z15, Z15, Z15
+	VFMADD231PS Z15, Z17, Z13
+	VSUBPS      Z22, Z10, Z15
+	VMULPS      Z15, Z15, Z15
+	VFMADD231PS Z15, Z18, Z14
 	ADDQ        $+256, R9
-	CMPQ        R9, R12
+	CMPQ        R9, R13
 	JLE         loop10
 
 skip9:
-	MOVQ R11, R12
-	SUBQ $+64, R12
-	CMPQ R9, R12
+	MOVQ R12, R13
+	SUBQ $+64, R13
+	CMPQ R9, R13
 	JGT  skip11
 
 loop12:
-	VMOVUPS     (AX)(R9*1), Z10
-	VMOVUPS     (SI)(R9*1), Z11
-	VSUBPS      Z11, Z0, Z11
-	VMULPS      Z11, Z11, Z11
-	VFMADD231PS Z11, Z10, Z1
-	VMOVUPS     (R10)(R9*1), Z11
-	VSUBPS      Z11, Z5, Z11
-	VMULPS      Z11, Z11, Z11
-	VFMADD231PS Z11, Z10, Z6
+	VMOVUPS     (AX)(R9*1), Z15
+	VMOVUPS     (SI)(R9*1), Z16
+	VSUBPS      Z16, Z0, Z16
+	VMULPS      Z16, Z16, Z16
+	VFMADD231PS Z16, Z15, Z1
+	VMOVUPS     (R10)(R9*1), Z16
+	VSUBPS      Z16, Z5, Z16
+	VMULPS      Z16, Z16, Z16
+	VFMADD231PS Z16, Z15, Z6
+	VMOVUPS     (R11)(R9*1), Z16
+	VSUBPS      Z16, Z10, Z16
+	VMULPS      Z16, Z16, Z16
+	VFMADD231PS Z16, Z15, Z11
 	ADDQ        $+64, R9
-	CMPQ        R9, R12
+	CMPQ        R9, R13
 	JLE         loop12
 
 skip11:
-	CMPQ        R9, R11
+	CMPQ        R9, R12
 	JGE         skip13
-	SUBQ        R9, R11
-	SHRQ        $0x02, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z10
-	VMOVUPS.Z   (SI)(R9*1), K1, Z11
-	VBLENDMPS   Z11, Z0, K1, Z11
-	VSUBPS      Z11, Z0, Z0
+	SUBQ        R9, R12
+	SHRQ        $0x02, R12
+	MOVQ        $-1, R13
+	BZHIQ       R12, R13, R13
+	KMOVW       R13, K1
+	VMOVUPS.Z   (AX)(R9*1), K1, Z15
+	VMOVUPS.Z   (SI)(R9*1), K1, Z16
+	VBLENDMPS   Z16, Z0, K1, Z16
+	VSUBPS      Z16, Z0, Z0
 	VMULPS      Z0, Z0, Z0
-	VFMADD231PS Z0, Z10, Z1
+	VFMADD231PS Z0, Z15, Z1
 	VMOVUPS.Z   (R10)(R9*1), K1, Z0
 	VBLENDMPS   Z0, Z5, K1, Z0
 	VSUBPS      Z0, Z5, Z0
 	VMULPS      Z0, Z0, Z0
-	VFMADD231PS Z0, Z10, Z6
+	VFMADD231PS Z0, Z15, Z6
+	VMOVUPS.Z   (R11)(R9*1), K1, Z0
+	VBLENDMPS   Z0, Z10, K1, Z0
+	VSUBPS      Z0, Z10, Z0
+	VMULPS      Z0, Z0, Z0
+	VFMADD231PS Z0, Z15, Z11
 
 skip13:
 	VADDPS     Z3, Z1, Z0
@@ -1662,107 +2918,8 @@ skip13:
 	MOVQ       DI, R10
 	ADDQ       R9, R10
 	VMOVSS     X0, (R10)(CX*1)
-	MOVQ       ownStride+56(FP), R9
-	SHLQ       $0x02, R9
-	ADDQ       R9, BX
-	MOVQ       ownStride+56(FP), R9
-	SHLQ       $0x02, R9
-	ADDQ       R9, BX
-	MOVQ       otherStride+72(FP), R9
-	SHLQ       $0x02, R9
-	ADDQ       R9, SI
-	MOVQ       otherStride+72(FP), R9
-	SHLQ       $0x02, R9
-	ADDQ       R9, SI
-	MOVQ       sumsStride+88(FP), R9
-	SHLQ       $0x02, R9
-	ADDQ       R9, DI
-	MOVQ       sumsStride+88(FP), R9
-	SHLQ       $0x02, R9
-	ADDQ       R9, DI
-	ADDQ       $+8, R8
-	JMP        loop7
-
-skip8:
-loop14:
-	MOVQ         R8, R9
-	ADDQ         $+4, R9
-	MOVQ         k+40(FP), R10
-	SHLQ         $0x02, R10
-	CMPQ         R9, R10
-	JGT          skip15
-	VBROADCASTSS (BX)(CX*1), Z0
-	VXORPS       Z1, Z1, Z1
-	VXORPS       Z2, Z2, Z2
-	VXORPS       Z3, Z3, Z3
-	VXORPS       Z4, Z4, Z4
-	MOVQ         $+0, R9
-	MOVQ         n+32(FP), R10
-	SHLQ         $0x02, R10
-	MOVQ         R10, R11
-	SUBQ         $+256, R11
-	CMPQ         R9, R11
-	JGT          skip16
-
-loop17:
-	VMOVUPS     (AX)(R9*1), Z5
-	VMOVUPS     64(AX)(R9*1), Z6
-	VMOVUPS     128(AX)(R9*1), Z7
-	VMOVUPS     192(AX)(R9*1), Z8
-	VMOVUPS     (SI)(R9*1), Z9
-	VMOVUPS     64(SI)(R9*1), Z10
-	VMOVUPS     128(SI)(R9*1), Z11
-	VMOVUPS     192(SI)(R9*1), Z12
-	VSUBPS      Z9, Z0, Z9
-	VMULPS      Z9, Z9, Z9
-	VFMADD231PS Z9, Z5, Z1
-	VSUBPS      Z10, Z0, Z5
-	VMULPS      Z5, Z5, Z5
-	VFMADD231PS Z5, Z6, Z2
-	VSUBPS      Z11, Z0, Z5
-	VMULPS      Z5, Z5, Z5
-	VFMADD231PS Z5, Z7, Z3
-	VSUBPS      Z12, Z0, Z5
-	VMULPS      Z5, Z5, Z5
-	VFMADD231PS Z5, Z8, Z4
-	ADDQ        $+256, R9
-	CMPQ        R9, R11
-	JLE         loop17
-
-skip16:
-	MOVQ R10, R11
-	SUBQ $+64, R11
-	CMPQ R9, R11
-	JGT  skip18
-
-loop19:
-	VMOVUPS     (AX)(R9*1), Z5
-	VMOVUPS     (SI)(R9*1), Z6
-	VSUBPS      Z6, Z0, Z6
-	VMULPS      Z6, Z6, Z6
-	VFMADD231PS Z6, Z5, Z1
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop19
-
-skip18:
-	CMPQ        R9, R10
-	JGE         skip20
-	SUBQ        R9, R10
-	SHRQ        $0x02, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z5
-	VMOVUPS.Z   (SI)(R9*1), K1, Z6
-	VBLENDMPS   Z6, Z0, K1, Z6
-	VSUBPS      Z6, Z0, Z0
-	VMULPS      Z0, Z0, Z0
-	VFMADD231PS Z0, Z5, Z1
-
-skip20:
-	VADDPS     Z3, Z1, Z0
-	VADDPS     Z4, Z2, Z1
+	VADDPS     Z13, Z11, Z0
+	VADDPS     Z14, Z12, Z1
 	VADDPS     Z1, Z0, Z0
 	VSHUFPS    $0x88, Z0, Z0, Z1
 	VSHUFPS    $0xdd, Z0, Z0, Z0
@@ -1776,515 +2933,52 @@ skip20:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (DI)(CX*1)
+	MOVQ       sumsStride+88(FP), R9
+	SHLQ       $0x02, R9
+	MOVQ       DI, R10
+	ADDQ       R9, R10
+	MOVQ       sumsStride+88(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, R10
+	VMOVSS     X0, (R10)(CX*1)
+	MOVQ       ownStride+56(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, BX
+	MOVQ       ownStride+56(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, BX
 	MOVQ       ownStride+56(FP), R9
 	SHLQ       $0x02, R9
 	ADDQ       R9, BX
 	MOVQ       otherStride+72(FP), R9
 	SHLQ       $0x02, R9
 	ADDQ       R9, SI
+	MOVQ       otherStride+72(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, SI
+	MOVQ       otherStride+72(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, SI
 	MOVQ       sumsStride+88(FP), R9
 	SHLQ       $0x02, R9
 	ADDQ       R9, DI
-	ADDQ       $+4, R8
-	JMP        loop14
+	MOVQ       sumsStride+88(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, DI
+	MOVQ       sumsStride+88(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, DI
+	ADDQ       $+12, R8
+	JMP        loop7
 
-skip15:
-	MOVQ srcStride+16(FP), BX
-	SHLQ $0x02, BX
-	ADDQ BX, AX
-	ADDQ $+4, CX
-	CMPQ CX, DX
-	JLT  loop6
-
-skip5:
-	JMP done3
-
-skip4:
-	MOVQ $+0, CX
-	MOVQ n+32(FP), AX
-	MOVQ AX, DX
-	SHLQ $0x02, DX
-	MOVQ DX, BX
-	SUBQ $+256, BX
-	CMPQ CX, BX
-	JGT  skip21
-
-loop22:
-	MOVQ own+48(FP), SI
-	MOVQ other+64(FP), DI
-	MOVQ sums+80(FP), R8
-	MOVQ $+0, R9
-
-loop23:
-	MOVQ    R9, AX
-	ADDQ    $+8, AX
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x02, R10
-	CMPQ    AX, R10
-	JGT     skip24
-	VMOVUPS (SI)(CX*1), Z0
-	VMOVUPS 64(SI)(CX*1), Z1
-	VMOVUPS 128(SI)(CX*1), Z2
-	VMOVUPS 192(SI)(CX*1), Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	MOVQ    ownStride+56(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    SI, R10
-	ADDQ    AX, R10
-	VMOVUPS (R10)(CX*1), Z8
-	VMOVUPS 64(R10)(CX*1), Z9
-	VMOVUPS 128(R10)(CX*1), Z10
-	VMOVUPS 192(R10)(CX*1), Z11
-	MOVQ    otherStride+72(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    DI, R10
-	ADDQ    AX, R10
-	VXORPS  Z12, Z12, Z12
-	VXORPS  Z13, Z13, Z13
-	VXORPS  Z14, Z14, Z14
-	VXORPS  Z15, Z15, Z15
-	MOVQ    src+8(FP), AX
-	MOVQ    $+0, R11
-	MOVQ    m+24(FP), R12
-	SHLQ    $0x02, R12
-	CMPQ    R11, R12
-	JGE     skip25
-
-loop26:
-	VMOVUPS      (AX)(CX*1), Z16
-	VMOVUPS      64(AX)(CX*1), Z17
-	VMOVUPS      128(AX)(CX*1), Z18
-	VMOVUPS      192(AX)(CX*1), Z19
-	VBROADCASTSS (DI)(R11*1), Z20
-	VSUBPS       Z20, Z0, Z21
-	VMULPS       Z21, Z21, Z21
-	VFMADD231PS  Z21, Z16, Z4
-	VSUBPS       Z20, Z1, Z21
-	VMULPS       Z21, Z21, Z21
-	VFMADD231PS  Z21, Z17, Z5
-	VSUBPS       Z20, Z2, Z21
-	VMULPS       Z21, Z21, Z21
-	VFMADD231PS  Z21, Z18, Z6
-	VSUBPS       Z20, Z3, Z20
-	VMULPS       Z20, Z20, Z20
-	VFMADD231PS  Z20, Z19, Z7
-	VBROADCASTSS (R10)(R11*1), Z20
-	VSUBPS       Z20, Z8, Z21
-	VMULPS       Z21, Z21, Z21
-	VFMADD231PS  Z21, Z16, Z12
-	VSUBPS       Z20, Z9, Z16
-	VMULPS       Z16, Z16, Z16
-	VFMADD231PS  Z16, Z17, Z13
-	VSUBPS       Z20, Z10, Z16
-	VMULPS       Z16, Z16, Z16
-	VFMADD231PS  Z16, Z18, Z14
-	VSUBPS       Z20, Z11, Z16
-	VMULPS       Z16, Z16, Z16
-	VFMADD231PS  Z16, Z19, Z15
-	MOVQ         srcStride+16(FP), R13
-	SHLQ         $0x02, R13
-	ADDQ         R13, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JLT          loop26
-
-skip25:
-	VMOVUPS Z4, (R8)(CX*1)
-	VMOVUPS Z5, 64(R8)(CX*1)
-	VMOVUPS Z6, 128(R8)(CX*1)
-	VMOVUPS Z7, 192(R8)(CX*1)
-	MOVQ    sumsStride+88(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    R8, R10
-	ADDQ    AX, R10
-	VMOVUPS Z12, (R10)(CX*1)
-	VMOVUPS Z13, 64(R10)(CX*1)
-	VMOVUPS Z14, 128(R10)(CX*1)
-	VMOVUPS Z15, 192(R10)(CX*1)
-	MOVQ    ownStride+56(FP), AX
-	SHLQ    $0x02, AX
-	ADDQ    AX, SI
-	MOVQ    ownStride+56(FP), AX
-	SHLQ    $0x02, AX
-	ADDQ    AX, SI
-	MOVQ    otherStride+72(FP), AX
-	SHLQ    $0x02, AX
-	ADDQ    AX, DI
-	MOVQ    otherStride+72(FP), AX
-	SHLQ    $0x02, AX
-	ADDQ    AX, DI
-	MOVQ    sumsStride+88(FP), AX
-	SHLQ    $0x02, AX
-	ADDQ    AX, R8
-	MOVQ    sumsStride+88(FP), AX
-	SHLQ    $0x02, AX
-	ADDQ    AX, R8
-	ADDQ    $+8, R9
-	JMP     loop23
-
-skip24:
-loop27:
-	MOVQ    R9, AX
-	ADDQ    $+4, AX
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x02, R10
-	CMPQ    AX, R10
-	JGT     skip28
-	VMOVUPS (SI)(CX*1), Z0
-	VMOVUPS 64(SI)(CX*1), Z1
-	VMOVUPS 128(SI)(CX*1), Z2
-	VMOVUPS 192(SI)(CX*1), Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	MOVQ    src+8(FP), AX
-	MOVQ    $+0, R10
-	MOVQ    m+24(FP), R11
-	SHLQ    $0x02, R11
-	CMPQ    R10, R11
-	JGE     skip29
-
-loop30:
-	VMOVUPS      (AX)(CX*1), Z8
-	VMOVUPS      64(AX)(CX*1), Z9
-	VMOVUPS      128(AX)(CX*1), Z10
-	VMOVUPS      192(AX)(CX*1), Z11
-	VBROADCASTSS (DI)(R10*1), Z12
-	VSUBPS       Z12, Z0, Z13
-	VMULPS       Z13, Z13, Z13
-	VFMADD231PS  Z13, Z8, Z4
-	VSUBPS       Z12, Z1, Z8
-	VMULPS       Z8, Z8, Z8
-	VFMADD231PS  Z8, Z9, Z5
-	VSUBPS       Z12, Z2, Z8
-	VMULPS       Z8, Z8, Z8
-	VFMADD231PS  Z8, Z10, Z6
-	VSUBPS       Z12, Z3, Z8
-	VMULPS       Z8, Z8, Z8
-	VFMADD231PS  Z8, Z11, Z7
-	MOVQ         srcStride+16(FP), R12
-	SHLQ         $0x02, R12
-	ADDQ         R12, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JLT          loop30
-
-skip29:
-	VMOVUPS Z4, (R8)(CX*1)
-	VMOVUPS Z5, 64(R8)(CX*1)
-	VMOVUPS Z6, 128(R8)(CX*1)
-	VMOVUPS Z7, 192(R8)(CX*1)
-	MOVQ    ownStride+56(FP), AX
-	SHLQ    $0x02, AX
-	ADDQ    AX, SI
-	MOVQ    otherStride+72(FP), AX
-	SHLQ    $0x02, AX
-	ADDQ    AX, DI
-	MOVQ    sumsStride+88(FP), AX
-	SHLQ    $0x02, AX
-	ADDQ    AX, R8
-	ADDQ    $+4, R9
-	JMP     loop27
-
-skip28:
-	ADDQ $+256, CX
-	CMPQ CX, BX
-	JLE  loop22
-
-skip21:
-	MOVQ DX, BX
-	SUBQ $+64, BX
-	CMPQ CX, BX
-	JGT  skip31
-
-loop32:
-	MOVQ own+48(FP), SI
-	MOVQ other+64(FP), DI
-	MOVQ sums+80(FP), R8
-	MOVQ $+0, R9
-
-loop33:
-	MOVQ    R9, AX
-	ADDQ    $+8, AX
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x02, R10
-	CMPQ    AX, R10
-	JGT     skip34
-	VMOVUPS (SI)(CX*1), Z0
-	VXORPS  Z1, Z1, Z1
-	MOVQ    ownStride+56(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    SI, R10
-	ADDQ    AX, R10
-	VMOVUPS (R10)(CX*1), Z2
-	MOVQ    otherStride+72(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    DI, R10
-	ADDQ    AX, R10
-	VXORPS  Z3, Z3, Z3
-	MOVQ    src+8(FP), AX
-	MOVQ    $+0, R11
-	MOVQ    m+24(FP), R12
-	SHLQ    $0x02, R12
-	CMPQ    R11, R12
-	JGE     skip35
-
-loop36:
-	VMOVUPS      (AX)(CX*1), Z4
-	VBROADCASTSS (DI)(R11*1), Z5
-	VSUBPS       Z5, Z0, Z5
-	VMULPS       Z5, Z5, Z5
-	VFMADD231PS  Z5, Z4, Z1
-	VBROADCASTSS (R10)(R11*1), Z5
-	VSUBPS       Z5, Z2, Z5
-	VMULPS       Z5, Z5, Z5
-	VFMADD231PS  Z5, Z4, Z3
-	MOVQ         srcStride+16(FP), R13
-	SHLQ         $0x02, R13
-	ADDQ         R13, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JLT          loop36
-
-skip35:
-	VMOVUPS Z1, (R8)(CX*1)
-	MOVQ    sumsStride+88(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    R8, R10
-	ADDQ    AX, R10
-	VMOVUPS Z3, (R10)(CX*1)
-	MOVQ    ownStride+56(FP), AX
-	SHLQ    $0x02, AX
-	ADDQ    AX, SI
-	MOVQ    ownStride+56(FP), AX
-	SHLQ    $0x02, AX
-	ADDQ    AX, SI
-	MOVQ    otherStride+72(FP), AX
-	SHLQ    $0x02, AX
-	ADDQ    AX, DI
-	MOVQ    otherStride+72(FP), AX
-	SHLQ    $0x02, AX
-	ADDQ    AX, DI
-	MOVQ    sumsStride+88(FP), AX
-	SHLQ    $0x02, AX
-	ADDQ    AX, R8
-	MOVQ    sumsStride+88(FP), AX
-	SHLQ    $0x02, AX
-	ADDQ    AX, R8
-	ADDQ    $+8, R9
-	JMP     loop33
-
-skip34:
-loop37:
-	MOVQ    R9, AX
-	ADDQ    $+4, AX
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x02, R10
-	CMPQ    AX, R10
-	JGT     skip38
-	VMOVUPS (SI)(CX*1), Z0
-	VXORPS  Z1, Z1, Z1
-	MOVQ    src+8(FP), AX
-	MOVQ    $+0, R10
-	MOVQ    m+24(FP), R11
-	SHLQ    $0x02, R11
-	CMPQ    R10, R11
-	JGE     skip39
-
-loop40:
-	VMOVUPS      (AX)(CX*1), Z2
-	VBROADCASTSS (DI)(R10*1), Z3
-	VSUBPS       Z3, Z0, Z3
-	VMULPS       Z3, Z3, Z3
-	VFMADD231PS  Z3, Z2, Z1
-	MOVQ         srcStride+16(FP), R12
-	SHLQ         $0x02, R12
-	ADDQ         R12, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JLT          loop40
-
-skip39:
-	VMOVUPS Z1, (R8)(CX*1)
-	MOVQ    ownStride+56(FP), AX
-	SHLQ    $0x02, AX
-	ADDQ    AX, SI
-	MOVQ    otherStride+72(FP), AX
-	SHLQ    $0x02, AX
-	ADDQ    AX, DI
-	MOVQ    sumsStride+88(FP), AX
-	SHLQ    $0x02, AX
-	ADDQ    AX, R8
-	ADDQ    $+4, R9
-	JMP     loop37
-
-skip38:
-	ADDQ $+64, CX
-	CMPQ CX, BX
-	JLE  loop32
-
-skip31:
-	CMPQ  CX, DX
-	JGE   skip41
-	SUBQ  CX, DX
-	SHRQ  $0x02, DX
-	MOVQ  $-1, AX
-	BZHIQ DX, AX, AX
-	KMOVW AX, K1
-	MOVQ  own+48(FP), DX
-	MOVQ  other+64(FP), BX
-	MOVQ  sums+80(FP), SI
-	MOVQ  $+0, DI
-
-loop42:
-	MOVQ      DI, AX
-	ADDQ      $+8, AX
-	MOVQ      k+40(FP), R8
-	SHLQ      $0x02, R8
-	CMPQ      AX, R8
-	JGT       skip43
-	VMOVUPS.Z (DX)(CX*1), K1, Z0
-	VXORPS    Z1, Z1, Z1
-	MOVQ      ownStride+56(FP), AX
-	SHLQ      $0x02, AX
-	MOVQ      DX, R8
-	ADDQ      AX, R8
-	VMOVUPS.Z (R8)(CX*1), K1, Z2
-	MOVQ      otherStride+72(FP), AX
-	SHLQ      $0x02, AX
-	MOVQ      BX, R8
-	ADDQ      AX, R8
-	VXORPS    Z3, Z3, Z3
-	MOVQ      src+8(FP), AX
-	MOVQ      $+0, R9
-	MOVQ      m+24(FP), R10
-	SHLQ      $0x02, R10
-	CMPQ      R9, R10
-	JGE       skip44
-
-loop45:
-	VMOVUPS.Z    (AX)(CX*1), K1, Z4
-	VBROADCASTSS (BX)(R9*1), Z5
-	VSUBPS       Z5, Z0, Z5
-	VMULPS       Z5, Z5, Z5
-	VFMADD231PS  Z5, Z4, Z1
-	VBROADCASTSS (R8)(R9*1), Z5
-	VSUBPS       Z5, Z2, Z5
-	VMULPS       Z5, Z5, Z5
-	VFMADD231PS  Z5, Z4, Z3
-	MOVQ         srcStride+16(FP), R11
-	SHLQ         $0x02, R11
-	ADDQ         R11, AX
-	ADDQ         $+4, R9
-	CMPQ         R9, R10
-	JLT          loop45
-
-skip44:
-	VMOVUPS Z1, K1, (SI)(CX*1)
-	MOVQ    sumsStride+88(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    SI, R8
-	ADDQ    AX, R8
-	VMOVUPS Z3, K1, (R8)(CX*1)
-	MOVQ    ownStride+56(FP), AX
-	SHLQ    $0x02, AX
-	ADDQ    AX, DX
-	MOVQ    ownStride+56(FP), AX
-	SHLQ    $0x02, AX
-	ADDQ    AX, DX
-	MOVQ    otherStride+72(FP), AX
-	SHLQ    $0x02, AX
-	ADDQ    AX, BX
-	MOVQ    otherStride+72(FP), AX
-	SHLQ    $0x02, AX
-	ADDQ    AX, BX
-	MOVQ    sumsStride+88(FP), AX
-	SHLQ    $0x02, AX
-	ADDQ    AX, SI
-	MOVQ    sumsStride+88(FP), AX
-	SHLQ    $0x02, AX
-	ADDQ    AX, SI
-	ADDQ    $+8, DI
-	JMP     loop42
-
-skip43:
-loop46:
-	MOVQ      DI, AX
-	ADDQ      $+4, AX
-	MOVQ      k+40(FP), R8
-	SHLQ      $0x02, R8
-	CMPQ      AX, R8
-	JGT       skip47
-	VMOVUPS.Z (DX)(CX*1), K1, Z0
-	VXORPS    Z1, Z1, Z1
-	MOVQ      src+8(FP), AX
-	MOVQ      $+0, R8
-	MOVQ      m+24(FP), R9
-	SHLQ      $0x02, R9
-	CMPQ      R8, R9
-	JGE       skip48
-
-loop49:
-	VMOVUPS.Z    (AX)(CX*1), K1, Z2
-	VBROADCASTSS (BX)(R8*1), Z3
-	VSUBPS       Z3, Z0, Z3
-	VMULPS       Z3, Z3, Z3
-	VFMADD231PS  Z3, Z2, Z1
-	MOVQ         srcStride+16(FP), R10
-	SHLQ         $0x02, R10
-	ADDQ         R10, AX
-	ADDQ         $+4, R8
-	CMPQ         R8, R9
-	JLT          loop49
-
-skip48:
-	VMOVUPS Z1, K1, (SI)(CX*1)
-	MOVQ    ownStride+56(FP), AX
-	SHLQ    $0x02, AX
-	ADDQ    AX, DX
-	MOVQ    otherStride+72(FP), AX
-	SHLQ    $0x02, AX
-	ADDQ    AX, BX
-	MOVQ    sumsStride+88(FP), AX
-	SHLQ    $0x02, AX
-	ADDQ    AX, SI
-	ADDQ    $+4, DI
-	JMP     loop46
-
-skip47:
-skip41:
-done3:
-	JMP done1
-
-skip2:
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
-	JNE  skip51
-	MOVQ src+8(FP), AX
-	MOVQ $+0, CX
-	MOVQ m+24(FP), DX
-	SHLQ $0x02, DX
-	CMPQ CX, DX
-	JGE  skip52
-
-loop53:
-	MOVQ own+48(FP), BX
-	MOVQ other+64(FP), SI
-	MOVQ sums+80(FP), DI
-	MOVQ $+0, R8
-
-loop54:
+skip8:
+loop14:
 	MOVQ         R8, R9
 	ADDQ         $+8, R9
 	MOVQ         k+40(FP), R10
 	SHLQ         $0x02, R10
 	CMPQ         R9, R10
-	JGT          skip55
+	JGT          skip15
 	VBROADCASTSS (BX)(CX*1), Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -2309,9 +3003,9 @@ loop54:
 	MOVQ         R11, R12
 	SUBQ         $+256, R12
 	CMPQ         R9, R12
-	JGT          skip56
+	JGT          skip16
 
-loop57:
+loop17:
 	VMOVUPS     (AX)(R9*1), Z10
 	VMOVUPS     64(AX)(R9*1), Z11
 	VMOVUPS     128(AX)(R9*1), Z12
@@ -2321,50 +3015,60 @@ loop57:
 	VMOVUPS     128(SI)(R9*1), Z16
 	VMOVUPS     192(SI)(R9*1), Z17
 	VSUBPS      Z14, Z0, Z14
+	VMULPS      Z14, Z14, Z14
 	VFMADD231PS Z14, Z10, Z1
 	VSUBPS      Z15, Z0, Z14
+	VMULPS      Z14, Z14, Z14
 	VFMADD231PS Z14, Z11, Z2
 	VSUBPS      Z16, Z0, Z14
+	VMULPS      Z14, Z14, Z14
 	VFMADD231PS Z14, Z12, Z3
 	VSUBPS      Z17, Z0, Z14
+	VMULPS      Z14, Z14, Z14
 	VFMADD231PS Z14, Z13, Z4
 	VMOVUPS     (R10)(R9*1), Z14
 	VMOVUPS     64(R10)(R9*1), Z15
 	VMOVUPS     128(R10)(R9*1), Z16
 	VMOVUPS     192(R10)(R9*1), Z17
 	VSUBPS      Z14, Z5, Z14
+	VMULPS      Z14, Z14, Z14
 	VFMADD231PS Z14, Z10, Z6
 	VSUBPS      Z15, Z5, Z10
+	VMULPS      Z10, Z10, Z10
 	VFMADD231PS Z10, Z11, Z7
 	VSUBPS      Z16, Z5, Z10
+	VMULPS      Z10, Z10, Z10
 	VFMADD231PS Z10, Z12, Z8
 	VSUBPS      Z17, Z5, Z10
+	VMULPS      Z10, Z10, Z10
 	VFMADD231PS Z10, Z13, Z9
 	ADDQ        $+256, R9
 	CMPQ        R9, R12
-	JLE         loop57
+	JLE         loop17
 
-skip56:
+skip16:
 	MOVQ R11, R12
 	SUBQ $+64, R12
 	CMPQ R9, R12
-	JGT  skip58
+	JGT  skip18
 
-loop59:
+loop19:
 	VMOVUPS     (AX)(R9*1), Z10
 	VMOVUPS     (SI)(R9*1), Z11
 	VSUBPS      Z11, Z0, Z11
+	VMULPS      Z11, Z11, Z11
 	VFMADD231PS Z11, Z10, Z1
 	VMOVUPS     (R10)(R9*1), Z11
 	VSUBPS      Z11, Z5, Z11
+	VMULPS      Z11, Z11, Z11
 	VFMADD231PS Z11, Z10, Z6
 	ADDQ        $+64, R9
 	CMPQ        R9, R12
-	JLE         loop59
+	JLE         loop19
 
-skip58:
+skip18:
 	CMPQ        R9, R11
-	JGE         skip60
+	JGE         skip20
 	SUBQ        R9, R11
 	SHRQ        $0x02, R11
 	MOVQ        $-1, R12
@@ -2374,13 +3078,15 @@ skip58:
 	VMOVUPS.Z   (SI)(R9*1), K1, Z11
 	VBLENDMPS   Z11, Z0, K1, Z11
 	VSUBPS      Z11, Z0, Z0
+	VMULPS      Z0, Z0, Z0
 	VFMADD231PS Z0, Z10, Z1
 	VMOVUPS.Z   (R10)(R9*1), K1, Z0
 	VBLENDMPS   Z0, Z5, K1, Z0
 	VSUBPS      Z0, Z5, Z0
+	VMULPS      Z0, Z0, Z0
 	VFMADD231PS Z0, Z10, Z6
 
-skip60:
+skip20:
 	VADDPS     Z3, Z1, Z0
 	VADDPS     Z4, Z2, Z1
 	VADDPS     Z1, Z0, Z0
@@ -2436,16 +3142,16 @@ skip60:
 	SHLQ       $0x02, R9
 	ADDQ       R9, DI
 	ADDQ       $+8, R8
-	JMP        loop54
+	JMP        loop14
 
-skip55:
-loop61:
+skip15:
+loop21:
 	MOVQ         R8, R9
 	ADDQ         $+4, R9
 	MOVQ         k+40(FP), R10
 	SHLQ         $0x02, R10
 	CMPQ         R9, R10
-	JGT          skip62
+	JGT          skip22
 	VBROADCASTSS (BX)(CX*1), Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -2457,9 +3163,9 @@ loop61:
 	MOVQ         R10, R11
 	SUBQ         $+256, R11
 	CMPQ         R9, R11
-	JGT          skip63
+	JGT          skip23
 
-loop64:
+loop24:
 	VMOVUPS     (AX)(R9*1), Z5
 	VMOVUPS     64(AX)(R9*1), Z6
 	VMOVUPS     128(AX)(R9*1), Z7
@@ -2469,35 +3175,40 @@ loop64:
 	VMOVUPS     128(SI)(R9*1), Z11
 	VMOVUPS     192(SI)(R9*1), Z12
 	VSUBPS      Z9, Z0, Z9
+	VMULPS      Z9, Z9, Z9
 	VFMADD231PS Z9, Z5, Z1
 	VSUBPS      Z10, Z0, Z5
+	VMULPS      Z5, Z5, Z5
 	VFMADD231PS Z5, Z6, Z2
 	VSUBPS      Z11, Z0, Z5
+	VMULPS      Z5, Z5, Z5
 	VFMADD231PS Z5, Z7, Z3
 	VSUBPS      Z12, Z0, Z5
+	VMULPS      Z5, Z5, Z5
 	VFMADD231PS Z5, Z8, Z4
 	ADDQ        $+256, R9
 	CMPQ        R9, R11
-	JLE         loop64
+	JLE         loop24
 
-skip63:
+skip23:
 	MOVQ R10, R11
 	SUBQ $+64, R11
 	CMPQ R9, R11
-	JGT  skip65
+	JGT  skip25
 
-loop66:
+loop26:
 	VMOVUPS     (AX)(R9*1), Z5
 	VMOVUPS     (SI)(R9*1), Z6
 	VSUBPS      Z6, Z0, Z6
+	VMULPS      Z6, Z6, Z6
 	VFMADD231PS Z6, Z5, Z1
 	ADDQ        $+64, R9
 	CMPQ        R9, R11
-	JLE         loop66
+	JLE         loop26
 
-skip65:
+skip25:
 	CMPQ        R9, R10
-	JGE         skip67
+	JGE         skip27
 	SUBQ        R9, R10
 	SHRQ        $0x02, R10
 	MOVQ        $-1, R11
@@ -2507,9 +3218,10 @@ skip65:
 	VMOVUPS.Z   (SI)(R9*1), K1, Z6
 	VBLENDMPS   Z6, Z0, K1, Z6
 	VSUBPS      Z6, Z0, Z0
+	VMULPS      Z0, Z0, Z0
 	VFMADD231PS Z0, Z5, Z1
 
-skip67:
+skip27:
 	VADDPS     Z3, Z1, Z0
 	VADDPS     Z4, Z2, Z1
 	VADDPS     Z1, Z0, Z0
@@ -2536,20 +3248,20 @@ skip67:
 	SHLQ       $0x02, R9
 	ADDQ       R9, DI
 	ADDQ       $+4, R8
-	JMP        loop61
+	JMP        loop21
 
-skip62:
+skip22:
 	MOVQ srcStride+16(FP), BX
 	SHLQ $0x02, BX
 	ADDQ BX, AX
 	ADDQ $+4, CX
 	CMPQ CX, DX
-	JLT  loop53
+	JLT  loop6
 
-skip52:
-	JMP done50
+skip5:
+	JMP done3
 
-skip51:
+skip4:
 	MOVQ $+0, CX
 	MOVQ n+32(FP), AX
 	MOVQ AX, DX
@@ -2557,21 +3269,187 @@ skip51:
 	MOVQ DX, BX
 	SUBQ $+256, BX
 	CMPQ CX, BX
-	JGT  skip68
+	JGT  skip28
 
-loop69:
+loop29:
 	MOVQ own+48(FP), SI
 	MOVQ other+64(FP), DI
 	MOVQ sums+80(FP), R8
 	MOVQ $+0, R9
 
-loop70:
+loop30:
+	MOVQ    R9, AX
+	ADDQ    $+12, AX
+	MOVQ    k+40(FP), R10
+	SHLQ    $0x02, R10
+	CMPQ    AX, R10
+	JGT     skip31
+	VMOVUPS (SI)(CX*1), Z0
+	VMOVUPS 64(SI)(CX*1), Z1
+	VMOVUPS 128(SI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    SI, R10
+	ADDQ    AX, R10
+	VMOVUPS (R10)(CX*1), Z8
+	VMOVUPS 64(R10)(CX*1), Z9
+	VMOVUPS 128(R10)(CX*1), Z10
+	VMOVUPS 192(R10)(CX*1), Z11
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    DI, R10
+	ADDQ    AX, R10
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    SI, R11
+	ADDQ    AX, R11
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R11
+	VMOVUPS (R11)(CX*1), Z16
+	VMOVUPS 64(R11)(CX*1), Z17
+	VMOVUPS 128(R11)(CX*1), Z18
+	VMOVUPS 192(R11)(CX*1), Z19
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    DI, R11
+	ADDQ    AX, R11
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R11
+	VXORPS  Z20, Z20, Z20
+	VXORPS  Z21, Z21, Z21
+	VXORPS  Z22, Z22, Z22
+	VXORPS  Z23, Z23, Z23
+	MOVQ    src+8(FP), AX
+	MOVQ    $+0, R12
+	MOVQ    m+24(FP), R13
+	SHLQ    $0x02, R13
+	CMPQ    R12, R13
+	JGE     skip32
+
+loop33:
+	VMOVUPS      (AX)(CX*1), Z24
+	VMOVUPS      64(AX)(CX*1), Z25
+	VMOVUPS      128(AX)(CX*1), Z26
+	VMOVUPS      192(AX)(CX*1), Z27
+	VBROADCASTSS (DI)(R12*1), Z28
+	VSUBPS       Z28, Z0, Z29
+	VMULPS       Z29, Z29, Z29
+	VFMADD231PS  Z29, Z24, Z4
+	VSUBPS       Z28, Z1, Z29
+	VMULPS       Z29, Z29, Z29
+	VFMADD231PS  Z29, Z25, Z5
+	VSUBPS       Z28, Z2, Z29
+	VMULPS       Z29, Z29, Z29
+	VFMADD231PS  Z29, Z26, Z6
+	VSUBPS       Z28, Z3, Z28
+	VMULPS       Z28, Z28, Z28
+	VFMADD231PS  Z28, Z27, Z7
+	VBROADCASTSS (R10)(R12*1), Z28
+	VSUBPS       Z28, Z8, Z29
+	VMULPS       Z29, Z29, Z29
+	VFMADD231PS  Z29, Z24, Z12
+	VSUBPS       Z28, Z9, Z29
+	VMULPS       Z29, Z29, Z29
+	VFMADD231PS  Z29, Z25, Z13
+	VSUBPS       Z28, Z10, Z29
+	VMULPS       Z29, Z29, Z29
+	VFMADD231PS  Z29, Z26, Z14
+	VSUBPS       Z28, Z11, Z28
+	VMULPS       Z28, Z28, Z28
+	VFMADD231PS  Z28, Z27, Z15
+	VBROADCASTSS (R11)(R12*1), Z28
+	VSUBPS       Z28, Z16, Z29
+	VMULPS       Z29, Z29, Z29
+	VFMADD231PS  Z29, Z24, Z20
+	VSUBPS       Z28, Z17, Z24
+	VMULPS       Z24, Z24, Z24
+	VFMADD231PS  Z24, Z25, Z21
+	VSUBPS       Z28, Z18, Z24
+	VMULPS       Z24, Z24, Z24
+	VFMADD231PS  Z24, Z26, Z22
+	VSUBPS       Z28, Z19, Z24
+	VMULPS       Z24, Z24, Z24
+	VFMADD231PS  Z24, Z27, Z23
+	MOVQ         srcStride+16(FP), R14
+	SHLQ         $0x02, R14
+	ADDQ         R14, AX
+	ADDQ         $+4, R12
+	CMPQ         R12, R13
+	JLT          loop33
+
+skip32:
+	VMOVUPS Z4, (R8)(CX*1)
+	VMOVUPS Z5, 64(R8)(CX*1)
+	VMOVUPS Z6, 128(R8)(CX*1)
+	VMOVUPS Z7, 192(R8)(CX*1)
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    R8, R10
+	ADDQ    AX, R10
+	VMOVUPS Z12, (R10)(CX*1)
+	VMOVUPS Z13, 64(R10)(CX*1)
+	VMOVUPS Z14, 128(R10)(CX*1)
+	VMOVUPS Z15, 192(R10)(CX*1)
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    R8, R10
+	ADDQ    AX, R10
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R10
+	VMOVUPS Z20, (R10)(CX*1)
+	VMOVUPS Z21, 64(R10)(CX*1)
+	VMOVUPS Z22, 128(R10)(CX*1)
+	VMOVUPS Z23, 192(R10)(CX*1)
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, SI
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, SI
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, SI
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, DI
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, DI
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, DI
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R8
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R8
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R8
+	ADDQ    $+12, R9
+	JMP     loop30
+
+skip31:
+loop34:
 	MOVQ    R9, AX
 	ADDQ    $+8, AX
 	MOVQ    k+40(FP), R10
 	SHLQ    $0x02, R10
 	CMPQ    AX, R10
-	JGT     skip71
+	JGT     skip35
 	VMOVUPS (SI)(CX*1), Z0
 	VMOVUPS 64(SI)(CX*1), Z1
 	VMOVUPS 128(SI)(CX*1), Z2
@@ -2601,39 +3479,47 @@ loop70:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x02, R12
 	CMPQ    R11, R12
-	JGE     skip72
+	JGE     skip36
 
-loop73:
+loop37:
 	VMOVUPS      (AX)(CX*1), Z16
 	VMOVUPS      64(AX)(CX*1), Z17
 	VMOVUPS      128(AX)(CX*1), Z18
 	VMOVUPS      192(AX)(CX*1), Z19
 	VBROADCASTSS (DI)(R11*1), Z20
 	VSUBPS       Z20, Z0, Z21
+	VMULPS       Z21, Z21, Z21
 	VFMADD231PS  Z21, Z16, Z4
 	VSUBPS       Z20, Z1, Z21
+	VMULPS       Z21, Z21, Z21
 	VFMADD231PS  Z21, Z17, Z5
 	VSUBPS       Z20, Z2, Z21
+	VMULPS       Z21, Z21, Z21
 	VFMADD231PS  Z21, Z18, Z6
 	VSUBPS       Z20, Z3, Z20
+	VMULPS       Z20, Z20, Z20
 	VFMADD231PS  Z20, Z19, Z7
 	VBROADCASTSS (R10)(R11*1), Z20
 	VSUBPS       Z20, Z8, Z21
+	VMULPS       Z21, Z21, Z21
 	VFMADD231PS  Z21, Z16, Z12
 	VSUBPS       Z20, Z9, Z16
+	VMULPS       Z16, Z16, Z16
 	VFMADD231PS  Z16, Z17, Z13
 	VSUBPS       Z20, Z10, Z16
+	VMULPS       Z16, Z16, Z16
 	VFMADD231PS  Z16, Z18, Z14
 	VSUBPS       Z20, Z11, Z16
+	VMULPS       Z16, Z16, Z16
 	VFMADD231PS  Z16, Z19, Z15
 	MOVQ         srcStride+16(FP), R13
 	SHLQ         $0x02, R13
 	ADDQ         R13, AX
 	ADDQ         $+4, R11
 	CMPQ         R11, R12
-	JLT          loop73
+	JLT          loop37
 
-skip72:
+skip36:
 	VMOVUPS Z4, (R8)(CX*1)
 	VMOVUPS Z5, 64(R8)(CX*1)
 	VMOVUPS Z6, 128(R8)(CX*1)
@@ -2665,16 +3551,16 @@ skip72:
 	SHLQ    $0x02, AX
 	ADDQ    AX, R8
 	ADDQ    $+8, R9
-	JMP     loop70
+	JMP     loop34
 
-skip71:
-loop74:
+skip35:
+loop38:
 	MOVQ    R9, AX
 	ADDQ    $+4, AX
 	MOVQ    k+40(FP), R10
 	SHLQ    $0x02, R10
 	CMPQ    AX, R10
-	JGT     skip75
+	JGT     skip39
 	VMOVUPS (SI)(CX*1), Z0
 	VMOVUPS 64(SI)(CX*1), Z1
 	VMOVUPS 128(SI)(CX*1), Z2
@@ -2688,30 +3574,34 @@ loop74:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x02, R11
 	CMPQ    R10, R11
-	JGE     skip76
+	JGE     skip40
 
-loop77:
+loop41:
 	VMOVUPS      (AX)(CX*1), Z8
 	VMOVUPS      64(AX)(CX*1), Z9
 	VMOVUPS      128(AX)(CX*1), Z10
 	VMOVUPS      192(AX)(CX*1), Z11
 	VBROADCASTSS (DI)(R10*1), Z12
 	VSUBPS       Z12, Z0, Z13
+	VMULPS       Z13, Z13, Z13
 	VFMADD231PS  Z13, Z8, Z4
 	VSUBPS       Z12, Z1, Z8
+	VMULPS       Z8, Z8, Z8
 	VFMADD231PS  Z8, Z9, Z5
 	VSUBPS       Z12, Z2, Z8
+	VMULPS       Z8, Z8, Z8
 	VFMADD231PS  Z8, Z10, Z6
 	VSUBPS       Z12, Z3, Z8
+	VMULPS       Z8, Z8, Z8
 	VFMADD231PS  Z8, Z11, Z7
 	MOVQ         srcStride+16(FP), R12
 	SHLQ         $0x02, R12
 	ADDQ         R12, AX
 	ADDQ         $+4, R10
 	CMPQ         R10, R11
-	JLT          loop77
+	JLT          loop41
 
-skip76:
+skip40:
 	VMOVUPS Z4, (R8)(CX*1)
 	VMOVUPS Z5, 64(R8)(CX*1)
 	VMOVUPS Z6, 128(R8)(CX*1)
@@ -2726,32 +3616,141 @@ skip76:
 	SHLQ    $0x02, AX
 	ADDQ    AX, R8
 	ADDQ    $+4, R9
-	JMP     loop74
+	JMP     loop38
 
-skip75:
+skip39:
 	ADDQ $+256, CX
 	CMPQ CX, BX
-	JLE  loop69
+	JLE  loop29
 
-skip68:
+skip28:
 	MOVQ DX, BX
 	SUBQ $+64, BX
 	CMPQ CX, BX
-	JGT  skip78
+	JGT  skip42
 
-loop79:
+loop43:
 	MOVQ own+48(FP), SI
 	MOVQ other+64(FP), DI
 	MOVQ sums+80(FP), R8
 	MOVQ $+0, R9
 
-loop80:
+loop44:
+	MOVQ    R9, AX
+	ADDQ    $+12, AX
+	MOVQ    k+40(FP), R10
+	SHLQ    $0x02, R10
+	CMPQ    AX, R10
+	JGT     skip45
+	VMOVUPS (SI)(CX*1), Z0
+	VXORPS  Z1, Z1, Z1
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    SI, R10
+	ADDQ    AX, R10
+	VMOVUPS (R10)(CX*1), Z2
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    DI, R10
+	ADDQ    AX, R10
+	VXORPS  Z3, Z3, Z3
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    SI, R11
+	ADDQ    AX, R11
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R11
+	VMOVUPS (R11)(CX*1), Z4
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    DI, R11
+	ADDQ    AX, R11
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R11
+	VXORPS  Z5, Z5, Z5
+	MOVQ    src+8(FP), AX
+	MOVQ    $+0, R12
+	MOVQ    m+24(FP), R13
+	SHLQ    $0x02, R13
+	CMPQ    R12, R13
+	JGE     skip46
+
+loop47:
+	VMOVUPS      (AX)(CX*1), Z6
+	VBROADCASTSS (DI)(R12*1), Z7
+	VSUBPS       Z7, Z0, Z7
+	VMULPS       Z7, Z7, Z7
+	VFMADD231PS  Z7, Z6, Z1
+	VBROADCASTSS (R10)(R12*1), Z7
+	VSUBPS       Z7, Z2, Z7
+	VMULPS       Z7, Z7, Z7
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS (R11)(R12*1), Z7
+	VSUBPS       Z7, Z4, Z7
+	VMULPS       Z7, Z7, Z7
+	VFMADD231PS  Z7, Z6, Z5
+	MOVQ         srcStride+16(FP), R14
+	SHLQ         $0x02, R14
+	ADDQ         R14, AX
+	ADDQ         $+4, R12
+	CMPQ         R12, R13
+	JLT          loop47
+
+skip46:
+	VMOVUPS Z1, (R8)(CX*1)
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    R8, R10
+	ADDQ    AX, R10
+	VMOVUPS Z3, (R10)(CX*1)
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    R8, R10
+	ADDQ    AX, R10
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R10
+	VMOVUPS Z5, (R10)(CX*1)
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, SI
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, SI
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, SI
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, DI
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, DI
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, DI
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R8
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R8
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R8
+	ADDQ    $+12, R9
+	JMP     loop44
+
+skip45:
+loop48:
 	MOVQ    R9, AX
 	ADDQ    $+8, AX
 	MOVQ    k+40(FP), R10
 	SHLQ    $0x02, R10
 	CMPQ    AX, R10
-	JGT     skip81
+	JGT     skip49
 	VMOVUPS (SI)(CX*1), Z0
 	VXORPS  Z1, Z1, Z1
 	MOVQ    ownStride+56(FP), AX
@@ -2769,24 +3768,26 @@ loop80:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x02, R12
 	CMPQ    R11, R12
-	JGE     skip82
+	JGE     skip50
 
-loop83:
+loop51:
 	VMOVUPS      (AX)(CX*1), Z4
 	VBROADCASTSS (DI)(R11*1), Z5
 	VSUBPS       Z5, Z0, Z5
+	VMULPS       Z5, Z5, Z5
 	VFMADD231PS  Z5, Z4, Z1
 	VBROADCASTSS (R10)(R11*1), Z5
 	VSUBPS       Z5, Z2, Z5
+	VMULPS       Z5, Z5, Z5
 	VFMADD231PS  Z5, Z4, Z3
 	MOVQ         srcStride+16(FP), R13
 	SHLQ         $0x02, R13
 	ADDQ         R13, AX
 	ADDQ         $+4, R11
 	CMPQ         R11, R12
-	JLT          loop83
+	JLT          loop51
 
-skip82:
+skip50:
 	VMOVUPS Z1, (R8)(CX*1)
 	MOVQ    sumsStride+88(FP), AX
 	SHLQ    $0x02, AX
@@ -2812,16 +3813,16 @@ skip82:
 	SHLQ    $0x02, AX
 	ADDQ    AX, R8
 	ADDQ    $+8, R9
-	JMP     loop80
+	JMP     loop48
 
-skip81:
-loop84:
+skip49:
+loop52:
 	MOVQ    R9, AX
 	ADDQ    $+4, AX
 	MOVQ    k+40(FP), R10
 	SHLQ    $0x02, R10
 	CMPQ    AX, R10
-	JGT     skip85
+	JGT     skip53
 	VMOVUPS (SI)(CX*1), Z0
 	VXORPS  Z1, Z1, Z1
 	MOVQ    src+8(FP), AX
@@ -2829,21 +3830,22 @@ loop84:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x02, R11
 	CMPQ    R10, R11
-	JGE     skip86
+	JGE     skip54
 
-loop87:
+loop55:
 	VMOVUPS      (AX)(CX*1), Z2
 	VBROADCASTSS (DI)(R10*1), Z3
 	VSUBPS       Z3, Z0, Z3
+	VMULPS       Z3, Z3, Z3
 	VFMADD231PS  Z3, Z2, Z1
 	MOVQ         srcStride+16(FP), R12
 	SHLQ         $0x02, R12
 	ADDQ         R12, AX
 	ADDQ         $+4, R10
 	CMPQ         R10, R11
-	JLT          loop87
+	JLT          loop55
 
-skip86:
+skip54:
 	VMOVUPS Z1, (R8)(CX*1)
 	MOVQ    ownStride+56(FP), AX
 	SHLQ    $0x02, AX
@@ -2855,16 +3857,16 @@ skip86:
 	SHLQ    $0x02, AX
 	ADDQ    AX, R8
 	ADDQ    $+4, R9
-	JMP     loop84
+	JMP     loop52
 
-skip85:
+skip53:
 	ADDQ $+64, CX
 	CMPQ CX, BX
-	JLE  loop79
+	JLE  loop43
 
-skip78:
+skip42:
 	CMPQ  CX, DX
-	JGE   skip88
+	JGE   skip56
 	SUBQ  CX, DX
 	SHRQ  $0x02, DX
 	MOVQ  $-1, AX
@@ -2875,13 +3877,122 @@ skip78:
 	MOVQ  sums+80(FP), SI
 	MOVQ  $+0, DI
 
-loop89:
+loop57:
+	MOVQ      DI, AX
+	ADDQ      $+12, AX
+	MOVQ      k+40(FP), R8
+	SHLQ      $0x02, R8
+	CMPQ      AX, R8
+	JGT       skip58
+	VMOVUPS.Z (DX)(CX*1), K1, Z0
+	VXORPS    Z1, Z1, Z1
+	MOVQ      ownStride+56(FP), AX
+	SHLQ      $0x02, AX
+	MOVQ      DX, R8
+	ADDQ      AX, R8
+	VMOVUPS.Z (R8)(CX*1), K1, Z2
+	MOVQ      otherStride+72(FP), AX
+	SHLQ      $0x02, AX
+	MOVQ      BX, R8
+	ADDQ      AX, R8
+	VXORPS    Z3, Z3, Z3
+	MOVQ      ownStride+56(FP), AX
+	SHLQ      $0x02, AX
+	MOVQ      DX, R9
+	ADDQ      AX, R9
+	MOVQ      ownStride+56(FP), AX
+	SHLQ      $0x02, AX
+	ADDQ      AX, R9
+	VMOVUPS.Z (R9)(CX*1), K1, Z4
+	MOVQ      otherStride+72(FP), AX
+	SHLQ      $0x02, AX
+	MOVQ      BX, R9
+	ADDQ      AX, R9
+	MOVQ      otherStride+72(FP), AX
+	SHLQ      $0x02, AX
+	ADDQ      AX, R9
+	VXORPS    Z5, Z5, Z5
+	MOVQ      src+8(FP), AX
+	MOVQ      $+0, R10
+	MOVQ      m+24(FP), R11
+	SHLQ      $0x02, R11
+	CMPQ      R10, R11
+	JGE       skip59
+
+loop60:
+	VMOVUPS.Z    (AX)(CX*1), K1, Z6
+	VBROADCASTSS (BX)(R10*1), Z7
+	VSUBPS       Z7, Z0, Z7
+	VMULPS       Z7, Z7, Z7
+	VFMADD231PS  Z7, Z6, Z1
+	VBROADCASTSS (R8)(R10*1), Z7
+	VSUBPS       Z7, Z2, Z7
+	VMULPS       Z7, Z7, Z7
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS (R9)(R10*1), Z7
+	VSUBPS       Z7, Z4, Z7
+	VMULPS       Z7, Z7, Z7
+	VFMADD231PS  Z7, Z6, Z5
+	MOVQ         srcStride+16(FP), R12
+	SHLQ         $0x02, R12
+	ADDQ         R12, AX
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JLT          loop60
+
+skip59:
+	VMOVUPS Z1, K1, (SI)(CX*1)
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    SI, R8
+	ADDQ    AX, R8
+	VMOVUPS Z3, K1, (R8)(CX*1)
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    SI, R8
+	ADDQ    AX, R8
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R8
+	VMOVUPS Z5, K1, (R8)(CX*1)
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, DX
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, DX
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, DX
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, BX
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, BX
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, BX
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, SI
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, SI
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, SI
+	ADDQ    $+12, DI
+	JMP     loop57
+
+skip58:
+loop61:
 	MOVQ      DI, AX
 	ADDQ      $+8, AX
 	MOVQ      k+40(FP), R8
 	SHLQ      $0x02, R8
 	CMPQ      AX, R8
-	JGT       skip90
+	JGT       skip62
 	VMOVUPS.Z (DX)(CX*1), K1, Z0
 	VXORPS    Z1, Z1, Z1
 	MOVQ      ownStride+56(FP), AX
@@ -2899,24 +4010,26 @@ loop89:
 	MOVQ      m+24(FP), R10
 	SHLQ      $0x02, R10
 	CMPQ      R9, R10
-	JGE       skip91
+	JGE       skip63
 
-loop92:
+loop64:
 	VMOVUPS.Z    (AX)(CX*1), K1, Z4
 	VBROADCASTSS (BX)(R9*1), Z5
 	VSUBPS       Z5, Z0, Z5
+	VMULPS       Z5, Z5, Z5
 	VFMADD231PS  Z5, Z4, Z1
 	VBROADCASTSS (R8)(R9*1), Z5
 	VSUBPS       Z5, Z2, Z5
+	VMULPS       Z5, Z5, Z5
 	VFMADD231PS  Z5, Z4, Z3
 	MOVQ         srcStride+16(FP), R11
 	SHLQ         $0x02, R11
 	ADDQ         R11, AX
 	ADDQ         $+4, R9
 	CMPQ         R9, R10
-	JLT          loop92
+	JLT          loop64
 
-skip91:
+skip63:
 	VMOVUPS Z1, K1, (SI)(CX*1)
 	MOVQ    sumsStride+88(FP), AX
 	SHLQ    $0x02, AX
@@ -2942,16 +4055,16 @@ skip91:
 	SHLQ    $0x02, AX
 	ADDQ    AX, SI
 	ADDQ    $+8, DI
-	JMP     loop89
+	JMP     loop61
 
-skip90:
-loop93:
+skip62:
+loop65:
 	MOVQ      DI, AX
 	ADDQ      $+4, AX
 	MOVQ      k+40(FP), R8
 	SHLQ      $0x02, R8
 	CMPQ      AX, R8
-	JGT       skip94
+	JGT       skip66
 	VMOVUPS.Z (DX)(CX*1), K1, Z0
 	VXORPS    Z1, Z1, Z1
 	MOVQ      src+8(FP), AX
@@ -2959,21 +4072,22 @@ loop93:
 	MOVQ      m+24(FP), R9
 	SHLQ      $0x02, R9
 	CMPQ      R8, R9
-	JGE       skip95
+	JGE       skip67
 
-loop96:
+loop68:
 	VMOVUPS.Z    (AX)(CX*1), K1, Z2
 	VBROADCASTSS (BX)(R8*1), Z3
 	VSUBPS       Z3, Z0, Z3
+	VMULPS       Z3, Z3, Z3
 	VFMADD231PS  Z3, Z2, Z1
 	MOVQ         srcStride+16(FP), R10
 	SHLQ         $0x02, R10
 	ADDQ         R10, AX
 	ADDQ         $+4, R8
 	CMPQ         R8, R9
-	JLT          loop96
+	JLT          loop68
 
-skip95:
+skip67:
 	VMOVUPS Z1, K1, (SI)(CX*1)
 	MOVQ    ownStride+56(FP), AX
 	SHLQ    $0x02, AX
@@ -2985,11 +4099,1339 @@ skip95:
 	SHLQ    $0x02, AX
 	ADDQ    AX, SI
 	ADDQ    $+4, DI
-	JMP     loop93
+	JMP     loop65
+
+skip66:
+skip56:
+done3:
+	JMP done1
+
+skip2:
+	MOVQ axis+0(FP), AX
+	CMPQ AX, $+0
+	JNE  skip70
+	MOVQ src+8(FP), AX
+	MOVQ $+0, CX
+	MOVQ m+24(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
+	JGE  skip71
+
+loop72:
+	MOVQ own+48(FP), BX
+	MOVQ other+64(FP), SI
+	MOVQ sums+80(FP), DI
+	MOVQ $+0, R8
+
+loop73:
+	MOVQ         R8, R9
+	ADDQ         $+12, R9
+	MOVQ         k+40(FP), R10
+	SHLQ         $0x02, R10
+	CMPQ         R9, R10
+	JGT          skip74
+	VBROADCASTSS (BX)(CX*1), Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	MOVQ         ownStride+56(FP), R9
+	SHLQ         $0x02, R9
+	MOVQ         BX, R10
+	ADDQ         R9, R10
+	VBROADCASTSS (R10)(CX*1), Z5
+	MOVQ         otherStride+72(FP), R9
+	SHLQ         $0x02, R9
+	MOVQ         SI, R10
+	ADDQ         R9, R10
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	MOVQ         ownStride+56(FP), R9
+	SHLQ         $0x02, R9
+	MOVQ         BX, R11
+	ADDQ         R9, R11
+	MOVQ         ownStride+56(FP), R9
+	SHLQ         $0x02, R9
+	ADDQ         R9, R11
+	VBROADCASTSS (R11)(CX*1), Z10
+	MOVQ         otherStride+72(FP), R9
+	SHLQ         $0x02, R9
+	MOVQ         SI, R11
+	ADDQ         R9, R11
+	MOVQ         otherStride+72(FP), R9
+	SHLQ         $0x02, R9
+	ADDQ         R9, R11
+	VXORPS       Z11, Z11, Z11
+	VXORPS       Z12, Z12, Z12
+	VXORPS       Z13, Z13, Z13
+	VXORPS       Z14, Z14, Z14
+	MOVQ         $+0, R9
+	MOVQ         n+32(FP), R12
+	SHLQ         $0x02, R12
+	MOVQ         R12, R13
+	SUBQ         $+256, R13
+	CMPQ         R9, R13
+	JGT          skip75
+
+loop76:
+	VMOVUPS     (AX)(R9*1), Z15
+	VMOVUPS     64(AX)(R9*1), Z16
+	VMOVUPS     128(AX)(R9*1), Z17
+	VMOVUPS     192(AX)(R9*1), Z18
+	VMOVUPS     (SI)(R9*1), Z19
+	VMOVUPS     64(SI)(R9*1), Z20
+	VMOVUPS     128(SI)(R9*1), Z21
+	VMOVUPS     192(SI)(R9*1), Z22
+	VSUBPS      Z19, Z0, Z19
+	VFMADD231PS Z19, Z15, Z1
+	VSUBPS      Z20, Z0, Z19
+	VFMADD231PS Z19, Z16, Z2
+	VSUBPS      Z21, Z0, Z19
+	VFMADD231PS Z19, Z17, Z3
+	VSUBPS      Z22, Z0, Z19
+	VFMADD231PS Z19, Z18, Z4
+	VMOVUPS     (R10)(R9*1), Z19
+	VMOVUPS     64(R10)(R9*1), Z20
+	VMOVUPS     128(R10)(R9*1), Z21
+	VMOVUPS     192(R10)(R9*1), Z22
+	VSUBPS      Z19, Z5, Z19
+	VFMADD231PS Z19, Z15, Z6
+	VSUBPS      Z20, Z5, Z19
+	VFMADD231PS Z19, Z16, Z7
+	VSUBPS      Z21, Z5, Z19
+	VFMADD231PS Z19, Z17, Z8
+	VSUBPS      Z22, Z5, Z19
+	VFMADD231PS Z19, Z18, Z9
+	VMOVUPS     (R11)(R9*1), Z19
+	VMOVUPS     64(R11)(R9*1), Z20
+	VMOVUPS     128(R11)(R9*1), Z21
+	VMOVUPS     192(R11)(R9*1), Z22
+	VSUBPS      Z19, Z10, Z19
+	VFMADD231PS Z19, Z15, Z11
+	VSUBPS      Z20, Z10, Z15
+	VFMADD231PS Z15, Z16, Z12
+	VSUBPS      Z21, Z10, Z15
+	VFMADD231PS Z15, Z17, Z13
+	VSUBPS      Z22, Z10, Z15
+	VFMADD231PS Z15, Z18, Z14
+	ADDQ        $+256, R9
+	CMPQ        R9, R13
+	JLE         loop76
+
+skip75:
+	MOVQ R12, R13
+	SUBQ $+64, R13
+	CMPQ R9, R13
+	JGT  skip77
+
+loop78:
+	VMOVUPS     (AX)(R9*1), Z15
+	VMOVUPS     (SI)(R9*1), Z16
+	VSUBPS      Z16, Z0, Z16
+	VFMADD231PS Z16, Z15, Z1
+	VMOVUPS     (R10)(R9*1), Z16
+	VSUBPS      Z16, Z5, Z16
+	VFMADD231PS Z16, Z15, Z6
+	VMOVUPS     (R11)(R9*1), Z16
+	VSUBPS      Z16, Z10, Z16
+	VFMADD231PS Z16, Z15, Z11
+	ADDQ        $+64, R9
+	CMPQ        R9, R13
+	JLE         loop78
+
+skip77:
+	CMPQ        R9, R12
+	JGE         skip79
+	SUBQ        R9, R12
+	SHRQ        $0x02, R12
+	MOVQ        $-1, R13
+	BZHIQ       R12, R13, R13
+	KMOVW       R13, K1
+	VMOVUPS.Z   (AX)(R9*1), K1, Z15
+	VMOVUPS.Z   (SI)(R9*1), K1, Z16
+	VBLENDMPS   Z16, Z0, K1, Z16
+	VSUBPS      Z16, Z0, Z0
+	VFMADD231PS Z0, Z15, Z1
+	VMOVUPS.Z   (R10)(R9*1), K1, Z0
+	VBLENDMPS   Z0, Z5, K1, Z0
+	VSUBPS      Z0, Z5, Z0
+	VFMADD231PS Z0, Z15, Z6
+	VMOVUPS.Z   (R11)(R9*1), K1, Z0
+	VBLENDMPS   Z0, Z10, K1, Z0
+	VSUBPS      Z0, Z10, Z0
+	VFMADD231PS Z0, Z15, Z11
+
+skip79:
+	VADDPS     Z3, Z1, Z0
+	VADDPS     Z4, Z2, Z1
+	VADDPS     Z1, Z0, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VMOVSS     X0, (DI)(CX*1)
+	VADDPS     Z8, Z6, Z0
+	VADDPS     Z9, Z7, Z1
+	VADDPS     Z1, Z0, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	MOVQ       sumsStride+88(FP), R9
+	SHLQ       $0x02, R9
+	MOVQ       DI, R10
+	ADDQ       R9, R10
+	VMOVSS     X0, (R10)(CX*1)
+	VADDPS     Z13, Z11, Z0
+	VADDPS     Z14, Z12, Z1
+	VADDPS     Z1, Z0, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	MOVQ       sumsStride+88(FP), R9
+	SHLQ       $0x02, R9
+	MOVQ       DI, R10
+	ADDQ       R9, R10
+	MOVQ       sumsStride+88(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, R10
+	VMOVSS     X0, (R10)(CX*1)
+	MOVQ       ownStride+56(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, BX
+	MOVQ       ownStride+56(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, BX
+	MOVQ       ownStride+56(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, BX
+	MOVQ       otherStride+72(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, SI
+	MOVQ       otherStride+72(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, SI
+	MOVQ       otherStride+72(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, SI
+	MOVQ       sumsStride+88(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, DI
+	MOVQ       sumsStride+88(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, DI
+	MOVQ       sumsStride+88(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, DI
+	ADDQ       $+12, R8
+	JMP        loop73
+
+skip74:
+loop80:
+	MOVQ         R8, R9
+	ADDQ         $+8, R9
+	MOVQ         k+40(FP), R10
+	SHLQ         $0x02, R10
+	CMPQ         R9, R10
+	JGT          skip81
+	VBROADCASTSS (BX)(CX*1), Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	MOVQ         ownStride+56(FP), R9
+	SHLQ         $0x02, R9
+	MOVQ         BX, R10
+	ADDQ         R9, R10
+	VBROADCASTSS (R10)(CX*1), Z5
+	MOVQ         otherStride+72(FP), R9
+	SHLQ         $0x02, R9
+	MOVQ         SI, R10
+	ADDQ         R9, R10
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	MOVQ         $+0, R9
+	MOVQ         n+32(FP), R11
+	SHLQ         $0x02, R11
+	MOVQ         R11, R12
+	SUBQ         $+256, R12
+	CMPQ         R9, R12
+	JGT          skip82
+
+loop83:
+	VMOVUPS     (AX)(R9*1), Z10
+	VMOVUPS     64(AX)(R9*1), Z11
+	VMOVUPS     128(AX)(R9*1), Z12
+	VMOVUPS     192(AX)(R9*1), Z13
+	VMOVUPS     (SI)(R9*1), Z14
+	VMOVUPS     64(SI)(R9*1), Z15
+	VMOVUPS     128(SI)(R9*1), Z16
+	VMOVUPS     192(SI)(R9*1), Z17
+	VSUBPS      Z14, Z0, Z14
+	VFMADD231PS Z14, Z10, Z1
+	VSUBPS      Z15, Z0, Z14
+	VFMADD231PS Z14, Z11, Z2
+	VSUBPS      Z16, Z0, Z14
+	VFMADD231PS Z14, Z12, Z3
+	VSUBPS      Z17, Z0, Z14
+	VFMADD231PS Z14, Z13, Z4
+	VMOVUPS     (R10)(R9*1), Z14
+	VMOVUPS     64(R10)(R9*1), Z15
+	VMOVUPS     128(R10)(R9*1), Z16
+	VMOVUPS     192(R10)(R9*1), Z17
+	VSUBPS      Z14, Z5, Z14
+	VFMADD231PS Z14, Z10, Z6
+	VSUBPS      Z15, Z5, Z10
+	VFMADD231PS Z10, Z11, Z7
+	VSUBPS      Z16, Z5, Z10
+	VFMADD231PS Z10, Z12, Z8
+	VSUBPS      Z17, Z5, Z10
+	VFMADD231PS Z10, Z13, Z9
+	ADDQ        $+256, R9
+	CMPQ        R9, R12
+	JLE         loop83
+
+skip82:
+	MOVQ R11, R12
+	SUBQ $+64, R12
+	CMPQ R9, R12
+	JGT  skip84
+
+loop85:
+	VMOVUPS     (AX)(R9*1), Z10
+	VMOVUPS     (SI)(R9*1), Z11
+	VSUBPS      Z11, Z0, Z11
+	VFMADD231PS Z11, Z10, Z1
+	VMOVUPS     (R10)(R9*1), Z11
+	VSUBPS      Z11, Z5, Z11
+	VFMADD231PS Z11, Z10, Z6
+	ADDQ        $+64, R9
+	CMPQ        R9, R12
+	JLE         loop85
+
+skip84:
+	CMPQ        R9, R11
+	JGE         skip86
+	SUBQ        R9, R11
+	SHRQ        $0x02, R11
+	MOVQ        $-1, R12
+	BZHIQ       R11, R12, R12
+	KMOVW       R12, K1
+	VMOVUPS.Z   (AX)(R9*1), K1, Z10
+	VMOVUPS.Z   (SI)(R9*1), K1, Z11
+	VBLENDMPS   Z11, Z0, K1, Z11
+	VSUBPS      Z11, Z0, Z0
+	VFMADD231PS Z0, Z10, Z1
+	VMOVUPS.Z   (R10)(R9*1), K1, Z0
+	VBLENDMPS   Z0, Z5, K1, Z0
+	VSUBPS      Z0, Z5, Z0
+	VFMADD231PS Z0, Z10, Z6
+
+skip86:
+	VADDPS     Z3, Z1, Z0
+	VADDPS     Z4, Z2, Z1
+	VADDPS     Z1, Z0, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VMOVSS     X0, (DI)(CX*1)
+	VADDPS     Z8, Z6, Z0
+	VADDPS     Z9, Z7, Z1
+	VADDPS     Z1, Z0, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	MOVQ       sumsStride+88(FP), R9
+	SHLQ       $0x02, R9
+	MOVQ       DI, R10
+	ADDQ       R9, R10
+	VMOVSS     X0, (R10)(CX*1)
+	MOVQ       ownStride+56(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, BX
+	MOVQ       ownStride+56(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, BX
+	MOVQ       otherStride+72(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, SI
+	MOVQ       otherStride+72(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, SI
+	MOVQ       sumsStride+88(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, DI
+	MOVQ       sumsStride+88(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, DI
+	ADDQ       $+8, R8
+	JMP        loop80
+
+skip81:
+loop87:
+	MOVQ         R8, R9
+	ADDQ         $+4, R9
+	MOVQ         k+40(FP), R10
+	SHLQ         $0x02, R10
+	CMPQ         R9, R10
+	JGT          skip88
+	VBROADCASTSS (BX)(CX*1), Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	MOVQ         $+0, R9
+	MOVQ         n+32(FP), R10
+	SHLQ         $0x02, R10
+	MOVQ         R10, R11
+	SUBQ         $+256, R11
+	CMPQ         R9, R11
+	JGT          skip89
+
+loop90:
+	VMOVUPS     (AX)(R9*1), Z5
+	VMOVUPS     64(AX)(R9*1), Z6
+	VMOVUPS     128(AX)(R9*1), Z7
+	VMOVUPS     192(AX)(R9*1), Z8
+	VMOVUPS     (SI)(R9*1), Z9
+	VMOVUPS     64(SI)(R9*1), Z10
+	VMOVUPS     128(SI)(R9*1), Z11
+	VMOVUPS     192(SI)(R9*1), Z12
+	VSUBPS      Z9, Z0, Z9
+	VFMADD231PS Z9, Z5, Z1
+	VSUBPS      Z10, Z0, Z5
+	VFMADD231PS Z5, Z6, Z2
+	VSUBPS      Z11, Z0, Z5
+	VFMADD231PS Z5, Z7, Z3
+	VSUBPS      Z12, Z0, Z5
+	VFMADD231PS Z5, Z8, Z4
+	ADDQ        $+256, R9
+	CMPQ        R9, R11
+	JLE         loop90
+
+skip89:
+	MOVQ R10, R11
+	SUBQ $+64, R11
+	CMPQ R9, R11
+	JGT  skip91
+
+loop92:
+	VMOVUPS     (AX)(R9*1), Z5
+	VMOVUPS     (SI)(R9*1), Z6
+	VSUBPS      Z6, Z0, Z6
+	VFMADD231PS Z6, Z5, Z1
+	ADDQ        $+64, R9
+	CMPQ        R9, R11
+	JLE         loop92
+
+skip91:
+	CMPQ        R9, R10
+	JGE         skip93
+	SUBQ        R9, R10
+	SHRQ        $0x02, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPS.Z   (AX)(R9*1), K1, Z5
+	VMOVUPS.Z   (SI)(R9*1), K1, Z6
+	VBLENDMPS   Z6, Z0, K1, Z6
+	VSUBPS      Z6, Z0, Z0
+	VFMADD231PS Z0, Z5, Z1
+
+skip93:
+	VADDPS     Z3, Z1, Z0
+	VADDPS     Z4, Z2, Z1
+	VADDPS     Z1, Z0, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VMOVSS     X0, (DI)(CX*1)
+	MOVQ       ownStride+56(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, BX
+	MOVQ       otherStride+72(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, SI
+	MOVQ       sumsStride+88(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, DI
+	ADDQ       $+4, R8
+	JMP        loop87
+
+skip88:
+	MOVQ srcStride+16(FP), BX
+	SHLQ $0x02, BX
+	ADDQ BX, AX
+	ADDQ $+4, CX
+	CMPQ CX, DX
+	JLT  loop72
+
+skip71:
+	JMP done69
+
+skip70:
+	MOVQ $+0, CX
+	MOVQ n+32(FP), AX
+	MOVQ AX, DX
+	SHLQ $0x02, DX
+	MOVQ DX, BX
+	SUBQ $+256, BX
+	CMPQ CX, BX
+	JGT  skip94
+
+loop95:
+	MOVQ own+48(FP), SI
+	MOVQ other+64(FP), DI
+	MOVQ sums+80(FP), R8
+	MOVQ $+0, R9
+
+loop96:
+	MOVQ    R9, AX
+	ADDQ    $+12, AX
+	MOVQ    k+40(FP), R10
+	SHLQ    $0x02, R10
+	CMPQ    AX, R10
+	JGT     skip97
+	VMOVUPS (SI)(CX*1), Z0
+	VMOVUPS 64(SI)(CX*1), Z1
+	VMOVUPS 128(SI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    SI, R10
+	ADDQ    AX, R10
+	VMOVUPS (R10)(CX*1), Z8
+	VMOVUPS 64(R10)(CX*1), Z9
+	VMOVUPS 128(R10)(CX*1), Z10
+	VMOVUPS 192(R10)(CX*1), Z11
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    DI, R10
+	ADDQ    AX, R10
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    SI, R11
+	ADDQ    AX, R11
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R11
+	VMOVUPS (R11)(CX*1), Z16
+	VMOVUPS 64(R11)(CX*1), Z17
+	VMOVUPS 128(R11)(CX*1), Z18
+	VMOVUPS 192(R11)(CX*1), Z19
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    DI, R11
+	ADDQ    AX, R11
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R11
+	VXORPS  Z20, Z20, Z20
+	VXORPS  Z21, Z21, Z21
+	VXORPS  Z22, Z22, Z22
+	VXORPS  Z23, Z23, Z23
+	MOVQ    src+8(FP), AX
+	MOVQ    $+0, R12
+	MOVQ    m+24(FP), R13
+	SHLQ    $0x02, R13
+	CMPQ    R12, R13
+	JGE     skip98
+
+loop99:
+	VMOVUPS      (AX)(CX*1), Z24
+	VMOVUPS      64(AX)(CX*1), Z25
+	VMOVUPS      128(AX)(CX*1), Z26
+	VMOVUPS      192(AX)(CX*1), Z27
+	VBROADCASTSS (DI)(R12*1), Z28
+	VSUBPS       Z28, Z0, Z29
+	VFMADD231PS  Z29, Z24, Z4
+	VSUBPS       Z28, Z1, Z29
+	VFMADD231PS  Z29, Z25, Z5
+	VSUBPS       Z28, Z2, Z29
+	VFMADD231PS  Z29, Z26, Z6
+	VSUBPS       Z28, Z3, Z28
+	VFMADD231PS  Z28, Z27, Z7
+	VBROADCASTSS (R10)(R12*1), Z28
+	VSUBPS       Z28, Z8, Z29
+	VFMADD231PS  Z29, Z24, Z12
+	VSUBPS       Z28, Z9, Z29
+	VFMADD231PS  Z29, Z25, Z13
+	VSUBPS       Z28, Z10, Z29
+	VFMADD231PS  Z29, Z26, Z14
+	VSUBPS       Z28, Z11, Z28
+	VFMADD231PS  Z28, Z27, Z15
+	VBROADCASTSS (R11)(R12*1), Z28
+	VSUBPS       Z28, Z16, Z29
+	VFMADD231PS  Z29, Z24, Z20
+	VSUBPS       Z28, Z17, Z24
+	VFMADD231PS  Z24, Z25, Z21
+	VSUBPS       Z28, Z18, Z24
+	VFMADD231PS  Z24, Z26, Z22
+	VSUBPS       Z28, Z19, Z24
+	VFMADD231PS  Z24, Z27, Z23
+	MOVQ         srcStride+16(FP), R14
+	SHLQ         $0x02, R14
+	ADDQ         R14, AX
+	ADDQ         $+4, R12
+	CMPQ         R12, R13
+	JLT          loop99
+
+skip98:
+	VMOVUPS Z4, (R8)(CX*1)
+	VMOVUPS Z5, 64(R8)(CX*1)
+	VMOVUPS Z6, 128(R8)(CX*1)
+	VMOVUPS Z7, 192(R8)(CX*1)
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    R8, R10
+	ADDQ    AX, R10
+	VMOVUPS Z12, (R10)(CX*1)
+	VMOVUPS Z13, 64(R10)(CX*1)
+	VMOVUPS Z14, 128(R10)(CX*1)
+	VMOVUPS Z15, 192(R10)(CX*1)
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    R8, R10
+	ADDQ    AX, R10
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R10
+	VMOVUPS Z20, (R10)(CX*1)
+	VMOVUPS Z21, 64(R10)(CX*1)
+	VMOVUPS Z22, 128(R10)(CX*1)
+	VMOVUPS Z23, 192(R10)(CX*1)
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, SI
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, SI
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, SI
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, DI
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, DI
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, DI
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R8
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R8
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R8
+	ADDQ    $+12, R9
+	JMP     loop96
+
+skip97:
+loop100:
+	MOVQ    R9, AX
+	ADDQ    $+8, AX
+	MOVQ    k+40(FP), R10
+	SHLQ    $0x02, R10
+	CMPQ    AX, R10
+	JGT     skip101
+	VMOVUPS (SI)(CX*1), Z0
+	VMOVUPS 64(SI)(CX*1), Z1
+	VMOVUPS 128(SI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    SI, R10
+	ADDQ    AX, R10
+	VMOVUPS (R10)(CX*1), Z8
+	VMOVUPS 64(R10)(CX*1), Z9
+	VMOVUPS 128(R10)(CX*1), Z10
+	VMOVUPS 192(R10)(CX*1), Z11
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    DI, R10
+	ADDQ    AX, R10
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	MOVQ    src+8(FP), AX
+	MOVQ    $+0, R11
+	MOVQ    m+24(FP), R12
+	SHLQ    $0x02, R12
+	CMPQ    R11, R12
+	JGE     skip102
+
+loop103:
+	VMOVUPS      (AX)(CX*1), Z16
+	VMOVUPS      64(AX)(CX*1), Z17
+	VMOVUPS      128(AX)(CX*1), Z18
+	VMOVUPS      192(AX)(CX*1), Z19
+	VBROADCASTSS (DI)(R11*1), Z20
+	VSUBPS       Z20, Z0, Z21
+	VFMADD231PS  Z21, Z16, Z4
+	VSUBPS       Z20, Z1, Z21
+	VFMADD231PS  Z21, Z17, Z5
+	VSUBPS       Z20, Z2, Z21
+	VFMADD231PS  Z21, Z18, Z6
+	VSUBPS       Z20, Z3, Z20
+	VFMADD231PS  Z20, Z19, Z7
+	VBROADCASTSS (R10)(R11*1), Z20
+	VSUBPS       Z20, Z8, Z21
+	VFMADD231PS  Z21, Z16, Z12
+	VSUBPS       Z20, Z9, Z16
+	VFMADD231PS  Z16, Z17, Z13
+	VSUBPS       Z20, Z10, Z16
+	VFMADD231PS  Z16, Z18, Z14
+	VSUBPS       Z20, Z11, Z16
+	VFMADD231PS  Z16, Z19, Z15
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, AX
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JLT          loop103
+
+skip102:
+	VMOVUPS Z4, (R8)(CX*1)
+	VMOVUPS Z5, 64(R8)(CX*1)
+	VMOVUPS Z6, 128(R8)(CX*1)
+	VMOVUPS Z7, 192(R8)(CX*1)
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    R8, R10
+	ADDQ    AX, R10
+	VMOVUPS Z12, (R10)(CX*1)
+	VMOVUPS Z13, 64(R10)(CX*1)
+	VMOVUPS Z14, 128(R10)(CX*1)
+	VMOVUPS Z15, 192(R10)(CX*1)
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, SI
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, SI
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, DI
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, DI
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R8
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R8
+	ADDQ    $+8, R9
+	JMP     loop100
+
+skip101:
+loop104:
+	MOVQ    R9, AX
+	ADDQ    $+4, AX
+	MOVQ    k+40(FP), R10
+	SHLQ    $0x02, R10
+	CMPQ    AX, R10
+	JGT     skip105
+	VMOVUPS (SI)(CX*1), Z0
+	VMOVUPS 64(SI)(CX*1), Z1
+	VMOVUPS 128(SI)(CX*1), Z2
+	VMOVUPS 192(SI)(CX*1), Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	MOVQ    src+8(FP), AX
+	MOVQ    $+0, R10
+	MOVQ    m+24(FP), R11
+	SHLQ    $0x02, R11
+	CMPQ    R10, R11
+	JGE     skip106
+
+loop107:
+	VMOVUPS      (AX)(CX*1), Z8
+	VMOVUPS      64(AX)(CX*1), Z9
+	VMOVUPS      128(AX)(CX*1), Z10
+	VMOVUPS      192(AX)(CX*1), Z11
+	VBROADCASTSS (DI)(R10*1), Z12
+	VSUBPS       Z12, Z0, Z13
+	VFMADD231PS  Z13, Z8, Z4
+	VSUBPS       Z12, Z1, Z8
+	VFMADD231PS  Z8, Z9, Z5
+	VSUBPS       Z12, Z2, Z8
+	VFMADD231PS  Z8, Z10, Z6
+	VSUBPS       Z12, Z3, Z8
+	VFMADD231PS  Z8, Z11, Z7
+	MOVQ         srcStride+16(FP), R12
+	SHLQ         $0x02, R12
+	ADDQ         R12, AX
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JLT          loop107
+
+skip106:
+	VMOVUPS Z4, (R8)(CX*1)
+	VMOVUPS Z5, 64(R8)(CX*1)
+	VMOVUPS Z6, 128(R8)(CX*1)
+	VMOVUPS Z7, 192(R8)(CX*1)
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, SI
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, DI
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R8
+	ADDQ    $+4, R9
+	JMP     loop104
+
+skip105:
+	ADDQ $+256, CX
+	CMPQ CX, BX
+	JLE  loop95
 
 skip94:
-skip88:
-done50:
+	MOVQ DX, BX
+	SUBQ $+64, BX
+	CMPQ CX, BX
+	JGT  skip108
+
+loop109:
+	MOVQ own+48(FP), SI
+	MOVQ other+64(FP), DI
+	MOVQ sums+80(FP), R8
+	MOVQ $+0, R9
+
+loop110:
+	MOVQ    R9, AX
+	ADDQ    $+12, AX
+	MOVQ    k+40(FP), R10
+	SHLQ    $0x02, R10
+	CMPQ    AX, R10
+	JGT     skip111
+	VMOVUPS (SI)(CX*1), Z0
+	VXORPS  Z1, Z1, Z1
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    SI, R10
+	ADDQ    AX, R10
+	VMOVUPS (R10)(CX*1), Z2
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    DI, R10
+	ADDQ    AX, R10
+	VXORPS  Z3, Z3, Z3
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    SI, R11
+	ADDQ    AX, R11
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R11
+	VMOVUPS (R11)(CX*1), Z4
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    DI, R11
+	ADDQ    AX, R11
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R11
+	VXORPS  Z5, Z5, Z5
+	MOVQ    src+8(FP), AX
+	MOVQ    $+0, R12
+	MOVQ    m+24(FP), R13
+	SHLQ    $0x02, R13
+	CMPQ    R12, R13
+	JGE     skip112
+
+loop113:
+	VMOVUPS      (AX)(CX*1), Z6
+	VBROADCASTSS (DI)(R12*1), Z7
+	VSUBPS       Z7, Z0, Z7
+	VFMADD231PS  Z7, Z6, Z1
+	VBROADCASTSS (R10)(R12*1), Z7
+	VSUBPS       Z7, Z2, Z7
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS (R11)(R12*1), Z7
+	VSUBPS       Z7, Z4, Z7
+	VFMADD231PS  Z7, Z6, Z5
+	MOVQ         srcStride+16(FP), R14
+	SHLQ         $0x02, R14
+	ADDQ         R14, AX
+	ADDQ         $+4, R12
+	CMPQ         R12, R13
+	JLT          loop113
+
+skip112:
+	VMOVUPS Z1, (R8)(CX*1)
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    R8, R10
+	ADDQ    AX, R10
+	VMOVUPS Z3, (R10)(CX*1)
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    R8, R10
+	ADDQ    AX, R10
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R10
+	VMOVUPS Z5, (R10)(CX*1)
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, SI
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, SI
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, SI
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, DI
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, DI
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, DI
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R8
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R8
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R8
+	ADDQ    $+12, R9
+	JMP     loop110
+
+skip111:
+loop114:
+	MOVQ    R9, AX
+	ADDQ    $+8, AX
+	MOVQ    k+40(FP), R10
+	SHLQ    $0x02, R10
+	CMPQ    AX, R10
+	JGT     skip115
+	VMOVUPS (SI)(CX*1), Z0
+	VXORPS  Z1, Z1, Z1
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    SI, R10
+	ADDQ    AX, R10
+	VMOVUPS (R10)(CX*1), Z2
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    DI, R10
+	ADDQ    AX, R10
+	VXORPS  Z3, Z3, Z3
+	MOVQ    src+8(FP), AX
+	MOVQ    $+0, R11
+	MOVQ    m+24(FP), R12
+	SHLQ    $0x02, R12
+	CMPQ    R11, R12
+	JGE     skip116
+
+loop117:
+	VMOVUPS      (AX)(CX*1), Z4
+	VBROADCASTSS (DI)(R11*1), Z5
+	VSUBPS       Z5, Z0, Z5
+	VFMADD231PS  Z5, Z4, Z1
+	VBROADCASTSS (R10)(R11*1), Z5
+	VSUBPS       Z5, Z2, Z5
+	VFMADD231PS  Z5, Z4, Z3
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, AX
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JLT          loop117
+
+skip116:
+	VMOVUPS Z1, (R8)(CX*1)
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    R8, R10
+	ADDQ    AX, R10
+	VMOVUPS Z3, (R10)(CX*1)
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, SI
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, SI
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, DI
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, DI
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R8
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R8
+	ADDQ    $+8, R9
+	JMP     loop114
+
+skip115:
+loop118:
+	MOVQ    R9, AX
+	ADDQ    $+4, AX
+	MOVQ    k+40(FP), R10
+	SHLQ    $0x02, R10
+	CMPQ    AX, R10
+	JGT     skip119
+	VMOVUPS (SI)(CX*1), Z0
+	VXORPS  Z1, Z1, Z1
+	MOVQ    src+8(FP), AX
+	MOVQ    $+0, R10
+	MOVQ    m+24(FP), R11
+	SHLQ    $0x02, R11
+	CMPQ    R10, R11
+	JGE     skip120
+
+loop121:
+	VMOVUPS      (AX)(CX*1), Z2
+	VBROADCASTSS (DI)(R10*1), Z3
+	VSUBPS       Z3, Z0, Z3
+	VFMADD231PS  Z3, Z2, Z1
+	MOVQ         srcStride+16(FP), R12
+	SHLQ         $0x02, R12
+	ADDQ         R12, AX
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JLT          loop121
+
+skip120:
+	VMOVUPS Z1, (R8)(CX*1)
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, SI
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, DI
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R8
+	ADDQ    $+4, R9
+	JMP     loop118
+
+skip119:
+	ADDQ $+64, CX
+	CMPQ CX, BX
+	JLE  loop109
+
+skip108:
+	CMPQ  CX, DX
+	JGE   skip122
+	SUBQ  CX, DX
+	SHRQ  $0x02, DX
+	MOVQ  $-1, AX
+	BZHIQ DX, AX, AX
+	KMOVW AX, K1
+	MOVQ  own+48(FP), DX
+	MOVQ  other+64(FP), BX
+	MOVQ  sums+80(FP), SI
+	MOVQ  $+0, DI
+
+loop123:
+	MOVQ      DI, AX
+	ADDQ      $+12, AX
+	MOVQ      k+40(FP), R8
+	SHLQ      $0x02, R8
+	CMPQ      AX, R8
+	JGT       skip124
+	VMOVUPS.Z (DX)(CX*1), K1, Z0
+	VXORPS    Z1, Z1, Z1
+	MOVQ      ownStride+56(FP), AX
+	SHLQ      $0x02, AX
+	MOVQ      DX, R8
+	ADDQ      AX, R8
+	VMOVUPS.Z (R8)(CX*1), K1, Z2
+	MOVQ      otherStride+72(FP), AX
+	SHLQ      $0x02, AX
+	MOVQ      BX, R8
+	ADDQ      AX, R8
+	VXORPS    Z3, Z3, Z3
+	MOVQ      ownStride+56(FP), AX
+	SHLQ      $0x02, AX
+	MOVQ      DX, R9
+	ADDQ      AX, R9
+	MOVQ      ownStride+56(FP), AX
+	SHLQ      $0x02, AX
+	ADDQ      AX, R9
+	VMOVUPS.Z (R9)(CX*1), K1, Z4
+	MOVQ      otherStride+72(FP), AX
+	SHLQ      $0x02, AX
+	MOVQ      BX, R9
+	ADDQ      AX, R9
+	MOVQ      otherStride+72(FP), AX
+	SHLQ      $0x02, AX
+	ADDQ      AX, R9
+	VXORPS    Z5, Z5, Z5
+	MOVQ      src+8(FP), AX
+	MOVQ      $+0, R10
+	MOVQ      m+24(FP), R11
+	SHLQ      $0x02, R11
+	CMPQ      R10, R11
+	JGE       skip125
+
+loop126:
+	VMOVUPS.Z    (AX)(CX*1), K1, Z6
+	VBROADCASTSS (BX)(R10*1), Z7
+	VSUBPS       Z7, Z0, Z7
+	VFMADD231PS  Z7, Z6, Z1
+	VBROADCASTSS (R8)(R10*1), Z7
+	VSUBPS       Z7, Z2, Z7
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS (R9)(R10*1), Z7
+	VSUBPS       Z7, Z4, Z7
+	VFMADD231PS  Z7, Z6, Z5
+	MOVQ         srcStride+16(FP), R12
+	SHLQ         $0x02, R12
+	ADDQ         R12, AX
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JLT          loop126
+
+skip125:
+	VMOVUPS Z1, K1, (SI)(CX*1)
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    SI, R8
+	ADDQ    AX, R8
+	VMOVUPS Z3, K1, (R8)(CX*1)
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    SI, R8
+	ADDQ    AX, R8
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, R8
+	VMOVUPS Z5, K1, (R8)(CX*1)
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, DX
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, DX
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, DX
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, BX
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, BX
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, BX
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, SI
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, SI
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, SI
+	ADDQ    $+12, DI
+	JMP     loop123
+
+skip124:
+loop127:
+	MOVQ      DI, AX
+	ADDQ      $+8, AX
+	MOVQ      k+40(FP), R8
+	SHLQ      $0x02, R8
+	CMPQ      AX, R8
+	JGT       skip128
+	VMOVUPS.Z (DX)(CX*1), K1, Z0
+	VXORPS    Z1, Z1, Z1
+	MOVQ      ownStride+56(FP), AX
+	SHLQ      $0x02, AX
+	MOVQ      DX, R8
+	ADDQ      AX, R8
+	VMOVUPS.Z (R8)(CX*1), K1, Z2
+	MOVQ      otherStride+72(FP), AX
+	SHLQ      $0x02, AX
+	MOVQ      BX, R8
+	ADDQ      AX, R8
+	VXORPS    Z3, Z3, Z3
+	MOVQ      src+8(FP), AX
+	MOVQ      $+0, R9
+	MOVQ      m+24(FP), R10
+	SHLQ      $0x02, R10
+	CMPQ      R9, R10
+	JGE       skip129
+
+loop130:
+	VMOVUPS.Z    (AX)(CX*1), K1, Z4
+	VBROADCASTSS (BX)(R9*1), Z5
+	VSUBPS       Z5, Z0, Z5
+	VFMADD231PS  Z5, Z4, Z1
+	VBROADCASTSS (R8)(R9*1), Z5
+	VSUBPS       Z5, Z2, Z5
+	VFMADD231PS  Z5, Z4, Z3
+	MOVQ         srcStride+16(FP), R11
+	SHLQ         $0x02, R11
+	ADDQ         R11, AX
+	ADDQ         $+4, R9
+	CMPQ         R9, R10
+	JLT          loop130
+
+skip129:
+	VMOVUPS Z1, K1, (SI)(CX*1)
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    SI, R8
+	ADDQ    AX, R8
+	VMOVUPS Z3, K1, (R8)(CX*1)
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, DX
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, DX
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, BX
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, BX
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, SI
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, SI
+	ADDQ    $+8, DI
+	JMP     loop127
+
+skip128:
+loop131:
+	MOVQ      DI, AX
+	ADDQ      $+4, AX
+	MOVQ      k+40(FP), R8
+	SHLQ      $0x02, R8
+	CMPQ      AX, R8
+	JGT       skip132
+	VMOVUPS.Z (DX)(CX*1), K1, Z0
+	VXORPS    Z1, Z1, Z1
+	MOVQ      src+8(FP), AX
+	MOVQ      $+0, R8
+	MOVQ      m+24(FP), R9
+	SHLQ      $0x02, R9
+	CMPQ      R8, R9
+	JGE       skip133
+
+loop134:
+	VMOVUPS.Z    (AX)(CX*1), K1, Z2
+	VBROADCASTSS (BX)(R8*1), Z3
+	VSUBPS       Z3, Z0, Z3
+	VFMADD231PS  Z3, Z2, Z1
+	MOVQ         srcStride+16(FP), R10
+	SHLQ         $0x02, R10
+	ADDQ         R10, AX
+	ADDQ         $+4, R8
+	CMPQ         R8, R9
+	JLT          loop134
+
+skip133:
+	VMOVUPS Z1, K1, (SI)(CX*1)
+	MOVQ    ownStride+56(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, DX
+	MOVQ    otherStride+72(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, BX
+	MOVQ    sumsStride+88(FP), AX
+	SHLQ    $0x02, AX
+	ADDQ    AX, SI
+	ADDQ    $+4, DI
+	JMP     loop131
+
+skip132:
+skip122:
+done69:
 done1:
 	VZEROUPPER
 	RET

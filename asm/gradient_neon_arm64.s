@@ -27,11 +27,252 @@ loop6:
 	MOVD $0, R6
 
 loop7:
-	ADD   $16, R6, R7
+	ADD   $24, R6, R7
 	MOVD  k+40(FP), R8
 	LSL   $3, R8, R8
 	CMP   R8, R7
 	BGT   skip8
+	ADD   R1, R3, R7
+	VLD1R (R7), [V0.D2]
+	WORD  $0x6f00e401 // movi v1.2d, #0x0
+	WORD  $0x6f00e402 // movi v2.2d, #0x0
+	WORD  $0x6f00e403 // movi v3.2d, #0x0
+	WORD  $0x6f00e404 // movi v4.2d, #0x0
+	MOVD  ownStride+56(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R3, R7
+	ADD   R1, R7, R7
+	VLD1R (R7), [V5.D2]
+	MOVD  otherStride+72(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R4, R7
+	WORD  $0x6f00e406 // movi v6.2d, #0x0
+	WORD  $0x6f00e407 // movi v7.2d, #0x0
+	WORD  $0x6f00e408 // movi v8.2d, #0x0
+	WORD  $0x6f00e409 // movi v9.2d, #0x0
+	MOVD  ownStride+56(FP), R8
+	LSL   $3, R8, R8
+	ADD   R8, R3, R8
+	MOVD  ownStride+56(FP), R9
+	LSL   $3, R9, R9
+	ADD   R9, R8, R8
+	ADD   R1, R8, R8
+	VLD1R (R8), [V10.D2]
+	MOVD  otherStride+72(FP), R8
+	LSL   $3, R8, R8
+	ADD   R8, R4, R8
+	MOVD  otherStride+72(FP), R9
+	LSL   $3, R9, R9
+	ADD   R9, R8, R8
+	WORD  $0x6f00e40b // movi v11.2d, #0x0
+	WORD  $0x6f00e40c // movi v12.2d, #0x0
+	WORD  $0x6f00e40d // movi v13.2d, #0x0
+	WORD  $0x6f00e40e // movi v14.2d, #0x0
+	MOVD  $0, R9
+	MOVD  n+32(FP), R10
+	LSL   $3, R10, R10
+	SUB   $64, R10, R11
+	CMP   R11, R9
+	BGT   skip9
+
+loop10:
+	ADD   R9, R0, R12
+	FLDPQ 0(R12), (F15, F16)
+	FLDPQ 32(R12), (F17, F18)
+	ADD   R9, R4, R12
+	FLDPQ 0(R12), (F19, F20)
+	FLDPQ 32(R12), (F21, F22)
+	WORD  $0x4ef3d413 // fsub v19.2d, v0.2d, v19.2d
+	WORD  $0x6e73de73 // fmul v19.2d, v19.2d, v19.2d
+	WORD  $0x4e73cde1 // fmla v1.2d, v15.2d, v19.2d
+	WORD  $0x4ef4d413 // fsub v19.2d, v0.2d, v20.2d
+	WORD  $0x6e73de73 // fmul v19.2d, v19.2d, v19.2d
+	WORD  $0x4e73ce02 // fmla v2.2d, v16.2d, v19.2d
+	WORD  $0x4ef5d413 // fsub v19.2d, v0.2d, v21.2d
+	WORD  $0x6e73de73 // fmul v19.2d, v19.2d, v19.2d
+	WORD  $0x4e73ce23 // fmla v3.2d, v17.2d, v19.2d
+	WORD  $0x4ef6d413 // fsub v19.2d, v0.2d, v22.2d
+	WORD  $0x6e73de73 // fmul v19.2d, v19.2d, v19.2d
+	WORD  $0x4e73ce44 // fmla v4.2d, v18.2d, v19.2d
+	ADD   R9, R7, R12
+	FLDPQ 0(R12), (F19, F20)
+	FLDPQ 32(R12), (F21, F22)
+	WORD  $0x4ef3d4b3 // fsub v19.2d, v5.2d, v19.2d
+	WORD  $0x6e73de73 // fmul v19.2d, v19.2d, v19.2d
+	WORD  $0x4e73cde6 // fmla v6.2d, v15.2d, v19.2d
+	WORD  $0x4ef4d4b3 // fsub v19.2d, v5.2d, v20.2d
+	WORD  $0x6e73de73 // fmul v19.2d, v19.2d, v19.2d
+	WORD  $0x4e73ce07 // fmla v7.2d, v16.2d, v19.2d
+	WORD  $0x4ef5d4b3 // fsub v19.2d, v5.2d, v21.2d
+	WORD  $0x6e73de73 // fmul v19.2d, v19.2d, v19.2d
+	WORD  $0x4e73ce28 // fmla v8.2d, v17.2d, v19.2d
+	WORD  $0x4ef6d4b3 // fsub v19.2d, v5.2d, v22.2d
+	WORD  $0x6e73de73 // fmul v19.2d, v19.2d, v19.2d
+	WORD  $0x4e73ce49 // fmla v9.2d, v18.2d, v19.2d
+	ADD   R9, R8, R12
+	FLDPQ 0(R12), (F19, F20)
+	FLDPQ 32(R12), (F21, F22)
+	WORD  $0x4ef3d553 // fsub v19.2d, v10.2d, v19.2d
+	WORD  $0x6e73de73 // fmul v19.2d, v19.2d, v19.2d
+	WORD  $0x4e73cdeb // fmla v11.2d, v15.2d, v19.2d
+	WORD  $0x4ef4d54f // fsub v15.2d, v10.2d, v20.2d
+	WORD  $0x6e6fddef // fmul v15.2d, v15.2d, v15.2d
+	WORD  $0x4e6fce0c // fmla v12.2d, v16.2d, v15.2d
+	WORD  $0x4ef5d54f // fsub v15.2d, v10.2d, v21.2d
+	WORD  $0x6e6fddef // fmul v15.2d, v15.2d, v15.2d
+	WORD  $0x4e6fce2d // fmla v13.2d, v17.2d, v15.2d
+	WORD  $0x4ef6d54f // fsub v15.2d, v10.2d, v22.2d
+	WORD  $0x6e6fddef // fmul v15.2d, v15.2d, v15.2d
+	WORD  $0x4e6fce4e // fmla v14.2d, v18.2d, v15.2d
+	ADD   $64, R9, R9
+	CMP   R11, R9
+	BLE   loop10
+
+skip9:
+	SUB $16, R10, R11
+	CMP R11, R9
+	BGT skip11
+
+loop12:
+	WORD $0x3ce9680f // ldr q15, [x0,x9]
+	WORD $0x3ce96890 // ldr q16, [x4,x9]
+	WORD $0x4ef0d410 // fsub v16.2d, v0.2d, v16.2d
+	WORD $0x6e70de10 // fmul v16.2d, v16.2d, v16.2d
+	WORD $0x4e70cde1 // fmla v1.2d, v15.2d, v16.2d
+	WORD $0x3ce968f0 // ldr q16, [x7,x9]
+	WORD $0x4ef0d4b0 // fsub v16.2d, v5.2d, v16.2d
+	WORD $0x6e70de10 // fmul v16.2d, v16.2d, v16.2d
+	WORD $0x4e70cde6 // fmla v6.2d, v15.2d, v16.2d
+	WORD $0x3ce96910 // ldr q16, [x8,x9]
+	WORD $0x4ef0d550 // fsub v16.2d, v10.2d, v16.2d
+	WORD $0x6e70de10 // fmul v16.2d, v16.2d, v16.2d
+	WORD $0x4e70cdeb // fmla v11.2d, v15.2d, v16.2d
+	ADD  $16, R9, R9
+	CMP  R11, R9
+	BLE  loop12
+
+skip11:
+	CMP   R10, R9
+	BGE   skip13
+	SUB   R9, R10, R10
+	ADD   R9, R0, R11
+	FMOVD (R11), F15
+	CMP   $16, R10
+	BLT   moved14
+	FMOVQ (R11), F15
+
+moved14:
+	VDUP  R10, V16.D2
+	FMOVQ 0(R26), F17
+	WORD  $0x6ef13e10 // cmhs v16.2d, v16.2d, v17.2d
+	ADD   R9, R4, R11
+	FMOVD (R11), F17
+	CMP   $16, R10
+	BLT   moved15
+	FMOVQ (R11), F17
+
+moved15:
+	WORD  $0x6e601e30 // bsl v16.16b, v17.16b, v0.16b
+	WORD  $0x4ef0d400 // fsub v0.2d, v0.2d, v16.2d
+	WORD  $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
+	WORD  $0x4e60cde1 // fmla v1.2d, v15.2d, v0.2d
+	VDUP  R10, V0.D2
+	FMOVQ 0(R26), F16
+	WORD  $0x6ef03c00 // cmhs v0.2d, v0.2d, v16.2d
+	ADD   R9, R7, R7
+	FMOVD (R7), F16
+	CMP   $16, R10
+	BLT   moved16
+	FMOVQ (R7), F16
+
+moved16:
+	WORD  $0x6e651e00 // bsl v0.16b, v16.16b, v5.16b
+	WORD  $0x4ee0d4a0 // fsub v0.2d, v5.2d, v0.2d
+	WORD  $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
+	WORD  $0x4e60cde6 // fmla v6.2d, v15.2d, v0.2d
+	VDUP  R10, V0.D2
+	FMOVQ 0(R26), F5
+	WORD  $0x6ee53c00 // cmhs v0.2d, v0.2d, v5.2d
+	ADD   R9, R8, R7
+	FMOVD (R7), F5
+	CMP   $16, R10
+	BLT   moved17
+	FMOVQ (R7), F5
+
+moved17:
+	WORD $0x6e6a1ca0 // bsl v0.16b, v5.16b, v10.16b
+	WORD $0x4ee0d540 // fsub v0.2d, v10.2d, v0.2d
+	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
+	WORD $0x4e60cdeb // fmla v11.2d, v15.2d, v0.2d
+
+skip13:
+	WORD  $0x4e63d420 // fadd v0.2d, v1.2d, v3.2d
+	WORD  $0x4e64d441 // fadd v1.2d, v2.2d, v4.2d
+	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
+	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
+	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	FMOVD F0, (R5)(R1)
+	WORD  $0x4e68d4c0 // fadd v0.2d, v6.2d, v8.2d
+	WORD  $0x4e69d4e1 // fadd v1.2d, v7.2d, v9.2d
+	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
+	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
+	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	MOVD  sumsStride+88(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R5, R7
+	FMOVD F0, (R7)(R1)
+	WORD  $0x4e6dd560 // fadd v0.2d, v11.2d, v13.2d
+	WORD  $0x4e6ed581 // fadd v1.2d, v12.2d, v14.2d
+	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
+	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
+	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	MOVD  sumsStride+88(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R5, R7
+	MOVD  sumsStride+88(FP), R8
+	LSL   $3, R8, R8
+	ADD   R8, R7, R7
+	FMOVD F0, (R7)(R1)
+	MOVD  ownStride+56(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R3, R3
+	MOVD  ownStride+56(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R3, R3
+	MOVD  ownStride+56(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R3, R3
+	MOVD  otherStride+72(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R4, R4
+	MOVD  otherStride+72(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R4, R4
+	MOVD  otherStride+72(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R4, R4
+	MOVD  sumsStride+88(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R5, R5
+	MOVD  sumsStride+88(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R5, R5
+	MOVD  sumsStride+88(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R5, R5
+	ADD   $24, R6, R6
+	B     loop7
+
+skip8:
+loop18:
+	ADD   $16, R6, R7
+	MOVD  k+40(FP), R8
+	LSL   $3, R8, R8
+	CMP   R8, R7
+	BGT   skip19
 	ADD   R1, R3, R7
 	VLD1R (R7), [V0.D2]
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
@@ -55,9 +296,9 @@ loop7:
 	LSL   $3, R9, R9
 	SUB   $64, R9, R10
 	CMP   R10, R8
-	BGT   skip9
+	BGT   skip20
 
-loop10:
+loop21:
 	ADD   R8, R0, R11
 	FLDPQ 0(R11), (F10, F11)
 	FLDPQ 32(R11), (F12, F13)
@@ -93,14 +334,14 @@ loop10:
 	WORD  $0x4e6acda9 // fmla v9.2d, v13.2d, v10.2d
 	ADD   $64, R8, R8
 	CMP   R10, R8
-	BLE   loop10
+	BLE   loop21
 
-skip9:
+skip20:
 	SUB $16, R9, R10
 	CMP R10, R8
-	BGT skip11
+	BGT skip22
 
-loop12:
+loop23:
 	WORD $0x3ce8680a // ldr q10, [x0,x8]
 	WORD $0x3ce8688b // ldr q11, [x4,x8]
 	WORD $0x4eebd40b // fsub v11.2d, v0.2d, v11.2d
@@ -112,29 +353,29 @@ loop12:
 	WORD $0x4e6bcd46 // fmla v6.2d, v10.2d, v11.2d
 	ADD  $16, R8, R8
 	CMP  R10, R8
-	BLE  loop12
+	BLE  loop23
 
-skip11:
+skip22:
 	CMP   R9, R8
-	BGE   skip13
+	BGE   skip24
 	SUB   R8, R9, R9
 	ADD   R8, R0, R10
 	FMOVD (R10), F10
 	CMP   $16, R9
-	BLT   moved14
+	BLT   moved25
 	FMOVQ (R10), F10
 
-moved14:
+moved25:
 	VDUP  R9, V11.D2
 	FMOVQ 0(R26), F12
 	WORD  $0x6eec3d6b // cmhs v11.2d, v11.2d, v12.2d
 	ADD   R8, R4, R10
 	FMOVD (R10), F12
 	CMP   $16, R9
-	BLT   moved15
+	BLT   moved26
 	FMOVQ (R10), F12
 
-moved15:
+moved26:
 	WORD  $0x6e601d8b // bsl v11.16b, v12.16b, v0.16b
 	WORD  $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
 	WORD  $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
@@ -145,16 +386,16 @@ moved15:
 	ADD   R8, R7, R7
 	FMOVD (R7), F11
 	CMP   $16, R9
-	BLT   moved16
+	BLT   moved27
 	FMOVQ (R7), F11
 
-moved16:
+moved27:
 	WORD $0x6e651d60 // bsl v0.16b, v11.16b, v5.16b
 	WORD $0x4ee0d4a0 // fsub v0.2d, v5.2d, v0.2d
 	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
 	WORD $0x4e60cd46 // fmla v6.2d, v10.2d, v0.2d
 
-skip13:
+skip24:
 	WORD  $0x4e63d420 // fadd v0.2d, v1.2d, v3.2d
 	WORD  $0x4e64d441 // fadd v1.2d, v2.2d, v4.2d
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
@@ -191,15 +432,15 @@ skip13:
 	LSL   $3, R7, R7
 	ADD   R7, R5, R5
 	ADD   $16, R6, R6
-	B     loop7
+	B     loop18
 
-skip8:
-loop17:
+skip19:
+loop28:
 	ADD   $8, R6, R7
 	MOVD  k+40(FP), R8
 	LSL   $3, R8, R8
 	CMP   R8, R7
-	BGT   skip18
+	BGT   skip29
 	ADD   R1, R3, R7
 	VLD1R (R7), [V0.D2]
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
@@ -211,9 +452,9 @@ loop17:
 	LSL   $3, R8, R8
 	SUB   $64, R8, R9
 	CMP   R9, R7
-	BGT   skip19
+	BGT   skip30
 
-loop20:
+loop31:
 	ADD   R7, R0, R10
 	FLDPQ 0(R10), (F5, F6)
 	FLDPQ 32(R10), (F7, F8)
@@ -234,14 +475,14 @@ loop20:
 	WORD  $0x4e65cd04 // fmla v4.2d, v8.2d, v5.2d
 	ADD   $64, R7, R7
 	CMP   R9, R7
-	BLE   loop20
+	BLE   loop31
 
-skip19:
+skip30:
 	SUB $16, R8, R9
 	CMP R9, R7
-	BGT skip21
+	BGT skip32
 
-loop22:
+loop33:
 	WORD $0x3ce76805 // ldr q5, [x0,x7]
 	WORD $0x3ce76886 // ldr q6, [x4,x7]
 	WORD $0x4ee6d406 // fsub v6.2d, v0.2d, v6.2d
@@ -249,35 +490,35 @@ loop22:
 	WORD $0x4e66cca1 // fmla v1.2d, v5.2d, v6.2d
 	ADD  $16, R7, R7
 	CMP  R9, R7
-	BLE  loop22
+	BLE  loop33
 
-skip21:
+skip32:
 	CMP   R8, R7
-	BGE   skip23
+	BGE   skip34
 	SUB   R7, R8, R8
 	ADD   R7, R0, R9
 	FMOVD (R9), F5
 	CMP   $16, R8
-	BLT   moved24
+	BLT   moved35
 	FMOVQ (R9), F5
 
-moved24:
+moved35:
 	VDUP  R8, V6.D2
 	FMOVQ 0(R26), F7
 	WORD  $0x6ee73cc6 // cmhs v6.2d, v6.2d, v7.2d
 	ADD   R7, R4, R7
 	FMOVD (R7), F7
 	CMP   $16, R8
-	BLT   moved25
+	BLT   moved36
 	FMOVQ (R7), F7
 
-moved25:
+moved36:
 	WORD $0x6e601ce6 // bsl v6.16b, v7.16b, v0.16b
 	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
 	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
 	WORD $0x4e60cca1 // fmla v1.2d, v5.2d, v0.2d
 
-skip23:
+skip34:
 	WORD  $0x4e63d420 // fadd v0.2d, v1.2d, v3.2d
 	WORD  $0x4e64d441 // fadd v1.2d, v2.2d, v4.2d
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
@@ -295,9 +536,9 @@ skip23:
 	LSL   $3, R7, R7
 	ADD   R7, R5, R5
 	ADD   $8, R6, R6
-	B     loop17
+	B     loop28
 
-skip18:
+skip29:
 	MOVD srcStride+16(FP), R3
 	LSL  $3, R3, R3
 	ADD  R3, R0, R0
@@ -314,20 +555,175 @@ skip4:
 	LSL  $3, R0, R2
 	SUB  $64, R2, R3
 	CMP  R3, R1
-	BGT  skip26
+	BGT  skip37
 
-loop27:
+loop38:
 	MOVD own+48(FP), R4
 	MOVD other+64(FP), R5
 	MOVD sums+80(FP), R6
 	MOVD $0, R7
 
-loop28:
+loop39:
+	ADD   $24, R7, R0
+	MOVD  k+40(FP), R8
+	LSL   $3, R8, R8
+	CMP   R8, R0
+	BGT   skip40
+	ADD   R1, R4, R0
+	FLDPQ 0(R0), (F0, F1)
+	FLDPQ 32(R0), (F2, F3)
+	WORD  $0x6f00e404 // movi v4.2d, #0x0
+	WORD  $0x6f00e405 // movi v5.2d, #0x0
+	WORD  $0x6f00e406 // movi v6.2d, #0x0
+	WORD  $0x6f00e407 // movi v7.2d, #0x0
+	MOVD  ownStride+56(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R4, R0
+	ADD   R1, R0, R0
+	FLDPQ 0(R0), (F8, F9)
+	FLDPQ 32(R0), (F10, F11)
+	MOVD  otherStride+72(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R5, R8
+	WORD  $0x6f00e40c // movi v12.2d, #0x0
+	WORD  $0x6f00e40d // movi v13.2d, #0x0
+	WORD  $0x6f00e40e // movi v14.2d, #0x0
+	WORD  $0x6f00e40f // movi v15.2d, #0x0
+	MOVD  ownStride+56(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R4, R0
+	MOVD  ownStride+56(FP), R9
+	LSL   $3, R9, R9
+	ADD   R9, R0, R0
+	ADD   R1, R0, R0
+	FLDPQ 0(R0), (F16, F17)
+	FLDPQ 32(R0), (F18, F19)
+	MOVD  otherStride+72(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R5, R0
+	MOVD  otherStride+72(FP), R9
+	LSL   $3, R9, R9
+	ADD   R9, R0, R9
+	WORD  $0x6f00e414 // movi v20.2d, #0x0
+	WORD  $0x6f00e415 // movi v21.2d, #0x0
+	WORD  $0x6f00e416 // movi v22.2d, #0x0
+	WORD  $0x6f00e417 // movi v23.2d, #0x0
+	MOVD  src+8(FP), R0
+	MOVD  $0, R10
+	MOVD  m+24(FP), R11
+	LSL   $3, R11, R11
+	CMP   R11, R10
+	BGE   skip41
+
+loop42:
+	ADD   R1, R0, R12
+	FLDPQ 0(R12), (F24, F25)
+	FLDPQ 32(R12), (F26, F27)
+	ADD   R10, R5, R12
+	VLD1R (R12), [V28.D2]
+	WORD  $0x4efcd41d // fsub v29.2d, v0.2d, v28.2d
+	WORD  $0x6e7ddfbd // fmul v29.2d, v29.2d, v29.2d
+	WORD  $0x4e7dcf04 // fmla v4.2d, v24.2d, v29.2d
+	WORD  $0x4efcd43d // fsub v29.2d, v1.2d, v28.2d
+	WORD  $0x6e7ddfbd // fmul v29.2d, v29.2d, v29.2d
+	WORD  $0x4e7dcf25 // fmla v5.2d, v25.2d, v29.2d
+	WORD  $0x4efcd45d // fsub v29.2d, v2.2d, v28.2d
+	WORD  $0x6e7ddfbd // fmul v29.2d, v29.2d, v29.2d
+	WORD  $0x4e7dcf46 // fmla v6.2d, v26.2d, v29.2d
+	WORD  $0x4efcd47c // fsub v28.2d, v3.2d, v28.2d
+	WORD  $0x6e7cdf9c // fmul v28.2d, v28.2d, v28.2d
+	WORD  $0x4e7ccf67 // fmla v7.2d, v27.2d, v28.2d
+	ADD   R10, R8, R12
+	VLD1R (R12), [V28.D2]
+	WORD  $0x4efcd51d // fsub v29.2d, v8.2d, v28.2d
+	WORD  $0x6e7ddfbd // fmul v29.2d, v29.2d, v29.2d
+	WORD  $0x4e7dcf0c // fmla v12.2d, v24.2d, v29.2d
+	WORD  $0x4efcd53d // fsub v29.2d, v9.2d, v28.2d
+	WORD  $0x6e7ddfbd // fmul v29.2d, v29.2d, v29.2d
+	WORD  $0x4e7dcf2d // fmla v13.2d, v25.2d, v29.2d
+	WORD  $0x4efcd55d // fsub v29.2d, v10.2d, v28.2d
+	WORD  $0x6e7ddfbd // fmul v29.2d, v29.2d, v29.2d
+	WORD  $0x4e7dcf4e // fmla v14.2d, v26.2d, v29.2d
+	WORD  $0x4efcd57c // fsub v28.2d, v11.2d, v28.2d
+	WORD  $0x6e7cdf9c // fmul v28.2d, v28.2d, v28.2d
+	WORD  $0x4e7ccf6f // fmla v15.2d, v27.2d, v28.2d
+	ADD   R10, R9, R12
+	VLD1R (R12), [V28.D2]
+	WORD  $0x4efcd61d // fsub v29.2d, v16.2d, v28.2d
+	WORD  $0x6e7ddfbd // fmul v29.2d, v29.2d, v29.2d
+	WORD  $0x4e7dcf14 // fmla v20.2d, v24.2d, v29.2d
+	WORD  $0x4efcd638 // fsub v24.2d, v17.2d, v28.2d
+	WORD  $0x6e78df18 // fmul v24.2d, v24.2d, v24.2d
+	WORD  $0x4e78cf35 // fmla v21.2d, v25.2d, v24.2d
+	WORD  $0x4efcd658 // fsub v24.2d, v18.2d, v28.2d
+	WORD  $0x6e78df18 // fmul v24.2d, v24.2d, v24.2d
+	WORD  $0x4e78cf56 // fmla v22.2d, v26.2d, v24.2d
+	WORD  $0x4efcd678 // fsub v24.2d, v19.2d, v28.2d
+	WORD  $0x6e78df18 // fmul v24.2d, v24.2d, v24.2d
+	WORD  $0x4e78cf77 // fmla v23.2d, v27.2d, v24.2d
+	MOVD  srcStride+16(FP), R12
+	LSL   $3, R12, R12
+	ADD   R12, R0, R0
+	ADD   $8, R10, R10
+	CMP   R11, R10
+	BLT   loop42
+
+skip41:
+	ADD   R1, R6, R0
+	FSTPQ (F4, F5), 0(R0)
+	FSTPQ (F6, F7), 32(R0)
+	MOVD  sumsStride+88(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R6, R0
+	ADD   R1, R0, R0
+	FSTPQ (F12, F13), 0(R0)
+	FSTPQ (F14, F15), 32(R0)
+	MOVD  sumsStride+88(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R6, R0
+	MOVD  sumsStride+88(FP), R8
+	LSL   $3, R8, R8
+	ADD   R8, R0, R0
+	ADD   R1, R0, R0
+	FSTPQ (F20, F21), 0(R0)
+	FSTPQ (F22, F23), 32(R0)
+	MOVD  ownStride+56(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R4, R4
+	MOVD  ownStride+56(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R4, R4
+	MOVD  ownStride+56(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R4, R4
+	MOVD  otherStride+72(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R5, R5
+	MOVD  otherStride+72(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R5, R5
+	MOVD  otherStride+72(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R5, R5
+	MOVD  sumsStride+88(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R6, R6
+	MOVD  sumsStride+88(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R6, R6
+	MOVD  sumsStride+88(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R6, R6
+	ADD   $24, R7, R7
+	B     loop39
+
+skip40:
+loop43:
 	ADD   $16, R7, R0
 	MOVD  k+40(FP), R8
 	LSL   $3, R8, R8
 	CMP   R8, R0
-	BGT   skip29
+	BGT   skip44
 	ADD   R1, R4, R0
 	FLDPQ 0(R0), (F0, F1)
 	FLDPQ 32(R0), (F2, F3)
@@ -353,9 +749,9 @@ loop28:
 	MOVD  m+24(FP), R10
 	LSL   $3, R10, R10
 	CMP   R10, R9
-	BGE   skip30
+	BGE   skip45
 
-loop31:
+loop46:
 	ADD   R1, R0, R11
 	FLDPQ 0(R11), (F16, F17)
 	FLDPQ 32(R11), (F18, F19)
@@ -392,9 +788,9 @@ loop31:
 	ADD   R11, R0, R0
 	ADD   $8, R9, R9
 	CMP   R10, R9
-	BLT   loop31
+	BLT   loop46
 
-skip30:
+skip45:
 	ADD   R1, R6, R0
 	FSTPQ (F4, F5), 0(R0)
 	FSTPQ (F6, F7), 32(R0)
@@ -423,15 +819,15 @@ skip30:
 	LSL   $3, R0, R0
 	ADD   R0, R6, R6
 	ADD   $16, R7, R7
-	B     loop28
+	B     loop43
 
-skip29:
-loop32:
+skip44:
+loop47:
 	ADD   $8, R7, R0
 	MOVD  k+40(FP), R8
 	LSL   $3, R8, R8
 	CMP   R8, R0
-	BGT   skip33
+	BGT   skip48
 	ADD   R1, R4, R0
 	FLDPQ 0(R0), (F0, F1)
 	FLDPQ 32(R0), (F2, F3)
@@ -444,9 +840,9 @@ loop32:
 	MOVD  m+24(FP), R9
 	LSL   $3, R9, R9
 	CMP   R9, R8
-	BGE   skip34
+	BGE   skip49
 
-loop35:
+loop50:
 	ADD   R1, R0, R10
 	FLDPQ 0(R10), (F8, F9)
 	FLDPQ 32(R10), (F10, F11)
@@ -469,9 +865,9 @@ loop35:
 	ADD   R10, R0, R0
 	ADD   $8, R8, R8
 	CMP   R9, R8
-	BLT   loop35
+	BLT   loop50
 
-skip34:
+skip49:
 	ADD   R1, R6, R0
 	FSTPQ (F4, F5), 0(R0)
 	FSTPQ (F6, F7), 32(R0)
@@ -485,30 +881,138 @@ skip34:
 	LSL   $3, R0, R0
 	ADD   R0, R6, R6
 	ADD   $8, R7, R7
-	B     loop32
+	B     loop47
 
-skip33:
+skip48:
 	ADD $64, R1, R1
 	CMP R3, R1
-	BLE loop27
+	BLE loop38
 
-skip26:
+skip37:
 	SUB $16, R2, R3
 	CMP R3, R1
-	BGT skip36
+	BGT skip51
 
-loop37:
+loop52:
 	MOVD own+48(FP), R4
 	MOVD other+64(FP), R5
 	MOVD sums+80(FP), R6
 	MOVD $0, R7
 
-loop38:
+loop53:
+	ADD  $24, R7, R0
+	MOVD k+40(FP), R8
+	LSL  $3, R8, R8
+	CMP  R8, R0
+	BGT  skip54
+	WORD $0x3ce16880 // ldr q0, [x4,x1]
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD ownStride+56(FP), R0
+	LSL  $3, R0, R0
+	ADD  R0, R4, R0
+	WORD $0x3ce16802 // ldr q2, [x0,x1]
+	MOVD otherStride+72(FP), R0
+	LSL  $3, R0, R0
+	ADD  R0, R5, R8
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	MOVD ownStride+56(FP), R0
+	LSL  $3, R0, R0
+	ADD  R0, R4, R0
+	MOVD ownStride+56(FP), R9
+	LSL  $3, R9, R9
+	ADD  R9, R0, R0
+	WORD $0x3ce16804 // ldr q4, [x0,x1]
+	MOVD otherStride+72(FP), R0
+	LSL  $3, R0, R0
+	ADD  R0, R5, R0
+	MOVD otherStride+72(FP), R9
+	LSL  $3, R9, R9
+	ADD  R9, R0, R9
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	MOVD src+8(FP), R0
+	MOVD $0, R10
+	MOVD m+24(FP), R11
+	LSL  $3, R11, R11
+	CMP  R11, R10
+	BGE  skip55
+
+loop56:
+	WORD  $0x3ce16806 // ldr q6, [x0,x1]
+	ADD   R10, R5, R12
+	VLD1R (R12), [V7.D2]
+	WORD  $0x4ee7d407 // fsub v7.2d, v0.2d, v7.2d
+	WORD  $0x6e67dce7 // fmul v7.2d, v7.2d, v7.2d
+	WORD  $0x4e67ccc1 // fmla v1.2d, v6.2d, v7.2d
+	ADD   R10, R8, R12
+	VLD1R (R12), [V7.D2]
+	WORD  $0x4ee7d447 // fsub v7.2d, v2.2d, v7.2d
+	WORD  $0x6e67dce7 // fmul v7.2d, v7.2d, v7.2d
+	WORD  $0x4e67ccc3 // fmla v3.2d, v6.2d, v7.2d
+	ADD   R10, R9, R12
+	VLD1R (R12), [V7.D2]
+	WORD  $0x4ee7d487 // fsub v7.2d, v4.2d, v7.2d
+	WORD  $0x6e67dce7 // fmul v7.2d, v7.2d, v7.2d
+	WORD  $0x4e67ccc5 // fmla v5.2d, v6.2d, v7.2d
+	MOVD  srcStride+16(FP), R12
+	LSL   $3, R12, R12
+	ADD   R12, R0, R0
+	ADD   $8, R10, R10
+	CMP   R11, R10
+	BLT   loop56
+
+skip55:
+	ADD   R1, R6, R0
+	FMOVQ F1, 0(R0)
+	MOVD  sumsStride+88(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R6, R0
+	ADD   R1, R0, R0
+	FMOVQ F3, 0(R0)
+	MOVD  sumsStride+88(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R6, R0
+	MOVD  sumsStride+88(FP), R8
+	LSL   $3, R8, R8
+	ADD   R8, R0, R0
+	ADD   R1, R0, R0
+	FMOVQ F5, 0(R0)
+	MOVD  ownStride+56(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R4, R4
+	MOVD  ownStride+56(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R4, R4
+	MOVD  ownStride+56(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R4, R4
+	MOVD  otherStride+72(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R5, R5
+	MOVD  otherStride+72(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R5, R5
+	MOVD  otherStride+72(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R5, R5
+	MOVD  sumsStride+88(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R6, R6
+	MOVD  sumsStride+88(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R6, R6
+	MOVD  sumsStride+88(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R6, R6
+	ADD   $24, R7, R7
+	B     loop53
+
+skip54:
+loop57:
 	ADD  $16, R7, R0
 	MOVD k+40(FP), R8
 	LSL  $3, R8, R8
 	CMP  R8, R0
-	BGT  skip39
+	BGT  skip58
 	WORD $0x3ce16880 // ldr q0, [x4,x1]
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	MOVD ownStride+56(FP), R0
@@ -524,9 +1028,9 @@ loop38:
 	MOVD m+24(FP), R10
 	LSL  $3, R10, R10
 	CMP  R10, R9
-	BGE  skip40
+	BGE  skip59
 
-loop41:
+loop60:
 	WORD  $0x3ce16804 // ldr q4, [x0,x1]
 	ADD   R9, R5, R11
 	VLD1R (R11), [V5.D2]
@@ -543,9 +1047,9 @@ loop41:
 	ADD   R11, R0, R0
 	ADD   $8, R9, R9
 	CMP   R10, R9
-	BLT   loop41
+	BLT   loop60
 
-skip40:
+skip59:
 	ADD   R1, R6, R0
 	FMOVQ F1, 0(R0)
 	MOVD  sumsStride+88(FP), R0
@@ -572,15 +1076,15 @@ skip40:
 	LSL   $3, R0, R0
 	ADD   R0, R6, R6
 	ADD   $16, R7, R7
-	B     loop38
+	B     loop57
 
-skip39:
-loop42:
+skip58:
+loop61:
 	ADD  $8, R7, R0
 	MOVD k+40(FP), R8
 	LSL  $3, R8, R8
 	CMP  R8, R0
-	BGT  skip43
+	BGT  skip62
 	WORD $0x3ce16880 // ldr q0, [x4,x1]
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	MOVD src+8(FP), R0
@@ -588,9 +1092,9 @@ loop42:
 	MOVD m+24(FP), R9
 	LSL  $3, R9, R9
 	CMP  R9, R8
-	BGE  skip44
+	BGE  skip63
 
-loop45:
+loop64:
 	WORD  $0x3ce16802 // ldr q2, [x0,x1]
 	ADD   R8, R5, R10
 	VLD1R (R10), [V3.D2]
@@ -602,9 +1106,9 @@ loop45:
 	ADD   R10, R0, R0
 	ADD   $8, R8, R8
 	CMP   R9, R8
-	BLT   loop45
+	BLT   loop64
 
-skip44:
+skip63:
 	ADD   R1, R6, R0
 	FMOVQ F1, 0(R0)
 	MOVD  ownStride+56(FP), R0
@@ -617,16 +1121,16 @@ skip44:
 	LSL   $3, R0, R0
 	ADD   R0, R6, R6
 	ADD   $8, R7, R7
-	B     loop42
+	B     loop61
 
-skip43:
+skip62:
 	ADD $16, R1, R1
 	CMP R3, R1
-	BLE loop37
+	BLE loop52
 
-skip36:
+skip51:
 	CMP  R2, R1
-	BGE  skip46
+	BGE  skip65
 	SUB  R1, R2, R0
 	MOVD R0, R2
 	MOVD own+48(FP), R3
@@ -634,19 +1138,19 @@ skip36:
 	MOVD sums+80(FP), R5
 	MOVD $0, R6
 
-loop47:
-	ADD   $16, R6, R0
+loop66:
+	ADD   $24, R6, R0
 	MOVD  k+40(FP), R7
 	LSL   $3, R7, R7
 	CMP   R7, R0
-	BGT   skip48
+	BGT   skip67
 	ADD   R1, R3, R0
 	FMOVD (R0), F0
 	CMP   $16, R2
-	BLT   moved49
+	BLT   moved68
 	FMOVQ (R0), F0
 
-moved49:
+moved68:
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
 	MOVD  ownStride+56(FP), R0
 	LSL   $3, R0, R0
@@ -654,10 +1158,157 @@ moved49:
 	ADD   R1, R0, R0
 	FMOVD (R0), F2
 	CMP   $16, R2
-	BLT   moved50
+	BLT   moved69
 	FMOVQ (R0), F2
 
-moved50:
+moved69:
+	MOVD  otherStride+72(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R4, R7
+	WORD  $0x6f00e403 // movi v3.2d, #0x0
+	MOVD  ownStride+56(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R3, R0
+	MOVD  ownStride+56(FP), R8
+	LSL   $3, R8, R8
+	ADD   R8, R0, R0
+	ADD   R1, R0, R0
+	FMOVD (R0), F4
+	CMP   $16, R2
+	BLT   moved70
+	FMOVQ (R0), F4
+
+moved70:
+	MOVD otherStride+72(FP), R0
+	LSL  $3, R0, R0
+	ADD  R0, R4, R0
+	MOVD otherStride+72(FP), R8
+	LSL  $3, R8, R8
+	ADD  R8, R0, R8
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	MOVD src+8(FP), R0
+	MOVD $0, R9
+	MOVD m+24(FP), R10
+	LSL  $3, R10, R10
+	CMP  R10, R9
+	BGE  skip71
+
+loop72:
+	ADD   R1, R0, R11
+	FMOVD (R11), F6
+	CMP   $16, R2
+	BLT   moved73
+	FMOVQ (R11), F6
+
+moved73:
+	ADD   R9, R4, R11
+	VLD1R (R11), [V7.D2]
+	WORD  $0x4ee7d407 // fsub v7.2d, v0.2d, v7.2d
+	WORD  $0x6e67dce7 // fmul v7.2d, v7.2d, v7.2d
+	WORD  $0x4e67ccc1 // fmla v1.2d, v6.2d, v7.2d
+	ADD   R9, R7, R11
+	VLD1R (R11), [V7.D2]
+	WORD  $0x4ee7d447 // fsub v7.2d, v2.2d, v7.2d
+	WORD  $0x6e67dce7 // fmul v7.2d, v7.2d, v7.2d
+	WORD  $0x4e67ccc3 // fmla v3.2d, v6.2d, v7.2d
+	ADD   R9, R8, R11
+	VLD1R (R11), [V7.D2]
+	WORD  $0x4ee7d487 // fsub v7.2d, v4.2d, v7.2d
+	WORD  $0x6e67dce7 // fmul v7.2d, v7.2d, v7.2d
+	WORD  $0x4e67ccc5 // fmla v5.2d, v6.2d, v7.2d
+	MOVD  srcStride+16(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R0, R0
+	ADD   $8, R9, R9
+	CMP   R10, R9
+	BLT   loop72
+
+skip71:
+	ADD   R1, R5, R0
+	FMOVD F1, (R0)
+	CMP   $16, R2
+	BLT   moved74
+	FMOVQ F1, (R0)
+
+moved74:
+	MOVD  sumsStride+88(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R5, R0
+	ADD   R1, R0, R0
+	FMOVD F3, (R0)
+	CMP   $16, R2
+	BLT   moved75
+	FMOVQ F3, (R0)
+
+moved75:
+	MOVD  sumsStride+88(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R5, R0
+	MOVD  sumsStride+88(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R0, R0
+	ADD   R1, R0, R0
+	FMOVD F5, (R0)
+	CMP   $16, R2
+	BLT   moved76
+	FMOVQ F5, (R0)
+
+moved76:
+	MOVD ownStride+56(FP), R0
+	LSL  $3, R0, R0
+	ADD  R0, R3, R3
+	MOVD ownStride+56(FP), R0
+	LSL  $3, R0, R0
+	ADD  R0, R3, R3
+	MOVD ownStride+56(FP), R0
+	LSL  $3, R0, R0
+	ADD  R0, R3, R3
+	MOVD otherStride+72(FP), R0
+	LSL  $3, R0, R0
+	ADD  R0, R4, R4
+	MOVD otherStride+72(FP), R0
+	LSL  $3, R0, R0
+	ADD  R0, R4, R4
+	MOVD otherStride+72(FP), R0
+	LSL  $3, R0, R0
+	ADD  R0, R4, R4
+	MOVD sumsStride+88(FP), R0
+	LSL  $3, R0, R0
+	ADD  R0, R5, R5
+	MOVD sumsStride+88(FP), R0
+	LSL  $3, R0, R0
+	ADD  R0, R5, R5
+	MOVD sumsStride+88(FP), R0
+	LSL  $3, R0, R0
+	ADD  R0, R5, R5
+	ADD  $24, R6, R6
+	B    loop66
+
+skip67:
+loop77:
+	ADD   $16, R6, R0
+	MOVD  k+40(FP), R7
+	LSL   $3, R7, R7
+	CMP   R7, R0
+	BGT   skip78
+	ADD   R1, R3, R0
+	FMOVD (R0), F0
+	CMP   $16, R2
+	BLT   moved79
+	FMOVQ (R0), F0
+
+moved79:
+	WORD  $0x6f00e401 // movi v1.2d, #0x0
+	MOVD  ownStride+56(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R3, R0
+	ADD   R1, R0, R0
+	FMOVD (R0), F2
+	CMP   $16, R2
+	BLT   moved80
+	FMOVQ (R0), F2
+
+moved80:
 	MOVD otherStride+72(FP), R0
 	LSL  $3, R0, R0
 	ADD  R0, R4, R7
@@ -667,16 +1318,16 @@ moved50:
 	MOVD m+24(FP), R9
 	LSL  $3, R9, R9
 	CMP  R9, R8
-	BGE  skip51
+	BGE  skip81
 
-loop52:
+loop82:
 	ADD   R1, R0, R10
 	FMOVD (R10), F4
 	CMP   $16, R2
-	BLT   moved53
+	BLT   moved83
 	FMOVQ (R10), F4
 
-moved53:
+moved83:
 	ADD   R8, R4, R10
 	VLD1R (R10), [V5.D2]
 	WORD  $0x4ee5d405 // fsub v5.2d, v0.2d, v5.2d
@@ -692,26 +1343,26 @@ moved53:
 	ADD   R10, R0, R0
 	ADD   $8, R8, R8
 	CMP   R9, R8
-	BLT   loop52
+	BLT   loop82
 
-skip51:
+skip81:
 	ADD   R1, R5, R0
 	FMOVD F1, (R0)
 	CMP   $16, R2
-	BLT   moved54
+	BLT   moved84
 	FMOVQ F1, (R0)
 
-moved54:
+moved84:
 	MOVD  sumsStride+88(FP), R0
 	LSL   $3, R0, R0
 	ADD   R0, R5, R0
 	ADD   R1, R0, R0
 	FMOVD F3, (R0)
 	CMP   $16, R2
-	BLT   moved55
+	BLT   moved85
 	FMOVQ F3, (R0)
 
-moved55:
+moved85:
 	MOVD ownStride+56(FP), R0
 	LSL  $3, R0, R0
 	ADD  R0, R3, R3
@@ -731,38 +1382,38 @@ moved55:
 	LSL  $3, R0, R0
 	ADD  R0, R5, R5
 	ADD  $16, R6, R6
-	B    loop47
+	B    loop77
 
-skip48:
-loop56:
+skip78:
+loop86:
 	ADD   $8, R6, R0
 	MOVD  k+40(FP), R7
 	LSL   $3, R7, R7
 	CMP   R7, R0
-	BGT   skip57
+	BGT   skip87
 	ADD   R1, R3, R0
 	FMOVD (R0), F0
 	CMP   $16, R2
-	BLT   moved58
+	BLT   moved88
 	FMOVQ (R0), F0
 
-moved58:
+moved88:
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	MOVD src+8(FP), R0
 	MOVD $0, R7
 	MOVD m+24(FP), R8
 	LSL  $3, R8, R8
 	CMP  R8, R7
-	BGE  skip59
+	BGE  skip89
 
-loop60:
+loop90:
 	ADD   R1, R0, R9
 	FMOVD (R9), F2
 	CMP   $16, R2
-	BLT   moved61
+	BLT   moved91
 	FMOVQ (R9), F2
 
-moved61:
+moved91:
 	ADD   R7, R4, R9
 	VLD1R (R9), [V3.D2]
 	WORD  $0x4ee3d403 // fsub v3.2d, v0.2d, v3.2d
@@ -773,16 +1424,16 @@ moved61:
 	ADD   R9, R0, R0
 	ADD   $8, R7, R7
 	CMP   R8, R7
-	BLT   loop60
+	BLT   loop90
 
-skip59:
+skip89:
 	ADD   R1, R5, R0
 	FMOVD F1, (R0)
 	CMP   $16, R2
-	BLT   moved62
+	BLT   moved92
 	FMOVQ F1, (R0)
 
-moved62:
+moved92:
 	MOVD ownStride+56(FP), R0
 	LSL  $3, R0, R0
 	ADD  R0, R3, R3
@@ -793,36 +1444,259 @@ moved62:
 	LSL  $3, R0, R0
 	ADD  R0, R5, R5
 	ADD  $8, R6, R6
-	B    loop56
+	B    loop86
 
-skip57:
-skip46:
+skip87:
+skip65:
 done3:
 	B done1
 
 skip2:
 	MOVD axis+0(FP), R0
 	CMP  $0, R0
-	BNE  skip64
+	BNE  skip94
 	MOVD src+8(FP), R0
 	MOVD $0, R1
 	MOVD m+24(FP), R2
 	LSL  $3, R2, R2
 	CMP  R2, R1
-	BGE  skip65
+	BGE  skip95
 
-loop66:
+loop96:
 	MOVD own+48(FP), R3
 	MOVD other+64(FP), R4
 	MOVD sums+80(FP), R5
 	MOVD $0, R6
 
-loop67:
+loop97:
+	ADD   $24, R6, R7
+	MOVD  k+40(FP), R8
+	LSL   $3, R8, R8
+	CMP   R8, R7
+	BGT   skip98
+	ADD   R1, R3, R7
+	VLD1R (R7), [V0.D2]
+	WORD  $0x6f00e401 // movi v1.2d, #0x0
+	WORD  $0x6f00e402 // movi v2.2d, #0x0
+	WORD  $0x6f00e403 // movi v3.2d, #0x0
+	WORD  $0x6f00e404 // movi v4.2d, #0x0
+	MOVD  ownStride+56(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R3, R7
+	ADD   R1, R7, R7
+	VLD1R (R7), [V5.D2]
+	MOVD  otherStride+72(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R4, R7
+	WORD  $0x6f00e406 // movi v6.2d, #0x0
+	WORD  $0x6f00e407 // movi v7.2d, #0x0
+	WORD  $0x6f00e408 // movi v8.2d, #0x0
+	WORD  $0x6f00e409 // movi v9.2d, #0x0
+	MOVD  ownStride+56(FP), R8
+	LSL   $3, R8, R8
+	ADD   R8, R3, R8
+	MOVD  ownStride+56(FP), R9
+	LSL   $3, R9, R9
+	ADD   R9, R8, R8
+	ADD   R1, R8, R8
+	VLD1R (R8), [V10.D2]
+	MOVD  otherStride+72(FP), R8
+	LSL   $3, R8, R8
+	ADD   R8, R4, R8
+	MOVD  otherStride+72(FP), R9
+	LSL   $3, R9, R9
+	ADD   R9, R8, R8
+	WORD  $0x6f00e40b // movi v11.2d, #0x0
+	WORD  $0x6f00e40c // movi v12.2d, #0x0
+	WORD  $0x6f00e40d // movi v13.2d, #0x0
+	WORD  $0x6f00e40e // movi v14.2d, #0x0
+	MOVD  $0, R9
+	MOVD  n+32(FP), R10
+	LSL   $3, R10, R10
+	SUB   $64, R10, R11
+	CMP   R11, R9
+	BGT   skip99
+
+loop100:
+	ADD   R9, R0, R12
+	FLDPQ 0(R12), (F15, F16)
+	FLDPQ 32(R12), (F17, F18)
+	ADD   R9, R4, R12
+	FLDPQ 0(R12), (F19, F20)
+	FLDPQ 32(R12), (F21, F22)
+	WORD  $0x4ef3d413 // fsub v19.2d, v0.2d, v19.2d
+	WORD  $0x4e73cde1 // fmla v1.2d, v15.2d, v19.2d
+	WORD  $0x4ef4d413 // fsub v19.2d, v0.2d, v20.2d
+	WORD  $0x4e73ce02 // fmla v2.2d, v16.2d, v19.2d
+	WORD  $0x4ef5d413 // fsub v19.2d, v0.2d, v21.2d
+	WORD  $0x4e73ce23 // fmla v3.2d, v17.2d, v19.2d
+	WORD  $0x4ef6d413 // fsub v19.2d, v0.2d, v22.2d
+	WORD  $0x4e73ce44 // fmla v4.2d, v18.2d, v19.2d
+	ADD   R9, R7, R12
+	FLDPQ 0(R12), (F19, F20)
+	FLDPQ 32(R12), (F21, F22)
+	WORD  $0x4ef3d4b3 // fsub v19.2d, v5.2d, v19.2d
+	WORD  $0x4e73cde6 // fmla v6.2d, v15.2d, v19.2d
+	WORD  $0x4ef4d4b3 // fsub v19.2d, v5.2d, v20.2d
+	WORD  $0x4e73ce07 // fmla v7.2d, v16.2d, v19.2d
+	WORD  $0x4ef5d4b3 // fsub v19.2d, v5.2d, v21.2d
+	WORD  $0x4e73ce28 // fmla v8.2d, v17.2d, v19.2d
+	WORD  $0x4ef6d4b3 // fsub v19.2d, v5.2d, v22.2d
+	WORD  $0x4e73ce49 // fmla v9.2d, v18.2d, v19.2d
+	ADD   R9, R8, R12
+	FLDPQ 0(R12), (F19, F20)
+	FLDPQ 32(R12), (F21, F22)
+	WORD  $0x4ef3d553 // fsub v19.2d, v10.2d, v19.2d
+	WORD  $0x4e73cdeb // fmla v11.2d, v15.2d, v19.2d
+	WORD  $0x4ef4d54f // fsub v15.2d, v10.2d, v20.2d
+	WORD  $0x4e6fce0c // fmla v12.2d, v16.2d, v15.2d
+	WORD  $0x4ef5d54f // fsub v15.2d, v10.2d, v21.2d
+	WORD  $0x4e6fce2d // fmla v13.2d, v17.2d, v15.2d
+	WORD  $0x4ef6d54f // fsub v15.2d, v10.2d, v22.2d
+	WORD  $0x4e6fce4e // fmla v14.2d, v18.2d, v15.2d
+	ADD   $64, R9, R9
+	CMP   R11, R9
+	BLE   loop100
+
+skip99:
+	SUB $16, R10, R11
+	CMP R11, R9
+	BGT skip101
+
+loop102:
+	WORD $0x3ce9680f // ldr q15, [x0,x9]
+	WORD $0x3ce96890 // ldr q16, [x4,x9]
+	WORD $0x4ef0d410 // fsub v16.2d, v0.2d, v16.2d
+	WORD $0x4e70cde1 // fmla v1.2d, v15.2d, v16.2d
+	WORD $0x3ce968f0 // ldr q16, [x7,x9]
+	WORD $0x4ef0d4b0 // fsub v16.2d, v5.2d, v16.2d
+	WORD $0x4e70cde6 // fmla v6.2d, v15.2d, v16.2d
+	WORD $0x3ce96910 // ldr q16, [x8,x9]
+	WORD $0x4ef0d550 // fsub v16.2d, v10.2d, v16.2d
+	WORD $0x4e70cdeb // fmla v11.2d, v15.2d, v16.2d
+	ADD  $16, R9, R9
+	CMP  R11, R9
+	BLE  loop102
+
+skip101:
+	CMP   R10, R9
+	BGE   skip103
+	SUB   R9, R10, R10
+	ADD   R9, R0, R11
+	FMOVD (R11), F15
+	CMP   $16, R10
+	BLT   moved104
+	FMOVQ (R11), F15
+
+moved104:
+	VDUP  R10, V16.D2
+	FMOVQ 0(R26), F17
+	WORD  $0x6ef13e10 // cmhs v16.2d, v16.2d, v17.2d
+	ADD   R9, R4, R11
+	FMOVD (R11), F17
+	CMP   $16, R10
+	BLT   moved105
+	FMOVQ (R11), F17
+
+moved105:
+	WORD  $0x6e601e30 // bsl v16.16b, v17.16b, v0.16b
+	WORD  $0x4ef0d400 // fsub v0.2d, v0.2d, v16.2d
+	WORD  $0x4e60cde1 // fmla v1.2d, v15.2d, v0.2d
+	VDUP  R10, V0.D2
+	FMOVQ 0(R26), F16
+	WORD  $0x6ef03c00 // cmhs v0.2d, v0.2d, v16.2d
+	ADD   R9, R7, R7
+	FMOVD (R7), F16
+	CMP   $16, R10
+	BLT   moved106
+	FMOVQ (R7), F16
+
+moved106:
+	WORD  $0x6e651e00 // bsl v0.16b, v16.16b, v5.16b
+	WORD  $0x4ee0d4a0 // fsub v0.2d, v5.2d, v0.2d
+	WORD  $0x4e60cde6 // fmla v6.2d, v15.2d, v0.2d
+	VDUP  R10, V0.D2
+	FMOVQ 0(R26), F5
+	WORD  $0x6ee53c00 // cmhs v0.2d, v0.2d, v5.2d
+	ADD   R9, R8, R7
+	FMOVD (R7), F5
+	CMP   $16, R10
+	BLT   moved107
+	FMOVQ (R7), F5
+
+moved107:
+	WORD $0x6e6a1ca0 // bsl v0.16b, v5.16b, v10.16b
+	WORD $0x4ee0d540 // fsub v0.2d, v10.2d, v0.2d
+	WORD $0x4e60cdeb // fmla v11.2d, v15.2d, v0.2d
+
+skip103:
+	WORD  $0x4e63d420 // fadd v0.2d, v1.2d, v3.2d
+	WORD  $0x4e64d441 // fadd v1.2d, v2.2d, v4.2d
+	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
+	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
+	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	FMOVD F0, (R5)(R1)
+	WORD  $0x4e68d4c0 // fadd v0.2d, v6.2d, v8.2d
+	WORD  $0x4e69d4e1 // fadd v1.2d, v7.2d, v9.2d
+	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
+	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
+	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	MOVD  sumsStride+88(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R5, R7
+	FMOVD F0, (R7)(R1)
+	WORD  $0x4e6dd560 // fadd v0.2d, v11.2d, v13.2d
+	WORD  $0x4e6ed581 // fadd v1.2d, v12.2d, v14.2d
+	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
+	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
+	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	MOVD  sumsStride+88(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R5, R7
+	MOVD  sumsStride+88(FP), R8
+	LSL   $3, R8, R8
+	ADD   R8, R7, R7
+	FMOVD F0, (R7)(R1)
+	MOVD  ownStride+56(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R3, R3
+	MOVD  ownStride+56(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R3, R3
+	MOVD  ownStride+56(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R3, R3
+	MOVD  otherStride+72(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R4, R4
+	MOVD  otherStride+72(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R4, R4
+	MOVD  otherStride+72(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R4, R4
+	MOVD  sumsStride+88(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R5, R5
+	MOVD  sumsStride+88(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R5, R5
+	MOVD  sumsStride+88(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R5, R5
+	ADD   $24, R6, R6
+	B     loop97
+
+skip98:
+loop108:
 	ADD   $16, R6, R7
 	MOVD  k+40(FP), R8
 	LSL   $3, R8, R8
 	CMP   R8, R7
-	BGT   skip68
+	BGT   skip109
 	ADD   R1, R3, R7
 	VLD1R (R7), [V0.D2]
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
@@ -846,9 +1720,9 @@ loop67:
 	LSL   $3, R9, R9
 	SUB   $64, R9, R10
 	CMP   R10, R8
-	BGT   skip69
+	BGT   skip110
 
-loop70:
+loop111:
 	ADD   R8, R0, R11
 	FLDPQ 0(R11), (F10, F11)
 	FLDPQ 32(R11), (F12, F13)
@@ -876,14 +1750,14 @@ loop70:
 	WORD  $0x4e6acda9 // fmla v9.2d, v13.2d, v10.2d
 	ADD   $64, R8, R8
 	CMP   R10, R8
-	BLE   loop70
+	BLE   loop111
 
-skip69:
+skip110:
 	SUB $16, R9, R10
 	CMP R10, R8
-	BGT skip71
+	BGT skip112
 
-loop72:
+loop113:
 	WORD $0x3ce8680a // ldr q10, [x0,x8]
 	WORD $0x3ce8688b // ldr q11, [x4,x8]
 	WORD $0x4eebd40b // fsub v11.2d, v0.2d, v11.2d
@@ -893,29 +1767,29 @@ loop72:
 	WORD $0x4e6bcd46 // fmla v6.2d, v10.2d, v11.2d
 	ADD  $16, R8, R8
 	CMP  R10, R8
-	BLE  loop72
+	BLE  loop113
 
-skip71:
+skip112:
 	CMP   R9, R8
-	BGE   skip73
+	BGE   skip114
 	SUB   R8, R9, R9
 	ADD   R8, R0, R10
 	FMOVD (R10), F10
 	CMP   $16, R9
-	BLT   moved74
+	BLT   moved115
 	FMOVQ (R10), F10
 
-moved74:
+moved115:
 	VDUP  R9, V11.D2
 	FMOVQ 0(R26), F12
 	WORD  $0x6eec3d6b // cmhs v11.2d, v11.2d, v12.2d
 	ADD   R8, R4, R10
 	FMOVD (R10), F12
 	CMP   $16, R9
-	BLT   moved75
+	BLT   moved116
 	FMOVQ (R10), F12
 
-moved75:
+moved116:
 	WORD  $0x6e601d8b // bsl v11.16b, v12.16b, v0.16b
 	WORD  $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
 	WORD  $0x4e60cd41 // fmla v1.2d, v10.2d, v0.2d
@@ -925,15 +1799,15 @@ moved75:
 	ADD   R8, R7, R7
 	FMOVD (R7), F11
 	CMP   $16, R9
-	BLT   moved76
+	BLT   moved117
 	FMOVQ (R7), F11
 
-moved76:
+moved117:
 	WORD $0x6e651d60 // bsl v0.16b, v11.16b, v5.16b
 	WORD $0x4ee0d4a0 // fsub v0.2d, v5.2d, v0.2d
 	WORD $0x4e60cd46 // fmla v6.2d, v10.2d, v0.2d
 
-skip73:
+skip114:
 	WORD  $0x4e63d420 // fadd v0.2d, v1.2d, v3.2d
 	WORD  $0x4e64d441 // fadd v1.2d, v2.2d, v4.2d
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
@@ -970,15 +1844,15 @@ skip73:
 	LSL   $3, R7, R7
 	ADD   R7, R5, R5
 	ADD   $16, R6, R6
-	B     loop67
+	B     loop108
 
-skip68:
-loop77:
+skip109:
+loop118:
 	ADD   $8, R6, R7
 	MOVD  k+40(FP), R8
 	LSL   $3, R8, R8
 	CMP   R8, R7
-	BGT   skip78
+	BGT   skip119
 	ADD   R1, R3, R7
 	VLD1R (R7), [V0.D2]
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
@@ -990,9 +1864,9 @@ loop77:
 	LSL   $3, R8, R8
 	SUB   $64, R8, R9
 	CMP   R9, R7
-	BGT   skip79
+	BGT   skip120
 
-loop80:
+loop121:
 	ADD   R7, R0, R10
 	FLDPQ 0(R10), (F5, F6)
 	FLDPQ 32(R10), (F7, F8)
@@ -1009,48 +1883,48 @@ loop80:
 	WORD  $0x4e65cd04 // fmla v4.2d, v8.2d, v5.2d
 	ADD   $64, R7, R7
 	CMP   R9, R7
-	BLE   loop80
+	BLE   loop121
 
-skip79:
+skip120:
 	SUB $16, R8, R9
 	CMP R9, R7
-	BGT skip81
+	BGT skip122
 
-loop82:
+loop123:
 	WORD $0x3ce76805 // ldr q5, [x0,x7]
 	WORD $0x3ce76886 // ldr q6, [x4,x7]
 	WORD $0x4ee6d406 // fsub v6.2d, v0.2d, v6.2d
 	WORD $0x4e66cca1 // fmla v1.2d, v5.2d, v6.2d
 	ADD  $16, R7, R7
 	CMP  R9, R7
-	BLE  loop82
+	BLE  loop123
 
-skip81:
+skip122:
 	CMP   R8, R7
-	BGE   skip83
+	BGE   skip124
 	SUB   R7, R8, R8
 	ADD   R7, R0, R9
 	FMOVD (R9), F5
 	CMP   $16, R8
-	BLT   moved84
+	BLT   moved125
 	FMOVQ (R9), F5
 
-moved84:
+moved125:
 	VDUP  R8, V6.D2
 	FMOVQ 0(R26), F7
 	WORD  $0x6ee73cc6 // cmhs v6.2d, v6.2d, v7.2d
 	ADD   R7, R4, R7
 	FMOVD (R7), F7
 	CMP   $16, R8
-	BLT   moved85
+	BLT   moved126
 	FMOVQ (R7), F7
 
-moved85:
+moved126:
 	WORD $0x6e601ce6 // bsl v6.16b, v7.16b, v0.16b
 	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
 	WORD $0x4e60cca1 // fmla v1.2d, v5.2d, v0.2d
 
-skip83:
+skip124:
 	WORD  $0x4e63d420 // fadd v0.2d, v1.2d, v3.2d
 	WORD  $0x4e64d441 // fadd v1.2d, v2.2d, v4.2d
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
@@ -1068,39 +1942,182 @@ skip83:
 	LSL   $3, R7, R7
 	ADD   R7, R5, R5
 	ADD   $8, R6, R6
-	B     loop77
+	B     loop118
 
-skip78:
+skip119:
 	MOVD srcStride+16(FP), R3
 	LSL  $3, R3, R3
 	ADD  R3, R0, R0
 	ADD  $8, R1, R1
 	CMP  R2, R1
-	BLT  loop66
+	BLT  loop96
 
-skip65:
-	B done63
+skip95:
+	B done93
 
-skip64:
+skip94:
 	MOVD $0, R1
 	MOVD n+32(FP), R0
 	LSL  $3, R0, R2
 	SUB  $64, R2, R3
 	CMP  R3, R1
-	BGT  skip86
+	BGT  skip127
 
-loop87:
+loop128:
 	MOVD own+48(FP), R4
 	MOVD other+64(FP), R5
 	MOVD sums+80(FP), R6
 	MOVD $0, R7
 
-loop88:
+loop129:
+	ADD   $24, R7, R0
+	MOVD  k+40(FP), R8
+	LSL   $3, R8, R8
+	CMP   R8, R0
+	BGT   skip130
+	ADD   R1, R4, R0
+	FLDPQ 0(R0), (F0, F1)
+	FLDPQ 32(R0), (F2, F3)
+	WORD  $0x6f00e404 // movi v4.2d, #0x0
+	WORD  $0x6f00e405 // movi v5.2d, #0x0
+	WORD  $0x6f00e406 // movi v6.2d, #0x0
+	WORD  $0x6f00e407 // movi v7.2d, #0x0
+	MOVD  ownStride+56(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R4, R0
+	ADD   R1, R0, R0
+	FLDPQ 0(R0), (F8, F9)
+	FLDPQ 32(R0), (F10, F11)
+	MOVD  otherStride+72(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R5, R8
+	WORD  $0x6f00e40c // movi v12.2d, #0x0
+	WORD  $0x6f00e40d // movi v13.2d, #0x0
+	WORD  $0x6f00e40e // movi v14.2d, #0x0
+	WORD  $0x6f00e40f // movi v15.2d, #0x0
+	MOVD  ownStride+56(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R4, R0
+	MOVD  ownStride+56(FP), R9
+	LSL   $3, R9, R9
+	ADD   R9, R0, R0
+	ADD   R1, R0, R0
+	FLDPQ 0(R0), (F16, F17)
+	FLDPQ 32(R0), (F18, F19)
+	MOVD  otherStride+72(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R5, R0
+	MOVD  otherStride+72(FP), R9
+	LSL   $3, R9, R9
+	ADD   R9, R0, R9
+	WORD  $0x6f00e414 // movi v20.2d, #0x0
+	WORD  $0x6f00e415 // movi v21.2d, #0x0
+	WORD  $0x6f00e416 // movi v22.2d, #0x0
+	WORD  $0x6f00e417 // movi v23.2d, #0x0
+	MOVD  src+8(FP), R0
+	MOVD  $0, R10
+	MOVD  m+24(FP), R11
+	LSL   $3, R11, R11
+	CMP   R11, R10
+	BGE   skip131
+
+loop132:
+	ADD   R1, R0, R12
+	FLDPQ 0(R12), (F24, F25)
+	FLDPQ 32(R12), (F26, F27)
+	ADD   R10, R5, R12
+	VLD1R (R12), [V28.D2]
+	WORD  $0x4efcd41d // fsub v29.2d, v0.2d, v28.2d
+	WORD  $0x4e7dcf04 // fmla v4.2d, v24.2d, v29.2d
+	WORD  $0x4efcd43d // fsub v29.2d, v1.2d, v28.2d
+	WORD  $0x4e7dcf25 // fmla v5.2d, v25.2d, v29.2d
+	WORD  $0x4efcd45d // fsub v29.2d, v2.2d, v28.2d
+	WORD  $0x4e7dcf46 // fmla v6.2d, v26.2d, v29.2d
+	WORD  $0x4efcd47c // fsub v28.2d, v3.2d, v28.2d
+	WORD  $0x4e7ccf67 // fmla v7.2d, v27.2d, v28.2d
+	ADD   R10, R8, R12
+	VLD1R (R12), [V28.D2]
+	WORD  $0x4efcd51d // fsub v29.2d, v8.2d, v28.2d
+	WORD  $0x4e7dcf0c // fmla v12.2d, v24.2d, v29.2d
+	WORD  $0x4efcd53d // fsub v29.2d, v9.2d, v28.2d
+	WORD  $0x4e7dcf2d // fmla v13.2d, v25.2d, v29.2d
+	WORD  $0x4efcd55d // fsub v29.2d, v10.2d, v28.2d
+	WORD  $0x4e7dcf4e // fmla v14.2d, v26.2d, v29.2d
+	WORD  $0x4efcd57c // fsub v28.2d, v11.2d, v28.2d
+	WORD  $0x4e7ccf6f // fmla v15.2d, v27.2d, v28.2d
+	ADD   R10, R9, R12
+	VLD1R (R12), [V28.D2]
+	WORD  $0x4efcd61d // fsub v29.2d, v16.2d, v28.2d
+	WORD  $0x4e7dcf14 // fmla v20.2d, v24.2d, v29.2d
+	WORD  $0x4efcd638 // fsub v24.2d, v17.2d, v28.2d
+	WORD  $0x4e78cf35 // fmla v21.2d, v25.2d, v24.2d
+	WORD  $0x4efcd658 // fsub v24.2d, v18.2d, v28.2d
+	WORD  $0x4e78cf56 // fmla v22.2d, v26.2d, v24.2d
+	WORD  $0x4efcd678 // fsub v24.2d, v19.2d, v28.2d
+	WORD  $0x4e78cf77 // fmla v23.2d, v27.2d, v24.2d
+	MOVD  srcStride+16(FP), R12
+	LSL   $3, R12, R12
+	ADD   R12, R0, R0
+	ADD   $8, R10, R10
+	CMP   R11, R10
+	BLT   loop132
+
+skip131:
+	ADD   R1, R6, R0
+	FSTPQ (F4, F5), 0(R0)
+	FSTPQ (F6, F7), 32(R0)
+	MOVD  sumsStride+88(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R6, R0
+	ADD   R1, R0, R0
+	FSTPQ (F12, F13), 0(R0)
+	FSTPQ (F14, F15), 32(R0)
+	MOVD  sumsStride+88(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R6, R0
+	MOVD  sumsStride+88(FP), R8
+	LSL   $3, R8, R8
+	ADD   R8, R0, R0
+	ADD   R1, R0, R0
+	FSTPQ (F20, F21), 0(R0)
+	FSTPQ (F22, F23), 32(R0)
+	MOVD  ownStride+56(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R4, R4
+	MOVD  ownStride+56(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R4, R4
+	MOVD  ownStride+56(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R4, R4
+	MOVD  otherStride+72(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R5, R5
+	MOVD  otherStride+72(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R5, R5
+	MOVD  otherStride+72(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R5, R5
+	MOVD  sumsStride+88(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R6, R6
+	MOVD  sumsStride+88(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R6, R6
+	MOVD  sumsStride+88(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R6, R6
+	ADD   $24, R7, R7
+	B     loop129
+
+skip130:
+loop133:
 	ADD   $16, R7, R0
 	MOVD  k+40(FP), R8
 	LSL   $3, R8, R8
 	CMP   R8, R0
-	BGT   skip89
+	BGT   skip134
 	ADD   R1, R4, R0
 	FLDPQ 0(R0), (F0, F1)
 	FLDPQ 32(R0), (F2, F3)
@@ -1126,9 +2143,9 @@ loop88:
 	MOVD  m+24(FP), R10
 	LSL   $3, R10, R10
 	CMP   R10, R9
-	BGE   skip90
+	BGE   skip135
 
-loop91:
+loop136:
 	ADD   R1, R0, R11
 	FLDPQ 0(R11), (F16, F17)
 	FLDPQ 32(R11), (F18, F19)
@@ -1157,9 +2174,9 @@ loop91:
 	ADD   R11, R0, R0
 	ADD   $8, R9, R9
 	CMP   R10, R9
-	BLT   loop91
+	BLT   loop136
 
-skip90:
+skip135:
 	ADD   R1, R6, R0
 	FSTPQ (F4, F5), 0(R0)
 	FSTPQ (F6, F7), 32(R0)
@@ -1188,15 +2205,15 @@ skip90:
 	LSL   $3, R0, R0
 	ADD   R0, R6, R6
 	ADD   $16, R7, R7
-	B     loop88
+	B     loop133
 
-skip89:
-loop92:
+skip134:
+loop137:
 	ADD   $8, R7, R0
 	MOVD  k+40(FP), R8
 	LSL   $3, R8, R8
 	CMP   R8, R0
-	BGT   skip93
+	BGT   skip138
 	ADD   R1, R4, R0
 	FLDPQ 0(R0), (F0, F1)
 	FLDPQ 32(R0), (F2, F3)
@@ -1209,9 +2226,9 @@ loop92:
 	MOVD  m+24(FP), R9
 	LSL   $3, R9, R9
 	CMP   R9, R8
-	BGE   skip94
+	BGE   skip139
 
-loop95:
+loop140:
 	ADD   R1, R0, R10
 	FLDPQ 0(R10), (F8, F9)
 	FLDPQ 32(R10), (F10, F11)
@@ -1230,9 +2247,9 @@ loop95:
 	ADD   R10, R0, R0
 	ADD   $8, R8, R8
 	CMP   R9, R8
-	BLT   loop95
+	BLT   loop140
 
-skip94:
+skip139:
 	ADD   R1, R6, R0
 	FSTPQ (F4, F5), 0(R0)
 	FSTPQ (F6, F7), 32(R0)
@@ -1246,30 +2263,135 @@ skip94:
 	LSL   $3, R0, R0
 	ADD   R0, R6, R6
 	ADD   $8, R7, R7
-	B     loop92
+	B     loop137
 
-skip93:
+skip138:
 	ADD $64, R1, R1
 	CMP R3, R1
-	BLE loop87
+	BLE loop128
 
-skip86:
+skip127:
 	SUB $16, R2, R3
 	CMP R3, R1
-	BGT skip96
+	BGT skip141
 
-loop97:
+loop142:
 	MOVD own+48(FP), R4
 	MOVD other+64(FP), R5
 	MOVD sums+80(FP), R6
 	MOVD $0, R7
 
-loop98:
+loop143:
+	ADD  $24, R7, R0
+	MOVD k+40(FP), R8
+	LSL  $3, R8, R8
+	CMP  R8, R0
+	BGT  skip144
+	WORD $0x3ce16880 // ldr q0, [x4,x1]
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD ownStride+56(FP), R0
+	LSL  $3, R0, R0
+	ADD  R0, R4, R0
+	WORD $0x3ce16802 // ldr q2, [x0,x1]
+	MOVD otherStride+72(FP), R0
+	LSL  $3, R0, R0
+	ADD  R0, R5, R8
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	MOVD ownStride+56(FP), R0
+	LSL  $3, R0, R0
+	ADD  R0, R4, R0
+	MOVD ownStride+56(FP), R9
+	LSL  $3, R9, R9
+	ADD  R9, R0, R0
+	WORD $0x3ce16804 // ldr q4, [x0,x1]
+	MOVD otherStride+72(FP), R0
+	LSL  $3, R0, R0
+	ADD  R0, R5, R0
+	MOVD otherStride+72(FP), R9
+	LSL  $3, R9, R9
+	ADD  R9, R0, R9
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	MOVD src+8(FP), R0
+	MOVD $0, R10
+	MOVD m+24(FP), R11
+	LSL  $3, R11, R11
+	CMP  R11, R10
+	BGE  skip145
+
+loop146:
+	WORD  $0x3ce16806 // ldr q6, [x0,x1]
+	ADD   R10, R5, R12
+	VLD1R (R12), [V7.D2]
+	WORD  $0x4ee7d407 // fsub v7.2d, v0.2d, v7.2d
+	WORD  $0x4e67ccc1 // fmla v1.2d, v6.2d, v7.2d
+	ADD   R10, R8, R12
+	VLD1R (R12), [V7.D2]
+	WORD  $0x4ee7d447 // fsub v7.2d, v2.2d, v7.2d
+	WORD  $0x4e67ccc3 // fmla v3.2d, v6.2d, v7.2d
+	ADD   R10, R9, R12
+	VLD1R (R12), [V7.D2]
+	WORD  $0x4ee7d487 // fsub v7.2d, v4.2d, v7.2d
+	WORD  $0x4e67ccc5 // fmla v5.2d, v6.2d, v7.2d
+	MOVD  srcStride+16(FP), R12
+	LSL   $3, R12, R12
+	ADD   R12, R0, R0
+	ADD   $8, R10, R10
+	CMP   R11, R10
+	BLT   loop146
+
+skip145:
+	ADD   R1, R6, R0
+	FMOVQ F1, 0(R0)
+	MOVD  sumsStride+88(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R6, R0
+	ADD   R1, R0, R0
+	FMOVQ F3, 0(R0)
+	MOVD  sumsStride+88(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R6, R0
+	MOVD  sumsStride+88(FP), R8
+	LSL   $3, R8, R8
+	ADD   R8, R0, R0
+	ADD   R1, R0, R0
+	FMOVQ F5, 0(R0)
+	MOVD  ownStride+56(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R4, R4
+	MOVD  ownStride+56(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R4, R4
+	MOVD  ownStride+56(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R4, R4
+	MOVD  otherStride+72(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R5, R5
+	MOVD  otherStride+72(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R5, R5
+	MOVD  otherStride+72(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R5, R5
+	MOVD  sumsStride+88(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R6, R6
+	MOVD  sumsStride+88(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R6, R6
+	MOVD  sumsStride+88(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R6, R6
+	ADD   $24, R7, R7
+	B     loop143
+
+skip144:
+loop147:
 	ADD  $16, R7, R0
 	MOVD k+40(FP), R8
 	LSL  $3, R8, R8
 	CMP  R8, R0
-	BGT  skip99
+	BGT  skip148
 	WORD $0x3ce16880 // ldr q0, [x4,x1]
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	MOVD ownStride+56(FP), R0
@@ -1285,9 +2407,9 @@ loop98:
 	MOVD m+24(FP), R10
 	LSL  $3, R10, R10
 	CMP  R10, R9
-	BGE  skip100
+	BGE  skip149
 
-loop101:
+loop150:
 	WORD  $0x3ce16804 // ldr q4, [x0,x1]
 	ADD   R9, R5, R11
 	VLD1R (R11), [V5.D2]
@@ -1302,9 +2424,9 @@ loop101:
 	ADD   R11, R0, R0
 	ADD   $8, R9, R9
 	CMP   R10, R9
-	BLT   loop101
+	BLT   loop150
 
-skip100:
+skip149:
 	ADD   R1, R6, R0
 	FMOVQ F1, 0(R0)
 	MOVD  sumsStride+88(FP), R0
@@ -1331,15 +2453,15 @@ skip100:
 	LSL   $3, R0, R0
 	ADD   R0, R6, R6
 	ADD   $16, R7, R7
-	B     loop98
+	B     loop147
 
-skip99:
-loop102:
+skip148:
+loop151:
 	ADD  $8, R7, R0
 	MOVD k+40(FP), R8
 	LSL  $3, R8, R8
 	CMP  R8, R0
-	BGT  skip103
+	BGT  skip152
 	WORD $0x3ce16880 // ldr q0, [x4,x1]
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	MOVD src+8(FP), R0
@@ -1347,9 +2469,9 @@ loop102:
 	MOVD m+24(FP), R9
 	LSL  $3, R9, R9
 	CMP  R9, R8
-	BGE  skip104
+	BGE  skip153
 
-loop105:
+loop154:
 	WORD  $0x3ce16802 // ldr q2, [x0,x1]
 	ADD   R8, R5, R10
 	VLD1R (R10), [V3.D2]
@@ -1360,9 +2482,9 @@ loop105:
 	ADD   R10, R0, R0
 	ADD   $8, R8, R8
 	CMP   R9, R8
-	BLT   loop105
+	BLT   loop154
 
-skip104:
+skip153:
 	ADD   R1, R6, R0
 	FMOVQ F1, 0(R0)
 	MOVD  ownStride+56(FP), R0
@@ -1375,16 +2497,16 @@ skip104:
 	LSL   $3, R0, R0
 	ADD   R0, R6, R6
 	ADD   $8, R7, R7
-	B     loop102
+	B     loop151
 
-skip103:
+skip152:
 	ADD $16, R1, R1
 	CMP R3, R1
-	BLE loop97
+	BLE loop142
 
-skip96:
+skip141:
 	CMP  R2, R1
-	BGE  skip106
+	BGE  skip155
 	SUB  R1, R2, R0
 	MOVD R0, R2
 	MOVD own+48(FP), R3
@@ -1392,19 +2514,19 @@ skip96:
 	MOVD sums+80(FP), R5
 	MOVD $0, R6
 
-loop107:
-	ADD   $16, R6, R0
+loop156:
+	ADD   $24, R6, R0
 	MOVD  k+40(FP), R7
 	LSL   $3, R7, R7
 	CMP   R7, R0
-	BGT   skip108
+	BGT   skip157
 	ADD   R1, R3, R0
 	FMOVD (R0), F0
 	CMP   $16, R2
-	BLT   moved109
+	BLT   moved158
 	FMOVQ (R0), F0
 
-moved109:
+moved158:
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
 	MOVD  ownStride+56(FP), R0
 	LSL   $3, R0, R0
@@ -1412,10 +2534,154 @@ moved109:
 	ADD   R1, R0, R0
 	FMOVD (R0), F2
 	CMP   $16, R2
-	BLT   moved110
+	BLT   moved159
 	FMOVQ (R0), F2
 
-moved110:
+moved159:
+	MOVD  otherStride+72(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R4, R7
+	WORD  $0x6f00e403 // movi v3.2d, #0x0
+	MOVD  ownStride+56(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R3, R0
+	MOVD  ownStride+56(FP), R8
+	LSL   $3, R8, R8
+	ADD   R8, R0, R0
+	ADD   R1, R0, R0
+	FMOVD (R0), F4
+	CMP   $16, R2
+	BLT   moved160
+	FMOVQ (R0), F4
+
+moved160:
+	MOVD otherStride+72(FP), R0
+	LSL  $3, R0, R0
+	ADD  R0, R4, R0
+	MOVD otherStride+72(FP), R8
+	LSL  $3, R8, R8
+	ADD  R8, R0, R8
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	MOVD src+8(FP), R0
+	MOVD $0, R9
+	MOVD m+24(FP), R10
+	LSL  $3, R10, R10
+	CMP  R10, R9
+	BGE  skip161
+
+loop162:
+	ADD   R1, R0, R11
+	FMOVD (R11), F6
+	CMP   $16, R2
+	BLT   moved163
+	FMOVQ (R11), F6
+
+moved163:
+	ADD   R9, R4, R11
+	VLD1R (R11), [V7.D2]
+	WORD  $0x4ee7d407 // fsub v7.2d, v0.2d, v7.2d
+	WORD  $0x4e67ccc1 // fmla v1.2d, v6.2d, v7.2d
+	ADD   R9, R7, R11
+	VLD1R (R11), [V7.D2]
+	WORD  $0x4ee7d447 // fsub v7.2d, v2.2d, v7.2d
+	WORD  $0x4e67ccc3 // fmla v3.2d, v6.2d, v7.2d
+	ADD   R9, R8, R11
+	VLD1R (R11), [V7.D2]
+	WORD  $0x4ee7d487 // fsub v7.2d, v4.2d, v7.2d
+	WORD  $0x4e67ccc5 // fmla v5.2d, v6.2d, v7.2d
+	MOVD  srcStride+16(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R0, R0
+	ADD   $8, R9, R9
+	CMP   R10, R9
+	BLT   loop162
+
+skip161:
+	ADD   R1, R5, R0
+	FMOVD F1, (R0)
+	CMP   $16, R2
+	BLT   moved164
+	FMOVQ F1, (R0)
+
+moved164:
+	MOVD  sumsStride+88(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R5, R0
+	ADD   R1, R0, R0
+	FMOVD F3, (R0)
+	CMP   $16, R2
+	BLT   moved165
+	FMOVQ F3, (R0)
+
+moved165:
+	MOVD  sumsStride+88(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R5, R0
+	MOVD  sumsStride+88(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R0, R0
+	ADD   R1, R0, R0
+	FMOVD F5, (R0)
+	CMP   $16, R2
+	BLT   moved166
+	FMOVQ F5, (R0)
+
+moved166:
+	MOVD ownStride+56(FP), R0
+	LSL  $3, R0, R0
+	ADD  R0, R3, R3
+	MOVD ownStride+56(FP), R0
+	LSL  $3, R0, R0
+	ADD  R0, R3, R3
+	MOVD ownStride+56(FP), R0
+	LSL  $3, R0, R0
+	ADD  R0, R3, R3
+	MOVD otherStride+72(FP), R0
+	LSL  $3, R0, R0
+	ADD  R0, R4, R4
+	MOVD otherStride+72(FP), R0
+	LSL  $3, R0, R0
+	ADD  R0, R4, R4
+	MOVD otherStride+72(FP), R0
+	LSL  $3, R0, R0
+	ADD  R0, R4, R4
+	MOVD sumsStride+88(FP), R0
+	LSL  $3, R0, R0
+	ADD  R0, R5, R5
+	MOVD sumsStride+88(FP), R0
+	LSL  $3, R0, R0
+	ADD  R0, R5, R5
+	MOVD sumsStride+88(FP), R0
+	LSL  $3, R0, R0
+	ADD  R0, R5, R5
+	ADD  $24, R6, R6
+	B    loop156
+
+skip157:
+loop167:
+	ADD   $16, R6, R0
+	MOVD  k+40(FP), R7
+	LSL   $3, R7, R7
+	CMP   R7, R0
+	BGT   skip168
+	ADD   R1, R3, R0
+	FMOVD (R0), F0
+	CMP   $16, R2
+	BLT   moved169
+	FMOVQ (R0), F0
+
+moved169:
+	WORD  $0x6f00e401 // movi v1.2d, #0x0
+	MOVD  ownStride+56(FP), R0
+	LSL   $3, R0, R0
+	ADD   R0, R3, R0
+	ADD   R1, R0, R0
+	FMOVD (R0), F2
+	CMP   $16, R2
+	BLT   moved170
+	FMOVQ (R0), F2
+
+moved170:
 	MOVD otherStride+72(FP), R0
 	LSL  $3, R0, R0
 	ADD  R0, R4, R7
@@ -1425,16 +2691,16 @@ moved110:
 	MOVD m+24(FP), R9
 	LSL  $3, R9, R9
 	CMP  R9, R8
-	BGE  skip111
+	BGE  skip171
 
-loop112:
+loop172:
 	ADD   R1, R0, R10
 	FMOVD (R10), F4
 	CMP   $16, R2
-	BLT   moved113
+	BLT   moved173
 	FMOVQ (R10), F4
 
-moved113:
+moved173:
 	ADD   R8, R4, R10
 	VLD1R (R10), [V5.D2]
 	WORD  $0x4ee5d405 // fsub v5.2d, v0.2d, v5.2d
@@ -1448,26 +2714,26 @@ moved113:
 	ADD   R10, R0, R0
 	ADD   $8, R8, R8
 	CMP   R9, R8
-	BLT   loop112
+	BLT   loop172
 
-skip111:
+skip171:
 	ADD   R1, R5, R0
 	FMOVD F1, (R0)
 	CMP   $16, R2
-	BLT   moved114
+	BLT   moved174
 	FMOVQ F1, (R0)
 
-moved114:
+moved174:
 	MOVD  sumsStride+88(FP), R0
 	LSL   $3, R0, R0
 	ADD   R0, R5, R0
 	ADD   R1, R0, R0
 	FMOVD F3, (R0)
 	CMP   $16, R2
-	BLT   moved115
+	BLT   moved175
 	FMOVQ F3, (R0)
 
-moved115:
+moved175:
 	MOVD ownStride+56(FP), R0
 	LSL  $3, R0, R0
 	ADD  R0, R3, R3
@@ -1487,38 +2753,38 @@ moved115:
 	LSL  $3, R0, R0
 	ADD  R0, R5, R5
 	ADD  $16, R6, R6
-	B    loop107
+	B    loop167
 
-skip108:
-loop116:
+skip168:
+loop176:
 	ADD   $8, R6, R0
 	MOVD  k+40(FP), R7
 	LSL   $3, R7, R7
 	CMP   R7, R0
-	BGT   skip117
+	BGT   skip177
 	ADD   R1, R3, R0
 	FMOVD (R0), F0
 	CMP   $16, R2
-	BLT   moved118
+	BLT   moved178
 	FMOVQ (R0), F0
 
-moved118:
+moved178:
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	MOVD src+8(FP), R0
 	MOVD $0, R7
 	MOVD m+24(FP), R8
 	LSL  $3, R8, R8
 	CMP  R8, R7
-	BGE  skip119
+	BGE  skip179
 
-loop120:
+loop180:
 	ADD   R1, R0, R9
 	FMOVD (R9), F2
 	CMP   $16, R2
-	BLT   moved121
+	BLT   moved181
 	FMOVQ (R9), F2
 
-moved121:
+moved181:
 	ADD   R7, R4, R9
 	VLD1R (R9), [V3.D2]
 	WORD  $0x4ee3d403 // fsub v3.2d, v0.2d, v3.2d
@@ -1528,16 +2794,16 @@ moved121:
 	ADD   R9, R0, R0
 	ADD   $8, R7, R7
 	CMP   R8, R7
-	BLT   loop120
+	BLT   loop180
 
-skip119:
+skip179:
 	ADD   R1, R5, R0
 	FMOVD F1, (R0)
 	CMP   $16, R2
-	BLT   moved122
+	BLT   moved182
 	FMOVQ F1, (R0)
 
-moved122:
+moved182:
 	MOVD ownStride+56(FP), R0
 	LSL  $3, R0, R0
 	ADD  R0, R3, R3
@@ -1548,11 +2814,11 @@ moved122:
 	LSL  $3, R0, R0
 	ADD  R0, R5, R5
 	ADD  $8, R6, R6
-	B    loop116
+	B    loop176
 
-skip117:
-skip106:
-done63:
+skip177:
+skip155:
+done93:
 done1:
 	RET
 
@@ -1579,11 +2845,289 @@ loop6:
 	MOVD $0, R6
 
 loop7:
-	ADD   $8, R6, R7
+	ADD   $12, R6, R7
 	MOVD  k+40(FP), R8
 	LSL   $2, R8, R8
 	CMP   R8, R7
 	BGT   skip8
+	ADD   R1, R3, R7
+	VLD1R (R7), [V0.S4]
+	WORD  $0x6f00e401 // movi v1.2d, #0x0
+	WORD  $0x6f00e402 // movi v2.2d, #0x0
+	WORD  $0x6f00e403 // movi v3.2d, #0x0
+	WORD  $0x6f00e404 // movi v4.2d, #0x0
+	MOVD  ownStride+56(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R3, R7
+	ADD   R1, R7, R7
+	VLD1R (R7), [V5.S4]
+	MOVD  otherStride+72(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R4, R7
+	WORD  $0x6f00e406 // movi v6.2d, #0x0
+	WORD  $0x6f00e407 // movi v7.2d, #0x0
+	WORD  $0x6f00e408 // movi v8.2d, #0x0
+	WORD  $0x6f00e409 // movi v9.2d, #0x0
+	MOVD  ownStride+56(FP), R8
+	LSL   $2, R8, R8
+	ADD   R8, R3, R8
+	MOVD  ownStride+56(FP), R9
+	LSL   $2, R9, R9
+	ADD   R9, R8, R8
+	ADD   R1, R8, R8
+	VLD1R (R8), [V10.S4]
+	MOVD  otherStride+72(FP), R8
+	LSL   $2, R8, R8
+	ADD   R8, R4, R8
+	MOVD  otherStride+72(FP), R9
+	LSL   $2, R9, R9
+	ADD   R9, R8, R8
+	WORD  $0x6f00e40b // movi v11.2d, #0x0
+	WORD  $0x6f00e40c // movi v12.2d, #0x0
+	WORD  $0x6f00e40d // movi v13.2d, #0x0
+	WORD  $0x6f00e40e // movi v14.2d, #0x0
+	MOVD  $0, R9
+	MOVD  n+32(FP), R10
+	LSL   $2, R10, R10
+	SUB   $64, R10, R11
+	CMP   R11, R9
+	BGT   skip9
+
+loop10:
+	ADD   R9, R0, R12
+	FLDPQ 0(R12), (F15, F16)
+	FLDPQ 32(R12), (F17, F18)
+	ADD   R9, R4, R12
+	FLDPQ 0(R12), (F19, F20)
+	FLDPQ 32(R12), (F21, F22)
+	WORD  $0x4eb3d413 // fsub v19.4s, v0.4s, v19.4s
+	WORD  $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
+	WORD  $0x4e33cde1 // fmla v1.4s, v15.4s, v19.4s
+	WORD  $0x4eb4d413 // fsub v19.4s, v0.4s, v20.4s
+	WORD  $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
+	WORD  $0x4e33ce02 // fmla v2.4s, v16.4s, v19.4s
+	WORD  $0x4eb5d413 // fsub v19.4s, v0.4s, v21.4s
+	WORD  $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
+	WORD  $0x4e33ce23 // fmla v3.4s, v17.4s, v19.4s
+	WORD  $0x4eb6d413 // fsub v19.4s, v0.4s, v22.4s
+	WORD  $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
+	WORD  $0x4e33ce44 // fmla v4.4s, v18.4s, v19.4s
+	ADD   R9, R7, R12
+	FLDPQ 0(R12), (F19, F20)
+	FLDPQ 32(R12), (F21, F22)
+	WORD  $0x4eb3d4b3 // fsub v19.4s, v5.4s, v19.4s
+	WORD  $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
+	WORD  $0x4e33cde6 // fmla v6.4s, v15.4s, v19.4s
+	WORD  $0x4eb4d4b3 // fsub v19.4s, v5.4s, v20.4s
+	WORD  $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
+	WORD  $0x4e33ce07 // fmla v7.4s, v16.4s, v19.4s
+	WORD  $0x4eb5d4b3 // fsub v19.4s, v5.4s, v21.4s
+	WORD  $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
+	WORD  $0x4e33ce28 // fmla v8.4s, v17.4s, v19.4s
+	WORD  $0x4eb6d4b3 // fsub v19.4s, v5.4s, v22.4s
+	WORD  $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
+	WORD  $0x4e33ce49 // fmla v9.4s, v18.4s, v19.4s
+	ADD   R9, R8, R12
+	FLDPQ 0(R12), (F19, F20)
+	FLDPQ 32(R12), (F21, F22)
+	WORD  $0x4eb3d553 // fsub v19.4s, v10.4s, v19.4s
+	WORD  $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
+	WORD  $0x4e33cdeb // fmla v11.4s, v15.4s, v19.4s
+	WORD  $0x4eb4d54f // fsub v15.4s, v10.4s, v20.4s
+	WORD  $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD  $0x4e2fce0c // fmla v12.4s, v16.4s, v15.4s
+	WORD  $0x4eb5d54f // fsub v15.4s, v10.4s, v21.4s
+	WORD  $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD  $0x4e2fce2d // fmla v13.4s, v17.4s, v15.4s
+	WORD  $0x4eb6d54f // fsub v15.4s, v10.4s, v22.4s
+	WORD  $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD  $0x4e2fce4e // fmla v14.4s, v18.4s, v15.4s
+	ADD   $64, R9, R9
+	CMP   R11, R9
+	BLE   loop10
+
+skip9:
+	SUB $16, R10, R11
+	CMP R11, R9
+	BGT skip11
+
+loop12:
+	WORD $0x3ce9680f // ldr q15, [x0,x9]
+	WORD $0x3ce96890 // ldr q16, [x4,x9]
+	WORD $0x4eb0d410 // fsub v16.4s, v0.4s, v16.4s
+	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x4e30cde1 // fmla v1.4s, v15.4s, v16.4s
+	WORD $0x3ce968f0 // ldr q16, [x7,x9]
+	WORD $0x4eb0d4b0 // fsub v16.4s, v5.4s, v16.4s
+	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x4e30cde6 // fmla v6.4s, v15.4s, v16.4s
+	WORD $0x3ce96910 // ldr q16, [x8,x9]
+	WORD $0x4eb0d550 // fsub v16.4s, v10.4s, v16.4s
+	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x4e30cdeb // fmla v11.4s, v15.4s, v16.4s
+	ADD  $16, R9, R9
+	CMP  R11, R9
+	BLE  loop12
+
+skip11:
+	CMP   R10, R9
+	BGE   skip13
+	SUB   R9, R10, R10
+	ADD   R9, R0, R11
+	FMOVS (R11), F15
+	CMP   $8, R10
+	BLT   moved14
+	FMOVD (R11), F15
+	CMP   $12, R10
+	BLT   moved14
+	ADD   $8, R11, R12
+	VLD1  (R12), V15.S[2]
+	CMP   $16, R10
+	BLT   moved14
+	FMOVQ (R11), F15
+
+moved14:
+	VDUP  R10, V16.S4
+	FMOVQ 16(R26), F17
+	WORD  $0x6eb13e10 // cmhs v16.4s, v16.4s, v17.4s
+	ADD   R9, R4, R11
+	FMOVS (R11), F17
+	CMP   $8, R10
+	BLT   moved15
+	FMOVD (R11), F17
+	CMP   $12, R10
+	BLT   moved15
+	ADD   $8, R11, R12
+	VLD1  (R12), V17.S[2]
+	CMP   $16, R10
+	BLT   moved15
+	FMOVQ (R11), F17
+
+moved15:
+	WORD  $0x6e601e30 // bsl v16.16b, v17.16b, v0.16b
+	WORD  $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
+	WORD  $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20cde1 // fmla v1.4s, v15.4s, v0.4s
+	VDUP  R10, V0.S4
+	FMOVQ 16(R26), F16
+	WORD  $0x6eb03c00 // cmhs v0.4s, v0.4s, v16.4s
+	ADD   R9, R7, R7
+	FMOVS (R7), F16
+	CMP   $8, R10
+	BLT   moved16
+	FMOVD (R7), F16
+	CMP   $12, R10
+	BLT   moved16
+	ADD   $8, R7, R11
+	VLD1  (R11), V16.S[2]
+	CMP   $16, R10
+	BLT   moved16
+	FMOVQ (R7), F16
+
+moved16:
+	WORD  $0x6e651e00 // bsl v0.16b, v16.16b, v5.16b
+	WORD  $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
+	WORD  $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20cde6 // fmla v6.4s, v15.4s, v0.4s
+	VDUP  R10, V0.S4
+	FMOVQ 16(R26), F5
+	WORD  $0x6ea53c00 // cmhs v0.4s, v0.4s, v5.4s
+	ADD   R9, R8, R7
+	FMOVS (R7), F5
+	CMP   $8, R10
+	BLT   moved17
+	FMOVD (R7), F5
+	CMP   $12, R10
+	BLT   moved17
+	ADD   $8, R7, R8
+	VLD1  (R8), V5.S[2]
+	CMP   $16, R10
+	BLT   moved17
+	FMOVQ (R7), F5
+
+moved17:
+	WORD $0x6e6a1ca0 // bsl v0.16b, v5.16b, v10.16b
+	WORD $0x4ea0d540 // fsub v0.4s, v10.4s, v0.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x4e20cdeb // fmla v11.4s, v15.4s, v0.4s
+
+skip13:
+	WORD  $0x4e23d420 // fadd v0.4s, v1.4s, v3.4s
+	WORD  $0x4e24d441 // fadd v1.4s, v2.4s, v4.4s
+	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	FMOVS F0, (R5)(R1)
+	WORD  $0x4e28d4c0 // fadd v0.4s, v6.4s, v8.4s
+	WORD  $0x4e29d4e1 // fadd v1.4s, v7.4s, v9.4s
+	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	MOVD  sumsStride+88(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R5, R7
+	FMOVS F0, (R7)(R1)
+	WORD  $0x4e2dd560 // fadd v0.4s, v11.4s, v13.4s
+	WORD  $0x4e2ed581 // fadd v1.4s, v12.4s, v14.4s
+	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	MOVD  sumsStride+88(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R5, R7
+	MOVD  sumsStride+88(FP), R8
+	LSL   $2, R8, R8
+	ADD   R8, R7, R7
+	FMOVS F0, (R7)(R1)
+	MOVD  ownStride+56(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R3, R3
+	MOVD  ownStride+56(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R3, R3
+	MOVD  ownStride+56(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R3, R3
+	MOVD  otherStride+72(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R4, R4
+	MOVD  otherStride+72(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R4, R4
+	MOVD  otherStride+72(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R4, R4
+	MOVD  sumsStride+88(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R5, R5
+	MOVD  sumsStride+88(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R5, R5
+	MOVD  sumsStride+88(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R5, R5
+	ADD   $12, R6, R6
+	B     loop7
+
+skip8:
+loop18:
+	ADD   $8, R6, R7
+	MOVD  k+40(FP), R8
+	LSL   $2, R8, R8
+	CMP   R8, R7
+	BGT   skip19
 	ADD   R1, R3, R7
 	VLD1R (R7), [V0.S4]
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
@@ -1607,9 +3151,9 @@ loop7:
 	LSL   $2, R9, R9
 	SUB   $64, R9, R10
 	CMP   R10, R8
-	BGT   skip9
+	BGT   skip20
 
-loop10:
+loop21:
 	ADD   R8, R0, R11
 	FLDPQ 0(R11), (F10, F11)
 	FLDPQ 32(R11), (F12, F13)
@@ -1645,14 +3189,14 @@ loop10:
 	WORD  $0x4e2acda9 // fmla v9.4s, v13.4s, v10.4s
 	ADD   $64, R8, R8
 	CMP   R10, R8
-	BLE   loop10
+	BLE   loop21
 
-skip9:
+skip20:
 	SUB $16, R9, R10
 	CMP R10, R8
-	BGT skip11
+	BGT skip22
 
-loop12:
+loop23:
 	WORD $0x3ce8680a // ldr q10, [x0,x8]
 	WORD $0x3ce8688b // ldr q11, [x4,x8]
 	WORD $0x4eabd40b // fsub v11.4s, v0.4s, v11.4s
@@ -1664,43 +3208,43 @@ loop12:
 	WORD $0x4e2bcd46 // fmla v6.4s, v10.4s, v11.4s
 	ADD  $16, R8, R8
 	CMP  R10, R8
-	BLE  loop12
+	BLE  loop23
 
-skip11:
+skip22:
 	CMP   R9, R8
-	BGE   skip13
+	BGE   skip24
 	SUB   R8, R9, R9
 	ADD   R8, R0, R10
 	FMOVS (R10), F10
 	CMP   $8, R9
-	BLT   moved14
+	BLT   moved25
 	FMOVD (R10), F10
 	CMP   $12, R9
-	BLT   moved14
+	BLT   moved25
 	ADD   $8, R10, R11
 	VLD1  (R11), V10.S[2]
 	CMP   $16, R9
-	BLT   moved14
+	BLT   moved25
 	FMOVQ (R10), F10
 
-moved14:
+moved25:
 	VDUP  R9, V11.S4
 	FMOVQ 16(R26), F12
 	WORD  $0x6eac3d6b // cmhs v11.4s, v11.4s, v12.4s
 	ADD   R8, R4, R10
 	FMOVS (R10), F12
 	CMP   $8, R9
-	BLT   moved15
+	BLT   moved26
 	FMOVD (R10), F12
 	CMP   $12, R9
-	BLT   moved15
+	BLT   moved26
 	ADD   $8, R10, R11
 	VLD1  (R11), V12.S[2]
 	CMP   $16, R9
-	BLT   moved15
+	BLT   moved26
 	FMOVQ (R10), F12
 
-moved15:
+moved26:
 	WORD  $0x6e601d8b // bsl v11.16b, v12.16b, v0.16b
 	WORD  $0x4eabd400 // fsub v0.4s, v0.4s, v11.4s
 	WORD  $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
@@ -1711,23 +3255,23 @@ moved15:
 	ADD   R8, R7, R7
 	FMOVS (R7), F11
 	CMP   $8, R9
-	BLT   moved16
+	BLT   moved27
 	FMOVD (R7), F11
 	CMP   $12, R9
-	BLT   moved16
+	BLT   moved27
 	ADD   $8, R7, R8
 	VLD1  (R8), V11.S[2]
 	CMP   $16, R9
-	BLT   moved16
+	BLT   moved27
 	FMOVQ (R7), F11
 
-moved16:
+moved27:
 	WORD $0x6e651d60 // bsl v0.16b, v11.16b, v5.16b
 	WORD $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
 	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
 	WORD $0x4e20cd46 // fmla v6.4s, v10.4s, v0.4s
 
-skip13:
+skip24:
 	WORD  $0x4e23d420 // fadd v0.4s, v1.4s, v3.4s
 	WORD  $0x4e24d441 // fadd v1.4s, v2.4s, v4.4s
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -1770,15 +3314,15 @@ skip13:
 	LSL   $2, R7, R7
 	ADD   R7, R5, R5
 	ADD   $8, R6, R6
-	B     loop7
+	B     loop18
 
-skip8:
-loop17:
+skip19:
+loop28:
 	ADD   $4, R6, R7
 	MOVD  k+40(FP), R8
 	LSL   $2, R8, R8
 	CMP   R8, R7
-	BGT   skip18
+	BGT   skip29
 	ADD   R1, R3, R7
 	VLD1R (R7), [V0.S4]
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
@@ -1790,9 +3334,9 @@ loop17:
 	LSL   $2, R8, R8
 	SUB   $64, R8, R9
 	CMP   R9, R7
-	BGT   skip19
+	BGT   skip30
 
-loop20:
+loop31:
 	ADD   R7, R0, R10
 	FLDPQ 0(R10), (F5, F6)
 	FLDPQ 32(R10), (F7, F8)
@@ -1813,14 +3357,14 @@ loop20:
 	WORD  $0x4e25cd04 // fmla v4.4s, v8.4s, v5.4s
 	ADD   $64, R7, R7
 	CMP   R9, R7
-	BLE   loop20
+	BLE   loop31
 
-skip19:
+skip30:
 	SUB $16, R8, R9
 	CMP R9, R7
-	BGT skip21
+	BGT skip32
 
-loop22:
+loop33:
 	WORD $0x3ce76805 // ldr q5, [x0,x7]
 	WORD $0x3ce76886 // ldr q6, [x4,x7]
 	WORD $0x4ea6d406 // fsub v6.4s, v0.4s, v6.4s
@@ -1828,49 +3372,49 @@ loop22:
 	WORD $0x4e26cca1 // fmla v1.4s, v5.4s, v6.4s
 	ADD  $16, R7, R7
 	CMP  R9, R7
-	BLE  loop22
+	BLE  loop33
 
-skip21:
+skip32:
 	CMP   R8, R7
-	BGE   skip23
+	BGE   skip34
 	SUB   R7, R8, R8
 	ADD   R7, R0, R9
 	FMOVS (R9), F5
 	CMP   $8, R8
-	BLT   moved24
+	BLT   moved35
 	FMOVD (R9), F5
 	CMP   $12, R8
-	BLT   moved24
+	BLT   moved35
 	ADD   $8, R9, R10
 	VLD1  (R10), V5.S[2]
 	CMP   $16, R8
-	BLT   moved24
+	BLT   moved35
 	FMOVQ (R9), F5
 
-moved24:
+moved35:
 	VDUP  R8, V6.S4
 	FMOVQ 16(R26), F7
 	WORD  $0x6ea73cc6 // cmhs v6.4s, v6.4s, v7.4s
 	ADD   R7, R4, R7
 	FMOVS (R7), F7
 	CMP   $8, R8
-	BLT   moved25
+	BLT   moved36
 	FMOVD (R7), F7
 	CMP   $12, R8
-	BLT   moved25
+	BLT   moved36
 	ADD   $8, R7, R9
 	VLD1  (R9), V7.S[2]
 	CMP   $16, R8
-	BLT   moved25
+	BLT   moved36
 	FMOVQ (R7), F7
 
-moved25:
+moved36:
 	WORD $0x6e601ce6 // bsl v6.16b, v7.16b, v0.16b
 	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
 	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
 	WORD $0x4e20cca1 // fmla v1.4s, v5.4s, v0.4s
 
-skip23:
+skip34:
 	WORD  $0x4e23d420 // fadd v0.4s, v1.4s, v3.4s
 	WORD  $0x4e24d441 // fadd v1.4s, v2.4s, v4.4s
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -1891,9 +3435,9 @@ skip23:
 	LSL   $2, R7, R7
 	ADD   R7, R5, R5
 	ADD   $4, R6, R6
-	B     loop17
+	B     loop28
 
-skip18:
+skip29:
 	MOVD srcStride+16(FP), R3
 	LSL  $2, R3, R3
 	ADD  R3, R0, R0
@@ -1910,20 +3454,175 @@ skip4:
 	LSL  $2, R0, R2
 	SUB  $64, R2, R3
 	CMP  R3, R1
-	BGT  skip26
+	BGT  skip37
 
-loop27:
+loop38:
 	MOVD own+48(FP), R4
 	MOVD other+64(FP), R5
 	MOVD sums+80(FP), R6
 	MOVD $0, R7
 
-loop28:
+loop39:
+	ADD   $12, R7, R0
+	MOVD  k+40(FP), R8
+	LSL   $2, R8, R8
+	CMP   R8, R0
+	BGT   skip40
+	ADD   R1, R4, R0
+	FLDPQ 0(R0), (F0, F1)
+	FLDPQ 32(R0), (F2, F3)
+	WORD  $0x6f00e404 // movi v4.2d, #0x0
+	WORD  $0x6f00e405 // movi v5.2d, #0x0
+	WORD  $0x6f00e406 // movi v6.2d, #0x0
+	WORD  $0x6f00e407 // movi v7.2d, #0x0
+	MOVD  ownStride+56(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R4, R0
+	ADD   R1, R0, R0
+	FLDPQ 0(R0), (F8, F9)
+	FLDPQ 32(R0), (F10, F11)
+	MOVD  otherStride+72(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R5, R8
+	WORD  $0x6f00e40c // movi v12.2d, #0x0
+	WORD  $0x6f00e40d // movi v13.2d, #0x0
+	WORD  $0x6f00e40e // movi v14.2d, #0x0
+	WORD  $0x6f00e40f // movi v15.2d, #0x0
+	MOVD  ownStride+56(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R4, R0
+	MOVD  ownStride+56(FP), R9
+	LSL   $2, R9, R9
+	ADD   R9, R0, R0
+	ADD   R1, R0, R0
+	FLDPQ 0(R0), (F16, F17)
+	FLDPQ 32(R0), (F18, F19)
+	MOVD  otherStride+72(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R5, R0
+	MOVD  otherStride+72(FP), R9
+	LSL   $2, R9, R9
+	ADD   R9, R0, R9
+	WORD  $0x6f00e414 // movi v20.2d, #0x0
+	WORD  $0x6f00e415 // movi v21.2d, #0x0
+	WORD  $0x6f00e416 // movi v22.2d, #0x0
+	WORD  $0x6f00e417 // movi v23.2d, #0x0
+	MOVD  src+8(FP), R0
+	MOVD  $0, R10
+	MOVD  m+24(FP), R11
+	LSL   $2, R11, R11
+	CMP   R11, R10
+	BGE   skip41
+
+loop42:
+	ADD   R1, R0, R12
+	FLDPQ 0(R12), (F24, F25)
+	FLDPQ 32(R12), (F26, F27)
+	ADD   R10, R5, R12
+	VLD1R (R12), [V28.S4]
+	WORD  $0x4ebcd41d // fsub v29.4s, v0.4s, v28.4s
+	WORD  $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
+	WORD  $0x4e3dcf04 // fmla v4.4s, v24.4s, v29.4s
+	WORD  $0x4ebcd43d // fsub v29.4s, v1.4s, v28.4s
+	WORD  $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
+	WORD  $0x4e3dcf25 // fmla v5.4s, v25.4s, v29.4s
+	WORD  $0x4ebcd45d // fsub v29.4s, v2.4s, v28.4s
+	WORD  $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
+	WORD  $0x4e3dcf46 // fmla v6.4s, v26.4s, v29.4s
+	WORD  $0x4ebcd47c // fsub v28.4s, v3.4s, v28.4s
+	WORD  $0x6e3cdf9c // fmul v28.4s, v28.4s, v28.4s
+	WORD  $0x4e3ccf67 // fmla v7.4s, v27.4s, v28.4s
+	ADD   R10, R8, R12
+	VLD1R (R12), [V28.S4]
+	WORD  $0x4ebcd51d // fsub v29.4s, v8.4s, v28.4s
+	WORD  $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
+	WORD  $0x4e3dcf0c // fmla v12.4s, v24.4s, v29.4s
+	WORD  $0x4ebcd53d // fsub v29.4s, v9.4s, v28.4s
+	WORD  $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
+	WORD  $0x4e3dcf2d // fmla v13.4s, v25.4s, v29.4s
+	WORD  $0x4ebcd55d // fsub v29.4s, v10.4s, v28.4s
+	WORD  $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
+	WORD  $0x4e3dcf4e // fmla v14.4s, v26.4s, v29.4s
+	WORD  $0x4ebcd57c // fsub v28.4s, v11.4s, v28.4s
+	WORD  $0x6e3cdf9c // fmul v28.4s, v28.4s, v28.4s
+	WORD  $0x4e3ccf6f // fmla v15.4s, v27.4s, v28.4s
+	ADD   R10, R9, R12
+	VLD1R (R12), [V28.S4]
+	WORD  $0x4ebcd61d // fsub v29.4s, v16.4s, v28.4s
+	WORD  $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
+	WORD  $0x4e3dcf14 // fmla v20.4s, v24.4s, v29.4s
+	WORD  $0x4ebcd638 // fsub v24.4s, v17.4s, v28.4s
+	WORD  $0x6e38df18 // fmul v24.4s, v24.4s, v24.4s
+	WORD  $0x4e38cf35 // fmla v21.4s, v25.4s, v24.4s
+	WORD  $0x4ebcd658 // fsub v24.4s, v18.4s, v28.4s
+	WORD  $0x6e38df18 // fmul v24.4s, v24.4s, v24.4s
+	WORD  $0x4e38cf56 // fmla v22.4s, v26.4s, v24.4s
+	WORD  $0x4ebcd678 // fsub v24.4s, v19.4s, v28.4s
+	WORD  $0x6e38df18 // fmul v24.4s, v24.4s, v24.4s
+	WORD  $0x4e38cf77 // fmla v23.4s, v27.4s, v24.4s
+	MOVD  srcStride+16(FP), R12
+	LSL   $2, R12, R12
+	ADD   R12, R0, R0
+	ADD   $4, R10, R10
+	CMP   R11, R10
+	BLT   loop42
+
+skip41:
+	ADD   R1, R6, R0
+	FSTPQ (F4, F5), 0(R0)
+	FSTPQ (F6, F7), 32(R0)
+	MOVD  sumsStride+88(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R6, R0
+	ADD   R1, R0, R0
+	FSTPQ (F12, F13), 0(R0)
+	FSTPQ (F14, F15), 32(R0)
+	MOVD  sumsStride+88(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R6, R0
+	MOVD  sumsStride+88(FP), R8
+	LSL   $2, R8, R8
+	ADD   R8, R0, R0
+	ADD   R1, R0, R0
+	FSTPQ (F20, F21), 0(R0)
+	FSTPQ (F22, F23), 32(R0)
+	MOVD  ownStride+56(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R4, R4
+	MOVD  ownStride+56(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R4, R4
+	MOVD  ownStride+56(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R4, R4
+	MOVD  otherStride+72(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R5, R5
+	MOVD  otherStride+72(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R5, R5
+	MOVD  otherStride+72(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R5, R5
+	MOVD  sumsStride+88(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R6, R6
+	MOVD  sumsStride+88(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R6, R6
+	MOVD  sumsStride+88(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R6, R6
+	ADD   $12, R7, R7
+	B     loop39
+
+skip40:
+loop43:
 	ADD   $8, R7, R0
 	MOVD  k+40(FP), R8
 	LSL   $2, R8, R8
 	CMP   R8, R0
-	BGT   skip29
+	BGT   skip44
 	ADD   R1, R4, R0
 	FLDPQ 0(R0), (F0, F1)
 	FLDPQ 32(R0), (F2, F3)
@@ -1949,9 +3648,9 @@ loop28:
 	MOVD  m+24(FP), R10
 	LSL   $2, R10, R10
 	CMP   R10, R9
-	BGE   skip30
+	BGE   skip45
 
-loop31:
+loop46:
 	ADD   R1, R0, R11
 	FLDPQ 0(R11), (F16, F17)
 	FLDPQ 32(R11), (F18, F19)
@@ -1988,9 +3687,9 @@ loop31:
 	ADD   R11, R0, R0
 	ADD   $4, R9, R9
 	CMP   R10, R9
-	BLT   loop31
+	BLT   loop46
 
-skip30:
+skip45:
 	ADD   R1, R6, R0
 	FSTPQ (F4, F5), 0(R0)
 	FSTPQ (F6, F7), 32(R0)
@@ -2019,15 +3718,15 @@ skip30:
 	LSL   $2, R0, R0
 	ADD   R0, R6, R6
 	ADD   $8, R7, R7
-	B     loop28
+	B     loop43
 
-skip29:
-loop32:
+skip44:
+loop47:
 	ADD   $4, R7, R0
 	MOVD  k+40(FP), R8
 	LSL   $2, R8, R8
 	CMP   R8, R0
-	BGT   skip33
+	BGT   skip48
 	ADD   R1, R4, R0
 	FLDPQ 0(R0), (F0, F1)
 	FLDPQ 32(R0), (F2, F3)
@@ -2040,9 +3739,9 @@ loop32:
 	MOVD  m+24(FP), R9
 	LSL   $2, R9, R9
 	CMP   R9, R8
-	BGE   skip34
+	BGE   skip49
 
-loop35:
+loop50:
 	ADD   R1, R0, R10
 	FLDPQ 0(R10), (F8, F9)
 	FLDPQ 32(R10), (F10, F11)
@@ -2065,9 +3764,9 @@ loop35:
 	ADD   R10, R0, R0
 	ADD   $4, R8, R8
 	CMP   R9, R8
-	BLT   loop35
+	BLT   loop50
 
-skip34:
+skip49:
 	ADD   R1, R6, R0
 	FSTPQ (F4, F5), 0(R0)
 	FSTPQ (F6, F7), 32(R0)
@@ -2081,30 +3780,138 @@ skip34:
 	LSL   $2, R0, R0
 	ADD   R0, R6, R6
 	ADD   $4, R7, R7
-	B     loop32
+	B     loop47
 
-skip33:
+skip48:
 	ADD $64, R1, R1
 	CMP R3, R1
-	BLE loop27
+	BLE loop38
 
-skip26:
+skip37:
 	SUB $16, R2, R3
 	CMP R3, R1
-	BGT skip36
+	BGT skip51
 
-loop37:
+loop52:
 	MOVD own+48(FP), R4
 	MOVD other+64(FP), R5
 	MOVD sums+80(FP), R6
 	MOVD $0, R7
 
-loop38:
+loop53:
+	ADD  $12, R7, R0
+	MOVD k+40(FP), R8
+	LSL  $2, R8, R8
+	CMP  R8, R0
+	BGT  skip54
+	WORD $0x3ce16880 // ldr q0, [x4,x1]
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD ownStride+56(FP), R0
+	LSL  $2, R0, R0
+	ADD  R0, R4, R0
+	WORD $0x3ce16802 // ldr q2, [x0,x1]
+	MOVD otherStride+72(FP), R0
+	LSL  $2, R0, R0
+	ADD  R0, R5, R8
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	MOVD ownStride+56(FP), R0
+	LSL  $2, R0, R0
+	ADD  R0, R4, R0
+	MOVD ownStride+56(FP), R9
+	LSL  $2, R9, R9
+	ADD  R9, R0, R0
+	WORD $0x3ce16804 // ldr q4, [x0,x1]
+	MOVD otherStride+72(FP), R0
+	LSL  $2, R0, R0
+	ADD  R0, R5, R0
+	MOVD otherStride+72(FP), R9
+	LSL  $2, R9, R9
+	ADD  R9, R0, R9
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	MOVD src+8(FP), R0
+	MOVD $0, R10
+	MOVD m+24(FP), R11
+	LSL  $2, R11, R11
+	CMP  R11, R10
+	BGE  skip55
+
+loop56:
+	WORD  $0x3ce16806 // ldr q6, [x0,x1]
+	ADD   R10, R5, R12
+	VLD1R (R12), [V7.S4]
+	WORD  $0x4ea7d407 // fsub v7.4s, v0.4s, v7.4s
+	WORD  $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD  $0x4e27ccc1 // fmla v1.4s, v6.4s, v7.4s
+	ADD   R10, R8, R12
+	VLD1R (R12), [V7.S4]
+	WORD  $0x4ea7d447 // fsub v7.4s, v2.4s, v7.4s
+	WORD  $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD  $0x4e27ccc3 // fmla v3.4s, v6.4s, v7.4s
+	ADD   R10, R9, R12
+	VLD1R (R12), [V7.S4]
+	WORD  $0x4ea7d487 // fsub v7.4s, v4.4s, v7.4s
+	WORD  $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD  $0x4e27ccc5 // fmla v5.4s, v6.4s, v7.4s
+	MOVD  srcStride+16(FP), R12
+	LSL   $2, R12, R12
+	ADD   R12, R0, R0
+	ADD   $4, R10, R10
+	CMP   R11, R10
+	BLT   loop56
+
+skip55:
+	ADD   R1, R6, R0
+	FMOVQ F1, 0(R0)
+	MOVD  sumsStride+88(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R6, R0
+	ADD   R1, R0, R0
+	FMOVQ F3, 0(R0)
+	MOVD  sumsStride+88(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R6, R0
+	MOVD  sumsStride+88(FP), R8
+	LSL   $2, R8, R8
+	ADD   R8, R0, R0
+	ADD   R1, R0, R0
+	FMOVQ F5, 0(R0)
+	MOVD  ownStride+56(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R4, R4
+	MOVD  ownStride+56(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R4, R4
+	MOVD  ownStride+56(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R4, R4
+	MOVD  otherStride+72(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R5, R5
+	MOVD  otherStride+72(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R5, R5
+	MOVD  otherStride+72(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R5, R5
+	MOVD  sumsStride+88(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R6, R6
+	MOVD  sumsStride+88(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R6, R6
+	MOVD  sumsStride+88(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R6, R6
+	ADD   $12, R7, R7
+	B     loop53
+
+skip54:
+loop57:
 	ADD  $8, R7, R0
 	MOVD k+40(FP), R8
 	LSL  $2, R8, R8
 	CMP  R8, R0
-	BGT  skip39
+	BGT  skip58
 	WORD $0x3ce16880 // ldr q0, [x4,x1]
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	MOVD ownStride+56(FP), R0
@@ -2120,9 +3927,9 @@ loop38:
 	MOVD m+24(FP), R10
 	LSL  $2, R10, R10
 	CMP  R10, R9
-	BGE  skip40
+	BGE  skip59
 
-loop41:
+loop60:
 	WORD  $0x3ce16804 // ldr q4, [x0,x1]
 	ADD   R9, R5, R11
 	VLD1R (R11), [V5.S4]
@@ -2139,9 +3946,9 @@ loop41:
 	ADD   R11, R0, R0
 	ADD   $4, R9, R9
 	CMP   R10, R9
-	BLT   loop41
+	BLT   loop60
 
-skip40:
+skip59:
 	ADD   R1, R6, R0
 	FMOVQ F1, 0(R0)
 	MOVD  sumsStride+88(FP), R0
@@ -2168,15 +3975,15 @@ skip40:
 	LSL   $2, R0, R0
 	ADD   R0, R6, R6
 	ADD   $8, R7, R7
-	B     loop38
+	B     loop57
 
-skip39:
-loop42:
+skip58:
+loop61:
 	ADD  $4, R7, R0
 	MOVD k+40(FP), R8
 	LSL  $2, R8, R8
 	CMP  R8, R0
-	BGT  skip43
+	BGT  skip62
 	WORD $0x3ce16880 // ldr q0, [x4,x1]
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	MOVD src+8(FP), R0
@@ -2184,9 +3991,9 @@ loop42:
 	MOVD m+24(FP), R9
 	LSL  $2, R9, R9
 	CMP  R9, R8
-	BGE  skip44
+	BGE  skip63
 
-loop45:
+loop64:
 	WORD  $0x3ce16802 // ldr q2, [x0,x1]
 	ADD   R8, R5, R10
 	VLD1R (R10), [V3.S4]
@@ -2198,9 +4005,9 @@ loop45:
 	ADD   R10, R0, R0
 	ADD   $4, R8, R8
 	CMP   R9, R8
-	BLT   loop45
+	BLT   loop64
 
-skip44:
+skip63:
 	ADD   R1, R6, R0
 	FMOVQ F1, 0(R0)
 	MOVD  ownStride+56(FP), R0
@@ -2213,16 +4020,16 @@ skip44:
 	LSL   $2, R0, R0
 	ADD   R0, R6, R6
 	ADD   $4, R7, R7
-	B     loop42
+	B     loop61
 
-skip43:
+skip62:
 	ADD $16, R1, R1
 	CMP R3, R1
-	BLE loop37
+	BLE loop52
 
-skip36:
+skip51:
 	CMP  R2, R1
-	BGE  skip46
+	BGE  skip65
 	SUB  R1, R2, R0
 	MOVD R0, R2
 	MOVD own+48(FP), R3
@@ -2230,26 +4037,26 @@ skip36:
 	MOVD sums+80(FP), R5
 	MOVD $0, R6
 
-loop47:
-	ADD   $8, R6, R0
+loop66:
+	ADD   $12, R6, R0
 	MOVD  k+40(FP), R7
 	LSL   $2, R7, R7
 	CMP   R7, R0
-	BGT   skip48
+	BGT   skip67
 	ADD   R1, R3, R0
 	FMOVS (R0), F0
 	CMP   $8, R2
-	BLT   moved49
+	BLT   moved68
 	FMOVD (R0), F0
 	CMP   $12, R2
-	BLT   moved49
+	BLT   moved68
 	ADD   $8, R0, R7
 	VLD1  (R7), V0.S[2]
 	CMP   $16, R2
-	BLT   moved49
+	BLT   moved68
 	FMOVQ (R0), F0
 
-moved49:
+moved68:
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
 	MOVD  ownStride+56(FP), R0
 	LSL   $2, R0, R0
@@ -2257,17 +4064,213 @@ moved49:
 	ADD   R1, R0, R0
 	FMOVS (R0), F2
 	CMP   $8, R2
-	BLT   moved50
+	BLT   moved69
 	FMOVD (R0), F2
 	CMP   $12, R2
-	BLT   moved50
+	BLT   moved69
 	ADD   $8, R0, R7
 	VLD1  (R7), V2.S[2]
 	CMP   $16, R2
-	BLT   moved50
+	BLT   moved69
 	FMOVQ (R0), F2
 
-moved50:
+moved69:
+	MOVD  otherStride+72(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R4, R7
+	WORD  $0x6f00e403 // movi v3.2d, #0x0
+	MOVD  ownStride+56(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R3, R0
+	MOVD  ownStride+56(FP), R8
+	LSL   $2, R8, R8
+	ADD   R8, R0, R0
+	ADD   R1, R0, R0
+	FMOVS (R0), F4
+	CMP   $8, R2
+	BLT   moved70
+	FMOVD (R0), F4
+	CMP   $12, R2
+	BLT   moved70
+	ADD   $8, R0, R8
+	VLD1  (R8), V4.S[2]
+	CMP   $16, R2
+	BLT   moved70
+	FMOVQ (R0), F4
+
+moved70:
+	MOVD otherStride+72(FP), R0
+	LSL  $2, R0, R0
+	ADD  R0, R4, R0
+	MOVD otherStride+72(FP), R8
+	LSL  $2, R8, R8
+	ADD  R8, R0, R8
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	MOVD src+8(FP), R0
+	MOVD $0, R9
+	MOVD m+24(FP), R10
+	LSL  $2, R10, R10
+	CMP  R10, R9
+	BGE  skip71
+
+loop72:
+	ADD   R1, R0, R11
+	FMOVS (R11), F6
+	CMP   $8, R2
+	BLT   moved73
+	FMOVD (R11), F6
+	CMP   $12, R2
+	BLT   moved73
+	ADD   $8, R11, R12
+	VLD1  (R12), V6.S[2]
+	CMP   $16, R2
+	BLT   moved73
+	FMOVQ (R11), F6
+
+moved73:
+	ADD   R9, R4, R11
+	VLD1R (R11), [V7.S4]
+	WORD  $0x4ea7d407 // fsub v7.4s, v0.4s, v7.4s
+	WORD  $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD  $0x4e27ccc1 // fmla v1.4s, v6.4s, v7.4s
+	ADD   R9, R7, R11
+	VLD1R (R11), [V7.S4]
+	WORD  $0x4ea7d447 // fsub v7.4s, v2.4s, v7.4s
+	WORD  $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD  $0x4e27ccc3 // fmla v3.4s, v6.4s, v7.4s
+	ADD   R9, R8, R11
+	VLD1R (R11), [V7.S4]
+	WORD  $0x4ea7d487 // fsub v7.4s, v4.4s, v7.4s
+	WORD  $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD  $0x4e27ccc5 // fmla v5.4s, v6.4s, v7.4s
+	MOVD  srcStride+16(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R0, R0
+	ADD   $4, R9, R9
+	CMP   R10, R9
+	BLT   loop72
+
+skip71:
+	ADD   R1, R5, R0
+	FMOVS F1, (R0)
+	CMP   $8, R2
+	BLT   moved74
+	FMOVD F1, (R0)
+	CMP   $12, R2
+	BLT   moved74
+	ADD   $8, R0, R7
+	VST1  V1.S[2], (R7)
+	CMP   $16, R2
+	BLT   moved74
+	FMOVQ F1, (R0)
+
+moved74:
+	MOVD  sumsStride+88(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R5, R0
+	ADD   R1, R0, R0
+	FMOVS F3, (R0)
+	CMP   $8, R2
+	BLT   moved75
+	FMOVD F3, (R0)
+	CMP   $12, R2
+	BLT   moved75
+	ADD   $8, R0, R7
+	VST1  V3.S[2], (R7)
+	CMP   $16, R2
+	BLT   moved75
+	FMOVQ F3, (R0)
+
+moved75:
+	MOVD  sumsStride+88(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R5, R0
+	MOVD  sumsStride+88(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R0, R0
+	ADD   R1, R0, R0
+	FMOVS F5, (R0)
+	CMP   $8, R2
+	BLT   moved76
+	FMOVD F5, (R0)
+	CMP   $12, R2
+	BLT   moved76
+	ADD   $8, R0, R7
+	VST1  V5.S[2], (R7)
+	CMP   $16, R2
+	BLT   moved76
+	FMOVQ F5, (R0)
+
+moved76:
+	MOVD ownStride+56(FP), R0
+	LSL  $2, R0, R0
+	ADD  R0, R3, R3
+	MOVD ownStride+56(FP), R0
+	LSL  $2, R0, R0
+	ADD  R0, R3, R3
+	MOVD ownStride+56(FP), R0
+	LSL  $2, R0, R0
+	ADD  R0, R3, R3
+	MOVD otherStride+72(FP), R0
+	LSL  $2, R0, R0
+	ADD  R0, R4, R4
+	MOVD otherStride+72(FP), R0
+	LSL  $2, R0, R0
+	ADD  R0, R4, R4
+	MOVD otherStride+72(FP), R0
+	LSL  $2, R0, R0
+	ADD  R0, R4, R4
+	MOVD sumsStride+88(FP), R0
+	LSL  $2, R0, R0
+	ADD  R0, R5, R5
+	MOVD sumsStride+88(FP), R0
+	LSL  $2, R0, R0
+	ADD  R0, R5, R5
+	MOVD sumsStride+88(FP), R0
+	LSL  $2, R0, R0
+	ADD  R0, R5, R5
+	ADD  $12, R6, R6
+	B    loop66
+
+skip67:
+loop77:
+	ADD   $8, R6, R0
+	MOVD  k+40(FP), R7
+	LSL   $2, R7, R7
+	CMP   R7, R0
+	BGT   skip78
+	ADD   R1, R3, R0
+	FMOVS (R0), F0
+	CMP   $8, R2
+	BLT   moved79
+	FMOVD (R0), F0
+	CMP   $12, R2
+	BLT   moved79
+	ADD   $8, R0, R7
+	VLD1  (R7), V0.S[2]
+	CMP   $16, R2
+	BLT   moved79
+	FMOVQ (R0), F0
+
+moved79:
+	WORD  $0x6f00e401 // movi v1.2d, #0x0
+	MOVD  ownStride+56(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R3, R0
+	ADD   R1, R0, R0
+	FMOVS (R0), F2
+	CMP   $8, R2
+	BLT   moved80
+	FMOVD (R0), F2
+	CMP   $12, R2
+	BLT   moved80
+	ADD   $8, R0, R7
+	VLD1  (R7), V2.S[2]
+	CMP   $16, R2
+	BLT   moved80
+	FMOVQ (R0), F2
+
+moved80:
 	MOVD otherStride+72(FP), R0
 	LSL  $2, R0, R0
 	ADD  R0, R4, R7
@@ -2277,23 +4280,23 @@ moved50:
 	MOVD m+24(FP), R9
 	LSL  $2, R9, R9
 	CMP  R9, R8
-	BGE  skip51
+	BGE  skip81
 
-loop52:
+loop82:
 	ADD   R1, R0, R10
 	FMOVS (R10), F4
 	CMP   $8, R2
-	BLT   moved53
+	BLT   moved83
 	FMOVD (R10), F4
 	CMP   $12, R2
-	BLT   moved53
+	BLT   moved83
 	ADD   $8, R10, R11
 	VLD1  (R11), V4.S[2]
 	CMP   $16, R2
-	BLT   moved53
+	BLT   moved83
 	FMOVQ (R10), F4
 
-moved53:
+moved83:
 	ADD   R8, R4, R10
 	VLD1R (R10), [V5.S4]
 	WORD  $0x4ea5d405 // fsub v5.4s, v0.4s, v5.4s
@@ -2309,40 +4312,40 @@ moved53:
 	ADD   R10, R0, R0
 	ADD   $4, R8, R8
 	CMP   R9, R8
-	BLT   loop52
+	BLT   loop82
 
-skip51:
+skip81:
 	ADD   R1, R5, R0
 	FMOVS F1, (R0)
 	CMP   $8, R2
-	BLT   moved54
+	BLT   moved84
 	FMOVD F1, (R0)
 	CMP   $12, R2
-	BLT   moved54
+	BLT   moved84
 	ADD   $8, R0, R7
 	VST1  V1.S[2], (R7)
 	CMP   $16, R2
-	BLT   moved54
+	BLT   moved84
 	FMOVQ F1, (R0)
 
-moved54:
+moved84:
 	MOVD  sumsStride+88(FP), R0
 	LSL   $2, R0, R0
 	ADD   R0, R5, R0
 	ADD   R1, R0, R0
 	FMOVS F3, (R0)
 	CMP   $8, R2
-	BLT   moved55
+	BLT   moved85
 	FMOVD F3, (R0)
 	CMP   $12, R2
-	BLT   moved55
+	BLT   moved85
 	ADD   $8, R0, R7
 	VST1  V3.S[2], (R7)
 	CMP   $16, R2
-	BLT   moved55
+	BLT   moved85
 	FMOVQ F3, (R0)
 
-moved55:
+moved85:
 	MOVD ownStride+56(FP), R0
 	LSL  $2, R0, R0
 	ADD  R0, R3, R3
@@ -2362,52 +4365,52 @@ moved55:
 	LSL  $2, R0, R0
 	ADD  R0, R5, R5
 	ADD  $8, R6, R6
-	B    loop47
+	B    loop77
 
-skip48:
-loop56:
+skip78:
+loop86:
 	ADD   $4, R6, R0
 	MOVD  k+40(FP), R7
 	LSL   $2, R7, R7
 	CMP   R7, R0
-	BGT   skip57
+	BGT   skip87
 	ADD   R1, R3, R0
 	FMOVS (R0), F0
 	CMP   $8, R2
-	BLT   moved58
+	BLT   moved88
 	FMOVD (R0), F0
 	CMP   $12, R2
-	BLT   moved58
+	BLT   moved88
 	ADD   $8, R0, R7
 	VLD1  (R7), V0.S[2]
 	CMP   $16, R2
-	BLT   moved58
+	BLT   moved88
 	FMOVQ (R0), F0
 
-moved58:
+moved88:
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	MOVD src+8(FP), R0
 	MOVD $0, R7
 	MOVD m+24(FP), R8
 	LSL  $2, R8, R8
 	CMP  R8, R7
-	BGE  skip59
+	BGE  skip89
 
-loop60:
+loop90:
 	ADD   R1, R0, R9
 	FMOVS (R9), F2
 	CMP   $8, R2
-	BLT   moved61
+	BLT   moved91
 	FMOVD (R9), F2
 	CMP   $12, R2
-	BLT   moved61
+	BLT   moved91
 	ADD   $8, R9, R10
 	VLD1  (R10), V2.S[2]
 	CMP   $16, R2
-	BLT   moved61
+	BLT   moved91
 	FMOVQ (R9), F2
 
-moved61:
+moved91:
 	ADD   R7, R4, R9
 	VLD1R (R9), [V3.S4]
 	WORD  $0x4ea3d403 // fsub v3.4s, v0.4s, v3.4s
@@ -2418,23 +4421,23 @@ moved61:
 	ADD   R9, R0, R0
 	ADD   $4, R7, R7
 	CMP   R8, R7
-	BLT   loop60
+	BLT   loop90
 
-skip59:
+skip89:
 	ADD   R1, R5, R0
 	FMOVS F1, (R0)
 	CMP   $8, R2
-	BLT   moved62
+	BLT   moved92
 	FMOVD F1, (R0)
 	CMP   $12, R2
-	BLT   moved62
+	BLT   moved92
 	ADD   $8, R0, R7
 	VST1  V1.S[2], (R7)
 	CMP   $16, R2
-	BLT   moved62
+	BLT   moved92
 	FMOVQ F1, (R0)
 
-moved62:
+moved92:
 	MOVD ownStride+56(FP), R0
 	LSL  $2, R0, R0
 	ADD  R0, R3, R3
@@ -2445,36 +4448,296 @@ moved62:
 	LSL  $2, R0, R0
 	ADD  R0, R5, R5
 	ADD  $4, R6, R6
-	B    loop56
+	B    loop86
 
-skip57:
-skip46:
+skip87:
+skip65:
 done3:
 	B done1
 
 skip2:
 	MOVD axis+0(FP), R0
 	CMP  $0, R0
-	BNE  skip64
+	BNE  skip94
 	MOVD src+8(FP), R0
 	MOVD $0, R1
 	MOVD m+24(FP), R2
 	LSL  $2, R2, R2
 	CMP  R2, R1
-	BGE  skip65
+	BGE  skip95
 
-loop66:
+loop96:
 	MOVD own+48(FP), R3
 	MOVD other+64(FP), R4
 	MOVD sums+80(FP), R5
 	MOVD $0, R6
 
-loop67:
+loop97:
+	ADD   $12, R6, R7
+	MOVD  k+40(FP), R8
+	LSL   $2, R8, R8
+	CMP   R8, R7
+	BGT   skip98
+	ADD   R1, R3, R7
+	VLD1R (R7), [V0.S4]
+	WORD  $0x6f00e401 // movi v1.2d, #0x0
+	WORD  $0x6f00e402 // movi v2.2d, #0x0
+	WORD  $0x6f00e403 // movi v3.2d, #0x0
+	WORD  $0x6f00e404 // movi v4.2d, #0x0
+	MOVD  ownStride+56(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R3, R7
+	ADD   R1, R7, R7
+	VLD1R (R7), [V5.S4]
+	MOVD  otherStride+72(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R4, R7
+	WORD  $0x6f00e406 // movi v6.2d, #0x0
+	WORD  $0x6f00e407 // movi v7.2d, #0x0
+	WORD  $0x6f00e408 // movi v8.2d, #0x0
+	WORD  $0x6f00e409 // movi v9.2d, #0x0
+	MOVD  ownStride+56(FP), R8
+	LSL   $2, R8, R8
+	ADD   R8, R3, R8
+	MOVD  ownStride+56(FP), R9
+	LSL   $2, R9, R9
+	ADD   R9, R8, R8
+	ADD   R1, R8, R8
+	VLD1R (R8), [V10.S4]
+	MOVD  otherStride+72(FP), R8
+	LSL   $2, R8, R8
+	ADD   R8, R4, R8
+	MOVD  otherStride+72(FP), R9
+	LSL   $2, R9, R9
+	ADD   R9, R8, R8
+	WORD  $0x6f00e40b // movi v11.2d, #0x0
+	WORD  $0x6f00e40c // movi v12.2d, #0x0
+	WORD  $0x6f00e40d // movi v13.2d, #0x0
+	WORD  $0x6f00e40e // movi v14.2d, #0x0
+	MOVD  $0, R9
+	MOVD  n+32(FP), R10
+	LSL   $2, R10, R10
+	SUB   $64, R10, R11
+	CMP   R11, R9
+	BGT   skip99
+
+loop100:
+	ADD   R9, R0, R12
+	FLDPQ 0(R12), (F15, F16)
+	FLDPQ 32(R12), (F17, F18)
+	ADD   R9, R4, R12
+	FLDPQ 0(R12), (F19, F20)
+	FLDPQ 32(R12), (F21, F22)
+	WORD  $0x4eb3d413 // fsub v19.4s, v0.4s, v19.4s
+	WORD  $0x4e33cde1 // fmla v1.4s, v15.4s, v19.4s
+	WORD  $0x4eb4d413 // fsub v19.4s, v0.4s, v20.4s
+	WORD  $0x4e33ce02 // fmla v2.4s, v16.4s, v19.4s
+	WORD  $0x4eb5d413 // fsub v19.4s, v0.4s, v21.4s
+	WORD  $0x4e33ce23 // fmla v3.4s, v17.4s, v19.4s
+	WORD  $0x4eb6d413 // fsub v19.4s, v0.4s, v22.4s
+	WORD  $0x4e33ce44 // fmla v4.4s, v18.4s, v19.4s
+	ADD   R9, R7, R12
+	FLDPQ 0(R12), (F19, F20)
+	FLDPQ 32(R12), (F21, F22)
+	WORD  $0x4eb3d4b3 // fsub v19.4s, v5.4s, v19.4s
+	WORD  $0x4e33cde6 // fmla v6.4s, v15.4s, v19.4s
+	WORD  $0x4eb4d4b3 // fsub v19.4s, v5.4s, v20.4s
+	WORD  $0x4e33ce07 // fmla v7.4s, v16.4s, v19.4s
+	WORD  $0x4eb5d4b3 // fsub v19.4s, v5.4s, v21.4s
+	WORD  $0x4e33ce28 // fmla v8.4s, v17.4s, v19.4s
+	WORD  $0x4eb6d4b3 // fsub v19.4s, v5.4s, v22.4s
+	WORD  $0x4e33ce49 // fmla v9.4s, v18.4s, v19.4s
+	ADD   R9, R8, R12
+	FLDPQ 0(R12), (F19, F20)
+	FLDPQ 32(R12), (F21, F22)
+	WORD  $0x4eb3d553 // fsub v19.4s, v10.4s, v19.4s
+	WORD  $0x4e33cdeb // fmla v11.4s, v15.4s, v19.4s
+	WORD  $0x4eb4d54f // fsub v15.4s, v10.4s, v20.4s
+	WORD  $0x4e2fce0c // fmla v12.4s, v16.4s, v15.4s
+	WORD  $0x4eb5d54f // fsub v15.4s, v10.4s, v21.4s
+	WORD  $0x4e2fce2d // fmla v13.4s, v17.4s, v15.4s
+	WORD  $0x4eb6d54f // fsub v15.4s, v10.4s, v22.4s
+	WORD  $0x4e2fce4e // fmla v14.4s, v18.4s, v15.4s
+	ADD   $64, R9, R9
+	CMP   R11, R9
+	BLE   loop100
+
+skip99:
+	SUB $16, R10, R11
+	CMP R11, R9
+	BGT skip101
+
+loop102:
+	WORD $0x3ce9680f // ldr q15, [x0,x9]
+	WORD $0x3ce96890 // ldr q16, [x4,x9]
+	WORD $0x4eb0d410 // fsub v16.4s, v0.4s, v16.4s
+	WORD $0x4e30cde1 // fmla v1.4s, v15.4s, v16.4s
+	WORD $0x3ce968f0 // ldr q16, [x7,x9]
+	WORD $0x4eb0d4b0 // fsub v16.4s, v5.4s, v16.4s
+	WORD $0x4e30cde6 // fmla v6.4s, v15.4s, v16.4s
+	WORD $0x3ce96910 // ldr q16, [x8,x9]
+	WORD $0x4eb0d550 // fsub v16.4s, v10.4s, v16.4s
+	WORD $0x4e30cdeb // fmla v11.4s, v15.4s, v16.4s
+	ADD  $16, R9, R9
+	CMP  R11, R9
+	BLE  loop102
+
+skip101:
+	CMP   R10, R9
+	BGE   skip103
+	SUB   R9, R10, R10
+	ADD   R9, R0, R11
+	FMOVS (R11), F15
+	CMP   $8, R10
+	BLT   moved104
+	FMOVD (R11), F15
+	CMP   $12, R10
+	BLT   moved104
+	ADD   $8, R11, R12
+	VLD1  (R12), V15.S[2]
+	CMP   $16, R10
+	BLT   moved104
+	FMOVQ (R11), F15
+
+moved104:
+	VDUP  R10, V16.S4
+	FMOVQ 16(R26), F17
+	WORD  $0x6eb13e10 // cmhs v16.4s, v16.4s, v17.4s
+	ADD   R9, R4, R11
+	FMOVS (R11), F17
+	CMP   $8, R10
+	BLT   moved105
+	FMOVD (R11), F17
+	CMP   $12, R10
+	BLT   moved105
+	ADD   $8, R11, R12
+	VLD1  (R12), V17.S[2]
+	CMP   $16, R10
+	BLT   moved105
+	FMOVQ (R11), F17
+
+moved105:
+	WORD  $0x6e601e30 // bsl v16.16b, v17.16b, v0.16b
+	WORD  $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
+	WORD  $0x4e20cde1 // fmla v1.4s, v15.4s, v0.4s
+	VDUP  R10, V0.S4
+	FMOVQ 16(R26), F16
+	WORD  $0x6eb03c00 // cmhs v0.4s, v0.4s, v16.4s
+	ADD   R9, R7, R7
+	FMOVS (R7), F16
+	CMP   $8, R10
+	BLT   moved106
+	FMOVD (R7), F16
+	CMP   $12, R10
+	BLT   moved106
+	ADD   $8, R7, R11
+	VLD1  (R11), V16.S[2]
+	CMP   $16, R10
+	BLT   moved106
+	FMOVQ (R7), F16
+
+moved106:
+	WORD  $0x6e651e00 // bsl v0.16b, v16.16b, v5.16b
+	WORD  $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
+	WORD  $0x4e20cde6 // fmla v6.4s, v15.4s, v0.4s
+	VDUP  R10, V0.S4
+	FMOVQ 16(R26), F5
+	WORD  $0x6ea53c00 // cmhs v0.4s, v0.4s, v5.4s
+	ADD   R9, R8, R7
+	FMOVS (R7), F5
+	CMP   $8, R10
+	BLT   moved107
+	FMOVD (R7), F5
+	CMP   $12, R10
+	BLT   moved107
+	ADD   $8, R7, R8
+	VLD1  (R8), V5.S[2]
+	CMP   $16, R10
+	BLT   moved107
+	FMOVQ (R7), F5
+
+moved107:
+	WORD $0x6e6a1ca0 // bsl v0.16b, v5.16b, v10.16b
+	WORD $0x4ea0d540 // fsub v0.4s, v10.4s, v0.4s
+	WORD $0x4e20cdeb // fmla v11.4s, v15.4s, v0.4s
+
+skip103:
+	WORD  $0x4e23d420 // fadd v0.4s, v1.4s, v3.4s
+	WORD  $0x4e24d441 // fadd v1.4s, v2.4s, v4.4s
+	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	FMOVS F0, (R5)(R1)
+	WORD  $0x4e28d4c0 // fadd v0.4s, v6.4s, v8.4s
+	WORD  $0x4e29d4e1 // fadd v1.4s, v7.4s, v9.4s
+	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	MOVD  sumsStride+88(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R5, R7
+	FMOVS F0, (R7)(R1)
+	WORD  $0x4e2dd560 // fadd v0.4s, v11.4s, v13.4s
+	WORD  $0x4e2ed581 // fadd v1.4s, v12.4s, v14.4s
+	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	MOVD  sumsStride+88(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R5, R7
+	MOVD  sumsStride+88(FP), R8
+	LSL   $2, R8, R8
+	ADD   R8, R7, R7
+	FMOVS F0, (R7)(R1)
+	MOVD  ownStride+56(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R3, R3
+	MOVD  ownStride+56(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R3, R3
+	MOVD  ownStride+56(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R3, R3
+	MOVD  otherStride+72(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R4, R4
+	MOVD  otherStride+72(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R4, R4
+	MOVD  otherStride+72(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R4, R4
+	MOVD  sumsStride+88(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R5, R5
+	MOVD  sumsStride+88(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R5, R5
+	MOVD  sumsStride+88(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R5, R5
+	ADD   $12, R6, R6
+	B     loop97
+
+skip98:
+loop108:
 	ADD   $8, R6, R7
 	MOVD  k+40(FP), R8
 	LSL   $2, R8, R8
 	CMP   R8, R7
-	BGT   skip68
+	BGT   skip109
 	ADD   R1, R3, R7
 	VLD1R (R7), [V0.S4]
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
@@ -2498,9 +4761,9 @@ loop67:
 	LSL   $2, R9, R9
 	SUB   $64, R9, R10
 	CMP   R10, R8
-	BGT   skip69
+	BGT   skip110
 
-loop70:
+loop111:
 	ADD   R8, R0, R11
 	FLDPQ 0(R11), (F10, F11)
 	FLDPQ 32(R11), (F12, F13)
@@ -2528,14 +4791,14 @@ loop70:
 	WORD  $0x4e2acda9 // fmla v9.4s, v13.4s, v10.4s
 	ADD   $64, R8, R8
 	CMP   R10, R8
-	BLE   loop70
+	BLE   loop111
 
-skip69:
+skip110:
 	SUB $16, R9, R10
 	CMP R10, R8
-	BGT skip71
+	BGT skip112
 
-loop72:
+loop113:
 	WORD $0x3ce8680a // ldr q10, [x0,x8]
 	WORD $0x3ce8688b // ldr q11, [x4,x8]
 	WORD $0x4eabd40b // fsub v11.4s, v0.4s, v11.4s
@@ -2545,43 +4808,43 @@ loop72:
 	WORD $0x4e2bcd46 // fmla v6.4s, v10.4s, v11.4s
 	ADD  $16, R8, R8
 	CMP  R10, R8
-	BLE  loop72
+	BLE  loop113
 
-skip71:
+skip112:
 	CMP   R9, R8
-	BGE   skip73
+	BGE   skip114
 	SUB   R8, R9, R9
 	ADD   R8, R0, R10
 	FMOVS (R10), F10
 	CMP   $8, R9
-	BLT   moved74
+	BLT   moved115
 	FMOVD (R10), F10
 	CMP   $12, R9
-	BLT   moved74
+	BLT   moved115
 	ADD   $8, R10, R11
 	VLD1  (R11), V10.S[2]
 	CMP   $16, R9
-	BLT   moved74
+	BLT   moved115
 	FMOVQ (R10), F10
 
-moved74:
+moved115:
 	VDUP  R9, V11.S4
 	FMOVQ 16(R26), F12
 	WORD  $0x6eac3d6b // cmhs v11.4s, v11.4s, v12.4s
 	ADD   R8, R4, R10
 	FMOVS (R10), F12
 	CMP   $8, R9
-	BLT   moved75
+	BLT   moved116
 	FMOVD (R10), F12
 	CMP   $12, R9
-	BLT   moved75
+	BLT   moved116
 	ADD   $8, R10, R11
 	VLD1  (R11), V12.S[2]
 	CMP   $16, R9
-	BLT   moved75
+	BLT   moved116
 	FMOVQ (R10), F12
 
-moved75:
+moved116:
 	WORD  $0x6e601d8b // bsl v11.16b, v12.16b, v0.16b
 	WORD  $0x4eabd400 // fsub v0.4s, v0.4s, v11.4s
 	WORD  $0x4e20cd41 // fmla v1.4s, v10.4s, v0.4s
@@ -2591,22 +4854,22 @@ moved75:
 	ADD   R8, R7, R7
 	FMOVS (R7), F11
 	CMP   $8, R9
-	BLT   moved76
+	BLT   moved117
 	FMOVD (R7), F11
 	CMP   $12, R9
-	BLT   moved76
+	BLT   moved117
 	ADD   $8, R7, R8
 	VLD1  (R8), V11.S[2]
 	CMP   $16, R9
-	BLT   moved76
+	BLT   moved117
 	FMOVQ (R7), F11
 
-moved76:
+moved117:
 	WORD $0x6e651d60 // bsl v0.16b, v11.16b, v5.16b
 	WORD $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
 	WORD $0x4e20cd46 // fmla v6.4s, v10.4s, v0.4s
 
-skip73:
+skip114:
 	WORD  $0x4e23d420 // fadd v0.4s, v1.4s, v3.4s
 	WORD  $0x4e24d441 // fadd v1.4s, v2.4s, v4.4s
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -2649,15 +4912,15 @@ skip73:
 	LSL   $2, R7, R7
 	ADD   R7, R5, R5
 	ADD   $8, R6, R6
-	B     loop67
+	B     loop108
 
-skip68:
-loop77:
+skip109:
+loop118:
 	ADD   $4, R6, R7
 	MOVD  k+40(FP), R8
 	LSL   $2, R8, R8
 	CMP   R8, R7
-	BGT   skip78
+	BGT   skip119
 	ADD   R1, R3, R7
 	VLD1R (R7), [V0.S4]
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
@@ -2669,9 +4932,9 @@ loop77:
 	LSL   $2, R8, R8
 	SUB   $64, R8, R9
 	CMP   R9, R7
-	BGT   skip79
+	BGT   skip120
 
-loop80:
+loop121:
 	ADD   R7, R0, R10
 	FLDPQ 0(R10), (F5, F6)
 	FLDPQ 32(R10), (F7, F8)
@@ -2688,62 +4951,62 @@ loop80:
 	WORD  $0x4e25cd04 // fmla v4.4s, v8.4s, v5.4s
 	ADD   $64, R7, R7
 	CMP   R9, R7
-	BLE   loop80
+	BLE   loop121
 
-skip79:
+skip120:
 	SUB $16, R8, R9
 	CMP R9, R7
-	BGT skip81
+	BGT skip122
 
-loop82:
+loop123:
 	WORD $0x3ce76805 // ldr q5, [x0,x7]
 	WORD $0x3ce76886 // ldr q6, [x4,x7]
 	WORD $0x4ea6d406 // fsub v6.4s, v0.4s, v6.4s
 	WORD $0x4e26cca1 // fmla v1.4s, v5.4s, v6.4s
 	ADD  $16, R7, R7
 	CMP  R9, R7
-	BLE  loop82
+	BLE  loop123
 
-skip81:
+skip122:
 	CMP   R8, R7
-	BGE   skip83
+	BGE   skip124
 	SUB   R7, R8, R8
 	ADD   R7, R0, R9
 	FMOVS (R9), F5
 	CMP   $8, R8
-	BLT   moved84
+	BLT   moved125
 	FMOVD (R9), F5
 	CMP   $12, R8
-	BLT   moved84
+	BLT   moved125
 	ADD   $8, R9, R10
 	VLD1  (R10), V5.S[2]
 	CMP   $16, R8
-	BLT   moved84
+	BLT   moved125
 	FMOVQ (R9), F5
 
-moved84:
+moved125:
 	VDUP  R8, V6.S4
 	FMOVQ 16(R26), F7
 	WORD  $0x6ea73cc6 // cmhs v6.4s, v6.4s, v7.4s
 	ADD   R7, R4, R7
 	FMOVS (R7), F7
 	CMP   $8, R8
-	BLT   moved85
+	BLT   moved126
 	FMOVD (R7), F7
 	CMP   $12, R8
-	BLT   moved85
+	BLT   moved126
 	ADD   $8, R7, R9
 	VLD1  (R9), V7.S[2]
 	CMP   $16, R8
-	BLT   moved85
+	BLT   moved126
 	FMOVQ (R7), F7
 
-moved85:
+moved126:
 	WORD $0x6e601ce6 // bsl v6.16b, v7.16b, v0.16b
 	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
 	WORD $0x4e20cca1 // fmla v1.4s, v5.4s, v0.4s
 
-skip83:
+skip124:
 	WORD  $0x4e23d420 // fadd v0.4s, v1.4s, v3.4s
 	WORD  $0x4e24d441 // fadd v1.4s, v2.4s, v4.4s
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -2764,39 +5027,182 @@ skip83:
 	LSL   $2, R7, R7
 	ADD   R7, R5, R5
 	ADD   $4, R6, R6
-	B     loop77
+	B     loop118
 
-skip78:
+skip119:
 	MOVD srcStride+16(FP), R3
 	LSL  $2, R3, R3
 	ADD  R3, R0, R0
 	ADD  $4, R1, R1
 	CMP  R2, R1
-	BLT  loop66
+	BLT  loop96
 
-skip65:
-	B done63
+skip95:
+	B done93
 
-skip64:
+skip94:
 	MOVD $0, R1
 	MOVD n+32(FP), R0
 	LSL  $2, R0, R2
 	SUB  $64, R2, R3
 	CMP  R3, R1
-	BGT  skip86
+	BGT  skip127
 
-loop87:
+loop128:
 	MOVD own+48(FP), R4
 	MOVD other+64(FP), R5
 	MOVD sums+80(FP), R6
 	MOVD $0, R7
 
-loop88:
+loop129:
+	ADD   $12, R7, R0
+	MOVD  k+40(FP), R8
+	LSL   $2, R8, R8
+	CMP   R8, R0
+	BGT   skip130
+	ADD   R1, R4, R0
+	FLDPQ 0(R0), (F0, F1)
+	FLDPQ 32(R0), (F2, F3)
+	WORD  $0x6f00e404 // movi v4.2d, #0x0
+	WORD  $0x6f00e405 // movi v5.2d, #0x0
+	WORD  $0x6f00e406 // movi v6.2d, #0x0
+	WORD  $0x6f00e407 // movi v7.2d, #0x0
+	MOVD  ownStride+56(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R4, R0
+	ADD   R1, R0, R0
+	FLDPQ 0(R0), (F8, F9)
+	FLDPQ 32(R0), (F10, F11)
+	MOVD  otherStride+72(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R5, R8
+	WORD  $0x6f00e40c // movi v12.2d, #0x0
+	WORD  $0x6f00e40d // movi v13.2d, #0x0
+	WORD  $0x6f00e40e // movi v14.2d, #0x0
+	WORD  $0x6f00e40f // movi v15.2d, #0x0
+	MOVD  ownStride+56(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R4, R0
+	MOVD  ownStride+56(FP), R9
+	LSL   $2, R9, R9
+	ADD   R9, R0, R0
+	ADD   R1, R0, R0
+	FLDPQ 0(R0), (F16, F17)
+	FLDPQ 32(R0), (F18, F19)
+	MOVD  otherStride+72(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R5, R0
+	MOVD  otherStride+72(FP), R9
+	LSL   $2, R9, R9
+	ADD   R9, R0, R9
+	WORD  $0x6f00e414 // movi v20.2d, #0x0
+	WORD  $0x6f00e415 // movi v21.2d, #0x0
+	WORD  $0x6f00e416 // movi v22.2d, #0x0
+	WORD  $0x6f00e417 // movi v23.2d, #0x0
+	MOVD  src+8(FP), R0
+	MOVD  $0, R10
+	MOVD  m+24(FP), R11
+	LSL   $2, R11, R11
+	CMP   R11, R10
+	BGE   skip131
+
+loop132:
+	ADD   R1, R0, R12
+	FLDPQ 0(R12), (F24, F25)
+	FLDPQ 32(R12), (F26, F27)
+	ADD   R10, R5, R12
+	VLD1R (R12), [V28.S4]
+	WORD  $0x4ebcd41d // fsub v29.4s, v0.4s, v28.4s
+	WORD  $0x4e3dcf04 // fmla v4.4s, v24.4s, v29.4s
+	WORD  $0x4ebcd43d // fsub v29.4s, v1.4s, v28.4s
+	WORD  $0x4e3dcf25 // fmla v5.4s, v25.4s, v29.4s
+	WORD  $0x4ebcd45d // fsub v29.4s, v2.4s, v28.4s
+	WORD  $0x4e3dcf46 // fmla v6.4s, v26.4s, v29.4s
+	WORD  $0x4ebcd47c // fsub v28.4s, v3.4s, v28.4s
+	WORD  $0x4e3ccf67 // fmla v7.4s, v27.4s, v28.4s
+	ADD   R10, R8, R12
+	VLD1R (R12), [V28.S4]
+	WORD  $0x4ebcd51d // fsub v29.4s, v8.4s, v28.4s
+	WORD  $0x4e3dcf0c // fmla v12.4s, v24.4s, v29.4s
+	WORD  $0x4ebcd53d // fsub v29.4s, v9.4s, v28.4s
+	WORD  $0x4e3dcf2d // fmla v13.4s, v25.4s, v29.4s
+	WORD  $0x4ebcd55d // fsub v29.4s, v10.4s, v28.4s
+	WORD  $0x4e3dcf4e // fmla v14.4s, v26.4s, v29.4s
+	WORD  $0x4ebcd57c // fsub v28.4s, v11.4s, v28.4s
+	WORD  $0x4e3ccf6f // fmla v15.4s, v27.4s, v28.4s
+	ADD   R10, R9, R12
+	VLD1R (R12), [V28.S4]
+	WORD  $0x4ebcd61d // fsub v29.4s, v16.4s, v28.4s
+	WORD  $0x4e3dcf14 // fmla v20.4s, v24.4s, v29.4s
+	WORD  $0x4ebcd638 // fsub v24.4s, v17.4s, v28.4s
+	WORD  $0x4e38cf35 // fmla v21.4s, v25.4s, v24.4s
+	WORD  $0x4ebcd658 // fsub v24.4s, v18.4s, v28.4s
+	WORD  $0x4e38cf56 // fmla v22.4s, v26.4s, v24.4s
+	WORD  $0x4ebcd678 // fsub v24.4s, v19.4s, v28.4s
+	WORD  $0x4e38cf77 // fmla v23.4s, v27.4s, v24.4s
+	MOVD  srcStride+16(FP), R12
+	LSL   $2, R12, R12
+	ADD   R12, R0, R0
+	ADD   $4, R10, R10
+	CMP   R11, R10
+	BLT   loop132
+
+skip131:
+	ADD   R1, R6, R0
+	FSTPQ (F4, F5), 0(R0)
+	FSTPQ (F6, F7), 32(R0)
+	MOVD  sumsStride+88(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R6, R0
+	ADD   R1, R0, R0
+	FSTPQ (F12, F13), 0(R0)
+	FSTPQ (F14, F15), 32(R0)
+	MOVD  sumsStride+88(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R6, R0
+	MOVD  sumsStride+88(FP), R8
+	LSL   $2, R8, R8
+	ADD   R8, R0, R0
+	ADD   R1, R0, R0
+	FSTPQ (F20, F21), 0(R0)
+	FSTPQ (F22, F23), 32(R0)
+	MOVD  ownStride+56(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R4, R4
+	MOVD  ownStride+56(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R4, R4
+	MOVD  ownStride+56(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R4, R4
+	MOVD  otherStride+72(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R5, R5
+	MOVD  otherStride+72(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R5, R5
+	MOVD  otherStride+72(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R5, R5
+	MOVD  sumsStride+88(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R6, R6
+	MOVD  sumsStride+88(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R6, R6
+	MOVD  sumsStride+88(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R6, R6
+	ADD   $12, R7, R7
+	B     loop129
+
+skip130:
+loop133:
 	ADD   $8, R7, R0
 	MOVD  k+40(FP), R8
 	LSL   $2, R8, R8
 	CMP   R8, R0
-	BGT   skip89
+	BGT   skip134
 	ADD   R1, R4, R0
 	FLDPQ 0(R0), (F0, F1)
 	FLDPQ 32(R0), (F2, F3)
@@ -2822,9 +5228,9 @@ loop88:
 	MOVD  m+24(FP), R10
 	LSL   $2, R10, R10
 	CMP   R10, R9
-	BGE   skip90
+	BGE   skip135
 
-loop91:
+loop136:
 	ADD   R1, R0, R11
 	FLDPQ 0(R11), (F16, F17)
 	FLDPQ 32(R11), (F18, F19)
@@ -2853,9 +5259,9 @@ loop91:
 	ADD   R11, R0, R0
 	ADD   $4, R9, R9
 	CMP   R10, R9
-	BLT   loop91
+	BLT   loop136
 
-skip90:
+skip135:
 	ADD   R1, R6, R0
 	FSTPQ (F4, F5), 0(R0)
 	FSTPQ (F6, F7), 32(R0)
@@ -2884,15 +5290,15 @@ skip90:
 	LSL   $2, R0, R0
 	ADD   R0, R6, R6
 	ADD   $8, R7, R7
-	B     loop88
+	B     loop133
 
-skip89:
-loop92:
+skip134:
+loop137:
 	ADD   $4, R7, R0
 	MOVD  k+40(FP), R8
 	LSL   $2, R8, R8
 	CMP   R8, R0
-	BGT   skip93
+	BGT   skip138
 	ADD   R1, R4, R0
 	FLDPQ 0(R0), (F0, F1)
 	FLDPQ 32(R0), (F2, F3)
@@ -2905,9 +5311,9 @@ loop92:
 	MOVD  m+24(FP), R9
 	LSL   $2, R9, R9
 	CMP   R9, R8
-	BGE   skip94
+	BGE   skip139
 
-loop95:
+loop140:
 	ADD   R1, R0, R10
 	FLDPQ 0(R10), (F8, F9)
 	FLDPQ 32(R10), (F10, F11)
@@ -2926,9 +5332,9 @@ loop95:
 	ADD   R10, R0, R0
 	ADD   $4, R8, R8
 	CMP   R9, R8
-	BLT   loop95
+	BLT   loop140
 
-skip94:
+skip139:
 	ADD   R1, R6, R0
 	FSTPQ (F4, F5), 0(R0)
 	FSTPQ (F6, F7), 32(R0)
@@ -2942,30 +5348,135 @@ skip94:
 	LSL   $2, R0, R0
 	ADD   R0, R6, R6
 	ADD   $4, R7, R7
-	B     loop92
+	B     loop137
 
-skip93:
+skip138:
 	ADD $64, R1, R1
 	CMP R3, R1
-	BLE loop87
+	BLE loop128
 
-skip86:
+skip127:
 	SUB $16, R2, R3
 	CMP R3, R1
-	BGT skip96
+	BGT skip141
 
-loop97:
+loop142:
 	MOVD own+48(FP), R4
 	MOVD other+64(FP), R5
 	MOVD sums+80(FP), R6
 	MOVD $0, R7
 
-loop98:
+loop143:
+	ADD  $12, R7, R0
+	MOVD k+40(FP), R8
+	LSL  $2, R8, R8
+	CMP  R8, R0
+	BGT  skip144
+	WORD $0x3ce16880 // ldr q0, [x4,x1]
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD ownStride+56(FP), R0
+	LSL  $2, R0, R0
+	ADD  R0, R4, R0
+	WORD $0x3ce16802 // ldr q2, [x0,x1]
+	MOVD otherStride+72(FP), R0
+	LSL  $2, R0, R0
+	ADD  R0, R5, R8
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	MOVD ownStride+56(FP), R0
+	LSL  $2, R0, R0
+	ADD  R0, R4, R0
+	MOVD ownStride+56(FP), R9
+	LSL  $2, R9, R9
+	ADD  R9, R0, R0
+	WORD $0x3ce16804 // ldr q4, [x0,x1]
+	MOVD otherStride+72(FP), R0
+	LSL  $2, R0, R0
+	ADD  R0, R5, R0
+	MOVD otherStride+72(FP), R9
+	LSL  $2, R9, R9
+	ADD  R9, R0, R9
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	MOVD src+8(FP), R0
+	MOVD $0, R10
+	MOVD m+24(FP), R11
+	LSL  $2, R11, R11
+	CMP  R11, R10
+	BGE  skip145
+
+loop146:
+	WORD  $0x3ce16806 // ldr q6, [x0,x1]
+	ADD   R10, R5, R12
+	VLD1R (R12), [V7.S4]
+	WORD  $0x4ea7d407 // fsub v7.4s, v0.4s, v7.4s
+	WORD  $0x4e27ccc1 // fmla v1.4s, v6.4s, v7.4s
+	ADD   R10, R8, R12
+	VLD1R (R12), [V7.S4]
+	WORD  $0x4ea7d447 // fsub v7.4s, v2.4s, v7.4s
+	WORD  $0x4e27ccc3 // fmla v3.4s, v6.4s, v7.4s
+	ADD   R10, R9, R12
+	VLD1R (R12), [V7.S4]
+	WORD  $0x4ea7d487 // fsub v7.4s, v4.4s, v7.4s
+	WORD  $0x4e27ccc5 // fmla v5.4s, v6.4s, v7.4s
+	MOVD  srcStride+16(FP), R12
+	LSL   $2, R12, R12
+	ADD   R12, R0, R0
+	ADD   $4, R10, R10
+	CMP   R11, R10
+	BLT   loop146
+
+skip145:
+	ADD   R1, R6, R0
+	FMOVQ F1, 0(R0)
+	MOVD  sumsStride+88(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R6, R0
+	ADD   R1, R0, R0
+	FMOVQ F3, 0(R0)
+	MOVD  sumsStride+88(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R6, R0
+	MOVD  sumsStride+88(FP), R8
+	LSL   $2, R8, R8
+	ADD   R8, R0, R0
+	ADD   R1, R0, R0
+	FMOVQ F5, 0(R0)
+	MOVD  ownStride+56(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R4, R4
+	MOVD  ownStride+56(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R4, R4
+	MOVD  ownStride+56(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R4, R4
+	MOVD  otherStride+72(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R5, R5
+	MOVD  otherStride+72(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R5, R5
+	MOVD  otherStride+72(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R5, R5
+	MOVD  sumsStride+88(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R6, R6
+	MOVD  sumsStride+88(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R6, R6
+	MOVD  sumsStride+88(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R6, R6
+	ADD   $12, R7, R7
+	B     loop143
+
+skip144:
+loop147:
 	ADD  $8, R7, R0
 	MOVD k+40(FP), R8
 	LSL  $2, R8, R8
 	CMP  R8, R0
-	BGT  skip99
+	BGT  skip148
 	WORD $0x3ce16880 // ldr q0, [x4,x1]
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	MOVD ownStride+56(FP), R0
@@ -2981,9 +5492,9 @@ loop98:
 	MOVD m+24(FP), R10
 	LSL  $2, R10, R10
 	CMP  R10, R9
-	BGE  skip100
+	BGE  skip149
 
-loop101:
+loop150:
 	WORD  $0x3ce16804 // ldr q4, [x0,x1]
 	ADD   R9, R5, R11
 	VLD1R (R11), [V5.S4]
@@ -2998,9 +5509,9 @@ loop101:
 	ADD   R11, R0, R0
 	ADD   $4, R9, R9
 	CMP   R10, R9
-	BLT   loop101
+	BLT   loop150
 
-skip100:
+skip149:
 	ADD   R1, R6, R0
 	FMOVQ F1, 0(R0)
 	MOVD  sumsStride+88(FP), R0
@@ -3027,15 +5538,15 @@ skip100:
 	LSL   $2, R0, R0
 	ADD   R0, R6, R6
 	ADD   $8, R7, R7
-	B     loop98
+	B     loop147
 
-skip99:
-loop102:
+skip148:
+loop151:
 	ADD  $4, R7, R0
 	MOVD k+40(FP), R8
 	LSL  $2, R8, R8
 	CMP  R8, R0
-	BGT  skip103
+	BGT  skip152
 	WORD $0x3ce16880 // ldr q0, [x4,x1]
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	MOVD src+8(FP), R0
@@ -3043,9 +5554,9 @@ loop102:
 	MOVD m+24(FP), R9
 	LSL  $2, R9, R9
 	CMP  R9, R8
-	BGE  skip104
+	BGE  skip153
 
-loop105:
+loop154:
 	WORD  $0x3ce16802 // ldr q2, [x0,x1]
 	ADD   R8, R5, R10
 	VLD1R (R10), [V3.S4]
@@ -3056,9 +5567,9 @@ loop105:
 	ADD   R10, R0, R0
 	ADD   $4, R8, R8
 	CMP   R9, R8
-	BLT   loop105
+	BLT   loop154
 
-skip104:
+skip153:
 	ADD   R1, R6, R0
 	FMOVQ F1, 0(R0)
 	MOVD  ownStride+56(FP), R0
@@ -3071,16 +5582,16 @@ skip104:
 	LSL   $2, R0, R0
 	ADD   R0, R6, R6
 	ADD   $4, R7, R7
-	B     loop102
+	B     loop151
 
-skip103:
+skip152:
 	ADD $16, R1, R1
 	CMP R3, R1
-	BLE loop97
+	BLE loop142
 
-skip96:
+skip141:
 	CMP  R2, R1
-	BGE  skip106
+	BGE  skip155
 	SUB  R1, R2, R0
 	MOVD R0, R2
 	MOVD own+48(FP), R3
@@ -3088,26 +5599,26 @@ skip96:
 	MOVD sums+80(FP), R5
 	MOVD $0, R6
 
-loop107:
-	ADD   $8, R6, R0
+loop156:
+	ADD   $12, R6, R0
 	MOVD  k+40(FP), R7
 	LSL   $2, R7, R7
 	CMP   R7, R0
-	BGT   skip108
+	BGT   skip157
 	ADD   R1, R3, R0
 	FMOVS (R0), F0
 	CMP   $8, R2
-	BLT   moved109
+	BLT   moved158
 	FMOVD (R0), F0
 	CMP   $12, R2
-	BLT   moved109
+	BLT   moved158
 	ADD   $8, R0, R7
 	VLD1  (R7), V0.S[2]
 	CMP   $16, R2
-	BLT   moved109
+	BLT   moved158
 	FMOVQ (R0), F0
 
-moved109:
+moved158:
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
 	MOVD  ownStride+56(FP), R0
 	LSL   $2, R0, R0
@@ -3115,17 +5626,210 @@ moved109:
 	ADD   R1, R0, R0
 	FMOVS (R0), F2
 	CMP   $8, R2
-	BLT   moved110
+	BLT   moved159
 	FMOVD (R0), F2
 	CMP   $12, R2
-	BLT   moved110
+	BLT   moved159
 	ADD   $8, R0, R7
 	VLD1  (R7), V2.S[2]
 	CMP   $16, R2
-	BLT   moved110
+	BLT   moved159
 	FMOVQ (R0), F2
 
-moved110:
+moved159:
+	MOVD  otherStride+72(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R4, R7
+	WORD  $0x6f00e403 // movi v3.2d, #0x0
+	MOVD  ownStride+56(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R3, R0
+	MOVD  ownStride+56(FP), R8
+	LSL   $2, R8, R8
+	ADD   R8, R0, R0
+	ADD   R1, R0, R0
+	FMOVS (R0), F4
+	CMP   $8, R2
+	BLT   moved160
+	FMOVD (R0), F4
+	CMP   $12, R2
+	BLT   moved160
+	ADD   $8, R0, R8
+	VLD1  (R8), V4.S[2]
+	CMP   $16, R2
+	BLT   moved160
+	FMOVQ (R0), F4
+
+moved160:
+	MOVD otherStride+72(FP), R0
+	LSL  $2, R0, R0
+	ADD  R0, R4, R0
+	MOVD otherStride+72(FP), R8
+	LSL  $2, R8, R8
+	ADD  R8, R0, R8
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	MOVD src+8(FP), R0
+	MOVD $0, R9
+	MOVD m+24(FP), R10
+	LSL  $2, R10, R10
+	CMP  R10, R9
+	BGE  skip161
+
+loop162:
+	ADD   R1, R0, R11
+	FMOVS (R11), F6
+	CMP   $8, R2
+	BLT   moved163
+	FMOVD (R11), F6
+	CMP   $12, R2
+	BLT   moved163
+	ADD   $8, R11, R12
+	VLD1  (R12), V6.S[2]
+	CMP   $16, R2
+	BLT   moved163
+	FMOVQ (R11), F6
+
+moved163:
+	ADD   R9, R4, R11
+	VLD1R (R11), [V7.S4]
+	WORD  $0x4ea7d407 // fsub v7.4s, v0.4s, v7.4s
+	WORD  $0x4e27ccc1 // fmla v1.4s, v6.4s, v7.4s
+	ADD   R9, R7, R11
+	VLD1R (R11), [V7.S4]
+	WORD  $0x4ea7d447 // fsub v7.4s, v2.4s, v7.4s
+	WORD  $0x4e27ccc3 // fmla v3.4s, v6.4s, v7.4s
+	ADD   R9, R8, R11
+	VLD1R (R11), [V7.S4]
+	WORD  $0x4ea7d487 // fsub v7.4s, v4.4s, v7.4s
+	WORD  $0x4e27ccc5 // fmla v5.4s, v6.4s, v7.4s
+	MOVD  srcStride+16(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R0, R0
+	ADD   $4, R9, R9
+	CMP   R10, R9
+	BLT   loop162
+
+skip161:
+	ADD   R1, R5, R0
+	FMOVS F1, (R0)
+	CMP   $8, R2
+	BLT   moved164
+	FMOVD F1, (R0)
+	CMP   $12, R2
+	BLT   moved164
+	ADD   $8, R0, R7
+	VST1  V1.S[2], (R7)
+	CMP   $16, R2
+	BLT   moved164
+	FMOVQ F1, (R0)
+
+moved164:
+	MOVD  sumsStride+88(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R5, R0
+	ADD   R1, R0, R0
+	FMOVS F3, (R0)
+	CMP   $8, R2
+	BLT   moved165
+	FMOVD F3, (R0)
+	CMP   $12, R2
+	BLT   moved165
+	ADD   $8, R0, R7
+	VST1  V3.S[2], (R7)
+	CMP   $16, R2
+	BLT   moved165
+	FMOVQ F3, (R0)
+
+moved165:
+	MOVD  sumsStride+88(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R5, R0
+	MOVD  sumsStride+88(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R0, R0
+	ADD   R1, R0, R0
+	FMOVS F5, (R0)
+	CMP   $8, R2
+	BLT   moved166
+	FMOVD F5, (R0)
+	CMP   $12, R2
+	BLT   moved166
+	ADD   $8, R0, R7
+	VST1  V5.S[2], (R7)
+	CMP   $16, R2
+	BLT   moved166
+	FMOVQ F5, (R0)
+
+moved166:
+	MOVD ownStride+56(FP), R0
+	LSL  $2, R0, R0
+	ADD  R0, R3, R3
+	MOVD ownStride+56(FP), R0
+	LSL  $2, R0, R0
+	ADD  R0, R3, R3
+	MOVD ownStride+56(FP), R0
+	LSL  $2, R0, R0
+	ADD  R0, R3, R3
+	MOVD otherStride+72(FP), R0
+	LSL  $2, R0, R0
+	ADD  R0, R4, R4
+	MOVD otherStride+72(FP), R0
+	LSL  $2, R0, R0
+	ADD  R0, R4, R4
+	MOVD otherStride+72(FP), R0
+	LSL  $2, R0, R0
+	ADD  R0, R4, R4
+	MOVD sumsStride+88(FP), R0
+	LSL  $2, R0, R0
+	ADD  R0, R5, R5
+	MOVD sumsStride+88(FP), R0
+	LSL  $2, R0, R0
+	ADD  R0, R5, R5
+	MOVD sumsStride+88(FP), R0
+	LSL  $2, R0, R0
+	ADD  R0, R5, R5
+	ADD  $12, R6, R6
+	B    loop156
+
+skip157:
+loop167:
+	ADD   $8, R6, R0
+	MOVD  k+40(FP), R7
+	LSL   $2, R7, R7
+	CMP   R7, R0
+	BGT   skip168
+	ADD   R1, R3, R0
+	FMOVS (R0), F0
+	CMP   $8, R2
+	BLT   moved169
+	FMOVD (R0), F0
+	CMP   $12, R2
+	BLT   moved169
+	ADD   $8, R0, R7
+	VLD1  (R7), V0.S[2]
+	CMP   $16, R2
+	BLT   moved169
+	FMOVQ (R0), F0
+
+moved169:
+	WORD  $0x6f00e401 // movi v1.2d, #0x0
+	MOVD  ownStride+56(FP), R0
+	LSL   $2, R0, R0
+	ADD   R0, R3, R0
+	ADD   R1, R0, R0
+	FMOVS (R0), F2
+	CMP   $8, R2
+	BLT   moved170
+	FMOVD (R0), F2
+	CMP   $12, R2
+	BLT   moved170
+	ADD   $8, R0, R7
+	VLD1  (R7), V2.S[2]
+	CMP   $16, R2
+	BLT   moved170
+	FMOVQ (R0), F2
+
+moved170:
 	MOVD otherStride+72(FP), R0
 	LSL  $2, R0, R0
 	ADD  R0, R4, R7
@@ -3135,23 +5839,23 @@ moved110:
 	MOVD m+24(FP), R9
 	LSL  $2, R9, R9
 	CMP  R9, R8
-	BGE  skip111
+	BGE  skip171
 
-loop112:
+loop172:
 	ADD   R1, R0, R10
 	FMOVS (R10), F4
 	CMP   $8, R2
-	BLT   moved113
+	BLT   moved173
 	FMOVD (R10), F4
 	CMP   $12, R2
-	BLT   moved113
+	BLT   moved173
 	ADD   $8, R10, R11
 	VLD1  (R11), V4.S[2]
 	CMP   $16, R2
-	BLT   moved113
+	BLT   moved173
 	FMOVQ (R10), F4
 
-moved113:
+moved173:
 	ADD   R8, R4, R10
 	VLD1R (R10), [V5.S4]
 	WORD  $0x4ea5d405 // fsub v5.4s, v0.4s, v5.4s
@@ -3165,40 +5869,40 @@ moved113:
 	ADD   R10, R0, R0
 	ADD   $4, R8, R8
 	CMP   R9, R8
-	BLT   loop112
+	BLT   loop172
 
-skip111:
+skip171:
 	ADD   R1, R5, R0
 	FMOVS F1, (R0)
 	CMP   $8, R2
-	BLT   moved114
+	BLT   moved174
 	FMOVD F1, (R0)
 	CMP   $12, R2
-	BLT   moved114
+	BLT   moved174
 	ADD   $8, R0, R7
 	VST1  V1.S[2], (R7)
 	CMP   $16, R2
-	BLT   moved114
+	BLT   moved174
 	FMOVQ F1, (R0)
 
-moved114:
+moved174:
 	MOVD  sumsStride+88(FP), R0
 	LSL   $2, R0, R0
 	ADD   R0, R5, R0
 	ADD   R1, R0, R0
 	FMOVS F3, (R0)
 	CMP   $8, R2
-	BLT   moved115
+	BLT   moved175
 	FMOVD F3, (R0)
 	CMP   $12, R2
-	BLT   moved115
+	BLT   moved175
 	ADD   $8, R0, R7
 	VST1  V3.S[2], (R7)
 	CMP   $16, R2
-	BLT   moved115
+	BLT   moved175
 	FMOVQ F3, (R0)
 
-moved115:
+moved175:
 	MOVD ownStride+56(FP), R0
 	LSL  $2, R0, R0
 	ADD  R0, R3, R3
@@ -3218,52 +5922,52 @@ moved115:
 	LSL  $2, R0, R0
 	ADD  R0, R5, R5
 	ADD  $8, R6, R6
-	B    loop107
+	B    loop167
 
-skip108:
-loop116:
+skip168:
+loop176:
 	ADD   $4, R6, R0
 	MOVD  k+40(FP), R7
 	LSL   $2, R7, R7
 	CMP   R7, R0
-	BGT   skip117
+	BGT   skip177
 	ADD   R1, R3, R0
 	FMOVS (R0), F0
 	CMP   $8, R2
-	BLT   moved118
+	BLT   moved178
 	FMOVD (R0), F0
 	CMP   $12, R2
-	BLT   moved118
+	BLT   moved178
 	ADD   $8, R0, R7
 	VLD1  (R7), V0.S[2]
 	CMP   $16, R2
-	BLT   moved118
+	BLT   moved178
 	FMOVQ (R0), F0
 
-moved118:
+moved178:
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	MOVD src+8(FP), R0
 	MOVD $0, R7
 	MOVD m+24(FP), R8
 	LSL  $2, R8, R8
 	CMP  R8, R7
-	BGE  skip119
+	BGE  skip179
 
-loop120:
+loop180:
 	ADD   R1, R0, R9
 	FMOVS (R9), F2
 	CMP   $8, R2
-	BLT   moved121
+	BLT   moved181
 	FMOVD (R9), F2
 	CMP   $12, R2
-	BLT   moved121
+	BLT   moved181
 	ADD   $8, R9, R10
 	VLD1  (R10), V2.S[2]
 	CMP   $16, R2
-	BLT   moved121
+	BLT   moved181
 	FMOVQ (R9), F2
 
-moved121:
+moved181:
 	ADD   R7, R4, R9
 	VLD1R (R9), [V3.S4]
 	WORD  $0x4ea3d403 // fsub v3.4s, v0.4s, v3.4s
@@ -3273,23 +5977,23 @@ moved121:
 	ADD   R9, R0, R0
 	ADD   $4, R7, R7
 	CMP   R8, R7
-	BLT   loop120
+	BLT   loop180
 
-skip119:
+skip179:
 	ADD   R1, R5, R0
 	FMOVS F1, (R0)
 	CMP   $8, R2
-	BLT   moved122
+	BLT   moved182
 	FMOVD F1, (R0)
 	CMP   $12, R2
-	BLT   moved122
+	BLT   moved182
 	ADD   $8, R0, R7
 	VST1  V1.S[2], (R7)
 	CMP   $16, R2
-	BLT   moved122
+	BLT   moved182
 	FMOVQ F1, (R0)
 
-moved122:
+moved182:
 	MOVD ownStride+56(FP), R0
 	LSL  $2, R0, R0
 	ADD  R0, R3, R3
@@ -3300,11 +6004,11 @@ moved122:
 	LSL  $2, R0, R0
 	ADD  R0, R5, R5
 	ADD  $4, R6, R6
-	B    loop116
+	B    loop176
 
-skip117:
-skip106:
-done63:
+skip177:
+skip155:
+done93:
 done1:
 	RET
 

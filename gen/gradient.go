@@ -11,7 +11,7 @@ import (
 func init() { groups = append(groups, gradientRoutines) }
 
 var gradientRoutines = simd.Group{Name: "gradient", Routines: []simd.Routine{
-	weighing("WeighDifferences", "", 2, func(_ *simd.Func, _ simd.Int) pull {
+	weighing("WeighDifferences", "", 3, func(_ *simd.Func, _ simd.Int) pull {
 		return func(_, _, difference simd.Vec) simd.Vec { return difference }
 	}),
 	weighing("WeighSigns", "", 1, func(f *simd.Func, _ simd.Int) pull {
@@ -29,7 +29,7 @@ var gradientRoutines = simd.Group{Name: "gradient", Routines: []simd.Routine{
 type pull func(own, other, difference simd.Vec) simd.Vec
 
 // weighing is a routine that sums a pull along each line of a block, with the block's entries as weights. It
-// takes so many features together, to have enough sums in flight. Prepare gets a feature's number as a count of bytes.
+// takes up to so many features together, to have enough sums in flight. Prepare gets a feature's number as a count of bytes.
 func weighing(name, params string, together int, prepare func(f *simd.Func, feature simd.Int) pull) simd.Routine {
 	sheets := strings.NewReplacer("lines", "axis.Lines(m, n)", "length", "axis.Length(m, n)").
 		Replace("(block, k int, own [k][lines]T, other [k][length]T, sums [k][lines]T, ")
@@ -40,6 +40,9 @@ func weighing(name, params string, together int, prepare func(f *simd.Func, feat
 			b.lines(func(l simd.Line) {
 				w.own, w.other, w.sums, w.feature = w.own.Top(), w.other.Top(), w.sums.Top(), f.Int(simd.Imm(0))
 				for count := together; count > 0; count-- {
+					if count > 2 && f.Cramped() {
+						continue // it would narrow the bundles
+					}
 					step := simd.Imm(count * f.ElemBytes())
 					f.Repeat(func() simd.Cond { return f.Plus(w.feature, step).AtMost(k.Bytes()) }, func() {
 						w.features(l, count, stretch)
@@ -98,6 +101,7 @@ func register(v simd.Vec, i int) simd.Vec { return v[min(i, len(v)-1):][:1] }
 func sineOfDifference(f *simd.Func, feature simd.Int) pull {
 	factor := func(name string) simd.Vec { return f.Broadcast(simd.At(f.Array(name).Start()).Index(feature)) }
 	high, low, shifter := factor("highs"), factor("lows"), math.Ldexp(1.5, f.Mantissa())
+	coefficients := ofHalfTurns(approx.SinOverRoot, simd.Pick(f.Variant, 8, 4), -math.Pi) // r is minus the fraction
 	return func(x, y, d simd.Vec) simd.Vec {
 		// What the subtraction has rounded off is a real angle.
 		taken := f.Sub(x, d)
@@ -105,7 +109,7 @@ func sineOfDifference(f *simd.Func, feature simd.Int) pull {
 		shifted := f.MulAdd(d, high, f.Const(shifter))
 		turns := f.Sub(shifted, f.Const(shifter))
 		r := f.MulSub(lost, high, f.MulSub(d, low, f.MulSub(d, high, turns)))
-		sin := f.Mul(r, f.Polynomial(f.Mul(r, r), ofHalfTurns(approx.SinOverRoot, simd.Pick(f.Variant, 8, 4), -math.Pi)))
+		sin := f.Mul(r, f.Polynomial(f.Mul(r, r), coefficients))
 		near := f.Less(f.Abs(turns), f.Const(math.Ldexp(1, f.Mantissa()-5)))
 		return f.Select(near, f.Xor(sin, f.ShiftBits(shifted, f.Bits-1)), quietNaN(f))
 	}

@@ -49,9 +49,9 @@ type scope struct {
 }
 
 // AddToScales adds to a gradient what follows from a derivative by the logarithm of the measure's scale for one feature.
-func (s *Slope) AddToScales(gradient []float64, feature int, derivative Wide) {
+func (s *Slope) AddToScales(gradient []float64, feature int, derivative float64) {
 	for in := s.scales; in != nil; in = in.outer {
-		gradient[in.first+feature] += derivative.Over(Widen(in.own[feature])).Float()
+		gradient[in.first+feature] += derivative / in.own[feature]
 	}
 }
 

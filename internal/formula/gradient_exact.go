@@ -31,7 +31,7 @@ func AddExactly[T asm.Float](g *Gradient, sums []float64, x, y []T, weight float
 			if byPoint, byLogScale := pair.derivatives(l); g.By == ByPoint {
 				sums[l] += slope.overruling(Widen(weight)).overruling(byPoint).Float()
 			} else {
-				s.AddToScales(sums, l, slope.overruling(byLogScale))
+				s.AddToScales(sums, l, slope.overruling(byLogScale).Float())
 			}
 		}
 	}

@@ -66,12 +66,12 @@ func (s *paramsGradient[T]) addPatch(p patch[T]) bool {
 	for which := range s.Slopes {
 		slope, before := &s.Slopes[which], arena.Mark()
 		w := s.weigh(which, p, slots[slope.Slot], axis)
-		mark := arena.Mark()
+		mark, common := arena.Mark(), slope.Factor.Float()
 		for features := range s.inSlabs(s.x.P) {
 			sums, factors := w.sums(features)
 			asm.Sum(asm.Rows, sums, len(factors), sums.Stride, byFeature)
 			for l, factor := range factors {
-				slope.AddToScales(recent, features.Start+l, formula.Widen(factor*float64(byFeature[l])).Times(slope.Factor))
+				slope.AddToScales(recent, features.Start+l, float64(byFeature[l])*factor*common)
 			}
 			arena.Release(mark)
 		}

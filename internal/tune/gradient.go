@@ -12,4 +12,4 @@ var Gradient = struct {
 	FewRows int
 	// Rows is the height of a block, at which copying its points hardly counts.
 	Rows int
-}{Features: 64, PatchBytes: 128 << 10, FewPairs: 8, FewRows: 8, Rows: 96}
+}{Features: 64, PatchBytes: 128 << 10, FewPairs: 8, FewRows: 8, Rows: 144}
