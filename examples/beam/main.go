@@ -12,7 +12,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"log"
+	"os"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/filesystem"
@@ -37,7 +37,8 @@ func main() {
 		err = j.run(context.Background(), flag.Args(), *output)
 	}
 	if err != nil {
-		log.Fatal(err)
+		fmt.Fprintln(os.Stderr, err) // Beam would label what package log prints as information
+		os.Exit(1)
 	}
 }
 
