@@ -252,6 +252,7 @@ func pairCalls[T kern.Float]() (all []call[T]) {
 			if strings.HasPrefix(name, "Diag") {
 				s.k = s.n
 			}
+			s.whole = strings.HasPrefix(name, "Diag") || strings.HasPrefix(name, "Matrix")
 			return prepare(s, s.pairs())
 		}})
 	}

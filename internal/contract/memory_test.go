@@ -54,7 +54,7 @@ func TestCallsStayWithinTheirOperands(t *testing.T) {
 }
 
 func stayWithin[T kern.Float](t *testing.T) {
-	regions := make([]*guard.Region, 4)
+	regions := make([]*guard.Region, 6)
 	for i := range regions {
 		regions[i] = guard.New(t, 1<<20)
 	}

@@ -22,6 +22,7 @@ type scene[T kern.Float] struct {
 	points  *kern.Points[T] // replace x and y, if not nil
 	storage int             // of the points; see [stored]
 	form    form            // of the pairs
+	whole   bool            // the call refuses Where
 	flags   int             // pick a routine's transposes, sides and triangles
 	filler  T               // of padding, and of outputs before the call
 	place   placer[T]
@@ -195,19 +196,28 @@ func (s *scene[T]) supplyPoints(kind, n int) kern.Points[T] {
 	return stored(kind, n, s.p, s.in)
 }
 
-// A form is a way to make Pairs. Those that have no name are Pairwise.
+// A form is a way to make Pairs.
 type form int
 
 const (
-	gram form = iota + 2
+	pairwise form = iota
+	biased        // and masked, if the call allows
+	gram
 	upper
 	offDiagonal
 )
 
 // pairs sets k to the number of columns.
 func (s *scene[T]) pairs() kern.Pairs[T] {
-	if s.form < gram {
+	if s.form == pairwise {
 		return kern.Pairwise(s.kernel, s.x(), s.y(s.k))
+	}
+	if s.form == biased {
+		p := kern.Pairwise(s.kernel, s.x(), s.y(s.k)).Bias(s.vector(s.k, input))
+		if s.whole {
+			return p
+		}
+		return p.Where(slices.Repeat([]bool{true, s.flag(0), s.flag(1), true, true, s.flag(1), true, false}, s.k/8+1)[:s.k])
 	}
 	s.n = min(s.n, maxSquare)
 	s.k = s.n

@@ -22,7 +22,7 @@ func (c *Call[T]) findBestBias(sign int) bool {
 	}
 	c.bestBias = T(math.Inf(1))
 	best := scratch.Take[T](c.arena, 1)
-	for run := range c.Kept {
+	for run := range c.Kept(1) {
 		asm.Least(asm.Rows, asm.Vector(c.bias[run.Start:run.End]), 1, run.Len(), T(sign), best)
 		c.bestBias = min(c.bestBias, T(sign)*best[0])
 	}

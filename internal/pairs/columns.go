@@ -3,6 +3,7 @@ package pairs
 import (
 	"bytes"
 	"encoding/binary"
+	"iter"
 	"math/bits"
 	"slices"
 	"unsafe"
@@ -13,6 +14,7 @@ import (
 	"github.com/simdkern/simdkern/internal/points"
 	"github.com/simdkern/simdkern/internal/scratch"
 	"github.com/simdkern/simdkern/internal/tune"
+	"github.com/simdkern/simdkern/internal/vector"
 )
 
 // This file chooses the columns that a call walks. Those that Where drops are
@@ -136,24 +138,25 @@ func RowsAt[T asm.Float](m asm.Strided[T], at dense.Places, cols int, arena *scr
 	return asm.Strided[T]{Data: rows, Stride: cols}
 }
 
-// Kept yields the runs of columns that Where keeps, in stretches that a routine can take in one call.
-func (c *Call[T]) Kept(yield func(run dense.Span) bool) {
-	const longest = 1 << 14
-	for start, all := 0, dense.Upto(c.request.Y.N); start < all.End; {
-		run := all.Piece(start, longest)
-		if start = run.End; c.keep != nil {
-			flags := asBytes(c.keep)[run.Start:run.End]
-			skipped := bytes.IndexByte(flags, 1)
-			if skipped < 0 {
-				continue
+// Kept yields the runs of columns that Where keeps. They are short enough for one call of a routine that reads so many numbers for each.
+func (c *Call[T]) Kept(numbers int) iter.Seq[dense.Span] {
+	return func(yield func(dense.Span) bool) {
+		for start, all := 0, dense.Upto(c.request.Y.N); start < all.End; {
+			run := all.Piece(start, max(vector.Chunk/numbers, 1))
+			if start = run.End; c.keep != nil {
+				flags := asBytes(c.keep)[run.Start:run.End]
+				skipped := bytes.IndexByte(flags, 1)
+				if skipped < 0 {
+					continue
+				}
+				if length := bytes.IndexByte(flags[skipped:], 0); length >= 0 {
+					start = run.Start + skipped + length
+				}
+				run = dense.Span{Start: run.Start + skipped, End: start}
 			}
-			if length := bytes.IndexByte(flags[skipped:], 0); length >= 0 {
-				start = run.Start + skipped + length
+			if !yield(run) {
+				return
 			}
-			run = dense.Span{Start: run.Start + skipped, End: start}
-		}
-		if !yield(run) {
-			return
 		}
 	}
 }

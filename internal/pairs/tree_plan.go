@@ -34,10 +34,10 @@ func (c *Call[T]) Boxed() bool { return c.boxes.used }
 // MayBeBoxed reports whether the formula is a function of one distance, so that a tree might serve it.
 func (c *Call[T]) MayBeBoxed() bool {
 	m, y := &c.measures[0], &c.request.Y
-	if len(c.measures) > 1 || m.Base != formula.SqDist && m.Base != formula.Manhattan || y.P == 0 || y.P > tune.Tree.MostFeatures {
+	if len(c.measures) > 1 || m.Base != formula.SqDist && m.Base != formula.Manhattan || y.P == 0 || y.P > tune.Tree.MostFeatures || y.N >= asm.MaxPlaces {
 		return false
 	}
-	return c.boxes.tree != nil || c.plantingCycles() < c.allCycles()/2 && c.cols.Len() < asm.MaxPlaces
+	return c.boxes.tree != nil || c.plantingCycles() < c.allCycles()/2
 }
 
 func (c *Call[T]) allCycles() float64 {

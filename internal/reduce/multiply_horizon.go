@@ -3,6 +3,8 @@ package reduce
 import (
 	"math"
 
+	"github.com/simdkern/simdkern/asm"
+
 	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/pairs"
 	"github.com/simdkern/simdkern/internal/precision"
@@ -10,7 +12,7 @@ import (
 )
 
 // A product of a decaying formula can do without the far pairs. If none of them
-// has a value above τ in size, they add at most τ·Σⱼ|vⱼ| to an entry of the result.
+// has a value above τ in size, they add at most τ·K·max|vⱼ| to an entry of the result.
 // And the entry's Σⱼ|kⱼvⱼ| is at least the size of its sum so far, which gives τ.
 
 // findHorizon returns that of a product, or none if the formula does not decay or v is not finite.
@@ -21,23 +23,27 @@ func (p *product[T]) findHorizon(c *pairs.Call[T], arena *scratch.Arena) pairs.H
 		return pairs.Horizon{}
 	}
 	p.shares = scratch.Filled(arena, p.v.Cols, 0.0)
-	for run := range c.Kept {
+	ends := scratch.Take[T](arena, p.v.Cols)
+	for run := range c.Kept(p.v.Cols) {
 		if c.Stopped() {
 			return pairs.Horizon{}
 		}
-		for col := range p.shares {
-			sum := 0.0
-			for j := run.Start; j < run.End; j++ {
-				sum += math.Abs(float64(p.v.Data[j*p.v.Stride+col]))
+		axis, m, n := asm.Columns, run.Len(), p.v.Cols
+		if p.v.Stride == 1 {
+			axis, m, n = asm.Rows, 1, run.Len()
+		}
+		for _, end := range [...]T{1, -1} {
+			asm.Least(axis, p.v.Strided().From(run.Start, 0), m, n, end, ends)
+			for col, v := range ends {
+				p.shares[col] = max(p.shares[col], math.Abs(float64(v)))
 			}
-			p.shares[col] += sum
 		}
 	}
-	for col, size := range p.shares {
-		if !(size <= math.MaxFloat64) {
+	for col, largest := range p.shares {
+		if !(largest <= math.MaxFloat64) {
 			return pairs.Horizon{}
 		}
-		p.shares[col] = negligibleShare[T]() / size
+		p.shares[col] = negligibleShare[T]() / float64(p.v.Rows) / largest
 	}
 	return pairs.Horizon{Sign: -sign, Score: -math.Abs(c.Nearest()) * negligibleShare[T]() / float64(p.v.Rows), Vanishes: true}
 }

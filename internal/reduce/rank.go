@@ -73,8 +73,12 @@ func (r *ranking[T]) needs(c *pairs.Call[T]) pairs.Needs {
 // its lane than in a heap. An insertion then costs k steps, but serves a register's worth of points.
 func (r *ranking[T]) suitsLanes(route *pairs.Route, columns int, boxed bool) bool {
 	t := &tune.Active.Search
+	lanes := asm.ShapeOf[T]().Lanes
+	if boxed { // most entries that a tree leaves get into some list
+		return r.Keeps <= tune.Tree.ListPerLane*lanes
+	}
 	return route.Axis == asm.Columns && route.Bound == pairs.NoBound && columns < asm.MaxPlaces &&
-		(r.Keeps == 1 || r.Keeps <= t.LongestList && (boxed || route.YSize <= t.LaneColumns*asm.ShapeOf[T]().Lanes))
+		(r.Keeps == 1 || r.Keeps <= t.LongestList && route.YSize <= t.LaneColumns*lanes)
 }
 
 // cutoff returns the score above which nothing matters to a list with the given worst score.

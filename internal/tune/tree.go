@@ -17,6 +17,8 @@ type Trees struct {
 	Rows, SumRows int
 	// MatchRows is how many a search with fixed cutoffs takes. A line whose matches span several blocks needs sorting.
 	MatchRows int
+	// ListPerLane is the most entries that stay sorted in a lane, for each lane of a register.
+	ListPerLane int
 	// Tests is how many boxes are tested at once.
 	Tests int
 
@@ -30,7 +32,7 @@ type Trees struct {
 
 // Tree is the table in use. Only tests and benchmarks change it, and not during a call.
 var Tree = Trees{
-	MostFeatures: 64, Stripe: 16, SumStripe: 32, Band: 256, Rows: 128, SumRows: 192, MatchRows: 1024, Tests: 48,
+	MostFeatures: 64, Stripe: 16, SumStripe: 32, Band: 256, Rows: 128, SumRows: 192, MatchRows: 1024, Tests: 48, ListPerLane: 24,
 	LevelCycles: 12, Penalty: 2, CallBytes: 240 << 20,
 }
 
