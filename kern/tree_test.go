@@ -17,8 +17,9 @@ import (
 func inTrees(shards bool, body func()) {
 	defer func(own tune.Trees) { tune.Tree = own }(tune.Tree)
 	tune.Tree.LevelCycles, tune.Tree.Penalty, tune.Tree.Band = 0, 0, 64
+	defer func(own int) { tune.Where.LongestList = own }(tune.Where.LongestList)
 	if shards {
-		tune.Tree.CallBytes = 40 << 10
+		tune.Tree.CallBytes, tune.Where.LongestList = 40<<10, 650
 	}
 	body()
 }

@@ -55,6 +55,7 @@ func TestACallPlantsWithinItsMemory(t *testing.T) {
 func treeCalls(x, y kern.Points[float64]) map[string]func(context.Context) ([]float64, error) {
 	n, _ := x.Dims()
 	k, _ := y.Dims()
+	exponent := kern.SqDist().Scaled(-3000)
 	var best kern.Neighbors[float64]
 	var found kern.Matches[float64]
 	sums, v, keep := make([]float64, n), oracle.Normal[float64](3, k), slices.Repeat([]bool{true}, k)
@@ -71,7 +72,7 @@ func treeCalls(x, y kern.Points[float64]) map[string]func(context.Context) ([]fl
 			return sums, kern.Pairwise(kern.RBF(3000), x, y).MulVecInto(ctx, sums, v)
 		},
 		"LogSumExp": func(ctx context.Context) ([]float64, error) {
-			return sums, kern.Pairwise(kern.SqDist().Scaled(-3000), x, y).Bias(v).LogSumExpInto(ctx, sums)
+			return sums, kern.Pairwise(exponent, x, y).Bias(v).LogSumExpInto(ctx, sums)
 		},
 	}
 }

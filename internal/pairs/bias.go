@@ -22,7 +22,7 @@ func (c *Call[T]) findBestBias(sign int) bool {
 	}
 	c.bestBias = T(math.Inf(1))
 	best := scratch.Take[T](c.arena, 1)
-	for run := range c.Kept(1) {
+	for run := c.KeptFrom(0, 1); run.Len() > 0; run = c.KeptFrom(run.End, 1) {
 		asm.Least(asm.Rows, asm.Vector(c.bias[run.Start:run.End]), 1, run.Len(), T(sign), best)
 		c.bestBias = min(c.bestBias, T(sign)*best[0])
 	}

@@ -3,7 +3,6 @@ package pairs
 import (
 	"bytes"
 	"encoding/binary"
-	"iter"
 	"math/bits"
 	"slices"
 	"unsafe"
@@ -41,7 +40,7 @@ func (c *Call[T]) listPays(need *Needs) bool {
 	if need.Measures || slices.ContainsFunc(c.program.Measures, func(m formula.Measure) bool { return m.Base == formula.Custom }) {
 		return true
 	}
-	if need.Search.Sign != 0 && share >= tune.Where.MostKept {
+	if need.Search.Sign != 0 && share >= tune.Where.MostKept || share*float64(y.N) > float64(tune.Where.LongestList) {
 		return false
 	}
 	numbers := float64(asm.SizeOf[T]()) / 64
@@ -138,25 +137,20 @@ func RowsAt[T asm.Float](m asm.Strided[T], at dense.Places, cols int, arena *scr
 	return asm.Strided[T]{Data: rows, Stride: cols}
 }
 
-// Kept yields the runs of columns that Where keeps. They are short enough for one call of a routine that reads so many numbers for each.
-func (c *Call[T]) Kept(numbers int) iter.Seq[dense.Span] {
-	return func(yield func(dense.Span) bool) {
-		for start, all := 0, dense.Upto(c.request.Y.N); start < all.End; {
-			run := all.Piece(start, max(vector.Chunk/numbers, 1))
-			if start = run.End; c.keep != nil {
-				flags := asBytes(c.keep)[run.Start:run.End]
-				skipped := bytes.IndexByte(flags, 1)
-				if skipped < 0 {
-					continue
-				}
-				if length := bytes.IndexByte(flags[skipped:], 0); length >= 0 {
-					start = run.Start + skipped + length
-				}
-				run = dense.Span{Start: run.Start + skipped, End: start}
-			}
-			if !yield(run) {
-				return
-			}
-		}
+// KeptFrom returns the first run of kept columns from one on, which is empty if there is none.
+// It is short enough for one call of a routine that reads so many numbers for each column.
+func (c *Call[T]) KeptFrom(start, numbers int) dense.Span {
+	all, longest := dense.Upto(c.request.Y.N), max(vector.Chunk/numbers, 1)
+	if c.keep == nil {
+		return all.Piece(start, longest)
 	}
+	skipped := bytes.IndexByte(asBytes(c.keep)[start:], 1)
+	if skipped < 0 {
+		return dense.Span{}
+	}
+	run := all.Piece(start+skipped, longest)
+	if length := bytes.IndexByte(asBytes(c.keep)[run.Start:run.End], 0); length >= 0 {
+		run.End = run.Start + length
+	}
+	return run
 }

@@ -65,7 +65,7 @@ func (c *Call[T]) planBoxes(need *Needs) bool {
 	if !pays {
 		return false
 	}
-	if b.tree == nil && c.keep != nil {
+	if b.tree == nil && c.keep != nil && len(c.keep) <= tune.Where.LongestList {
 		c.listColumns()
 	}
 	if b.tree == nil && c.cols.Len() == 0 || need.Search.Sign == 0 && !c.keptAreFinite() {
@@ -73,7 +73,7 @@ func (c *Call[T]) planBoxes(need *Needs) bool {
 		return false
 	}
 	c.mask, c.shuffled, b.used = maskFor(false, c.request.OffDiagonal), true, true
-	if b.tree != nil {
+	if c.cols.List == nil {
 		c.mask.keep = c.keep
 	}
 	c.readyBoxes(need)

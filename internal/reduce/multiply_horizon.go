@@ -24,7 +24,7 @@ func (p *product[T]) findHorizon(c *pairs.Call[T], arena *scratch.Arena) pairs.H
 	}
 	p.shares = scratch.Filled(arena, p.v.Cols, 0.0)
 	ends := scratch.Take[T](arena, p.v.Cols)
-	for run := range c.Kept(p.v.Cols) {
+	for run := c.KeptFrom(0, p.v.Cols); run.Len() > 0; run = c.KeptFrom(run.End, p.v.Cols) {
 		if c.Stopped() {
 			return pairs.Horizon{}
 		}

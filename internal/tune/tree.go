@@ -26,14 +26,14 @@ type Trees struct {
 	LevelCycles float64
 	// Penalty is how much more a pair costs in a walk of the tree than in the plain loop.
 	Penalty float64
-	// CallBytes bounds what a call prepares for itself.
+	// CallBytes bounds what a call prepares for itself, beside the list of kept columns.
 	CallBytes int
 }
 
 // Tree is the table in use. Only tests and benchmarks change it, and not during a call.
 var Tree = Trees{
 	MostFeatures: 64, Stripe: 16, SumStripe: 32, Band: 256, Rows: 128, SumRows: 192, MatchRows: 1024, Tests: 48, ListPerLane: 24,
-	LevelCycles: 12, Penalty: 2, CallBytes: 240 << 20,
+	LevelCycles: 12, Penalty: 2, CallBytes: 200 << 20,
 }
 
 // PlantCycles estimates the cost of a tree of n points.
