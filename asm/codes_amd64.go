@@ -59,19 +59,19 @@ func quantizeAVX2F32(dst *byte, words int, steps *byte, errs *byte, lengths *byt
 // SiftCodes is [purego.SiftCodes] on the best instruction set.
 //
 //go:noinline
-func SiftCodes(x Strided[float32], m int, y Strided[float32], n int, words int, skip int, terms int, hits []Hit) int {
+func SiftCodes(x Strided[float32], m int, y Strided[float32], n int, words int, skip int, terms int, ahead []float32, hits []Hit) int {
 	switch {
 	case (runs(avx512)) && hasVNNI():
-		return int(siftCodesAVX512F32(area(x, m, words+terms+2), x.Stride, m, area(y, n/CodePanel, (words+1+skip+terms)*CodePanel), y.Stride, n, words, skip, terms, span(hits, m*n/CodePanel)))
+		return int(siftCodesAVX512F32(area(x, m, words+terms+2), x.Stride, m, area(y, n/CodePanel, (words+1+skip+terms)*CodePanel), y.Stride, n, words, skip, terms, span(ahead, 0), span(hits, m*n/CodePanel), pace(ahead, m, n, words, 6, CodePanel)))
 	case runs(avx2) || runs(avx512):
-		return int(siftCodesAVX2F32(area(x, m, words+terms+2), x.Stride, m, area(y, n/CodePanel, (words+1+skip+terms)*CodePanel), y.Stride, n, words, skip, terms, span(hits, m*n/CodePanel)))
+		return int(siftCodesAVX2F32(area(x, m, words+terms+2), x.Stride, m, area(y, n/CodePanel, (words+1+skip+terms)*CodePanel), y.Stride, n, words, skip, terms, span(ahead, 0), span(hits, m*n/CodePanel), pace(ahead, m, n, words, 6, CodePanel)))
 	default:
-		return int(purego.SiftCodes(x, m, y, n, words, skip, terms, hits))
+		return int(purego.SiftCodes(x, m, y, n, words, skip, terms, ahead, hits))
 	}
 }
 
 //go:noescape
-func siftCodesAVX512F32(x *byte, xStride int, m int, y *byte, yStride int, n int, words int, skip int, terms int, hits *byte) int
+func siftCodesAVX512F32(x *byte, xStride int, m int, y *byte, yStride int, n int, words int, skip int, terms int, ahead *byte, hits *byte, pace int) int
 
 //go:noescape
-func siftCodesAVX2F32(x *byte, xStride int, m int, y *byte, yStride int, n int, words int, skip int, terms int, hits *byte) int
+func siftCodesAVX2F32(x *byte, xStride int, m int, y *byte, yStride int, n int, words int, skip int, terms int, ahead *byte, hits *byte, pace int) int

@@ -572,89 +572,99 @@ skip9:
 	VZEROUPPER
 	RET
 
-// func siftCodesAVX2F32(x *byte, xStride int, m int, y *byte, yStride int, n int, words int, skip int, terms int, hits *byte) int
-TEXT ·siftCodesAVX2F32(SB), NOSPLIT, $448-88
+// func siftCodesAVX2F32(x *byte, xStride int, m int, y *byte, yStride int, n int, words int, skip int, terms int, ahead *byte, hits *byte, pace int) int
+TEXT ·siftCodesAVX2F32(SB), NOSPLIT, $448-104
 	MOVQ $+0, AX
 	MOVQ AX, local-8(SP)
 	MOVQ $+0, AX
 	MOVQ AX, local-16(SP)
 	MOVQ $+0, AX
 	MOVQ AX, local-24(SP)
-	MOVQ hits+72(FP), AX
+	MOVQ hits+80(FP), AX
 	MOVQ AX, local-32(SP)
+	MOVQ ahead+72(FP), AX
+	MOVQ pace+88(FP), CX
+	CMPQ CX, $+0
+	JNE  skip1
+	MOVQ x+0(FP), AX
 
-loop1:
-	MOVQ local-8(SP), AX
-	MOVQ m+16(FP), CX
-	CMPQ AX, CX
-	JGE  skip2
-	MOVQ m+16(FP), AX
-	MOVQ local-8(SP), CX
-	SUBQ CX, AX
-	SUBQ $+1, AX
-	CMPQ AX, $+0
-	JNE  skip4
+skip1:
+loop2:
+	MOVQ local-8(SP), DX
+	MOVQ m+16(FP), BX
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ m+16(FP), DX
+	MOVQ local-8(SP), BX
+	SUBQ BX, DX
+	SUBQ $+1, DX
+	CMPQ DX, $+0
+	JNE  skip5
 
 	// 1 queries
-	MOVQ $+0, AX
-	MOVQ AX, local-16(SP)
+	MOVQ $+0, DX
+	MOVQ DX, local-16(SP)
 
-loop5:
-	MOVQ         local-16(SP), AX
-	MOVQ         n+40(FP), CX
-	CMPQ         AX, CX
-	JGE          skip6
-	MOVQ         local-8(SP), AX
-	MOVQ         xStride+8(FP), CX
-	SHLQ         $0x02, CX
-	MOVQ         x+0(FP), DX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         local-16(SP), AX
-	SHRQ         $0x04, AX
-	MOVQ         yStride+32(FP), CX
-	SHLQ         $0x02, CX
-	MOVQ         y+24(FP), BX
-	IMULQ        CX, AX
-	ADDQ         AX, BX
-	VBROADCASTSS (DX), Y0
+loop6:
+	MOVQ         local-16(SP), DX
+	MOVQ         n+40(FP), BX
+	CMPQ         DX, BX
+	JGE          skip7
+	MOVQ         local-8(SP), DX
+	MOVQ         xStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         x+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	MOVQ         local-16(SP), DX
+	SHRQ         $0x04, DX
+	MOVQ         yStride+32(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         y+24(FP), DI
+	IMULQ        BX, DX
+	ADDQ         DX, DI
+	VBROADCASTSS (SI), Y0
 	VMOVAPS      Y0, Y1
-	ADDQ         $+4, DX
-	LEAQ         local-416(SP), AX
-	ANDQ         $-32, AX
-	VMOVUPS      Y1, (AX)
-	VMOVUPS      Y0, 32(AX)
-	MOVQ         words+48(FP), CX
-	CMPQ         CX, $+4
-	JLT          skip7
+	ADDQ         $+4, SI
+	LEAQ         local-416(SP), DX
+	ANDQ         $-32, DX
+	VMOVUPS      Y1, (DX)
+	VMOVUPS      Y0, 32(DX)
+	MOVQ         words+48(FP), BX
+	CMPQ         BX, $+4
+	JLT          skip8
 
-loop8:
-	PREFETCHT0   2048(BX)
-	VMOVUPS      (BX), Y0
-	VMOVUPS      32(BX), Y1
-	VBROADCASTSS (DX), Y2
+loop9:
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      (DI), Y0
+	VMOVUPS      32(DI), Y1
+	VBROADCASTSS (SI), Y2
 	VPMADDUBSW   Y2, Y0, Y0
 	VPMADDUBSW   Y2, Y1, Y1
-	PREFETCHT0   2112(BX)
-	VMOVUPS      64(BX), Y2
-	VMOVUPS      96(BX), Y3
-	VBROADCASTSS 4(DX), Y4
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      64(DI), Y2
+	VMOVUPS      96(DI), Y3
+	VBROADCASTSS 4(SI), Y4
 	VPMADDUBSW   Y4, Y2, Y2
 	VPADDW       Y2, Y0, Y0
 	VPMADDUBSW   Y4, Y3, Y2
 	VPADDW       Y2, Y1, Y1
-	PREFETCHT0   2176(BX)
-	VMOVUPS      128(BX), Y2
-	VMOVUPS      160(BX), Y3
-	VBROADCASTSS 8(DX), Y4
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      128(DI), Y2
+	VMOVUPS      160(DI), Y3
+	VBROADCASTSS 8(SI), Y4
 	VPMADDUBSW   Y4, Y2, Y2
 	VPADDW       Y2, Y0, Y0
 	VPMADDUBSW   Y4, Y3, Y2
 	VPADDW       Y2, Y1, Y1
-	PREFETCHT0   2240(BX)
-	VMOVUPS      192(BX), Y2
-	VMOVUPS      224(BX), Y3
-	VBROADCASTSS 12(DX), Y4
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      192(DI), Y2
+	VMOVUPS      224(DI), Y3
+	VBROADCASTSS 12(SI), Y4
 	VPMADDUBSW   Y4, Y2, Y2
 	VPADDW       Y2, Y0, Y0
 	VPMADDUBSW   Y4, Y3, Y2
@@ -663,198 +673,203 @@ loop8:
 	VPMADDWD     Y2, Y0, Y0
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y1, Y1
-	VMOVUPS      (AX), Y2
-	VMOVUPS      32(AX), Y3
+	VMOVUPS      (DX), Y2
+	VMOVUPS      32(DX), Y3
 	VPADDD       Y2, Y0, Y0
 	VPADDD       Y3, Y1, Y1
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	ADDQ         $+16, DX
-	ADDQ         $+256, BX
-	ADDQ         $-4, CX
-	CMPQ         CX, $+4
-	JGE          loop8
+	VMOVUPS      Y0, (DX)
+	VMOVUPS      Y1, 32(DX)
+	ADDQ         $+16, SI
+	ADDQ         $+256, DI
+	ADDQ         $-4, BX
+	CMPQ         BX, $+4
+	JGE          loop9
 
-skip7:
-	CMPQ CX, $+1
-	JLT  skip9
+skip8:
+	CMPQ BX, $+1
+	JLT  skip10
 
-loop10:
-	PREFETCHT0   2048(BX)
-	VMOVUPS      (BX), Y0
-	VMOVUPS      32(BX), Y1
-	VBROADCASTSS (DX), Y2
+loop11:
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      (DI), Y0
+	VMOVUPS      32(DI), Y1
+	VBROADCASTSS (SI), Y2
 	VPMADDUBSW   Y2, Y0, Y0
 	VPMADDUBSW   Y2, Y1, Y1
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y0, Y0
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y1, Y1
-	VMOVUPS      (AX), Y2
-	VMOVUPS      32(AX), Y3
+	VMOVUPS      (DX), Y2
+	VMOVUPS      32(DX), Y3
 	VPADDD       Y2, Y0, Y0
 	VPADDD       Y3, Y1, Y1
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	ADDQ         $+4, DX
-	ADDQ         $+64, BX
-	ADDQ         $-1, CX
-	CMPQ         CX, $+1
-	JGE          loop10
+	VMOVUPS      Y0, (DX)
+	VMOVUPS      Y1, 32(DX)
+	ADDQ         $+4, SI
+	ADDQ         $+64, DI
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop11
 
-skip9:
-	VMOVUPS   (AX), Y0
-	VMOVUPS   32(AX), Y1
-	VMOVUPS   (BX), Y2
-	VMOVUPS   32(BX), Y3
+skip10:
+	VMOVUPS   (DX), Y0
+	VMOVUPS   32(DX), Y1
+	VMOVUPS   (DI), Y2
+	VMOVUPS   32(DI), Y3
 	VCVTDQ2PS Y0, Y0
 	VMULPS    Y2, Y0, Y0
 	VCVTDQ2PS Y1, Y1
 	VMULPS    Y3, Y1, Y1
-	MOVQ      skip+56(FP), AX
-	ADDQ      $+1, AX
-	SHLQ      $0x06, AX
-	ADDQ      AX, BX
-	MOVQ      terms+64(FP), AX
-	CMPQ      AX, $+1
-	JLT       skip11
+	MOVQ      skip+56(FP), DX
+	ADDQ      $+1, DX
+	SHLQ      $0x06, DX
+	ADDQ      DX, DI
+	MOVQ      terms+64(FP), DX
+	CMPQ      DX, $+1
+	JLT       skip12
 
-loop12:
-	VMOVUPS      (BX), Y2
-	VMOVUPS      32(BX), Y3
-	VBROADCASTSS (DX), Y4
+loop13:
+	VMOVUPS      (DI), Y2
+	VMOVUPS      32(DI), Y3
+	VBROADCASTSS (SI), Y4
 	VFMADD231PS  Y4, Y2, Y0
 	VFMADD231PS  Y4, Y3, Y1
-	ADDQ         $+4, DX
-	ADDQ         $+64, BX
-	ADDQ         $-1, AX
-	CMPQ         AX, $+1
-	JGE          loop12
+	ADDQ         $+4, SI
+	ADDQ         $+64, DI
+	ADDQ         $-1, DX
+	CMPQ         DX, $+1
+	JGE          loop13
 
-skip11:
-	VBROADCASTSS (DX), Y2
+skip12:
+	VBROADCASTSS (SI), Y2
 	VCMPPS       $0x15, Y0, Y2, Y0
 	VCMPPS       $0x15, Y1, Y2, Y1
 	VORPS        Y1, Y0, Y2
-	VMOVMSKPS    Y2, AX
-	CMPQ         AX, $+0
-	JEQ          skip13
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+0, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	VMOVMSKPS    Y0, CX
-	VMOVMSKPS    Y1, DX
-	SHLQ         $0x08, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	VMOVMSKPS    Y2, DX
+	CMPQ         DX, $+0
+	JEQ          skip14
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+0, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	VMOVMSKPS    Y0, BX
+	VMOVMSKPS    Y1, SI
+	SHLQ         $0x08, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip13:
-	MOVQ local-16(SP), AX
-	ADDQ $+16, AX
-	MOVQ AX, local-16(SP)
-	JMP  loop5
+skip14:
+	MOVQ local-16(SP), DX
+	ADDQ $+16, DX
+	MOVQ DX, local-16(SP)
+	JMP  loop6
 
-skip6:
-	JMP done3
+skip7:
+	JMP done4
 
-skip4:
-	CMPQ AX, $+1
-	JNE  skip14
+skip5:
+	CMPQ DX, $+1
+	JNE  skip15
 
 	// 2 queries
-	MOVQ $+0, AX
-	MOVQ AX, local-16(SP)
+	MOVQ $+0, DX
+	MOVQ DX, local-16(SP)
 
-loop15:
-	MOVQ         local-16(SP), AX
-	MOVQ         n+40(FP), CX
-	CMPQ         AX, CX
-	JGE          skip16
-	MOVQ         local-8(SP), AX
-	MOVQ         xStride+8(FP), CX
-	SHLQ         $0x02, CX
-	MOVQ         x+0(FP), DX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         DX, AX
-	ADDQ         CX, AX
-	MOVQ         local-16(SP), CX
-	SHRQ         $0x04, CX
-	MOVQ         yStride+32(FP), BX
+loop16:
+	MOVQ         local-16(SP), DX
+	MOVQ         n+40(FP), BX
+	CMPQ         DX, BX
+	JGE          skip17
+	MOVQ         local-8(SP), DX
+	MOVQ         xStride+8(FP), BX
 	SHLQ         $0x02, BX
-	MOVQ         y+24(FP), SI
-	IMULQ        BX, CX
-	ADDQ         CX, SI
-	VBROADCASTSS (DX), Y0
+	MOVQ         x+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	MOVQ         SI, DX
+	ADDQ         BX, DX
+	MOVQ         local-16(SP), BX
+	SHRQ         $0x04, BX
+	MOVQ         yStride+32(FP), DI
+	SHLQ         $0x02, DI
+	MOVQ         y+24(FP), R8
+	IMULQ        DI, BX
+	ADDQ         BX, R8
+	VBROADCASTSS (SI), Y0
 	VMOVAPS      Y0, Y1
-	VBROADCASTSS (AX), Y2
+	VBROADCASTSS (DX), Y2
 	VMOVAPS      Y2, Y3
+	ADDQ         $+4, SI
 	ADDQ         $+4, DX
-	ADDQ         $+4, AX
-	LEAQ         local-416(SP), CX
-	ANDQ         $-32, CX
-	VMOVUPS      Y1, (CX)
-	VMOVUPS      Y0, 32(CX)
-	VMOVUPS      Y3, 64(CX)
-	VMOVUPS      Y2, 96(CX)
-	MOVQ         words+48(FP), BX
-	CMPQ         BX, $+4
-	JLT          skip17
+	LEAQ         local-416(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      Y1, (BX)
+	VMOVUPS      Y0, 32(BX)
+	VMOVUPS      Y3, 64(BX)
+	VMOVUPS      Y2, 96(BX)
+	MOVQ         words+48(FP), DI
+	CMPQ         DI, $+4
+	JLT          skip18
 
-loop18:
-	PREFETCHT0   2048(SI)
-	VMOVUPS      (SI), Y0
-	VMOVUPS      32(SI), Y1
-	VBROADCASTSS (DX), Y2
+loop19:
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VBROADCASTSS (SI), Y2
 	VPMADDUBSW   Y2, Y0, Y3
 	VPMADDUBSW   Y2, Y1, Y2
-	VBROADCASTSS (AX), Y4
+	VBROADCASTSS (DX), Y4
 	VPMADDUBSW   Y4, Y0, Y0
 	VPMADDUBSW   Y4, Y1, Y1
-	PREFETCHT0   2112(SI)
-	VMOVUPS      64(SI), Y4
-	VMOVUPS      96(SI), Y5
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      64(R8), Y4
+	VMOVUPS      96(R8), Y5
+	VBROADCASTSS 4(SI), Y6
+	VPMADDUBSW   Y6, Y4, Y7
+	VPADDW       Y7, Y3, Y3
+	VPMADDUBSW   Y6, Y5, Y6
+	VPADDW       Y6, Y2, Y2
 	VBROADCASTSS 4(DX), Y6
-	VPMADDUBSW   Y6, Y4, Y7
-	VPADDW       Y7, Y3, Y3
-	VPMADDUBSW   Y6, Y5, Y6
-	VPADDW       Y6, Y2, Y2
-	VBROADCASTSS 4(AX), Y6
 	VPMADDUBSW   Y6, Y4, Y4
 	VPADDW       Y4, Y0, Y0
 	VPMADDUBSW   Y6, Y5, Y4
 	VPADDW       Y4, Y1, Y1
-	PREFETCHT0   2176(SI)
-	VMOVUPS      128(SI), Y4
-	VMOVUPS      160(SI), Y5
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      128(R8), Y4
+	VMOVUPS      160(R8), Y5
+	VBROADCASTSS 8(SI), Y6
+	VPMADDUBSW   Y6, Y4, Y7
+	VPADDW       Y7, Y3, Y3
+	VPMADDUBSW   Y6, Y5, Y6
+	VPADDW       Y6, Y2, Y2
 	VBROADCASTSS 8(DX), Y6
-	VPMADDUBSW   Y6, Y4, Y7
-	VPADDW       Y7, Y3, Y3
-	VPMADDUBSW   Y6, Y5, Y6
-	VPADDW       Y6, Y2, Y2
-	VBROADCASTSS 8(AX), Y6
 	VPMADDUBSW   Y6, Y4, Y4
 	VPADDW       Y4, Y0, Y0
 	VPMADDUBSW   Y6, Y5, Y4
 	VPADDW       Y4, Y1, Y1
-	PREFETCHT0   2240(SI)
-	VMOVUPS      192(SI), Y4
-	VMOVUPS      224(SI), Y5
-	VBROADCASTSS 12(DX), Y6
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      192(R8), Y4
+	VMOVUPS      224(R8), Y5
+	VBROADCASTSS 12(SI), Y6
 	VPMADDUBSW   Y6, Y4, Y7
 	VPADDW       Y7, Y3, Y3
 	VPMADDUBSW   Y6, Y5, Y6
 	VPADDW       Y6, Y2, Y2
-	VBROADCASTSS 12(AX), Y6
+	VBROADCASTSS 12(DX), Y6
 	VPMADDUBSW   Y6, Y4, Y4
 	VPADDW       Y4, Y0, Y0
 	VPMADDUBSW   Y6, Y5, Y4
@@ -863,77 +878,78 @@ loop18:
 	VPMADDWD     Y4, Y3, Y3
 	VBROADCASTSS constants<>+36(SB), Y4
 	VPMADDWD     Y4, Y2, Y2
-	VMOVUPS      (CX), Y4
-	VMOVUPS      32(CX), Y5
+	VMOVUPS      (BX), Y4
+	VMOVUPS      32(BX), Y5
 	VPADDD       Y4, Y3, Y3
 	VPADDD       Y5, Y2, Y2
-	VMOVUPS      Y3, (CX)
-	VMOVUPS      Y2, 32(CX)
+	VMOVUPS      Y3, (BX)
+	VMOVUPS      Y2, 32(BX)
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y0, Y0
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y1, Y1
-	VMOVUPS      64(CX), Y2
-	VMOVUPS      96(CX), Y3
+	VMOVUPS      64(BX), Y2
+	VMOVUPS      96(BX), Y3
 	VPADDD       Y2, Y0, Y0
 	VPADDD       Y3, Y1, Y1
-	VMOVUPS      Y0, 64(CX)
-	VMOVUPS      Y1, 96(CX)
+	VMOVUPS      Y0, 64(BX)
+	VMOVUPS      Y1, 96(BX)
+	ADDQ         $+16, SI
 	ADDQ         $+16, DX
-	ADDQ         $+16, AX
-	ADDQ         $+256, SI
-	ADDQ         $-4, BX
-	CMPQ         BX, $+4
-	JGE          loop18
+	ADDQ         $+256, R8
+	ADDQ         $-4, DI
+	CMPQ         DI, $+4
+	JGE          loop19
 
-skip17:
-	CMPQ BX, $+1
-	JLT  skip19
+skip18:
+	CMPQ DI, $+1
+	JLT  skip20
 
-loop20:
-	PREFETCHT0   2048(SI)
-	VMOVUPS      (SI), Y0
-	VMOVUPS      32(SI), Y1
-	VBROADCASTSS (DX), Y2
+loop21:
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VBROADCASTSS (SI), Y2
 	VPMADDUBSW   Y2, Y0, Y3
 	VPMADDUBSW   Y2, Y1, Y2
-	VBROADCASTSS (AX), Y4
+	VBROADCASTSS (DX), Y4
 	VPMADDUBSW   Y4, Y0, Y0
 	VPMADDUBSW   Y4, Y1, Y1
 	VBROADCASTSS constants<>+36(SB), Y4
 	VPMADDWD     Y4, Y3, Y3
 	VBROADCASTSS constants<>+36(SB), Y4
 	VPMADDWD     Y4, Y2, Y2
-	VMOVUPS      (CX), Y4
-	VMOVUPS      32(CX), Y5
+	VMOVUPS      (BX), Y4
+	VMOVUPS      32(BX), Y5
 	VPADDD       Y4, Y3, Y3
 	VPADDD       Y5, Y2, Y2
-	VMOVUPS      Y3, (CX)
-	VMOVUPS      Y2, 32(CX)
+	VMOVUPS      Y3, (BX)
+	VMOVUPS      Y2, 32(BX)
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y0, Y0
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y1, Y1
-	VMOVUPS      64(CX), Y2
-	VMOVUPS      96(CX), Y3
+	VMOVUPS      64(BX), Y2
+	VMOVUPS      96(BX), Y3
 	VPADDD       Y2, Y0, Y0
 	VPADDD       Y3, Y1, Y1
-	VMOVUPS      Y0, 64(CX)
-	VMOVUPS      Y1, 96(CX)
+	VMOVUPS      Y0, 64(BX)
+	VMOVUPS      Y1, 96(BX)
+	ADDQ         $+4, SI
 	ADDQ         $+4, DX
-	ADDQ         $+4, AX
-	ADDQ         $+64, SI
-	ADDQ         $-1, BX
-	CMPQ         BX, $+1
-	JGE          loop20
+	ADDQ         $+64, R8
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop21
 
-skip19:
-	VMOVUPS   (CX), Y0
-	VMOVUPS   32(CX), Y1
-	VMOVUPS   64(CX), Y2
-	VMOVUPS   96(CX), Y3
-	VMOVUPS   (SI), Y4
-	VMOVUPS   32(SI), Y5
+skip20:
+	VMOVUPS   (BX), Y0
+	VMOVUPS   32(BX), Y1
+	VMOVUPS   64(BX), Y2
+	VMOVUPS   96(BX), Y3
+	VMOVUPS   (R8), Y4
+	VMOVUPS   32(R8), Y5
 	VCVTDQ2PS Y0, Y0
 	VMULPS    Y4, Y0, Y0
 	VCVTDQ2PS Y1, Y1
@@ -942,205 +958,209 @@ skip19:
 	VMULPS    Y4, Y2, Y2
 	VCVTDQ2PS Y3, Y3
 	VMULPS    Y5, Y3, Y3
-	MOVQ      skip+56(FP), CX
-	ADDQ      $+1, CX
-	SHLQ      $0x06, CX
-	ADDQ      CX, SI
-	MOVQ      terms+64(FP), CX
-	CMPQ      CX, $+1
-	JLT       skip21
+	MOVQ      skip+56(FP), BX
+	ADDQ      $+1, BX
+	SHLQ      $0x06, BX
+	ADDQ      BX, R8
+	MOVQ      terms+64(FP), BX
+	CMPQ      BX, $+1
+	JLT       skip22
 
-loop22:
-	VMOVUPS      (SI), Y4
-	VMOVUPS      32(SI), Y5
-	VBROADCASTSS (DX), Y6
+loop23:
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VBROADCASTSS (SI), Y6
 	VFMADD231PS  Y6, Y4, Y0
 	VFMADD231PS  Y6, Y5, Y1
-	VBROADCASTSS (AX), Y6
+	VBROADCASTSS (DX), Y6
 	VFMADD231PS  Y6, Y4, Y2
 	VFMADD231PS  Y6, Y5, Y3
+	ADDQ         $+4, SI
 	ADDQ         $+4, DX
-	ADDQ         $+4, AX
-	ADDQ         $+64, SI
-	ADDQ         $-1, CX
-	CMPQ         CX, $+1
-	JGE          loop22
+	ADDQ         $+64, R8
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop23
 
-skip21:
-	VBROADCASTSS (DX), Y4
+skip22:
+	VBROADCASTSS (SI), Y4
 	VCMPPS       $0x15, Y0, Y4, Y0
 	VCMPPS       $0x15, Y1, Y4, Y1
 	VORPS        Y1, Y0, Y4
-	VMOVMSKPS    Y4, CX
-	CMPQ         CX, $+0
-	JEQ          skip23
-	MOVQ         local-32(SP), CX
-	MOVQ         local-8(SP), DX
-	ADDQ         $+0, DX
-	MOVQ         DX, (CX)
-	MOVQ         local-16(SP), DX
-	MOVQ         DX, 8(CX)
-	VMOVMSKPS    Y0, DX
-	VMOVMSKPS    Y1, BX
-	SHLQ         $0x08, BX
-	ORQ          BX, DX
-	MOVQ         DX, 16(CX)
-	MOVQ         local-32(SP), CX
-	ADDQ         $+24, CX
-	MOVQ         CX, local-32(SP)
-	MOVQ         local-24(SP), CX
-	ADDQ         $+1, CX
-	MOVQ         CX, local-24(SP)
+	VMOVMSKPS    Y4, BX
+	CMPQ         BX, $+0
+	JEQ          skip24
+	MOVQ         local-32(SP), BX
+	MOVQ         local-8(SP), SI
+	ADDQ         $+0, SI
+	MOVQ         SI, (BX)
+	MOVQ         local-16(SP), SI
+	MOVQ         SI, 8(BX)
+	VMOVMSKPS    Y0, SI
+	VMOVMSKPS    Y1, DI
+	SHLQ         $0x08, DI
+	ORQ          DI, SI
+	MOVQ         SI, 16(BX)
+	MOVQ         local-32(SP), BX
+	ADDQ         $+24, BX
+	MOVQ         BX, local-32(SP)
+	MOVQ         local-24(SP), BX
+	ADDQ         $+1, BX
+	MOVQ         BX, local-24(SP)
 
-skip23:
-	VBROADCASTSS (AX), Y0
+skip24:
+	VBROADCASTSS (DX), Y0
 	VCMPPS       $0x15, Y2, Y0, Y1
 	VCMPPS       $0x15, Y3, Y0, Y0
 	VORPS        Y0, Y1, Y2
-	VMOVMSKPS    Y2, AX
-	CMPQ         AX, $+0
-	JEQ          skip24
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+1, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	VMOVMSKPS    Y1, CX
-	VMOVMSKPS    Y0, DX
-	SHLQ         $0x08, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	VMOVMSKPS    Y2, DX
+	CMPQ         DX, $+0
+	JEQ          skip25
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+1, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	VMOVMSKPS    Y1, BX
+	VMOVMSKPS    Y0, SI
+	SHLQ         $0x08, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip24:
-	MOVQ local-16(SP), AX
-	ADDQ $+16, AX
-	MOVQ AX, local-16(SP)
-	JMP  loop15
+skip25:
+	MOVQ local-16(SP), DX
+	ADDQ $+16, DX
+	MOVQ DX, local-16(SP)
+	JMP  loop16
 
-skip16:
-	JMP done3
+skip17:
+	JMP done4
 
-skip14:
-	CMPQ AX, $+2
-	JNE  skip25
+skip15:
+	CMPQ DX, $+2
+	JNE  skip26
 
 	// 3 queries
-	MOVQ $+0, AX
-	MOVQ AX, local-16(SP)
+	MOVQ $+0, DX
+	MOVQ DX, local-16(SP)
 
-loop26:
-	MOVQ         local-16(SP), AX
-	MOVQ         n+40(FP), CX
-	CMPQ         AX, CX
-	JGE          skip27
-	MOVQ         local-8(SP), AX
-	MOVQ         xStride+8(FP), CX
-	SHLQ         $0x02, CX
-	MOVQ         x+0(FP), DX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         DX, AX
-	ADDQ         CX, AX
-	MOVQ         AX, BX
-	ADDQ         CX, BX
-	MOVQ         local-16(SP), CX
-	SHRQ         $0x04, CX
-	MOVQ         yStride+32(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         y+24(FP), DI
-	IMULQ        SI, CX
-	ADDQ         CX, DI
-	VBROADCASTSS (DX), Y0
+loop27:
+	MOVQ         local-16(SP), DX
+	MOVQ         n+40(FP), BX
+	CMPQ         DX, BX
+	JGE          skip28
+	MOVQ         local-8(SP), DX
+	MOVQ         xStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         x+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	MOVQ         SI, DX
+	ADDQ         BX, DX
+	MOVQ         DX, DI
+	ADDQ         BX, DI
+	MOVQ         local-16(SP), BX
+	SHRQ         $0x04, BX
+	MOVQ         yStride+32(FP), R8
+	SHLQ         $0x02, R8
+	MOVQ         y+24(FP), R9
+	IMULQ        R8, BX
+	ADDQ         BX, R9
+	VBROADCASTSS (SI), Y0
 	VMOVAPS      Y0, Y1
-	VBROADCASTSS (AX), Y2
-	VMOVAPS      Y2, Y3
-	VBROADCASTSS (BX), Y4
-	VMOVAPS      Y4, Y5
-	ADDQ         $+4, DX
-	ADDQ         $+4, AX
-	ADDQ         $+4, BX
-	LEAQ         local-416(SP), CX
-	ANDQ         $-32, CX
-	VMOVUPS      Y1, (CX)
-	VMOVUPS      Y0, 32(CX)
-	VMOVUPS      Y3, 64(CX)
-	VMOVUPS      Y2, 96(CX)
-	VMOVUPS      Y5, 128(CX)
-	VMOVUPS      Y4, 160(CX)
-	MOVQ         words+48(FP), SI
-	CMPQ         SI, $+4
-	JLT          skip28
-
-loop29:
-	PREFETCHT0   2048(DI)
-	VMOVUPS      (DI), Y0
-	VMOVUPS      32(DI), Y1
 	VBROADCASTSS (DX), Y2
+	VMOVAPS      Y2, Y3
+	VBROADCASTSS (DI), Y4
+	VMOVAPS      Y4, Y5
+	ADDQ         $+4, SI
+	ADDQ         $+4, DX
+	ADDQ         $+4, DI
+	LEAQ         local-416(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      Y1, (BX)
+	VMOVUPS      Y0, 32(BX)
+	VMOVUPS      Y3, 64(BX)
+	VMOVUPS      Y2, 96(BX)
+	VMOVUPS      Y5, 128(BX)
+	VMOVUPS      Y4, 160(BX)
+	MOVQ         words+48(FP), R8
+	CMPQ         R8, $+4
+	JLT          skip29
+
+loop30:
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      (R9), Y0
+	VMOVUPS      32(R9), Y1
+	VBROADCASTSS (SI), Y2
 	VPMADDUBSW   Y2, Y0, Y3
 	VPMADDUBSW   Y2, Y1, Y2
-	VBROADCASTSS (AX), Y4
+	VBROADCASTSS (DX), Y4
 	VPMADDUBSW   Y4, Y0, Y5
 	VPMADDUBSW   Y4, Y1, Y4
-	VBROADCASTSS (BX), Y6
+	VBROADCASTSS (DI), Y6
 	VPMADDUBSW   Y6, Y0, Y0
 	VPMADDUBSW   Y6, Y1, Y1
-	PREFETCHT0   2112(DI)
-	VMOVUPS      64(DI), Y6
-	VMOVUPS      96(DI), Y7
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      64(R9), Y6
+	VMOVUPS      96(R9), Y7
+	VBROADCASTSS 4(SI), Y8
+	VPMADDUBSW   Y8, Y6, Y9
+	VPADDW       Y9, Y3, Y3
+	VPMADDUBSW   Y8, Y7, Y8
+	VPADDW       Y8, Y2, Y2
 	VBROADCASTSS 4(DX), Y8
 	VPMADDUBSW   Y8, Y6, Y9
-	VPADDW       Y9, Y3, Y3
-	VPMADDUBSW   Y8, Y7, Y8
-	VPADDW       Y8, Y2, Y2
-	VBROADCASTSS 4(AX), Y8
-	VPMADDUBSW   Y8, Y6, Y9
 	VPADDW       Y9, Y5, Y5
 	VPMADDUBSW   Y8, Y7, Y8
 	VPADDW       Y8, Y4, Y4
-	VBROADCASTSS 4(BX), Y8
+	VBROADCASTSS 4(DI), Y8
 	VPMADDUBSW   Y8, Y6, Y6
 	VPADDW       Y6, Y0, Y0
 	VPMADDUBSW   Y8, Y7, Y6
 	VPADDW       Y6, Y1, Y1
-	PREFETCHT0   2176(DI)
-	VMOVUPS      128(DI), Y6
-	VMOVUPS      160(DI), Y7
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      128(R9), Y6
+	VMOVUPS      160(R9), Y7
+	VBROADCASTSS 8(SI), Y8
+	VPMADDUBSW   Y8, Y6, Y9
+	VPADDW       Y9, Y3, Y3
+	VPMADDUBSW   Y8, Y7, Y8
+	VPADDW       Y8, Y2, Y2
 	VBROADCASTSS 8(DX), Y8
 	VPMADDUBSW   Y8, Y6, Y9
-	VPADDW       Y9, Y3, Y3
-	VPMADDUBSW   Y8, Y7, Y8
-	VPADDW       Y8, Y2, Y2
-	VBROADCASTSS 8(AX), Y8
-	VPMADDUBSW   Y8, Y6, Y9
 	VPADDW       Y9, Y5, Y5
 	VPMADDUBSW   Y8, Y7, Y8
 	VPADDW       Y8, Y4, Y4
-	VBROADCASTSS 8(BX), Y8
+	VBROADCASTSS 8(DI), Y8
 	VPMADDUBSW   Y8, Y6, Y6
 	VPADDW       Y6, Y0, Y0
 	VPMADDUBSW   Y8, Y7, Y6
 	VPADDW       Y6, Y1, Y1
-	PREFETCHT0   2240(DI)
-	VMOVUPS      192(DI), Y6
-	VMOVUPS      224(DI), Y7
-	VBROADCASTSS 12(DX), Y8
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      192(R9), Y6
+	VMOVUPS      224(R9), Y7
+	VBROADCASTSS 12(SI), Y8
 	VPMADDUBSW   Y8, Y6, Y9
 	VPADDW       Y9, Y3, Y3
 	VPMADDUBSW   Y8, Y7, Y8
 	VPADDW       Y8, Y2, Y2
-	VBROADCASTSS 12(AX), Y8
+	VBROADCASTSS 12(DX), Y8
 	VPMADDUBSW   Y8, Y6, Y9
 	VPADDW       Y9, Y5, Y5
 	VPMADDUBSW   Y8, Y7, Y8
 	VPADDW       Y8, Y4, Y4
-	VBROADCASTSS 12(BX), Y8
+	VBROADCASTSS 12(DI), Y8
 	VPMADDUBSW   Y8, Y6, Y6
 	VPADDW       Y6, Y0, Y0
 	VPMADDUBSW   Y8, Y7, Y6
@@ -1149,104 +1169,105 @@ loop29:
 	VPMADDWD     Y6, Y3, Y3
 	VBROADCASTSS constants<>+36(SB), Y6
 	VPMADDWD     Y6, Y2, Y2
-	VMOVUPS      (CX), Y6
-	VMOVUPS      32(CX), Y7
+	VMOVUPS      (BX), Y6
+	VMOVUPS      32(BX), Y7
 	VPADDD       Y6, Y3, Y3
 	VPADDD       Y7, Y2, Y2
-	VMOVUPS      Y3, (CX)
-	VMOVUPS      Y2, 32(CX)
+	VMOVUPS      Y3, (BX)
+	VMOVUPS      Y2, 32(BX)
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y5, Y2
 	VBROADCASTSS constants<>+36(SB), Y3
 	VPMADDWD     Y3, Y4, Y3
-	VMOVUPS      64(CX), Y4
-	VMOVUPS      96(CX), Y5
+	VMOVUPS      64(BX), Y4
+	VMOVUPS      96(BX), Y5
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y5, Y3, Y3
-	VMOVUPS      Y2, 64(CX)
-	VMOVUPS      Y3, 96(CX)
+	VMOVUPS      Y2, 64(BX)
+	VMOVUPS      Y3, 96(BX)
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y0, Y0
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y1, Y1
-	VMOVUPS      128(CX), Y2
-	VMOVUPS      160(CX), Y3
+	VMOVUPS      128(BX), Y2
+	VMOVUPS      160(BX), Y3
 	VPADDD       Y2, Y0, Y0
 	VPADDD       Y3, Y1, Y1
-	VMOVUPS      Y0, 128(CX)
-	VMOVUPS      Y1, 160(CX)
+	VMOVUPS      Y0, 128(BX)
+	VMOVUPS      Y1, 160(BX)
+	ADDQ         $+16, SI
 	ADDQ         $+16, DX
-	ADDQ         $+16, AX
-	ADDQ         $+16, BX
-	ADDQ         $+256, DI
-	ADDQ         $-4, SI
-	CMPQ         SI, $+4
-	JGE          loop29
+	ADDQ         $+16, DI
+	ADDQ         $+256, R9
+	ADDQ         $-4, R8
+	CMPQ         R8, $+4
+	JGE          loop30
 
-skip28:
-	CMPQ SI, $+1
-	JLT  skip30
+skip29:
+	CMPQ R8, $+1
+	JLT  skip31
 
-loop31:
-	PREFETCHT0   2048(DI)
-	VMOVUPS      (DI), Y0
-	VMOVUPS      32(DI), Y1
-	VBROADCASTSS (DX), Y2
+loop32:
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      (R9), Y0
+	VMOVUPS      32(R9), Y1
+	VBROADCASTSS (SI), Y2
 	VPMADDUBSW   Y2, Y0, Y3
 	VPMADDUBSW   Y2, Y1, Y2
-	VBROADCASTSS (AX), Y4
+	VBROADCASTSS (DX), Y4
 	VPMADDUBSW   Y4, Y0, Y5
 	VPMADDUBSW   Y4, Y1, Y4
-	VBROADCASTSS (BX), Y6
+	VBROADCASTSS (DI), Y6
 	VPMADDUBSW   Y6, Y0, Y0
 	VPMADDUBSW   Y6, Y1, Y1
 	VBROADCASTSS constants<>+36(SB), Y6
 	VPMADDWD     Y6, Y3, Y3
 	VBROADCASTSS constants<>+36(SB), Y6
 	VPMADDWD     Y6, Y2, Y2
-	VMOVUPS      (CX), Y6
-	VMOVUPS      32(CX), Y7
+	VMOVUPS      (BX), Y6
+	VMOVUPS      32(BX), Y7
 	VPADDD       Y6, Y3, Y3
 	VPADDD       Y7, Y2, Y2
-	VMOVUPS      Y3, (CX)
-	VMOVUPS      Y2, 32(CX)
+	VMOVUPS      Y3, (BX)
+	VMOVUPS      Y2, 32(BX)
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y5, Y2
 	VBROADCASTSS constants<>+36(SB), Y3
 	VPMADDWD     Y3, Y4, Y3
-	VMOVUPS      64(CX), Y4
-	VMOVUPS      96(CX), Y5
+	VMOVUPS      64(BX), Y4
+	VMOVUPS      96(BX), Y5
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y5, Y3, Y3
-	VMOVUPS      Y2, 64(CX)
-	VMOVUPS      Y3, 96(CX)
+	VMOVUPS      Y2, 64(BX)
+	VMOVUPS      Y3, 96(BX)
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y0, Y0
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y1, Y1
-	VMOVUPS      128(CX), Y2
-	VMOVUPS      160(CX), Y3
+	VMOVUPS      128(BX), Y2
+	VMOVUPS      160(BX), Y3
 	VPADDD       Y2, Y0, Y0
 	VPADDD       Y3, Y1, Y1
-	VMOVUPS      Y0, 128(CX)
-	VMOVUPS      Y1, 160(CX)
+	VMOVUPS      Y0, 128(BX)
+	VMOVUPS      Y1, 160(BX)
+	ADDQ         $+4, SI
 	ADDQ         $+4, DX
-	ADDQ         $+4, AX
-	ADDQ         $+4, BX
-	ADDQ         $+64, DI
-	ADDQ         $-1, SI
-	CMPQ         SI, $+1
-	JGE          loop31
+	ADDQ         $+4, DI
+	ADDQ         $+64, R9
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop32
 
-skip30:
-	VMOVUPS   (CX), Y0
-	VMOVUPS   32(CX), Y1
-	VMOVUPS   64(CX), Y2
-	VMOVUPS   96(CX), Y3
-	VMOVUPS   128(CX), Y4
-	VMOVUPS   160(CX), Y5
-	VMOVUPS   (DI), Y6
-	VMOVUPS   32(DI), Y7
+skip31:
+	VMOVUPS   (BX), Y0
+	VMOVUPS   32(BX), Y1
+	VMOVUPS   64(BX), Y2
+	VMOVUPS   96(BX), Y3
+	VMOVUPS   128(BX), Y4
+	VMOVUPS   160(BX), Y5
+	VMOVUPS   (R9), Y6
+	VMOVUPS   32(R9), Y7
 	VCVTDQ2PS Y0, Y0
 	VMULPS    Y6, Y0, Y0
 	VCVTDQ2PS Y1, Y1
@@ -1259,260 +1280,264 @@ skip30:
 	VMULPS    Y6, Y4, Y4
 	VCVTDQ2PS Y5, Y5
 	VMULPS    Y7, Y5, Y5
-	MOVQ      skip+56(FP), CX
-	ADDQ      $+1, CX
-	SHLQ      $0x06, CX
-	ADDQ      CX, DI
-	MOVQ      terms+64(FP), CX
-	CMPQ      CX, $+1
-	JLT       skip32
+	MOVQ      skip+56(FP), BX
+	ADDQ      $+1, BX
+	SHLQ      $0x06, BX
+	ADDQ      BX, R9
+	MOVQ      terms+64(FP), BX
+	CMPQ      BX, $+1
+	JLT       skip33
 
-loop33:
-	VMOVUPS      (DI), Y6
-	VMOVUPS      32(DI), Y7
-	VBROADCASTSS (DX), Y8
+loop34:
+	VMOVUPS      (R9), Y6
+	VMOVUPS      32(R9), Y7
+	VBROADCASTSS (SI), Y8
 	VFMADD231PS  Y8, Y6, Y0
 	VFMADD231PS  Y8, Y7, Y1
-	VBROADCASTSS (AX), Y8
+	VBROADCASTSS (DX), Y8
 	VFMADD231PS  Y8, Y6, Y2
 	VFMADD231PS  Y8, Y7, Y3
-	VBROADCASTSS (BX), Y8
+	VBROADCASTSS (DI), Y8
 	VFMADD231PS  Y8, Y6, Y4
 	VFMADD231PS  Y8, Y7, Y5
+	ADDQ         $+4, SI
 	ADDQ         $+4, DX
-	ADDQ         $+4, AX
-	ADDQ         $+4, BX
-	ADDQ         $+64, DI
-	ADDQ         $-1, CX
-	CMPQ         CX, $+1
-	JGE          loop33
+	ADDQ         $+4, DI
+	ADDQ         $+64, R9
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop34
 
-skip32:
-	VBROADCASTSS (DX), Y6
+skip33:
+	VBROADCASTSS (SI), Y6
 	VCMPPS       $0x15, Y0, Y6, Y0
 	VCMPPS       $0x15, Y1, Y6, Y1
 	VORPS        Y1, Y0, Y6
-	VMOVMSKPS    Y6, CX
-	CMPQ         CX, $+0
-	JEQ          skip34
-	MOVQ         local-32(SP), CX
-	MOVQ         local-8(SP), DX
-	ADDQ         $+0, DX
-	MOVQ         DX, (CX)
-	MOVQ         local-16(SP), DX
-	MOVQ         DX, 8(CX)
-	VMOVMSKPS    Y0, DX
-	VMOVMSKPS    Y1, SI
-	SHLQ         $0x08, SI
-	ORQ          SI, DX
-	MOVQ         DX, 16(CX)
-	MOVQ         local-32(SP), CX
-	ADDQ         $+24, CX
-	MOVQ         CX, local-32(SP)
-	MOVQ         local-24(SP), CX
-	ADDQ         $+1, CX
-	MOVQ         CX, local-24(SP)
+	VMOVMSKPS    Y6, BX
+	CMPQ         BX, $+0
+	JEQ          skip35
+	MOVQ         local-32(SP), BX
+	MOVQ         local-8(SP), SI
+	ADDQ         $+0, SI
+	MOVQ         SI, (BX)
+	MOVQ         local-16(SP), SI
+	MOVQ         SI, 8(BX)
+	VMOVMSKPS    Y0, SI
+	VMOVMSKPS    Y1, R8
+	SHLQ         $0x08, R8
+	ORQ          R8, SI
+	MOVQ         SI, 16(BX)
+	MOVQ         local-32(SP), BX
+	ADDQ         $+24, BX
+	MOVQ         BX, local-32(SP)
+	MOVQ         local-24(SP), BX
+	ADDQ         $+1, BX
+	MOVQ         BX, local-24(SP)
 
-skip34:
-	VBROADCASTSS (AX), Y0
+skip35:
+	VBROADCASTSS (DX), Y0
 	VCMPPS       $0x15, Y2, Y0, Y1
 	VCMPPS       $0x15, Y3, Y0, Y0
 	VORPS        Y0, Y1, Y2
-	VMOVMSKPS    Y2, AX
-	CMPQ         AX, $+0
-	JEQ          skip35
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+1, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	VMOVMSKPS    Y1, CX
-	VMOVMSKPS    Y0, DX
-	SHLQ         $0x08, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	VMOVMSKPS    Y2, DX
+	CMPQ         DX, $+0
+	JEQ          skip36
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+1, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	VMOVMSKPS    Y1, BX
+	VMOVMSKPS    Y0, SI
+	SHLQ         $0x08, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip35:
-	VBROADCASTSS (BX), Y0
+skip36:
+	VBROADCASTSS (DI), Y0
 	VCMPPS       $0x15, Y4, Y0, Y1
 	VCMPPS       $0x15, Y5, Y0, Y0
 	VORPS        Y0, Y1, Y2
-	VMOVMSKPS    Y2, AX
-	CMPQ         AX, $+0
-	JEQ          skip36
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+2, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	VMOVMSKPS    Y1, CX
-	VMOVMSKPS    Y0, DX
-	SHLQ         $0x08, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	VMOVMSKPS    Y2, DX
+	CMPQ         DX, $+0
+	JEQ          skip37
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+2, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	VMOVMSKPS    Y1, BX
+	VMOVMSKPS    Y0, SI
+	SHLQ         $0x08, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip36:
-	MOVQ local-16(SP), AX
-	ADDQ $+16, AX
-	MOVQ AX, local-16(SP)
-	JMP  loop26
+skip37:
+	MOVQ local-16(SP), DX
+	ADDQ $+16, DX
+	MOVQ DX, local-16(SP)
+	JMP  loop27
 
-skip27:
-	JMP done3
+skip28:
+	JMP done4
 
-skip25:
-	CMPQ AX, $+3
-	JNE  skip37
+skip26:
+	CMPQ DX, $+3
+	JNE  skip38
 
 	// 4 queries
-	MOVQ $+0, AX
-	MOVQ AX, local-16(SP)
+	MOVQ $+0, DX
+	MOVQ DX, local-16(SP)
 
-loop38:
-	MOVQ         local-16(SP), AX
-	MOVQ         n+40(FP), CX
-	CMPQ         AX, CX
-	JGE          skip39
-	MOVQ         local-8(SP), AX
-	MOVQ         xStride+8(FP), CX
-	SHLQ         $0x02, CX
-	MOVQ         x+0(FP), DX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         DX, AX
-	ADDQ         CX, AX
-	MOVQ         AX, BX
-	ADDQ         CX, BX
-	MOVQ         BX, SI
-	ADDQ         CX, SI
-	MOVQ         local-16(SP), CX
-	SHRQ         $0x04, CX
-	MOVQ         yStride+32(FP), DI
-	SHLQ         $0x02, DI
-	MOVQ         y+24(FP), R8
-	IMULQ        DI, CX
-	ADDQ         CX, R8
-	VBROADCASTSS (DX), Y0
+loop39:
+	MOVQ         local-16(SP), DX
+	MOVQ         n+40(FP), BX
+	CMPQ         DX, BX
+	JGE          skip40
+	MOVQ         local-8(SP), DX
+	MOVQ         xStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         x+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	MOVQ         SI, DX
+	ADDQ         BX, DX
+	MOVQ         DX, DI
+	ADDQ         BX, DI
+	MOVQ         DI, R8
+	ADDQ         BX, R8
+	MOVQ         local-16(SP), BX
+	SHRQ         $0x04, BX
+	MOVQ         yStride+32(FP), R9
+	SHLQ         $0x02, R9
+	MOVQ         y+24(FP), R10
+	IMULQ        R9, BX
+	ADDQ         BX, R10
+	VBROADCASTSS (SI), Y0
 	VMOVAPS      Y0, Y1
-	VBROADCASTSS (AX), Y2
-	VMOVAPS      Y2, Y3
-	VBROADCASTSS (BX), Y4
-	VMOVAPS      Y4, Y5
-	VBROADCASTSS (SI), Y6
-	VMOVAPS      Y6, Y7
-	ADDQ         $+4, DX
-	ADDQ         $+4, AX
-	ADDQ         $+4, BX
-	ADDQ         $+4, SI
-	LEAQ         local-416(SP), CX
-	ANDQ         $-32, CX
-	VMOVUPS      Y1, (CX)
-	VMOVUPS      Y0, 32(CX)
-	VMOVUPS      Y3, 64(CX)
-	VMOVUPS      Y2, 96(CX)
-	VMOVUPS      Y5, 128(CX)
-	VMOVUPS      Y4, 160(CX)
-	VMOVUPS      Y7, 192(CX)
-	VMOVUPS      Y6, 224(CX)
-	MOVQ         words+48(FP), DI
-	CMPQ         DI, $+4
-	JLT          skip40
-
-loop41:
-	PREFETCHT0   2048(R8)
-	VMOVUPS      (R8), Y0
-	VMOVUPS      32(R8), Y1
 	VBROADCASTSS (DX), Y2
+	VMOVAPS      Y2, Y3
+	VBROADCASTSS (DI), Y4
+	VMOVAPS      Y4, Y5
+	VBROADCASTSS (R8), Y6
+	VMOVAPS      Y6, Y7
+	ADDQ         $+4, SI
+	ADDQ         $+4, DX
+	ADDQ         $+4, DI
+	ADDQ         $+4, R8
+	LEAQ         local-416(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      Y1, (BX)
+	VMOVUPS      Y0, 32(BX)
+	VMOVUPS      Y3, 64(BX)
+	VMOVUPS      Y2, 96(BX)
+	VMOVUPS      Y5, 128(BX)
+	VMOVUPS      Y4, 160(BX)
+	VMOVUPS      Y7, 192(BX)
+	VMOVUPS      Y6, 224(BX)
+	MOVQ         words+48(FP), R9
+	CMPQ         R9, $+4
+	JLT          skip41
+
+loop42:
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      (R10), Y0
+	VMOVUPS      32(R10), Y1
+	VBROADCASTSS (SI), Y2
 	VPMADDUBSW   Y2, Y0, Y3
 	VPMADDUBSW   Y2, Y1, Y2
-	VBROADCASTSS (AX), Y4
+	VBROADCASTSS (DX), Y4
 	VPMADDUBSW   Y4, Y0, Y5
 	VPMADDUBSW   Y4, Y1, Y4
-	VBROADCASTSS (BX), Y6
+	VBROADCASTSS (DI), Y6
 	VPMADDUBSW   Y6, Y0, Y7
 	VPMADDUBSW   Y6, Y1, Y6
-	VBROADCASTSS (SI), Y8
+	VBROADCASTSS (R8), Y8
 	VPMADDUBSW   Y8, Y0, Y0
 	VPMADDUBSW   Y8, Y1, Y1
-	PREFETCHT0   2112(R8)
-	VMOVUPS      64(R8), Y8
-	VMOVUPS      96(R8), Y9
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      64(R10), Y8
+	VMOVUPS      96(R10), Y9
+	VBROADCASTSS 4(SI), Y10
+	VPMADDUBSW   Y10, Y8, Y11
+	VPADDW       Y11, Y3, Y3
+	VPMADDUBSW   Y10, Y9, Y10
+	VPADDW       Y10, Y2, Y2
 	VBROADCASTSS 4(DX), Y10
 	VPMADDUBSW   Y10, Y8, Y11
-	VPADDW       Y11, Y3, Y3
-	VPMADDUBSW   Y10, Y9, Y10
-	VPADDW       Y10, Y2, Y2
-	VBROADCASTSS 4(AX), Y10
-	VPMADDUBSW   Y10, Y8, Y11
 	VPADDW       Y11, Y5, Y5
 	VPMADDUBSW   Y10, Y9, Y10
 	VPADDW       Y10, Y4, Y4
-	VBROADCASTSS 4(BX), Y10
+	VBROADCASTSS 4(DI), Y10
 	VPMADDUBSW   Y10, Y8, Y11
 	VPADDW       Y11, Y7, Y7
 	VPMADDUBSW   Y10, Y9, Y10
 	VPADDW       Y10, Y6, Y6
-	VBROADCASTSS 4(SI), Y10
+	VBROADCASTSS 4(R8), Y10
 	VPMADDUBSW   Y10, Y8, Y8
 	VPADDW       Y8, Y0, Y0
 	VPMADDUBSW   Y10, Y9, Y8
 	VPADDW       Y8, Y1, Y1
-	PREFETCHT0   2176(R8)
-	VMOVUPS      128(R8), Y8
-	VMOVUPS      160(R8), Y9
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      128(R10), Y8
+	VMOVUPS      160(R10), Y9
+	VBROADCASTSS 8(SI), Y10
+	VPMADDUBSW   Y10, Y8, Y11
+	VPADDW       Y11, Y3, Y3
+	VPMADDUBSW   Y10, Y9, Y10
+	VPADDW       Y10, Y2, Y2
 	VBROADCASTSS 8(DX), Y10
 	VPMADDUBSW   Y10, Y8, Y11
-	VPADDW       Y11, Y3, Y3
-	VPMADDUBSW   Y10, Y9, Y10
-	VPADDW       Y10, Y2, Y2
-	VBROADCASTSS 8(AX), Y10
-	VPMADDUBSW   Y10, Y8, Y11
 	VPADDW       Y11, Y5, Y5
 	VPMADDUBSW   Y10, Y9, Y10
 	VPADDW       Y10, Y4, Y4
-	VBROADCASTSS 8(BX), Y10
+	VBROADCASTSS 8(DI), Y10
 	VPMADDUBSW   Y10, Y8, Y11
 	VPADDW       Y11, Y7, Y7
 	VPMADDUBSW   Y10, Y9, Y10
 	VPADDW       Y10, Y6, Y6
-	VBROADCASTSS 8(SI), Y10
+	VBROADCASTSS 8(R8), Y10
 	VPMADDUBSW   Y10, Y8, Y8
 	VPADDW       Y8, Y0, Y0
 	VPMADDUBSW   Y10, Y9, Y8
 	VPADDW       Y8, Y1, Y1
-	PREFETCHT0   2240(R8)
-	VMOVUPS      192(R8), Y8
-	VMOVUPS      224(R8), Y9
-	VBROADCASTSS 12(DX), Y10
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      192(R10), Y8
+	VMOVUPS      224(R10), Y9
+	VBROADCASTSS 12(SI), Y10
 	VPMADDUBSW   Y10, Y8, Y11
 	VPADDW       Y11, Y3, Y3
 	VPMADDUBSW   Y10, Y9, Y10
 	VPADDW       Y10, Y2, Y2
-	VBROADCASTSS 12(AX), Y10
+	VBROADCASTSS 12(DX), Y10
 	VPMADDUBSW   Y10, Y8, Y11
 	VPADDW       Y11, Y5, Y5
 	VPMADDUBSW   Y10, Y9, Y10
 	VPADDW       Y10, Y4, Y4
-	VBROADCASTSS 12(BX), Y10
+	VBROADCASTSS 12(DI), Y10
 	VPMADDUBSW   Y10, Y8, Y11
 	VPADDW       Y11, Y7, Y7
 	VPMADDUBSW   Y10, Y9, Y10
 	VPADDW       Y10, Y6, Y6
-	VBROADCASTSS 12(SI), Y10
+	VBROADCASTSS 12(R8), Y10
 	VPMADDUBSW   Y10, Y8, Y8
 	VPADDW       Y8, Y0, Y0
 	VPMADDUBSW   Y10, Y9, Y8
@@ -1521,131 +1546,132 @@ loop41:
 	VPMADDWD     Y8, Y3, Y3
 	VBROADCASTSS constants<>+36(SB), Y8
 	VPMADDWD     Y8, Y2, Y2
-	VMOVUPS      (CX), Y8
-	VMOVUPS      32(CX), Y9
+	VMOVUPS      (BX), Y8
+	VMOVUPS      32(BX), Y9
 	VPADDD       Y8, Y3, Y3
 	VPADDD       Y9, Y2, Y2
-	VMOVUPS      Y3, (CX)
-	VMOVUPS      Y2, 32(CX)
+	VMOVUPS      Y3, (BX)
+	VMOVUPS      Y2, 32(BX)
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y5, Y2
 	VBROADCASTSS constants<>+36(SB), Y3
 	VPMADDWD     Y3, Y4, Y3
-	VMOVUPS      64(CX), Y4
-	VMOVUPS      96(CX), Y5
+	VMOVUPS      64(BX), Y4
+	VMOVUPS      96(BX), Y5
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y5, Y3, Y3
-	VMOVUPS      Y2, 64(CX)
-	VMOVUPS      Y3, 96(CX)
+	VMOVUPS      Y2, 64(BX)
+	VMOVUPS      Y3, 96(BX)
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y7, Y2
 	VBROADCASTSS constants<>+36(SB), Y3
 	VPMADDWD     Y3, Y6, Y3
-	VMOVUPS      128(CX), Y4
-	VMOVUPS      160(CX), Y5
+	VMOVUPS      128(BX), Y4
+	VMOVUPS      160(BX), Y5
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y5, Y3, Y3
-	VMOVUPS      Y2, 128(CX)
-	VMOVUPS      Y3, 160(CX)
+	VMOVUPS      Y2, 128(BX)
+	VMOVUPS      Y3, 160(BX)
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y0, Y0
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y1, Y1
-	VMOVUPS      192(CX), Y2
-	VMOVUPS      224(CX), Y3
+	VMOVUPS      192(BX), Y2
+	VMOVUPS      224(BX), Y3
 	VPADDD       Y2, Y0, Y0
 	VPADDD       Y3, Y1, Y1
-	VMOVUPS      Y0, 192(CX)
-	VMOVUPS      Y1, 224(CX)
-	ADDQ         $+16, DX
-	ADDQ         $+16, AX
-	ADDQ         $+16, BX
+	VMOVUPS      Y0, 192(BX)
+	VMOVUPS      Y1, 224(BX)
 	ADDQ         $+16, SI
-	ADDQ         $+256, R8
-	ADDQ         $-4, DI
-	CMPQ         DI, $+4
-	JGE          loop41
+	ADDQ         $+16, DX
+	ADDQ         $+16, DI
+	ADDQ         $+16, R8
+	ADDQ         $+256, R10
+	ADDQ         $-4, R9
+	CMPQ         R9, $+4
+	JGE          loop42
 
-skip40:
-	CMPQ DI, $+1
-	JLT  skip42
+skip41:
+	CMPQ R9, $+1
+	JLT  skip43
 
-loop43:
-	PREFETCHT0   2048(R8)
-	VMOVUPS      (R8), Y0
-	VMOVUPS      32(R8), Y1
-	VBROADCASTSS (DX), Y2
+loop44:
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      (R10), Y0
+	VMOVUPS      32(R10), Y1
+	VBROADCASTSS (SI), Y2
 	VPMADDUBSW   Y2, Y0, Y3
 	VPMADDUBSW   Y2, Y1, Y2
-	VBROADCASTSS (AX), Y4
+	VBROADCASTSS (DX), Y4
 	VPMADDUBSW   Y4, Y0, Y5
 	VPMADDUBSW   Y4, Y1, Y4
-	VBROADCASTSS (BX), Y6
+	VBROADCASTSS (DI), Y6
 	VPMADDUBSW   Y6, Y0, Y7
 	VPMADDUBSW   Y6, Y1, Y6
-	VBROADCASTSS (SI), Y8
+	VBROADCASTSS (R8), Y8
 	VPMADDUBSW   Y8, Y0, Y0
 	VPMADDUBSW   Y8, Y1, Y1
 	VBROADCASTSS constants<>+36(SB), Y8
 	VPMADDWD     Y8, Y3, Y3
 	VBROADCASTSS constants<>+36(SB), Y8
 	VPMADDWD     Y8, Y2, Y2
-	VMOVUPS      (CX), Y8
-	VMOVUPS      32(CX), Y9
+	VMOVUPS      (BX), Y8
+	VMOVUPS      32(BX), Y9
 	VPADDD       Y8, Y3, Y3
 	VPADDD       Y9, Y2, Y2
-	VMOVUPS      Y3, (CX)
-	VMOVUPS      Y2, 32(CX)
+	VMOVUPS      Y3, (BX)
+	VMOVUPS      Y2, 32(BX)
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y5, Y2
 	VBROADCASTSS constants<>+36(SB), Y3
 	VPMADDWD     Y3, Y4, Y3
-	VMOVUPS      64(CX), Y4
-	VMOVUPS      96(CX), Y5
+	VMOVUPS      64(BX), Y4
+	VMOVUPS      96(BX), Y5
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y5, Y3, Y3
-	VMOVUPS      Y2, 64(CX)
-	VMOVUPS      Y3, 96(CX)
+	VMOVUPS      Y2, 64(BX)
+	VMOVUPS      Y3, 96(BX)
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y7, Y2
 	VBROADCASTSS constants<>+36(SB), Y3
 	VPMADDWD     Y3, Y6, Y3
-	VMOVUPS      128(CX), Y4
-	VMOVUPS      160(CX), Y5
+	VMOVUPS      128(BX), Y4
+	VMOVUPS      160(BX), Y5
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y5, Y3, Y3
-	VMOVUPS      Y2, 128(CX)
-	VMOVUPS      Y3, 160(CX)
+	VMOVUPS      Y2, 128(BX)
+	VMOVUPS      Y3, 160(BX)
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y0, Y0
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y1, Y1
-	VMOVUPS      192(CX), Y2
-	VMOVUPS      224(CX), Y3
+	VMOVUPS      192(BX), Y2
+	VMOVUPS      224(BX), Y3
 	VPADDD       Y2, Y0, Y0
 	VPADDD       Y3, Y1, Y1
-	VMOVUPS      Y0, 192(CX)
-	VMOVUPS      Y1, 224(CX)
-	ADDQ         $+4, DX
-	ADDQ         $+4, AX
-	ADDQ         $+4, BX
+	VMOVUPS      Y0, 192(BX)
+	VMOVUPS      Y1, 224(BX)
 	ADDQ         $+4, SI
-	ADDQ         $+64, R8
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop43
+	ADDQ         $+4, DX
+	ADDQ         $+4, DI
+	ADDQ         $+4, R8
+	ADDQ         $+64, R10
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop44
 
-skip42:
-	VMOVUPS   (CX), Y0
-	VMOVUPS   32(CX), Y1
-	VMOVUPS   64(CX), Y2
-	VMOVUPS   96(CX), Y3
-	VMOVUPS   128(CX), Y4
-	VMOVUPS   160(CX), Y5
-	VMOVUPS   192(CX), Y6
-	VMOVUPS   224(CX), Y7
-	VMOVUPS   (R8), Y8
-	VMOVUPS   32(R8), Y9
+skip43:
+	VMOVUPS   (BX), Y0
+	VMOVUPS   32(BX), Y1
+	VMOVUPS   64(BX), Y2
+	VMOVUPS   96(BX), Y3
+	VMOVUPS   128(BX), Y4
+	VMOVUPS   160(BX), Y5
+	VMOVUPS   192(BX), Y6
+	VMOVUPS   224(BX), Y7
+	VMOVUPS   (R10), Y8
+	VMOVUPS   32(R10), Y9
 	VCVTDQ2PS Y0, Y0
 	VMULPS    Y8, Y0, Y0
 	VCVTDQ2PS Y1, Y1
@@ -1662,315 +1688,319 @@ skip42:
 	VMULPS    Y8, Y6, Y6
 	VCVTDQ2PS Y7, Y7
 	VMULPS    Y9, Y7, Y7
-	MOVQ      skip+56(FP), CX
-	ADDQ      $+1, CX
-	SHLQ      $0x06, CX
-	ADDQ      CX, R8
-	MOVQ      terms+64(FP), CX
-	CMPQ      CX, $+1
-	JLT       skip44
+	MOVQ      skip+56(FP), BX
+	ADDQ      $+1, BX
+	SHLQ      $0x06, BX
+	ADDQ      BX, R10
+	MOVQ      terms+64(FP), BX
+	CMPQ      BX, $+1
+	JLT       skip45
 
-loop45:
-	VMOVUPS      (R8), Y8
-	VMOVUPS      32(R8), Y9
-	VBROADCASTSS (DX), Y10
+loop46:
+	VMOVUPS      (R10), Y8
+	VMOVUPS      32(R10), Y9
+	VBROADCASTSS (SI), Y10
 	VFMADD231PS  Y10, Y8, Y0
 	VFMADD231PS  Y10, Y9, Y1
-	VBROADCASTSS (AX), Y10
+	VBROADCASTSS (DX), Y10
 	VFMADD231PS  Y10, Y8, Y2
 	VFMADD231PS  Y10, Y9, Y3
-	VBROADCASTSS (BX), Y10
+	VBROADCASTSS (DI), Y10
 	VFMADD231PS  Y10, Y8, Y4
 	VFMADD231PS  Y10, Y9, Y5
-	VBROADCASTSS (SI), Y10
+	VBROADCASTSS (R8), Y10
 	VFMADD231PS  Y10, Y8, Y6
 	VFMADD231PS  Y10, Y9, Y7
-	ADDQ         $+4, DX
-	ADDQ         $+4, AX
-	ADDQ         $+4, BX
 	ADDQ         $+4, SI
-	ADDQ         $+64, R8
-	ADDQ         $-1, CX
-	CMPQ         CX, $+1
-	JGE          loop45
+	ADDQ         $+4, DX
+	ADDQ         $+4, DI
+	ADDQ         $+4, R8
+	ADDQ         $+64, R10
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop46
 
-skip44:
-	VBROADCASTSS (DX), Y8
+skip45:
+	VBROADCASTSS (SI), Y8
 	VCMPPS       $0x15, Y0, Y8, Y0
 	VCMPPS       $0x15, Y1, Y8, Y1
 	VORPS        Y1, Y0, Y8
-	VMOVMSKPS    Y8, CX
-	CMPQ         CX, $+0
-	JEQ          skip46
-	MOVQ         local-32(SP), CX
-	MOVQ         local-8(SP), DX
-	ADDQ         $+0, DX
-	MOVQ         DX, (CX)
-	MOVQ         local-16(SP), DX
-	MOVQ         DX, 8(CX)
-	VMOVMSKPS    Y0, DX
-	VMOVMSKPS    Y1, DI
-	SHLQ         $0x08, DI
-	ORQ          DI, DX
-	MOVQ         DX, 16(CX)
-	MOVQ         local-32(SP), CX
-	ADDQ         $+24, CX
-	MOVQ         CX, local-32(SP)
-	MOVQ         local-24(SP), CX
-	ADDQ         $+1, CX
-	MOVQ         CX, local-24(SP)
+	VMOVMSKPS    Y8, BX
+	CMPQ         BX, $+0
+	JEQ          skip47
+	MOVQ         local-32(SP), BX
+	MOVQ         local-8(SP), SI
+	ADDQ         $+0, SI
+	MOVQ         SI, (BX)
+	MOVQ         local-16(SP), SI
+	MOVQ         SI, 8(BX)
+	VMOVMSKPS    Y0, SI
+	VMOVMSKPS    Y1, R9
+	SHLQ         $0x08, R9
+	ORQ          R9, SI
+	MOVQ         SI, 16(BX)
+	MOVQ         local-32(SP), BX
+	ADDQ         $+24, BX
+	MOVQ         BX, local-32(SP)
+	MOVQ         local-24(SP), BX
+	ADDQ         $+1, BX
+	MOVQ         BX, local-24(SP)
 
-skip46:
-	VBROADCASTSS (AX), Y0
+skip47:
+	VBROADCASTSS (DX), Y0
 	VCMPPS       $0x15, Y2, Y0, Y1
 	VCMPPS       $0x15, Y3, Y0, Y0
 	VORPS        Y0, Y1, Y2
-	VMOVMSKPS    Y2, AX
-	CMPQ         AX, $+0
-	JEQ          skip47
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+1, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	VMOVMSKPS    Y1, CX
-	VMOVMSKPS    Y0, DX
-	SHLQ         $0x08, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	VMOVMSKPS    Y2, DX
+	CMPQ         DX, $+0
+	JEQ          skip48
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+1, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	VMOVMSKPS    Y1, BX
+	VMOVMSKPS    Y0, SI
+	SHLQ         $0x08, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip47:
-	VBROADCASTSS (BX), Y0
+skip48:
+	VBROADCASTSS (DI), Y0
 	VCMPPS       $0x15, Y4, Y0, Y1
 	VCMPPS       $0x15, Y5, Y0, Y0
 	VORPS        Y0, Y1, Y2
-	VMOVMSKPS    Y2, AX
-	CMPQ         AX, $+0
-	JEQ          skip48
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+2, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	VMOVMSKPS    Y1, CX
-	VMOVMSKPS    Y0, DX
-	SHLQ         $0x08, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	VMOVMSKPS    Y2, DX
+	CMPQ         DX, $+0
+	JEQ          skip49
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+2, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	VMOVMSKPS    Y1, BX
+	VMOVMSKPS    Y0, SI
+	SHLQ         $0x08, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip48:
-	VBROADCASTSS (SI), Y0
+skip49:
+	VBROADCASTSS (R8), Y0
 	VCMPPS       $0x15, Y6, Y0, Y1
 	VCMPPS       $0x15, Y7, Y0, Y0
 	VORPS        Y0, Y1, Y2
-	VMOVMSKPS    Y2, AX
-	CMPQ         AX, $+0
-	JEQ          skip49
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+3, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	VMOVMSKPS    Y1, CX
-	VMOVMSKPS    Y0, DX
-	SHLQ         $0x08, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	VMOVMSKPS    Y2, DX
+	CMPQ         DX, $+0
+	JEQ          skip50
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+3, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	VMOVMSKPS    Y1, BX
+	VMOVMSKPS    Y0, SI
+	SHLQ         $0x08, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip49:
-	MOVQ local-16(SP), AX
-	ADDQ $+16, AX
-	MOVQ AX, local-16(SP)
-	JMP  loop38
+skip50:
+	MOVQ local-16(SP), DX
+	ADDQ $+16, DX
+	MOVQ DX, local-16(SP)
+	JMP  loop39
 
-skip39:
-	JMP done3
+skip40:
+	JMP done4
 
-skip37:
-	CMPQ AX, $+4
-	JNE  skip50
+skip38:
+	CMPQ DX, $+4
+	JNE  skip51
 
 	// 5 queries
-	MOVQ $+0, AX
-	MOVQ AX, local-16(SP)
+	MOVQ $+0, DX
+	MOVQ DX, local-16(SP)
 
-loop51:
-	MOVQ         local-16(SP), AX
-	MOVQ         n+40(FP), CX
-	CMPQ         AX, CX
-	JGE          skip52
-	MOVQ         local-8(SP), AX
-	MOVQ         xStride+8(FP), CX
-	SHLQ         $0x02, CX
-	MOVQ         x+0(FP), DX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         DX, AX
-	ADDQ         CX, AX
-	MOVQ         AX, BX
-	ADDQ         CX, BX
-	MOVQ         BX, SI
-	ADDQ         CX, SI
-	MOVQ         SI, DI
-	ADDQ         CX, DI
-	MOVQ         local-16(SP), CX
-	SHRQ         $0x04, CX
-	MOVQ         yStride+32(FP), R8
-	SHLQ         $0x02, R8
-	MOVQ         y+24(FP), R9
-	IMULQ        R8, CX
-	ADDQ         CX, R9
-	VBROADCASTSS (DX), Y0
+loop52:
+	MOVQ         local-16(SP), DX
+	MOVQ         n+40(FP), BX
+	CMPQ         DX, BX
+	JGE          skip53
+	MOVQ         local-8(SP), DX
+	MOVQ         xStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         x+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	MOVQ         SI, DX
+	ADDQ         BX, DX
+	MOVQ         DX, DI
+	ADDQ         BX, DI
+	MOVQ         DI, R8
+	ADDQ         BX, R8
+	MOVQ         R8, R9
+	ADDQ         BX, R9
+	MOVQ         local-16(SP), BX
+	SHRQ         $0x04, BX
+	MOVQ         yStride+32(FP), R10
+	SHLQ         $0x02, R10
+	MOVQ         y+24(FP), R11
+	IMULQ        R10, BX
+	ADDQ         BX, R11
+	VBROADCASTSS (SI), Y0
 	VMOVAPS      Y0, Y1
-	VBROADCASTSS (AX), Y2
-	VMOVAPS      Y2, Y3
-	VBROADCASTSS (BX), Y4
-	VMOVAPS      Y4, Y5
-	VBROADCASTSS (SI), Y6
-	VMOVAPS      Y6, Y7
-	VBROADCASTSS (DI), Y8
-	VMOVAPS      Y8, Y9
-	ADDQ         $+4, DX
-	ADDQ         $+4, AX
-	ADDQ         $+4, BX
-	ADDQ         $+4, SI
-	ADDQ         $+4, DI
-	LEAQ         local-416(SP), CX
-	ANDQ         $-32, CX
-	VMOVUPS      Y1, (CX)
-	VMOVUPS      Y0, 32(CX)
-	VMOVUPS      Y3, 64(CX)
-	VMOVUPS      Y2, 96(CX)
-	VMOVUPS      Y5, 128(CX)
-	VMOVUPS      Y4, 160(CX)
-	VMOVUPS      Y7, 192(CX)
-	VMOVUPS      Y6, 224(CX)
-	VMOVUPS      Y9, 256(CX)
-	VMOVUPS      Y8, 288(CX)
-	MOVQ         words+48(FP), R8
-	CMPQ         R8, $+4
-	JLT          skip53
-
-loop54:
-	PREFETCHT0   2048(R9)
-	VMOVUPS      (R9), Y0
-	VMOVUPS      32(R9), Y1
 	VBROADCASTSS (DX), Y2
+	VMOVAPS      Y2, Y3
+	VBROADCASTSS (DI), Y4
+	VMOVAPS      Y4, Y5
+	VBROADCASTSS (R8), Y6
+	VMOVAPS      Y6, Y7
+	VBROADCASTSS (R9), Y8
+	VMOVAPS      Y8, Y9
+	ADDQ         $+4, SI
+	ADDQ         $+4, DX
+	ADDQ         $+4, DI
+	ADDQ         $+4, R8
+	ADDQ         $+4, R9
+	LEAQ         local-416(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      Y1, (BX)
+	VMOVUPS      Y0, 32(BX)
+	VMOVUPS      Y3, 64(BX)
+	VMOVUPS      Y2, 96(BX)
+	VMOVUPS      Y5, 128(BX)
+	VMOVUPS      Y4, 160(BX)
+	VMOVUPS      Y7, 192(BX)
+	VMOVUPS      Y6, 224(BX)
+	VMOVUPS      Y9, 256(BX)
+	VMOVUPS      Y8, 288(BX)
+	MOVQ         words+48(FP), R10
+	CMPQ         R10, $+4
+	JLT          skip54
+
+loop55:
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      (R11), Y0
+	VMOVUPS      32(R11), Y1
+	VBROADCASTSS (SI), Y2
 	VPMADDUBSW   Y2, Y0, Y3
 	VPMADDUBSW   Y2, Y1, Y2
-	VBROADCASTSS (AX), Y4
+	VBROADCASTSS (DX), Y4
 	VPMADDUBSW   Y4, Y0, Y5
 	VPMADDUBSW   Y4, Y1, Y4
-	VBROADCASTSS (BX), Y6
+	VBROADCASTSS (DI), Y6
 	VPMADDUBSW   Y6, Y0, Y7
 	VPMADDUBSW   Y6, Y1, Y6
-	VBROADCASTSS (SI), Y8
+	VBROADCASTSS (R8), Y8
 	VPMADDUBSW   Y8, Y0, Y9
 	VPMADDUBSW   Y8, Y1, Y8
-	VBROADCASTSS (DI), Y10
+	VBROADCASTSS (R9), Y10
 	VPMADDUBSW   Y10, Y0, Y0
 	VPMADDUBSW   Y10, Y1, Y1
-	PREFETCHT0   2112(R9)
-	VMOVUPS      64(R9), Y10
-	VMOVUPS      96(R9), Y11
-	VBROADCASTSS 4(DX), Y12
-	VPMADDUBSW   Y12, Y10, Y13
-	VPADDW       Y13, Y3, Y3
-	VPMADDUBSW   Y12, Y11, Y12
-	VPADDW       Y12, Y2, Y2
-	VBROADCASTSS 4(AX), Y12
-	VPMADDUBSW   Y12, Y10, Y13
-	VPADDW       Y13, Y5, Y5
-	VPMADDUBSW   Y12, Y11, Y12
-	VPADDW       Y12, Y4, Y4
-	VBROADCASTSS 4(BX), Y12
-	VPMADDUBSW   Y12, Y10, Y13
-	VPADDW       Y13, Y7, Y7
-	VPMADDUBSW   Y12, Y11, Y12
-	VPADDW       Y12, Y6, Y6
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      64(R11), Y10
+	VMOVUPS      96(R11), Y11
 	VBROADCASTSS 4(SI), Y12
 	VPMADDUBSW   Y12, Y10, Y13
-	VPADDW       Y13, Y9, Y9
-	VPMADDUBSW   Y12, Y11, Y12
-	VPADDW       Y12, Y8, Y8
-	VBROADCASTSS 4(DI), Y12
-	VPMADDUBSW   Y12, Y10, Y10
-	VPADDW       Y10, Y0, Y0
-	VPMADDUBSW   Y12, Y11, Y10
-	VPADDW       Y10, Y1, Y1
-	PREFETCHT0   2176(R9)
-	VMOVUPS      128(R9), Y10
-	VMOVUPS      160(R9), Y11
-	VBROADCASTSS 8(DX), Y12
-	VPMADDUBSW   Y12, Y10, Y13
 	VPADDW       Y13, Y3, Y3
 	VPMADDUBSW   Y12, Y11, Y12
 	VPADDW       Y12, Y2, Y2
-	VBROADCASTSS 8(AX), Y12
+	VBROADCASTSS 4(DX), Y12
 	VPMADDUBSW   Y12, Y10, Y13
 	VPADDW       Y13, Y5, Y5
 	VPMADDUBSW   Y12, Y11, Y12
 	VPADDW       Y12, Y4, Y4
-	VBROADCASTSS 8(BX), Y12
+	VBROADCASTSS 4(DI), Y12
 	VPMADDUBSW   Y12, Y10, Y13
 	VPADDW       Y13, Y7, Y7
 	VPMADDUBSW   Y12, Y11, Y12
 	VPADDW       Y12, Y6, Y6
+	VBROADCASTSS 4(R8), Y12
+	VPMADDUBSW   Y12, Y10, Y13
+	VPADDW       Y13, Y9, Y9
+	VPMADDUBSW   Y12, Y11, Y12
+	VPADDW       Y12, Y8, Y8
+	VBROADCASTSS 4(R9), Y12
+	VPMADDUBSW   Y12, Y10, Y10
+	VPADDW       Y10, Y0, Y0
+	VPMADDUBSW   Y12, Y11, Y10
+	VPADDW       Y10, Y1, Y1
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      128(R11), Y10
+	VMOVUPS      160(R11), Y11
 	VBROADCASTSS 8(SI), Y12
 	VPMADDUBSW   Y12, Y10, Y13
-	VPADDW       Y13, Y9, Y9
-	VPMADDUBSW   Y12, Y11, Y12
-	VPADDW       Y12, Y8, Y8
-	VBROADCASTSS 8(DI), Y12
-	VPMADDUBSW   Y12, Y10, Y10
-	VPADDW       Y10, Y0, Y0
-	VPMADDUBSW   Y12, Y11, Y10
-	VPADDW       Y10, Y1, Y1
-	PREFETCHT0   2240(R9)
-	VMOVUPS      192(R9), Y10
-	VMOVUPS      224(R9), Y11
-	VBROADCASTSS 12(DX), Y12
-	VPMADDUBSW   Y12, Y10, Y13
 	VPADDW       Y13, Y3, Y3
 	VPMADDUBSW   Y12, Y11, Y12
 	VPADDW       Y12, Y2, Y2
-	VBROADCASTSS 12(AX), Y12
+	VBROADCASTSS 8(DX), Y12
 	VPMADDUBSW   Y12, Y10, Y13
 	VPADDW       Y13, Y5, Y5
 	VPMADDUBSW   Y12, Y11, Y12
 	VPADDW       Y12, Y4, Y4
-	VBROADCASTSS 12(BX), Y12
+	VBROADCASTSS 8(DI), Y12
 	VPMADDUBSW   Y12, Y10, Y13
 	VPADDW       Y13, Y7, Y7
 	VPMADDUBSW   Y12, Y11, Y12
 	VPADDW       Y12, Y6, Y6
-	VBROADCASTSS 12(SI), Y12
+	VBROADCASTSS 8(R8), Y12
 	VPMADDUBSW   Y12, Y10, Y13
 	VPADDW       Y13, Y9, Y9
 	VPMADDUBSW   Y12, Y11, Y12
 	VPADDW       Y12, Y8, Y8
+	VBROADCASTSS 8(R9), Y12
+	VPMADDUBSW   Y12, Y10, Y10
+	VPADDW       Y10, Y0, Y0
+	VPMADDUBSW   Y12, Y11, Y10
+	VPADDW       Y10, Y1, Y1
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      192(R11), Y10
+	VMOVUPS      224(R11), Y11
+	VBROADCASTSS 12(SI), Y12
+	VPMADDUBSW   Y12, Y10, Y13
+	VPADDW       Y13, Y3, Y3
+	VPMADDUBSW   Y12, Y11, Y12
+	VPADDW       Y12, Y2, Y2
+	VBROADCASTSS 12(DX), Y12
+	VPMADDUBSW   Y12, Y10, Y13
+	VPADDW       Y13, Y5, Y5
+	VPMADDUBSW   Y12, Y11, Y12
+	VPADDW       Y12, Y4, Y4
 	VBROADCASTSS 12(DI), Y12
+	VPMADDUBSW   Y12, Y10, Y13
+	VPADDW       Y13, Y7, Y7
+	VPMADDUBSW   Y12, Y11, Y12
+	VPADDW       Y12, Y6, Y6
+	VBROADCASTSS 12(R8), Y12
+	VPMADDUBSW   Y12, Y10, Y13
+	VPADDW       Y13, Y9, Y9
+	VPMADDUBSW   Y12, Y11, Y12
+	VPADDW       Y12, Y8, Y8
+	VBROADCASTSS 12(R9), Y12
 	VPMADDUBSW   Y12, Y10, Y10
 	VPADDW       Y10, Y0, Y0
 	VPMADDUBSW   Y12, Y11, Y10
@@ -1979,158 +2009,159 @@ loop54:
 	VPMADDWD     Y10, Y3, Y3
 	VBROADCASTSS constants<>+36(SB), Y10
 	VPMADDWD     Y10, Y2, Y2
-	VMOVUPS      (CX), Y10
-	VMOVUPS      32(CX), Y11
+	VMOVUPS      (BX), Y10
+	VMOVUPS      32(BX), Y11
 	VPADDD       Y10, Y3, Y3
 	VPADDD       Y11, Y2, Y2
-	VMOVUPS      Y3, (CX)
-	VMOVUPS      Y2, 32(CX)
+	VMOVUPS      Y3, (BX)
+	VMOVUPS      Y2, 32(BX)
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y5, Y2
 	VBROADCASTSS constants<>+36(SB), Y3
 	VPMADDWD     Y3, Y4, Y3
-	VMOVUPS      64(CX), Y4
-	VMOVUPS      96(CX), Y5
+	VMOVUPS      64(BX), Y4
+	VMOVUPS      96(BX), Y5
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y5, Y3, Y3
-	VMOVUPS      Y2, 64(CX)
-	VMOVUPS      Y3, 96(CX)
+	VMOVUPS      Y2, 64(BX)
+	VMOVUPS      Y3, 96(BX)
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y7, Y2
 	VBROADCASTSS constants<>+36(SB), Y3
 	VPMADDWD     Y3, Y6, Y3
-	VMOVUPS      128(CX), Y4
-	VMOVUPS      160(CX), Y5
+	VMOVUPS      128(BX), Y4
+	VMOVUPS      160(BX), Y5
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y5, Y3, Y3
-	VMOVUPS      Y2, 128(CX)
-	VMOVUPS      Y3, 160(CX)
+	VMOVUPS      Y2, 128(BX)
+	VMOVUPS      Y3, 160(BX)
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y9, Y2
 	VBROADCASTSS constants<>+36(SB), Y3
 	VPMADDWD     Y3, Y8, Y3
-	VMOVUPS      192(CX), Y4
-	VMOVUPS      224(CX), Y5
+	VMOVUPS      192(BX), Y4
+	VMOVUPS      224(BX), Y5
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y5, Y3, Y3
-	VMOVUPS      Y2, 192(CX)
-	VMOVUPS      Y3, 224(CX)
+	VMOVUPS      Y2, 192(BX)
+	VMOVUPS      Y3, 224(BX)
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y0, Y0
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y1, Y1
-	VMOVUPS      256(CX), Y2
-	VMOVUPS      288(CX), Y3
+	VMOVUPS      256(BX), Y2
+	VMOVUPS      288(BX), Y3
 	VPADDD       Y2, Y0, Y0
 	VPADDD       Y3, Y1, Y1
-	VMOVUPS      Y0, 256(CX)
-	VMOVUPS      Y1, 288(CX)
-	ADDQ         $+16, DX
-	ADDQ         $+16, AX
-	ADDQ         $+16, BX
+	VMOVUPS      Y0, 256(BX)
+	VMOVUPS      Y1, 288(BX)
 	ADDQ         $+16, SI
+	ADDQ         $+16, DX
 	ADDQ         $+16, DI
-	ADDQ         $+256, R9
-	ADDQ         $-4, R8
-	CMPQ         R8, $+4
-	JGE          loop54
+	ADDQ         $+16, R8
+	ADDQ         $+16, R9
+	ADDQ         $+256, R11
+	ADDQ         $-4, R10
+	CMPQ         R10, $+4
+	JGE          loop55
 
-skip53:
-	CMPQ R8, $+1
-	JLT  skip55
+skip54:
+	CMPQ R10, $+1
+	JLT  skip56
 
-loop56:
-	PREFETCHT0   2048(R9)
-	VMOVUPS      (R9), Y0
-	VMOVUPS      32(R9), Y1
-	VBROADCASTSS (DX), Y2
+loop57:
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      (R11), Y0
+	VMOVUPS      32(R11), Y1
+	VBROADCASTSS (SI), Y2
 	VPMADDUBSW   Y2, Y0, Y3
 	VPMADDUBSW   Y2, Y1, Y2
-	VBROADCASTSS (AX), Y4
+	VBROADCASTSS (DX), Y4
 	VPMADDUBSW   Y4, Y0, Y5
 	VPMADDUBSW   Y4, Y1, Y4
-	VBROADCASTSS (BX), Y6
+	VBROADCASTSS (DI), Y6
 	VPMADDUBSW   Y6, Y0, Y7
 	VPMADDUBSW   Y6, Y1, Y6
-	VBROADCASTSS (SI), Y8
+	VBROADCASTSS (R8), Y8
 	VPMADDUBSW   Y8, Y0, Y9
 	VPMADDUBSW   Y8, Y1, Y8
-	VBROADCASTSS (DI), Y10
+	VBROADCASTSS (R9), Y10
 	VPMADDUBSW   Y10, Y0, Y0
 	VPMADDUBSW   Y10, Y1, Y1
 	VBROADCASTSS constants<>+36(SB), Y10
 	VPMADDWD     Y10, Y3, Y3
 	VBROADCASTSS constants<>+36(SB), Y10
 	VPMADDWD     Y10, Y2, Y2
-	VMOVUPS      (CX), Y10
-	VMOVUPS      32(CX), Y11
+	VMOVUPS      (BX), Y10
+	VMOVUPS      32(BX), Y11
 	VPADDD       Y10, Y3, Y3
 	VPADDD       Y11, Y2, Y2
-	VMOVUPS      Y3, (CX)
-	VMOVUPS      Y2, 32(CX)
+	VMOVUPS      Y3, (BX)
+	VMOVUPS      Y2, 32(BX)
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y5, Y2
 	VBROADCASTSS constants<>+36(SB), Y3
 	VPMADDWD     Y3, Y4, Y3
-	VMOVUPS      64(CX), Y4
-	VMOVUPS      96(CX), Y5
+	VMOVUPS      64(BX), Y4
+	VMOVUPS      96(BX), Y5
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y5, Y3, Y3
-	VMOVUPS      Y2, 64(CX)
-	VMOVUPS      Y3, 96(CX)
+	VMOVUPS      Y2, 64(BX)
+	VMOVUPS      Y3, 96(BX)
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y7, Y2
 	VBROADCASTSS constants<>+36(SB), Y3
 	VPMADDWD     Y3, Y6, Y3
-	VMOVUPS      128(CX), Y4
-	VMOVUPS      160(CX), Y5
+	VMOVUPS      128(BX), Y4
+	VMOVUPS      160(BX), Y5
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y5, Y3, Y3
-	VMOVUPS      Y2, 128(CX)
-	VMOVUPS      Y3, 160(CX)
+	VMOVUPS      Y2, 128(BX)
+	VMOVUPS      Y3, 160(BX)
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y9, Y2
 	VBROADCASTSS constants<>+36(SB), Y3
 	VPMADDWD     Y3, Y8, Y3
-	VMOVUPS      192(CX), Y4
-	VMOVUPS      224(CX), Y5
+	VMOVUPS      192(BX), Y4
+	VMOVUPS      224(BX), Y5
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y5, Y3, Y3
-	VMOVUPS      Y2, 192(CX)
-	VMOVUPS      Y3, 224(CX)
+	VMOVUPS      Y2, 192(BX)
+	VMOVUPS      Y3, 224(BX)
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y0, Y0
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y1, Y1
-	VMOVUPS      256(CX), Y2
-	VMOVUPS      288(CX), Y3
+	VMOVUPS      256(BX), Y2
+	VMOVUPS      288(BX), Y3
 	VPADDD       Y2, Y0, Y0
 	VPADDD       Y3, Y1, Y1
-	VMOVUPS      Y0, 256(CX)
-	VMOVUPS      Y1, 288(CX)
-	ADDQ         $+4, DX
-	ADDQ         $+4, AX
-	ADDQ         $+4, BX
+	VMOVUPS      Y0, 256(BX)
+	VMOVUPS      Y1, 288(BX)
 	ADDQ         $+4, SI
+	ADDQ         $+4, DX
 	ADDQ         $+4, DI
-	ADDQ         $+64, R9
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop56
+	ADDQ         $+4, R8
+	ADDQ         $+4, R9
+	ADDQ         $+64, R11
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop57
 
-skip55:
-	VMOVUPS   (CX), Y0
-	VMOVUPS   32(CX), Y1
-	VMOVUPS   64(CX), Y2
-	VMOVUPS   96(CX), Y3
-	VMOVUPS   128(CX), Y4
-	VMOVUPS   160(CX), Y5
-	VMOVUPS   192(CX), Y6
-	VMOVUPS   224(CX), Y7
-	VMOVUPS   256(CX), Y8
-	VMOVUPS   288(CX), Y9
-	VMOVUPS   (R9), Y10
-	VMOVUPS   32(R9), Y11
+skip56:
+	VMOVUPS   (BX), Y0
+	VMOVUPS   32(BX), Y1
+	VMOVUPS   64(BX), Y2
+	VMOVUPS   96(BX), Y3
+	VMOVUPS   128(BX), Y4
+	VMOVUPS   160(BX), Y5
+	VMOVUPS   192(BX), Y6
+	VMOVUPS   224(BX), Y7
+	VMOVUPS   256(BX), Y8
+	VMOVUPS   288(BX), Y9
+	VMOVUPS   (R11), Y10
+	VMOVUPS   32(R11), Y11
 	VCVTDQ2PS Y0, Y0
 	VMULPS    Y10, Y0, Y0
 	VCVTDQ2PS Y1, Y1
@@ -2151,367 +2182,371 @@ skip55:
 	VMULPS    Y10, Y8, Y8
 	VCVTDQ2PS Y9, Y9
 	VMULPS    Y11, Y9, Y9
-	MOVQ      skip+56(FP), CX
-	ADDQ      $+1, CX
-	SHLQ      $0x06, CX
-	ADDQ      CX, R9
-	MOVQ      terms+64(FP), CX
-	CMPQ      CX, $+1
-	JLT       skip57
+	MOVQ      skip+56(FP), BX
+	ADDQ      $+1, BX
+	SHLQ      $0x06, BX
+	ADDQ      BX, R11
+	MOVQ      terms+64(FP), BX
+	CMPQ      BX, $+1
+	JLT       skip58
 
-loop58:
-	VMOVUPS      (R9), Y10
-	VMOVUPS      32(R9), Y11
-	VBROADCASTSS (DX), Y12
+loop59:
+	VMOVUPS      (R11), Y10
+	VMOVUPS      32(R11), Y11
+	VBROADCASTSS (SI), Y12
 	VFMADD231PS  Y12, Y10, Y0
 	VFMADD231PS  Y12, Y11, Y1
-	VBROADCASTSS (AX), Y12
+	VBROADCASTSS (DX), Y12
 	VFMADD231PS  Y12, Y10, Y2
 	VFMADD231PS  Y12, Y11, Y3
-	VBROADCASTSS (BX), Y12
+	VBROADCASTSS (DI), Y12
 	VFMADD231PS  Y12, Y10, Y4
 	VFMADD231PS  Y12, Y11, Y5
-	VBROADCASTSS (SI), Y12
+	VBROADCASTSS (R8), Y12
 	VFMADD231PS  Y12, Y10, Y6
 	VFMADD231PS  Y12, Y11, Y7
-	VBROADCASTSS (DI), Y12
+	VBROADCASTSS (R9), Y12
 	VFMADD231PS  Y12, Y10, Y8
 	VFMADD231PS  Y12, Y11, Y9
-	ADDQ         $+4, DX
-	ADDQ         $+4, AX
-	ADDQ         $+4, BX
 	ADDQ         $+4, SI
+	ADDQ         $+4, DX
 	ADDQ         $+4, DI
-	ADDQ         $+64, R9
-	ADDQ         $-1, CX
-	CMPQ         CX, $+1
-	JGE          loop58
+	ADDQ         $+4, R8
+	ADDQ         $+4, R9
+	ADDQ         $+64, R11
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop59
 
-skip57:
-	VBROADCASTSS (DX), Y10
+skip58:
+	VBROADCASTSS (SI), Y10
 	VCMPPS       $0x15, Y0, Y10, Y0
 	VCMPPS       $0x15, Y1, Y10, Y1
 	VORPS        Y1, Y0, Y10
-	VMOVMSKPS    Y10, CX
-	CMPQ         CX, $+0
-	JEQ          skip59
-	MOVQ         local-32(SP), CX
-	MOVQ         local-8(SP), DX
-	ADDQ         $+0, DX
-	MOVQ         DX, (CX)
-	MOVQ         local-16(SP), DX
-	MOVQ         DX, 8(CX)
-	VMOVMSKPS    Y0, DX
-	VMOVMSKPS    Y1, R8
-	SHLQ         $0x08, R8
-	ORQ          R8, DX
-	MOVQ         DX, 16(CX)
-	MOVQ         local-32(SP), CX
-	ADDQ         $+24, CX
-	MOVQ         CX, local-32(SP)
-	MOVQ         local-24(SP), CX
-	ADDQ         $+1, CX
-	MOVQ         CX, local-24(SP)
+	VMOVMSKPS    Y10, BX
+	CMPQ         BX, $+0
+	JEQ          skip60
+	MOVQ         local-32(SP), BX
+	MOVQ         local-8(SP), SI
+	ADDQ         $+0, SI
+	MOVQ         SI, (BX)
+	MOVQ         local-16(SP), SI
+	MOVQ         SI, 8(BX)
+	VMOVMSKPS    Y0, SI
+	VMOVMSKPS    Y1, R10
+	SHLQ         $0x08, R10
+	ORQ          R10, SI
+	MOVQ         SI, 16(BX)
+	MOVQ         local-32(SP), BX
+	ADDQ         $+24, BX
+	MOVQ         BX, local-32(SP)
+	MOVQ         local-24(SP), BX
+	ADDQ         $+1, BX
+	MOVQ         BX, local-24(SP)
 
-skip59:
-	VBROADCASTSS (AX), Y0
+skip60:
+	VBROADCASTSS (DX), Y0
 	VCMPPS       $0x15, Y2, Y0, Y1
 	VCMPPS       $0x15, Y3, Y0, Y0
 	VORPS        Y0, Y1, Y2
-	VMOVMSKPS    Y2, AX
-	CMPQ         AX, $+0
-	JEQ          skip60
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+1, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	VMOVMSKPS    Y1, CX
-	VMOVMSKPS    Y0, DX
-	SHLQ         $0x08, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	VMOVMSKPS    Y2, DX
+	CMPQ         DX, $+0
+	JEQ          skip61
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+1, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	VMOVMSKPS    Y1, BX
+	VMOVMSKPS    Y0, SI
+	SHLQ         $0x08, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip60:
-	VBROADCASTSS (BX), Y0
+skip61:
+	VBROADCASTSS (DI), Y0
 	VCMPPS       $0x15, Y4, Y0, Y1
 	VCMPPS       $0x15, Y5, Y0, Y0
 	VORPS        Y0, Y1, Y2
-	VMOVMSKPS    Y2, AX
-	CMPQ         AX, $+0
-	JEQ          skip61
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+2, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	VMOVMSKPS    Y1, CX
-	VMOVMSKPS    Y0, DX
-	SHLQ         $0x08, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	VMOVMSKPS    Y2, DX
+	CMPQ         DX, $+0
+	JEQ          skip62
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+2, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	VMOVMSKPS    Y1, BX
+	VMOVMSKPS    Y0, SI
+	SHLQ         $0x08, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip61:
-	VBROADCASTSS (SI), Y0
+skip62:
+	VBROADCASTSS (R8), Y0
 	VCMPPS       $0x15, Y6, Y0, Y1
 	VCMPPS       $0x15, Y7, Y0, Y0
 	VORPS        Y0, Y1, Y2
-	VMOVMSKPS    Y2, AX
-	CMPQ         AX, $+0
-	JEQ          skip62
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+3, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	VMOVMSKPS    Y1, CX
-	VMOVMSKPS    Y0, DX
-	SHLQ         $0x08, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	VMOVMSKPS    Y2, DX
+	CMPQ         DX, $+0
+	JEQ          skip63
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+3, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	VMOVMSKPS    Y1, BX
+	VMOVMSKPS    Y0, SI
+	SHLQ         $0x08, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip62:
-	VBROADCASTSS (DI), Y0
+skip63:
+	VBROADCASTSS (R9), Y0
 	VCMPPS       $0x15, Y8, Y0, Y1
 	VCMPPS       $0x15, Y9, Y0, Y0
 	VORPS        Y0, Y1, Y2
-	VMOVMSKPS    Y2, AX
-	CMPQ         AX, $+0
-	JEQ          skip63
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+4, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	VMOVMSKPS    Y1, CX
-	VMOVMSKPS    Y0, DX
-	SHLQ         $0x08, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
-
-skip63:
-	MOVQ local-16(SP), AX
-	ADDQ $+16, AX
-	MOVQ AX, local-16(SP)
-	JMP  loop51
-
-skip52:
-	JMP done3
-
-skip50:
-	// 6 queries
-	MOVQ $+0, AX
-	MOVQ AX, local-16(SP)
-
-loop64:
-	MOVQ         local-16(SP), AX
-	MOVQ         n+40(FP), CX
-	CMPQ         AX, CX
-	JGE          skip65
-	MOVQ         local-8(SP), AX
-	MOVQ         xStride+8(FP), CX
-	SHLQ         $0x02, CX
-	MOVQ         x+0(FP), DX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         DX, AX
-	ADDQ         CX, AX
-	MOVQ         AX, BX
-	ADDQ         CX, BX
-	MOVQ         BX, SI
-	ADDQ         CX, SI
-	MOVQ         SI, DI
-	ADDQ         CX, DI
-	MOVQ         DI, R8
-	ADDQ         CX, R8
-	MOVQ         local-16(SP), CX
-	SHRQ         $0x04, CX
-	MOVQ         yStride+32(FP), R9
-	SHLQ         $0x02, R9
-	MOVQ         y+24(FP), R10
-	IMULQ        R9, CX
-	ADDQ         CX, R10
-	VBROADCASTSS (DX), Y0
-	VMOVAPS      Y0, Y1
-	VBROADCASTSS (AX), Y2
-	VMOVAPS      Y2, Y3
-	VBROADCASTSS (BX), Y4
-	VMOVAPS      Y4, Y5
-	VBROADCASTSS (SI), Y6
-	VMOVAPS      Y6, Y7
-	VBROADCASTSS (DI), Y8
-	VMOVAPS      Y8, Y9
-	VBROADCASTSS (R8), Y10
-	VMOVAPS      Y10, Y11
-	ADDQ         $+4, DX
-	ADDQ         $+4, AX
+	VMOVMSKPS    Y2, DX
+	CMPQ         DX, $+0
+	JEQ          skip64
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
 	ADDQ         $+4, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	VMOVMSKPS    Y1, BX
+	VMOVMSKPS    Y0, SI
+	SHLQ         $0x08, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
+
+skip64:
+	MOVQ local-16(SP), DX
+	ADDQ $+16, DX
+	MOVQ DX, local-16(SP)
+	JMP  loop52
+
+skip53:
+	JMP done4
+
+skip51:
+	// 6 queries
+	MOVQ $+0, DX
+	MOVQ DX, local-16(SP)
+
+loop65:
+	MOVQ         local-16(SP), DX
+	MOVQ         n+40(FP), BX
+	CMPQ         DX, BX
+	JGE          skip66
+	MOVQ         local-8(SP), DX
+	MOVQ         xStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         x+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	MOVQ         SI, DX
+	ADDQ         BX, DX
+	MOVQ         DX, DI
+	ADDQ         BX, DI
+	MOVQ         DI, R8
+	ADDQ         BX, R8
+	MOVQ         R8, R9
+	ADDQ         BX, R9
+	MOVQ         R9, R10
+	ADDQ         BX, R10
+	MOVQ         local-16(SP), BX
+	SHRQ         $0x04, BX
+	MOVQ         yStride+32(FP), R11
+	SHLQ         $0x02, R11
+	MOVQ         y+24(FP), R12
+	IMULQ        R11, BX
+	ADDQ         BX, R12
+	VBROADCASTSS (SI), Y0
+	VMOVAPS      Y0, Y1
+	VBROADCASTSS (DX), Y2
+	VMOVAPS      Y2, Y3
+	VBROADCASTSS (DI), Y4
+	VMOVAPS      Y4, Y5
+	VBROADCASTSS (R8), Y6
+	VMOVAPS      Y6, Y7
+	VBROADCASTSS (R9), Y8
+	VMOVAPS      Y8, Y9
+	VBROADCASTSS (R10), Y10
+	VMOVAPS      Y10, Y11
 	ADDQ         $+4, SI
+	ADDQ         $+4, DX
 	ADDQ         $+4, DI
 	ADDQ         $+4, R8
-	LEAQ         local-416(SP), CX
-	ANDQ         $-32, CX
-	VMOVUPS      Y1, (CX)
-	VMOVUPS      Y0, 32(CX)
-	VMOVUPS      Y3, 64(CX)
-	VMOVUPS      Y2, 96(CX)
-	VMOVUPS      Y5, 128(CX)
-	VMOVUPS      Y4, 160(CX)
-	VMOVUPS      Y7, 192(CX)
-	VMOVUPS      Y6, 224(CX)
-	VMOVUPS      Y9, 256(CX)
-	VMOVUPS      Y8, 288(CX)
-	VMOVUPS      Y11, 320(CX)
-	VMOVUPS      Y10, 352(CX)
-	MOVQ         words+48(FP), R9
-	CMPQ         R9, $+4
-	JLT          skip66
+	ADDQ         $+4, R9
+	ADDQ         $+4, R10
+	LEAQ         local-416(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      Y1, (BX)
+	VMOVUPS      Y0, 32(BX)
+	VMOVUPS      Y3, 64(BX)
+	VMOVUPS      Y2, 96(BX)
+	VMOVUPS      Y5, 128(BX)
+	VMOVUPS      Y4, 160(BX)
+	VMOVUPS      Y7, 192(BX)
+	VMOVUPS      Y6, 224(BX)
+	VMOVUPS      Y9, 256(BX)
+	VMOVUPS      Y8, 288(BX)
+	VMOVUPS      Y11, 320(BX)
+	VMOVUPS      Y10, 352(BX)
+	MOVQ         words+48(FP), R11
+	CMPQ         R11, $+4
+	JLT          skip67
 
-loop67:
-	PREFETCHT0   2048(R10)
-	VMOVUPS      (R10), Y0
-	VMOVUPS      32(R10), Y1
-	VBROADCASTSS (DX), Y2
+loop68:
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      (R12), Y0
+	VMOVUPS      32(R12), Y1
+	VBROADCASTSS (SI), Y2
 	VPMADDUBSW   Y2, Y0, Y3
 	VPMADDUBSW   Y2, Y1, Y2
-	VBROADCASTSS (AX), Y4
+	VBROADCASTSS (DX), Y4
 	VPMADDUBSW   Y4, Y0, Y5
 	VPMADDUBSW   Y4, Y1, Y4
-	VBROADCASTSS (BX), Y6
+	VBROADCASTSS (DI), Y6
 	VPMADDUBSW   Y6, Y0, Y7
 	VPMADDUBSW   Y6, Y1, Y6
-	VBROADCASTSS (SI), Y8
+	VBROADCASTSS (R8), Y8
 	VPMADDUBSW   Y8, Y0, Y9
 	VPMADDUBSW   Y8, Y1, Y8
-	VBROADCASTSS (DI), Y10
+	VBROADCASTSS (R9), Y10
 	VPMADDUBSW   Y10, Y0, Y11
 	VPMADDUBSW   Y10, Y1, Y10
-	VBROADCASTSS (R8), Y12
+	VBROADCASTSS (R10), Y12
 	VPMADDUBSW   Y12, Y0, Y0
 	VPMADDUBSW   Y12, Y1, Y1
-	PREFETCHT0   2112(R10)
-	VMOVUPS      64(R10), Y12
-	VMOVUPS      96(R10), Y13
-	VBROADCASTSS 4(DX), Y14
-	VPMADDUBSW   Y14, Y12, Y15
-	VPADDW       Y15, Y3, Y3
-	VPMADDUBSW   Y14, Y13, Y14
-	VPADDW       Y14, Y2, Y2
-	VBROADCASTSS 4(AX), Y14
-	VPMADDUBSW   Y14, Y12, Y15
-	VPADDW       Y15, Y5, Y5
-	VPMADDUBSW   Y14, Y13, Y14
-	VPADDW       Y14, Y4, Y4
-	VBROADCASTSS 4(BX), Y14
-	VPMADDUBSW   Y14, Y12, Y15
-	VPADDW       Y15, Y7, Y7
-	VPMADDUBSW   Y14, Y13, Y14
-	VPADDW       Y14, Y6, Y6
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      64(R12), Y12
+	VMOVUPS      96(R12), Y13
 	VBROADCASTSS 4(SI), Y14
 	VPMADDUBSW   Y14, Y12, Y15
-	VPADDW       Y15, Y9, Y9
+	VPADDW       Y15, Y3, Y3
 	VPMADDUBSW   Y14, Y13, Y14
-	VPADDW       Y14, Y8, Y8
+	VPADDW       Y14, Y2, Y2
+	VBROADCASTSS 4(DX), Y14
+	VPMADDUBSW   Y14, Y12, Y15
+	VPADDW       Y15, Y5, Y5
+	VPMADDUBSW   Y14, Y13, Y14
+	VPADDW       Y14, Y4, Y4
 	VBROADCASTSS 4(DI), Y14
 	VPMADDUBSW   Y14, Y12, Y15
+	VPADDW       Y15, Y7, Y7
+	VPMADDUBSW   Y14, Y13, Y14
+	VPADDW       Y14, Y6, Y6
+	VBROADCASTSS 4(R8), Y14
+	VPMADDUBSW   Y14, Y12, Y15
+	VPADDW       Y15, Y9, Y9
+	VPMADDUBSW   Y14, Y13, Y14
+	VPADDW       Y14, Y8, Y8
+	VBROADCASTSS 4(R9), Y14
+	VPMADDUBSW   Y14, Y12, Y15
 	VPADDW       Y15, Y11, Y11
 	VPMADDUBSW   Y14, Y13, Y14
 	VPADDW       Y14, Y10, Y10
-	VBROADCASTSS 4(R8), Y14
+	VBROADCASTSS 4(R10), Y14
 	VPMADDUBSW   Y14, Y12, Y12
 	VPADDW       Y12, Y0, Y0
 	VPMADDUBSW   Y14, Y13, Y12
 	VPADDW       Y12, Y1, Y1
-	PREFETCHT0   2176(R10)
-	VMOVUPS      128(R10), Y12
-	VMOVUPS      160(R10), Y13
-	VBROADCASTSS 8(DX), Y14
-	VPMADDUBSW   Y14, Y12, Y15
-	VPADDW       Y15, Y3, Y3
-	VPMADDUBSW   Y14, Y13, Y14
-	VPADDW       Y14, Y2, Y2
-	VBROADCASTSS 8(AX), Y14
-	VPMADDUBSW   Y14, Y12, Y15
-	VPADDW       Y15, Y5, Y5
-	VPMADDUBSW   Y14, Y13, Y14
-	VPADDW       Y14, Y4, Y4
-	VBROADCASTSS 8(BX), Y14
-	VPMADDUBSW   Y14, Y12, Y15
-	VPADDW       Y15, Y7, Y7
-	VPMADDUBSW   Y14, Y13, Y14
-	VPADDW       Y14, Y6, Y6
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      128(R12), Y12
+	VMOVUPS      160(R12), Y13
 	VBROADCASTSS 8(SI), Y14
 	VPMADDUBSW   Y14, Y12, Y15
-	VPADDW       Y15, Y9, Y9
-	VPMADDUBSW   Y14, Y13, Y14
-	VPADDW       Y14, Y8, Y8
-	VBROADCASTSS 8(DI), Y14
-	VPMADDUBSW   Y14, Y12, Y15
-	VPADDW       Y15, Y11, Y11
-	VPMADDUBSW   Y14, Y13, Y14
-	VPADDW       Y14, Y10, Y10
-	VBROADCASTSS 8(R8), Y14
-	VPMADDUBSW   Y14, Y12, Y12
-	VPADDW       Y12, Y0, Y0
-	VPMADDUBSW   Y14, Y13, Y12
-	VPADDW       Y12, Y1, Y1
-	PREFETCHT0   2240(R10)
-	VMOVUPS      192(R10), Y12
-	VMOVUPS      224(R10), Y13
-	VBROADCASTSS 12(DX), Y14
-	VPMADDUBSW   Y14, Y12, Y15
 	VPADDW       Y15, Y3, Y3
 	VPMADDUBSW   Y14, Y13, Y14
 	VPADDW       Y14, Y2, Y2
-	VBROADCASTSS 12(AX), Y14
+	VBROADCASTSS 8(DX), Y14
 	VPMADDUBSW   Y14, Y12, Y15
 	VPADDW       Y15, Y5, Y5
 	VPMADDUBSW   Y14, Y13, Y14
 	VPADDW       Y14, Y4, Y4
-	VBROADCASTSS 12(BX), Y14
+	VBROADCASTSS 8(DI), Y14
 	VPMADDUBSW   Y14, Y12, Y15
 	VPADDW       Y15, Y7, Y7
 	VPMADDUBSW   Y14, Y13, Y14
 	VPADDW       Y14, Y6, Y6
-	VBROADCASTSS 12(SI), Y14
+	VBROADCASTSS 8(R8), Y14
 	VPMADDUBSW   Y14, Y12, Y15
 	VPADDW       Y15, Y9, Y9
 	VPMADDUBSW   Y14, Y13, Y14
 	VPADDW       Y14, Y8, Y8
-	VBROADCASTSS 12(DI), Y14
+	VBROADCASTSS 8(R9), Y14
 	VPMADDUBSW   Y14, Y12, Y15
 	VPADDW       Y15, Y11, Y11
 	VPMADDUBSW   Y14, Y13, Y14
 	VPADDW       Y14, Y10, Y10
+	VBROADCASTSS 8(R10), Y14
+	VPMADDUBSW   Y14, Y12, Y12
+	VPADDW       Y12, Y0, Y0
+	VPMADDUBSW   Y14, Y13, Y12
+	VPADDW       Y12, Y1, Y1
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      192(R12), Y12
+	VMOVUPS      224(R12), Y13
+	VBROADCASTSS 12(SI), Y14
+	VPMADDUBSW   Y14, Y12, Y15
+	VPADDW       Y15, Y3, Y3
+	VPMADDUBSW   Y14, Y13, Y14
+	VPADDW       Y14, Y2, Y2
+	VBROADCASTSS 12(DX), Y14
+	VPMADDUBSW   Y14, Y12, Y15
+	VPADDW       Y15, Y5, Y5
+	VPMADDUBSW   Y14, Y13, Y14
+	VPADDW       Y14, Y4, Y4
+	VBROADCASTSS 12(DI), Y14
+	VPMADDUBSW   Y14, Y12, Y15
+	VPADDW       Y15, Y7, Y7
+	VPMADDUBSW   Y14, Y13, Y14
+	VPADDW       Y14, Y6, Y6
 	VBROADCASTSS 12(R8), Y14
+	VPMADDUBSW   Y14, Y12, Y15
+	VPADDW       Y15, Y9, Y9
+	VPMADDUBSW   Y14, Y13, Y14
+	VPADDW       Y14, Y8, Y8
+	VBROADCASTSS 12(R9), Y14
+	VPMADDUBSW   Y14, Y12, Y15
+	VPADDW       Y15, Y11, Y11
+	VPMADDUBSW   Y14, Y13, Y14
+	VPADDW       Y14, Y10, Y10
+	VBROADCASTSS 12(R10), Y14
 	VPMADDUBSW   Y14, Y12, Y12
 	VPADDW       Y12, Y0, Y0
 	VPMADDUBSW   Y14, Y13, Y12
@@ -2520,185 +2555,186 @@ loop67:
 	VPMADDWD     Y12, Y3, Y3
 	VBROADCASTSS constants<>+36(SB), Y12
 	VPMADDWD     Y12, Y2, Y2
-	VMOVUPS      (CX), Y12
-	VMOVUPS      32(CX), Y13
+	VMOVUPS      (BX), Y12
+	VMOVUPS      32(BX), Y13
 	VPADDD       Y12, Y3, Y3
 	VPADDD       Y13, Y2, Y2
-	VMOVUPS      Y3, (CX)
-	VMOVUPS      Y2, 32(CX)
+	VMOVUPS      Y3, (BX)
+	VMOVUPS      Y2, 32(BX)
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y5, Y2
 	VBROADCASTSS constants<>+36(SB), Y3
 	VPMADDWD     Y3, Y4, Y3
-	VMOVUPS      64(CX), Y4
-	VMOVUPS      96(CX), Y5
+	VMOVUPS      64(BX), Y4
+	VMOVUPS      96(BX), Y5
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y5, Y3, Y3
-	VMOVUPS      Y2, 64(CX)
-	VMOVUPS      Y3, 96(CX)
+	VMOVUPS      Y2, 64(BX)
+	VMOVUPS      Y3, 96(BX)
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y7, Y2
 	VBROADCASTSS constants<>+36(SB), Y3
 	VPMADDWD     Y3, Y6, Y3
-	VMOVUPS      128(CX), Y4
-	VMOVUPS      160(CX), Y5
+	VMOVUPS      128(BX), Y4
+	VMOVUPS      160(BX), Y5
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y5, Y3, Y3
-	VMOVUPS      Y2, 128(CX)
-	VMOVUPS      Y3, 160(CX)
+	VMOVUPS      Y2, 128(BX)
+	VMOVUPS      Y3, 160(BX)
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y9, Y2
 	VBROADCASTSS constants<>+36(SB), Y3
 	VPMADDWD     Y3, Y8, Y3
-	VMOVUPS      192(CX), Y4
-	VMOVUPS      224(CX), Y5
+	VMOVUPS      192(BX), Y4
+	VMOVUPS      224(BX), Y5
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y5, Y3, Y3
-	VMOVUPS      Y2, 192(CX)
-	VMOVUPS      Y3, 224(CX)
+	VMOVUPS      Y2, 192(BX)
+	VMOVUPS      Y3, 224(BX)
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y11, Y2
 	VBROADCASTSS constants<>+36(SB), Y3
 	VPMADDWD     Y3, Y10, Y3
-	VMOVUPS      256(CX), Y4
-	VMOVUPS      288(CX), Y5
+	VMOVUPS      256(BX), Y4
+	VMOVUPS      288(BX), Y5
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y5, Y3, Y3
-	VMOVUPS      Y2, 256(CX)
-	VMOVUPS      Y3, 288(CX)
+	VMOVUPS      Y2, 256(BX)
+	VMOVUPS      Y3, 288(BX)
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y0, Y0
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y1, Y1
-	VMOVUPS      320(CX), Y2
-	VMOVUPS      352(CX), Y3
+	VMOVUPS      320(BX), Y2
+	VMOVUPS      352(BX), Y3
 	VPADDD       Y2, Y0, Y0
 	VPADDD       Y3, Y1, Y1
-	VMOVUPS      Y0, 320(CX)
-	VMOVUPS      Y1, 352(CX)
-	ADDQ         $+16, DX
-	ADDQ         $+16, AX
-	ADDQ         $+16, BX
+	VMOVUPS      Y0, 320(BX)
+	VMOVUPS      Y1, 352(BX)
 	ADDQ         $+16, SI
+	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 	ADDQ         $+16, R8
-	ADDQ         $+256, R10
-	ADDQ         $-4, R9
-	CMPQ         R9, $+4
-	JGE          loop67
+	ADDQ         $+16, R9
+	ADDQ         $+16, R10
+	ADDQ         $+256, R12
+	ADDQ         $-4, R11
+	CMPQ         R11, $+4
+	JGE          loop68
 
-skip66:
-	CMPQ R9, $+1
-	JLT  skip68
+skip67:
+	CMPQ R11, $+1
+	JLT  skip69
 
-loop69:
-	PREFETCHT0   2048(R10)
-	VMOVUPS      (R10), Y0
-	VMOVUPS      32(R10), Y1
-	VBROADCASTSS (DX), Y2
+loop70:
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      (R12), Y0
+	VMOVUPS      32(R12), Y1
+	VBROADCASTSS (SI), Y2
 	VPMADDUBSW   Y2, Y0, Y3
 	VPMADDUBSW   Y2, Y1, Y2
-	VBROADCASTSS (AX), Y4
+	VBROADCASTSS (DX), Y4
 	VPMADDUBSW   Y4, Y0, Y5
 	VPMADDUBSW   Y4, Y1, Y4
-	VBROADCASTSS (BX), Y6
+	VBROADCASTSS (DI), Y6
 	VPMADDUBSW   Y6, Y0, Y7
 	VPMADDUBSW   Y6, Y1, Y6
-	VBROADCASTSS (SI), Y8
+	VBROADCASTSS (R8), Y8
 	VPMADDUBSW   Y8, Y0, Y9
 	VPMADDUBSW   Y8, Y1, Y8
-	VBROADCASTSS (DI), Y10
+	VBROADCASTSS (R9), Y10
 	VPMADDUBSW   Y10, Y0, Y11
 	VPMADDUBSW   Y10, Y1, Y10
-	VBROADCASTSS (R8), Y12
+	VBROADCASTSS (R10), Y12
 	VPMADDUBSW   Y12, Y0, Y0
 	VPMADDUBSW   Y12, Y1, Y1
 	VBROADCASTSS constants<>+36(SB), Y12
 	VPMADDWD     Y12, Y3, Y3
 	VBROADCASTSS constants<>+36(SB), Y12
 	VPMADDWD     Y12, Y2, Y2
-	VMOVUPS      (CX), Y12
-	VMOVUPS      32(CX), Y13
+	VMOVUPS      (BX), Y12
+	VMOVUPS      32(BX), Y13
 	VPADDD       Y12, Y3, Y3
 	VPADDD       Y13, Y2, Y2
-	VMOVUPS      Y3, (CX)
-	VMOVUPS      Y2, 32(CX)
+	VMOVUPS      Y3, (BX)
+	VMOVUPS      Y2, 32(BX)
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y5, Y2
 	VBROADCASTSS constants<>+36(SB), Y3
 	VPMADDWD     Y3, Y4, Y3
-	VMOVUPS      64(CX), Y4
-	VMOVUPS      96(CX), Y5
+	VMOVUPS      64(BX), Y4
+	VMOVUPS      96(BX), Y5
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y5, Y3, Y3
-	VMOVUPS      Y2, 64(CX)
-	VMOVUPS      Y3, 96(CX)
+	VMOVUPS      Y2, 64(BX)
+	VMOVUPS      Y3, 96(BX)
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y7, Y2
 	VBROADCASTSS constants<>+36(SB), Y3
 	VPMADDWD     Y3, Y6, Y3
-	VMOVUPS      128(CX), Y4
-	VMOVUPS      160(CX), Y5
+	VMOVUPS      128(BX), Y4
+	VMOVUPS      160(BX), Y5
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y5, Y3, Y3
-	VMOVUPS      Y2, 128(CX)
-	VMOVUPS      Y3, 160(CX)
+	VMOVUPS      Y2, 128(BX)
+	VMOVUPS      Y3, 160(BX)
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y9, Y2
 	VBROADCASTSS constants<>+36(SB), Y3
 	VPMADDWD     Y3, Y8, Y3
-	VMOVUPS      192(CX), Y4
-	VMOVUPS      224(CX), Y5
+	VMOVUPS      192(BX), Y4
+	VMOVUPS      224(BX), Y5
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y5, Y3, Y3
-	VMOVUPS      Y2, 192(CX)
-	VMOVUPS      Y3, 224(CX)
+	VMOVUPS      Y2, 192(BX)
+	VMOVUPS      Y3, 224(BX)
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y11, Y2
 	VBROADCASTSS constants<>+36(SB), Y3
 	VPMADDWD     Y3, Y10, Y3
-	VMOVUPS      256(CX), Y4
-	VMOVUPS      288(CX), Y5
+	VMOVUPS      256(BX), Y4
+	VMOVUPS      288(BX), Y5
 	VPADDD       Y4, Y2, Y2
 	VPADDD       Y5, Y3, Y3
-	VMOVUPS      Y2, 256(CX)
-	VMOVUPS      Y3, 288(CX)
+	VMOVUPS      Y2, 256(BX)
+	VMOVUPS      Y3, 288(BX)
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y0, Y0
 	VBROADCASTSS constants<>+36(SB), Y2
 	VPMADDWD     Y2, Y1, Y1
-	VMOVUPS      320(CX), Y2
-	VMOVUPS      352(CX), Y3
+	VMOVUPS      320(BX), Y2
+	VMOVUPS      352(BX), Y3
 	VPADDD       Y2, Y0, Y0
 	VPADDD       Y3, Y1, Y1
-	VMOVUPS      Y0, 320(CX)
-	VMOVUPS      Y1, 352(CX)
-	ADDQ         $+4, DX
-	ADDQ         $+4, AX
-	ADDQ         $+4, BX
+	VMOVUPS      Y0, 320(BX)
+	VMOVUPS      Y1, 352(BX)
 	ADDQ         $+4, SI
+	ADDQ         $+4, DX
 	ADDQ         $+4, DI
 	ADDQ         $+4, R8
-	ADDQ         $+64, R10
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop69
+	ADDQ         $+4, R9
+	ADDQ         $+4, R10
+	ADDQ         $+64, R12
+	ADDQ         $-1, R11
+	CMPQ         R11, $+1
+	JGE          loop70
 
-skip68:
-	VMOVUPS   (CX), Y0
-	VMOVUPS   32(CX), Y1
-	VMOVUPS   64(CX), Y2
-	VMOVUPS   96(CX), Y3
-	VMOVUPS   128(CX), Y4
-	VMOVUPS   160(CX), Y5
-	VMOVUPS   192(CX), Y6
-	VMOVUPS   224(CX), Y7
-	VMOVUPS   256(CX), Y8
-	VMOVUPS   288(CX), Y9
-	VMOVUPS   320(CX), Y10
-	VMOVUPS   352(CX), Y11
-	VMOVUPS   (R10), Y12
-	VMOVUPS   32(R10), Y13
+skip69:
+	VMOVUPS   (BX), Y0
+	VMOVUPS   32(BX), Y1
+	VMOVUPS   64(BX), Y2
+	VMOVUPS   96(BX), Y3
+	VMOVUPS   128(BX), Y4
+	VMOVUPS   160(BX), Y5
+	VMOVUPS   192(BX), Y6
+	VMOVUPS   224(BX), Y7
+	VMOVUPS   256(BX), Y8
+	VMOVUPS   288(BX), Y9
+	VMOVUPS   320(BX), Y10
+	VMOVUPS   352(BX), Y11
+	VMOVUPS   (R12), Y12
+	VMOVUPS   32(R12), Y13
 	VCVTDQ2PS Y0, Y0
 	VMULPS    Y12, Y0, Y0
 	VCVTDQ2PS Y1, Y1
@@ -2723,218 +2759,218 @@ skip68:
 	VMULPS    Y12, Y10, Y10
 	VCVTDQ2PS Y11, Y11
 	VMULPS    Y13, Y11, Y11
-	MOVQ      skip+56(FP), CX
-	ADDQ      $+1, CX
-	SHLQ      $0x06, CX
-	ADDQ      CX, R10
-	MOVQ      terms+64(FP), CX
-	CMPQ      CX, $+1
-	JLT       skip70
+	MOVQ      skip+56(FP), BX
+	ADDQ      $+1, BX
+	SHLQ      $0x06, BX
+	ADDQ      BX, R12
+	MOVQ      terms+64(FP), BX
+	CMPQ      BX, $+1
+	JLT       skip71
 
-loop71:
-	VMOVUPS      (R10), Y12
-	VMOVUPS      32(R10), Y13
-	VBROADCASTSS (DX), Y14
+loop72:
+	VMOVUPS      (R12), Y12
+	VMOVUPS      32(R12), Y13
+	VBROADCASTSS (SI), Y14
 	VFMADD231PS  Y14, Y12, Y0
 	VFMADD231PS  Y14, Y13, Y1
-	VBROADCASTSS (AX), Y14
+	VBROADCASTSS (DX), Y14
 	VFMADD231PS  Y14, Y12, Y2
 	VFMADD231PS  Y14, Y13, Y3
-	VBROADCASTSS (BX), Y14
+	VBROADCASTSS (DI), Y14
 	VFMADD231PS  Y14, Y12, Y4
 	VFMADD231PS  Y14, Y13, Y5
-	VBROADCASTSS (SI), Y14
+	VBROADCASTSS (R8), Y14
 	VFMADD231PS  Y14, Y12, Y6
 	VFMADD231PS  Y14, Y13, Y7
-	VBROADCASTSS (DI), Y14
+	VBROADCASTSS (R9), Y14
 	VFMADD231PS  Y14, Y12, Y8
 	VFMADD231PS  Y14, Y13, Y9
-	VBROADCASTSS (R8), Y14
+	VBROADCASTSS (R10), Y14
 	VFMADD231PS  Y14, Y12, Y10
 	VFMADD231PS  Y14, Y13, Y11
-	ADDQ         $+4, DX
-	ADDQ         $+4, AX
-	ADDQ         $+4, BX
 	ADDQ         $+4, SI
+	ADDQ         $+4, DX
 	ADDQ         $+4, DI
 	ADDQ         $+4, R8
-	ADDQ         $+64, R10
-	ADDQ         $-1, CX
-	CMPQ         CX, $+1
-	JGE          loop71
+	ADDQ         $+4, R9
+	ADDQ         $+4, R10
+	ADDQ         $+64, R12
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop72
 
-skip70:
-	VBROADCASTSS (DX), Y12
+skip71:
+	VBROADCASTSS (SI), Y12
 	VCMPPS       $0x15, Y0, Y12, Y0
 	VCMPPS       $0x15, Y1, Y12, Y1
 	VORPS        Y1, Y0, Y12
-	VMOVMSKPS    Y12, CX
-	CMPQ         CX, $+0
-	JEQ          skip72
-	MOVQ         local-32(SP), CX
-	MOVQ         local-8(SP), DX
-	ADDQ         $+0, DX
-	MOVQ         DX, (CX)
-	MOVQ         local-16(SP), DX
-	MOVQ         DX, 8(CX)
-	VMOVMSKPS    Y0, DX
-	VMOVMSKPS    Y1, R9
-	SHLQ         $0x08, R9
-	ORQ          R9, DX
-	MOVQ         DX, 16(CX)
-	MOVQ         local-32(SP), CX
-	ADDQ         $+24, CX
-	MOVQ         CX, local-32(SP)
-	MOVQ         local-24(SP), CX
-	ADDQ         $+1, CX
-	MOVQ         CX, local-24(SP)
+	VMOVMSKPS    Y12, BX
+	CMPQ         BX, $+0
+	JEQ          skip73
+	MOVQ         local-32(SP), BX
+	MOVQ         local-8(SP), SI
+	ADDQ         $+0, SI
+	MOVQ         SI, (BX)
+	MOVQ         local-16(SP), SI
+	MOVQ         SI, 8(BX)
+	VMOVMSKPS    Y0, SI
+	VMOVMSKPS    Y1, R11
+	SHLQ         $0x08, R11
+	ORQ          R11, SI
+	MOVQ         SI, 16(BX)
+	MOVQ         local-32(SP), BX
+	ADDQ         $+24, BX
+	MOVQ         BX, local-32(SP)
+	MOVQ         local-24(SP), BX
+	ADDQ         $+1, BX
+	MOVQ         BX, local-24(SP)
 
-skip72:
-	VBROADCASTSS (AX), Y0
+skip73:
+	VBROADCASTSS (DX), Y0
 	VCMPPS       $0x15, Y2, Y0, Y1
 	VCMPPS       $0x15, Y3, Y0, Y0
 	VORPS        Y0, Y1, Y2
-	VMOVMSKPS    Y2, AX
-	CMPQ         AX, $+0
-	JEQ          skip73
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+1, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	VMOVMSKPS    Y1, CX
-	VMOVMSKPS    Y0, DX
-	SHLQ         $0x08, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	VMOVMSKPS    Y2, DX
+	CMPQ         DX, $+0
+	JEQ          skip74
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+1, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	VMOVMSKPS    Y1, BX
+	VMOVMSKPS    Y0, SI
+	SHLQ         $0x08, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip73:
-	VBROADCASTSS (BX), Y0
+skip74:
+	VBROADCASTSS (DI), Y0
 	VCMPPS       $0x15, Y4, Y0, Y1
 	VCMPPS       $0x15, Y5, Y0, Y0
 	VORPS        Y0, Y1, Y2
-	VMOVMSKPS    Y2, AX
-	CMPQ         AX, $+0
-	JEQ          skip74
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+2, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	VMOVMSKPS    Y1, CX
-	VMOVMSKPS    Y0, DX
-	SHLQ         $0x08, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	VMOVMSKPS    Y2, DX
+	CMPQ         DX, $+0
+	JEQ          skip75
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+2, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	VMOVMSKPS    Y1, BX
+	VMOVMSKPS    Y0, SI
+	SHLQ         $0x08, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip74:
-	VBROADCASTSS (SI), Y0
+skip75:
+	VBROADCASTSS (R8), Y0
 	VCMPPS       $0x15, Y6, Y0, Y1
 	VCMPPS       $0x15, Y7, Y0, Y0
 	VORPS        Y0, Y1, Y2
-	VMOVMSKPS    Y2, AX
-	CMPQ         AX, $+0
-	JEQ          skip75
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+3, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	VMOVMSKPS    Y1, CX
-	VMOVMSKPS    Y0, DX
-	SHLQ         $0x08, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	VMOVMSKPS    Y2, DX
+	CMPQ         DX, $+0
+	JEQ          skip76
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+3, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	VMOVMSKPS    Y1, BX
+	VMOVMSKPS    Y0, SI
+	SHLQ         $0x08, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip75:
-	VBROADCASTSS (DI), Y0
+skip76:
+	VBROADCASTSS (R9), Y0
 	VCMPPS       $0x15, Y8, Y0, Y1
 	VCMPPS       $0x15, Y9, Y0, Y0
 	VORPS        Y0, Y1, Y2
-	VMOVMSKPS    Y2, AX
-	CMPQ         AX, $+0
-	JEQ          skip76
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+4, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	VMOVMSKPS    Y1, CX
-	VMOVMSKPS    Y0, DX
-	SHLQ         $0x08, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	VMOVMSKPS    Y2, DX
+	CMPQ         DX, $+0
+	JEQ          skip77
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+4, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	VMOVMSKPS    Y1, BX
+	VMOVMSKPS    Y0, SI
+	SHLQ         $0x08, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip76:
-	VBROADCASTSS (R8), Y0
+skip77:
+	VBROADCASTSS (R10), Y0
 	VCMPPS       $0x15, Y10, Y0, Y1
 	VCMPPS       $0x15, Y11, Y0, Y0
 	VORPS        Y0, Y1, Y2
-	VMOVMSKPS    Y2, AX
-	CMPQ         AX, $+0
-	JEQ          skip77
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+5, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	VMOVMSKPS    Y1, CX
-	VMOVMSKPS    Y0, DX
-	SHLQ         $0x08, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	VMOVMSKPS    Y2, DX
+	CMPQ         DX, $+0
+	JEQ          skip78
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+5, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	VMOVMSKPS    Y1, BX
+	VMOVMSKPS    Y0, SI
+	SHLQ         $0x08, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip77:
-	MOVQ local-16(SP), AX
-	ADDQ $+16, AX
-	MOVQ AX, local-16(SP)
-	JMP  loop64
+skip78:
+	MOVQ local-16(SP), DX
+	ADDQ $+16, DX
+	MOVQ DX, local-16(SP)
+	JMP  loop65
 
-skip65:
-done3:
-	MOVQ local-8(SP), AX
-	ADDQ $+6, AX
-	MOVQ AX, local-8(SP)
-	JMP  loop1
+skip66:
+done4:
+	MOVQ local-8(SP), DX
+	ADDQ $+6, DX
+	MOVQ DX, local-8(SP)
+	JMP  loop2
 
-skip2:
+skip3:
 	MOVQ local-24(SP), AX
-	MOVQ AX, ret+80(FP)
+	MOVQ AX, ret+96(FP)
 	VZEROUPPER
 	RET
 

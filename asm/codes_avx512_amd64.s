@@ -572,160 +572,186 @@ skip9:
 	VZEROUPPER
 	RET
 
-// func siftCodesAVX512F32(x *byte, xStride int, m int, y *byte, yStride int, n int, words int, skip int, terms int, hits *byte) int
-TEXT ·siftCodesAVX512F32(SB), NOSPLIT, $32-88
+// func siftCodesAVX512F32(x *byte, xStride int, m int, y *byte, yStride int, n int, words int, skip int, terms int, ahead *byte, hits *byte, pace int) int
+TEXT ·siftCodesAVX512F32(SB), NOSPLIT, $32-104
 	MOVQ $+0, AX
 	MOVQ AX, local-8(SP)
 	MOVQ $+0, AX
 	MOVQ AX, local-16(SP)
 	MOVQ $+0, AX
 	MOVQ AX, local-24(SP)
-	MOVQ hits+72(FP), AX
+	MOVQ hits+80(FP), AX
 	MOVQ AX, local-32(SP)
+	MOVQ ahead+72(FP), AX
+	MOVQ pace+88(FP), CX
+	CMPQ CX, $+0
+	JNE  skip1
+	MOVQ x+0(FP), AX
 
-loop1:
-	MOVQ local-8(SP), AX
-	MOVQ m+16(FP), CX
-	CMPQ AX, CX
-	JGE  skip2
-	MOVQ m+16(FP), AX
-	MOVQ local-8(SP), CX
-	SUBQ CX, AX
-	SUBQ $+1, AX
-	CMPQ AX, $+0
-	JNE  skip4
+skip1:
+loop2:
+	MOVQ local-8(SP), DX
+	MOVQ m+16(FP), BX
+	CMPQ DX, BX
+	JGE  skip3
+	MOVQ m+16(FP), DX
+	MOVQ local-8(SP), BX
+	SUBQ BX, DX
+	SUBQ $+1, DX
+	CMPQ DX, $+0
+	JNE  skip5
 
 	// 1 queries
-	MOVQ $+0, AX
-	MOVQ AX, local-16(SP)
+	MOVQ $+0, DX
+	MOVQ DX, local-16(SP)
 
-loop5:
-	MOVQ         local-16(SP), AX
-	MOVQ         n+40(FP), CX
-	CMPQ         AX, CX
-	JGE          skip6
-	MOVQ         local-8(SP), AX
-	MOVQ         xStride+8(FP), CX
-	SHLQ         $0x02, CX
-	MOVQ         x+0(FP), DX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         local-16(SP), AX
-	SHRQ         $0x04, AX
-	MOVQ         yStride+32(FP), CX
-	SHLQ         $0x02, CX
-	MOVQ         y+24(FP), BX
-	IMULQ        CX, AX
-	ADDQ         AX, BX
-	MOVQ         BX, AX
-	ADDQ         CX, AX
-	MOVQ         AX, SI
-	ADDQ         CX, SI
-	MOVQ         SI, DI
-	ADDQ         CX, DI
-	VBROADCASTSS (DX), Z0
+loop6:
+	MOVQ         local-16(SP), DX
+	MOVQ         n+40(FP), BX
+	CMPQ         DX, BX
+	JGE          skip7
+	MOVQ         local-8(SP), DX
+	MOVQ         xStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         x+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	MOVQ         local-16(SP), DX
+	SHRQ         $0x04, DX
+	MOVQ         yStride+32(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         y+24(FP), DI
+	IMULQ        BX, DX
+	ADDQ         DX, DI
+	MOVQ         DI, DX
+	ADDQ         BX, DX
+	MOVQ         DX, R8
+	ADDQ         BX, R8
+	MOVQ         R8, R9
+	ADDQ         BX, R9
+	VBROADCASTSS (SI), Z0
 	VMOVAPS      Z0, Z1
 	VMOVAPS      Z0, Z2
 	VMOVAPS      Z0, Z3
-	ADDQ         $+4, DX
-	MOVQ         words+48(FP), CX
-	CMPQ         CX, $+4
-	JLT          skip7
+	ADDQ         $+4, SI
+	MOVQ         words+48(FP), BX
+	CMPQ         BX, $+4
+	JLT          skip8
 
-loop8:
-	PREFETCHT0   2048(BX)
-	PREFETCHT0   2048(AX)
-	PREFETCHT0   2048(SI)
-	PREFETCHT0   2048(DI)
-	VMOVUPS      (BX), Z4
-	VMOVUPS      (AX), Z5
-	VMOVUPS      (SI), Z6
-	VMOVUPS      (DI), Z7
-	VBROADCASTSS (DX), Z8
+loop9:
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      (DI), Z4
+	VMOVUPS      (DX), Z5
+	VMOVUPS      (R8), Z6
+	VMOVUPS      (R9), Z7
+	VBROADCASTSS (SI), Z8
 	VPDPBUSD     Z8, Z4, Z1
 	VPDPBUSD     Z8, Z5, Z2
 	VPDPBUSD     Z8, Z6, Z3
 	VPDPBUSD     Z8, Z7, Z0
-	PREFETCHT0   2112(BX)
-	PREFETCHT0   2112(AX)
-	PREFETCHT0   2112(SI)
-	PREFETCHT0   2112(DI)
-	VMOVUPS      64(BX), Z4
-	VMOVUPS      64(AX), Z5
-	VMOVUPS      64(SI), Z6
-	VMOVUPS      64(DI), Z7
-	VBROADCASTSS 4(DX), Z8
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      64(DI), Z4
+	VMOVUPS      64(DX), Z5
+	VMOVUPS      64(R8), Z6
+	VMOVUPS      64(R9), Z7
+	VBROADCASTSS 4(SI), Z8
 	VPDPBUSD     Z8, Z4, Z1
 	VPDPBUSD     Z8, Z5, Z2
 	VPDPBUSD     Z8, Z6, Z3
 	VPDPBUSD     Z8, Z7, Z0
-	PREFETCHT0   2176(BX)
-	PREFETCHT0   2176(AX)
-	PREFETCHT0   2176(SI)
-	PREFETCHT0   2176(DI)
-	VMOVUPS      128(BX), Z4
-	VMOVUPS      128(AX), Z5
-	VMOVUPS      128(SI), Z6
-	VMOVUPS      128(DI), Z7
-	VBROADCASTSS 8(DX), Z8
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      128(DI), Z4
+	VMOVUPS      128(DX), Z5
+	VMOVUPS      128(R8), Z6
+	VMOVUPS      128(R9), Z7
+	VBROADCASTSS 8(SI), Z8
 	VPDPBUSD     Z8, Z4, Z1
 	VPDPBUSD     Z8, Z5, Z2
 	VPDPBUSD     Z8, Z6, Z3
 	VPDPBUSD     Z8, Z7, Z0
-	PREFETCHT0   2240(BX)
-	PREFETCHT0   2240(AX)
-	PREFETCHT0   2240(SI)
-	PREFETCHT0   2240(DI)
-	VMOVUPS      192(BX), Z4
-	VMOVUPS      192(AX), Z5
-	VMOVUPS      192(SI), Z6
-	VMOVUPS      192(DI), Z7
-	VBROADCASTSS 12(DX), Z8
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      192(DI), Z4
+	VMOVUPS      192(DX), Z5
+	VMOVUPS      192(R8), Z6
+	VMOVUPS      192(R9), Z7
+	VBROADCASTSS 12(SI), Z8
 	VPDPBUSD     Z8, Z4, Z1
 	VPDPBUSD     Z8, Z5, Z2
 	VPDPBUSD     Z8, Z6, Z3
 	VPDPBUSD     Z8, Z7, Z0
-	ADDQ         $+16, DX
-	ADDQ         $+256, BX
-	ADDQ         $+256, AX
-	ADDQ         $+256, SI
+	ADDQ         $+16, SI
 	ADDQ         $+256, DI
-	ADDQ         $-4, CX
-	CMPQ         CX, $+4
-	JGE          loop8
+	ADDQ         $+256, DX
+	ADDQ         $+256, R8
+	ADDQ         $+256, R9
+	ADDQ         $-4, BX
+	CMPQ         BX, $+4
+	JGE          loop9
 
-skip7:
-	CMPQ CX, $+1
-	JLT  skip9
+skip8:
+	CMPQ BX, $+1
+	JLT  skip10
 
-loop10:
-	PREFETCHT0   2048(BX)
-	PREFETCHT0   2048(AX)
-	PREFETCHT0   2048(SI)
-	PREFETCHT0   2048(DI)
-	VMOVUPS      (BX), Z4
-	VMOVUPS      (AX), Z5
-	VMOVUPS      (SI), Z6
-	VMOVUPS      (DI), Z7
-	VBROADCASTSS (DX), Z8
+loop11:
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      (DI), Z4
+	VMOVUPS      (DX), Z5
+	VMOVUPS      (R8), Z6
+	VMOVUPS      (R9), Z7
+	VBROADCASTSS (SI), Z8
 	VPDPBUSD     Z8, Z4, Z1
 	VPDPBUSD     Z8, Z5, Z2
 	VPDPBUSD     Z8, Z6, Z3
 	VPDPBUSD     Z8, Z7, Z0
-	ADDQ         $+4, DX
-	ADDQ         $+64, BX
-	ADDQ         $+64, AX
-	ADDQ         $+64, SI
+	ADDQ         $+4, SI
 	ADDQ         $+64, DI
-	ADDQ         $-1, CX
-	CMPQ         CX, $+1
-	JGE          loop10
+	ADDQ         $+64, DX
+	ADDQ         $+64, R8
+	ADDQ         $+64, R9
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop11
 
-skip9:
-	VMOVUPS   (BX), Z4
-	VMOVUPS   (AX), Z5
-	VMOVUPS   (SI), Z6
-	VMOVUPS   (DI), Z7
+skip10:
+	VMOVUPS   (DI), Z4
+	VMOVUPS   (DX), Z5
+	VMOVUPS   (R8), Z6
+	VMOVUPS   (R9), Z7
 	VCVTDQ2PS Z1, Z1
 	VMULPS    Z4, Z1, Z1
 	VCVTDQ2PS Z2, Z2
@@ -734,38 +760,38 @@ skip9:
 	VMULPS    Z6, Z3, Z3
 	VCVTDQ2PS Z0, Z0
 	VMULPS    Z7, Z0, Z0
-	MOVQ      skip+56(FP), CX
-	ADDQ      $+1, CX
-	SHLQ      $0x06, CX
-	ADDQ      CX, BX
-	ADDQ      CX, AX
-	ADDQ      CX, SI
-	ADDQ      CX, DI
-	MOVQ      terms+64(FP), CX
-	CMPQ      CX, $+1
-	JLT       skip11
+	MOVQ      skip+56(FP), BX
+	ADDQ      $+1, BX
+	SHLQ      $0x06, BX
+	ADDQ      BX, DI
+	ADDQ      BX, DX
+	ADDQ      BX, R8
+	ADDQ      BX, R9
+	MOVQ      terms+64(FP), BX
+	CMPQ      BX, $+1
+	JLT       skip12
 
-loop12:
-	VMOVUPS      (BX), Z4
-	VMOVUPS      (AX), Z5
-	VMOVUPS      (SI), Z6
-	VMOVUPS      (DI), Z7
-	VBROADCASTSS (DX), Z8
+loop13:
+	VMOVUPS      (DI), Z4
+	VMOVUPS      (DX), Z5
+	VMOVUPS      (R8), Z6
+	VMOVUPS      (R9), Z7
+	VBROADCASTSS (SI), Z8
 	VFMADD231PS  Z8, Z4, Z1
 	VFMADD231PS  Z8, Z5, Z2
 	VFMADD231PS  Z8, Z6, Z3
 	VFMADD231PS  Z8, Z7, Z0
-	ADDQ         $+4, DX
-	ADDQ         $+64, BX
-	ADDQ         $+64, AX
-	ADDQ         $+64, SI
+	ADDQ         $+4, SI
 	ADDQ         $+64, DI
-	ADDQ         $-1, CX
-	CMPQ         CX, $+1
-	JGE          loop12
+	ADDQ         $+64, DX
+	ADDQ         $+64, R8
+	ADDQ         $+64, R9
+	ADDQ         $-1, BX
+	CMPQ         BX, $+1
+	JGE          loop13
 
-skip11:
-	VBROADCASTSS (DX), Z4
+skip12:
+	VBROADCASTSS (SI), Z4
 	VCMPPS       $0x15, Z1, Z4, K1
 	VCMPPS       $0x15, Z2, Z4, K2
 	VCMPPS       $0x15, Z3, Z4, K3
@@ -773,211 +799,231 @@ skip11:
 	KORW         K2, K1, K5
 	KORW         K3, K5, K5
 	KORW         K4, K5, K5
-	KMOVW        K5, AX
-	CMPQ         AX, $+0
-	JEQ          skip13
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+0, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	KMOVW        K1, CX
-	KMOVW        K2, DX
-	SHLQ         $0x10, DX
-	ORQ          DX, CX
-	KMOVW        K3, DX
-	SHLQ         $0x20, DX
-	ORQ          DX, CX
-	KMOVW        K4, DX
-	SHLQ         $0x30, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	KMOVW        K5, DX
+	CMPQ         DX, $+0
+	JEQ          skip14
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+0, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	KMOVW        K1, BX
+	KMOVW        K2, SI
+	SHLQ         $0x10, SI
+	ORQ          SI, BX
+	KMOVW        K3, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, BX
+	KMOVW        K4, SI
+	SHLQ         $0x30, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip13:
-	MOVQ local-16(SP), AX
-	ADDQ $+64, AX
-	MOVQ AX, local-16(SP)
-	JMP  loop5
+skip14:
+	MOVQ local-16(SP), DX
+	ADDQ $+64, DX
+	MOVQ DX, local-16(SP)
+	JMP  loop6
 
-skip6:
-	JMP done3
+skip7:
+	JMP done4
 
-skip4:
-	CMPQ AX, $+1
-	JNE  skip14
+skip5:
+	CMPQ DX, $+1
+	JNE  skip15
 
 	// 2 queries
-	MOVQ $+0, AX
-	MOVQ AX, local-16(SP)
+	MOVQ $+0, DX
+	MOVQ DX, local-16(SP)
 
-loop15:
-	MOVQ         local-16(SP), AX
-	MOVQ         n+40(FP), CX
-	CMPQ         AX, CX
-	JGE          skip16
-	MOVQ         local-8(SP), AX
-	MOVQ         xStride+8(FP), CX
-	SHLQ         $0x02, CX
-	MOVQ         x+0(FP), DX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         DX, AX
-	ADDQ         CX, AX
-	MOVQ         local-16(SP), CX
-	SHRQ         $0x04, CX
-	MOVQ         yStride+32(FP), BX
+loop16:
+	MOVQ         local-16(SP), DX
+	MOVQ         n+40(FP), BX
+	CMPQ         DX, BX
+	JGE          skip17
+	MOVQ         local-8(SP), DX
+	MOVQ         xStride+8(FP), BX
 	SHLQ         $0x02, BX
-	MOVQ         y+24(FP), SI
-	IMULQ        BX, CX
-	ADDQ         CX, SI
-	MOVQ         SI, CX
-	ADDQ         BX, CX
-	MOVQ         CX, DI
-	ADDQ         BX, DI
-	MOVQ         DI, R8
+	MOVQ         x+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	MOVQ         SI, DX
+	ADDQ         BX, DX
+	MOVQ         local-16(SP), BX
+	SHRQ         $0x04, BX
+	MOVQ         yStride+32(FP), DI
+	SHLQ         $0x02, DI
+	MOVQ         y+24(FP), R8
+	IMULQ        DI, BX
 	ADDQ         BX, R8
-	VBROADCASTSS (DX), Z0
+	MOVQ         R8, BX
+	ADDQ         DI, BX
+	MOVQ         BX, R9
+	ADDQ         DI, R9
+	MOVQ         R9, R10
+	ADDQ         DI, R10
+	VBROADCASTSS (SI), Z0
 	VMOVAPS      Z0, Z1
 	VMOVAPS      Z0, Z2
 	VMOVAPS      Z0, Z3
-	VBROADCASTSS (AX), Z4
+	VBROADCASTSS (DX), Z4
 	VMOVAPS      Z4, Z5
 	VMOVAPS      Z4, Z6
 	VMOVAPS      Z4, Z7
+	ADDQ         $+4, SI
 	ADDQ         $+4, DX
-	ADDQ         $+4, AX
-	MOVQ         words+48(FP), BX
-	CMPQ         BX, $+4
-	JLT          skip17
+	MOVQ         words+48(FP), DI
+	CMPQ         DI, $+4
+	JLT          skip18
 
-loop18:
-	PREFETCHT0   2048(SI)
-	PREFETCHT0   2048(CX)
-	PREFETCHT0   2048(DI)
-	PREFETCHT0   2048(R8)
-	VMOVUPS      (SI), Z8
-	VMOVUPS      (CX), Z9
-	VMOVUPS      (DI), Z10
-	VMOVUPS      (R8), Z11
-	VBROADCASTSS (DX), Z12
+loop19:
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      (R8), Z8
+	VMOVUPS      (BX), Z9
+	VMOVUPS      (R9), Z10
+	VMOVUPS      (R10), Z11
+	VBROADCASTSS (SI), Z12
 	VPDPBUSD     Z12, Z8, Z1
 	VPDPBUSD     Z12, Z9, Z2
 	VPDPBUSD     Z12, Z10, Z3
 	VPDPBUSD     Z12, Z11, Z0
-	VBROADCASTSS (AX), Z12
+	VBROADCASTSS (DX), Z12
 	VPDPBUSD     Z12, Z8, Z5
 	VPDPBUSD     Z12, Z9, Z6
 	VPDPBUSD     Z12, Z10, Z7
 	VPDPBUSD     Z12, Z11, Z4
-	PREFETCHT0   2112(SI)
-	PREFETCHT0   2112(CX)
-	PREFETCHT0   2112(DI)
-	PREFETCHT0   2112(R8)
-	VMOVUPS      64(SI), Z8
-	VMOVUPS      64(CX), Z9
-	VMOVUPS      64(DI), Z10
-	VMOVUPS      64(R8), Z11
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      64(R8), Z8
+	VMOVUPS      64(BX), Z9
+	VMOVUPS      64(R9), Z10
+	VMOVUPS      64(R10), Z11
+	VBROADCASTSS 4(SI), Z12
+	VPDPBUSD     Z12, Z8, Z1
+	VPDPBUSD     Z12, Z9, Z2
+	VPDPBUSD     Z12, Z10, Z3
+	VPDPBUSD     Z12, Z11, Z0
 	VBROADCASTSS 4(DX), Z12
-	VPDPBUSD     Z12, Z8, Z1
-	VPDPBUSD     Z12, Z9, Z2
-	VPDPBUSD     Z12, Z10, Z3
-	VPDPBUSD     Z12, Z11, Z0
-	VBROADCASTSS 4(AX), Z12
 	VPDPBUSD     Z12, Z8, Z5
 	VPDPBUSD     Z12, Z9, Z6
 	VPDPBUSD     Z12, Z10, Z7
 	VPDPBUSD     Z12, Z11, Z4
-	PREFETCHT0   2176(SI)
-	PREFETCHT0   2176(CX)
-	PREFETCHT0   2176(DI)
-	PREFETCHT0   2176(R8)
-	VMOVUPS      128(SI), Z8
-	VMOVUPS      128(CX), Z9
-	VMOVUPS      128(DI), Z10
-	VMOVUPS      128(R8), Z11
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      128(R8), Z8
+	VMOVUPS      128(BX), Z9
+	VMOVUPS      128(R9), Z10
+	VMOVUPS      128(R10), Z11
+	VBROADCASTSS 8(SI), Z12
+	VPDPBUSD     Z12, Z8, Z1
+	VPDPBUSD     Z12, Z9, Z2
+	VPDPBUSD     Z12, Z10, Z3
+	VPDPBUSD     Z12, Z11, Z0
 	VBROADCASTSS 8(DX), Z12
-	VPDPBUSD     Z12, Z8, Z1
-	VPDPBUSD     Z12, Z9, Z2
-	VPDPBUSD     Z12, Z10, Z3
-	VPDPBUSD     Z12, Z11, Z0
-	VBROADCASTSS 8(AX), Z12
 	VPDPBUSD     Z12, Z8, Z5
 	VPDPBUSD     Z12, Z9, Z6
 	VPDPBUSD     Z12, Z10, Z7
 	VPDPBUSD     Z12, Z11, Z4
-	PREFETCHT0   2240(SI)
-	PREFETCHT0   2240(CX)
-	PREFETCHT0   2240(DI)
-	PREFETCHT0   2240(R8)
-	VMOVUPS      192(SI), Z8
-	VMOVUPS      192(CX), Z9
-	VMOVUPS      192(DI), Z10
-	VMOVUPS      192(R8), Z11
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      192(R8), Z8
+	VMOVUPS      192(BX), Z9
+	VMOVUPS      192(R9), Z10
+	VMOVUPS      192(R10), Z11
+	VBROADCASTSS 12(SI), Z12
+	VPDPBUSD     Z12, Z8, Z1
+	VPDPBUSD     Z12, Z9, Z2
+	VPDPBUSD     Z12, Z10, Z3
+	VPDPBUSD     Z12, Z11, Z0
 	VBROADCASTSS 12(DX), Z12
-	VPDPBUSD     Z12, Z8, Z1
-	VPDPBUSD     Z12, Z9, Z2
-	VPDPBUSD     Z12, Z10, Z3
-	VPDPBUSD     Z12, Z11, Z0
-	VBROADCASTSS 12(AX), Z12
 	VPDPBUSD     Z12, Z8, Z5
 	VPDPBUSD     Z12, Z9, Z6
 	VPDPBUSD     Z12, Z10, Z7
 	VPDPBUSD     Z12, Z11, Z4
+	ADDQ         $+16, SI
 	ADDQ         $+16, DX
-	ADDQ         $+16, AX
-	ADDQ         $+256, SI
-	ADDQ         $+256, CX
-	ADDQ         $+256, DI
 	ADDQ         $+256, R8
-	ADDQ         $-4, BX
-	CMPQ         BX, $+4
-	JGE          loop18
+	ADDQ         $+256, BX
+	ADDQ         $+256, R9
+	ADDQ         $+256, R10
+	ADDQ         $-4, DI
+	CMPQ         DI, $+4
+	JGE          loop19
 
-skip17:
-	CMPQ BX, $+1
-	JLT  skip19
+skip18:
+	CMPQ DI, $+1
+	JLT  skip20
 
-loop20:
-	PREFETCHT0   2048(SI)
-	PREFETCHT0   2048(CX)
-	PREFETCHT0   2048(DI)
-	PREFETCHT0   2048(R8)
-	VMOVUPS      (SI), Z8
-	VMOVUPS      (CX), Z9
-	VMOVUPS      (DI), Z10
-	VMOVUPS      (R8), Z11
-	VBROADCASTSS (DX), Z12
+loop21:
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      (R8), Z8
+	VMOVUPS      (BX), Z9
+	VMOVUPS      (R9), Z10
+	VMOVUPS      (R10), Z11
+	VBROADCASTSS (SI), Z12
 	VPDPBUSD     Z12, Z8, Z1
 	VPDPBUSD     Z12, Z9, Z2
 	VPDPBUSD     Z12, Z10, Z3
 	VPDPBUSD     Z12, Z11, Z0
-	VBROADCASTSS (AX), Z12
+	VBROADCASTSS (DX), Z12
 	VPDPBUSD     Z12, Z8, Z5
 	VPDPBUSD     Z12, Z9, Z6
 	VPDPBUSD     Z12, Z10, Z7
 	VPDPBUSD     Z12, Z11, Z4
+	ADDQ         $+4, SI
 	ADDQ         $+4, DX
-	ADDQ         $+4, AX
-	ADDQ         $+64, SI
-	ADDQ         $+64, CX
-	ADDQ         $+64, DI
 	ADDQ         $+64, R8
-	ADDQ         $-1, BX
-	CMPQ         BX, $+1
-	JGE          loop20
+	ADDQ         $+64, BX
+	ADDQ         $+64, R9
+	ADDQ         $+64, R10
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop21
 
-skip19:
-	VMOVUPS   (SI), Z8
-	VMOVUPS   (CX), Z9
-	VMOVUPS   (DI), Z10
-	VMOVUPS   (R8), Z11
+skip20:
+	VMOVUPS   (R8), Z8
+	VMOVUPS   (BX), Z9
+	VMOVUPS   (R9), Z10
+	VMOVUPS   (R10), Z11
 	VCVTDQ2PS Z1, Z1
 	VMULPS    Z8, Z1, Z1
 	VCVTDQ2PS Z2, Z2
@@ -994,44 +1040,44 @@ skip19:
 	VMULPS    Z10, Z7, Z7
 	VCVTDQ2PS Z4, Z4
 	VMULPS    Z11, Z4, Z4
-	MOVQ      skip+56(FP), BX
-	ADDQ      $+1, BX
-	SHLQ      $0x06, BX
-	ADDQ      BX, SI
-	ADDQ      BX, CX
-	ADDQ      BX, DI
-	ADDQ      BX, R8
-	MOVQ      terms+64(FP), BX
-	CMPQ      BX, $+1
-	JLT       skip21
+	MOVQ      skip+56(FP), DI
+	ADDQ      $+1, DI
+	SHLQ      $0x06, DI
+	ADDQ      DI, R8
+	ADDQ      DI, BX
+	ADDQ      DI, R9
+	ADDQ      DI, R10
+	MOVQ      terms+64(FP), DI
+	CMPQ      DI, $+1
+	JLT       skip22
 
-loop22:
-	VMOVUPS      (SI), Z8
-	VMOVUPS      (CX), Z9
-	VMOVUPS      (DI), Z10
-	VMOVUPS      (R8), Z11
-	VBROADCASTSS (DX), Z12
+loop23:
+	VMOVUPS      (R8), Z8
+	VMOVUPS      (BX), Z9
+	VMOVUPS      (R9), Z10
+	VMOVUPS      (R10), Z11
+	VBROADCASTSS (SI), Z12
 	VFMADD231PS  Z12, Z8, Z1
 	VFMADD231PS  Z12, Z9, Z2
 	VFMADD231PS  Z12, Z10, Z3
 	VFMADD231PS  Z12, Z11, Z0
-	VBROADCASTSS (AX), Z12
+	VBROADCASTSS (DX), Z12
 	VFMADD231PS  Z12, Z8, Z5
 	VFMADD231PS  Z12, Z9, Z6
 	VFMADD231PS  Z12, Z10, Z7
 	VFMADD231PS  Z12, Z11, Z4
+	ADDQ         $+4, SI
 	ADDQ         $+4, DX
-	ADDQ         $+4, AX
-	ADDQ         $+64, SI
-	ADDQ         $+64, CX
-	ADDQ         $+64, DI
 	ADDQ         $+64, R8
-	ADDQ         $-1, BX
-	CMPQ         BX, $+1
-	JGE          loop22
+	ADDQ         $+64, BX
+	ADDQ         $+64, R9
+	ADDQ         $+64, R10
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop23
 
-skip21:
-	VBROADCASTSS (DX), Z8
+skip22:
+	VBROADCASTSS (SI), Z8
 	VCMPPS       $0x15, Z1, Z8, K1
 	VCMPPS       $0x15, Z2, Z8, K2
 	VCMPPS       $0x15, Z3, Z8, K3
@@ -1039,35 +1085,35 @@ skip21:
 	KORW         K2, K1, K5
 	KORW         K3, K5, K5
 	KORW         K4, K5, K5
-	KMOVW        K5, CX
-	CMPQ         CX, $+0
-	JEQ          skip23
-	MOVQ         local-32(SP), CX
-	MOVQ         local-8(SP), DX
-	ADDQ         $+0, DX
-	MOVQ         DX, (CX)
-	MOVQ         local-16(SP), DX
-	MOVQ         DX, 8(CX)
-	KMOVW        K1, DX
-	KMOVW        K2, BX
-	SHLQ         $0x10, BX
-	ORQ          BX, DX
-	KMOVW        K3, BX
-	SHLQ         $0x20, BX
-	ORQ          BX, DX
-	KMOVW        K4, BX
-	SHLQ         $0x30, BX
-	ORQ          BX, DX
-	MOVQ         DX, 16(CX)
-	MOVQ         local-32(SP), CX
-	ADDQ         $+24, CX
-	MOVQ         CX, local-32(SP)
-	MOVQ         local-24(SP), CX
-	ADDQ         $+1, CX
-	MOVQ         CX, local-24(SP)
+	KMOVW        K5, BX
+	CMPQ         BX, $+0
+	JEQ          skip24
+	MOVQ         local-32(SP), BX
+	MOVQ         local-8(SP), SI
+	ADDQ         $+0, SI
+	MOVQ         SI, (BX)
+	MOVQ         local-16(SP), SI
+	MOVQ         SI, 8(BX)
+	KMOVW        K1, SI
+	KMOVW        K2, DI
+	SHLQ         $0x10, DI
+	ORQ          DI, SI
+	KMOVW        K3, DI
+	SHLQ         $0x20, DI
+	ORQ          DI, SI
+	KMOVW        K4, DI
+	SHLQ         $0x30, DI
+	ORQ          DI, SI
+	MOVQ         SI, 16(BX)
+	MOVQ         local-32(SP), BX
+	ADDQ         $+24, BX
+	MOVQ         BX, local-32(SP)
+	MOVQ         local-24(SP), BX
+	ADDQ         $+1, BX
+	MOVQ         BX, local-24(SP)
 
-skip23:
-	VBROADCASTSS (AX), Z0
+skip24:
+	VBROADCASTSS (DX), Z0
 	VCMPPS       $0x15, Z5, Z0, K1
 	VCMPPS       $0x15, Z6, Z0, K2
 	VCMPPS       $0x15, Z7, Z0, K3
@@ -1075,245 +1121,265 @@ skip23:
 	KORW         K2, K1, K5
 	KORW         K3, K5, K5
 	KORW         K4, K5, K5
-	KMOVW        K5, AX
-	CMPQ         AX, $+0
-	JEQ          skip24
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+1, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	KMOVW        K1, CX
-	KMOVW        K2, DX
-	SHLQ         $0x10, DX
-	ORQ          DX, CX
-	KMOVW        K3, DX
-	SHLQ         $0x20, DX
-	ORQ          DX, CX
-	KMOVW        K4, DX
-	SHLQ         $0x30, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	KMOVW        K5, DX
+	CMPQ         DX, $+0
+	JEQ          skip25
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+1, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	KMOVW        K1, BX
+	KMOVW        K2, SI
+	SHLQ         $0x10, SI
+	ORQ          SI, BX
+	KMOVW        K3, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, BX
+	KMOVW        K4, SI
+	SHLQ         $0x30, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip24:
-	MOVQ local-16(SP), AX
-	ADDQ $+64, AX
-	MOVQ AX, local-16(SP)
-	JMP  loop15
+skip25:
+	MOVQ local-16(SP), DX
+	ADDQ $+64, DX
+	MOVQ DX, local-16(SP)
+	JMP  loop16
 
-skip16:
-	JMP done3
+skip17:
+	JMP done4
 
-skip14:
-	CMPQ AX, $+2
-	JNE  skip25
+skip15:
+	CMPQ DX, $+2
+	JNE  skip26
 
 	// 3 queries
-	MOVQ $+0, AX
-	MOVQ AX, local-16(SP)
+	MOVQ $+0, DX
+	MOVQ DX, local-16(SP)
 
-loop26:
-	MOVQ         local-16(SP), AX
-	MOVQ         n+40(FP), CX
-	CMPQ         AX, CX
-	JGE          skip27
-	MOVQ         local-8(SP), AX
-	MOVQ         xStride+8(FP), CX
-	SHLQ         $0x02, CX
-	MOVQ         x+0(FP), DX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         DX, AX
-	ADDQ         CX, AX
-	MOVQ         AX, BX
-	ADDQ         CX, BX
-	MOVQ         local-16(SP), CX
-	SHRQ         $0x04, CX
-	MOVQ         yStride+32(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         y+24(FP), DI
-	IMULQ        SI, CX
-	ADDQ         CX, DI
-	MOVQ         DI, CX
-	ADDQ         SI, CX
-	MOVQ         CX, R8
-	ADDQ         SI, R8
-	MOVQ         R8, R9
-	ADDQ         SI, R9
-	VBROADCASTSS (DX), Z0
+loop27:
+	MOVQ         local-16(SP), DX
+	MOVQ         n+40(FP), BX
+	CMPQ         DX, BX
+	JGE          skip28
+	MOVQ         local-8(SP), DX
+	MOVQ         xStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         x+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	MOVQ         SI, DX
+	ADDQ         BX, DX
+	MOVQ         DX, DI
+	ADDQ         BX, DI
+	MOVQ         local-16(SP), BX
+	SHRQ         $0x04, BX
+	MOVQ         yStride+32(FP), R8
+	SHLQ         $0x02, R8
+	MOVQ         y+24(FP), R9
+	IMULQ        R8, BX
+	ADDQ         BX, R9
+	MOVQ         R9, BX
+	ADDQ         R8, BX
+	MOVQ         BX, R10
+	ADDQ         R8, R10
+	MOVQ         R10, R11
+	ADDQ         R8, R11
+	VBROADCASTSS (SI), Z0
 	VMOVAPS      Z0, Z1
 	VMOVAPS      Z0, Z2
 	VMOVAPS      Z0, Z3
-	VBROADCASTSS (AX), Z4
+	VBROADCASTSS (DX), Z4
 	VMOVAPS      Z4, Z5
 	VMOVAPS      Z4, Z6
 	VMOVAPS      Z4, Z7
-	VBROADCASTSS (BX), Z8
+	VBROADCASTSS (DI), Z8
 	VMOVAPS      Z8, Z9
 	VMOVAPS      Z8, Z10
 	VMOVAPS      Z8, Z11
+	ADDQ         $+4, SI
 	ADDQ         $+4, DX
-	ADDQ         $+4, AX
-	ADDQ         $+4, BX
-	MOVQ         words+48(FP), SI
-	CMPQ         SI, $+4
-	JLT          skip28
+	ADDQ         $+4, DI
+	MOVQ         words+48(FP), R8
+	CMPQ         R8, $+4
+	JLT          skip29
 
-loop29:
-	PREFETCHT0   2048(DI)
-	PREFETCHT0   2048(CX)
-	PREFETCHT0   2048(R8)
-	PREFETCHT0   2048(R9)
-	VMOVUPS      (DI), Z12
-	VMOVUPS      (CX), Z13
-	VMOVUPS      (R8), Z14
-	VMOVUPS      (R9), Z15
-	VBROADCASTSS (DX), Z16
+loop30:
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      (R9), Z12
+	VMOVUPS      (BX), Z13
+	VMOVUPS      (R10), Z14
+	VMOVUPS      (R11), Z15
+	VBROADCASTSS (SI), Z16
 	VPDPBUSD     Z16, Z12, Z1
 	VPDPBUSD     Z16, Z13, Z2
 	VPDPBUSD     Z16, Z14, Z3
 	VPDPBUSD     Z16, Z15, Z0
-	VBROADCASTSS (AX), Z16
+	VBROADCASTSS (DX), Z16
 	VPDPBUSD     Z16, Z12, Z5
 	VPDPBUSD     Z16, Z13, Z6
 	VPDPBUSD     Z16, Z14, Z7
 	VPDPBUSD     Z16, Z15, Z4
-	VBROADCASTSS (BX), Z16
+	VBROADCASTSS (DI), Z16
 	VPDPBUSD     Z16, Z12, Z9
 	VPDPBUSD     Z16, Z13, Z10
 	VPDPBUSD     Z16, Z14, Z11
 	VPDPBUSD     Z16, Z15, Z8
-	PREFETCHT0   2112(DI)
-	PREFETCHT0   2112(CX)
-	PREFETCHT0   2112(R8)
-	PREFETCHT0   2112(R9)
-	VMOVUPS      64(DI), Z12
-	VMOVUPS      64(CX), Z13
-	VMOVUPS      64(R8), Z14
-	VMOVUPS      64(R9), Z15
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      64(R9), Z12
+	VMOVUPS      64(BX), Z13
+	VMOVUPS      64(R10), Z14
+	VMOVUPS      64(R11), Z15
+	VBROADCASTSS 4(SI), Z16
+	VPDPBUSD     Z16, Z12, Z1
+	VPDPBUSD     Z16, Z13, Z2
+	VPDPBUSD     Z16, Z14, Z3
+	VPDPBUSD     Z16, Z15, Z0
 	VBROADCASTSS 4(DX), Z16
-	VPDPBUSD     Z16, Z12, Z1
-	VPDPBUSD     Z16, Z13, Z2
-	VPDPBUSD     Z16, Z14, Z3
-	VPDPBUSD     Z16, Z15, Z0
-	VBROADCASTSS 4(AX), Z16
 	VPDPBUSD     Z16, Z12, Z5
 	VPDPBUSD     Z16, Z13, Z6
 	VPDPBUSD     Z16, Z14, Z7
 	VPDPBUSD     Z16, Z15, Z4
-	VBROADCASTSS 4(BX), Z16
+	VBROADCASTSS 4(DI), Z16
 	VPDPBUSD     Z16, Z12, Z9
 	VPDPBUSD     Z16, Z13, Z10
 	VPDPBUSD     Z16, Z14, Z11
 	VPDPBUSD     Z16, Z15, Z8
-	PREFETCHT0   2176(DI)
-	PREFETCHT0   2176(CX)
-	PREFETCHT0   2176(R8)
-	PREFETCHT0   2176(R9)
-	VMOVUPS      128(DI), Z12
-	VMOVUPS      128(CX), Z13
-	VMOVUPS      128(R8), Z14
-	VMOVUPS      128(R9), Z15
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      128(R9), Z12
+	VMOVUPS      128(BX), Z13
+	VMOVUPS      128(R10), Z14
+	VMOVUPS      128(R11), Z15
+	VBROADCASTSS 8(SI), Z16
+	VPDPBUSD     Z16, Z12, Z1
+	VPDPBUSD     Z16, Z13, Z2
+	VPDPBUSD     Z16, Z14, Z3
+	VPDPBUSD     Z16, Z15, Z0
 	VBROADCASTSS 8(DX), Z16
-	VPDPBUSD     Z16, Z12, Z1
-	VPDPBUSD     Z16, Z13, Z2
-	VPDPBUSD     Z16, Z14, Z3
-	VPDPBUSD     Z16, Z15, Z0
-	VBROADCASTSS 8(AX), Z16
 	VPDPBUSD     Z16, Z12, Z5
 	VPDPBUSD     Z16, Z13, Z6
 	VPDPBUSD     Z16, Z14, Z7
 	VPDPBUSD     Z16, Z15, Z4
-	VBROADCASTSS 8(BX), Z16
+	VBROADCASTSS 8(DI), Z16
 	VPDPBUSD     Z16, Z12, Z9
 	VPDPBUSD     Z16, Z13, Z10
 	VPDPBUSD     Z16, Z14, Z11
 	VPDPBUSD     Z16, Z15, Z8
-	PREFETCHT0   2240(DI)
-	PREFETCHT0   2240(CX)
-	PREFETCHT0   2240(R8)
-	PREFETCHT0   2240(R9)
-	VMOVUPS      192(DI), Z12
-	VMOVUPS      192(CX), Z13
-	VMOVUPS      192(R8), Z14
-	VMOVUPS      192(R9), Z15
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      192(R9), Z12
+	VMOVUPS      192(BX), Z13
+	VMOVUPS      192(R10), Z14
+	VMOVUPS      192(R11), Z15
+	VBROADCASTSS 12(SI), Z16
+	VPDPBUSD     Z16, Z12, Z1
+	VPDPBUSD     Z16, Z13, Z2
+	VPDPBUSD     Z16, Z14, Z3
+	VPDPBUSD     Z16, Z15, Z0
 	VBROADCASTSS 12(DX), Z16
-	VPDPBUSD     Z16, Z12, Z1
-	VPDPBUSD     Z16, Z13, Z2
-	VPDPBUSD     Z16, Z14, Z3
-	VPDPBUSD     Z16, Z15, Z0
-	VBROADCASTSS 12(AX), Z16
 	VPDPBUSD     Z16, Z12, Z5
 	VPDPBUSD     Z16, Z13, Z6
 	VPDPBUSD     Z16, Z14, Z7
 	VPDPBUSD     Z16, Z15, Z4
-	VBROADCASTSS 12(BX), Z16
+	VBROADCASTSS 12(DI), Z16
 	VPDPBUSD     Z16, Z12, Z9
 	VPDPBUSD     Z16, Z13, Z10
 	VPDPBUSD     Z16, Z14, Z11
 	VPDPBUSD     Z16, Z15, Z8
+	ADDQ         $+16, SI
 	ADDQ         $+16, DX
-	ADDQ         $+16, AX
-	ADDQ         $+16, BX
-	ADDQ         $+256, DI
-	ADDQ         $+256, CX
-	ADDQ         $+256, R8
+	ADDQ         $+16, DI
 	ADDQ         $+256, R9
-	ADDQ         $-4, SI
-	CMPQ         SI, $+4
-	JGE          loop29
+	ADDQ         $+256, BX
+	ADDQ         $+256, R10
+	ADDQ         $+256, R11
+	ADDQ         $-4, R8
+	CMPQ         R8, $+4
+	JGE          loop30
 
-skip28:
-	CMPQ SI, $+1
-	JLT  skip30
+skip29:
+	CMPQ R8, $+1
+	JLT  skip31
 
-loop31:
-	PREFETCHT0   2048(DI)
-	PREFETCHT0   2048(CX)
-	PREFETCHT0   2048(R8)
-	PREFETCHT0   2048(R9)
-	VMOVUPS      (DI), Z12
-	VMOVUPS      (CX), Z13
-	VMOVUPS      (R8), Z14
-	VMOVUPS      (R9), Z15
-	VBROADCASTSS (DX), Z16
+loop32:
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      (R9), Z12
+	VMOVUPS      (BX), Z13
+	VMOVUPS      (R10), Z14
+	VMOVUPS      (R11), Z15
+	VBROADCASTSS (SI), Z16
 	VPDPBUSD     Z16, Z12, Z1
 	VPDPBUSD     Z16, Z13, Z2
 	VPDPBUSD     Z16, Z14, Z3
 	VPDPBUSD     Z16, Z15, Z0
-	VBROADCASTSS (AX), Z16
+	VBROADCASTSS (DX), Z16
 	VPDPBUSD     Z16, Z12, Z5
 	VPDPBUSD     Z16, Z13, Z6
 	VPDPBUSD     Z16, Z14, Z7
 	VPDPBUSD     Z16, Z15, Z4
-	VBROADCASTSS (BX), Z16
+	VBROADCASTSS (DI), Z16
 	VPDPBUSD     Z16, Z12, Z9
 	VPDPBUSD     Z16, Z13, Z10
 	VPDPBUSD     Z16, Z14, Z11
 	VPDPBUSD     Z16, Z15, Z8
+	ADDQ         $+4, SI
 	ADDQ         $+4, DX
-	ADDQ         $+4, AX
-	ADDQ         $+4, BX
-	ADDQ         $+64, DI
-	ADDQ         $+64, CX
-	ADDQ         $+64, R8
+	ADDQ         $+4, DI
 	ADDQ         $+64, R9
-	ADDQ         $-1, SI
-	CMPQ         SI, $+1
-	JGE          loop31
+	ADDQ         $+64, BX
+	ADDQ         $+64, R10
+	ADDQ         $+64, R11
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop32
 
-skip30:
-	VMOVUPS   (DI), Z12
-	VMOVUPS   (CX), Z13
-	VMOVUPS   (R8), Z14
-	VMOVUPS   (R9), Z15
+skip31:
+	VMOVUPS   (R9), Z12
+	VMOVUPS   (BX), Z13
+	VMOVUPS   (R10), Z14
+	VMOVUPS   (R11), Z15
 	VCVTDQ2PS Z1, Z1
 	VMULPS    Z12, Z1, Z1
 	VCVTDQ2PS Z2, Z2
@@ -1338,50 +1404,50 @@ skip30:
 	VMULPS    Z14, Z11, Z11
 	VCVTDQ2PS Z8, Z8
 	VMULPS    Z15, Z8, Z8
-	MOVQ      skip+56(FP), SI
-	ADDQ      $+1, SI
-	SHLQ      $0x06, SI
-	ADDQ      SI, DI
-	ADDQ      SI, CX
-	ADDQ      SI, R8
-	ADDQ      SI, R9
-	MOVQ      terms+64(FP), SI
-	CMPQ      SI, $+1
-	JLT       skip32
+	MOVQ      skip+56(FP), R8
+	ADDQ      $+1, R8
+	SHLQ      $0x06, R8
+	ADDQ      R8, R9
+	ADDQ      R8, BX
+	ADDQ      R8, R10
+	ADDQ      R8, R11
+	MOVQ      terms+64(FP), R8
+	CMPQ      R8, $+1
+	JLT       skip33
 
-loop33:
-	VMOVUPS      (DI), Z12
-	VMOVUPS      (CX), Z13
-	VMOVUPS      (R8), Z14
-	VMOVUPS      (R9), Z15
-	VBROADCASTSS (DX), Z16
+loop34:
+	VMOVUPS      (R9), Z12
+	VMOVUPS      (BX), Z13
+	VMOVUPS      (R10), Z14
+	VMOVUPS      (R11), Z15
+	VBROADCASTSS (SI), Z16
 	VFMADD231PS  Z16, Z12, Z1
 	VFMADD231PS  Z16, Z13, Z2
 	VFMADD231PS  Z16, Z14, Z3
 	VFMADD231PS  Z16, Z15, Z0
-	VBROADCASTSS (AX), Z16
+	VBROADCASTSS (DX), Z16
 	VFMADD231PS  Z16, Z12, Z5
 	VFMADD231PS  Z16, Z13, Z6
 	VFMADD231PS  Z16, Z14, Z7
 	VFMADD231PS  Z16, Z15, Z4
-	VBROADCASTSS (BX), Z16
+	VBROADCASTSS (DI), Z16
 	VFMADD231PS  Z16, Z12, Z9
 	VFMADD231PS  Z16, Z13, Z10
 	VFMADD231PS  Z16, Z14, Z11
 	VFMADD231PS  Z16, Z15, Z8
+	ADDQ         $+4, SI
 	ADDQ         $+4, DX
-	ADDQ         $+4, AX
-	ADDQ         $+4, BX
-	ADDQ         $+64, DI
-	ADDQ         $+64, CX
-	ADDQ         $+64, R8
+	ADDQ         $+4, DI
 	ADDQ         $+64, R9
-	ADDQ         $-1, SI
-	CMPQ         SI, $+1
-	JGE          loop33
+	ADDQ         $+64, BX
+	ADDQ         $+64, R10
+	ADDQ         $+64, R11
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop34
 
-skip32:
-	VBROADCASTSS (DX), Z12
+skip33:
+	VBROADCASTSS (SI), Z12
 	VCMPPS       $0x15, Z1, Z12, K1
 	VCMPPS       $0x15, Z2, Z12, K2
 	VCMPPS       $0x15, Z3, Z12, K3
@@ -1389,35 +1455,35 @@ skip32:
 	KORW         K2, K1, K5
 	KORW         K3, K5, K5
 	KORW         K4, K5, K5
-	KMOVW        K5, CX
-	CMPQ         CX, $+0
-	JEQ          skip34
-	MOVQ         local-32(SP), CX
-	MOVQ         local-8(SP), DX
-	ADDQ         $+0, DX
-	MOVQ         DX, (CX)
-	MOVQ         local-16(SP), DX
-	MOVQ         DX, 8(CX)
-	KMOVW        K1, DX
-	KMOVW        K2, SI
-	SHLQ         $0x10, SI
-	ORQ          SI, DX
-	KMOVW        K3, SI
-	SHLQ         $0x20, SI
-	ORQ          SI, DX
-	KMOVW        K4, SI
-	SHLQ         $0x30, SI
-	ORQ          SI, DX
-	MOVQ         DX, 16(CX)
-	MOVQ         local-32(SP), CX
-	ADDQ         $+24, CX
-	MOVQ         CX, local-32(SP)
-	MOVQ         local-24(SP), CX
-	ADDQ         $+1, CX
-	MOVQ         CX, local-24(SP)
+	KMOVW        K5, BX
+	CMPQ         BX, $+0
+	JEQ          skip35
+	MOVQ         local-32(SP), BX
+	MOVQ         local-8(SP), SI
+	ADDQ         $+0, SI
+	MOVQ         SI, (BX)
+	MOVQ         local-16(SP), SI
+	MOVQ         SI, 8(BX)
+	KMOVW        K1, SI
+	KMOVW        K2, R8
+	SHLQ         $0x10, R8
+	ORQ          R8, SI
+	KMOVW        K3, R8
+	SHLQ         $0x20, R8
+	ORQ          R8, SI
+	KMOVW        K4, R8
+	SHLQ         $0x30, R8
+	ORQ          R8, SI
+	MOVQ         SI, 16(BX)
+	MOVQ         local-32(SP), BX
+	ADDQ         $+24, BX
+	MOVQ         BX, local-32(SP)
+	MOVQ         local-24(SP), BX
+	ADDQ         $+1, BX
+	MOVQ         BX, local-24(SP)
 
-skip34:
-	VBROADCASTSS (AX), Z0
+skip35:
+	VBROADCASTSS (DX), Z0
 	VCMPPS       $0x15, Z5, Z0, K1
 	VCMPPS       $0x15, Z6, Z0, K2
 	VCMPPS       $0x15, Z7, Z0, K3
@@ -1425,35 +1491,35 @@ skip34:
 	KORW         K2, K1, K5
 	KORW         K3, K5, K5
 	KORW         K4, K5, K5
-	KMOVW        K5, AX
-	CMPQ         AX, $+0
-	JEQ          skip35
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+1, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	KMOVW        K1, CX
-	KMOVW        K2, DX
-	SHLQ         $0x10, DX
-	ORQ          DX, CX
-	KMOVW        K3, DX
-	SHLQ         $0x20, DX
-	ORQ          DX, CX
-	KMOVW        K4, DX
-	SHLQ         $0x30, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	KMOVW        K5, DX
+	CMPQ         DX, $+0
+	JEQ          skip36
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+1, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	KMOVW        K1, BX
+	KMOVW        K2, SI
+	SHLQ         $0x10, SI
+	ORQ          SI, BX
+	KMOVW        K3, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, BX
+	KMOVW        K4, SI
+	SHLQ         $0x30, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip35:
-	VBROADCASTSS (BX), Z0
+skip36:
+	VBROADCASTSS (DI), Z0
 	VCMPPS       $0x15, Z9, Z0, K1
 	VCMPPS       $0x15, Z10, Z0, K2
 	VCMPPS       $0x15, Z11, Z0, K3
@@ -1461,279 +1527,299 @@ skip35:
 	KORW         K2, K1, K5
 	KORW         K3, K5, K5
 	KORW         K4, K5, K5
-	KMOVW        K5, AX
-	CMPQ         AX, $+0
-	JEQ          skip36
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+2, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	KMOVW        K1, CX
-	KMOVW        K2, DX
-	SHLQ         $0x10, DX
-	ORQ          DX, CX
-	KMOVW        K3, DX
-	SHLQ         $0x20, DX
-	ORQ          DX, CX
-	KMOVW        K4, DX
-	SHLQ         $0x30, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	KMOVW        K5, DX
+	CMPQ         DX, $+0
+	JEQ          skip37
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+2, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	KMOVW        K1, BX
+	KMOVW        K2, SI
+	SHLQ         $0x10, SI
+	ORQ          SI, BX
+	KMOVW        K3, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, BX
+	KMOVW        K4, SI
+	SHLQ         $0x30, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip36:
-	MOVQ local-16(SP), AX
-	ADDQ $+64, AX
-	MOVQ AX, local-16(SP)
-	JMP  loop26
+skip37:
+	MOVQ local-16(SP), DX
+	ADDQ $+64, DX
+	MOVQ DX, local-16(SP)
+	JMP  loop27
 
-skip27:
-	JMP done3
+skip28:
+	JMP done4
 
-skip25:
-	CMPQ AX, $+3
-	JNE  skip37
+skip26:
+	CMPQ DX, $+3
+	JNE  skip38
 
 	// 4 queries
-	MOVQ $+0, AX
-	MOVQ AX, local-16(SP)
+	MOVQ $+0, DX
+	MOVQ DX, local-16(SP)
 
-loop38:
-	MOVQ         local-16(SP), AX
-	MOVQ         n+40(FP), CX
-	CMPQ         AX, CX
-	JGE          skip39
-	MOVQ         local-8(SP), AX
-	MOVQ         xStride+8(FP), CX
-	SHLQ         $0x02, CX
-	MOVQ         x+0(FP), DX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         DX, AX
-	ADDQ         CX, AX
-	MOVQ         AX, BX
-	ADDQ         CX, BX
-	MOVQ         BX, SI
-	ADDQ         CX, SI
-	MOVQ         local-16(SP), CX
-	SHRQ         $0x04, CX
-	MOVQ         yStride+32(FP), DI
-	SHLQ         $0x02, DI
-	MOVQ         y+24(FP), R8
-	IMULQ        DI, CX
-	ADDQ         CX, R8
-	MOVQ         R8, CX
-	ADDQ         DI, CX
-	MOVQ         CX, R9
-	ADDQ         DI, R9
-	MOVQ         R9, R10
-	ADDQ         DI, R10
-	VBROADCASTSS (DX), Z0
+loop39:
+	MOVQ         local-16(SP), DX
+	MOVQ         n+40(FP), BX
+	CMPQ         DX, BX
+	JGE          skip40
+	MOVQ         local-8(SP), DX
+	MOVQ         xStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         x+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	MOVQ         SI, DX
+	ADDQ         BX, DX
+	MOVQ         DX, DI
+	ADDQ         BX, DI
+	MOVQ         DI, R8
+	ADDQ         BX, R8
+	MOVQ         local-16(SP), BX
+	SHRQ         $0x04, BX
+	MOVQ         yStride+32(FP), R9
+	SHLQ         $0x02, R9
+	MOVQ         y+24(FP), R10
+	IMULQ        R9, BX
+	ADDQ         BX, R10
+	MOVQ         R10, BX
+	ADDQ         R9, BX
+	MOVQ         BX, R11
+	ADDQ         R9, R11
+	MOVQ         R11, R12
+	ADDQ         R9, R12
+	VBROADCASTSS (SI), Z0
 	VMOVAPS      Z0, Z1
 	VMOVAPS      Z0, Z2
 	VMOVAPS      Z0, Z3
-	VBROADCASTSS (AX), Z4
+	VBROADCASTSS (DX), Z4
 	VMOVAPS      Z4, Z5
 	VMOVAPS      Z4, Z6
 	VMOVAPS      Z4, Z7
-	VBROADCASTSS (BX), Z8
+	VBROADCASTSS (DI), Z8
 	VMOVAPS      Z8, Z9
 	VMOVAPS      Z8, Z10
 	VMOVAPS      Z8, Z11
-	VBROADCASTSS (SI), Z12
+	VBROADCASTSS (R8), Z12
 	VMOVAPS      Z12, Z13
 	VMOVAPS      Z12, Z14
 	VMOVAPS      Z12, Z15
-	ADDQ         $+4, DX
-	ADDQ         $+4, AX
-	ADDQ         $+4, BX
 	ADDQ         $+4, SI
-	MOVQ         words+48(FP), DI
-	CMPQ         DI, $+4
-	JLT          skip40
+	ADDQ         $+4, DX
+	ADDQ         $+4, DI
+	ADDQ         $+4, R8
+	MOVQ         words+48(FP), R9
+	CMPQ         R9, $+4
+	JLT          skip41
 
-loop41:
-	PREFETCHT0   2048(R8)
-	PREFETCHT0   2048(CX)
-	PREFETCHT0   2048(R9)
-	PREFETCHT0   2048(R10)
-	VMOVUPS      (R8), Z16
-	VMOVUPS      (CX), Z17
-	VMOVUPS      (R9), Z18
-	VMOVUPS      (R10), Z19
-	VBROADCASTSS (DX), Z20
+loop42:
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      (R10), Z16
+	VMOVUPS      (BX), Z17
+	VMOVUPS      (R11), Z18
+	VMOVUPS      (R12), Z19
+	VBROADCASTSS (SI), Z20
 	VPDPBUSD     Z20, Z16, Z1
 	VPDPBUSD     Z20, Z17, Z2
 	VPDPBUSD     Z20, Z18, Z3
 	VPDPBUSD     Z20, Z19, Z0
-	VBROADCASTSS (AX), Z20
+	VBROADCASTSS (DX), Z20
 	VPDPBUSD     Z20, Z16, Z5
 	VPDPBUSD     Z20, Z17, Z6
 	VPDPBUSD     Z20, Z18, Z7
 	VPDPBUSD     Z20, Z19, Z4
-	VBROADCASTSS (BX), Z20
+	VBROADCASTSS (DI), Z20
 	VPDPBUSD     Z20, Z16, Z9
 	VPDPBUSD     Z20, Z17, Z10
 	VPDPBUSD     Z20, Z18, Z11
 	VPDPBUSD     Z20, Z19, Z8
-	VBROADCASTSS (SI), Z20
+	VBROADCASTSS (R8), Z20
 	VPDPBUSD     Z20, Z16, Z13
 	VPDPBUSD     Z20, Z17, Z14
 	VPDPBUSD     Z20, Z18, Z15
 	VPDPBUSD     Z20, Z19, Z12
-	PREFETCHT0   2112(R8)
-	PREFETCHT0   2112(CX)
-	PREFETCHT0   2112(R9)
-	PREFETCHT0   2112(R10)
-	VMOVUPS      64(R8), Z16
-	VMOVUPS      64(CX), Z17
-	VMOVUPS      64(R9), Z18
-	VMOVUPS      64(R10), Z19
-	VBROADCASTSS 4(DX), Z20
-	VPDPBUSD     Z20, Z16, Z1
-	VPDPBUSD     Z20, Z17, Z2
-	VPDPBUSD     Z20, Z18, Z3
-	VPDPBUSD     Z20, Z19, Z0
-	VBROADCASTSS 4(AX), Z20
-	VPDPBUSD     Z20, Z16, Z5
-	VPDPBUSD     Z20, Z17, Z6
-	VPDPBUSD     Z20, Z18, Z7
-	VPDPBUSD     Z20, Z19, Z4
-	VBROADCASTSS 4(BX), Z20
-	VPDPBUSD     Z20, Z16, Z9
-	VPDPBUSD     Z20, Z17, Z10
-	VPDPBUSD     Z20, Z18, Z11
-	VPDPBUSD     Z20, Z19, Z8
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      64(R10), Z16
+	VMOVUPS      64(BX), Z17
+	VMOVUPS      64(R11), Z18
+	VMOVUPS      64(R12), Z19
 	VBROADCASTSS 4(SI), Z20
-	VPDPBUSD     Z20, Z16, Z13
-	VPDPBUSD     Z20, Z17, Z14
-	VPDPBUSD     Z20, Z18, Z15
-	VPDPBUSD     Z20, Z19, Z12
-	PREFETCHT0   2176(R8)
-	PREFETCHT0   2176(CX)
-	PREFETCHT0   2176(R9)
-	PREFETCHT0   2176(R10)
-	VMOVUPS      128(R8), Z16
-	VMOVUPS      128(CX), Z17
-	VMOVUPS      128(R9), Z18
-	VMOVUPS      128(R10), Z19
-	VBROADCASTSS 8(DX), Z20
 	VPDPBUSD     Z20, Z16, Z1
 	VPDPBUSD     Z20, Z17, Z2
 	VPDPBUSD     Z20, Z18, Z3
 	VPDPBUSD     Z20, Z19, Z0
-	VBROADCASTSS 8(AX), Z20
+	VBROADCASTSS 4(DX), Z20
 	VPDPBUSD     Z20, Z16, Z5
 	VPDPBUSD     Z20, Z17, Z6
 	VPDPBUSD     Z20, Z18, Z7
 	VPDPBUSD     Z20, Z19, Z4
-	VBROADCASTSS 8(BX), Z20
+	VBROADCASTSS 4(DI), Z20
 	VPDPBUSD     Z20, Z16, Z9
 	VPDPBUSD     Z20, Z17, Z10
 	VPDPBUSD     Z20, Z18, Z11
 	VPDPBUSD     Z20, Z19, Z8
+	VBROADCASTSS 4(R8), Z20
+	VPDPBUSD     Z20, Z16, Z13
+	VPDPBUSD     Z20, Z17, Z14
+	VPDPBUSD     Z20, Z18, Z15
+	VPDPBUSD     Z20, Z19, Z12
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      128(R10), Z16
+	VMOVUPS      128(BX), Z17
+	VMOVUPS      128(R11), Z18
+	VMOVUPS      128(R12), Z19
 	VBROADCASTSS 8(SI), Z20
-	VPDPBUSD     Z20, Z16, Z13
-	VPDPBUSD     Z20, Z17, Z14
-	VPDPBUSD     Z20, Z18, Z15
-	VPDPBUSD     Z20, Z19, Z12
-	PREFETCHT0   2240(R8)
-	PREFETCHT0   2240(CX)
-	PREFETCHT0   2240(R9)
-	PREFETCHT0   2240(R10)
-	VMOVUPS      192(R8), Z16
-	VMOVUPS      192(CX), Z17
-	VMOVUPS      192(R9), Z18
-	VMOVUPS      192(R10), Z19
-	VBROADCASTSS 12(DX), Z20
 	VPDPBUSD     Z20, Z16, Z1
 	VPDPBUSD     Z20, Z17, Z2
 	VPDPBUSD     Z20, Z18, Z3
 	VPDPBUSD     Z20, Z19, Z0
-	VBROADCASTSS 12(AX), Z20
+	VBROADCASTSS 8(DX), Z20
 	VPDPBUSD     Z20, Z16, Z5
 	VPDPBUSD     Z20, Z17, Z6
 	VPDPBUSD     Z20, Z18, Z7
 	VPDPBUSD     Z20, Z19, Z4
-	VBROADCASTSS 12(BX), Z20
+	VBROADCASTSS 8(DI), Z20
 	VPDPBUSD     Z20, Z16, Z9
 	VPDPBUSD     Z20, Z17, Z10
 	VPDPBUSD     Z20, Z18, Z11
 	VPDPBUSD     Z20, Z19, Z8
+	VBROADCASTSS 8(R8), Z20
+	VPDPBUSD     Z20, Z16, Z13
+	VPDPBUSD     Z20, Z17, Z14
+	VPDPBUSD     Z20, Z18, Z15
+	VPDPBUSD     Z20, Z19, Z12
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      192(R10), Z16
+	VMOVUPS      192(BX), Z17
+	VMOVUPS      192(R11), Z18
+	VMOVUPS      192(R12), Z19
 	VBROADCASTSS 12(SI), Z20
-	VPDPBUSD     Z20, Z16, Z13
-	VPDPBUSD     Z20, Z17, Z14
-	VPDPBUSD     Z20, Z18, Z15
-	VPDPBUSD     Z20, Z19, Z12
-	ADDQ         $+16, DX
-	ADDQ         $+16, AX
-	ADDQ         $+16, BX
-	ADDQ         $+16, SI
-	ADDQ         $+256, R8
-	ADDQ         $+256, CX
-	ADDQ         $+256, R9
-	ADDQ         $+256, R10
-	ADDQ         $-4, DI
-	CMPQ         DI, $+4
-	JGE          loop41
-
-skip40:
-	CMPQ DI, $+1
-	JLT  skip42
-
-loop43:
-	PREFETCHT0   2048(R8)
-	PREFETCHT0   2048(CX)
-	PREFETCHT0   2048(R9)
-	PREFETCHT0   2048(R10)
-	VMOVUPS      (R8), Z16
-	VMOVUPS      (CX), Z17
-	VMOVUPS      (R9), Z18
-	VMOVUPS      (R10), Z19
-	VBROADCASTSS (DX), Z20
 	VPDPBUSD     Z20, Z16, Z1
 	VPDPBUSD     Z20, Z17, Z2
 	VPDPBUSD     Z20, Z18, Z3
 	VPDPBUSD     Z20, Z19, Z0
-	VBROADCASTSS (AX), Z20
+	VBROADCASTSS 12(DX), Z20
 	VPDPBUSD     Z20, Z16, Z5
 	VPDPBUSD     Z20, Z17, Z6
 	VPDPBUSD     Z20, Z18, Z7
 	VPDPBUSD     Z20, Z19, Z4
-	VBROADCASTSS (BX), Z20
+	VBROADCASTSS 12(DI), Z20
 	VPDPBUSD     Z20, Z16, Z9
 	VPDPBUSD     Z20, Z17, Z10
 	VPDPBUSD     Z20, Z18, Z11
 	VPDPBUSD     Z20, Z19, Z8
-	VBROADCASTSS (SI), Z20
+	VBROADCASTSS 12(R8), Z20
 	VPDPBUSD     Z20, Z16, Z13
 	VPDPBUSD     Z20, Z17, Z14
 	VPDPBUSD     Z20, Z18, Z15
 	VPDPBUSD     Z20, Z19, Z12
-	ADDQ         $+4, DX
-	ADDQ         $+4, AX
-	ADDQ         $+4, BX
-	ADDQ         $+4, SI
-	ADDQ         $+64, R8
-	ADDQ         $+64, CX
-	ADDQ         $+64, R9
-	ADDQ         $+64, R10
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop43
+	ADDQ         $+16, SI
+	ADDQ         $+16, DX
+	ADDQ         $+16, DI
+	ADDQ         $+16, R8
+	ADDQ         $+256, R10
+	ADDQ         $+256, BX
+	ADDQ         $+256, R11
+	ADDQ         $+256, R12
+	ADDQ         $-4, R9
+	CMPQ         R9, $+4
+	JGE          loop42
 
-skip42:
-	VMOVUPS   (R8), Z16
-	VMOVUPS   (CX), Z17
-	VMOVUPS   (R9), Z18
-	VMOVUPS   (R10), Z19
+skip41:
+	CMPQ R9, $+1
+	JLT  skip43
+
+loop44:
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      (R10), Z16
+	VMOVUPS      (BX), Z17
+	VMOVUPS      (R11), Z18
+	VMOVUPS      (R12), Z19
+	VBROADCASTSS (SI), Z20
+	VPDPBUSD     Z20, Z16, Z1
+	VPDPBUSD     Z20, Z17, Z2
+	VPDPBUSD     Z20, Z18, Z3
+	VPDPBUSD     Z20, Z19, Z0
+	VBROADCASTSS (DX), Z20
+	VPDPBUSD     Z20, Z16, Z5
+	VPDPBUSD     Z20, Z17, Z6
+	VPDPBUSD     Z20, Z18, Z7
+	VPDPBUSD     Z20, Z19, Z4
+	VBROADCASTSS (DI), Z20
+	VPDPBUSD     Z20, Z16, Z9
+	VPDPBUSD     Z20, Z17, Z10
+	VPDPBUSD     Z20, Z18, Z11
+	VPDPBUSD     Z20, Z19, Z8
+	VBROADCASTSS (R8), Z20
+	VPDPBUSD     Z20, Z16, Z13
+	VPDPBUSD     Z20, Z17, Z14
+	VPDPBUSD     Z20, Z18, Z15
+	VPDPBUSD     Z20, Z19, Z12
+	ADDQ         $+4, SI
+	ADDQ         $+4, DX
+	ADDQ         $+4, DI
+	ADDQ         $+4, R8
+	ADDQ         $+64, R10
+	ADDQ         $+64, BX
+	ADDQ         $+64, R11
+	ADDQ         $+64, R12
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop44
+
+skip43:
+	VMOVUPS   (R10), Z16
+	VMOVUPS   (BX), Z17
+	VMOVUPS   (R11), Z18
+	VMOVUPS   (R12), Z19
 	VCVTDQ2PS Z1, Z1
 	VMULPS    Z16, Z1, Z1
 	VCVTDQ2PS Z2, Z2
@@ -1766,56 +1852,56 @@ skip42:
 	VMULPS    Z18, Z15, Z15
 	VCVTDQ2PS Z12, Z12
 	VMULPS    Z19, Z12, Z12
-	MOVQ      skip+56(FP), DI
-	ADDQ      $+1, DI
-	SHLQ      $0x06, DI
-	ADDQ      DI, R8
-	ADDQ      DI, CX
-	ADDQ      DI, R9
-	ADDQ      DI, R10
-	MOVQ      terms+64(FP), DI
-	CMPQ      DI, $+1
-	JLT       skip44
+	MOVQ      skip+56(FP), R9
+	ADDQ      $+1, R9
+	SHLQ      $0x06, R9
+	ADDQ      R9, R10
+	ADDQ      R9, BX
+	ADDQ      R9, R11
+	ADDQ      R9, R12
+	MOVQ      terms+64(FP), R9
+	CMPQ      R9, $+1
+	JLT       skip45
 
-loop45:
-	VMOVUPS      (R8), Z16
-	VMOVUPS      (CX), Z17
-	VMOVUPS      (R9), Z18
-	VMOVUPS      (R10), Z19
-	VBROADCASTSS (DX), Z20
+loop46:
+	VMOVUPS      (R10), Z16
+	VMOVUPS      (BX), Z17
+	VMOVUPS      (R11), Z18
+	VMOVUPS      (R12), Z19
+	VBROADCASTSS (SI), Z20
 	VFMADD231PS  Z20, Z16, Z1
 	VFMADD231PS  Z20, Z17, Z2
 	VFMADD231PS  Z20, Z18, Z3
 	VFMADD231PS  Z20, Z19, Z0
-	VBROADCASTSS (AX), Z20
+	VBROADCASTSS (DX), Z20
 	VFMADD231PS  Z20, Z16, Z5
 	VFMADD231PS  Z20, Z17, Z6
 	VFMADD231PS  Z20, Z18, Z7
 	VFMADD231PS  Z20, Z19, Z4
-	VBROADCASTSS (BX), Z20
+	VBROADCASTSS (DI), Z20
 	VFMADD231PS  Z20, Z16, Z9
 	VFMADD231PS  Z20, Z17, Z10
 	VFMADD231PS  Z20, Z18, Z11
 	VFMADD231PS  Z20, Z19, Z8
-	VBROADCASTSS (SI), Z20
+	VBROADCASTSS (R8), Z20
 	VFMADD231PS  Z20, Z16, Z13
 	VFMADD231PS  Z20, Z17, Z14
 	VFMADD231PS  Z20, Z18, Z15
 	VFMADD231PS  Z20, Z19, Z12
-	ADDQ         $+4, DX
-	ADDQ         $+4, AX
-	ADDQ         $+4, BX
 	ADDQ         $+4, SI
-	ADDQ         $+64, R8
-	ADDQ         $+64, CX
-	ADDQ         $+64, R9
+	ADDQ         $+4, DX
+	ADDQ         $+4, DI
+	ADDQ         $+4, R8
 	ADDQ         $+64, R10
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop45
+	ADDQ         $+64, BX
+	ADDQ         $+64, R11
+	ADDQ         $+64, R12
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop46
 
-skip44:
-	VBROADCASTSS (DX), Z16
+skip45:
+	VBROADCASTSS (SI), Z16
 	VCMPPS       $0x15, Z1, Z16, K1
 	VCMPPS       $0x15, Z2, Z16, K2
 	VCMPPS       $0x15, Z3, Z16, K3
@@ -1823,35 +1909,35 @@ skip44:
 	KORW         K2, K1, K5
 	KORW         K3, K5, K5
 	KORW         K4, K5, K5
-	KMOVW        K5, CX
-	CMPQ         CX, $+0
-	JEQ          skip46
-	MOVQ         local-32(SP), CX
-	MOVQ         local-8(SP), DX
-	ADDQ         $+0, DX
-	MOVQ         DX, (CX)
-	MOVQ         local-16(SP), DX
-	MOVQ         DX, 8(CX)
-	KMOVW        K1, DX
-	KMOVW        K2, DI
-	SHLQ         $0x10, DI
-	ORQ          DI, DX
-	KMOVW        K3, DI
-	SHLQ         $0x20, DI
-	ORQ          DI, DX
-	KMOVW        K4, DI
-	SHLQ         $0x30, DI
-	ORQ          DI, DX
-	MOVQ         DX, 16(CX)
-	MOVQ         local-32(SP), CX
-	ADDQ         $+24, CX
-	MOVQ         CX, local-32(SP)
-	MOVQ         local-24(SP), CX
-	ADDQ         $+1, CX
-	MOVQ         CX, local-24(SP)
+	KMOVW        K5, BX
+	CMPQ         BX, $+0
+	JEQ          skip47
+	MOVQ         local-32(SP), BX
+	MOVQ         local-8(SP), SI
+	ADDQ         $+0, SI
+	MOVQ         SI, (BX)
+	MOVQ         local-16(SP), SI
+	MOVQ         SI, 8(BX)
+	KMOVW        K1, SI
+	KMOVW        K2, R9
+	SHLQ         $0x10, R9
+	ORQ          R9, SI
+	KMOVW        K3, R9
+	SHLQ         $0x20, R9
+	ORQ          R9, SI
+	KMOVW        K4, R9
+	SHLQ         $0x30, R9
+	ORQ          R9, SI
+	MOVQ         SI, 16(BX)
+	MOVQ         local-32(SP), BX
+	ADDQ         $+24, BX
+	MOVQ         BX, local-32(SP)
+	MOVQ         local-24(SP), BX
+	ADDQ         $+1, BX
+	MOVQ         BX, local-24(SP)
 
-skip46:
-	VBROADCASTSS (AX), Z0
+skip47:
+	VBROADCASTSS (DX), Z0
 	VCMPPS       $0x15, Z5, Z0, K1
 	VCMPPS       $0x15, Z6, Z0, K2
 	VCMPPS       $0x15, Z7, Z0, K3
@@ -1859,35 +1945,35 @@ skip46:
 	KORW         K2, K1, K5
 	KORW         K3, K5, K5
 	KORW         K4, K5, K5
-	KMOVW        K5, AX
-	CMPQ         AX, $+0
-	JEQ          skip47
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+1, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	KMOVW        K1, CX
-	KMOVW        K2, DX
-	SHLQ         $0x10, DX
-	ORQ          DX, CX
-	KMOVW        K3, DX
-	SHLQ         $0x20, DX
-	ORQ          DX, CX
-	KMOVW        K4, DX
-	SHLQ         $0x30, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	KMOVW        K5, DX
+	CMPQ         DX, $+0
+	JEQ          skip48
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+1, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	KMOVW        K1, BX
+	KMOVW        K2, SI
+	SHLQ         $0x10, SI
+	ORQ          SI, BX
+	KMOVW        K3, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, BX
+	KMOVW        K4, SI
+	SHLQ         $0x30, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip47:
-	VBROADCASTSS (BX), Z0
+skip48:
+	VBROADCASTSS (DI), Z0
 	VCMPPS       $0x15, Z9, Z0, K1
 	VCMPPS       $0x15, Z10, Z0, K2
 	VCMPPS       $0x15, Z11, Z0, K3
@@ -1895,35 +1981,35 @@ skip47:
 	KORW         K2, K1, K5
 	KORW         K3, K5, K5
 	KORW         K4, K5, K5
-	KMOVW        K5, AX
-	CMPQ         AX, $+0
-	JEQ          skip48
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+2, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	KMOVW        K1, CX
-	KMOVW        K2, DX
-	SHLQ         $0x10, DX
-	ORQ          DX, CX
-	KMOVW        K3, DX
-	SHLQ         $0x20, DX
-	ORQ          DX, CX
-	KMOVW        K4, DX
-	SHLQ         $0x30, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	KMOVW        K5, DX
+	CMPQ         DX, $+0
+	JEQ          skip49
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+2, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	KMOVW        K1, BX
+	KMOVW        K2, SI
+	SHLQ         $0x10, SI
+	ORQ          SI, BX
+	KMOVW        K3, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, BX
+	KMOVW        K4, SI
+	SHLQ         $0x30, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip48:
-	VBROADCASTSS (SI), Z0
+skip49:
+	VBROADCASTSS (R8), Z0
 	VCMPPS       $0x15, Z13, Z0, K1
 	VCMPPS       $0x15, Z14, Z0, K2
 	VCMPPS       $0x15, Z15, Z0, K3
@@ -1931,313 +2017,333 @@ skip48:
 	KORW         K2, K1, K5
 	KORW         K3, K5, K5
 	KORW         K4, K5, K5
-	KMOVW        K5, AX
-	CMPQ         AX, $+0
-	JEQ          skip49
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+3, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	KMOVW        K1, CX
-	KMOVW        K2, DX
-	SHLQ         $0x10, DX
-	ORQ          DX, CX
-	KMOVW        K3, DX
-	SHLQ         $0x20, DX
-	ORQ          DX, CX
-	KMOVW        K4, DX
-	SHLQ         $0x30, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	KMOVW        K5, DX
+	CMPQ         DX, $+0
+	JEQ          skip50
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+3, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	KMOVW        K1, BX
+	KMOVW        K2, SI
+	SHLQ         $0x10, SI
+	ORQ          SI, BX
+	KMOVW        K3, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, BX
+	KMOVW        K4, SI
+	SHLQ         $0x30, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip49:
-	MOVQ local-16(SP), AX
-	ADDQ $+64, AX
-	MOVQ AX, local-16(SP)
-	JMP  loop38
+skip50:
+	MOVQ local-16(SP), DX
+	ADDQ $+64, DX
+	MOVQ DX, local-16(SP)
+	JMP  loop39
 
-skip39:
-	JMP done3
+skip40:
+	JMP done4
 
-skip37:
-	CMPQ AX, $+4
-	JNE  skip50
+skip38:
+	CMPQ DX, $+4
+	JNE  skip51
 
 	// 5 queries
-	MOVQ $+0, AX
-	MOVQ AX, local-16(SP)
+	MOVQ $+0, DX
+	MOVQ DX, local-16(SP)
 
-loop51:
-	MOVQ         local-16(SP), AX
-	MOVQ         n+40(FP), CX
-	CMPQ         AX, CX
-	JGE          skip52
-	MOVQ         local-8(SP), AX
-	MOVQ         xStride+8(FP), CX
-	SHLQ         $0x02, CX
-	MOVQ         x+0(FP), DX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         DX, AX
-	ADDQ         CX, AX
-	MOVQ         AX, BX
-	ADDQ         CX, BX
-	MOVQ         BX, SI
-	ADDQ         CX, SI
-	MOVQ         SI, DI
-	ADDQ         CX, DI
-	MOVQ         local-16(SP), CX
-	SHRQ         $0x04, CX
-	MOVQ         yStride+32(FP), R8
-	SHLQ         $0x02, R8
-	MOVQ         y+24(FP), R9
-	IMULQ        R8, CX
-	ADDQ         CX, R9
-	MOVQ         R9, CX
-	ADDQ         R8, CX
-	MOVQ         CX, R10
-	ADDQ         R8, R10
-	MOVQ         R10, R11
-	ADDQ         R8, R11
-	VBROADCASTSS (DX), Z0
+loop52:
+	MOVQ         local-16(SP), DX
+	MOVQ         n+40(FP), BX
+	CMPQ         DX, BX
+	JGE          skip53
+	MOVQ         local-8(SP), DX
+	MOVQ         xStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         x+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	MOVQ         SI, DX
+	ADDQ         BX, DX
+	MOVQ         DX, DI
+	ADDQ         BX, DI
+	MOVQ         DI, R8
+	ADDQ         BX, R8
+	MOVQ         R8, R9
+	ADDQ         BX, R9
+	MOVQ         local-16(SP), BX
+	SHRQ         $0x04, BX
+	MOVQ         yStride+32(FP), R10
+	SHLQ         $0x02, R10
+	MOVQ         y+24(FP), R11
+	IMULQ        R10, BX
+	ADDQ         BX, R11
+	MOVQ         R11, BX
+	ADDQ         R10, BX
+	MOVQ         BX, R12
+	ADDQ         R10, R12
+	MOVQ         R12, R13
+	ADDQ         R10, R13
+	VBROADCASTSS (SI), Z0
 	VMOVAPS      Z0, Z1
 	VMOVAPS      Z0, Z2
 	VMOVAPS      Z0, Z3
-	VBROADCASTSS (AX), Z4
+	VBROADCASTSS (DX), Z4
 	VMOVAPS      Z4, Z5
 	VMOVAPS      Z4, Z6
 	VMOVAPS      Z4, Z7
-	VBROADCASTSS (BX), Z8
+	VBROADCASTSS (DI), Z8
 	VMOVAPS      Z8, Z9
 	VMOVAPS      Z8, Z10
 	VMOVAPS      Z8, Z11
-	VBROADCASTSS (SI), Z12
+	VBROADCASTSS (R8), Z12
 	VMOVAPS      Z12, Z13
 	VMOVAPS      Z12, Z14
 	VMOVAPS      Z12, Z15
-	VBROADCASTSS (DI), Z16
+	VBROADCASTSS (R9), Z16
 	VMOVAPS      Z16, Z17
 	VMOVAPS      Z16, Z18
 	VMOVAPS      Z16, Z19
-	ADDQ         $+4, DX
-	ADDQ         $+4, AX
-	ADDQ         $+4, BX
 	ADDQ         $+4, SI
+	ADDQ         $+4, DX
 	ADDQ         $+4, DI
-	MOVQ         words+48(FP), R8
-	CMPQ         R8, $+4
-	JLT          skip53
+	ADDQ         $+4, R8
+	ADDQ         $+4, R9
+	MOVQ         words+48(FP), R10
+	CMPQ         R10, $+4
+	JLT          skip54
 
-loop54:
-	PREFETCHT0   2048(R9)
-	PREFETCHT0   2048(CX)
-	PREFETCHT0   2048(R10)
-	PREFETCHT0   2048(R11)
-	VMOVUPS      (R9), Z20
-	VMOVUPS      (CX), Z21
-	VMOVUPS      (R10), Z22
-	VMOVUPS      (R11), Z23
-	VBROADCASTSS (DX), Z24
+loop55:
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      (R11), Z20
+	VMOVUPS      (BX), Z21
+	VMOVUPS      (R12), Z22
+	VMOVUPS      (R13), Z23
+	VBROADCASTSS (SI), Z24
 	VPDPBUSD     Z24, Z20, Z1
 	VPDPBUSD     Z24, Z21, Z2
 	VPDPBUSD     Z24, Z22, Z3
 	VPDPBUSD     Z24, Z23, Z0
-	VBROADCASTSS (AX), Z24
+	VBROADCASTSS (DX), Z24
 	VPDPBUSD     Z24, Z20, Z5
 	VPDPBUSD     Z24, Z21, Z6
 	VPDPBUSD     Z24, Z22, Z7
 	VPDPBUSD     Z24, Z23, Z4
-	VBROADCASTSS (BX), Z24
+	VBROADCASTSS (DI), Z24
 	VPDPBUSD     Z24, Z20, Z9
 	VPDPBUSD     Z24, Z21, Z10
 	VPDPBUSD     Z24, Z22, Z11
 	VPDPBUSD     Z24, Z23, Z8
-	VBROADCASTSS (SI), Z24
+	VBROADCASTSS (R8), Z24
 	VPDPBUSD     Z24, Z20, Z13
 	VPDPBUSD     Z24, Z21, Z14
 	VPDPBUSD     Z24, Z22, Z15
 	VPDPBUSD     Z24, Z23, Z12
-	VBROADCASTSS (DI), Z24
+	VBROADCASTSS (R9), Z24
 	VPDPBUSD     Z24, Z20, Z17
 	VPDPBUSD     Z24, Z21, Z18
 	VPDPBUSD     Z24, Z22, Z19
 	VPDPBUSD     Z24, Z23, Z16
-	PREFETCHT0   2112(R9)
-	PREFETCHT0   2112(CX)
-	PREFETCHT0   2112(R10)
-	PREFETCHT0   2112(R11)
-	VMOVUPS      64(R9), Z20
-	VMOVUPS      64(CX), Z21
-	VMOVUPS      64(R10), Z22
-	VMOVUPS      64(R11), Z23
-	VBROADCASTSS 4(DX), Z24
-	VPDPBUSD     Z24, Z20, Z1
-	VPDPBUSD     Z24, Z21, Z2
-	VPDPBUSD     Z24, Z22, Z3
-	VPDPBUSD     Z24, Z23, Z0
-	VBROADCASTSS 4(AX), Z24
-	VPDPBUSD     Z24, Z20, Z5
-	VPDPBUSD     Z24, Z21, Z6
-	VPDPBUSD     Z24, Z22, Z7
-	VPDPBUSD     Z24, Z23, Z4
-	VBROADCASTSS 4(BX), Z24
-	VPDPBUSD     Z24, Z20, Z9
-	VPDPBUSD     Z24, Z21, Z10
-	VPDPBUSD     Z24, Z22, Z11
-	VPDPBUSD     Z24, Z23, Z8
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      64(R11), Z20
+	VMOVUPS      64(BX), Z21
+	VMOVUPS      64(R12), Z22
+	VMOVUPS      64(R13), Z23
 	VBROADCASTSS 4(SI), Z24
-	VPDPBUSD     Z24, Z20, Z13
-	VPDPBUSD     Z24, Z21, Z14
-	VPDPBUSD     Z24, Z22, Z15
-	VPDPBUSD     Z24, Z23, Z12
+	VPDPBUSD     Z24, Z20, Z1
+	VPDPBUSD     Z24, Z21, Z2
+	VPDPBUSD     Z24, Z22, Z3
+	VPDPBUSD     Z24, Z23, Z0
+	VBROADCASTSS 4(DX), Z24
+	VPDPBUSD     Z24, Z20, Z5
+	VPDPBUSD     Z24, Z21, Z6
+	VPDPBUSD     Z24, Z22, Z7
+	VPDPBUSD     Z24, Z23, Z4
 	VBROADCASTSS 4(DI), Z24
-	VPDPBUSD     Z24, Z20, Z17
-	VPDPBUSD     Z24, Z21, Z18
-	VPDPBUSD     Z24, Z22, Z19
-	VPDPBUSD     Z24, Z23, Z16
-	PREFETCHT0   2176(R9)
-	PREFETCHT0   2176(CX)
-	PREFETCHT0   2176(R10)
-	PREFETCHT0   2176(R11)
-	VMOVUPS      128(R9), Z20
-	VMOVUPS      128(CX), Z21
-	VMOVUPS      128(R10), Z22
-	VMOVUPS      128(R11), Z23
-	VBROADCASTSS 8(DX), Z24
-	VPDPBUSD     Z24, Z20, Z1
-	VPDPBUSD     Z24, Z21, Z2
-	VPDPBUSD     Z24, Z22, Z3
-	VPDPBUSD     Z24, Z23, Z0
-	VBROADCASTSS 8(AX), Z24
-	VPDPBUSD     Z24, Z20, Z5
-	VPDPBUSD     Z24, Z21, Z6
-	VPDPBUSD     Z24, Z22, Z7
-	VPDPBUSD     Z24, Z23, Z4
-	VBROADCASTSS 8(BX), Z24
 	VPDPBUSD     Z24, Z20, Z9
 	VPDPBUSD     Z24, Z21, Z10
 	VPDPBUSD     Z24, Z22, Z11
 	VPDPBUSD     Z24, Z23, Z8
+	VBROADCASTSS 4(R8), Z24
+	VPDPBUSD     Z24, Z20, Z13
+	VPDPBUSD     Z24, Z21, Z14
+	VPDPBUSD     Z24, Z22, Z15
+	VPDPBUSD     Z24, Z23, Z12
+	VBROADCASTSS 4(R9), Z24
+	VPDPBUSD     Z24, Z20, Z17
+	VPDPBUSD     Z24, Z21, Z18
+	VPDPBUSD     Z24, Z22, Z19
+	VPDPBUSD     Z24, Z23, Z16
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      128(R11), Z20
+	VMOVUPS      128(BX), Z21
+	VMOVUPS      128(R12), Z22
+	VMOVUPS      128(R13), Z23
 	VBROADCASTSS 8(SI), Z24
-	VPDPBUSD     Z24, Z20, Z13
-	VPDPBUSD     Z24, Z21, Z14
-	VPDPBUSD     Z24, Z22, Z15
-	VPDPBUSD     Z24, Z23, Z12
+	VPDPBUSD     Z24, Z20, Z1
+	VPDPBUSD     Z24, Z21, Z2
+	VPDPBUSD     Z24, Z22, Z3
+	VPDPBUSD     Z24, Z23, Z0
+	VBROADCASTSS 8(DX), Z24
+	VPDPBUSD     Z24, Z20, Z5
+	VPDPBUSD     Z24, Z21, Z6
+	VPDPBUSD     Z24, Z22, Z7
+	VPDPBUSD     Z24, Z23, Z4
 	VBROADCASTSS 8(DI), Z24
-	VPDPBUSD     Z24, Z20, Z17
-	VPDPBUSD     Z24, Z21, Z18
-	VPDPBUSD     Z24, Z22, Z19
-	VPDPBUSD     Z24, Z23, Z16
-	PREFETCHT0   2240(R9)
-	PREFETCHT0   2240(CX)
-	PREFETCHT0   2240(R10)
-	PREFETCHT0   2240(R11)
-	VMOVUPS      192(R9), Z20
-	VMOVUPS      192(CX), Z21
-	VMOVUPS      192(R10), Z22
-	VMOVUPS      192(R11), Z23
-	VBROADCASTSS 12(DX), Z24
-	VPDPBUSD     Z24, Z20, Z1
-	VPDPBUSD     Z24, Z21, Z2
-	VPDPBUSD     Z24, Z22, Z3
-	VPDPBUSD     Z24, Z23, Z0
-	VBROADCASTSS 12(AX), Z24
-	VPDPBUSD     Z24, Z20, Z5
-	VPDPBUSD     Z24, Z21, Z6
-	VPDPBUSD     Z24, Z22, Z7
-	VPDPBUSD     Z24, Z23, Z4
-	VBROADCASTSS 12(BX), Z24
 	VPDPBUSD     Z24, Z20, Z9
 	VPDPBUSD     Z24, Z21, Z10
 	VPDPBUSD     Z24, Z22, Z11
 	VPDPBUSD     Z24, Z23, Z8
+	VBROADCASTSS 8(R8), Z24
+	VPDPBUSD     Z24, Z20, Z13
+	VPDPBUSD     Z24, Z21, Z14
+	VPDPBUSD     Z24, Z22, Z15
+	VPDPBUSD     Z24, Z23, Z12
+	VBROADCASTSS 8(R9), Z24
+	VPDPBUSD     Z24, Z20, Z17
+	VPDPBUSD     Z24, Z21, Z18
+	VPDPBUSD     Z24, Z22, Z19
+	VPDPBUSD     Z24, Z23, Z16
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      192(R11), Z20
+	VMOVUPS      192(BX), Z21
+	VMOVUPS      192(R12), Z22
+	VMOVUPS      192(R13), Z23
 	VBROADCASTSS 12(SI), Z24
-	VPDPBUSD     Z24, Z20, Z13
-	VPDPBUSD     Z24, Z21, Z14
-	VPDPBUSD     Z24, Z22, Z15
-	VPDPBUSD     Z24, Z23, Z12
-	VBROADCASTSS 12(DI), Z24
-	VPDPBUSD     Z24, Z20, Z17
-	VPDPBUSD     Z24, Z21, Z18
-	VPDPBUSD     Z24, Z22, Z19
-	VPDPBUSD     Z24, Z23, Z16
-	ADDQ         $+16, DX
-	ADDQ         $+16, AX
-	ADDQ         $+16, BX
-	ADDQ         $+16, SI
-	ADDQ         $+16, DI
-	ADDQ         $+256, R9
-	ADDQ         $+256, CX
-	ADDQ         $+256, R10
-	ADDQ         $+256, R11
-	ADDQ         $-4, R8
-	CMPQ         R8, $+4
-	JGE          loop54
-
-skip53:
-	CMPQ R8, $+1
-	JLT  skip55
-
-loop56:
-	PREFETCHT0   2048(R9)
-	PREFETCHT0   2048(CX)
-	PREFETCHT0   2048(R10)
-	PREFETCHT0   2048(R11)
-	VMOVUPS      (R9), Z20
-	VMOVUPS      (CX), Z21
-	VMOVUPS      (R10), Z22
-	VMOVUPS      (R11), Z23
-	VBROADCASTSS (DX), Z24
 	VPDPBUSD     Z24, Z20, Z1
 	VPDPBUSD     Z24, Z21, Z2
 	VPDPBUSD     Z24, Z22, Z3
 	VPDPBUSD     Z24, Z23, Z0
-	VBROADCASTSS (AX), Z24
+	VBROADCASTSS 12(DX), Z24
 	VPDPBUSD     Z24, Z20, Z5
 	VPDPBUSD     Z24, Z21, Z6
 	VPDPBUSD     Z24, Z22, Z7
 	VPDPBUSD     Z24, Z23, Z4
-	VBROADCASTSS (BX), Z24
+	VBROADCASTSS 12(DI), Z24
 	VPDPBUSD     Z24, Z20, Z9
 	VPDPBUSD     Z24, Z21, Z10
 	VPDPBUSD     Z24, Z22, Z11
 	VPDPBUSD     Z24, Z23, Z8
-	VBROADCASTSS (SI), Z24
+	VBROADCASTSS 12(R8), Z24
 	VPDPBUSD     Z24, Z20, Z13
 	VPDPBUSD     Z24, Z21, Z14
 	VPDPBUSD     Z24, Z22, Z15
 	VPDPBUSD     Z24, Z23, Z12
-	VBROADCASTSS (DI), Z24
+	VBROADCASTSS 12(R9), Z24
 	VPDPBUSD     Z24, Z20, Z17
 	VPDPBUSD     Z24, Z21, Z18
 	VPDPBUSD     Z24, Z22, Z19
 	VPDPBUSD     Z24, Z23, Z16
-	ADDQ         $+4, DX
-	ADDQ         $+4, AX
-	ADDQ         $+4, BX
-	ADDQ         $+4, SI
-	ADDQ         $+4, DI
-	ADDQ         $+64, R9
-	ADDQ         $+64, CX
-	ADDQ         $+64, R10
-	ADDQ         $+64, R11
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop56
+	ADDQ         $+16, SI
+	ADDQ         $+16, DX
+	ADDQ         $+16, DI
+	ADDQ         $+16, R8
+	ADDQ         $+16, R9
+	ADDQ         $+256, R11
+	ADDQ         $+256, BX
+	ADDQ         $+256, R12
+	ADDQ         $+256, R13
+	ADDQ         $-4, R10
+	CMPQ         R10, $+4
+	JGE          loop55
 
-skip55:
-	VMOVUPS   (R9), Z20
-	VMOVUPS   (CX), Z21
-	VMOVUPS   (R10), Z22
-	VMOVUPS   (R11), Z23
+skip54:
+	CMPQ R10, $+1
+	JLT  skip56
+
+loop57:
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      (R11), Z20
+	VMOVUPS      (BX), Z21
+	VMOVUPS      (R12), Z22
+	VMOVUPS      (R13), Z23
+	VBROADCASTSS (SI), Z24
+	VPDPBUSD     Z24, Z20, Z1
+	VPDPBUSD     Z24, Z21, Z2
+	VPDPBUSD     Z24, Z22, Z3
+	VPDPBUSD     Z24, Z23, Z0
+	VBROADCASTSS (DX), Z24
+	VPDPBUSD     Z24, Z20, Z5
+	VPDPBUSD     Z24, Z21, Z6
+	VPDPBUSD     Z24, Z22, Z7
+	VPDPBUSD     Z24, Z23, Z4
+	VBROADCASTSS (DI), Z24
+	VPDPBUSD     Z24, Z20, Z9
+	VPDPBUSD     Z24, Z21, Z10
+	VPDPBUSD     Z24, Z22, Z11
+	VPDPBUSD     Z24, Z23, Z8
+	VBROADCASTSS (R8), Z24
+	VPDPBUSD     Z24, Z20, Z13
+	VPDPBUSD     Z24, Z21, Z14
+	VPDPBUSD     Z24, Z22, Z15
+	VPDPBUSD     Z24, Z23, Z12
+	VBROADCASTSS (R9), Z24
+	VPDPBUSD     Z24, Z20, Z17
+	VPDPBUSD     Z24, Z21, Z18
+	VPDPBUSD     Z24, Z22, Z19
+	VPDPBUSD     Z24, Z23, Z16
+	ADDQ         $+4, SI
+	ADDQ         $+4, DX
+	ADDQ         $+4, DI
+	ADDQ         $+4, R8
+	ADDQ         $+4, R9
+	ADDQ         $+64, R11
+	ADDQ         $+64, BX
+	ADDQ         $+64, R12
+	ADDQ         $+64, R13
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop57
+
+skip56:
+	VMOVUPS   (R11), Z20
+	VMOVUPS   (BX), Z21
+	VMOVUPS   (R12), Z22
+	VMOVUPS   (R13), Z23
 	VCVTDQ2PS Z1, Z1
 	VMULPS    Z20, Z1, Z1
 	VCVTDQ2PS Z2, Z2
@@ -2278,62 +2384,62 @@ skip55:
 	VMULPS    Z22, Z19, Z19
 	VCVTDQ2PS Z16, Z16
 	VMULPS    Z23, Z16, Z16
-	MOVQ      skip+56(FP), R8
-	ADDQ      $+1, R8
-	SHLQ      $0x06, R8
-	ADDQ      R8, R9
-	ADDQ      R8, CX
-	ADDQ      R8, R10
-	ADDQ      R8, R11
-	MOVQ      terms+64(FP), R8
-	CMPQ      R8, $+1
-	JLT       skip57
+	MOVQ      skip+56(FP), R10
+	ADDQ      $+1, R10
+	SHLQ      $0x06, R10
+	ADDQ      R10, R11
+	ADDQ      R10, BX
+	ADDQ      R10, R12
+	ADDQ      R10, R13
+	MOVQ      terms+64(FP), R10
+	CMPQ      R10, $+1
+	JLT       skip58
 
-loop58:
-	VMOVUPS      (R9), Z20
-	VMOVUPS      (CX), Z21
-	VMOVUPS      (R10), Z22
-	VMOVUPS      (R11), Z23
-	VBROADCASTSS (DX), Z24
+loop59:
+	VMOVUPS      (R11), Z20
+	VMOVUPS      (BX), Z21
+	VMOVUPS      (R12), Z22
+	VMOVUPS      (R13), Z23
+	VBROADCASTSS (SI), Z24
 	VFMADD231PS  Z24, Z20, Z1
 	VFMADD231PS  Z24, Z21, Z2
 	VFMADD231PS  Z24, Z22, Z3
 	VFMADD231PS  Z24, Z23, Z0
-	VBROADCASTSS (AX), Z24
+	VBROADCASTSS (DX), Z24
 	VFMADD231PS  Z24, Z20, Z5
 	VFMADD231PS  Z24, Z21, Z6
 	VFMADD231PS  Z24, Z22, Z7
 	VFMADD231PS  Z24, Z23, Z4
-	VBROADCASTSS (BX), Z24
+	VBROADCASTSS (DI), Z24
 	VFMADD231PS  Z24, Z20, Z9
 	VFMADD231PS  Z24, Z21, Z10
 	VFMADD231PS  Z24, Z22, Z11
 	VFMADD231PS  Z24, Z23, Z8
-	VBROADCASTSS (SI), Z24
+	VBROADCASTSS (R8), Z24
 	VFMADD231PS  Z24, Z20, Z13
 	VFMADD231PS  Z24, Z21, Z14
 	VFMADD231PS  Z24, Z22, Z15
 	VFMADD231PS  Z24, Z23, Z12
-	VBROADCASTSS (DI), Z24
+	VBROADCASTSS (R9), Z24
 	VFMADD231PS  Z24, Z20, Z17
 	VFMADD231PS  Z24, Z21, Z18
 	VFMADD231PS  Z24, Z22, Z19
 	VFMADD231PS  Z24, Z23, Z16
-	ADDQ         $+4, DX
-	ADDQ         $+4, AX
-	ADDQ         $+4, BX
 	ADDQ         $+4, SI
+	ADDQ         $+4, DX
 	ADDQ         $+4, DI
-	ADDQ         $+64, R9
-	ADDQ         $+64, CX
-	ADDQ         $+64, R10
+	ADDQ         $+4, R8
+	ADDQ         $+4, R9
 	ADDQ         $+64, R11
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop58
+	ADDQ         $+64, BX
+	ADDQ         $+64, R12
+	ADDQ         $+64, R13
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop59
 
-skip57:
-	VBROADCASTSS (DX), Z20
+skip58:
+	VBROADCASTSS (SI), Z20
 	VCMPPS       $0x15, Z1, Z20, K1
 	VCMPPS       $0x15, Z2, Z20, K2
 	VCMPPS       $0x15, Z3, Z20, K3
@@ -2341,35 +2447,35 @@ skip57:
 	KORW         K2, K1, K5
 	KORW         K3, K5, K5
 	KORW         K4, K5, K5
-	KMOVW        K5, CX
-	CMPQ         CX, $+0
-	JEQ          skip59
-	MOVQ         local-32(SP), CX
-	MOVQ         local-8(SP), DX
-	ADDQ         $+0, DX
-	MOVQ         DX, (CX)
-	MOVQ         local-16(SP), DX
-	MOVQ         DX, 8(CX)
-	KMOVW        K1, DX
-	KMOVW        K2, R8
-	SHLQ         $0x10, R8
-	ORQ          R8, DX
-	KMOVW        K3, R8
-	SHLQ         $0x20, R8
-	ORQ          R8, DX
-	KMOVW        K4, R8
-	SHLQ         $0x30, R8
-	ORQ          R8, DX
-	MOVQ         DX, 16(CX)
-	MOVQ         local-32(SP), CX
-	ADDQ         $+24, CX
-	MOVQ         CX, local-32(SP)
-	MOVQ         local-24(SP), CX
-	ADDQ         $+1, CX
-	MOVQ         CX, local-24(SP)
+	KMOVW        K5, BX
+	CMPQ         BX, $+0
+	JEQ          skip60
+	MOVQ         local-32(SP), BX
+	MOVQ         local-8(SP), SI
+	ADDQ         $+0, SI
+	MOVQ         SI, (BX)
+	MOVQ         local-16(SP), SI
+	MOVQ         SI, 8(BX)
+	KMOVW        K1, SI
+	KMOVW        K2, R10
+	SHLQ         $0x10, R10
+	ORQ          R10, SI
+	KMOVW        K3, R10
+	SHLQ         $0x20, R10
+	ORQ          R10, SI
+	KMOVW        K4, R10
+	SHLQ         $0x30, R10
+	ORQ          R10, SI
+	MOVQ         SI, 16(BX)
+	MOVQ         local-32(SP), BX
+	ADDQ         $+24, BX
+	MOVQ         BX, local-32(SP)
+	MOVQ         local-24(SP), BX
+	ADDQ         $+1, BX
+	MOVQ         BX, local-24(SP)
 
-skip59:
-	VBROADCASTSS (AX), Z0
+skip60:
+	VBROADCASTSS (DX), Z0
 	VCMPPS       $0x15, Z5, Z0, K1
 	VCMPPS       $0x15, Z6, Z0, K2
 	VCMPPS       $0x15, Z7, Z0, K3
@@ -2377,35 +2483,35 @@ skip59:
 	KORW         K2, K1, K5
 	KORW         K3, K5, K5
 	KORW         K4, K5, K5
-	KMOVW        K5, AX
-	CMPQ         AX, $+0
-	JEQ          skip60
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+1, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	KMOVW        K1, CX
-	KMOVW        K2, DX
-	SHLQ         $0x10, DX
-	ORQ          DX, CX
-	KMOVW        K3, DX
-	SHLQ         $0x20, DX
-	ORQ          DX, CX
-	KMOVW        K4, DX
-	SHLQ         $0x30, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	KMOVW        K5, DX
+	CMPQ         DX, $+0
+	JEQ          skip61
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+1, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	KMOVW        K1, BX
+	KMOVW        K2, SI
+	SHLQ         $0x10, SI
+	ORQ          SI, BX
+	KMOVW        K3, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, BX
+	KMOVW        K4, SI
+	SHLQ         $0x30, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip60:
-	VBROADCASTSS (BX), Z0
+skip61:
+	VBROADCASTSS (DI), Z0
 	VCMPPS       $0x15, Z9, Z0, K1
 	VCMPPS       $0x15, Z10, Z0, K2
 	VCMPPS       $0x15, Z11, Z0, K3
@@ -2413,35 +2519,35 @@ skip60:
 	KORW         K2, K1, K5
 	KORW         K3, K5, K5
 	KORW         K4, K5, K5
-	KMOVW        K5, AX
-	CMPQ         AX, $+0
-	JEQ          skip61
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+2, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	KMOVW        K1, CX
-	KMOVW        K2, DX
-	SHLQ         $0x10, DX
-	ORQ          DX, CX
-	KMOVW        K3, DX
-	SHLQ         $0x20, DX
-	ORQ          DX, CX
-	KMOVW        K4, DX
-	SHLQ         $0x30, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	KMOVW        K5, DX
+	CMPQ         DX, $+0
+	JEQ          skip62
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+2, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	KMOVW        K1, BX
+	KMOVW        K2, SI
+	SHLQ         $0x10, SI
+	ORQ          SI, BX
+	KMOVW        K3, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, BX
+	KMOVW        K4, SI
+	SHLQ         $0x30, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip61:
-	VBROADCASTSS (SI), Z0
+skip62:
+	VBROADCASTSS (R8), Z0
 	VCMPPS       $0x15, Z13, Z0, K1
 	VCMPPS       $0x15, Z14, Z0, K2
 	VCMPPS       $0x15, Z15, Z0, K3
@@ -2449,35 +2555,35 @@ skip61:
 	KORW         K2, K1, K5
 	KORW         K3, K5, K5
 	KORW         K4, K5, K5
-	KMOVW        K5, AX
-	CMPQ         AX, $+0
-	JEQ          skip62
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+3, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	KMOVW        K1, CX
-	KMOVW        K2, DX
-	SHLQ         $0x10, DX
-	ORQ          DX, CX
-	KMOVW        K3, DX
-	SHLQ         $0x20, DX
-	ORQ          DX, CX
-	KMOVW        K4, DX
-	SHLQ         $0x30, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	KMOVW        K5, DX
+	CMPQ         DX, $+0
+	JEQ          skip63
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+3, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	KMOVW        K1, BX
+	KMOVW        K2, SI
+	SHLQ         $0x10, SI
+	ORQ          SI, BX
+	KMOVW        K3, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, BX
+	KMOVW        K4, SI
+	SHLQ         $0x30, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip62:
-	VBROADCASTSS (DI), Z0
+skip63:
+	VBROADCASTSS (R9), Z0
 	VCMPPS       $0x15, Z17, Z0, K1
 	VCMPPS       $0x15, Z18, Z0, K2
 	VCMPPS       $0x15, Z19, Z0, K3
@@ -2485,344 +2591,364 @@ skip62:
 	KORW         K2, K1, K5
 	KORW         K3, K5, K5
 	KORW         K4, K5, K5
-	KMOVW        K5, AX
-	CMPQ         AX, $+0
-	JEQ          skip63
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+4, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	KMOVW        K1, CX
-	KMOVW        K2, DX
-	SHLQ         $0x10, DX
-	ORQ          DX, CX
-	KMOVW        K3, DX
-	SHLQ         $0x20, DX
-	ORQ          DX, CX
-	KMOVW        K4, DX
-	SHLQ         $0x30, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	KMOVW        K5, DX
+	CMPQ         DX, $+0
+	JEQ          skip64
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+4, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	KMOVW        K1, BX
+	KMOVW        K2, SI
+	SHLQ         $0x10, SI
+	ORQ          SI, BX
+	KMOVW        K3, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, BX
+	KMOVW        K4, SI
+	SHLQ         $0x30, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip63:
-	MOVQ local-16(SP), AX
-	ADDQ $+64, AX
-	MOVQ AX, local-16(SP)
-	JMP  loop51
+skip64:
+	MOVQ local-16(SP), DX
+	ADDQ $+64, DX
+	MOVQ DX, local-16(SP)
+	JMP  loop52
 
-skip52:
-	JMP done3
+skip53:
+	JMP done4
 
-skip50:
+skip51:
 	// 6 queries
-	MOVQ $+0, AX
-	MOVQ AX, local-16(SP)
+	MOVQ $+0, DX
+	MOVQ DX, local-16(SP)
 
-loop64:
-	MOVQ         local-16(SP), AX
-	MOVQ         n+40(FP), CX
-	CMPQ         AX, CX
-	JGE          skip65
-	MOVQ         local-8(SP), AX
-	MOVQ         xStride+8(FP), CX
-	SHLQ         $0x02, CX
-	MOVQ         x+0(FP), DX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         DX, AX
-	ADDQ         CX, AX
-	MOVQ         AX, BX
-	ADDQ         CX, BX
-	MOVQ         BX, SI
-	ADDQ         CX, SI
-	MOVQ         SI, DI
-	ADDQ         CX, DI
+loop65:
+	MOVQ         local-16(SP), DX
+	MOVQ         n+40(FP), BX
+	CMPQ         DX, BX
+	JGE          skip66
+	MOVQ         local-8(SP), DX
+	MOVQ         xStride+8(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         x+0(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	MOVQ         SI, DX
+	ADDQ         BX, DX
+	MOVQ         DX, DI
+	ADDQ         BX, DI
 	MOVQ         DI, R8
-	ADDQ         CX, R8
-	MOVQ         local-16(SP), CX
-	SHRQ         $0x04, CX
-	MOVQ         yStride+32(FP), R9
-	SHLQ         $0x02, R9
-	MOVQ         y+24(FP), R10
-	IMULQ        R9, CX
-	ADDQ         CX, R10
-	MOVQ         R10, CX
-	ADDQ         R9, CX
-	MOVQ         CX, R11
-	ADDQ         R9, R11
-	MOVQ         R11, R12
-	ADDQ         R9, R12
-	VBROADCASTSS (DX), Z0
+	ADDQ         BX, R8
+	MOVQ         R8, R9
+	ADDQ         BX, R9
+	MOVQ         R9, R10
+	ADDQ         BX, R10
+	MOVQ         local-16(SP), BX
+	SHRQ         $0x04, BX
+	MOVQ         yStride+32(FP), R11
+	SHLQ         $0x02, R11
+	MOVQ         y+24(FP), R12
+	IMULQ        R11, BX
+	ADDQ         BX, R12
+	MOVQ         R12, BX
+	ADDQ         R11, BX
+	MOVQ         BX, R13
+	ADDQ         R11, R13
+	MOVQ         R13, R14
+	ADDQ         R11, R14
+	VBROADCASTSS (SI), Z0
 	VMOVAPS      Z0, Z1
 	VMOVAPS      Z0, Z2
 	VMOVAPS      Z0, Z3
-	VBROADCASTSS (AX), Z4
+	VBROADCASTSS (DX), Z4
 	VMOVAPS      Z4, Z5
 	VMOVAPS      Z4, Z6
 	VMOVAPS      Z4, Z7
-	VBROADCASTSS (BX), Z8
+	VBROADCASTSS (DI), Z8
 	VMOVAPS      Z8, Z9
 	VMOVAPS      Z8, Z10
 	VMOVAPS      Z8, Z11
-	VBROADCASTSS (SI), Z12
+	VBROADCASTSS (R8), Z12
 	VMOVAPS      Z12, Z13
 	VMOVAPS      Z12, Z14
 	VMOVAPS      Z12, Z15
-	VBROADCASTSS (DI), Z16
+	VBROADCASTSS (R9), Z16
 	VMOVAPS      Z16, Z17
 	VMOVAPS      Z16, Z18
 	VMOVAPS      Z16, Z19
-	VBROADCASTSS (R8), Z20
+	VBROADCASTSS (R10), Z20
 	VMOVAPS      Z20, Z21
 	VMOVAPS      Z20, Z22
 	VMOVAPS      Z20, Z23
-	ADDQ         $+4, DX
-	ADDQ         $+4, AX
-	ADDQ         $+4, BX
 	ADDQ         $+4, SI
+	ADDQ         $+4, DX
 	ADDQ         $+4, DI
 	ADDQ         $+4, R8
-	MOVQ         words+48(FP), R9
-	CMPQ         R9, $+4
-	JLT          skip66
+	ADDQ         $+4, R9
+	ADDQ         $+4, R10
+	MOVQ         words+48(FP), R11
+	CMPQ         R11, $+4
+	JLT          skip67
 
-loop67:
-	PREFETCHT0   2048(R10)
-	PREFETCHT0   2048(CX)
-	PREFETCHT0   2048(R11)
-	PREFETCHT0   2048(R12)
-	VMOVUPS      (R10), Z24
-	VMOVUPS      (CX), Z25
-	VMOVUPS      (R11), Z26
-	VMOVUPS      (R12), Z27
-	VBROADCASTSS (DX), Z28
-	VPDPBUSD     Z28, Z24, Z1
-	VPDPBUSD     Z28, Z25, Z2
-	VPDPBUSD     Z28, Z26, Z3
-	VPDPBUSD     Z28, Z27, Z0
-	VBROADCASTSS (AX), Z28
-	VPDPBUSD     Z28, Z24, Z5
-	VPDPBUSD     Z28, Z25, Z6
-	VPDPBUSD     Z28, Z26, Z7
-	VPDPBUSD     Z28, Z27, Z4
-	VBROADCASTSS (BX), Z28
-	VPDPBUSD     Z28, Z24, Z9
-	VPDPBUSD     Z28, Z25, Z10
-	VPDPBUSD     Z28, Z26, Z11
-	VPDPBUSD     Z28, Z27, Z8
+loop68:
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      (R12), Z24
+	VMOVUPS      (BX), Z25
+	VMOVUPS      (R13), Z26
+	VMOVUPS      (R14), Z27
 	VBROADCASTSS (SI), Z28
-	VPDPBUSD     Z28, Z24, Z13
-	VPDPBUSD     Z28, Z25, Z14
-	VPDPBUSD     Z28, Z26, Z15
-	VPDPBUSD     Z28, Z27, Z12
+	VPDPBUSD     Z28, Z24, Z1
+	VPDPBUSD     Z28, Z25, Z2
+	VPDPBUSD     Z28, Z26, Z3
+	VPDPBUSD     Z28, Z27, Z0
+	VBROADCASTSS (DX), Z28
+	VPDPBUSD     Z28, Z24, Z5
+	VPDPBUSD     Z28, Z25, Z6
+	VPDPBUSD     Z28, Z26, Z7
+	VPDPBUSD     Z28, Z27, Z4
 	VBROADCASTSS (DI), Z28
-	VPDPBUSD     Z28, Z24, Z17
-	VPDPBUSD     Z28, Z25, Z18
-	VPDPBUSD     Z28, Z26, Z19
-	VPDPBUSD     Z28, Z27, Z16
+	VPDPBUSD     Z28, Z24, Z9
+	VPDPBUSD     Z28, Z25, Z10
+	VPDPBUSD     Z28, Z26, Z11
+	VPDPBUSD     Z28, Z27, Z8
 	VBROADCASTSS (R8), Z28
+	VPDPBUSD     Z28, Z24, Z13
+	VPDPBUSD     Z28, Z25, Z14
+	VPDPBUSD     Z28, Z26, Z15
+	VPDPBUSD     Z28, Z27, Z12
+	VBROADCASTSS (R9), Z28
+	VPDPBUSD     Z28, Z24, Z17
+	VPDPBUSD     Z28, Z25, Z18
+	VPDPBUSD     Z28, Z26, Z19
+	VPDPBUSD     Z28, Z27, Z16
+	VBROADCASTSS (R10), Z28
 	VPDPBUSD     Z28, Z24, Z21
 	VPDPBUSD     Z28, Z25, Z22
 	VPDPBUSD     Z28, Z26, Z23
 	VPDPBUSD     Z28, Z27, Z20
-	PREFETCHT0   2112(R10)
-	PREFETCHT0   2112(CX)
-	PREFETCHT0   2112(R11)
-	PREFETCHT0   2112(R12)
-	VMOVUPS      64(R10), Z24
-	VMOVUPS      64(CX), Z25
-	VMOVUPS      64(R11), Z26
-	VMOVUPS      64(R12), Z27
-	VBROADCASTSS 4(DX), Z28
-	VPDPBUSD     Z28, Z24, Z1
-	VPDPBUSD     Z28, Z25, Z2
-	VPDPBUSD     Z28, Z26, Z3
-	VPDPBUSD     Z28, Z27, Z0
-	VBROADCASTSS 4(AX), Z28
-	VPDPBUSD     Z28, Z24, Z5
-	VPDPBUSD     Z28, Z25, Z6
-	VPDPBUSD     Z28, Z26, Z7
-	VPDPBUSD     Z28, Z27, Z4
-	VBROADCASTSS 4(BX), Z28
-	VPDPBUSD     Z28, Z24, Z9
-	VPDPBUSD     Z28, Z25, Z10
-	VPDPBUSD     Z28, Z26, Z11
-	VPDPBUSD     Z28, Z27, Z8
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      64(R12), Z24
+	VMOVUPS      64(BX), Z25
+	VMOVUPS      64(R13), Z26
+	VMOVUPS      64(R14), Z27
 	VBROADCASTSS 4(SI), Z28
-	VPDPBUSD     Z28, Z24, Z13
-	VPDPBUSD     Z28, Z25, Z14
-	VPDPBUSD     Z28, Z26, Z15
-	VPDPBUSD     Z28, Z27, Z12
+	VPDPBUSD     Z28, Z24, Z1
+	VPDPBUSD     Z28, Z25, Z2
+	VPDPBUSD     Z28, Z26, Z3
+	VPDPBUSD     Z28, Z27, Z0
+	VBROADCASTSS 4(DX), Z28
+	VPDPBUSD     Z28, Z24, Z5
+	VPDPBUSD     Z28, Z25, Z6
+	VPDPBUSD     Z28, Z26, Z7
+	VPDPBUSD     Z28, Z27, Z4
 	VBROADCASTSS 4(DI), Z28
-	VPDPBUSD     Z28, Z24, Z17
-	VPDPBUSD     Z28, Z25, Z18
-	VPDPBUSD     Z28, Z26, Z19
-	VPDPBUSD     Z28, Z27, Z16
+	VPDPBUSD     Z28, Z24, Z9
+	VPDPBUSD     Z28, Z25, Z10
+	VPDPBUSD     Z28, Z26, Z11
+	VPDPBUSD     Z28, Z27, Z8
 	VBROADCASTSS 4(R8), Z28
+	VPDPBUSD     Z28, Z24, Z13
+	VPDPBUSD     Z28, Z25, Z14
+	VPDPBUSD     Z28, Z26, Z15
+	VPDPBUSD     Z28, Z27, Z12
+	VBROADCASTSS 4(R9), Z28
+	VPDPBUSD     Z28, Z24, Z17
+	VPDPBUSD     Z28, Z25, Z18
+	VPDPBUSD     Z28, Z26, Z19
+	VPDPBUSD     Z28, Z27, Z16
+	VBROADCASTSS 4(R10), Z28
 	VPDPBUSD     Z28, Z24, Z21
 	VPDPBUSD     Z28, Z25, Z22
 	VPDPBUSD     Z28, Z26, Z23
 	VPDPBUSD     Z28, Z27, Z20
-	PREFETCHT0   2176(R10)
-	PREFETCHT0   2176(CX)
-	PREFETCHT0   2176(R11)
-	PREFETCHT0   2176(R12)
-	VMOVUPS      128(R10), Z24
-	VMOVUPS      128(CX), Z25
-	VMOVUPS      128(R11), Z26
-	VMOVUPS      128(R12), Z27
-	VBROADCASTSS 8(DX), Z28
-	VPDPBUSD     Z28, Z24, Z1
-	VPDPBUSD     Z28, Z25, Z2
-	VPDPBUSD     Z28, Z26, Z3
-	VPDPBUSD     Z28, Z27, Z0
-	VBROADCASTSS 8(AX), Z28
-	VPDPBUSD     Z28, Z24, Z5
-	VPDPBUSD     Z28, Z25, Z6
-	VPDPBUSD     Z28, Z26, Z7
-	VPDPBUSD     Z28, Z27, Z4
-	VBROADCASTSS 8(BX), Z28
-	VPDPBUSD     Z28, Z24, Z9
-	VPDPBUSD     Z28, Z25, Z10
-	VPDPBUSD     Z28, Z26, Z11
-	VPDPBUSD     Z28, Z27, Z8
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      128(R12), Z24
+	VMOVUPS      128(BX), Z25
+	VMOVUPS      128(R13), Z26
+	VMOVUPS      128(R14), Z27
 	VBROADCASTSS 8(SI), Z28
-	VPDPBUSD     Z28, Z24, Z13
-	VPDPBUSD     Z28, Z25, Z14
-	VPDPBUSD     Z28, Z26, Z15
-	VPDPBUSD     Z28, Z27, Z12
-	VBROADCASTSS 8(DI), Z28
-	VPDPBUSD     Z28, Z24, Z17
-	VPDPBUSD     Z28, Z25, Z18
-	VPDPBUSD     Z28, Z26, Z19
-	VPDPBUSD     Z28, Z27, Z16
-	VBROADCASTSS 8(R8), Z28
-	VPDPBUSD     Z28, Z24, Z21
-	VPDPBUSD     Z28, Z25, Z22
-	VPDPBUSD     Z28, Z26, Z23
-	VPDPBUSD     Z28, Z27, Z20
-	PREFETCHT0   2240(R10)
-	PREFETCHT0   2240(CX)
-	PREFETCHT0   2240(R11)
-	PREFETCHT0   2240(R12)
-	VMOVUPS      192(R10), Z24
-	VMOVUPS      192(CX), Z25
-	VMOVUPS      192(R11), Z26
-	VMOVUPS      192(R12), Z27
-	VBROADCASTSS 12(DX), Z28
 	VPDPBUSD     Z28, Z24, Z1
 	VPDPBUSD     Z28, Z25, Z2
 	VPDPBUSD     Z28, Z26, Z3
 	VPDPBUSD     Z28, Z27, Z0
-	VBROADCASTSS 12(AX), Z28
+	VBROADCASTSS 8(DX), Z28
 	VPDPBUSD     Z28, Z24, Z5
 	VPDPBUSD     Z28, Z25, Z6
 	VPDPBUSD     Z28, Z26, Z7
 	VPDPBUSD     Z28, Z27, Z4
-	VBROADCASTSS 12(BX), Z28
+	VBROADCASTSS 8(DI), Z28
 	VPDPBUSD     Z28, Z24, Z9
 	VPDPBUSD     Z28, Z25, Z10
 	VPDPBUSD     Z28, Z26, Z11
 	VPDPBUSD     Z28, Z27, Z8
-	VBROADCASTSS 12(SI), Z28
+	VBROADCASTSS 8(R8), Z28
 	VPDPBUSD     Z28, Z24, Z13
 	VPDPBUSD     Z28, Z25, Z14
 	VPDPBUSD     Z28, Z26, Z15
 	VPDPBUSD     Z28, Z27, Z12
-	VBROADCASTSS 12(DI), Z28
+	VBROADCASTSS 8(R9), Z28
 	VPDPBUSD     Z28, Z24, Z17
 	VPDPBUSD     Z28, Z25, Z18
 	VPDPBUSD     Z28, Z26, Z19
 	VPDPBUSD     Z28, Z27, Z16
-	VBROADCASTSS 12(R8), Z28
+	VBROADCASTSS 8(R10), Z28
 	VPDPBUSD     Z28, Z24, Z21
 	VPDPBUSD     Z28, Z25, Z22
 	VPDPBUSD     Z28, Z26, Z23
 	VPDPBUSD     Z28, Z27, Z20
-	ADDQ         $+16, DX
-	ADDQ         $+16, AX
-	ADDQ         $+16, BX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      192(R12), Z24
+	VMOVUPS      192(BX), Z25
+	VMOVUPS      192(R13), Z26
+	VMOVUPS      192(R14), Z27
+	VBROADCASTSS 12(SI), Z28
+	VPDPBUSD     Z28, Z24, Z1
+	VPDPBUSD     Z28, Z25, Z2
+	VPDPBUSD     Z28, Z26, Z3
+	VPDPBUSD     Z28, Z27, Z0
+	VBROADCASTSS 12(DX), Z28
+	VPDPBUSD     Z28, Z24, Z5
+	VPDPBUSD     Z28, Z25, Z6
+	VPDPBUSD     Z28, Z26, Z7
+	VPDPBUSD     Z28, Z27, Z4
+	VBROADCASTSS 12(DI), Z28
+	VPDPBUSD     Z28, Z24, Z9
+	VPDPBUSD     Z28, Z25, Z10
+	VPDPBUSD     Z28, Z26, Z11
+	VPDPBUSD     Z28, Z27, Z8
+	VBROADCASTSS 12(R8), Z28
+	VPDPBUSD     Z28, Z24, Z13
+	VPDPBUSD     Z28, Z25, Z14
+	VPDPBUSD     Z28, Z26, Z15
+	VPDPBUSD     Z28, Z27, Z12
+	VBROADCASTSS 12(R9), Z28
+	VPDPBUSD     Z28, Z24, Z17
+	VPDPBUSD     Z28, Z25, Z18
+	VPDPBUSD     Z28, Z26, Z19
+	VPDPBUSD     Z28, Z27, Z16
+	VBROADCASTSS 12(R10), Z28
+	VPDPBUSD     Z28, Z24, Z21
+	VPDPBUSD     Z28, Z25, Z22
+	VPDPBUSD     Z28, Z26, Z23
+	VPDPBUSD     Z28, Z27, Z20
 	ADDQ         $+16, SI
+	ADDQ         $+16, DX
 	ADDQ         $+16, DI
 	ADDQ         $+16, R8
-	ADDQ         $+256, R10
-	ADDQ         $+256, CX
-	ADDQ         $+256, R11
+	ADDQ         $+16, R9
+	ADDQ         $+16, R10
 	ADDQ         $+256, R12
-	ADDQ         $-4, R9
-	CMPQ         R9, $+4
-	JGE          loop67
+	ADDQ         $+256, BX
+	ADDQ         $+256, R13
+	ADDQ         $+256, R14
+	ADDQ         $-4, R11
+	CMPQ         R11, $+4
+	JGE          loop68
 
-skip66:
-	CMPQ R9, $+1
-	JLT  skip68
+skip67:
+	CMPQ R11, $+1
+	JLT  skip69
 
-loop69:
-	PREFETCHT0   2048(R10)
-	PREFETCHT0   2048(CX)
-	PREFETCHT0   2048(R11)
-	PREFETCHT0   2048(R12)
-	VMOVUPS      (R10), Z24
-	VMOVUPS      (CX), Z25
-	VMOVUPS      (R11), Z26
-	VMOVUPS      (R12), Z27
-	VBROADCASTSS (DX), Z28
+loop70:
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMOVUPS      (R12), Z24
+	VMOVUPS      (BX), Z25
+	VMOVUPS      (R13), Z26
+	VMOVUPS      (R14), Z27
+	VBROADCASTSS (SI), Z28
 	VPDPBUSD     Z28, Z24, Z1
 	VPDPBUSD     Z28, Z25, Z2
 	VPDPBUSD     Z28, Z26, Z3
 	VPDPBUSD     Z28, Z27, Z0
-	VBROADCASTSS (AX), Z28
+	VBROADCASTSS (DX), Z28
 	VPDPBUSD     Z28, Z24, Z5
 	VPDPBUSD     Z28, Z25, Z6
 	VPDPBUSD     Z28, Z26, Z7
 	VPDPBUSD     Z28, Z27, Z4
-	VBROADCASTSS (BX), Z28
+	VBROADCASTSS (DI), Z28
 	VPDPBUSD     Z28, Z24, Z9
 	VPDPBUSD     Z28, Z25, Z10
 	VPDPBUSD     Z28, Z26, Z11
 	VPDPBUSD     Z28, Z27, Z8
-	VBROADCASTSS (SI), Z28
+	VBROADCASTSS (R8), Z28
 	VPDPBUSD     Z28, Z24, Z13
 	VPDPBUSD     Z28, Z25, Z14
 	VPDPBUSD     Z28, Z26, Z15
 	VPDPBUSD     Z28, Z27, Z12
-	VBROADCASTSS (DI), Z28
+	VBROADCASTSS (R9), Z28
 	VPDPBUSD     Z28, Z24, Z17
 	VPDPBUSD     Z28, Z25, Z18
 	VPDPBUSD     Z28, Z26, Z19
 	VPDPBUSD     Z28, Z27, Z16
-	VBROADCASTSS (R8), Z28
+	VBROADCASTSS (R10), Z28
 	VPDPBUSD     Z28, Z24, Z21
 	VPDPBUSD     Z28, Z25, Z22
 	VPDPBUSD     Z28, Z26, Z23
 	VPDPBUSD     Z28, Z27, Z20
-	ADDQ         $+4, DX
-	ADDQ         $+4, AX
-	ADDQ         $+4, BX
 	ADDQ         $+4, SI
+	ADDQ         $+4, DX
 	ADDQ         $+4, DI
 	ADDQ         $+4, R8
-	ADDQ         $+64, R10
-	ADDQ         $+64, CX
-	ADDQ         $+64, R11
+	ADDQ         $+4, R9
+	ADDQ         $+4, R10
 	ADDQ         $+64, R12
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop69
+	ADDQ         $+64, BX
+	ADDQ         $+64, R13
+	ADDQ         $+64, R14
+	ADDQ         $-1, R11
+	CMPQ         R11, $+1
+	JGE          loop70
 
-skip68:
-	VMOVUPS   (R10), Z24
-	VMOVUPS   (CX), Z25
-	VMOVUPS   (R11), Z26
-	VMOVUPS   (R12), Z27
+skip69:
+	VMOVUPS   (R12), Z24
+	VMOVUPS   (BX), Z25
+	VMOVUPS   (R13), Z26
+	VMOVUPS   (R14), Z27
 	VCVTDQ2PS Z1, Z1
 	VMULPS    Z24, Z1, Z1
 	VCVTDQ2PS Z2, Z2
@@ -2871,68 +2997,68 @@ skip68:
 	VMULPS    Z26, Z23, Z23
 	VCVTDQ2PS Z20, Z20
 	VMULPS    Z27, Z20, Z20
-	MOVQ      skip+56(FP), R9
-	ADDQ      $+1, R9
-	SHLQ      $0x06, R9
-	ADDQ      R9, R10
-	ADDQ      R9, CX
-	ADDQ      R9, R11
-	ADDQ      R9, R12
-	MOVQ      terms+64(FP), R9
-	CMPQ      R9, $+1
-	JLT       skip70
+	MOVQ      skip+56(FP), R11
+	ADDQ      $+1, R11
+	SHLQ      $0x06, R11
+	ADDQ      R11, R12
+	ADDQ      R11, BX
+	ADDQ      R11, R13
+	ADDQ      R11, R14
+	MOVQ      terms+64(FP), R11
+	CMPQ      R11, $+1
+	JLT       skip71
 
-loop71:
-	VMOVUPS      (R10), Z24
-	VMOVUPS      (CX), Z25
-	VMOVUPS      (R11), Z26
-	VMOVUPS      (R12), Z27
-	VBROADCASTSS (DX), Z28
+loop72:
+	VMOVUPS      (R12), Z24
+	VMOVUPS      (BX), Z25
+	VMOVUPS      (R13), Z26
+	VMOVUPS      (R14), Z27
+	VBROADCASTSS (SI), Z28
 	VFMADD231PS  Z28, Z24, Z1
 	VFMADD231PS  Z28, Z25, Z2
 	VFMADD231PS  Z28, Z26, Z3
 	VFMADD231PS  Z28, Z27, Z0
-	VBROADCASTSS (AX), Z28
+	VBROADCASTSS (DX), Z28
 	VFMADD231PS  Z28, Z24, Z5
 	VFMADD231PS  Z28, Z25, Z6
 	VFMADD231PS  Z28, Z26, Z7
 	VFMADD231PS  Z28, Z27, Z4
-	VBROADCASTSS (BX), Z28
+	VBROADCASTSS (DI), Z28
 	VFMADD231PS  Z28, Z24, Z9
 	VFMADD231PS  Z28, Z25, Z10
 	VFMADD231PS  Z28, Z26, Z11
 	VFMADD231PS  Z28, Z27, Z8
-	VBROADCASTSS (SI), Z28
+	VBROADCASTSS (R8), Z28
 	VFMADD231PS  Z28, Z24, Z13
 	VFMADD231PS  Z28, Z25, Z14
 	VFMADD231PS  Z28, Z26, Z15
 	VFMADD231PS  Z28, Z27, Z12
-	VBROADCASTSS (DI), Z28
+	VBROADCASTSS (R9), Z28
 	VFMADD231PS  Z28, Z24, Z17
 	VFMADD231PS  Z28, Z25, Z18
 	VFMADD231PS  Z28, Z26, Z19
 	VFMADD231PS  Z28, Z27, Z16
-	VBROADCASTSS (R8), Z28
+	VBROADCASTSS (R10), Z28
 	VFMADD231PS  Z28, Z24, Z21
 	VFMADD231PS  Z28, Z25, Z22
 	VFMADD231PS  Z28, Z26, Z23
 	VFMADD231PS  Z28, Z27, Z20
-	ADDQ         $+4, DX
-	ADDQ         $+4, AX
-	ADDQ         $+4, BX
 	ADDQ         $+4, SI
+	ADDQ         $+4, DX
 	ADDQ         $+4, DI
 	ADDQ         $+4, R8
-	ADDQ         $+64, R10
-	ADDQ         $+64, CX
-	ADDQ         $+64, R11
+	ADDQ         $+4, R9
+	ADDQ         $+4, R10
 	ADDQ         $+64, R12
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop71
+	ADDQ         $+64, BX
+	ADDQ         $+64, R13
+	ADDQ         $+64, R14
+	ADDQ         $-1, R11
+	CMPQ         R11, $+1
+	JGE          loop72
 
-skip70:
-	VBROADCASTSS (DX), Z24
+skip71:
+	VBROADCASTSS (SI), Z24
 	VCMPPS       $0x15, Z1, Z24, K1
 	VCMPPS       $0x15, Z2, Z24, K2
 	VCMPPS       $0x15, Z3, Z24, K3
@@ -2940,35 +3066,35 @@ skip70:
 	KORW         K2, K1, K5
 	KORW         K3, K5, K5
 	KORW         K4, K5, K5
-	KMOVW        K5, CX
-	CMPQ         CX, $+0
-	JEQ          skip72
-	MOVQ         local-32(SP), CX
-	MOVQ         local-8(SP), DX
-	ADDQ         $+0, DX
-	MOVQ         DX, (CX)
-	MOVQ         local-16(SP), DX
-	MOVQ         DX, 8(CX)
-	KMOVW        K1, DX
-	KMOVW        K2, R9
-	SHLQ         $0x10, R9
-	ORQ          R9, DX
-	KMOVW        K3, R9
-	SHLQ         $0x20, R9
-	ORQ          R9, DX
-	KMOVW        K4, R9
-	SHLQ         $0x30, R9
-	ORQ          R9, DX
-	MOVQ         DX, 16(CX)
-	MOVQ         local-32(SP), CX
-	ADDQ         $+24, CX
-	MOVQ         CX, local-32(SP)
-	MOVQ         local-24(SP), CX
-	ADDQ         $+1, CX
-	MOVQ         CX, local-24(SP)
+	KMOVW        K5, BX
+	CMPQ         BX, $+0
+	JEQ          skip73
+	MOVQ         local-32(SP), BX
+	MOVQ         local-8(SP), SI
+	ADDQ         $+0, SI
+	MOVQ         SI, (BX)
+	MOVQ         local-16(SP), SI
+	MOVQ         SI, 8(BX)
+	KMOVW        K1, SI
+	KMOVW        K2, R11
+	SHLQ         $0x10, R11
+	ORQ          R11, SI
+	KMOVW        K3, R11
+	SHLQ         $0x20, R11
+	ORQ          R11, SI
+	KMOVW        K4, R11
+	SHLQ         $0x30, R11
+	ORQ          R11, SI
+	MOVQ         SI, 16(BX)
+	MOVQ         local-32(SP), BX
+	ADDQ         $+24, BX
+	MOVQ         BX, local-32(SP)
+	MOVQ         local-24(SP), BX
+	ADDQ         $+1, BX
+	MOVQ         BX, local-24(SP)
 
-skip72:
-	VBROADCASTSS (AX), Z0
+skip73:
+	VBROADCASTSS (DX), Z0
 	VCMPPS       $0x15, Z5, Z0, K1
 	VCMPPS       $0x15, Z6, Z0, K2
 	VCMPPS       $0x15, Z7, Z0, K3
@@ -2976,35 +3102,35 @@ skip72:
 	KORW         K2, K1, K5
 	KORW         K3, K5, K5
 	KORW         K4, K5, K5
-	KMOVW        K5, AX
-	CMPQ         AX, $+0
-	JEQ          skip73
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+1, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	KMOVW        K1, CX
-	KMOVW        K2, DX
-	SHLQ         $0x10, DX
-	ORQ          DX, CX
-	KMOVW        K3, DX
-	SHLQ         $0x20, DX
-	ORQ          DX, CX
-	KMOVW        K4, DX
-	SHLQ         $0x30, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	KMOVW        K5, DX
+	CMPQ         DX, $+0
+	JEQ          skip74
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+1, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	KMOVW        K1, BX
+	KMOVW        K2, SI
+	SHLQ         $0x10, SI
+	ORQ          SI, BX
+	KMOVW        K3, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, BX
+	KMOVW        K4, SI
+	SHLQ         $0x30, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip73:
-	VBROADCASTSS (BX), Z0
+skip74:
+	VBROADCASTSS (DI), Z0
 	VCMPPS       $0x15, Z9, Z0, K1
 	VCMPPS       $0x15, Z10, Z0, K2
 	VCMPPS       $0x15, Z11, Z0, K3
@@ -3012,35 +3138,35 @@ skip73:
 	KORW         K2, K1, K5
 	KORW         K3, K5, K5
 	KORW         K4, K5, K5
-	KMOVW        K5, AX
-	CMPQ         AX, $+0
-	JEQ          skip74
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+2, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	KMOVW        K1, CX
-	KMOVW        K2, DX
-	SHLQ         $0x10, DX
-	ORQ          DX, CX
-	KMOVW        K3, DX
-	SHLQ         $0x20, DX
-	ORQ          DX, CX
-	KMOVW        K4, DX
-	SHLQ         $0x30, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	KMOVW        K5, DX
+	CMPQ         DX, $+0
+	JEQ          skip75
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+2, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	KMOVW        K1, BX
+	KMOVW        K2, SI
+	SHLQ         $0x10, SI
+	ORQ          SI, BX
+	KMOVW        K3, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, BX
+	KMOVW        K4, SI
+	SHLQ         $0x30, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip74:
-	VBROADCASTSS (SI), Z0
+skip75:
+	VBROADCASTSS (R8), Z0
 	VCMPPS       $0x15, Z13, Z0, K1
 	VCMPPS       $0x15, Z14, Z0, K2
 	VCMPPS       $0x15, Z15, Z0, K3
@@ -3048,35 +3174,35 @@ skip74:
 	KORW         K2, K1, K5
 	KORW         K3, K5, K5
 	KORW         K4, K5, K5
-	KMOVW        K5, AX
-	CMPQ         AX, $+0
-	JEQ          skip75
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+3, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	KMOVW        K1, CX
-	KMOVW        K2, DX
-	SHLQ         $0x10, DX
-	ORQ          DX, CX
-	KMOVW        K3, DX
-	SHLQ         $0x20, DX
-	ORQ          DX, CX
-	KMOVW        K4, DX
-	SHLQ         $0x30, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	KMOVW        K5, DX
+	CMPQ         DX, $+0
+	JEQ          skip76
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+3, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	KMOVW        K1, BX
+	KMOVW        K2, SI
+	SHLQ         $0x10, SI
+	ORQ          SI, BX
+	KMOVW        K3, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, BX
+	KMOVW        K4, SI
+	SHLQ         $0x30, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip75:
-	VBROADCASTSS (DI), Z0
+skip76:
+	VBROADCASTSS (R9), Z0
 	VCMPPS       $0x15, Z17, Z0, K1
 	VCMPPS       $0x15, Z18, Z0, K2
 	VCMPPS       $0x15, Z19, Z0, K3
@@ -3084,35 +3210,35 @@ skip75:
 	KORW         K2, K1, K5
 	KORW         K3, K5, K5
 	KORW         K4, K5, K5
-	KMOVW        K5, AX
-	CMPQ         AX, $+0
-	JEQ          skip76
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+4, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	KMOVW        K1, CX
-	KMOVW        K2, DX
-	SHLQ         $0x10, DX
-	ORQ          DX, CX
-	KMOVW        K3, DX
-	SHLQ         $0x20, DX
-	ORQ          DX, CX
-	KMOVW        K4, DX
-	SHLQ         $0x30, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	KMOVW        K5, DX
+	CMPQ         DX, $+0
+	JEQ          skip77
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+4, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	KMOVW        K1, BX
+	KMOVW        K2, SI
+	SHLQ         $0x10, SI
+	ORQ          SI, BX
+	KMOVW        K3, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, BX
+	KMOVW        K4, SI
+	SHLQ         $0x30, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip76:
-	VBROADCASTSS (R8), Z0
+skip77:
+	VBROADCASTSS (R10), Z0
 	VCMPPS       $0x15, Z21, Z0, K1
 	VCMPPS       $0x15, Z22, Z0, K2
 	VCMPPS       $0x15, Z23, Z0, K3
@@ -3120,49 +3246,49 @@ skip76:
 	KORW         K2, K1, K5
 	KORW         K3, K5, K5
 	KORW         K4, K5, K5
-	KMOVW        K5, AX
-	CMPQ         AX, $+0
-	JEQ          skip77
-	MOVQ         local-32(SP), AX
-	MOVQ         local-8(SP), CX
-	ADDQ         $+5, CX
-	MOVQ         CX, (AX)
-	MOVQ         local-16(SP), CX
-	MOVQ         CX, 8(AX)
-	KMOVW        K1, CX
-	KMOVW        K2, DX
-	SHLQ         $0x10, DX
-	ORQ          DX, CX
-	KMOVW        K3, DX
-	SHLQ         $0x20, DX
-	ORQ          DX, CX
-	KMOVW        K4, DX
-	SHLQ         $0x30, DX
-	ORQ          DX, CX
-	MOVQ         CX, 16(AX)
-	MOVQ         local-32(SP), AX
-	ADDQ         $+24, AX
-	MOVQ         AX, local-32(SP)
-	MOVQ         local-24(SP), AX
-	ADDQ         $+1, AX
-	MOVQ         AX, local-24(SP)
+	KMOVW        K5, DX
+	CMPQ         DX, $+0
+	JEQ          skip78
+	MOVQ         local-32(SP), DX
+	MOVQ         local-8(SP), BX
+	ADDQ         $+5, BX
+	MOVQ         BX, (DX)
+	MOVQ         local-16(SP), BX
+	MOVQ         BX, 8(DX)
+	KMOVW        K1, BX
+	KMOVW        K2, SI
+	SHLQ         $0x10, SI
+	ORQ          SI, BX
+	KMOVW        K3, SI
+	SHLQ         $0x20, SI
+	ORQ          SI, BX
+	KMOVW        K4, SI
+	SHLQ         $0x30, SI
+	ORQ          SI, BX
+	MOVQ         BX, 16(DX)
+	MOVQ         local-32(SP), DX
+	ADDQ         $+24, DX
+	MOVQ         DX, local-32(SP)
+	MOVQ         local-24(SP), DX
+	ADDQ         $+1, DX
+	MOVQ         DX, local-24(SP)
 
-skip77:
-	MOVQ local-16(SP), AX
-	ADDQ $+64, AX
-	MOVQ AX, local-16(SP)
-	JMP  loop64
+skip78:
+	MOVQ local-16(SP), DX
+	ADDQ $+64, DX
+	MOVQ DX, local-16(SP)
+	JMP  loop65
 
-skip65:
-done3:
-	MOVQ local-8(SP), AX
-	ADDQ $+6, AX
-	MOVQ AX, local-8(SP)
-	JMP  loop1
+skip66:
+done4:
+	MOVQ local-8(SP), DX
+	ADDQ $+6, DX
+	MOVQ DX, local-8(SP)
+	JMP  loop2
 
-skip2:
+skip3:
 	MOVQ local-24(SP), AX
-	MOVQ AX, ret+80(FP)
+	MOVQ AX, ret+96(FP)
 	VZEROUPPER
 	RET
 

@@ -619,8 +619,8 @@ skip9:
 	BLT   loop1
 	RET
 
-// func siftCodesNEONF32(x *byte, xStride int, m int, y *byte, yStride int, n int, words int, skip int, terms int, hits *byte) int
-TEXT ·siftCodesNEONF32(SB), NOSPLIT, $32-88
+// func siftCodesNEONF32(x *byte, xStride int, m int, y *byte, yStride int, n int, words int, skip int, terms int, ahead *byte, hits *byte, pace int) int
+TEXT ·siftCodesNEONF32(SB), NOSPLIT, $32-104
 	MOVD $constants<>(SB), R26
 	MOVD $0, R0
 	MOVD R0, local-8(SP)
@@ -628,113 +628,124 @@ TEXT ·siftCodesNEONF32(SB), NOSPLIT, $32-88
 	MOVD R0, local-16(SP)
 	MOVD $0, R0
 	MOVD R0, local-24(SP)
-	MOVD hits+72(FP), R0
+	MOVD hits+80(FP), R0
 	MOVD R0, local-32(SP)
+	MOVD ahead+72(FP), R0
+	MOVD pace+88(FP), R1
+	CMP  $0, R1
+	BNE  skip1
+	MOVD x+0(FP), R0
 
-loop1:
-	MOVD local-8(SP), R0
-	MOVD m+16(FP), R1
-	CMP  R1, R0
-	BGE  skip2
-	MOVD m+16(FP), R0
-	MOVD local-8(SP), R1
-	SUB  R1, R0, R0
-	SUB  $1, R0, R0
-	CMP  $0, R0
-	BNE  skip4
+skip1:
+loop2:
+	MOVD local-8(SP), R2
+	MOVD m+16(FP), R3
+	CMP  R3, R2
+	BGE  skip3
+	MOVD m+16(FP), R2
+	MOVD local-8(SP), R3
+	SUB  R3, R2, R2
+	SUB  $1, R2, R2
+	CMP  $0, R2
+	BNE  skip5
 
 	// 1 queries
-	MOVD $0, R0
-	MOVD R0, local-16(SP)
+	MOVD $0, R2
+	MOVD R2, local-16(SP)
 
-loop5:
-	MOVD  local-16(SP), R0
-	MOVD  n+40(FP), R1
-	CMP   R1, R0
-	BGE   skip6
-	MOVD  local-8(SP), R0
-	MOVD  xStride+8(FP), R1
-	LSL   $2, R1, R1
-	MOVD  x+0(FP), R2
-	MUL   R1, R0, R0
-	ADD   R0, R2, R0
-	MOVD  local-16(SP), R1
-	LSR   $4, R1, R1
-	MOVD  yStride+32(FP), R2
-	LSL   $2, R2, R2
-	MOVD  y+24(FP), R3
-	MUL   R2, R1, R1
-	ADD   R1, R3, R1
-	VLD1R (R0), [V0.S4]
+loop6:
+	MOVD  local-16(SP), R2
+	MOVD  n+40(FP), R3
+	CMP   R3, R2
+	BGE   skip7
+	MOVD  local-8(SP), R2
+	MOVD  xStride+8(FP), R3
+	LSL   $2, R3, R3
+	MOVD  x+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	MOVD  local-16(SP), R3
+	LSR   $4, R3, R3
+	MOVD  yStride+32(FP), R4
+	LSL   $2, R4, R4
+	MOVD  y+24(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	VLD1R (R2), [V0.S4]
 	VMOV  V0.B16, V1.B16
 	VMOV  V0.B16, V2.B16
 	VMOV  V0.B16, V3.B16
-	ADD   $4, R0, R0
-	MOVD  words+48(FP), R2
-	CMP   $4, R2
-	BLT   skip7
+	ADD   $4, R2, R2
+	MOVD  words+48(FP), R4
+	CMP   $4, R4
+	BLT   skip8
 
-loop8:
-	PRFM  2048(R1), PLDL1KEEP
-	FLDPQ 0(R1), (F4, F5)
-	FLDPQ 32(R1), (F6, F7)
-	FMOVS 0(R0), F8
+loop9:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	FMOVS 0(R2), F8
 	WORD  $0x4f88e081 // sdot v1.4s, v4.16b, v8.4b[0]
 	WORD  $0x4f88e0a2 // sdot v2.4s, v5.16b, v8.4b[0]
 	WORD  $0x4f88e0c3 // sdot v3.4s, v6.16b, v8.4b[0]
 	WORD  $0x4f88e0e0 // sdot v0.4s, v7.16b, v8.4b[0]
-	PRFM  2112(R1), PLDL1KEEP
-	FLDPQ 64(R1), (F4, F5)
-	FLDPQ 96(R1), (F6, F7)
-	FMOVS 4(R0), F8
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	FLDPQ 64(R3), (F4, F5)
+	FLDPQ 96(R3), (F6, F7)
+	FMOVS 4(R2), F8
 	WORD  $0x4f88e081 // sdot v1.4s, v4.16b, v8.4b[0]
 	WORD  $0x4f88e0a2 // sdot v2.4s, v5.16b, v8.4b[0]
 	WORD  $0x4f88e0c3 // sdot v3.4s, v6.16b, v8.4b[0]
 	WORD  $0x4f88e0e0 // sdot v0.4s, v7.16b, v8.4b[0]
-	PRFM  2176(R1), PLDL1KEEP
-	FLDPQ 128(R1), (F4, F5)
-	FLDPQ 160(R1), (F6, F7)
-	FMOVS 8(R0), F8
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	FLDPQ 128(R3), (F4, F5)
+	FLDPQ 160(R3), (F6, F7)
+	FMOVS 8(R2), F8
 	WORD  $0x4f88e081 // sdot v1.4s, v4.16b, v8.4b[0]
 	WORD  $0x4f88e0a2 // sdot v2.4s, v5.16b, v8.4b[0]
 	WORD  $0x4f88e0c3 // sdot v3.4s, v6.16b, v8.4b[0]
 	WORD  $0x4f88e0e0 // sdot v0.4s, v7.16b, v8.4b[0]
-	PRFM  2240(R1), PLDL1KEEP
-	FLDPQ 192(R1), (F4, F5)
-	FLDPQ 224(R1), (F6, F7)
-	FMOVS 12(R0), F8
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	FLDPQ 192(R3), (F4, F5)
+	FLDPQ 224(R3), (F6, F7)
+	FMOVS 12(R2), F8
 	WORD  $0x4f88e081 // sdot v1.4s, v4.16b, v8.4b[0]
 	WORD  $0x4f88e0a2 // sdot v2.4s, v5.16b, v8.4b[0]
 	WORD  $0x4f88e0c3 // sdot v3.4s, v6.16b, v8.4b[0]
 	WORD  $0x4f88e0e0 // sdot v0.4s, v7.16b, v8.4b[0]
-	ADD   $16, R0, R0
-	ADD   $256, R1, R1
-	SUB   $4, R2, R2
-	CMP   $4, R2
-	BGE   loop8
+	ADD   $16, R2, R2
+	ADD   $256, R3, R3
+	SUB   $4, R4, R4
+	CMP   $4, R4
+	BGE   loop9
 
-skip7:
-	CMP $1, R2
-	BLT skip9
+skip8:
+	CMP $1, R4
+	BLT skip10
 
-loop10:
-	PRFM  2048(R1), PLDL1KEEP
-	FLDPQ 0(R1), (F4, F5)
-	FLDPQ 32(R1), (F6, F7)
-	FMOVS 0(R0), F8
+loop11:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	FMOVS 0(R2), F8
 	WORD  $0x4f88e081 // sdot v1.4s, v4.16b, v8.4b[0]
 	WORD  $0x4f88e0a2 // sdot v2.4s, v5.16b, v8.4b[0]
 	WORD  $0x4f88e0c3 // sdot v3.4s, v6.16b, v8.4b[0]
 	WORD  $0x4f88e0e0 // sdot v0.4s, v7.16b, v8.4b[0]
-	ADD   $4, R0, R0
-	ADD   $64, R1, R1
-	SUB   $1, R2, R2
-	CMP   $1, R2
-	BGE   loop10
+	ADD   $4, R2, R2
+	ADD   $64, R3, R3
+	SUB   $1, R4, R4
+	CMP   $1, R4
+	BGE   loop11
 
-skip9:
-	FLDPQ 0(R1), (F4, F5)
-	FLDPQ 32(R1), (F6, F7)
+skip10:
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
 	WORD  $0x4e21d821 // scvtf v1.4s, v1.4s
 	WORD  $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD  $0x4e21d842 // scvtf v2.4s, v2.4s
@@ -743,30 +754,30 @@ skip9:
 	WORD  $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD  $0x4e21d800 // scvtf v0.4s, v0.4s
 	WORD  $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
-	MOVD  skip+56(FP), R2
-	ADD   $1, R2, R2
-	LSL   $6, R2, R2
-	ADD   R2, R1, R1
-	MOVD  terms+64(FP), R2
-	CMP   $1, R2
-	BLT   skip11
+	MOVD  skip+56(FP), R4
+	ADD   $1, R4, R4
+	LSL   $6, R4, R4
+	ADD   R4, R3, R3
+	MOVD  terms+64(FP), R4
+	CMP   $1, R4
+	BLT   skip12
 
-loop12:
-	FLDPQ 0(R1), (F4, F5)
-	FLDPQ 32(R1), (F6, F7)
-	FMOVS 0(R0), F8
+loop13:
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	FMOVS 0(R2), F8
 	WORD  $0x4f881081 // fmla v1.4s, v4.4s, v8.s[0]
 	WORD  $0x4f8810a2 // fmla v2.4s, v5.4s, v8.s[0]
 	WORD  $0x4f8810c3 // fmla v3.4s, v6.4s, v8.s[0]
 	WORD  $0x4f8810e0 // fmla v0.4s, v7.4s, v8.s[0]
-	ADD   $4, R0, R0
-	ADD   $64, R1, R1
-	SUB   $1, R2, R2
-	CMP   $1, R2
-	BGE   loop12
+	ADD   $4, R2, R2
+	ADD   $64, R3, R3
+	SUB   $1, R4, R4
+	CMP   $1, R4
+	BGE   loop13
 
-skip11:
-	VLD1R (R0), [V4.S4]
+skip12:
+	VLD1R (R2), [V4.S4]
 	WORD  $0x6ea4e421 // fcmgt v1.4s, v1.4s, v4.4s
 	WORD  $0x6e205821 // mvn v1.16b, v1.16b
 	WORD  $0x6ea4e442 // fcmgt v2.4s, v2.4s, v4.4s
@@ -781,183 +792,188 @@ skip11:
 	FMOVQ 128(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	VADDV V4.S4, V4
-	VMOV  V4.S[0], R0
-	CMP   $0, R0
-	BEQ   skip13
-	MOVD  local-32(SP), R0
-	MOVD  local-8(SP), R1
-	ADD   $0, R1, R1
-	MOVD  R1, 0(R0)
-	MOVD  local-16(SP), R1
-	MOVD  R1, 8(R0)
+	VMOV  V4.S[0], R2
+	CMP   $0, R2
+	BEQ   skip14
+	MOVD  local-32(SP), R2
+	MOVD  local-8(SP), R3
+	ADD   $0, R3, R3
+	MOVD  R3, 0(R2)
+	MOVD  local-16(SP), R3
+	MOVD  R3, 8(R2)
 	FMOVQ 128(R26), F4
 	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R1
+	VMOV  V1.S[0], R3
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R2
-	LSL   $4, R2, R2
-	ORR   R2, R1, R1
+	VMOV  V1.S[0], R4
+	LSL   $4, R4, R4
+	ORR   R4, R3, R3
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c61 // and v1.16b, v3.16b, v1.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R2
-	LSL   $8, R2, R2
-	ORR   R2, R1, R1
+	VMOV  V1.S[0], R4
+	LSL   $8, R4, R4
+	ORR   R4, R3, R3
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	VADDV V0.S4, V0
-	VMOV  V0.S[0], R2
-	LSL   $12, R2, R2
-	ORR   R2, R1, R1
-	MOVD  R1, 16(R0)
-	MOVD  local-32(SP), R0
-	ADD   $24, R0, R0
-	MOVD  R0, local-32(SP)
-	MOVD  local-24(SP), R0
-	ADD   $1, R0, R0
-	MOVD  R0, local-24(SP)
+	VMOV  V0.S[0], R4
+	LSL   $12, R4, R4
+	ORR   R4, R3, R3
+	MOVD  R3, 16(R2)
+	MOVD  local-32(SP), R2
+	ADD   $24, R2, R2
+	MOVD  R2, local-32(SP)
+	MOVD  local-24(SP), R2
+	ADD   $1, R2, R2
+	MOVD  R2, local-24(SP)
 
-skip13:
-	MOVD local-16(SP), R0
-	ADD  $16, R0, R0
-	MOVD R0, local-16(SP)
-	B    loop5
+skip14:
+	MOVD local-16(SP), R2
+	ADD  $16, R2, R2
+	MOVD R2, local-16(SP)
+	B    loop6
 
-skip6:
-	B done3
+skip7:
+	B done4
 
-skip4:
-	CMP $1, R0
-	BNE skip14
+skip5:
+	CMP $1, R2
+	BNE skip15
 
 	// 2 queries
-	MOVD $0, R0
-	MOVD R0, local-16(SP)
+	MOVD $0, R2
+	MOVD R2, local-16(SP)
 
-loop15:
-	MOVD  local-16(SP), R0
-	MOVD  n+40(FP), R1
-	CMP   R1, R0
-	BGE   skip16
-	MOVD  local-8(SP), R0
-	MOVD  xStride+8(FP), R1
-	LSL   $2, R1, R1
-	MOVD  x+0(FP), R2
-	MUL   R1, R0, R0
-	ADD   R0, R2, R0
-	ADD   R1, R0, R1
+loop16:
 	MOVD  local-16(SP), R2
-	LSR   $4, R2, R2
-	MOVD  yStride+32(FP), R3
+	MOVD  n+40(FP), R3
+	CMP   R3, R2
+	BGE   skip17
+	MOVD  local-8(SP), R2
+	MOVD  xStride+8(FP), R3
 	LSL   $2, R3, R3
-	MOVD  y+24(FP), R4
+	MOVD  x+0(FP), R4
 	MUL   R3, R2, R2
 	ADD   R2, R4, R2
-	VLD1R (R0), [V0.S4]
+	ADD   R3, R2, R3
+	MOVD  local-16(SP), R4
+	LSR   $4, R4, R4
+	MOVD  yStride+32(FP), R5
+	LSL   $2, R5, R5
+	MOVD  y+24(FP), R6
+	MUL   R5, R4, R4
+	ADD   R4, R6, R4
+	VLD1R (R2), [V0.S4]
 	VMOV  V0.B16, V1.B16
 	VMOV  V0.B16, V2.B16
 	VMOV  V0.B16, V3.B16
-	VLD1R (R1), [V4.S4]
+	VLD1R (R3), [V4.S4]
 	VMOV  V4.B16, V5.B16
 	VMOV  V4.B16, V6.B16
 	VMOV  V4.B16, V7.B16
-	ADD   $4, R0, R0
-	ADD   $4, R1, R1
-	MOVD  words+48(FP), R3
-	CMP   $4, R3
-	BLT   skip17
+	ADD   $4, R2, R2
+	ADD   $4, R3, R3
+	MOVD  words+48(FP), R5
+	CMP   $4, R5
+	BLT   skip18
 
-loop18:
-	PRFM  2048(R2), PLDL1KEEP
-	FLDPQ 0(R2), (F8, F9)
-	FLDPQ 32(R2), (F10, F11)
-	FMOVS 0(R0), F12
+loop19:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	FLDPQ 0(R4), (F8, F9)
+	FLDPQ 32(R4), (F10, F11)
+	FMOVS 0(R2), F12
 	WORD  $0x4f8ce101 // sdot v1.4s, v8.16b, v12.4b[0]
 	WORD  $0x4f8ce122 // sdot v2.4s, v9.16b, v12.4b[0]
 	WORD  $0x4f8ce143 // sdot v3.4s, v10.16b, v12.4b[0]
 	WORD  $0x4f8ce160 // sdot v0.4s, v11.16b, v12.4b[0]
-	FMOVS 0(R1), F12
+	FMOVS 0(R3), F12
 	WORD  $0x4f8ce105 // sdot v5.4s, v8.16b, v12.4b[0]
 	WORD  $0x4f8ce126 // sdot v6.4s, v9.16b, v12.4b[0]
 	WORD  $0x4f8ce147 // sdot v7.4s, v10.16b, v12.4b[0]
 	WORD  $0x4f8ce164 // sdot v4.4s, v11.16b, v12.4b[0]
-	PRFM  2112(R2), PLDL1KEEP
-	FLDPQ 64(R2), (F8, F9)
-	FLDPQ 96(R2), (F10, F11)
-	FMOVS 4(R0), F12
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	FLDPQ 64(R4), (F8, F9)
+	FLDPQ 96(R4), (F10, F11)
+	FMOVS 4(R2), F12
 	WORD  $0x4f8ce101 // sdot v1.4s, v8.16b, v12.4b[0]
 	WORD  $0x4f8ce122 // sdot v2.4s, v9.16b, v12.4b[0]
 	WORD  $0x4f8ce143 // sdot v3.4s, v10.16b, v12.4b[0]
 	WORD  $0x4f8ce160 // sdot v0.4s, v11.16b, v12.4b[0]
-	FMOVS 4(R1), F12
+	FMOVS 4(R3), F12
 	WORD  $0x4f8ce105 // sdot v5.4s, v8.16b, v12.4b[0]
 	WORD  $0x4f8ce126 // sdot v6.4s, v9.16b, v12.4b[0]
 	WORD  $0x4f8ce147 // sdot v7.4s, v10.16b, v12.4b[0]
 	WORD  $0x4f8ce164 // sdot v4.4s, v11.16b, v12.4b[0]
-	PRFM  2176(R2), PLDL1KEEP
-	FLDPQ 128(R2), (F8, F9)
-	FLDPQ 160(R2), (F10, F11)
-	FMOVS 8(R0), F12
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	FLDPQ 128(R4), (F8, F9)
+	FLDPQ 160(R4), (F10, F11)
+	FMOVS 8(R2), F12
 	WORD  $0x4f8ce101 // sdot v1.4s, v8.16b, v12.4b[0]
 	WORD  $0x4f8ce122 // sdot v2.4s, v9.16b, v12.4b[0]
 	WORD  $0x4f8ce143 // sdot v3.4s, v10.16b, v12.4b[0]
 	WORD  $0x4f8ce160 // sdot v0.4s, v11.16b, v12.4b[0]
-	FMOVS 8(R1), F12
+	FMOVS 8(R3), F12
 	WORD  $0x4f8ce105 // sdot v5.4s, v8.16b, v12.4b[0]
 	WORD  $0x4f8ce126 // sdot v6.4s, v9.16b, v12.4b[0]
 	WORD  $0x4f8ce147 // sdot v7.4s, v10.16b, v12.4b[0]
 	WORD  $0x4f8ce164 // sdot v4.4s, v11.16b, v12.4b[0]
-	PRFM  2240(R2), PLDL1KEEP
-	FLDPQ 192(R2), (F8, F9)
-	FLDPQ 224(R2), (F10, F11)
-	FMOVS 12(R0), F12
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	FLDPQ 192(R4), (F8, F9)
+	FLDPQ 224(R4), (F10, F11)
+	FMOVS 12(R2), F12
 	WORD  $0x4f8ce101 // sdot v1.4s, v8.16b, v12.4b[0]
 	WORD  $0x4f8ce122 // sdot v2.4s, v9.16b, v12.4b[0]
 	WORD  $0x4f8ce143 // sdot v3.4s, v10.16b, v12.4b[0]
 	WORD  $0x4f8ce160 // sdot v0.4s, v11.16b, v12.4b[0]
-	FMOVS 12(R1), F12
+	FMOVS 12(R3), F12
 	WORD  $0x4f8ce105 // sdot v5.4s, v8.16b, v12.4b[0]
 	WORD  $0x4f8ce126 // sdot v6.4s, v9.16b, v12.4b[0]
 	WORD  $0x4f8ce147 // sdot v7.4s, v10.16b, v12.4b[0]
 	WORD  $0x4f8ce164 // sdot v4.4s, v11.16b, v12.4b[0]
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	ADD   $256, R2, R2
-	SUB   $4, R3, R3
-	CMP   $4, R3
-	BGE   loop18
+	ADD   $16, R2, R2
+	ADD   $16, R3, R3
+	ADD   $256, R4, R4
+	SUB   $4, R5, R5
+	CMP   $4, R5
+	BGE   loop19
 
-skip17:
-	CMP $1, R3
-	BLT skip19
+skip18:
+	CMP $1, R5
+	BLT skip20
 
-loop20:
-	PRFM  2048(R2), PLDL1KEEP
-	FLDPQ 0(R2), (F8, F9)
-	FLDPQ 32(R2), (F10, F11)
-	FMOVS 0(R0), F12
+loop21:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	FLDPQ 0(R4), (F8, F9)
+	FLDPQ 32(R4), (F10, F11)
+	FMOVS 0(R2), F12
 	WORD  $0x4f8ce101 // sdot v1.4s, v8.16b, v12.4b[0]
 	WORD  $0x4f8ce122 // sdot v2.4s, v9.16b, v12.4b[0]
 	WORD  $0x4f8ce143 // sdot v3.4s, v10.16b, v12.4b[0]
 	WORD  $0x4f8ce160 // sdot v0.4s, v11.16b, v12.4b[0]
-	FMOVS 0(R1), F12
+	FMOVS 0(R3), F12
 	WORD  $0x4f8ce105 // sdot v5.4s, v8.16b, v12.4b[0]
 	WORD  $0x4f8ce126 // sdot v6.4s, v9.16b, v12.4b[0]
 	WORD  $0x4f8ce147 // sdot v7.4s, v10.16b, v12.4b[0]
 	WORD  $0x4f8ce164 // sdot v4.4s, v11.16b, v12.4b[0]
-	ADD   $4, R0, R0
-	ADD   $4, R1, R1
-	ADD   $64, R2, R2
-	SUB   $1, R3, R3
-	CMP   $1, R3
-	BGE   loop20
+	ADD   $4, R2, R2
+	ADD   $4, R3, R3
+	ADD   $64, R4, R4
+	SUB   $1, R5, R5
+	CMP   $1, R5
+	BGE   loop21
 
-skip19:
-	FLDPQ 0(R2), (F8, F9)
-	FLDPQ 32(R2), (F10, F11)
+skip20:
+	FLDPQ 0(R4), (F8, F9)
+	FLDPQ 32(R4), (F10, F11)
 	WORD  $0x4e21d821 // scvtf v1.4s, v1.4s
 	WORD  $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
 	WORD  $0x4e21d842 // scvtf v2.4s, v2.4s
@@ -974,36 +990,36 @@ skip19:
 	WORD  $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
 	WORD  $0x4e21d884 // scvtf v4.4s, v4.4s
 	WORD  $0x6e2bdc84 // fmul v4.4s, v4.4s, v11.4s
-	MOVD  skip+56(FP), R3
-	ADD   $1, R3, R3
-	LSL   $6, R3, R3
-	ADD   R3, R2, R2
-	MOVD  terms+64(FP), R3
-	CMP   $1, R3
-	BLT   skip21
+	MOVD  skip+56(FP), R5
+	ADD   $1, R5, R5
+	LSL   $6, R5, R5
+	ADD   R5, R4, R4
+	MOVD  terms+64(FP), R5
+	CMP   $1, R5
+	BLT   skip22
 
-loop22:
-	FLDPQ 0(R2), (F8, F9)
-	FLDPQ 32(R2), (F10, F11)
-	FMOVS 0(R0), F12
+loop23:
+	FLDPQ 0(R4), (F8, F9)
+	FLDPQ 32(R4), (F10, F11)
+	FMOVS 0(R2), F12
 	WORD  $0x4f8c1101 // fmla v1.4s, v8.4s, v12.s[0]
 	WORD  $0x4f8c1122 // fmla v2.4s, v9.4s, v12.s[0]
 	WORD  $0x4f8c1143 // fmla v3.4s, v10.4s, v12.s[0]
 	WORD  $0x4f8c1160 // fmla v0.4s, v11.4s, v12.s[0]
-	FMOVS 0(R1), F12
+	FMOVS 0(R3), F12
 	WORD  $0x4f8c1105 // fmla v5.4s, v8.4s, v12.s[0]
 	WORD  $0x4f8c1126 // fmla v6.4s, v9.4s, v12.s[0]
 	WORD  $0x4f8c1147 // fmla v7.4s, v10.4s, v12.s[0]
 	WORD  $0x4f8c1164 // fmla v4.4s, v11.4s, v12.s[0]
-	ADD   $4, R0, R0
-	ADD   $4, R1, R1
-	ADD   $64, R2, R2
-	SUB   $1, R3, R3
-	CMP   $1, R3
-	BGE   loop22
+	ADD   $4, R2, R2
+	ADD   $4, R3, R3
+	ADD   $64, R4, R4
+	SUB   $1, R5, R5
+	CMP   $1, R5
+	BGE   loop23
 
-skip21:
-	VLD1R (R0), [V8.S4]
+skip22:
+	VLD1R (R2), [V8.S4]
 	WORD  $0x6ea8e421 // fcmgt v1.4s, v1.4s, v8.4s
 	WORD  $0x6e205821 // mvn v1.16b, v1.16b
 	WORD  $0x6ea8e442 // fcmgt v2.4s, v2.4s, v8.4s
@@ -1018,47 +1034,47 @@ skip21:
 	FMOVQ 128(R26), F9
 	WORD  $0x4e291d08 // and v8.16b, v8.16b, v9.16b
 	VADDV V8.S4, V8
-	VMOV  V8.S[0], R0
-	CMP   $0, R0
-	BEQ   skip23
-	MOVD  local-32(SP), R0
-	MOVD  local-8(SP), R2
-	ADD   $0, R2, R2
-	MOVD  R2, 0(R0)
-	MOVD  local-16(SP), R2
-	MOVD  R2, 8(R0)
+	VMOV  V8.S[0], R2
+	CMP   $0, R2
+	BEQ   skip24
+	MOVD  local-32(SP), R2
+	MOVD  local-8(SP), R4
+	ADD   $0, R4, R4
+	MOVD  R4, 0(R2)
+	MOVD  local-16(SP), R4
+	MOVD  R4, 8(R2)
 	FMOVQ 128(R26), F8
 	WORD  $0x4e281c21 // and v1.16b, v1.16b, v8.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R2
+	VMOV  V1.S[0], R4
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R3
-	LSL   $4, R3, R3
-	ORR   R3, R2, R2
+	VMOV  V1.S[0], R5
+	LSL   $4, R5, R5
+	ORR   R5, R4, R4
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c61 // and v1.16b, v3.16b, v1.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R3
-	LSL   $8, R3, R3
-	ORR   R3, R2, R2
+	VMOV  V1.S[0], R5
+	LSL   $8, R5, R5
+	ORR   R5, R4, R4
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	VADDV V0.S4, V0
-	VMOV  V0.S[0], R3
-	LSL   $12, R3, R3
-	ORR   R3, R2, R2
-	MOVD  R2, 16(R0)
-	MOVD  local-32(SP), R0
-	ADD   $24, R0, R0
-	MOVD  R0, local-32(SP)
-	MOVD  local-24(SP), R0
-	ADD   $1, R0, R0
-	MOVD  R0, local-24(SP)
+	VMOV  V0.S[0], R5
+	LSL   $12, R5, R5
+	ORR   R5, R4, R4
+	MOVD  R4, 16(R2)
+	MOVD  local-32(SP), R2
+	ADD   $24, R2, R2
+	MOVD  R2, local-32(SP)
+	MOVD  local-24(SP), R2
+	ADD   $1, R2, R2
+	MOVD  R2, local-24(SP)
 
-skip23:
-	VLD1R (R1), [V0.S4]
+skip24:
+	VLD1R (R3), [V0.S4]
 	WORD  $0x6ea0e4a1 // fcmgt v1.4s, v5.4s, v0.4s
 	WORD  $0x6e205821 // mvn v1.16b, v1.16b
 	WORD  $0x6ea0e4c2 // fcmgt v2.4s, v6.4s, v0.4s
@@ -1073,216 +1089,221 @@ skip23:
 	FMOVQ 128(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	VADDV V4.S4, V4
-	VMOV  V4.S[0], R0
-	CMP   $0, R0
-	BEQ   skip24
-	MOVD  local-32(SP), R0
-	MOVD  local-8(SP), R1
-	ADD   $1, R1, R1
-	MOVD  R1, 0(R0)
-	MOVD  local-16(SP), R1
-	MOVD  R1, 8(R0)
+	VMOV  V4.S[0], R2
+	CMP   $0, R2
+	BEQ   skip25
+	MOVD  local-32(SP), R2
+	MOVD  local-8(SP), R3
+	ADD   $1, R3, R3
+	MOVD  R3, 0(R2)
+	MOVD  local-16(SP), R3
+	MOVD  R3, 8(R2)
 	FMOVQ 128(R26), F4
 	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R1
+	VMOV  V1.S[0], R3
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R2
-	LSL   $4, R2, R2
-	ORR   R2, R1, R1
+	VMOV  V1.S[0], R4
+	LSL   $4, R4, R4
+	ORR   R4, R3, R3
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c61 // and v1.16b, v3.16b, v1.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R2
-	LSL   $8, R2, R2
-	ORR   R2, R1, R1
+	VMOV  V1.S[0], R4
+	LSL   $8, R4, R4
+	ORR   R4, R3, R3
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	VADDV V0.S4, V0
-	VMOV  V0.S[0], R2
-	LSL   $12, R2, R2
-	ORR   R2, R1, R1
-	MOVD  R1, 16(R0)
-	MOVD  local-32(SP), R0
-	ADD   $24, R0, R0
-	MOVD  R0, local-32(SP)
-	MOVD  local-24(SP), R0
-	ADD   $1, R0, R0
-	MOVD  R0, local-24(SP)
+	VMOV  V0.S[0], R4
+	LSL   $12, R4, R4
+	ORR   R4, R3, R3
+	MOVD  R3, 16(R2)
+	MOVD  local-32(SP), R2
+	ADD   $24, R2, R2
+	MOVD  R2, local-32(SP)
+	MOVD  local-24(SP), R2
+	ADD   $1, R2, R2
+	MOVD  R2, local-24(SP)
 
-skip24:
-	MOVD local-16(SP), R0
-	ADD  $16, R0, R0
-	MOVD R0, local-16(SP)
-	B    loop15
+skip25:
+	MOVD local-16(SP), R2
+	ADD  $16, R2, R2
+	MOVD R2, local-16(SP)
+	B    loop16
 
-skip16:
-	B done3
+skip17:
+	B done4
 
-skip14:
-	CMP $2, R0
-	BNE skip25
+skip15:
+	CMP $2, R2
+	BNE skip26
 
 	// 3 queries
-	MOVD $0, R0
-	MOVD R0, local-16(SP)
+	MOVD $0, R2
+	MOVD R2, local-16(SP)
 
-loop26:
-	MOVD  local-16(SP), R0
-	MOVD  n+40(FP), R1
-	CMP   R1, R0
-	BGE   skip27
-	MOVD  local-8(SP), R0
-	MOVD  xStride+8(FP), R1
-	LSL   $2, R1, R1
-	MOVD  x+0(FP), R2
-	MUL   R1, R0, R0
-	ADD   R0, R2, R0
-	ADD   R1, R0, R2
-	ADD   R1, R2, R1
-	MOVD  local-16(SP), R3
-	LSR   $4, R3, R3
-	MOVD  yStride+32(FP), R4
-	LSL   $2, R4, R4
-	MOVD  y+24(FP), R5
-	MUL   R4, R3, R3
-	ADD   R3, R5, R3
-	VLD1R (R0), [V0.S4]
+loop27:
+	MOVD  local-16(SP), R2
+	MOVD  n+40(FP), R3
+	CMP   R3, R2
+	BGE   skip28
+	MOVD  local-8(SP), R2
+	MOVD  xStride+8(FP), R3
+	LSL   $2, R3, R3
+	MOVD  x+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R3, R2, R4
+	ADD   R3, R4, R3
+	MOVD  local-16(SP), R5
+	LSR   $4, R5, R5
+	MOVD  yStride+32(FP), R6
+	LSL   $2, R6, R6
+	MOVD  y+24(FP), R7
+	MUL   R6, R5, R5
+	ADD   R5, R7, R5
+	VLD1R (R2), [V0.S4]
 	VMOV  V0.B16, V1.B16
 	VMOV  V0.B16, V2.B16
 	VMOV  V0.B16, V3.B16
-	VLD1R (R2), [V4.S4]
+	VLD1R (R4), [V4.S4]
 	VMOV  V4.B16, V5.B16
 	VMOV  V4.B16, V6.B16
 	VMOV  V4.B16, V7.B16
-	VLD1R (R1), [V8.S4]
+	VLD1R (R3), [V8.S4]
 	VMOV  V8.B16, V9.B16
 	VMOV  V8.B16, V10.B16
 	VMOV  V8.B16, V11.B16
-	ADD   $4, R0, R0
 	ADD   $4, R2, R2
-	ADD   $4, R1, R1
-	MOVD  words+48(FP), R4
-	CMP   $4, R4
-	BLT   skip28
+	ADD   $4, R4, R4
+	ADD   $4, R3, R3
+	MOVD  words+48(FP), R6
+	CMP   $4, R6
+	BLT   skip29
 
-loop29:
-	PRFM  2048(R3), PLDL1KEEP
-	FLDPQ 0(R3), (F12, F13)
-	FLDPQ 32(R3), (F14, F15)
-	FMOVS 0(R0), F16
+loop30:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	FLDPQ 0(R5), (F12, F13)
+	FLDPQ 32(R5), (F14, F15)
+	FMOVS 0(R2), F16
 	WORD  $0x4f90e181 // sdot v1.4s, v12.16b, v16.4b[0]
 	WORD  $0x4f90e1a2 // sdot v2.4s, v13.16b, v16.4b[0]
 	WORD  $0x4f90e1c3 // sdot v3.4s, v14.16b, v16.4b[0]
 	WORD  $0x4f90e1e0 // sdot v0.4s, v15.16b, v16.4b[0]
-	FMOVS 0(R2), F16
+	FMOVS 0(R4), F16
 	WORD  $0x4f90e185 // sdot v5.4s, v12.16b, v16.4b[0]
 	WORD  $0x4f90e1a6 // sdot v6.4s, v13.16b, v16.4b[0]
 	WORD  $0x4f90e1c7 // sdot v7.4s, v14.16b, v16.4b[0]
 	WORD  $0x4f90e1e4 // sdot v4.4s, v15.16b, v16.4b[0]
-	FMOVS 0(R1), F16
+	FMOVS 0(R3), F16
 	WORD  $0x4f90e189 // sdot v9.4s, v12.16b, v16.4b[0]
 	WORD  $0x4f90e1aa // sdot v10.4s, v13.16b, v16.4b[0]
 	WORD  $0x4f90e1cb // sdot v11.4s, v14.16b, v16.4b[0]
 	WORD  $0x4f90e1e8 // sdot v8.4s, v15.16b, v16.4b[0]
-	PRFM  2112(R3), PLDL1KEEP
-	FLDPQ 64(R3), (F12, F13)
-	FLDPQ 96(R3), (F14, F15)
-	FMOVS 4(R0), F16
-	WORD  $0x4f90e181 // sdot v1.4s, v12.16b, v16.4b[0]
-	WORD  $0x4f90e1a2 // sdot v2.4s, v13.16b, v16.4b[0]
-	WORD  $0x4f90e1c3 // sdot v3.4s, v14.16b, v16.4b[0]
-	WORD  $0x4f90e1e0 // sdot v0.4s, v15.16b, v16.4b[0]
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	FLDPQ 64(R5), (F12, F13)
+	FLDPQ 96(R5), (F14, F15)
 	FMOVS 4(R2), F16
-	WORD  $0x4f90e185 // sdot v5.4s, v12.16b, v16.4b[0]
-	WORD  $0x4f90e1a6 // sdot v6.4s, v13.16b, v16.4b[0]
-	WORD  $0x4f90e1c7 // sdot v7.4s, v14.16b, v16.4b[0]
-	WORD  $0x4f90e1e4 // sdot v4.4s, v15.16b, v16.4b[0]
-	FMOVS 4(R1), F16
-	WORD  $0x4f90e189 // sdot v9.4s, v12.16b, v16.4b[0]
-	WORD  $0x4f90e1aa // sdot v10.4s, v13.16b, v16.4b[0]
-	WORD  $0x4f90e1cb // sdot v11.4s, v14.16b, v16.4b[0]
-	WORD  $0x4f90e1e8 // sdot v8.4s, v15.16b, v16.4b[0]
-	PRFM  2176(R3), PLDL1KEEP
-	FLDPQ 128(R3), (F12, F13)
-	FLDPQ 160(R3), (F14, F15)
-	FMOVS 8(R0), F16
 	WORD  $0x4f90e181 // sdot v1.4s, v12.16b, v16.4b[0]
 	WORD  $0x4f90e1a2 // sdot v2.4s, v13.16b, v16.4b[0]
 	WORD  $0x4f90e1c3 // sdot v3.4s, v14.16b, v16.4b[0]
 	WORD  $0x4f90e1e0 // sdot v0.4s, v15.16b, v16.4b[0]
+	FMOVS 4(R4), F16
+	WORD  $0x4f90e185 // sdot v5.4s, v12.16b, v16.4b[0]
+	WORD  $0x4f90e1a6 // sdot v6.4s, v13.16b, v16.4b[0]
+	WORD  $0x4f90e1c7 // sdot v7.4s, v14.16b, v16.4b[0]
+	WORD  $0x4f90e1e4 // sdot v4.4s, v15.16b, v16.4b[0]
+	FMOVS 4(R3), F16
+	WORD  $0x4f90e189 // sdot v9.4s, v12.16b, v16.4b[0]
+	WORD  $0x4f90e1aa // sdot v10.4s, v13.16b, v16.4b[0]
+	WORD  $0x4f90e1cb // sdot v11.4s, v14.16b, v16.4b[0]
+	WORD  $0x4f90e1e8 // sdot v8.4s, v15.16b, v16.4b[0]
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	FLDPQ 128(R5), (F12, F13)
+	FLDPQ 160(R5), (F14, F15)
 	FMOVS 8(R2), F16
-	WORD  $0x4f90e185 // sdot v5.4s, v12.16b, v16.4b[0]
-	WORD  $0x4f90e1a6 // sdot v6.4s, v13.16b, v16.4b[0]
-	WORD  $0x4f90e1c7 // sdot v7.4s, v14.16b, v16.4b[0]
-	WORD  $0x4f90e1e4 // sdot v4.4s, v15.16b, v16.4b[0]
-	FMOVS 8(R1), F16
-	WORD  $0x4f90e189 // sdot v9.4s, v12.16b, v16.4b[0]
-	WORD  $0x4f90e1aa // sdot v10.4s, v13.16b, v16.4b[0]
-	WORD  $0x4f90e1cb // sdot v11.4s, v14.16b, v16.4b[0]
-	WORD  $0x4f90e1e8 // sdot v8.4s, v15.16b, v16.4b[0]
-	PRFM  2240(R3), PLDL1KEEP
-	FLDPQ 192(R3), (F12, F13)
-	FLDPQ 224(R3), (F14, F15)
-	FMOVS 12(R0), F16
 	WORD  $0x4f90e181 // sdot v1.4s, v12.16b, v16.4b[0]
 	WORD  $0x4f90e1a2 // sdot v2.4s, v13.16b, v16.4b[0]
 	WORD  $0x4f90e1c3 // sdot v3.4s, v14.16b, v16.4b[0]
 	WORD  $0x4f90e1e0 // sdot v0.4s, v15.16b, v16.4b[0]
+	FMOVS 8(R4), F16
+	WORD  $0x4f90e185 // sdot v5.4s, v12.16b, v16.4b[0]
+	WORD  $0x4f90e1a6 // sdot v6.4s, v13.16b, v16.4b[0]
+	WORD  $0x4f90e1c7 // sdot v7.4s, v14.16b, v16.4b[0]
+	WORD  $0x4f90e1e4 // sdot v4.4s, v15.16b, v16.4b[0]
+	FMOVS 8(R3), F16
+	WORD  $0x4f90e189 // sdot v9.4s, v12.16b, v16.4b[0]
+	WORD  $0x4f90e1aa // sdot v10.4s, v13.16b, v16.4b[0]
+	WORD  $0x4f90e1cb // sdot v11.4s, v14.16b, v16.4b[0]
+	WORD  $0x4f90e1e8 // sdot v8.4s, v15.16b, v16.4b[0]
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	FLDPQ 192(R5), (F12, F13)
+	FLDPQ 224(R5), (F14, F15)
 	FMOVS 12(R2), F16
-	WORD  $0x4f90e185 // sdot v5.4s, v12.16b, v16.4b[0]
-	WORD  $0x4f90e1a6 // sdot v6.4s, v13.16b, v16.4b[0]
-	WORD  $0x4f90e1c7 // sdot v7.4s, v14.16b, v16.4b[0]
-	WORD  $0x4f90e1e4 // sdot v4.4s, v15.16b, v16.4b[0]
-	FMOVS 12(R1), F16
-	WORD  $0x4f90e189 // sdot v9.4s, v12.16b, v16.4b[0]
-	WORD  $0x4f90e1aa // sdot v10.4s, v13.16b, v16.4b[0]
-	WORD  $0x4f90e1cb // sdot v11.4s, v14.16b, v16.4b[0]
-	WORD  $0x4f90e1e8 // sdot v8.4s, v15.16b, v16.4b[0]
-	ADD   $16, R0, R0
-	ADD   $16, R2, R2
-	ADD   $16, R1, R1
-	ADD   $256, R3, R3
-	SUB   $4, R4, R4
-	CMP   $4, R4
-	BGE   loop29
-
-skip28:
-	CMP $1, R4
-	BLT skip30
-
-loop31:
-	PRFM  2048(R3), PLDL1KEEP
-	FLDPQ 0(R3), (F12, F13)
-	FLDPQ 32(R3), (F14, F15)
-	FMOVS 0(R0), F16
 	WORD  $0x4f90e181 // sdot v1.4s, v12.16b, v16.4b[0]
 	WORD  $0x4f90e1a2 // sdot v2.4s, v13.16b, v16.4b[0]
 	WORD  $0x4f90e1c3 // sdot v3.4s, v14.16b, v16.4b[0]
 	WORD  $0x4f90e1e0 // sdot v0.4s, v15.16b, v16.4b[0]
-	FMOVS 0(R2), F16
+	FMOVS 12(R4), F16
 	WORD  $0x4f90e185 // sdot v5.4s, v12.16b, v16.4b[0]
 	WORD  $0x4f90e1a6 // sdot v6.4s, v13.16b, v16.4b[0]
 	WORD  $0x4f90e1c7 // sdot v7.4s, v14.16b, v16.4b[0]
 	WORD  $0x4f90e1e4 // sdot v4.4s, v15.16b, v16.4b[0]
-	FMOVS 0(R1), F16
+	FMOVS 12(R3), F16
 	WORD  $0x4f90e189 // sdot v9.4s, v12.16b, v16.4b[0]
 	WORD  $0x4f90e1aa // sdot v10.4s, v13.16b, v16.4b[0]
 	WORD  $0x4f90e1cb // sdot v11.4s, v14.16b, v16.4b[0]
 	WORD  $0x4f90e1e8 // sdot v8.4s, v15.16b, v16.4b[0]
-	ADD   $4, R0, R0
-	ADD   $4, R2, R2
-	ADD   $4, R1, R1
-	ADD   $64, R3, R3
-	SUB   $1, R4, R4
-	CMP   $1, R4
-	BGE   loop31
+	ADD   $16, R2, R2
+	ADD   $16, R4, R4
+	ADD   $16, R3, R3
+	ADD   $256, R5, R5
+	SUB   $4, R6, R6
+	CMP   $4, R6
+	BGE   loop30
 
-skip30:
-	FLDPQ 0(R3), (F12, F13)
-	FLDPQ 32(R3), (F14, F15)
+skip29:
+	CMP $1, R6
+	BLT skip31
+
+loop32:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	FLDPQ 0(R5), (F12, F13)
+	FLDPQ 32(R5), (F14, F15)
+	FMOVS 0(R2), F16
+	WORD  $0x4f90e181 // sdot v1.4s, v12.16b, v16.4b[0]
+	WORD  $0x4f90e1a2 // sdot v2.4s, v13.16b, v16.4b[0]
+	WORD  $0x4f90e1c3 // sdot v3.4s, v14.16b, v16.4b[0]
+	WORD  $0x4f90e1e0 // sdot v0.4s, v15.16b, v16.4b[0]
+	FMOVS 0(R4), F16
+	WORD  $0x4f90e185 // sdot v5.4s, v12.16b, v16.4b[0]
+	WORD  $0x4f90e1a6 // sdot v6.4s, v13.16b, v16.4b[0]
+	WORD  $0x4f90e1c7 // sdot v7.4s, v14.16b, v16.4b[0]
+	WORD  $0x4f90e1e4 // sdot v4.4s, v15.16b, v16.4b[0]
+	FMOVS 0(R3), F16
+	WORD  $0x4f90e189 // sdot v9.4s, v12.16b, v16.4b[0]
+	WORD  $0x4f90e1aa // sdot v10.4s, v13.16b, v16.4b[0]
+	WORD  $0x4f90e1cb // sdot v11.4s, v14.16b, v16.4b[0]
+	WORD  $0x4f90e1e8 // sdot v8.4s, v15.16b, v16.4b[0]
+	ADD   $4, R2, R2
+	ADD   $4, R4, R4
+	ADD   $4, R3, R3
+	ADD   $64, R5, R5
+	SUB   $1, R6, R6
+	CMP   $1, R6
+	BGE   loop32
+
+skip31:
+	FLDPQ 0(R5), (F12, F13)
+	FLDPQ 32(R5), (F14, F15)
 	WORD  $0x4e21d821 // scvtf v1.4s, v1.4s
 	WORD  $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
 	WORD  $0x4e21d842 // scvtf v2.4s, v2.4s
@@ -1307,42 +1328,42 @@ skip30:
 	WORD  $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
 	WORD  $0x4e21d908 // scvtf v8.4s, v8.4s
 	WORD  $0x6e2fdd08 // fmul v8.4s, v8.4s, v15.4s
-	MOVD  skip+56(FP), R4
-	ADD   $1, R4, R4
-	LSL   $6, R4, R4
-	ADD   R4, R3, R3
-	MOVD  terms+64(FP), R4
-	CMP   $1, R4
-	BLT   skip32
+	MOVD  skip+56(FP), R6
+	ADD   $1, R6, R6
+	LSL   $6, R6, R6
+	ADD   R6, R5, R5
+	MOVD  terms+64(FP), R6
+	CMP   $1, R6
+	BLT   skip33
 
-loop33:
-	FLDPQ 0(R3), (F12, F13)
-	FLDPQ 32(R3), (F14, F15)
-	FMOVS 0(R0), F16
+loop34:
+	FLDPQ 0(R5), (F12, F13)
+	FLDPQ 32(R5), (F14, F15)
+	FMOVS 0(R2), F16
 	WORD  $0x4f901181 // fmla v1.4s, v12.4s, v16.s[0]
 	WORD  $0x4f9011a2 // fmla v2.4s, v13.4s, v16.s[0]
 	WORD  $0x4f9011c3 // fmla v3.4s, v14.4s, v16.s[0]
 	WORD  $0x4f9011e0 // fmla v0.4s, v15.4s, v16.s[0]
-	FMOVS 0(R2), F16
+	FMOVS 0(R4), F16
 	WORD  $0x4f901185 // fmla v5.4s, v12.4s, v16.s[0]
 	WORD  $0x4f9011a6 // fmla v6.4s, v13.4s, v16.s[0]
 	WORD  $0x4f9011c7 // fmla v7.4s, v14.4s, v16.s[0]
 	WORD  $0x4f9011e4 // fmla v4.4s, v15.4s, v16.s[0]
-	FMOVS 0(R1), F16
+	FMOVS 0(R3), F16
 	WORD  $0x4f901189 // fmla v9.4s, v12.4s, v16.s[0]
 	WORD  $0x4f9011aa // fmla v10.4s, v13.4s, v16.s[0]
 	WORD  $0x4f9011cb // fmla v11.4s, v14.4s, v16.s[0]
 	WORD  $0x4f9011e8 // fmla v8.4s, v15.4s, v16.s[0]
-	ADD   $4, R0, R0
 	ADD   $4, R2, R2
-	ADD   $4, R1, R1
-	ADD   $64, R3, R3
-	SUB   $1, R4, R4
-	CMP   $1, R4
-	BGE   loop33
+	ADD   $4, R4, R4
+	ADD   $4, R3, R3
+	ADD   $64, R5, R5
+	SUB   $1, R6, R6
+	CMP   $1, R6
+	BGE   loop34
 
-skip32:
-	VLD1R (R0), [V12.S4]
+skip33:
+	VLD1R (R2), [V12.S4]
 	WORD  $0x6eace421 // fcmgt v1.4s, v1.4s, v12.4s
 	WORD  $0x6e205821 // mvn v1.16b, v1.16b
 	WORD  $0x6eace442 // fcmgt v2.4s, v2.4s, v12.4s
@@ -1357,17 +1378,127 @@ skip32:
 	FMOVQ 128(R26), F13
 	WORD  $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	VADDV V12.S4, V12
-	VMOV  V12.S[0], R0
-	CMP   $0, R0
-	BEQ   skip34
-	MOVD  local-32(SP), R0
-	MOVD  local-8(SP), R3
-	ADD   $0, R3, R3
-	MOVD  R3, 0(R0)
-	MOVD  local-16(SP), R3
-	MOVD  R3, 8(R0)
+	VMOV  V12.S[0], R2
+	CMP   $0, R2
+	BEQ   skip35
+	MOVD  local-32(SP), R2
+	MOVD  local-8(SP), R5
+	ADD   $0, R5, R5
+	MOVD  R5, 0(R2)
+	MOVD  local-16(SP), R5
+	MOVD  R5, 8(R2)
 	FMOVQ 128(R26), F12
 	WORD  $0x4e2c1c21 // and v1.16b, v1.16b, v12.16b
+	VADDV V1.S4, V1
+	VMOV  V1.S[0], R5
+	FMOVQ 128(R26), F1
+	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	VADDV V1.S4, V1
+	VMOV  V1.S[0], R6
+	LSL   $4, R6, R6
+	ORR   R6, R5, R5
+	FMOVQ 128(R26), F1
+	WORD  $0x4e211c61 // and v1.16b, v3.16b, v1.16b
+	VADDV V1.S4, V1
+	VMOV  V1.S[0], R6
+	LSL   $8, R6, R6
+	ORR   R6, R5, R5
+	FMOVQ 128(R26), F1
+	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	VADDV V0.S4, V0
+	VMOV  V0.S[0], R6
+	LSL   $12, R6, R6
+	ORR   R6, R5, R5
+	MOVD  R5, 16(R2)
+	MOVD  local-32(SP), R2
+	ADD   $24, R2, R2
+	MOVD  R2, local-32(SP)
+	MOVD  local-24(SP), R2
+	ADD   $1, R2, R2
+	MOVD  R2, local-24(SP)
+
+skip35:
+	VLD1R (R4), [V0.S4]
+	WORD  $0x6ea0e4a1 // fcmgt v1.4s, v5.4s, v0.4s
+	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	WORD  $0x6ea0e4c2 // fcmgt v2.4s, v6.4s, v0.4s
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	WORD  $0x6ea0e4e3 // fcmgt v3.4s, v7.4s, v0.4s
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	WORD  $0x6ea0e480 // fcmgt v0.4s, v4.4s, v0.4s
+	WORD  $0x6e205800 // mvn v0.16b, v0.16b
+	WORD  $0x4ea21c24 // orr v4.16b, v1.16b, v2.16b
+	WORD  $0x4ea31c84 // orr v4.16b, v4.16b, v3.16b
+	WORD  $0x4ea01c84 // orr v4.16b, v4.16b, v0.16b
+	FMOVQ 128(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R2
+	CMP   $0, R2
+	BEQ   skip36
+	MOVD  local-32(SP), R2
+	MOVD  local-8(SP), R4
+	ADD   $1, R4, R4
+	MOVD  R4, 0(R2)
+	MOVD  local-16(SP), R4
+	MOVD  R4, 8(R2)
+	FMOVQ 128(R26), F4
+	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
+	VADDV V1.S4, V1
+	VMOV  V1.S[0], R4
+	FMOVQ 128(R26), F1
+	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	VADDV V1.S4, V1
+	VMOV  V1.S[0], R5
+	LSL   $4, R5, R5
+	ORR   R5, R4, R4
+	FMOVQ 128(R26), F1
+	WORD  $0x4e211c61 // and v1.16b, v3.16b, v1.16b
+	VADDV V1.S4, V1
+	VMOV  V1.S[0], R5
+	LSL   $8, R5, R5
+	ORR   R5, R4, R4
+	FMOVQ 128(R26), F1
+	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	VADDV V0.S4, V0
+	VMOV  V0.S[0], R5
+	LSL   $12, R5, R5
+	ORR   R5, R4, R4
+	MOVD  R4, 16(R2)
+	MOVD  local-32(SP), R2
+	ADD   $24, R2, R2
+	MOVD  R2, local-32(SP)
+	MOVD  local-24(SP), R2
+	ADD   $1, R2, R2
+	MOVD  R2, local-24(SP)
+
+skip36:
+	VLD1R (R3), [V0.S4]
+	WORD  $0x6ea0e521 // fcmgt v1.4s, v9.4s, v0.4s
+	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	WORD  $0x6ea0e542 // fcmgt v2.4s, v10.4s, v0.4s
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	WORD  $0x6ea0e563 // fcmgt v3.4s, v11.4s, v0.4s
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	WORD  $0x6ea0e500 // fcmgt v0.4s, v8.4s, v0.4s
+	WORD  $0x6e205800 // mvn v0.16b, v0.16b
+	WORD  $0x4ea21c24 // orr v4.16b, v1.16b, v2.16b
+	WORD  $0x4ea31c84 // orr v4.16b, v4.16b, v3.16b
+	WORD  $0x4ea01c84 // orr v4.16b, v4.16b, v0.16b
+	FMOVQ 128(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R2
+	CMP   $0, R2
+	BEQ   skip37
+	MOVD  local-32(SP), R2
+	MOVD  local-8(SP), R3
+	ADD   $2, R3, R3
+	MOVD  R3, 0(R2)
+	MOVD  local-16(SP), R3
+	MOVD  R3, 8(R2)
+	FMOVQ 128(R26), F4
+	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	VADDV V1.S4, V1
 	VMOV  V1.S[0], R3
 	FMOVQ 128(R26), F1
@@ -1388,328 +1519,223 @@ skip32:
 	VMOV  V0.S[0], R4
 	LSL   $12, R4, R4
 	ORR   R4, R3, R3
-	MOVD  R3, 16(R0)
-	MOVD  local-32(SP), R0
-	ADD   $24, R0, R0
-	MOVD  R0, local-32(SP)
-	MOVD  local-24(SP), R0
-	ADD   $1, R0, R0
-	MOVD  R0, local-24(SP)
-
-skip34:
-	VLD1R (R2), [V0.S4]
-	WORD  $0x6ea0e4a1 // fcmgt v1.4s, v5.4s, v0.4s
-	WORD  $0x6e205821 // mvn v1.16b, v1.16b
-	WORD  $0x6ea0e4c2 // fcmgt v2.4s, v6.4s, v0.4s
-	WORD  $0x6e205842 // mvn v2.16b, v2.16b
-	WORD  $0x6ea0e4e3 // fcmgt v3.4s, v7.4s, v0.4s
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	WORD  $0x6ea0e480 // fcmgt v0.4s, v4.4s, v0.4s
-	WORD  $0x6e205800 // mvn v0.16b, v0.16b
-	WORD  $0x4ea21c24 // orr v4.16b, v1.16b, v2.16b
-	WORD  $0x4ea31c84 // orr v4.16b, v4.16b, v3.16b
-	WORD  $0x4ea01c84 // orr v4.16b, v4.16b, v0.16b
-	FMOVQ 128(R26), F5
-	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	VADDV V4.S4, V4
-	VMOV  V4.S[0], R0
-	CMP   $0, R0
-	BEQ   skip35
-	MOVD  local-32(SP), R0
-	MOVD  local-8(SP), R2
+	MOVD  R3, 16(R2)
+	MOVD  local-32(SP), R2
+	ADD   $24, R2, R2
+	MOVD  R2, local-32(SP)
+	MOVD  local-24(SP), R2
 	ADD   $1, R2, R2
-	MOVD  R2, 0(R0)
-	MOVD  local-16(SP), R2
-	MOVD  R2, 8(R0)
-	FMOVQ 128(R26), F4
-	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R2
-	FMOVQ 128(R26), F1
-	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R3
-	LSL   $4, R3, R3
-	ORR   R3, R2, R2
-	FMOVQ 128(R26), F1
-	WORD  $0x4e211c61 // and v1.16b, v3.16b, v1.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R3
-	LSL   $8, R3, R3
-	ORR   R3, R2, R2
-	FMOVQ 128(R26), F1
-	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	VADDV V0.S4, V0
-	VMOV  V0.S[0], R3
-	LSL   $12, R3, R3
-	ORR   R3, R2, R2
-	MOVD  R2, 16(R0)
-	MOVD  local-32(SP), R0
-	ADD   $24, R0, R0
-	MOVD  R0, local-32(SP)
-	MOVD  local-24(SP), R0
-	ADD   $1, R0, R0
-	MOVD  R0, local-24(SP)
+	MOVD  R2, local-24(SP)
 
-skip35:
-	VLD1R (R1), [V0.S4]
-	WORD  $0x6ea0e521 // fcmgt v1.4s, v9.4s, v0.4s
-	WORD  $0x6e205821 // mvn v1.16b, v1.16b
-	WORD  $0x6ea0e542 // fcmgt v2.4s, v10.4s, v0.4s
-	WORD  $0x6e205842 // mvn v2.16b, v2.16b
-	WORD  $0x6ea0e563 // fcmgt v3.4s, v11.4s, v0.4s
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	WORD  $0x6ea0e500 // fcmgt v0.4s, v8.4s, v0.4s
-	WORD  $0x6e205800 // mvn v0.16b, v0.16b
-	WORD  $0x4ea21c24 // orr v4.16b, v1.16b, v2.16b
-	WORD  $0x4ea31c84 // orr v4.16b, v4.16b, v3.16b
-	WORD  $0x4ea01c84 // orr v4.16b, v4.16b, v0.16b
-	FMOVQ 128(R26), F5
-	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	VADDV V4.S4, V4
-	VMOV  V4.S[0], R0
-	CMP   $0, R0
-	BEQ   skip36
-	MOVD  local-32(SP), R0
-	MOVD  local-8(SP), R1
-	ADD   $2, R1, R1
-	MOVD  R1, 0(R0)
-	MOVD  local-16(SP), R1
-	MOVD  R1, 8(R0)
-	FMOVQ 128(R26), F4
-	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R1
-	FMOVQ 128(R26), F1
-	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R2
-	LSL   $4, R2, R2
-	ORR   R2, R1, R1
-	FMOVQ 128(R26), F1
-	WORD  $0x4e211c61 // and v1.16b, v3.16b, v1.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R2
-	LSL   $8, R2, R2
-	ORR   R2, R1, R1
-	FMOVQ 128(R26), F1
-	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	VADDV V0.S4, V0
-	VMOV  V0.S[0], R2
-	LSL   $12, R2, R2
-	ORR   R2, R1, R1
-	MOVD  R1, 16(R0)
-	MOVD  local-32(SP), R0
-	ADD   $24, R0, R0
-	MOVD  R0, local-32(SP)
-	MOVD  local-24(SP), R0
-	ADD   $1, R0, R0
-	MOVD  R0, local-24(SP)
+skip37:
+	MOVD local-16(SP), R2
+	ADD  $16, R2, R2
+	MOVD R2, local-16(SP)
+	B    loop27
 
-skip36:
-	MOVD local-16(SP), R0
-	ADD  $16, R0, R0
-	MOVD R0, local-16(SP)
-	B    loop26
+skip28:
+	B done4
 
-skip27:
-	B done3
-
-skip25:
-	CMP $3, R0
-	BNE skip37
+skip26:
+	CMP $3, R2
+	BNE skip38
 
 	// 4 queries
-	MOVD $0, R0
-	MOVD R0, local-16(SP)
+	MOVD $0, R2
+	MOVD R2, local-16(SP)
 
-loop38:
-	MOVD  local-16(SP), R0
-	MOVD  n+40(FP), R1
-	CMP   R1, R0
-	BGE   skip39
-	MOVD  local-8(SP), R0
-	MOVD  xStride+8(FP), R1
-	LSL   $2, R1, R1
-	MOVD  x+0(FP), R2
-	MUL   R1, R0, R0
-	ADD   R0, R2, R0
-	ADD   R1, R0, R2
-	ADD   R1, R2, R3
-	ADD   R1, R3, R1
-	MOVD  local-16(SP), R4
-	LSR   $4, R4, R4
-	MOVD  yStride+32(FP), R5
-	LSL   $2, R5, R5
-	MOVD  y+24(FP), R6
-	MUL   R5, R4, R4
-	ADD   R4, R6, R4
-	VLD1R (R0), [V0.S4]
+loop39:
+	MOVD  local-16(SP), R2
+	MOVD  n+40(FP), R3
+	CMP   R3, R2
+	BGE   skip40
+	MOVD  local-8(SP), R2
+	MOVD  xStride+8(FP), R3
+	LSL   $2, R3, R3
+	MOVD  x+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R3, R2, R4
+	ADD   R3, R4, R5
+	ADD   R3, R5, R3
+	MOVD  local-16(SP), R6
+	LSR   $4, R6, R6
+	MOVD  yStride+32(FP), R7
+	LSL   $2, R7, R7
+	MOVD  y+24(FP), R8
+	MUL   R7, R6, R6
+	ADD   R6, R8, R6
+	VLD1R (R2), [V0.S4]
 	VMOV  V0.B16, V1.B16
 	VMOV  V0.B16, V2.B16
 	VMOV  V0.B16, V3.B16
-	VLD1R (R2), [V4.S4]
+	VLD1R (R4), [V4.S4]
 	VMOV  V4.B16, V5.B16
 	VMOV  V4.B16, V6.B16
 	VMOV  V4.B16, V7.B16
-	VLD1R (R3), [V8.S4]
+	VLD1R (R5), [V8.S4]
 	VMOV  V8.B16, V9.B16
 	VMOV  V8.B16, V10.B16
 	VMOV  V8.B16, V11.B16
-	VLD1R (R1), [V12.S4]
+	VLD1R (R3), [V12.S4]
 	VMOV  V12.B16, V13.B16
 	VMOV  V12.B16, V14.B16
 	VMOV  V12.B16, V15.B16
-	ADD   $4, R0, R0
 	ADD   $4, R2, R2
+	ADD   $4, R4, R4
+	ADD   $4, R5, R5
 	ADD   $4, R3, R3
-	ADD   $4, R1, R1
-	MOVD  words+48(FP), R5
-	CMP   $4, R5
-	BLT   skip40
+	MOVD  words+48(FP), R7
+	CMP   $4, R7
+	BLT   skip41
 
-loop41:
-	PRFM  2048(R4), PLDL1KEEP
-	FLDPQ 0(R4), (F16, F17)
-	FLDPQ 32(R4), (F18, F19)
-	FMOVS 0(R0), F20
+loop42:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	FLDPQ 0(R6), (F16, F17)
+	FLDPQ 32(R6), (F18, F19)
+	FMOVS 0(R2), F20
 	WORD  $0x4f94e201 // sdot v1.4s, v16.16b, v20.4b[0]
 	WORD  $0x4f94e222 // sdot v2.4s, v17.16b, v20.4b[0]
 	WORD  $0x4f94e243 // sdot v3.4s, v18.16b, v20.4b[0]
 	WORD  $0x4f94e260 // sdot v0.4s, v19.16b, v20.4b[0]
-	FMOVS 0(R2), F20
+	FMOVS 0(R4), F20
 	WORD  $0x4f94e205 // sdot v5.4s, v16.16b, v20.4b[0]
 	WORD  $0x4f94e226 // sdot v6.4s, v17.16b, v20.4b[0]
 	WORD  $0x4f94e247 // sdot v7.4s, v18.16b, v20.4b[0]
 	WORD  $0x4f94e264 // sdot v4.4s, v19.16b, v20.4b[0]
-	FMOVS 0(R3), F20
+	FMOVS 0(R5), F20
 	WORD  $0x4f94e209 // sdot v9.4s, v16.16b, v20.4b[0]
 	WORD  $0x4f94e22a // sdot v10.4s, v17.16b, v20.4b[0]
 	WORD  $0x4f94e24b // sdot v11.4s, v18.16b, v20.4b[0]
 	WORD  $0x4f94e268 // sdot v8.4s, v19.16b, v20.4b[0]
-	FMOVS 0(R1), F20
+	FMOVS 0(R3), F20
 	WORD  $0x4f94e20d // sdot v13.4s, v16.16b, v20.4b[0]
 	WORD  $0x4f94e22e // sdot v14.4s, v17.16b, v20.4b[0]
 	WORD  $0x4f94e24f // sdot v15.4s, v18.16b, v20.4b[0]
 	WORD  $0x4f94e26c // sdot v12.4s, v19.16b, v20.4b[0]
-	PRFM  2112(R4), PLDL1KEEP
-	FLDPQ 64(R4), (F16, F17)
-	FLDPQ 96(R4), (F18, F19)
-	FMOVS 4(R0), F20
-	WORD  $0x4f94e201 // sdot v1.4s, v16.16b, v20.4b[0]
-	WORD  $0x4f94e222 // sdot v2.4s, v17.16b, v20.4b[0]
-	WORD  $0x4f94e243 // sdot v3.4s, v18.16b, v20.4b[0]
-	WORD  $0x4f94e260 // sdot v0.4s, v19.16b, v20.4b[0]
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	FLDPQ 64(R6), (F16, F17)
+	FLDPQ 96(R6), (F18, F19)
 	FMOVS 4(R2), F20
+	WORD  $0x4f94e201 // sdot v1.4s, v16.16b, v20.4b[0]
+	WORD  $0x4f94e222 // sdot v2.4s, v17.16b, v20.4b[0]
+	WORD  $0x4f94e243 // sdot v3.4s, v18.16b, v20.4b[0]
+	WORD  $0x4f94e260 // sdot v0.4s, v19.16b, v20.4b[0]
+	FMOVS 4(R4), F20
 	WORD  $0x4f94e205 // sdot v5.4s, v16.16b, v20.4b[0]
 	WORD  $0x4f94e226 // sdot v6.4s, v17.16b, v20.4b[0]
 	WORD  $0x4f94e247 // sdot v7.4s, v18.16b, v20.4b[0]
 	WORD  $0x4f94e264 // sdot v4.4s, v19.16b, v20.4b[0]
+	FMOVS 4(R5), F20
+	WORD  $0x4f94e209 // sdot v9.4s, v16.16b, v20.4b[0]
+	WORD  $0x4f94e22a // sdot v10.4s, v17.16b, v20.4b[0]
+	WORD  $0x4f94e24b // sdot v11.4s, v18.16b, v20.4b[0]
+	WORD  $0x4f94e268 // sdot v8.4s, v19.16b, v20.4b[0]
 	FMOVS 4(R3), F20
-	WORD  $0x4f94e209 // sdot v9.4s, v16.16b, v20.4b[0]
-	WORD  $0x4f94e22a // sdot v10.4s, v17.16b, v20.4b[0]
-	WORD  $0x4f94e24b // sdot v11.4s, v18.16b, v20.4b[0]
-	WORD  $0x4f94e268 // sdot v8.4s, v19.16b, v20.4b[0]
-	FMOVS 4(R1), F20
 	WORD  $0x4f94e20d // sdot v13.4s, v16.16b, v20.4b[0]
 	WORD  $0x4f94e22e // sdot v14.4s, v17.16b, v20.4b[0]
 	WORD  $0x4f94e24f // sdot v15.4s, v18.16b, v20.4b[0]
 	WORD  $0x4f94e26c // sdot v12.4s, v19.16b, v20.4b[0]
-	PRFM  2176(R4), PLDL1KEEP
-	FLDPQ 128(R4), (F16, F17)
-	FLDPQ 160(R4), (F18, F19)
-	FMOVS 8(R0), F20
-	WORD  $0x4f94e201 // sdot v1.4s, v16.16b, v20.4b[0]
-	WORD  $0x4f94e222 // sdot v2.4s, v17.16b, v20.4b[0]
-	WORD  $0x4f94e243 // sdot v3.4s, v18.16b, v20.4b[0]
-	WORD  $0x4f94e260 // sdot v0.4s, v19.16b, v20.4b[0]
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	FLDPQ 128(R6), (F16, F17)
+	FLDPQ 160(R6), (F18, F19)
 	FMOVS 8(R2), F20
+	WORD  $0x4f94e201 // sdot v1.4s, v16.16b, v20.4b[0]
+	WORD  $0x4f94e222 // sdot v2.4s, v17.16b, v20.4b[0]
+	WORD  $0x4f94e243 // sdot v3.4s, v18.16b, v20.4b[0]
+	WORD  $0x4f94e260 // sdot v0.4s, v19.16b, v20.4b[0]
+	FMOVS 8(R4), F20
 	WORD  $0x4f94e205 // sdot v5.4s, v16.16b, v20.4b[0]
 	WORD  $0x4f94e226 // sdot v6.4s, v17.16b, v20.4b[0]
 	WORD  $0x4f94e247 // sdot v7.4s, v18.16b, v20.4b[0]
 	WORD  $0x4f94e264 // sdot v4.4s, v19.16b, v20.4b[0]
+	FMOVS 8(R5), F20
+	WORD  $0x4f94e209 // sdot v9.4s, v16.16b, v20.4b[0]
+	WORD  $0x4f94e22a // sdot v10.4s, v17.16b, v20.4b[0]
+	WORD  $0x4f94e24b // sdot v11.4s, v18.16b, v20.4b[0]
+	WORD  $0x4f94e268 // sdot v8.4s, v19.16b, v20.4b[0]
 	FMOVS 8(R3), F20
-	WORD  $0x4f94e209 // sdot v9.4s, v16.16b, v20.4b[0]
-	WORD  $0x4f94e22a // sdot v10.4s, v17.16b, v20.4b[0]
-	WORD  $0x4f94e24b // sdot v11.4s, v18.16b, v20.4b[0]
-	WORD  $0x4f94e268 // sdot v8.4s, v19.16b, v20.4b[0]
-	FMOVS 8(R1), F20
 	WORD  $0x4f94e20d // sdot v13.4s, v16.16b, v20.4b[0]
 	WORD  $0x4f94e22e // sdot v14.4s, v17.16b, v20.4b[0]
 	WORD  $0x4f94e24f // sdot v15.4s, v18.16b, v20.4b[0]
 	WORD  $0x4f94e26c // sdot v12.4s, v19.16b, v20.4b[0]
-	PRFM  2240(R4), PLDL1KEEP
-	FLDPQ 192(R4), (F16, F17)
-	FLDPQ 224(R4), (F18, F19)
-	FMOVS 12(R0), F20
-	WORD  $0x4f94e201 // sdot v1.4s, v16.16b, v20.4b[0]
-	WORD  $0x4f94e222 // sdot v2.4s, v17.16b, v20.4b[0]
-	WORD  $0x4f94e243 // sdot v3.4s, v18.16b, v20.4b[0]
-	WORD  $0x4f94e260 // sdot v0.4s, v19.16b, v20.4b[0]
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	FLDPQ 192(R6), (F16, F17)
+	FLDPQ 224(R6), (F18, F19)
 	FMOVS 12(R2), F20
-	WORD  $0x4f94e205 // sdot v5.4s, v16.16b, v20.4b[0]
-	WORD  $0x4f94e226 // sdot v6.4s, v17.16b, v20.4b[0]
-	WORD  $0x4f94e247 // sdot v7.4s, v18.16b, v20.4b[0]
-	WORD  $0x4f94e264 // sdot v4.4s, v19.16b, v20.4b[0]
-	FMOVS 12(R3), F20
-	WORD  $0x4f94e209 // sdot v9.4s, v16.16b, v20.4b[0]
-	WORD  $0x4f94e22a // sdot v10.4s, v17.16b, v20.4b[0]
-	WORD  $0x4f94e24b // sdot v11.4s, v18.16b, v20.4b[0]
-	WORD  $0x4f94e268 // sdot v8.4s, v19.16b, v20.4b[0]
-	FMOVS 12(R1), F20
-	WORD  $0x4f94e20d // sdot v13.4s, v16.16b, v20.4b[0]
-	WORD  $0x4f94e22e // sdot v14.4s, v17.16b, v20.4b[0]
-	WORD  $0x4f94e24f // sdot v15.4s, v18.16b, v20.4b[0]
-	WORD  $0x4f94e26c // sdot v12.4s, v19.16b, v20.4b[0]
-	ADD   $16, R0, R0
-	ADD   $16, R2, R2
-	ADD   $16, R3, R3
-	ADD   $16, R1, R1
-	ADD   $256, R4, R4
-	SUB   $4, R5, R5
-	CMP   $4, R5
-	BGE   loop41
-
-skip40:
-	CMP $1, R5
-	BLT skip42
-
-loop43:
-	PRFM  2048(R4), PLDL1KEEP
-	FLDPQ 0(R4), (F16, F17)
-	FLDPQ 32(R4), (F18, F19)
-	FMOVS 0(R0), F20
 	WORD  $0x4f94e201 // sdot v1.4s, v16.16b, v20.4b[0]
 	WORD  $0x4f94e222 // sdot v2.4s, v17.16b, v20.4b[0]
 	WORD  $0x4f94e243 // sdot v3.4s, v18.16b, v20.4b[0]
 	WORD  $0x4f94e260 // sdot v0.4s, v19.16b, v20.4b[0]
-	FMOVS 0(R2), F20
+	FMOVS 12(R4), F20
 	WORD  $0x4f94e205 // sdot v5.4s, v16.16b, v20.4b[0]
 	WORD  $0x4f94e226 // sdot v6.4s, v17.16b, v20.4b[0]
 	WORD  $0x4f94e247 // sdot v7.4s, v18.16b, v20.4b[0]
 	WORD  $0x4f94e264 // sdot v4.4s, v19.16b, v20.4b[0]
-	FMOVS 0(R3), F20
+	FMOVS 12(R5), F20
 	WORD  $0x4f94e209 // sdot v9.4s, v16.16b, v20.4b[0]
 	WORD  $0x4f94e22a // sdot v10.4s, v17.16b, v20.4b[0]
 	WORD  $0x4f94e24b // sdot v11.4s, v18.16b, v20.4b[0]
 	WORD  $0x4f94e268 // sdot v8.4s, v19.16b, v20.4b[0]
-	FMOVS 0(R1), F20
+	FMOVS 12(R3), F20
 	WORD  $0x4f94e20d // sdot v13.4s, v16.16b, v20.4b[0]
 	WORD  $0x4f94e22e // sdot v14.4s, v17.16b, v20.4b[0]
 	WORD  $0x4f94e24f // sdot v15.4s, v18.16b, v20.4b[0]
 	WORD  $0x4f94e26c // sdot v12.4s, v19.16b, v20.4b[0]
-	ADD   $4, R0, R0
-	ADD   $4, R2, R2
-	ADD   $4, R3, R3
-	ADD   $4, R1, R1
-	ADD   $64, R4, R4
-	SUB   $1, R5, R5
-	CMP   $1, R5
-	BGE   loop43
+	ADD   $16, R2, R2
+	ADD   $16, R4, R4
+	ADD   $16, R5, R5
+	ADD   $16, R3, R3
+	ADD   $256, R6, R6
+	SUB   $4, R7, R7
+	CMP   $4, R7
+	BGE   loop42
 
-skip42:
-	FLDPQ 0(R4), (F16, F17)
-	FLDPQ 32(R4), (F18, F19)
+skip41:
+	CMP $1, R7
+	BLT skip43
+
+loop44:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	FLDPQ 0(R6), (F16, F17)
+	FLDPQ 32(R6), (F18, F19)
+	FMOVS 0(R2), F20
+	WORD  $0x4f94e201 // sdot v1.4s, v16.16b, v20.4b[0]
+	WORD  $0x4f94e222 // sdot v2.4s, v17.16b, v20.4b[0]
+	WORD  $0x4f94e243 // sdot v3.4s, v18.16b, v20.4b[0]
+	WORD  $0x4f94e260 // sdot v0.4s, v19.16b, v20.4b[0]
+	FMOVS 0(R4), F20
+	WORD  $0x4f94e205 // sdot v5.4s, v16.16b, v20.4b[0]
+	WORD  $0x4f94e226 // sdot v6.4s, v17.16b, v20.4b[0]
+	WORD  $0x4f94e247 // sdot v7.4s, v18.16b, v20.4b[0]
+	WORD  $0x4f94e264 // sdot v4.4s, v19.16b, v20.4b[0]
+	FMOVS 0(R5), F20
+	WORD  $0x4f94e209 // sdot v9.4s, v16.16b, v20.4b[0]
+	WORD  $0x4f94e22a // sdot v10.4s, v17.16b, v20.4b[0]
+	WORD  $0x4f94e24b // sdot v11.4s, v18.16b, v20.4b[0]
+	WORD  $0x4f94e268 // sdot v8.4s, v19.16b, v20.4b[0]
+	FMOVS 0(R3), F20
+	WORD  $0x4f94e20d // sdot v13.4s, v16.16b, v20.4b[0]
+	WORD  $0x4f94e22e // sdot v14.4s, v17.16b, v20.4b[0]
+	WORD  $0x4f94e24f // sdot v15.4s, v18.16b, v20.4b[0]
+	WORD  $0x4f94e26c // sdot v12.4s, v19.16b, v20.4b[0]
+	ADD   $4, R2, R2
+	ADD   $4, R4, R4
+	ADD   $4, R5, R5
+	ADD   $4, R3, R3
+	ADD   $64, R6, R6
+	SUB   $1, R7, R7
+	CMP   $1, R7
+	BGE   loop44
+
+skip43:
+	FLDPQ 0(R6), (F16, F17)
+	FLDPQ 32(R6), (F18, F19)
 	WORD  $0x4e21d821 // scvtf v1.4s, v1.4s
 	WORD  $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
 	WORD  $0x4e21d842 // scvtf v2.4s, v2.4s
@@ -1742,48 +1768,48 @@ skip42:
 	WORD  $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
 	WORD  $0x4e21d98c // scvtf v12.4s, v12.4s
 	WORD  $0x6e33dd8c // fmul v12.4s, v12.4s, v19.4s
-	MOVD  skip+56(FP), R5
-	ADD   $1, R5, R5
-	LSL   $6, R5, R5
-	ADD   R5, R4, R4
-	MOVD  terms+64(FP), R5
-	CMP   $1, R5
-	BLT   skip44
+	MOVD  skip+56(FP), R7
+	ADD   $1, R7, R7
+	LSL   $6, R7, R7
+	ADD   R7, R6, R6
+	MOVD  terms+64(FP), R7
+	CMP   $1, R7
+	BLT   skip45
 
-loop45:
-	FLDPQ 0(R4), (F16, F17)
-	FLDPQ 32(R4), (F18, F19)
-	FMOVS 0(R0), F20
+loop46:
+	FLDPQ 0(R6), (F16, F17)
+	FLDPQ 32(R6), (F18, F19)
+	FMOVS 0(R2), F20
 	WORD  $0x4f941201 // fmla v1.4s, v16.4s, v20.s[0]
 	WORD  $0x4f941222 // fmla v2.4s, v17.4s, v20.s[0]
 	WORD  $0x4f941243 // fmla v3.4s, v18.4s, v20.s[0]
 	WORD  $0x4f941260 // fmla v0.4s, v19.4s, v20.s[0]
-	FMOVS 0(R2), F20
+	FMOVS 0(R4), F20
 	WORD  $0x4f941205 // fmla v5.4s, v16.4s, v20.s[0]
 	WORD  $0x4f941226 // fmla v6.4s, v17.4s, v20.s[0]
 	WORD  $0x4f941247 // fmla v7.4s, v18.4s, v20.s[0]
 	WORD  $0x4f941264 // fmla v4.4s, v19.4s, v20.s[0]
-	FMOVS 0(R3), F20
+	FMOVS 0(R5), F20
 	WORD  $0x4f941209 // fmla v9.4s, v16.4s, v20.s[0]
 	WORD  $0x4f94122a // fmla v10.4s, v17.4s, v20.s[0]
 	WORD  $0x4f94124b // fmla v11.4s, v18.4s, v20.s[0]
 	WORD  $0x4f941268 // fmla v8.4s, v19.4s, v20.s[0]
-	FMOVS 0(R1), F20
+	FMOVS 0(R3), F20
 	WORD  $0x4f94120d // fmla v13.4s, v16.4s, v20.s[0]
 	WORD  $0x4f94122e // fmla v14.4s, v17.4s, v20.s[0]
 	WORD  $0x4f94124f // fmla v15.4s, v18.4s, v20.s[0]
 	WORD  $0x4f94126c // fmla v12.4s, v19.4s, v20.s[0]
-	ADD   $4, R0, R0
 	ADD   $4, R2, R2
+	ADD   $4, R4, R4
+	ADD   $4, R5, R5
 	ADD   $4, R3, R3
-	ADD   $4, R1, R1
-	ADD   $64, R4, R4
-	SUB   $1, R5, R5
-	CMP   $1, R5
-	BGE   loop45
+	ADD   $64, R6, R6
+	SUB   $1, R7, R7
+	CMP   $1, R7
+	BGE   loop46
 
-skip44:
-	VLD1R (R0), [V16.S4]
+skip45:
+	VLD1R (R2), [V16.S4]
 	WORD  $0x6eb0e421 // fcmgt v1.4s, v1.4s, v16.4s
 	WORD  $0x6e205821 // mvn v1.16b, v1.16b
 	WORD  $0x6eb0e442 // fcmgt v2.4s, v2.4s, v16.4s
@@ -1798,17 +1824,127 @@ skip44:
 	FMOVQ 128(R26), F17
 	WORD  $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	VADDV V16.S4, V16
-	VMOV  V16.S[0], R0
-	CMP   $0, R0
-	BEQ   skip46
-	MOVD  local-32(SP), R0
-	MOVD  local-8(SP), R4
-	ADD   $0, R4, R4
-	MOVD  R4, 0(R0)
-	MOVD  local-16(SP), R4
-	MOVD  R4, 8(R0)
+	VMOV  V16.S[0], R2
+	CMP   $0, R2
+	BEQ   skip47
+	MOVD  local-32(SP), R2
+	MOVD  local-8(SP), R6
+	ADD   $0, R6, R6
+	MOVD  R6, 0(R2)
+	MOVD  local-16(SP), R6
+	MOVD  R6, 8(R2)
 	FMOVQ 128(R26), F16
 	WORD  $0x4e301c21 // and v1.16b, v1.16b, v16.16b
+	VADDV V1.S4, V1
+	VMOV  V1.S[0], R6
+	FMOVQ 128(R26), F1
+	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	VADDV V1.S4, V1
+	VMOV  V1.S[0], R7
+	LSL   $4, R7, R7
+	ORR   R7, R6, R6
+	FMOVQ 128(R26), F1
+	WORD  $0x4e211c61 // and v1.16b, v3.16b, v1.16b
+	VADDV V1.S4, V1
+	VMOV  V1.S[0], R7
+	LSL   $8, R7, R7
+	ORR   R7, R6, R6
+	FMOVQ 128(R26), F1
+	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	VADDV V0.S4, V0
+	VMOV  V0.S[0], R7
+	LSL   $12, R7, R7
+	ORR   R7, R6, R6
+	MOVD  R6, 16(R2)
+	MOVD  local-32(SP), R2
+	ADD   $24, R2, R2
+	MOVD  R2, local-32(SP)
+	MOVD  local-24(SP), R2
+	ADD   $1, R2, R2
+	MOVD  R2, local-24(SP)
+
+skip47:
+	VLD1R (R4), [V0.S4]
+	WORD  $0x6ea0e4a1 // fcmgt v1.4s, v5.4s, v0.4s
+	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	WORD  $0x6ea0e4c2 // fcmgt v2.4s, v6.4s, v0.4s
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	WORD  $0x6ea0e4e3 // fcmgt v3.4s, v7.4s, v0.4s
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	WORD  $0x6ea0e480 // fcmgt v0.4s, v4.4s, v0.4s
+	WORD  $0x6e205800 // mvn v0.16b, v0.16b
+	WORD  $0x4ea21c24 // orr v4.16b, v1.16b, v2.16b
+	WORD  $0x4ea31c84 // orr v4.16b, v4.16b, v3.16b
+	WORD  $0x4ea01c84 // orr v4.16b, v4.16b, v0.16b
+	FMOVQ 128(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R2
+	CMP   $0, R2
+	BEQ   skip48
+	MOVD  local-32(SP), R2
+	MOVD  local-8(SP), R4
+	ADD   $1, R4, R4
+	MOVD  R4, 0(R2)
+	MOVD  local-16(SP), R4
+	MOVD  R4, 8(R2)
+	FMOVQ 128(R26), F4
+	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
+	VADDV V1.S4, V1
+	VMOV  V1.S[0], R4
+	FMOVQ 128(R26), F1
+	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	VADDV V1.S4, V1
+	VMOV  V1.S[0], R6
+	LSL   $4, R6, R6
+	ORR   R6, R4, R4
+	FMOVQ 128(R26), F1
+	WORD  $0x4e211c61 // and v1.16b, v3.16b, v1.16b
+	VADDV V1.S4, V1
+	VMOV  V1.S[0], R6
+	LSL   $8, R6, R6
+	ORR   R6, R4, R4
+	FMOVQ 128(R26), F1
+	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	VADDV V0.S4, V0
+	VMOV  V0.S[0], R6
+	LSL   $12, R6, R6
+	ORR   R6, R4, R4
+	MOVD  R4, 16(R2)
+	MOVD  local-32(SP), R2
+	ADD   $24, R2, R2
+	MOVD  R2, local-32(SP)
+	MOVD  local-24(SP), R2
+	ADD   $1, R2, R2
+	MOVD  R2, local-24(SP)
+
+skip48:
+	VLD1R (R5), [V0.S4]
+	WORD  $0x6ea0e521 // fcmgt v1.4s, v9.4s, v0.4s
+	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	WORD  $0x6ea0e542 // fcmgt v2.4s, v10.4s, v0.4s
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	WORD  $0x6ea0e563 // fcmgt v3.4s, v11.4s, v0.4s
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	WORD  $0x6ea0e500 // fcmgt v0.4s, v8.4s, v0.4s
+	WORD  $0x6e205800 // mvn v0.16b, v0.16b
+	WORD  $0x4ea21c24 // orr v4.16b, v1.16b, v2.16b
+	WORD  $0x4ea31c84 // orr v4.16b, v4.16b, v3.16b
+	WORD  $0x4ea01c84 // orr v4.16b, v4.16b, v0.16b
+	FMOVQ 128(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R2
+	CMP   $0, R2
+	BEQ   skip49
+	MOVD  local-32(SP), R2
+	MOVD  local-8(SP), R4
+	ADD   $2, R4, R4
+	MOVD  R4, 0(R2)
+	MOVD  local-16(SP), R4
+	MOVD  R4, 8(R2)
+	FMOVQ 128(R26), F4
+	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	VADDV V1.S4, V1
 	VMOV  V1.S[0], R4
 	FMOVQ 128(R26), F1
@@ -1829,126 +1965,16 @@ skip44:
 	VMOV  V0.S[0], R5
 	LSL   $12, R5, R5
 	ORR   R5, R4, R4
-	MOVD  R4, 16(R0)
-	MOVD  local-32(SP), R0
-	ADD   $24, R0, R0
-	MOVD  R0, local-32(SP)
-	MOVD  local-24(SP), R0
-	ADD   $1, R0, R0
-	MOVD  R0, local-24(SP)
-
-skip46:
-	VLD1R (R2), [V0.S4]
-	WORD  $0x6ea0e4a1 // fcmgt v1.4s, v5.4s, v0.4s
-	WORD  $0x6e205821 // mvn v1.16b, v1.16b
-	WORD  $0x6ea0e4c2 // fcmgt v2.4s, v6.4s, v0.4s
-	WORD  $0x6e205842 // mvn v2.16b, v2.16b
-	WORD  $0x6ea0e4e3 // fcmgt v3.4s, v7.4s, v0.4s
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	WORD  $0x6ea0e480 // fcmgt v0.4s, v4.4s, v0.4s
-	WORD  $0x6e205800 // mvn v0.16b, v0.16b
-	WORD  $0x4ea21c24 // orr v4.16b, v1.16b, v2.16b
-	WORD  $0x4ea31c84 // orr v4.16b, v4.16b, v3.16b
-	WORD  $0x4ea01c84 // orr v4.16b, v4.16b, v0.16b
-	FMOVQ 128(R26), F5
-	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	VADDV V4.S4, V4
-	VMOV  V4.S[0], R0
-	CMP   $0, R0
-	BEQ   skip47
-	MOVD  local-32(SP), R0
-	MOVD  local-8(SP), R2
+	MOVD  R4, 16(R2)
+	MOVD  local-32(SP), R2
+	ADD   $24, R2, R2
+	MOVD  R2, local-32(SP)
+	MOVD  local-24(SP), R2
 	ADD   $1, R2, R2
-	MOVD  R2, 0(R0)
-	MOVD  local-16(SP), R2
-	MOVD  R2, 8(R0)
-	FMOVQ 128(R26), F4
-	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R2
-	FMOVQ 128(R26), F1
-	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R4
-	LSL   $4, R4, R4
-	ORR   R4, R2, R2
-	FMOVQ 128(R26), F1
-	WORD  $0x4e211c61 // and v1.16b, v3.16b, v1.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R4
-	LSL   $8, R4, R4
-	ORR   R4, R2, R2
-	FMOVQ 128(R26), F1
-	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	VADDV V0.S4, V0
-	VMOV  V0.S[0], R4
-	LSL   $12, R4, R4
-	ORR   R4, R2, R2
-	MOVD  R2, 16(R0)
-	MOVD  local-32(SP), R0
-	ADD   $24, R0, R0
-	MOVD  R0, local-32(SP)
-	MOVD  local-24(SP), R0
-	ADD   $1, R0, R0
-	MOVD  R0, local-24(SP)
+	MOVD  R2, local-24(SP)
 
-skip47:
+skip49:
 	VLD1R (R3), [V0.S4]
-	WORD  $0x6ea0e521 // fcmgt v1.4s, v9.4s, v0.4s
-	WORD  $0x6e205821 // mvn v1.16b, v1.16b
-	WORD  $0x6ea0e542 // fcmgt v2.4s, v10.4s, v0.4s
-	WORD  $0x6e205842 // mvn v2.16b, v2.16b
-	WORD  $0x6ea0e563 // fcmgt v3.4s, v11.4s, v0.4s
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	WORD  $0x6ea0e500 // fcmgt v0.4s, v8.4s, v0.4s
-	WORD  $0x6e205800 // mvn v0.16b, v0.16b
-	WORD  $0x4ea21c24 // orr v4.16b, v1.16b, v2.16b
-	WORD  $0x4ea31c84 // orr v4.16b, v4.16b, v3.16b
-	WORD  $0x4ea01c84 // orr v4.16b, v4.16b, v0.16b
-	FMOVQ 128(R26), F5
-	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	VADDV V4.S4, V4
-	VMOV  V4.S[0], R0
-	CMP   $0, R0
-	BEQ   skip48
-	MOVD  local-32(SP), R0
-	MOVD  local-8(SP), R2
-	ADD   $2, R2, R2
-	MOVD  R2, 0(R0)
-	MOVD  local-16(SP), R2
-	MOVD  R2, 8(R0)
-	FMOVQ 128(R26), F4
-	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R2
-	FMOVQ 128(R26), F1
-	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R3
-	LSL   $4, R3, R3
-	ORR   R3, R2, R2
-	FMOVQ 128(R26), F1
-	WORD  $0x4e211c61 // and v1.16b, v3.16b, v1.16b
-	VADDV V1.S4, V1
-	VMOV  V1.S[0], R3
-	LSL   $8, R3, R3
-	ORR   R3, R2, R2
-	FMOVQ 128(R26), F1
-	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	VADDV V0.S4, V0
-	VMOV  V0.S[0], R3
-	LSL   $12, R3, R3
-	ORR   R3, R2, R2
-	MOVD  R2, 16(R0)
-	MOVD  local-32(SP), R0
-	ADD   $24, R0, R0
-	MOVD  R0, local-32(SP)
-	MOVD  local-24(SP), R0
-	ADD   $1, R0, R0
-	MOVD  R0, local-24(SP)
-
-skip48:
-	VLD1R (R1), [V0.S4]
 	WORD  $0x6ea0e5a1 // fcmgt v1.4s, v13.4s, v0.4s
 	WORD  $0x6e205821 // mvn v1.16b, v1.16b
 	WORD  $0x6ea0e5c2 // fcmgt v2.4s, v14.4s, v0.4s
@@ -1963,282 +1989,287 @@ skip48:
 	FMOVQ 128(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	VADDV V4.S4, V4
-	VMOV  V4.S[0], R0
-	CMP   $0, R0
-	BEQ   skip49
-	MOVD  local-32(SP), R0
-	MOVD  local-8(SP), R1
-	ADD   $3, R1, R1
-	MOVD  R1, 0(R0)
-	MOVD  local-16(SP), R1
-	MOVD  R1, 8(R0)
+	VMOV  V4.S[0], R2
+	CMP   $0, R2
+	BEQ   skip50
+	MOVD  local-32(SP), R2
+	MOVD  local-8(SP), R3
+	ADD   $3, R3, R3
+	MOVD  R3, 0(R2)
+	MOVD  local-16(SP), R3
+	MOVD  R3, 8(R2)
 	FMOVQ 128(R26), F4
 	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R1
+	VMOV  V1.S[0], R3
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R2
-	LSL   $4, R2, R2
-	ORR   R2, R1, R1
+	VMOV  V1.S[0], R4
+	LSL   $4, R4, R4
+	ORR   R4, R3, R3
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c61 // and v1.16b, v3.16b, v1.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R2
-	LSL   $8, R2, R2
-	ORR   R2, R1, R1
+	VMOV  V1.S[0], R4
+	LSL   $8, R4, R4
+	ORR   R4, R3, R3
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	VADDV V0.S4, V0
-	VMOV  V0.S[0], R2
-	LSL   $12, R2, R2
-	ORR   R2, R1, R1
-	MOVD  R1, 16(R0)
-	MOVD  local-32(SP), R0
-	ADD   $24, R0, R0
-	MOVD  R0, local-32(SP)
-	MOVD  local-24(SP), R0
-	ADD   $1, R0, R0
-	MOVD  R0, local-24(SP)
+	VMOV  V0.S[0], R4
+	LSL   $12, R4, R4
+	ORR   R4, R3, R3
+	MOVD  R3, 16(R2)
+	MOVD  local-32(SP), R2
+	ADD   $24, R2, R2
+	MOVD  R2, local-32(SP)
+	MOVD  local-24(SP), R2
+	ADD   $1, R2, R2
+	MOVD  R2, local-24(SP)
 
-skip49:
-	MOVD local-16(SP), R0
-	ADD  $16, R0, R0
-	MOVD R0, local-16(SP)
-	B    loop38
+skip50:
+	MOVD local-16(SP), R2
+	ADD  $16, R2, R2
+	MOVD R2, local-16(SP)
+	B    loop39
 
-skip39:
-	B done3
+skip40:
+	B done4
 
-skip37:
-	CMP $4, R0
-	BNE skip50
+skip38:
+	CMP $4, R2
+	BNE skip51
 
 	// 5 queries
-	MOVD $0, R0
-	MOVD R0, local-16(SP)
+	MOVD $0, R2
+	MOVD R2, local-16(SP)
 
-loop51:
-	MOVD  local-16(SP), R0
-	MOVD  n+40(FP), R1
-	CMP   R1, R0
-	BGE   skip52
-	MOVD  local-8(SP), R0
-	MOVD  xStride+8(FP), R1
-	LSL   $2, R1, R1
-	MOVD  x+0(FP), R2
-	MUL   R1, R0, R0
-	ADD   R0, R2, R0
-	ADD   R1, R0, R2
-	ADD   R1, R2, R3
-	ADD   R1, R3, R4
-	ADD   R1, R4, R1
-	MOVD  local-16(SP), R5
-	LSR   $4, R5, R5
-	MOVD  yStride+32(FP), R6
-	LSL   $2, R6, R6
-	MOVD  y+24(FP), R7
-	MUL   R6, R5, R5
-	ADD   R5, R7, R5
-	VLD1R (R0), [V0.S4]
+loop52:
+	MOVD  local-16(SP), R2
+	MOVD  n+40(FP), R3
+	CMP   R3, R2
+	BGE   skip53
+	MOVD  local-8(SP), R2
+	MOVD  xStride+8(FP), R3
+	LSL   $2, R3, R3
+	MOVD  x+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R3, R2, R4
+	ADD   R3, R4, R5
+	ADD   R3, R5, R6
+	ADD   R3, R6, R3
+	MOVD  local-16(SP), R7
+	LSR   $4, R7, R7
+	MOVD  yStride+32(FP), R8
+	LSL   $2, R8, R8
+	MOVD  y+24(FP), R9
+	MUL   R8, R7, R7
+	ADD   R7, R9, R7
+	VLD1R (R2), [V0.S4]
 	VMOV  V0.B16, V1.B16
 	VMOV  V0.B16, V2.B16
 	VMOV  V0.B16, V3.B16
-	VLD1R (R2), [V4.S4]
+	VLD1R (R4), [V4.S4]
 	VMOV  V4.B16, V5.B16
 	VMOV  V4.B16, V6.B16
 	VMOV  V4.B16, V7.B16
-	VLD1R (R3), [V8.S4]
+	VLD1R (R5), [V8.S4]
 	VMOV  V8.B16, V9.B16
 	VMOV  V8.B16, V10.B16
 	VMOV  V8.B16, V11.B16
-	VLD1R (R4), [V12.S4]
+	VLD1R (R6), [V12.S4]
 	VMOV  V12.B16, V13.B16
 	VMOV  V12.B16, V14.B16
 	VMOV  V12.B16, V15.B16
-	VLD1R (R1), [V16.S4]
+	VLD1R (R3), [V16.S4]
 	VMOV  V16.B16, V17.B16
 	VMOV  V16.B16, V18.B16
 	VMOV  V16.B16, V19.B16
-	ADD   $4, R0, R0
 	ADD   $4, R2, R2
-	ADD   $4, R3, R3
 	ADD   $4, R4, R4
-	ADD   $4, R1, R1
-	MOVD  words+48(FP), R6
-	CMP   $4, R6
-	BLT   skip53
+	ADD   $4, R5, R5
+	ADD   $4, R6, R6
+	ADD   $4, R3, R3
+	MOVD  words+48(FP), R8
+	CMP   $4, R8
+	BLT   skip54
 
-loop54:
-	PRFM  2048(R5), PLDL1KEEP
-	FLDPQ 0(R5), (F20, F21)
-	FLDPQ 32(R5), (F22, F23)
-	FMOVS 0(R0), F24
+loop55:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	FLDPQ 0(R7), (F20, F21)
+	FLDPQ 32(R7), (F22, F23)
+	FMOVS 0(R2), F24
 	WORD  $0x4f98e281 // sdot v1.4s, v20.16b, v24.4b[0]
 	WORD  $0x4f98e2a2 // sdot v2.4s, v21.16b, v24.4b[0]
 	WORD  $0x4f98e2c3 // sdot v3.4s, v22.16b, v24.4b[0]
 	WORD  $0x4f98e2e0 // sdot v0.4s, v23.16b, v24.4b[0]
-	FMOVS 0(R2), F24
+	FMOVS 0(R4), F24
 	WORD  $0x4f98e285 // sdot v5.4s, v20.16b, v24.4b[0]
 	WORD  $0x4f98e2a6 // sdot v6.4s, v21.16b, v24.4b[0]
 	WORD  $0x4f98e2c7 // sdot v7.4s, v22.16b, v24.4b[0]
 	WORD  $0x4f98e2e4 // sdot v4.4s, v23.16b, v24.4b[0]
-	FMOVS 0(R3), F24
+	FMOVS 0(R5), F24
 	WORD  $0x4f98e289 // sdot v9.4s, v20.16b, v24.4b[0]
 	WORD  $0x4f98e2aa // sdot v10.4s, v21.16b, v24.4b[0]
 	WORD  $0x4f98e2cb // sdot v11.4s, v22.16b, v24.4b[0]
 	WORD  $0x4f98e2e8 // sdot v8.4s, v23.16b, v24.4b[0]
-	FMOVS 0(R4), F24
+	FMOVS 0(R6), F24
 	WORD  $0x4f98e28d // sdot v13.4s, v20.16b, v24.4b[0]
 	WORD  $0x4f98e2ae // sdot v14.4s, v21.16b, v24.4b[0]
 	WORD  $0x4f98e2cf // sdot v15.4s, v22.16b, v24.4b[0]
 	WORD  $0x4f98e2ec // sdot v12.4s, v23.16b, v24.4b[0]
-	FMOVS 0(R1), F24
+	FMOVS 0(R3), F24
 	WORD  $0x4f98e291 // sdot v17.4s, v20.16b, v24.4b[0]
 	WORD  $0x4f98e2b2 // sdot v18.4s, v21.16b, v24.4b[0]
 	WORD  $0x4f98e2d3 // sdot v19.4s, v22.16b, v24.4b[0]
 	WORD  $0x4f98e2f0 // sdot v16.4s, v23.16b, v24.4b[0]
-	PRFM  2112(R5), PLDL1KEEP
-	FLDPQ 64(R5), (F20, F21)
-	FLDPQ 96(R5), (F22, F23)
-	FMOVS 4(R0), F24
-	WORD  $0x4f98e281 // sdot v1.4s, v20.16b, v24.4b[0]
-	WORD  $0x4f98e2a2 // sdot v2.4s, v21.16b, v24.4b[0]
-	WORD  $0x4f98e2c3 // sdot v3.4s, v22.16b, v24.4b[0]
-	WORD  $0x4f98e2e0 // sdot v0.4s, v23.16b, v24.4b[0]
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	FLDPQ 64(R7), (F20, F21)
+	FLDPQ 96(R7), (F22, F23)
 	FMOVS 4(R2), F24
-	WORD  $0x4f98e285 // sdot v5.4s, v20.16b, v24.4b[0]
-	WORD  $0x4f98e2a6 // sdot v6.4s, v21.16b, v24.4b[0]
-	WORD  $0x4f98e2c7 // sdot v7.4s, v22.16b, v24.4b[0]
-	WORD  $0x4f98e2e4 // sdot v4.4s, v23.16b, v24.4b[0]
-	FMOVS 4(R3), F24
-	WORD  $0x4f98e289 // sdot v9.4s, v20.16b, v24.4b[0]
-	WORD  $0x4f98e2aa // sdot v10.4s, v21.16b, v24.4b[0]
-	WORD  $0x4f98e2cb // sdot v11.4s, v22.16b, v24.4b[0]
-	WORD  $0x4f98e2e8 // sdot v8.4s, v23.16b, v24.4b[0]
+	WORD  $0x4f98e281 // sdot v1.4s, v20.16b, v24.4b[0]
+	WORD  $0x4f98e2a2 // sdot v2.4s, v21.16b, v24.4b[0]
+	WORD  $0x4f98e2c3 // sdot v3.4s, v22.16b, v24.4b[0]
+	WORD  $0x4f98e2e0 // sdot v0.4s, v23.16b, v24.4b[0]
 	FMOVS 4(R4), F24
+	WORD  $0x4f98e285 // sdot v5.4s, v20.16b, v24.4b[0]
+	WORD  $0x4f98e2a6 // sdot v6.4s, v21.16b, v24.4b[0]
+	WORD  $0x4f98e2c7 // sdot v7.4s, v22.16b, v24.4b[0]
+	WORD  $0x4f98e2e4 // sdot v4.4s, v23.16b, v24.4b[0]
+	FMOVS 4(R5), F24
+	WORD  $0x4f98e289 // sdot v9.4s, v20.16b, v24.4b[0]
+	WORD  $0x4f98e2aa // sdot v10.4s, v21.16b, v24.4b[0]
+	WORD  $0x4f98e2cb // sdot v11.4s, v22.16b, v24.4b[0]
+	WORD  $0x4f98e2e8 // sdot v8.4s, v23.16b, v24.4b[0]
+	FMOVS 4(R6), F24
 	WORD  $0x4f98e28d // sdot v13.4s, v20.16b, v24.4b[0]
 	WORD  $0x4f98e2ae // sdot v14.4s, v21.16b, v24.4b[0]
 	WORD  $0x4f98e2cf // sdot v15.4s, v22.16b, v24.4b[0]
 	WORD  $0x4f98e2ec // sdot v12.4s, v23.16b, v24.4b[0]
-	FMOVS 4(R1), F24
+	FMOVS 4(R3), F24
 	WORD  $0x4f98e291 // sdot v17.4s, v20.16b, v24.4b[0]
 	WORD  $0x4f98e2b2 // sdot v18.4s, v21.16b, v24.4b[0]
 	WORD  $0x4f98e2d3 // sdot v19.4s, v22.16b, v24.4b[0]
 	WORD  $0x4f98e2f0 // sdot v16.4s, v23.16b, v24.4b[0]
-	PRFM  2176(R5), PLDL1KEEP
-	FLDPQ 128(R5), (F20, F21)
-	FLDPQ 160(R5), (F22, F23)
-	FMOVS 8(R0), F24
-	WORD  $0x4f98e281 // sdot v1.4s, v20.16b, v24.4b[0]
-	WORD  $0x4f98e2a2 // sdot v2.4s, v21.16b, v24.4b[0]
-	WORD  $0x4f98e2c3 // sdot v3.4s, v22.16b, v24.4b[0]
-	WORD  $0x4f98e2e0 // sdot v0.4s, v23.16b, v24.4b[0]
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	FLDPQ 128(R7), (F20, F21)
+	FLDPQ 160(R7), (F22, F23)
 	FMOVS 8(R2), F24
-	WORD  $0x4f98e285 // sdot v5.4s, v20.16b, v24.4b[0]
-	WORD  $0x4f98e2a6 // sdot v6.4s, v21.16b, v24.4b[0]
-	WORD  $0x4f98e2c7 // sdot v7.4s, v22.16b, v24.4b[0]
-	WORD  $0x4f98e2e4 // sdot v4.4s, v23.16b, v24.4b[0]
-	FMOVS 8(R3), F24
-	WORD  $0x4f98e289 // sdot v9.4s, v20.16b, v24.4b[0]
-	WORD  $0x4f98e2aa // sdot v10.4s, v21.16b, v24.4b[0]
-	WORD  $0x4f98e2cb // sdot v11.4s, v22.16b, v24.4b[0]
-	WORD  $0x4f98e2e8 // sdot v8.4s, v23.16b, v24.4b[0]
+	WORD  $0x4f98e281 // sdot v1.4s, v20.16b, v24.4b[0]
+	WORD  $0x4f98e2a2 // sdot v2.4s, v21.16b, v24.4b[0]
+	WORD  $0x4f98e2c3 // sdot v3.4s, v22.16b, v24.4b[0]
+	WORD  $0x4f98e2e0 // sdot v0.4s, v23.16b, v24.4b[0]
 	FMOVS 8(R4), F24
+	WORD  $0x4f98e285 // sdot v5.4s, v20.16b, v24.4b[0]
+	WORD  $0x4f98e2a6 // sdot v6.4s, v21.16b, v24.4b[0]
+	WORD  $0x4f98e2c7 // sdot v7.4s, v22.16b, v24.4b[0]
+	WORD  $0x4f98e2e4 // sdot v4.4s, v23.16b, v24.4b[0]
+	FMOVS 8(R5), F24
+	WORD  $0x4f98e289 // sdot v9.4s, v20.16b, v24.4b[0]
+	WORD  $0x4f98e2aa // sdot v10.4s, v21.16b, v24.4b[0]
+	WORD  $0x4f98e2cb // sdot v11.4s, v22.16b, v24.4b[0]
+	WORD  $0x4f98e2e8 // sdot v8.4s, v23.16b, v24.4b[0]
+	FMOVS 8(R6), F24
 	WORD  $0x4f98e28d // sdot v13.4s, v20.16b, v24.4b[0]
 	WORD  $0x4f98e2ae // sdot v14.4s, v21.16b, v24.4b[0]
 	WORD  $0x4f98e2cf // sdot v15.4s, v22.16b, v24.4b[0]
 	WORD  $0x4f98e2ec // sdot v12.4s, v23.16b, v24.4b[0]
-	FMOVS 8(R1), F24
+	FMOVS 8(R3), F24
 	WORD  $0x4f98e291 // sdot v17.4s, v20.16b, v24.4b[0]
 	WORD  $0x4f98e2b2 // sdot v18.4s, v21.16b, v24.4b[0]
 	WORD  $0x4f98e2d3 // sdot v19.4s, v22.16b, v24.4b[0]
 	WORD  $0x4f98e2f0 // sdot v16.4s, v23.16b, v24.4b[0]
-	PRFM  2240(R5), PLDL1KEEP
-	FLDPQ 192(R5), (F20, F21)
-	FLDPQ 224(R5), (F22, F23)
-	FMOVS 12(R0), F24
-	WORD  $0x4f98e281 // sdot v1.4s, v20.16b, v24.4b[0]
-	WORD  $0x4f98e2a2 // sdot v2.4s, v21.16b, v24.4b[0]
-	WORD  $0x4f98e2c3 // sdot v3.4s, v22.16b, v24.4b[0]
-	WORD  $0x4f98e2e0 // sdot v0.4s, v23.16b, v24.4b[0]
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	FLDPQ 192(R7), (F20, F21)
+	FLDPQ 224(R7), (F22, F23)
 	FMOVS 12(R2), F24
-	WORD  $0x4f98e285 // sdot v5.4s, v20.16b, v24.4b[0]
-	WORD  $0x4f98e2a6 // sdot v6.4s, v21.16b, v24.4b[0]
-	WORD  $0x4f98e2c7 // sdot v7.4s, v22.16b, v24.4b[0]
-	WORD  $0x4f98e2e4 // sdot v4.4s, v23.16b, v24.4b[0]
-	FMOVS 12(R3), F24
-	WORD  $0x4f98e289 // sdot v9.4s, v20.16b, v24.4b[0]
-	WORD  $0x4f98e2aa // sdot v10.4s, v21.16b, v24.4b[0]
-	WORD  $0x4f98e2cb // sdot v11.4s, v22.16b, v24.4b[0]
-	WORD  $0x4f98e2e8 // sdot v8.4s, v23.16b, v24.4b[0]
-	FMOVS 12(R4), F24
-	WORD  $0x4f98e28d // sdot v13.4s, v20.16b, v24.4b[0]
-	WORD  $0x4f98e2ae // sdot v14.4s, v21.16b, v24.4b[0]
-	WORD  $0x4f98e2cf // sdot v15.4s, v22.16b, v24.4b[0]
-	WORD  $0x4f98e2ec // sdot v12.4s, v23.16b, v24.4b[0]
-	FMOVS 12(R1), F24
-	WORD  $0x4f98e291 // sdot v17.4s, v20.16b, v24.4b[0]
-	WORD  $0x4f98e2b2 // sdot v18.4s, v21.16b, v24.4b[0]
-	WORD  $0x4f98e2d3 // sdot v19.4s, v22.16b, v24.4b[0]
-	WORD  $0x4f98e2f0 // sdot v16.4s, v23.16b, v24.4b[0]
-	ADD   $16, R0, R0
-	ADD   $16, R2, R2
-	ADD   $16, R3, R3
-	ADD   $16, R4, R4
-	ADD   $16, R1, R1
-	ADD   $256, R5, R5
-	SUB   $4, R6, R6
-	CMP   $4, R6
-	BGE   loop54
-
-skip53:
-	CMP $1, R6
-	BLT skip55
-
-loop56:
-	PRFM  2048(R5), PLDL1KEEP
-	FLDPQ 0(R5), (F20, F21)
-	FLDPQ 32(R5), (F22, F23)
-	FMOVS 0(R0), F24
 	WORD  $0x4f98e281 // sdot v1.4s, v20.16b, v24.4b[0]
 	WORD  $0x4f98e2a2 // sdot v2.4s, v21.16b, v24.4b[0]
 	WORD  $0x4f98e2c3 // sdot v3.4s, v22.16b, v24.4b[0]
 	WORD  $0x4f98e2e0 // sdot v0.4s, v23.16b, v24.4b[0]
-	FMOVS 0(R2), F24
+	FMOVS 12(R4), F24
 	WORD  $0x4f98e285 // sdot v5.4s, v20.16b, v24.4b[0]
 	WORD  $0x4f98e2a6 // sdot v6.4s, v21.16b, v24.4b[0]
 	WORD  $0x4f98e2c7 // sdot v7.4s, v22.16b, v24.4b[0]
 	WORD  $0x4f98e2e4 // sdot v4.4s, v23.16b, v24.4b[0]
-	FMOVS 0(R3), F24
+	FMOVS 12(R5), F24
 	WORD  $0x4f98e289 // sdot v9.4s, v20.16b, v24.4b[0]
 	WORD  $0x4f98e2aa // sdot v10.4s, v21.16b, v24.4b[0]
 	WORD  $0x4f98e2cb // sdot v11.4s, v22.16b, v24.4b[0]
 	WORD  $0x4f98e2e8 // sdot v8.4s, v23.16b, v24.4b[0]
-	FMOVS 0(R4), F24
+	FMOVS 12(R6), F24
 	WORD  $0x4f98e28d // sdot v13.4s, v20.16b, v24.4b[0]
 	WORD  $0x4f98e2ae // sdot v14.4s, v21.16b, v24.4b[0]
 	WORD  $0x4f98e2cf // sdot v15.4s, v22.16b, v24.4b[0]
 	WORD  $0x4f98e2ec // sdot v12.4s, v23.16b, v24.4b[0]
-	FMOVS 0(R1), F24
+	FMOVS 12(R3), F24
 	WORD  $0x4f98e291 // sdot v17.4s, v20.16b, v24.4b[0]
 	WORD  $0x4f98e2b2 // sdot v18.4s, v21.16b, v24.4b[0]
 	WORD  $0x4f98e2d3 // sdot v19.4s, v22.16b, v24.4b[0]
 	WORD  $0x4f98e2f0 // sdot v16.4s, v23.16b, v24.4b[0]
-	ADD   $4, R0, R0
-	ADD   $4, R2, R2
-	ADD   $4, R3, R3
-	ADD   $4, R4, R4
-	ADD   $4, R1, R1
-	ADD   $64, R5, R5
-	SUB   $1, R6, R6
-	CMP   $1, R6
-	BGE   loop56
+	ADD   $16, R2, R2
+	ADD   $16, R4, R4
+	ADD   $16, R5, R5
+	ADD   $16, R6, R6
+	ADD   $16, R3, R3
+	ADD   $256, R7, R7
+	SUB   $4, R8, R8
+	CMP   $4, R8
+	BGE   loop55
 
-skip55:
-	FLDPQ 0(R5), (F20, F21)
-	FLDPQ 32(R5), (F22, F23)
+skip54:
+	CMP $1, R8
+	BLT skip56
+
+loop57:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	FLDPQ 0(R7), (F20, F21)
+	FLDPQ 32(R7), (F22, F23)
+	FMOVS 0(R2), F24
+	WORD  $0x4f98e281 // sdot v1.4s, v20.16b, v24.4b[0]
+	WORD  $0x4f98e2a2 // sdot v2.4s, v21.16b, v24.4b[0]
+	WORD  $0x4f98e2c3 // sdot v3.4s, v22.16b, v24.4b[0]
+	WORD  $0x4f98e2e0 // sdot v0.4s, v23.16b, v24.4b[0]
+	FMOVS 0(R4), F24
+	WORD  $0x4f98e285 // sdot v5.4s, v20.16b, v24.4b[0]
+	WORD  $0x4f98e2a6 // sdot v6.4s, v21.16b, v24.4b[0]
+	WORD  $0x4f98e2c7 // sdot v7.4s, v22.16b, v24.4b[0]
+	WORD  $0x4f98e2e4 // sdot v4.4s, v23.16b, v24.4b[0]
+	FMOVS 0(R5), F24
+	WORD  $0x4f98e289 // sdot v9.4s, v20.16b, v24.4b[0]
+	WORD  $0x4f98e2aa // sdot v10.4s, v21.16b, v24.4b[0]
+	WORD  $0x4f98e2cb // sdot v11.4s, v22.16b, v24.4b[0]
+	WORD  $0x4f98e2e8 // sdot v8.4s, v23.16b, v24.4b[0]
+	FMOVS 0(R6), F24
+	WORD  $0x4f98e28d // sdot v13.4s, v20.16b, v24.4b[0]
+	WORD  $0x4f98e2ae // sdot v14.4s, v21.16b, v24.4b[0]
+	WORD  $0x4f98e2cf // sdot v15.4s, v22.16b, v24.4b[0]
+	WORD  $0x4f98e2ec // sdot v12.4s, v23.16b, v24.4b[0]
+	FMOVS 0(R3), F24
+	WORD  $0x4f98e291 // sdot v17.4s, v20.16b, v24.4b[0]
+	WORD  $0x4f98e2b2 // sdot v18.4s, v21.16b, v24.4b[0]
+	WORD  $0x4f98e2d3 // sdot v19.4s, v22.16b, v24.4b[0]
+	WORD  $0x4f98e2f0 // sdot v16.4s, v23.16b, v24.4b[0]
+	ADD   $4, R2, R2
+	ADD   $4, R4, R4
+	ADD   $4, R5, R5
+	ADD   $4, R6, R6
+	ADD   $4, R3, R3
+	ADD   $64, R7, R7
+	SUB   $1, R8, R8
+	CMP   $1, R8
+	BGE   loop57
+
+skip56:
+	FLDPQ 0(R7), (F20, F21)
+	FLDPQ 32(R7), (F22, F23)
 	WORD  $0x4e21d821 // scvtf v1.4s, v1.4s
 	WORD  $0x6e34dc21 // fmul v1.4s, v1.4s, v20.4s
 	WORD  $0x4e21d842 // scvtf v2.4s, v2.4s
@@ -2279,54 +2310,54 @@ skip55:
 	WORD  $0x6e36de73 // fmul v19.4s, v19.4s, v22.4s
 	WORD  $0x4e21da10 // scvtf v16.4s, v16.4s
 	WORD  $0x6e37de10 // fmul v16.4s, v16.4s, v23.4s
-	MOVD  skip+56(FP), R6
-	ADD   $1, R6, R6
-	LSL   $6, R6, R6
-	ADD   R6, R5, R5
-	MOVD  terms+64(FP), R6
-	CMP   $1, R6
-	BLT   skip57
+	MOVD  skip+56(FP), R8
+	ADD   $1, R8, R8
+	LSL   $6, R8, R8
+	ADD   R8, R7, R7
+	MOVD  terms+64(FP), R8
+	CMP   $1, R8
+	BLT   skip58
 
-loop58:
-	FLDPQ 0(R5), (F20, F21)
-	FLDPQ 32(R5), (F22, F23)
-	FMOVS 0(R0), F24
+loop59:
+	FLDPQ 0(R7), (F20, F21)
+	FLDPQ 32(R7), (F22, F23)
+	FMOVS 0(R2), F24
 	WORD  $0x4f981281 // fmla v1.4s, v20.4s, v24.s[0]
 	WORD  $0x4f9812a2 // fmla v2.4s, v21.4s, v24.s[0]
 	WORD  $0x4f9812c3 // fmla v3.4s, v22.4s, v24.s[0]
 	WORD  $0x4f9812e0 // fmla v0.4s, v23.4s, v24.s[0]
-	FMOVS 0(R2), F24
+	FMOVS 0(R4), F24
 	WORD  $0x4f981285 // fmla v5.4s, v20.4s, v24.s[0]
 	WORD  $0x4f9812a6 // fmla v6.4s, v21.4s, v24.s[0]
 	WORD  $0x4f9812c7 // fmla v7.4s, v22.4s, v24.s[0]
 	WORD  $0x4f9812e4 // fmla v4.4s, v23.4s, v24.s[0]
-	FMOVS 0(R3), F24
+	FMOVS 0(R5), F24
 	WORD  $0x4f981289 // fmla v9.4s, v20.4s, v24.s[0]
 	WORD  $0x4f9812aa // fmla v10.4s, v21.4s, v24.s[0]
 	WORD  $0x4f9812cb // fmla v11.4s, v22.4s, v24.s[0]
 	WORD  $0x4f9812e8 // fmla v8.4s, v23.4s, v24.s[0]
-	FMOVS 0(R4), F24
+	FMOVS 0(R6), F24
 	WORD  $0x4f98128d // fmla v13.4s, v20.4s, v24.s[0]
 	WORD  $0x4f9812ae // fmla v14.4s, v21.4s, v24.s[0]
 	WORD  $0x4f9812cf // fmla v15.4s, v22.4s, v24.s[0]
 	WORD  $0x4f9812ec // fmla v12.4s, v23.4s, v24.s[0]
-	FMOVS 0(R1), F24
+	FMOVS 0(R3), F24
 	WORD  $0x4f981291 // fmla v17.4s, v20.4s, v24.s[0]
 	WORD  $0x4f9812b2 // fmla v18.4s, v21.4s, v24.s[0]
 	WORD  $0x4f9812d3 // fmla v19.4s, v22.4s, v24.s[0]
 	WORD  $0x4f9812f0 // fmla v16.4s, v23.4s, v24.s[0]
-	ADD   $4, R0, R0
 	ADD   $4, R2, R2
-	ADD   $4, R3, R3
 	ADD   $4, R4, R4
-	ADD   $4, R1, R1
-	ADD   $64, R5, R5
-	SUB   $1, R6, R6
-	CMP   $1, R6
-	BGE   loop58
+	ADD   $4, R5, R5
+	ADD   $4, R6, R6
+	ADD   $4, R3, R3
+	ADD   $64, R7, R7
+	SUB   $1, R8, R8
+	CMP   $1, R8
+	BGE   loop59
 
-skip57:
-	VLD1R (R0), [V20.S4]
+skip58:
+	VLD1R (R2), [V20.S4]
 	WORD  $0x6eb4e421 // fcmgt v1.4s, v1.4s, v20.4s
 	WORD  $0x6e205821 // mvn v1.16b, v1.16b
 	WORD  $0x6eb4e442 // fcmgt v2.4s, v2.4s, v20.4s
@@ -2341,47 +2372,47 @@ skip57:
 	FMOVQ 128(R26), F21
 	WORD  $0x4e351e94 // and v20.16b, v20.16b, v21.16b
 	VADDV V20.S4, V20
-	VMOV  V20.S[0], R0
-	CMP   $0, R0
-	BEQ   skip59
-	MOVD  local-32(SP), R0
-	MOVD  local-8(SP), R5
-	ADD   $0, R5, R5
-	MOVD  R5, 0(R0)
-	MOVD  local-16(SP), R5
-	MOVD  R5, 8(R0)
+	VMOV  V20.S[0], R2
+	CMP   $0, R2
+	BEQ   skip60
+	MOVD  local-32(SP), R2
+	MOVD  local-8(SP), R7
+	ADD   $0, R7, R7
+	MOVD  R7, 0(R2)
+	MOVD  local-16(SP), R7
+	MOVD  R7, 8(R2)
 	FMOVQ 128(R26), F20
 	WORD  $0x4e341c21 // and v1.16b, v1.16b, v20.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R5
+	VMOV  V1.S[0], R7
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R6
-	LSL   $4, R6, R6
-	ORR   R6, R5, R5
+	VMOV  V1.S[0], R8
+	LSL   $4, R8, R8
+	ORR   R8, R7, R7
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c61 // and v1.16b, v3.16b, v1.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R6
-	LSL   $8, R6, R6
-	ORR   R6, R5, R5
+	VMOV  V1.S[0], R8
+	LSL   $8, R8, R8
+	ORR   R8, R7, R7
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	VADDV V0.S4, V0
-	VMOV  V0.S[0], R6
-	LSL   $12, R6, R6
-	ORR   R6, R5, R5
-	MOVD  R5, 16(R0)
-	MOVD  local-32(SP), R0
-	ADD   $24, R0, R0
-	MOVD  R0, local-32(SP)
-	MOVD  local-24(SP), R0
-	ADD   $1, R0, R0
-	MOVD  R0, local-24(SP)
+	VMOV  V0.S[0], R8
+	LSL   $12, R8, R8
+	ORR   R8, R7, R7
+	MOVD  R7, 16(R2)
+	MOVD  local-32(SP), R2
+	ADD   $24, R2, R2
+	MOVD  R2, local-32(SP)
+	MOVD  local-24(SP), R2
+	ADD   $1, R2, R2
+	MOVD  R2, local-24(SP)
 
-skip59:
-	VLD1R (R2), [V0.S4]
+skip60:
+	VLD1R (R4), [V0.S4]
 	WORD  $0x6ea0e4a1 // fcmgt v1.4s, v5.4s, v0.4s
 	WORD  $0x6e205821 // mvn v1.16b, v1.16b
 	WORD  $0x6ea0e4c2 // fcmgt v2.4s, v6.4s, v0.4s
@@ -2396,47 +2427,47 @@ skip59:
 	FMOVQ 128(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	VADDV V4.S4, V4
-	VMOV  V4.S[0], R0
-	CMP   $0, R0
-	BEQ   skip60
-	MOVD  local-32(SP), R0
-	MOVD  local-8(SP), R2
-	ADD   $1, R2, R2
-	MOVD  R2, 0(R0)
-	MOVD  local-16(SP), R2
-	MOVD  R2, 8(R0)
+	VMOV  V4.S[0], R2
+	CMP   $0, R2
+	BEQ   skip61
+	MOVD  local-32(SP), R2
+	MOVD  local-8(SP), R4
+	ADD   $1, R4, R4
+	MOVD  R4, 0(R2)
+	MOVD  local-16(SP), R4
+	MOVD  R4, 8(R2)
 	FMOVQ 128(R26), F4
 	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R2
+	VMOV  V1.S[0], R4
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R5
-	LSL   $4, R5, R5
-	ORR   R5, R2, R2
+	VMOV  V1.S[0], R7
+	LSL   $4, R7, R7
+	ORR   R7, R4, R4
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c61 // and v1.16b, v3.16b, v1.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R5
-	LSL   $8, R5, R5
-	ORR   R5, R2, R2
+	VMOV  V1.S[0], R7
+	LSL   $8, R7, R7
+	ORR   R7, R4, R4
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	VADDV V0.S4, V0
-	VMOV  V0.S[0], R5
-	LSL   $12, R5, R5
-	ORR   R5, R2, R2
-	MOVD  R2, 16(R0)
-	MOVD  local-32(SP), R0
-	ADD   $24, R0, R0
-	MOVD  R0, local-32(SP)
-	MOVD  local-24(SP), R0
-	ADD   $1, R0, R0
-	MOVD  R0, local-24(SP)
+	VMOV  V0.S[0], R7
+	LSL   $12, R7, R7
+	ORR   R7, R4, R4
+	MOVD  R4, 16(R2)
+	MOVD  local-32(SP), R2
+	ADD   $24, R2, R2
+	MOVD  R2, local-32(SP)
+	MOVD  local-24(SP), R2
+	ADD   $1, R2, R2
+	MOVD  R2, local-24(SP)
 
-skip60:
-	VLD1R (R3), [V0.S4]
+skip61:
+	VLD1R (R5), [V0.S4]
 	WORD  $0x6ea0e521 // fcmgt v1.4s, v9.4s, v0.4s
 	WORD  $0x6e205821 // mvn v1.16b, v1.16b
 	WORD  $0x6ea0e542 // fcmgt v2.4s, v10.4s, v0.4s
@@ -2451,47 +2482,47 @@ skip60:
 	FMOVQ 128(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	VADDV V4.S4, V4
-	VMOV  V4.S[0], R0
-	CMP   $0, R0
-	BEQ   skip61
-	MOVD  local-32(SP), R0
-	MOVD  local-8(SP), R2
-	ADD   $2, R2, R2
-	MOVD  R2, 0(R0)
-	MOVD  local-16(SP), R2
-	MOVD  R2, 8(R0)
+	VMOV  V4.S[0], R2
+	CMP   $0, R2
+	BEQ   skip62
+	MOVD  local-32(SP), R2
+	MOVD  local-8(SP), R4
+	ADD   $2, R4, R4
+	MOVD  R4, 0(R2)
+	MOVD  local-16(SP), R4
+	MOVD  R4, 8(R2)
 	FMOVQ 128(R26), F4
 	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R2
+	VMOV  V1.S[0], R4
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R3
-	LSL   $4, R3, R3
-	ORR   R3, R2, R2
+	VMOV  V1.S[0], R5
+	LSL   $4, R5, R5
+	ORR   R5, R4, R4
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c61 // and v1.16b, v3.16b, v1.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R3
-	LSL   $8, R3, R3
-	ORR   R3, R2, R2
+	VMOV  V1.S[0], R5
+	LSL   $8, R5, R5
+	ORR   R5, R4, R4
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	VADDV V0.S4, V0
-	VMOV  V0.S[0], R3
-	LSL   $12, R3, R3
-	ORR   R3, R2, R2
-	MOVD  R2, 16(R0)
-	MOVD  local-32(SP), R0
-	ADD   $24, R0, R0
-	MOVD  R0, local-32(SP)
-	MOVD  local-24(SP), R0
-	ADD   $1, R0, R0
-	MOVD  R0, local-24(SP)
+	VMOV  V0.S[0], R5
+	LSL   $12, R5, R5
+	ORR   R5, R4, R4
+	MOVD  R4, 16(R2)
+	MOVD  local-32(SP), R2
+	ADD   $24, R2, R2
+	MOVD  R2, local-32(SP)
+	MOVD  local-24(SP), R2
+	ADD   $1, R2, R2
+	MOVD  R2, local-24(SP)
 
-skip61:
-	VLD1R (R4), [V0.S4]
+skip62:
+	VLD1R (R6), [V0.S4]
 	WORD  $0x6ea0e5a1 // fcmgt v1.4s, v13.4s, v0.4s
 	WORD  $0x6e205821 // mvn v1.16b, v1.16b
 	WORD  $0x6ea0e5c2 // fcmgt v2.4s, v14.4s, v0.4s
@@ -2506,47 +2537,47 @@ skip61:
 	FMOVQ 128(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	VADDV V4.S4, V4
-	VMOV  V4.S[0], R0
-	CMP   $0, R0
-	BEQ   skip62
-	MOVD  local-32(SP), R0
-	MOVD  local-8(SP), R2
-	ADD   $3, R2, R2
-	MOVD  R2, 0(R0)
-	MOVD  local-16(SP), R2
-	MOVD  R2, 8(R0)
+	VMOV  V4.S[0], R2
+	CMP   $0, R2
+	BEQ   skip63
+	MOVD  local-32(SP), R2
+	MOVD  local-8(SP), R4
+	ADD   $3, R4, R4
+	MOVD  R4, 0(R2)
+	MOVD  local-16(SP), R4
+	MOVD  R4, 8(R2)
 	FMOVQ 128(R26), F4
 	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R2
+	VMOV  V1.S[0], R4
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R3
-	LSL   $4, R3, R3
-	ORR   R3, R2, R2
+	VMOV  V1.S[0], R5
+	LSL   $4, R5, R5
+	ORR   R5, R4, R4
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c61 // and v1.16b, v3.16b, v1.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R3
-	LSL   $8, R3, R3
-	ORR   R3, R2, R2
+	VMOV  V1.S[0], R5
+	LSL   $8, R5, R5
+	ORR   R5, R4, R4
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	VADDV V0.S4, V0
-	VMOV  V0.S[0], R3
-	LSL   $12, R3, R3
-	ORR   R3, R2, R2
-	MOVD  R2, 16(R0)
-	MOVD  local-32(SP), R0
-	ADD   $24, R0, R0
-	MOVD  R0, local-32(SP)
-	MOVD  local-24(SP), R0
-	ADD   $1, R0, R0
-	MOVD  R0, local-24(SP)
+	VMOV  V0.S[0], R5
+	LSL   $12, R5, R5
+	ORR   R5, R4, R4
+	MOVD  R4, 16(R2)
+	MOVD  local-32(SP), R2
+	ADD   $24, R2, R2
+	MOVD  R2, local-32(SP)
+	MOVD  local-24(SP), R2
+	ADD   $1, R2, R2
+	MOVD  R2, local-24(SP)
 
-skip62:
-	VLD1R (R1), [V0.S4]
+skip63:
+	VLD1R (R3), [V0.S4]
 	WORD  $0x6ea0e621 // fcmgt v1.4s, v17.4s, v0.4s
 	WORD  $0x6e205821 // mvn v1.16b, v1.16b
 	WORD  $0x6ea0e642 // fcmgt v2.4s, v18.4s, v0.4s
@@ -2561,312 +2592,317 @@ skip62:
 	FMOVQ 128(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	VADDV V4.S4, V4
-	VMOV  V4.S[0], R0
-	CMP   $0, R0
-	BEQ   skip63
-	MOVD  local-32(SP), R0
-	MOVD  local-8(SP), R1
-	ADD   $4, R1, R1
-	MOVD  R1, 0(R0)
-	MOVD  local-16(SP), R1
-	MOVD  R1, 8(R0)
+	VMOV  V4.S[0], R2
+	CMP   $0, R2
+	BEQ   skip64
+	MOVD  local-32(SP), R2
+	MOVD  local-8(SP), R3
+	ADD   $4, R3, R3
+	MOVD  R3, 0(R2)
+	MOVD  local-16(SP), R3
+	MOVD  R3, 8(R2)
 	FMOVQ 128(R26), F4
 	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R1
+	VMOV  V1.S[0], R3
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R2
-	LSL   $4, R2, R2
-	ORR   R2, R1, R1
+	VMOV  V1.S[0], R4
+	LSL   $4, R4, R4
+	ORR   R4, R3, R3
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c61 // and v1.16b, v3.16b, v1.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R2
-	LSL   $8, R2, R2
-	ORR   R2, R1, R1
+	VMOV  V1.S[0], R4
+	LSL   $8, R4, R4
+	ORR   R4, R3, R3
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	VADDV V0.S4, V0
-	VMOV  V0.S[0], R2
-	LSL   $12, R2, R2
-	ORR   R2, R1, R1
-	MOVD  R1, 16(R0)
-	MOVD  local-32(SP), R0
-	ADD   $24, R0, R0
-	MOVD  R0, local-32(SP)
-	MOVD  local-24(SP), R0
-	ADD   $1, R0, R0
-	MOVD  R0, local-24(SP)
+	VMOV  V0.S[0], R4
+	LSL   $12, R4, R4
+	ORR   R4, R3, R3
+	MOVD  R3, 16(R2)
+	MOVD  local-32(SP), R2
+	ADD   $24, R2, R2
+	MOVD  R2, local-32(SP)
+	MOVD  local-24(SP), R2
+	ADD   $1, R2, R2
+	MOVD  R2, local-24(SP)
 
-skip63:
-	MOVD local-16(SP), R0
-	ADD  $16, R0, R0
-	MOVD R0, local-16(SP)
-	B    loop51
+skip64:
+	MOVD local-16(SP), R2
+	ADD  $16, R2, R2
+	MOVD R2, local-16(SP)
+	B    loop52
 
-skip52:
-	B done3
+skip53:
+	B done4
 
-skip50:
+skip51:
 	// 6 queries
-	MOVD $0, R0
-	MOVD R0, local-16(SP)
+	MOVD $0, R2
+	MOVD R2, local-16(SP)
 
-loop64:
-	MOVD  local-16(SP), R0
-	MOVD  n+40(FP), R1
-	CMP   R1, R0
-	BGE   skip65
-	MOVD  local-8(SP), R0
-	MOVD  xStride+8(FP), R1
-	LSL   $2, R1, R1
-	MOVD  x+0(FP), R2
-	MUL   R1, R0, R0
-	ADD   R0, R2, R0
-	ADD   R1, R0, R2
-	ADD   R1, R2, R3
-	ADD   R1, R3, R4
-	ADD   R1, R4, R5
-	ADD   R1, R5, R1
-	MOVD  local-16(SP), R6
-	LSR   $4, R6, R6
-	MOVD  yStride+32(FP), R7
-	LSL   $2, R7, R7
-	MOVD  y+24(FP), R8
-	MUL   R7, R6, R6
-	ADD   R6, R8, R6
-	VLD1R (R0), [V0.S4]
+loop65:
+	MOVD  local-16(SP), R2
+	MOVD  n+40(FP), R3
+	CMP   R3, R2
+	BGE   skip66
+	MOVD  local-8(SP), R2
+	MOVD  xStride+8(FP), R3
+	LSL   $2, R3, R3
+	MOVD  x+0(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R3, R2, R4
+	ADD   R3, R4, R5
+	ADD   R3, R5, R6
+	ADD   R3, R6, R7
+	ADD   R3, R7, R3
+	MOVD  local-16(SP), R8
+	LSR   $4, R8, R8
+	MOVD  yStride+32(FP), R9
+	LSL   $2, R9, R9
+	MOVD  y+24(FP), R10
+	MUL   R9, R8, R8
+	ADD   R8, R10, R8
+	VLD1R (R2), [V0.S4]
 	VMOV  V0.B16, V1.B16
 	VMOV  V0.B16, V2.B16
 	VMOV  V0.B16, V3.B16
-	VLD1R (R2), [V4.S4]
+	VLD1R (R4), [V4.S4]
 	VMOV  V4.B16, V5.B16
 	VMOV  V4.B16, V6.B16
 	VMOV  V4.B16, V7.B16
-	VLD1R (R3), [V8.S4]
+	VLD1R (R5), [V8.S4]
 	VMOV  V8.B16, V9.B16
 	VMOV  V8.B16, V10.B16
 	VMOV  V8.B16, V11.B16
-	VLD1R (R4), [V12.S4]
+	VLD1R (R6), [V12.S4]
 	VMOV  V12.B16, V13.B16
 	VMOV  V12.B16, V14.B16
 	VMOV  V12.B16, V15.B16
-	VLD1R (R5), [V16.S4]
+	VLD1R (R7), [V16.S4]
 	VMOV  V16.B16, V17.B16
 	VMOV  V16.B16, V18.B16
 	VMOV  V16.B16, V19.B16
-	VLD1R (R1), [V20.S4]
+	VLD1R (R3), [V20.S4]
 	VMOV  V20.B16, V21.B16
 	VMOV  V20.B16, V22.B16
 	VMOV  V20.B16, V23.B16
-	ADD   $4, R0, R0
 	ADD   $4, R2, R2
-	ADD   $4, R3, R3
 	ADD   $4, R4, R4
 	ADD   $4, R5, R5
-	ADD   $4, R1, R1
-	MOVD  words+48(FP), R7
-	CMP   $4, R7
-	BLT   skip66
+	ADD   $4, R6, R6
+	ADD   $4, R7, R7
+	ADD   $4, R3, R3
+	MOVD  words+48(FP), R9
+	CMP   $4, R9
+	BLT   skip67
 
-loop67:
-	PRFM  2048(R6), PLDL1KEEP
-	FLDPQ 0(R6), (F24, F25)
-	FLDPQ 32(R6), (F26, F27)
-	FMOVS 0(R0), F28
-	WORD  $0x4f9ce301 // sdot v1.4s, v24.16b, v28.4b[0]
-	WORD  $0x4f9ce322 // sdot v2.4s, v25.16b, v28.4b[0]
-	WORD  $0x4f9ce343 // sdot v3.4s, v26.16b, v28.4b[0]
-	WORD  $0x4f9ce360 // sdot v0.4s, v27.16b, v28.4b[0]
+loop68:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	FLDPQ 0(R8), (F24, F25)
+	FLDPQ 32(R8), (F26, F27)
 	FMOVS 0(R2), F28
-	WORD  $0x4f9ce305 // sdot v5.4s, v24.16b, v28.4b[0]
-	WORD  $0x4f9ce326 // sdot v6.4s, v25.16b, v28.4b[0]
-	WORD  $0x4f9ce347 // sdot v7.4s, v26.16b, v28.4b[0]
-	WORD  $0x4f9ce364 // sdot v4.4s, v27.16b, v28.4b[0]
-	FMOVS 0(R3), F28
-	WORD  $0x4f9ce309 // sdot v9.4s, v24.16b, v28.4b[0]
-	WORD  $0x4f9ce32a // sdot v10.4s, v25.16b, v28.4b[0]
-	WORD  $0x4f9ce34b // sdot v11.4s, v26.16b, v28.4b[0]
-	WORD  $0x4f9ce368 // sdot v8.4s, v27.16b, v28.4b[0]
+	WORD  $0x4f9ce301 // sdot v1.4s, v24.16b, v28.4b[0]
+	WORD  $0x4f9ce322 // sdot v2.4s, v25.16b, v28.4b[0]
+	WORD  $0x4f9ce343 // sdot v3.4s, v26.16b, v28.4b[0]
+	WORD  $0x4f9ce360 // sdot v0.4s, v27.16b, v28.4b[0]
 	FMOVS 0(R4), F28
-	WORD  $0x4f9ce30d // sdot v13.4s, v24.16b, v28.4b[0]
-	WORD  $0x4f9ce32e // sdot v14.4s, v25.16b, v28.4b[0]
-	WORD  $0x4f9ce34f // sdot v15.4s, v26.16b, v28.4b[0]
-	WORD  $0x4f9ce36c // sdot v12.4s, v27.16b, v28.4b[0]
+	WORD  $0x4f9ce305 // sdot v5.4s, v24.16b, v28.4b[0]
+	WORD  $0x4f9ce326 // sdot v6.4s, v25.16b, v28.4b[0]
+	WORD  $0x4f9ce347 // sdot v7.4s, v26.16b, v28.4b[0]
+	WORD  $0x4f9ce364 // sdot v4.4s, v27.16b, v28.4b[0]
 	FMOVS 0(R5), F28
+	WORD  $0x4f9ce309 // sdot v9.4s, v24.16b, v28.4b[0]
+	WORD  $0x4f9ce32a // sdot v10.4s, v25.16b, v28.4b[0]
+	WORD  $0x4f9ce34b // sdot v11.4s, v26.16b, v28.4b[0]
+	WORD  $0x4f9ce368 // sdot v8.4s, v27.16b, v28.4b[0]
+	FMOVS 0(R6), F28
+	WORD  $0x4f9ce30d // sdot v13.4s, v24.16b, v28.4b[0]
+	WORD  $0x4f9ce32e // sdot v14.4s, v25.16b, v28.4b[0]
+	WORD  $0x4f9ce34f // sdot v15.4s, v26.16b, v28.4b[0]
+	WORD  $0x4f9ce36c // sdot v12.4s, v27.16b, v28.4b[0]
+	FMOVS 0(R7), F28
 	WORD  $0x4f9ce311 // sdot v17.4s, v24.16b, v28.4b[0]
 	WORD  $0x4f9ce332 // sdot v18.4s, v25.16b, v28.4b[0]
 	WORD  $0x4f9ce353 // sdot v19.4s, v26.16b, v28.4b[0]
 	WORD  $0x4f9ce370 // sdot v16.4s, v27.16b, v28.4b[0]
-	FMOVS 0(R1), F28
+	FMOVS 0(R3), F28
 	WORD  $0x4f9ce315 // sdot v21.4s, v24.16b, v28.4b[0]
 	WORD  $0x4f9ce336 // sdot v22.4s, v25.16b, v28.4b[0]
 	WORD  $0x4f9ce357 // sdot v23.4s, v26.16b, v28.4b[0]
 	WORD  $0x4f9ce374 // sdot v20.4s, v27.16b, v28.4b[0]
-	PRFM  2112(R6), PLDL1KEEP
-	FLDPQ 64(R6), (F24, F25)
-	FLDPQ 96(R6), (F26, F27)
-	FMOVS 4(R0), F28
-	WORD  $0x4f9ce301 // sdot v1.4s, v24.16b, v28.4b[0]
-	WORD  $0x4f9ce322 // sdot v2.4s, v25.16b, v28.4b[0]
-	WORD  $0x4f9ce343 // sdot v3.4s, v26.16b, v28.4b[0]
-	WORD  $0x4f9ce360 // sdot v0.4s, v27.16b, v28.4b[0]
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	FLDPQ 64(R8), (F24, F25)
+	FLDPQ 96(R8), (F26, F27)
 	FMOVS 4(R2), F28
-	WORD  $0x4f9ce305 // sdot v5.4s, v24.16b, v28.4b[0]
-	WORD  $0x4f9ce326 // sdot v6.4s, v25.16b, v28.4b[0]
-	WORD  $0x4f9ce347 // sdot v7.4s, v26.16b, v28.4b[0]
-	WORD  $0x4f9ce364 // sdot v4.4s, v27.16b, v28.4b[0]
-	FMOVS 4(R3), F28
-	WORD  $0x4f9ce309 // sdot v9.4s, v24.16b, v28.4b[0]
-	WORD  $0x4f9ce32a // sdot v10.4s, v25.16b, v28.4b[0]
-	WORD  $0x4f9ce34b // sdot v11.4s, v26.16b, v28.4b[0]
-	WORD  $0x4f9ce368 // sdot v8.4s, v27.16b, v28.4b[0]
+	WORD  $0x4f9ce301 // sdot v1.4s, v24.16b, v28.4b[0]
+	WORD  $0x4f9ce322 // sdot v2.4s, v25.16b, v28.4b[0]
+	WORD  $0x4f9ce343 // sdot v3.4s, v26.16b, v28.4b[0]
+	WORD  $0x4f9ce360 // sdot v0.4s, v27.16b, v28.4b[0]
 	FMOVS 4(R4), F28
-	WORD  $0x4f9ce30d // sdot v13.4s, v24.16b, v28.4b[0]
-	WORD  $0x4f9ce32e // sdot v14.4s, v25.16b, v28.4b[0]
-	WORD  $0x4f9ce34f // sdot v15.4s, v26.16b, v28.4b[0]
-	WORD  $0x4f9ce36c // sdot v12.4s, v27.16b, v28.4b[0]
+	WORD  $0x4f9ce305 // sdot v5.4s, v24.16b, v28.4b[0]
+	WORD  $0x4f9ce326 // sdot v6.4s, v25.16b, v28.4b[0]
+	WORD  $0x4f9ce347 // sdot v7.4s, v26.16b, v28.4b[0]
+	WORD  $0x4f9ce364 // sdot v4.4s, v27.16b, v28.4b[0]
 	FMOVS 4(R5), F28
+	WORD  $0x4f9ce309 // sdot v9.4s, v24.16b, v28.4b[0]
+	WORD  $0x4f9ce32a // sdot v10.4s, v25.16b, v28.4b[0]
+	WORD  $0x4f9ce34b // sdot v11.4s, v26.16b, v28.4b[0]
+	WORD  $0x4f9ce368 // sdot v8.4s, v27.16b, v28.4b[0]
+	FMOVS 4(R6), F28
+	WORD  $0x4f9ce30d // sdot v13.4s, v24.16b, v28.4b[0]
+	WORD  $0x4f9ce32e // sdot v14.4s, v25.16b, v28.4b[0]
+	WORD  $0x4f9ce34f // sdot v15.4s, v26.16b, v28.4b[0]
+	WORD  $0x4f9ce36c // sdot v12.4s, v27.16b, v28.4b[0]
+	FMOVS 4(R7), F28
 	WORD  $0x4f9ce311 // sdot v17.4s, v24.16b, v28.4b[0]
 	WORD  $0x4f9ce332 // sdot v18.4s, v25.16b, v28.4b[0]
 	WORD  $0x4f9ce353 // sdot v19.4s, v26.16b, v28.4b[0]
 	WORD  $0x4f9ce370 // sdot v16.4s, v27.16b, v28.4b[0]
-	FMOVS 4(R1), F28
+	FMOVS 4(R3), F28
 	WORD  $0x4f9ce315 // sdot v21.4s, v24.16b, v28.4b[0]
 	WORD  $0x4f9ce336 // sdot v22.4s, v25.16b, v28.4b[0]
 	WORD  $0x4f9ce357 // sdot v23.4s, v26.16b, v28.4b[0]
 	WORD  $0x4f9ce374 // sdot v20.4s, v27.16b, v28.4b[0]
-	PRFM  2176(R6), PLDL1KEEP
-	FLDPQ 128(R6), (F24, F25)
-	FLDPQ 160(R6), (F26, F27)
-	FMOVS 8(R0), F28
-	WORD  $0x4f9ce301 // sdot v1.4s, v24.16b, v28.4b[0]
-	WORD  $0x4f9ce322 // sdot v2.4s, v25.16b, v28.4b[0]
-	WORD  $0x4f9ce343 // sdot v3.4s, v26.16b, v28.4b[0]
-	WORD  $0x4f9ce360 // sdot v0.4s, v27.16b, v28.4b[0]
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	FLDPQ 128(R8), (F24, F25)
+	FLDPQ 160(R8), (F26, F27)
 	FMOVS 8(R2), F28
-	WORD  $0x4f9ce305 // sdot v5.4s, v24.16b, v28.4b[0]
-	WORD  $0x4f9ce326 // sdot v6.4s, v25.16b, v28.4b[0]
-	WORD  $0x4f9ce347 // sdot v7.4s, v26.16b, v28.4b[0]
-	WORD  $0x4f9ce364 // sdot v4.4s, v27.16b, v28.4b[0]
-	FMOVS 8(R3), F28
-	WORD  $0x4f9ce309 // sdot v9.4s, v24.16b, v28.4b[0]
-	WORD  $0x4f9ce32a // sdot v10.4s, v25.16b, v28.4b[0]
-	WORD  $0x4f9ce34b // sdot v11.4s, v26.16b, v28.4b[0]
-	WORD  $0x4f9ce368 // sdot v8.4s, v27.16b, v28.4b[0]
-	FMOVS 8(R4), F28
-	WORD  $0x4f9ce30d // sdot v13.4s, v24.16b, v28.4b[0]
-	WORD  $0x4f9ce32e // sdot v14.4s, v25.16b, v28.4b[0]
-	WORD  $0x4f9ce34f // sdot v15.4s, v26.16b, v28.4b[0]
-	WORD  $0x4f9ce36c // sdot v12.4s, v27.16b, v28.4b[0]
-	FMOVS 8(R5), F28
-	WORD  $0x4f9ce311 // sdot v17.4s, v24.16b, v28.4b[0]
-	WORD  $0x4f9ce332 // sdot v18.4s, v25.16b, v28.4b[0]
-	WORD  $0x4f9ce353 // sdot v19.4s, v26.16b, v28.4b[0]
-	WORD  $0x4f9ce370 // sdot v16.4s, v27.16b, v28.4b[0]
-	FMOVS 8(R1), F28
-	WORD  $0x4f9ce315 // sdot v21.4s, v24.16b, v28.4b[0]
-	WORD  $0x4f9ce336 // sdot v22.4s, v25.16b, v28.4b[0]
-	WORD  $0x4f9ce357 // sdot v23.4s, v26.16b, v28.4b[0]
-	WORD  $0x4f9ce374 // sdot v20.4s, v27.16b, v28.4b[0]
-	PRFM  2240(R6), PLDL1KEEP
-	FLDPQ 192(R6), (F24, F25)
-	FLDPQ 224(R6), (F26, F27)
-	FMOVS 12(R0), F28
 	WORD  $0x4f9ce301 // sdot v1.4s, v24.16b, v28.4b[0]
 	WORD  $0x4f9ce322 // sdot v2.4s, v25.16b, v28.4b[0]
 	WORD  $0x4f9ce343 // sdot v3.4s, v26.16b, v28.4b[0]
 	WORD  $0x4f9ce360 // sdot v0.4s, v27.16b, v28.4b[0]
-	FMOVS 12(R2), F28
+	FMOVS 8(R4), F28
 	WORD  $0x4f9ce305 // sdot v5.4s, v24.16b, v28.4b[0]
 	WORD  $0x4f9ce326 // sdot v6.4s, v25.16b, v28.4b[0]
 	WORD  $0x4f9ce347 // sdot v7.4s, v26.16b, v28.4b[0]
 	WORD  $0x4f9ce364 // sdot v4.4s, v27.16b, v28.4b[0]
-	FMOVS 12(R3), F28
+	FMOVS 8(R5), F28
 	WORD  $0x4f9ce309 // sdot v9.4s, v24.16b, v28.4b[0]
 	WORD  $0x4f9ce32a // sdot v10.4s, v25.16b, v28.4b[0]
 	WORD  $0x4f9ce34b // sdot v11.4s, v26.16b, v28.4b[0]
 	WORD  $0x4f9ce368 // sdot v8.4s, v27.16b, v28.4b[0]
-	FMOVS 12(R4), F28
+	FMOVS 8(R6), F28
 	WORD  $0x4f9ce30d // sdot v13.4s, v24.16b, v28.4b[0]
 	WORD  $0x4f9ce32e // sdot v14.4s, v25.16b, v28.4b[0]
 	WORD  $0x4f9ce34f // sdot v15.4s, v26.16b, v28.4b[0]
 	WORD  $0x4f9ce36c // sdot v12.4s, v27.16b, v28.4b[0]
-	FMOVS 12(R5), F28
+	FMOVS 8(R7), F28
 	WORD  $0x4f9ce311 // sdot v17.4s, v24.16b, v28.4b[0]
 	WORD  $0x4f9ce332 // sdot v18.4s, v25.16b, v28.4b[0]
 	WORD  $0x4f9ce353 // sdot v19.4s, v26.16b, v28.4b[0]
 	WORD  $0x4f9ce370 // sdot v16.4s, v27.16b, v28.4b[0]
-	FMOVS 12(R1), F28
+	FMOVS 8(R3), F28
 	WORD  $0x4f9ce315 // sdot v21.4s, v24.16b, v28.4b[0]
 	WORD  $0x4f9ce336 // sdot v22.4s, v25.16b, v28.4b[0]
 	WORD  $0x4f9ce357 // sdot v23.4s, v26.16b, v28.4b[0]
 	WORD  $0x4f9ce374 // sdot v20.4s, v27.16b, v28.4b[0]
-	ADD   $16, R0, R0
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	FLDPQ 192(R8), (F24, F25)
+	FLDPQ 224(R8), (F26, F27)
+	FMOVS 12(R2), F28
+	WORD  $0x4f9ce301 // sdot v1.4s, v24.16b, v28.4b[0]
+	WORD  $0x4f9ce322 // sdot v2.4s, v25.16b, v28.4b[0]
+	WORD  $0x4f9ce343 // sdot v3.4s, v26.16b, v28.4b[0]
+	WORD  $0x4f9ce360 // sdot v0.4s, v27.16b, v28.4b[0]
+	FMOVS 12(R4), F28
+	WORD  $0x4f9ce305 // sdot v5.4s, v24.16b, v28.4b[0]
+	WORD  $0x4f9ce326 // sdot v6.4s, v25.16b, v28.4b[0]
+	WORD  $0x4f9ce347 // sdot v7.4s, v26.16b, v28.4b[0]
+	WORD  $0x4f9ce364 // sdot v4.4s, v27.16b, v28.4b[0]
+	FMOVS 12(R5), F28
+	WORD  $0x4f9ce309 // sdot v9.4s, v24.16b, v28.4b[0]
+	WORD  $0x4f9ce32a // sdot v10.4s, v25.16b, v28.4b[0]
+	WORD  $0x4f9ce34b // sdot v11.4s, v26.16b, v28.4b[0]
+	WORD  $0x4f9ce368 // sdot v8.4s, v27.16b, v28.4b[0]
+	FMOVS 12(R6), F28
+	WORD  $0x4f9ce30d // sdot v13.4s, v24.16b, v28.4b[0]
+	WORD  $0x4f9ce32e // sdot v14.4s, v25.16b, v28.4b[0]
+	WORD  $0x4f9ce34f // sdot v15.4s, v26.16b, v28.4b[0]
+	WORD  $0x4f9ce36c // sdot v12.4s, v27.16b, v28.4b[0]
+	FMOVS 12(R7), F28
+	WORD  $0x4f9ce311 // sdot v17.4s, v24.16b, v28.4b[0]
+	WORD  $0x4f9ce332 // sdot v18.4s, v25.16b, v28.4b[0]
+	WORD  $0x4f9ce353 // sdot v19.4s, v26.16b, v28.4b[0]
+	WORD  $0x4f9ce370 // sdot v16.4s, v27.16b, v28.4b[0]
+	FMOVS 12(R3), F28
+	WORD  $0x4f9ce315 // sdot v21.4s, v24.16b, v28.4b[0]
+	WORD  $0x4f9ce336 // sdot v22.4s, v25.16b, v28.4b[0]
+	WORD  $0x4f9ce357 // sdot v23.4s, v26.16b, v28.4b[0]
+	WORD  $0x4f9ce374 // sdot v20.4s, v27.16b, v28.4b[0]
 	ADD   $16, R2, R2
-	ADD   $16, R3, R3
 	ADD   $16, R4, R4
 	ADD   $16, R5, R5
-	ADD   $16, R1, R1
-	ADD   $256, R6, R6
-	SUB   $4, R7, R7
-	CMP   $4, R7
-	BGE   loop67
+	ADD   $16, R6, R6
+	ADD   $16, R7, R7
+	ADD   $16, R3, R3
+	ADD   $256, R8, R8
+	SUB   $4, R9, R9
+	CMP   $4, R9
+	BGE   loop68
 
-skip66:
-	CMP $1, R7
-	BLT skip68
+skip67:
+	CMP $1, R9
+	BLT skip69
 
-loop69:
-	PRFM  2048(R6), PLDL1KEEP
-	FLDPQ 0(R6), (F24, F25)
-	FLDPQ 32(R6), (F26, F27)
-	FMOVS 0(R0), F28
+loop70:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	FLDPQ 0(R8), (F24, F25)
+	FLDPQ 32(R8), (F26, F27)
+	FMOVS 0(R2), F28
 	WORD  $0x4f9ce301 // sdot v1.4s, v24.16b, v28.4b[0]
 	WORD  $0x4f9ce322 // sdot v2.4s, v25.16b, v28.4b[0]
 	WORD  $0x4f9ce343 // sdot v3.4s, v26.16b, v28.4b[0]
 	WORD  $0x4f9ce360 // sdot v0.4s, v27.16b, v28.4b[0]
-	FMOVS 0(R2), F28
+	FMOVS 0(R4), F28
 	WORD  $0x4f9ce305 // sdot v5.4s, v24.16b, v28.4b[0]
 	WORD  $0x4f9ce326 // sdot v6.4s, v25.16b, v28.4b[0]
 	WORD  $0x4f9ce347 // sdot v7.4s, v26.16b, v28.4b[0]
 	WORD  $0x4f9ce364 // sdot v4.4s, v27.16b, v28.4b[0]
-	FMOVS 0(R3), F28
+	FMOVS 0(R5), F28
 	WORD  $0x4f9ce309 // sdot v9.4s, v24.16b, v28.4b[0]
 	WORD  $0x4f9ce32a // sdot v10.4s, v25.16b, v28.4b[0]
 	WORD  $0x4f9ce34b // sdot v11.4s, v26.16b, v28.4b[0]
 	WORD  $0x4f9ce368 // sdot v8.4s, v27.16b, v28.4b[0]
-	FMOVS 0(R4), F28
+	FMOVS 0(R6), F28
 	WORD  $0x4f9ce30d // sdot v13.4s, v24.16b, v28.4b[0]
 	WORD  $0x4f9ce32e // sdot v14.4s, v25.16b, v28.4b[0]
 	WORD  $0x4f9ce34f // sdot v15.4s, v26.16b, v28.4b[0]
 	WORD  $0x4f9ce36c // sdot v12.4s, v27.16b, v28.4b[0]
-	FMOVS 0(R5), F28
+	FMOVS 0(R7), F28
 	WORD  $0x4f9ce311 // sdot v17.4s, v24.16b, v28.4b[0]
 	WORD  $0x4f9ce332 // sdot v18.4s, v25.16b, v28.4b[0]
 	WORD  $0x4f9ce353 // sdot v19.4s, v26.16b, v28.4b[0]
 	WORD  $0x4f9ce370 // sdot v16.4s, v27.16b, v28.4b[0]
-	FMOVS 0(R1), F28
+	FMOVS 0(R3), F28
 	WORD  $0x4f9ce315 // sdot v21.4s, v24.16b, v28.4b[0]
 	WORD  $0x4f9ce336 // sdot v22.4s, v25.16b, v28.4b[0]
 	WORD  $0x4f9ce357 // sdot v23.4s, v26.16b, v28.4b[0]
 	WORD  $0x4f9ce374 // sdot v20.4s, v27.16b, v28.4b[0]
-	ADD   $4, R0, R0
 	ADD   $4, R2, R2
-	ADD   $4, R3, R3
 	ADD   $4, R4, R4
 	ADD   $4, R5, R5
-	ADD   $4, R1, R1
-	ADD   $64, R6, R6
-	SUB   $1, R7, R7
-	CMP   $1, R7
-	BGE   loop69
+	ADD   $4, R6, R6
+	ADD   $4, R7, R7
+	ADD   $4, R3, R3
+	ADD   $64, R8, R8
+	SUB   $1, R9, R9
+	CMP   $1, R9
+	BGE   loop70
 
-skip68:
-	FLDPQ 0(R6), (F24, F25)
-	FLDPQ 32(R6), (F26, F27)
+skip69:
+	FLDPQ 0(R8), (F24, F25)
+	FLDPQ 32(R8), (F26, F27)
 	WORD  $0x4e21d821 // scvtf v1.4s, v1.4s
 	WORD  $0x6e38dc21 // fmul v1.4s, v1.4s, v24.4s
 	WORD  $0x4e21d842 // scvtf v2.4s, v2.4s
@@ -2915,60 +2951,60 @@ skip68:
 	WORD  $0x6e3adef7 // fmul v23.4s, v23.4s, v26.4s
 	WORD  $0x4e21da94 // scvtf v20.4s, v20.4s
 	WORD  $0x6e3bde94 // fmul v20.4s, v20.4s, v27.4s
-	MOVD  skip+56(FP), R7
-	ADD   $1, R7, R7
-	LSL   $6, R7, R7
-	ADD   R7, R6, R6
-	MOVD  terms+64(FP), R7
-	CMP   $1, R7
-	BLT   skip70
+	MOVD  skip+56(FP), R9
+	ADD   $1, R9, R9
+	LSL   $6, R9, R9
+	ADD   R9, R8, R8
+	MOVD  terms+64(FP), R9
+	CMP   $1, R9
+	BLT   skip71
 
-loop71:
-	FLDPQ 0(R6), (F24, F25)
-	FLDPQ 32(R6), (F26, F27)
-	FMOVS 0(R0), F28
+loop72:
+	FLDPQ 0(R8), (F24, F25)
+	FLDPQ 32(R8), (F26, F27)
+	FMOVS 0(R2), F28
 	WORD  $0x4f9c1301 // fmla v1.4s, v24.4s, v28.s[0]
 	WORD  $0x4f9c1322 // fmla v2.4s, v25.4s, v28.s[0]
 	WORD  $0x4f9c1343 // fmla v3.4s, v26.4s, v28.s[0]
 	WORD  $0x4f9c1360 // fmla v0.4s, v27.4s, v28.s[0]
-	FMOVS 0(R2), F28
+	FMOVS 0(R4), F28
 	WORD  $0x4f9c1305 // fmla v5.4s, v24.4s, v28.s[0]
 	WORD  $0x4f9c1326 // fmla v6.4s, v25.4s, v28.s[0]
 	WORD  $0x4f9c1347 // fmla v7.4s, v26.4s, v28.s[0]
 	WORD  $0x4f9c1364 // fmla v4.4s, v27.4s, v28.s[0]
-	FMOVS 0(R3), F28
+	FMOVS 0(R5), F28
 	WORD  $0x4f9c1309 // fmla v9.4s, v24.4s, v28.s[0]
 	WORD  $0x4f9c132a // fmla v10.4s, v25.4s, v28.s[0]
 	WORD  $0x4f9c134b // fmla v11.4s, v26.4s, v28.s[0]
 	WORD  $0x4f9c1368 // fmla v8.4s, v27.4s, v28.s[0]
-	FMOVS 0(R4), F28
+	FMOVS 0(R6), F28
 	WORD  $0x4f9c130d // fmla v13.4s, v24.4s, v28.s[0]
 	WORD  $0x4f9c132e // fmla v14.4s, v25.4s, v28.s[0]
 	WORD  $0x4f9c134f // fmla v15.4s, v26.4s, v28.s[0]
 	WORD  $0x4f9c136c // fmla v12.4s, v27.4s, v28.s[0]
-	FMOVS 0(R5), F28
+	FMOVS 0(R7), F28
 	WORD  $0x4f9c1311 // fmla v17.4s, v24.4s, v28.s[0]
 	WORD  $0x4f9c1332 // fmla v18.4s, v25.4s, v28.s[0]
 	WORD  $0x4f9c1353 // fmla v19.4s, v26.4s, v28.s[0]
 	WORD  $0x4f9c1370 // fmla v16.4s, v27.4s, v28.s[0]
-	FMOVS 0(R1), F28
+	FMOVS 0(R3), F28
 	WORD  $0x4f9c1315 // fmla v21.4s, v24.4s, v28.s[0]
 	WORD  $0x4f9c1336 // fmla v22.4s, v25.4s, v28.s[0]
 	WORD  $0x4f9c1357 // fmla v23.4s, v26.4s, v28.s[0]
 	WORD  $0x4f9c1374 // fmla v20.4s, v27.4s, v28.s[0]
-	ADD   $4, R0, R0
 	ADD   $4, R2, R2
-	ADD   $4, R3, R3
 	ADD   $4, R4, R4
 	ADD   $4, R5, R5
-	ADD   $4, R1, R1
-	ADD   $64, R6, R6
-	SUB   $1, R7, R7
-	CMP   $1, R7
-	BGE   loop71
+	ADD   $4, R6, R6
+	ADD   $4, R7, R7
+	ADD   $4, R3, R3
+	ADD   $64, R8, R8
+	SUB   $1, R9, R9
+	CMP   $1, R9
+	BGE   loop72
 
-skip70:
-	VLD1R (R0), [V24.S4]
+skip71:
+	VLD1R (R2), [V24.S4]
 	WORD  $0x6eb8e421 // fcmgt v1.4s, v1.4s, v24.4s
 	WORD  $0x6e205821 // mvn v1.16b, v1.16b
 	WORD  $0x6eb8e442 // fcmgt v2.4s, v2.4s, v24.4s
@@ -2983,47 +3019,47 @@ skip70:
 	FMOVQ 128(R26), F25
 	WORD  $0x4e391f18 // and v24.16b, v24.16b, v25.16b
 	VADDV V24.S4, V24
-	VMOV  V24.S[0], R0
-	CMP   $0, R0
-	BEQ   skip72
-	MOVD  local-32(SP), R0
-	MOVD  local-8(SP), R6
-	ADD   $0, R6, R6
-	MOVD  R6, 0(R0)
-	MOVD  local-16(SP), R6
-	MOVD  R6, 8(R0)
+	VMOV  V24.S[0], R2
+	CMP   $0, R2
+	BEQ   skip73
+	MOVD  local-32(SP), R2
+	MOVD  local-8(SP), R8
+	ADD   $0, R8, R8
+	MOVD  R8, 0(R2)
+	MOVD  local-16(SP), R8
+	MOVD  R8, 8(R2)
 	FMOVQ 128(R26), F24
 	WORD  $0x4e381c21 // and v1.16b, v1.16b, v24.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R6
+	VMOV  V1.S[0], R8
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R7
-	LSL   $4, R7, R7
-	ORR   R7, R6, R6
+	VMOV  V1.S[0], R9
+	LSL   $4, R9, R9
+	ORR   R9, R8, R8
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c61 // and v1.16b, v3.16b, v1.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R7
-	LSL   $8, R7, R7
-	ORR   R7, R6, R6
+	VMOV  V1.S[0], R9
+	LSL   $8, R9, R9
+	ORR   R9, R8, R8
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	VADDV V0.S4, V0
-	VMOV  V0.S[0], R7
-	LSL   $12, R7, R7
-	ORR   R7, R6, R6
-	MOVD  R6, 16(R0)
-	MOVD  local-32(SP), R0
-	ADD   $24, R0, R0
-	MOVD  R0, local-32(SP)
-	MOVD  local-24(SP), R0
-	ADD   $1, R0, R0
-	MOVD  R0, local-24(SP)
+	VMOV  V0.S[0], R9
+	LSL   $12, R9, R9
+	ORR   R9, R8, R8
+	MOVD  R8, 16(R2)
+	MOVD  local-32(SP), R2
+	ADD   $24, R2, R2
+	MOVD  R2, local-32(SP)
+	MOVD  local-24(SP), R2
+	ADD   $1, R2, R2
+	MOVD  R2, local-24(SP)
 
-skip72:
-	VLD1R (R2), [V0.S4]
+skip73:
+	VLD1R (R4), [V0.S4]
 	WORD  $0x6ea0e4a1 // fcmgt v1.4s, v5.4s, v0.4s
 	WORD  $0x6e205821 // mvn v1.16b, v1.16b
 	WORD  $0x6ea0e4c2 // fcmgt v2.4s, v6.4s, v0.4s
@@ -3038,47 +3074,47 @@ skip72:
 	FMOVQ 128(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	VADDV V4.S4, V4
-	VMOV  V4.S[0], R0
-	CMP   $0, R0
-	BEQ   skip73
-	MOVD  local-32(SP), R0
-	MOVD  local-8(SP), R2
-	ADD   $1, R2, R2
-	MOVD  R2, 0(R0)
-	MOVD  local-16(SP), R2
-	MOVD  R2, 8(R0)
+	VMOV  V4.S[0], R2
+	CMP   $0, R2
+	BEQ   skip74
+	MOVD  local-32(SP), R2
+	MOVD  local-8(SP), R4
+	ADD   $1, R4, R4
+	MOVD  R4, 0(R2)
+	MOVD  local-16(SP), R4
+	MOVD  R4, 8(R2)
 	FMOVQ 128(R26), F4
 	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R2
+	VMOV  V1.S[0], R4
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R6
-	LSL   $4, R6, R6
-	ORR   R6, R2, R2
+	VMOV  V1.S[0], R8
+	LSL   $4, R8, R8
+	ORR   R8, R4, R4
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c61 // and v1.16b, v3.16b, v1.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R6
-	LSL   $8, R6, R6
-	ORR   R6, R2, R2
+	VMOV  V1.S[0], R8
+	LSL   $8, R8, R8
+	ORR   R8, R4, R4
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	VADDV V0.S4, V0
-	VMOV  V0.S[0], R6
-	LSL   $12, R6, R6
-	ORR   R6, R2, R2
-	MOVD  R2, 16(R0)
-	MOVD  local-32(SP), R0
-	ADD   $24, R0, R0
-	MOVD  R0, local-32(SP)
-	MOVD  local-24(SP), R0
-	ADD   $1, R0, R0
-	MOVD  R0, local-24(SP)
+	VMOV  V0.S[0], R8
+	LSL   $12, R8, R8
+	ORR   R8, R4, R4
+	MOVD  R4, 16(R2)
+	MOVD  local-32(SP), R2
+	ADD   $24, R2, R2
+	MOVD  R2, local-32(SP)
+	MOVD  local-24(SP), R2
+	ADD   $1, R2, R2
+	MOVD  R2, local-24(SP)
 
-skip73:
-	VLD1R (R3), [V0.S4]
+skip74:
+	VLD1R (R5), [V0.S4]
 	WORD  $0x6ea0e521 // fcmgt v1.4s, v9.4s, v0.4s
 	WORD  $0x6e205821 // mvn v1.16b, v1.16b
 	WORD  $0x6ea0e542 // fcmgt v2.4s, v10.4s, v0.4s
@@ -3093,47 +3129,47 @@ skip73:
 	FMOVQ 128(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	VADDV V4.S4, V4
-	VMOV  V4.S[0], R0
-	CMP   $0, R0
-	BEQ   skip74
-	MOVD  local-32(SP), R0
-	MOVD  local-8(SP), R2
-	ADD   $2, R2, R2
-	MOVD  R2, 0(R0)
-	MOVD  local-16(SP), R2
-	MOVD  R2, 8(R0)
+	VMOV  V4.S[0], R2
+	CMP   $0, R2
+	BEQ   skip75
+	MOVD  local-32(SP), R2
+	MOVD  local-8(SP), R4
+	ADD   $2, R4, R4
+	MOVD  R4, 0(R2)
+	MOVD  local-16(SP), R4
+	MOVD  R4, 8(R2)
 	FMOVQ 128(R26), F4
 	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R2
+	VMOV  V1.S[0], R4
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R3
-	LSL   $4, R3, R3
-	ORR   R3, R2, R2
+	VMOV  V1.S[0], R5
+	LSL   $4, R5, R5
+	ORR   R5, R4, R4
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c61 // and v1.16b, v3.16b, v1.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R3
-	LSL   $8, R3, R3
-	ORR   R3, R2, R2
+	VMOV  V1.S[0], R5
+	LSL   $8, R5, R5
+	ORR   R5, R4, R4
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	VADDV V0.S4, V0
-	VMOV  V0.S[0], R3
-	LSL   $12, R3, R3
-	ORR   R3, R2, R2
-	MOVD  R2, 16(R0)
-	MOVD  local-32(SP), R0
-	ADD   $24, R0, R0
-	MOVD  R0, local-32(SP)
-	MOVD  local-24(SP), R0
-	ADD   $1, R0, R0
-	MOVD  R0, local-24(SP)
+	VMOV  V0.S[0], R5
+	LSL   $12, R5, R5
+	ORR   R5, R4, R4
+	MOVD  R4, 16(R2)
+	MOVD  local-32(SP), R2
+	ADD   $24, R2, R2
+	MOVD  R2, local-32(SP)
+	MOVD  local-24(SP), R2
+	ADD   $1, R2, R2
+	MOVD  R2, local-24(SP)
 
-skip74:
-	VLD1R (R4), [V0.S4]
+skip75:
+	VLD1R (R6), [V0.S4]
 	WORD  $0x6ea0e5a1 // fcmgt v1.4s, v13.4s, v0.4s
 	WORD  $0x6e205821 // mvn v1.16b, v1.16b
 	WORD  $0x6ea0e5c2 // fcmgt v2.4s, v14.4s, v0.4s
@@ -3148,47 +3184,47 @@ skip74:
 	FMOVQ 128(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	VADDV V4.S4, V4
-	VMOV  V4.S[0], R0
-	CMP   $0, R0
-	BEQ   skip75
-	MOVD  local-32(SP), R0
-	MOVD  local-8(SP), R2
-	ADD   $3, R2, R2
-	MOVD  R2, 0(R0)
-	MOVD  local-16(SP), R2
-	MOVD  R2, 8(R0)
+	VMOV  V4.S[0], R2
+	CMP   $0, R2
+	BEQ   skip76
+	MOVD  local-32(SP), R2
+	MOVD  local-8(SP), R4
+	ADD   $3, R4, R4
+	MOVD  R4, 0(R2)
+	MOVD  local-16(SP), R4
+	MOVD  R4, 8(R2)
 	FMOVQ 128(R26), F4
 	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R2
+	VMOV  V1.S[0], R4
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R3
-	LSL   $4, R3, R3
-	ORR   R3, R2, R2
+	VMOV  V1.S[0], R5
+	LSL   $4, R5, R5
+	ORR   R5, R4, R4
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c61 // and v1.16b, v3.16b, v1.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R3
-	LSL   $8, R3, R3
-	ORR   R3, R2, R2
+	VMOV  V1.S[0], R5
+	LSL   $8, R5, R5
+	ORR   R5, R4, R4
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	VADDV V0.S4, V0
-	VMOV  V0.S[0], R3
-	LSL   $12, R3, R3
-	ORR   R3, R2, R2
-	MOVD  R2, 16(R0)
-	MOVD  local-32(SP), R0
-	ADD   $24, R0, R0
-	MOVD  R0, local-32(SP)
-	MOVD  local-24(SP), R0
-	ADD   $1, R0, R0
-	MOVD  R0, local-24(SP)
+	VMOV  V0.S[0], R5
+	LSL   $12, R5, R5
+	ORR   R5, R4, R4
+	MOVD  R4, 16(R2)
+	MOVD  local-32(SP), R2
+	ADD   $24, R2, R2
+	MOVD  R2, local-32(SP)
+	MOVD  local-24(SP), R2
+	ADD   $1, R2, R2
+	MOVD  R2, local-24(SP)
 
-skip75:
-	VLD1R (R5), [V0.S4]
+skip76:
+	VLD1R (R7), [V0.S4]
 	WORD  $0x6ea0e621 // fcmgt v1.4s, v17.4s, v0.4s
 	WORD  $0x6e205821 // mvn v1.16b, v1.16b
 	WORD  $0x6ea0e642 // fcmgt v2.4s, v18.4s, v0.4s
@@ -3203,47 +3239,47 @@ skip75:
 	FMOVQ 128(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	VADDV V4.S4, V4
-	VMOV  V4.S[0], R0
-	CMP   $0, R0
-	BEQ   skip76
-	MOVD  local-32(SP), R0
-	MOVD  local-8(SP), R2
-	ADD   $4, R2, R2
-	MOVD  R2, 0(R0)
-	MOVD  local-16(SP), R2
-	MOVD  R2, 8(R0)
+	VMOV  V4.S[0], R2
+	CMP   $0, R2
+	BEQ   skip77
+	MOVD  local-32(SP), R2
+	MOVD  local-8(SP), R4
+	ADD   $4, R4, R4
+	MOVD  R4, 0(R2)
+	MOVD  local-16(SP), R4
+	MOVD  R4, 8(R2)
 	FMOVQ 128(R26), F4
 	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R2
+	VMOV  V1.S[0], R4
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R3
-	LSL   $4, R3, R3
-	ORR   R3, R2, R2
+	VMOV  V1.S[0], R5
+	LSL   $4, R5, R5
+	ORR   R5, R4, R4
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c61 // and v1.16b, v3.16b, v1.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R3
-	LSL   $8, R3, R3
-	ORR   R3, R2, R2
+	VMOV  V1.S[0], R5
+	LSL   $8, R5, R5
+	ORR   R5, R4, R4
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	VADDV V0.S4, V0
-	VMOV  V0.S[0], R3
-	LSL   $12, R3, R3
-	ORR   R3, R2, R2
-	MOVD  R2, 16(R0)
-	MOVD  local-32(SP), R0
-	ADD   $24, R0, R0
-	MOVD  R0, local-32(SP)
-	MOVD  local-24(SP), R0
-	ADD   $1, R0, R0
-	MOVD  R0, local-24(SP)
+	VMOV  V0.S[0], R5
+	LSL   $12, R5, R5
+	ORR   R5, R4, R4
+	MOVD  R4, 16(R2)
+	MOVD  local-32(SP), R2
+	ADD   $24, R2, R2
+	MOVD  R2, local-32(SP)
+	MOVD  local-24(SP), R2
+	ADD   $1, R2, R2
+	MOVD  R2, local-24(SP)
 
-skip76:
-	VLD1R (R1), [V0.S4]
+skip77:
+	VLD1R (R3), [V0.S4]
 	WORD  $0x6ea0e6a1 // fcmgt v1.4s, v21.4s, v0.4s
 	WORD  $0x6e205821 // mvn v1.16b, v1.16b
 	WORD  $0x6ea0e6c2 // fcmgt v2.4s, v22.4s, v0.4s
@@ -3258,61 +3294,61 @@ skip76:
 	FMOVQ 128(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	VADDV V4.S4, V4
-	VMOV  V4.S[0], R0
-	CMP   $0, R0
-	BEQ   skip77
-	MOVD  local-32(SP), R0
-	MOVD  local-8(SP), R1
-	ADD   $5, R1, R1
-	MOVD  R1, 0(R0)
-	MOVD  local-16(SP), R1
-	MOVD  R1, 8(R0)
+	VMOV  V4.S[0], R2
+	CMP   $0, R2
+	BEQ   skip78
+	MOVD  local-32(SP), R2
+	MOVD  local-8(SP), R3
+	ADD   $5, R3, R3
+	MOVD  R3, 0(R2)
+	MOVD  local-16(SP), R3
+	MOVD  R3, 8(R2)
 	FMOVQ 128(R26), F4
 	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R1
+	VMOV  V1.S[0], R3
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R2
-	LSL   $4, R2, R2
-	ORR   R2, R1, R1
+	VMOV  V1.S[0], R4
+	LSL   $4, R4, R4
+	ORR   R4, R3, R3
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c61 // and v1.16b, v3.16b, v1.16b
 	VADDV V1.S4, V1
-	VMOV  V1.S[0], R2
-	LSL   $8, R2, R2
-	ORR   R2, R1, R1
+	VMOV  V1.S[0], R4
+	LSL   $8, R4, R4
+	ORR   R4, R3, R3
 	FMOVQ 128(R26), F1
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	VADDV V0.S4, V0
-	VMOV  V0.S[0], R2
-	LSL   $12, R2, R2
-	ORR   R2, R1, R1
-	MOVD  R1, 16(R0)
-	MOVD  local-32(SP), R0
-	ADD   $24, R0, R0
-	MOVD  R0, local-32(SP)
-	MOVD  local-24(SP), R0
-	ADD   $1, R0, R0
-	MOVD  R0, local-24(SP)
+	VMOV  V0.S[0], R4
+	LSL   $12, R4, R4
+	ORR   R4, R3, R3
+	MOVD  R3, 16(R2)
+	MOVD  local-32(SP), R2
+	ADD   $24, R2, R2
+	MOVD  R2, local-32(SP)
+	MOVD  local-24(SP), R2
+	ADD   $1, R2, R2
+	MOVD  R2, local-24(SP)
 
-skip77:
-	MOVD local-16(SP), R0
-	ADD  $16, R0, R0
-	MOVD R0, local-16(SP)
-	B    loop64
+skip78:
+	MOVD local-16(SP), R2
+	ADD  $16, R2, R2
+	MOVD R2, local-16(SP)
+	B    loop65
 
-skip65:
-done3:
-	MOVD local-8(SP), R0
-	ADD  $6, R0, R0
-	MOVD R0, local-8(SP)
-	B    loop1
+skip66:
+done4:
+	MOVD local-8(SP), R2
+	ADD  $6, R2, R2
+	MOVD R2, local-8(SP)
+	B    loop2
 
-skip2:
+skip3:
 	MOVD local-24(SP), R0
-	MOVD R0, ret+80(FP)
+	MOVD R0, ret+96(FP)
 	RET
 
 DATA constants<>+0(SB)/8, $0x7ff8000000000001

@@ -23,6 +23,6 @@ func Quantize(dst []float32, words int, steps []float32, errs []float32, lengths
 // SiftCodes is [purego.SiftCodes] on the best instruction set.
 //
 //go:noinline
-func SiftCodes(x Strided[float32], m int, y Strided[float32], n int, words int, skip int, terms int, hits []Hit) int {
-	return int(purego.SiftCodes(x, m, y, n, words, skip, terms, hits))
+func SiftCodes(x Strided[float32], m int, y Strided[float32], n int, words int, skip int, terms int, ahead []float32, hits []Hit) int {
+	return int(purego.SiftCodes(x, m, y, n, words, skip, terms, ahead, hits))
 }

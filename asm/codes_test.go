@@ -127,7 +127,7 @@ func TestSiftCodes(t *testing.T) {
 				}
 			}
 			got, hits := make([]bool, m*n), make([]asm.Hit, m*n/asm.CodePanel)
-			for _, hit := range hits[:asm.SiftCodes(x, m, y, n, words, skip, terms, hits)] {
+			for _, hit := range hits[:asm.SiftCodes(x, m, y, n, words, skip, terms, y.Data[:round], hits)] {
 				for lanes := hit.Lanes; lanes != 0; lanes &= lanes - 1 {
 					got[hit.Row*n+hit.Col+bits.TrailingZeros64(lanes)] = true
 				}

@@ -15,7 +15,7 @@ var codeRoutines = simd.Group{Name: "codes", Routines: []simd.Routine{
 		"src [len(direction)*CodePanel]float32, alongs [CodePanel]float32, direction []float32, top float32, signed, byRuns bool)",
 		Accumulator: 32, Body: quantize},
 	{Signature: "SiftCodes(x [m][words+terms+2]float32, m int, y [n/CodePanel][(words+1+skip+terms)*CodePanel]float32, " +
-		"n, words, skip, terms int, hits [m*n/CodePanel]Hit) int", Accumulator: 32, Body: siftCodes},
+		"n, words, skip, terms int, ahead []float32, hits [m*n/CodePanel]Hit) int", Accumulator: 32, Body: siftCodes},
 }}
 
 // These follow package purego.

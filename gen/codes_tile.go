@@ -1,6 +1,10 @@
 package main
 
-import "github.com/simdkern/simdkern/gen/simd"
+import (
+	"fmt"
+
+	"github.com/simdkern/simdkern/gen/simd"
+)
 
 // A codeTiler emits SiftCodes. Its tiles have the shape of the other tiles, and never store their scores.
 type codeTiler struct {
@@ -11,6 +15,7 @@ type codeTiler struct {
 	spill          func() simd.Addr // holds the sums where the registers hold pairs
 
 	queries, panels []simd.Int // the tile's place in each
+	ahead, pace     simd.Int   // the next address to prefetch, and how far it moves for each row of a panel
 }
 
 func siftCodes(f *simd.Func) {
@@ -19,6 +24,9 @@ func siftCodes(f *simd.Func) {
 	if f.BytePairs {
 		t.spill = f.Slot(tileRows * tileRegisters(f.Variant))
 	}
+	t.ahead, t.pace = f.Array("ahead").Start(), f.DerivedInt("pace", fmt.Sprintf("pace(ahead, m, n, words, %d, CodePanel)", tileRows)).Load()
+	// With nothing to fetch, any address that is in the cache will do.
+	f.If(t.pace.Equal(simd.Imm(0)), func() { f.SetInt(t.ahead, t.x.Start()) })
 	m := f.Arg("m")
 	f.Repeat(func() simd.Cond { return t.row.Load().Less(m.Load()) }, func() {
 		f.Switch(f.Minus(f.Minus(m.Load(), t.row.Load()), simd.Imm(1)), tileRows, func(last int) { t.strip(last + 1) })
@@ -96,11 +104,11 @@ func (t *codeTiler) products() []simd.Vec {
 	return sums
 }
 
-// fetch is points for a row of words. A tile of few queries waits for memory, so it asks for what follows.
+// fetch is points for a row of words, which also asks for its share of what lies ahead.
 func (t *codeTiler) fetch(row int) simd.Vec {
-	const ahead = 32 // rows
-	for _, panel := range t.panels {
-		t.Prefetch(simd.At(panel).Plus((row + ahead) * panelRowBytes))
+	for range t.panels {
+		t.Prefetch(simd.At(t.ahead))
+		t.Advance(t.ahead, t.pace)
 	}
 	return t.points(row)
 }

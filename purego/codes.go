@@ -97,7 +97,8 @@ func Quantize(dst []float32, words int, steps, errs, lengths, src, alongs, direc
 //	score = step·(start + Σ query's code·point's byte) + Σ factor·term
 //
 // Where the assembly sums in 16 bits, the query's codes of one sign in each half of a run may add up to at most 128.
-func SiftCodes(x Strided[float32], m int, y Strided[float32], n, words, skip, terms int, hits []Hit) (count int) {
+// It prefetches the slice that comes before hits.
+func SiftCodes(x Strided[float32], m int, y Strided[float32], n, words, skip, terms int, _ []float32, hits []Hit) (count int) {
 	excess := CodeExcess()
 	for i := range m {
 		query := x.Row(i, words+terms+2)

@@ -48,7 +48,7 @@ func TestFewPairsSurvive(t *testing.T) {
 				}
 				slices.Sort(scores)
 				query, survivors := frame.Queries(&set, dense.Run(dense.Span{Start: n - 1, End: n}), measure, sign, arena), 0
-				for _, hit := range query.Sift(dense.Upto(1), scores[nearest-1:], panels, n, arena) {
+				for _, hit := range query.Sift(dense.Upto(1), scores[nearest-1:], panels, n, nil, arena) {
 					survivors += bits.OnesCount64(hit.Lanes)
 				}
 				if survivors < nearest || survivors > 3*nearest {

@@ -168,7 +168,8 @@ func (q *Queries[T]) centerAt(row int) float64 {
 
 // Sift lists the pairs of some queries and n points whose computed score may not be above the query's cutoff.
 // The rows of the hits count from the first of those queries. They may mark columns up to the end of the last group.
-func (q *Queries[T]) Sift(lines dense.Span, cutoffs []T, points Panels, n int, arena *scratch.Arena) []asm.Hit {
+// Meanwhile it prefetches ahead.
+func (q *Queries[T]) Sift(lines dense.Span, cutoffs []T, points Panels, n int, ahead []float32, arena *scratch.Arena) []asm.Hit {
 	words, terms := q.frame.words(), q.frame.terms()
 	moving := q.rows.From(0, 1+words+terms) // the limits
 	if q.measure == Cosine {
@@ -179,5 +180,5 @@ func (q *Queries[T]) Sift(lines dense.Span, cutoffs []T, points Panels, n int, a
 	}
 	n = dense.RoundUp(n, asm.CodeGroup)
 	hits := scratch.Take[asm.Hit](arena, lines.Len()*n/asm.CodePanel)
-	return hits[:asm.SiftCodes(q.rows.From(lines.Start, 0), lines.Len(), points, n, words, q.skip(), terms, hits)]
+	return hits[:asm.SiftCodes(q.rows.From(lines.Start, 0), lines.Len(), points, n, words, q.skip(), terms, ahead, hits)]
 }

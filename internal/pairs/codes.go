@@ -1,6 +1,8 @@
 package pairs
 
 import (
+	"unsafe"
+
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/codes"
 	"github.com/simdkern/simdkern/internal/dense"
@@ -98,7 +100,7 @@ func (w *walker[T]) codeStripe(r *region) bool {
 func (w *walker[T]) siftCodes(r *region, cutoffs []T) (done bool, err error) {
 	defer w.arena.Release(w.arena.Mark())
 	own, plan := &w.coding, &w.call.route.Coding
-	hits := Hits(own.queries.Sift(r.lines(), cutoffs, own.panels, r.wide.Len(), w.arena))
+	hits := Hits(own.queries.Sift(r.lines(), cutoffs, own.panels, r.wide.Len(), w.codesAhead(r), w.arena))
 	entries, count := float64(r.tall.Len()*r.wide.Len()), float64(hits.count())
 	if own.spare += plan.Affordable*entries - count; count > plan.Crowded*entries {
 		return false, nil
@@ -109,4 +111,18 @@ func (w *walker[T]) siftCodes(r *region, cutoffs []T) (done bool, err error) {
 		err = w.flushSurvivors()
 	}
 	return true, err
+}
+
+// codesAhead returns a region's share of the memory that the next stripe's codes will come from.
+func (w *walker[T]) codesAhead(r *region) []float32 {
+	c, next := w.call, w.nextWide
+	var memory []float32
+	if kept := c.coding.kept; kept.Data != nil {
+		memory = kept.From(next.Start/asm.CodePanel, 0).Data[:c.coding.frame.Size(next.Len())]
+	} else {
+		points := c.request.Y.Memory(next)
+		memory = unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(points))), len(points)*asm.SizeOf[T]()/4)
+	}
+	share, lines := len(memory)/w.sieve.band.Len(), r.lines()
+	return memory[lines.Start*share : lines.End*share]
 }
