@@ -9,52 +9,52 @@ import "github.com/simdkern/simdkern/purego"
 // Project is [purego.Project] on the best instruction set.
 //
 //go:noinline
-func Project[T Float](dst []float32, squares []float32, norms []float32, alongs []float32, src []T, center []T, direction []T, scale T, limit T) {
+func Project[T Float](dst []float32, squares []float32, norms []float32, alongs []float32, src []T, center []T, direction []T, scale T, limit T, ahead []float32) {
 	switch {
 	case is[T](avx512, 64):
-		projectAVX512F64(span(dst, len(center)*CodePanel), span(squares, CodePanel), span(norms, CodePanel), span(alongs, CodePanel), span(src, len(center)*CodePanel), span(center, 0), span(direction, len(center)), float64(scale), float64(limit), len(center))
+		projectAVX512F64(span(dst, len(center)*CodePanel), span(squares, CodePanel), span(norms, CodePanel), span(alongs, CodePanel), span(src, len(center)*CodePanel), span(center, 0), span(direction, len(center)), float64(scale), float64(limit), span(ahead, 0), len(center), pace(ahead, 1, CodePanel, len(center), 1, 8))
 	case is[T](avx512, 32):
-		projectAVX512F32(span(dst, len(center)*CodePanel), span(squares, CodePanel), span(norms, CodePanel), span(alongs, CodePanel), span(src, len(center)*CodePanel), span(center, 0), span(direction, len(center)), float32(scale), float32(limit), len(center))
+		projectAVX512F32(span(dst, len(center)*CodePanel), span(squares, CodePanel), span(norms, CodePanel), span(alongs, CodePanel), span(src, len(center)*CodePanel), span(center, 0), span(direction, len(center)), float32(scale), float32(limit), span(ahead, 0), len(center), pace(ahead, 1, CodePanel, len(center), 1, 16))
 	case is[T](avx2, 64):
-		projectAVX2F64(span(dst, len(center)*CodePanel), span(squares, CodePanel), span(norms, CodePanel), span(alongs, CodePanel), span(src, len(center)*CodePanel), span(center, 0), span(direction, len(center)), float64(scale), float64(limit), len(center))
+		projectAVX2F64(span(dst, len(center)*CodePanel), span(squares, CodePanel), span(norms, CodePanel), span(alongs, CodePanel), span(src, len(center)*CodePanel), span(center, 0), span(direction, len(center)), float64(scale), float64(limit), span(ahead, 0), len(center), pace(ahead, 1, CodePanel, len(center), 1, 4))
 	case is[T](avx2, 32):
-		projectAVX2F32(span(dst, len(center)*CodePanel), span(squares, CodePanel), span(norms, CodePanel), span(alongs, CodePanel), span(src, len(center)*CodePanel), span(center, 0), span(direction, len(center)), float32(scale), float32(limit), len(center))
+		projectAVX2F32(span(dst, len(center)*CodePanel), span(squares, CodePanel), span(norms, CodePanel), span(alongs, CodePanel), span(src, len(center)*CodePanel), span(center, 0), span(direction, len(center)), float32(scale), float32(limit), span(ahead, 0), len(center), pace(ahead, 1, CodePanel, len(center), 1, 8))
 	default:
-		purego.Project[T](dst, squares, norms, alongs, src, center, direction, scale, limit)
+		purego.Project[T](dst, squares, norms, alongs, src, center, direction, scale, limit, ahead)
 	}
 }
 
 //go:noescape
-func projectAVX512F64(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, center *byte, direction *byte, scale float64, limit float64, centerLen int)
+func projectAVX512F64(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, center *byte, direction *byte, scale float64, limit float64, ahead *byte, centerLen int, pace int)
 
 //go:noescape
-func projectAVX512F32(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, center *byte, direction *byte, scale float32, limit float32, centerLen int)
+func projectAVX512F32(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, center *byte, direction *byte, scale float32, limit float32, ahead *byte, centerLen int, pace int)
 
 //go:noescape
-func projectAVX2F64(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, center *byte, direction *byte, scale float64, limit float64, centerLen int)
+func projectAVX2F64(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, center *byte, direction *byte, scale float64, limit float64, ahead *byte, centerLen int, pace int)
 
 //go:noescape
-func projectAVX2F32(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, center *byte, direction *byte, scale float32, limit float32, centerLen int)
+func projectAVX2F32(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, center *byte, direction *byte, scale float32, limit float32, ahead *byte, centerLen int, pace int)
 
 // Quantize is [purego.Quantize] on the best instruction set.
 //
 //go:noinline
-func Quantize(dst []float32, words int, steps []float32, errs []float32, lengths []float32, src []float32, alongs []float32, direction []float32, top float32, signed bool, byRuns bool) {
+func Quantize(dst []float32, words int, steps []float32, errs []float32, lengths []float32, src []float32, alongs []float32, direction []float32, top float32, signed bool, byRuns bool, ahead []float32) {
 	switch {
 	case runs(avx512):
-		quantizeAVX512F32(span(dst, words*CodePanel), words, span(steps, CodePanel), span(errs, CodePanel), span(lengths, CodePanel), span(src, len(direction)*CodePanel), span(alongs, CodePanel), span(direction, 0), top, signed, byRuns, len(direction))
+		quantizeAVX512F32(span(dst, words*CodePanel), words, span(steps, CodePanel), span(errs, CodePanel), span(lengths, CodePanel), span(src, len(direction)*CodePanel), span(alongs, CodePanel), span(direction, 0), top, signed, byRuns, span(ahead, 0), len(direction), pace(ahead, 1, CodePanel, 4*words, 1, 16))
 	case runs(avx2):
-		quantizeAVX2F32(span(dst, words*CodePanel), words, span(steps, CodePanel), span(errs, CodePanel), span(lengths, CodePanel), span(src, len(direction)*CodePanel), span(alongs, CodePanel), span(direction, 0), top, signed, byRuns, len(direction))
+		quantizeAVX2F32(span(dst, words*CodePanel), words, span(steps, CodePanel), span(errs, CodePanel), span(lengths, CodePanel), span(src, len(direction)*CodePanel), span(alongs, CodePanel), span(direction, 0), top, signed, byRuns, span(ahead, 0), len(direction), pace(ahead, 1, CodePanel, 4*words, 1, 8))
 	default:
-		purego.Quantize(dst, words, steps, errs, lengths, src, alongs, direction, top, signed, byRuns)
+		purego.Quantize(dst, words, steps, errs, lengths, src, alongs, direction, top, signed, byRuns, ahead)
 	}
 }
 
 //go:noescape
-func quantizeAVX512F32(dst *byte, words int, steps *byte, errs *byte, lengths *byte, src *byte, alongs *byte, direction *byte, top float32, signed bool, byRuns bool, directionLen int)
+func quantizeAVX512F32(dst *byte, words int, steps *byte, errs *byte, lengths *byte, src *byte, alongs *byte, direction *byte, top float32, signed bool, byRuns bool, ahead *byte, directionLen int, pace int)
 
 //go:noescape
-func quantizeAVX2F32(dst *byte, words int, steps *byte, errs *byte, lengths *byte, src *byte, alongs *byte, direction *byte, top float32, signed bool, byRuns bool, directionLen int)
+func quantizeAVX2F32(dst *byte, words int, steps *byte, errs *byte, lengths *byte, src *byte, alongs *byte, direction *byte, top float32, signed bool, byRuns bool, ahead *byte, directionLen int, pace int)
 
 // SiftCodes is [purego.SiftCodes] on the best instruction set.
 //

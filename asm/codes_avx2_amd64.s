@@ -4,35 +4,42 @@
 
 #include "textflag.h"
 
-// func projectAVX2F64(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, center *byte, direction *byte, scale float64, limit float64, centerLen int)
-TEXT ·projectAVX2F64(SB), NOSPLIT, $0-80
+// func projectAVX2F64(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, center *byte, direction *byte, scale float64, limit float64, ahead *byte, centerLen int, pace int)
+TEXT ·projectAVX2F64(SB), NOSPLIT, $0-96
 	VBROADCASTSD scale+56(FP), Y0
-	MOVQ         $+0, AX
+	MOVQ         ahead+72(FP), AX
+	MOVQ         pace+88(FP), CX
+	CMPQ         CX, $+0
+	JNE          skip1
+	MOVQ         src+32(FP), AX
 
-loop1:
-	MOVQ   src+32(FP), CX
-	MOVQ   AX, DX
-	SHLQ   $0x01, DX
-	ADDQ   DX, CX
-	MOVQ   dst+0(FP), DX
-	ADDQ   AX, DX
-	MOVQ   center+40(FP), BX
-	MOVQ   direction+48(FP), SI
-	MOVQ   centerLen+72(FP), DI
-	SHLQ   $0x03, DI
-	MOVQ   BX, R8
-	ADDQ   DI, R8
+skip1:
+	MOVQ $+0, DX
+
+loop2:
+	MOVQ   src+32(FP), BX
+	MOVQ   DX, SI
+	SHLQ   $0x01, SI
+	ADDQ   SI, BX
+	MOVQ   dst+0(FP), SI
+	ADDQ   DX, SI
+	MOVQ   center+40(FP), DI
+	MOVQ   direction+48(FP), R8
+	MOVQ   centerLen+80(FP), R9
+	SHLQ   $0x03, R9
+	MOVQ   DI, R10
+	ADDQ   R9, R10
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	CMPQ   BX, R8
-	JGE    skip2
+	CMPQ   DI, R10
+	JGE    skip3
 
-loop3:
-	VMOVUPS      (CX), Y4
-	VMOVUPS      128(CX), Y5
-	VMOVUPS      256(CX), Y6
-	VMOVUPS      384(CX), Y7
+loop4:
+	VMOVUPS      (BX), Y4
+	VMOVUPS      128(BX), Y5
+	VMOVUPS      256(BX), Y6
+	VMOVUPS      384(BX), Y7
 	VMULPD       Y0, Y4, Y4
 	VMULPD       Y0, Y5, Y5
 	VMULPD       Y0, Y6, Y6
@@ -42,92 +49,107 @@ loop3:
 	VFMADD231PD  Y6, Y6, Y8
 	VFMADD231PD  Y7, Y7, Y8
 	VADDPD       Y8, Y2, Y2
-	VBROADCASTSD (BX), Y8
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VBROADCASTSD (DI), Y8
 	VSUBPD       Y8, Y4, Y4
-	VBROADCASTSD 8(BX), Y8
+	VBROADCASTSD 8(DI), Y8
 	VSUBPD       Y8, Y5, Y5
-	VBROADCASTSD 16(BX), Y8
+	VBROADCASTSD 16(DI), Y8
 	VSUBPD       Y8, Y6, Y6
-	VBROADCASTSD 24(BX), Y8
+	VBROADCASTSD 24(DI), Y8
 	VSUBPD       Y8, Y7, Y7
 	VMULPD       Y4, Y4, Y8
 	VFMADD231PD  Y5, Y5, Y8
 	VFMADD231PD  Y6, Y6, Y8
 	VFMADD231PD  Y7, Y7, Y8
 	VADDPD       Y8, Y1, Y1
-	VBROADCASTSD (SI), Y8
-	VBROADCASTSD 8(SI), Y9
-	VBROADCASTSD 16(SI), Y10
-	VBROADCASTSD 24(SI), Y11
+	VBROADCASTSD (R8), Y8
+	VBROADCASTSD 8(R8), Y9
+	VBROADCASTSD 16(R8), Y10
+	VBROADCASTSD 24(R8), Y11
 	VMULPD       Y8, Y4, Y8
 	VFMADD231PD  Y9, Y5, Y8
 	VFMADD231PD  Y10, Y6, Y8
 	VFMADD231PD  Y11, Y7, Y8
 	VADDPD       Y8, Y3, Y3
 	VCVTPD2PSY   Y4, X4
-	VMOVUPS      X4, (DX)
+	VMOVUPS      X4, (SI)
 	VCVTPD2PSY   Y5, X4
-	VMOVUPS      X4, 64(DX)
+	VMOVUPS      X4, 64(SI)
 	VCVTPD2PSY   Y6, X4
-	VMOVUPS      X4, 128(DX)
+	VMOVUPS      X4, 128(SI)
 	VCVTPD2PSY   Y7, X4
-	VMOVUPS      X4, 192(DX)
-	ADDQ         $+512, CX
-	ADDQ         $+256, DX
-	ADDQ         $+32, BX
-	ADDQ         $+32, SI
-	CMPQ         BX, R8
-	JLT          loop3
+	VMOVUPS      X4, 192(SI)
+	ADDQ         $+512, BX
+	ADDQ         $+256, SI
+	ADDQ         $+32, DI
+	ADDQ         $+32, R8
+	CMPQ         DI, R10
+	JLT          loop4
 
-skip2:
-	MOVQ         squares+8(FP), CX
+skip3:
+	MOVQ         squares+8(FP), BX
 	VCVTPD2PSY   Y1, X4
-	VMOVUPS      X4, (CX)(AX*1)
+	VMOVUPS      X4, (BX)(DX*1)
 	VSQRTPD      Y2, Y2
-	MOVQ         norms+16(FP), CX
+	MOVQ         norms+16(FP), BX
 	VCVTPD2PSY   Y2, X2
-	VMOVUPS      X2, (CX)(AX*1)
+	VMOVUPS      X2, (BX)(DX*1)
 	VBROADCASTSD limit+64(FP), Y2
 	VCMPPD       $0x11, Y2, Y1, Y1
 	VBROADCASTSD constants<>+0(SB), Y2
 	VBLENDVPD    Y1, Y3, Y2, Y1
-	MOVQ         alongs+24(FP), CX
+	MOVQ         alongs+24(FP), BX
 	VCVTPD2PSY   Y1, X1
-	VMOVUPS      X1, (CX)(AX*1)
-	ADDQ         $+16, AX
-	CMPQ         AX, $+64
-	JLT          loop1
+	VMOVUPS      X1, (BX)(DX*1)
+	ADDQ         $+16, DX
+	CMPQ         DX, $+64
+	JLT          loop2
 	VZEROUPPER
 	RET
 
-// func projectAVX2F32(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, center *byte, direction *byte, scale float32, limit float32, centerLen int)
-TEXT ·projectAVX2F32(SB), NOSPLIT, $0-72
+// func projectAVX2F32(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, center *byte, direction *byte, scale float32, limit float32, ahead *byte, centerLen int, pace int)
+TEXT ·projectAVX2F32(SB), NOSPLIT, $0-88
 	VBROADCASTSS scale+56(FP), Y0
-	MOVQ         $+0, AX
+	MOVQ         ahead+64(FP), AX
+	MOVQ         pace+80(FP), CX
+	CMPQ         CX, $+0
+	JNE          skip1
+	MOVQ         src+32(FP), AX
 
-loop1:
-	MOVQ   src+32(FP), CX
-	MOVQ   AX, DX
-	ADDQ   DX, CX
-	MOVQ   dst+0(FP), DX
-	ADDQ   AX, DX
-	MOVQ   center+40(FP), BX
-	MOVQ   direction+48(FP), SI
-	MOVQ   centerLen+64(FP), DI
-	SHLQ   $0x02, DI
-	MOVQ   BX, R8
-	ADDQ   DI, R8
+skip1:
+	MOVQ $+0, DX
+
+loop2:
+	MOVQ   src+32(FP), BX
+	MOVQ   DX, SI
+	ADDQ   SI, BX
+	MOVQ   dst+0(FP), SI
+	ADDQ   DX, SI
+	MOVQ   center+40(FP), DI
+	MOVQ   direction+48(FP), R8
+	MOVQ   centerLen+72(FP), R9
+	SHLQ   $0x02, R9
+	MOVQ   DI, R10
+	ADDQ   R9, R10
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	CMPQ   BX, R8
-	JGE    skip2
+	CMPQ   DI, R10
+	JGE    skip3
 
-loop3:
-	VMOVUPS      (CX), Y4
-	VMOVUPS      64(CX), Y5
-	VMOVUPS      128(CX), Y6
-	VMOVUPS      192(CX), Y7
+loop4:
+	VMOVUPS      (BX), Y4
+	VMOVUPS      64(BX), Y5
+	VMOVUPS      128(BX), Y6
+	VMOVUPS      192(BX), Y7
 	VMULPS       Y0, Y4, Y4
 	VMULPS       Y0, Y5, Y5
 	VMULPS       Y0, Y6, Y6
@@ -137,142 +159,157 @@ loop3:
 	VFMADD231PS  Y6, Y6, Y8
 	VFMADD231PS  Y7, Y7, Y8
 	VADDPS       Y8, Y2, Y2
-	VBROADCASTSS (BX), Y8
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VBROADCASTSS (DI), Y8
 	VSUBPS       Y8, Y4, Y4
-	VBROADCASTSS 4(BX), Y8
+	VBROADCASTSS 4(DI), Y8
 	VSUBPS       Y8, Y5, Y5
-	VBROADCASTSS 8(BX), Y8
+	VBROADCASTSS 8(DI), Y8
 	VSUBPS       Y8, Y6, Y6
-	VBROADCASTSS 12(BX), Y8
+	VBROADCASTSS 12(DI), Y8
 	VSUBPS       Y8, Y7, Y7
 	VMULPS       Y4, Y4, Y8
 	VFMADD231PS  Y5, Y5, Y8
 	VFMADD231PS  Y6, Y6, Y8
 	VFMADD231PS  Y7, Y7, Y8
 	VADDPS       Y8, Y1, Y1
-	VBROADCASTSS (SI), Y8
-	VBROADCASTSS 4(SI), Y9
-	VBROADCASTSS 8(SI), Y10
-	VBROADCASTSS 12(SI), Y11
+	VBROADCASTSS (R8), Y8
+	VBROADCASTSS 4(R8), Y9
+	VBROADCASTSS 8(R8), Y10
+	VBROADCASTSS 12(R8), Y11
 	VMULPS       Y8, Y4, Y8
 	VFMADD231PS  Y9, Y5, Y8
 	VFMADD231PS  Y10, Y6, Y8
 	VFMADD231PS  Y11, Y7, Y8
 	VADDPS       Y8, Y3, Y3
-	VMOVUPS      Y4, (DX)
-	VMOVUPS      Y5, 64(DX)
-	VMOVUPS      Y6, 128(DX)
-	VMOVUPS      Y7, 192(DX)
-	ADDQ         $+256, CX
-	ADDQ         $+256, DX
-	ADDQ         $+16, BX
-	ADDQ         $+16, SI
-	CMPQ         BX, R8
-	JLT          loop3
+	VMOVUPS      Y4, (SI)
+	VMOVUPS      Y5, 64(SI)
+	VMOVUPS      Y6, 128(SI)
+	VMOVUPS      Y7, 192(SI)
+	ADDQ         $+256, BX
+	ADDQ         $+256, SI
+	ADDQ         $+16, DI
+	ADDQ         $+16, R8
+	CMPQ         DI, R10
+	JLT          loop4
 
-skip2:
-	MOVQ         squares+8(FP), CX
-	VMOVUPS      Y1, (CX)(AX*1)
+skip3:
+	MOVQ         squares+8(FP), BX
+	VMOVUPS      Y1, (BX)(DX*1)
 	VSQRTPS      Y2, Y2
-	MOVQ         norms+16(FP), CX
-	VMOVUPS      Y2, (CX)(AX*1)
+	MOVQ         norms+16(FP), BX
+	VMOVUPS      Y2, (BX)(DX*1)
 	VBROADCASTSS limit+60(FP), Y2
 	VCMPPS       $0x11, Y2, Y1, Y1
 	VBROADCASTSS constants<>+8(SB), Y2
 	VBLENDVPS    Y1, Y3, Y2, Y1
-	MOVQ         alongs+24(FP), CX
-	VMOVUPS      Y1, (CX)(AX*1)
-	ADDQ         $+32, AX
-	CMPQ         AX, $+64
-	JLT          loop1
+	MOVQ         alongs+24(FP), BX
+	VMOVUPS      Y1, (BX)(DX*1)
+	ADDQ         $+32, DX
+	CMPQ         DX, $+64
+	JLT          loop2
 	VZEROUPPER
 	RET
 
-// func quantizeAVX2F32(dst *byte, words int, steps *byte, errs *byte, lengths *byte, src *byte, alongs *byte, direction *byte, top float32, signed bool, byRuns bool, directionLen int)
-TEXT ·quantizeAVX2F32(SB), NOSPLIT, $0-80
-	MOVQ $+0, AX
+// func quantizeAVX2F32(dst *byte, words int, steps *byte, errs *byte, lengths *byte, src *byte, alongs *byte, direction *byte, top float32, signed bool, byRuns bool, ahead *byte, directionLen int, pace int)
+TEXT ·quantizeAVX2F32(SB), NOSPLIT, $0-96
+	MOVQ ahead+72(FP), AX
+	MOVQ pace+88(FP), CX
+	CMPQ CX, $+0
+	JNE  skip1
+	MOVQ src+40(FP), AX
 
-loop1:
+skip1:
+	MOVQ $+0, DX
+
+loop2:
 	VBROADCASTSS constants<>+12(SB), Y0
-	MOVQ         alongs+48(FP), CX
-	ADDQ         AX, CX
-	VMOVUPS      (CX), Y1
-	MOVBQZX      byRuns+69(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip3
-	MOVQ         src+40(FP), CX
-	ADDQ         AX, CX
-	MOVQ         direction+56(FP), DX
-	MOVQ         direction+56(FP), BX
-	MOVQ         directionLen+72(FP), SI
-	SHLQ         $0x02, SI
-	ADDQ         SI, BX
-	CMPQ         DX, BX
-	JGE          skip4
+	MOVQ         alongs+48(FP), BX
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y1
+	MOVBQZX      byRuns+69(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip4
+	MOVQ         src+40(FP), BX
+	ADDQ         DX, BX
+	MOVQ         direction+56(FP), SI
+	MOVQ         direction+56(FP), DI
+	MOVQ         directionLen+80(FP), R8
+	SHLQ         $0x02, R8
+	ADDQ         R8, DI
+	CMPQ         SI, DI
+	JGE          skip5
 
-loop5:
+loop6:
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	VBROADCASTSS (DX), Y4
-	VMOVUPS      (CX), Y5
+	VBROADCASTSS (SI), Y4
+	VMOVUPS      (BX), Y5
 	VFNMADD231PS Y4, Y1, Y5
-	VMOVUPS      Y5, (CX)
+	VMOVUPS      Y5, (BX)
 	VADDPS       Y5, Y2, Y2
 	VBROADCASTSS constants<>+16(SB), Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
-	VBROADCASTSS 4(DX), Y4
-	VMOVUPS      64(CX), Y5
+	VBROADCASTSS 4(SI), Y4
+	VMOVUPS      64(BX), Y5
 	VFNMADD231PS Y4, Y1, Y5
-	VMOVUPS      Y5, 64(CX)
+	VMOVUPS      Y5, 64(BX)
 	VADDPS       Y5, Y2, Y2
 	VBROADCASTSS constants<>+16(SB), Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
-	VBROADCASTSS 16(DX), Y4
-	VMOVUPS      256(CX), Y5
+	VBROADCASTSS 16(SI), Y4
+	VMOVUPS      256(BX), Y5
 	VFNMADD231PS Y4, Y1, Y5
-	VMOVUPS      Y5, 256(CX)
+	VMOVUPS      Y5, 256(BX)
 	VADDPS       Y5, Y2, Y2
 	VBROADCASTSS constants<>+16(SB), Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
-	VBROADCASTSS 20(DX), Y4
-	VMOVUPS      320(CX), Y5
+	VBROADCASTSS 20(SI), Y4
+	VMOVUPS      320(BX), Y5
 	VFNMADD231PS Y4, Y1, Y5
-	VMOVUPS      Y5, 320(CX)
+	VMOVUPS      Y5, 320(BX)
 	VADDPS       Y5, Y2, Y2
 	VBROADCASTSS constants<>+16(SB), Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
-	VBROADCASTSS 32(DX), Y4
-	VMOVUPS      512(CX), Y5
+	VBROADCASTSS 32(SI), Y4
+	VMOVUPS      512(BX), Y5
 	VFNMADD231PS Y4, Y1, Y5
-	VMOVUPS      Y5, 512(CX)
+	VMOVUPS      Y5, 512(BX)
 	VADDPS       Y5, Y2, Y2
 	VBROADCASTSS constants<>+16(SB), Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
-	VBROADCASTSS 36(DX), Y4
-	VMOVUPS      576(CX), Y5
+	VBROADCASTSS 36(SI), Y4
+	VMOVUPS      576(BX), Y5
 	VFNMADD231PS Y4, Y1, Y5
-	VMOVUPS      Y5, 576(CX)
+	VMOVUPS      Y5, 576(BX)
 	VADDPS       Y5, Y2, Y2
 	VBROADCASTSS constants<>+16(SB), Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
-	VBROADCASTSS 48(DX), Y4
-	VMOVUPS      768(CX), Y5
+	VBROADCASTSS 48(SI), Y4
+	VMOVUPS      768(BX), Y5
 	VFNMADD231PS Y4, Y1, Y5
-	VMOVUPS      Y5, 768(CX)
+	VMOVUPS      Y5, 768(BX)
 	VADDPS       Y5, Y2, Y2
 	VBROADCASTSS constants<>+16(SB), Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
-	VBROADCASTSS 52(DX), Y4
-	VMOVUPS      832(CX), Y5
+	VBROADCASTSS 52(SI), Y4
+	VMOVUPS      832(BX), Y5
 	VFNMADD231PS Y4, Y1, Y5
-	VMOVUPS      Y5, 832(CX)
+	VMOVUPS      Y5, 832(BX)
 	VADDPS       Y5, Y2, Y2
 	VBROADCASTSS constants<>+16(SB), Y4
 	VANDPS       Y4, Y5, Y4
@@ -285,66 +322,66 @@ loop5:
 	VMAXPS       Y0, Y2, Y0
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	VBROADCASTSS 8(DX), Y4
-	VMOVUPS      128(CX), Y5
+	VBROADCASTSS 8(SI), Y4
+	VMOVUPS      128(BX), Y5
 	VFNMADD231PS Y4, Y1, Y5
-	VMOVUPS      Y5, 128(CX)
+	VMOVUPS      Y5, 128(BX)
 	VADDPS       Y5, Y2, Y2
 	VBROADCASTSS constants<>+16(SB), Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
-	VBROADCASTSS 12(DX), Y4
-	VMOVUPS      192(CX), Y5
+	VBROADCASTSS 12(SI), Y4
+	VMOVUPS      192(BX), Y5
 	VFNMADD231PS Y4, Y1, Y5
-	VMOVUPS      Y5, 192(CX)
+	VMOVUPS      Y5, 192(BX)
 	VADDPS       Y5, Y2, Y2
 	VBROADCASTSS constants<>+16(SB), Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
-	VBROADCASTSS 24(DX), Y4
-	VMOVUPS      384(CX), Y5
+	VBROADCASTSS 24(SI), Y4
+	VMOVUPS      384(BX), Y5
 	VFNMADD231PS Y4, Y1, Y5
-	VMOVUPS      Y5, 384(CX)
+	VMOVUPS      Y5, 384(BX)
 	VADDPS       Y5, Y2, Y2
 	VBROADCASTSS constants<>+16(SB), Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
-	VBROADCASTSS 28(DX), Y4
-	VMOVUPS      448(CX), Y5
+	VBROADCASTSS 28(SI), Y4
+	VMOVUPS      448(BX), Y5
 	VFNMADD231PS Y4, Y1, Y5
-	VMOVUPS      Y5, 448(CX)
+	VMOVUPS      Y5, 448(BX)
 	VADDPS       Y5, Y2, Y2
 	VBROADCASTSS constants<>+16(SB), Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
-	VBROADCASTSS 40(DX), Y4
-	VMOVUPS      640(CX), Y5
+	VBROADCASTSS 40(SI), Y4
+	VMOVUPS      640(BX), Y5
 	VFNMADD231PS Y4, Y1, Y5
-	VMOVUPS      Y5, 640(CX)
+	VMOVUPS      Y5, 640(BX)
 	VADDPS       Y5, Y2, Y2
 	VBROADCASTSS constants<>+16(SB), Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
-	VBROADCASTSS 44(DX), Y4
-	VMOVUPS      704(CX), Y5
+	VBROADCASTSS 44(SI), Y4
+	VMOVUPS      704(BX), Y5
 	VFNMADD231PS Y4, Y1, Y5
-	VMOVUPS      Y5, 704(CX)
+	VMOVUPS      Y5, 704(BX)
 	VADDPS       Y5, Y2, Y2
 	VBROADCASTSS constants<>+16(SB), Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
-	VBROADCASTSS 56(DX), Y4
-	VMOVUPS      896(CX), Y5
+	VBROADCASTSS 56(SI), Y4
+	VMOVUPS      896(BX), Y5
 	VFNMADD231PS Y4, Y1, Y5
-	VMOVUPS      Y5, 896(CX)
+	VMOVUPS      Y5, 896(BX)
 	VADDPS       Y5, Y2, Y2
 	VBROADCASTSS constants<>+16(SB), Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
-	VBROADCASTSS 60(DX), Y4
-	VMOVUPS      960(CX), Y5
+	VBROADCASTSS 60(SI), Y4
+	VMOVUPS      960(BX), Y5
 	VFNMADD231PS Y4, Y1, Y5
-	VMOVUPS      Y5, 960(CX)
+	VMOVUPS      Y5, 960(BX)
 	VADDPS       Y5, Y2, Y2
 	VBROADCASTSS constants<>+16(SB), Y4
 	VANDPS       Y4, Y5, Y4
@@ -355,171 +392,179 @@ loop5:
 	VBROADCASTSS constants<>+20(SB), Y3
 	VMULPS       Y3, Y2, Y2
 	VMAXPS       Y0, Y2, Y0
-	ADDQ         $+1024, CX
-	ADDQ         $+64, DX
-	CMPQ         DX, BX
-	JLT          loop5
+	ADDQ         $+1024, BX
+	ADDQ         $+64, SI
+	CMPQ         SI, DI
+	JLT          loop6
+
+skip5:
+	JMP done3
 
 skip4:
-	JMP done2
+	MOVQ src+40(FP), BX
+	ADDQ DX, BX
+	MOVQ direction+56(FP), SI
+	MOVQ direction+56(FP), DI
+	MOVQ directionLen+80(FP), R8
+	SHLQ $0x02, R8
+	ADDQ R8, DI
+	CMPQ SI, DI
+	JGE  skip7
 
-skip3:
-	MOVQ src+40(FP), CX
-	ADDQ AX, CX
-	MOVQ direction+56(FP), DX
-	MOVQ direction+56(FP), BX
-	MOVQ directionLen+72(FP), SI
-	SHLQ $0x02, SI
-	ADDQ SI, BX
-	CMPQ DX, BX
-	JGE  skip6
+loop8:
+	VBROADCASTSS (SI), Y2
+	VMOVUPS      (BX), Y3
+	VFNMADD231PS Y2, Y1, Y3
+	VMOVUPS      Y3, (BX)
+	VBROADCASTSS 4(SI), Y2
+	VMOVUPS      64(BX), Y4
+	VFNMADD231PS Y2, Y1, Y4
+	VMOVUPS      Y4, 64(BX)
+	VBROADCASTSS 8(SI), Y2
+	VMOVUPS      128(BX), Y5
+	VFNMADD231PS Y2, Y1, Y5
+	VMOVUPS      Y5, 128(BX)
+	VBROADCASTSS 12(SI), Y2
+	VMOVUPS      192(BX), Y6
+	VFNMADD231PS Y2, Y1, Y6
+	VMOVUPS      Y6, 192(BX)
+	VBROADCASTSS constants<>+16(SB), Y2
+	VANDPS       Y2, Y3, Y3
+	VANDPS       Y2, Y4, Y4
+	VANDPS       Y2, Y5, Y5
+	VANDPS       Y2, Y6, Y2
+	VMAXPS       Y3, Y5, Y3
+	VMAXPS       Y4, Y2, Y2
+	VMAXPS       Y3, Y2, Y2
+	VMAXPS       Y0, Y2, Y0
+	VBROADCASTSS 16(SI), Y2
+	VMOVUPS      256(BX), Y3
+	VFNMADD231PS Y2, Y1, Y3
+	VMOVUPS      Y3, 256(BX)
+	VBROADCASTSS 20(SI), Y2
+	VMOVUPS      320(BX), Y4
+	VFNMADD231PS Y2, Y1, Y4
+	VMOVUPS      Y4, 320(BX)
+	VBROADCASTSS 24(SI), Y2
+	VMOVUPS      384(BX), Y5
+	VFNMADD231PS Y2, Y1, Y5
+	VMOVUPS      Y5, 384(BX)
+	VBROADCASTSS 28(SI), Y2
+	VMOVUPS      448(BX), Y6
+	VFNMADD231PS Y2, Y1, Y6
+	VMOVUPS      Y6, 448(BX)
+	VBROADCASTSS constants<>+16(SB), Y2
+	VANDPS       Y2, Y3, Y3
+	VANDPS       Y2, Y4, Y4
+	VANDPS       Y2, Y5, Y5
+	VANDPS       Y2, Y6, Y2
+	VMAXPS       Y3, Y5, Y3
+	VMAXPS       Y4, Y2, Y2
+	VMAXPS       Y3, Y2, Y2
+	VMAXPS       Y0, Y2, Y0
+	VBROADCASTSS 32(SI), Y2
+	VMOVUPS      512(BX), Y3
+	VFNMADD231PS Y2, Y1, Y3
+	VMOVUPS      Y3, 512(BX)
+	VBROADCASTSS 36(SI), Y2
+	VMOVUPS      576(BX), Y4
+	VFNMADD231PS Y2, Y1, Y4
+	VMOVUPS      Y4, 576(BX)
+	VBROADCASTSS 40(SI), Y2
+	VMOVUPS      640(BX), Y5
+	VFNMADD231PS Y2, Y1, Y5
+	VMOVUPS      Y5, 640(BX)
+	VBROADCASTSS 44(SI), Y2
+	VMOVUPS      704(BX), Y6
+	VFNMADD231PS Y2, Y1, Y6
+	VMOVUPS      Y6, 704(BX)
+	VBROADCASTSS constants<>+16(SB), Y2
+	VANDPS       Y2, Y3, Y3
+	VANDPS       Y2, Y4, Y4
+	VANDPS       Y2, Y5, Y5
+	VANDPS       Y2, Y6, Y2
+	VMAXPS       Y3, Y5, Y3
+	VMAXPS       Y4, Y2, Y2
+	VMAXPS       Y3, Y2, Y2
+	VMAXPS       Y0, Y2, Y0
+	VBROADCASTSS 48(SI), Y2
+	VMOVUPS      768(BX), Y3
+	VFNMADD231PS Y2, Y1, Y3
+	VMOVUPS      Y3, 768(BX)
+	VBROADCASTSS 52(SI), Y2
+	VMOVUPS      832(BX), Y4
+	VFNMADD231PS Y2, Y1, Y4
+	VMOVUPS      Y4, 832(BX)
+	VBROADCASTSS 56(SI), Y2
+	VMOVUPS      896(BX), Y5
+	VFNMADD231PS Y2, Y1, Y5
+	VMOVUPS      Y5, 896(BX)
+	VBROADCASTSS 60(SI), Y2
+	VMOVUPS      960(BX), Y6
+	VFNMADD231PS Y2, Y1, Y6
+	VMOVUPS      Y6, 960(BX)
+	VBROADCASTSS constants<>+16(SB), Y2
+	VANDPS       Y2, Y3, Y3
+	VANDPS       Y2, Y4, Y4
+	VANDPS       Y2, Y5, Y5
+	VANDPS       Y2, Y6, Y2
+	VMAXPS       Y3, Y5, Y3
+	VMAXPS       Y4, Y2, Y2
+	VMAXPS       Y3, Y2, Y2
+	VMAXPS       Y0, Y2, Y0
+	ADDQ         $+1024, BX
+	ADDQ         $+64, SI
+	CMPQ         SI, DI
+	JLT          loop8
 
-loop7:
-	VBROADCASTSS (DX), Y2
-	VMOVUPS      (CX), Y3
-	VFNMADD231PS Y2, Y1, Y3
-	VMOVUPS      Y3, (CX)
-	VBROADCASTSS 4(DX), Y2
-	VMOVUPS      64(CX), Y4
-	VFNMADD231PS Y2, Y1, Y4
-	VMOVUPS      Y4, 64(CX)
-	VBROADCASTSS 8(DX), Y2
-	VMOVUPS      128(CX), Y5
-	VFNMADD231PS Y2, Y1, Y5
-	VMOVUPS      Y5, 128(CX)
-	VBROADCASTSS 12(DX), Y2
-	VMOVUPS      192(CX), Y6
-	VFNMADD231PS Y2, Y1, Y6
-	VMOVUPS      Y6, 192(CX)
-	VBROADCASTSS constants<>+16(SB), Y2
-	VANDPS       Y2, Y3, Y3
-	VANDPS       Y2, Y4, Y4
-	VANDPS       Y2, Y5, Y5
-	VANDPS       Y2, Y6, Y2
-	VMAXPS       Y3, Y5, Y3
-	VMAXPS       Y4, Y2, Y2
-	VMAXPS       Y3, Y2, Y2
-	VMAXPS       Y0, Y2, Y0
-	VBROADCASTSS 16(DX), Y2
-	VMOVUPS      256(CX), Y3
-	VFNMADD231PS Y2, Y1, Y3
-	VMOVUPS      Y3, 256(CX)
-	VBROADCASTSS 20(DX), Y2
-	VMOVUPS      320(CX), Y4
-	VFNMADD231PS Y2, Y1, Y4
-	VMOVUPS      Y4, 320(CX)
-	VBROADCASTSS 24(DX), Y2
-	VMOVUPS      384(CX), Y5
-	VFNMADD231PS Y2, Y1, Y5
-	VMOVUPS      Y5, 384(CX)
-	VBROADCASTSS 28(DX), Y2
-	VMOVUPS      448(CX), Y6
-	VFNMADD231PS Y2, Y1, Y6
-	VMOVUPS      Y6, 448(CX)
-	VBROADCASTSS constants<>+16(SB), Y2
-	VANDPS       Y2, Y3, Y3
-	VANDPS       Y2, Y4, Y4
-	VANDPS       Y2, Y5, Y5
-	VANDPS       Y2, Y6, Y2
-	VMAXPS       Y3, Y5, Y3
-	VMAXPS       Y4, Y2, Y2
-	VMAXPS       Y3, Y2, Y2
-	VMAXPS       Y0, Y2, Y0
-	VBROADCASTSS 32(DX), Y2
-	VMOVUPS      512(CX), Y3
-	VFNMADD231PS Y2, Y1, Y3
-	VMOVUPS      Y3, 512(CX)
-	VBROADCASTSS 36(DX), Y2
-	VMOVUPS      576(CX), Y4
-	VFNMADD231PS Y2, Y1, Y4
-	VMOVUPS      Y4, 576(CX)
-	VBROADCASTSS 40(DX), Y2
-	VMOVUPS      640(CX), Y5
-	VFNMADD231PS Y2, Y1, Y5
-	VMOVUPS      Y5, 640(CX)
-	VBROADCASTSS 44(DX), Y2
-	VMOVUPS      704(CX), Y6
-	VFNMADD231PS Y2, Y1, Y6
-	VMOVUPS      Y6, 704(CX)
-	VBROADCASTSS constants<>+16(SB), Y2
-	VANDPS       Y2, Y3, Y3
-	VANDPS       Y2, Y4, Y4
-	VANDPS       Y2, Y5, Y5
-	VANDPS       Y2, Y6, Y2
-	VMAXPS       Y3, Y5, Y3
-	VMAXPS       Y4, Y2, Y2
-	VMAXPS       Y3, Y2, Y2
-	VMAXPS       Y0, Y2, Y0
-	VBROADCASTSS 48(DX), Y2
-	VMOVUPS      768(CX), Y3
-	VFNMADD231PS Y2, Y1, Y3
-	VMOVUPS      Y3, 768(CX)
-	VBROADCASTSS 52(DX), Y2
-	VMOVUPS      832(CX), Y4
-	VFNMADD231PS Y2, Y1, Y4
-	VMOVUPS      Y4, 832(CX)
-	VBROADCASTSS 56(DX), Y2
-	VMOVUPS      896(CX), Y5
-	VFNMADD231PS Y2, Y1, Y5
-	VMOVUPS      Y5, 896(CX)
-	VBROADCASTSS 60(DX), Y2
-	VMOVUPS      960(CX), Y6
-	VFNMADD231PS Y2, Y1, Y6
-	VMOVUPS      Y6, 960(CX)
-	VBROADCASTSS constants<>+16(SB), Y2
-	VANDPS       Y2, Y3, Y3
-	VANDPS       Y2, Y4, Y4
-	VANDPS       Y2, Y5, Y5
-	VANDPS       Y2, Y6, Y2
-	VMAXPS       Y3, Y5, Y3
-	VMAXPS       Y4, Y2, Y2
-	VMAXPS       Y3, Y2, Y2
-	VMAXPS       Y0, Y2, Y0
-	ADDQ         $+1024, CX
-	ADDQ         $+64, DX
-	CMPQ         DX, BX
-	JLT          loop7
-
-skip6:
-done2:
+skip7:
+done3:
 	VBROADCASTSS top+64(FP), Y1
 	VDIVPS       Y1, Y0, Y1
-	MOVQ         steps+16(FP), CX
-	ADDQ         AX, CX
-	VMOVUPS      Y1, (CX)
-	MOVQ         dst+0(FP), CX
-	ADDQ         AX, CX
-	MOVQ         src+40(FP), DX
-	ADDQ         AX, DX
+	MOVQ         steps+16(FP), BX
+	ADDQ         DX, BX
+	VMOVUPS      Y1, (BX)
+	MOVQ         dst+0(FP), BX
+	ADDQ         DX, BX
+	MOVQ         src+40(FP), SI
+	ADDQ         DX, SI
 	VBROADCASTSS top+64(FP), Y2
 	VDIVPS       Y0, Y2, Y0
 	VBROADCASTSS constants<>+24(SB), Y2
 	VXORPS       Y3, Y3, Y3
-	MOVBQZX      signed+68(FP), BX
-	CMPQ         BX, $+0
-	JEQ          skip8
+	MOVBQZX      signed+68(FP), DI
+	CMPQ         DI, $+0
+	JEQ          skip9
 	VBROADCASTSS constants<>+28(SB), Y3
 
-skip8:
+skip9:
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
-	MOVQ   words+8(FP), BX
-	SHLQ   $0x06, BX
-	MOVQ   CX, SI
-	ADDQ   BX, SI
-	CMPQ   CX, SI
-	JGE    skip9
+	MOVQ   words+8(FP), DI
+	SHLQ   $0x06, DI
+	MOVQ   BX, R8
+	ADDQ   DI, R8
+	CMPQ   BX, R8
+	JGE    skip10
 
-loop10:
-	VMOVUPS      (DX), Y6
-	VMOVUPS      64(DX), Y7
-	VMOVUPS      128(DX), Y8
-	VMOVUPS      192(DX), Y9
+loop11:
+	VMOVUPS      (SI), Y6
+	VMOVUPS      64(SI), Y7
+	VMOVUPS      128(SI), Y8
+	VMOVUPS      192(SI), Y9
 	VMULPS       Y6, Y6, Y10
 	VFMADD231PS  Y7, Y7, Y10
 	VFMADD231PS  Y8, Y8, Y10
 	VFMADD231PS  Y9, Y9, Y10
 	VADDPS       Y10, Y5, Y5
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
 	VBROADCASTSS constants<>+32(SB), Y10
 	VMOVAPS      Y2, Y11
 	VFMADD231PS  Y0, Y6, Y11
@@ -551,24 +596,24 @@ loop10:
 	VFMADD231PS  Y9, Y9, Y6
 	VADDPS       Y6, Y4, Y4
 	VXORPS       Y3, Y10, Y6
-	VMOVUPS      Y6, (CX)
-	ADDQ         $+256, DX
-	ADDQ         $+64, CX
-	CMPQ         CX, SI
-	JLT          loop10
+	VMOVUPS      Y6, (BX)
+	ADDQ         $+256, SI
+	ADDQ         $+64, BX
+	CMPQ         BX, R8
+	JLT          loop11
 
-skip9:
-	MOVQ    errs+24(FP), CX
-	ADDQ    AX, CX
+skip10:
+	MOVQ    errs+24(FP), BX
+	ADDQ    DX, BX
 	VSQRTPS Y4, Y0
-	VMOVUPS Y0, (CX)
-	MOVQ    lengths+32(FP), CX
-	ADDQ    AX, CX
+	VMOVUPS Y0, (BX)
+	MOVQ    lengths+32(FP), BX
+	ADDQ    DX, BX
 	VSQRTPS Y5, Y0
-	VMOVUPS Y0, (CX)
-	ADDQ    $+32, AX
-	CMPQ    AX, $+64
-	JLT     loop1
+	VMOVUPS Y0, (BX)
+	ADDQ    $+32, DX
+	CMPQ    DX, $+64
+	JLT     loop2
 	VZEROUPPER
 	RET
 

@@ -4,35 +4,42 @@
 
 #include "textflag.h"
 
-// func projectAVX512F64(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, center *byte, direction *byte, scale float64, limit float64, centerLen int)
-TEXT ·projectAVX512F64(SB), NOSPLIT, $0-80
+// func projectAVX512F64(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, center *byte, direction *byte, scale float64, limit float64, ahead *byte, centerLen int, pace int)
+TEXT ·projectAVX512F64(SB), NOSPLIT, $0-96
 	VBROADCASTSD scale+56(FP), Z0
-	MOVQ         $+0, AX
+	MOVQ         ahead+72(FP), AX
+	MOVQ         pace+88(FP), CX
+	CMPQ         CX, $+0
+	JNE          skip1
+	MOVQ         src+32(FP), AX
 
-loop1:
-	MOVQ   src+32(FP), CX
-	MOVQ   AX, DX
-	SHLQ   $0x01, DX
-	ADDQ   DX, CX
-	MOVQ   dst+0(FP), DX
-	ADDQ   AX, DX
-	MOVQ   center+40(FP), BX
-	MOVQ   direction+48(FP), SI
-	MOVQ   centerLen+72(FP), DI
-	SHLQ   $0x03, DI
-	MOVQ   BX, R8
-	ADDQ   DI, R8
+skip1:
+	MOVQ $+0, DX
+
+loop2:
+	MOVQ   src+32(FP), BX
+	MOVQ   DX, SI
+	SHLQ   $0x01, SI
+	ADDQ   SI, BX
+	MOVQ   dst+0(FP), SI
+	ADDQ   DX, SI
+	MOVQ   center+40(FP), DI
+	MOVQ   direction+48(FP), R8
+	MOVQ   centerLen+80(FP), R9
+	SHLQ   $0x03, R9
+	MOVQ   DI, R10
+	ADDQ   R9, R10
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	CMPQ   BX, R8
-	JGE    skip2
+	CMPQ   DI, R10
+	JGE    skip3
 
-loop3:
-	VMOVUPS      (CX), Z4
-	VMOVUPS      128(CX), Z5
-	VMOVUPS      256(CX), Z6
-	VMOVUPS      384(CX), Z7
+loop4:
+	VMOVUPS      (BX), Z4
+	VMOVUPS      128(BX), Z5
+	VMOVUPS      256(BX), Z6
+	VMOVUPS      384(BX), Z7
 	VMULPD       Z0, Z4, Z4
 	VMULPD       Z0, Z5, Z5
 	VMULPD       Z0, Z6, Z6
@@ -42,92 +49,107 @@ loop3:
 	VFMADD231PD  Z6, Z6, Z8
 	VFMADD231PD  Z7, Z7, Z8
 	VADDPD       Z8, Z2, Z2
-	VBROADCASTSD (BX), Z8
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VBROADCASTSD (DI), Z8
 	VSUBPD       Z8, Z4, Z4
-	VBROADCASTSD 8(BX), Z8
+	VBROADCASTSD 8(DI), Z8
 	VSUBPD       Z8, Z5, Z5
-	VBROADCASTSD 16(BX), Z8
+	VBROADCASTSD 16(DI), Z8
 	VSUBPD       Z8, Z6, Z6
-	VBROADCASTSD 24(BX), Z8
+	VBROADCASTSD 24(DI), Z8
 	VSUBPD       Z8, Z7, Z7
 	VMULPD       Z4, Z4, Z8
 	VFMADD231PD  Z5, Z5, Z8
 	VFMADD231PD  Z6, Z6, Z8
 	VFMADD231PD  Z7, Z7, Z8
 	VADDPD       Z8, Z1, Z1
-	VBROADCASTSD (SI), Z8
-	VBROADCASTSD 8(SI), Z9
-	VBROADCASTSD 16(SI), Z10
-	VBROADCASTSD 24(SI), Z11
+	VBROADCASTSD (R8), Z8
+	VBROADCASTSD 8(R8), Z9
+	VBROADCASTSD 16(R8), Z10
+	VBROADCASTSD 24(R8), Z11
 	VMULPD       Z8, Z4, Z8
 	VFMADD231PD  Z9, Z5, Z8
 	VFMADD231PD  Z10, Z6, Z8
 	VFMADD231PD  Z11, Z7, Z8
 	VADDPD       Z8, Z3, Z3
 	VCVTPD2PS    Z4, Y4
-	VMOVUPS      Y4, (DX)
+	VMOVUPS      Y4, (SI)
 	VCVTPD2PS    Z5, Y4
-	VMOVUPS      Y4, 64(DX)
+	VMOVUPS      Y4, 64(SI)
 	VCVTPD2PS    Z6, Y4
-	VMOVUPS      Y4, 128(DX)
+	VMOVUPS      Y4, 128(SI)
 	VCVTPD2PS    Z7, Y4
-	VMOVUPS      Y4, 192(DX)
-	ADDQ         $+512, CX
-	ADDQ         $+256, DX
-	ADDQ         $+32, BX
-	ADDQ         $+32, SI
-	CMPQ         BX, R8
-	JLT          loop3
+	VMOVUPS      Y4, 192(SI)
+	ADDQ         $+512, BX
+	ADDQ         $+256, SI
+	ADDQ         $+32, DI
+	ADDQ         $+32, R8
+	CMPQ         DI, R10
+	JLT          loop4
 
-skip2:
-	MOVQ         squares+8(FP), CX
+skip3:
+	MOVQ         squares+8(FP), BX
 	VCVTPD2PS    Z1, Y4
-	VMOVUPS      Y4, (CX)(AX*1)
+	VMOVUPS      Y4, (BX)(DX*1)
 	VSQRTPD      Z2, Z2
-	MOVQ         norms+16(FP), CX
+	MOVQ         norms+16(FP), BX
 	VCVTPD2PS    Z2, Y2
-	VMOVUPS      Y2, (CX)(AX*1)
+	VMOVUPS      Y2, (BX)(DX*1)
 	VBROADCASTSD limit+64(FP), Z2
 	VCMPPD       $0x11, Z2, Z1, K1
 	VBROADCASTSD constants<>+0(SB), Z1
 	VBLENDMPD    Z3, Z1, K1, Z1
-	MOVQ         alongs+24(FP), CX
+	MOVQ         alongs+24(FP), BX
 	VCVTPD2PS    Z1, Y1
-	VMOVUPS      Y1, (CX)(AX*1)
-	ADDQ         $+32, AX
-	CMPQ         AX, $+64
-	JLT          loop1
+	VMOVUPS      Y1, (BX)(DX*1)
+	ADDQ         $+32, DX
+	CMPQ         DX, $+64
+	JLT          loop2
 	VZEROUPPER
 	RET
 
-// func projectAVX512F32(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, center *byte, direction *byte, scale float32, limit float32, centerLen int)
-TEXT ·projectAVX512F32(SB), NOSPLIT, $0-72
+// func projectAVX512F32(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, center *byte, direction *byte, scale float32, limit float32, ahead *byte, centerLen int, pace int)
+TEXT ·projectAVX512F32(SB), NOSPLIT, $0-88
 	VBROADCASTSS scale+56(FP), Z0
-	MOVQ         $+0, AX
+	MOVQ         ahead+64(FP), AX
+	MOVQ         pace+80(FP), CX
+	CMPQ         CX, $+0
+	JNE          skip1
+	MOVQ         src+32(FP), AX
 
-loop1:
-	MOVQ   src+32(FP), CX
-	MOVQ   AX, DX
-	ADDQ   DX, CX
-	MOVQ   dst+0(FP), DX
-	ADDQ   AX, DX
-	MOVQ   center+40(FP), BX
-	MOVQ   direction+48(FP), SI
-	MOVQ   centerLen+64(FP), DI
-	SHLQ   $0x02, DI
-	MOVQ   BX, R8
-	ADDQ   DI, R8
+skip1:
+	MOVQ $+0, DX
+
+loop2:
+	MOVQ   src+32(FP), BX
+	MOVQ   DX, SI
+	ADDQ   SI, BX
+	MOVQ   dst+0(FP), SI
+	ADDQ   DX, SI
+	MOVQ   center+40(FP), DI
+	MOVQ   direction+48(FP), R8
+	MOVQ   centerLen+72(FP), R9
+	SHLQ   $0x02, R9
+	MOVQ   DI, R10
+	ADDQ   R9, R10
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	CMPQ   BX, R8
-	JGE    skip2
+	CMPQ   DI, R10
+	JGE    skip3
 
-loop3:
-	VMOVUPS      (CX), Z4
-	VMOVUPS      64(CX), Z5
-	VMOVUPS      128(CX), Z6
-	VMOVUPS      192(CX), Z7
+loop4:
+	VMOVUPS      (BX), Z4
+	VMOVUPS      64(BX), Z5
+	VMOVUPS      128(BX), Z6
+	VMOVUPS      192(BX), Z7
 	VMULPS       Z0, Z4, Z4
 	VMULPS       Z0, Z5, Z5
 	VMULPS       Z0, Z6, Z6
@@ -137,142 +159,157 @@ loop3:
 	VFMADD231PS  Z6, Z6, Z8
 	VFMADD231PS  Z7, Z7, Z8
 	VADDPS       Z8, Z2, Z2
-	VBROADCASTSS (BX), Z8
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VBROADCASTSS (DI), Z8
 	VSUBPS       Z8, Z4, Z4
-	VBROADCASTSS 4(BX), Z8
+	VBROADCASTSS 4(DI), Z8
 	VSUBPS       Z8, Z5, Z5
-	VBROADCASTSS 8(BX), Z8
+	VBROADCASTSS 8(DI), Z8
 	VSUBPS       Z8, Z6, Z6
-	VBROADCASTSS 12(BX), Z8
+	VBROADCASTSS 12(DI), Z8
 	VSUBPS       Z8, Z7, Z7
 	VMULPS       Z4, Z4, Z8
 	VFMADD231PS  Z5, Z5, Z8
 	VFMADD231PS  Z6, Z6, Z8
 	VFMADD231PS  Z7, Z7, Z8
 	VADDPS       Z8, Z1, Z1
-	VBROADCASTSS (SI), Z8
-	VBROADCASTSS 4(SI), Z9
-	VBROADCASTSS 8(SI), Z10
-	VBROADCASTSS 12(SI), Z11
+	VBROADCASTSS (R8), Z8
+	VBROADCASTSS 4(R8), Z9
+	VBROADCASTSS 8(R8), Z10
+	VBROADCASTSS 12(R8), Z11
 	VMULPS       Z8, Z4, Z8
 	VFMADD231PS  Z9, Z5, Z8
 	VFMADD231PS  Z10, Z6, Z8
 	VFMADD231PS  Z11, Z7, Z8
 	VADDPS       Z8, Z3, Z3
-	VMOVUPS      Z4, (DX)
-	VMOVUPS      Z5, 64(DX)
-	VMOVUPS      Z6, 128(DX)
-	VMOVUPS      Z7, 192(DX)
-	ADDQ         $+256, CX
-	ADDQ         $+256, DX
-	ADDQ         $+16, BX
-	ADDQ         $+16, SI
-	CMPQ         BX, R8
-	JLT          loop3
+	VMOVUPS      Z4, (SI)
+	VMOVUPS      Z5, 64(SI)
+	VMOVUPS      Z6, 128(SI)
+	VMOVUPS      Z7, 192(SI)
+	ADDQ         $+256, BX
+	ADDQ         $+256, SI
+	ADDQ         $+16, DI
+	ADDQ         $+16, R8
+	CMPQ         DI, R10
+	JLT          loop4
 
-skip2:
-	MOVQ         squares+8(FP), CX
-	VMOVUPS      Z1, (CX)(AX*1)
+skip3:
+	MOVQ         squares+8(FP), BX
+	VMOVUPS      Z1, (BX)(DX*1)
 	VSQRTPS      Z2, Z2
-	MOVQ         norms+16(FP), CX
-	VMOVUPS      Z2, (CX)(AX*1)
+	MOVQ         norms+16(FP), BX
+	VMOVUPS      Z2, (BX)(DX*1)
 	VBROADCASTSS limit+60(FP), Z2
 	VCMPPS       $0x11, Z2, Z1, K1
 	VBROADCASTSS constants<>+8(SB), Z1
 	VBLENDMPS    Z3, Z1, K1, Z1
-	MOVQ         alongs+24(FP), CX
-	VMOVUPS      Z1, (CX)(AX*1)
-	ADDQ         $+64, AX
-	CMPQ         AX, $+64
-	JLT          loop1
+	MOVQ         alongs+24(FP), BX
+	VMOVUPS      Z1, (BX)(DX*1)
+	ADDQ         $+64, DX
+	CMPQ         DX, $+64
+	JLT          loop2
 	VZEROUPPER
 	RET
 
-// func quantizeAVX512F32(dst *byte, words int, steps *byte, errs *byte, lengths *byte, src *byte, alongs *byte, direction *byte, top float32, signed bool, byRuns bool, directionLen int)
-TEXT ·quantizeAVX512F32(SB), NOSPLIT, $0-80
-	MOVQ $+0, AX
+// func quantizeAVX512F32(dst *byte, words int, steps *byte, errs *byte, lengths *byte, src *byte, alongs *byte, direction *byte, top float32, signed bool, byRuns bool, ahead *byte, directionLen int, pace int)
+TEXT ·quantizeAVX512F32(SB), NOSPLIT, $0-96
+	MOVQ ahead+72(FP), AX
+	MOVQ pace+88(FP), CX
+	CMPQ CX, $+0
+	JNE  skip1
+	MOVQ src+40(FP), AX
 
-loop1:
+skip1:
+	MOVQ $+0, DX
+
+loop2:
 	VBROADCASTSS constants<>+12(SB), Z0
-	MOVQ         alongs+48(FP), CX
-	ADDQ         AX, CX
-	VMOVUPS      (CX), Z1
-	MOVBQZX      byRuns+69(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip3
-	MOVQ         src+40(FP), CX
-	ADDQ         AX, CX
-	MOVQ         direction+56(FP), DX
-	MOVQ         direction+56(FP), BX
-	MOVQ         directionLen+72(FP), SI
-	SHLQ         $0x02, SI
-	ADDQ         SI, BX
-	CMPQ         DX, BX
-	JGE          skip4
+	MOVQ         alongs+48(FP), BX
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z1
+	MOVBQZX      byRuns+69(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip4
+	MOVQ         src+40(FP), BX
+	ADDQ         DX, BX
+	MOVQ         direction+56(FP), SI
+	MOVQ         direction+56(FP), DI
+	MOVQ         directionLen+80(FP), R8
+	SHLQ         $0x02, R8
+	ADDQ         R8, DI
+	CMPQ         SI, DI
+	JGE          skip5
 
-loop5:
+loop6:
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
-	VBROADCASTSS (DX), Z4
-	VMOVUPS      (CX), Z5
+	VBROADCASTSS (SI), Z4
+	VMOVUPS      (BX), Z5
 	VFNMADD231PS Z4, Z1, Z5
-	VMOVUPS      Z5, (CX)
+	VMOVUPS      Z5, (BX)
 	VADDPS       Z5, Z2, Z2
 	VBROADCASTSS constants<>+16(SB), Z4
 	VANDPS       Z4, Z5, Z4
 	VADDPS       Z4, Z3, Z3
-	VBROADCASTSS 4(DX), Z4
-	VMOVUPS      64(CX), Z5
+	VBROADCASTSS 4(SI), Z4
+	VMOVUPS      64(BX), Z5
 	VFNMADD231PS Z4, Z1, Z5
-	VMOVUPS      Z5, 64(CX)
+	VMOVUPS      Z5, 64(BX)
 	VADDPS       Z5, Z2, Z2
 	VBROADCASTSS constants<>+16(SB), Z4
 	VANDPS       Z4, Z5, Z4
 	VADDPS       Z4, Z3, Z3
-	VBROADCASTSS 16(DX), Z4
-	VMOVUPS      256(CX), Z5
+	VBROADCASTSS 16(SI), Z4
+	VMOVUPS      256(BX), Z5
 	VFNMADD231PS Z4, Z1, Z5
-	VMOVUPS      Z5, 256(CX)
+	VMOVUPS      Z5, 256(BX)
 	VADDPS       Z5, Z2, Z2
 	VBROADCASTSS constants<>+16(SB), Z4
 	VANDPS       Z4, Z5, Z4
 	VADDPS       Z4, Z3, Z3
-	VBROADCASTSS 20(DX), Z4
-	VMOVUPS      320(CX), Z5
+	VBROADCASTSS 20(SI), Z4
+	VMOVUPS      320(BX), Z5
 	VFNMADD231PS Z4, Z1, Z5
-	VMOVUPS      Z5, 320(CX)
+	VMOVUPS      Z5, 320(BX)
 	VADDPS       Z5, Z2, Z2
 	VBROADCASTSS constants<>+16(SB), Z4
 	VANDPS       Z4, Z5, Z4
 	VADDPS       Z4, Z3, Z3
-	VBROADCASTSS 32(DX), Z4
-	VMOVUPS      512(CX), Z5
+	VBROADCASTSS 32(SI), Z4
+	VMOVUPS      512(BX), Z5
 	VFNMADD231PS Z4, Z1, Z5
-	VMOVUPS      Z5, 512(CX)
+	VMOVUPS      Z5, 512(BX)
 	VADDPS       Z5, Z2, Z2
 	VBROADCASTSS constants<>+16(SB), Z4
 	VANDPS       Z4, Z5, Z4
 	VADDPS       Z4, Z3, Z3
-	VBROADCASTSS 36(DX), Z4
-	VMOVUPS      576(CX), Z5
+	VBROADCASTSS 36(SI), Z4
+	VMOVUPS      576(BX), Z5
 	VFNMADD231PS Z4, Z1, Z5
-	VMOVUPS      Z5, 576(CX)
+	VMOVUPS      Z5, 576(BX)
 	VADDPS       Z5, Z2, Z2
 	VBROADCASTSS constants<>+16(SB), Z4
 	VANDPS       Z4, Z5, Z4
 	VADDPS       Z4, Z3, Z3
-	VBROADCASTSS 48(DX), Z4
-	VMOVUPS      768(CX), Z5
+	VBROADCASTSS 48(SI), Z4
+	VMOVUPS      768(BX), Z5
 	VFNMADD231PS Z4, Z1, Z5
-	VMOVUPS      Z5, 768(CX)
+	VMOVUPS      Z5, 768(BX)
 	VADDPS       Z5, Z2, Z2
 	VBROADCASTSS constants<>+16(SB), Z4
 	VANDPS       Z4, Z5, Z4
 	VADDPS       Z4, Z3, Z3
-	VBROADCASTSS 52(DX), Z4
-	VMOVUPS      832(CX), Z5
+	VBROADCASTSS 52(SI), Z4
+	VMOVUPS      832(BX), Z5
 	VFNMADD231PS Z4, Z1, Z5
-	VMOVUPS      Z5, 832(CX)
+	VMOVUPS      Z5, 832(BX)
 	VADDPS       Z5, Z2, Z2
 	VBROADCASTSS constants<>+16(SB), Z4
 	VANDPS       Z4, Z5, Z4
@@ -285,66 +322,66 @@ loop5:
 	VMAXPS       Z0, Z2, Z0
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
-	VBROADCASTSS 8(DX), Z4
-	VMOVUPS      128(CX), Z5
+	VBROADCASTSS 8(SI), Z4
+	VMOVUPS      128(BX), Z5
 	VFNMADD231PS Z4, Z1, Z5
-	VMOVUPS      Z5, 128(CX)
+	VMOVUPS      Z5, 128(BX)
 	VADDPS       Z5, Z2, Z2
 	VBROADCASTSS constants<>+16(SB), Z4
 	VANDPS       Z4, Z5, Z4
 	VADDPS       Z4, Z3, Z3
-	VBROADCASTSS 12(DX), Z4
-	VMOVUPS      192(CX), Z5
+	VBROADCASTSS 12(SI), Z4
+	VMOVUPS      192(BX), Z5
 	VFNMADD231PS Z4, Z1, Z5
-	VMOVUPS      Z5, 192(CX)
+	VMOVUPS      Z5, 192(BX)
 	VADDPS       Z5, Z2, Z2
 	VBROADCASTSS constants<>+16(SB), Z4
 	VANDPS       Z4, Z5, Z4
 	VADDPS       Z4, Z3, Z3
-	VBROADCASTSS 24(DX), Z4
-	VMOVUPS      384(CX), Z5
+	VBROADCASTSS 24(SI), Z4
+	VMOVUPS      384(BX), Z5
 	VFNMADD231PS Z4, Z1, Z5
-	VMOVUPS      Z5, 384(CX)
+	VMOVUPS      Z5, 384(BX)
 	VADDPS       Z5, Z2, Z2
 	VBROADCASTSS constants<>+16(SB), Z4
 	VANDPS       Z4, Z5, Z4
 	VADDPS       Z4, Z3, Z3
-	VBROADCASTSS 28(DX), Z4
-	VMOVUPS      448(CX), Z5
+	VBROADCASTSS 28(SI), Z4
+	VMOVUPS      448(BX), Z5
 	VFNMADD231PS Z4, Z1, Z5
-	VMOVUPS      Z5, 448(CX)
+	VMOVUPS      Z5, 448(BX)
 	VADDPS       Z5, Z2, Z2
 	VBROADCASTSS constants<>+16(SB), Z4
 	VANDPS       Z4, Z5, Z4
 	VADDPS       Z4, Z3, Z3
-	VBROADCASTSS 40(DX), Z4
-	VMOVUPS      640(CX), Z5
+	VBROADCASTSS 40(SI), Z4
+	VMOVUPS      640(BX), Z5
 	VFNMADD231PS Z4, Z1, Z5
-	VMOVUPS      Z5, 640(CX)
+	VMOVUPS      Z5, 640(BX)
 	VADDPS       Z5, Z2, Z2
 	VBROADCASTSS constants<>+16(SB), Z4
 	VANDPS       Z4, Z5, Z4
 	VADDPS       Z4, Z3, Z3
-	VBROADCASTSS 44(DX), Z4
-	VMOVUPS      704(CX), Z5
+	VBROADCASTSS 44(SI), Z4
+	VMOVUPS      704(BX), Z5
 	VFNMADD231PS Z4, Z1, Z5
-	VMOVUPS      Z5, 704(CX)
+	VMOVUPS      Z5, 704(BX)
 	VADDPS       Z5, Z2, Z2
 	VBROADCASTSS constants<>+16(SB), Z4
 	VANDPS       Z4, Z5, Z4
 	VADDPS       Z4, Z3, Z3
-	VBROADCASTSS 56(DX), Z4
-	VMOVUPS      896(CX), Z5
+	VBROADCASTSS 56(SI), Z4
+	VMOVUPS      896(BX), Z5
 	VFNMADD231PS Z4, Z1, Z5
-	VMOVUPS      Z5, 896(CX)
+	VMOVUPS      Z5, 896(BX)
 	VADDPS       Z5, Z2, Z2
 	VBROADCASTSS constants<>+16(SB), Z4
 	VANDPS       Z4, Z5, Z4
 	VADDPS       Z4, Z3, Z3
-	VBROADCASTSS 60(DX), Z4
-	VMOVUPS      960(CX), Z5
+	VBROADCASTSS 60(SI), Z4
+	VMOVUPS      960(BX), Z5
 	VFNMADD231PS Z4, Z1, Z5
-	VMOVUPS      Z5, 960(CX)
+	VMOVUPS      Z5, 960(BX)
 	VADDPS       Z5, Z2, Z2
 	VBROADCASTSS constants<>+16(SB), Z4
 	VANDPS       Z4, Z5, Z4
@@ -355,171 +392,179 @@ loop5:
 	VBROADCASTSS constants<>+20(SB), Z3
 	VMULPS       Z3, Z2, Z2
 	VMAXPS       Z0, Z2, Z0
-	ADDQ         $+1024, CX
-	ADDQ         $+64, DX
-	CMPQ         DX, BX
-	JLT          loop5
+	ADDQ         $+1024, BX
+	ADDQ         $+64, SI
+	CMPQ         SI, DI
+	JLT          loop6
+
+skip5:
+	JMP done3
 
 skip4:
-	JMP done2
+	MOVQ src+40(FP), BX
+	ADDQ DX, BX
+	MOVQ direction+56(FP), SI
+	MOVQ direction+56(FP), DI
+	MOVQ directionLen+80(FP), R8
+	SHLQ $0x02, R8
+	ADDQ R8, DI
+	CMPQ SI, DI
+	JGE  skip7
 
-skip3:
-	MOVQ src+40(FP), CX
-	ADDQ AX, CX
-	MOVQ direction+56(FP), DX
-	MOVQ direction+56(FP), BX
-	MOVQ directionLen+72(FP), SI
-	SHLQ $0x02, SI
-	ADDQ SI, BX
-	CMPQ DX, BX
-	JGE  skip6
+loop8:
+	VBROADCASTSS (SI), Z2
+	VMOVUPS      (BX), Z3
+	VFNMADD231PS Z2, Z1, Z3
+	VMOVUPS      Z3, (BX)
+	VBROADCASTSS 4(SI), Z2
+	VMOVUPS      64(BX), Z4
+	VFNMADD231PS Z2, Z1, Z4
+	VMOVUPS      Z4, 64(BX)
+	VBROADCASTSS 8(SI), Z2
+	VMOVUPS      128(BX), Z5
+	VFNMADD231PS Z2, Z1, Z5
+	VMOVUPS      Z5, 128(BX)
+	VBROADCASTSS 12(SI), Z2
+	VMOVUPS      192(BX), Z6
+	VFNMADD231PS Z2, Z1, Z6
+	VMOVUPS      Z6, 192(BX)
+	VBROADCASTSS constants<>+16(SB), Z2
+	VANDPS       Z2, Z3, Z3
+	VANDPS       Z2, Z4, Z4
+	VANDPS       Z2, Z5, Z5
+	VANDPS       Z2, Z6, Z2
+	VMAXPS       Z3, Z5, Z3
+	VMAXPS       Z4, Z2, Z2
+	VMAXPS       Z3, Z2, Z2
+	VMAXPS       Z0, Z2, Z0
+	VBROADCASTSS 16(SI), Z2
+	VMOVUPS      256(BX), Z3
+	VFNMADD231PS Z2, Z1, Z3
+	VMOVUPS      Z3, 256(BX)
+	VBROADCASTSS 20(SI), Z2
+	VMOVUPS      320(BX), Z4
+	VFNMADD231PS Z2, Z1, Z4
+	VMOVUPS      Z4, 320(BX)
+	VBROADCASTSS 24(SI), Z2
+	VMOVUPS      384(BX), Z5
+	VFNMADD231PS Z2, Z1, Z5
+	VMOVUPS      Z5, 384(BX)
+	VBROADCASTSS 28(SI), Z2
+	VMOVUPS      448(BX), Z6
+	VFNMADD231PS Z2, Z1, Z6
+	VMOVUPS      Z6, 448(BX)
+	VBROADCASTSS constants<>+16(SB), Z2
+	VANDPS       Z2, Z3, Z3
+	VANDPS       Z2, Z4, Z4
+	VANDPS       Z2, Z5, Z5
+	VANDPS       Z2, Z6, Z2
+	VMAXPS       Z3, Z5, Z3
+	VMAXPS       Z4, Z2, Z2
+	VMAXPS       Z3, Z2, Z2
+	VMAXPS       Z0, Z2, Z0
+	VBROADCASTSS 32(SI), Z2
+	VMOVUPS      512(BX), Z3
+	VFNMADD231PS Z2, Z1, Z3
+	VMOVUPS      Z3, 512(BX)
+	VBROADCASTSS 36(SI), Z2
+	VMOVUPS      576(BX), Z4
+	VFNMADD231PS Z2, Z1, Z4
+	VMOVUPS      Z4, 576(BX)
+	VBROADCASTSS 40(SI), Z2
+	VMOVUPS      640(BX), Z5
+	VFNMADD231PS Z2, Z1, Z5
+	VMOVUPS      Z5, 640(BX)
+	VBROADCASTSS 44(SI), Z2
+	VMOVUPS      704(BX), Z6
+	VFNMADD231PS Z2, Z1, Z6
+	VMOVUPS      Z6, 704(BX)
+	VBROADCASTSS constants<>+16(SB), Z2
+	VANDPS       Z2, Z3, Z3
+	VANDPS       Z2, Z4, Z4
+	VANDPS       Z2, Z5, Z5
+	VANDPS       Z2, Z6, Z2
+	VMAXPS       Z3, Z5, Z3
+	VMAXPS       Z4, Z2, Z2
+	VMAXPS       Z3, Z2, Z2
+	VMAXPS       Z0, Z2, Z0
+	VBROADCASTSS 48(SI), Z2
+	VMOVUPS      768(BX), Z3
+	VFNMADD231PS Z2, Z1, Z3
+	VMOVUPS      Z3, 768(BX)
+	VBROADCASTSS 52(SI), Z2
+	VMOVUPS      832(BX), Z4
+	VFNMADD231PS Z2, Z1, Z4
+	VMOVUPS      Z4, 832(BX)
+	VBROADCASTSS 56(SI), Z2
+	VMOVUPS      896(BX), Z5
+	VFNMADD231PS Z2, Z1, Z5
+	VMOVUPS      Z5, 896(BX)
+	VBROADCASTSS 60(SI), Z2
+	VMOVUPS      960(BX), Z6
+	VFNMADD231PS Z2, Z1, Z6
+	VMOVUPS      Z6, 960(BX)
+	VBROADCASTSS constants<>+16(SB), Z2
+	VANDPS       Z2, Z3, Z3
+	VANDPS       Z2, Z4, Z4
+	VANDPS       Z2, Z5, Z5
+	VANDPS       Z2, Z6, Z2
+	VMAXPS       Z3, Z5, Z3
+	VMAXPS       Z4, Z2, Z2
+	VMAXPS       Z3, Z2, Z2
+	VMAXPS       Z0, Z2, Z0
+	ADDQ         $+1024, BX
+	ADDQ         $+64, SI
+	CMPQ         SI, DI
+	JLT          loop8
 
-loop7:
-	VBROADCASTSS (DX), Z2
-	VMOVUPS      (CX), Z3
-	VFNMADD231PS Z2, Z1, Z3
-	VMOVUPS      Z3, (CX)
-	VBROADCASTSS 4(DX), Z2
-	VMOVUPS      64(CX), Z4
-	VFNMADD231PS Z2, Z1, Z4
-	VMOVUPS      Z4, 64(CX)
-	VBROADCASTSS 8(DX), Z2
-	VMOVUPS      128(CX), Z5
-	VFNMADD231PS Z2, Z1, Z5
-	VMOVUPS      Z5, 128(CX)
-	VBROADCASTSS 12(DX), Z2
-	VMOVUPS      192(CX), Z6
-	VFNMADD231PS Z2, Z1, Z6
-	VMOVUPS      Z6, 192(CX)
-	VBROADCASTSS constants<>+16(SB), Z2
-	VANDPS       Z2, Z3, Z3
-	VANDPS       Z2, Z4, Z4
-	VANDPS       Z2, Z5, Z5
-	VANDPS       Z2, Z6, Z2
-	VMAXPS       Z3, Z5, Z3
-	VMAXPS       Z4, Z2, Z2
-	VMAXPS       Z3, Z2, Z2
-	VMAXPS       Z0, Z2, Z0
-	VBROADCASTSS 16(DX), Z2
-	VMOVUPS      256(CX), Z3
-	VFNMADD231PS Z2, Z1, Z3
-	VMOVUPS      Z3, 256(CX)
-	VBROADCASTSS 20(DX), Z2
-	VMOVUPS      320(CX), Z4
-	VFNMADD231PS Z2, Z1, Z4
-	VMOVUPS      Z4, 320(CX)
-	VBROADCASTSS 24(DX), Z2
-	VMOVUPS      384(CX), Z5
-	VFNMADD231PS Z2, Z1, Z5
-	VMOVUPS      Z5, 384(CX)
-	VBROADCASTSS 28(DX), Z2
-	VMOVUPS      448(CX), Z6
-	VFNMADD231PS Z2, Z1, Z6
-	VMOVUPS      Z6, 448(CX)
-	VBROADCASTSS constants<>+16(SB), Z2
-	VANDPS       Z2, Z3, Z3
-	VANDPS       Z2, Z4, Z4
-	VANDPS       Z2, Z5, Z5
-	VANDPS       Z2, Z6, Z2
-	VMAXPS       Z3, Z5, Z3
-	VMAXPS       Z4, Z2, Z2
-	VMAXPS       Z3, Z2, Z2
-	VMAXPS       Z0, Z2, Z0
-	VBROADCASTSS 32(DX), Z2
-	VMOVUPS      512(CX), Z3
-	VFNMADD231PS Z2, Z1, Z3
-	VMOVUPS      Z3, 512(CX)
-	VBROADCASTSS 36(DX), Z2
-	VMOVUPS      576(CX), Z4
-	VFNMADD231PS Z2, Z1, Z4
-	VMOVUPS      Z4, 576(CX)
-	VBROADCASTSS 40(DX), Z2
-	VMOVUPS      640(CX), Z5
-	VFNMADD231PS Z2, Z1, Z5
-	VMOVUPS      Z5, 640(CX)
-	VBROADCASTSS 44(DX), Z2
-	VMOVUPS      704(CX), Z6
-	VFNMADD231PS Z2, Z1, Z6
-	VMOVUPS      Z6, 704(CX)
-	VBROADCASTSS constants<>+16(SB), Z2
-	VANDPS       Z2, Z3, Z3
-	VANDPS       Z2, Z4, Z4
-	VANDPS       Z2, Z5, Z5
-	VANDPS       Z2, Z6, Z2
-	VMAXPS       Z3, Z5, Z3
-	VMAXPS       Z4, Z2, Z2
-	VMAXPS       Z3, Z2, Z2
-	VMAXPS       Z0, Z2, Z0
-	VBROADCASTSS 48(DX), Z2
-	VMOVUPS      768(CX), Z3
-	VFNMADD231PS Z2, Z1, Z3
-	VMOVUPS      Z3, 768(CX)
-	VBROADCASTSS 52(DX), Z2
-	VMOVUPS      832(CX), Z4
-	VFNMADD231PS Z2, Z1, Z4
-	VMOVUPS      Z4, 832(CX)
-	VBROADCASTSS 56(DX), Z2
-	VMOVUPS      896(CX), Z5
-	VFNMADD231PS Z2, Z1, Z5
-	VMOVUPS      Z5, 896(CX)
-	VBROADCASTSS 60(DX), Z2
-	VMOVUPS      960(CX), Z6
-	VFNMADD231PS Z2, Z1, Z6
-	VMOVUPS      Z6, 960(CX)
-	VBROADCASTSS constants<>+16(SB), Z2
-	VANDPS       Z2, Z3, Z3
-	VANDPS       Z2, Z4, Z4
-	VANDPS       Z2, Z5, Z5
-	VANDPS       Z2, Z6, Z2
-	VMAXPS       Z3, Z5, Z3
-	VMAXPS       Z4, Z2, Z2
-	VMAXPS       Z3, Z2, Z2
-	VMAXPS       Z0, Z2, Z0
-	ADDQ         $+1024, CX
-	ADDQ         $+64, DX
-	CMPQ         DX, BX
-	JLT          loop7
-
-skip6:
-done2:
+skip7:
+done3:
 	VBROADCASTSS top+64(FP), Z1
 	VDIVPS       Z1, Z0, Z1
-	MOVQ         steps+16(FP), CX
-	ADDQ         AX, CX
-	VMOVUPS      Z1, (CX)
-	MOVQ         dst+0(FP), CX
-	ADDQ         AX, CX
-	MOVQ         src+40(FP), DX
-	ADDQ         AX, DX
+	MOVQ         steps+16(FP), BX
+	ADDQ         DX, BX
+	VMOVUPS      Z1, (BX)
+	MOVQ         dst+0(FP), BX
+	ADDQ         DX, BX
+	MOVQ         src+40(FP), SI
+	ADDQ         DX, SI
 	VBROADCASTSS top+64(FP), Z2
 	VDIVPS       Z0, Z2, Z0
 	VBROADCASTSS constants<>+24(SB), Z2
 	VXORPS       Z3, Z3, Z3
-	MOVBQZX      signed+68(FP), BX
-	CMPQ         BX, $+0
-	JEQ          skip8
+	MOVBQZX      signed+68(FP), DI
+	CMPQ         DI, $+0
+	JEQ          skip9
 	VBROADCASTSS constants<>+28(SB), Z3
 
-skip8:
+skip9:
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
-	MOVQ   words+8(FP), BX
-	SHLQ   $0x06, BX
-	MOVQ   CX, SI
-	ADDQ   BX, SI
-	CMPQ   CX, SI
-	JGE    skip9
+	MOVQ   words+8(FP), DI
+	SHLQ   $0x06, DI
+	MOVQ   BX, R8
+	ADDQ   DI, R8
+	CMPQ   BX, R8
+	JGE    skip10
 
-loop10:
-	VMOVUPS      (DX), Z6
-	VMOVUPS      64(DX), Z7
-	VMOVUPS      128(DX), Z8
-	VMOVUPS      192(DX), Z9
+loop11:
+	VMOVUPS      (SI), Z6
+	VMOVUPS      64(SI), Z7
+	VMOVUPS      128(SI), Z8
+	VMOVUPS      192(SI), Z9
 	VMULPS       Z6, Z6, Z10
 	VFMADD231PS  Z7, Z7, Z10
 	VFMADD231PS  Z8, Z8, Z10
 	VFMADD231PS  Z9, Z9, Z10
 	VADDPS       Z10, Z5, Z5
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
 	VBROADCASTSS constants<>+32(SB), Z10
 	VMOVAPS      Z2, Z11
 	VFMADD231PS  Z0, Z6, Z11
@@ -551,24 +596,24 @@ loop10:
 	VFMADD231PS  Z9, Z9, Z6
 	VADDPS       Z6, Z4, Z4
 	VXORPS       Z3, Z10, Z6
-	VMOVUPS      Z6, (CX)
-	ADDQ         $+256, DX
-	ADDQ         $+64, CX
-	CMPQ         CX, SI
-	JLT          loop10
+	VMOVUPS      Z6, (BX)
+	ADDQ         $+256, SI
+	ADDQ         $+64, BX
+	CMPQ         BX, R8
+	JLT          loop11
 
-skip9:
-	MOVQ    errs+24(FP), CX
-	ADDQ    AX, CX
+skip10:
+	MOVQ    errs+24(FP), BX
+	ADDQ    DX, BX
 	VSQRTPS Z4, Z0
-	VMOVUPS Z0, (CX)
-	MOVQ    lengths+32(FP), CX
-	ADDQ    AX, CX
+	VMOVUPS Z0, (BX)
+	MOVQ    lengths+32(FP), BX
+	ADDQ    DX, BX
 	VSQRTPS Z5, Z0
-	VMOVUPS Z0, (CX)
-	ADDQ    $+64, AX
-	CMPQ    AX, $+64
-	JLT     loop1
+	VMOVUPS Z0, (BX)
+	ADDQ    $+64, DX
+	CMPQ    DX, $+64
+	JLT     loop2
 	VZEROUPPER
 	RET
 

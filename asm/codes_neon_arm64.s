@@ -4,35 +4,42 @@
 
 #include "textflag.h"
 
-// func projectNEONF64(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, center *byte, direction *byte, scale float64, limit float64, centerLen int)
-TEXT ·projectNEONF64(SB), NOSPLIT, $0-80
+// func projectNEONF64(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, center *byte, direction *byte, scale float64, limit float64, ahead *byte, centerLen int, pace int)
+TEXT ·projectNEONF64(SB), NOSPLIT, $0-96
 	MOVD  $constants<>(SB), R26
 	MOVD  $scale+56(FP), R0
 	VLD1R (R0), [V0.D2]
-	MOVD  $0, R0
+	MOVD  ahead+72(FP), R0
+	MOVD  pace+88(FP), R1
+	CMP   $0, R1
+	BNE   skip1
+	MOVD  src+32(FP), R0
 
-loop1:
-	MOVD src+32(FP), R1
-	LSL  $1, R0, R2
-	ADD  R2, R1, R1
-	MOVD dst+0(FP), R2
-	ADD  R0, R2, R2
-	MOVD center+40(FP), R3
-	MOVD direction+48(FP), R4
-	MOVD centerLen+72(FP), R5
-	LSL  $3, R5, R5
-	ADD  R5, R3, R5
+skip1:
+	MOVD $0, R2
+
+loop2:
+	MOVD src+32(FP), R3
+	LSL  $1, R2, R4
+	ADD  R4, R3, R3
+	MOVD dst+0(FP), R4
+	ADD  R2, R4, R4
+	MOVD center+40(FP), R5
+	MOVD direction+48(FP), R6
+	MOVD centerLen+80(FP), R7
+	LSL  $3, R7, R7
+	ADD  R7, R5, R7
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	CMP  R5, R3
-	BGE  skip2
+	CMP  R7, R5
+	BGE  skip3
 
-loop3:
-	FMOVQ 0(R1), F4
-	FMOVQ 128(R1), F5
-	FMOVQ 256(R1), F6
-	FMOVQ 384(R1), F7
+loop4:
+	FMOVQ 0(R3), F4
+	FMOVQ 128(R3), F5
+	FMOVQ 256(R3), F6
+	FMOVQ 384(R3), F7
 	WORD  $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
 	WORD  $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
 	WORD  $0x6e60dcc6 // fmul v6.2d, v6.2d, v0.2d
@@ -42,99 +49,114 @@ loop3:
 	WORD  $0x4e66ccc8 // fmla v8.2d, v6.2d, v6.2d
 	WORD  $0x4e67cce8 // fmla v8.2d, v7.2d, v7.2d
 	WORD  $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
-	VLD1R (R3), [V8.D2]
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	VLD1R (R5), [V8.D2]
 	WORD  $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
-	ADD   $8, R3, R6
-	VLD1R (R6), [V8.D2]
+	ADD   $8, R5, R8
+	VLD1R (R8), [V8.D2]
 	WORD  $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
-	ADD   $16, R3, R6
-	VLD1R (R6), [V8.D2]
+	ADD   $16, R5, R8
+	VLD1R (R8), [V8.D2]
 	WORD  $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	ADD   $24, R3, R6
-	VLD1R (R6), [V8.D2]
+	ADD   $24, R5, R8
+	VLD1R (R8), [V8.D2]
 	WORD  $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
 	WORD  $0x6e64dc88 // fmul v8.2d, v4.2d, v4.2d
 	WORD  $0x4e65cca8 // fmla v8.2d, v5.2d, v5.2d
 	WORD  $0x4e66ccc8 // fmla v8.2d, v6.2d, v6.2d
 	WORD  $0x4e67cce8 // fmla v8.2d, v7.2d, v7.2d
 	WORD  $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
-	VLD1R (R4), [V8.D2]
-	ADD   $8, R4, R6
-	VLD1R (R6), [V9.D2]
-	ADD   $16, R4, R6
-	VLD1R (R6), [V10.D2]
-	ADD   $24, R4, R6
-	VLD1R (R6), [V11.D2]
+	VLD1R (R6), [V8.D2]
+	ADD   $8, R6, R8
+	VLD1R (R8), [V9.D2]
+	ADD   $16, R6, R8
+	VLD1R (R8), [V10.D2]
+	ADD   $24, R6, R8
+	VLD1R (R8), [V11.D2]
 	WORD  $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
 	WORD  $0x4e69cca8 // fmla v8.2d, v5.2d, v9.2d
 	WORD  $0x4e6accc8 // fmla v8.2d, v6.2d, v10.2d
 	WORD  $0x4e6bcce8 // fmla v8.2d, v7.2d, v11.2d
 	WORD  $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
 	WORD  $0x0e616884 // fcvtn v4.2s, v4.2d
-	FMOVD F4, 0(R2)
+	FMOVD F4, 0(R4)
 	WORD  $0x0e6168a4 // fcvtn v4.2s, v5.2d
-	FMOVD F4, 64(R2)
+	FMOVD F4, 64(R4)
 	WORD  $0x0e6168c4 // fcvtn v4.2s, v6.2d
-	FMOVD F4, 128(R2)
+	FMOVD F4, 128(R4)
 	WORD  $0x0e6168e4 // fcvtn v4.2s, v7.2d
-	FMOVD F4, 192(R2)
-	ADD   $512, R1, R1
-	ADD   $256, R2, R2
-	ADD   $32, R3, R3
-	ADD   $32, R4, R4
-	CMP   R5, R3
-	BLT   loop3
+	FMOVD F4, 192(R4)
+	ADD   $512, R3, R3
+	ADD   $256, R4, R4
+	ADD   $32, R5, R5
+	ADD   $32, R6, R6
+	CMP   R7, R5
+	BLT   loop4
 
-skip2:
-	MOVD  squares+8(FP), R1
+skip3:
+	MOVD  squares+8(FP), R3
 	WORD  $0x0e616824 // fcvtn v4.2s, v1.2d
-	FMOVD F4, (R1)(R0)
+	FMOVD F4, (R3)(R2)
 	WORD  $0x6ee1f842 // fsqrt v2.2d, v2.2d
-	MOVD  norms+16(FP), R1
+	MOVD  norms+16(FP), R3
 	WORD  $0x0e616842 // fcvtn v2.2s, v2.2d
-	FMOVD F2, (R1)(R0)
-	MOVD  $limit+64(FP), R1
-	VLD1R (R1), [V2.D2]
+	FMOVD F2, (R3)(R2)
+	MOVD  $limit+64(FP), R3
+	VLD1R (R3), [V2.D2]
 	WORD  $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
 	FMOVQ 0(R26), F2
 	WORD  $0x6e621c61 // bsl v1.16b, v3.16b, v2.16b
-	MOVD  alongs+24(FP), R1
+	MOVD  alongs+24(FP), R3
 	WORD  $0x0e616821 // fcvtn v1.2s, v1.2d
-	FMOVD F1, (R1)(R0)
-	ADD   $8, R0, R0
-	CMP   $64, R0
-	BLT   loop1
+	FMOVD F1, (R3)(R2)
+	ADD   $8, R2, R2
+	CMP   $64, R2
+	BLT   loop2
 	RET
 
-// func projectNEONF32(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, center *byte, direction *byte, scale float32, limit float32, centerLen int)
-TEXT ·projectNEONF32(SB), NOSPLIT, $0-72
+// func projectNEONF32(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, center *byte, direction *byte, scale float32, limit float32, ahead *byte, centerLen int, pace int)
+TEXT ·projectNEONF32(SB), NOSPLIT, $0-88
 	MOVD  $constants<>(SB), R26
 	MOVD  $scale+56(FP), R0
 	VLD1R (R0), [V0.S4]
-	MOVD  $0, R0
+	MOVD  ahead+64(FP), R0
+	MOVD  pace+80(FP), R1
+	CMP   $0, R1
+	BNE   skip1
+	MOVD  src+32(FP), R0
 
-loop1:
-	MOVD src+32(FP), R1
-	MOVD R0, R2
-	ADD  R2, R1, R1
-	MOVD dst+0(FP), R2
-	ADD  R0, R2, R2
-	MOVD center+40(FP), R3
-	MOVD direction+48(FP), R4
-	MOVD centerLen+64(FP), R5
-	LSL  $2, R5, R5
-	ADD  R5, R3, R5
+skip1:
+	MOVD $0, R2
+
+loop2:
+	MOVD src+32(FP), R3
+	MOVD R2, R4
+	ADD  R4, R3, R3
+	MOVD dst+0(FP), R4
+	ADD  R2, R4, R4
+	MOVD center+40(FP), R5
+	MOVD direction+48(FP), R6
+	MOVD centerLen+72(FP), R7
+	LSL  $2, R7, R7
+	ADD  R7, R5, R7
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	CMP  R5, R3
-	BGE  skip2
+	CMP  R7, R5
+	BGE  skip3
 
-loop3:
-	FMOVQ 0(R1), F4
-	FMOVQ 64(R1), F5
-	FMOVQ 128(R1), F6
-	FMOVQ 192(R1), F7
+loop4:
+	FMOVQ 0(R3), F4
+	FMOVQ 64(R3), F5
+	FMOVQ 128(R3), F6
+	FMOVQ 192(R3), F7
 	WORD  $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	WORD  $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
 	WORD  $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
@@ -144,159 +166,174 @@ loop3:
 	WORD  $0x4e26ccc8 // fmla v8.4s, v6.4s, v6.4s
 	WORD  $0x4e27cce8 // fmla v8.4s, v7.4s, v7.4s
 	WORD  $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
-	VLD1R (R3), [V8.S4]
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	VLD1R (R5), [V8.S4]
 	WORD  $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	ADD   $4, R3, R6
-	VLD1R (R6), [V8.S4]
+	ADD   $4, R5, R8
+	VLD1R (R8), [V8.S4]
 	WORD  $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
-	ADD   $8, R3, R6
-	VLD1R (R6), [V8.S4]
+	ADD   $8, R5, R8
+	VLD1R (R8), [V8.S4]
 	WORD  $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
-	ADD   $12, R3, R6
-	VLD1R (R6), [V8.S4]
+	ADD   $12, R5, R8
+	VLD1R (R8), [V8.S4]
 	WORD  $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
 	WORD  $0x6e24dc88 // fmul v8.4s, v4.4s, v4.4s
 	WORD  $0x4e25cca8 // fmla v8.4s, v5.4s, v5.4s
 	WORD  $0x4e26ccc8 // fmla v8.4s, v6.4s, v6.4s
 	WORD  $0x4e27cce8 // fmla v8.4s, v7.4s, v7.4s
 	WORD  $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
-	VLD1R (R4), [V8.S4]
-	ADD   $4, R4, R6
-	VLD1R (R6), [V9.S4]
-	ADD   $8, R4, R6
-	VLD1R (R6), [V10.S4]
-	ADD   $12, R4, R6
-	VLD1R (R6), [V11.S4]
+	VLD1R (R6), [V8.S4]
+	ADD   $4, R6, R8
+	VLD1R (R8), [V9.S4]
+	ADD   $8, R6, R8
+	VLD1R (R8), [V10.S4]
+	ADD   $12, R6, R8
+	VLD1R (R8), [V11.S4]
 	WORD  $0x6e28dc88 // fmul v8.4s, v4.4s, v8.4s
 	WORD  $0x4e29cca8 // fmla v8.4s, v5.4s, v9.4s
 	WORD  $0x4e2accc8 // fmla v8.4s, v6.4s, v10.4s
 	WORD  $0x4e2bcce8 // fmla v8.4s, v7.4s, v11.4s
 	WORD  $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
-	FMOVQ F4, 0(R2)
-	FMOVQ F5, 64(R2)
-	FMOVQ F6, 128(R2)
-	FMOVQ F7, 192(R2)
-	ADD   $256, R1, R1
-	ADD   $256, R2, R2
-	ADD   $16, R3, R3
-	ADD   $16, R4, R4
-	CMP   R5, R3
-	BLT   loop3
+	FMOVQ F4, 0(R4)
+	FMOVQ F5, 64(R4)
+	FMOVQ F6, 128(R4)
+	FMOVQ F7, 192(R4)
+	ADD   $256, R3, R3
+	ADD   $256, R4, R4
+	ADD   $16, R5, R5
+	ADD   $16, R6, R6
+	CMP   R7, R5
+	BLT   loop4
 
-skip2:
-	MOVD  squares+8(FP), R1
-	ADD   R0, R1, R1
-	FMOVQ F1, 0(R1)
+skip3:
+	MOVD  squares+8(FP), R3
+	ADD   R2, R3, R3
+	FMOVQ F1, 0(R3)
 	WORD  $0x6ea1f842 // fsqrt v2.4s, v2.4s
-	MOVD  norms+16(FP), R1
-	ADD   R0, R1, R1
-	FMOVQ F2, 0(R1)
-	MOVD  $limit+60(FP), R1
-	VLD1R (R1), [V2.S4]
+	MOVD  norms+16(FP), R3
+	ADD   R2, R3, R3
+	FMOVQ F2, 0(R3)
+	MOVD  $limit+60(FP), R3
+	VLD1R (R3), [V2.S4]
 	WORD  $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
 	FMOVQ 16(R26), F2
 	WORD  $0x6e621c61 // bsl v1.16b, v3.16b, v2.16b
-	MOVD  alongs+24(FP), R1
-	ADD   R0, R1, R1
-	FMOVQ F1, 0(R1)
-	ADD   $16, R0, R0
-	CMP   $64, R0
-	BLT   loop1
+	MOVD  alongs+24(FP), R3
+	ADD   R2, R3, R3
+	FMOVQ F1, 0(R3)
+	ADD   $16, R2, R2
+	CMP   $64, R2
+	BLT   loop2
 	RET
 
-// func quantizeNEONF32(dst *byte, words int, steps *byte, errs *byte, lengths *byte, src *byte, alongs *byte, direction *byte, top float32, signed bool, byRuns bool, directionLen int)
-TEXT ·quantizeNEONF32(SB), NOSPLIT, $0-80
+// func quantizeNEONF32(dst *byte, words int, steps *byte, errs *byte, lengths *byte, src *byte, alongs *byte, direction *byte, top float32, signed bool, byRuns bool, ahead *byte, directionLen int, pace int)
+TEXT ·quantizeNEONF32(SB), NOSPLIT, $0-96
 	MOVD $constants<>(SB), R26
-	MOVD $0, R0
+	MOVD ahead+72(FP), R0
+	MOVD pace+88(FP), R1
+	CMP  $0, R1
+	BNE  skip1
+	MOVD src+40(FP), R0
 
-loop1:
+skip1:
+	MOVD $0, R2
+
+loop2:
 	FMOVQ 32(R26), F0
-	MOVD  alongs+48(FP), R1
-	ADD   R0, R1, R1
-	FMOVQ 0(R1), F1
-	MOVBU byRuns+69(FP), R1
-	CMP   $0, R1
-	BEQ   skip3
-	MOVD  src+40(FP), R1
-	ADD   R0, R1, R1
-	MOVD  direction+56(FP), R2
-	MOVD  direction+56(FP), R3
-	MOVD  directionLen+72(FP), R4
-	LSL   $2, R4, R4
-	ADD   R4, R3, R3
-	CMP   R3, R2
-	BGE   skip4
+	MOVD  alongs+48(FP), R3
+	ADD   R2, R3, R3
+	FMOVQ 0(R3), F1
+	MOVBU byRuns+69(FP), R3
+	CMP   $0, R3
+	BEQ   skip4
+	MOVD  src+40(FP), R3
+	ADD   R2, R3, R3
+	MOVD  direction+56(FP), R4
+	MOVD  direction+56(FP), R5
+	MOVD  directionLen+80(FP), R6
+	LSL   $2, R6, R6
+	ADD   R6, R5, R5
+	CMP   R5, R4
+	BGE   skip5
 
-loop5:
+loop6:
 	WORD  $0x6f00e402 // movi v2.2d, #0x0
 	WORD  $0x6f00e403 // movi v3.2d, #0x0
-	VLD1R (R2), [V4.S4]
-	FMOVQ 0(R1), F5
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R3), F5
 	WORD  $0x4ea4cc25 // fmls v5.4s, v1.4s, v4.4s
-	FMOVQ F5, 0(R1)
+	FMOVQ F5, 0(R3)
 	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
 	FMOVQ 48(R26), F4
 	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
 	WORD  $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	ADD   $4, R2, R4
-	VLD1R (R4), [V4.S4]
-	FMOVQ 64(R1), F5
+	ADD   $4, R4, R6
+	VLD1R (R6), [V4.S4]
+	FMOVQ 64(R3), F5
 	WORD  $0x4ea4cc25 // fmls v5.4s, v1.4s, v4.4s
-	FMOVQ F5, 64(R1)
+	FMOVQ F5, 64(R3)
 	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
 	FMOVQ 48(R26), F4
 	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
 	WORD  $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	ADD   $16, R2, R4
-	VLD1R (R4), [V4.S4]
-	FMOVQ 256(R1), F5
+	ADD   $16, R4, R6
+	VLD1R (R6), [V4.S4]
+	FMOVQ 256(R3), F5
 	WORD  $0x4ea4cc25 // fmls v5.4s, v1.4s, v4.4s
-	FMOVQ F5, 256(R1)
+	FMOVQ F5, 256(R3)
 	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
 	FMOVQ 48(R26), F4
 	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
 	WORD  $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	ADD   $20, R2, R4
-	VLD1R (R4), [V4.S4]
-	FMOVQ 320(R1), F5
+	ADD   $20, R4, R6
+	VLD1R (R6), [V4.S4]
+	FMOVQ 320(R3), F5
 	WORD  $0x4ea4cc25 // fmls v5.4s, v1.4s, v4.4s
-	FMOVQ F5, 320(R1)
+	FMOVQ F5, 320(R3)
 	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
 	FMOVQ 48(R26), F4
 	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
 	WORD  $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	ADD   $32, R2, R4
-	VLD1R (R4), [V4.S4]
-	FMOVQ 512(R1), F5
+	ADD   $32, R4, R6
+	VLD1R (R6), [V4.S4]
+	FMOVQ 512(R3), F5
 	WORD  $0x4ea4cc25 // fmls v5.4s, v1.4s, v4.4s
-	FMOVQ F5, 512(R1)
+	FMOVQ F5, 512(R3)
 	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
 	FMOVQ 48(R26), F4
 	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
 	WORD  $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	ADD   $36, R2, R4
-	VLD1R (R4), [V4.S4]
-	FMOVQ 576(R1), F5
+	ADD   $36, R4, R6
+	VLD1R (R6), [V4.S4]
+	FMOVQ 576(R3), F5
 	WORD  $0x4ea4cc25 // fmls v5.4s, v1.4s, v4.4s
-	FMOVQ F5, 576(R1)
+	FMOVQ F5, 576(R3)
 	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
 	FMOVQ 48(R26), F4
 	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
 	WORD  $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	ADD   $48, R2, R4
-	VLD1R (R4), [V4.S4]
-	FMOVQ 768(R1), F5
+	ADD   $48, R4, R6
+	VLD1R (R6), [V4.S4]
+	FMOVQ 768(R3), F5
 	WORD  $0x4ea4cc25 // fmls v5.4s, v1.4s, v4.4s
-	FMOVQ F5, 768(R1)
+	FMOVQ F5, 768(R3)
 	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
 	FMOVQ 48(R26), F4
 	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
 	WORD  $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	ADD   $52, R2, R4
-	VLD1R (R4), [V4.S4]
-	FMOVQ 832(R1), F5
+	ADD   $52, R4, R6
+	VLD1R (R6), [V4.S4]
+	FMOVQ 832(R3), F5
 	WORD  $0x4ea4cc25 // fmls v5.4s, v1.4s, v4.4s
-	FMOVQ F5, 832(R1)
+	FMOVQ F5, 832(R3)
 	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
 	FMOVQ 48(R26), F4
 	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
@@ -309,74 +346,74 @@ loop5:
 	WORD  $0x4e20c440 // fmaxnm v0.4s, v2.4s, v0.4s
 	WORD  $0x6f00e402 // movi v2.2d, #0x0
 	WORD  $0x6f00e403 // movi v3.2d, #0x0
-	ADD   $8, R2, R4
-	VLD1R (R4), [V4.S4]
-	FMOVQ 128(R1), F5
+	ADD   $8, R4, R6
+	VLD1R (R6), [V4.S4]
+	FMOVQ 128(R3), F5
 	WORD  $0x4ea4cc25 // fmls v5.4s, v1.4s, v4.4s
-	FMOVQ F5, 128(R1)
+	FMOVQ F5, 128(R3)
 	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
 	FMOVQ 48(R26), F4
 	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
 	WORD  $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	ADD   $12, R2, R4
-	VLD1R (R4), [V4.S4]
-	FMOVQ 192(R1), F5
+	ADD   $12, R4, R6
+	VLD1R (R6), [V4.S4]
+	FMOVQ 192(R3), F5
 	WORD  $0x4ea4cc25 // fmls v5.4s, v1.4s, v4.4s
-	FMOVQ F5, 192(R1)
+	FMOVQ F5, 192(R3)
 	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
 	FMOVQ 48(R26), F4
 	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
 	WORD  $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	ADD   $24, R2, R4
-	VLD1R (R4), [V4.S4]
-	FMOVQ 384(R1), F5
+	ADD   $24, R4, R6
+	VLD1R (R6), [V4.S4]
+	FMOVQ 384(R3), F5
 	WORD  $0x4ea4cc25 // fmls v5.4s, v1.4s, v4.4s
-	FMOVQ F5, 384(R1)
+	FMOVQ F5, 384(R3)
 	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
 	FMOVQ 48(R26), F4
 	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
 	WORD  $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	ADD   $28, R2, R4
-	VLD1R (R4), [V4.S4]
-	FMOVQ 448(R1), F5
+	ADD   $28, R4, R6
+	VLD1R (R6), [V4.S4]
+	FMOVQ 448(R3), F5
 	WORD  $0x4ea4cc25 // fmls v5.4s, v1.4s, v4.4s
-	FMOVQ F5, 448(R1)
+	FMOVQ F5, 448(R3)
 	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
 	FMOVQ 48(R26), F4
 	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
 	WORD  $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	ADD   $40, R2, R4
-	VLD1R (R4), [V4.S4]
-	FMOVQ 640(R1), F5
+	ADD   $40, R4, R6
+	VLD1R (R6), [V4.S4]
+	FMOVQ 640(R3), F5
 	WORD  $0x4ea4cc25 // fmls v5.4s, v1.4s, v4.4s
-	FMOVQ F5, 640(R1)
+	FMOVQ F5, 640(R3)
 	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
 	FMOVQ 48(R26), F4
 	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
 	WORD  $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	ADD   $44, R2, R4
-	VLD1R (R4), [V4.S4]
-	FMOVQ 704(R1), F5
+	ADD   $44, R4, R6
+	VLD1R (R6), [V4.S4]
+	FMOVQ 704(R3), F5
 	WORD  $0x4ea4cc25 // fmls v5.4s, v1.4s, v4.4s
-	FMOVQ F5, 704(R1)
+	FMOVQ F5, 704(R3)
 	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
 	FMOVQ 48(R26), F4
 	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
 	WORD  $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	ADD   $56, R2, R4
-	VLD1R (R4), [V4.S4]
-	FMOVQ 896(R1), F5
+	ADD   $56, R4, R6
+	VLD1R (R6), [V4.S4]
+	FMOVQ 896(R3), F5
 	WORD  $0x4ea4cc25 // fmls v5.4s, v1.4s, v4.4s
-	FMOVQ F5, 896(R1)
+	FMOVQ F5, 896(R3)
 	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
 	FMOVQ 48(R26), F4
 	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
 	WORD  $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	ADD   $60, R2, R4
-	VLD1R (R4), [V4.S4]
-	FMOVQ 960(R1), F5
+	ADD   $60, R4, R6
+	VLD1R (R6), [V4.S4]
+	FMOVQ 960(R3), F5
 	WORD  $0x4ea4cc25 // fmls v5.4s, v1.4s, v4.4s
-	FMOVQ F5, 960(R1)
+	FMOVQ F5, 960(R3)
 	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
 	FMOVQ 48(R26), F4
 	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
@@ -387,187 +424,195 @@ loop5:
 	FMOVQ 64(R26), F3
 	WORD  $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
 	WORD  $0x4e20c440 // fmaxnm v0.4s, v2.4s, v0.4s
-	ADD   $1024, R1, R1
-	ADD   $64, R2, R2
-	CMP   R3, R2
-	BLT   loop5
+	ADD   $1024, R3, R3
+	ADD   $64, R4, R4
+	CMP   R5, R4
+	BLT   loop6
+
+skip5:
+	B done3
 
 skip4:
-	B done2
+	MOVD src+40(FP), R3
+	ADD  R2, R3, R3
+	MOVD direction+56(FP), R4
+	MOVD direction+56(FP), R5
+	MOVD directionLen+80(FP), R6
+	LSL  $2, R6, R6
+	ADD  R6, R5, R5
+	CMP  R5, R4
+	BGE  skip7
 
-skip3:
-	MOVD src+40(FP), R1
-	ADD  R0, R1, R1
-	MOVD direction+56(FP), R2
-	MOVD direction+56(FP), R3
-	MOVD directionLen+72(FP), R4
-	LSL  $2, R4, R4
-	ADD  R4, R3, R3
-	CMP  R3, R2
-	BGE  skip6
+loop8:
+	VLD1R (R4), [V2.S4]
+	FMOVQ 0(R3), F3
+	WORD  $0x4ea2cc23 // fmls v3.4s, v1.4s, v2.4s
+	FMOVQ F3, 0(R3)
+	ADD   $4, R4, R6
+	VLD1R (R6), [V2.S4]
+	FMOVQ 64(R3), F4
+	WORD  $0x4ea2cc24 // fmls v4.4s, v1.4s, v2.4s
+	FMOVQ F4, 64(R3)
+	ADD   $8, R4, R6
+	VLD1R (R6), [V2.S4]
+	FMOVQ 128(R3), F5
+	WORD  $0x4ea2cc25 // fmls v5.4s, v1.4s, v2.4s
+	FMOVQ F5, 128(R3)
+	ADD   $12, R4, R6
+	VLD1R (R6), [V2.S4]
+	FMOVQ 192(R3), F6
+	WORD  $0x4ea2cc26 // fmls v6.4s, v1.4s, v2.4s
+	FMOVQ F6, 192(R3)
+	FMOVQ 48(R26), F2
+	WORD  $0x4e221c63 // and v3.16b, v3.16b, v2.16b
+	WORD  $0x4e221c84 // and v4.16b, v4.16b, v2.16b
+	WORD  $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
+	WORD  $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
+	WORD  $0x4e23c4a3 // fmaxnm v3.4s, v5.4s, v3.4s
+	WORD  $0x4e24c442 // fmaxnm v2.4s, v2.4s, v4.4s
+	WORD  $0x4e23c442 // fmaxnm v2.4s, v2.4s, v3.4s
+	WORD  $0x4e20c440 // fmaxnm v0.4s, v2.4s, v0.4s
+	ADD   $16, R4, R6
+	VLD1R (R6), [V2.S4]
+	FMOVQ 256(R3), F3
+	WORD  $0x4ea2cc23 // fmls v3.4s, v1.4s, v2.4s
+	FMOVQ F3, 256(R3)
+	ADD   $20, R4, R6
+	VLD1R (R6), [V2.S4]
+	FMOVQ 320(R3), F4
+	WORD  $0x4ea2cc24 // fmls v4.4s, v1.4s, v2.4s
+	FMOVQ F4, 320(R3)
+	ADD   $24, R4, R6
+	VLD1R (R6), [V2.S4]
+	FMOVQ 384(R3), F5
+	WORD  $0x4ea2cc25 // fmls v5.4s, v1.4s, v2.4s
+	FMOVQ F5, 384(R3)
+	ADD   $28, R4, R6
+	VLD1R (R6), [V2.S4]
+	FMOVQ 448(R3), F6
+	WORD  $0x4ea2cc26 // fmls v6.4s, v1.4s, v2.4s
+	FMOVQ F6, 448(R3)
+	FMOVQ 48(R26), F2
+	WORD  $0x4e221c63 // and v3.16b, v3.16b, v2.16b
+	WORD  $0x4e221c84 // and v4.16b, v4.16b, v2.16b
+	WORD  $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
+	WORD  $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
+	WORD  $0x4e23c4a3 // fmaxnm v3.4s, v5.4s, v3.4s
+	WORD  $0x4e24c442 // fmaxnm v2.4s, v2.4s, v4.4s
+	WORD  $0x4e23c442 // fmaxnm v2.4s, v2.4s, v3.4s
+	WORD  $0x4e20c440 // fmaxnm v0.4s, v2.4s, v0.4s
+	ADD   $32, R4, R6
+	VLD1R (R6), [V2.S4]
+	FMOVQ 512(R3), F3
+	WORD  $0x4ea2cc23 // fmls v3.4s, v1.4s, v2.4s
+	FMOVQ F3, 512(R3)
+	ADD   $36, R4, R6
+	VLD1R (R6), [V2.S4]
+	FMOVQ 576(R3), F4
+	WORD  $0x4ea2cc24 // fmls v4.4s, v1.4s, v2.4s
+	FMOVQ F4, 576(R3)
+	ADD   $40, R4, R6
+	VLD1R (R6), [V2.S4]
+	FMOVQ 640(R3), F5
+	WORD  $0x4ea2cc25 // fmls v5.4s, v1.4s, v2.4s
+	FMOVQ F5, 640(R3)
+	ADD   $44, R4, R6
+	VLD1R (R6), [V2.S4]
+	FMOVQ 704(R3), F6
+	WORD  $0x4ea2cc26 // fmls v6.4s, v1.4s, v2.4s
+	FMOVQ F6, 704(R3)
+	FMOVQ 48(R26), F2
+	WORD  $0x4e221c63 // and v3.16b, v3.16b, v2.16b
+	WORD  $0x4e221c84 // and v4.16b, v4.16b, v2.16b
+	WORD  $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
+	WORD  $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
+	WORD  $0x4e23c4a3 // fmaxnm v3.4s, v5.4s, v3.4s
+	WORD  $0x4e24c442 // fmaxnm v2.4s, v2.4s, v4.4s
+	WORD  $0x4e23c442 // fmaxnm v2.4s, v2.4s, v3.4s
+	WORD  $0x4e20c440 // fmaxnm v0.4s, v2.4s, v0.4s
+	ADD   $48, R4, R6
+	VLD1R (R6), [V2.S4]
+	FMOVQ 768(R3), F3
+	WORD  $0x4ea2cc23 // fmls v3.4s, v1.4s, v2.4s
+	FMOVQ F3, 768(R3)
+	ADD   $52, R4, R6
+	VLD1R (R6), [V2.S4]
+	FMOVQ 832(R3), F4
+	WORD  $0x4ea2cc24 // fmls v4.4s, v1.4s, v2.4s
+	FMOVQ F4, 832(R3)
+	ADD   $56, R4, R6
+	VLD1R (R6), [V2.S4]
+	FMOVQ 896(R3), F5
+	WORD  $0x4ea2cc25 // fmls v5.4s, v1.4s, v2.4s
+	FMOVQ F5, 896(R3)
+	ADD   $60, R4, R6
+	VLD1R (R6), [V2.S4]
+	FMOVQ 960(R3), F6
+	WORD  $0x4ea2cc26 // fmls v6.4s, v1.4s, v2.4s
+	FMOVQ F6, 960(R3)
+	FMOVQ 48(R26), F2
+	WORD  $0x4e221c63 // and v3.16b, v3.16b, v2.16b
+	WORD  $0x4e221c84 // and v4.16b, v4.16b, v2.16b
+	WORD  $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
+	WORD  $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
+	WORD  $0x4e23c4a3 // fmaxnm v3.4s, v5.4s, v3.4s
+	WORD  $0x4e24c442 // fmaxnm v2.4s, v2.4s, v4.4s
+	WORD  $0x4e23c442 // fmaxnm v2.4s, v2.4s, v3.4s
+	WORD  $0x4e20c440 // fmaxnm v0.4s, v2.4s, v0.4s
+	ADD   $1024, R3, R3
+	ADD   $64, R4, R4
+	CMP   R5, R4
+	BLT   loop8
 
-loop7:
-	VLD1R (R2), [V2.S4]
-	FMOVQ 0(R1), F3
-	WORD  $0x4ea2cc23 // fmls v3.4s, v1.4s, v2.4s
-	FMOVQ F3, 0(R1)
-	ADD   $4, R2, R4
-	VLD1R (R4), [V2.S4]
-	FMOVQ 64(R1), F4
-	WORD  $0x4ea2cc24 // fmls v4.4s, v1.4s, v2.4s
-	FMOVQ F4, 64(R1)
-	ADD   $8, R2, R4
-	VLD1R (R4), [V2.S4]
-	FMOVQ 128(R1), F5
-	WORD  $0x4ea2cc25 // fmls v5.4s, v1.4s, v2.4s
-	FMOVQ F5, 128(R1)
-	ADD   $12, R2, R4
-	VLD1R (R4), [V2.S4]
-	FMOVQ 192(R1), F6
-	WORD  $0x4ea2cc26 // fmls v6.4s, v1.4s, v2.4s
-	FMOVQ F6, 192(R1)
-	FMOVQ 48(R26), F2
-	WORD  $0x4e221c63 // and v3.16b, v3.16b, v2.16b
-	WORD  $0x4e221c84 // and v4.16b, v4.16b, v2.16b
-	WORD  $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	WORD  $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
-	WORD  $0x4e23c4a3 // fmaxnm v3.4s, v5.4s, v3.4s
-	WORD  $0x4e24c442 // fmaxnm v2.4s, v2.4s, v4.4s
-	WORD  $0x4e23c442 // fmaxnm v2.4s, v2.4s, v3.4s
-	WORD  $0x4e20c440 // fmaxnm v0.4s, v2.4s, v0.4s
-	ADD   $16, R2, R4
-	VLD1R (R4), [V2.S4]
-	FMOVQ 256(R1), F3
-	WORD  $0x4ea2cc23 // fmls v3.4s, v1.4s, v2.4s
-	FMOVQ F3, 256(R1)
-	ADD   $20, R2, R4
-	VLD1R (R4), [V2.S4]
-	FMOVQ 320(R1), F4
-	WORD  $0x4ea2cc24 // fmls v4.4s, v1.4s, v2.4s
-	FMOVQ F4, 320(R1)
-	ADD   $24, R2, R4
-	VLD1R (R4), [V2.S4]
-	FMOVQ 384(R1), F5
-	WORD  $0x4ea2cc25 // fmls v5.4s, v1.4s, v2.4s
-	FMOVQ F5, 384(R1)
-	ADD   $28, R2, R4
-	VLD1R (R4), [V2.S4]
-	FMOVQ 448(R1), F6
-	WORD  $0x4ea2cc26 // fmls v6.4s, v1.4s, v2.4s
-	FMOVQ F6, 448(R1)
-	FMOVQ 48(R26), F2
-	WORD  $0x4e221c63 // and v3.16b, v3.16b, v2.16b
-	WORD  $0x4e221c84 // and v4.16b, v4.16b, v2.16b
-	WORD  $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	WORD  $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
-	WORD  $0x4e23c4a3 // fmaxnm v3.4s, v5.4s, v3.4s
-	WORD  $0x4e24c442 // fmaxnm v2.4s, v2.4s, v4.4s
-	WORD  $0x4e23c442 // fmaxnm v2.4s, v2.4s, v3.4s
-	WORD  $0x4e20c440 // fmaxnm v0.4s, v2.4s, v0.4s
-	ADD   $32, R2, R4
-	VLD1R (R4), [V2.S4]
-	FMOVQ 512(R1), F3
-	WORD  $0x4ea2cc23 // fmls v3.4s, v1.4s, v2.4s
-	FMOVQ F3, 512(R1)
-	ADD   $36, R2, R4
-	VLD1R (R4), [V2.S4]
-	FMOVQ 576(R1), F4
-	WORD  $0x4ea2cc24 // fmls v4.4s, v1.4s, v2.4s
-	FMOVQ F4, 576(R1)
-	ADD   $40, R2, R4
-	VLD1R (R4), [V2.S4]
-	FMOVQ 640(R1), F5
-	WORD  $0x4ea2cc25 // fmls v5.4s, v1.4s, v2.4s
-	FMOVQ F5, 640(R1)
-	ADD   $44, R2, R4
-	VLD1R (R4), [V2.S4]
-	FMOVQ 704(R1), F6
-	WORD  $0x4ea2cc26 // fmls v6.4s, v1.4s, v2.4s
-	FMOVQ F6, 704(R1)
-	FMOVQ 48(R26), F2
-	WORD  $0x4e221c63 // and v3.16b, v3.16b, v2.16b
-	WORD  $0x4e221c84 // and v4.16b, v4.16b, v2.16b
-	WORD  $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	WORD  $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
-	WORD  $0x4e23c4a3 // fmaxnm v3.4s, v5.4s, v3.4s
-	WORD  $0x4e24c442 // fmaxnm v2.4s, v2.4s, v4.4s
-	WORD  $0x4e23c442 // fmaxnm v2.4s, v2.4s, v3.4s
-	WORD  $0x4e20c440 // fmaxnm v0.4s, v2.4s, v0.4s
-	ADD   $48, R2, R4
-	VLD1R (R4), [V2.S4]
-	FMOVQ 768(R1), F3
-	WORD  $0x4ea2cc23 // fmls v3.4s, v1.4s, v2.4s
-	FMOVQ F3, 768(R1)
-	ADD   $52, R2, R4
-	VLD1R (R4), [V2.S4]
-	FMOVQ 832(R1), F4
-	WORD  $0x4ea2cc24 // fmls v4.4s, v1.4s, v2.4s
-	FMOVQ F4, 832(R1)
-	ADD   $56, R2, R4
-	VLD1R (R4), [V2.S4]
-	FMOVQ 896(R1), F5
-	WORD  $0x4ea2cc25 // fmls v5.4s, v1.4s, v2.4s
-	FMOVQ F5, 896(R1)
-	ADD   $60, R2, R4
-	VLD1R (R4), [V2.S4]
-	FMOVQ 960(R1), F6
-	WORD  $0x4ea2cc26 // fmls v6.4s, v1.4s, v2.4s
-	FMOVQ F6, 960(R1)
-	FMOVQ 48(R26), F2
-	WORD  $0x4e221c63 // and v3.16b, v3.16b, v2.16b
-	WORD  $0x4e221c84 // and v4.16b, v4.16b, v2.16b
-	WORD  $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	WORD  $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
-	WORD  $0x4e23c4a3 // fmaxnm v3.4s, v5.4s, v3.4s
-	WORD  $0x4e24c442 // fmaxnm v2.4s, v2.4s, v4.4s
-	WORD  $0x4e23c442 // fmaxnm v2.4s, v2.4s, v3.4s
-	WORD  $0x4e20c440 // fmaxnm v0.4s, v2.4s, v0.4s
-	ADD   $1024, R1, R1
-	ADD   $64, R2, R2
-	CMP   R3, R2
-	BLT   loop7
-
-skip6:
-done2:
-	MOVD  $top+64(FP), R1
-	VLD1R (R1), [V1.S4]
-	WORD  $0x6e21fc01 // fdiv v1.4s, v0.4s, v1.4s
-	MOVD  steps+16(FP), R1
-	ADD   R0, R1, R1
-	FMOVQ F1, 0(R1)
-	MOVD  dst+0(FP), R1
-	ADD   R0, R1, R1
-	MOVD  src+40(FP), R2
-	ADD   R0, R2, R2
+skip7:
+done3:
 	MOVD  $top+64(FP), R3
-	VLD1R (R3), [V2.S4]
+	VLD1R (R3), [V1.S4]
+	WORD  $0x6e21fc01 // fdiv v1.4s, v0.4s, v1.4s
+	MOVD  steps+16(FP), R3
+	ADD   R2, R3, R3
+	FMOVQ F1, 0(R3)
+	MOVD  dst+0(FP), R3
+	ADD   R2, R3, R3
+	MOVD  src+40(FP), R4
+	ADD   R2, R4, R4
+	MOVD  $top+64(FP), R5
+	VLD1R (R5), [V2.S4]
 	WORD  $0x6e20fc40 // fdiv v0.4s, v2.4s, v0.4s
 	FMOVQ 80(R26), F2
 	WORD  $0x6f00e403 // movi v3.2d, #0x0
-	MOVBU signed+68(FP), R3
-	CMP   $0, R3
-	BEQ   skip8
+	MOVBU signed+68(FP), R5
+	CMP   $0, R5
+	BEQ   skip9
 	FMOVQ 96(R26), F3
 
-skip8:
+skip9:
 	WORD $0x6f00e404 // movi v4.2d, #0x0
 	WORD $0x6f00e405 // movi v5.2d, #0x0
-	MOVD words+8(FP), R3
-	LSL  $6, R3, R3
-	ADD  R3, R1, R3
-	CMP  R3, R1
-	BGE  skip9
+	MOVD words+8(FP), R5
+	LSL  $6, R5, R5
+	ADD  R5, R3, R5
+	CMP  R5, R3
+	BGE  skip10
 
-loop10:
-	FMOVQ 0(R2), F6
-	FMOVQ 64(R2), F7
-	FMOVQ 128(R2), F8
-	FMOVQ 192(R2), F9
+loop11:
+	FMOVQ 0(R4), F6
+	FMOVQ 64(R4), F7
+	FMOVQ 128(R4), F8
+	FMOVQ 192(R4), F9
 	WORD  $0x6e26dcca // fmul v10.4s, v6.4s, v6.4s
 	WORD  $0x4e27ccea // fmla v10.4s, v7.4s, v7.4s
 	WORD  $0x4e28cd0a // fmla v10.4s, v8.4s, v8.4s
 	WORD  $0x4e29cd2a // fmla v10.4s, v9.4s, v9.4s
 	WORD  $0x4e2ad4a5 // fadd v5.4s, v5.4s, v10.4s
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
 	FMOVQ 112(R26), F10
 	VMOV  V2.B16, V11.B16
 	WORD  $0x4e20cccb // fmla v11.4s, v6.4s, v0.4s
@@ -599,24 +644,24 @@ loop10:
 	WORD  $0x4e29cd26 // fmla v6.4s, v9.4s, v9.4s
 	WORD  $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
 	WORD  $0x6e231d46 // eor v6.16b, v10.16b, v3.16b
-	FMOVQ F6, 0(R1)
-	ADD   $256, R2, R2
-	ADD   $64, R1, R1
-	CMP   R3, R1
-	BLT   loop10
+	FMOVQ F6, 0(R3)
+	ADD   $256, R4, R4
+	ADD   $64, R3, R3
+	CMP   R5, R3
+	BLT   loop11
 
-skip9:
-	MOVD  errs+24(FP), R1
-	ADD   R0, R1, R1
+skip10:
+	MOVD  errs+24(FP), R3
+	ADD   R2, R3, R3
 	WORD  $0x6ea1f880 // fsqrt v0.4s, v4.4s
-	FMOVQ F0, 0(R1)
-	MOVD  lengths+32(FP), R1
-	ADD   R0, R1, R1
+	FMOVQ F0, 0(R3)
+	MOVD  lengths+32(FP), R3
+	ADD   R2, R3, R3
 	WORD  $0x6ea1f8a0 // fsqrt v0.4s, v5.4s
-	FMOVQ F0, 0(R1)
-	ADD   $16, R0, R0
-	CMP   $64, R0
-	BLT   loop1
+	FMOVQ F0, 0(R3)
+	ADD   $16, R2, R2
+	CMP   $64, R2
+	BLT   loop2
 	RET
 
 // func siftCodesNEONF32(x *byte, xStride int, m int, y *byte, yStride int, n int, words int, skip int, terms int, ahead *byte, hits *byte, pace int) int

@@ -9,15 +9,15 @@ import "github.com/simdkern/simdkern/purego"
 // Project is [purego.Project] on the best instruction set.
 //
 //go:noinline
-func Project[T Float](dst []float32, squares []float32, norms []float32, alongs []float32, src []T, center []T, direction []T, scale T, limit T) {
-	purego.Project[T](dst, squares, norms, alongs, src, center, direction, scale, limit)
+func Project[T Float](dst []float32, squares []float32, norms []float32, alongs []float32, src []T, center []T, direction []T, scale T, limit T, ahead []float32) {
+	purego.Project[T](dst, squares, norms, alongs, src, center, direction, scale, limit, ahead)
 }
 
 // Quantize is [purego.Quantize] on the best instruction set.
 //
 //go:noinline
-func Quantize(dst []float32, words int, steps []float32, errs []float32, lengths []float32, src []float32, alongs []float32, direction []float32, top float32, signed bool, byRuns bool) {
-	purego.Quantize(dst, words, steps, errs, lengths, src, alongs, direction, top, signed, byRuns)
+func Quantize(dst []float32, words int, steps []float32, errs []float32, lengths []float32, src []float32, alongs []float32, direction []float32, top float32, signed bool, byRuns bool, ahead []float32) {
+	purego.Quantize(dst, words, steps, errs, lengths, src, alongs, direction, top, signed, byRuns, ahead)
 }
 
 // SiftCodes is [purego.SiftCodes] on the best instruction set.

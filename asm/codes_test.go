@@ -33,7 +33,7 @@ func testProject[T asm.Float](t *testing.T) {
 				wantAlongs[j] = float32(math.NaN())
 			}
 		}
-		asm.Project(dst, squares, norms, alongs, src, center, direction, 2, T(limit))
+		asm.Project(dst, squares, norms, alongs, src, center, direction, 2, T(limit), dst)
 		singles.equal("Project", k, asm.CodePanel, slices.Concat(dst, squares, norms, alongs), slices.Concat(want, wantSquares, wantNorms, wantAlongs))
 	}
 }
@@ -50,7 +50,7 @@ func TestQuantize(t *testing.T) {
 			for at := range rest {
 				rest[at] -= alongs[at%asm.CodePanel] * direction[at/asm.CodePanel]
 			}
-			asm.Quantize(dst, words, steps, errs, lengths, src, alongs, direction, top, signed, byRuns)
+			asm.Quantize(dst, words, steps, errs, lengths, src, alongs, direction, top, signed, byRuns, src[:form])
 			b.equal("what Quantize leaves", k, form, src, rest)
 			for j, step := range steps {
 				var peak, err, length float64

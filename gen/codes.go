@@ -10,9 +10,9 @@ func init() { groups = append(groups, codeRoutines) }
 
 var codeRoutines = simd.Group{Name: "codes", Routines: []simd.Routine{
 	{Signature: "Project(dst [len(center)*CodePanel]float32, squares, norms, alongs [CodePanel]float32, " +
-		"src [len(center)*CodePanel]T, center []T, direction [len(center)]T, scale, limit T)", Body: project},
+		"src [len(center)*CodePanel]T, center []T, direction [len(center)]T, scale, limit T, ahead []float32)", Body: project},
 	{Signature: "Quantize(dst [words*CodePanel]float32, words int, steps, errs, lengths [CodePanel]float32, " +
-		"src [len(direction)*CodePanel]float32, alongs [CodePanel]float32, direction []float32, top float32, signed, byRuns bool)",
+		"src [len(direction)*CodePanel]float32, alongs [CodePanel]float32, direction []float32, top float32, signed, byRuns bool, ahead []float32)",
 		Accumulator: 32, Body: quantize},
 	{Signature: "SiftCodes(x [m][words+terms+2]float32, m int, y [n/CodePanel][(words+1+skip+terms)*CodePanel]float32, " +
 		"n, words, skip, terms int, ahead []float32, hits [m*n/CodePanel]Hit) int", Accumulator: 32, Body: siftCodes},
@@ -27,6 +27,26 @@ const (
 	wordBytes     = 4
 	panelRowBytes = codePanel * wordBytes
 )
+
+// A prefetcher asks for the parameter ahead, a little at each step.
+type prefetcher struct {
+	f          *simd.Func
+	next, pace simd.Int
+}
+
+// newPrefetcher takes the sizes from which asm's pace counts the steps, and an array to ask for if ahead is empty.
+func newPrefetcher(f *simd.Func, sizes string, cached simd.Array) prefetcher {
+	p := prefetcher{f, f.Array("ahead").Start(), f.DerivedInt("pace", "pace(ahead, "+sizes+")").Load()}
+	f.If(p.pace.Equal(simd.Imm(0)), func() { f.SetInt(p.next, cached.Start()) })
+	return p
+}
+
+func (p prefetcher) steps(n int) {
+	for range n {
+		p.f.Prefetch(simd.At(p.next))
+		p.f.Advance(p.next, p.pace)
+	}
+}
 
 // eachRegisterOfPanel runs body for each register's worth of a panel's points, with its offset in a row of float32.
 func eachRegisterOfPanel(f *simd.Func, body func(offset simd.Int)) {
@@ -56,6 +76,7 @@ func four(get func(i int) simd.Vec) (v simd.Vec) {
 
 func project(f *simd.Func) {
 	size, scale, features := f.ElemBytes(), f.Splat("scale"), f.Len(f.Array("center"))
+	ahead := newPrefetcher(f, "1, CodePanel, len(center), 1, lanes", f.Array("src"))
 	eachRegisterOfPanel(f, func(offset simd.Int) {
 		src, dst := f.Plus(f.Array("src").Start(), f.Shifted(offset, simd.Log2(size/wordBytes))), f.Plus(f.Array("dst").Start(), offset)
 		center, direction := f.Array("center").Start(), f.Array("direction").Start()
@@ -63,6 +84,7 @@ func project(f *simd.Func) {
 		f.While(center.Less(end), func() {
 			y := f.Mul(four(func(i int) simd.Vec { return f.Load(simd.At(src).Plus(i*codePanel*size), 1, nil) }), scale)
 			addProducts(f, norm, y, y)
+			ahead.steps(4)
 			w := four(func(i int) simd.Vec { return f.Sub(y[i:i+1], f.Broadcast(simd.At(center).Plus(i*size))) })
 			addProducts(f, square, w, w)
 			addProducts(f, along, w, four(func(i int) simd.Vec { return f.Broadcast(simd.At(direction).Plus(i * size)) }))
@@ -82,7 +104,7 @@ func project(f *simd.Func) {
 }
 
 func quantize(f *simd.Func) {
-	features := f.Len(f.Array("direction"))
+	features, ahead := f.Len(f.Array("direction")), newPrefetcher(f, "1, CodePanel, 4*words, 1, lanes", f.Array("src"))
 	eachRegisterOfPanel(f, func(offset simd.Int) {
 		at := func(name string) simd.Int { return f.Plus(f.Array(name).Start(), offset) }
 		peak, along := f.Var(1, f.Const(leastPeak)), f.Load(simd.At(at("alongs")), 1, nil)
@@ -107,7 +129,7 @@ func quantize(f *simd.Func) {
 
 		step := f.Div(peak, f.Splat("top"))
 		f.Store(simd.At(at("steps")), step, nil)
-		err, length := roundToWords(f, at("dst"), at("src"), step, f.Div(f.Splat("top"), peak))
+		err, length := roundToWords(f, at("dst"), at("src"), step, f.Div(f.Splat("top"), peak), ahead)
 		f.Store(simd.At(at("errs")), f.Sqrt(err), nil)
 		f.Store(simd.At(at("lengths")), f.Sqrt(length), nil)
 	})
@@ -136,7 +158,7 @@ func raiseToSums(f *simd.Func, peak simd.Vec, rest func(l int) simd.Vec) {
 }
 
 // roundToWords writes the codes, and returns the sums of the squares of the errors and of the numbers.
-func roundToWords(f *simd.Func, dst, src simd.Int, step, inverse simd.Vec) (err, length simd.Vec) {
+func roundToWords(f *simd.Func, dst, src simd.Int, step, inverse simd.Vec, ahead prefetcher) (err, length simd.Vec) {
 	// Adding this rounds to a whole number, and leaves that plus 128 in the lowest byte.
 	const whole, carried = 0x1.8p23, 1 + 1<<8 + 1<<16 + 1<<24
 	shifter, flip := f.Const(whole+128), f.Zeros(1)
@@ -146,6 +168,7 @@ func roundToWords(f *simd.Func, dst, src simd.Int, step, inverse simd.Vec) (err,
 	f.While(dst.Less(end), func() {
 		v := four(func(i int) simd.Vec { return f.Load(simd.At(src).Plus(i*panelRowBytes), 1, nil) })
 		addProducts(f, length, v, v)
+		ahead.steps(4)
 		word := f.ConstBits(uint64(-uint32(f.BitsOf(whole) * carried)))
 		e := four(func(i int) simd.Vec {
 			shifted := f.MulAdd(v[i:i+1], inverse, shifter)

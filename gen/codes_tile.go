@@ -15,7 +15,7 @@ type codeTiler struct {
 	spill          func() simd.Addr // holds the sums where the registers hold pairs
 
 	queries, panels []simd.Int // the tile's place in each
-	ahead, pace     simd.Int   // the next address to prefetch, and how far it moves for each row of a panel
+	ahead           prefetcher
 }
 
 func siftCodes(f *simd.Func) {
@@ -24,9 +24,7 @@ func siftCodes(f *simd.Func) {
 	if f.BytePairs {
 		t.spill = f.Slot(tileRows * tileRegisters(f.Variant))
 	}
-	t.ahead, t.pace = f.Array("ahead").Start(), f.DerivedInt("pace", fmt.Sprintf("pace(ahead, m, n, words, %d, CodePanel)", tileRows)).Load()
-	// With nothing to fetch, any address that is in the cache will do.
-	f.If(t.pace.Equal(simd.Imm(0)), func() { f.SetInt(t.ahead, t.x.Start()) })
+	t.ahead = newPrefetcher(f, fmt.Sprintf("m, n, words, %d, CodePanel", tileRows), t.x)
 	m := f.Arg("m")
 	f.Repeat(func() simd.Cond { return t.row.Load().Less(m.Load()) }, func() {
 		f.Switch(f.Minus(f.Minus(m.Load(), t.row.Load()), simd.Imm(1)), tileRows, func(last int) { t.strip(last + 1) })
@@ -106,10 +104,7 @@ func (t *codeTiler) products() []simd.Vec {
 
 // fetch is points for a row of words, which also asks for its share of what lies ahead.
 func (t *codeTiler) fetch(row int) simd.Vec {
-	for range t.panels {
-		t.Prefetch(simd.At(t.ahead))
-		t.Advance(t.ahead, t.pace)
-	}
+	t.ahead.steps(len(t.panels))
 	return t.points(row)
 }
 

@@ -7,6 +7,7 @@ import (
 
 // The routines of this file work on panels, whose rows hold a number for each of
 // CodePanel points. A word is the bits of a float32 that holds four codes, the first in its lowest byte.
+// The argument that has no name here is memory for the assembly to prefetch as it goes.
 const (
 	CodePanel = 16
 	// CodeGroup is how many points [SiftCodes] takes at once.
@@ -29,7 +30,7 @@ func CodeExcess() int32 {
 // Project sets the panel dst to w = scale·src − center, which has a number for each
 // row and holds whole runs. For each point it sets squares to w·w, norms to ‖scale·src‖, and
 // alongs to w·direction, or to NaN unless w·w is less than limit. The sums go by fours.
-func Project[T Float](dst, squares, norms, alongs []float32, src, center, direction []T, scale, limit T) {
+func Project[T Float](dst, squares, norms, alongs []float32, src, center, direction []T, scale, limit T, _ []float32) {
 	for j := range CodePanel {
 		var square, norm, along T
 		for first := 0; first < len(center); first += 4 {
@@ -54,7 +55,7 @@ func Project[T Float](dst, squares, norms, alongs []float32, src, center, direct
 //
 // A step is the point's peak over top, which may be negative. The peak is the greatest |v|. By
 // runs, it is the greatest sum of the v of one sign in the lower halves of a run's words, or in the upper halves.
-func Quantize(dst []float32, words int, steps, errs, lengths, src, alongs, direction []float32, top float32, signed, byRuns bool) {
+func Quantize(dst []float32, words int, steps, errs, lengths, src, alongs, direction []float32, top float32, signed, byRuns bool, _ []float32) {
 	for j := range CodePanel {
 		peak := float32(LeastPeak)
 		for first := 0; first < len(direction); first += CodeRun {
@@ -97,7 +98,6 @@ func Quantize(dst []float32, words int, steps, errs, lengths, src, alongs, direc
 //	score = step·(start + Σ query's code·point's byte) + Σ factor·term
 //
 // Where the assembly sums in 16 bits, the query's codes of one sign in each half of a run may add up to at most 128.
-// It prefetches the slice that comes before hits.
 func SiftCodes(x Strided[float32], m int, y Strided[float32], n, words, skip, terms int, _ []float32, hits []Hit) (count int) {
 	excess := CodeExcess()
 	for i := range m {

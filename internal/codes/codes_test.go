@@ -40,7 +40,7 @@ func TestFewPairsSurvive(t *testing.T) {
 				t.Fatal(name, "has no frame")
 			}
 			panels := frame.Panels(make([]float32, frame.Size(n)))
-			frame.Code(panels, &set, all, arena)
+			frame.Code(panels, &set, all, dense.Places{}, arena)
 			for measure, sign := range map[codes.Measure]int{codes.SqDist: 1, codes.Dot: -1, codes.Cosine: -1} {
 				scores := make([]float32, n)
 				for j := range scores {

@@ -25,6 +25,7 @@ const MaxFeatures = 8192
 type Source[T asm.Float] interface {
 	CopyFeatures(dst []T, i, l int)
 	Columns(dst asm.Strided[T], at dense.Places, features dense.Span)
+	Memory(at dense.Places) []T
 }
 
 // A Frame is how some points, and the queries that meet them, are coded. Any

@@ -29,7 +29,7 @@ func Keep[T asm.Float](from Source[T], n, features, bytes int) *Kept[T] {
 	pool.For(pool.WorkersFor(float64(n)*float64(features)), dense.CeilDiv(n, size), func(task int) {
 		arena := scratch.Get()
 		defer arena.Free()
-		kept.Frame.Code(kept.Panels.From(task*size/asm.CodePanel, 0), from, dense.Run(dense.Upto(n).Piece(task*size, size)), arena)
+		kept.Frame.Code(kept.Panels.From(task*size/asm.CodePanel, 0), from, dense.Run(dense.Upto(n).Piece(task*size, size)), dense.Places{}, arena)
 	})
 	return kept
 }

@@ -1,6 +1,8 @@
 package codes
 
 import (
+	"unsafe"
+
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/scratch"
@@ -46,13 +48,13 @@ type rounding struct {
 	signed, byRuns bool
 }
 
-// Code fills panels with some points.
-func (f *Frame[T]) Code(dst Panels, from Source[T], at dense.Places, arena *scratch.Arena) {
-	f.code(dst, from, at, rounding{top: 127, signed: asm.CodeExcess() == 0}, arena)
+// Code fills panels with some points. Next is those that are to follow, if any.
+func (f *Frame[T]) Code(dst Panels, from Source[T], at, next dense.Places, arena *scratch.Arena) {
+	f.code(dst, from, at, next, rounding{top: 127, signed: asm.CodeExcess() == 0}, arena)
 	clear(dst.Data[dense.RoundUp(at.Len(), asm.CodePanel)*f.rows() : f.Size(at.Len())])
 }
 
-func (f *Frame[T]) code(dst Panels, from Source[T], at dense.Places, r rounding, arena *scratch.Arena) {
+func (f *Frame[T]) code(dst Panels, from Source[T], at, next dense.Places, r rounding, arena *scratch.Arena) {
 	defer arena.Release(arena.Mark())
 	columns := asm.Strided[T]{Data: scratch.Take[T](arena, len(f.center)*asm.CodePanel), Stride: asm.CodePanel}
 	rest, inPlace := any(columns.Data).([]float32)
@@ -65,13 +67,22 @@ func (f *Frame[T]) code(dst Panels, from Source[T], at dense.Places, r rounding,
 			clear(columns.Data)
 		}
 		from.Columns(columns, points, dense.Upto(f.features))
-		alongs := f.row(panel, alongRow)
-		asm.Project(rest, f.row(panel, squareRow), f.row(panel, f.normRow()), alongs, columns.Data, f.center, f.direction, f.scale, farthest*farthest)
+		alongs, ahead := f.row(panel, alongRow), memoryAhead(from, at, next, first)
+		asm.Project(rest, f.row(panel, squareRow), f.row(panel, f.normRow()), alongs, columns.Data, f.center, f.direction, f.scale, farthest*farthest, ahead[:len(ahead)/2])
 		for i, l := range f.large {
 			large := rest[l*asm.CodePanel:][:asm.CodePanel]
 			copy(f.row(panel, largeRows+i), large)
 			clear(large)
 		}
-		asm.Quantize(panel, f.words(), f.row(panel, stepRow), f.row(panel, errorRow), f.row(panel, lengthRow), rest, alongs, f.singles, r.top, r.signed, r.byRuns)
+		asm.Quantize(panel, f.words(), f.row(panel, stepRow), f.row(panel, errorRow), f.row(panel, lengthRow), rest, alongs, f.singles, r.top, r.signed, r.byRuns, ahead[len(ahead)/2:])
 	}
+}
+
+// memoryAhead returns that of the second panel after the one that starts at first. Columns itself asks for the one between.
+func memoryAhead[T asm.Float](from Source[T], at, next dense.Places, first int) []float32 {
+	if first += 2 * asm.CodePanel; first >= at.Len() {
+		at, first = next, first-at.Len()
+	}
+	memory := from.Memory(at.Part(dense.Upto(at.Len()).Piece(first, asm.CodePanel)))
+	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(memory))), len(memory)*asm.SizeOf[T]()/4)
 }

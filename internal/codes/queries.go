@@ -88,7 +88,7 @@ func (f *Frame[T]) Queries(from Source[T], at dense.Places, measure Measure, sig
 	panel := f.Panels(scratch.Take[float32](arena, f.rows()*asm.CodePanel))
 	for first := 0; first < n; first += asm.CodePanel {
 		lines := dense.Upto(n).Piece(first, asm.CodePanel)
-		f.code(panel, from, at.Part(lines), r, arena)
+		f.code(panel, from, at.Part(lines), dense.Places{}, r, arena)
 		asm.Transpose(q.rows.From(first, 1), asm.Strided[float32]{Data: panel.Data, Stride: asm.CodePanel}, words, lines.Len())
 		for i := range lines.Len() {
 			*q.rows.At(first+i, 0) = start(q.rows.Row(first+i, 1+words)[1:])

@@ -1,8 +1,6 @@
 package pairs
 
 import (
-	"unsafe"
-
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/codes"
 	"github.com/simdkern/simdkern/internal/dense"
@@ -91,7 +89,7 @@ func (w *walker[T]) codeStripe(r *region) bool {
 		own.panels = c.coding.kept.From(r.wide.Start/asm.CodePanel, 0)
 	} else {
 		own.panels = frame.Panels(scratch.Take[float32](w.arena, frame.Size(r.wide.Len())))
-		frame.Code(own.panels, &c.request.Y, r.wide, w.arena)
+		frame.Code(own.panels, &c.request.Y, r.wide, w.nextWide, w.arena)
 	}
 	return true
 }
@@ -113,16 +111,13 @@ func (w *walker[T]) siftCodes(r *region, cutoffs []T) (done bool, err error) {
 	return true, err
 }
 
-// codesAhead returns a region's share of the memory that the next stripe's codes will come from.
+// codesAhead returns a region's share of the next stripe's codes, if they are kept.
 func (w *walker[T]) codesAhead(r *region) []float32 {
-	c, next := w.call, w.nextWide
-	var memory []float32
-	if kept := c.coding.kept; kept.Data != nil {
-		memory = kept.From(next.Start/asm.CodePanel, 0).Data[:c.coding.frame.Size(next.Len())]
-	} else {
-		points := c.request.Y.Memory(next)
-		memory = unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(points))), len(points)*asm.SizeOf[T]()/4)
+	coding, next := &w.call.coding, w.nextWide
+	if coding.kept.Data == nil {
+		return nil
 	}
+	memory := coding.kept.From(next.Start/asm.CodePanel, 0).Data[:coding.frame.Size(next.Len())]
 	share, lines := len(memory)/w.sieve.band.Len(), r.lines()
 	return memory[lines.Start*share : lines.End*share]
 }

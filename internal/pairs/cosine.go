@@ -35,12 +35,17 @@ func (w *walker[T]) cosineFactors(m *measure[T], g group[T], panels dense.Panels
 	return g, norms
 }
 
+// nearEnds marks the squared norms that are near the ends of the range.
+func (w *walker[T]) nearEnds(norms []T) Hits {
+	floor := precision.Of[T]().SquaresFloor()
+	return Outside(asm.Vector(norms), 1, len(norms), floor, 1/floor, w.arena)
+}
+
 // boost gives each point whose squared norm is near the ends of the range a power
 // of two that brings it back, which changes no cosine. It reports whether any got one.
 func (w *walker[T]) boost(g *group[T], norms []T) bool {
-	floor := precision.Of[T]().SquaresFloor()
 	var boosts []T
-	for _, i := range Outside(asm.Vector(norms), 1, len(norms), floor, 1/floor, w.arena).Entries {
+	for _, i := range w.nearEnds(norms).Entries {
 		point, largest, mark := g.point(i), T(0), w.arena.Mark()
 		for l := 0; l < g.features; l += precision.Slab {
 			slab := dense.Upto(g.features).Piece(l, precision.Slab)

@@ -6,6 +6,7 @@ import (
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/formula"
+	"github.com/simdkern/simdkern/internal/points"
 	"github.com/simdkern/simdkern/internal/pool"
 	"github.com/simdkern/simdkern/internal/precision"
 	"github.com/simdkern/simdkern/internal/scratch"
@@ -17,9 +18,16 @@ import (
 // measureInLanes sets out to a measure of x[i] and y[i], with the bits that the tile gives it.
 func (w *walker[T]) measureInLanes(m *measure[T], out []T, x, y dense.Places) {
 	all, width := dense.Upto(len(out)), asm.ShapeOf[T]().Panel
+	inPlace := !m.term.Weighted() && m.x.features >= 2*asm.ShapeOf[T]().Lanes && m.x.group(x).storage() == points.Scattered && m.y.group(y).storage() == points.Scattered
+	if inPlace {
+		width = asm.ShapeOf[T]().Lanes
+	}
 	for i, mark := 0, w.arena.Mark(); i < len(out); i += width {
 		piece := all.Piece(i, width)
 		xs, ys, sums := m.x.group(x.Part(piece)), m.y.group(y.Part(piece)), out[piece.Start:piece.End]
+		if inPlace && w.measureInPlace(m, sums, xs, ys) {
+			continue
+		}
 		if m.Base != formula.Cosine {
 			w.paired(m.term, sums, xs, ys, m)
 			continue
@@ -27,10 +35,56 @@ func (w *walker[T]) measureInLanes(m *measure[T], out []T, x, y dense.Places) {
 		xs, factors := w.cosineFactors(m, xs, dense.Panels[T]{})
 		ys, others := w.cosineFactors(m, ys, dense.Panels[T]{})
 		w.paired(asm.Product, sums, xs, ys, nil)
-		asm.Mul(asm.Vector(factors), asm.Vector(factors), asm.Vector(others), 1, len(sums), false)
-		asm.Normalize(asm.Vector(sums), 1, len(sums), []T{1}, factors)
+		normalizePairs(sums, factors, others)
 		w.arena.Release(mark)
 	}
+}
+
+// normalizePairs turns products into cosines, given their points' factors. It overwrites the first of those.
+func normalizePairs[T asm.Float](products, factors, others []T) {
+	asm.Mul(asm.Vector(factors), asm.Vector(factors), asm.Vector(others), 1, len(products), false)
+	asm.Normalize(asm.Vector(products), 1, len(products), []T{1}, factors)
+}
+
+// measureInPlace measures up to a register's worth of pairs without copying their points.
+// It reports false if some point of a cosine may need a boost.
+func (w *walker[T]) measureInPlace(m *measure[T], out []T, x, y group[T]) bool {
+	defer w.arena.Release(w.arena.Mark())
+	var xs, ys points.Batch[T]
+	lanes, chunk := asm.ShapeOf[T]().Lanes, w.call.route.Chunk
+	copy(xs[:], x.Slices(x.at, 0, &xs))
+	copy(ys[:], y.Slices(y.at, 0, &ys))
+	for idle := len(out); idle < lanes; idle++ {
+		xs[idle], ys[idle] = xs[0], ys[0]
+	}
+	// The measures come first, and then the squared norms that products bring with them.
+	sums, more := scratch.Filled[T](w.arena, 3*lanes, 0), scratch.Filled[T](w.arena, 3*lanes, 0)
+	precision.OverFeatures(asm.Vector(sums), 1, len(sums), x.features, chunk, chunk, w.arena, func(to asm.Strided[T], slab dense.Span, fresh bool) {
+		own := more
+		if fresh {
+			own = to.Data
+		}
+		switch {
+		case slab.Start > 0 && w.call.Stopped():
+		case m.term == asm.Product:
+			asm.PairedProducts(own, own[lanes:], own[2*lanes:], xs[:], ys[:], slab.Start, slab.End)
+		default:
+			asm.PairedDistances(own, xs[:], ys[:], slab.Start, slab.End)
+		}
+		if !fresh {
+			asm.Axpy(1, more, to.Data)
+		}
+	})
+	if copy(out, sums); m.Base != formula.Cosine {
+		return true
+	}
+	norms := sums[lanes:]
+	if len(w.nearEnds(norms)) > 0 {
+		return false
+	}
+	asm.InvertNorms(norms)
+	normalizePairs(out, norms, norms[lanes:])
+	return true
 }
 
 // paired sums a term over the pairs of two groups of one size. The measure gives the weights.

@@ -120,6 +120,7 @@ func (s *Shape) axis(need *Needs) asm.Axis {
 	default:
 		// Less than a panel of X is still the better side if it fills its registers and Y is costly to pack.
 		fills := s.N > t.ScanRows && dense.RoundUp(s.N, lanes)-s.N <= t.Pairs.IdleLanes
+		fills = fills || need.Search.Filter != OnValues && s.N > 1
 		xWide = s.N >= min(s.K, s.Tile.Panel) || fills && s.Features >= 32 && s.Y.Contiguous()
 	}
 	if xWide {
