@@ -5,6 +5,7 @@ import (
 
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/dense"
+	"github.com/simdkern/simdkern/internal/points"
 )
 
 // Codes says whether a search can have codes of Y.
@@ -48,6 +49,11 @@ func (s *Shape) codeCosts() (c codeCosts) {
 	singles := lanes * float64(s.Size) / 4
 	c.plainPair, c.codedPair = (features+4)/lanes/2, (features/t.Codes.Speeds[s.Bytes]+t.Codes.TermCycles)/singles/2
 	c.survivor = t.SurvivorCycles + lines*t.GatherCycles
+	for _, storage := range [...]points.Storage{s.X, s.Y} {
+		if !storage.Contiguous() {
+			c.survivor += features * t.StrewnCycles
+		}
+	}
 	return c
 }
 
@@ -64,7 +70,7 @@ func (s *Shape) coding(need *Needs) Coding {
 	}
 	costs, n, k, keeps := s.codeCosts(), float64(s.N), float64(s.K), need.Search.Keeps
 	plain, coded := costs.plainPoint/n+costs.plainPair, costs.codedPoint/n+costs.codedPair
-	start := t.QueryCycles * float64(s.Features)
+	start := t.QueryCycles * float64(s.Features) * float64(dense.RoundUp(s.N, asm.CodePanel)) / n
 	if s.Codes == FreshCodes {
 		start += t.FitCycles * float64(s.Features) / n
 	}

@@ -18,14 +18,14 @@ import (
 // measureInLanes sets out to a measure of x[i] and y[i], with the bits that the tile gives it.
 func (w *walker[T]) measureInLanes(m *measure[T], out []T, x, y dense.Places) {
 	all, width := dense.Upto(len(out)), asm.ShapeOf[T]().Panel
-	inPlace := !m.term.Weighted() && m.x.features >= 2*asm.ShapeOf[T]().Lanes && m.x.group(x).storage() == points.Scattered && m.y.group(y).storage() == points.Scattered
-	if inPlace {
+	asRows := !m.term.Weighted() && m.x.plain() && m.x.features >= 2*asm.ShapeOf[T]().Lanes && m.x.features <= precision.Chain*w.call.route.Chunk
+	if asRows {
 		width = asm.ShapeOf[T]().Lanes
 	}
 	for i, mark := 0, w.arena.Mark(); i < len(out); i += width {
 		piece := all.Piece(i, width)
 		xs, ys, sums := m.x.group(x.Part(piece)), m.y.group(y.Part(piece)), out[piece.Start:piece.End]
-		if inPlace && w.measureInPlace(m, sums, xs, ys) {
+		if asRows && w.measureAsRows(m, sums, xs, ys) {
 			continue
 		}
 		if m.Base != formula.Cosine {
@@ -46,35 +46,29 @@ func normalizePairs[T asm.Float](products, factors, others []T) {
 	asm.Normalize(asm.Vector(products), 1, len(products), []T{1}, factors)
 }
 
-// measureInPlace measures up to a register's worth of pairs without copying their points.
+// measureAsRows measures up to a register's worth of pairs whose features make one chain, and copies only the points whose features lie apart.
 // It reports false if some point of a cosine may need a boost.
-func (w *walker[T]) measureInPlace(m *measure[T], out []T, x, y group[T]) bool {
+func (w *walker[T]) measureAsRows(m *measure[T], out []T, x, y group[T]) bool {
 	defer w.arena.Release(w.arena.Mark())
 	var xs, ys points.Batch[T]
-	lanes, chunk := asm.ShapeOf[T]().Lanes, w.call.route.Chunk
-	copy(xs[:], x.Slices(x.at, 0, &xs))
-	copy(ys[:], y.Slices(y.at, 0, &ys))
-	for idle := len(out); idle < lanes; idle++ {
-		xs[idle], ys[idle] = xs[0], ys[0]
+	lanes, chunk, all := asm.ShapeOf[T]().Lanes, w.call.route.Chunk, dense.Upto(x.features)
+	for i := range lanes {
+		if xs[i], ys[i] = xs[0], ys[0]; i < len(out) {
+			xs[i], ys[i] = x.Point(x.at.At(i), all, w.arena), y.Point(y.at.At(i), all, w.arena)
+		}
 	}
 	// The measures come first, and then the squared norms that products bring with them.
 	sums, more := scratch.Filled[T](w.arena, 3*lanes, 0), scratch.Filled[T](w.arena, 3*lanes, 0)
-	precision.OverFeatures(asm.Vector(sums), 1, len(sums), x.features, chunk, chunk, w.arena, func(to asm.Strided[T], slab dense.Span, fresh bool) {
-		own := more
-		if fresh {
-			own = to.Data
+	for l, to := 0, sums; l < all.End; l, to = l+chunk, more {
+		if end := min(l+chunk, all.End); m.term == asm.Product {
+			asm.PairedProducts(to, to[lanes:], to[2*lanes:], xs[:], ys[:], l, end)
+		} else {
+			asm.PairedDistances(to, xs[:], ys[:], l, end)
 		}
-		switch {
-		case slab.Start > 0 && w.call.Stopped():
-		case m.term == asm.Product:
-			asm.PairedProducts(own, own[lanes:], own[2*lanes:], xs[:], ys[:], slab.Start, slab.End)
-		default:
-			asm.PairedDistances(own, xs[:], ys[:], slab.Start, slab.End)
+		if l > 0 {
+			asm.Axpy(1, more, sums)
 		}
-		if !fresh {
-			asm.Axpy(1, more, to.Data)
-		}
-	})
+	}
 	if copy(out, sums); m.Base != formula.Cosine {
 		return true
 	}

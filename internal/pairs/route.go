@@ -185,7 +185,8 @@ func (s *Shape) sizeBlocks(r *Route, need *Needs) {
 	case r.Method == Scanned:
 		unit = s.Tile.Lanes
 	case r.Coding.Pays():
-		stripeBytes, unit = t.PackedBytes(), asm.CodeGroup
+		// The first stripe goes plainly, so it is no longer than it need be.
+		stripeBytes, unit, cols = t.PackedBytes(), asm.CodeGroup, min(cols, max(r.Coding.Lead, s.K/t.Search.Codes.Stripes, 2*asm.CodeGroup))
 	}
 	depth, room := min(features, r.Slab), t.Pairs.ScratchBytes/s.Size
 	r.Cols = dense.EvenSize(wide, min(cols, stripeBytes/s.Size/depth/s.Packs, room/s.Slots/r.Rows), unit)

@@ -8,6 +8,8 @@ type Search struct {
 	SurvivorCycles float64
 	// GatherCycles is the cost, for each 64 bytes of its features, of measuring a survivor again.
 	GatherCycles float64
+	// StrewnCycles is the further cost of each feature that lies apart from the next.
+	StrewnCycles float64
 	// ReadCycles is the cost of 64 bytes of points from memory.
 	ReadCycles float64
 	// FewSurvivors is the share of a block, as one in so many, up to which survivors are worth taking one by one.
@@ -41,15 +43,17 @@ type Codes struct {
 	Looseness float64
 	// Gain is how many times as fast a search must promise to be before it takes codes.
 	Gain float64
+	// Stripes is into how many Y is cut, if their size allows.
+	Stripes int
 	// Straggling is the share of a task by which the last worker is expected to be late.
 	Straggling float64
 }
 
 var commonSearch = Search{
-	FilterCycles: 1000, SurvivorCycles: 40, GatherCycles: 12, ReadCycles: 7, FewSurvivors: 8, FillCycles: 512, Settled: 64,
+	FilterCycles: 1000, SurvivorCycles: 40, GatherCycles: 12, StrewnCycles: 2, ReadCycles: 7, FewSurvivors: 8, FillCycles: 512, Settled: 64,
 	LongestList: 32, LaneColumns: 2048,
 	Codes: Codes{
 		Sample: 64, Large: 8, LeastFeatures: 24, Speeds: [...]float64{0.25, 2.8, 1.4, 4}, CodeCycles: 7, TermCycles: 8,
-		QueryCycles: 2, FitCycles: 200, Looseness: 2, Gain: 1.2, Straggling: 0.1,
+		QueryCycles: 2, FitCycles: 200, Looseness: 2, Gain: 1.2, Stripes: 192, Straggling: 0.1,
 	},
 }
