@@ -37,6 +37,9 @@ func (w *walker[T]) search(r *region) error {
 	if filter == BeforeMap {
 		onMeasure = cutoffs.Thresholds
 	}
+	if r.axis == asm.Columns {
+		w.codeY(r)
+	}
 	if w.coding.active {
 		if done, err := w.siftCodes(r, onMeasure); done || err != nil {
 			return err

@@ -8,8 +8,9 @@ import (
 	"github.com/simdkern/simdkern/internal/scratch"
 )
 
-// A search on a coded route takes each stripe of Y either through its codes, or
-// plainly: at first, while the cutoffs are loose, and for a while after codes have not paid.
+// A search on a coded route takes each piece of Y either through its codes, or plainly:
+// at first, while the cutoffs are loose, and for a while after codes have not paid.
+// A piece is a stripe if Y is the wide side, and otherwise a block.
 
 // A callCoding is what a call knows of its points' codes.
 type callCoding[T asm.Float] struct {
@@ -23,7 +24,7 @@ type walkerCoding[T asm.Float] struct {
 	queries codes.Queries[T]
 	backoff backoff
 
-	active bool         // the stripe is coded
+	active bool         // the piece is coded
 	panels codes.Panels // and these are its codes
 	spare  float64      // how many more survivors it can afford
 }
@@ -69,15 +70,22 @@ func (c *Call[T]) surveyCodes() error { return nil }
 // startCodes readies a walker for a band, in memory that lasts until the band's end.
 func (w *walker[T]) startCodes() {
 	if c := w.call; c.route.Coding.Pays() {
+		_, piece := tallAndWide(c.route.Axis, c.route.Rows, c.route.Cols)
 		w.coding = walkerCoding[T]{
 			queries: c.coding.frame.Queries(&c.request.X, w.sieve.band, c.coding.measure, c.Toward(), w.arena),
-			backoff: backoff{skip: dense.CeilDiv(c.route.Coding.Lead, c.route.Cols)},
+			backoff: backoff{skip: dense.CeilDiv(c.route.Coding.Lead, piece)},
 		}
 	}
 }
 
-// codeStripe readies the codes of a region's stripe, and reports whether it is to go through them.
-func (w *walker[T]) codeStripe(r *region) bool {
+// nextY returns the piece of Y that follows a region's.
+func (w *walker[T]) nextY(r *region) dense.Places {
+	_, y := tallAndWide(r.axis, w.nextTall, w.nextWide)
+	return y
+}
+
+// codeY readies the codes of a region's piece of Y, and reports whether it is to go through them.
+func (w *walker[T]) codeY(r *region) bool {
 	c, own := w.call, &w.coding
 	if own.active {
 		own.backoff.record(own.spare >= 0)
@@ -86,10 +94,10 @@ func (w *walker[T]) codeStripe(r *region) bool {
 		return false
 	}
 	if frame := &c.coding.frame; c.coding.kept.Data != nil {
-		own.panels = c.coding.kept.From(r.wide.Start/asm.CodePanel, 0)
+		own.panels = c.coding.kept.From(r.y().Start/asm.CodePanel, 0)
 	} else {
-		own.panels = frame.Panels(scratch.Take[float32](w.arena, frame.Size(r.wide.Len())))
-		frame.Code(own.panels, &c.request.Y, r.wide, w.nextWide, w.arena)
+		own.panels = frame.Panels(scratch.Take[float32](w.arena, frame.Size(r.y().Len())))
+		frame.Code(own.panels, &c.request.Y, *r.y(), w.nextY(r), w.arena)
 	}
 	return true
 }
@@ -98,22 +106,33 @@ func (w *walker[T]) codeStripe(r *region) bool {
 func (w *walker[T]) siftCodes(r *region, cutoffs []T) (done bool, err error) {
 	defer w.arena.Release(w.arena.Mark())
 	own, plan := &w.coding, &w.call.route.Coding
-	hits := Hits(own.queries.Sift(r.lines(), cutoffs, own.panels, r.wide.Len(), w.codesAhead(r), w.arena))
+	hits := Hits(own.queries.Sift(r.lines(), cutoffs, own.panels, r.y().Len(), w.codesAhead(r), w.arena))
 	entries, count := float64(r.tall.Len()*r.wide.Len()), float64(hits.count())
 	if own.spare += plan.Affordable*entries - count; count > plan.Crowded*entries {
 		return false, nil
 	}
-	err = w.gather(r, &sifting[T]{stage: bounded}, hits, nil)
-	// No line looks at its cutoff again before the next stripe, so the survivors can wait for company.
-	if err == nil && w.nextTall.Len() == 0 && len(w.sieve.Y) >= asm.ShapeOf[T]().Lanes {
+	if err = w.stageSurvivors(bounded); err != nil {
+		return true, err
+	}
+	lines, y := r.lines(), r.y()
+	for line, col := range hits.Entries {
+		if col >= y.Len() {
+			continue // codes come in whole groups
+		}
+		if err := w.addSurvivor(lines.Start+line, y.At(col), 0); err != nil {
+			return true, err
+		}
+	}
+	// No line looks at its cutoff again before the next piece, so the survivors can wait for company.
+	if lines.End == w.sieve.band.Len() && len(w.sieve.Y) >= asm.ShapeOf[T]().Lanes {
 		err = w.flushSurvivors()
 	}
 	return true, err
 }
 
-// codesAhead returns a region's share of the next stripe's codes, if they are kept.
+// codesAhead returns a region's share of the next piece's codes, if they are kept.
 func (w *walker[T]) codesAhead(r *region) []float32 {
-	coding, next := &w.call.coding, w.nextWide
+	coding, next := &w.call.coding, w.nextY(r)
 	if coding.kept.Data == nil {
 		return nil
 	}

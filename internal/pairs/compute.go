@@ -20,7 +20,7 @@ type stripe[T asm.Float] struct {
 // prepareStripe readies the wide side of a region for each measure.
 func (w *walker[T]) prepareStripe(r *region) {
 	c, room := w.call, tune.Active.L2/asm.SizeOf[T]()
-	coded := w.codeStripe(r)
+	coded := r.axis == asm.Rows && w.codeY(r)
 	for i := range c.measures {
 		m, s := &c.measures[i], &w.stripes[i]
 		_, wide := tallAndWide(r.axis, &m.x, &m.y)

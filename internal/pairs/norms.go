@@ -35,7 +35,7 @@ func (w *walker[T]) squaredNorms(m *measure[T], g group[T], panels dense.Panels[
 // surveyNorms keeps the tall side's norms for the whole call, if many stripes would each need them.
 func (c *Call[T]) surveyNorms(m *measure[T]) error {
 	tall, wide := tallAndWide(c.route.Axis, &m.x, &m.y)
-	needed := m.margin != 0 || m.Base == formula.Cosine && c.route.Method == Packed && c.route.Bound == NoBound
+	needed := m.margin != 0 || m.Base == formula.Cosine && c.route.Method == Packed && c.route.Bound != ScanBound
 	if !needed || tall.features == 0 || c.rows.List != nil || c.cols.List != nil || wide.N < 4*c.route.Cols || tall.N > tune.Active.Pairs.ScratchBytes/asm.SizeOf[T]() {
 		return nil
 	}

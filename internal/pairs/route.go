@@ -51,6 +51,8 @@ const (
 	ScanBound
 	// ExpansionBound is ‖x‖²+‖y‖²−2x·y. It filters for a search, and stands wherever it is accurate for the rest.
 	ExpansionBound
+	// CodeBound is that of a search which has codes, and neither of the above behind them.
+	CodeBound
 )
 
 // A Route is how a call is measured, and how it is cut into tasks, those into bands, and those into blocks.
@@ -82,10 +84,13 @@ func tallAndWide[E any](axis asm.Axis, x, y E) (tall, wide E) {
 
 // Choose returns the route for a shape and a sink. It depends on nothing else.
 func Choose(s *Shape, need *Needs) (r Route) {
-	if r.Coding = s.coding(need); !r.Coding.Pays() {
-		r.Axis = s.axis(need)
+	r.Coding, r.Axis = s.coding(need), s.axis(need)
+	if r.Coding.Pays() && s.N > s.Table.Search.Codes.WideQueries {
+		r.Axis = asm.Rows // so that all of a task's queries share each stripe's codes
 	}
-	r.Method, r.Bound = s.method(need, r.Axis)
+	if r.Method, r.Bound = s.method(need, r.Axis); r.Coding.Pays() && r.Bound == NoBound {
+		r.Bound = CodeBound
+	}
 	r.Slab, r.Chunk = precision.Slab, precision.ChunkOf(s.Features, s.Size)
 	if r.Method == InPlace {
 		r.Slab, r.Chunk = s.Table.Streams, s.Table.Streams
@@ -120,8 +125,9 @@ func (s *Shape) axis(need *Needs) asm.Axis {
 	default:
 		// Less than a panel of X is still the better side if it fills its registers and Y is costly to pack.
 		fills := s.N > t.ScanRows && dense.RoundUp(s.N, lanes)-s.N <= t.Pairs.IdleLanes
-		fills = fills || need.Search.Filter != OnValues && s.N > 1
-		xWide = s.N >= min(s.K, s.Tile.Panel) || fills && s.Features >= 32 && s.Y.Contiguous()
+		// Idle lanes cost a search nothing while it waits for memory.
+		waits := need.Search.Filter != OnValues && s.N > 2 && s.N*s.Size <= asm.CacheLine && s.K > 4*t.L3/s.Size/max(s.Features, 1)
+		xWide = s.N >= min(s.K, s.Tile.Panel) || (fills || waits) && s.Features >= 32 && s.Y.Contiguous()
 	}
 	if xWide {
 		return asm.Columns
@@ -184,7 +190,7 @@ func (s *Shape) sizeBlocks(r *Route, need *Needs) {
 	switch {
 	case r.Method == Scanned:
 		unit = s.Tile.Lanes
-	case r.Coding.Pays():
+	case r.Coding.Pays() && r.Axis == asm.Rows:
 		// The first stripe goes plainly, so it is no longer than it need be.
 		stripeBytes, unit, cols = t.PackedBytes(), asm.CodeGroup, min(cols, max(r.Coding.Lead, s.K/t.Search.Codes.Stripes, 2*asm.CodeGroup))
 	}
@@ -192,6 +198,9 @@ func (s *Shape) sizeBlocks(r *Route, need *Needs) {
 	r.Cols = dense.EvenSize(wide, min(cols, stripeBytes/s.Size/depth/s.Packs, room/s.Slots/r.Rows), unit)
 	r.Rows = max(r.Rows, entries/r.Cols/s.Tile.Rows*s.Tile.Rows)
 	r.Rows = max(min(r.Rows, tall, max(room/max(s.Slots*r.Cols, depth), s.Tile.Rows)), 1)
+	if r.Coding.Pays() && r.Axis == asm.Columns {
+		r.Rows = dense.RoundUp(r.Rows, 3*asm.CodeGroup) // whole groups, and whole tiles
+	}
 }
 
 // cut halves the tasks until there are enough, by the cheapest cuts first.

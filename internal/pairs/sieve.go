@@ -136,36 +136,47 @@ func (w *walker[T]) seeds(r *region, s *sifting[T], k int) []T {
 	return seeds
 }
 
-// gather adds some hits to the survivors, but for those that the mask hides or that some seeds have let through already.
+// gather adds some hits to the survivors, but for those that some seeds have let through already.
 func (w *walker[T]) gather(r *region, s *sifting[T], hits Hits, seeds []T) error {
-	v, block, mask, first := &w.sieve, w.slots[0], &w.call.mask, r.lines().Start
-	if len(hits) > 0 && v.stage != s.stage {
-		if err := w.flushSurvivors(); err != nil {
-			return err
-		}
-		v.stage = s.stage
+	if len(hits) == 0 {
+		return nil
 	}
+	if err := w.stageSurvivors(s.stage); err != nil {
+		return err
+	}
+	block, first, y := w.slots[0], r.lines().Start, r.y()
 	for row, col := range hits.Entries {
-		line, _ := tallAndWide(r.axis, row, col)
-		if col >= r.wide.Len() {
-			continue // codes come in whole groups
-		}
-		var score T
-		if s.stage != bounded || seeds != nil {
-			score = s.sign * *block.At(row, col)
-		}
-		i, j := r.pair(row, col)
-		if mask.hides(i, j) || seeds != nil && !(score > seeds[line]) {
-			continue
-		}
-		v.Lines, v.x, v.Y, v.Scores = append(v.Lines, first+line), append(v.x, i), append(v.Y, j), append(v.Scores, score)
-		if len(v.Y) == batchSize {
-			if err := w.flushSurvivors(); err != nil || w.call.Stopped() {
+		line, at := tallAndWide(r.axis, row, col)
+		if score := s.sign * *block.At(row, col); seeds == nil || score > seeds[line] {
+			if err := w.addSurvivor(first+line, y.At(at), score); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// stageSurvivors readies the sieve for survivors that have come so far.
+func (w *walker[T]) stageSurvivors(s stage) (err error) {
+	if w.sieve.stage != s {
+		err = w.flushSurvivors()
+		w.sieve.stage = s
+	}
+	return err
+}
+
+// addSurvivor adds the pair of a line and point j of Y, unless the mask hides it.
+func (w *walker[T]) addSurvivor(line, j int, score T) error {
+	v := &w.sieve
+	i := v.band.At(line)
+	if w.call.mask.hides(i, j) {
+		return nil
+	}
+	v.Lines, v.x, v.Y, v.Scores = append(v.Lines, line), append(v.x, i), append(v.Y, j), append(v.Scores, score)
+	if len(v.Y) < batchSize {
+		return nil
+	}
+	return cmp.Or(w.flushSurvivors(), w.call.ctx.Err())
 }
 
 // flushSurvivors takes the survivors through their remaining stages, and gives them to the sink.

@@ -43,6 +43,8 @@ type Codes struct {
 	Looseness float64
 	// Gain is how many times as fast a search must promise to be before it takes codes.
 	Gain float64
+	// WideQueries is the most queries that may stay the wide side, as they would be without codes.
+	WideQueries int
 	// Stripes is into how many Y is cut, if their size allows.
 	Stripes int
 	// Straggling is the share of a task by which the last worker is expected to be late.
@@ -54,6 +56,6 @@ var commonSearch = Search{
 	LongestList: 32, LaneColumns: 2048,
 	Codes: Codes{
 		Sample: 64, Large: 8, LeastFeatures: 24, Speeds: [...]float64{0.25, 2.8, 1.4, 4}, CodeCycles: 7, TermCycles: 8,
-		QueryCycles: 2, FitCycles: 200, Looseness: 2, Gain: 1.2, Stripes: 192, Straggling: 0.1,
+		QueryCycles: 2, FitCycles: 200, Looseness: 2, Gain: 1.2, WideQueries: 64, Stripes: 192, Straggling: 0.1,
 	},
 }
