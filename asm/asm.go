@@ -198,3 +198,5 @@ func weightCount(term Term, k int) int {
 	}
 	return 0
 }
+
+func wholeRuns(features int) int { return (features + CodeRun - 1) / CodeRun * CodeRun }

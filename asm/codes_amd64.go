@@ -9,32 +9,62 @@ import "github.com/simdkern/simdkern/purego"
 // Project is [purego.Project] on the best instruction set.
 //
 //go:noinline
-func Project[T Float](dst []float32, squares []float32, norms []float32, alongs []float32, src []T, center []T, direction []T, scale T, limit T, ahead []float32) {
+func Project[T Float](dst []float32, squares []float32, norms []float32, alongs []float32, src Strided[T], k int, center []T, direction []T, scale T, limit T, ahead []float32) {
 	switch {
 	case is[T](avx512, 64):
-		projectAVX512F64(span(dst, len(center)*CodePanel), span(squares, CodePanel), span(norms, CodePanel), span(alongs, CodePanel), span(src, len(center)*CodePanel), span(center, 0), span(direction, len(center)), float64(scale), float64(limit), span(ahead, 0), len(center), pace(ahead, 1, CodePanel, len(center), 1, 8))
+		projectAVX512F64(span(dst, wholeRuns(k)*CodePanel), span(squares, CodePanel), span(norms, CodePanel), span(alongs, CodePanel), area(src, CodePanel, k), src.Stride, k, span(center, wholeRuns(k)), span(direction, wholeRuns(k)), float64(scale), float64(limit), span(ahead, 0), pace(ahead, 1, CodePanel, k, 1, 8))
 	case is[T](avx512, 32):
-		projectAVX512F32(span(dst, len(center)*CodePanel), span(squares, CodePanel), span(norms, CodePanel), span(alongs, CodePanel), span(src, len(center)*CodePanel), span(center, 0), span(direction, len(center)), float32(scale), float32(limit), span(ahead, 0), len(center), pace(ahead, 1, CodePanel, len(center), 1, 16))
+		projectAVX512F32(span(dst, wholeRuns(k)*CodePanel), span(squares, CodePanel), span(norms, CodePanel), span(alongs, CodePanel), area(src, CodePanel, k), src.Stride, k, span(center, wholeRuns(k)), span(direction, wholeRuns(k)), float32(scale), float32(limit), span(ahead, 0), pace(ahead, 1, CodePanel, k, 1, 16))
 	case is[T](avx2, 64):
-		projectAVX2F64(span(dst, len(center)*CodePanel), span(squares, CodePanel), span(norms, CodePanel), span(alongs, CodePanel), span(src, len(center)*CodePanel), span(center, 0), span(direction, len(center)), float64(scale), float64(limit), span(ahead, 0), len(center), pace(ahead, 1, CodePanel, len(center), 1, 4))
+		projectAVX2F64(span(dst, wholeRuns(k)*CodePanel), span(squares, CodePanel), span(norms, CodePanel), span(alongs, CodePanel), area(src, CodePanel, k), src.Stride, k, span(center, wholeRuns(k)), span(direction, wholeRuns(k)), float64(scale), float64(limit), span(ahead, 0), pace(ahead, 1, CodePanel, k, 1, 4))
 	case is[T](avx2, 32):
-		projectAVX2F32(span(dst, len(center)*CodePanel), span(squares, CodePanel), span(norms, CodePanel), span(alongs, CodePanel), span(src, len(center)*CodePanel), span(center, 0), span(direction, len(center)), float32(scale), float32(limit), span(ahead, 0), len(center), pace(ahead, 1, CodePanel, len(center), 1, 8))
+		projectAVX2F32(span(dst, wholeRuns(k)*CodePanel), span(squares, CodePanel), span(norms, CodePanel), span(alongs, CodePanel), area(src, CodePanel, k), src.Stride, k, span(center, wholeRuns(k)), span(direction, wholeRuns(k)), float32(scale), float32(limit), span(ahead, 0), pace(ahead, 1, CodePanel, k, 1, 8))
 	default:
-		purego.Project[T](dst, squares, norms, alongs, src, center, direction, scale, limit, ahead)
+		purego.Project[T](dst, squares, norms, alongs, src, k, center, direction, scale, limit, ahead)
 	}
 }
 
 //go:noescape
-func projectAVX512F64(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, center *byte, direction *byte, scale float64, limit float64, ahead *byte, centerLen int, pace int)
+func projectAVX512F64(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, srcStride int, k int, center *byte, direction *byte, scale float64, limit float64, ahead *byte, pace int)
 
 //go:noescape
-func projectAVX512F32(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, center *byte, direction *byte, scale float32, limit float32, ahead *byte, centerLen int, pace int)
+func projectAVX512F32(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, srcStride int, k int, center *byte, direction *byte, scale float32, limit float32, ahead *byte, pace int)
 
 //go:noescape
-func projectAVX2F64(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, center *byte, direction *byte, scale float64, limit float64, ahead *byte, centerLen int, pace int)
+func projectAVX2F64(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, srcStride int, k int, center *byte, direction *byte, scale float64, limit float64, ahead *byte, pace int)
 
 //go:noescape
-func projectAVX2F32(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, center *byte, direction *byte, scale float32, limit float32, ahead *byte, centerLen int, pace int)
+func projectAVX2F32(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, srcStride int, k int, center *byte, direction *byte, scale float32, limit float32, ahead *byte, pace int)
+
+// ProjectColumns is [purego.ProjectColumns] on the best instruction set.
+//
+//go:noinline
+func ProjectColumns[T Float](dst []float32, squares []float32, norms []float32, alongs []float32, src Strided[T], k int, center []T, direction []T, scale T, limit T, ahead []float32) {
+	switch {
+	case is[T](avx512, 64):
+		projectColumnsAVX512F64(span(dst, wholeRuns(k)*CodePanel), span(squares, CodePanel), span(norms, CodePanel), span(alongs, CodePanel), area(src, k, CodePanel), src.Stride, k, span(center, wholeRuns(k)), span(direction, wholeRuns(k)), float64(scale), float64(limit), span(ahead, 0), pace(ahead, 1, CodePanel, k, 1, 8))
+	case is[T](avx512, 32):
+		projectColumnsAVX512F32(span(dst, wholeRuns(k)*CodePanel), span(squares, CodePanel), span(norms, CodePanel), span(alongs, CodePanel), area(src, k, CodePanel), src.Stride, k, span(center, wholeRuns(k)), span(direction, wholeRuns(k)), float32(scale), float32(limit), span(ahead, 0), pace(ahead, 1, CodePanel, k, 1, 16))
+	case is[T](avx2, 64):
+		projectColumnsAVX2F64(span(dst, wholeRuns(k)*CodePanel), span(squares, CodePanel), span(norms, CodePanel), span(alongs, CodePanel), area(src, k, CodePanel), src.Stride, k, span(center, wholeRuns(k)), span(direction, wholeRuns(k)), float64(scale), float64(limit), span(ahead, 0), pace(ahead, 1, CodePanel, k, 1, 4))
+	case is[T](avx2, 32):
+		projectColumnsAVX2F32(span(dst, wholeRuns(k)*CodePanel), span(squares, CodePanel), span(norms, CodePanel), span(alongs, CodePanel), area(src, k, CodePanel), src.Stride, k, span(center, wholeRuns(k)), span(direction, wholeRuns(k)), float32(scale), float32(limit), span(ahead, 0), pace(ahead, 1, CodePanel, k, 1, 8))
+	default:
+		purego.ProjectColumns[T](dst, squares, norms, alongs, src, k, center, direction, scale, limit, ahead)
+	}
+}
+
+//go:noescape
+func projectColumnsAVX512F64(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, srcStride int, k int, center *byte, direction *byte, scale float64, limit float64, ahead *byte, pace int)
+
+//go:noescape
+func projectColumnsAVX512F32(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, srcStride int, k int, center *byte, direction *byte, scale float32, limit float32, ahead *byte, pace int)
+
+//go:noescape
+func projectColumnsAVX2F64(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, srcStride int, k int, center *byte, direction *byte, scale float64, limit float64, ahead *byte, pace int)
+
+//go:noescape
+func projectColumnsAVX2F32(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, srcStride int, k int, center *byte, direction *byte, scale float32, limit float32, ahead *byte, pace int)
 
 // Quantize is [purego.Quantize] on the best instruction set.
 //

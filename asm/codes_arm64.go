@@ -9,22 +9,42 @@ import "github.com/simdkern/simdkern/purego"
 // Project is [purego.Project] on the best instruction set.
 //
 //go:noinline
-func Project[T Float](dst []float32, squares []float32, norms []float32, alongs []float32, src []T, center []T, direction []T, scale T, limit T, ahead []float32) {
+func Project[T Float](dst []float32, squares []float32, norms []float32, alongs []float32, src Strided[T], k int, center []T, direction []T, scale T, limit T, ahead []float32) {
 	switch {
 	case is[T](neon, 64):
-		projectNEONF64(span(dst, len(center)*CodePanel), span(squares, CodePanel), span(norms, CodePanel), span(alongs, CodePanel), span(src, len(center)*CodePanel), span(center, 0), span(direction, len(center)), float64(scale), float64(limit), span(ahead, 0), len(center), pace(ahead, 1, CodePanel, len(center), 1, 2))
+		projectNEONF64(span(dst, wholeRuns(k)*CodePanel), span(squares, CodePanel), span(norms, CodePanel), span(alongs, CodePanel), area(src, CodePanel, k), src.Stride, k, span(center, wholeRuns(k)), span(direction, wholeRuns(k)), float64(scale), float64(limit), span(ahead, 0), pace(ahead, 1, CodePanel, k, 1, 2))
 	case is[T](neon, 32):
-		projectNEONF32(span(dst, len(center)*CodePanel), span(squares, CodePanel), span(norms, CodePanel), span(alongs, CodePanel), span(src, len(center)*CodePanel), span(center, 0), span(direction, len(center)), float32(scale), float32(limit), span(ahead, 0), len(center), pace(ahead, 1, CodePanel, len(center), 1, 4))
+		projectNEONF32(span(dst, wholeRuns(k)*CodePanel), span(squares, CodePanel), span(norms, CodePanel), span(alongs, CodePanel), area(src, CodePanel, k), src.Stride, k, span(center, wholeRuns(k)), span(direction, wholeRuns(k)), float32(scale), float32(limit), span(ahead, 0), pace(ahead, 1, CodePanel, k, 1, 4))
 	default:
-		purego.Project[T](dst, squares, norms, alongs, src, center, direction, scale, limit, ahead)
+		purego.Project[T](dst, squares, norms, alongs, src, k, center, direction, scale, limit, ahead)
 	}
 }
 
 //go:noescape
-func projectNEONF64(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, center *byte, direction *byte, scale float64, limit float64, ahead *byte, centerLen int, pace int)
+func projectNEONF64(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, srcStride int, k int, center *byte, direction *byte, scale float64, limit float64, ahead *byte, pace int)
 
 //go:noescape
-func projectNEONF32(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, center *byte, direction *byte, scale float32, limit float32, ahead *byte, centerLen int, pace int)
+func projectNEONF32(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, srcStride int, k int, center *byte, direction *byte, scale float32, limit float32, ahead *byte, pace int)
+
+// ProjectColumns is [purego.ProjectColumns] on the best instruction set.
+//
+//go:noinline
+func ProjectColumns[T Float](dst []float32, squares []float32, norms []float32, alongs []float32, src Strided[T], k int, center []T, direction []T, scale T, limit T, ahead []float32) {
+	switch {
+	case is[T](neon, 64):
+		projectColumnsNEONF64(span(dst, wholeRuns(k)*CodePanel), span(squares, CodePanel), span(norms, CodePanel), span(alongs, CodePanel), area(src, k, CodePanel), src.Stride, k, span(center, wholeRuns(k)), span(direction, wholeRuns(k)), float64(scale), float64(limit), span(ahead, 0), pace(ahead, 1, CodePanel, k, 1, 2))
+	case is[T](neon, 32):
+		projectColumnsNEONF32(span(dst, wholeRuns(k)*CodePanel), span(squares, CodePanel), span(norms, CodePanel), span(alongs, CodePanel), area(src, k, CodePanel), src.Stride, k, span(center, wholeRuns(k)), span(direction, wholeRuns(k)), float32(scale), float32(limit), span(ahead, 0), pace(ahead, 1, CodePanel, k, 1, 4))
+	default:
+		purego.ProjectColumns[T](dst, squares, norms, alongs, src, k, center, direction, scale, limit, ahead)
+	}
+}
+
+//go:noescape
+func projectColumnsNEONF64(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, srcStride int, k int, center *byte, direction *byte, scale float64, limit float64, ahead *byte, pace int)
+
+//go:noescape
+func projectColumnsNEONF32(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, srcStride int, k int, center *byte, direction *byte, scale float32, limit float32, ahead *byte, pace int)
 
 // Quantize is [purego.Quantize] on the best instruction set.
 //

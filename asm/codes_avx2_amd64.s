@@ -4,97 +4,190 @@
 
 #include "textflag.h"
 
-// func projectAVX2F64(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, center *byte, direction *byte, scale float64, limit float64, ahead *byte, centerLen int, pace int)
-TEXT ·projectAVX2F64(SB), NOSPLIT, $0-96
-	VBROADCASTSD scale+56(FP), Y0
-	MOVQ         ahead+72(FP), AX
-	MOVQ         pace+88(FP), CX
+// func projectAVX2F64(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, srcStride int, k int, center *byte, direction *byte, scale float64, limit float64, ahead *byte, pace int)
+TEXT ·projectAVX2F64(SB), NOSPLIT, $0-104
+	VBROADCASTSD scale+72(FP), Y0
+	MOVQ         ahead+88(FP), AX
+	MOVQ         pace+96(FP), CX
 	CMPQ         CX, $+0
 	JNE          skip1
-	MOVQ         src+32(FP), AX
+	MOVQ         center+56(FP), AX
 
 skip1:
 	MOVQ $+0, DX
 
 loop2:
-	MOVQ   src+32(FP), BX
-	MOVQ   DX, SI
-	SHLQ   $0x01, SI
-	ADDQ   SI, BX
-	MOVQ   dst+0(FP), SI
-	ADDQ   DX, SI
-	MOVQ   center+40(FP), DI
-	MOVQ   direction+48(FP), R8
-	MOVQ   centerLen+80(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   DI, R10
-	ADDQ   R9, R10
+	MOVQ   dst+0(FP), BX
+	ADDQ   DX, BX
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	CMPQ   DI, R10
-	JGE    skip3
+	MOVQ   DX, SI
+	SHRQ   $0x02, SI
+	MOVQ   srcStride+40(FP), DI
+	SHLQ   $0x03, DI
+	MOVQ   src+32(FP), R8
+	IMULQ  DI, SI
+	ADDQ   SI, R8
+	MOVQ   $+0, SI
+	MOVQ   k+48(FP), R9
+	SHLQ   $0x03, R9
+	MOVQ   R9, R10
+	SUBQ   $+32, R10
+	CMPQ   SI, R10
+	JGT    skip3
 
 loop4:
-	VMOVUPS      (BX), Y4
-	VMOVUPS      128(BX), Y5
-	VMOVUPS      256(BX), Y6
-	VMOVUPS      384(BX), Y7
-	VMULPD       Y0, Y4, Y4
+	MOVQ         R8, R11
+	VMOVUPS      (R11)(SI*1), Y4
+	ADDQ         DI, R11
+	VMOVUPS      (R11)(SI*1), Y5
+	ADDQ         DI, R11
+	VMOVUPS      (R11)(SI*1), Y6
+	ADDQ         DI, R11
+	VMOVUPS      (R11)(SI*1), Y7
+	ADDQ         DI, R11
+	VUNPCKLPD    Y5, Y4, Y8
+	VUNPCKHPD    Y5, Y4, Y4
+	VUNPCKLPD    Y7, Y6, Y5
+	VUNPCKHPD    Y7, Y6, Y6
+	VPERM2F128   $0x20, Y5, Y8, Y7
+	VPERM2F128   $0x31, Y5, Y8, Y5
+	VPERM2F128   $0x20, Y6, Y4, Y8
+	VPERM2F128   $0x31, Y6, Y4, Y4
+	MOVQ         center+56(FP), R11
+	ADDQ         SI, R11
+	MOVQ         direction+64(FP), R12
+	ADDQ         SI, R12
+	VMULPD       Y0, Y7, Y6
+	VMULPD       Y0, Y8, Y7
 	VMULPD       Y0, Y5, Y5
-	VMULPD       Y0, Y6, Y6
-	VMULPD       Y0, Y7, Y7
-	VMULPD       Y4, Y4, Y8
-	VFMADD231PD  Y5, Y5, Y8
-	VFMADD231PD  Y6, Y6, Y8
+	VMULPD       Y0, Y4, Y4
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMULPD       Y6, Y6, Y8
 	VFMADD231PD  Y7, Y7, Y8
+	VFMADD231PD  Y5, Y5, Y8
+	VFMADD231PD  Y4, Y4, Y8
 	VADDPD       Y8, Y2, Y2
-	PREFETCHT0   (AX)
-	ADDQ         CX, AX
-	PREFETCHT0   (AX)
-	ADDQ         CX, AX
-	PREFETCHT0   (AX)
-	ADDQ         CX, AX
-	PREFETCHT0   (AX)
-	ADDQ         CX, AX
-	VBROADCASTSD (DI), Y8
-	VSUBPD       Y8, Y4, Y4
-	VBROADCASTSD 8(DI), Y8
-	VSUBPD       Y8, Y5, Y5
-	VBROADCASTSD 16(DI), Y8
+	VBROADCASTSD (R11), Y8
 	VSUBPD       Y8, Y6, Y6
-	VBROADCASTSD 24(DI), Y8
+	VCVTPD2PSY   Y6, X8
+	VMOVUPS      X8, (BX)
+	VBROADCASTSD 8(R11), Y8
 	VSUBPD       Y8, Y7, Y7
-	VMULPD       Y4, Y4, Y8
-	VFMADD231PD  Y5, Y5, Y8
-	VFMADD231PD  Y6, Y6, Y8
+	VCVTPD2PSY   Y7, X8
+	VMOVUPS      X8, 64(BX)
+	VBROADCASTSD 16(R11), Y8
+	VSUBPD       Y8, Y5, Y5
+	VCVTPD2PSY   Y5, X8
+	VMOVUPS      X8, 128(BX)
+	VBROADCASTSD 24(R11), Y8
+	VSUBPD       Y8, Y4, Y4
+	VCVTPD2PSY   Y4, X8
+	VMOVUPS      X8, 192(BX)
+	VMULPD       Y6, Y6, Y8
 	VFMADD231PD  Y7, Y7, Y8
+	VFMADD231PD  Y5, Y5, Y8
+	VFMADD231PD  Y4, Y4, Y8
 	VADDPD       Y8, Y1, Y1
-	VBROADCASTSD (R8), Y8
-	VBROADCASTSD 8(R8), Y9
-	VBROADCASTSD 16(R8), Y10
-	VBROADCASTSD 24(R8), Y11
-	VMULPD       Y8, Y4, Y8
-	VFMADD231PD  Y9, Y5, Y8
-	VFMADD231PD  Y10, Y6, Y8
-	VFMADD231PD  Y11, Y7, Y8
-	VADDPD       Y8, Y3, Y3
-	VCVTPD2PSY   Y4, X4
-	VMOVUPS      X4, (SI)
-	VCVTPD2PSY   Y5, X4
-	VMOVUPS      X4, 64(SI)
-	VCVTPD2PSY   Y6, X4
-	VMOVUPS      X4, 128(SI)
-	VCVTPD2PSY   Y7, X4
-	VMOVUPS      X4, 192(SI)
-	ADDQ         $+512, BX
-	ADDQ         $+256, SI
-	ADDQ         $+32, DI
-	ADDQ         $+32, R8
-	CMPQ         DI, R10
-	JLT          loop4
+	VBROADCASTSD (R12), Y8
+	VMULPD       Y8, Y6, Y6
+	VBROADCASTSD 8(R12), Y8
+	VFMADD231PD  Y8, Y7, Y6
+	VBROADCASTSD 16(R12), Y7
+	VFMADD231PD  Y7, Y5, Y6
+	VBROADCASTSD 24(R12), Y5
+	VFMADD231PD  Y5, Y4, Y6
+	VADDPD       Y6, Y3, Y3
+	ADDQ         $+256, BX
+	ADDQ         $+32, SI
+	CMPQ         SI, R10
+	JLE          loop4
 
 skip3:
+	CMPQ         SI, R9
+	JGE          skip5
+	SUBQ         SI, R9
+	LEAQ         constants<>+32(SB), R10
+	SUBQ         R9, R10
+	VMOVUPS      (R10), Y4
+	VMASKMOVPD   (R8)(SI*1), Y4, Y5
+	ADDQ         DI, R8
+	VMASKMOVPD   (R8)(SI*1), Y4, Y6
+	ADDQ         DI, R8
+	VMASKMOVPD   (R8)(SI*1), Y4, Y7
+	ADDQ         DI, R8
+	VMASKMOVPD   (R8)(SI*1), Y4, Y4
+	ADDQ         DI, R8
+	VUNPCKLPD    Y6, Y5, Y8
+	VUNPCKHPD    Y6, Y5, Y5
+	VUNPCKLPD    Y4, Y7, Y6
+	VUNPCKHPD    Y4, Y7, Y4
+	VPERM2F128   $0x20, Y6, Y8, Y7
+	VPERM2F128   $0x31, Y6, Y8, Y6
+	VPERM2F128   $0x20, Y4, Y5, Y8
+	VPERM2F128   $0x31, Y4, Y5, Y4
+	MOVQ         center+56(FP), DI
+	ADDQ         SI, DI
+	MOVQ         direction+64(FP), R8
+	ADDQ         SI, R8
+	VMULPD       Y0, Y7, Y5
+	VMULPD       Y0, Y8, Y7
+	VMULPD       Y0, Y6, Y6
+	VMULPD       Y0, Y4, Y4
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMULPD       Y5, Y5, Y8
+	VFMADD231PD  Y7, Y7, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VFMADD231PD  Y4, Y4, Y8
+	VADDPD       Y8, Y2, Y2
+	VBROADCASTSD (DI), Y8
+	VSUBPD       Y8, Y5, Y5
+	VCVTPD2PSY   Y5, X8
+	VMOVUPS      X8, (BX)
+	VBROADCASTSD 8(DI), Y8
+	VSUBPD       Y8, Y7, Y7
+	VCVTPD2PSY   Y7, X8
+	VMOVUPS      X8, 64(BX)
+	VBROADCASTSD 16(DI), Y8
+	VSUBPD       Y8, Y6, Y6
+	VCVTPD2PSY   Y6, X8
+	VMOVUPS      X8, 128(BX)
+	VBROADCASTSD 24(DI), Y8
+	VSUBPD       Y8, Y4, Y4
+	VCVTPD2PSY   Y4, X8
+	VMOVUPS      X8, 192(BX)
+	VMULPD       Y5, Y5, Y8
+	VFMADD231PD  Y7, Y7, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VFMADD231PD  Y4, Y4, Y8
+	VADDPD       Y8, Y1, Y1
+	VBROADCASTSD (R8), Y8
+	VMULPD       Y8, Y5, Y5
+	VBROADCASTSD 8(R8), Y8
+	VFMADD231PD  Y8, Y7, Y5
+	VBROADCASTSD 16(R8), Y7
+	VFMADD231PD  Y7, Y6, Y5
+	VBROADCASTSD 24(R8), Y6
+	VFMADD231PD  Y6, Y4, Y5
+	VADDPD       Y5, Y3, Y3
+	ADDQ         $+256, BX
+
+skip5:
 	MOVQ         squares+8(FP), BX
 	VCVTPD2PSY   Y1, X4
 	VMOVUPS      X4, (BX)(DX*1)
@@ -102,9 +195,9 @@ skip3:
 	MOVQ         norms+16(FP), BX
 	VCVTPD2PSY   Y2, X2
 	VMOVUPS      X2, (BX)(DX*1)
-	VBROADCASTSD limit+64(FP), Y2
+	VBROADCASTSD limit+80(FP), Y2
 	VCMPPD       $0x11, Y2, Y1, Y1
-	VBROADCASTSD constants<>+0(SB), Y2
+	VBROADCASTSD constants<>+64(SB), Y2
 	VBLENDVPD    Y1, Y3, Y2, Y1
 	MOVQ         alongs+24(FP), BX
 	VCVTPD2PSY   Y1, X1
@@ -115,50 +208,89 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func projectAVX2F32(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, center *byte, direction *byte, scale float32, limit float32, ahead *byte, centerLen int, pace int)
-TEXT ·projectAVX2F32(SB), NOSPLIT, $0-88
-	VBROADCASTSS scale+56(FP), Y0
-	MOVQ         ahead+64(FP), AX
-	MOVQ         pace+80(FP), CX
+// func projectAVX2F32(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, srcStride int, k int, center *byte, direction *byte, scale float32, limit float32, ahead *byte, pace int)
+TEXT ·projectAVX2F32(SB), NOSPLIT, $0-96
+	VBROADCASTSS scale+72(FP), Y0
+	MOVQ         ahead+80(FP), AX
+	MOVQ         pace+88(FP), CX
 	CMPQ         CX, $+0
 	JNE          skip1
-	MOVQ         src+32(FP), AX
+	MOVQ         center+56(FP), AX
 
 skip1:
 	MOVQ $+0, DX
 
 loop2:
-	MOVQ   src+32(FP), BX
-	MOVQ   DX, SI
-	ADDQ   SI, BX
-	MOVQ   dst+0(FP), SI
-	ADDQ   DX, SI
-	MOVQ   center+40(FP), DI
-	MOVQ   direction+48(FP), R8
-	MOVQ   centerLen+72(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   DI, R10
-	ADDQ   R9, R10
+	MOVQ   dst+0(FP), BX
+	ADDQ   DX, BX
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	CMPQ   DI, R10
-	JGE    skip3
+	MOVQ   DX, SI
+	SHRQ   $0x02, SI
+	MOVQ   srcStride+40(FP), DI
+	SHLQ   $0x02, DI
+	MOVQ   src+32(FP), R8
+	IMULQ  DI, SI
+	ADDQ   SI, R8
+	MOVQ   $+0, SI
+	MOVQ   k+48(FP), R9
+	SHLQ   $0x02, R9
+	MOVQ   R9, R10
+	SUBQ   $+32, R10
+	CMPQ   SI, R10
+	JGT    skip3
 
 loop4:
-	VMOVUPS      (BX), Y4
-	VMOVUPS      64(BX), Y5
-	VMOVUPS      128(BX), Y6
-	VMOVUPS      192(BX), Y7
-	VMULPS       Y0, Y4, Y4
-	VMULPS       Y0, Y5, Y5
-	VMULPS       Y0, Y6, Y6
+	MOVQ         R8, R11
+	VMOVUPS      (R11)(SI*1), Y4
+	ADDQ         DI, R11
+	VMOVUPS      (R11)(SI*1), Y5
+	ADDQ         DI, R11
+	VMOVUPS      (R11)(SI*1), Y6
+	ADDQ         DI, R11
+	VMOVUPS      (R11)(SI*1), Y7
+	ADDQ         DI, R11
+	VMOVUPS      (R11)(SI*1), Y8
+	ADDQ         DI, R11
+	VMOVUPS      (R11)(SI*1), Y9
+	ADDQ         DI, R11
+	VMOVUPS      (R11)(SI*1), Y10
+	ADDQ         DI, R11
+	VMOVUPS      (R11)(SI*1), Y11
+	ADDQ         DI, R11
+	VSHUFPS      $0x88, Y5, Y4, Y12
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0x88, Y7, Y6, Y5
+	VSHUFPS      $0xdd, Y7, Y6, Y6
+	VSHUFPS      $0x88, Y9, Y8, Y7
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0x88, Y11, Y10, Y9
+	VSHUFPS      $0xdd, Y11, Y10, Y10
+	VSHUFPS      $0x88, Y5, Y12, Y11
+	VSHUFPS      $0xdd, Y5, Y12, Y5
+	VSHUFPS      $0x88, Y9, Y7, Y12
+	VSHUFPS      $0xdd, Y9, Y7, Y7
+	VSHUFPS      $0x88, Y6, Y4, Y9
+	VSHUFPS      $0xdd, Y6, Y4, Y4
+	VSHUFPS      $0x88, Y10, Y8, Y6
+	VSHUFPS      $0xdd, Y10, Y8, Y8
+	VPERM2F128   $0x20, Y12, Y11, Y10
+	VPERM2F128   $0x31, Y12, Y11, Y11
+	VPERM2F128   $0x20, Y6, Y9, Y12
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x20, Y7, Y5, Y9
+	VPERM2F128   $0x31, Y7, Y5, Y5
+	VPERM2F128   $0x20, Y8, Y4, Y7
+	VPERM2F128   $0x31, Y8, Y4, Y4
+	MOVQ         center+56(FP), R11
+	ADDQ         SI, R11
+	MOVQ         direction+64(FP), R12
+	ADDQ         SI, R12
+	VMULPS       Y0, Y10, Y8
+	VMULPS       Y0, Y12, Y10
+	VMULPS       Y0, Y9, Y9
 	VMULPS       Y0, Y7, Y7
-	VMULPS       Y4, Y4, Y8
-	VFMADD231PS  Y5, Y5, Y8
-	VFMADD231PS  Y6, Y6, Y8
-	VFMADD231PS  Y7, Y7, Y8
-	VADDPS       Y8, Y2, Y2
 	PREFETCHT0   (AX)
 	ADDQ         CX, AX
 	PREFETCHT0   (AX)
@@ -167,48 +299,527 @@ loop4:
 	ADDQ         CX, AX
 	PREFETCHT0   (AX)
 	ADDQ         CX, AX
-	VBROADCASTSS (DI), Y8
-	VSUBPS       Y8, Y4, Y4
-	VBROADCASTSS 4(DI), Y8
-	VSUBPS       Y8, Y5, Y5
-	VBROADCASTSS 8(DI), Y8
-	VSUBPS       Y8, Y6, Y6
-	VBROADCASTSS 12(DI), Y8
-	VSUBPS       Y8, Y7, Y7
-	VMULPS       Y4, Y4, Y8
-	VFMADD231PS  Y5, Y5, Y8
-	VFMADD231PS  Y6, Y6, Y8
-	VFMADD231PS  Y7, Y7, Y8
-	VADDPS       Y8, Y1, Y1
-	VBROADCASTSS (R8), Y8
-	VBROADCASTSS 4(R8), Y9
-	VBROADCASTSS 8(R8), Y10
-	VBROADCASTSS 12(R8), Y11
-	VMULPS       Y8, Y4, Y8
-	VFMADD231PS  Y9, Y5, Y8
-	VFMADD231PS  Y10, Y6, Y8
-	VFMADD231PS  Y11, Y7, Y8
+	VMULPS       Y8, Y8, Y12
+	VFMADD231PS  Y10, Y10, Y12
+	VFMADD231PS  Y9, Y9, Y12
+	VFMADD231PS  Y7, Y7, Y12
+	VADDPS       Y12, Y2, Y2
+	VBROADCASTSS (R11), Y12
+	VSUBPS       Y12, Y8, Y8
+	VMOVUPS      Y8, (BX)
+	VBROADCASTSS 4(R11), Y12
+	VSUBPS       Y12, Y10, Y10
+	VMOVUPS      Y10, 64(BX)
+	VBROADCASTSS 8(R11), Y12
+	VSUBPS       Y12, Y9, Y9
+	VMOVUPS      Y9, 128(BX)
+	VBROADCASTSS 12(R11), Y12
+	VSUBPS       Y12, Y7, Y7
+	VMOVUPS      Y7, 192(BX)
+	VMULPS       Y8, Y8, Y12
+	VFMADD231PS  Y10, Y10, Y12
+	VFMADD231PS  Y9, Y9, Y12
+	VFMADD231PS  Y7, Y7, Y12
+	VADDPS       Y12, Y1, Y1
+	VBROADCASTSS (R12), Y12
+	VMULPS       Y12, Y8, Y8
+	VBROADCASTSS 4(R12), Y12
+	VFMADD231PS  Y12, Y10, Y8
+	VBROADCASTSS 8(R12), Y10
+	VFMADD231PS  Y10, Y9, Y8
+	VBROADCASTSS 12(R12), Y9
+	VFMADD231PS  Y9, Y7, Y8
 	VADDPS       Y8, Y3, Y3
-	VMOVUPS      Y4, (SI)
-	VMOVUPS      Y5, 64(SI)
-	VMOVUPS      Y6, 128(SI)
-	VMOVUPS      Y7, 192(SI)
-	ADDQ         $+256, BX
-	ADDQ         $+256, SI
-	ADDQ         $+16, DI
-	ADDQ         $+16, R8
-	CMPQ         DI, R10
-	JLT          loop4
+	VMULPS       Y0, Y11, Y7
+	VMULPS       Y0, Y6, Y6
+	VMULPS       Y0, Y5, Y5
+	VMULPS       Y0, Y4, Y4
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMULPS       Y7, Y7, Y8
+	VFMADD231PS  Y6, Y6, Y8
+	VFMADD231PS  Y5, Y5, Y8
+	VFMADD231PS  Y4, Y4, Y8
+	VADDPS       Y8, Y2, Y2
+	VBROADCASTSS 16(R11), Y8
+	VSUBPS       Y8, Y7, Y7
+	VMOVUPS      Y7, 256(BX)
+	VBROADCASTSS 20(R11), Y8
+	VSUBPS       Y8, Y6, Y6
+	VMOVUPS      Y6, 320(BX)
+	VBROADCASTSS 24(R11), Y8
+	VSUBPS       Y8, Y5, Y5
+	VMOVUPS      Y5, 384(BX)
+	VBROADCASTSS 28(R11), Y8
+	VSUBPS       Y8, Y4, Y4
+	VMOVUPS      Y4, 448(BX)
+	VMULPS       Y7, Y7, Y8
+	VFMADD231PS  Y6, Y6, Y8
+	VFMADD231PS  Y5, Y5, Y8
+	VFMADD231PS  Y4, Y4, Y8
+	VADDPS       Y8, Y1, Y1
+	VBROADCASTSS 16(R12), Y8
+	VMULPS       Y8, Y7, Y7
+	VBROADCASTSS 20(R12), Y8
+	VFMADD231PS  Y8, Y6, Y7
+	VBROADCASTSS 24(R12), Y6
+	VFMADD231PS  Y6, Y5, Y7
+	VBROADCASTSS 28(R12), Y5
+	VFMADD231PS  Y5, Y4, Y7
+	VADDPS       Y7, Y3, Y3
+	ADDQ         $+512, BX
+	ADDQ         $+32, SI
+	CMPQ         SI, R10
+	JLE          loop4
 
 skip3:
+	CMPQ         SI, R9
+	JGE          skip5
+	SUBQ         SI, R9
+	LEAQ         constants<>+160(SB), R10
+	SUBQ         R9, R10
+	VMOVUPS      (R10), Y4
+	VMASKMOVPS   (R8)(SI*1), Y4, Y5
+	ADDQ         DI, R8
+	VMASKMOVPS   (R8)(SI*1), Y4, Y6
+	ADDQ         DI, R8
+	VMASKMOVPS   (R8)(SI*1), Y4, Y7
+	ADDQ         DI, R8
+	VMASKMOVPS   (R8)(SI*1), Y4, Y8
+	ADDQ         DI, R8
+	VMASKMOVPS   (R8)(SI*1), Y4, Y9
+	ADDQ         DI, R8
+	VMASKMOVPS   (R8)(SI*1), Y4, Y10
+	ADDQ         DI, R8
+	VMASKMOVPS   (R8)(SI*1), Y4, Y11
+	ADDQ         DI, R8
+	VMASKMOVPS   (R8)(SI*1), Y4, Y4
+	ADDQ         DI, R8
+	VSHUFPS      $0x88, Y6, Y5, Y12
+	VSHUFPS      $0xdd, Y6, Y5, Y5
+	VSHUFPS      $0x88, Y8, Y7, Y6
+	VSHUFPS      $0xdd, Y8, Y7, Y7
+	VSHUFPS      $0x88, Y10, Y9, Y8
+	VSHUFPS      $0xdd, Y10, Y9, Y9
+	VSHUFPS      $0x88, Y4, Y11, Y10
+	VSHUFPS      $0xdd, Y4, Y11, Y4
+	VSHUFPS      $0x88, Y6, Y12, Y11
+	VSHUFPS      $0xdd, Y6, Y12, Y6
+	VSHUFPS      $0x88, Y10, Y8, Y12
+	VSHUFPS      $0xdd, Y10, Y8, Y8
+	VSHUFPS      $0x88, Y7, Y5, Y10
+	VSHUFPS      $0xdd, Y7, Y5, Y5
+	VSHUFPS      $0x88, Y4, Y9, Y7
+	VSHUFPS      $0xdd, Y4, Y9, Y4
+	VPERM2F128   $0x20, Y12, Y11, Y9
+	VPERM2F128   $0x31, Y12, Y11, Y11
+	VPERM2F128   $0x20, Y7, Y10, Y12
+	VPERM2F128   $0x31, Y7, Y10, Y7
+	VPERM2F128   $0x20, Y8, Y6, Y10
+	VPERM2F128   $0x31, Y8, Y6, Y6
+	VPERM2F128   $0x20, Y4, Y5, Y8
+	VPERM2F128   $0x31, Y4, Y5, Y4
+	MOVQ         center+56(FP), DI
+	ADDQ         SI, DI
+	MOVQ         direction+64(FP), R8
+	ADDQ         SI, R8
+	VMULPS       Y0, Y9, Y5
+	VMULPS       Y0, Y12, Y9
+	VMULPS       Y0, Y10, Y10
+	VMULPS       Y0, Y8, Y8
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMULPS       Y5, Y5, Y12
+	VFMADD231PS  Y9, Y9, Y12
+	VFMADD231PS  Y10, Y10, Y12
+	VFMADD231PS  Y8, Y8, Y12
+	VADDPS       Y12, Y2, Y2
+	VBROADCASTSS (DI), Y12
+	VSUBPS       Y12, Y5, Y5
+	VMOVUPS      Y5, (BX)
+	VBROADCASTSS 4(DI), Y12
+	VSUBPS       Y12, Y9, Y9
+	VMOVUPS      Y9, 64(BX)
+	VBROADCASTSS 8(DI), Y12
+	VSUBPS       Y12, Y10, Y10
+	VMOVUPS      Y10, 128(BX)
+	VBROADCASTSS 12(DI), Y12
+	VSUBPS       Y12, Y8, Y8
+	VMOVUPS      Y8, 192(BX)
+	VMULPS       Y5, Y5, Y12
+	VFMADD231PS  Y9, Y9, Y12
+	VFMADD231PS  Y10, Y10, Y12
+	VFMADD231PS  Y8, Y8, Y12
+	VADDPS       Y12, Y1, Y1
+	VBROADCASTSS (R8), Y12
+	VMULPS       Y12, Y5, Y5
+	VBROADCASTSS 4(R8), Y12
+	VFMADD231PS  Y12, Y9, Y5
+	VBROADCASTSS 8(R8), Y9
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS 12(R8), Y9
+	VFMADD231PS  Y9, Y8, Y5
+	VADDPS       Y5, Y3, Y3
+	VMULPS       Y0, Y11, Y5
+	VMULPS       Y0, Y7, Y7
+	VMULPS       Y0, Y6, Y6
+	VMULPS       Y0, Y4, Y4
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMULPS       Y5, Y5, Y8
+	VFMADD231PS  Y7, Y7, Y8
+	VFMADD231PS  Y6, Y6, Y8
+	VFMADD231PS  Y4, Y4, Y8
+	VADDPS       Y8, Y2, Y2
+	VBROADCASTSS 16(DI), Y8
+	VSUBPS       Y8, Y5, Y5
+	VMOVUPS      Y5, 256(BX)
+	VBROADCASTSS 20(DI), Y8
+	VSUBPS       Y8, Y7, Y7
+	VMOVUPS      Y7, 320(BX)
+	VBROADCASTSS 24(DI), Y8
+	VSUBPS       Y8, Y6, Y6
+	VMOVUPS      Y6, 384(BX)
+	VBROADCASTSS 28(DI), Y8
+	VSUBPS       Y8, Y4, Y4
+	VMOVUPS      Y4, 448(BX)
+	VMULPS       Y5, Y5, Y8
+	VFMADD231PS  Y7, Y7, Y8
+	VFMADD231PS  Y6, Y6, Y8
+	VFMADD231PS  Y4, Y4, Y8
+	VADDPS       Y8, Y1, Y1
+	VBROADCASTSS 16(R8), Y8
+	VMULPS       Y8, Y5, Y5
+	VBROADCASTSS 20(R8), Y8
+	VFMADD231PS  Y8, Y7, Y5
+	VBROADCASTSS 24(R8), Y7
+	VFMADD231PS  Y7, Y6, Y5
+	VBROADCASTSS 28(R8), Y6
+	VFMADD231PS  Y6, Y4, Y5
+	VADDPS       Y5, Y3, Y3
+	ADDQ         $+512, BX
+
+skip5:
 	MOVQ         squares+8(FP), BX
 	VMOVUPS      Y1, (BX)(DX*1)
 	VSQRTPS      Y2, Y2
 	MOVQ         norms+16(FP), BX
 	VMOVUPS      Y2, (BX)(DX*1)
-	VBROADCASTSS limit+60(FP), Y2
+	VBROADCASTSS limit+76(FP), Y2
 	VCMPPS       $0x11, Y2, Y1, Y1
-	VBROADCASTSS constants<>+8(SB), Y2
+	VBROADCASTSS constants<>+192(SB), Y2
+	VBLENDVPS    Y1, Y3, Y2, Y1
+	MOVQ         alongs+24(FP), BX
+	VMOVUPS      Y1, (BX)(DX*1)
+	ADDQ         $+32, DX
+	CMPQ         DX, $+64
+	JLT          loop2
+	VZEROUPPER
+	RET
+
+// func projectColumnsAVX2F64(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, srcStride int, k int, center *byte, direction *byte, scale float64, limit float64, ahead *byte, pace int)
+TEXT ·projectColumnsAVX2F64(SB), NOSPLIT, $0-104
+	VBROADCASTSD scale+72(FP), Y0
+	MOVQ         ahead+88(FP), AX
+	MOVQ         pace+96(FP), CX
+	CMPQ         CX, $+0
+	JNE          skip1
+	MOVQ         center+56(FP), AX
+
+skip1:
+	MOVQ $+0, DX
+
+loop2:
+	MOVQ   dst+0(FP), BX
+	ADDQ   DX, BX
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   DX, SI
+	SHRQ   $0x02, SI
+	MOVQ   src+32(FP), DI
+	SHLQ   $0x03, SI
+	ADDQ   SI, DI
+	MOVQ   srcStride+40(FP), SI
+	SHLQ   $0x03, SI
+	MOVQ   $+0, R8
+	MOVQ   k+48(FP), R9
+	SHLQ   $0x03, R9
+	SUBQ   $+32, R9
+	CMPQ   R8, R9
+	JGT    skip3
+
+loop4:
+	VMOVUPS      (DI), Y4
+	ADDQ         SI, DI
+	VMOVUPS      (DI), Y5
+	ADDQ         SI, DI
+	VMOVUPS      (DI), Y6
+	ADDQ         SI, DI
+	VMOVUPS      (DI), Y7
+	ADDQ         SI, DI
+	MOVQ         center+56(FP), R10
+	ADDQ         R8, R10
+	MOVQ         direction+64(FP), R11
+	ADDQ         R8, R11
+	VMULPD       Y0, Y4, Y4
+	VMULPD       Y0, Y5, Y5
+	VMULPD       Y0, Y6, Y6
+	VMULPD       Y0, Y7, Y7
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMULPD       Y4, Y4, Y8
+	VFMADD231PD  Y5, Y5, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VFMADD231PD  Y7, Y7, Y8
+	VADDPD       Y8, Y2, Y2
+	VBROADCASTSD (R10), Y8
+	VSUBPD       Y8, Y4, Y4
+	VCVTPD2PSY   Y4, X8
+	VMOVUPS      X8, (BX)
+	VBROADCASTSD 8(R10), Y8
+	VSUBPD       Y8, Y5, Y5
+	VCVTPD2PSY   Y5, X8
+	VMOVUPS      X8, 64(BX)
+	VBROADCASTSD 16(R10), Y8
+	VSUBPD       Y8, Y6, Y6
+	VCVTPD2PSY   Y6, X8
+	VMOVUPS      X8, 128(BX)
+	VBROADCASTSD 24(R10), Y8
+	VSUBPD       Y8, Y7, Y7
+	VCVTPD2PSY   Y7, X8
+	VMOVUPS      X8, 192(BX)
+	VMULPD       Y4, Y4, Y8
+	VFMADD231PD  Y5, Y5, Y8
+	VFMADD231PD  Y6, Y6, Y8
+	VFMADD231PD  Y7, Y7, Y8
+	VADDPD       Y8, Y1, Y1
+	VBROADCASTSD (R11), Y8
+	VMULPD       Y8, Y4, Y4
+	VBROADCASTSD 8(R11), Y8
+	VFMADD231PD  Y8, Y5, Y4
+	VBROADCASTSD 16(R11), Y5
+	VFMADD231PD  Y5, Y6, Y4
+	VBROADCASTSD 24(R11), Y5
+	VFMADD231PD  Y5, Y7, Y4
+	VADDPD       Y4, Y3, Y3
+	ADDQ         $+256, BX
+	ADDQ         $+32, R8
+	CMPQ         R8, R9
+	JLE          loop4
+
+skip3:
+	MOVQ k+48(FP), R9
+	SHLQ $0x03, R9
+	SUBQ $+8, R9
+	CMPQ R8, R9
+	JGT  skip5
+
+loop6:
+	VMOVUPS      (DI), Y4
+	ADDQ         SI, DI
+	MOVQ         center+56(FP), R10
+	ADDQ         R8, R10
+	MOVQ         direction+64(FP), R11
+	ADDQ         R8, R11
+	VMULPD       Y0, Y4, Y4
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMULPD       Y4, Y4, Y5
+	VADDPD       Y5, Y2, Y2
+	VBROADCASTSD (R10), Y5
+	VSUBPD       Y5, Y4, Y4
+	VCVTPD2PSY   Y4, X5
+	VMOVUPS      X5, (BX)
+	VMULPD       Y4, Y4, Y5
+	VADDPD       Y5, Y1, Y1
+	VBROADCASTSD (R11), Y5
+	VMULPD       Y5, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	ADDQ         $+64, BX
+	ADDQ         $+8, R8
+	CMPQ         R8, R9
+	JLE          loop6
+
+skip5:
+	MOVQ         squares+8(FP), BX
+	VCVTPD2PSY   Y1, X4
+	VMOVUPS      X4, (BX)(DX*1)
+	VSQRTPD      Y2, Y2
+	MOVQ         norms+16(FP), BX
+	VCVTPD2PSY   Y2, X2
+	VMOVUPS      X2, (BX)(DX*1)
+	VBROADCASTSD limit+80(FP), Y2
+	VCMPPD       $0x11, Y2, Y1, Y1
+	VBROADCASTSD constants<>+64(SB), Y2
+	VBLENDVPD    Y1, Y3, Y2, Y1
+	MOVQ         alongs+24(FP), BX
+	VCVTPD2PSY   Y1, X1
+	VMOVUPS      X1, (BX)(DX*1)
+	ADDQ         $+16, DX
+	CMPQ         DX, $+64
+	JLT          loop2
+	VZEROUPPER
+	RET
+
+// func projectColumnsAVX2F32(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, srcStride int, k int, center *byte, direction *byte, scale float32, limit float32, ahead *byte, pace int)
+TEXT ·projectColumnsAVX2F32(SB), NOSPLIT, $0-96
+	VBROADCASTSS scale+72(FP), Y0
+	MOVQ         ahead+80(FP), AX
+	MOVQ         pace+88(FP), CX
+	CMPQ         CX, $+0
+	JNE          skip1
+	MOVQ         center+56(FP), AX
+
+skip1:
+	MOVQ $+0, DX
+
+loop2:
+	MOVQ   dst+0(FP), BX
+	ADDQ   DX, BX
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   DX, SI
+	SHRQ   $0x02, SI
+	MOVQ   src+32(FP), DI
+	SHLQ   $0x02, SI
+	ADDQ   SI, DI
+	MOVQ   srcStride+40(FP), SI
+	SHLQ   $0x02, SI
+	MOVQ   $+0, R8
+	MOVQ   k+48(FP), R9
+	SHLQ   $0x02, R9
+	SUBQ   $+16, R9
+	CMPQ   R8, R9
+	JGT    skip3
+
+loop4:
+	VMOVUPS      (DI), Y4
+	ADDQ         SI, DI
+	VMOVUPS      (DI), Y5
+	ADDQ         SI, DI
+	VMOVUPS      (DI), Y6
+	ADDQ         SI, DI
+	VMOVUPS      (DI), Y7
+	ADDQ         SI, DI
+	MOVQ         center+56(FP), R10
+	ADDQ         R8, R10
+	MOVQ         direction+64(FP), R11
+	ADDQ         R8, R11
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y0, Y5, Y5
+	VMULPS       Y0, Y6, Y6
+	VMULPS       Y0, Y7, Y7
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMULPS       Y4, Y4, Y8
+	VFMADD231PS  Y5, Y5, Y8
+	VFMADD231PS  Y6, Y6, Y8
+	VFMADD231PS  Y7, Y7, Y8
+	VADDPS       Y8, Y2, Y2
+	VBROADCASTSS (R10), Y8
+	VSUBPS       Y8, Y4, Y4
+	VMOVUPS      Y4, (BX)
+	VBROADCASTSS 4(R10), Y8
+	VSUBPS       Y8, Y5, Y5
+	VMOVUPS      Y5, 64(BX)
+	VBROADCASTSS 8(R10), Y8
+	VSUBPS       Y8, Y6, Y6
+	VMOVUPS      Y6, 128(BX)
+	VBROADCASTSS 12(R10), Y8
+	VSUBPS       Y8, Y7, Y7
+	VMOVUPS      Y7, 192(BX)
+	VMULPS       Y4, Y4, Y8
+	VFMADD231PS  Y5, Y5, Y8
+	VFMADD231PS  Y6, Y6, Y8
+	VFMADD231PS  Y7, Y7, Y8
+	VADDPS       Y8, Y1, Y1
+	VBROADCASTSS (R11), Y8
+	VMULPS       Y8, Y4, Y4
+	VBROADCASTSS 4(R11), Y8
+	VFMADD231PS  Y8, Y5, Y4
+	VBROADCASTSS 8(R11), Y5
+	VFMADD231PS  Y5, Y6, Y4
+	VBROADCASTSS 12(R11), Y5
+	VFMADD231PS  Y5, Y7, Y4
+	VADDPS       Y4, Y3, Y3
+	ADDQ         $+256, BX
+	ADDQ         $+16, R8
+	CMPQ         R8, R9
+	JLE          loop4
+
+skip3:
+	MOVQ k+48(FP), R9
+	SHLQ $0x02, R9
+	SUBQ $+4, R9
+	CMPQ R8, R9
+	JGT  skip5
+
+loop6:
+	VMOVUPS      (DI), Y4
+	ADDQ         SI, DI
+	MOVQ         center+56(FP), R10
+	ADDQ         R8, R10
+	MOVQ         direction+64(FP), R11
+	ADDQ         R8, R11
+	VMULPS       Y0, Y4, Y4
+	PREFETCHT0   (AX)
+	ADDQ         CX, AX
+	VMULPS       Y4, Y4, Y5
+	VADDPS       Y5, Y2, Y2
+	VBROADCASTSS (R10), Y5
+	VSUBPS       Y5, Y4, Y4
+	VMOVUPS      Y4, (BX)
+	VMULPS       Y4, Y4, Y5
+	VADDPS       Y5, Y1, Y1
+	VBROADCASTSS (R11), Y5
+	VMULPS       Y5, Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	ADDQ         $+64, BX
+	ADDQ         $+4, R8
+	CMPQ         R8, R9
+	JLE          loop6
+
+skip5:
+	MOVQ         squares+8(FP), BX
+	VMOVUPS      Y1, (BX)(DX*1)
+	VSQRTPS      Y2, Y2
+	MOVQ         norms+16(FP), BX
+	VMOVUPS      Y2, (BX)(DX*1)
+	VBROADCASTSS limit+76(FP), Y2
+	VCMPPS       $0x11, Y2, Y1, Y1
+	VBROADCASTSS constants<>+192(SB), Y2
 	VBLENDVPS    Y1, Y3, Y2, Y1
 	MOVQ         alongs+24(FP), BX
 	VMOVUPS      Y1, (BX)(DX*1)
@@ -230,7 +841,7 @@ skip1:
 	MOVQ $+0, DX
 
 loop2:
-	VBROADCASTSS constants<>+12(SB), Y0
+	VBROADCASTSS constants<>+196(SB), Y0
 	MOVQ         alongs+48(FP), BX
 	ADDQ         DX, BX
 	VMOVUPS      (BX), Y1
@@ -255,7 +866,7 @@ loop6:
 	VFNMADD231PS Y4, Y1, Y5
 	VMOVUPS      Y5, (BX)
 	VADDPS       Y5, Y2, Y2
-	VBROADCASTSS constants<>+16(SB), Y4
+	VBROADCASTSS constants<>+200(SB), Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
 	VBROADCASTSS 4(SI), Y4
@@ -263,7 +874,7 @@ loop6:
 	VFNMADD231PS Y4, Y1, Y5
 	VMOVUPS      Y5, 64(BX)
 	VADDPS       Y5, Y2, Y2
-	VBROADCASTSS constants<>+16(SB), Y4
+	VBROADCASTSS constants<>+200(SB), Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
 	VBROADCASTSS 16(SI), Y4
@@ -271,7 +882,7 @@ loop6:
 	VFNMADD231PS Y4, Y1, Y5
 	VMOVUPS      Y5, 256(BX)
 	VADDPS       Y5, Y2, Y2
-	VBROADCASTSS constants<>+16(SB), Y4
+	VBROADCASTSS constants<>+200(SB), Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
 	VBROADCASTSS 20(SI), Y4
@@ -279,7 +890,7 @@ loop6:
 	VFNMADD231PS Y4, Y1, Y5
 	VMOVUPS      Y5, 320(BX)
 	VADDPS       Y5, Y2, Y2
-	VBROADCASTSS constants<>+16(SB), Y4
+	VBROADCASTSS constants<>+200(SB), Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
 	VBROADCASTSS 32(SI), Y4
@@ -287,7 +898,7 @@ loop6:
 	VFNMADD231PS Y4, Y1, Y5
 	VMOVUPS      Y5, 512(BX)
 	VADDPS       Y5, Y2, Y2
-	VBROADCASTSS constants<>+16(SB), Y4
+	VBROADCASTSS constants<>+200(SB), Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
 	VBROADCASTSS 36(SI), Y4
@@ -295,7 +906,7 @@ loop6:
 	VFNMADD231PS Y4, Y1, Y5
 	VMOVUPS      Y5, 576(BX)
 	VADDPS       Y5, Y2, Y2
-	VBROADCASTSS constants<>+16(SB), Y4
+	VBROADCASTSS constants<>+200(SB), Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
 	VBROADCASTSS 48(SI), Y4
@@ -303,7 +914,7 @@ loop6:
 	VFNMADD231PS Y4, Y1, Y5
 	VMOVUPS      Y5, 768(BX)
 	VADDPS       Y5, Y2, Y2
-	VBROADCASTSS constants<>+16(SB), Y4
+	VBROADCASTSS constants<>+200(SB), Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
 	VBROADCASTSS 52(SI), Y4
@@ -311,13 +922,13 @@ loop6:
 	VFNMADD231PS Y4, Y1, Y5
 	VMOVUPS      Y5, 832(BX)
 	VADDPS       Y5, Y2, Y2
-	VBROADCASTSS constants<>+16(SB), Y4
+	VBROADCASTSS constants<>+200(SB), Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
-	VBROADCASTSS constants<>+16(SB), Y4
+	VBROADCASTSS constants<>+200(SB), Y4
 	VANDPS       Y4, Y2, Y2
 	VADDPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+20(SB), Y3
+	VBROADCASTSS constants<>+204(SB), Y3
 	VMULPS       Y3, Y2, Y2
 	VMAXPS       Y0, Y2, Y0
 	VXORPS       Y2, Y2, Y2
@@ -327,7 +938,7 @@ loop6:
 	VFNMADD231PS Y4, Y1, Y5
 	VMOVUPS      Y5, 128(BX)
 	VADDPS       Y5, Y2, Y2
-	VBROADCASTSS constants<>+16(SB), Y4
+	VBROADCASTSS constants<>+200(SB), Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
 	VBROADCASTSS 12(SI), Y4
@@ -335,7 +946,7 @@ loop6:
 	VFNMADD231PS Y4, Y1, Y5
 	VMOVUPS      Y5, 192(BX)
 	VADDPS       Y5, Y2, Y2
-	VBROADCASTSS constants<>+16(SB), Y4
+	VBROADCASTSS constants<>+200(SB), Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
 	VBROADCASTSS 24(SI), Y4
@@ -343,7 +954,7 @@ loop6:
 	VFNMADD231PS Y4, Y1, Y5
 	VMOVUPS      Y5, 384(BX)
 	VADDPS       Y5, Y2, Y2
-	VBROADCASTSS constants<>+16(SB), Y4
+	VBROADCASTSS constants<>+200(SB), Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
 	VBROADCASTSS 28(SI), Y4
@@ -351,7 +962,7 @@ loop6:
 	VFNMADD231PS Y4, Y1, Y5
 	VMOVUPS      Y5, 448(BX)
 	VADDPS       Y5, Y2, Y2
-	VBROADCASTSS constants<>+16(SB), Y4
+	VBROADCASTSS constants<>+200(SB), Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
 	VBROADCASTSS 40(SI), Y4
@@ -359,7 +970,7 @@ loop6:
 	VFNMADD231PS Y4, Y1, Y5
 	VMOVUPS      Y5, 640(BX)
 	VADDPS       Y5, Y2, Y2
-	VBROADCASTSS constants<>+16(SB), Y4
+	VBROADCASTSS constants<>+200(SB), Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
 	VBROADCASTSS 44(SI), Y4
@@ -367,7 +978,7 @@ loop6:
 	VFNMADD231PS Y4, Y1, Y5
 	VMOVUPS      Y5, 704(BX)
 	VADDPS       Y5, Y2, Y2
-	VBROADCASTSS constants<>+16(SB), Y4
+	VBROADCASTSS constants<>+200(SB), Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
 	VBROADCASTSS 56(SI), Y4
@@ -375,7 +986,7 @@ loop6:
 	VFNMADD231PS Y4, Y1, Y5
 	VMOVUPS      Y5, 896(BX)
 	VADDPS       Y5, Y2, Y2
-	VBROADCASTSS constants<>+16(SB), Y4
+	VBROADCASTSS constants<>+200(SB), Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
 	VBROADCASTSS 60(SI), Y4
@@ -383,13 +994,13 @@ loop6:
 	VFNMADD231PS Y4, Y1, Y5
 	VMOVUPS      Y5, 960(BX)
 	VADDPS       Y5, Y2, Y2
-	VBROADCASTSS constants<>+16(SB), Y4
+	VBROADCASTSS constants<>+200(SB), Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
-	VBROADCASTSS constants<>+16(SB), Y4
+	VBROADCASTSS constants<>+200(SB), Y4
 	VANDPS       Y4, Y2, Y2
 	VADDPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+20(SB), Y3
+	VBROADCASTSS constants<>+204(SB), Y3
 	VMULPS       Y3, Y2, Y2
 	VMAXPS       Y0, Y2, Y0
 	ADDQ         $+1024, BX
@@ -428,7 +1039,7 @@ loop8:
 	VMOVUPS      192(BX), Y6
 	VFNMADD231PS Y2, Y1, Y6
 	VMOVUPS      Y6, 192(BX)
-	VBROADCASTSS constants<>+16(SB), Y2
+	VBROADCASTSS constants<>+200(SB), Y2
 	VANDPS       Y2, Y3, Y3
 	VANDPS       Y2, Y4, Y4
 	VANDPS       Y2, Y5, Y5
@@ -453,7 +1064,7 @@ loop8:
 	VMOVUPS      448(BX), Y6
 	VFNMADD231PS Y2, Y1, Y6
 	VMOVUPS      Y6, 448(BX)
-	VBROADCASTSS constants<>+16(SB), Y2
+	VBROADCASTSS constants<>+200(SB), Y2
 	VANDPS       Y2, Y3, Y3
 	VANDPS       Y2, Y4, Y4
 	VANDPS       Y2, Y5, Y5
@@ -478,7 +1089,7 @@ loop8:
 	VMOVUPS      704(BX), Y6
 	VFNMADD231PS Y2, Y1, Y6
 	VMOVUPS      Y6, 704(BX)
-	VBROADCASTSS constants<>+16(SB), Y2
+	VBROADCASTSS constants<>+200(SB), Y2
 	VANDPS       Y2, Y3, Y3
 	VANDPS       Y2, Y4, Y4
 	VANDPS       Y2, Y5, Y5
@@ -503,7 +1114,7 @@ loop8:
 	VMOVUPS      960(BX), Y6
 	VFNMADD231PS Y2, Y1, Y6
 	VMOVUPS      Y6, 960(BX)
-	VBROADCASTSS constants<>+16(SB), Y2
+	VBROADCASTSS constants<>+200(SB), Y2
 	VANDPS       Y2, Y3, Y3
 	VANDPS       Y2, Y4, Y4
 	VANDPS       Y2, Y5, Y5
@@ -530,12 +1141,12 @@ done3:
 	ADDQ         DX, SI
 	VBROADCASTSS top+64(FP), Y2
 	VDIVPS       Y0, Y2, Y0
-	VBROADCASTSS constants<>+24(SB), Y2
+	VBROADCASTSS constants<>+208(SB), Y2
 	VXORPS       Y3, Y3, Y3
 	MOVBQZX      signed+68(FP), DI
 	CMPQ         DI, $+0
 	JEQ          skip9
-	VBROADCASTSS constants<>+28(SB), Y3
+	VBROADCASTSS constants<>+212(SB), Y3
 
 skip9:
 	VXORPS Y4, Y4, Y4
@@ -565,7 +1176,7 @@ loop11:
 	ADDQ         CX, AX
 	PREFETCHT0   (AX)
 	ADDQ         CX, AX
-	VBROADCASTSS constants<>+32(SB), Y10
+	VBROADCASTSS constants<>+216(SB), Y10
 	VMOVAPS      Y2, Y11
 	VFMADD231PS  Y0, Y6, Y11
 	VPSLLD       $0x00, Y11, Y12
@@ -714,9 +1325,9 @@ loop9:
 	VPADDW       Y2, Y0, Y0
 	VPMADDUBSW   Y4, Y3, Y2
 	VPADDW       Y2, Y1, Y1
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y0, Y0
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y1, Y1
 	VMOVUPS      (DX), Y2
 	VMOVUPS      32(DX), Y3
@@ -742,9 +1353,9 @@ loop11:
 	VBROADCASTSS (SI), Y2
 	VPMADDUBSW   Y2, Y0, Y0
 	VPMADDUBSW   Y2, Y1, Y1
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y0, Y0
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y1, Y1
 	VMOVUPS      (DX), Y2
 	VMOVUPS      32(DX), Y3
@@ -919,9 +1530,9 @@ loop19:
 	VPADDW       Y4, Y0, Y0
 	VPMADDUBSW   Y6, Y5, Y4
 	VPADDW       Y4, Y1, Y1
-	VBROADCASTSS constants<>+36(SB), Y4
+	VBROADCASTSS constants<>+220(SB), Y4
 	VPMADDWD     Y4, Y3, Y3
-	VBROADCASTSS constants<>+36(SB), Y4
+	VBROADCASTSS constants<>+220(SB), Y4
 	VPMADDWD     Y4, Y2, Y2
 	VMOVUPS      (BX), Y4
 	VMOVUPS      32(BX), Y5
@@ -929,9 +1540,9 @@ loop19:
 	VPADDD       Y5, Y2, Y2
 	VMOVUPS      Y3, (BX)
 	VMOVUPS      Y2, 32(BX)
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y0, Y0
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y1, Y1
 	VMOVUPS      64(BX), Y2
 	VMOVUPS      96(BX), Y3
@@ -961,9 +1572,9 @@ loop21:
 	VBROADCASTSS (DX), Y4
 	VPMADDUBSW   Y4, Y0, Y0
 	VPMADDUBSW   Y4, Y1, Y1
-	VBROADCASTSS constants<>+36(SB), Y4
+	VBROADCASTSS constants<>+220(SB), Y4
 	VPMADDWD     Y4, Y3, Y3
-	VBROADCASTSS constants<>+36(SB), Y4
+	VBROADCASTSS constants<>+220(SB), Y4
 	VPMADDWD     Y4, Y2, Y2
 	VMOVUPS      (BX), Y4
 	VMOVUPS      32(BX), Y5
@@ -971,9 +1582,9 @@ loop21:
 	VPADDD       Y5, Y2, Y2
 	VMOVUPS      Y3, (BX)
 	VMOVUPS      Y2, 32(BX)
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y0, Y0
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y1, Y1
 	VMOVUPS      64(BX), Y2
 	VMOVUPS      96(BX), Y3
@@ -1210,9 +1821,9 @@ loop30:
 	VPADDW       Y6, Y0, Y0
 	VPMADDUBSW   Y8, Y7, Y6
 	VPADDW       Y6, Y1, Y1
-	VBROADCASTSS constants<>+36(SB), Y6
+	VBROADCASTSS constants<>+220(SB), Y6
 	VPMADDWD     Y6, Y3, Y3
-	VBROADCASTSS constants<>+36(SB), Y6
+	VBROADCASTSS constants<>+220(SB), Y6
 	VPMADDWD     Y6, Y2, Y2
 	VMOVUPS      (BX), Y6
 	VMOVUPS      32(BX), Y7
@@ -1220,9 +1831,9 @@ loop30:
 	VPADDD       Y7, Y2, Y2
 	VMOVUPS      Y3, (BX)
 	VMOVUPS      Y2, 32(BX)
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y5, Y2
-	VBROADCASTSS constants<>+36(SB), Y3
+	VBROADCASTSS constants<>+220(SB), Y3
 	VPMADDWD     Y3, Y4, Y3
 	VMOVUPS      64(BX), Y4
 	VMOVUPS      96(BX), Y5
@@ -1230,9 +1841,9 @@ loop30:
 	VPADDD       Y5, Y3, Y3
 	VMOVUPS      Y2, 64(BX)
 	VMOVUPS      Y3, 96(BX)
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y0, Y0
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y1, Y1
 	VMOVUPS      128(BX), Y2
 	VMOVUPS      160(BX), Y3
@@ -1266,9 +1877,9 @@ loop32:
 	VBROADCASTSS (DI), Y6
 	VPMADDUBSW   Y6, Y0, Y0
 	VPMADDUBSW   Y6, Y1, Y1
-	VBROADCASTSS constants<>+36(SB), Y6
+	VBROADCASTSS constants<>+220(SB), Y6
 	VPMADDWD     Y6, Y3, Y3
-	VBROADCASTSS constants<>+36(SB), Y6
+	VBROADCASTSS constants<>+220(SB), Y6
 	VPMADDWD     Y6, Y2, Y2
 	VMOVUPS      (BX), Y6
 	VMOVUPS      32(BX), Y7
@@ -1276,9 +1887,9 @@ loop32:
 	VPADDD       Y7, Y2, Y2
 	VMOVUPS      Y3, (BX)
 	VMOVUPS      Y2, 32(BX)
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y5, Y2
-	VBROADCASTSS constants<>+36(SB), Y3
+	VBROADCASTSS constants<>+220(SB), Y3
 	VPMADDWD     Y3, Y4, Y3
 	VMOVUPS      64(BX), Y4
 	VMOVUPS      96(BX), Y5
@@ -1286,9 +1897,9 @@ loop32:
 	VPADDD       Y5, Y3, Y3
 	VMOVUPS      Y2, 64(BX)
 	VMOVUPS      Y3, 96(BX)
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y0, Y0
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y1, Y1
 	VMOVUPS      128(BX), Y2
 	VMOVUPS      160(BX), Y3
@@ -1587,9 +2198,9 @@ loop42:
 	VPADDW       Y8, Y0, Y0
 	VPMADDUBSW   Y10, Y9, Y8
 	VPADDW       Y8, Y1, Y1
-	VBROADCASTSS constants<>+36(SB), Y8
+	VBROADCASTSS constants<>+220(SB), Y8
 	VPMADDWD     Y8, Y3, Y3
-	VBROADCASTSS constants<>+36(SB), Y8
+	VBROADCASTSS constants<>+220(SB), Y8
 	VPMADDWD     Y8, Y2, Y2
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
@@ -1597,9 +2208,9 @@ loop42:
 	VPADDD       Y9, Y2, Y2
 	VMOVUPS      Y3, (BX)
 	VMOVUPS      Y2, 32(BX)
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y5, Y2
-	VBROADCASTSS constants<>+36(SB), Y3
+	VBROADCASTSS constants<>+220(SB), Y3
 	VPMADDWD     Y3, Y4, Y3
 	VMOVUPS      64(BX), Y4
 	VMOVUPS      96(BX), Y5
@@ -1607,9 +2218,9 @@ loop42:
 	VPADDD       Y5, Y3, Y3
 	VMOVUPS      Y2, 64(BX)
 	VMOVUPS      Y3, 96(BX)
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y7, Y2
-	VBROADCASTSS constants<>+36(SB), Y3
+	VBROADCASTSS constants<>+220(SB), Y3
 	VPMADDWD     Y3, Y6, Y3
 	VMOVUPS      128(BX), Y4
 	VMOVUPS      160(BX), Y5
@@ -1617,9 +2228,9 @@ loop42:
 	VPADDD       Y5, Y3, Y3
 	VMOVUPS      Y2, 128(BX)
 	VMOVUPS      Y3, 160(BX)
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y0, Y0
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y1, Y1
 	VMOVUPS      192(BX), Y2
 	VMOVUPS      224(BX), Y3
@@ -1657,9 +2268,9 @@ loop44:
 	VBROADCASTSS (R8), Y8
 	VPMADDUBSW   Y8, Y0, Y0
 	VPMADDUBSW   Y8, Y1, Y1
-	VBROADCASTSS constants<>+36(SB), Y8
+	VBROADCASTSS constants<>+220(SB), Y8
 	VPMADDWD     Y8, Y3, Y3
-	VBROADCASTSS constants<>+36(SB), Y8
+	VBROADCASTSS constants<>+220(SB), Y8
 	VPMADDWD     Y8, Y2, Y2
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
@@ -1667,9 +2278,9 @@ loop44:
 	VPADDD       Y9, Y2, Y2
 	VMOVUPS      Y3, (BX)
 	VMOVUPS      Y2, 32(BX)
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y5, Y2
-	VBROADCASTSS constants<>+36(SB), Y3
+	VBROADCASTSS constants<>+220(SB), Y3
 	VPMADDWD     Y3, Y4, Y3
 	VMOVUPS      64(BX), Y4
 	VMOVUPS      96(BX), Y5
@@ -1677,9 +2288,9 @@ loop44:
 	VPADDD       Y5, Y3, Y3
 	VMOVUPS      Y2, 64(BX)
 	VMOVUPS      Y3, 96(BX)
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y7, Y2
-	VBROADCASTSS constants<>+36(SB), Y3
+	VBROADCASTSS constants<>+220(SB), Y3
 	VPMADDWD     Y3, Y6, Y3
 	VMOVUPS      128(BX), Y4
 	VMOVUPS      160(BX), Y5
@@ -1687,9 +2298,9 @@ loop44:
 	VPADDD       Y5, Y3, Y3
 	VMOVUPS      Y2, 128(BX)
 	VMOVUPS      Y3, 160(BX)
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y0, Y0
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y1, Y1
 	VMOVUPS      192(BX), Y2
 	VMOVUPS      224(BX), Y3
@@ -2050,9 +2661,9 @@ loop55:
 	VPADDW       Y10, Y0, Y0
 	VPMADDUBSW   Y12, Y11, Y10
 	VPADDW       Y10, Y1, Y1
-	VBROADCASTSS constants<>+36(SB), Y10
+	VBROADCASTSS constants<>+220(SB), Y10
 	VPMADDWD     Y10, Y3, Y3
-	VBROADCASTSS constants<>+36(SB), Y10
+	VBROADCASTSS constants<>+220(SB), Y10
 	VPMADDWD     Y10, Y2, Y2
 	VMOVUPS      (BX), Y10
 	VMOVUPS      32(BX), Y11
@@ -2060,9 +2671,9 @@ loop55:
 	VPADDD       Y11, Y2, Y2
 	VMOVUPS      Y3, (BX)
 	VMOVUPS      Y2, 32(BX)
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y5, Y2
-	VBROADCASTSS constants<>+36(SB), Y3
+	VBROADCASTSS constants<>+220(SB), Y3
 	VPMADDWD     Y3, Y4, Y3
 	VMOVUPS      64(BX), Y4
 	VMOVUPS      96(BX), Y5
@@ -2070,9 +2681,9 @@ loop55:
 	VPADDD       Y5, Y3, Y3
 	VMOVUPS      Y2, 64(BX)
 	VMOVUPS      Y3, 96(BX)
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y7, Y2
-	VBROADCASTSS constants<>+36(SB), Y3
+	VBROADCASTSS constants<>+220(SB), Y3
 	VPMADDWD     Y3, Y6, Y3
 	VMOVUPS      128(BX), Y4
 	VMOVUPS      160(BX), Y5
@@ -2080,9 +2691,9 @@ loop55:
 	VPADDD       Y5, Y3, Y3
 	VMOVUPS      Y2, 128(BX)
 	VMOVUPS      Y3, 160(BX)
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y9, Y2
-	VBROADCASTSS constants<>+36(SB), Y3
+	VBROADCASTSS constants<>+220(SB), Y3
 	VPMADDWD     Y3, Y8, Y3
 	VMOVUPS      192(BX), Y4
 	VMOVUPS      224(BX), Y5
@@ -2090,9 +2701,9 @@ loop55:
 	VPADDD       Y5, Y3, Y3
 	VMOVUPS      Y2, 192(BX)
 	VMOVUPS      Y3, 224(BX)
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y0, Y0
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y1, Y1
 	VMOVUPS      256(BX), Y2
 	VMOVUPS      288(BX), Y3
@@ -2134,9 +2745,9 @@ loop57:
 	VBROADCASTSS (R9), Y10
 	VPMADDUBSW   Y10, Y0, Y0
 	VPMADDUBSW   Y10, Y1, Y1
-	VBROADCASTSS constants<>+36(SB), Y10
+	VBROADCASTSS constants<>+220(SB), Y10
 	VPMADDWD     Y10, Y3, Y3
-	VBROADCASTSS constants<>+36(SB), Y10
+	VBROADCASTSS constants<>+220(SB), Y10
 	VPMADDWD     Y10, Y2, Y2
 	VMOVUPS      (BX), Y10
 	VMOVUPS      32(BX), Y11
@@ -2144,9 +2755,9 @@ loop57:
 	VPADDD       Y11, Y2, Y2
 	VMOVUPS      Y3, (BX)
 	VMOVUPS      Y2, 32(BX)
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y5, Y2
-	VBROADCASTSS constants<>+36(SB), Y3
+	VBROADCASTSS constants<>+220(SB), Y3
 	VPMADDWD     Y3, Y4, Y3
 	VMOVUPS      64(BX), Y4
 	VMOVUPS      96(BX), Y5
@@ -2154,9 +2765,9 @@ loop57:
 	VPADDD       Y5, Y3, Y3
 	VMOVUPS      Y2, 64(BX)
 	VMOVUPS      Y3, 96(BX)
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y7, Y2
-	VBROADCASTSS constants<>+36(SB), Y3
+	VBROADCASTSS constants<>+220(SB), Y3
 	VPMADDWD     Y3, Y6, Y3
 	VMOVUPS      128(BX), Y4
 	VMOVUPS      160(BX), Y5
@@ -2164,9 +2775,9 @@ loop57:
 	VPADDD       Y5, Y3, Y3
 	VMOVUPS      Y2, 128(BX)
 	VMOVUPS      Y3, 160(BX)
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y9, Y2
-	VBROADCASTSS constants<>+36(SB), Y3
+	VBROADCASTSS constants<>+220(SB), Y3
 	VPMADDWD     Y3, Y8, Y3
 	VMOVUPS      192(BX), Y4
 	VMOVUPS      224(BX), Y5
@@ -2174,9 +2785,9 @@ loop57:
 	VPADDD       Y5, Y3, Y3
 	VMOVUPS      Y2, 192(BX)
 	VMOVUPS      Y3, 224(BX)
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y0, Y0
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y1, Y1
 	VMOVUPS      256(BX), Y2
 	VMOVUPS      288(BX), Y3
@@ -2596,9 +3207,9 @@ loop68:
 	VPADDW       Y12, Y0, Y0
 	VPMADDUBSW   Y14, Y13, Y12
 	VPADDW       Y12, Y1, Y1
-	VBROADCASTSS constants<>+36(SB), Y12
+	VBROADCASTSS constants<>+220(SB), Y12
 	VPMADDWD     Y12, Y3, Y3
-	VBROADCASTSS constants<>+36(SB), Y12
+	VBROADCASTSS constants<>+220(SB), Y12
 	VPMADDWD     Y12, Y2, Y2
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
@@ -2606,9 +3217,9 @@ loop68:
 	VPADDD       Y13, Y2, Y2
 	VMOVUPS      Y3, (BX)
 	VMOVUPS      Y2, 32(BX)
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y5, Y2
-	VBROADCASTSS constants<>+36(SB), Y3
+	VBROADCASTSS constants<>+220(SB), Y3
 	VPMADDWD     Y3, Y4, Y3
 	VMOVUPS      64(BX), Y4
 	VMOVUPS      96(BX), Y5
@@ -2616,9 +3227,9 @@ loop68:
 	VPADDD       Y5, Y3, Y3
 	VMOVUPS      Y2, 64(BX)
 	VMOVUPS      Y3, 96(BX)
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y7, Y2
-	VBROADCASTSS constants<>+36(SB), Y3
+	VBROADCASTSS constants<>+220(SB), Y3
 	VPMADDWD     Y3, Y6, Y3
 	VMOVUPS      128(BX), Y4
 	VMOVUPS      160(BX), Y5
@@ -2626,9 +3237,9 @@ loop68:
 	VPADDD       Y5, Y3, Y3
 	VMOVUPS      Y2, 128(BX)
 	VMOVUPS      Y3, 160(BX)
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y9, Y2
-	VBROADCASTSS constants<>+36(SB), Y3
+	VBROADCASTSS constants<>+220(SB), Y3
 	VPMADDWD     Y3, Y8, Y3
 	VMOVUPS      192(BX), Y4
 	VMOVUPS      224(BX), Y5
@@ -2636,9 +3247,9 @@ loop68:
 	VPADDD       Y5, Y3, Y3
 	VMOVUPS      Y2, 192(BX)
 	VMOVUPS      Y3, 224(BX)
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y11, Y2
-	VBROADCASTSS constants<>+36(SB), Y3
+	VBROADCASTSS constants<>+220(SB), Y3
 	VPMADDWD     Y3, Y10, Y3
 	VMOVUPS      256(BX), Y4
 	VMOVUPS      288(BX), Y5
@@ -2646,9 +3257,9 @@ loop68:
 	VPADDD       Y5, Y3, Y3
 	VMOVUPS      Y2, 256(BX)
 	VMOVUPS      Y3, 288(BX)
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y0, Y0
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y1, Y1
 	VMOVUPS      320(BX), Y2
 	VMOVUPS      352(BX), Y3
@@ -2694,9 +3305,9 @@ loop70:
 	VBROADCASTSS (R10), Y12
 	VPMADDUBSW   Y12, Y0, Y0
 	VPMADDUBSW   Y12, Y1, Y1
-	VBROADCASTSS constants<>+36(SB), Y12
+	VBROADCASTSS constants<>+220(SB), Y12
 	VPMADDWD     Y12, Y3, Y3
-	VBROADCASTSS constants<>+36(SB), Y12
+	VBROADCASTSS constants<>+220(SB), Y12
 	VPMADDWD     Y12, Y2, Y2
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
@@ -2704,9 +3315,9 @@ loop70:
 	VPADDD       Y13, Y2, Y2
 	VMOVUPS      Y3, (BX)
 	VMOVUPS      Y2, 32(BX)
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y5, Y2
-	VBROADCASTSS constants<>+36(SB), Y3
+	VBROADCASTSS constants<>+220(SB), Y3
 	VPMADDWD     Y3, Y4, Y3
 	VMOVUPS      64(BX), Y4
 	VMOVUPS      96(BX), Y5
@@ -2714,9 +3325,9 @@ loop70:
 	VPADDD       Y5, Y3, Y3
 	VMOVUPS      Y2, 64(BX)
 	VMOVUPS      Y3, 96(BX)
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y7, Y2
-	VBROADCASTSS constants<>+36(SB), Y3
+	VBROADCASTSS constants<>+220(SB), Y3
 	VPMADDWD     Y3, Y6, Y3
 	VMOVUPS      128(BX), Y4
 	VMOVUPS      160(BX), Y5
@@ -2724,9 +3335,9 @@ loop70:
 	VPADDD       Y5, Y3, Y3
 	VMOVUPS      Y2, 128(BX)
 	VMOVUPS      Y3, 160(BX)
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y9, Y2
-	VBROADCASTSS constants<>+36(SB), Y3
+	VBROADCASTSS constants<>+220(SB), Y3
 	VPMADDWD     Y3, Y8, Y3
 	VMOVUPS      192(BX), Y4
 	VMOVUPS      224(BX), Y5
@@ -2734,9 +3345,9 @@ loop70:
 	VPADDD       Y5, Y3, Y3
 	VMOVUPS      Y2, 192(BX)
 	VMOVUPS      Y3, 224(BX)
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y11, Y2
-	VBROADCASTSS constants<>+36(SB), Y3
+	VBROADCASTSS constants<>+220(SB), Y3
 	VPMADDWD     Y3, Y10, Y3
 	VMOVUPS      256(BX), Y4
 	VMOVUPS      288(BX), Y5
@@ -2744,9 +3355,9 @@ loop70:
 	VPADDD       Y5, Y3, Y3
 	VMOVUPS      Y2, 256(BX)
 	VMOVUPS      Y3, 288(BX)
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y0, Y0
-	VBROADCASTSS constants<>+36(SB), Y2
+	VBROADCASTSS constants<>+220(SB), Y2
 	VPMADDWD     Y2, Y1, Y1
 	VMOVUPS      320(BX), Y2
 	VMOVUPS      352(BX), Y3
@@ -3019,13 +3630,37 @@ skip3:
 	VZEROUPPER
 	RET
 
-DATA constants<>+0(SB)/8, $0x7ff8000000000001
-DATA constants<>+8(SB)/4, $0x7fc00000
-DATA constants<>+12(SB)/4, $0x2f800000
-DATA constants<>+16(SB)/4, $0x7fffffff
-DATA constants<>+20(SB)/4, $0x3f000000
-DATA constants<>+24(SB)/4, $0x4b400080
-DATA constants<>+28(SB)/4, $0x80808080
-DATA constants<>+32(SB)/4, $0x74c00000
-DATA constants<>+36(SB)/4, $0x00010001
-GLOBL constants<>(SB), RODATA|NOPTR, $64
+DATA constants<>+0(SB)/8, $0xffffffffffffffff
+DATA constants<>+8(SB)/8, $0xffffffffffffffff
+DATA constants<>+16(SB)/8, $0xffffffffffffffff
+DATA constants<>+24(SB)/8, $0xffffffffffffffff
+DATA constants<>+32(SB)/8, $0x0000000000000000
+DATA constants<>+40(SB)/8, $0x0000000000000000
+DATA constants<>+48(SB)/8, $0x0000000000000000
+DATA constants<>+56(SB)/8, $0x0000000000000000
+DATA constants<>+64(SB)/8, $0x7ff8000000000001
+DATA constants<>+128(SB)/4, $0xffffffff
+DATA constants<>+132(SB)/4, $0xffffffff
+DATA constants<>+136(SB)/4, $0xffffffff
+DATA constants<>+140(SB)/4, $0xffffffff
+DATA constants<>+144(SB)/4, $0xffffffff
+DATA constants<>+148(SB)/4, $0xffffffff
+DATA constants<>+152(SB)/4, $0xffffffff
+DATA constants<>+156(SB)/4, $0xffffffff
+DATA constants<>+160(SB)/4, $0x00000000
+DATA constants<>+164(SB)/4, $0x00000000
+DATA constants<>+168(SB)/4, $0x00000000
+DATA constants<>+172(SB)/4, $0x00000000
+DATA constants<>+176(SB)/4, $0x00000000
+DATA constants<>+180(SB)/4, $0x00000000
+DATA constants<>+184(SB)/4, $0x00000000
+DATA constants<>+188(SB)/4, $0x00000000
+DATA constants<>+192(SB)/4, $0x7fc00000
+DATA constants<>+196(SB)/4, $0x2f800000
+DATA constants<>+200(SB)/4, $0x7fffffff
+DATA constants<>+204(SB)/4, $0x3f000000
+DATA constants<>+208(SB)/4, $0x4b400080
+DATA constants<>+212(SB)/4, $0x80808080
+DATA constants<>+216(SB)/4, $0x74c00000
+DATA constants<>+220(SB)/4, $0x00010001
+GLOBL constants<>(SB), RODATA|NOPTR, $224

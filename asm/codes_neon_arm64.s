@@ -4,103 +4,139 @@
 
 #include "textflag.h"
 
-// func projectNEONF64(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, center *byte, direction *byte, scale float64, limit float64, ahead *byte, centerLen int, pace int)
-TEXT ·projectNEONF64(SB), NOSPLIT, $0-96
+// func projectNEONF64(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, srcStride int, k int, center *byte, direction *byte, scale float64, limit float64, ahead *byte, pace int)
+TEXT ·projectNEONF64(SB), NOSPLIT, $0-104
 	MOVD  $constants<>(SB), R26
-	MOVD  $scale+56(FP), R0
+	MOVD  $scale+72(FP), R0
 	VLD1R (R0), [V0.D2]
-	MOVD  ahead+72(FP), R0
-	MOVD  pace+88(FP), R1
+	MOVD  ahead+88(FP), R0
+	MOVD  pace+96(FP), R1
 	CMP   $0, R1
 	BNE   skip1
-	MOVD  src+32(FP), R0
+	MOVD  center+56(FP), R0
 
 skip1:
 	MOVD $0, R2
 
 loop2:
-	MOVD src+32(FP), R3
-	LSL  $1, R2, R4
-	ADD  R4, R3, R3
-	MOVD dst+0(FP), R4
-	ADD  R2, R4, R4
-	MOVD center+40(FP), R5
-	MOVD direction+48(FP), R6
-	MOVD centerLen+80(FP), R7
-	LSL  $3, R7, R7
-	ADD  R7, R5, R7
+	MOVD dst+0(FP), R3
+	ADD  R2, R3, R3
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	CMP  R7, R5
-	BGE  skip3
+	LSR  $2, R2, R4
+	MOVD srcStride+40(FP), R5
+	LSL  $3, R5, R5
+	MOVD src+32(FP), R6
+	MUL  R5, R4, R4
+	ADD  R4, R6, R4
+	MOVD $0, R6
+	MOVD k+48(FP), R7
+	LSL  $3, R7, R7
+	SUB  $16, R7, R8
+	CMP  R8, R6
+	BGT  skip3
 
 loop4:
-	FMOVQ 0(R3), F4
-	FMOVQ 128(R3), F5
-	FMOVQ 256(R3), F6
-	FMOVQ 384(R3), F7
+	MOVD  R4, R9
+	WORD  $0x3ce66924 // ldr q4, [x9,x6]
+	ADD   R5, R9, R9
+	WORD  $0x3ce66925 // ldr q5, [x9,x6]
+	ADD   R5, R9, R9
+	WORD  $0x4ec51886 // uzp1 v6.2d, v4.2d, v5.2d
+	WORD  $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
+	MOVD  center+56(FP), R9
+	ADD   R6, R9, R9
+	MOVD  direction+64(FP), R10
+	ADD   R6, R10, R10
+	WORD  $0x6e60dcc5 // fmul v5.2d, v6.2d, v0.2d
 	WORD  $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
-	WORD  $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
-	WORD  $0x6e60dcc6 // fmul v6.2d, v6.2d, v0.2d
-	WORD  $0x6e60dce7 // fmul v7.2d, v7.2d, v0.2d
-	WORD  $0x6e64dc88 // fmul v8.2d, v4.2d, v4.2d
-	WORD  $0x4e65cca8 // fmla v8.2d, v5.2d, v5.2d
-	WORD  $0x4e66ccc8 // fmla v8.2d, v6.2d, v6.2d
-	WORD  $0x4e67cce8 // fmla v8.2d, v7.2d, v7.2d
-	WORD  $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R1, R0, R0
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R1, R0, R0
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R1, R0, R0
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R1, R0, R0
-	VLD1R (R5), [V8.D2]
-	WORD  $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
-	ADD   $8, R5, R8
-	VLD1R (R8), [V8.D2]
-	WORD  $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
-	ADD   $16, R5, R8
-	VLD1R (R8), [V8.D2]
-	WORD  $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	ADD   $24, R5, R8
-	VLD1R (R8), [V8.D2]
-	WORD  $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
-	WORD  $0x6e64dc88 // fmul v8.2d, v4.2d, v4.2d
-	WORD  $0x4e65cca8 // fmla v8.2d, v5.2d, v5.2d
-	WORD  $0x4e66ccc8 // fmla v8.2d, v6.2d, v6.2d
-	WORD  $0x4e67cce8 // fmla v8.2d, v7.2d, v7.2d
-	WORD  $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
-	VLD1R (R6), [V8.D2]
-	ADD   $8, R6, R8
-	VLD1R (R8), [V9.D2]
-	ADD   $16, R6, R8
-	VLD1R (R8), [V10.D2]
-	ADD   $24, R6, R8
-	VLD1R (R8), [V11.D2]
-	WORD  $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
-	WORD  $0x4e69cca8 // fmla v8.2d, v5.2d, v9.2d
-	WORD  $0x4e6accc8 // fmla v8.2d, v6.2d, v10.2d
-	WORD  $0x4e6bcce8 // fmla v8.2d, v7.2d, v11.2d
-	WORD  $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
-	WORD  $0x0e616884 // fcvtn v4.2s, v4.2d
-	FMOVD F4, 0(R4)
-	WORD  $0x0e6168a4 // fcvtn v4.2s, v5.2d
-	FMOVD F4, 64(R4)
-	WORD  $0x0e6168c4 // fcvtn v4.2s, v6.2d
-	FMOVD F4, 128(R4)
-	WORD  $0x0e6168e4 // fcvtn v4.2s, v7.2d
-	FMOVD F4, 192(R4)
-	ADD   $512, R3, R3
-	ADD   $256, R4, R4
-	ADD   $32, R5, R5
-	ADD   $32, R6, R6
-	CMP   R7, R5
-	BLT   loop4
+	WORD  $0x6e65dca6 // fmul v6.2d, v5.2d, v5.2d
+	WORD  $0x4e64cc86 // fmla v6.2d, v4.2d, v4.2d
+	WORD  $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	VLD1R (R9), [V6.D2]
+	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	WORD  $0x0e6168a6 // fcvtn v6.2s, v5.2d
+	FMOVD F6, 0(R3)
+	ADD   $8, R9, R9
+	VLD1R (R9), [V6.D2]
+	WORD  $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD  $0x0e616886 // fcvtn v6.2s, v4.2d
+	FMOVD F6, 64(R3)
+	WORD  $0x6e65dca6 // fmul v6.2d, v5.2d, v5.2d
+	WORD  $0x4e64cc86 // fmla v6.2d, v4.2d, v4.2d
+	WORD  $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	VLD1R (R10), [V6.D2]
+	WORD  $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	ADD   $8, R10, R9
+	VLD1R (R9), [V6.D2]
+	WORD  $0x4e66cc85 // fmla v5.2d, v4.2d, v6.2d
+	WORD  $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	ADD   $128, R3, R3
+	ADD   $16, R6, R6
+	CMP   R8, R6
+	BLE   loop4
 
 skip3:
+	CMP   R7, R6
+	BGE   skip5
+	SUB   R6, R7, R7
+	ADD   R6, R4, R8
+	FMOVD (R8), F4
+	CMP   $16, R7
+	BLT   moved6
+	FMOVQ (R8), F4
+
+moved6:
+	ADD   R5, R4, R4
+	ADD   R6, R4, R8
+	FMOVD (R8), F5
+	CMP   $16, R7
+	BLT   moved7
+	FMOVQ (R8), F5
+
+moved7:
+	ADD   R5, R4, R4
+	WORD  $0x4ec51886 // uzp1 v6.2d, v4.2d, v5.2d
+	WORD  $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
+	MOVD  center+56(FP), R4
+	ADD   R6, R4, R4
+	MOVD  direction+64(FP), R5
+	ADD   R6, R5, R5
+	WORD  $0x6e60dcc5 // fmul v5.2d, v6.2d, v0.2d
+	WORD  $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	WORD  $0x6e65dca6 // fmul v6.2d, v5.2d, v5.2d
+	WORD  $0x4e64cc86 // fmla v6.2d, v4.2d, v4.2d
+	WORD  $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	VLD1R (R4), [V6.D2]
+	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	WORD  $0x0e6168a6 // fcvtn v6.2s, v5.2d
+	FMOVD F6, 0(R3)
+	ADD   $8, R4, R4
+	VLD1R (R4), [V6.D2]
+	WORD  $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD  $0x0e616886 // fcvtn v6.2s, v4.2d
+	FMOVD F6, 64(R3)
+	WORD  $0x6e65dca6 // fmul v6.2d, v5.2d, v5.2d
+	WORD  $0x4e64cc86 // fmla v6.2d, v4.2d, v4.2d
+	WORD  $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	VLD1R (R5), [V6.D2]
+	WORD  $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	ADD   $8, R5, R4
+	VLD1R (R4), [V6.D2]
+	WORD  $0x4e66cc85 // fmla v5.2d, v4.2d, v6.2d
+	WORD  $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	ADD   $128, R3, R3
+
+skip5:
 	MOVD  squares+8(FP), R3
 	WORD  $0x0e616824 // fcvtn v4.2s, v1.2d
 	FMOVD F4, (R3)(R2)
@@ -108,7 +144,7 @@ skip3:
 	MOVD  norms+16(FP), R3
 	WORD  $0x0e616842 // fcvtn v2.2s, v2.2d
 	FMOVD F2, (R3)(R2)
-	MOVD  $limit+64(FP), R3
+	MOVD  $limit+80(FP), R3
 	VLD1R (R3), [V2.D2]
 	WORD  $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
 	FMOVQ 0(R26), F2
@@ -121,99 +157,243 @@ skip3:
 	BLT   loop2
 	RET
 
-// func projectNEONF32(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, center *byte, direction *byte, scale float32, limit float32, ahead *byte, centerLen int, pace int)
-TEXT ·projectNEONF32(SB), NOSPLIT, $0-88
+// func projectNEONF32(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, srcStride int, k int, center *byte, direction *byte, scale float32, limit float32, ahead *byte, pace int)
+TEXT ·projectNEONF32(SB), NOSPLIT, $0-96
 	MOVD  $constants<>(SB), R26
-	MOVD  $scale+56(FP), R0
+	MOVD  $scale+72(FP), R0
 	VLD1R (R0), [V0.S4]
-	MOVD  ahead+64(FP), R0
-	MOVD  pace+80(FP), R1
+	MOVD  ahead+80(FP), R0
+	MOVD  pace+88(FP), R1
 	CMP   $0, R1
 	BNE   skip1
-	MOVD  src+32(FP), R0
+	MOVD  center+56(FP), R0
 
 skip1:
 	MOVD $0, R2
 
 loop2:
-	MOVD src+32(FP), R3
-	MOVD R2, R4
-	ADD  R4, R3, R3
-	MOVD dst+0(FP), R4
-	ADD  R2, R4, R4
-	MOVD center+40(FP), R5
-	MOVD direction+48(FP), R6
-	MOVD centerLen+72(FP), R7
-	LSL  $2, R7, R7
-	ADD  R7, R5, R7
+	MOVD dst+0(FP), R3
+	ADD  R2, R3, R3
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	CMP  R7, R5
-	BGE  skip3
+	LSR  $2, R2, R4
+	MOVD srcStride+40(FP), R5
+	LSL  $2, R5, R5
+	MOVD src+32(FP), R6
+	MUL  R5, R4, R4
+	ADD  R4, R6, R4
+	MOVD $0, R6
+	MOVD k+48(FP), R7
+	LSL  $2, R7, R7
+	SUB  $16, R7, R8
+	CMP  R8, R6
+	BGT  skip3
 
 loop4:
-	FMOVQ 0(R3), F4
-	FMOVQ 64(R3), F5
-	FMOVQ 128(R3), F6
-	FMOVQ 192(R3), F7
-	WORD  $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	MOVD  R4, R9
+	WORD  $0x3ce66924 // ldr q4, [x9,x6]
+	ADD   R5, R9, R9
+	WORD  $0x3ce66925 // ldr q5, [x9,x6]
+	ADD   R5, R9, R9
+	WORD  $0x3ce66926 // ldr q6, [x9,x6]
+	ADD   R5, R9, R9
+	WORD  $0x3ce66927 // ldr q7, [x9,x6]
+	ADD   R5, R9, R9
+	WORD  $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD  $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD  $0x4e8718c5 // uzp1 v5.4s, v6.4s, v7.4s
+	WORD  $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
+	WORD  $0x4e851907 // uzp1 v7.4s, v8.4s, v5.4s
+	WORD  $0x4e855905 // uzp2 v5.4s, v8.4s, v5.4s
+	WORD  $0x4e861888 // uzp1 v8.4s, v4.4s, v6.4s
+	WORD  $0x4e865884 // uzp2 v4.4s, v4.4s, v6.4s
+	MOVD  center+56(FP), R9
+	ADD   R6, R9, R9
+	MOVD  direction+64(FP), R10
+	ADD   R6, R10, R10
+	WORD  $0x6e20dce6 // fmul v6.4s, v7.4s, v0.4s
+	WORD  $0x6e20dd07 // fmul v7.4s, v8.4s, v0.4s
 	WORD  $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
-	WORD  $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
-	WORD  $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
-	WORD  $0x6e24dc88 // fmul v8.4s, v4.4s, v4.4s
-	WORD  $0x4e25cca8 // fmla v8.4s, v5.4s, v5.4s
-	WORD  $0x4e26ccc8 // fmla v8.4s, v6.4s, v6.4s
+	WORD  $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	WORD  $0x6e26dcc8 // fmul v8.4s, v6.4s, v6.4s
 	WORD  $0x4e27cce8 // fmla v8.4s, v7.4s, v7.4s
+	WORD  $0x4e25cca8 // fmla v8.4s, v5.4s, v5.4s
+	WORD  $0x4e24cc88 // fmla v8.4s, v4.4s, v4.4s
 	WORD  $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R1, R0, R0
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R1, R0, R0
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R1, R0, R0
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R1, R0, R0
-	VLD1R (R5), [V8.S4]
-	WORD  $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	ADD   $4, R5, R8
-	VLD1R (R8), [V8.S4]
-	WORD  $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
-	ADD   $8, R5, R8
-	VLD1R (R8), [V8.S4]
+	VLD1R (R9), [V8.S4]
 	WORD  $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
-	ADD   $12, R5, R8
-	VLD1R (R8), [V8.S4]
+	FMOVQ F6, 0(R3)
+	ADD   $4, R9, R11
+	VLD1R (R11), [V8.S4]
 	WORD  $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	WORD  $0x6e24dc88 // fmul v8.4s, v4.4s, v4.4s
-	WORD  $0x4e25cca8 // fmla v8.4s, v5.4s, v5.4s
-	WORD  $0x4e26ccc8 // fmla v8.4s, v6.4s, v6.4s
+	FMOVQ F7, 64(R3)
+	ADD   $8, R9, R11
+	VLD1R (R11), [V8.S4]
+	WORD  $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
+	FMOVQ F5, 128(R3)
+	ADD   $12, R9, R9
+	VLD1R (R9), [V8.S4]
+	WORD  $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
+	FMOVQ F4, 192(R3)
+	WORD  $0x6e26dcc8 // fmul v8.4s, v6.4s, v6.4s
 	WORD  $0x4e27cce8 // fmla v8.4s, v7.4s, v7.4s
+	WORD  $0x4e25cca8 // fmla v8.4s, v5.4s, v5.4s
+	WORD  $0x4e24cc88 // fmla v8.4s, v4.4s, v4.4s
 	WORD  $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
-	VLD1R (R6), [V8.S4]
-	ADD   $4, R6, R8
-	VLD1R (R8), [V9.S4]
-	ADD   $8, R6, R8
-	VLD1R (R8), [V10.S4]
-	ADD   $12, R6, R8
-	VLD1R (R8), [V11.S4]
-	WORD  $0x6e28dc88 // fmul v8.4s, v4.4s, v8.4s
-	WORD  $0x4e29cca8 // fmla v8.4s, v5.4s, v9.4s
-	WORD  $0x4e2accc8 // fmla v8.4s, v6.4s, v10.4s
-	WORD  $0x4e2bcce8 // fmla v8.4s, v7.4s, v11.4s
-	WORD  $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
-	FMOVQ F4, 0(R4)
-	FMOVQ F5, 64(R4)
-	FMOVQ F6, 128(R4)
-	FMOVQ F7, 192(R4)
+	VLD1R (R10), [V8.S4]
+	WORD  $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	ADD   $4, R10, R9
+	VLD1R (R9), [V8.S4]
+	WORD  $0x4e28cce6 // fmla v6.4s, v7.4s, v8.4s
+	ADD   $8, R10, R9
+	VLD1R (R9), [V7.S4]
+	WORD  $0x4e27cca6 // fmla v6.4s, v5.4s, v7.4s
+	ADD   $12, R10, R9
+	VLD1R (R9), [V5.S4]
+	WORD  $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	WORD  $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
 	ADD   $256, R3, R3
-	ADD   $256, R4, R4
-	ADD   $16, R5, R5
 	ADD   $16, R6, R6
-	CMP   R7, R5
-	BLT   loop4
+	CMP   R8, R6
+	BLE   loop4
 
 skip3:
+	CMP   R7, R6
+	BGE   skip5
+	SUB   R6, R7, R7
+	ADD   R6, R4, R8
+	FMOVS (R8), F4
+	CMP   $8, R7
+	BLT   moved6
+	FMOVD (R8), F4
+	CMP   $12, R7
+	BLT   moved6
+	ADD   $8, R8, R9
+	VLD1  (R9), V4.S[2]
+	CMP   $16, R7
+	BLT   moved6
+	FMOVQ (R8), F4
+
+moved6:
+	ADD   R5, R4, R4
+	ADD   R6, R4, R8
+	FMOVS (R8), F5
+	CMP   $8, R7
+	BLT   moved7
+	FMOVD (R8), F5
+	CMP   $12, R7
+	BLT   moved7
+	ADD   $8, R8, R9
+	VLD1  (R9), V5.S[2]
+	CMP   $16, R7
+	BLT   moved7
+	FMOVQ (R8), F5
+
+moved7:
+	ADD   R5, R4, R4
+	ADD   R6, R4, R8
+	FMOVS (R8), F6
+	CMP   $8, R7
+	BLT   moved8
+	FMOVD (R8), F6
+	CMP   $12, R7
+	BLT   moved8
+	ADD   $8, R8, R9
+	VLD1  (R9), V6.S[2]
+	CMP   $16, R7
+	BLT   moved8
+	FMOVQ (R8), F6
+
+moved8:
+	ADD   R5, R4, R4
+	ADD   R6, R4, R8
+	FMOVS (R8), F7
+	CMP   $8, R7
+	BLT   moved9
+	FMOVD (R8), F7
+	CMP   $12, R7
+	BLT   moved9
+	ADD   $8, R8, R9
+	VLD1  (R9), V7.S[2]
+	CMP   $16, R7
+	BLT   moved9
+	FMOVQ (R8), F7
+
+moved9:
+	ADD   R5, R4, R4
+	WORD  $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD  $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD  $0x4e8718c5 // uzp1 v5.4s, v6.4s, v7.4s
+	WORD  $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
+	WORD  $0x4e851907 // uzp1 v7.4s, v8.4s, v5.4s
+	WORD  $0x4e855905 // uzp2 v5.4s, v8.4s, v5.4s
+	WORD  $0x4e861888 // uzp1 v8.4s, v4.4s, v6.4s
+	WORD  $0x4e865884 // uzp2 v4.4s, v4.4s, v6.4s
+	MOVD  center+56(FP), R4
+	ADD   R6, R4, R4
+	MOVD  direction+64(FP), R5
+	ADD   R6, R5, R5
+	WORD  $0x6e20dce6 // fmul v6.4s, v7.4s, v0.4s
+	WORD  $0x6e20dd07 // fmul v7.4s, v8.4s, v0.4s
+	WORD  $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
+	WORD  $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	WORD  $0x6e26dcc8 // fmul v8.4s, v6.4s, v6.4s
+	WORD  $0x4e27cce8 // fmla v8.4s, v7.4s, v7.4s
+	WORD  $0x4e25cca8 // fmla v8.4s, v5.4s, v5.4s
+	WORD  $0x4e24cc88 // fmla v8.4s, v4.4s, v4.4s
+	WORD  $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
+	VLD1R (R4), [V8.S4]
+	WORD  $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
+	FMOVQ F6, 0(R3)
+	ADD   $4, R4, R6
+	VLD1R (R6), [V8.S4]
+	WORD  $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 64(R3)
+	ADD   $8, R4, R6
+	VLD1R (R6), [V8.S4]
+	WORD  $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
+	FMOVQ F5, 128(R3)
+	ADD   $12, R4, R4
+	VLD1R (R4), [V8.S4]
+	WORD  $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
+	FMOVQ F4, 192(R3)
+	WORD  $0x6e26dcc8 // fmul v8.4s, v6.4s, v6.4s
+	WORD  $0x4e27cce8 // fmla v8.4s, v7.4s, v7.4s
+	WORD  $0x4e25cca8 // fmla v8.4s, v5.4s, v5.4s
+	WORD  $0x4e24cc88 // fmla v8.4s, v4.4s, v4.4s
+	WORD  $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
+	VLD1R (R5), [V8.S4]
+	WORD  $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	ADD   $4, R5, R4
+	VLD1R (R4), [V8.S4]
+	WORD  $0x4e28cce6 // fmla v6.4s, v7.4s, v8.4s
+	ADD   $8, R5, R4
+	VLD1R (R4), [V7.S4]
+	WORD  $0x4e27cca6 // fmla v6.4s, v5.4s, v7.4s
+	ADD   $12, R5, R4
+	VLD1R (R4), [V5.S4]
+	WORD  $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	WORD  $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
+	ADD   $256, R3, R3
+
+skip5:
 	MOVD  squares+8(FP), R3
 	ADD   R2, R3, R3
 	FMOVQ F1, 0(R3)
@@ -221,7 +401,318 @@ skip3:
 	MOVD  norms+16(FP), R3
 	ADD   R2, R3, R3
 	FMOVQ F2, 0(R3)
-	MOVD  $limit+60(FP), R3
+	MOVD  $limit+76(FP), R3
+	VLD1R (R3), [V2.S4]
+	WORD  $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
+	FMOVQ 16(R26), F2
+	WORD  $0x6e621c61 // bsl v1.16b, v3.16b, v2.16b
+	MOVD  alongs+24(FP), R3
+	ADD   R2, R3, R3
+	FMOVQ F1, 0(R3)
+	ADD   $16, R2, R2
+	CMP   $64, R2
+	BLT   loop2
+	RET
+
+// func projectColumnsNEONF64(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, srcStride int, k int, center *byte, direction *byte, scale float64, limit float64, ahead *byte, pace int)
+TEXT ·projectColumnsNEONF64(SB), NOSPLIT, $0-104
+	MOVD  $constants<>(SB), R26
+	MOVD  $scale+72(FP), R0
+	VLD1R (R0), [V0.D2]
+	MOVD  ahead+88(FP), R0
+	MOVD  pace+96(FP), R1
+	CMP   $0, R1
+	BNE   skip1
+	MOVD  center+56(FP), R0
+
+skip1:
+	MOVD $0, R2
+
+loop2:
+	MOVD dst+0(FP), R3
+	ADD  R2, R3, R3
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	LSR  $2, R2, R4
+	MOVD src+32(FP), R5
+	LSL  $3, R4, R4
+	ADD  R4, R5, R4
+	MOVD srcStride+40(FP), R5
+	LSL  $3, R5, R5
+	MOVD $0, R6
+	MOVD k+48(FP), R7
+	LSL  $3, R7, R7
+	SUB  $32, R7, R7
+	CMP  R7, R6
+	BGT  skip3
+
+loop4:
+	FMOVQ 0(R4), F4
+	ADD   R5, R4, R4
+	FMOVQ 0(R4), F5
+	ADD   R5, R4, R4
+	FMOVQ 0(R4), F6
+	ADD   R5, R4, R4
+	FMOVQ 0(R4), F7
+	ADD   R5, R4, R4
+	MOVD  center+56(FP), R8
+	ADD   R6, R8, R8
+	MOVD  direction+64(FP), R9
+	ADD   R6, R9, R9
+	WORD  $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+	WORD  $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
+	WORD  $0x6e60dcc6 // fmul v6.2d, v6.2d, v0.2d
+	WORD  $0x6e60dce7 // fmul v7.2d, v7.2d, v0.2d
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	WORD  $0x6e64dc88 // fmul v8.2d, v4.2d, v4.2d
+	WORD  $0x4e65cca8 // fmla v8.2d, v5.2d, v5.2d
+	WORD  $0x4e66ccc8 // fmla v8.2d, v6.2d, v6.2d
+	WORD  $0x4e67cce8 // fmla v8.2d, v7.2d, v7.2d
+	WORD  $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	VLD1R (R8), [V8.D2]
+	WORD  $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
+	WORD  $0x0e616888 // fcvtn v8.2s, v4.2d
+	FMOVD F8, 0(R3)
+	ADD   $8, R8, R10
+	VLD1R (R10), [V8.D2]
+	WORD  $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
+	WORD  $0x0e6168a8 // fcvtn v8.2s, v5.2d
+	FMOVD F8, 64(R3)
+	ADD   $16, R8, R10
+	VLD1R (R10), [V8.D2]
+	WORD  $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
+	WORD  $0x0e6168c8 // fcvtn v8.2s, v6.2d
+	FMOVD F8, 128(R3)
+	ADD   $24, R8, R8
+	VLD1R (R8), [V8.D2]
+	WORD  $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	WORD  $0x0e6168e8 // fcvtn v8.2s, v7.2d
+	FMOVD F8, 192(R3)
+	WORD  $0x6e64dc88 // fmul v8.2d, v4.2d, v4.2d
+	WORD  $0x4e65cca8 // fmla v8.2d, v5.2d, v5.2d
+	WORD  $0x4e66ccc8 // fmla v8.2d, v6.2d, v6.2d
+	WORD  $0x4e67cce8 // fmla v8.2d, v7.2d, v7.2d
+	WORD  $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	VLD1R (R9), [V8.D2]
+	WORD  $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	ADD   $8, R9, R8
+	VLD1R (R8), [V8.D2]
+	WORD  $0x4e68cca4 // fmla v4.2d, v5.2d, v8.2d
+	ADD   $16, R9, R8
+	VLD1R (R8), [V5.D2]
+	WORD  $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	ADD   $24, R9, R8
+	VLD1R (R8), [V5.D2]
+	WORD  $0x4e65cce4 // fmla v4.2d, v7.2d, v5.2d
+	WORD  $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
+	ADD   $256, R3, R3
+	ADD   $32, R6, R6
+	CMP   R7, R6
+	BLE   loop4
+
+skip3:
+	MOVD k+48(FP), R7
+	LSL  $3, R7, R7
+	SUB  $8, R7, R7
+	CMP  R7, R6
+	BGT  skip5
+
+loop6:
+	FMOVQ 0(R4), F4
+	ADD   R5, R4, R4
+	MOVD  center+56(FP), R8
+	ADD   R6, R8, R8
+	MOVD  direction+64(FP), R9
+	ADD   R6, R9, R9
+	WORD  $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	WORD  $0x6e64dc85 // fmul v5.2d, v4.2d, v4.2d
+	WORD  $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	VLD1R (R8), [V5.D2]
+	WORD  $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	WORD  $0x0e616885 // fcvtn v5.2s, v4.2d
+	FMOVD F5, 0(R3)
+	WORD  $0x6e64dc85 // fmul v5.2d, v4.2d, v4.2d
+	WORD  $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	VLD1R (R9), [V5.D2]
+	WORD  $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
+	WORD  $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
+	ADD   $64, R3, R3
+	ADD   $8, R6, R6
+	CMP   R7, R6
+	BLE   loop6
+
+skip5:
+	MOVD  squares+8(FP), R3
+	WORD  $0x0e616824 // fcvtn v4.2s, v1.2d
+	FMOVD F4, (R3)(R2)
+	WORD  $0x6ee1f842 // fsqrt v2.2d, v2.2d
+	MOVD  norms+16(FP), R3
+	WORD  $0x0e616842 // fcvtn v2.2s, v2.2d
+	FMOVD F2, (R3)(R2)
+	MOVD  $limit+80(FP), R3
+	VLD1R (R3), [V2.D2]
+	WORD  $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
+	FMOVQ 0(R26), F2
+	WORD  $0x6e621c61 // bsl v1.16b, v3.16b, v2.16b
+	MOVD  alongs+24(FP), R3
+	WORD  $0x0e616821 // fcvtn v1.2s, v1.2d
+	FMOVD F1, (R3)(R2)
+	ADD   $8, R2, R2
+	CMP   $64, R2
+	BLT   loop2
+	RET
+
+// func projectColumnsNEONF32(dst *byte, squares *byte, norms *byte, alongs *byte, src *byte, srcStride int, k int, center *byte, direction *byte, scale float32, limit float32, ahead *byte, pace int)
+TEXT ·projectColumnsNEONF32(SB), NOSPLIT, $0-96
+	MOVD  $constants<>(SB), R26
+	MOVD  $scale+72(FP), R0
+	VLD1R (R0), [V0.S4]
+	MOVD  ahead+80(FP), R0
+	MOVD  pace+88(FP), R1
+	CMP   $0, R1
+	BNE   skip1
+	MOVD  center+56(FP), R0
+
+skip1:
+	MOVD $0, R2
+
+loop2:
+	MOVD dst+0(FP), R3
+	ADD  R2, R3, R3
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	LSR  $2, R2, R4
+	MOVD src+32(FP), R5
+	LSL  $2, R4, R4
+	ADD  R4, R5, R4
+	MOVD srcStride+40(FP), R5
+	LSL  $2, R5, R5
+	MOVD $0, R6
+	MOVD k+48(FP), R7
+	LSL  $2, R7, R7
+	SUB  $16, R7, R7
+	CMP  R7, R6
+	BGT  skip3
+
+loop4:
+	FMOVQ 0(R4), F4
+	ADD   R5, R4, R4
+	FMOVQ 0(R4), F5
+	ADD   R5, R4, R4
+	FMOVQ 0(R4), F6
+	ADD   R5, R4, R4
+	FMOVQ 0(R4), F7
+	ADD   R5, R4, R4
+	MOVD  center+56(FP), R8
+	ADD   R6, R8, R8
+	MOVD  direction+64(FP), R9
+	ADD   R6, R9, R9
+	WORD  $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD  $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
+	WORD  $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
+	WORD  $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	WORD  $0x6e24dc88 // fmul v8.4s, v4.4s, v4.4s
+	WORD  $0x4e25cca8 // fmla v8.4s, v5.4s, v5.4s
+	WORD  $0x4e26ccc8 // fmla v8.4s, v6.4s, v6.4s
+	WORD  $0x4e27cce8 // fmla v8.4s, v7.4s, v7.4s
+	WORD  $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
+	VLD1R (R8), [V8.S4]
+	WORD  $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
+	FMOVQ F4, 0(R3)
+	ADD   $4, R8, R10
+	VLD1R (R10), [V8.S4]
+	WORD  $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
+	FMOVQ F5, 64(R3)
+	ADD   $8, R8, R10
+	VLD1R (R10), [V8.S4]
+	WORD  $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
+	FMOVQ F6, 128(R3)
+	ADD   $12, R8, R8
+	VLD1R (R8), [V8.S4]
+	WORD  $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 192(R3)
+	WORD  $0x6e24dc88 // fmul v8.4s, v4.4s, v4.4s
+	WORD  $0x4e25cca8 // fmla v8.4s, v5.4s, v5.4s
+	WORD  $0x4e26ccc8 // fmla v8.4s, v6.4s, v6.4s
+	WORD  $0x4e27cce8 // fmla v8.4s, v7.4s, v7.4s
+	WORD  $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
+	VLD1R (R9), [V8.S4]
+	WORD  $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	ADD   $4, R9, R8
+	VLD1R (R8), [V8.S4]
+	WORD  $0x4e28cca4 // fmla v4.4s, v5.4s, v8.4s
+	ADD   $8, R9, R8
+	VLD1R (R8), [V5.S4]
+	WORD  $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	ADD   $12, R9, R8
+	VLD1R (R8), [V5.S4]
+	WORD  $0x4e25cce4 // fmla v4.4s, v7.4s, v5.4s
+	WORD  $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	ADD   $256, R3, R3
+	ADD   $16, R6, R6
+	CMP   R7, R6
+	BLE   loop4
+
+skip3:
+	MOVD k+48(FP), R7
+	LSL  $2, R7, R7
+	SUB  $4, R7, R7
+	CMP  R7, R6
+	BGT  skip5
+
+loop6:
+	FMOVQ 0(R4), F4
+	ADD   R5, R4, R4
+	MOVD  center+56(FP), R8
+	ADD   R6, R8, R8
+	MOVD  direction+64(FP), R9
+	ADD   R6, R9, R9
+	WORD  $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R1, R0, R0
+	WORD  $0x6e24dc85 // fmul v5.4s, v4.4s, v4.4s
+	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	VLD1R (R8), [V5.S4]
+	WORD  $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	FMOVQ F4, 0(R3)
+	WORD  $0x6e24dc85 // fmul v5.4s, v4.4s, v4.4s
+	WORD  $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	VLD1R (R9), [V5.S4]
+	WORD  $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD  $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	ADD   $64, R3, R3
+	ADD   $4, R6, R6
+	CMP   R7, R6
+	BLE   loop6
+
+skip5:
+	MOVD  squares+8(FP), R3
+	ADD   R2, R3, R3
+	FMOVQ F1, 0(R3)
+	WORD  $0x6ea1f842 // fsqrt v2.4s, v2.4s
+	MOVD  norms+16(FP), R3
+	ADD   R2, R3, R3
+	FMOVQ F2, 0(R3)
+	MOVD  $limit+76(FP), R3
 	VLD1R (R3), [V2.S4]
 	WORD  $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
 	FMOVQ 16(R26), F2

@@ -9,8 +9,15 @@ import "github.com/simdkern/simdkern/purego"
 // Project is [purego.Project] on the best instruction set.
 //
 //go:noinline
-func Project[T Float](dst []float32, squares []float32, norms []float32, alongs []float32, src []T, center []T, direction []T, scale T, limit T, ahead []float32) {
-	purego.Project[T](dst, squares, norms, alongs, src, center, direction, scale, limit, ahead)
+func Project[T Float](dst []float32, squares []float32, norms []float32, alongs []float32, src Strided[T], k int, center []T, direction []T, scale T, limit T, ahead []float32) {
+	purego.Project[T](dst, squares, norms, alongs, src, k, center, direction, scale, limit, ahead)
+}
+
+// ProjectColumns is [purego.ProjectColumns] on the best instruction set.
+//
+//go:noinline
+func ProjectColumns[T Float](dst []float32, squares []float32, norms []float32, alongs []float32, src Strided[T], k int, center []T, direction []T, scale T, limit T, ahead []float32) {
+	purego.ProjectColumns[T](dst, squares, norms, alongs, src, k, center, direction, scale, limit, ahead)
 }
 
 // Quantize is [purego.Quantize] on the best instruction set.

@@ -14,15 +14,20 @@ func TestProject(t *testing.T) { backends.Both(t, testProject[float64], testProj
 
 func testProject[T asm.Float](t *testing.T) {
 	b, singles := newBench[T](t), newBench[float32](t)
-	for _, k := range []int{16, 16, 48, 48} {
+	for k := 1; k < 50; k += 3 {
 		b.next()
 		singles.next()
-		src, center, direction := b.slice(k*asm.CodePanel), b.slice(k), b.slice(k)
-		dst, squares, norms, alongs := singles.slice(len(src)), singles.slice(asm.CodePanel), singles.slice(asm.CodePanel), singles.slice(asm.CodePanel)
+		padded := (k + asm.CodeRun - 1) / asm.CodeRun * asm.CodeRun
+		src, center, direction := b.matrix(asm.CodePanel, k), b.slice(padded), b.slice(padded)
+		dst, squares, norms, alongs := singles.slice(padded*asm.CodePanel), singles.slice(asm.CodePanel), singles.slice(asm.CodePanel), singles.slice(asm.CodePanel)
+		clear(center[k:])
+		clear(direction[k:])
+		clear(dst[k*asm.CodePanel:])
 		limit := float32(120 * k)
 		want, wantSquares, wantNorms, wantAlongs := slices.Clone(dst), make([]float32, asm.CodePanel), make([]float32, asm.CodePanel), make([]float32, asm.CodePanel)
-		for at, y := range src {
+		for at := range k * asm.CodePanel {
 			l, j := at/asm.CodePanel, at%asm.CodePanel
+			y := *src.At(j, l)
 			want[at] = float32(2*y - center[l])
 			wantSquares[j] += want[at] * want[at]
 			wantNorms[j] += float32(4 * y * y)
@@ -33,7 +38,13 @@ func testProject[T asm.Float](t *testing.T) {
 				wantAlongs[j] = float32(math.NaN())
 			}
 		}
-		asm.Project(dst, squares, norms, alongs, src, center, direction, 2, T(limit), dst)
+		if k%2 == 0 {
+			asm.Project(dst, squares, norms, alongs, src, k, center, direction, 2, T(limit), dst)
+		} else {
+			columns := b.matrix(k, asm.CodePanel)
+			asm.Transpose(columns, src, asm.CodePanel, k)
+			asm.ProjectColumns(dst, squares, norms, alongs, columns, k, center, direction, 2, T(limit), nil)
+		}
 		singles.equal("Project", k, asm.CodePanel, slices.Concat(dst, squares, norms, alongs), slices.Concat(want, wantSquares, wantNorms, wantAlongs))
 	}
 }

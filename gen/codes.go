@@ -9,8 +9,8 @@ import (
 func init() { groups = append(groups, codeRoutines) }
 
 var codeRoutines = simd.Group{Name: "codes", Routines: []simd.Routine{
-	{Signature: "Project(dst [len(center)*CodePanel]float32, squares, norms, alongs [CodePanel]float32, " +
-		"src [len(center)*CodePanel]T, center []T, direction [len(center)]T, scale, limit T, ahead []float32)", Body: project},
+	projection("Project", "[CodePanel][k]T", fromRows),
+	projection("ProjectColumns", "[k][CodePanel]T", fromColumns),
 	{Signature: "Quantize(dst [words*CodePanel]float32, words int, steps, errs, lengths [CodePanel]float32, " +
 		"src [len(direction)*CodePanel]float32, alongs [CodePanel]float32, direction []float32, top float32, signed, byRuns bool, ahead []float32)",
 		Accumulator: 32, Body: quantize},
@@ -57,13 +57,17 @@ func eachRegisterOfPanel(f *simd.Func, body func(offset simd.Int)) {
 	})
 }
 
-// addProducts adds a·b over the bundles to the variable sum, which so waits for only one addition.
-func addProducts(f *simd.Func, sum, a, b simd.Vec) {
-	part := f.Mul(a[:1], b[:1])
+// addProducts adds each register of a, times its factor, to the variable sum, which so waits for only one addition.
+func addProducts(f *simd.Func, sum, a simd.Vec, factor func(i int) simd.Vec) {
+	part := f.Mul(a[:1], factor(0))
 	for i := 1; i < len(a); i++ {
-		f.AddProduct(part, a[i:i+1], b[i:i+1])
+		f.AddProduct(part, a[i:i+1], factor(i))
 	}
 	f.Set(sum, f.Add(sum, part))
+}
+
+func addSquares(f *simd.Func, sum, a simd.Vec) {
+	addProducts(f, sum, a, func(i int) simd.Vec { return a[i : i+1] })
 }
 
 // four returns a bundle of what get gives for 0 to 3.
@@ -74,27 +78,63 @@ func four(get func(i int) simd.Vec) (v simd.Vec) {
 	return v
 }
 
-func project(f *simd.Func) {
-	size, scale, features := f.ElemBytes(), f.Splat("scale"), f.Len(f.Array("center"))
-	ahead := newPrefetcher(f, "1, CodePanel, len(center), 1, lanes", f.Array("src"))
-	eachRegisterOfPanel(f, func(offset simd.Int) {
-		src, dst := f.Plus(f.Array("src").Start(), f.Shifted(offset, simd.Log2(size/wordBytes))), f.Plus(f.Array("dst").Start(), offset)
-		center, direction := f.Array("center").Start(), f.Array("direction").Start()
-		end, square, norm, along := f.Plus(center, features.Bytes()), f.Zeros(1), f.Zeros(1), f.Zeros(1)
-		f.While(center.Less(end), func() {
-			y := f.Mul(four(func(i int) simd.Vec { return f.Load(simd.At(src).Plus(i*codePanel*size), 1, nil) }), scale)
-			addProducts(f, norm, y, y)
-			ahead.steps(4)
-			w := four(func(i int) simd.Vec { return f.Sub(y[i:i+1], f.Broadcast(simd.At(center).Plus(i*size))) })
-			addProducts(f, square, w, w)
-			addProducts(f, along, w, four(func(i int) simd.Vec { return f.Broadcast(simd.At(direction).Plus(i * size)) }))
-			for i := range w {
-				f.StoreSingles(simd.At(dst).Plus(i*panelRowBytes), w[i:i+1])
+func projection(name, src string, read pointReader) simd.Routine {
+	return simd.Routine{
+		Signature: name + "(dst [wholeRuns(k)*CodePanel]float32, squares, norms, alongs [CodePanel]float32, " +
+			"src " + src + ", k int, center, direction [wholeRuns(k)]T, scale, limit T, ahead []float32)",
+		Body: func(f *simd.Func) { project(f, read) },
+	}
+}
+
+// A pointReader passes on the features of a register's worth of points, from the given one on, with a register
+// for each feature. At is how far it has come, in bytes. The last features may be zeros that lie past the end.
+type pointReader func(f *simd.Func, point simd.Int, take func(at simd.Int, features simd.Vec))
+
+func fromRows(f *simd.Func, point simd.Int, take func(simd.Int, simd.Vec)) {
+	stride := f.Array("src").Stride()
+	first := f.Plus(f.Array("src").Start(), f.Times(point, stride))
+	f.ForEachBy(1, f.Arg("k"), func(at simd.Lanes) {
+		row := f.Int(first)
+		take(at.Offset, columnsOf(f, func(int) simd.Vec {
+			defer f.Advance(row, stride)
+			return at.LoadFrom(row)
+		}))
+	})
+}
+
+func fromColumns(f *simd.Func, point simd.Int, take func(simd.Int, simd.Vec)) {
+	row, stride, at := f.Plus(f.Array("src").Start(), f.ToBytes(point)), f.Array("src").Stride(), f.Int(simd.Imm(0))
+	for _, count := range []int{4, 1} {
+		f.While(at.AtMost(f.Minus(f.Arg("k").Bytes(), simd.Imm(count*f.ElemBytes()))), func() {
+			var features simd.Vec
+			for range count {
+				features = append(features, f.Load(simd.At(row), 1, nil)...)
+				f.Advance(row, stride)
 			}
-			f.Advance(src, simd.Imm(4*codePanel*size))
-			f.Advance(dst, simd.Imm(4*panelRowBytes))
-			f.Advance(center, simd.Imm(4*size))
-			f.Advance(direction, simd.Imm(4*size))
+			take(at, features)
+			f.Advance(at, simd.Imm(count*f.ElemBytes()))
+		})
+	}
+}
+
+func project(f *simd.Func, read pointReader) {
+	size, scale, ahead := f.ElemBytes(), f.Splat("scale"), newPrefetcher(f, "1, CodePanel, k, 1, lanes", f.Array("center"))
+	eachRegisterOfPanel(f, func(offset simd.Int) {
+		dst, square, norm, along := f.Plus(f.Array("dst").Start(), offset), f.Zeros(1), f.Zeros(1), f.Zeros(1)
+		read(f, f.Shifted(offset, -simd.Log2(wordBytes)), func(at simd.Int, columns simd.Vec) {
+			center, direction := f.Plus(f.Array("center").Start(), at), f.Plus(f.Array("direction").Start(), at)
+			for l := 0; l < len(columns); l += 4 {
+				w := f.Mul(columns[l:min(l+4, len(columns))], scale)
+				ahead.steps(len(w))
+				addSquares(f, norm, w)
+				for i := range w {
+					w[i] = f.Sub(w[i:i+1], f.Broadcast(simd.At(center).Plus((l+i)*size)))[0]
+					f.StoreSingles(simd.At(dst).Plus((l+i)*panelRowBytes), w[i:i+1])
+				}
+				addSquares(f, square, w)
+				addProducts(f, along, w, func(i int) simd.Vec { return f.Broadcast(simd.At(direction).Plus((l + i) * size)) })
+			}
+			f.Advance(dst, simd.Imm(len(columns)*panelRowBytes))
 		})
 		put := func(name string, v simd.Vec) { f.StoreSingles(simd.At(f.Array(name).Start()).Index(offset), v) }
 		put("squares", square)
@@ -167,7 +207,7 @@ func roundToWords(f *simd.Func, dst, src simd.Int, step, inverse simd.Vec, ahead
 	end := f.Plus(dst, f.Shifted(f.Arg("words").Load(), simd.Log2(panelRowBytes)))
 	f.While(dst.Less(end), func() {
 		v := four(func(i int) simd.Vec { return f.Load(simd.At(src).Plus(i*panelRowBytes), 1, nil) })
-		addProducts(f, length, v, v)
+		addSquares(f, length, v)
 		ahead.steps(4)
 		word := f.ConstBits(uint64(-uint32(f.BitsOf(whole) * carried)))
 		e := four(func(i int) simd.Vec {
@@ -175,7 +215,7 @@ func roundToWords(f *simd.Func, dst, src simd.Int, step, inverse simd.Vec, ahead
 			word = f.AddBits(word, f.ShiftBits(shifted, 8*i))
 			return f.MulSub(f.Sub(shifted, shifter), step, v[i:i+1])
 		})
-		addProducts(f, err, e, e)
+		addSquares(f, err, e)
 		f.Store(simd.At(dst), f.Xor(word, flip), nil)
 		f.Advance(src, simd.Imm(4*panelRowBytes))
 		f.Advance(dst, simd.Imm(panelRowBytes))

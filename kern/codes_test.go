@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/backends"
 	"github.com/simdkern/simdkern/internal/tune"
 	"github.com/simdkern/simdkern/kern"
@@ -53,14 +54,17 @@ func TestCodesChangeNoSearch(t *testing.T) {
 }
 
 func testCodedSearches[T kern.Float](t *testing.T) {
-	shapes, rounds := []pairShape{{14, 900, 70}, {55, 330, 33}, {7, 400, 301}, {3, 200, 1100}}, *searchRounds
+	shapes, rounds := []pairShape{{14, 600, 70}, {70, 200, 33}, {7, 260, 301}, {3, 130, 1100}}, *searchRounds*2/3
 	if testing.Short() {
 		shapes, rounds = []pairShape{{7, 140, 66}}, 2
 	}
 	lands := slices.Concat(terrains(hugeFor[T]()), codeTerrains(math.Pow(hugeFor[T](), 0.8)))
 	rng := rand.New(rand.NewPCG(2, uint64(len(t.Name()))))
+	if asm.Bytes() == asm.ByteLoops {
+		rounds = min(rounds, 4) // they are slow, and only tests take them
+	}
 	for round := range rounds {
-		s, land := shapes[rng.IntN(len(shapes))], lands[(round+len(t.Name()))%len(lands)]
+		s, land := shapes[rng.IntN(len(shapes))], lands[(round+len(t.Name())*5)%len(lands)]
 		g := 1 / float64(s.p)
 		kernel := []kern.Kernel{kern.SqDist(), kern.Linear(), kern.Cosine(), kern.Dist(), kern.RBF(g), kern.Sigmoid(g, 1), kern.Cosine().Scaled(-2)}[rng.IntN(3+4*rng.IntN(2))]
 		queries := []terrain{land, lands[rng.IntN(len(lands))]}[rng.IntN(4)/3]

@@ -27,16 +27,25 @@ func CodeExcess() int32 {
 	return 128
 }
 
-// Project sets the panel dst to w = scale·src − center, which has a number for each
-// row and holds whole runs. For each point it sets squares to w·w, norms to ‖scale·src‖, and
-// alongs to w·direction, or to NaN unless w·w is less than limit. The sums go by fours.
-func Project[T Float](dst, squares, norms, alongs []float32, src, center, direction []T, scale, limit T, _ []float32) {
+// Project sets the panel dst to w = scale·y − center for each row y of src, which has k features.
+// Center and direction are padded with zeros to whole runs, and it may write zeros that far. For each point it sets
+// squares to w·w, norms to ‖scale·y‖, and alongs to w·direction, or to NaN unless w·w is less than limit. The sums go by fours.
+func Project[T Float](dst, squares, norms, alongs []float32, src Strided[T], k int, center, direction []T, scale, limit T, _ []float32) {
+	project(dst, squares, norms, alongs, src.At, k, center, direction, scale, limit)
+}
+
+// ProjectColumns is [Project] for the columns of src.
+func ProjectColumns[T Float](dst, squares, norms, alongs []float32, src Strided[T], k int, center, direction []T, scale, limit T, _ []float32) {
+	project(dst, squares, norms, alongs, func(j, l int) *T { return src.At(l, j) }, k, center, direction, scale, limit)
+}
+
+func project[T Float](dst, squares, norms, alongs []float32, feature func(j, l int) *T, k int, center, direction []T, scale, limit T) {
 	for j := range CodePanel {
 		var square, norm, along T
-		for first := 0; first < len(center); first += 4 {
+		for first := 0; first < k; first += 4 {
 			var ww, yy, wd T
-			for l := first; l < first+4; l++ {
-				y := scale * src[l*CodePanel+j]
+			for l := first; l < min(first+4, k); l++ {
+				y := scale * *feature(j, l)
 				w := y - center[l]
 				dst[l*CodePanel+j], ww, yy, wd = float32(w), ww+w*w, yy+y*y, wd+w*direction[l]
 			}

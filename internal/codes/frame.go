@@ -24,7 +24,7 @@ const MaxFeatures = 8192
 // A Source holds points. It is a points.Set.
 type Source[T asm.Float] interface {
 	CopyFeatures(dst []T, i, l int)
-	Columns(dst asm.Strided[T], at dense.Places, features dense.Span)
+	Few(at dense.Places, arena *scratch.Arena) dense.Operand[T]
 	Memory(at dense.Places) []T
 }
 

@@ -56,31 +56,42 @@ func (f *Frame[T]) Code(dst Panels, from Source[T], at, next dense.Places, arena
 
 func (f *Frame[T]) code(dst Panels, from Source[T], at, next dense.Places, r rounding, arena *scratch.Arena) {
 	defer arena.Release(arena.Mark())
-	columns := asm.Strided[T]{Data: scratch.Take[T](arena, len(f.center)*asm.CodePanel), Stride: asm.CodePanel}
-	rest, inPlace := any(columns.Data).([]float32)
-	if !inPlace {
-		rest = scratch.Take[float32](arena, len(columns.Data))
-	}
-	for first := 0; first < at.Len(); first += asm.CodePanel {
-		points, panel := at.Part(dense.Upto(at.Len()).Piece(first, asm.CodePanel)), dst.Row(first/asm.CodePanel, dst.Stride)
-		if clear(columns.Data[f.features*asm.CodePanel:]); points.Len() < asm.CodePanel {
-			clear(columns.Data)
-		}
-		from.Columns(columns, points, dense.Upto(f.features))
+	rest := scratch.Take[float32](arena, len(f.center)*asm.CodePanel)
+	for first, mark := 0, arena.Mark(); first < at.Len(); first += asm.CodePanel {
+		arena.Release(mark)
+		points, panel := f.read(from, at.Part(dense.Upto(at.Len()).Piece(first, asm.CodePanel)), arena), dst.Row(first/asm.CodePanel, dst.Stride)
+		clear(rest[f.features*asm.CodePanel:])
 		alongs, ahead := f.row(panel, alongRow), memoryAhead(from, at, next, first)
-		asm.Project(rest, f.row(panel, squareRow), f.row(panel, f.normRow()), alongs, columns.Data, f.center, f.direction, f.scale, farthest*farthest, ahead[:len(ahead)/2])
+		squares, norms, early := f.row(panel, squareRow), f.row(panel, f.normRow()), ahead[:len(ahead)/2]
+		if points.Transposed {
+			asm.ProjectColumns(rest, squares, norms, alongs, points.Strided, f.features, f.center, f.direction, f.scale, farthest*farthest, early)
+		} else {
+			asm.Project(rest, squares, norms, alongs, points.Strided, f.features, f.center, f.direction, f.scale, farthest*farthest, early)
+		}
 		for i, l := range f.large {
 			large := rest[l*asm.CodePanel:][:asm.CodePanel]
 			copy(f.row(panel, largeRows+i), large)
 			clear(large)
 		}
-		asm.Quantize(panel, f.words(), f.row(panel, stepRow), f.row(panel, errorRow), f.row(panel, lengthRow), rest, alongs, f.singles, r.top, r.signed, r.byRuns, ahead[len(ahead)/2:])
+		asm.Quantize(panel, f.words(), f.row(panel, stepRow), f.row(panel, errorRow), f.row(panel, lengthRow), rest, alongs, f.singles, r.top, r.signed, r.byRuns, ahead[len(early):])
 	}
 }
 
-// memoryAhead returns that of the second panel after the one that starts at first. Columns itself asks for the one between.
+// read returns up to a panel of points, and zeros for any that are missing.
+func (f *Frame[T]) read(from Source[T], at dense.Places, arena *scratch.Arena) dense.Operand[T] {
+	if at.Len() == asm.CodePanel {
+		return from.Few(at, arena)
+	}
+	rows := asm.Strided[T]{Data: scratch.Filled[T](arena, asm.CodePanel*f.features, 0), Stride: f.features}
+	for i := range at.Len() {
+		from.CopyFeatures(rows.Row(i, f.features), at.At(i), 0)
+	}
+	return dense.Operand[T]{Strided: rows}
+}
+
+// memoryAhead returns that of the points a group beyond the panel that starts at first. Packed points are read a group at a time.
 func memoryAhead[T asm.Float](from Source[T], at, next dense.Places, first int) []float32 {
-	if first += 2 * asm.CodePanel; first >= at.Len() {
+	if first += asm.CodeGroup; first >= at.Len() {
 		at, first = next, first-at.Len()
 	}
 	memory := from.Memory(at.Part(dense.Upto(at.Len()).Piece(first, asm.CodePanel)))

@@ -56,7 +56,7 @@ func (c *Call[T]) describeCodes(shape *Shape, need *Needs) {
 	} else {
 		shape.Codes = FreshCodes
 	}
-	shape.Bytes = asm.Bytes()
+	shape.Bytes, shape.Cosines = asm.Bytes(), coding.measure == codes.Cosine
 	if !shape.coding(need).Pays() ||
 		shape.Codes == FreshCodes && !coding.frame.Fit(&c.request.Y, c.cols, shape.Features, shape.Features, c.arena) ||
 		!coding.frame.Serves(coding.measure) {

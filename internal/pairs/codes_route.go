@@ -70,6 +70,14 @@ func (s *Shape) coding(need *Needs) Coding {
 	}
 	costs, n, k, keeps := s.codeCosts(), float64(s.N), float64(s.K), need.Search.Keeps
 	plain, coded := costs.plainPoint/n+costs.plainPair, costs.codedPoint/n+costs.codedPair
+	// Without codes, the queries may leave some lanes idle, and Y may be packed for the tile or for its norms.
+	wide := s.axis(need) == asm.Columns
+	if wide {
+		plain += costs.plainPair * float64(dense.RoundUp(s.N, s.Tile.Lanes)-s.N) / n
+	}
+	if s.Y != points.InPanels && (wide && s.Cosines || !wide && s.N > s.Table.ScanRows) {
+		plain += s.Table.Search.PackCycles * float64(s.Features) / float64(s.Tile.Lanes) / n
+	}
 	start := t.QueryCycles * float64(s.Features) * float64(dense.RoundUp(s.N, asm.CodePanel)) / n
 	if s.Codes == FreshCodes {
 		start += t.FitCycles * float64(s.Features) / n

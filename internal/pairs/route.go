@@ -21,6 +21,7 @@ type Shape struct {
 	Scannable    bool    // every measure can run along the features of the points as they are stored
 	Expandable   bool    // some measure is a plain squared distance
 	Codes        Codes
+	Cosines      bool // are what the codes would bound
 
 	Bytes   asm.ByteMethod
 	Tile    asm.Shape
@@ -126,7 +127,7 @@ func (s *Shape) axis(need *Needs) asm.Axis {
 		// Less than a panel of X is still the better side if it fills its registers and Y is costly to pack.
 		fills := s.N > t.ScanRows && dense.RoundUp(s.N, lanes)-s.N <= t.Pairs.IdleLanes
 		// Idle lanes cost a search nothing while it waits for memory.
-		waits := need.Search.Filter != OnValues && s.N > 2 && s.N*s.Size <= asm.CacheLine && s.K > 4*t.L3/s.Size/max(s.Features, 1)
+		waits := need.Search.Filter != OnValues && s.N > 1 && s.N*s.Size <= asm.CacheLine && s.K > 4*t.L3/s.Size/max(s.Features, 1)
 		xWide = s.N >= min(s.K, s.Tile.Panel) || (fills || waits) && s.Features >= 32 && s.Y.Contiguous()
 	}
 	if xWide {

@@ -28,6 +28,15 @@ func (s *Set[T]) Codes() *codes.Kept[T] {
 	return s.index.codes
 }
 
+// Few is [Set.Operand] for all the features of a few points. It copies none that lie within one packed panel.
+func (s *Set[T]) Few(at dense.Places, arena *scratch.Arena) dense.Operand[T] {
+	if s.StorageAt(at) == InPanels && at.Start/s.packed.Stride == (at.End-1)/s.packed.Stride {
+		data, step := s.features(at.Start, 0)
+		return dense.Operand[T]{Strided: asm.Strided[T]{Data: data, Stride: step}, Transposed: true}
+	}
+	return s.Operand(at, dense.Upto(s.P), arena)
+}
+
 // Index returns a copy of the points with the bound that suits them.
 func (s Set[T]) Index() (Set[T], error) {
 	s.Settle()

@@ -10,8 +10,8 @@ type Search struct {
 	GatherCycles float64
 	// StrewnCycles is the further cost of each feature that lies apart from the next.
 	StrewnCycles float64
-	// ReadCycles is the cost of 64 bytes of points from memory.
-	ReadCycles float64
+	// ReadCycles is the cost of 64 bytes of points from memory, and PackCycles that of packing a register's worth.
+	ReadCycles, PackCycles float64
 	// FewSurvivors is the share of a block, as one in so many, up to which survivors are worth taking one by one.
 	FewSurvivors int
 	// FillCycles is the cost of each entry of a heap, until it has seen Settled candidates for each and few get in.
@@ -52,10 +52,10 @@ type Codes struct {
 }
 
 var commonSearch = Search{
-	FilterCycles: 1000, SurvivorCycles: 40, GatherCycles: 12, StrewnCycles: 2, ReadCycles: 7, FewSurvivors: 8, FillCycles: 512, Settled: 64,
+	FilterCycles: 1000, SurvivorCycles: 40, GatherCycles: 12, StrewnCycles: 2, ReadCycles: 7, PackCycles: 3, FewSurvivors: 8, FillCycles: 512, Settled: 64,
 	LongestList: 32, LaneColumns: 2048,
 	Codes: Codes{
-		Sample: 64, Large: 8, LeastFeatures: 24, Speeds: [...]float64{0.25, 2.8, 1.4, 4}, CodeCycles: 7, TermCycles: 8,
+		Sample: 64, Large: 8, LeastFeatures: 24, Speeds: [...]float64{0.25, 2.8, 1.4, 4}, CodeCycles: 5, TermCycles: 8,
 		QueryCycles: 2, FitCycles: 200, Looseness: 2, Gain: 1.2, WideQueries: 64, Stripes: 192, Straggling: 0.1,
 	},
 }
