@@ -139,7 +139,7 @@ func (impl BLAS) Sgemm(tA, tB blas.Transpose, m, n, k int, alpha float32,
 func (impl BLAS) Ssymm(s blas.Side, ul blas.Uplo, m, n int, alpha float32,
 	a []float32, lda int, b []float32, ldb int, beta float32, c []float32, ldc int,
 ) {
-	if !halfPays(beside(s, m, n)) || alpha == 0 || !symm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc) {
+	if !halfPays(partner(s, m, n)) || alpha == 0 || !symm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc) {
 		impl.Implementation.Ssymm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
 }
@@ -150,8 +150,8 @@ func (impl BLAS) Ssyrk(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float32,
 ) {
 	// In this one case gonum multiplies C by a beta of zero, which keeps a NaN or an infinity.
 	keepsNaN := tA != blas.NoTrans && ul == blas.Lower && beta == 0
-	if (keepsNaN || halfPays(n, k)) && alpha != 0 {
-		if halfPays(n, k) && (n >= least.Gram || tA != blas.NoTrans) && syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
+	if pays := halfPays(n, k, tA == blas.NoTrans); (keepsNaN || pays) && alpha != 0 {
+		if pays && (n >= least.Gram || tA != blas.NoTrans) && syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
 			return
 		}
 		if keepsNaN && holdsTransposedSyrk(tA, n, k, a, lda, c, ldc) {
@@ -170,7 +170,7 @@ func (impl BLAS) Ssyrk(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float32,
 func (impl BLAS) Ssyr2k(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float32,
 	a []float32, lda int, b []float32, ldb int, beta float32, c []float32, ldc int,
 ) {
-	if !halfPays(n, k) || alpha == 0 || !syr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
+	if !halfPays(n, k, tA == blas.NoTrans) || alpha == 0 || !syr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
 		impl.Implementation.Ssyr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
 }
@@ -179,7 +179,7 @@ func (impl BLAS) Ssyr2k(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float32
 func (impl BLAS) Strmm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float32,
 	a []float32, lda int, b []float32, ldb int,
 ) {
-	if !halfPays(beside(s, m, n)) || alpha == 0 || !trianglePays(s, m) ||
+	if !halfPays(partner(s, m, n)) || alpha == 0 || !trianglePays(s, m) ||
 		!sweepMatrix(linalg.Trmm, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
 		impl.Implementation.Strmm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 	}
@@ -189,7 +189,7 @@ func (impl BLAS) Strmm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag
 func (impl BLAS) Strsm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float32,
 	a []float32, lda int, b []float32, ldb int,
 ) {
-	if !halfPays(beside(s, m, n)) || alpha == 0 || !trianglePays(s, m) ||
+	if !halfPays(partner(s, m, n)) || alpha == 0 || !trianglePays(s, m) ||
 		!sweepMatrix(linalg.Trsm, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
 		impl.Implementation.Strsm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 	}

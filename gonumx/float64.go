@@ -137,7 +137,7 @@ func (impl BLAS) Dgemm(tA, tB blas.Transpose, m, n, k int, alpha float64,
 func (impl BLAS) Dsymm(s blas.Side, ul blas.Uplo, m, n int, alpha float64,
 	a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int,
 ) {
-	if !halfPays(beside(s, m, n)) || alpha == 0 || !symm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc) {
+	if !halfPays(partner(s, m, n)) || alpha == 0 || !symm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc) {
 		impl.Implementation.Dsymm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
 }
@@ -148,8 +148,8 @@ func (impl BLAS) Dsyrk(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float64,
 ) {
 	// In this one case gonum multiplies C by a beta of zero, which keeps a NaN or an infinity.
 	keepsNaN := tA != blas.NoTrans && ul == blas.Lower && beta == 0
-	if (keepsNaN || halfPays(n, k)) && alpha != 0 {
-		if halfPays(n, k) && (n >= least.Gram || tA != blas.NoTrans) && syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
+	if pays := halfPays(n, k, tA == blas.NoTrans); (keepsNaN || pays) && alpha != 0 {
+		if pays && (n >= least.Gram || tA != blas.NoTrans) && syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
 			return
 		}
 		if keepsNaN && holdsTransposedSyrk(tA, n, k, a, lda, c, ldc) {
@@ -168,7 +168,7 @@ func (impl BLAS) Dsyrk(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float64,
 func (impl BLAS) Dsyr2k(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float64,
 	a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int,
 ) {
-	if !halfPays(n, k) || alpha == 0 || !syr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
+	if !halfPays(n, k, tA == blas.NoTrans) || alpha == 0 || !syr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
 		impl.Implementation.Dsyr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
 }
@@ -177,7 +177,7 @@ func (impl BLAS) Dsyr2k(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float64
 func (impl BLAS) Dtrmm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float64,
 	a []float64, lda int, b []float64, ldb int,
 ) {
-	if !halfPays(beside(s, m, n)) || alpha == 0 || !trianglePays(s, m) ||
+	if !halfPays(partner(s, m, n)) || alpha == 0 || !trianglePays(s, m) ||
 		!sweepMatrix(linalg.Trmm, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
 		impl.Implementation.Dtrmm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 	}
@@ -187,7 +187,7 @@ func (impl BLAS) Dtrmm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag
 func (impl BLAS) Dtrsm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float64,
 	a []float64, lda int, b []float64, ldb int,
 ) {
-	if !halfPays(beside(s, m, n)) || alpha == 0 || !trianglePays(s, m) ||
+	if !halfPays(partner(s, m, n)) || alpha == 0 || !trianglePays(s, m) ||
 		!sweepMatrix(linalg.Trsm, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
 		impl.Implementation.Dtrsm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 	}

@@ -78,8 +78,20 @@ func gemmPays(tA, tB blas.Transpose, m, n, k int) bool {
 }
 
 // halfPays is for a half-stored matrix whose partner in a product is order×depth.
-func halfPays(order, depth int) bool {
-	return covers(order, depth, least.Depth, least.Face) || depth > 0 && reaches(order, least.Thin)
+// If the partner is stored that way round, gonum's inner loops are only depth long.
+func halfPays(order, depth int, shortLoops bool) bool {
+	return order >= least.Depth && depth > 0 && largeHalfPays(order, depth, shortLoops)
+}
+
+func largeHalfPays(order, depth int, shortLoops bool) bool {
+	return covers(order, depth, least.Depth, least.Face) || covers(order, depth, 2, least.ThinFace) && order >= least.ThinOrder ||
+		reaches(order, least.Thin) || shortLoops && reaches(order, least.ThinOrder)
+}
+
+// partner gives the arguments of halfPays for a half-stored matrix on one side of an m×n one.
+func partner(s blas.Side, m, n int) (order, depth int, shortLoops bool) {
+	order, depth = beside(s, m, n)
+	return order, depth, s == blas.Left
 }
 
 // trianglePays is for a call that halfPays has passed. From the right, gonum wins on a single row at any order.

@@ -57,13 +57,14 @@ func (s *symmetric[T]) run(ctx context.Context, row, n int) error {
 		arena := scratch.Get()
 		defer arena.Free()
 		whole := dense.Operand[T]{Strided: scratch.Matrix[T](arena, n, n)}
-		upper, step := s.upper.From(row, row).Steps()
-		for i := range n {
-			for j := i; j < n; j++ {
-				v := *upper.At(i, j*step)
-				*whole.At(i, j), *whole.At(j, i) = v, v
-			}
+		stored, half, own := s.upper.From(row, row).Strided, gemm.Upper, scratch.Matrix[T](arena, n, n)
+		if s.upper.Transposed {
+			half = gemm.Lower
 		}
+		// A transposition reads a whole square, so it gets a copy of the half.
+		gemm.CopyHalf(own, stored, n, n, half, 0)
+		asm.Transpose(whole.Strided, own, n, n)
+		gemm.CopyHalf(whole.Strided, stored, n, n, half, 0)
 		return Product(n, s.lines, n, s.alpha, whole, s.b.From(row, 0), s.beta, s.c.From(row, 0)).Run(ctx)
 	}
 	top := firstHalf[T](n)

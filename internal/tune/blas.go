@@ -24,6 +24,8 @@ type BLAS struct {
 	// These are for a half-stored matrix: the sides and area of its partner in a
 	// product, or else its own order.
 	Depth, Face, Thin int
+	// These are for a thinner partner: the least order, and the area that it needs unless gonum's loops are as short as it is thin.
+	ThinOrder, ThinFace int
 	// These are orders too, where gonum's loops run along the partner's rows:
 	// for a triangle on the left, and for Syrk without a transpose.
 	LeftTriangle, Gram int
@@ -35,5 +37,5 @@ var commonBLAS = BLAS{
 	Height: 4, Width: 256, SharedBytes: 2 << 20,
 	Symv: 128, Syr: 288, Square: 192,
 	Volume: 8 * 8 * 8, Axpys: 20, Dots: 64, Columns: 16, TermsPerColumn: 6, SharedVolume: 1 << 20, SharedOutputs: 8,
-	Depth: 12, Face: 16 * 16, Thin: 768, LeftTriangle: 16, Gram: 20,
+	Depth: 12, Face: 16 * 16, Thin: 768, ThinOrder: 32, ThinFace: 256, LeftTriangle: 16, Gram: 20,
 }
