@@ -106,7 +106,11 @@ func (c *Call[T]) boxesPay(need *Needs, share float64) (visits float64, pays boo
 	if visits = t.Visits(wanted, dimension); b.tree != nil {
 		visits = t.Visits(wanted/max(share, 1e-9), dimension)
 	}
-	return visits, planting+all*t.Penalty*visits/kept < all
+	penalty := t.Penalty
+	if need.Search.Sign != 0 {
+		penalty = t.SearchPenalty(y.P)
+	}
+	return visits, planting+all*penalty*visits/kept < all
 }
 
 // typicalThreshold returns the score of the measure up to which pairs matter to a typical line.

@@ -49,6 +49,7 @@ func TestBoxesAreChosenByTheDataAndSkipMostPairs(t *testing.T) {
 		{"a thin strip", 3, func(_, l int, r *rand.Rand) float64 { return r.Float64() * []float64{1e-6, 1, 1e-6}[l] }, 1e-3, true},
 		{"a square with NaN", 2, func(i, l int, r *rand.Rand) float64 { return r.Float64() * []float64{math.NaN(), 1}[min(i%97+l, 1)] }, 0.02, true},
 		{"a curve in 20 features", 20, func(i, l int, _ *rand.Rand) float64 { return math.Sin(float64(i*7919%n*(l+1)) / n) }, 0.02, true},
+		{"clusters in 20 features", 20, func(i, l int, r *rand.Rand) float64 { return math.Sin(float64(i%150*(l+2)*77)) + r.Float64()/100 }, 0.02, true},
 		{"a cube of 20 features", 20, uniform, 0.8, false},
 		{"one point", 3, func(_, _ int, _ *rand.Rand) float64 { return 1 }, 0.1, false},
 	} {

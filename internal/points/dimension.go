@@ -8,6 +8,7 @@ import (
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/scratch"
+	"github.com/simdkern/simdkern/internal/tune"
 )
 
 // Drawn returns the place that a draw of a fixed sample gives among n. Any run of draws covers them evenly.
@@ -23,8 +24,9 @@ const FewFeatures = 4
 //
 // In d directions, the number of neighbours within r grows as r to the d. This is the
 // maximum-likelihood estimate of d from the nearest few, in a sample, of a few points.
+// Clusters that lie far apart count as the directions in which a tree would meet as many points as one holds.
 func (s *Set[T]) Dimension(at dense.Places) float64 {
-	const queries, neighbours, largest = 16, 8, 2048
+	const queries, neighbours, largest, apart = 16, 8, 2048, 3
 	if s.P <= FewFeatures || at.Len() < 4*neighbours {
 		return float64(s.P)
 	}
@@ -35,10 +37,15 @@ func (s *Set[T]) Dimension(at dense.Places) float64 {
 	for draw := range distances {
 		s.CopyFeatures(sample.Row(draw, s.P), at.At(Drawn(draw, at.Len())), 0)
 	}
-	logs, count := 0.0, 0.0
+	logs, count, near := 0.0, 0.0, 0.0
 	for query := range queries {
 		asm.Scan(asm.SquaredDifference, distances, sample.Row(query, s.P), sample, nil)
 		nearest := leastPositive(distances, scratch.Filled(arena, neighbours, T(math.Inf(1))))
+		for _, d := range distances {
+			if !(d > apart*apart*nearest[neighbours-1]) {
+				near++
+			}
+		}
 		for _, d := range nearest[:neighbours-1] {
 			if log := math.Log(float64(nearest[neighbours-1])/float64(d)) / 2; log < math.Inf(1) {
 				logs, count = logs+log, count+1
@@ -48,7 +55,7 @@ func (s *Set[T]) Dimension(at dense.Places) float64 {
 	if logs == 0 {
 		return float64(s.P)
 	}
-	return min(count/logs, float64(s.P))
+	return min(count/logs, float64(s.P), tune.Tree.DimensionOfCluster(near/float64(queries*len(distances))*float64(at.Len())))
 }
 
 // leastPositive puts the positive values in a sorted list, as far as they beat its entries.

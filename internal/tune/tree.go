@@ -48,7 +48,13 @@ func (t *Trees) Visits(wanted, dimension float64) float64 {
 	return 40*corners + wanted*min(corners, 1+dimension*dimension/math.Sqrt(math.Sqrt(wanted+1)))
 }
 
-// SuitsIndex reports whether an index is better off with a tree than with codes, which need many features.
+// DimensionOfCluster returns the dimension at which a stripe visits as many points as it does if it must visit a cluster of some size.
+func (t *Trees) DimensionOfCluster(size float64) float64 { return math.Log2(1 + 2*size/t.Visits(0, 0)) }
+
+// SearchPenalty is Penalty for a search, which with many features could go through codes instead.
+func (t *Trees) SearchPenalty(features int) float64 { return t.Penalty * max(float64(features)/24, 1) }
+
+// SuitsIndex reports whether an index is better off with a tree.
 func (t *Trees) SuitsIndex(n, features int, dimension float64) bool {
-	return t.Visits(10, dimension)*t.Penalty*max(float64(features)/16, 1) < float64(n)
+	return t.Visits(10, dimension)*t.SearchPenalty(features) < float64(n)
 }
