@@ -11,7 +11,8 @@
 //
 // [Points] are n points of p features. A [Matrix] has a point in each row, and
 // [View] makes one of a slice. [ByCols], [Slices] and [Select] read other
-// layouts where they lie. [Pack] prepares a copy for many calls.
+// layouts where they lie. [Index] prepares a copy for many searches or
+// short-range sums, and [Pack] one for many other calls.
 //
 // # Pairs
 //
@@ -20,6 +21,8 @@
 // [Pairs], which describes a matrix with a row for each point of x and a column
 // for each point of y. [Pairs.Matrix] stores that matrix. The reductions, such
 // as [Pairs.Smallest] and [Pairs.MulVec], never hold more than a few blocks of it.
+// Searches and short-range sums skip the pairs that provably cannot matter.
+// [Pairs.Where] hides columns, and [Pairs.Bias] adds a number to each.
 //
 // # Destinations
 //

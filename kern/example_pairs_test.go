@@ -182,3 +182,21 @@ func ExamplePack() {
 	// [0]
 	// [1]
 }
+
+// Index once, and delete by a mask.
+func ExampleIndex() {
+	index := kern.Index(kern.View(4, 2, []float64{0, 0, 1, 0, 0, 2, 3, 4}))
+	near := kern.Pairwise(kern.Dist(), kern.View(1, 2, []float64{0, 0}), index)
+	fmt.Println(near.Smallest(2))
+	fmt.Println(near.Where([]bool{false, false, true, true}).Smallest(2))
+	// Output:
+	// {2 [0 1] [0 1]}
+	// {2 [2 3] [2 5]}
+}
+
+// The log of a weighted density stays finite where the density would underflow.
+func ExamplePairs_Bias() {
+	y, logWeights := kern.View(2, 1, []float64{100, -100}), []float64{math.Log(0.25), math.Log(0.75)}
+	fmt.Printf("%.2f\n", kern.Pairwise(kern.SqDist().Scaled(-1), kern.New[float64](1, 1), y).Bias(logWeights).LogSumExp())
+	// Output: [-10000.00]
+}
