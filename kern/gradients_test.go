@@ -363,3 +363,28 @@ func TestGradientRefusals(t *testing.T) {
 		}
 	}
 }
+
+// The slope of z^ν·K_ν(z) is −z^ν·K_(ν−1)(z), here integrated in logarithms, which serves any ν and any distance.
+func TestMaternSlopesAtEveryDistance(t *testing.T) {
+	distances, nus := []float64{0x1p-50, 0x1p-20, 0x1p-9, 0.125, 1, 3, 8}, []float64{1, 0.01, 0.3, 0.999, 1.2, 1.5, 10.5, 11.5, 60}
+	if testing.Short() {
+		nus = nus[:1]
+	}
+	var samples []*sample
+	for _, nu := range nus {
+		for _, d := range distances {
+			const step = 1.0 / 16
+			z, sum := math.Sqrt(2*nu)*d, 0.0
+			logGamma, _ := math.Lgamma(nu)
+			for at := -60.0; at < 60; at += step {
+				sum += math.Exp((1-nu)*math.Ln2-logGamma+nu*math.Log(z)-z*math.Cosh(at)+(nu-1)*at) * step / 2
+			}
+			slope := -sum * math.Sqrt(2*nu)
+			samples = append(samples, &sample{
+				kernel: kern.Matern(nu, 1), points: [][]float64{{0}, {d}}, params: []int{0}, features: []int{0},
+				byParam: [][][]float64{{{0}, {-slope * d}}, {{-slope * d}, {0}}}, byPoint: [][][]float64{{{0}, {-slope}}, {{slope}, {0}}},
+			})
+		}
+	}
+	checkSamples(t, samples, trial{n: 5, k: 7})
+}

@@ -134,7 +134,7 @@ func (w *weights[T]) of(p patch[T]) asm.Strided[T] {
 	}
 	block := asm.Strided[T]{Data: scratch.Take[T](p.block.Arena, m*n), Stride: n}
 	switch {
-	case runs && axis == asm.Rows && w.folded:
+	case w.folded: // the driver walks a triangle by rows, in the points' own order
 		if w.upper {
 			asm.Copy(block, w.From(x.Start, y.Start), m, n, false)
 		} else {
@@ -144,18 +144,25 @@ func (w *weights[T]) of(p patch[T]) asm.Strided[T] {
 		if !above { // nothing lies below the diagonal, so it can only touch this corner
 			*block.At(m-1, 0) = T(w.at(y.Start, y.Start))
 		}
-	case runs && !w.upper && !w.folded:
+	case runs && !w.upper:
 		asm.Transpose(block, w.From(x.Start, y.Start), n, m)
 	default:
-		w.gather(block, x, y, axis)
+		w.gather(dense.Operand[T]{Strided: block, Transposed: axis == asm.Columns}, x, y.Spell(scratch.Take[int](p.block.Arena, y.Len())))
 	}
 	return block
 }
 
-func (w *weights[T]) gather(block asm.Strided[T], x, y dense.Places, axis asm.Axis) {
-	for i := range x.Len() {
-		for j, row := 0, x.At(i); j < y.Len(); j++ {
-			*block.At(axis.Orient(i, j)) = T(w.at(row, y.At(j)))
+// gather copies weights that are not folded.
+func (w *weights[T]) gather(dst dense.Operand[T], x dense.Places, y []int) {
+	rows, step := dst.Steps()
+	for line := range x.Len() {
+		i, out, data, stride := x.At(line), rows.From(line, 0).Data, w.Data, w.Stride
+		for at, j := range y {
+			from := i*stride + j
+			if w.upper && j < i {
+				from = j*stride + i
+			}
+			out[at*step] = data[from]
 		}
 	}
 }
