@@ -280,6 +280,8 @@ func TestGradientsOverTheWholeRange(t *testing.T) {
 			}
 		})
 	}
+	products := bare(kern.Linear(), exactDot).plus(bare(kern.Manhattan(), exactManhattan).scaled(0x1p70)).over(1, 2, 3)
+	checkSamples(t, []*sample{products.sampled(mapped(threePoints, func(v float64) float64 { return v * 0x1p70 }), 0x1p70)}, trial{n: 3, k: 5})
 	// A few pairs leave the range among many that do not.
 	mixed := append(slices.Clone(threePoints), []float64{0, 0x1p-80, 0}, []float64{0, 0, 0})
 	checkSamples(t, []*sample{bare(kern.Dist(), exactDist).over(1, 2, 3).sampled(mixed, 0x1p-80)}, bothAxes...)

@@ -94,7 +94,9 @@ func (g *Gradient) onesSlot() int { return len(g.Measures) + 1 }
 func (g *Gradient) inputs() int { return len(g.Measures) + 2 }
 
 // Owns reports whether a slope's slot may be overwritten, once the slopes before it have been read.
-func (g *Gradient) Owns(slope int) bool { return slope == len(g.Slopes)-1 && g.Slopes[slope].Slot >= g.inputs() }
+func (g *Gradient) Owns(slope int) bool {
+	return slope == len(g.Slopes)-1 && g.Slopes[slope].Slot >= g.inputs()
+}
 
 // Differentiable returns an error if the formula has no gradient.
 func (f *Formula) Differentiable() error {

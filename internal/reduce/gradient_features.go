@@ -26,7 +26,7 @@ type scaling[T asm.Float] struct {
 }
 
 func (d *differentiation[T]) scalingOf(which int) scaling[T] {
-	s := scaling[T]{Measure: &d.Gradient.Measures[which]}
+	s := scaling[T]{Measure: &d.Measures[which]}
 	count := max(len(s.Scales), min(d.x.P, tune.Gradient.Features))
 	if s.Base == formula.Chord {
 		s.highs, s.lows = d.HalfTurns(which)
