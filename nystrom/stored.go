@@ -30,7 +30,7 @@ func (*Factor[T]) MarshalBinary() ([]byte, error) {
 }
 
 // MarshalText fails likewise, so that package json does not write an empty object.
-func (*Factor[T]) MarshalText() ([]byte, error) {
+func (Factor[T]) MarshalText() ([]byte, error) {
 	return nil, check.In("nystrom.Factor.MarshalText", errStoreTheBasis)
 }
 
@@ -49,6 +49,18 @@ func (b *Basis[T]) MarshalBinary() ([]byte, error) {
 // It does not keep data, and after an error b is as it was.
 func (b *Basis[T]) UnmarshalBinary(data []byte) error {
 	return check.In("nystrom.Basis.UnmarshalBinary", b.unmarshal(data))
+}
+
+// MarshalText returns the binary form in base64, so that a Basis works in JSON.
+// Its receiver is a value, since package json passes over a pointer's methods in a field that it cannot address.
+func (b Basis[T]) MarshalText() ([]byte, error) {
+	text, err := stored.AsText(b.marshal())
+	return text, check.In("nystrom.Basis.MarshalText", err)
+}
+
+// UnmarshalText reads what [Basis.MarshalText] wrote.
+func (b *Basis[T]) UnmarshalText(text []byte) error {
+	return check.In("nystrom.Basis.UnmarshalText", stored.FromText(text, b.unmarshal))
 }
 
 func (b *Basis[T]) marshal() ([]byte, error) {

@@ -46,7 +46,7 @@ func (c call[T]) is(t traits) bool { return c.traits&t == t }
 
 func calls[T kern.Float]() []call[T] {
 	return slices.Concat(vectorCalls[T](), matrixCalls[T](), rowCalls[T](), pairCalls[T](), gradientCalls[T](),
-		nystromCalls[T](), storedCalls[T](), blasCalls[T](), lapackCalls[T]())
+		nystromCalls[T](), storedCalls[T](), mergeCalls[T](), blasCalls[T](), lapackCalls[T]())
 }
 
 // eachCall runs a subtest for each call that has some traits.
@@ -379,6 +379,8 @@ var uncalled = strings.Fields(`
 	kern.Pairs.Upper kern.Pairs.OffDiagonal kern.Pairs.Where kern.Pairs.Bias
 	 kern.Matrix.At kern.Matrix.Set kern.Matrix.Row kern.Matrix.CopyPoint kern.Matrix.Format
 	kern.Neighbors.Row kern.Matches.Row nystrom.Factor.Sample nystrom.Factor.Rank
+	nystrom.Factor.Basis nystrom.Factor.MarshalBinary nystrom.Factor.MarshalText nystrom.Basis.Rank
+	nystrom.Basis.MarshalText nystrom.Basis.UnmarshalText kern.Centerer.MarshalText kern.Centerer.UnmarshalText
 	gonumx.Use gonumx.From gonumx.From32 gonumx.Dense gonumx.Sym gonumx.General32`)
 
 // TestTheListIsWhole finds the exported functions that compute on a caller's numbers.

@@ -7,10 +7,6 @@ import (
 	"github.com/simdkern/simdkern/nystrom"
 )
 
-func init() {
-	uncalled = append(uncalled, "nystrom.Factor.Basis", "nystrom.Factor.MarshalBinary", "nystrom.Factor.MarshalText", "nystrom.Basis.Rank")
-}
-
 // storedCalls has the calls that write and read stored forms, and those of a Basis that has been read.
 func storedCalls[T kern.Float]() []call[T] {
 	const landmarks = 5
@@ -44,7 +40,7 @@ func storedCalls[T kern.Float]() []call[T] {
 	written := func(s *scene[T], value encoding.BinaryMarshaler) func() error {
 		return func() error { data, err := value.MarshalBinary(); s.numbers[0] = T(len(data)); return err }
 	}
-	return append(mergeCalls[T](), []call[T]{
+	return []call[T]{
 		{"kern.Centerer.MarshalBinary", allocates | returnsError, func(s *scene[T]) func() error {
 			c, _ := centerer(s)
 			return written(s, c)
@@ -68,5 +64,5 @@ func storedCalls[T kern.Float]() []call[T] {
 			y, dst := s.y(s.k), s.out(s.k, b.Rank())
 			return func() error { return b.FeaturesInto(s.ctx, dst, y) }
 		}},
-	}...)
+	}
 }

@@ -35,14 +35,15 @@ func (v *visit[T]) Start(*pairs.Band[T]) pairs.Intake[T] { return pairs.Intake[T
 
 func (v *visit[T]) Take(b *pairs.Block[T]) error {
 	values, rows := asRows(b, b.Axis), b.X.Len()
-	for start, end := 0, 0; start < b.Y.Len(); start = end {
+	for start := 0; start < b.Y.Len(); {
 		// Where leaves gaps, and the visitor gets each run between them.
-		end = start + sort.Search(b.Y.Len()-start, func(i int) bool { return b.Y.At(start+i)-b.Y.At(start) > i })
+		end := start + sort.Search(b.Y.Len()-start, func(i int) bool { return b.Y.At(start+i)-b.Y.At(start) > i })
 		size := (rows-1)*values.Stride + end - start
 		run := dense.Matrix[T]{Rows: rows, Cols: end - start, Data: values.Data[start:][:size:size], Stride: values.Stride}
 		if err := v.visitor.Visit(b.X.Start, b.Y.At(start), run); err != nil {
 			return err
 		}
+		start = end
 	}
 	return nil
 }

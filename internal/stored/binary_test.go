@@ -39,6 +39,25 @@ func testCenterersComeBack[T kern.Float](t *testing.T) {
 	}
 }
 
+func TestBinaryFormsComeBackFromJSON(t *testing.T) {
+	type model struct {
+		Centerer kern.Centerer[float32]
+		Basis    nystrom.Basis[float32]
+	}
+	x := normal[float32](1, 9, 9)
+	saved, loaded := model{kern.NewCenterer(x), *factorOf(t, kern.RBF(0.1), x).Basis()}, model{}
+	text, err := json.Marshal(saved)
+	must(t, err)
+	must(t, json.Unmarshal(text, &loaded))
+	if !bytes.Equal(marshalled(t, loaded.Centerer), marshalled(t, saved.Centerer)) || !bytes.Equal(marshalled(t, &loaded.Basis), marshalled(t, &saved.Basis)) {
+		t.Errorf("%s gives another model", text)
+	}
+	text, _ = saved.Centerer.MarshalText()
+	must(t, loaded.Centerer.UnmarshalText(fmt.Appendf(nil, " %s \n", text)))
+	checkRefusal(t, "kern.Centerer.UnmarshalText", "cut short", func() error { return loaded.Centerer.UnmarshalText(text[:13]) })
+	checkRefusal(t, "nystrom.Basis.UnmarshalText", "Centerer", func() error { return loaded.Basis.UnmarshalText(text) })
+}
+
 func TestBasesComeBack(t *testing.T) {
 	backends.Both(t, testBasesComeBack[float64], testBasesComeBack[float32])
 }
