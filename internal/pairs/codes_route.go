@@ -48,7 +48,7 @@ func (s *Shape) codeCosts() (c codeCosts) {
 	}
 	singles := lanes * float64(s.Size) / 4
 	c.plainPair, c.codedPair = (features+4)/lanes/2, (features/t.Codes.Speeds[s.Bytes]+t.Codes.TermCycles)/singles/2
-	c.survivor = t.SurvivorCycles + lines*t.GatherCycles
+	c.survivor = 2*t.SurvivorCycles + lines*t.GatherCycles // listing its points costs as much as finding it
 	for _, storage := range [...]points.Storage{s.X, s.Y} {
 		if !storage.Contiguous() {
 			c.survivor += features * t.StrewnCycles
@@ -57,9 +57,11 @@ func (s *Shape) codeCosts() (c codeCosts) {
 	return c
 }
 
-// survivors estimates how many of so many columns get past the codes, for a line that keeps some.
-func (s *Shape) survivors(keeps int, columns float64) float64 {
-	return s.Table.Search.Codes.Looseness * float64(keeps) * (1 + math.Log(columns/float64(max(keeps, 1))+1))
+// codedLine estimates the cycles of a line against so many columns, given those of a pair that goes plainly, and of one
+// that goes through codes. The column that comes j-th gets into a list of k with a chance of k/j.
+func (s *Shape) codedLine(need *Needs, lead int, columns, plain, coded, survivor float64) float64 {
+	first := min(float64(max(lead, 1)), columns)
+	return first*plain + (columns-first)*coded + s.Table.Search.Codes.Looseness*float64(need.Search.Keeps)*math.Log(columns/first)*survivor
 }
 
 // coding says how codes would serve a search.
@@ -68,7 +70,7 @@ func (s *Shape) coding(need *Needs) Coding {
 	if s.Codes == NoCodes || s.Features < t.LeastFeatures || s.N == 0 || s.K < asm.CodeGroup {
 		return Coding{}
 	}
-	costs, n, k, keeps := s.codeCosts(), float64(s.N), float64(s.K), need.Search.Keeps
+	costs, n, k := s.codeCosts(), float64(s.N), float64(s.K)
 	plain, coded := costs.plainPoint/n+costs.plainPair, costs.codedPoint/n+costs.codedPair
 	// Without codes, the queries may leave some lanes idle, and Y may be packed for the tile or for its norms.
 	wide := s.axis(need) == asm.Columns
@@ -78,15 +80,16 @@ func (s *Shape) coding(need *Needs) Coding {
 	if s.Y != points.InPanels && (wide && s.Cosines || !wide && s.N > s.Table.ScanRows) {
 		plain += s.Table.Search.PackCycles * float64(s.Features) / float64(s.Tile.Lanes) / n
 	}
-	start := t.QueryCycles * float64(s.Features) * float64(dense.RoundUp(s.N, asm.CodePanel)) / n
+	start := (t.StartCycles + t.QueryCycles*float64(s.Features)*float64(dense.RoundUp(s.N, asm.CodePanel))) / n
 	if s.Codes == FreshCodes {
 		start += t.FitCycles * float64(s.Features) / n
 	}
-	if t.Gain*(k*coded+start+s.survivors(keeps, k)*costs.survivor) > k*plain {
+	affordable := (plain - min(coded, plain/2)) / costs.survivor
+	lead := int(min(t.Looseness*float64(need.Search.Keeps)/affordable, k))
+	if t.Gain*(start+s.codedLine(need, lead, k, plain, coded, costs.survivor)) > k*plain {
 		return Coding{}
 	}
-	affordable := (plain - min(coded, plain/2)) / costs.survivor
-	return Coding{affordable, plain / costs.survivor, int(min(t.Looseness*float64(keeps)/affordable, k))}
+	return Coding{Affordable: affordable, Crowded: plain / costs.survivor, Lead: lead}
 }
 
 // cutCoded cuts a coded search into the tasks that end soonest. Each further
@@ -101,7 +104,7 @@ func (s *Shape) cutCoded(r *Route, need *Needs) {
 			xSize := min(dense.RoundUp(dense.CeilDiv(s.N, wanted/parts), s.Tile.Rows), s.N)
 			ySize := dense.RoundUp(dense.CeilDiv(s.K, parts), asm.CodeGroup)
 			lines, columns := min(float64(xSize), n), min(float64(ySize), k)
-			line := columns*costs.codedPair + float64(r.Coding.Lead)*costs.plainPair + s.survivors(need.Search.Keeps, columns)*costs.survivor
+			line := s.codedLine(need, r.Coding.Lead, columns, costs.plainPair, costs.codedPair, costs.survivor)
 			xTasks, yTasks := dense.CeilDiv(s.N, xSize), dense.CeilDiv(s.K, ySize)
 			turns := float64(dense.CeilDiv(xTasks*yTasks, r.Workers)) + t.Search.Codes.Straggling
 			if end := turns * (columns*costs.codedPoint + lines*line + t.Grain); end < soonest {

@@ -73,6 +73,39 @@ func TestRoutes(t *testing.T) {
 	}
 }
 
+func TestCodedRoutes(t *testing.T) {
+	for _, c := range []struct {
+		name    string
+		n, k, p int
+		codes   Codes
+		bytes   asm.ByteMethod
+		keeps   int
+		pays    bool
+	}{
+		{"a batch", 1000, 100000, 128, FreshCodes, asm.ByteDots, 10, true},
+		{"a long batch", 30000, 60000, 784, FreshCodes, asm.BytePairs, 10, true},
+		{"a radius", 200, 100000, 128, FreshCodes, asm.ByteDots, 0, true},
+		{"one query", 1, 100000, 768, FreshCodes, asm.ByteDots, 10, false},
+		{"one query against an index", 1, 1000000, 768, KeptCodes, asm.HalfBytePairs, 10, true},
+		{"a few queries against an index", 16, 1000000, 768, KeptCodes, asm.ByteDots, 10, true},
+		{"few features", 1000, 100000, 8, FreshCodes, asm.ByteDots, 10, false},
+		{"few columns", 100000, 256, 32, FreshCodes, asm.ByteDots, 1, false},
+		{"long lists", 1000, 10000, 128, KeptCodes, asm.ByteDots, 1000, false},
+		{"the fallback", 1000, 100000, 128, FreshCodes, asm.ByteLoops, 10, false},
+	} {
+		for _, cores := range []int{1, 3, tune.ManyCores} {
+			shape, need := distances(c.n, c.k, c.p, points.InRows, avx512, &zen, cores), ranking(c.keeps, OnMeasures)
+			shape.Codes, shape.Bytes, need.LineBytes = c.codes, c.bytes, max(need.LineBytes, 8)
+			r := Choose(&shape, &need)
+			_, piece := tallAndWide(r.Axis, r.Rows, r.Cols)
+			sound := r.Tasks() >= cores*9/10 && r.XTasks*r.XSize >= c.n && r.Parts*r.YSize >= c.k && r.YSize%asm.CodeGroup == 0 && piece%asm.CodeGroup == 0
+			if r.Coding.Pays() != c.pays || c.pays && !sound {
+				t.Errorf("%s, on %d cores: %+v", c.name, cores, r)
+			}
+		}
+	}
+}
+
 // Typical jobs must come in enough tasks for 64 cores, which cover all the pairs.
 func TestWorkSplitsForManyCores(t *testing.T) {
 	for _, c := range []struct {

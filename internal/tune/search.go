@@ -37,6 +37,8 @@ type Codes struct {
 	Speeds [4]float64
 	// CodeCycles is the cost of coding a register's worth of features. TermCycles is that of two registers' scores.
 	CodeCycles, TermCycles float64
+	// StartCycles is the cost of any call that uses codes.
+	StartCycles float64
 	// QueryCycles and FitCycles are the costs, for each feature, of readying a query and of fitting a frame.
 	QueryCycles, FitCycles float64
 	// Looseness is how many pairs are expected to survive for each that gets into its list.
@@ -56,6 +58,6 @@ var commonSearch = Search{
 	LongestList: 32, LaneColumns: 2048,
 	Codes: Codes{
 		Sample: 64, Large: 8, LeastFeatures: 24, Speeds: [...]float64{0.25, 2.8, 1.4, 4}, CodeCycles: 5, TermCycles: 8,
-		QueryCycles: 2, FitCycles: 200, Looseness: 2, Gain: 1.2, WideQueries: 64, Stripes: 192, Straggling: 0.1,
+		StartCycles: 4000, QueryCycles: 2, FitCycles: 200, Looseness: 2, Gain: 1.25, WideQueries: 64, Stripes: 192, Straggling: 0.1,
 	},
 }
