@@ -8,8 +8,6 @@ import (
 	"github.com/simdkern/simdkern/gen/simd"
 )
 
-func init() { groups = append(groups, gradientRoutines) }
-
 var gradientRoutines = simd.Group{Name: "gradient", Routines: []simd.Routine{
 	weighing("WeighDifferences", "", 3, func(_ *simd.Func, _ simd.Int) pull {
 		return func(_, _, difference simd.Vec) simd.Vec { return difference }

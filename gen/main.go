@@ -33,6 +33,7 @@ var groups = []simd.Group{
 	listRoutines,
 	biasRoutines,
 	boxRoutines,
+	gradientRoutines,
 	algebraRoutines,
 	factorRoutines,
 	poleRoutines,

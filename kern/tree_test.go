@@ -195,3 +195,24 @@ func (c *treeCase[T]) checkSums(t *testing.T, i int, entries []T, v kern.Matrix[
 	}
 	near("LogSumExp", logSum, peak, max(1, min(math.Abs(peak), math.MaxFloat32)))
 }
+
+// Each far term is far below a rounding of the sum, but together they are well above it.
+func TestManyFaintTermsAddUp(t *testing.T) {
+	backends.Both(t, testFaintTerms[float64], testFaintTerms[float32])
+}
+
+func testFaintTerms[T kern.Float](t *testing.T) {
+	const near, far = 16, 2032 // the near points fill a leaf, so that no far one is rounded away beside them
+	share := 400 * oracle.Eps[T]()
+	y := kern.View(near+far, 1, append(make([]T, near), slices.Repeat([]T{1}, far)...))
+	g, x := -math.Log(share*near/far), kern.View(1, 1, []T{-1e-30})
+	inTrees(false, func() {
+		sum := kern.Pairwise(kern.RBF(g), x, kern.Index(y)).MulVec(slices.Repeat([]T{1}, y.Rows))[0]
+		logSum := kern.Pairwise(kern.SqDist().Scaled(-g), x, kern.Index(y)).LogSumExp()[0]
+		for _, got := range []float64{float64(sum)/near - 1, float64(logSum) - math.Log(near)} {
+			if oracle.RelErr(got, share) > 0.05 {
+				t.Errorf("the far points add %v of the sum, want %v", got, share)
+			}
+		}
+	})
+}

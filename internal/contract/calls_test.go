@@ -35,8 +35,9 @@ const (
 	returnsError                    // where the others panic
 	takesKernel
 	takesPoints
-	looseShapes // its sizes are arguments, so operands may be larger
-	gonums      // it refuses what gonum refuses, in gonum's words
+	differentiates // and so refuses a kernel that has a callback
+	looseShapes    // its sizes are arguments, so operands may be larger
+	gonums         // it refuses what gonum refuses, in gonum's words
 
 	onPairs = takesKernel | takesPoints
 	into    = cancellable | returnsError

@@ -10,10 +10,9 @@ import (
 	"github.com/simdkern/simdkern/kern"
 )
 
-// gradientCalls lack the trait takesKernel, whose tests expect callbacks to run.
 func gradientCalls[T kern.Float]() (all []call[T]) {
 	add := func(name string, t traits, prepare func(s *scene[T], p kern.Pairs[T]) func() error) {
-		all = append(all, call[T]{"kern.Pairs." + name, t | takesPoints, func(s *scene[T]) func() error {
+		all = append(all, call[T]{"kern.Pairs." + name, t | onPairs | differentiates, func(s *scene[T]) func() error {
 			if strings.Contains(s.kernel.String(), "…") { // a callback has no derivative
 				s.kernel = kern.RationalQuadratic(0.1, 1.3).Scaled(2)
 			}
@@ -59,21 +58,6 @@ func rounded[T kern.Float](room []T, values []float64) []T {
 		room = append(room, T(v))
 	}
 	return room
-}
-
-func TestGradientsTakeEveryKernel(t *testing.T) {
-	for _, c := range gradientCalls[float32]() {
-		for _, k := range []kern.Kernel{{}, kern.Periodic(1).WithLengthScales([]float64{1, 2})} {
-			s := newScene[float32](small)
-			s.kernel = k
-			_ = s.checkRefused(t, "a bad kernel", c, c.prepare(s))
-		}
-		for variant := range either(c.is(allocates), len(kernels(small.p)), 0) {
-			s := varied[float32](small, variant)
-			run := c.prepare(s)
-			backends.NoAllocs(t, c.name+", "+s.String(), func() { _ = run() })
-		}
-	}
 }
 
 func TestLongGradientsAreBounded(t *testing.T) {

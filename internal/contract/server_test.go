@@ -88,6 +88,9 @@ func hooked(hook func()) map[string]kern.Kernel {
 // of callback. Each outcome that start gives comes from the same inputs.
 func withCallbacks(t *testing.T, test func(t *testing.T, start func(hook func()) (*scene[float64], func() error))) {
 	eachCall(t, takesKernel, func(t *testing.T, c call[float64]) {
+		if c.is(differentiates) {
+			return
+		}
 		for kind := range hooked(nil) {
 			t.Run(kind, func(t *testing.T) {
 				defer simdkern.SetWorkers(simdkern.SetWorkers(4))
