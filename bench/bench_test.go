@@ -113,8 +113,10 @@ func TestNames(t *testing.T) {
 	for _, w := range sweepCases(regexp.MustCompile(`:f64:[\d:]+purego`)) {
 		names, swept[w.op] = append(names, w.String()), true
 	}
-	if len(swept) != len(operations) {
-		t.Errorf("the sweep has %d of %d operations", len(swept), len(operations))
+	for name, op := range operations {
+		if hasShapes := op.family.grid != nil || op.family.typical != nil; hasShapes && !swept[name] {
+			t.Errorf("the sweep lacks %s", name)
+		}
 	}
 	for _, name := range names {
 		if got := mustParse(t, name).String(); got != name {

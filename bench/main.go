@@ -8,9 +8,11 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"maps"
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -58,7 +60,7 @@ func usage() {
 		sizes := strings.Join(operations[name].family.sizes, ":")
 		bySizes[sizes] = append(bySizes[sizes], name)
 	}
-	for _, sizes := range []string{"n", "n:k", "n:k:p"} {
+	for _, sizes := range slices.Sorted(maps.Keys(bySizes)) {
 		fmt.Fprintf(os.Stderr, "\nOperations on %s: %s\n", sizes, strings.Join(bySizes[sizes], " "))
 	}
 	fmt.Fprintf(os.Stderr, "\nOptions: %s\n", strings.Join(allOptions, " "))
