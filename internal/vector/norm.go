@@ -55,7 +55,9 @@ func step[T asm.Float]() float64 {
 }
 
 // inRange reports whether a sum of squares has lost nothing to overflow or underflow.
-func inRange[T asm.Float](sum T) bool { return float64(sum)*step[T]() >= 1 && !math.IsInf(float64(sum), 1) }
+func inRange[T asm.Float](sum T) bool {
+	return float64(sum)*step[T]() >= 1 && !math.IsInf(float64(sum), 1)
+}
 
 // Root returns √x, rounded once.
 func Root[T asm.Float](x T) T { return T(math.Sqrt(float64(x))) }
