@@ -127,7 +127,7 @@ func Bytes() ByteMethod {
 	switch {
 	case runs(avx2):
 		return BytePairs
-	case Vectorised() && cpu.ByteDots:
+	case runs(avx512) && hasVNNI(), runs(neon) && hasSDOT():
 		return ByteDots
 	case runs(avx512):
 		return HalfBytePairs
@@ -151,8 +151,8 @@ func Aligned[T Float](m Strided[T]) bool {
 
 func runs(level cpu.Level) bool { return cpu.Active == level }
 
-func hasVNNI() bool { return cpu.ByteDots } //nolint:unused // Only amd64 asks.
-func hasSDOT() bool { return cpu.ByteDots } //nolint:unused // Only arm64 asks.
+func hasVNNI() bool { return cpu.ByteDots }
+func hasSDOT() bool { return cpu.ByteDots }
 
 func is[T Float](level cpu.Level, bits uintptr) bool {
 	return unsafe.Sizeof(T(0))*8 == bits && cpu.Active == level

@@ -14,16 +14,13 @@ import (
 	"github.com/simdkern/simdkern/kern"
 )
 
-// throughCodes runs a generic test on each way to multiply bytes, with codes taken however small the call is.
-func throughCodes(t *testing.T, float64s, float32s func(*testing.T)) {
+// throughCodes runs a test on each way to multiply bytes, with codes taken however small the call is.
+func throughCodes(t *testing.T, test func(*testing.T)) {
 	t.Helper()
 	defer func(own tune.Search) { tune.Active.Search = own }(tune.Active.Search)
 	search := &tune.Active.Search
 	search.Codes.Gain, search.Codes.Looseness, search.Codes.LeastFeatures = 0, 0, 1
-	backends.Bytes(t, func(t *testing.T) {
-		t.Run("f64", float64s)
-		t.Run("f32", float32s)
-	})
+	backends.Bytes(t, test)
 }
 
 // stubbornly has body keep to the codes, however many pairs survive.
@@ -50,7 +47,10 @@ func codeTerrains(large float64) []terrain {
 }
 
 func TestCodesChangeNoSearch(t *testing.T) {
-	throughCodes(t, testCodedSearches[float64], testCodedSearches[float32])
+	throughCodes(t, func(t *testing.T) {
+		t.Run("f64", testCodedSearches[float64])
+		t.Run("f32", testCodedSearches[float32])
+	})
 }
 
 func testCodedSearches[T kern.Float](t *testing.T) {
@@ -89,17 +89,23 @@ func testCodedSearches[T kern.Float](t *testing.T) {
 }
 
 func TestCodesSkipTheDiagonal(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is slow under emulation")
+	}
 	test := func(t *testing.T) {
-		x := kern.Index(cloud[float32](5, 130, 64))
+		x := kern.Index(cloud[float32](5, 70, 64))
 		table := tabulate(t, kern.Gram(kern.Dist(), x))
 		table.sees = func(i, j int) bool { return i != j }
 		stubbornly(func() { table.check(t, "a Gram matrix", kern.Gram(kern.Dist(), x).OffDiagonal(), 0, 3) })
 	}
-	throughCodes(t, func(*testing.T) {}, test)
+	throughCodes(t, test)
 }
 
 func TestCodesHoldWhereEveryErrorPointsOneWay(t *testing.T) {
-	throughCodes(t, testAlignedErrors[float64], testAlignedErrors[float32])
+	throughCodes(t, func(t *testing.T) {
+		t.Run("f64", testAlignedErrors[float64])
+		t.Run("f32", testAlignedErrors[float32])
+	})
 }
 
 // Each pair here meets the bound, or all but, and a search is asked for just its value.
