@@ -50,17 +50,30 @@ func (c *Call[T]) describeCodes(shape *Shape, need *Needs) {
 	if coding.measure = c.codedMeasure(need); coding.measure == codes.None {
 		return
 	}
-	if kept := c.request.Y.Codes(); kept != nil && c.cols.List == nil {
+	shape.Bytes, shape.Cosines = asm.Bytes(), coding.measure == codes.Cosine
+	kept := c.request.Y.Codes()
+	if kept != nil && c.cols.List != nil && kept.Frame.Serves(coding.measure) {
+		c.unlistForCodes(shape, need)
+	}
+	if kept != nil && c.cols.List == nil {
 		coding.frame, coding.kept = kept.Frame, kept.Panels
 		shape.Codes = KeptCodes
 	} else {
 		shape.Codes = FreshCodes
 	}
-	shape.Bytes, shape.Cosines = asm.Bytes(), coding.measure == codes.Cosine
 	if !shape.coding(need).Pays() ||
 		shape.Codes == FreshCodes && !coding.frame.Fit(&c.request.Y, c.cols, shape.Features, shape.Features, c.arena) ||
 		!coding.frame.Serves(coding.measure) {
 		shape.Codes = NoCodes
+	}
+}
+
+// unlistForCodes goes back from the list of kept columns to a mask, if an index's codes of all the columns cost less than those points.
+func (c *Call[T]) unlistForCodes(shape *Shape, need *Needs) {
+	whole := *shape
+	whole.K, whole.Y, whole.Codes = c.request.Y.N, c.request.Y.Storage(), KeptCodes
+	if whole.coding(need).Pays() && whole.codedCycles() < shape.listedCycles() {
+		*shape, c.cols, c.mask.keep = whole, dense.Run(dense.Upto(whole.K)), c.keep
 	}
 }
 

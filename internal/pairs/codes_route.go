@@ -57,6 +57,24 @@ func (s *Shape) codeCosts() (c codeCosts) {
 	return c
 }
 
+// codedCycles is the cost of taking all the pairs through the shape's codes.
+func (s *Shape) codedCycles() float64 {
+	costs := s.codeCosts()
+	return float64(s.K) * (costs.codedPoint + float64(s.N)*costs.codedPair)
+}
+
+// listedCycles is the cost of all the pairs of a list of columns, plainly or through fresh codes.
+func (s *Shape) listedCycles() float64 {
+	fresh := *s
+	fresh.Codes = FreshCodes
+	costs, k := fresh.codeCosts(), float64(s.K)
+	cycles := min(fresh.codedCycles(), k*(costs.plainPoint+float64(s.N)*costs.plainPair))
+	if s.N > s.Table.ScanRows {
+		cycles += k * costs.plainPoint // the points are copied first
+	}
+	return cycles
+}
+
 // codedLine estimates the cycles of a line against so many columns, given those of a pair that goes plainly, and of one
 // that goes through codes. The column that comes j-th gets into a list of k with a chance of k/j.
 func (s *Shape) codedLine(need *Needs, lead int, columns, plain, coded, survivor float64) float64 {
