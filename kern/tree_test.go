@@ -43,9 +43,9 @@ type treeCase[T kern.Float] struct {
 }
 
 func drawTreeCase[T kern.Float](rng *rand.Rand, kernels func(p int) []kern.Kernel) (c treeCase[T]) {
-	shapes := []pairShape{{150, 700, 2}, {90, 1100, 3}, {1, 900, 3}, {200, 330, 1}, {70, 600, 11}, {5, 17, 2}}
+	shapes := []pairShape{{150, 700, 2}, {90, 1100, 3}, {1, 900, 3}, {200, 330, 1}, {70, 600, 11}, {5, 17, 2}, {40, 60, 2}}
 	if testing.Short() {
-		shapes = []pairShape{{70, 170, 2}, {1, 300, 3}}
+		shapes = []pairShape{{70, 170, 2}, {1, 300, 3}, {40, 60, 2}}
 	}
 	s, lands := shapes[rng.IntN(len(shapes))], terrains(hugeFor[T]())
 	land, all := lands[rng.IntN(len(lands))], kernels(s.p)
@@ -215,4 +215,26 @@ func testFaintTerms[T kern.Float](t *testing.T) {
 			}
 		}
 	})
+}
+
+// These plan for a tree, find that it rules out nothing, and start again. They then have the bits of a call that never tried.
+func TestACrowdedTreeIsGivenUp(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs points enough for a tree to be planned")
+	}
+	y, oneHot, low := cloud[float64](1, 6000, 2), make([]float64, 6000), make([]float64, 6000)
+	oneHot[5], low[5] = 1, -100
+	for _, n := range []int{1, 3000} {
+		far, near, index := moved(cloud[float64](2, n, 2), func(_ int, v float64) float64 { return v + 1e3 }), cloud[float64](3, n, 2), kern.Index(y)
+		all := func() []float64 {
+			return slices.Concat(kern.Pairwise(kern.Dist().Scaled(-0.01).Plus(kern.RBF(1e4).Scaled(1e3)), far, index).LogSumExp(),
+				kern.Pairwise(kern.Laplacian(90), near, index).MulVec(oneHot), kern.Pairwise(kern.Dist(), near, index).Bias(low).Smallest(3).Value)
+		}
+		got := all()
+		withoutTrees(func() {
+			if want := all(); !oracle.SameBits(got, want) {
+				t.Errorf("%d queries get other bits than without a tree", n)
+			}
+		})
+	}
 }

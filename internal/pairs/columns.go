@@ -28,7 +28,8 @@ func (c *Call[T]) chooseColumns(need *Needs) {
 	case c.keep != nil && c.listPays(need):
 		c.listColumns()
 		return
-	case need.LineBytes > 0 && !c.request.OffDiagonal:
+	case need.LineBytes > 0 && !c.request.OffDiagonal && c.rows.List == nil:
+		// The diagonal is quicker to find in the original order, and so are the ties of a second round.
 		c.cols, c.shuffled = y.AsStored()
 	}
 	c.mask.keep = c.keep

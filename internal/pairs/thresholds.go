@@ -92,6 +92,18 @@ func (c *Call[T]) Thresholds(scores []T, arena *scratch.Arena) {
 	c.thresholds(scores, c.needs.Search.Sign, c.toward, formula.Closely, arena)
 }
 
+// Assurances is the opposite of Thresholds. Each score of the measure that is less than its result has a value that is less than
+// its score, and is not NaN. It needs a search that filters on the measure.
+func (c *Call[T]) Assurances(scores []T, arena *scratch.Arena) {
+	if c.program.Slots > 1 { // a sum or a product can make a NaN of any measure
+		scratch.Fill(scores, T(math.Inf(-1)))
+		return
+	}
+	asm.Scale(-1, scores, scores)
+	c.thresholds(scores, -c.needs.Search.Sign, -c.toward, formula.Closely, arena)
+	asm.Scale(-1, scores, scores)
+}
+
 func (c *Call[T]) thresholds(scores []T, sign, toward int, rounds formula.Rounds, arena *scratch.Arena) {
 	if c.program.Bare() && !c.ranges[0].Checked {
 		return

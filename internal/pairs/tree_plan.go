@@ -15,9 +15,11 @@ import (
 
 // boxing is how a call is bounded by the boxes of a tree.
 type boxing[T asm.Float] struct {
-	used bool
+	used, refused bool
 	// tree is Y's own, or that of the shard of Y which the call has planted last.
 	tree *points.Tree[T]
+	// order is that of all X, once a run has worked it out.
+	order *[]int
 	// toward is 1 if the near pairs matter, and −1 if the far ones do.
 	toward int
 	// homeDepth is that of the nodes that hold enough points to give a query its first cutoff.
@@ -26,6 +28,13 @@ type boxing[T asm.Float] struct {
 	slack     slack[T]
 	// vanished is a score of the measure from which a sum's terms are 0, or else +Inf.
 	vanished T
+	// sorted is X in the order of the tree, if that holds all of it.
+	sorted points.Set[T]
+
+	penalty float64 // how much more a pair costs in a climb than without a tree
+	trial   trial
+	tried   bool
+	longWay int // the points after which a climb is judged
 }
 
 // Boxed reports whether a planned call walks a tree. Its sinks then meet Y in no order, and X in bands of neighbours.
@@ -34,7 +43,7 @@ func (c *Call[T]) Boxed() bool { return c.boxes.used }
 // MayBeBoxed reports whether the formula is a function of one distance, so that a tree might serve it.
 func (c *Call[T]) MayBeBoxed() bool {
 	m, y := &c.measures[0], &c.request.Y
-	if len(c.measures) > 1 || m.Base != formula.SqDist && m.Base != formula.Manhattan || y.P == 0 || y.P > tune.Tree.MostFeatures || y.N >= asm.MaxPlaces {
+	if c.boxes.refused || len(c.measures) > 1 || m.Base != formula.SqDist && m.Base != formula.Manhattan || y.P == 0 || y.P > tune.Tree.MostFeatures || y.N >= asm.MaxPlaces {
 		return false
 	}
 	return c.boxes.tree != nil || c.plantingCycles() < c.allCycles()/2
@@ -106,11 +115,14 @@ func (c *Call[T]) boxesPay(need *Needs, share float64) (visits float64, pays boo
 	if visits = t.Visits(wanted, dimension); b.tree != nil {
 		visits = t.Visits(wanted/max(share, 1e-9), dimension)
 	}
-	penalty := t.Penalty
-	if need.Search.Sign != 0 {
-		penalty = t.SearchPenalty(y.P)
+	switch b.penalty = t.Penalty; {
+	case need.Search.Sign != 0:
+		b.penalty = t.SearchPenalty(y.P)
+	case need.Horizon.Vanishes && c.Symmetric():
+		b.penalty *= 1.5 // the plain product would use each block twice
 	}
-	return visits, planting+all*penalty*visits/kept < all
+	b.penalty *= max(t.FewQueries/float64(c.rows.Len()), 1)
+	return visits, planting+all*b.penalty*visits/kept < all
 }
 
 // typicalThreshold returns the score of the measure up to which pairs matter to a typical line.

@@ -27,7 +27,7 @@ func (j job[T, S, P]) runInTrees() error {
 		shardSize = dense.EvenSize(shardSize, budget/2/pointBytes, 1)
 		batchSize = min(batchSize, budget/4/c.needs.LineBytes)
 	}
-	defer func() { c.rows = rows }()
+	defer func() { c.rows, c.firstLine, c.measures[0].x.Set = rows, 0, &c.request.X }()
 	var ofX, ofY points.Planter[T]
 	plant := func(start int) error {
 		err := ofY.Plant(c.ctx, &c.request.Y, c.cols.Part(dense.Upto(c.cols.Len()).Piece(start, shardSize)), c.boxes.weights)
@@ -40,7 +40,10 @@ func (j job[T, S, P]) runInTrees() error {
 		}
 	}
 	if order := c.orderAtHand(); order != nil {
-		c.rows = dense.Listed(order)
+		if c.rows = dense.Listed(order); order == &c.boxes.tree.Order { // the tree's rows are quicker to read
+			c.boxes.sorted = points.Listed(c.boxes.tree.Rows, order)
+			c.measures[0].x.Set = &c.boxes.sorted
+		}
 		return j.walkAll()
 	}
 	for start, size := 0, dense.EvenSize(rows.Len(), batchSize, c.route.Cols); start < rows.Len(); start += size {
@@ -49,7 +52,9 @@ func (j job[T, S, P]) runInTrees() error {
 			if err != nil {
 				return err
 			}
-			c.rows = dense.Listed(&order)
+			if c.rows = dense.Listed(&order); len(order) == rows.Len() {
+				c.boxes.order = &order
+			}
 		}
 		c.firstLine = start
 		if err := j.walkShards(shardSize, plant); err != nil {
@@ -63,6 +68,8 @@ func (j job[T, S, P]) runInTrees() error {
 func (c *Call[T]) orderAtHand() *[]int {
 	switch own := c.request.X.Tree(); {
 	case c.rows.List != nil || c.boxes.tree == nil:
+	case c.boxes.order != nil:
+		return c.boxes.order
 	case own != nil:
 		return &own.Order
 	case c.request.Gram && len(c.boxes.tree.Order) == c.rows.Len():
@@ -73,6 +80,9 @@ func (c *Call[T]) orderAtHand() *[]int {
 
 // walkAll walks the call's rows through its tree.
 func (j job[T, S, P]) walkAll() error {
+	if err := j.tryTree(); err != nil {
+		return err
+	}
 	r := &j.call.route
 	r.XTasks = dense.CeilDiv(j.call.rows.Len(), r.XSize)
 	return pool.Run(j.call.ctx, r.Workers, r.XTasks, j)

@@ -45,7 +45,7 @@ func TestBoxesAreChosenByTheDataAndSkipMostPairs(t *testing.T) {
 		{"a square", 2, uniform, 0.02, true},
 		{"a square, all within reach", 2, uniform, 1, false},
 		{"a far square", 2, func(_, _ int, r *rand.Rand) float64 { return 1e9 + r.Float64() }, 0.02, true},
-		{"a tiny square", 2, func(_, _ int, r *rand.Rand) float64 { return 1e-30 * r.Float64() }, 2e-32, true},
+		{"a tiny square", 2, func(_, _ int, r *rand.Rand) float64 { return 1e-60 * r.Float64() }, 2e-62, true},
 		{"a thin strip", 3, func(_, l int, r *rand.Rand) float64 { return r.Float64() * []float64{1e-6, 1, 1e-6}[l] }, 1e-3, true},
 		{"a square with NaN", 2, func(i, l int, r *rand.Rand) float64 { return r.Float64() * []float64{math.NaN(), 1}[min(i%97+l, 1)] }, 0.02, true},
 		{"a curve in 20 features", 20, func(i, l int, _ *rand.Rand) float64 { return math.Sin(float64(i*7919%n*(l+1)) / n) }, 0.02, true},

@@ -33,7 +33,9 @@ type climb[T asm.Float] struct {
 	diagonal []int
 	ownRows  dense.Span // holds all of own
 
-	blocks, refreshed int  // how many blocks the stripe has had, and had when its cutoffs were fetched
+	blocks, refreshed int // how many blocks the stripe has had, and had when its cutoffs were fetched
+	visited           int // how many points it has met
+	judged            bool
 	apart             bool // the stripes lie so far apart that one does not leave the next one's leaves in the cache
 }
 
@@ -85,6 +87,11 @@ func (w *walker[T]) climbWith(r *region) error {
 		if t.refreshIsDue(&w.call.needs.Search) {
 			w.refreshCutoffs(r)
 		}
+		if b := &w.call.boxes; b.trial != untried && !t.judged && t.visited > b.longWay+t.rows.Rows {
+			if err := w.judge(r); err != nil {
+				return err
+			}
+		}
 		if err := w.collectAll(r, w.nextLeaves(room[:0])); err != nil {
 			return err
 		}
@@ -100,9 +107,13 @@ func (w *walker[T]) findHomes(r *region) {
 		asm.Copy(t.test.Queries.From(0, left), panels.From(0, left).Strided, t.test.P, min(panels.Stride, n-left), false)
 	}
 	t.test.N, t.homes, t.own, t.ownRows, t.blocks = n, t.homes[:n], t.own[:0], dense.Span{Start: len(tree.Order)}, 0
+	t.visited, t.judged = 0, false
 	atHome := c.request.Gram && c.boxes.toward > 0
 	for j := 0; j < n && c.request.Gram; j++ {
-		row := tree.Place(r.wide.At(j))
+		row := r.wide.Start + j
+		if r.wide.List != &tree.Order {
+			row = tree.Place(r.wide.At(j))
+		}
 		if t.own = append(t.own, row); row < 0 {
 			atHome = false
 			continue
@@ -169,6 +180,7 @@ func (w *walker[T]) collectAll(r *region, nodes []int) error {
 func (w *walker[T]) collect(r *region, rows dense.Span) error {
 	t, tree, keep := &w.climb, w.call.boxes.tree, w.call.mask.keep
 	features := t.rows.Cols
+	t.visited += rows.Len()
 	for start := rows.Start; start < rows.End; start += tree.LeafSize {
 		if len(t.ids)+tree.LeafSize > t.rows.Rows {
 			if err := w.deliverLeaves(r); err != nil {

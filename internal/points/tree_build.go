@@ -213,7 +213,7 @@ func (p *Planter[T]) widest(keys []uint64, node int) (feature int, origin, scale
 			feature, origin, scale, most = l, first, T(1/spread), weighted
 		}
 	}
-	if !(scale > 0 && scale <= math.MaxFloat32) {
+	if !(scale > 0 && float64(scale) <= math.MaxFloat64) {
 		scale = 1
 	}
 	return feature, origin, scale

@@ -12,40 +12,31 @@ import (
 	"github.com/simdkern/simdkern/internal/scratch"
 )
 
-// Findings go on pages, since growing one slice would copy it with the collector waiting.
-type page[T asm.Float] struct {
-	next       *page[T]
-	used, runs int
-	cols       [pageSize]int
-	values     [pageSize]T
-	// Each run of matches in one line has the line's number times 2¹⁰, plus its length.
-	heads [pageSize]uint32
+// A finding is a match, in a line of its band.
+type finding[T asm.Float] struct {
+	col   int
+	value T
+	line  int32
 }
 
-const (
-	pageSize   = 1020
-	lengthBits = 10
-)
+// Findings go on pages, since growing one slice would copy it with the collector waiting.
+type page[T asm.Float] struct {
+	next     *page[T]
+	used     int
+	findings [127]finding[T]
+}
 
 type pageList[T asm.Float] struct{ first, last *page[T] }
 
 var allFindings, allPages scratch.Recycler
 
-// withRoom returns the last page, which is a new one if the last was full.
-func (l *pageList[T]) withRoom() *page[T] {
-	if l.last == nil || l.last.used == pageSize {
+func (l *pageList[T]) add(f finding[T]) {
+	if l.last == nil || l.last.used == len(l.last.findings) {
 		fresh := scratch.Reuse[T, page[T]](&allPages)
 		l.join(pageList[T]{fresh, fresh})
 	}
-	return l.last
-}
-
-// endRun makes a run of the matches that have been written after the used ones.
-func (p *page[T]) endRun(line, length int) {
-	if length > 0 {
-		p.heads[p.runs] = uint32(line<<lengthBits | length)
-		p.runs, p.used = p.runs+1, p.used+length
-	}
+	l.last.findings[l.last.used] = f
+	l.last.used++
 }
 
 func (l *pageList[T]) join(other pageList[T]) {
@@ -54,14 +45,6 @@ func (l *pageList[T]) join(other pageList[T]) {
 		*l = other
 	case other.first != nil:
 		l.last.next, l.last = other.first, other.last
-	}
-}
-
-func (l *pageList[T]) free() {
-	for l.first != nil {
-		p := l.first
-		l.first, p.used, p.runs, p.next = p.next, 0, 0, nil
-		scratch.Recycle[T](&allPages, p)
 	}
 }
 
@@ -78,8 +61,13 @@ type foundBand[T asm.Float] struct {
 }
 
 func (f *findings[T]) free() {
-	for i := range f.bands {
-		f.bands[i].pages.free()
+	for _, band := range f.bands {
+		for p := band.pages.first; p != nil; {
+			next := p.next
+			p.used, p.next = 0, nil
+			scratch.Recycle[T](&allPages, p)
+			p = next
+		}
 	}
 	clear(f.bands)
 	f.bands = f.bands[:0]
@@ -90,8 +78,7 @@ func (f *findings[T]) free() {
 // assemble is a counting sort by row, on the workers.
 func (f *findings[T]) assemble(ctx context.Context, dst *Matches[T], rows int) error {
 	total := int(f.total.Load())
-	dst.Start, dst.Index, dst.Value = scratch.Resize(dst.Start, rows+1), scratch.Resize(dst.Index, total), scratch.Resize(dst.Value, total)
-	scratch.Fill(dst.Start, 0)
+	dst.resize(rows, total)
 	workers := pool.WorkersFor(4 * float64(total))
 	if err := pool.Run(ctx, workers, len(f.bands), assembly[T]{ctx, f.bands, *dst, false}); err != nil {
 		return err
@@ -114,7 +101,7 @@ type assembly[T asm.Float] struct {
 func (a assembly[T]) Do(task int) error {
 	arena, band := scratch.Get(), &a.bands[task]
 	defer arena.Free()
-	next, pieces := scratch.Take[int](arena, band.x.Len()), scratch.Filled(arena, band.x.Len(), 0)
+	next := scratch.Take[int](arena, band.x.Len())
 	for line := range next {
 		if next[line] = 0; a.placing {
 			next[line] = a.Start[band.x.At(line)]
@@ -124,30 +111,18 @@ func (a assembly[T]) Do(task int) error {
 		if err := a.ctx.Err(); err != nil {
 			return err
 		}
-		from := 0
-		for _, head := range p.heads[:p.runs] {
-			line, length := int(head>>lengthBits), int(head%(1<<lengthBits))
-			switch to := next[line]; {
-			case !a.placing:
-			case length == 1:
-				a.Index[to], a.Value[to] = p.cols[from], p.values[from]
-			default:
-				copy(a.Index[to:to+length], p.cols[from:])
-				copy(a.Value[to:to+length], p.values[from:])
+		for _, f := range p.findings[:p.used] {
+			if a.placing {
+				a.Index[next[f.line]], a.Value[next[f.line]] = f.col, f.value
 			}
-			if next[line], from = next[line]+length, from+length; a.placing {
-				pieces[line]++
-			}
+			next[f.line]++
 		}
 	}
-	if a.placing {
-		band.pages.free() // while they are in this worker's cache
-	}
 	for line, end := range next {
-		if row := band.x.At(line); !a.placing {
-			a.Start[row+1] = end
-		} else if pieces[line] > 1 { // each run is in order
+		if row := band.x.At(line); a.placing {
 			sortByColumn(a.Index[a.Start[row]:end], a.Value[a.Start[row]:end], arena)
+		} else {
+			a.Start[row+1] = end
 		}
 	}
 	return nil

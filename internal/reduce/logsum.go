@@ -25,8 +25,10 @@ func LogSumExp[T asm.Float](ctx context.Context, r *pairs.Request[T], dst []T) e
 		sink.depth = -math.Log(negligibleShare[T]() / float64(r.Y.N))
 		need.Horizon = pairs.Horizon{Sign: -1, Score: sink.depth - c.Nearest(), Blank: math.Inf(-1)}
 	}
-	c.Plan(need)
-	return pairs.Run(c, sink, &logSums)
+	return c.PlanAndRun(func() error {
+		c.Plan(need)
+		return pairs.Run(c, sink, &logSums)
+	})
 }
 
 // negligibleShare is how much of a sum's size its skipped terms may add up to.

@@ -40,13 +40,15 @@ func multiplyStrip[T asm.Float](ctx context.Context, r *pairs.Request[T], dst as
 		defer arena.Free()
 		need.Horizon = sink.findHorizon(c, arena)
 	}
-	sink.axis = c.Plan(need).Axis
-	if c.Symmetric() {
-		if done, err := multiplySymmetric(ctx, r, dst, v); done || err != nil {
-			return err
+	return c.PlanAndRun(func() error {
+		sink.axis = c.Plan(need).Axis
+		if c.Symmetric() {
+			if done, err := multiplySymmetric(ctx, r, dst, v); done || err != nil {
+				return err
+			}
 		}
-	}
-	return pairs.Run(c, sink, &products)
+		return pairs.Run(c, sink, &products)
+	})
 }
 
 func productNeeds[T asm.Float](c *pairs.Call[T], cols int) pairs.Needs {

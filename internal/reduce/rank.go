@@ -42,11 +42,12 @@ func Rank[T asm.Float](ctx context.Context, r *pairs.Request[T], index []int, va
 		rank.Filter, rank.scoreSign = pairs.OnMeasures, T(sign*c.Trend())
 		rank.stretch, rank.slack = c.Window()
 	}
-	route := c.Plan(rank.needs(c))
-	if rank.suitsLanes(route, r.Y.N, c.Boxed()) {
-		return pairs.Run(c, laneLists[T]{ranking: rank}, &allLaneLists)
-	}
-	return pairs.Run(c, heaps[T]{ranking: rank}, &allHeaps)
+	return c.PlanAndRun(func() error {
+		if route := c.Plan(rank.needs(c)); rank.suitsLanes(route, r.Y.N, c.Boxed()) {
+			return pairs.Run(c, laneLists[T]{ranking: rank}, &allLaneLists)
+		}
+		return pairs.Run(c, heaps[T]{ranking: rank}, &allHeaps)
+	})
 }
 
 // filters reports whether a search had better filter on the measure.

@@ -136,6 +136,12 @@ func (r *ranking[T]) again(band *pairs.Band[T], rows []int, reached []T) error {
 		band.Thresholds(reached, band.Arena)
 		second.Filter, second.thresholds = pairs.BeforeMap, reached
 	}
-	c.Plan(second.needs(c))
-	return pairs.Run(c, heaps[T]{ranking: second}, &allHeaps)
+	need := second.needs(c)
+	if r.stretch == 0 || slices.Contains(reached, T(math.Inf(1))) {
+		need.Horizon = pairs.Horizon{} // no box can be ruled out, and ties are quicker to turn away in order
+	}
+	return c.PlanAndRun(func() error {
+		c.Plan(need)
+		return pairs.Run(c, heaps[T]{ranking: second}, &allHeaps)
+	})
 }

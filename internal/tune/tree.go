@@ -26,6 +26,8 @@ type Trees struct {
 	LevelCycles float64
 	// Penalty is how much more a pair costs in a walk of the tree than in the plain loop.
 	Penalty float64
+	// FewQueries is the number below which a climb costs no less, since its lanes are idle.
+	FewQueries float64
 	// CallBytes bounds what a call prepares for itself, beside the list of kept columns.
 	CallBytes int
 }
@@ -33,7 +35,7 @@ type Trees struct {
 // Tree is the table in use. Only tests and benchmarks change it, and not during a call.
 var Tree = Trees{
 	MostFeatures: 64, Stripe: 16, SumStripe: 32, Band: 256, Rows: 128, SumRows: 192, MatchRows: 1024, Tests: 48, ListPerLane: 24,
-	LevelCycles: 12, Penalty: 2, CallBytes: 200 << 20,
+	LevelCycles: 12, Penalty: 2, FewQueries: 2.5, CallBytes: 200 << 20,
 }
 
 // PlantCycles estimates the cost of a tree of n points.
@@ -46,6 +48,11 @@ func (t *Trees) Visits(wanted, dimension float64) float64 {
 	whole := min(int(dimension), 60)
 	corners := float64(uint64(1)<<whole) * (1 + dimension - float64(whole)) // about 2 to the dimension
 	return 40*corners + wanted*min(corners, 1+dimension*dimension/math.Sqrt(math.Sqrt(wanted+1)))
+}
+
+// LongWay returns after how many of a tree's points a climb is judged. More queries can afford to let the cutoffs settle for longer.
+func (t *Trees) LongWay(queries, points int) int {
+	return int(float64(points) * min(max(float64(queries)/2048, 1.0/64), 1.0/6))
 }
 
 // DimensionOfCluster returns the dimension at which a stripe visits as many points as it does if it must visit a cluster of some size.
