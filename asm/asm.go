@@ -28,6 +28,8 @@ type (
 	Tile[T Float] = purego.Tile[T]
 	// Lists is [purego.Lists].
 	Lists[T Float] = purego.Lists[T]
+	// BoxTest is [purego.BoxTest].
+	BoxTest[T Float] = purego.BoxTest[T]
 	// Term is [purego.Term].
 	Term = purego.Term
 	// Axis is [purego.Axis].

@@ -52,14 +52,17 @@ type (
 
 func catalogueOf[T kern.Float]() catalogue[T] {
 	return catalogue[T]{
-		vectorFamily:  vectorOperations[T](),
-		rowFamily:     rowOperations[T](),
-		pairFamily:    pairOperations[T](),
-		kernelFamily:  kernelOperations[T](),
-		productFamily: productOperations[T](),
-		blasFamily:    blasOperations[T](),
-		squareFamily:  squareOperations[T](),
-		nystromFamily: nystromOperations[T](),
+		vectorFamily:    vectorOperations[T](),
+		rowFamily:       rowOperations[T](),
+		pairFamily:      pairOperations[T](),
+		kernelFamily:    kernelOperations[T](),
+		productFamily:   productOperations[T](),
+		blasFamily:      blasOperations[T](),
+		squareFamily:    squareOperations[T](),
+		nystromFamily:   nystromOperations[T](),
+		treeFamily:      treeOperations[T](),
+		embeddingFamily: embeddingOperations[T](),
+		gradientFamily:  gradientOperations[T](),
 	}
 }
 
@@ -67,7 +70,7 @@ var operations = func() map[string]operation {
 	all := map[string]operation{}
 	register(all, "f64", catalogueOf[float64]())
 	register(all, "f32", catalogueOf[float32]())
-	register(all, "f64", catalogue[float64]{solverFamily: solverOperations})
+	register(all, "f64", catalogue[float64]{solverFamily: solverOperations, processFamily: {"likelihood": likelihood}})
 	register(all, "f64", lapackOperations)
 	return all
 }()

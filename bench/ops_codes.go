@@ -17,29 +17,23 @@ import (
 // The options of a search among embeddings: its data, and the percentage of y that Where keeps.
 var embeddingOptions = []string{"anisotropic", "fashion", "keep99", "keep1"}
 
-var embeddingFamily = &family{nkp, false, nil, nil, nil}
+var embeddingFamily = &family{nkp, false, nil, nil, [][]int{{1, 20_000, 96}, {300, 20_000, 96}}}
 
-func init() {
-	allOptions = append(allOptions, embeddingOptions...)
-	register(operations, "f64", embeddingOperations[float64]())
-	register(operations, "f32", embeddingOperations[float32]())
-	scientificModules, faissModules = append(scientificModules, "embeddings"), append(faissModules, "embeddings_faiss")
-	sections = append(sections, section{"embeddings", "Searches with many features",
-		"Ten neighbours. `lookup` takes plain rows, and `lookupindex` a ready `Index`. `anisotropic` data have clusters, " +
-			"a common mean, uneven norms and a few huge features. `fashion` is Fashion-MNIST, rotated so that it is not 8-bit " +
-			"already; it needs Debian's `dataset-fashion-mnist`. `keep1` has `Where` keep 1%.", embeddingRows()})
-}
+var embeddingSection = section{"embeddings", "Searches with many features",
+	"Ten neighbours. `lookup` takes plain rows, and `lookupindex` a ready `Index`. `anisotropic` data have clusters, " +
+		"a common mean, uneven norms and a few huge features. `fashion` is Fashion-MNIST, rotated so that it is not 8-bit " +
+		"already; it needs Debian's `dataset-fashion-mnist`. `keep1` has `Where` keep 1%.", embeddingRows()}
 
-func embeddingOperations[T kern.Float]() catalogue[T] {
-	return catalogue[T]{embeddingFamily: {
+func embeddingOperations[T kern.Float]() descriptions[T] {
+	return descriptions[T]{
 		"lookup":      lookup(func(y kern.Points[T]) kern.Points[T] { return y }),
 		"lookupindex": lookup(kern.Index[T]),
-	}}
+	}
 }
 
 func embeddingRows() []row {
 	rows := slices.Concat(
-		both("lookup:1000:100000:128", "lookup:1000:100000:128:anisotropic", "lookupindex:1:100000:768"),
+		both("lookup:1000:100000:128", "lookup:1000:100000:128:anisotropic"),
 		only("lookupindex:f32:1:100000:768:anisotropic", "lookupindex:f32:4:100000:768", "lookupindex:f32:16:100000:768",
 			"lookupindex:f32:100:100000:768", "lookupindex:f32:1000:100000:768:anisotropic", "lookup:f32:1:100000:768",
 			"lookup:f32:16:100000:768", "lookup:f32:100:100000:768"))

@@ -29,13 +29,6 @@ var gradientSection = section{"gradients", "Gradients",
 		versus("gradx:20000:20000:3", "rbfmul:20000:20000:3"),
 		only("likelihood:f64:3000:8"))}
 
-func init() {
-	register(operations, "f64", catalogue[float64]{gradientFamily: gradientOperations[float64](), processFamily: {"likelihood": likelihood}})
-	register(operations, "f32", catalogue[float32]{gradientFamily: gradientOperations[float32]()})
-	sections = append(sections, gradientSection)
-	scientificModules = append(scientificModules, "gradients")
-}
-
 func gradientOperations[T kern.Float]() descriptions[T] {
 	return descriptions[T]{"maternscales": stored[T](maternWithScales, 2), "gradparams": gradParams[T], "gradx": gradX[T]}
 }

@@ -40,8 +40,8 @@ type reply struct {
 
 // The modules in peers/ that each interpreter loads. Several may have peers for one operation.
 var (
-	scientificModules = []string{"scientific", "decompositions"}
-	faissModules      = []string{"with_faiss"}
+	scientificModules = []string{"scientific", "decompositions", "trees", "embeddings", "gradients"}
+	faissModules      = []string{"with_faiss", "embeddings_faiss"}
 )
 
 // startPeers starts those whose interpreters the flags name.

@@ -54,10 +54,12 @@ func variants(base string, options ...string) (rows []row) {
 
 var sections = []section{
 	{"headline", "Headline",
-		"One typical shape for each kind of job. `topk` finds ten neighbours, `rbfmul` is K·v, and `nystrom` fits k " +
+		"One typical shape for each kind of job. `topk` finds ten neighbours, `lookupindex` does so in a ready `Index`, and `allknn` for " +
+			"every point of a set, tree and all. `rbfmul` is K·v, and `nystrom` fits k " +
 			"landmarks and computes the features of all n points.",
 		both("gemm:2048:2048:2048", "sqdist:4000:4000:32", "rbf:4000:4000:3", "rbf:4000:4000:32", "softmax:4096:1000",
-			"nearest:100000:256:32", "topk:1000:100000:128", "rbfmul:20000:20000:32", "nystrom:20000:1000:32")},
+			"nearest:100000:256:32", "topk:1000:100000:128", "lookupindex:1:100000:768", "allknn:200000:3",
+			"rbfmul:20000:20000:32", "nystrom:20000:1000:32")},
 	{"dense", "Products and kernel matrices",
 		"`attention` is `SoftmaxMul` with p columns of values. With `alloc`, this library allocates its result, and " +
 			"the peers may still write into a ready buffer.",
@@ -70,6 +72,9 @@ var sections = []section{
 			"minmask:4096:1000", "minmask:400000:10", "center:4000:4000")},
 	{"nearest", "Nearest centres and few queries", "",
 		both("nearest:1000000:16:3", "nearest:30000:50:11", "topk:37:30000:96", "topk:1:100000:768")},
+	treeSection,
+	embeddingSection,
+	gradientSection,
 	{"vectors", "Vectors, on one core", "The exp of tphakala/simd is good to about five digits, and this library's to 2 ULP.",
 		both("dot:8", "dot:100", "dot:1000", "axpy:100", "axpy:1000", "exp:1000", "vcosine:384", "vdist:384", "norm:384")},
 	{"gonumx", "gonum with gonumx",

@@ -28,7 +28,7 @@ var (
 	callOptions    = []string{"alloc", "serial", "expanded", "direct"}
 	backendOptions = []string{"purego", "avx2", "avx512", "neon"}
 
-	allOptions = slices.Concat(dataOptions, layoutOptions, pointsOptions, gramOptions, callOptions, backendOptions)
+	allOptions = slices.Concat(dataOptions, layoutOptions, pointsOptions, gramOptions, embeddingOptions, callOptions, backendOptions)
 	precisions = []string{"f64", "f32"}
 )
 

@@ -6,8 +6,6 @@ import (
 	"github.com/simdkern/simdkern/gen/simd"
 )
 
-func init() { groups = append(groups, codeRoutines) }
-
 var codeRoutines = simd.Group{Name: "codes", Routines: []simd.Routine{
 	projection("Project", "[CodePanel][k]T", fromRows),
 	projection("ProjectColumns", "[k][CodePanel]T", fromColumns),

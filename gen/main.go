@@ -33,6 +33,8 @@ var groups = []simd.Group{
 	listRoutines,
 	biasRoutines,
 	boxRoutines,
+	codeRoutines,
+	pairedRoutines,
 	gradientRoutines,
 	algebraRoutines,
 	factorRoutines,

@@ -2,8 +2,6 @@ package main
 
 import "github.com/simdkern/simdkern/gen/simd"
 
-func init() { groups = append(groups, pairedRoutines) }
-
 var pairedRoutines = simd.Group{Name: "paired", Routines: []simd.Routine{
 	{Signature: "PairedDistances(out [lanes]T, x, y [lanes]*[to]T, from, to int)", Body: pairedDistances},
 	{Signature: "PairedProducts(xy, xx, yy [lanes]T, x, y [lanes]*[to]T, from, to int)", Body: pairedProducts},

@@ -77,9 +77,6 @@ func (c *Call[T]) unlistForCodes(shape *Shape, need *Needs) {
 	}
 }
 
-// surveyCodes readies a planned call's codes.
-func (c *Call[T]) surveyCodes() error { return nil }
-
 // startCodes readies a walker for a band, in memory that lasts until the band's end.
 func (w *walker[T]) startCodes() {
 	if c := w.call; c.route.Coding.Pays() {

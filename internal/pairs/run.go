@@ -53,7 +53,7 @@ func (c *Call[T]) survey() error {
 			return err
 		}
 	}
-	return cmp.Or(c.surveyCodes(), c.ctx.Err())
+	return c.ctx.Err()
 }
 
 // sinks is the recycled memory for the sinks of a call, or for the one of a task.
