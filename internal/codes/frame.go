@@ -9,7 +9,6 @@ package codes
 import (
 	"cmp"
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/simdkern/simdkern/asm"
@@ -96,8 +95,7 @@ func sample[T asm.Float](from Source[T], at dense.Places, features int, arena *s
 	n := min(at.Len(), tune.Active.Search.Codes.Sample)
 	points, squares, sorted := scratch.Matrix[T](arena, n, features), scratch.Take[T](arena, n), scratch.Take[T](arena, n)
 	for i := range n {
-		place, _ := bits.Mul64(uint64(i)*0x9e3779b97f4a7c15, uint64(at.Len())) // multiples of the golden ratio
-		from.CopyFeatures(points.Row(i, features), at.At(int(place)), 0)
+		from.CopyFeatures(points.Row(i, features), at.At(dense.Drawn(i, at.Len())), 0)
 		squares[i] = asm.SqNorm(points.Row(i, features))
 	}
 	sorted = slices.DeleteFunc(append(sorted[:0], squares...), func(s T) bool { return !(s > 0 && float64(s) <= math.MaxFloat64) })

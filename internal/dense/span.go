@@ -1,6 +1,9 @@
 package dense
 
-import "sort"
+import (
+	"math/bits"
+	"sort"
+)
 
 // A Span is the range [Start, End).
 type Span struct{ Start, End int }
@@ -58,6 +61,12 @@ func (p Places) Below(bound int) int {
 		return max(0, min(bound, p.End)-p.Start)
 	}
 	return sort.SearchInts((*p.List)[p.Start:p.End], bound)
+}
+
+// Drawn returns the place that a draw of a fixed sample gives among n. Any run of draws covers them evenly.
+func Drawn(draw, n int) int {
+	place, _ := bits.Mul64(uint64(draw)*0x9e3779b97f4a7c15, uint64(n))
+	return int(place)
 }
 
 // CeilDiv returns n/unit, rounded up.

@@ -48,6 +48,8 @@ func (c *Call[T]) listPays(need *Needs) bool {
 	column, gather := (float64(c.rows.Len())*c.Cycles()+4*float64(y.P))*numbers, tune.Where.GatherCycles
 	if !y.Storage().Contiguous() {
 		gather += tune.Where.StrewnCycles * float64(y.P)
+	} else if c.rows.Len() > t.ScanRows { // the tile cannot read a list where it lies, nor prefetch it
+		gather += tune.Where.RowCycles * float64(y.P) * numbers
 	}
 	hiding := float64(c.rows.Len()) * t.Cycles.Store * numbers
 	return y.Storage() == points.Scattered || share*(column+gather) < column+hiding
@@ -76,7 +78,7 @@ func keptShare(keep []bool) float64 {
 	}
 	count := 0
 	for draw := range draws {
-		count += int(asBytes(keep)[points.Drawn(draw, len(keep))])
+		count += int(asBytes(keep)[dense.Drawn(draw, len(keep))])
 	}
 	return float64(count) / draws
 }

@@ -147,9 +147,9 @@ func (c *Call[T]) shareWithin(threshold T) float64 {
 	sample, measures := scratch.Matrix[T](c.arena, others, features.End), scratch.Take[T](c.arena, others)
 	for query := range queries {
 		for draw := range others {
-			m.y.CopyFeatures(sample.Row(draw, features.End), c.cols.At(points.Drawn(100+query*others+draw, c.cols.Len())), 0)
+			m.y.CopyFeatures(sample.Row(draw, features.End), c.cols.At(dense.Drawn(100+query*others+draw, c.cols.Len())), 0)
 		}
-		asm.Scan(m.term, measures, m.x.Point(c.rows.At(points.Drawn(query, c.rows.Len())), features, c.arena), sample, m.weights)
+		asm.Scan(m.term, measures, m.x.Point(c.rows.At(dense.Drawn(query, c.rows.Len())), features, c.arena), sample, m.weights)
 		for _, measure := range measures {
 			if !(T(c.boxes.toward)*measure > threshold) {
 				within++

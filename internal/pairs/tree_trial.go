@@ -5,7 +5,6 @@ import (
 
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/dense"
-	"github.com/simdkern/simdkern/internal/points"
 	"github.com/simdkern/simdkern/internal/scratch"
 	"github.com/simdkern/simdkern/internal/tune"
 )
@@ -61,7 +60,7 @@ func (j job[T, S, P]) tryTree() error {
 	crowded := 0
 	for draw := range stripes {
 		w.arena.Release(0)
-		lines := dense.Upto(n).Piece(points.Drawn(draw+1, n/width)*width, width)
+		lines := dense.Upto(n).Piece(dense.Drawn(draw+1, n/width)*width, width)
 		own.band = Band[T]{c, w.arena, c.rows.Part(lines), lines.Shift(c.firstLine)}
 		j.start(&own.started[0], &own.band)
 		if errors.Is(w.walk(own.band.X, c.cols, &own.started[0].intake), errCrowded) {
@@ -80,7 +79,7 @@ func (w *walker[T]) judge(r *region) error {
 	const draws = 64
 	t.test.Nodes, t.judged = scratch.Take[int](w.arena, draws), true
 	for draw := range draws {
-		t.test.Nodes[draw] = tree.Leaves + points.Drawn(draw, tree.Leaves)
+		t.test.Nodes[draw] = tree.Leaves + dense.Drawn(draw, tree.Leaves)
 	}
 	w.refreshCutoffs(r)
 	switch share := float64(asm.Reach(&t.test)) / draws; {

@@ -2,7 +2,6 @@ package points
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/simdkern/simdkern/asm"
@@ -11,14 +10,8 @@ import (
 	"github.com/simdkern/simdkern/internal/tune"
 )
 
-// Drawn returns the place that a draw of a fixed sample gives among n. Any run of draws covers them evenly.
-func Drawn(draw, n int) int {
-	place, _ := bits.Mul64(uint64(draw)*0x9e3779b97f4a7c15, uint64(n))
-	return int(place)
-}
-
-// FewFeatures is the number up to which points are taken to spread in every direction.
-const FewFeatures = 4
+// fewFeatures is the number up to which points are taken to spread in every direction.
+const fewFeatures = 4
 
 // Dimension estimates in how many directions some points spread out, near one another: 1 for points on a curve.
 //
@@ -27,7 +20,7 @@ const FewFeatures = 4
 // Clusters that lie far apart count as the directions in which a tree would meet as many points as one holds.
 func (s *Set[T]) Dimension(at dense.Places) float64 {
 	const queries, neighbours, largest, apart = 16, 8, 2048, 3
-	if s.P <= FewFeatures || at.Len() < 4*neighbours {
+	if s.P <= fewFeatures || at.Len() < 4*neighbours {
 		return float64(s.P)
 	}
 	arena := scratch.Get()
@@ -35,7 +28,7 @@ func (s *Set[T]) Dimension(at dense.Places) float64 {
 	sample := scratch.Matrix[T](arena, min(at.Len()/2, largest), s.P)
 	distances := scratch.Take[T](arena, min(at.Len()/2, largest))
 	for draw := range distances {
-		s.CopyFeatures(sample.Row(draw, s.P), at.At(Drawn(draw, at.Len())), 0)
+		s.CopyFeatures(sample.Row(draw, s.P), at.At(dense.Drawn(draw, at.Len())), 0)
 	}
 	logs, count, near := 0.0, 0.0, 0.0
 	for query := range queries {

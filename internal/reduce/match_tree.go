@@ -78,7 +78,8 @@ func (m *treeMatch[T]) Finish(band *pairs.Band[T]) error {
 
 // Take sorts the columns once for all the lines, which then read off their matches in order.
 func (m *treeMatch[T]) Take(b *pairs.Block[T]) error {
-	ids, order := b.Y.Spell(nil), []int(nil)
+	var order []int
+	ids := b.Y.Spell(nil)
 	if m.counts == nil {
 		order = ascending(ids, b.Arena)
 	} else {

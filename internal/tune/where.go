@@ -6,6 +6,8 @@ var Where = struct {
 	MostKept float64
 	// GatherCycles is the cost of listing and fetching a point, and StrewnCycles that of each feature that lies apart.
 	GatherCycles, StrewnCycles float64
+	// RowCycles is that of each 64 bytes of a row that is copied for the tile.
+	RowCycles float64
 	// LongestList bounds the memory of the list.
 	LongestList int
-}{LongestList: 4 << 20, MostKept: 0.75, GatherCycles: 8, StrewnCycles: 4}
+}{LongestList: 4 << 20, MostKept: 0.75, GatherCycles: 8, StrewnCycles: 4, RowCycles: 8}
