@@ -22,6 +22,7 @@ import (
 var titles = map[string]string{
 	"gemm": "Matrix product", "sqdist": "Squared distances", "rbf": "RBF", "softmax": "Softmax",
 	"nearest": "Nearest", "topk": "Top 10", "rbfmul": "RBF·v", "nystrom": "Nyström",
+	"lookupindex": "Top 10 in an Index", "allknn": "All 10-NN",
 	"mul": "Mul", "cholesky": "Cholesky", "lu": "LU", "solve": "Solve", "qr": "QR", "inverse": "Inverse",
 	"eigensym": "EigenSym", "svd": "Singular values",
 }
