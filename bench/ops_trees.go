@@ -15,7 +15,7 @@ var treeSection = section{"trees", "Few features",
 		"`allwithin` about 50 within a radius. `treequery` asks a ready `Index` 10,000 times for ten neighbours of one query, and " +
 		"a ready tree for those of the whole batch, on one core. `shortmul` and `shortdensity` are K·v and log densities with about " +
 		"2,000 points within reach of each, against the same calls with every point within reach.",
-	append(both("allknn:200000:2", "allknn:100000:8", "allwithin:200000:2:alloc", "treequery:1000000:3"),
+	append(both("allknn:200000:2", "allknn:100000:8", "allwithin:200000:2", "allwithin:200000:2:alloc", "treequery:1000000:3"),
 		row{name: "allknn:f64:2000000:3"},
 		row{"shortmul:f64:100000:3", "rbfmul:f64:100000:100000:3:gram"}, row{"shortdensity:f64:100000:3", "density:f64:100000:100000:3:gram"}),
 }

@@ -68,7 +68,9 @@ func (w *walker[T]) climbAll(x dense.Places) error {
 func (w *walker[T]) climbWith(r *region) error {
 	t := &w.climb
 	w.prepareStripe(r)
-	w.findHomes(r)
+	if w.findHomes(r); t.apart && len(t.homes) == 1 {
+		w.call.boxes.tree.FetchAround(t.homes[0])
+	}
 	if err := w.collectAll(r, t.homes); err != nil {
 		return err
 	}

@@ -95,6 +95,20 @@ func (t *Tree[T]) Descend(nodes []int, queries asm.Strided[T], far bool) {
 	}
 }
 
+// FetchAround asks for what a lone query in a node will most likely read: the boxes near it and on its way up, and the nearest rows.
+func (t *Tree[T]) FetchAround(node int) {
+	const nearBoxes, nearRows = 4, 2 // levels
+	p := t.Rows.Cols
+	if rows := t.RowsOf(max(node>>nearRows, 1)); rows.Len() <= t.LeafSize<<nearRows {
+		asm.FetchLeaf(t.Rows.Data[rows.Start*p:rows.End*p], t.Order[rows.Start:rows.End])
+	}
+	for up := 0; up < 2*nearBoxes && node>>up > 1; up++ {
+		count := 1 << max(nearBoxes-up, 1)
+		first := node >> up &^ (count - 1)
+		asm.FetchLeaf(t.Boxes[2*p*first:min(2*p*(first+count), len(t.Boxes))], nil)
+	}
+}
+
 // Listed returns some rows as the points whose original indices are in a list.
 // The set can be read only at runs of that very list.
 func Listed[T asm.Float](rows dense.Matrix[T], list *[]int) Set[T] {
