@@ -13,9 +13,9 @@ import (
 
 // withShortSpans lets a few hundred points use each block twice, with so many numbers for the rounds that run at once.
 func withShortSpans(t *testing.T, mergeLimit int) {
-	table, symmetric := tune.Active, tune.Symmetric
-	t.Cleanup(func() { tune.Active, tune.Symmetric = table, symmetric })
-	tune.Symmetric.ShortSpan, tune.Symmetric.ColumnCycles, tune.Active.Pairs.MergeLimit, tune.Active.Grain = 1, 0, mergeLimit, 100
+	table, symmetric := tune.Active, tune.Active.Symmetric
+	t.Cleanup(func() { tune.Active, tune.Active.Symmetric = table, symmetric })
+	tune.Active.Symmetric.ShortSpan, tune.Active.Symmetric.ColumnCycles, tune.Active.Pairs.MergeLimit, tune.Active.Grain = 1, 0, mergeLimit, 100
 }
 
 func TestGramProduct(t *testing.T) {

@@ -15,18 +15,18 @@ import (
 
 // inTrees runs body with trees that cost nothing, so that small calls take them. With shards, a call has room for a few hundred points.
 func inTrees(shards bool, body func()) {
-	defer func(own tune.Trees) { tune.Tree = own }(tune.Tree)
-	tune.Tree.LevelCycles, tune.Tree.Penalty, tune.Tree.Band = 0, 0, 64
-	defer func(own int) { tune.Where.LongestList = own }(tune.Where.LongestList)
+	defer func(own tune.Tree) { tune.Active.Tree = own }(tune.Active.Tree)
+	tune.Active.Tree.LevelCycles, tune.Active.Tree.Penalty, tune.Active.Tree.Band = 0, 0, 64
+	defer func(own int) { tune.Active.Where.LongestList = own }(tune.Active.Where.LongestList)
 	if shards {
-		tune.Tree.CallBytes, tune.Where.LongestList = 40<<10, 650
+		tune.Active.Tree.CallBytes, tune.Active.Where.LongestList = 40<<10, 650
 	}
 	body()
 }
 
 func withoutTrees(body func()) {
-	defer func(own tune.Trees) { tune.Tree = own }(tune.Tree)
-	tune.Tree.MostFeatures = 0
+	defer func(own tune.Tree) { tune.Active.Tree = own }(tune.Active.Tree)
+	tune.Active.Tree.MostFeatures = 0
 	body()
 }
 

@@ -36,13 +36,13 @@ func TestACallPlantsWithinItsMemory(t *testing.T) {
 	if testing.Short() {
 		t.Skip("needs points that are large against the scratch memory")
 	}
-	defer func(own tune.Trees) { tune.Tree = own }(tune.Tree)
+	defer func(own tune.Tree) { tune.Active.Tree = own }(tune.Active.Tree)
 	const n, walking = 150_000, 1 << 20
-	tune.Tree.CallBytes = 4 << 20 // a whole tree would take twice that
+	tune.Active.Tree.CallBytes = 4 << 20 // a whole tree would take twice that
 	x, y := kern.View(n/10, 3, oracle.Normal[float64](1, n/10*3)), kern.View(n, 3, oracle.Normal[float64](2, n*3))
 	best := kern.Neighbors[float64]{Index: make([]int, n), Value: make([]float64, n)}
 	before := liveBytes()
-	if bytes := allocatedBy(func() { _ = kern.Pairwise(kern.Dist(), x, y).SmallestInto(t.Context(), &best, 5) }); bytes > uint64(tune.Tree.CallBytes+walking) {
+	if bytes := allocatedBy(func() { _ = kern.Pairwise(kern.Dist(), x, y).SmallestInto(t.Context(), &best, 5) }); bytes > uint64(tune.Active.Tree.CallBytes+walking) {
 		t.Errorf("the call allocates %d bytes", bytes)
 	}
 	if kept := liveBytes() - before; kept > 128<<10 {
@@ -89,8 +89,8 @@ func TestAQueryOfATreeDoesNotAllocate(t *testing.T) {
 }
 
 func TestPlantingAndClimbingCanBeCancelled(t *testing.T) {
-	defer func(own tune.Trees) { tune.Tree = own }(tune.Tree)
-	tune.Tree.LevelCycles, tune.Tree.Penalty, tune.Tree.CallBytes = 0, 0, 20<<10
+	defer func(own tune.Tree) { tune.Active.Tree = own }(tune.Active.Tree)
+	tune.Active.Tree.LevelCycles, tune.Active.Tree.Penalty, tune.Active.Tree.CallBytes = 0, 0, 20<<10
 	x := kern.View(500, 2, oracle.Normal[float64](1, 1000))
 	for name, call := range treeCalls(x, x) {
 		var want []float64

@@ -41,15 +41,15 @@ func (c *Call[T]) listPays(need *Needs) bool {
 	if need.Measures || slices.ContainsFunc(c.program.Measures, func(m formula.Measure) bool { return m.Base == formula.Custom }) {
 		return true
 	}
-	if need.Search.Sign != 0 && share >= tune.Where.MostKept || share*float64(y.N) > float64(tune.Where.LongestList) {
+	if need.Search.Sign != 0 && share >= tune.Active.Where.MostKept || share*float64(y.N) > float64(tune.Active.Where.LongestList) {
 		return false
 	}
 	numbers := float64(asm.SizeOf[T]()) / 64
-	column, gather := (float64(c.rows.Len())*c.Cycles()+4*float64(y.P))*numbers, tune.Where.GatherCycles
+	column, gather := (float64(c.rows.Len())*c.Cycles()+4*float64(y.P))*numbers, tune.Active.Where.GatherCycles
 	if !y.Storage().Contiguous() {
-		gather += tune.Where.StrewnCycles * float64(y.P)
+		gather += tune.Active.Where.StrewnCycles * float64(y.P)
 	} else if c.rows.Len() > t.ScanRows { // the tile cannot read a list where it lies, nor prefetch it
-		gather += tune.Where.RowCycles * float64(y.P) * numbers
+		gather += tune.Active.Where.RowCycles * float64(y.P) * numbers
 	}
 	hiding := float64(c.rows.Len()) * t.Cycles.Store * numbers
 	return y.Storage() == points.Scattered || share*(column+gather) < column+hiding

@@ -43,7 +43,7 @@ func (c *Call[T]) Boxed() bool { return c.boxes.used }
 // MayBeBoxed reports whether the formula is a function of one distance, so that a tree might serve it.
 func (c *Call[T]) MayBeBoxed() bool {
 	m, y := &c.measures[0], &c.request.Y
-	if c.boxes.refused || len(c.measures) > 1 || m.Base != formula.SqDist && m.Base != formula.Manhattan || y.P == 0 || y.P > tune.Tree.MostFeatures || y.N >= asm.MaxPlaces {
+	if c.boxes.refused || len(c.measures) > 1 || m.Base != formula.SqDist && m.Base != formula.Manhattan || y.P == 0 || y.P > tune.Active.Tree.MostFeatures || y.N >= asm.MaxPlaces {
 		return false
 	}
 	return c.boxes.tree != nil || c.plantingCycles() < c.allCycles()/2
@@ -55,7 +55,7 @@ func (c *Call[T]) allCycles() float64 {
 
 // plantingCycles is the cost of sorting both sides.
 func (c *Call[T]) plantingCycles() float64 {
-	return tune.Tree.PlantCycles(c.cols.Len()+c.rows.Len(), c.request.Y.P)
+	return tune.Active.Tree.PlantCycles(c.cols.Len()+c.rows.Len(), c.request.Y.P)
 }
 
 // planBoxes decides whether the call walks a tree, and if so sets its route.
@@ -74,7 +74,7 @@ func (c *Call[T]) planBoxes(need *Needs) bool {
 	if !pays {
 		return false
 	}
-	if b.tree == nil && c.keep != nil && len(c.keep) <= tune.Where.LongestList {
+	if b.tree == nil && c.keep != nil && len(c.keep) <= tune.Active.Where.LongestList {
 		c.listColumns()
 	}
 	if b.tree == nil && c.cols.Len() == 0 || need.Search.Sign == 0 && !c.keptAreFinite() {
@@ -93,7 +93,7 @@ func (c *Call[T]) planBoxes(need *Needs) bool {
 // boxesPay estimates how many points each query meets in a tree, and reports
 // whether that beats meeting all. It lets go of an index's tree if a new one is better.
 func (c *Call[T]) boxesPay(need *Needs, share float64) (visits float64, pays bool) {
-	t, b, y := &tune.Tree, &c.boxes, &c.request.Y
+	t, b, y := &tune.Active.Tree, &c.boxes, &c.request.Y
 	kept, planting, all := share*float64(y.N), c.plantingCycles()*share, c.allCycles()*share
 	if b.tree != nil && share < 0.5 && planting < all/8 {
 		b.tree = nil
@@ -203,7 +203,7 @@ func (c *Call[T]) readyBoxes(need *Needs) {
 
 // routeBoxes gives each query a lane, and each task some bands against all of Y.
 func (c *Call[T]) routeBoxes(need *Needs, visits float64) {
-	t, r, n := &tune.Tree, &c.route, c.rows.Len()
+	t, r, n := &tune.Active.Tree, &c.route, c.rows.Len()
 	*r = Route{Axis: asm.Columns, Slab: precision.Slab, Chunk: precision.Chunk, Rows: t.Rows, Cols: t.Stripe, YSize: max(c.cols.Len(), 1), Parts: 1}
 	switch {
 	case need.Search.Sign == 0:

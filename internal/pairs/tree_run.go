@@ -17,11 +17,11 @@ import (
 func (j job[T, S, P]) runInTrees() error {
 	c := j.call
 	if c.boxes.tree != nil {
-		if c.useTree(c.boxes.tree); c.rows.Len() <= tune.Tree.Band || c.rows.List != nil {
+		if c.useTree(c.boxes.tree); c.rows.Len() <= tune.Active.Tree.Band || c.rows.List != nil {
 			return j.walkAll()
 		}
 	}
-	budget, pointBytes := tune.Tree.CallBytes, points.PlantingBytes(c.request.Y.P*asm.SizeOf[T]())
+	budget, pointBytes := tune.Active.Tree.CallBytes, points.PlantingBytes(c.request.Y.P*asm.SizeOf[T]())
 	rows, shardSize, batchSize := c.rows, c.cols.Len(), budget/4/pointBytes
 	if j.sharded = c.boxes.tree == nil && c.request.Y.N > budget*3/4/pointBytes; j.sharded {
 		shardSize = dense.EvenSize(shardSize, budget/2/pointBytes, 1)

@@ -48,7 +48,7 @@ func (j job[T, S, P]) tryTree() error {
 		return nil // cutoffs that never move were known to the plan
 	}
 	n, width := c.rows.Len(), c.route.Cols
-	b.tried, b.longWay = true, tune.Tree.LongWay(n, len(b.tree.Order))
+	b.tried, b.longWay = true, tune.Active.Tree.LongWay(n, len(b.tree.Order))
 	if n <= stripes*width {
 		b.trial = inEarnest
 		return nil

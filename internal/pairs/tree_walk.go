@@ -50,7 +50,7 @@ func (w *walker[T]) climbAll(x dense.Places) error {
 	t.rows = dense.Matrix[T]{Rows: route.Rows, Cols: features, Data: scratch.Take[T](w.arena, route.Rows*features), Stride: features}
 	t.ids, t.homes, t.own, t.diagonal = scratch.Take[int](w.arena, route.Rows)[:0], scratch.Take[int](w.arena, width), scratch.Take[int](w.arena, width), scratch.Take[int](w.arena, width)[:0]
 	// Each round of tests takes its nodes at least one level down, and leaves four children of each at most.
-	t.stack = scratch.Take[int](w.arena, (4*tune.Tree.Tests+1)*(tree.Depth()+2))
+	t.stack = scratch.Take[int](w.arena, (4*tune.Active.Tree.Tests+1)*(tree.Depth()+2))
 	t.apart = 8*c.rows.Len() < len(tree.Order)
 	t.set = points.Listed(t.rows, &t.ids)
 	t.side, w.leaves = side[T]{Set: &t.set, features: features}, &t.side
@@ -143,7 +143,7 @@ func (b *boxing[T]) homeOf(leaf int) int { return leaf >> max(bits.Len(uint(leaf
 func (w *walker[T]) nextLeaves(leaves []int) []int {
 	t, b := &w.climb, &w.call.boxes
 	var room [64]int
-	rest, firstLeaf := max(len(t.stack)-tune.Tree.Tests, 0), b.tree.Leaves
+	rest, firstLeaf := max(len(t.stack)-tune.Active.Tree.Tests, 0), b.tree.Leaves
 	t.test.Nodes = t.stack[rest:]
 	passed := room[:copy(room[:], t.test.Nodes[:asm.Reach(&t.test)])]
 	stack := t.stack[:rest]

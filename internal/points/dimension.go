@@ -48,7 +48,7 @@ func (s *Set[T]) Dimension(at dense.Places) float64 {
 	if logs == 0 {
 		return float64(s.P)
 	}
-	return min(count/logs, float64(s.P), tune.Tree.DimensionOfCluster(near/float64(queries*len(distances))*float64(at.Len())))
+	return min(count/logs, float64(s.P), tune.Active.Tree.DimensionOfCluster(near/float64(queries*len(distances))*float64(at.Len())))
 }
 
 // leastPositive puts the positive values in a sorted list, as far as they beat its entries.

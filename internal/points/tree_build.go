@@ -17,11 +17,11 @@ const MaxInTree = 1<<pointBits - 1
 // inTree returns the points as an index whose bound is a tree, if that suits them.
 func (s *Set[T]) inTree() (Set[T], bool) {
 	all := dense.Run(dense.Upto(s.N))
-	if s.N == 0 || s.N > MaxInTree || s.P == 0 || s.P > tune.Tree.MostFeatures {
+	if s.N == 0 || s.N > MaxInTree || s.P == 0 || s.P > tune.Active.Tree.MostFeatures {
 		return *s, false
 	}
 	dimension := s.Dimension(all)
-	if !tune.Tree.SuitsIndex(s.N, s.P, dimension) {
+	if !tune.Active.Tree.SuitsIndex(s.N, s.P, dimension) {
 		return *s, false
 	}
 	var planter Planter[T]
@@ -101,7 +101,7 @@ func (p *Planter[T]) sort(ctx context.Context, s *Set[T], at dense.Places, weigh
 	if p.source = p.Rows.Strided(); inPlace {
 		p.source = s.Rows(at, dense.Upto(s.P), nil)
 	}
-	workers := pool.WorkersFor(tune.Tree.PlantCycles(n, s.P))
+	workers := pool.WorkersFor(tune.Active.Tree.PlantCycles(n, s.P))
 	if err := p.number(workers, inPlace); err != nil {
 		return err
 	}

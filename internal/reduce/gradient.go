@@ -55,7 +55,7 @@ func (d *differentiation[T]) end() {
 
 func (d *differentiation[T]) needs() pairs.Needs {
 	cycles := d.Gradient.Cycles - d.Program().Cycles + tune.Active.Cycles.Arithmetic + float64(len(d.Slopes)*d.x.P)
-	return pairs.Needs{WholeRows: true, Measures: true, Ordered: true, Rows: tune.Gradient.Rows, Cycles: cycles}
+	return pairs.Needs{WholeRows: true, Measures: true, Ordered: true, Rows: tune.Active.Gradient.Rows, Cycles: cycles}
 }
 
 // A patch is a rectangle of a block.
@@ -120,7 +120,7 @@ func (d *differentiation[T]) take(b *pairs.Block[T], sink gradientSink[T]) {
 
 func (d *differentiation[T]) add(p patch[T], sink gradientSink[T]) {
 	m, n := p.shape()
-	arena, t := p.block.Arena, &tune.Gradient
+	arena, t := p.block.Arena, &tune.Active.Gradient
 	// With few enough rows, no register sums more than a chunk.
 	room := min(t.PatchBytes, tune.Active.Pairs.ScratchBytes/d.Slots) / asm.SizeOf[T]()
 	if m <= precision.Chunk && m*n <= max(room, t.FewPairs) {
@@ -197,7 +197,7 @@ func addTimes(factor float64, x, y []float64) {
 // inSlabs yields the features in the pieces that are worked on at once, until the call stops.
 func (d *differentiation[T]) inSlabs(features int) func(yield func(dense.Span) bool) {
 	return func(yield func(dense.Span) bool) {
-		for l, size := 0, tune.Gradient.Features; l < features && (l == 0 || !d.Stopped()); l += size {
+		for l, size := 0, tune.Active.Gradient.Features; l < features && (l == 0 || !d.Stopped()); l += size {
 			if !yield(dense.Upto(features).Piece(l, size)) {
 				return
 			}

@@ -27,7 +27,7 @@ type scaling[T asm.Float] struct {
 
 func (d *differentiation[T]) scalingOf(which int) scaling[T] {
 	s := scaling[T]{Measure: &d.Measures[which]}
-	count := max(len(s.Scales), min(d.x.P, tune.Gradient.Features))
+	count := max(len(s.Scales), min(d.x.P, tune.Active.Gradient.Features))
 	if s.Base == formula.Chord {
 		s.highs, s.lows = d.HalfTurns(which)
 	}

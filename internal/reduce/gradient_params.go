@@ -58,10 +58,10 @@ func (s *paramsGradient[T]) Take(b *pairs.Block[T]) error {
 func (s *paramsGradient[T]) addPatch(p patch[T]) bool {
 	var room [usualSlots]asm.Strided[T]
 	arena, axis := p.block.Arena, asm.Columns
-	if m, n := p.shape(); m < min(n, tune.Gradient.FewRows) || n < min(m, asm.ShapeOf[T]().Lanes) {
+	if m, n := p.shape(); m < min(n, tune.Active.Gradient.FewRows) || n < min(m, asm.ShapeOf[T]().Lanes) {
 		axis = asm.Rows
 	}
-	recent, byFeature := scratch.Filled(arena, s.count, 0.0), scratch.Take[T](arena, tune.Gradient.Features)
+	recent, byFeature := scratch.Filled(arena, s.count, 0.0), scratch.Take[T](arena, tune.Active.Gradient.Features)
 	slots := s.slots(p, s.weights.of(p), recent, room[:])
 	for which := range s.Slopes {
 		slope, before := &s.Slopes[which], arena.Mark()

@@ -76,7 +76,7 @@ func (r *ranking[T]) suitsLanes(route *pairs.Route, columns int, boxed bool) boo
 	t := &tune.Active.Search
 	lanes := asm.ShapeOf[T]().Lanes
 	if boxed { // most entries that a tree leaves get into some list
-		return r.Keeps <= tune.Tree.ListPerLane*lanes
+		return r.Keeps <= tune.Active.Tree.ListPerLane*lanes
 	}
 	return route.Axis == asm.Columns && route.Bound == pairs.NoBound && columns < asm.MaxPlaces &&
 		(r.Keeps == 1 || r.Keeps <= t.LongestList && route.YSize <= t.LaneColumns*lanes)

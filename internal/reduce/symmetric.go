@@ -30,12 +30,12 @@ func multiplySymmetric[T asm.Float](ctx context.Context, r *pairs.Request[T], ds
 	n, size := r.X.N, spanSize[T](r.X.N)
 	t := tournament[T]{v: v, spans: dense.CeilDiv(n, size), size: size, dst: dst}
 	need := pairs.Needs{WholeRows: true, Rows: tune.Active.Pairs.LineRows, LineBytes: 16 * (v.Cols + 2), Ordered: true}
-	if t.spans < tune.Symmetric.FewestSpans || size > tune.Active.Pairs.ScratchBytes/need.LineBytes {
+	if t.spans < tune.Active.Symmetric.FewestSpans || size > tune.Active.Pairs.ScratchBytes/need.LineBytes {
 		return false, nil
 	}
 	c := pairs.Begin(ctx, r)
 	defer c.End()
-	if float64(v.Cols)*tune.Symmetric.ColumnCycles > c.Cycles() {
+	if float64(v.Cols)*tune.Active.Symmetric.ColumnCycles > c.Cycles() {
 		return false, nil
 	}
 	route := c.Plan(need)
@@ -50,7 +50,7 @@ func multiplySymmetric[T asm.Float](ctx context.Context, r *pairs.Request[T], ds
 
 // spanSize leaves so few spans that a total can take a term from each in T.
 func spanSize[T asm.Float](n int) int {
-	t := &tune.Symmetric
+	t := &tune.Active.Symmetric
 	size := max(min(max(n/t.EnoughSpans, t.ShortSpan), t.LongSpan), dense.CeilDiv(n, precision.LongChunk))
 	return dense.RoundUp(size, asm.ShapeOf[T]().Panel)
 }

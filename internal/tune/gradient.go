@@ -1,7 +1,7 @@
 package tune
 
-// Gradient tunes the gradients, on every kind of CPU.
-var Gradient = struct {
+// Gradient tunes the gradients.
+type Gradient struct {
 	// Features is how many features of a patch's points are copied at once.
 	Features int
 	// PatchBytes is the size of each of the blocks of values that a patch works in.
@@ -12,4 +12,6 @@ var Gradient = struct {
 	FewRows int
 	// Rows is the height of a block, at which copying its points hardly counts.
 	Rows int
-}{Features: 64, PatchBytes: 128 << 10, FewPairs: 8, FewRows: 8, Rows: 144}
+}
+
+var commonGradient = Gradient{Features: 64, PatchBytes: 128 << 10, FewPairs: 8, FewRows: 8, Rows: 144}

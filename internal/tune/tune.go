@@ -21,14 +21,18 @@ type Table struct {
 	// ScanRows is how few points on one side make packing the other cost more than it saves.
 	ScanRows int
 
-	Cycles Cycles
-	Pairs  Pairs
-	Search Search
-	Gemm   Gemm
-	Rows   Rows
-	Linalg Linalg
-	BLAS   BLAS
-	LAPACK LAPACK
+	Cycles    Cycles
+	Pairs     Pairs
+	Search    Search
+	Tree      Tree
+	Where     Where
+	Symmetric Symmetric
+	Gradient  Gradient
+	Gemm      Gemm
+	Rows      Rows
+	Linalg    Linalg
+	BLAS      BLAS
+	LAPACK    LAPACK
 }
 
 // ManyCores is how many workers a sum is cut for when its bits must not depend on their real number.
@@ -167,7 +171,7 @@ var common = Table{
 		StreamBytes: 24 << 20, HiddenCycles: 16, MirrorCycles: 24, MirrorRows: 96,
 		ExpandFeatures: 12, ExpandPoints: 16, ExpandProducts: 1 << 21,
 	},
-	Search: commonSearch,
+	Search: commonSearch, Tree: commonTree, Where: commonWhere, Symmetric: commonSymmetric, Gradient: commonGradient,
 	Gemm: Gemm{
 		OneCallProducts: 1 << 17, StripRows: 48, AliasBytes: 4 << 10, GatherPanels: 16, PackedCols: 2048, ScannedCols: 1 << 13,
 		TaskBytes: 2 << 20, AmpleTask: 1 << 15, PartialsLimit: 1 << 19, ScanCycles: 4, ScanStepCycles: 1.5, NarrowStepCycles: 0.75,
