@@ -31,20 +31,20 @@ void allknn(const T *x, long n, long p, long k, uint32_t *index, T *distances) {
     }
 }
 
-// allwithin keeps each point's matches, unsorted and with their squared distances.
+// allwithin keeps the matches in a list for each thread, unsorted and with their squared distances.
 template <class T, int Features>
 void allwithin(const T *x, long n, long p, T radius, T *counts) {
     using Matches = std::vector<std::pair<uint32_t, T>>;
     const Cloud<T> cloud{x, n, p};
     const Tree<T, Features> tree(p, cloud, {16});
-    std::vector<Matches> all(n);
 #pragma omp parallel
     {
-        Matches found;
+        Matches found, all;
+        all.reserve(32 * n);
 #pragma omp for schedule(dynamic, 256)
         for (long i = 0; i < n; i++) {
             counts[i] = tree.radiusSearch(x + i * p, radius * radius, found, {32, 0, false});
-            all[i] = found;
+            all.insert(all.end(), found.begin(), found.end());
         }
     }
 }
