@@ -205,9 +205,12 @@ func (c *Call[T]) readyBoxes(need *Needs) {
 func (c *Call[T]) routeBoxes(need *Needs, visits float64) {
 	t, r, n := &tune.Active.Tree, &c.route, c.rows.Len()
 	*r = Route{Axis: asm.Columns, Slab: precision.Slab, Chunk: precision.Chunk, Rows: t.Rows, Cols: t.Stripe, YSize: max(c.cols.Len(), 1), Parts: 1}
+	if need.Search.Sign == 0 || asm.ShapeOf[T]().Lanes >= t.WideLanes && !c.queriesLieApart() {
+		r.Cols = t.WideStripe
+	}
 	switch {
 	case need.Search.Sign == 0:
-		r.Rows, r.Cols = t.SumRows, t.SumStripe
+		r.Rows = t.SumRows
 	case need.Search.Keeps == 0:
 		r.Rows = t.MatchRows
 	}
@@ -216,6 +219,9 @@ func (c *Call[T]) routeBoxes(need *Needs, visits float64) {
 	r.Band = min(r.Band, dense.RoundUp(n/16+1, r.Cols), dense.RoundUp(int(64*tune.Active.Grain/lineCycles)+1, r.Cols))
 	r.XSize, r.XTasks, r.Workers = r.Band, dense.CeilDiv(n, r.Band), pool.WorkersFor(lineCycles*float64(n))
 }
+
+// queriesLieApart reports whether they are so few that neighbouring ones share hardly any leaves.
+func (c *Call[T]) queriesLieApart() bool { return 8*c.rows.Len() < c.cols.Len() }
 
 // useTree makes a tree the one that the call walks.
 func (c *Call[T]) useTree(tree *points.Tree[T]) {

@@ -51,7 +51,7 @@ func (w *walker[T]) climbAll(x dense.Places) error {
 	t.ids, t.homes, t.own, t.diagonal = scratch.Take[int](w.arena, route.Rows)[:0], scratch.Take[int](w.arena, width), scratch.Take[int](w.arena, width), scratch.Take[int](w.arena, width)[:0]
 	// Each round of tests takes its nodes at least one level down, and leaves four children of each at most.
 	t.stack = scratch.Take[int](w.arena, (4*tune.Active.Tree.Tests+1)*(tree.Depth()+2))
-	t.apart = 8*c.rows.Len() < len(tree.Order)
+	t.apart = c.queriesLieApart()
 	t.set = points.Listed(t.rows, &t.ids)
 	t.side, w.leaves = side[T]{Set: &t.set, features: features}, &t.side
 	for left, mark := 0, w.arena.Mark(); left < x.Len(); left += route.Cols {

@@ -9,8 +9,8 @@ import (
 type Tree struct {
 	// MostFeatures is the number beyond which a split says too little of a distance.
 	MostFeatures int
-	// Stripe is how many queries of a search walk together, and SumStripe how many of a sum.
-	Stripe, SumStripe int
+	// Stripe is how many queries climb together. WideStripe replaces it for a sum, and for registers of WideLanes.
+	Stripe, WideStripe, WideLanes int
 	// Band is how many queries share the start and the finish of a sink.
 	Band int
 	// Rows is how many points a search measures before it looks at its cutoffs again, and SumRows how many a sum takes at once.
@@ -33,7 +33,7 @@ type Tree struct {
 }
 
 var commonTree = Tree{
-	MostFeatures: 64, Stripe: 16, SumStripe: 32, Band: 256, Rows: 128, SumRows: 192, MatchRows: 1024, Tests: 48, ListPerLane: 24,
+	MostFeatures: 64, Stripe: 16, WideStripe: 32, WideLanes: 8, Band: 256, Rows: 128, SumRows: 192, MatchRows: 1024, Tests: 48, ListPerLane: 24,
 	LevelCycles: 12, Penalty: 2, FewQueries: 2.5, CallBytes: 200 << 20,
 }
 
