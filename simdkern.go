@@ -6,7 +6,7 @@
 //   - [github.com/simdkern/simdkern/f64] and [github.com/simdkern/simdkern/f32]:
 //     vector functions, Gemv and Gemm on slices.
 //   - [github.com/simdkern/simdkern/nystrom]: low-rank approximation of a kernel matrix.
-//   - [github.com/simdkern/simdkern/gonumx]: a BLAS that speeds up gonum programs.
+//   - [github.com/simdkern/simdkern/gonumx]: a BLAS and a LAPACK that speed up gonum programs.
 //
 // This package holds the two things that they share: the back end and the
 // number of workers.
