@@ -43,10 +43,9 @@ func (c *Call[T]) Boxed() bool { return c.boxes.used }
 // MayBeBoxed reports whether the formula is a function of one distance, so that a tree might serve it.
 func (c *Call[T]) MayBeBoxed() bool {
 	m, y := &c.measures[0], &c.request.Y
-	if c.boxes.refused || len(c.measures) > 1 || m.Base != formula.SqDist && m.Base != formula.Manhattan || y.P == 0 || y.P > tune.Active.Tree.MostFeatures || y.N >= asm.MaxPlaces {
-		return false
-	}
-	return c.boxes.tree != nil || c.plantingCycles() < c.allCycles()/2
+	oneDistance := len(c.measures) == 1 && (m.Base == formula.SqDist || m.Base == formula.Manhattan)
+	fits := 0 < y.P && y.P <= tune.Active.Tree.MostFeatures && y.N < asm.MaxPlaces
+	return oneDistance && fits && !c.boxes.refused && (c.boxes.tree != nil || c.plantingCycles() < c.allCycles()/2)
 }
 
 func (c *Call[T]) allCycles() float64 {

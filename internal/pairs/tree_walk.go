@@ -8,7 +8,6 @@ import (
 	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/formula"
 	"github.com/simdkern/simdkern/internal/points"
-	"github.com/simdkern/simdkern/internal/pool"
 	"github.com/simdkern/simdkern/internal/scratch"
 	"github.com/simdkern/simdkern/internal/tune"
 )
@@ -39,6 +38,9 @@ type climb[T asm.Float] struct {
 	apart             bool // the stripes lie so far apart that one does not leave the next one's leaves in the cache
 }
 
+// mostTests is how many nodes a round of tests has room for.
+const mostTests = 64
+
 // climbAll gives the sink the entries of a band that the boxes cannot rule out.
 func (w *walker[T]) climbAll(x dense.Places) error {
 	c, t, route := w.call, &w.climb, &w.call.route
@@ -48,9 +50,10 @@ func (w *walker[T]) climbAll(x dense.Places) error {
 		Queries: asm.Strided[T]{Data: scratch.Take[T](w.arena, features*width), Stride: width}, Cutoffs: scratch.Take[T](w.arena, width),
 	}
 	t.rows = dense.Matrix[T]{Rows: route.Rows, Cols: features, Data: scratch.Take[T](w.arena, route.Rows*features), Stride: features}
-	t.ids, t.homes, t.own, t.diagonal = scratch.Take[int](w.arena, route.Rows)[:0], scratch.Take[int](w.arena, width), scratch.Take[int](w.arena, width), scratch.Take[int](w.arena, width)[:0]
+	list := func(room int) []int { return scratch.Take[int](w.arena, room)[:0] }
+	t.ids, t.homes, t.own, t.diagonal = list(route.Rows), list(width), list(width), list(width)
 	// Each round of tests takes its nodes at least one level down, and leaves four children of each at most.
-	t.stack = scratch.Take[int](w.arena, (4*tune.Active.Tree.Tests+1)*(tree.Depth()+2))
+	t.stack = list((4*tune.Active.Tree.Tests + 1) * (tree.Depth() + 2))
 	t.apart = c.queriesLieApart()
 	t.set = points.Listed(t.rows, &t.ids)
 	t.side, w.leaves = side[T]{Set: &t.set, features: features}, &t.side
@@ -84,7 +87,7 @@ func (w *walker[T]) climbWith(r *region) error {
 	for up := bits.Len(uint(t.homes[0])) - 2; up >= 0; up-- {
 		t.stack = append(t.stack, t.homes[0]>>up^1)
 	}
-	var room [64]int
+	var room [mostTests]int
 	for len(t.stack) > 0 && !w.call.failed.Load() {
 		if t.refreshIsDue(&w.call.needs.Search) {
 			w.refreshCutoffs(r)
@@ -142,8 +145,8 @@ func (b *boxing[T]) homeOf(leaf int) int { return leaf >> max(bits.Len(uint(leaf
 // the grandchildren, and appends the leaves that are not in a home, the nearest first.
 func (w *walker[T]) nextLeaves(leaves []int) []int {
 	t, b := &w.climb, &w.call.boxes
-	var room [64]int
-	rest, firstLeaf := max(len(t.stack)-tune.Active.Tree.Tests, 0), b.tree.Leaves
+	var room [mostTests]int
+	rest, firstLeaf := max(len(t.stack)-min(tune.Active.Tree.Tests, mostTests), 0), b.tree.Leaves
 	t.test.Nodes = t.stack[rest:]
 	passed := room[:copy(room[:], t.test.Nodes[:asm.Reach(&t.test)])]
 	stack := t.stack[:rest]
@@ -160,91 +163,6 @@ func (w *walker[T]) nextLeaves(leaves []int) []int {
 	t.stack = stack
 	slices.Reverse(leaves)
 	return leaves
-}
-
-// collectAll collects the rows under some nodes. It asks for all of them first, so that the waits for memory overlap.
-func (w *walker[T]) collectAll(r *region, nodes []int) error {
-	tree := w.call.boxes.tree
-	for _, node := range nodes {
-		if rows := tree.RowsOf(node); w.climb.apart && rows.Len() <= tree.LeafSize {
-			asm.FetchLeaf(tree.Rows.Data[rows.Start*tree.Rows.Cols:rows.End*tree.Rows.Cols], tree.Order[rows.Start:rows.End])
-		}
-	}
-	for _, node := range nodes {
-		if err := w.collect(r, tree.RowsOf(node)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// collect copies some rows of the tree to the block, less those that Where hides. It delivers the block whenever that is full.
-func (w *walker[T]) collect(r *region, rows dense.Span) error {
-	t, tree, keep := &w.climb, w.call.boxes.tree, w.call.mask.keep
-	features := t.rows.Cols
-	t.visited += rows.Len()
-	for start := rows.Start; start < rows.End; start += tree.LeafSize {
-		if len(t.ids)+tree.LeafSize > t.rows.Rows {
-			if err := w.deliverLeaves(r); err != nil {
-				return err
-			}
-		}
-		leaf, top := rows.Piece(start, tree.LeafSize), len(t.ids)
-		if keep == nil {
-			copy(t.rows.Data[top*features:], tree.Rows.Data[leaf.Start*features:leaf.End*features])
-			t.ids = append(t.ids, tree.Order[leaf.Start:leaf.End]...)
-		} else {
-			for row := leaf.Start; row < leaf.End; row++ {
-				if j := tree.Order[row]; keep[j] {
-					copy(t.rows.Data[len(t.ids)*features:], tree.Rows.Data[row*features:][:features])
-					t.ids = append(t.ids, j)
-				}
-			}
-		}
-		if w.call.request.OffDiagonal && leaf.Start < t.ownRows.End && t.ownRows.Start < leaf.End {
-			t.noteDiagonal(leaf, top, tree.Order)
-		}
-	}
-	return nil
-}
-
-// noteDiagonal finds the queries among the rows of a leaf, which the block holds from its row top on.
-func (t *climb[T]) noteDiagonal(leaf dense.Span, top int, order []int) {
-	for col, own := range t.own {
-		if own < leaf.Start || own >= leaf.End {
-			continue
-		}
-		// Hidden points may have moved it up, or it may be one of them.
-		for row := min(top+own-leaf.Start, len(t.ids)-1); row >= top; row-- {
-			if t.ids[row] == order[own] {
-				t.diagonal = append(t.diagonal, row*len(t.own)+col)
-				break
-			}
-		}
-	}
-}
-
-// hideDiagonal gives the entries that pair a point with itself a value that counts for nothing.
-func (t *climb[T]) hideDiagonal(values asm.Strided[T], blank T) {
-	for _, entry := range t.diagonal {
-		*values.At(entry/len(t.own), entry%len(t.own)) = blank
-	}
-}
-
-// deliverLeaves sends the block through the pipeline, and empties it.
-func (w *walker[T]) deliverLeaves(r *region) error {
-	t, block := &w.climb, *r
-	if len(t.ids) == 0 {
-		return nil
-	}
-	block.tall = dense.Listed(&t.ids)
-	mark, err := w.arena.Mark(), pool.Poll(w.call.ctx)
-	if err == nil {
-		err = w.deliver(&block)
-	}
-	w.arena.Release(mark)
-	t.ids, t.diagonal, t.blocks = t.ids[:0], t.diagonal[:0], t.blocks+1
-	return err
 }
 
 // refreshIsDue reports whether the sink's cutoffs may have moved enough to be worth fetching.
