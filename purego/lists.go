@@ -35,12 +35,20 @@ const MaxPlaces = 0x7f800000
 //
 //go:noinline
 func ReadPlaces[T Float](dst []int, stride int, places []T) {
-	for i := range places {
-		if place := unsafe.Pointer(&places[i]); unsafe.Sizeof(places[i]) == 4 {
-			dst[i*stride] = int(*(*uint32)(place))
-		} else {
-			dst[i*stride] = int(*(*uint64)(place))
-		}
+	if memory := unsafe.Pointer(unsafe.SliceData(places)); unsafe.Sizeof(T(0)) == 4 {
+		spread(dst, stride, unsafe.Slice((*uint32)(memory), len(places)))
+	} else {
+		spread(dst, stride, unsafe.Slice((*uint64)(memory), len(places)))
+	}
+}
+
+func spread[E uint32 | uint64](dst []int, stride int, src []E) {
+	// Lists of one are the commonest, and cheap enough for this loop to show.
+	for ; stride == 1 && len(src) >= 4 && len(dst) >= 4; dst, src = dst[4:], src[4:] {
+		dst[0], dst[1], dst[2], dst[3] = int(src[0]), int(src[1]), int(src[2]), int(src[3])
+	}
+	for i, place := range src {
+		dst[i*stride] = int(place)
 	}
 }
 

@@ -103,7 +103,9 @@ func (w *walker[T]) walk(x, y dense.Places, intake *Intake[T]) error {
 	stripes.start(wide.Len(), route.Cols, scrambles && route.Axis == asm.Rows)
 	for mark := w.arena.Mark(); stripes.advance(); w.arena.Release(mark) {
 		packed := -1
-		w.nextWide = wide.Part(stripes.next)
+		if w.nextWide = wide.Part(stripes.next); w.nextWide.Len() == 0 && route.Axis == asm.Columns && x.List == nil {
+			w.nextWide = dense.Run(x.Shift(x.Len())) // the next band
+		}
 		for blocks.start(tall.Len(), route.Rows, scrambles && route.Axis == asm.Columns); blocks.advance(); {
 			r.axis, r.tall, r.wide, r.top, r.left = route.Axis, tall.Part(blocks.current), wide.Part(stripes.current), blocks.current.Start, stripes.current.Start
 			skipped := c.mask.hiddenColumns(&r)
