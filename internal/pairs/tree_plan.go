@@ -49,12 +49,17 @@ func (c *Call[T]) MayBeBoxed() bool {
 }
 
 func (c *Call[T]) allCycles() float64 {
-	return float64(c.rows.Len()) * float64(c.cols.Len()) * c.measures[0].cycles() * float64(asm.SizeOf[T]()) / 64
+	cycles := c.measures[0].cycles() + tune.Active.Cycles.Sift
+	return float64(c.rows.Len()) * float64(c.cols.Len()) * cycles * float64(asm.SizeOf[T]()) / 64
 }
 
 // plantingCycles is the cost of sorting both sides.
 func (c *Call[T]) plantingCycles() float64 {
-	return tune.Active.Tree.PlantCycles(c.cols.Len()+c.rows.Len(), c.request.Y.P)
+	n := c.cols.Len()
+	if !c.request.Gram {
+		n += c.rows.Len()
+	}
+	return tune.Active.Tree.PlantCycles(n, c.request.Y.P)
 }
 
 // planBoxes decides whether the call walks a tree, and if so sets its route.
