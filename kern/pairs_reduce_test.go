@@ -109,7 +109,7 @@ func testRanking[T kern.Float](t *testing.T) {
 		var best kern.Neighbors[T]
 		turn := 0
 		eachReductionCase(t, special, func(c reductionCase[T]) {
-			for _, k := range []int{1, []int{0, 3, 10, 10, 70}[turn%5]} {
+			for _, k := range []int{1, []int{0, 3, 10, 100, 70}[turn%5]} {
 				turn++
 				sign, into := T(1), c.SmallestInto
 				if turn%3 == 0 {

@@ -168,7 +168,7 @@ func testPairAlone[T kern.Float](t *testing.T) {
 		x, y := terrainOf[T](land, rng.Uint64(), s.n, s.p), terrainOf[T](land, rng.Uint64(), s.k, s.p)
 		table := tabulate(t, kern.Pairwise(kernel, x, y))
 		for _, batch := range []int{s.n, 1, min(2+rng.IntN(15), s.n)} {
-			first, k, kind := rng.IntN(s.n-batch+1), []int{1, 1, 3, 10, 40, s.k}[rng.IntN(6)], rng.IntN(3)*rng.IntN(storageKinds)
+			first, k, kind := rng.IntN(s.n-batch+1), []int{1, 1, 3, 10, 40, 90, s.k}[rng.IntN(7)], rng.IntN(3)*rng.IntN(storageKinds)
 			what := fmt.Sprintf("%v on %s %v, %d queries, storage %d", kernel, land.name, s, batch, kind)
 			backends.WithWorkers(1+rng.IntN(5), func() {
 				table.check(t, what, kern.Pairwise(kernel, stored(x.Slice(first, first+batch, 0, s.p), kind*3), stored(y, kind)), first, k)

@@ -116,7 +116,7 @@ func testTreeSearches[T kern.Float](t *testing.T) {
 		var table searchTable[T]
 		withoutTrees(func() { table = tabulate(t, c.whole()) })
 		table.sees = c.sees
-		k := []int{1, 1, 3, 10, 10, 40, c.y.Rows}[rng.IntN(7)]
+		k := []int{1, 1, 3, 10, 10, 40, 200, c.y.Rows}[rng.IntN(8)]
 		backends.WithWorkers(1+rng.IntN(4), func() {
 			inTrees(c.shards, func() { table.check(t, c.what, c.pairs(), 0, k) })
 		})

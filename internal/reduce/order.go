@@ -2,7 +2,9 @@ package reduce
 
 import (
 	"math/bits"
+	"slices"
 
+	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/scratch"
 )
 
@@ -34,4 +36,32 @@ func ascending(cols []int, arena *scratch.Arena) []int {
 		order, other = other, order
 	}
 	return order
+}
+
+// compare orders entries, the best first.
+func compare(a, b entry) int { return a.after(b) - b.after(a) }
+
+// arrange moves the entries of the ranks in a span to their places, with the better ones before them.
+// It is a quicksort that skips the other ranks. No two entries are equal.
+func arrange(entries []entry, ranks dense.Span) {
+	for patience := 48; len(entries) > 8 && patience > 0; patience-- {
+		n := len(entries)
+		three := [3]entry{entries[n/5], entries[n/2], entries[n-n/4]}
+		slices.SortFunc(three[:], compare)
+		better := 0
+		for i, e := range entries { // this has no branch to mispredict
+			entries[i] = entries[better]
+			entries[better] = e
+			better += three[1].after(e)
+		}
+		if ranks.End <= better {
+			entries = entries[:better]
+			continue
+		}
+		if ranks.Start < better {
+			arrange(entries[:better], ranks)
+		}
+		entries, ranks = entries[better:], ranks.Shift(-better)
+	}
+	slices.SortFunc(entries, compare)
 }

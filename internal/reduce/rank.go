@@ -66,8 +66,16 @@ func (r *ranking[T]) needs(c *pairs.Call[T]) pairs.Needs {
 	return pairs.Needs{
 		WholeRows: true, Rows: t.Pairs.LineRows, Cycles: t.Cycles.Sift + min(heapCycles/float64(k), t.Search.FillCycles/2), Search: r.Search,
 		Horizon:   pairs.Horizon{Sign: r.Sign, Blank: math.NaN()},
-		LineBytes: r.Keeps * int(unsafe.Sizeof(entry{})), MaxParts: max(min(parts, c.PartsFor(r.Keeps), k/r.Keeps/t.Search.Settled), 1),
+		LineBytes: r.room() * int(unsafe.Sizeof(entry{})), MaxParts: max(min(parts, c.PartsFor(r.Keeps), k/r.Keeps/t.Search.Settled), 1),
 	}
+}
+
+// room returns how many entries a line of [heaps] has. The very longest lists stay heaps, whose sorting can be cancelled.
+func (r *ranking[T]) room() int {
+	if tune.Active.Search.LongHeap <= r.Keeps && r.Keeps <= 8*stopEvery {
+		return 2 * r.Keeps
+	}
+	return r.Keeps
 }
 
 // suitsLanes reports whether each point's best entries had better stay sorted in

@@ -105,9 +105,8 @@ func (r *ranking[T]) sortRow(row int, arena *scratch.Arena) bool {
 	for rank := range entries {
 		entries[rank] = entry{keyOf(float64(T(r.Sign) * value[rank])), index[rank]}
 	}
-	order := func(a, b entry) int { return a.after(b) - b.after(a) }
-	if !slices.IsSortedFunc(entries, order) {
-		slices.SortFunc(entries, order)
+	if !slices.IsSortedFunc(entries, compare) {
+		slices.SortFunc(entries, compare)
 		for rank, e := range entries {
 			index[rank], value[rank] = e.Index, T(r.Sign)*T(e.score())+0
 		}

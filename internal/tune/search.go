@@ -17,6 +17,8 @@ type Search struct {
 	// FillCycles is the cost of each entry of a heap, until it has seen Settled candidates for each and few get in.
 	FillCycles float64
 	Settled    int
+	// LongHeap is the length from which arrivals had better wait and be selected from.
+	LongHeap int
 	// LongestList is the most entries that stay sorted in a lane.
 	LongestList int
 	// LaneColumns is the number of columns, for each lane of a register, from which the heaps' quicker filter wins.
@@ -55,7 +57,7 @@ type Codes struct {
 
 var commonSearch = Search{
 	FilterCycles: 1000, SurvivorCycles: 40, GatherCycles: 12, StrewnCycles: 2, ReadCycles: 7, PackCycles: 3, FewSurvivors: 8, FillCycles: 512, Settled: 64,
-	LongestList: 32, LaneColumns: 2048,
+	LongHeap: 80, LongestList: 32, LaneColumns: 2048,
 	Codes: Codes{
 		Sample: 64, Large: 8, LeastFeatures: 24, Speeds: [...]float64{0.25, 2.8, 1.4, 4}, CodeCycles: 5, TermCycles: 8,
 		StartCycles: 4000, QueryCycles: 2, FitCycles: 200, Looseness: 2, Gain: 1.25, WideQueries: 64, Stripes: 192, Straggling: 0.1,
