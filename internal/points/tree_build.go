@@ -108,14 +108,14 @@ func (p *Planter[T]) sort(ctx context.Context, s *Set[T], at dense.Places, weigh
 	// The top levels are split one after another, until there are subtrees enough for the workers.
 	top := 1
 	for ; 2*top <= p.Leaves && (top < 4*workers && workers > 1 || n/top > pointsPerTask); top *= 2 {
-		if err := pool.Run(ctx, workers, top, each(func(task int) { p.split(top + task) })); err != nil {
+		if err := pool.Run(ctx, workers, top, pool.Func(func(task int) { p.split(top + task) })); err != nil {
 			return err
 		}
 	}
-	if err := pool.Run(ctx, workers, top, each(func(task int) { p.splitAll(top + task) })); err != nil {
+	if err := pool.Run(ctx, workers, top, pool.Func(func(task int) { p.splitAll(top + task) })); err != nil {
 		return err
 	}
-	if err := pool.Run(ctx, workers, top, each(func(task int) { p.settle(top + task) })); err != nil {
+	if err := pool.Run(ctx, workers, top, pool.Func(func(task int) { p.settle(top + task) })); err != nil {
 		return err
 	}
 	for node := top - 1; node > 0 && p.boxed; node-- {
@@ -127,18 +127,11 @@ func (p *Planter[T]) sort(ctx context.Context, s *Set[T], at dense.Places, weigh
 // pointsPerTask keeps a task short enough to be cancelled soon.
 const pointsPerTask = 1 << 15
 
-type each func(task int)
-
-func (do each) Do(task int) error {
-	do(task)
-	return nil
-}
-
 // number gives each point a key, with those that are not finite last. It copies the points unless they can be read in place.
 func (p *Planter[T]) number(workers int, inPlace bool) error {
 	const notFinite = 1 << pointBits
 	all, features := dense.Upto(len(p.keys)), p.set.P
-	err := pool.Run(p.ctx, workers, dense.CeilDiv(all.End, pointsPerTask), each(func(task int) {
+	err := pool.Run(p.ctx, workers, dense.CeilDiv(all.End, pointsPerTask), pool.Func(func(task int) {
 		piece := all.Piece(task*pointsPerTask, pointsPerTask)
 		for i := piece.Start; i < piece.End; i++ {
 			point, spoiled := p.source.Row(i, features), T(0)

@@ -76,12 +76,14 @@ func inBubble() bool {
 
 // For is Run for tasks that cannot fail or be cancelled. A closure passed to it is allocated.
 func For(workers, n int, do func(task int)) {
-	_ = Run(context.Background(), workers, n, infallible(do))
+	_ = Run(context.Background(), workers, n, Func(do))
 }
 
-type infallible func(task int)
+// A Func is a job whose tasks cannot fail.
+type Func func(task int)
 
-func (do infallible) Do(task int) error {
+// Do implements [Job].
+func (do Func) Do(task int) error {
 	do(task)
 	return nil
 }
