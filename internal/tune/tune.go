@@ -85,47 +85,6 @@ type Pairs struct {
 	ExpandProducts               float64
 }
 
-// Gemm tunes matrix products.
-type Gemm struct {
-	// OneCallProducts is the most multiply-adds for which planning would cost more than it saves.
-	OneCallProducts float64
-	// StripRows is how many rows of C go to one call of the tile.
-	StripRows int
-	// AliasBytes is the stride at which rows of A fall in the same sets of the first-level cache.
-	// Such rows are worth a copy if they meet GatherPanels panels.
-	AliasBytes, GatherPanels int
-	// PackedCols and ScannedCols are the most columns in a task.
-	PackedCols, ScannedCols int
-	// TaskBytes of C bound the temporaries of a long sum. AmpleTask entries of it repay a task's packing.
-	TaskBytes, AmpleTask int
-	// PartialsLimit is the most entries in the partial results of a product that is cut along its sums.
-	PartialsLimit int
-	// A scan takes ScanCycles for each sum, and ScanStepCycles for each register of the terms of two sums.
-	// A tile that is one register wide takes NarrowStepCycles for each term of a row.
-	ScanCycles, ScanStepCycles, NarrowStepCycles float64
-}
-
-// Rows tunes the row functions.
-type Rows struct {
-	// TaskBytes is the least that is worth a task.
-	TaskBytes int
-	// ShortRow is the length below which folding a row's lanes costs more than transposing it.
-	ShortRow int
-	// ShortMeanRegisters is that length in registers for a mean, whose lanes are folded exactly.
-	ShortMeanRegisters int
-	// StreamBytes is the size from which an output is not worth keeping in the caches.
-	StreamBytes int
-	// RunBytes is the shortest stretch of memory that is worth streaming.
-	RunBytes int
-
-	// Column means go in strips of StripCols, and add at least StepRows rows before they store their sums.
-	StripCols, StepRows int
-	// A strip is cut into up to MaxBands bands of at least BandSize numbers.
-	MaxBands, BandSize int
-	// FoldCols is the width that narrow rows are strung together to reach.
-	FoldCols int
-}
-
 // Linalg tunes the triangular routines.
 type Linalg struct {
 	// TaskWidth is the bytes of each row that a task copies, so that the copy stays in the second-level cache.
@@ -172,14 +131,8 @@ var common = Table{
 		ExpandFeatures: 12, ExpandPoints: 16, ExpandProducts: 1 << 21,
 	},
 	Search: commonSearch, Tree: commonTree, Where: commonWhere, Symmetric: commonSymmetric, Gradient: commonGradient,
-	Gemm: Gemm{
-		OneCallProducts: 1 << 17, StripRows: 48, AliasBytes: 4 << 10, GatherPanels: 16, PackedCols: 2048, ScannedCols: 1 << 13,
-		TaskBytes: 2 << 20, AmpleTask: 1 << 15, PartialsLimit: 1 << 19, ScanCycles: 4, ScanStepCycles: 1.5, NarrowStepCycles: 0.75,
-	},
-	Rows: Rows{
-		TaskBytes: 64 << 10, ShortRow: 32, ShortMeanRegisters: 8, StreamBytes: 8 << 20, RunBytes: 2 << 10,
-		StripCols: 4096, StepRows: 8, MaxBands: 16, BandSize: 8192, FoldCols: 256,
-	},
+	Gemm:   commonGemm,
+	Rows:   commonRows,
 	Linalg: Linalg{TaskWidth: 1024, BandRows: 512},
 	BLAS:   commonBLAS,
 	LAPACK: commonLAPACK,
