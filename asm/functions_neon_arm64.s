@@ -4888,12 +4888,13 @@ skip5:
 	FMOVQ 1424(R26), F1
 	WORD  $0x6ee1e5a1 // fcmgt v1.2d, v13.2d, v1.2d
 	FMOVQ 1680(R26), F7
-	WORD  $0x4e271c21 // and v1.16b, v1.16b, v7.16b
+	WORD  $0x6e67dd47 // fmul v7.2d, v10.2d, v7.2d
+	VMOV  V1.B16, V8.B16
+	WORD  $0x6e6a1ce8 // bsl v8.16b, v7.16b, v10.16b
+	VMOV  V8.B16, V10.B16
 	FMOVQ 1696(R26), F7
-	WORD  $0x4ee78427 // add v7.2d, v1.2d, v7.2d
-	WORD  $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD  $0x6e67dd4a // fmul v10.2d, v10.2d, v7.2d
-	WORD  $0x6ee185ad // sub v13.2d, v13.2d, v1.2d
+	WORD  $0x4e271c21 // and v1.16b, v1.16b, v7.16b
+	WORD  $0x4ee1d5ad // fsub v13.2d, v13.2d, v1.2d
 	FMOVQ 1664(R26), F1
 	WORD  $0x6ee1e5c1 // fcmgt v1.2d, v14.2d, v1.2d
 	FMOVQ 160(R26), F7
@@ -4904,12 +4905,13 @@ skip5:
 	FMOVQ 1424(R26), F1
 	WORD  $0x6ee1e5c1 // fcmgt v1.2d, v14.2d, v1.2d
 	FMOVQ 1680(R26), F7
-	WORD  $0x4e271c21 // and v1.16b, v1.16b, v7.16b
+	WORD  $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	VMOV  V1.B16, V8.B16
+	WORD  $0x6e691ce8 // bsl v8.16b, v7.16b, v9.16b
+	VMOV  V8.B16, V9.B16
 	FMOVQ 1696(R26), F7
-	WORD  $0x4ee78427 // add v7.2d, v1.2d, v7.2d
-	WORD  $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD  $0x6e67dd29 // fmul v9.2d, v9.2d, v7.2d
-	WORD  $0x6ee185ce // sub v14.2d, v14.2d, v1.2d
+	WORD  $0x4e271c21 // and v1.16b, v1.16b, v7.16b
+	WORD  $0x4ee1d5ce // fsub v14.2d, v14.2d, v1.2d
 	FMOVQ 1664(R26), F1
 	WORD  $0x6ee1e5e1 // fcmgt v1.2d, v15.2d, v1.2d
 	FMOVQ 160(R26), F7
@@ -4920,12 +4922,13 @@ skip5:
 	FMOVQ 1424(R26), F1
 	WORD  $0x6ee1e5e1 // fcmgt v1.2d, v15.2d, v1.2d
 	FMOVQ 1680(R26), F7
-	WORD  $0x4e271c21 // and v1.16b, v1.16b, v7.16b
+	WORD  $0x6e67dcc7 // fmul v7.2d, v6.2d, v7.2d
+	VMOV  V1.B16, V8.B16
+	WORD  $0x6e661ce8 // bsl v8.16b, v7.16b, v6.16b
+	VMOV  V8.B16, V6.B16
 	FMOVQ 1696(R26), F7
-	WORD  $0x4ee78427 // add v7.2d, v1.2d, v7.2d
-	WORD  $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD  $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	WORD  $0x6ee185ef // sub v15.2d, v15.2d, v1.2d
+	WORD  $0x4e271c21 // and v1.16b, v1.16b, v7.16b
+	WORD  $0x4ee1d5ef // fsub v15.2d, v15.2d, v1.2d
 
 skip6:
 	WORD  $0x4f7455a1 // shl v1.2d, v13.2d, #52
@@ -5137,12 +5140,13 @@ skip9:
 	FMOVQ 1424(R26), F2
 	WORD  $0x6ee2e4e2 // fcmgt v2.2d, v7.2d, v2.2d
 	FMOVQ 1680(R26), F5
-	WORD  $0x4e251c42 // and v2.16b, v2.16b, v5.16b
+	WORD  $0x6e65dc85 // fmul v5.2d, v4.2d, v5.2d
+	VMOV  V2.B16, V6.B16
+	WORD  $0x6e641ca6 // bsl v6.16b, v5.16b, v4.16b
+	VMOV  V6.B16, V4.B16
 	FMOVQ 1696(R26), F5
-	WORD  $0x4ee58445 // add v5.2d, v2.2d, v5.2d
-	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD  $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD  $0x6ee284e7 // sub v7.2d, v7.2d, v2.2d
+	WORD  $0x4e251c42 // and v2.16b, v2.16b, v5.16b
+	WORD  $0x4ee2d4e7 // fsub v7.2d, v7.2d, v2.2d
 
 skip10:
 	WORD  $0x4f7454e2 // shl v2.2d, v7.2d, #52
@@ -5351,12 +5355,13 @@ skip13:
 	FMOVQ 1424(R26), F2
 	WORD  $0x6ee2e4e2 // fcmgt v2.2d, v7.2d, v2.2d
 	FMOVQ 1680(R26), F5
-	WORD  $0x4e251c42 // and v2.16b, v2.16b, v5.16b
+	WORD  $0x6e65dc85 // fmul v5.2d, v4.2d, v5.2d
+	VMOV  V2.B16, V6.B16
+	WORD  $0x6e641ca6 // bsl v6.16b, v5.16b, v4.16b
+	VMOV  V6.B16, V4.B16
 	FMOVQ 1696(R26), F5
-	WORD  $0x4ee58445 // add v5.2d, v2.2d, v5.2d
-	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD  $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD  $0x6ee284e7 // sub v7.2d, v7.2d, v2.2d
+	WORD  $0x4e251c42 // and v2.16b, v2.16b, v5.16b
+	WORD  $0x4ee2d4e7 // fsub v7.2d, v7.2d, v2.2d
 
 skip14:
 	WORD  $0x4f7454e2 // shl v2.2d, v7.2d, #52
@@ -5935,12 +5940,13 @@ skip5:
 	FMOVQ 1824(R26), F1
 	WORD  $0x6ea1e601 // fcmgt v1.4s, v16.4s, v1.4s
 	FMOVQ 2000(R26), F8
-	WORD  $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	WORD  $0x6e28dd68 // fmul v8.4s, v11.4s, v8.4s
+	VMOV  V1.B16, V12.B16
+	WORD  $0x6e6b1d0c // bsl v12.16b, v8.16b, v11.16b
+	VMOV  V12.B16, V11.B16
 	FMOVQ 2016(R26), F8
-	WORD  $0x4ea88428 // add v8.4s, v1.4s, v8.4s
-	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD  $0x6e28dd6b // fmul v11.4s, v11.4s, v8.4s
-	WORD  $0x6ea18610 // sub v16.4s, v16.4s, v1.4s
+	WORD  $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	WORD  $0x4ea1d610 // fsub v16.4s, v16.4s, v1.4s
 	FMOVQ 1984(R26), F1
 	WORD  $0x6ea1e621 // fcmgt v1.4s, v17.4s, v1.4s
 	FMOVQ 544(R26), F8
@@ -5951,12 +5957,13 @@ skip5:
 	FMOVQ 1824(R26), F1
 	WORD  $0x6ea1e621 // fcmgt v1.4s, v17.4s, v1.4s
 	FMOVQ 2000(R26), F8
-	WORD  $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	WORD  $0x6e28dd48 // fmul v8.4s, v10.4s, v8.4s
+	VMOV  V1.B16, V12.B16
+	WORD  $0x6e6a1d0c // bsl v12.16b, v8.16b, v10.16b
+	VMOV  V12.B16, V10.B16
 	FMOVQ 2016(R26), F8
-	WORD  $0x4ea88428 // add v8.4s, v1.4s, v8.4s
-	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD  $0x6e28dd4a // fmul v10.4s, v10.4s, v8.4s
-	WORD  $0x6ea18631 // sub v17.4s, v17.4s, v1.4s
+	WORD  $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	WORD  $0x4ea1d631 // fsub v17.4s, v17.4s, v1.4s
 	FMOVQ 1984(R26), F1
 	WORD  $0x6ea1e641 // fcmgt v1.4s, v18.4s, v1.4s
 	FMOVQ 544(R26), F8
@@ -5967,12 +5974,13 @@ skip5:
 	FMOVQ 1824(R26), F1
 	WORD  $0x6ea1e641 // fcmgt v1.4s, v18.4s, v1.4s
 	FMOVQ 2000(R26), F8
-	WORD  $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	WORD  $0x6e28dce8 // fmul v8.4s, v7.4s, v8.4s
+	VMOV  V1.B16, V12.B16
+	WORD  $0x6e671d0c // bsl v12.16b, v8.16b, v7.16b
+	VMOV  V12.B16, V7.B16
 	FMOVQ 2016(R26), F8
-	WORD  $0x4ea88428 // add v8.4s, v1.4s, v8.4s
-	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD  $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD  $0x6ea18652 // sub v18.4s, v18.4s, v1.4s
+	WORD  $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	WORD  $0x4ea1d652 // fsub v18.4s, v18.4s, v1.4s
 	FMOVQ 1984(R26), F1
 	WORD  $0x6ea1e661 // fcmgt v1.4s, v19.4s, v1.4s
 	FMOVQ 544(R26), F8
@@ -5983,12 +5991,13 @@ skip5:
 	FMOVQ 1824(R26), F1
 	WORD  $0x6ea1e661 // fcmgt v1.4s, v19.4s, v1.4s
 	FMOVQ 2000(R26), F8
-	WORD  $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	WORD  $0x6e28dc48 // fmul v8.4s, v2.4s, v8.4s
+	VMOV  V1.B16, V12.B16
+	WORD  $0x6e621d0c // bsl v12.16b, v8.16b, v2.16b
+	VMOV  V12.B16, V2.B16
 	FMOVQ 2016(R26), F8
-	WORD  $0x4ea88428 // add v8.4s, v1.4s, v8.4s
-	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD  $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
-	WORD  $0x6ea18673 // sub v19.4s, v19.4s, v1.4s
+	WORD  $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	WORD  $0x4ea1d673 // fsub v19.4s, v19.4s, v1.4s
 
 skip6:
 	WORD  $0x4f375601 // shl v1.4s, v16.4s, #23
@@ -6184,12 +6193,13 @@ skip9:
 	FMOVQ 1824(R26), F2
 	WORD  $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
 	FMOVQ 2000(R26), F4
-	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD  $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
+	VMOV  V2.B16, V6.B16
+	WORD  $0x6e651c86 // bsl v6.16b, v4.16b, v5.16b
+	VMOV  V6.B16, V5.B16
 	FMOVQ 2016(R26), F4
-	WORD  $0x4ea48444 // add v4.4s, v2.4s, v4.4s
-	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD  $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
-	WORD  $0x6ea284e7 // sub v7.4s, v7.4s, v2.4s
+	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD  $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
 
 skip10:
 	WORD  $0x4f3754e2 // shl v2.4s, v7.4s, #23
@@ -6386,12 +6396,13 @@ skip13:
 	FMOVQ 1824(R26), F2
 	WORD  $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
 	FMOVQ 2000(R26), F4
-	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD  $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
+	VMOV  V2.B16, V6.B16
+	WORD  $0x6e651c86 // bsl v6.16b, v4.16b, v5.16b
+	VMOV  V6.B16, V5.B16
 	FMOVQ 2016(R26), F4
-	WORD  $0x4ea48444 // add v4.4s, v2.4s, v4.4s
-	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD  $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
-	WORD  $0x6ea284e7 // sub v7.4s, v7.4s, v2.4s
+	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD  $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
 
 skip14:
 	WORD  $0x4f3754e2 // shl v2.4s, v7.4s, #23
@@ -7537,12 +7548,13 @@ loop4:
 	FMOVQ 1424(R26), F5
 	WORD  $0x6ee5e565 // fcmgt v5.2d, v11.2d, v5.2d
 	FMOVQ 1680(R26), F8
-	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	WORD  $0x6e68de08 // fmul v8.2d, v16.2d, v8.2d
+	VMOV  V5.B16, V9.B16
+	WORD  $0x6e701d09 // bsl v9.16b, v8.16b, v16.16b
+	VMOV  V9.B16, V16.B16
 	FMOVQ 1696(R26), F8
-	WORD  $0x4ee884a8 // add v8.2d, v5.2d, v8.2d
-	WORD  $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD  $0x6e68de10 // fmul v16.2d, v16.2d, v8.2d
-	WORD  $0x6ee5856b // sub v11.2d, v11.2d, v5.2d
+	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	WORD  $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
 	FMOVQ 1664(R26), F5
 	WORD  $0x6ee5e585 // fcmgt v5.2d, v12.2d, v5.2d
 	FMOVQ 160(R26), F8
@@ -7553,12 +7565,13 @@ loop4:
 	FMOVQ 1424(R26), F5
 	WORD  $0x6ee5e585 // fcmgt v5.2d, v12.2d, v5.2d
 	FMOVQ 1680(R26), F8
-	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	WORD  $0x6e68dde8 // fmul v8.2d, v15.2d, v8.2d
+	VMOV  V5.B16, V9.B16
+	WORD  $0x6e6f1d09 // bsl v9.16b, v8.16b, v15.16b
+	VMOV  V9.B16, V15.B16
 	FMOVQ 1696(R26), F8
-	WORD  $0x4ee884a8 // add v8.2d, v5.2d, v8.2d
-	WORD  $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD  $0x6e68ddef // fmul v15.2d, v15.2d, v8.2d
-	WORD  $0x6ee5858c // sub v12.2d, v12.2d, v5.2d
+	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	WORD  $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
 	FMOVQ 1664(R26), F5
 	WORD  $0x6ee5e5a5 // fcmgt v5.2d, v13.2d, v5.2d
 	FMOVQ 160(R26), F8
@@ -7569,12 +7582,13 @@ loop4:
 	FMOVQ 1424(R26), F5
 	WORD  $0x6ee5e5a5 // fcmgt v5.2d, v13.2d, v5.2d
 	FMOVQ 1680(R26), F8
-	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	WORD  $0x6e68dce8 // fmul v8.2d, v7.2d, v8.2d
+	VMOV  V5.B16, V9.B16
+	WORD  $0x6e671d09 // bsl v9.16b, v8.16b, v7.16b
+	VMOV  V9.B16, V7.B16
 	FMOVQ 1696(R26), F8
-	WORD  $0x4ee884a8 // add v8.2d, v5.2d, v8.2d
-	WORD  $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD  $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-	WORD  $0x6ee585ad // sub v13.2d, v13.2d, v5.2d
+	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	WORD  $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
 	FMOVQ 1664(R26), F5
 	WORD  $0x6ee5e5c5 // fcmgt v5.2d, v14.2d, v5.2d
 	FMOVQ 160(R26), F8
@@ -7585,12 +7599,13 @@ loop4:
 	FMOVQ 1424(R26), F5
 	WORD  $0x6ee5e5c5 // fcmgt v5.2d, v14.2d, v5.2d
 	FMOVQ 1680(R26), F8
-	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	WORD  $0x6e68dcc8 // fmul v8.2d, v6.2d, v8.2d
+	VMOV  V5.B16, V9.B16
+	WORD  $0x6e661d09 // bsl v9.16b, v8.16b, v6.16b
+	VMOV  V9.B16, V6.B16
 	FMOVQ 1696(R26), F8
-	WORD  $0x4ee884a8 // add v8.2d, v5.2d, v8.2d
-	WORD  $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD  $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD  $0x6ee585ce // sub v14.2d, v14.2d, v5.2d
+	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	WORD  $0x4ee5d5ce // fsub v14.2d, v14.2d, v5.2d
 
 skip5:
 	WORD  $0x4f745565 // shl v5.2d, v11.2d, #52
@@ -8341,12 +8356,13 @@ loop12:
 	FMOVQ 1424(R26), F2
 	WORD  $0x6ee2e4a2 // fcmgt v2.2d, v5.2d, v2.2d
 	FMOVQ 1680(R26), F4
-	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD  $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
+	VMOV  V2.B16, V6.B16
+	WORD  $0x6e631c86 // bsl v6.16b, v4.16b, v3.16b
+	VMOV  V6.B16, V3.B16
 	FMOVQ 1696(R26), F4
-	WORD  $0x4ee48444 // add v4.2d, v2.2d, v4.2d
-	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD  $0x6ee284a5 // sub v5.2d, v5.2d, v2.2d
+	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD  $0x4ee2d4a5 // fsub v5.2d, v5.2d, v2.2d
 
 skip13:
 	WORD  $0x4f7454a2 // shl v2.2d, v5.2d, #52
@@ -8648,12 +8664,13 @@ moved17:
 	FMOVQ 1424(R26), F2
 	WORD  $0x6ee2e4a2 // fcmgt v2.2d, v5.2d, v2.2d
 	FMOVQ 1680(R26), F4
-	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD  $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
+	VMOV  V2.B16, V6.B16
+	WORD  $0x6e631c86 // bsl v6.16b, v4.16b, v3.16b
+	VMOV  V6.B16, V3.B16
 	FMOVQ 1696(R26), F4
-	WORD  $0x4ee48444 // add v4.2d, v2.2d, v4.2d
-	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD  $0x6ee284a5 // sub v5.2d, v5.2d, v2.2d
+	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD  $0x4ee2d4a5 // fsub v5.2d, v5.2d, v2.2d
 
 skip18:
 	WORD  $0x4f7454a2 // shl v2.2d, v5.2d, #52
@@ -9132,12 +9149,13 @@ loop4:
 	FMOVQ 1824(R26), F5
 	WORD  $0x6ea5e565 // fcmgt v5.4s, v11.4s, v5.4s
 	FMOVQ 2000(R26), F8
-	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	WORD  $0x6e28dd48 // fmul v8.4s, v10.4s, v8.4s
+	VMOV  V5.B16, V15.B16
+	WORD  $0x6e6a1d0f // bsl v15.16b, v8.16b, v10.16b
+	VMOV  V15.B16, V10.B16
 	FMOVQ 2016(R26), F8
-	WORD  $0x4ea884a8 // add v8.4s, v5.4s, v8.4s
-	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD  $0x6e28dd4a // fmul v10.4s, v10.4s, v8.4s
-	WORD  $0x6ea5856b // sub v11.4s, v11.4s, v5.4s
+	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	WORD  $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
 	FMOVQ 1984(R26), F5
 	WORD  $0x6ea5e585 // fcmgt v5.4s, v12.4s, v5.4s
 	FMOVQ 544(R26), F8
@@ -9148,12 +9166,13 @@ loop4:
 	FMOVQ 1824(R26), F5
 	WORD  $0x6ea5e585 // fcmgt v5.4s, v12.4s, v5.4s
 	FMOVQ 2000(R26), F8
-	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	WORD  $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
+	VMOV  V5.B16, V15.B16
+	WORD  $0x6e691d0f // bsl v15.16b, v8.16b, v9.16b
+	VMOV  V15.B16, V9.B16
 	FMOVQ 2016(R26), F8
-	WORD  $0x4ea884a8 // add v8.4s, v5.4s, v8.4s
-	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD  $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
-	WORD  $0x6ea5858c // sub v12.4s, v12.4s, v5.4s
+	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	WORD  $0x4ea5d58c // fsub v12.4s, v12.4s, v5.4s
 	FMOVQ 1984(R26), F5
 	WORD  $0x6ea5e5a5 // fcmgt v5.4s, v13.4s, v5.4s
 	FMOVQ 544(R26), F8
@@ -9164,12 +9183,13 @@ loop4:
 	FMOVQ 1824(R26), F5
 	WORD  $0x6ea5e5a5 // fcmgt v5.4s, v13.4s, v5.4s
 	FMOVQ 2000(R26), F8
-	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	WORD  $0x6e28dce8 // fmul v8.4s, v7.4s, v8.4s
+	VMOV  V5.B16, V15.B16
+	WORD  $0x6e671d0f // bsl v15.16b, v8.16b, v7.16b
+	VMOV  V15.B16, V7.B16
 	FMOVQ 2016(R26), F8
-	WORD  $0x4ea884a8 // add v8.4s, v5.4s, v8.4s
-	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD  $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD  $0x6ea585ad // sub v13.4s, v13.4s, v5.4s
+	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	WORD  $0x4ea5d5ad // fsub v13.4s, v13.4s, v5.4s
 	FMOVQ 1984(R26), F5
 	WORD  $0x6ea5e5c5 // fcmgt v5.4s, v14.4s, v5.4s
 	FMOVQ 544(R26), F8
@@ -9180,12 +9200,13 @@ loop4:
 	FMOVQ 1824(R26), F5
 	WORD  $0x6ea5e5c5 // fcmgt v5.4s, v14.4s, v5.4s
 	FMOVQ 2000(R26), F8
-	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	WORD  $0x6e28dcc8 // fmul v8.4s, v6.4s, v8.4s
+	VMOV  V5.B16, V15.B16
+	WORD  $0x6e661d0f // bsl v15.16b, v8.16b, v6.16b
+	VMOV  V15.B16, V6.B16
 	FMOVQ 2016(R26), F8
-	WORD  $0x4ea884a8 // add v8.4s, v5.4s, v8.4s
-	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD  $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD  $0x6ea585ce // sub v14.4s, v14.4s, v5.4s
+	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	WORD  $0x4ea5d5ce // fsub v14.4s, v14.4s, v5.4s
 
 skip5:
 	WORD  $0x4f375565 // shl v5.4s, v11.4s, #23
@@ -9824,12 +9845,13 @@ loop12:
 	FMOVQ 1824(R26), F2
 	WORD  $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
 	FMOVQ 2000(R26), F3
-	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	WORD  $0x6e23dc83 // fmul v3.4s, v4.4s, v3.4s
+	VMOV  V2.B16, V6.B16
+	WORD  $0x6e641c66 // bsl v6.16b, v3.16b, v4.16b
+	VMOV  V6.B16, V4.B16
 	FMOVQ 2016(R26), F3
-	WORD  $0x4ea38443 // add v3.4s, v2.4s, v3.4s
-	WORD  $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD  $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
-	WORD  $0x6ea284a5 // sub v5.4s, v5.4s, v2.4s
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	WORD  $0x4ea2d4a5 // fsub v5.4s, v5.4s, v2.4s
 
 skip13:
 	WORD  $0x4f3754a2 // shl v2.4s, v5.4s, #23
@@ -10092,12 +10114,13 @@ moved17:
 	FMOVQ 1824(R26), F2
 	WORD  $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
 	FMOVQ 2000(R26), F3
-	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	WORD  $0x6e23dc83 // fmul v3.4s, v4.4s, v3.4s
+	VMOV  V2.B16, V6.B16
+	WORD  $0x6e641c66 // bsl v6.16b, v3.16b, v4.16b
+	VMOV  V6.B16, V4.B16
 	FMOVQ 2016(R26), F3
-	WORD  $0x4ea38443 // add v3.4s, v2.4s, v3.4s
-	WORD  $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD  $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
-	WORD  $0x6ea284a5 // sub v5.4s, v5.4s, v2.4s
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	WORD  $0x4ea2d4a5 // fsub v5.4s, v5.4s, v2.4s
 
 skip18:
 	WORD  $0x4f3754a2 // shl v2.4s, v5.4s, #23
@@ -11298,10 +11321,10 @@ DATA constants<>+1648(SB)/8, $0x3ca0000000000000
 DATA constants<>+1656(SB)/8, $0x3ca0000000000000
 DATA constants<>+1664(SB)/8, $0x4338000000000834
 DATA constants<>+1672(SB)/8, $0x4338000000000834
-DATA constants<>+1680(SB)/8, $0x000000000000006a
-DATA constants<>+1688(SB)/8, $0x000000000000006a
-DATA constants<>+1696(SB)/8, $0x00000000000003ff
-DATA constants<>+1704(SB)/8, $0x00000000000003ff
+DATA constants<>+1680(SB)/8, $0x43f0000000000000
+DATA constants<>+1688(SB)/8, $0x43f0000000000000
+DATA constants<>+1696(SB)/8, $0x4050000000000000
+DATA constants<>+1704(SB)/8, $0x4050000000000000
 DATA constants<>+1712(SB)/4, $0x3e6ee76c
 DATA constants<>+1716(SB)/4, $0x3e6ee76c
 DATA constants<>+1720(SB)/4, $0x3e6ee76c
@@ -11374,14 +11397,14 @@ DATA constants<>+1984(SB)/4, $0x4b400117
 DATA constants<>+1988(SB)/4, $0x4b400117
 DATA constants<>+1992(SB)/4, $0x4b400117
 DATA constants<>+1996(SB)/4, $0x4b400117
-DATA constants<>+2000(SB)/4, $0x00000030
-DATA constants<>+2004(SB)/4, $0x00000030
-DATA constants<>+2008(SB)/4, $0x00000030
-DATA constants<>+2012(SB)/4, $0x00000030
-DATA constants<>+2016(SB)/4, $0x0000007f
-DATA constants<>+2020(SB)/4, $0x0000007f
-DATA constants<>+2024(SB)/4, $0x0000007f
-DATA constants<>+2028(SB)/4, $0x0000007f
+DATA constants<>+2000(SB)/4, $0x5f800000
+DATA constants<>+2004(SB)/4, $0x5f800000
+DATA constants<>+2008(SB)/4, $0x5f800000
+DATA constants<>+2012(SB)/4, $0x5f800000
+DATA constants<>+2016(SB)/4, $0x42800000
+DATA constants<>+2020(SB)/4, $0x42800000
+DATA constants<>+2024(SB)/4, $0x42800000
+DATA constants<>+2028(SB)/4, $0x42800000
 DATA constants<>+2032(SB)/8, $0x4097700000000000
 DATA constants<>+2040(SB)/8, $0x4097700000000000
 DATA constants<>+2048(SB)/8, $0xbfe0000000000000

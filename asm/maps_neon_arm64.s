@@ -543,12 +543,13 @@ skip5:
 	FMOVQ 32(R26), F3
 	WORD  $0x6ee3e4e3 // fcmgt v3.2d, v7.2d, v3.2d
 	FMOVQ 320(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x6e64dd84 // fmul v4.2d, v12.2d, v4.2d
+	VMOV  V3.B16, V5.B16
+	WORD  $0x6e6c1c85 // bsl v5.16b, v4.16b, v12.16b
+	VMOV  V5.B16, V12.B16
 	FMOVQ 336(R26), F4
-	WORD  $0x4ee48464 // add v4.2d, v3.2d, v4.2d
-	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x6e64dd8c // fmul v12.2d, v12.2d, v4.2d
-	WORD  $0x6ee384e7 // sub v7.2d, v7.2d, v3.2d
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ee3d4e7 // fsub v7.2d, v7.2d, v3.2d
 	FMOVQ 288(R26), F3
 	WORD  $0x6ee3e503 // fcmgt v3.2d, v8.2d, v3.2d
 	FMOVQ 304(R26), F4
@@ -559,12 +560,13 @@ skip5:
 	FMOVQ 32(R26), F3
 	WORD  $0x6ee3e503 // fcmgt v3.2d, v8.2d, v3.2d
 	FMOVQ 320(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x6e64dd64 // fmul v4.2d, v11.2d, v4.2d
+	VMOV  V3.B16, V5.B16
+	WORD  $0x6e6b1c85 // bsl v5.16b, v4.16b, v11.16b
+	VMOV  V5.B16, V11.B16
 	FMOVQ 336(R26), F4
-	WORD  $0x4ee48464 // add v4.2d, v3.2d, v4.2d
-	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x6e64dd6b // fmul v11.2d, v11.2d, v4.2d
-	WORD  $0x6ee38508 // sub v8.2d, v8.2d, v3.2d
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ee3d508 // fsub v8.2d, v8.2d, v3.2d
 	FMOVQ 288(R26), F3
 	WORD  $0x6ee3e523 // fcmgt v3.2d, v9.2d, v3.2d
 	FMOVQ 304(R26), F4
@@ -575,12 +577,13 @@ skip5:
 	FMOVQ 32(R26), F3
 	WORD  $0x6ee3e523 // fcmgt v3.2d, v9.2d, v3.2d
 	FMOVQ 320(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x6e64dc44 // fmul v4.2d, v2.2d, v4.2d
+	VMOV  V3.B16, V5.B16
+	WORD  $0x6e621c85 // bsl v5.16b, v4.16b, v2.16b
+	VMOV  V5.B16, V2.B16
 	FMOVQ 336(R26), F4
-	WORD  $0x4ee48464 // add v4.2d, v3.2d, v4.2d
-	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD  $0x6ee38529 // sub v9.2d, v9.2d, v3.2d
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ee3d529 // fsub v9.2d, v9.2d, v3.2d
 	FMOVQ 288(R26), F3
 	WORD  $0x6ee3e543 // fcmgt v3.2d, v10.2d, v3.2d
 	FMOVQ 304(R26), F4
@@ -591,12 +594,13 @@ skip5:
 	FMOVQ 32(R26), F3
 	WORD  $0x6ee3e543 // fcmgt v3.2d, v10.2d, v3.2d
 	FMOVQ 320(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	VMOV  V3.B16, V5.B16
+	WORD  $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
+	VMOV  V5.B16, V1.B16
 	FMOVQ 336(R26), F4
-	WORD  $0x4ee48464 // add v4.2d, v3.2d, v4.2d
-	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
-	WORD  $0x6ee3854a // sub v10.2d, v10.2d, v3.2d
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ee3d54a // fsub v10.2d, v10.2d, v3.2d
 
 skip6:
 	WORD  $0x4f7454e3 // shl v3.2d, v7.2d, #52
@@ -681,12 +685,13 @@ skip9:
 	FMOVQ 32(R26), F1
 	WORD  $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
 	FMOVQ 320(R26), F3
-	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD  $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
+	VMOV  V1.B16, V5.B16
+	WORD  $0x6e621c65 // bsl v5.16b, v3.16b, v2.16b
+	VMOV  V5.B16, V2.B16
 	FMOVQ 336(R26), F3
-	WORD  $0x4ee38423 // add v3.2d, v1.2d, v3.2d
-	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD  $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD  $0x6ee18484 // sub v4.2d, v4.2d, v1.2d
+	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD  $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
 
 skip10:
 	WORD  $0x4f745481 // shl v1.2d, v4.2d, #52
@@ -768,12 +773,13 @@ skip13:
 	FMOVQ 32(R26), F1
 	WORD  $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
 	FMOVQ 320(R26), F3
-	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD  $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
+	VMOV  V1.B16, V5.B16
+	WORD  $0x6e621c65 // bsl v5.16b, v3.16b, v2.16b
+	VMOV  V5.B16, V2.B16
 	FMOVQ 336(R26), F3
-	WORD  $0x4ee38423 // add v3.2d, v1.2d, v3.2d
-	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD  $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD  $0x6ee18484 // sub v4.2d, v4.2d, v1.2d
+	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD  $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
 
 skip14:
 	WORD  $0x4f745481 // shl v1.2d, v4.2d, #52
@@ -935,12 +941,13 @@ skip5:
 	FMOVQ 384(R26), F3
 	WORD  $0x6ea3e4e3 // fcmgt v3.4s, v7.4s, v3.4s
 	FMOVQ 592(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x6e24dcc4 // fmul v4.4s, v6.4s, v4.4s
+	VMOV  V3.B16, V11.B16
+	WORD  $0x6e661c8b // bsl v11.16b, v4.16b, v6.16b
+	VMOV  V11.B16, V6.B16
 	FMOVQ 608(R26), F4
-	WORD  $0x4ea48464 // add v4.4s, v3.4s, v4.4s
-	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD  $0x6ea384e7 // sub v7.4s, v7.4s, v3.4s
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
 	FMOVQ 560(R26), F3
 	WORD  $0x6ea3e503 // fcmgt v3.4s, v8.4s, v3.4s
 	FMOVQ 576(R26), F4
@@ -951,12 +958,13 @@ skip5:
 	FMOVQ 384(R26), F3
 	WORD  $0x6ea3e503 // fcmgt v3.4s, v8.4s, v3.4s
 	FMOVQ 592(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
+	VMOV  V3.B16, V11.B16
+	WORD  $0x6e651c8b // bsl v11.16b, v4.16b, v5.16b
+	VMOV  V11.B16, V5.B16
 	FMOVQ 608(R26), F4
-	WORD  $0x4ea48464 // add v4.4s, v3.4s, v4.4s
-	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD  $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
-	WORD  $0x6ea38508 // sub v8.4s, v8.4s, v3.4s
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ea3d508 // fsub v8.4s, v8.4s, v3.4s
 	FMOVQ 560(R26), F3
 	WORD  $0x6ea3e523 // fcmgt v3.4s, v9.4s, v3.4s
 	FMOVQ 576(R26), F4
@@ -967,12 +975,13 @@ skip5:
 	FMOVQ 384(R26), F3
 	WORD  $0x6ea3e523 // fcmgt v3.4s, v9.4s, v3.4s
 	FMOVQ 592(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x6e24dc44 // fmul v4.4s, v2.4s, v4.4s
+	VMOV  V3.B16, V11.B16
+	WORD  $0x6e621c8b // bsl v11.16b, v4.16b, v2.16b
+	VMOV  V11.B16, V2.B16
 	FMOVQ 608(R26), F4
-	WORD  $0x4ea48464 // add v4.4s, v3.4s, v4.4s
-	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD  $0x6ea38529 // sub v9.4s, v9.4s, v3.4s
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ea3d529 // fsub v9.4s, v9.4s, v3.4s
 	FMOVQ 560(R26), F3
 	WORD  $0x6ea3e543 // fcmgt v3.4s, v10.4s, v3.4s
 	FMOVQ 576(R26), F4
@@ -983,12 +992,13 @@ skip5:
 	FMOVQ 384(R26), F3
 	WORD  $0x6ea3e543 // fcmgt v3.4s, v10.4s, v3.4s
 	FMOVQ 592(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	VMOV  V3.B16, V11.B16
+	WORD  $0x6e611c8b // bsl v11.16b, v4.16b, v1.16b
+	VMOV  V11.B16, V1.B16
 	FMOVQ 608(R26), F4
-	WORD  $0x4ea48464 // add v4.4s, v3.4s, v4.4s
-	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD  $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
-	WORD  $0x6ea3854a // sub v10.4s, v10.4s, v3.4s
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ea3d54a // fsub v10.4s, v10.4s, v3.4s
 
 skip6:
 	WORD  $0x4f3754e3 // shl v3.4s, v7.4s, #23
@@ -1063,12 +1073,13 @@ skip9:
 	FMOVQ 384(R26), F1
 	WORD  $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
 	FMOVQ 592(R26), F2
-	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD  $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
+	VMOV  V1.B16, V5.B16
+	WORD  $0x6e631c45 // bsl v5.16b, v2.16b, v3.16b
+	VMOV  V5.B16, V3.B16
 	FMOVQ 608(R26), F2
-	WORD  $0x4ea28422 // add v2.4s, v1.4s, v2.4s
-	WORD  $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD  $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
-	WORD  $0x6ea18484 // sub v4.4s, v4.4s, v1.4s
+	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD  $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
 
 skip10:
 	WORD  $0x4f375481 // shl v1.4s, v4.4s, #23
@@ -1147,12 +1158,13 @@ skip13:
 	FMOVQ 384(R26), F1
 	WORD  $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
 	FMOVQ 592(R26), F2
-	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD  $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
+	VMOV  V1.B16, V5.B16
+	WORD  $0x6e631c45 // bsl v5.16b, v2.16b, v3.16b
+	VMOV  V5.B16, V3.B16
 	FMOVQ 608(R26), F2
-	WORD  $0x4ea28422 // add v2.4s, v1.4s, v2.4s
-	WORD  $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD  $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
-	WORD  $0x6ea18484 // sub v4.4s, v4.4s, v1.4s
+	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD  $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
 
 skip14:
 	WORD  $0x4f375481 // shl v1.4s, v4.4s, #23
@@ -1853,12 +1865,13 @@ skip5:
 	FMOVQ 32(R26), F3
 	WORD  $0x6ee3e4e3 // fcmgt v3.2d, v7.2d, v3.2d
 	FMOVQ 320(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x6e64dd84 // fmul v4.2d, v12.2d, v4.2d
+	VMOV  V3.B16, V5.B16
+	WORD  $0x6e6c1c85 // bsl v5.16b, v4.16b, v12.16b
+	VMOV  V5.B16, V12.B16
 	FMOVQ 336(R26), F4
-	WORD  $0x4ee48464 // add v4.2d, v3.2d, v4.2d
-	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x6e64dd8c // fmul v12.2d, v12.2d, v4.2d
-	WORD  $0x6ee384e7 // sub v7.2d, v7.2d, v3.2d
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ee3d4e7 // fsub v7.2d, v7.2d, v3.2d
 	FMOVQ 288(R26), F3
 	WORD  $0x6ee3e503 // fcmgt v3.2d, v8.2d, v3.2d
 	FMOVQ 304(R26), F4
@@ -1869,12 +1882,13 @@ skip5:
 	FMOVQ 32(R26), F3
 	WORD  $0x6ee3e503 // fcmgt v3.2d, v8.2d, v3.2d
 	FMOVQ 320(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x6e64dd64 // fmul v4.2d, v11.2d, v4.2d
+	VMOV  V3.B16, V5.B16
+	WORD  $0x6e6b1c85 // bsl v5.16b, v4.16b, v11.16b
+	VMOV  V5.B16, V11.B16
 	FMOVQ 336(R26), F4
-	WORD  $0x4ee48464 // add v4.2d, v3.2d, v4.2d
-	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x6e64dd6b // fmul v11.2d, v11.2d, v4.2d
-	WORD  $0x6ee38508 // sub v8.2d, v8.2d, v3.2d
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ee3d508 // fsub v8.2d, v8.2d, v3.2d
 	FMOVQ 288(R26), F3
 	WORD  $0x6ee3e523 // fcmgt v3.2d, v9.2d, v3.2d
 	FMOVQ 304(R26), F4
@@ -1885,12 +1899,13 @@ skip5:
 	FMOVQ 32(R26), F3
 	WORD  $0x6ee3e523 // fcmgt v3.2d, v9.2d, v3.2d
 	FMOVQ 320(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x6e64dc44 // fmul v4.2d, v2.2d, v4.2d
+	VMOV  V3.B16, V5.B16
+	WORD  $0x6e621c85 // bsl v5.16b, v4.16b, v2.16b
+	VMOV  V5.B16, V2.B16
 	FMOVQ 336(R26), F4
-	WORD  $0x4ee48464 // add v4.2d, v3.2d, v4.2d
-	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD  $0x6ee38529 // sub v9.2d, v9.2d, v3.2d
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ee3d529 // fsub v9.2d, v9.2d, v3.2d
 	FMOVQ 288(R26), F3
 	WORD  $0x6ee3e543 // fcmgt v3.2d, v10.2d, v3.2d
 	FMOVQ 304(R26), F4
@@ -1901,12 +1916,13 @@ skip5:
 	FMOVQ 32(R26), F3
 	WORD  $0x6ee3e543 // fcmgt v3.2d, v10.2d, v3.2d
 	FMOVQ 320(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	VMOV  V3.B16, V5.B16
+	WORD  $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
+	VMOV  V5.B16, V1.B16
 	FMOVQ 336(R26), F4
-	WORD  $0x4ee48464 // add v4.2d, v3.2d, v4.2d
-	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
-	WORD  $0x6ee3854a // sub v10.2d, v10.2d, v3.2d
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ee3d54a // fsub v10.2d, v10.2d, v3.2d
 
 skip6:
 	WORD  $0x4f7454e3 // shl v3.2d, v7.2d, #52
@@ -1992,12 +2008,13 @@ skip9:
 	FMOVQ 32(R26), F1
 	WORD  $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
 	FMOVQ 320(R26), F3
-	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD  $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
+	VMOV  V1.B16, V5.B16
+	WORD  $0x6e621c65 // bsl v5.16b, v3.16b, v2.16b
+	VMOV  V5.B16, V2.B16
 	FMOVQ 336(R26), F3
-	WORD  $0x4ee38423 // add v3.2d, v1.2d, v3.2d
-	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD  $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD  $0x6ee18484 // sub v4.2d, v4.2d, v1.2d
+	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD  $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
 
 skip10:
 	WORD  $0x4f745481 // shl v1.2d, v4.2d, #52
@@ -2080,12 +2097,13 @@ skip13:
 	FMOVQ 32(R26), F1
 	WORD  $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
 	FMOVQ 320(R26), F3
-	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD  $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
+	VMOV  V1.B16, V5.B16
+	WORD  $0x6e621c65 // bsl v5.16b, v3.16b, v2.16b
+	VMOV  V5.B16, V2.B16
 	FMOVQ 336(R26), F3
-	WORD  $0x4ee38423 // add v3.2d, v1.2d, v3.2d
-	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD  $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD  $0x6ee18484 // sub v4.2d, v4.2d, v1.2d
+	WORD  $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD  $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
 
 skip14:
 	WORD  $0x4f745481 // shl v1.2d, v4.2d, #52
@@ -2251,12 +2269,13 @@ skip5:
 	FMOVQ 384(R26), F3
 	WORD  $0x6ea3e4e3 // fcmgt v3.4s, v7.4s, v3.4s
 	FMOVQ 592(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x6e24dcc4 // fmul v4.4s, v6.4s, v4.4s
+	VMOV  V3.B16, V11.B16
+	WORD  $0x6e661c8b // bsl v11.16b, v4.16b, v6.16b
+	VMOV  V11.B16, V6.B16
 	FMOVQ 608(R26), F4
-	WORD  $0x4ea48464 // add v4.4s, v3.4s, v4.4s
-	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD  $0x6ea384e7 // sub v7.4s, v7.4s, v3.4s
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
 	FMOVQ 560(R26), F3
 	WORD  $0x6ea3e503 // fcmgt v3.4s, v8.4s, v3.4s
 	FMOVQ 576(R26), F4
@@ -2267,12 +2286,13 @@ skip5:
 	FMOVQ 384(R26), F3
 	WORD  $0x6ea3e503 // fcmgt v3.4s, v8.4s, v3.4s
 	FMOVQ 592(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
+	VMOV  V3.B16, V11.B16
+	WORD  $0x6e651c8b // bsl v11.16b, v4.16b, v5.16b
+	VMOV  V11.B16, V5.B16
 	FMOVQ 608(R26), F4
-	WORD  $0x4ea48464 // add v4.4s, v3.4s, v4.4s
-	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD  $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
-	WORD  $0x6ea38508 // sub v8.4s, v8.4s, v3.4s
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ea3d508 // fsub v8.4s, v8.4s, v3.4s
 	FMOVQ 560(R26), F3
 	WORD  $0x6ea3e523 // fcmgt v3.4s, v9.4s, v3.4s
 	FMOVQ 576(R26), F4
@@ -2283,12 +2303,13 @@ skip5:
 	FMOVQ 384(R26), F3
 	WORD  $0x6ea3e523 // fcmgt v3.4s, v9.4s, v3.4s
 	FMOVQ 592(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x6e24dc44 // fmul v4.4s, v2.4s, v4.4s
+	VMOV  V3.B16, V11.B16
+	WORD  $0x6e621c8b // bsl v11.16b, v4.16b, v2.16b
+	VMOV  V11.B16, V2.B16
 	FMOVQ 608(R26), F4
-	WORD  $0x4ea48464 // add v4.4s, v3.4s, v4.4s
-	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD  $0x6ea38529 // sub v9.4s, v9.4s, v3.4s
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ea3d529 // fsub v9.4s, v9.4s, v3.4s
 	FMOVQ 560(R26), F3
 	WORD  $0x6ea3e543 // fcmgt v3.4s, v10.4s, v3.4s
 	FMOVQ 576(R26), F4
@@ -2299,12 +2320,13 @@ skip5:
 	FMOVQ 384(R26), F3
 	WORD  $0x6ea3e543 // fcmgt v3.4s, v10.4s, v3.4s
 	FMOVQ 592(R26), F4
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	VMOV  V3.B16, V11.B16
+	WORD  $0x6e611c8b // bsl v11.16b, v4.16b, v1.16b
+	VMOV  V11.B16, V1.B16
 	FMOVQ 608(R26), F4
-	WORD  $0x4ea48464 // add v4.4s, v3.4s, v4.4s
-	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD  $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
-	WORD  $0x6ea3854a // sub v10.4s, v10.4s, v3.4s
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ea3d54a // fsub v10.4s, v10.4s, v3.4s
 
 skip6:
 	WORD  $0x4f3754e3 // shl v3.4s, v7.4s, #23
@@ -2380,12 +2402,13 @@ skip9:
 	FMOVQ 384(R26), F1
 	WORD  $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
 	FMOVQ 592(R26), F2
-	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD  $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
+	VMOV  V1.B16, V5.B16
+	WORD  $0x6e631c45 // bsl v5.16b, v2.16b, v3.16b
+	VMOV  V5.B16, V3.B16
 	FMOVQ 608(R26), F2
-	WORD  $0x4ea28422 // add v2.4s, v1.4s, v2.4s
-	WORD  $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD  $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
-	WORD  $0x6ea18484 // sub v4.4s, v4.4s, v1.4s
+	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD  $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
 
 skip10:
 	WORD  $0x4f375481 // shl v1.4s, v4.4s, #23
@@ -2465,12 +2488,13 @@ skip13:
 	FMOVQ 384(R26), F1
 	WORD  $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
 	FMOVQ 592(R26), F2
-	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD  $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
+	VMOV  V1.B16, V5.B16
+	WORD  $0x6e631c45 // bsl v5.16b, v2.16b, v3.16b
+	VMOV  V5.B16, V3.B16
 	FMOVQ 608(R26), F2
-	WORD  $0x4ea28422 // add v2.4s, v1.4s, v2.4s
-	WORD  $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD  $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
-	WORD  $0x6ea18484 // sub v4.4s, v4.4s, v1.4s
+	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD  $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
 
 skip14:
 	WORD  $0x4f375481 // shl v1.4s, v4.4s, #23
@@ -2969,10 +2993,10 @@ DATA constants<>+288(SB)/8, $0x4338000000000834
 DATA constants<>+296(SB)/8, $0x4338000000000834
 DATA constants<>+304(SB)/8, $0x7ff0000000000000
 DATA constants<>+312(SB)/8, $0x7ff0000000000000
-DATA constants<>+320(SB)/8, $0x000000000000006a
-DATA constants<>+328(SB)/8, $0x000000000000006a
-DATA constants<>+336(SB)/8, $0x00000000000003ff
-DATA constants<>+344(SB)/8, $0x00000000000003ff
+DATA constants<>+320(SB)/8, $0x43f0000000000000
+DATA constants<>+328(SB)/8, $0x43f0000000000000
+DATA constants<>+336(SB)/8, $0x4050000000000000
+DATA constants<>+344(SB)/8, $0x4050000000000000
 DATA constants<>+352(SB)/4, $0xc2d15498
 DATA constants<>+356(SB)/4, $0xc2d15498
 DATA constants<>+360(SB)/4, $0xc2d15498
@@ -3033,14 +3057,14 @@ DATA constants<>+576(SB)/4, $0x7f800000
 DATA constants<>+580(SB)/4, $0x7f800000
 DATA constants<>+584(SB)/4, $0x7f800000
 DATA constants<>+588(SB)/4, $0x7f800000
-DATA constants<>+592(SB)/4, $0x00000030
-DATA constants<>+596(SB)/4, $0x00000030
-DATA constants<>+600(SB)/4, $0x00000030
-DATA constants<>+604(SB)/4, $0x00000030
-DATA constants<>+608(SB)/4, $0x0000007f
-DATA constants<>+612(SB)/4, $0x0000007f
-DATA constants<>+616(SB)/4, $0x0000007f
-DATA constants<>+620(SB)/4, $0x0000007f
+DATA constants<>+592(SB)/4, $0x5f800000
+DATA constants<>+596(SB)/4, $0x5f800000
+DATA constants<>+600(SB)/4, $0x5f800000
+DATA constants<>+604(SB)/4, $0x5f800000
+DATA constants<>+608(SB)/4, $0x42800000
+DATA constants<>+612(SB)/4, $0x42800000
+DATA constants<>+616(SB)/4, $0x42800000
+DATA constants<>+620(SB)/4, $0x42800000
 DATA constants<>+624(SB)/8, $0xbff71547652b82fe
 DATA constants<>+632(SB)/8, $0xbff71547652b82fe
 DATA constants<>+640(SB)/8, $0xbc7777d0ffda0d24

@@ -11,19 +11,25 @@ import (
 	"github.com/simdkern/simdkern/gen/simd"
 )
 
-// An exponential is 2^n·e^r, where n is x/ln 2 rounded and r is what remains.
+// An exponential is 2^n·e^r, where n is x/ln 2 rounded to [expSteps] and r is what remains.
 //
 // Many cores take a slow microcode path for each result that underflows, and
 // kernels are full of them. So a result of 0 never comes from an underflow. With
-// Tables its lane is masked. Without, 2^n is an exponent field that is too high by
+// Tables its lane is masked. Without, 2^n has an exponent field that is too high by
 // [lift], and e^r is too low by as much. The field then reaches 0 just where the
 // result does, and one multiplication gives the subnormal results too.
 
-// lift is how many binades below the least normal number a result rounds to 0.
-func lift(f *simd.Func) int { return f.Mantissa() + 1 }
+// lift is how many binades below the least normal number a result rounds to 0. A further
+// eighth keeps the lowered e^r just under a power of two, where it rounds least.
+func lift(f *simd.Func) float64 {
+	if f.Eighths {
+		return float64(f.Mantissa()+1) + 1.0/8
+	}
+	return float64(f.Mantissa() + 1)
+}
 
 // vanishing is an x whose exponential rounds to 0, and whose lifted exponent field is 0.
-func vanishing(f *simd.Func) float64 { return -float64(f.Bias()+lift(f)) * math.Ln2 }
+func vanishing(f *simd.Func) float64 { return -(float64(f.Bias()) + lift(f)) * math.Ln2 }
 
 // exp returns e^x.
 func exp(f *simd.Func, x simd.Vec) simd.Vec { return expAdjusted(f, x, unchanged(f)) }
@@ -38,24 +44,25 @@ func expAdjusted(f *simd.Func, x simd.Vec, adjust mapper) simd.Vec {
 		return e.raise()
 	}
 	// The lift leaves the largest results no room in the field, so they take it in two steps.
-	bitsOf := func(n int) simd.Vec { return f.Const(shifter(f) + float64(n)) }
-	highest := bitsOf(0)
+	bitsOf := func(n float64) simd.Vec { return f.Const(shifter(f) + n) }
+	highest, overflow := bitsOf(0), float64(f.Bias()+1)
 	for i := range e.bits {
 		highest = f.Higher(highest, e.bits[i:i+1])
 	}
-	rare := f.Any(f.Less(bitsOf(f.Bias()-lift(f)), highest))
+	rare := f.Any(f.Less(bitsOf(overflow-1-lift(f)), highest))
 	y := e.fraction()
 	f.If(rare, func() {
+		const firstStep = 64
 		for i := range y {
 			y, bits := y[i:i+1], e.bits[i:i+1]
-			f.Set(y, f.Select(f.Less(bitsOf(f.Bias()+1), bits), f.Const(math.Inf(1)), y))
-			f.Set(bits, f.AtMost(bits, bitsOf(f.Bias()+1)))
-			excess := f.Keep(f.Less(bitsOf(0), bits), f.ConstBits(2*uint64(lift(f))))
-			f.Set(y, f.Mul(y, f.ShiftBits(f.AddBits(excess, f.ConstBits(uint64(f.Bias()))), f.Mantissa())))
-			f.Set(bits, f.SubBits(bits, excess))
+			f.Set(y, f.Select(f.Less(bitsOf(overflow), bits), f.Const(math.Inf(1)), y))
+			f.Set(bits, f.AtMost(bits, bitsOf(overflow)))
+			rises := f.Less(bitsOf(0), bits)
+			f.Set(y, f.Select(rises, f.Mul(y, f.Const(1<<firstStep)), y))
+			f.Set(bits, f.Sub(bits, f.Keep(rises, f.Const(firstStep))))
 		}
 	})
-	return f.Mul(y, f.ShiftBits(e.bits, f.Mantissa()))
+	return f.Mul(y, e.power())
 }
 
 // expOfNegative is exp for an x that is not positive.
@@ -104,20 +111,24 @@ func reduce(f *simd.Func, x simd.Vec) reduced {
 	return e
 }
 
-// expSteps is how finely n is rounded: to sixteenths where a table can hold their powers.
+// expSteps is how finely n is rounded: as finely as a table can hold the powers of its fractions.
 func expSteps(f *simd.Func) float64 {
-	if f.Tables {
+	switch {
+	case f.Tables:
 		return 16
+	case f.Eighths:
+		return 8
 	}
 	return 1
 }
 
 // shifter is so large that adding it rounds a number to whole steps. Without Tables it adds the field's bias too.
 func shifter(f *simd.Func) float64 {
+	large := math.Ldexp(1.5, f.Mantissa()) / expSteps(f)
 	if f.Tables {
-		return math.Ldexp(1.5, f.Mantissa()) / expSteps(f)
+		return large
 	}
-	return math.Ldexp(1.5, f.Mantissa()) + float64(f.Bias()+lift(f))
+	return large + float64(f.Bias()) + lift(f)
 }
 
 // round sets n to x·factor, rounded.
@@ -131,18 +142,30 @@ func (e *reduced) round(x, factor simd.Vec) {
 func (e reduced) raise() simd.Vec {
 	f := e.Func
 	if !f.Tables {
-		return f.Mul(e.fraction(), f.ShiftBits(e.bits, f.Mantissa()))
+		return f.Mul(e.fraction(), e.power())
 	}
-	power := f.Lookup(f.Table(sixteenthsOfTwo()), e.bits)
+	power := f.Lookup(f.Table(powersOfTwo(16)), e.bits)
 	slope := f.Polynomial(e.r, expSlope(f, simd.Pick(f.Variant, 6, 3), e.unit))
 	return f.Scale(e.live, f.MulAdd(slope, f.Mul(power, e.r), power), e.n)
 }
 
+// power returns 2^n, raised by the lift.
+func (e reduced) power() simd.Vec {
+	if e.Eighths {
+		return e.PowerOfEighths(powersOfTwo(8), e.bits)
+	}
+	return e.ShiftBits(e.bits, e.Mantissa())
+}
+
 // fraction returns e^(unit·r), lowered by the lift.
 func (e reduced) fraction() simd.Vec {
-	coefficients := append([]float64{1}, expSlope(e.Func, simd.Pick(e.Variant, 11, 6), e.unit)...)
-	for i, c := range coefficients {
-		coefficients[i] = math.Ldexp(c, -lift(e.Func))
+	degree := simd.Pick(e.Variant, 11, 6)
+	if e.Eighths {
+		degree = simd.Pick(e.Variant, 7, 3)
+	}
+	coefficients, lowering := append([]float64{1}, expSlope(e.Func, degree, e.unit)...), powerOfTwo(-lift(e.Func))
+	for i := range coefficients {
+		coefficients[i] *= lowering
 	}
 	return e.Polynomial(e.r, coefficients)
 }
@@ -154,8 +177,6 @@ func split(f *simd.Func, x *big.Float) (high, low float64) {
 }
 
 var ln2 = sync.OnceValue(approx.Ln2)
-
-var sixteenthsOfTwo = sync.OnceValue(func() []float64 { return powersOfTwo(16) })
 
 // powersFile is the table of the fallback's exp.
 func powersFile() []byte {
@@ -170,15 +191,24 @@ func powersFile() []byte {
 func powersOfTwo(steps int) []float64 {
 	powers := make([]float64, steps)
 	for i := range powers {
-		powers[i] = approx.Nearest(approx.Exp.At(approx.Number(0).Mul(ln2(), approx.Number(float64(i)/float64(steps)))))
+		powers[i] = powerOfTwo(float64(i) / float64(steps))
 	}
 	return powers
+}
+
+// powerOfTwo returns 2^x, correctly rounded.
+func powerOfTwo(x float64) float64 {
+	whole, fraction := math.Modf(x)
+	return math.Ldexp(approx.Nearest(approx.Exp.At(approx.Number(0).Mul(ln2(), approx.Number(fraction)))), int(whole))
 }
 
 // expSlope approximates (e^(unit·r) − 1)/r over what rounding n leaves, so that
 // the exponential has the given degree. It starts with exactly unit, which keeps small r exact.
 func expSlope(f *simd.Func, degree int, unit float64) []float64 {
 	radius := math.Ln2 / 2 / expSteps(f)
+	if degree == 3 && f.Eighths {
+		radius *= 1.29 // r² multiplies the fit's error, which nodes further out make even; so short a fit has none to spare
+	}
 	slope := append([]float64{1}, approx.Fit(approx.Exp.From(2).At, -radius, radius, degree-2)...)
 	for k, power := 0, unit; k < len(slope); k, power = k+1, power*unit {
 		slope[k] *= power

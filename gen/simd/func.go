@@ -23,6 +23,7 @@ type Target struct {
 	Registers    int  // vector registers
 	Streams      bool // has non-temporal stores
 	Tables       bool // has Lookup and Scale
+	Eighths      bool // has PowerOfEighths
 	LaneProducts bool // has AddLaneProduct
 	BytePairs    bool // has AddBytePairs in place of AddByteProducts
 
@@ -34,7 +35,7 @@ type Target struct {
 // Targets lists the instruction sets, the best of each architecture first.
 var Targets = []Target{
 	{Name: "AVX512", Arch: "amd64", VectorBytes: 64, Registers: 32, Streams: true, Tables: true, keepsAddend: true, integers: x86Integers, backend: newAVX512},
-	{Name: "AVX2", Arch: "amd64", VectorBytes: 32, Registers: 16, Streams: true, BytePairs: true, keepsAddend: true, integers: x86Integers, backend: newAVX2},
+	{Name: "AVX2", Arch: "amd64", VectorBytes: 32, Registers: 16, Streams: true, Eighths: true, BytePairs: true, keepsAddend: true, integers: x86Integers, backend: newAVX2},
 	{Name: "NEON", Arch: "arm64", VectorBytes: 16, Registers: 32, LaneProducts: true, integers: armIntegers, backend: newNEON},
 }
 
@@ -179,6 +180,7 @@ type isa interface {
 	fmaLane(sum, a, b register, lane int)
 	lookup(table Vec, index register) register
 	scale(live, a, n register) register
+	powerOfEighths(table []uint64, n Vec) Vec
 	addByteProducts(sum, a, b register)
 	addBytePairs(pairs, a, b register) register
 	joinPairs(pairs register) register
@@ -190,6 +192,7 @@ type lacking struct{}
 func (lacking) fmaLane(_, _, _ register, _ int)        { panic("the target has no LaneProducts") }
 func (lacking) lookup(Vec, register) register          { panic("the target has no Tables") }
 func (lacking) scale(_, _, _ register) register        { panic("the target has no Tables") }
+func (lacking) powerOfEighths([]uint64, Vec) Vec       { panic("the target has no Eighths") }
 func (lacking) addByteProducts(_, _, _ register)       { panic("the target has only BytePairs") }
 func (lacking) addBytePairs(_, _, _ register) register { panic("the target has no BytePairs") }
 func (lacking) joinPairs(register) register            { panic("the target has no BytePairs") }

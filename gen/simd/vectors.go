@@ -267,6 +267,17 @@ func (f *Func) Scale(live Mask, a, n Vec) Vec {
 	return each(func(r ...register) register { return f.isa.scale(r[0], r[1], r[2]) }, live, a, n)
 }
 
+// PowerOfEighths takes the low bits of each lane for an exponent field with three bits of fraction, and
+// returns that power of two. The table holds the powers from 1 up to 2. It needs [Target.Eighths].
+func (f *Func) PowerOfEighths(table []float64, n Vec) Vec {
+	// The fraction is shifted along with the field, so the table takes it away again.
+	patterns := make([]uint64, len(table))
+	for i, power := range table {
+		patterns[i] = f.BitsOf(power) - f.BitsOf(1+float64(i)/8)
+	}
+	return f.isa.powerOfEighths(patterns, n)
+}
+
 // Fold combines all lanes of v, and leaves the result in every lane of one register.
 func (f *Func) Fold(v Vec, combine func(a, b Vec) Vec) Vec {
 	return f.FoldEach(foldBundle(v, combine), 1, combine)

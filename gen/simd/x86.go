@@ -207,8 +207,10 @@ func (x *x86) zero() register {
 	return dst
 }
 
-func (x *x86) constantAddr(lanes []uint64) Addr {
-	m := x.constants.Base().Offset(x.constants.find(x.Bits, lanes))
+func (x *x86) constantAddr(lanes []uint64) Addr { return x.constantWords(x.Bits, lanes) }
+
+func (x *x86) constantWords(bits int, words []uint64) Addr {
+	m := x.constants.Base().Offset(x.constants.find(bits, words))
 	return Addr{frame: &m}
 }
 
