@@ -132,29 +132,29 @@ func wholePowerAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int
 func RootPower[T Float](dst Strided[T], src Strided[T], m int, n int, scale T, offset T, halves int, stream bool) {
 	switch {
 	case is[T](avx512, 64):
-		rootPowerAVX512F64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(scale), float64(offset), halves, stream, max(halves, -halves)/2)
+		rootPowerAVX512F64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(scale), float64(offset), halves, stream)
 	case is[T](avx512, 32):
-		rootPowerAVX512F32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(scale), float32(offset), halves, stream, max(halves, -halves)/2)
+		rootPowerAVX512F32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(scale), float32(offset), halves, stream)
 	case is[T](avx2, 64):
-		rootPowerAVX2F64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(scale), float64(offset), halves, stream, max(halves, -halves)/2)
+		rootPowerAVX2F64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(scale), float64(offset), halves, stream)
 	case is[T](avx2, 32):
-		rootPowerAVX2F32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(scale), float32(offset), halves, stream, max(halves, -halves)/2)
+		rootPowerAVX2F32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(scale), float32(offset), halves, stream)
 	default:
 		purego.RootPower[T](dst, src, m, n, scale, offset, halves, stream)
 	}
 }
 
 //go:noescape
-func rootPowerAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, offset float64, halves int, stream bool, steps int)
+func rootPowerAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, offset float64, halves int, stream bool)
 
 //go:noescape
-func rootPowerAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, offset float32, halves int, stream bool, steps int)
+func rootPowerAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, offset float32, halves int, stream bool)
 
 //go:noescape
-func rootPowerAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, offset float64, halves int, stream bool, steps int)
+func rootPowerAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, offset float64, halves int, stream bool)
 
 //go:noescape
-func rootPowerAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, offset float32, halves int, stream bool, steps int)
+func rootPowerAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, offset float32, halves int, stream bool)
 
 // Pow is [purego.Pow] on the best instruction set.
 //

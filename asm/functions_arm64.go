@@ -92,19 +92,19 @@ func wholePowerNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int
 func RootPower[T Float](dst Strided[T], src Strided[T], m int, n int, scale T, offset T, halves int, stream bool) {
 	switch {
 	case is[T](neon, 64):
-		rootPowerNEONF64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(scale), float64(offset), halves, stream, max(halves, -halves)/2)
+		rootPowerNEONF64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(scale), float64(offset), halves, stream)
 	case is[T](neon, 32):
-		rootPowerNEONF32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(scale), float32(offset), halves, stream, max(halves, -halves)/2)
+		rootPowerNEONF32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(scale), float32(offset), halves, stream)
 	default:
 		purego.RootPower[T](dst, src, m, n, scale, offset, halves, stream)
 	}
 }
 
 //go:noescape
-func rootPowerNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, offset float64, halves int, stream bool, steps int)
+func rootPowerNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, offset float64, halves int, stream bool)
 
 //go:noescape
-func rootPowerNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, offset float32, halves int, stream bool, steps int)
+func rootPowerNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, offset float32, halves int, stream bool)
 
 // Pow is [purego.Pow] on the best instruction set.
 //

@@ -4802,836 +4802,3318 @@ skip1:
 	VZEROUPPER
 	RET
 
-// func rootPowerAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, offset float64, halves int, stream bool, steps int)
-TEXT ·rootPowerAVX2F64(SB), NOSPLIT, $288-88
-	VBROADCASTSD scale+48(FP), Y0
-	VBROADCASTSD offset+56(FP), Y1
-	MOVQ         n+40(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         dst+0(FP), CX
-	MOVQ         src+16(FP), DX
-	MOVQ         $+0, BX
-	MOVQ         m+32(FP), SI
-	SHLQ         $0x03, SI
-	CMPQ         BX, SI
-	JGE          skip1
+// func rootPowerAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, offset float64, halves int, stream bool)
+TEXT ·rootPowerAVX2F64(SB), NOSPLIT, $0-73
+	MOVQ halves+64(FP), AX
+	MOVQ n+40(FP), CX
+	SHLQ $0x03, CX
+	MOVQ dst+0(FP), DX
+	MOVQ src+16(FP), BX
+	MOVQ $+0, SI
+	MOVQ m+32(FP), DI
+	SHLQ $0x03, DI
+	CMPQ SI, DI
+	JGE  skip1
 
 loop2:
-	MOVQ    $+0, DI
-	MOVQ    AX, R8
-	MOVQ    $+0, R9
-	MOVBQZX stream+72(FP), R10
-	CMPQ    R10, $+0
+	MOVQ    $+0, R8
+	MOVQ    CX, R9
+	MOVQ    $+0, R10
+	MOVBQZX stream+72(FP), R11
+	CMPQ    R11, $+0
 	JEQ     skip3
-	MOVQ    CX, R10
-	ANDQ    $+7, R10
-	CMPQ    R10, $+0
+	MOVQ    DX, R11
+	ANDQ    $+7, R11
+	CMPQ    R11, $+0
 	JNE     skip4
-	MOVQ    DI, R8
-	SUBQ    CX, R8
-	ANDQ    $+63, R8
-	CMPQ    R8, AX
+	MOVQ    R8, R9
+	SUBQ    DX, R9
+	ANDQ    $+63, R9
+	CMPQ    R9, CX
 	JLE     skip5
-	MOVQ    AX, R8
+	MOVQ    CX, R9
 
 skip5:
 skip4:
 skip3:
 loop6:
-	MOVQ R8, R10
-	SUBQ $+128, R10
-	CMPQ DI, R10
+	MOVQ R9, R11
+	SUBQ $+96, R11
+	CMPQ R8, R11
 	JGT  skip7
 
 loop8:
-	VMOVUPS      (DX)(DI*1), Y2
-	VMOVUPS      32(DX)(DI*1), Y3
-	VMOVUPS      64(DX)(DI*1), Y4
-	VMOVUPS      96(DX)(DI*1), Y5
-	VFMADD213PD  Y1, Y0, Y2
-	VFMADD213PD  Y1, Y0, Y3
-	VFMADD213PD  Y1, Y0, Y4
-	VFMADD213PD  Y1, Y0, Y5
-	VXORPS       Y6, Y6, Y6
-	VADDPD       Y6, Y2, Y2
-	VADDPD       Y6, Y3, Y3
-	VADDPD       Y6, Y4, Y4
-	VADDPD       Y6, Y5, Y5
+	VMOVUPS      (BX)(R8*1), Y0
+	VMOVUPS      32(BX)(R8*1), Y1
+	VMOVUPS      64(BX)(R8*1), Y2
+	VBROADCASTSD scale+48(FP), Y3
+	VBROADCASTSD offset+56(FP), Y4
+	VFMADD213PD  Y4, Y3, Y0
+	VFMADD213PD  Y4, Y3, Y1
+	VFMADD231PD  Y3, Y2, Y4
+	CMPQ         AX, $-1
+	JNE          skip10
+	VBROADCASTSD constants<>+632(SB), Y2
+	VPSUBQ       Y2, Y0, Y3
+	VPSUBQ       Y2, Y1, Y5
+	VPSUBQ       Y2, Y4, Y2
+	VORPD        Y5, Y3, Y3
+	VORPD        Y2, Y3, Y2
+	VXORPS       Y3, Y3, Y3
+	VPSRLQ       $0x3e, Y2, Y2
+	VPCMPGTQ     Y3, Y2, Y2
+	VMOVMSKPD    Y2, R12
+	CMPQ         R12, $+0
+	JEQ          skip12
+	VBROADCASTSD constants<>+632(SB), Y2
+	VPSUBQ       Y2, Y0, Y2
+	VXORPS       Y3, Y3, Y3
+	VPSRLQ       $0x3e, Y2, Y2
+	VPCMPGTQ     Y3, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VADDPD       Y3, Y0, Y3
+	VSQRTPD      Y3, Y5
 	VBROADCASTSD constants<>+56(SB), Y6
-	VCMPPD       $0x11, Y2, Y6, Y7
-	VCMPPD       $0x11, Y3, Y6, Y8
-	VCMPPD       $0x11, Y4, Y6, Y9
-	VCMPPD       $0x11, Y5, Y6, Y6
-	VBROADCASTSD constants<>+632(SB), Y10
-	VBROADCASTSD constants<>+640(SB), Y11
-	VBLENDVPD    Y7, Y10, Y11, Y7
-	VBLENDVPD    Y8, Y10, Y11, Y8
-	VBLENDVPD    Y9, Y10, Y11, Y9
-	VBLENDVPD    Y6, Y10, Y11, Y6
-	LEAQ         local-128(SP), R11
-	ANDQ         $-32, R11
-	VMOVUPS      Y7, (R11)
-	VMOVUPS      Y8, 32(R11)
-	VMOVUPS      Y9, 64(R11)
-	VMOVUPS      Y6, 96(R11)
-	VSQRTPD      Y2, Y6
-	VSQRTPD      Y3, Y7
-	VSQRTPD      Y4, Y8
-	VSQRTPD      Y5, Y9
-	LEAQ         local-128(SP), R11
-	ANDQ         $-32, R11
-	VMOVUPS      (R11), Y10
-	VMOVUPS      32(R11), Y11
-	VMOVUPS      64(R11), Y12
-	VMOVUPS      96(R11), Y13
-	VMULPD       Y10, Y6, Y6
-	VMULPD       Y11, Y7, Y7
-	VMULPD       Y12, Y8, Y8
-	VMULPD       Y13, Y9, Y9
-	VXORPS       Y10, Y10, Y10
-	VXORPS       Y11, Y11, Y11
-	VXORPS       Y12, Y12, Y12
-	VXORPS       Y13, Y13, Y13
-	MOVQ         steps+80(FP), R11
-	CMPQ         R11, $+0
-	JLE          skip9
+	VCMPPD       $0x11, Y3, Y6, Y6
+	VBROADCASTSD constants<>+640(SB), Y7
+	VBROADCASTSD constants<>+648(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y6, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip13
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
 
-loop10:
-	VMULPD       Y2, Y6, Y14
-	VFNMADD213PD Y14, Y2, Y6
-	VFMADD213PD  Y6, Y2, Y10
-	VMOVAPS      Y14, Y6
-	VMULPD       Y3, Y7, Y14
-	VFNMADD213PD Y14, Y3, Y7
-	VFMADD213PD  Y7, Y3, Y11
-	VMOVAPS      Y14, Y7
-	VMULPD       Y4, Y8, Y14
-	VFNMADD213PD Y14, Y4, Y8
-	VFMADD213PD  Y8, Y4, Y12
-	VMOVAPS      Y14, Y8
-	VMULPD       Y5, Y9, Y14
-	VFNMADD213PD Y14, Y5, Y9
-	VFMADD213PD  Y9, Y5, Y13
-	VMOVAPS      Y14, Y9
-	ADDQ         $-1, R11
-	CMPQ         R11, $+0
-	JGT          loop10
+skip13:
+	CMPQ R12, $+1
+	JLE  skip14
 
-skip9:
-	MOVQ         halves+64(FP), R11
-	CMPQ         R11, $+0
-	JGE          skip12
-	VBROADCASTSD constants<>+56(SB), Y2
-	VDIVPD       Y6, Y2, Y2
-	VBROADCASTSD constants<>+56(SB), Y3
-	VFNMADD231PD Y6, Y2, Y3
-	VFMADD231PD  Y10, Y2, Y3
-	VFMADD213PD  Y2, Y2, Y3
-	VCMPPD       $0x00, Y3, Y3, Y4
-	VBLENDVPD    Y4, Y3, Y2, Y6
-	VBROADCASTSD constants<>+56(SB), Y2
-	VDIVPD       Y7, Y2, Y2
-	VBROADCASTSD constants<>+56(SB), Y3
-	VFNMADD231PD Y7, Y2, Y3
-	VFMADD231PD  Y11, Y2, Y3
-	VFMADD213PD  Y2, Y2, Y3
-	VCMPPD       $0x00, Y3, Y3, Y4
-	VBLENDVPD    Y4, Y3, Y2, Y7
-	VBROADCASTSD constants<>+56(SB), Y2
-	VDIVPD       Y8, Y2, Y2
-	VBROADCASTSD constants<>+56(SB), Y3
-	VFNMADD231PD Y8, Y2, Y3
-	VFMADD231PD  Y12, Y2, Y3
-	VFMADD213PD  Y2, Y2, Y3
-	VCMPPD       $0x00, Y3, Y3, Y4
-	VBLENDVPD    Y4, Y3, Y2, Y8
-	VBROADCASTSD constants<>+56(SB), Y2
-	VDIVPD       Y9, Y2, Y2
-	VBROADCASTSD constants<>+56(SB), Y3
-	VFNMADD231PD Y9, Y2, Y3
-	VFMADD231PD  Y13, Y2, Y3
-	VFMADD213PD  Y2, Y2, Y3
-	VCMPPD       $0x00, Y3, Y3, Y4
-	VBLENDVPD    Y4, Y3, Y2, Y9
-	LEAQ         local-128(SP), R11
-	ANDQ         $-32, R11
-	VMOVUPS      (R11), Y2
-	VMOVUPS      32(R11), Y3
-	VMOVUPS      64(R11), Y4
-	VMOVUPS      96(R11), Y5
-	VMULPD       Y2, Y6, Y6
-	VMULPD       Y3, Y7, Y7
-	VMULPD       Y4, Y8, Y8
-	VMULPD       Y5, Y9, Y9
-	JMP          done11
-
-skip12:
-	VSUBPD       Y10, Y6, Y2
-	VSUBPD       Y11, Y7, Y3
-	VSUBPD       Y12, Y8, Y4
-	VSUBPD       Y13, Y9, Y5
-	VCMPPD       $0x00, Y2, Y2, Y10
-	VCMPPD       $0x00, Y3, Y3, Y11
-	VCMPPD       $0x00, Y4, Y4, Y12
-	VCMPPD       $0x00, Y5, Y5, Y13
-	VBLENDVPD    Y10, Y2, Y6, Y6
-	VBLENDVPD    Y11, Y3, Y7, Y7
-	VBLENDVPD    Y12, Y4, Y8, Y8
-	VBLENDVPD    Y13, Y5, Y9, Y9
-	VBROADCASTSD constants<>+648(SB), Y2
-	LEAQ         local-128(SP), R11
-	ANDQ         $-32, R11
-	VMOVUPS      (R11), Y3
-	VMOVUPS      32(R11), Y4
-	VMOVUPS      64(R11), Y5
-	VMOVUPS      96(R11), Y10
-	VPSUBQ       Y3, Y2, Y3
-	VPSUBQ       Y4, Y2, Y4
-	VPSUBQ       Y5, Y2, Y5
-	VPSUBQ       Y10, Y2, Y2
-	VMULPD       Y3, Y6, Y6
-	VMULPD       Y4, Y7, Y7
-	VMULPD       Y5, Y8, Y8
-	VMULPD       Y2, Y9, Y9
-
-done11:
-	CMPQ    R9, $+0
-	JNE     skip14
-	VMOVUPS Y6, (CX)(DI*1)
-	VMOVUPS Y7, 32(CX)(DI*1)
-	VMOVUPS Y8, 64(CX)(DI*1)
-	VMOVUPS Y9, 96(CX)(DI*1)
-	JMP     done13
+loop15:
+	VMULPD       Y3, Y5, Y7
+	VFNMADD213PD Y7, Y3, Y5
+	VFMADD213PD  Y5, Y3, Y6
+	VMOVAPS      Y7, Y5
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop15
 
 skip14:
-	VMOVNTPS Y6, (CX)(DI*1)
-	VMOVNTPS Y7, 32(CX)(DI*1)
-	VMOVNTPS Y8, 64(CX)(DI*1)
-	VMOVNTPS Y9, 96(CX)(DI*1)
-
-done13:
-	ADDQ $+128, DI
-	CMPQ DI, R10
-	JLE  loop8
-
-skip7:
-	MOVQ R8, R10
-	SUBQ $+32, R10
-	CMPQ DI, R10
-	JGT  skip15
-
-loop16:
-	VMOVUPS      (DX)(DI*1), Y2
-	VFMADD213PD  Y1, Y0, Y2
-	VXORPS       Y3, Y3, Y3
-	VADDPD       Y3, Y2, Y2
-	VBROADCASTSD constants<>+56(SB), Y3
-	VCMPPD       $0x11, Y2, Y3, Y3
-	VBROADCASTSD constants<>+632(SB), Y4
-	VBROADCASTSD constants<>+640(SB), Y5
-	VBLENDVPD    Y3, Y4, Y5, Y3
-	LEAQ         local-192(SP), R11
-	ANDQ         $-32, R11
-	VMOVUPS      Y3, (R11)
-	VSQRTPD      Y2, Y3
-	LEAQ         local-192(SP), R11
-	ANDQ         $-32, R11
-	VMOVUPS      (R11), Y4
-	VMULPD       Y4, Y3, Y3
-	VXORPS       Y4, Y4, Y4
-	MOVQ         steps+80(FP), R11
-	CMPQ         R11, $+0
-	JLE          skip17
-
-loop18:
-	VMULPD       Y2, Y3, Y5
-	VFNMADD213PD Y5, Y2, Y3
-	VFMADD213PD  Y3, Y2, Y4
-	VMOVAPS      Y5, Y3
-	ADDQ         $-1, R11
-	CMPQ         R11, $+0
-	JGT          loop18
+	CMPQ         AX, $+0
+	JGE          skip17
+	VBROADCASTSD constants<>+56(SB), Y7
+	VDIVPD       Y5, Y7, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VFMADD231PD  Y6, Y7, Y8
+	VFMADD213PD  Y7, Y7, Y8
+	VCMPPD       $0x00, Y8, Y8, Y5
+	VBLENDVPD    Y5, Y8, Y7, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VCMPPD       $0x11, Y3, Y6, Y3
+	VBROADCASTSD constants<>+640(SB), Y6
+	VBROADCASTSD constants<>+648(SB), Y7
+	VBLENDVPD    Y3, Y6, Y7, Y3
+	VMULPD       Y3, Y5, Y5
+	JMP          done16
 
 skip17:
-	MOVQ         halves+64(FP), R11
-	CMPQ         R11, $+0
-	JGE          skip20
-	VBROADCASTSD constants<>+56(SB), Y2
-	VDIVPD       Y3, Y2, Y2
-	VBROADCASTSD constants<>+56(SB), Y5
-	VFNMADD231PD Y3, Y2, Y5
-	VFMADD231PD  Y4, Y2, Y5
-	VFMADD213PD  Y2, Y2, Y5
-	VCMPPD       $0x00, Y5, Y5, Y3
-	VBLENDVPD    Y3, Y5, Y2, Y3
-	LEAQ         local-192(SP), R11
-	ANDQ         $-32, R11
-	VMOVUPS      (R11), Y2
-	VMULPD       Y2, Y3, Y3
-	JMP          done19
+	VSUBPD       Y6, Y5, Y6
+	VCMPPD       $0x00, Y6, Y6, Y7
+	VBLENDVPD    Y7, Y6, Y5, Y5
+	VBROADCASTSD constants<>+656(SB), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VCMPPD       $0x11, Y3, Y7, Y3
+	VBROADCASTSD constants<>+640(SB), Y7
+	VBROADCASTSD constants<>+648(SB), Y8
+	VBLENDVPD    Y3, Y7, Y8, Y3
+	VPSUBQ       Y3, Y6, Y3
+	VMULPD       Y3, Y5, Y5
 
-skip20:
-	VSUBPD       Y4, Y3, Y2
-	VCMPPD       $0x00, Y2, Y2, Y4
-	VBLENDVPD    Y4, Y2, Y3, Y3
-	VBROADCASTSD constants<>+648(SB), Y2
-	LEAQ         local-192(SP), R11
-	ANDQ         $-32, R11
-	VMOVUPS      (R11), Y4
-	VPSUBQ       Y4, Y2, Y2
-	VMULPD       Y2, Y3, Y3
+done16:
+	VPSRLQ       $0x01, Y0, Y3
+	VBROADCASTSD constants<>+664(SB), Y6
+	VPSUBQ       Y3, Y6, Y3
+	VMULPD       Y3, Y0, Y6
+	VBROADCASTSD constants<>+672(SB), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VBROADCASTSD constants<>+0(SB), Y6
+	VPSUBQ       Y6, Y3, Y3
+	VMULPD       Y7, Y3, Y3
+	VBROADCASTSD constants<>+680(SB), Y6
+	VANDPD       Y6, Y3, Y3
+	VMULPD       Y3, Y3, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VFNMADD231PD Y6, Y0, Y7
+	VMULPD       Y7, Y3, Y0
+	VBROADCASTSD constants<>+688(SB), Y6
+	VBROADCASTSD constants<>+696(SB), Y8
+	VFMADD231PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+704(SB), Y6
+	VFMADD231PD  Y7, Y8, Y6
+	VBROADCASTSD constants<>+712(SB), Y8
+	VFMADD231PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+584(SB), Y6
+	VFMADD231PD  Y7, Y8, Y6
+	VFMADD231PD  Y6, Y0, Y3
+	VBLENDVPD    Y2, Y5, Y3, Y0
+	VBROADCASTSD constants<>+632(SB), Y2
+	VPSUBQ       Y2, Y1, Y2
+	VXORPS       Y3, Y3, Y3
+	VPSRLQ       $0x3e, Y2, Y2
+	VPCMPGTQ     Y3, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VADDPD       Y3, Y1, Y3
+	VSQRTPD      Y3, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VCMPPD       $0x11, Y3, Y6, Y6
+	VBROADCASTSD constants<>+640(SB), Y7
+	VBROADCASTSD constants<>+648(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y6, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip18
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
 
-done19:
-	CMPQ    R9, $+0
-	JNE     skip22
-	VMOVUPS Y3, (CX)(DI*1)
-	JMP     done21
+skip18:
+	CMPQ R12, $+1
+	JLE  skip19
+
+loop20:
+	VMULPD       Y3, Y5, Y7
+	VFNMADD213PD Y7, Y3, Y5
+	VFMADD213PD  Y5, Y3, Y6
+	VMOVAPS      Y7, Y5
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop20
+
+skip19:
+	CMPQ         AX, $+0
+	JGE          skip22
+	VBROADCASTSD constants<>+56(SB), Y7
+	VDIVPD       Y5, Y7, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VFMADD231PD  Y6, Y7, Y8
+	VFMADD213PD  Y7, Y7, Y8
+	VCMPPD       $0x00, Y8, Y8, Y5
+	VBLENDVPD    Y5, Y8, Y7, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VCMPPD       $0x11, Y3, Y6, Y3
+	VBROADCASTSD constants<>+640(SB), Y6
+	VBROADCASTSD constants<>+648(SB), Y7
+	VBLENDVPD    Y3, Y6, Y7, Y3
+	VMULPD       Y3, Y5, Y5
+	JMP          done21
 
 skip22:
-	VMOVNTPS Y3, (CX)(DI*1)
+	VSUBPD       Y6, Y5, Y6
+	VCMPPD       $0x00, Y6, Y6, Y7
+	VBLENDVPD    Y7, Y6, Y5, Y5
+	VBROADCASTSD constants<>+656(SB), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VCMPPD       $0x11, Y3, Y7, Y3
+	VBROADCASTSD constants<>+640(SB), Y7
+	VBROADCASTSD constants<>+648(SB), Y8
+	VBLENDVPD    Y3, Y7, Y8, Y3
+	VPSUBQ       Y3, Y6, Y3
+	VMULPD       Y3, Y5, Y5
 
 done21:
-	ADDQ $+32, DI
-	CMPQ DI, R10
-	JLE  loop16
-
-skip15:
-	CMPQ         DI, R8
+	VPSRLQ       $0x01, Y1, Y3
+	VBROADCASTSD constants<>+664(SB), Y6
+	VPSUBQ       Y3, Y6, Y3
+	VMULPD       Y3, Y1, Y6
+	VBROADCASTSD constants<>+672(SB), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VBROADCASTSD constants<>+0(SB), Y6
+	VPSUBQ       Y6, Y3, Y3
+	VMULPD       Y7, Y3, Y3
+	VBROADCASTSD constants<>+680(SB), Y6
+	VANDPD       Y6, Y3, Y3
+	VMULPD       Y3, Y3, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VFNMADD231PD Y6, Y1, Y7
+	VMULPD       Y7, Y3, Y1
+	VBROADCASTSD constants<>+688(SB), Y6
+	VBROADCASTSD constants<>+696(SB), Y8
+	VFMADD231PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+704(SB), Y6
+	VFMADD231PD  Y7, Y8, Y6
+	VBROADCASTSD constants<>+712(SB), Y8
+	VFMADD231PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+584(SB), Y6
+	VFMADD231PD  Y7, Y8, Y6
+	VFMADD231PD  Y6, Y1, Y3
+	VBLENDVPD    Y2, Y5, Y3, Y1
+	VBROADCASTSD constants<>+632(SB), Y2
+	VPSUBQ       Y2, Y4, Y2
+	VXORPS       Y3, Y3, Y3
+	VPSRLQ       $0x3e, Y2, Y2
+	VPCMPGTQ     Y3, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VADDPD       Y3, Y4, Y3
+	VSQRTPD      Y3, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VCMPPD       $0x11, Y3, Y6, Y6
+	VBROADCASTSD constants<>+640(SB), Y7
+	VBROADCASTSD constants<>+648(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y6, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
 	JGE          skip23
-	MOVQ         R8, R9
-	SUBQ         DI, R9
-	LEAQ         constants<>+224(SB), R10
-	SUBQ         R9, R10
-	VMOVUPS      (R10), Y2
-	VMASKMOVPD   (DX)(DI*1), Y2, Y3
-	VFMADD213PD  Y1, Y0, Y3
-	VXORPS       Y4, Y4, Y4
-	VADDPD       Y4, Y3, Y3
-	VBROADCASTSD constants<>+56(SB), Y4
-	VCMPPD       $0x11, Y3, Y4, Y4
-	VBROADCASTSD constants<>+632(SB), Y5
-	VBROADCASTSD constants<>+640(SB), Y6
-	VBLENDVPD    Y4, Y5, Y6, Y4
-	LEAQ         local-256(SP), R9
-	ANDQ         $-32, R9
-	VMOVUPS      Y4, (R9)
-	VSQRTPD      Y3, Y4
-	LEAQ         local-256(SP), R9
-	ANDQ         $-32, R9
-	VMOVUPS      (R9), Y5
-	VMULPD       Y5, Y4, Y4
-	VXORPS       Y5, Y5, Y5
-	MOVQ         steps+80(FP), R9
-	CMPQ         R9, $+0
-	JLE          skip24
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip23:
+	CMPQ R12, $+1
+	JLE  skip24
 
 loop25:
-	VMULPD       Y3, Y4, Y6
-	VFNMADD213PD Y6, Y3, Y4
-	VFMADD213PD  Y4, Y3, Y5
-	VMOVAPS      Y6, Y4
-	ADDQ         $-1, R9
-	CMPQ         R9, $+0
+	VMULPD       Y3, Y5, Y7
+	VFNMADD213PD Y7, Y3, Y5
+	VFMADD213PD  Y5, Y3, Y6
+	VMOVAPS      Y7, Y5
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
 	JGT          loop25
 
 skip24:
-	MOVQ         halves+64(FP), R9
-	CMPQ         R9, $+0
+	CMPQ         AX, $+0
 	JGE          skip27
-	VBROADCASTSD constants<>+56(SB), Y3
-	VDIVPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+56(SB), Y7
+	VDIVPD       Y5, Y7, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VFMADD231PD  Y6, Y7, Y8
+	VFMADD213PD  Y7, Y7, Y8
+	VCMPPD       $0x00, Y8, Y8, Y5
+	VBLENDVPD    Y5, Y8, Y7, Y5
 	VBROADCASTSD constants<>+56(SB), Y6
-	VFNMADD231PD Y4, Y3, Y6
-	VFMADD231PD  Y5, Y3, Y6
-	VFMADD213PD  Y3, Y3, Y6
-	VCMPPD       $0x00, Y6, Y6, Y4
-	VBLENDVPD    Y4, Y6, Y3, Y4
-	LEAQ         local-256(SP), R9
-	ANDQ         $-32, R9
-	VMOVUPS      (R9), Y3
-	VMULPD       Y3, Y4, Y4
+	VCMPPD       $0x11, Y3, Y6, Y3
+	VBROADCASTSD constants<>+640(SB), Y6
+	VBROADCASTSD constants<>+648(SB), Y7
+	VBLENDVPD    Y3, Y6, Y7, Y3
+	VMULPD       Y3, Y5, Y5
 	JMP          done26
 
 skip27:
-	VSUBPD       Y5, Y4, Y3
-	VCMPPD       $0x00, Y3, Y3, Y5
-	VBLENDVPD    Y5, Y3, Y4, Y4
-	VBROADCASTSD constants<>+648(SB), Y3
-	LEAQ         local-256(SP), R9
-	ANDQ         $-32, R9
-	VMOVUPS      (R9), Y5
-	VPSUBQ       Y5, Y3, Y3
-	VMULPD       Y3, Y4, Y4
+	VSUBPD       Y6, Y5, Y6
+	VCMPPD       $0x00, Y6, Y6, Y7
+	VBLENDVPD    Y7, Y6, Y5, Y5
+	VBROADCASTSD constants<>+656(SB), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VCMPPD       $0x11, Y3, Y7, Y3
+	VBROADCASTSD constants<>+640(SB), Y7
+	VBROADCASTSD constants<>+648(SB), Y8
+	VBLENDVPD    Y3, Y7, Y8, Y3
+	VPSUBQ       Y3, Y6, Y3
+	VMULPD       Y3, Y5, Y5
 
 done26:
-	VMOVMSKPD Y2, R9
-	CMPQ      R9, $+15
-	JLT       skip29
-	VMOVUPS   Y4, (CX)(DI*1)
-	JMP       done28
+	VPSRLQ       $0x01, Y4, Y3
+	VBROADCASTSD constants<>+664(SB), Y6
+	VPSUBQ       Y3, Y6, Y3
+	VMULPD       Y3, Y4, Y6
+	VBROADCASTSD constants<>+672(SB), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VBROADCASTSD constants<>+0(SB), Y6
+	VPSUBQ       Y6, Y3, Y3
+	VMULPD       Y7, Y3, Y3
+	VBROADCASTSD constants<>+680(SB), Y6
+	VANDPD       Y6, Y3, Y3
+	VMULPD       Y3, Y3, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VFNMADD231PD Y6, Y4, Y7
+	VMULPD       Y7, Y3, Y4
+	VBROADCASTSD constants<>+688(SB), Y6
+	VBROADCASTSD constants<>+696(SB), Y8
+	VFMADD231PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+704(SB), Y6
+	VFMADD231PD  Y7, Y8, Y6
+	VBROADCASTSD constants<>+712(SB), Y8
+	VFMADD231PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+584(SB), Y6
+	VFMADD231PD  Y7, Y8, Y6
+	VFMADD231PD  Y6, Y4, Y3
+	VBLENDVPD    Y2, Y5, Y3, Y4
+	JMP          done11
 
-skip29:
-	CMPQ         R9, $+3
-	JLT          skip31
-	VMOVUPS      X4, (CX)(DI*1)
-	CMPQ         R9, $+7
-	JLT          skip32
-	VEXTRACTF128 $0x01, Y4, X2
-	VMOVSD       X2, 16(CX)(DI*1)
+skip12:
+	VPSRLQ       $0x01, Y0, Y2
+	VPSRLQ       $0x01, Y1, Y3
+	VPSRLQ       $0x01, Y4, Y5
+	VBROADCASTSD constants<>+664(SB), Y6
+	VPSUBQ       Y2, Y6, Y2
+	VPSUBQ       Y3, Y6, Y3
+	VPSUBQ       Y5, Y6, Y5
+	VMULPD       Y2, Y0, Y6
+	VMULPD       Y3, Y1, Y7
+	VMULPD       Y5, Y4, Y8
+	VBROADCASTSD constants<>+672(SB), Y9
+	VFNMADD213PD Y9, Y2, Y6
+	VFNMADD213PD Y9, Y3, Y7
+	VFNMADD231PD Y5, Y8, Y9
+	VBROADCASTSD constants<>+0(SB), Y8
+	VPSUBQ       Y8, Y2, Y2
+	VPSUBQ       Y8, Y3, Y3
+	VPSUBQ       Y8, Y5, Y5
+	VMULPD       Y6, Y2, Y2
+	VMULPD       Y7, Y3, Y3
+	VMULPD       Y9, Y5, Y5
+	VBROADCASTSD constants<>+680(SB), Y6
+	VANDPD       Y6, Y2, Y2
+	VANDPD       Y6, Y3, Y3
+	VANDPD       Y6, Y5, Y5
+	VMULPD       Y2, Y2, Y6
+	VMULPD       Y3, Y3, Y7
+	VMULPD       Y5, Y5, Y8
+	VBROADCASTSD constants<>+56(SB), Y9
+	VFNMADD213PD Y9, Y6, Y0
+	VFNMADD213PD Y9, Y7, Y1
+	VFNMADD231PD Y8, Y4, Y9
+	VMULPD       Y0, Y2, Y4
+	VMULPD       Y1, Y3, Y6
+	VMULPD       Y9, Y5, Y7
+	VBROADCASTSD constants<>+688(SB), Y8
+	VBROADCASTSD constants<>+696(SB), Y10
+	VMOVAPS      Y10, Y11
+	VFMADD231PD  Y0, Y8, Y11
+	VMOVAPS      Y10, Y12
+	VFMADD231PD  Y1, Y8, Y12
+	VFMADD231PD  Y9, Y8, Y10
+	VBROADCASTSD constants<>+704(SB), Y8
+	VFMADD213PD  Y8, Y0, Y11
+	VFMADD213PD  Y8, Y1, Y12
+	VFMADD231PD  Y9, Y10, Y8
+	VBROADCASTSD constants<>+712(SB), Y10
+	VFMADD213PD  Y10, Y0, Y11
+	VFMADD213PD  Y10, Y1, Y12
+	VFMADD231PD  Y9, Y8, Y10
+	VBROADCASTSD constants<>+584(SB), Y8
+	VFMADD213PD  Y8, Y0, Y11
+	VFMADD213PD  Y8, Y1, Y12
+	VFMADD231PD  Y9, Y10, Y8
+	VMOVAPS      Y2, Y0
+	VFMADD231PD  Y11, Y4, Y0
+	VMOVAPS      Y3, Y1
+	VFMADD231PD  Y12, Y6, Y1
+	VMOVAPS      Y5, Y4
+	VFMADD231PD  Y8, Y7, Y4
+
+done11:
+	JMP done9
+
+skip10:
+	CMPQ         AX, $-3
+	JNE          skip29
+	VBROADCASTSD constants<>+632(SB), Y2
+	VPSUBQ       Y2, Y0, Y3
+	VPSUBQ       Y2, Y1, Y5
+	VPSUBQ       Y2, Y4, Y2
+	VORPD        Y5, Y3, Y3
+	VORPD        Y2, Y3, Y2
+	VXORPS       Y3, Y3, Y3
+	VPSRLQ       $0x3e, Y2, Y2
+	VPCMPGTQ     Y3, Y2, Y2
+	VMOVMSKPD    Y2, R12
+	CMPQ         R12, $+0
+	JEQ          skip31
+	VBROADCASTSD constants<>+632(SB), Y2
+	VPSUBQ       Y2, Y0, Y2
+	VXORPS       Y3, Y3, Y3
+	VPSRLQ       $0x3e, Y2, Y2
+	VPCMPGTQ     Y3, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VADDPD       Y3, Y0, Y3
+	VSQRTPD      Y3, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VCMPPD       $0x11, Y3, Y6, Y6
+	VBROADCASTSD constants<>+640(SB), Y7
+	VBROADCASTSD constants<>+648(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y6, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip32
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
 
 skip32:
-	JMP done30
+	CMPQ R12, $+1
+	JLE  skip33
+
+loop34:
+	VMULPD       Y3, Y5, Y7
+	VFNMADD213PD Y7, Y3, Y5
+	VFMADD213PD  Y5, Y3, Y6
+	VMOVAPS      Y7, Y5
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop34
+
+skip33:
+	CMPQ         AX, $+0
+	JGE          skip36
+	VBROADCASTSD constants<>+56(SB), Y7
+	VDIVPD       Y5, Y7, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VFMADD231PD  Y6, Y7, Y8
+	VFMADD213PD  Y7, Y7, Y8
+	VCMPPD       $0x00, Y8, Y8, Y5
+	VBLENDVPD    Y5, Y8, Y7, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VCMPPD       $0x11, Y3, Y6, Y3
+	VBROADCASTSD constants<>+640(SB), Y6
+	VBROADCASTSD constants<>+648(SB), Y7
+	VBLENDVPD    Y3, Y6, Y7, Y3
+	VMULPD       Y3, Y5, Y5
+	JMP          done35
+
+skip36:
+	VSUBPD       Y6, Y5, Y6
+	VCMPPD       $0x00, Y6, Y6, Y7
+	VBLENDVPD    Y7, Y6, Y5, Y5
+	VBROADCASTSD constants<>+656(SB), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VCMPPD       $0x11, Y3, Y7, Y3
+	VBROADCASTSD constants<>+640(SB), Y7
+	VBROADCASTSD constants<>+648(SB), Y8
+	VBLENDVPD    Y3, Y7, Y8, Y3
+	VPSUBQ       Y3, Y6, Y3
+	VMULPD       Y3, Y5, Y5
+
+done35:
+	VPSRLQ       $0x01, Y0, Y3
+	VBROADCASTSD constants<>+664(SB), Y6
+	VPSUBQ       Y3, Y6, Y3
+	VMULPD       Y3, Y0, Y6
+	VBROADCASTSD constants<>+672(SB), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VBROADCASTSD constants<>+0(SB), Y6
+	VPSUBQ       Y6, Y3, Y3
+	VMULPD       Y7, Y3, Y3
+	VBROADCASTSD constants<>+680(SB), Y6
+	VANDPD       Y6, Y3, Y3
+	VMULPD       Y3, Y3, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VFNMADD231PD Y6, Y0, Y7
+	VMULPD       Y6, Y3, Y0
+	VMULPD       Y7, Y0, Y3
+	VBROADCASTSD constants<>+720(SB), Y6
+	VBROADCASTSD constants<>+728(SB), Y8
+	VFMADD231PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+736(SB), Y6
+	VFMADD231PD  Y7, Y8, Y6
+	VBROADCASTSD constants<>+744(SB), Y8
+	VFMADD231PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+752(SB), Y6
+	VFMADD231PD  Y7, Y8, Y6
+	VFMADD231PD  Y6, Y3, Y0
+	VBLENDVPD    Y2, Y5, Y0, Y0
+	VBROADCASTSD constants<>+632(SB), Y2
+	VPSUBQ       Y2, Y1, Y2
+	VXORPS       Y3, Y3, Y3
+	VPSRLQ       $0x3e, Y2, Y2
+	VPCMPGTQ     Y3, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VADDPD       Y3, Y1, Y3
+	VSQRTPD      Y3, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VCMPPD       $0x11, Y3, Y6, Y6
+	VBROADCASTSD constants<>+640(SB), Y7
+	VBROADCASTSD constants<>+648(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y6, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip37
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip37:
+	CMPQ R12, $+1
+	JLE  skip38
+
+loop39:
+	VMULPD       Y3, Y5, Y7
+	VFNMADD213PD Y7, Y3, Y5
+	VFMADD213PD  Y5, Y3, Y6
+	VMOVAPS      Y7, Y5
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop39
+
+skip38:
+	CMPQ         AX, $+0
+	JGE          skip41
+	VBROADCASTSD constants<>+56(SB), Y7
+	VDIVPD       Y5, Y7, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VFMADD231PD  Y6, Y7, Y8
+	VFMADD213PD  Y7, Y7, Y8
+	VCMPPD       $0x00, Y8, Y8, Y5
+	VBLENDVPD    Y5, Y8, Y7, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VCMPPD       $0x11, Y3, Y6, Y3
+	VBROADCASTSD constants<>+640(SB), Y6
+	VBROADCASTSD constants<>+648(SB), Y7
+	VBLENDVPD    Y3, Y6, Y7, Y3
+	VMULPD       Y3, Y5, Y5
+	JMP          done40
+
+skip41:
+	VSUBPD       Y6, Y5, Y6
+	VCMPPD       $0x00, Y6, Y6, Y7
+	VBLENDVPD    Y7, Y6, Y5, Y5
+	VBROADCASTSD constants<>+656(SB), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VCMPPD       $0x11, Y3, Y7, Y3
+	VBROADCASTSD constants<>+640(SB), Y7
+	VBROADCASTSD constants<>+648(SB), Y8
+	VBLENDVPD    Y3, Y7, Y8, Y3
+	VPSUBQ       Y3, Y6, Y3
+	VMULPD       Y3, Y5, Y5
+
+done40:
+	VPSRLQ       $0x01, Y1, Y3
+	VBROADCASTSD constants<>+664(SB), Y6
+	VPSUBQ       Y3, Y6, Y3
+	VMULPD       Y3, Y1, Y6
+	VBROADCASTSD constants<>+672(SB), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VBROADCASTSD constants<>+0(SB), Y6
+	VPSUBQ       Y6, Y3, Y3
+	VMULPD       Y7, Y3, Y3
+	VBROADCASTSD constants<>+680(SB), Y6
+	VANDPD       Y6, Y3, Y3
+	VMULPD       Y3, Y3, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VFNMADD231PD Y6, Y1, Y7
+	VMULPD       Y6, Y3, Y1
+	VMULPD       Y7, Y1, Y3
+	VBROADCASTSD constants<>+720(SB), Y6
+	VBROADCASTSD constants<>+728(SB), Y8
+	VFMADD231PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+736(SB), Y6
+	VFMADD231PD  Y7, Y8, Y6
+	VBROADCASTSD constants<>+744(SB), Y8
+	VFMADD231PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+752(SB), Y6
+	VFMADD231PD  Y7, Y8, Y6
+	VFMADD231PD  Y6, Y3, Y1
+	VBLENDVPD    Y2, Y5, Y1, Y1
+	VBROADCASTSD constants<>+632(SB), Y2
+	VPSUBQ       Y2, Y4, Y2
+	VXORPS       Y3, Y3, Y3
+	VPSRLQ       $0x3e, Y2, Y2
+	VPCMPGTQ     Y3, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VADDPD       Y3, Y4, Y3
+	VSQRTPD      Y3, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VCMPPD       $0x11, Y3, Y6, Y6
+	VBROADCASTSD constants<>+640(SB), Y7
+	VBROADCASTSD constants<>+648(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y6, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip42
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip42:
+	CMPQ R12, $+1
+	JLE  skip43
+
+loop44:
+	VMULPD       Y3, Y5, Y7
+	VFNMADD213PD Y7, Y3, Y5
+	VFMADD213PD  Y5, Y3, Y6
+	VMOVAPS      Y7, Y5
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop44
+
+skip43:
+	CMPQ         AX, $+0
+	JGE          skip46
+	VBROADCASTSD constants<>+56(SB), Y7
+	VDIVPD       Y5, Y7, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VFMADD231PD  Y6, Y7, Y8
+	VFMADD213PD  Y7, Y7, Y8
+	VCMPPD       $0x00, Y8, Y8, Y5
+	VBLENDVPD    Y5, Y8, Y7, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VCMPPD       $0x11, Y3, Y6, Y3
+	VBROADCASTSD constants<>+640(SB), Y6
+	VBROADCASTSD constants<>+648(SB), Y7
+	VBLENDVPD    Y3, Y6, Y7, Y3
+	VMULPD       Y3, Y5, Y5
+	JMP          done45
+
+skip46:
+	VSUBPD       Y6, Y5, Y6
+	VCMPPD       $0x00, Y6, Y6, Y7
+	VBLENDVPD    Y7, Y6, Y5, Y5
+	VBROADCASTSD constants<>+656(SB), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VCMPPD       $0x11, Y3, Y7, Y3
+	VBROADCASTSD constants<>+640(SB), Y7
+	VBROADCASTSD constants<>+648(SB), Y8
+	VBLENDVPD    Y3, Y7, Y8, Y3
+	VPSUBQ       Y3, Y6, Y3
+	VMULPD       Y3, Y5, Y5
+
+done45:
+	VPSRLQ       $0x01, Y4, Y3
+	VBROADCASTSD constants<>+664(SB), Y6
+	VPSUBQ       Y3, Y6, Y3
+	VMULPD       Y3, Y4, Y6
+	VBROADCASTSD constants<>+672(SB), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VBROADCASTSD constants<>+0(SB), Y6
+	VPSUBQ       Y6, Y3, Y3
+	VMULPD       Y7, Y3, Y3
+	VBROADCASTSD constants<>+680(SB), Y6
+	VANDPD       Y6, Y3, Y3
+	VMULPD       Y3, Y3, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VFNMADD231PD Y6, Y4, Y7
+	VMULPD       Y6, Y3, Y3
+	VMULPD       Y7, Y3, Y4
+	VBROADCASTSD constants<>+720(SB), Y6
+	VBROADCASTSD constants<>+728(SB), Y8
+	VFMADD231PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+736(SB), Y6
+	VFMADD231PD  Y7, Y8, Y6
+	VBROADCASTSD constants<>+744(SB), Y8
+	VFMADD231PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+752(SB), Y6
+	VFMADD231PD  Y7, Y8, Y6
+	VFMADD231PD  Y6, Y4, Y3
+	VBLENDVPD    Y2, Y5, Y3, Y4
+	JMP          done30
 
 skip31:
-	VMOVSD X4, (CX)(DI*1)
+	VPSRLQ       $0x01, Y0, Y2
+	VPSRLQ       $0x01, Y1, Y3
+	VPSRLQ       $0x01, Y4, Y5
+	VBROADCASTSD constants<>+664(SB), Y6
+	VPSUBQ       Y2, Y6, Y2
+	VPSUBQ       Y3, Y6, Y3
+	VPSUBQ       Y5, Y6, Y5
+	VMULPD       Y2, Y0, Y6
+	VMULPD       Y3, Y1, Y7
+	VMULPD       Y5, Y4, Y8
+	VBROADCASTSD constants<>+672(SB), Y9
+	VFNMADD213PD Y9, Y2, Y6
+	VFNMADD213PD Y9, Y3, Y7
+	VFNMADD231PD Y5, Y8, Y9
+	VBROADCASTSD constants<>+0(SB), Y8
+	VPSUBQ       Y8, Y2, Y2
+	VPSUBQ       Y8, Y3, Y3
+	VPSUBQ       Y8, Y5, Y5
+	VMULPD       Y6, Y2, Y2
+	VMULPD       Y7, Y3, Y3
+	VMULPD       Y9, Y5, Y5
+	VBROADCASTSD constants<>+680(SB), Y6
+	VANDPD       Y6, Y2, Y2
+	VANDPD       Y6, Y3, Y3
+	VANDPD       Y6, Y5, Y5
+	VMULPD       Y2, Y2, Y6
+	VMULPD       Y3, Y3, Y7
+	VMULPD       Y5, Y5, Y8
+	VBROADCASTSD constants<>+56(SB), Y9
+	VFNMADD213PD Y9, Y6, Y0
+	VFNMADD213PD Y9, Y7, Y1
+	VFNMADD231PD Y8, Y4, Y9
+	VMULPD       Y6, Y2, Y2
+	VMULPD       Y7, Y3, Y3
+	VMULPD       Y8, Y5, Y4
+	VMULPD       Y0, Y2, Y5
+	VMULPD       Y1, Y3, Y6
+	VMULPD       Y9, Y4, Y7
+	VBROADCASTSD constants<>+720(SB), Y8
+	VBROADCASTSD constants<>+728(SB), Y10
+	VMOVAPS      Y10, Y11
+	VFMADD231PD  Y0, Y8, Y11
+	VMOVAPS      Y10, Y12
+	VFMADD231PD  Y1, Y8, Y12
+	VFMADD231PD  Y9, Y8, Y10
+	VBROADCASTSD constants<>+736(SB), Y8
+	VFMADD213PD  Y8, Y0, Y11
+	VFMADD213PD  Y8, Y1, Y12
+	VFMADD231PD  Y9, Y10, Y8
+	VBROADCASTSD constants<>+744(SB), Y10
+	VFMADD213PD  Y10, Y0, Y11
+	VFMADD213PD  Y10, Y1, Y12
+	VFMADD231PD  Y9, Y8, Y10
+	VBROADCASTSD constants<>+752(SB), Y8
+	VFMADD213PD  Y8, Y0, Y11
+	VFMADD213PD  Y8, Y1, Y12
+	VFMADD231PD  Y9, Y10, Y8
+	VMOVAPS      Y2, Y0
+	VFMADD231PD  Y11, Y5, Y0
+	VMOVAPS      Y3, Y1
+	VFMADD231PD  Y12, Y6, Y1
+	VFMADD231PD  Y8, Y7, Y4
 
 done30:
+	JMP done28
+
+skip29:
+	VXORPS       Y2, Y2, Y2
+	VADDPD       Y2, Y0, Y0
+	VADDPD       Y2, Y1, Y1
+	VADDPD       Y2, Y4, Y2
+	VSQRTPD      Y0, Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VCMPPD       $0x11, Y0, Y4, Y4
+	VBROADCASTSD constants<>+640(SB), Y5
+	VBROADCASTSD constants<>+648(SB), Y6
+	VBLENDVPD    Y4, Y5, Y6, Y4
+	VMULPD       Y4, Y3, Y3
+	VSQRTPD      Y1, Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VCMPPD       $0x11, Y1, Y5, Y5
+	VBROADCASTSD constants<>+640(SB), Y6
+	VBROADCASTSD constants<>+648(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMULPD       Y5, Y4, Y4
+	VSQRTPD      Y2, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VCMPPD       $0x11, Y2, Y6, Y6
+	VBROADCASTSD constants<>+640(SB), Y7
+	VBROADCASTSD constants<>+648(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VMULPD       Y6, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip47
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip47:
+	CMPQ R12, $+1
+	JLE  skip48
+
+loop49:
+	VMULPD       Y0, Y3, Y9
+	VFNMADD213PD Y9, Y0, Y3
+	VFMADD213PD  Y3, Y0, Y6
+	VMOVAPS      Y9, Y3
+	VMULPD       Y1, Y4, Y9
+	VFNMADD213PD Y9, Y1, Y4
+	VFMADD213PD  Y4, Y1, Y7
+	VMOVAPS      Y9, Y4
+	VMULPD       Y2, Y5, Y9
+	VFNMADD213PD Y9, Y2, Y5
+	VFMADD213PD  Y5, Y2, Y8
+	VMOVAPS      Y9, Y5
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop49
+
+skip48:
+	CMPQ         AX, $+0
+	JGE          skip51
+	VBROADCASTSD constants<>+56(SB), Y9
+	VDIVPD       Y3, Y9, Y9
+	VBROADCASTSD constants<>+56(SB), Y10
+	VFNMADD231PD Y3, Y9, Y10
+	VFMADD231PD  Y6, Y9, Y10
+	VFMADD213PD  Y9, Y9, Y10
+	VCMPPD       $0x00, Y10, Y10, Y3
+	VBLENDVPD    Y3, Y10, Y9, Y3
+	VBROADCASTSD constants<>+56(SB), Y6
+	VCMPPD       $0x11, Y0, Y6, Y0
+	VBROADCASTSD constants<>+640(SB), Y6
+	VBROADCASTSD constants<>+648(SB), Y9
+	VBLENDVPD    Y0, Y6, Y9, Y0
+	VMULPD       Y0, Y3, Y3
+	VBROADCASTSD constants<>+56(SB), Y0
+	VDIVPD       Y4, Y0, Y0
+	VBROADCASTSD constants<>+56(SB), Y6
+	VFNMADD231PD Y4, Y0, Y6
+	VFMADD231PD  Y7, Y0, Y6
+	VFMADD213PD  Y0, Y0, Y6
+	VCMPPD       $0x00, Y6, Y6, Y4
+	VBLENDVPD    Y4, Y6, Y0, Y0
+	VBROADCASTSD constants<>+56(SB), Y4
+	VCMPPD       $0x11, Y1, Y4, Y1
+	VBROADCASTSD constants<>+640(SB), Y4
+	VBROADCASTSD constants<>+648(SB), Y6
+	VBLENDVPD    Y1, Y4, Y6, Y1
+	VMULPD       Y1, Y0, Y4
+	VBROADCASTSD constants<>+56(SB), Y0
+	VDIVPD       Y5, Y0, Y0
+	VBROADCASTSD constants<>+56(SB), Y1
+	VFNMADD231PD Y5, Y0, Y1
+	VFMADD231PD  Y8, Y0, Y1
+	VFMADD213PD  Y0, Y0, Y1
+	VCMPPD       $0x00, Y1, Y1, Y5
+	VBLENDVPD    Y5, Y1, Y0, Y0
+	VBROADCASTSD constants<>+56(SB), Y1
+	VCMPPD       $0x11, Y2, Y1, Y1
+	VBROADCASTSD constants<>+640(SB), Y2
+	VBROADCASTSD constants<>+648(SB), Y5
+	VBLENDVPD    Y1, Y2, Y5, Y1
+	VMULPD       Y1, Y0, Y5
+	JMP          done50
+
+skip51:
+	VSUBPD       Y6, Y3, Y6
+	VCMPPD       $0x00, Y6, Y6, Y9
+	VBLENDVPD    Y9, Y6, Y3, Y3
+	VBROADCASTSD constants<>+656(SB), Y6
+	VBROADCASTSD constants<>+56(SB), Y9
+	VCMPPD       $0x11, Y0, Y9, Y0
+	VBROADCASTSD constants<>+640(SB), Y9
+	VBROADCASTSD constants<>+648(SB), Y10
+	VBLENDVPD    Y0, Y9, Y10, Y0
+	VPSUBQ       Y0, Y6, Y0
+	VMULPD       Y0, Y3, Y3
+	VSUBPD       Y7, Y4, Y0
+	VCMPPD       $0x00, Y0, Y0, Y6
+	VBLENDVPD    Y6, Y0, Y4, Y0
+	VBROADCASTSD constants<>+656(SB), Y4
+	VBROADCASTSD constants<>+56(SB), Y6
+	VCMPPD       $0x11, Y1, Y6, Y1
+	VBROADCASTSD constants<>+640(SB), Y6
+	VBROADCASTSD constants<>+648(SB), Y7
+	VBLENDVPD    Y1, Y6, Y7, Y1
+	VPSUBQ       Y1, Y4, Y1
+	VMULPD       Y1, Y0, Y4
+	VSUBPD       Y8, Y5, Y0
+	VCMPPD       $0x00, Y0, Y0, Y1
+	VBLENDVPD    Y1, Y0, Y5, Y0
+	VBROADCASTSD constants<>+656(SB), Y1
+	VBROADCASTSD constants<>+56(SB), Y5
+	VCMPPD       $0x11, Y2, Y5, Y2
+	VBROADCASTSD constants<>+640(SB), Y5
+	VBROADCASTSD constants<>+648(SB), Y6
+	VBLENDVPD    Y2, Y5, Y6, Y2
+	VPSUBQ       Y2, Y1, Y1
+	VMULPD       Y1, Y0, Y5
+
+done50:
+	VMOVAPS Y3, Y0
+	VMOVAPS Y4, Y1
+	VMOVAPS Y5, Y4
+
 done28:
-skip23:
-	MOVQ R8, DI
-	MOVQ AX, R8
-	MOVQ $+1, R9
-	CMPQ DI, AX
+done9:
+	CMPQ    R10, $+0
+	JNE     skip53
+	VMOVUPS Y0, (DX)(R8*1)
+	VMOVUPS Y1, 32(DX)(R8*1)
+	VMOVUPS Y4, 64(DX)(R8*1)
+	JMP     done52
+
+skip53:
+	VMOVNTPS Y0, (DX)(R8*1)
+	VMOVNTPS Y1, 32(DX)(R8*1)
+	VMOVNTPS Y4, 64(DX)(R8*1)
+
+done52:
+	ADDQ $+96, R8
+	CMPQ R8, R11
+	JLE  loop8
+
+skip7:
+	MOVQ R9, R11
+	SUBQ $+32, R11
+	CMPQ R8, R11
+	JGT  skip54
+
+loop55:
+	VMOVUPS      (BX)(R8*1), Y0
+	VBROADCASTSD scale+48(FP), Y1
+	VBROADCASTSD offset+56(FP), Y2
+	VFMADD231PD  Y1, Y0, Y2
+	CMPQ         AX, $-1
+	JNE          skip57
+	VBROADCASTSD constants<>+632(SB), Y0
+	VPSUBQ       Y0, Y2, Y0
+	VXORPS       Y1, Y1, Y1
+	VPSRLQ       $0x3e, Y0, Y0
+	VPCMPGTQ     Y1, Y0, Y0
+	VMOVMSKPD    Y0, R12
+	CMPQ         R12, $+0
+	JEQ          skip59
+	VBROADCASTSD constants<>+632(SB), Y0
+	VPSUBQ       Y0, Y2, Y0
+	VXORPS       Y1, Y1, Y1
+	VPSRLQ       $0x3e, Y0, Y0
+	VPCMPGTQ     Y1, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VADDPD       Y1, Y2, Y1
+	VSQRTPD      Y1, Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VCMPPD       $0x11, Y1, Y4, Y4
+	VBROADCASTSD constants<>+640(SB), Y5
+	VBROADCASTSD constants<>+648(SB), Y6
+	VBLENDVPD    Y4, Y5, Y6, Y4
+	VMULPD       Y4, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip60
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip60:
+	CMPQ R12, $+1
+	JLE  skip61
+
+loop62:
+	VMULPD       Y1, Y3, Y5
+	VFNMADD213PD Y5, Y1, Y3
+	VFMADD213PD  Y3, Y1, Y4
+	VMOVAPS      Y5, Y3
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop62
+
+skip61:
+	CMPQ         AX, $+0
+	JGE          skip64
+	VBROADCASTSD constants<>+56(SB), Y5
+	VDIVPD       Y3, Y5, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD213PD  Y5, Y5, Y6
+	VCMPPD       $0x00, Y6, Y6, Y3
+	VBLENDVPD    Y3, Y6, Y5, Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VCMPPD       $0x11, Y1, Y4, Y1
+	VBROADCASTSD constants<>+640(SB), Y4
+	VBROADCASTSD constants<>+648(SB), Y5
+	VBLENDVPD    Y1, Y4, Y5, Y1
+	VMULPD       Y1, Y3, Y3
+	JMP          done63
+
+skip64:
+	VSUBPD       Y4, Y3, Y4
+	VCMPPD       $0x00, Y4, Y4, Y5
+	VBLENDVPD    Y5, Y4, Y3, Y3
+	VBROADCASTSD constants<>+656(SB), Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VCMPPD       $0x11, Y1, Y5, Y1
+	VBROADCASTSD constants<>+640(SB), Y5
+	VBROADCASTSD constants<>+648(SB), Y6
+	VBLENDVPD    Y1, Y5, Y6, Y1
+	VPSUBQ       Y1, Y4, Y1
+	VMULPD       Y1, Y3, Y3
+
+done63:
+	VPSRLQ       $0x01, Y2, Y1
+	VBROADCASTSD constants<>+664(SB), Y4
+	VPSUBQ       Y1, Y4, Y1
+	VMULPD       Y1, Y2, Y4
+	VBROADCASTSD constants<>+672(SB), Y5
+	VFNMADD231PD Y1, Y4, Y5
+	VBROADCASTSD constants<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VMULPD       Y5, Y1, Y1
+	VBROADCASTSD constants<>+680(SB), Y4
+	VANDPD       Y4, Y1, Y1
+	VMULPD       Y1, Y1, Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VFNMADD231PD Y4, Y2, Y5
+	VMULPD       Y5, Y1, Y2
+	VBROADCASTSD constants<>+688(SB), Y4
+	VBROADCASTSD constants<>+696(SB), Y6
+	VFMADD231PD  Y5, Y4, Y6
+	VBROADCASTSD constants<>+704(SB), Y4
+	VFMADD231PD  Y5, Y6, Y4
+	VBROADCASTSD constants<>+712(SB), Y6
+	VFMADD231PD  Y5, Y4, Y6
+	VBROADCASTSD constants<>+584(SB), Y4
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD231PD  Y4, Y2, Y1
+	VBLENDVPD    Y0, Y3, Y1, Y2
+	JMP          done58
+
+skip59:
+	VPSRLQ       $0x01, Y2, Y0
+	VBROADCASTSD constants<>+664(SB), Y1
+	VPSUBQ       Y0, Y1, Y0
+	VMULPD       Y0, Y2, Y1
+	VBROADCASTSD constants<>+672(SB), Y3
+	VFNMADD231PD Y0, Y1, Y3
+	VBROADCASTSD constants<>+0(SB), Y1
+	VPSUBQ       Y1, Y0, Y0
+	VMULPD       Y3, Y0, Y0
+	VBROADCASTSD constants<>+680(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VMULPD       Y0, Y0, Y1
+	VBROADCASTSD constants<>+56(SB), Y3
+	VFNMADD231PD Y1, Y2, Y3
+	VMULPD       Y3, Y0, Y1
+	VBROADCASTSD constants<>+688(SB), Y2
+	VBROADCASTSD constants<>+696(SB), Y4
+	VFMADD231PD  Y3, Y2, Y4
+	VBROADCASTSD constants<>+704(SB), Y2
+	VFMADD231PD  Y3, Y4, Y2
+	VBROADCASTSD constants<>+712(SB), Y4
+	VFMADD231PD  Y3, Y2, Y4
+	VBROADCASTSD constants<>+584(SB), Y2
+	VFMADD231PD  Y3, Y4, Y2
+	VFMADD213PD  Y0, Y1, Y2
+
+done58:
+	JMP done56
+
+skip57:
+	CMPQ         AX, $-3
+	JNE          skip66
+	VBROADCASTSD constants<>+632(SB), Y0
+	VPSUBQ       Y0, Y2, Y0
+	VXORPS       Y1, Y1, Y1
+	VPSRLQ       $0x3e, Y0, Y0
+	VPCMPGTQ     Y1, Y0, Y0
+	VMOVMSKPD    Y0, R12
+	CMPQ         R12, $+0
+	JEQ          skip68
+	VBROADCASTSD constants<>+632(SB), Y0
+	VPSUBQ       Y0, Y2, Y0
+	VXORPS       Y1, Y1, Y1
+	VPSRLQ       $0x3e, Y0, Y0
+	VPCMPGTQ     Y1, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VADDPD       Y1, Y2, Y1
+	VSQRTPD      Y1, Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VCMPPD       $0x11, Y1, Y4, Y4
+	VBROADCASTSD constants<>+640(SB), Y5
+	VBROADCASTSD constants<>+648(SB), Y6
+	VBLENDVPD    Y4, Y5, Y6, Y4
+	VMULPD       Y4, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip69
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip69:
+	CMPQ R12, $+1
+	JLE  skip70
+
+loop71:
+	VMULPD       Y1, Y3, Y5
+	VFNMADD213PD Y5, Y1, Y3
+	VFMADD213PD  Y3, Y1, Y4
+	VMOVAPS      Y5, Y3
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop71
+
+skip70:
+	CMPQ         AX, $+0
+	JGE          skip73
+	VBROADCASTSD constants<>+56(SB), Y5
+	VDIVPD       Y3, Y5, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD213PD  Y5, Y5, Y6
+	VCMPPD       $0x00, Y6, Y6, Y3
+	VBLENDVPD    Y3, Y6, Y5, Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VCMPPD       $0x11, Y1, Y4, Y1
+	VBROADCASTSD constants<>+640(SB), Y4
+	VBROADCASTSD constants<>+648(SB), Y5
+	VBLENDVPD    Y1, Y4, Y5, Y1
+	VMULPD       Y1, Y3, Y3
+	JMP          done72
+
+skip73:
+	VSUBPD       Y4, Y3, Y4
+	VCMPPD       $0x00, Y4, Y4, Y5
+	VBLENDVPD    Y5, Y4, Y3, Y3
+	VBROADCASTSD constants<>+656(SB), Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VCMPPD       $0x11, Y1, Y5, Y1
+	VBROADCASTSD constants<>+640(SB), Y5
+	VBROADCASTSD constants<>+648(SB), Y6
+	VBLENDVPD    Y1, Y5, Y6, Y1
+	VPSUBQ       Y1, Y4, Y1
+	VMULPD       Y1, Y3, Y3
+
+done72:
+	VPSRLQ       $0x01, Y2, Y1
+	VBROADCASTSD constants<>+664(SB), Y4
+	VPSUBQ       Y1, Y4, Y1
+	VMULPD       Y1, Y2, Y4
+	VBROADCASTSD constants<>+672(SB), Y5
+	VFNMADD231PD Y1, Y4, Y5
+	VBROADCASTSD constants<>+0(SB), Y4
+	VPSUBQ       Y4, Y1, Y1
+	VMULPD       Y5, Y1, Y1
+	VBROADCASTSD constants<>+680(SB), Y4
+	VANDPD       Y4, Y1, Y1
+	VMULPD       Y1, Y1, Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VFNMADD231PD Y4, Y2, Y5
+	VMULPD       Y4, Y1, Y1
+	VMULPD       Y5, Y1, Y2
+	VBROADCASTSD constants<>+720(SB), Y4
+	VBROADCASTSD constants<>+728(SB), Y6
+	VFMADD231PD  Y5, Y4, Y6
+	VBROADCASTSD constants<>+736(SB), Y4
+	VFMADD231PD  Y5, Y6, Y4
+	VBROADCASTSD constants<>+744(SB), Y6
+	VFMADD231PD  Y5, Y4, Y6
+	VBROADCASTSD constants<>+752(SB), Y4
+	VFMADD231PD  Y5, Y6, Y4
+	VFMADD231PD  Y4, Y2, Y1
+	VBLENDVPD    Y0, Y3, Y1, Y2
+	JMP          done67
+
+skip68:
+	VPSRLQ       $0x01, Y2, Y0
+	VBROADCASTSD constants<>+664(SB), Y1
+	VPSUBQ       Y0, Y1, Y0
+	VMULPD       Y0, Y2, Y1
+	VBROADCASTSD constants<>+672(SB), Y3
+	VFNMADD231PD Y0, Y1, Y3
+	VBROADCASTSD constants<>+0(SB), Y1
+	VPSUBQ       Y1, Y0, Y0
+	VMULPD       Y3, Y0, Y0
+	VBROADCASTSD constants<>+680(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VMULPD       Y0, Y0, Y1
+	VBROADCASTSD constants<>+56(SB), Y3
+	VFNMADD231PD Y1, Y2, Y3
+	VMULPD       Y1, Y0, Y0
+	VMULPD       Y3, Y0, Y1
+	VBROADCASTSD constants<>+720(SB), Y2
+	VBROADCASTSD constants<>+728(SB), Y4
+	VFMADD231PD  Y3, Y2, Y4
+	VBROADCASTSD constants<>+736(SB), Y2
+	VFMADD231PD  Y3, Y4, Y2
+	VBROADCASTSD constants<>+744(SB), Y4
+	VFMADD231PD  Y3, Y2, Y4
+	VBROADCASTSD constants<>+752(SB), Y2
+	VFMADD231PD  Y3, Y4, Y2
+	VFMADD213PD  Y0, Y1, Y2
+
+done67:
+	JMP done65
+
+skip66:
+	VXORPS       Y0, Y0, Y0
+	VADDPD       Y0, Y2, Y0
+	VSQRTPD      Y0, Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VCMPPD       $0x11, Y0, Y2, Y2
+	VBROADCASTSD constants<>+640(SB), Y3
+	VBROADCASTSD constants<>+648(SB), Y4
+	VBLENDVPD    Y2, Y3, Y4, Y2
+	VMULPD       Y2, Y1, Y2
+	VXORPS       Y1, Y1, Y1
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip74
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip74:
+	CMPQ R12, $+1
+	JLE  skip75
+
+loop76:
+	VMULPD       Y0, Y2, Y3
+	VFNMADD213PD Y3, Y0, Y2
+	VFMADD213PD  Y2, Y0, Y1
+	VMOVAPS      Y3, Y2
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop76
+
+skip75:
+	CMPQ         AX, $+0
+	JGE          skip78
+	VBROADCASTSD constants<>+56(SB), Y3
+	VDIVPD       Y2, Y3, Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VFNMADD231PD Y2, Y3, Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VFMADD213PD  Y3, Y3, Y4
+	VCMPPD       $0x00, Y4, Y4, Y1
+	VBLENDVPD    Y1, Y4, Y3, Y1
+	VBROADCASTSD constants<>+56(SB), Y2
+	VCMPPD       $0x11, Y0, Y2, Y0
+	VBROADCASTSD constants<>+640(SB), Y2
+	VBROADCASTSD constants<>+648(SB), Y3
+	VBLENDVPD    Y0, Y2, Y3, Y0
+	VMULPD       Y0, Y1, Y2
+	JMP          done77
+
+skip78:
+	VSUBPD       Y1, Y2, Y1
+	VCMPPD       $0x00, Y1, Y1, Y3
+	VBLENDVPD    Y3, Y1, Y2, Y1
+	VBROADCASTSD constants<>+656(SB), Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VCMPPD       $0x11, Y0, Y3, Y0
+	VBROADCASTSD constants<>+640(SB), Y3
+	VBROADCASTSD constants<>+648(SB), Y4
+	VBLENDVPD    Y0, Y3, Y4, Y0
+	VPSUBQ       Y0, Y2, Y0
+	VMULPD       Y0, Y1, Y2
+
+done77:
+done65:
+done56:
+	CMPQ    R10, $+0
+	JNE     skip80
+	VMOVUPS Y2, (DX)(R8*1)
+	JMP     done79
+
+skip80:
+	VMOVNTPS Y2, (DX)(R8*1)
+
+done79:
+	ADDQ $+32, R8
+	CMPQ R8, R11
+	JLE  loop55
+
+skip54:
+	CMPQ         R8, R9
+	JGE          skip81
+	MOVQ         R9, R10
+	SUBQ         R8, R10
+	LEAQ         constants<>+224(SB), R11
+	SUBQ         R10, R11
+	VMOVUPS      (R11), Y0
+	VMASKMOVPD   (BX)(R8*1), Y0, Y1
+	VBROADCASTSD scale+48(FP), Y2
+	VBROADCASTSD offset+56(FP), Y3
+	VFMADD231PD  Y2, Y1, Y3
+	CMPQ         AX, $-1
+	JNE          skip83
+	VBROADCASTSD constants<>+632(SB), Y1
+	VPSUBQ       Y1, Y3, Y1
+	VXORPS       Y2, Y2, Y2
+	VPSRLQ       $0x3e, Y1, Y1
+	VPCMPGTQ     Y2, Y1, Y1
+	VMOVMSKPD    Y1, R10
+	CMPQ         R10, $+0
+	JEQ          skip85
+	VBROADCASTSD constants<>+632(SB), Y1
+	VPSUBQ       Y1, Y3, Y1
+	VXORPS       Y2, Y2, Y2
+	VPSRLQ       $0x3e, Y1, Y1
+	VPCMPGTQ     Y2, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VADDPD       Y2, Y3, Y2
+	VSQRTPD      Y2, Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VCMPPD       $0x11, Y2, Y5, Y5
+	VBROADCASTSD constants<>+640(SB), Y6
+	VBROADCASTSD constants<>+648(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMULPD       Y5, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	MOVQ         AX, R10
+	CMPQ         AX, $+0
+	JGE          skip86
+	MOVQ         $+0, R10
+	SUBQ         AX, R10
+
+skip86:
+	CMPQ R10, $+1
+	JLE  skip87
+
+loop88:
+	VMULPD       Y2, Y4, Y6
+	VFNMADD213PD Y6, Y2, Y4
+	VFMADD213PD  Y4, Y2, Y5
+	VMOVAPS      Y6, Y4
+	ADDQ         $-2, R10
+	CMPQ         R10, $+1
+	JGT          loop88
+
+skip87:
+	CMPQ         AX, $+0
+	JGE          skip90
+	VBROADCASTSD constants<>+56(SB), Y6
+	VDIVPD       Y4, Y6, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VFNMADD231PD Y4, Y6, Y7
+	VFMADD231PD  Y5, Y6, Y7
+	VFMADD213PD  Y6, Y6, Y7
+	VCMPPD       $0x00, Y7, Y7, Y4
+	VBLENDVPD    Y4, Y7, Y6, Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VCMPPD       $0x11, Y2, Y5, Y2
+	VBROADCASTSD constants<>+640(SB), Y5
+	VBROADCASTSD constants<>+648(SB), Y6
+	VBLENDVPD    Y2, Y5, Y6, Y2
+	VMULPD       Y2, Y4, Y4
+	JMP          done89
+
+skip90:
+	VSUBPD       Y5, Y4, Y5
+	VCMPPD       $0x00, Y5, Y5, Y6
+	VBLENDVPD    Y6, Y5, Y4, Y4
+	VBROADCASTSD constants<>+656(SB), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VCMPPD       $0x11, Y2, Y6, Y2
+	VBROADCASTSD constants<>+640(SB), Y6
+	VBROADCASTSD constants<>+648(SB), Y7
+	VBLENDVPD    Y2, Y6, Y7, Y2
+	VPSUBQ       Y2, Y5, Y2
+	VMULPD       Y2, Y4, Y4
+
+done89:
+	VPSRLQ       $0x01, Y3, Y2
+	VBROADCASTSD constants<>+664(SB), Y5
+	VPSUBQ       Y2, Y5, Y2
+	VMULPD       Y2, Y3, Y5
+	VBROADCASTSD constants<>+672(SB), Y6
+	VFNMADD231PD Y2, Y5, Y6
+	VBROADCASTSD constants<>+0(SB), Y5
+	VPSUBQ       Y5, Y2, Y2
+	VMULPD       Y6, Y2, Y2
+	VBROADCASTSD constants<>+680(SB), Y5
+	VANDPD       Y5, Y2, Y2
+	VMULPD       Y2, Y2, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VFNMADD231PD Y5, Y3, Y6
+	VMULPD       Y6, Y2, Y3
+	VBROADCASTSD constants<>+688(SB), Y5
+	VBROADCASTSD constants<>+696(SB), Y7
+	VFMADD231PD  Y6, Y5, Y7
+	VBROADCASTSD constants<>+704(SB), Y5
+	VFMADD231PD  Y6, Y7, Y5
+	VBROADCASTSD constants<>+712(SB), Y7
+	VFMADD231PD  Y6, Y5, Y7
+	VBROADCASTSD constants<>+584(SB), Y5
+	VFMADD231PD  Y6, Y7, Y5
+	VFMADD231PD  Y5, Y3, Y2
+	VBLENDVPD    Y1, Y4, Y2, Y3
+	JMP          done84
+
+skip85:
+	VPSRLQ       $0x01, Y3, Y1
+	VBROADCASTSD constants<>+664(SB), Y2
+	VPSUBQ       Y1, Y2, Y1
+	VMULPD       Y1, Y3, Y2
+	VBROADCASTSD constants<>+672(SB), Y4
+	VFNMADD231PD Y1, Y2, Y4
+	VBROADCASTSD constants<>+0(SB), Y2
+	VPSUBQ       Y2, Y1, Y1
+	VMULPD       Y4, Y1, Y1
+	VBROADCASTSD constants<>+680(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VMULPD       Y1, Y1, Y2
+	VBROADCASTSD constants<>+56(SB), Y4
+	VFNMADD231PD Y2, Y3, Y4
+	VMULPD       Y4, Y1, Y2
+	VBROADCASTSD constants<>+688(SB), Y3
+	VBROADCASTSD constants<>+696(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD constants<>+704(SB), Y3
+	VFMADD231PD  Y4, Y5, Y3
+	VBROADCASTSD constants<>+712(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD constants<>+584(SB), Y3
+	VFMADD231PD  Y4, Y5, Y3
+	VFMADD213PD  Y1, Y2, Y3
+
+done84:
+	JMP done82
+
+skip83:
+	CMPQ         AX, $-3
+	JNE          skip92
+	VBROADCASTSD constants<>+632(SB), Y1
+	VPSUBQ       Y1, Y3, Y1
+	VXORPS       Y2, Y2, Y2
+	VPSRLQ       $0x3e, Y1, Y1
+	VPCMPGTQ     Y2, Y1, Y1
+	VMOVMSKPD    Y1, R10
+	CMPQ         R10, $+0
+	JEQ          skip94
+	VBROADCASTSD constants<>+632(SB), Y1
+	VPSUBQ       Y1, Y3, Y1
+	VXORPS       Y2, Y2, Y2
+	VPSRLQ       $0x3e, Y1, Y1
+	VPCMPGTQ     Y2, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VADDPD       Y2, Y3, Y2
+	VSQRTPD      Y2, Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VCMPPD       $0x11, Y2, Y5, Y5
+	VBROADCASTSD constants<>+640(SB), Y6
+	VBROADCASTSD constants<>+648(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y5
+	VMULPD       Y5, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	MOVQ         AX, R10
+	CMPQ         AX, $+0
+	JGE          skip95
+	MOVQ         $+0, R10
+	SUBQ         AX, R10
+
+skip95:
+	CMPQ R10, $+1
+	JLE  skip96
+
+loop97:
+	VMULPD       Y2, Y4, Y6
+	VFNMADD213PD Y6, Y2, Y4
+	VFMADD213PD  Y4, Y2, Y5
+	VMOVAPS      Y6, Y4
+	ADDQ         $-2, R10
+	CMPQ         R10, $+1
+	JGT          loop97
+
+skip96:
+	CMPQ         AX, $+0
+	JGE          skip99
+	VBROADCASTSD constants<>+56(SB), Y6
+	VDIVPD       Y4, Y6, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VFNMADD231PD Y4, Y6, Y7
+	VFMADD231PD  Y5, Y6, Y7
+	VFMADD213PD  Y6, Y6, Y7
+	VCMPPD       $0x00, Y7, Y7, Y4
+	VBLENDVPD    Y4, Y7, Y6, Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VCMPPD       $0x11, Y2, Y5, Y2
+	VBROADCASTSD constants<>+640(SB), Y5
+	VBROADCASTSD constants<>+648(SB), Y6
+	VBLENDVPD    Y2, Y5, Y6, Y2
+	VMULPD       Y2, Y4, Y4
+	JMP          done98
+
+skip99:
+	VSUBPD       Y5, Y4, Y5
+	VCMPPD       $0x00, Y5, Y5, Y6
+	VBLENDVPD    Y6, Y5, Y4, Y4
+	VBROADCASTSD constants<>+656(SB), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VCMPPD       $0x11, Y2, Y6, Y2
+	VBROADCASTSD constants<>+640(SB), Y6
+	VBROADCASTSD constants<>+648(SB), Y7
+	VBLENDVPD    Y2, Y6, Y7, Y2
+	VPSUBQ       Y2, Y5, Y2
+	VMULPD       Y2, Y4, Y4
+
+done98:
+	VPSRLQ       $0x01, Y3, Y2
+	VBROADCASTSD constants<>+664(SB), Y5
+	VPSUBQ       Y2, Y5, Y2
+	VMULPD       Y2, Y3, Y5
+	VBROADCASTSD constants<>+672(SB), Y6
+	VFNMADD231PD Y2, Y5, Y6
+	VBROADCASTSD constants<>+0(SB), Y5
+	VPSUBQ       Y5, Y2, Y2
+	VMULPD       Y6, Y2, Y2
+	VBROADCASTSD constants<>+680(SB), Y5
+	VANDPD       Y5, Y2, Y2
+	VMULPD       Y2, Y2, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VFNMADD231PD Y5, Y3, Y6
+	VMULPD       Y5, Y2, Y2
+	VMULPD       Y6, Y2, Y3
+	VBROADCASTSD constants<>+720(SB), Y5
+	VBROADCASTSD constants<>+728(SB), Y7
+	VFMADD231PD  Y6, Y5, Y7
+	VBROADCASTSD constants<>+736(SB), Y5
+	VFMADD231PD  Y6, Y7, Y5
+	VBROADCASTSD constants<>+744(SB), Y7
+	VFMADD231PD  Y6, Y5, Y7
+	VBROADCASTSD constants<>+752(SB), Y5
+	VFMADD231PD  Y6, Y7, Y5
+	VFMADD231PD  Y5, Y3, Y2
+	VBLENDVPD    Y1, Y4, Y2, Y3
+	JMP          done93
+
+skip94:
+	VPSRLQ       $0x01, Y3, Y1
+	VBROADCASTSD constants<>+664(SB), Y2
+	VPSUBQ       Y1, Y2, Y1
+	VMULPD       Y1, Y3, Y2
+	VBROADCASTSD constants<>+672(SB), Y4
+	VFNMADD231PD Y1, Y2, Y4
+	VBROADCASTSD constants<>+0(SB), Y2
+	VPSUBQ       Y2, Y1, Y1
+	VMULPD       Y4, Y1, Y1
+	VBROADCASTSD constants<>+680(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VMULPD       Y1, Y1, Y2
+	VBROADCASTSD constants<>+56(SB), Y4
+	VFNMADD231PD Y2, Y3, Y4
+	VMULPD       Y2, Y1, Y1
+	VMULPD       Y4, Y1, Y2
+	VBROADCASTSD constants<>+720(SB), Y3
+	VBROADCASTSD constants<>+728(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD constants<>+736(SB), Y3
+	VFMADD231PD  Y4, Y5, Y3
+	VBROADCASTSD constants<>+744(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD constants<>+752(SB), Y3
+	VFMADD231PD  Y4, Y5, Y3
+	VFMADD213PD  Y1, Y2, Y3
+
+done93:
+	JMP done91
+
+skip92:
+	VXORPS       Y1, Y1, Y1
+	VADDPD       Y1, Y3, Y1
+	VSQRTPD      Y1, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VCMPPD       $0x11, Y1, Y3, Y3
+	VBROADCASTSD constants<>+640(SB), Y4
+	VBROADCASTSD constants<>+648(SB), Y5
+	VBLENDVPD    Y3, Y4, Y5, Y3
+	VMULPD       Y3, Y2, Y3
+	VXORPS       Y2, Y2, Y2
+	MOVQ         AX, R10
+	CMPQ         AX, $+0
+	JGE          skip100
+	MOVQ         $+0, R10
+	SUBQ         AX, R10
+
+skip100:
+	CMPQ R10, $+1
+	JLE  skip101
+
+loop102:
+	VMULPD       Y1, Y3, Y4
+	VFNMADD213PD Y4, Y1, Y3
+	VFMADD213PD  Y3, Y1, Y2
+	VMOVAPS      Y4, Y3
+	ADDQ         $-2, R10
+	CMPQ         R10, $+1
+	JGT          loop102
+
+skip101:
+	CMPQ         AX, $+0
+	JGE          skip104
+	VBROADCASTSD constants<>+56(SB), Y4
+	VDIVPD       Y3, Y4, Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VFNMADD231PD Y3, Y4, Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VFMADD213PD  Y4, Y4, Y5
+	VCMPPD       $0x00, Y5, Y5, Y2
+	VBLENDVPD    Y2, Y5, Y4, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VCMPPD       $0x11, Y1, Y3, Y1
+	VBROADCASTSD constants<>+640(SB), Y3
+	VBROADCASTSD constants<>+648(SB), Y4
+	VBLENDVPD    Y1, Y3, Y4, Y1
+	VMULPD       Y1, Y2, Y3
+	JMP          done103
+
+skip104:
+	VSUBPD       Y2, Y3, Y2
+	VCMPPD       $0x00, Y2, Y2, Y4
+	VBLENDVPD    Y4, Y2, Y3, Y2
+	VBROADCASTSD constants<>+656(SB), Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VCMPPD       $0x11, Y1, Y4, Y1
+	VBROADCASTSD constants<>+640(SB), Y4
+	VBROADCASTSD constants<>+648(SB), Y5
+	VBLENDVPD    Y1, Y4, Y5, Y1
+	VPSUBQ       Y1, Y3, Y1
+	VMULPD       Y1, Y2, Y3
+
+done103:
+done91:
+done82:
+	VMOVMSKPD Y0, R10
+	CMPQ      R10, $+15
+	JLT       skip106
+	VMOVUPS   Y3, (DX)(R8*1)
+	JMP       done105
+
+skip106:
+	CMPQ         R10, $+3
+	JLT          skip108
+	VMOVUPS      X3, (DX)(R8*1)
+	CMPQ         R10, $+7
+	JLT          skip109
+	VEXTRACTF128 $0x01, Y3, X0
+	VMOVSD       X0, 16(DX)(R8*1)
+
+skip109:
+	JMP done107
+
+skip108:
+	VMOVSD X3, (DX)(R8*1)
+
+done107:
+done105:
+skip81:
+	MOVQ R9, R8
+	MOVQ CX, R9
+	MOVQ $+1, R10
+	CMPQ R8, CX
 	JLT  loop6
-	MOVQ dstStride+8(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, CX
-	MOVQ srcStride+24(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, DX
-	ADDQ $+8, BX
-	CMPQ BX, SI
+	MOVQ dstStride+8(FP), R8
+	SHLQ $0x03, R8
+	ADDQ R8, DX
+	MOVQ srcStride+24(FP), R8
+	SHLQ $0x03, R8
+	ADDQ R8, BX
+	ADDQ $+8, SI
+	CMPQ SI, DI
 	JLT  loop2
 
 skip1:
 	VZEROUPPER
 	RET
 
-// func rootPowerAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, offset float32, halves int, stream bool, steps int)
-TEXT ·rootPowerAVX2F32(SB), NOSPLIT, $288-80
-	VBROADCASTSS scale+48(FP), Y0
-	VBROADCASTSS offset+52(FP), Y1
-	MOVQ         n+40(FP), AX
-	SHLQ         $0x02, AX
-	MOVQ         dst+0(FP), CX
-	MOVQ         src+16(FP), DX
-	MOVQ         $+0, BX
-	MOVQ         m+32(FP), SI
-	SHLQ         $0x02, SI
-	CMPQ         BX, SI
-	JGE          skip1
+// func rootPowerAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, offset float32, halves int, stream bool)
+TEXT ·rootPowerAVX2F32(SB), NOSPLIT, $0-65
+	MOVQ halves+56(FP), AX
+	MOVQ n+40(FP), CX
+	SHLQ $0x02, CX
+	MOVQ dst+0(FP), DX
+	MOVQ src+16(FP), BX
+	MOVQ $+0, SI
+	MOVQ m+32(FP), DI
+	SHLQ $0x02, DI
+	CMPQ SI, DI
+	JGE  skip1
 
 loop2:
-	MOVQ    $+0, DI
-	MOVQ    AX, R8
-	MOVQ    $+0, R9
-	MOVBQZX stream+64(FP), R10
-	CMPQ    R10, $+0
+	MOVQ    $+0, R8
+	MOVQ    CX, R9
+	MOVQ    $+0, R10
+	MOVBQZX stream+64(FP), R11
+	CMPQ    R11, $+0
 	JEQ     skip3
-	MOVQ    CX, R10
-	ANDQ    $+3, R10
-	CMPQ    R10, $+0
+	MOVQ    DX, R11
+	ANDQ    $+3, R11
+	CMPQ    R11, $+0
 	JNE     skip4
-	MOVQ    DI, R8
-	SUBQ    CX, R8
-	ANDQ    $+63, R8
-	CMPQ    R8, AX
+	MOVQ    R8, R9
+	SUBQ    DX, R9
+	ANDQ    $+63, R9
+	CMPQ    R9, CX
 	JLE     skip5
-	MOVQ    AX, R8
+	MOVQ    CX, R9
 
 skip5:
 skip4:
 skip3:
 loop6:
-	MOVQ R8, R10
-	SUBQ $+128, R10
-	CMPQ DI, R10
+	MOVQ R9, R11
+	SUBQ $+96, R11
+	CMPQ R8, R11
 	JGT  skip7
 
 loop8:
-	VMOVUPS      (DX)(DI*1), Y2
-	VMOVUPS      32(DX)(DI*1), Y3
-	VMOVUPS      64(DX)(DI*1), Y4
-	VMOVUPS      96(DX)(DI*1), Y5
-	VFMADD213PS  Y1, Y0, Y2
-	VFMADD213PS  Y1, Y0, Y3
-	VFMADD213PS  Y1, Y0, Y4
-	VFMADD213PS  Y1, Y0, Y5
-	VXORPS       Y6, Y6, Y6
-	VADDPS       Y6, Y2, Y2
-	VADDPS       Y6, Y3, Y3
-	VADDPS       Y6, Y4, Y4
-	VADDPS       Y6, Y5, Y5
+	VMOVUPS      (BX)(R8*1), Y0
+	VMOVUPS      32(BX)(R8*1), Y1
+	VMOVUPS      64(BX)(R8*1), Y2
+	VBROADCASTSS scale+48(FP), Y3
+	VBROADCASTSS offset+52(FP), Y4
+	VFMADD213PS  Y4, Y3, Y0
+	VFMADD213PS  Y4, Y3, Y1
+	VFMADD231PS  Y3, Y2, Y4
+	CMPQ         AX, $-1
+	JNE          skip10
+	VBROADCASTSS constants<>+760(SB), Y2
+	VPSUBD       Y2, Y0, Y3
+	VPSUBD       Y2, Y1, Y5
+	VPSUBD       Y2, Y4, Y2
+	VORPS        Y5, Y3, Y3
+	VORPS        Y2, Y3, Y2
+	VXORPS       Y3, Y3, Y3
+	VPSRLD       $0x1e, Y2, Y2
+	VPCMPGTD     Y3, Y2, Y2
+	VMOVMSKPS    Y2, R12
+	CMPQ         R12, $+0
+	JEQ          skip12
+	VBROADCASTSS constants<>+760(SB), Y2
+	VPSUBD       Y2, Y0, Y2
+	VXORPS       Y3, Y3, Y3
+	VPSRLD       $0x1e, Y2, Y2
+	VPCMPGTD     Y3, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VADDPS       Y3, Y0, Y3
+	VSQRTPS      Y3, Y5
 	VBROADCASTSS constants<>+284(SB), Y6
-	VCMPPS       $0x11, Y2, Y6, Y7
-	VCMPPS       $0x11, Y3, Y6, Y8
-	VCMPPS       $0x11, Y4, Y6, Y9
-	VCMPPS       $0x11, Y5, Y6, Y6
-	VBROADCASTSS constants<>+656(SB), Y10
-	VBROADCASTSS constants<>+660(SB), Y11
-	VBLENDVPS    Y7, Y10, Y11, Y7
-	VBLENDVPS    Y8, Y10, Y11, Y8
-	VBLENDVPS    Y9, Y10, Y11, Y9
-	VBLENDVPS    Y6, Y10, Y11, Y6
-	LEAQ         local-128(SP), R11
-	ANDQ         $-32, R11
-	VMOVUPS      Y7, (R11)
-	VMOVUPS      Y8, 32(R11)
-	VMOVUPS      Y9, 64(R11)
-	VMOVUPS      Y6, 96(R11)
-	VSQRTPS      Y2, Y6
-	VSQRTPS      Y3, Y7
-	VSQRTPS      Y4, Y8
-	VSQRTPS      Y5, Y9
-	LEAQ         local-128(SP), R11
-	ANDQ         $-32, R11
-	VMOVUPS      (R11), Y10
-	VMOVUPS      32(R11), Y11
-	VMOVUPS      64(R11), Y12
-	VMOVUPS      96(R11), Y13
-	VMULPS       Y10, Y6, Y6
-	VMULPS       Y11, Y7, Y7
-	VMULPS       Y12, Y8, Y8
-	VMULPS       Y13, Y9, Y9
-	VXORPS       Y10, Y10, Y10
-	VXORPS       Y11, Y11, Y11
-	VXORPS       Y12, Y12, Y12
-	VXORPS       Y13, Y13, Y13
-	MOVQ         steps+72(FP), R11
-	CMPQ         R11, $+0
-	JLE          skip9
+	VCMPPS       $0x11, Y3, Y6, Y6
+	VBROADCASTSS constants<>+764(SB), Y7
+	VBROADCASTSS constants<>+768(SB), Y8
+	VBLENDVPS    Y6, Y7, Y8, Y6
+	VMULPS       Y6, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip13
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
 
-loop10:
-	VMULPS       Y2, Y6, Y14
-	VFNMADD213PS Y14, Y2, Y6
-	VFMADD213PS  Y6, Y2, Y10
-	VMOVAPS      Y14, Y6
-	VMULPS       Y3, Y7, Y14
-	VFNMADD213PS Y14, Y3, Y7
-	VFMADD213PS  Y7, Y3, Y11
-	VMOVAPS      Y14, Y7
-	VMULPS       Y4, Y8, Y14
-	VFNMADD213PS Y14, Y4, Y8
-	VFMADD213PS  Y8, Y4, Y12
-	VMOVAPS      Y14, Y8
-	VMULPS       Y5, Y9, Y14
-	VFNMADD213PS Y14, Y5, Y9
-	VFMADD213PS  Y9, Y5, Y13
-	VMOVAPS      Y14, Y9
-	ADDQ         $-1, R11
-	CMPQ         R11, $+0
-	JGT          loop10
+skip13:
+	CMPQ R12, $+1
+	JLE  skip14
 
-skip9:
-	MOVQ         halves+56(FP), R11
-	CMPQ         R11, $+0
-	JGE          skip12
-	VBROADCASTSS constants<>+284(SB), Y2
-	VDIVPS       Y6, Y2, Y2
-	VBROADCASTSS constants<>+284(SB), Y3
-	VFNMADD231PS Y6, Y2, Y3
-	VFMADD231PS  Y10, Y2, Y3
-	VFMADD213PS  Y2, Y2, Y3
-	VCMPPS       $0x00, Y3, Y3, Y4
-	VBLENDVPS    Y4, Y3, Y2, Y6
-	VBROADCASTSS constants<>+284(SB), Y2
-	VDIVPS       Y7, Y2, Y2
-	VBROADCASTSS constants<>+284(SB), Y3
-	VFNMADD231PS Y7, Y2, Y3
-	VFMADD231PS  Y11, Y2, Y3
-	VFMADD213PS  Y2, Y2, Y3
-	VCMPPS       $0x00, Y3, Y3, Y4
-	VBLENDVPS    Y4, Y3, Y2, Y7
-	VBROADCASTSS constants<>+284(SB), Y2
-	VDIVPS       Y8, Y2, Y2
-	VBROADCASTSS constants<>+284(SB), Y3
-	VFNMADD231PS Y8, Y2, Y3
-	VFMADD231PS  Y12, Y2, Y3
-	VFMADD213PS  Y2, Y2, Y3
-	VCMPPS       $0x00, Y3, Y3, Y4
-	VBLENDVPS    Y4, Y3, Y2, Y8
-	VBROADCASTSS constants<>+284(SB), Y2
-	VDIVPS       Y9, Y2, Y2
-	VBROADCASTSS constants<>+284(SB), Y3
-	VFNMADD231PS Y9, Y2, Y3
-	VFMADD231PS  Y13, Y2, Y3
-	VFMADD213PS  Y2, Y2, Y3
-	VCMPPS       $0x00, Y3, Y3, Y4
-	VBLENDVPS    Y4, Y3, Y2, Y9
-	LEAQ         local-128(SP), R11
-	ANDQ         $-32, R11
-	VMOVUPS      (R11), Y2
-	VMOVUPS      32(R11), Y3
-	VMOVUPS      64(R11), Y4
-	VMOVUPS      96(R11), Y5
-	VMULPS       Y2, Y6, Y6
-	VMULPS       Y3, Y7, Y7
-	VMULPS       Y4, Y8, Y8
-	VMULPS       Y5, Y9, Y9
-	JMP          done11
-
-skip12:
-	VSUBPS       Y10, Y6, Y2
-	VSUBPS       Y11, Y7, Y3
-	VSUBPS       Y12, Y8, Y4
-	VSUBPS       Y13, Y9, Y5
-	VCMPPS       $0x00, Y2, Y2, Y10
-	VCMPPS       $0x00, Y3, Y3, Y11
-	VCMPPS       $0x00, Y4, Y4, Y12
-	VCMPPS       $0x00, Y5, Y5, Y13
-	VBLENDVPS    Y10, Y2, Y6, Y6
-	VBLENDVPS    Y11, Y3, Y7, Y7
-	VBLENDVPS    Y12, Y4, Y8, Y8
-	VBLENDVPS    Y13, Y5, Y9, Y9
-	VBROADCASTSS constants<>+664(SB), Y2
-	LEAQ         local-128(SP), R11
-	ANDQ         $-32, R11
-	VMOVUPS      (R11), Y3
-	VMOVUPS      32(R11), Y4
-	VMOVUPS      64(R11), Y5
-	VMOVUPS      96(R11), Y10
-	VPSUBD       Y3, Y2, Y3
-	VPSUBD       Y4, Y2, Y4
-	VPSUBD       Y5, Y2, Y5
-	VPSUBD       Y10, Y2, Y2
-	VMULPS       Y3, Y6, Y6
-	VMULPS       Y4, Y7, Y7
-	VMULPS       Y5, Y8, Y8
-	VMULPS       Y2, Y9, Y9
-
-done11:
-	CMPQ    R9, $+0
-	JNE     skip14
-	VMOVUPS Y6, (CX)(DI*1)
-	VMOVUPS Y7, 32(CX)(DI*1)
-	VMOVUPS Y8, 64(CX)(DI*1)
-	VMOVUPS Y9, 96(CX)(DI*1)
-	JMP     done13
+loop15:
+	VMULPS       Y3, Y5, Y7
+	VFNMADD213PS Y7, Y3, Y5
+	VFMADD213PS  Y5, Y3, Y6
+	VMOVAPS      Y7, Y5
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop15
 
 skip14:
-	VMOVNTPS Y6, (CX)(DI*1)
-	VMOVNTPS Y7, 32(CX)(DI*1)
-	VMOVNTPS Y8, 64(CX)(DI*1)
-	VMOVNTPS Y9, 96(CX)(DI*1)
-
-done13:
-	ADDQ $+128, DI
-	CMPQ DI, R10
-	JLE  loop8
-
-skip7:
-	MOVQ R8, R10
-	SUBQ $+32, R10
-	CMPQ DI, R10
-	JGT  skip15
-
-loop16:
-	VMOVUPS      (DX)(DI*1), Y2
-	VFMADD213PS  Y1, Y0, Y2
-	VXORPS       Y3, Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VBROADCASTSS constants<>+284(SB), Y3
-	VCMPPS       $0x11, Y2, Y3, Y3
-	VBROADCASTSS constants<>+656(SB), Y4
-	VBROADCASTSS constants<>+660(SB), Y5
-	VBLENDVPS    Y3, Y4, Y5, Y3
-	LEAQ         local-192(SP), R11
-	ANDQ         $-32, R11
-	VMOVUPS      Y3, (R11)
-	VSQRTPS      Y2, Y3
-	LEAQ         local-192(SP), R11
-	ANDQ         $-32, R11
-	VMOVUPS      (R11), Y4
-	VMULPS       Y4, Y3, Y3
-	VXORPS       Y4, Y4, Y4
-	MOVQ         steps+72(FP), R11
-	CMPQ         R11, $+0
-	JLE          skip17
-
-loop18:
-	VMULPS       Y2, Y3, Y5
-	VFNMADD213PS Y5, Y2, Y3
-	VFMADD213PS  Y3, Y2, Y4
-	VMOVAPS      Y5, Y3
-	ADDQ         $-1, R11
-	CMPQ         R11, $+0
-	JGT          loop18
+	CMPQ         AX, $+0
+	JGE          skip17
+	VBROADCASTSS constants<>+284(SB), Y7
+	VDIVPS       Y5, Y7, Y7
+	VBROADCASTSS constants<>+284(SB), Y8
+	VFNMADD231PS Y5, Y7, Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VFMADD213PS  Y7, Y7, Y8
+	VCMPPS       $0x00, Y8, Y8, Y5
+	VBLENDVPS    Y5, Y8, Y7, Y5
+	VBROADCASTSS constants<>+284(SB), Y6
+	VCMPPS       $0x11, Y3, Y6, Y3
+	VBROADCASTSS constants<>+764(SB), Y6
+	VBROADCASTSS constants<>+768(SB), Y7
+	VBLENDVPS    Y3, Y6, Y7, Y3
+	VMULPS       Y3, Y5, Y5
+	JMP          done16
 
 skip17:
-	MOVQ         halves+56(FP), R11
-	CMPQ         R11, $+0
-	JGE          skip20
-	VBROADCASTSS constants<>+284(SB), Y2
-	VDIVPS       Y3, Y2, Y2
-	VBROADCASTSS constants<>+284(SB), Y5
-	VFNMADD231PS Y3, Y2, Y5
-	VFMADD231PS  Y4, Y2, Y5
-	VFMADD213PS  Y2, Y2, Y5
-	VCMPPS       $0x00, Y5, Y5, Y3
-	VBLENDVPS    Y3, Y5, Y2, Y3
-	LEAQ         local-192(SP), R11
-	ANDQ         $-32, R11
-	VMOVUPS      (R11), Y2
-	VMULPS       Y2, Y3, Y3
-	JMP          done19
+	VSUBPS       Y6, Y5, Y6
+	VCMPPS       $0x00, Y6, Y6, Y7
+	VBLENDVPS    Y7, Y6, Y5, Y5
+	VBROADCASTSS constants<>+772(SB), Y6
+	VBROADCASTSS constants<>+284(SB), Y7
+	VCMPPS       $0x11, Y3, Y7, Y3
+	VBROADCASTSS constants<>+764(SB), Y7
+	VBROADCASTSS constants<>+768(SB), Y8
+	VBLENDVPS    Y3, Y7, Y8, Y3
+	VPSUBD       Y3, Y6, Y3
+	VMULPS       Y3, Y5, Y5
 
-skip20:
-	VSUBPS       Y4, Y3, Y2
-	VCMPPS       $0x00, Y2, Y2, Y4
-	VBLENDVPS    Y4, Y2, Y3, Y3
-	VBROADCASTSS constants<>+664(SB), Y2
-	LEAQ         local-192(SP), R11
-	ANDQ         $-32, R11
-	VMOVUPS      (R11), Y4
-	VPSUBD       Y4, Y2, Y2
-	VMULPS       Y2, Y3, Y3
+done16:
+	VPSRLD       $0x01, Y0, Y3
+	VBROADCASTSS constants<>+776(SB), Y6
+	VPSUBD       Y3, Y6, Y3
+	VBROADCASTSS constants<>+780(SB), Y6
+	VANDPS       Y6, Y3, Y3
+	VMULPS       Y3, Y3, Y6
+	VBROADCASTSS constants<>+284(SB), Y7
+	VFNMADD231PS Y6, Y0, Y7
+	VMULPS       Y7, Y3, Y0
+	VBROADCASTSS constants<>+784(SB), Y6
+	VBROADCASTSS constants<>+788(SB), Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VBROADCASTSS constants<>+792(SB), Y6
+	VFMADD231PS  Y7, Y8, Y6
+	VBROADCASTSS constants<>+796(SB), Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VBROADCASTSS constants<>+628(SB), Y6
+	VFMADD231PS  Y7, Y8, Y6
+	VFMADD231PS  Y6, Y0, Y3
+	VBLENDVPS    Y2, Y5, Y3, Y0
+	VBROADCASTSS constants<>+760(SB), Y2
+	VPSUBD       Y2, Y1, Y2
+	VXORPS       Y3, Y3, Y3
+	VPSRLD       $0x1e, Y2, Y2
+	VPCMPGTD     Y3, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VADDPS       Y3, Y1, Y3
+	VSQRTPS      Y3, Y5
+	VBROADCASTSS constants<>+284(SB), Y6
+	VCMPPS       $0x11, Y3, Y6, Y6
+	VBROADCASTSS constants<>+764(SB), Y7
+	VBROADCASTSS constants<>+768(SB), Y8
+	VBLENDVPS    Y6, Y7, Y8, Y6
+	VMULPS       Y6, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip18
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
 
-done19:
-	CMPQ    R9, $+0
-	JNE     skip22
-	VMOVUPS Y3, (CX)(DI*1)
-	JMP     done21
+skip18:
+	CMPQ R12, $+1
+	JLE  skip19
+
+loop20:
+	VMULPS       Y3, Y5, Y7
+	VFNMADD213PS Y7, Y3, Y5
+	VFMADD213PS  Y5, Y3, Y6
+	VMOVAPS      Y7, Y5
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop20
+
+skip19:
+	CMPQ         AX, $+0
+	JGE          skip22
+	VBROADCASTSS constants<>+284(SB), Y7
+	VDIVPS       Y5, Y7, Y7
+	VBROADCASTSS constants<>+284(SB), Y8
+	VFNMADD231PS Y5, Y7, Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VFMADD213PS  Y7, Y7, Y8
+	VCMPPS       $0x00, Y8, Y8, Y5
+	VBLENDVPS    Y5, Y8, Y7, Y5
+	VBROADCASTSS constants<>+284(SB), Y6
+	VCMPPS       $0x11, Y3, Y6, Y3
+	VBROADCASTSS constants<>+764(SB), Y6
+	VBROADCASTSS constants<>+768(SB), Y7
+	VBLENDVPS    Y3, Y6, Y7, Y3
+	VMULPS       Y3, Y5, Y5
+	JMP          done21
 
 skip22:
-	VMOVNTPS Y3, (CX)(DI*1)
+	VSUBPS       Y6, Y5, Y6
+	VCMPPS       $0x00, Y6, Y6, Y7
+	VBLENDVPS    Y7, Y6, Y5, Y5
+	VBROADCASTSS constants<>+772(SB), Y6
+	VBROADCASTSS constants<>+284(SB), Y7
+	VCMPPS       $0x11, Y3, Y7, Y3
+	VBROADCASTSS constants<>+764(SB), Y7
+	VBROADCASTSS constants<>+768(SB), Y8
+	VBLENDVPS    Y3, Y7, Y8, Y3
+	VPSUBD       Y3, Y6, Y3
+	VMULPS       Y3, Y5, Y5
 
 done21:
-	ADDQ $+32, DI
-	CMPQ DI, R10
-	JLE  loop16
-
-skip15:
-	CMPQ         DI, R8
+	VPSRLD       $0x01, Y1, Y3
+	VBROADCASTSS constants<>+776(SB), Y6
+	VPSUBD       Y3, Y6, Y3
+	VBROADCASTSS constants<>+780(SB), Y6
+	VANDPS       Y6, Y3, Y3
+	VMULPS       Y3, Y3, Y6
+	VBROADCASTSS constants<>+284(SB), Y7
+	VFNMADD231PS Y6, Y1, Y7
+	VMULPS       Y7, Y3, Y1
+	VBROADCASTSS constants<>+784(SB), Y6
+	VBROADCASTSS constants<>+788(SB), Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VBROADCASTSS constants<>+792(SB), Y6
+	VFMADD231PS  Y7, Y8, Y6
+	VBROADCASTSS constants<>+796(SB), Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VBROADCASTSS constants<>+628(SB), Y6
+	VFMADD231PS  Y7, Y8, Y6
+	VFMADD231PS  Y6, Y1, Y3
+	VBLENDVPS    Y2, Y5, Y3, Y1
+	VBROADCASTSS constants<>+760(SB), Y2
+	VPSUBD       Y2, Y4, Y2
+	VXORPS       Y3, Y3, Y3
+	VPSRLD       $0x1e, Y2, Y2
+	VPCMPGTD     Y3, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VADDPS       Y3, Y4, Y3
+	VSQRTPS      Y3, Y5
+	VBROADCASTSS constants<>+284(SB), Y6
+	VCMPPS       $0x11, Y3, Y6, Y6
+	VBROADCASTSS constants<>+764(SB), Y7
+	VBROADCASTSS constants<>+768(SB), Y8
+	VBLENDVPS    Y6, Y7, Y8, Y6
+	VMULPS       Y6, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
 	JGE          skip23
-	MOVQ         R8, R9
-	SUBQ         DI, R9
-	LEAQ         constants<>+416(SB), R10
-	SUBQ         R9, R10
-	VMOVUPS      (R10), Y2
-	VMASKMOVPS   (DX)(DI*1), Y2, Y3
-	VFMADD213PS  Y1, Y0, Y3
-	VXORPS       Y4, Y4, Y4
-	VADDPS       Y4, Y3, Y3
-	VBROADCASTSS constants<>+284(SB), Y4
-	VCMPPS       $0x11, Y3, Y4, Y4
-	VBROADCASTSS constants<>+656(SB), Y5
-	VBROADCASTSS constants<>+660(SB), Y6
-	VBLENDVPS    Y4, Y5, Y6, Y4
-	LEAQ         local-256(SP), R9
-	ANDQ         $-32, R9
-	VMOVUPS      Y4, (R9)
-	VSQRTPS      Y3, Y4
-	LEAQ         local-256(SP), R9
-	ANDQ         $-32, R9
-	VMOVUPS      (R9), Y5
-	VMULPS       Y5, Y4, Y4
-	VXORPS       Y5, Y5, Y5
-	MOVQ         steps+72(FP), R9
-	CMPQ         R9, $+0
-	JLE          skip24
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip23:
+	CMPQ R12, $+1
+	JLE  skip24
 
 loop25:
-	VMULPS       Y3, Y4, Y6
-	VFNMADD213PS Y6, Y3, Y4
-	VFMADD213PS  Y4, Y3, Y5
-	VMOVAPS      Y6, Y4
-	ADDQ         $-1, R9
-	CMPQ         R9, $+0
+	VMULPS       Y3, Y5, Y7
+	VFNMADD213PS Y7, Y3, Y5
+	VFMADD213PS  Y5, Y3, Y6
+	VMOVAPS      Y7, Y5
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
 	JGT          loop25
 
 skip24:
-	MOVQ         halves+56(FP), R9
-	CMPQ         R9, $+0
+	CMPQ         AX, $+0
 	JGE          skip27
-	VBROADCASTSS constants<>+284(SB), Y3
-	VDIVPS       Y4, Y3, Y3
+	VBROADCASTSS constants<>+284(SB), Y7
+	VDIVPS       Y5, Y7, Y7
+	VBROADCASTSS constants<>+284(SB), Y8
+	VFNMADD231PS Y5, Y7, Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VFMADD213PS  Y7, Y7, Y8
+	VCMPPS       $0x00, Y8, Y8, Y5
+	VBLENDVPS    Y5, Y8, Y7, Y5
 	VBROADCASTSS constants<>+284(SB), Y6
-	VFNMADD231PS Y4, Y3, Y6
-	VFMADD231PS  Y5, Y3, Y6
-	VFMADD213PS  Y3, Y3, Y6
-	VCMPPS       $0x00, Y6, Y6, Y4
-	VBLENDVPS    Y4, Y6, Y3, Y4
-	LEAQ         local-256(SP), R9
-	ANDQ         $-32, R9
-	VMOVUPS      (R9), Y3
-	VMULPS       Y3, Y4, Y4
+	VCMPPS       $0x11, Y3, Y6, Y3
+	VBROADCASTSS constants<>+764(SB), Y6
+	VBROADCASTSS constants<>+768(SB), Y7
+	VBLENDVPS    Y3, Y6, Y7, Y3
+	VMULPS       Y3, Y5, Y5
 	JMP          done26
 
 skip27:
-	VSUBPS       Y5, Y4, Y3
-	VCMPPS       $0x00, Y3, Y3, Y5
-	VBLENDVPS    Y5, Y3, Y4, Y4
-	VBROADCASTSS constants<>+664(SB), Y3
-	LEAQ         local-256(SP), R9
-	ANDQ         $-32, R9
-	VMOVUPS      (R9), Y5
-	VPSUBD       Y5, Y3, Y3
-	VMULPS       Y3, Y4, Y4
+	VSUBPS       Y6, Y5, Y6
+	VCMPPS       $0x00, Y6, Y6, Y7
+	VBLENDVPS    Y7, Y6, Y5, Y5
+	VBROADCASTSS constants<>+772(SB), Y6
+	VBROADCASTSS constants<>+284(SB), Y7
+	VCMPPS       $0x11, Y3, Y7, Y3
+	VBROADCASTSS constants<>+764(SB), Y7
+	VBROADCASTSS constants<>+768(SB), Y8
+	VBLENDVPS    Y3, Y7, Y8, Y3
+	VPSUBD       Y3, Y6, Y3
+	VMULPS       Y3, Y5, Y5
 
 done26:
-	VMOVMSKPS Y2, R9
-	CMPQ      R9, $+255
-	JLT       skip29
-	VMOVUPS   Y4, (CX)(DI*1)
-	JMP       done28
+	VPSRLD       $0x01, Y4, Y3
+	VBROADCASTSS constants<>+776(SB), Y6
+	VPSUBD       Y3, Y6, Y3
+	VBROADCASTSS constants<>+780(SB), Y6
+	VANDPS       Y6, Y3, Y3
+	VMULPS       Y3, Y3, Y6
+	VBROADCASTSS constants<>+284(SB), Y7
+	VFNMADD231PS Y6, Y4, Y7
+	VMULPS       Y7, Y3, Y4
+	VBROADCASTSS constants<>+784(SB), Y6
+	VBROADCASTSS constants<>+788(SB), Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VBROADCASTSS constants<>+792(SB), Y6
+	VFMADD231PS  Y7, Y8, Y6
+	VBROADCASTSS constants<>+796(SB), Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VBROADCASTSS constants<>+628(SB), Y6
+	VFMADD231PS  Y7, Y8, Y6
+	VFMADD231PS  Y6, Y4, Y3
+	VBLENDVPS    Y2, Y5, Y3, Y4
+	JMP          done11
 
-skip29:
-	CMPQ         R9, $+15
-	JLT          skip31
-	VMOVUPS      X4, (CX)(DI*1)
-	CMPQ         R9, $+31
-	JLT          skip32
-	VEXTRACTF128 $0x01, Y4, X2
-	CMPQ         R9, $+63
-	JLT          skip34
-	VMOVSD       X2, 16(CX)(DI*1)
-	CMPQ         R9, $+127
-	JLT          skip35
-	VMOVHLPS     X2, X2, X2
-	VMOVSS       X2, 24(CX)(DI*1)
+skip12:
+	VPSRLD       $0x01, Y0, Y2
+	VPSRLD       $0x01, Y1, Y3
+	VPSRLD       $0x01, Y4, Y5
+	VBROADCASTSS constants<>+776(SB), Y6
+	VPSUBD       Y2, Y6, Y2
+	VPSUBD       Y3, Y6, Y3
+	VPSUBD       Y5, Y6, Y5
+	VBROADCASTSS constants<>+780(SB), Y6
+	VANDPS       Y6, Y2, Y2
+	VANDPS       Y6, Y3, Y3
+	VANDPS       Y6, Y5, Y5
+	VMULPS       Y2, Y2, Y6
+	VMULPS       Y3, Y3, Y7
+	VMULPS       Y5, Y5, Y8
+	VBROADCASTSS constants<>+284(SB), Y9
+	VFNMADD213PS Y9, Y6, Y0
+	VFNMADD213PS Y9, Y7, Y1
+	VFNMADD231PS Y8, Y4, Y9
+	VMULPS       Y0, Y2, Y4
+	VMULPS       Y1, Y3, Y6
+	VMULPS       Y9, Y5, Y7
+	VBROADCASTSS constants<>+784(SB), Y8
+	VBROADCASTSS constants<>+788(SB), Y10
+	VMOVAPS      Y10, Y11
+	VFMADD231PS  Y0, Y8, Y11
+	VMOVAPS      Y10, Y12
+	VFMADD231PS  Y1, Y8, Y12
+	VFMADD231PS  Y9, Y8, Y10
+	VBROADCASTSS constants<>+792(SB), Y8
+	VFMADD213PS  Y8, Y0, Y11
+	VFMADD213PS  Y8, Y1, Y12
+	VFMADD231PS  Y9, Y10, Y8
+	VBROADCASTSS constants<>+796(SB), Y10
+	VFMADD213PS  Y10, Y0, Y11
+	VFMADD213PS  Y10, Y1, Y12
+	VFMADD231PS  Y9, Y8, Y10
+	VBROADCASTSS constants<>+628(SB), Y8
+	VFMADD213PS  Y8, Y0, Y11
+	VFMADD213PS  Y8, Y1, Y12
+	VFMADD231PS  Y9, Y10, Y8
+	VMOVAPS      Y2, Y0
+	VFMADD231PS  Y11, Y4, Y0
+	VMOVAPS      Y3, Y1
+	VFMADD231PS  Y12, Y6, Y1
+	VMOVAPS      Y5, Y4
+	VFMADD231PS  Y8, Y7, Y4
 
-skip35:
-	JMP done33
+done11:
+	JMP done9
 
-skip34:
-	VMOVSS X2, 16(CX)(DI*1)
+skip10:
+	CMPQ         AX, $-3
+	JNE          skip29
+	VBROADCASTSS constants<>+760(SB), Y2
+	VPSUBD       Y2, Y0, Y3
+	VPSUBD       Y2, Y1, Y5
+	VPSUBD       Y2, Y4, Y2
+	VORPS        Y5, Y3, Y3
+	VORPS        Y2, Y3, Y2
+	VXORPS       Y3, Y3, Y3
+	VPSRLD       $0x1e, Y2, Y2
+	VPCMPGTD     Y3, Y2, Y2
+	VMOVMSKPS    Y2, R12
+	CMPQ         R12, $+0
+	JEQ          skip31
+	VBROADCASTSS constants<>+760(SB), Y2
+	VPSUBD       Y2, Y0, Y2
+	VXORPS       Y3, Y3, Y3
+	VPSRLD       $0x1e, Y2, Y2
+	VPCMPGTD     Y3, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VADDPS       Y3, Y0, Y3
+	VSQRTPS      Y3, Y5
+	VBROADCASTSS constants<>+284(SB), Y6
+	VCMPPS       $0x11, Y3, Y6, Y6
+	VBROADCASTSS constants<>+764(SB), Y7
+	VBROADCASTSS constants<>+768(SB), Y8
+	VBLENDVPS    Y6, Y7, Y8, Y6
+	VMULPS       Y6, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip32
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
 
-done33:
 skip32:
-	JMP done30
+	CMPQ R12, $+1
+	JLE  skip33
 
-skip31:
-	CMPQ     R9, $+3
-	JLT      skip37
-	VMOVSD   X4, (CX)(DI*1)
-	CMPQ     R9, $+7
-	JLT      skip38
-	VMOVHLPS X4, X4, X2
-	VMOVSS   X2, 8(CX)(DI*1)
+loop34:
+	VMULPS       Y3, Y5, Y7
+	VFNMADD213PS Y7, Y3, Y5
+	VFMADD213PS  Y5, Y3, Y6
+	VMOVAPS      Y7, Y5
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop34
 
-skip38:
-	JMP done36
+skip33:
+	CMPQ         AX, $+0
+	JGE          skip36
+	VBROADCASTSS constants<>+284(SB), Y7
+	VDIVPS       Y5, Y7, Y7
+	VBROADCASTSS constants<>+284(SB), Y8
+	VFNMADD231PS Y5, Y7, Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VFMADD213PS  Y7, Y7, Y8
+	VCMPPS       $0x00, Y8, Y8, Y5
+	VBLENDVPS    Y5, Y8, Y7, Y5
+	VBROADCASTSS constants<>+284(SB), Y6
+	VCMPPS       $0x11, Y3, Y6, Y3
+	VBROADCASTSS constants<>+764(SB), Y6
+	VBROADCASTSS constants<>+768(SB), Y7
+	VBLENDVPS    Y3, Y6, Y7, Y3
+	VMULPS       Y3, Y5, Y5
+	JMP          done35
+
+skip36:
+	VSUBPS       Y6, Y5, Y6
+	VCMPPS       $0x00, Y6, Y6, Y7
+	VBLENDVPS    Y7, Y6, Y5, Y5
+	VBROADCASTSS constants<>+772(SB), Y6
+	VBROADCASTSS constants<>+284(SB), Y7
+	VCMPPS       $0x11, Y3, Y7, Y3
+	VBROADCASTSS constants<>+764(SB), Y7
+	VBROADCASTSS constants<>+768(SB), Y8
+	VBLENDVPS    Y3, Y7, Y8, Y3
+	VPSUBD       Y3, Y6, Y3
+	VMULPS       Y3, Y5, Y5
+
+done35:
+	VPSRLD       $0x01, Y0, Y3
+	VBROADCASTSS constants<>+776(SB), Y6
+	VPSUBD       Y3, Y6, Y3
+	VBROADCASTSS constants<>+780(SB), Y6
+	VANDPS       Y6, Y3, Y3
+	VMULPS       Y3, Y3, Y6
+	VBROADCASTSS constants<>+284(SB), Y7
+	VFNMADD231PS Y6, Y0, Y7
+	VMULPS       Y6, Y3, Y0
+	VMULPS       Y7, Y0, Y3
+	VBROADCASTSS constants<>+800(SB), Y6
+	VBROADCASTSS constants<>+804(SB), Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VBROADCASTSS constants<>+808(SB), Y6
+	VFMADD231PS  Y7, Y8, Y6
+	VBROADCASTSS constants<>+812(SB), Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VBROADCASTSS constants<>+816(SB), Y6
+	VFMADD231PS  Y7, Y8, Y6
+	VBROADCASTSS constants<>+820(SB), Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VFMADD231PS  Y8, Y3, Y0
+	VBLENDVPS    Y2, Y5, Y0, Y0
+	VBROADCASTSS constants<>+760(SB), Y2
+	VPSUBD       Y2, Y1, Y2
+	VXORPS       Y3, Y3, Y3
+	VPSRLD       $0x1e, Y2, Y2
+	VPCMPGTD     Y3, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VADDPS       Y3, Y1, Y3
+	VSQRTPS      Y3, Y5
+	VBROADCASTSS constants<>+284(SB), Y6
+	VCMPPS       $0x11, Y3, Y6, Y6
+	VBROADCASTSS constants<>+764(SB), Y7
+	VBROADCASTSS constants<>+768(SB), Y8
+	VBLENDVPS    Y6, Y7, Y8, Y6
+	VMULPS       Y6, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip37
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
 
 skip37:
-	VMOVSS X4, (CX)(DI*1)
+	CMPQ R12, $+1
+	JLE  skip38
 
-done36:
+loop39:
+	VMULPS       Y3, Y5, Y7
+	VFNMADD213PS Y7, Y3, Y5
+	VFMADD213PS  Y5, Y3, Y6
+	VMOVAPS      Y7, Y5
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop39
+
+skip38:
+	CMPQ         AX, $+0
+	JGE          skip41
+	VBROADCASTSS constants<>+284(SB), Y7
+	VDIVPS       Y5, Y7, Y7
+	VBROADCASTSS constants<>+284(SB), Y8
+	VFNMADD231PS Y5, Y7, Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VFMADD213PS  Y7, Y7, Y8
+	VCMPPS       $0x00, Y8, Y8, Y5
+	VBLENDVPS    Y5, Y8, Y7, Y5
+	VBROADCASTSS constants<>+284(SB), Y6
+	VCMPPS       $0x11, Y3, Y6, Y3
+	VBROADCASTSS constants<>+764(SB), Y6
+	VBROADCASTSS constants<>+768(SB), Y7
+	VBLENDVPS    Y3, Y6, Y7, Y3
+	VMULPS       Y3, Y5, Y5
+	JMP          done40
+
+skip41:
+	VSUBPS       Y6, Y5, Y6
+	VCMPPS       $0x00, Y6, Y6, Y7
+	VBLENDVPS    Y7, Y6, Y5, Y5
+	VBROADCASTSS constants<>+772(SB), Y6
+	VBROADCASTSS constants<>+284(SB), Y7
+	VCMPPS       $0x11, Y3, Y7, Y3
+	VBROADCASTSS constants<>+764(SB), Y7
+	VBROADCASTSS constants<>+768(SB), Y8
+	VBLENDVPS    Y3, Y7, Y8, Y3
+	VPSUBD       Y3, Y6, Y3
+	VMULPS       Y3, Y5, Y5
+
+done40:
+	VPSRLD       $0x01, Y1, Y3
+	VBROADCASTSS constants<>+776(SB), Y6
+	VPSUBD       Y3, Y6, Y3
+	VBROADCASTSS constants<>+780(SB), Y6
+	VANDPS       Y6, Y3, Y3
+	VMULPS       Y3, Y3, Y6
+	VBROADCASTSS constants<>+284(SB), Y7
+	VFNMADD231PS Y6, Y1, Y7
+	VMULPS       Y6, Y3, Y1
+	VMULPS       Y7, Y1, Y3
+	VBROADCASTSS constants<>+800(SB), Y6
+	VBROADCASTSS constants<>+804(SB), Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VBROADCASTSS constants<>+808(SB), Y6
+	VFMADD231PS  Y7, Y8, Y6
+	VBROADCASTSS constants<>+812(SB), Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VBROADCASTSS constants<>+816(SB), Y6
+	VFMADD231PS  Y7, Y8, Y6
+	VBROADCASTSS constants<>+820(SB), Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VFMADD231PS  Y8, Y3, Y1
+	VBLENDVPS    Y2, Y5, Y1, Y1
+	VBROADCASTSS constants<>+760(SB), Y2
+	VPSUBD       Y2, Y4, Y2
+	VXORPS       Y3, Y3, Y3
+	VPSRLD       $0x1e, Y2, Y2
+	VPCMPGTD     Y3, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VADDPS       Y3, Y4, Y3
+	VSQRTPS      Y3, Y5
+	VBROADCASTSS constants<>+284(SB), Y6
+	VCMPPS       $0x11, Y3, Y6, Y6
+	VBROADCASTSS constants<>+764(SB), Y7
+	VBROADCASTSS constants<>+768(SB), Y8
+	VBLENDVPS    Y6, Y7, Y8, Y6
+	VMULPS       Y6, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip42
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip42:
+	CMPQ R12, $+1
+	JLE  skip43
+
+loop44:
+	VMULPS       Y3, Y5, Y7
+	VFNMADD213PS Y7, Y3, Y5
+	VFMADD213PS  Y5, Y3, Y6
+	VMOVAPS      Y7, Y5
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop44
+
+skip43:
+	CMPQ         AX, $+0
+	JGE          skip46
+	VBROADCASTSS constants<>+284(SB), Y7
+	VDIVPS       Y5, Y7, Y7
+	VBROADCASTSS constants<>+284(SB), Y8
+	VFNMADD231PS Y5, Y7, Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VFMADD213PS  Y7, Y7, Y8
+	VCMPPS       $0x00, Y8, Y8, Y5
+	VBLENDVPS    Y5, Y8, Y7, Y5
+	VBROADCASTSS constants<>+284(SB), Y6
+	VCMPPS       $0x11, Y3, Y6, Y3
+	VBROADCASTSS constants<>+764(SB), Y6
+	VBROADCASTSS constants<>+768(SB), Y7
+	VBLENDVPS    Y3, Y6, Y7, Y3
+	VMULPS       Y3, Y5, Y5
+	JMP          done45
+
+skip46:
+	VSUBPS       Y6, Y5, Y6
+	VCMPPS       $0x00, Y6, Y6, Y7
+	VBLENDVPS    Y7, Y6, Y5, Y5
+	VBROADCASTSS constants<>+772(SB), Y6
+	VBROADCASTSS constants<>+284(SB), Y7
+	VCMPPS       $0x11, Y3, Y7, Y3
+	VBROADCASTSS constants<>+764(SB), Y7
+	VBROADCASTSS constants<>+768(SB), Y8
+	VBLENDVPS    Y3, Y7, Y8, Y3
+	VPSUBD       Y3, Y6, Y3
+	VMULPS       Y3, Y5, Y5
+
+done45:
+	VPSRLD       $0x01, Y4, Y3
+	VBROADCASTSS constants<>+776(SB), Y6
+	VPSUBD       Y3, Y6, Y3
+	VBROADCASTSS constants<>+780(SB), Y6
+	VANDPS       Y6, Y3, Y3
+	VMULPS       Y3, Y3, Y6
+	VBROADCASTSS constants<>+284(SB), Y7
+	VFNMADD231PS Y6, Y4, Y7
+	VMULPS       Y6, Y3, Y3
+	VMULPS       Y7, Y3, Y4
+	VBROADCASTSS constants<>+800(SB), Y6
+	VBROADCASTSS constants<>+804(SB), Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VBROADCASTSS constants<>+808(SB), Y6
+	VFMADD231PS  Y7, Y8, Y6
+	VBROADCASTSS constants<>+812(SB), Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VBROADCASTSS constants<>+816(SB), Y6
+	VFMADD231PS  Y7, Y8, Y6
+	VBROADCASTSS constants<>+820(SB), Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VFMADD231PS  Y8, Y4, Y3
+	VBLENDVPS    Y2, Y5, Y3, Y4
+	JMP          done30
+
+skip31:
+	VPSRLD       $0x01, Y0, Y2
+	VPSRLD       $0x01, Y1, Y3
+	VPSRLD       $0x01, Y4, Y5
+	VBROADCASTSS constants<>+776(SB), Y6
+	VPSUBD       Y2, Y6, Y2
+	VPSUBD       Y3, Y6, Y3
+	VPSUBD       Y5, Y6, Y5
+	VBROADCASTSS constants<>+780(SB), Y6
+	VANDPS       Y6, Y2, Y2
+	VANDPS       Y6, Y3, Y3
+	VANDPS       Y6, Y5, Y5
+	VMULPS       Y2, Y2, Y6
+	VMULPS       Y3, Y3, Y7
+	VMULPS       Y5, Y5, Y8
+	VBROADCASTSS constants<>+284(SB), Y9
+	VFNMADD213PS Y9, Y6, Y0
+	VFNMADD213PS Y9, Y7, Y1
+	VFNMADD231PS Y8, Y4, Y9
+	VMULPS       Y6, Y2, Y2
+	VMULPS       Y7, Y3, Y3
+	VMULPS       Y8, Y5, Y4
+	VMULPS       Y0, Y2, Y5
+	VMULPS       Y1, Y3, Y6
+	VMULPS       Y9, Y4, Y7
+	VBROADCASTSS constants<>+800(SB), Y8
+	VBROADCASTSS constants<>+804(SB), Y10
+	VMOVAPS      Y10, Y11
+	VFMADD231PS  Y0, Y8, Y11
+	VMOVAPS      Y10, Y12
+	VFMADD231PS  Y1, Y8, Y12
+	VFMADD231PS  Y9, Y8, Y10
+	VBROADCASTSS constants<>+808(SB), Y8
+	VFMADD213PS  Y8, Y0, Y11
+	VFMADD213PS  Y8, Y1, Y12
+	VFMADD231PS  Y9, Y10, Y8
+	VBROADCASTSS constants<>+812(SB), Y10
+	VFMADD213PS  Y10, Y0, Y11
+	VFMADD213PS  Y10, Y1, Y12
+	VFMADD231PS  Y9, Y8, Y10
+	VBROADCASTSS constants<>+816(SB), Y8
+	VFMADD213PS  Y8, Y0, Y11
+	VFMADD213PS  Y8, Y1, Y12
+	VFMADD231PS  Y9, Y10, Y8
+	VBROADCASTSS constants<>+820(SB), Y10
+	VFMADD213PS  Y10, Y0, Y11
+	VFMADD213PS  Y10, Y1, Y12
+	VFMADD231PS  Y9, Y8, Y10
+	VMOVAPS      Y2, Y0
+	VFMADD231PS  Y11, Y5, Y0
+	VMOVAPS      Y3, Y1
+	VFMADD231PS  Y12, Y6, Y1
+	VFMADD231PS  Y10, Y7, Y4
+
 done30:
+	JMP done28
+
+skip29:
+	VXORPS       Y2, Y2, Y2
+	VADDPS       Y2, Y0, Y0
+	VADDPS       Y2, Y1, Y1
+	VADDPS       Y2, Y4, Y2
+	VSQRTPS      Y0, Y3
+	VBROADCASTSS constants<>+284(SB), Y4
+	VCMPPS       $0x11, Y0, Y4, Y4
+	VBROADCASTSS constants<>+764(SB), Y5
+	VBROADCASTSS constants<>+768(SB), Y6
+	VBLENDVPS    Y4, Y5, Y6, Y4
+	VMULPS       Y4, Y3, Y3
+	VSQRTPS      Y1, Y4
+	VBROADCASTSS constants<>+284(SB), Y5
+	VCMPPS       $0x11, Y1, Y5, Y5
+	VBROADCASTSS constants<>+764(SB), Y6
+	VBROADCASTSS constants<>+768(SB), Y7
+	VBLENDVPS    Y5, Y6, Y7, Y5
+	VMULPS       Y5, Y4, Y4
+	VSQRTPS      Y2, Y5
+	VBROADCASTSS constants<>+284(SB), Y6
+	VCMPPS       $0x11, Y2, Y6, Y6
+	VBROADCASTSS constants<>+764(SB), Y7
+	VBROADCASTSS constants<>+768(SB), Y8
+	VBLENDVPS    Y6, Y7, Y8, Y6
+	VMULPS       Y6, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip47
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip47:
+	CMPQ R12, $+1
+	JLE  skip48
+
+loop49:
+	VMULPS       Y0, Y3, Y9
+	VFNMADD213PS Y9, Y0, Y3
+	VFMADD213PS  Y3, Y0, Y6
+	VMOVAPS      Y9, Y3
+	VMULPS       Y1, Y4, Y9
+	VFNMADD213PS Y9, Y1, Y4
+	VFMADD213PS  Y4, Y1, Y7
+	VMOVAPS      Y9, Y4
+	VMULPS       Y2, Y5, Y9
+	VFNMADD213PS Y9, Y2, Y5
+	VFMADD213PS  Y5, Y2, Y8
+	VMOVAPS      Y9, Y5
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop49
+
+skip48:
+	CMPQ         AX, $+0
+	JGE          skip51
+	VBROADCASTSS constants<>+284(SB), Y9
+	VDIVPS       Y3, Y9, Y9
+	VBROADCASTSS constants<>+284(SB), Y10
+	VFNMADD231PS Y3, Y9, Y10
+	VFMADD231PS  Y6, Y9, Y10
+	VFMADD213PS  Y9, Y9, Y10
+	VCMPPS       $0x00, Y10, Y10, Y3
+	VBLENDVPS    Y3, Y10, Y9, Y3
+	VBROADCASTSS constants<>+284(SB), Y6
+	VCMPPS       $0x11, Y0, Y6, Y0
+	VBROADCASTSS constants<>+764(SB), Y6
+	VBROADCASTSS constants<>+768(SB), Y9
+	VBLENDVPS    Y0, Y6, Y9, Y0
+	VMULPS       Y0, Y3, Y3
+	VBROADCASTSS constants<>+284(SB), Y0
+	VDIVPS       Y4, Y0, Y0
+	VBROADCASTSS constants<>+284(SB), Y6
+	VFNMADD231PS Y4, Y0, Y6
+	VFMADD231PS  Y7, Y0, Y6
+	VFMADD213PS  Y0, Y0, Y6
+	VCMPPS       $0x00, Y6, Y6, Y4
+	VBLENDVPS    Y4, Y6, Y0, Y0
+	VBROADCASTSS constants<>+284(SB), Y4
+	VCMPPS       $0x11, Y1, Y4, Y1
+	VBROADCASTSS constants<>+764(SB), Y4
+	VBROADCASTSS constants<>+768(SB), Y6
+	VBLENDVPS    Y1, Y4, Y6, Y1
+	VMULPS       Y1, Y0, Y4
+	VBROADCASTSS constants<>+284(SB), Y0
+	VDIVPS       Y5, Y0, Y0
+	VBROADCASTSS constants<>+284(SB), Y1
+	VFNMADD231PS Y5, Y0, Y1
+	VFMADD231PS  Y8, Y0, Y1
+	VFMADD213PS  Y0, Y0, Y1
+	VCMPPS       $0x00, Y1, Y1, Y5
+	VBLENDVPS    Y5, Y1, Y0, Y0
+	VBROADCASTSS constants<>+284(SB), Y1
+	VCMPPS       $0x11, Y2, Y1, Y1
+	VBROADCASTSS constants<>+764(SB), Y2
+	VBROADCASTSS constants<>+768(SB), Y5
+	VBLENDVPS    Y1, Y2, Y5, Y1
+	VMULPS       Y1, Y0, Y5
+	JMP          done50
+
+skip51:
+	VSUBPS       Y6, Y3, Y6
+	VCMPPS       $0x00, Y6, Y6, Y9
+	VBLENDVPS    Y9, Y6, Y3, Y3
+	VBROADCASTSS constants<>+772(SB), Y6
+	VBROADCASTSS constants<>+284(SB), Y9
+	VCMPPS       $0x11, Y0, Y9, Y0
+	VBROADCASTSS constants<>+764(SB), Y9
+	VBROADCASTSS constants<>+768(SB), Y10
+	VBLENDVPS    Y0, Y9, Y10, Y0
+	VPSUBD       Y0, Y6, Y0
+	VMULPS       Y0, Y3, Y3
+	VSUBPS       Y7, Y4, Y0
+	VCMPPS       $0x00, Y0, Y0, Y6
+	VBLENDVPS    Y6, Y0, Y4, Y0
+	VBROADCASTSS constants<>+772(SB), Y4
+	VBROADCASTSS constants<>+284(SB), Y6
+	VCMPPS       $0x11, Y1, Y6, Y1
+	VBROADCASTSS constants<>+764(SB), Y6
+	VBROADCASTSS constants<>+768(SB), Y7
+	VBLENDVPS    Y1, Y6, Y7, Y1
+	VPSUBD       Y1, Y4, Y1
+	VMULPS       Y1, Y0, Y4
+	VSUBPS       Y8, Y5, Y0
+	VCMPPS       $0x00, Y0, Y0, Y1
+	VBLENDVPS    Y1, Y0, Y5, Y0
+	VBROADCASTSS constants<>+772(SB), Y1
+	VBROADCASTSS constants<>+284(SB), Y5
+	VCMPPS       $0x11, Y2, Y5, Y2
+	VBROADCASTSS constants<>+764(SB), Y5
+	VBROADCASTSS constants<>+768(SB), Y6
+	VBLENDVPS    Y2, Y5, Y6, Y2
+	VPSUBD       Y2, Y1, Y1
+	VMULPS       Y1, Y0, Y5
+
+done50:
+	VMOVAPS Y3, Y0
+	VMOVAPS Y4, Y1
+	VMOVAPS Y5, Y4
+
 done28:
-skip23:
-	MOVQ R8, DI
-	MOVQ AX, R8
-	MOVQ $+1, R9
-	CMPQ DI, AX
+done9:
+	CMPQ    R10, $+0
+	JNE     skip53
+	VMOVUPS Y0, (DX)(R8*1)
+	VMOVUPS Y1, 32(DX)(R8*1)
+	VMOVUPS Y4, 64(DX)(R8*1)
+	JMP     done52
+
+skip53:
+	VMOVNTPS Y0, (DX)(R8*1)
+	VMOVNTPS Y1, 32(DX)(R8*1)
+	VMOVNTPS Y4, 64(DX)(R8*1)
+
+done52:
+	ADDQ $+96, R8
+	CMPQ R8, R11
+	JLE  loop8
+
+skip7:
+	MOVQ R9, R11
+	SUBQ $+32, R11
+	CMPQ R8, R11
+	JGT  skip54
+
+loop55:
+	VMOVUPS      (BX)(R8*1), Y0
+	VBROADCASTSS scale+48(FP), Y1
+	VBROADCASTSS offset+52(FP), Y2
+	VFMADD231PS  Y1, Y0, Y2
+	CMPQ         AX, $-1
+	JNE          skip57
+	VBROADCASTSS constants<>+760(SB), Y0
+	VPSUBD       Y0, Y2, Y0
+	VXORPS       Y1, Y1, Y1
+	VPSRLD       $0x1e, Y0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	VMOVMSKPS    Y0, R12
+	CMPQ         R12, $+0
+	JEQ          skip59
+	VBROADCASTSS constants<>+760(SB), Y0
+	VPSUBD       Y0, Y2, Y0
+	VXORPS       Y1, Y1, Y1
+	VPSRLD       $0x1e, Y0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	VSQRTPS      Y1, Y3
+	VBROADCASTSS constants<>+284(SB), Y4
+	VCMPPS       $0x11, Y1, Y4, Y4
+	VBROADCASTSS constants<>+764(SB), Y5
+	VBROADCASTSS constants<>+768(SB), Y6
+	VBLENDVPS    Y4, Y5, Y6, Y4
+	VMULPS       Y4, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip60
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip60:
+	CMPQ R12, $+1
+	JLE  skip61
+
+loop62:
+	VMULPS       Y1, Y3, Y5
+	VFNMADD213PS Y5, Y1, Y3
+	VFMADD213PS  Y3, Y1, Y4
+	VMOVAPS      Y5, Y3
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop62
+
+skip61:
+	CMPQ         AX, $+0
+	JGE          skip64
+	VBROADCASTSS constants<>+284(SB), Y5
+	VDIVPS       Y3, Y5, Y5
+	VBROADCASTSS constants<>+284(SB), Y6
+	VFNMADD231PS Y3, Y5, Y6
+	VFMADD231PS  Y4, Y5, Y6
+	VFMADD213PS  Y5, Y5, Y6
+	VCMPPS       $0x00, Y6, Y6, Y3
+	VBLENDVPS    Y3, Y6, Y5, Y3
+	VBROADCASTSS constants<>+284(SB), Y4
+	VCMPPS       $0x11, Y1, Y4, Y1
+	VBROADCASTSS constants<>+764(SB), Y4
+	VBROADCASTSS constants<>+768(SB), Y5
+	VBLENDVPS    Y1, Y4, Y5, Y1
+	VMULPS       Y1, Y3, Y3
+	JMP          done63
+
+skip64:
+	VSUBPS       Y4, Y3, Y4
+	VCMPPS       $0x00, Y4, Y4, Y5
+	VBLENDVPS    Y5, Y4, Y3, Y3
+	VBROADCASTSS constants<>+772(SB), Y4
+	VBROADCASTSS constants<>+284(SB), Y5
+	VCMPPS       $0x11, Y1, Y5, Y1
+	VBROADCASTSS constants<>+764(SB), Y5
+	VBROADCASTSS constants<>+768(SB), Y6
+	VBLENDVPS    Y1, Y5, Y6, Y1
+	VPSUBD       Y1, Y4, Y1
+	VMULPS       Y1, Y3, Y3
+
+done63:
+	VPSRLD       $0x01, Y2, Y1
+	VBROADCASTSS constants<>+776(SB), Y4
+	VPSUBD       Y1, Y4, Y1
+	VBROADCASTSS constants<>+780(SB), Y4
+	VANDPS       Y4, Y1, Y1
+	VMULPS       Y1, Y1, Y4
+	VBROADCASTSS constants<>+284(SB), Y5
+	VFNMADD231PS Y4, Y2, Y5
+	VMULPS       Y5, Y1, Y2
+	VBROADCASTSS constants<>+784(SB), Y4
+	VBROADCASTSS constants<>+788(SB), Y6
+	VFMADD231PS  Y5, Y4, Y6
+	VBROADCASTSS constants<>+792(SB), Y4
+	VFMADD231PS  Y5, Y6, Y4
+	VBROADCASTSS constants<>+796(SB), Y6
+	VFMADD231PS  Y5, Y4, Y6
+	VBROADCASTSS constants<>+628(SB), Y4
+	VFMADD231PS  Y5, Y6, Y4
+	VFMADD231PS  Y4, Y2, Y1
+	VBLENDVPS    Y0, Y3, Y1, Y2
+	JMP          done58
+
+skip59:
+	VPSRLD       $0x01, Y2, Y0
+	VBROADCASTSS constants<>+776(SB), Y1
+	VPSUBD       Y0, Y1, Y0
+	VBROADCASTSS constants<>+780(SB), Y1
+	VANDPS       Y1, Y0, Y0
+	VMULPS       Y0, Y0, Y1
+	VBROADCASTSS constants<>+284(SB), Y3
+	VFNMADD231PS Y1, Y2, Y3
+	VMULPS       Y3, Y0, Y1
+	VBROADCASTSS constants<>+784(SB), Y2
+	VBROADCASTSS constants<>+788(SB), Y4
+	VFMADD231PS  Y3, Y2, Y4
+	VBROADCASTSS constants<>+792(SB), Y2
+	VFMADD231PS  Y3, Y4, Y2
+	VBROADCASTSS constants<>+796(SB), Y4
+	VFMADD231PS  Y3, Y2, Y4
+	VBROADCASTSS constants<>+628(SB), Y2
+	VFMADD231PS  Y3, Y4, Y2
+	VFMADD213PS  Y0, Y1, Y2
+
+done58:
+	JMP done56
+
+skip57:
+	CMPQ         AX, $-3
+	JNE          skip66
+	VBROADCASTSS constants<>+760(SB), Y0
+	VPSUBD       Y0, Y2, Y0
+	VXORPS       Y1, Y1, Y1
+	VPSRLD       $0x1e, Y0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	VMOVMSKPS    Y0, R12
+	CMPQ         R12, $+0
+	JEQ          skip68
+	VBROADCASTSS constants<>+760(SB), Y0
+	VPSUBD       Y0, Y2, Y0
+	VXORPS       Y1, Y1, Y1
+	VPSRLD       $0x1e, Y0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	VSQRTPS      Y1, Y3
+	VBROADCASTSS constants<>+284(SB), Y4
+	VCMPPS       $0x11, Y1, Y4, Y4
+	VBROADCASTSS constants<>+764(SB), Y5
+	VBROADCASTSS constants<>+768(SB), Y6
+	VBLENDVPS    Y4, Y5, Y6, Y4
+	VMULPS       Y4, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip69
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip69:
+	CMPQ R12, $+1
+	JLE  skip70
+
+loop71:
+	VMULPS       Y1, Y3, Y5
+	VFNMADD213PS Y5, Y1, Y3
+	VFMADD213PS  Y3, Y1, Y4
+	VMOVAPS      Y5, Y3
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop71
+
+skip70:
+	CMPQ         AX, $+0
+	JGE          skip73
+	VBROADCASTSS constants<>+284(SB), Y5
+	VDIVPS       Y3, Y5, Y5
+	VBROADCASTSS constants<>+284(SB), Y6
+	VFNMADD231PS Y3, Y5, Y6
+	VFMADD231PS  Y4, Y5, Y6
+	VFMADD213PS  Y5, Y5, Y6
+	VCMPPS       $0x00, Y6, Y6, Y3
+	VBLENDVPS    Y3, Y6, Y5, Y3
+	VBROADCASTSS constants<>+284(SB), Y4
+	VCMPPS       $0x11, Y1, Y4, Y1
+	VBROADCASTSS constants<>+764(SB), Y4
+	VBROADCASTSS constants<>+768(SB), Y5
+	VBLENDVPS    Y1, Y4, Y5, Y1
+	VMULPS       Y1, Y3, Y3
+	JMP          done72
+
+skip73:
+	VSUBPS       Y4, Y3, Y4
+	VCMPPS       $0x00, Y4, Y4, Y5
+	VBLENDVPS    Y5, Y4, Y3, Y3
+	VBROADCASTSS constants<>+772(SB), Y4
+	VBROADCASTSS constants<>+284(SB), Y5
+	VCMPPS       $0x11, Y1, Y5, Y1
+	VBROADCASTSS constants<>+764(SB), Y5
+	VBROADCASTSS constants<>+768(SB), Y6
+	VBLENDVPS    Y1, Y5, Y6, Y1
+	VPSUBD       Y1, Y4, Y1
+	VMULPS       Y1, Y3, Y3
+
+done72:
+	VPSRLD       $0x01, Y2, Y1
+	VBROADCASTSS constants<>+776(SB), Y4
+	VPSUBD       Y1, Y4, Y1
+	VBROADCASTSS constants<>+780(SB), Y4
+	VANDPS       Y4, Y1, Y1
+	VMULPS       Y1, Y1, Y4
+	VBROADCASTSS constants<>+284(SB), Y5
+	VFNMADD231PS Y4, Y2, Y5
+	VMULPS       Y4, Y1, Y1
+	VMULPS       Y5, Y1, Y2
+	VBROADCASTSS constants<>+800(SB), Y4
+	VBROADCASTSS constants<>+804(SB), Y6
+	VFMADD231PS  Y5, Y4, Y6
+	VBROADCASTSS constants<>+808(SB), Y4
+	VFMADD231PS  Y5, Y6, Y4
+	VBROADCASTSS constants<>+812(SB), Y6
+	VFMADD231PS  Y5, Y4, Y6
+	VBROADCASTSS constants<>+816(SB), Y4
+	VFMADD231PS  Y5, Y6, Y4
+	VBROADCASTSS constants<>+820(SB), Y6
+	VFMADD231PS  Y5, Y4, Y6
+	VFMADD231PS  Y6, Y2, Y1
+	VBLENDVPS    Y0, Y3, Y1, Y2
+	JMP          done67
+
+skip68:
+	VPSRLD       $0x01, Y2, Y0
+	VBROADCASTSS constants<>+776(SB), Y1
+	VPSUBD       Y0, Y1, Y0
+	VBROADCASTSS constants<>+780(SB), Y1
+	VANDPS       Y1, Y0, Y0
+	VMULPS       Y0, Y0, Y1
+	VBROADCASTSS constants<>+284(SB), Y3
+	VFNMADD231PS Y1, Y2, Y3
+	VMULPS       Y1, Y0, Y0
+	VMULPS       Y3, Y0, Y1
+	VBROADCASTSS constants<>+800(SB), Y2
+	VBROADCASTSS constants<>+804(SB), Y4
+	VFMADD231PS  Y3, Y2, Y4
+	VBROADCASTSS constants<>+808(SB), Y2
+	VFMADD231PS  Y3, Y4, Y2
+	VBROADCASTSS constants<>+812(SB), Y4
+	VFMADD231PS  Y3, Y2, Y4
+	VBROADCASTSS constants<>+816(SB), Y2
+	VFMADD231PS  Y3, Y4, Y2
+	VBROADCASTSS constants<>+820(SB), Y4
+	VFMADD231PS  Y3, Y2, Y4
+	VMOVAPS      Y0, Y2
+	VFMADD231PS  Y4, Y1, Y2
+
+done67:
+	JMP done65
+
+skip66:
+	VXORPS       Y0, Y0, Y0
+	VADDPS       Y0, Y2, Y0
+	VSQRTPS      Y0, Y1
+	VBROADCASTSS constants<>+284(SB), Y2
+	VCMPPS       $0x11, Y0, Y2, Y2
+	VBROADCASTSS constants<>+764(SB), Y3
+	VBROADCASTSS constants<>+768(SB), Y4
+	VBLENDVPS    Y2, Y3, Y4, Y2
+	VMULPS       Y2, Y1, Y2
+	VXORPS       Y1, Y1, Y1
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip74
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip74:
+	CMPQ R12, $+1
+	JLE  skip75
+
+loop76:
+	VMULPS       Y0, Y2, Y3
+	VFNMADD213PS Y3, Y0, Y2
+	VFMADD213PS  Y2, Y0, Y1
+	VMOVAPS      Y3, Y2
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop76
+
+skip75:
+	CMPQ         AX, $+0
+	JGE          skip78
+	VBROADCASTSS constants<>+284(SB), Y3
+	VDIVPS       Y2, Y3, Y3
+	VBROADCASTSS constants<>+284(SB), Y4
+	VFNMADD231PS Y2, Y3, Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VFMADD213PS  Y3, Y3, Y4
+	VCMPPS       $0x00, Y4, Y4, Y1
+	VBLENDVPS    Y1, Y4, Y3, Y1
+	VBROADCASTSS constants<>+284(SB), Y2
+	VCMPPS       $0x11, Y0, Y2, Y0
+	VBROADCASTSS constants<>+764(SB), Y2
+	VBROADCASTSS constants<>+768(SB), Y3
+	VBLENDVPS    Y0, Y2, Y3, Y0
+	VMULPS       Y0, Y1, Y2
+	JMP          done77
+
+skip78:
+	VSUBPS       Y1, Y2, Y1
+	VCMPPS       $0x00, Y1, Y1, Y3
+	VBLENDVPS    Y3, Y1, Y2, Y1
+	VBROADCASTSS constants<>+772(SB), Y2
+	VBROADCASTSS constants<>+284(SB), Y3
+	VCMPPS       $0x11, Y0, Y3, Y0
+	VBROADCASTSS constants<>+764(SB), Y3
+	VBROADCASTSS constants<>+768(SB), Y4
+	VBLENDVPS    Y0, Y3, Y4, Y0
+	VPSUBD       Y0, Y2, Y0
+	VMULPS       Y0, Y1, Y2
+
+done77:
+done65:
+done56:
+	CMPQ    R10, $+0
+	JNE     skip80
+	VMOVUPS Y2, (DX)(R8*1)
+	JMP     done79
+
+skip80:
+	VMOVNTPS Y2, (DX)(R8*1)
+
+done79:
+	ADDQ $+32, R8
+	CMPQ R8, R11
+	JLE  loop55
+
+skip54:
+	CMPQ         R8, R9
+	JGE          skip81
+	MOVQ         R9, R10
+	SUBQ         R8, R10
+	LEAQ         constants<>+416(SB), R11
+	SUBQ         R10, R11
+	VMOVUPS      (R11), Y0
+	VMASKMOVPS   (BX)(R8*1), Y0, Y1
+	VBROADCASTSS scale+48(FP), Y2
+	VBROADCASTSS offset+52(FP), Y3
+	VFMADD231PS  Y2, Y1, Y3
+	CMPQ         AX, $-1
+	JNE          skip83
+	VBROADCASTSS constants<>+760(SB), Y1
+	VPSUBD       Y1, Y3, Y1
+	VXORPS       Y2, Y2, Y2
+	VPSRLD       $0x1e, Y1, Y1
+	VPCMPGTD     Y2, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	CMPQ         R10, $+0
+	JEQ          skip85
+	VBROADCASTSS constants<>+760(SB), Y1
+	VPSUBD       Y1, Y3, Y1
+	VXORPS       Y2, Y2, Y2
+	VPSRLD       $0x1e, Y1, Y1
+	VPCMPGTD     Y2, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VADDPS       Y2, Y3, Y2
+	VSQRTPS      Y2, Y4
+	VBROADCASTSS constants<>+284(SB), Y5
+	VCMPPS       $0x11, Y2, Y5, Y5
+	VBROADCASTSS constants<>+764(SB), Y6
+	VBROADCASTSS constants<>+768(SB), Y7
+	VBLENDVPS    Y5, Y6, Y7, Y5
+	VMULPS       Y5, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	MOVQ         AX, R10
+	CMPQ         AX, $+0
+	JGE          skip86
+	MOVQ         $+0, R10
+	SUBQ         AX, R10
+
+skip86:
+	CMPQ R10, $+1
+	JLE  skip87
+
+loop88:
+	VMULPS       Y2, Y4, Y6
+	VFNMADD213PS Y6, Y2, Y4
+	VFMADD213PS  Y4, Y2, Y5
+	VMOVAPS      Y6, Y4
+	ADDQ         $-2, R10
+	CMPQ         R10, $+1
+	JGT          loop88
+
+skip87:
+	CMPQ         AX, $+0
+	JGE          skip90
+	VBROADCASTSS constants<>+284(SB), Y6
+	VDIVPS       Y4, Y6, Y6
+	VBROADCASTSS constants<>+284(SB), Y7
+	VFNMADD231PS Y4, Y6, Y7
+	VFMADD231PS  Y5, Y6, Y7
+	VFMADD213PS  Y6, Y6, Y7
+	VCMPPS       $0x00, Y7, Y7, Y4
+	VBLENDVPS    Y4, Y7, Y6, Y4
+	VBROADCASTSS constants<>+284(SB), Y5
+	VCMPPS       $0x11, Y2, Y5, Y2
+	VBROADCASTSS constants<>+764(SB), Y5
+	VBROADCASTSS constants<>+768(SB), Y6
+	VBLENDVPS    Y2, Y5, Y6, Y2
+	VMULPS       Y2, Y4, Y4
+	JMP          done89
+
+skip90:
+	VSUBPS       Y5, Y4, Y5
+	VCMPPS       $0x00, Y5, Y5, Y6
+	VBLENDVPS    Y6, Y5, Y4, Y4
+	VBROADCASTSS constants<>+772(SB), Y5
+	VBROADCASTSS constants<>+284(SB), Y6
+	VCMPPS       $0x11, Y2, Y6, Y2
+	VBROADCASTSS constants<>+764(SB), Y6
+	VBROADCASTSS constants<>+768(SB), Y7
+	VBLENDVPS    Y2, Y6, Y7, Y2
+	VPSUBD       Y2, Y5, Y2
+	VMULPS       Y2, Y4, Y4
+
+done89:
+	VPSRLD       $0x01, Y3, Y2
+	VBROADCASTSS constants<>+776(SB), Y5
+	VPSUBD       Y2, Y5, Y2
+	VBROADCASTSS constants<>+780(SB), Y5
+	VANDPS       Y5, Y2, Y2
+	VMULPS       Y2, Y2, Y5
+	VBROADCASTSS constants<>+284(SB), Y6
+	VFNMADD231PS Y5, Y3, Y6
+	VMULPS       Y6, Y2, Y3
+	VBROADCASTSS constants<>+784(SB), Y5
+	VBROADCASTSS constants<>+788(SB), Y7
+	VFMADD231PS  Y6, Y5, Y7
+	VBROADCASTSS constants<>+792(SB), Y5
+	VFMADD231PS  Y6, Y7, Y5
+	VBROADCASTSS constants<>+796(SB), Y7
+	VFMADD231PS  Y6, Y5, Y7
+	VBROADCASTSS constants<>+628(SB), Y5
+	VFMADD231PS  Y6, Y7, Y5
+	VFMADD231PS  Y5, Y3, Y2
+	VBLENDVPS    Y1, Y4, Y2, Y3
+	JMP          done84
+
+skip85:
+	VPSRLD       $0x01, Y3, Y1
+	VBROADCASTSS constants<>+776(SB), Y2
+	VPSUBD       Y1, Y2, Y1
+	VBROADCASTSS constants<>+780(SB), Y2
+	VANDPS       Y2, Y1, Y1
+	VMULPS       Y1, Y1, Y2
+	VBROADCASTSS constants<>+284(SB), Y4
+	VFNMADD231PS Y2, Y3, Y4
+	VMULPS       Y4, Y1, Y2
+	VBROADCASTSS constants<>+784(SB), Y3
+	VBROADCASTSS constants<>+788(SB), Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VBROADCASTSS constants<>+792(SB), Y3
+	VFMADD231PS  Y4, Y5, Y3
+	VBROADCASTSS constants<>+796(SB), Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VBROADCASTSS constants<>+628(SB), Y3
+	VFMADD231PS  Y4, Y5, Y3
+	VFMADD213PS  Y1, Y2, Y3
+
+done84:
+	JMP done82
+
+skip83:
+	CMPQ         AX, $-3
+	JNE          skip92
+	VBROADCASTSS constants<>+760(SB), Y1
+	VPSUBD       Y1, Y3, Y1
+	VXORPS       Y2, Y2, Y2
+	VPSRLD       $0x1e, Y1, Y1
+	VPCMPGTD     Y2, Y1, Y1
+	VMOVMSKPS    Y1, R10
+	CMPQ         R10, $+0
+	JEQ          skip94
+	VBROADCASTSS constants<>+760(SB), Y1
+	VPSUBD       Y1, Y3, Y1
+	VXORPS       Y2, Y2, Y2
+	VPSRLD       $0x1e, Y1, Y1
+	VPCMPGTD     Y2, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VADDPS       Y2, Y3, Y2
+	VSQRTPS      Y2, Y4
+	VBROADCASTSS constants<>+284(SB), Y5
+	VCMPPS       $0x11, Y2, Y5, Y5
+	VBROADCASTSS constants<>+764(SB), Y6
+	VBROADCASTSS constants<>+768(SB), Y7
+	VBLENDVPS    Y5, Y6, Y7, Y5
+	VMULPS       Y5, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	MOVQ         AX, R10
+	CMPQ         AX, $+0
+	JGE          skip95
+	MOVQ         $+0, R10
+	SUBQ         AX, R10
+
+skip95:
+	CMPQ R10, $+1
+	JLE  skip96
+
+loop97:
+	VMULPS       Y2, Y4, Y6
+	VFNMADD213PS Y6, Y2, Y4
+	VFMADD213PS  Y4, Y2, Y5
+	VMOVAPS      Y6, Y4
+	ADDQ         $-2, R10
+	CMPQ         R10, $+1
+	JGT          loop97
+
+skip96:
+	CMPQ         AX, $+0
+	JGE          skip99
+	VBROADCASTSS constants<>+284(SB), Y6
+	VDIVPS       Y4, Y6, Y6
+	VBROADCASTSS constants<>+284(SB), Y7
+	VFNMADD231PS Y4, Y6, Y7
+	VFMADD231PS  Y5, Y6, Y7
+	VFMADD213PS  Y6, Y6, Y7
+	VCMPPS       $0x00, Y7, Y7, Y4
+	VBLENDVPS    Y4, Y7, Y6, Y4
+	VBROADCASTSS constants<>+284(SB), Y5
+	VCMPPS       $0x11, Y2, Y5, Y2
+	VBROADCASTSS constants<>+764(SB), Y5
+	VBROADCASTSS constants<>+768(SB), Y6
+	VBLENDVPS    Y2, Y5, Y6, Y2
+	VMULPS       Y2, Y4, Y4
+	JMP          done98
+
+skip99:
+	VSUBPS       Y5, Y4, Y5
+	VCMPPS       $0x00, Y5, Y5, Y6
+	VBLENDVPS    Y6, Y5, Y4, Y4
+	VBROADCASTSS constants<>+772(SB), Y5
+	VBROADCASTSS constants<>+284(SB), Y6
+	VCMPPS       $0x11, Y2, Y6, Y2
+	VBROADCASTSS constants<>+764(SB), Y6
+	VBROADCASTSS constants<>+768(SB), Y7
+	VBLENDVPS    Y2, Y6, Y7, Y2
+	VPSUBD       Y2, Y5, Y2
+	VMULPS       Y2, Y4, Y4
+
+done98:
+	VPSRLD       $0x01, Y3, Y2
+	VBROADCASTSS constants<>+776(SB), Y5
+	VPSUBD       Y2, Y5, Y2
+	VBROADCASTSS constants<>+780(SB), Y5
+	VANDPS       Y5, Y2, Y2
+	VMULPS       Y2, Y2, Y5
+	VBROADCASTSS constants<>+284(SB), Y6
+	VFNMADD231PS Y5, Y3, Y6
+	VMULPS       Y5, Y2, Y2
+	VMULPS       Y6, Y2, Y3
+	VBROADCASTSS constants<>+800(SB), Y5
+	VBROADCASTSS constants<>+804(SB), Y7
+	VFMADD231PS  Y6, Y5, Y7
+	VBROADCASTSS constants<>+808(SB), Y5
+	VFMADD231PS  Y6, Y7, Y5
+	VBROADCASTSS constants<>+812(SB), Y7
+	VFMADD231PS  Y6, Y5, Y7
+	VBROADCASTSS constants<>+816(SB), Y5
+	VFMADD231PS  Y6, Y7, Y5
+	VBROADCASTSS constants<>+820(SB), Y7
+	VFMADD231PS  Y6, Y5, Y7
+	VFMADD231PS  Y7, Y3, Y2
+	VBLENDVPS    Y1, Y4, Y2, Y3
+	JMP          done93
+
+skip94:
+	VPSRLD       $0x01, Y3, Y1
+	VBROADCASTSS constants<>+776(SB), Y2
+	VPSUBD       Y1, Y2, Y1
+	VBROADCASTSS constants<>+780(SB), Y2
+	VANDPS       Y2, Y1, Y1
+	VMULPS       Y1, Y1, Y2
+	VBROADCASTSS constants<>+284(SB), Y4
+	VFNMADD231PS Y2, Y3, Y4
+	VMULPS       Y2, Y1, Y1
+	VMULPS       Y4, Y1, Y2
+	VBROADCASTSS constants<>+800(SB), Y3
+	VBROADCASTSS constants<>+804(SB), Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VBROADCASTSS constants<>+808(SB), Y3
+	VFMADD231PS  Y4, Y5, Y3
+	VBROADCASTSS constants<>+812(SB), Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VBROADCASTSS constants<>+816(SB), Y3
+	VFMADD231PS  Y4, Y5, Y3
+	VBROADCASTSS constants<>+820(SB), Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VMOVAPS      Y1, Y3
+	VFMADD231PS  Y5, Y2, Y3
+
+done93:
+	JMP done91
+
+skip92:
+	VXORPS       Y1, Y1, Y1
+	VADDPS       Y1, Y3, Y1
+	VSQRTPS      Y1, Y2
+	VBROADCASTSS constants<>+284(SB), Y3
+	VCMPPS       $0x11, Y1, Y3, Y3
+	VBROADCASTSS constants<>+764(SB), Y4
+	VBROADCASTSS constants<>+768(SB), Y5
+	VBLENDVPS    Y3, Y4, Y5, Y3
+	VMULPS       Y3, Y2, Y3
+	VXORPS       Y2, Y2, Y2
+	MOVQ         AX, R10
+	CMPQ         AX, $+0
+	JGE          skip100
+	MOVQ         $+0, R10
+	SUBQ         AX, R10
+
+skip100:
+	CMPQ R10, $+1
+	JLE  skip101
+
+loop102:
+	VMULPS       Y1, Y3, Y4
+	VFNMADD213PS Y4, Y1, Y3
+	VFMADD213PS  Y3, Y1, Y2
+	VMOVAPS      Y4, Y3
+	ADDQ         $-2, R10
+	CMPQ         R10, $+1
+	JGT          loop102
+
+skip101:
+	CMPQ         AX, $+0
+	JGE          skip104
+	VBROADCASTSS constants<>+284(SB), Y4
+	VDIVPS       Y3, Y4, Y4
+	VBROADCASTSS constants<>+284(SB), Y5
+	VFNMADD231PS Y3, Y4, Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VFMADD213PS  Y4, Y4, Y5
+	VCMPPS       $0x00, Y5, Y5, Y2
+	VBLENDVPS    Y2, Y5, Y4, Y2
+	VBROADCASTSS constants<>+284(SB), Y3
+	VCMPPS       $0x11, Y1, Y3, Y1
+	VBROADCASTSS constants<>+764(SB), Y3
+	VBROADCASTSS constants<>+768(SB), Y4
+	VBLENDVPS    Y1, Y3, Y4, Y1
+	VMULPS       Y1, Y2, Y3
+	JMP          done103
+
+skip104:
+	VSUBPS       Y2, Y3, Y2
+	VCMPPS       $0x00, Y2, Y2, Y4
+	VBLENDVPS    Y4, Y2, Y3, Y2
+	VBROADCASTSS constants<>+772(SB), Y3
+	VBROADCASTSS constants<>+284(SB), Y4
+	VCMPPS       $0x11, Y1, Y4, Y1
+	VBROADCASTSS constants<>+764(SB), Y4
+	VBROADCASTSS constants<>+768(SB), Y5
+	VBLENDVPS    Y1, Y4, Y5, Y1
+	VPSUBD       Y1, Y3, Y1
+	VMULPS       Y1, Y2, Y3
+
+done103:
+done91:
+done82:
+	VMOVMSKPS Y0, R10
+	CMPQ      R10, $+255
+	JLT       skip106
+	VMOVUPS   Y3, (DX)(R8*1)
+	JMP       done105
+
+skip106:
+	CMPQ         R10, $+15
+	JLT          skip108
+	VMOVUPS      X3, (DX)(R8*1)
+	CMPQ         R10, $+31
+	JLT          skip109
+	VEXTRACTF128 $0x01, Y3, X0
+	CMPQ         R10, $+63
+	JLT          skip111
+	VMOVSD       X0, 16(DX)(R8*1)
+	CMPQ         R10, $+127
+	JLT          skip112
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DX)(R8*1)
+
+skip112:
+	JMP done110
+
+skip111:
+	VMOVSS X0, 16(DX)(R8*1)
+
+done110:
+skip109:
+	JMP done107
+
+skip108:
+	CMPQ     R10, $+3
+	JLT      skip114
+	VMOVSD   X3, (DX)(R8*1)
+	CMPQ     R10, $+7
+	JLT      skip115
+	VMOVHLPS X3, X3, X0
+	VMOVSS   X0, 8(DX)(R8*1)
+
+skip115:
+	JMP done113
+
+skip114:
+	VMOVSS X3, (DX)(R8*1)
+
+done113:
+done107:
+done105:
+skip81:
+	MOVQ R9, R8
+	MOVQ CX, R9
+	MOVQ $+1, R10
+	CMPQ R8, CX
 	JLT  loop6
-	MOVQ dstStride+8(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, CX
-	MOVQ srcStride+24(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, DX
-	ADDQ $+4, BX
-	CMPQ BX, SI
+	MOVQ dstStride+8(FP), R8
+	SHLQ $0x02, R8
+	ADDQ R8, DX
+	MOVQ srcStride+24(FP), R8
+	SHLQ $0x02, R8
+	ADDQ R8, BX
+	ADDQ $+4, SI
+	CMPQ SI, DI
 	JLT  loop2
 
 skip1:
@@ -6040,8 +8522,8 @@ skip9:
 	VMULPD       Y1, Y6, Y6
 	VMULPD       Y2, Y7, Y7
 	VMULPD       Y3, Y4, Y4
-	VBROADCASTSD constants<>+672(SB), Y8
-	VBROADCASTSD constants<>+680(SB), Y9
+	VBROADCASTSD constants<>+824(SB), Y8
+	VBROADCASTSD constants<>+832(SB), Y9
 	VMOVAPS      Y9, Y10
 	VFMADD231PD  Y0, Y8, Y10
 	VMOVAPS      Y9, Y11
@@ -6049,32 +8531,32 @@ skip9:
 	VMOVAPS      Y9, Y12
 	VFMADD231PD  Y2, Y8, Y12
 	VFMADD231PD  Y3, Y8, Y9
-	VBROADCASTSD constants<>+688(SB), Y8
+	VBROADCASTSD constants<>+840(SB), Y8
 	VFMADD213PD  Y8, Y0, Y10
 	VFMADD213PD  Y8, Y1, Y11
 	VFMADD213PD  Y8, Y2, Y12
 	VFMADD231PD  Y3, Y9, Y8
-	VBROADCASTSD constants<>+696(SB), Y9
+	VBROADCASTSD constants<>+848(SB), Y9
 	VFMADD213PD  Y9, Y0, Y10
 	VFMADD213PD  Y9, Y1, Y11
 	VFMADD213PD  Y9, Y2, Y12
 	VFMADD231PD  Y3, Y8, Y9
-	VBROADCASTSD constants<>+704(SB), Y8
+	VBROADCASTSD constants<>+856(SB), Y8
 	VFMADD213PD  Y8, Y0, Y10
 	VFMADD213PD  Y8, Y1, Y11
 	VFMADD213PD  Y8, Y2, Y12
 	VFMADD231PD  Y3, Y9, Y8
-	VBROADCASTSD constants<>+712(SB), Y9
+	VBROADCASTSD constants<>+864(SB), Y9
 	VFMADD213PD  Y9, Y0, Y10
 	VFMADD213PD  Y9, Y1, Y11
 	VFMADD213PD  Y9, Y2, Y12
 	VFMADD231PD  Y3, Y8, Y9
-	VBROADCASTSD constants<>+720(SB), Y8
+	VBROADCASTSD constants<>+872(SB), Y8
 	VFMADD213PD  Y8, Y0, Y10
 	VFMADD213PD  Y8, Y1, Y11
 	VFMADD213PD  Y8, Y2, Y12
 	VFMADD231PD  Y3, Y9, Y8
-	VBROADCASTSD constants<>+728(SB), Y9
+	VBROADCASTSD constants<>+880(SB), Y9
 	VFMADD213PD  Y9, Y0, Y10
 	VFMADD213PD  Y9, Y1, Y11
 	VFMADD213PD  Y9, Y2, Y12
@@ -6183,7 +8665,7 @@ skip9:
 	VANDPD       Y0, Y10, Y2
 	VANDPD       Y0, Y11, Y3
 	VANDPD       Y0, Y12, Y0
-	VBROADCASTSD constants<>+736(SB), Y8
+	VBROADCASTSD constants<>+888(SB), Y8
 	VCMPPD       $0x11, Y8, Y1, Y1
 	VCMPPD       $0x11, Y8, Y2, Y2
 	VCMPPD       $0x11, Y8, Y3, Y3
@@ -6198,13 +8680,13 @@ skip9:
 	VMOVUPS      Y2, 32(R11)
 	VMOVUPS      Y3, 64(R11)
 	VMOVUPS      Y0, 96(R11)
-	VBROADCASTSD constants<>+744(SB), Y0
+	VBROADCASTSD constants<>+896(SB), Y0
 	VMAXPD       Y9, Y0, Y1
 	VMAXPD       Y10, Y0, Y2
 	VMAXPD       Y11, Y0, Y3
 	VMAXPD       Y12, Y0, Y0
-	VBROADCASTSD constants<>+752(SB), Y4
-	VBROADCASTSD constants<>+760(SB), Y5
+	VBROADCASTSD constants<>+904(SB), Y4
+	VBROADCASTSD constants<>+912(SB), Y5
 	VMOVAPS      Y5, Y6
 	VFMADD231PD  Y4, Y1, Y6
 	VMOVAPS      Y5, Y7
@@ -6216,8 +8698,8 @@ skip9:
 	VSUBPD       Y5, Y7, Y10
 	VSUBPD       Y5, Y8, Y11
 	VSUBPD       Y5, Y4, Y5
-	VBROADCASTSD constants<>+768(SB), Y12
-	VBROADCASTSD constants<>+776(SB), Y13
+	VBROADCASTSD constants<>+920(SB), Y12
+	VBROADCASTSD constants<>+928(SB), Y13
 	VFNMADD231PD Y13, Y9, Y1
 	VFNMADD231PD Y13, Y10, Y2
 	VFNMADD231PD Y13, Y11, Y3
@@ -6236,16 +8718,16 @@ skip9:
 	VSUBPD       Y9, Y2, Y2
 	VSUBPD       Y10, Y3, Y3
 	VSUBPD       Y11, Y0, Y0
-	VBROADCASTSD constants<>+760(SB), Y5
+	VBROADCASTSD constants<>+912(SB), Y5
 	VMAXPD       Y5, Y6, Y5
 	VMAXPD       Y5, Y7, Y5
 	VMAXPD       Y5, Y8, Y5
 	VMAXPD       Y5, Y4, Y5
-	VBROADCASTSD constants<>+784(SB), Y9
+	VBROADCASTSD constants<>+936(SB), Y9
 	VCMPPD       $0x11, Y5, Y9, Y5
 	VMOVMSKPD    Y5, R11
-	VBROADCASTSD constants<>+792(SB), Y5
-	VBROADCASTSD constants<>+800(SB), Y9
+	VBROADCASTSD constants<>+944(SB), Y5
+	VBROADCASTSD constants<>+952(SB), Y9
 	VMOVAPS      Y9, Y10
 	VFMADD231PD  Y1, Y5, Y10
 	VMOVAPS      Y9, Y11
@@ -6253,108 +8735,108 @@ skip9:
 	VMOVAPS      Y9, Y12
 	VFMADD231PD  Y3, Y5, Y12
 	VFMADD231PD  Y0, Y5, Y9
-	VBROADCASTSD constants<>+808(SB), Y5
+	VBROADCASTSD constants<>+960(SB), Y5
 	VFMADD213PD  Y5, Y1, Y10
 	VFMADD213PD  Y5, Y2, Y11
 	VFMADD213PD  Y5, Y3, Y12
 	VFMADD231PD  Y0, Y9, Y5
-	VBROADCASTSD constants<>+816(SB), Y9
+	VBROADCASTSD constants<>+968(SB), Y9
 	VFMADD213PD  Y9, Y1, Y10
 	VFMADD213PD  Y9, Y2, Y11
 	VFMADD213PD  Y9, Y3, Y12
 	VFMADD231PD  Y0, Y5, Y9
-	VBROADCASTSD constants<>+824(SB), Y5
+	VBROADCASTSD constants<>+976(SB), Y5
 	VFMADD213PD  Y5, Y1, Y10
 	VFMADD213PD  Y5, Y2, Y11
 	VFMADD213PD  Y5, Y3, Y12
 	VFMADD231PD  Y0, Y9, Y5
-	VBROADCASTSD constants<>+832(SB), Y9
+	VBROADCASTSD constants<>+984(SB), Y9
 	VFMADD213PD  Y9, Y1, Y10
 	VFMADD213PD  Y9, Y2, Y11
 	VFMADD213PD  Y9, Y3, Y12
 	VFMADD231PD  Y0, Y5, Y9
-	VBROADCASTSD constants<>+840(SB), Y5
+	VBROADCASTSD constants<>+992(SB), Y5
 	VFMADD213PD  Y5, Y1, Y10
 	VFMADD213PD  Y5, Y2, Y11
 	VFMADD213PD  Y5, Y3, Y12
 	VFMADD231PD  Y0, Y9, Y5
-	VBROADCASTSD constants<>+840(SB), Y9
+	VBROADCASTSD constants<>+992(SB), Y9
 	VFMADD213PD  Y9, Y1, Y10
 	VFMADD213PD  Y9, Y2, Y11
 	VFMADD213PD  Y9, Y3, Y12
 	VFMADD231PD  Y0, Y5, Y9
 	CMPQ         R11, $+0
 	JEQ          skip10
-	VBROADCASTSD constants<>+848(SB), Y0
+	VBROADCASTSD constants<>+1000(SB), Y0
 	VCMPPD       $0x11, Y6, Y0, Y0
 	VBROADCASTSD constants<>+72(SB), Y1
 	VBLENDVPD    Y0, Y1, Y10, Y10
-	VBROADCASTSD constants<>+848(SB), Y0
+	VBROADCASTSD constants<>+1000(SB), Y0
 	VMINPD       Y6, Y0, Y6
-	VBROADCASTSD constants<>+760(SB), Y0
+	VBROADCASTSD constants<>+912(SB), Y0
 	VCMPPD       $0x11, Y6, Y0, Y0
-	VBROADCASTSD constants<>+856(SB), Y1
+	VBROADCASTSD constants<>+1008(SB), Y1
 	VMULPD       Y1, Y10, Y1
 	VBLENDVPD    Y0, Y1, Y10, Y10
-	VBROADCASTSD constants<>+864(SB), Y1
+	VBROADCASTSD constants<>+1016(SB), Y1
 	VANDPD       Y1, Y0, Y0
 	VSUBPD       Y0, Y6, Y6
-	VBROADCASTSD constants<>+848(SB), Y0
+	VBROADCASTSD constants<>+1000(SB), Y0
 	VCMPPD       $0x11, Y7, Y0, Y0
 	VBROADCASTSD constants<>+72(SB), Y1
 	VBLENDVPD    Y0, Y1, Y11, Y11
-	VBROADCASTSD constants<>+848(SB), Y0
+	VBROADCASTSD constants<>+1000(SB), Y0
 	VMINPD       Y7, Y0, Y7
-	VBROADCASTSD constants<>+760(SB), Y0
+	VBROADCASTSD constants<>+912(SB), Y0
 	VCMPPD       $0x11, Y7, Y0, Y0
-	VBROADCASTSD constants<>+856(SB), Y1
+	VBROADCASTSD constants<>+1008(SB), Y1
 	VMULPD       Y1, Y11, Y1
 	VBLENDVPD    Y0, Y1, Y11, Y11
-	VBROADCASTSD constants<>+864(SB), Y1
+	VBROADCASTSD constants<>+1016(SB), Y1
 	VANDPD       Y1, Y0, Y0
 	VSUBPD       Y0, Y7, Y7
-	VBROADCASTSD constants<>+848(SB), Y0
+	VBROADCASTSD constants<>+1000(SB), Y0
 	VCMPPD       $0x11, Y8, Y0, Y0
 	VBROADCASTSD constants<>+72(SB), Y1
 	VBLENDVPD    Y0, Y1, Y12, Y12
-	VBROADCASTSD constants<>+848(SB), Y0
+	VBROADCASTSD constants<>+1000(SB), Y0
 	VMINPD       Y8, Y0, Y8
-	VBROADCASTSD constants<>+760(SB), Y0
+	VBROADCASTSD constants<>+912(SB), Y0
 	VCMPPD       $0x11, Y8, Y0, Y0
-	VBROADCASTSD constants<>+856(SB), Y1
+	VBROADCASTSD constants<>+1008(SB), Y1
 	VMULPD       Y1, Y12, Y1
 	VBLENDVPD    Y0, Y1, Y12, Y12
-	VBROADCASTSD constants<>+864(SB), Y1
+	VBROADCASTSD constants<>+1016(SB), Y1
 	VANDPD       Y1, Y0, Y0
 	VSUBPD       Y0, Y8, Y8
-	VBROADCASTSD constants<>+848(SB), Y0
+	VBROADCASTSD constants<>+1000(SB), Y0
 	VCMPPD       $0x11, Y4, Y0, Y0
 	VBROADCASTSD constants<>+72(SB), Y1
 	VBLENDVPD    Y0, Y1, Y9, Y9
-	VBROADCASTSD constants<>+848(SB), Y0
+	VBROADCASTSD constants<>+1000(SB), Y0
 	VMINPD       Y4, Y0, Y4
-	VBROADCASTSD constants<>+760(SB), Y0
+	VBROADCASTSD constants<>+912(SB), Y0
 	VCMPPD       $0x11, Y4, Y0, Y0
-	VBROADCASTSD constants<>+856(SB), Y1
+	VBROADCASTSD constants<>+1008(SB), Y1
 	VMULPD       Y1, Y9, Y1
 	VBLENDVPD    Y0, Y1, Y9, Y9
-	VBROADCASTSD constants<>+864(SB), Y1
+	VBROADCASTSD constants<>+1016(SB), Y1
 	VANDPD       Y1, Y0, Y0
 	VSUBPD       Y0, Y4, Y4
 
 skip10:
 	VSHUFPS    $0x88, Y7, Y6, Y0
-	VPERMD     constants<>+896(SB), Y0, Y1
+	VPERMD     constants<>+1024(SB), Y0, Y1
 	VPSLLD     $0x11, Y0, Y2
 	VPADDD     Y1, Y2, Y1
-	VPERMD     constants<>+928(SB), Y0, Y0
+	VPERMD     constants<>+1056(SB), Y0, Y0
 	VPUNPCKLDQ Y1, Y0, Y2
 	VPUNPCKHDQ Y1, Y0, Y0
 	VSHUFPS    $0x88, Y4, Y8, Y1
-	VPERMD     constants<>+896(SB), Y1, Y3
+	VPERMD     constants<>+1024(SB), Y1, Y3
 	VPSLLD     $0x11, Y1, Y4
 	VPADDD     Y3, Y4, Y3
-	VPERMD     constants<>+928(SB), Y1, Y1
+	VPERMD     constants<>+1056(SB), Y1, Y1
 	VPUNPCKLDQ Y3, Y1, Y4
 	VPUNPCKHDQ Y3, Y1, Y1
 	VMULPD     Y2, Y10, Y2
@@ -6504,20 +8986,20 @@ skip15:
 	ANDQ         $-32, R11
 	VMOVUPS      Y2, (R11)
 	VMULPD       Y0, Y1, Y1
-	VBROADCASTSD constants<>+672(SB), Y2
-	VBROADCASTSD constants<>+680(SB), Y3
+	VBROADCASTSD constants<>+824(SB), Y2
+	VBROADCASTSD constants<>+832(SB), Y3
 	VFMADD231PD  Y0, Y2, Y3
-	VBROADCASTSD constants<>+688(SB), Y2
+	VBROADCASTSD constants<>+840(SB), Y2
 	VFMADD231PD  Y0, Y3, Y2
-	VBROADCASTSD constants<>+696(SB), Y3
+	VBROADCASTSD constants<>+848(SB), Y3
 	VFMADD231PD  Y0, Y2, Y3
-	VBROADCASTSD constants<>+704(SB), Y2
+	VBROADCASTSD constants<>+856(SB), Y2
 	VFMADD231PD  Y0, Y3, Y2
-	VBROADCASTSD constants<>+712(SB), Y3
+	VBROADCASTSD constants<>+864(SB), Y3
 	VFMADD231PD  Y0, Y2, Y3
-	VBROADCASTSD constants<>+720(SB), Y2
+	VBROADCASTSD constants<>+872(SB), Y2
 	VFMADD231PD  Y0, Y3, Y2
-	VBROADCASTSD constants<>+728(SB), Y3
+	VBROADCASTSD constants<>+880(SB), Y3
 	VFMADD231PD  Y0, Y2, Y3
 	LEAQ         local-1536(SP), R11
 	ANDQ         $-32, R11
@@ -6557,69 +9039,69 @@ skip15:
 	VFNMADD231PD Y0, Y2, Y1
 	VBROADCASTSD constants<>+464(SB), Y0
 	VANDPD       Y0, Y3, Y0
-	VBROADCASTSD constants<>+736(SB), Y2
+	VBROADCASTSD constants<>+888(SB), Y2
 	VCMPPD       $0x11, Y2, Y0, Y0
 	VANDPD       Y1, Y0, Y0
 	LEAQ         local-1664(SP), R11
 	ANDQ         $-32, R11
 	VMOVUPS      Y0, (R11)
-	VBROADCASTSD constants<>+744(SB), Y0
+	VBROADCASTSD constants<>+896(SB), Y0
 	VMAXPD       Y3, Y0, Y0
-	VBROADCASTSD constants<>+752(SB), Y1
-	VBROADCASTSD constants<>+760(SB), Y2
+	VBROADCASTSD constants<>+904(SB), Y1
+	VBROADCASTSD constants<>+912(SB), Y2
 	VFMADD213PD  Y2, Y0, Y1
 	VSUBPD       Y2, Y1, Y2
-	VBROADCASTSD constants<>+768(SB), Y3
-	VBROADCASTSD constants<>+776(SB), Y4
+	VBROADCASTSD constants<>+920(SB), Y3
+	VBROADCASTSD constants<>+928(SB), Y4
 	VFNMADD231PD Y4, Y2, Y0
 	VFNMADD231PD Y3, Y2, Y0
 	LEAQ         local-1664(SP), R11
 	ANDQ         $-32, R11
 	VMOVUPS      (R11), Y2
 	VSUBPD       Y2, Y0, Y0
-	VBROADCASTSD constants<>+760(SB), Y2
+	VBROADCASTSD constants<>+912(SB), Y2
 	VMAXPD       Y2, Y1, Y2
-	VBROADCASTSD constants<>+784(SB), Y3
+	VBROADCASTSD constants<>+936(SB), Y3
 	VCMPPD       $0x11, Y2, Y3, Y2
 	VMOVMSKPD    Y2, R11
-	VBROADCASTSD constants<>+792(SB), Y2
-	VBROADCASTSD constants<>+800(SB), Y3
+	VBROADCASTSD constants<>+944(SB), Y2
+	VBROADCASTSD constants<>+952(SB), Y3
 	VFMADD231PD  Y0, Y2, Y3
-	VBROADCASTSD constants<>+808(SB), Y2
+	VBROADCASTSD constants<>+960(SB), Y2
 	VFMADD231PD  Y0, Y3, Y2
-	VBROADCASTSD constants<>+816(SB), Y3
+	VBROADCASTSD constants<>+968(SB), Y3
 	VFMADD231PD  Y0, Y2, Y3
-	VBROADCASTSD constants<>+824(SB), Y2
+	VBROADCASTSD constants<>+976(SB), Y2
 	VFMADD231PD  Y0, Y3, Y2
-	VBROADCASTSD constants<>+832(SB), Y3
+	VBROADCASTSD constants<>+984(SB), Y3
 	VFMADD231PD  Y0, Y2, Y3
-	VBROADCASTSD constants<>+840(SB), Y2
+	VBROADCASTSD constants<>+992(SB), Y2
 	VFMADD231PD  Y0, Y3, Y2
-	VBROADCASTSD constants<>+840(SB), Y3
+	VBROADCASTSD constants<>+992(SB), Y3
 	VFMADD231PD  Y0, Y2, Y3
 	CMPQ         R11, $+0
 	JEQ          skip16
-	VBROADCASTSD constants<>+848(SB), Y0
+	VBROADCASTSD constants<>+1000(SB), Y0
 	VCMPPD       $0x11, Y1, Y0, Y0
 	VBROADCASTSD constants<>+72(SB), Y2
 	VBLENDVPD    Y0, Y2, Y3, Y3
-	VBROADCASTSD constants<>+848(SB), Y0
+	VBROADCASTSD constants<>+1000(SB), Y0
 	VMINPD       Y1, Y0, Y1
-	VBROADCASTSD constants<>+760(SB), Y0
+	VBROADCASTSD constants<>+912(SB), Y0
 	VCMPPD       $0x11, Y1, Y0, Y0
-	VBROADCASTSD constants<>+856(SB), Y2
+	VBROADCASTSD constants<>+1008(SB), Y2
 	VMULPD       Y2, Y3, Y2
 	VBLENDVPD    Y0, Y2, Y3, Y3
-	VBROADCASTSD constants<>+864(SB), Y2
+	VBROADCASTSD constants<>+1016(SB), Y2
 	VANDPD       Y2, Y0, Y0
 	VSUBPD       Y0, Y1, Y1
 
 skip16:
 	VSHUFPS    $0x88, Y1, Y1, Y0
-	VPERMD     constants<>+896(SB), Y0, Y1
+	VPERMD     constants<>+1024(SB), Y0, Y1
 	VPSLLD     $0x11, Y0, Y2
 	VPADDD     Y1, Y2, Y1
-	VPERMD     constants<>+928(SB), Y0, Y0
+	VPERMD     constants<>+1056(SB), Y0, Y0
 	VPUNPCKLDQ Y1, Y0, Y0
 	VMULPD     Y0, Y3, Y0
 	LEAQ       local-1280(SP), R11
@@ -6754,20 +9236,20 @@ skip20:
 	ANDQ         $-32, R9
 	VMOVUPS      Y3, (R9)
 	VMULPD       Y1, Y2, Y2
-	VBROADCASTSD constants<>+672(SB), Y3
-	VBROADCASTSD constants<>+680(SB), Y4
+	VBROADCASTSD constants<>+824(SB), Y3
+	VBROADCASTSD constants<>+832(SB), Y4
 	VFMADD231PD  Y1, Y3, Y4
-	VBROADCASTSD constants<>+688(SB), Y3
+	VBROADCASTSD constants<>+840(SB), Y3
 	VFMADD231PD  Y1, Y4, Y3
-	VBROADCASTSD constants<>+696(SB), Y4
+	VBROADCASTSD constants<>+848(SB), Y4
 	VFMADD231PD  Y1, Y3, Y4
-	VBROADCASTSD constants<>+704(SB), Y3
+	VBROADCASTSD constants<>+856(SB), Y3
 	VFMADD231PD  Y1, Y4, Y3
-	VBROADCASTSD constants<>+712(SB), Y4
+	VBROADCASTSD constants<>+864(SB), Y4
 	VFMADD231PD  Y1, Y3, Y4
-	VBROADCASTSD constants<>+720(SB), Y3
+	VBROADCASTSD constants<>+872(SB), Y3
 	VFMADD231PD  Y1, Y4, Y3
-	VBROADCASTSD constants<>+728(SB), Y4
+	VBROADCASTSD constants<>+880(SB), Y4
 	VFMADD231PD  Y1, Y3, Y4
 	LEAQ         local-1984(SP), R9
 	ANDQ         $-32, R9
@@ -6807,69 +9289,69 @@ skip20:
 	VFNMADD231PD Y1, Y3, Y2
 	VBROADCASTSD constants<>+464(SB), Y1
 	VANDPD       Y1, Y4, Y1
-	VBROADCASTSD constants<>+736(SB), Y3
+	VBROADCASTSD constants<>+888(SB), Y3
 	VCMPPD       $0x11, Y3, Y1, Y1
 	VANDPD       Y2, Y1, Y1
 	LEAQ         local-2112(SP), R9
 	ANDQ         $-32, R9
 	VMOVUPS      Y1, (R9)
-	VBROADCASTSD constants<>+744(SB), Y1
+	VBROADCASTSD constants<>+896(SB), Y1
 	VMAXPD       Y4, Y1, Y1
-	VBROADCASTSD constants<>+752(SB), Y2
-	VBROADCASTSD constants<>+760(SB), Y3
+	VBROADCASTSD constants<>+904(SB), Y2
+	VBROADCASTSD constants<>+912(SB), Y3
 	VFMADD213PD  Y3, Y1, Y2
 	VSUBPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+768(SB), Y4
-	VBROADCASTSD constants<>+776(SB), Y5
+	VBROADCASTSD constants<>+920(SB), Y4
+	VBROADCASTSD constants<>+928(SB), Y5
 	VFNMADD231PD Y5, Y3, Y1
 	VFNMADD231PD Y4, Y3, Y1
 	LEAQ         local-2112(SP), R9
 	ANDQ         $-32, R9
 	VMOVUPS      (R9), Y3
 	VSUBPD       Y3, Y1, Y1
-	VBROADCASTSD constants<>+760(SB), Y3
+	VBROADCASTSD constants<>+912(SB), Y3
 	VMAXPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+784(SB), Y4
+	VBROADCASTSD constants<>+936(SB), Y4
 	VCMPPD       $0x11, Y3, Y4, Y3
 	VMOVMSKPD    Y3, R9
-	VBROADCASTSD constants<>+792(SB), Y3
-	VBROADCASTSD constants<>+800(SB), Y4
+	VBROADCASTSD constants<>+944(SB), Y3
+	VBROADCASTSD constants<>+952(SB), Y4
 	VFMADD231PD  Y1, Y3, Y4
-	VBROADCASTSD constants<>+808(SB), Y3
+	VBROADCASTSD constants<>+960(SB), Y3
 	VFMADD231PD  Y1, Y4, Y3
-	VBROADCASTSD constants<>+816(SB), Y4
+	VBROADCASTSD constants<>+968(SB), Y4
 	VFMADD231PD  Y1, Y3, Y4
-	VBROADCASTSD constants<>+824(SB), Y3
+	VBROADCASTSD constants<>+976(SB), Y3
 	VFMADD231PD  Y1, Y4, Y3
-	VBROADCASTSD constants<>+832(SB), Y4
+	VBROADCASTSD constants<>+984(SB), Y4
 	VFMADD231PD  Y1, Y3, Y4
-	VBROADCASTSD constants<>+840(SB), Y3
+	VBROADCASTSD constants<>+992(SB), Y3
 	VFMADD231PD  Y1, Y4, Y3
-	VBROADCASTSD constants<>+840(SB), Y4
+	VBROADCASTSD constants<>+992(SB), Y4
 	VFMADD231PD  Y1, Y3, Y4
 	CMPQ         R9, $+0
 	JEQ          skip21
-	VBROADCASTSD constants<>+848(SB), Y1
+	VBROADCASTSD constants<>+1000(SB), Y1
 	VCMPPD       $0x11, Y2, Y1, Y1
 	VBROADCASTSD constants<>+72(SB), Y3
 	VBLENDVPD    Y1, Y3, Y4, Y4
-	VBROADCASTSD constants<>+848(SB), Y1
+	VBROADCASTSD constants<>+1000(SB), Y1
 	VMINPD       Y2, Y1, Y2
-	VBROADCASTSD constants<>+760(SB), Y1
+	VBROADCASTSD constants<>+912(SB), Y1
 	VCMPPD       $0x11, Y2, Y1, Y1
-	VBROADCASTSD constants<>+856(SB), Y3
+	VBROADCASTSD constants<>+1008(SB), Y3
 	VMULPD       Y3, Y4, Y3
 	VBLENDVPD    Y1, Y3, Y4, Y4
-	VBROADCASTSD constants<>+864(SB), Y3
+	VBROADCASTSD constants<>+1016(SB), Y3
 	VANDPD       Y3, Y1, Y1
 	VSUBPD       Y1, Y2, Y2
 
 skip21:
 	VSHUFPS    $0x88, Y2, Y2, Y1
-	VPERMD     constants<>+896(SB), Y1, Y2
+	VPERMD     constants<>+1024(SB), Y1, Y2
 	VPSLLD     $0x11, Y1, Y3
 	VPADDD     Y2, Y3, Y2
-	VPERMD     constants<>+928(SB), Y1, Y1
+	VPERMD     constants<>+1056(SB), Y1, Y1
 	VPUNPCKLDQ Y2, Y1, Y1
 	VMULPD     Y1, Y4, Y1
 	LEAQ       local-1728(SP), R9
@@ -7321,8 +9803,8 @@ skip9:
 	VMULPS       Y1, Y6, Y6
 	VMULPS       Y2, Y7, Y7
 	VMULPS       Y3, Y4, Y4
-	VBROADCASTSS constants<>+960(SB), Y8
-	VBROADCASTSS constants<>+964(SB), Y9
+	VBROADCASTSS constants<>+1088(SB), Y8
+	VBROADCASTSS constants<>+1092(SB), Y9
 	VMOVAPS      Y9, Y10
 	VFMADD231PS  Y0, Y8, Y10
 	VMOVAPS      Y9, Y11
@@ -7330,12 +9812,12 @@ skip9:
 	VMOVAPS      Y9, Y12
 	VFMADD231PS  Y2, Y8, Y12
 	VFMADD231PS  Y3, Y8, Y9
-	VBROADCASTSS constants<>+968(SB), Y8
+	VBROADCASTSS constants<>+1096(SB), Y8
 	VFMADD213PS  Y8, Y0, Y10
 	VFMADD213PS  Y8, Y1, Y11
 	VFMADD213PS  Y8, Y2, Y12
 	VFMADD231PS  Y3, Y9, Y8
-	VBROADCASTSS constants<>+972(SB), Y9
+	VBROADCASTSS constants<>+1100(SB), Y9
 	VFMADD213PS  Y9, Y0, Y10
 	VFMADD213PS  Y9, Y1, Y11
 	VFMADD213PS  Y9, Y2, Y12
@@ -7444,7 +9926,7 @@ skip9:
 	VANDPS       Y0, Y10, Y2
 	VANDPS       Y0, Y11, Y3
 	VANDPS       Y0, Y12, Y0
-	VBROADCASTSS constants<>+976(SB), Y8
+	VBROADCASTSS constants<>+1104(SB), Y8
 	VCMPPS       $0x11, Y8, Y1, Y1
 	VCMPPS       $0x11, Y8, Y2, Y2
 	VCMPPS       $0x11, Y8, Y3, Y3
@@ -7459,13 +9941,13 @@ skip9:
 	VMOVUPS      Y2, 32(R11)
 	VMOVUPS      Y3, 64(R11)
 	VMOVUPS      Y0, 96(R11)
-	VBROADCASTSS constants<>+980(SB), Y0
+	VBROADCASTSS constants<>+1108(SB), Y0
 	VMAXPS       Y9, Y0, Y1
 	VMAXPS       Y10, Y0, Y2
 	VMAXPS       Y11, Y0, Y3
 	VMAXPS       Y12, Y0, Y0
-	VBROADCASTSS constants<>+984(SB), Y4
-	VBROADCASTSS constants<>+988(SB), Y5
+	VBROADCASTSS constants<>+1112(SB), Y4
+	VBROADCASTSS constants<>+1116(SB), Y5
 	VMOVAPS      Y5, Y6
 	VFMADD231PS  Y4, Y1, Y6
 	VMOVAPS      Y5, Y7
@@ -7477,8 +9959,8 @@ skip9:
 	VSUBPS       Y5, Y7, Y10
 	VSUBPS       Y5, Y8, Y11
 	VSUBPS       Y5, Y4, Y5
-	VBROADCASTSS constants<>+992(SB), Y12
-	VBROADCASTSS constants<>+996(SB), Y13
+	VBROADCASTSS constants<>+1120(SB), Y12
+	VBROADCASTSS constants<>+1124(SB), Y13
 	VFNMADD231PS Y13, Y9, Y1
 	VFNMADD231PS Y13, Y10, Y2
 	VFNMADD231PS Y13, Y11, Y3
@@ -7497,16 +9979,16 @@ skip9:
 	VSUBPS       Y9, Y2, Y2
 	VSUBPS       Y10, Y3, Y3
 	VSUBPS       Y11, Y0, Y0
-	VBROADCASTSS constants<>+988(SB), Y5
+	VBROADCASTSS constants<>+1116(SB), Y5
 	VMAXPS       Y5, Y6, Y5
 	VMAXPS       Y5, Y7, Y5
 	VMAXPS       Y5, Y8, Y5
 	VMAXPS       Y5, Y4, Y5
-	VBROADCASTSS constants<>+1000(SB), Y9
+	VBROADCASTSS constants<>+1128(SB), Y9
 	VCMPPS       $0x11, Y5, Y9, Y5
 	VMOVMSKPS    Y5, R11
-	VBROADCASTSS constants<>+1004(SB), Y5
-	VBROADCASTSS constants<>+1008(SB), Y9
+	VBROADCASTSS constants<>+1132(SB), Y5
+	VBROADCASTSS constants<>+1136(SB), Y9
 	VMOVAPS      Y9, Y10
 	VFMADD231PS  Y1, Y5, Y10
 	VMOVAPS      Y9, Y11
@@ -7514,86 +9996,86 @@ skip9:
 	VMOVAPS      Y9, Y12
 	VFMADD231PS  Y3, Y5, Y12
 	VFMADD231PS  Y0, Y5, Y9
-	VBROADCASTSS constants<>+1012(SB), Y5
+	VBROADCASTSS constants<>+1140(SB), Y5
 	VFMADD213PS  Y5, Y1, Y10
 	VFMADD213PS  Y5, Y2, Y11
 	VFMADD213PS  Y5, Y3, Y12
 	VFMADD231PS  Y0, Y9, Y5
-	VBROADCASTSS constants<>+1012(SB), Y9
+	VBROADCASTSS constants<>+1140(SB), Y9
 	VFMADD213PS  Y9, Y1, Y10
 	VFMADD213PS  Y9, Y2, Y11
 	VFMADD213PS  Y9, Y3, Y12
 	VFMADD231PS  Y0, Y5, Y9
 	CMPQ         R11, $+0
 	JEQ          skip10
-	VBROADCASTSS constants<>+1016(SB), Y0
+	VBROADCASTSS constants<>+1144(SB), Y0
 	VCMPPS       $0x11, Y6, Y0, Y0
 	VBROADCASTSS constants<>+292(SB), Y1
 	VBLENDVPS    Y0, Y1, Y10, Y10
-	VBROADCASTSS constants<>+1016(SB), Y0
+	VBROADCASTSS constants<>+1144(SB), Y0
 	VMINPS       Y6, Y0, Y6
-	VBROADCASTSS constants<>+988(SB), Y0
+	VBROADCASTSS constants<>+1116(SB), Y0
 	VCMPPS       $0x11, Y6, Y0, Y0
-	VBROADCASTSS constants<>+1020(SB), Y1
+	VBROADCASTSS constants<>+1148(SB), Y1
 	VMULPS       Y1, Y10, Y1
 	VBLENDVPS    Y0, Y1, Y10, Y10
-	VBROADCASTSS constants<>+1024(SB), Y1
+	VBROADCASTSS constants<>+1152(SB), Y1
 	VANDPS       Y1, Y0, Y0
 	VSUBPS       Y0, Y6, Y6
-	VBROADCASTSS constants<>+1016(SB), Y0
+	VBROADCASTSS constants<>+1144(SB), Y0
 	VCMPPS       $0x11, Y7, Y0, Y0
 	VBROADCASTSS constants<>+292(SB), Y1
 	VBLENDVPS    Y0, Y1, Y11, Y11
-	VBROADCASTSS constants<>+1016(SB), Y0
+	VBROADCASTSS constants<>+1144(SB), Y0
 	VMINPS       Y7, Y0, Y7
-	VBROADCASTSS constants<>+988(SB), Y0
+	VBROADCASTSS constants<>+1116(SB), Y0
 	VCMPPS       $0x11, Y7, Y0, Y0
-	VBROADCASTSS constants<>+1020(SB), Y1
+	VBROADCASTSS constants<>+1148(SB), Y1
 	VMULPS       Y1, Y11, Y1
 	VBLENDVPS    Y0, Y1, Y11, Y11
-	VBROADCASTSS constants<>+1024(SB), Y1
+	VBROADCASTSS constants<>+1152(SB), Y1
 	VANDPS       Y1, Y0, Y0
 	VSUBPS       Y0, Y7, Y7
-	VBROADCASTSS constants<>+1016(SB), Y0
+	VBROADCASTSS constants<>+1144(SB), Y0
 	VCMPPS       $0x11, Y8, Y0, Y0
 	VBROADCASTSS constants<>+292(SB), Y1
 	VBLENDVPS    Y0, Y1, Y12, Y12
-	VBROADCASTSS constants<>+1016(SB), Y0
+	VBROADCASTSS constants<>+1144(SB), Y0
 	VMINPS       Y8, Y0, Y8
-	VBROADCASTSS constants<>+988(SB), Y0
+	VBROADCASTSS constants<>+1116(SB), Y0
 	VCMPPS       $0x11, Y8, Y0, Y0
-	VBROADCASTSS constants<>+1020(SB), Y1
+	VBROADCASTSS constants<>+1148(SB), Y1
 	VMULPS       Y1, Y12, Y1
 	VBLENDVPS    Y0, Y1, Y12, Y12
-	VBROADCASTSS constants<>+1024(SB), Y1
+	VBROADCASTSS constants<>+1152(SB), Y1
 	VANDPS       Y1, Y0, Y0
 	VSUBPS       Y0, Y8, Y8
-	VBROADCASTSS constants<>+1016(SB), Y0
+	VBROADCASTSS constants<>+1144(SB), Y0
 	VCMPPS       $0x11, Y4, Y0, Y0
 	VBROADCASTSS constants<>+292(SB), Y1
 	VBLENDVPS    Y0, Y1, Y9, Y9
-	VBROADCASTSS constants<>+1016(SB), Y0
+	VBROADCASTSS constants<>+1144(SB), Y0
 	VMINPS       Y4, Y0, Y4
-	VBROADCASTSS constants<>+988(SB), Y0
+	VBROADCASTSS constants<>+1116(SB), Y0
 	VCMPPS       $0x11, Y4, Y0, Y0
-	VBROADCASTSS constants<>+1020(SB), Y1
+	VBROADCASTSS constants<>+1148(SB), Y1
 	VMULPS       Y1, Y9, Y1
 	VBLENDVPS    Y0, Y1, Y9, Y9
-	VBROADCASTSS constants<>+1024(SB), Y1
+	VBROADCASTSS constants<>+1152(SB), Y1
 	VANDPS       Y1, Y0, Y0
 	VSUBPS       Y0, Y4, Y4
 
 skip10:
-	VPERMD  constants<>+1056(SB), Y6, Y0
+	VPERMD  constants<>+1184(SB), Y6, Y0
 	VPSLLD  $0x14, Y6, Y1
 	VPADDD  Y0, Y1, Y0
-	VPERMD  constants<>+1056(SB), Y7, Y1
+	VPERMD  constants<>+1184(SB), Y7, Y1
 	VPSLLD  $0x14, Y7, Y2
 	VPADDD  Y1, Y2, Y1
-	VPERMD  constants<>+1056(SB), Y8, Y2
+	VPERMD  constants<>+1184(SB), Y8, Y2
 	VPSLLD  $0x14, Y8, Y3
 	VPADDD  Y2, Y3, Y2
-	VPERMD  constants<>+1056(SB), Y4, Y3
+	VPERMD  constants<>+1184(SB), Y4, Y3
 	VPSLLD  $0x14, Y4, Y4
 	VPADDD  Y3, Y4, Y3
 	VMULPS  Y0, Y10, Y0
@@ -7743,12 +10225,12 @@ skip15:
 	ANDQ         $-32, R11
 	VMOVUPS      Y2, (R11)
 	VMULPS       Y0, Y1, Y1
-	VBROADCASTSS constants<>+960(SB), Y2
-	VBROADCASTSS constants<>+964(SB), Y3
+	VBROADCASTSS constants<>+1088(SB), Y2
+	VBROADCASTSS constants<>+1092(SB), Y3
 	VFMADD231PS  Y0, Y2, Y3
-	VBROADCASTSS constants<>+968(SB), Y2
+	VBROADCASTSS constants<>+1096(SB), Y2
 	VFMADD231PS  Y0, Y3, Y2
-	VBROADCASTSS constants<>+972(SB), Y3
+	VBROADCASTSS constants<>+1100(SB), Y3
 	VFMADD231PS  Y0, Y2, Y3
 	LEAQ         local-1536(SP), R11
 	ANDQ         $-32, R11
@@ -7788,57 +10270,57 @@ skip15:
 	VFNMADD231PS Y0, Y2, Y1
 	VBROADCASTSS constants<>+592(SB), Y0
 	VANDPS       Y0, Y3, Y0
-	VBROADCASTSS constants<>+976(SB), Y2
+	VBROADCASTSS constants<>+1104(SB), Y2
 	VCMPPS       $0x11, Y2, Y0, Y0
 	VANDPS       Y1, Y0, Y0
 	LEAQ         local-1664(SP), R11
 	ANDQ         $-32, R11
 	VMOVUPS      Y0, (R11)
-	VBROADCASTSS constants<>+980(SB), Y0
+	VBROADCASTSS constants<>+1108(SB), Y0
 	VMAXPS       Y3, Y0, Y0
-	VBROADCASTSS constants<>+984(SB), Y1
-	VBROADCASTSS constants<>+988(SB), Y2
+	VBROADCASTSS constants<>+1112(SB), Y1
+	VBROADCASTSS constants<>+1116(SB), Y2
 	VFMADD213PS  Y2, Y0, Y1
 	VSUBPS       Y2, Y1, Y2
-	VBROADCASTSS constants<>+992(SB), Y3
-	VBROADCASTSS constants<>+996(SB), Y4
+	VBROADCASTSS constants<>+1120(SB), Y3
+	VBROADCASTSS constants<>+1124(SB), Y4
 	VFNMADD231PS Y4, Y2, Y0
 	VFNMADD231PS Y3, Y2, Y0
 	LEAQ         local-1664(SP), R11
 	ANDQ         $-32, R11
 	VMOVUPS      (R11), Y2
 	VSUBPS       Y2, Y0, Y0
-	VBROADCASTSS constants<>+988(SB), Y2
+	VBROADCASTSS constants<>+1116(SB), Y2
 	VMAXPS       Y2, Y1, Y2
-	VBROADCASTSS constants<>+1000(SB), Y3
+	VBROADCASTSS constants<>+1128(SB), Y3
 	VCMPPS       $0x11, Y2, Y3, Y2
 	VMOVMSKPS    Y2, R11
-	VBROADCASTSS constants<>+1004(SB), Y2
-	VBROADCASTSS constants<>+1008(SB), Y3
+	VBROADCASTSS constants<>+1132(SB), Y2
+	VBROADCASTSS constants<>+1136(SB), Y3
 	VFMADD231PS  Y0, Y2, Y3
-	VBROADCASTSS constants<>+1012(SB), Y2
+	VBROADCASTSS constants<>+1140(SB), Y2
 	VFMADD231PS  Y0, Y3, Y2
-	VBROADCASTSS constants<>+1012(SB), Y3
+	VBROADCASTSS constants<>+1140(SB), Y3
 	VFMADD231PS  Y0, Y2, Y3
 	CMPQ         R11, $+0
 	JEQ          skip16
-	VBROADCASTSS constants<>+1016(SB), Y0
+	VBROADCASTSS constants<>+1144(SB), Y0
 	VCMPPS       $0x11, Y1, Y0, Y0
 	VBROADCASTSS constants<>+292(SB), Y2
 	VBLENDVPS    Y0, Y2, Y3, Y3
-	VBROADCASTSS constants<>+1016(SB), Y0
+	VBROADCASTSS constants<>+1144(SB), Y0
 	VMINPS       Y1, Y0, Y1
-	VBROADCASTSS constants<>+988(SB), Y0
+	VBROADCASTSS constants<>+1116(SB), Y0
 	VCMPPS       $0x11, Y1, Y0, Y0
-	VBROADCASTSS constants<>+1020(SB), Y2
+	VBROADCASTSS constants<>+1148(SB), Y2
 	VMULPS       Y2, Y3, Y2
 	VBLENDVPS    Y0, Y2, Y3, Y3
-	VBROADCASTSS constants<>+1024(SB), Y2
+	VBROADCASTSS constants<>+1152(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VSUBPS       Y0, Y1, Y1
 
 skip16:
-	VPERMD  constants<>+1056(SB), Y1, Y0
+	VPERMD  constants<>+1184(SB), Y1, Y0
 	VPSLLD  $0x14, Y1, Y1
 	VPADDD  Y0, Y1, Y0
 	VMULPS  Y0, Y3, Y0
@@ -7974,12 +10456,12 @@ skip20:
 	ANDQ         $-32, R9
 	VMOVUPS      Y3, (R9)
 	VMULPS       Y1, Y2, Y2
-	VBROADCASTSS constants<>+960(SB), Y3
-	VBROADCASTSS constants<>+964(SB), Y4
+	VBROADCASTSS constants<>+1088(SB), Y3
+	VBROADCASTSS constants<>+1092(SB), Y4
 	VFMADD231PS  Y1, Y3, Y4
-	VBROADCASTSS constants<>+968(SB), Y3
+	VBROADCASTSS constants<>+1096(SB), Y3
 	VFMADD231PS  Y1, Y4, Y3
-	VBROADCASTSS constants<>+972(SB), Y4
+	VBROADCASTSS constants<>+1100(SB), Y4
 	VFMADD231PS  Y1, Y3, Y4
 	LEAQ         local-1984(SP), R9
 	ANDQ         $-32, R9
@@ -8019,57 +10501,57 @@ skip20:
 	VFNMADD231PS Y1, Y3, Y2
 	VBROADCASTSS constants<>+592(SB), Y1
 	VANDPS       Y1, Y4, Y1
-	VBROADCASTSS constants<>+976(SB), Y3
+	VBROADCASTSS constants<>+1104(SB), Y3
 	VCMPPS       $0x11, Y3, Y1, Y1
 	VANDPS       Y2, Y1, Y1
 	LEAQ         local-2112(SP), R9
 	ANDQ         $-32, R9
 	VMOVUPS      Y1, (R9)
-	VBROADCASTSS constants<>+980(SB), Y1
+	VBROADCASTSS constants<>+1108(SB), Y1
 	VMAXPS       Y4, Y1, Y1
-	VBROADCASTSS constants<>+984(SB), Y2
-	VBROADCASTSS constants<>+988(SB), Y3
+	VBROADCASTSS constants<>+1112(SB), Y2
+	VBROADCASTSS constants<>+1116(SB), Y3
 	VFMADD213PS  Y3, Y1, Y2
 	VSUBPS       Y3, Y2, Y3
-	VBROADCASTSS constants<>+992(SB), Y4
-	VBROADCASTSS constants<>+996(SB), Y5
+	VBROADCASTSS constants<>+1120(SB), Y4
+	VBROADCASTSS constants<>+1124(SB), Y5
 	VFNMADD231PS Y5, Y3, Y1
 	VFNMADD231PS Y4, Y3, Y1
 	LEAQ         local-2112(SP), R9
 	ANDQ         $-32, R9
 	VMOVUPS      (R9), Y3
 	VSUBPS       Y3, Y1, Y1
-	VBROADCASTSS constants<>+988(SB), Y3
+	VBROADCASTSS constants<>+1116(SB), Y3
 	VMAXPS       Y3, Y2, Y3
-	VBROADCASTSS constants<>+1000(SB), Y4
+	VBROADCASTSS constants<>+1128(SB), Y4
 	VCMPPS       $0x11, Y3, Y4, Y3
 	VMOVMSKPS    Y3, R9
-	VBROADCASTSS constants<>+1004(SB), Y3
-	VBROADCASTSS constants<>+1008(SB), Y4
+	VBROADCASTSS constants<>+1132(SB), Y3
+	VBROADCASTSS constants<>+1136(SB), Y4
 	VFMADD231PS  Y1, Y3, Y4
-	VBROADCASTSS constants<>+1012(SB), Y3
+	VBROADCASTSS constants<>+1140(SB), Y3
 	VFMADD231PS  Y1, Y4, Y3
-	VBROADCASTSS constants<>+1012(SB), Y4
+	VBROADCASTSS constants<>+1140(SB), Y4
 	VFMADD231PS  Y1, Y3, Y4
 	CMPQ         R9, $+0
 	JEQ          skip21
-	VBROADCASTSS constants<>+1016(SB), Y1
+	VBROADCASTSS constants<>+1144(SB), Y1
 	VCMPPS       $0x11, Y2, Y1, Y1
 	VBROADCASTSS constants<>+292(SB), Y3
 	VBLENDVPS    Y1, Y3, Y4, Y4
-	VBROADCASTSS constants<>+1016(SB), Y1
+	VBROADCASTSS constants<>+1144(SB), Y1
 	VMINPS       Y2, Y1, Y2
-	VBROADCASTSS constants<>+988(SB), Y1
+	VBROADCASTSS constants<>+1116(SB), Y1
 	VCMPPS       $0x11, Y2, Y1, Y1
-	VBROADCASTSS constants<>+1020(SB), Y3
+	VBROADCASTSS constants<>+1148(SB), Y3
 	VMULPS       Y3, Y4, Y3
 	VBLENDVPS    Y1, Y3, Y4, Y4
-	VBROADCASTSS constants<>+1024(SB), Y3
+	VBROADCASTSS constants<>+1152(SB), Y3
 	VANDPS       Y3, Y1, Y1
 	VSUBPS       Y1, Y2, Y2
 
 skip21:
-	VPERMD    constants<>+1056(SB), Y2, Y1
+	VPERMD    constants<>+1184(SB), Y2, Y1
 	VPSLLD    $0x14, Y2, Y2
 	VPADDD    Y1, Y2, Y1
 	VMULPS    Y1, Y4, Y1
@@ -8200,20 +10682,20 @@ loop8:
 	VMULPD       Y0, Y1, Y1
 	VMULPD       Y0, Y2, Y2
 	VMULPD       Y0, Y3, Y3
-	VBROADCASTSD constants<>+1088(SB), Y4
+	VBROADCASTSD constants<>+1216(SB), Y4
 	VMINPD       Y1, Y4, Y1
 	VMINPD       Y2, Y4, Y2
 	VMINPD       Y3, Y4, Y3
-	VBROADCASTSD constants<>+1096(SB), Y4
+	VBROADCASTSD constants<>+1224(SB), Y4
 	VMULPD       Y4, Y1, Y5
 	VMULPD       Y4, Y2, Y6
 	VMULPD       Y4, Y3, Y4
-	VBROADCASTSD constants<>+744(SB), Y7
+	VBROADCASTSD constants<>+896(SB), Y7
 	VMAXPD       Y5, Y7, Y5
 	VMAXPD       Y6, Y7, Y6
 	VMAXPD       Y4, Y7, Y4
-	VBROADCASTSD constants<>+752(SB), Y7
-	VBROADCASTSD constants<>+760(SB), Y8
+	VBROADCASTSD constants<>+904(SB), Y7
+	VBROADCASTSD constants<>+912(SB), Y8
 	VMOVAPS      Y8, Y9
 	VFMADD231PD  Y7, Y5, Y9
 	VMOVAPS      Y8, Y10
@@ -8222,57 +10704,57 @@ loop8:
 	VSUBPD       Y8, Y9, Y11
 	VSUBPD       Y8, Y10, Y12
 	VSUBPD       Y8, Y7, Y8
-	VBROADCASTSD constants<>+768(SB), Y13
-	VBROADCASTSD constants<>+776(SB), Y14
+	VBROADCASTSD constants<>+920(SB), Y13
+	VBROADCASTSD constants<>+928(SB), Y14
 	VFNMADD231PD Y14, Y11, Y5
 	VFNMADD231PD Y14, Y12, Y6
 	VFNMADD231PD Y14, Y8, Y4
 	VFNMADD231PD Y13, Y11, Y5
 	VFNMADD231PD Y13, Y12, Y6
 	VFNMADD231PD Y13, Y8, Y4
-	VBROADCASTSD constants<>+792(SB), Y8
-	VBROADCASTSD constants<>+800(SB), Y11
+	VBROADCASTSD constants<>+944(SB), Y8
+	VBROADCASTSD constants<>+952(SB), Y11
 	VMOVAPS      Y11, Y12
 	VFMADD231PD  Y5, Y8, Y12
 	VMOVAPS      Y11, Y13
 	VFMADD231PD  Y6, Y8, Y13
 	VFMADD231PD  Y4, Y8, Y11
-	VBROADCASTSD constants<>+808(SB), Y8
+	VBROADCASTSD constants<>+960(SB), Y8
 	VFMADD213PD  Y8, Y5, Y12
 	VFMADD213PD  Y8, Y6, Y13
 	VFMADD231PD  Y4, Y11, Y8
-	VBROADCASTSD constants<>+816(SB), Y11
+	VBROADCASTSD constants<>+968(SB), Y11
 	VFMADD213PD  Y11, Y5, Y12
 	VFMADD213PD  Y11, Y6, Y13
 	VFMADD231PD  Y4, Y8, Y11
-	VBROADCASTSD constants<>+824(SB), Y8
+	VBROADCASTSD constants<>+976(SB), Y8
 	VFMADD213PD  Y8, Y5, Y12
 	VFMADD213PD  Y8, Y6, Y13
 	VFMADD231PD  Y4, Y11, Y8
-	VBROADCASTSD constants<>+832(SB), Y11
+	VBROADCASTSD constants<>+984(SB), Y11
 	VFMADD213PD  Y11, Y5, Y12
 	VFMADD213PD  Y11, Y6, Y13
 	VFMADD231PD  Y4, Y8, Y11
-	VBROADCASTSD constants<>+840(SB), Y8
+	VBROADCASTSD constants<>+992(SB), Y8
 	VFMADD213PD  Y8, Y5, Y12
 	VFMADD213PD  Y8, Y6, Y13
 	VFMADD231PD  Y4, Y11, Y8
-	VBROADCASTSD constants<>+840(SB), Y11
+	VBROADCASTSD constants<>+992(SB), Y11
 	VFMADD213PD  Y11, Y5, Y12
 	VFMADD213PD  Y11, Y6, Y13
 	VFMADD231PD  Y4, Y8, Y11
 	VSHUFPS      $0x88, Y10, Y9, Y4
-	VPERMD       constants<>+896(SB), Y4, Y5
+	VPERMD       constants<>+1024(SB), Y4, Y5
 	VPSLLD       $0x11, Y4, Y6
 	VPADDD       Y5, Y6, Y5
-	VPERMD       constants<>+928(SB), Y4, Y4
+	VPERMD       constants<>+1056(SB), Y4, Y4
 	VPUNPCKLDQ   Y5, Y4, Y6
 	VPUNPCKHDQ   Y5, Y4, Y4
 	VSHUFPS      $0x88, Y7, Y7, Y5
-	VPERMD       constants<>+896(SB), Y5, Y7
+	VPERMD       constants<>+1024(SB), Y5, Y7
 	VPSLLD       $0x11, Y5, Y8
 	VPADDD       Y7, Y8, Y7
-	VPERMD       constants<>+928(SB), Y5, Y5
+	VPERMD       constants<>+1056(SB), Y5, Y5
 	VPUNPCKLDQ   Y7, Y5, Y5
 	VMULPD       Y6, Y12, Y6
 	VMULPD       Y4, Y13, Y4
@@ -8331,40 +10813,40 @@ loop14:
 	VMOVUPS      (SI)(R9*1), Y1
 	VSQRTPD      Y1, Y1
 	VMULPD       Y0, Y1, Y1
-	VBROADCASTSD constants<>+1088(SB), Y2
+	VBROADCASTSD constants<>+1216(SB), Y2
 	VMINPD       Y1, Y2, Y1
-	VBROADCASTSD constants<>+1096(SB), Y2
+	VBROADCASTSD constants<>+1224(SB), Y2
 	VMULPD       Y2, Y1, Y2
-	VBROADCASTSD constants<>+744(SB), Y3
+	VBROADCASTSD constants<>+896(SB), Y3
 	VMAXPD       Y2, Y3, Y2
-	VBROADCASTSD constants<>+752(SB), Y3
-	VBROADCASTSD constants<>+760(SB), Y4
+	VBROADCASTSD constants<>+904(SB), Y3
+	VBROADCASTSD constants<>+912(SB), Y4
 	VFMADD213PD  Y4, Y2, Y3
 	VSUBPD       Y4, Y3, Y4
-	VBROADCASTSD constants<>+768(SB), Y5
-	VBROADCASTSD constants<>+776(SB), Y6
+	VBROADCASTSD constants<>+920(SB), Y5
+	VBROADCASTSD constants<>+928(SB), Y6
 	VFNMADD231PD Y6, Y4, Y2
 	VFNMADD231PD Y5, Y4, Y2
-	VBROADCASTSD constants<>+792(SB), Y4
-	VBROADCASTSD constants<>+800(SB), Y5
+	VBROADCASTSD constants<>+944(SB), Y4
+	VBROADCASTSD constants<>+952(SB), Y5
 	VFMADD231PD  Y2, Y4, Y5
-	VBROADCASTSD constants<>+808(SB), Y4
+	VBROADCASTSD constants<>+960(SB), Y4
 	VFMADD231PD  Y2, Y5, Y4
-	VBROADCASTSD constants<>+816(SB), Y5
+	VBROADCASTSD constants<>+968(SB), Y5
 	VFMADD231PD  Y2, Y4, Y5
-	VBROADCASTSD constants<>+824(SB), Y4
+	VBROADCASTSD constants<>+976(SB), Y4
 	VFMADD231PD  Y2, Y5, Y4
-	VBROADCASTSD constants<>+832(SB), Y5
+	VBROADCASTSD constants<>+984(SB), Y5
 	VFMADD231PD  Y2, Y4, Y5
-	VBROADCASTSD constants<>+840(SB), Y4
+	VBROADCASTSD constants<>+992(SB), Y4
 	VFMADD231PD  Y2, Y5, Y4
-	VBROADCASTSD constants<>+840(SB), Y5
+	VBROADCASTSD constants<>+992(SB), Y5
 	VFMADD231PD  Y2, Y4, Y5
 	VSHUFPS      $0x88, Y3, Y3, Y2
-	VPERMD       constants<>+896(SB), Y2, Y3
+	VPERMD       constants<>+1024(SB), Y2, Y3
 	VPSLLD       $0x11, Y2, Y4
 	VPADDD       Y3, Y4, Y3
-	VPERMD       constants<>+928(SB), Y2, Y2
+	VPERMD       constants<>+1056(SB), Y2, Y2
 	VPUNPCKLDQ   Y3, Y2, Y2
 	VMULPD       Y2, Y5, Y2
 	MOVQ         CX, R13
@@ -8408,40 +10890,40 @@ skip13:
 	VMASKMOVPD   (SI)(R9*1), Y1, Y2
 	VSQRTPD      Y2, Y2
 	VMULPD       Y0, Y2, Y2
-	VBROADCASTSD constants<>+1088(SB), Y3
+	VBROADCASTSD constants<>+1216(SB), Y3
 	VMINPD       Y2, Y3, Y2
-	VBROADCASTSD constants<>+1096(SB), Y3
+	VBROADCASTSD constants<>+1224(SB), Y3
 	VMULPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+744(SB), Y4
+	VBROADCASTSD constants<>+896(SB), Y4
 	VMAXPD       Y3, Y4, Y3
-	VBROADCASTSD constants<>+752(SB), Y4
-	VBROADCASTSD constants<>+760(SB), Y5
+	VBROADCASTSD constants<>+904(SB), Y4
+	VBROADCASTSD constants<>+912(SB), Y5
 	VFMADD213PD  Y5, Y3, Y4
 	VSUBPD       Y5, Y4, Y5
-	VBROADCASTSD constants<>+768(SB), Y6
-	VBROADCASTSD constants<>+776(SB), Y7
+	VBROADCASTSD constants<>+920(SB), Y6
+	VBROADCASTSD constants<>+928(SB), Y7
 	VFNMADD231PD Y7, Y5, Y3
 	VFNMADD231PD Y6, Y5, Y3
-	VBROADCASTSD constants<>+792(SB), Y5
-	VBROADCASTSD constants<>+800(SB), Y6
+	VBROADCASTSD constants<>+944(SB), Y5
+	VBROADCASTSD constants<>+952(SB), Y6
 	VFMADD231PD  Y3, Y5, Y6
-	VBROADCASTSD constants<>+808(SB), Y5
+	VBROADCASTSD constants<>+960(SB), Y5
 	VFMADD231PD  Y3, Y6, Y5
-	VBROADCASTSD constants<>+816(SB), Y6
+	VBROADCASTSD constants<>+968(SB), Y6
 	VFMADD231PD  Y3, Y5, Y6
-	VBROADCASTSD constants<>+824(SB), Y5
+	VBROADCASTSD constants<>+976(SB), Y5
 	VFMADD231PD  Y3, Y6, Y5
-	VBROADCASTSD constants<>+832(SB), Y6
+	VBROADCASTSD constants<>+984(SB), Y6
 	VFMADD231PD  Y3, Y5, Y6
-	VBROADCASTSD constants<>+840(SB), Y5
+	VBROADCASTSD constants<>+992(SB), Y5
 	VFMADD231PD  Y3, Y6, Y5
-	VBROADCASTSD constants<>+840(SB), Y6
+	VBROADCASTSD constants<>+992(SB), Y6
 	VFMADD231PD  Y3, Y5, Y6
 	VSHUFPS      $0x88, Y4, Y4, Y3
-	VPERMD       constants<>+896(SB), Y3, Y4
+	VPERMD       constants<>+1024(SB), Y3, Y4
 	VPSLLD       $0x11, Y3, Y5
 	VPADDD       Y4, Y5, Y4
-	VPERMD       constants<>+928(SB), Y3, Y3
+	VPERMD       constants<>+1056(SB), Y3, Y3
 	VPUNPCKLDQ   Y4, Y3, Y3
 	VMULPD       Y3, Y6, Y3
 	MOVQ         CX, R11
@@ -8558,20 +11040,20 @@ loop8:
 	VMULPS       Y0, Y1, Y1
 	VMULPS       Y0, Y2, Y2
 	VMULPS       Y0, Y3, Y3
-	VBROADCASTSS constants<>+1104(SB), Y4
+	VBROADCASTSS constants<>+1232(SB), Y4
 	VMINPS       Y1, Y4, Y1
 	VMINPS       Y2, Y4, Y2
 	VMINPS       Y3, Y4, Y3
-	VBROADCASTSS constants<>+1108(SB), Y4
+	VBROADCASTSS constants<>+1236(SB), Y4
 	VMULPS       Y4, Y1, Y5
 	VMULPS       Y4, Y2, Y6
 	VMULPS       Y4, Y3, Y4
-	VBROADCASTSS constants<>+980(SB), Y7
+	VBROADCASTSS constants<>+1108(SB), Y7
 	VMAXPS       Y5, Y7, Y5
 	VMAXPS       Y6, Y7, Y6
 	VMAXPS       Y4, Y7, Y4
-	VBROADCASTSS constants<>+984(SB), Y7
-	VBROADCASTSS constants<>+988(SB), Y8
+	VBROADCASTSS constants<>+1112(SB), Y7
+	VBROADCASTSS constants<>+1116(SB), Y8
 	VMOVAPS      Y8, Y9
 	VFMADD231PS  Y7, Y5, Y9
 	VMOVAPS      Y8, Y10
@@ -8580,36 +11062,36 @@ loop8:
 	VSUBPS       Y8, Y9, Y11
 	VSUBPS       Y8, Y10, Y12
 	VSUBPS       Y8, Y7, Y8
-	VBROADCASTSS constants<>+992(SB), Y13
-	VBROADCASTSS constants<>+996(SB), Y14
+	VBROADCASTSS constants<>+1120(SB), Y13
+	VBROADCASTSS constants<>+1124(SB), Y14
 	VFNMADD231PS Y14, Y11, Y5
 	VFNMADD231PS Y14, Y12, Y6
 	VFNMADD231PS Y14, Y8, Y4
 	VFNMADD231PS Y13, Y11, Y5
 	VFNMADD231PS Y13, Y12, Y6
 	VFNMADD231PS Y13, Y8, Y4
-	VBROADCASTSS constants<>+1004(SB), Y8
-	VBROADCASTSS constants<>+1008(SB), Y11
+	VBROADCASTSS constants<>+1132(SB), Y8
+	VBROADCASTSS constants<>+1136(SB), Y11
 	VMOVAPS      Y11, Y12
 	VFMADD231PS  Y5, Y8, Y12
 	VMOVAPS      Y11, Y13
 	VFMADD231PS  Y6, Y8, Y13
 	VFMADD231PS  Y4, Y8, Y11
-	VBROADCASTSS constants<>+1012(SB), Y8
+	VBROADCASTSS constants<>+1140(SB), Y8
 	VFMADD213PS  Y8, Y5, Y12
 	VFMADD213PS  Y8, Y6, Y13
 	VFMADD231PS  Y4, Y11, Y8
-	VBROADCASTSS constants<>+1012(SB), Y11
+	VBROADCASTSS constants<>+1140(SB), Y11
 	VFMADD213PS  Y11, Y5, Y12
 	VFMADD213PS  Y11, Y6, Y13
 	VFMADD231PS  Y4, Y8, Y11
-	VPERMD       constants<>+1056(SB), Y9, Y4
+	VPERMD       constants<>+1184(SB), Y9, Y4
 	VPSLLD       $0x14, Y9, Y5
 	VPADDD       Y4, Y5, Y4
-	VPERMD       constants<>+1056(SB), Y10, Y5
+	VPERMD       constants<>+1184(SB), Y10, Y5
 	VPSLLD       $0x14, Y10, Y6
 	VPADDD       Y5, Y6, Y5
-	VPERMD       constants<>+1056(SB), Y7, Y6
+	VPERMD       constants<>+1184(SB), Y7, Y6
 	VPSLLD       $0x14, Y7, Y7
 	VPADDD       Y6, Y7, Y6
 	VMULPS       Y4, Y12, Y4
@@ -8669,28 +11151,28 @@ loop14:
 	VMOVUPS      (SI)(R9*1), Y1
 	VSQRTPS      Y1, Y1
 	VMULPS       Y0, Y1, Y1
-	VBROADCASTSS constants<>+1104(SB), Y2
+	VBROADCASTSS constants<>+1232(SB), Y2
 	VMINPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+1108(SB), Y2
+	VBROADCASTSS constants<>+1236(SB), Y2
 	VMULPS       Y2, Y1, Y2
-	VBROADCASTSS constants<>+980(SB), Y3
+	VBROADCASTSS constants<>+1108(SB), Y3
 	VMAXPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+984(SB), Y3
-	VBROADCASTSS constants<>+988(SB), Y4
+	VBROADCASTSS constants<>+1112(SB), Y3
+	VBROADCASTSS constants<>+1116(SB), Y4
 	VFMADD213PS  Y4, Y2, Y3
 	VSUBPS       Y4, Y3, Y4
-	VBROADCASTSS constants<>+992(SB), Y5
-	VBROADCASTSS constants<>+996(SB), Y6
+	VBROADCASTSS constants<>+1120(SB), Y5
+	VBROADCASTSS constants<>+1124(SB), Y6
 	VFNMADD231PS Y6, Y4, Y2
 	VFNMADD231PS Y5, Y4, Y2
-	VBROADCASTSS constants<>+1004(SB), Y4
-	VBROADCASTSS constants<>+1008(SB), Y5
+	VBROADCASTSS constants<>+1132(SB), Y4
+	VBROADCASTSS constants<>+1136(SB), Y5
 	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS constants<>+1012(SB), Y4
+	VBROADCASTSS constants<>+1140(SB), Y4
 	VFMADD231PS  Y2, Y5, Y4
-	VBROADCASTSS constants<>+1012(SB), Y5
+	VBROADCASTSS constants<>+1140(SB), Y5
 	VFMADD231PS  Y2, Y4, Y5
-	VPERMD       constants<>+1056(SB), Y3, Y2
+	VPERMD       constants<>+1184(SB), Y3, Y2
 	VPSLLD       $0x14, Y3, Y3
 	VPADDD       Y2, Y3, Y2
 	VMULPS       Y2, Y5, Y2
@@ -8735,28 +11217,28 @@ skip13:
 	VMASKMOVPS   (SI)(R9*1), Y1, Y2
 	VSQRTPS      Y2, Y2
 	VMULPS       Y0, Y2, Y2
-	VBROADCASTSS constants<>+1104(SB), Y3
+	VBROADCASTSS constants<>+1232(SB), Y3
 	VMINPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+1108(SB), Y3
+	VBROADCASTSS constants<>+1236(SB), Y3
 	VMULPS       Y3, Y2, Y3
-	VBROADCASTSS constants<>+980(SB), Y4
+	VBROADCASTSS constants<>+1108(SB), Y4
 	VMAXPS       Y3, Y4, Y3
-	VBROADCASTSS constants<>+984(SB), Y4
-	VBROADCASTSS constants<>+988(SB), Y5
+	VBROADCASTSS constants<>+1112(SB), Y4
+	VBROADCASTSS constants<>+1116(SB), Y5
 	VFMADD213PS  Y5, Y3, Y4
 	VSUBPS       Y5, Y4, Y5
-	VBROADCASTSS constants<>+992(SB), Y6
-	VBROADCASTSS constants<>+996(SB), Y7
+	VBROADCASTSS constants<>+1120(SB), Y6
+	VBROADCASTSS constants<>+1124(SB), Y7
 	VFNMADD231PS Y7, Y5, Y3
 	VFNMADD231PS Y6, Y5, Y3
-	VBROADCASTSS constants<>+1004(SB), Y5
-	VBROADCASTSS constants<>+1008(SB), Y6
+	VBROADCASTSS constants<>+1132(SB), Y5
+	VBROADCASTSS constants<>+1136(SB), Y6
 	VFMADD231PS  Y3, Y5, Y6
-	VBROADCASTSS constants<>+1012(SB), Y5
+	VBROADCASTSS constants<>+1140(SB), Y5
 	VFMADD231PS  Y3, Y6, Y5
-	VBROADCASTSS constants<>+1012(SB), Y6
+	VBROADCASTSS constants<>+1140(SB), Y6
 	VFMADD231PS  Y3, Y5, Y6
-	VPERMD       constants<>+1056(SB), Y4, Y3
+	VPERMD       constants<>+1184(SB), Y4, Y3
 	VPSLLD       $0x14, Y4, Y4
 	VPADDD       Y3, Y4, Y3
 	VMULPS       Y3, Y6, Y3
@@ -8902,7 +11384,7 @@ loop8:
 	VCMPPD       $0x19, Y4, Y3, Y4
 	VBROADCASTSD low+56(FP), Y7
 	VBROADCASTSD high+64(FP), Y8
-	VBROADCASTSD constants<>+1112(SB), Y9
+	VBROADCASTSD constants<>+1240(SB), Y9
 	VPSUBQ       Y9, Y8, Y8
 	VMINPD       Y1, Y8, Y9
 	VMINPD       Y2, Y8, Y10
@@ -8923,7 +11405,7 @@ loop8:
 	VMOVUPS      Y8, (CX)
 	VMOVUPS      Y9, 32(CX)
 	VMOVUPS      Y7, 64(CX)
-	VBROADCASTSD constants<>+1120(SB), Y7
+	VBROADCASTSD constants<>+1248(SB), Y7
 	VANDPD       Y7, Y5, Y8
 	VANDPD       Y7, Y6, Y9
 	VANDPD       Y7, Y4, Y7
@@ -8931,7 +11413,7 @@ loop8:
 	VORPD        Y10, Y8, Y8
 	VORPD        Y10, Y9, Y9
 	VORPD        Y10, Y7, Y7
-	VBROADCASTSD constants<>+1128(SB), Y10
+	VBROADCASTSD constants<>+1256(SB), Y10
 	VSUBPD       Y10, Y8, Y8
 	VSUBPD       Y10, Y9, Y9
 	VSUBPD       Y10, Y7, Y7
@@ -9062,12 +11544,12 @@ loop8:
 	VBLENDVPD    Y5, Y14, Y8, Y5
 	VBLENDVPD    Y6, Y13, Y9, Y6
 	VBLENDVPD    Y4, Y12, Y7, Y4
-	VBROADCASTSD constants<>+744(SB), Y7
+	VBROADCASTSD constants<>+896(SB), Y7
 	VMAXPD       Y5, Y7, Y5
 	VMAXPD       Y6, Y7, Y6
 	VMAXPD       Y4, Y7, Y4
-	VBROADCASTSD constants<>+752(SB), Y7
-	VBROADCASTSD constants<>+760(SB), Y8
+	VBROADCASTSD constants<>+904(SB), Y7
+	VBROADCASTSD constants<>+912(SB), Y8
 	VMOVAPS      Y8, Y9
 	VFMADD231PD  Y7, Y5, Y9
 	VMOVAPS      Y8, Y10
@@ -9076,110 +11558,110 @@ loop8:
 	VSUBPD       Y8, Y9, Y11
 	VSUBPD       Y8, Y10, Y12
 	VSUBPD       Y8, Y7, Y8
-	VBROADCASTSD constants<>+768(SB), Y13
-	VBROADCASTSD constants<>+776(SB), Y14
+	VBROADCASTSD constants<>+920(SB), Y13
+	VBROADCASTSD constants<>+928(SB), Y14
 	VFNMADD231PD Y14, Y11, Y5
 	VFNMADD231PD Y14, Y12, Y6
 	VFNMADD231PD Y14, Y8, Y4
 	VFNMADD231PD Y13, Y11, Y5
 	VFNMADD231PD Y13, Y12, Y6
 	VFNMADD231PD Y13, Y8, Y4
-	VBROADCASTSD constants<>+760(SB), Y8
+	VBROADCASTSD constants<>+912(SB), Y8
 	VMAXPD       Y8, Y9, Y8
 	VMAXPD       Y8, Y10, Y8
 	VMAXPD       Y8, Y7, Y8
-	VBROADCASTSD constants<>+784(SB), Y11
+	VBROADCASTSD constants<>+936(SB), Y11
 	VCMPPD       $0x11, Y8, Y11, Y8
 	VMOVMSKPD    Y8, R13
-	VBROADCASTSD constants<>+792(SB), Y8
-	VBROADCASTSD constants<>+800(SB), Y11
+	VBROADCASTSD constants<>+944(SB), Y8
+	VBROADCASTSD constants<>+952(SB), Y11
 	VMOVAPS      Y11, Y12
 	VFMADD231PD  Y5, Y8, Y12
 	VMOVAPS      Y11, Y13
 	VFMADD231PD  Y6, Y8, Y13
 	VFMADD231PD  Y4, Y8, Y11
-	VBROADCASTSD constants<>+808(SB), Y8
+	VBROADCASTSD constants<>+960(SB), Y8
 	VFMADD213PD  Y8, Y5, Y12
 	VFMADD213PD  Y8, Y6, Y13
 	VFMADD231PD  Y4, Y11, Y8
-	VBROADCASTSD constants<>+816(SB), Y11
+	VBROADCASTSD constants<>+968(SB), Y11
 	VFMADD213PD  Y11, Y5, Y12
 	VFMADD213PD  Y11, Y6, Y13
 	VFMADD231PD  Y4, Y8, Y11
-	VBROADCASTSD constants<>+824(SB), Y8
+	VBROADCASTSD constants<>+976(SB), Y8
 	VFMADD213PD  Y8, Y5, Y12
 	VFMADD213PD  Y8, Y6, Y13
 	VFMADD231PD  Y4, Y11, Y8
-	VBROADCASTSD constants<>+832(SB), Y11
+	VBROADCASTSD constants<>+984(SB), Y11
 	VFMADD213PD  Y11, Y5, Y12
 	VFMADD213PD  Y11, Y6, Y13
 	VFMADD231PD  Y4, Y8, Y11
-	VBROADCASTSD constants<>+840(SB), Y8
+	VBROADCASTSD constants<>+992(SB), Y8
 	VFMADD213PD  Y8, Y5, Y12
 	VFMADD213PD  Y8, Y6, Y13
 	VFMADD231PD  Y4, Y11, Y8
-	VBROADCASTSD constants<>+840(SB), Y11
+	VBROADCASTSD constants<>+992(SB), Y11
 	VFMADD213PD  Y11, Y5, Y12
 	VFMADD213PD  Y11, Y6, Y13
 	VFMADD231PD  Y4, Y8, Y11
 	CMPQ         R13, $+0
 	JEQ          skip9
-	VBROADCASTSD constants<>+848(SB), Y4
+	VBROADCASTSD constants<>+1000(SB), Y4
 	VCMPPD       $0x11, Y9, Y4, Y4
 	VBROADCASTSD constants<>+72(SB), Y5
 	VBLENDVPD    Y4, Y5, Y12, Y12
-	VBROADCASTSD constants<>+848(SB), Y4
+	VBROADCASTSD constants<>+1000(SB), Y4
 	VMINPD       Y9, Y4, Y9
-	VBROADCASTSD constants<>+760(SB), Y4
+	VBROADCASTSD constants<>+912(SB), Y4
 	VCMPPD       $0x11, Y9, Y4, Y4
-	VBROADCASTSD constants<>+856(SB), Y5
+	VBROADCASTSD constants<>+1008(SB), Y5
 	VMULPD       Y5, Y12, Y5
 	VBLENDVPD    Y4, Y5, Y12, Y12
-	VBROADCASTSD constants<>+864(SB), Y5
+	VBROADCASTSD constants<>+1016(SB), Y5
 	VANDPD       Y5, Y4, Y4
 	VSUBPD       Y4, Y9, Y9
-	VBROADCASTSD constants<>+848(SB), Y4
+	VBROADCASTSD constants<>+1000(SB), Y4
 	VCMPPD       $0x11, Y10, Y4, Y4
 	VBROADCASTSD constants<>+72(SB), Y5
 	VBLENDVPD    Y4, Y5, Y13, Y13
-	VBROADCASTSD constants<>+848(SB), Y4
+	VBROADCASTSD constants<>+1000(SB), Y4
 	VMINPD       Y10, Y4, Y10
-	VBROADCASTSD constants<>+760(SB), Y4
+	VBROADCASTSD constants<>+912(SB), Y4
 	VCMPPD       $0x11, Y10, Y4, Y4
-	VBROADCASTSD constants<>+856(SB), Y5
+	VBROADCASTSD constants<>+1008(SB), Y5
 	VMULPD       Y5, Y13, Y5
 	VBLENDVPD    Y4, Y5, Y13, Y13
-	VBROADCASTSD constants<>+864(SB), Y5
+	VBROADCASTSD constants<>+1016(SB), Y5
 	VANDPD       Y5, Y4, Y4
 	VSUBPD       Y4, Y10, Y10
-	VBROADCASTSD constants<>+848(SB), Y4
+	VBROADCASTSD constants<>+1000(SB), Y4
 	VCMPPD       $0x11, Y7, Y4, Y4
 	VBROADCASTSD constants<>+72(SB), Y5
 	VBLENDVPD    Y4, Y5, Y11, Y11
-	VBROADCASTSD constants<>+848(SB), Y4
+	VBROADCASTSD constants<>+1000(SB), Y4
 	VMINPD       Y7, Y4, Y7
-	VBROADCASTSD constants<>+760(SB), Y4
+	VBROADCASTSD constants<>+912(SB), Y4
 	VCMPPD       $0x11, Y7, Y4, Y4
-	VBROADCASTSD constants<>+856(SB), Y5
+	VBROADCASTSD constants<>+1008(SB), Y5
 	VMULPD       Y5, Y11, Y5
 	VBLENDVPD    Y4, Y5, Y11, Y11
-	VBROADCASTSD constants<>+864(SB), Y5
+	VBROADCASTSD constants<>+1016(SB), Y5
 	VANDPD       Y5, Y4, Y4
 	VSUBPD       Y4, Y7, Y7
 
 skip9:
 	VSHUFPS      $0x88, Y10, Y9, Y4
-	VPERMD       constants<>+896(SB), Y4, Y5
+	VPERMD       constants<>+1024(SB), Y4, Y5
 	VPSLLD       $0x11, Y4, Y6
 	VPADDD       Y5, Y6, Y5
-	VPERMD       constants<>+928(SB), Y4, Y4
+	VPERMD       constants<>+1056(SB), Y4, Y4
 	VPUNPCKLDQ   Y5, Y4, Y6
 	VPUNPCKHDQ   Y5, Y4, Y4
 	VSHUFPS      $0x88, Y7, Y7, Y5
-	VPERMD       constants<>+896(SB), Y5, Y7
+	VPERMD       constants<>+1024(SB), Y5, Y7
 	VPSLLD       $0x11, Y5, Y8
 	VPADDD       Y7, Y8, Y7
-	VPERMD       constants<>+928(SB), Y5, Y5
+	VPERMD       constants<>+1056(SB), Y5, Y5
 	VPUNPCKLDQ   Y7, Y5, Y5
 	VMULPD       Y6, Y12, Y6
 	VMULPD       Y4, Y13, Y4
@@ -9320,7 +11802,7 @@ skip11:
 	VFMADD231PD  Y8, Y1, Y9
 	VBROADCASTSD constants<>+584(SB), Y1
 	VMULPD       Y1, Y9, Y1
-	VBROADCASTSD constants<>+1136(SB), Y8
+	VBROADCASTSD constants<>+1264(SB), Y8
 	VMAXPD       Y1, Y8, Y1
 	VBROADCASTSD constants<>+480(SB), Y8
 	VBROADCASTSD constants<>+488(SB), Y9
@@ -9363,7 +11845,7 @@ skip11:
 	VBROADCASTSD constants<>+584(SB), Y10
 	VSUBPD       Y10, Y9, Y9
 	VFMADD231PD  Y8, Y1, Y9
-	VBROADCASTSD constants<>+1144(SB), Y1
+	VBROADCASTSD constants<>+1272(SB), Y1
 	VMULPD       Y1, Y9, Y1
 	VBLENDVPD    Y7, Y1, Y6, Y6
 	VBROADCASTSD constants<>+80(SB), Y1
@@ -9486,7 +11968,7 @@ skip12:
 	VFMADD231PD  Y7, Y2, Y8
 	VBROADCASTSD constants<>+584(SB), Y2
 	VMULPD       Y2, Y8, Y2
-	VBROADCASTSD constants<>+1136(SB), Y7
+	VBROADCASTSD constants<>+1264(SB), Y7
 	VMAXPD       Y2, Y7, Y2
 	VBROADCASTSD constants<>+480(SB), Y7
 	VBROADCASTSD constants<>+488(SB), Y8
@@ -9529,7 +12011,7 @@ skip12:
 	VBROADCASTSD constants<>+584(SB), Y9
 	VSUBPD       Y9, Y8, Y8
 	VFMADD231PD  Y7, Y2, Y8
-	VBROADCASTSD constants<>+1144(SB), Y2
+	VBROADCASTSD constants<>+1272(SB), Y2
 	VMULPD       Y2, Y8, Y2
 	VBLENDVPD    Y1, Y2, Y4, Y4
 	VBROADCASTSD constants<>+80(SB), Y1
@@ -9652,7 +12134,7 @@ skip13:
 	VFMADD231PD  Y3, Y2, Y7
 	VBROADCASTSD constants<>+584(SB), Y2
 	VMULPD       Y2, Y7, Y2
-	VBROADCASTSD constants<>+1136(SB), Y3
+	VBROADCASTSD constants<>+1264(SB), Y3
 	VMAXPD       Y2, Y3, Y2
 	VBROADCASTSD constants<>+480(SB), Y3
 	VBROADCASTSD constants<>+488(SB), Y7
@@ -9695,7 +12177,7 @@ skip13:
 	VBROADCASTSD constants<>+584(SB), Y8
 	VSUBPD       Y8, Y7, Y7
 	VFMADD231PD  Y3, Y2, Y7
-	VBROADCASTSD constants<>+1144(SB), Y2
+	VBROADCASTSD constants<>+1272(SB), Y2
 	VMULPD       Y2, Y7, Y2
 	VBLENDVPD    Y1, Y2, Y5, Y5
 
@@ -9730,7 +12212,7 @@ loop17:
 	VCMPPD       $0x19, Y2, Y1, Y2
 	VBROADCASTSD low+56(FP), Y3
 	VBROADCASTSD high+64(FP), Y4
-	VBROADCASTSD constants<>+1112(SB), Y5
+	VBROADCASTSD constants<>+1240(SB), Y5
 	VPSUBQ       Y5, Y4, Y4
 	VMINPD       Y1, Y4, Y4
 	VBLENDVPD    Y2, Y3, Y4, Y2
@@ -9739,11 +12221,11 @@ loop17:
 	VPSRLQ       $0x30, Y3, Y3
 	VPSLLQ       $0x06, Y3, Y3
 	VMOVUPS      Y3, (CX)
-	VBROADCASTSD constants<>+1120(SB), Y3
+	VBROADCASTSD constants<>+1248(SB), Y3
 	VANDPD       Y3, Y2, Y3
 	VBROADCASTSD constants<>+56(SB), Y4
 	VORPD        Y4, Y3, Y3
-	VBROADCASTSD constants<>+1128(SB), Y4
+	VBROADCASTSD constants<>+1256(SB), Y4
 	VSUBPD       Y4, Y3, Y3
 	MOVQ         (CX), R13
 	VMOVUPS      32(AX)(R13*1), Y4
@@ -9788,59 +12270,59 @@ loop17:
 	VBROADCASTSD constants<>+448(SB), Y3
 	VXORPD       Y3, Y1, Y3
 	VBLENDVPD    Y2, Y8, Y3, Y2
-	VBROADCASTSD constants<>+744(SB), Y3
+	VBROADCASTSD constants<>+896(SB), Y3
 	VMAXPD       Y2, Y3, Y2
-	VBROADCASTSD constants<>+752(SB), Y3
-	VBROADCASTSD constants<>+760(SB), Y4
+	VBROADCASTSD constants<>+904(SB), Y3
+	VBROADCASTSD constants<>+912(SB), Y4
 	VFMADD213PD  Y4, Y2, Y3
 	VSUBPD       Y4, Y3, Y4
-	VBROADCASTSD constants<>+768(SB), Y5
-	VBROADCASTSD constants<>+776(SB), Y6
+	VBROADCASTSD constants<>+920(SB), Y5
+	VBROADCASTSD constants<>+928(SB), Y6
 	VFNMADD231PD Y6, Y4, Y2
 	VFNMADD231PD Y5, Y4, Y2
-	VBROADCASTSD constants<>+760(SB), Y4
+	VBROADCASTSD constants<>+912(SB), Y4
 	VMAXPD       Y4, Y3, Y4
-	VBROADCASTSD constants<>+784(SB), Y5
+	VBROADCASTSD constants<>+936(SB), Y5
 	VCMPPD       $0x11, Y4, Y5, Y4
 	VMOVMSKPD    Y4, R13
-	VBROADCASTSD constants<>+792(SB), Y4
-	VBROADCASTSD constants<>+800(SB), Y5
+	VBROADCASTSD constants<>+944(SB), Y4
+	VBROADCASTSD constants<>+952(SB), Y5
 	VFMADD231PD  Y2, Y4, Y5
-	VBROADCASTSD constants<>+808(SB), Y4
+	VBROADCASTSD constants<>+960(SB), Y4
 	VFMADD231PD  Y2, Y5, Y4
-	VBROADCASTSD constants<>+816(SB), Y5
+	VBROADCASTSD constants<>+968(SB), Y5
 	VFMADD231PD  Y2, Y4, Y5
-	VBROADCASTSD constants<>+824(SB), Y4
+	VBROADCASTSD constants<>+976(SB), Y4
 	VFMADD231PD  Y2, Y5, Y4
-	VBROADCASTSD constants<>+832(SB), Y5
+	VBROADCASTSD constants<>+984(SB), Y5
 	VFMADD231PD  Y2, Y4, Y5
-	VBROADCASTSD constants<>+840(SB), Y4
+	VBROADCASTSD constants<>+992(SB), Y4
 	VFMADD231PD  Y2, Y5, Y4
-	VBROADCASTSD constants<>+840(SB), Y5
+	VBROADCASTSD constants<>+992(SB), Y5
 	VFMADD231PD  Y2, Y4, Y5
 	CMPQ         R13, $+0
 	JEQ          skip18
-	VBROADCASTSD constants<>+848(SB), Y2
+	VBROADCASTSD constants<>+1000(SB), Y2
 	VCMPPD       $0x11, Y3, Y2, Y2
 	VBROADCASTSD constants<>+72(SB), Y4
 	VBLENDVPD    Y2, Y4, Y5, Y5
-	VBROADCASTSD constants<>+848(SB), Y2
+	VBROADCASTSD constants<>+1000(SB), Y2
 	VMINPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+760(SB), Y2
+	VBROADCASTSD constants<>+912(SB), Y2
 	VCMPPD       $0x11, Y3, Y2, Y2
-	VBROADCASTSD constants<>+856(SB), Y4
+	VBROADCASTSD constants<>+1008(SB), Y4
 	VMULPD       Y4, Y5, Y4
 	VBLENDVPD    Y2, Y4, Y5, Y5
-	VBROADCASTSD constants<>+864(SB), Y4
+	VBROADCASTSD constants<>+1016(SB), Y4
 	VANDPD       Y4, Y2, Y2
 	VSUBPD       Y2, Y3, Y3
 
 skip18:
 	VSHUFPS      $0x88, Y3, Y3, Y2
-	VPERMD       constants<>+896(SB), Y2, Y3
+	VPERMD       constants<>+1024(SB), Y2, Y3
 	VPSLLD       $0x11, Y2, Y4
 	VPADDD       Y3, Y4, Y3
-	VPERMD       constants<>+928(SB), Y2, Y2
+	VPERMD       constants<>+1056(SB), Y2, Y2
 	VPUNPCKLDQ   Y3, Y2, Y2
 	VMULPD       Y2, Y5, Y2
 	VBROADCASTSD constants<>+80(SB), Y3
@@ -9971,7 +12453,7 @@ skip20:
 	VFMADD231PD  Y4, Y1, Y5
 	VBROADCASTSD constants<>+584(SB), Y1
 	VMULPD       Y1, Y5, Y1
-	VBROADCASTSD constants<>+1136(SB), Y4
+	VBROADCASTSD constants<>+1264(SB), Y4
 	VMAXPD       Y1, Y4, Y1
 	VBROADCASTSD constants<>+480(SB), Y4
 	VBROADCASTSD constants<>+488(SB), Y5
@@ -10014,7 +12496,7 @@ skip20:
 	VBROADCASTSD constants<>+584(SB), Y6
 	VSUBPD       Y6, Y5, Y5
 	VFMADD231PD  Y4, Y1, Y5
-	VBROADCASTSD constants<>+1144(SB), Y1
+	VBROADCASTSD constants<>+1272(SB), Y1
 	VMULPD       Y1, Y5, Y1
 	VBLENDVPD    Y3, Y1, Y2, Y2
 
@@ -10046,7 +12528,7 @@ skip16:
 	VCMPPD       $0x19, Y3, Y2, Y3
 	VBROADCASTSD low+56(FP), Y4
 	VBROADCASTSD high+64(FP), Y5
-	VBROADCASTSD constants<>+1112(SB), Y6
+	VBROADCASTSD constants<>+1240(SB), Y6
 	VPSUBQ       Y6, Y5, Y5
 	VMINPD       Y2, Y5, Y5
 	VBLENDVPD    Y3, Y4, Y5, Y3
@@ -10055,11 +12537,11 @@ skip16:
 	VPSRLQ       $0x30, Y4, Y4
 	VPSLLQ       $0x06, Y4, Y4
 	VMOVUPS      Y4, (CX)
-	VBROADCASTSD constants<>+1120(SB), Y4
+	VBROADCASTSD constants<>+1248(SB), Y4
 	VANDPD       Y4, Y3, Y4
 	VBROADCASTSD constants<>+56(SB), Y5
 	VORPD        Y5, Y4, Y4
-	VBROADCASTSD constants<>+1128(SB), Y5
+	VBROADCASTSD constants<>+1256(SB), Y5
 	VSUBPD       Y5, Y4, Y4
 	MOVQ         (CX), R11
 	VMOVUPS      32(AX)(R11*1), Y5
@@ -10104,59 +12586,59 @@ skip16:
 	VBROADCASTSD constants<>+448(SB), Y4
 	VXORPD       Y4, Y2, Y4
 	VBLENDVPD    Y3, Y9, Y4, Y3
-	VBROADCASTSD constants<>+744(SB), Y4
+	VBROADCASTSD constants<>+896(SB), Y4
 	VMAXPD       Y3, Y4, Y3
-	VBROADCASTSD constants<>+752(SB), Y4
-	VBROADCASTSD constants<>+760(SB), Y5
+	VBROADCASTSD constants<>+904(SB), Y4
+	VBROADCASTSD constants<>+912(SB), Y5
 	VFMADD213PD  Y5, Y3, Y4
 	VSUBPD       Y5, Y4, Y5
-	VBROADCASTSD constants<>+768(SB), Y6
-	VBROADCASTSD constants<>+776(SB), Y7
+	VBROADCASTSD constants<>+920(SB), Y6
+	VBROADCASTSD constants<>+928(SB), Y7
 	VFNMADD231PD Y7, Y5, Y3
 	VFNMADD231PD Y6, Y5, Y3
-	VBROADCASTSD constants<>+760(SB), Y5
+	VBROADCASTSD constants<>+912(SB), Y5
 	VMAXPD       Y5, Y4, Y5
-	VBROADCASTSD constants<>+784(SB), Y6
+	VBROADCASTSD constants<>+936(SB), Y6
 	VCMPPD       $0x11, Y5, Y6, Y5
 	VMOVMSKPD    Y5, R11
-	VBROADCASTSD constants<>+792(SB), Y5
-	VBROADCASTSD constants<>+800(SB), Y6
+	VBROADCASTSD constants<>+944(SB), Y5
+	VBROADCASTSD constants<>+952(SB), Y6
 	VFMADD231PD  Y3, Y5, Y6
-	VBROADCASTSD constants<>+808(SB), Y5
+	VBROADCASTSD constants<>+960(SB), Y5
 	VFMADD231PD  Y3, Y6, Y5
-	VBROADCASTSD constants<>+816(SB), Y6
+	VBROADCASTSD constants<>+968(SB), Y6
 	VFMADD231PD  Y3, Y5, Y6
-	VBROADCASTSD constants<>+824(SB), Y5
+	VBROADCASTSD constants<>+976(SB), Y5
 	VFMADD231PD  Y3, Y6, Y5
-	VBROADCASTSD constants<>+832(SB), Y6
+	VBROADCASTSD constants<>+984(SB), Y6
 	VFMADD231PD  Y3, Y5, Y6
-	VBROADCASTSD constants<>+840(SB), Y5
+	VBROADCASTSD constants<>+992(SB), Y5
 	VFMADD231PD  Y3, Y6, Y5
-	VBROADCASTSD constants<>+840(SB), Y6
+	VBROADCASTSD constants<>+992(SB), Y6
 	VFMADD231PD  Y3, Y5, Y6
 	CMPQ         R11, $+0
 	JEQ          skip24
-	VBROADCASTSD constants<>+848(SB), Y3
+	VBROADCASTSD constants<>+1000(SB), Y3
 	VCMPPD       $0x11, Y4, Y3, Y3
 	VBROADCASTSD constants<>+72(SB), Y5
 	VBLENDVPD    Y3, Y5, Y6, Y6
-	VBROADCASTSD constants<>+848(SB), Y3
+	VBROADCASTSD constants<>+1000(SB), Y3
 	VMINPD       Y4, Y3, Y4
-	VBROADCASTSD constants<>+760(SB), Y3
+	VBROADCASTSD constants<>+912(SB), Y3
 	VCMPPD       $0x11, Y4, Y3, Y3
-	VBROADCASTSD constants<>+856(SB), Y5
+	VBROADCASTSD constants<>+1008(SB), Y5
 	VMULPD       Y5, Y6, Y5
 	VBLENDVPD    Y3, Y5, Y6, Y6
-	VBROADCASTSD constants<>+864(SB), Y5
+	VBROADCASTSD constants<>+1016(SB), Y5
 	VANDPD       Y5, Y3, Y3
 	VSUBPD       Y3, Y4, Y4
 
 skip24:
 	VSHUFPS      $0x88, Y4, Y4, Y3
-	VPERMD       constants<>+896(SB), Y3, Y4
+	VPERMD       constants<>+1024(SB), Y3, Y4
 	VPSLLD       $0x11, Y3, Y5
 	VPADDD       Y4, Y5, Y4
-	VPERMD       constants<>+928(SB), Y3, Y3
+	VPERMD       constants<>+1056(SB), Y3, Y3
 	VPUNPCKLDQ   Y4, Y3, Y3
 	VMULPD       Y3, Y6, Y3
 	VBROADCASTSD constants<>+80(SB), Y4
@@ -10287,7 +12769,7 @@ skip26:
 	VFMADD231PD  Y5, Y2, Y6
 	VBROADCASTSD constants<>+584(SB), Y2
 	VMULPD       Y2, Y6, Y2
-	VBROADCASTSD constants<>+1136(SB), Y5
+	VBROADCASTSD constants<>+1264(SB), Y5
 	VMAXPD       Y2, Y5, Y2
 	VBROADCASTSD constants<>+480(SB), Y5
 	VBROADCASTSD constants<>+488(SB), Y6
@@ -10330,7 +12812,7 @@ skip26:
 	VBROADCASTSD constants<>+584(SB), Y7
 	VSUBPD       Y7, Y6, Y6
 	VFMADD231PD  Y5, Y2, Y6
-	VBROADCASTSD constants<>+1144(SB), Y2
+	VBROADCASTSD constants<>+1272(SB), Y2
 	VMULPD       Y2, Y6, Y2
 	VBLENDVPD    Y4, Y2, Y3, Y3
 
@@ -10434,7 +12916,7 @@ loop8:
 	VCMPPS       $0x19, Y4, Y3, Y4
 	VBROADCASTSS low+52(FP), Y7
 	VBROADCASTSS high+56(FP), Y8
-	VBROADCASTSS constants<>+1152(SB), Y9
+	VBROADCASTSS constants<>+1280(SB), Y9
 	VPSUBD       Y9, Y8, Y8
 	VMINPS       Y1, Y8, Y9
 	VMINPS       Y2, Y8, Y10
@@ -10455,7 +12937,7 @@ loop8:
 	VMOVUPS      Y8, (CX)
 	VMOVUPS      Y9, 32(CX)
 	VMOVUPS      Y7, 64(CX)
-	VBROADCASTSS constants<>+1156(SB), Y7
+	VBROADCASTSS constants<>+1284(SB), Y7
 	VANDPS       Y7, Y5, Y8
 	VANDPS       Y7, Y6, Y9
 	VANDPS       Y7, Y4, Y7
@@ -10463,7 +12945,7 @@ loop8:
 	VORPS        Y10, Y8, Y8
 	VORPS        Y10, Y9, Y9
 	VORPS        Y10, Y7, Y7
-	VBROADCASTSS constants<>+1160(SB), Y10
+	VBROADCASTSS constants<>+1288(SB), Y10
 	VSUBPS       Y10, Y8, Y8
 	VSUBPS       Y10, Y9, Y9
 	VSUBPS       Y10, Y7, Y7
@@ -10582,12 +13064,12 @@ loop8:
 	VBLENDVPS    Y5, Y13, Y8, Y5
 	VBLENDVPS    Y6, Y12, Y9, Y6
 	VBLENDVPS    Y4, Y11, Y7, Y4
-	VBROADCASTSS constants<>+980(SB), Y7
+	VBROADCASTSS constants<>+1108(SB), Y7
 	VMAXPS       Y5, Y7, Y5
 	VMAXPS       Y6, Y7, Y6
 	VMAXPS       Y4, Y7, Y4
-	VBROADCASTSS constants<>+984(SB), Y7
-	VBROADCASTSS constants<>+988(SB), Y8
+	VBROADCASTSS constants<>+1112(SB), Y7
+	VBROADCASTSS constants<>+1116(SB), Y8
 	VMOVAPS      Y8, Y9
 	VFMADD231PS  Y7, Y5, Y9
 	VMOVAPS      Y8, Y10
@@ -10596,89 +13078,89 @@ loop8:
 	VSUBPS       Y8, Y9, Y11
 	VSUBPS       Y8, Y10, Y12
 	VSUBPS       Y8, Y7, Y8
-	VBROADCASTSS constants<>+992(SB), Y13
-	VBROADCASTSS constants<>+996(SB), Y14
+	VBROADCASTSS constants<>+1120(SB), Y13
+	VBROADCASTSS constants<>+1124(SB), Y14
 	VFNMADD231PS Y14, Y11, Y5
 	VFNMADD231PS Y14, Y12, Y6
 	VFNMADD231PS Y14, Y8, Y4
 	VFNMADD231PS Y13, Y11, Y5
 	VFNMADD231PS Y13, Y12, Y6
 	VFNMADD231PS Y13, Y8, Y4
-	VBROADCASTSS constants<>+988(SB), Y8
+	VBROADCASTSS constants<>+1116(SB), Y8
 	VMAXPS       Y8, Y9, Y8
 	VMAXPS       Y8, Y10, Y8
 	VMAXPS       Y8, Y7, Y8
-	VBROADCASTSS constants<>+1000(SB), Y11
+	VBROADCASTSS constants<>+1128(SB), Y11
 	VCMPPS       $0x11, Y8, Y11, Y8
 	VMOVMSKPS    Y8, R13
-	VBROADCASTSS constants<>+1004(SB), Y8
-	VBROADCASTSS constants<>+1008(SB), Y11
+	VBROADCASTSS constants<>+1132(SB), Y8
+	VBROADCASTSS constants<>+1136(SB), Y11
 	VMOVAPS      Y11, Y12
 	VFMADD231PS  Y5, Y8, Y12
 	VMOVAPS      Y11, Y13
 	VFMADD231PS  Y6, Y8, Y13
 	VFMADD231PS  Y4, Y8, Y11
-	VBROADCASTSS constants<>+1012(SB), Y8
+	VBROADCASTSS constants<>+1140(SB), Y8
 	VFMADD213PS  Y8, Y5, Y12
 	VFMADD213PS  Y8, Y6, Y13
 	VFMADD231PS  Y4, Y11, Y8
-	VBROADCASTSS constants<>+1012(SB), Y11
+	VBROADCASTSS constants<>+1140(SB), Y11
 	VFMADD213PS  Y11, Y5, Y12
 	VFMADD213PS  Y11, Y6, Y13
 	VFMADD231PS  Y4, Y8, Y11
 	CMPQ         R13, $+0
 	JEQ          skip9
-	VBROADCASTSS constants<>+1016(SB), Y4
+	VBROADCASTSS constants<>+1144(SB), Y4
 	VCMPPS       $0x11, Y9, Y4, Y4
 	VBROADCASTSS constants<>+292(SB), Y5
 	VBLENDVPS    Y4, Y5, Y12, Y12
-	VBROADCASTSS constants<>+1016(SB), Y4
+	VBROADCASTSS constants<>+1144(SB), Y4
 	VMINPS       Y9, Y4, Y9
-	VBROADCASTSS constants<>+988(SB), Y4
+	VBROADCASTSS constants<>+1116(SB), Y4
 	VCMPPS       $0x11, Y9, Y4, Y4
-	VBROADCASTSS constants<>+1020(SB), Y5
+	VBROADCASTSS constants<>+1148(SB), Y5
 	VMULPS       Y5, Y12, Y5
 	VBLENDVPS    Y4, Y5, Y12, Y12
-	VBROADCASTSS constants<>+1024(SB), Y5
+	VBROADCASTSS constants<>+1152(SB), Y5
 	VANDPS       Y5, Y4, Y4
 	VSUBPS       Y4, Y9, Y9
-	VBROADCASTSS constants<>+1016(SB), Y4
+	VBROADCASTSS constants<>+1144(SB), Y4
 	VCMPPS       $0x11, Y10, Y4, Y4
 	VBROADCASTSS constants<>+292(SB), Y5
 	VBLENDVPS    Y4, Y5, Y13, Y13
-	VBROADCASTSS constants<>+1016(SB), Y4
+	VBROADCASTSS constants<>+1144(SB), Y4
 	VMINPS       Y10, Y4, Y10
-	VBROADCASTSS constants<>+988(SB), Y4
+	VBROADCASTSS constants<>+1116(SB), Y4
 	VCMPPS       $0x11, Y10, Y4, Y4
-	VBROADCASTSS constants<>+1020(SB), Y5
+	VBROADCASTSS constants<>+1148(SB), Y5
 	VMULPS       Y5, Y13, Y5
 	VBLENDVPS    Y4, Y5, Y13, Y13
-	VBROADCASTSS constants<>+1024(SB), Y5
+	VBROADCASTSS constants<>+1152(SB), Y5
 	VANDPS       Y5, Y4, Y4
 	VSUBPS       Y4, Y10, Y10
-	VBROADCASTSS constants<>+1016(SB), Y4
+	VBROADCASTSS constants<>+1144(SB), Y4
 	VCMPPS       $0x11, Y7, Y4, Y4
 	VBROADCASTSS constants<>+292(SB), Y5
 	VBLENDVPS    Y4, Y5, Y11, Y11
-	VBROADCASTSS constants<>+1016(SB), Y4
+	VBROADCASTSS constants<>+1144(SB), Y4
 	VMINPS       Y7, Y4, Y7
-	VBROADCASTSS constants<>+988(SB), Y4
+	VBROADCASTSS constants<>+1116(SB), Y4
 	VCMPPS       $0x11, Y7, Y4, Y4
-	VBROADCASTSS constants<>+1020(SB), Y5
+	VBROADCASTSS constants<>+1148(SB), Y5
 	VMULPS       Y5, Y11, Y5
 	VBLENDVPS    Y4, Y5, Y11, Y11
-	VBROADCASTSS constants<>+1024(SB), Y5
+	VBROADCASTSS constants<>+1152(SB), Y5
 	VANDPS       Y5, Y4, Y4
 	VSUBPS       Y4, Y7, Y7
 
 skip9:
-	VPERMD       constants<>+1056(SB), Y9, Y4
+	VPERMD       constants<>+1184(SB), Y9, Y4
 	VPSLLD       $0x14, Y9, Y5
 	VPADDD       Y4, Y5, Y4
-	VPERMD       constants<>+1056(SB), Y10, Y5
+	VPERMD       constants<>+1184(SB), Y10, Y5
 	VPSLLD       $0x14, Y10, Y6
 	VPADDD       Y5, Y6, Y5
-	VPERMD       constants<>+1056(SB), Y7, Y6
+	VPERMD       constants<>+1184(SB), Y7, Y6
 	VPSLLD       $0x14, Y7, Y7
 	VPADDD       Y6, Y7, Y6
 	VMULPS       Y4, Y12, Y4
@@ -10812,7 +13294,7 @@ skip11:
 	VFMADD231PS  Y8, Y1, Y9
 	VBROADCASTSS constants<>+628(SB), Y1
 	VMULPS       Y1, Y9, Y1
-	VBROADCASTSS constants<>+1164(SB), Y8
+	VBROADCASTSS constants<>+1292(SB), Y8
 	VMAXPS       Y1, Y8, Y1
 	VBROADCASTSS constants<>+600(SB), Y8
 	VBROADCASTSS constants<>+604(SB), Y9
@@ -10843,7 +13325,7 @@ skip11:
 	VBROADCASTSS constants<>+628(SB), Y10
 	VSUBPS       Y10, Y9, Y9
 	VFMADD231PS  Y8, Y1, Y9
-	VBROADCASTSS constants<>+1168(SB), Y1
+	VBROADCASTSS constants<>+1296(SB), Y1
 	VMULPS       Y1, Y9, Y1
 	VBLENDVPS    Y7, Y1, Y4, Y4
 	VBROADCASTSS constants<>+296(SB), Y1
@@ -10958,7 +13440,7 @@ skip12:
 	VFMADD231PS  Y7, Y2, Y8
 	VBROADCASTSS constants<>+628(SB), Y2
 	VMULPS       Y2, Y8, Y2
-	VBROADCASTSS constants<>+1164(SB), Y7
+	VBROADCASTSS constants<>+1292(SB), Y7
 	VMAXPS       Y2, Y7, Y2
 	VBROADCASTSS constants<>+600(SB), Y7
 	VBROADCASTSS constants<>+604(SB), Y8
@@ -10989,7 +13471,7 @@ skip12:
 	VBROADCASTSS constants<>+628(SB), Y9
 	VSUBPS       Y9, Y8, Y8
 	VFMADD231PS  Y7, Y2, Y8
-	VBROADCASTSS constants<>+1168(SB), Y2
+	VBROADCASTSS constants<>+1296(SB), Y2
 	VMULPS       Y2, Y8, Y2
 	VBLENDVPS    Y1, Y2, Y5, Y5
 	VBROADCASTSS constants<>+296(SB), Y1
@@ -11104,7 +13586,7 @@ skip13:
 	VFMADD231PS  Y3, Y2, Y7
 	VBROADCASTSS constants<>+628(SB), Y2
 	VMULPS       Y2, Y7, Y2
-	VBROADCASTSS constants<>+1164(SB), Y3
+	VBROADCASTSS constants<>+1292(SB), Y3
 	VMAXPS       Y2, Y3, Y2
 	VBROADCASTSS constants<>+600(SB), Y3
 	VBROADCASTSS constants<>+604(SB), Y7
@@ -11135,7 +13617,7 @@ skip13:
 	VBROADCASTSS constants<>+628(SB), Y8
 	VSUBPS       Y8, Y7, Y7
 	VFMADD231PS  Y3, Y2, Y7
-	VBROADCASTSS constants<>+1168(SB), Y2
+	VBROADCASTSS constants<>+1296(SB), Y2
 	VMULPS       Y2, Y7, Y2
 	VBLENDVPS    Y1, Y2, Y6, Y6
 
@@ -11170,7 +13652,7 @@ loop17:
 	VCMPPS       $0x19, Y2, Y1, Y2
 	VBROADCASTSS low+52(FP), Y3
 	VBROADCASTSS high+56(FP), Y4
-	VBROADCASTSS constants<>+1152(SB), Y5
+	VBROADCASTSS constants<>+1280(SB), Y5
 	VPSUBD       Y5, Y4, Y4
 	VMINPS       Y1, Y4, Y4
 	VBLENDVPS    Y2, Y3, Y4, Y2
@@ -11179,11 +13661,11 @@ loop17:
 	VPSRLD       $0x13, Y3, Y3
 	VPSLLD       $0x04, Y3, Y3
 	VMOVUPS      Y3, (CX)
-	VBROADCASTSS constants<>+1156(SB), Y3
+	VBROADCASTSS constants<>+1284(SB), Y3
 	VANDPS       Y3, Y2, Y3
 	VBROADCASTSS constants<>+284(SB), Y4
 	VORPS        Y4, Y3, Y3
-	VBROADCASTSS constants<>+1160(SB), Y4
+	VBROADCASTSS constants<>+1288(SB), Y4
 	VSUBPS       Y4, Y3, Y3
 	MOVQ         (CX), R13
 	ANDQ         $+2147483647, R13
@@ -11224,47 +13706,47 @@ loop17:
 	VBROADCASTSS constants<>+456(SB), Y3
 	VXORPS       Y3, Y1, Y3
 	VBLENDVPS    Y2, Y7, Y3, Y2
-	VBROADCASTSS constants<>+980(SB), Y3
+	VBROADCASTSS constants<>+1108(SB), Y3
 	VMAXPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+984(SB), Y3
-	VBROADCASTSS constants<>+988(SB), Y4
+	VBROADCASTSS constants<>+1112(SB), Y3
+	VBROADCASTSS constants<>+1116(SB), Y4
 	VFMADD213PS  Y4, Y2, Y3
 	VSUBPS       Y4, Y3, Y4
-	VBROADCASTSS constants<>+992(SB), Y5
-	VBROADCASTSS constants<>+996(SB), Y6
+	VBROADCASTSS constants<>+1120(SB), Y5
+	VBROADCASTSS constants<>+1124(SB), Y6
 	VFNMADD231PS Y6, Y4, Y2
 	VFNMADD231PS Y5, Y4, Y2
-	VBROADCASTSS constants<>+988(SB), Y4
+	VBROADCASTSS constants<>+1116(SB), Y4
 	VMAXPS       Y4, Y3, Y4
-	VBROADCASTSS constants<>+1000(SB), Y5
+	VBROADCASTSS constants<>+1128(SB), Y5
 	VCMPPS       $0x11, Y4, Y5, Y4
 	VMOVMSKPS    Y4, R13
-	VBROADCASTSS constants<>+1004(SB), Y4
-	VBROADCASTSS constants<>+1008(SB), Y5
+	VBROADCASTSS constants<>+1132(SB), Y4
+	VBROADCASTSS constants<>+1136(SB), Y5
 	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS constants<>+1012(SB), Y4
+	VBROADCASTSS constants<>+1140(SB), Y4
 	VFMADD231PS  Y2, Y5, Y4
-	VBROADCASTSS constants<>+1012(SB), Y5
+	VBROADCASTSS constants<>+1140(SB), Y5
 	VFMADD231PS  Y2, Y4, Y5
 	CMPQ         R13, $+0
 	JEQ          skip18
-	VBROADCASTSS constants<>+1016(SB), Y2
+	VBROADCASTSS constants<>+1144(SB), Y2
 	VCMPPS       $0x11, Y3, Y2, Y2
 	VBROADCASTSS constants<>+292(SB), Y4
 	VBLENDVPS    Y2, Y4, Y5, Y5
-	VBROADCASTSS constants<>+1016(SB), Y2
+	VBROADCASTSS constants<>+1144(SB), Y2
 	VMINPS       Y3, Y2, Y3
-	VBROADCASTSS constants<>+988(SB), Y2
+	VBROADCASTSS constants<>+1116(SB), Y2
 	VCMPPS       $0x11, Y3, Y2, Y2
-	VBROADCASTSS constants<>+1020(SB), Y4
+	VBROADCASTSS constants<>+1148(SB), Y4
 	VMULPS       Y4, Y5, Y4
 	VBLENDVPS    Y2, Y4, Y5, Y5
-	VBROADCASTSS constants<>+1024(SB), Y4
+	VBROADCASTSS constants<>+1152(SB), Y4
 	VANDPS       Y4, Y2, Y2
 	VSUBPS       Y2, Y3, Y3
 
 skip18:
-	VPERMD       constants<>+1056(SB), Y3, Y2
+	VPERMD       constants<>+1184(SB), Y3, Y2
 	VPSLLD       $0x14, Y3, Y3
 	VPADDD       Y2, Y3, Y2
 	VMULPS       Y2, Y5, Y2
@@ -11388,7 +13870,7 @@ skip20:
 	VFMADD231PS  Y4, Y1, Y5
 	VBROADCASTSS constants<>+628(SB), Y1
 	VMULPS       Y1, Y5, Y1
-	VBROADCASTSS constants<>+1164(SB), Y4
+	VBROADCASTSS constants<>+1292(SB), Y4
 	VMAXPS       Y1, Y4, Y1
 	VBROADCASTSS constants<>+600(SB), Y4
 	VBROADCASTSS constants<>+604(SB), Y5
@@ -11419,7 +13901,7 @@ skip20:
 	VBROADCASTSS constants<>+628(SB), Y6
 	VSUBPS       Y6, Y5, Y5
 	VFMADD231PS  Y4, Y1, Y5
-	VBROADCASTSS constants<>+1168(SB), Y1
+	VBROADCASTSS constants<>+1296(SB), Y1
 	VMULPS       Y1, Y5, Y1
 	VBLENDVPS    Y3, Y1, Y2, Y2
 
@@ -11451,7 +13933,7 @@ skip16:
 	VCMPPS       $0x19, Y3, Y2, Y3
 	VBROADCASTSS low+52(FP), Y4
 	VBROADCASTSS high+56(FP), Y5
-	VBROADCASTSS constants<>+1152(SB), Y6
+	VBROADCASTSS constants<>+1280(SB), Y6
 	VPSUBD       Y6, Y5, Y5
 	VMINPS       Y2, Y5, Y5
 	VBLENDVPS    Y3, Y4, Y5, Y3
@@ -11460,11 +13942,11 @@ skip16:
 	VPSRLD       $0x13, Y4, Y4
 	VPSLLD       $0x04, Y4, Y4
 	VMOVUPS      Y4, (CX)
-	VBROADCASTSS constants<>+1156(SB), Y4
+	VBROADCASTSS constants<>+1284(SB), Y4
 	VANDPS       Y4, Y3, Y4
 	VBROADCASTSS constants<>+284(SB), Y5
 	VORPS        Y5, Y4, Y4
-	VBROADCASTSS constants<>+1160(SB), Y5
+	VBROADCASTSS constants<>+1288(SB), Y5
 	VSUBPS       Y5, Y4, Y4
 	MOVQ         (CX), R11
 	ANDQ         $+2147483647, R11
@@ -11505,47 +13987,47 @@ skip16:
 	VBROADCASTSS constants<>+456(SB), Y4
 	VXORPS       Y4, Y2, Y4
 	VBLENDVPS    Y3, Y8, Y4, Y3
-	VBROADCASTSS constants<>+980(SB), Y4
+	VBROADCASTSS constants<>+1108(SB), Y4
 	VMAXPS       Y3, Y4, Y3
-	VBROADCASTSS constants<>+984(SB), Y4
-	VBROADCASTSS constants<>+988(SB), Y5
+	VBROADCASTSS constants<>+1112(SB), Y4
+	VBROADCASTSS constants<>+1116(SB), Y5
 	VFMADD213PS  Y5, Y3, Y4
 	VSUBPS       Y5, Y4, Y5
-	VBROADCASTSS constants<>+992(SB), Y6
-	VBROADCASTSS constants<>+996(SB), Y7
+	VBROADCASTSS constants<>+1120(SB), Y6
+	VBROADCASTSS constants<>+1124(SB), Y7
 	VFNMADD231PS Y7, Y5, Y3
 	VFNMADD231PS Y6, Y5, Y3
-	VBROADCASTSS constants<>+988(SB), Y5
+	VBROADCASTSS constants<>+1116(SB), Y5
 	VMAXPS       Y5, Y4, Y5
-	VBROADCASTSS constants<>+1000(SB), Y6
+	VBROADCASTSS constants<>+1128(SB), Y6
 	VCMPPS       $0x11, Y5, Y6, Y5
 	VMOVMSKPS    Y5, R11
-	VBROADCASTSS constants<>+1004(SB), Y5
-	VBROADCASTSS constants<>+1008(SB), Y6
+	VBROADCASTSS constants<>+1132(SB), Y5
+	VBROADCASTSS constants<>+1136(SB), Y6
 	VFMADD231PS  Y3, Y5, Y6
-	VBROADCASTSS constants<>+1012(SB), Y5
+	VBROADCASTSS constants<>+1140(SB), Y5
 	VFMADD231PS  Y3, Y6, Y5
-	VBROADCASTSS constants<>+1012(SB), Y6
+	VBROADCASTSS constants<>+1140(SB), Y6
 	VFMADD231PS  Y3, Y5, Y6
 	CMPQ         R11, $+0
 	JEQ          skip24
-	VBROADCASTSS constants<>+1016(SB), Y3
+	VBROADCASTSS constants<>+1144(SB), Y3
 	VCMPPS       $0x11, Y4, Y3, Y3
 	VBROADCASTSS constants<>+292(SB), Y5
 	VBLENDVPS    Y3, Y5, Y6, Y6
-	VBROADCASTSS constants<>+1016(SB), Y3
+	VBROADCASTSS constants<>+1144(SB), Y3
 	VMINPS       Y4, Y3, Y4
-	VBROADCASTSS constants<>+988(SB), Y3
+	VBROADCASTSS constants<>+1116(SB), Y3
 	VCMPPS       $0x11, Y4, Y3, Y3
-	VBROADCASTSS constants<>+1020(SB), Y5
+	VBROADCASTSS constants<>+1148(SB), Y5
 	VMULPS       Y5, Y6, Y5
 	VBLENDVPS    Y3, Y5, Y6, Y6
-	VBROADCASTSS constants<>+1024(SB), Y5
+	VBROADCASTSS constants<>+1152(SB), Y5
 	VANDPS       Y5, Y3, Y3
 	VSUBPS       Y3, Y4, Y4
 
 skip24:
-	VPERMD       constants<>+1056(SB), Y4, Y3
+	VPERMD       constants<>+1184(SB), Y4, Y3
 	VPSLLD       $0x14, Y4, Y4
 	VPADDD       Y3, Y4, Y3
 	VMULPS       Y3, Y6, Y3
@@ -11669,7 +14151,7 @@ skip26:
 	VFMADD231PS  Y5, Y2, Y6
 	VBROADCASTSS constants<>+628(SB), Y2
 	VMULPS       Y2, Y6, Y2
-	VBROADCASTSS constants<>+1164(SB), Y5
+	VBROADCASTSS constants<>+1292(SB), Y5
 	VMAXPS       Y2, Y5, Y2
 	VBROADCASTSS constants<>+600(SB), Y5
 	VBROADCASTSS constants<>+604(SB), Y6
@@ -11700,7 +14182,7 @@ skip26:
 	VBROADCASTSS constants<>+628(SB), Y7
 	VSUBPS       Y7, Y6, Y6
 	VFMADD231PS  Y5, Y2, Y6
-	VBROADCASTSS constants<>+1168(SB), Y2
+	VBROADCASTSS constants<>+1296(SB), Y2
 	VMULPS       Y2, Y6, Y2
 	VBLENDVPS    Y4, Y2, Y3, Y3
 
@@ -11776,746 +14258,571 @@ skip1:
 
 // func circleAVX2F64(squares *byte, squaresStride int, products *byte, productsStride int, m int, n int, highs *byte, lows *byte) int
 TEXT ·circleAVX2F64(SB), NOSPLIT, $0-72
-	MOVQ $+0, AX
-	MOVQ squares+0(FP), CX
-	MOVQ products+16(FP), DX
-	MOVQ $+0, BX
-	MOVQ m+32(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
-	JGE  skip1
+	VXORPS Y0, Y0, Y0
+	MOVQ   squares+0(FP), AX
+	MOVQ   products+16(FP), CX
+	MOVQ   $+0, DX
+	MOVQ   m+32(FP), BX
+	SHLQ   $0x03, BX
+	CMPQ   DX, BX
+	JGE    skip1
 
 loop2:
-	MOVQ         highs+48(FP), DI
-	VBROADCASTSD (DI)(BX*1), Y0
-	MOVQ         lows+56(FP), DI
-	VBROADCASTSD (DI)(BX*1), Y1
-	MOVQ         $+0, DI
-	MOVQ         n+40(FP), R8
-	SHLQ         $0x03, R8
-	MOVQ         R8, R9
-	SUBQ         $+128, R9
-	CMPQ         DI, R9
+	MOVQ         highs+48(FP), SI
+	VBROADCASTSD (SI)(DX*1), Y1
+	MOVQ         lows+56(FP), SI
+	VBROADCASTSD (SI)(DX*1), Y2
+	MOVQ         $+0, SI
+	MOVQ         n+40(FP), DI
+	SHLQ         $0x03, DI
+	MOVQ         DI, R8
+	SUBQ         $+64, R8
+	CMPQ         SI, R8
 	JGT          skip3
 
 loop4:
-	VMOVUPS      (CX)(DI*1), Y2
-	VMOVUPS      32(CX)(DI*1), Y3
-	VMOVUPS      64(CX)(DI*1), Y4
-	VMOVUPS      96(CX)(DI*1), Y5
-	VBROADCASTSD constants<>+1176(SB), Y6
-	VMOVAPS      Y6, Y7
-	VFMADD231PD  Y0, Y2, Y7
-	VMOVAPS      Y6, Y8
-	VFMADD231PD  Y0, Y3, Y8
-	VMOVAPS      Y6, Y9
-	VFMADD231PD  Y0, Y4, Y9
-	VFMADD231PD  Y0, Y5, Y6
-	VBROADCASTSD constants<>+1176(SB), Y10
-	VSUBPD       Y10, Y7, Y7
-	VSUBPD       Y10, Y8, Y8
-	VSUBPD       Y10, Y9, Y9
-	VSUBPD       Y10, Y6, Y6
-	VBROADCASTSD constants<>+1184(SB), Y10
-	VBROADCASTSD constants<>+464(SB), Y11
-	VANDPD       Y11, Y7, Y12
-	VANDPD       Y11, Y8, Y13
-	VANDPD       Y11, Y9, Y14
-	VANDPD       Y11, Y6, Y11
-	VCMPPD       $0x19, Y12, Y10, Y12
-	VCMPPD       $0x19, Y13, Y10, Y13
-	VCMPPD       $0x19, Y14, Y10, Y14
-	VCMPPD       $0x19, Y11, Y10, Y10
-	VORPD        Y13, Y12, Y11
-	VORPD        Y14, Y11, Y11
-	VORPD        Y10, Y11, Y10
-	VMOVMSKPD    Y10, R10
-	CMPQ         R10, $+0
-	JEQ          skip5
-	MOVQ         $+1, AX
-
-skip5:
-	VFNMADD231PD Y0, Y2, Y7
-	VFNMADD231PD Y0, Y3, Y8
-	VFNMADD231PD Y0, Y4, Y9
-	VFNMADD231PD Y0, Y5, Y6
-	VFNMADD231PD Y1, Y2, Y7
+	VMOVUPS      (AX)(SI*1), Y3
+	VMOVUPS      32(AX)(SI*1), Y4
+	VBROADCASTSD constants<>+1304(SB), Y5
+	VMOVAPS      Y5, Y6
+	VFMADD231PD  Y1, Y3, Y6
+	VMOVAPS      Y5, Y7
+	VFMADD231PD  Y1, Y4, Y7
+	VSUBPD       Y5, Y6, Y8
+	VSUBPD       Y5, Y7, Y5
 	VFNMADD231PD Y1, Y3, Y8
-	VFNMADD231PD Y1, Y4, Y9
-	VFNMADD231PD Y1, Y5, Y6
-	VMULPD       Y7, Y7, Y2
+	VFNMADD231PD Y1, Y4, Y5
+	VFNMADD231PD Y2, Y3, Y8
+	VFNMADD231PD Y2, Y4, Y5
+	VBROADCASTSD constants<>+1312(SB), Y3
+	VXORPD       Y3, Y6, Y4
+	VXORPD       Y3, Y7, Y3
+	VORPD        Y4, Y0, Y0
+	VORPD        Y3, Y0, Y0
 	VMULPD       Y8, Y8, Y3
-	VMULPD       Y9, Y9, Y4
-	VMULPD       Y6, Y6, Y5
-	VBROADCASTSD constants<>+1192(SB), Y10
-	VBROADCASTSD constants<>+1200(SB), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PD  Y2, Y10, Y12
-	VMOVAPS      Y11, Y13
-	VFMADD231PD  Y3, Y10, Y13
-	VMOVAPS      Y11, Y14
-	VFMADD231PD  Y4, Y10, Y14
-	VFMADD231PD  Y5, Y10, Y11
-	VBROADCASTSD constants<>+1208(SB), Y10
-	VFMADD213PD  Y10, Y2, Y12
-	VFMADD213PD  Y10, Y3, Y13
-	VFMADD213PD  Y10, Y4, Y14
-	VFMADD231PD  Y5, Y11, Y10
-	VBROADCASTSD constants<>+1216(SB), Y11
-	VFMADD213PD  Y11, Y2, Y12
+	VMULPD       Y5, Y5, Y4
+	VPSLLQ       $0x3f, Y6, Y6
+	VPSLLQ       $0x3f, Y7, Y7
+	VBROADCASTSD constants<>+1320(SB), Y9
+	VBROADCASTSD constants<>+1328(SB), Y10
+	VMOVAPS      Y10, Y11
+	VFMADD231PD  Y3, Y9, Y11
+	VFMADD231PD  Y4, Y9, Y10
+	VBROADCASTSD constants<>+1336(SB), Y9
+	VFMADD213PD  Y9, Y3, Y11
+	VFMADD231PD  Y4, Y10, Y9
+	VBROADCASTSD constants<>+1344(SB), Y10
+	VFMADD213PD  Y10, Y3, Y11
+	VFMADD231PD  Y4, Y9, Y10
+	VBROADCASTSD constants<>+1352(SB), Y9
+	VFMADD213PD  Y9, Y3, Y11
+	VFMADD231PD  Y4, Y10, Y9
+	VBROADCASTSD constants<>+1360(SB), Y10
+	VFMADD213PD  Y10, Y3, Y11
+	VFMADD231PD  Y4, Y9, Y10
+	VBROADCASTSD constants<>+1368(SB), Y9
+	VFMADD213PD  Y9, Y3, Y11
+	VFMADD231PD  Y4, Y10, Y9
+	VMULPD       Y11, Y8, Y8
+	VMULPD       Y9, Y5, Y5
+	VXORPD       Y6, Y8, Y9
+	VXORPD       Y7, Y5, Y10
+	VBROADCASTSD constants<>+1376(SB), Y11
+	VBROADCASTSD constants<>+1384(SB), Y12
+	VMOVAPS      Y12, Y13
+	VFMADD231PD  Y3, Y11, Y13
+	VFMADD231PD  Y4, Y11, Y12
+	VBROADCASTSD constants<>+1392(SB), Y11
 	VFMADD213PD  Y11, Y3, Y13
-	VFMADD213PD  Y11, Y4, Y14
-	VFMADD231PD  Y5, Y10, Y11
-	VBROADCASTSD constants<>+1224(SB), Y10
-	VFMADD213PD  Y10, Y2, Y12
-	VFMADD213PD  Y10, Y3, Y13
-	VFMADD213PD  Y10, Y4, Y14
-	VFMADD231PD  Y5, Y11, Y10
-	VBROADCASTSD constants<>+1232(SB), Y11
-	VFMADD213PD  Y11, Y2, Y12
+	VFMADD231PD  Y4, Y12, Y11
+	VBROADCASTSD constants<>+1400(SB), Y12
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD231PD  Y4, Y11, Y12
+	VBROADCASTSD constants<>+1408(SB), Y11
 	VFMADD213PD  Y11, Y3, Y13
-	VFMADD213PD  Y11, Y4, Y14
-	VFMADD231PD  Y5, Y10, Y11
-	VBROADCASTSD constants<>+1240(SB), Y10
-	VFMADD213PD  Y10, Y2, Y12
-	VFMADD213PD  Y10, Y3, Y13
-	VFMADD213PD  Y10, Y4, Y14
-	VFMADD231PD  Y5, Y11, Y10
-	VBROADCASTSD constants<>+1248(SB), Y11
-	VFMADD213PD  Y11, Y2, Y12
+	VFMADD231PD  Y4, Y12, Y11
+	VBROADCASTSD constants<>+1416(SB), Y12
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD231PD  Y4, Y11, Y12
+	VBROADCASTSD constants<>+1424(SB), Y11
 	VFMADD213PD  Y11, Y3, Y13
-	VFMADD213PD  Y11, Y4, Y14
-	VFMADD231PD  Y5, Y10, Y11
-	VBROADCASTSD constants<>+1256(SB), Y10
-	VFMADD213PD  Y10, Y2, Y12
-	VFMADD213PD  Y10, Y3, Y13
-	VFMADD213PD  Y10, Y4, Y14
-	VFMADD231PD  Y5, Y11, Y10
-	VMULPD       Y12, Y7, Y7
-	VMULPD       Y13, Y8, Y8
-	VMULPD       Y14, Y9, Y9
-	VMULPD       Y10, Y6, Y6
-	VBROADCASTSD constants<>+1264(SB), Y10
-	VBROADCASTSD constants<>+1272(SB), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PD  Y2, Y10, Y12
-	VMOVAPS      Y11, Y13
-	VFMADD231PD  Y3, Y10, Y13
-	VMOVAPS      Y11, Y14
-	VFMADD231PD  Y4, Y10, Y14
-	VFMADD231PD  Y5, Y10, Y11
-	VBROADCASTSD constants<>+1280(SB), Y10
-	VFMADD213PD  Y10, Y2, Y12
-	VFMADD213PD  Y10, Y3, Y13
-	VFMADD213PD  Y10, Y4, Y14
-	VFMADD231PD  Y5, Y11, Y10
-	VBROADCASTSD constants<>+1288(SB), Y11
-	VFMADD213PD  Y11, Y2, Y12
-	VFMADD213PD  Y11, Y3, Y13
-	VFMADD213PD  Y11, Y4, Y14
-	VFMADD231PD  Y5, Y10, Y11
-	VBROADCASTSD constants<>+1296(SB), Y10
-	VFMADD213PD  Y10, Y2, Y12
-	VFMADD213PD  Y10, Y3, Y13
-	VFMADD213PD  Y10, Y4, Y14
-	VFMADD231PD  Y5, Y11, Y10
-	VBROADCASTSD constants<>+1304(SB), Y11
-	VFMADD213PD  Y11, Y2, Y12
-	VFMADD213PD  Y11, Y3, Y13
-	VFMADD213PD  Y11, Y4, Y14
-	VFMADD231PD  Y5, Y10, Y11
-	VBROADCASTSD constants<>+1312(SB), Y10
-	VFMADD213PD  Y10, Y2, Y12
-	VFMADD213PD  Y10, Y3, Y13
-	VFMADD213PD  Y10, Y4, Y14
-	VFMADD231PD  Y5, Y11, Y10
-	VBROADCASTSD constants<>+1320(SB), Y11
-	VFMADD213PD  Y11, Y2, Y12
-	VFMADD213PD  Y11, Y3, Y13
-	VFMADD213PD  Y11, Y4, Y14
-	VFMADD231PD  Y5, Y10, Y11
-	VBROADCASTSD constants<>+56(SB), Y10
-	VFMADD213PD  Y10, Y2, Y12
-	VFMADD213PD  Y10, Y3, Y13
-	VFMADD213PD  Y10, Y4, Y14
-	VFMADD231PD  Y5, Y11, Y10
-	VMULPD       Y12, Y7, Y2
-	VMULPD       Y13, Y8, Y3
-	VMULPD       Y14, Y9, Y4
-	VMULPD       Y10, Y6, Y5
-	VMOVUPS      Y2, (DX)(DI*1)
-	VMOVUPS      Y3, 32(DX)(DI*1)
-	VMOVUPS      Y4, 64(DX)(DI*1)
-	VMOVUPS      Y5, 96(DX)(DI*1)
-	VMULPD       Y7, Y7, Y2
-	VMULPD       Y8, Y8, Y3
-	VMULPD       Y9, Y9, Y4
-	VMULPD       Y6, Y6, Y5
-	VMOVUPS      Y2, (CX)(DI*1)
-	VMOVUPS      Y3, 32(CX)(DI*1)
-	VMOVUPS      Y4, 64(CX)(DI*1)
-	VMOVUPS      Y5, 96(CX)(DI*1)
-	ADDQ         $+128, DI
-	CMPQ         DI, R9
+	VFMADD231PD  Y4, Y12, Y11
+	VMULPD       Y13, Y9, Y3
+	VMULPD       Y11, Y10, Y4
+	VMOVUPS      Y3, (CX)(SI*1)
+	VMOVUPS      Y4, 32(CX)(SI*1)
+	VBROADCASTSD constants<>+1224(SB), Y3
+	VXORPD       Y3, Y6, Y4
+	VXORPD       Y3, Y7, Y3
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  Y5, Y10, Y3
+	VMOVUPS      Y4, (AX)(SI*1)
+	VMOVUPS      Y3, 32(AX)(SI*1)
+	ADDQ         $+64, SI
+	CMPQ         SI, R8
 	JLE          loop4
 
 skip3:
-	MOVQ R8, R9
-	SUBQ $+32, R9
-	CMPQ DI, R9
-	JGT  skip6
+	MOVQ DI, R8
+	SUBQ $+32, R8
+	CMPQ SI, R8
+	JGT  skip5
 
-loop7:
-	VMOVUPS      (CX)(DI*1), Y2
-	VBROADCASTSD constants<>+1176(SB), Y3
-	VFMADD231PD  Y0, Y2, Y3
-	VBROADCASTSD constants<>+1176(SB), Y4
-	VSUBPD       Y4, Y3, Y3
-	VBROADCASTSD constants<>+1184(SB), Y4
-	VBROADCASTSD constants<>+464(SB), Y5
-	VANDPD       Y5, Y3, Y5
-	VCMPPD       $0x19, Y5, Y4, Y4
-	VMOVMSKPD    Y4, R10
-	CMPQ         R10, $+0
-	JEQ          skip8
-	MOVQ         $+1, AX
-
-skip8:
-	VFNMADD231PD Y0, Y2, Y3
-	VFNMADD231PD Y1, Y2, Y3
-	VMULPD       Y3, Y3, Y2
-	VBROADCASTSD constants<>+1192(SB), Y4
-	VBROADCASTSD constants<>+1200(SB), Y5
-	VFMADD231PD  Y2, Y4, Y5
-	VBROADCASTSD constants<>+1208(SB), Y4
-	VFMADD231PD  Y2, Y5, Y4
-	VBROADCASTSD constants<>+1216(SB), Y5
-	VFMADD231PD  Y2, Y4, Y5
-	VBROADCASTSD constants<>+1224(SB), Y4
-	VFMADD231PD  Y2, Y5, Y4
-	VBROADCASTSD constants<>+1232(SB), Y5
-	VFMADD231PD  Y2, Y4, Y5
-	VBROADCASTSD constants<>+1240(SB), Y4
-	VFMADD231PD  Y2, Y5, Y4
-	VBROADCASTSD constants<>+1248(SB), Y5
-	VFMADD231PD  Y2, Y4, Y5
-	VBROADCASTSD constants<>+1256(SB), Y4
-	VFMADD231PD  Y2, Y5, Y4
-	VMULPD       Y4, Y3, Y3
-	VBROADCASTSD constants<>+1264(SB), Y4
-	VBROADCASTSD constants<>+1272(SB), Y5
-	VFMADD231PD  Y2, Y4, Y5
-	VBROADCASTSD constants<>+1280(SB), Y4
-	VFMADD231PD  Y2, Y5, Y4
-	VBROADCASTSD constants<>+1288(SB), Y5
-	VFMADD231PD  Y2, Y4, Y5
-	VBROADCASTSD constants<>+1296(SB), Y4
-	VFMADD231PD  Y2, Y5, Y4
-	VBROADCASTSD constants<>+1304(SB), Y5
-	VFMADD231PD  Y2, Y4, Y5
-	VBROADCASTSD constants<>+1312(SB), Y4
-	VFMADD231PD  Y2, Y5, Y4
-	VBROADCASTSD constants<>+1320(SB), Y5
-	VFMADD231PD  Y2, Y4, Y5
-	VBROADCASTSD constants<>+56(SB), Y4
-	VFMADD231PD  Y2, Y5, Y4
-	VMULPD       Y4, Y3, Y2
-	VMOVUPS      Y2, (DX)(DI*1)
-	VMULPD       Y3, Y3, Y2
-	VMOVUPS      Y2, (CX)(DI*1)
-	ADDQ         $+32, DI
-	CMPQ         DI, R9
-	JLE          loop7
-
-skip6:
-	CMPQ         DI, R8
-	JGE          skip9
-	SUBQ         DI, R8
-	LEAQ         constants<>+224(SB), R9
-	SUBQ         R8, R9
-	VMOVUPS      (R9), Y2
-	VMASKMOVPD   (CX)(DI*1), Y2, Y3
-	VBROADCASTSD constants<>+1176(SB), Y4
-	VFMADD231PD  Y0, Y3, Y4
-	VBROADCASTSD constants<>+1176(SB), Y5
-	VSUBPD       Y5, Y4, Y4
-	VBROADCASTSD constants<>+1184(SB), Y5
-	VBROADCASTSD constants<>+464(SB), Y6
-	VANDPD       Y6, Y4, Y6
-	VCMPPD       $0x19, Y6, Y5, Y5
-	VANDPD       Y2, Y5, Y5
-	VMOVMSKPD    Y5, R8
-	CMPQ         R8, $+0
-	JEQ          skip10
-	MOVQ         $+1, AX
-
-skip10:
-	VFNMADD231PD Y0, Y3, Y4
-	VFNMADD231PD Y1, Y3, Y4
-	VMULPD       Y4, Y4, Y0
-	VBROADCASTSD constants<>+1192(SB), Y1
-	VBROADCASTSD constants<>+1200(SB), Y3
-	VFMADD231PD  Y0, Y1, Y3
-	VBROADCASTSD constants<>+1208(SB), Y1
-	VFMADD231PD  Y0, Y3, Y1
-	VBROADCASTSD constants<>+1216(SB), Y3
-	VFMADD231PD  Y0, Y1, Y3
-	VBROADCASTSD constants<>+1224(SB), Y1
-	VFMADD231PD  Y0, Y3, Y1
-	VBROADCASTSD constants<>+1232(SB), Y3
-	VFMADD231PD  Y0, Y1, Y3
-	VBROADCASTSD constants<>+1240(SB), Y1
-	VFMADD231PD  Y0, Y3, Y1
-	VBROADCASTSD constants<>+1248(SB), Y3
-	VFMADD231PD  Y0, Y1, Y3
-	VBROADCASTSD constants<>+1256(SB), Y1
-	VFMADD231PD  Y0, Y3, Y1
-	VMULPD       Y1, Y4, Y1
-	VBROADCASTSD constants<>+1264(SB), Y3
-	VBROADCASTSD constants<>+1272(SB), Y4
-	VFMADD231PD  Y0, Y3, Y4
-	VBROADCASTSD constants<>+1280(SB), Y3
-	VFMADD231PD  Y0, Y4, Y3
-	VBROADCASTSD constants<>+1288(SB), Y4
-	VFMADD231PD  Y0, Y3, Y4
-	VBROADCASTSD constants<>+1296(SB), Y3
-	VFMADD231PD  Y0, Y4, Y3
+loop6:
+	VMOVUPS      (AX)(SI*1), Y3
 	VBROADCASTSD constants<>+1304(SB), Y4
-	VFMADD231PD  Y0, Y3, Y4
+	VMOVAPS      Y4, Y5
+	VFMADD231PD  Y1, Y3, Y5
+	VSUBPD       Y4, Y5, Y4
+	VFNMADD231PD Y1, Y3, Y4
+	VFNMADD231PD Y2, Y3, Y4
 	VBROADCASTSD constants<>+1312(SB), Y3
-	VFMADD231PD  Y0, Y4, Y3
+	VXORPD       Y3, Y5, Y3
+	VORPD        Y3, Y0, Y0
+	VMULPD       Y4, Y4, Y3
+	VPSLLQ       $0x3f, Y5, Y5
+	VBROADCASTSD constants<>+1320(SB), Y6
+	VBROADCASTSD constants<>+1328(SB), Y7
+	VFMADD231PD  Y3, Y6, Y7
+	VBROADCASTSD constants<>+1336(SB), Y6
+	VFMADD231PD  Y3, Y7, Y6
+	VBROADCASTSD constants<>+1344(SB), Y7
+	VFMADD231PD  Y3, Y6, Y7
+	VBROADCASTSD constants<>+1352(SB), Y6
+	VFMADD231PD  Y3, Y7, Y6
+	VBROADCASTSD constants<>+1360(SB), Y7
+	VFMADD231PD  Y3, Y6, Y7
+	VBROADCASTSD constants<>+1368(SB), Y6
+	VFMADD231PD  Y3, Y7, Y6
+	VMULPD       Y6, Y4, Y4
+	VXORPD       Y5, Y4, Y6
+	VBROADCASTSD constants<>+1376(SB), Y7
+	VBROADCASTSD constants<>+1384(SB), Y8
+	VFMADD231PD  Y3, Y7, Y8
+	VBROADCASTSD constants<>+1392(SB), Y7
+	VFMADD231PD  Y3, Y8, Y7
+	VBROADCASTSD constants<>+1400(SB), Y8
+	VFMADD231PD  Y3, Y7, Y8
+	VBROADCASTSD constants<>+1408(SB), Y7
+	VFMADD231PD  Y3, Y8, Y7
+	VBROADCASTSD constants<>+1416(SB), Y8
+	VFMADD231PD  Y3, Y7, Y8
+	VBROADCASTSD constants<>+1424(SB), Y7
+	VFMADD231PD  Y3, Y8, Y7
+	VMULPD       Y7, Y6, Y3
+	VMOVUPS      Y3, (CX)(SI*1)
+	VBROADCASTSD constants<>+1224(SB), Y3
+	VXORPD       Y3, Y5, Y3
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPS      Y3, (AX)(SI*1)
+	ADDQ         $+32, SI
+	CMPQ         SI, R8
+	JLE          loop6
+
+skip5:
+	CMPQ         SI, DI
+	JGE          skip7
+	SUBQ         SI, DI
+	LEAQ         constants<>+224(SB), R8
+	SUBQ         DI, R8
+	VMOVUPS      (R8), Y3
+	VMASKMOVPD   (AX)(SI*1), Y3, Y4
+	VBROADCASTSD constants<>+1304(SB), Y5
+	VMOVAPS      Y5, Y6
+	VFMADD231PD  Y1, Y4, Y6
+	VSUBPD       Y5, Y6, Y5
+	VFNMADD231PD Y1, Y4, Y5
+	VFNMADD231PD Y2, Y4, Y5
+	VBROADCASTSD constants<>+1312(SB), Y1
+	VXORPD       Y1, Y6, Y1
+	VORPD        Y1, Y0, Y0
+	VMULPD       Y5, Y5, Y1
+	VPSLLQ       $0x3f, Y6, Y2
 	VBROADCASTSD constants<>+1320(SB), Y4
-	VFMADD231PD  Y0, Y3, Y4
-	VBROADCASTSD constants<>+56(SB), Y3
-	VFMADD231PD  Y0, Y4, Y3
-	VMULPD       Y3, Y1, Y0
-	VMOVMSKPD    Y2, R8
-	CMPQ         R8, $+15
+	VBROADCASTSD constants<>+1328(SB), Y6
+	VFMADD231PD  Y1, Y4, Y6
+	VBROADCASTSD constants<>+1336(SB), Y4
+	VFMADD231PD  Y1, Y6, Y4
+	VBROADCASTSD constants<>+1344(SB), Y6
+	VFMADD231PD  Y1, Y4, Y6
+	VBROADCASTSD constants<>+1352(SB), Y4
+	VFMADD231PD  Y1, Y6, Y4
+	VBROADCASTSD constants<>+1360(SB), Y6
+	VFMADD231PD  Y1, Y4, Y6
+	VBROADCASTSD constants<>+1368(SB), Y4
+	VFMADD231PD  Y1, Y6, Y4
+	VMULPD       Y4, Y5, Y4
+	VXORPD       Y2, Y4, Y5
+	VBROADCASTSD constants<>+1376(SB), Y6
+	VBROADCASTSD constants<>+1384(SB), Y7
+	VFMADD231PD  Y1, Y6, Y7
+	VBROADCASTSD constants<>+1392(SB), Y6
+	VFMADD231PD  Y1, Y7, Y6
+	VBROADCASTSD constants<>+1400(SB), Y7
+	VFMADD231PD  Y1, Y6, Y7
+	VBROADCASTSD constants<>+1408(SB), Y6
+	VFMADD231PD  Y1, Y7, Y6
+	VBROADCASTSD constants<>+1416(SB), Y7
+	VFMADD231PD  Y1, Y6, Y7
+	VBROADCASTSD constants<>+1424(SB), Y6
+	VFMADD231PD  Y1, Y7, Y6
+	VMULPD       Y6, Y5, Y1
+	VMOVMSKPD    Y3, DI
+	CMPQ         DI, $+15
+	JLT          skip9
+	VMOVUPS      Y1, (CX)(SI*1)
+	JMP          done8
+
+skip9:
+	CMPQ         DI, $+3
+	JLT          skip11
+	VMOVUPS      X1, (CX)(SI*1)
+	CMPQ         DI, $+7
 	JLT          skip12
-	VMOVUPS      Y0, (DX)(DI*1)
-	JMP          done11
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(CX)(SI*1)
 
 skip12:
-	CMPQ         R8, $+3
-	JLT          skip14
-	VMOVUPS      X0, (DX)(DI*1)
-	CMPQ         R8, $+7
-	JLT          skip15
-	VEXTRACTF128 $0x01, Y0, X0
-	VMOVSD       X0, 16(DX)(DI*1)
+	JMP done10
 
-skip15:
-	JMP done13
+skip11:
+	VMOVSD X1, (CX)(SI*1)
+
+done10:
+done8:
+	VBROADCASTSD constants<>+1224(SB), Y1
+	VXORPD       Y1, Y2, Y1
+	VFMADD231PD  Y4, Y5, Y1
+	VMOVMSKPD    Y3, DI
+	CMPQ         DI, $+15
+	JLT          skip14
+	VMOVUPS      Y1, (AX)(SI*1)
+	JMP          done13
 
 skip14:
-	VMOVSD X0, (DX)(DI*1)
-
-done13:
-done11:
-	VMULPD    Y1, Y1, Y0
-	VMOVMSKPD Y2, R8
-	CMPQ      R8, $+15
-	JLT       skip17
-	VMOVUPS   Y0, (CX)(DI*1)
-	JMP       done16
+	CMPQ         DI, $+3
+	JLT          skip16
+	VMOVUPS      X1, (AX)(SI*1)
+	CMPQ         DI, $+7
+	JLT          skip17
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(AX)(SI*1)
 
 skip17:
-	CMPQ         R8, $+3
-	JLT          skip19
-	VMOVUPS      X0, (CX)(DI*1)
-	CMPQ         R8, $+7
-	JLT          skip20
-	VEXTRACTF128 $0x01, Y0, X0
-	VMOVSD       X0, 16(CX)(DI*1)
+	JMP done15
 
-skip20:
-	JMP done18
+skip16:
+	VMOVSD X1, (AX)(SI*1)
 
-skip19:
-	VMOVSD X0, (CX)(DI*1)
-
-done18:
-done16:
-skip9:
-	MOVQ squaresStride+8(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, CX
-	MOVQ productsStride+24(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, DX
-	ADDQ $+8, BX
-	CMPQ BX, SI
+done15:
+done13:
+skip7:
+	MOVQ squaresStride+8(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, AX
+	MOVQ productsStride+24(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, CX
+	ADDQ $+8, DX
+	CMPQ DX, BX
 	JLT  loop2
 
 skip1:
-	MOVQ AX, ret+64(FP)
+	VXORPS    Y1, Y1, Y1
+	VPSRLQ    $0x30, Y0, Y0
+	VPCMPGTQ  Y1, Y0, Y0
+	VMOVMSKPD Y0, AX
+	MOVQ      AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
 // func circleAVX2F32(squares *byte, squaresStride int, products *byte, productsStride int, m int, n int, highs *byte, lows *byte) int
 TEXT ·circleAVX2F32(SB), NOSPLIT, $0-72
-	MOVQ $+0, AX
-	MOVQ squares+0(FP), CX
-	MOVQ products+16(FP), DX
-	MOVQ $+0, BX
-	MOVQ m+32(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
-	JGE  skip1
+	VXORPS Y0, Y0, Y0
+	MOVQ   squares+0(FP), AX
+	MOVQ   products+16(FP), CX
+	MOVQ   $+0, DX
+	MOVQ   m+32(FP), BX
+	SHLQ   $0x02, BX
+	CMPQ   DX, BX
+	JGE    skip1
 
 loop2:
-	MOVQ         highs+48(FP), DI
-	VBROADCASTSS (DI)(BX*1), Y0
-	MOVQ         lows+56(FP), DI
-	VBROADCASTSS (DI)(BX*1), Y1
-	MOVQ         $+0, DI
-	MOVQ         n+40(FP), R8
-	SHLQ         $0x02, R8
-	MOVQ         R8, R9
-	SUBQ         $+128, R9
-	CMPQ         DI, R9
+	MOVQ         highs+48(FP), SI
+	VBROADCASTSS (SI)(DX*1), Y1
+	MOVQ         lows+56(FP), SI
+	VBROADCASTSS (SI)(DX*1), Y2
+	MOVQ         $+0, SI
+	MOVQ         n+40(FP), DI
+	SHLQ         $0x02, DI
+	MOVQ         DI, R8
+	SUBQ         $+64, R8
+	CMPQ         SI, R8
 	JGT          skip3
 
 loop4:
-	VMOVUPS      (CX)(DI*1), Y2
-	VMOVUPS      32(CX)(DI*1), Y3
-	VMOVUPS      64(CX)(DI*1), Y4
-	VMOVUPS      96(CX)(DI*1), Y5
-	VBROADCASTSS constants<>+1328(SB), Y6
-	VMOVAPS      Y6, Y7
-	VFMADD231PS  Y0, Y2, Y7
-	VMOVAPS      Y6, Y8
-	VFMADD231PS  Y0, Y3, Y8
-	VMOVAPS      Y6, Y9
-	VFMADD231PS  Y0, Y4, Y9
-	VFMADD231PS  Y0, Y5, Y6
-	VBROADCASTSS constants<>+1328(SB), Y10
-	VSUBPS       Y10, Y7, Y7
-	VSUBPS       Y10, Y8, Y8
-	VSUBPS       Y10, Y9, Y9
-	VSUBPS       Y10, Y6, Y6
-	VBROADCASTSS constants<>+1332(SB), Y10
-	VBROADCASTSS constants<>+592(SB), Y11
-	VANDPS       Y11, Y7, Y12
-	VANDPS       Y11, Y8, Y13
-	VANDPS       Y11, Y9, Y14
-	VANDPS       Y11, Y6, Y11
-	VCMPPS       $0x19, Y12, Y10, Y12
-	VCMPPS       $0x19, Y13, Y10, Y13
-	VCMPPS       $0x19, Y14, Y10, Y14
-	VCMPPS       $0x19, Y11, Y10, Y10
-	VORPS        Y13, Y12, Y11
-	VORPS        Y14, Y11, Y11
-	VORPS        Y10, Y11, Y10
-	VMOVMSKPS    Y10, R10
-	CMPQ         R10, $+0
-	JEQ          skip5
-	MOVQ         $+1, AX
-
-skip5:
-	VFNMADD231PS Y0, Y2, Y7
-	VFNMADD231PS Y0, Y3, Y8
-	VFNMADD231PS Y0, Y4, Y9
-	VFNMADD231PS Y0, Y5, Y6
-	VFNMADD231PS Y1, Y2, Y7
+	VMOVUPS      (AX)(SI*1), Y3
+	VMOVUPS      32(AX)(SI*1), Y4
+	VBROADCASTSS constants<>+1432(SB), Y5
+	VMOVAPS      Y5, Y6
+	VFMADD231PS  Y1, Y3, Y6
+	VMOVAPS      Y5, Y7
+	VFMADD231PS  Y1, Y4, Y7
+	VSUBPS       Y5, Y6, Y8
+	VSUBPS       Y5, Y7, Y5
 	VFNMADD231PS Y1, Y3, Y8
-	VFNMADD231PS Y1, Y4, Y9
-	VFNMADD231PS Y1, Y5, Y6
-	VMULPS       Y7, Y7, Y2
+	VFNMADD231PS Y1, Y4, Y5
+	VFNMADD231PS Y2, Y3, Y8
+	VFNMADD231PS Y2, Y4, Y5
+	VBROADCASTSS constants<>+1436(SB), Y3
+	VXORPS       Y3, Y6, Y4
+	VXORPS       Y3, Y7, Y3
+	VORPS        Y4, Y0, Y0
+	VORPS        Y3, Y0, Y0
 	VMULPS       Y8, Y8, Y3
-	VMULPS       Y9, Y9, Y4
-	VMULPS       Y6, Y6, Y5
-	VBROADCASTSS constants<>+1336(SB), Y10
-	VBROADCASTSS constants<>+1340(SB), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y2, Y10, Y12
-	VMOVAPS      Y11, Y13
-	VFMADD231PS  Y3, Y10, Y13
-	VMOVAPS      Y11, Y14
-	VFMADD231PS  Y4, Y10, Y14
-	VFMADD231PS  Y5, Y10, Y11
-	VBROADCASTSS constants<>+1344(SB), Y10
-	VFMADD213PS  Y10, Y2, Y12
-	VFMADD213PS  Y10, Y3, Y13
-	VFMADD213PS  Y10, Y4, Y14
-	VFMADD231PS  Y5, Y11, Y10
-	VBROADCASTSS constants<>+1348(SB), Y11
-	VFMADD213PS  Y11, Y2, Y12
+	VMULPS       Y5, Y5, Y4
+	VPSLLD       $0x1f, Y6, Y6
+	VPSLLD       $0x1f, Y7, Y7
+	VBROADCASTSS constants<>+1440(SB), Y9
+	VBROADCASTSS constants<>+1444(SB), Y10
+	VMOVAPS      Y10, Y11
+	VFMADD231PS  Y3, Y9, Y11
+	VFMADD231PS  Y4, Y9, Y10
+	VBROADCASTSS constants<>+1448(SB), Y9
+	VFMADD213PS  Y9, Y3, Y11
+	VFMADD231PS  Y4, Y10, Y9
+	VBROADCASTSS constants<>+1452(SB), Y10
+	VFMADD213PS  Y10, Y3, Y11
+	VFMADD231PS  Y4, Y9, Y10
+	VMULPS       Y11, Y8, Y8
+	VMULPS       Y10, Y5, Y5
+	VXORPS       Y6, Y8, Y9
+	VXORPS       Y7, Y5, Y10
+	VBROADCASTSS constants<>+1456(SB), Y11
+	VBROADCASTSS constants<>+1460(SB), Y12
+	VMOVAPS      Y12, Y13
+	VFMADD231PS  Y3, Y11, Y13
+	VFMADD231PS  Y4, Y11, Y12
+	VBROADCASTSS constants<>+1464(SB), Y11
 	VFMADD213PS  Y11, Y3, Y13
-	VFMADD213PS  Y11, Y4, Y14
-	VFMADD231PS  Y5, Y10, Y11
-	VBROADCASTSS constants<>+1352(SB), Y10
-	VFMADD213PS  Y10, Y2, Y12
-	VFMADD213PS  Y10, Y3, Y13
-	VFMADD213PS  Y10, Y4, Y14
-	VFMADD231PS  Y5, Y11, Y10
-	VMULPS       Y12, Y7, Y7
-	VMULPS       Y13, Y8, Y8
-	VMULPS       Y14, Y9, Y9
-	VMULPS       Y10, Y6, Y6
-	VBROADCASTSS constants<>+1356(SB), Y10
-	VBROADCASTSS constants<>+1360(SB), Y11
-	VMOVAPS      Y11, Y12
-	VFMADD231PS  Y2, Y10, Y12
-	VMOVAPS      Y11, Y13
-	VFMADD231PS  Y3, Y10, Y13
-	VMOVAPS      Y11, Y14
-	VFMADD231PS  Y4, Y10, Y14
-	VFMADD231PS  Y5, Y10, Y11
-	VBROADCASTSS constants<>+1364(SB), Y10
-	VFMADD213PS  Y10, Y2, Y12
-	VFMADD213PS  Y10, Y3, Y13
-	VFMADD213PS  Y10, Y4, Y14
-	VFMADD231PS  Y5, Y11, Y10
-	VBROADCASTSS constants<>+1368(SB), Y11
-	VFMADD213PS  Y11, Y2, Y12
-	VFMADD213PS  Y11, Y3, Y13
-	VFMADD213PS  Y11, Y4, Y14
-	VFMADD231PS  Y5, Y10, Y11
-	VBROADCASTSS constants<>+1372(SB), Y10
-	VFMADD213PS  Y10, Y2, Y12
-	VFMADD213PS  Y10, Y3, Y13
-	VFMADD213PS  Y10, Y4, Y14
-	VFMADD231PS  Y5, Y11, Y10
-	VBROADCASTSS constants<>+284(SB), Y11
-	VFMADD213PS  Y11, Y2, Y12
-	VFMADD213PS  Y11, Y3, Y13
-	VFMADD213PS  Y11, Y4, Y14
-	VFMADD231PS  Y5, Y10, Y11
-	VMULPS       Y12, Y7, Y2
-	VMULPS       Y13, Y8, Y3
-	VMULPS       Y14, Y9, Y4
-	VMULPS       Y11, Y6, Y5
-	VMOVUPS      Y2, (DX)(DI*1)
-	VMOVUPS      Y3, 32(DX)(DI*1)
-	VMOVUPS      Y4, 64(DX)(DI*1)
-	VMOVUPS      Y5, 96(DX)(DI*1)
-	VMULPS       Y7, Y7, Y2
-	VMULPS       Y8, Y8, Y3
-	VMULPS       Y9, Y9, Y4
-	VMULPS       Y6, Y6, Y5
-	VMOVUPS      Y2, (CX)(DI*1)
-	VMOVUPS      Y3, 32(CX)(DI*1)
-	VMOVUPS      Y4, 64(CX)(DI*1)
-	VMOVUPS      Y5, 96(CX)(DI*1)
-	ADDQ         $+128, DI
-	CMPQ         DI, R9
+	VFMADD231PS  Y4, Y12, Y11
+	VBROADCASTSS constants<>+1468(SB), Y12
+	VFMADD213PS  Y12, Y3, Y13
+	VFMADD231PS  Y4, Y11, Y12
+	VMULPS       Y13, Y9, Y3
+	VMULPS       Y12, Y10, Y4
+	VMOVUPS      Y3, (CX)(SI*1)
+	VMOVUPS      Y4, 32(CX)(SI*1)
+	VBROADCASTSS constants<>+1236(SB), Y3
+	VXORPS       Y3, Y6, Y4
+	VXORPS       Y3, Y7, Y3
+	VFMADD231PS  Y8, Y9, Y4
+	VFMADD231PS  Y5, Y10, Y3
+	VMOVUPS      Y4, (AX)(SI*1)
+	VMOVUPS      Y3, 32(AX)(SI*1)
+	ADDQ         $+64, SI
+	CMPQ         SI, R8
 	JLE          loop4
 
 skip3:
-	MOVQ R8, R9
-	SUBQ $+32, R9
-	CMPQ DI, R9
-	JGT  skip6
+	MOVQ DI, R8
+	SUBQ $+32, R8
+	CMPQ SI, R8
+	JGT  skip5
 
-loop7:
-	VMOVUPS      (CX)(DI*1), Y2
-	VBROADCASTSS constants<>+1328(SB), Y3
-	VFMADD231PS  Y0, Y2, Y3
-	VBROADCASTSS constants<>+1328(SB), Y4
-	VSUBPS       Y4, Y3, Y3
-	VBROADCASTSS constants<>+1332(SB), Y4
-	VBROADCASTSS constants<>+592(SB), Y5
-	VANDPS       Y5, Y3, Y5
-	VCMPPS       $0x19, Y5, Y4, Y4
-	VMOVMSKPS    Y4, R10
-	CMPQ         R10, $+0
-	JEQ          skip8
-	MOVQ         $+1, AX
-
-skip8:
-	VFNMADD231PS Y0, Y2, Y3
-	VFNMADD231PS Y1, Y2, Y3
-	VMULPS       Y3, Y3, Y2
-	VBROADCASTSS constants<>+1336(SB), Y4
-	VBROADCASTSS constants<>+1340(SB), Y5
-	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS constants<>+1344(SB), Y4
-	VFMADD231PS  Y2, Y5, Y4
-	VBROADCASTSS constants<>+1348(SB), Y5
-	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS constants<>+1352(SB), Y4
-	VFMADD231PS  Y2, Y5, Y4
-	VMULPS       Y4, Y3, Y3
-	VBROADCASTSS constants<>+1356(SB), Y4
-	VBROADCASTSS constants<>+1360(SB), Y5
-	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS constants<>+1364(SB), Y4
-	VFMADD231PS  Y2, Y5, Y4
-	VBROADCASTSS constants<>+1368(SB), Y5
-	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS constants<>+1372(SB), Y4
-	VFMADD231PS  Y2, Y5, Y4
-	VBROADCASTSS constants<>+284(SB), Y5
-	VFMADD231PS  Y2, Y4, Y5
-	VMULPS       Y5, Y3, Y2
-	VMOVUPS      Y2, (DX)(DI*1)
-	VMULPS       Y3, Y3, Y2
-	VMOVUPS      Y2, (CX)(DI*1)
-	ADDQ         $+32, DI
-	CMPQ         DI, R9
-	JLE          loop7
-
-skip6:
-	CMPQ         DI, R8
-	JGE          skip9
-	SUBQ         DI, R8
-	LEAQ         constants<>+416(SB), R9
-	SUBQ         R8, R9
-	VMOVUPS      (R9), Y2
-	VMASKMOVPS   (CX)(DI*1), Y2, Y3
-	VBROADCASTSS constants<>+1328(SB), Y4
-	VFMADD231PS  Y0, Y3, Y4
-	VBROADCASTSS constants<>+1328(SB), Y5
-	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS constants<>+1332(SB), Y5
-	VBROADCASTSS constants<>+592(SB), Y6
-	VANDPS       Y6, Y4, Y6
-	VCMPPS       $0x19, Y6, Y5, Y5
-	VANDPS       Y2, Y5, Y5
-	VMOVMSKPS    Y5, R8
-	CMPQ         R8, $+0
-	JEQ          skip10
-	MOVQ         $+1, AX
-
-skip10:
-	VFNMADD231PS Y0, Y3, Y4
+loop6:
+	VMOVUPS      (AX)(SI*1), Y3
+	VBROADCASTSS constants<>+1432(SB), Y4
+	VMOVAPS      Y4, Y5
+	VFMADD231PS  Y1, Y3, Y5
+	VSUBPS       Y4, Y5, Y4
 	VFNMADD231PS Y1, Y3, Y4
-	VMULPS       Y4, Y4, Y0
-	VBROADCASTSS constants<>+1336(SB), Y1
-	VBROADCASTSS constants<>+1340(SB), Y3
-	VFMADD231PS  Y0, Y1, Y3
-	VBROADCASTSS constants<>+1344(SB), Y1
-	VFMADD231PS  Y0, Y3, Y1
-	VBROADCASTSS constants<>+1348(SB), Y3
-	VFMADD231PS  Y0, Y1, Y3
-	VBROADCASTSS constants<>+1352(SB), Y1
-	VFMADD231PS  Y0, Y3, Y1
-	VMULPS       Y1, Y4, Y1
-	VBROADCASTSS constants<>+1356(SB), Y3
-	VBROADCASTSS constants<>+1360(SB), Y4
-	VFMADD231PS  Y0, Y3, Y4
-	VBROADCASTSS constants<>+1364(SB), Y3
-	VFMADD231PS  Y0, Y4, Y3
-	VBROADCASTSS constants<>+1368(SB), Y4
-	VFMADD231PS  Y0, Y3, Y4
-	VBROADCASTSS constants<>+1372(SB), Y3
-	VFMADD231PS  Y0, Y4, Y3
-	VBROADCASTSS constants<>+284(SB), Y4
-	VFMADD231PS  Y0, Y3, Y4
-	VMULPS       Y4, Y1, Y0
-	VMOVMSKPS    Y2, R8
-	CMPQ         R8, $+255
-	JLT          skip12
-	VMOVUPS      Y0, (DX)(DI*1)
-	JMP          done11
+	VFNMADD231PS Y2, Y3, Y4
+	VBROADCASTSS constants<>+1436(SB), Y3
+	VXORPS       Y3, Y5, Y3
+	VORPS        Y3, Y0, Y0
+	VMULPS       Y4, Y4, Y3
+	VPSLLD       $0x1f, Y5, Y5
+	VBROADCASTSS constants<>+1440(SB), Y6
+	VBROADCASTSS constants<>+1444(SB), Y7
+	VFMADD231PS  Y3, Y6, Y7
+	VBROADCASTSS constants<>+1448(SB), Y6
+	VFMADD231PS  Y3, Y7, Y6
+	VBROADCASTSS constants<>+1452(SB), Y7
+	VFMADD231PS  Y3, Y6, Y7
+	VMULPS       Y7, Y4, Y4
+	VXORPS       Y5, Y4, Y6
+	VBROADCASTSS constants<>+1456(SB), Y7
+	VBROADCASTSS constants<>+1460(SB), Y8
+	VFMADD231PS  Y3, Y7, Y8
+	VBROADCASTSS constants<>+1464(SB), Y7
+	VFMADD231PS  Y3, Y8, Y7
+	VBROADCASTSS constants<>+1468(SB), Y8
+	VFMADD231PS  Y3, Y7, Y8
+	VMULPS       Y8, Y6, Y3
+	VMOVUPS      Y3, (CX)(SI*1)
+	VBROADCASTSS constants<>+1236(SB), Y3
+	VXORPS       Y3, Y5, Y3
+	VFMADD231PS  Y4, Y6, Y3
+	VMOVUPS      Y3, (AX)(SI*1)
+	ADDQ         $+32, SI
+	CMPQ         SI, R8
+	JLE          loop6
 
-skip12:
-	CMPQ         R8, $+15
+skip5:
+	CMPQ         SI, DI
+	JGE          skip7
+	SUBQ         SI, DI
+	LEAQ         constants<>+416(SB), R8
+	SUBQ         DI, R8
+	VMOVUPS      (R8), Y3
+	VMASKMOVPS   (AX)(SI*1), Y3, Y4
+	VBROADCASTSS constants<>+1432(SB), Y5
+	VMOVAPS      Y5, Y6
+	VFMADD231PS  Y1, Y4, Y6
+	VSUBPS       Y5, Y6, Y5
+	VFNMADD231PS Y1, Y4, Y5
+	VFNMADD231PS Y2, Y4, Y5
+	VBROADCASTSS constants<>+1436(SB), Y1
+	VXORPS       Y1, Y6, Y1
+	VORPS        Y1, Y0, Y0
+	VMULPS       Y5, Y5, Y1
+	VPSLLD       $0x1f, Y6, Y2
+	VBROADCASTSS constants<>+1440(SB), Y4
+	VBROADCASTSS constants<>+1444(SB), Y6
+	VFMADD231PS  Y1, Y4, Y6
+	VBROADCASTSS constants<>+1448(SB), Y4
+	VFMADD231PS  Y1, Y6, Y4
+	VBROADCASTSS constants<>+1452(SB), Y6
+	VFMADD231PS  Y1, Y4, Y6
+	VMULPS       Y6, Y5, Y4
+	VXORPS       Y2, Y4, Y5
+	VBROADCASTSS constants<>+1456(SB), Y6
+	VBROADCASTSS constants<>+1460(SB), Y7
+	VFMADD231PS  Y1, Y6, Y7
+	VBROADCASTSS constants<>+1464(SB), Y6
+	VFMADD231PS  Y1, Y7, Y6
+	VBROADCASTSS constants<>+1468(SB), Y7
+	VFMADD231PS  Y1, Y6, Y7
+	VMULPS       Y7, Y5, Y1
+	VMOVMSKPS    Y3, DI
+	CMPQ         DI, $+255
+	JLT          skip9
+	VMOVUPS      Y1, (CX)(SI*1)
+	JMP          done8
+
+skip9:
+	CMPQ         DI, $+15
+	JLT          skip11
+	VMOVUPS      X1, (CX)(SI*1)
+	CMPQ         DI, $+31
+	JLT          skip12
+	VEXTRACTF128 $0x01, Y1, X1
+	CMPQ         DI, $+63
 	JLT          skip14
-	VMOVUPS      X0, (DX)(DI*1)
-	CMPQ         R8, $+31
+	VMOVSD       X1, 16(CX)(SI*1)
+	CMPQ         DI, $+127
 	JLT          skip15
-	VEXTRACTF128 $0x01, Y0, X0
-	CMPQ         R8, $+63
-	JLT          skip17
-	VMOVSD       X0, 16(DX)(DI*1)
-	CMPQ         R8, $+127
-	JLT          skip18
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 24(DX)(DI*1)
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(CX)(SI*1)
+
+skip15:
+	JMP done13
+
+skip14:
+	VMOVSS X1, 16(CX)(SI*1)
+
+done13:
+skip12:
+	JMP done10
+
+skip11:
+	CMPQ     DI, $+3
+	JLT      skip17
+	VMOVSD   X1, (CX)(SI*1)
+	CMPQ     DI, $+7
+	JLT      skip18
+	VMOVHLPS X1, X1, X1
+	VMOVSS   X1, 8(CX)(SI*1)
 
 skip18:
 	JMP done16
 
 skip17:
-	VMOVSS X0, 16(DX)(DI*1)
+	VMOVSS X1, (CX)(SI*1)
 
 done16:
-skip15:
-	JMP done13
-
-skip14:
-	CMPQ     R8, $+3
-	JLT      skip20
-	VMOVSD   X0, (DX)(DI*1)
-	CMPQ     R8, $+7
-	JLT      skip21
-	VMOVHLPS X0, X0, X0
-	VMOVSS   X0, 8(DX)(DI*1)
-
-skip21:
-	JMP done19
+done10:
+done8:
+	VBROADCASTSS constants<>+1236(SB), Y1
+	VXORPS       Y1, Y2, Y1
+	VFMADD231PS  Y4, Y5, Y1
+	VMOVMSKPS    Y3, DI
+	CMPQ         DI, $+255
+	JLT          skip20
+	VMOVUPS      Y1, (AX)(SI*1)
+	JMP          done19
 
 skip20:
-	VMOVSS X0, (DX)(DI*1)
-
-done19:
-done13:
-done11:
-	VMULPS    Y1, Y1, Y0
-	VMOVMSKPS Y2, R8
-	CMPQ      R8, $+255
-	JLT       skip23
-	VMOVUPS   Y0, (CX)(DI*1)
-	JMP       done22
-
-skip23:
-	CMPQ         R8, $+15
+	CMPQ         DI, $+15
+	JLT          skip22
+	VMOVUPS      X1, (AX)(SI*1)
+	CMPQ         DI, $+31
+	JLT          skip23
+	VEXTRACTF128 $0x01, Y1, X1
+	CMPQ         DI, $+63
 	JLT          skip25
-	VMOVUPS      X0, (CX)(DI*1)
-	CMPQ         R8, $+31
+	VMOVSD       X1, 16(AX)(SI*1)
+	CMPQ         DI, $+127
 	JLT          skip26
-	VEXTRACTF128 $0x01, Y0, X0
-	CMPQ         R8, $+63
-	JLT          skip28
-	VMOVSD       X0, 16(CX)(DI*1)
-	CMPQ         R8, $+127
-	JLT          skip29
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 24(CX)(DI*1)
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(AX)(SI*1)
+
+skip26:
+	JMP done24
+
+skip25:
+	VMOVSS X1, 16(AX)(SI*1)
+
+done24:
+skip23:
+	JMP done21
+
+skip22:
+	CMPQ     DI, $+3
+	JLT      skip28
+	VMOVSD   X1, (AX)(SI*1)
+	CMPQ     DI, $+7
+	JLT      skip29
+	VMOVHLPS X1, X1, X1
+	VMOVSS   X1, 8(AX)(SI*1)
 
 skip29:
 	JMP done27
 
 skip28:
-	VMOVSS X0, 16(CX)(DI*1)
+	VMOVSS X1, (AX)(SI*1)
 
 done27:
-skip26:
-	JMP done24
-
-skip25:
-	CMPQ     R8, $+3
-	JLT      skip31
-	VMOVSD   X0, (CX)(DI*1)
-	CMPQ     R8, $+7
-	JLT      skip32
-	VMOVHLPS X0, X0, X0
-	VMOVSS   X0, 8(CX)(DI*1)
-
-skip32:
-	JMP done30
-
-skip31:
-	VMOVSS X0, (CX)(DI*1)
-
-done30:
-done24:
-done22:
-skip9:
-	MOVQ squaresStride+8(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, CX
-	MOVQ productsStride+24(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, DX
-	ADDQ $+4, BX
-	CMPQ BX, SI
+done21:
+done19:
+skip7:
+	MOVQ squaresStride+8(FP), SI
+	SHLQ $0x02, SI
+	ADDQ SI, AX
+	MOVQ productsStride+24(FP), SI
+	SHLQ $0x02, SI
+	ADDQ SI, CX
+	ADDQ $+4, DX
+	CMPQ DX, BX
 	JLT  loop2
 
 skip1:
-	MOVQ AX, ret+64(FP)
+	VXORPS    Y1, Y1, Y1
+	VPSRLD    $0x13, Y0, Y0
+	VPCMPGTD  Y1, Y0, Y0
+	VMOVMSKPS Y0, AX
+	MOVQ      AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -12613,121 +14920,142 @@ DATA constants<>+616(SB)/4, $0x3e0905b1
 DATA constants<>+620(SB)/4, $0x3eaaaa8d
 DATA constants<>+624(SB)/4, $0x3f2aaa6f
 DATA constants<>+628(SB)/4, $0x3f000000
-DATA constants<>+632(SB)/8, $0x3c30000000000000
-DATA constants<>+640(SB)/8, $0x43b0000000000000
-DATA constants<>+648(SB)/8, $0x7fe0000000000000
-DATA constants<>+656(SB)/4, $0x30000000
-DATA constants<>+660(SB)/4, $0x4f000000
-DATA constants<>+664(SB)/4, $0x7f000000
-DATA constants<>+672(SB)/8, $0x3fc0c039c49f5b42
-DATA constants<>+680(SB)/8, $0x3fc0fbe95d771cfe
-DATA constants<>+688(SB)/8, $0x3fc3b1c355a86ea4
-DATA constants<>+696(SB)/8, $0x3fc745cf9048e22f
-DATA constants<>+704(SB)/8, $0x3fcc71c720159165
-DATA constants<>+712(SB)/8, $0x3fd2492492476ccc
-DATA constants<>+720(SB)/8, $0x3fd9999999999a38
-DATA constants<>+728(SB)/8, $0x3fe5555555555555
-DATA constants<>+736(SB)/8, $0x408f400000000000
-DATA constants<>+744(SB)/8, $0xc0874f4dd804e6b2
-DATA constants<>+752(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+760(SB)/8, $0x43080000000021a1
-DATA constants<>+768(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+776(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+784(SB)/8, $0x4308000000003ff0
-DATA constants<>+792(SB)/8, $0x3bd7d94ee0b075a3
-DATA constants<>+800(SB)/8, $0x3c04de344baf8c06
-DATA constants<>+808(SB)/8, $0x3c2f4ce751c56784
-DATA constants<>+816(SB)/8, $0x3c53901092ef562c
-DATA constants<>+824(SB)/8, $0x3c73901093526dc2
-DATA constants<>+832(SB)/8, $0x3c8d5818dcfba4db
-DATA constants<>+840(SB)/8, $0x3c9d5818dcfba487
-DATA constants<>+848(SB)/8, $0x43080000000041a1
-DATA constants<>+856(SB)/8, $0x43f0000000000000
-DATA constants<>+864(SB)/8, $0x4050000000000000
-DATA constants<>+896(SB)/4, $0x00000000
-DATA constants<>+900(SB)/4, $0xffff72b8
-DATA constants<>+904(SB)/4, $0xffff06fe
-DATA constants<>+908(SB)/4, $0xfffebfda
-DATA constants<>+912(SB)/4, $0xfffea09e
-DATA constants<>+916(SB)/4, $0xfffeace5
-DATA constants<>+920(SB)/4, $0xfffee89f
-DATA constants<>+924(SB)/4, $0xffff5818
-DATA constants<>+928(SB)/4, $0x00000000
-DATA constants<>+932(SB)/4, $0x3c7d517b
-DATA constants<>+936(SB)/4, $0x0a31b715
-DATA constants<>+940(SB)/4, $0xd5362a27
-DATA constants<>+944(SB)/4, $0x667f3bcd
-DATA constants<>+948(SB)/4, $0x422aa0db
-DATA constants<>+952(SB)/4, $0x995ad3ad
-DATA constants<>+956(SB)/4, $0xdcfba487
-DATA constants<>+960(SB)/4, $0x3e6ee76c
-DATA constants<>+964(SB)/4, $0x3e922e22
-DATA constants<>+968(SB)/4, $0x3eccccf6
-DATA constants<>+972(SB)/4, $0x3f2aaaab
-DATA constants<>+976(SB)/4, $0x447a0000
-DATA constants<>+980(SB)/4, $0xc2d180f5
-DATA constants<>+984(SB)/4, $0x3fb8aa3b
-DATA constants<>+988(SB)/4, $0x49c004b9
-DATA constants<>+992(SB)/4, $0xb102e308
-DATA constants<>+996(SB)/4, $0x3f317218
-DATA constants<>+1000(SB)/4, $0x49c007f0
-DATA constants<>+1004(SB)/4, $0x321c83a5
-DATA constants<>+1008(SB)/4, $0x32eac899
-DATA constants<>+1012(SB)/4, $0x336ac0c7
-DATA constants<>+1016(SB)/4, $0x49c008b9
-DATA constants<>+1020(SB)/4, $0x5f800000
-DATA constants<>+1024(SB)/4, $0x42800000
+DATA constants<>+632(SB)/8, $0x2000000000000000
+DATA constants<>+640(SB)/8, $0x3c30000000000000
+DATA constants<>+648(SB)/8, $0x43b0000000000000
+DATA constants<>+656(SB)/8, $0x7fe0000000000000
+DATA constants<>+664(SB)/8, $0x5fe6ec85e7de30da
+DATA constants<>+672(SB)/8, $0x400803afb7e90ff9
+DATA constants<>+680(SB)/8, $0xfffffff000000000
+DATA constants<>+688(SB)/8, $0x3fcf8007ede7fe9b
+DATA constants<>+696(SB)/8, $0x3fd180044506c053
+DATA constants<>+704(SB)/8, $0x3fd3ffffffffc3f8
+DATA constants<>+712(SB)/8, $0x3fd7ffffffffbf5a
+DATA constants<>+720(SB)/8, $0x4005a8076f09e8ff
+DATA constants<>+728(SB)/8, $0x4003b006f02b6915
+DATA constants<>+736(SB)/8, $0x40017fffffff8f71
+DATA constants<>+744(SB)/8, $0x3ffdffffffff2de4
+DATA constants<>+752(SB)/8, $0x3ff8000000000000
+DATA constants<>+760(SB)/4, $0x20000000
+DATA constants<>+764(SB)/4, $0x30000000
+DATA constants<>+768(SB)/4, $0x4f000000
+DATA constants<>+772(SB)/4, $0x7f000000
+DATA constants<>+776(SB)/4, $0x5f37642f
+DATA constants<>+780(SB)/4, $0xffff0000
+DATA constants<>+784(SB)/4, $0x3e7df31e
+DATA constants<>+788(SB)/4, $0x3e8d0cba
+DATA constants<>+792(SB)/4, $0x3e9fff8c
+DATA constants<>+796(SB)/4, $0x3ebfff84
+DATA constants<>+800(SB)/4, $0x403e062b
+DATA constants<>+804(SB)/4, $0x402f730b
+DATA constants<>+808(SB)/4, $0x401d7e60
+DATA constants<>+812(SB)/4, $0x400bfe78
+DATA constants<>+816(SB)/4, $0x3ff00000
+DATA constants<>+820(SB)/4, $0x3fc00000
+DATA constants<>+824(SB)/8, $0x3fc0c039c49f5b42
+DATA constants<>+832(SB)/8, $0x3fc0fbe95d771cfe
+DATA constants<>+840(SB)/8, $0x3fc3b1c355a86ea4
+DATA constants<>+848(SB)/8, $0x3fc745cf9048e22f
+DATA constants<>+856(SB)/8, $0x3fcc71c720159165
+DATA constants<>+864(SB)/8, $0x3fd2492492476ccc
+DATA constants<>+872(SB)/8, $0x3fd9999999999a38
+DATA constants<>+880(SB)/8, $0x3fe5555555555555
+DATA constants<>+888(SB)/8, $0x408f400000000000
+DATA constants<>+896(SB)/8, $0xc0874f4dd804e6b2
+DATA constants<>+904(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+912(SB)/8, $0x43080000000021a1
+DATA constants<>+920(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+928(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+936(SB)/8, $0x4308000000003ff0
+DATA constants<>+944(SB)/8, $0x3bd7d94ee0b075a3
+DATA constants<>+952(SB)/8, $0x3c04de344baf8c06
+DATA constants<>+960(SB)/8, $0x3c2f4ce751c56784
+DATA constants<>+968(SB)/8, $0x3c53901092ef562c
+DATA constants<>+976(SB)/8, $0x3c73901093526dc2
+DATA constants<>+984(SB)/8, $0x3c8d5818dcfba4db
+DATA constants<>+992(SB)/8, $0x3c9d5818dcfba487
+DATA constants<>+1000(SB)/8, $0x43080000000041a1
+DATA constants<>+1008(SB)/8, $0x43f0000000000000
+DATA constants<>+1016(SB)/8, $0x4050000000000000
+DATA constants<>+1024(SB)/4, $0x00000000
+DATA constants<>+1028(SB)/4, $0xffff72b8
+DATA constants<>+1032(SB)/4, $0xffff06fe
+DATA constants<>+1036(SB)/4, $0xfffebfda
+DATA constants<>+1040(SB)/4, $0xfffea09e
+DATA constants<>+1044(SB)/4, $0xfffeace5
+DATA constants<>+1048(SB)/4, $0xfffee89f
+DATA constants<>+1052(SB)/4, $0xffff5818
 DATA constants<>+1056(SB)/4, $0x00000000
-DATA constants<>+1060(SB)/4, $0xfffb95c2
-DATA constants<>+1064(SB)/4, $0xfff837f0
-DATA constants<>+1068(SB)/4, $0xfff5fed7
-DATA constants<>+1072(SB)/4, $0xfff504f3
-DATA constants<>+1076(SB)/4, $0xfff5672a
-DATA constants<>+1080(SB)/4, $0xfff744fd
-DATA constants<>+1084(SB)/4, $0xfffac0c7
-DATA constants<>+1088(SB)/8, $0x4097700000000000
-DATA constants<>+1096(SB)/8, $0xbfe0000000000000
-DATA constants<>+1104(SB)/4, $0x43520000
-DATA constants<>+1108(SB)/4, $0xbf000000
-DATA constants<>+1112(SB)/8, $0x0000000000000001
-DATA constants<>+1120(SB)/8, $0x0000ffffffffffff
-DATA constants<>+1128(SB)/8, $0x3ff0800000000000
-DATA constants<>+1136(SB)/8, $0xc034000000000000
-DATA constants<>+1144(SB)/8, $0xc000000000000000
-DATA constants<>+1152(SB)/4, $0x00000001
-DATA constants<>+1156(SB)/4, $0x0007ffff
-DATA constants<>+1160(SB)/4, $0x3f840000
-DATA constants<>+1164(SB)/4, $0xc1200000
-DATA constants<>+1168(SB)/4, $0xc0000000
-DATA constants<>+1176(SB)/8, $0x4338000000000000
-DATA constants<>+1184(SB)/8, $0x42f0000000000000
-DATA constants<>+1192(SB)/8, $0xbea99b80131a71a0
-DATA constants<>+1200(SB)/8, $0x3ef6f5c99a059988
-DATA constants<>+1208(SB)/8, $0xbf3e8f296daffe73
-DATA constants<>+1216(SB)/8, $0x3f7e3074b0dd5808
-DATA constants<>+1224(SB)/8, $0xbfb5078347f80bb4
-DATA constants<>+1232(SB)/8, $0x3fe32d2cce61b435
-DATA constants<>+1240(SB)/8, $0xc00466bc6775a8d5
-DATA constants<>+1248(SB)/8, $0x4014abbce625be4f
-DATA constants<>+1256(SB)/8, $0xc00921fb54442d18
-DATA constants<>+1264(SB)/8, $0x3ed13cb77ece0dc7
-DATA constants<>+1272(SB)/8, $0xbf1b667fbbd554e2
-DATA constants<>+1280(SB)/8, $0x3f5f9d11a3d37a2a
-DATA constants<>+1288(SB)/8, $0xbf9a6d1eb6045bf7
-DATA constants<>+1296(SB)/8, $0x3fce1f5066fb4cb4
-DATA constants<>+1304(SB)/8, $0xbff55d3c7e39a075
-DATA constants<>+1312(SB)/8, $0x40103c1f081b549b
-DATA constants<>+1320(SB)/8, $0xc013bd3cc9be45cb
-DATA constants<>+1328(SB)/4, $0x4b400000
-DATA constants<>+1332(SB)/4, $0x49000000
-DATA constants<>+1336(SB)/4, $0xbd9cace8
-DATA constants<>+1340(SB)/4, $0x3f19040e
-DATA constants<>+1344(SB)/4, $0xc023330a
-DATA constants<>+1348(SB)/4, $0x40a55dd9
-DATA constants<>+1352(SB)/4, $0xc0490fda
-DATA constants<>+1356(SB)/4, $0xbcc4e109
-DATA constants<>+1360(SB)/4, $0x3e7056b9
-DATA constants<>+1364(SB)/4, $0xbfaae68c
-DATA constants<>+1368(SB)/4, $0x4081e0e8
-DATA constants<>+1372(SB)/4, $0xc09de9e6
-GLOBL constants<>(SB), RODATA|NOPTR, $1376
+DATA constants<>+1060(SB)/4, $0x3c7d517b
+DATA constants<>+1064(SB)/4, $0x0a31b715
+DATA constants<>+1068(SB)/4, $0xd5362a27
+DATA constants<>+1072(SB)/4, $0x667f3bcd
+DATA constants<>+1076(SB)/4, $0x422aa0db
+DATA constants<>+1080(SB)/4, $0x995ad3ad
+DATA constants<>+1084(SB)/4, $0xdcfba487
+DATA constants<>+1088(SB)/4, $0x3e6ee76c
+DATA constants<>+1092(SB)/4, $0x3e922e22
+DATA constants<>+1096(SB)/4, $0x3eccccf6
+DATA constants<>+1100(SB)/4, $0x3f2aaaab
+DATA constants<>+1104(SB)/4, $0x447a0000
+DATA constants<>+1108(SB)/4, $0xc2d180f5
+DATA constants<>+1112(SB)/4, $0x3fb8aa3b
+DATA constants<>+1116(SB)/4, $0x49c004b9
+DATA constants<>+1120(SB)/4, $0xb102e308
+DATA constants<>+1124(SB)/4, $0x3f317218
+DATA constants<>+1128(SB)/4, $0x49c007f0
+DATA constants<>+1132(SB)/4, $0x321c83a5
+DATA constants<>+1136(SB)/4, $0x32eac899
+DATA constants<>+1140(SB)/4, $0x336ac0c7
+DATA constants<>+1144(SB)/4, $0x49c008b9
+DATA constants<>+1148(SB)/4, $0x5f800000
+DATA constants<>+1152(SB)/4, $0x42800000
+DATA constants<>+1184(SB)/4, $0x00000000
+DATA constants<>+1188(SB)/4, $0xfffb95c2
+DATA constants<>+1192(SB)/4, $0xfff837f0
+DATA constants<>+1196(SB)/4, $0xfff5fed7
+DATA constants<>+1200(SB)/4, $0xfff504f3
+DATA constants<>+1204(SB)/4, $0xfff5672a
+DATA constants<>+1208(SB)/4, $0xfff744fd
+DATA constants<>+1212(SB)/4, $0xfffac0c7
+DATA constants<>+1216(SB)/8, $0x4097700000000000
+DATA constants<>+1224(SB)/8, $0xbfe0000000000000
+DATA constants<>+1232(SB)/4, $0x43520000
+DATA constants<>+1236(SB)/4, $0xbf000000
+DATA constants<>+1240(SB)/8, $0x0000000000000001
+DATA constants<>+1248(SB)/8, $0x0000ffffffffffff
+DATA constants<>+1256(SB)/8, $0x3ff0800000000000
+DATA constants<>+1264(SB)/8, $0xc034000000000000
+DATA constants<>+1272(SB)/8, $0xc000000000000000
+DATA constants<>+1280(SB)/4, $0x00000001
+DATA constants<>+1284(SB)/4, $0x0007ffff
+DATA constants<>+1288(SB)/4, $0x3f840000
+DATA constants<>+1292(SB)/4, $0xc1200000
+DATA constants<>+1296(SB)/4, $0xc0000000
+DATA constants<>+1304(SB)/8, $0x4328800000000000
+DATA constants<>+1312(SB)/8, $0x4328000000000000
+DATA constants<>+1320(SB)/8, $0xbf3e34f524ed662d
+DATA constants<>+1328(SB)/8, $0x3f7e2fe9108c3e8c
+DATA constants<>+1336(SB)/8, $0xbfb50782dce256f0
+DATA constants<>+1344(SB)/8, $0x3fe32d2cce0dbdee
+DATA constants<>+1352(SB)/8, $0xc00466bc67756aed
+DATA constants<>+1360(SB)/8, $0x4014abbce625be2e
+DATA constants<>+1368(SB)/8, $0xc00921fb54442d18
+DATA constants<>+1376(SB)/8, $0x3f5f31815c7403db
+DATA constants<>+1384(SB)/8, $0xbf9a6c784ca4979b
+DATA constants<>+1392(SB)/8, $0x3fce1f4f67f11726
+DATA constants<>+1400(SB)/8, $0xbff55d3c7d720fe7
+DATA constants<>+1408(SB)/8, $0x40103c1f081ac244
+DATA constants<>+1416(SB)/8, $0xc013bd3cc9be4532
+DATA constants<>+1424(SB)/8, $0x3fefffffffffffff
+DATA constants<>+1432(SB)/4, $0x4ac40000
+DATA constants<>+1436(SB)/4, $0x4ac00000
+DATA constants<>+1440(SB)/4, $0x3f16784b
+DATA constants<>+1444(SB)/4, $0xc0232d9b
+DATA constants<>+1448(SB)/4, $0x40a55dd8
+DATA constants<>+1452(SB)/4, $0xc0490fdb
+DATA constants<>+1456(SB)/4, $0xbfa6b53a
+DATA constants<>+1460(SB)/4, $0x4081d524
+DATA constants<>+1464(SB)/4, $0xc09de9bc
+DATA constants<>+1468(SB)/4, $0x3f7fffff
+GLOBL constants<>(SB), RODATA|NOPTR, $1472

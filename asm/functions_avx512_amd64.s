@@ -3774,674 +3774,3775 @@ skip1:
 	VZEROUPPER
 	RET
 
-// func rootPowerAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, offset float64, halves int, stream bool, steps int)
-TEXT ·rootPowerAVX512F64(SB), NOSPLIT, $0-88
-	VBROADCASTSD scale+48(FP), Z0
-	VBROADCASTSD offset+56(FP), Z1
-	MOVQ         n+40(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         dst+0(FP), CX
-	MOVQ         src+16(FP), DX
-	MOVQ         $+0, BX
-	MOVQ         m+32(FP), SI
-	SHLQ         $0x03, SI
-	CMPQ         BX, SI
-	JGE          skip1
+// func rootPowerAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, offset float64, halves int, stream bool)
+TEXT ·rootPowerAVX512F64(SB), NOSPLIT, $0-73
+	MOVQ halves+64(FP), AX
+	MOVQ n+40(FP), CX
+	SHLQ $0x03, CX
+	MOVQ dst+0(FP), DX
+	MOVQ src+16(FP), BX
+	MOVQ $+0, SI
+	MOVQ m+32(FP), DI
+	SHLQ $0x03, DI
+	CMPQ SI, DI
+	JGE  skip1
 
 loop2:
-	MOVQ    $+0, DI
-	MOVQ    AX, R8
-	MOVQ    $+0, R9
-	MOVBQZX stream+72(FP), R10
-	CMPQ    R10, $+0
+	MOVQ    $+0, R8
+	MOVQ    CX, R9
+	MOVQ    $+0, R10
+	MOVBQZX stream+72(FP), R11
+	CMPQ    R11, $+0
 	JEQ     skip3
-	MOVQ    CX, R10
-	ANDQ    $+7, R10
-	CMPQ    R10, $+0
+	MOVQ    DX, R11
+	ANDQ    $+7, R11
+	CMPQ    R11, $+0
 	JNE     skip4
-	MOVQ    DI, R8
-	SUBQ    CX, R8
-	ANDQ    $+63, R8
-	CMPQ    R8, AX
+	MOVQ    R8, R9
+	SUBQ    DX, R9
+	ANDQ    $+63, R9
+	CMPQ    R9, CX
 	JLE     skip5
-	MOVQ    AX, R8
+	MOVQ    CX, R9
 
 skip5:
 skip4:
 skip3:
 loop6:
-	MOVQ R8, R10
-	SUBQ $+256, R10
-	CMPQ DI, R10
+	MOVQ R9, R11
+	SUBQ $+256, R11
+	CMPQ R8, R11
 	JGT  skip7
 
 loop8:
-	VMOVUPS      (DX)(DI*1), Z2
-	VMOVUPS      64(DX)(DI*1), Z3
-	VMOVUPS      128(DX)(DI*1), Z4
-	VMOVUPS      192(DX)(DI*1), Z5
-	VFMADD213PD  Z1, Z0, Z2
-	VFMADD213PD  Z1, Z0, Z3
-	VFMADD213PD  Z1, Z0, Z4
-	VFMADD213PD  Z1, Z0, Z5
-	VXORPS       Z6, Z6, Z6
-	VADDPD       Z6, Z2, Z2
-	VADDPD       Z6, Z3, Z3
-	VADDPD       Z6, Z4, Z4
-	VADDPD       Z6, Z5, Z5
+	VMOVUPS      (BX)(R8*1), Z0
+	VMOVUPS      64(BX)(R8*1), Z1
+	VMOVUPS      128(BX)(R8*1), Z2
+	VMOVUPS      192(BX)(R8*1), Z3
+	VBROADCASTSD scale+48(FP), Z4
+	VBROADCASTSD offset+56(FP), Z5
+	VFMADD213PD  Z5, Z4, Z0
+	VFMADD213PD  Z5, Z4, Z1
+	VFMADD213PD  Z5, Z4, Z2
+	VFMADD231PD  Z4, Z3, Z5
+	CMPQ         AX, $-1
+	JNE          skip10
+	VBROADCASTSD constants<>+448(SB), Z3
+	VPSUBQ       Z3, Z0, Z4
+	VPSUBQ       Z3, Z1, Z6
+	VPSUBQ       Z3, Z2, Z7
+	VPSUBQ       Z3, Z5, Z3
+	VORPD        Z6, Z4, Z4
+	VORPD        Z7, Z4, Z4
+	VORPD        Z3, Z4, Z3
+	VXORPS       Z4, Z4, Z4
+	VPSRLQ       $0x3e, Z3, Z3
+	VPCMPGTQ     Z4, Z3, K1
+	KMOVW        K1, R12
+	CMPQ         R12, $+0
+	JEQ          skip12
+	VBROADCASTSD constants<>+448(SB), Z3
+	VPSUBQ       Z3, Z0, Z3
+	VXORPS       Z4, Z4, Z4
+	VPSRLQ       $0x3e, Z3, Z3
+	VPCMPGTQ     Z4, Z3, K1
+	VXORPS       Z3, Z3, Z3
+	VADDPD       Z3, Z0, Z3
+	VSQRTPD      Z3, Z4
 	VBROADCASTSD constants<>+56(SB), Z6
-	VCMPPD       $0x11, Z2, Z6, K1
 	VCMPPD       $0x11, Z3, Z6, K2
-	VCMPPD       $0x11, Z4, Z6, K3
-	VCMPPD       $0x11, Z5, Z6, K4
-	VBROADCASTSD constants<>+448(SB), Z6
-	VBROADCASTSD constants<>+456(SB), Z7
-	VBLENDMPD    Z6, Z7, K1, Z8
-	VBLENDMPD    Z6, Z7, K2, Z9
-	VBLENDMPD    Z6, Z7, K3, Z10
-	VBLENDMPD    Z6, Z7, K4, Z6
-	VSQRTPD      Z2, Z7
-	VSQRTPD      Z3, Z11
-	VSQRTPD      Z4, Z12
-	VSQRTPD      Z5, Z13
-	VMULPD       Z8, Z7, Z7
-	VMULPD       Z9, Z11, Z11
-	VMULPD       Z10, Z12, Z12
-	VMULPD       Z6, Z13, Z13
-	VXORPS       Z14, Z14, Z14
-	VXORPS       Z15, Z15, Z15
-	VXORPS       Z16, Z16, Z16
-	VXORPS       Z17, Z17, Z17
-	MOVQ         steps+80(FP), R11
-	CMPQ         R11, $+0
-	JLE          skip9
+	VBROADCASTSD constants<>+456(SB), Z6
+	VBROADCASTSD constants<>+464(SB), Z7
+	VBLENDMPD    Z6, Z7, K2, Z6
+	VMULPD       Z6, Z4, Z4
+	VXORPS       Z6, Z6, Z6
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip13
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
 
-loop10:
-	VMULPD       Z2, Z7, Z18
-	VFNMADD213PD Z18, Z2, Z7
-	VFMADD213PD  Z7, Z2, Z14
-	VMOVAPS      Z18, Z7
-	VMULPD       Z3, Z11, Z18
-	VFNMADD213PD Z18, Z3, Z11
-	VFMADD213PD  Z11, Z3, Z15
-	VMOVAPS      Z18, Z11
-	VMULPD       Z4, Z12, Z18
-	VFNMADD213PD Z18, Z4, Z12
-	VFMADD213PD  Z12, Z4, Z16
-	VMOVAPS      Z18, Z12
-	VMULPD       Z5, Z13, Z18
-	VFNMADD213PD Z18, Z5, Z13
-	VFMADD213PD  Z13, Z5, Z17
-	VMOVAPS      Z18, Z13
-	ADDQ         $-1, R11
-	CMPQ         R11, $+0
-	JGT          loop10
+skip13:
+	CMPQ R12, $+1
+	JLE  skip14
 
-skip9:
-	MOVQ         halves+64(FP), R11
-	CMPQ         R11, $+0
-	JGE          skip12
-	VBROADCASTSD constants<>+56(SB), Z2
-	VDIVPD       Z7, Z2, Z2
-	VBROADCASTSD constants<>+56(SB), Z3
-	VFNMADD231PD Z7, Z2, Z3
-	VFMADD231PD  Z14, Z2, Z3
-	VFMADD213PD  Z2, Z2, Z3
-	VCMPPD       $0x00, Z3, Z3, K1
-	VBLENDMPD    Z3, Z2, K1, Z7
-	VBROADCASTSD constants<>+56(SB), Z2
-	VDIVPD       Z11, Z2, Z2
-	VBROADCASTSD constants<>+56(SB), Z3
-	VFNMADD231PD Z11, Z2, Z3
-	VFMADD231PD  Z15, Z2, Z3
-	VFMADD213PD  Z2, Z2, Z3
-	VCMPPD       $0x00, Z3, Z3, K1
-	VBLENDMPD    Z3, Z2, K1, Z11
-	VBROADCASTSD constants<>+56(SB), Z2
-	VDIVPD       Z12, Z2, Z2
-	VBROADCASTSD constants<>+56(SB), Z3
-	VFNMADD231PD Z12, Z2, Z3
-	VFMADD231PD  Z16, Z2, Z3
-	VFMADD213PD  Z2, Z2, Z3
-	VCMPPD       $0x00, Z3, Z3, K1
-	VBLENDMPD    Z3, Z2, K1, Z12
-	VBROADCASTSD constants<>+56(SB), Z2
-	VDIVPD       Z13, Z2, Z2
-	VBROADCASTSD constants<>+56(SB), Z3
-	VFNMADD231PD Z13, Z2, Z3
-	VFMADD231PD  Z17, Z2, Z3
-	VFMADD213PD  Z2, Z2, Z3
-	VCMPPD       $0x00, Z3, Z3, K1
-	VBLENDMPD    Z3, Z2, K1, Z13
-	VMULPD       Z8, Z7, Z7
-	VMULPD       Z9, Z11, Z11
-	VMULPD       Z10, Z12, Z12
-	VMULPD       Z6, Z13, Z13
-	JMP          done11
-
-skip12:
-	VSUBPD       Z14, Z7, Z2
-	VSUBPD       Z15, Z11, Z3
-	VSUBPD       Z16, Z12, Z4
-	VSUBPD       Z17, Z13, Z5
-	VCMPPD       $0x00, Z2, Z2, K1
-	VCMPPD       $0x00, Z3, Z3, K2
-	VCMPPD       $0x00, Z4, Z4, K3
-	VCMPPD       $0x00, Z5, Z5, K4
-	VBLENDMPD    Z2, Z7, K1, Z7
-	VBLENDMPD    Z3, Z11, K2, Z11
-	VBLENDMPD    Z4, Z12, K3, Z12
-	VBLENDMPD    Z5, Z13, K4, Z13
-	VBROADCASTSD constants<>+464(SB), Z2
-	VPSUBQ       Z8, Z2, Z3
-	VPSUBQ       Z9, Z2, Z4
-	VPSUBQ       Z10, Z2, Z5
-	VPSUBQ       Z6, Z2, Z2
-	VMULPD       Z3, Z7, Z7
-	VMULPD       Z4, Z11, Z11
-	VMULPD       Z5, Z12, Z12
-	VMULPD       Z2, Z13, Z13
-
-done11:
-	CMPQ    R9, $+0
-	JNE     skip14
-	VMOVUPS Z7, (CX)(DI*1)
-	VMOVUPS Z11, 64(CX)(DI*1)
-	VMOVUPS Z12, 128(CX)(DI*1)
-	VMOVUPS Z13, 192(CX)(DI*1)
-	JMP     done13
+loop15:
+	VMULPD       Z3, Z4, Z7
+	VFNMADD213PD Z7, Z3, Z4
+	VFMADD213PD  Z4, Z3, Z6
+	VMOVAPS      Z7, Z4
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop15
 
 skip14:
-	VMOVNTPS Z7, (CX)(DI*1)
-	VMOVNTPS Z11, 64(CX)(DI*1)
-	VMOVNTPS Z12, 128(CX)(DI*1)
-	VMOVNTPS Z13, 192(CX)(DI*1)
-
-done13:
-	ADDQ $+256, DI
-	CMPQ DI, R10
-	JLE  loop8
-
-skip7:
-	MOVQ R8, R10
-	SUBQ $+64, R10
-	CMPQ DI, R10
-	JGT  skip15
-
-loop16:
-	VMOVUPS      (DX)(DI*1), Z2
-	VFMADD213PD  Z1, Z0, Z2
-	VXORPS       Z3, Z3, Z3
-	VADDPD       Z3, Z2, Z2
-	VBROADCASTSD constants<>+56(SB), Z3
-	VCMPPD       $0x11, Z2, Z3, K1
-	VBROADCASTSD constants<>+448(SB), Z3
-	VBROADCASTSD constants<>+456(SB), Z4
-	VBLENDMPD    Z3, Z4, K1, Z3
-	VSQRTPD      Z2, Z4
+	CMPQ         AX, $+0
+	JGE          skip17
+	VBROADCASTSD constants<>+56(SB), Z7
+	VDIVPD       Z4, Z7, Z7
+	VBROADCASTSD constants<>+56(SB), Z8
+	VFNMADD231PD Z4, Z7, Z8
+	VFMADD231PD  Z6, Z7, Z8
+	VFMADD213PD  Z7, Z7, Z8
+	VCMPPD       $0x00, Z8, Z8, K2
+	VBLENDMPD    Z8, Z7, K2, Z4
+	VBROADCASTSD constants<>+56(SB), Z6
+	VCMPPD       $0x11, Z3, Z6, K2
+	VBROADCASTSD constants<>+456(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z6
+	VBLENDMPD    Z3, Z6, K2, Z3
 	VMULPD       Z3, Z4, Z4
-	VXORPS       Z5, Z5, Z5
-	MOVQ         steps+80(FP), R11
-	CMPQ         R11, $+0
-	JLE          skip17
-
-loop18:
-	VMULPD       Z2, Z4, Z6
-	VFNMADD213PD Z6, Z2, Z4
-	VFMADD213PD  Z4, Z2, Z5
-	VMOVAPS      Z6, Z4
-	ADDQ         $-1, R11
-	CMPQ         R11, $+0
-	JGT          loop18
+	JMP          done16
 
 skip17:
-	MOVQ         halves+64(FP), R11
-	CMPQ         R11, $+0
-	JGE          skip20
-	VBROADCASTSD constants<>+56(SB), Z2
-	VDIVPD       Z4, Z2, Z2
-	VBROADCASTSD constants<>+56(SB), Z6
-	VFNMADD231PD Z4, Z2, Z6
-	VFMADD231PD  Z5, Z2, Z6
-	VFMADD213PD  Z2, Z2, Z6
-	VCMPPD       $0x00, Z6, Z6, K1
-	VBLENDMPD    Z6, Z2, K1, Z4
+	VSUBPD       Z6, Z4, Z6
+	VCMPPD       $0x00, Z6, Z6, K2
+	VBLENDMPD    Z6, Z4, K2, Z4
+	VBROADCASTSD constants<>+472(SB), Z6
+	VBROADCASTSD constants<>+56(SB), Z7
+	VCMPPD       $0x11, Z3, Z7, K2
+	VBROADCASTSD constants<>+456(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z7
+	VBLENDMPD    Z3, Z7, K2, Z3
+	VPSUBQ       Z3, Z6, Z3
 	VMULPD       Z3, Z4, Z4
-	JMP          done19
 
-skip20:
-	VSUBPD       Z5, Z4, Z2
-	VCMPPD       $0x00, Z2, Z2, K1
-	VBLENDMPD    Z2, Z4, K1, Z4
-	VBROADCASTSD constants<>+464(SB), Z2
-	VPSUBQ       Z3, Z2, Z2
-	VMULPD       Z2, Z4, Z4
+done16:
+	VPSRLQ       $0x01, Z0, Z3
+	VBROADCASTSD constants<>+480(SB), Z6
+	VPSUBQ       Z3, Z6, Z3
+	VMULPD       Z3, Z0, Z6
+	VBROADCASTSD constants<>+488(SB), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VBROADCASTSD constants<>+0(SB), Z6
+	VPSUBQ       Z6, Z3, Z3
+	VMULPD       Z7, Z3, Z3
+	VBROADCASTSD constants<>+496(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VMULPD       Z3, Z3, Z6
+	VBROADCASTSD constants<>+56(SB), Z7
+	VFNMADD231PD Z6, Z0, Z7
+	VMULPD       Z7, Z3, Z0
+	VBROADCASTSD constants<>+504(SB), Z6
+	VBROADCASTSD constants<>+512(SB), Z8
+	VFMADD231PD  Z7, Z6, Z8
+	VBROADCASTSD constants<>+520(SB), Z6
+	VFMADD231PD  Z7, Z8, Z6
+	VBROADCASTSD constants<>+528(SB), Z8
+	VFMADD231PD  Z7, Z6, Z8
+	VBROADCASTSD constants<>+400(SB), Z6
+	VFMADD231PD  Z7, Z8, Z6
+	VFMADD231PD  Z6, Z0, Z3
+	VBLENDMPD    Z4, Z3, K1, Z0
+	VBROADCASTSD constants<>+448(SB), Z3
+	VPSUBQ       Z3, Z1, Z3
+	VXORPS       Z4, Z4, Z4
+	VPSRLQ       $0x3e, Z3, Z3
+	VPCMPGTQ     Z4, Z3, K1
+	VXORPS       Z3, Z3, Z3
+	VADDPD       Z3, Z1, Z3
+	VSQRTPD      Z3, Z4
+	VBROADCASTSD constants<>+56(SB), Z6
+	VCMPPD       $0x11, Z3, Z6, K2
+	VBROADCASTSD constants<>+456(SB), Z6
+	VBROADCASTSD constants<>+464(SB), Z7
+	VBLENDMPD    Z6, Z7, K2, Z6
+	VMULPD       Z6, Z4, Z4
+	VXORPS       Z6, Z6, Z6
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip18
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
 
-done19:
-	CMPQ    R9, $+0
-	JNE     skip22
-	VMOVUPS Z4, (CX)(DI*1)
-	JMP     done21
+skip18:
+	CMPQ R12, $+1
+	JLE  skip19
+
+loop20:
+	VMULPD       Z3, Z4, Z7
+	VFNMADD213PD Z7, Z3, Z4
+	VFMADD213PD  Z4, Z3, Z6
+	VMOVAPS      Z7, Z4
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop20
+
+skip19:
+	CMPQ         AX, $+0
+	JGE          skip22
+	VBROADCASTSD constants<>+56(SB), Z7
+	VDIVPD       Z4, Z7, Z7
+	VBROADCASTSD constants<>+56(SB), Z8
+	VFNMADD231PD Z4, Z7, Z8
+	VFMADD231PD  Z6, Z7, Z8
+	VFMADD213PD  Z7, Z7, Z8
+	VCMPPD       $0x00, Z8, Z8, K2
+	VBLENDMPD    Z8, Z7, K2, Z4
+	VBROADCASTSD constants<>+56(SB), Z6
+	VCMPPD       $0x11, Z3, Z6, K2
+	VBROADCASTSD constants<>+456(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z6
+	VBLENDMPD    Z3, Z6, K2, Z3
+	VMULPD       Z3, Z4, Z4
+	JMP          done21
 
 skip22:
-	VMOVNTPS Z4, (CX)(DI*1)
+	VSUBPD       Z6, Z4, Z6
+	VCMPPD       $0x00, Z6, Z6, K2
+	VBLENDMPD    Z6, Z4, K2, Z4
+	VBROADCASTSD constants<>+472(SB), Z6
+	VBROADCASTSD constants<>+56(SB), Z7
+	VCMPPD       $0x11, Z3, Z7, K2
+	VBROADCASTSD constants<>+456(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z7
+	VBLENDMPD    Z3, Z7, K2, Z3
+	VPSUBQ       Z3, Z6, Z3
+	VMULPD       Z3, Z4, Z4
 
 done21:
-	ADDQ $+64, DI
-	CMPQ DI, R10
-	JLE  loop16
-
-skip15:
-	CMPQ         DI, R8
-	JGE          skip23
-	MOVQ         R8, R9
-	SUBQ         DI, R9
-	SHRQ         $0x03, R9
-	MOVQ         $-1, R10
-	BZHIQ        R9, R10, R10
-	KMOVW        R10, K1
-	VMOVUPD.Z    (DX)(DI*1), K1, Z2
-	VFMADD213PD  Z1, Z0, Z2
-	VXORPS       Z3, Z3, Z3
-	VADDPD       Z3, Z2, Z2
-	VBROADCASTSD constants<>+56(SB), Z3
-	VCMPPD       $0x11, Z2, Z3, K2
+	VPSRLQ       $0x01, Z1, Z3
+	VBROADCASTSD constants<>+480(SB), Z6
+	VPSUBQ       Z3, Z6, Z3
+	VMULPD       Z3, Z1, Z6
+	VBROADCASTSD constants<>+488(SB), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VBROADCASTSD constants<>+0(SB), Z6
+	VPSUBQ       Z6, Z3, Z3
+	VMULPD       Z7, Z3, Z3
+	VBROADCASTSD constants<>+496(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VMULPD       Z3, Z3, Z6
+	VBROADCASTSD constants<>+56(SB), Z7
+	VFNMADD231PD Z6, Z1, Z7
+	VMULPD       Z7, Z3, Z1
+	VBROADCASTSD constants<>+504(SB), Z6
+	VBROADCASTSD constants<>+512(SB), Z8
+	VFMADD231PD  Z7, Z6, Z8
+	VBROADCASTSD constants<>+520(SB), Z6
+	VFMADD231PD  Z7, Z8, Z6
+	VBROADCASTSD constants<>+528(SB), Z8
+	VFMADD231PD  Z7, Z6, Z8
+	VBROADCASTSD constants<>+400(SB), Z6
+	VFMADD231PD  Z7, Z8, Z6
+	VFMADD231PD  Z6, Z1, Z3
+	VBLENDMPD    Z4, Z3, K1, Z1
 	VBROADCASTSD constants<>+448(SB), Z3
-	VBROADCASTSD constants<>+456(SB), Z4
-	VBLENDMPD    Z3, Z4, K2, Z3
-	VSQRTPD      Z2, Z4
-	VMULPD       Z3, Z4, Z4
-	VXORPS       Z5, Z5, Z5
-	MOVQ         steps+80(FP), R9
-	CMPQ         R9, $+0
-	JLE          skip24
+	VPSUBQ       Z3, Z2, Z3
+	VXORPS       Z4, Z4, Z4
+	VPSRLQ       $0x3e, Z3, Z3
+	VPCMPGTQ     Z4, Z3, K1
+	VXORPS       Z3, Z3, Z3
+	VADDPD       Z3, Z2, Z3
+	VSQRTPD      Z3, Z4
+	VBROADCASTSD constants<>+56(SB), Z6
+	VCMPPD       $0x11, Z3, Z6, K2
+	VBROADCASTSD constants<>+456(SB), Z6
+	VBROADCASTSD constants<>+464(SB), Z7
+	VBLENDMPD    Z6, Z7, K2, Z6
+	VMULPD       Z6, Z4, Z4
+	VXORPS       Z6, Z6, Z6
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip23
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip23:
+	CMPQ R12, $+1
+	JLE  skip24
 
 loop25:
-	VMULPD       Z2, Z4, Z6
-	VFNMADD213PD Z6, Z2, Z4
-	VFMADD213PD  Z4, Z2, Z5
-	VMOVAPS      Z6, Z4
-	ADDQ         $-1, R9
-	CMPQ         R9, $+0
+	VMULPD       Z3, Z4, Z7
+	VFNMADD213PD Z7, Z3, Z4
+	VFMADD213PD  Z4, Z3, Z6
+	VMOVAPS      Z7, Z4
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
 	JGT          loop25
 
 skip24:
-	MOVQ         halves+64(FP), R9
-	CMPQ         R9, $+0
+	CMPQ         AX, $+0
 	JGE          skip27
-	VBROADCASTSD constants<>+56(SB), Z2
-	VDIVPD       Z4, Z2, Z2
+	VBROADCASTSD constants<>+56(SB), Z7
+	VDIVPD       Z4, Z7, Z7
+	VBROADCASTSD constants<>+56(SB), Z8
+	VFNMADD231PD Z4, Z7, Z8
+	VFMADD231PD  Z6, Z7, Z8
+	VFMADD213PD  Z7, Z7, Z8
+	VCMPPD       $0x00, Z8, Z8, K2
+	VBLENDMPD    Z8, Z7, K2, Z4
 	VBROADCASTSD constants<>+56(SB), Z6
-	VFNMADD231PD Z4, Z2, Z6
-	VFMADD231PD  Z5, Z2, Z6
-	VFMADD213PD  Z2, Z2, Z6
-	VCMPPD       $0x00, Z6, Z6, K2
-	VBLENDMPD    Z6, Z2, K2, Z4
+	VCMPPD       $0x11, Z3, Z6, K2
+	VBROADCASTSD constants<>+456(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z6
+	VBLENDMPD    Z3, Z6, K2, Z3
 	VMULPD       Z3, Z4, Z4
 	JMP          done26
 
 skip27:
-	VSUBPD       Z5, Z4, Z2
-	VCMPPD       $0x00, Z2, Z2, K2
-	VBLENDMPD    Z2, Z4, K2, Z4
-	VBROADCASTSD constants<>+464(SB), Z2
-	VPSUBQ       Z3, Z2, Z2
-	VMULPD       Z2, Z4, Z4
+	VSUBPD       Z6, Z4, Z6
+	VCMPPD       $0x00, Z6, Z6, K2
+	VBLENDMPD    Z6, Z4, K2, Z4
+	VBROADCASTSD constants<>+472(SB), Z6
+	VBROADCASTSD constants<>+56(SB), Z7
+	VCMPPD       $0x11, Z3, Z7, K2
+	VBROADCASTSD constants<>+456(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z7
+	VBLENDMPD    Z3, Z7, K2, Z3
+	VPSUBQ       Z3, Z6, Z3
+	VMULPD       Z3, Z4, Z4
 
 done26:
-	VMOVUPD Z4, K1, (CX)(DI*1)
+	VPSRLQ       $0x01, Z2, Z3
+	VBROADCASTSD constants<>+480(SB), Z6
+	VPSUBQ       Z3, Z6, Z3
+	VMULPD       Z3, Z2, Z6
+	VBROADCASTSD constants<>+488(SB), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VBROADCASTSD constants<>+0(SB), Z6
+	VPSUBQ       Z6, Z3, Z3
+	VMULPD       Z7, Z3, Z3
+	VBROADCASTSD constants<>+496(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VMULPD       Z3, Z3, Z6
+	VBROADCASTSD constants<>+56(SB), Z7
+	VFNMADD231PD Z6, Z2, Z7
+	VMULPD       Z7, Z3, Z2
+	VBROADCASTSD constants<>+504(SB), Z6
+	VBROADCASTSD constants<>+512(SB), Z8
+	VFMADD231PD  Z7, Z6, Z8
+	VBROADCASTSD constants<>+520(SB), Z6
+	VFMADD231PD  Z7, Z8, Z6
+	VBROADCASTSD constants<>+528(SB), Z8
+	VFMADD231PD  Z7, Z6, Z8
+	VBROADCASTSD constants<>+400(SB), Z6
+	VFMADD231PD  Z7, Z8, Z6
+	VFMADD231PD  Z6, Z2, Z3
+	VBLENDMPD    Z4, Z3, K1, Z2
+	VBROADCASTSD constants<>+448(SB), Z3
+	VPSUBQ       Z3, Z5, Z3
+	VXORPS       Z4, Z4, Z4
+	VPSRLQ       $0x3e, Z3, Z3
+	VPCMPGTQ     Z4, Z3, K1
+	VXORPS       Z3, Z3, Z3
+	VADDPD       Z3, Z5, Z3
+	VSQRTPD      Z3, Z4
+	VBROADCASTSD constants<>+56(SB), Z6
+	VCMPPD       $0x11, Z3, Z6, K2
+	VBROADCASTSD constants<>+456(SB), Z6
+	VBROADCASTSD constants<>+464(SB), Z7
+	VBLENDMPD    Z6, Z7, K2, Z6
+	VMULPD       Z6, Z4, Z4
+	VXORPS       Z6, Z6, Z6
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip28
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
 
-skip23:
-	MOVQ R8, DI
-	MOVQ AX, R8
-	MOVQ $+1, R9
-	CMPQ DI, AX
+skip28:
+	CMPQ R12, $+1
+	JLE  skip29
+
+loop30:
+	VMULPD       Z3, Z4, Z7
+	VFNMADD213PD Z7, Z3, Z4
+	VFMADD213PD  Z4, Z3, Z6
+	VMOVAPS      Z7, Z4
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop30
+
+skip29:
+	CMPQ         AX, $+0
+	JGE          skip32
+	VBROADCASTSD constants<>+56(SB), Z7
+	VDIVPD       Z4, Z7, Z7
+	VBROADCASTSD constants<>+56(SB), Z8
+	VFNMADD231PD Z4, Z7, Z8
+	VFMADD231PD  Z6, Z7, Z8
+	VFMADD213PD  Z7, Z7, Z8
+	VCMPPD       $0x00, Z8, Z8, K2
+	VBLENDMPD    Z8, Z7, K2, Z4
+	VBROADCASTSD constants<>+56(SB), Z6
+	VCMPPD       $0x11, Z3, Z6, K2
+	VBROADCASTSD constants<>+456(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z6
+	VBLENDMPD    Z3, Z6, K2, Z3
+	VMULPD       Z3, Z4, Z4
+	JMP          done31
+
+skip32:
+	VSUBPD       Z6, Z4, Z6
+	VCMPPD       $0x00, Z6, Z6, K2
+	VBLENDMPD    Z6, Z4, K2, Z4
+	VBROADCASTSD constants<>+472(SB), Z6
+	VBROADCASTSD constants<>+56(SB), Z7
+	VCMPPD       $0x11, Z3, Z7, K2
+	VBROADCASTSD constants<>+456(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z7
+	VBLENDMPD    Z3, Z7, K2, Z3
+	VPSUBQ       Z3, Z6, Z3
+	VMULPD       Z3, Z4, Z4
+
+done31:
+	VPSRLQ       $0x01, Z5, Z3
+	VBROADCASTSD constants<>+480(SB), Z6
+	VPSUBQ       Z3, Z6, Z3
+	VMULPD       Z3, Z5, Z6
+	VBROADCASTSD constants<>+488(SB), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VBROADCASTSD constants<>+0(SB), Z6
+	VPSUBQ       Z6, Z3, Z3
+	VMULPD       Z7, Z3, Z3
+	VBROADCASTSD constants<>+496(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VMULPD       Z3, Z3, Z6
+	VBROADCASTSD constants<>+56(SB), Z7
+	VFNMADD231PD Z6, Z5, Z7
+	VMULPD       Z7, Z3, Z5
+	VBROADCASTSD constants<>+504(SB), Z6
+	VBROADCASTSD constants<>+512(SB), Z8
+	VFMADD231PD  Z7, Z6, Z8
+	VBROADCASTSD constants<>+520(SB), Z6
+	VFMADD231PD  Z7, Z8, Z6
+	VBROADCASTSD constants<>+528(SB), Z8
+	VFMADD231PD  Z7, Z6, Z8
+	VBROADCASTSD constants<>+400(SB), Z6
+	VFMADD231PD  Z7, Z8, Z6
+	VFMADD231PD  Z6, Z5, Z3
+	VBLENDMPD    Z4, Z3, K1, Z5
+	JMP          done11
+
+skip12:
+	VPSRLQ       $0x01, Z0, Z3
+	VPSRLQ       $0x01, Z1, Z4
+	VPSRLQ       $0x01, Z2, Z6
+	VPSRLQ       $0x01, Z5, Z7
+	VBROADCASTSD constants<>+480(SB), Z8
+	VPSUBQ       Z3, Z8, Z3
+	VPSUBQ       Z4, Z8, Z4
+	VPSUBQ       Z6, Z8, Z6
+	VPSUBQ       Z7, Z8, Z7
+	VMULPD       Z3, Z0, Z8
+	VMULPD       Z4, Z1, Z9
+	VMULPD       Z6, Z2, Z10
+	VMULPD       Z7, Z5, Z11
+	VBROADCASTSD constants<>+488(SB), Z12
+	VFNMADD213PD Z12, Z3, Z8
+	VFNMADD213PD Z12, Z4, Z9
+	VFNMADD213PD Z12, Z6, Z10
+	VFNMADD231PD Z7, Z11, Z12
+	VBROADCASTSD constants<>+0(SB), Z11
+	VPSUBQ       Z11, Z3, Z3
+	VPSUBQ       Z11, Z4, Z4
+	VPSUBQ       Z11, Z6, Z6
+	VPSUBQ       Z11, Z7, Z7
+	VMULPD       Z8, Z3, Z3
+	VMULPD       Z9, Z4, Z4
+	VMULPD       Z10, Z6, Z6
+	VMULPD       Z12, Z7, Z7
+	VBROADCASTSD constants<>+496(SB), Z8
+	VANDPD       Z8, Z3, Z3
+	VANDPD       Z8, Z4, Z4
+	VANDPD       Z8, Z6, Z6
+	VANDPD       Z8, Z7, Z7
+	VMULPD       Z3, Z3, Z8
+	VMULPD       Z4, Z4, Z9
+	VMULPD       Z6, Z6, Z10
+	VMULPD       Z7, Z7, Z11
+	VBROADCASTSD constants<>+56(SB), Z12
+	VFNMADD213PD Z12, Z8, Z0
+	VFNMADD213PD Z12, Z9, Z1
+	VFNMADD213PD Z12, Z10, Z2
+	VFNMADD231PD Z11, Z5, Z12
+	VMULPD       Z0, Z3, Z5
+	VMULPD       Z1, Z4, Z8
+	VMULPD       Z2, Z6, Z9
+	VMULPD       Z12, Z7, Z10
+	VBROADCASTSD constants<>+504(SB), Z11
+	VBROADCASTSD constants<>+512(SB), Z13
+	VMOVAPS      Z13, Z14
+	VFMADD231PD  Z0, Z11, Z14
+	VMOVAPS      Z13, Z15
+	VFMADD231PD  Z1, Z11, Z15
+	VMOVAPS      Z13, Z16
+	VFMADD231PD  Z2, Z11, Z16
+	VFMADD231PD  Z12, Z11, Z13
+	VBROADCASTSD constants<>+520(SB), Z11
+	VFMADD213PD  Z11, Z0, Z14
+	VFMADD213PD  Z11, Z1, Z15
+	VFMADD213PD  Z11, Z2, Z16
+	VFMADD231PD  Z12, Z13, Z11
+	VBROADCASTSD constants<>+528(SB), Z13
+	VFMADD213PD  Z13, Z0, Z14
+	VFMADD213PD  Z13, Z1, Z15
+	VFMADD213PD  Z13, Z2, Z16
+	VFMADD231PD  Z12, Z11, Z13
+	VBROADCASTSD constants<>+400(SB), Z11
+	VFMADD213PD  Z11, Z0, Z14
+	VFMADD213PD  Z11, Z1, Z15
+	VFMADD213PD  Z11, Z2, Z16
+	VFMADD231PD  Z12, Z13, Z11
+	VMOVAPS      Z3, Z0
+	VFMADD231PD  Z14, Z5, Z0
+	VMOVAPS      Z4, Z1
+	VFMADD231PD  Z15, Z8, Z1
+	VMOVAPS      Z6, Z2
+	VFMADD231PD  Z16, Z9, Z2
+	VMOVAPS      Z7, Z5
+	VFMADD231PD  Z11, Z10, Z5
+
+done11:
+	JMP done9
+
+skip10:
+	CMPQ         AX, $-3
+	JNE          skip34
+	VBROADCASTSD constants<>+448(SB), Z3
+	VPSUBQ       Z3, Z0, Z4
+	VPSUBQ       Z3, Z1, Z6
+	VPSUBQ       Z3, Z2, Z7
+	VPSUBQ       Z3, Z5, Z3
+	VORPD        Z6, Z4, Z4
+	VORPD        Z7, Z4, Z4
+	VORPD        Z3, Z4, Z3
+	VXORPS       Z4, Z4, Z4
+	VPSRLQ       $0x3e, Z3, Z3
+	VPCMPGTQ     Z4, Z3, K1
+	KMOVW        K1, R12
+	CMPQ         R12, $+0
+	JEQ          skip36
+	VBROADCASTSD constants<>+448(SB), Z3
+	VPSUBQ       Z3, Z0, Z3
+	VXORPS       Z4, Z4, Z4
+	VPSRLQ       $0x3e, Z3, Z3
+	VPCMPGTQ     Z4, Z3, K1
+	VXORPS       Z3, Z3, Z3
+	VADDPD       Z3, Z0, Z3
+	VSQRTPD      Z3, Z4
+	VBROADCASTSD constants<>+56(SB), Z6
+	VCMPPD       $0x11, Z3, Z6, K2
+	VBROADCASTSD constants<>+456(SB), Z6
+	VBROADCASTSD constants<>+464(SB), Z7
+	VBLENDMPD    Z6, Z7, K2, Z6
+	VMULPD       Z6, Z4, Z4
+	VXORPS       Z6, Z6, Z6
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip37
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip37:
+	CMPQ R12, $+1
+	JLE  skip38
+
+loop39:
+	VMULPD       Z3, Z4, Z7
+	VFNMADD213PD Z7, Z3, Z4
+	VFMADD213PD  Z4, Z3, Z6
+	VMOVAPS      Z7, Z4
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop39
+
+skip38:
+	CMPQ         AX, $+0
+	JGE          skip41
+	VBROADCASTSD constants<>+56(SB), Z7
+	VDIVPD       Z4, Z7, Z7
+	VBROADCASTSD constants<>+56(SB), Z8
+	VFNMADD231PD Z4, Z7, Z8
+	VFMADD231PD  Z6, Z7, Z8
+	VFMADD213PD  Z7, Z7, Z8
+	VCMPPD       $0x00, Z8, Z8, K2
+	VBLENDMPD    Z8, Z7, K2, Z4
+	VBROADCASTSD constants<>+56(SB), Z6
+	VCMPPD       $0x11, Z3, Z6, K2
+	VBROADCASTSD constants<>+456(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z6
+	VBLENDMPD    Z3, Z6, K2, Z3
+	VMULPD       Z3, Z4, Z4
+	JMP          done40
+
+skip41:
+	VSUBPD       Z6, Z4, Z6
+	VCMPPD       $0x00, Z6, Z6, K2
+	VBLENDMPD    Z6, Z4, K2, Z4
+	VBROADCASTSD constants<>+472(SB), Z6
+	VBROADCASTSD constants<>+56(SB), Z7
+	VCMPPD       $0x11, Z3, Z7, K2
+	VBROADCASTSD constants<>+456(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z7
+	VBLENDMPD    Z3, Z7, K2, Z3
+	VPSUBQ       Z3, Z6, Z3
+	VMULPD       Z3, Z4, Z4
+
+done40:
+	VPSRLQ       $0x01, Z0, Z3
+	VBROADCASTSD constants<>+480(SB), Z6
+	VPSUBQ       Z3, Z6, Z3
+	VMULPD       Z3, Z0, Z6
+	VBROADCASTSD constants<>+488(SB), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VBROADCASTSD constants<>+0(SB), Z6
+	VPSUBQ       Z6, Z3, Z3
+	VMULPD       Z7, Z3, Z3
+	VBROADCASTSD constants<>+496(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VMULPD       Z3, Z3, Z6
+	VBROADCASTSD constants<>+56(SB), Z7
+	VFNMADD231PD Z6, Z0, Z7
+	VMULPD       Z6, Z3, Z0
+	VMULPD       Z7, Z0, Z3
+	VBROADCASTSD constants<>+536(SB), Z6
+	VBROADCASTSD constants<>+544(SB), Z8
+	VFMADD231PD  Z7, Z6, Z8
+	VBROADCASTSD constants<>+552(SB), Z6
+	VFMADD231PD  Z7, Z8, Z6
+	VBROADCASTSD constants<>+560(SB), Z8
+	VFMADD231PD  Z7, Z6, Z8
+	VBROADCASTSD constants<>+568(SB), Z6
+	VFMADD231PD  Z7, Z8, Z6
+	VFMADD231PD  Z6, Z3, Z0
+	VBLENDMPD    Z4, Z0, K1, Z0
+	VBROADCASTSD constants<>+448(SB), Z3
+	VPSUBQ       Z3, Z1, Z3
+	VXORPS       Z4, Z4, Z4
+	VPSRLQ       $0x3e, Z3, Z3
+	VPCMPGTQ     Z4, Z3, K1
+	VXORPS       Z3, Z3, Z3
+	VADDPD       Z3, Z1, Z3
+	VSQRTPD      Z3, Z4
+	VBROADCASTSD constants<>+56(SB), Z6
+	VCMPPD       $0x11, Z3, Z6, K2
+	VBROADCASTSD constants<>+456(SB), Z6
+	VBROADCASTSD constants<>+464(SB), Z7
+	VBLENDMPD    Z6, Z7, K2, Z6
+	VMULPD       Z6, Z4, Z4
+	VXORPS       Z6, Z6, Z6
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip42
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip42:
+	CMPQ R12, $+1
+	JLE  skip43
+
+loop44:
+	VMULPD       Z3, Z4, Z7
+	VFNMADD213PD Z7, Z3, Z4
+	VFMADD213PD  Z4, Z3, Z6
+	VMOVAPS      Z7, Z4
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop44
+
+skip43:
+	CMPQ         AX, $+0
+	JGE          skip46
+	VBROADCASTSD constants<>+56(SB), Z7
+	VDIVPD       Z4, Z7, Z7
+	VBROADCASTSD constants<>+56(SB), Z8
+	VFNMADD231PD Z4, Z7, Z8
+	VFMADD231PD  Z6, Z7, Z8
+	VFMADD213PD  Z7, Z7, Z8
+	VCMPPD       $0x00, Z8, Z8, K2
+	VBLENDMPD    Z8, Z7, K2, Z4
+	VBROADCASTSD constants<>+56(SB), Z6
+	VCMPPD       $0x11, Z3, Z6, K2
+	VBROADCASTSD constants<>+456(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z6
+	VBLENDMPD    Z3, Z6, K2, Z3
+	VMULPD       Z3, Z4, Z4
+	JMP          done45
+
+skip46:
+	VSUBPD       Z6, Z4, Z6
+	VCMPPD       $0x00, Z6, Z6, K2
+	VBLENDMPD    Z6, Z4, K2, Z4
+	VBROADCASTSD constants<>+472(SB), Z6
+	VBROADCASTSD constants<>+56(SB), Z7
+	VCMPPD       $0x11, Z3, Z7, K2
+	VBROADCASTSD constants<>+456(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z7
+	VBLENDMPD    Z3, Z7, K2, Z3
+	VPSUBQ       Z3, Z6, Z3
+	VMULPD       Z3, Z4, Z4
+
+done45:
+	VPSRLQ       $0x01, Z1, Z3
+	VBROADCASTSD constants<>+480(SB), Z6
+	VPSUBQ       Z3, Z6, Z3
+	VMULPD       Z3, Z1, Z6
+	VBROADCASTSD constants<>+488(SB), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VBROADCASTSD constants<>+0(SB), Z6
+	VPSUBQ       Z6, Z3, Z3
+	VMULPD       Z7, Z3, Z3
+	VBROADCASTSD constants<>+496(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VMULPD       Z3, Z3, Z6
+	VBROADCASTSD constants<>+56(SB), Z7
+	VFNMADD231PD Z6, Z1, Z7
+	VMULPD       Z6, Z3, Z1
+	VMULPD       Z7, Z1, Z3
+	VBROADCASTSD constants<>+536(SB), Z6
+	VBROADCASTSD constants<>+544(SB), Z8
+	VFMADD231PD  Z7, Z6, Z8
+	VBROADCASTSD constants<>+552(SB), Z6
+	VFMADD231PD  Z7, Z8, Z6
+	VBROADCASTSD constants<>+560(SB), Z8
+	VFMADD231PD  Z7, Z6, Z8
+	VBROADCASTSD constants<>+568(SB), Z6
+	VFMADD231PD  Z7, Z8, Z6
+	VFMADD231PD  Z6, Z3, Z1
+	VBLENDMPD    Z4, Z1, K1, Z1
+	VBROADCASTSD constants<>+448(SB), Z3
+	VPSUBQ       Z3, Z2, Z3
+	VXORPS       Z4, Z4, Z4
+	VPSRLQ       $0x3e, Z3, Z3
+	VPCMPGTQ     Z4, Z3, K1
+	VXORPS       Z3, Z3, Z3
+	VADDPD       Z3, Z2, Z3
+	VSQRTPD      Z3, Z4
+	VBROADCASTSD constants<>+56(SB), Z6
+	VCMPPD       $0x11, Z3, Z6, K2
+	VBROADCASTSD constants<>+456(SB), Z6
+	VBROADCASTSD constants<>+464(SB), Z7
+	VBLENDMPD    Z6, Z7, K2, Z6
+	VMULPD       Z6, Z4, Z4
+	VXORPS       Z6, Z6, Z6
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip47
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip47:
+	CMPQ R12, $+1
+	JLE  skip48
+
+loop49:
+	VMULPD       Z3, Z4, Z7
+	VFNMADD213PD Z7, Z3, Z4
+	VFMADD213PD  Z4, Z3, Z6
+	VMOVAPS      Z7, Z4
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop49
+
+skip48:
+	CMPQ         AX, $+0
+	JGE          skip51
+	VBROADCASTSD constants<>+56(SB), Z7
+	VDIVPD       Z4, Z7, Z7
+	VBROADCASTSD constants<>+56(SB), Z8
+	VFNMADD231PD Z4, Z7, Z8
+	VFMADD231PD  Z6, Z7, Z8
+	VFMADD213PD  Z7, Z7, Z8
+	VCMPPD       $0x00, Z8, Z8, K2
+	VBLENDMPD    Z8, Z7, K2, Z4
+	VBROADCASTSD constants<>+56(SB), Z6
+	VCMPPD       $0x11, Z3, Z6, K2
+	VBROADCASTSD constants<>+456(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z6
+	VBLENDMPD    Z3, Z6, K2, Z3
+	VMULPD       Z3, Z4, Z4
+	JMP          done50
+
+skip51:
+	VSUBPD       Z6, Z4, Z6
+	VCMPPD       $0x00, Z6, Z6, K2
+	VBLENDMPD    Z6, Z4, K2, Z4
+	VBROADCASTSD constants<>+472(SB), Z6
+	VBROADCASTSD constants<>+56(SB), Z7
+	VCMPPD       $0x11, Z3, Z7, K2
+	VBROADCASTSD constants<>+456(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z7
+	VBLENDMPD    Z3, Z7, K2, Z3
+	VPSUBQ       Z3, Z6, Z3
+	VMULPD       Z3, Z4, Z4
+
+done50:
+	VPSRLQ       $0x01, Z2, Z3
+	VBROADCASTSD constants<>+480(SB), Z6
+	VPSUBQ       Z3, Z6, Z3
+	VMULPD       Z3, Z2, Z6
+	VBROADCASTSD constants<>+488(SB), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VBROADCASTSD constants<>+0(SB), Z6
+	VPSUBQ       Z6, Z3, Z3
+	VMULPD       Z7, Z3, Z3
+	VBROADCASTSD constants<>+496(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VMULPD       Z3, Z3, Z6
+	VBROADCASTSD constants<>+56(SB), Z7
+	VFNMADD231PD Z6, Z2, Z7
+	VMULPD       Z6, Z3, Z2
+	VMULPD       Z7, Z2, Z3
+	VBROADCASTSD constants<>+536(SB), Z6
+	VBROADCASTSD constants<>+544(SB), Z8
+	VFMADD231PD  Z7, Z6, Z8
+	VBROADCASTSD constants<>+552(SB), Z6
+	VFMADD231PD  Z7, Z8, Z6
+	VBROADCASTSD constants<>+560(SB), Z8
+	VFMADD231PD  Z7, Z6, Z8
+	VBROADCASTSD constants<>+568(SB), Z6
+	VFMADD231PD  Z7, Z8, Z6
+	VFMADD231PD  Z6, Z3, Z2
+	VBLENDMPD    Z4, Z2, K1, Z2
+	VBROADCASTSD constants<>+448(SB), Z3
+	VPSUBQ       Z3, Z5, Z3
+	VXORPS       Z4, Z4, Z4
+	VPSRLQ       $0x3e, Z3, Z3
+	VPCMPGTQ     Z4, Z3, K1
+	VXORPS       Z3, Z3, Z3
+	VADDPD       Z3, Z5, Z3
+	VSQRTPD      Z3, Z4
+	VBROADCASTSD constants<>+56(SB), Z6
+	VCMPPD       $0x11, Z3, Z6, K2
+	VBROADCASTSD constants<>+456(SB), Z6
+	VBROADCASTSD constants<>+464(SB), Z7
+	VBLENDMPD    Z6, Z7, K2, Z6
+	VMULPD       Z6, Z4, Z4
+	VXORPS       Z6, Z6, Z6
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip52
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip52:
+	CMPQ R12, $+1
+	JLE  skip53
+
+loop54:
+	VMULPD       Z3, Z4, Z7
+	VFNMADD213PD Z7, Z3, Z4
+	VFMADD213PD  Z4, Z3, Z6
+	VMOVAPS      Z7, Z4
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop54
+
+skip53:
+	CMPQ         AX, $+0
+	JGE          skip56
+	VBROADCASTSD constants<>+56(SB), Z7
+	VDIVPD       Z4, Z7, Z7
+	VBROADCASTSD constants<>+56(SB), Z8
+	VFNMADD231PD Z4, Z7, Z8
+	VFMADD231PD  Z6, Z7, Z8
+	VFMADD213PD  Z7, Z7, Z8
+	VCMPPD       $0x00, Z8, Z8, K2
+	VBLENDMPD    Z8, Z7, K2, Z4
+	VBROADCASTSD constants<>+56(SB), Z6
+	VCMPPD       $0x11, Z3, Z6, K2
+	VBROADCASTSD constants<>+456(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z6
+	VBLENDMPD    Z3, Z6, K2, Z3
+	VMULPD       Z3, Z4, Z4
+	JMP          done55
+
+skip56:
+	VSUBPD       Z6, Z4, Z6
+	VCMPPD       $0x00, Z6, Z6, K2
+	VBLENDMPD    Z6, Z4, K2, Z4
+	VBROADCASTSD constants<>+472(SB), Z6
+	VBROADCASTSD constants<>+56(SB), Z7
+	VCMPPD       $0x11, Z3, Z7, K2
+	VBROADCASTSD constants<>+456(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z7
+	VBLENDMPD    Z3, Z7, K2, Z3
+	VPSUBQ       Z3, Z6, Z3
+	VMULPD       Z3, Z4, Z4
+
+done55:
+	VPSRLQ       $0x01, Z5, Z3
+	VBROADCASTSD constants<>+480(SB), Z6
+	VPSUBQ       Z3, Z6, Z3
+	VMULPD       Z3, Z5, Z6
+	VBROADCASTSD constants<>+488(SB), Z7
+	VFNMADD231PD Z3, Z6, Z7
+	VBROADCASTSD constants<>+0(SB), Z6
+	VPSUBQ       Z6, Z3, Z3
+	VMULPD       Z7, Z3, Z3
+	VBROADCASTSD constants<>+496(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VMULPD       Z3, Z3, Z6
+	VBROADCASTSD constants<>+56(SB), Z7
+	VFNMADD231PD Z6, Z5, Z7
+	VMULPD       Z6, Z3, Z3
+	VMULPD       Z7, Z3, Z5
+	VBROADCASTSD constants<>+536(SB), Z6
+	VBROADCASTSD constants<>+544(SB), Z8
+	VFMADD231PD  Z7, Z6, Z8
+	VBROADCASTSD constants<>+552(SB), Z6
+	VFMADD231PD  Z7, Z8, Z6
+	VBROADCASTSD constants<>+560(SB), Z8
+	VFMADD231PD  Z7, Z6, Z8
+	VBROADCASTSD constants<>+568(SB), Z6
+	VFMADD231PD  Z7, Z8, Z6
+	VFMADD231PD  Z6, Z5, Z3
+	VBLENDMPD    Z4, Z3, K1, Z5
+	JMP          done35
+
+skip36:
+	VPSRLQ       $0x01, Z0, Z3
+	VPSRLQ       $0x01, Z1, Z4
+	VPSRLQ       $0x01, Z2, Z6
+	VPSRLQ       $0x01, Z5, Z7
+	VBROADCASTSD constants<>+480(SB), Z8
+	VPSUBQ       Z3, Z8, Z3
+	VPSUBQ       Z4, Z8, Z4
+	VPSUBQ       Z6, Z8, Z6
+	VPSUBQ       Z7, Z8, Z7
+	VMULPD       Z3, Z0, Z8
+	VMULPD       Z4, Z1, Z9
+	VMULPD       Z6, Z2, Z10
+	VMULPD       Z7, Z5, Z11
+	VBROADCASTSD constants<>+488(SB), Z12
+	VFNMADD213PD Z12, Z3, Z8
+	VFNMADD213PD Z12, Z4, Z9
+	VFNMADD213PD Z12, Z6, Z10
+	VFNMADD231PD Z7, Z11, Z12
+	VBROADCASTSD constants<>+0(SB), Z11
+	VPSUBQ       Z11, Z3, Z3
+	VPSUBQ       Z11, Z4, Z4
+	VPSUBQ       Z11, Z6, Z6
+	VPSUBQ       Z11, Z7, Z7
+	VMULPD       Z8, Z3, Z3
+	VMULPD       Z9, Z4, Z4
+	VMULPD       Z10, Z6, Z6
+	VMULPD       Z12, Z7, Z7
+	VBROADCASTSD constants<>+496(SB), Z8
+	VANDPD       Z8, Z3, Z3
+	VANDPD       Z8, Z4, Z4
+	VANDPD       Z8, Z6, Z6
+	VANDPD       Z8, Z7, Z7
+	VMULPD       Z3, Z3, Z8
+	VMULPD       Z4, Z4, Z9
+	VMULPD       Z6, Z6, Z10
+	VMULPD       Z7, Z7, Z11
+	VBROADCASTSD constants<>+56(SB), Z12
+	VFNMADD213PD Z12, Z8, Z0
+	VFNMADD213PD Z12, Z9, Z1
+	VFNMADD213PD Z12, Z10, Z2
+	VFNMADD231PD Z11, Z5, Z12
+	VMULPD       Z8, Z3, Z3
+	VMULPD       Z9, Z4, Z4
+	VMULPD       Z10, Z6, Z5
+	VMULPD       Z11, Z7, Z6
+	VMULPD       Z0, Z3, Z7
+	VMULPD       Z1, Z4, Z8
+	VMULPD       Z2, Z5, Z9
+	VMULPD       Z12, Z6, Z10
+	VBROADCASTSD constants<>+536(SB), Z11
+	VBROADCASTSD constants<>+544(SB), Z13
+	VMOVAPS      Z13, Z14
+	VFMADD231PD  Z0, Z11, Z14
+	VMOVAPS      Z13, Z15
+	VFMADD231PD  Z1, Z11, Z15
+	VMOVAPS      Z13, Z16
+	VFMADD231PD  Z2, Z11, Z16
+	VFMADD231PD  Z12, Z11, Z13
+	VBROADCASTSD constants<>+552(SB), Z11
+	VFMADD213PD  Z11, Z0, Z14
+	VFMADD213PD  Z11, Z1, Z15
+	VFMADD213PD  Z11, Z2, Z16
+	VFMADD231PD  Z12, Z13, Z11
+	VBROADCASTSD constants<>+560(SB), Z13
+	VFMADD213PD  Z13, Z0, Z14
+	VFMADD213PD  Z13, Z1, Z15
+	VFMADD213PD  Z13, Z2, Z16
+	VFMADD231PD  Z12, Z11, Z13
+	VBROADCASTSD constants<>+568(SB), Z11
+	VFMADD213PD  Z11, Z0, Z14
+	VFMADD213PD  Z11, Z1, Z15
+	VFMADD213PD  Z11, Z2, Z16
+	VFMADD231PD  Z12, Z13, Z11
+	VMOVAPS      Z3, Z0
+	VFMADD231PD  Z14, Z7, Z0
+	VMOVAPS      Z4, Z1
+	VFMADD231PD  Z15, Z8, Z1
+	VMOVAPS      Z5, Z2
+	VFMADD231PD  Z16, Z9, Z2
+	VMOVAPS      Z6, Z5
+	VFMADD231PD  Z11, Z10, Z5
+
+done35:
+	JMP done33
+
+skip34:
+	VXORPS       Z3, Z3, Z3
+	VADDPD       Z3, Z0, Z0
+	VADDPD       Z3, Z1, Z1
+	VADDPD       Z3, Z2, Z2
+	VADDPD       Z3, Z5, Z3
+	VSQRTPD      Z0, Z4
+	VBROADCASTSD constants<>+56(SB), Z5
+	VCMPPD       $0x11, Z0, Z5, K1
+	VBROADCASTSD constants<>+456(SB), Z5
+	VBROADCASTSD constants<>+464(SB), Z6
+	VBLENDMPD    Z5, Z6, K1, Z5
+	VMULPD       Z5, Z4, Z4
+	VSQRTPD      Z1, Z5
+	VBROADCASTSD constants<>+56(SB), Z6
+	VCMPPD       $0x11, Z1, Z6, K1
+	VBROADCASTSD constants<>+456(SB), Z6
+	VBROADCASTSD constants<>+464(SB), Z7
+	VBLENDMPD    Z6, Z7, K1, Z6
+	VMULPD       Z6, Z5, Z5
+	VSQRTPD      Z2, Z6
+	VBROADCASTSD constants<>+56(SB), Z7
+	VCMPPD       $0x11, Z2, Z7, K1
+	VBROADCASTSD constants<>+456(SB), Z7
+	VBROADCASTSD constants<>+464(SB), Z8
+	VBLENDMPD    Z7, Z8, K1, Z7
+	VMULPD       Z7, Z6, Z6
+	VSQRTPD      Z3, Z7
+	VBROADCASTSD constants<>+56(SB), Z8
+	VCMPPD       $0x11, Z3, Z8, K1
+	VBROADCASTSD constants<>+456(SB), Z8
+	VBROADCASTSD constants<>+464(SB), Z9
+	VBLENDMPD    Z8, Z9, K1, Z8
+	VMULPD       Z8, Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	VXORPS       Z10, Z10, Z10
+	VXORPS       Z11, Z11, Z11
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip57
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip57:
+	CMPQ R12, $+1
+	JLE  skip58
+
+loop59:
+	VMULPD       Z0, Z4, Z12
+	VFNMADD213PD Z12, Z0, Z4
+	VFMADD213PD  Z4, Z0, Z8
+	VMOVAPS      Z12, Z4
+	VMULPD       Z1, Z5, Z12
+	VFNMADD213PD Z12, Z1, Z5
+	VFMADD213PD  Z5, Z1, Z9
+	VMOVAPS      Z12, Z5
+	VMULPD       Z2, Z6, Z12
+	VFNMADD213PD Z12, Z2, Z6
+	VFMADD213PD  Z6, Z2, Z10
+	VMOVAPS      Z12, Z6
+	VMULPD       Z3, Z7, Z12
+	VFNMADD213PD Z12, Z3, Z7
+	VFMADD213PD  Z7, Z3, Z11
+	VMOVAPS      Z12, Z7
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop59
+
+skip58:
+	CMPQ         AX, $+0
+	JGE          skip61
+	VBROADCASTSD constants<>+56(SB), Z12
+	VDIVPD       Z4, Z12, Z12
+	VBROADCASTSD constants<>+56(SB), Z13
+	VFNMADD231PD Z4, Z12, Z13
+	VFMADD231PD  Z8, Z12, Z13
+	VFMADD213PD  Z12, Z12, Z13
+	VCMPPD       $0x00, Z13, Z13, K1
+	VBLENDMPD    Z13, Z12, K1, Z4
+	VBROADCASTSD constants<>+56(SB), Z8
+	VCMPPD       $0x11, Z0, Z8, K1
+	VBROADCASTSD constants<>+456(SB), Z0
+	VBROADCASTSD constants<>+464(SB), Z8
+	VBLENDMPD    Z0, Z8, K1, Z0
+	VMULPD       Z0, Z4, Z4
+	VBROADCASTSD constants<>+56(SB), Z0
+	VDIVPD       Z5, Z0, Z0
+	VBROADCASTSD constants<>+56(SB), Z8
+	VFNMADD231PD Z5, Z0, Z8
+	VFMADD231PD  Z9, Z0, Z8
+	VFMADD213PD  Z0, Z0, Z8
+	VCMPPD       $0x00, Z8, Z8, K1
+	VBLENDMPD    Z8, Z0, K1, Z0
+	VBROADCASTSD constants<>+56(SB), Z5
+	VCMPPD       $0x11, Z1, Z5, K1
+	VBROADCASTSD constants<>+456(SB), Z1
+	VBROADCASTSD constants<>+464(SB), Z5
+	VBLENDMPD    Z1, Z5, K1, Z1
+	VMULPD       Z1, Z0, Z5
+	VBROADCASTSD constants<>+56(SB), Z0
+	VDIVPD       Z6, Z0, Z0
+	VBROADCASTSD constants<>+56(SB), Z1
+	VFNMADD231PD Z6, Z0, Z1
+	VFMADD231PD  Z10, Z0, Z1
+	VFMADD213PD  Z0, Z0, Z1
+	VCMPPD       $0x00, Z1, Z1, K1
+	VBLENDMPD    Z1, Z0, K1, Z0
+	VBROADCASTSD constants<>+56(SB), Z1
+	VCMPPD       $0x11, Z2, Z1, K1
+	VBROADCASTSD constants<>+456(SB), Z1
+	VBROADCASTSD constants<>+464(SB), Z2
+	VBLENDMPD    Z1, Z2, K1, Z1
+	VMULPD       Z1, Z0, Z6
+	VBROADCASTSD constants<>+56(SB), Z0
+	VDIVPD       Z7, Z0, Z0
+	VBROADCASTSD constants<>+56(SB), Z1
+	VFNMADD231PD Z7, Z0, Z1
+	VFMADD231PD  Z11, Z0, Z1
+	VFMADD213PD  Z0, Z0, Z1
+	VCMPPD       $0x00, Z1, Z1, K1
+	VBLENDMPD    Z1, Z0, K1, Z0
+	VBROADCASTSD constants<>+56(SB), Z1
+	VCMPPD       $0x11, Z3, Z1, K1
+	VBROADCASTSD constants<>+456(SB), Z1
+	VBROADCASTSD constants<>+464(SB), Z2
+	VBLENDMPD    Z1, Z2, K1, Z1
+	VMULPD       Z1, Z0, Z7
+	JMP          done60
+
+skip61:
+	VSUBPD       Z8, Z4, Z8
+	VCMPPD       $0x00, Z8, Z8, K1
+	VBLENDMPD    Z8, Z4, K1, Z4
+	VBROADCASTSD constants<>+472(SB), Z8
+	VBROADCASTSD constants<>+56(SB), Z12
+	VCMPPD       $0x11, Z0, Z12, K1
+	VBROADCASTSD constants<>+456(SB), Z0
+	VBROADCASTSD constants<>+464(SB), Z12
+	VBLENDMPD    Z0, Z12, K1, Z0
+	VPSUBQ       Z0, Z8, Z0
+	VMULPD       Z0, Z4, Z4
+	VSUBPD       Z9, Z5, Z0
+	VCMPPD       $0x00, Z0, Z0, K1
+	VBLENDMPD    Z0, Z5, K1, Z0
+	VBROADCASTSD constants<>+472(SB), Z5
+	VBROADCASTSD constants<>+56(SB), Z8
+	VCMPPD       $0x11, Z1, Z8, K1
+	VBROADCASTSD constants<>+456(SB), Z1
+	VBROADCASTSD constants<>+464(SB), Z8
+	VBLENDMPD    Z1, Z8, K1, Z1
+	VPSUBQ       Z1, Z5, Z1
+	VMULPD       Z1, Z0, Z5
+	VSUBPD       Z10, Z6, Z0
+	VCMPPD       $0x00, Z0, Z0, K1
+	VBLENDMPD    Z0, Z6, K1, Z0
+	VBROADCASTSD constants<>+472(SB), Z1
+	VBROADCASTSD constants<>+56(SB), Z6
+	VCMPPD       $0x11, Z2, Z6, K1
+	VBROADCASTSD constants<>+456(SB), Z2
+	VBROADCASTSD constants<>+464(SB), Z6
+	VBLENDMPD    Z2, Z6, K1, Z2
+	VPSUBQ       Z2, Z1, Z1
+	VMULPD       Z1, Z0, Z6
+	VSUBPD       Z11, Z7, Z0
+	VCMPPD       $0x00, Z0, Z0, K1
+	VBLENDMPD    Z0, Z7, K1, Z0
+	VBROADCASTSD constants<>+472(SB), Z1
+	VBROADCASTSD constants<>+56(SB), Z2
+	VCMPPD       $0x11, Z3, Z2, K1
+	VBROADCASTSD constants<>+456(SB), Z2
+	VBROADCASTSD constants<>+464(SB), Z3
+	VBLENDMPD    Z2, Z3, K1, Z2
+	VPSUBQ       Z2, Z1, Z1
+	VMULPD       Z1, Z0, Z7
+
+done60:
+	VMOVAPS Z4, Z0
+	VMOVAPS Z5, Z1
+	VMOVAPS Z6, Z2
+	VMOVAPS Z7, Z5
+
+done33:
+done9:
+	CMPQ    R10, $+0
+	JNE     skip63
+	VMOVUPS Z0, (DX)(R8*1)
+	VMOVUPS Z1, 64(DX)(R8*1)
+	VMOVUPS Z2, 128(DX)(R8*1)
+	VMOVUPS Z5, 192(DX)(R8*1)
+	JMP     done62
+
+skip63:
+	VMOVNTPS Z0, (DX)(R8*1)
+	VMOVNTPS Z1, 64(DX)(R8*1)
+	VMOVNTPS Z2, 128(DX)(R8*1)
+	VMOVNTPS Z5, 192(DX)(R8*1)
+
+done62:
+	ADDQ $+256, R8
+	CMPQ R8, R11
+	JLE  loop8
+
+skip7:
+	MOVQ R9, R11
+	SUBQ $+64, R11
+	CMPQ R8, R11
+	JGT  skip64
+
+loop65:
+	VMOVUPS      (BX)(R8*1), Z0
+	VBROADCASTSD scale+48(FP), Z1
+	VBROADCASTSD offset+56(FP), Z2
+	VFMADD231PD  Z1, Z0, Z2
+	CMPQ         AX, $-1
+	JNE          skip67
+	VBROADCASTSD constants<>+448(SB), Z0
+	VPSUBQ       Z0, Z2, Z0
+	VXORPS       Z1, Z1, Z1
+	VPSRLQ       $0x3e, Z0, Z0
+	VPCMPGTQ     Z1, Z0, K1
+	KMOVW        K1, R12
+	CMPQ         R12, $+0
+	JEQ          skip69
+	VBROADCASTSD constants<>+448(SB), Z0
+	VPSUBQ       Z0, Z2, Z0
+	VXORPS       Z1, Z1, Z1
+	VPSRLQ       $0x3e, Z0, Z0
+	VPCMPGTQ     Z1, Z0, K1
+	VXORPS       Z0, Z0, Z0
+	VADDPD       Z0, Z2, Z0
+	VSQRTPD      Z0, Z1
+	VBROADCASTSD constants<>+56(SB), Z3
+	VCMPPD       $0x11, Z0, Z3, K2
+	VBROADCASTSD constants<>+456(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z4
+	VBLENDMPD    Z3, Z4, K2, Z3
+	VMULPD       Z3, Z1, Z1
+	VXORPS       Z3, Z3, Z3
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip70
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip70:
+	CMPQ R12, $+1
+	JLE  skip71
+
+loop72:
+	VMULPD       Z0, Z1, Z4
+	VFNMADD213PD Z4, Z0, Z1
+	VFMADD213PD  Z1, Z0, Z3
+	VMOVAPS      Z4, Z1
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop72
+
+skip71:
+	CMPQ         AX, $+0
+	JGE          skip74
+	VBROADCASTSD constants<>+56(SB), Z4
+	VDIVPD       Z1, Z4, Z4
+	VBROADCASTSD constants<>+56(SB), Z5
+	VFNMADD231PD Z1, Z4, Z5
+	VFMADD231PD  Z3, Z4, Z5
+	VFMADD213PD  Z4, Z4, Z5
+	VCMPPD       $0x00, Z5, Z5, K2
+	VBLENDMPD    Z5, Z4, K2, Z1
+	VBROADCASTSD constants<>+56(SB), Z3
+	VCMPPD       $0x11, Z0, Z3, K2
+	VBROADCASTSD constants<>+456(SB), Z0
+	VBROADCASTSD constants<>+464(SB), Z3
+	VBLENDMPD    Z0, Z3, K2, Z0
+	VMULPD       Z0, Z1, Z1
+	JMP          done73
+
+skip74:
+	VSUBPD       Z3, Z1, Z3
+	VCMPPD       $0x00, Z3, Z3, K2
+	VBLENDMPD    Z3, Z1, K2, Z1
+	VBROADCASTSD constants<>+472(SB), Z3
+	VBROADCASTSD constants<>+56(SB), Z4
+	VCMPPD       $0x11, Z0, Z4, K2
+	VBROADCASTSD constants<>+456(SB), Z0
+	VBROADCASTSD constants<>+464(SB), Z4
+	VBLENDMPD    Z0, Z4, K2, Z0
+	VPSUBQ       Z0, Z3, Z0
+	VMULPD       Z0, Z1, Z1
+
+done73:
+	VPSRLQ       $0x01, Z2, Z0
+	VBROADCASTSD constants<>+480(SB), Z3
+	VPSUBQ       Z0, Z3, Z0
+	VMULPD       Z0, Z2, Z3
+	VBROADCASTSD constants<>+488(SB), Z4
+	VFNMADD231PD Z0, Z3, Z4
+	VBROADCASTSD constants<>+0(SB), Z3
+	VPSUBQ       Z3, Z0, Z0
+	VMULPD       Z4, Z0, Z0
+	VBROADCASTSD constants<>+496(SB), Z3
+	VANDPD       Z3, Z0, Z0
+	VMULPD       Z0, Z0, Z3
+	VBROADCASTSD constants<>+56(SB), Z4
+	VFNMADD231PD Z3, Z2, Z4
+	VMULPD       Z4, Z0, Z2
+	VBROADCASTSD constants<>+504(SB), Z3
+	VBROADCASTSD constants<>+512(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD constants<>+520(SB), Z3
+	VFMADD231PD  Z4, Z5, Z3
+	VBROADCASTSD constants<>+528(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD constants<>+400(SB), Z3
+	VFMADD231PD  Z4, Z5, Z3
+	VFMADD231PD  Z3, Z2, Z0
+	VBLENDMPD    Z1, Z0, K1, Z2
+	JMP          done68
+
+skip69:
+	VPSRLQ       $0x01, Z2, Z0
+	VBROADCASTSD constants<>+480(SB), Z1
+	VPSUBQ       Z0, Z1, Z0
+	VMULPD       Z0, Z2, Z1
+	VBROADCASTSD constants<>+488(SB), Z3
+	VFNMADD231PD Z0, Z1, Z3
+	VBROADCASTSD constants<>+0(SB), Z1
+	VPSUBQ       Z1, Z0, Z0
+	VMULPD       Z3, Z0, Z0
+	VBROADCASTSD constants<>+496(SB), Z1
+	VANDPD       Z1, Z0, Z0
+	VMULPD       Z0, Z0, Z1
+	VBROADCASTSD constants<>+56(SB), Z3
+	VFNMADD231PD Z1, Z2, Z3
+	VMULPD       Z3, Z0, Z1
+	VBROADCASTSD constants<>+504(SB), Z2
+	VBROADCASTSD constants<>+512(SB), Z4
+	VFMADD231PD  Z3, Z2, Z4
+	VBROADCASTSD constants<>+520(SB), Z2
+	VFMADD231PD  Z3, Z4, Z2
+	VBROADCASTSD constants<>+528(SB), Z4
+	VFMADD231PD  Z3, Z2, Z4
+	VBROADCASTSD constants<>+400(SB), Z2
+	VFMADD231PD  Z3, Z4, Z2
+	VFMADD213PD  Z0, Z1, Z2
+
+done68:
+	JMP done66
+
+skip67:
+	CMPQ         AX, $-3
+	JNE          skip76
+	VBROADCASTSD constants<>+448(SB), Z0
+	VPSUBQ       Z0, Z2, Z0
+	VXORPS       Z1, Z1, Z1
+	VPSRLQ       $0x3e, Z0, Z0
+	VPCMPGTQ     Z1, Z0, K1
+	KMOVW        K1, R12
+	CMPQ         R12, $+0
+	JEQ          skip78
+	VBROADCASTSD constants<>+448(SB), Z0
+	VPSUBQ       Z0, Z2, Z0
+	VXORPS       Z1, Z1, Z1
+	VPSRLQ       $0x3e, Z0, Z0
+	VPCMPGTQ     Z1, Z0, K1
+	VXORPS       Z0, Z0, Z0
+	VADDPD       Z0, Z2, Z0
+	VSQRTPD      Z0, Z1
+	VBROADCASTSD constants<>+56(SB), Z3
+	VCMPPD       $0x11, Z0, Z3, K2
+	VBROADCASTSD constants<>+456(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z4
+	VBLENDMPD    Z3, Z4, K2, Z3
+	VMULPD       Z3, Z1, Z1
+	VXORPS       Z3, Z3, Z3
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip79
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip79:
+	CMPQ R12, $+1
+	JLE  skip80
+
+loop81:
+	VMULPD       Z0, Z1, Z4
+	VFNMADD213PD Z4, Z0, Z1
+	VFMADD213PD  Z1, Z0, Z3
+	VMOVAPS      Z4, Z1
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop81
+
+skip80:
+	CMPQ         AX, $+0
+	JGE          skip83
+	VBROADCASTSD constants<>+56(SB), Z4
+	VDIVPD       Z1, Z4, Z4
+	VBROADCASTSD constants<>+56(SB), Z5
+	VFNMADD231PD Z1, Z4, Z5
+	VFMADD231PD  Z3, Z4, Z5
+	VFMADD213PD  Z4, Z4, Z5
+	VCMPPD       $0x00, Z5, Z5, K2
+	VBLENDMPD    Z5, Z4, K2, Z1
+	VBROADCASTSD constants<>+56(SB), Z3
+	VCMPPD       $0x11, Z0, Z3, K2
+	VBROADCASTSD constants<>+456(SB), Z0
+	VBROADCASTSD constants<>+464(SB), Z3
+	VBLENDMPD    Z0, Z3, K2, Z0
+	VMULPD       Z0, Z1, Z1
+	JMP          done82
+
+skip83:
+	VSUBPD       Z3, Z1, Z3
+	VCMPPD       $0x00, Z3, Z3, K2
+	VBLENDMPD    Z3, Z1, K2, Z1
+	VBROADCASTSD constants<>+472(SB), Z3
+	VBROADCASTSD constants<>+56(SB), Z4
+	VCMPPD       $0x11, Z0, Z4, K2
+	VBROADCASTSD constants<>+456(SB), Z0
+	VBROADCASTSD constants<>+464(SB), Z4
+	VBLENDMPD    Z0, Z4, K2, Z0
+	VPSUBQ       Z0, Z3, Z0
+	VMULPD       Z0, Z1, Z1
+
+done82:
+	VPSRLQ       $0x01, Z2, Z0
+	VBROADCASTSD constants<>+480(SB), Z3
+	VPSUBQ       Z0, Z3, Z0
+	VMULPD       Z0, Z2, Z3
+	VBROADCASTSD constants<>+488(SB), Z4
+	VFNMADD231PD Z0, Z3, Z4
+	VBROADCASTSD constants<>+0(SB), Z3
+	VPSUBQ       Z3, Z0, Z0
+	VMULPD       Z4, Z0, Z0
+	VBROADCASTSD constants<>+496(SB), Z3
+	VANDPD       Z3, Z0, Z0
+	VMULPD       Z0, Z0, Z3
+	VBROADCASTSD constants<>+56(SB), Z4
+	VFNMADD231PD Z3, Z2, Z4
+	VMULPD       Z3, Z0, Z0
+	VMULPD       Z4, Z0, Z2
+	VBROADCASTSD constants<>+536(SB), Z3
+	VBROADCASTSD constants<>+544(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD constants<>+552(SB), Z3
+	VFMADD231PD  Z4, Z5, Z3
+	VBROADCASTSD constants<>+560(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD constants<>+568(SB), Z3
+	VFMADD231PD  Z4, Z5, Z3
+	VFMADD231PD  Z3, Z2, Z0
+	VBLENDMPD    Z1, Z0, K1, Z2
+	JMP          done77
+
+skip78:
+	VPSRLQ       $0x01, Z2, Z0
+	VBROADCASTSD constants<>+480(SB), Z1
+	VPSUBQ       Z0, Z1, Z0
+	VMULPD       Z0, Z2, Z1
+	VBROADCASTSD constants<>+488(SB), Z3
+	VFNMADD231PD Z0, Z1, Z3
+	VBROADCASTSD constants<>+0(SB), Z1
+	VPSUBQ       Z1, Z0, Z0
+	VMULPD       Z3, Z0, Z0
+	VBROADCASTSD constants<>+496(SB), Z1
+	VANDPD       Z1, Z0, Z0
+	VMULPD       Z0, Z0, Z1
+	VBROADCASTSD constants<>+56(SB), Z3
+	VFNMADD231PD Z1, Z2, Z3
+	VMULPD       Z1, Z0, Z0
+	VMULPD       Z3, Z0, Z1
+	VBROADCASTSD constants<>+536(SB), Z2
+	VBROADCASTSD constants<>+544(SB), Z4
+	VFMADD231PD  Z3, Z2, Z4
+	VBROADCASTSD constants<>+552(SB), Z2
+	VFMADD231PD  Z3, Z4, Z2
+	VBROADCASTSD constants<>+560(SB), Z4
+	VFMADD231PD  Z3, Z2, Z4
+	VBROADCASTSD constants<>+568(SB), Z2
+	VFMADD231PD  Z3, Z4, Z2
+	VFMADD213PD  Z0, Z1, Z2
+
+done77:
+	JMP done75
+
+skip76:
+	VXORPS       Z0, Z0, Z0
+	VADDPD       Z0, Z2, Z0
+	VSQRTPD      Z0, Z1
+	VBROADCASTSD constants<>+56(SB), Z2
+	VCMPPD       $0x11, Z0, Z2, K1
+	VBROADCASTSD constants<>+456(SB), Z2
+	VBROADCASTSD constants<>+464(SB), Z3
+	VBLENDMPD    Z2, Z3, K1, Z2
+	VMULPD       Z2, Z1, Z2
+	VXORPS       Z1, Z1, Z1
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip84
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip84:
+	CMPQ R12, $+1
+	JLE  skip85
+
+loop86:
+	VMULPD       Z0, Z2, Z3
+	VFNMADD213PD Z3, Z0, Z2
+	VFMADD213PD  Z2, Z0, Z1
+	VMOVAPS      Z3, Z2
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop86
+
+skip85:
+	CMPQ         AX, $+0
+	JGE          skip88
+	VBROADCASTSD constants<>+56(SB), Z3
+	VDIVPD       Z2, Z3, Z3
+	VBROADCASTSD constants<>+56(SB), Z4
+	VFNMADD231PD Z2, Z3, Z4
+	VFMADD231PD  Z1, Z3, Z4
+	VFMADD213PD  Z3, Z3, Z4
+	VCMPPD       $0x00, Z4, Z4, K1
+	VBLENDMPD    Z4, Z3, K1, Z1
+	VBROADCASTSD constants<>+56(SB), Z2
+	VCMPPD       $0x11, Z0, Z2, K1
+	VBROADCASTSD constants<>+456(SB), Z0
+	VBROADCASTSD constants<>+464(SB), Z2
+	VBLENDMPD    Z0, Z2, K1, Z0
+	VMULPD       Z0, Z1, Z2
+	JMP          done87
+
+skip88:
+	VSUBPD       Z1, Z2, Z1
+	VCMPPD       $0x00, Z1, Z1, K1
+	VBLENDMPD    Z1, Z2, K1, Z1
+	VBROADCASTSD constants<>+472(SB), Z2
+	VBROADCASTSD constants<>+56(SB), Z3
+	VCMPPD       $0x11, Z0, Z3, K1
+	VBROADCASTSD constants<>+456(SB), Z0
+	VBROADCASTSD constants<>+464(SB), Z3
+	VBLENDMPD    Z0, Z3, K1, Z0
+	VPSUBQ       Z0, Z2, Z0
+	VMULPD       Z0, Z1, Z2
+
+done87:
+done75:
+done66:
+	CMPQ    R10, $+0
+	JNE     skip90
+	VMOVUPS Z2, (DX)(R8*1)
+	JMP     done89
+
+skip90:
+	VMOVNTPS Z2, (DX)(R8*1)
+
+done89:
+	ADDQ $+64, R8
+	CMPQ R8, R11
+	JLE  loop65
+
+skip64:
+	CMPQ         R8, R9
+	JGE          skip91
+	MOVQ         R9, R10
+	SUBQ         R8, R10
+	SHRQ         $0x03, R10
+	MOVQ         $-1, R11
+	BZHIQ        R10, R11, R11
+	KMOVW        R11, K1
+	VMOVUPD.Z    (BX)(R8*1), K1, Z0
+	VBROADCASTSD scale+48(FP), Z1
+	VBROADCASTSD offset+56(FP), Z2
+	VFMADD231PD  Z1, Z0, Z2
+	CMPQ         AX, $-1
+	JNE          skip93
+	VBROADCASTSD constants<>+448(SB), Z0
+	VPSUBQ       Z0, Z2, Z0
+	VXORPS       Z1, Z1, Z1
+	VPSRLQ       $0x3e, Z0, Z0
+	VPCMPGTQ     Z1, Z0, K2
+	KMOVW        K2, R10
+	CMPQ         R10, $+0
+	JEQ          skip95
+	VBROADCASTSD constants<>+448(SB), Z0
+	VPSUBQ       Z0, Z2, Z0
+	VXORPS       Z1, Z1, Z1
+	VPSRLQ       $0x3e, Z0, Z0
+	VPCMPGTQ     Z1, Z0, K2
+	VXORPS       Z0, Z0, Z0
+	VADDPD       Z0, Z2, Z0
+	VSQRTPD      Z0, Z1
+	VBROADCASTSD constants<>+56(SB), Z3
+	VCMPPD       $0x11, Z0, Z3, K3
+	VBROADCASTSD constants<>+456(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z4
+	VBLENDMPD    Z3, Z4, K3, Z3
+	VMULPD       Z3, Z1, Z1
+	VXORPS       Z3, Z3, Z3
+	MOVQ         AX, R10
+	CMPQ         AX, $+0
+	JGE          skip96
+	MOVQ         $+0, R10
+	SUBQ         AX, R10
+
+skip96:
+	CMPQ R10, $+1
+	JLE  skip97
+
+loop98:
+	VMULPD       Z0, Z1, Z4
+	VFNMADD213PD Z4, Z0, Z1
+	VFMADD213PD  Z1, Z0, Z3
+	VMOVAPS      Z4, Z1
+	ADDQ         $-2, R10
+	CMPQ         R10, $+1
+	JGT          loop98
+
+skip97:
+	CMPQ         AX, $+0
+	JGE          skip100
+	VBROADCASTSD constants<>+56(SB), Z4
+	VDIVPD       Z1, Z4, Z4
+	VBROADCASTSD constants<>+56(SB), Z5
+	VFNMADD231PD Z1, Z4, Z5
+	VFMADD231PD  Z3, Z4, Z5
+	VFMADD213PD  Z4, Z4, Z5
+	VCMPPD       $0x00, Z5, Z5, K3
+	VBLENDMPD    Z5, Z4, K3, Z1
+	VBROADCASTSD constants<>+56(SB), Z3
+	VCMPPD       $0x11, Z0, Z3, K3
+	VBROADCASTSD constants<>+456(SB), Z0
+	VBROADCASTSD constants<>+464(SB), Z3
+	VBLENDMPD    Z0, Z3, K3, Z0
+	VMULPD       Z0, Z1, Z1
+	JMP          done99
+
+skip100:
+	VSUBPD       Z3, Z1, Z3
+	VCMPPD       $0x00, Z3, Z3, K3
+	VBLENDMPD    Z3, Z1, K3, Z1
+	VBROADCASTSD constants<>+472(SB), Z3
+	VBROADCASTSD constants<>+56(SB), Z4
+	VCMPPD       $0x11, Z0, Z4, K3
+	VBROADCASTSD constants<>+456(SB), Z0
+	VBROADCASTSD constants<>+464(SB), Z4
+	VBLENDMPD    Z0, Z4, K3, Z0
+	VPSUBQ       Z0, Z3, Z0
+	VMULPD       Z0, Z1, Z1
+
+done99:
+	VPSRLQ       $0x01, Z2, Z0
+	VBROADCASTSD constants<>+480(SB), Z3
+	VPSUBQ       Z0, Z3, Z0
+	VMULPD       Z0, Z2, Z3
+	VBROADCASTSD constants<>+488(SB), Z4
+	VFNMADD231PD Z0, Z3, Z4
+	VBROADCASTSD constants<>+0(SB), Z3
+	VPSUBQ       Z3, Z0, Z0
+	VMULPD       Z4, Z0, Z0
+	VBROADCASTSD constants<>+496(SB), Z3
+	VANDPD       Z3, Z0, Z0
+	VMULPD       Z0, Z0, Z3
+	VBROADCASTSD constants<>+56(SB), Z4
+	VFNMADD231PD Z3, Z2, Z4
+	VMULPD       Z4, Z0, Z2
+	VBROADCASTSD constants<>+504(SB), Z3
+	VBROADCASTSD constants<>+512(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD constants<>+520(SB), Z3
+	VFMADD231PD  Z4, Z5, Z3
+	VBROADCASTSD constants<>+528(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD constants<>+400(SB), Z3
+	VFMADD231PD  Z4, Z5, Z3
+	VFMADD231PD  Z3, Z2, Z0
+	VBLENDMPD    Z1, Z0, K2, Z2
+	JMP          done94
+
+skip95:
+	VPSRLQ       $0x01, Z2, Z0
+	VBROADCASTSD constants<>+480(SB), Z1
+	VPSUBQ       Z0, Z1, Z0
+	VMULPD       Z0, Z2, Z1
+	VBROADCASTSD constants<>+488(SB), Z3
+	VFNMADD231PD Z0, Z1, Z3
+	VBROADCASTSD constants<>+0(SB), Z1
+	VPSUBQ       Z1, Z0, Z0
+	VMULPD       Z3, Z0, Z0
+	VBROADCASTSD constants<>+496(SB), Z1
+	VANDPD       Z1, Z0, Z0
+	VMULPD       Z0, Z0, Z1
+	VBROADCASTSD constants<>+56(SB), Z3
+	VFNMADD231PD Z1, Z2, Z3
+	VMULPD       Z3, Z0, Z1
+	VBROADCASTSD constants<>+504(SB), Z2
+	VBROADCASTSD constants<>+512(SB), Z4
+	VFMADD231PD  Z3, Z2, Z4
+	VBROADCASTSD constants<>+520(SB), Z2
+	VFMADD231PD  Z3, Z4, Z2
+	VBROADCASTSD constants<>+528(SB), Z4
+	VFMADD231PD  Z3, Z2, Z4
+	VBROADCASTSD constants<>+400(SB), Z2
+	VFMADD231PD  Z3, Z4, Z2
+	VFMADD213PD  Z0, Z1, Z2
+
+done94:
+	JMP done92
+
+skip93:
+	CMPQ         AX, $-3
+	JNE          skip102
+	VBROADCASTSD constants<>+448(SB), Z0
+	VPSUBQ       Z0, Z2, Z0
+	VXORPS       Z1, Z1, Z1
+	VPSRLQ       $0x3e, Z0, Z0
+	VPCMPGTQ     Z1, Z0, K2
+	KMOVW        K2, R10
+	CMPQ         R10, $+0
+	JEQ          skip104
+	VBROADCASTSD constants<>+448(SB), Z0
+	VPSUBQ       Z0, Z2, Z0
+	VXORPS       Z1, Z1, Z1
+	VPSRLQ       $0x3e, Z0, Z0
+	VPCMPGTQ     Z1, Z0, K2
+	VXORPS       Z0, Z0, Z0
+	VADDPD       Z0, Z2, Z0
+	VSQRTPD      Z0, Z1
+	VBROADCASTSD constants<>+56(SB), Z3
+	VCMPPD       $0x11, Z0, Z3, K3
+	VBROADCASTSD constants<>+456(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z4
+	VBLENDMPD    Z3, Z4, K3, Z3
+	VMULPD       Z3, Z1, Z1
+	VXORPS       Z3, Z3, Z3
+	MOVQ         AX, R10
+	CMPQ         AX, $+0
+	JGE          skip105
+	MOVQ         $+0, R10
+	SUBQ         AX, R10
+
+skip105:
+	CMPQ R10, $+1
+	JLE  skip106
+
+loop107:
+	VMULPD       Z0, Z1, Z4
+	VFNMADD213PD Z4, Z0, Z1
+	VFMADD213PD  Z1, Z0, Z3
+	VMOVAPS      Z4, Z1
+	ADDQ         $-2, R10
+	CMPQ         R10, $+1
+	JGT          loop107
+
+skip106:
+	CMPQ         AX, $+0
+	JGE          skip109
+	VBROADCASTSD constants<>+56(SB), Z4
+	VDIVPD       Z1, Z4, Z4
+	VBROADCASTSD constants<>+56(SB), Z5
+	VFNMADD231PD Z1, Z4, Z5
+	VFMADD231PD  Z3, Z4, Z5
+	VFMADD213PD  Z4, Z4, Z5
+	VCMPPD       $0x00, Z5, Z5, K3
+	VBLENDMPD    Z5, Z4, K3, Z1
+	VBROADCASTSD constants<>+56(SB), Z3
+	VCMPPD       $0x11, Z0, Z3, K3
+	VBROADCASTSD constants<>+456(SB), Z0
+	VBROADCASTSD constants<>+464(SB), Z3
+	VBLENDMPD    Z0, Z3, K3, Z0
+	VMULPD       Z0, Z1, Z1
+	JMP          done108
+
+skip109:
+	VSUBPD       Z3, Z1, Z3
+	VCMPPD       $0x00, Z3, Z3, K3
+	VBLENDMPD    Z3, Z1, K3, Z1
+	VBROADCASTSD constants<>+472(SB), Z3
+	VBROADCASTSD constants<>+56(SB), Z4
+	VCMPPD       $0x11, Z0, Z4, K3
+	VBROADCASTSD constants<>+456(SB), Z0
+	VBROADCASTSD constants<>+464(SB), Z4
+	VBLENDMPD    Z0, Z4, K3, Z0
+	VPSUBQ       Z0, Z3, Z0
+	VMULPD       Z0, Z1, Z1
+
+done108:
+	VPSRLQ       $0x01, Z2, Z0
+	VBROADCASTSD constants<>+480(SB), Z3
+	VPSUBQ       Z0, Z3, Z0
+	VMULPD       Z0, Z2, Z3
+	VBROADCASTSD constants<>+488(SB), Z4
+	VFNMADD231PD Z0, Z3, Z4
+	VBROADCASTSD constants<>+0(SB), Z3
+	VPSUBQ       Z3, Z0, Z0
+	VMULPD       Z4, Z0, Z0
+	VBROADCASTSD constants<>+496(SB), Z3
+	VANDPD       Z3, Z0, Z0
+	VMULPD       Z0, Z0, Z3
+	VBROADCASTSD constants<>+56(SB), Z4
+	VFNMADD231PD Z3, Z2, Z4
+	VMULPD       Z3, Z0, Z0
+	VMULPD       Z4, Z0, Z2
+	VBROADCASTSD constants<>+536(SB), Z3
+	VBROADCASTSD constants<>+544(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD constants<>+552(SB), Z3
+	VFMADD231PD  Z4, Z5, Z3
+	VBROADCASTSD constants<>+560(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD constants<>+568(SB), Z3
+	VFMADD231PD  Z4, Z5, Z3
+	VFMADD231PD  Z3, Z2, Z0
+	VBLENDMPD    Z1, Z0, K2, Z2
+	JMP          done103
+
+skip104:
+	VPSRLQ       $0x01, Z2, Z0
+	VBROADCASTSD constants<>+480(SB), Z1
+	VPSUBQ       Z0, Z1, Z0
+	VMULPD       Z0, Z2, Z1
+	VBROADCASTSD constants<>+488(SB), Z3
+	VFNMADD231PD Z0, Z1, Z3
+	VBROADCASTSD constants<>+0(SB), Z1
+	VPSUBQ       Z1, Z0, Z0
+	VMULPD       Z3, Z0, Z0
+	VBROADCASTSD constants<>+496(SB), Z1
+	VANDPD       Z1, Z0, Z0
+	VMULPD       Z0, Z0, Z1
+	VBROADCASTSD constants<>+56(SB), Z3
+	VFNMADD231PD Z1, Z2, Z3
+	VMULPD       Z1, Z0, Z0
+	VMULPD       Z3, Z0, Z1
+	VBROADCASTSD constants<>+536(SB), Z2
+	VBROADCASTSD constants<>+544(SB), Z4
+	VFMADD231PD  Z3, Z2, Z4
+	VBROADCASTSD constants<>+552(SB), Z2
+	VFMADD231PD  Z3, Z4, Z2
+	VBROADCASTSD constants<>+560(SB), Z4
+	VFMADD231PD  Z3, Z2, Z4
+	VBROADCASTSD constants<>+568(SB), Z2
+	VFMADD231PD  Z3, Z4, Z2
+	VFMADD213PD  Z0, Z1, Z2
+
+done103:
+	JMP done101
+
+skip102:
+	VXORPS       Z0, Z0, Z0
+	VADDPD       Z0, Z2, Z0
+	VSQRTPD      Z0, Z1
+	VBROADCASTSD constants<>+56(SB), Z2
+	VCMPPD       $0x11, Z0, Z2, K2
+	VBROADCASTSD constants<>+456(SB), Z2
+	VBROADCASTSD constants<>+464(SB), Z3
+	VBLENDMPD    Z2, Z3, K2, Z2
+	VMULPD       Z2, Z1, Z2
+	VXORPS       Z1, Z1, Z1
+	MOVQ         AX, R10
+	CMPQ         AX, $+0
+	JGE          skip110
+	MOVQ         $+0, R10
+	SUBQ         AX, R10
+
+skip110:
+	CMPQ R10, $+1
+	JLE  skip111
+
+loop112:
+	VMULPD       Z0, Z2, Z3
+	VFNMADD213PD Z3, Z0, Z2
+	VFMADD213PD  Z2, Z0, Z1
+	VMOVAPS      Z3, Z2
+	ADDQ         $-2, R10
+	CMPQ         R10, $+1
+	JGT          loop112
+
+skip111:
+	CMPQ         AX, $+0
+	JGE          skip114
+	VBROADCASTSD constants<>+56(SB), Z3
+	VDIVPD       Z2, Z3, Z3
+	VBROADCASTSD constants<>+56(SB), Z4
+	VFNMADD231PD Z2, Z3, Z4
+	VFMADD231PD  Z1, Z3, Z4
+	VFMADD213PD  Z3, Z3, Z4
+	VCMPPD       $0x00, Z4, Z4, K2
+	VBLENDMPD    Z4, Z3, K2, Z1
+	VBROADCASTSD constants<>+56(SB), Z2
+	VCMPPD       $0x11, Z0, Z2, K2
+	VBROADCASTSD constants<>+456(SB), Z0
+	VBROADCASTSD constants<>+464(SB), Z2
+	VBLENDMPD    Z0, Z2, K2, Z0
+	VMULPD       Z0, Z1, Z2
+	JMP          done113
+
+skip114:
+	VSUBPD       Z1, Z2, Z1
+	VCMPPD       $0x00, Z1, Z1, K2
+	VBLENDMPD    Z1, Z2, K2, Z1
+	VBROADCASTSD constants<>+472(SB), Z2
+	VBROADCASTSD constants<>+56(SB), Z3
+	VCMPPD       $0x11, Z0, Z3, K2
+	VBROADCASTSD constants<>+456(SB), Z0
+	VBROADCASTSD constants<>+464(SB), Z3
+	VBLENDMPD    Z0, Z3, K2, Z0
+	VPSUBQ       Z0, Z2, Z0
+	VMULPD       Z0, Z1, Z2
+
+done113:
+done101:
+done92:
+	VMOVUPD Z2, K1, (DX)(R8*1)
+
+skip91:
+	MOVQ R9, R8
+	MOVQ CX, R9
+	MOVQ $+1, R10
+	CMPQ R8, CX
 	JLT  loop6
-	MOVQ dstStride+8(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, CX
-	MOVQ srcStride+24(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, DX
-	ADDQ $+8, BX
-	CMPQ BX, SI
+	MOVQ dstStride+8(FP), R8
+	SHLQ $0x03, R8
+	ADDQ R8, DX
+	MOVQ srcStride+24(FP), R8
+	SHLQ $0x03, R8
+	ADDQ R8, BX
+	ADDQ $+8, SI
+	CMPQ SI, DI
 	JLT  loop2
 
 skip1:
 	VZEROUPPER
 	RET
 
-// func rootPowerAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, offset float32, halves int, stream bool, steps int)
-TEXT ·rootPowerAVX512F32(SB), NOSPLIT, $0-80
-	VBROADCASTSS scale+48(FP), Z0
-	VBROADCASTSS offset+52(FP), Z1
-	MOVQ         n+40(FP), AX
-	SHLQ         $0x02, AX
-	MOVQ         dst+0(FP), CX
-	MOVQ         src+16(FP), DX
-	MOVQ         $+0, BX
-	MOVQ         m+32(FP), SI
-	SHLQ         $0x02, SI
-	CMPQ         BX, SI
-	JGE          skip1
+// func rootPowerAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, offset float32, halves int, stream bool)
+TEXT ·rootPowerAVX512F32(SB), NOSPLIT, $0-65
+	MOVQ halves+56(FP), AX
+	MOVQ n+40(FP), CX
+	SHLQ $0x02, CX
+	MOVQ dst+0(FP), DX
+	MOVQ src+16(FP), BX
+	MOVQ $+0, SI
+	MOVQ m+32(FP), DI
+	SHLQ $0x02, DI
+	CMPQ SI, DI
+	JGE  skip1
 
 loop2:
-	MOVQ    $+0, DI
-	MOVQ    AX, R8
-	MOVQ    $+0, R9
-	MOVBQZX stream+64(FP), R10
-	CMPQ    R10, $+0
+	MOVQ    $+0, R8
+	MOVQ    CX, R9
+	MOVQ    $+0, R10
+	MOVBQZX stream+64(FP), R11
+	CMPQ    R11, $+0
 	JEQ     skip3
-	MOVQ    CX, R10
-	ANDQ    $+3, R10
-	CMPQ    R10, $+0
+	MOVQ    DX, R11
+	ANDQ    $+3, R11
+	CMPQ    R11, $+0
 	JNE     skip4
-	MOVQ    DI, R8
-	SUBQ    CX, R8
-	ANDQ    $+63, R8
-	CMPQ    R8, AX
+	MOVQ    R8, R9
+	SUBQ    DX, R9
+	ANDQ    $+63, R9
+	CMPQ    R9, CX
 	JLE     skip5
-	MOVQ    AX, R8
+	MOVQ    CX, R9
 
 skip5:
 skip4:
 skip3:
 loop6:
-	MOVQ R8, R10
-	SUBQ $+256, R10
-	CMPQ DI, R10
+	MOVQ R9, R11
+	SUBQ $+256, R11
+	CMPQ R8, R11
 	JGT  skip7
 
 loop8:
-	VMOVUPS      (DX)(DI*1), Z2
-	VMOVUPS      64(DX)(DI*1), Z3
-	VMOVUPS      128(DX)(DI*1), Z4
-	VMOVUPS      192(DX)(DI*1), Z5
-	VFMADD213PS  Z1, Z0, Z2
-	VFMADD213PS  Z1, Z0, Z3
-	VFMADD213PS  Z1, Z0, Z4
-	VFMADD213PS  Z1, Z0, Z5
-	VXORPS       Z6, Z6, Z6
-	VADDPS       Z6, Z2, Z2
-	VADDPS       Z6, Z3, Z3
-	VADDPS       Z6, Z4, Z4
-	VADDPS       Z6, Z5, Z5
+	VMOVUPS      (BX)(R8*1), Z0
+	VMOVUPS      64(BX)(R8*1), Z1
+	VMOVUPS      128(BX)(R8*1), Z2
+	VMOVUPS      192(BX)(R8*1), Z3
+	VBROADCASTSS scale+48(FP), Z4
+	VBROADCASTSS offset+52(FP), Z5
+	VFMADD213PS  Z5, Z4, Z0
+	VFMADD213PS  Z5, Z4, Z1
+	VFMADD213PS  Z5, Z4, Z2
+	VFMADD231PS  Z4, Z3, Z5
+	CMPQ         AX, $-1
+	JNE          skip10
+	VBROADCASTSS constants<>+576(SB), Z3
+	VPSUBD       Z3, Z0, Z4
+	VPSUBD       Z3, Z1, Z6
+	VPSUBD       Z3, Z2, Z7
+	VPSUBD       Z3, Z5, Z3
+	VORPS        Z6, Z4, Z4
+	VORPS        Z7, Z4, Z4
+	VORPS        Z3, Z4, Z3
+	VXORPS       Z4, Z4, Z4
+	VPSRLD       $0x1e, Z3, Z3
+	VPCMPGTD     Z4, Z3, K1
+	KMOVW        K1, R12
+	CMPQ         R12, $+0
+	JEQ          skip12
+	VBROADCASTSS constants<>+576(SB), Z3
+	VPSUBD       Z3, Z0, Z3
+	VXORPS       Z4, Z4, Z4
+	VPSRLD       $0x1e, Z3, Z3
+	VPCMPGTD     Z4, Z3, K1
+	VXORPS       Z3, Z3, Z3
+	VADDPS       Z3, Z0, Z3
+	VSQRTPS      Z3, Z4
 	VBROADCASTSS constants<>+212(SB), Z6
-	VCMPPS       $0x11, Z2, Z6, K1
 	VCMPPS       $0x11, Z3, Z6, K2
-	VCMPPS       $0x11, Z4, Z6, K3
-	VCMPPS       $0x11, Z5, Z6, K4
-	VBROADCASTSS constants<>+472(SB), Z6
-	VBROADCASTSS constants<>+476(SB), Z7
-	VBLENDMPS    Z6, Z7, K1, Z8
-	VBLENDMPS    Z6, Z7, K2, Z9
-	VBLENDMPS    Z6, Z7, K3, Z10
-	VBLENDMPS    Z6, Z7, K4, Z6
-	VSQRTPS      Z2, Z7
-	VSQRTPS      Z3, Z11
-	VSQRTPS      Z4, Z12
-	VSQRTPS      Z5, Z13
-	VMULPS       Z8, Z7, Z7
-	VMULPS       Z9, Z11, Z11
-	VMULPS       Z10, Z12, Z12
-	VMULPS       Z6, Z13, Z13
-	VXORPS       Z14, Z14, Z14
-	VXORPS       Z15, Z15, Z15
-	VXORPS       Z16, Z16, Z16
-	VXORPS       Z17, Z17, Z17
-	MOVQ         steps+72(FP), R11
-	CMPQ         R11, $+0
-	JLE          skip9
+	VBROADCASTSS constants<>+580(SB), Z6
+	VBROADCASTSS constants<>+584(SB), Z7
+	VBLENDMPS    Z6, Z7, K2, Z6
+	VMULPS       Z6, Z4, Z4
+	VXORPS       Z6, Z6, Z6
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip13
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
 
-loop10:
-	VMULPS       Z2, Z7, Z18
-	VFNMADD213PS Z18, Z2, Z7
-	VFMADD213PS  Z7, Z2, Z14
-	VMOVAPS      Z18, Z7
-	VMULPS       Z3, Z11, Z18
-	VFNMADD213PS Z18, Z3, Z11
-	VFMADD213PS  Z11, Z3, Z15
-	VMOVAPS      Z18, Z11
-	VMULPS       Z4, Z12, Z18
-	VFNMADD213PS Z18, Z4, Z12
-	VFMADD213PS  Z12, Z4, Z16
-	VMOVAPS      Z18, Z12
-	VMULPS       Z5, Z13, Z18
-	VFNMADD213PS Z18, Z5, Z13
-	VFMADD213PS  Z13, Z5, Z17
-	VMOVAPS      Z18, Z13
-	ADDQ         $-1, R11
-	CMPQ         R11, $+0
-	JGT          loop10
+skip13:
+	CMPQ R12, $+1
+	JLE  skip14
 
-skip9:
-	MOVQ         halves+56(FP), R11
-	CMPQ         R11, $+0
-	JGE          skip12
-	VBROADCASTSS constants<>+212(SB), Z2
-	VDIVPS       Z7, Z2, Z2
-	VBROADCASTSS constants<>+212(SB), Z3
-	VFNMADD231PS Z7, Z2, Z3
-	VFMADD231PS  Z14, Z2, Z3
-	VFMADD213PS  Z2, Z2, Z3
-	VCMPPS       $0x00, Z3, Z3, K1
-	VBLENDMPS    Z3, Z2, K1, Z7
-	VBROADCASTSS constants<>+212(SB), Z2
-	VDIVPS       Z11, Z2, Z2
-	VBROADCASTSS constants<>+212(SB), Z3
-	VFNMADD231PS Z11, Z2, Z3
-	VFMADD231PS  Z15, Z2, Z3
-	VFMADD213PS  Z2, Z2, Z3
-	VCMPPS       $0x00, Z3, Z3, K1
-	VBLENDMPS    Z3, Z2, K1, Z11
-	VBROADCASTSS constants<>+212(SB), Z2
-	VDIVPS       Z12, Z2, Z2
-	VBROADCASTSS constants<>+212(SB), Z3
-	VFNMADD231PS Z12, Z2, Z3
-	VFMADD231PS  Z16, Z2, Z3
-	VFMADD213PS  Z2, Z2, Z3
-	VCMPPS       $0x00, Z3, Z3, K1
-	VBLENDMPS    Z3, Z2, K1, Z12
-	VBROADCASTSS constants<>+212(SB), Z2
-	VDIVPS       Z13, Z2, Z2
-	VBROADCASTSS constants<>+212(SB), Z3
-	VFNMADD231PS Z13, Z2, Z3
-	VFMADD231PS  Z17, Z2, Z3
-	VFMADD213PS  Z2, Z2, Z3
-	VCMPPS       $0x00, Z3, Z3, K1
-	VBLENDMPS    Z3, Z2, K1, Z13
-	VMULPS       Z8, Z7, Z7
-	VMULPS       Z9, Z11, Z11
-	VMULPS       Z10, Z12, Z12
-	VMULPS       Z6, Z13, Z13
-	JMP          done11
-
-skip12:
-	VSUBPS       Z14, Z7, Z2
-	VSUBPS       Z15, Z11, Z3
-	VSUBPS       Z16, Z12, Z4
-	VSUBPS       Z17, Z13, Z5
-	VCMPPS       $0x00, Z2, Z2, K1
-	VCMPPS       $0x00, Z3, Z3, K2
-	VCMPPS       $0x00, Z4, Z4, K3
-	VCMPPS       $0x00, Z5, Z5, K4
-	VBLENDMPS    Z2, Z7, K1, Z7
-	VBLENDMPS    Z3, Z11, K2, Z11
-	VBLENDMPS    Z4, Z12, K3, Z12
-	VBLENDMPS    Z5, Z13, K4, Z13
-	VBROADCASTSS constants<>+480(SB), Z2
-	VPSUBD       Z8, Z2, Z3
-	VPSUBD       Z9, Z2, Z4
-	VPSUBD       Z10, Z2, Z5
-	VPSUBD       Z6, Z2, Z2
-	VMULPS       Z3, Z7, Z7
-	VMULPS       Z4, Z11, Z11
-	VMULPS       Z5, Z12, Z12
-	VMULPS       Z2, Z13, Z13
-
-done11:
-	CMPQ    R9, $+0
-	JNE     skip14
-	VMOVUPS Z7, (CX)(DI*1)
-	VMOVUPS Z11, 64(CX)(DI*1)
-	VMOVUPS Z12, 128(CX)(DI*1)
-	VMOVUPS Z13, 192(CX)(DI*1)
-	JMP     done13
+loop15:
+	VMULPS       Z3, Z4, Z7
+	VFNMADD213PS Z7, Z3, Z4
+	VFMADD213PS  Z4, Z3, Z6
+	VMOVAPS      Z7, Z4
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop15
 
 skip14:
-	VMOVNTPS Z7, (CX)(DI*1)
-	VMOVNTPS Z11, 64(CX)(DI*1)
-	VMOVNTPS Z12, 128(CX)(DI*1)
-	VMOVNTPS Z13, 192(CX)(DI*1)
-
-done13:
-	ADDQ $+256, DI
-	CMPQ DI, R10
-	JLE  loop8
-
-skip7:
-	MOVQ R8, R10
-	SUBQ $+64, R10
-	CMPQ DI, R10
-	JGT  skip15
-
-loop16:
-	VMOVUPS      (DX)(DI*1), Z2
-	VFMADD213PS  Z1, Z0, Z2
-	VXORPS       Z3, Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS constants<>+212(SB), Z3
-	VCMPPS       $0x11, Z2, Z3, K1
-	VBROADCASTSS constants<>+472(SB), Z3
-	VBROADCASTSS constants<>+476(SB), Z4
-	VBLENDMPS    Z3, Z4, K1, Z3
-	VSQRTPS      Z2, Z4
+	CMPQ         AX, $+0
+	JGE          skip17
+	VBROADCASTSS constants<>+212(SB), Z7
+	VDIVPS       Z4, Z7, Z7
+	VBROADCASTSS constants<>+212(SB), Z8
+	VFNMADD231PS Z4, Z7, Z8
+	VFMADD231PS  Z6, Z7, Z8
+	VFMADD213PS  Z7, Z7, Z8
+	VCMPPS       $0x00, Z8, Z8, K2
+	VBLENDMPS    Z8, Z7, K2, Z4
+	VBROADCASTSS constants<>+212(SB), Z6
+	VCMPPS       $0x11, Z3, Z6, K2
+	VBROADCASTSS constants<>+580(SB), Z3
+	VBROADCASTSS constants<>+584(SB), Z6
+	VBLENDMPS    Z3, Z6, K2, Z3
 	VMULPS       Z3, Z4, Z4
-	VXORPS       Z5, Z5, Z5
-	MOVQ         steps+72(FP), R11
-	CMPQ         R11, $+0
-	JLE          skip17
-
-loop18:
-	VMULPS       Z2, Z4, Z6
-	VFNMADD213PS Z6, Z2, Z4
-	VFMADD213PS  Z4, Z2, Z5
-	VMOVAPS      Z6, Z4
-	ADDQ         $-1, R11
-	CMPQ         R11, $+0
-	JGT          loop18
+	JMP          done16
 
 skip17:
-	MOVQ         halves+56(FP), R11
-	CMPQ         R11, $+0
-	JGE          skip20
-	VBROADCASTSS constants<>+212(SB), Z2
-	VDIVPS       Z4, Z2, Z2
-	VBROADCASTSS constants<>+212(SB), Z6
-	VFNMADD231PS Z4, Z2, Z6
-	VFMADD231PS  Z5, Z2, Z6
-	VFMADD213PS  Z2, Z2, Z6
-	VCMPPS       $0x00, Z6, Z6, K1
-	VBLENDMPS    Z6, Z2, K1, Z4
+	VSUBPS       Z6, Z4, Z6
+	VCMPPS       $0x00, Z6, Z6, K2
+	VBLENDMPS    Z6, Z4, K2, Z4
+	VBROADCASTSS constants<>+588(SB), Z6
+	VBROADCASTSS constants<>+212(SB), Z7
+	VCMPPS       $0x11, Z3, Z7, K2
+	VBROADCASTSS constants<>+580(SB), Z3
+	VBROADCASTSS constants<>+584(SB), Z7
+	VBLENDMPS    Z3, Z7, K2, Z3
+	VPSUBD       Z3, Z6, Z3
 	VMULPS       Z3, Z4, Z4
-	JMP          done19
 
-skip20:
-	VSUBPS       Z5, Z4, Z2
-	VCMPPS       $0x00, Z2, Z2, K1
-	VBLENDMPS    Z2, Z4, K1, Z4
-	VBROADCASTSS constants<>+480(SB), Z2
-	VPSUBD       Z3, Z2, Z2
-	VMULPS       Z2, Z4, Z4
+done16:
+	VPSRLD       $0x01, Z0, Z3
+	VBROADCASTSS constants<>+592(SB), Z6
+	VPSUBD       Z3, Z6, Z3
+	VBROADCASTSS constants<>+596(SB), Z6
+	VANDPS       Z6, Z3, Z3
+	VMULPS       Z3, Z3, Z6
+	VBROADCASTSS constants<>+212(SB), Z7
+	VFNMADD231PS Z6, Z0, Z7
+	VMULPS       Z7, Z3, Z0
+	VBROADCASTSS constants<>+600(SB), Z6
+	VBROADCASTSS constants<>+604(SB), Z8
+	VFMADD231PS  Z7, Z6, Z8
+	VBROADCASTSS constants<>+608(SB), Z6
+	VFMADD231PS  Z7, Z8, Z6
+	VBROADCASTSS constants<>+612(SB), Z8
+	VFMADD231PS  Z7, Z6, Z8
+	VBROADCASTSS constants<>+444(SB), Z6
+	VFMADD231PS  Z7, Z8, Z6
+	VFMADD231PS  Z6, Z0, Z3
+	VBLENDMPS    Z4, Z3, K1, Z0
+	VBROADCASTSS constants<>+576(SB), Z3
+	VPSUBD       Z3, Z1, Z3
+	VXORPS       Z4, Z4, Z4
+	VPSRLD       $0x1e, Z3, Z3
+	VPCMPGTD     Z4, Z3, K1
+	VXORPS       Z3, Z3, Z3
+	VADDPS       Z3, Z1, Z3
+	VSQRTPS      Z3, Z4
+	VBROADCASTSS constants<>+212(SB), Z6
+	VCMPPS       $0x11, Z3, Z6, K2
+	VBROADCASTSS constants<>+580(SB), Z6
+	VBROADCASTSS constants<>+584(SB), Z7
+	VBLENDMPS    Z6, Z7, K2, Z6
+	VMULPS       Z6, Z4, Z4
+	VXORPS       Z6, Z6, Z6
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip18
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
 
-done19:
-	CMPQ    R9, $+0
-	JNE     skip22
-	VMOVUPS Z4, (CX)(DI*1)
-	JMP     done21
+skip18:
+	CMPQ R12, $+1
+	JLE  skip19
+
+loop20:
+	VMULPS       Z3, Z4, Z7
+	VFNMADD213PS Z7, Z3, Z4
+	VFMADD213PS  Z4, Z3, Z6
+	VMOVAPS      Z7, Z4
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop20
+
+skip19:
+	CMPQ         AX, $+0
+	JGE          skip22
+	VBROADCASTSS constants<>+212(SB), Z7
+	VDIVPS       Z4, Z7, Z7
+	VBROADCASTSS constants<>+212(SB), Z8
+	VFNMADD231PS Z4, Z7, Z8
+	VFMADD231PS  Z6, Z7, Z8
+	VFMADD213PS  Z7, Z7, Z8
+	VCMPPS       $0x00, Z8, Z8, K2
+	VBLENDMPS    Z8, Z7, K2, Z4
+	VBROADCASTSS constants<>+212(SB), Z6
+	VCMPPS       $0x11, Z3, Z6, K2
+	VBROADCASTSS constants<>+580(SB), Z3
+	VBROADCASTSS constants<>+584(SB), Z6
+	VBLENDMPS    Z3, Z6, K2, Z3
+	VMULPS       Z3, Z4, Z4
+	JMP          done21
 
 skip22:
-	VMOVNTPS Z4, (CX)(DI*1)
+	VSUBPS       Z6, Z4, Z6
+	VCMPPS       $0x00, Z6, Z6, K2
+	VBLENDMPS    Z6, Z4, K2, Z4
+	VBROADCASTSS constants<>+588(SB), Z6
+	VBROADCASTSS constants<>+212(SB), Z7
+	VCMPPS       $0x11, Z3, Z7, K2
+	VBROADCASTSS constants<>+580(SB), Z3
+	VBROADCASTSS constants<>+584(SB), Z7
+	VBLENDMPS    Z3, Z7, K2, Z3
+	VPSUBD       Z3, Z6, Z3
+	VMULPS       Z3, Z4, Z4
 
 done21:
-	ADDQ $+64, DI
-	CMPQ DI, R10
-	JLE  loop16
-
-skip15:
-	CMPQ         DI, R8
-	JGE          skip23
-	MOVQ         R8, R9
-	SUBQ         DI, R9
-	SHRQ         $0x02, R9
-	MOVQ         $-1, R10
-	BZHIQ        R9, R10, R10
-	KMOVW        R10, K1
-	VMOVUPS.Z    (DX)(DI*1), K1, Z2
-	VFMADD213PS  Z1, Z0, Z2
+	VPSRLD       $0x01, Z1, Z3
+	VBROADCASTSS constants<>+592(SB), Z6
+	VPSUBD       Z3, Z6, Z3
+	VBROADCASTSS constants<>+596(SB), Z6
+	VANDPS       Z6, Z3, Z3
+	VMULPS       Z3, Z3, Z6
+	VBROADCASTSS constants<>+212(SB), Z7
+	VFNMADD231PS Z6, Z1, Z7
+	VMULPS       Z7, Z3, Z1
+	VBROADCASTSS constants<>+600(SB), Z6
+	VBROADCASTSS constants<>+604(SB), Z8
+	VFMADD231PS  Z7, Z6, Z8
+	VBROADCASTSS constants<>+608(SB), Z6
+	VFMADD231PS  Z7, Z8, Z6
+	VBROADCASTSS constants<>+612(SB), Z8
+	VFMADD231PS  Z7, Z6, Z8
+	VBROADCASTSS constants<>+444(SB), Z6
+	VFMADD231PS  Z7, Z8, Z6
+	VFMADD231PS  Z6, Z1, Z3
+	VBLENDMPS    Z4, Z3, K1, Z1
+	VBROADCASTSS constants<>+576(SB), Z3
+	VPSUBD       Z3, Z2, Z3
+	VXORPS       Z4, Z4, Z4
+	VPSRLD       $0x1e, Z3, Z3
+	VPCMPGTD     Z4, Z3, K1
 	VXORPS       Z3, Z3, Z3
-	VADDPS       Z3, Z2, Z2
-	VBROADCASTSS constants<>+212(SB), Z3
-	VCMPPS       $0x11, Z2, Z3, K2
-	VBROADCASTSS constants<>+472(SB), Z3
-	VBROADCASTSS constants<>+476(SB), Z4
-	VBLENDMPS    Z3, Z4, K2, Z3
-	VSQRTPS      Z2, Z4
-	VMULPS       Z3, Z4, Z4
-	VXORPS       Z5, Z5, Z5
-	MOVQ         steps+72(FP), R9
-	CMPQ         R9, $+0
-	JLE          skip24
+	VADDPS       Z3, Z2, Z3
+	VSQRTPS      Z3, Z4
+	VBROADCASTSS constants<>+212(SB), Z6
+	VCMPPS       $0x11, Z3, Z6, K2
+	VBROADCASTSS constants<>+580(SB), Z6
+	VBROADCASTSS constants<>+584(SB), Z7
+	VBLENDMPS    Z6, Z7, K2, Z6
+	VMULPS       Z6, Z4, Z4
+	VXORPS       Z6, Z6, Z6
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip23
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip23:
+	CMPQ R12, $+1
+	JLE  skip24
 
 loop25:
-	VMULPS       Z2, Z4, Z6
-	VFNMADD213PS Z6, Z2, Z4
-	VFMADD213PS  Z4, Z2, Z5
-	VMOVAPS      Z6, Z4
-	ADDQ         $-1, R9
-	CMPQ         R9, $+0
+	VMULPS       Z3, Z4, Z7
+	VFNMADD213PS Z7, Z3, Z4
+	VFMADD213PS  Z4, Z3, Z6
+	VMOVAPS      Z7, Z4
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
 	JGT          loop25
 
 skip24:
-	MOVQ         halves+56(FP), R9
-	CMPQ         R9, $+0
+	CMPQ         AX, $+0
 	JGE          skip27
-	VBROADCASTSS constants<>+212(SB), Z2
-	VDIVPS       Z4, Z2, Z2
+	VBROADCASTSS constants<>+212(SB), Z7
+	VDIVPS       Z4, Z7, Z7
+	VBROADCASTSS constants<>+212(SB), Z8
+	VFNMADD231PS Z4, Z7, Z8
+	VFMADD231PS  Z6, Z7, Z8
+	VFMADD213PS  Z7, Z7, Z8
+	VCMPPS       $0x00, Z8, Z8, K2
+	VBLENDMPS    Z8, Z7, K2, Z4
 	VBROADCASTSS constants<>+212(SB), Z6
-	VFNMADD231PS Z4, Z2, Z6
-	VFMADD231PS  Z5, Z2, Z6
-	VFMADD213PS  Z2, Z2, Z6
-	VCMPPS       $0x00, Z6, Z6, K2
-	VBLENDMPS    Z6, Z2, K2, Z4
+	VCMPPS       $0x11, Z3, Z6, K2
+	VBROADCASTSS constants<>+580(SB), Z3
+	VBROADCASTSS constants<>+584(SB), Z6
+	VBLENDMPS    Z3, Z6, K2, Z3
 	VMULPS       Z3, Z4, Z4
 	JMP          done26
 
 skip27:
-	VSUBPS       Z5, Z4, Z2
-	VCMPPS       $0x00, Z2, Z2, K2
-	VBLENDMPS    Z2, Z4, K2, Z4
-	VBROADCASTSS constants<>+480(SB), Z2
-	VPSUBD       Z3, Z2, Z2
-	VMULPS       Z2, Z4, Z4
+	VSUBPS       Z6, Z4, Z6
+	VCMPPS       $0x00, Z6, Z6, K2
+	VBLENDMPS    Z6, Z4, K2, Z4
+	VBROADCASTSS constants<>+588(SB), Z6
+	VBROADCASTSS constants<>+212(SB), Z7
+	VCMPPS       $0x11, Z3, Z7, K2
+	VBROADCASTSS constants<>+580(SB), Z3
+	VBROADCASTSS constants<>+584(SB), Z7
+	VBLENDMPS    Z3, Z7, K2, Z3
+	VPSUBD       Z3, Z6, Z3
+	VMULPS       Z3, Z4, Z4
 
 done26:
-	VMOVUPS Z4, K1, (CX)(DI*1)
+	VPSRLD       $0x01, Z2, Z3
+	VBROADCASTSS constants<>+592(SB), Z6
+	VPSUBD       Z3, Z6, Z3
+	VBROADCASTSS constants<>+596(SB), Z6
+	VANDPS       Z6, Z3, Z3
+	VMULPS       Z3, Z3, Z6
+	VBROADCASTSS constants<>+212(SB), Z7
+	VFNMADD231PS Z6, Z2, Z7
+	VMULPS       Z7, Z3, Z2
+	VBROADCASTSS constants<>+600(SB), Z6
+	VBROADCASTSS constants<>+604(SB), Z8
+	VFMADD231PS  Z7, Z6, Z8
+	VBROADCASTSS constants<>+608(SB), Z6
+	VFMADD231PS  Z7, Z8, Z6
+	VBROADCASTSS constants<>+612(SB), Z8
+	VFMADD231PS  Z7, Z6, Z8
+	VBROADCASTSS constants<>+444(SB), Z6
+	VFMADD231PS  Z7, Z8, Z6
+	VFMADD231PS  Z6, Z2, Z3
+	VBLENDMPS    Z4, Z3, K1, Z2
+	VBROADCASTSS constants<>+576(SB), Z3
+	VPSUBD       Z3, Z5, Z3
+	VXORPS       Z4, Z4, Z4
+	VPSRLD       $0x1e, Z3, Z3
+	VPCMPGTD     Z4, Z3, K1
+	VXORPS       Z3, Z3, Z3
+	VADDPS       Z3, Z5, Z3
+	VSQRTPS      Z3, Z4
+	VBROADCASTSS constants<>+212(SB), Z6
+	VCMPPS       $0x11, Z3, Z6, K2
+	VBROADCASTSS constants<>+580(SB), Z6
+	VBROADCASTSS constants<>+584(SB), Z7
+	VBLENDMPS    Z6, Z7, K2, Z6
+	VMULPS       Z6, Z4, Z4
+	VXORPS       Z6, Z6, Z6
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip28
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
 
-skip23:
-	MOVQ R8, DI
-	MOVQ AX, R8
-	MOVQ $+1, R9
-	CMPQ DI, AX
+skip28:
+	CMPQ R12, $+1
+	JLE  skip29
+
+loop30:
+	VMULPS       Z3, Z4, Z7
+	VFNMADD213PS Z7, Z3, Z4
+	VFMADD213PS  Z4, Z3, Z6
+	VMOVAPS      Z7, Z4
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop30
+
+skip29:
+	CMPQ         AX, $+0
+	JGE          skip32
+	VBROADCASTSS constants<>+212(SB), Z7
+	VDIVPS       Z4, Z7, Z7
+	VBROADCASTSS constants<>+212(SB), Z8
+	VFNMADD231PS Z4, Z7, Z8
+	VFMADD231PS  Z6, Z7, Z8
+	VFMADD213PS  Z7, Z7, Z8
+	VCMPPS       $0x00, Z8, Z8, K2
+	VBLENDMPS    Z8, Z7, K2, Z4
+	VBROADCASTSS constants<>+212(SB), Z6
+	VCMPPS       $0x11, Z3, Z6, K2
+	VBROADCASTSS constants<>+580(SB), Z3
+	VBROADCASTSS constants<>+584(SB), Z6
+	VBLENDMPS    Z3, Z6, K2, Z3
+	VMULPS       Z3, Z4, Z4
+	JMP          done31
+
+skip32:
+	VSUBPS       Z6, Z4, Z6
+	VCMPPS       $0x00, Z6, Z6, K2
+	VBLENDMPS    Z6, Z4, K2, Z4
+	VBROADCASTSS constants<>+588(SB), Z6
+	VBROADCASTSS constants<>+212(SB), Z7
+	VCMPPS       $0x11, Z3, Z7, K2
+	VBROADCASTSS constants<>+580(SB), Z3
+	VBROADCASTSS constants<>+584(SB), Z7
+	VBLENDMPS    Z3, Z7, K2, Z3
+	VPSUBD       Z3, Z6, Z3
+	VMULPS       Z3, Z4, Z4
+
+done31:
+	VPSRLD       $0x01, Z5, Z3
+	VBROADCASTSS constants<>+592(SB), Z6
+	VPSUBD       Z3, Z6, Z3
+	VBROADCASTSS constants<>+596(SB), Z6
+	VANDPS       Z6, Z3, Z3
+	VMULPS       Z3, Z3, Z6
+	VBROADCASTSS constants<>+212(SB), Z7
+	VFNMADD231PS Z6, Z5, Z7
+	VMULPS       Z7, Z3, Z5
+	VBROADCASTSS constants<>+600(SB), Z6
+	VBROADCASTSS constants<>+604(SB), Z8
+	VFMADD231PS  Z7, Z6, Z8
+	VBROADCASTSS constants<>+608(SB), Z6
+	VFMADD231PS  Z7, Z8, Z6
+	VBROADCASTSS constants<>+612(SB), Z8
+	VFMADD231PS  Z7, Z6, Z8
+	VBROADCASTSS constants<>+444(SB), Z6
+	VFMADD231PS  Z7, Z8, Z6
+	VFMADD231PS  Z6, Z5, Z3
+	VBLENDMPS    Z4, Z3, K1, Z5
+	JMP          done11
+
+skip12:
+	VPSRLD       $0x01, Z0, Z3
+	VPSRLD       $0x01, Z1, Z4
+	VPSRLD       $0x01, Z2, Z6
+	VPSRLD       $0x01, Z5, Z7
+	VBROADCASTSS constants<>+592(SB), Z8
+	VPSUBD       Z3, Z8, Z3
+	VPSUBD       Z4, Z8, Z4
+	VPSUBD       Z6, Z8, Z6
+	VPSUBD       Z7, Z8, Z7
+	VBROADCASTSS constants<>+596(SB), Z8
+	VANDPS       Z8, Z3, Z3
+	VANDPS       Z8, Z4, Z4
+	VANDPS       Z8, Z6, Z6
+	VANDPS       Z8, Z7, Z7
+	VMULPS       Z3, Z3, Z8
+	VMULPS       Z4, Z4, Z9
+	VMULPS       Z6, Z6, Z10
+	VMULPS       Z7, Z7, Z11
+	VBROADCASTSS constants<>+212(SB), Z12
+	VFNMADD213PS Z12, Z8, Z0
+	VFNMADD213PS Z12, Z9, Z1
+	VFNMADD213PS Z12, Z10, Z2
+	VFNMADD231PS Z11, Z5, Z12
+	VMULPS       Z0, Z3, Z5
+	VMULPS       Z1, Z4, Z8
+	VMULPS       Z2, Z6, Z9
+	VMULPS       Z12, Z7, Z10
+	VBROADCASTSS constants<>+600(SB), Z11
+	VBROADCASTSS constants<>+604(SB), Z13
+	VMOVAPS      Z13, Z14
+	VFMADD231PS  Z0, Z11, Z14
+	VMOVAPS      Z13, Z15
+	VFMADD231PS  Z1, Z11, Z15
+	VMOVAPS      Z13, Z16
+	VFMADD231PS  Z2, Z11, Z16
+	VFMADD231PS  Z12, Z11, Z13
+	VBROADCASTSS constants<>+608(SB), Z11
+	VFMADD213PS  Z11, Z0, Z14
+	VFMADD213PS  Z11, Z1, Z15
+	VFMADD213PS  Z11, Z2, Z16
+	VFMADD231PS  Z12, Z13, Z11
+	VBROADCASTSS constants<>+612(SB), Z13
+	VFMADD213PS  Z13, Z0, Z14
+	VFMADD213PS  Z13, Z1, Z15
+	VFMADD213PS  Z13, Z2, Z16
+	VFMADD231PS  Z12, Z11, Z13
+	VBROADCASTSS constants<>+444(SB), Z11
+	VFMADD213PS  Z11, Z0, Z14
+	VFMADD213PS  Z11, Z1, Z15
+	VFMADD213PS  Z11, Z2, Z16
+	VFMADD231PS  Z12, Z13, Z11
+	VMOVAPS      Z3, Z0
+	VFMADD231PS  Z14, Z5, Z0
+	VMOVAPS      Z4, Z1
+	VFMADD231PS  Z15, Z8, Z1
+	VMOVAPS      Z6, Z2
+	VFMADD231PS  Z16, Z9, Z2
+	VMOVAPS      Z7, Z5
+	VFMADD231PS  Z11, Z10, Z5
+
+done11:
+	JMP done9
+
+skip10:
+	CMPQ         AX, $-3
+	JNE          skip34
+	VBROADCASTSS constants<>+576(SB), Z3
+	VPSUBD       Z3, Z0, Z4
+	VPSUBD       Z3, Z1, Z6
+	VPSUBD       Z3, Z2, Z7
+	VPSUBD       Z3, Z5, Z3
+	VORPS        Z6, Z4, Z4
+	VORPS        Z7, Z4, Z4
+	VORPS        Z3, Z4, Z3
+	VXORPS       Z4, Z4, Z4
+	VPSRLD       $0x1e, Z3, Z3
+	VPCMPGTD     Z4, Z3, K1
+	KMOVW        K1, R12
+	CMPQ         R12, $+0
+	JEQ          skip36
+	VBROADCASTSS constants<>+576(SB), Z3
+	VPSUBD       Z3, Z0, Z3
+	VXORPS       Z4, Z4, Z4
+	VPSRLD       $0x1e, Z3, Z3
+	VPCMPGTD     Z4, Z3, K1
+	VXORPS       Z3, Z3, Z3
+	VADDPS       Z3, Z0, Z3
+	VSQRTPS      Z3, Z4
+	VBROADCASTSS constants<>+212(SB), Z6
+	VCMPPS       $0x11, Z3, Z6, K2
+	VBROADCASTSS constants<>+580(SB), Z6
+	VBROADCASTSS constants<>+584(SB), Z7
+	VBLENDMPS    Z6, Z7, K2, Z6
+	VMULPS       Z6, Z4, Z4
+	VXORPS       Z6, Z6, Z6
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip37
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip37:
+	CMPQ R12, $+1
+	JLE  skip38
+
+loop39:
+	VMULPS       Z3, Z4, Z7
+	VFNMADD213PS Z7, Z3, Z4
+	VFMADD213PS  Z4, Z3, Z6
+	VMOVAPS      Z7, Z4
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop39
+
+skip38:
+	CMPQ         AX, $+0
+	JGE          skip41
+	VBROADCASTSS constants<>+212(SB), Z7
+	VDIVPS       Z4, Z7, Z7
+	VBROADCASTSS constants<>+212(SB), Z8
+	VFNMADD231PS Z4, Z7, Z8
+	VFMADD231PS  Z6, Z7, Z8
+	VFMADD213PS  Z7, Z7, Z8
+	VCMPPS       $0x00, Z8, Z8, K2
+	VBLENDMPS    Z8, Z7, K2, Z4
+	VBROADCASTSS constants<>+212(SB), Z6
+	VCMPPS       $0x11, Z3, Z6, K2
+	VBROADCASTSS constants<>+580(SB), Z3
+	VBROADCASTSS constants<>+584(SB), Z6
+	VBLENDMPS    Z3, Z6, K2, Z3
+	VMULPS       Z3, Z4, Z4
+	JMP          done40
+
+skip41:
+	VSUBPS       Z6, Z4, Z6
+	VCMPPS       $0x00, Z6, Z6, K2
+	VBLENDMPS    Z6, Z4, K2, Z4
+	VBROADCASTSS constants<>+588(SB), Z6
+	VBROADCASTSS constants<>+212(SB), Z7
+	VCMPPS       $0x11, Z3, Z7, K2
+	VBROADCASTSS constants<>+580(SB), Z3
+	VBROADCASTSS constants<>+584(SB), Z7
+	VBLENDMPS    Z3, Z7, K2, Z3
+	VPSUBD       Z3, Z6, Z3
+	VMULPS       Z3, Z4, Z4
+
+done40:
+	VPSRLD       $0x01, Z0, Z3
+	VBROADCASTSS constants<>+592(SB), Z6
+	VPSUBD       Z3, Z6, Z3
+	VBROADCASTSS constants<>+596(SB), Z6
+	VANDPS       Z6, Z3, Z3
+	VMULPS       Z3, Z3, Z6
+	VBROADCASTSS constants<>+212(SB), Z7
+	VFNMADD231PS Z6, Z0, Z7
+	VMULPS       Z6, Z3, Z0
+	VMULPS       Z7, Z0, Z3
+	VBROADCASTSS constants<>+616(SB), Z6
+	VBROADCASTSS constants<>+620(SB), Z8
+	VFMADD231PS  Z7, Z6, Z8
+	VBROADCASTSS constants<>+624(SB), Z6
+	VFMADD231PS  Z7, Z8, Z6
+	VBROADCASTSS constants<>+628(SB), Z8
+	VFMADD231PS  Z7, Z6, Z8
+	VBROADCASTSS constants<>+632(SB), Z6
+	VFMADD231PS  Z7, Z8, Z6
+	VBROADCASTSS constants<>+636(SB), Z8
+	VFMADD231PS  Z7, Z6, Z8
+	VFMADD231PS  Z8, Z3, Z0
+	VBLENDMPS    Z4, Z0, K1, Z0
+	VBROADCASTSS constants<>+576(SB), Z3
+	VPSUBD       Z3, Z1, Z3
+	VXORPS       Z4, Z4, Z4
+	VPSRLD       $0x1e, Z3, Z3
+	VPCMPGTD     Z4, Z3, K1
+	VXORPS       Z3, Z3, Z3
+	VADDPS       Z3, Z1, Z3
+	VSQRTPS      Z3, Z4
+	VBROADCASTSS constants<>+212(SB), Z6
+	VCMPPS       $0x11, Z3, Z6, K2
+	VBROADCASTSS constants<>+580(SB), Z6
+	VBROADCASTSS constants<>+584(SB), Z7
+	VBLENDMPS    Z6, Z7, K2, Z6
+	VMULPS       Z6, Z4, Z4
+	VXORPS       Z6, Z6, Z6
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip42
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip42:
+	CMPQ R12, $+1
+	JLE  skip43
+
+loop44:
+	VMULPS       Z3, Z4, Z7
+	VFNMADD213PS Z7, Z3, Z4
+	VFMADD213PS  Z4, Z3, Z6
+	VMOVAPS      Z7, Z4
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop44
+
+skip43:
+	CMPQ         AX, $+0
+	JGE          skip46
+	VBROADCASTSS constants<>+212(SB), Z7
+	VDIVPS       Z4, Z7, Z7
+	VBROADCASTSS constants<>+212(SB), Z8
+	VFNMADD231PS Z4, Z7, Z8
+	VFMADD231PS  Z6, Z7, Z8
+	VFMADD213PS  Z7, Z7, Z8
+	VCMPPS       $0x00, Z8, Z8, K2
+	VBLENDMPS    Z8, Z7, K2, Z4
+	VBROADCASTSS constants<>+212(SB), Z6
+	VCMPPS       $0x11, Z3, Z6, K2
+	VBROADCASTSS constants<>+580(SB), Z3
+	VBROADCASTSS constants<>+584(SB), Z6
+	VBLENDMPS    Z3, Z6, K2, Z3
+	VMULPS       Z3, Z4, Z4
+	JMP          done45
+
+skip46:
+	VSUBPS       Z6, Z4, Z6
+	VCMPPS       $0x00, Z6, Z6, K2
+	VBLENDMPS    Z6, Z4, K2, Z4
+	VBROADCASTSS constants<>+588(SB), Z6
+	VBROADCASTSS constants<>+212(SB), Z7
+	VCMPPS       $0x11, Z3, Z7, K2
+	VBROADCASTSS constants<>+580(SB), Z3
+	VBROADCASTSS constants<>+584(SB), Z7
+	VBLENDMPS    Z3, Z7, K2, Z3
+	VPSUBD       Z3, Z6, Z3
+	VMULPS       Z3, Z4, Z4
+
+done45:
+	VPSRLD       $0x01, Z1, Z3
+	VBROADCASTSS constants<>+592(SB), Z6
+	VPSUBD       Z3, Z6, Z3
+	VBROADCASTSS constants<>+596(SB), Z6
+	VANDPS       Z6, Z3, Z3
+	VMULPS       Z3, Z3, Z6
+	VBROADCASTSS constants<>+212(SB), Z7
+	VFNMADD231PS Z6, Z1, Z7
+	VMULPS       Z6, Z3, Z1
+	VMULPS       Z7, Z1, Z3
+	VBROADCASTSS constants<>+616(SB), Z6
+	VBROADCASTSS constants<>+620(SB), Z8
+	VFMADD231PS  Z7, Z6, Z8
+	VBROADCASTSS constants<>+624(SB), Z6
+	VFMADD231PS  Z7, Z8, Z6
+	VBROADCASTSS constants<>+628(SB), Z8
+	VFMADD231PS  Z7, Z6, Z8
+	VBROADCASTSS constants<>+632(SB), Z6
+	VFMADD231PS  Z7, Z8, Z6
+	VBROADCASTSS constants<>+636(SB), Z8
+	VFMADD231PS  Z7, Z6, Z8
+	VFMADD231PS  Z8, Z3, Z1
+	VBLENDMPS    Z4, Z1, K1, Z1
+	VBROADCASTSS constants<>+576(SB), Z3
+	VPSUBD       Z3, Z2, Z3
+	VXORPS       Z4, Z4, Z4
+	VPSRLD       $0x1e, Z3, Z3
+	VPCMPGTD     Z4, Z3, K1
+	VXORPS       Z3, Z3, Z3
+	VADDPS       Z3, Z2, Z3
+	VSQRTPS      Z3, Z4
+	VBROADCASTSS constants<>+212(SB), Z6
+	VCMPPS       $0x11, Z3, Z6, K2
+	VBROADCASTSS constants<>+580(SB), Z6
+	VBROADCASTSS constants<>+584(SB), Z7
+	VBLENDMPS    Z6, Z7, K2, Z6
+	VMULPS       Z6, Z4, Z4
+	VXORPS       Z6, Z6, Z6
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip47
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip47:
+	CMPQ R12, $+1
+	JLE  skip48
+
+loop49:
+	VMULPS       Z3, Z4, Z7
+	VFNMADD213PS Z7, Z3, Z4
+	VFMADD213PS  Z4, Z3, Z6
+	VMOVAPS      Z7, Z4
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop49
+
+skip48:
+	CMPQ         AX, $+0
+	JGE          skip51
+	VBROADCASTSS constants<>+212(SB), Z7
+	VDIVPS       Z4, Z7, Z7
+	VBROADCASTSS constants<>+212(SB), Z8
+	VFNMADD231PS Z4, Z7, Z8
+	VFMADD231PS  Z6, Z7, Z8
+	VFMADD213PS  Z7, Z7, Z8
+	VCMPPS       $0x00, Z8, Z8, K2
+	VBLENDMPS    Z8, Z7, K2, Z4
+	VBROADCASTSS constants<>+212(SB), Z6
+	VCMPPS       $0x11, Z3, Z6, K2
+	VBROADCASTSS constants<>+580(SB), Z3
+	VBROADCASTSS constants<>+584(SB), Z6
+	VBLENDMPS    Z3, Z6, K2, Z3
+	VMULPS       Z3, Z4, Z4
+	JMP          done50
+
+skip51:
+	VSUBPS       Z6, Z4, Z6
+	VCMPPS       $0x00, Z6, Z6, K2
+	VBLENDMPS    Z6, Z4, K2, Z4
+	VBROADCASTSS constants<>+588(SB), Z6
+	VBROADCASTSS constants<>+212(SB), Z7
+	VCMPPS       $0x11, Z3, Z7, K2
+	VBROADCASTSS constants<>+580(SB), Z3
+	VBROADCASTSS constants<>+584(SB), Z7
+	VBLENDMPS    Z3, Z7, K2, Z3
+	VPSUBD       Z3, Z6, Z3
+	VMULPS       Z3, Z4, Z4
+
+done50:
+	VPSRLD       $0x01, Z2, Z3
+	VBROADCASTSS constants<>+592(SB), Z6
+	VPSUBD       Z3, Z6, Z3
+	VBROADCASTSS constants<>+596(SB), Z6
+	VANDPS       Z6, Z3, Z3
+	VMULPS       Z3, Z3, Z6
+	VBROADCASTSS constants<>+212(SB), Z7
+	VFNMADD231PS Z6, Z2, Z7
+	VMULPS       Z6, Z3, Z2
+	VMULPS       Z7, Z2, Z3
+	VBROADCASTSS constants<>+616(SB), Z6
+	VBROADCASTSS constants<>+620(SB), Z8
+	VFMADD231PS  Z7, Z6, Z8
+	VBROADCASTSS constants<>+624(SB), Z6
+	VFMADD231PS  Z7, Z8, Z6
+	VBROADCASTSS constants<>+628(SB), Z8
+	VFMADD231PS  Z7, Z6, Z8
+	VBROADCASTSS constants<>+632(SB), Z6
+	VFMADD231PS  Z7, Z8, Z6
+	VBROADCASTSS constants<>+636(SB), Z8
+	VFMADD231PS  Z7, Z6, Z8
+	VFMADD231PS  Z8, Z3, Z2
+	VBLENDMPS    Z4, Z2, K1, Z2
+	VBROADCASTSS constants<>+576(SB), Z3
+	VPSUBD       Z3, Z5, Z3
+	VXORPS       Z4, Z4, Z4
+	VPSRLD       $0x1e, Z3, Z3
+	VPCMPGTD     Z4, Z3, K1
+	VXORPS       Z3, Z3, Z3
+	VADDPS       Z3, Z5, Z3
+	VSQRTPS      Z3, Z4
+	VBROADCASTSS constants<>+212(SB), Z6
+	VCMPPS       $0x11, Z3, Z6, K2
+	VBROADCASTSS constants<>+580(SB), Z6
+	VBROADCASTSS constants<>+584(SB), Z7
+	VBLENDMPS    Z6, Z7, K2, Z6
+	VMULPS       Z6, Z4, Z4
+	VXORPS       Z6, Z6, Z6
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip52
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip52:
+	CMPQ R12, $+1
+	JLE  skip53
+
+loop54:
+	VMULPS       Z3, Z4, Z7
+	VFNMADD213PS Z7, Z3, Z4
+	VFMADD213PS  Z4, Z3, Z6
+	VMOVAPS      Z7, Z4
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop54
+
+skip53:
+	CMPQ         AX, $+0
+	JGE          skip56
+	VBROADCASTSS constants<>+212(SB), Z7
+	VDIVPS       Z4, Z7, Z7
+	VBROADCASTSS constants<>+212(SB), Z8
+	VFNMADD231PS Z4, Z7, Z8
+	VFMADD231PS  Z6, Z7, Z8
+	VFMADD213PS  Z7, Z7, Z8
+	VCMPPS       $0x00, Z8, Z8, K2
+	VBLENDMPS    Z8, Z7, K2, Z4
+	VBROADCASTSS constants<>+212(SB), Z6
+	VCMPPS       $0x11, Z3, Z6, K2
+	VBROADCASTSS constants<>+580(SB), Z3
+	VBROADCASTSS constants<>+584(SB), Z6
+	VBLENDMPS    Z3, Z6, K2, Z3
+	VMULPS       Z3, Z4, Z4
+	JMP          done55
+
+skip56:
+	VSUBPS       Z6, Z4, Z6
+	VCMPPS       $0x00, Z6, Z6, K2
+	VBLENDMPS    Z6, Z4, K2, Z4
+	VBROADCASTSS constants<>+588(SB), Z6
+	VBROADCASTSS constants<>+212(SB), Z7
+	VCMPPS       $0x11, Z3, Z7, K2
+	VBROADCASTSS constants<>+580(SB), Z3
+	VBROADCASTSS constants<>+584(SB), Z7
+	VBLENDMPS    Z3, Z7, K2, Z3
+	VPSUBD       Z3, Z6, Z3
+	VMULPS       Z3, Z4, Z4
+
+done55:
+	VPSRLD       $0x01, Z5, Z3
+	VBROADCASTSS constants<>+592(SB), Z6
+	VPSUBD       Z3, Z6, Z3
+	VBROADCASTSS constants<>+596(SB), Z6
+	VANDPS       Z6, Z3, Z3
+	VMULPS       Z3, Z3, Z6
+	VBROADCASTSS constants<>+212(SB), Z7
+	VFNMADD231PS Z6, Z5, Z7
+	VMULPS       Z6, Z3, Z3
+	VMULPS       Z7, Z3, Z5
+	VBROADCASTSS constants<>+616(SB), Z6
+	VBROADCASTSS constants<>+620(SB), Z8
+	VFMADD231PS  Z7, Z6, Z8
+	VBROADCASTSS constants<>+624(SB), Z6
+	VFMADD231PS  Z7, Z8, Z6
+	VBROADCASTSS constants<>+628(SB), Z8
+	VFMADD231PS  Z7, Z6, Z8
+	VBROADCASTSS constants<>+632(SB), Z6
+	VFMADD231PS  Z7, Z8, Z6
+	VBROADCASTSS constants<>+636(SB), Z8
+	VFMADD231PS  Z7, Z6, Z8
+	VFMADD231PS  Z8, Z5, Z3
+	VBLENDMPS    Z4, Z3, K1, Z5
+	JMP          done35
+
+skip36:
+	VPSRLD       $0x01, Z0, Z3
+	VPSRLD       $0x01, Z1, Z4
+	VPSRLD       $0x01, Z2, Z6
+	VPSRLD       $0x01, Z5, Z7
+	VBROADCASTSS constants<>+592(SB), Z8
+	VPSUBD       Z3, Z8, Z3
+	VPSUBD       Z4, Z8, Z4
+	VPSUBD       Z6, Z8, Z6
+	VPSUBD       Z7, Z8, Z7
+	VBROADCASTSS constants<>+596(SB), Z8
+	VANDPS       Z8, Z3, Z3
+	VANDPS       Z8, Z4, Z4
+	VANDPS       Z8, Z6, Z6
+	VANDPS       Z8, Z7, Z7
+	VMULPS       Z3, Z3, Z8
+	VMULPS       Z4, Z4, Z9
+	VMULPS       Z6, Z6, Z10
+	VMULPS       Z7, Z7, Z11
+	VBROADCASTSS constants<>+212(SB), Z12
+	VFNMADD213PS Z12, Z8, Z0
+	VFNMADD213PS Z12, Z9, Z1
+	VFNMADD213PS Z12, Z10, Z2
+	VFNMADD231PS Z11, Z5, Z12
+	VMULPS       Z8, Z3, Z3
+	VMULPS       Z9, Z4, Z4
+	VMULPS       Z10, Z6, Z5
+	VMULPS       Z11, Z7, Z6
+	VMULPS       Z0, Z3, Z7
+	VMULPS       Z1, Z4, Z8
+	VMULPS       Z2, Z5, Z9
+	VMULPS       Z12, Z6, Z10
+	VBROADCASTSS constants<>+616(SB), Z11
+	VBROADCASTSS constants<>+620(SB), Z13
+	VMOVAPS      Z13, Z14
+	VFMADD231PS  Z0, Z11, Z14
+	VMOVAPS      Z13, Z15
+	VFMADD231PS  Z1, Z11, Z15
+	VMOVAPS      Z13, Z16
+	VFMADD231PS  Z2, Z11, Z16
+	VFMADD231PS  Z12, Z11, Z13
+	VBROADCASTSS constants<>+624(SB), Z11
+	VFMADD213PS  Z11, Z0, Z14
+	VFMADD213PS  Z11, Z1, Z15
+	VFMADD213PS  Z11, Z2, Z16
+	VFMADD231PS  Z12, Z13, Z11
+	VBROADCASTSS constants<>+628(SB), Z13
+	VFMADD213PS  Z13, Z0, Z14
+	VFMADD213PS  Z13, Z1, Z15
+	VFMADD213PS  Z13, Z2, Z16
+	VFMADD231PS  Z12, Z11, Z13
+	VBROADCASTSS constants<>+632(SB), Z11
+	VFMADD213PS  Z11, Z0, Z14
+	VFMADD213PS  Z11, Z1, Z15
+	VFMADD213PS  Z11, Z2, Z16
+	VFMADD231PS  Z12, Z13, Z11
+	VBROADCASTSS constants<>+636(SB), Z13
+	VFMADD213PS  Z13, Z0, Z14
+	VFMADD213PS  Z13, Z1, Z15
+	VFMADD213PS  Z13, Z2, Z16
+	VFMADD231PS  Z12, Z11, Z13
+	VMOVAPS      Z3, Z0
+	VFMADD231PS  Z14, Z7, Z0
+	VMOVAPS      Z4, Z1
+	VFMADD231PS  Z15, Z8, Z1
+	VMOVAPS      Z5, Z2
+	VFMADD231PS  Z16, Z9, Z2
+	VMOVAPS      Z6, Z5
+	VFMADD231PS  Z13, Z10, Z5
+
+done35:
+	JMP done33
+
+skip34:
+	VXORPS       Z3, Z3, Z3
+	VADDPS       Z3, Z0, Z0
+	VADDPS       Z3, Z1, Z1
+	VADDPS       Z3, Z2, Z2
+	VADDPS       Z3, Z5, Z3
+	VSQRTPS      Z0, Z4
+	VBROADCASTSS constants<>+212(SB), Z5
+	VCMPPS       $0x11, Z0, Z5, K1
+	VBROADCASTSS constants<>+580(SB), Z5
+	VBROADCASTSS constants<>+584(SB), Z6
+	VBLENDMPS    Z5, Z6, K1, Z5
+	VMULPS       Z5, Z4, Z4
+	VSQRTPS      Z1, Z5
+	VBROADCASTSS constants<>+212(SB), Z6
+	VCMPPS       $0x11, Z1, Z6, K1
+	VBROADCASTSS constants<>+580(SB), Z6
+	VBROADCASTSS constants<>+584(SB), Z7
+	VBLENDMPS    Z6, Z7, K1, Z6
+	VMULPS       Z6, Z5, Z5
+	VSQRTPS      Z2, Z6
+	VBROADCASTSS constants<>+212(SB), Z7
+	VCMPPS       $0x11, Z2, Z7, K1
+	VBROADCASTSS constants<>+580(SB), Z7
+	VBROADCASTSS constants<>+584(SB), Z8
+	VBLENDMPS    Z7, Z8, K1, Z7
+	VMULPS       Z7, Z6, Z6
+	VSQRTPS      Z3, Z7
+	VBROADCASTSS constants<>+212(SB), Z8
+	VCMPPS       $0x11, Z3, Z8, K1
+	VBROADCASTSS constants<>+580(SB), Z8
+	VBROADCASTSS constants<>+584(SB), Z9
+	VBLENDMPS    Z8, Z9, K1, Z8
+	VMULPS       Z8, Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	VXORPS       Z10, Z10, Z10
+	VXORPS       Z11, Z11, Z11
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip57
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip57:
+	CMPQ R12, $+1
+	JLE  skip58
+
+loop59:
+	VMULPS       Z0, Z4, Z12
+	VFNMADD213PS Z12, Z0, Z4
+	VFMADD213PS  Z4, Z0, Z8
+	VMOVAPS      Z12, Z4
+	VMULPS       Z1, Z5, Z12
+	VFNMADD213PS Z12, Z1, Z5
+	VFMADD213PS  Z5, Z1, Z9
+	VMOVAPS      Z12, Z5
+	VMULPS       Z2, Z6, Z12
+	VFNMADD213PS Z12, Z2, Z6
+	VFMADD213PS  Z6, Z2, Z10
+	VMOVAPS      Z12, Z6
+	VMULPS       Z3, Z7, Z12
+	VFNMADD213PS Z12, Z3, Z7
+	VFMADD213PS  Z7, Z3, Z11
+	VMOVAPS      Z12, Z7
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop59
+
+skip58:
+	CMPQ         AX, $+0
+	JGE          skip61
+	VBROADCASTSS constants<>+212(SB), Z12
+	VDIVPS       Z4, Z12, Z12
+	VBROADCASTSS constants<>+212(SB), Z13
+	VFNMADD231PS Z4, Z12, Z13
+	VFMADD231PS  Z8, Z12, Z13
+	VFMADD213PS  Z12, Z12, Z13
+	VCMPPS       $0x00, Z13, Z13, K1
+	VBLENDMPS    Z13, Z12, K1, Z4
+	VBROADCASTSS constants<>+212(SB), Z8
+	VCMPPS       $0x11, Z0, Z8, K1
+	VBROADCASTSS constants<>+580(SB), Z0
+	VBROADCASTSS constants<>+584(SB), Z8
+	VBLENDMPS    Z0, Z8, K1, Z0
+	VMULPS       Z0, Z4, Z4
+	VBROADCASTSS constants<>+212(SB), Z0
+	VDIVPS       Z5, Z0, Z0
+	VBROADCASTSS constants<>+212(SB), Z8
+	VFNMADD231PS Z5, Z0, Z8
+	VFMADD231PS  Z9, Z0, Z8
+	VFMADD213PS  Z0, Z0, Z8
+	VCMPPS       $0x00, Z8, Z8, K1
+	VBLENDMPS    Z8, Z0, K1, Z0
+	VBROADCASTSS constants<>+212(SB), Z5
+	VCMPPS       $0x11, Z1, Z5, K1
+	VBROADCASTSS constants<>+580(SB), Z1
+	VBROADCASTSS constants<>+584(SB), Z5
+	VBLENDMPS    Z1, Z5, K1, Z1
+	VMULPS       Z1, Z0, Z5
+	VBROADCASTSS constants<>+212(SB), Z0
+	VDIVPS       Z6, Z0, Z0
+	VBROADCASTSS constants<>+212(SB), Z1
+	VFNMADD231PS Z6, Z0, Z1
+	VFMADD231PS  Z10, Z0, Z1
+	VFMADD213PS  Z0, Z0, Z1
+	VCMPPS       $0x00, Z1, Z1, K1
+	VBLENDMPS    Z1, Z0, K1, Z0
+	VBROADCASTSS constants<>+212(SB), Z1
+	VCMPPS       $0x11, Z2, Z1, K1
+	VBROADCASTSS constants<>+580(SB), Z1
+	VBROADCASTSS constants<>+584(SB), Z2
+	VBLENDMPS    Z1, Z2, K1, Z1
+	VMULPS       Z1, Z0, Z6
+	VBROADCASTSS constants<>+212(SB), Z0
+	VDIVPS       Z7, Z0, Z0
+	VBROADCASTSS constants<>+212(SB), Z1
+	VFNMADD231PS Z7, Z0, Z1
+	VFMADD231PS  Z11, Z0, Z1
+	VFMADD213PS  Z0, Z0, Z1
+	VCMPPS       $0x00, Z1, Z1, K1
+	VBLENDMPS    Z1, Z0, K1, Z0
+	VBROADCASTSS constants<>+212(SB), Z1
+	VCMPPS       $0x11, Z3, Z1, K1
+	VBROADCASTSS constants<>+580(SB), Z1
+	VBROADCASTSS constants<>+584(SB), Z2
+	VBLENDMPS    Z1, Z2, K1, Z1
+	VMULPS       Z1, Z0, Z7
+	JMP          done60
+
+skip61:
+	VSUBPS       Z8, Z4, Z8
+	VCMPPS       $0x00, Z8, Z8, K1
+	VBLENDMPS    Z8, Z4, K1, Z4
+	VBROADCASTSS constants<>+588(SB), Z8
+	VBROADCASTSS constants<>+212(SB), Z12
+	VCMPPS       $0x11, Z0, Z12, K1
+	VBROADCASTSS constants<>+580(SB), Z0
+	VBROADCASTSS constants<>+584(SB), Z12
+	VBLENDMPS    Z0, Z12, K1, Z0
+	VPSUBD       Z0, Z8, Z0
+	VMULPS       Z0, Z4, Z4
+	VSUBPS       Z9, Z5, Z0
+	VCMPPS       $0x00, Z0, Z0, K1
+	VBLENDMPS    Z0, Z5, K1, Z0
+	VBROADCASTSS constants<>+588(SB), Z5
+	VBROADCASTSS constants<>+212(SB), Z8
+	VCMPPS       $0x11, Z1, Z8, K1
+	VBROADCASTSS constants<>+580(SB), Z1
+	VBROADCASTSS constants<>+584(SB), Z8
+	VBLENDMPS    Z1, Z8, K1, Z1
+	VPSUBD       Z1, Z5, Z1
+	VMULPS       Z1, Z0, Z5
+	VSUBPS       Z10, Z6, Z0
+	VCMPPS       $0x00, Z0, Z0, K1
+	VBLENDMPS    Z0, Z6, K1, Z0
+	VBROADCASTSS constants<>+588(SB), Z1
+	VBROADCASTSS constants<>+212(SB), Z6
+	VCMPPS       $0x11, Z2, Z6, K1
+	VBROADCASTSS constants<>+580(SB), Z2
+	VBROADCASTSS constants<>+584(SB), Z6
+	VBLENDMPS    Z2, Z6, K1, Z2
+	VPSUBD       Z2, Z1, Z1
+	VMULPS       Z1, Z0, Z6
+	VSUBPS       Z11, Z7, Z0
+	VCMPPS       $0x00, Z0, Z0, K1
+	VBLENDMPS    Z0, Z7, K1, Z0
+	VBROADCASTSS constants<>+588(SB), Z1
+	VBROADCASTSS constants<>+212(SB), Z2
+	VCMPPS       $0x11, Z3, Z2, K1
+	VBROADCASTSS constants<>+580(SB), Z2
+	VBROADCASTSS constants<>+584(SB), Z3
+	VBLENDMPS    Z2, Z3, K1, Z2
+	VPSUBD       Z2, Z1, Z1
+	VMULPS       Z1, Z0, Z7
+
+done60:
+	VMOVAPS Z4, Z0
+	VMOVAPS Z5, Z1
+	VMOVAPS Z6, Z2
+	VMOVAPS Z7, Z5
+
+done33:
+done9:
+	CMPQ    R10, $+0
+	JNE     skip63
+	VMOVUPS Z0, (DX)(R8*1)
+	VMOVUPS Z1, 64(DX)(R8*1)
+	VMOVUPS Z2, 128(DX)(R8*1)
+	VMOVUPS Z5, 192(DX)(R8*1)
+	JMP     done62
+
+skip63:
+	VMOVNTPS Z0, (DX)(R8*1)
+	VMOVNTPS Z1, 64(DX)(R8*1)
+	VMOVNTPS Z2, 128(DX)(R8*1)
+	VMOVNTPS Z5, 192(DX)(R8*1)
+
+done62:
+	ADDQ $+256, R8
+	CMPQ R8, R11
+	JLE  loop8
+
+skip7:
+	MOVQ R9, R11
+	SUBQ $+64, R11
+	CMPQ R8, R11
+	JGT  skip64
+
+loop65:
+	VMOVUPS      (BX)(R8*1), Z0
+	VBROADCASTSS scale+48(FP), Z1
+	VBROADCASTSS offset+52(FP), Z2
+	VFMADD231PS  Z1, Z0, Z2
+	CMPQ         AX, $-1
+	JNE          skip67
+	VBROADCASTSS constants<>+576(SB), Z0
+	VPSUBD       Z0, Z2, Z0
+	VXORPS       Z1, Z1, Z1
+	VPSRLD       $0x1e, Z0, Z0
+	VPCMPGTD     Z1, Z0, K1
+	KMOVW        K1, R12
+	CMPQ         R12, $+0
+	JEQ          skip69
+	VBROADCASTSS constants<>+576(SB), Z0
+	VPSUBD       Z0, Z2, Z0
+	VXORPS       Z1, Z1, Z1
+	VPSRLD       $0x1e, Z0, Z0
+	VPCMPGTD     Z1, Z0, K1
+	VXORPS       Z0, Z0, Z0
+	VADDPS       Z0, Z2, Z0
+	VSQRTPS      Z0, Z1
+	VBROADCASTSS constants<>+212(SB), Z3
+	VCMPPS       $0x11, Z0, Z3, K2
+	VBROADCASTSS constants<>+580(SB), Z3
+	VBROADCASTSS constants<>+584(SB), Z4
+	VBLENDMPS    Z3, Z4, K2, Z3
+	VMULPS       Z3, Z1, Z1
+	VXORPS       Z3, Z3, Z3
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip70
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip70:
+	CMPQ R12, $+1
+	JLE  skip71
+
+loop72:
+	VMULPS       Z0, Z1, Z4
+	VFNMADD213PS Z4, Z0, Z1
+	VFMADD213PS  Z1, Z0, Z3
+	VMOVAPS      Z4, Z1
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop72
+
+skip71:
+	CMPQ         AX, $+0
+	JGE          skip74
+	VBROADCASTSS constants<>+212(SB), Z4
+	VDIVPS       Z1, Z4, Z4
+	VBROADCASTSS constants<>+212(SB), Z5
+	VFNMADD231PS Z1, Z4, Z5
+	VFMADD231PS  Z3, Z4, Z5
+	VFMADD213PS  Z4, Z4, Z5
+	VCMPPS       $0x00, Z5, Z5, K2
+	VBLENDMPS    Z5, Z4, K2, Z1
+	VBROADCASTSS constants<>+212(SB), Z3
+	VCMPPS       $0x11, Z0, Z3, K2
+	VBROADCASTSS constants<>+580(SB), Z0
+	VBROADCASTSS constants<>+584(SB), Z3
+	VBLENDMPS    Z0, Z3, K2, Z0
+	VMULPS       Z0, Z1, Z1
+	JMP          done73
+
+skip74:
+	VSUBPS       Z3, Z1, Z3
+	VCMPPS       $0x00, Z3, Z3, K2
+	VBLENDMPS    Z3, Z1, K2, Z1
+	VBROADCASTSS constants<>+588(SB), Z3
+	VBROADCASTSS constants<>+212(SB), Z4
+	VCMPPS       $0x11, Z0, Z4, K2
+	VBROADCASTSS constants<>+580(SB), Z0
+	VBROADCASTSS constants<>+584(SB), Z4
+	VBLENDMPS    Z0, Z4, K2, Z0
+	VPSUBD       Z0, Z3, Z0
+	VMULPS       Z0, Z1, Z1
+
+done73:
+	VPSRLD       $0x01, Z2, Z0
+	VBROADCASTSS constants<>+592(SB), Z3
+	VPSUBD       Z0, Z3, Z0
+	VBROADCASTSS constants<>+596(SB), Z3
+	VANDPS       Z3, Z0, Z0
+	VMULPS       Z0, Z0, Z3
+	VBROADCASTSS constants<>+212(SB), Z4
+	VFNMADD231PS Z3, Z2, Z4
+	VMULPS       Z4, Z0, Z2
+	VBROADCASTSS constants<>+600(SB), Z3
+	VBROADCASTSS constants<>+604(SB), Z5
+	VFMADD231PS  Z4, Z3, Z5
+	VBROADCASTSS constants<>+608(SB), Z3
+	VFMADD231PS  Z4, Z5, Z3
+	VBROADCASTSS constants<>+612(SB), Z5
+	VFMADD231PS  Z4, Z3, Z5
+	VBROADCASTSS constants<>+444(SB), Z3
+	VFMADD231PS  Z4, Z5, Z3
+	VFMADD231PS  Z3, Z2, Z0
+	VBLENDMPS    Z1, Z0, K1, Z2
+	JMP          done68
+
+skip69:
+	VPSRLD       $0x01, Z2, Z0
+	VBROADCASTSS constants<>+592(SB), Z1
+	VPSUBD       Z0, Z1, Z0
+	VBROADCASTSS constants<>+596(SB), Z1
+	VANDPS       Z1, Z0, Z0
+	VMULPS       Z0, Z0, Z1
+	VBROADCASTSS constants<>+212(SB), Z3
+	VFNMADD231PS Z1, Z2, Z3
+	VMULPS       Z3, Z0, Z1
+	VBROADCASTSS constants<>+600(SB), Z2
+	VBROADCASTSS constants<>+604(SB), Z4
+	VFMADD231PS  Z3, Z2, Z4
+	VBROADCASTSS constants<>+608(SB), Z2
+	VFMADD231PS  Z3, Z4, Z2
+	VBROADCASTSS constants<>+612(SB), Z4
+	VFMADD231PS  Z3, Z2, Z4
+	VBROADCASTSS constants<>+444(SB), Z2
+	VFMADD231PS  Z3, Z4, Z2
+	VFMADD213PS  Z0, Z1, Z2
+
+done68:
+	JMP done66
+
+skip67:
+	CMPQ         AX, $-3
+	JNE          skip76
+	VBROADCASTSS constants<>+576(SB), Z0
+	VPSUBD       Z0, Z2, Z0
+	VXORPS       Z1, Z1, Z1
+	VPSRLD       $0x1e, Z0, Z0
+	VPCMPGTD     Z1, Z0, K1
+	KMOVW        K1, R12
+	CMPQ         R12, $+0
+	JEQ          skip78
+	VBROADCASTSS constants<>+576(SB), Z0
+	VPSUBD       Z0, Z2, Z0
+	VXORPS       Z1, Z1, Z1
+	VPSRLD       $0x1e, Z0, Z0
+	VPCMPGTD     Z1, Z0, K1
+	VXORPS       Z0, Z0, Z0
+	VADDPS       Z0, Z2, Z0
+	VSQRTPS      Z0, Z1
+	VBROADCASTSS constants<>+212(SB), Z3
+	VCMPPS       $0x11, Z0, Z3, K2
+	VBROADCASTSS constants<>+580(SB), Z3
+	VBROADCASTSS constants<>+584(SB), Z4
+	VBLENDMPS    Z3, Z4, K2, Z3
+	VMULPS       Z3, Z1, Z1
+	VXORPS       Z3, Z3, Z3
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip79
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip79:
+	CMPQ R12, $+1
+	JLE  skip80
+
+loop81:
+	VMULPS       Z0, Z1, Z4
+	VFNMADD213PS Z4, Z0, Z1
+	VFMADD213PS  Z1, Z0, Z3
+	VMOVAPS      Z4, Z1
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop81
+
+skip80:
+	CMPQ         AX, $+0
+	JGE          skip83
+	VBROADCASTSS constants<>+212(SB), Z4
+	VDIVPS       Z1, Z4, Z4
+	VBROADCASTSS constants<>+212(SB), Z5
+	VFNMADD231PS Z1, Z4, Z5
+	VFMADD231PS  Z3, Z4, Z5
+	VFMADD213PS  Z4, Z4, Z5
+	VCMPPS       $0x00, Z5, Z5, K2
+	VBLENDMPS    Z5, Z4, K2, Z1
+	VBROADCASTSS constants<>+212(SB), Z3
+	VCMPPS       $0x11, Z0, Z3, K2
+	VBROADCASTSS constants<>+580(SB), Z0
+	VBROADCASTSS constants<>+584(SB), Z3
+	VBLENDMPS    Z0, Z3, K2, Z0
+	VMULPS       Z0, Z1, Z1
+	JMP          done82
+
+skip83:
+	VSUBPS       Z3, Z1, Z3
+	VCMPPS       $0x00, Z3, Z3, K2
+	VBLENDMPS    Z3, Z1, K2, Z1
+	VBROADCASTSS constants<>+588(SB), Z3
+	VBROADCASTSS constants<>+212(SB), Z4
+	VCMPPS       $0x11, Z0, Z4, K2
+	VBROADCASTSS constants<>+580(SB), Z0
+	VBROADCASTSS constants<>+584(SB), Z4
+	VBLENDMPS    Z0, Z4, K2, Z0
+	VPSUBD       Z0, Z3, Z0
+	VMULPS       Z0, Z1, Z1
+
+done82:
+	VPSRLD       $0x01, Z2, Z0
+	VBROADCASTSS constants<>+592(SB), Z3
+	VPSUBD       Z0, Z3, Z0
+	VBROADCASTSS constants<>+596(SB), Z3
+	VANDPS       Z3, Z0, Z0
+	VMULPS       Z0, Z0, Z3
+	VBROADCASTSS constants<>+212(SB), Z4
+	VFNMADD231PS Z3, Z2, Z4
+	VMULPS       Z3, Z0, Z0
+	VMULPS       Z4, Z0, Z2
+	VBROADCASTSS constants<>+616(SB), Z3
+	VBROADCASTSS constants<>+620(SB), Z5
+	VFMADD231PS  Z4, Z3, Z5
+	VBROADCASTSS constants<>+624(SB), Z3
+	VFMADD231PS  Z4, Z5, Z3
+	VBROADCASTSS constants<>+628(SB), Z5
+	VFMADD231PS  Z4, Z3, Z5
+	VBROADCASTSS constants<>+632(SB), Z3
+	VFMADD231PS  Z4, Z5, Z3
+	VBROADCASTSS constants<>+636(SB), Z5
+	VFMADD231PS  Z4, Z3, Z5
+	VFMADD231PS  Z5, Z2, Z0
+	VBLENDMPS    Z1, Z0, K1, Z2
+	JMP          done77
+
+skip78:
+	VPSRLD       $0x01, Z2, Z0
+	VBROADCASTSS constants<>+592(SB), Z1
+	VPSUBD       Z0, Z1, Z0
+	VBROADCASTSS constants<>+596(SB), Z1
+	VANDPS       Z1, Z0, Z0
+	VMULPS       Z0, Z0, Z1
+	VBROADCASTSS constants<>+212(SB), Z3
+	VFNMADD231PS Z1, Z2, Z3
+	VMULPS       Z1, Z0, Z0
+	VMULPS       Z3, Z0, Z1
+	VBROADCASTSS constants<>+616(SB), Z2
+	VBROADCASTSS constants<>+620(SB), Z4
+	VFMADD231PS  Z3, Z2, Z4
+	VBROADCASTSS constants<>+624(SB), Z2
+	VFMADD231PS  Z3, Z4, Z2
+	VBROADCASTSS constants<>+628(SB), Z4
+	VFMADD231PS  Z3, Z2, Z4
+	VBROADCASTSS constants<>+632(SB), Z2
+	VFMADD231PS  Z3, Z4, Z2
+	VBROADCASTSS constants<>+636(SB), Z4
+	VFMADD231PS  Z3, Z2, Z4
+	VMOVAPS      Z0, Z2
+	VFMADD231PS  Z4, Z1, Z2
+
+done77:
+	JMP done75
+
+skip76:
+	VXORPS       Z0, Z0, Z0
+	VADDPS       Z0, Z2, Z0
+	VSQRTPS      Z0, Z1
+	VBROADCASTSS constants<>+212(SB), Z2
+	VCMPPS       $0x11, Z0, Z2, K1
+	VBROADCASTSS constants<>+580(SB), Z2
+	VBROADCASTSS constants<>+584(SB), Z3
+	VBLENDMPS    Z2, Z3, K1, Z2
+	VMULPS       Z2, Z1, Z2
+	VXORPS       Z1, Z1, Z1
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip84
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip84:
+	CMPQ R12, $+1
+	JLE  skip85
+
+loop86:
+	VMULPS       Z0, Z2, Z3
+	VFNMADD213PS Z3, Z0, Z2
+	VFMADD213PS  Z2, Z0, Z1
+	VMOVAPS      Z3, Z2
+	ADDQ         $-2, R12
+	CMPQ         R12, $+1
+	JGT          loop86
+
+skip85:
+	CMPQ         AX, $+0
+	JGE          skip88
+	VBROADCASTSS constants<>+212(SB), Z3
+	VDIVPS       Z2, Z3, Z3
+	VBROADCASTSS constants<>+212(SB), Z4
+	VFNMADD231PS Z2, Z3, Z4
+	VFMADD231PS  Z1, Z3, Z4
+	VFMADD213PS  Z3, Z3, Z4
+	VCMPPS       $0x00, Z4, Z4, K1
+	VBLENDMPS    Z4, Z3, K1, Z1
+	VBROADCASTSS constants<>+212(SB), Z2
+	VCMPPS       $0x11, Z0, Z2, K1
+	VBROADCASTSS constants<>+580(SB), Z0
+	VBROADCASTSS constants<>+584(SB), Z2
+	VBLENDMPS    Z0, Z2, K1, Z0
+	VMULPS       Z0, Z1, Z2
+	JMP          done87
+
+skip88:
+	VSUBPS       Z1, Z2, Z1
+	VCMPPS       $0x00, Z1, Z1, K1
+	VBLENDMPS    Z1, Z2, K1, Z1
+	VBROADCASTSS constants<>+588(SB), Z2
+	VBROADCASTSS constants<>+212(SB), Z3
+	VCMPPS       $0x11, Z0, Z3, K1
+	VBROADCASTSS constants<>+580(SB), Z0
+	VBROADCASTSS constants<>+584(SB), Z3
+	VBLENDMPS    Z0, Z3, K1, Z0
+	VPSUBD       Z0, Z2, Z0
+	VMULPS       Z0, Z1, Z2
+
+done87:
+done75:
+done66:
+	CMPQ    R10, $+0
+	JNE     skip90
+	VMOVUPS Z2, (DX)(R8*1)
+	JMP     done89
+
+skip90:
+	VMOVNTPS Z2, (DX)(R8*1)
+
+done89:
+	ADDQ $+64, R8
+	CMPQ R8, R11
+	JLE  loop65
+
+skip64:
+	CMPQ         R8, R9
+	JGE          skip91
+	MOVQ         R9, R10
+	SUBQ         R8, R10
+	SHRQ         $0x02, R10
+	MOVQ         $-1, R11
+	BZHIQ        R10, R11, R11
+	KMOVW        R11, K1
+	VMOVUPS.Z    (BX)(R8*1), K1, Z0
+	VBROADCASTSS scale+48(FP), Z1
+	VBROADCASTSS offset+52(FP), Z2
+	VFMADD231PS  Z1, Z0, Z2
+	CMPQ         AX, $-1
+	JNE          skip93
+	VBROADCASTSS constants<>+576(SB), Z0
+	VPSUBD       Z0, Z2, Z0
+	VXORPS       Z1, Z1, Z1
+	VPSRLD       $0x1e, Z0, Z0
+	VPCMPGTD     Z1, Z0, K2
+	KMOVW        K2, R10
+	CMPQ         R10, $+0
+	JEQ          skip95
+	VBROADCASTSS constants<>+576(SB), Z0
+	VPSUBD       Z0, Z2, Z0
+	VXORPS       Z1, Z1, Z1
+	VPSRLD       $0x1e, Z0, Z0
+	VPCMPGTD     Z1, Z0, K2
+	VXORPS       Z0, Z0, Z0
+	VADDPS       Z0, Z2, Z0
+	VSQRTPS      Z0, Z1
+	VBROADCASTSS constants<>+212(SB), Z3
+	VCMPPS       $0x11, Z0, Z3, K3
+	VBROADCASTSS constants<>+580(SB), Z3
+	VBROADCASTSS constants<>+584(SB), Z4
+	VBLENDMPS    Z3, Z4, K3, Z3
+	VMULPS       Z3, Z1, Z1
+	VXORPS       Z3, Z3, Z3
+	MOVQ         AX, R10
+	CMPQ         AX, $+0
+	JGE          skip96
+	MOVQ         $+0, R10
+	SUBQ         AX, R10
+
+skip96:
+	CMPQ R10, $+1
+	JLE  skip97
+
+loop98:
+	VMULPS       Z0, Z1, Z4
+	VFNMADD213PS Z4, Z0, Z1
+	VFMADD213PS  Z1, Z0, Z3
+	VMOVAPS      Z4, Z1
+	ADDQ         $-2, R10
+	CMPQ         R10, $+1
+	JGT          loop98
+
+skip97:
+	CMPQ         AX, $+0
+	JGE          skip100
+	VBROADCASTSS constants<>+212(SB), Z4
+	VDIVPS       Z1, Z4, Z4
+	VBROADCASTSS constants<>+212(SB), Z5
+	VFNMADD231PS Z1, Z4, Z5
+	VFMADD231PS  Z3, Z4, Z5
+	VFMADD213PS  Z4, Z4, Z5
+	VCMPPS       $0x00, Z5, Z5, K3
+	VBLENDMPS    Z5, Z4, K3, Z1
+	VBROADCASTSS constants<>+212(SB), Z3
+	VCMPPS       $0x11, Z0, Z3, K3
+	VBROADCASTSS constants<>+580(SB), Z0
+	VBROADCASTSS constants<>+584(SB), Z3
+	VBLENDMPS    Z0, Z3, K3, Z0
+	VMULPS       Z0, Z1, Z1
+	JMP          done99
+
+skip100:
+	VSUBPS       Z3, Z1, Z3
+	VCMPPS       $0x00, Z3, Z3, K3
+	VBLENDMPS    Z3, Z1, K3, Z1
+	VBROADCASTSS constants<>+588(SB), Z3
+	VBROADCASTSS constants<>+212(SB), Z4
+	VCMPPS       $0x11, Z0, Z4, K3
+	VBROADCASTSS constants<>+580(SB), Z0
+	VBROADCASTSS constants<>+584(SB), Z4
+	VBLENDMPS    Z0, Z4, K3, Z0
+	VPSUBD       Z0, Z3, Z0
+	VMULPS       Z0, Z1, Z1
+
+done99:
+	VPSRLD       $0x01, Z2, Z0
+	VBROADCASTSS constants<>+592(SB), Z3
+	VPSUBD       Z0, Z3, Z0
+	VBROADCASTSS constants<>+596(SB), Z3
+	VANDPS       Z3, Z0, Z0
+	VMULPS       Z0, Z0, Z3
+	VBROADCASTSS constants<>+212(SB), Z4
+	VFNMADD231PS Z3, Z2, Z4
+	VMULPS       Z4, Z0, Z2
+	VBROADCASTSS constants<>+600(SB), Z3
+	VBROADCASTSS constants<>+604(SB), Z5
+	VFMADD231PS  Z4, Z3, Z5
+	VBROADCASTSS constants<>+608(SB), Z3
+	VFMADD231PS  Z4, Z5, Z3
+	VBROADCASTSS constants<>+612(SB), Z5
+	VFMADD231PS  Z4, Z3, Z5
+	VBROADCASTSS constants<>+444(SB), Z3
+	VFMADD231PS  Z4, Z5, Z3
+	VFMADD231PS  Z3, Z2, Z0
+	VBLENDMPS    Z1, Z0, K2, Z2
+	JMP          done94
+
+skip95:
+	VPSRLD       $0x01, Z2, Z0
+	VBROADCASTSS constants<>+592(SB), Z1
+	VPSUBD       Z0, Z1, Z0
+	VBROADCASTSS constants<>+596(SB), Z1
+	VANDPS       Z1, Z0, Z0
+	VMULPS       Z0, Z0, Z1
+	VBROADCASTSS constants<>+212(SB), Z3
+	VFNMADD231PS Z1, Z2, Z3
+	VMULPS       Z3, Z0, Z1
+	VBROADCASTSS constants<>+600(SB), Z2
+	VBROADCASTSS constants<>+604(SB), Z4
+	VFMADD231PS  Z3, Z2, Z4
+	VBROADCASTSS constants<>+608(SB), Z2
+	VFMADD231PS  Z3, Z4, Z2
+	VBROADCASTSS constants<>+612(SB), Z4
+	VFMADD231PS  Z3, Z2, Z4
+	VBROADCASTSS constants<>+444(SB), Z2
+	VFMADD231PS  Z3, Z4, Z2
+	VFMADD213PS  Z0, Z1, Z2
+
+done94:
+	JMP done92
+
+skip93:
+	CMPQ         AX, $-3
+	JNE          skip102
+	VBROADCASTSS constants<>+576(SB), Z0
+	VPSUBD       Z0, Z2, Z0
+	VXORPS       Z1, Z1, Z1
+	VPSRLD       $0x1e, Z0, Z0
+	VPCMPGTD     Z1, Z0, K2
+	KMOVW        K2, R10
+	CMPQ         R10, $+0
+	JEQ          skip104
+	VBROADCASTSS constants<>+576(SB), Z0
+	VPSUBD       Z0, Z2, Z0
+	VXORPS       Z1, Z1, Z1
+	VPSRLD       $0x1e, Z0, Z0
+	VPCMPGTD     Z1, Z0, K2
+	VXORPS       Z0, Z0, Z0
+	VADDPS       Z0, Z2, Z0
+	VSQRTPS      Z0, Z1
+	VBROADCASTSS constants<>+212(SB), Z3
+	VCMPPS       $0x11, Z0, Z3, K3
+	VBROADCASTSS constants<>+580(SB), Z3
+	VBROADCASTSS constants<>+584(SB), Z4
+	VBLENDMPS    Z3, Z4, K3, Z3
+	VMULPS       Z3, Z1, Z1
+	VXORPS       Z3, Z3, Z3
+	MOVQ         AX, R10
+	CMPQ         AX, $+0
+	JGE          skip105
+	MOVQ         $+0, R10
+	SUBQ         AX, R10
+
+skip105:
+	CMPQ R10, $+1
+	JLE  skip106
+
+loop107:
+	VMULPS       Z0, Z1, Z4
+	VFNMADD213PS Z4, Z0, Z1
+	VFMADD213PS  Z1, Z0, Z3
+	VMOVAPS      Z4, Z1
+	ADDQ         $-2, R10
+	CMPQ         R10, $+1
+	JGT          loop107
+
+skip106:
+	CMPQ         AX, $+0
+	JGE          skip109
+	VBROADCASTSS constants<>+212(SB), Z4
+	VDIVPS       Z1, Z4, Z4
+	VBROADCASTSS constants<>+212(SB), Z5
+	VFNMADD231PS Z1, Z4, Z5
+	VFMADD231PS  Z3, Z4, Z5
+	VFMADD213PS  Z4, Z4, Z5
+	VCMPPS       $0x00, Z5, Z5, K3
+	VBLENDMPS    Z5, Z4, K3, Z1
+	VBROADCASTSS constants<>+212(SB), Z3
+	VCMPPS       $0x11, Z0, Z3, K3
+	VBROADCASTSS constants<>+580(SB), Z0
+	VBROADCASTSS constants<>+584(SB), Z3
+	VBLENDMPS    Z0, Z3, K3, Z0
+	VMULPS       Z0, Z1, Z1
+	JMP          done108
+
+skip109:
+	VSUBPS       Z3, Z1, Z3
+	VCMPPS       $0x00, Z3, Z3, K3
+	VBLENDMPS    Z3, Z1, K3, Z1
+	VBROADCASTSS constants<>+588(SB), Z3
+	VBROADCASTSS constants<>+212(SB), Z4
+	VCMPPS       $0x11, Z0, Z4, K3
+	VBROADCASTSS constants<>+580(SB), Z0
+	VBROADCASTSS constants<>+584(SB), Z4
+	VBLENDMPS    Z0, Z4, K3, Z0
+	VPSUBD       Z0, Z3, Z0
+	VMULPS       Z0, Z1, Z1
+
+done108:
+	VPSRLD       $0x01, Z2, Z0
+	VBROADCASTSS constants<>+592(SB), Z3
+	VPSUBD       Z0, Z3, Z0
+	VBROADCASTSS constants<>+596(SB), Z3
+	VANDPS       Z3, Z0, Z0
+	VMULPS       Z0, Z0, Z3
+	VBROADCASTSS constants<>+212(SB), Z4
+	VFNMADD231PS Z3, Z2, Z4
+	VMULPS       Z3, Z0, Z0
+	VMULPS       Z4, Z0, Z2
+	VBROADCASTSS constants<>+616(SB), Z3
+	VBROADCASTSS constants<>+620(SB), Z5
+	VFMADD231PS  Z4, Z3, Z5
+	VBROADCASTSS constants<>+624(SB), Z3
+	VFMADD231PS  Z4, Z5, Z3
+	VBROADCASTSS constants<>+628(SB), Z5
+	VFMADD231PS  Z4, Z3, Z5
+	VBROADCASTSS constants<>+632(SB), Z3
+	VFMADD231PS  Z4, Z5, Z3
+	VBROADCASTSS constants<>+636(SB), Z5
+	VFMADD231PS  Z4, Z3, Z5
+	VFMADD231PS  Z5, Z2, Z0
+	VBLENDMPS    Z1, Z0, K2, Z2
+	JMP          done103
+
+skip104:
+	VPSRLD       $0x01, Z2, Z0
+	VBROADCASTSS constants<>+592(SB), Z1
+	VPSUBD       Z0, Z1, Z0
+	VBROADCASTSS constants<>+596(SB), Z1
+	VANDPS       Z1, Z0, Z0
+	VMULPS       Z0, Z0, Z1
+	VBROADCASTSS constants<>+212(SB), Z3
+	VFNMADD231PS Z1, Z2, Z3
+	VMULPS       Z1, Z0, Z0
+	VMULPS       Z3, Z0, Z1
+	VBROADCASTSS constants<>+616(SB), Z2
+	VBROADCASTSS constants<>+620(SB), Z4
+	VFMADD231PS  Z3, Z2, Z4
+	VBROADCASTSS constants<>+624(SB), Z2
+	VFMADD231PS  Z3, Z4, Z2
+	VBROADCASTSS constants<>+628(SB), Z4
+	VFMADD231PS  Z3, Z2, Z4
+	VBROADCASTSS constants<>+632(SB), Z2
+	VFMADD231PS  Z3, Z4, Z2
+	VBROADCASTSS constants<>+636(SB), Z4
+	VFMADD231PS  Z3, Z2, Z4
+	VMOVAPS      Z0, Z2
+	VFMADD231PS  Z4, Z1, Z2
+
+done103:
+	JMP done101
+
+skip102:
+	VXORPS       Z0, Z0, Z0
+	VADDPS       Z0, Z2, Z0
+	VSQRTPS      Z0, Z1
+	VBROADCASTSS constants<>+212(SB), Z2
+	VCMPPS       $0x11, Z0, Z2, K2
+	VBROADCASTSS constants<>+580(SB), Z2
+	VBROADCASTSS constants<>+584(SB), Z3
+	VBLENDMPS    Z2, Z3, K2, Z2
+	VMULPS       Z2, Z1, Z2
+	VXORPS       Z1, Z1, Z1
+	MOVQ         AX, R10
+	CMPQ         AX, $+0
+	JGE          skip110
+	MOVQ         $+0, R10
+	SUBQ         AX, R10
+
+skip110:
+	CMPQ R10, $+1
+	JLE  skip111
+
+loop112:
+	VMULPS       Z0, Z2, Z3
+	VFNMADD213PS Z3, Z0, Z2
+	VFMADD213PS  Z2, Z0, Z1
+	VMOVAPS      Z3, Z2
+	ADDQ         $-2, R10
+	CMPQ         R10, $+1
+	JGT          loop112
+
+skip111:
+	CMPQ         AX, $+0
+	JGE          skip114
+	VBROADCASTSS constants<>+212(SB), Z3
+	VDIVPS       Z2, Z3, Z3
+	VBROADCASTSS constants<>+212(SB), Z4
+	VFNMADD231PS Z2, Z3, Z4
+	VFMADD231PS  Z1, Z3, Z4
+	VFMADD213PS  Z3, Z3, Z4
+	VCMPPS       $0x00, Z4, Z4, K2
+	VBLENDMPS    Z4, Z3, K2, Z1
+	VBROADCASTSS constants<>+212(SB), Z2
+	VCMPPS       $0x11, Z0, Z2, K2
+	VBROADCASTSS constants<>+580(SB), Z0
+	VBROADCASTSS constants<>+584(SB), Z2
+	VBLENDMPS    Z0, Z2, K2, Z0
+	VMULPS       Z0, Z1, Z2
+	JMP          done113
+
+skip114:
+	VSUBPS       Z1, Z2, Z1
+	VCMPPS       $0x00, Z1, Z1, K2
+	VBLENDMPS    Z1, Z2, K2, Z1
+	VBROADCASTSS constants<>+588(SB), Z2
+	VBROADCASTSS constants<>+212(SB), Z3
+	VCMPPS       $0x11, Z0, Z3, K2
+	VBROADCASTSS constants<>+580(SB), Z0
+	VBROADCASTSS constants<>+584(SB), Z3
+	VBLENDMPS    Z0, Z3, K2, Z0
+	VPSUBD       Z0, Z2, Z0
+	VMULPS       Z0, Z1, Z2
+
+done113:
+done101:
+done92:
+	VMOVUPS Z2, K1, (DX)(R8*1)
+
+skip91:
+	MOVQ R9, R8
+	MOVQ CX, R9
+	MOVQ $+1, R10
+	CMPQ R8, CX
 	JLT  loop6
-	MOVQ dstStride+8(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, CX
-	MOVQ srcStride+24(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, DX
-	ADDQ $+4, BX
-	CMPQ BX, SI
+	MOVQ dstStride+8(FP), R8
+	SHLQ $0x02, R8
+	ADDQ R8, DX
+	MOVQ srcStride+24(FP), R8
+	SHLQ $0x02, R8
+	ADDQ R8, BX
+	ADDQ $+4, SI
+	CMPQ SI, DI
 	JLT  loop2
 
 skip1:
@@ -4775,8 +7876,8 @@ skip9:
 	VMULPD       Z11, Z4, Z4
 	VMULPD       Z12, Z7, Z7
 	VMULPD       Z13, Z2, Z2
-	VBROADCASTSD constants<>+488(SB), Z26
-	VBROADCASTSD constants<>+496(SB), Z27
+	VBROADCASTSD constants<>+640(SB), Z26
+	VBROADCASTSD constants<>+648(SB), Z27
 	VMOVAPS      Z27, Z28
 	VFMADD231PD  Z10, Z26, Z28
 	VMOVAPS      Z27, Z29
@@ -4784,32 +7885,32 @@ skip9:
 	VMOVAPS      Z27, Z30
 	VFMADD231PD  Z12, Z26, Z30
 	VFMADD231PD  Z13, Z26, Z27
-	VBROADCASTSD constants<>+504(SB), Z26
+	VBROADCASTSD constants<>+656(SB), Z26
 	VFMADD213PD  Z26, Z10, Z28
 	VFMADD213PD  Z26, Z11, Z29
 	VFMADD213PD  Z26, Z12, Z30
 	VFMADD231PD  Z13, Z27, Z26
-	VBROADCASTSD constants<>+512(SB), Z27
+	VBROADCASTSD constants<>+664(SB), Z27
 	VFMADD213PD  Z27, Z10, Z28
 	VFMADD213PD  Z27, Z11, Z29
 	VFMADD213PD  Z27, Z12, Z30
 	VFMADD231PD  Z13, Z26, Z27
-	VBROADCASTSD constants<>+520(SB), Z26
+	VBROADCASTSD constants<>+672(SB), Z26
 	VFMADD213PD  Z26, Z10, Z28
 	VFMADD213PD  Z26, Z11, Z29
 	VFMADD213PD  Z26, Z12, Z30
 	VFMADD231PD  Z13, Z27, Z26
-	VBROADCASTSD constants<>+528(SB), Z27
+	VBROADCASTSD constants<>+680(SB), Z27
 	VFMADD213PD  Z27, Z10, Z28
 	VFMADD213PD  Z27, Z11, Z29
 	VFMADD213PD  Z27, Z12, Z30
 	VFMADD231PD  Z13, Z26, Z27
-	VBROADCASTSD constants<>+536(SB), Z26
+	VBROADCASTSD constants<>+688(SB), Z26
 	VFMADD213PD  Z26, Z10, Z28
 	VFMADD213PD  Z26, Z11, Z29
 	VFMADD213PD  Z26, Z12, Z30
 	VFMADD231PD  Z13, Z27, Z26
-	VBROADCASTSD constants<>+544(SB), Z27
+	VBROADCASTSD constants<>+696(SB), Z27
 	VFMADD213PD  Z27, Z10, Z28
 	VFMADD213PD  Z27, Z11, Z29
 	VFMADD213PD  Z27, Z12, Z30
@@ -4882,7 +7983,7 @@ skip9:
 	VANDPD       Z2, Z12, Z4
 	VANDPD       Z2, Z13, Z7
 	VANDPD       Z2, Z18, Z2
-	VBROADCASTSD constants<>+552(SB), Z10
+	VBROADCASTSD constants<>+704(SB), Z10
 	VCMPPD       $0x11, Z10, Z3, K1
 	VCMPPD       $0x11, Z10, Z4, K2
 	VCMPPD       $0x11, Z10, Z7, K3
@@ -4891,18 +7992,18 @@ skip9:
 	VMOVUPD.Z    Z15, K2, Z3
 	VMOVUPD.Z    Z16, K3, Z4
 	VMOVUPD.Z    Z17, K4, Z7
-	VBROADCASTSD constants<>+560(SB), Z10
+	VBROADCASTSD constants<>+712(SB), Z10
 	VMINPD       Z11, Z10, Z11
 	VMINPD       Z12, Z10, Z12
 	VMINPD       Z13, Z10, Z13
 	VMINPD       Z18, Z10, Z10
-	VBROADCASTSD constants<>+568(SB), Z14
+	VBROADCASTSD constants<>+720(SB), Z14
 	VCMPPD       $0x15, Z14, Z11, K1
 	VCMPPD       $0x15, Z14, Z12, K2
 	VCMPPD       $0x15, Z14, Z13, K3
 	VCMPPD       $0x15, Z14, Z10, K4
-	VBROADCASTSD constants<>+576(SB), Z14
-	VBROADCASTSD constants<>+584(SB), Z15
+	VBROADCASTSD constants<>+728(SB), Z14
+	VBROADCASTSD constants<>+736(SB), Z15
 	VMOVAPS      Z15, Z16
 	VFMADD231PD  Z14, Z11, Z16
 	VMOVAPS      Z15, Z17
@@ -4914,8 +8015,8 @@ skip9:
 	VSUBPD       Z15, Z17, Z20
 	VSUBPD       Z15, Z18, Z21
 	VSUBPD       Z15, Z14, Z15
-	VBROADCASTSD constants<>+592(SB), Z22
-	VBROADCASTSD constants<>+600(SB), Z23
+	VBROADCASTSD constants<>+744(SB), Z22
+	VBROADCASTSD constants<>+752(SB), Z23
 	VFNMADD231PD Z23, Z19, Z11
 	VFNMADD231PD Z23, Z20, Z12
 	VFNMADD231PD Z23, Z21, Z13
@@ -4928,14 +8029,14 @@ skip9:
 	VSUBPD       Z3, Z12, Z3
 	VSUBPD       Z4, Z13, Z4
 	VSUBPD       Z7, Z10, Z7
-	VMOVUPS      constants<>+640(SB), Z10
-	VMOVUPS      constants<>+704(SB), Z11
+	VMOVUPS      constants<>+768(SB), Z10
+	VMOVUPS      constants<>+832(SB), Z11
 	VPERMI2PD    Z11, Z10, Z16
 	VPERMI2PD    Z11, Z10, Z17
 	VPERMI2PD    Z11, Z10, Z18
 	VPERMI2PD    Z11, Z10, Z14
-	VBROADCASTSD constants<>+768(SB), Z10
-	VBROADCASTSD constants<>+776(SB), Z11
+	VBROADCASTSD constants<>+896(SB), Z10
+	VBROADCASTSD constants<>+904(SB), Z11
 	VMOVAPS      Z11, Z12
 	VFMADD231PD  Z2, Z10, Z12
 	VMOVAPS      Z11, Z13
@@ -4943,12 +8044,12 @@ skip9:
 	VMOVAPS      Z11, Z22
 	VFMADD231PD  Z4, Z10, Z22
 	VFMADD231PD  Z7, Z10, Z11
-	VBROADCASTSD constants<>+784(SB), Z10
+	VBROADCASTSD constants<>+912(SB), Z10
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD213PD  Z10, Z4, Z22
 	VFMADD231PD  Z7, Z11, Z10
-	VBROADCASTSD constants<>+792(SB), Z11
+	VBROADCASTSD constants<>+920(SB), Z11
 	VFMADD213PD  Z11, Z2, Z12
 	VFMADD213PD  Z11, Z3, Z13
 	VFMADD213PD  Z11, Z4, Z22
@@ -5084,20 +8185,20 @@ skip14:
 	VSUBPD       Z3, Z4, Z8
 	VFMADD231PD  Z8, Z7, Z7
 	VMULPD       Z4, Z3, Z3
-	VBROADCASTSD constants<>+488(SB), Z8
-	VBROADCASTSD constants<>+496(SB), Z9
+	VBROADCASTSD constants<>+640(SB), Z8
+	VBROADCASTSD constants<>+648(SB), Z9
 	VFMADD231PD  Z4, Z8, Z9
-	VBROADCASTSD constants<>+504(SB), Z8
+	VBROADCASTSD constants<>+656(SB), Z8
 	VFMADD231PD  Z4, Z9, Z8
-	VBROADCASTSD constants<>+512(SB), Z9
+	VBROADCASTSD constants<>+664(SB), Z9
 	VFMADD231PD  Z4, Z8, Z9
-	VBROADCASTSD constants<>+520(SB), Z8
+	VBROADCASTSD constants<>+672(SB), Z8
 	VFMADD231PD  Z4, Z9, Z8
-	VBROADCASTSD constants<>+528(SB), Z9
+	VBROADCASTSD constants<>+680(SB), Z9
 	VFMADD231PD  Z4, Z8, Z9
-	VBROADCASTSD constants<>+536(SB), Z8
+	VBROADCASTSD constants<>+688(SB), Z8
 	VFMADD231PD  Z4, Z9, Z8
-	VBROADCASTSD constants<>+544(SB), Z9
+	VBROADCASTSD constants<>+696(SB), Z9
 	VFMADD231PD  Z4, Z8, Z9
 	VFMADD231PD  Z9, Z3, Z7
 	VBROADCASTSD constants<>+168(SB), Z3
@@ -5119,31 +8220,31 @@ skip14:
 	VFNMADD231PD Z3, Z4, Z5
 	VBROADCASTSD constants<>+280(SB), Z3
 	VANDPD       Z3, Z6, Z3
-	VBROADCASTSD constants<>+552(SB), Z4
+	VBROADCASTSD constants<>+704(SB), Z4
 	VCMPPD       $0x11, Z4, Z3, K1
 	VMOVUPD.Z    Z5, K1, Z3
-	VBROADCASTSD constants<>+560(SB), Z4
+	VBROADCASTSD constants<>+712(SB), Z4
 	VMINPD       Z6, Z4, Z4
-	VBROADCASTSD constants<>+568(SB), Z5
+	VBROADCASTSD constants<>+720(SB), Z5
 	VCMPPD       $0x15, Z5, Z4, K1
-	VBROADCASTSD constants<>+576(SB), Z5
-	VBROADCASTSD constants<>+584(SB), Z6
+	VBROADCASTSD constants<>+728(SB), Z5
+	VBROADCASTSD constants<>+736(SB), Z6
 	VFMADD213PD  Z6, Z4, Z5
 	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD constants<>+592(SB), Z7
-	VBROADCASTSD constants<>+600(SB), Z8
+	VBROADCASTSD constants<>+744(SB), Z7
+	VBROADCASTSD constants<>+752(SB), Z8
 	VFNMADD231PD Z8, Z6, Z4
 	VFNMADD231PD Z7, Z6, Z4
 	VSUBPD       Z3, Z4, Z3
-	VMOVUPS      constants<>+640(SB), Z4
-	VMOVUPS      constants<>+704(SB), Z7
+	VMOVUPS      constants<>+768(SB), Z4
+	VMOVUPS      constants<>+832(SB), Z7
 	VPERMI2PD    Z7, Z4, Z5
-	VBROADCASTSD constants<>+768(SB), Z4
-	VBROADCASTSD constants<>+776(SB), Z7
+	VBROADCASTSD constants<>+896(SB), Z4
+	VBROADCASTSD constants<>+904(SB), Z7
 	VFMADD231PD  Z3, Z4, Z7
-	VBROADCASTSD constants<>+784(SB), Z4
+	VBROADCASTSD constants<>+912(SB), Z4
 	VFMADD231PD  Z3, Z7, Z4
-	VBROADCASTSD constants<>+792(SB), Z7
+	VBROADCASTSD constants<>+920(SB), Z7
 	VFMADD231PD  Z3, Z4, Z7
 	VBROADCASTSD constants<>+400(SB), Z4
 	VFMADD231PD  Z3, Z7, Z4
@@ -5254,20 +8355,20 @@ skip18:
 	VSUBPD       Z3, Z4, Z8
 	VFMADD231PD  Z8, Z7, Z7
 	VMULPD       Z4, Z3, Z3
-	VBROADCASTSD constants<>+488(SB), Z8
-	VBROADCASTSD constants<>+496(SB), Z9
+	VBROADCASTSD constants<>+640(SB), Z8
+	VBROADCASTSD constants<>+648(SB), Z9
 	VFMADD231PD  Z4, Z8, Z9
-	VBROADCASTSD constants<>+504(SB), Z8
+	VBROADCASTSD constants<>+656(SB), Z8
 	VFMADD231PD  Z4, Z9, Z8
-	VBROADCASTSD constants<>+512(SB), Z9
+	VBROADCASTSD constants<>+664(SB), Z9
 	VFMADD231PD  Z4, Z8, Z9
-	VBROADCASTSD constants<>+520(SB), Z8
+	VBROADCASTSD constants<>+672(SB), Z8
 	VFMADD231PD  Z4, Z9, Z8
-	VBROADCASTSD constants<>+528(SB), Z9
+	VBROADCASTSD constants<>+680(SB), Z9
 	VFMADD231PD  Z4, Z8, Z9
-	VBROADCASTSD constants<>+536(SB), Z8
+	VBROADCASTSD constants<>+688(SB), Z8
 	VFMADD231PD  Z4, Z9, Z8
-	VBROADCASTSD constants<>+544(SB), Z9
+	VBROADCASTSD constants<>+696(SB), Z9
 	VFMADD231PD  Z4, Z8, Z9
 	VFMADD231PD  Z9, Z3, Z7
 	VBROADCASTSD constants<>+168(SB), Z3
@@ -5289,31 +8390,31 @@ skip18:
 	VFNMADD231PD Z3, Z4, Z5
 	VBROADCASTSD constants<>+280(SB), Z3
 	VANDPD       Z3, Z6, Z3
-	VBROADCASTSD constants<>+552(SB), Z4
+	VBROADCASTSD constants<>+704(SB), Z4
 	VCMPPD       $0x11, Z4, Z3, K2
 	VMOVUPD.Z    Z5, K2, Z3
-	VBROADCASTSD constants<>+560(SB), Z4
+	VBROADCASTSD constants<>+712(SB), Z4
 	VMINPD       Z6, Z4, Z4
-	VBROADCASTSD constants<>+568(SB), Z5
+	VBROADCASTSD constants<>+720(SB), Z5
 	VCMPPD       $0x15, Z5, Z4, K2
-	VBROADCASTSD constants<>+576(SB), Z5
-	VBROADCASTSD constants<>+584(SB), Z6
+	VBROADCASTSD constants<>+728(SB), Z5
+	VBROADCASTSD constants<>+736(SB), Z6
 	VFMADD213PD  Z6, Z4, Z5
 	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD constants<>+592(SB), Z7
-	VBROADCASTSD constants<>+600(SB), Z8
+	VBROADCASTSD constants<>+744(SB), Z7
+	VBROADCASTSD constants<>+752(SB), Z8
 	VFNMADD231PD Z8, Z6, Z4
 	VFNMADD231PD Z7, Z6, Z4
 	VSUBPD       Z3, Z4, Z3
-	VMOVUPS      constants<>+640(SB), Z4
-	VMOVUPS      constants<>+704(SB), Z7
+	VMOVUPS      constants<>+768(SB), Z4
+	VMOVUPS      constants<>+832(SB), Z7
 	VPERMI2PD    Z7, Z4, Z5
-	VBROADCASTSD constants<>+768(SB), Z4
-	VBROADCASTSD constants<>+776(SB), Z7
+	VBROADCASTSD constants<>+896(SB), Z4
+	VBROADCASTSD constants<>+904(SB), Z7
 	VFMADD231PD  Z3, Z4, Z7
-	VBROADCASTSD constants<>+784(SB), Z4
+	VBROADCASTSD constants<>+912(SB), Z4
 	VFMADD231PD  Z3, Z7, Z4
-	VBROADCASTSD constants<>+792(SB), Z7
+	VBROADCASTSD constants<>+920(SB), Z7
 	VFMADD231PD  Z3, Z4, Z7
 	VBROADCASTSD constants<>+400(SB), Z4
 	VFMADD231PD  Z3, Z7, Z4
@@ -5672,8 +8773,8 @@ skip9:
 	VMULPS       Z11, Z4, Z4
 	VMULPS       Z12, Z7, Z7
 	VMULPS       Z13, Z2, Z2
-	VBROADCASTSS constants<>+800(SB), Z26
-	VBROADCASTSS constants<>+804(SB), Z27
+	VBROADCASTSS constants<>+928(SB), Z26
+	VBROADCASTSS constants<>+932(SB), Z27
 	VMOVAPS      Z27, Z28
 	VFMADD231PS  Z10, Z26, Z28
 	VMOVAPS      Z27, Z29
@@ -5681,12 +8782,12 @@ skip9:
 	VMOVAPS      Z27, Z30
 	VFMADD231PS  Z12, Z26, Z30
 	VFMADD231PS  Z13, Z26, Z27
-	VBROADCASTSS constants<>+808(SB), Z26
+	VBROADCASTSS constants<>+936(SB), Z26
 	VFMADD213PS  Z26, Z10, Z28
 	VFMADD213PS  Z26, Z11, Z29
 	VFMADD213PS  Z26, Z12, Z30
 	VFMADD231PS  Z13, Z27, Z26
-	VBROADCASTSS constants<>+812(SB), Z27
+	VBROADCASTSS constants<>+940(SB), Z27
 	VFMADD213PS  Z27, Z10, Z28
 	VFMADD213PS  Z27, Z11, Z29
 	VFMADD213PS  Z27, Z12, Z30
@@ -5759,7 +8860,7 @@ skip9:
 	VANDPS       Z2, Z12, Z4
 	VANDPS       Z2, Z13, Z7
 	VANDPS       Z2, Z18, Z2
-	VBROADCASTSS constants<>+816(SB), Z10
+	VBROADCASTSS constants<>+944(SB), Z10
 	VCMPPS       $0x11, Z10, Z3, K1
 	VCMPPS       $0x11, Z10, Z4, K2
 	VCMPPS       $0x11, Z10, Z7, K3
@@ -5768,18 +8869,18 @@ skip9:
 	VMOVUPS.Z    Z15, K2, Z3
 	VMOVUPS.Z    Z16, K3, Z4
 	VMOVUPS.Z    Z17, K4, Z7
-	VBROADCASTSS constants<>+820(SB), Z10
+	VBROADCASTSS constants<>+948(SB), Z10
 	VMINPS       Z11, Z10, Z11
 	VMINPS       Z12, Z10, Z12
 	VMINPS       Z13, Z10, Z13
 	VMINPS       Z18, Z10, Z10
-	VBROADCASTSS constants<>+824(SB), Z14
+	VBROADCASTSS constants<>+952(SB), Z14
 	VCMPPS       $0x15, Z14, Z11, K1
 	VCMPPS       $0x15, Z14, Z12, K2
 	VCMPPS       $0x15, Z14, Z13, K3
 	VCMPPS       $0x15, Z14, Z10, K4
-	VBROADCASTSS constants<>+828(SB), Z14
-	VBROADCASTSS constants<>+832(SB), Z15
+	VBROADCASTSS constants<>+956(SB), Z14
+	VBROADCASTSS constants<>+960(SB), Z15
 	VMOVAPS      Z15, Z16
 	VFMADD231PS  Z14, Z11, Z16
 	VMOVAPS      Z15, Z17
@@ -5791,8 +8892,8 @@ skip9:
 	VSUBPS       Z15, Z17, Z20
 	VSUBPS       Z15, Z18, Z21
 	VSUBPS       Z15, Z14, Z15
-	VBROADCASTSS constants<>+836(SB), Z22
-	VBROADCASTSS constants<>+840(SB), Z23
+	VBROADCASTSS constants<>+964(SB), Z22
+	VBROADCASTSS constants<>+968(SB), Z23
 	VFNMADD231PS Z23, Z19, Z11
 	VFNMADD231PS Z23, Z20, Z12
 	VFNMADD231PS Z23, Z21, Z13
@@ -5805,13 +8906,13 @@ skip9:
 	VSUBPS       Z3, Z12, Z3
 	VSUBPS       Z4, Z13, Z4
 	VSUBPS       Z7, Z10, Z7
-	VMOVUPS      constants<>+896(SB), Z10
+	VMOVUPS      constants<>+1024(SB), Z10
 	VPERMPS      Z10, Z16, Z11
 	VPERMPS      Z10, Z17, Z12
 	VPERMPS      Z10, Z18, Z13
 	VPERMPS      Z10, Z14, Z10
-	VBROADCASTSS constants<>+960(SB), Z14
-	VBROADCASTSS constants<>+964(SB), Z16
+	VBROADCASTSS constants<>+1088(SB), Z14
+	VBROADCASTSS constants<>+1092(SB), Z16
 	VMOVAPS      Z16, Z17
 	VFMADD231PS  Z2, Z14, Z17
 	VMOVAPS      Z16, Z18
@@ -5945,12 +9046,12 @@ skip14:
 	VSUBPS       Z3, Z4, Z8
 	VFMADD231PS  Z8, Z7, Z7
 	VMULPS       Z4, Z3, Z3
-	VBROADCASTSS constants<>+800(SB), Z8
-	VBROADCASTSS constants<>+804(SB), Z9
+	VBROADCASTSS constants<>+928(SB), Z8
+	VBROADCASTSS constants<>+932(SB), Z9
 	VFMADD231PS  Z4, Z8, Z9
-	VBROADCASTSS constants<>+808(SB), Z8
+	VBROADCASTSS constants<>+936(SB), Z8
 	VFMADD231PS  Z4, Z9, Z8
-	VBROADCASTSS constants<>+812(SB), Z9
+	VBROADCASTSS constants<>+940(SB), Z9
 	VFMADD231PS  Z4, Z8, Z9
 	VFMADD231PS  Z9, Z3, Z7
 	VBROADCASTSS constants<>+252(SB), Z3
@@ -5972,26 +9073,26 @@ skip14:
 	VFNMADD231PS Z3, Z4, Z5
 	VBROADCASTSS constants<>+408(SB), Z3
 	VANDPS       Z3, Z6, Z3
-	VBROADCASTSS constants<>+816(SB), Z4
+	VBROADCASTSS constants<>+944(SB), Z4
 	VCMPPS       $0x11, Z4, Z3, K1
 	VMOVUPS.Z    Z5, K1, Z3
-	VBROADCASTSS constants<>+820(SB), Z4
+	VBROADCASTSS constants<>+948(SB), Z4
 	VMINPS       Z6, Z4, Z4
-	VBROADCASTSS constants<>+824(SB), Z5
+	VBROADCASTSS constants<>+952(SB), Z5
 	VCMPPS       $0x15, Z5, Z4, K1
-	VBROADCASTSS constants<>+828(SB), Z5
-	VBROADCASTSS constants<>+832(SB), Z6
+	VBROADCASTSS constants<>+956(SB), Z5
+	VBROADCASTSS constants<>+960(SB), Z6
 	VFMADD213PS  Z6, Z4, Z5
 	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS constants<>+836(SB), Z7
-	VBROADCASTSS constants<>+840(SB), Z8
+	VBROADCASTSS constants<>+964(SB), Z7
+	VBROADCASTSS constants<>+968(SB), Z8
 	VFNMADD231PS Z8, Z6, Z4
 	VFNMADD231PS Z7, Z6, Z4
 	VSUBPS       Z3, Z4, Z3
-	VMOVUPS      constants<>+896(SB), Z4
+	VMOVUPS      constants<>+1024(SB), Z4
 	VPERMPS      Z4, Z5, Z4
-	VBROADCASTSS constants<>+960(SB), Z5
-	VBROADCASTSS constants<>+964(SB), Z7
+	VBROADCASTSS constants<>+1088(SB), Z5
+	VBROADCASTSS constants<>+1092(SB), Z7
 	VFMADD231PS  Z3, Z5, Z7
 	VBROADCASTSS constants<>+212(SB), Z5
 	VFMADD231PS  Z3, Z7, Z5
@@ -6100,12 +9201,12 @@ skip18:
 	VSUBPS       Z3, Z4, Z8
 	VFMADD231PS  Z8, Z7, Z7
 	VMULPS       Z4, Z3, Z3
-	VBROADCASTSS constants<>+800(SB), Z8
-	VBROADCASTSS constants<>+804(SB), Z9
+	VBROADCASTSS constants<>+928(SB), Z8
+	VBROADCASTSS constants<>+932(SB), Z9
 	VFMADD231PS  Z4, Z8, Z9
-	VBROADCASTSS constants<>+808(SB), Z8
+	VBROADCASTSS constants<>+936(SB), Z8
 	VFMADD231PS  Z4, Z9, Z8
-	VBROADCASTSS constants<>+812(SB), Z9
+	VBROADCASTSS constants<>+940(SB), Z9
 	VFMADD231PS  Z4, Z8, Z9
 	VFMADD231PS  Z9, Z3, Z7
 	VBROADCASTSS constants<>+252(SB), Z3
@@ -6127,26 +9228,26 @@ skip18:
 	VFNMADD231PS Z3, Z4, Z5
 	VBROADCASTSS constants<>+408(SB), Z3
 	VANDPS       Z3, Z6, Z3
-	VBROADCASTSS constants<>+816(SB), Z4
+	VBROADCASTSS constants<>+944(SB), Z4
 	VCMPPS       $0x11, Z4, Z3, K2
 	VMOVUPS.Z    Z5, K2, Z3
-	VBROADCASTSS constants<>+820(SB), Z4
+	VBROADCASTSS constants<>+948(SB), Z4
 	VMINPS       Z6, Z4, Z4
-	VBROADCASTSS constants<>+824(SB), Z5
+	VBROADCASTSS constants<>+952(SB), Z5
 	VCMPPS       $0x15, Z5, Z4, K2
-	VBROADCASTSS constants<>+828(SB), Z5
-	VBROADCASTSS constants<>+832(SB), Z6
+	VBROADCASTSS constants<>+956(SB), Z5
+	VBROADCASTSS constants<>+960(SB), Z6
 	VFMADD213PS  Z6, Z4, Z5
 	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS constants<>+836(SB), Z7
-	VBROADCASTSS constants<>+840(SB), Z8
+	VBROADCASTSS constants<>+964(SB), Z7
+	VBROADCASTSS constants<>+968(SB), Z8
 	VFNMADD231PS Z8, Z6, Z4
 	VFNMADD231PS Z7, Z6, Z4
 	VSUBPS       Z3, Z4, Z3
-	VMOVUPS      constants<>+896(SB), Z4
+	VMOVUPS      constants<>+1024(SB), Z4
 	VPERMPS      Z4, Z5, Z4
-	VBROADCASTSS constants<>+960(SB), Z5
-	VBROADCASTSS constants<>+964(SB), Z7
+	VBROADCASTSS constants<>+1088(SB), Z5
+	VBROADCASTSS constants<>+1092(SB), Z7
 	VFMADD231PS  Z3, Z5, Z7
 	VBROADCASTSS constants<>+212(SB), Z5
 	VFMADD231PS  Z3, Z7, Z5
@@ -6233,23 +9334,23 @@ loop8:
 	VMULPD       Z0, Z2, Z2
 	VMULPD       Z0, Z3, Z3
 	VMULPD       Z0, Z4, Z4
-	VBROADCASTSD constants<>+968(SB), Z5
+	VBROADCASTSD constants<>+1096(SB), Z5
 	VMINPD       Z1, Z5, Z1
 	VMINPD       Z2, Z5, Z2
 	VMINPD       Z3, Z5, Z3
 	VMINPD       Z4, Z5, Z4
-	VBROADCASTSD constants<>+976(SB), Z5
+	VBROADCASTSD constants<>+1104(SB), Z5
 	VMULPD       Z5, Z1, Z6
 	VMULPD       Z5, Z2, Z7
 	VMULPD       Z5, Z3, Z8
 	VMULPD       Z5, Z4, Z5
-	VBROADCASTSD constants<>+568(SB), Z9
+	VBROADCASTSD constants<>+720(SB), Z9
 	VCMPPD       $0x15, Z9, Z6, K1
 	VCMPPD       $0x15, Z9, Z7, K2
 	VCMPPD       $0x15, Z9, Z8, K3
 	VCMPPD       $0x15, Z9, Z5, K4
-	VBROADCASTSD constants<>+576(SB), Z9
-	VBROADCASTSD constants<>+584(SB), Z10
+	VBROADCASTSD constants<>+728(SB), Z9
+	VBROADCASTSD constants<>+736(SB), Z10
 	VMOVAPS      Z10, Z11
 	VFMADD231PD  Z9, Z6, Z11
 	VMOVAPS      Z10, Z12
@@ -6261,8 +9362,8 @@ loop8:
 	VSUBPD       Z10, Z12, Z15
 	VSUBPD       Z10, Z13, Z16
 	VSUBPD       Z10, Z9, Z10
-	VBROADCASTSD constants<>+592(SB), Z17
-	VBROADCASTSD constants<>+600(SB), Z18
+	VBROADCASTSD constants<>+744(SB), Z17
+	VBROADCASTSD constants<>+752(SB), Z18
 	VFNMADD231PD Z18, Z14, Z6
 	VFNMADD231PD Z18, Z15, Z7
 	VFNMADD231PD Z18, Z16, Z8
@@ -6271,14 +9372,14 @@ loop8:
 	VFNMADD231PD Z17, Z15, Z7
 	VFNMADD231PD Z17, Z16, Z8
 	VFNMADD231PD Z17, Z10, Z5
-	VMOVUPS      constants<>+640(SB), Z17
-	VMOVUPS      constants<>+704(SB), Z18
+	VMOVUPS      constants<>+768(SB), Z17
+	VMOVUPS      constants<>+832(SB), Z18
 	VPERMI2PD    Z18, Z17, Z11
 	VPERMI2PD    Z18, Z17, Z12
 	VPERMI2PD    Z18, Z17, Z13
 	VPERMI2PD    Z18, Z17, Z9
-	VBROADCASTSD constants<>+768(SB), Z17
-	VBROADCASTSD constants<>+776(SB), Z18
+	VBROADCASTSD constants<>+896(SB), Z17
+	VBROADCASTSD constants<>+904(SB), Z18
 	VMOVAPS      Z18, Z19
 	VFMADD231PD  Z6, Z17, Z19
 	VMOVAPS      Z18, Z20
@@ -6286,12 +9387,12 @@ loop8:
 	VMOVAPS      Z18, Z21
 	VFMADD231PD  Z8, Z17, Z21
 	VFMADD231PD  Z5, Z17, Z18
-	VBROADCASTSD constants<>+784(SB), Z17
+	VBROADCASTSD constants<>+912(SB), Z17
 	VFMADD213PD  Z17, Z6, Z19
 	VFMADD213PD  Z17, Z7, Z20
 	VFMADD213PD  Z17, Z8, Z21
 	VFMADD231PD  Z5, Z18, Z17
-	VBROADCASTSD constants<>+792(SB), Z18
+	VBROADCASTSD constants<>+920(SB), Z18
 	VFMADD213PD  Z18, Z6, Z19
 	VFMADD213PD  Z18, Z7, Z20
 	VFMADD213PD  Z18, Z8, Z21
@@ -6379,29 +9480,29 @@ loop14:
 	VMOVUPS      (SI)(R9*1), Z1
 	VSQRTPD      Z1, Z1
 	VMULPD       Z0, Z1, Z1
-	VBROADCASTSD constants<>+968(SB), Z2
+	VBROADCASTSD constants<>+1096(SB), Z2
 	VMINPD       Z1, Z2, Z1
-	VBROADCASTSD constants<>+976(SB), Z2
+	VBROADCASTSD constants<>+1104(SB), Z2
 	VMULPD       Z2, Z1, Z2
-	VBROADCASTSD constants<>+568(SB), Z3
+	VBROADCASTSD constants<>+720(SB), Z3
 	VCMPPD       $0x15, Z3, Z2, K1
-	VBROADCASTSD constants<>+576(SB), Z3
-	VBROADCASTSD constants<>+584(SB), Z4
+	VBROADCASTSD constants<>+728(SB), Z3
+	VBROADCASTSD constants<>+736(SB), Z4
 	VFMADD213PD  Z4, Z2, Z3
 	VSUBPD       Z4, Z3, Z4
-	VBROADCASTSD constants<>+592(SB), Z5
-	VBROADCASTSD constants<>+600(SB), Z6
+	VBROADCASTSD constants<>+744(SB), Z5
+	VBROADCASTSD constants<>+752(SB), Z6
 	VFNMADD231PD Z6, Z4, Z2
 	VFNMADD231PD Z5, Z4, Z2
-	VMOVUPS      constants<>+640(SB), Z5
-	VMOVUPS      constants<>+704(SB), Z6
+	VMOVUPS      constants<>+768(SB), Z5
+	VMOVUPS      constants<>+832(SB), Z6
 	VPERMI2PD    Z6, Z5, Z3
-	VBROADCASTSD constants<>+768(SB), Z5
-	VBROADCASTSD constants<>+776(SB), Z6
+	VBROADCASTSD constants<>+896(SB), Z5
+	VBROADCASTSD constants<>+904(SB), Z6
 	VFMADD231PD  Z2, Z5, Z6
-	VBROADCASTSD constants<>+784(SB), Z5
+	VBROADCASTSD constants<>+912(SB), Z5
 	VFMADD231PD  Z2, Z6, Z5
-	VBROADCASTSD constants<>+792(SB), Z6
+	VBROADCASTSD constants<>+920(SB), Z6
 	VFMADD231PD  Z2, Z5, Z6
 	VBROADCASTSD constants<>+400(SB), Z5
 	VFMADD231PD  Z2, Z6, Z5
@@ -6452,29 +9553,29 @@ skip13:
 	VMOVUPD.Z    (SI)(R9*1), K1, Z1
 	VSQRTPD      Z1, Z1
 	VMULPD       Z0, Z1, Z1
-	VBROADCASTSD constants<>+968(SB), Z2
+	VBROADCASTSD constants<>+1096(SB), Z2
 	VMINPD       Z1, Z2, Z1
-	VBROADCASTSD constants<>+976(SB), Z2
+	VBROADCASTSD constants<>+1104(SB), Z2
 	VMULPD       Z2, Z1, Z2
-	VBROADCASTSD constants<>+568(SB), Z3
+	VBROADCASTSD constants<>+720(SB), Z3
 	VCMPPD       $0x15, Z3, Z2, K2
-	VBROADCASTSD constants<>+576(SB), Z3
-	VBROADCASTSD constants<>+584(SB), Z4
+	VBROADCASTSD constants<>+728(SB), Z3
+	VBROADCASTSD constants<>+736(SB), Z4
 	VFMADD213PD  Z4, Z2, Z3
 	VSUBPD       Z4, Z3, Z4
-	VBROADCASTSD constants<>+592(SB), Z5
-	VBROADCASTSD constants<>+600(SB), Z6
+	VBROADCASTSD constants<>+744(SB), Z5
+	VBROADCASTSD constants<>+752(SB), Z6
 	VFNMADD231PD Z6, Z4, Z2
 	VFNMADD231PD Z5, Z4, Z2
-	VMOVUPS      constants<>+640(SB), Z5
-	VMOVUPS      constants<>+704(SB), Z6
+	VMOVUPS      constants<>+768(SB), Z5
+	VMOVUPS      constants<>+832(SB), Z6
 	VPERMI2PD    Z6, Z5, Z3
-	VBROADCASTSD constants<>+768(SB), Z5
-	VBROADCASTSD constants<>+776(SB), Z6
+	VBROADCASTSD constants<>+896(SB), Z5
+	VBROADCASTSD constants<>+904(SB), Z6
 	VFMADD231PD  Z2, Z5, Z6
-	VBROADCASTSD constants<>+784(SB), Z5
+	VBROADCASTSD constants<>+912(SB), Z5
 	VFMADD231PD  Z2, Z6, Z5
-	VBROADCASTSD constants<>+792(SB), Z6
+	VBROADCASTSD constants<>+920(SB), Z6
 	VFMADD231PD  Z2, Z5, Z6
 	VBROADCASTSD constants<>+400(SB), Z5
 	VFMADD231PD  Z2, Z6, Z5
@@ -6579,23 +9680,23 @@ loop8:
 	VMULPS       Z0, Z2, Z2
 	VMULPS       Z0, Z3, Z3
 	VMULPS       Z0, Z4, Z4
-	VBROADCASTSS constants<>+984(SB), Z5
+	VBROADCASTSS constants<>+1112(SB), Z5
 	VMINPS       Z1, Z5, Z1
 	VMINPS       Z2, Z5, Z2
 	VMINPS       Z3, Z5, Z3
 	VMINPS       Z4, Z5, Z4
-	VBROADCASTSS constants<>+988(SB), Z5
+	VBROADCASTSS constants<>+1116(SB), Z5
 	VMULPS       Z5, Z1, Z6
 	VMULPS       Z5, Z2, Z7
 	VMULPS       Z5, Z3, Z8
 	VMULPS       Z5, Z4, Z5
-	VBROADCASTSS constants<>+824(SB), Z9
+	VBROADCASTSS constants<>+952(SB), Z9
 	VCMPPS       $0x15, Z9, Z6, K1
 	VCMPPS       $0x15, Z9, Z7, K2
 	VCMPPS       $0x15, Z9, Z8, K3
 	VCMPPS       $0x15, Z9, Z5, K4
-	VBROADCASTSS constants<>+828(SB), Z9
-	VBROADCASTSS constants<>+832(SB), Z10
+	VBROADCASTSS constants<>+956(SB), Z9
+	VBROADCASTSS constants<>+960(SB), Z10
 	VMOVAPS      Z10, Z11
 	VFMADD231PS  Z9, Z6, Z11
 	VMOVAPS      Z10, Z12
@@ -6607,8 +9708,8 @@ loop8:
 	VSUBPS       Z10, Z12, Z15
 	VSUBPS       Z10, Z13, Z16
 	VSUBPS       Z10, Z9, Z10
-	VBROADCASTSS constants<>+836(SB), Z17
-	VBROADCASTSS constants<>+840(SB), Z18
+	VBROADCASTSS constants<>+964(SB), Z17
+	VBROADCASTSS constants<>+968(SB), Z18
 	VFNMADD231PS Z18, Z14, Z6
 	VFNMADD231PS Z18, Z15, Z7
 	VFNMADD231PS Z18, Z16, Z8
@@ -6617,13 +9718,13 @@ loop8:
 	VFNMADD231PS Z17, Z15, Z7
 	VFNMADD231PS Z17, Z16, Z8
 	VFNMADD231PS Z17, Z10, Z5
-	VMOVUPS      constants<>+896(SB), Z17
+	VMOVUPS      constants<>+1024(SB), Z17
 	VPERMPS      Z17, Z11, Z11
 	VPERMPS      Z17, Z12, Z12
 	VPERMPS      Z17, Z13, Z13
 	VPERMPS      Z17, Z9, Z9
-	VBROADCASTSS constants<>+960(SB), Z17
-	VBROADCASTSS constants<>+964(SB), Z18
+	VBROADCASTSS constants<>+1088(SB), Z17
+	VBROADCASTSS constants<>+1092(SB), Z18
 	VMOVAPS      Z18, Z19
 	VFMADD231PS  Z6, Z17, Z19
 	VMOVAPS      Z18, Z20
@@ -6709,24 +9810,24 @@ loop14:
 	VMOVUPS      (SI)(R9*1), Z1
 	VSQRTPS      Z1, Z1
 	VMULPS       Z0, Z1, Z1
-	VBROADCASTSS constants<>+984(SB), Z2
+	VBROADCASTSS constants<>+1112(SB), Z2
 	VMINPS       Z1, Z2, Z1
-	VBROADCASTSS constants<>+988(SB), Z2
+	VBROADCASTSS constants<>+1116(SB), Z2
 	VMULPS       Z2, Z1, Z2
-	VBROADCASTSS constants<>+824(SB), Z3
+	VBROADCASTSS constants<>+952(SB), Z3
 	VCMPPS       $0x15, Z3, Z2, K1
-	VBROADCASTSS constants<>+828(SB), Z3
-	VBROADCASTSS constants<>+832(SB), Z4
+	VBROADCASTSS constants<>+956(SB), Z3
+	VBROADCASTSS constants<>+960(SB), Z4
 	VFMADD213PS  Z4, Z2, Z3
 	VSUBPS       Z4, Z3, Z4
-	VBROADCASTSS constants<>+836(SB), Z5
-	VBROADCASTSS constants<>+840(SB), Z6
+	VBROADCASTSS constants<>+964(SB), Z5
+	VBROADCASTSS constants<>+968(SB), Z6
 	VFNMADD231PS Z6, Z4, Z2
 	VFNMADD231PS Z5, Z4, Z2
-	VMOVUPS      constants<>+896(SB), Z5
+	VMOVUPS      constants<>+1024(SB), Z5
 	VPERMPS      Z5, Z3, Z3
-	VBROADCASTSS constants<>+960(SB), Z5
-	VBROADCASTSS constants<>+964(SB), Z6
+	VBROADCASTSS constants<>+1088(SB), Z5
+	VBROADCASTSS constants<>+1092(SB), Z6
 	VFMADD231PS  Z2, Z5, Z6
 	VBROADCASTSS constants<>+212(SB), Z5
 	VFMADD231PS  Z2, Z6, Z5
@@ -6775,24 +9876,24 @@ skip13:
 	VMOVUPS.Z    (SI)(R9*1), K1, Z1
 	VSQRTPS      Z1, Z1
 	VMULPS       Z0, Z1, Z1
-	VBROADCASTSS constants<>+984(SB), Z2
+	VBROADCASTSS constants<>+1112(SB), Z2
 	VMINPS       Z1, Z2, Z1
-	VBROADCASTSS constants<>+988(SB), Z2
+	VBROADCASTSS constants<>+1116(SB), Z2
 	VMULPS       Z2, Z1, Z2
-	VBROADCASTSS constants<>+824(SB), Z3
+	VBROADCASTSS constants<>+952(SB), Z3
 	VCMPPS       $0x15, Z3, Z2, K2
-	VBROADCASTSS constants<>+828(SB), Z3
-	VBROADCASTSS constants<>+832(SB), Z4
+	VBROADCASTSS constants<>+956(SB), Z3
+	VBROADCASTSS constants<>+960(SB), Z4
 	VFMADD213PS  Z4, Z2, Z3
 	VSUBPS       Z4, Z3, Z4
-	VBROADCASTSS constants<>+836(SB), Z5
-	VBROADCASTSS constants<>+840(SB), Z6
+	VBROADCASTSS constants<>+964(SB), Z5
+	VBROADCASTSS constants<>+968(SB), Z6
 	VFNMADD231PS Z6, Z4, Z2
 	VFNMADD231PS Z5, Z4, Z2
-	VMOVUPS      constants<>+896(SB), Z5
+	VMOVUPS      constants<>+1024(SB), Z5
 	VPERMPS      Z5, Z3, Z3
-	VBROADCASTSS constants<>+960(SB), Z5
-	VBROADCASTSS constants<>+964(SB), Z6
+	VBROADCASTSS constants<>+1088(SB), Z5
+	VBROADCASTSS constants<>+1092(SB), Z6
 	VFMADD231PS  Z2, Z5, Z6
 	VBROADCASTSS constants<>+212(SB), Z5
 	VFMADD231PS  Z2, Z6, Z5
@@ -6897,7 +9998,7 @@ loop8:
 	VCMPPD       $0x19, Z5, Z4, K4
 	VBROADCASTSD low+56(FP), Z5
 	VBROADCASTSD high+64(FP), Z6
-	VBROADCASTSD constants<>+992(SB), Z7
+	VBROADCASTSD constants<>+1120(SB), Z7
 	VPSUBQ       Z7, Z6, Z6
 	VMINPD       Z1, Z6, Z7
 	VMINPD       Z2, Z6, Z8
@@ -6924,7 +10025,7 @@ loop8:
 	VMOVUPS      Z11, 64(CX)
 	VMOVUPS      Z12, 128(CX)
 	VMOVUPS      Z6, 192(CX)
-	VBROADCASTSD constants<>+1000(SB), Z6
+	VBROADCASTSD constants<>+1128(SB), Z6
 	VANDPD       Z6, Z7, Z10
 	VANDPD       Z6, Z8, Z11
 	VANDPD       Z6, Z9, Z12
@@ -6934,7 +10035,7 @@ loop8:
 	VORPD        Z13, Z11, Z11
 	VORPD        Z13, Z12, Z12
 	VORPD        Z13, Z6, Z6
-	VBROADCASTSD constants<>+1008(SB), Z13
+	VBROADCASTSD constants<>+1136(SB), Z13
 	VSUBPD       Z13, Z10, Z10
 	VSUBPD       Z13, Z11, Z11
 	VSUBPD       Z13, Z12, Z12
@@ -7140,18 +10241,18 @@ loop8:
 	VBLENDMPD    Z18, Z7, K2, Z7
 	VBLENDMPD    Z17, Z8, K3, Z8
 	VBLENDMPD    Z16, Z5, K4, Z5
-	VBROADCASTSD constants<>+560(SB), Z9
+	VBROADCASTSD constants<>+712(SB), Z9
 	VMINPD       Z6, Z9, Z6
 	VMINPD       Z7, Z9, Z7
 	VMINPD       Z8, Z9, Z8
 	VMINPD       Z5, Z9, Z5
-	VBROADCASTSD constants<>+568(SB), Z9
+	VBROADCASTSD constants<>+720(SB), Z9
 	VCMPPD       $0x15, Z9, Z6, K1
 	VCMPPD       $0x15, Z9, Z7, K2
 	VCMPPD       $0x15, Z9, Z8, K3
 	VCMPPD       $0x15, Z9, Z5, K4
-	VBROADCASTSD constants<>+576(SB), Z9
-	VBROADCASTSD constants<>+584(SB), Z10
+	VBROADCASTSD constants<>+728(SB), Z9
+	VBROADCASTSD constants<>+736(SB), Z10
 	VMOVAPS      Z10, Z11
 	VFMADD231PD  Z9, Z6, Z11
 	VMOVAPS      Z10, Z12
@@ -7163,8 +10264,8 @@ loop8:
 	VSUBPD       Z10, Z12, Z15
 	VSUBPD       Z10, Z13, Z16
 	VSUBPD       Z10, Z9, Z10
-	VBROADCASTSD constants<>+592(SB), Z17
-	VBROADCASTSD constants<>+600(SB), Z18
+	VBROADCASTSD constants<>+744(SB), Z17
+	VBROADCASTSD constants<>+752(SB), Z18
 	VFNMADD231PD Z18, Z14, Z6
 	VFNMADD231PD Z18, Z15, Z7
 	VFNMADD231PD Z18, Z16, Z8
@@ -7173,14 +10274,14 @@ loop8:
 	VFNMADD231PD Z17, Z15, Z7
 	VFNMADD231PD Z17, Z16, Z8
 	VFNMADD231PD Z17, Z10, Z5
-	VMOVUPS      constants<>+640(SB), Z17
-	VMOVUPS      constants<>+704(SB), Z18
+	VMOVUPS      constants<>+768(SB), Z17
+	VMOVUPS      constants<>+832(SB), Z18
 	VPERMI2PD    Z18, Z17, Z11
 	VPERMI2PD    Z18, Z17, Z12
 	VPERMI2PD    Z18, Z17, Z13
 	VPERMI2PD    Z18, Z17, Z9
-	VBROADCASTSD constants<>+768(SB), Z17
-	VBROADCASTSD constants<>+776(SB), Z18
+	VBROADCASTSD constants<>+896(SB), Z17
+	VBROADCASTSD constants<>+904(SB), Z18
 	VMOVAPS      Z18, Z19
 	VFMADD231PD  Z6, Z17, Z19
 	VMOVAPS      Z18, Z20
@@ -7188,12 +10289,12 @@ loop8:
 	VMOVAPS      Z18, Z21
 	VFMADD231PD  Z8, Z17, Z21
 	VFMADD231PD  Z5, Z17, Z18
-	VBROADCASTSD constants<>+784(SB), Z17
+	VBROADCASTSD constants<>+912(SB), Z17
 	VFMADD213PD  Z17, Z6, Z19
 	VFMADD213PD  Z17, Z7, Z20
 	VFMADD213PD  Z17, Z8, Z21
 	VFMADD231PD  Z5, Z18, Z17
-	VBROADCASTSD constants<>+792(SB), Z18
+	VBROADCASTSD constants<>+920(SB), Z18
 	VFMADD213PD  Z18, Z6, Z19
 	VFMADD213PD  Z18, Z7, Z20
 	VFMADD213PD  Z18, Z8, Z21
@@ -7329,7 +10430,7 @@ skip10:
 	VFMADD231PD  Z9, Z1, Z10
 	VBROADCASTSD constants<>+400(SB), Z1
 	VMULPD       Z1, Z10, Z1
-	VBROADCASTSD constants<>+1016(SB), Z9
+	VBROADCASTSD constants<>+1144(SB), Z9
 	VMAXPD       Z1, Z9, Z1
 	VBROADCASTSD constants<>+296(SB), Z9
 	VBROADCASTSD constants<>+304(SB), Z10
@@ -7366,7 +10467,7 @@ skip10:
 	VBROADCASTSD constants<>+400(SB), Z11
 	VSUBPD       Z11, Z10, Z10
 	VFMADD231PD  Z9, Z1, Z10
-	VBROADCASTSD constants<>+1024(SB), Z1
+	VBROADCASTSD constants<>+1152(SB), Z1
 	VMULPD       Z1, Z10, Z1
 	VBLENDMPD    Z1, Z5, K1, Z5
 	VBROADCASTSD constants<>+80(SB), Z1
@@ -7458,7 +10559,7 @@ skip11:
 	VFMADD231PD  Z2, Z1, Z9
 	VBROADCASTSD constants<>+400(SB), Z1
 	VMULPD       Z1, Z9, Z1
-	VBROADCASTSD constants<>+1016(SB), Z2
+	VBROADCASTSD constants<>+1144(SB), Z2
 	VMAXPD       Z1, Z2, Z1
 	VBROADCASTSD constants<>+296(SB), Z2
 	VBROADCASTSD constants<>+304(SB), Z9
@@ -7495,7 +10596,7 @@ skip11:
 	VBROADCASTSD constants<>+400(SB), Z10
 	VSUBPD       Z10, Z9, Z9
 	VFMADD231PD  Z2, Z1, Z9
-	VBROADCASTSD constants<>+1024(SB), Z1
+	VBROADCASTSD constants<>+1152(SB), Z1
 	VMULPD       Z1, Z9, Z1
 	VBLENDMPD    Z1, Z6, K1, Z6
 	VBROADCASTSD constants<>+80(SB), Z1
@@ -7587,7 +10688,7 @@ skip12:
 	VFMADD231PD  Z2, Z1, Z3
 	VBROADCASTSD constants<>+400(SB), Z1
 	VMULPD       Z1, Z3, Z1
-	VBROADCASTSD constants<>+1016(SB), Z2
+	VBROADCASTSD constants<>+1144(SB), Z2
 	VMAXPD       Z1, Z2, Z1
 	VBROADCASTSD constants<>+296(SB), Z2
 	VBROADCASTSD constants<>+304(SB), Z3
@@ -7624,7 +10725,7 @@ skip12:
 	VBROADCASTSD constants<>+400(SB), Z9
 	VSUBPD       Z9, Z3, Z3
 	VFMADD231PD  Z2, Z1, Z3
-	VBROADCASTSD constants<>+1024(SB), Z1
+	VBROADCASTSD constants<>+1152(SB), Z1
 	VMULPD       Z1, Z3, Z1
 	VBLENDMPD    Z1, Z7, K1, Z7
 	VBROADCASTSD constants<>+80(SB), Z1
@@ -7716,7 +10817,7 @@ skip13:
 	VFMADD231PD  Z2, Z1, Z3
 	VBROADCASTSD constants<>+400(SB), Z1
 	VMULPD       Z1, Z3, Z1
-	VBROADCASTSD constants<>+1016(SB), Z2
+	VBROADCASTSD constants<>+1144(SB), Z2
 	VMAXPD       Z1, Z2, Z1
 	VBROADCASTSD constants<>+296(SB), Z2
 	VBROADCASTSD constants<>+304(SB), Z3
@@ -7753,7 +10854,7 @@ skip13:
 	VBROADCASTSD constants<>+400(SB), Z4
 	VSUBPD       Z4, Z3, Z3
 	VFMADD231PD  Z2, Z1, Z3
-	VBROADCASTSD constants<>+1024(SB), Z1
+	VBROADCASTSD constants<>+1152(SB), Z1
 	VMULPD       Z1, Z3, Z1
 	VBLENDMPD    Z1, Z8, K1, Z8
 
@@ -7790,7 +10891,7 @@ loop17:
 	VCMPPD       $0x19, Z2, Z1, K1
 	VBROADCASTSD low+56(FP), Z2
 	VBROADCASTSD high+64(FP), Z3
-	VBROADCASTSD constants<>+992(SB), Z4
+	VBROADCASTSD constants<>+1120(SB), Z4
 	VPSUBQ       Z4, Z3, Z3
 	VMINPD       Z1, Z3, Z3
 	VBLENDMPD    Z2, Z3, K1, Z2
@@ -7799,11 +10900,11 @@ loop17:
 	VPSRLQ       $0x30, Z3, Z3
 	VPSLLQ       $0x06, Z3, Z3
 	VMOVUPS      Z3, (CX)
-	VBROADCASTSD constants<>+1000(SB), Z3
+	VBROADCASTSD constants<>+1128(SB), Z3
 	VANDPD       Z3, Z2, Z3
 	VBROADCASTSD constants<>+56(SB), Z4
 	VORPD        Z4, Z3, Z3
-	VBROADCASTSD constants<>+1008(SB), Z4
+	VBROADCASTSD constants<>+1136(SB), Z4
 	VSUBPD       Z4, Z3, Z3
 	MOVQ         (CX), R13
 	VMOVUPS      (AX)(R13*1), Z4
@@ -7856,27 +10957,27 @@ loop17:
 	VBROADCASTSD constants<>+264(SB), Z2
 	VXORPD       Z2, Z1, Z2
 	VBLENDMPD    Z10, Z2, K1, Z2
-	VBROADCASTSD constants<>+560(SB), Z3
+	VBROADCASTSD constants<>+712(SB), Z3
 	VMINPD       Z2, Z3, Z2
-	VBROADCASTSD constants<>+568(SB), Z3
+	VBROADCASTSD constants<>+720(SB), Z3
 	VCMPPD       $0x15, Z3, Z2, K1
-	VBROADCASTSD constants<>+576(SB), Z3
-	VBROADCASTSD constants<>+584(SB), Z4
+	VBROADCASTSD constants<>+728(SB), Z3
+	VBROADCASTSD constants<>+736(SB), Z4
 	VFMADD213PD  Z4, Z2, Z3
 	VSUBPD       Z4, Z3, Z4
-	VBROADCASTSD constants<>+592(SB), Z5
-	VBROADCASTSD constants<>+600(SB), Z6
+	VBROADCASTSD constants<>+744(SB), Z5
+	VBROADCASTSD constants<>+752(SB), Z6
 	VFNMADD231PD Z6, Z4, Z2
 	VFNMADD231PD Z5, Z4, Z2
-	VMOVUPS      constants<>+640(SB), Z5
-	VMOVUPS      constants<>+704(SB), Z6
+	VMOVUPS      constants<>+768(SB), Z5
+	VMOVUPS      constants<>+832(SB), Z6
 	VPERMI2PD    Z6, Z5, Z3
-	VBROADCASTSD constants<>+768(SB), Z5
-	VBROADCASTSD constants<>+776(SB), Z6
+	VBROADCASTSD constants<>+896(SB), Z5
+	VBROADCASTSD constants<>+904(SB), Z6
 	VFMADD231PD  Z2, Z5, Z6
-	VBROADCASTSD constants<>+784(SB), Z5
+	VBROADCASTSD constants<>+912(SB), Z5
 	VFMADD231PD  Z2, Z6, Z5
-	VBROADCASTSD constants<>+792(SB), Z6
+	VBROADCASTSD constants<>+920(SB), Z6
 	VFMADD231PD  Z2, Z5, Z6
 	VBROADCASTSD constants<>+400(SB), Z5
 	VFMADD231PD  Z2, Z6, Z5
@@ -7982,7 +11083,7 @@ skip19:
 	VFMADD231PD  Z3, Z1, Z4
 	VBROADCASTSD constants<>+400(SB), Z1
 	VMULPD       Z1, Z4, Z1
-	VBROADCASTSD constants<>+1016(SB), Z3
+	VBROADCASTSD constants<>+1144(SB), Z3
 	VMAXPD       Z1, Z3, Z1
 	VBROADCASTSD constants<>+296(SB), Z3
 	VBROADCASTSD constants<>+304(SB), Z4
@@ -8019,7 +11120,7 @@ skip19:
 	VBROADCASTSD constants<>+400(SB), Z5
 	VSUBPD       Z5, Z4, Z4
 	VFMADD231PD  Z3, Z1, Z4
-	VBROADCASTSD constants<>+1024(SB), Z1
+	VBROADCASTSD constants<>+1152(SB), Z1
 	VMULPD       Z1, Z4, Z1
 	VBLENDMPD    Z1, Z2, K1, Z2
 
@@ -8052,7 +11153,7 @@ skip16:
 	VCMPPD       $0x19, Z2, Z1, K2
 	VBROADCASTSD low+56(FP), Z2
 	VBROADCASTSD high+64(FP), Z3
-	VBROADCASTSD constants<>+992(SB), Z4
+	VBROADCASTSD constants<>+1120(SB), Z4
 	VPSUBQ       Z4, Z3, Z3
 	VMINPD       Z1, Z3, Z3
 	VBLENDMPD    Z2, Z3, K2, Z2
@@ -8061,11 +11162,11 @@ skip16:
 	VPSRLQ       $0x30, Z3, Z3
 	VPSLLQ       $0x06, Z3, Z3
 	VMOVUPS      Z3, (CX)
-	VBROADCASTSD constants<>+1000(SB), Z3
+	VBROADCASTSD constants<>+1128(SB), Z3
 	VANDPD       Z3, Z2, Z3
 	VBROADCASTSD constants<>+56(SB), Z4
 	VORPD        Z4, Z3, Z3
-	VBROADCASTSD constants<>+1008(SB), Z4
+	VBROADCASTSD constants<>+1136(SB), Z4
 	VSUBPD       Z4, Z3, Z3
 	MOVQ         (CX), R11
 	VMOVUPS      (AX)(R11*1), Z4
@@ -8118,27 +11219,27 @@ skip16:
 	VBROADCASTSD constants<>+264(SB), Z2
 	VXORPD       Z2, Z1, Z2
 	VBLENDMPD    Z10, Z2, K2, Z2
-	VBROADCASTSD constants<>+560(SB), Z3
+	VBROADCASTSD constants<>+712(SB), Z3
 	VMINPD       Z2, Z3, Z2
-	VBROADCASTSD constants<>+568(SB), Z3
+	VBROADCASTSD constants<>+720(SB), Z3
 	VCMPPD       $0x15, Z3, Z2, K2
-	VBROADCASTSD constants<>+576(SB), Z3
-	VBROADCASTSD constants<>+584(SB), Z4
+	VBROADCASTSD constants<>+728(SB), Z3
+	VBROADCASTSD constants<>+736(SB), Z4
 	VFMADD213PD  Z4, Z2, Z3
 	VSUBPD       Z4, Z3, Z4
-	VBROADCASTSD constants<>+592(SB), Z5
-	VBROADCASTSD constants<>+600(SB), Z6
+	VBROADCASTSD constants<>+744(SB), Z5
+	VBROADCASTSD constants<>+752(SB), Z6
 	VFNMADD231PD Z6, Z4, Z2
 	VFNMADD231PD Z5, Z4, Z2
-	VMOVUPS      constants<>+640(SB), Z5
-	VMOVUPS      constants<>+704(SB), Z6
+	VMOVUPS      constants<>+768(SB), Z5
+	VMOVUPS      constants<>+832(SB), Z6
 	VPERMI2PD    Z6, Z5, Z3
-	VBROADCASTSD constants<>+768(SB), Z5
-	VBROADCASTSD constants<>+776(SB), Z6
+	VBROADCASTSD constants<>+896(SB), Z5
+	VBROADCASTSD constants<>+904(SB), Z6
 	VFMADD231PD  Z2, Z5, Z6
-	VBROADCASTSD constants<>+784(SB), Z5
+	VBROADCASTSD constants<>+912(SB), Z5
 	VFMADD231PD  Z2, Z6, Z5
-	VBROADCASTSD constants<>+792(SB), Z6
+	VBROADCASTSD constants<>+920(SB), Z6
 	VFMADD231PD  Z2, Z5, Z6
 	VBROADCASTSD constants<>+400(SB), Z5
 	VFMADD231PD  Z2, Z6, Z5
@@ -8244,7 +11345,7 @@ skip24:
 	VFMADD231PD  Z3, Z1, Z4
 	VBROADCASTSD constants<>+400(SB), Z1
 	VMULPD       Z1, Z4, Z1
-	VBROADCASTSD constants<>+1016(SB), Z3
+	VBROADCASTSD constants<>+1144(SB), Z3
 	VMAXPD       Z1, Z3, Z1
 	VBROADCASTSD constants<>+296(SB), Z3
 	VBROADCASTSD constants<>+304(SB), Z4
@@ -8281,7 +11382,7 @@ skip24:
 	VBROADCASTSD constants<>+400(SB), Z5
 	VSUBPD       Z5, Z4, Z4
 	VFMADD231PD  Z3, Z1, Z4
-	VBROADCASTSD constants<>+1024(SB), Z1
+	VBROADCASTSD constants<>+1152(SB), Z1
 	VMULPD       Z1, Z4, Z1
 	VBLENDMPD    Z1, Z2, K2, Z2
 
@@ -8367,7 +11468,7 @@ loop8:
 	VCMPPS       $0x19, Z5, Z4, K4
 	VBROADCASTSS low+52(FP), Z5
 	VBROADCASTSS high+56(FP), Z6
-	VBROADCASTSS constants<>+1032(SB), Z7
+	VBROADCASTSS constants<>+1160(SB), Z7
 	VPSUBD       Z7, Z6, Z6
 	VMINPS       Z1, Z6, Z7
 	VMINPS       Z2, Z6, Z8
@@ -8394,7 +11495,7 @@ loop8:
 	VMOVUPS      Z11, 64(CX)
 	VMOVUPS      Z12, 128(CX)
 	VMOVUPS      Z6, 192(CX)
-	VBROADCASTSS constants<>+1036(SB), Z6
+	VBROADCASTSS constants<>+1164(SB), Z6
 	VANDPS       Z6, Z7, Z10
 	VANDPS       Z6, Z8, Z11
 	VANDPS       Z6, Z9, Z12
@@ -8404,7 +11505,7 @@ loop8:
 	VORPS        Z13, Z11, Z11
 	VORPS        Z13, Z12, Z12
 	VORPS        Z13, Z6, Z6
-	VBROADCASTSS constants<>+1040(SB), Z13
+	VBROADCASTSS constants<>+1168(SB), Z13
 	VSUBPS       Z13, Z10, Z10
 	VSUBPS       Z13, Z11, Z11
 	VSUBPS       Z13, Z12, Z12
@@ -8658,18 +11759,18 @@ loop8:
 	VBLENDMPS    Z15, Z7, K2, Z7
 	VBLENDMPS    Z14, Z8, K3, Z8
 	VBLENDMPS    Z13, Z5, K4, Z5
-	VBROADCASTSS constants<>+820(SB), Z9
+	VBROADCASTSS constants<>+948(SB), Z9
 	VMINPS       Z6, Z9, Z6
 	VMINPS       Z7, Z9, Z7
 	VMINPS       Z8, Z9, Z8
 	VMINPS       Z5, Z9, Z5
-	VBROADCASTSS constants<>+824(SB), Z9
+	VBROADCASTSS constants<>+952(SB), Z9
 	VCMPPS       $0x15, Z9, Z6, K1
 	VCMPPS       $0x15, Z9, Z7, K2
 	VCMPPS       $0x15, Z9, Z8, K3
 	VCMPPS       $0x15, Z9, Z5, K4
-	VBROADCASTSS constants<>+828(SB), Z9
-	VBROADCASTSS constants<>+832(SB), Z10
+	VBROADCASTSS constants<>+956(SB), Z9
+	VBROADCASTSS constants<>+960(SB), Z10
 	VMOVAPS      Z10, Z11
 	VFMADD231PS  Z9, Z6, Z11
 	VMOVAPS      Z10, Z12
@@ -8681,8 +11782,8 @@ loop8:
 	VSUBPS       Z10, Z12, Z15
 	VSUBPS       Z10, Z13, Z16
 	VSUBPS       Z10, Z9, Z10
-	VBROADCASTSS constants<>+836(SB), Z17
-	VBROADCASTSS constants<>+840(SB), Z18
+	VBROADCASTSS constants<>+964(SB), Z17
+	VBROADCASTSS constants<>+968(SB), Z18
 	VFNMADD231PS Z18, Z14, Z6
 	VFNMADD231PS Z18, Z15, Z7
 	VFNMADD231PS Z18, Z16, Z8
@@ -8691,13 +11792,13 @@ loop8:
 	VFNMADD231PS Z17, Z15, Z7
 	VFNMADD231PS Z17, Z16, Z8
 	VFNMADD231PS Z17, Z10, Z5
-	VMOVUPS      constants<>+896(SB), Z17
+	VMOVUPS      constants<>+1024(SB), Z17
 	VPERMPS      Z17, Z11, Z11
 	VPERMPS      Z17, Z12, Z12
 	VPERMPS      Z17, Z13, Z13
 	VPERMPS      Z17, Z9, Z9
-	VBROADCASTSS constants<>+960(SB), Z17
-	VBROADCASTSS constants<>+964(SB), Z18
+	VBROADCASTSS constants<>+1088(SB), Z17
+	VBROADCASTSS constants<>+1092(SB), Z18
 	VMOVAPS      Z18, Z19
 	VFMADD231PS  Z6, Z17, Z19
 	VMOVAPS      Z18, Z20
@@ -8823,7 +11924,7 @@ skip10:
 	VFMADD231PS  Z9, Z1, Z10
 	VBROADCASTSS constants<>+444(SB), Z1
 	VMULPS       Z1, Z10, Z1
-	VBROADCASTSS constants<>+1044(SB), Z9
+	VBROADCASTSS constants<>+1172(SB), Z9
 	VMAXPS       Z1, Z9, Z1
 	VBROADCASTSS constants<>+416(SB), Z9
 	VBROADCASTSS constants<>+420(SB), Z10
@@ -8848,7 +11949,7 @@ skip10:
 	VBROADCASTSS constants<>+444(SB), Z11
 	VSUBPS       Z11, Z10, Z10
 	VFMADD231PS  Z9, Z1, Z10
-	VBROADCASTSS constants<>+1048(SB), Z1
+	VBROADCASTSS constants<>+1176(SB), Z1
 	VMULPS       Z1, Z10, Z1
 	VBLENDMPS    Z1, Z5, K1, Z5
 	VBROADCASTSS constants<>+224(SB), Z1
@@ -8932,7 +12033,7 @@ skip11:
 	VFMADD231PS  Z2, Z1, Z9
 	VBROADCASTSS constants<>+444(SB), Z1
 	VMULPS       Z1, Z9, Z1
-	VBROADCASTSS constants<>+1044(SB), Z2
+	VBROADCASTSS constants<>+1172(SB), Z2
 	VMAXPS       Z1, Z2, Z1
 	VBROADCASTSS constants<>+416(SB), Z2
 	VBROADCASTSS constants<>+420(SB), Z9
@@ -8957,7 +12058,7 @@ skip11:
 	VBROADCASTSS constants<>+444(SB), Z10
 	VSUBPS       Z10, Z9, Z9
 	VFMADD231PS  Z2, Z1, Z9
-	VBROADCASTSS constants<>+1048(SB), Z1
+	VBROADCASTSS constants<>+1176(SB), Z1
 	VMULPS       Z1, Z9, Z1
 	VBLENDMPS    Z1, Z6, K1, Z6
 	VBROADCASTSS constants<>+224(SB), Z1
@@ -9041,7 +12142,7 @@ skip12:
 	VFMADD231PS  Z2, Z1, Z3
 	VBROADCASTSS constants<>+444(SB), Z1
 	VMULPS       Z1, Z3, Z1
-	VBROADCASTSS constants<>+1044(SB), Z2
+	VBROADCASTSS constants<>+1172(SB), Z2
 	VMAXPS       Z1, Z2, Z1
 	VBROADCASTSS constants<>+416(SB), Z2
 	VBROADCASTSS constants<>+420(SB), Z3
@@ -9066,7 +12167,7 @@ skip12:
 	VBROADCASTSS constants<>+444(SB), Z9
 	VSUBPS       Z9, Z3, Z3
 	VFMADD231PS  Z2, Z1, Z3
-	VBROADCASTSS constants<>+1048(SB), Z1
+	VBROADCASTSS constants<>+1176(SB), Z1
 	VMULPS       Z1, Z3, Z1
 	VBLENDMPS    Z1, Z7, K1, Z7
 	VBROADCASTSS constants<>+224(SB), Z1
@@ -9150,7 +12251,7 @@ skip13:
 	VFMADD231PS  Z2, Z1, Z3
 	VBROADCASTSS constants<>+444(SB), Z1
 	VMULPS       Z1, Z3, Z1
-	VBROADCASTSS constants<>+1044(SB), Z2
+	VBROADCASTSS constants<>+1172(SB), Z2
 	VMAXPS       Z1, Z2, Z1
 	VBROADCASTSS constants<>+416(SB), Z2
 	VBROADCASTSS constants<>+420(SB), Z3
@@ -9175,7 +12276,7 @@ skip13:
 	VBROADCASTSS constants<>+444(SB), Z4
 	VSUBPS       Z4, Z3, Z3
 	VFMADD231PS  Z2, Z1, Z3
-	VBROADCASTSS constants<>+1048(SB), Z1
+	VBROADCASTSS constants<>+1176(SB), Z1
 	VMULPS       Z1, Z3, Z1
 	VBLENDMPS    Z1, Z8, K1, Z8
 
@@ -9212,7 +12313,7 @@ loop17:
 	VCMPPS       $0x19, Z2, Z1, K1
 	VBROADCASTSS low+52(FP), Z2
 	VBROADCASTSS high+56(FP), Z3
-	VBROADCASTSS constants<>+1032(SB), Z4
+	VBROADCASTSS constants<>+1160(SB), Z4
 	VPSUBD       Z4, Z3, Z3
 	VMINPS       Z1, Z3, Z3
 	VBLENDMPS    Z2, Z3, K1, Z2
@@ -9221,11 +12322,11 @@ loop17:
 	VPSRLD       $0x13, Z3, Z3
 	VPSLLD       $0x04, Z3, Z3
 	VMOVUPS      Z3, (CX)
-	VBROADCASTSS constants<>+1036(SB), Z3
+	VBROADCASTSS constants<>+1164(SB), Z3
 	VANDPS       Z3, Z2, Z3
 	VBROADCASTSS constants<>+212(SB), Z4
 	VORPS        Z4, Z3, Z3
-	VBROADCASTSS constants<>+1040(SB), Z4
+	VBROADCASTSS constants<>+1168(SB), Z4
 	VSUBPS       Z4, Z3, Z3
 	MOVQ         (CX), R13
 	ANDQ         $+2147483647, R13
@@ -9290,22 +12391,22 @@ loop17:
 	VBROADCASTSS constants<>+272(SB), Z2
 	VXORPS       Z2, Z1, Z2
 	VBLENDMPS    Z7, Z2, K1, Z2
-	VBROADCASTSS constants<>+820(SB), Z3
+	VBROADCASTSS constants<>+948(SB), Z3
 	VMINPS       Z2, Z3, Z2
-	VBROADCASTSS constants<>+824(SB), Z3
+	VBROADCASTSS constants<>+952(SB), Z3
 	VCMPPS       $0x15, Z3, Z2, K1
-	VBROADCASTSS constants<>+828(SB), Z3
-	VBROADCASTSS constants<>+832(SB), Z4
+	VBROADCASTSS constants<>+956(SB), Z3
+	VBROADCASTSS constants<>+960(SB), Z4
 	VFMADD213PS  Z4, Z2, Z3
 	VSUBPS       Z4, Z3, Z4
-	VBROADCASTSS constants<>+836(SB), Z5
-	VBROADCASTSS constants<>+840(SB), Z6
+	VBROADCASTSS constants<>+964(SB), Z5
+	VBROADCASTSS constants<>+968(SB), Z6
 	VFNMADD231PS Z6, Z4, Z2
 	VFNMADD231PS Z5, Z4, Z2
-	VMOVUPS      constants<>+896(SB), Z5
+	VMOVUPS      constants<>+1024(SB), Z5
 	VPERMPS      Z5, Z3, Z3
-	VBROADCASTSS constants<>+960(SB), Z5
-	VBROADCASTSS constants<>+964(SB), Z6
+	VBROADCASTSS constants<>+1088(SB), Z5
+	VBROADCASTSS constants<>+1092(SB), Z6
 	VFMADD231PS  Z2, Z5, Z6
 	VBROADCASTSS constants<>+212(SB), Z5
 	VFMADD231PS  Z2, Z6, Z5
@@ -9401,7 +12502,7 @@ skip19:
 	VFMADD231PS  Z3, Z1, Z4
 	VBROADCASTSS constants<>+444(SB), Z1
 	VMULPS       Z1, Z4, Z1
-	VBROADCASTSS constants<>+1044(SB), Z3
+	VBROADCASTSS constants<>+1172(SB), Z3
 	VMAXPS       Z1, Z3, Z1
 	VBROADCASTSS constants<>+416(SB), Z3
 	VBROADCASTSS constants<>+420(SB), Z4
@@ -9426,7 +12527,7 @@ skip19:
 	VBROADCASTSS constants<>+444(SB), Z5
 	VSUBPS       Z5, Z4, Z4
 	VFMADD231PS  Z3, Z1, Z4
-	VBROADCASTSS constants<>+1048(SB), Z1
+	VBROADCASTSS constants<>+1176(SB), Z1
 	VMULPS       Z1, Z4, Z1
 	VBLENDMPS    Z1, Z2, K1, Z2
 
@@ -9459,7 +12560,7 @@ skip16:
 	VCMPPS       $0x19, Z2, Z1, K2
 	VBROADCASTSS low+52(FP), Z2
 	VBROADCASTSS high+56(FP), Z3
-	VBROADCASTSS constants<>+1032(SB), Z4
+	VBROADCASTSS constants<>+1160(SB), Z4
 	VPSUBD       Z4, Z3, Z3
 	VMINPS       Z1, Z3, Z3
 	VBLENDMPS    Z2, Z3, K2, Z2
@@ -9468,11 +12569,11 @@ skip16:
 	VPSRLD       $0x13, Z3, Z3
 	VPSLLD       $0x04, Z3, Z3
 	VMOVUPS      Z3, (CX)
-	VBROADCASTSS constants<>+1036(SB), Z3
+	VBROADCASTSS constants<>+1164(SB), Z3
 	VANDPS       Z3, Z2, Z3
 	VBROADCASTSS constants<>+212(SB), Z4
 	VORPS        Z4, Z3, Z3
-	VBROADCASTSS constants<>+1040(SB), Z4
+	VBROADCASTSS constants<>+1168(SB), Z4
 	VSUBPS       Z4, Z3, Z3
 	MOVQ         (CX), R11
 	ANDQ         $+2147483647, R11
@@ -9537,22 +12638,22 @@ skip16:
 	VBROADCASTSS constants<>+272(SB), Z2
 	VXORPS       Z2, Z1, Z2
 	VBLENDMPS    Z7, Z2, K2, Z2
-	VBROADCASTSS constants<>+820(SB), Z3
+	VBROADCASTSS constants<>+948(SB), Z3
 	VMINPS       Z2, Z3, Z2
-	VBROADCASTSS constants<>+824(SB), Z3
+	VBROADCASTSS constants<>+952(SB), Z3
 	VCMPPS       $0x15, Z3, Z2, K2
-	VBROADCASTSS constants<>+828(SB), Z3
-	VBROADCASTSS constants<>+832(SB), Z4
+	VBROADCASTSS constants<>+956(SB), Z3
+	VBROADCASTSS constants<>+960(SB), Z4
 	VFMADD213PS  Z4, Z2, Z3
 	VSUBPS       Z4, Z3, Z4
-	VBROADCASTSS constants<>+836(SB), Z5
-	VBROADCASTSS constants<>+840(SB), Z6
+	VBROADCASTSS constants<>+964(SB), Z5
+	VBROADCASTSS constants<>+968(SB), Z6
 	VFNMADD231PS Z6, Z4, Z2
 	VFNMADD231PS Z5, Z4, Z2
-	VMOVUPS      constants<>+896(SB), Z5
+	VMOVUPS      constants<>+1024(SB), Z5
 	VPERMPS      Z5, Z3, Z3
-	VBROADCASTSS constants<>+960(SB), Z5
-	VBROADCASTSS constants<>+964(SB), Z6
+	VBROADCASTSS constants<>+1088(SB), Z5
+	VBROADCASTSS constants<>+1092(SB), Z6
 	VFMADD231PS  Z2, Z5, Z6
 	VBROADCASTSS constants<>+212(SB), Z5
 	VFMADD231PS  Z2, Z6, Z5
@@ -9648,7 +12749,7 @@ skip24:
 	VFMADD231PS  Z3, Z1, Z4
 	VBROADCASTSS constants<>+444(SB), Z1
 	VMULPS       Z1, Z4, Z1
-	VBROADCASTSS constants<>+1044(SB), Z3
+	VBROADCASTSS constants<>+1172(SB), Z3
 	VMAXPS       Z1, Z3, Z1
 	VBROADCASTSS constants<>+416(SB), Z3
 	VBROADCASTSS constants<>+420(SB), Z4
@@ -9673,7 +12774,7 @@ skip24:
 	VBROADCASTSS constants<>+444(SB), Z5
 	VSUBPS       Z5, Z4, Z4
 	VFMADD231PS  Z3, Z1, Z4
-	VBROADCASTSS constants<>+1048(SB), Z1
+	VBROADCASTSS constants<>+1176(SB), Z1
 	VMULPS       Z1, Z4, Z1
 	VBLENDMPS    Z1, Z2, K2, Z2
 
@@ -9702,610 +12803,547 @@ skip1:
 
 // func circleAVX512F64(squares *byte, squaresStride int, products *byte, productsStride int, m int, n int, highs *byte, lows *byte) int
 TEXT ·circleAVX512F64(SB), NOSPLIT, $0-72
-	MOVQ $+0, AX
-	MOVQ squares+0(FP), CX
-	MOVQ products+16(FP), DX
-	MOVQ $+0, BX
-	MOVQ m+32(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
-	JGE  skip1
+	VXORPS Z0, Z0, Z0
+	MOVQ   squares+0(FP), AX
+	MOVQ   products+16(FP), CX
+	MOVQ   $+0, DX
+	MOVQ   m+32(FP), BX
+	SHLQ   $0x03, BX
+	CMPQ   DX, BX
+	JGE    skip1
 
 loop2:
-	MOVQ         highs+48(FP), DI
-	VBROADCASTSD (DI)(BX*1), Z0
-	MOVQ         lows+56(FP), DI
-	VBROADCASTSD (DI)(BX*1), Z1
-	MOVQ         $+0, DI
-	MOVQ         n+40(FP), R8
-	SHLQ         $0x03, R8
-	MOVQ         R8, R9
-	SUBQ         $+256, R9
-	CMPQ         DI, R9
+	MOVQ         highs+48(FP), SI
+	VBROADCASTSD (SI)(DX*1), Z1
+	MOVQ         lows+56(FP), SI
+	VBROADCASTSD (SI)(DX*1), Z2
+	MOVQ         $+0, SI
+	MOVQ         n+40(FP), DI
+	SHLQ         $0x03, DI
+	MOVQ         DI, R8
+	SUBQ         $+256, R8
+	CMPQ         SI, R8
 	JGT          skip3
 
 loop4:
-	VMOVUPS      (CX)(DI*1), Z2
-	VMOVUPS      64(CX)(DI*1), Z3
-	VMOVUPS      128(CX)(DI*1), Z4
-	VMOVUPS      192(CX)(DI*1), Z5
-	VBROADCASTSD constants<>+1056(SB), Z6
-	VMOVAPS      Z6, Z7
-	VFMADD231PD  Z0, Z2, Z7
-	VMOVAPS      Z6, Z8
-	VFMADD231PD  Z0, Z3, Z8
-	VMOVAPS      Z6, Z9
-	VFMADD231PD  Z0, Z4, Z9
-	VFMADD231PD  Z0, Z5, Z6
-	VBROADCASTSD constants<>+1056(SB), Z10
-	VSUBPD       Z10, Z7, Z7
-	VSUBPD       Z10, Z8, Z8
-	VSUBPD       Z10, Z9, Z9
-	VSUBPD       Z10, Z6, Z6
-	VBROADCASTSD constants<>+1064(SB), Z10
-	VBROADCASTSD constants<>+280(SB), Z11
-	VANDPD       Z11, Z7, Z12
-	VANDPD       Z11, Z8, Z13
-	VANDPD       Z11, Z9, Z14
-	VANDPD       Z11, Z6, Z11
-	VCMPPD       $0x19, Z12, Z10, K1
-	VCMPPD       $0x19, Z13, Z10, K2
-	VCMPPD       $0x19, Z14, Z10, K3
-	VCMPPD       $0x19, Z11, Z10, K4
-	KORW         K2, K1, K1
-	KORW         K3, K1, K1
-	KORW         K4, K1, K1
-	KMOVW        K1, R10
-	CMPQ         R10, $+0
-	JEQ          skip5
-	MOVQ         $+1, AX
-
-skip5:
-	VFNMADD231PD Z0, Z2, Z7
-	VFNMADD231PD Z0, Z3, Z8
-	VFNMADD231PD Z0, Z4, Z9
-	VFNMADD231PD Z0, Z5, Z6
-	VFNMADD231PD Z1, Z2, Z7
-	VFNMADD231PD Z1, Z3, Z8
-	VFNMADD231PD Z1, Z4, Z9
-	VFNMADD231PD Z1, Z5, Z6
-	VMULPD       Z7, Z7, Z2
-	VMULPD       Z8, Z8, Z3
-	VMULPD       Z9, Z9, Z4
-	VMULPD       Z6, Z6, Z5
-	VBROADCASTSD constants<>+1072(SB), Z10
-	VBROADCASTSD constants<>+1080(SB), Z11
-	VMOVAPS      Z11, Z12
-	VFMADD231PD  Z2, Z10, Z12
-	VMOVAPS      Z11, Z13
-	VFMADD231PD  Z3, Z10, Z13
-	VMOVAPS      Z11, Z14
-	VFMADD231PD  Z4, Z10, Z14
-	VFMADD231PD  Z5, Z10, Z11
-	VBROADCASTSD constants<>+1088(SB), Z10
-	VFMADD213PD  Z10, Z2, Z12
-	VFMADD213PD  Z10, Z3, Z13
-	VFMADD213PD  Z10, Z4, Z14
-	VFMADD231PD  Z5, Z11, Z10
-	VBROADCASTSD constants<>+1096(SB), Z11
-	VFMADD213PD  Z11, Z2, Z12
-	VFMADD213PD  Z11, Z3, Z13
-	VFMADD213PD  Z11, Z4, Z14
-	VFMADD231PD  Z5, Z10, Z11
-	VBROADCASTSD constants<>+1104(SB), Z10
-	VFMADD213PD  Z10, Z2, Z12
-	VFMADD213PD  Z10, Z3, Z13
-	VFMADD213PD  Z10, Z4, Z14
-	VFMADD231PD  Z5, Z11, Z10
-	VBROADCASTSD constants<>+1112(SB), Z11
-	VFMADD213PD  Z11, Z2, Z12
-	VFMADD213PD  Z11, Z3, Z13
-	VFMADD213PD  Z11, Z4, Z14
-	VFMADD231PD  Z5, Z10, Z11
-	VBROADCASTSD constants<>+1120(SB), Z10
-	VFMADD213PD  Z10, Z2, Z12
-	VFMADD213PD  Z10, Z3, Z13
-	VFMADD213PD  Z10, Z4, Z14
-	VFMADD231PD  Z5, Z11, Z10
-	VBROADCASTSD constants<>+1128(SB), Z11
-	VFMADD213PD  Z11, Z2, Z12
-	VFMADD213PD  Z11, Z3, Z13
-	VFMADD213PD  Z11, Z4, Z14
-	VFMADD231PD  Z5, Z10, Z11
-	VBROADCASTSD constants<>+1136(SB), Z10
-	VFMADD213PD  Z10, Z2, Z12
-	VFMADD213PD  Z10, Z3, Z13
-	VFMADD213PD  Z10, Z4, Z14
-	VFMADD231PD  Z5, Z11, Z10
-	VMULPD       Z12, Z7, Z7
-	VMULPD       Z13, Z8, Z8
-	VMULPD       Z14, Z9, Z9
-	VMULPD       Z10, Z6, Z6
-	VBROADCASTSD constants<>+1144(SB), Z10
-	VBROADCASTSD constants<>+1152(SB), Z11
-	VMOVAPS      Z11, Z12
-	VFMADD231PD  Z2, Z10, Z12
-	VMOVAPS      Z11, Z13
-	VFMADD231PD  Z3, Z10, Z13
-	VMOVAPS      Z11, Z14
-	VFMADD231PD  Z4, Z10, Z14
-	VFMADD231PD  Z5, Z10, Z11
-	VBROADCASTSD constants<>+1160(SB), Z10
-	VFMADD213PD  Z10, Z2, Z12
-	VFMADD213PD  Z10, Z3, Z13
-	VFMADD213PD  Z10, Z4, Z14
-	VFMADD231PD  Z5, Z11, Z10
-	VBROADCASTSD constants<>+1168(SB), Z11
-	VFMADD213PD  Z11, Z2, Z12
-	VFMADD213PD  Z11, Z3, Z13
-	VFMADD213PD  Z11, Z4, Z14
-	VFMADD231PD  Z5, Z10, Z11
-	VBROADCASTSD constants<>+1176(SB), Z10
-	VFMADD213PD  Z10, Z2, Z12
-	VFMADD213PD  Z10, Z3, Z13
-	VFMADD213PD  Z10, Z4, Z14
-	VFMADD231PD  Z5, Z11, Z10
-	VBROADCASTSD constants<>+1184(SB), Z11
-	VFMADD213PD  Z11, Z2, Z12
-	VFMADD213PD  Z11, Z3, Z13
-	VFMADD213PD  Z11, Z4, Z14
-	VFMADD231PD  Z5, Z10, Z11
-	VBROADCASTSD constants<>+1192(SB), Z10
-	VFMADD213PD  Z10, Z2, Z12
-	VFMADD213PD  Z10, Z3, Z13
-	VFMADD213PD  Z10, Z4, Z14
-	VFMADD231PD  Z5, Z11, Z10
-	VBROADCASTSD constants<>+1200(SB), Z11
-	VFMADD213PD  Z11, Z2, Z12
-	VFMADD213PD  Z11, Z3, Z13
-	VFMADD213PD  Z11, Z4, Z14
-	VFMADD231PD  Z5, Z10, Z11
-	VBROADCASTSD constants<>+56(SB), Z10
-	VFMADD213PD  Z10, Z2, Z12
-	VFMADD213PD  Z10, Z3, Z13
-	VFMADD213PD  Z10, Z4, Z14
-	VFMADD231PD  Z5, Z11, Z10
-	VMULPD       Z12, Z7, Z2
-	VMULPD       Z13, Z8, Z3
-	VMULPD       Z14, Z9, Z4
-	VMULPD       Z10, Z6, Z5
-	VMOVUPS      Z2, (DX)(DI*1)
-	VMOVUPS      Z3, 64(DX)(DI*1)
-	VMOVUPS      Z4, 128(DX)(DI*1)
-	VMOVUPS      Z5, 192(DX)(DI*1)
-	VMULPD       Z7, Z7, Z2
-	VMULPD       Z8, Z8, Z3
-	VMULPD       Z9, Z9, Z4
-	VMULPD       Z6, Z6, Z5
-	VMOVUPS      Z2, (CX)(DI*1)
-	VMOVUPS      Z3, 64(CX)(DI*1)
-	VMOVUPS      Z4, 128(CX)(DI*1)
-	VMOVUPS      Z5, 192(CX)(DI*1)
-	ADDQ         $+256, DI
-	CMPQ         DI, R9
+	VMOVUPS      (AX)(SI*1), Z3
+	VMOVUPS      64(AX)(SI*1), Z4
+	VMOVUPS      128(AX)(SI*1), Z5
+	VMOVUPS      192(AX)(SI*1), Z6
+	VBROADCASTSD constants<>+1184(SB), Z7
+	VMOVAPS      Z7, Z8
+	VFMADD231PD  Z1, Z3, Z8
+	VMOVAPS      Z7, Z9
+	VFMADD231PD  Z1, Z4, Z9
+	VMOVAPS      Z7, Z10
+	VFMADD231PD  Z1, Z5, Z10
+	VMOVAPS      Z7, Z11
+	VFMADD231PD  Z1, Z6, Z11
+	VSUBPD       Z7, Z8, Z12
+	VSUBPD       Z7, Z9, Z13
+	VSUBPD       Z7, Z10, Z14
+	VSUBPD       Z7, Z11, Z7
+	VFNMADD231PD Z1, Z3, Z12
+	VFNMADD231PD Z1, Z4, Z13
+	VFNMADD231PD Z1, Z5, Z14
+	VFNMADD231PD Z1, Z6, Z7
+	VFNMADD231PD Z2, Z3, Z12
+	VFNMADD231PD Z2, Z4, Z13
+	VFNMADD231PD Z2, Z5, Z14
+	VFNMADD231PD Z2, Z6, Z7
+	VBROADCASTSD constants<>+1192(SB), Z3
+	VXORPD       Z3, Z8, Z4
+	VXORPD       Z3, Z9, Z5
+	VXORPD       Z3, Z10, Z6
+	VXORPD       Z3, Z11, Z3
+	VORPD        Z4, Z0, Z0
+	VORPD        Z5, Z0, Z0
+	VORPD        Z6, Z0, Z0
+	VORPD        Z3, Z0, Z0
+	VMULPD       Z12, Z12, Z3
+	VMULPD       Z13, Z13, Z4
+	VMULPD       Z14, Z14, Z5
+	VMULPD       Z7, Z7, Z6
+	VPSLLQ       $0x3f, Z8, Z8
+	VPSLLQ       $0x3f, Z9, Z9
+	VPSLLQ       $0x3f, Z10, Z10
+	VPSLLQ       $0x3f, Z11, Z11
+	VBROADCASTSD constants<>+1200(SB), Z15
+	VBROADCASTSD constants<>+1208(SB), Z16
+	VMOVAPS      Z16, Z17
+	VFMADD231PD  Z3, Z15, Z17
+	VMOVAPS      Z16, Z18
+	VFMADD231PD  Z4, Z15, Z18
+	VMOVAPS      Z16, Z19
+	VFMADD231PD  Z5, Z15, Z19
+	VFMADD231PD  Z6, Z15, Z16
+	VBROADCASTSD constants<>+1216(SB), Z15
+	VFMADD213PD  Z15, Z3, Z17
+	VFMADD213PD  Z15, Z4, Z18
+	VFMADD213PD  Z15, Z5, Z19
+	VFMADD231PD  Z6, Z16, Z15
+	VBROADCASTSD constants<>+1224(SB), Z16
+	VFMADD213PD  Z16, Z3, Z17
+	VFMADD213PD  Z16, Z4, Z18
+	VFMADD213PD  Z16, Z5, Z19
+	VFMADD231PD  Z6, Z15, Z16
+	VBROADCASTSD constants<>+1232(SB), Z15
+	VFMADD213PD  Z15, Z3, Z17
+	VFMADD213PD  Z15, Z4, Z18
+	VFMADD213PD  Z15, Z5, Z19
+	VFMADD231PD  Z6, Z16, Z15
+	VBROADCASTSD constants<>+1240(SB), Z16
+	VFMADD213PD  Z16, Z3, Z17
+	VFMADD213PD  Z16, Z4, Z18
+	VFMADD213PD  Z16, Z5, Z19
+	VFMADD231PD  Z6, Z15, Z16
+	VBROADCASTSD constants<>+1248(SB), Z15
+	VFMADD213PD  Z15, Z3, Z17
+	VFMADD213PD  Z15, Z4, Z18
+	VFMADD213PD  Z15, Z5, Z19
+	VFMADD231PD  Z6, Z16, Z15
+	VMULPD       Z17, Z12, Z12
+	VMULPD       Z18, Z13, Z13
+	VMULPD       Z19, Z14, Z14
+	VMULPD       Z15, Z7, Z7
+	VXORPD       Z8, Z12, Z15
+	VXORPD       Z9, Z13, Z16
+	VXORPD       Z10, Z14, Z17
+	VXORPD       Z11, Z7, Z18
+	VBROADCASTSD constants<>+1256(SB), Z19
+	VBROADCASTSD constants<>+1264(SB), Z20
+	VMOVAPS      Z20, Z21
+	VFMADD231PD  Z3, Z19, Z21
+	VMOVAPS      Z20, Z22
+	VFMADD231PD  Z4, Z19, Z22
+	VMOVAPS      Z20, Z23
+	VFMADD231PD  Z5, Z19, Z23
+	VFMADD231PD  Z6, Z19, Z20
+	VBROADCASTSD constants<>+1272(SB), Z19
+	VFMADD213PD  Z19, Z3, Z21
+	VFMADD213PD  Z19, Z4, Z22
+	VFMADD213PD  Z19, Z5, Z23
+	VFMADD231PD  Z6, Z20, Z19
+	VBROADCASTSD constants<>+1280(SB), Z20
+	VFMADD213PD  Z20, Z3, Z21
+	VFMADD213PD  Z20, Z4, Z22
+	VFMADD213PD  Z20, Z5, Z23
+	VFMADD231PD  Z6, Z19, Z20
+	VBROADCASTSD constants<>+1288(SB), Z19
+	VFMADD213PD  Z19, Z3, Z21
+	VFMADD213PD  Z19, Z4, Z22
+	VFMADD213PD  Z19, Z5, Z23
+	VFMADD231PD  Z6, Z20, Z19
+	VBROADCASTSD constants<>+1296(SB), Z20
+	VFMADD213PD  Z20, Z3, Z21
+	VFMADD213PD  Z20, Z4, Z22
+	VFMADD213PD  Z20, Z5, Z23
+	VFMADD231PD  Z6, Z19, Z20
+	VBROADCASTSD constants<>+1304(SB), Z19
+	VFMADD213PD  Z19, Z3, Z21
+	VFMADD213PD  Z19, Z4, Z22
+	VFMADD213PD  Z19, Z5, Z23
+	VFMADD231PD  Z6, Z20, Z19
+	VMULPD       Z21, Z15, Z3
+	VMULPD       Z22, Z16, Z4
+	VMULPD       Z23, Z17, Z5
+	VMULPD       Z19, Z18, Z6
+	VMOVUPS      Z3, (CX)(SI*1)
+	VMOVUPS      Z4, 64(CX)(SI*1)
+	VMOVUPS      Z5, 128(CX)(SI*1)
+	VMOVUPS      Z6, 192(CX)(SI*1)
+	VBROADCASTSD constants<>+1104(SB), Z3
+	VXORPD       Z3, Z8, Z4
+	VXORPD       Z3, Z9, Z5
+	VXORPD       Z3, Z10, Z6
+	VXORPD       Z3, Z11, Z3
+	VFMADD231PD  Z12, Z15, Z4
+	VFMADD231PD  Z13, Z16, Z5
+	VFMADD231PD  Z14, Z17, Z6
+	VFMADD231PD  Z7, Z18, Z3
+	VMOVUPS      Z4, (AX)(SI*1)
+	VMOVUPS      Z5, 64(AX)(SI*1)
+	VMOVUPS      Z6, 128(AX)(SI*1)
+	VMOVUPS      Z3, 192(AX)(SI*1)
+	ADDQ         $+256, SI
+	CMPQ         SI, R8
 	JLE          loop4
 
 skip3:
-	MOVQ R8, R9
-	SUBQ $+64, R9
-	CMPQ DI, R9
-	JGT  skip6
+	MOVQ DI, R8
+	SUBQ $+64, R8
+	CMPQ SI, R8
+	JGT  skip5
 
-loop7:
-	VMOVUPS      (CX)(DI*1), Z2
-	VBROADCASTSD constants<>+1056(SB), Z3
-	VFMADD231PD  Z0, Z2, Z3
-	VBROADCASTSD constants<>+1056(SB), Z4
-	VSUBPD       Z4, Z3, Z3
-	VBROADCASTSD constants<>+1064(SB), Z4
-	VBROADCASTSD constants<>+280(SB), Z5
-	VANDPD       Z5, Z3, Z5
-	VCMPPD       $0x19, Z5, Z4, K1
-	KMOVW        K1, R10
-	CMPQ         R10, $+0
-	JEQ          skip8
-	MOVQ         $+1, AX
+loop6:
+	VMOVUPS      (AX)(SI*1), Z3
+	VBROADCASTSD constants<>+1184(SB), Z4
+	VMOVAPS      Z4, Z5
+	VFMADD231PD  Z1, Z3, Z5
+	VSUBPD       Z4, Z5, Z4
+	VFNMADD231PD Z1, Z3, Z4
+	VFNMADD231PD Z2, Z3, Z4
+	VBROADCASTSD constants<>+1192(SB), Z3
+	VXORPD       Z3, Z5, Z3
+	VORPD        Z3, Z0, Z0
+	VMULPD       Z4, Z4, Z3
+	VPSLLQ       $0x3f, Z5, Z5
+	VBROADCASTSD constants<>+1200(SB), Z6
+	VBROADCASTSD constants<>+1208(SB), Z7
+	VFMADD231PD  Z3, Z6, Z7
+	VBROADCASTSD constants<>+1216(SB), Z6
+	VFMADD231PD  Z3, Z7, Z6
+	VBROADCASTSD constants<>+1224(SB), Z7
+	VFMADD231PD  Z3, Z6, Z7
+	VBROADCASTSD constants<>+1232(SB), Z6
+	VFMADD231PD  Z3, Z7, Z6
+	VBROADCASTSD constants<>+1240(SB), Z7
+	VFMADD231PD  Z3, Z6, Z7
+	VBROADCASTSD constants<>+1248(SB), Z6
+	VFMADD231PD  Z3, Z7, Z6
+	VMULPD       Z6, Z4, Z4
+	VXORPD       Z5, Z4, Z6
+	VBROADCASTSD constants<>+1256(SB), Z7
+	VBROADCASTSD constants<>+1264(SB), Z8
+	VFMADD231PD  Z3, Z7, Z8
+	VBROADCASTSD constants<>+1272(SB), Z7
+	VFMADD231PD  Z3, Z8, Z7
+	VBROADCASTSD constants<>+1280(SB), Z8
+	VFMADD231PD  Z3, Z7, Z8
+	VBROADCASTSD constants<>+1288(SB), Z7
+	VFMADD231PD  Z3, Z8, Z7
+	VBROADCASTSD constants<>+1296(SB), Z8
+	VFMADD231PD  Z3, Z7, Z8
+	VBROADCASTSD constants<>+1304(SB), Z7
+	VFMADD231PD  Z3, Z8, Z7
+	VMULPD       Z7, Z6, Z3
+	VMOVUPS      Z3, (CX)(SI*1)
+	VBROADCASTSD constants<>+1104(SB), Z3
+	VXORPD       Z3, Z5, Z3
+	VFMADD231PD  Z4, Z6, Z3
+	VMOVUPS      Z3, (AX)(SI*1)
+	ADDQ         $+64, SI
+	CMPQ         SI, R8
+	JLE          loop6
 
-skip8:
-	VFNMADD231PD Z0, Z2, Z3
-	VFNMADD231PD Z1, Z2, Z3
-	VMULPD       Z3, Z3, Z2
-	VBROADCASTSD constants<>+1072(SB), Z4
-	VBROADCASTSD constants<>+1080(SB), Z5
-	VFMADD231PD  Z2, Z4, Z5
-	VBROADCASTSD constants<>+1088(SB), Z4
-	VFMADD231PD  Z2, Z5, Z4
-	VBROADCASTSD constants<>+1096(SB), Z5
-	VFMADD231PD  Z2, Z4, Z5
-	VBROADCASTSD constants<>+1104(SB), Z4
-	VFMADD231PD  Z2, Z5, Z4
-	VBROADCASTSD constants<>+1112(SB), Z5
-	VFMADD231PD  Z2, Z4, Z5
-	VBROADCASTSD constants<>+1120(SB), Z4
-	VFMADD231PD  Z2, Z5, Z4
-	VBROADCASTSD constants<>+1128(SB), Z5
-	VFMADD231PD  Z2, Z4, Z5
-	VBROADCASTSD constants<>+1136(SB), Z4
-	VFMADD231PD  Z2, Z5, Z4
-	VMULPD       Z4, Z3, Z3
-	VBROADCASTSD constants<>+1144(SB), Z4
-	VBROADCASTSD constants<>+1152(SB), Z5
-	VFMADD231PD  Z2, Z4, Z5
-	VBROADCASTSD constants<>+1160(SB), Z4
-	VFMADD231PD  Z2, Z5, Z4
-	VBROADCASTSD constants<>+1168(SB), Z5
-	VFMADD231PD  Z2, Z4, Z5
-	VBROADCASTSD constants<>+1176(SB), Z4
-	VFMADD231PD  Z2, Z5, Z4
-	VBROADCASTSD constants<>+1184(SB), Z5
-	VFMADD231PD  Z2, Z4, Z5
-	VBROADCASTSD constants<>+1192(SB), Z4
-	VFMADD231PD  Z2, Z5, Z4
-	VBROADCASTSD constants<>+1200(SB), Z5
-	VFMADD231PD  Z2, Z4, Z5
-	VBROADCASTSD constants<>+56(SB), Z4
-	VFMADD231PD  Z2, Z5, Z4
-	VMULPD       Z4, Z3, Z2
-	VMOVUPS      Z2, (DX)(DI*1)
-	VMULPD       Z3, Z3, Z2
-	VMOVUPS      Z2, (CX)(DI*1)
-	ADDQ         $+64, DI
-	CMPQ         DI, R9
-	JLE          loop7
-
-skip6:
-	CMPQ         DI, R8
-	JGE          skip9
-	SUBQ         DI, R8
-	SHRQ         $0x03, R8
-	MOVQ         $-1, R9
-	BZHIQ        R8, R9, R9
-	KMOVW        R9, K1
-	VMOVUPD.Z    (CX)(DI*1), K1, Z2
-	VBROADCASTSD constants<>+1056(SB), Z3
-	VFMADD231PD  Z0, Z2, Z3
-	VBROADCASTSD constants<>+1056(SB), Z4
-	VSUBPD       Z4, Z3, Z3
-	VBROADCASTSD constants<>+1064(SB), Z4
-	VBROADCASTSD constants<>+280(SB), Z5
-	VANDPD       Z5, Z3, Z5
-	VCMPPD       $0x19, Z5, Z4, K2
-	KANDW        K1, K2, K2
-	KMOVW        K2, R8
-	CMPQ         R8, $+0
-	JEQ          skip10
-	MOVQ         $+1, AX
-
-skip10:
-	VFNMADD231PD Z0, Z2, Z3
-	VFNMADD231PD Z1, Z2, Z3
-	VMULPD       Z3, Z3, Z0
-	VBROADCASTSD constants<>+1072(SB), Z1
-	VBROADCASTSD constants<>+1080(SB), Z2
-	VFMADD231PD  Z0, Z1, Z2
-	VBROADCASTSD constants<>+1088(SB), Z1
-	VFMADD231PD  Z0, Z2, Z1
-	VBROADCASTSD constants<>+1096(SB), Z2
-	VFMADD231PD  Z0, Z1, Z2
-	VBROADCASTSD constants<>+1104(SB), Z1
-	VFMADD231PD  Z0, Z2, Z1
-	VBROADCASTSD constants<>+1112(SB), Z2
-	VFMADD231PD  Z0, Z1, Z2
-	VBROADCASTSD constants<>+1120(SB), Z1
-	VFMADD231PD  Z0, Z2, Z1
-	VBROADCASTSD constants<>+1128(SB), Z2
-	VFMADD231PD  Z0, Z1, Z2
-	VBROADCASTSD constants<>+1136(SB), Z1
-	VFMADD231PD  Z0, Z2, Z1
-	VMULPD       Z1, Z3, Z1
-	VBROADCASTSD constants<>+1144(SB), Z2
-	VBROADCASTSD constants<>+1152(SB), Z3
-	VFMADD231PD  Z0, Z2, Z3
-	VBROADCASTSD constants<>+1160(SB), Z2
-	VFMADD231PD  Z0, Z3, Z2
-	VBROADCASTSD constants<>+1168(SB), Z3
-	VFMADD231PD  Z0, Z2, Z3
-	VBROADCASTSD constants<>+1176(SB), Z2
-	VFMADD231PD  Z0, Z3, Z2
-	VBROADCASTSD constants<>+1184(SB), Z3
-	VFMADD231PD  Z0, Z2, Z3
-	VBROADCASTSD constants<>+1192(SB), Z2
-	VFMADD231PD  Z0, Z3, Z2
+skip5:
+	CMPQ         SI, DI
+	JGE          skip7
+	SUBQ         SI, DI
+	SHRQ         $0x03, DI
+	MOVQ         $-1, R8
+	BZHIQ        DI, R8, R8
+	KMOVW        R8, K1
+	VMOVUPD.Z    (AX)(SI*1), K1, Z3
+	VBROADCASTSD constants<>+1184(SB), Z4
+	VMOVAPS      Z4, Z5
+	VFMADD231PD  Z1, Z3, Z5
+	VSUBPD       Z4, Z5, Z4
+	VFNMADD231PD Z1, Z3, Z4
+	VFNMADD231PD Z2, Z3, Z4
+	VBROADCASTSD constants<>+1192(SB), Z1
+	VXORPD       Z1, Z5, Z1
+	VORPD        Z1, Z0, Z0
+	VMULPD       Z4, Z4, Z1
+	VPSLLQ       $0x3f, Z5, Z2
 	VBROADCASTSD constants<>+1200(SB), Z3
-	VFMADD231PD  Z0, Z2, Z3
-	VBROADCASTSD constants<>+56(SB), Z2
-	VFMADD231PD  Z0, Z3, Z2
-	VMULPD       Z2, Z1, Z0
-	VMOVUPD      Z0, K1, (DX)(DI*1)
-	VMULPD       Z1, Z1, Z0
-	VMOVUPD      Z0, K1, (CX)(DI*1)
+	VBROADCASTSD constants<>+1208(SB), Z5
+	VFMADD231PD  Z1, Z3, Z5
+	VBROADCASTSD constants<>+1216(SB), Z3
+	VFMADD231PD  Z1, Z5, Z3
+	VBROADCASTSD constants<>+1224(SB), Z5
+	VFMADD231PD  Z1, Z3, Z5
+	VBROADCASTSD constants<>+1232(SB), Z3
+	VFMADD231PD  Z1, Z5, Z3
+	VBROADCASTSD constants<>+1240(SB), Z5
+	VFMADD231PD  Z1, Z3, Z5
+	VBROADCASTSD constants<>+1248(SB), Z3
+	VFMADD231PD  Z1, Z5, Z3
+	VMULPD       Z3, Z4, Z3
+	VXORPD       Z2, Z3, Z4
+	VBROADCASTSD constants<>+1256(SB), Z5
+	VBROADCASTSD constants<>+1264(SB), Z6
+	VFMADD231PD  Z1, Z5, Z6
+	VBROADCASTSD constants<>+1272(SB), Z5
+	VFMADD231PD  Z1, Z6, Z5
+	VBROADCASTSD constants<>+1280(SB), Z6
+	VFMADD231PD  Z1, Z5, Z6
+	VBROADCASTSD constants<>+1288(SB), Z5
+	VFMADD231PD  Z1, Z6, Z5
+	VBROADCASTSD constants<>+1296(SB), Z6
+	VFMADD231PD  Z1, Z5, Z6
+	VBROADCASTSD constants<>+1304(SB), Z5
+	VFMADD231PD  Z1, Z6, Z5
+	VMULPD       Z5, Z4, Z1
+	VMOVUPD      Z1, K1, (CX)(SI*1)
+	VBROADCASTSD constants<>+1104(SB), Z1
+	VXORPD       Z1, Z2, Z1
+	VFMADD231PD  Z3, Z4, Z1
+	VMOVUPD      Z1, K1, (AX)(SI*1)
 
-skip9:
-	MOVQ squaresStride+8(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, CX
-	MOVQ productsStride+24(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, DX
-	ADDQ $+8, BX
-	CMPQ BX, SI
+skip7:
+	MOVQ squaresStride+8(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, AX
+	MOVQ productsStride+24(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, CX
+	ADDQ $+8, DX
+	CMPQ DX, BX
 	JLT  loop2
 
 skip1:
-	MOVQ AX, ret+64(FP)
+	VXORPS   Z1, Z1, Z1
+	VPSRLQ   $0x30, Z0, Z0
+	VPCMPGTQ Z1, Z0, K1
+	KMOVW    K1, AX
+	MOVQ     AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
 // func circleAVX512F32(squares *byte, squaresStride int, products *byte, productsStride int, m int, n int, highs *byte, lows *byte) int
 TEXT ·circleAVX512F32(SB), NOSPLIT, $0-72
-	MOVQ $+0, AX
-	MOVQ squares+0(FP), CX
-	MOVQ products+16(FP), DX
-	MOVQ $+0, BX
-	MOVQ m+32(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
-	JGE  skip1
+	VXORPS Z0, Z0, Z0
+	MOVQ   squares+0(FP), AX
+	MOVQ   products+16(FP), CX
+	MOVQ   $+0, DX
+	MOVQ   m+32(FP), BX
+	SHLQ   $0x02, BX
+	CMPQ   DX, BX
+	JGE    skip1
 
 loop2:
-	MOVQ         highs+48(FP), DI
-	VBROADCASTSS (DI)(BX*1), Z0
-	MOVQ         lows+56(FP), DI
-	VBROADCASTSS (DI)(BX*1), Z1
-	MOVQ         $+0, DI
-	MOVQ         n+40(FP), R8
-	SHLQ         $0x02, R8
-	MOVQ         R8, R9
-	SUBQ         $+256, R9
-	CMPQ         DI, R9
+	MOVQ         highs+48(FP), SI
+	VBROADCASTSS (SI)(DX*1), Z1
+	MOVQ         lows+56(FP), SI
+	VBROADCASTSS (SI)(DX*1), Z2
+	MOVQ         $+0, SI
+	MOVQ         n+40(FP), DI
+	SHLQ         $0x02, DI
+	MOVQ         DI, R8
+	SUBQ         $+256, R8
+	CMPQ         SI, R8
 	JGT          skip3
 
 loop4:
-	VMOVUPS      (CX)(DI*1), Z2
-	VMOVUPS      64(CX)(DI*1), Z3
-	VMOVUPS      128(CX)(DI*1), Z4
-	VMOVUPS      192(CX)(DI*1), Z5
-	VBROADCASTSS constants<>+1208(SB), Z6
-	VMOVAPS      Z6, Z7
-	VFMADD231PS  Z0, Z2, Z7
-	VMOVAPS      Z6, Z8
-	VFMADD231PS  Z0, Z3, Z8
-	VMOVAPS      Z6, Z9
-	VFMADD231PS  Z0, Z4, Z9
-	VFMADD231PS  Z0, Z5, Z6
-	VBROADCASTSS constants<>+1208(SB), Z10
-	VSUBPS       Z10, Z7, Z7
-	VSUBPS       Z10, Z8, Z8
-	VSUBPS       Z10, Z9, Z9
-	VSUBPS       Z10, Z6, Z6
-	VBROADCASTSS constants<>+1212(SB), Z10
-	VBROADCASTSS constants<>+408(SB), Z11
-	VANDPS       Z11, Z7, Z12
-	VANDPS       Z11, Z8, Z13
-	VANDPS       Z11, Z9, Z14
-	VANDPS       Z11, Z6, Z11
-	VCMPPS       $0x19, Z12, Z10, K1
-	VCMPPS       $0x19, Z13, Z10, K2
-	VCMPPS       $0x19, Z14, Z10, K3
-	VCMPPS       $0x19, Z11, Z10, K4
-	KORW         K2, K1, K1
-	KORW         K3, K1, K1
-	KORW         K4, K1, K1
-	KMOVW        K1, R10
-	CMPQ         R10, $+0
-	JEQ          skip5
-	MOVQ         $+1, AX
-
-skip5:
-	VFNMADD231PS Z0, Z2, Z7
-	VFNMADD231PS Z0, Z3, Z8
-	VFNMADD231PS Z0, Z4, Z9
-	VFNMADD231PS Z0, Z5, Z6
-	VFNMADD231PS Z1, Z2, Z7
-	VFNMADD231PS Z1, Z3, Z8
-	VFNMADD231PS Z1, Z4, Z9
-	VFNMADD231PS Z1, Z5, Z6
-	VMULPS       Z7, Z7, Z2
-	VMULPS       Z8, Z8, Z3
-	VMULPS       Z9, Z9, Z4
-	VMULPS       Z6, Z6, Z5
-	VBROADCASTSS constants<>+1216(SB), Z10
-	VBROADCASTSS constants<>+1220(SB), Z11
-	VMOVAPS      Z11, Z12
-	VFMADD231PS  Z2, Z10, Z12
-	VMOVAPS      Z11, Z13
-	VFMADD231PS  Z3, Z10, Z13
-	VMOVAPS      Z11, Z14
-	VFMADD231PS  Z4, Z10, Z14
-	VFMADD231PS  Z5, Z10, Z11
-	VBROADCASTSS constants<>+1224(SB), Z10
-	VFMADD213PS  Z10, Z2, Z12
-	VFMADD213PS  Z10, Z3, Z13
-	VFMADD213PS  Z10, Z4, Z14
-	VFMADD231PS  Z5, Z11, Z10
-	VBROADCASTSS constants<>+1228(SB), Z11
-	VFMADD213PS  Z11, Z2, Z12
-	VFMADD213PS  Z11, Z3, Z13
-	VFMADD213PS  Z11, Z4, Z14
-	VFMADD231PS  Z5, Z10, Z11
-	VBROADCASTSS constants<>+1232(SB), Z10
-	VFMADD213PS  Z10, Z2, Z12
-	VFMADD213PS  Z10, Z3, Z13
-	VFMADD213PS  Z10, Z4, Z14
-	VFMADD231PS  Z5, Z11, Z10
-	VMULPS       Z12, Z7, Z7
-	VMULPS       Z13, Z8, Z8
-	VMULPS       Z14, Z9, Z9
-	VMULPS       Z10, Z6, Z6
-	VBROADCASTSS constants<>+1236(SB), Z10
-	VBROADCASTSS constants<>+1240(SB), Z11
-	VMOVAPS      Z11, Z12
-	VFMADD231PS  Z2, Z10, Z12
-	VMOVAPS      Z11, Z13
-	VFMADD231PS  Z3, Z10, Z13
-	VMOVAPS      Z11, Z14
-	VFMADD231PS  Z4, Z10, Z14
-	VFMADD231PS  Z5, Z10, Z11
-	VBROADCASTSS constants<>+1244(SB), Z10
-	VFMADD213PS  Z10, Z2, Z12
-	VFMADD213PS  Z10, Z3, Z13
-	VFMADD213PS  Z10, Z4, Z14
-	VFMADD231PS  Z5, Z11, Z10
-	VBROADCASTSS constants<>+1248(SB), Z11
-	VFMADD213PS  Z11, Z2, Z12
-	VFMADD213PS  Z11, Z3, Z13
-	VFMADD213PS  Z11, Z4, Z14
-	VFMADD231PS  Z5, Z10, Z11
-	VBROADCASTSS constants<>+1252(SB), Z10
-	VFMADD213PS  Z10, Z2, Z12
-	VFMADD213PS  Z10, Z3, Z13
-	VFMADD213PS  Z10, Z4, Z14
-	VFMADD231PS  Z5, Z11, Z10
-	VBROADCASTSS constants<>+212(SB), Z11
-	VFMADD213PS  Z11, Z2, Z12
-	VFMADD213PS  Z11, Z3, Z13
-	VFMADD213PS  Z11, Z4, Z14
-	VFMADD231PS  Z5, Z10, Z11
-	VMULPS       Z12, Z7, Z2
-	VMULPS       Z13, Z8, Z3
-	VMULPS       Z14, Z9, Z4
-	VMULPS       Z11, Z6, Z5
-	VMOVUPS      Z2, (DX)(DI*1)
-	VMOVUPS      Z3, 64(DX)(DI*1)
-	VMOVUPS      Z4, 128(DX)(DI*1)
-	VMOVUPS      Z5, 192(DX)(DI*1)
-	VMULPS       Z7, Z7, Z2
-	VMULPS       Z8, Z8, Z3
-	VMULPS       Z9, Z9, Z4
-	VMULPS       Z6, Z6, Z5
-	VMOVUPS      Z2, (CX)(DI*1)
-	VMOVUPS      Z3, 64(CX)(DI*1)
-	VMOVUPS      Z4, 128(CX)(DI*1)
-	VMOVUPS      Z5, 192(CX)(DI*1)
-	ADDQ         $+256, DI
-	CMPQ         DI, R9
+	VMOVUPS      (AX)(SI*1), Z3
+	VMOVUPS      64(AX)(SI*1), Z4
+	VMOVUPS      128(AX)(SI*1), Z5
+	VMOVUPS      192(AX)(SI*1), Z6
+	VBROADCASTSS constants<>+1312(SB), Z7
+	VMOVAPS      Z7, Z8
+	VFMADD231PS  Z1, Z3, Z8
+	VMOVAPS      Z7, Z9
+	VFMADD231PS  Z1, Z4, Z9
+	VMOVAPS      Z7, Z10
+	VFMADD231PS  Z1, Z5, Z10
+	VMOVAPS      Z7, Z11
+	VFMADD231PS  Z1, Z6, Z11
+	VSUBPS       Z7, Z8, Z12
+	VSUBPS       Z7, Z9, Z13
+	VSUBPS       Z7, Z10, Z14
+	VSUBPS       Z7, Z11, Z7
+	VFNMADD231PS Z1, Z3, Z12
+	VFNMADD231PS Z1, Z4, Z13
+	VFNMADD231PS Z1, Z5, Z14
+	VFNMADD231PS Z1, Z6, Z7
+	VFNMADD231PS Z2, Z3, Z12
+	VFNMADD231PS Z2, Z4, Z13
+	VFNMADD231PS Z2, Z5, Z14
+	VFNMADD231PS Z2, Z6, Z7
+	VBROADCASTSS constants<>+1316(SB), Z3
+	VXORPS       Z3, Z8, Z4
+	VXORPS       Z3, Z9, Z5
+	VXORPS       Z3, Z10, Z6
+	VXORPS       Z3, Z11, Z3
+	VORPS        Z4, Z0, Z0
+	VORPS        Z5, Z0, Z0
+	VORPS        Z6, Z0, Z0
+	VORPS        Z3, Z0, Z0
+	VMULPS       Z12, Z12, Z3
+	VMULPS       Z13, Z13, Z4
+	VMULPS       Z14, Z14, Z5
+	VMULPS       Z7, Z7, Z6
+	VPSLLD       $0x1f, Z8, Z8
+	VPSLLD       $0x1f, Z9, Z9
+	VPSLLD       $0x1f, Z10, Z10
+	VPSLLD       $0x1f, Z11, Z11
+	VBROADCASTSS constants<>+1320(SB), Z15
+	VBROADCASTSS constants<>+1324(SB), Z16
+	VMOVAPS      Z16, Z17
+	VFMADD231PS  Z3, Z15, Z17
+	VMOVAPS      Z16, Z18
+	VFMADD231PS  Z4, Z15, Z18
+	VMOVAPS      Z16, Z19
+	VFMADD231PS  Z5, Z15, Z19
+	VFMADD231PS  Z6, Z15, Z16
+	VBROADCASTSS constants<>+1328(SB), Z15
+	VFMADD213PS  Z15, Z3, Z17
+	VFMADD213PS  Z15, Z4, Z18
+	VFMADD213PS  Z15, Z5, Z19
+	VFMADD231PS  Z6, Z16, Z15
+	VBROADCASTSS constants<>+1332(SB), Z16
+	VFMADD213PS  Z16, Z3, Z17
+	VFMADD213PS  Z16, Z4, Z18
+	VFMADD213PS  Z16, Z5, Z19
+	VFMADD231PS  Z6, Z15, Z16
+	VMULPS       Z17, Z12, Z12
+	VMULPS       Z18, Z13, Z13
+	VMULPS       Z19, Z14, Z14
+	VMULPS       Z16, Z7, Z7
+	VXORPS       Z8, Z12, Z15
+	VXORPS       Z9, Z13, Z16
+	VXORPS       Z10, Z14, Z17
+	VXORPS       Z11, Z7, Z18
+	VBROADCASTSS constants<>+1336(SB), Z19
+	VBROADCASTSS constants<>+1340(SB), Z20
+	VMOVAPS      Z20, Z21
+	VFMADD231PS  Z3, Z19, Z21
+	VMOVAPS      Z20, Z22
+	VFMADD231PS  Z4, Z19, Z22
+	VMOVAPS      Z20, Z23
+	VFMADD231PS  Z5, Z19, Z23
+	VFMADD231PS  Z6, Z19, Z20
+	VBROADCASTSS constants<>+1344(SB), Z19
+	VFMADD213PS  Z19, Z3, Z21
+	VFMADD213PS  Z19, Z4, Z22
+	VFMADD213PS  Z19, Z5, Z23
+	VFMADD231PS  Z6, Z20, Z19
+	VBROADCASTSS constants<>+1348(SB), Z20
+	VFMADD213PS  Z20, Z3, Z21
+	VFMADD213PS  Z20, Z4, Z22
+	VFMADD213PS  Z20, Z5, Z23
+	VFMADD231PS  Z6, Z19, Z20
+	VMULPS       Z21, Z15, Z3
+	VMULPS       Z22, Z16, Z4
+	VMULPS       Z23, Z17, Z5
+	VMULPS       Z20, Z18, Z6
+	VMOVUPS      Z3, (CX)(SI*1)
+	VMOVUPS      Z4, 64(CX)(SI*1)
+	VMOVUPS      Z5, 128(CX)(SI*1)
+	VMOVUPS      Z6, 192(CX)(SI*1)
+	VBROADCASTSS constants<>+1116(SB), Z3
+	VXORPS       Z3, Z8, Z4
+	VXORPS       Z3, Z9, Z5
+	VXORPS       Z3, Z10, Z6
+	VXORPS       Z3, Z11, Z3
+	VFMADD231PS  Z12, Z15, Z4
+	VFMADD231PS  Z13, Z16, Z5
+	VFMADD231PS  Z14, Z17, Z6
+	VFMADD231PS  Z7, Z18, Z3
+	VMOVUPS      Z4, (AX)(SI*1)
+	VMOVUPS      Z5, 64(AX)(SI*1)
+	VMOVUPS      Z6, 128(AX)(SI*1)
+	VMOVUPS      Z3, 192(AX)(SI*1)
+	ADDQ         $+256, SI
+	CMPQ         SI, R8
 	JLE          loop4
 
 skip3:
-	MOVQ R8, R9
-	SUBQ $+64, R9
-	CMPQ DI, R9
-	JGT  skip6
+	MOVQ DI, R8
+	SUBQ $+64, R8
+	CMPQ SI, R8
+	JGT  skip5
 
-loop7:
-	VMOVUPS      (CX)(DI*1), Z2
-	VBROADCASTSS constants<>+1208(SB), Z3
-	VFMADD231PS  Z0, Z2, Z3
-	VBROADCASTSS constants<>+1208(SB), Z4
-	VSUBPS       Z4, Z3, Z3
-	VBROADCASTSS constants<>+1212(SB), Z4
-	VBROADCASTSS constants<>+408(SB), Z5
-	VANDPS       Z5, Z3, Z5
-	VCMPPS       $0x19, Z5, Z4, K1
-	KMOVW        K1, R10
-	CMPQ         R10, $+0
-	JEQ          skip8
-	MOVQ         $+1, AX
+loop6:
+	VMOVUPS      (AX)(SI*1), Z3
+	VBROADCASTSS constants<>+1312(SB), Z4
+	VMOVAPS      Z4, Z5
+	VFMADD231PS  Z1, Z3, Z5
+	VSUBPS       Z4, Z5, Z4
+	VFNMADD231PS Z1, Z3, Z4
+	VFNMADD231PS Z2, Z3, Z4
+	VBROADCASTSS constants<>+1316(SB), Z3
+	VXORPS       Z3, Z5, Z3
+	VORPS        Z3, Z0, Z0
+	VMULPS       Z4, Z4, Z3
+	VPSLLD       $0x1f, Z5, Z5
+	VBROADCASTSS constants<>+1320(SB), Z6
+	VBROADCASTSS constants<>+1324(SB), Z7
+	VFMADD231PS  Z3, Z6, Z7
+	VBROADCASTSS constants<>+1328(SB), Z6
+	VFMADD231PS  Z3, Z7, Z6
+	VBROADCASTSS constants<>+1332(SB), Z7
+	VFMADD231PS  Z3, Z6, Z7
+	VMULPS       Z7, Z4, Z4
+	VXORPS       Z5, Z4, Z6
+	VBROADCASTSS constants<>+1336(SB), Z7
+	VBROADCASTSS constants<>+1340(SB), Z8
+	VFMADD231PS  Z3, Z7, Z8
+	VBROADCASTSS constants<>+1344(SB), Z7
+	VFMADD231PS  Z3, Z8, Z7
+	VBROADCASTSS constants<>+1348(SB), Z8
+	VFMADD231PS  Z3, Z7, Z8
+	VMULPS       Z8, Z6, Z3
+	VMOVUPS      Z3, (CX)(SI*1)
+	VBROADCASTSS constants<>+1116(SB), Z3
+	VXORPS       Z3, Z5, Z3
+	VFMADD231PS  Z4, Z6, Z3
+	VMOVUPS      Z3, (AX)(SI*1)
+	ADDQ         $+64, SI
+	CMPQ         SI, R8
+	JLE          loop6
 
-skip8:
-	VFNMADD231PS Z0, Z2, Z3
-	VFNMADD231PS Z1, Z2, Z3
-	VMULPS       Z3, Z3, Z2
-	VBROADCASTSS constants<>+1216(SB), Z4
-	VBROADCASTSS constants<>+1220(SB), Z5
-	VFMADD231PS  Z2, Z4, Z5
-	VBROADCASTSS constants<>+1224(SB), Z4
-	VFMADD231PS  Z2, Z5, Z4
-	VBROADCASTSS constants<>+1228(SB), Z5
-	VFMADD231PS  Z2, Z4, Z5
-	VBROADCASTSS constants<>+1232(SB), Z4
-	VFMADD231PS  Z2, Z5, Z4
-	VMULPS       Z4, Z3, Z3
-	VBROADCASTSS constants<>+1236(SB), Z4
-	VBROADCASTSS constants<>+1240(SB), Z5
-	VFMADD231PS  Z2, Z4, Z5
-	VBROADCASTSS constants<>+1244(SB), Z4
-	VFMADD231PS  Z2, Z5, Z4
-	VBROADCASTSS constants<>+1248(SB), Z5
-	VFMADD231PS  Z2, Z4, Z5
-	VBROADCASTSS constants<>+1252(SB), Z4
-	VFMADD231PS  Z2, Z5, Z4
-	VBROADCASTSS constants<>+212(SB), Z5
-	VFMADD231PS  Z2, Z4, Z5
-	VMULPS       Z5, Z3, Z2
-	VMOVUPS      Z2, (DX)(DI*1)
-	VMULPS       Z3, Z3, Z2
-	VMOVUPS      Z2, (CX)(DI*1)
-	ADDQ         $+64, DI
-	CMPQ         DI, R9
-	JLE          loop7
+skip5:
+	CMPQ         SI, DI
+	JGE          skip7
+	SUBQ         SI, DI
+	SHRQ         $0x02, DI
+	MOVQ         $-1, R8
+	BZHIQ        DI, R8, R8
+	KMOVW        R8, K1
+	VMOVUPS.Z    (AX)(SI*1), K1, Z3
+	VBROADCASTSS constants<>+1312(SB), Z4
+	VMOVAPS      Z4, Z5
+	VFMADD231PS  Z1, Z3, Z5
+	VSUBPS       Z4, Z5, Z4
+	VFNMADD231PS Z1, Z3, Z4
+	VFNMADD231PS Z2, Z3, Z4
+	VBROADCASTSS constants<>+1316(SB), Z1
+	VXORPS       Z1, Z5, Z1
+	VORPS        Z1, Z0, Z0
+	VMULPS       Z4, Z4, Z1
+	VPSLLD       $0x1f, Z5, Z2
+	VBROADCASTSS constants<>+1320(SB), Z3
+	VBROADCASTSS constants<>+1324(SB), Z5
+	VFMADD231PS  Z1, Z3, Z5
+	VBROADCASTSS constants<>+1328(SB), Z3
+	VFMADD231PS  Z1, Z5, Z3
+	VBROADCASTSS constants<>+1332(SB), Z5
+	VFMADD231PS  Z1, Z3, Z5
+	VMULPS       Z5, Z4, Z3
+	VXORPS       Z2, Z3, Z4
+	VBROADCASTSS constants<>+1336(SB), Z5
+	VBROADCASTSS constants<>+1340(SB), Z6
+	VFMADD231PS  Z1, Z5, Z6
+	VBROADCASTSS constants<>+1344(SB), Z5
+	VFMADD231PS  Z1, Z6, Z5
+	VBROADCASTSS constants<>+1348(SB), Z6
+	VFMADD231PS  Z1, Z5, Z6
+	VMULPS       Z6, Z4, Z1
+	VMOVUPS      Z1, K1, (CX)(SI*1)
+	VBROADCASTSS constants<>+1116(SB), Z1
+	VXORPS       Z1, Z2, Z1
+	VFMADD231PS  Z3, Z4, Z1
+	VMOVUPS      Z1, K1, (AX)(SI*1)
 
-skip6:
-	CMPQ         DI, R8
-	JGE          skip9
-	SUBQ         DI, R8
-	SHRQ         $0x02, R8
-	MOVQ         $-1, R9
-	BZHIQ        R8, R9, R9
-	KMOVW        R9, K1
-	VMOVUPS.Z    (CX)(DI*1), K1, Z2
-	VBROADCASTSS constants<>+1208(SB), Z3
-	VFMADD231PS  Z0, Z2, Z3
-	VBROADCASTSS constants<>+1208(SB), Z4
-	VSUBPS       Z4, Z3, Z3
-	VBROADCASTSS constants<>+1212(SB), Z4
-	VBROADCASTSS constants<>+408(SB), Z5
-	VANDPS       Z5, Z3, Z5
-	VCMPPS       $0x19, Z5, Z4, K2
-	KANDW        K1, K2, K2
-	KMOVW        K2, R8
-	CMPQ         R8, $+0
-	JEQ          skip10
-	MOVQ         $+1, AX
-
-skip10:
-	VFNMADD231PS Z0, Z2, Z3
-	VFNMADD231PS Z1, Z2, Z3
-	VMULPS       Z3, Z3, Z0
-	VBROADCASTSS constants<>+1216(SB), Z1
-	VBROADCASTSS constants<>+1220(SB), Z2
-	VFMADD231PS  Z0, Z1, Z2
-	VBROADCASTSS constants<>+1224(SB), Z1
-	VFMADD231PS  Z0, Z2, Z1
-	VBROADCASTSS constants<>+1228(SB), Z2
-	VFMADD231PS  Z0, Z1, Z2
-	VBROADCASTSS constants<>+1232(SB), Z1
-	VFMADD231PS  Z0, Z2, Z1
-	VMULPS       Z1, Z3, Z1
-	VBROADCASTSS constants<>+1236(SB), Z2
-	VBROADCASTSS constants<>+1240(SB), Z3
-	VFMADD231PS  Z0, Z2, Z3
-	VBROADCASTSS constants<>+1244(SB), Z2
-	VFMADD231PS  Z0, Z3, Z2
-	VBROADCASTSS constants<>+1248(SB), Z3
-	VFMADD231PS  Z0, Z2, Z3
-	VBROADCASTSS constants<>+1252(SB), Z2
-	VFMADD231PS  Z0, Z3, Z2
-	VBROADCASTSS constants<>+212(SB), Z3
-	VFMADD231PS  Z0, Z2, Z3
-	VMULPS       Z3, Z1, Z0
-	VMOVUPS      Z0, K1, (DX)(DI*1)
-	VMULPS       Z1, Z1, Z0
-	VMOVUPS      Z0, K1, (CX)(DI*1)
-
-skip9:
-	MOVQ squaresStride+8(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, CX
-	MOVQ productsStride+24(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, DX
-	ADDQ $+4, BX
-	CMPQ BX, SI
+skip7:
+	MOVQ squaresStride+8(FP), SI
+	SHLQ $0x02, SI
+	ADDQ SI, AX
+	MOVQ productsStride+24(FP), SI
+	SHLQ $0x02, SI
+	ADDQ SI, CX
+	ADDQ $+4, DX
+	CMPQ DX, BX
 	JLT  loop2
 
 skip1:
-	MOVQ AX, ret+64(FP)
+	VXORPS   Z1, Z1, Z1
+	VPSRLD   $0x13, Z0, Z0
+	VPCMPGTD Z1, Z0, K1
+	KMOVW    K1, AX
+	MOVQ     AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -10379,119 +13417,140 @@ DATA constants<>+432(SB)/4, $0x3e0905b1
 DATA constants<>+436(SB)/4, $0x3eaaaa8d
 DATA constants<>+440(SB)/4, $0x3f2aaa6f
 DATA constants<>+444(SB)/4, $0x3f000000
-DATA constants<>+448(SB)/8, $0x3c30000000000000
-DATA constants<>+456(SB)/8, $0x43b0000000000000
-DATA constants<>+464(SB)/8, $0x7fe0000000000000
-DATA constants<>+472(SB)/4, $0x30000000
-DATA constants<>+476(SB)/4, $0x4f000000
-DATA constants<>+480(SB)/4, $0x7f000000
-DATA constants<>+488(SB)/8, $0x3fc0c039c49f5b42
-DATA constants<>+496(SB)/8, $0x3fc0fbe95d771cfe
-DATA constants<>+504(SB)/8, $0x3fc3b1c355a86ea4
-DATA constants<>+512(SB)/8, $0x3fc745cf9048e22f
-DATA constants<>+520(SB)/8, $0x3fcc71c720159165
-DATA constants<>+528(SB)/8, $0x3fd2492492476ccc
-DATA constants<>+536(SB)/8, $0x3fd9999999999a38
-DATA constants<>+544(SB)/8, $0x3fe5555555555555
-DATA constants<>+552(SB)/8, $0x408f400000000000
-DATA constants<>+560(SB)/8, $0x4086300000000000
-DATA constants<>+568(SB)/8, $0xc0874e9c65eceee0
-DATA constants<>+576(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+584(SB)/8, $0x42f8000000000000
-DATA constants<>+592(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+600(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+640(SB)/8, $0x3ff0000000000000
-DATA constants<>+648(SB)/8, $0x3ff0b5586cf9890f
-DATA constants<>+656(SB)/8, $0x3ff172b83c7d517b
-DATA constants<>+664(SB)/8, $0x3ff2387a6e756238
-DATA constants<>+672(SB)/8, $0x3ff306fe0a31b715
-DATA constants<>+680(SB)/8, $0x3ff3dea64c123422
-DATA constants<>+688(SB)/8, $0x3ff4bfdad5362a27
-DATA constants<>+696(SB)/8, $0x3ff5ab07dd485429
-DATA constants<>+704(SB)/8, $0x3ff6a09e667f3bcd
-DATA constants<>+712(SB)/8, $0x3ff7a11473eb0187
-DATA constants<>+720(SB)/8, $0x3ff8ace5422aa0db
-DATA constants<>+728(SB)/8, $0x3ff9c49182a3f090
-DATA constants<>+736(SB)/8, $0x3ffae89f995ad3ad
-DATA constants<>+744(SB)/8, $0x3ffc199bdd85529c
-DATA constants<>+752(SB)/8, $0x3ffd5818dcfba487
-DATA constants<>+760(SB)/8, $0x3ffea4afa2a490da
-DATA constants<>+768(SB)/8, $0x3f56c17bb51f8894
-DATA constants<>+776(SB)/8, $0x3f811120af708313
-DATA constants<>+784(SB)/8, $0x3fa55555555194d1
-DATA constants<>+792(SB)/8, $0x3fc55555554dd44c
-DATA constants<>+800(SB)/4, $0x3e6ee76c
-DATA constants<>+804(SB)/4, $0x3e922e22
-DATA constants<>+808(SB)/4, $0x3eccccf6
-DATA constants<>+812(SB)/4, $0x3f2aaaab
-DATA constants<>+816(SB)/4, $0x447a0000
-DATA constants<>+820(SB)/4, $0x42b20000
-DATA constants<>+824(SB)/4, $0xc2d15498
-DATA constants<>+828(SB)/4, $0x3fb8aa3b
-DATA constants<>+832(SB)/4, $0x49400000
-DATA constants<>+836(SB)/4, $0xb102e308
-DATA constants<>+840(SB)/4, $0x3f317218
-DATA constants<>+896(SB)/4, $0x3f800000
-DATA constants<>+900(SB)/4, $0x3f85aac3
-DATA constants<>+904(SB)/4, $0x3f8b95c2
-DATA constants<>+908(SB)/4, $0x3f91c3d3
-DATA constants<>+912(SB)/4, $0x3f9837f0
-DATA constants<>+916(SB)/4, $0x3f9ef532
-DATA constants<>+920(SB)/4, $0x3fa5fed7
-DATA constants<>+924(SB)/4, $0x3fad583f
-DATA constants<>+928(SB)/4, $0x3fb504f3
-DATA constants<>+932(SB)/4, $0x3fbd08a4
-DATA constants<>+936(SB)/4, $0x3fc5672a
-DATA constants<>+940(SB)/4, $0x3fce248c
-DATA constants<>+944(SB)/4, $0x3fd744fd
-DATA constants<>+948(SB)/4, $0x3fe0ccdf
-DATA constants<>+952(SB)/4, $0x3feac0c7
-DATA constants<>+956(SB)/4, $0x3ff5257d
-DATA constants<>+960(SB)/4, $0x3e2aab2e
-DATA constants<>+964(SB)/4, $0x3f0000a4
-DATA constants<>+968(SB)/8, $0x4097700000000000
-DATA constants<>+976(SB)/8, $0xbfe0000000000000
-DATA constants<>+984(SB)/4, $0x43520000
-DATA constants<>+988(SB)/4, $0xbf000000
-DATA constants<>+992(SB)/8, $0x0000000000000001
-DATA constants<>+1000(SB)/8, $0x0000ffffffffffff
-DATA constants<>+1008(SB)/8, $0x3ff0800000000000
-DATA constants<>+1016(SB)/8, $0xc034000000000000
-DATA constants<>+1024(SB)/8, $0xc000000000000000
-DATA constants<>+1032(SB)/4, $0x00000001
-DATA constants<>+1036(SB)/4, $0x0007ffff
-DATA constants<>+1040(SB)/4, $0x3f840000
-DATA constants<>+1044(SB)/4, $0xc1200000
-DATA constants<>+1048(SB)/4, $0xc0000000
-DATA constants<>+1056(SB)/8, $0x4338000000000000
-DATA constants<>+1064(SB)/8, $0x42f0000000000000
-DATA constants<>+1072(SB)/8, $0xbea99b80131a71a0
-DATA constants<>+1080(SB)/8, $0x3ef6f5c99a059988
-DATA constants<>+1088(SB)/8, $0xbf3e8f296daffe73
-DATA constants<>+1096(SB)/8, $0x3f7e3074b0dd5808
-DATA constants<>+1104(SB)/8, $0xbfb5078347f80bb4
-DATA constants<>+1112(SB)/8, $0x3fe32d2cce61b435
-DATA constants<>+1120(SB)/8, $0xc00466bc6775a8d5
-DATA constants<>+1128(SB)/8, $0x4014abbce625be4f
-DATA constants<>+1136(SB)/8, $0xc00921fb54442d18
-DATA constants<>+1144(SB)/8, $0x3ed13cb77ece0dc7
-DATA constants<>+1152(SB)/8, $0xbf1b667fbbd554e2
-DATA constants<>+1160(SB)/8, $0x3f5f9d11a3d37a2a
-DATA constants<>+1168(SB)/8, $0xbf9a6d1eb6045bf7
-DATA constants<>+1176(SB)/8, $0x3fce1f5066fb4cb4
-DATA constants<>+1184(SB)/8, $0xbff55d3c7e39a075
-DATA constants<>+1192(SB)/8, $0x40103c1f081b549b
-DATA constants<>+1200(SB)/8, $0xc013bd3cc9be45cb
-DATA constants<>+1208(SB)/4, $0x4b400000
-DATA constants<>+1212(SB)/4, $0x49000000
-DATA constants<>+1216(SB)/4, $0xbd9cace8
-DATA constants<>+1220(SB)/4, $0x3f19040e
-DATA constants<>+1224(SB)/4, $0xc023330a
-DATA constants<>+1228(SB)/4, $0x40a55dd9
-DATA constants<>+1232(SB)/4, $0xc0490fda
-DATA constants<>+1236(SB)/4, $0xbcc4e109
-DATA constants<>+1240(SB)/4, $0x3e7056b9
-DATA constants<>+1244(SB)/4, $0xbfaae68c
-DATA constants<>+1248(SB)/4, $0x4081e0e8
-DATA constants<>+1252(SB)/4, $0xc09de9e6
-GLOBL constants<>(SB), RODATA|NOPTR, $1256
+DATA constants<>+448(SB)/8, $0x2000000000000000
+DATA constants<>+456(SB)/8, $0x3c30000000000000
+DATA constants<>+464(SB)/8, $0x43b0000000000000
+DATA constants<>+472(SB)/8, $0x7fe0000000000000
+DATA constants<>+480(SB)/8, $0x5fe6ec85e7de30da
+DATA constants<>+488(SB)/8, $0x400803afb7e90ff9
+DATA constants<>+496(SB)/8, $0xfffffff000000000
+DATA constants<>+504(SB)/8, $0x3fcf8007ede7fe9b
+DATA constants<>+512(SB)/8, $0x3fd180044506c053
+DATA constants<>+520(SB)/8, $0x3fd3ffffffffc3f8
+DATA constants<>+528(SB)/8, $0x3fd7ffffffffbf5a
+DATA constants<>+536(SB)/8, $0x4005a8076f09e8ff
+DATA constants<>+544(SB)/8, $0x4003b006f02b6915
+DATA constants<>+552(SB)/8, $0x40017fffffff8f71
+DATA constants<>+560(SB)/8, $0x3ffdffffffff2de4
+DATA constants<>+568(SB)/8, $0x3ff8000000000000
+DATA constants<>+576(SB)/4, $0x20000000
+DATA constants<>+580(SB)/4, $0x30000000
+DATA constants<>+584(SB)/4, $0x4f000000
+DATA constants<>+588(SB)/4, $0x7f000000
+DATA constants<>+592(SB)/4, $0x5f37642f
+DATA constants<>+596(SB)/4, $0xffff0000
+DATA constants<>+600(SB)/4, $0x3e7df31e
+DATA constants<>+604(SB)/4, $0x3e8d0cba
+DATA constants<>+608(SB)/4, $0x3e9fff8c
+DATA constants<>+612(SB)/4, $0x3ebfff84
+DATA constants<>+616(SB)/4, $0x403e062b
+DATA constants<>+620(SB)/4, $0x402f730b
+DATA constants<>+624(SB)/4, $0x401d7e60
+DATA constants<>+628(SB)/4, $0x400bfe78
+DATA constants<>+632(SB)/4, $0x3ff00000
+DATA constants<>+636(SB)/4, $0x3fc00000
+DATA constants<>+640(SB)/8, $0x3fc0c039c49f5b42
+DATA constants<>+648(SB)/8, $0x3fc0fbe95d771cfe
+DATA constants<>+656(SB)/8, $0x3fc3b1c355a86ea4
+DATA constants<>+664(SB)/8, $0x3fc745cf9048e22f
+DATA constants<>+672(SB)/8, $0x3fcc71c720159165
+DATA constants<>+680(SB)/8, $0x3fd2492492476ccc
+DATA constants<>+688(SB)/8, $0x3fd9999999999a38
+DATA constants<>+696(SB)/8, $0x3fe5555555555555
+DATA constants<>+704(SB)/8, $0x408f400000000000
+DATA constants<>+712(SB)/8, $0x4086300000000000
+DATA constants<>+720(SB)/8, $0xc0874e9c65eceee0
+DATA constants<>+728(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+736(SB)/8, $0x42f8000000000000
+DATA constants<>+744(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+752(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+768(SB)/8, $0x3ff0000000000000
+DATA constants<>+776(SB)/8, $0x3ff0b5586cf9890f
+DATA constants<>+784(SB)/8, $0x3ff172b83c7d517b
+DATA constants<>+792(SB)/8, $0x3ff2387a6e756238
+DATA constants<>+800(SB)/8, $0x3ff306fe0a31b715
+DATA constants<>+808(SB)/8, $0x3ff3dea64c123422
+DATA constants<>+816(SB)/8, $0x3ff4bfdad5362a27
+DATA constants<>+824(SB)/8, $0x3ff5ab07dd485429
+DATA constants<>+832(SB)/8, $0x3ff6a09e667f3bcd
+DATA constants<>+840(SB)/8, $0x3ff7a11473eb0187
+DATA constants<>+848(SB)/8, $0x3ff8ace5422aa0db
+DATA constants<>+856(SB)/8, $0x3ff9c49182a3f090
+DATA constants<>+864(SB)/8, $0x3ffae89f995ad3ad
+DATA constants<>+872(SB)/8, $0x3ffc199bdd85529c
+DATA constants<>+880(SB)/8, $0x3ffd5818dcfba487
+DATA constants<>+888(SB)/8, $0x3ffea4afa2a490da
+DATA constants<>+896(SB)/8, $0x3f56c17bb51f8894
+DATA constants<>+904(SB)/8, $0x3f811120af708313
+DATA constants<>+912(SB)/8, $0x3fa55555555194d1
+DATA constants<>+920(SB)/8, $0x3fc55555554dd44c
+DATA constants<>+928(SB)/4, $0x3e6ee76c
+DATA constants<>+932(SB)/4, $0x3e922e22
+DATA constants<>+936(SB)/4, $0x3eccccf6
+DATA constants<>+940(SB)/4, $0x3f2aaaab
+DATA constants<>+944(SB)/4, $0x447a0000
+DATA constants<>+948(SB)/4, $0x42b20000
+DATA constants<>+952(SB)/4, $0xc2d15498
+DATA constants<>+956(SB)/4, $0x3fb8aa3b
+DATA constants<>+960(SB)/4, $0x49400000
+DATA constants<>+964(SB)/4, $0xb102e308
+DATA constants<>+968(SB)/4, $0x3f317218
+DATA constants<>+1024(SB)/4, $0x3f800000
+DATA constants<>+1028(SB)/4, $0x3f85aac3
+DATA constants<>+1032(SB)/4, $0x3f8b95c2
+DATA constants<>+1036(SB)/4, $0x3f91c3d3
+DATA constants<>+1040(SB)/4, $0x3f9837f0
+DATA constants<>+1044(SB)/4, $0x3f9ef532
+DATA constants<>+1048(SB)/4, $0x3fa5fed7
+DATA constants<>+1052(SB)/4, $0x3fad583f
+DATA constants<>+1056(SB)/4, $0x3fb504f3
+DATA constants<>+1060(SB)/4, $0x3fbd08a4
+DATA constants<>+1064(SB)/4, $0x3fc5672a
+DATA constants<>+1068(SB)/4, $0x3fce248c
+DATA constants<>+1072(SB)/4, $0x3fd744fd
+DATA constants<>+1076(SB)/4, $0x3fe0ccdf
+DATA constants<>+1080(SB)/4, $0x3feac0c7
+DATA constants<>+1084(SB)/4, $0x3ff5257d
+DATA constants<>+1088(SB)/4, $0x3e2aab2e
+DATA constants<>+1092(SB)/4, $0x3f0000a4
+DATA constants<>+1096(SB)/8, $0x4097700000000000
+DATA constants<>+1104(SB)/8, $0xbfe0000000000000
+DATA constants<>+1112(SB)/4, $0x43520000
+DATA constants<>+1116(SB)/4, $0xbf000000
+DATA constants<>+1120(SB)/8, $0x0000000000000001
+DATA constants<>+1128(SB)/8, $0x0000ffffffffffff
+DATA constants<>+1136(SB)/8, $0x3ff0800000000000
+DATA constants<>+1144(SB)/8, $0xc034000000000000
+DATA constants<>+1152(SB)/8, $0xc000000000000000
+DATA constants<>+1160(SB)/4, $0x00000001
+DATA constants<>+1164(SB)/4, $0x0007ffff
+DATA constants<>+1168(SB)/4, $0x3f840000
+DATA constants<>+1172(SB)/4, $0xc1200000
+DATA constants<>+1176(SB)/4, $0xc0000000
+DATA constants<>+1184(SB)/8, $0x4328800000000000
+DATA constants<>+1192(SB)/8, $0x4328000000000000
+DATA constants<>+1200(SB)/8, $0xbf3e34f524ed662d
+DATA constants<>+1208(SB)/8, $0x3f7e2fe9108c3e8c
+DATA constants<>+1216(SB)/8, $0xbfb50782dce256f0
+DATA constants<>+1224(SB)/8, $0x3fe32d2cce0dbdee
+DATA constants<>+1232(SB)/8, $0xc00466bc67756aed
+DATA constants<>+1240(SB)/8, $0x4014abbce625be2e
+DATA constants<>+1248(SB)/8, $0xc00921fb54442d18
+DATA constants<>+1256(SB)/8, $0x3f5f31815c7403db
+DATA constants<>+1264(SB)/8, $0xbf9a6c784ca4979b
+DATA constants<>+1272(SB)/8, $0x3fce1f4f67f11726
+DATA constants<>+1280(SB)/8, $0xbff55d3c7d720fe7
+DATA constants<>+1288(SB)/8, $0x40103c1f081ac244
+DATA constants<>+1296(SB)/8, $0xc013bd3cc9be4532
+DATA constants<>+1304(SB)/8, $0x3fefffffffffffff
+DATA constants<>+1312(SB)/4, $0x4ac40000
+DATA constants<>+1316(SB)/4, $0x4ac00000
+DATA constants<>+1320(SB)/4, $0x3f16784b
+DATA constants<>+1324(SB)/4, $0xc0232d9b
+DATA constants<>+1328(SB)/4, $0x40a55dd8
+DATA constants<>+1332(SB)/4, $0xc0490fdb
+DATA constants<>+1336(SB)/4, $0xbfa6b53a
+DATA constants<>+1340(SB)/4, $0x4081d524
+DATA constants<>+1344(SB)/4, $0xc09de9bc
+DATA constants<>+1348(SB)/4, $0x3f7fffff
+GLOBL constants<>(SB), RODATA|NOPTR, $1352

@@ -88,7 +88,7 @@ func testCircle[T asm.Float](t *testing.T) {
 		for i := range m {
 			for j, x := range angles.Row(i, n) {
 				sin, cos := math.Sincos(float64(x))
-				if off := max(math.Abs(float64(*squares.At(i, j))-sin*sin), math.Abs(float64(*products.At(i, j))-sin*cos)); !(off <= 4*oracle.Eps[T]()) {
+				if off := max(math.Abs(float64(*squares.At(i, j))+0.5-sin*sin), math.Abs(float64(*products.At(i, j))-sin*cos)); !(off <= 4*oracle.Eps[T]()) {
 					t.Fatalf("the angle %v is off by %.2g eps", x, off/oracle.Eps[T]())
 				}
 			}

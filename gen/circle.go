@@ -7,33 +7,38 @@ import (
 	"github.com/simdkern/simdkern/gen/simd"
 )
 
-// circle needs no quadrants: both of its results have period π, and so are
-// the same for the angle that is left when whole half-turns are taken off.
+// circle takes whole quarter-turns off the angle, each of which only changes the sign of both results.
 func circle(f *simd.Func) {
 	squares, products, highs, lows := f.Array("squares"), f.Array("products"), f.Array("highs"), f.Array("lows")
-	shifter, far := math.Ldexp(1.5, f.Mantissa()), f.Int(simd.Imm(0))
+	sine := ofHalfTurns(approx.SinOverRoot, simd.Pick(f.Variant, 6, 3), -math.Pi) // negated, as r is below
+	cosine := ofHalfTurns(approx.CosOfRoot, simd.Pick(f.Variant, 6, 3), 1)
+	// The shifter leaves the quarter-turns in the low bits. It adds half of the range that counts as near.
+	nearBits := f.Mantissa() - 4
+	origin := math.Ldexp(1.5, f.Mantissa()-1)
+	shifter, strays := origin+math.Ldexp(1, nearBits-2), f.Zeros(1)
 	f.Rows(f.Arg("m"), f.Arg("n"), func(l simd.Line) {
 		high, low := l.Get(highs), l.Get(lows)
-		l.Each(func(at simd.Step) {
-			x := at.Load(squares)
-			turns := f.Sub(f.MulAdd(x, high, f.Const(shifter)), f.Const(shifter))
-			f.If(f.Any(at.Within(f.NotAtLeast(f.Const(math.Ldexp(1, f.Mantissa()-4)), f.Abs(turns)))), func() {
-				f.SetInt(far, simd.Imm(1))
-			})
-			// This is minus the fraction of a half-turn, so the sine's coefficients are negated too.
-			r := f.MulSub(x, low, f.MulSub(x, high, turns))
-			square := f.Mul(r, r)
-			sin := f.Mul(r, f.Polynomial(square, ofHalfTurns(approx.SinOverRoot, simd.Pick(f.Variant, 8, 4), -math.Pi)))
-			at.Store(products, f.Mul(sin, f.Polynomial(square, ofHalfTurns(approx.CosOfRoot, simd.Pick(f.Variant, 8, 5), 1))))
-			at.Store(squares, f.Mul(sin, sin))
+		f.ForEachBy(tileRegisters(f.Variant), f.Arg("n"), func(at simd.Lanes) { // a row is mostly that of one panel
+			x, shift := at.Load(squares), f.Const(shifter)
+			bits := f.MulAdd(x, high, shift)
+			r := f.MulSub(x, low, f.MulSub(x, high, f.Sub(bits, shift))) // minus what is left, in half-turns
+			quarters := f.Xor(bits, f.Const(origin))
+			for i := range quarters {
+				f.Set(strays, f.Or(strays, quarters[i:i+1]))
+			}
+			square, sign := f.Mul(r, r), f.ShiftBits(bits, f.Bits-1)
+			sin := f.Mul(r, f.Polynomial(square, sine))
+			signed := f.Xor(sin, sign)
+			at.Store(products, f.Mul(signed, f.Polynomial(square, cosine)))
+			at.Store(squares, f.MulAdd(signed, sin, f.Xor(sign, f.Const(-0.5))))
 		})
 	})
-	f.ReturnInt(far)
+	f.ReturnInt(f.MaskBits(f.LessBits(f.Zeros(1), f.ShiftBits(strays, -nearBits))))
 }
 
-// ofHalfTurns approximates factor·g((πr)²) as a polynomial in r², for |r| a little beyond ½.
+// ofHalfTurns approximates factor·g((πr)²) as a polynomial in r², for |r| a little beyond ¼.
 func ofHalfTurns(g approx.Series, degree int, factor float64) []float64 {
-	const reach = math.Pi * (0.5 + 1.0/16)
+	const reach = math.Pi * (0.25 + 1.0/64)
 	coefficients := approx.Fit(g.At, 0, reach*reach, degree)
 	for i := range coefficients {
 		coefficients[i] *= factor * math.Pow(math.Pi*math.Pi, float64(i))

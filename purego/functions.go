@@ -64,12 +64,12 @@ func Tanh[T Float](dst, src Strided[T], m, n int, scale, offset T, _ bool) {
 // NearTurns is the most half-turns that [Circle] takes off an angle accurately.
 func NearTurns[T Float]() T {
 	if unsafe.Sizeof(T(0)) == 4 {
-		return 0x1p20
+		return 0x1p18
 	}
-	return 0x1p49
+	return 0x1p47
 }
 
-// Circle replaces each x of squares by sin² a and sets products to sin a·cos a,
+// Circle replaces each x of squares by sin² a − ½ and sets products to sin a·cos a,
 // where a = π·x·(highs[i] + lows[i]) in row i. Each is within 4 eps. If it
 // returns 0, every |x·highs[i]| is a number up to [NearTurns]; any other gives
 // unspecified results.
@@ -83,7 +83,7 @@ func Circle[T Float](squares, products Strided[T], m, n int, highs, lows []T) (f
 				far = 1
 			}
 			sin, cos := math.Sincos(math.Pi * (math.FMA(x, high, -turns) + x*low))
-			row[j], out[j] = T(sin*sin), T(sin*cos)
+			row[j], out[j] = T(sin*sin-0.5), T(sin*cos)
 		}
 	}
 	return far

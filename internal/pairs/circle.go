@@ -9,7 +9,7 @@ import (
 	"github.com/simdkern/simdkern/internal/scratch"
 )
 
-// A circle gives each feature two: sin² a and sin a·cos a, for the angle a = x/scale.
+// A circle gives each feature two: sin² a − ½ and sin a·cos a, for the angle a = x/scale.
 // Two points are then Σ sin²(a−b) apart, squared. They are worked out for each
 // block afresh, which costs little beside the tile and takes no copy of the points.
 type circle[T asm.Float] struct {
@@ -56,7 +56,7 @@ func (g group[T]) columnsOnCircle(dst asm.Strided[T], features dense.Span) {
 			g.CopyFeatures(x[:], g.at.At(i), stored.Start+l)
 			if turns := x[0] * c.highs[l]; !(max(turns, -turns) <= asm.NearTurns[T]()) {
 				sin, cos := c.farAngle(float64(x[0]), l)
-				*dst.At(l, i), *products.At(l, i) = T(sin*sin), T(sin*cos)
+				*dst.At(l, i), *products.At(l, i) = T(sin*sin-0.5), T(sin*cos)
 			}
 		}
 	}
