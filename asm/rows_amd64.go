@@ -185,3 +185,33 @@ func fillLinesAVX2F64(axis int, dst *byte, dstStride int, m int, n int, values *
 
 //go:noescape
 func fillLinesAVX2F32(axis int, dst *byte, dstStride int, m int, n int, values *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+
+// PanelSquares is [purego.PanelSquares] on the best instruction set.
+//
+//go:noinline
+func PanelSquares[T Float](out []T, panels []T, k int) {
+	switch {
+	case is[T](avx512, 64):
+		panelSquaresAVX512F64(span(out, 0), span(panels, len(out)*k), k, len(out))
+	case is[T](avx512, 32):
+		panelSquaresAVX512F32(span(out, 0), span(panels, len(out)*k), k, len(out))
+	case is[T](avx2, 64):
+		panelSquaresAVX2F64(span(out, 0), span(panels, len(out)*k), k, len(out))
+	case is[T](avx2, 32):
+		panelSquaresAVX2F32(span(out, 0), span(panels, len(out)*k), k, len(out))
+	default:
+		purego.PanelSquares[T](out, panels, k)
+	}
+}
+
+//go:noescape
+func panelSquaresAVX512F64(out *byte, panels *byte, k int, outLen int)
+
+//go:noescape
+func panelSquaresAVX512F32(out *byte, panels *byte, k int, outLen int)
+
+//go:noescape
+func panelSquaresAVX2F64(out *byte, panels *byte, k int, outLen int)
+
+//go:noescape
+func panelSquaresAVX2F32(out *byte, panels *byte, k int, outLen int)

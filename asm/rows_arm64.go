@@ -125,3 +125,23 @@ func fillLinesNEONF64(axis int, dst *byte, dstStride int, m int, n int, values *
 
 //go:noescape
 func fillLinesNEONF32(axis int, dst *byte, dstStride int, m int, n int, values *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+
+// PanelSquares is [purego.PanelSquares] on the best instruction set.
+//
+//go:noinline
+func PanelSquares[T Float](out []T, panels []T, k int) {
+	switch {
+	case is[T](neon, 64):
+		panelSquaresNEONF64(span(out, 0), span(panels, len(out)*k), k, len(out))
+	case is[T](neon, 32):
+		panelSquaresNEONF32(span(out, 0), span(panels, len(out)*k), k, len(out))
+	default:
+		purego.PanelSquares[T](out, panels, k)
+	}
+}
+
+//go:noescape
+func panelSquaresNEONF64(out *byte, panels *byte, k int, outLen int)
+
+//go:noescape
+func panelSquaresNEONF32(out *byte, panels *byte, k int, outLen int)

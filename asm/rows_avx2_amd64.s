@@ -4894,6 +4894,82 @@ skip67:
 	VZEROUPPER
 	RET
 
+// func panelSquaresAVX2F64(out *byte, panels *byte, k int, outLen int)
+TEXT ·panelSquaresAVX2F64(SB), NOSPLIT, $0-32
+	MOVQ out+0(FP), AX
+	MOVQ panels+8(FP), CX
+	MOVQ outLen+24(FP), DX
+	SHLQ $0x03, DX
+	CMPQ DX, $+64
+	JLT  skip1
+
+loop2:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   k+16(FP), BX
+	CMPQ   BX, $+0
+	JLE    skip3
+
+loop4:
+	VMOVUPS     (CX), Y2
+	VMOVUPS     32(CX), Y3
+	VFMADD231PD Y2, Y2, Y0
+	VFMADD231PD Y3, Y3, Y1
+	ADDQ        $+64, CX
+	ADDQ        $-1, BX
+	CMPQ        BX, $+0
+	JGT         loop4
+
+skip3:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	ADDQ    $+64, AX
+	ADDQ    $-64, DX
+	CMPQ    DX, $+64
+	JGE     loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func panelSquaresAVX2F32(out *byte, panels *byte, k int, outLen int)
+TEXT ·panelSquaresAVX2F32(SB), NOSPLIT, $0-32
+	MOVQ out+0(FP), AX
+	MOVQ panels+8(FP), CX
+	MOVQ outLen+24(FP), DX
+	SHLQ $0x02, DX
+	CMPQ DX, $+64
+	JLT  skip1
+
+loop2:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   k+16(FP), BX
+	CMPQ   BX, $+0
+	JLE    skip3
+
+loop4:
+	VMOVUPS     (CX), Y2
+	VMOVUPS     32(CX), Y3
+	VFMADD231PS Y2, Y2, Y0
+	VFMADD231PS Y3, Y3, Y1
+	ADDQ        $+64, CX
+	ADDQ        $-1, BX
+	CMPQ        BX, $+0
+	JGT         loop4
+
+skip3:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	ADDQ    $+64, AX
+	ADDQ    $-64, DX
+	CMPQ    DX, $+64
+	JGE     loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
 DATA constants<>+0(SB)/8, $0x7ff0000000000000
 DATA constants<>+32(SB)/8, $0x0000000000000000
 DATA constants<>+40(SB)/8, $0x3ff0000000000000

@@ -4274,6 +4274,98 @@ skip45:
 	VZEROUPPER
 	RET
 
+// func panelSquaresAVX512F64(out *byte, panels *byte, k int, outLen int)
+TEXT ·panelSquaresAVX512F64(SB), NOSPLIT, $0-32
+	MOVQ out+0(FP), AX
+	MOVQ panels+8(FP), CX
+	MOVQ outLen+24(FP), DX
+	SHLQ $0x03, DX
+	CMPQ DX, $+256
+	JLT  skip1
+
+loop2:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   k+16(FP), BX
+	CMPQ   BX, $+0
+	JLE    skip3
+
+loop4:
+	VMOVUPS     (CX), Z4
+	VMOVUPS     64(CX), Z5
+	VMOVUPS     128(CX), Z6
+	VMOVUPS     192(CX), Z7
+	VFMADD231PD Z4, Z4, Z0
+	VFMADD231PD Z5, Z5, Z1
+	VFMADD231PD Z6, Z6, Z2
+	VFMADD231PD Z7, Z7, Z3
+	ADDQ        $+256, CX
+	ADDQ        $-1, BX
+	CMPQ        BX, $+0
+	JGT         loop4
+
+skip3:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	ADDQ    $+256, AX
+	ADDQ    $-256, DX
+	CMPQ    DX, $+256
+	JGE     loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func panelSquaresAVX512F32(out *byte, panels *byte, k int, outLen int)
+TEXT ·panelSquaresAVX512F32(SB), NOSPLIT, $0-32
+	MOVQ out+0(FP), AX
+	MOVQ panels+8(FP), CX
+	MOVQ outLen+24(FP), DX
+	SHLQ $0x02, DX
+	CMPQ DX, $+256
+	JLT  skip1
+
+loop2:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   k+16(FP), BX
+	CMPQ   BX, $+0
+	JLE    skip3
+
+loop4:
+	VMOVUPS     (CX), Z4
+	VMOVUPS     64(CX), Z5
+	VMOVUPS     128(CX), Z6
+	VMOVUPS     192(CX), Z7
+	VFMADD231PS Z4, Z4, Z0
+	VFMADD231PS Z5, Z5, Z1
+	VFMADD231PS Z6, Z6, Z2
+	VFMADD231PS Z7, Z7, Z3
+	ADDQ        $+256, CX
+	ADDQ        $-1, BX
+	CMPQ        BX, $+0
+	JGT         loop4
+
+skip3:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	ADDQ    $+256, AX
+	ADDQ    $-256, DX
+	CMPQ    DX, $+256
+	JGE     loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
 DATA constants<>+0(SB)/8, $0x7ff0000000000000
 DATA constants<>+64(SB)/8, $0x0000000000000000
 DATA constants<>+72(SB)/8, $0x3ff0000000000000

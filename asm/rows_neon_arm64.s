@@ -4658,6 +4658,90 @@ loop49:
 skip48:
 	RET
 
+// func panelSquaresNEONF64(out *byte, panels *byte, k int, outLen int)
+TEXT ·panelSquaresNEONF64(SB), NOSPLIT, $0-32
+	MOVD $constants<>(SB), R26
+	MOVD out+0(FP), R0
+	MOVD panels+8(FP), R1
+	MOVD outLen+24(FP), R2
+	LSL  $3, R2, R2
+	CMP  $64, R2
+	BLT  skip1
+
+loop2:
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	MOVD k+16(FP), R3
+	CMP  $0, R3
+	BLE  skip3
+
+loop4:
+	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 32(R1), (F6, F7)
+	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
+	WORD  $0x4e65cca1 // fmla v1.2d, v5.2d, v5.2d
+	WORD  $0x4e66ccc2 // fmla v2.2d, v6.2d, v6.2d
+	WORD  $0x4e67cce3 // fmla v3.2d, v7.2d, v7.2d
+	ADD   $64, R1, R1
+	SUB   $1, R3, R3
+	CMP   $0, R3
+	BGT   loop4
+
+skip3:
+	FSTPQ (F0, F1), 0(R0)
+	FSTPQ (F2, F3), 32(R0)
+	ADD   $64, R0, R0
+	SUB   $64, R2, R2
+	CMP   $64, R2
+	BGE   loop2
+
+skip1:
+	RET
+
+// func panelSquaresNEONF32(out *byte, panels *byte, k int, outLen int)
+TEXT ·panelSquaresNEONF32(SB), NOSPLIT, $0-32
+	MOVD $constants<>(SB), R26
+	MOVD out+0(FP), R0
+	MOVD panels+8(FP), R1
+	MOVD outLen+24(FP), R2
+	LSL  $2, R2, R2
+	CMP  $64, R2
+	BLT  skip1
+
+loop2:
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	MOVD k+16(FP), R3
+	CMP  $0, R3
+	BLE  skip3
+
+loop4:
+	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 32(R1), (F6, F7)
+	WORD  $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
+	WORD  $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
+	WORD  $0x4e26ccc2 // fmla v2.4s, v6.4s, v6.4s
+	WORD  $0x4e27cce3 // fmla v3.4s, v7.4s, v7.4s
+	ADD   $64, R1, R1
+	SUB   $1, R3, R3
+	CMP   $0, R3
+	BGT   loop4
+
+skip3:
+	FSTPQ (F0, F1), 0(R0)
+	FSTPQ (F2, F3), 32(R0)
+	ADD   $64, R0, R0
+	SUB   $64, R2, R2
+	CMP   $64, R2
+	BGE   loop2
+
+skip1:
+	RET
+
 DATA constants<>+0(SB)/8, $0x7ff0000000000000
 DATA constants<>+8(SB)/8, $0x7ff0000000000000
 DATA constants<>+16(SB)/8, $0x0000000000000000

@@ -47,3 +47,10 @@ func ShiftLines[T Float](axis Axis, src Strided[T], m int, n int, highs []T, low
 func FillLines[T Float](axis Axis, dst Strided[T], m int, n int, values []T, errand *Errand[T]) {
 	purego.FillLines[T](axis, dst, m, n, values, errand)
 }
+
+// PanelSquares is [purego.PanelSquares] on the best instruction set.
+//
+//go:noinline
+func PanelSquares[T Float](out []T, panels []T, k int) {
+	purego.PanelSquares[T](out, panels, k)
+}

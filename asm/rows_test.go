@@ -60,6 +60,30 @@ func testRows[T asm.Float](t *testing.T) {
 	})
 }
 
+func TestPanelSquares(t *testing.T) {
+	backends.Both(t, testPanelSquares[float64], testPanelSquares[float32])
+}
+
+func testPanelSquares[T asm.Float](t *testing.T) {
+	b, width := newBench[T](t), asm.ShapeOf[T]().Panel
+	for _, k := range []int{0, 1, 5} {
+		for _, n := range []int{0, width - 1, width, 3*width + 1} {
+			b.next()
+			out, panels := b.slice(n), b.slice(n*k)
+			want := slices.Clone(out)
+			for j := range n / width * width {
+				want[j] = 0
+				for l := range k {
+					x := panels[(j/width*k+l)*width+j%width]
+					want[j] += x * x
+				}
+			}
+			asm.PanelSquares(out, panels, k)
+			b.equal("PanelSquares", k, n, out, want)
+		}
+	}
+}
+
 func TestPeaks(t *testing.T) { backends.Both(t, testPeaks[float64], testPeaks[float32]) }
 
 func testPeaks[T asm.Float](t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"github.com/simdkern/simdkern/gen/simd"
 )
 
-// rowRoutines are the line routines that only the row functions need.
+// rowRoutines are the line routines that only the row functions and the norms need.
 var rowRoutines = simd.Group{Name: "rows", Routines: []simd.Routine{
 	overLines("Find(block, targets, places perLine)", find),
 	overLines("SumSquares(block, sums perLine)", sumSquares),
@@ -14,6 +14,7 @@ var rowRoutines = simd.Group{Name: "rows", Routines: []simd.Routine{
 	rewriting("MarkLines", "targets perLine", markLine),
 	rewriting("ShiftLines", "highs, lows perLine", shiftLine),
 	{Signature: "FillLines(axis Axis, dst [m][n]T, m, n int, values [axis.Lines(m, n)]T, errand *Errand[T])", Body: fillLines},
+	{Signature: "PanelSquares(out []T, panels [len(out)*k]T, k int)", Body: panelSquares},
 }}
 
 func find(f *simd.Func, b block) {
@@ -38,6 +39,24 @@ func sumSquares(f *simd.Func, b block) {
 			at.Include(total, f.Mul(x, x))
 		})
 		l.Put(sums, total.Total())
+	})
+}
+
+func panelSquares(f *simd.Func) {
+	out, width := f.Array("out"), tileRegisters(f.Variant)
+	to, from, step := out.Start(), f.Array("panels").Start(), simd.Imm(width*f.VectorBytes)
+	bytes := f.Len(out).Bytes()
+	f.While(bytes.AtLeast(step), func() {
+		sum, left := f.Zeros(width), f.Arg("k").Load()
+		f.While(left.Greater(simd.Imm(0)), func() {
+			x := f.Load(simd.At(from), width, nil)
+			f.AddProduct(sum, x, x)
+			f.Advance(from, step)
+			f.Advance(left, simd.Imm(-1))
+		})
+		f.Store(simd.At(to), sum, nil)
+		f.Advance(to, step)
+		f.Advance(bytes, -step)
 	})
 }
 

@@ -30,6 +30,15 @@ func SumSquares[T Float](axis Axis, src Strided[T], m, n int, sums []T) {
 	}
 }
 
+// PanelSquares sets out to the sums of squares down the columns of contiguous panels of k rows,
+// with the bits that a [Tile] gives them. It leaves out a last panel that is not whole.
+func PanelSquares[T Float](out, panels []T, k int) {
+	for ; len(out) >= Panel; out, panels = out[Panel:], panels[k*Panel:] {
+		panel := Strided[T]{Data: panels, Stride: Panel}
+		Paired(Product, out[:Panel], panel, panel, k, nil)
+	}
+}
+
 // DivideLines sets dst to each line times the reciprocal of its divisor.
 func DivideLines[T Float](axis Axis, src Strided[T], m, n int, divisors []T, dst Strided[T], errand *Errand[T]) {
 	errand.run()

@@ -1,8 +1,6 @@
 package pairs
 
 import (
-	"math"
-
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/precision"
@@ -35,39 +33,48 @@ func (w *walker[T]) cosineFactors(m *measure[T], g group[T], panels dense.Panels
 	return g, norms
 }
 
-// nearEnds marks the squared norms that are near the ends of the range.
+// nearEnds marks the squared norms that are near the ends of the range. Above the
+// lower one, the terms that underflow lose less than 1/64 of a rounding between them.
 func (w *walker[T]) nearEnds(norms []T) Hits {
-	floor := precision.Of[T]().SquaresFloor()
-	return Outside(asm.Vector(norms), 1, len(norms), floor, 1/floor, w.arena)
+	limits := precision.Of[T]()
+	floor := min(64*float64(w.call.request.X.P)*limits.SmallestNormal, limits.SquaresFloor())
+	return Outside(asm.Vector(norms), 1, len(norms), floor, 1/limits.SquaresFloor(), w.arena)
 }
 
 // boost gives each point whose squared norm is near the ends of the range a power
 // of two that brings it back, which changes no cosine. It reports whether any got one.
+// One power serves each end, for all numbers from the least to the largest.
 func (w *walker[T]) boost(g *group[T], norms []T) bool {
-	var boosts []T
-	for _, i := range w.nearEnds(norms).Entries {
-		point, largest, mark := g.point(i), T(0), w.arena.Mark()
-		for l := 0; l < g.features; l += precision.Slab {
-			slab := dense.Upto(g.features).Piece(l, precision.Slab)
-			largest = max(largest, asm.LargestAbs(point.rows(slab, w.arena).Row(0, slab.Len())))
-			w.arena.Release(mark)
+	hits, needed := w.nearEnds(norms), false
+	for _, i := range hits.Entries {
+		if needed = norms[i] > 0 || norms[i] == 0 && !w.isZero(g.point(i)); needed {
+			break
 		}
-		if largest == 0 || math.IsInf(float64(largest), 0) || math.IsNaN(float64(norms[i])) {
-			continue
-		}
-		if boosts == nil {
-			boosts = scratch.Filled[T](w.arena, len(norms), 1)
-		}
-		_, exponent := math.Frexp(float64(largest))
-		limit := 1 / precision.Of[T]().SmallestNormal
-		boosts[i] = T(max(min(math.Ldexp(1, -exponent), limit), 1/limit))
 	}
-	if boosts != nil {
-		boosted := *g.side
-		boosted.boosts, boosted.firstBoosted = boosts, g.at.Start
-		g.side = &boosted
+	if !needed {
+		return false
 	}
-	return boosts != nil
+	boosted, floor := *g.side, precision.Of[T]().SquaresFloor()
+	up, down := T(1/floor), T(floor)
+	boosted.boosts, boosted.firstBoosted = scratch.Filled[T](w.arena, len(norms), 1), g.at.Start
+	for _, i := range hits.Entries {
+		if boosted.boosts[i] = down; norms[i] < 1 {
+			boosted.boosts[i] = up
+		}
+	}
+	g.side = &boosted
+	return true
+}
+
+func (w *walker[T]) isZero(point group[T]) bool {
+	for l, mark := 0, w.arena.Mark(); l < point.features; l += precision.Slab {
+		slab := dense.Upto(point.features).Piece(l, precision.Slab)
+		largest := asm.LargestAbs(point.rows(slab, w.arena).Row(0, slab.Len()))
+		if w.arena.Release(mark); largest != 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // scanCosines fills dst by scans, which find the norms on their way.

@@ -22,9 +22,17 @@ func (w *walker[T]) squaredNorms(m *measure[T], g group[T], panels dense.Panels[
 	case m.Base != formula.Cosine:
 		w.scanSums(asm.Vector(norms), 1, group[T]{}, g, asm.SquaredDifference, nil)
 	case panels.Data != nil:
-		points.PanelNorms(norms, panels, g.features, w.arena)
+		done := 0
+		if g.features <= precision.Chunk {
+			done = len(norms) / panels.Stride * panels.Stride
+			asm.PanelSquares(norms[:done], panels.Data, g.features)
+		}
+		if done < len(norms) {
+			points.PanelNorms(norms[done:], panels.From(0, done), g.features, w.arena)
+		}
 	default:
-		for i, width := 0, asm.ShapeOf[T]().Panel; i < len(norms); i += width {
+		width := dense.RoundUp(tune.Active.L1/4/(g.features*asm.SizeOf[T]())+1, asm.ShapeOf[T]().Panel)
+		for i := 0; i < len(norms); i += width {
 			panel := g.part(dense.Upto(len(norms)).Piece(i, width))
 			w.paired(asm.Product, norms[i:][:panel.len()], panel, panel, nil)
 		}
