@@ -10,32 +10,32 @@ import "github.com/simdkern/simdkern/purego"
 //
 //go:noinline
 func TileProduct[T Float](args *Tile[T]) {
-	C, M, N, K, A, AStep, B, BPanel, Beta, Stream, Alpha, Ahead, Next := args.C, args.M, args.N, args.K, args.A, args.AStep, args.B, args.BPanel, args.Beta, args.Stream, args.Alpha, args.Ahead, args.Next
+	C, M, N, K, A, AStep, B, BPanel, Beta, Stream, Alpha, Ahead, Next, NextRows, NextCols, NextPace := args.C, args.M, args.N, args.K, args.A, args.AStep, args.B, args.BPanel, args.Beta, args.Stream, args.Alpha, args.Ahead, args.Next, args.NextRows, args.NextCols, args.NextPace
 	switch {
 	case is[T](avx512, 64):
-		tileProductAVX512F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 8*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, float64(Alpha), span(Ahead, 0), area(Next, 0, 0), Next.Stride, Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 32), Next.Stride != 0 && K >= 16, Alpha != 1)
+		tileProductAVX512F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 8*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, float64(Alpha), span(Ahead, 0), area(Next, 0, 0), Next.Stride, NextRows, NextCols, NextPace, Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 32), Alpha != 1)
 	case is[T](avx512, 32):
-		tileProductAVX512F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 16*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, float32(Alpha), span(Ahead, 0), area(Next, 0, 0), Next.Stride, Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 64), Next.Stride != 0 && K >= 16, Alpha != 1)
+		tileProductAVX512F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 16*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, float32(Alpha), span(Ahead, 0), area(Next, 0, 0), Next.Stride, NextRows, NextCols, NextPace, Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 64), Alpha != 1)
 	case is[T](avx2, 64):
-		tileProductAVX2F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 4*16/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, float64(Alpha), span(Ahead, 0), area(Next, 0, 0), Next.Stride, Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 8), Next.Stride != 0 && K >= 16, Alpha != 1)
+		tileProductAVX2F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 4*16/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, float64(Alpha), span(Ahead, 0), area(Next, 0, 0), Next.Stride, NextRows, NextCols, NextPace, Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 8), Alpha != 1)
 	case is[T](avx2, 32):
-		tileProductAVX2F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 8*16/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, float32(Alpha), span(Ahead, 0), area(Next, 0, 0), Next.Stride, Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 16), Next.Stride != 0 && K >= 16, Alpha != 1)
+		tileProductAVX2F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 8*16/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, float32(Alpha), span(Ahead, 0), area(Next, 0, 0), Next.Stride, NextRows, NextCols, NextPace, Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 16), Alpha != 1)
 	default:
 		purego.TileProduct[T](args)
 	}
 }
 
 //go:noescape
-func tileProductAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, next *byte, nextStride int, accumulates bool, fetches bool, pace int, fetchesNext bool, scales bool)
+func tileProductAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
 
 //go:noescape
-func tileProductAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, next *byte, nextStride int, accumulates bool, fetches bool, pace int, fetchesNext bool, scales bool)
+func tileProductAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
 
 //go:noescape
-func tileProductAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, next *byte, nextStride int, accumulates bool, fetches bool, pace int, fetchesNext bool, scales bool)
+func tileProductAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
 
 //go:noescape
-func tileProductAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, next *byte, nextStride int, accumulates bool, fetches bool, pace int, fetchesNext bool, scales bool)
+func tileProductAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
 
 // TileExpansion is [purego.TileExpansion] on the best instruction set.
 //

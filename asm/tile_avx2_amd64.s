@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func tileProductAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, next *byte, nextStride int, accumulates bool, fetches bool, pace int, fetchesNext bool, scales bool)
-TEXT ·tileProductAVX2F64(SB), NOSPLIT, $96-154
+// func tileProductAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
+TEXT ·tileProductAVX2F64(SB), NOSPLIT, $96-177
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-8(SP)
@@ -32,7 +32,7 @@ TEXT ·tileProductAVX2F64(SB), NOSPLIT, $96-154
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+144(FP), AX
+	MOVQ  pace+168(FP), AX
 	MOVQ  AX, local-80(SP)
 	MOVQ  ahead+112(FP), AX
 	MOVQ  local-80(SP), CX
@@ -41,13 +41,27 @@ TEXT ·tileProductAVX2F64(SB), NOSPLIT, $96-154
 	MOVQ  b+64(FP), AX
 
 skip1:
-	MOVQ    AX, local-88(SP)
-	MOVQ    AX, local-96(SP)
-	MOVBQZX fetchesNext+152(FP), CX
-	CMPQ    CX, $+0
-	JEQ     skip2
-	MOVQ    $+8, CX
-	MOVQ    CX, local-80(SP)
+	MOVQ  AX, local-88(SP)
+	MOVQ  AX, local-96(SP)
+	MOVQ  nextPace+152(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip2
+	MOVQ  next+120(FP), AX
+	MOVQ  nextPace+152(FP), CX
+	MOVQ  CX, local-80(SP)
+	MOVQ  nextCols+144(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  AX, DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-88(SP)
+	MOVQ  local-88(SP), CX
+	MOVQ  nextStride+128(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  nextRows+136(FP), BX
+	SUBQ  $+1, BX
+	IMULQ BX, DX
+	ADDQ  DX, CX
+	MOVQ  CX, local-96(SP)
 
 skip2:
 loop3:
@@ -72,17 +86,6 @@ loop3:
 	ADDQ  CX, R8
 	MOVQ  R8, R9
 	ADDQ  CX, R9
-	MOVQ  nextStride+128(FP), CX
-	SHLQ  $0x03, CX
-	MOVQ  next+120(FP), R10
-	MOVQ  local-72(SP), R11
-	IMULQ CX, R11
-	ADDQ  R11, R10
-	MOVQ  R10, local-88(SP)
-	MOVQ  $+5, R11
-	IMULQ R11, CX
-	ADDQ  CX, R10
-	MOVQ  R10, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), R10
 	MOVQ  R10, local-64(SP)
@@ -95,21 +98,25 @@ loop5:
 	JGT  skip6
 
 	// product, 6 rows of 2 registers
-	MOVBQZX fetches+137(FP), R10
+	MOVBQZX fetches+161(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip7
-	MOVBQZX fetchesNext+152(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip8
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R10
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip8
+	MOVQ    local-88(SP), R10
 	CMPQ    AX, R10
-	JGE     skip9
-	MOVQ    nextStride+128(FP), R10
+	JLT     skip9
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    local-88(SP), R11
-	ADDQ    R10, R11
-	MOVQ    R11, local-88(SP)
+	SUBQ    R10, AX
 
 skip9:
 skip8:
@@ -176,7 +183,7 @@ loop10:
 	ADDQ         R13, R12
 	CMPQ         R12, R14
 	JLT          loop10
-	MOVBQZX      scales+153(FP), R10
+	MOVBQZX      scales+176(FP), R10
 	CMPQ         R10, $+0
 	JEQ          skip11
 	VBROADCASTSD alpha+104(FP), Y12
@@ -194,7 +201,7 @@ loop10:
 	VMULPD       Y12, Y11, Y11
 
 skip11:
-	MOVBQZX      accumulates+136(FP), R10
+	MOVBQZX      accumulates+160(FP), R10
 	CMPQ         R10, $+0
 	JEQ          skip12
 	VBROADCASTSD beta+88(FP), Y12
@@ -305,21 +312,25 @@ skip6:
 	LEAQ    constants<>+32(SB), R11
 	SUBQ    R10, R11
 	VMOVUPS (R11), Y0
-	MOVBQZX fetches+137(FP), R10
+	MOVBQZX fetches+161(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip18
-	MOVBQZX fetchesNext+152(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip19
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R10
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip19
+	MOVQ    local-88(SP), R10
 	CMPQ    AX, R10
-	JGE     skip20
-	MOVQ    nextStride+128(FP), R10
+	JLT     skip20
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    local-88(SP), R11
-	ADDQ    R10, R11
-	MOVQ    R11, local-88(SP)
+	SUBQ    R10, AX
 
 skip20:
 skip19:
@@ -373,7 +384,7 @@ loop21:
 	ADDQ         R13, R12
 	CMPQ         R12, R14
 	JLT          loop21
-	MOVBQZX      scales+153(FP), DX
+	MOVBQZX      scales+176(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip22
 	VBROADCASTSD alpha+104(FP), Y7
@@ -385,7 +396,7 @@ loop21:
 	VMULPD       Y7, Y6, Y6
 
 skip22:
-	MOVBQZX      accumulates+136(FP), DX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip23
 	VBROADCASTSD beta+88(FP), Y7
@@ -567,21 +578,25 @@ skip17:
 	LEAQ    constants<>+32(SB), R11
 	SUBQ    R10, R11
 	VMOVUPS (R11), Y0
-	MOVBQZX fetches+137(FP), R10
+	MOVBQZX fetches+161(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip54
-	MOVBQZX fetchesNext+152(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip55
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R10
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip55
+	MOVQ    local-88(SP), R10
 	CMPQ    AX, R10
-	JGE     skip56
-	MOVQ    nextStride+128(FP), R10
+	JLT     skip56
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    local-88(SP), R11
-	ADDQ    R10, R11
-	MOVQ    R11, local-88(SP)
+	SUBQ    R10, AX
 
 skip56:
 skip55:
@@ -648,7 +663,7 @@ loop57:
 	ADDQ         R13, R12
 	CMPQ         R12, R14
 	JLT          loop57
-	MOVBQZX      scales+153(FP), DX
+	MOVBQZX      scales+176(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip58
 	VBROADCASTSD alpha+104(FP), Y13
@@ -666,7 +681,7 @@ loop57:
 	VMULPD       Y13, Y12, Y12
 
 skip58:
-	MOVBQZX      accumulates+136(FP), DX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip59
 	VBROADCASTSD beta+88(FP), Y13
@@ -888,17 +903,6 @@ loop90:
 	ADDQ  CX, SI
 	MOVQ  SI, DI
 	ADDQ  CX, DI
-	MOVQ  nextStride+128(FP), CX
-	SHLQ  $0x03, CX
-	MOVQ  next+120(FP), R8
-	MOVQ  local-72(SP), R9
-	IMULQ CX, R9
-	ADDQ  R9, R8
-	MOVQ  R8, local-88(SP)
-	MOVQ  $+3, R9
-	IMULQ R9, CX
-	ADDQ  CX, R8
-	MOVQ  R8, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), R8
 	MOVQ  R8, local-64(SP)
@@ -911,21 +915,25 @@ loop92:
 	JGT  skip93
 
 	// product, 4 rows of 2 registers
-	MOVBQZX fetches+137(FP), R8
+	MOVBQZX fetches+161(FP), R8
 	CMPQ    R8, $+0
 	JEQ     skip94
-	MOVBQZX fetchesNext+152(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip95
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R8
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip95
+	MOVQ    local-88(SP), R8
 	CMPQ    AX, R8
-	JGE     skip96
-	MOVQ    nextStride+128(FP), R8
+	JLT     skip96
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    local-88(SP), R9
-	ADDQ    R8, R9
-	MOVQ    R9, local-88(SP)
+	SUBQ    R8, AX
 
 skip96:
 skip95:
@@ -978,7 +986,7 @@ loop97:
 	ADDQ         R11, R10
 	CMPQ         R10, R12
 	JLT          loop97
-	MOVBQZX      scales+153(FP), R8
+	MOVBQZX      scales+176(FP), R8
 	CMPQ         R8, $+0
 	JEQ          skip98
 	VBROADCASTSD alpha+104(FP), Y8
@@ -992,7 +1000,7 @@ loop97:
 	VMULPD       Y8, Y7, Y7
 
 skip98:
-	MOVBQZX      accumulates+136(FP), R8
+	MOVBQZX      accumulates+160(FP), R8
 	CMPQ         R8, $+0
 	JEQ          skip99
 	VBROADCASTSD beta+88(FP), Y8
@@ -1081,21 +1089,25 @@ skip93:
 	LEAQ    constants<>+32(SB), R9
 	SUBQ    R8, R9
 	VMOVUPS (R9), Y0
-	MOVBQZX fetches+137(FP), R8
+	MOVBQZX fetches+161(FP), R8
 	CMPQ    R8, $+0
 	JEQ     skip105
-	MOVBQZX fetchesNext+152(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip106
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R8
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip106
+	MOVQ    local-88(SP), R8
 	CMPQ    AX, R8
-	JGE     skip107
-	MOVQ    nextStride+128(FP), R8
+	JLT     skip107
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    local-88(SP), R9
-	ADDQ    R8, R9
-	MOVQ    R9, local-88(SP)
+	SUBQ    R8, AX
 
 skip107:
 skip106:
@@ -1139,7 +1151,7 @@ loop108:
 	ADDQ         R11, R10
 	CMPQ         R10, R12
 	JLT          loop108
-	MOVBQZX      scales+153(FP), DX
+	MOVBQZX      scales+176(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip109
 	VBROADCASTSD alpha+104(FP), Y5
@@ -1149,7 +1161,7 @@ loop108:
 	VMULPD       Y5, Y4, Y4
 
 skip109:
-	MOVBQZX      accumulates+136(FP), DX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip110
 	VBROADCASTSD beta+88(FP), Y5
@@ -1277,21 +1289,25 @@ skip104:
 	LEAQ    constants<>+32(SB), R9
 	SUBQ    R8, R9
 	VMOVUPS (R9), Y0
-	MOVBQZX fetches+137(FP), R8
+	MOVBQZX fetches+161(FP), R8
 	CMPQ    R8, $+0
 	JEQ     skip131
-	MOVBQZX fetchesNext+152(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip132
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R8
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip132
+	MOVQ    local-88(SP), R8
 	CMPQ    AX, R8
-	JGE     skip133
-	MOVQ    nextStride+128(FP), R8
+	JLT     skip133
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    local-88(SP), R9
-	ADDQ    R8, R9
-	MOVQ    R9, local-88(SP)
+	SUBQ    R8, AX
 
 skip133:
 skip132:
@@ -1344,7 +1360,7 @@ loop134:
 	ADDQ         R11, R10
 	CMPQ         R10, R12
 	JLT          loop134
-	MOVBQZX      scales+153(FP), DX
+	MOVBQZX      scales+176(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip135
 	VBROADCASTSD alpha+104(FP), Y9
@@ -1358,7 +1374,7 @@ loop134:
 	VMULPD       Y9, Y8, Y8
 
 skip135:
-	MOVBQZX      accumulates+136(FP), DX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip136
 	VBROADCASTSD beta+88(FP), Y9
@@ -1516,17 +1532,6 @@ loop157:
 	ADDQ  BX, DX
 	MOVQ  DX, BX
 	ADDQ  CX, BX
-	MOVQ  nextStride+128(FP), CX
-	SHLQ  $0x03, CX
-	MOVQ  next+120(FP), SI
-	MOVQ  local-72(SP), DI
-	IMULQ CX, DI
-	ADDQ  DI, SI
-	MOVQ  SI, local-88(SP)
-	MOVQ  $+1, DI
-	IMULQ DI, CX
-	ADDQ  CX, SI
-	MOVQ  SI, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), SI
 	MOVQ  SI, local-64(SP)
@@ -1539,21 +1544,25 @@ loop159:
 	JGT  skip160
 
 	// product, 2 rows of 4 registers
-	MOVBQZX fetches+137(FP), SI
+	MOVBQZX fetches+161(FP), SI
 	CMPQ    SI, $+0
 	JEQ     skip161
-	MOVBQZX fetchesNext+152(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip162
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), SI
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip162
+	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JGE     skip163
-	MOVQ    nextStride+128(FP), SI
+	JLT     skip163
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    local-88(SP), DI
-	ADDQ    SI, DI
-	MOVQ    DI, local-88(SP)
+	SUBQ    SI, AX
 
 skip163:
 skip162:
@@ -1607,7 +1616,7 @@ loop164:
 	ADDQ         R9, R8
 	CMPQ         R8, R10
 	JLT          loop164
-	MOVBQZX      scales+153(FP), SI
+	MOVBQZX      scales+176(FP), SI
 	CMPQ         SI, $+0
 	JEQ          skip165
 	VBROADCASTSD alpha+104(FP), Y8
@@ -1621,7 +1630,7 @@ loop164:
 	VMULPD       Y8, Y7, Y7
 
 skip165:
-	MOVBQZX      accumulates+136(FP), SI
+	MOVBQZX      accumulates+160(FP), SI
 	CMPQ         SI, $+0
 	JEQ          skip166
 	VBROADCASTSD beta+88(FP), Y8
@@ -1696,21 +1705,25 @@ loop169:
 	JGT  skip170
 
 	// product, 2 rows of 2 registers
-	MOVBQZX fetches+137(FP), SI
+	MOVBQZX fetches+161(FP), SI
 	CMPQ    SI, $+0
 	JEQ     skip171
-	MOVBQZX fetchesNext+152(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip172
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), SI
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip172
+	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JGE     skip173
-	MOVQ    nextStride+128(FP), SI
+	JLT     skip173
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    local-88(SP), DI
-	ADDQ    SI, DI
-	MOVQ    DI, local-88(SP)
+	SUBQ    SI, AX
 
 skip173:
 skip172:
@@ -1749,7 +1762,7 @@ loop174:
 	ADDQ         R9, R8
 	CMPQ         R8, R10
 	JLT          loop174
-	MOVBQZX      scales+153(FP), SI
+	MOVBQZX      scales+176(FP), SI
 	CMPQ         SI, $+0
 	JEQ          skip175
 	VBROADCASTSD alpha+104(FP), Y4
@@ -1759,7 +1772,7 @@ loop174:
 	VMULPD       Y4, Y3, Y3
 
 skip175:
-	MOVBQZX      accumulates+136(FP), SI
+	MOVBQZX      accumulates+160(FP), SI
 	CMPQ         SI, $+0
 	JEQ          skip176
 	VBROADCASTSD beta+88(FP), Y4
@@ -1826,21 +1839,25 @@ skip170:
 	LEAQ    constants<>+32(SB), DI
 	SUBQ    SI, DI
 	VMOVUPS (DI), Y0
-	MOVBQZX fetches+137(FP), SI
+	MOVBQZX fetches+161(FP), SI
 	CMPQ    SI, $+0
 	JEQ     skip182
-	MOVBQZX fetchesNext+152(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip183
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), SI
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip183
+	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JGE     skip184
-	MOVQ    nextStride+128(FP), SI
+	JLT     skip184
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    local-88(SP), DI
-	ADDQ    SI, DI
-	MOVQ    DI, local-88(SP)
+	SUBQ    SI, AX
 
 skip184:
 skip183:
@@ -1874,7 +1891,7 @@ loop185:
 	ADDQ         R9, R8
 	CMPQ         R8, R10
 	JLT          loop185
-	MOVBQZX      scales+153(FP), DX
+	MOVBQZX      scales+176(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip186
 	VBROADCASTSD alpha+104(FP), Y3
@@ -1882,7 +1899,7 @@ loop185:
 	VMULPD       Y3, Y2, Y2
 
 skip186:
-	MOVBQZX      accumulates+136(FP), DX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip187
 	VBROADCASTSD beta+88(FP), Y3
@@ -1956,21 +1973,25 @@ skip181:
 	LEAQ    constants<>+32(SB), DI
 	SUBQ    SI, DI
 	VMOVUPS (DI), Y0
-	MOVBQZX fetches+137(FP), SI
+	MOVBQZX fetches+161(FP), SI
 	CMPQ    SI, $+0
 	JEQ     skip198
-	MOVBQZX fetchesNext+152(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip199
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), SI
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip199
+	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JGE     skip200
-	MOVQ    nextStride+128(FP), SI
+	JLT     skip200
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    local-88(SP), DI
-	ADDQ    SI, DI
-	MOVQ    DI, local-88(SP)
+	SUBQ    SI, AX
 
 skip200:
 skip199:
@@ -2009,7 +2030,7 @@ loop201:
 	ADDQ         R9, R8
 	CMPQ         R8, R10
 	JLT          loop201
-	MOVBQZX      scales+153(FP), DX
+	MOVBQZX      scales+176(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip202
 	VBROADCASTSD alpha+104(FP), Y5
@@ -2019,7 +2040,7 @@ loop201:
 	VMULPD       Y5, Y4, Y4
 
 skip202:
-	MOVBQZX      accumulates+136(FP), DX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip203
 	VBROADCASTSD beta+88(FP), Y5
@@ -2115,17 +2136,6 @@ loop214:
 	MOVQ  local-72(SP), BX
 	IMULQ CX, BX
 	ADDQ  BX, DX
-	MOVQ  nextStride+128(FP), CX
-	SHLQ  $0x03, CX
-	MOVQ  next+120(FP), BX
-	MOVQ  local-72(SP), SI
-	IMULQ CX, SI
-	ADDQ  SI, BX
-	MOVQ  BX, local-88(SP)
-	MOVQ  $+0, SI
-	IMULQ SI, CX
-	ADDQ  CX, BX
-	MOVQ  BX, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), BX
 	MOVQ  BX, local-64(SP)
@@ -2138,21 +2148,25 @@ loop216:
 	JGT  skip217
 
 	// product, 1 rows of 8 registers
-	MOVBQZX fetches+137(FP), BX
+	MOVBQZX fetches+161(FP), BX
 	CMPQ    BX, $+0
 	JEQ     skip218
-	MOVBQZX fetchesNext+152(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip219
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), BX
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip219
+	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JGE     skip220
-	MOVQ    nextStride+128(FP), BX
+	JLT     skip220
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    local-88(SP), SI
-	ADDQ    BX, SI
-	MOVQ    SI, local-88(SP)
+	SUBQ    BX, AX
 
 skip220:
 skip219:
@@ -2214,7 +2228,7 @@ loop221:
 	ADDQ         R8, DI
 	CMPQ         DI, R9
 	JLT          loop221
-	MOVBQZX      scales+153(FP), BX
+	MOVBQZX      scales+176(FP), BX
 	CMPQ         BX, $+0
 	JEQ          skip222
 	VBROADCASTSD alpha+104(FP), Y8
@@ -2228,7 +2242,7 @@ loop221:
 	VMULPD       Y8, Y7, Y7
 
 skip222:
-	MOVBQZX      accumulates+136(FP), BX
+	MOVBQZX      accumulates+160(FP), BX
 	CMPQ         BX, $+0
 	JEQ          skip223
 	VBROADCASTSD beta+88(FP), Y8
@@ -2300,21 +2314,25 @@ loop226:
 	JGT  skip227
 
 	// product, 1 rows of 2 registers
-	MOVBQZX fetches+137(FP), BX
+	MOVBQZX fetches+161(FP), BX
 	CMPQ    BX, $+0
 	JEQ     skip228
-	MOVBQZX fetchesNext+152(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip229
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), BX
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip229
+	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JGE     skip230
-	MOVQ    nextStride+128(FP), BX
+	JLT     skip230
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    local-88(SP), SI
-	ADDQ    BX, SI
-	MOVQ    SI, local-88(SP)
+	SUBQ    BX, AX
 
 skip230:
 skip229:
@@ -2346,7 +2364,7 @@ loop231:
 	ADDQ         R8, DI
 	CMPQ         DI, R9
 	JLT          loop231
-	MOVBQZX      scales+153(FP), BX
+	MOVBQZX      scales+176(FP), BX
 	CMPQ         BX, $+0
 	JEQ          skip232
 	VBROADCASTSD alpha+104(FP), Y2
@@ -2354,7 +2372,7 @@ loop231:
 	VMULPD       Y2, Y1, Y1
 
 skip232:
-	MOVBQZX      accumulates+136(FP), BX
+	MOVBQZX      accumulates+160(FP), BX
 	CMPQ         BX, $+0
 	JEQ          skip233
 	VBROADCASTSD beta+88(FP), Y2
@@ -2410,21 +2428,25 @@ skip227:
 	LEAQ    constants<>+32(SB), SI
 	SUBQ    BX, SI
 	VMOVUPS (SI), Y0
-	MOVBQZX fetches+137(FP), BX
+	MOVBQZX fetches+161(FP), BX
 	CMPQ    BX, $+0
 	JEQ     skip239
-	MOVBQZX fetchesNext+152(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip240
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), BX
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip240
+	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JGE     skip241
-	MOVQ    nextStride+128(FP), BX
+	JLT     skip241
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    local-88(SP), SI
-	ADDQ    BX, SI
-	MOVQ    SI, local-88(SP)
+	SUBQ    BX, AX
 
 skip241:
 skip240:
@@ -2453,14 +2475,14 @@ loop242:
 	ADDQ         R8, DI
 	CMPQ         DI, R9
 	JLT          loop242
-	MOVBQZX      scales+153(FP), DX
+	MOVBQZX      scales+176(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip243
 	VBROADCASTSD alpha+104(FP), Y2
 	VMULPD       Y2, Y1, Y1
 
 skip243:
-	MOVBQZX      accumulates+136(FP), DX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip244
 	VBROADCASTSD beta+88(FP), Y2
@@ -2507,21 +2529,25 @@ skip238:
 	LEAQ    constants<>+32(SB), SI
 	SUBQ    BX, SI
 	VMOVUPS (SI), Y0
-	MOVBQZX fetches+137(FP), BX
+	MOVBQZX fetches+161(FP), BX
 	CMPQ    BX, $+0
 	JEQ     skip250
-	MOVBQZX fetchesNext+152(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip251
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), BX
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip251
+	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JGE     skip252
-	MOVQ    nextStride+128(FP), BX
+	JLT     skip252
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    local-88(SP), SI
-	ADDQ    BX, SI
-	MOVQ    SI, local-88(SP)
+	SUBQ    BX, AX
 
 skip252:
 skip251:
@@ -2553,7 +2579,7 @@ loop253:
 	ADDQ         R8, DI
 	CMPQ         DI, R9
 	JLT          loop253
-	MOVBQZX      scales+153(FP), DX
+	MOVBQZX      scales+176(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip254
 	VBROADCASTSD alpha+104(FP), Y3
@@ -2561,7 +2587,7 @@ loop253:
 	VMULPD       Y3, Y2, Y2
 
 skip254:
-	MOVBQZX      accumulates+136(FP), DX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip255
 	VBROADCASTSD beta+88(FP), Y3
@@ -2618,8 +2644,8 @@ skip215:
 	VZEROUPPER
 	RET
 
-// func tileProductAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, next *byte, nextStride int, accumulates bool, fetches bool, pace int, fetchesNext bool, scales bool)
-TEXT ·tileProductAVX2F32(SB), NOSPLIT, $96-146
+// func tileProductAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
+TEXT ·tileProductAVX2F32(SB), NOSPLIT, $96-169
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-8(SP)
@@ -2646,7 +2672,7 @@ TEXT ·tileProductAVX2F32(SB), NOSPLIT, $96-146
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+136(FP), AX
+	MOVQ  pace+160(FP), AX
 	MOVQ  AX, local-80(SP)
 	MOVQ  ahead+104(FP), AX
 	MOVQ  local-80(SP), CX
@@ -2655,13 +2681,27 @@ TEXT ·tileProductAVX2F32(SB), NOSPLIT, $96-146
 	MOVQ  b+64(FP), AX
 
 skip1:
-	MOVQ    AX, local-88(SP)
-	MOVQ    AX, local-96(SP)
-	MOVBQZX fetchesNext+144(FP), CX
-	CMPQ    CX, $+0
-	JEQ     skip2
-	MOVQ    $+4, CX
-	MOVQ    CX, local-80(SP)
+	MOVQ  AX, local-88(SP)
+	MOVQ  AX, local-96(SP)
+	MOVQ  nextPace+144(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip2
+	MOVQ  next+112(FP), AX
+	MOVQ  nextPace+144(FP), CX
+	MOVQ  CX, local-80(SP)
+	MOVQ  nextCols+136(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  AX, DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-88(SP)
+	MOVQ  local-88(SP), CX
+	MOVQ  nextStride+120(FP), DX
+	SHLQ  $0x02, DX
+	MOVQ  nextRows+128(FP), BX
+	SUBQ  $+1, BX
+	IMULQ BX, DX
+	ADDQ  DX, CX
+	MOVQ  CX, local-96(SP)
 
 skip2:
 loop3:
@@ -2686,17 +2726,6 @@ loop3:
 	ADDQ  CX, R8
 	MOVQ  R8, R9
 	ADDQ  CX, R9
-	MOVQ  nextStride+120(FP), CX
-	SHLQ  $0x02, CX
-	MOVQ  next+112(FP), R10
-	MOVQ  local-72(SP), R11
-	IMULQ CX, R11
-	ADDQ  R11, R10
-	MOVQ  R10, local-88(SP)
-	MOVQ  $+5, R11
-	IMULQ R11, CX
-	ADDQ  CX, R10
-	MOVQ  R10, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), R10
 	MOVQ  R10, local-64(SP)
@@ -2709,21 +2738,25 @@ loop5:
 	JGT  skip6
 
 	// product, 6 rows of 2 registers
-	MOVBQZX fetches+129(FP), R10
+	MOVBQZX fetches+153(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip7
-	MOVBQZX fetchesNext+144(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip8
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R10
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip8
+	MOVQ    local-88(SP), R10
 	CMPQ    AX, R10
-	JGE     skip9
-	MOVQ    nextStride+120(FP), R10
+	JLT     skip9
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    local-88(SP), R11
-	ADDQ    R10, R11
-	MOVQ    R11, local-88(SP)
+	SUBQ    R10, AX
 
 skip9:
 skip8:
@@ -2790,7 +2823,7 @@ loop10:
 	ADDQ         R13, R12
 	CMPQ         R12, R14
 	JLT          loop10
-	MOVBQZX      scales+145(FP), R10
+	MOVBQZX      scales+168(FP), R10
 	CMPQ         R10, $+0
 	JEQ          skip11
 	VBROADCASTSS alpha+96(FP), Y12
@@ -2808,7 +2841,7 @@ loop10:
 	VMULPS       Y12, Y11, Y11
 
 skip11:
-	MOVBQZX      accumulates+128(FP), R10
+	MOVBQZX      accumulates+152(FP), R10
 	CMPQ         R10, $+0
 	JEQ          skip12
 	VBROADCASTSS beta+88(FP), Y12
@@ -2919,21 +2952,25 @@ skip6:
 	LEAQ    constants<>+96(SB), R11
 	SUBQ    R10, R11
 	VMOVUPS (R11), Y0
-	MOVBQZX fetches+129(FP), R10
+	MOVBQZX fetches+153(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip18
-	MOVBQZX fetchesNext+144(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip19
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R10
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip19
+	MOVQ    local-88(SP), R10
 	CMPQ    AX, R10
-	JGE     skip20
-	MOVQ    nextStride+120(FP), R10
+	JLT     skip20
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    local-88(SP), R11
-	ADDQ    R10, R11
-	MOVQ    R11, local-88(SP)
+	SUBQ    R10, AX
 
 skip20:
 skip19:
@@ -2987,7 +3024,7 @@ loop21:
 	ADDQ         R13, R12
 	CMPQ         R12, R14
 	JLT          loop21
-	MOVBQZX      scales+145(FP), DX
+	MOVBQZX      scales+168(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip22
 	VBROADCASTSS alpha+96(FP), Y7
@@ -2999,7 +3036,7 @@ loop21:
 	VMULPS       Y7, Y6, Y6
 
 skip22:
-	MOVBQZX      accumulates+128(FP), DX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip23
 	VBROADCASTSS beta+88(FP), Y7
@@ -3337,21 +3374,25 @@ skip17:
 	LEAQ    constants<>+96(SB), R11
 	SUBQ    R10, R11
 	VMOVUPS (R11), Y0
-	MOVBQZX fetches+129(FP), R10
+	MOVBQZX fetches+153(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip90
-	MOVBQZX fetchesNext+144(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip91
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R10
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip91
+	MOVQ    local-88(SP), R10
 	CMPQ    AX, R10
-	JGE     skip92
-	MOVQ    nextStride+120(FP), R10
+	JLT     skip92
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    local-88(SP), R11
-	ADDQ    R10, R11
-	MOVQ    R11, local-88(SP)
+	SUBQ    R10, AX
 
 skip92:
 skip91:
@@ -3418,7 +3459,7 @@ loop93:
 	ADDQ         R13, R12
 	CMPQ         R12, R14
 	JLT          loop93
-	MOVBQZX      scales+145(FP), DX
+	MOVBQZX      scales+168(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip94
 	VBROADCASTSS alpha+96(FP), Y13
@@ -3436,7 +3477,7 @@ loop93:
 	VMULPS       Y13, Y12, Y12
 
 skip94:
-	MOVBQZX      accumulates+128(FP), DX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip95
 	VBROADCASTSS beta+88(FP), Y13
@@ -3814,17 +3855,6 @@ loop162:
 	ADDQ  CX, SI
 	MOVQ  SI, DI
 	ADDQ  CX, DI
-	MOVQ  nextStride+120(FP), CX
-	SHLQ  $0x02, CX
-	MOVQ  next+112(FP), R8
-	MOVQ  local-72(SP), R9
-	IMULQ CX, R9
-	ADDQ  R9, R8
-	MOVQ  R8, local-88(SP)
-	MOVQ  $+3, R9
-	IMULQ R9, CX
-	ADDQ  CX, R8
-	MOVQ  R8, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), R8
 	MOVQ  R8, local-64(SP)
@@ -3837,21 +3867,25 @@ loop164:
 	JGT  skip165
 
 	// product, 4 rows of 2 registers
-	MOVBQZX fetches+129(FP), R8
+	MOVBQZX fetches+153(FP), R8
 	CMPQ    R8, $+0
 	JEQ     skip166
-	MOVBQZX fetchesNext+144(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip167
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R8
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip167
+	MOVQ    local-88(SP), R8
 	CMPQ    AX, R8
-	JGE     skip168
-	MOVQ    nextStride+120(FP), R8
+	JLT     skip168
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    local-88(SP), R9
-	ADDQ    R8, R9
-	MOVQ    R9, local-88(SP)
+	SUBQ    R8, AX
 
 skip168:
 skip167:
@@ -3904,7 +3938,7 @@ loop169:
 	ADDQ         R11, R10
 	CMPQ         R10, R12
 	JLT          loop169
-	MOVBQZX      scales+145(FP), R8
+	MOVBQZX      scales+168(FP), R8
 	CMPQ         R8, $+0
 	JEQ          skip170
 	VBROADCASTSS alpha+96(FP), Y8
@@ -3918,7 +3952,7 @@ loop169:
 	VMULPS       Y8, Y7, Y7
 
 skip170:
-	MOVBQZX      accumulates+128(FP), R8
+	MOVBQZX      accumulates+152(FP), R8
 	CMPQ         R8, $+0
 	JEQ          skip171
 	VBROADCASTSS beta+88(FP), Y8
@@ -4007,21 +4041,25 @@ skip165:
 	LEAQ    constants<>+96(SB), R9
 	SUBQ    R8, R9
 	VMOVUPS (R9), Y0
-	MOVBQZX fetches+129(FP), R8
+	MOVBQZX fetches+153(FP), R8
 	CMPQ    R8, $+0
 	JEQ     skip177
-	MOVBQZX fetchesNext+144(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip178
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R8
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip178
+	MOVQ    local-88(SP), R8
 	CMPQ    AX, R8
-	JGE     skip179
-	MOVQ    nextStride+120(FP), R8
+	JLT     skip179
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    local-88(SP), R9
-	ADDQ    R8, R9
-	MOVQ    R9, local-88(SP)
+	SUBQ    R8, AX
 
 skip179:
 skip178:
@@ -4065,7 +4103,7 @@ loop180:
 	ADDQ         R11, R10
 	CMPQ         R10, R12
 	JLT          loop180
-	MOVBQZX      scales+145(FP), DX
+	MOVBQZX      scales+168(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip181
 	VBROADCASTSS alpha+96(FP), Y5
@@ -4075,7 +4113,7 @@ loop180:
 	VMULPS       Y5, Y4, Y4
 
 skip181:
-	MOVBQZX      accumulates+128(FP), DX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip182
 	VBROADCASTSS beta+88(FP), Y5
@@ -4307,21 +4345,25 @@ skip176:
 	LEAQ    constants<>+96(SB), R9
 	SUBQ    R8, R9
 	VMOVUPS (R9), Y0
-	MOVBQZX fetches+129(FP), R8
+	MOVBQZX fetches+153(FP), R8
 	CMPQ    R8, $+0
 	JEQ     skip227
-	MOVBQZX fetchesNext+144(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip228
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R8
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip228
+	MOVQ    local-88(SP), R8
 	CMPQ    AX, R8
-	JGE     skip229
-	MOVQ    nextStride+120(FP), R8
+	JLT     skip229
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    local-88(SP), R9
-	ADDQ    R8, R9
-	MOVQ    R9, local-88(SP)
+	SUBQ    R8, AX
 
 skip229:
 skip228:
@@ -4374,7 +4416,7 @@ loop230:
 	ADDQ         R11, R10
 	CMPQ         R10, R12
 	JLT          loop230
-	MOVBQZX      scales+145(FP), DX
+	MOVBQZX      scales+168(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip231
 	VBROADCASTSS alpha+96(FP), Y9
@@ -4388,7 +4430,7 @@ loop230:
 	VMULPS       Y9, Y8, Y8
 
 skip231:
-	MOVBQZX      accumulates+128(FP), DX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip232
 	VBROADCASTSS beta+88(FP), Y9
@@ -4650,17 +4692,6 @@ loop277:
 	ADDQ  BX, DX
 	MOVQ  DX, BX
 	ADDQ  CX, BX
-	MOVQ  nextStride+120(FP), CX
-	SHLQ  $0x02, CX
-	MOVQ  next+112(FP), SI
-	MOVQ  local-72(SP), DI
-	IMULQ CX, DI
-	ADDQ  DI, SI
-	MOVQ  SI, local-88(SP)
-	MOVQ  $+1, DI
-	IMULQ DI, CX
-	ADDQ  CX, SI
-	MOVQ  SI, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), SI
 	MOVQ  SI, local-64(SP)
@@ -4673,21 +4704,25 @@ loop279:
 	JGT  skip280
 
 	// product, 2 rows of 4 registers
-	MOVBQZX fetches+129(FP), SI
+	MOVBQZX fetches+153(FP), SI
 	CMPQ    SI, $+0
 	JEQ     skip281
-	MOVBQZX fetchesNext+144(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip282
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), SI
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip282
+	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JGE     skip283
-	MOVQ    nextStride+120(FP), SI
+	JLT     skip283
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    local-88(SP), DI
-	ADDQ    SI, DI
-	MOVQ    DI, local-88(SP)
+	SUBQ    SI, AX
 
 skip283:
 skip282:
@@ -4741,7 +4776,7 @@ loop284:
 	ADDQ         R9, R8
 	CMPQ         R8, R10
 	JLT          loop284
-	MOVBQZX      scales+145(FP), SI
+	MOVBQZX      scales+168(FP), SI
 	CMPQ         SI, $+0
 	JEQ          skip285
 	VBROADCASTSS alpha+96(FP), Y8
@@ -4755,7 +4790,7 @@ loop284:
 	VMULPS       Y8, Y7, Y7
 
 skip285:
-	MOVBQZX      accumulates+128(FP), SI
+	MOVBQZX      accumulates+152(FP), SI
 	CMPQ         SI, $+0
 	JEQ          skip286
 	VBROADCASTSS beta+88(FP), Y8
@@ -4830,21 +4865,25 @@ loop289:
 	JGT  skip290
 
 	// product, 2 rows of 2 registers
-	MOVBQZX fetches+129(FP), SI
+	MOVBQZX fetches+153(FP), SI
 	CMPQ    SI, $+0
 	JEQ     skip291
-	MOVBQZX fetchesNext+144(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip292
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), SI
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip292
+	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JGE     skip293
-	MOVQ    nextStride+120(FP), SI
+	JLT     skip293
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    local-88(SP), DI
-	ADDQ    SI, DI
-	MOVQ    DI, local-88(SP)
+	SUBQ    SI, AX
 
 skip293:
 skip292:
@@ -4883,7 +4922,7 @@ loop294:
 	ADDQ         R9, R8
 	CMPQ         R8, R10
 	JLT          loop294
-	MOVBQZX      scales+145(FP), SI
+	MOVBQZX      scales+168(FP), SI
 	CMPQ         SI, $+0
 	JEQ          skip295
 	VBROADCASTSS alpha+96(FP), Y4
@@ -4893,7 +4932,7 @@ loop294:
 	VMULPS       Y4, Y3, Y3
 
 skip295:
-	MOVBQZX      accumulates+128(FP), SI
+	MOVBQZX      accumulates+152(FP), SI
 	CMPQ         SI, $+0
 	JEQ          skip296
 	VBROADCASTSS beta+88(FP), Y4
@@ -4960,21 +4999,25 @@ skip290:
 	LEAQ    constants<>+96(SB), DI
 	SUBQ    SI, DI
 	VMOVUPS (DI), Y0
-	MOVBQZX fetches+129(FP), SI
+	MOVBQZX fetches+153(FP), SI
 	CMPQ    SI, $+0
 	JEQ     skip302
-	MOVBQZX fetchesNext+144(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip303
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), SI
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip303
+	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JGE     skip304
-	MOVQ    nextStride+120(FP), SI
+	JLT     skip304
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    local-88(SP), DI
-	ADDQ    SI, DI
-	MOVQ    DI, local-88(SP)
+	SUBQ    SI, AX
 
 skip304:
 skip303:
@@ -5008,7 +5051,7 @@ loop305:
 	ADDQ         R9, R8
 	CMPQ         R8, R10
 	JLT          loop305
-	MOVBQZX      scales+145(FP), DX
+	MOVBQZX      scales+168(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip306
 	VBROADCASTSS alpha+96(FP), Y3
@@ -5016,7 +5059,7 @@ loop305:
 	VMULPS       Y3, Y2, Y2
 
 skip306:
-	MOVBQZX      accumulates+128(FP), DX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip307
 	VBROADCASTSS beta+88(FP), Y3
@@ -5142,21 +5185,25 @@ skip301:
 	LEAQ    constants<>+96(SB), DI
 	SUBQ    SI, DI
 	VMOVUPS (DI), Y0
-	MOVBQZX fetches+129(FP), SI
+	MOVBQZX fetches+153(FP), SI
 	CMPQ    SI, $+0
 	JEQ     skip330
-	MOVBQZX fetchesNext+144(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip331
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), SI
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip331
+	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JGE     skip332
-	MOVQ    nextStride+120(FP), SI
+	JLT     skip332
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    local-88(SP), DI
-	ADDQ    SI, DI
-	MOVQ    DI, local-88(SP)
+	SUBQ    SI, AX
 
 skip332:
 skip331:
@@ -5195,7 +5242,7 @@ loop333:
 	ADDQ         R9, R8
 	CMPQ         R8, R10
 	JLT          loop333
-	MOVBQZX      scales+145(FP), DX
+	MOVBQZX      scales+168(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip334
 	VBROADCASTSS alpha+96(FP), Y5
@@ -5205,7 +5252,7 @@ loop333:
 	VMULPS       Y5, Y4, Y4
 
 skip334:
-	MOVBQZX      accumulates+128(FP), DX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip335
 	VBROADCASTSS beta+88(FP), Y5
@@ -5353,17 +5400,6 @@ loop358:
 	MOVQ  local-72(SP), BX
 	IMULQ CX, BX
 	ADDQ  BX, DX
-	MOVQ  nextStride+120(FP), CX
-	SHLQ  $0x02, CX
-	MOVQ  next+112(FP), BX
-	MOVQ  local-72(SP), SI
-	IMULQ CX, SI
-	ADDQ  SI, BX
-	MOVQ  BX, local-88(SP)
-	MOVQ  $+0, SI
-	IMULQ SI, CX
-	ADDQ  CX, BX
-	MOVQ  BX, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), BX
 	MOVQ  BX, local-64(SP)
@@ -5376,21 +5412,25 @@ loop360:
 	JGT  skip361
 
 	// product, 1 rows of 8 registers
-	MOVBQZX fetches+129(FP), BX
+	MOVBQZX fetches+153(FP), BX
 	CMPQ    BX, $+0
 	JEQ     skip362
-	MOVBQZX fetchesNext+144(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip363
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), BX
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip363
+	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JGE     skip364
-	MOVQ    nextStride+120(FP), BX
+	JLT     skip364
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    local-88(SP), SI
-	ADDQ    BX, SI
-	MOVQ    SI, local-88(SP)
+	SUBQ    BX, AX
 
 skip364:
 skip363:
@@ -5452,7 +5492,7 @@ loop365:
 	ADDQ         R8, DI
 	CMPQ         DI, R9
 	JLT          loop365
-	MOVBQZX      scales+145(FP), BX
+	MOVBQZX      scales+168(FP), BX
 	CMPQ         BX, $+0
 	JEQ          skip366
 	VBROADCASTSS alpha+96(FP), Y8
@@ -5466,7 +5506,7 @@ loop365:
 	VMULPS       Y8, Y7, Y7
 
 skip366:
-	MOVBQZX      accumulates+128(FP), BX
+	MOVBQZX      accumulates+152(FP), BX
 	CMPQ         BX, $+0
 	JEQ          skip367
 	VBROADCASTSS beta+88(FP), Y8
@@ -5538,21 +5578,25 @@ loop370:
 	JGT  skip371
 
 	// product, 1 rows of 2 registers
-	MOVBQZX fetches+129(FP), BX
+	MOVBQZX fetches+153(FP), BX
 	CMPQ    BX, $+0
 	JEQ     skip372
-	MOVBQZX fetchesNext+144(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip373
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), BX
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip373
+	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JGE     skip374
-	MOVQ    nextStride+120(FP), BX
+	JLT     skip374
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    local-88(SP), SI
-	ADDQ    BX, SI
-	MOVQ    SI, local-88(SP)
+	SUBQ    BX, AX
 
 skip374:
 skip373:
@@ -5584,7 +5628,7 @@ loop375:
 	ADDQ         R8, DI
 	CMPQ         DI, R9
 	JLT          loop375
-	MOVBQZX      scales+145(FP), BX
+	MOVBQZX      scales+168(FP), BX
 	CMPQ         BX, $+0
 	JEQ          skip376
 	VBROADCASTSS alpha+96(FP), Y2
@@ -5592,7 +5636,7 @@ loop375:
 	VMULPS       Y2, Y1, Y1
 
 skip376:
-	MOVBQZX      accumulates+128(FP), BX
+	MOVBQZX      accumulates+152(FP), BX
 	CMPQ         BX, $+0
 	JEQ          skip377
 	VBROADCASTSS beta+88(FP), Y2
@@ -5648,21 +5692,25 @@ skip371:
 	LEAQ    constants<>+96(SB), SI
 	SUBQ    BX, SI
 	VMOVUPS (SI), Y0
-	MOVBQZX fetches+129(FP), BX
+	MOVBQZX fetches+153(FP), BX
 	CMPQ    BX, $+0
 	JEQ     skip383
-	MOVBQZX fetchesNext+144(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip384
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), BX
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip384
+	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JGE     skip385
-	MOVQ    nextStride+120(FP), BX
+	JLT     skip385
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    local-88(SP), SI
-	ADDQ    BX, SI
-	MOVQ    SI, local-88(SP)
+	SUBQ    BX, AX
 
 skip385:
 skip384:
@@ -5691,14 +5739,14 @@ loop386:
 	ADDQ         R8, DI
 	CMPQ         DI, R9
 	JLT          loop386
-	MOVBQZX      scales+145(FP), DX
+	MOVBQZX      scales+168(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip387
 	VBROADCASTSS alpha+96(FP), Y2
 	VMULPS       Y2, Y1, Y1
 
 skip387:
-	MOVBQZX      accumulates+128(FP), DX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip388
 	VBROADCASTSS beta+88(FP), Y2
@@ -5771,21 +5819,25 @@ skip382:
 	LEAQ    constants<>+96(SB), SI
 	SUBQ    BX, SI
 	VMOVUPS (SI), Y0
-	MOVBQZX fetches+129(FP), BX
+	MOVBQZX fetches+153(FP), BX
 	CMPQ    BX, $+0
 	JEQ     skip400
-	MOVBQZX fetchesNext+144(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip401
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), BX
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip401
+	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JGE     skip402
-	MOVQ    nextStride+120(FP), BX
+	JLT     skip402
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    local-88(SP), SI
-	ADDQ    BX, SI
-	MOVQ    SI, local-88(SP)
+	SUBQ    BX, AX
 
 skip402:
 skip401:
@@ -5817,7 +5869,7 @@ loop403:
 	ADDQ         R8, DI
 	CMPQ         DI, R9
 	JLT          loop403
-	MOVBQZX      scales+145(FP), DX
+	MOVBQZX      scales+168(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip404
 	VBROADCASTSS alpha+96(FP), Y3
@@ -5825,7 +5877,7 @@ loop403:
 	VMULPS       Y3, Y2, Y2
 
 skip404:
-	MOVBQZX      accumulates+128(FP), DX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip405
 	VBROADCASTSS beta+88(FP), Y3

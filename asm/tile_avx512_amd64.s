@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func tileProductAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, next *byte, nextStride int, accumulates bool, fetches bool, pace int, fetchesNext bool, scales bool)
-TEXT ·tileProductAVX512F64(SB), NOSPLIT, $96-154
+// func tileProductAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
+TEXT ·tileProductAVX512F64(SB), NOSPLIT, $96-177
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-8(SP)
@@ -32,7 +32,7 @@ TEXT ·tileProductAVX512F64(SB), NOSPLIT, $96-154
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+144(FP), AX
+	MOVQ  pace+168(FP), AX
 	MOVQ  AX, local-80(SP)
 	MOVQ  ahead+112(FP), AX
 	MOVQ  local-80(SP), CX
@@ -41,13 +41,27 @@ TEXT ·tileProductAVX512F64(SB), NOSPLIT, $96-154
 	MOVQ  b+64(FP), AX
 
 skip1:
-	MOVQ    AX, local-88(SP)
-	MOVQ    AX, local-96(SP)
-	MOVBQZX fetchesNext+152(FP), CX
-	CMPQ    CX, $+0
-	JEQ     skip2
-	MOVQ    $+8, CX
-	MOVQ    CX, local-80(SP)
+	MOVQ  AX, local-88(SP)
+	MOVQ  AX, local-96(SP)
+	MOVQ  nextPace+152(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip2
+	MOVQ  next+120(FP), AX
+	MOVQ  nextPace+152(FP), CX
+	MOVQ  CX, local-80(SP)
+	MOVQ  nextCols+144(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  AX, DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-88(SP)
+	MOVQ  local-88(SP), CX
+	MOVQ  nextStride+128(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  nextRows+136(FP), BX
+	SUBQ  $+1, BX
+	IMULQ BX, DX
+	ADDQ  DX, CX
+	MOVQ  CX, local-96(SP)
 
 skip2:
 loop3:
@@ -72,17 +86,6 @@ loop3:
 	ADDQ  CX, R8
 	MOVQ  R8, R9
 	ADDQ  CX, R9
-	MOVQ  nextStride+128(FP), CX
-	SHLQ  $0x03, CX
-	MOVQ  next+120(FP), R10
-	MOVQ  local-72(SP), R11
-	IMULQ CX, R11
-	ADDQ  R11, R10
-	MOVQ  R10, local-88(SP)
-	MOVQ  $+5, R11
-	IMULQ R11, CX
-	ADDQ  CX, R10
-	MOVQ  R10, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), R10
 	MOVQ  R10, local-64(SP)
@@ -95,21 +98,25 @@ loop5:
 	JGT  skip6
 
 	// product, 6 rows of 4 registers
-	MOVBQZX fetches+137(FP), R10
+	MOVBQZX fetches+161(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip7
-	MOVBQZX fetchesNext+152(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip8
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R10
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip8
+	MOVQ    local-88(SP), R10
 	CMPQ    AX, R10
-	JGE     skip9
-	MOVQ    nextStride+128(FP), R10
+	JLT     skip9
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    local-88(SP), R11
-	ADDQ    R10, R11
-	MOVQ    R11, local-88(SP)
+	SUBQ    R10, AX
 
 skip9:
 skip8:
@@ -220,7 +227,7 @@ loop10:
 	ADDQ         R13, R12
 	CMPQ         R12, R14
 	JLT          loop10
-	MOVBQZX      scales+153(FP), R10
+	MOVBQZX      scales+176(FP), R10
 	CMPQ         R10, $+0
 	JEQ          skip11
 	VBROADCASTSD alpha+104(FP), Z24
@@ -250,7 +257,7 @@ loop10:
 	VMULPD       Z24, Z23, Z23
 
 skip11:
-	MOVBQZX      accumulates+136(FP), R10
+	MOVBQZX      accumulates+160(FP), R10
 	CMPQ         R10, $+0
 	JEQ          skip12
 	VBROADCASTSD beta+88(FP), Z24
@@ -410,21 +417,25 @@ skip6:
 	MOVQ    $-1, R11
 	BZHIQ   R10, R11, R11
 	KMOVW   R11, K1
-	MOVBQZX fetches+137(FP), R10
+	MOVBQZX fetches+161(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip18
-	MOVBQZX fetchesNext+152(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip19
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R10
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip19
+	MOVQ    local-88(SP), R10
 	CMPQ    AX, R10
-	JGE     skip20
-	MOVQ    nextStride+128(FP), R10
+	JLT     skip20
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    local-88(SP), R11
-	ADDQ    R10, R11
-	MOVQ    R11, local-88(SP)
+	SUBQ    R10, AX
 
 skip20:
 skip19:
@@ -478,7 +489,7 @@ loop21:
 	ADDQ         R13, R12
 	CMPQ         R12, R14
 	JLT          loop21
-	MOVBQZX      scales+153(FP), DX
+	MOVBQZX      scales+176(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip22
 	VBROADCASTSD alpha+104(FP), Z6
@@ -490,7 +501,7 @@ loop21:
 	VMULPD       Z6, Z5, Z5
 
 skip22:
-	MOVBQZX      accumulates+136(FP), DX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip23
 	VBROADCASTSD beta+88(FP), Z6
@@ -544,21 +555,25 @@ skip17:
 	MOVQ    $-1, R11
 	BZHIQ   R10, R11, R11
 	KMOVW   R11, K1
-	MOVBQZX fetches+137(FP), R10
+	MOVBQZX fetches+161(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip25
-	MOVBQZX fetchesNext+152(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip26
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R10
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip26
+	MOVQ    local-88(SP), R10
 	CMPQ    AX, R10
-	JGE     skip27
-	MOVQ    nextStride+128(FP), R10
+	JLT     skip27
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    local-88(SP), R11
-	ADDQ    R10, R11
-	MOVQ    R11, local-88(SP)
+	SUBQ    R10, AX
 
 skip27:
 skip26:
@@ -631,7 +646,7 @@ loop28:
 	ADDQ         R13, R12
 	CMPQ         R12, R14
 	JLT          loop28
-	MOVBQZX      scales+153(FP), DX
+	MOVBQZX      scales+176(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip29
 	VBROADCASTSD alpha+104(FP), Z12
@@ -649,7 +664,7 @@ loop28:
 	VMULPD       Z12, Z11, Z11
 
 skip29:
-	MOVBQZX      accumulates+136(FP), DX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip30
 	VBROADCASTSD beta+88(FP), Z12
@@ -721,21 +736,25 @@ skip24:
 	MOVQ    $-1, R11
 	BZHIQ   R10, R11, R11
 	KMOVW   R11, K1
-	MOVBQZX fetches+137(FP), R10
+	MOVBQZX fetches+161(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip32
-	MOVBQZX fetchesNext+152(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip33
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R10
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip33
+	MOVQ    local-88(SP), R10
 	CMPQ    AX, R10
-	JGE     skip34
-	MOVQ    nextStride+128(FP), R10
+	JLT     skip34
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    local-88(SP), R11
-	ADDQ    R10, R11
-	MOVQ    R11, local-88(SP)
+	SUBQ    R10, AX
 
 skip34:
 skip33:
@@ -827,7 +846,7 @@ loop35:
 	ADDQ         R13, R12
 	CMPQ         R12, R14
 	JLT          loop35
-	MOVBQZX      scales+153(FP), DX
+	MOVBQZX      scales+176(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip36
 	VBROADCASTSD alpha+104(FP), Z18
@@ -851,7 +870,7 @@ loop35:
 	VMULPD       Z18, Z17, Z17
 
 skip36:
-	MOVBQZX      accumulates+136(FP), DX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip37
 	VBROADCASTSD beta+88(FP), Z18
@@ -938,21 +957,25 @@ skip31:
 	MOVQ    $-1, R11
 	BZHIQ   R10, R11, R11
 	KMOVW   R11, K1
-	MOVBQZX fetches+137(FP), R10
+	MOVBQZX fetches+161(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip38
-	MOVBQZX fetchesNext+152(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip39
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R10
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip39
+	MOVQ    local-88(SP), R10
 	CMPQ    AX, R10
-	JGE     skip40
-	MOVQ    nextStride+128(FP), R10
+	JLT     skip40
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    local-88(SP), R11
-	ADDQ    R10, R11
-	MOVQ    R11, local-88(SP)
+	SUBQ    R10, AX
 
 skip40:
 skip39:
@@ -1063,7 +1086,7 @@ loop41:
 	ADDQ         R13, R12
 	CMPQ         R12, R14
 	JLT          loop41
-	MOVBQZX      scales+153(FP), DX
+	MOVBQZX      scales+176(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip42
 	VBROADCASTSD alpha+104(FP), Z24
@@ -1093,7 +1116,7 @@ loop41:
 	VMULPD       Z24, Z23, Z23
 
 skip42:
-	MOVBQZX      accumulates+136(FP), DX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip43
 	VBROADCASTSD beta+88(FP), Z24
@@ -1220,17 +1243,6 @@ loop44:
 	ADDQ  CX, SI
 	MOVQ  SI, DI
 	ADDQ  CX, DI
-	MOVQ  nextStride+128(FP), CX
-	SHLQ  $0x03, CX
-	MOVQ  next+120(FP), R8
-	MOVQ  local-72(SP), R9
-	IMULQ CX, R9
-	ADDQ  R9, R8
-	MOVQ  R8, local-88(SP)
-	MOVQ  $+3, R9
-	IMULQ R9, CX
-	ADDQ  CX, R8
-	MOVQ  R8, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), R8
 	MOVQ  R8, local-64(SP)
@@ -1243,21 +1255,25 @@ loop46:
 	JGT  skip47
 
 	// product, 4 rows of 4 registers
-	MOVBQZX fetches+137(FP), R8
+	MOVBQZX fetches+161(FP), R8
 	CMPQ    R8, $+0
 	JEQ     skip48
-	MOVBQZX fetchesNext+152(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip49
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R8
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip49
+	MOVQ    local-88(SP), R8
 	CMPQ    AX, R8
-	JGE     skip50
-	MOVQ    nextStride+128(FP), R8
+	JLT     skip50
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    local-88(SP), R9
-	ADDQ    R8, R9
-	MOVQ    R9, local-88(SP)
+	SUBQ    R8, AX
 
 skip50:
 skip49:
@@ -1340,7 +1356,7 @@ loop51:
 	ADDQ         R11, R10
 	CMPQ         R10, R12
 	JLT          loop51
-	MOVBQZX      scales+153(FP), R8
+	MOVBQZX      scales+176(FP), R8
 	CMPQ         R8, $+0
 	JEQ          skip52
 	VBROADCASTSD alpha+104(FP), Z16
@@ -1362,7 +1378,7 @@ loop51:
 	VMULPD       Z16, Z15, Z15
 
 skip52:
-	MOVBQZX      accumulates+136(FP), R8
+	MOVBQZX      accumulates+160(FP), R8
 	CMPQ         R8, $+0
 	JEQ          skip53
 	VBROADCASTSD beta+88(FP), Z16
@@ -1484,21 +1500,25 @@ skip47:
 	MOVQ    $-1, R9
 	BZHIQ   R8, R9, R9
 	KMOVW   R9, K1
-	MOVBQZX fetches+137(FP), R8
+	MOVBQZX fetches+161(FP), R8
 	CMPQ    R8, $+0
 	JEQ     skip59
-	MOVBQZX fetchesNext+152(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip60
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R8
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip60
+	MOVQ    local-88(SP), R8
 	CMPQ    AX, R8
-	JGE     skip61
-	MOVQ    nextStride+128(FP), R8
+	JLT     skip61
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    local-88(SP), R9
-	ADDQ    R8, R9
-	MOVQ    R9, local-88(SP)
+	SUBQ    R8, AX
 
 skip61:
 skip60:
@@ -1542,7 +1562,7 @@ loop62:
 	ADDQ         R11, R10
 	CMPQ         R10, R12
 	JLT          loop62
-	MOVBQZX      scales+153(FP), DX
+	MOVBQZX      scales+176(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip63
 	VBROADCASTSD alpha+104(FP), Z4
@@ -1552,7 +1572,7 @@ loop62:
 	VMULPD       Z4, Z3, Z3
 
 skip63:
-	MOVBQZX      accumulates+136(FP), DX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip64
 	VBROADCASTSD beta+88(FP), Z4
@@ -1596,21 +1616,25 @@ skip58:
 	MOVQ    $-1, R9
 	BZHIQ   R8, R9, R9
 	KMOVW   R9, K1
-	MOVBQZX fetches+137(FP), R8
+	MOVBQZX fetches+161(FP), R8
 	CMPQ    R8, $+0
 	JEQ     skip66
-	MOVBQZX fetchesNext+152(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip67
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R8
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip67
+	MOVQ    local-88(SP), R8
 	CMPQ    AX, R8
-	JGE     skip68
-	MOVQ    nextStride+128(FP), R8
+	JLT     skip68
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    local-88(SP), R9
-	ADDQ    R8, R9
-	MOVQ    R9, local-88(SP)
+	SUBQ    R8, AX
 
 skip68:
 skip67:
@@ -1667,7 +1691,7 @@ loop69:
 	ADDQ         R11, R10
 	CMPQ         R10, R12
 	JLT          loop69
-	MOVBQZX      scales+153(FP), DX
+	MOVBQZX      scales+176(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip70
 	VBROADCASTSD alpha+104(FP), Z8
@@ -1681,7 +1705,7 @@ loop69:
 	VMULPD       Z8, Z7, Z7
 
 skip70:
-	MOVBQZX      accumulates+136(FP), DX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip71
 	VBROADCASTSD beta+88(FP), Z8
@@ -1737,21 +1761,25 @@ skip65:
 	MOVQ    $-1, R9
 	BZHIQ   R8, R9, R9
 	KMOVW   R9, K1
-	MOVBQZX fetches+137(FP), R8
+	MOVBQZX fetches+161(FP), R8
 	CMPQ    R8, $+0
 	JEQ     skip73
-	MOVBQZX fetchesNext+152(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip74
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R8
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip74
+	MOVQ    local-88(SP), R8
 	CMPQ    AX, R8
-	JGE     skip75
-	MOVQ    nextStride+128(FP), R8
+	JLT     skip75
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    local-88(SP), R9
-	ADDQ    R8, R9
-	MOVQ    R9, local-88(SP)
+	SUBQ    R8, AX
 
 skip75:
 skip74:
@@ -1821,7 +1849,7 @@ loop76:
 	ADDQ         R11, R10
 	CMPQ         R10, R12
 	JLT          loop76
-	MOVBQZX      scales+153(FP), DX
+	MOVBQZX      scales+176(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip77
 	VBROADCASTSD alpha+104(FP), Z12
@@ -1839,7 +1867,7 @@ loop76:
 	VMULPD       Z12, Z11, Z11
 
 skip77:
-	MOVBQZX      accumulates+136(FP), DX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip78
 	VBROADCASTSD beta+88(FP), Z12
@@ -1904,21 +1932,25 @@ skip72:
 	MOVQ    $-1, R9
 	BZHIQ   R8, R9, R9
 	KMOVW   R9, K1
-	MOVBQZX fetches+137(FP), R8
+	MOVBQZX fetches+161(FP), R8
 	CMPQ    R8, $+0
 	JEQ     skip79
-	MOVBQZX fetchesNext+152(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip80
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R8
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip80
+	MOVQ    local-88(SP), R8
 	CMPQ    AX, R8
-	JGE     skip81
-	MOVQ    nextStride+128(FP), R8
+	JLT     skip81
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    local-88(SP), R9
-	ADDQ    R8, R9
-	MOVQ    R9, local-88(SP)
+	SUBQ    R8, AX
 
 skip81:
 skip80:
@@ -2001,7 +2033,7 @@ loop82:
 	ADDQ         R11, R10
 	CMPQ         R10, R12
 	JLT          loop82
-	MOVBQZX      scales+153(FP), DX
+	MOVBQZX      scales+176(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip83
 	VBROADCASTSD alpha+104(FP), Z16
@@ -2023,7 +2055,7 @@ loop82:
 	VMULPD       Z16, Z15, Z15
 
 skip83:
-	MOVBQZX      accumulates+136(FP), DX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip84
 	VBROADCASTSD beta+88(FP), Z16
@@ -2118,17 +2150,6 @@ loop85:
 	ADDQ  BX, DX
 	MOVQ  DX, BX
 	ADDQ  CX, BX
-	MOVQ  nextStride+128(FP), CX
-	SHLQ  $0x03, CX
-	MOVQ  next+120(FP), SI
-	MOVQ  local-72(SP), DI
-	IMULQ CX, DI
-	ADDQ  DI, SI
-	MOVQ  SI, local-88(SP)
-	MOVQ  $+1, DI
-	IMULQ DI, CX
-	ADDQ  CX, SI
-	MOVQ  SI, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), SI
 	MOVQ  SI, local-64(SP)
@@ -2141,21 +2162,25 @@ loop87:
 	JGT  skip88
 
 	// product, 2 rows of 4 registers
-	MOVBQZX fetches+137(FP), SI
+	MOVBQZX fetches+161(FP), SI
 	CMPQ    SI, $+0
 	JEQ     skip89
-	MOVBQZX fetchesNext+152(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip90
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), SI
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip90
+	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JGE     skip91
-	MOVQ    nextStride+128(FP), SI
+	JLT     skip91
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    local-88(SP), DI
-	ADDQ    SI, DI
-	MOVQ    DI, local-88(SP)
+	SUBQ    SI, AX
 
 skip91:
 skip90:
@@ -2210,7 +2235,7 @@ loop92:
 	ADDQ         R9, R8
 	CMPQ         R8, R10
 	JLT          loop92
-	MOVBQZX      scales+153(FP), SI
+	MOVBQZX      scales+176(FP), SI
 	CMPQ         SI, $+0
 	JEQ          skip93
 	VBROADCASTSD alpha+104(FP), Z8
@@ -2224,7 +2249,7 @@ loop92:
 	VMULPD       Z8, Z7, Z7
 
 skip93:
-	MOVBQZX      accumulates+136(FP), SI
+	MOVBQZX      accumulates+160(FP), SI
 	CMPQ         SI, $+0
 	JEQ          skip94
 	VBROADCASTSD beta+88(FP), Z8
@@ -2308,21 +2333,25 @@ skip88:
 	MOVQ    $-1, DI
 	BZHIQ   SI, DI, DI
 	KMOVW   DI, K1
-	MOVBQZX fetches+137(FP), SI
+	MOVBQZX fetches+161(FP), SI
 	CMPQ    SI, $+0
 	JEQ     skip100
-	MOVBQZX fetchesNext+152(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip101
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), SI
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip101
+	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JGE     skip102
-	MOVQ    nextStride+128(FP), SI
+	JLT     skip102
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    local-88(SP), DI
-	ADDQ    SI, DI
-	MOVQ    DI, local-88(SP)
+	SUBQ    SI, AX
 
 skip102:
 skip101:
@@ -2356,7 +2385,7 @@ loop103:
 	ADDQ         R9, R8
 	CMPQ         R8, R10
 	JLT          loop103
-	MOVBQZX      scales+153(FP), DX
+	MOVBQZX      scales+176(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip104
 	VBROADCASTSD alpha+104(FP), Z2
@@ -2364,7 +2393,7 @@ loop103:
 	VMULPD       Z2, Z1, Z1
 
 skip104:
-	MOVBQZX      accumulates+136(FP), DX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip105
 	VBROADCASTSD beta+88(FP), Z2
@@ -2398,21 +2427,25 @@ skip99:
 	MOVQ    $-1, DI
 	BZHIQ   SI, DI, DI
 	KMOVW   DI, K1
-	MOVBQZX fetches+137(FP), SI
+	MOVBQZX fetches+161(FP), SI
 	CMPQ    SI, $+0
 	JEQ     skip107
-	MOVBQZX fetchesNext+152(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip108
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), SI
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip108
+	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JGE     skip109
-	MOVQ    nextStride+128(FP), SI
+	JLT     skip109
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    local-88(SP), DI
-	ADDQ    SI, DI
-	MOVQ    DI, local-88(SP)
+	SUBQ    SI, AX
 
 skip109:
 skip108:
@@ -2453,7 +2486,7 @@ loop110:
 	ADDQ         R9, R8
 	CMPQ         R8, R10
 	JLT          loop110
-	MOVBQZX      scales+153(FP), DX
+	MOVBQZX      scales+176(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip111
 	VBROADCASTSD alpha+104(FP), Z4
@@ -2463,7 +2496,7 @@ loop110:
 	VMULPD       Z4, Z3, Z3
 
 skip111:
-	MOVBQZX      accumulates+136(FP), DX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip112
 	VBROADCASTSD beta+88(FP), Z4
@@ -2503,21 +2536,25 @@ skip106:
 	MOVQ    $-1, DI
 	BZHIQ   SI, DI, DI
 	KMOVW   DI, K1
-	MOVBQZX fetches+137(FP), SI
+	MOVBQZX fetches+161(FP), SI
 	CMPQ    SI, $+0
 	JEQ     skip114
-	MOVBQZX fetchesNext+152(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip115
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), SI
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip115
+	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JGE     skip116
-	MOVQ    nextStride+128(FP), SI
+	JLT     skip116
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    local-88(SP), DI
-	ADDQ    SI, DI
-	MOVQ    DI, local-88(SP)
+	SUBQ    SI, AX
 
 skip116:
 skip115:
@@ -2565,7 +2602,7 @@ loop117:
 	ADDQ         R9, R8
 	CMPQ         R8, R10
 	JLT          loop117
-	MOVBQZX      scales+153(FP), DX
+	MOVBQZX      scales+176(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip118
 	VBROADCASTSD alpha+104(FP), Z6
@@ -2577,7 +2614,7 @@ loop117:
 	VMULPD       Z6, Z5, Z5
 
 skip118:
-	MOVBQZX      accumulates+136(FP), DX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip119
 	VBROADCASTSD beta+88(FP), Z6
@@ -2620,21 +2657,25 @@ skip113:
 	MOVQ    $-1, DI
 	BZHIQ   SI, DI, DI
 	KMOVW   DI, K1
-	MOVBQZX fetches+137(FP), SI
+	MOVBQZX fetches+161(FP), SI
 	CMPQ    SI, $+0
 	JEQ     skip120
-	MOVBQZX fetchesNext+152(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip121
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), SI
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip121
+	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JGE     skip122
-	MOVQ    nextStride+128(FP), SI
+	JLT     skip122
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    local-88(SP), DI
-	ADDQ    SI, DI
-	MOVQ    DI, local-88(SP)
+	SUBQ    SI, AX
 
 skip122:
 skip121:
@@ -2689,7 +2730,7 @@ loop123:
 	ADDQ         R9, R8
 	CMPQ         R8, R10
 	JLT          loop123
-	MOVBQZX      scales+153(FP), DX
+	MOVBQZX      scales+176(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip124
 	VBROADCASTSD alpha+104(FP), Z8
@@ -2703,7 +2744,7 @@ loop123:
 	VMULPD       Z8, Z7, Z7
 
 skip124:
-	MOVBQZX      accumulates+136(FP), DX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip125
 	VBROADCASTSD beta+88(FP), Z8
@@ -2768,17 +2809,6 @@ loop126:
 	MOVQ  local-72(SP), BX
 	IMULQ CX, BX
 	ADDQ  BX, DX
-	MOVQ  nextStride+128(FP), CX
-	SHLQ  $0x03, CX
-	MOVQ  next+120(FP), BX
-	MOVQ  local-72(SP), SI
-	IMULQ CX, SI
-	ADDQ  SI, BX
-	MOVQ  BX, local-88(SP)
-	MOVQ  $+0, SI
-	IMULQ SI, CX
-	ADDQ  CX, BX
-	MOVQ  BX, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), BX
 	MOVQ  BX, local-64(SP)
@@ -2791,21 +2821,25 @@ loop128:
 	JGT  skip129
 
 	// product, 1 rows of 8 registers
-	MOVBQZX fetches+137(FP), BX
+	MOVBQZX fetches+161(FP), BX
 	CMPQ    BX, $+0
 	JEQ     skip130
-	MOVBQZX fetchesNext+152(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip131
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), BX
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip131
+	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JGE     skip132
-	MOVQ    nextStride+128(FP), BX
+	JLT     skip132
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    local-88(SP), SI
-	ADDQ    BX, SI
-	MOVQ    SI, local-88(SP)
+	SUBQ    BX, AX
 
 skip132:
 skip131:
@@ -2865,7 +2899,7 @@ loop133:
 	ADDQ         R8, DI
 	CMPQ         DI, R9
 	JLT          loop133
-	MOVBQZX      scales+153(FP), BX
+	MOVBQZX      scales+176(FP), BX
 	CMPQ         BX, $+0
 	JEQ          skip134
 	VBROADCASTSD alpha+104(FP), Z8
@@ -2879,7 +2913,7 @@ loop133:
 	VMULPD       Z8, Z7, Z7
 
 skip134:
-	MOVBQZX      accumulates+136(FP), BX
+	MOVBQZX      accumulates+160(FP), BX
 	CMPQ         BX, $+0
 	JEQ          skip135
 	VBROADCASTSD beta+88(FP), Z8
@@ -2951,21 +2985,25 @@ loop138:
 	JGT  skip139
 
 	// product, 1 rows of 4 registers
-	MOVBQZX fetches+137(FP), BX
+	MOVBQZX fetches+161(FP), BX
 	CMPQ    BX, $+0
 	JEQ     skip140
-	MOVBQZX fetchesNext+152(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip141
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), BX
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip141
+	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JGE     skip142
-	MOVQ    nextStride+128(FP), BX
+	JLT     skip142
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    local-88(SP), SI
-	ADDQ    BX, SI
-	MOVQ    SI, local-88(SP)
+	SUBQ    BX, AX
 
 skip142:
 skip141:
@@ -3006,7 +3044,7 @@ loop143:
 	ADDQ         R8, DI
 	CMPQ         DI, R9
 	JLT          loop143
-	MOVBQZX      scales+153(FP), BX
+	MOVBQZX      scales+176(FP), BX
 	CMPQ         BX, $+0
 	JEQ          skip144
 	VBROADCASTSD alpha+104(FP), Z4
@@ -3016,7 +3054,7 @@ loop143:
 	VMULPD       Z4, Z3, Z3
 
 skip144:
-	MOVBQZX      accumulates+136(FP), BX
+	MOVBQZX      accumulates+160(FP), BX
 	CMPQ         BX, $+0
 	JEQ          skip145
 	VBROADCASTSD beta+88(FP), Z4
@@ -3081,21 +3119,25 @@ skip139:
 	MOVQ    $-1, SI
 	BZHIQ   BX, SI, SI
 	KMOVW   SI, K1
-	MOVBQZX fetches+137(FP), BX
+	MOVBQZX fetches+161(FP), BX
 	CMPQ    BX, $+0
 	JEQ     skip151
-	MOVBQZX fetchesNext+152(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip152
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), BX
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip152
+	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JGE     skip153
-	MOVQ    nextStride+128(FP), BX
+	JLT     skip153
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    local-88(SP), SI
-	ADDQ    BX, SI
-	MOVQ    SI, local-88(SP)
+	SUBQ    BX, AX
 
 skip153:
 skip152:
@@ -3124,14 +3166,14 @@ loop154:
 	ADDQ         R8, DI
 	CMPQ         DI, R9
 	JLT          loop154
-	MOVBQZX      scales+153(FP), DX
+	MOVBQZX      scales+176(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip155
 	VBROADCASTSD alpha+104(FP), Z1
 	VMULPD       Z1, Z0, Z0
 
 skip155:
-	MOVBQZX      accumulates+136(FP), DX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip156
 	VBROADCASTSD beta+88(FP), Z1
@@ -3160,21 +3202,25 @@ skip150:
 	MOVQ    $-1, SI
 	BZHIQ   BX, SI, SI
 	KMOVW   SI, K1
-	MOVBQZX fetches+137(FP), BX
+	MOVBQZX fetches+161(FP), BX
 	CMPQ    BX, $+0
 	JEQ     skip158
-	MOVBQZX fetchesNext+152(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip159
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), BX
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip159
+	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JGE     skip160
-	MOVQ    nextStride+128(FP), BX
+	JLT     skip160
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    local-88(SP), SI
-	ADDQ    BX, SI
-	MOVQ    SI, local-88(SP)
+	SUBQ    BX, AX
 
 skip160:
 skip159:
@@ -3207,7 +3253,7 @@ loop161:
 	ADDQ         R8, DI
 	CMPQ         DI, R9
 	JLT          loop161
-	MOVBQZX      scales+153(FP), DX
+	MOVBQZX      scales+176(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip162
 	VBROADCASTSD alpha+104(FP), Z2
@@ -3215,7 +3261,7 @@ loop161:
 	VMULPD       Z2, Z1, Z1
 
 skip162:
-	MOVBQZX      accumulates+136(FP), DX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip163
 	VBROADCASTSD beta+88(FP), Z2
@@ -3247,21 +3293,25 @@ skip157:
 	MOVQ    $-1, SI
 	BZHIQ   BX, SI, SI
 	KMOVW   SI, K1
-	MOVBQZX fetches+137(FP), BX
+	MOVBQZX fetches+161(FP), BX
 	CMPQ    BX, $+0
 	JEQ     skip165
-	MOVBQZX fetchesNext+152(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip166
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), BX
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip166
+	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JGE     skip167
-	MOVQ    nextStride+128(FP), BX
+	JLT     skip167
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    local-88(SP), SI
-	ADDQ    BX, SI
-	MOVQ    SI, local-88(SP)
+	SUBQ    BX, AX
 
 skip167:
 skip166:
@@ -3298,7 +3348,7 @@ loop168:
 	ADDQ         R8, DI
 	CMPQ         DI, R9
 	JLT          loop168
-	MOVBQZX      scales+153(FP), DX
+	MOVBQZX      scales+176(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip169
 	VBROADCASTSD alpha+104(FP), Z3
@@ -3307,7 +3357,7 @@ loop168:
 	VMULPD       Z3, Z2, Z2
 
 skip169:
-	MOVBQZX      accumulates+136(FP), DX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip170
 	VBROADCASTSD beta+88(FP), Z3
@@ -3339,21 +3389,25 @@ skip164:
 	MOVQ    $-1, SI
 	BZHIQ   BX, SI, SI
 	KMOVW   SI, K1
-	MOVBQZX fetches+137(FP), BX
+	MOVBQZX fetches+161(FP), BX
 	CMPQ    BX, $+0
 	JEQ     skip171
-	MOVBQZX fetchesNext+152(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip172
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), BX
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip172
+	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JGE     skip173
-	MOVQ    nextStride+128(FP), BX
+	JLT     skip173
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    local-88(SP), SI
-	ADDQ    BX, SI
-	MOVQ    SI, local-88(SP)
+	SUBQ    BX, AX
 
 skip173:
 skip172:
@@ -3394,7 +3448,7 @@ loop174:
 	ADDQ         R8, DI
 	CMPQ         DI, R9
 	JLT          loop174
-	MOVBQZX      scales+153(FP), DX
+	MOVBQZX      scales+176(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip175
 	VBROADCASTSD alpha+104(FP), Z4
@@ -3404,7 +3458,7 @@ loop174:
 	VMULPD       Z4, Z3, Z3
 
 skip175:
-	MOVBQZX      accumulates+136(FP), DX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip176
 	VBROADCASTSD beta+88(FP), Z4
@@ -3446,8 +3500,8 @@ skip127:
 	VZEROUPPER
 	RET
 
-// func tileProductAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, next *byte, nextStride int, accumulates bool, fetches bool, pace int, fetchesNext bool, scales bool)
-TEXT ·tileProductAVX512F32(SB), NOSPLIT, $96-146
+// func tileProductAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
+TEXT ·tileProductAVX512F32(SB), NOSPLIT, $96-169
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-8(SP)
@@ -3474,7 +3528,7 @@ TEXT ·tileProductAVX512F32(SB), NOSPLIT, $96-146
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+136(FP), AX
+	MOVQ  pace+160(FP), AX
 	MOVQ  AX, local-80(SP)
 	MOVQ  ahead+104(FP), AX
 	MOVQ  local-80(SP), CX
@@ -3483,13 +3537,27 @@ TEXT ·tileProductAVX512F32(SB), NOSPLIT, $96-146
 	MOVQ  b+64(FP), AX
 
 skip1:
-	MOVQ    AX, local-88(SP)
-	MOVQ    AX, local-96(SP)
-	MOVBQZX fetchesNext+144(FP), CX
-	CMPQ    CX, $+0
-	JEQ     skip2
-	MOVQ    $+4, CX
-	MOVQ    CX, local-80(SP)
+	MOVQ  AX, local-88(SP)
+	MOVQ  AX, local-96(SP)
+	MOVQ  nextPace+144(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip2
+	MOVQ  next+112(FP), AX
+	MOVQ  nextPace+144(FP), CX
+	MOVQ  CX, local-80(SP)
+	MOVQ  nextCols+136(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  AX, DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-88(SP)
+	MOVQ  local-88(SP), CX
+	MOVQ  nextStride+120(FP), DX
+	SHLQ  $0x02, DX
+	MOVQ  nextRows+128(FP), BX
+	SUBQ  $+1, BX
+	IMULQ BX, DX
+	ADDQ  DX, CX
+	MOVQ  CX, local-96(SP)
 
 skip2:
 loop3:
@@ -3514,17 +3582,6 @@ loop3:
 	ADDQ  CX, R8
 	MOVQ  R8, R9
 	ADDQ  CX, R9
-	MOVQ  nextStride+120(FP), CX
-	SHLQ  $0x02, CX
-	MOVQ  next+112(FP), R10
-	MOVQ  local-72(SP), R11
-	IMULQ CX, R11
-	ADDQ  R11, R10
-	MOVQ  R10, local-88(SP)
-	MOVQ  $+5, R11
-	IMULQ R11, CX
-	ADDQ  CX, R10
-	MOVQ  R10, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), R10
 	MOVQ  R10, local-64(SP)
@@ -3537,21 +3594,25 @@ loop5:
 	JGT  skip6
 
 	// product, 6 rows of 4 registers
-	MOVBQZX fetches+129(FP), R10
+	MOVBQZX fetches+153(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip7
-	MOVBQZX fetchesNext+144(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip8
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R10
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip8
+	MOVQ    local-88(SP), R10
 	CMPQ    AX, R10
-	JGE     skip9
-	MOVQ    nextStride+120(FP), R10
+	JLT     skip9
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    local-88(SP), R11
-	ADDQ    R10, R11
-	MOVQ    R11, local-88(SP)
+	SUBQ    R10, AX
 
 skip9:
 skip8:
@@ -3662,7 +3723,7 @@ loop10:
 	ADDQ         R13, R12
 	CMPQ         R12, R14
 	JLT          loop10
-	MOVBQZX      scales+145(FP), R10
+	MOVBQZX      scales+168(FP), R10
 	CMPQ         R10, $+0
 	JEQ          skip11
 	VBROADCASTSS alpha+96(FP), Z24
@@ -3692,7 +3753,7 @@ loop10:
 	VMULPS       Z24, Z23, Z23
 
 skip11:
-	MOVBQZX      accumulates+128(FP), R10
+	MOVBQZX      accumulates+152(FP), R10
 	CMPQ         R10, $+0
 	JEQ          skip12
 	VBROADCASTSS beta+88(FP), Z24
@@ -3852,21 +3913,25 @@ skip6:
 	MOVQ    $-1, R11
 	BZHIQ   R10, R11, R11
 	KMOVW   R11, K1
-	MOVBQZX fetches+129(FP), R10
+	MOVBQZX fetches+153(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip18
-	MOVBQZX fetchesNext+144(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip19
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R10
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip19
+	MOVQ    local-88(SP), R10
 	CMPQ    AX, R10
-	JGE     skip20
-	MOVQ    nextStride+120(FP), R10
+	JLT     skip20
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    local-88(SP), R11
-	ADDQ    R10, R11
-	MOVQ    R11, local-88(SP)
+	SUBQ    R10, AX
 
 skip20:
 skip19:
@@ -3920,7 +3985,7 @@ loop21:
 	ADDQ         R13, R12
 	CMPQ         R12, R14
 	JLT          loop21
-	MOVBQZX      scales+145(FP), DX
+	MOVBQZX      scales+168(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip22
 	VBROADCASTSS alpha+96(FP), Z6
@@ -3932,7 +3997,7 @@ loop21:
 	VMULPS       Z6, Z5, Z5
 
 skip22:
-	MOVBQZX      accumulates+128(FP), DX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip23
 	VBROADCASTSS beta+88(FP), Z6
@@ -3986,21 +4051,25 @@ skip17:
 	MOVQ    $-1, R11
 	BZHIQ   R10, R11, R11
 	KMOVW   R11, K1
-	MOVBQZX fetches+129(FP), R10
+	MOVBQZX fetches+153(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip25
-	MOVBQZX fetchesNext+144(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip26
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R10
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip26
+	MOVQ    local-88(SP), R10
 	CMPQ    AX, R10
-	JGE     skip27
-	MOVQ    nextStride+120(FP), R10
+	JLT     skip27
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    local-88(SP), R11
-	ADDQ    R10, R11
-	MOVQ    R11, local-88(SP)
+	SUBQ    R10, AX
 
 skip27:
 skip26:
@@ -4073,7 +4142,7 @@ loop28:
 	ADDQ         R13, R12
 	CMPQ         R12, R14
 	JLT          loop28
-	MOVBQZX      scales+145(FP), DX
+	MOVBQZX      scales+168(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip29
 	VBROADCASTSS alpha+96(FP), Z12
@@ -4091,7 +4160,7 @@ loop28:
 	VMULPS       Z12, Z11, Z11
 
 skip29:
-	MOVBQZX      accumulates+128(FP), DX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip30
 	VBROADCASTSS beta+88(FP), Z12
@@ -4163,21 +4232,25 @@ skip24:
 	MOVQ    $-1, R11
 	BZHIQ   R10, R11, R11
 	KMOVW   R11, K1
-	MOVBQZX fetches+129(FP), R10
+	MOVBQZX fetches+153(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip32
-	MOVBQZX fetchesNext+144(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip33
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R10
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip33
+	MOVQ    local-88(SP), R10
 	CMPQ    AX, R10
-	JGE     skip34
-	MOVQ    nextStride+120(FP), R10
+	JLT     skip34
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    local-88(SP), R11
-	ADDQ    R10, R11
-	MOVQ    R11, local-88(SP)
+	SUBQ    R10, AX
 
 skip34:
 skip33:
@@ -4269,7 +4342,7 @@ loop35:
 	ADDQ         R13, R12
 	CMPQ         R12, R14
 	JLT          loop35
-	MOVBQZX      scales+145(FP), DX
+	MOVBQZX      scales+168(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip36
 	VBROADCASTSS alpha+96(FP), Z18
@@ -4293,7 +4366,7 @@ loop35:
 	VMULPS       Z18, Z17, Z17
 
 skip36:
-	MOVBQZX      accumulates+128(FP), DX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip37
 	VBROADCASTSS beta+88(FP), Z18
@@ -4380,21 +4453,25 @@ skip31:
 	MOVQ    $-1, R11
 	BZHIQ   R10, R11, R11
 	KMOVW   R11, K1
-	MOVBQZX fetches+129(FP), R10
+	MOVBQZX fetches+153(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip38
-	MOVBQZX fetchesNext+144(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip39
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R10
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip39
+	MOVQ    local-88(SP), R10
 	CMPQ    AX, R10
-	JGE     skip40
-	MOVQ    nextStride+120(FP), R10
+	JLT     skip40
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    local-88(SP), R11
-	ADDQ    R10, R11
-	MOVQ    R11, local-88(SP)
+	SUBQ    R10, AX
 
 skip40:
 skip39:
@@ -4505,7 +4582,7 @@ loop41:
 	ADDQ         R13, R12
 	CMPQ         R12, R14
 	JLT          loop41
-	MOVBQZX      scales+145(FP), DX
+	MOVBQZX      scales+168(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip42
 	VBROADCASTSS alpha+96(FP), Z24
@@ -4535,7 +4612,7 @@ loop41:
 	VMULPS       Z24, Z23, Z23
 
 skip42:
-	MOVBQZX      accumulates+128(FP), DX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip43
 	VBROADCASTSS beta+88(FP), Z24
@@ -4662,17 +4739,6 @@ loop44:
 	ADDQ  CX, SI
 	MOVQ  SI, DI
 	ADDQ  CX, DI
-	MOVQ  nextStride+120(FP), CX
-	SHLQ  $0x02, CX
-	MOVQ  next+112(FP), R8
-	MOVQ  local-72(SP), R9
-	IMULQ CX, R9
-	ADDQ  R9, R8
-	MOVQ  R8, local-88(SP)
-	MOVQ  $+3, R9
-	IMULQ R9, CX
-	ADDQ  CX, R8
-	MOVQ  R8, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), R8
 	MOVQ  R8, local-64(SP)
@@ -4685,21 +4751,25 @@ loop46:
 	JGT  skip47
 
 	// product, 4 rows of 4 registers
-	MOVBQZX fetches+129(FP), R8
+	MOVBQZX fetches+153(FP), R8
 	CMPQ    R8, $+0
 	JEQ     skip48
-	MOVBQZX fetchesNext+144(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip49
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R8
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip49
+	MOVQ    local-88(SP), R8
 	CMPQ    AX, R8
-	JGE     skip50
-	MOVQ    nextStride+120(FP), R8
+	JLT     skip50
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    local-88(SP), R9
-	ADDQ    R8, R9
-	MOVQ    R9, local-88(SP)
+	SUBQ    R8, AX
 
 skip50:
 skip49:
@@ -4782,7 +4852,7 @@ loop51:
 	ADDQ         R11, R10
 	CMPQ         R10, R12
 	JLT          loop51
-	MOVBQZX      scales+145(FP), R8
+	MOVBQZX      scales+168(FP), R8
 	CMPQ         R8, $+0
 	JEQ          skip52
 	VBROADCASTSS alpha+96(FP), Z16
@@ -4804,7 +4874,7 @@ loop51:
 	VMULPS       Z16, Z15, Z15
 
 skip52:
-	MOVBQZX      accumulates+128(FP), R8
+	MOVBQZX      accumulates+152(FP), R8
 	CMPQ         R8, $+0
 	JEQ          skip53
 	VBROADCASTSS beta+88(FP), Z16
@@ -4926,21 +4996,25 @@ skip47:
 	MOVQ    $-1, R9
 	BZHIQ   R8, R9, R9
 	KMOVW   R9, K1
-	MOVBQZX fetches+129(FP), R8
+	MOVBQZX fetches+153(FP), R8
 	CMPQ    R8, $+0
 	JEQ     skip59
-	MOVBQZX fetchesNext+144(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip60
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R8
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip60
+	MOVQ    local-88(SP), R8
 	CMPQ    AX, R8
-	JGE     skip61
-	MOVQ    nextStride+120(FP), R8
+	JLT     skip61
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    local-88(SP), R9
-	ADDQ    R8, R9
-	MOVQ    R9, local-88(SP)
+	SUBQ    R8, AX
 
 skip61:
 skip60:
@@ -4984,7 +5058,7 @@ loop62:
 	ADDQ         R11, R10
 	CMPQ         R10, R12
 	JLT          loop62
-	MOVBQZX      scales+145(FP), DX
+	MOVBQZX      scales+168(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip63
 	VBROADCASTSS alpha+96(FP), Z4
@@ -4994,7 +5068,7 @@ loop62:
 	VMULPS       Z4, Z3, Z3
 
 skip63:
-	MOVBQZX      accumulates+128(FP), DX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip64
 	VBROADCASTSS beta+88(FP), Z4
@@ -5038,21 +5112,25 @@ skip58:
 	MOVQ    $-1, R9
 	BZHIQ   R8, R9, R9
 	KMOVW   R9, K1
-	MOVBQZX fetches+129(FP), R8
+	MOVBQZX fetches+153(FP), R8
 	CMPQ    R8, $+0
 	JEQ     skip66
-	MOVBQZX fetchesNext+144(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip67
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R8
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip67
+	MOVQ    local-88(SP), R8
 	CMPQ    AX, R8
-	JGE     skip68
-	MOVQ    nextStride+120(FP), R8
+	JLT     skip68
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    local-88(SP), R9
-	ADDQ    R8, R9
-	MOVQ    R9, local-88(SP)
+	SUBQ    R8, AX
 
 skip68:
 skip67:
@@ -5109,7 +5187,7 @@ loop69:
 	ADDQ         R11, R10
 	CMPQ         R10, R12
 	JLT          loop69
-	MOVBQZX      scales+145(FP), DX
+	MOVBQZX      scales+168(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip70
 	VBROADCASTSS alpha+96(FP), Z8
@@ -5123,7 +5201,7 @@ loop69:
 	VMULPS       Z8, Z7, Z7
 
 skip70:
-	MOVBQZX      accumulates+128(FP), DX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip71
 	VBROADCASTSS beta+88(FP), Z8
@@ -5179,21 +5257,25 @@ skip65:
 	MOVQ    $-1, R9
 	BZHIQ   R8, R9, R9
 	KMOVW   R9, K1
-	MOVBQZX fetches+129(FP), R8
+	MOVBQZX fetches+153(FP), R8
 	CMPQ    R8, $+0
 	JEQ     skip73
-	MOVBQZX fetchesNext+144(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip74
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R8
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip74
+	MOVQ    local-88(SP), R8
 	CMPQ    AX, R8
-	JGE     skip75
-	MOVQ    nextStride+120(FP), R8
+	JLT     skip75
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    local-88(SP), R9
-	ADDQ    R8, R9
-	MOVQ    R9, local-88(SP)
+	SUBQ    R8, AX
 
 skip75:
 skip74:
@@ -5263,7 +5345,7 @@ loop76:
 	ADDQ         R11, R10
 	CMPQ         R10, R12
 	JLT          loop76
-	MOVBQZX      scales+145(FP), DX
+	MOVBQZX      scales+168(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip77
 	VBROADCASTSS alpha+96(FP), Z12
@@ -5281,7 +5363,7 @@ loop76:
 	VMULPS       Z12, Z11, Z11
 
 skip77:
-	MOVBQZX      accumulates+128(FP), DX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip78
 	VBROADCASTSS beta+88(FP), Z12
@@ -5346,21 +5428,25 @@ skip72:
 	MOVQ    $-1, R9
 	BZHIQ   R8, R9, R9
 	KMOVW   R9, K1
-	MOVBQZX fetches+129(FP), R8
+	MOVBQZX fetches+153(FP), R8
 	CMPQ    R8, $+0
 	JEQ     skip79
-	MOVBQZX fetchesNext+144(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip80
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), R8
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip80
+	MOVQ    local-88(SP), R8
 	CMPQ    AX, R8
-	JGE     skip81
-	MOVQ    nextStride+120(FP), R8
+	JLT     skip81
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    local-88(SP), R9
-	ADDQ    R8, R9
-	MOVQ    R9, local-88(SP)
+	SUBQ    R8, AX
 
 skip81:
 skip80:
@@ -5443,7 +5529,7 @@ loop82:
 	ADDQ         R11, R10
 	CMPQ         R10, R12
 	JLT          loop82
-	MOVBQZX      scales+145(FP), DX
+	MOVBQZX      scales+168(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip83
 	VBROADCASTSS alpha+96(FP), Z16
@@ -5465,7 +5551,7 @@ loop82:
 	VMULPS       Z16, Z15, Z15
 
 skip83:
-	MOVBQZX      accumulates+128(FP), DX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip84
 	VBROADCASTSS beta+88(FP), Z16
@@ -5560,17 +5646,6 @@ loop85:
 	ADDQ  BX, DX
 	MOVQ  DX, BX
 	ADDQ  CX, BX
-	MOVQ  nextStride+120(FP), CX
-	SHLQ  $0x02, CX
-	MOVQ  next+112(FP), SI
-	MOVQ  local-72(SP), DI
-	IMULQ CX, DI
-	ADDQ  DI, SI
-	MOVQ  SI, local-88(SP)
-	MOVQ  $+1, DI
-	IMULQ DI, CX
-	ADDQ  CX, SI
-	MOVQ  SI, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), SI
 	MOVQ  SI, local-64(SP)
@@ -5583,21 +5658,25 @@ loop87:
 	JGT  skip88
 
 	// product, 2 rows of 4 registers
-	MOVBQZX fetches+129(FP), SI
+	MOVBQZX fetches+153(FP), SI
 	CMPQ    SI, $+0
 	JEQ     skip89
-	MOVBQZX fetchesNext+144(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip90
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), SI
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip90
+	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JGE     skip91
-	MOVQ    nextStride+120(FP), SI
+	JLT     skip91
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    local-88(SP), DI
-	ADDQ    SI, DI
-	MOVQ    DI, local-88(SP)
+	SUBQ    SI, AX
 
 skip91:
 skip90:
@@ -5652,7 +5731,7 @@ loop92:
 	ADDQ         R9, R8
 	CMPQ         R8, R10
 	JLT          loop92
-	MOVBQZX      scales+145(FP), SI
+	MOVBQZX      scales+168(FP), SI
 	CMPQ         SI, $+0
 	JEQ          skip93
 	VBROADCASTSS alpha+96(FP), Z8
@@ -5666,7 +5745,7 @@ loop92:
 	VMULPS       Z8, Z7, Z7
 
 skip93:
-	MOVBQZX      accumulates+128(FP), SI
+	MOVBQZX      accumulates+152(FP), SI
 	CMPQ         SI, $+0
 	JEQ          skip94
 	VBROADCASTSS beta+88(FP), Z8
@@ -5750,21 +5829,25 @@ skip88:
 	MOVQ    $-1, DI
 	BZHIQ   SI, DI, DI
 	KMOVW   DI, K1
-	MOVBQZX fetches+129(FP), SI
+	MOVBQZX fetches+153(FP), SI
 	CMPQ    SI, $+0
 	JEQ     skip100
-	MOVBQZX fetchesNext+144(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip101
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), SI
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip101
+	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JGE     skip102
-	MOVQ    nextStride+120(FP), SI
+	JLT     skip102
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    local-88(SP), DI
-	ADDQ    SI, DI
-	MOVQ    DI, local-88(SP)
+	SUBQ    SI, AX
 
 skip102:
 skip101:
@@ -5798,7 +5881,7 @@ loop103:
 	ADDQ         R9, R8
 	CMPQ         R8, R10
 	JLT          loop103
-	MOVBQZX      scales+145(FP), DX
+	MOVBQZX      scales+168(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip104
 	VBROADCASTSS alpha+96(FP), Z2
@@ -5806,7 +5889,7 @@ loop103:
 	VMULPS       Z2, Z1, Z1
 
 skip104:
-	MOVBQZX      accumulates+128(FP), DX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip105
 	VBROADCASTSS beta+88(FP), Z2
@@ -5840,21 +5923,25 @@ skip99:
 	MOVQ    $-1, DI
 	BZHIQ   SI, DI, DI
 	KMOVW   DI, K1
-	MOVBQZX fetches+129(FP), SI
+	MOVBQZX fetches+153(FP), SI
 	CMPQ    SI, $+0
 	JEQ     skip107
-	MOVBQZX fetchesNext+144(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip108
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), SI
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip108
+	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JGE     skip109
-	MOVQ    nextStride+120(FP), SI
+	JLT     skip109
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    local-88(SP), DI
-	ADDQ    SI, DI
-	MOVQ    DI, local-88(SP)
+	SUBQ    SI, AX
 
 skip109:
 skip108:
@@ -5895,7 +5982,7 @@ loop110:
 	ADDQ         R9, R8
 	CMPQ         R8, R10
 	JLT          loop110
-	MOVBQZX      scales+145(FP), DX
+	MOVBQZX      scales+168(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip111
 	VBROADCASTSS alpha+96(FP), Z4
@@ -5905,7 +5992,7 @@ loop110:
 	VMULPS       Z4, Z3, Z3
 
 skip111:
-	MOVBQZX      accumulates+128(FP), DX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip112
 	VBROADCASTSS beta+88(FP), Z4
@@ -5945,21 +6032,25 @@ skip106:
 	MOVQ    $-1, DI
 	BZHIQ   SI, DI, DI
 	KMOVW   DI, K1
-	MOVBQZX fetches+129(FP), SI
+	MOVBQZX fetches+153(FP), SI
 	CMPQ    SI, $+0
 	JEQ     skip114
-	MOVBQZX fetchesNext+144(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip115
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), SI
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip115
+	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JGE     skip116
-	MOVQ    nextStride+120(FP), SI
+	JLT     skip116
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    local-88(SP), DI
-	ADDQ    SI, DI
-	MOVQ    DI, local-88(SP)
+	SUBQ    SI, AX
 
 skip116:
 skip115:
@@ -6007,7 +6098,7 @@ loop117:
 	ADDQ         R9, R8
 	CMPQ         R8, R10
 	JLT          loop117
-	MOVBQZX      scales+145(FP), DX
+	MOVBQZX      scales+168(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip118
 	VBROADCASTSS alpha+96(FP), Z6
@@ -6019,7 +6110,7 @@ loop117:
 	VMULPS       Z6, Z5, Z5
 
 skip118:
-	MOVBQZX      accumulates+128(FP), DX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip119
 	VBROADCASTSS beta+88(FP), Z6
@@ -6062,21 +6153,25 @@ skip113:
 	MOVQ    $-1, DI
 	BZHIQ   SI, DI, DI
 	KMOVW   DI, K1
-	MOVBQZX fetches+129(FP), SI
+	MOVBQZX fetches+153(FP), SI
 	CMPQ    SI, $+0
 	JEQ     skip120
-	MOVBQZX fetchesNext+144(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip121
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), SI
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip121
+	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JGE     skip122
-	MOVQ    nextStride+120(FP), SI
+	JLT     skip122
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    local-88(SP), DI
-	ADDQ    SI, DI
-	MOVQ    DI, local-88(SP)
+	SUBQ    SI, AX
 
 skip122:
 skip121:
@@ -6131,7 +6226,7 @@ loop123:
 	ADDQ         R9, R8
 	CMPQ         R8, R10
 	JLT          loop123
-	MOVBQZX      scales+145(FP), DX
+	MOVBQZX      scales+168(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip124
 	VBROADCASTSS alpha+96(FP), Z8
@@ -6145,7 +6240,7 @@ loop123:
 	VMULPS       Z8, Z7, Z7
 
 skip124:
-	MOVBQZX      accumulates+128(FP), DX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip125
 	VBROADCASTSS beta+88(FP), Z8
@@ -6210,17 +6305,6 @@ loop126:
 	MOVQ  local-72(SP), BX
 	IMULQ CX, BX
 	ADDQ  BX, DX
-	MOVQ  nextStride+120(FP), CX
-	SHLQ  $0x02, CX
-	MOVQ  next+112(FP), BX
-	MOVQ  local-72(SP), SI
-	IMULQ CX, SI
-	ADDQ  SI, BX
-	MOVQ  BX, local-88(SP)
-	MOVQ  $+0, SI
-	IMULQ SI, CX
-	ADDQ  CX, BX
-	MOVQ  BX, local-96(SP)
 	MOVQ  $+0, CX
 	MOVQ  b+64(FP), BX
 	MOVQ  BX, local-64(SP)
@@ -6233,21 +6317,25 @@ loop128:
 	JGT  skip129
 
 	// product, 1 rows of 8 registers
-	MOVBQZX fetches+129(FP), BX
+	MOVBQZX fetches+153(FP), BX
 	CMPQ    BX, $+0
 	JEQ     skip130
-	MOVBQZX fetchesNext+144(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip131
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), BX
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip131
+	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JGE     skip132
-	MOVQ    nextStride+120(FP), BX
+	JLT     skip132
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    local-88(SP), SI
-	ADDQ    BX, SI
-	MOVQ    SI, local-88(SP)
+	SUBQ    BX, AX
 
 skip132:
 skip131:
@@ -6307,7 +6395,7 @@ loop133:
 	ADDQ         R8, DI
 	CMPQ         DI, R9
 	JLT          loop133
-	MOVBQZX      scales+145(FP), BX
+	MOVBQZX      scales+168(FP), BX
 	CMPQ         BX, $+0
 	JEQ          skip134
 	VBROADCASTSS alpha+96(FP), Z8
@@ -6321,7 +6409,7 @@ loop133:
 	VMULPS       Z8, Z7, Z7
 
 skip134:
-	MOVBQZX      accumulates+128(FP), BX
+	MOVBQZX      accumulates+152(FP), BX
 	CMPQ         BX, $+0
 	JEQ          skip135
 	VBROADCASTSS beta+88(FP), Z8
@@ -6393,21 +6481,25 @@ loop138:
 	JGT  skip139
 
 	// product, 1 rows of 4 registers
-	MOVBQZX fetches+129(FP), BX
+	MOVBQZX fetches+153(FP), BX
 	CMPQ    BX, $+0
 	JEQ     skip140
-	MOVBQZX fetchesNext+144(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip141
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), BX
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip141
+	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JGE     skip142
-	MOVQ    nextStride+120(FP), BX
+	JLT     skip142
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    local-88(SP), SI
-	ADDQ    BX, SI
-	MOVQ    SI, local-88(SP)
+	SUBQ    BX, AX
 
 skip142:
 skip141:
@@ -6448,7 +6540,7 @@ loop143:
 	ADDQ         R8, DI
 	CMPQ         DI, R9
 	JLT          loop143
-	MOVBQZX      scales+145(FP), BX
+	MOVBQZX      scales+168(FP), BX
 	CMPQ         BX, $+0
 	JEQ          skip144
 	VBROADCASTSS alpha+96(FP), Z4
@@ -6458,7 +6550,7 @@ loop143:
 	VMULPS       Z4, Z3, Z3
 
 skip144:
-	MOVBQZX      accumulates+128(FP), BX
+	MOVBQZX      accumulates+152(FP), BX
 	CMPQ         BX, $+0
 	JEQ          skip145
 	VBROADCASTSS beta+88(FP), Z4
@@ -6523,21 +6615,25 @@ skip139:
 	MOVQ    $-1, SI
 	BZHIQ   BX, SI, SI
 	KMOVW   SI, K1
-	MOVBQZX fetches+129(FP), BX
+	MOVBQZX fetches+153(FP), BX
 	CMPQ    BX, $+0
 	JEQ     skip151
-	MOVBQZX fetchesNext+144(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip152
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), BX
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip152
+	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JGE     skip153
-	MOVQ    nextStride+120(FP), BX
+	JLT     skip153
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    local-88(SP), SI
-	ADDQ    BX, SI
-	MOVQ    SI, local-88(SP)
+	SUBQ    BX, AX
 
 skip153:
 skip152:
@@ -6566,14 +6662,14 @@ loop154:
 	ADDQ         R8, DI
 	CMPQ         DI, R9
 	JLT          loop154
-	MOVBQZX      scales+145(FP), DX
+	MOVBQZX      scales+168(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip155
 	VBROADCASTSS alpha+96(FP), Z1
 	VMULPS       Z1, Z0, Z0
 
 skip155:
-	MOVBQZX      accumulates+128(FP), DX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip156
 	VBROADCASTSS beta+88(FP), Z1
@@ -6602,21 +6698,25 @@ skip150:
 	MOVQ    $-1, SI
 	BZHIQ   BX, SI, SI
 	KMOVW   SI, K1
-	MOVBQZX fetches+129(FP), BX
+	MOVBQZX fetches+153(FP), BX
 	CMPQ    BX, $+0
 	JEQ     skip158
-	MOVBQZX fetchesNext+144(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip159
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), BX
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip159
+	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JGE     skip160
-	MOVQ    nextStride+120(FP), BX
+	JLT     skip160
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    local-88(SP), SI
-	ADDQ    BX, SI
-	MOVQ    SI, local-88(SP)
+	SUBQ    BX, AX
 
 skip160:
 skip159:
@@ -6649,7 +6749,7 @@ loop161:
 	ADDQ         R8, DI
 	CMPQ         DI, R9
 	JLT          loop161
-	MOVBQZX      scales+145(FP), DX
+	MOVBQZX      scales+168(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip162
 	VBROADCASTSS alpha+96(FP), Z2
@@ -6657,7 +6757,7 @@ loop161:
 	VMULPS       Z2, Z1, Z1
 
 skip162:
-	MOVBQZX      accumulates+128(FP), DX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip163
 	VBROADCASTSS beta+88(FP), Z2
@@ -6689,21 +6789,25 @@ skip157:
 	MOVQ    $-1, SI
 	BZHIQ   BX, SI, SI
 	KMOVW   SI, K1
-	MOVBQZX fetches+129(FP), BX
+	MOVBQZX fetches+153(FP), BX
 	CMPQ    BX, $+0
 	JEQ     skip165
-	MOVBQZX fetchesNext+144(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip166
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), BX
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip166
+	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JGE     skip167
-	MOVQ    nextStride+120(FP), BX
+	JLT     skip167
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    local-88(SP), SI
-	ADDQ    BX, SI
-	MOVQ    SI, local-88(SP)
+	SUBQ    BX, AX
 
 skip167:
 skip166:
@@ -6740,7 +6844,7 @@ loop168:
 	ADDQ         R8, DI
 	CMPQ         DI, R9
 	JLT          loop168
-	MOVBQZX      scales+145(FP), DX
+	MOVBQZX      scales+168(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip169
 	VBROADCASTSS alpha+96(FP), Z3
@@ -6749,7 +6853,7 @@ loop168:
 	VMULPS       Z3, Z2, Z2
 
 skip169:
-	MOVBQZX      accumulates+128(FP), DX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip170
 	VBROADCASTSS beta+88(FP), Z3
@@ -6781,21 +6885,25 @@ skip164:
 	MOVQ    $-1, SI
 	BZHIQ   BX, SI, SI
 	KMOVW   SI, K1
-	MOVBQZX fetches+129(FP), BX
+	MOVBQZX fetches+153(FP), BX
 	CMPQ    BX, $+0
 	JEQ     skip171
-	MOVBQZX fetchesNext+144(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip172
-	MOVQ    local-88(SP), AX
-	MOVQ    local-96(SP), BX
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip172
+	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JGE     skip173
-	MOVQ    nextStride+120(FP), BX
+	JLT     skip173
+	MOVQ    nextStride+120(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+136(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    local-88(SP), SI
-	ADDQ    BX, SI
-	MOVQ    SI, local-88(SP)
+	SUBQ    BX, AX
 
 skip173:
 skip172:
@@ -6836,7 +6944,7 @@ loop174:
 	ADDQ         R8, DI
 	CMPQ         DI, R9
 	JLT          loop174
-	MOVBQZX      scales+145(FP), DX
+	MOVBQZX      scales+168(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip175
 	VBROADCASTSS alpha+96(FP), Z4
@@ -6846,7 +6954,7 @@ loop174:
 	VMULPS       Z4, Z3, Z3
 
 skip175:
-	MOVBQZX      accumulates+128(FP), DX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip176
 	VBROADCASTSS beta+88(FP), Z4

@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func tileProductNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, next *byte, nextStride int, accumulates bool, fetches bool, pace int, fetchesNext bool, scales bool)
-TEXT ·tileProductNEONF64(SB), NOSPLIT, $96-154
+// func tileProductNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
+TEXT ·tileProductNEONF64(SB), NOSPLIT, $96-177
 	MOVD $constants<>(SB), R26
 	MOVD n+24(FP), R0
 	LSL  $3, R0, R0
@@ -33,7 +33,7 @@ TEXT ·tileProductNEONF64(SB), NOSPLIT, $96-154
 	MOVD R0, local-64(SP)
 	MOVD $0, R0
 	MOVD R0, local-72(SP)
-	MOVD pace+144(FP), R0
+	MOVD pace+168(FP), R0
 	MOVD R0, local-80(SP)
 	MOVD ahead+112(FP), R0
 	MOVD local-80(SP), R1
@@ -42,13 +42,26 @@ TEXT ·tileProductNEONF64(SB), NOSPLIT, $96-154
 	MOVD b+64(FP), R0
 
 skip1:
-	MOVD  R0, local-88(SP)
-	MOVD  R0, local-96(SP)
-	MOVBU fetchesNext+152(FP), R1
-	CMP   $0, R1
-	BEQ   skip2
-	MOVD  $8, R1
-	MOVD  R1, local-80(SP)
+	MOVD R0, local-88(SP)
+	MOVD R0, local-96(SP)
+	MOVD nextPace+152(FP), R1
+	CMP  $0, R1
+	BEQ  skip2
+	MOVD next+120(FP), R0
+	MOVD nextPace+152(FP), R1
+	MOVD R1, local-80(SP)
+	MOVD nextCols+144(FP), R1
+	LSL  $3, R1, R1
+	ADD  R1, R0, R1
+	MOVD R1, local-88(SP)
+	MOVD local-88(SP), R1
+	MOVD nextStride+128(FP), R2
+	LSL  $3, R2, R2
+	MOVD nextRows+136(FP), R3
+	SUB  $1, R3, R3
+	MUL  R3, R2, R2
+	ADD  R2, R1, R1
+	MOVD R1, local-96(SP)
 
 skip2:
 loop3:
@@ -68,17 +81,6 @@ loop3:
 	ADD  R1, R4, R5
 	ADD  R1, R5, R6
 	ADD  R1, R6, R1
-	MOVD nextStride+128(FP), R7
-	LSL  $3, R7, R7
-	MOVD next+120(FP), R8
-	MOVD local-72(SP), R9
-	MUL  R7, R9, R9
-	ADD  R9, R8, R8
-	MOVD R8, local-88(SP)
-	MOVD $5, R9
-	MUL  R9, R7, R7
-	ADD  R7, R8, R7
-	MOVD R7, local-96(SP)
 	MOVD $0, R7
 	MOVD b+64(FP), R8
 	MOVD R8, local-64(SP)
@@ -90,21 +92,25 @@ loop5:
 	BGT  skip6
 
 	// product, 6 rows of 4 registers
-	MOVBU fetches+137(FP), R8
+	MOVBU fetches+161(FP), R8
 	CMP   $0, R8
 	BEQ   skip7
-	MOVBU fetchesNext+152(FP), R8
-	CMP   $0, R8
-	BEQ   skip8
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R8
+	MOVD  local-88(SP), R8
+	MOVD  local-96(SP), R9
+	CMP   R9, R8
+	BGE   skip8
+	MOVD  local-88(SP), R8
 	CMP   R8, R0
-	BGE   skip9
-	MOVD  nextStride+128(FP), R8
+	BLT   skip9
+	MOVD  nextStride+128(FP), R0
+	LSL   $3, R0, R0
+	MOVD  local-88(SP), R8
+	ADD   R0, R8, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+144(FP), R8
 	LSL   $3, R8, R8
-	MOVD  local-88(SP), R9
-	ADD   R8, R9, R8
-	MOVD  R8, local-88(SP)
+	SUB   R8, R0, R0
 
 skip9:
 skip8:
@@ -332,7 +338,7 @@ loop13:
 	ADD   R11, R10, R10
 	CMP   R12, R10
 	BLT   loop13
-	MOVBU scales+153(FP), R8
+	MOVBU scales+176(FP), R8
 	CMP   $0, R8
 	BEQ   skip14
 	MOVD  $alpha+104(FP), R8
@@ -363,7 +369,7 @@ loop13:
 	WORD  $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
 
 skip14:
-	MOVBU accumulates+136(FP), R8
+	MOVBU accumulates+160(FP), R8
 	CMP   $0, R8
 	BEQ   skip15
 	MOVD  $beta+88(FP), R8
@@ -468,21 +474,25 @@ skip6:
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $0, R8, R8
-	MOVBU fetches+137(FP), R9
+	MOVBU fetches+161(FP), R9
 	CMP   $0, R9
 	BEQ   skip19
-	MOVBU fetchesNext+152(FP), R9
-	CMP   $0, R9
-	BEQ   skip20
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R9
+	MOVD  local-88(SP), R9
+	MOVD  local-96(SP), R10
+	CMP   R10, R9
+	BGE   skip20
+	MOVD  local-88(SP), R9
 	CMP   R9, R0
-	BGE   skip21
-	MOVD  nextStride+128(FP), R9
+	BLT   skip21
+	MOVD  nextStride+128(FP), R0
+	LSL   $3, R0, R0
+	MOVD  local-88(SP), R9
+	ADD   R0, R9, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+144(FP), R9
 	LSL   $3, R9, R9
-	MOVD  local-88(SP), R10
-	ADD   R9, R10, R9
-	MOVD  R9, local-88(SP)
+	SUB   R9, R0, R0
 
 skip21:
 skip20:
@@ -541,7 +551,7 @@ moved23:
 	ADD   R12, R11, R11
 	CMP   R13, R11
 	BLT   loop22
-	MOVBU scales+153(FP), R1
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
 	BEQ   skip24
 	MOVD  $alpha+104(FP), R1
@@ -554,7 +564,7 @@ moved23:
 	WORD  $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 
 skip24:
-	MOVBU accumulates+136(FP), R1
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
 	BEQ   skip25
 	MOVD  $beta+88(FP), R1
@@ -665,21 +675,25 @@ skip18:
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $16, R8, R8
-	MOVBU fetches+137(FP), R9
+	MOVBU fetches+161(FP), R9
 	CMP   $0, R9
 	BEQ   skip39
-	MOVBU fetchesNext+152(FP), R9
-	CMP   $0, R9
-	BEQ   skip40
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R9
+	MOVD  local-88(SP), R9
+	MOVD  local-96(SP), R10
+	CMP   R10, R9
+	BGE   skip40
+	MOVD  local-88(SP), R9
 	CMP   R9, R0
-	BGE   skip41
-	MOVD  nextStride+128(FP), R9
+	BLT   skip41
+	MOVD  nextStride+128(FP), R0
+	LSL   $3, R0, R0
+	MOVD  local-88(SP), R9
+	ADD   R0, R9, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+144(FP), R9
 	LSL   $3, R9, R9
-	MOVD  local-88(SP), R10
-	ADD   R9, R10, R9
-	MOVD  R9, local-88(SP)
+	SUB   R9, R0, R0
 
 skip41:
 skip40:
@@ -752,7 +766,7 @@ moved43:
 	ADD   R12, R11, R11
 	CMP   R13, R11
 	BLT   loop42
-	MOVBU scales+153(FP), R1
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
 	BEQ   skip44
 	MOVD  $alpha+104(FP), R1
@@ -771,7 +785,7 @@ moved43:
 	WORD  $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
 
 skip44:
-	MOVBU accumulates+136(FP), R1
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
 	BEQ   skip45
 	MOVD  $beta+88(FP), R1
@@ -912,21 +926,25 @@ skip38:
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $32, R8, R8
-	MOVBU fetches+137(FP), R9
+	MOVBU fetches+161(FP), R9
 	CMP   $0, R9
 	BEQ   skip59
-	MOVBU fetchesNext+152(FP), R9
-	CMP   $0, R9
-	BEQ   skip60
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R9
+	MOVD  local-88(SP), R9
+	MOVD  local-96(SP), R10
+	CMP   R10, R9
+	BGE   skip60
+	MOVD  local-88(SP), R9
 	CMP   R9, R0
-	BGE   skip61
-	MOVD  nextStride+128(FP), R9
+	BLT   skip61
+	MOVD  nextStride+128(FP), R0
+	LSL   $3, R0, R0
+	MOVD  local-88(SP), R9
+	ADD   R0, R9, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+144(FP), R9
 	LSL   $3, R9, R9
-	MOVD  local-88(SP), R10
-	ADD   R9, R10, R9
-	MOVD  R9, local-88(SP)
+	SUB   R9, R0, R0
 
 skip61:
 skip60:
@@ -1011,7 +1029,7 @@ moved63:
 	ADD   R12, R11, R11
 	CMP   R13, R11
 	BLT   loop62
-	MOVBU scales+153(FP), R1
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
 	BEQ   skip64
 	MOVD  $alpha+104(FP), R1
@@ -1036,7 +1054,7 @@ moved63:
 	WORD  $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
 
 skip64:
-	MOVBU accumulates+136(FP), R1
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
 	BEQ   skip65
 	MOVD  $beta+88(FP), R1
@@ -1186,21 +1204,25 @@ skip58:
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $48, R8, R8
-	MOVBU fetches+137(FP), R9
+	MOVBU fetches+161(FP), R9
 	CMP   $0, R9
 	BEQ   skip78
-	MOVBU fetchesNext+152(FP), R9
-	CMP   $0, R9
-	BEQ   skip79
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R9
+	MOVD  local-88(SP), R9
+	MOVD  local-96(SP), R10
+	CMP   R10, R9
+	BGE   skip79
+	MOVD  local-88(SP), R9
 	CMP   R9, R0
-	BGE   skip80
-	MOVD  nextStride+128(FP), R9
+	BLT   skip80
+	MOVD  nextStride+128(FP), R0
+	LSL   $3, R0, R0
+	MOVD  local-88(SP), R9
+	ADD   R0, R9, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+144(FP), R9
 	LSL   $3, R9, R9
-	MOVD  local-88(SP), R10
-	ADD   R9, R10, R9
-	MOVD  R9, local-88(SP)
+	SUB   R9, R0, R0
 
 skip80:
 skip79:
@@ -1298,7 +1320,7 @@ moved82:
 	ADD   R12, R11, R11
 	CMP   R13, R11
 	BLT   loop81
-	MOVBU scales+153(FP), R1
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
 	BEQ   skip83
 	MOVD  $alpha+104(FP), R1
@@ -1329,7 +1351,7 @@ moved82:
 	WORD  $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
 
 skip83:
-	MOVBU accumulates+136(FP), R1
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
 	BEQ   skip84
 	MOVD  $beta+88(FP), R1
@@ -1519,17 +1541,6 @@ loop97:
 	ADD  R1, R2, R3
 	ADD  R1, R3, R4
 	ADD  R1, R4, R1
-	MOVD nextStride+128(FP), R5
-	LSL  $3, R5, R5
-	MOVD next+120(FP), R6
-	MOVD local-72(SP), R7
-	MUL  R5, R7, R7
-	ADD  R7, R6, R6
-	MOVD R6, local-88(SP)
-	MOVD $3, R7
-	MUL  R7, R5, R5
-	ADD  R5, R6, R5
-	MOVD R5, local-96(SP)
 	MOVD $0, R5
 	MOVD b+64(FP), R6
 	MOVD R6, local-64(SP)
@@ -1541,21 +1552,25 @@ loop99:
 	BGT  skip100
 
 	// product, 4 rows of 4 registers
-	MOVBU fetches+137(FP), R6
+	MOVBU fetches+161(FP), R6
 	CMP   $0, R6
 	BEQ   skip101
-	MOVBU fetchesNext+152(FP), R6
-	CMP   $0, R6
-	BEQ   skip102
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R6
+	MOVD  local-88(SP), R6
+	MOVD  local-96(SP), R7
+	CMP   R7, R6
+	BGE   skip102
+	MOVD  local-88(SP), R6
 	CMP   R6, R0
-	BGE   skip103
-	MOVD  nextStride+128(FP), R6
+	BLT   skip103
+	MOVD  nextStride+128(FP), R0
+	LSL   $3, R0, R0
+	MOVD  local-88(SP), R6
+	ADD   R0, R6, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+144(FP), R6
 	LSL   $3, R6, R6
-	MOVD  local-88(SP), R7
-	ADD   R6, R7, R6
-	MOVD  R6, local-88(SP)
+	SUB   R6, R0, R0
 
 skip103:
 skip102:
@@ -1624,7 +1639,7 @@ loop104:
 	ADD   R9, R8, R8
 	CMP   R10, R8
 	BLT   loop104
-	MOVBU scales+153(FP), R6
+	MOVBU scales+176(FP), R6
 	CMP   $0, R6
 	BEQ   skip105
 	MOVD  $alpha+104(FP), R6
@@ -1647,7 +1662,7 @@ loop104:
 	WORD  $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
 
 skip105:
-	MOVBU accumulates+136(FP), R6
+	MOVBU accumulates+160(FP), R6
 	CMP   $0, R6
 	BEQ   skip106
 	MOVD  $beta+88(FP), R6
@@ -1728,21 +1743,25 @@ skip100:
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $0, R6, R6
-	MOVBU fetches+137(FP), R7
+	MOVBU fetches+161(FP), R7
 	CMP   $0, R7
 	BEQ   skip110
-	MOVBU fetchesNext+152(FP), R7
-	CMP   $0, R7
-	BEQ   skip111
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R7
+	MOVD  local-88(SP), R7
+	MOVD  local-96(SP), R8
+	CMP   R8, R7
+	BGE   skip111
+	MOVD  local-88(SP), R7
 	CMP   R7, R0
-	BGE   skip112
-	MOVD  nextStride+128(FP), R7
+	BLT   skip112
+	MOVD  nextStride+128(FP), R0
+	LSL   $3, R0, R0
+	MOVD  local-88(SP), R7
+	ADD   R0, R7, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+144(FP), R7
 	LSL   $3, R7, R7
-	MOVD  local-88(SP), R8
-	ADD   R7, R8, R7
-	MOVD  R7, local-88(SP)
+	SUB   R7, R0, R0
 
 skip112:
 skip111:
@@ -1791,7 +1810,7 @@ moved114:
 	ADD   R10, R9, R9
 	CMP   R11, R9
 	BLT   loop113
-	MOVBU scales+153(FP), R1
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
 	BEQ   skip115
 	MOVD  $alpha+104(FP), R1
@@ -1802,7 +1821,7 @@ moved114:
 	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 
 skip115:
-	MOVBU accumulates+136(FP), R1
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
 	BEQ   skip116
 	MOVD  $beta+88(FP), R1
@@ -1883,21 +1902,25 @@ skip109:
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $16, R6, R6
-	MOVBU fetches+137(FP), R7
+	MOVBU fetches+161(FP), R7
 	CMP   $0, R7
 	BEQ   skip126
-	MOVBU fetchesNext+152(FP), R7
-	CMP   $0, R7
-	BEQ   skip127
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R7
+	MOVD  local-88(SP), R7
+	MOVD  local-96(SP), R8
+	CMP   R8, R7
+	BGE   skip127
+	MOVD  local-88(SP), R7
 	CMP   R7, R0
-	BGE   skip128
-	MOVD  nextStride+128(FP), R7
+	BLT   skip128
+	MOVD  nextStride+128(FP), R0
+	LSL   $3, R0, R0
+	MOVD  local-88(SP), R7
+	ADD   R0, R7, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+144(FP), R7
 	LSL   $3, R7, R7
-	MOVD  local-88(SP), R8
-	ADD   R7, R8, R7
-	MOVD  R7, local-88(SP)
+	SUB   R7, R0, R0
 
 skip128:
 skip127:
@@ -1956,7 +1979,7 @@ moved130:
 	ADD   R10, R9, R9
 	CMP   R11, R9
 	BLT   loop129
-	MOVBU scales+153(FP), R1
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
 	BEQ   skip131
 	MOVD  $alpha+104(FP), R1
@@ -1971,7 +1994,7 @@ moved130:
 	WORD  $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 
 skip131:
-	MOVBU accumulates+136(FP), R1
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
 	BEQ   skip132
 	MOVD  $beta+88(FP), R1
@@ -2072,21 +2095,25 @@ skip125:
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $32, R6, R6
-	MOVBU fetches+137(FP), R7
+	MOVBU fetches+161(FP), R7
 	CMP   $0, R7
 	BEQ   skip142
-	MOVBU fetchesNext+152(FP), R7
-	CMP   $0, R7
-	BEQ   skip143
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R7
+	MOVD  local-88(SP), R7
+	MOVD  local-96(SP), R8
+	CMP   R8, R7
+	BGE   skip143
+	MOVD  local-88(SP), R7
 	CMP   R7, R0
-	BGE   skip144
-	MOVD  nextStride+128(FP), R7
+	BLT   skip144
+	MOVD  nextStride+128(FP), R0
+	LSL   $3, R0, R0
+	MOVD  local-88(SP), R7
+	ADD   R0, R7, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+144(FP), R7
 	LSL   $3, R7, R7
-	MOVD  local-88(SP), R8
-	ADD   R7, R8, R7
-	MOVD  R7, local-88(SP)
+	SUB   R7, R0, R0
 
 skip144:
 skip143:
@@ -2153,7 +2180,7 @@ moved146:
 	ADD   R10, R9, R9
 	CMP   R11, R9
 	BLT   loop145
-	MOVBU scales+153(FP), R1
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
 	BEQ   skip147
 	MOVD  $alpha+104(FP), R1
@@ -2172,7 +2199,7 @@ moved146:
 	WORD  $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
 
 skip147:
-	MOVBU accumulates+136(FP), R1
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
 	BEQ   skip148
 	MOVD  $beta+88(FP), R1
@@ -2278,21 +2305,25 @@ skip141:
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $48, R6, R6
-	MOVBU fetches+137(FP), R7
+	MOVBU fetches+161(FP), R7
 	CMP   $0, R7
 	BEQ   skip157
-	MOVBU fetchesNext+152(FP), R7
-	CMP   $0, R7
-	BEQ   skip158
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R7
+	MOVD  local-88(SP), R7
+	MOVD  local-96(SP), R8
+	CMP   R8, R7
+	BGE   skip158
+	MOVD  local-88(SP), R7
 	CMP   R7, R0
-	BGE   skip159
-	MOVD  nextStride+128(FP), R7
+	BLT   skip159
+	MOVD  nextStride+128(FP), R0
+	LSL   $3, R0, R0
+	MOVD  local-88(SP), R7
+	ADD   R0, R7, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+144(FP), R7
 	LSL   $3, R7, R7
-	MOVD  local-88(SP), R8
-	ADD   R7, R8, R7
-	MOVD  R7, local-88(SP)
+	SUB   R7, R0, R0
 
 skip159:
 skip158:
@@ -2368,7 +2399,7 @@ moved161:
 	ADD   R10, R9, R9
 	CMP   R11, R9
 	BLT   loop160
-	MOVBU scales+153(FP), R1
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
 	BEQ   skip162
 	MOVD  $alpha+104(FP), R1
@@ -2391,7 +2422,7 @@ moved161:
 	WORD  $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
 
 skip162:
-	MOVBU accumulates+136(FP), R1
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
 	BEQ   skip163
 	MOVD  $beta+88(FP), R1
@@ -2529,17 +2560,6 @@ loop172:
 	MUL  R1, R3, R3
 	ADD  R3, R2, R2
 	ADD  R1, R2, R1
-	MOVD nextStride+128(FP), R3
-	LSL  $3, R3, R3
-	MOVD next+120(FP), R4
-	MOVD local-72(SP), R5
-	MUL  R3, R5, R5
-	ADD  R5, R4, R4
-	MOVD R4, local-88(SP)
-	MOVD $1, R5
-	MUL  R5, R3, R3
-	ADD  R3, R4, R3
-	MOVD R3, local-96(SP)
 	MOVD $0, R3
 	MOVD b+64(FP), R4
 	MOVD R4, local-64(SP)
@@ -2551,21 +2571,25 @@ loop174:
 	BGT  skip175
 
 	// product, 2 rows of 4 registers
-	MOVBU fetches+137(FP), R4
+	MOVBU fetches+161(FP), R4
 	CMP   $0, R4
 	BEQ   skip176
-	MOVBU fetchesNext+152(FP), R4
-	CMP   $0, R4
-	BEQ   skip177
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R4
+	MOVD  local-88(SP), R4
+	MOVD  local-96(SP), R5
+	CMP   R5, R4
+	BGE   skip177
+	MOVD  local-88(SP), R4
 	CMP   R4, R0
-	BGE   skip178
-	MOVD  nextStride+128(FP), R4
+	BLT   skip178
+	MOVD  nextStride+128(FP), R0
+	LSL   $3, R0, R0
+	MOVD  local-88(SP), R4
+	ADD   R0, R4, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+144(FP), R4
 	LSL   $3, R4, R4
-	MOVD  local-88(SP), R5
-	ADD   R4, R5, R4
-	MOVD  R4, local-88(SP)
+	SUB   R4, R0, R0
 
 skip178:
 skip177:
@@ -2612,7 +2636,7 @@ loop179:
 	ADD   R7, R6, R6
 	CMP   R8, R6
 	BLT   loop179
-	MOVBU scales+153(FP), R4
+	MOVBU scales+176(FP), R4
 	CMP   $0, R4
 	BEQ   skip180
 	MOVD  $alpha+104(FP), R4
@@ -2627,7 +2651,7 @@ loop179:
 	WORD  $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 
 skip180:
-	MOVBU accumulates+136(FP), R4
+	MOVBU accumulates+160(FP), R4
 	CMP   $0, R4
 	BEQ   skip181
 	MOVD  $beta+88(FP), R4
@@ -2684,21 +2708,25 @@ skip175:
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $0, R4, R4
-	MOVBU fetches+137(FP), R5
+	MOVBU fetches+161(FP), R5
 	CMP   $0, R5
 	BEQ   skip185
-	MOVBU fetchesNext+152(FP), R5
-	CMP   $0, R5
-	BEQ   skip186
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R5
+	MOVD  local-88(SP), R5
+	MOVD  local-96(SP), R6
+	CMP   R6, R5
+	BGE   skip186
+	MOVD  local-88(SP), R5
 	CMP   R5, R0
-	BGE   skip187
-	MOVD  nextStride+128(FP), R5
+	BLT   skip187
+	MOVD  nextStride+128(FP), R0
+	LSL   $3, R0, R0
+	MOVD  local-88(SP), R5
+	ADD   R0, R5, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+144(FP), R5
 	LSL   $3, R5, R5
-	MOVD  local-88(SP), R6
-	ADD   R5, R6, R5
-	MOVD  R5, local-88(SP)
+	SUB   R5, R0, R0
 
 skip187:
 skip186:
@@ -2737,7 +2765,7 @@ moved189:
 	ADD   R8, R7, R7
 	CMP   R9, R7
 	BLT   loop188
-	MOVBU scales+153(FP), R1
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
 	BEQ   skip190
 	MOVD  $alpha+104(FP), R1
@@ -2746,7 +2774,7 @@ moved189:
 	WORD  $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 
 skip190:
-	MOVBU accumulates+136(FP), R1
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
 	BEQ   skip191
 	MOVD  $beta+88(FP), R1
@@ -2797,21 +2825,25 @@ skip184:
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $16, R4, R4
-	MOVBU fetches+137(FP), R5
+	MOVBU fetches+161(FP), R5
 	CMP   $0, R5
 	BEQ   skip197
-	MOVBU fetchesNext+152(FP), R5
-	CMP   $0, R5
-	BEQ   skip198
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R5
+	MOVD  local-88(SP), R5
+	MOVD  local-96(SP), R6
+	CMP   R6, R5
+	BGE   skip198
+	MOVD  local-88(SP), R5
 	CMP   R5, R0
-	BGE   skip199
-	MOVD  nextStride+128(FP), R5
+	BLT   skip199
+	MOVD  nextStride+128(FP), R0
+	LSL   $3, R0, R0
+	MOVD  local-88(SP), R5
+	ADD   R0, R5, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+144(FP), R5
 	LSL   $3, R5, R5
-	MOVD  local-88(SP), R6
-	ADD   R5, R6, R5
-	MOVD  R5, local-88(SP)
+	SUB   R5, R0, R0
 
 skip199:
 skip198:
@@ -2856,7 +2888,7 @@ moved201:
 	ADD   R8, R7, R7
 	CMP   R9, R7
 	BLT   loop200
-	MOVBU scales+153(FP), R1
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
 	BEQ   skip202
 	MOVD  $alpha+104(FP), R1
@@ -2867,7 +2899,7 @@ moved201:
 	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 
 skip202:
-	MOVBU accumulates+136(FP), R1
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
 	BEQ   skip203
 	MOVD  $beta+88(FP), R1
@@ -2928,21 +2960,25 @@ skip196:
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $32, R4, R4
-	MOVBU fetches+137(FP), R5
+	MOVBU fetches+161(FP), R5
 	CMP   $0, R5
 	BEQ   skip209
-	MOVBU fetchesNext+152(FP), R5
-	CMP   $0, R5
-	BEQ   skip210
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R5
+	MOVD  local-88(SP), R5
+	MOVD  local-96(SP), R6
+	CMP   R6, R5
+	BGE   skip210
+	MOVD  local-88(SP), R5
 	CMP   R5, R0
-	BGE   skip211
-	MOVD  nextStride+128(FP), R5
+	BLT   skip211
+	MOVD  nextStride+128(FP), R0
+	LSL   $3, R0, R0
+	MOVD  local-88(SP), R5
+	ADD   R0, R5, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+144(FP), R5
 	LSL   $3, R5, R5
-	MOVD  local-88(SP), R6
-	ADD   R5, R6, R5
-	MOVD  R5, local-88(SP)
+	SUB   R5, R0, R0
 
 skip211:
 skip210:
@@ -2991,7 +3027,7 @@ moved213:
 	ADD   R8, R7, R7
 	CMP   R9, R7
 	BLT   loop212
-	MOVBU scales+153(FP), R1
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
 	BEQ   skip214
 	MOVD  $alpha+104(FP), R1
@@ -3004,7 +3040,7 @@ moved213:
 	WORD  $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 
 skip214:
-	MOVBU accumulates+136(FP), R1
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
 	BEQ   skip215
 	MOVD  $beta+88(FP), R1
@@ -3066,21 +3102,25 @@ skip208:
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $48, R4, R4
-	MOVBU fetches+137(FP), R5
+	MOVBU fetches+161(FP), R5
 	CMP   $0, R5
 	BEQ   skip220
-	MOVBU fetchesNext+152(FP), R5
-	CMP   $0, R5
-	BEQ   skip221
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R5
+	MOVD  local-88(SP), R5
+	MOVD  local-96(SP), R6
+	CMP   R6, R5
+	BGE   skip221
+	MOVD  local-88(SP), R5
 	CMP   R5, R0
-	BGE   skip222
-	MOVD  nextStride+128(FP), R5
+	BLT   skip222
+	MOVD  nextStride+128(FP), R0
+	LSL   $3, R0, R0
+	MOVD  local-88(SP), R5
+	ADD   R0, R5, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+144(FP), R5
 	LSL   $3, R5, R5
-	MOVD  local-88(SP), R6
-	ADD   R5, R6, R5
-	MOVD  R5, local-88(SP)
+	SUB   R5, R0, R0
 
 skip222:
 skip221:
@@ -3134,7 +3174,7 @@ moved224:
 	ADD   R8, R7, R7
 	CMP   R9, R7
 	BLT   loop223
-	MOVBU scales+153(FP), R1
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
 	BEQ   skip225
 	MOVD  $alpha+104(FP), R1
@@ -3149,7 +3189,7 @@ moved224:
 	WORD  $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 
 skip225:
-	MOVBU accumulates+136(FP), R1
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
 	BEQ   skip226
 	MOVD  $beta+88(FP), R1
@@ -3236,17 +3276,6 @@ loop231:
 	MOVD local-72(SP), R3
 	MUL  R1, R3, R1
 	ADD  R1, R2, R1
-	MOVD nextStride+128(FP), R2
-	LSL  $3, R2, R2
-	MOVD next+120(FP), R3
-	MOVD local-72(SP), R4
-	MUL  R2, R4, R4
-	ADD  R4, R3, R3
-	MOVD R3, local-88(SP)
-	MOVD $0, R4
-	MUL  R4, R2, R2
-	ADD  R2, R3, R2
-	MOVD R2, local-96(SP)
 	MOVD $0, R2
 	MOVD b+64(FP), R3
 	MOVD R3, local-64(SP)
@@ -3258,21 +3287,25 @@ loop233:
 	BGT  skip234
 
 	// product, 1 rows of 8 registers
-	MOVBU fetches+137(FP), R3
+	MOVBU fetches+161(FP), R3
 	CMP   $0, R3
 	BEQ   skip235
-	MOVBU fetchesNext+152(FP), R3
-	CMP   $0, R3
-	BEQ   skip236
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R3
+	MOVD  local-88(SP), R3
+	MOVD  local-96(SP), R4
+	CMP   R4, R3
+	BGE   skip236
+	MOVD  local-88(SP), R3
 	CMP   R3, R0
-	BGE   skip237
-	MOVD  nextStride+128(FP), R3
+	BLT   skip237
+	MOVD  nextStride+128(FP), R0
+	LSL   $3, R0, R0
+	MOVD  local-88(SP), R3
+	ADD   R0, R3, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+144(FP), R3
 	LSL   $3, R3, R3
-	MOVD  local-88(SP), R4
-	ADD   R3, R4, R3
-	MOVD  R3, local-88(SP)
+	SUB   R3, R0, R0
 
 skip237:
 skip236:
@@ -3323,7 +3356,7 @@ loop238:
 	ADD   R6, R5, R5
 	CMP   R7, R5
 	BLT   loop238
-	MOVBU scales+153(FP), R3
+	MOVBU scales+176(FP), R3
 	CMP   $0, R3
 	BEQ   skip239
 	MOVD  $alpha+104(FP), R3
@@ -3338,7 +3371,7 @@ loop238:
 	WORD  $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 
 skip239:
-	MOVBU accumulates+136(FP), R3
+	MOVBU accumulates+160(FP), R3
 	CMP   $0, R3
 	BEQ   skip240
 	MOVD  $beta+88(FP), R3
@@ -3387,21 +3420,25 @@ loop241:
 	BGT  skip242
 
 	// product, 1 rows of 4 registers
-	MOVBU fetches+137(FP), R3
+	MOVBU fetches+161(FP), R3
 	CMP   $0, R3
 	BEQ   skip243
-	MOVBU fetchesNext+152(FP), R3
-	CMP   $0, R3
-	BEQ   skip244
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R3
+	MOVD  local-88(SP), R3
+	MOVD  local-96(SP), R4
+	CMP   R4, R3
+	BGE   skip244
+	MOVD  local-88(SP), R3
 	CMP   R3, R0
-	BGE   skip245
-	MOVD  nextStride+128(FP), R3
+	BLT   skip245
+	MOVD  nextStride+128(FP), R0
+	LSL   $3, R0, R0
+	MOVD  local-88(SP), R3
+	ADD   R0, R3, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+144(FP), R3
 	LSL   $3, R3, R3
-	MOVD  local-88(SP), R4
-	ADD   R3, R4, R3
-	MOVD  R3, local-88(SP)
+	SUB   R3, R0, R0
 
 skip245:
 skip244:
@@ -3437,7 +3474,7 @@ loop246:
 	ADD   R6, R5, R5
 	CMP   R7, R5
 	BLT   loop246
-	MOVBU scales+153(FP), R3
+	MOVBU scales+176(FP), R3
 	CMP   $0, R3
 	BEQ   skip247
 	MOVD  $alpha+104(FP), R3
@@ -3448,7 +3485,7 @@ loop246:
 	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 
 skip247:
-	MOVBU accumulates+136(FP), R3
+	MOVBU accumulates+160(FP), R3
 	CMP   $0, R3
 	BEQ   skip248
 	MOVD  $beta+88(FP), R3
@@ -3493,21 +3530,25 @@ skip242:
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+137(FP), R4
+	MOVBU fetches+161(FP), R4
 	CMP   $0, R4
 	BEQ   skip252
-	MOVBU fetchesNext+152(FP), R4
-	CMP   $0, R4
-	BEQ   skip253
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R4
+	MOVD  local-88(SP), R4
+	MOVD  local-96(SP), R5
+	CMP   R5, R4
+	BGE   skip253
+	MOVD  local-88(SP), R4
 	CMP   R4, R0
-	BGE   skip254
-	MOVD  nextStride+128(FP), R4
+	BLT   skip254
+	MOVD  nextStride+128(FP), R0
+	LSL   $3, R0, R0
+	MOVD  local-88(SP), R4
+	ADD   R0, R4, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+144(FP), R4
 	LSL   $3, R4, R4
-	MOVD  local-88(SP), R5
-	ADD   R4, R5, R4
-	MOVD  R4, local-88(SP)
+	SUB   R4, R0, R0
 
 skip254:
 skip253:
@@ -3541,7 +3582,7 @@ moved256:
 	ADD   R7, R6, R6
 	CMP   R8, R6
 	BLT   loop255
-	MOVBU scales+153(FP), R1
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
 	BEQ   skip257
 	MOVD  $alpha+104(FP), R1
@@ -3549,7 +3590,7 @@ moved256:
 	WORD  $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 
 skip257:
-	MOVBU accumulates+136(FP), R1
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
 	BEQ   skip258
 	MOVD  $beta+88(FP), R1
@@ -3585,21 +3626,25 @@ skip251:
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+137(FP), R4
+	MOVBU fetches+161(FP), R4
 	CMP   $0, R4
 	BEQ   skip262
-	MOVBU fetchesNext+152(FP), R4
-	CMP   $0, R4
-	BEQ   skip263
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R4
+	MOVD  local-88(SP), R4
+	MOVD  local-96(SP), R5
+	CMP   R5, R4
+	BGE   skip263
+	MOVD  local-88(SP), R4
 	CMP   R4, R0
-	BGE   skip264
-	MOVD  nextStride+128(FP), R4
+	BLT   skip264
+	MOVD  nextStride+128(FP), R0
+	LSL   $3, R0, R0
+	MOVD  local-88(SP), R4
+	ADD   R0, R4, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+144(FP), R4
 	LSL   $3, R4, R4
-	MOVD  local-88(SP), R5
-	ADD   R4, R5, R4
-	MOVD  R4, local-88(SP)
+	SUB   R4, R0, R0
 
 skip264:
 skip263:
@@ -3637,7 +3682,7 @@ moved266:
 	ADD   R7, R6, R6
 	CMP   R8, R6
 	BLT   loop265
-	MOVBU scales+153(FP), R1
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
 	BEQ   skip267
 	MOVD  $alpha+104(FP), R1
@@ -3646,7 +3691,7 @@ moved266:
 	WORD  $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 
 skip267:
-	MOVBU accumulates+136(FP), R1
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
 	BEQ   skip268
 	MOVD  $beta+88(FP), R1
@@ -3687,21 +3732,25 @@ skip261:
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+137(FP), R4
+	MOVBU fetches+161(FP), R4
 	CMP   $0, R4
 	BEQ   skip272
-	MOVBU fetchesNext+152(FP), R4
-	CMP   $0, R4
-	BEQ   skip273
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R4
+	MOVD  local-88(SP), R4
+	MOVD  local-96(SP), R5
+	CMP   R5, R4
+	BGE   skip273
+	MOVD  local-88(SP), R4
 	CMP   R4, R0
-	BGE   skip274
-	MOVD  nextStride+128(FP), R4
+	BLT   skip274
+	MOVD  nextStride+128(FP), R0
+	LSL   $3, R0, R0
+	MOVD  local-88(SP), R4
+	ADD   R0, R4, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+144(FP), R4
 	LSL   $3, R4, R4
-	MOVD  local-88(SP), R5
-	ADD   R4, R5, R4
-	MOVD  R4, local-88(SP)
+	SUB   R4, R0, R0
 
 skip274:
 skip273:
@@ -3741,7 +3790,7 @@ moved276:
 	ADD   R7, R6, R6
 	CMP   R8, R6
 	BLT   loop275
-	MOVBU scales+153(FP), R1
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
 	BEQ   skip277
 	MOVD  $alpha+104(FP), R1
@@ -3751,7 +3800,7 @@ moved276:
 	WORD  $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 
 skip277:
-	MOVBU accumulates+136(FP), R1
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
 	BEQ   skip278
 	MOVD  $beta+88(FP), R1
@@ -3791,21 +3840,25 @@ skip271:
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+137(FP), R4
+	MOVBU fetches+161(FP), R4
 	CMP   $0, R4
 	BEQ   skip281
-	MOVBU fetchesNext+152(FP), R4
-	CMP   $0, R4
-	BEQ   skip282
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R4
+	MOVD  local-88(SP), R4
+	MOVD  local-96(SP), R5
+	CMP   R5, R4
+	BGE   skip282
+	MOVD  local-88(SP), R4
 	CMP   R4, R0
-	BGE   skip283
-	MOVD  nextStride+128(FP), R4
+	BLT   skip283
+	MOVD  nextStride+128(FP), R0
+	LSL   $3, R0, R0
+	MOVD  local-88(SP), R4
+	ADD   R0, R4, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+144(FP), R4
 	LSL   $3, R4, R4
-	MOVD  local-88(SP), R5
-	ADD   R4, R5, R4
-	MOVD  R4, local-88(SP)
+	SUB   R4, R0, R0
 
 skip283:
 skip282:
@@ -3848,7 +3901,7 @@ moved285:
 	ADD   R7, R6, R6
 	CMP   R8, R6
 	BLT   loop284
-	MOVBU scales+153(FP), R1
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
 	BEQ   skip286
 	MOVD  $alpha+104(FP), R1
@@ -3859,7 +3912,7 @@ moved285:
 	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 
 skip286:
-	MOVBU accumulates+136(FP), R1
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
 	BEQ   skip287
 	MOVD  $beta+88(FP), R1
@@ -3911,8 +3964,8 @@ skip249:
 skip232:
 	RET
 
-// func tileProductNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, next *byte, nextStride int, accumulates bool, fetches bool, pace int, fetchesNext bool, scales bool)
-TEXT ·tileProductNEONF32(SB), NOSPLIT, $96-146
+// func tileProductNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
+TEXT ·tileProductNEONF32(SB), NOSPLIT, $96-169
 	MOVD $constants<>(SB), R26
 	MOVD n+24(FP), R0
 	LSL  $2, R0, R0
@@ -3940,7 +3993,7 @@ TEXT ·tileProductNEONF32(SB), NOSPLIT, $96-146
 	MOVD R0, local-64(SP)
 	MOVD $0, R0
 	MOVD R0, local-72(SP)
-	MOVD pace+136(FP), R0
+	MOVD pace+160(FP), R0
 	MOVD R0, local-80(SP)
 	MOVD ahead+104(FP), R0
 	MOVD local-80(SP), R1
@@ -3949,13 +4002,26 @@ TEXT ·tileProductNEONF32(SB), NOSPLIT, $96-146
 	MOVD b+64(FP), R0
 
 skip1:
-	MOVD  R0, local-88(SP)
-	MOVD  R0, local-96(SP)
-	MOVBU fetchesNext+144(FP), R1
-	CMP   $0, R1
-	BEQ   skip2
-	MOVD  $4, R1
-	MOVD  R1, local-80(SP)
+	MOVD R0, local-88(SP)
+	MOVD R0, local-96(SP)
+	MOVD nextPace+144(FP), R1
+	CMP  $0, R1
+	BEQ  skip2
+	MOVD next+112(FP), R0
+	MOVD nextPace+144(FP), R1
+	MOVD R1, local-80(SP)
+	MOVD nextCols+136(FP), R1
+	LSL  $2, R1, R1
+	ADD  R1, R0, R1
+	MOVD R1, local-88(SP)
+	MOVD local-88(SP), R1
+	MOVD nextStride+120(FP), R2
+	LSL  $2, R2, R2
+	MOVD nextRows+128(FP), R3
+	SUB  $1, R3, R3
+	MUL  R3, R2, R2
+	ADD  R2, R1, R1
+	MOVD R1, local-96(SP)
 
 skip2:
 loop3:
@@ -3975,17 +4041,6 @@ loop3:
 	ADD  R1, R4, R5
 	ADD  R1, R5, R6
 	ADD  R1, R6, R1
-	MOVD nextStride+120(FP), R7
-	LSL  $2, R7, R7
-	MOVD next+112(FP), R8
-	MOVD local-72(SP), R9
-	MUL  R7, R9, R9
-	ADD  R9, R8, R8
-	MOVD R8, local-88(SP)
-	MOVD $5, R9
-	MUL  R9, R7, R7
-	ADD  R7, R8, R7
-	MOVD R7, local-96(SP)
 	MOVD $0, R7
 	MOVD b+64(FP), R8
 	MOVD R8, local-64(SP)
@@ -3997,21 +4052,25 @@ loop5:
 	BGT  skip6
 
 	// product, 6 rows of 4 registers
-	MOVBU fetches+129(FP), R8
+	MOVBU fetches+153(FP), R8
 	CMP   $0, R8
 	BEQ   skip7
-	MOVBU fetchesNext+144(FP), R8
-	CMP   $0, R8
-	BEQ   skip8
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R8
+	MOVD  local-88(SP), R8
+	MOVD  local-96(SP), R9
+	CMP   R9, R8
+	BGE   skip8
+	MOVD  local-88(SP), R8
 	CMP   R8, R0
-	BGE   skip9
-	MOVD  nextStride+120(FP), R8
+	BLT   skip9
+	MOVD  nextStride+120(FP), R0
+	LSL   $2, R0, R0
+	MOVD  local-88(SP), R8
+	ADD   R0, R8, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+136(FP), R8
 	LSL   $2, R8, R8
-	MOVD  local-88(SP), R9
-	ADD   R8, R9, R8
-	MOVD  R8, local-88(SP)
+	SUB   R8, R0, R0
 
 skip9:
 skip8:
@@ -4232,7 +4291,7 @@ loop13:
 	ADD   R11, R10, R10
 	CMP   R12, R10
 	BLT   loop13
-	MOVBU scales+145(FP), R8
+	MOVBU scales+168(FP), R8
 	CMP   $0, R8
 	BEQ   skip14
 	MOVD  $alpha+96(FP), R8
@@ -4263,7 +4322,7 @@ loop13:
 	WORD  $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
 
 skip14:
-	MOVBU accumulates+128(FP), R8
+	MOVBU accumulates+152(FP), R8
 	CMP   $0, R8
 	BEQ   skip15
 	MOVD  $beta+88(FP), R8
@@ -4368,21 +4427,25 @@ skip6:
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $0, R8, R8
-	MOVBU fetches+129(FP), R9
+	MOVBU fetches+153(FP), R9
 	CMP   $0, R9
 	BEQ   skip19
-	MOVBU fetchesNext+144(FP), R9
-	CMP   $0, R9
-	BEQ   skip20
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R9
+	MOVD  local-88(SP), R9
+	MOVD  local-96(SP), R10
+	CMP   R10, R9
+	BGE   skip20
+	MOVD  local-88(SP), R9
 	CMP   R9, R0
-	BGE   skip21
-	MOVD  nextStride+120(FP), R9
+	BLT   skip21
+	MOVD  nextStride+120(FP), R0
+	LSL   $2, R0, R0
+	MOVD  local-88(SP), R9
+	ADD   R0, R9, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+136(FP), R9
 	LSL   $2, R9, R9
-	MOVD  local-88(SP), R10
-	ADD   R9, R10, R9
-	MOVD  R9, local-88(SP)
+	SUB   R9, R0, R0
 
 skip21:
 skip20:
@@ -4448,7 +4511,7 @@ moved23:
 	ADD   R12, R11, R11
 	CMP   R13, R11
 	BLT   loop22
-	MOVBU scales+145(FP), R1
+	MOVBU scales+168(FP), R1
 	CMP   $0, R1
 	BEQ   skip24
 	MOVD  $alpha+96(FP), R1
@@ -4461,7 +4524,7 @@ moved23:
 	WORD  $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
 
 skip24:
-	MOVBU accumulates+128(FP), R1
+	MOVBU accumulates+152(FP), R1
 	CMP   $0, R1
 	BEQ   skip25
 	MOVD  $beta+88(FP), R1
@@ -4656,21 +4719,25 @@ skip18:
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $16, R8, R8
-	MOVBU fetches+129(FP), R9
+	MOVBU fetches+153(FP), R9
 	CMP   $0, R9
 	BEQ   skip39
-	MOVBU fetchesNext+144(FP), R9
-	CMP   $0, R9
-	BEQ   skip40
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R9
+	MOVD  local-88(SP), R9
+	MOVD  local-96(SP), R10
+	CMP   R10, R9
+	BGE   skip40
+	MOVD  local-88(SP), R9
 	CMP   R9, R0
-	BGE   skip41
-	MOVD  nextStride+120(FP), R9
+	BLT   skip41
+	MOVD  nextStride+120(FP), R0
+	LSL   $2, R0, R0
+	MOVD  local-88(SP), R9
+	ADD   R0, R9, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+136(FP), R9
 	LSL   $2, R9, R9
-	MOVD  local-88(SP), R10
-	ADD   R9, R10, R9
-	MOVD  R9, local-88(SP)
+	SUB   R9, R0, R0
 
 skip41:
 skip40:
@@ -4750,7 +4817,7 @@ moved43:
 	ADD   R12, R11, R11
 	CMP   R13, R11
 	BLT   loop42
-	MOVBU scales+145(FP), R1
+	MOVBU scales+168(FP), R1
 	CMP   $0, R1
 	BEQ   skip44
 	MOVD  $alpha+96(FP), R1
@@ -4769,7 +4836,7 @@ moved43:
 	WORD  $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
 
 skip44:
-	MOVBU accumulates+128(FP), R1
+	MOVBU accumulates+152(FP), R1
 	CMP   $0, R1
 	BEQ   skip45
 	MOVD  $beta+88(FP), R1
@@ -4994,21 +5061,25 @@ skip38:
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $32, R8, R8
-	MOVBU fetches+129(FP), R9
+	MOVBU fetches+153(FP), R9
 	CMP   $0, R9
 	BEQ   skip59
-	MOVBU fetchesNext+144(FP), R9
-	CMP   $0, R9
-	BEQ   skip60
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R9
+	MOVD  local-88(SP), R9
+	MOVD  local-96(SP), R10
+	CMP   R10, R9
+	BGE   skip60
+	MOVD  local-88(SP), R9
 	CMP   R9, R0
-	BGE   skip61
-	MOVD  nextStride+120(FP), R9
+	BLT   skip61
+	MOVD  nextStride+120(FP), R0
+	LSL   $2, R0, R0
+	MOVD  local-88(SP), R9
+	ADD   R0, R9, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+136(FP), R9
 	LSL   $2, R9, R9
-	MOVD  local-88(SP), R10
-	ADD   R9, R10, R9
-	MOVD  R9, local-88(SP)
+	SUB   R9, R0, R0
 
 skip61:
 skip60:
@@ -5100,7 +5171,7 @@ moved63:
 	ADD   R12, R11, R11
 	CMP   R13, R11
 	BLT   loop62
-	MOVBU scales+145(FP), R1
+	MOVBU scales+168(FP), R1
 	CMP   $0, R1
 	BEQ   skip64
 	MOVD  $alpha+96(FP), R1
@@ -5125,7 +5196,7 @@ moved63:
 	WORD  $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
 
 skip64:
-	MOVBU accumulates+128(FP), R1
+	MOVBU accumulates+152(FP), R1
 	CMP   $0, R1
 	BEQ   skip65
 	MOVD  $beta+88(FP), R1
@@ -5359,21 +5430,25 @@ skip58:
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $48, R8, R8
-	MOVBU fetches+129(FP), R9
+	MOVBU fetches+153(FP), R9
 	CMP   $0, R9
 	BEQ   skip78
-	MOVBU fetchesNext+144(FP), R9
-	CMP   $0, R9
-	BEQ   skip79
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R9
+	MOVD  local-88(SP), R9
+	MOVD  local-96(SP), R10
+	CMP   R10, R9
+	BGE   skip79
+	MOVD  local-88(SP), R9
 	CMP   R9, R0
-	BGE   skip80
-	MOVD  nextStride+120(FP), R9
+	BLT   skip80
+	MOVD  nextStride+120(FP), R0
+	LSL   $2, R0, R0
+	MOVD  local-88(SP), R9
+	ADD   R0, R9, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+136(FP), R9
 	LSL   $2, R9, R9
-	MOVD  local-88(SP), R10
-	ADD   R9, R10, R9
-	MOVD  R9, local-88(SP)
+	SUB   R9, R0, R0
 
 skip80:
 skip79:
@@ -5478,7 +5553,7 @@ moved82:
 	ADD   R12, R11, R11
 	CMP   R13, R11
 	BLT   loop81
-	MOVBU scales+145(FP), R1
+	MOVBU scales+168(FP), R1
 	CMP   $0, R1
 	BEQ   skip83
 	MOVD  $alpha+96(FP), R1
@@ -5509,7 +5584,7 @@ moved82:
 	WORD  $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
 
 skip83:
-	MOVBU accumulates+128(FP), R1
+	MOVBU accumulates+152(FP), R1
 	CMP   $0, R1
 	BEQ   skip84
 	MOVD  $beta+88(FP), R1
@@ -5783,17 +5858,6 @@ loop97:
 	ADD  R1, R2, R3
 	ADD  R1, R3, R4
 	ADD  R1, R4, R1
-	MOVD nextStride+120(FP), R5
-	LSL  $2, R5, R5
-	MOVD next+112(FP), R6
-	MOVD local-72(SP), R7
-	MUL  R5, R7, R7
-	ADD  R7, R6, R6
-	MOVD R6, local-88(SP)
-	MOVD $3, R7
-	MUL  R7, R5, R5
-	ADD  R5, R6, R5
-	MOVD R5, local-96(SP)
 	MOVD $0, R5
 	MOVD b+64(FP), R6
 	MOVD R6, local-64(SP)
@@ -5805,21 +5869,25 @@ loop99:
 	BGT  skip100
 
 	// product, 4 rows of 4 registers
-	MOVBU fetches+129(FP), R6
+	MOVBU fetches+153(FP), R6
 	CMP   $0, R6
 	BEQ   skip101
-	MOVBU fetchesNext+144(FP), R6
-	CMP   $0, R6
-	BEQ   skip102
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R6
+	MOVD  local-88(SP), R6
+	MOVD  local-96(SP), R7
+	CMP   R7, R6
+	BGE   skip102
+	MOVD  local-88(SP), R6
 	CMP   R6, R0
-	BGE   skip103
-	MOVD  nextStride+120(FP), R6
+	BLT   skip103
+	MOVD  nextStride+120(FP), R0
+	LSL   $2, R0, R0
+	MOVD  local-88(SP), R6
+	ADD   R0, R6, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+136(FP), R6
 	LSL   $2, R6, R6
-	MOVD  local-88(SP), R7
-	ADD   R6, R7, R6
-	MOVD  R6, local-88(SP)
+	SUB   R6, R0, R0
 
 skip103:
 skip102:
@@ -5888,7 +5956,7 @@ loop104:
 	ADD   R9, R8, R8
 	CMP   R10, R8
 	BLT   loop104
-	MOVBU scales+145(FP), R6
+	MOVBU scales+168(FP), R6
 	CMP   $0, R6
 	BEQ   skip105
 	MOVD  $alpha+96(FP), R6
@@ -5911,7 +5979,7 @@ loop104:
 	WORD  $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
 
 skip105:
-	MOVBU accumulates+128(FP), R6
+	MOVBU accumulates+152(FP), R6
 	CMP   $0, R6
 	BEQ   skip106
 	MOVD  $beta+88(FP), R6
@@ -5992,21 +6060,25 @@ skip100:
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $0, R6, R6
-	MOVBU fetches+129(FP), R7
+	MOVBU fetches+153(FP), R7
 	CMP   $0, R7
 	BEQ   skip110
-	MOVBU fetchesNext+144(FP), R7
-	CMP   $0, R7
-	BEQ   skip111
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R7
+	MOVD  local-88(SP), R7
+	MOVD  local-96(SP), R8
+	CMP   R8, R7
+	BGE   skip111
+	MOVD  local-88(SP), R7
 	CMP   R7, R0
-	BGE   skip112
-	MOVD  nextStride+120(FP), R7
+	BLT   skip112
+	MOVD  nextStride+120(FP), R0
+	LSL   $2, R0, R0
+	MOVD  local-88(SP), R7
+	ADD   R0, R7, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+136(FP), R7
 	LSL   $2, R7, R7
-	MOVD  local-88(SP), R8
-	ADD   R7, R8, R7
-	MOVD  R7, local-88(SP)
+	SUB   R7, R0, R0
 
 skip112:
 skip111:
@@ -6062,7 +6134,7 @@ moved114:
 	ADD   R10, R9, R9
 	CMP   R11, R9
 	BLT   loop113
-	MOVBU scales+145(FP), R1
+	MOVBU scales+168(FP), R1
 	CMP   $0, R1
 	BEQ   skip115
 	MOVD  $alpha+96(FP), R1
@@ -6073,7 +6145,7 @@ moved114:
 	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 
 skip115:
-	MOVBU accumulates+128(FP), R1
+	MOVBU accumulates+152(FP), R1
 	CMP   $0, R1
 	BEQ   skip116
 	MOVD  $beta+88(FP), R1
@@ -6210,21 +6282,25 @@ skip109:
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $16, R6, R6
-	MOVBU fetches+129(FP), R7
+	MOVBU fetches+153(FP), R7
 	CMP   $0, R7
 	BEQ   skip126
-	MOVBU fetchesNext+144(FP), R7
-	CMP   $0, R7
-	BEQ   skip127
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R7
+	MOVD  local-88(SP), R7
+	MOVD  local-96(SP), R8
+	CMP   R8, R7
+	BGE   skip127
+	MOVD  local-88(SP), R7
 	CMP   R7, R0
-	BGE   skip128
-	MOVD  nextStride+120(FP), R7
+	BLT   skip128
+	MOVD  nextStride+120(FP), R0
+	LSL   $2, R0, R0
+	MOVD  local-88(SP), R7
+	ADD   R0, R7, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+136(FP), R7
 	LSL   $2, R7, R7
-	MOVD  local-88(SP), R8
-	ADD   R7, R8, R7
-	MOVD  R7, local-88(SP)
+	SUB   R7, R0, R0
 
 skip128:
 skip127:
@@ -6290,7 +6366,7 @@ moved130:
 	ADD   R10, R9, R9
 	CMP   R11, R9
 	BLT   loop129
-	MOVBU scales+145(FP), R1
+	MOVBU scales+168(FP), R1
 	CMP   $0, R1
 	BEQ   skip131
 	MOVD  $alpha+96(FP), R1
@@ -6305,7 +6381,7 @@ moved130:
 	WORD  $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 
 skip131:
-	MOVBU accumulates+128(FP), R1
+	MOVBU accumulates+152(FP), R1
 	CMP   $0, R1
 	BEQ   skip132
 	MOVD  $beta+88(FP), R1
@@ -6462,21 +6538,25 @@ skip125:
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $32, R6, R6
-	MOVBU fetches+129(FP), R7
+	MOVBU fetches+153(FP), R7
 	CMP   $0, R7
 	BEQ   skip142
-	MOVBU fetchesNext+144(FP), R7
-	CMP   $0, R7
-	BEQ   skip143
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R7
+	MOVD  local-88(SP), R7
+	MOVD  local-96(SP), R8
+	CMP   R8, R7
+	BGE   skip143
+	MOVD  local-88(SP), R7
 	CMP   R7, R0
-	BGE   skip144
-	MOVD  nextStride+120(FP), R7
+	BLT   skip144
+	MOVD  nextStride+120(FP), R0
+	LSL   $2, R0, R0
+	MOVD  local-88(SP), R7
+	ADD   R0, R7, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+136(FP), R7
 	LSL   $2, R7, R7
-	MOVD  local-88(SP), R8
-	ADD   R7, R8, R7
-	MOVD  R7, local-88(SP)
+	SUB   R7, R0, R0
 
 skip144:
 skip143:
@@ -6550,7 +6630,7 @@ moved146:
 	ADD   R10, R9, R9
 	CMP   R11, R9
 	BLT   loop145
-	MOVBU scales+145(FP), R1
+	MOVBU scales+168(FP), R1
 	CMP   $0, R1
 	BEQ   skip147
 	MOVD  $alpha+96(FP), R1
@@ -6569,7 +6649,7 @@ moved146:
 	WORD  $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
 
 skip147:
-	MOVBU accumulates+128(FP), R1
+	MOVBU accumulates+152(FP), R1
 	CMP   $0, R1
 	BEQ   skip148
 	MOVD  $beta+88(FP), R1
@@ -6731,21 +6811,25 @@ skip141:
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $48, R6, R6
-	MOVBU fetches+129(FP), R7
+	MOVBU fetches+153(FP), R7
 	CMP   $0, R7
 	BEQ   skip157
-	MOVBU fetchesNext+144(FP), R7
-	CMP   $0, R7
-	BEQ   skip158
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R7
+	MOVD  local-88(SP), R7
+	MOVD  local-96(SP), R8
+	CMP   R8, R7
+	BGE   skip158
+	MOVD  local-88(SP), R7
 	CMP   R7, R0
-	BGE   skip159
-	MOVD  nextStride+120(FP), R7
+	BLT   skip159
+	MOVD  nextStride+120(FP), R0
+	LSL   $2, R0, R0
+	MOVD  local-88(SP), R7
+	ADD   R0, R7, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+136(FP), R7
 	LSL   $2, R7, R7
-	MOVD  local-88(SP), R8
-	ADD   R7, R8, R7
-	MOVD  R7, local-88(SP)
+	SUB   R7, R0, R0
 
 skip159:
 skip158:
@@ -6828,7 +6912,7 @@ moved161:
 	ADD   R10, R9, R9
 	CMP   R11, R9
 	BLT   loop160
-	MOVBU scales+145(FP), R1
+	MOVBU scales+168(FP), R1
 	CMP   $0, R1
 	BEQ   skip162
 	MOVD  $alpha+96(FP), R1
@@ -6851,7 +6935,7 @@ moved161:
 	WORD  $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
 
 skip162:
-	MOVBU accumulates+128(FP), R1
+	MOVBU accumulates+152(FP), R1
 	CMP   $0, R1
 	BEQ   skip163
 	MOVD  $beta+88(FP), R1
@@ -7045,17 +7129,6 @@ loop172:
 	MUL  R1, R3, R3
 	ADD  R3, R2, R2
 	ADD  R1, R2, R1
-	MOVD nextStride+120(FP), R3
-	LSL  $2, R3, R3
-	MOVD next+112(FP), R4
-	MOVD local-72(SP), R5
-	MUL  R3, R5, R5
-	ADD  R5, R4, R4
-	MOVD R4, local-88(SP)
-	MOVD $1, R5
-	MUL  R5, R3, R3
-	ADD  R3, R4, R3
-	MOVD R3, local-96(SP)
 	MOVD $0, R3
 	MOVD b+64(FP), R4
 	MOVD R4, local-64(SP)
@@ -7067,21 +7140,25 @@ loop174:
 	BGT  skip175
 
 	// product, 2 rows of 4 registers
-	MOVBU fetches+129(FP), R4
+	MOVBU fetches+153(FP), R4
 	CMP   $0, R4
 	BEQ   skip176
-	MOVBU fetchesNext+144(FP), R4
-	CMP   $0, R4
-	BEQ   skip177
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R4
+	MOVD  local-88(SP), R4
+	MOVD  local-96(SP), R5
+	CMP   R5, R4
+	BGE   skip177
+	MOVD  local-88(SP), R4
 	CMP   R4, R0
-	BGE   skip178
-	MOVD  nextStride+120(FP), R4
+	BLT   skip178
+	MOVD  nextStride+120(FP), R0
+	LSL   $2, R0, R0
+	MOVD  local-88(SP), R4
+	ADD   R0, R4, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+136(FP), R4
 	LSL   $2, R4, R4
-	MOVD  local-88(SP), R5
-	ADD   R4, R5, R4
-	MOVD  R4, local-88(SP)
+	SUB   R4, R0, R0
 
 skip178:
 skip177:
@@ -7128,7 +7205,7 @@ loop179:
 	ADD   R7, R6, R6
 	CMP   R8, R6
 	BLT   loop179
-	MOVBU scales+145(FP), R4
+	MOVBU scales+168(FP), R4
 	CMP   $0, R4
 	BEQ   skip180
 	MOVD  $alpha+96(FP), R4
@@ -7143,7 +7220,7 @@ loop179:
 	WORD  $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 
 skip180:
-	MOVBU accumulates+128(FP), R4
+	MOVBU accumulates+152(FP), R4
 	CMP   $0, R4
 	BEQ   skip181
 	MOVD  $beta+88(FP), R4
@@ -7200,21 +7277,25 @@ skip175:
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $0, R4, R4
-	MOVBU fetches+129(FP), R5
+	MOVBU fetches+153(FP), R5
 	CMP   $0, R5
 	BEQ   skip185
-	MOVBU fetchesNext+144(FP), R5
-	CMP   $0, R5
-	BEQ   skip186
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R5
+	MOVD  local-88(SP), R5
+	MOVD  local-96(SP), R6
+	CMP   R6, R5
+	BGE   skip186
+	MOVD  local-88(SP), R5
 	CMP   R5, R0
-	BGE   skip187
-	MOVD  nextStride+120(FP), R5
+	BLT   skip187
+	MOVD  nextStride+120(FP), R0
+	LSL   $2, R0, R0
+	MOVD  local-88(SP), R5
+	ADD   R0, R5, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+136(FP), R5
 	LSL   $2, R5, R5
-	MOVD  local-88(SP), R6
-	ADD   R5, R6, R5
-	MOVD  R5, local-88(SP)
+	SUB   R5, R0, R0
 
 skip187:
 skip186:
@@ -7260,7 +7341,7 @@ moved189:
 	ADD   R8, R7, R7
 	CMP   R9, R7
 	BLT   loop188
-	MOVBU scales+145(FP), R1
+	MOVBU scales+168(FP), R1
 	CMP   $0, R1
 	BEQ   skip190
 	MOVD  $alpha+96(FP), R1
@@ -7269,7 +7350,7 @@ moved189:
 	WORD  $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 
 skip190:
-	MOVBU accumulates+128(FP), R1
+	MOVBU accumulates+152(FP), R1
 	CMP   $0, R1
 	BEQ   skip191
 	MOVD  $beta+88(FP), R1
@@ -7348,21 +7429,25 @@ skip184:
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $16, R4, R4
-	MOVBU fetches+129(FP), R5
+	MOVBU fetches+153(FP), R5
 	CMP   $0, R5
 	BEQ   skip197
-	MOVBU fetchesNext+144(FP), R5
-	CMP   $0, R5
-	BEQ   skip198
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R5
+	MOVD  local-88(SP), R5
+	MOVD  local-96(SP), R6
+	CMP   R6, R5
+	BGE   skip198
+	MOVD  local-88(SP), R5
 	CMP   R5, R0
-	BGE   skip199
-	MOVD  nextStride+120(FP), R5
+	BLT   skip199
+	MOVD  nextStride+120(FP), R0
+	LSL   $2, R0, R0
+	MOVD  local-88(SP), R5
+	ADD   R0, R5, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+136(FP), R5
 	LSL   $2, R5, R5
-	MOVD  local-88(SP), R6
-	ADD   R5, R6, R5
-	MOVD  R5, local-88(SP)
+	SUB   R5, R0, R0
 
 skip199:
 skip198:
@@ -7414,7 +7499,7 @@ moved201:
 	ADD   R8, R7, R7
 	CMP   R9, R7
 	BLT   loop200
-	MOVBU scales+145(FP), R1
+	MOVBU scales+168(FP), R1
 	CMP   $0, R1
 	BEQ   skip202
 	MOVD  $alpha+96(FP), R1
@@ -7425,7 +7510,7 @@ moved201:
 	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 
 skip202:
-	MOVBU accumulates+128(FP), R1
+	MOVBU accumulates+152(FP), R1
 	CMP   $0, R1
 	BEQ   skip203
 	MOVD  $beta+88(FP), R1
@@ -7514,21 +7599,25 @@ skip196:
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $32, R4, R4
-	MOVBU fetches+129(FP), R5
+	MOVBU fetches+153(FP), R5
 	CMP   $0, R5
 	BEQ   skip209
-	MOVBU fetchesNext+144(FP), R5
-	CMP   $0, R5
-	BEQ   skip210
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R5
+	MOVD  local-88(SP), R5
+	MOVD  local-96(SP), R6
+	CMP   R6, R5
+	BGE   skip210
+	MOVD  local-88(SP), R5
 	CMP   R5, R0
-	BGE   skip211
-	MOVD  nextStride+120(FP), R5
+	BLT   skip211
+	MOVD  nextStride+120(FP), R0
+	LSL   $2, R0, R0
+	MOVD  local-88(SP), R5
+	ADD   R0, R5, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+136(FP), R5
 	LSL   $2, R5, R5
-	MOVD  local-88(SP), R6
-	ADD   R5, R6, R5
-	MOVD  R5, local-88(SP)
+	SUB   R5, R0, R0
 
 skip211:
 skip210:
@@ -7584,7 +7673,7 @@ moved213:
 	ADD   R8, R7, R7
 	CMP   R9, R7
 	BLT   loop212
-	MOVBU scales+145(FP), R1
+	MOVBU scales+168(FP), R1
 	CMP   $0, R1
 	BEQ   skip214
 	MOVD  $alpha+96(FP), R1
@@ -7597,7 +7686,7 @@ moved213:
 	WORD  $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
 
 skip214:
-	MOVBU accumulates+128(FP), R1
+	MOVBU accumulates+152(FP), R1
 	CMP   $0, R1
 	BEQ   skip215
 	MOVD  $beta+88(FP), R1
@@ -7687,21 +7776,25 @@ skip208:
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $48, R4, R4
-	MOVBU fetches+129(FP), R5
+	MOVBU fetches+153(FP), R5
 	CMP   $0, R5
 	BEQ   skip220
-	MOVBU fetchesNext+144(FP), R5
-	CMP   $0, R5
-	BEQ   skip221
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R5
+	MOVD  local-88(SP), R5
+	MOVD  local-96(SP), R6
+	CMP   R6, R5
+	BGE   skip221
+	MOVD  local-88(SP), R5
 	CMP   R5, R0
-	BGE   skip222
-	MOVD  nextStride+120(FP), R5
+	BLT   skip222
+	MOVD  nextStride+120(FP), R0
+	LSL   $2, R0, R0
+	MOVD  local-88(SP), R5
+	ADD   R0, R5, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+136(FP), R5
 	LSL   $2, R5, R5
-	MOVD  local-88(SP), R6
-	ADD   R5, R6, R5
-	MOVD  R5, local-88(SP)
+	SUB   R5, R0, R0
 
 skip222:
 skip221:
@@ -7762,7 +7855,7 @@ moved224:
 	ADD   R8, R7, R7
 	CMP   R9, R7
 	BLT   loop223
-	MOVBU scales+145(FP), R1
+	MOVBU scales+168(FP), R1
 	CMP   $0, R1
 	BEQ   skip225
 	MOVD  $alpha+96(FP), R1
@@ -7777,7 +7870,7 @@ moved224:
 	WORD  $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 
 skip225:
-	MOVBU accumulates+128(FP), R1
+	MOVBU accumulates+152(FP), R1
 	CMP   $0, R1
 	BEQ   skip226
 	MOVD  $beta+88(FP), R1
@@ -7892,17 +7985,6 @@ loop231:
 	MOVD local-72(SP), R3
 	MUL  R1, R3, R1
 	ADD  R1, R2, R1
-	MOVD nextStride+120(FP), R2
-	LSL  $2, R2, R2
-	MOVD next+112(FP), R3
-	MOVD local-72(SP), R4
-	MUL  R2, R4, R4
-	ADD  R4, R3, R3
-	MOVD R3, local-88(SP)
-	MOVD $0, R4
-	MUL  R4, R2, R2
-	ADD  R2, R3, R2
-	MOVD R2, local-96(SP)
 	MOVD $0, R2
 	MOVD b+64(FP), R3
 	MOVD R3, local-64(SP)
@@ -7914,21 +7996,25 @@ loop233:
 	BGT  skip234
 
 	// product, 1 rows of 8 registers
-	MOVBU fetches+129(FP), R3
+	MOVBU fetches+153(FP), R3
 	CMP   $0, R3
 	BEQ   skip235
-	MOVBU fetchesNext+144(FP), R3
-	CMP   $0, R3
-	BEQ   skip236
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R3
+	MOVD  local-88(SP), R3
+	MOVD  local-96(SP), R4
+	CMP   R4, R3
+	BGE   skip236
+	MOVD  local-88(SP), R3
 	CMP   R3, R0
-	BGE   skip237
-	MOVD  nextStride+120(FP), R3
+	BLT   skip237
+	MOVD  nextStride+120(FP), R0
+	LSL   $2, R0, R0
+	MOVD  local-88(SP), R3
+	ADD   R0, R3, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+136(FP), R3
 	LSL   $2, R3, R3
-	MOVD  local-88(SP), R4
-	ADD   R3, R4, R3
-	MOVD  R3, local-88(SP)
+	SUB   R3, R0, R0
 
 skip237:
 skip236:
@@ -7979,7 +8065,7 @@ loop238:
 	ADD   R6, R5, R5
 	CMP   R7, R5
 	BLT   loop238
-	MOVBU scales+145(FP), R3
+	MOVBU scales+168(FP), R3
 	CMP   $0, R3
 	BEQ   skip239
 	MOVD  $alpha+96(FP), R3
@@ -7994,7 +8080,7 @@ loop238:
 	WORD  $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 
 skip239:
-	MOVBU accumulates+128(FP), R3
+	MOVBU accumulates+152(FP), R3
 	CMP   $0, R3
 	BEQ   skip240
 	MOVD  $beta+88(FP), R3
@@ -8043,21 +8129,25 @@ loop241:
 	BGT  skip242
 
 	// product, 1 rows of 4 registers
-	MOVBU fetches+129(FP), R3
+	MOVBU fetches+153(FP), R3
 	CMP   $0, R3
 	BEQ   skip243
-	MOVBU fetchesNext+144(FP), R3
-	CMP   $0, R3
-	BEQ   skip244
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R3
+	MOVD  local-88(SP), R3
+	MOVD  local-96(SP), R4
+	CMP   R4, R3
+	BGE   skip244
+	MOVD  local-88(SP), R3
 	CMP   R3, R0
-	BGE   skip245
-	MOVD  nextStride+120(FP), R3
+	BLT   skip245
+	MOVD  nextStride+120(FP), R0
+	LSL   $2, R0, R0
+	MOVD  local-88(SP), R3
+	ADD   R0, R3, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+136(FP), R3
 	LSL   $2, R3, R3
-	MOVD  local-88(SP), R4
-	ADD   R3, R4, R3
-	MOVD  R3, local-88(SP)
+	SUB   R3, R0, R0
 
 skip245:
 skip244:
@@ -8093,7 +8183,7 @@ loop246:
 	ADD   R6, R5, R5
 	CMP   R7, R5
 	BLT   loop246
-	MOVBU scales+145(FP), R3
+	MOVBU scales+168(FP), R3
 	CMP   $0, R3
 	BEQ   skip247
 	MOVD  $alpha+96(FP), R3
@@ -8104,7 +8194,7 @@ loop246:
 	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 
 skip247:
-	MOVBU accumulates+128(FP), R3
+	MOVBU accumulates+152(FP), R3
 	CMP   $0, R3
 	BEQ   skip248
 	MOVD  $beta+88(FP), R3
@@ -8149,21 +8239,25 @@ skip242:
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+129(FP), R4
+	MOVBU fetches+153(FP), R4
 	CMP   $0, R4
 	BEQ   skip252
-	MOVBU fetchesNext+144(FP), R4
-	CMP   $0, R4
-	BEQ   skip253
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R4
+	MOVD  local-88(SP), R4
+	MOVD  local-96(SP), R5
+	CMP   R5, R4
+	BGE   skip253
+	MOVD  local-88(SP), R4
 	CMP   R4, R0
-	BGE   skip254
-	MOVD  nextStride+120(FP), R4
+	BLT   skip254
+	MOVD  nextStride+120(FP), R0
+	LSL   $2, R0, R0
+	MOVD  local-88(SP), R4
+	ADD   R0, R4, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+136(FP), R4
 	LSL   $2, R4, R4
-	MOVD  local-88(SP), R5
-	ADD   R4, R5, R4
-	MOVD  R4, local-88(SP)
+	SUB   R4, R0, R0
 
 skip254:
 skip253:
@@ -8204,7 +8298,7 @@ moved256:
 	ADD   R7, R6, R6
 	CMP   R8, R6
 	BLT   loop255
-	MOVBU scales+145(FP), R1
+	MOVBU scales+168(FP), R1
 	CMP   $0, R1
 	BEQ   skip257
 	MOVD  $alpha+96(FP), R1
@@ -8212,7 +8306,7 @@ moved256:
 	WORD  $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 
 skip257:
-	MOVBU accumulates+128(FP), R1
+	MOVBU accumulates+152(FP), R1
 	CMP   $0, R1
 	BEQ   skip258
 	MOVD  $beta+88(FP), R1
@@ -8262,21 +8356,25 @@ skip251:
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+129(FP), R4
+	MOVBU fetches+153(FP), R4
 	CMP   $0, R4
 	BEQ   skip262
-	MOVBU fetchesNext+144(FP), R4
-	CMP   $0, R4
-	BEQ   skip263
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R4
+	MOVD  local-88(SP), R4
+	MOVD  local-96(SP), R5
+	CMP   R5, R4
+	BGE   skip263
+	MOVD  local-88(SP), R4
 	CMP   R4, R0
-	BGE   skip264
-	MOVD  nextStride+120(FP), R4
+	BLT   skip264
+	MOVD  nextStride+120(FP), R0
+	LSL   $2, R0, R0
+	MOVD  local-88(SP), R4
+	ADD   R0, R4, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+136(FP), R4
 	LSL   $2, R4, R4
-	MOVD  local-88(SP), R5
-	ADD   R4, R5, R4
-	MOVD  R4, local-88(SP)
+	SUB   R4, R0, R0
 
 skip264:
 skip263:
@@ -8321,7 +8419,7 @@ moved266:
 	ADD   R7, R6, R6
 	CMP   R8, R6
 	BLT   loop265
-	MOVBU scales+145(FP), R1
+	MOVBU scales+168(FP), R1
 	CMP   $0, R1
 	BEQ   skip267
 	MOVD  $alpha+96(FP), R1
@@ -8330,7 +8428,7 @@ moved266:
 	WORD  $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 
 skip267:
-	MOVBU accumulates+128(FP), R1
+	MOVBU accumulates+152(FP), R1
 	CMP   $0, R1
 	BEQ   skip268
 	MOVD  $beta+88(FP), R1
@@ -8385,21 +8483,25 @@ skip261:
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+129(FP), R4
+	MOVBU fetches+153(FP), R4
 	CMP   $0, R4
 	BEQ   skip272
-	MOVBU fetchesNext+144(FP), R4
-	CMP   $0, R4
-	BEQ   skip273
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R4
+	MOVD  local-88(SP), R4
+	MOVD  local-96(SP), R5
+	CMP   R5, R4
+	BGE   skip273
+	MOVD  local-88(SP), R4
 	CMP   R4, R0
-	BGE   skip274
-	MOVD  nextStride+120(FP), R4
+	BLT   skip274
+	MOVD  nextStride+120(FP), R0
+	LSL   $2, R0, R0
+	MOVD  local-88(SP), R4
+	ADD   R0, R4, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+136(FP), R4
 	LSL   $2, R4, R4
-	MOVD  local-88(SP), R5
-	ADD   R4, R5, R4
-	MOVD  R4, local-88(SP)
+	SUB   R4, R0, R0
 
 skip274:
 skip273:
@@ -8446,7 +8548,7 @@ moved276:
 	ADD   R7, R6, R6
 	CMP   R8, R6
 	BLT   loop275
-	MOVBU scales+145(FP), R1
+	MOVBU scales+168(FP), R1
 	CMP   $0, R1
 	BEQ   skip277
 	MOVD  $alpha+96(FP), R1
@@ -8456,7 +8558,7 @@ moved276:
 	WORD  $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
 
 skip277:
-	MOVBU accumulates+128(FP), R1
+	MOVBU accumulates+152(FP), R1
 	CMP   $0, R1
 	BEQ   skip278
 	MOVD  $beta+88(FP), R1
@@ -8510,21 +8612,25 @@ skip271:
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+129(FP), R4
+	MOVBU fetches+153(FP), R4
 	CMP   $0, R4
 	BEQ   skip281
-	MOVBU fetchesNext+144(FP), R4
-	CMP   $0, R4
-	BEQ   skip282
-	MOVD  local-88(SP), R0
-	MOVD  local-96(SP), R4
+	MOVD  local-88(SP), R4
+	MOVD  local-96(SP), R5
+	CMP   R5, R4
+	BGE   skip282
+	MOVD  local-88(SP), R4
 	CMP   R4, R0
-	BGE   skip283
-	MOVD  nextStride+120(FP), R4
+	BLT   skip283
+	MOVD  nextStride+120(FP), R0
+	LSL   $2, R0, R0
+	MOVD  local-88(SP), R4
+	ADD   R0, R4, R0
+	MOVD  R0, local-88(SP)
+	MOVD  local-88(SP), R0
+	MOVD  nextCols+136(FP), R4
 	LSL   $2, R4, R4
-	MOVD  local-88(SP), R5
-	ADD   R4, R5, R4
-	MOVD  R4, local-88(SP)
+	SUB   R4, R0, R0
 
 skip283:
 skip282:
@@ -8574,7 +8680,7 @@ moved285:
 	ADD   R7, R6, R6
 	CMP   R8, R6
 	BLT   loop284
-	MOVBU scales+145(FP), R1
+	MOVBU scales+168(FP), R1
 	CMP   $0, R1
 	BEQ   skip286
 	MOVD  $alpha+96(FP), R1
@@ -8585,7 +8691,7 @@ moved285:
 	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 
 skip286:
-	MOVBU accumulates+128(FP), R1
+	MOVBU accumulates+152(FP), R1
 	CMP   $0, R1
 	BEQ   skip287
 	MOVD  $beta+88(FP), R1

@@ -11,7 +11,7 @@ import (
 )
 
 var tileRoutines = simd.Group{Name: "tile", Routines: []simd.Routine{
-	tileOf("TileProduct", "Alpha T, Ahead []T, Next [0][0]T)", tiler{term: product}),
+	tileOf("TileProduct", "Alpha T, Ahead []T, Next [0][0]T, NextRows, NextCols, NextPace int)", tiler{term: product}),
 	tileOf("TileExpansion", "RowNorms [M]T, ColNorms [N]T, Ahead []T) T", tiler{term: product, expands: true}),
 	tileOf("TileSquaredDifference", "Ahead []T)", tiler{term: squaredDifference}),
 	tileOf("TileScaledDifference", "Weights [K]T)", tiler{term: scaledDifference}),
@@ -56,13 +56,13 @@ type tiler struct {
 	term    term
 	expands bool
 
-	m, stream, accumulates, fetches, fetchesNext simd.Arg
-	a, b, c                                      simd.Array
+	m, stream, accumulates, fetches simd.Arg
+	a, b, c                         simd.Array
 	// These are in bytes.
 	width, depth, aStep, bStride, bPanel, cStride, pace simd.Variable
 	row                                                 simd.Variable // a count
 	panel, strip                                        simd.Variable // where this tile's B and this strip's C start
-	nextRow, lastRow                                    simd.Variable // of Next, that are yet to be prefetched
+	rowEnd, lastRowEnd                                  simd.Variable // of the row of Next that is being prefetched, and of its last
 
 	rows   []simd.Int // where this strip's rows of A start
 	col    simd.Int   // in bytes
@@ -109,9 +109,6 @@ func (t *tiler) strips(height int) {
 		t.rows = []simd.Int{t.Plus(t.a.Start(), t.Times(t.row.Load(), stride))}
 		for len(t.rows) < height {
 			t.rows = append(t.rows, t.Plus(t.rows[len(t.rows)-1], stride))
-		}
-		if t.isGemm() {
-			t.aimAtNextRows(height)
 		}
 		t.col = t.Int(simd.Imm(0))
 		t.panel.Store(t.b.Start())

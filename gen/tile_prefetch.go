@@ -12,25 +12,25 @@ func (t *tiler) startPrefetching() {
 	t.ahead = t.Array("Ahead").Start()
 	// With nothing to fetch, any address that is in the cache will do.
 	t.If(t.pace.Load().Equal(simd.Imm(0)), func() { t.SetInt(t.ahead, t.b.Start()) })
-	if t.isGemm() {
-		t.nextRow, t.lastRow = t.Variable(t.ahead), t.Variable(t.ahead)
-		t.fetchesNext = t.Derived("fetchesNext", "Next.Stride != 0 && K >= 16")
-		t.If(t.fetchesNext.IsSet(), func() { t.pace.Store(t.Int(simd.Imm(t.ElemBytes()))) })
+	if !t.isGemm() {
+		return
 	}
+	t.rowEnd, t.lastRowEnd = t.Variable(t.ahead), t.Variable(t.ahead)
+	t.If(t.Arg("NextPace").IsSet(), func() {
+		next := t.Array("Next")
+		t.SetInt(t.ahead, next.Start())
+		t.pace.Store(t.Arg("NextPace").Load())
+		t.rowEnd.Store(t.Plus(t.ahead, t.Arg("NextCols").Bytes()))
+		t.lastRowEnd.Store(t.Plus(t.rowEnd.Load(), t.Times(next.Stride(), t.Minus(t.Arg("NextRows").Load(), simd.Imm(1)))))
+	})
 }
 
-// aimAtNextRows notes the rows of Next that match the strip's.
-func (t *tiler) aimAtNextRows(height int) {
-	stride := t.Array("Next").Stride()
-	first := t.Plus(t.Array("Next").Start(), t.Times(t.row.Load(), stride))
-	t.nextRow.Store(first)
-	t.lastRow.Store(t.Plus(first, t.Times(stride, t.Int(simd.Imm(height-1)))))
-}
-
-// fetchNextRow has each of a strip's first tiles ask for one of those rows.
+// fetchNextRow moves the prefetching on to another row of Next, if the tile before has finished one.
 func (t *tiler) fetchNextRow() {
-	t.If(t.fetchesNext.IsSet(), func() {
-		t.SetInt(t.ahead, t.nextRow.Load())
-		t.If(t.ahead.Less(t.lastRow.Load()), func() { t.nextRow.Add(t.Array("Next").Stride()) })
+	t.If(t.rowEnd.Load().Less(t.lastRowEnd.Load()), func() {
+		t.If(t.ahead.AtLeast(t.rowEnd.Load()), func() {
+			t.rowEnd.Add(t.Array("Next").Stride())
+			t.SetInt(t.ahead, t.Minus(t.rowEnd.Load(), t.Arg("NextCols").Bytes()))
+		})
 	})
 }

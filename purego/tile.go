@@ -43,8 +43,10 @@ type Tile[T Float] struct {
 	Beta   T
 	Stream bool // needs each row of C to start a cache line
 	Ahead  []T  // memory that the caller reads next, which the assembly prefetches as it computes
-	// Next is like Ahead for [TileProduct], if it has a stride: M rows of K numbers that come after A's. It may be too short.
-	Next Strided[T]
+	// Next replaces Ahead in [TileProduct] unless NextPace, the bytes to prefetch at each of a tile's K steps, is 0.
+	// It is a NextRows×NextCols matrix, whose data may be too short. Only a new tile starts a new row.
+	Next                         Strided[T]
+	NextRows, NextCols, NextPace int
 }
 
 // TileProduct computes a tile of [Product].
