@@ -36,6 +36,36 @@ func copyAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n in
 //go:noescape
 func copyAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, stream bool)
 
+// Pack is [purego.Pack] on the best instruction set.
+//
+//go:noinline
+func Pack[T Float](dst []T, src Strided[T], k int, n int) {
+	switch {
+	case is[T](avx512, 64):
+		packAVX512F64(span(dst, k*n), area(src, k, n), src.Stride, k, n)
+	case is[T](avx512, 32):
+		packAVX512F32(span(dst, k*n), area(src, k, n), src.Stride, k, n)
+	case is[T](avx2, 64):
+		packAVX2F64(span(dst, k*n), area(src, k, n), src.Stride, k, n)
+	case is[T](avx2, 32):
+		packAVX2F32(span(dst, k*n), area(src, k, n), src.Stride, k, n)
+	default:
+		purego.Pack[T](dst, src, k, n)
+	}
+}
+
+//go:noescape
+func packAVX512F64(dst *byte, src *byte, srcStride int, k int, n int)
+
+//go:noescape
+func packAVX512F32(dst *byte, src *byte, srcStride int, k int, n int)
+
+//go:noescape
+func packAVX2F64(dst *byte, src *byte, srcStride int, k int, n int)
+
+//go:noescape
+func packAVX2F32(dst *byte, src *byte, srcStride int, k int, n int)
+
 // Transpose is [purego.Transpose] on the best instruction set.
 //
 //go:noinline

@@ -26,6 +26,26 @@ func copyNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n in
 //go:noescape
 func copyNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, stream bool)
 
+// Pack is [purego.Pack] on the best instruction set.
+//
+//go:noinline
+func Pack[T Float](dst []T, src Strided[T], k int, n int) {
+	switch {
+	case is[T](neon, 64):
+		packNEONF64(span(dst, k*n), area(src, k, n), src.Stride, k, n)
+	case is[T](neon, 32):
+		packNEONF32(span(dst, k*n), area(src, k, n), src.Stride, k, n)
+	default:
+		purego.Pack[T](dst, src, k, n)
+	}
+}
+
+//go:noescape
+func packNEONF64(dst *byte, src *byte, srcStride int, k int, n int)
+
+//go:noescape
+func packNEONF32(dst *byte, src *byte, srcStride int, k int, n int)
+
 // Transpose is [purego.Transpose] on the best instruction set.
 //
 //go:noinline

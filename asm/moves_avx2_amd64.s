@@ -302,6 +302,142 @@ skip1:
 	VZEROUPPER
 	RET
 
+// func packAVX2F64(dst *byte, src *byte, srcStride int, k int, n int)
+TEXT ·packAVX2F64(SB), NOSPLIT, $0-40
+	MOVQ  k+24(FP), AX
+	MOVQ  n+32(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  srcStride+16(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  $+64, BX
+	MOVQ  AX, SI
+	IMULQ BX, SI
+	MOVQ  $+0, BX
+	CMPQ  BX, AX
+	JGE   skip1
+
+loop2:
+	MOVQ  AX, DI
+	SUBQ  BX, DI
+	MOVQ  $+64, R8
+	IMULQ R8, DI
+	CMPQ  DI, $+512
+	JLE   skip3
+	MOVQ  $+512, DI
+
+skip3:
+	MOVQ  dst+0(FP), R8
+	MOVQ  $+64, R9
+	MOVQ  BX, R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+	MOVQ  src+8(FP), R9
+	MOVQ  BX, R10
+	IMULQ DX, R10
+	ADDQ  R10, R9
+	MOVQ  R9, R10
+	ADDQ  CX, R10
+	SUBQ  $+64, R10
+	CMPQ  R9, R10
+	JGT   skip4
+
+loop5:
+	MOVQ R9, R11
+	MOVQ R8, R12
+	MOVQ R12, R13
+	ADDQ DI, R13
+
+loop6:
+	VMOVUPS (R11), Y0
+	VMOVUPS 32(R11), Y1
+	VMOVUPS Y0, (R12)
+	VMOVUPS Y1, 32(R12)
+	ADDQ    DX, R11
+	ADDQ    $+64, R12
+	CMPQ    R12, R13
+	JLT     loop6
+	ADDQ    $+64, R9
+	ADDQ    SI, R8
+	CMPQ    R9, R10
+	JLE     loop5
+
+skip4:
+	ADDQ $+8, BX
+	CMPQ BX, AX
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func packAVX2F32(dst *byte, src *byte, srcStride int, k int, n int)
+TEXT ·packAVX2F32(SB), NOSPLIT, $0-40
+	MOVQ  k+24(FP), AX
+	MOVQ  n+32(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  srcStride+16(FP), DX
+	SHLQ  $0x02, DX
+	MOVQ  $+64, BX
+	MOVQ  AX, SI
+	IMULQ BX, SI
+	MOVQ  $+0, BX
+	CMPQ  BX, AX
+	JGE   skip1
+
+loop2:
+	MOVQ  AX, DI
+	SUBQ  BX, DI
+	MOVQ  $+64, R8
+	IMULQ R8, DI
+	CMPQ  DI, $+512
+	JLE   skip3
+	MOVQ  $+512, DI
+
+skip3:
+	MOVQ  dst+0(FP), R8
+	MOVQ  $+64, R9
+	MOVQ  BX, R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+	MOVQ  src+8(FP), R9
+	MOVQ  BX, R10
+	IMULQ DX, R10
+	ADDQ  R10, R9
+	MOVQ  R9, R10
+	ADDQ  CX, R10
+	SUBQ  $+64, R10
+	CMPQ  R9, R10
+	JGT   skip4
+
+loop5:
+	MOVQ R9, R11
+	MOVQ R8, R12
+	MOVQ R12, R13
+	ADDQ DI, R13
+
+loop6:
+	VMOVUPS (R11), Y0
+	VMOVUPS 32(R11), Y1
+	VMOVUPS Y0, (R12)
+	VMOVUPS Y1, 32(R12)
+	ADDQ    DX, R11
+	ADDQ    $+64, R12
+	CMPQ    R12, R13
+	JLT     loop6
+	ADDQ    $+64, R9
+	ADDQ    SI, R8
+	CMPQ    R9, R10
+	JLE     loop5
+
+skip4:
+	ADDQ $+8, BX
+	CMPQ BX, AX
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
 // func transposeAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
 TEXT ·transposeAVX2F64(SB), NOSPLIT, $0-48
 	MOVQ       srcStride+24(FP), AX
@@ -615,14 +751,18 @@ skip47:
 	JLT  skip49
 
 loop50:
-	MOVQ        AX, R10
-	SHLQ        $0x02, R10
-	ADDQ        DI, R10
-	PREFETCHT0  (R10)
-	PREFETCHT0  (R10)(AX*1)
-	ADDQ        CX, R10
-	PREFETCHT0  (R10)
-	PREFETCHT0  (R10)(AX*1)
+	CMPQ       AX, $+64
+	JLE        skip51
+	MOVQ       AX, R10
+	SHLQ       $0x02, R10
+	ADDQ       DI, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+
+skip51:
 	MOVQ        DI, R10
 	VMOVUPS     (R10), X0
 	VMOVUPS     (R10)(AX*1), X1
@@ -678,7 +818,9 @@ loop50:
 
 skip49:
 	CMPQ       R9, $+0
-	JLE        skip51
+	JLE        skip52
+	CMPQ       AX, $+64
+	JLE        skip53
 	MOVQ       AX, R10
 	SHLQ       $0x02, R10
 	ADDQ       DI, R10
@@ -688,11 +830,12 @@ skip49:
 	PREFETCHT0 (R10)
 	PREFETCHT0 (R10)(AX*1)
 
-skip51:
+skip53:
+skip52:
 	CMPQ R9, $+16
-	JLT  skip52
+	JLT  skip54
 
-loop53:
+loop55:
 	MOVQ        DI, R10
 	VMOVUPS     (R10), X0
 	VMOVUPS     (R10)(AX*1), X1
@@ -708,11 +851,11 @@ loop53:
 	ADDQ        $+16, DI
 	ADDQ        $-16, R9
 	CMPQ        R9, $+16
-	JGE         loop53
+	JGE         loop55
 
-skip52:
+skip54:
 	CMPQ        R9, $+0
-	JLE         skip54
+	JLE         skip56
 	ADDQ        R9, DI
 	MOVQ        dst+0(FP), R8
 	ADDQ        DX, R8
@@ -732,7 +875,7 @@ skip52:
 	VMOVUPS     Y0, (R8)
 	ADDQ        SI, R8
 
-skip54:
+skip56:
 done46:
 	ADDQ $+32, DX
 	CMPQ DX, BX
@@ -1633,20 +1776,24 @@ skip157:
 	JLT  skip161
 
 loop162:
-	MOVQ        AX, R10
-	SHLQ        $0x03, R10
-	ADDQ        DI, R10
-	PREFETCHT0  (R10)
-	PREFETCHT0  (R10)(AX*1)
-	ADDQ        CX, R10
-	PREFETCHT0  (R10)
-	PREFETCHT0  (R10)(AX*1)
-	ADDQ        CX, R10
-	PREFETCHT0  (R10)
-	PREFETCHT0  (R10)(AX*1)
-	ADDQ        CX, R10
-	PREFETCHT0  (R10)
-	PREFETCHT0  (R10)(AX*1)
+	CMPQ       AX, $+64
+	JLE        skip163
+	MOVQ       AX, R10
+	SHLQ       $0x03, R10
+	ADDQ       DI, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+
+skip163:
 	MOVQ        DI, R10
 	VMOVUPS     (R10), X0
 	VMOVUPS     (R10)(AX*1), X1
@@ -1766,7 +1913,9 @@ loop162:
 
 skip161:
 	CMPQ       R9, $+0
-	JLE        skip163
+	JLE        skip164
+	CMPQ       AX, $+64
+	JLE        skip165
 	MOVQ       AX, R10
 	SHLQ       $0x03, R10
 	ADDQ       DI, R10
@@ -1782,11 +1931,12 @@ skip161:
 	PREFETCHT0 (R10)
 	PREFETCHT0 (R10)(AX*1)
 
-skip163:
+skip165:
+skip164:
 	CMPQ R9, $+16
-	JLT  skip164
+	JLT  skip166
 
-loop165:
+loop167:
 	MOVQ        DI, R10
 	VMOVUPS     (R10), X0
 	VMOVUPS     (R10)(AX*1), X1
@@ -1818,11 +1968,11 @@ loop165:
 	ADDQ        $+16, DI
 	ADDQ        $-16, R9
 	CMPQ        R9, $+16
-	JGE         loop165
+	JGE         loop167
 
-skip164:
+skip166:
 	CMPQ        R9, $+0
-	JLE         skip166
+	JLE         skip168
 	ADDQ        R9, DI
 	MOVQ        dst+0(FP), R8
 	ADDQ        DX, R8
@@ -1858,7 +2008,7 @@ skip164:
 	VMOVUPS     Y0, (R8)
 	ADDQ        SI, R8
 
-skip166:
+skip168:
 done156:
 	ADDQ $+32, DX
 	CMPQ DX, BX

@@ -236,6 +236,150 @@ skip1:
 	VZEROUPPER
 	RET
 
+// func packAVX512F64(dst *byte, src *byte, srcStride int, k int, n int)
+TEXT ·packAVX512F64(SB), NOSPLIT, $0-40
+	MOVQ  k+24(FP), AX
+	MOVQ  n+32(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  srcStride+16(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  $+256, BX
+	MOVQ  AX, SI
+	IMULQ BX, SI
+	MOVQ  $+0, BX
+	CMPQ  BX, AX
+	JGE   skip1
+
+loop2:
+	MOVQ  AX, DI
+	SUBQ  BX, DI
+	MOVQ  $+256, R8
+	IMULQ R8, DI
+	CMPQ  DI, $+2048
+	JLE   skip3
+	MOVQ  $+2048, DI
+
+skip3:
+	MOVQ  dst+0(FP), R8
+	MOVQ  $+256, R9
+	MOVQ  BX, R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+	MOVQ  src+8(FP), R9
+	MOVQ  BX, R10
+	IMULQ DX, R10
+	ADDQ  R10, R9
+	MOVQ  R9, R10
+	ADDQ  CX, R10
+	SUBQ  $+256, R10
+	CMPQ  R9, R10
+	JGT   skip4
+
+loop5:
+	MOVQ R9, R11
+	MOVQ R8, R12
+	MOVQ R12, R13
+	ADDQ DI, R13
+
+loop6:
+	VMOVUPS (R11), Z0
+	VMOVUPS 64(R11), Z1
+	VMOVUPS 128(R11), Z2
+	VMOVUPS 192(R11), Z3
+	VMOVUPS Z0, (R12)
+	VMOVUPS Z1, 64(R12)
+	VMOVUPS Z2, 128(R12)
+	VMOVUPS Z3, 192(R12)
+	ADDQ    DX, R11
+	ADDQ    $+256, R12
+	CMPQ    R12, R13
+	JLT     loop6
+	ADDQ    $+256, R9
+	ADDQ    SI, R8
+	CMPQ    R9, R10
+	JLE     loop5
+
+skip4:
+	ADDQ $+8, BX
+	CMPQ BX, AX
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func packAVX512F32(dst *byte, src *byte, srcStride int, k int, n int)
+TEXT ·packAVX512F32(SB), NOSPLIT, $0-40
+	MOVQ  k+24(FP), AX
+	MOVQ  n+32(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  srcStride+16(FP), DX
+	SHLQ  $0x02, DX
+	MOVQ  $+256, BX
+	MOVQ  AX, SI
+	IMULQ BX, SI
+	MOVQ  $+0, BX
+	CMPQ  BX, AX
+	JGE   skip1
+
+loop2:
+	MOVQ  AX, DI
+	SUBQ  BX, DI
+	MOVQ  $+256, R8
+	IMULQ R8, DI
+	CMPQ  DI, $+2048
+	JLE   skip3
+	MOVQ  $+2048, DI
+
+skip3:
+	MOVQ  dst+0(FP), R8
+	MOVQ  $+256, R9
+	MOVQ  BX, R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+	MOVQ  src+8(FP), R9
+	MOVQ  BX, R10
+	IMULQ DX, R10
+	ADDQ  R10, R9
+	MOVQ  R9, R10
+	ADDQ  CX, R10
+	SUBQ  $+256, R10
+	CMPQ  R9, R10
+	JGT   skip4
+
+loop5:
+	MOVQ R9, R11
+	MOVQ R8, R12
+	MOVQ R12, R13
+	ADDQ DI, R13
+
+loop6:
+	VMOVUPS (R11), Z0
+	VMOVUPS 64(R11), Z1
+	VMOVUPS 128(R11), Z2
+	VMOVUPS 192(R11), Z3
+	VMOVUPS Z0, (R12)
+	VMOVUPS Z1, 64(R12)
+	VMOVUPS Z2, 128(R12)
+	VMOVUPS Z3, 192(R12)
+	ADDQ    DX, R11
+	ADDQ    $+256, R12
+	CMPQ    R12, R13
+	JLT     loop6
+	ADDQ    $+256, R9
+	ADDQ    SI, R8
+	CMPQ    R9, R10
+	JLE     loop5
+
+skip4:
+	ADDQ $+8, BX
+	CMPQ BX, AX
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
 // func transposeAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
 TEXT ·transposeAVX512F64(SB), NOSPLIT, $0-48
 	MOVQ      srcStride+24(FP), AX
@@ -552,20 +696,24 @@ skip34:
 	JLT  skip36
 
 loop37:
-	MOVQ         AX, R10
-	SHLQ         $0x03, R10
-	ADDQ         DI, R10
-	PREFETCHT0   (R10)
-	PREFETCHT0   (R10)(AX*1)
-	ADDQ         CX, R10
-	PREFETCHT0   (R10)
-	PREFETCHT0   (R10)(AX*1)
-	ADDQ         CX, R10
-	PREFETCHT0   (R10)
-	PREFETCHT0   (R10)(AX*1)
-	ADDQ         CX, R10
-	PREFETCHT0   (R10)
-	PREFETCHT0   (R10)(AX*1)
+	CMPQ       AX, $+64
+	JLE        skip38
+	MOVQ       AX, R10
+	SHLQ       $0x03, R10
+	ADDQ       DI, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+
+skip38:
 	MOVQ         DI, R10
 	VMOVUPS      (R10), X0
 	VMOVUPS      (R10)(AX*1), X1
@@ -645,7 +793,9 @@ loop37:
 
 skip36:
 	CMPQ       R9, $+0
-	JLE        skip38
+	JLE        skip39
+	CMPQ       AX, $+64
+	JLE        skip40
 	MOVQ       AX, R10
 	SHLQ       $0x03, R10
 	ADDQ       DI, R10
@@ -661,11 +811,12 @@ skip36:
 	PREFETCHT0 (R10)
 	PREFETCHT0 (R10)(AX*1)
 
-skip38:
+skip40:
+skip39:
 	CMPQ R9, $+16
-	JLT  skip39
+	JLT  skip41
 
-loop40:
+loop42:
 	MOVQ         DI, R10
 	VMOVUPS      (R10), X0
 	VMOVUPS      (R10)(AX*1), X1
@@ -687,11 +838,11 @@ loop40:
 	ADDQ         $+16, DI
 	ADDQ         $-16, R9
 	CMPQ         R9, $+16
-	JGE          loop40
+	JGE          loop42
 
-skip39:
+skip41:
 	CMPQ         R9, $+0
-	JLE          skip41
+	JLE          skip43
 	ADDQ         R9, DI
 	MOVQ         dst+0(FP), R8
 	ADDQ         DX, R8
@@ -717,7 +868,7 @@ skip39:
 	VMOVUPS      Z0, (R8)
 	ADDQ         SI, R8
 
-skip41:
+skip43:
 done33:
 	ADDQ $+64, DX
 	CMPQ DX, BX
@@ -1315,32 +1466,36 @@ skip60:
 	JLT  skip64
 
 loop65:
-	MOVQ         AX, R10
-	SHLQ         $0x04, R10
-	ADDQ         DI, R10
-	PREFETCHT0   (R10)
-	PREFETCHT0   (R10)(AX*1)
-	ADDQ         CX, R10
-	PREFETCHT0   (R10)
-	PREFETCHT0   (R10)(AX*1)
-	ADDQ         CX, R10
-	PREFETCHT0   (R10)
-	PREFETCHT0   (R10)(AX*1)
-	ADDQ         CX, R10
-	PREFETCHT0   (R10)
-	PREFETCHT0   (R10)(AX*1)
-	ADDQ         CX, R10
-	PREFETCHT0   (R10)
-	PREFETCHT0   (R10)(AX*1)
-	ADDQ         CX, R10
-	PREFETCHT0   (R10)
-	PREFETCHT0   (R10)(AX*1)
-	ADDQ         CX, R10
-	PREFETCHT0   (R10)
-	PREFETCHT0   (R10)(AX*1)
-	ADDQ         CX, R10
-	PREFETCHT0   (R10)
-	PREFETCHT0   (R10)(AX*1)
+	CMPQ       AX, $+64
+	JLE        skip66
+	MOVQ       AX, R10
+	SHLQ       $0x04, R10
+	ADDQ       DI, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(AX*1)
+
+skip66:
 	MOVQ         DI, R10
 	VMOVUPS      (R10), X0
 	VMOVUPS      (R10)(AX*1), X1
@@ -1508,7 +1663,9 @@ loop65:
 
 skip64:
 	CMPQ       R9, $+0
-	JLE        skip66
+	JLE        skip67
+	CMPQ       AX, $+64
+	JLE        skip68
 	MOVQ       AX, R10
 	SHLQ       $0x04, R10
 	ADDQ       DI, R10
@@ -1536,11 +1693,12 @@ skip64:
 	PREFETCHT0 (R10)
 	PREFETCHT0 (R10)(AX*1)
 
-skip66:
+skip68:
+skip67:
 	CMPQ R9, $+16
-	JLT  skip67
+	JLT  skip69
 
-loop68:
+loop70:
 	MOVQ         DI, R10
 	VMOVUPS      (R10), X0
 	VMOVUPS      (R10)(AX*1), X1
@@ -1584,11 +1742,11 @@ loop68:
 	ADDQ         $+16, DI
 	ADDQ         $-16, R9
 	CMPQ         R9, $+16
-	JGE          loop68
+	JGE          loop70
 
-skip67:
+skip69:
 	CMPQ         R9, $+0
-	JLE          skip69
+	JLE          skip71
 	ADDQ         R9, DI
 	MOVQ         dst+0(FP), R8
 	ADDQ         DX, R8
@@ -1636,7 +1794,7 @@ skip67:
 	VMOVUPS      Z0, (R8)
 	ADDQ         SI, R8
 
-skip69:
+skip71:
 done59:
 	ADDQ $+64, DX
 	CMPQ DX, BX

@@ -168,6 +168,130 @@ skip7:
 skip1:
 	RET
 
+// func packNEONF64(dst *byte, src *byte, srcStride int, k int, n int)
+TEXT ·packNEONF64(SB), NOSPLIT, $0-40
+	MOVD $constants<>(SB), R26
+	MOVD k+24(FP), R0
+	MOVD n+32(FP), R1
+	LSL  $3, R1, R1
+	MOVD srcStride+16(FP), R2
+	LSL  $3, R2, R2
+	MOVD $64, R3
+	MUL  R3, R0, R3
+	MOVD $0, R4
+	CMP  R0, R4
+	BGE  skip1
+
+loop2:
+	SUB  R4, R0, R5
+	MOVD $64, R6
+	MUL  R6, R5, R5
+	CMP  $512, R5
+	BLE  skip3
+	MOVD $512, R5
+
+skip3:
+	MOVD dst+0(FP), R6
+	MOVD $64, R7
+	MUL  R7, R4, R7
+	ADD  R7, R6, R6
+	MOVD src+8(FP), R7
+	MUL  R2, R4, R8
+	ADD  R8, R7, R7
+	ADD  R1, R7, R8
+	SUB  $64, R8, R8
+	CMP  R8, R7
+	BGT  skip4
+
+loop5:
+	MOVD R7, R9
+	MOVD R6, R10
+	ADD  R5, R10, R11
+
+loop6:
+	FLDPQ 0(R9), (F0, F1)
+	FLDPQ 32(R9), (F2, F3)
+	FSTPQ (F0, F1), 0(R10)
+	FSTPQ (F2, F3), 32(R10)
+	ADD   R2, R9, R9
+	ADD   $64, R10, R10
+	CMP   R11, R10
+	BLT   loop6
+	ADD   $64, R7, R7
+	ADD   R3, R6, R6
+	CMP   R8, R7
+	BLE   loop5
+
+skip4:
+	ADD $8, R4, R4
+	CMP R0, R4
+	BLT loop2
+
+skip1:
+	RET
+
+// func packNEONF32(dst *byte, src *byte, srcStride int, k int, n int)
+TEXT ·packNEONF32(SB), NOSPLIT, $0-40
+	MOVD $constants<>(SB), R26
+	MOVD k+24(FP), R0
+	MOVD n+32(FP), R1
+	LSL  $2, R1, R1
+	MOVD srcStride+16(FP), R2
+	LSL  $2, R2, R2
+	MOVD $64, R3
+	MUL  R3, R0, R3
+	MOVD $0, R4
+	CMP  R0, R4
+	BGE  skip1
+
+loop2:
+	SUB  R4, R0, R5
+	MOVD $64, R6
+	MUL  R6, R5, R5
+	CMP  $512, R5
+	BLE  skip3
+	MOVD $512, R5
+
+skip3:
+	MOVD dst+0(FP), R6
+	MOVD $64, R7
+	MUL  R7, R4, R7
+	ADD  R7, R6, R6
+	MOVD src+8(FP), R7
+	MUL  R2, R4, R8
+	ADD  R8, R7, R7
+	ADD  R1, R7, R8
+	SUB  $64, R8, R8
+	CMP  R8, R7
+	BGT  skip4
+
+loop5:
+	MOVD R7, R9
+	MOVD R6, R10
+	ADD  R5, R10, R11
+
+loop6:
+	FLDPQ 0(R9), (F0, F1)
+	FLDPQ 32(R9), (F2, F3)
+	FSTPQ (F0, F1), 0(R10)
+	FSTPQ (F2, F3), 32(R10)
+	ADD   R2, R9, R9
+	ADD   $64, R10, R10
+	CMP   R11, R10
+	BLT   loop6
+	ADD   $64, R7, R7
+	ADD   R3, R6, R6
+	CMP   R8, R7
+	BLE   loop5
+
+skip4:
+	ADD $8, R4, R4
+	CMP R0, R4
+	BLT loop2
+
+skip1:
+	RET
+
 // func transposeNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)
 TEXT ·transposeNEONF64(SB), NOSPLIT, $0-48
 	MOVD  $constants<>(SB), R26
@@ -348,11 +472,15 @@ skip23:
 	BLT skip27
 
 loop28:
-	LSL   $1, R0, R7
-	ADD   R4, R7, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R0, R7, R7
-	PRFM  0(R7), PLDL1KEEP
+	CMP  $64, R0
+	BLE  skip29
+	LSL  $1, R0, R7
+	ADD  R4, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	ADD  R0, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+
+skip29:
 	MOVD  R4, R7
 	FMOVQ 0(R7), F0
 	WORD  $0x3ce068e1 // ldr q1, [x7,x0]
@@ -399,18 +527,21 @@ loop28:
 
 skip27:
 	CMP  $0, R6
-	BLE  skip29
+	BLE  skip30
+	CMP  $64, R0
+	BLE  skip31
 	LSL  $1, R0, R7
 	ADD  R4, R7, R7
 	PRFM 0(R7), PLDL1KEEP
 	ADD  R0, R7, R7
 	PRFM 0(R7), PLDL1KEEP
 
-skip29:
+skip31:
+skip30:
 	CMP $16, R6
-	BLT skip30
+	BLT skip32
 
-loop31:
+loop33:
 	MOVD  R4, R7
 	FMOVQ 0(R7), F0
 	WORD  $0x3ce068e1 // ldr q1, [x7,x0]
@@ -423,11 +554,11 @@ loop31:
 	ADD   $16, R4, R4
 	SUB   $16, R6, R6
 	CMP   $16, R6
-	BGE   loop31
+	BGE   loop33
 
-skip30:
+skip32:
 	CMP   $0, R6
-	BLE   skip32
+	BLE   skip34
 	ADD   R6, R4, R4
 	MOVD  dst+0(FP), R5
 	ADD   R1, R5, R5
@@ -445,7 +576,7 @@ skip30:
 	FMOVQ F0, 0(R5)
 	ADD   R3, R5, R5
 
-skip32:
+skip34:
 done22:
 	ADD $16, R1, R1
 	CMP R2, R1
@@ -919,15 +1050,19 @@ skip39:
 	BLT skip47
 
 loop48:
-	LSL   $2, R0, R8
-	ADD   R5, R8, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R0, R8, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R1, R8, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R0, R8, R8
-	PRFM  0(R8), PLDL1KEEP
+	CMP  $64, R0
+	BLE  skip49
+	LSL  $2, R0, R8
+	ADD  R5, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	ADD  R0, R8, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD  R1, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+	ADD  R0, R8, R8
+	PRFM 0(R8), PLDL1KEEP
+
+skip49:
 	MOVD  R5, R8
 	FMOVQ 0(R8), F0
 	WORD  $0x3ce06901 // ldr q1, [x8,x0]
@@ -1029,7 +1164,9 @@ loop48:
 
 skip47:
 	CMP  $0, R7
-	BLE  skip49
+	BLE  skip50
+	CMP  $64, R0
+	BLE  skip51
 	LSL  $2, R0, R8
 	ADD  R5, R8, R8
 	PRFM 0(R8), PLDL1KEEP
@@ -1040,11 +1177,12 @@ skip47:
 	ADD  R0, R8, R8
 	PRFM 0(R8), PLDL1KEEP
 
-skip49:
+skip51:
+skip50:
 	CMP $16, R7
-	BLT skip50
+	BLT skip52
 
-loop51:
+loop53:
 	MOVD  R5, R8
 	FMOVQ 0(R8), F0
 	WORD  $0x3ce06901 // ldr q1, [x8,x0]
@@ -1070,11 +1208,11 @@ loop51:
 	ADD   $16, R5, R5
 	SUB   $16, R7, R7
 	CMP   $16, R7
-	BGE   loop51
+	BGE   loop53
 
-skip50:
+skip52:
 	CMP   $0, R7
-	BLE   skip52
+	BLE   skip54
 	ADD   R7, R5, R5
 	MOVD  dst+0(FP), R6
 	ADD   R2, R6, R6
@@ -1106,7 +1244,7 @@ skip50:
 	FMOVQ F0, 0(R6)
 	ADD   R4, R6, R6
 
-skip52:
+skip54:
 done38:
 	ADD $16, R2, R2
 	CMP R3, R2

@@ -13,6 +13,13 @@ func Copy[T Float](dst Strided[T], src Strided[T], m int, n int, stream bool) {
 	purego.Copy[T](dst, src, m, n, stream)
 }
 
+// Pack is [purego.Pack] on the best instruction set.
+//
+//go:noinline
+func Pack[T Float](dst []T, src Strided[T], k int, n int) {
+	purego.Pack[T](dst, src, k, n)
+}
+
 // Transpose is [purego.Transpose] on the best instruction set.
 //
 //go:noinline

@@ -1,6 +1,7 @@
 package asm_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/simdkern/simdkern/asm"
@@ -27,6 +28,23 @@ func testConversions[T asm.Float](t *testing.T) {
 		wide.equal("Widen, AddWidened", m, n, doubles.Data, wantDoubles.Data)
 		asm.Narrow(dst, doubles, m, n)
 		b.equal("Narrow", m, n, dst.Data, want.Data)
+	})
+}
+
+func TestPack(t *testing.T) { backends.Both(t, testPack[float64], testPack[float32]) }
+
+func testPack[T asm.Float](t *testing.T) {
+	b, width := newBench[T](t), asm.ShapeOf[T]().Panel
+	b.shapes([]int{0, 1, 8, 19}, func(k, n int) {
+		src, dst := b.matrix(k, n), b.slice(k*n)
+		want := slices.Clone(dst)
+		for l := range k {
+			for j, v := range src.Row(l, n-n%width) {
+				want[(j/width*k+l)*width+j%width] = v
+			}
+		}
+		asm.Pack(dst, src, k, n)
+		b.equal("Pack", k, n, dst, want)
 	})
 }
 

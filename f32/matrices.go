@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/check"
 	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/gemm"
@@ -18,8 +19,12 @@ import (
 // c may not overlap a or b. If beta is 0, c is not read; if alpha is 0, a and b are not.
 func Gemm(transA, transB bool, m, n, k int, alpha float32, a []float32, lda int,
 	b []float32, ldb int, beta float32, c []float32, ldc int) {
-	multiply("f32.Gemm", alpha, newOperand("a", transA, m, k, a, lda), newOperand("b", transB, k, n, b, ldb),
-		beta, newOperand("c", false, m, n, c, ldc))
+	var p gemm.Product[float32]
+	p.M, p.N, p.K, p.Alpha, p.Beta = m, n, k, alpha, beta
+	p.A.Data, p.A.Stride, p.A.Transposed = a, lda, transA
+	p.B.Data, p.B.Stride, p.B.Transposed = b, ldb, transB
+	p.C.Data, p.C.Stride = c, ldc
+	multiply(&p, "f32.Gemm", "b", "c")
 }
 
 // Gemv sets y to alpha·A·x + beta·y, as gonum's Sgemv does. a is a row-major m×n
@@ -31,37 +36,30 @@ func Gemv(trans bool, m, n int, alpha float32, a []float32, lda int, x []float32
 	if trans {
 		m, n = n, m
 	}
-	multiply("f32.Gemv", alpha, newOperand("a", trans, m, n, a, lda), newOperand("x", false, n, 1, x, 1),
-		beta, newOperand("y", false, m, 1, y, 1))
+	var p gemm.Product[float32]
+	p.M, p.N, p.K, p.Alpha, p.Beta = m, 1, n, alpha, beta
+	p.A.Data, p.A.Stride, p.A.Transposed = a, lda, trans
+	p.B.Data, p.B.Stride, p.C.Data, p.C.Stride = x, 1, y, 1
+	multiply(&p, "f32.Gemv", "x", "y")
 }
 
-// An operand is a matrix as it is stored.
-type operand struct {
-	dense.Matrix[float32]
-	name       string
-	transposed bool
+// multiply validates a product and computes it. Its callers fill p in place, since copies would cost a small one more than its arithmetic.
+func multiply(p *gemm.Product[float32], function, bName, cName string) {
+	a := memoryOf(function, "a", p.A.Strided, p.M, p.K, p.A.Transposed)
+	b := memoryOf(function, bName, p.B.Strided, p.K, p.N, p.B.Transposed)
+	if c := memoryOf(function, cName, p.C, p.M, p.N, false); c.Overlaps(a) || c.Overlaps(b) {
+		check.Must(function, cmp.Or(check.Apart(cName, c, "a", a), check.Apart(cName, c, bName, b)))
+	}
+	check.Must(function, p.Consume(context.Background()))
 }
 
-// newOperand takes the shape that the matrix has in the product.
-func newOperand(name string, transposed bool, rows, cols int, data []float32, stride int) operand {
+// memoryOf panics unless a matrix holds the shape that it has in the product.
+func memoryOf(function, name string, stored asm.Strided[float32], rows, cols int, transposed bool) check.Region {
 	if transposed {
 		rows, cols = cols, rows
 	}
-	return operand{dense.Matrix[float32]{Rows: rows, Cols: cols, Data: data, Stride: stride}, name, transposed}
-}
-
-func (o operand) factor() dense.Operand[float32] {
-	return dense.Operand[float32]{Strided: o.Strided(), Transposed: o.transposed}
-}
-
-func multiply(function string, alpha float32, a, b operand, beta float32, c operand) {
-	check.Must(function, cmp.Or(a.Valid(a.name), b.Valid(b.name), c.Valid(c.name)))
-	out := c.Region()
-	check.Must(function, cmp.Or(check.Apart(c.name, out, a.name, a.Region()), check.Apart(c.name, out, b.name, b.Region())))
-	k := a.Cols
-	if a.transposed {
-		k = a.Rows
-	}
-	product := gemm.Product[float32]{M: c.Rows, N: c.Cols, K: k, Alpha: alpha, Beta: beta, A: a.factor(), B: b.factor(), C: c.Strided()}
-	check.Must(function, product.Run(context.Background()))
+	var m dense.Matrix[float32]
+	m.Rows, m.Cols, m.Data, m.Stride = rows, cols, stored.Data, stored.Stride
+	check.Must(function, m.Valid(name))
+	return m.Region()
 }

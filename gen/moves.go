@@ -4,6 +4,7 @@ import "github.com/simdkern/simdkern/gen/simd"
 
 var moveRoutines = simd.Group{Name: "moves", Routines: []simd.Routine{
 	mapping("Copy", "", unchanged),
+	{Signature: "Pack(dst [k*n]T, src [k][n]T, k, n int)", Body: pack},
 	{Signature: "Transpose(dst [n][m]T, src [m][n]T, m, n int)", Body: transpose},
 	{Signature: "TransposeSlices(dst [n][len(src)]T, src [len(src)]*[n]T, n int)", Body: transposeSlices},
 	{Signature: "Widen(dst [m][n]float64, src [m][n]T, m, n int)", Accumulator: 64, Body: converting(false)},
@@ -26,4 +27,30 @@ func converting(adds bool) func(*simd.Func) {
 			})
 		})
 	}
+}
+
+// packRows is how many rows go to a panel before the next has its turn. So few read src nearly in order.
+const packRows = 8
+
+func pack(f *simd.Func) {
+	dst, src, k, n := f.Array("dst"), f.Array("src"), f.Arg("k").Load(), f.Arg("n").Bytes()
+	registers := tileRegisters(f.Variant)
+	width := simd.Imm(registers * f.VectorBytes)
+	stride, panelBytes, top := src.Stride(), f.Times(k, f.Int(width)), f.Int(simd.Imm(0))
+	f.While(top.Less(k), func() {
+		bandBytes := f.Times(f.Minus(k, top), f.Int(width))
+		f.Limit(bandBytes, packRows*width)
+		panel, col := f.Plus(dst.Start(), f.Times(top, f.Int(width))), f.Plus(src.Start(), f.Times(top, stride))
+		f.While(col.AtMost(f.Minus(f.Plus(col, n), width)), func() {
+			from, to := f.Int(col), f.Int(panel)
+			f.DoWhile(to.Less(f.Plus(to, bandBytes)), func() {
+				f.Store(simd.At(to), f.Load(simd.At(from), registers, nil), nil)
+				f.Advance(from, stride)
+				f.Advance(to, width)
+			})
+			f.Advance(col, width)
+			f.Advance(panel, panelBytes)
+		})
+		f.Advance(top, simd.Imm(packRows))
+	})
 }

@@ -50,10 +50,12 @@ func transpose(f *simd.Func) {
 			advance: func(bytes simd.Operand) { f.Advance(from, bytes) },
 			// The hardware does not follow so many short streams, so this asks for the next band.
 			prefetch: func() {
-				next := rowsFrom(f.Plus(f.Shifted(stride, simd.Log2(f.Lanes())), from))
-				for i := range f.Lanes() {
-					f.Prefetch(next(i))
-				}
+				f.If(stride.Greater(simd.Imm(simd.CacheLine)), func() {
+					next := rowsFrom(f.Plus(f.Shifted(stride, simd.Log2(f.Lanes())), from))
+					for i := range f.Lanes() {
+						f.Prefetch(next(i))
+					}
+				})
 			},
 		}
 	})

@@ -7,6 +7,16 @@ func Copy[T Float](dst, src Strided[T], m, n int, _ bool) {
 	}
 }
 
+// Pack copies the whole panels of a k×n matrix to dst, one after another. A panel is as wide as the back end's [Tile].
+func Pack[T Float](dst []T, src Strided[T], k, n int) {
+	for l := range k {
+		for row, at := src.Row(l, n), l*Panel; len(row) >= Panel; row, at = row[Panel:], at+k*Panel {
+			to := (*[Panel]T)(dst[at:])
+			to[0], to[1], to[2], to[3] = row[0], row[1], row[2], row[3]
+		}
+	}
+}
+
 // Transpose sets the n×m matrix dst to the transpose of src, which it does not overlap.
 func Transpose[T Float](dst, src Strided[T], m, n int) {
 	for i := range m {

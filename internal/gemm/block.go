@@ -11,212 +11,246 @@ import (
 	"github.com/simdkern/simdkern/internal/tune"
 )
 
-// A form is how the tasks of a product read B.
-type form struct {
-	method method
-	depth  int // terms in a chunk
-	cols   int // the most columns in a task
+// A walker takes a product through one goroutine: by blocks of columns, then
+// slabs of terms, then strips of rows, then chunks of terms. Its Product is the slab in hand.
+type walker[T asm.Float] struct {
+	Product[T]
+	form
+	shape asm.Shape
+	ctx   context.Context
+	arena *scratch.Arena
+
+	whole Product[T]
+	col   int // where the block starts
+	slab  int // terms in one
 }
 
-type method int
-
-const (
-	packed  method = iota // copied to panels, which many rows of A then share
-	inPlace               // as it is: B is small, or is read only once
-	scanned               // along its transpose's rows, for a few rows of A
-	narrow                // along its few columns, which would leave the tile's lanes idle
-)
-
-// isFar reports whether so many rows spread beyond the first-level cache.
-func isFar[T asm.Float](stride, rows int) bool {
-	return int64(stride)*int64(rows) > int64(tune.Active.L1/asm.SizeOf[T]())
-}
-
-func chooseForm[T asm.Float](p *Product[T], shape asm.Shape) form {
-	size, chunk, t := asm.SizeOf[T](), precision.ChunkFor[T](p.K), &tune.Active
-	if p.B.Transposed && p.M <= t.ScanRows && p.K >= 2*p.M && p.Half == Whole {
-		return form{scanned, chunk * min(shape.Lanes, 4), t.Gemm.ScannedCols}
+// alone computes the product on this goroutine, and uses p up.
+func (p *Product[T]) alone(ctx context.Context, f form) error {
+	if f.flipped {
+		p.flip()
 	}
-	if !p.A.Transposed && p.Half == Whole && p.M >= shape.Lanes && scanningPays(p.N, p.K, shape.Lanes) {
-		return form{narrow, chunk * min(shape.Lanes, 4), p.N}
+	var w walker[T]
+	w.Product, w.whole = *p, *p
+	w.form, w.shape, w.ctx, w.arena = f, asm.ShapeOf[T](), ctx, scratch.Get()
+	defer w.arena.Free()
+	w.cols = dense.EvenSize(p.N, f.cols, w.shape.Panel)
+	w.slab = w.slabSize()
+	var room asm.Strided[T]
+	if f.flipped {
+		room = scratch.Matrix[T](w.arena, p.M, w.cols)
 	}
-	// The tile goes down the rows of B and of a transposed A. Where those lie far
-	// apart and are too little used to be worth a copy, each is a stream from memory.
-	depth := dense.EvenSize(p.K, chunk, 1)
-	far := func(o dense.Operand[T]) bool { return depth > 1 && isFar[T](o.Stride, depth) }
-	streamsB := !p.B.Transposed && far(p.B) && p.M <= t.Gemm.StripRows
-	if streamsB && p.N > shape.Panel || p.A.Transposed && far(p.A) && p.N <= shape.Panel && p.M > t.Gemm.StripRows {
-		depth = dense.EvenSize(p.K, t.Streams, 1)
-	}
-	if streamsB || !p.B.Transposed && !far(p.B) {
-		return form{inPlace, depth, t.L1 / size}
-	}
-	return form{packed, depth, min(t.PackedBytes()/size/depth, t.Gemm.PackedCols)}
-}
-
-// scanningPays compares the cycles for a row of A: a scan for each of n columns, or a tile that is one register wide.
-func scanningPays(n, k, lanes int) bool {
-	t := &tune.Active.Gemm
-	return n < lanes && float64(n)*t.ScanCycles+float64((n+1)/2*(k/lanes))*t.ScanStepCycles < t.NarrowStepCycles*float64(k)
-}
-
-// sum adds up the chunks, and uses p up.
-func (p *Product[T]) sum(ctx context.Context, f form, arena *scratch.Arena) (err error) {
-	if p.K <= precision.Chain*f.depth {
-		return p.chain(ctx, f, arena)
-	}
-	precision.ByHalves(p.C, p.M, p.N, dense.Upto(p.K), precision.Chain*f.depth, arena, func(out asm.Strided[T], terms dense.Span) {
-		run := *p
-		run.C, run.K, run.A, run.B = out, terms.Len(), p.A.From(0, terms.Start), p.B.From(terms.Start, 0)
-		if terms.Start > 0 {
-			run.Beta = 0
+	for ; w.col < p.N; w.col += w.cols {
+		c := room
+		if w.N, w.diagonal = min(w.cols, p.N-w.col), p.diagonal-w.col; !f.flipped {
+			c = p.C.From(0, w.col)
+		} else if p.Beta != 0 {
+			asm.Transpose(room, p.C.From(w.col, 0), w.N, w.M)
 		}
-		if err == nil {
-			err = run.chain(ctx, f, arena)
-		}
-	}, p.add)
-	return err
-}
-
-// chain adds the chunks in order. It leaves p at the last of them.
-func (p *Product[T]) chain(ctx context.Context, f form, arena *scratch.Arena) error {
-	for total := p.K; ; p.A, p.B, p.Beta = p.A.From(0, p.K), p.B.From(p.K, 0), 1 {
-		p.K = min(f.depth, total)
-		mark := arena.Mark()
-		var err error
-		switch f.method {
-		case scanned:
-			err = p.scan(ctx, arena)
-		case narrow:
-			err = p.scanColumns(ctx, arena)
-		default:
-			err = p.tiles(ctx, f, arena)
-		}
-		arena.Release(mark)
-		if total -= p.K; total == 0 || err != nil {
+		if err := w.sum(c); err != nil {
 			return err
 		}
-	}
-}
-
-// tiles adds one chunk.
-func (p *Product[T]) tiles(ctx context.Context, f form, arena *scratch.Arena) error {
-	width, stripRows := asm.ShapeOf[T]().Panel, tune.Active.Gemm.StripRows
-	b := dense.Panels[T]{Strided: p.B.Strided, Step: width}
-	if f.method == packed {
-		b = dense.NewPanels(scratch.Take[T](arena, dense.PanelsSize[T](p.K, p.N)), p.K)
-		b.Pack(p.B, p.K, p.N)
-	}
-	gathered := p.roomToGather(arena)
-	for row := 0; row < p.M; row += stripRows {
-		if err := pool.Poll(ctx); err != nil {
-			return err
-		}
-		rows, a, ahead := min(stripRows, p.M-row), p.A.From(row, 0), asm.ShapeOf[T]().Rows
-		if gathered.Data != nil {
-			if a.Transposed {
-				asm.Transpose(gathered, a.Strided, p.K, rows)
-			} else {
-				asm.Copy(gathered, a.Strided, rows, p.K, false)
-			}
-			a, ahead = dense.Operand[T]{Strided: gathered}, stripRows
-		}
-		if !p.A.Transposed { // a prefetch for each far-apart column would cost more than it saves
-			p.next = p.A.Strided.From(min(row+ahead, p.M-1), 0)
-		}
-		if p.Half == Whole {
-			p.tile(p.C.From(row, 0), rows, 0, p.N, a, b)
-		} else {
-			p.halfStrip(row, rows, a, b, arena)
+		if f.flipped {
+			asm.Transpose(p.C.From(w.col, 0), room, w.M, w.N)
 		}
 	}
 	return nil
 }
 
+// slabSize takes as many chunks as the cache has room for, so that the rows of A are read in long runs.
+func (w *walker[T]) slabSize() int {
+	t := &tune.Active
+	switch {
+	case w.K <= w.depth || w.method == scanned:
+		return w.depth
+	case w.method == inPlace && w.M <= t.Gemm.StripRows: // B is read once
+		return precision.Chain * w.depth
+	case w.A.Transposed || w.M <= t.Gemm.StripRows:
+		return w.depth
+	}
+	return max(t.PackedBytes()/asm.SizeOf[T]()/(w.depth*w.cols), 1) * w.depth
+}
+
+// sum sets c to the block.
+func (w *walker[T]) sum(c asm.Strided[T]) (err error) {
+	terms, longest := dense.Upto(w.whole.K), precision.Chain*w.depth
+	if terms.End <= longest {
+		return w.chain(c, terms)
+	}
+	precision.ByHalves(c, w.M, w.N, terms, longest, w.arena, func(out asm.Strided[T], terms dense.Span) {
+		if err == nil {
+			err = w.chain(out, terms)
+		}
+	}, w.add)
+	return err
+}
+
+// chain sets c to the sum of some chunks, in order. The first of all also takes its share of what c held.
+func (w *walker[T]) chain(c asm.Strided[T], terms dense.Span) (err error) {
+	if w.C, w.Beta = c, w.whole.Beta; terms.Start > 0 {
+		w.Beta = 0
+	}
+	for start, mark := terms.Start, w.arena.Mark(); start < terms.End && err == nil; start, w.Beta = start+w.K, 1 {
+		w.K, w.A, w.B = min(w.slab, terms.End-start), w.whole.A.From(0, start), w.whole.B.From(start, w.col)
+		if w.method == scanned {
+			err = w.scan(w.ctx, w.arena)
+		} else {
+			err = w.tiles(w.nextOfB(start))
+		}
+		w.arena.Release(mark)
+	}
+	return err
+}
+
+// nextOfB returns what to prefetch during the slab that starts at a term.
+func (w *walker[T]) nextOfB(start int) forecast[T] {
+	p, lead := &w.whole, w.K
+	if w.method == inPlace {
+		lead = min(lead, w.depth)
+	}
+	switch {
+	case w.method == inPlace && (w.N <= w.shape.Panel || w.M < tune.Active.Gemm.PrefetchRows): // the hardware does as well
+	case start+lead < p.K:
+		return foresee(w.B.From(lead, 0), min(w.K, p.K-start-lead), w.N)
+	case w.col+w.N < p.N:
+		return foresee(p.B.From(0, w.col+w.N), min(w.slab, p.K), min(w.N, p.N-w.col-w.N))
+	}
+	return forecast[T]{}
+}
+
+// panels returns the slab of B as the tile reads it.
+func (w *walker[T]) panels() dense.Panels[T] {
+	if w.method == inPlace || w.B.Transposed && !isFar[T](w.N, w.K) {
+		return dense.Panels[T]{Strided: rowsOf(&w.B, w.K, w.N, w.arena), Step: w.shape.Panel}
+	}
+	panels, done := dense.NewPanels(scratch.Take[T](w.arena, dense.PanelsSize[T](w.K, w.N)), w.K), 0
+	if !w.B.Transposed {
+		asm.Pack(panels.Data, w.B.Strided, w.K, w.N)
+		done = w.N / w.shape.Panel * w.shape.Panel
+	}
+	if done < w.N {
+		panels.From(0, done).Pack(w.B.From(0, done), w.K, w.N-done)
+	}
+	return panels
+}
+
+// tiles adds a slab. Each strip prefetches the next, until those that are left are needed for what comes next of B.
+func (w *walker[T]) tiles(nextOfB forecast[T]) error {
+	t, b, gathered := &tune.Active.Gemm, w.panels(), w.roomToGather()
+	height, end := t.StripRows, w.M
+	if end > height {
+		if gathered.Data == nil {
+			height *= max(1, int(t.OneCallProducts)/(height*w.K*w.cols))
+		}
+		// The short strip comes first, so that the last has time to prefetch.
+		end = min(w.M, (dense.RoundUp(w.M, w.shape.Rows)-1)%height+1)
+	}
+	for row := 0; row < w.M; row, end = end, min(w.M, end+height) {
+		if err := pool.Poll(w.ctx); err != nil {
+			return err
+		}
+		next := &nextOfB
+		if left := w.M - end; left > 2*height || left > 0 && nextOfB.rows <= w.tilesIn(left) {
+			nextOfA := foresee(w.A.From(end, 0), min(height, left), w.K)
+			nextOfA.tiles, next = w.tilesIn(end-row), &nextOfA
+		} else if next.rows > 0 {
+			next.tiles = w.tilesIn(w.M - row)
+		}
+		w.strip(row, end-row, gathered, b, next)
+	}
+	return nil
+}
+
+// tilesIn returns how many tiles of the slab so many rows have.
+func (w *walker[T]) tilesIn(rows int) int {
+	return dense.CeilDiv(w.K, w.depth) * tilesIn(w.shape, rows, w.N)
+}
+
+// strip adds the slab to some rows, with their part of A in gathered unless that is empty.
+func (w *walker[T]) strip(row, rows int, gathered asm.Strided[T], b dense.Panels[T], next *forecast[T]) {
+	a, k, beta := w.A.From(row, 0), w.K, w.Beta
+	if gathered.Data != nil {
+		if a.Transposed {
+			asm.Transpose(gathered, a.Strided, k, rows)
+		} else {
+			asm.Copy(gathered, a.Strided, rows, k, false)
+		}
+		a = dense.Operand[T]{Strided: gathered}
+	}
+	for left := k; ; a, b.Strided, w.Beta = a.From(0, w.K), b.Strided.From(w.K, 0), 1 {
+		if w.K = min(w.depth, left); w.Half == Whole {
+			w.tile(w.C.From(row, 0), rows, w.N, &a, b.Strided, b.Step, next)
+		} else {
+			w.halfStrip(row, rows, a, b, next, w.arena)
+		}
+		if left -= w.K; left == 0 {
+			break
+		}
+	}
+	w.K, w.Beta = k, beta
+}
+
 // roomToGather returns room for a strip of A, if its rows or columns lie so that they would compete for cache sets.
-func (p *Product[T]) roomToGather(arena *scratch.Arena) (room asm.Strided[T]) {
-	panels, t := p.N/asm.ShapeOf[T]().Panel, &tune.Active
-	far := p.A.Transposed && panels > 4 && p.K > t.Streams && isFar[T](p.A.Stride, p.K)
-	if far || !p.A.Transposed && panels >= t.Gemm.GatherPanels && p.A.Stride*asm.SizeOf[T]()%t.Gemm.AliasBytes == 0 {
-		room = scratch.Matrix[T](arena, t.Gemm.StripRows, p.K)
+func (w *walker[T]) roomToGather() (room asm.Strided[T]) {
+	panels, t := w.N/w.shape.Panel, &tune.Active
+	far := w.A.Transposed && panels > 4 && w.depth > t.Streams && isFar[T](w.A.Stride, w.K)
+	if far || !w.A.Transposed && w.depth > t.Streams && panels >= t.Gemm.GatherPanels && aliases(w.A) {
+		room = scratch.Matrix[T](w.arena, min(w.M, t.Gemm.StripRows), w.K)
 	}
 	return room
 }
 
-// tile adds a chunk to m rows of c, in the columns from first, which begins a panel, up to end.
-func (p *Product[T]) tile(c asm.Strided[T], m, first, end int, a dense.Operand[T], b dense.Panels[T]) {
-	if first >= end {
-		return
+// tile adds a chunk to the m×n matrix c. If next is not nil, it takes its share of that.
+func (p *Product[T]) tile(c asm.Strided[T], m, n int, a *dense.Operand[T], b asm.Strided[T], panelStep int, next *forecast[T]) {
+	var t asm.Tile[T] // a literal would be copied
+	t.C, t.M, t.N, t.K, t.Alpha, t.Beta = c, m, n, p.K, p.Alpha, p.Beta
+	if t.A, t.AStep, t.B, t.BPanel = a.Strided, 1, b, panelStep; a.Transposed {
+		t.A, t.AStep = a.Steps()
 	}
-	if first > 0 {
-		c, b = c.From(0, first), b.Panel(first)
+	if next != nil && next.rows > 0 {
+		next.handTo(&t)
 	}
-	view, step := a.Steps()
-	asm.TileProduct(&asm.Tile[T]{
-		C: c, M: m, N: end - first, K: p.K, A: view, AStep: step, B: b.Strided, BPanel: b.Step, Alpha: p.Alpha, Beta: p.Beta, Next: p.next,
-	})
+	asm.TileProduct(&t)
 }
 
 // scan adds one chunk, a few columns at a time so that every row of A finds them in the cache.
 func (p *Product[T]) scan(ctx context.Context, arena *scratch.Arena) error {
-	a := p.A.Strided
-	if p.A.Transposed && a.Stride > 1 {
-		a = scratch.Matrix[T](arena, p.M, p.K)
-		asm.Transpose(a, p.A.Strided, p.K, p.M)
+	x, y, sums, cols := rowsOf(&p.A, p.M, p.K, arena), p.B.Strided, p.C, p.N
+	if !p.B.Transposed {
+		y = transposed(y, p.K, p.N, arena)
 	}
-	shape := asm.ShapeOf[T]()
-	cols := min(p.N, dense.RoundUp(tune.Active.L1/asm.SizeOf[T]()/p.K+1, shape.Lanes))
-	sums, one := scratch.Matrix[T](arena, p.M, cols), asm.Strided[T]{Data: []T{1}}
+	plain := p.Alpha == 1 && p.Beta == 0
+	if !plain {
+		sums = scratch.Matrix[T](arena, p.M, p.N)
+	}
+	if isFar[T](p.K, p.N) {
+		cols = dense.RoundUp(tune.Active.L1/asm.SizeOf[T]()/p.K+1, asm.ShapeOf[T]().Lanes)
+	}
 	for col := 0; col < p.N; col += cols {
 		if err := pool.Poll(ctx); err != nil {
 			return err
 		}
-		c, y, n := p.C.From(0, col), p.B.From(0, col).Strided, min(cols, p.N-col)
-		if p.Alpha == 1 && p.Beta == 0 {
-			dense.ScanProducts(c, a, y, p.M, n, p.K)
-			continue
-		}
-		dense.ScanProducts(sums, a, y, p.M, n, p.K)
-		for i := range p.M {
-			asm.TileProduct(&asm.Tile[T]{C: c.From(i, 0), M: 1, N: n, K: 1, A: one, AStep: 1, B: sums.From(i, 0), BPanel: shape.Panel, Alpha: p.Alpha, Beta: p.Beta})
-		}
+		dense.ScanProducts(sums.From(0, col), x, y.From(col, 0), p.M, min(cols, p.N-col), p.K)
+	}
+	for i := 0; i < p.M && !plain; i++ {
+		asm.TileProduct(&asm.Tile[T]{
+			C: p.C.From(i, 0), M: 1, N: p.N, K: 1, A: asm.Vector([]T{1}), AStep: 1, B: sums.From(i, 0), BPanel: asm.ShapeOf[T]().Panel, Alpha: p.Alpha, Beta: p.Beta,
+		})
 	}
 	return nil
 }
 
-// scanColumns adds one chunk, a few rows of A at a time so that every column of B finds them in the cache.
-func (p *Product[T]) scanColumns(ctx context.Context, arena *scratch.Arena) error {
-	b := p.B.Strided
-	if !p.B.Transposed {
-		b = scratch.Matrix[T](arena, p.N, p.K)
-		asm.Transpose(b, p.B.Strided, p.K, p.N)
+// rowsOf returns an m×k operand with each row contiguous, which may take a copy.
+func rowsOf[T asm.Float](o *dense.Operand[T], m, k int, arena *scratch.Arena) asm.Strided[T] {
+	if !o.Transposed || o.Stride == 1 && m == 1 {
+		return o.Strided
 	}
-	lanes := asm.ShapeOf[T]().Lanes
-	rows := max(tune.Active.L1/2/asm.SizeOf[T]()/p.K/lanes, 1) * lanes
-	sums := scratch.Matrix[T](arena, p.N, rows)
-	for row := 0; row < p.M; row += rows {
-		if err := pool.Poll(ctx); err != nil {
-			return err
-		}
-		m := min(rows, p.M-row)
-		if dense.ScanProducts(sums, b, p.A.Strided.From(row, 0), p.N, m, p.K); p.Alpha == 1 && p.Beta == 0 {
-			asm.Transpose(p.C.From(row, 0), sums, p.N, m)
-			continue
-		}
-		for j := range p.N {
-			updateColumn(p.C.From(row, j), sums.Row(j, m), p.Alpha, p.Beta)
-		}
-	}
-	return nil
+	return transposed(o.Strided, k, m, arena)
 }
 
-// updateColumn sets the first column of c to alpha·sums + beta·c. If beta is 0, it does not read c.
-func updateColumn[T asm.Float](c asm.Strided[T], sums []T, alpha, beta T) {
-	for i, sum := range sums {
-		if entry := &c.Data[i*c.Stride]; beta == 0 {
-			*entry = alpha * sum
-		} else {
-			*entry = alpha*sum + beta**entry
-		}
-	}
+// transposed returns a transposed copy of an m×n matrix.
+func transposed[T asm.Float](src asm.Strided[T], m, n int, arena *scratch.Arena) asm.Strided[T] {
+	dst := scratch.Matrix[T](arena, n, m)
+	asm.Transpose(dst, src, m, n)
+	return dst
 }

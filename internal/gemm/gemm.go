@@ -22,18 +22,23 @@ type Product[T asm.Float] struct {
 	C           asm.Strided[T]
 	Half        Half // of a square C; the rest is neither read nor written
 
-	next     asm.Strided[T] // the rows of A that come after those in hand
-	diagonal int            // the column where a task's first row meets it
+	diagonal int // the column where a task's first row meets it
 }
 
 // Run computes the product on the workers. Only ctx can make it fail.
-func (p Product[T]) Run(ctx context.Context) error {
+//
+//go:noinline
+func (p Product[T]) Run(ctx context.Context) error { return p.Consume(ctx) }
+
+// Consume is Run without a copy of p, which it uses up.
+func (p *Product[T]) Consume(ctx context.Context) error {
 	if p.M == 0 || p.N == 0 {
 		return nil
 	}
 	if p.N == 1 && p.M > 1 && p.C.Stride == 1 {
 		// A column that is contiguous is a row, and a row fills the registers.
-		p.M, p.N, p.A, p.B, p.C.Stride = 1, p.M, p.B.T(), p.A.T(), p.M
+		p.flip()
+		p.C.Stride = p.N
 	}
 	if p.B.Stride == 1 && min(p.N, p.K) == 1 {
 		// A vector can be read either way, and is best read along its length.
@@ -45,32 +50,49 @@ func (p Product[T]) Run(ctx context.Context) error {
 	case p.Alpha == 0:
 		p.K = 0
 	case p.isOneCall():
-		p.tile(p.C, p.M, 0, p.N, p.A, dense.Panels[T]{Strided: p.B.Strided, Step: asm.ShapeOf[T]().Panel})
-		return ctx.Err()
+		return p.inOneCall(ctx)
 	}
-	f := chooseForm(&p, asm.ShapeOf[T]())
-	if p.K > 0 && p.N <= f.cols && p.cycles() < 2*tune.Active.Grain {
+	f := chooseForm(p, asm.ShapeOf[T]())
+	if p.K > 0 && p.cycles() < 2*tune.Active.Grain {
 		return p.alone(ctx, f)
 	}
-	return newJob(ctx, &p, f).run()
+	return newJob(ctx, p, f).run()
 }
 
-// isOneCall reports whether the tile can take the product as it is, and planning would cost more than it saves.
+// flip turns A·B into Bᵀ·Aᵀ. It leaves C to the caller.
+func (p *Product[T]) flip() {
+	p.M, p.N, p.A.Strided, p.B.Strided = p.N, p.M, p.B.Strided, p.A.Strided
+	p.A.Transposed, p.B.Transposed = !p.B.Transposed, !p.A.Transposed
+}
+
+// isOneCall reports whether the product is one chunk of one block, and planning would cost more than it saves.
 func (p *Product[T]) isOneCall() bool {
-	return !p.B.Transposed && p.Half == Whole && 0 < p.K && p.K <= precision.Chunk && !isFar[T](p.B.Stride, p.K-1) &&
-		float64(p.M)*float64(p.N)*float64(p.K) <= tune.Active.Gemm.OneCallProducts
+	stride := p.B.Stride
+	if p.B.Transposed {
+		stride = p.N
+	}
+	return p.Half == Whole && 0 < p.K && p.K <= precision.Chunk && !isFar[T](stride, p.K-1) &&
+		float64(p.M)*float64(p.N)*float64(p.K) <= tune.Active.Gemm.OneCallProducts &&
+		(!isFar[T](p.M, 4*p.K) || p.N >= asm.ShapeOf[T]().Lanes) // or else flipping may pay
+}
+
+func (p *Product[T]) inOneCall(ctx context.Context) error {
+	shape, b := asm.ShapeOf[T](), p.B.Strided
+	if p.B.Transposed {
+		arena := scratch.Get()
+		defer arena.Free()
+		if _, scans := p.outline().cycles(shape); scans {
+			return p.scan(ctx, arena)
+		}
+		b = transposed(b, p.N, p.K, arena)
+	}
+	p.tile(p.C, p.M, p.N, &p.A, b, shape.Panel, nil)
+	return ctx.Err()
 }
 
 func (p *Product[T]) cycles() float64 {
 	m, n, k := float64(p.M), float64(p.N), float64(p.K)
 	return (m*n*k/2 + 2*(m*k+k*n+m*n)) * float64(asm.SizeOf[T]()) / 64
-}
-
-// alone computes the product on this goroutine, and uses p up.
-func (p *Product[T]) alone(ctx context.Context, f form) error {
-	arena := scratch.Get()
-	defer arena.Free()
-	return p.sum(ctx, f, arena)
 }
 
 func (j job[T]) run() error {
@@ -122,8 +144,15 @@ func newJob[T asm.Float](ctx context.Context, p *Product[T], f form) job[T] {
 		j.parts = max(1, int(min(tune.ManyCores, room, k/(4*precision.Chunk), cycles/tune.Active.Grain)))
 	}
 
-	j.cols = dense.EvenSize(p.N, j.form.cols, shape.Panel)
-	j.rows = dense.EvenSize(p.M, t.TaskBytes/asm.SizeOf[T]()/j.cols, shape.Rows)
+	j.cols = dense.RoundUp(p.N, shape.Panel)
+	if !f.flipped {
+		blocks := 1 // in a task
+		if p.Half == Whole {
+			blocks = int(min(t.TaskCycles/cycles*n/float64(f.cols), n)) + 1
+		}
+		j.cols = dense.EvenSize(p.N, blocks*f.cols, shape.Panel)
+	}
+	j.rows = dense.EvenSize(p.M, t.TaskBytes/asm.SizeOf[T]()/min(j.cols, f.cols), shape.Rows)
 	// Each task packs its own columns of B, so narrow tasks cost less than short ones, unless B stays in place.
 	// More than two for each worker even out the load, but only ample ones are worth cutting.
 	wanted := 2 * j.workers

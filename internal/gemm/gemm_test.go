@@ -92,7 +92,7 @@ func TestLongSumsDoNotStall(t *testing.T) {
 	want := k * float64(term) * float64(term)
 	backends.Each(t, func(t *testing.T) {
 		p := Product[float32]{M: 1, N: 1, K: k, Alpha: 1, A: terms, B: terms.T(), C: asm.Strided[float32]{Data: []float32{0}, Stride: 1}}
-		for _, f := range []form{chooseForm(&p, asm.ShapeOf[float32]()), {packed, precision.Chunk, 1}, {inPlace, precision.Chunk, 1}, {inPlace, tune.Active.Streams, 1}} {
+		for _, f := range []form{chooseForm(&p, asm.ShapeOf[float32]()), {packed, precision.Chunk, 1, false}, {inPlace, precision.Chunk, 1, true}, {inPlace, tune.Active.Streams, 1, false}} {
 			if p.B = terms; f.method == scanned {
 				p.B = terms.T()
 			}
@@ -101,6 +101,47 @@ func TestLongSumsDoNotStall(t *testing.T) {
 			}
 		}
 	})
+}
+
+// Whole numbers make every order of summation exact, so any form must give the plain loop's result.
+func TestEveryForm(t *testing.T) { backends.Both(t, testEveryForm[float64], testEveryForm[float32]) }
+
+func testEveryForm[T asm.Float](t *testing.T) {
+	rng, rounds := rand.New(rand.NewPCG(7, 8)), 120
+	if testing.Short() {
+		rounds = 12
+	}
+	whole := func(rows, cols int, transposed bool) dense.Operand[T] {
+		o := random[T](rng, rows, cols, transposed)
+		for i, v := range o.Data {
+			o.Data[i] = T(int(3 * v))
+		}
+		return o
+	}
+	for round := range rounds {
+		size := func() int { return 1 + rng.IntN([]int{3, 20, 130}[rng.IntN(3)]) }
+		m, n, k := size(), size(), size()
+		f := form{method: method(round % 3), depth: 1 + rng.IntN(20), cols: size(), flipped: round%2 == 1}
+		p := Product[T]{
+			M: m, N: n, K: k, Alpha: []T{1, -0.5}[rng.IntN(2)], Beta: []T{0, 1, 2}[rng.IntN(3)],
+			A: whole(m, k, rng.IntN(2) == 0), B: whole(k, n, rng.IntN(2) == 0), C: whole(m, n, false).Strided,
+		}
+		want := slices.Clone(p.C.Data)
+		for i := range m {
+			for j := range n {
+				var sum T
+				for l := range k {
+					sum += p.A.From(i, l).Data[0] * p.B.From(l, j).Data[0]
+				}
+				if want[i*p.C.Stride+j] = p.Alpha*sum + p.Beta**p.C.At(i, j); p.Beta == 0 {
+					*p.C.At(i, j) = T(math.NaN())
+				}
+			}
+		}
+		if err := newJob(t.Context(), &p, f).run(); err != nil || !slices.Equal(p.C.Data, want) {
+			t.Fatalf("%d×%d×%d in form %+v is wrong; error %v", m, n, k, f, err)
+		}
+	}
 }
 
 func square(n, flags int) Product[float64] {

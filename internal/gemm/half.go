@@ -55,7 +55,7 @@ func (p *Product[T]) add(to, partial asm.Strided[T]) {
 
 // halfStrip adds a chunk to rows that may cross the diagonal. The panels that do
 // are computed on a copy, with the same arithmetic as the rest.
-func (p *Product[T]) halfStrip(row, rows int, a dense.Operand[T], b dense.Panels[T], arena *scratch.Arena) {
+func (p *Product[T]) halfStrip(row, rows int, a dense.Operand[T], b dense.Panels[T], next *forecast[T], arena *scratch.Arena) {
 	defer arena.Release(arena.Mark())
 	shape := asm.ShapeOf[T]()
 	height := 2 * shape.Rows
@@ -69,16 +69,17 @@ func (p *Product[T]) halfStrip(row, rows int, a dense.Operand[T], b dense.Panels
 		first := min(max(diagonal, 0)/shape.Panel*shape.Panel, p.N)
 		end := min(max(diagonal+m, 0), p.N)
 		if p.Half == Upper {
-			end = min(dense.RoundUp(end, shape.Panel), p.N)
-			p.tile(c, m, end, p.N, a, b)
-		} else {
-			p.tile(c, m, 0, first, a, b)
+			if end = min(dense.RoundUp(end, shape.Panel), p.N); end < p.N {
+				p.tile(c.From(0, end), m, p.N-end, &a, b.Panel(end).Strided, b.Step, next)
+			}
+		} else if first > 0 {
+			p.tile(c, m, first, &a, b.Strided, b.Step, next)
 		}
 		if n := end - first; n > 0 {
 			if p.Beta != 0 {
 				CopyHalf(spare, c.From(0, first), m, n, p.Half, diagonal-first)
 			}
-			p.tile(spare, m, 0, n, a, b.Panel(first))
+			p.tile(spare, m, n, &a, b.Panel(first).Strided, b.Step, next)
 			CopyHalf(c.From(0, first), spare, m, n, p.Half, diagonal-first)
 		}
 	}

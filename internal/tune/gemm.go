@@ -4,23 +4,36 @@ package tune
 type Gemm struct {
 	// OneCallProducts is the most multiply-adds for which planning would cost more than it saves.
 	OneCallProducts float64
-	// StripRows is how many rows of C go to one call of the tile.
+	// StripRows is how many rows of C go to one call of the tile, unless they are very cheap.
 	StripRows int
-	// AliasBytes is the stride at which rows of A fall in the same sets of the first-level cache.
-	// Such rows are worth a copy if they meet GatherPanels panels.
+	// ScanRows is the most rows of A that scan B.
+	ScanRows int
+	// PrefetchRows is how many rows of A leave the tile time to prefetch a B that stays in place.
+	PrefetchRows int
+	// StreamBytes of neighbouring rows count as one stream from memory.
+	StreamBytes int
+	// AliasBytes, a power of two, is the stride at which rows fall in the same sets of the first-level cache.
+	// Such rows of A are worth a copy if they meet GatherPanels panels.
 	AliasBytes, GatherPanels int
-	// PackedCols and ScannedCols are the most columns in a task.
-	PackedCols, ScannedCols int
+	// PackedCols is the most columns in a packed block, and FlippedCols the least that a flipped one is cut to.
+	PackedCols, FlippedCols int
 	// TaskBytes of C bound the temporaries of a long sum. AmpleTask entries of it repay a task's packing.
 	TaskBytes, AmpleTask int
+	// TaskCycles is the work up to which a task takes several blocks.
+	TaskCycles float64
 	// PartialsLimit is the most entries in the partial results of a product that is cut along its sums.
 	PartialsLimit int
-	// A scan takes ScanCycles for each sum, and ScanStepCycles for each register of the terms of two sums.
-	// A tile that is one register wide takes NarrowStepCycles for each term of a row.
-	ScanCycles, ScanStepCycles, NarrowStepCycles float64
+
+	// The tile takes at least StepCycles for each term, and WriteCycles for each register of C.
+	StepCycles, WriteCycles float64
+	// A scan takes ScanCycles for each sum, and ScanStepCycles for each register of its terms.
+	ScanCycles, ScanStepCycles float64
+	// Transposing takes MoveCycles for each register. The tile loses ColumnsShare of that to a transposed A.
+	MoveCycles, ColumnsShare float64
 }
 
 var commonGemm = Gemm{
-	OneCallProducts: 1 << 17, StripRows: 48, AliasBytes: 4 << 10, GatherPanels: 16, PackedCols: 2048, ScannedCols: 1 << 13,
-	TaskBytes: 2 << 20, AmpleTask: 1 << 15, PartialsLimit: 1 << 19, ScanCycles: 4, ScanStepCycles: 1.5, NarrowStepCycles: 0.75,
+	OneCallProducts: 1 << 17, StripRows: 48, ScanRows: 12, PrefetchRows: 4, StreamBytes: 8 << 10, AliasBytes: 4 << 10, GatherPanels: 16,
+	PackedCols: 2048, FlippedCols: 512, TaskBytes: 2 << 20, AmpleTask: 1 << 15, TaskCycles: 200_000, PartialsLimit: 1 << 19,
+	StepCycles: 4.3, WriteCycles: 2.5, ScanCycles: 1, ScanStepCycles: 0.65, MoveCycles: 2.7, ColumnsShare: 1.0 / 16,
 }
